@@ -1,0 +1,3 @@
+//! The `clsl` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The clsl shader compiler at run time.

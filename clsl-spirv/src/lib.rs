@@ -1,0 +1,1 @@
+//! SPIR-V's grammar tables and a module builder.

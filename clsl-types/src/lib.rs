@@ -1,0 +1,2 @@
+//! What a clsl program tells its host.
+#![no_std]

@@ -1,0 +1,2 @@
+//! Shaders in Common Lisp, compiled to SPIR-V while Rust compiles.
+#![no_std]

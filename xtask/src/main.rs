@@ -1,0 +1,3 @@
+//! Tasks for working on clsl.
+
+fn main() {}
