@@ -1,0 +1,41 @@
+//! What a program may need of a device beyond what every device does by default.
+
+keywords! {
+    /// A feature to enable, or a property to look for, on the device that runs a program.
+    #[non_exhaustive]
+    pub enum Feature {
+        /// `geometryShader`: a geometry shader, or a fragment shader that reads `primitive-id`.
+        GeometryShaders = "geometry-shaders",
+        /// `tessellationShader`.
+        TessellationShaders = "tessellation-shaders",
+        /// `shaderFloat64`: doubles.
+        Float64 = "float64",
+        /// `shaderStorageImageMultisample`: a multisampled storage image.
+        MultisampleStorageTextures = "multisample-storage-textures",
+        /// `vertexPipelineStoresAndAtomics`: storage that a stage before the fragment shader
+        /// may write.
+        VertexStores = "vertex-stores",
+        /// `fragmentStoresAndAtomics`: storage that a fragment shader may write.
+        FragmentStores = "fragment-stores",
+        /// `sampleRateShading`: shading or interpolating at a sample.
+        SampleRateShading = "sample-rate-shading",
+        /// `imageCubeArray`: an array of cubes.
+        CubeArrays = "cube-arrays",
+        /// `shaderStorageImageExtendedFormats`: see
+        /// [`ImageFormat::is_extended`](crate::ImageFormat::is_extended).
+        ExtendedStorageFormats = "extended-storage-formats",
+        /// `shaderImageGatherExtended`: an offset that is not a constant.
+        ImageGatherExtended = "image-gather-extended",
+        /// `shaderClipDistance`.
+        ClipDistances = "clip-distances",
+        /// `shaderTessellationAndGeometryPointSize`.
+        TessellationAndGeometryPointSize = "tessellation-and-geometry-point-size",
+        /// The property `shaderRoundingModeRTEFloat32`: float pairs.
+        RoundingModeRteFloat32 = "rounding-mode-rte-float32",
+        /// The property `shaderSignedZeroInfNanPreserveFloat32`: the defined results of the
+        /// NaNs and infinities of floats.
+        SignedZeroInfNanPreserveFloat32 = "signed-zero-inf-nan-preserve-float32",
+        /// The property `shaderSignedZeroInfNanPreserveFloat64`: the same of doubles.
+        SignedZeroInfNanPreserveFloat64 = "signed-zero-inf-nan-preserve-float64",
+    }
+}

@@ -1,0 +1,48 @@
+//! Declares the enums whose values the language spells as keywords.
+
+/// Declares a fieldless enum with `ALL`, `name`, `from_name` and `Display`.
+macro_rules! keywords {
+    (
+        $(#[$attribute:meta])*
+        pub enum $enum:ident {
+            $($(#[$variant_attribute:meta])* $variant:ident = $name:literal,)*
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $enum {
+            $(
+                #[doc = concat!("`:", $name, "`")]
+                #[doc = ""]
+                $(#[$variant_attribute])*
+                $variant,
+            )*
+        }
+
+        impl $enum {
+            /// Every value, in order.
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            /// The keyword, without its colon.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// The value whose [`name`](Self::name) this is.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl core::fmt::Display for $enum {
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                formatter.pad(self.name())
+            }
+        }
+    };
+}
