@@ -1,3 +1,68 @@
-//! Tasks for working on clsl.
+//! Tasks for working on clsl, run as `cargo xtask TASK`.
 
-fn main() {}
+mod tools;
+
+use std::env;
+use std::error::Error;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::ExitCode;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
+  run -- COMMAND...    any command with the test tools
+
+  CLSL_TOOLS           the folder the tools are installed in (default: .tools)
+  CLSL_VULKAN_DRIVER   the ICD file of a Vulkan driver to use instead of lavapipe";
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    dispatch(&arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
+    let (task, rest) = arguments.split_first().ok_or(USAGE)?;
+    match task.to_str() {
+        Some("test") if rest.is_empty() => cargo(&["test", "--workspace"], rest),
+        Some("test") => cargo(&["test"], rest),
+        Some("run") => {
+            let command = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
+            let (program, arguments) = command.split_first().ok_or(USAGE)?;
+            run(program, arguments)
+        }
+        Some("help" | "--help" | "-h") => {
+            println!("{USAGE}");
+            Ok(ExitCode::SUCCESS)
+        }
+        _ => Err(format!("no task is called `{}`\n\n{USAGE}", task.display()).into()),
+    }
+}
+
+/// The root of the workspace.
+fn root() -> &'static Path {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.parent().unwrap_or(package)
+}
+
+fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
+    let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+    let arguments: Vec<_> = first.iter().map(OsString::from).chain(rest.iter().cloned()).collect();
+    run(&program, &arguments)
+}
+
+/// Runs a program with the test tools, and passes on how it ended.
+fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode> {
+    let status = tools::command(program)?
+        .args(arguments)
+        .status()
+        .map_err(|error| format!("cannot run `{}`: {error}", program.display()))?;
+    let code = status.code().and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}

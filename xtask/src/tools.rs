@@ -1,0 +1,138 @@
+//! Installs the tools that the tests use as oracles, and makes commands that find them.
+
+use std::ffi::OsStr;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io, iter};
+
+use crate::Result;
+
+/// The conda-forge packages and their versions.
+const PACKAGES: [(&str, &str); 7] = [
+    ("glslang", "16.6.0"),
+    ("libvulkan-loader", "1.4.357.0"),
+    ("mesa-lavapipe", "26.2.3"),
+    ("sbcl", "2.6.5"),
+    ("shaderc", "2026.3"),
+    ("spirv-tools", "2026.2"),
+    ("vulkan-validation-layers", "1.4.341.0"),
+];
+
+const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
+
+/// The programs that the system must have when no installer does.
+const PROGRAMS: [&str; 5] = ["spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl"];
+
+/// A command for `program` whose environment has the tools, which are installed if need be.
+pub fn command(program: &OsStr) -> Result<Command> {
+    let prefix = match setting("CLSL_TOOLS") {
+        Some(folder) => path::absolute(folder)?,
+        None => crate::root().join(".tools"),
+    };
+    let mut command = Command::new(program);
+    if is_installed(&prefix) {
+        activate(&mut command, &prefix)?;
+    } else if let Some(installer) = INSTALLERS.into_iter().find_map(find_program) {
+        install(&installer, &prefix)?;
+        activate(&mut command, &prefix)?;
+    } else {
+        check_system()?;
+    }
+    if let Some(driver) = setting("CLSL_VULKAN_DRIVER") {
+        if !driver.is_file() {
+            let driver = driver.display();
+            return Err(format!("CLSL_VULKAN_DRIVER names `{driver}`, which is no file").into());
+        }
+        command.env("VK_DRIVER_FILES", path::absolute(driver)?);
+    }
+    Ok(command)
+}
+
+fn setting(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// Finds the file in `folder` whose name starts with `start`.
+fn find_file(folder: &Path, start: &str) -> Option<PathBuf> {
+    let mut entries = fs::read_dir(folder).ok()?.flatten();
+    Some(entries.find(|entry| entry.file_name().to_string_lossy().starts_with(start))?.path())
+}
+
+fn find_program(name: &str) -> Option<PathBuf> {
+    let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(&file)).find(|path| path.is_file())
+}
+
+fn is_installed(prefix: &Path) -> bool {
+    let records = prefix.join("conda-meta");
+    PACKAGES
+        .iter()
+        .all(|(name, version)| find_file(&records, &format!("{name}-{version}-")).is_some())
+}
+
+fn install(installer: &Path, prefix: &Path) -> Result<()> {
+    let exists = prefix.join("conda-meta").is_dir();
+    // With `--yes`, conda's `create` empties a folder that is in its way.
+    if !exists && fs::read_dir(prefix).is_ok_and(|mut entries| entries.next().is_some()) {
+        let prefix = prefix.display();
+        return Err(format!("`{prefix}` holds other files: set CLSL_TOOLS to a new folder").into());
+    }
+    eprintln!("installing the test tools in {}", prefix.display());
+    let status = Command::new(installer)
+        .arg(if exists { "install" } else { "create" })
+        .args(["--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
+        .arg(prefix)
+        .args(PACKAGES.map(|(name, version)| format!("{name}=={version}")))
+        .stdout(io::stderr())
+        .status()?;
+    if !status.success() {
+        return Err(format!("`{}` could not install the test tools", installer.display()).into());
+    }
+    Ok(())
+}
+
+fn check_system() -> Result<()> {
+    let missing: Vec<_> =
+        PROGRAMS.into_iter().filter(|name| find_program(name).is_none()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(format!(
+        "the tests need {}\n\
+         help: install micromamba, mamba or conda, and this task fetches every tool\n\
+         help: or install SPIRV-Tools, shaderc, SBCL, a Vulkan 1.4 driver and Khronos's validation \
+         layer yourself",
+        missing.join(", ")
+    )
+    .into())
+}
+
+/// Points `command` at the programs, libraries, driver and layer in `prefix`.
+fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
+    let base = if cfg!(windows) { prefix.join("Library") } else { prefix.to_owned() };
+    prepend(command, "PATH", base.join("bin"))?;
+    if cfg!(target_os = "macos") {
+        prepend(command, "DYLD_FALLBACK_LIBRARY_PATH", base.join("lib"))?;
+    } else if cfg!(unix) {
+        prepend(command, "LD_LIBRARY_PATH", base.join("lib"))?;
+    }
+    // Windows packages keep their manifests beside their libraries.
+    let manifests = |name: &str| {
+        if cfg!(windows) { base.join("bin") } else { base.join("share/vulkan").join(name) }
+    };
+    let driver = find_file(&manifests("icd.d"), "lvp_icd.").ok_or_else(|| {
+        format!("`{}` lacks lavapipe's ICD file: delete the folder and run again", prefix.display())
+    })?;
+    command.env("VK_DRIVER_FILES", driver);
+    command.env("VK_LAYER_PATH", manifests("explicit_layer.d"));
+    command.env("SBCL_HOME", base.join("lib/sbcl"));
+    Ok(())
+}
+
+fn prepend(command: &mut Command, variable: &str, folder: PathBuf) -> Result<()> {
+    let old = setting(variable);
+    let folders = iter::once(folder).chain(old.iter().flat_map(env::split_paths));
+    command.env(variable, env::join_paths(folders)?);
+    Ok(())
+}
