@@ -1,15 +1,41 @@
 //! What a clsl program tells its host, and the padded types of its buffers.
+//!
+//! Start at [`Program`]. The crate `clsl` re-exports all of this one.
 #![no_std]
 
-#[macro_use]
-mod keywords;
+extern crate alloc;
 
+#[macro_use]
+mod macros;
+
+mod binding;
 mod feature;
 mod format;
+mod layout;
+mod parts;
+mod program;
+mod resource;
 mod stage;
 mod texture;
+mod types;
+mod uniform;
+mod vertex;
 
+pub use binding::{Binding, BindingKind};
 pub use feature::Feature;
 pub use format::{ImageFormat, VertexFormat};
-pub use stage::{Stage, Target};
-pub use texture::{Access, Dimension, SampleKind};
+pub use layout::Layout;
+pub use program::Program;
+pub use resource::Resource;
+pub use stage::{Stage, Stages, Target};
+pub use texture::{Access, Dimension, SampleKind, TextureShape};
+pub use types::{Scalar, Slot, Struct, Type, TypeKind};
+pub use uniform::{Block, Group, Uniform};
+pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
+
+/// What the compiler and its generated code need. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::parts::*;
+    pub use alloc::borrow::Cow;
+}

@@ -41,3 +41,43 @@ impl Access {
         !matches!(self, Self::Read)
     }
 }
+
+/// What kind of texture or image must be bound to a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureShape {
+    /// How its texels are addressed.
+    pub dimension: Dimension,
+    /// The type of their components.
+    pub kind: SampleKind,
+    /// Whether it has layers.
+    pub arrayed: bool,
+    /// Whether it has several samples for each texel.
+    pub multisampled: bool,
+    /// Whether it holds depths, which its sampler compares.
+    pub shadow: bool,
+}
+
+impl TextureShape {
+    /// Writes the keyword of a type of this shape, where `noun` is `sampler` or `image`.
+    pub(crate) fn write(
+        self,
+        noun: &str,
+        formatter: &mut core::fmt::Formatter<'_>,
+    ) -> core::fmt::Result {
+        let prefix = match self.kind {
+            SampleKind::Float => "",
+            SampleKind::Int => "i",
+            SampleKind::Uint => "u",
+        };
+        let when = |condition, text| if condition { text } else { "" };
+        write!(
+            formatter,
+            ":{prefix}{noun}{}{}{}{}{}",
+            when(matches!(self.dimension, Dimension::Cube | Dimension::Buffer), "-"),
+            self.dimension,
+            when(self.multisampled, "-ms"),
+            when(self.arrayed, "-array"),
+            when(self.shadow, "-shadow"),
+        )
+    }
+}

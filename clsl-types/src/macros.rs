@@ -1,4 +1,4 @@
-//! Declares the enums whose values the language spells as keywords.
+//! Macros that declare keyword enums and the `Debug` of views.
 
 /// Declares a fieldless enum with `ALL`, `name`, `from_name` and `Display`.
 macro_rules! keywords {
@@ -42,6 +42,20 @@ macro_rules! keywords {
         impl core::fmt::Display for $enum {
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 formatter.pad(self.name())
+            }
+        }
+    };
+}
+
+/// Implements `Debug` for a view into a program, which would otherwise print the whole program.
+macro_rules! debug_by_accessors {
+    ($view:ident: $($accessor:ident),*) => {
+        impl core::fmt::Debug for $view<'_> {
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                formatter
+                    .debug_struct(stringify!($view))
+                    $(.field(stringify!($accessor), &self.$accessor()))*
+                    .finish_non_exhaustive()
             }
         }
     };

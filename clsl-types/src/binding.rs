@@ -1,0 +1,48 @@
+//! The entries of a bind group's layout.
+
+use crate::{Access, ImageFormat, Stages, TextureShape};
+
+/// A place in a bind group, and what goes there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub(crate) group: u32,
+    pub(crate) number: u32,
+    pub(crate) kind: BindingKind,
+    pub(crate) stages: Stages,
+}
+
+impl Binding {
+    /// The index of its bind group: Vulkan's descriptor set.
+    pub const fn group(self) -> u32 {
+        self.group
+    }
+
+    /// Its number in that group. A uniform block's is 0.
+    pub const fn number(self) -> u32 {
+        self.number
+    }
+
+    /// What must be bound to it.
+    pub const fn kind(self) -> BindingKind {
+        self.kind
+    }
+
+    /// The stages that see it.
+    pub const fn stages(self) -> Stages {
+        self.stages
+    }
+}
+
+/// What must be bound to a [`Binding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// A uniform buffer that holds the group's block.
+    UniformBlock,
+    /// A storage buffer.
+    StorageBuffer(Access),
+    /// A texture with its sampler; or a uniform texel buffer, where the shape is a buffer's.
+    Texture(TextureShape),
+    /// A storage image; or a storage texel buffer, where the shape is a buffer's.
+    Image(TextureShape, ImageFormat, Access),
+}

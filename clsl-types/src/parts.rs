@@ -1,0 +1,219 @@
+//! The plain data behind a [`Program`]: the least that the compiler must say.
+//!
+//! Every field is public and every list is a `Cow`, so that one struct expression makes a program
+//! either in a `static` or from owned data. What can be worked out from these is left to accessors.
+#![allow(missing_docs)]
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use crate::layout::{Extent, Layout};
+use crate::{
+    Access, Binding, BindingKind, Feature, ImageFormat, Program, Scalar, Stage, Stages, Step,
+    Target, TextureShape, VertexAttribute, VertexLayout,
+};
+
+pub type Text = Cow<'static, str>;
+pub type List<T> = Cow<'static, [T]>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProgramParts {
+    pub name: Text,
+    pub documentation: Option<Text>,
+    pub target: Target,
+    /// In the order that the stages run.
+    pub shaders: List<ShaderParts>,
+    pub workgroup_size: Option<[u32; 3]>,
+    pub patch_size: Option<u32>,
+    /// Sorted, each once.
+    pub features: List<Feature>,
+    /// In any order.
+    pub inputs: List<InputParts>,
+    /// The groups that uniforms and resources index, by set. One that nothing indexes is ignored.
+    pub groups: List<GroupParts>,
+    /// In the order of their offsets within each group.
+    pub uniforms: List<UniformParts>,
+    /// In the order of their bindings within each group.
+    pub resources: List<ResourceParts>,
+    pub types: TypeTable,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShaderParts {
+    pub stage: Stage,
+    pub name: Text,
+    pub spirv: List<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputParts {
+    pub name: Text,
+    pub ty: TypeRef,
+    pub location: u32,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupParts {
+    /// The keyword without its colon.
+    pub name: Text,
+    /// `None` for push constants.
+    pub set: Option<u32>,
+}
+
+/// `:frame`, `:material` and `:draw`, each at the index that is its set.
+pub const STANDARD_GROUPS: List<GroupParts> = Cow::Borrowed(&[
+    GroupParts { name: Cow::Borrowed("frame"), set: Some(0) },
+    GroupParts { name: Cow::Borrowed("material"), set: Some(1) },
+    GroupParts { name: Cow::Borrowed("draw"), set: Some(2) },
+]);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UniformParts {
+    pub name: Text,
+    pub ty: TypeRef,
+    /// An index into the program's groups.
+    pub group: u32,
+    pub offset: u32,
+    pub stages: Stages,
+    /// As [`Uniform::default_value`](crate::Uniform::default_value) gives it.
+    pub default: Option<List<f64>>,
+    pub documentation: Option<Text>,
+    pub metadata: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ResourceParts {
+    pub name: Text,
+    /// A texture, an image, or else what a storage buffer holds.
+    pub ty: TypeRef,
+    /// An index into the program's groups.
+    pub group: u32,
+    pub binding: u32,
+    /// `Read` for a texture.
+    pub access: Access,
+    pub stages: Stages,
+    pub documentation: Option<Text>,
+}
+
+/// A type, whose arrays and structs are in a [`TypeTable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeRef {
+    Scalar(Scalar),
+    Vector(Scalar, u32),
+    /// The scalar, the columns, the rows.
+    Matrix(Scalar, u32, u32),
+    Complex(Scalar),
+    Array(u32),
+    Struct(u32),
+    Texture(TextureShape),
+    Image(TextureShape, ImageFormat),
+}
+
+/// A program's arrays and structs, each after those that it holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TypeTable {
+    pub arrays: List<ArrayParts>,
+    pub structs: List<StructParts>,
+}
+
+/// Here and below, a pair holds a measure in std140 and then in std430. They are stored because a
+/// struct may hold another twice, so that working them out on demand takes exponential time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArrayParts {
+    pub element: TypeRef,
+    /// `None` for a runtime array.
+    pub length: Option<u32>,
+    pub stride: [u32; 2],
+    pub alignment: [u32; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StructParts {
+    pub name: Text,
+    pub documentation: Option<Text>,
+    pub slots: List<SlotParts>,
+    pub size: [u32; 2],
+    pub alignment: [u32; 2],
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotParts {
+    pub name: Text,
+    pub ty: TypeRef,
+    pub offset: [u32; 2],
+}
+
+impl TypeTable {
+    /// Lays out an array and adds it, unless the table has it.
+    pub fn add_array(&mut self, element: TypeRef, length: Option<u32>) -> TypeRef {
+        let same = |array: &ArrayParts| array.element == element && array.length == length;
+        if let Some(index) = self.arrays.iter().position(same) {
+            return TypeRef::Array(index as u32);
+        }
+        let extents = Layout::BOTH.map(|layout| self.extent(element, layout).as_element(layout));
+        self.arrays.to_mut().push(ArrayParts {
+            element,
+            length,
+            stride: extents.map(|extent| extent.size),
+            alignment: extents.map(|extent| extent.alignment),
+        });
+        TypeRef::Array(self.arrays.len() as u32 - 1)
+    }
+
+    /// The struct of this name, if it has been added.
+    pub fn find_struct(&self, name: &str) -> Option<TypeRef> {
+        let index = self.structs.iter().position(|parts| parts.name == name)?;
+        Some(TypeRef::Struct(index as u32))
+    }
+
+    /// Lays out a struct and adds it. The caller adds each struct once.
+    pub fn add_struct(
+        &mut self,
+        name: Text,
+        documentation: Option<Text>,
+        slots: impl IntoIterator<Item = (Text, TypeRef)>,
+    ) -> TypeRef {
+        let mut extents = [Extent::EMPTY; 2];
+        let slots: Vec<_> = (slots.into_iter())
+            .map(|(name, ty)| {
+                let append = |layout| extents[layout as usize].append(self.extent(ty, layout));
+                SlotParts { name, ty, offset: Layout::BOTH.map(append) }
+            })
+            .collect();
+        let ends_open = slots.last().is_some_and(|slot| self.is_open(slot.ty));
+        let closed = Layout::BOTH.map(|layout| extents[layout as usize].as_element(layout));
+        self.structs.to_mut().push(StructParts {
+            name,
+            documentation,
+            slots: Cow::Owned(slots),
+            size: if ends_open { extents } else { closed }.map(|extent| extent.size),
+            alignment: closed.map(|extent| extent.alignment),
+        });
+        TypeRef::Struct(self.structs.len() as u32 - 1)
+    }
+
+    fn is_open(&self, ty: TypeRef) -> bool {
+        matches!(ty, TypeRef::Array(index) if self.arrays[index as usize].length.is_none())
+    }
+}
+
+pub const fn program(parts: ProgramParts) -> Program {
+    Program { parts }
+}
+
+pub const fn parts_of(program: &Program) -> &ProgramParts {
+    &program.parts
+}
+
+pub const fn binding(group: u32, number: u32, kind: BindingKind, stages: Stages) -> Binding {
+    Binding { group, number, kind, stages }
+}
+
+pub const fn vertex_layout(
+    stride: u32,
+    step: Step,
+    attributes: &'static [VertexAttribute],
+) -> VertexLayout {
+    VertexLayout { stride, step, attributes: Cow::Borrowed(attributes) }
+}

@@ -1,0 +1,154 @@
+//! A compiled program: its code, and all that a pipeline needs to know of it.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::parts::{ProgramParts, ShaderParts};
+use crate::{
+    Binding, Block, Feature, Group, Resource, Stage, Stages, Step, Struct, Target, Uniform,
+    VertexInput, VertexLayout,
+};
+
+/// The stages that draw or compute together, compiled for one target.
+///
+/// It is the same type whether a macro embedded it or it was compiled at run time, and it never
+/// changes.
+#[derive(Clone, PartialEq)]
+pub struct Program {
+    pub(crate) parts: ProgramParts,
+}
+
+impl Program {
+    /// The name of its `define-program`, or of its only shader.
+    pub fn name(&self) -> &str {
+        &self.parts.name
+    }
+
+    /// The documentation string of that definition.
+    pub fn documentation(&self) -> Option<&str> {
+        self.parts.documentation.as_deref()
+    }
+
+    /// The API that its code is for.
+    pub fn target(&self) -> Target {
+        self.parts.target
+    }
+
+    /// Its stages.
+    pub fn stages(&self) -> Stages {
+        self.parts.shaders.iter().map(|shader| shader.stage).collect()
+    }
+
+    /// The name of its shader of `stage`.
+    pub fn shader_name(&self, stage: Stage) -> Option<&str> {
+        self.shader(stage).map(|shader| &*shader.name)
+    }
+
+    /// The SPIR-V module of `stage`, whose entry point is `main`.
+    pub fn spirv(&self, stage: Stage) -> Option<&[u32]> {
+        self.shader(stage).map(|shader| &*shader.spirv)
+    }
+
+    fn shader(&self, stage: Stage) -> Option<&ShaderParts> {
+        self.parts.shaders.iter().find(|shader| shader.stage == stage)
+    }
+
+    /// The size of a compute shader's workgroup.
+    pub fn workgroup_size(&self) -> Option<[u32; 3]> {
+        self.parts.workgroup_size
+    }
+
+    /// How many vertices each patch that is drawn has, in a program with tessellation.
+    pub fn patch_size(&self) -> Option<u32> {
+        self.parts.patch_size
+    }
+
+    /// What a device must have, and have enabled, to run it.
+    pub fn features(&self) -> &[Feature] {
+        &self.parts.features
+    }
+
+    /// The vertex shader's inputs, in the order of their locations.
+    pub fn vertex_inputs(&self) -> impl Iterator<Item = VertexInput<'_>> {
+        let mut inputs: Vec<_> = self.parts.inputs.iter().collect();
+        inputs.sort_by_key(|input| input.location);
+        inputs.into_iter().map(|parts| VertexInput { program: &self.parts, parts })
+    }
+
+    /// The vertex buffers that feed every input, in the order of their slots: the vertices', and
+    /// then the instances'. One that would hold nothing is left out.
+    pub fn vertex_layouts(&self) -> impl Iterator<Item = VertexLayout> {
+        Step::ALL.iter().filter_map(|step| VertexLayout::new(self.vertex_inputs(), *step))
+    }
+
+    /// The groups that it has anything of, in the order of their sets.
+    pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
+        (0..self.parts.groups.len() as u32)
+            .map(|index| Group { program: &self.parts, index })
+            .filter(|group| group.block().is_some() || group.resources().next().is_some())
+    }
+
+    /// The uniform blocks, in the order of their sets.
+    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        self.groups().filter_map(Group::block)
+    }
+
+    /// The block of the group whose keyword, without its colon, is `group`.
+    pub fn block(&self, group: &str) -> Option<Block<'_>> {
+        self.blocks().find(|block| block.group().name() == group)
+    }
+
+    /// The members of every block, block by block.
+    pub fn uniforms(&self) -> impl Iterator<Item = Uniform<'_>> {
+        self.blocks().flat_map(Block::uniforms)
+    }
+
+    /// The member of a block that has this name.
+    pub fn uniform(&self, name: &str) -> Option<Uniform<'_>> {
+        self.uniforms().find(|uniform| uniform.name() == name)
+    }
+
+    /// The textures, storage images and storage buffers, group by group.
+    pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
+        self.groups().flat_map(Group::resources)
+    }
+
+    /// The resource that has this name.
+    pub fn resource(&self, name: &str) -> Option<Resource<'_>> {
+        self.resources().find(|resource| resource.name() == name)
+    }
+
+    /// Every binding of every group.
+    pub fn bindings(&self) -> impl Iterator<Item = Binding> {
+        self.groups().flat_map(Group::bindings)
+    }
+
+    /// The entries of each bind group's layout, by its index from 0. A group before the last that
+    /// the program has nothing of has no entries.
+    pub fn layout_entries(&self) -> Vec<Vec<Binding>> {
+        let mut groups: Vec<Vec<Binding>> = Vec::new();
+        for binding in self.bindings() {
+            let index = binding.group() as usize;
+            groups.resize(groups.len().max(index + 1), Vec::new());
+            groups[index].push(binding);
+        }
+        groups
+    }
+
+    /// The structs that its inputs, uniforms and resources hold, each after those inside it.
+    pub fn structs(&self) -> impl Iterator<Item = Struct<'_>> {
+        let table = &self.parts.types;
+        table.structs.iter().map(move |parts| Struct { table, parts })
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Program")
+            .field("name", &self.name())
+            .field("target", &self.target())
+            .field("stages", &self.stages())
+            .finish_non_exhaustive()
+    }
+}

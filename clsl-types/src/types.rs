@@ -1,0 +1,205 @@
+//! Describes the types of a program's inputs, uniforms and resources.
+
+use core::fmt;
+
+use crate::layout::Extent;
+use crate::parts::{SlotParts, StructParts, TypeRef, TypeTable};
+use crate::{ImageFormat, Layout, TextureShape};
+
+keywords! {
+    /// A single number or truth value.
+    #[non_exhaustive]
+    pub enum Scalar {
+        Bool = "bool",
+        Int = "int",
+        Uint = "uint",
+        Float = "float",
+        Double = "double",
+        /// A float and the float nearest what it misses. One, or a vector of them, is laid out as
+        /// a struct of the high parts and the low parts.
+        FloatPair = "dfloat",
+    }
+}
+
+impl Scalar {
+    /// What the names of vectors, matrices and complex numbers of this scalar start with.
+    const fn prefix(self) -> &'static str {
+        match self {
+            Self::Bool => "b",
+            Self::Int => "i",
+            Self::Uint => "u",
+            Self::Float => "",
+            Self::Double => "d",
+            Self::FloatPair => "df",
+        }
+    }
+}
+
+/// A type of shader code. It prints as the language spells it: `:vec3`, `(:array light 4)`.
+#[derive(Clone, Copy)]
+pub struct Type<'a> {
+    pub(crate) table: &'a TypeTable,
+    pub(crate) reference: TypeRef,
+}
+
+/// What a [`Type`] is made of.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum TypeKind<'a> {
+    /// A scalar.
+    Scalar(Scalar),
+    /// A vector of two, three or four components.
+    Vector(Scalar, u32),
+    /// A matrix, stored by column.
+    Matrix {
+        /// `Float` or `Double`.
+        scalar: Scalar,
+        /// How many columns it has.
+        columns: u32,
+        /// How many components each has.
+        rows: u32,
+    },
+    /// A complex number: its real part, then its imaginary part.
+    Complex(Scalar),
+    /// An array of a fixed length.
+    Array(Type<'a>, u32),
+    /// An array of as many elements as its buffer has room for.
+    RuntimeArray(Type<'a>),
+    /// A type of `define-struct`.
+    Struct(Struct<'a>),
+    /// A texture with its sampler.
+    Texture(TextureShape),
+    /// A storage image.
+    Image(TextureShape, ImageFormat),
+}
+
+impl<'a> Type<'a> {
+    /// What the type is made of.
+    pub fn kind(self) -> TypeKind<'a> {
+        let table = self.table;
+        match self.reference {
+            TypeRef::Scalar(scalar) => TypeKind::Scalar(scalar),
+            TypeRef::Vector(scalar, count) => TypeKind::Vector(scalar, count),
+            TypeRef::Matrix(scalar, columns, rows) => TypeKind::Matrix { scalar, columns, rows },
+            TypeRef::Complex(scalar) => TypeKind::Complex(scalar),
+            TypeRef::Array(index) => {
+                let array = &table.arrays[index as usize];
+                let element = Type { table, reference: array.element };
+                match array.length {
+                    Some(length) => TypeKind::Array(element, length),
+                    None => TypeKind::RuntimeArray(element),
+                }
+            }
+            TypeRef::Struct(index) => {
+                TypeKind::Struct(Struct { table, parts: &table.structs[index as usize] })
+            }
+            TypeRef::Texture(shape) => TypeKind::Texture(shape),
+            TypeRef::Image(shape, format) => TypeKind::Image(shape, format),
+        }
+    }
+
+    /// How many bytes a value takes, where a runtime array has no elements.
+    /// A texture or an image takes none.
+    pub fn size(self, layout: Layout) -> u32 {
+        self.table.extent(self.reference, layout).size
+    }
+
+    /// What a value's offset must be a multiple of.
+    pub fn alignment(self, layout: Layout) -> u32 {
+        self.table.extent(self.reference, layout).alignment
+    }
+
+    /// The bytes from one element of an array, or one column of a matrix, to the next.
+    pub fn stride(self, layout: Layout) -> Option<u32> {
+        match self.reference {
+            TypeRef::Array(index) => {
+                Some(self.table.arrays[index as usize].stride[layout as usize])
+            }
+            TypeRef::Matrix(scalar, _, rows) => {
+                Some(Extent::vector(scalar, rows, layout).as_element(layout).size)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind() {
+            TypeKind::Scalar(scalar) => write!(formatter, ":{scalar}"),
+            TypeKind::Vector(scalar, count) => write!(formatter, ":{}vec{count}", scalar.prefix()),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                write!(formatter, ":{}mat{columns}", scalar.prefix())?;
+                if rows == columns { Ok(()) } else { write!(formatter, "x{rows}") }
+            }
+            TypeKind::Complex(scalar) => write!(formatter, ":{}complex", scalar.prefix()),
+            TypeKind::Array(element, length) => write!(formatter, "(:array {element} {length})"),
+            TypeKind::RuntimeArray(element) => write!(formatter, "(:array {element})"),
+            TypeKind::Struct(definition) => formatter.write_str(definition.name()),
+            TypeKind::Texture(shape) => shape.write("sampler", formatter),
+            TypeKind::Image(shape, _) => shape.write("image", formatter),
+        }
+    }
+}
+
+impl fmt::Debug for Type<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// A type of `define-struct`.
+#[derive(Clone, Copy)]
+pub struct Struct<'a> {
+    pub(crate) table: &'a TypeTable,
+    pub(crate) parts: &'a StructParts,
+}
+
+impl<'a> Struct<'a> {
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        &self.parts.name
+    }
+
+    /// Its documentation string.
+    pub fn documentation(self) -> Option<&'a str> {
+        self.parts.documentation.as_deref()
+    }
+
+    /// Its slots, in order.
+    pub fn slots(self) -> impl ExactSizeIterator<Item = Slot<'a>> + DoubleEndedIterator {
+        self.parts.slots.iter().map(move |parts| Slot { table: self.table, parts })
+    }
+
+    /// As [`Type::size`].
+    pub fn size(self, layout: Layout) -> u32 {
+        self.parts.size[layout as usize]
+    }
+}
+
+/// A slot of a [`Struct`].
+#[derive(Clone, Copy)]
+pub struct Slot<'a> {
+    table: &'a TypeTable,
+    parts: &'a SlotParts,
+}
+
+impl<'a> Slot<'a> {
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        &self.parts.name
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type<'a> {
+        Type { table: self.table, reference: self.parts.ty }
+    }
+
+    /// Where it starts in its struct, in bytes.
+    pub fn offset(self, layout: Layout) -> u32 {
+        self.parts.offset[layout as usize]
+    }
+}
+
+debug_by_accessors!(Struct: name);
+debug_by_accessors!(Slot: name, ty);

@@ -1,0 +1,143 @@
+//! Groups, their uniform blocks, and the members of those.
+
+use crate::layout::Extent;
+use crate::parts::{ProgramParts, UniformParts};
+use crate::{Binding, BindingKind, Layout, Resource, Stages, Type};
+
+/// The uniforms and resources that are bound together, such as `:frame`'s.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub(crate) program: &'a ProgramParts,
+    pub(crate) index: u32,
+}
+
+impl<'a> Group<'a> {
+    /// Its keyword, without the colon.
+    pub fn name(self) -> &'a str {
+        &self.program.groups[self.index as usize].name
+    }
+
+    /// The index of its bind group, or `None` for push constants.
+    pub fn set(self) -> Option<u32> {
+        self.program.groups[self.index as usize].set
+    }
+
+    /// Its uniform block, if it has uniforms.
+    pub fn block(self) -> Option<Block<'a>> {
+        let block = Block { group: self };
+        block.uniforms().next().map(|_| block)
+    }
+
+    /// Its textures, storage images and storage buffers, in the order of their bindings.
+    pub fn resources(self) -> impl Iterator<Item = Resource<'a>> {
+        let Self { program, index } = self;
+        let own = program.resources.iter().filter(move |parts| parts.group == index);
+        own.map(move |parts| Resource { program, parts })
+    }
+
+    /// The entries of its layout, in order.
+    pub fn bindings(self) -> impl Iterator<Item = Binding> {
+        let block = self.block().and_then(Block::binding);
+        block.into_iter().chain(self.resources().map(Resource::binding))
+    }
+}
+
+/// The uniforms of one group, which share a buffer.
+#[derive(Clone, Copy)]
+pub struct Block<'a> {
+    group: Group<'a>,
+}
+
+impl<'a> Block<'a> {
+    /// The group that it belongs to.
+    pub fn group(self) -> Group<'a> {
+        self.group
+    }
+
+    /// Its members, in the order of their offsets.
+    pub fn uniforms(self) -> impl Iterator<Item = Uniform<'a>> {
+        let Group { program, index } = self.group;
+        let own = program.uniforms.iter().filter(move |parts| parts.group == index);
+        own.map(move |parts| Uniform { program, parts })
+    }
+
+    /// The rules that place its members.
+    pub fn layout(self) -> Layout {
+        if self.group.set().is_some() { Layout::Std140 } else { Layout::Std430 }
+    }
+
+    /// Its size in bytes, with the padding at its end.
+    pub fn size(self) -> u32 {
+        let layout = self.layout();
+        let extent = self.uniforms().fold(Extent::EMPTY, |extent, uniform| Extent {
+            size: extent.size.max(uniform.offset() + uniform.ty().size(layout)),
+            alignment: extent.alignment.max(uniform.ty().alignment(layout)),
+        });
+        extent.as_element(layout).size
+    }
+
+    /// The stages that have any of its members.
+    pub fn stages(self) -> Stages {
+        self.uniforms().map(Uniform::stages).fold(Stages::NONE, Stages::union)
+    }
+
+    /// Where its buffer is bound, or `None` for push constants.
+    pub fn binding(self) -> Option<Binding> {
+        let group = self.group.set()?;
+        Some(Binding { group, number: 0, kind: BindingKind::UniformBlock, stages: self.stages() })
+    }
+}
+
+/// A member of a uniform block.
+#[derive(Clone, Copy)]
+pub struct Uniform<'a> {
+    program: &'a ProgramParts,
+    parts: &'a UniformParts,
+}
+
+impl<'a> Uniform<'a> {
+    /// Its name, as the source spells it, in lower case.
+    pub fn name(self) -> &'a str {
+        &self.parts.name
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type<'a> {
+        Type { table: &self.program.types, reference: self.parts.ty }
+    }
+
+    /// The group whose block holds it.
+    pub fn group(self) -> Group<'a> {
+        Group { program: self.program, index: self.parts.group }
+    }
+
+    /// Where it starts in the block, in bytes.
+    pub fn offset(self) -> u32 {
+        self.parts.offset
+    }
+
+    /// The stages that have it.
+    pub fn stages(self) -> Stages {
+        self.parts.stages
+    }
+
+    /// The `:value` of its `define-uniform`, as all its numbers in order: a matrix column by
+    /// column, a complex number as its two parts, a float pair as their sum.
+    pub fn default_value(self) -> Option<&'a [f64]> {
+        self.parts.default.as_deref()
+    }
+
+    /// The `:documentation` of its `define-uniform`.
+    pub fn documentation(self) -> Option<&'a str> {
+        self.parts.documentation.as_deref()
+    }
+
+    /// The `:metadata` of its `define-uniform`, as Lisp prints it.
+    pub fn metadata(self) -> Option<&'a str> {
+        self.parts.metadata.as_deref()
+    }
+}
+
+debug_by_accessors!(Group: name, set);
+debug_by_accessors!(Block: group, size);
+debug_by_accessors!(Uniform: name, ty, group, offset);
