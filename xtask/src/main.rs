@@ -1,5 +1,6 @@
 //! Tasks for working on clsl, run as `cargo xtask TASK`.
 
+mod grammar;
 mod tools;
 
 use std::env;
@@ -15,6 +16,7 @@ usage: cargo xtask TASK
 
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
+  grammar              write clsl-spirv's tables from the files in grammar/
 
   CLSL_TOOLS           the folder the tools are installed in (default: .tools)
   CLSL_VULKAN_DRIVER   the ICD file of a Vulkan driver to use instead of lavapipe";
@@ -37,6 +39,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             let (program, arguments) = command.split_first().ok_or(USAGE)?;
             run(program, arguments)
         }
+        Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
             Ok(ExitCode::SUCCESS)

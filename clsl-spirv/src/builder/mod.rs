@@ -1,0 +1,198 @@
+//! The module builder: takes instructions in any order, and lays them out.
+
+mod check;
+mod declarations;
+mod layout;
+mod requirements;
+
+use spirv::Op;
+
+use self::check::Checker;
+use self::declarations::Declarations;
+use self::layout::{Layout, Section};
+pub use self::requirements::Requirement;
+use crate::grammar::{Instruction, Placement};
+use crate::operand::encode_string;
+use crate::{Error, Id, Operand, Version};
+
+/// A SPIR-V module being built.
+///
+/// Each instruction goes to its section of the module, whatever the order they come in. Those of
+/// a function's blocks keep their order, and its variables move to the start of its first block.
+/// Three depend on an earlier one: `OpConstant` on its type, `OpSwitch` on its selector and
+/// `OpExtInst` on its import. A capability or an extension that comes twice is declared once.
+///
+/// [`emit`](Self::emit) takes typed operands and returns its error. Every other method takes
+/// words and keeps its error for [`finish`](Self::finish), so that a compiler tests once.
+#[derive(Clone, Debug)]
+pub struct Builder {
+    layout: Layout,
+    checker: Checker,
+    declarations: Declarations,
+    /// The first error of a method that returns none.
+    error: Option<Error>,
+    scratch: Vec<u32>,
+}
+
+impl Builder {
+    /// An empty module that checks every operand and every id.
+    pub fn new(version: Version) -> Self {
+        Self::with_checker(Checker::new(version, true))
+    }
+
+    /// An empty module for a writer that is known to be right, which is several times faster.
+    ///
+    /// It still checks placement and versions, and notes requirements. It does not follow ids,
+    /// and reads only the operands that may need a capability.
+    pub fn trusting(version: Version) -> Self {
+        Self::with_checker(Checker::new(version, false))
+    }
+
+    fn with_checker(checker: Checker) -> Self {
+        Self {
+            layout: Layout::default(),
+            checker,
+            declarations: Declarations::default(),
+            error: None,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Makes room for a module with about this many words of code.
+    pub fn reserve(&mut self, words: usize) {
+        self.layout.reserve(words);
+        self.scratch.reserve(32);
+    }
+
+    /// An id that nothing has yet.
+    #[inline]
+    pub fn new_id(&mut self) -> Id {
+        self.checker.bound += 1;
+        self.checker.bound - 1
+    }
+
+    /// Adds an instruction, given its operands in the grammar's order.
+    ///
+    /// # Errors
+    /// If the grammar, the layout or the module's version refuses it. The module is unchanged.
+    pub fn emit(&mut self, op: Op, operands: &[Operand<'_>]) -> Result<(), Error> {
+        let mut words = std::mem::take(&mut self.scratch);
+        words.clear();
+        operands.iter().for_each(|operand| operand.encode(&mut words));
+        let result = self.add(op as u32, &words, &[], Some(operands));
+        self.scratch = words;
+        result
+    }
+
+    /// Adds an instruction, given the words of its operands.
+    #[inline]
+    pub fn write(&mut self, op: Op, operands: &[u32]) {
+        self.write_parts(op, operands, &[]);
+    }
+
+    /// Adds an instruction whose operands are the words of `head`, then those of `tail`.
+    #[inline]
+    pub fn write_parts(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        // Nearly every instruction is ordinary code, in which a trusting builder has nothing to see.
+        let length = head.len() + tail.len();
+        if !self.checker.is_thorough
+            && let Some(instruction) = Instruction::with_opcode(op as u32)
+            && matches!(instruction.placement, Placement::Block)
+            && length < instruction.first_notable as usize
+            && let Some(code) = self.layout.open_block()
+        {
+            code.push((length as u32 + 1) << 16 | op as u32);
+            code.extend_from_slice(head);
+            code.extend_from_slice(tail);
+        } else {
+            self.write_any(op, head, tail);
+        }
+    }
+
+    fn write_any(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        if let Err(error) = self.add(op as u32, head, tail, None) {
+            self.error.get_or_insert(error);
+        }
+    }
+
+    /// Adds an instruction with a string between its other operands.
+    pub fn write_text(&mut self, op: Op, head: &[u32], text: &str, tail: &[u32]) {
+        let mut words = std::mem::take(&mut self.scratch);
+        words.clear();
+        // SPIR-V's strings end at their first NUL.
+        encode_string(text.split('\0').next().unwrap_or(text), &mut words);
+        words.extend_from_slice(tail);
+        self.write_any(op, head, &words);
+        self.scratch = words;
+    }
+
+    /// Adds an instruction that gives a value of `result_type`, and returns the value's new id.
+    #[inline]
+    pub fn value(&mut self, op: Op, result_type: Id, operands: &[u32]) -> Id {
+        let id = self.new_id();
+        self.write_parts(op, &[result_type, id], operands);
+        id
+    }
+
+    /// The one writer, but for the short cut in `write_parts`.
+    fn add(
+        &mut self,
+        opcode: u32,
+        head: &[u32],
+        tail: &[u32],
+        typed: Option<&[Operand<'_>]>,
+    ) -> Result<(), Error> {
+        let Some(instruction) = Instruction::with_opcode(opcode) else {
+            return Err(Error::UnknownOpcode(opcode));
+        };
+        let length = 1 + head.len() + tail.len();
+        if length > usize::from(u16::MAX) {
+            return Err(Error::TooLong(instruction));
+        }
+        let section = self.layout.section_for(instruction, head, tail)?;
+        let words = self.layout.words_mut(section);
+        let start = words.len();
+        words.push((length as u32) << 16 | opcode);
+        words.extend_from_slice(head);
+        words.extend_from_slice(tail);
+
+        let is_unique = self.checker.is_thorough && declarations::is_unique_type(instruction);
+        let outcome =
+            match is_unique.then(|| self.declarations.find_earlier(words, start)).flatten() {
+                Some(id) => Err(Error::DuplicateType(instruction, id)),
+                None => self.checker.check(instruction, &words[start + 1..], typed),
+            };
+        let is_repeat =
+            matches!(instruction.placement, Placement::Capability | Placement::Extension)
+                && layout::instructions(&words[..start]).any(|earlier| *earlier == words[start..]);
+        if outcome.is_err() || is_repeat {
+            words.truncate(start);
+            return outcome;
+        }
+        if is_unique {
+            self.declarations.remember_type(words, start);
+        }
+        self.layout.advance(instruction);
+        Ok(())
+    }
+
+    /// The module's words, header first.
+    ///
+    /// # Errors
+    /// The first error that a method kept, or else if the module is not whole: a function has no
+    /// end, there is no memory model, or an id is used and never defined.
+    pub fn finish(self) -> Result<Vec<u32>, Error> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
+        let Version { major, minor } = self.checker.version;
+        let version = u32::from(major) << 16 | u32::from(minor) << 8;
+        // Generator 0 is a tool that Khronos has not registered.
+        let words = self.layout.finish([spirv::MAGIC_NUMBER, version, 0, self.checker.bound, 0])?;
+        self.checker.first_undefined().map_or(Ok(words), |id| Err(Error::Undefined(id)))
+    }
+
+    fn section(&self, placement: Placement) -> &[u32] {
+        self.layout.words(Section::of(placement))
+    }
+}

@@ -1,0 +1,120 @@
+//! Operands that know what they are, and their encoding as words.
+
+use std::fmt;
+
+use crate::Id;
+use crate::grammar::{Category, OperandKind};
+
+/// An operand of [`Builder::emit`](crate::Builder::emit).
+///
+/// Strings, floats and the enumerants of [`spirv`] convert with `into`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operand<'a> {
+    /// An id.
+    Id(Id),
+    /// The bits of a number of up to 32 bits.
+    Literal(u32),
+    /// The bits of a 64-bit number.
+    Literal64(u64),
+    /// A string.
+    String(&'a str),
+    /// An enumerant or a set of them. Parameters are the operands that follow.
+    Enumerant(OperandKind, u32),
+}
+
+impl Operand<'_> {
+    pub(crate) fn encode(self, words: &mut Vec<u32>) {
+        match self {
+            Self::Id(word) | Self::Literal(word) | Self::Enumerant(_, word) => words.push(word),
+            Self::Literal64(bits) => words.extend([bits as u32, (bits >> 32) as u32]),
+            Self::String(text) => encode_string(text, words),
+        }
+    }
+
+    /// Whether it can stand where the grammar has `length` words of `kind`.
+    pub(crate) fn fits(self, kind: OperandKind, length: usize) -> bool {
+        let is_number = kind.category() == Category::Literal && kind != OperandKind::LiteralString;
+        match self {
+            Self::Id(_) => kind.category() == Category::Id,
+            Self::Literal(_) => is_number && length == 1,
+            Self::Literal64(_) => is_number && length == 2,
+            Self::String(text) => kind == OperandKind::LiteralString && !text.contains('\0'),
+            Self::Enumerant(own, _) => own == kind,
+        }
+    }
+}
+
+impl fmt::Display for Operand<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Id(id) => write!(f, "%{id}"),
+            Self::Literal(bits) => write!(f, "the number {bits}"),
+            Self::Literal64(bits) => write!(f, "the 64-bit number {bits}"),
+            Self::String(text) => write!(f, "the string {text:?}"),
+            Self::Enumerant(kind, value) => match kind.enumerant(value) {
+                Some(enumerant) => write!(f, "the {kind:?} {}", enumerant.name()),
+                None => write!(f, "the {kind:?} {value}"),
+            },
+        }
+    }
+}
+
+/// Appends the bytes of `text`, the first lowest, and at least one NUL.
+pub(crate) fn encode_string(text: &str, words: &mut Vec<u32>) {
+    let (whole, rest) = text.as_bytes().as_chunks::<4>();
+    words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+}
+
+/// The bytes of the string that starts `words`.
+pub(crate) fn string_bytes(words: &[u32]) -> impl Iterator<Item = u8> + '_ {
+    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+}
+
+impl<'a> From<&'a str> for Operand<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::String(text)
+    }
+}
+
+impl From<f32> for Operand<'_> {
+    fn from(number: f32) -> Self {
+        Self::Literal(number.to_bits())
+    }
+}
+
+impl From<f64> for Operand<'_> {
+    fn from(number: f64) -> Self {
+        Self::Literal64(number.to_bits())
+    }
+}
+
+macro_rules! conversions {
+    (literals: $($literal:ident)*; values: $($value:ident)*; sets: $($set:ident)*;) => {
+        $(impl From<spirv::$literal> for Operand<'_> {
+            fn from(number: spirv::$literal) -> Self {
+                Self::Literal(number as u32)
+            }
+        })*
+        $(impl From<spirv::$value> for Operand<'_> {
+            fn from(value: spirv::$value) -> Self {
+                Self::Enumerant(OperandKind::$value, value as u32)
+            }
+        })*
+        $(impl From<spirv::$set> for Operand<'_> {
+            fn from(set: spirv::$set) -> Self {
+                Self::Enumerant(OperandKind::$set, set.bits())
+            }
+        })*
+    };
+}
+
+conversions! {
+    literals: Op GlslStd450Op;
+    values: AccessQualifier AddressingModel BuiltIn Capability Decoration Dim ExecutionMode
+        ExecutionModel FPRoundingMode FunctionParameterAttribute GroupOperation ImageFormat
+        LinkageType MemoryModel PackedVectorFormat SamplerAddressingMode SamplerFilterMode
+        SourceLanguage StorageClass;
+    sets: FPFastMathMode FunctionControl ImageOperands LoopControl MemoryAccess SelectionControl;
+}
