@@ -1,1 +1,7 @@
 //! The clsl shader compiler.
+
+mod base;
+mod ir;
+mod types;
+
+pub use base::{Diagnostic, DiagnosticKind, Error, Location, Note, decode};

@@ -1,0 +1,258 @@
+//! Errors and warnings: as the compiler collects them, and as users get them.
+
+use std::fmt;
+
+use super::{Location, Sources, Span, limits};
+
+/// What a [`Diagnostic`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    /// Text that is not well-formed Lisp.
+    Read,
+    /// A mistake in shader code, or stages that do not fit together.
+    Shader,
+    /// A call of a function that nothing defines.
+    UndefinedFunction,
+    /// A request for a program or a shader that nothing defines.
+    UndefinedProgram,
+    /// Input past one of the compiler's limits.
+    Limit,
+    /// Something that the target cannot express.
+    Unsupported,
+    /// A fault in clsl itself.
+    Internal,
+    /// The warning for a derivative that a declaration lets run in non-uniform control flow.
+    Uniformity,
+}
+
+impl DiagnosticKind {
+    /// The kind in lower case with hyphens, as JSON output and `#![allow(..)]` spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Shader => "shader",
+            Self::UndefinedFunction => "undefined-function",
+            Self::UndefinedProgram => "undefined-program",
+            Self::Limit => "limit",
+            Self::Unsupported => "unsupported",
+            Self::Internal => "internal",
+            Self::Uniformity => "uniformity",
+        }
+    }
+
+    /// Whether compilation goes on in spite of it.
+    pub fn is_warning(self) -> bool {
+        self == Self::Uniformity
+    }
+}
+
+/// A diagnostic whose places are still spans. It is boxed to keep `Result`s small.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault(Box<FaultData>);
+
+#[derive(Clone, Debug)]
+struct FaultData {
+    kind: DiagnosticKind,
+    span: Span,
+    message: String,
+    help: Option<String>,
+    definition: Option<String>,
+    notes: Vec<(Span, String)>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        let (kind, message) = (DiagnosticKind::Shader, message.into());
+        Self(Box::new(FaultData {
+            kind,
+            span,
+            message,
+            help: None,
+            definition: None,
+            notes: vec![],
+        }))
+    }
+
+    pub fn kind(mut self, kind: DiagnosticKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Says what to write instead.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub fn maybe_help(mut self, help: Option<String>) -> Self {
+        self.0.help = help.or(self.0.help);
+        self
+    }
+
+    pub fn note(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.0.notes.push((span, message.into()));
+        self
+    }
+
+    /// Names the definition at fault, unless one is named already.
+    pub fn within(mut self, definition: &str) -> Self {
+        self.0.definition.get_or_insert_with(|| definition.to_owned());
+        self
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.0.kind.is_warning()
+    }
+
+    pub fn locate(self, sources: &Sources) -> Diagnostic {
+        let FaultData { kind, span, message, help, definition, notes } = *self.0;
+        let note = |(span, message)| Note { message, location: sources.locate(span) };
+        let notes = notes.into_iter().map(note).collect();
+        Diagnostic { kind, message, help, definition, location: sources.locate(span), notes }
+    }
+}
+
+/// The faults of one run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Faults(Vec<Fault>);
+
+impl Faults {
+    /// Keeps a fault, unless it was reported before, as those in a macro's argument may be.
+    pub fn push(&mut self, fault: Fault) {
+        let alike = self.0.iter().filter(|other| other.is_warning() == fault.is_warning());
+        let repeats =
+            |other: &Fault| other.0.span == fault.0.span && other.0.message == fault.0.message;
+        if alike.clone().count() < limits::ERRORS && !alike.clone().any(repeats) {
+            self.0.push(fault);
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(|fault| !fault.is_warning())
+    }
+
+    /// Whether no more errors would be kept, so that looking for them is a waste.
+    pub fn is_full(&self) -> bool {
+        self.0.iter().filter(|fault| !fault.is_warning()).count() >= limits::ERRORS
+    }
+
+    /// The warnings, or the errors if there are any, in the order of the source.
+    pub fn finish(mut self, sources: &Sources) -> Result<Vec<Diagnostic>, Error> {
+        let failed = self.has_errors();
+        self.0.retain(|fault| fault.is_warning() != failed);
+        self.0.sort_by_key(|fault| fault.0.span.start);
+        let located = self.0.into_iter().map(|fault| fault.locate(sources)).collect();
+        if failed { Err(Error::new(located)) } else { Ok(located) }
+    }
+}
+
+/// One error or warning. It prints as rustc's do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    kind: DiagnosticKind,
+    message: String,
+    help: Option<String>,
+    definition: Option<String>,
+    location: Option<Location>,
+    notes: Vec<Note>,
+}
+
+impl Diagnostic {
+    /// What it is about.
+    pub fn kind(&self) -> DiagnosticKind {
+        self.kind
+    }
+
+    /// Whether compilation went on in spite of it.
+    pub fn is_warning(&self) -> bool {
+        self.kind.is_warning()
+    }
+
+    /// What is wrong, without the definition's name or the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to write instead.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The name of the definition at fault.
+    pub fn definition(&self) -> Option<&str> {
+        self.definition.as_deref()
+    }
+
+    /// The form at fault.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
+    /// Other places that have a part in it.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// A remark on a [`Diagnostic`], often about another form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    message: String,
+    location: Option<Location>,
+}
+
+impl Note {
+    /// The remark.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The form that it is about.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+}
+
+/// Every error of a run that failed: one or more.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Error {
+    pub(crate) fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        Self(diagnostics)
+    }
+
+    /// The errors, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+// `?` in `main` and `unwrap` print with `Debug`, and a snippet helps there as much as anywhere.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,10 @@
+//! The limits that keep time, memory and the stack bounded on any input.
+
+/// Bytes in one source.
+pub(crate) const SOURCE_SIZE: usize = 16 << 20;
+/// Levels of forms, types or macro expansions inside one another.
+pub(crate) const NESTING: u32 = 256;
+/// Bytes in a value of one type.
+pub(crate) const TYPE_SIZE: u64 = 2 << 30;
+/// Errors that one run reports.
+pub(crate) const ERRORS: usize = 100;

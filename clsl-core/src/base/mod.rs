@@ -1,0 +1,19 @@
+//! What every other part stands on: ids, interning, spans and diagnostics.
+
+mod arena;
+mod diagnostic;
+mod hash;
+pub(crate) mod known;
+pub(crate) mod limits;
+mod render;
+mod source;
+mod symbol;
+pub(crate) mod words;
+
+pub(crate) use arena::{Arena, Id};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
+pub(crate) use diagnostic::{Fault, Faults};
+pub(crate) use hash::{FastMap, IdTable, NameTable, hash_name, mix};
+pub use source::{Location, decode};
+pub(crate) use source::{Sources, Span};
+pub(crate) use symbol::{Interner, Symbol, SymbolMap};

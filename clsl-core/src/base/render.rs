@@ -1,0 +1,50 @@
+//! Prints a diagnostic with snippets of its source.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::{Diagnostic, Location};
+
+/// A form that takes more lines than this is shown by its first.
+const LINES_SHOWN: usize = 6;
+
+impl Diagnostic {
+    /// The diagnostic as rustc would print it, with a terminal's colours or without.
+    pub fn render(&self, color: bool) -> String {
+        let level = if self.is_warning() { Level::WARNING } else { Level::ERROR };
+        let title = match self.definition() {
+            Some(definition) => format!("in `{definition}`: {}", self.message()),
+            None => self.message().to_owned(),
+        };
+        let mut first = located(Group::with_title(level.primary_title(title)), self.location());
+        if let Some(help) = self.help() {
+            first = first.element(Level::HELP.message(help));
+        }
+        let mut groups = vec![first];
+        for note in self.notes() {
+            let title = Level::NOTE.secondary_title(note.message());
+            groups.push(located(Group::with_title(title), note.location()));
+        }
+        let renderer = if color { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&groups)
+    }
+}
+
+fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
+    let Some(location) = location else { return group };
+    let (text, range) = excerpt(location);
+    let snippet = Snippet::source(text).path(location.file()).line_start(location.line());
+    group.element(snippet.annotation(AnnotationKind::Primary.span(range)))
+}
+
+/// The form's lines, each ended by a line feed alone, and the form's range in them.
+fn excerpt(location: &Location) -> (String, Range<usize>) {
+    let (lines, range) = location.lines();
+    let form = lines[range.clone()].replace("\r\n", "\n").replace('\r', "\n");
+    let (form, after) = match form.split_once('\n') {
+        Some((first, rest)) if rest.lines().count() >= LINES_SHOWN => (first, ""),
+        _ => (form.as_str(), &lines[range.end..]),
+    };
+    (format!("{}{form}{after}", &lines[..range.start]), range.start..range.start + form.len())
+}

@@ -1,0 +1,168 @@
+//! Source texts, and places in them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{DiagnosticKind, Error, Fault, limits};
+
+/// A range of bytes in the [`Sources`], which are numbered as if laid end to end.
+///
+/// The default is nowhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Source {
+    name: String,
+    text: String,
+}
+
+/// Every text that was loaded, each with the number of its first byte.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sources(Vec<(u32, Arc<Source>)>);
+
+impl Sources {
+    /// Returns the number of the text's first byte.
+    pub fn add(&mut self, name: &str, text: &str) -> Result<u32, Fault> {
+        // A gap of one keeps the end of a text apart from the start of the next.
+        let base = self.0.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
+        let fits = text.len() <= limits::SOURCE_SIZE && base < u32::MAX - (32 << 20);
+        let kept = if fits { text } else { "" };
+        self.0.push((base, Arc::new(Source { name: name.to_owned(), text: kept.to_owned() })));
+        if fits {
+            return Ok(base);
+        }
+        let message = match text.len() > limits::SOURCE_SIZE {
+            true => "this source is larger than the limit of 16 MiB",
+            false => "this library has read its limit of 4 GiB of source",
+        };
+        Err(Fault::new(Span { start: base, end: base }, message).kind(DiagnosticKind::Limit))
+    }
+
+    pub fn locate(&self, span: Span) -> Option<Location> {
+        let index = self.0.partition_point(|(base, _)| *base <= span.start).checked_sub(1)?;
+        let (base, source) = &self.0[index];
+        let range = (span.start - base) as usize..span.end.checked_sub(*base)? as usize;
+        source.text.get(range.clone())?;
+        Some(Location { source: Arc::clone(source), range })
+    }
+}
+
+/// A form's place in a source.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Location {
+    source: Arc<Source>,
+    range: Range<usize>,
+}
+
+impl Location {
+    /// The name that the source was loaded under.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The form's bytes in the text as it was loaded.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The form as it is written.
+    pub fn form(&self) -> &str {
+        &self.source.text[self.range()]
+    }
+
+    /// The line on which the form starts, from 1. LF, CRLF and CR each end a line.
+    pub fn line(&self) -> usize {
+        let before = &self.source.text[..self.range.start];
+        1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+    }
+
+    /// The column at which the form starts, in characters from 1.
+    pub fn column(&self) -> usize {
+        1 + self.source.text[self.line_start()..self.range.start].chars().count()
+    }
+
+    fn line_start(&self) -> usize {
+        let before = &self.source.text[..self.range.start];
+        let first = if before.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+        before.rfind(['\n', '\r']).map_or(first, |at| at + 1)
+    }
+
+    /// The whole lines that hold the form, and the form's range in them.
+    pub(super) fn lines(&self) -> (&str, Range<usize>) {
+        let (text, start) = (&self.source.text, self.line_start());
+        let after = &text[self.range.end..];
+        let end = self.range.end + after.find(['\n', '\r']).unwrap_or(after.len());
+        (&text[start..end], self.range.start - start..self.range.end - start)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// The text of a source file: UTF-8, with or without a byte order mark, or UTF-16 with one.
+///
+/// # Errors
+///
+/// Bytes that are none of these give an error in the file `name`, at the first that is wrong.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    let decoded = match bytes {
+        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
+    };
+    decoded.map_err(|(good, message)| {
+        let mut sources = Sources::default();
+        let fault = match sources.add(name, &format!("{good}\u{fffd}")) {
+            Err(fault) => fault,
+            Ok(base) => {
+                let start = base + good.len() as u32;
+                Fault::new(Span { start, end: start + '\u{fffd}'.len_utf8() as u32 }, message)
+                    .kind(DiagnosticKind::Read)
+                    .help("save the file as UTF-8")
+            }
+        };
+        Error::new(vec![fault.locate(&sources)])
+    })
+}
+
+/// On failure, the text before the fault and what is wrong.
+type Decoded = Result<String, (String, &'static str)>;
+
+fn decode_utf8(bytes: &[u8]) -> Decoded {
+    let good = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    if let Some((before, _)) = good.split_once('\0') {
+        let message =
+            "this file holds a zero byte: it is binary, or UTF-16 with no byte order mark";
+        return Err((before.to_owned(), message));
+    }
+    match good.len() == bytes.len() {
+        true => Ok(good.to_owned()),
+        false => Err((good.to_owned(), "this byte is not UTF-8")),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Decoded {
+    let (units, odd) = bytes.as_chunks::<2>();
+    let mut text = String::new();
+    for character in char::decode_utf16(units.iter().copied().map(unit)) {
+        match character {
+            Ok('\0') | Err(_) => return Err((text, "this is not a character of UTF-16 text")),
+            Ok(character) => text.push(character),
+        }
+    }
+    if odd.is_empty() { Ok(text) } else { Err((text, "this UTF-16 text ends in half a character")) }
+}

@@ -1,0 +1,81 @@
+//! Pieces of messages: lists, counts, and "did you mean".
+
+use std::fmt::Display;
+
+/// "a", "a or b", "a, b or c".
+pub(crate) fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        None => String::new(),
+        Some(last) if items.is_empty() => last,
+        Some(last) => format!("{} {conjunction} {last}", items.join(", ")),
+    }
+}
+
+/// "no values", "1 value", "2 values".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// "did you mean `x`?", where a candidate is a slip of the fingers away from `name`.
+pub(crate) fn suggest<S: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> Option<String> {
+    // Nobody mistypes a name this long, and the distance takes quadratic time.
+    if name.len() > 100 {
+        return None;
+    }
+    let allowed = if name.len() < 3 { 0 } else { name.len().div_ceil(4) };
+    let near = candidates.into_iter().filter_map(|candidate| {
+        let text = candidate.as_ref();
+        if text == name || text.len().abs_diff(name.len()) > allowed + 2 {
+            return None;
+        }
+        let undecorated = text.trim_matches(['*', '+', ':']) == name.trim_matches(['*', '+', ':']);
+        let edits = if undecorated { 0 } else { distance(name.as_bytes(), text.as_bytes()) };
+        (edits <= allowed).then_some((edits, candidate))
+    });
+    let (_, best) = near.min_by_key(|(edits, _)| *edits)?;
+    Some(format!("did you mean `{}`?", best.as_ref()))
+}
+
+/// The insertions, deletions, changes and swaps of neighbours that make `a` into `b`.
+fn distance(a: &[u8], b: &[u8]) -> usize {
+    let mut before = vec![0; b.len() + 1];
+    let mut last: Vec<usize> = (0..=b.len()).collect();
+    for i in 0..a.len() {
+        let mut row = vec![i + 1; b.len() + 1];
+        for j in 0..b.len() {
+            let changed = last[j] + usize::from(a[i] != b[j]);
+            row[j + 1] = changed.min(last[j + 1] + 1).min(row[j] + 1);
+            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
+                row[j + 1] = row[j + 1].min(before[j - 1] + 1);
+            }
+        }
+        before = std::mem::replace(&mut last, row);
+    }
+    last[b.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_near_names() {
+        let names = ["normalize", "norm", "*sun*", "x"];
+        let check = |name, expected: Option<&str>| {
+            assert_eq!(suggest(name, names), expected.map(|n| format!("did you mean `{n}`?")));
+        };
+        check("normalise", Some("normalize"));
+        check("nrom", Some("norm"));
+        check("sun", Some("*sun*"));
+        check("q", None);
+        check("texture", None);
+    }
+}

@@ -1,0 +1,128 @@
+//! Global variables: a stage's interface, its resources, and the memory that it shares.
+
+use clsl_types::Access;
+
+use super::Constant;
+use crate::base::{Id, Symbol};
+use crate::types::{Interpolation, Sampling, Space, Type, keywords};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Global {
+    pub name: Symbol,
+    /// Of what it holds.
+    pub ty: Type,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    /// Holds numbers, a vector or a matrix of them, or arrays of those; never a struct. In a
+    /// tessellation or geometry stage, a location or a position is an array of a value for each
+    /// vertex.
+    Input(Interface),
+    /// As an input; here only a tessellation control stage has arrays of a value for each vertex.
+    Output(Interface),
+    /// A struct laid out by std140, which is the type of no other global and of no member.
+    Uniform(Binding),
+    /// A struct laid out by std430, which is the type of no member. Its last member may be an
+    /// array with no length.
+    Storage(Binding, Access),
+    /// A texture, whose access is `Read`, or a storage image.
+    Handle(Binding, Access),
+    /// Starts at zero in each workgroup.
+    Workgroup,
+    /// Belongs to one invocation, and starts with this value.
+    Private(Id<Constant>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Binding {
+    /// The descriptor set.
+    pub group: u32,
+    pub number: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Interface {
+    pub slot: Slot,
+    /// Other than `Smooth` and `Center` only on a fragment stage's input at a location, which is
+    /// `Flat` if it holds integers or doubles. Vulkan takes both from the fragment stage.
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+}
+
+impl Interface {
+    pub fn at(slot: Slot) -> Self {
+        Self { slot, interpolation: Interpolation::Smooth, sampling: Sampling::Center }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    Location(u32),
+    BuiltIn(BuiltIn),
+}
+
+keywords! {
+    /// An input or an output that the pipeline gives a meaning.
+    enum BuiltIn {
+        /// A `:vec4`, or an array of one for each vertex.
+        Position "position",
+        /// A `:uint`, as are the next three.
+        VertexIndex "vertex-index",
+        InstanceIndex "instance-index",
+        InvocationId "invocation-id",
+        /// An input; and an output of a geometry stage, which passes it on.
+        PrimitiveId "primitive-id",
+        /// A `:vec3`.
+        TessellationCoord "tessellation-coord",
+        /// An output of the whole patch: an `(:array :float 4)`.
+        TessellationLevelOuter "tessellation-level-outer",
+        /// An output of the whole patch: an `(:array :float 2)`.
+        TessellationLevelInner "tessellation-level-inner",
+        /// A `:vec4`.
+        FragmentCoord "fragment-coord",
+        /// A `:bool`, as is the next.
+        FrontFacing "front-facing",
+        HelperInvocation "helper-invocation",
+        /// A `:vec2`.
+        PointCoord "point-coord",
+        /// A `:uint`.
+        SampleIndex "sample-index",
+        /// A `:vec2`.
+        SamplePosition "sample-position",
+        /// A `:uvec3`, as are the next three.
+        GlobalInvocationId "global-invocation-id",
+        LocalInvocationId "local-invocation-id",
+        WorkgroupId "workgroup-id",
+        WorkgroupCount "workgroup-count",
+        /// A `:uint`.
+        LocalInvocationIndex "local-invocation-index",
+    }
+}
+
+impl Global {
+    pub fn space(&self) -> Space {
+        match self.role {
+            Role::Input(_) => Space::Input,
+            Role::Output(_) => Space::Output,
+            Role::Uniform(_) => Space::Uniform,
+            Role::Storage(..) => Space::Storage,
+            Role::Handle(..) => Space::Handle,
+            Role::Workgroup => Space::Workgroup,
+            Role::Private(_) => Space::Private,
+        }
+    }
+
+    pub fn pointer_type(&self) -> Type {
+        self.ty.pointer(self.space())
+    }
+
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        match self.role {
+            Role::Input(Interface { slot: Slot::BuiltIn(built_in), .. })
+            | Role::Output(Interface { slot: Slot::BuiltIn(built_in), .. }) => Some(built_in),
+            _ => None,
+        }
+    }
+}
