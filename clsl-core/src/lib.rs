@@ -1,5 +1,6 @@
 //! The clsl shader compiler.
 
+mod backend;
 mod base;
 mod ir;
 mod types;

@@ -71,6 +71,11 @@ impl Builder {
         self.checker.bound - 1
     }
 
+    /// The id that [`new_id`](Self::new_id) gives next. Ids are consecutive, from 1.
+    pub fn bound(&self) -> Id {
+        self.checker.bound
+    }
+
     /// Adds an instruction, given its operands in the grammar's order.
     ///
     /// # Errors

@@ -156,6 +156,12 @@ impl Builder {
         &self.checker.requirements
     }
 
+    /// The capabilities that the module declares, without those that they imply.
+    pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        layout::instructions(self.section(Placement::Capability))
+            .filter_map(|words| Capability::from_u32(*words.last()?))
+    }
+
     /// Whether the module declares this capability, or one that implies it.
     pub fn has_capability(&self, capability: Capability) -> bool {
         self.has_one_of(&[capability as u32])

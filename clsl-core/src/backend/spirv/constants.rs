@@ -1,0 +1,63 @@
+//! Declares constants, each when it is first used.
+
+use clsl_spirv::Id;
+
+use super::{Limit, NO_ID, Writer};
+use crate::base;
+use crate::ir::{Constant, ConstantData};
+use crate::types::Type;
+
+impl Writer<'_> {
+    #[inline]
+    pub(super) fn constant(&mut self, constant: base::Id<Constant>) -> Id {
+        if self.constants[constant.index()] == NO_ID {
+            self.constants[constant.index()] = self.declare_constant(constant);
+        }
+        self.constants[constant.index()]
+    }
+
+    /// Recurses as deep as types nest, which the verifier limits.
+    fn declare_constant(&mut self, constant: base::Id<Constant>) -> Id {
+        let constants = &self.module.constants;
+        let Constant { ty, data } = constants[constant];
+        let (type_id, parts) = (self.ty(ty), constants.parts(constant));
+        match data {
+            ConstantData::Scalar(bits) => match ty {
+                Type::BOOL => self.builder.bool_constant(bits != 0),
+                Type::DOUBLE => self.builder.constant(type_id, &[bits as u32, (bits >> 32) as u32]),
+                _ => self.builder.constant(type_id, &[bits as u32]),
+            },
+            ConstantData::Composite { .. }
+                if parts.iter().any(|&part| constants.bits(part) != Some(0)) =>
+            {
+                self.limit(parts.len(), Limit::PARTS);
+                let start = self.stack.len();
+                for &part in parts {
+                    let id = self.constant(part);
+                    self.stack.push(id);
+                }
+                let id = self.builder.composite_constant(type_id, &self.stack[start..]);
+                self.stack.truncate(start);
+                id
+            }
+            ConstantData::Composite { .. } | ConstantData::Zero => {
+                self.builder.null_constant(type_id)
+            }
+        }
+    }
+
+    pub(super) fn uint(&mut self, number: u32) -> Id {
+        let ty = self.ty(Type::UINT);
+        self.builder.constant(ty, &[number])
+    }
+
+    /// A scalar or a vector of 32-bit numbers, with these bits in every component.
+    pub(super) fn splat_constant(&mut self, ty: Type, bits: u32) -> Id {
+        let (component, whole) = (self.ty(ty.component()), self.ty(ty));
+        let part = self.builder.constant(component, &[bits]);
+        match ty.rows() {
+            1 => part,
+            size => self.builder.composite_constant(whole, &[part; 4][..size as usize]),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! Turns constructs and terminators into SPIR-V's blocks, merges and phis, with a stack.
+//!
+//! Three kinds of block are left out, since each would only branch: the empty side of an `If`;
+//! both sides of an `If` that only leaves or continues a loop; and the block between a loop's
+//! header and a test that opens its body.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{LoopControl, Op as Spirv, SelectionControl};
+
+use super::{Limit, NO_ID, Writer};
+use crate::ir::{Effect, Instruction, Op, Value};
+
+/// A construct whose blocks are being written.
+#[derive(Clone, Copy)]
+struct Frame {
+    /// Its position in the function.
+    index: usize,
+    merge: Id,
+    /// The label of its next block. Its blocks' labels are consecutive.
+    next_label: Id,
+    blocks_left: usize,
+    /// Whether an empty else block follows the blocks that are written.
+    skips_else: bool,
+    /// Where its pairs of a value and a block start, among those of its kind of construct.
+    first_exit: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Loop {
+    header: Id,
+    continuing: Id,
+    merge: Id,
+}
+
+#[derive(Default)]
+pub(super) struct Control {
+    /// The position of the instruction to write next.
+    pub next: usize,
+    /// The label of the block being written.
+    block: Id,
+    frames: Vec<Frame>,
+    loops: Vec<Loop>,
+    /// The operands of the phis of open constructs. Only the innermost of each kind gains any.
+    selection_exits: Vec<u32>,
+    loop_exits: Vec<u32>,
+    /// By the position of an `If`: where its else block starts.
+    else_starts: Vec<u32>,
+    /// Constructs and how many of their blocks are left, while `else_starts` is filled.
+    open: Vec<(usize, usize)>,
+}
+
+impl Writer<'_> {
+    pub(super) fn start_body(&mut self) {
+        let Control { else_starts, open, .. } = &mut self.control;
+        else_starts.resize(self.function.instructions.len(), 0);
+        for (index, instruction) in self.function.instructions.iter().enumerate() {
+            match (instruction.op.effect(), open.last_mut()) {
+                (Effect::Construct, _) => {
+                    open.push((index, self.function.block_count(instruction)))
+                }
+                (Effect::Terminator, Some((_, 1))) => drop(open.pop()),
+                (Effect::Terminator, Some((construct, left))) => {
+                    else_starts[*construct] = index as u32 + 1;
+                    *left -= 1;
+                }
+                _ => {}
+            }
+        }
+        let label = self.builder.new_id();
+        self.start_block(label);
+    }
+
+    fn start_block(&mut self, label: Id) {
+        self.builder.write(Spirv::Label, &[label]);
+        self.control.block = label;
+    }
+
+    /// Writes the `OpLoopMerge` of a loop whose header is the block that is about to end.
+    fn close_header(&mut self) -> bool {
+        let innermost = self.control.loops.last().filter(|open| open.header == self.control.block);
+        if let Some(&Loop { merge, continuing, .. }) = innermost {
+            self.builder.write(Spirv::LoopMerge, &[merge, continuing, LoopControl::NONE.bits()]);
+        }
+        innermost.is_some()
+    }
+
+    /// Moves to a block that may end in any way, as a loop's header may not.
+    fn leave_header(&mut self) {
+        if self.close_header() {
+            let body = self.builder.new_id();
+            self.builder.write(Spirv::Branch, &[body]);
+            self.start_block(body);
+        }
+    }
+
+    /// Starts a construct of which `blocks` blocks have labels. Returns the first and the merge.
+    fn open(
+        &mut self,
+        index: usize,
+        blocks: usize,
+        skips_else: bool,
+        first_exit: usize,
+    ) -> (Id, Id) {
+        let next_label = self.builder.bound();
+        for _ in 0..blocks {
+            self.builder.new_id();
+        }
+        let merge = self.builder.new_id();
+        self.control.frames.push(Frame {
+            index,
+            merge,
+            next_label,
+            blocks_left: blocks,
+            skips_else,
+            first_exit,
+        });
+        self.limit(self.control.frames.len(), Limit::NESTING);
+        (next_label, merge)
+    }
+
+    fn open_selection(&mut self, index: usize, blocks: usize, skips_else: bool) -> Id {
+        self.leave_header();
+        let (first, merge) =
+            self.open(index, blocks, skips_else, self.control.selection_exits.len());
+        self.builder.write(Spirv::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+        first
+    }
+
+    pub(super) fn open_if(&mut self, index: usize, condition: Value) {
+        let condition = self.operand(condition);
+        let instructions = &self.function.instructions;
+        let (then, otherwise) =
+            (&instructions[index + 1], &instructions[self.control.else_starts[index] as usize]);
+        let jumps = |side: &Instruction| matches!(side.op, Op::ExitLoop | Op::Continue);
+        let is_empty = |side: &Instruction| side.op == Op::Exit;
+        if jumps(then) && is_empty(otherwise) || is_empty(then) && jumps(otherwise) {
+            return self.conditional_jump(index, condition, [then, otherwise]);
+        }
+        let blocks = if is_empty(then) || is_empty(otherwise) { 1 } else { 2 };
+        let first = self.open_selection(index, blocks, is_empty(otherwise));
+        let targets = if is_empty(otherwise) {
+            [first, self.target(otherwise)]
+        } else if is_empty(then) {
+            self.control.next += 1;
+            [self.target(then), first]
+        } else {
+            [first, first + 1]
+        };
+        self.builder.write_parts(Spirv::BranchConditional, &[condition], &targets);
+        self.next_block();
+    }
+
+    /// A branch to a loop's merge or its continuing block needs no merge of its own.
+    fn conditional_jump(&mut self, index: usize, condition: Id, sides: [&Instruction; 2]) {
+        let onward = self.builder.new_id();
+        let targets = sides.map(|side| {
+            if side.op != Op::Exit {
+                return self.target(side);
+            }
+            if let &[value] = self.function.operands(side) {
+                self.results[index] = self.operand(value);
+            }
+            onward
+        });
+        self.close_header();
+        self.builder.write_parts(Spirv::BranchConditional, &[condition], &targets);
+        self.start_block(onward);
+        self.control.next += 2;
+    }
+
+    pub(super) fn open_loop(&mut self, index: usize) {
+        self.leave_header();
+        let (header, merge) = self.open(index, 2, false, self.control.loop_exits.len());
+        self.control.loops.push(Loop { header, continuing: header + 1, merge });
+        self.builder.write(Spirv::Branch, &[header]);
+        self.next_block();
+    }
+
+    pub(super) fn open_switch(&mut self, index: usize, operands: &[Value]) {
+        let (blocks, pairs) = (operands[1].index(), operands[2..].as_chunks().0);
+        self.limit(pairs.len(), Limit::KEYS);
+        self.push(&operands[..1]);
+        let first = self.open_selection(index, blocks, false);
+        self.stack.push(first + blocks as Id - 1);
+        for [key, block] in pairs {
+            let key = key.as_constant().and_then(|key| self.module.constants.bits(key));
+            self.stack.extend([key.unwrap_or(0) as u32, first + block.index() as Id]);
+        }
+        self.emit_statement(Spirv::Switch, &[]);
+        self.next_block();
+    }
+
+    /// The label that a terminator goes to from this block. Notes the value that it gives there.
+    fn target(&mut self, terminator: &Instruction) -> Id {
+        let operands = self.function.operands(terminator);
+        let given = operands.get(usize::from(terminator.op == Op::BreakIf));
+        let exit = given.map(|&value| [self.operand(value), self.control.block]);
+        let control = &mut self.control;
+        if terminator.op == Op::Exit {
+            control.selection_exits.extend(exit.iter().flatten());
+            return control.frames.last().map_or(NO_ID, |frame| frame.merge);
+        }
+        control.loop_exits.extend(exit.iter().flatten());
+        control.loops.last().map_or(NO_ID, |open| match terminator.op {
+            Op::Continue => open.continuing,
+            Op::NextIteration => open.header,
+            _ => open.merge,
+        })
+    }
+
+    /// Writes an `Exit`, an `ExitLoop`, a `Continue` or a `NextIteration`.
+    pub(super) fn branch(&mut self, terminator: &Instruction) {
+        if terminator.op == Op::Continue {
+            self.close_header();
+        } else {
+            self.leave_header();
+        }
+        let target = self.target(terminator);
+        self.builder.write(Spirv::Branch, &[target]);
+        self.next_block();
+    }
+
+    pub(super) fn break_if(&mut self, terminator: &Instruction, condition: Value) {
+        let header = self.control.loops.last().map_or(NO_ID, |open| open.header);
+        let operands = [self.operand(condition), self.target(terminator), header];
+        self.builder.write(Spirv::BranchConditional, &operands);
+        self.next_block();
+    }
+
+    pub(super) fn return_from_function(&mut self, operands: &[Value]) {
+        self.stop(if operands.is_empty() { Spirv::Return } else { Spirv::ReturnValue }, operands);
+    }
+
+    /// Writes a terminator that goes to no block.
+    pub(super) fn stop(&mut self, op: Spirv, operands: &[Value]) {
+        self.leave_header();
+        self.emit_statement(op, operands);
+        self.next_block();
+    }
+
+    /// Starts the innermost construct's next block, or after its last, its merge.
+    fn next_block(&mut self) {
+        let Some(frame) = self.control.frames.last_mut() else { return };
+        let Frame { index, merge, next_label, blocks_left, skips_else, first_exit } = *frame;
+        if blocks_left > 0 {
+            frame.blocks_left -= 1;
+            frame.next_label += 1;
+            return self.start_block(next_label);
+        }
+        self.control.frames.pop();
+        self.control.next += usize::from(skips_else);
+        self.start_block(merge);
+        let construct = &self.function.instructions[index];
+        let exits = if construct.op == Op::Loop {
+            self.control.loops.pop();
+            &mut self.control.loop_exits
+        } else {
+            &mut self.control.selection_exits
+        };
+        if exits.len() > first_exit {
+            self.stack.extend(exits.drain(first_exit..));
+            self.limit(self.stack.len() / 2, Limit::EXITS);
+            let id = self.emit(Spirv::Phi, construct.ty, &[]);
+            self.bind(index, id);
+        }
+    }
+}

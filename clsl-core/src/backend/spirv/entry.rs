@@ -1,0 +1,181 @@
+//! Ends a module: its entry point, execution modes, capabilities and device features.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{
+    AddressingModel, Capability, ExecutionMode as Mode, ExecutionModel, MemoryModel, Op as Spirv,
+};
+use clsl_types::{Feature, Stage};
+
+use super::{Error, Limit, Output, Writer};
+use crate::ir::{Domain, EntryPoint, Execution, InputPrimitive, OutputPrimitive, Spacing, Winding};
+
+/// The capabilities that a module may declare, each with the feature that Vulkan 1.4 asks for it,
+/// if that is optional. Where either would do, the earlier is declared.
+const CAPABILITIES: [(Capability, Option<Feature>); 21] = [
+    (Capability::Shader, None),
+    (Capability::Geometry, Some(Feature::GeometryShaders)),
+    (Capability::Tessellation, Some(Feature::TessellationShaders)),
+    (Capability::Float64, Some(Feature::Float64)),
+    (Capability::StorageImageMultisample, Some(Feature::MultisampleStorageTextures)),
+    (Capability::ImageMSArray, Some(Feature::MultisampleStorageTextures)),
+    (Capability::SampleRateShading, Some(Feature::SampleRateShading)),
+    (Capability::InterpolationFunction, Some(Feature::SampleRateShading)),
+    (Capability::SampledCubeArray, Some(Feature::CubeArrays)),
+    (Capability::ImageCubeArray, Some(Feature::CubeArrays)),
+    (Capability::StorageImageExtendedFormats, Some(Feature::ExtendedStorageFormats)),
+    (Capability::ImageGatherExtended, Some(Feature::ImageGatherExtended)),
+    (Capability::Sampled1D, None),
+    (Capability::Image1D, None),
+    (Capability::SampledBuffer, None),
+    (Capability::ImageBuffer, None),
+    (Capability::ImageQuery, None),
+    (Capability::DerivativeControl, None),
+    (Capability::DemoteToHelperInvocation, None),
+    // Their features depend on the width, which the execution mode gives.
+    (Capability::RoundingModeRTE, None),
+    (Capability::SignedZeroInfNanPreserve, None),
+];
+
+impl Writer<'_> {
+    pub(super) fn finish(mut self, entry: &EntryPoint) -> Result<Output, Error> {
+        self.span = None;
+        let (main, stage) = (self.functions[entry.function.index()], entry.execution.stage());
+        self.builder.write(Spirv::Capability, &[Capability::Shader as u32]);
+        self.builder.write(
+            Spirv::MemoryModel,
+            &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32],
+        );
+        self.builder.write_text(
+            Spirv::EntryPoint,
+            &[model(stage) as u32, main],
+            "main",
+            &self.globals,
+        );
+        self.execution_modes(main, entry.execution);
+
+        let mut features = self.float_controls(main, entry)?;
+        if self.decorate_usage() {
+            match stage {
+                Stage::Vertex
+                | Stage::TessellationControl
+                | Stage::TessellationEvaluation
+                | Stage::Geometry => features.push(Feature::VertexStores),
+                Stage::Fragment => features.push(Feature::FragmentStores),
+                Stage::Compute => {}
+            }
+        }
+        let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
+        self.builder.declare_requirements(&CAPABILITIES.map(|row| row.0)).map_err(internal)?;
+        for declared in self.builder.capabilities() {
+            features
+                .extend(CAPABILITIES.iter().find(|row| row.0 == declared).and_then(|row| row.1));
+        }
+        features.sort_unstable();
+        features.dedup();
+
+        self.limit(self.builder.bound() as usize, Limit::IDS);
+        if let Some(refusal) = self.refusal {
+            return Err(refusal);
+        }
+        Ok(Output { words: self.builder.finish().map_err(internal)?, features })
+    }
+
+    fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
+        self.builder.write_parts(Spirv::ExecutionMode, &[main, mode as u32], operands);
+    }
+
+    fn execution_modes(&mut self, main: Id, execution: Execution) {
+        match execution {
+            Execution::Vertex => {}
+            Execution::TessellationControl { output_vertices } => {
+                self.mode(main, Mode::OutputVertices, &[output_vertices])
+            }
+            Execution::TessellationEvaluation { domain, spacing, winding, point_mode } => {
+                let domain = match domain {
+                    Domain::Triangles => Mode::Triangles,
+                    Domain::Quads => Mode::Quads,
+                    Domain::Isolines => Mode::Isolines,
+                };
+                let spacing = match spacing {
+                    Spacing::Equal => Mode::SpacingEqual,
+                    Spacing::FractionalEven => Mode::SpacingFractionalEven,
+                    Spacing::FractionalOdd => Mode::SpacingFractionalOdd,
+                };
+                let winding = match winding {
+                    Winding::CounterClockwise => Mode::VertexOrderCcw,
+                    Winding::Clockwise => Mode::VertexOrderCw,
+                };
+                for mode in [domain, spacing, winding]
+                    .into_iter()
+                    .chain(point_mode.then_some(Mode::PointMode))
+                {
+                    self.mode(main, mode, &[]);
+                }
+            }
+            Execution::Geometry { input, output, max_vertices, invocations } => {
+                let input = match input {
+                    InputPrimitive::Points => Mode::InputPoints,
+                    InputPrimitive::Lines => Mode::InputLines,
+                    InputPrimitive::LinesAdjacency => Mode::InputLinesAdjacency,
+                    InputPrimitive::Triangles => Mode::Triangles,
+                    InputPrimitive::TrianglesAdjacency => Mode::InputTrianglesAdjacency,
+                };
+                let output = match output {
+                    OutputPrimitive::Points => Mode::OutputPoints,
+                    OutputPrimitive::LineStrip => Mode::OutputLineStrip,
+                    OutputPrimitive::TriangleStrip => Mode::OutputTriangleStrip,
+                };
+                self.mode(main, input, &[]);
+                self.mode(main, output, &[]);
+                self.mode(main, Mode::OutputVertices, &[max_vertices]);
+                self.mode(main, Mode::Invocations, &[invocations]);
+            }
+            Execution::Fragment => self.mode(main, Mode::OriginUpperLeft, &[]),
+            Execution::Compute { workgroup_size } => {
+                self.mode(main, Mode::LocalSize, &workgroup_size)
+            }
+        }
+    }
+
+    /// Writes the modes of floats, and returns the features that they need.
+    fn float_controls(&mut self, main: Id, entry: &EntryPoint) -> Result<Vec<Feature>, Error> {
+        let (round, preserve) = (entry.round_to_nearest, entry.preserve_specials);
+        if round.double {
+            let message = "no device feature is known that rounds doubles to the nearest".into();
+            return Err(Error::Unsupported { message, span: None });
+        }
+        let mut features = Vec::new();
+        for (is_asked, mode, width, feature) in [
+            (round.float, Mode::RoundingModeRTE, 32, Feature::RoundingModeRteFloat32),
+            (
+                preserve.float,
+                Mode::SignedZeroInfNanPreserve,
+                32,
+                Feature::SignedZeroInfNanPreserveFloat32,
+            ),
+            (
+                preserve.double,
+                Mode::SignedZeroInfNanPreserve,
+                64,
+                Feature::SignedZeroInfNanPreserveFloat64,
+            ),
+        ] {
+            if is_asked {
+                self.mode(main, mode, &[width]);
+                features.push(feature);
+            }
+        }
+        Ok(features)
+    }
+}
+
+fn model(stage: Stage) -> ExecutionModel {
+    match stage {
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::TessellationControl => ExecutionModel::TessellationControl,
+        Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
+        Stage::Geometry => ExecutionModel::Geometry,
+        Stage::Fragment => ExecutionModel::Fragment,
+        Stage::Compute => ExecutionModel::GLCompute,
+    }
+}

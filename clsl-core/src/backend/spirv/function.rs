@@ -1,0 +1,139 @@
+//! Writes a function, and gives each of its values an id.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{Decoration, FunctionControl, GlslStd450Op as Glsl, Op as Spirv};
+
+use super::{Limit, NO_ID, Writer};
+use crate::ir::{Function, Instruction, Op, Value, ValueKind};
+use crate::types::{Space, Type};
+
+impl<'a> Writer<'a> {
+    pub(super) fn define(&mut self, function: &'a Function) {
+        self.function = function;
+        self.span = function.instructions.first().map(|instruction| instruction.span);
+        self.limit(function.parameters.len(), Limit::PARAMETERS);
+        self.limit(function.locals.len(), Limit::LOCALS);
+        self.locals.clear();
+        self.locals.resize(function.locals.len(), NO_ID);
+        self.results.clear();
+        self.results.resize(function.instructions.len(), NO_ID);
+        self.usage.enter(function);
+        self.signature();
+        self.start_body();
+
+        let mut index = 0;
+        while let Some(instruction) = function.instructions.get(index) {
+            self.span = Some(instruction.span);
+            self.control.next = index + 1;
+            let id = self.instruction(index, instruction);
+            if id != NO_ID {
+                self.bind(index, id);
+            }
+            index = self.control.next;
+        }
+        self.builder.write(Spirv::FunctionEnd, &[]);
+    }
+
+    fn signature(&mut self) {
+        let function = self.function;
+        let result = self.ty(function.result);
+        for parameter in &function.parameters {
+            let ty = self.ty(parameter.ty);
+            self.stack.push(ty);
+        }
+        let signature = self.builder.function_type(result, &self.stack);
+        let id =
+            self.builder.value(Spirv::Function, result, &[FunctionControl::NONE.bits(), signature]);
+        self.name(id, Some(function.name));
+        self.functions.push(id);
+        self.first_parameter = self.builder.bound();
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let id = self.builder.value(Spirv::FunctionParameter, self.stack[index], &[]);
+            self.name(id, parameter.name);
+        }
+        self.stack.clear();
+    }
+
+    /// Makes `id` the result of the instruction at `index`.
+    #[inline]
+    pub(super) fn bind(&mut self, index: usize, id: Id) {
+        self.results[index] = id;
+        let instruction = &self.function.instructions[index];
+        if instruction.precise {
+            self.decorate(id, Decoration::NoContraction, &[]);
+        }
+        // What is loaded from a variable is known by the variable's name.
+        if instruction.name.is_some() && !self.loads_variable(instruction) {
+            self.name(id, instruction.name);
+        }
+    }
+
+    fn loads_variable(&self, instruction: &Instruction) -> bool {
+        instruction.op == Op::Load
+            && self.function.operands(instruction)[0].as_instruction().is_none()
+    }
+
+    /// A value's id, or a literal itself.
+    #[inline]
+    pub(super) fn operand(&mut self, value: Value) -> u32 {
+        match value.kind() {
+            ValueKind::Instruction(index) => self.results[index],
+            ValueKind::Parameter(index) => self.first_parameter + index as Id,
+            ValueKind::Local(index) => self.local(index),
+            ValueKind::Constant(constant) => self.constant(constant),
+            ValueKind::Global(global) => self.globals[global.index()],
+            ValueKind::Function(function) => self.functions[function.index()],
+            ValueKind::Literal(number) => number,
+        }
+    }
+
+    /// Declares a variable when it is first used, so that an unused one costs nothing.
+    fn local(&mut self, index: usize) -> Id {
+        if self.locals[index] == NO_ID {
+            let local = self.function.locals[index];
+            let initial = local.initial.map(|constant| self.constant(constant));
+            self.locals[index] = self.variable(Space::Function, local.ty, initial);
+            self.name(self.locals[index], local.name);
+        }
+        self.locals[index]
+    }
+
+    pub(super) fn type_of(&self, value: Value) -> Type {
+        self.module.type_of(self.function, value)
+    }
+
+    /// Puts operands on the stack, for the next [`Self::emit`].
+    #[inline]
+    pub(super) fn push(&mut self, values: &[Value]) {
+        for &value in values {
+            let word = self.operand(value);
+            self.stack.push(word);
+        }
+    }
+
+    /// Writes an instruction that gives a `ty`, whose operands are the stack's and then `values`.
+    #[inline]
+    pub(super) fn emit(&mut self, op: Spirv, ty: Type, values: &[Value]) -> Id {
+        self.push(values);
+        let ty = self.ty(ty);
+        let id = self.builder.value(op, ty, &self.stack);
+        self.stack.clear();
+        id
+    }
+
+    /// As [`Self::emit`], for an instruction with no result.
+    pub(super) fn emit_statement(&mut self, op: Spirv, values: &[Value]) -> Id {
+        self.push(values);
+        self.builder.write(op, &self.stack);
+        self.stack.clear();
+        NO_ID
+    }
+
+    pub(super) fn emit_glsl(&mut self, op: Glsl, ty: Type, values: &[Value]) -> Id {
+        if self.glsl == NO_ID {
+            self.glsl = self.builder.import(clsl_spirv::grammar::ExtendedSet::Glsl.name());
+        }
+        self.stack.extend([self.glsl, op as u32]);
+        self.emit(Spirv::ExtInst, ty, values)
+    }
+}

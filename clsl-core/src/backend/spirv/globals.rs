@@ -1,0 +1,115 @@
+//! Declares global variables, with their locations, built-ins and bindings.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{self, Decoration, Op as Spirv};
+use clsl_types::Stage;
+
+use super::types::{Layout, storage_class};
+use super::{Limit, Writer};
+use crate::ir::{BuiltIn, Global, Interface, Role, Slot};
+use crate::types::{Interpolation, Sampling, Space, Type};
+
+impl Writer<'_> {
+    pub(super) fn declare_globals(&mut self, stage: Stage) {
+        self.limit(self.module.globals.len(), Limit::GLOBALS);
+        for (_, global) in self.module.globals.iter() {
+            let id = self.declare_global(global, stage);
+            self.name(id, Some(global.name));
+            self.globals.push(id);
+        }
+    }
+
+    pub(super) fn variable(&mut self, space: Space, ty: Type, initial: Option<Id>) -> Id {
+        let pointer = self.pointer(space, ty, Layout::of_variable(space));
+        let head = [pointer, self.builder.new_id(), storage_class(space) as u32];
+        self.builder.write_parts(Spirv::Variable, &head, initial.as_slice());
+        head[1]
+    }
+
+    fn declare_global(&mut self, global: &Global, stage: Stage) -> Id {
+        let initial = match global.role {
+            Role::Private(constant) => Some(self.constant(constant)),
+            Role::Workgroup => {
+                let ty = self.ty(global.ty);
+                Some(self.builder.null_constant(ty))
+            }
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Handle(..) => None,
+        };
+        let id = self.variable(global.space(), global.ty, initial);
+        match global.role {
+            Role::Input(interface) | Role::Output(interface) => {
+                self.decorate_interface(id, interface);
+                // Even a built-in: no integer may be interpolated.
+                if stage == Stage::Fragment
+                    && global.built_in().is_some()
+                    && global.ty == Type::UINT
+                    && global.space() == Space::Input
+                {
+                    self.decorate(id, Decoration::Flat, &[]);
+                }
+            }
+            Role::Uniform(binding) | Role::Storage(binding, _) | Role::Handle(binding, _) => {
+                self.decorate(id, Decoration::DescriptorSet, &[binding.group]);
+                self.decorate(id, Decoration::Binding, &[binding.number]);
+            }
+            Role::Workgroup | Role::Private(_) => {}
+        }
+        id
+    }
+
+    fn decorate_interface(&mut self, id: Id, interface: Interface) {
+        match interface.slot {
+            Slot::Location(location) => self.decorate(id, Decoration::Location, &[location]),
+            Slot::BuiltIn(built_in) => {
+                self.decorate(id, Decoration::BuiltIn, &[spirv_built_in(built_in) as u32]);
+                if let BuiltIn::TessellationLevelOuter | BuiltIn::TessellationLevelInner = built_in
+                {
+                    self.decorate(id, Decoration::Patch, &[]);
+                }
+                // It changes when the invocation is demoted.
+                if built_in == BuiltIn::HelperInvocation {
+                    self.decorate(id, Decoration::Volatile, &[]);
+                }
+            }
+        }
+        match interface.interpolation {
+            Interpolation::Smooth => {}
+            Interpolation::Linear => self.decorate(id, Decoration::NoPerspective, &[]),
+            Interpolation::Flat => self.decorate(id, Decoration::Flat, &[]),
+        }
+        match interface.sampling {
+            Sampling::Center => {}
+            Sampling::Centroid => self.decorate(id, Decoration::Centroid, &[]),
+            Sampling::Sample => self.decorate(id, Decoration::Sample, &[]),
+        }
+    }
+}
+
+fn spirv_built_in(built_in: BuiltIn) -> spirv::BuiltIn {
+    use spirv::BuiltIn as Spirv;
+    match built_in {
+        BuiltIn::Position => Spirv::Position,
+        BuiltIn::VertexIndex => Spirv::VertexIndex,
+        BuiltIn::InstanceIndex => Spirv::InstanceIndex,
+        BuiltIn::InvocationId => Spirv::InvocationId,
+        BuiltIn::PrimitiveId => Spirv::PrimitiveId,
+        BuiltIn::TessellationCoord => Spirv::TessCoord,
+        BuiltIn::TessellationLevelOuter => Spirv::TessLevelOuter,
+        BuiltIn::TessellationLevelInner => Spirv::TessLevelInner,
+        BuiltIn::FragmentCoord => Spirv::FragCoord,
+        BuiltIn::FrontFacing => Spirv::FrontFacing,
+        BuiltIn::HelperInvocation => Spirv::HelperInvocation,
+        BuiltIn::PointCoord => Spirv::PointCoord,
+        BuiltIn::SampleIndex => Spirv::SampleId,
+        BuiltIn::SamplePosition => Spirv::SamplePosition,
+        BuiltIn::GlobalInvocationId => Spirv::GlobalInvocationId,
+        BuiltIn::LocalInvocationId => Spirv::LocalInvocationId,
+        BuiltIn::WorkgroupId => Spirv::WorkgroupId,
+        BuiltIn::WorkgroupCount => Spirv::NumWorkgroups,
+        BuiltIn::LocalInvocationIndex => Spirv::LocalInvocationIndex,
+    }
+}

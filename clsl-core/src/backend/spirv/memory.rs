@@ -1,0 +1,180 @@
+//! Loads, stores, atomics and barriers, and the decorations that follow from how memory is used.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{Decoration, MemorySemantics, Op as Spirv, Scope};
+use clsl_types::Access;
+
+use super::types::Layout;
+use super::{NO_ID, Writer};
+use crate::ir::{Function, Module, Op, Role, Value, ValueKind};
+use crate::types::{Space, Type, TypeKind};
+
+/// What is done to a storage buffer or a storage image.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Use {
+    reads: bool,
+    writes: bool,
+}
+
+impl Use {
+    pub const READ: Self = Self { reads: true, writes: false };
+    pub const WRITE: Self = Self { reads: false, writes: true };
+}
+
+pub(super) struct Usage {
+    globals: Vec<Use>,
+    /// Of every function so far, in turn, so that a call passes them on to its arguments.
+    parameters: Vec<Use>,
+    /// By function.
+    first_parameters: Vec<usize>,
+    /// The kinds of memory that some barrier orders.
+    ordered: MemorySemantics,
+}
+
+impl Usage {
+    pub fn new(module: &Module) -> Self {
+        Self {
+            globals: vec![Use::default(); module.globals.len()],
+            parameters: Vec::new(),
+            first_parameters: Vec::with_capacity(module.functions.len()),
+            ordered: MemorySemantics::empty(),
+        }
+    }
+
+    pub fn enter(&mut self, function: &Function) {
+        self.first_parameters.push(self.parameters.len());
+        self.parameters.resize(self.parameters.len() + function.parameters.len(), Use::default());
+    }
+}
+
+pub(super) const BUFFERS: MemorySemantics = MemorySemantics::UNIFORM_MEMORY;
+pub(super) const IMAGES: MemorySemantics = MemorySemantics::IMAGE_MEMORY;
+pub(super) const SHARED: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
+
+impl Writer<'_> {
+    /// Notes a use of what `value` points into, or of the image that it is.
+    pub(super) fn note(&mut self, mut value: Value, done: Use) {
+        let function = self.function;
+        if let Some(index) = value.as_instruction()
+            && function.instructions[index].op == Op::Load
+        {
+            value = function.operands(&function.instructions[index])[0];
+        }
+        let Usage { globals, parameters, .. } = &mut self.usage;
+        let own_parameters = parameters.len() - function.parameters.len();
+        let known = match function.pointer_root(value).kind() {
+            ValueKind::Global(global) => &mut globals[global.index()],
+            ValueKind::Parameter(index) => &mut parameters[own_parameters + index],
+            _ => return,
+        };
+        known.reads |= done.reads;
+        known.writes |= done.writes;
+    }
+
+    pub(super) fn call(&mut self, ty: Type, operands: &[Value]) -> Id {
+        let first = self.usage.first_parameters[operands[0].index()];
+        for (index, &argument) in operands[1..].iter().enumerate() {
+            let done = self.usage.parameters[first + index];
+            if done.reads || done.writes {
+                self.note(argument, done);
+            }
+        }
+        self.emit(Spirv::FunctionCall, ty, operands)
+    }
+
+    /// The type of what `pointer` points to, if a buffer lays it out and so it is no value's type.
+    fn buffer_type(&mut self, pointer: Value, done: Use) -> Option<Id> {
+        let ty = self.type_of(pointer);
+        let space = ty.space()?;
+        if space == Space::Storage {
+            self.note(pointer, done);
+        }
+        let layout = Layout::of_variable(space);
+        if layout == Layout::Plain || ty.pointee().scalar().is_some() {
+            return None;
+        }
+        let is_whole = matches!(pointer.kind(), ValueKind::Global(_));
+        Some(self.laid_out(ty.pointee(), if is_whole { layout } else { layout.of_parts() }))
+    }
+
+    pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Id {
+        let stored = self.buffer_type(pointer, Use::READ);
+        let (ty, pointer) = (self.ty(ty), self.operand(pointer));
+        let loaded = self.builder.value(Spirv::Load, stored.unwrap_or(ty), &[pointer]);
+        stored.map_or(loaded, |_| self.builder.value(Spirv::CopyLogical, ty, &[loaded]))
+    }
+
+    pub(super) fn store(&mut self, pointer: Value, value: Value) -> Id {
+        let mut value = self.operand(value);
+        if let Some(stored) = self.buffer_type(pointer, Use::WRITE) {
+            value = self.builder.value(Spirv::CopyLogical, stored, &[value]);
+        }
+        let pointer = self.operand(pointer);
+        self.builder.write(Spirv::Store, &[pointer, value]);
+        NO_ID
+    }
+
+    pub(super) fn array_length(&mut self, buffer: Value) -> Id {
+        let members = self.module.types.members(self.type_of(buffer).pointee()).len();
+        self.emit(Spirv::ArrayLength, Type::UINT, &[buffer, Value::literal(members as u32 - 1)])
+    }
+
+    /// `values` are in SPIR-V's order.
+    pub(super) fn atomic(&mut self, op: Spirv, ty: Type, pointer: Value, values: &[Value]) -> Id {
+        self.note(pointer, Use::WRITE);
+        let is_shared = self.type_of(pointer).space() == Some(Space::Workgroup);
+        let scope = self.uint(if is_shared { Scope::Workgroup } else { Scope::Device } as u32);
+        let relaxed = self.uint(MemorySemantics::RELAXED.bits());
+        self.push(&[pointer]);
+        self.stack.extend([scope, relaxed]);
+        if op == Spirv::AtomicCompareExchange {
+            self.stack.push(relaxed);
+        }
+        self.emit(op, ty, values)
+    }
+
+    pub(super) fn memory_barrier(&mut self, scope: Scope, memory: MemorySemantics) -> Id {
+        self.push_ordering(scope, memory);
+        self.emit_statement(Spirv::MemoryBarrier, &[])
+    }
+
+    pub(super) fn control_barrier(&mut self) -> Id {
+        let waiting = self.uint(Scope::Workgroup as u32);
+        self.stack.push(waiting);
+        self.push_ordering(Scope::Workgroup, BUFFERS | SHARED);
+        self.emit_statement(Spirv::ControlBarrier, &[])
+    }
+
+    fn push_ordering(&mut self, scope: Scope, memory: MemorySemantics) {
+        self.usage.ordered |= memory;
+        let semantics = memory | MemorySemantics::ACQUIRE_RELEASE;
+        let operands = [self.uint(scope as u32), self.uint(semantics.bits())];
+        self.stack.extend(operands);
+    }
+
+    /// Decorates storage buffers and images by their use, and says whether any is written.
+    pub(super) fn decorate_usage(&mut self) -> bool {
+        let mut is_any_written = false;
+        for (index, global) in self.module.globals.iter() {
+            let (access, memory) = match (global.role, global.ty.kind()) {
+                (Role::Storage(_, access), _) => (access, BUFFERS),
+                (Role::Handle(_, access), TypeKind::Image(_)) => (access, IMAGES),
+                _ => continue,
+            };
+            let (id, done) = (self.globals[index.index()], self.usage.globals[index.index()]);
+            is_any_written |= done.writes;
+            // By use and not by access: a graphics stage needs a feature for any other variable.
+            if !done.writes {
+                self.decorate(id, Decoration::NonWritable, &[]);
+            }
+            if access == Access::Write {
+                self.decorate(id, Decoration::NonReadable, &[]);
+            }
+            // A barrier shows one invocation's writes to another only in coherent memory.
+            if done.reads && done.writes && self.usage.ordered.contains(memory) {
+                self.decorate(id, Decoration::Coherent, &[]);
+            }
+        }
+        is_any_written
+    }
+}

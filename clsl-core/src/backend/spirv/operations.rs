@@ -1,0 +1,338 @@
+//! Chooses the SPIR-V for each operation, by the type of its first operand.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{GlslStd450Op as Glsl, ImageOperands as Mask, Op as Spirv, Scope};
+
+use super::memory::{BUFFERS, IMAGES, SHARED, Use};
+use super::{Limit, NO_ID, Writer};
+use crate::ir::{Instruction, Op, Value};
+use crate::types::{Scalar, Type};
+
+/// How an operation is written.
+enum Code {
+    /// As one instruction with the same operands, like the next two.
+    Core(Spirv),
+    Extended(Glsl),
+    Statement(Spirv),
+    /// As a read through a sampler, with this many operands before its image operands.
+    Sampled(Spirv, usize, Mask),
+    /// As an instruction that takes an image with no sampler, likewise.
+    Unsampled(Spirv, usize, Mask),
+    Atomic(Spirv),
+    /// It is written already, and has this result.
+    Done(Id),
+}
+
+/// The choice for floats, for `:int`s, or for the rest.
+fn choose<T>(scalar: Option<Scalar>, float: T, int: T, unsigned: T) -> T {
+    match scalar {
+        Some(Scalar::Float | Scalar::Double) => float,
+        Some(Scalar::Int) => int,
+        _ => unsigned,
+    }
+}
+
+impl Writer<'_> {
+    /// Writes the instruction at `index`, and returns its result, if it has one yet.
+    pub(super) fn instruction(&mut self, index: usize, instruction: &Instruction) -> Id {
+        let (ty, operands) = (instruction.ty, self.function.operands(instruction));
+        match self.select(index, instruction, operands) {
+            Code::Core(op) => self.emit(op, ty, operands),
+            Code::Extended(op) => self.emit_glsl(op, ty, operands),
+            Code::Statement(op) => self.emit_statement(op, operands),
+            Code::Sampled(op, fixed, mask) => {
+                self.push_texel_operands(operands, fixed, mask);
+                self.emit(op, ty, &[])
+            }
+            Code::Unsampled(op, fixed, mask) => {
+                self.push_image(operands[0]);
+                self.push_texel_operands(&operands[1..], fixed - 1, mask);
+                if ty == Type::VOID { self.emit_statement(op, &[]) } else { self.emit(op, ty, &[]) }
+            }
+            Code::Atomic(op) => self.atomic(op, ty, operands[0], &operands[1..]),
+            Code::Done(id) => id,
+        }
+    }
+
+    #[inline]
+    fn select(&mut self, index: usize, instruction: &Instruction, operands: &[Value]) -> Code {
+        use Code::{Atomic, Core, Done, Extended, Sampled, Statement, Unsampled};
+        let ty = instruction.ty;
+        let scalar = operands.first().and_then(|&first| self.type_of(first).pointee().scalar());
+        let core = |float, int, unsigned| Core(choose(scalar, float, int, unsigned));
+        let extended = |float, int, unsigned| Extended(choose(scalar, float, int, unsigned));
+        let (is_int, is_bool) = (scalar == Some(Scalar::Int), scalar == Some(Scalar::Bool));
+        match instruction.op {
+            Op::Nop => Done(NO_ID),
+
+            Op::Add => core(Spirv::FAdd, Spirv::IAdd, Spirv::IAdd),
+            Op::Subtract => core(Spirv::FSub, Spirv::ISub, Spirv::ISub),
+            Op::Multiply => core(Spirv::FMul, Spirv::IMul, Spirv::IMul),
+            Op::Divide => core(Spirv::FDiv, Spirv::SDiv, Spirv::UDiv),
+            Op::Mod if is_int => Done(self.signed_mod(ty, operands[0], operands[1])),
+            Op::Rem if is_int => Done(self.signed_rem(ty, operands[0], operands[1])),
+            Op::Mod => core(Spirv::FMod, Spirv::UMod, Spirv::UMod),
+            Op::Rem => core(Spirv::FRem, Spirv::UMod, Spirv::UMod),
+            Op::Negate => core(Spirv::FNegate, Spirv::SNegate, Spirv::SNegate),
+            Op::Abs => extended(Glsl::FAbs, Glsl::SAbs, Glsl::SAbs),
+            Op::Sign => extended(Glsl::FSign, Glsl::SSign, Glsl::SSign),
+            Op::Min => extended(Glsl::FMin, Glsl::SMin, Glsl::UMin),
+            Op::Max => extended(Glsl::FMax, Glsl::SMax, Glsl::UMax),
+            Op::Clamp => extended(Glsl::FClamp, Glsl::SClamp, Glsl::UClamp),
+
+            Op::VectorTimesScalar => Core(Spirv::VectorTimesScalar),
+            Op::MatrixTimesScalar => Core(Spirv::MatrixTimesScalar),
+            Op::MatrixTimesVector => Core(Spirv::MatrixTimesVector),
+            Op::VectorTimesMatrix => Core(Spirv::VectorTimesMatrix),
+            Op::MatrixTimesMatrix => Core(Spirv::MatrixTimesMatrix),
+            Op::OuterProduct => Core(Spirv::OuterProduct),
+            Op::Transpose => Core(Spirv::Transpose),
+            Op::Dot => Core(Spirv::Dot),
+            Op::Determinant => Extended(Glsl::Determinant),
+            Op::Inverse => Extended(Glsl::MatrixInverse),
+
+            Op::Floor => Extended(Glsl::Floor),
+            Op::Ceiling => Extended(Glsl::Ceil),
+            Op::Truncate => Extended(Glsl::Trunc),
+            Op::Round => Extended(Glsl::RoundEven),
+            Op::Sqrt => Extended(Glsl::Sqrt),
+            Op::InverseSqrt => Extended(Glsl::InverseSqrt),
+            Op::Exp => Extended(Glsl::Exp),
+            Op::Exp2 => Extended(Glsl::Exp2),
+            Op::Log => Extended(Glsl::Log),
+            Op::Log2 => Extended(Glsl::Log2),
+            Op::Sin => Extended(Glsl::Sin),
+            Op::Cos => Extended(Glsl::Cos),
+            Op::Tan => Extended(Glsl::Tan),
+            Op::Asin => Extended(Glsl::Asin),
+            Op::Acos => Extended(Glsl::Acos),
+            Op::Atan => Extended(Glsl::Atan),
+            Op::Sinh => Extended(Glsl::Sinh),
+            Op::Cosh => Extended(Glsl::Cosh),
+            Op::Tanh => Extended(Glsl::Tanh),
+            Op::Asinh => Extended(Glsl::Asinh),
+            Op::Acosh => Extended(Glsl::Acosh),
+            Op::Atanh => Extended(Glsl::Atanh),
+            Op::Power => Extended(Glsl::Pow),
+            Op::Atan2 => Extended(Glsl::Atan2),
+            Op::Fma => Extended(Glsl::Fma),
+            Op::Mix => Extended(Glsl::FMix),
+            Op::Smoothstep => Extended(Glsl::SmoothStep),
+            Op::Norm => Extended(Glsl::Length),
+            Op::Distance => Extended(Glsl::Distance),
+            Op::Normalize => Extended(Glsl::Normalize),
+            Op::Reflect => Extended(Glsl::Reflect),
+            Op::FaceForward => Extended(Glsl::FaceForward),
+            Op::Cross => Extended(Glsl::Cross),
+            Op::Refract => Extended(Glsl::Refract),
+
+            Op::Equal if is_bool => Core(Spirv::LogicalEqual),
+            Op::NotEqual if is_bool => Core(Spirv::LogicalNotEqual),
+            Op::Equal => core(Spirv::FOrdEqual, Spirv::IEqual, Spirv::IEqual),
+            Op::NotEqual => core(Spirv::FUnordNotEqual, Spirv::INotEqual, Spirv::INotEqual),
+            Op::Less => core(Spirv::FOrdLessThan, Spirv::SLessThan, Spirv::ULessThan),
+            Op::LessEqual => {
+                core(Spirv::FOrdLessThanEqual, Spirv::SLessThanEqual, Spirv::ULessThanEqual)
+            }
+            Op::Greater => core(Spirv::FOrdGreaterThan, Spirv::SGreaterThan, Spirv::UGreaterThan),
+            Op::GreaterEqual => core(
+                Spirv::FOrdGreaterThanEqual,
+                Spirv::SGreaterThanEqual,
+                Spirv::UGreaterThanEqual,
+            ),
+            Op::All => Core(Spirv::All),
+            Op::Any => Core(Spirv::Any),
+            Op::And => Core(Spirv::LogicalAnd),
+            Op::Or => Core(Spirv::LogicalOr),
+            Op::Not => Core(Spirv::LogicalNot),
+            Op::Select => Core(Spirv::Select),
+
+            Op::LogAnd => Core(Spirv::BitwiseAnd),
+            Op::LogIor => Core(Spirv::BitwiseOr),
+            Op::LogXor => Core(Spirv::BitwiseXor),
+            Op::LogNot => Core(Spirv::Not),
+            Op::ShiftLeft => Core(Spirv::ShiftLeftLogical),
+            Op::ShiftRight if is_int => Core(Spirv::ShiftRightArithmetic),
+            Op::ShiftRight => Core(Spirv::ShiftRightLogical),
+            Op::BitCount => Core(Spirv::BitCount),
+            Op::FindMsb => Extended(if is_int { Glsl::FindSMsb } else { Glsl::FindUMsb }),
+            Op::FindLsb => Extended(Glsl::FindILsb),
+            Op::BitReverse => Core(Spirv::BitReverse),
+            Op::AddCarry => Core(Spirv::IAddCarry),
+            Op::SubtractBorrow => Core(Spirv::ISubBorrow),
+            Op::MultiplyExtended if is_int => Core(Spirv::SMulExtended),
+            Op::MultiplyExtended => Core(Spirv::UMulExtended),
+            Op::Frexp => Extended(Glsl::FrexpStruct),
+            Op::IsNan => Core(Spirv::IsNan),
+            Op::IsInf => Core(Spirv::IsInf),
+
+            Op::PackUnorm4x8 => Extended(Glsl::PackUnorm4x8),
+            Op::PackSnorm4x8 => Extended(Glsl::PackSnorm4x8),
+            Op::PackUnorm2x16 => Extended(Glsl::PackUnorm2x16),
+            Op::PackSnorm2x16 => Extended(Glsl::PackSnorm2x16),
+            Op::PackHalf2x16 => Extended(Glsl::PackHalf2x16),
+            Op::UnpackUnorm4x8 => Extended(Glsl::UnpackUnorm4x8),
+            Op::UnpackSnorm4x8 => Extended(Glsl::UnpackSnorm4x8),
+            Op::UnpackUnorm2x16 => Extended(Glsl::UnpackUnorm2x16),
+            Op::UnpackSnorm2x16 => Extended(Glsl::UnpackSnorm2x16),
+            Op::UnpackHalf2x16 => Extended(Glsl::UnpackHalf2x16),
+
+            Op::Construct => self.limited(Spirv::CompositeConstruct, operands, Limit::PARTS),
+            Op::Splat => Done(self.emit(
+                Spirv::CompositeConstruct,
+                ty,
+                &[operands[0]; 4][..ty.rows() as usize],
+            )),
+            Op::Extract => self.limited(Spirv::CompositeExtract, &operands[1..], Limit::INDEXES),
+            Op::Insert => {
+                self.limit(operands.len() - 2, Limit::INDEXES);
+                self.push(&[operands[1], operands[0]]);
+                Done(self.emit(Spirv::CompositeInsert, ty, &operands[2..]))
+            }
+            Op::Swizzle => {
+                // A shuffle takes two vectors.
+                self.push(&operands[..1]);
+                Core(Spirv::VectorShuffle)
+            }
+            Op::ExtractDynamic => Core(Spirv::VectorExtractDynamic),
+            Op::InsertDynamic => Core(Spirv::VectorInsertDynamic),
+            Op::Convert => choose(
+                ty.scalar(),
+                core(Spirv::FConvert, Spirv::ConvertSToF, Spirv::ConvertUToF),
+                Core(Spirv::ConvertFToS),
+                Core(Spirv::ConvertFToU),
+            ),
+            Op::Bitcast => Core(Spirv::Bitcast),
+
+            Op::Access => self.limited(Spirv::AccessChain, &operands[1..], Limit::INDEXES),
+            Op::ArrayLength => Done(self.array_length(operands[0])),
+            Op::Load => Done(self.load(ty, operands[0])),
+            Op::Store => Done(self.store(operands[0], operands[1])),
+            Op::Call => Done(self.call(ty, operands)),
+
+            Op::TextureSize if operands.len() == 2 => {
+                Unsampled(Spirv::ImageQuerySizeLod, 2, Mask::NONE)
+            }
+            Op::TextureSize | Op::ImageSize => Unsampled(Spirv::ImageQuerySize, 1, Mask::NONE),
+            Op::TextureLevels => Unsampled(Spirv::ImageQueryLevels, 1, Mask::NONE),
+            Op::TextureSamples | Op::ImageSamples => {
+                Unsampled(Spirv::ImageQuerySamples, 1, Mask::NONE)
+            }
+            Op::TextureQueryLod => Core(Spirv::ImageQueryLod),
+            Op::Sample => Sampled(Spirv::ImageSampleImplicitLod, 2, Mask::NONE),
+            Op::SampleBias => Sampled(Spirv::ImageSampleImplicitLod, 2, Mask::BIAS),
+            Op::SampleLevel => Sampled(Spirv::ImageSampleExplicitLod, 2, Mask::LOD),
+            Op::SampleGrad => Sampled(Spirv::ImageSampleExplicitLod, 2, Mask::GRAD),
+            Op::SampleCompare => Sampled(Spirv::ImageSampleDrefImplicitLod, 3, Mask::NONE),
+            Op::SampleCompareBias => Sampled(Spirv::ImageSampleDrefImplicitLod, 3, Mask::BIAS),
+            Op::SampleCompareLevel => Sampled(Spirv::ImageSampleDrefExplicitLod, 3, Mask::LOD),
+            Op::SampleCompareGrad => Sampled(Spirv::ImageSampleDrefExplicitLod, 3, Mask::GRAD),
+            Op::Gather => Sampled(Spirv::ImageGather, 3, Mask::NONE),
+            Op::GatherCompare => Sampled(Spirv::ImageDrefGather, 3, Mask::NONE),
+            Op::Fetch => Unsampled(Spirv::ImageFetch, 2, Mask::LOD),
+            Op::FetchSample => Unsampled(Spirv::ImageFetch, 2, Mask::SAMPLE),
+            Op::FetchBuffer => Unsampled(Spirv::ImageFetch, 2, Mask::NONE),
+            Op::ImageLoad => {
+                self.note(operands[0], Use::READ);
+                Unsampled(Spirv::ImageRead, 2, Mask::SAMPLE)
+            }
+            Op::ImageStore => {
+                self.note(operands[0], Use::WRITE);
+                Unsampled(Spirv::ImageWrite, 3, Mask::SAMPLE)
+            }
+
+            Op::Dfdx => Core(Spirv::DPdx),
+            Op::Dfdy => Core(Spirv::DPdy),
+            Op::Fwidth => Core(Spirv::Fwidth),
+            Op::DfdxFine => Core(Spirv::DPdxFine),
+            Op::DfdyFine => Core(Spirv::DPdyFine),
+            Op::FwidthFine => Core(Spirv::FwidthFine),
+            Op::DfdxCoarse => Core(Spirv::DPdxCoarse),
+            Op::DfdyCoarse => Core(Spirv::DPdyCoarse),
+            Op::FwidthCoarse => Core(Spirv::FwidthCoarse),
+            Op::InterpolateAtCentroid => Extended(Glsl::InterpolateAtCentroid),
+            Op::InterpolateAtSample => Extended(Glsl::InterpolateAtSample),
+            Op::InterpolateAtOffset => Extended(Glsl::InterpolateAtOffset),
+
+            Op::AtomicAdd => Atomic(Spirv::AtomicIAdd),
+            Op::AtomicSubtract => Atomic(Spirv::AtomicISub),
+            Op::AtomicMin => Atomic(if is_int { Spirv::AtomicSMin } else { Spirv::AtomicUMin }),
+            Op::AtomicMax => Atomic(if is_int { Spirv::AtomicSMax } else { Spirv::AtomicUMax }),
+            Op::AtomicAnd => Atomic(Spirv::AtomicAnd),
+            Op::AtomicOr => Atomic(Spirv::AtomicOr),
+            Op::AtomicXor => Atomic(Spirv::AtomicXor),
+            Op::AtomicExchange => Atomic(Spirv::AtomicExchange),
+            Op::AtomicCompareExchange => {
+                let (expected, new) = (operands[1], operands[2]);
+                Done(self.atomic(Spirv::AtomicCompareExchange, ty, operands[0], &[new, expected]))
+            }
+            Op::MemoryBarrier => {
+                Done(self.memory_barrier(Scope::Device, BUFFERS | IMAGES | SHARED))
+            }
+            Op::MemoryBarrierBuffer => Done(self.memory_barrier(Scope::Device, BUFFERS)),
+            Op::MemoryBarrierImage => Done(self.memory_barrier(Scope::Device, IMAGES)),
+            Op::MemoryBarrierShared => Done(self.memory_barrier(Scope::Workgroup, SHARED)),
+            Op::GroupMemoryBarrier => {
+                Done(self.memory_barrier(Scope::Workgroup, BUFFERS | IMAGES | SHARED))
+            }
+            Op::Barrier => Done(self.control_barrier()),
+            Op::Discard => Statement(Spirv::DemoteToHelperInvocation),
+            Op::EmitVertex => Statement(Spirv::EmitVertex),
+            Op::EndPrimitive => Statement(Spirv::EndPrimitive),
+
+            Op::If => self.control(|writer| writer.open_if(index, operands[0])),
+            Op::Loop => self.control(|writer| writer.open_loop(index)),
+            Op::Switch => self.control(|writer| writer.open_switch(index, operands)),
+            Op::Exit | Op::ExitLoop | Op::Continue | Op::NextIteration => {
+                self.control(|writer| writer.branch(instruction))
+            }
+            Op::BreakIf => self.control(|writer| writer.break_if(instruction, operands[0])),
+            Op::Return => self.control(|writer| writer.return_from_function(operands)),
+            Op::Unreachable => self.control(|writer| writer.stop(Spirv::Unreachable, &[])),
+        }
+    }
+
+    /// A construct gets its result at its merge, not here.
+    fn control(&mut self, write: impl FnOnce(&mut Self)) -> Code {
+        write(self);
+        Code::Done(NO_ID)
+    }
+
+    fn limited(&mut self, op: Spirv, counted: &[Value], limit: Limit) -> Code {
+        self.limit(counted.len(), limit);
+        Code::Core(op)
+    }
+
+    /// Vulkan leaves `OpSRem` and `OpSMod` undefined for negative operands, but not `OpSDiv`.
+    fn signed_rem(&mut self, ty: Type, dividend: Value, divisor: Value) -> Id {
+        let (ty, dividend, divisor) = (self.ty(ty), self.operand(dividend), self.operand(divisor));
+        let quotient = self.builder.value(Spirv::SDiv, ty, &[dividend, divisor]);
+        let product = self.builder.value(Spirv::IMul, ty, &[quotient, divisor]);
+        self.builder.value(Spirv::ISub, ty, &[dividend, product])
+    }
+
+    fn signed_mod(&mut self, ty: Type, dividend: Value, divisor: Value) -> Id {
+        let known = divisor.as_constant().and_then(|divisor| self.module.constants.bits(divisor));
+        let positive = known.map(|bits| bits as u32).filter(|&bits| bits as i32 > 0);
+        if let Some(power) = positive.filter(|bits| bits.is_power_of_two()) {
+            let mask = self.splat_constant(ty, power - 1);
+            self.stack.push(mask);
+            return self.emit(Spirv::BitwiseAnd, ty, &[dividend]);
+        }
+        // The divisor is added to a remainder of the other sign.
+        let remainder = self.signed_rem(ty, dividend, divisor);
+        let (zero, divisor) = (self.splat_constant(ty, 0), self.operand(divisor));
+        let (ints, bools) = (self.ty(ty), self.ty(ty.with_scalar(Scalar::Bool)));
+        let mut write = |op, ty, operands: &[u32]| self.builder.value(op, ty, operands);
+        let needs_divisor = if positive.is_some() {
+            write(Spirv::SLessThan, bools, &[remainder, zero])
+        } else {
+            let signs = write(Spirv::BitwiseXor, ints, &[remainder, divisor]);
+            let signs_differ = write(Spirv::SLessThan, bools, &[signs, zero]);
+            let is_inexact = write(Spirv::INotEqual, bools, &[remainder, zero]);
+            write(Spirv::LogicalAnd, bools, &[signs_differ, is_inexact])
+        };
+        let sum = write(Spirv::IAdd, ints, &[remainder, divisor]);
+        write(Spirv::Select, ints, &[needs_divisor, sum, remainder])
+    }
+}
