@@ -16,7 +16,7 @@ impl Layout {
     pub(crate) const BOTH: [Self; 2] = [Self::Std140, Self::Std430];
 }
 
-/// The room that a type takes. The compiler refuses a type past 2 GiB, so nothing overflows.
+/// The room that a type takes. Sizes saturate: an array that fits by std430 may not by std140.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
     pub size: u32,
@@ -27,24 +27,23 @@ impl Extent {
     pub const EMPTY: Self = Self { size: 0, alignment: 1 };
 
     /// A scalar counts as a vector of one.
-    pub fn vector(scalar: Scalar, count: u32, layout: Layout) -> Self {
-        let width = match scalar {
-            Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float => 4,
-            Scalar::Double => 8,
-            Scalar::FloatPair => {
-                let half = Self::vector(Scalar::Float, count, layout);
-                let mut pair = half;
-                pair.append(half);
-                return pair.as_element(layout);
-            }
-        };
+    fn vector(scalar: Scalar, count: u32) -> Self {
+        let width = if scalar == Scalar::Double { 8 } else { 4 };
         Self { size: width * count, alignment: width * count.next_power_of_two() }
+    }
+
+    /// A matrix's column, with its padding.
+    pub fn column(scalar: Scalar, rows: u32, layout: Layout) -> Self {
+        Self::vector(scalar, rows).as_element(layout)
     }
 
     /// Grows a struct by a slot, and gives the slot's offset.
     pub fn append(&mut self, slot: Self) -> u32 {
-        let offset = self.size.next_multiple_of(slot.alignment);
-        *self = Self { size: offset + slot.size, alignment: self.alignment.max(slot.alignment) };
+        let offset = self.aligned_size(slot.alignment);
+        *self = Self {
+            size: offset.saturating_add(slot.size),
+            alignment: self.alignment.max(slot.alignment),
+        };
         offset
     }
 
@@ -54,7 +53,11 @@ impl Extent {
             Layout::Std140 => self.alignment.max(16),
             Layout::Std430 => self.alignment,
         };
-        Self { size: self.size.next_multiple_of(alignment), alignment }
+        Self { size: self.aligned_size(alignment), alignment }
+    }
+
+    fn aligned_size(self, alignment: u32) -> u32 {
+        self.size.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
     }
 }
 
@@ -62,16 +65,20 @@ impl TypeTable {
     pub(crate) fn extent(&self, ty: TypeRef, layout: Layout) -> Extent {
         let rules = layout as usize;
         match ty {
-            TypeRef::Scalar(scalar) => Extent::vector(scalar, 1, layout),
-            TypeRef::Vector(scalar, count) => Extent::vector(scalar, count, layout),
-            TypeRef::Complex(scalar) => Extent::vector(scalar, 2, layout),
+            TypeRef::Scalar(Scalar::FloatPair) => Extent::vector(Scalar::Float, 2),
+            TypeRef::Vector(Scalar::FloatPair, count) => {
+                self.extent(TypeRef::Matrix(Scalar::Float, 2, count), layout)
+            }
+            TypeRef::Scalar(scalar) => Extent::vector(scalar, 1),
+            TypeRef::Vector(scalar, count) => Extent::vector(scalar, count),
+            TypeRef::Complex(scalar) => Extent::vector(scalar, 2),
             TypeRef::Matrix(scalar, columns, rows) => {
-                let column = Extent::vector(scalar, rows, layout).as_element(layout);
+                let column = Extent::column(scalar, rows, layout);
                 Extent { size: column.size * columns, ..column }
             }
             TypeRef::Array(index) => {
                 let array = &self.arrays[index as usize];
-                let size = array.stride[rules] * array.length.unwrap_or(0);
+                let size = array.stride[rules].saturating_mul(array.length.unwrap_or(0));
                 Extent { size, alignment: array.alignment[rules] }
             }
             TypeRef::Struct(index) => {

@@ -15,8 +15,8 @@ keywords! {
         Uint = "uint",
         Float = "float",
         Double = "double",
-        /// A float and the float nearest what it misses. One, or a vector of them, is laid out as
-        /// a struct of the high parts and the low parts.
+        /// A float and the float nearest what it misses. One is laid out as a `:vec2`, and a vector
+        /// of them as a matrix of two columns: the high parts, then the low.
         FloatPair = "dfloat",
     }
 }
@@ -109,14 +109,16 @@ impl<'a> Type<'a> {
         self.table.extent(self.reference, layout).alignment
     }
 
-    /// The bytes from one element of an array, or one column of a matrix, to the next.
+    /// The bytes from one element of an array, or one column of a matrix, to the next; or from the
+    /// high parts of a vector of float pairs to the low.
     pub fn stride(self, layout: Layout) -> Option<u32> {
         match self.reference {
             TypeRef::Array(index) => {
                 Some(self.table.arrays[index as usize].stride[layout as usize])
             }
-            TypeRef::Matrix(scalar, _, rows) => {
-                Some(Extent::vector(scalar, rows, layout).as_element(layout).size)
+            TypeRef::Matrix(scalar, _, rows)
+            | TypeRef::Vector(scalar @ Scalar::FloatPair, rows) => {
+                Some(Extent::column(scalar, rows, layout).size)
             }
             _ => None,
         }
