@@ -99,6 +99,8 @@ fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
         (Scalar::Bool, Op::And) => Some(a & b),
         (Scalar::Bool, Op::Or) => Some(a | b),
         (Scalar::Bool, Op::Not) => Some(a ^ 1),
+        // The language looks for this instruction, to refuse it as a shift's count.
+        (Scalar::Uint, Op::Negate) => None,
         (Scalar::Int, _) => integer(op, to, (a as i32).into(), (b as i32).into()),
         (Scalar::Uint, _) => integer(op, to, a as i64, b as i64),
         (Scalar::Float, Op::Negate) => Some(a ^ 1 << 31),
@@ -106,6 +108,10 @@ fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
         (Scalar::Float, Op::Convert) if to == Scalar::Double => {
             let value = f32::from_bits(a as u32);
             (!value.is_nan()).then(|| f64::from(value).to_bits())
+        }
+        (Scalar::Double, Op::Convert) if to == Scalar::Float => {
+            let value = f64::from_bits(a) as f32;
+            (!value.is_nan()).then(|| value.to_bits().into())
         }
         _ => None,
     }

@@ -1,0 +1,145 @@
+//! Arithmetic and comparison, with Lisp's contagion.
+
+use std::cmp::Ordering;
+
+use super::{ArithmeticError, Computed, Number, Ratio, Real};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+/// Both numbers as the wider of their kinds.
+pub(super) fn contagion(a: Real, b: Real) -> (Real, Real) {
+    match (a, b) {
+        (Real::Rational(_), Real::Rational(_)) => (a, b),
+        (Real::Double(_), _) | (_, Real::Double(_)) => {
+            (Real::Double(a.to_f64()), Real::Double(b.to_f64()))
+        }
+        _ => (Real::Single(a.to_f32()), Real::Single(b.to_f32())),
+    }
+}
+
+impl Real {
+    pub fn apply(self, operator: Operator, other: Self) -> Computed<Self> {
+        if operator == Operator::Divide && other.is_zero() {
+            return Err(ArithmeticError::DivisionByZero);
+        }
+        let (a, b) = contagion(self, other);
+        if let (Self::Rational(a), Self::Rational(b)) = (a, b) {
+            return Ok(Self::Rational(match operator {
+                Operator::Add => a.plus(b)?,
+                Operator::Subtract => a.plus(b.negated())?,
+                Operator::Multiply => a.times(b)?,
+                Operator::Divide => a.times(b.reciprocal()?)?,
+            }));
+        }
+        // A double has over twice a single's digits, so rounding twice changes none of these.
+        let (x, y) = (a.to_f64(), b.to_f64());
+        let result = match operator {
+            Operator::Add => x + y,
+            Operator::Subtract => x - y,
+            Operator::Multiply => x * y,
+            Operator::Divide => x / y,
+        };
+        Self::float_like(result, &[a])
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Rational(ratio) => Self::Rational(ratio.negated()),
+            Self::Single(value) => Self::Single(-value),
+            Self::Double(value) => Self::Double(-value),
+        }
+    }
+
+    pub fn abs(self) -> Self {
+        if self.to_f64().is_sign_negative() { self.negated() } else { self }
+    }
+
+    pub fn signum(self) -> Computed<Self> {
+        if self.is_zero() { Ok(self) } else { self.apply(Operator::Divide, self.abs()) }
+    }
+
+    /// Lisp's `rational`.
+    pub fn to_ratio(self) -> Computed<Ratio> {
+        match self {
+            Self::Rational(ratio) => Ok(ratio),
+            Self::Single(_) | Self::Double(_) => Ratio::of_float(self.to_f64()),
+        }
+    }
+
+    /// Exact, as Lisp compares a float with a rational.
+    pub fn compare(self, other: Self) -> Ordering {
+        match (self.to_ratio(), other.to_ratio()) {
+            (Ok(a), Ok(b)) => a.compare(b),
+            _ => self.to_f64().partial_cmp(&other.to_f64()).unwrap_or(Ordering::Equal),
+        }
+    }
+}
+
+impl Number {
+    pub fn apply(self, operator: Operator, other: Self) -> Computed<Self> {
+        use Operator::{Add, Divide, Multiply, Subtract};
+        let ((a, b), (c, d)) = (self.parts(), other.parts());
+        let (real, imaginary) = match (self, operator, other) {
+            (Self::Real(_), _, Self::Real(_)) => return a.apply(operator, c).map(Self::Real),
+            (_, Add | Subtract, _) => (a.apply(operator, c)?, b.apply(operator, d)?),
+            (_, _, Self::Real(_)) => (a.apply(operator, c)?, b.apply(operator, c)?),
+            (_, Multiply, _) => (
+                a.apply(Multiply, c)?.apply(Subtract, b.apply(Multiply, d)?)?,
+                a.apply(Multiply, d)?.apply(Add, b.apply(Multiply, c)?)?,
+            ),
+            (_, Divide, _) => {
+                let norm = c.apply(Multiply, c)?.apply(Add, d.apply(Multiply, d)?)?;
+                return self
+                    .apply(Multiply, Self::Complex(c, d.negated()))?
+                    .apply(Divide, norm.into());
+            }
+        };
+        Ok(Self::complex(real, imaginary))
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Real(real) => Self::Real(real.negated()),
+            Self::Complex(real, imaginary) => Self::Complex(real.negated(), imaginary.negated()),
+        }
+    }
+
+    /// Lisp's `=`.
+    pub fn equals(self, other: Self) -> bool {
+        let ((a, b), (c, d)) = (self.parts(), other.parts());
+        a.compare(c).is_eq() && b.compare(d).is_eq()
+    }
+
+    /// Lisp's `expt`, where the power is an integer or the result is real.
+    pub fn expt(self, power: Self) -> Computed<Self> {
+        let rational = matches!(self.parts().0, Real::Rational(_));
+        let exponent = match power.as_integer() {
+            Some(exponent) if rational || self.real().is_err() => exponent,
+            _ => {
+                let (base, power) = contagion(self.real()?, power.real()?);
+                if base.is_zero() && power.to_f64() < 0.0 {
+                    return Err(ArithmeticError::DivisionByZero);
+                }
+                let result = libm::pow(base.to_f64(), power.to_f64());
+                return Real::float_like(result, &[base]).map(Self::Real);
+            }
+        };
+        let (mut result, mut square, mut left) = (Self::integer(1), self, exponent.unsigned_abs());
+        while left != 0 {
+            if left & 1 == 1 {
+                result = result.apply(Operator::Multiply, square)?;
+            }
+            left >>= 1;
+            if left != 0 {
+                square = square.apply(Operator::Multiply, square)?;
+            }
+        }
+        if exponent < 0 { Self::integer(1).apply(Operator::Divide, result) } else { Ok(result) }
+    }
+}

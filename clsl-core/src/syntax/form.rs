@@ -1,0 +1,204 @@
+//! Forms: Lisp data, each with its place in the source.
+
+use crate::base::{Arena, Id, Span, Symbol, known};
+use crate::number::{Number, Real};
+
+pub(crate) type Form = Id<Node>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub datum: Datum,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Datum {
+    Symbol(Symbol),
+    Number(Literal),
+    String(Id<Box<str>>),
+    Character(char),
+    /// Never empty: `()` is the symbol `nil`.
+    List(List),
+    /// A list whose last item stands after a dot.
+    Dotted(List),
+    Vector(List),
+}
+
+/// A [`Number`] in eight bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Literal {
+    Integer(i32),
+    Single(f32),
+    Other(Id<Number>),
+}
+
+/// Forms that lie side by side. It borrows nothing, so forms may be added while it is walked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct List {
+    start: u32,
+    end: u32,
+}
+
+impl List {
+    /// The list of one form.
+    pub fn of(form: Form) -> Self {
+        Self { start: form.index() as u32, end: form.index() as u32 + 1 }
+    }
+
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    pub fn get(self, index: usize) -> Option<Form> {
+        (index < self.len()).then(|| Id::new(self.start as usize + index))
+    }
+
+    /// All but the first `count` forms.
+    pub fn skip(self, count: usize) -> Self {
+        Self { start: self.start + count.min(self.len()) as u32, ..self }
+    }
+
+    pub fn take(self, count: usize) -> Self {
+        Self { end: self.start + count.min(self.len()) as u32, ..self }
+    }
+
+    pub fn split_first(self) -> Option<(Form, Self)> {
+        Some((self.get(0)?, self.skip(1)))
+    }
+
+    pub fn split_last(self) -> Option<(Self, Form)> {
+        let last = self.len().checked_sub(1)?;
+        Some((self.take(last), self.get(last)?))
+    }
+
+    /// The first `N` forms and the rest, if there are that many.
+    pub fn split<const N: usize>(self) -> Option<([Form; N], Self)> {
+        let first = |index| Id::new(self.start as usize + index);
+        (self.len() >= N).then(|| (std::array::from_fn(first), self.skip(N)))
+    }
+
+    /// The forms, if there are just `N`.
+    pub fn exactly<const N: usize>(self) -> Option<[Form; N]> {
+        self.split().filter(|(_, rest)| rest.is_empty()).map(|(forms, _)| forms)
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Form> + ExactSizeIterator + Clone {
+        (self.start as usize..self.end as usize).map(Id::new)
+    }
+
+    /// The first with the second, the third with the fourth, and so on; none if one is left over.
+    pub fn pairs(self) -> Option<impl Iterator<Item = (Form, Form)> + Clone> {
+        let pair = |first: Form| (first, Id::new(first.index() + 1));
+        (self.len() % 2 == 0).then(|| self.iter().step_by(2).map(pair))
+    }
+}
+
+/// Every form that was read or that a macro made.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Forms {
+    nodes: Vec<Node>,
+    strings: Arena<Box<str>>,
+    numbers: Arena<Number>,
+}
+
+impl Forms {
+    /// Makes room for the forms that a source of `bytes` usually has.
+    pub fn reserve_for(&mut self, bytes: usize) {
+        self.nodes.reserve(bytes / 4);
+    }
+
+    /// Copies nodes in side by side. A copied list shares its items with the original.
+    pub fn add(&mut self, nodes: &[Node]) -> List {
+        let start = self.nodes.len() as u32;
+        self.nodes.extend_from_slice(nodes);
+        List { start, end: self.nodes.len() as u32 }
+    }
+
+    pub fn add_one(&mut self, datum: Datum, span: Span) -> Form {
+        self.nodes.push(Node { datum, span });
+        Id::new(self.nodes.len() - 1)
+    }
+
+    pub fn add_list(&mut self, nodes: &[Node]) -> Datum {
+        if nodes.is_empty() { Datum::Symbol(known::NIL) } else { Datum::List(self.add(nodes)) }
+    }
+
+    pub fn add_string(&mut self, text: &str) -> Datum {
+        Datum::String(self.strings.push(text.into()))
+    }
+
+    pub fn literal(&mut self, number: Number) -> Literal {
+        match (number, number.as_integer().map(i32::try_from)) {
+            (_, Some(Ok(integer))) => Literal::Integer(integer),
+            (Number::Real(Real::Single(value)), _) => Literal::Single(value),
+            _ => Literal::Other(self.numbers.push(number)),
+        }
+    }
+
+    pub fn number(&self, literal: Literal) -> Number {
+        match literal {
+            Literal::Integer(integer) => Number::integer(integer.into()),
+            Literal::Single(value) => Number::Real(Real::Single(value)),
+            Literal::Other(id) => self.numbers[id],
+        }
+    }
+
+    pub fn text(&self, string: Id<Box<str>>) -> &str {
+        &self.strings[string]
+    }
+
+    pub fn node(&self, form: Form) -> Node {
+        self.nodes[form.index()]
+    }
+
+    pub fn datum(&self, form: Form) -> Datum {
+        self.nodes[form.index()].datum
+    }
+
+    pub fn span(&self, form: Form) -> Span {
+        self.nodes[form.index()].span
+    }
+
+    pub fn symbol(&self, form: Form) -> Option<Symbol> {
+        match self.datum(form) {
+            Datum::Symbol(symbol) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    pub fn string(&self, form: Form) -> Option<&str> {
+        match self.datum(form) {
+            Datum::String(string) => Some(self.text(string)),
+            _ => None,
+        }
+    }
+
+    /// The items of a proper list, `nil` among those.
+    pub fn list(&self, form: Form) -> Option<List> {
+        match self.datum(form) {
+            Datum::List(list) => Some(list),
+            Datum::Symbol(known::NIL) => Some(List::default()),
+            _ => None,
+        }
+    }
+
+    /// The symbol at the head of a list, and the rest.
+    pub fn call(&self, form: Form) -> Option<(Symbol, List)> {
+        let (head, rest) = self.list(form)?.split_first()?;
+        Some((self.symbol(head)?, rest))
+    }
+
+    /// What follows `head`, in a list that starts with it.
+    pub fn call_of(&self, form: Form, head: Symbol) -> Option<List> {
+        self.call(form).filter(|(found, _)| *found == head).map(|(_, rest)| rest)
+    }
+
+    /// The form inside `'form`.
+    pub fn quoted(&self, form: Form) -> Option<Form> {
+        self.call_of(form, known::QUOTE)?.exactly().map(|[inner]| inner)
+    }
+}

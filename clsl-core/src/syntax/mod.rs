@@ -1,0 +1,10 @@
+//! Forms, and the reader and the printer that turn text into them and back.
+
+mod form;
+mod printer;
+mod reader;
+mod token;
+
+pub(crate) use form::{Datum, Form, Forms, List, Literal, Node};
+pub(crate) use reader::read;
+pub(crate) use token::invert_case;

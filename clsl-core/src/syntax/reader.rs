@@ -1,0 +1,186 @@
+//! Builds forms from tokens, with a stack of its own so that no input overflows Rust's.
+
+use super::token::{Lexer, Token};
+use super::{Datum, Forms, List, Node};
+use crate::base::{DiagnosticKind, Fault, Faults, Interner, Span, Symbol, known, limits};
+use crate::number::Number;
+
+/// What the forms being read will be part of.
+#[derive(Clone, Copy)]
+enum Opening {
+    /// With the position of the item after its dot, if it has one.
+    List(Option<usize>),
+    Vector,
+    Prefix(Symbol),
+    Complex,
+}
+
+struct Open {
+    opening: Opening,
+    span: Span,
+    /// Where its items start among the pending ones.
+    first: usize,
+}
+
+struct Reader<'a> {
+    lexer: Lexer<'a>,
+    open: Vec<Open>,
+    pending: Vec<Node>,
+    /// The first list that starts a line and yet lies inside another: a likely sign of a lost `)`.
+    suspect: Option<Span>,
+}
+
+/// The forms of a text whose first byte has the number `base`. They mean nothing after a fault.
+pub(crate) fn read(
+    text: &str,
+    base: u32,
+    forms: &mut Forms,
+    names: &mut Interner,
+    faults: &mut Faults,
+) -> List {
+    forms.reserve_for(text.len());
+    names.reserve_for(text.len());
+    let lexer = Lexer { text, base, forms, names, start: 0, at: 0 };
+    let (open, pending) = (Vec::with_capacity(32), Vec::with_capacity(64));
+    let mut reader = Reader { lexer, open, pending, suspect: None };
+    loop {
+        let stepped = match reader.lexer.next() {
+            Ok(Token::End) => break,
+            Ok(token) => reader.step(token),
+            // A placeholder keeps the lists around a bad token whole.
+            Err(fault) => reader.step(Token::Atom(Datum::Symbol(known::NIL))).and(Err(fault)),
+        };
+        if let Err(fault) = stepped {
+            faults.push(fault);
+            let at_end = reader.lexer.at == text.len();
+            if at_end || faults.is_full() || reader.open.len() > limits::NESTING as usize {
+                return List::default();
+            }
+        }
+    }
+    if let Some(fault) = reader.unfinished() {
+        faults.push(fault);
+    }
+    reader.lexer.forms.add(&reader.pending)
+}
+
+fn fault(span: Span, message: &str) -> Fault {
+    Fault::new(span, message).kind(DiagnosticKind::Read)
+}
+
+impl Reader<'_> {
+    fn step(&mut self, token: Token) -> Result<(), Fault> {
+        let span = self.lexer.span();
+        let opening = match token {
+            Token::Atom(datum) => return self.finish(Node { datum, span }),
+            Token::Close => return self.close(span),
+            Token::Dot => return self.dot(span),
+            Token::End => return Ok(()),
+            Token::Open => Opening::List(None),
+            Token::OpenVector => Opening::Vector,
+            Token::Prefix(symbol) => Opening::Prefix(symbol),
+            Token::Complex => Opening::Complex,
+        };
+        if self.open.is_empty() {
+            self.suspect = None;
+        } else if self.lexer.text.as_bytes()[self.lexer.start - 1] == b'\n' {
+            self.suspect.get_or_insert(span);
+        }
+        self.open.push(Open { opening, span, first: self.pending.len() });
+        if self.open.len() > limits::NESTING as usize {
+            return Err(fault(span, "forms nest deeper here than the limit of 256 levels")
+                .kind(DiagnosticKind::Limit)
+                .help("bind the inner forms with `let*`, or move them to a function"));
+        }
+        Ok(())
+    }
+
+    fn dot(&mut self, span: Span) -> Result<(), Fault> {
+        match self.open.last_mut() {
+            Some(Open { opening: Opening::List(dot @ None), first, .. })
+                if *first < self.pending.len() =>
+            {
+                *dot = Some(self.pending.len());
+                Ok(())
+            }
+            _ => Err(fault(span, "a dot stands only before the last item of a list")),
+        }
+    }
+
+    fn close(&mut self, closer: Span) -> Result<(), Fault> {
+        let Some(Open { opening, span, first }) = self.open.pop() else {
+            return Err(fault(closer, "this `)` closes nothing").help("remove it"));
+        };
+        let forms = &mut *self.lexer.forms;
+        let datum = match opening {
+            Opening::List(None) => Ok(forms.add_list(&self.pending[first..])),
+            Opening::Vector => Ok(Datum::Vector(forms.add(&self.pending[first..]))),
+            Opening::List(Some(dot)) if dot + 1 == self.pending.len() => Ok(self.dotted(first)),
+            Opening::List(Some(_)) => Err(fault(closer, "just one form must follow a list's dot")),
+            Opening::Prefix(_) | Opening::Complex => {
+                return self.close(closer).and(Err(fault(span, "a form must follow this")));
+            }
+        };
+        self.pending.truncate(first);
+        self.finish(Node { datum: datum?, span: Span { end: closer.end, ..span } })
+    }
+
+    /// `(a . (b))` is `(a b)`.
+    fn dotted(&mut self, first: usize) -> Datum {
+        let forms = &mut *self.lexer.forms;
+        let (tail, proper) = match self.pending.last().map(|node| node.datum) {
+            Some(Datum::Symbol(known::NIL)) => (List::default(), true),
+            Some(Datum::List(tail)) => (tail, true),
+            Some(Datum::Dotted(tail)) => (tail, false),
+            _ => return Datum::Dotted(forms.add(&self.pending[first..])),
+        };
+        self.pending.pop();
+        self.pending.extend(tail.iter().map(|form| forms.node(form)));
+        let list = forms.add(&self.pending[first..]);
+        if proper { Datum::List(list) } else { Datum::Dotted(list) }
+    }
+
+    /// Takes a whole form, with the prefixes that waited for it.
+    fn finish(&mut self, mut node: Node) -> Result<(), Fault> {
+        while let Some(&Open { opening, span: prefix, .. }) = self.open.last() {
+            let span = Span { end: node.span.end, ..prefix };
+            let datum = match opening {
+                Opening::List(_) | Opening::Vector => break,
+                Opening::Prefix(symbol) => {
+                    let head = Node { datum: Datum::Symbol(symbol), span: prefix };
+                    Some(self.lexer.forms.add_list(&[head, node]))
+                }
+                Opening::Complex => self.complex(node.datum),
+            };
+            self.open.pop();
+            let wrong = || fault(span, "`#c` takes a list of two real numbers, as in `#c(1 2)`");
+            node = Node { datum: datum.ok_or_else(wrong)?, span };
+        }
+        self.pending.push(node);
+        Ok(())
+    }
+
+    fn complex(&mut self, parts: Datum) -> Option<Datum> {
+        let forms = &mut *self.lexer.forms;
+        let Datum::List(parts) = parts else { return None };
+        let [real, imaginary] = parts.exactly()?.map(|part| match forms.datum(part) {
+            Datum::Number(literal) => forms.number(literal).real().ok(),
+            _ => None,
+        });
+        Some(Datum::Number(forms.literal(Number::complex(real?, imaginary?))))
+    }
+
+    fn unfinished(&self) -> Option<Fault> {
+        let is_list = |open: &&Open| matches!(open.opening, Opening::List(_) | Opening::Vector);
+        let Some(outermost) = self.open.iter().find(is_list) else {
+            return Some(fault(self.open.last()?.span, "a form must follow this"));
+        };
+        let missing = ")".repeat(self.open.iter().filter(is_list).count());
+        let unclosed = fault(outermost.span, "this `(` is never closed")
+            .help(format!("add `{missing}` where the form should end"));
+        Some(match self.suspect {
+            Some(span) => unclosed.note(span, "it probably should end before this form"),
+            None => unclosed,
+        })
+    }
+}

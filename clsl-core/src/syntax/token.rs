@@ -1,0 +1,296 @@
+//! Splits text into the tokens of Lisp's syntax.
+
+use crate::base::{DiagnosticKind, Fault, Interner, Span, Symbol, known};
+use crate::number::{ArithmeticError, Computed, Number, Real, parse_rational, parse_real};
+
+use super::{Datum, Forms, Literal};
+
+pub(super) enum Token {
+    Open,
+    OpenVector,
+    Close,
+    Dot,
+    /// `'` and its kin, as the symbol that the next form is wrapped in.
+    Prefix(Symbol),
+    /// `#c`.
+    Complex,
+    Atom(Datum),
+    End,
+}
+
+pub(super) struct Lexer<'a> {
+    pub text: &'a str,
+    pub base: u32,
+    pub forms: &'a mut Forms,
+    pub names: &'a mut Interner,
+    /// Where the last token started and ended.
+    pub start: usize,
+    pub at: usize,
+}
+
+/// The bytes of a token that needs no second look: ASCII with no capital and no escape.
+const PLAIN: [bool; 256] = {
+    let (mut plain, mut byte) = ([false; 256], b'!');
+    while byte <= b'~' {
+        plain[byte as usize] = !ends_token(byte) && !matches!(byte, b'A'..=b'Z' | b'|' | b'\\');
+        byte += 1;
+    }
+    plain
+};
+
+const fn ends_token(byte: u8) -> bool {
+    matches!(byte, b'\t'..=b'\r' | b' ' | b'(' | b')' | b'"' | b'\'' | b';' | b'`' | b',')
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
+pub(super) const CHARACTER_NAMES: [(&str, char); 7] = [
+    ("Space", ' '),
+    ("Newline", '\n'),
+    ("Tab", '\t'),
+    ("Return", '\r'),
+    ("Page", '\u{c}'),
+    ("Backspace", '\u{8}'),
+    ("Rubout", '\u{7f}'),
+];
+
+impl Lexer<'_> {
+    pub fn span(&self) -> Span {
+        Span { start: self.base + self.start as u32, end: self.base + self.at as u32 }
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::new(self.span(), message).kind(DiagnosticKind::Read)
+    }
+
+    /// After a fault, the next call goes on from the end of the bad token.
+    pub fn next(&mut self) -> Result<Token, Fault> {
+        let bytes = self.text.as_bytes();
+        loop {
+            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(self.at) {
+                self.at += 1;
+            }
+            self.start = self.at;
+            let (length, token) = match &bytes[self.at..] {
+                [b'(', ..] => (1, Token::Open),
+                [b')', ..] => (1, Token::Close),
+                [] => (0, Token::End),
+                [b';', ..] | [b'/', b'/', ..] => {
+                    let rest = &bytes[self.at..];
+                    self.at +=
+                        rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
+                    continue;
+                }
+                [b'#', b'|', ..] | [b'/', b'*', ..] => {
+                    self.block_comment()?;
+                    continue;
+                }
+                [b'\'', ..] => (1, Token::Prefix(known::QUOTE)),
+                [b'`' | b'~', ..] => (1, Token::Prefix(known::QUASIQUOTE)),
+                [b',', b'@' | b'.', ..] => (2, Token::Prefix(known::UNQUOTE_SPLICING)),
+                [b',', ..] => (1, Token::Prefix(known::UNQUOTE)),
+                [b'#', b'\'', ..] => (2, Token::Prefix(known::FUNCTION)),
+                [b'#', b'(', ..] => (2, Token::OpenVector),
+                [b'#', b'c' | b'C', ..] => (2, Token::Complex),
+                [b'#', ..] => return self.sharp().map(Token::Atom),
+                [b'"', ..] => return self.string().map(Token::Atom),
+                [0x80.., ..] if self.text[self.at..].starts_with(is_space) => {
+                    self.character();
+                    continue;
+                }
+                _ => return self.word(),
+            };
+            self.at += length;
+            return Ok(token);
+        }
+    }
+
+    fn character(&mut self) -> Option<char> {
+        let character = self.text[self.at..].chars().next()?;
+        self.at += character.len_utf8();
+        Some(character)
+    }
+
+    /// The fault of an opening of `length` bytes that the text ends inside.
+    fn never_closed(&mut self, length: usize, what: &str, closer: &str) -> Fault {
+        self.at = self.start + length;
+        let fault = self.fault(format!("this {what} is never closed"));
+        self.at = self.text.len();
+        fault.help(format!("end it with `{closer}`"))
+    }
+
+    /// Both kinds nest, as they do in Lisp and in Rust.
+    fn block_comment(&mut self) -> Result<(), Fault> {
+        let lisp = self.text[self.at..].starts_with('#');
+        let (opener, closer) = if lisp { ("#|", "|#") } else { ("/*", "*/") };
+        let mut depth = 0;
+        while let Some(pair) = self.text.as_bytes().get(self.at..self.at + 2) {
+            let step = i32::from(pair == opener.as_bytes()) - i32::from(pair == closer.as_bytes());
+            depth += step;
+            self.at += if step == 0 { 1 } else { 2 };
+            if depth == 0 {
+                return Ok(());
+            }
+        }
+        Err(self.never_closed(2, "comment", closer))
+    }
+
+    fn string(&mut self) -> Result<Datum, Fault> {
+        self.at += 1;
+        let mut text = String::new();
+        while let Some(length) = self.text[self.at..].find(['"', '\\', '\r']) {
+            text.push_str(&self.text[self.at..self.at + length]);
+            self.at += length;
+            match self.character() {
+                Some('"') => return Ok(self.forms.add_string(&text)),
+                Some('\\') => text.extend(self.character()),
+                _ if self.text[self.at..].starts_with('\n') => {}
+                _ => text.push('\n'),
+            }
+        }
+        Err(self.never_closed(1, "string", "\""))
+    }
+
+    fn word(&mut self) -> Result<Token, Fault> {
+        let bytes = self.text.as_bytes();
+        while self.at < bytes.len() && PLAIN[usize::from(bytes[self.at])] {
+            self.at += 1;
+        }
+        if bytes.get(self.at).is_none_or(|byte| ends_token(*byte)) {
+            return self.classify(&self.text[self.start..self.at]);
+        }
+        self.at = self.start;
+        match self.folded_word()? {
+            (name, true) => Ok(Token::Atom(Datum::Symbol(self.names.intern(unqualified(&name))))),
+            (name, false) => self.classify(&name),
+        }
+    }
+
+    /// The rest of a token with its case folded, and whether any of it was escaped.
+    fn folded_word(&mut self) -> Result<(String, bool), Fault> {
+        let (mut name, mut escaped, mut in_bars, mut odd) = (String::new(), false, false, None);
+        while let Some(character) = self.text[self.at..].chars().next() {
+            if !in_bars && (is_space(character) || u8::try_from(character).is_ok_and(ends_token)) {
+                break;
+            }
+            self.at += character.len_utf8();
+            escaped |= matches!(character, '|' | '\\');
+            match character {
+                '|' => in_bars = !in_bars,
+                '\\' => name.extend(self.character().map(invert_case)),
+                _ if in_bars => name.push(invert_case(character)),
+                _ if character.is_uppercase() => name.push(invert_case(character)),
+                _ => {
+                    odd = odd.or_else(|| self.odd_character(character));
+                    name.push(character);
+                }
+            }
+        }
+        if in_bars {
+            return Err(self.never_closed(usize::from(name.is_empty()), "`|`", "|"));
+        }
+        odd.map_or(Ok((name, escaped)), Err)
+    }
+
+    /// The fault of a character, just read, that a word processor or a bad copy left.
+    fn odd_character(&self, character: char) -> Option<Fault> {
+        let (what, help) = match character {
+            '“' | '”' | '„' => ("a curly quote", "write a straight one, `\"`"),
+            '‘' | '’' => ("a curly quote", "write a straight one, `'`"),
+            '−' | '–' | '—' => ("a dash", "write a hyphen, `-`"),
+            _ if character.is_control() => ("a control character", "remove it"),
+            _ => return None,
+        };
+        let end = self.base + self.at as u32;
+        let span = Span { start: end - character.len_utf8() as u32, end };
+        let message = format!("this is {what}, U+{:04X}", u32::from(character));
+        Some(Fault::new(span, message).kind(DiagnosticKind::Read).help(help))
+    }
+
+    fn classify(&mut self, word: &str) -> Result<Token, Fault> {
+        let datum = match word.as_bytes() {
+            b"." => return Ok(Token::Dot),
+            [digit @ b'0'..=b'9'] => Datum::Number(Literal::Integer((digit - b'0').into())),
+            [b'0'..=b'9' | b'+' | b'-' | b'.', _, ..] => match parse_real(word) {
+                Some(real) => self.number(real)?,
+                None => Datum::Symbol(self.names.intern(word)),
+            },
+            _ => Datum::Symbol(self.names.intern(unqualified(word))),
+        };
+        Ok(Token::Atom(datum))
+    }
+
+    fn number(&mut self, real: Computed<Real>) -> Result<Datum, Fault> {
+        match real {
+            Ok(real) => Ok(Datum::Number(self.forms.literal(Number::Real(real)))),
+            Err(error @ ArithmeticError::TooLarge) => {
+                Err(self.fault(error.message()).kind(DiagnosticKind::Limit))
+            }
+            Err(error) => Err(self.fault(error.message())),
+        }
+    }
+
+    /// The atoms that start with `#`.
+    fn sharp(&mut self) -> Result<Datum, Fault> {
+        self.at += 1;
+        let radix = match self.character().map(|character| character.to_ascii_lowercase()) {
+            Some('x') => 16,
+            Some('o') => 8,
+            Some('b') => 2,
+            Some(':') => {
+                let (name, _) = self.folded_word()?;
+                return Ok(Datum::Symbol(self.names.unique(&name)));
+            }
+            Some('\\') => return self.character_literal(),
+            other => {
+                let help = match other {
+                    Some('.') => "compute the form in a macro, or name it with `defconstant`",
+                    Some('0'..='9') => {
+                        "write shared forms out again, and numbers in a radix of 2, 8, 10 or 16"
+                    }
+                    _ => "`#` starts `#'`, `#(`, `#x`, `#b`, `#o`, `#c`, `#\\`, `#:` and `#|`",
+                };
+                let written = self.text[self.start..self.at].trim_end();
+                return Err(self.fault(format!("clsl does not read `{written}`")).help(help));
+            }
+        };
+        match parse_rational(&self.folded_word()?.0, radix) {
+            Some(real) => self.number(real),
+            None => Err(self.fault(format!("this is not a number in radix {radix}"))),
+        }
+    }
+
+    fn character_literal(&mut self) -> Result<Datum, Fault> {
+        let from = self.at;
+        let first = self.character().ok_or_else(|| self.fault("a character must follow `#\\`"))?;
+        if !first.is_alphabetic() || self.folded_word()?.0.is_empty() {
+            return Ok(Datum::Character(first));
+        }
+        let name = &self.text[from..self.at];
+        let named = CHARACTER_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let unknown = || self.fault(format!("no character is named `{name}`"));
+        named.map(|(_, character)| Datum::Character(*character)).ok_or_else(unknown)
+    }
+}
+
+/// Swaps a letter's case, where the other case is one letter that swaps back.
+pub(crate) fn invert_case(character: char) -> char {
+    let swap = |letter: char| match letter.is_uppercase() {
+        true => letter.to_lowercase().next().unwrap_or(letter),
+        false => letter.to_uppercase().next().unwrap_or(letter),
+    };
+    if swap(swap(character)) == character { swap(character) } else { character }
+}
+
+/// A name without the packages that hold the language's own symbols.
+fn unqualified(name: &str) -> &str {
+    if !name.starts_with('c') {
+        return name;
+    }
+    match name.split_once(':') {
+        Some(("cl" | "clsl" | "common-lisp", rest)) => rest.strip_prefix(':').unwrap_or(rest),
+        _ => name,
+    }
+}
