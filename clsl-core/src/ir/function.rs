@@ -199,6 +199,14 @@ impl Function {
         }
     }
 
+    /// The global or the parameter that a texture or an image was loaded from.
+    pub fn handle_root(&self, handle: Value) -> Value {
+        match handle.as_instruction().map(|index| &self.instructions[index]) {
+            Some(load) if load.op == Op::Load => self.operands(load)[0],
+            _ => handle,
+        }
+    }
+
     /// The variable or the parameter that a pointer points into.
     pub fn pointer_root(&self, mut pointer: Value) -> Value {
         while let Some(index) = pointer.as_instruction() {

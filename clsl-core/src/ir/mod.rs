@@ -67,6 +67,9 @@ mod fold;
 mod function;
 mod global;
 pub(crate) mod op;
+#[cfg(test)]
+pub(crate) mod sketch;
+pub(crate) mod verify;
 
 pub(crate) use builder::{Builder, Construct};
 pub(crate) use constant::{Constant, ConstantData, Constants};

@@ -53,16 +53,11 @@ pub(super) const SHARED: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
 
 impl Writer<'_> {
     /// Notes a use of what `value` points into, or of the image that it is.
-    pub(super) fn note(&mut self, mut value: Value, done: Use) {
+    pub(super) fn note(&mut self, value: Value, done: Use) {
         let function = self.function;
-        if let Some(index) = value.as_instruction()
-            && function.instructions[index].op == Op::Load
-        {
-            value = function.operands(&function.instructions[index])[0];
-        }
         let Usage { globals, parameters, .. } = &mut self.usage;
         let own_parameters = parameters.len() - function.parameters.len();
-        let known = match function.pointer_root(value).kind() {
+        let known = match function.pointer_root(function.handle_root(value)).kind() {
             ValueKind::Global(global) => &mut globals[global.index()],
             ValueKind::Parameter(index) => &mut parameters[own_parameters + index],
             _ => return,

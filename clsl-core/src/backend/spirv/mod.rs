@@ -138,3 +138,6 @@ impl<'a> Writer<'a> {
         self.write_name(Spirv::Name, &[id], name);
     }
 }
+
+#[cfg(test)]
+mod tests;

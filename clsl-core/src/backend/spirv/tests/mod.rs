@@ -1,0 +1,40 @@
+//! Holds the back end to Khronos's validator, on IR that no source needs to reach.
+
+mod control;
+mod operations;
+mod stages;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use super::{Options, Output, translate};
+use crate::ir::Module;
+use crate::ir::verify::verify;
+
+fn tool(name: &str, arguments: &[&str], words: &[u32]) -> String {
+    let mut child = Command::new(name)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .expect("SPIRV-Tools are missing: run the tests with `cargo xtask test`");
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    child.stdin.take().unwrap().write_all(&bytes).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Verifies, translates and validates a module.
+#[track_caller]
+fn validated(module: &Module) -> Output {
+    verify(module).unwrap();
+    let output = translate(module, Options::default()).unwrap();
+    tool("spirv-val", &["--target-env", "vulkan1.4", "-"], &output.words);
+    output
+}
+
+fn disassembled(output: &Output) -> String {
+    tool("spirv-dis", &["--no-indent", "-"], &output.words)
+}

@@ -1,0 +1,185 @@
+//! Every operation validates at every type that the verifier allows.
+
+use std::collections::HashSet;
+
+use clsl_types::{Access, Feature};
+
+use super::{disassembled, validated};
+use crate::ir::sketch::{COMPUTE, Sketch};
+use crate::ir::verify::result_type;
+use crate::ir::{
+    Effect, Execution, InputPrimitive, Interface, Op, OutputPrimitive, Role, Slot, Value,
+};
+use crate::types::{Image, ImageFormat, Keywords, Scalar, Shape, Space, Type, TypeKind};
+
+fn numeric_types() -> Vec<Type> {
+    Type::all_numeric().filter(|ty| ty.erased() == *ty).collect()
+}
+
+fn numeric_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
+    let values: Vec<_> = numeric_types().into_iter().map(|ty| s.constant(ty, 1)).collect();
+    let (zero, one) = (Value::literal(0), Value::literal(1));
+    let (index, three) = (s.constant(Type::UINT, 1), s.constant(Type::INT, 3));
+    lists.extend([vec![], vec![three, three]]);
+    for &a in &values {
+        lists.extend([vec![a], vec![a; 4], vec![a, one], vec![a, one, zero]]);
+        for &b in &values {
+            lists.extend([
+                vec![a, b],
+                vec![a, a, b],
+                vec![a, b, b],
+                vec![a, b, one],
+                vec![a, b, index],
+            ]);
+        }
+    }
+}
+
+fn handle_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
+    let textures = Type::all_named().filter(|ty| matches!(ty.kind(), TypeKind::Texture(_)));
+    let image = |shape, format: ImageFormat| {
+        Image { shape, kind: format.kind(), format: Some(format) }.ty()
+    };
+    let images = Shape::ALL
+        .iter()
+        .flat_map(|&shape| ImageFormat::ALL.iter().map(move |&format| image(shape, format)));
+    for ty in textures.chain(images) {
+        let (shape, texel, access) = match ty.kind() {
+            TypeKind::Texture(texture) => (texture.shape, texture.texel(), Access::Read),
+            TypeKind::Image(image) => (image.shape, image.texel(), Access::ReadWrite),
+            _ => unreachable!(),
+        };
+        let global = s.global("handle", ty, Role::Handle(s.binding(), access));
+        let (handle, texel) = (s.load(global), s.constant(texel, 0));
+        let [float, slope, at] = [1, shape.axes(), shape.coordinates()]
+            .map(|size| s.constant(Type::vector(Scalar::Float, size), 0));
+        let [int, offset, position] = [1, shape.axes(), shape.texel_coordinates()]
+            .map(|size| s.constant(Type::vector(Scalar::Int, size), 0));
+        let rests: [&[Value]; 13] = [
+            &[],
+            &[int],
+            &[slope],
+            &[at],
+            &[at, int],
+            &[at, float],
+            &[at, float, float],
+            &[at, slope, slope],
+            &[at, float, slope, slope],
+            &[position],
+            &[position, int],
+            &[position, texel],
+            &[position, texel, int],
+        ];
+        for rest in rests {
+            lists.extend([[&[handle], rest].concat(), [&[handle], rest, &[offset]].concat()]);
+        }
+    }
+}
+
+/// Pointers to whole buffers and to their parts, with a type that is laid out in three ways.
+fn memory_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>, execution: Execution) {
+    let types = &mut s.module.types;
+    let matrices = types.array(Type::matrix(Scalar::Float, 3, 2), Some(2));
+    let grid = types.array(matrices, Some(3));
+    let inner = types.tuple(&[Type::INT, Type::UINT, Type::VEC3, grid]);
+    let list = types.array(inner, None);
+    let outer = types.tuple(&[inner, list]);
+    let block = s.global("block", inner, Role::Uniform(s.binding()));
+    let mut variables = vec![s.local(inner)];
+    for ty in [inner, outer] {
+        variables.push(s.global("buffer", ty, Role::Storage(s.binding(), Access::ReadWrite)));
+    }
+    if execution == COMPUTE {
+        variables.push(s.global("shared", inner, Role::Workgroup));
+    }
+    if execution == Execution::Fragment {
+        let input = s.global("input", Type::VEC3, Role::Input(Interface::at(Slot::Location(0))));
+        lists.extend([
+            vec![input],
+            vec![input, s.constant(Type::INT, 0)],
+            vec![input, s.constant(Type::VEC2, 0)],
+        ]);
+    }
+    let (whole, yes) = (s.load(block), s.constant(Type::BOOL, 1));
+    lists.push(vec![yes, whole, whole]);
+    for variable in variables {
+        let ty = s.type_of(variable);
+        lists.extend([vec![variable], vec![variable, whole]]);
+        for (index, member) in s.module.types.members(ty.pointee()).to_vec().into_iter().enumerate()
+        {
+            let path = [variable, s.constant(Type::INT, index as u64)];
+            lists.push(path.to_vec());
+            let part =
+                s.add(Op::Access, member.ty.pointer(ty.space().unwrap_or(Space::Function)), &path);
+            if s.module.types.is_sized(member.ty) {
+                let value = s.load(part);
+                lists.extend([vec![part, value], vec![part, value, value]]);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_operation_validates_at_every_type() {
+    let (input, output) = (InputPrimitive::Points, OutputPrimitive::Points);
+    let geometry = Execution::Geometry { input, output, max_vertices: 1, invocations: 1 };
+    let mut written = HashSet::new();
+    for execution in [Execution::Fragment, COMPUTE, geometry] {
+        let (mut s, mut lists) = (Sketch::new(), Vec::new());
+        numeric_operands(&mut s, &mut lists);
+        memory_operands(&mut s, &mut lists, execution);
+        if execution == Execution::Fragment {
+            handle_operands(&mut s, &mut lists);
+        }
+        let numeric = numeric_types();
+        let mut pairs = Vec::new();
+        for &ty in numeric.iter().filter(|ty| !ty.is_matrix()) {
+            pairs.extend(
+                [ty, ty.with_scalar(Scalar::Int)].map(|second| s.module.types.tuple(&[ty, second])),
+            );
+        }
+        // What every stage has is written once, but for what works on a workgroup's memory.
+        let is_new = |op: &&Op| {
+            op.stages().contains(execution.stage())
+                && (!written.contains(*op) || op.effect() != Effect::Pure)
+        };
+        let ops: Vec<_> = Op::ALL.iter().filter(is_new).collect();
+        for operands in &lists {
+            let types: Vec<_> = operands.iter().map(|&operand| s.type_of(operand)).collect();
+            for &&op in &ops {
+                let own: &[Type] = match op {
+                    Op::Construct | Op::Splat | Op::Convert | Op::Bitcast => &numeric,
+                    Op::AddCarry | Op::SubtractBorrow | Op::MultiplyExtended | Op::Frexp => &pairs,
+                    _ => &[Type::VOID],
+                };
+                for &own in own {
+                    if let Ok(ty) = result_type(&s.module, op, own, operands, &types) {
+                        s.add(op, ty, operands);
+                        written.insert(op);
+                    }
+                }
+            }
+        }
+        let output = validated(&s.finish(execution));
+        let text = disassembled(&output);
+        assert!(!text.contains("OpSRem") && !text.contains("OpSMod"));
+        if execution == Execution::Fragment {
+            use Feature::*;
+            assert_eq!(
+                output.features,
+                [
+                    Float64,
+                    MultisampleStorageTextures,
+                    FragmentStores,
+                    SampleRateShading,
+                    CubeArrays,
+                    ExtendedStorageFormats
+                ]
+            );
+        }
+    }
+    let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
+    let missing: Vec<_> =
+        Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
+    assert_eq!(missing, [&Op::Nop, &Op::Call]);
+}

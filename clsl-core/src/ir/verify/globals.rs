@@ -1,0 +1,211 @@
+//! Checks global variables: what each holds, and that no two are in one place.
+
+use clsl_types::{Access, Stage};
+
+use super::{Checked, Verifier, VerifyError, at, require};
+use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, Stages};
+use crate::types::{Interpolation, Keywords, Sampling, Scalar, Space, Type, TypeKind};
+
+/// The numbers that globals take up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Numbering {
+    Locations { is_input: bool },
+    BuiltIns { is_input: bool },
+    Bindings { group: u32 },
+}
+
+/// A numbering, the first number taken, and how many are.
+type Claim = (Numbering, u64, u64);
+
+impl Verifier<'_> {
+    pub(super) fn globals(&mut self) -> Result<(), VerifyError> {
+        let module = self.module;
+        let name = |id| module.names.name(module.globals[id].name);
+        let place = |id| format!("the global `{}`", name(id));
+        let mut claims = Vec::with_capacity(module.globals.len());
+        for (id, global) in module.globals.iter() {
+            let claim = self.global(global).map_err(|message| at(place(id), message))?;
+            claims.extend(claim.map(|claim| (claim, id)));
+        }
+        claims.sort_unstable_by_key(|&(claim, id)| (claim, id.index()));
+        for (&((numbering, start, count), first), &(next, second)) in
+            claims.iter().zip(claims.iter().skip(1))
+        {
+            if numbering == next.0 && next.1 < start.saturating_add(count) {
+                let what = match numbering {
+                    Numbering::Locations { .. } => "location",
+                    Numbering::BuiltIns { .. } => "built-in",
+                    Numbering::Bindings { .. } => "binding",
+                };
+                return Err(at(place(second), format!("`{}` has its {what} already", name(first))));
+            }
+        }
+        Ok(())
+    }
+
+    fn global(&mut self, global: &Global) -> Checked<Option<Claim>> {
+        let ty = global.ty;
+        let binding = match global.role {
+            Role::Input(interface) | Role::Output(interface) => {
+                self.data_type(ty)?;
+                return self.interface(ty, interface, global.space() == Space::Input).map(Some);
+            }
+            Role::Workgroup => {
+                require(self.stage == Stage::Compute, "only a compute stage has a workgroup")?;
+                return self.data_type(ty).map(|()| None);
+            }
+            Role::Private(initial) => return self.initial_value(initial, ty).map(|()| None),
+            Role::Uniform(binding) => {
+                self.buffer(ty)?;
+                self.data_type(ty)?;
+                binding
+            }
+            Role::Storage(binding, _) => {
+                self.buffer(ty)?;
+                binding
+            }
+            Role::Handle(binding, access) => {
+                self.handle_type(ty)?;
+                let is_image = matches!(ty.kind(), TypeKind::Image(_));
+                require(is_image || access == Access::Read, "a texture's access must be `:read`")?;
+                binding
+            }
+        };
+        Ok(Some((Numbering::Bindings { group: binding.group }, binding.number.into(), 1)))
+    }
+
+    fn buffer(&mut self, ty: Type) -> Checked {
+        require(ty.is_struct(), "a buffer must hold a struct")?;
+        self.aggregate_type(ty)?;
+        require(
+            !self.module.types.contains(ty, Scalar::Bool),
+            "a `:bool` has no layout: use a `:uint`",
+        )
+    }
+
+    pub(super) fn handle_type(&self, ty: Type) -> Checked {
+        match ty.kind() {
+            TypeKind::Texture(_) => Ok(()),
+            TypeKind::Image(image) => require(
+                image.format.is_some_and(|format| format.kind() == image.kind),
+                "a storage image needs a format of its kind of components",
+            ),
+            _ => Err(format!("a handle holds a texture or an image, not a {}", self.spell(ty))),
+        }
+    }
+
+    /// What one vertex has of a variable, where the stage has a value for each.
+    fn for_one_vertex(&self, ty: Type, is_input: bool) -> Checked<Type> {
+        let count = match (self.entry.execution, is_input) {
+            (Execution::TessellationControl { output_vertices }, false) => Some(output_vertices),
+            (Execution::Geometry { input, .. }, true) => Some(input.vertices()),
+            (
+                Execution::TessellationControl { .. } | Execution::TessellationEvaluation { .. },
+                true,
+            ) => None,
+            _ => return Ok(ty),
+        };
+        let array =
+            self.module.types.as_array(ty).filter(|array| count.is_none() || array.length == count);
+        Ok(array.ok_or("it must be an array of a value for each vertex")?.element)
+    }
+
+    fn interface(&self, ty: Type, interface: Interface, is_input: bool) -> Checked<Claim> {
+        let is_interpolated = self.stage == Stage::Fragment
+            && is_input
+            && matches!(interface.slot, Slot::Location(_));
+        require(
+            is_interpolated
+                || (interface.interpolation, interface.sampling)
+                    == (Interpolation::Smooth, Sampling::Center),
+            "only a fragment stage's input at a location has an interpolation or a sampling",
+        )?;
+        let location = match interface.slot {
+            Slot::Location(location) => location,
+            Slot::BuiltIn(built_in) => {
+                self.built_in(ty, built_in, is_input)?;
+                return Ok((Numbering::BuiltIns { is_input }, built_in as u64, 1));
+            }
+        };
+        require(self.stage != Stage::Compute, "a compute stage has no locations")?;
+        let (mut inner, mut count) = (self.for_one_vertex(ty, is_input)?, 1u64);
+        while let Some(array) = self.module.types.as_array(inner) {
+            (inner, count) =
+                (array.element, count.saturating_mul(array.length.unwrap_or(1).into()));
+        }
+        let is_double = inner.has(Scalar::Double);
+        require(
+            inner.scalar().is_some_and(|scalar| scalar != Scalar::Bool),
+            "a location holds numbers, a vector or a matrix of them, or arrays of those",
+        )?;
+        require(
+            !is_interpolated
+                || inner.has(Scalar::Float)
+                || interface.interpolation == Interpolation::Flat,
+            "integers and doubles must be `:flat`",
+        )?;
+        require(
+            self.stage != Stage::Fragment || is_input || !(is_double || inner.is_matrix()),
+            "a render target takes no doubles and no matrix",
+        )?;
+        let each = inner.columns() * if is_double && inner.rows() > 2 { 2 } else { 1 };
+        Ok((Numbering::Locations { is_input }, location.into(), count.saturating_mul(each.into())))
+    }
+
+    fn built_in(&self, ty: Type, built_in: BuiltIn, is_input: bool) -> Checked {
+        const NONE: Stages = Stages::VERTEX.and(Stages::FRAGMENT);
+        const MIDDLE: Stages = Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY);
+        // The type, or an array's element and length; then who reads it, and who writes it.
+        let (element, length, readers, writers) = match built_in {
+            BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.or(Stages::VERTEX)),
+            BuiltIn::VertexIndex | BuiltIn::InstanceIndex => {
+                (Type::UINT, None, Stages::VERTEX, NONE)
+            }
+            BuiltIn::InvocationId => (Type::UINT, None, Stages::CONTROL.or(Stages::GEOMETRY), NONE),
+            BuiltIn::PrimitiveId => {
+                (Type::UINT, None, MIDDLE.or(Stages::FRAGMENT), Stages::GEOMETRY)
+            }
+            BuiltIn::TessellationCoord => (Type::VEC3, None, Stages::EVALUATION, NONE),
+            BuiltIn::TessellationLevelOuter => {
+                (Type::FLOAT, Some(4), Stages::EVALUATION, Stages::CONTROL)
+            }
+            BuiltIn::TessellationLevelInner => {
+                (Type::FLOAT, Some(2), Stages::EVALUATION, Stages::CONTROL)
+            }
+            BuiltIn::FragmentCoord => (Type::VEC4, None, Stages::FRAGMENT, NONE),
+            BuiltIn::FrontFacing | BuiltIn::HelperInvocation => {
+                (Type::BOOL, None, Stages::FRAGMENT, NONE)
+            }
+            BuiltIn::PointCoord | BuiltIn::SamplePosition => {
+                (Type::VEC2, None, Stages::FRAGMENT, NONE)
+            }
+            BuiltIn::SampleIndex => (Type::UINT, None, Stages::FRAGMENT, NONE),
+            BuiltIn::GlobalInvocationId
+            | BuiltIn::LocalInvocationId
+            | BuiltIn::WorkgroupId
+            | BuiltIn::WorkgroupCount => (Type::UVEC3, None, Stages::COMPUTE, NONE),
+            BuiltIn::LocalInvocationIndex => (Type::UINT, None, Stages::COMPUTE, NONE),
+        };
+        let (stages, direction) = if is_input { (readers, "input") } else { (writers, "output") };
+        if !stages.contains(self.stage) {
+            return Err(format!(
+                "`{}` is no {direction} of a {} stage",
+                built_in.name(),
+                self.stage
+            ));
+        }
+        let own =
+            if built_in == BuiltIn::Position { self.for_one_vertex(ty, is_input)? } else { ty };
+        let shape = self
+            .module
+            .types
+            .as_array(own)
+            .map_or((own, None), |array| (array.element, array.length));
+        if shape == (element, length) {
+            return Ok(());
+        }
+        let expected =
+            length.map_or(self.spell(element), |length| format!("(:array {element:?} {length})"));
+        Err(format!("`{}` is a {expected}, not a {}", built_in.name(), self.spell(own)))
+    }
+}

@@ -1,0 +1,125 @@
+//! Checks that memory is used as its access allows, and calls, which pass memory on.
+
+use clsl_types::Access;
+
+use super::{Checked, Verifier, require};
+use crate::ir::{Function, Op, Role, Slot, Value, ValueKind};
+use crate::types::Type;
+
+/// Whether each parameter is read and written, which its arguments must allow.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// Of every function so far, in turn.
+    parameters: Vec<Need>,
+    /// By function.
+    first_parameters: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Need {
+    reads: bool,
+    writes: bool,
+}
+
+impl Needs {
+    pub fn enter(&mut self, function: &Function) {
+        self.first_parameters.push(self.parameters.len());
+        self.parameters.resize(self.parameters.len() + function.parameters.len(), Need::default());
+    }
+}
+
+impl Verifier<'_> {
+    /// Checks an operation whose operands have the right types.
+    #[inline]
+    pub(super) fn memory_access(&mut self, op: Op, operands: &[Value]) -> Checked {
+        let (read, write) =
+            (Need { reads: true, writes: false }, Need { reads: false, writes: true });
+        match op {
+            // Loading a handle reads no texel.
+            Op::Load if !self.types[0].pointee().is_handle() => self.need(operands[0], read),
+            Op::ImageLoad => self.need(self.function.handle_root(operands[0]), read),
+            Op::Store => self.need(operands[0], write),
+            Op::ImageStore => self.need(self.function.handle_root(operands[0]), write),
+            Op::AtomicAdd
+            | Op::AtomicSubtract
+            | Op::AtomicMin
+            | Op::AtomicMax
+            | Op::AtomicAnd
+            | Op::AtomicOr
+            | Op::AtomicXor
+            | Op::AtomicExchange
+            | Op::AtomicCompareExchange => {
+                self.need(operands[0], Need { reads: true, writes: true })
+            }
+            Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
+                let is_located = match self.function.pointer_root(operands[0]).kind() {
+                    ValueKind::Global(id) => {
+                        matches!(self.module.globals[id].role, Role::Input(input) if matches!(input.slot, Slot::Location(_)))
+                    }
+                    _ => false,
+                };
+                require(is_located, "only an input at a location can be interpolated")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn need(&mut self, pointer: Value, need: Need) -> Checked {
+        match self.function.pointer_root(pointer).kind() {
+            ValueKind::Parameter(index) => {
+                let first = self.needs.first_parameters[self.function_index];
+                let known = &mut self.needs.parameters[first + index];
+                known.reads |= need.reads;
+                known.writes |= need.writes;
+            }
+            ValueKind::Global(id) => {
+                let global = &self.module.globals[id];
+                let access = match global.role {
+                    Role::Input(_) | Role::Uniform(_) => Access::Read,
+                    Role::Storage(_, access) | Role::Handle(_, access) => access,
+                    Role::Output(_) | Role::Workgroup | Role::Private(_) => Access::ReadWrite,
+                };
+                if need.reads && !access.reads() || need.writes && !access.writes() {
+                    let allowed = if access.reads() { "read" } else { "written" };
+                    return Err(format!(
+                        "`{}` may only be {allowed}",
+                        self.module.names.name(global.name)
+                    ));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn call(&mut self, ty: Type, operands: &[Value]) -> Checked {
+        let Some(ValueKind::Function(id)) = operands.first().map(|first| first.kind()) else {
+            return Err("its first operand must be a function".into());
+        };
+        require(id.index() < self.function_index, "a callee must come before its caller")?;
+        require(id != self.entry.function, "nothing may call the entry point")?;
+        let callee = &self.module.functions[id];
+        let parameters = callee.parameters.iter().map(|parameter| parameter.ty);
+        if ty != callee.result || !parameters.clone().eq(self.types[1..].iter().copied()) {
+            self.types.remove(0);
+            let expected = parameters.map(|ty| self.spell(ty)).collect::<Vec<_>>().join(" ");
+            return Err(format!(
+                "the callee takes ({expected}) and gives {}, but the call has {} and the type {}",
+                self.spell(callee.result),
+                self.spell_operands(),
+                self.spell(ty)
+            ));
+        }
+        let first = self.needs.first_parameters[id.index()];
+        for (index, (ty, &argument)) in parameters.zip(&operands[1..]).enumerate() {
+            if ty.space().is_some() {
+                require(
+                    argument.as_instruction().is_none(),
+                    "a call may pass a pointer only to a whole variable",
+                )?;
+                self.need(argument, self.needs.parameters[first + index])?;
+            }
+        }
+        Ok(())
+    }
+}
