@@ -286,3 +286,28 @@ fn the_tables_agree_with_the_spirv_crate() {
         }
     }
 }
+
+/// A trusting builder walks each pattern once, which must hide no requirement of a later one.
+#[test]
+fn a_trusting_builder_notes_what_a_checking_one_does() {
+    let [checking, trusting] = both(NEWEST).map(|mut module| {
+        open_block(&mut module);
+        let (other, glsl) = (module.import("NonSemantic.Other"), module.import("GLSL.std.450"));
+        for set in [other, glsl, other, glsl] {
+            for instruction in ExtendedSet::Glsl.instructions() {
+                let operands =
+                    [&[set, instruction.opcode()][..], &[1; 3][..instruction.operands().len()]];
+                module.value(Op::ExtInst, 1, &operands.concat());
+            }
+            for built_in in OperandKind::BuiltIn.enumerants() {
+                module.write(Op::Decorate, &[1, Decoration::BuiltIn as u32, built_in.value()]);
+            }
+            for class in OperandKind::StorageClass.enumerants() {
+                module.new_type(Op::TypePointer, &[class.value(), 1]);
+            }
+        }
+        module.requirements().to_vec()
+    });
+    assert!(checking.iter().any(|one| one.to_string() == "InterpolateAtSample"));
+    assert_eq!(trusting, checking);
+}

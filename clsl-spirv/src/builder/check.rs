@@ -28,6 +28,37 @@ pub(super) struct Checker {
     ids: Vec<IdState>,
     /// The ids that the instruction being checked uses, which count only once it passes.
     uses: Vec<Id>,
+    /// Patterns that a trusting builder has walked, each in the slot that it hashes to.
+    walked: [Pattern; Pattern::SLOTS],
+}
+
+/// All that an instruction's requirements depend on, if only one of its operands has any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Pattern {
+    opcode: u32,
+    length: u32,
+    operand: u32,
+    /// The set of an extended instruction.
+    import: Id,
+}
+
+impl Pattern {
+    const SLOTS: usize = 64;
+
+    #[inline]
+    fn of(instruction: &Instruction, head: &[u32], tail: &[u32]) -> Option<Self> {
+        let word = |at: usize| head.get(at).or_else(|| tail.get(at - head.len())).copied();
+        let position = usize::from(instruction.first_notable).checked_sub(1)?;
+        let import = if instruction.is(Op::ExtInst) { word(position - 1)? } else { 0 };
+        let (opcode, length) = (instruction.opcode(), u32::try_from(head.len() + tail.len()).ok()?);
+        Some(Self { opcode, length, operand: word(position)?, import })
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        let key = self.opcode << 20 ^ self.length << 14 ^ self.operand;
+        (key.wrapping_mul(0x9e37_79b1) >> (32 - Self::SLOTS.ilog2())) as usize
+    }
 }
 
 impl Checker {
@@ -40,7 +71,16 @@ impl Checker {
             imports: Vec::new(),
             ids: Vec::new(),
             uses: Vec::new(),
+            walked: [Pattern::default(); Pattern::SLOTS],
         }
+    }
+
+    /// Whether the instruction is known to require nothing that is not noted already.
+    #[inline]
+    pub fn is_routine(&self, instruction: &Instruction, head: &[u32], tail: &[u32]) -> bool {
+        head.len() + tail.len() < instruction.first_notable as usize
+            || Pattern::of(instruction, head, tail)
+                .is_some_and(|own| self.walked[own.slot()] == own)
     }
 
     /// Takes in an instruction, or leaves everything as it was.
@@ -50,16 +90,23 @@ impl Checker {
         words: &[u32],
         typed: Option<&[Operand<'_>]>,
     ) -> Result<(), Error> {
-        if !self.is_thorough && words.len() < usize::from(instruction.first_notable) {
+        if !self.is_thorough && self.is_routine(instruction, words, &[]) {
             return Ok(());
         }
         let earlier = self.requirements.len();
-        let outcome = self.inspect(instruction, words, typed).and_then(|result| {
+        let outcome = self.inspect(instruction, words, typed).and_then(|findings| {
             let version = self.version;
-            match self.requirements[earlier..].iter().find(|new| !new.is_possible_in(version)) {
-                Some(&requirement) => Err(Error::Unavailable(requirement, version)),
-                None => self.record(instruction, words, result),
+            if let Some(&new) =
+                self.requirements[earlier..].iter().find(|new| !new.is_possible_in(version))
+            {
+                return Err(Error::Unavailable(new, version));
             }
+            if let (1, Some(pattern)) =
+                (findings.notable_operands, Pattern::of(instruction, words, &[]))
+            {
+                self.walked[pattern.slot()] = pattern;
+            }
+            self.record(instruction, words, findings.result)
         });
         if outcome.is_err() {
             self.requirements.truncate(earlier);
@@ -67,18 +114,17 @@ impl Checker {
         outcome
     }
 
-    /// Walks the operands, and returns the id that the instruction defines.
     fn inspect(
         &mut self,
         instruction: &'static Instruction,
         words: &[u32],
         typed: Option<&[Operand<'_>]>,
-    ) -> Result<Option<Id>, Error> {
+    ) -> Result<Findings, Error> {
         if self.is_thorough {
             self.ids.resize(self.bound as usize, IdState::default());
             self.uses.clear();
         }
-        let mut inspection = Inspection { checker: self, typed, result: None };
+        let mut inspection = Inspection { checker: self, typed, findings: Findings::default() };
         inspection.instruction(instruction);
         if let Err(mismatch) = walk(instruction, words, &mut inspection) {
             let found = match (typed.and_then(|typed| typed.get(mismatch.index)), mismatch.word) {
@@ -89,9 +135,9 @@ impl Checker {
             let (position, expected) = (mismatch.index + 1, mismatch.expected);
             return Err(Error::Operand { instruction, position, expected, found });
         }
-        let result = inspection.result;
+        let findings = inspection.findings;
         requirements::of_type(instruction, words, |requirement| self.require(requirement));
-        Ok(result)
+        Ok(findings)
     }
 
     fn record(
@@ -141,10 +187,18 @@ impl Checker {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Findings {
+    /// The id that the instruction defines.
+    result: Option<Id>,
+    /// How many operands are enumerants or name an instruction.
+    notable_operands: u32,
+}
+
 struct Inspection<'a> {
     checker: &'a mut Checker,
     typed: Option<&'a [Operand<'a>]>,
-    result: Option<Id>,
+    findings: Findings,
 }
 
 impl Visitor for Inspection<'_> {
@@ -158,14 +212,23 @@ impl Visitor for Inspection<'_> {
     }
 
     fn operand(&mut self, index: usize, kind: Option<OperandKind>, words: &[u32]) -> bool {
-        let (true, Some(kind)) = (self.checker.is_thorough, kind) else { return true };
+        let Some(kind) = kind else { return true };
+        if !self.checker.is_thorough {
+            let is_notable = matches!(kind.category(), Category::ValueEnum | Category::BitEnum)
+                || matches!(
+                    kind,
+                    OperandKind::LiteralExtInstInteger | OperandKind::LiteralSpecConstantOpInteger
+                );
+            self.findings.notable_operands += u32::from(is_notable);
+            return true;
+        }
         if let Some(typed) = self.typed
             && !typed.get(index).is_some_and(|operand| operand.fits(kind, words.len()))
         {
             return false;
         }
         match (kind, kind.category()) {
-            (OperandKind::IdResult, _) => self.result = Some(words[0]),
+            (OperandKind::IdResult, _) => self.findings.result = Some(words[0]),
             (_, Category::Id) => self.checker.uses.push(words[0]),
             _ => return true,
         }

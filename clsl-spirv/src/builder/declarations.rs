@@ -144,8 +144,8 @@ impl Builder {
         let (start, count) = (globals.len(), self.declarations.count);
         let id = self.new_id();
         match result_type {
-            Some(result_type) => self.write_any(op, &[result_type, id], operands),
-            None => self.write_any(op, &[id], operands),
+            Some(result_type) => self.write_parts(op, &[result_type, id], operands),
+            None => self.write_parts(op, &[id], operands),
         }
         // A refused declaration leaves no words, and a checked unique type is in the table already.
         if self.section(Placement::Global).len() > start && self.declarations.count == count {
@@ -165,7 +165,7 @@ impl Builder {
     /// A new array, struct or pointer type, distinct from any other with these operands.
     pub fn new_type(&mut self, op: Op, operands: &[u32]) -> Id {
         let id = self.new_id();
-        self.write_any(op, &[id], operands);
+        self.write_parts(op, &[id], operands);
         id
     }
 

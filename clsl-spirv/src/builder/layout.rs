@@ -66,13 +66,19 @@ impl Layout {
         &mut self.sections[section.0]
     }
 
-    /// The code, if it ends in a block with no terminator yet.
+    /// [`Self::section_for`] and [`Self::advance`] in one, for the commonest instructions only.
     #[inline]
-    pub fn open_block(&mut self) -> Option<&mut Vec<u32>> {
-        match self.position {
-            Position::InBlock => Some(&mut self.sections[Section::CODE.0]),
-            _ => None,
-        }
+    pub fn take_routine(&mut self, placement: Placement) -> Option<&mut Vec<u32>> {
+        self.position = match (placement, self.position) {
+            (Placement::Block | Placement::Anywhere, Position::InBlock)
+            | (Placement::Label, Position::BetweenBlocks) => Position::InBlock,
+            (Placement::Terminator, Position::InBlock) => Position::BetweenBlocks,
+            (Placement::Name | Placement::Annotation | Placement::Global, _) => {
+                return Some(&mut self.sections[Section::of(placement).0]);
+            }
+            _ => return None,
+        };
+        Some(&mut self.sections[Section::CODE.0])
     }
 
     /// Where the instruction goes, if it may come now.

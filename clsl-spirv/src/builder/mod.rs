@@ -98,22 +98,19 @@ impl Builder {
     /// Adds an instruction whose operands are the words of `head`, then those of `tail`.
     #[inline]
     pub fn write_parts(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        // Nearly every instruction is ordinary code, in which a trusting builder has nothing to see.
-        let length = head.len() + tail.len();
+        // In nearly every instruction, a trusting builder has nothing new to see.
         if !self.checker.is_thorough
             && let Some(instruction) = Instruction::with_opcode(op as u32)
-            && matches!(instruction.placement, Placement::Block)
-            && length < instruction.first_notable as usize
-            && let Some(code) = self.layout.open_block()
+            && self.checker.is_routine(instruction, head, tail)
+            && let Some(words) = self.layout.take_routine(instruction.placement)
         {
-            code.push((length as u32 + 1) << 16 | op as u32);
-            code.extend_from_slice(head);
-            code.extend_from_slice(tail);
+            append(words, op as u32, head, tail);
         } else {
             self.write_any(op, head, tail);
         }
     }
 
+    #[inline(never)]
     fn write_any(&mut self, op: Op, head: &[u32], tail: &[u32]) {
         if let Err(error) = self.add(op as u32, head, tail, None) {
             self.error.get_or_insert(error);
@@ -125,9 +122,10 @@ impl Builder {
         let mut words = std::mem::take(&mut self.scratch);
         words.clear();
         // SPIR-V's strings end at their first NUL.
-        encode_string(text.split('\0').next().unwrap_or(text), &mut words);
+        let end = text.bytes().position(|byte| byte == 0).unwrap_or(text.len());
+        encode_string(&text[..end], &mut words);
         words.extend_from_slice(tail);
-        self.write_any(op, head, &words);
+        self.write_parts(op, head, &words);
         self.scratch = words;
     }
 
@@ -150,16 +148,13 @@ impl Builder {
         let Some(instruction) = Instruction::with_opcode(opcode) else {
             return Err(Error::UnknownOpcode(opcode));
         };
-        let length = 1 + head.len() + tail.len();
-        if length > usize::from(u16::MAX) {
+        if 1 + head.len() + tail.len() > usize::from(u16::MAX) {
             return Err(Error::TooLong(instruction));
         }
         let section = self.layout.section_for(instruction, head, tail)?;
         let words = self.layout.words_mut(section);
         let start = words.len();
-        words.push((length as u32) << 16 | opcode);
-        words.extend_from_slice(head);
-        words.extend_from_slice(tail);
+        append(words, opcode, head, tail);
 
         let is_unique = self.checker.is_thorough && declarations::is_unique_type(instruction);
         let outcome =
@@ -200,4 +195,11 @@ impl Builder {
     fn section(&self, placement: Placement) -> &[u32] {
         self.layout.words(Section::of(placement))
     }
+}
+
+#[inline]
+fn append(words: &mut Vec<u32>, opcode: u32, head: &[u32], tail: &[u32]) {
+    words.push(((1 + head.len() + tail.len()) as u32) << 16 | opcode);
+    words.extend_from_slice(head);
+    words.extend_from_slice(tail);
 }
