@@ -96,7 +96,7 @@ impl Lexer<'_> {
                 [b'#', b'c' | b'C', ..] => (2, Token::Complex),
                 [b'#', ..] => return self.sharp().map(Token::Atom),
                 [b'"', ..] => return self.string().map(Token::Atom),
-                [0x80.., ..] if self.text[self.at..].starts_with(is_space) => {
+                [0x80..=0xFF, ..] if self.text[self.at..].starts_with(is_space) => {
                     self.character();
                     continue;
                 }
