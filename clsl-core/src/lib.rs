@@ -2,7 +2,9 @@
 
 mod backend;
 mod base;
+mod builtins;
 mod ir;
+mod lower;
 mod number;
 mod syntax;
 mod types;

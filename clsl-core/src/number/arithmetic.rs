@@ -12,23 +12,23 @@ pub(crate) enum Operator {
     Divide,
 }
 
-/// Both numbers as the wider of their kinds.
-pub(super) fn contagion(a: Real, b: Real) -> (Real, Real) {
-    match (a, b) {
-        (Real::Rational(_), Real::Rational(_)) => (a, b),
-        (Real::Double(_), _) | (_, Real::Double(_)) => {
-            (Real::Double(a.to_f64()), Real::Double(b.to_f64()))
-        }
-        _ => (Real::Single(a.to_f32()), Real::Single(b.to_f32())),
-    }
-}
-
 impl Real {
+    /// Both numbers as the wider of their kinds.
+    pub fn with_contagion(self, other: Self) -> (Self, Self) {
+        match (self, other) {
+            (Self::Rational(_), Self::Rational(_)) => (self, other),
+            (Self::Double(_), _) | (_, Self::Double(_)) => {
+                (Self::Double(self.to_f64()), Self::Double(other.to_f64()))
+            }
+            _ => (Self::Single(self.to_f32()), Self::Single(other.to_f32())),
+        }
+    }
+
     pub fn apply(self, operator: Operator, other: Self) -> Computed<Self> {
         if operator == Operator::Divide && other.is_zero() {
             return Err(ArithmeticError::DivisionByZero);
         }
-        let (a, b) = contagion(self, other);
+        let (a, b) = self.with_contagion(other);
         if let (Self::Rational(a), Self::Rational(b)) = (a, b) {
             return Ok(Self::Rational(match operator {
                 Operator::Add => a.plus(b)?,
@@ -122,7 +122,7 @@ impl Number {
         let exponent = match power.as_integer() {
             Some(exponent) if rational || self.real().is_err() => exponent,
             _ => {
-                let (base, power) = contagion(self.real()?, power.real()?);
+                let (base, power) = self.real()?.with_contagion(power.real()?);
                 if base.is_zero() && power.to_f64() < 0.0 {
                     return Err(ArithmeticError::DivisionByZero);
                 }

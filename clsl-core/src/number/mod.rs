@@ -121,7 +121,7 @@ impl Number {
 
     /// Lisp's `complex`.
     pub fn complex(real: Real, imaginary: Real) -> Self {
-        match arithmetic::contagion(real, imaginary) {
+        match real.with_contagion(imaginary) {
             (real, Real::Rational(ratio)) if ratio.numerator() == 0 => Self::Real(real),
             (real, imaginary) => Self::Complex(real, imaginary),
         }

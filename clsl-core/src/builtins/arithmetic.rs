@@ -1,0 +1,160 @@
+//! The four operations, and the functions that pick among their arguments.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+const TWO: &[Pattern] = &[Spread, Spread];
+const ANY_NUMBER: TypeSet = REALS.or(COMPLEXES).or(MATRICES);
+
+pub(super) const ROWS: &[Row] = &[
+    Row::function("(+ number ...)", "The sum. A scalar goes with each component of a vector. Integers wrap.", &[
+        over(NUMBERS.or(COMPLEXES), TWO, &[T], By(Op::Add)),
+        over(MATRICES, &[T, T], &[T], With(|lower, call| by_column(lower, Op::Add, call))),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-add")),
+        over(ANY_NUMBER, &[T], &[T], Same),
+    ]).arity(Arity::Fold(Some(0))).exact(|numbers| exact(Operator::Add, numbers))
+    .gives("(+ (vec2 1 2) 0.5)", "#(1.5 2.5)"),
+    Row::function("(- number ...)", "The first less the others, or the negation of one. Integers wrap.", &[
+        over(NUMBERS.or(COMPLEXES), TWO, &[T], By(Op::Subtract)),
+        over(MATRICES, &[T, T], &[T], With(|lower, call| by_column(lower, Op::Subtract, call))),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-subtract")),
+        over(ANY_NUMBER, &[T], &[T], With(negate)),
+    ]).arity(Arity::Fold(None)).exact(|numbers| exact(Operator::Subtract, numbers))
+    .gives("(- (ivec2 5 7) 1 2)", "#(2 4)"),
+    Row::function("(* number ...)", "The product: of vectors component by component, and of matrices as in linear algebra. Integers wrap.", &[
+        over(FLOATS.vectors(), &[T, Component], &[T], By(Op::VectorTimesScalar)),
+        over(FLOATS.vectors(), &[Component, T], &[T], Swapped(Op::VectorTimesScalar)),
+        over(NUMBERS, TWO, &[T], By(Op::Multiply)),
+        over(MATRICES, &[T, RowVector], &[Column], By(Op::MatrixTimesVector)),
+        over(MATRICES, &[Column, T], &[RowVector], By(Op::VectorTimesMatrix)),
+        over(MATRICES, &[T, Factor], &[Product], By(Op::MatrixTimesMatrix)),
+        over(MATRICES, &[T, Component], &[T], By(Op::MatrixTimesScalar)),
+        over(MATRICES, &[Component, T], &[T], Swapped(Op::MatrixTimesScalar)),
+        over(COMPLEXES, &[T, Component], &[T], By(Op::VectorTimesScalar)),
+        over(COMPLEXES, &[Component, T], &[T], Swapped(Op::VectorTimesScalar)),
+        over(COMPLEXES, TWO, &[T], Library(Prelude::Complex, "complex-multiply")),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-multiply")),
+        over(ANY_NUMBER, &[T], &[T], Same),
+    ]).arity(Arity::Fold(Some(1))).exact(|numbers| exact(Operator::Multiply, numbers))
+    .gives("(* (mat2 0 1 -1 0) (vec2 3 4))", "#(-4.0 3.0)"),
+    Row::function("(/ number ...)", "The first divided by the others, or the reciprocal of one. Integers are divided by `truncate` and its kin.", &[
+        over(FLOATS, TWO, &[T], By(Op::Divide)),
+        over(MATRICES, &[T, Component], &[T], With(|lower, call| by_column(lower, Op::Divide, call))),
+        over(COMPLEXES, &[T, Component], &[T], With(divide_parts)),
+        over(COMPLEXES, TWO, &[T], Library(Prelude::Complex, "complex-divide")),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-divide")),
+        over(FLOATS, &[T], &[T], With(reciprocal)),
+        over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-reciprocal")),
+        over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-reciprocal")),
+    ]).arity(Arity::Fold(None)).exact(|numbers| exact(Operator::Divide, numbers)).objection(zero_divisor)
+    .gives("(/ (vec2 1 3) 2)", "#(0.5 1.5)"),
+    Row::new("(1+ number)", "The number plus one.", Kind::Shorthand("+", 1)).gives("(1+ 41)", "42"),
+    Row::new("(1- number)", "The number less one.", Kind::Shorthand("-", 1)).gives("(1- 0.5)", "-0.5"),
+    Row::function("(abs number)", "The magnitude, of each component of a vector. The least `:int` is its own.", &[
+        over(INTS.or(FLOATS), &[T], &[T], By(Op::Abs)),
+        over(UINTS, &[T], &[T], Same),
+        over(COMPLEXES, &[T], &[Component], Library(Prelude::Complex, "complex-abs")),
+        over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-abs")),
+    ]).exact(|numbers| Ok(numbers[0].real()?.abs().into())).gives("(abs (ivec2 -3 4))", "#(3 4)"),
+    Row::function("(signum number)", "-1, 0 or 1, of the number's type; of a complex number, the one of magnitude 1 with its phase.", &[
+        over(INTS.or(FLOATS), &[T], &[T], By(Op::Sign)),
+        over(UINTS, &[T], &[T], With(|lower, call| lower.against(Op::Min, call.arguments[0], 1))),
+        over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-signum")),
+        over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-signum")),
+    ]).exact(|numbers| Ok(numbers[0].real()?.signum()?.into())).gives("(signum -2.5)", "-1.0"),
+    Row::function("(min number ...)", "The least, in each component of vectors.", &[
+        over(NUMBERS, TWO, &[T], By(Op::Min)),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-min")),
+        over(REALS, &[T], &[T], Same),
+    ]).arity(Arity::Fold(None)).exact(|numbers| extreme(numbers, std::cmp::Ordering::Less))
+    .gives("(min (vec2 1 5) 3)", "#(1.0 3.0)"),
+    Row::function("(max number ...)", "The greatest, in each component of vectors.", &[
+        over(NUMBERS, TWO, &[T], By(Op::Max)),
+        over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-max")),
+        over(REALS, &[T], &[T], Same),
+    ]).arity(Arity::Fold(None)).exact(|numbers| extreme(numbers, std::cmp::Ordering::Greater))
+    .gives("(max 1 7 4)", "7"),
+    Row::function("(clamp x low high)", "`(min (max x low) high)`. Of floats, `low` must not be above `high`.", &[
+        over(INTEGERS, &[Spread, Spread, Spread], &[T], With(clamp_integers)),
+        over(FLOATS, &[Spread, Spread, Spread], &[T], By(Op::Clamp)),
+    ]).gives("(clamp (vec3 -1 0.5 2) 0 1)", "#(0.0 0.5 1.0)"),
+];
+
+fn exact(operator: Operator, numbers: &[Number]) -> Computed<Exact> {
+    Ok(Exact::One(match (operator, numbers) {
+        (_, [a, b]) => a.apply(operator, *b)?,
+        (Operator::Add | Operator::Multiply, _) => numbers[0],
+        (Operator::Subtract, _) => numbers[0].negated(),
+        (Operator::Divide, _) => Number::integer(1).apply(operator, numbers[0])?,
+    }))
+}
+
+/// The result takes the wider kind of the two, as it would were they not both literals.
+fn extreme(numbers: &[Number], side: std::cmp::Ordering) -> Computed<Exact> {
+    let (a, b) = (numbers[0].real()?, numbers[numbers.len() - 1].real()?);
+    let (wide_a, wide_b) = a.with_contagion(b);
+    Ok(if b.compare(a) == side { wide_b } else { wide_a }.into())
+}
+
+/// Refuses a divisor that is written as zero, or a vector that is made with one on the spot.
+pub(super) fn zero_divisor(lower: &Lower, call: &Call) -> Option<Fault> {
+    let [_, divisor] = *call.written else { return None };
+    let is_zero = match divisor.literal() {
+        Some(literal) => lower.forms.number(literal).is_zero(),
+        None => {
+            let (constants, id) = (&lower.module.constants, call.arguments[1].value.as_constant()?);
+            let head = super::find(lower.name(lower.forms.call(divisor.form)?.0))?;
+            matches!(head.kind, Kind::Constructor(_))
+                && constants.parts(id).iter().any(|part| constants.bits(*part) == Some(0))
+        }
+    };
+    is_zero.then(|| {
+        lower
+            .fault(call.form, ArithmeticError::DivisionByZero.message())
+            .help("write a divisor other than zero")
+    })
+}
+
+/// An operation on each column, and the other matrix's column or a scalar.
+pub(super) fn by_column(lower: &mut Lower, op: Op, call: &Call) -> Typed {
+    let (a, b) = (call.arguments[0], call.arguments[1]);
+    lower.by_part(a.ty, |lower, index| {
+        let left = lower.part(a, index);
+        let right = if b.ty.is_matrix() { lower.part(b, index) } else { lower.spread(b, left.ty) };
+        lower.binary(op, left, right)
+    })
+}
+
+fn negate(lower: &mut Lower, call: &Call) -> Typed {
+    let number = call.arguments[0].erased();
+    if !number.ty.is_matrix() {
+        return lower.unary(Op::Negate, number).retyped(call.result);
+    }
+    let negated = lower.by_part(number.ty, |lower, index| {
+        let column = lower.part(number, index);
+        lower.unary(Op::Negate, column)
+    });
+    negated.retyped(call.result)
+}
+
+fn reciprocal(lower: &mut Lower, call: &Call) -> Typed {
+    let one = lower.constant(call.result, 1);
+    lower.binary(Op::Divide, one, call.arguments[0])
+}
+
+fn divide_parts(lower: &mut Lower, call: &Call) -> Typed {
+    let divisors = lower.spread(call.arguments[1], call.result.erased());
+    lower.binary(Op::Divide, call.arguments[0], divisors)
+}
+
+fn clamp_integers(lower: &mut Lower, call: &Call) -> Typed {
+    let raised = lower.binary(Op::Max, call.arguments[0], call.arguments[1]);
+    lower.binary(Op::Min, raised, call.arguments[2])
+}

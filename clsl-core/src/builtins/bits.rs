@@ -1,0 +1,286 @@
+//! The bits of integers: what Lisp gives of an unbounded integer, wrapped to 32 bits.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+const TWO: &[Pattern] = &[Spread, Spread];
+const BOOL: &[Pattern] = &[Is(Type::BOOL)];
+const BYTE_OF: &[Pattern] = &[Count, Count, Spread];
+const BYTE_INTO: &[Pattern] = &[Spread, Count, Count, Spread];
+
+/// A function of any number of integers.
+macro_rules! folded {
+    ($usage:literal, $documentation:literal, $identity:literal, $lowering:expr, |$a:ident, $b:ident| $exact:expr) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[over(INTEGERS, TWO, &[T], $lowering), over(INTEGERS, &[T], &[T], Same)],
+        )
+        .arity(Arity::Fold(Some($identity)))
+        .exact(|numbers| match numbers {
+            [_] => exact(numbers, |[only]| Ok(only)),
+            _ => exact(numbers, |[$a, $b]| Ok($exact)),
+        })
+    };
+}
+
+/// A function of two integers, with the first, the second or the result inverted.
+macro_rules! inverting {
+    ($usage:literal, $documentation:literal, $op:expr, $inverted:expr, |$a:ident, $b:ident| $exact:expr) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[over(INTEGERS, TWO, &[T], With(|lower, call| combine(lower, call, $op, $inverted)))],
+        )
+        .exact(|numbers| exact(numbers, |[$a, $b]| Ok($exact)))
+    };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Inverted {
+    First,
+    Second,
+    Result,
+}
+
+pub(super) const ROWS: &[Row] = &[
+    folded!("(logand integer ...)", "The bits that all have.", -1, By(Op::LogAnd), |a, b| a & b).gives("(logand 12 10)", "8"),
+    folded!("(logior integer ...)", "The bits that any has.", 0, By(Op::LogIor), |a, b| a | b).gives("(logior 12 10)", "14"),
+    folded!("(logxor integer ...)", "The bits that an odd number of them have.", 0, By(Op::LogXor), |a, b| a ^ b).gives("(logxor 12 10)", "6"),
+    folded!("(logeqv integer ...)", "The bits in which two agree.", -1, With(|lower, call| combine(lower, call, Op::LogXor, Inverted::Result)), |a, b| !(a ^ b)).gives("(logeqv 12 10)", "-7"),
+    inverting!("(lognand a b)", "`(lognot (logand a b))`.", Op::LogAnd, Inverted::Result, |a, b| !(a & b)).gives("(lognand 12 10)", "-9"),
+    inverting!("(lognor a b)", "`(lognot (logior a b))`.", Op::LogIor, Inverted::Result, |a, b| !(a | b)).gives("(lognor 12 10)", "-15"),
+    inverting!("(logandc1 a b)", "`(logand (lognot a) b)`.", Op::LogAnd, Inverted::First, |a, b| !a & b).gives("(logandc1 12 10)", "2"),
+    inverting!("(logandc2 a b)", "`(logand a (lognot b))`.", Op::LogAnd, Inverted::Second, |a, b| a & !b).gives("(logandc2 12 10)", "4"),
+    inverting!("(logorc1 a b)", "`(logior (lognot a) b)`.", Op::LogIor, Inverted::First, |a, b| !a | b).gives("(logorc1 12 10)", "-5"),
+    inverting!("(logorc2 a b)", "`(logior a (lognot b))`.", Op::LogIor, Inverted::Second, |a, b| a | !b).gives("(logorc2 12 10)", "-3"),
+    Row::function("(lognot integer)", "Every bit inverted.", &[over(INTEGERS, &[T], &[T], By(Op::LogNot))])
+        .exact(|numbers| exact(numbers, |[a]| Ok(!a))).gives("(lognot 5)", "-6"),
+    Row::function("(logtest a b)", "Whether the two have a bit in common.", &[
+        over(INTEGERS.scalars(), TWO, BOOL, With(|lower, call| {
+            let common = lower.binary(Op::LogAnd, call.arguments[0], call.arguments[1]);
+            lower.against(Op::NotEqual, common, 0)
+        })),
+    ]).gives("(logtest 12 3)", "NIL"),
+    Row::function("(logbitp index integer)", "Whether the bit at `index` is 1. Past bit 31 an `:int` has its sign.", &[
+        over(INTEGERS.scalars(), &[Count, T], BOOL, With(has_bit)),
+    ]).objection(|lower, call| negative_count(lower, &call.written[..1])).gives("(logbitp 2 12)", "T"),
+    Row::function("(logcount integer)", "How many bits are 1, or of a negative `:int` 0.", &[
+        over(INTEGERS, &[T], &[T], With(logcount)),
+    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::logcount(a)))).gives("(logcount -8)", "3"),
+    Row::function("(integer-length integer)", "How many bits it takes, without a sign bit.", &[
+        over(INTEGERS, &[T], &[T], With(|lower, call| {
+            let highest = lower.unary(Op::FindMsb, call.arguments[0]);
+            lower.against(Op::Add, highest, 1)
+        })),
+    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).gives("(integer-length 255)", "8"),
+    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. A shift of 32 or more leaves zeros, or an `:int`'s sign bits.", &[
+        over(INTEGERS, &[Spread, Count], &[T], With(ash)),
+    ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).objection(negated_count).gives("(ash -8 -1)", "-4"),
+    Row::function("(ldb (byte size position) integer)", "The `size` bits from `position` on, shifted down. It is a place. A negative size or position computed as the shader runs counts as 0.", &[
+        over(INTEGERS, BYTE_OF, &[T], With(ldb)),
+    ]).byte_at(0).stored_by("dpb").objection(negative_byte)
+    .exact(|numbers| exact(numbers, |[size, position, a]| integer::ldb(size, position, a))).gives("(ldb (byte 8 4) #xabcd)", "188"),
+    Row::function("(ldb-test (byte size position) integer)", "Whether any bit of the byte is 1.", &[
+        over(INTEGERS.scalars(), BYTE_OF, BOOL, With(|lower, call| {
+            let byte = ldb(lower, call);
+            lower.against(Op::NotEqual, byte, 0)
+        })),
+    ]).byte_at(0).objection(negative_byte).gives("(ldb-test (byte 4 4) 15)", "NIL"),
+    Row::function("(mask-field (byte size position) integer)", "The byte's bits where they are, and zeros around them. It is a place.", &[
+        over(INTEGERS, BYTE_OF, &[T], With(|lower, call| {
+            let mask = byte_mask(lower, call.result, call.arguments[0], call.arguments[1]);
+            lower.binary(Op::LogAnd, call.arguments[2], mask)
+        })),
+    ]).byte_at(0).stored_by("deposit-field").objection(negative_byte)
+    .exact(|numbers| exact(numbers, |[size, position, a]| integer::mask_field(size, position, a))).gives("(mask-field (byte 4 4) 255)", "240"),
+    Row::function("(dpb new (byte size position) integer)", "The integer with the byte replaced by the low bits of `new`.", &[
+        over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| {
+            let position = unsigned(lower, call.arguments[2]);
+            let new = shift(lower, Op::ShiftLeft, call.arguments[0], position);
+            deposit(lower, call, new)
+        })),
+    ]).byte_at(1).objection(negative_byte)
+    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::dpb(new, size, position, a))).gives("(dpb 5 (byte 4 4) 255)", "95"),
+    Row::function("(deposit-field new (byte size position) integer)", "The integer with the byte replaced by the same byte of `new`.", &[
+        over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| deposit(lower, call, call.arguments[0]))),
+    ]).byte_at(1).objection(negative_byte)
+    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::deposit_field(new, size, position, a))).gives("(deposit-field 0 (byte 4 4) 255)", "15"),
+    Row::function("(find-lsb integer)", "The index of the lowest bit that is 1, or -1, as the integer's type.", &[over(INTEGERS, &[T], &[T], By(Op::FindLsb))])
+        .gives("(find-lsb 12)", "2"),
+    Row::function("(bitfield-reverse integer)", "The 32 bits in reverse order.", &[over(INTEGERS, &[T], &[T], By(Op::BitReverse))])
+        .gives("(bitfield-reverse (uint 1))", "2147483648"),
+    Row::function("(add-carry a b)", "The wrapped sum, and the carry: 1 or 0.", &[
+        over(UINTS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::AddCarry))),
+    ]).gives("(add-carry 4294967295 3)", "2 1"),
+    Row::function("(subtract-borrow a b)", "The wrapped difference, and the borrow: 1 or 0.", &[
+        over(UINTS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::SubtractBorrow))),
+    ]).gives("(subtract-borrow 1 2)", "4294967295 1"),
+    Row::function("(multiply-extended a b)", "The low and the high 32 bits of the whole product.", &[
+        over(INTEGERS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::MultiplyExtended))),
+    ]).gives("(multiply-extended 65536 -65536)", "0 -1"),
+];
+
+fn exact<const N: usize>(
+    numbers: &[Number],
+    function: fn([i128; N]) -> Computed<i128>,
+) -> Computed<Exact> {
+    let mut integers = [0; N];
+    for (integer, number) in integers.iter_mut().zip(numbers) {
+        *integer = number.as_integer().ok_or(ArithmeticError::Domain)?;
+    }
+    let result = function(integers)?;
+    if result == i128::MIN {
+        Err(ArithmeticError::TooLarge)
+    } else {
+        Ok(Number::integer(result).into())
+    }
+}
+
+fn negative_count(lower: &Lower, counts: &[Argument]) -> Option<Fault> {
+    let is_negative =
+        |literal| lower.forms.number(literal).as_integer().is_some_and(|count| count < 0);
+    let count = counts.iter().find(|count| count.literal().is_some_and(is_negative))?;
+    Some(
+        lower
+            .fault(count.form, "a number of bits cannot be negative")
+            .help("bits are counted from 0, the lowest"),
+    )
+}
+
+fn negative_byte(lower: &Lower, call: &Call) -> Option<Fault> {
+    let end = call.written.len() - 1;
+    negative_count(lower, &call.written[end - 2..end])
+}
+
+fn negated_count(lower: &Lower, call: &Call) -> Option<Fault> {
+    let count = call.arguments[1];
+    (count.ty.has(Scalar::Uint) && lower.origin(count.value)?.0 == Op::Negate).then(|| {
+        let message = "a negated `:uint` wraps to a large count, which would shift left";
+        lower
+            .fault(call.written[1].form, message)
+            .help("make the count an `:int` first: `(- (int count))`")
+    })
+}
+
+fn combine(lower: &mut Lower, call: &Call, op: Op, inverted: Inverted) -> Typed {
+    let invert = |lower: &mut Lower, which, value| {
+        if which == inverted { lower.unary(Op::LogNot, value) } else { value }
+    };
+    let (a, b) = (
+        invert(lower, Inverted::First, call.arguments[0]),
+        invert(lower, Inverted::Second, call.arguments[1]),
+    );
+    let combined = lower.binary(op, a, b);
+    invert(lower, Inverted::Result, combined)
+}
+
+fn logcount(lower: &mut Lower, call: &Call) -> Typed {
+    let mut bits = call.arguments[0];
+    if bits.ty.has(Scalar::Int) {
+        let sign = lower.against(Op::ShiftRight, bits, 31);
+        bits = lower.binary(Op::LogXor, bits, sign);
+    }
+    lower.unary(Op::BitCount, bits)
+}
+
+fn two_halves(lower: &mut Lower, call: &Call, op: Op) -> Expression {
+    let tuple = lower.module.types.tuple(&[call.result; 2]);
+    let halves = lower.op(op, tuple, [call.arguments[0], call.arguments[1]]);
+    lower.unpack(halves, call.form)
+}
+
+/// A count of bits as `:uint` values, a negative one as 0.
+fn unsigned(lower: &mut Lower, count: Typed) -> Typed {
+    let clamps = count.ty.has(Scalar::Int) && lower.guarded;
+    let count = if clamps { lower.against(Op::Max, count, 0) } else { count };
+    lower.reinterpret(count, Scalar::Uint)
+}
+
+/// Shifts by `:uint` counts of any size. Even unguarded, no operation is given one past 31.
+fn shift(lower: &mut Lower, op: Op, value: Typed, count: Typed) -> Typed {
+    let limited = match lower.guarded || count.value.as_constant().is_some() {
+        true => lower.against(Op::Min, count, 31),
+        false => lower.against(Op::LogAnd, count, 31),
+    };
+    let exact = limited == count;
+    let limited = lower.reinterpret(limited, value.ty.scalar().unwrap_or(Scalar::Uint));
+    let limited = lower.spread(limited, value.ty);
+    let shifted = lower.binary(op, value, limited);
+    let keeps_sign = op == Op::ShiftRight && value.ty.has(Scalar::Int);
+    if exact || keeps_sign || !(lower.guarded || count.value.as_constant().is_some()) {
+        return shifted;
+    }
+    let emptied = lower.against(Op::Greater, count, 31);
+    lower.replace(emptied, 0, shifted)
+}
+
+fn ash(lower: &mut Lower, call: &Call) -> Typed {
+    let (value, count) = (call.arguments[0], call.arguments[1]);
+    let leftwards = |lower: &mut Lower| {
+        let count = lower.reinterpret(count, Scalar::Uint);
+        shift(lower, Op::ShiftLeft, value, count)
+    };
+    // The least `:int` negates to itself, which as a `:uint` is still its magnitude.
+    let rightwards = |lower: &mut Lower| {
+        let negated = lower.unary(Op::Negate, count);
+        let count = lower.reinterpret(negated, Scalar::Uint);
+        shift(lower, Op::ShiftRight, value, count)
+    };
+    match lower.known_integer(count) {
+        Some(..0) => rightwards(lower),
+        Some(_) => leftwards(lower),
+        None if count.ty.has(Scalar::Uint) => leftwards(lower),
+        None => {
+            let (negative, right, left) =
+                (lower.against(Op::Less, count, 0), rightwards(lower), leftwards(lower));
+            lower.select(negative, right, left)
+        }
+    }
+}
+
+fn has_bit(lower: &mut Lower, call: &Call) -> Typed {
+    let index = unsigned(lower, call.arguments[0]);
+    let shifted = shift(lower, Op::ShiftRight, call.arguments[1], index);
+    let bit = lower.against(Op::LogAnd, shifted, 1);
+    lower.against(Op::NotEqual, bit, 0)
+}
+
+/// The lowest `size` bits. A size of 32 is a whole word even unguarded.
+fn low_bits(lower: &mut Lower, ty: Type, size: Typed) -> Typed {
+    let (size, ones) = (unsigned(lower, size), lower.constant(ty, -1));
+    let guarded = std::mem::replace(&mut lower.guarded, true);
+    let above = shift(lower, Op::ShiftLeft, ones, size);
+    lower.guarded = guarded;
+    lower.unary(Op::LogNot, above)
+}
+
+fn byte_mask(lower: &mut Lower, ty: Type, size: Typed, position: Typed) -> Typed {
+    let (bits, position) = (low_bits(lower, ty, size), unsigned(lower, position));
+    shift(lower, Op::ShiftLeft, bits, position)
+}
+
+fn ldb(lower: &mut Lower, call: &Call) -> Typed {
+    let (value, position) = (call.arguments[2], unsigned(lower, call.arguments[1]));
+    let (shifted, mask) = (
+        shift(lower, Op::ShiftRight, value, position),
+        low_bits(lower, value.ty, call.arguments[0]),
+    );
+    lower.binary(Op::LogAnd, shifted, mask)
+}
+
+/// The call's integer with the byte taken from `new`.
+fn deposit(lower: &mut Lower, call: &Call, new: Typed) -> Typed {
+    let (old, mask) =
+        (call.arguments[3], byte_mask(lower, call.result, call.arguments[1], call.arguments[2]));
+    let differing = lower.binary(Op::LogXor, old, new);
+    let flipped = lower.binary(Op::LogAnd, differing, mask);
+    lower.binary(Op::LogXor, old, flipped)
+}

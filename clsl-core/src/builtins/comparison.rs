@@ -1,0 +1,135 @@
+//! Predicates, which take scalars and give one boolean.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+const TWO: &[Pattern] = &[Spread, Spread];
+const BOOL: &[Pattern] = &[Is(Type::BOOL)];
+
+macro_rules! order {
+    ($usage:literal, $documentation:literal, $op:ident, $of_pairs:literal, $holds:ident) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[
+                over(NUMBERS.scalars(), TWO, BOOL, By(Op::$op)),
+                over(PAIRS.scalars(), TWO, BOOL, Library(Prelude::Pairs, $of_pairs)),
+            ],
+        )
+        .arity(Arity::Neighbours)
+        .exact(|numbers| Ok(Exact::Truth(numbers[0].real()?.compare(numbers[1].real()?).$holds())))
+    };
+}
+
+pub(super) const ROWS: &[Row] = &[
+    Row::function(
+        "(= number ...)",
+        "Whether all are equal. A NaN equals nothing.",
+        &[
+            over(NUMBERS.scalars(), TWO, BOOL, By(Op::Equal)),
+            over(
+                PAIRS.or(COMPLEXES).scalars(),
+                TWO,
+                BOOL,
+                With(|lower, call| by_parts(lower, call, Op::Equal, Op::All)),
+            ),
+        ],
+    )
+    .arity(Arity::Neighbours)
+    .exact(|numbers| Ok(Exact::Truth(numbers[0].equals(numbers[1]))))
+    .gives("(= 2 2.0)", "T"),
+    Row::function(
+        "(/= number ...)",
+        "Whether no two are equal.",
+        &[
+            over(NUMBERS.scalars(), TWO, BOOL, By(Op::NotEqual)),
+            over(
+                PAIRS.or(COMPLEXES).scalars(),
+                TWO,
+                BOOL,
+                With(|lower, call| by_parts(lower, call, Op::NotEqual, Op::Any)),
+            ),
+        ],
+    )
+    .arity(Arity::AllPairs)
+    .exact(|numbers| Ok(Exact::Truth(!numbers[0].equals(numbers[1]))))
+    .gives("(/= 1 2 1)", "NIL"),
+    order!("(< number ...)", "Whether each is less than the next.", Less, "pair-less", is_lt)
+        .gives("(< 0 0.5 1)", "T"),
+    order!(
+        "(<= number ...)",
+        "Whether each is at most the next.",
+        LessEqual,
+        "pair-less-equal",
+        is_le
+    )
+    .gives("(<= 1 1 0)", "NIL"),
+    order!(
+        "(> number ...)",
+        "Whether each is greater than the next.",
+        Greater,
+        "pair-greater",
+        is_gt
+    )
+    .gives("(> 3 2 1)", "T"),
+    order!(
+        "(>= number ...)",
+        "Whether each is at least the next.",
+        GreaterEqual,
+        "pair-greater-equal",
+        is_ge
+    )
+    .gives("(>= 2 2 1)", "T"),
+    Row::new("(zerop number)", "Whether it is zero.", Kind::Shorthand("=", 0))
+        .gives("(zerop -0.0)", "T"),
+    Row::new("(plusp number)", "Whether it is above zero.", Kind::Shorthand(">", 0))
+        .gives("(plusp 0)", "NIL"),
+    Row::new("(minusp number)", "Whether it is below zero.", Kind::Shorthand("<", 0))
+        .gives("(minusp -1)", "T"),
+    Row::function(
+        "(evenp integer)",
+        "Whether it is even.",
+        &[over(INTEGERS.scalars(), &[T], BOOL, With(|lower, call| parity(lower, call, Op::Equal)))],
+    )
+    .exact(|numbers| is_odd(numbers[0]).map(|odd| Exact::Truth(!odd)))
+    .gives("(evenp -4)", "T"),
+    Row::function(
+        "(oddp integer)",
+        "Whether it is odd.",
+        &[over(
+            INTEGERS.scalars(),
+            &[T],
+            BOOL,
+            With(|lower, call| parity(lower, call, Op::NotEqual)),
+        )],
+    )
+    .exact(|numbers| is_odd(numbers[0]).map(Exact::Truth))
+    .gives("(oddp -3)", "T"),
+    Row::function(
+        "(not boolean)",
+        "The opposite.",
+        &[over(BOOLS.scalars(), &[T], BOOL, By(Op::Not))],
+    )
+    .gives("(not nil)", "T"),
+];
+
+fn by_parts(lower: &mut Lower, call: &Call, compare: Op, combine: Op) -> Typed {
+    let parts = lower.binary(compare, call.arguments[0].erased(), call.arguments[1].erased());
+    lower.op(combine, Type::BOOL, [parts])
+}
+
+fn parity(lower: &mut Lower, call: &Call, compare: Op) -> Typed {
+    let lowest = lower.against(Op::LogAnd, call.arguments[0], 1);
+    lower.against(compare, lowest, 0)
+}
+
+fn is_odd(number: Number) -> Computed<bool> {
+    Ok(number.as_integer().ok_or(ArithmeticError::Domain)? & 1 == 1)
+}

@@ -1,0 +1,103 @@
+//! The functions that make complex numbers and take them apart.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+pub(super) const ROWS: &[Row] = &[
+    Row::function(
+        "(complex real [imaginary])",
+        "The complex number of two floats, or of two doubles.",
+        &[
+            over(FLOATS.scalars(), &[T, T], &[Complex], By(Op::Construct)),
+            over(
+                FLOATS.scalars(),
+                &[T],
+                &[Complex],
+                With(|lower, call| lower.spread(call.arguments[0], call.result)),
+            ),
+        ],
+    )
+    .exact(exact_complex)
+    .gives("(* (complex 0.0 1.0) (complex 0.0 1.0))", "#C(-1.0 0.0)"),
+    Row::function(
+        "(realpart number)",
+        "The real part.",
+        &[
+            over(REALS.scalars(), &[T], &[T], Same),
+            over(
+                COMPLEXES,
+                &[T],
+                &[Component],
+                With(|lower, call| lower.part(call.arguments[0].erased(), 0)),
+            ),
+        ],
+    )
+    .exact(|numbers| Ok(numbers[0].parts().0.into()))
+    .gives("(realpart #c(3.0 4.0))", "3.0"),
+    Row::function(
+        "(imagpart number)",
+        "The imaginary part, which of a real is zero.",
+        &[
+            over(REALS.scalars(), &[T], &[T], With(|lower, call| lower.zero(call.result))),
+            over(
+                COMPLEXES,
+                &[T],
+                &[Component],
+                With(|lower, call| lower.part(call.arguments[0].erased(), 1)),
+            ),
+        ],
+    )
+    .exact(|numbers| match numbers[0] {
+        Number::Complex(_, imaginary) => Ok(imaginary.into()),
+        real => Ok(real.apply(Operator::Multiply, Number::integer(0))?.into()),
+    })
+    .gives("(imagpart #c(3.0 4.0))", "4.0"),
+    Row::function(
+        "(conjugate number)",
+        "The number with its imaginary part negated.",
+        &[over(REALS.scalars(), &[T], &[T], Same), over(COMPLEXES, &[T], &[T], With(conjugate))],
+    )
+    .gives("(conjugate #c(3.0 4.0))", "#C(3.0 -4.0)"),
+    Row::function(
+        "(phase number)",
+        "The angle from the positive real axis, from -π to π.",
+        &[
+            over(SINGLES.scalars(), &[T], &[T], Library(Prelude::Complex, "real-phase")),
+            over(COMPLEX, &[T], &[Component], Library(Prelude::Complex, "complex-phase")),
+        ],
+    )
+    .gives("(phase #c(-1.0 -0.0))", "-3.1415927"),
+    Row::function(
+        "(cis radians)",
+        "The complex number of magnitude 1 at this angle.",
+        &[over(SINGLES.scalars(), &[T], &[Complex], With(cis))],
+    )
+    .gives("(cis 0)", "#C(1.0 0.0)"),
+];
+
+/// Of a rational and zero Lisp gives the rational, which here would lose the type asked for.
+fn exact_complex(numbers: &[Number]) -> Computed<Exact> {
+    let imaginary = numbers.get(1).map_or(Ok(Real::integer(0)), |number| number.real())?;
+    match Number::complex(numbers[0].real()?, imaginary) {
+        Number::Real(_) => Err(ArithmeticError::Domain),
+        complex => Ok(complex.into()),
+    }
+}
+
+fn conjugate(lower: &mut Lower, call: &Call) -> Typed {
+    let [real, imaginary] = [0, 1].map(|index| lower.part(call.arguments[0].erased(), index));
+    let negated = lower.unary(Op::Negate, imaginary);
+    lower.op(Op::Construct, call.result, [real, negated])
+}
+
+fn cis(lower: &mut Lower, call: &Call) -> Typed {
+    let parts = [Op::Cos, Op::Sin].map(|op| lower.unary(op, call.arguments[0]));
+    lower.op(Op::Construct, call.result, parts)
+}

@@ -1,0 +1,84 @@
+//! What makes vectors, matrices and arrays, and what names their parts.
+
+use super::{Accessor, Kind, Row, ValueFunction};
+use crate::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
+use crate::types::Type;
+
+const fn vector(usage: &'static str, scalar: Scalar, size: u32) -> Row {
+    let documentation = "The vector of the components given, alone or in vectors, or with one scalar in every component.";
+    Row::new(usage, documentation, Kind::Constructor(Type::vector(scalar, size)))
+}
+
+const fn matrix(usage: &'static str, scalar: Scalar, columns: u32, rows: u32) -> Row {
+    let documentation = "The matrix of the columns given, or of scalars column by column; with one scalar on its diagonal; or of another matrix, cut or filled out from the identity. The first digit of its name counts the columns.";
+    Row::new(usage, documentation, Kind::Constructor(Type::matrix(scalar, columns, rows)))
+}
+
+const fn accessor(usage: &'static str, accessor: Accessor, documentation: &'static str) -> Row {
+    Row::new(usage, documentation, Kind::Accessor(accessor))
+}
+
+const fn function(
+    usage: &'static str,
+    function: ValueFunction,
+    documentation: &'static str,
+) -> Row {
+    Row::new(usage, documentation, Kind::Value(function))
+}
+
+pub(super) const ROWS: &[Row] = &[
+    vector("(vec2 part ...)", Float, 2),
+    vector("(vec3 part ...)", Float, 3).gives("(vec3 0.5)", "#(0.5 0.5 0.5)"),
+    vector("(vec4 part ...)", Float, 4).gives("(vec4 (vec2 1 2) 0 1)", "#(1.0 2.0 0.0 1.0)"),
+    vector("(ivec2 part ...)", Int, 2),
+    vector("(ivec3 part ...)", Int, 3),
+    vector("(ivec4 part ...)", Int, 4),
+    vector("(uvec2 part ...)", Uint, 2),
+    vector("(uvec3 part ...)", Uint, 3),
+    vector("(uvec4 part ...)", Uint, 4),
+    vector("(bvec2 part ...)", Bool, 2),
+    vector("(bvec3 part ...)", Bool, 3),
+    vector("(bvec4 part ...)", Bool, 4),
+    vector("(dvec2 part ...)", Double, 2),
+    vector("(dvec3 part ...)", Double, 3),
+    vector("(dvec4 part ...)", Double, 4),
+    vector("(dfvec2 part ...)", Pair, 2),
+    vector("(dfvec3 part ...)", Pair, 3),
+    vector("(dfvec4 part ...)", Pair, 4),
+    matrix("(mat2 part ...)", Float, 2, 2).gives("(mat2 3)", "#(#(3.0 0.0) #(0.0 3.0))"),
+    matrix("(mat2x2 part ...)", Float, 2, 2),
+    matrix("(mat2x3 part ...)", Float, 2, 3).gives("(mat2x3 1 2 3 4 5 6)", "#(#(1.0 2.0 3.0) #(4.0 5.0 6.0))"),
+    matrix("(mat2x4 part ...)", Float, 2, 4),
+    matrix("(mat3 part ...)", Float, 3, 3),
+    matrix("(mat3x2 part ...)", Float, 3, 2),
+    matrix("(mat3x3 part ...)", Float, 3, 3),
+    matrix("(mat3x4 part ...)", Float, 3, 4),
+    matrix("(mat4 part ...)", Float, 4, 4),
+    matrix("(mat4x2 part ...)", Float, 4, 2),
+    matrix("(mat4x3 part ...)", Float, 4, 3),
+    matrix("(mat4x4 part ...)", Float, 4, 4),
+    matrix("(dmat2 part ...)", Double, 2, 2),
+    matrix("(dmat2x2 part ...)", Double, 2, 2),
+    matrix("(dmat2x3 part ...)", Double, 2, 3),
+    matrix("(dmat2x4 part ...)", Double, 2, 4),
+    matrix("(dmat3 part ...)", Double, 3, 3),
+    matrix("(dmat3x2 part ...)", Double, 3, 2),
+    matrix("(dmat3x3 part ...)", Double, 3, 3),
+    matrix("(dmat3x4 part ...)", Double, 3, 4),
+    matrix("(dmat4 part ...)", Double, 4, 4),
+    matrix("(dmat4x2 part ...)", Double, 4, 2),
+    matrix("(dmat4x3 part ...)", Double, 4, 3),
+    matrix("(dmat4x4 part ...)", Double, 4, 4),
+    accessor("(x vector)", Accessor::Component(0), "The first component. It is a place.").gives("(x (ivec4 1 2 3 4))", "1"),
+    accessor("(y vector)", Accessor::Component(1), "The second component. It is a place.").gives("(y (ivec4 1 2 3 4))", "2"),
+    accessor("(z vector)", Accessor::Component(2), "The third component. It is a place.").gives("(z (ivec4 1 2 3 4))", "3"),
+    accessor("(w vector)", Accessor::Component(3), "The fourth component. It is a place.").gives("(w (ivec4 1 2 3 4))", "4"),
+    accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` and `w`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) :zyx)", "#(3 2 1)"),
+    accessor("(aref sequence index)", Accessor::Aref, "An array's element, a vector's component or a matrix's column. It is a place. Out of range, a read gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
+    accessor("(slot-value struct 'slot)", Accessor::SlotValue, "A slot of a struct. It is a place.")
+        .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function diameter ((b ball))\n  (* 2 (slot-value b 'radius)))"),
+    function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
+    function("(make-array length :initial-element value [:element-type type])", ValueFunction::MakeArray, "An array, of a length written in the code, with the value in every element.").gives("(make-array 2 :initial-element 0 :element-type :float)", "#(0.0 0.0)"),
+    function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
+    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length.").gives("(length (vec3 0))", "3"),
+];

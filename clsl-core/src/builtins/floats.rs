@@ -1,0 +1,84 @@
+//! The functions that take floats apart.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+const BOOL: &[Pattern] = &[Is(Type::BOOL)];
+
+pub(super) const ROWS: &[Row] = &[
+    Row::function("(decode-float x)", "The significand, from 1/2 to below 1, the `:int` exponent, and the sign. Of an infinity or a NaN: its magnitude, 0, and its sign.", &[
+        over(FLOATS, &[T], &[T, Like(Scalar::Int), T], Several(decode)),
+    ]).gives("(decode-float -12.0)", "0.75 4 -1.0"),
+    Row::function("(scale-float x count)", "The float times 2 to the integer `count`.", &[
+        over(SINGLES, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-single")),
+        over(DOUBLES, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-double")),
+    ]).gives("(scale-float 0.75 4)", "12.0"),
+    Row::function("(float-sign x [magnitude])", "The magnitude, or 1, with the sign of `x`. A zero has a sign too.", &[
+        over(FLOATS, &[T], &[T], With(|lower, call| sign(lower, call.arguments[0]))),
+        over(FLOATS, &[Spread, Spread], &[T], With(|lower, call| with_sign(lower, call.arguments[0], call.arguments[1]))),
+    ]).gives("(float-sign -0.0 3.0)", "-3.0"),
+    Row::function("(float-nan-p x)", "Whether the float is a NaN.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsNan))])
+        .gives("(float-nan-p (float-from-bits #x7fc00000))", "T"),
+    Row::function("(float-infinity-p x)", "Whether the float is an infinity.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsInf))])
+        .gives("(float-infinity-p most-positive-single-float)", "NIL"),
+    Row::function("(float-bits x)", "The bits of a `:float`, as a `:uint`.", &[over(SINGLES, &[T], &[Like(Scalar::Uint)], By(Op::Bitcast))])
+        .gives("(float-bits 1.0)", "1065353216"),
+    Row::function("(float-from-bits integer)", "The `:float` that has these bits.", &[
+        over(INTEGERS, &[T], &[Like(Scalar::Float)], By(Op::Bitcast)),
+    ]).gives("(float-from-bits #x40000000)", "2.0"),
+];
+
+fn sign(lower: &mut Lower, float: Typed) -> Typed {
+    let one = lower.constant(float.ty, 1);
+    with_sign(lower, float, one)
+}
+
+/// By bits, since no comparison tells the two zeros apart.
+fn with_sign(lower: &mut Lower, sign: Typed, magnitude: Typed) -> Typed {
+    let merge = |lower: &mut Lower, sign: Typed, magnitude: Typed, mask: Typed| {
+        let [sign_bits, bits] =
+            [sign, magnitude].map(|float| lower.op(Op::Bitcast, mask.ty, [float]));
+        let differing = lower.binary(Op::LogXor, sign_bits, bits);
+        let flip = lower.binary(Op::LogAnd, differing, mask);
+        let merged = lower.binary(Op::LogXor, bits, flip);
+        lower.op(Op::Bitcast, sign.ty, [merged])
+    };
+    if sign.ty.has(Scalar::Float) {
+        lower.signed_zeros.float = true;
+        let mask = lower.constant(sign.ty.with_scalar(Scalar::Uint), 1u32 << 31);
+        return merge(lower, sign, magnitude, mask);
+    }
+    lower.signed_zeros.double = true;
+    let words = [0, 1u32 << 31].map(|word| lower.constant(Type::UINT, word));
+    let mask = lower.assemble(Type::UVEC2, &words);
+    lower.by_part(sign.ty, |lower, index| {
+        let (sign, magnitude) = (lower.component(sign, index), lower.component(magnitude, index));
+        merge(lower, sign, magnitude, mask)
+    })
+}
+
+fn decode(lower: &mut Lower, call: &Call) -> Expression {
+    let float = call.arguments[0];
+    let magnitude = lower.unary(Op::Abs, float);
+    let special = lower.guarded.then(|| {
+        let [nan, infinite] = [Op::IsNan, Op::IsInf]
+            .map(|op| lower.op(op, float.ty.with_scalar(Scalar::Bool), [float]));
+        lower.binary(Op::Or, nan, infinite)
+    });
+    // Zero has the exponent that the special values are given.
+    let finite = special.map_or(magnitude, |special| lower.replace(special, 0, magnitude));
+    let tuple = lower.module.types.tuple(&[float.ty, float.ty.with_scalar(Scalar::Int)]);
+    let parts = lower.op(Op::Frexp, tuple, [finite]);
+    let (significand, exponent) = (lower.part(parts, 0), lower.part(parts, 1));
+    let significand =
+        special.map_or(significand, |special| lower.select(special, magnitude, significand));
+    let values = [significand, exponent, sign(lower, float)];
+    lower.values(&values.map(|value| Argument::of(value, call.form)))
+}

@@ -1,0 +1,124 @@
+//! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+const TWO: &[Pattern] = &[Spread, Spread];
+
+macro_rules! elementary {
+    ($usage:literal, $documentation:literal, $op:ident, $of_complex:literal, $exact:ident) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[
+                over(SINGLES, &[T], &[T], By(Op::$op)),
+                over(COMPLEX, &[T], &[T], Library(Prelude::Complex, $of_complex)),
+            ],
+        )
+        .exact(|numbers| exact(numbers[0], libm::$exact))
+    };
+}
+
+pub(super) const ROWS: &[Row] = &[
+    Row::function("(sqrt number)", "The square root. Of a negative real it is a NaN: `(sqrt (complex x))` gives Lisp's.", &[
+        over(FLOATS, &[T], &[T], By(Op::Sqrt)),
+        over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-sqrt")),
+        over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-sqrt")),
+    ]).exact(|numbers| exact(numbers[0], libm::sqrt)).gives("(sqrt (vec2 4 9))", "#(2.0 3.0)"),
+    Row::function("(inverse-sqrt x)", "The reciprocal of the square root.", &[over(FLOATS, &[T], &[T], By(Op::InverseSqrt))])
+        .gives("(inverse-sqrt 4.0)", "0.5"),
+    Row::function("(isqrt integer)", "The greatest integer whose square is at most the argument; 0 for a negative one.", &[
+        over(INTS, &[T], &[T], Library(Prelude::Numbers, "int-isqrt")),
+        over(UINTS, &[T], &[T], Library(Prelude::Numbers, "uint-isqrt")),
+    ]).exact(|numbers| Ok(Number::integer(integer::isqrt(numbers[0].as_integer().ok_or(ArithmeticError::Domain)?)?).into()))
+    .gives("(isqrt 99)", "9"),
+    Row::function("(expt base power)", "The base to the power. With an integer power the base may be negative; an integer to a negative power computed as the shader runs is truncated.", &[
+        over(NUMBERS, &[T, Written], &[T], With(written_power)),
+        over(INTEGERS, &[Spread, Count], &[T], Library(Prelude::Numbers, "integer-power")),
+        over(FLOATS.or(PAIRS).or(COMPLEXES), &[Spread, Count], &[T], Library(Prelude::Numbers, "float-power")),
+        over(SINGLES, TWO, &[T], By(Op::Power)),
+        over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-expt")),
+    ]).exact(|numbers| Ok(numbers[0].expt(numbers[1])?.into())).objection(negative_power)
+    .gives("(expt (vec2 -2 3) 3)", "#(-8.0 27.0)"),
+    elementary!("(exp number)", "e to the power.", Exp, "complex-exp", exp).gives("(exp 0)", "1.0"),
+    Row::function("(log number [base])", "The logarithm, natural where no base is given.", &[
+        over(SINGLES, &[T], &[T], By(Op::Log)),
+        over(SINGLES, TWO, &[T], With(log_base)),
+        over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-log")),
+        over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-log-base")),
+    ]).exact(|numbers| match *numbers {
+        [number, base] => exact_of_two(number, base, |x, base| libm::log2(x) / libm::log2(base)),
+        _ => exact(numbers[0], libm::log),
+    }).gives("(log 8 2)", "3.0"),
+    elementary!("(sin radians)", "The sine.", Sin, "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
+    elementary!("(cos radians)", "The cosine.", Cos, "complex-cos", cos).gives("(cos 0)", "1.0"),
+    elementary!("(tan radians)", "The tangent.", Tan, "complex-tan", tan).gives("(tan 0)", "0.0"),
+    elementary!("(asin number)", "The arc sine.", Asin, "complex-asin", asin).gives("(asin 1)", "1.5707964"),
+    elementary!("(acos number)", "The arc cosine.", Acos, "complex-acos", acos).gives("(acos -1)", "3.1415927"),
+    Row::function("(atan y [x])", "The arc tangent; with two arguments, the angle of the point (x, y), from -π to π.", &[
+        over(SINGLES, &[T], &[T], By(Op::Atan)),
+        over(SINGLES, TWO, &[T], By(Op::Atan2)),
+        over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-atan")),
+    ]).exact(|numbers| match *numbers {
+        [y, x] => exact_of_two(y, x, libm::atan2),
+        _ => exact(numbers[0], libm::atan),
+    }).gives("(atan 1 -1)", "2.3561945"),
+    elementary!("(sinh number)", "The hyperbolic sine.", Sinh, "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
+    elementary!("(cosh number)", "The hyperbolic cosine.", Cosh, "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
+    elementary!("(tanh number)", "The hyperbolic tangent.", Tanh, "complex-tanh", tanh).gives("(tanh 20)", "1.0"),
+    elementary!("(asinh number)", "The inverse of `sinh`.", Asinh, "complex-asinh", asinh).gives("(asinh 0)", "0.0"),
+    elementary!("(acosh number)", "The inverse of `cosh`.", Acosh, "complex-acosh", acosh).gives("(acosh 1)", "0.0"),
+    elementary!("(atanh number)", "The inverse of `tanh`.", Atanh, "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
+];
+
+/// Outside a function's domain the GPU has the say, so no fault of Lisp's is reported.
+fn exact(number: Number, function: fn(f64) -> f64) -> Computed<Exact> {
+    number.real()?.irrational(function).map(Exact::from).or(Err(ArithmeticError::Domain))
+}
+
+fn exact_of_two(a: Number, b: Number, function: fn(f64, f64) -> f64) -> Computed<Exact> {
+    let (a, b) = a.real()?.with_contagion(b.real()?);
+    Real::float_like(function(a.to_f64(), b.to_f64()), &[a])
+        .map(Exact::from)
+        .or(Err(ArithmeticError::Domain))
+}
+
+fn log_base(lower: &mut Lower, call: &Call) -> Typed {
+    let [number, base] = [0, 1].map(|index| lower.unary(Op::Log2, call.arguments[index]));
+    lower.binary(Op::Divide, number, base)
+}
+
+fn negative_power(lower: &Lower, call: &Call) -> Option<Fault> {
+    let power = lower.forms.number(call.written[1].literal()?).as_integer()?;
+    (power < 0 && INTEGERS.contains(call.result)).then(|| {
+        let base = lower.brief(call.written[0].form);
+        let message = "an integer to a negative power would be a ratio, and shader code has none";
+        lower.fault(call.form, message).help(format!("write `(expt (float {base}) {power})`"))
+    })
+}
+
+/// By squaring, so at most two multiplications for each bit of the power.
+fn written_power(lower: &mut Lower, call: &Call) -> Typed {
+    let power = lower.known_integer(call.arguments[1]).unwrap_or(0);
+    let (mut square, mut product, mut left) = (call.arguments[0], None, power.abs());
+    while left != 0 {
+        if left & 1 == 1 {
+            product =
+                Some(product.map_or(square, |product| lower.binary(Op::Multiply, product, square)));
+        }
+        left >>= 1;
+        square = lower.binary(Op::Multiply, square, square);
+    }
+    let one = lower.constant(call.result, 1);
+    match product {
+        Some(product) if power < 0 => lower.binary(Op::Divide, one, product),
+        _ => product.unwrap_or(one),
+    }
+}

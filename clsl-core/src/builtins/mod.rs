@@ -1,0 +1,87 @@
+//! The table of built-ins. One row holds all that there is to know of a name: its signatures,
+//! how each is lowered, its documentation and its example.
+
+mod arithmetic;
+mod bits;
+mod comparison;
+mod complex;
+mod composites;
+mod constants;
+mod conversion;
+mod floats;
+mod forms;
+mod geometry;
+mod irrational;
+mod packing;
+mod prelude;
+mod refusal;
+mod rounding;
+mod row;
+mod signature;
+mod stages;
+mod textures;
+
+pub(crate) use prelude::Prelude;
+pub(crate) use refusal::{advice_for_missing, refuse};
+pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
+pub(crate) use row::{Special, StageFunction, TextureFunction, ValueFunction};
+pub(crate) use signature::Signature;
+
+use crate::base::{NameTable, hash_name};
+
+/// The rows of one page of the manual.
+pub(crate) struct Family {
+    pub title: &'static str,
+    pub rows: &'static [Row],
+}
+
+pub(crate) const FAMILIES: &[Family] = &[
+    Family { title: "Forms", rows: forms::ROWS },
+    Family { title: "Vectors, matrices, arrays and structs", rows: composites::ROWS },
+    Family { title: "Arithmetic", rows: arithmetic::ROWS },
+    Family { title: "Comparisons", rows: comparison::ROWS },
+    Family { title: "Rounding and division", rows: rounding::ROWS },
+    Family { title: "Conversions", rows: conversion::ROWS },
+    Family { title: "Powers and trigonometry", rows: irrational::ROWS },
+    Family { title: "The parts of floats", rows: floats::ROWS },
+    Family { title: "Complex numbers", rows: complex::ROWS },
+    Family { title: "Bits", rows: bits::ROWS },
+    Family { title: "Geometry", rows: geometry::ROWS },
+    Family { title: "Packing", rows: packing::ROWS },
+    Family { title: "Constants", rows: constants::ROWS },
+    Family { title: "Textures and images", rows: textures::ROWS },
+    Family { title: "Stages, barriers and atomics", rows: stages::ROWS },
+];
+
+/// A row's id is its family in the high byte, and its position there in the low.
+static TABLE: NameTable<1024> = {
+    let (mut table, mut family) = (NameTable::EMPTY, 0);
+    while family < FAMILIES.len() {
+        let mut row = 0;
+        while row < FAMILIES[family].rows.len() {
+            table.insert(FAMILIES[family].rows[row].name, (family << 8 | row) as u16);
+            row += 1;
+        }
+        family += 1;
+    }
+    table
+};
+
+pub(crate) fn find(name: &str) -> Option<&'static Row> {
+    let [family, row] = TABLE.find(name, hash_name(name))?.to_be_bytes();
+    Some(&FAMILIES[usize::from(family)].rows[usize::from(row)])
+}
+
+pub(crate) fn rows() -> impl Iterator<Item = &'static Row> {
+    FAMILIES.iter().flat_map(|family| family.rows)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_name_finds_its_own_row() {
+        for row in super::rows() {
+            assert_eq!(super::find(row.name).map(|found| found.usage), Some(row.usage));
+        }
+    }
+}

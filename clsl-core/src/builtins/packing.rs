@@ -1,0 +1,120 @@
+//! Floats packed into the bits of a `:uint`, the first component lowest, and back.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+macro_rules! packing {
+    ($usage:literal, $documentation:literal, $from:ident, $to:ident, $op:ident) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[over(NO_T, &[Is(Type::$from)], &[Is(Type::$to)], By(Op::$op))],
+        )
+    };
+}
+
+pub(super) const ROWS: &[Row] = &[
+    packing!(
+        "(pack-unorm-4x8 vector)",
+        "Four floats from 0 to 1, clamped, as a byte each.",
+        VEC4,
+        UINT,
+        PackUnorm4x8
+    )
+    .gives("(pack-unorm-4x8 (vec4 1 0 0 1))", "4278190335"),
+    packing!(
+        "(pack-snorm-4x8 vector)",
+        "Four floats from -1 to 1, clamped, as a signed byte each.",
+        VEC4,
+        UINT,
+        PackSnorm4x8
+    )
+    .gives("(pack-snorm-4x8 (vec4 1 -1 0 0))", "33151"),
+    packing!(
+        "(pack-unorm-2x16 vector)",
+        "Two floats from 0 to 1, clamped, as 16 bits each.",
+        VEC2,
+        UINT,
+        PackUnorm2x16
+    )
+    .gives("(pack-unorm-2x16 (vec2 1 0))", "65535"),
+    packing!(
+        "(pack-snorm-2x16 vector)",
+        "Two floats from -1 to 1, clamped, as 16 signed bits each.",
+        VEC2,
+        UINT,
+        PackSnorm2x16
+    )
+    .gives("(pack-snorm-2x16 (vec2 1 0))", "32767"),
+    packing!(
+        "(pack-half-2x16 vector)",
+        "Two floats as floats of 16 bits.",
+        VEC2,
+        UINT,
+        PackHalf2x16
+    )
+    .gives("(pack-half-2x16 (vec2 1 0))", "15360"),
+    packing!(
+        "(pack-double-2x32 words)",
+        "The double made of two words, the low one first.",
+        UVEC2,
+        DOUBLE,
+        Bitcast
+    )
+    .gives("(pack-double-2x32 (uvec2 0 #x3ff00000))", "1.0d0"),
+    packing!(
+        "(unpack-unorm-4x8 integer)",
+        "What `pack-unorm-4x8` packed.",
+        UINT,
+        VEC4,
+        UnpackUnorm4x8
+    )
+    .gives("(unpack-unorm-4x8 255)", "#(1.0 0.0 0.0 0.0)"),
+    packing!(
+        "(unpack-snorm-4x8 integer)",
+        "What `pack-snorm-4x8` packed.",
+        UINT,
+        VEC4,
+        UnpackSnorm4x8
+    )
+    .gives("(unpack-snorm-4x8 #x817f)", "#(1.0 -1.0 0.0 0.0)"),
+    packing!(
+        "(unpack-unorm-2x16 integer)",
+        "What `pack-unorm-2x16` packed.",
+        UINT,
+        VEC2,
+        UnpackUnorm2x16
+    )
+    .gives("(unpack-unorm-2x16 65535)", "#(1.0 0.0)"),
+    packing!(
+        "(unpack-snorm-2x16 integer)",
+        "What `pack-snorm-2x16` packed.",
+        UINT,
+        VEC2,
+        UnpackSnorm2x16
+    )
+    .gives("(unpack-snorm-2x16 32767)", "#(1.0 0.0)"),
+    packing!(
+        "(unpack-half-2x16 integer)",
+        "What `pack-half-2x16` packed.",
+        UINT,
+        VEC2,
+        UnpackHalf2x16
+    )
+    .gives("(unpack-half-2x16 #xc0003c00)", "#(1.0 -2.0)"),
+    packing!(
+        "(unpack-double-2x32 double)",
+        "The two words of a double, the low one first.",
+        DOUBLE,
+        UVEC2,
+        Bitcast
+    )
+    .gives("(unpack-double-2x32 1d0)", "#(0 1072693248)"),
+];

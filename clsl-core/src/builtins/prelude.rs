@@ -1,0 +1,24 @@
+//! The built-ins that are written in clsl. Each file is read when a program first needs it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Prelude {
+    Numbers,
+    Complex,
+    Pairs,
+}
+
+impl Prelude {
+    /// A name for messages, and the text.
+    pub fn source(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Numbers => ("<clsl>/numbers.clsl", include_str!("prelude/numbers.clsl")),
+            Self::Complex => ("<clsl>/complex.clsl", include_str!("prelude/complex.clsl")),
+            Self::Pairs => ("<clsl>/pairs.clsl", include_str!("prelude/pairs.clsl")),
+        }
+    }
+
+    /// Whether its arithmetic lives on rounding errors, so that no driver may fuse or reorder it.
+    pub fn is_precise(self) -> bool {
+        self == Self::Pairs
+    }
+}

@@ -1,0 +1,216 @@
+//! Says why no signature takes a call's arguments, and what to write instead.
+
+use super::{Function, Row};
+use crate::base::{Fault, words};
+use crate::lower::{Argument, Lower, Single, Typed, natural_type};
+use crate::syntax::Form;
+use crate::types::{Scalar, Type};
+
+/// The fault of a call of `row`, whose `function` takes no such `arguments`. A shorthand's own
+/// last argument is among them.
+#[cold]
+pub(crate) fn refuse(
+    lower: &mut Lower,
+    row: &Row,
+    function: &Function,
+    form: Form,
+    arguments: &[Argument],
+) -> Fault {
+    let name = row.name;
+    if !function.signatures.iter().any(|signature| signature.parameters.len() == arguments.len()) {
+        let given =
+            words::count(arguments.len() - usize::from(function.byte.is_some()), "argument");
+        return lower
+            .fault(form, format!("`{name}` cannot take {given}"))
+            .help(format!("write `{}`", row.usage));
+    }
+    for signature in function.signatures {
+        let Some(t) = signature.resolve(arguments, lower.forms, true) else { continue };
+        for (index, argument) in arguments.iter().enumerate() {
+            if let Err(fault) = signature.fit(lower, t, index, *argument) {
+                return fault;
+            }
+        }
+    }
+    let shown =
+        arguments.iter().filter(|argument| argument.form != form || argument.ty().is_some());
+    let given = words::join(shown.map(|argument| lower.describe(*argument)), "and");
+    let refusal = Refusal { lower, function, name, form, arguments };
+    refusal.integer_division().unwrap_or_else(|| {
+        let fault = refusal.lower.fault(form, format!("`{name}` cannot take {given}"));
+        let help = refusal
+            .vectors_for_scalars()
+            .or_else(|| refusal.float_for_integer())
+            .or_else(|| refusal.conversion());
+        fault.help(help.unwrap_or_else(|| refusal.signatures()))
+    })
+}
+
+struct Refusal<'a, 'l> {
+    lower: &'a Lower<'l>,
+    function: &'a Function,
+    name: &'a str,
+    form: Form,
+    arguments: &'a [Argument],
+}
+
+impl Refusal<'_, '_> {
+    /// Whether the call would fit, were the types of its values changed.
+    fn fits_if(&self, change: impl Fn(usize, Type) -> Type) -> bool {
+        let changed =
+            self.arguments.iter().enumerate().map(|(index, argument)| match argument.single {
+                Single::Value(typed) => {
+                    Argument::of(Typed { ty: change(index, typed.ty), ..typed }, argument.form)
+                }
+                Single::Literal(_) => *argument,
+            });
+        let changed: Vec<Argument> = changed.collect();
+        self.function
+            .signatures
+            .iter()
+            .any(|s| s.resolve(&changed, self.lower.forms, false).is_some())
+    }
+
+    fn written(&self) -> Vec<String> {
+        let own = self.arguments.iter().filter(|argument| argument.form != self.form);
+        own.map(|argument| self.lower.brief(argument.form)).collect()
+    }
+
+    fn integer_division(&self) -> Option<Fault> {
+        let integral = |argument: &Argument| {
+            let ty = argument
+                .ty()
+                .unwrap_or_else(|| natural_type(self.lower.forms, argument.literal().into_iter()));
+            ty.scalar().is_some_and(Scalar::is_integer)
+        };
+        if self.name != "/" || !self.arguments.iter().all(integral) {
+            return None;
+        }
+        let floats = self.arguments.iter().map(|argument| match argument.ty() {
+            Some(_) => format!("(float {})", self.lower.brief(argument.form)),
+            None => self.lower.brief(argument.form),
+        });
+        let floats = floats.collect::<Vec<_>>().join(" ");
+        let help = match &self.written()[..] {
+            [a, b] => format!(
+                "write `(truncate {a} {b})` or `(floor {a} {b})` for an integer, or `(/ {floats})` for a float"
+            ),
+            _ => format!(
+                "write `(/ {floats})` for a float, or divide integers with `truncate` or `floor`"
+            ),
+        };
+        Some(
+            self.lower
+                .fault(self.form, "`/` of integers would be a ratio, and shader code has none")
+                .help(help),
+        )
+    }
+
+    fn vectors_for_scalars(&self) -> Option<String> {
+        let results = self.function.signatures.first()?.results;
+        let is_predicate = results.first()?.ty(Type::VOID, Type::VOID) == Type::BOOL;
+        let size = self.arguments.iter().filter_map(|a| a.ty()).find(|ty| ty.is_vector())?.rows();
+        if !is_predicate || !self.fits_if(|_, ty| ty.component()) {
+            return None;
+        }
+        let name = self.name;
+        Some(format!(
+            "it takes scalars and gives one `:bool`: test the components of vectors with \
+             `(every #'{name} ...)`, `(some #'{name} ...)` or `(map :bvec{size} #'{name} ...)`"
+        ))
+    }
+
+    fn float_for_integer(&self) -> Option<String> {
+        let [argument] = self.arguments else { return None };
+        let is_real = argument
+            .ty()
+            .is_some_and(|ty| ty.scalar().is_some_and(|s| s.is_float() || s == Scalar::Pair));
+        (is_real && matches!(self.name, "int" | "uint")).then(|| {
+            let form = self.lower.brief(argument.form);
+            format!("say how to round: `(truncate {form})`, `(floor {form})`, `(ceiling {form})` and `(round {form})` give an `:int`")
+        })
+    }
+
+    /// Looks for one kind of number that would fit, were the values converted to it.
+    fn conversion(&self) -> Option<String> {
+        let kinds = || self.arguments.iter().filter_map(|argument| argument.ty()?.scalar());
+        let widest_first =
+            Scalar::ALL.into_iter().rev().filter(|kind| kinds().any(|found| found == *kind));
+        for kind in widest_first.chain([Scalar::Float, Scalar::Uint, Scalar::Int]) {
+            let convert = |ty: Type| if ty.scalar().is_some() { ty.with_scalar(kind) } else { ty };
+            for (index, argument) in self.arguments.iter().enumerate() {
+                let Some(ty) = argument.ty().filter(|ty| convert(*ty) != *ty) else { continue };
+                let only = |at, ty| if at == index { convert(ty) } else { ty };
+                if kind == Scalar::Bool
+                    || !(self.fits_if(only) || self.fits_if(|_, ty| convert(ty)))
+                {
+                    continue;
+                }
+                let advice = self.lower.conversion_advice(*argument, convert(ty))?;
+                let narrows = kinds().all(|found| found != Scalar::Float)
+                    && ty.has(Scalar::Double)
+                    && kind == Scalar::Float;
+                let reason =
+                    if narrows { "a GPU computes this of `:float` values only, and " } else { "" };
+                return Some(format!("{reason}{advice}"));
+            }
+        }
+        None
+    }
+
+    fn signatures(&self) -> String {
+        let alike =
+            self.function.signatures.iter().filter(|s| s.parameters.len() == self.arguments.len());
+        let lines: Vec<String> = alike.map(|signature| signature.describe(self.name)).collect();
+        if let [only] = &lines[..] {
+            only.clone()
+        } else {
+            format!("it takes one of these:\n{}", lines.join("\n"))
+        }
+    }
+}
+
+/// What to write for a name that Lisp or another shading language has, and clsl has not.
+pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "pow" => "write `expt`",
+        "lerp" => "write `mix`",
+        "ceil" => "write `ceiling`",
+        "trunc" => "write `truncate` for an integer, or `ftruncate` for a float",
+        "sign" => "write `signum`",
+        "atan2" => "write `(atan y x)`",
+        "inversesqrt" | "rsqrt" => "write `inverse-sqrt`",
+        "texture" | "texture2d" | "texture-sample" => "write `(sample texture coordinates)`",
+        "texel-fetch" | "texelfetch" | "texture-load" => "write `(fetch texture texel)`",
+        "magnitude" => "write `norm`",
+        "%" => "write `mod` or `rem`",
+        "==" | "eq" | "eql" | "equal" | "equalp" => {
+            "compare numbers with `=`, and vectors with `(every #'= a b)`"
+        }
+        "!=" => "write `/=`",
+        "&&" => "write `and`",
+        "!" | "null" => "write `not`",
+        "<<" | ">>" => "write `(ash integer count)`, with a negative count to shift right",
+        "all" | "any" => "write `(every #'identity vector)` or `(some #'identity vector)`",
+        "elt" | "svref" | "nth" => "write `(aref array index)`",
+        "coerce" | "double" => {
+            "write `(float x 1.0)` for a `:float`, or `(float x 1d0)` for a `:double`"
+        }
+        "while" | "for" => {
+            "write `(dotimes (i count) ...)`, or `(loop (unless test (return)) ...)`"
+        }
+        "break" => "write `(return)`, which leaves the loop around it",
+        "go" | "tagbody" | "catch" | "throw" | "unwind-protect" => {
+            "a GPU has structured control flow only: leave a loop with `return`"
+        }
+        "list" | "cons" | "car" | "cdr" | "first" | "rest" | "append" | "mapcar" | "dolist" => {
+            "shader code has no lists: use `vector`, `aref` and `dotimes`, or build the code in a macro"
+        }
+        "print" | "format" | "error" | "assert" | "warn" => {
+            "a shader cannot print or signal: write to a storage buffer"
+        }
+        "random" => "a GPU has no random state: hash the invocation's id, or read a buffer",
+        "apply" => "write `funcall` or `multiple-value-call`",
+        _ => return None,
+    })
+}

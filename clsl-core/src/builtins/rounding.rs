@@ -1,0 +1,254 @@
+//! `floor` and its kin, which round and divide, and their remainders.
+
+use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::signature::Pattern::*;
+use super::signature::*;
+use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use crate::base::Fault;
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::types::{Scalar, Type};
+
+use super::arithmetic::zero_divisor;
+
+const TWO: &[Pattern] = &[Spread, Spread];
+
+/// A function whose quotient is an integer.
+macro_rules! to_integer {
+    ($usage:literal, $documentation:literal, $rounding:expr) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[
+                over(INTEGERS, TWO, &[T, T], Several(|lower, call| split(lower, call, $rounding))),
+                over(INTEGERS, &[T], &[T, T], Several(|lower, call| split(lower, call, $rounding))),
+                over(
+                    FLOATS,
+                    TWO,
+                    &[Like(Scalar::Int), T],
+                    Several(|lower, call| split(lower, call, $rounding)),
+                ),
+                over(
+                    FLOATS,
+                    &[T],
+                    &[Like(Scalar::Int), T],
+                    Several(|lower, call| split(lower, call, $rounding)),
+                ),
+                over(
+                    PAIRS,
+                    TWO,
+                    &[Like(Scalar::Int), T],
+                    LibraryWith(Prelude::Pairs, "pair-round-by", $rounding as i32),
+                ),
+                over(
+                    PAIRS,
+                    &[T],
+                    &[Like(Scalar::Int), T],
+                    LibraryWith(Prelude::Pairs, "pair-round", $rounding as i32),
+                ),
+            ],
+        )
+        .exact(|numbers| exact(numbers, |a, b| $rounding.divide(a, b)))
+        .objection(zero_divisor)
+    };
+}
+
+/// A function whose quotient is a float.
+macro_rules! to_float {
+    ($usage:literal, $documentation:literal, $rounding:expr) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[
+                over(
+                    INTEGERS,
+                    TWO,
+                    &[Like(Scalar::Float), T],
+                    Several(|lower, call| split(lower, call, $rounding)),
+                ),
+                over(
+                    INTEGERS,
+                    &[T],
+                    &[Like(Scalar::Float), T],
+                    Several(|lower, call| split(lower, call, $rounding)),
+                ),
+                over(FLOATS, TWO, &[T, T], Several(|lower, call| split(lower, call, $rounding))),
+                over(FLOATS, &[T], &[T, T], Several(|lower, call| split(lower, call, $rounding))),
+                over(
+                    PAIRS,
+                    TWO,
+                    &[T, T],
+                    LibraryWith(Prelude::Pairs, "pair-split-by", $rounding as i32),
+                ),
+                over(
+                    PAIRS,
+                    &[T],
+                    &[T, T],
+                    LibraryWith(Prelude::Pairs, "pair-split", $rounding as i32),
+                ),
+            ],
+        )
+        .exact(|numbers| exact(numbers, |a, b| $rounding.divide_to_float(a, b)))
+        .objection(zero_divisor)
+    };
+}
+
+macro_rules! remainder {
+    ($usage:literal, $documentation:literal, $rounding:expr, $op:expr) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[
+                over(
+                    INTEGERS,
+                    TWO,
+                    &[T],
+                    With(|lower, call| {
+                        let divisor = safe_divisor(lower, call.arguments[0], call.arguments[1]);
+                        lower.binary($op, call.arguments[0], divisor)
+                    }),
+                ),
+                over(FLOATS, TWO, &[T], By($op)),
+                over(
+                    PAIRS,
+                    TWO,
+                    &[T],
+                    LibraryWith(Prelude::Pairs, "pair-remainder", $rounding as i32),
+                ),
+            ],
+        )
+        .exact(|numbers| Ok($rounding.divide(numbers[0].real()?, numbers[1].real()?)?.1.into()))
+        .objection(zero_divisor)
+    };
+}
+
+pub(super) const ROWS: &[Row] = &[
+    to_integer!("(floor number [divisor])", "The quotient rounded down to an integer, and the remainder. An integer divided by zero gives itself and 0. A float that no `:int` holds gives the nearest that fits, and a NaN gives 0.", Rounding::Floor).gives("(floor -7 2)", "-4 1"),
+    to_integer!("(ceiling number [divisor])", "As `floor`, rounding up.", Rounding::Ceiling).gives("(ceiling 2.25)", "3 -0.75"),
+    to_integer!("(truncate number [divisor])", "As `floor`, rounding towards zero.", Rounding::Truncate).gives("(truncate -7 2)", "-3 -1"),
+    to_integer!("(round number [divisor])", "As `floor`, rounding to the nearest, and halves to the even.", Rounding::Round).gives("(round 2.5)", "2 0.5"),
+    to_float!("(ffloor number [divisor])", "As `floor`, with the quotient a float.", Rounding::Floor).gives("(ffloor -0.25)", "-1.0 0.75"),
+    to_float!("(fceiling number [divisor])", "As `ceiling`, with the quotient a float.", Rounding::Ceiling).gives("(fceiling 1.5)", "2.0 -0.5"),
+    to_float!("(ftruncate number [divisor])", "As `truncate`, with the quotient a float.", Rounding::Truncate).gives("(ftruncate -1.5)", "-1.0 -0.5"),
+    to_float!("(fround number [divisor])", "As `round`, with the quotient a float.", Rounding::Round).gives("(fround 3.5)", "4.0 -0.5"),
+    remainder!("(mod number divisor)", "The remainder of `floor`, which has the divisor's sign.", Rounding::Floor, Op::Mod).gives("(mod -7 3)", "2"),
+    remainder!("(rem number divisor)", "The remainder of `truncate`, which has the number's sign.", Rounding::Truncate, Op::Rem).gives("(rem -7 3)", "-1"),
+];
+
+fn exact(
+    numbers: &[Number],
+    divide: impl Fn(Real, Real) -> Computed<(Real, Real)>,
+) -> Computed<Exact> {
+    let divisor = numbers.get(1).map_or(Ok(Real::integer(1)), |divisor| divisor.real())?;
+    let (quotient, remainder) = divide(numbers[0].real()?, divisor)?;
+    Ok(Exact::Two(quotient.into(), remainder.into()))
+}
+
+fn split(lower: &mut Lower, call: &Call, rounding: Rounding) -> Expression {
+    let (dividend, divisor) = (call.arguments[0], call.arguments.get(1).copied());
+    let (quotient, remainder) = match (INTEGERS.contains(dividend.ty), divisor) {
+        (true, Some(divisor)) => divide_integers(lower, dividend, divisor, rounding),
+        (true, None) => (dividend, lower.zero(dividend.ty)),
+        (false, _) => divide_floats(lower, dividend, divisor, rounding),
+    };
+    let quotient = match call.result.scalar() {
+        _ if quotient.ty == call.result => quotient,
+        Some(Scalar::Int) => lower.to_integer(quotient),
+        _ => lower.to_float(quotient, Scalar::Float),
+    };
+    lower.values(&[Argument::of(quotient, call.form), Argument::of(remainder, call.form)])
+}
+
+fn divide_floats(
+    lower: &mut Lower,
+    dividend: Typed,
+    divisor: Option<Typed>,
+    rounding: Rounding,
+) -> (Typed, Typed) {
+    let op = match rounding {
+        Rounding::Floor => Op::Floor,
+        Rounding::Ceiling => Op::Ceiling,
+        Rounding::Truncate => Op::Truncate,
+        Rounding::Round => Op::Round,
+    };
+    let ratio = divisor.map_or(dividend, |divisor| lower.binary(Op::Divide, dividend, divisor));
+    let quotient = lower.unary(op, ratio);
+    let taken = divisor.map_or(quotient, |divisor| lower.binary(Op::Multiply, quotient, divisor));
+    (quotient, lower.binary(Op::Subtract, dividend, taken))
+}
+
+/// 1 in place of a divisor that leaves the quotient undefined, which makes it the dividend.
+fn safe_divisor(lower: &mut Lower, dividend: Typed, divisor: Typed) -> Typed {
+    let constants = &lower.module.constants;
+    let harmless = |id| !matches!(constants.bits(id), Some(0 | 0xFFFF_FFFF));
+    let is_safe = |id| harmless(id) && constants.parts(id).iter().all(|part| harmless(*part));
+    if !lower.guarded || divisor.value.as_constant().is_some_and(is_safe) {
+        return divisor;
+    }
+    if divisor.ty.has(Scalar::Uint) {
+        return lower.against(Op::Max, divisor, 1);
+    }
+    let (least, minus_one) =
+        (lower.against(Op::Equal, dividend, i32::MIN), lower.against(Op::Equal, divisor, -1));
+    let (overflows, zero) =
+        (lower.binary(Op::And, least, minus_one), lower.against(Op::Equal, divisor, 0));
+    let undefined = lower.binary(Op::Or, overflows, zero);
+    lower.replace(undefined, 1, divisor)
+}
+
+/// Truncates, then steps the quotient away from zero where the rounding asks for it.
+fn divide_integers(
+    lower: &mut Lower,
+    dividend: Typed,
+    divisor: Typed,
+    rounding: Rounding,
+) -> (Typed, Typed) {
+    let divisor = safe_divisor(lower, dividend, divisor);
+    let quotient = lower.binary(Op::Divide, dividend, divisor);
+    let taken = lower.binary(Op::Multiply, quotient, divisor);
+    let remainder = lower.binary(Op::Subtract, dividend, taken);
+    let signed = dividend.ty.has(Scalar::Int);
+    if rounding == Rounding::Truncate || (rounding == Rounding::Floor && !signed) {
+        return (quotient, remainder);
+    }
+    let negative = match signed {
+        true => {
+            let signs = lower.binary(Op::LogXor, dividend, divisor);
+            lower.against(Op::Less, signs, 0)
+        }
+        false => lower.zero(dividend.ty.with_scalar(Scalar::Bool)),
+    };
+    let steps = match rounding {
+        Rounding::Round => is_past_half(lower, quotient, remainder, divisor),
+        _ => {
+            let inexact = lower.against(Op::NotEqual, remainder, 0);
+            let wrong_side =
+                if rounding == Rounding::Floor { negative } else { lower.unary(Op::Not, negative) };
+            lower.binary(Op::And, inexact, wrong_side)
+        }
+    };
+    let away = match rounding {
+        Rounding::Floor => lower.constant(dividend.ty, -1),
+        _ => lower.constant(dividend.ty, 1),
+    };
+    let away = if rounding == Rounding::Round { lower.replace(negative, -1, away) } else { away };
+    let stepped = lower.binary(Op::Add, quotient, away);
+    let quotient = lower.select(steps, stepped, quotient);
+    let taken = lower.binary(Op::Multiply, quotient, divisor);
+    (quotient, lower.binary(Op::Subtract, dividend, taken))
+}
+
+/// Whether the remainder is over half the divisor, or just half with an odd quotient.
+fn is_past_half(lower: &mut Lower, quotient: Typed, remainder: Typed, divisor: Typed) -> Typed {
+    // Unsigned, since the magnitude of the least `:int` is no `:int`.
+    let [remainder, divisor] = [remainder, divisor].map(|value| {
+        let magnitude = if value.ty.has(Scalar::Int) { lower.unary(Op::Abs, value) } else { value };
+        lower.reinterpret(magnitude, Scalar::Uint)
+    });
+    let odd = lower.against(Op::LogAnd, quotient, 1);
+    let odd = lower.reinterpret(odd, Scalar::Uint);
+    let (near, far) =
+        (lower.binary(Op::Add, remainder, odd), lower.binary(Op::Subtract, divisor, remainder));
+    lower.binary(Op::Greater, near, far)
+}

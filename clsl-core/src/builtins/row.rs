@@ -1,0 +1,270 @@
+//! What a row of the table of built-ins holds.
+
+use super::{Prelude, Signature};
+use crate::base::Fault;
+use crate::ir::{BuiltIn, Op, Stages};
+use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::number::{Computed, Number};
+use crate::syntax::Form;
+use crate::types::Type;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row {
+    pub name: &'static str,
+    /// How it is written, as `(dot a b)`.
+    pub usage: &'static str,
+    pub documentation: &'static str,
+    pub example: Option<Example>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Example {
+    /// A form, and its values as Lisp prints them.
+    Gives(&'static str, &'static str),
+    /// Definitions that compile.
+    Source(&'static str),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    /// Checked by its signatures.
+    Function(Function),
+    /// The function of this name, with this integer as one more argument.
+    Shorthand(&'static str, i32),
+    /// Makes a vector or a matrix.
+    Constructor(Type),
+    /// Names a place, or a part of a value.
+    Accessor(Accessor),
+    Value(ValueFunction),
+    Texture(TextureFunction),
+    Stage(StageFunction),
+    /// Changes an integer in one step. The integer is the operand where none is written.
+    Atomic(Op, Option<i32>),
+    /// No function: it evaluates its operands in a way of its own.
+    Special(Special),
+    Constant(Number),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Function {
+    pub arity: Arity,
+    /// The first that fits is taken.
+    pub signatures: &'static [Signature],
+    /// Lisp's result, where every argument is a number written in the code. With the error
+    /// `Domain`, the call is lowered like any other.
+    pub exact: Option<fn(&[Number]) -> Computed<Exact>>,
+    /// Refuses a call whose types fit, for what is written in it.
+    pub objection: Option<fn(&Lower, &Call) -> Option<Fault>>,
+    /// The position of an argument written `(byte size position)`, which counts as those two.
+    pub byte: Option<usize>,
+    /// For a byte that is a place, the function that stores one.
+    pub stored_by: Option<&'static str>,
+}
+
+/// How a call's arguments are brought to the signatures.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arity {
+    Fixed,
+    /// Two at a time from the left. With no arguments it gives this integer, if there is one.
+    Fold(Option<i32>),
+    /// True if it is of each argument and the next.
+    Neighbours,
+    /// True if it is of every two arguments.
+    AllPairs,
+}
+
+pub(crate) enum Exact {
+    One(Number),
+    Two(Number, Number),
+    Truth(bool),
+}
+
+/// A call whose arguments have been fitted to a signature.
+pub(crate) struct Call<'a> {
+    pub form: Form,
+    pub arguments: &'a [Typed],
+    /// The arguments before they were fitted.
+    pub written: &'a [Argument],
+    /// The type of the first result.
+    pub result: Type,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Lowering {
+    Op(Op),
+    /// The operation with its two operands the other way round.
+    Swapped(Op),
+    /// The first argument as it is.
+    Same,
+    With(fn(&mut Lower, &Call) -> Typed),
+    Several(fn(&mut Lower, &Call) -> Expression),
+    /// A function written in clsl, called for each component of vectors.
+    Library(Prelude, &'static str),
+    /// The same, with this integer as one more argument.
+    LibraryWith(Prelude, &'static str, i32),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Accessor {
+    Component(u8),
+    Swizzle,
+    Aref,
+    SlotValue,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ValueFunction {
+    Values,
+    Identity,
+    Vector,
+    MakeArray,
+    CopySeq,
+    Length,
+    Funcall,
+    Map,
+    Quantifier(Quantifier),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quantifier {
+    Every,
+    Some,
+    NotAny,
+    NotEvery,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TextureFunction {
+    Sample,
+    Fetch,
+    Gather,
+    Size,
+    Levels,
+    Samples,
+    QueryLod,
+    ImageLoad,
+    ImageStore,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StageFunction {
+    Input(BuiltIn, Type, Stages),
+    InputPosition,
+    WorkgroupSize,
+    Interpolate(Op),
+    Discard,
+    EmitVertex,
+    SetTessellationLevels,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Special {
+    Progn,
+    Locally,
+    Let,
+    LetStar,
+    The,
+    If,
+    When,
+    Unless,
+    Cond,
+    Case,
+    And,
+    Or,
+    Dotimes,
+    Loop,
+    Return,
+    Setq,
+    Setf,
+    Incf,
+    Decf,
+    MultipleValueBind,
+    MultipleValueSetq,
+    MultipleValueProg1,
+    MultipleValueCall,
+    NthValue,
+    WithSlots,
+    Flet,
+    Labels,
+    Macrolet,
+    SymbolMacrolet,
+    /// Stands only inside other forms; the text says where.
+    Misplaced(&'static str),
+}
+
+impl Row {
+    /// The name is the first word of `usage`.
+    pub const fn new(usage: &'static str, documentation: &'static str, kind: Kind) -> Self {
+        let name = if usage.as_bytes()[0] == b'(' { usage.split_at(1).1 } else { usage };
+        let mut end = 0;
+        while end < name.len() && !matches!(name.as_bytes()[end], b' ' | b')') {
+            end += 1;
+        }
+        Self { name: name.split_at(end).0, usage, documentation, example: None, kind }
+    }
+
+    pub const fn function(
+        usage: &'static str,
+        documentation: &'static str,
+        signatures: &'static [Signature],
+    ) -> Self {
+        let arity = Arity::Fixed;
+        let function = Function {
+            arity,
+            signatures,
+            exact: None,
+            objection: None,
+            byte: None,
+            stored_by: None,
+        };
+        Self::new(usage, documentation, Kind::Function(function))
+    }
+
+    pub const fn gives(self, form: &'static str, values: &'static str) -> Self {
+        Self { example: Some(Example::Gives(form, values)), ..self }
+    }
+
+    pub const fn shown(self, source: &'static str) -> Self {
+        Self { example: Some(Example::Source(source)), ..self }
+    }
+
+    /// Only rustc runs this, so a wrong use fails the build.
+    const fn as_function(&mut self) -> &mut Function {
+        match &mut self.kind {
+            Kind::Function(function) => function,
+            _ => panic!("this option is for rows with signatures"),
+        }
+    }
+
+    pub const fn arity(mut self, arity: Arity) -> Self {
+        self.as_function().arity = arity;
+        self
+    }
+
+    pub const fn exact(mut self, exact: fn(&[Number]) -> Computed<Exact>) -> Self {
+        self.as_function().exact = Some(exact);
+        self
+    }
+
+    pub const fn objection(mut self, objection: fn(&Lower, &Call) -> Option<Fault>) -> Self {
+        self.as_function().objection = Some(objection);
+        self
+    }
+
+    pub const fn byte_at(mut self, position: usize) -> Self {
+        self.as_function().byte = Some(position);
+        self
+    }
+
+    pub const fn stored_by(mut self, function: &'static str) -> Self {
+        self.as_function().stored_by = Some(function);
+        self
+    }
+}
+
+impl<T: Into<Number>> From<T> for Exact {
+    fn from(number: T) -> Self {
+        Self::One(number.into())
+    }
+}

@@ -1,0 +1,296 @@
+//! Signatures: patterns of one type variable, `T`, and how arguments are fitted to them.
+
+use super::Lowering;
+use crate::base::{Fault, words};
+use crate::lower::{Argument, Lower, Single, Typed, fits, natural_type};
+use crate::number::Number;
+use crate::syntax::Forms;
+use crate::types::{Scalar, Type};
+
+/// The types that `T` may be: a bit for each [`Scalar`], and one for each shape.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TypeSet {
+    scalars: u8,
+    shapes: u8,
+}
+
+const SCALAR: u8 = 1;
+const VECTOR_OF_3: u8 = 4;
+const VECTOR: u8 = 2 | VECTOR_OF_3 | 8;
+const SQUARE: u8 = 16;
+const MATRIX: u8 = SQUARE | 32;
+
+/// For a signature that has no `T`.
+pub(super) const NO_T: TypeSet = TypeSet { scalars: 0, shapes: 0 };
+pub(super) const BOOLS: TypeSet = TypeSet::of(Scalar::Bool);
+pub(super) const INTS: TypeSet = TypeSet::of(Scalar::Int);
+pub(super) const UINTS: TypeSet = TypeSet::of(Scalar::Uint);
+pub(super) const SINGLES: TypeSet = TypeSet::of(Scalar::Float);
+pub(super) const DOUBLES: TypeSet = TypeSet::of(Scalar::Double);
+pub(super) const PAIRS: TypeSet = TypeSet::of(Scalar::Pair);
+pub(super) const COMPLEX: TypeSet = TypeSet::of(Scalar::Complex).scalars();
+pub(super) const COMPLEXES: TypeSet = COMPLEX.or(TypeSet::of(Scalar::DoubleComplex).scalars());
+pub(super) const INTEGERS: TypeSet = INTS.or(UINTS);
+pub(super) const FLOATS: TypeSet = SINGLES.or(DOUBLES);
+/// Those that the IR computes with.
+pub(super) const NUMBERS: TypeSet = INTEGERS.or(FLOATS);
+pub(super) const REALS: TypeSet = NUMBERS.or(PAIRS);
+pub(super) const MATRICES: TypeSet = TypeSet { shapes: MATRIX, ..FLOATS };
+pub(super) const SQUARE_MATRICES: TypeSet = TypeSet { shapes: SQUARE, ..FLOATS };
+pub(super) const VECTORS_OF_3: TypeSet = TypeSet { shapes: VECTOR_OF_3, ..FLOATS };
+
+impl TypeSet {
+    const fn of(scalar: Scalar) -> Self {
+        Self { scalars: 1 << scalar as u8, shapes: SCALAR | VECTOR }
+    }
+
+    /// Each kind of either in each shape of either, where the language has such a type.
+    pub const fn or(self, other: Self) -> Self {
+        Self { scalars: self.scalars | other.scalars, shapes: self.shapes | other.shapes }
+    }
+
+    pub const fn scalars(self) -> Self {
+        Self { shapes: SCALAR, ..self }
+    }
+
+    pub const fn vectors(self) -> Self {
+        Self { shapes: VECTOR, ..self }
+    }
+
+    pub fn contains(self, ty: Type) -> bool {
+        let Some(scalar) = ty.scalar() else { return false };
+        let shape = match ty.columns() {
+            1 => 1 << (ty.rows() - 1),
+            columns if columns == ty.rows() => SQUARE,
+            _ => MATRIX & !SQUARE,
+        };
+        self.scalars & 1 << scalar as u8 != 0 && self.shapes & shape != 0
+    }
+
+    fn describe(self) -> String {
+        let kinds = Scalar::ALL.into_iter().filter(|scalar| self.scalars & 1 << *scalar as u8 != 0);
+        let kinds = words::join(kinds.map(|scalar| format!("`{:?}`", Type::of(scalar))), "or");
+        match self.shapes {
+            SCALAR => kinds,
+            VECTOR => format!("a vector of {kinds}"),
+            VECTOR_OF_3 => format!("a vector of three {kinds}"),
+            SQUARE => format!("a square matrix of {kinds}"),
+            MATRIX => format!("a matrix of {kinds}"),
+            shapes if shapes & MATRIX != 0 => format!("{kinds}, or a vector or a matrix of those"),
+            _ => format!("{kinds}, or a vector of those"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pattern {
+    T,
+    /// `T`; or a scalar, which goes with each component; or a real where `T` is complex.
+    Spread,
+    /// A scalar of `T`'s components, or of the parts of a complex `T`.
+    Component,
+    /// Integers of either kind: one, or one for each of `T`'s components.
+    Count,
+    /// An integer written in the code, which is lowered as an `:int`.
+    Written,
+    Is(Type),
+    /// `T`'s shape with other components.
+    Like(Scalar),
+    /// The complex number whose parts are `T`.
+    Complex,
+    /// A vector as long as a column of the matrix `T`.
+    Column,
+    /// A vector as long as a row of the matrix `T`.
+    RowVector,
+    Transposed,
+    /// A matrix with as many rows as `T` has columns.
+    Factor,
+    /// A vector of any size with `T`'s components.
+    AnyVector,
+    /// A matrix with `T`'s rows, and a column for each of the last argument's columns, or for
+    /// each of its components if it is a vector.
+    Product,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Signature {
+    pub over: TypeSet,
+    pub parameters: &'static [Pattern],
+    pub results: &'static [Pattern],
+    pub lowering: Lowering,
+}
+
+pub(super) const fn over(
+    over: TypeSet,
+    parameters: &'static [Pattern],
+    results: &'static [Pattern],
+    lowering: Lowering,
+) -> Signature {
+    Signature { over, parameters, results, lowering }
+}
+
+fn complex_of(ty: Type) -> Type {
+    match ty {
+        Type::FLOAT => Type::COMPLEX,
+        Type::DOUBLE => Type::of(Scalar::DoubleComplex),
+        _ => ty,
+    }
+}
+
+fn is_complex(ty: Type) -> bool {
+    ty.scalar().is_some_and(Scalar::is_complex)
+}
+
+impl Pattern {
+    /// The type that it stands for. `last` is the type of the call's last argument.
+    pub fn ty(self, t: Type, last: Type) -> Type {
+        let scalar = t.scalar().unwrap_or(Scalar::Float);
+        match self {
+            Self::T | Self::Spread | Self::Factor | Self::AnyVector => t,
+            Self::Component if is_complex(t) => t.erased().component(),
+            Self::Component => t.component(),
+            Self::Count | Self::Written => Type::INT,
+            Self::Is(ty) => ty,
+            Self::Like(other) => t.with_scalar(other),
+            Self::Complex => complex_of(t),
+            Self::Column => t.column(),
+            Self::RowVector => Type::vector(scalar, t.columns()),
+            Self::Transposed => Type::matrix(scalar, t.rows(), t.columns()),
+            Self::Product if last.is_matrix() => Type::matrix(scalar, last.columns(), t.rows()),
+            Self::Product => Type::matrix(scalar, last.rows(), t.rows()),
+        }
+    }
+
+    /// Whether it takes a value of the type `ty`.
+    pub fn takes(self, t: Type, ty: Type) -> bool {
+        match self {
+            Self::Spread => ty == t || ty == Self::Component.ty(t, t),
+            Self::Count => INTEGERS.contains(ty) && (ty.is_scalar() || ty.rows() == t.rows()),
+            Self::Written => false,
+            Self::Factor => ty.is_matrix() && ty.scalar() == t.scalar() && ty.rows() == t.columns(),
+            Self::AnyVector => ty.is_vector() && ty.scalar() == t.scalar(),
+            _ => ty == self.ty(t, t),
+        }
+    }
+
+    /// The scalar type that a literal has to fit.
+    fn literal_type(self, t: Type, number: impl FnOnce() -> Number) -> Type {
+        match self {
+            Self::Spread => t.component(),
+            Self::Count if number().as_integer().is_some_and(|n| n > i32::MAX.into()) => Type::UINT,
+            _ => self.ty(t, t),
+        }
+    }
+
+    fn describe(self) -> String {
+        match self {
+            Self::T => "T",
+            Self::Spread => "T-or-scalar",
+            Self::Component => "scalar",
+            Self::Count => "integer",
+            Self::Written => "literal-integer",
+            Self::Is(ty) => return format!("{ty:?}"),
+            Self::Like(scalar) => {
+                return format!("T-of-{}", Type::of(scalar).keyword().unwrap_or_default());
+            }
+            Self::Complex => "complex",
+            Self::Column => "column",
+            Self::RowVector => "row",
+            Self::Transposed | Self::Factor | Self::Product => "matrix",
+            Self::AnyVector => "vector",
+        }
+        .to_owned()
+    }
+}
+
+impl Signature {
+    /// What `T` is, if the arguments fit. With `lenient`, a literal fits any scalar of numbers.
+    pub fn resolve(&self, arguments: &[Argument], forms: &Forms, lenient: bool) -> Option<Type> {
+        if arguments.len() != self.parameters.len() {
+            return None;
+        }
+        let t = if self.over == NO_T { Type::VOID } else { self.infer(arguments, forms)? };
+        let fit = |(pattern, argument): (&Pattern, &Argument)| match argument.single {
+            Single::Value(typed) => pattern.takes(t, typed.ty),
+            Single::Literal(literal) => {
+                let ty = pattern.literal_type(t, || forms.number(literal));
+                let loosely =
+                    lenient && *pattern != Pattern::Written && ty.is_scalar() && ty != Type::BOOL;
+                loosely || fits(forms, literal, ty)
+            }
+        };
+        self.parameters.iter().zip(arguments).all(fit).then_some(t)
+    }
+
+    fn infer(&self, arguments: &[Argument], forms: &Forms) -> Option<Type> {
+        let (mut found, mut count, mut has_literals) = (None::<Type>, None::<Type>, false);
+        for (pattern, argument) in self.parameters.iter().zip(arguments) {
+            match (pattern, argument.ty()) {
+                (Pattern::T, Some(ty)) => return self.over.contains(ty).then_some(ty),
+                (Pattern::Spread | Pattern::Component, Some(ty)) => {
+                    let wider = found.is_none_or(|old| ty.rows() > old.rows() || is_complex(ty));
+                    found = if wider { Some(ty) } else { found };
+                }
+                (Pattern::Count, Some(ty)) if count.is_none() || ty.is_vector() => count = Some(ty),
+                (Pattern::T | Pattern::Spread, None) => has_literals = true,
+                _ => {}
+            }
+        }
+        let literals = || {
+            let deciding =
+                |(pattern, _): &(&Pattern, _)| matches!(pattern, Pattern::T | Pattern::Spread);
+            self.parameters.iter().zip(arguments).filter(deciding).filter_map(|(_, a)| a.literal())
+        };
+        let natural = if has_literals { natural_type(forms, literals()) } else { Type::VOID };
+        let t = match found {
+            Some(ty) if is_complex(natural) => complex_of(ty),
+            Some(ty) => ty,
+            // In `(ash 1 n)`, the count is the only type that the literal meets.
+            None => (count.map(Type::component).into_iter())
+                .filter(|ty| literals().all(|literal| fits(forms, literal, *ty)))
+                .chain([natural, Type::FLOAT, Type::UINT, Type::DOUBLE])
+                .find(|ty| self.over.contains(*ty))?,
+        };
+        let t = match (t.scalar(), count) {
+            (Some(scalar), Some(count)) if t.is_scalar() && count.is_vector() && !is_complex(t) => {
+                Type::vector(scalar, count.rows())
+            }
+            _ => t,
+        };
+        self.over.contains(t).then_some(t)
+    }
+
+    /// The argument at `index` as the lowering takes it: typed, and spread where it may be.
+    pub fn fit(
+        &self,
+        lower: &mut Lower,
+        t: Type,
+        index: usize,
+        argument: Argument,
+    ) -> Result<Typed, Fault> {
+        let pattern = self.parameters[index];
+        let typed = match argument.single {
+            Single::Value(typed) => typed,
+            Single::Literal(literal) => {
+                let ty = pattern.literal_type(t, || lower.forms.number(literal));
+                lower.fit(literal, ty, argument.form)?
+            }
+        };
+        Ok(if pattern == Pattern::Spread { lower.spread(typed, t) } else { typed })
+    }
+
+    /// As in "`(dot T T)` gives scalar, where T is a vector of `:float` or `:double`".
+    pub fn describe(&self, name: &str) -> String {
+        let parameters: String =
+            self.parameters.iter().map(|p| format!(" {}", p.describe())).collect();
+        let mut text = format!("`({name}{parameters})`");
+        if !self.results.is_empty() {
+            let results = self.results.iter().map(|result| format!("`{}`", result.describe()));
+            text += &format!(" gives {}", words::join(results, "and"));
+        }
+        if self.over != NO_T {
+            text += &format!(", where T is {}", self.over.describe());
+        }
+        text
+    }
+}

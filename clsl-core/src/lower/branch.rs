@@ -1,0 +1,262 @@
+//! Where control flow meets: one type for the values of several exits, and guards.
+//!
+//! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
+//! finds their type, fits the literals among them, and writes each value into its exit.
+
+use super::{
+    Absence, Argument, Expression, Lower, Single, Typed, Want, fits, is_comparison, natural_type,
+};
+use crate::base::Fault;
+use crate::ir::{Construct, Op, Value, ValueKind};
+use crate::syntax::Form;
+use crate::types::{Space, Type};
+
+/// What an exit carries.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Given {
+    Values(Expression, Form),
+    /// A value that nothing will read, of whatever type the other exits have.
+    Anything,
+    /// Unknown, after an error that has been reported.
+    Failed,
+}
+
+/// An exit that control can reach.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arm {
+    pub given: Given,
+    /// The terminator's position. Before it there is room for a tuple, if it has several values.
+    exit: usize,
+}
+
+/// What a construct or a function gives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Joined {
+    /// Control never comes out with a value of its own.
+    Never,
+    Nothing(Absence),
+    One(Type),
+    /// The members of this tuple.
+    Several(Type),
+}
+
+impl Joined {
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Never | Self::Nothing(_) => Type::VOID,
+            Self::One(ty) | Self::Several(ty) => ty,
+        }
+    }
+}
+
+/// An `If` of at most this many cheap instructions becomes a `Select`.
+const SPECULATED: usize = 8;
+
+impl Lower<'_> {
+    /// Ends the block with the terminator `op`. Gives none if control cannot come here.
+    pub fn exit(&mut self, op: Op, given: Given) -> Option<Arm> {
+        if !self.builder.is_reachable() {
+            return None;
+        }
+        if let Given::Values(Expression::Several(_), _) = given {
+            self.builder.reserve();
+        }
+        Some(Arm { given, exit: self.builder.push(op, Type::VOID, &[]).index() })
+    }
+
+    /// Gives the exits one type. Gives none if one of them failed.
+    pub fn join(&mut self, arms: &[Arm], want: Want) -> Result<Option<Joined>, Fault> {
+        if arms.iter().any(|arm| matches!(arm.given, Given::Failed)) {
+            // Where no value is wanted, what follows can still be checked.
+            return Ok((want == Want::Nothing).then_some(Joined::Nothing(Absence::Plain)));
+        }
+        let giving = || {
+            arms.iter().filter_map(|arm| match arm.given {
+                Given::Values(Expression::Nothing(Absence::Discarded), _) => None,
+                Given::Values(expression, form) => Some((expression, form)),
+                Given::Anything | Given::Failed => None,
+            })
+        };
+        let Some(fewest) = giving().map(|(expression, _)| expression.count()).min() else {
+            let completes = arms.iter().any(|arm| matches!(arm.given, Given::Values(..)));
+            return Ok(Some(if completes {
+                Joined::Nothing(Absence::Discarded)
+            } else {
+                Joined::Never
+            }));
+        };
+        let count = fewest.min(want.limit());
+        if count == 0 {
+            let reason = giving().find_map(|(expression, _)| match expression {
+                Expression::Nothing(Absence::Plain) => None,
+                Expression::Nothing(reason) => Some(reason),
+                Expression::One(_) | Expression::Several(_) => Some(Absence::Branch),
+            });
+            return Ok(Some(Joined::Nothing(reason.unwrap_or(Absence::Plain))));
+        }
+        let column = |lower: &Self, index| {
+            lower.common_type(giving().filter_map(|(values, form)| lower.nth(values, index, form)))
+        };
+        let mut types = match column(self, 0) {
+            Ok(ty) => vec![ty],
+            Err(reason) => return Ok(Some(Joined::Nothing(reason))),
+        };
+        types.extend((1..count).map_while(|index| column(self, index).ok()));
+        let joined = match types[..] {
+            [ty] => Joined::One(ty),
+            _ => Joined::Several(self.module.types.tuple(&types)),
+        };
+        for arm in arms {
+            self.fill(*arm, &types, joined.ty())?;
+        }
+        Ok(Some(joined))
+    }
+
+    /// The one type of some values, which the literals among them take.
+    pub fn common_type(
+        &self,
+        values: impl Iterator<Item = Argument> + Clone,
+    ) -> Result<Type, Absence> {
+        let natural = || natural_type(self.forms, values.clone().filter_map(Argument::literal));
+        let Some(ty) = values.clone().find_map(Argument::ty) else { return Ok(natural()) };
+        for value in values.clone() {
+            match value.single {
+                Single::Value(other) if other.ty != ty => {
+                    return Err(Absence::Mismatch(ty, other.ty));
+                }
+                Single::Literal(literal) if !fits(self.forms, literal, ty) => {
+                    return Err(Absence::Mismatch(
+                        ty,
+                        natural_type(self.forms, [literal].into_iter()),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(ty)
+    }
+
+    fn fill(&mut self, arm: Arm, types: &[Type], ty: Type) -> Result<(), Fault> {
+        let value = match arm.given {
+            Given::Values(expression, form) if expression.count() > 0 => {
+                let mut members = Vec::new();
+                for (value, &ty) in self.each_value(expression, form).into_iter().zip(types) {
+                    let typed = self.expect(value, ty, |_| "each value".to_owned())?;
+                    members.push(self.storable(typed, value.form)?.value);
+                }
+                match members[..] {
+                    [only] => only,
+                    _ => {
+                        self.builder.function.rewrite(arm.exit - 1, Op::Construct, ty, &members);
+                        Value::instruction(arm.exit - 1)
+                    }
+                }
+            }
+            _ => self.zero(ty).value,
+        };
+        let op = self.builder.function.instructions[arm.exit].op;
+        self.builder.function.rewrite(arm.exit, op, Type::VOID, &[value]);
+        Ok(())
+    }
+
+    /// Refuses a texture or an image where a value is kept.
+    pub fn storable(&self, typed: Typed, form: Form) -> Result<Typed, Fault> {
+        if !typed.ty.is_handle() {
+            return Ok(typed);
+        }
+        let message =
+            format!("{} is no value, so it cannot be kept or given back", self.spell(typed.ty));
+        Err(self.fault(form, message).help("pass it by its name to the function that reads it"))
+    }
+
+    /// The values that a construct or a call gave. Gives none for [`Joined::Never`].
+    pub fn results(&mut self, value: Value, joined: Joined, form: Form) -> Option<Expression> {
+        match joined {
+            Joined::Never => None,
+            Joined::Nothing(reason) => Some(Expression::Nothing(reason)),
+            Joined::One(ty) => Some(Typed { value, ty }.into()),
+            Joined::Several(ty) => Some(self.unpack(Typed { value, ty }, form)),
+        }
+    }
+
+    /// What `build` gives where `condition` holds, and zero where not. `ty` may be `VOID`.
+    pub fn guard(
+        &mut self,
+        condition: Option<Typed>,
+        ty: Type,
+        build: impl FnOnce(&mut Self) -> Value,
+    ) -> Typed {
+        let condition = condition.filter(|condition| self.known_integer(*condition) != Some(1));
+        let Some(condition) = condition else { return Typed { value: build(self), ty } };
+        let count = usize::from(ty != Type::VOID);
+        let zero = if count == 0 { condition } else { self.zero(ty) };
+        if self.known_integer(condition) == Some(0) {
+            return zero.retyped(ty);
+        }
+        let construct = self.builder.open(Op::If, &[condition.value]);
+        let value = build(self);
+        self.builder.push(Op::Exit, Type::VOID, &[value][..count]);
+        self.builder.next_block(construct);
+        self.builder.push(Op::Exit, Type::VOID, &[zero.value][..count]);
+        self.builder.close(construct, ty, true);
+        Typed { value: construct.value(), ty }
+    }
+
+    /// The value of an `If` that has just been closed, with no branch if both sides are cheap.
+    pub fn flatten(&mut self, construct: Construct) -> Value {
+        let function = &self.builder.function;
+        let (head, inside) = (
+            function.instructions[construct.index],
+            construct.index + 1..function.instructions.len(),
+        );
+        if head.op != Op::If || head.ty.columns() != 1 || inside.len() > SPECULATED {
+            return construct.value();
+        }
+        let mut exits = inside.clone().filter(|&at| !self.is_speculable(at));
+        let (Some(first), Some(second), None) = (exits.next(), exits.next(), exits.next()) else {
+            return construct.value();
+        };
+        let parts = |at: usize| {
+            (function.instructions[at].op, function.operands(&function.instructions[at]))
+        };
+        let ((_, &[condition]), (Op::Exit, &[yes]), (Op::Exit, &[no])) =
+            (parts(construct.index), parts(first), parts(second))
+        else {
+            return construct.value();
+        };
+        for at in [construct.index, first, second] {
+            self.builder.function.instructions[at].op = Op::Nop;
+        }
+        let known = |value| {
+            self.known_integer(Typed { value, ty: head.ty }).filter(|_| head.ty == Type::BOOL)
+        };
+        match (known(yes), known(no)) {
+            (_, Some(0)) => self.raw(Op::And, head.ty, &[condition, yes]).value,
+            (Some(1), _) => self.raw(Op::Or, head.ty, &[condition, no]).value,
+            _ => self.raw(Op::Select, head.ty, &[condition, yes, no]).value,
+        }
+    }
+
+    /// Whether an instruction is cheap, and defined whatever the condition around it.
+    fn is_speculable(&self, at: usize) -> bool {
+        let function = &self.builder.function;
+        let instruction = &function.instructions[at];
+        let is_fixed = |pointer: Value| match self.origin(pointer) {
+            Some((Op::Access, [_, indexes @ ..])) => {
+                indexes.iter().all(|index| index.as_constant().is_some())
+                    && self.module.type_of(function, pointer).space() == Some(Space::Uniform)
+            }
+            _ => matches!(pointer.kind(), ValueKind::Local(_)),
+        };
+        match instruction.op {
+            Op::Nop | Op::And | Op::Or | Op::Not | Op::Select | Op::Extract | Op::Swizzle => true,
+            Op::Add | Op::Subtract | Op::Multiply | Op::Negate | Op::Bitcast | Op::LogAnd => true,
+            Op::Construct | Op::Splat => true,
+            Op::Access => is_fixed(Value::instruction(at)),
+            Op::Load => {
+                instruction.ty.columns() == 1 && is_fixed(function.operands(instruction)[0])
+            }
+            op => is_comparison(op),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Conversions between kinds of numbers, and the advice that names them.
+
+use super::{Argument, Lower, Typed};
+use crate::ir::Op;
+use crate::types::{Scalar, Type};
+
+impl Lower<'_> {
+    /// The same bits as the other kind of integer, or as the same.
+    pub fn reinterpret(&mut self, value: Typed, scalar: Scalar) -> Typed {
+        let ty = value.ty.with_scalar(scalar);
+        if ty == value.ty { value } else { self.op(Op::Bitcast, ty, [value]) }
+    }
+
+    /// Any number as the nearest `:float` or `:double` values, in the same shape.
+    pub fn to_float(&mut self, value: Typed, scalar: Scalar) -> Typed {
+        let ty = value.ty.with_scalar(scalar);
+        match value.ty.scalar() {
+            _ if value.ty == ty => value,
+            Some(Scalar::Complex | Scalar::DoubleComplex) => {
+                let kind =
+                    if scalar == Scalar::Float { Scalar::Complex } else { Scalar::DoubleComplex };
+                self.to_float(value.erased(), scalar).retyped(Type::of(kind))
+            }
+            Some(Scalar::Pair) => {
+                let high = self.part(value.erased(), 0);
+                if scalar == Scalar::Float {
+                    return high;
+                }
+                let low = self.part(value.erased(), 1);
+                let (high, low) = (self.to_float(high, scalar), self.to_float(low, scalar));
+                self.binary(Op::Add, high, low)
+            }
+            _ if ty.is_matrix() => self.by_part(ty, |lower, index| {
+                let column = lower.part(value, index);
+                lower.to_float(column, scalar)
+            }),
+            _ => self.op(Op::Convert, ty, [value]),
+        }
+    }
+
+    /// Whole floats as `:int` values: the nearest that fits, and 0 for a NaN.
+    pub fn to_integer(&mut self, whole: Typed) -> Typed {
+        let ty = whole.ty.with_scalar(Scalar::Int);
+        if !self.guarded {
+            return self.op(Op::Convert, ty, [whole]);
+        }
+        // No float is 2^31 - 1: those above the last that converts are dealt with afterwards.
+        let single = whole.ty.has(Scalar::Float);
+        let greatest = if single { i32::MAX - 127 } else { i32::MAX };
+        let is_nan = self.op(Op::IsNan, ty.with_scalar(Scalar::Bool), [whole]);
+        let number = self.replace(is_nan, 0, whole);
+        let (low, high) = (self.constant(whole.ty, i32::MIN), self.constant(whole.ty, greatest));
+        let clamped = self.op(Op::Clamp, whole.ty, [number, low, high]);
+        let integer = self.op(Op::Convert, ty, [clamped]);
+        if !single {
+            return integer;
+        }
+        let above = self.binary(Op::Greater, number, high);
+        self.replace(above, i32::MAX, integer)
+    }
+
+    /// What to write to make an argument a value of `wanted`, where there is a plain way.
+    #[cold]
+    pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<String> {
+        let form = self.brief(argument.form);
+        let to = wanted.scalar()?;
+        let found = argument.ty().unwrap_or(wanted.component());
+        let from = found.scalar()?;
+        let constructor = wanted.keyword()?;
+        let rewritten = match (from, to) {
+            (_, Scalar::Bool) if wanted.is_scalar() && found.is_scalar() => {
+                format!("(/= {form} 0)")
+            }
+            (Scalar::Bool, Scalar::Bool) if wanted.is_scalar() => {
+                format!("(every #'identity {form})")
+            }
+            (Scalar::Bool, _) if found.is_scalar() => format!("(if {form} 1 0)"),
+            _ if from == to && found.is_scalar() && !wanted.is_scalar() => {
+                format!("({constructor} {form})")
+            }
+            _ if from == to && found.is_matrix() && wanted.is_matrix() => {
+                format!("({constructor} {form})")
+            }
+            _ if from == to && found.is_vector() && wanted.columns() == 1 => match wanted.rows() {
+                1 => format!("(x {form})"),
+                rows if rows < found.rows() => {
+                    format!("(swizzle {form} :{})", &"xyzw"[..rows as usize])
+                }
+                rows => {
+                    format!("({constructor} {form}{})", " 0".repeat((rows - found.rows()) as usize))
+                }
+            },
+            _ if found.with_scalar(to) != wanted && !found.is_scalar() => return None,
+            (Scalar::Int, Scalar::Uint) => format!("(uint {form})"),
+            (Scalar::Uint, Scalar::Int) => format!("(int {form})"),
+            (Scalar::Int | Scalar::Uint | Scalar::Pair, Scalar::Float) => format!("(float {form})"),
+            (Scalar::Double, Scalar::Float) | (Scalar::DoubleComplex, Scalar::Complex) => {
+                format!("(float {form} 1.0)")
+            }
+            (Scalar::Complex, Scalar::DoubleComplex) => format!("(float {form} 1d0)"),
+            (Scalar::Complex | Scalar::DoubleComplex, _) => format!("(realpart {form})"),
+            (Scalar::Bool, _) | (_, Scalar::Bool) => return None,
+            (_, Scalar::Double) => format!("(float {form} 1d0)"),
+            (_, Scalar::Pair) => format!("(dfloat {form})"),
+            (_, Scalar::Int) => format!("(truncate {form})"),
+            (_, Scalar::Uint) => format!("(uint (truncate {form}))"),
+            (_, Scalar::Complex | Scalar::DoubleComplex) => format!("(complex {form})"),
+            (Scalar::Float, Scalar::Float) => return None,
+        };
+        Some(format!("nothing converts silently: write `{rewritten}`"))
+    }
+}

@@ -1,0 +1,165 @@
+//! What a form gives: nothing, a number written in the code, a value, or several.
+
+use super::Lower;
+use crate::ir::Value;
+use crate::syntax::{Form, Literal};
+use crate::types::Type;
+
+/// A value of the IR with its type in the language, which may be one that the IR erases.
+/// A texture's or an image's value is the pointer to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Typed {
+    pub value: Value,
+    pub ty: Type,
+}
+
+impl Typed {
+    /// The same value as a type that erases alike.
+    pub fn retyped(self, ty: Type) -> Self {
+        Self { ty, ..self }
+    }
+
+    pub fn erased(self) -> Self {
+        self.retyped(self.ty.erased())
+    }
+}
+
+/// One value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Single {
+    /// An exact number, which has no type until it meets one.
+    Literal(Literal),
+    Value(Typed),
+}
+
+/// One value, with the form that gave it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Argument {
+    pub single: Single,
+    pub form: Form,
+}
+
+impl Argument {
+    pub fn of(typed: Typed, form: Form) -> Self {
+        Self { single: Single::Value(typed), form }
+    }
+
+    /// None for a literal.
+    pub fn ty(self) -> Option<Type> {
+        match self.single {
+            Single::Literal(_) => None,
+            Single::Value(typed) => Some(typed.ty),
+        }
+    }
+
+    pub fn literal(self) -> Option<Literal> {
+        match self.single {
+            Single::Literal(literal) => Some(literal),
+            Single::Value(_) => None,
+        }
+    }
+}
+
+/// Two or more values, kept by the [`Lower`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Several {
+    first: u32,
+    count: u32,
+}
+
+/// Why a form gives no value, for the message where one is wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Absence {
+    /// It is a statement.
+    Plain,
+    /// It is `(discard)`, after which any value will do.
+    Discarded,
+    /// One of its branches gives none, or is missing.
+    Branch,
+    /// Its branches give these two types.
+    Mismatch(Type, Type),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Expression {
+    Nothing(Absence),
+    One(Single),
+    Several(Several),
+}
+
+impl Expression {
+    pub const NOTHING: Self = Self::Nothing(Absence::Plain);
+
+    pub fn count(self) -> usize {
+        match self {
+            Self::Nothing(_) => 0,
+            Self::One(_) => 1,
+            Self::Several(several) => several.count as usize,
+        }
+    }
+}
+
+impl From<Typed> for Expression {
+    fn from(typed: Typed) -> Self {
+        Self::One(Single::Value(typed))
+    }
+}
+
+/// How many of a form's values its context uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Want {
+    Nothing,
+    One,
+    All,
+}
+
+impl Want {
+    pub fn limit(self) -> usize {
+        match self {
+            Self::Nothing => 0,
+            Self::One => 1,
+            Self::All => usize::MAX,
+        }
+    }
+}
+
+impl Lower<'_> {
+    /// Lisp's `values`.
+    pub fn values(&mut self, values: &[Argument]) -> Expression {
+        match values {
+            [] => Expression::NOTHING,
+            [only] => Expression::One(only.single),
+            _ => {
+                let first = self.several.len() as u32;
+                self.several.extend_from_slice(values);
+                Expression::Several(Several { first, count: values.len() as u32 })
+            }
+        }
+    }
+
+    /// One of the values that `form` gave.
+    pub fn nth(&self, expression: Expression, index: usize, form: Form) -> Option<Argument> {
+        match expression {
+            _ if index >= expression.count() => None,
+            Expression::Nothing(_) => None,
+            Expression::One(single) => Some(Argument { single, form }),
+            Expression::Several(several) => Some(self.several[several.first as usize + index]),
+        }
+    }
+
+    /// All the values that `form` gave.
+    pub fn each_value(&self, expression: Expression, form: Form) -> Vec<Argument> {
+        (0..expression.count()).filter_map(|index| self.nth(expression, index, form)).collect()
+    }
+
+    /// The members of a tuple, as several values.
+    pub fn unpack(&mut self, tuple: Typed, form: Form) -> Expression {
+        let count = self.module.types.members(tuple.ty).len() as u32;
+        let first = self.several.len() as u32;
+        for index in 0..count {
+            let member = self.part(tuple, index);
+            self.several.push(Argument::of(member, form));
+        }
+        Expression::Several(Several { first, count })
+    }
+}

@@ -1,0 +1,195 @@
+//! Fits numbers written in the code to the types that they meet.
+
+use super::{Argument, Lower, Single, Typed};
+use crate::base::Fault;
+use crate::ir::Value;
+use crate::number::{Number, Operator, Real};
+use crate::syntax::{Form, Forms, Literal};
+use crate::types::{Scalar, Type};
+
+/// The bits of a scalar, or of the two halves of a pair or a complex number.
+type Encoded = (u64, Option<u64>);
+
+fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
+    let exactly = |digits| match real {
+        Real::Rational(ratio) => {
+            Some(ratio.nearest(digits)).filter(|(_, exact)| *exact).map(|n| n.0)
+        }
+        Real::Single(_) | Real::Double(_) => Some(real.to_f64()),
+    };
+    match (scalar, real) {
+        (Scalar::Int, _) => Some((i32::try_from(real.as_integer()?).ok()? as u32).into()),
+        (Scalar::Uint, _) => Some(u32::try_from(real.as_integer()?).ok()?.into()),
+        (Scalar::Float, Real::Rational(_) | Real::Single(_)) => {
+            Some((exactly(f32::MANTISSA_DIGITS)? as f32).to_bits().into())
+        }
+        (Scalar::Double, _) => Some(exactly(f64::MANTISSA_DIGITS)?.to_bits()),
+        _ => None,
+    }
+}
+
+/// A double fits as the pair nearest it, and any other real only exactly.
+fn encode_pair(real: Real) -> Option<Encoded> {
+    let high = Some(real.to_f32()).filter(|high| high.is_finite())?;
+    let low = match real {
+        Real::Rational(_) => {
+            let exact_high = Real::Rational(Real::Single(high).to_ratio().ok()?);
+            encode_real(real.apply(Operator::Subtract, exact_high).ok()?, Scalar::Float)?
+        }
+        Real::Single(_) | Real::Double(_) => {
+            ((real.to_f64() - f64::from(high)) as f32).to_bits().into()
+        }
+    };
+    Some((high.to_bits().into(), Some(low)))
+}
+
+fn encode(forms: &Forms, literal: Literal, scalar: Scalar) -> Option<Encoded> {
+    match (literal, scalar) {
+        (Literal::Single(value), Scalar::Float) => return Some((value.to_bits().into(), None)),
+        (Literal::Integer(value), Scalar::Int) => return Some(((value as u32).into(), None)),
+        _ => {}
+    }
+    let number = forms.number(literal);
+    let (real, imaginary) = number.parts();
+    let parts = |part| Some((encode_real(real, part)?, Some(encode_real(imaginary, part)?)));
+    match scalar {
+        Scalar::Complex => parts(Scalar::Float),
+        Scalar::DoubleComplex => parts(Scalar::Double),
+        Scalar::Pair => encode_pair(number.real().ok()?),
+        _ => Some((encode_real(number.real().ok()?, scalar)?, None)),
+    }
+}
+
+/// Whether the scalar type `ty` holds the number.
+pub(crate) fn fits(forms: &Forms, literal: Literal, ty: Type) -> bool {
+    ty.is_scalar() && ty.scalar().and_then(|scalar| encode(forms, literal, scalar)).is_some()
+}
+
+/// The type that Lisp's contagion gives numbers that meet no other. They may yet not fit it.
+pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal>) -> Type {
+    let (mut unsigned, mut float, mut double, mut complex) = (false, false, false, false);
+    for number in literals.map(|literal| forms.number(literal)) {
+        unsigned |= number.as_integer().is_some_and(|integer| integer > i32::MAX.into());
+        float |= number.as_integer().is_none();
+        double |= matches!(number.parts().0, Real::Double(_));
+        complex |= matches!(number, Number::Complex(..));
+    }
+    Type::of(match (complex, double) {
+        (true, true) => Scalar::DoubleComplex,
+        (true, false) => Scalar::Complex,
+        (false, true) => Scalar::Double,
+        _ if float => Scalar::Float,
+        _ if unsigned => Scalar::Uint,
+        _ => Scalar::Int,
+    })
+}
+
+impl Lower<'_> {
+    /// The number as a constant of the scalar type `ty`.
+    pub fn fit(&mut self, literal: Literal, ty: Type, form: Form) -> Result<Typed, Fault> {
+        let scalar = ty.scalar().filter(|_| ty.is_scalar());
+        let Some(encoded) = scalar.and_then(|scalar| encode(self.forms, literal, scalar)) else {
+            return Err(self.misfit(literal, ty, form));
+        };
+        let constants = &mut self.module.constants;
+        let id = match encoded {
+            (bits, None) => constants.scalar(ty, bits),
+            (first, Some(second)) => {
+                let parts =
+                    [first, second].map(|bits| constants.scalar(ty.erased().component(), bits));
+                constants.composite(ty.erased(), &parts)
+            }
+        };
+        Ok(Typed { value: Value::constant(id), ty })
+    }
+
+    /// A value, a literal taking the type that it has by itself.
+    pub fn typed(&mut self, argument: Argument) -> Result<Typed, Fault> {
+        match argument.single {
+            Single::Value(typed) => Ok(typed),
+            Single::Literal(literal) => {
+                self.fit(literal, natural_type(self.forms, [literal].into_iter()), argument.form)
+            }
+        }
+    }
+
+    /// A value of the type `ty`, which `role` takes: "the test of `if`", "the slot `color`".
+    pub fn expect(
+        &mut self,
+        argument: Argument,
+        ty: Type,
+        role: impl FnOnce(&Self) -> String,
+    ) -> Result<Typed, Fault> {
+        match argument.single {
+            Single::Value(typed) if typed.ty == ty => Ok(typed),
+            Single::Literal(literal) if ty.is_scalar() && ty != Type::BOOL => {
+                self.fit(literal, ty, argument.form)
+            }
+            _ => Err(self.mismatch(argument, ty, &role(self))),
+        }
+    }
+
+    #[cold]
+    pub fn mismatch(&self, argument: Argument, ty: Type, role: &str) -> Fault {
+        let message =
+            format!("{role} must be {}, and this is {}", self.spell(ty), self.describe(argument));
+        self.fault(argument.form, message).maybe_help(self.conversion_advice(argument, ty))
+    }
+
+    /// An argument's type, or the number that it is.
+    pub fn describe(&self, argument: Argument) -> String {
+        match argument.single {
+            Single::Literal(literal) => format!("the number {}", self.forms.number(literal)),
+            Single::Value(typed) => self.spell(typed.ty),
+        }
+    }
+
+    #[cold]
+    fn misfit(&self, literal: Literal, ty: Type, form: Form) -> Fault {
+        let (number, name) = (self.forms.number(literal), self.spell(ty));
+        let real = number.parts().0;
+        let nearest = match ty.scalar() {
+            Some(Scalar::Float | Scalar::Complex) => Real::Single(real.to_f32()),
+            _ => Real::Double(real.to_f64()),
+        };
+        let integral = ty.scalar().is_some_and(Scalar::is_integer);
+        let (message, help) = match (number, real) {
+            (Number::Complex(..), _) if !ty.scalar().is_some_and(Scalar::is_complex) => (
+                format!("{number} is a complex number, and {name} is wanted"),
+                "take a part of it with `realpart` or `imagpart`".to_owned(),
+            ),
+            (Number::Complex(..), _) => (
+                format!("{name} cannot hold {number} exactly"),
+                "write its parts as floats of that kind".to_owned(),
+            ),
+            _ if integral && real.as_integer().is_some() => (
+                format!("{number} does not fit in {name}"),
+                match ty == Type::INT {
+                    true => "an `:int` runs from -2147483648 to 2147483647; `(int n)` wraps a `:uint` to one",
+                    false => "a `:uint` runs from 0 to 4294967295; `(uint n)` wraps an `:int` to one",
+                }
+                .to_owned(),
+            ),
+            _ if integral => (
+                format!("{number} is no integer, and it meets {name} here"),
+                "write an integer, or make the other value a float with `float`".to_owned(),
+            ),
+            _ if nearest.to_f64().is_infinite() || (ty == Type::PAIR && real.to_f32().is_infinite()) => (
+                format!("{number} is too large for {name}"),
+                "compute with doubles: `(float x 1d0)` makes one".to_owned(),
+            ),
+            (_, Real::Double(_)) => (
+                format!("{number} is a double, and it meets {name} here"),
+                format!("write `(float {} 1.0)` for the nearest `:float`", self.brief(form)),
+            ),
+            _ if real.as_integer().is_some() => {
+                (format!("{name} cannot hold {number} exactly"), format!("write `{nearest}`, the nearest"))
+            }
+            _ => (
+                format!("{number} is a ratio that {name} cannot hold exactly, and shader code has no ratios"),
+                format!("write `{nearest}`, or divide floats"),
+            ),
+        };
+        self.fault(form, message).help(help)
+    }
+}

@@ -1,0 +1,141 @@
+//! What forms and built-ins are written with: typed values, literals, branches and guards.
+
+mod branch;
+mod composite;
+mod convert;
+mod expression;
+mod literal;
+
+pub(crate) use branch::{Arm, Given, Joined};
+pub(crate) use expression::{Absence, Argument, Expression, Several, Single, Typed, Want};
+pub(crate) use literal::{fits, natural_type};
+
+use crate::base::{Fault, Span, Symbol, known};
+use crate::ir::{Builder, FloatKinds, Module, Op, Value};
+use crate::syntax::{Form, Forms};
+use crate::types::{Scalar, Type};
+
+/// Builds one function at a time of a library's module.
+pub(crate) struct Lower<'a> {
+    pub module: &'a mut Module,
+    pub forms: &'a mut Forms,
+    pub builder: Builder,
+    /// Whether operations get the guards that define their results: false at `(safety 0)`.
+    pub guarded: bool,
+    /// The floats whose sign of zero the code has asked for.
+    pub signed_zeros: FloatKinds,
+    /// The values of each [`Several`].
+    several: Vec<Argument>,
+}
+
+impl<'a> Lower<'a> {
+    pub fn new(module: &'a mut Module, forms: &'a mut Forms) -> Self {
+        let (builder, signed_zeros) = (Builder::new(known::MAIN, 0), FloatKinds::default());
+        Self { module, forms, builder, guarded: true, signed_zeros, several: Vec::new() }
+    }
+
+    pub fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [Typed; N]) -> Typed {
+        self.raw(op, ty, &operands.map(|operand| operand.value))
+    }
+
+    pub fn raw(&mut self, op: Op, ty: Type, operands: &[Value]) -> Typed {
+        Typed { value: self.builder.build(self.module, op, ty, operands), ty }
+    }
+
+    pub fn unary(&mut self, op: Op, a: Typed) -> Typed {
+        self.raw(op, a.ty, &[a.value])
+    }
+
+    /// An operation that gives its operands' type, or booleans if it compares them.
+    pub fn binary(&mut self, op: Op, a: Typed, b: Typed) -> Typed {
+        let ty = if is_comparison(op) { a.ty.with_scalar(Scalar::Bool) } else { a.ty };
+        self.raw(op, ty, &[a.value, b.value])
+    }
+
+    /// [`Self::binary`] with a constant in each component of the second operand.
+    pub fn against(&mut self, op: Op, a: Typed, constant: impl Into<f64>) -> Typed {
+        let b = self.constant(a.ty, constant);
+        self.binary(op, a, b)
+    }
+
+    pub fn select(&mut self, condition: Typed, yes: Typed, no: Typed) -> Typed {
+        self.op(Op::Select, yes.ty, [condition, yes, no])
+    }
+
+    /// `constant` in each component where `condition` holds, and `otherwise` in the rest.
+    pub fn replace(
+        &mut self,
+        condition: Typed,
+        constant: impl Into<f64>,
+        otherwise: Typed,
+    ) -> Typed {
+        let replacement = self.constant(otherwise.ty, constant);
+        self.select(condition, replacement, otherwise)
+    }
+
+    /// A value with `number` in every component. A negative `:uint` wraps.
+    pub fn constant(&mut self, ty: Type, number: impl Into<f64>) -> Typed {
+        let number = number.into();
+        let bits = match ty.scalar() {
+            Some(Scalar::Float) => (number as f32).to_bits().into(),
+            Some(Scalar::Double) => number.to_bits(),
+            _ => (number as i64 as u32).into(),
+        };
+        let scalar = self.module.constants.scalar(ty.component(), bits);
+        Typed { value: Value::constant(self.module.constants.splat(ty, scalar)), ty }
+    }
+
+    pub fn zero(&mut self, ty: Type) -> Typed {
+        Typed { value: Value::constant(self.module.constants.zero(ty)), ty }
+    }
+
+    pub fn truth(&mut self, truth: bool) -> Typed {
+        self.constant(Type::BOOL, u8::from(truth))
+    }
+
+    /// The value of a constant integer or `:bool`.
+    pub fn known_integer(&self, typed: Typed) -> Option<i64> {
+        let bits = self.module.constants.bits(typed.value.as_constant()?)?;
+        match typed.ty {
+            Type::INT => Some((bits as i32).into()),
+            Type::UINT | Type::BOOL => Some(bits as i64),
+            _ => None,
+        }
+    }
+
+    /// The operation and the operands that gave a value, if an instruction did.
+    pub fn origin(&self, value: Value) -> Option<(Op, &[Value])> {
+        let instruction = self.builder.function.instructions.get(value.as_instruction()?)?;
+        Some((instruction.op, self.builder.function.operands(instruction)))
+    }
+
+    pub fn name(&self, symbol: Symbol) -> &str {
+        self.module.names.name(symbol)
+    }
+
+    /// A type for a message.
+    pub fn spell(&self, ty: Type) -> String {
+        format!("`{}`", self.module.spell(ty))
+    }
+
+    /// A form for a message, without quotes.
+    pub fn brief(&self, form: Form) -> String {
+        self.forms.brief(form, &self.module.names)
+    }
+
+    pub fn span(&self, form: Form) -> Span {
+        self.forms.span(form)
+    }
+
+    #[cold]
+    pub fn fault(&self, form: Form, message: impl Into<String>) -> Fault {
+        Fault::new(self.span(form), message)
+    }
+}
+
+pub(crate) fn is_comparison(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Equal | Op::NotEqual | Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual
+    )
+}
