@@ -4,6 +4,7 @@ mod backend;
 mod base;
 mod builtins;
 mod ir;
+mod lisp;
 mod lower;
 mod number;
 mod syntax;

@@ -7,4 +7,4 @@ mod token;
 
 pub(crate) use form::{Datum, Form, Forms, List, Literal, Node};
 pub(crate) use reader::read;
-pub(crate) use token::invert_case;
+pub(crate) use token::{CHARACTER_NAMES, invert_case};

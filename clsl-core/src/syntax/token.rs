@@ -46,7 +46,7 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
-pub(super) const CHARACTER_NAMES: [(&str, char); 7] = [
+pub(crate) const CHARACTER_NAMES: [(&str, char); 7] = [
     ("Space", ' '),
     ("Newline", '\n'),
     ("Tab", '\t'),

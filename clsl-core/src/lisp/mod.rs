@@ -1,0 +1,134 @@
+//! The interpreter that runs macro bodies: a pure subset of Common Lisp, with fuel.
+//!
+//! Code is compiled, when first called, for a machine whose stacks are vectors, and objects live
+//! in arenas. So neither deep recursion nor a long or circular list can overflow Rust's stack.
+//! Functions that call functions are Lisp, in `prelude.lisp`, each read when it is first needed.
+
+mod backquote;
+mod compile;
+mod convert;
+mod derived;
+mod format;
+mod global;
+mod iteration;
+mod machine;
+mod pattern;
+mod place;
+mod primitives;
+mod print;
+mod special;
+#[cfg(test)]
+mod tests;
+mod trouble;
+mod value;
+
+use crate::base::{FastMap, Fault, Interner, Span, Symbol};
+use crate::syntax::{Form, Forms, List};
+use machine::Code;
+use trouble::Run;
+use value::{Heap, Origin, Value};
+
+/// Steps of macro code for each top-level form.
+const STEPS: i64 = 10_000_000;
+/// The steps after which the heap is dropped, between two top-level forms.
+const STEPS_KEPT: i64 = 4_000_000;
+
+/// A shader macro.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Macro {
+    pub name: Symbol,
+    pub lambda_list: Form,
+    /// It may open with a docstring and declarations.
+    pub body: List,
+}
+
+/// The definitions that macro code can see.
+pub(crate) trait Globals {
+    /// A top-level `defun`'s lambda list and body.
+    fn function(&self, name: Symbol) -> Option<(Form, List)>;
+    /// The value form of a `defparameter` or a `defconstant`.
+    fn variable(&self, name: Symbol) -> Option<Form>;
+    /// A shader macro in scope.
+    fn macro_of(&self, name: Symbol) -> Option<Macro>;
+}
+
+/// What lasts from one expansion to the next. It serves one [`Forms`] and one [`Interner`].
+#[derive(Default)]
+pub(crate) struct Interpreter {
+    heap: Heap,
+    code: Code,
+    /// The user's functions and macros, by their lambda lists.
+    compiled: FastMap<Form, Value>,
+    /// The functions of the prelude that have been needed.
+    provided: FastMap<Symbol, Value>,
+    /// The values of global variables, by their value forms.
+    variables: FastMap<Form, Value>,
+    /// The templates that have been needed, by the address and length of their text.
+    templates: FastMap<(usize, usize), Form>,
+    template_forms: Forms,
+    gensyms: u32,
+    /// The steps of earlier top-level forms whose objects are still in the heap.
+    earlier_steps: i64,
+}
+
+/// An interpreter at work on one expansion.
+struct Lisp<'a> {
+    state: &'a mut Interpreter,
+    forms: &'a mut Forms,
+    names: &'a mut Interner,
+    globals: &'a dyn Globals,
+    /// The values of the last form, if it gave other than one.
+    several: Option<Vec<Value>>,
+    /// How many machines are running, since compiling a use of a local macro starts another.
+    machines: u32,
+}
+
+impl Interpreter {
+    /// Grants the steps of a new top-level form.
+    pub fn refuel(&mut self) {
+        self.earlier_steps += std::mem::take(&mut self.heap.steps);
+        if self.earlier_steps > STEPS_KEPT {
+            // There is no collector. Variables that held objects are computed again when needed.
+            let mut variables = std::mem::take(&mut self.variables);
+            variables.retain(|_, value| value.is_immediate());
+            *self = Self { variables, gensyms: self.gensyms, ..Self::default() };
+        }
+    }
+
+    /// The form that `call` stands for.
+    pub fn expand(
+        &mut self,
+        forms: &mut Forms,
+        names: &mut Interner,
+        globals: &dyn Globals,
+        definition: Macro,
+        call: Form,
+    ) -> Result<Form, Fault> {
+        let span = forms.span(call);
+        let mut lisp = Lisp { state: self, forms, names, globals, several: None, machines: 0 };
+        let expansion = lisp.expand(definition, call, span);
+        expansion.map_err(|trouble| trouble.into_fault(span, names.name(definition.name)))
+    }
+
+    /// Checks the lambda list of a macro or a function, which may never be called.
+    pub fn check_lambda_list(
+        forms: &Forms,
+        names: &Interner,
+        lambda_list: Form,
+    ) -> Result<(), Fault> {
+        let mut heap = Heap::default();
+        let list = heap.import(forms, lambda_list, Origin::Code);
+        pattern::check(&heap, names, list)
+            .map_err(|trouble| trouble.into_own_fault(forms, forms.span(lambda_list)))
+    }
+}
+
+impl Lisp<'_> {
+    fn expand(&mut self, definition: Macro, call: Form, span: Span) -> Run<Form> {
+        let expander = self.expander(definition)?;
+        let call = self.state.heap.import(self.forms, call, Origin::Call);
+        let expansion = self.run(expander, &[call])?;
+        let node = self.export(expansion, span, 0)?;
+        Ok(self.forms.add_one(node.datum, node.span))
+    }
+}
