@@ -3,6 +3,8 @@
 mod backend;
 mod base;
 mod builtins;
+#[cfg(any(test, feature = "eval"))]
+mod eval;
 mod ir;
 mod lisp;
 mod lower;

@@ -57,14 +57,18 @@ impl Interface {
     }
 }
 
+/// Names an input or an output of a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
+pub enum Slot {
+    /// One of the user's.
     Location(u32),
+    /// One of the pipeline's.
     BuiltIn(BuiltIn),
 }
 
 keywords! {
     /// An input or an output that the pipeline gives a meaning.
+    #[allow(missing_docs)]
     enum BuiltIn {
         /// A `:vec4`, or an array of one for each vertex.
         Position "position",

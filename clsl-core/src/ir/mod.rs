@@ -76,7 +76,8 @@ pub(crate) use constant::{Constant, ConstantData, Constants};
 pub(crate) use entry::{Domain, EntryPoint, Execution, FloatKinds};
 pub(crate) use entry::{InputPrimitive, OutputPrimitive, Spacing, Stages, Winding};
 pub(crate) use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
-pub(crate) use global::{Binding, BuiltIn, Global, Interface, Role, Slot};
+pub(crate) use global::{Binding, Global, Interface, Role};
+pub use global::{BuiltIn, Slot};
 pub(crate) use op::{Effect, Op};
 
 use crate::base::{Arena, Interner};

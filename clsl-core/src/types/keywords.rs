@@ -17,7 +17,7 @@ macro_rules! keywords {
     ($(#[$meta:meta])* enum $name:ident { $($(#[$doc:meta])* $variant:ident $text:literal),* $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum $name { $($(#[$doc])* $variant),* }
+        pub enum $name { $($(#[$doc])* $variant),* }
 
         impl $crate::types::Keywords for $name {
             const ALL: &'static [Self] = &[$(Self::$variant),*];

@@ -44,6 +44,7 @@ struct Loaded {
     interpreter: Interpreter,
 }
 
+#[allow(clippy::result_large_err)]
 impl Loaded {
     /// Keeps the definitions of a text, and returns its other forms.
     fn load(&mut self, text: &str) -> Vec<Form> {

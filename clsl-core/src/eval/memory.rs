@@ -1,0 +1,153 @@
+//! Pointers, loads, stores and atomics: of cells, and of the bytes of buffers.
+
+use super::Defined;
+use super::cell::{decode, encode};
+use super::invocation::Running;
+use super::prepare::{Hop, OFFSET_BITS, Place, rule_of};
+use crate::ir::BuiltIn;
+use crate::types::{Rule, Scalar, Space, Type, Types};
+
+/// The global and the byte that a pointer into a resource names.
+pub(super) fn split(pointer: u64) -> (usize, usize) {
+    ((pointer >> OFFSET_BITS) as usize, (pointer & ((1 << OFFSET_BITS) - 1)) as usize)
+}
+
+/// Visits the bytes of each scalar of a value at `offset`. It recurses only as deep as the type.
+fn scalars(
+    types: &Types,
+    ty: Type,
+    rule: Rule,
+    offset: usize,
+    visit: &mut impl FnMut(usize, usize),
+) {
+    if ty.columns() == 1 {
+        let width = if ty.has(Scalar::Double) { 8 } else { 4 };
+        (0..ty.rows() as usize).for_each(|row| visit(offset + row * width, width));
+    } else if ty.is_struct() {
+        for (member, at) in types.members(ty).iter().zip(types.offsets(ty, rule)) {
+            scalars(types, member.ty, rule, offset + at as usize, visit);
+        }
+    } else if let (Some(part), Some(count)) = (types.part(ty, 0), types.part_count(ty)) {
+        let stride = types.stride(part, rule) as usize;
+        (0..count as usize).for_each(|at| scalars(types, part, rule, offset + at * stride, visit));
+    }
+}
+
+impl Running<'_, '_, '_> {
+    /// An operand, or a literal, that must be a position among `length`.
+    pub fn index(&self, operand: usize, length: usize) -> Defined<usize> {
+        let Place { at, size, .. } = self.operand(operand);
+        let index = if size == 0 { at as f64 } else { self.number(operand, 0) };
+        match index >= 0.0 && index < length as f64 {
+            true => Ok(index as usize),
+            false => Err(format!("the index {index} is out of range for a length of {length}")),
+        }
+    }
+
+    /// How many elements a buffer has room for, from a pointer to the first.
+    fn room(&self, pointer: u64, stride: usize) -> usize {
+        let (global, offset) = split(pointer);
+        self.world.resources.bytes(global).len().saturating_sub(offset) / stride.max(1)
+    }
+
+    /// Where the indices from the operand `first` on lead from `start`.
+    pub fn follow(&self, start: u64, first: usize) -> Defined<u64> {
+        self.step.hops.iter().zip(first..).try_fold(start, |at, (hop, operand)| match *hop {
+            Hop::Member { offset } => Ok(at + offset as u64),
+            Hop::Element { stride, length } => {
+                let length = length.map_or_else(|| self.room(at, stride), |length| length as usize);
+                Ok(at + (self.index(operand, length)? * stride) as u64)
+            }
+        })
+    }
+
+    pub fn array_length(&mut self) {
+        let (types, block) = (&self.world.executable.module.types, self.operand(0).ty.pointee());
+        let offset = types.offsets(block, Rule::Std430).last().unwrap_or(0);
+        let element = types.members(block).last().and_then(|member| types.part(member.ty, 0));
+        let stride = element.map_or(0, |element| types.stride(element, Rule::Std430));
+        self.put(0, self.room(self.cell(0, 0) + u64::from(offset), stride as usize) as u64);
+    }
+
+    pub fn load(&mut self) -> Defined<()> {
+        let (pointer, space, to) = (self.cell(0, 0), self.operand(0).ty.space(), self.step.result);
+        let (global, offset) = split(pointer);
+        let from = offset..offset + to.size;
+        self.charge(to.size);
+        if let Some(rule) = rule_of(space) {
+            // Attaching the buffer checked its size, and `follow` each index.
+            let (bytes, mut next) = (self.world.resources.bytes(global), to.at);
+            scalars(&self.world.executable.module.types, to.ty, rule, offset, &mut |at, width| {
+                let mut word = [0; 8];
+                word[..width].copy_from_slice(&bytes[at..at + width]);
+                self.lane.cells[next] = u64::from_le_bytes(word);
+                next += 1;
+            });
+        } else if space == Some(Space::Handle) {
+            self.put(0, pointer);
+        } else if space == Some(Space::Workgroup) {
+            self.lane.cells[to.range()].copy_from_slice(&self.world.shared[from]);
+        } else if self.lane.defined[from.clone()].contains(&false) {
+            return Err("this reads a variable that has been given no value".into());
+        } else {
+            self.lane.cells.copy_within(from, to.at);
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self) {
+        self.write(self.operand(1));
+    }
+
+    /// Stores a value through the first operand.
+    fn write(&mut self, from: Place) {
+        let ((global, offset), space) = (split(self.cell(0, 0)), self.operand(0).ty.space());
+        let to = offset..offset + from.size;
+        self.charge(from.size);
+        if let Some(rule) = rule_of(space) {
+            let (types, mut next) = (&self.world.executable.module.types, from.at);
+            let bytes = self.world.resources.bytes_mut(global);
+            if let Some(bytes) = bytes.filter(|_| !self.lane.is_helper) {
+                scalars(types, from.ty, rule, offset, &mut |at, width| {
+                    let word = self.lane.cells[next].to_le_bytes();
+                    bytes[at..at + width].copy_from_slice(&word[..width]);
+                    next += 1;
+                });
+            }
+        } else if space == Some(Space::Workgroup) {
+            self.world.shared[to].copy_from_slice(&self.lane.cells[from.range()]);
+        } else {
+            self.lane.defined[to].fill(true);
+            self.lane.cells.copy_within(from.range(), offset);
+        }
+    }
+
+    /// `update` takes what memory holds and the operands after the pointer.
+    pub fn atomic(&mut self, update: fn(i64, i64, i64) -> i64) -> Defined<()> {
+        self.load()?;
+        let (result, last) = (self.step.result, self.step.operands.len() - 1);
+        let old = self.lane.cells[result.at];
+        let numbers = [decode(self.scalar(1), old), self.number(1, 0), self.number(last, 0)];
+        let [held, first, second] = numbers.map(|number| number as i64);
+        self.put(0, (update(held, first, second) as u32).into());
+        self.write(result);
+        self.put(0, old);
+        Ok(())
+    }
+
+    pub fn interpolate(&mut self) -> Defined<()> {
+        self.load()?;
+        let ([x, y], input, result) = (self.numbers(1), self.cell(0, 0) as usize, self.step.result);
+        for component in 0..result.size {
+            let [right, down] = self.lane.input_slopes[input + component];
+            let centre = decode(Scalar::Float, self.lane.cells[result.at + component]);
+            self.put(component, encode(Scalar::Float, centre + right * x + down * y));
+        }
+        Ok(())
+    }
+
+    pub fn discard(&mut self) {
+        self.lane.is_helper = true;
+        self.lane.set_built_in(self.world.executable, BuiltIn::HelperInvocation, &[1]);
+    }
+}

@@ -1,0 +1,38 @@
+//! The evaluator: runs a linked, verified module on the CPU.
+//!
+//! An operation whose result the IR leaves undefined is an error here, so that a missing guard
+//! shows. Floats are rounded after every operation, to the precision of their own type.
+//!
+//! Every value is a run of 64-bit *cells*, one for each scalar. No function recurses, so each
+//! value of a module has one place in an invocation's cells, and an invocation can stop anywhere.
+
+mod algebra;
+mod cell;
+mod invocation;
+mod memory;
+mod operations;
+mod prepare;
+mod resources;
+mod sampler;
+mod stages;
+#[cfg(test)]
+mod tests;
+mod texels;
+mod textures;
+
+pub(crate) use prepare::Executable;
+pub use resources::Bound;
+pub(crate) use resources::Resources;
+pub use sampler::{Address, Comparison, Filter, Sampler};
+pub use stages::{Fragment, Varyings};
+pub use texels::Texels;
+
+use crate::base::Fault;
+
+/// The steps that one call, one workgroup, one quad or one primitive may take, unless told.
+pub const FUEL: u64 = 100_000_000;
+
+type Evaluated<T> = Result<T, Fault>;
+
+/// What was undefined, for an error at the instruction.
+type Defined<T> = Result<T, String>;

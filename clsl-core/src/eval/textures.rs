@@ -1,0 +1,120 @@
+//! The operations of textures and storage images: which operand is which.
+
+use super::invocation::{Running, Slopes};
+use super::memory::split;
+use super::sampler::Lookup;
+use super::texels::Position;
+use super::{Defined, Sampler, Texels};
+use crate::types::{Shape, TypeKind};
+
+/// Where a read's level of detail comes from.
+pub(super) enum Detail {
+    /// The quad.
+    Implicit(Slopes),
+    /// The quad, and an operand to add.
+    Biased(Slopes),
+    /// An operand.
+    Level,
+    /// Two operands.
+    Gradients,
+}
+
+const UNBOUND: &str = "this has no texels bound";
+
+impl Running<'_, '_, '_> {
+    /// The shape of the first operand, and whether it is a shadow texture.
+    fn shape(&self) -> (Shape, bool) {
+        match self.operand(0).ty.kind() {
+            TypeKind::Texture(texture) => (texture.shape, texture.shadow),
+            TypeKind::Image(image) => (image.shape, false),
+            _ => (Shape::Two, false),
+        }
+    }
+
+    fn texels(&self) -> Defined<(&Texels, Sampler)> {
+        self.world.resources.texels(split(self.cell(0, 0)).0).ok_or_else(|| UNBOUND.into())
+    }
+
+    /// The read at the coordinates, with the operand `offset` if there are that many.
+    fn lookup(&self, offset: usize) -> Defined<Lookup<'_>> {
+        let ((texels, sampler), (shape, shadow)) = (self.texels()?, self.shape());
+        let (coordinates, depth) = (self.numbers(1), shadow.then(|| self.numbers::<1>(2)[0]));
+        Ok(Lookup { texels, sampler, shape, coordinates, depth, offset: self.numbers(offset) })
+    }
+
+    pub fn size(&mut self) -> Defined<()> {
+        let ((texels, _), (shape, _), [level]) = (self.texels()?, self.shape(), self.numbers(1));
+        let mut size = texels.level_size(texels.level(level as i64)?);
+        if shape.is_array() {
+            size[shape.size_components() as usize - 1] =
+                texels.layers / if shape.is_cube() { 6 } else { 1 };
+        }
+        self.give(&size.map(f64::from));
+        Ok(())
+    }
+
+    pub fn count(&mut self, count: fn(&Texels) -> u32) -> Defined<()> {
+        self.put(0, count(self.texels()?.0).into());
+        Ok(())
+    }
+
+    pub fn sample(&mut self, detail: Detail) -> Defined<()> {
+        let next = 2 + usize::from(self.shape().1);
+        let lookup = self.lookup(match detail {
+            Detail::Implicit(_) => next,
+            Detail::Biased(_) | Detail::Level => next + 1,
+            Detail::Gradients => next + 2,
+        })?;
+        let texel = lookup.sample(match detail {
+            Detail::Implicit(slopes) => lookup.detail(slopes),
+            Detail::Biased(slopes) => lookup.detail(slopes) + self.number(next, 0),
+            Detail::Level => self.number(next, 0),
+            Detail::Gradients => lookup.detail([self.numbers(next), self.numbers(next + 1)]),
+        })?;
+        self.give(&texel);
+        Ok(())
+    }
+
+    pub fn query_level(&mut self, slopes: Slopes) -> Defined<()> {
+        let lookup = self.lookup(2)?;
+        let detail = lookup.detail(slopes);
+        self.give(&[lookup.level(detail).0, detail + f64::from(lookup.sampler.bias)]);
+        Ok(())
+    }
+
+    pub fn gather(&mut self) -> Defined<()> {
+        let component = if self.shape().1 { 0 } else { self.cell(2, 0) as usize };
+        self.give(&self.lookup(3)?.gather(component)?);
+        Ok(())
+    }
+
+    /// The texel that the second operand names, with the sample in the operand `sample`.
+    fn position(&self, sample: usize) -> Position {
+        let (shape, mut texel) = (self.shape().0, self.numbers::<3>(1).map(|at| at as i64));
+        let last = shape.texel_coordinates() as usize - 1;
+        let has_layer = shape.is_array() || shape.is_cube();
+        let layer = if has_layer { std::mem::take(&mut texel[last]) } else { 0 };
+        let sample = if shape.is_multisampled() { self.number(sample, 0) as i64 } else { 0 };
+        Position { texel, layer, level: 0, sample }
+    }
+
+    pub fn fetch(&mut self) -> Defined<()> {
+        let mut position = self.position(2);
+        if self.shape().0.has_levels() {
+            let ([level], offset) = (self.numbers(2), self.numbers::<3>(3));
+            position.level = level as i64;
+            position.texel = [0, 1, 2].map(|axis| position.texel[axis] + offset[axis] as i64);
+        }
+        self.give(&self.texels()?.0.read(position)?);
+        Ok(())
+    }
+
+    pub fn store_texel(&mut self) -> Defined<()> {
+        if self.lane.is_helper {
+            return Ok(());
+        }
+        let (position, texel, (global, _)) =
+            (self.position(3), self.numbers(2), split(self.cell(0, 0)));
+        self.world.resources.texels_mut(global).ok_or(UNBOUND)?.write(position, texel)
+    }
+}
