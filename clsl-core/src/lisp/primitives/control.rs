@@ -121,9 +121,10 @@ fn check_keys(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
             let quoted = names().map(|name| format!("`{name}`"));
             let help = words::suggest(lisp.name(*key), names())
                 .or_else(|| known.first().map(|_| format!("write {}", words::join(quoted, "or"))));
-            let owner = match arguments[3].is_nil() {
-                true => "this lambda list".to_owned(),
-                false => format!("`{}`", lisp.name(arguments[3])),
+            let owner = match lisp.name(arguments[3]) {
+                "nil" => "this lambda list".to_owned(),
+                name if name.starts_with('%') => "this function".to_owned(),
+                name => format!("`{name}`"),
             };
             Err(Trouble::new(format!("{owner} takes no `{}`", lisp.brief(*key))).help(help))
         }
