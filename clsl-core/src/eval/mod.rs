@@ -12,6 +12,8 @@ mod invocation;
 mod memory;
 mod operations;
 mod prepare;
+mod print;
+mod program;
 mod resources;
 mod sampler;
 mod stages;
@@ -21,6 +23,8 @@ mod texels;
 mod textures;
 
 pub(crate) use prepare::Executable;
+pub(crate) use print::print;
+pub use program::{Bindings, CpuProgram};
 pub use resources::Bound;
 pub(crate) use resources::Resources;
 pub use sampler::{Address, Comparison, Filter, Sampler};

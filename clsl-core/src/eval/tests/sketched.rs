@@ -8,6 +8,8 @@ use crate::ir::verify::verify;
 use crate::ir::{BuiltIn, Execution, Interface, Op, Role, Slot, Value};
 use crate::types::{Member, Scalar, Space, Type};
 
+type Operands<'a> = &'a [(Type, &'a [f64])];
+
 const INT: Type = Type::INT;
 const MAT2: Type = Type::matrix(Scalar::Float, 2, 2);
 
@@ -20,7 +22,7 @@ fn number(sketch: &mut Sketch, ty: Type, number: f64) -> Value {
 }
 
 /// One operation, of a function's parameters.
-fn apply(op: Op, ty: Type, operands: &[(Type, &[f64])]) -> Evaluated<Vec<f64>> {
+fn apply(op: Op, ty: Type, operands: Operands) -> Evaluated<Vec<f64>> {
     let (mut sketch, mut cells) = (Sketch::new(), Vec::new());
     for (ty, numbers) in operands {
         sketch.function.parameters.push(crate::ir::Parameter { name: None, ty: *ty });
@@ -39,7 +41,7 @@ fn apply(op: Op, ty: Type, operands: &[(Type, &[f64])]) -> Evaluated<Vec<f64>> {
 #[test]
 fn undefined_operations_are_errors() {
     let (float, uint, least) = (Type::FLOAT, Type::UINT, f64::from(i32::MIN));
-    let cases: [(Op, Type, &[(Type, &[f64])], &str); 10] = [
+    let cases: [(Op, Type, Operands, &str); 10] = [
         (Op::Divide, INT, &[(INT, &[1.0]), (INT, &[0.0])], "by zero"),
         (Op::Rem, uint, &[(uint, &[1.0]), (uint, &[0.0])], "by zero"),
         (Op::Mod, INT, &[(INT, &[least]), (INT, &[-1.0])], "overflows"),
@@ -62,7 +64,7 @@ fn operations_follow_their_definitions() {
     let (float, uint, least) = (Type::FLOAT, Type::UINT, f64::from(i32::MIN));
     let (vec2, vec3, wide) = (Type::VEC2, Type::VEC3, Type::matrix(Scalar::Float, 3, 2));
     let six: &[f64] = &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
-    let cases: [(Op, Type, &[(Type, &[f64])], &[f64]); 15] = [
+    let cases: [(Op, Type, Operands, &[f64]); 15] = [
         (Op::Mod, INT, &[(INT, &[-7.0]), (INT, &[3.0])], &[2.0]),
         (Op::Multiply, uint, &[(uint, &[4294967295.0]), (uint, &[4294967295.0])], &[1.0]),
         (Op::Abs, INT, &[(INT, &[least])], &[least]),
