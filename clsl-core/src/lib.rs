@@ -1,11 +1,15 @@
 //! The clsl shader compiler.
 
+mod analysis;
 mod backend;
 mod base;
 mod builtins;
+mod check;
 #[cfg(any(test, feature = "eval"))]
 mod eval;
 mod ir;
+mod library;
+mod link;
 mod lisp;
 mod lower;
 mod number;
@@ -13,6 +17,8 @@ mod syntax;
 mod types;
 
 pub use base::{Diagnostic, DiagnosticKind, Error, Location, Note, decode};
+pub use clsl_types::Target;
+pub use library::{Constant, ConstantValue, Library, Named, Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]

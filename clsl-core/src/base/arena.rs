@@ -31,6 +31,16 @@ impl<T> PartialEq for Id<T> {
     }
 }
 impl<T> Eq for Id<T> {}
+impl<T> PartialOrd for Id<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+impl<T> Ord for Id<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
 impl<T> Hash for Id<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u32(self.0);
@@ -42,7 +52,7 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
-/// A vector that only grows, so that its ids stay good.
+/// A vector indexed by ids.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Arena<T>(Vec<T>);
 
@@ -64,6 +74,11 @@ impl<T> Arena<T> {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// Forgets the newest items, whose ids nothing may hold any more.
+    pub fn truncate(&mut self, length: usize) {
+        self.0.truncate(length);
     }
 
     pub fn get(&self, id: Id<T>) -> Option<&T> {

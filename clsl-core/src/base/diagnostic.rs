@@ -101,10 +101,6 @@ impl Fault {
         self
     }
 
-    pub fn span(&self) -> Span {
-        self.0.span
-    }
-
     pub fn is_warning(&self) -> bool {
         self.0.kind.is_warning()
     }
@@ -130,6 +126,10 @@ impl Faults {
         if alike.clone().count() < limits::ERRORS && !alike.clone().any(repeats) {
             self.0.push(fault);
         }
+    }
+
+    pub fn append(&mut self, others: Self) {
+        others.0.into_iter().for_each(|fault| self.push(fault));
     }
 
     pub fn has_errors(&self) -> bool {

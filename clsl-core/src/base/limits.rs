@@ -8,3 +8,7 @@ pub(crate) const NESTING: u32 = 256;
 pub(crate) const TYPE_SIZE: u64 = 2 << 30;
 /// Errors that one run reports.
 pub(crate) const ERRORS: usize = 100;
+/// Forms that one definition may come to, with its macros expanded.
+pub(crate) const FORMS: u32 = 4_000_000;
+/// Locations that a stage's inputs, or its outputs, may take. No GPU has nearly as many.
+pub(crate) const LOCATIONS: u32 = 256;

@@ -33,6 +33,12 @@ impl Interner {
         }
     }
 
+    /// Makes room for a stage's names, none of which will be looked up.
+    pub fn reserve_unique(&mut self) {
+        self.text.reserve(512);
+        self.ranges.reserve(64);
+    }
+
     pub fn intern(&mut self, name: &str) -> Symbol {
         let hash = hash_name(name);
         self.find_hashed(name, hash).unwrap_or_else(|| {
@@ -100,9 +106,5 @@ impl<T: Copy> SymbolMap<T> {
             self.0.resize(symbol.index() + 64, None);
         }
         std::mem::replace(&mut self.0[symbol.index()], value)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Symbol, T)> {
-        self.0.iter().zip(0..).filter_map(|(value, index)| Some((Symbol(index), (*value)?)))
     }
 }

@@ -1,14 +1,13 @@
 //! The four operations, and the functions that pick among their arguments.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Op as By, Same, Swapped, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
 use crate::base::Fault;
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::lower::{Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator};
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const ANY_NUMBER: TypeSet = REALS.or(COMPLEXES).or(MATRICES);

@@ -1,13 +1,13 @@
 //! The bits of integers: what Lisp gives of an unbounded integer, wrapped to 32 bits.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Op as By, Same, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use super::{Arity, Call, Exact, Row};
 use crate::base::Fault;
 use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use crate::number::{ArithmeticError, Computed, Number, integer};
 use crate::types::{Scalar, Type};
 
 const TWO: &[Pattern] = &[Spread, Spread];

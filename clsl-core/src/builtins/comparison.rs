@@ -1,14 +1,13 @@
 //! Predicates, which take scalars and give one boolean.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::lower::{Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number};
+use crate::types::Type;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];

@@ -1,14 +1,12 @@
 //! The functions that make complex numbers and take them apart.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Op as By, Same, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
+use super::{Call, Exact, Prelude, Row};
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::lower::{Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Operator, Real};
 
 pub(super) const ROWS: &[Row] = &[
     Row::function(

@@ -1,13 +1,10 @@
 //! The functions that change the kind of a number.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Same, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
-use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
+use super::{Exact, Prelude, Row};
+use crate::number::{Computed, Number};
 use crate::types::{Scalar, Type};
 
 const ANY_NUMBER: TypeSet = REALS.or(MATRICES);

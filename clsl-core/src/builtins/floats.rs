@@ -1,13 +1,11 @@
 //! The functions that take floats apart.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Op as By, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
+use super::{Call, Prelude, Row};
 use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
 use crate::types::{Scalar, Type};
 
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];

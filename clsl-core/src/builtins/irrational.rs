@@ -1,14 +1,13 @@
 //! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
+use super::{Call, Exact, Prelude, Row};
 use crate::base::Fault;
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::lower::{Lower, Typed};
+use crate::number::{ArithmeticError, Computed, Number, Real, integer};
 
 const TWO: &[Pattern] = &[Spread, Spread];
 

@@ -25,7 +25,7 @@ pub(crate) use prelude::Prelude;
 pub(crate) use refusal::{advice_for_missing, refuse};
 pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
 pub(crate) use row::{Special, StageFunction, TextureFunction, ValueFunction};
-pub(crate) use signature::Signature;
+pub(crate) use signature::{Pattern, Signature};
 
 use crate::base::{NameTable, hash_name};
 

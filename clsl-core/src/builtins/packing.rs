@@ -1,14 +1,11 @@
 //! Floats packed into the bits of a `:uint`, the first component lowest, and back.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::Op as By;
+use super::Row;
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 macro_rules! packing {
     ($usage:literal, $documentation:literal, $from:ident, $to:ident, $op:ident) => {

@@ -1,14 +1,13 @@
 //! `floor` and its kin, which round and divide, and their remainders.
 
-use super::Lowering::{Library, LibraryWith, Op as By, Same, Several, Swapped, With};
+use super::Lowering::{LibraryWith, Op as By, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
+use super::{Call, Exact, Prelude, Row};
 use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{ArithmeticError, Computed, Number, Operator, Real, Rounding, integer};
-use crate::types::{Scalar, Type};
+use crate::number::{Computed, Number, Real, Rounding};
+use crate::types::Scalar;
 
 use super::arithmetic::zero_divisor;
 

@@ -80,7 +80,7 @@ pub(crate) use global::{Binding, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};
 pub(crate) use op::{Effect, Op};
 
-use crate::base::{Arena, Interner};
+use crate::base::{Arena, Interner, words};
 use crate::types::{Space, Type, Types};
 
 #[derive(Clone, Debug, Default)]
@@ -109,5 +109,11 @@ impl Module {
     /// The type as source spells it.
     pub fn spell(&self, ty: Type) -> String {
         self.types.spell(ty, &self.names)
+    }
+
+    /// Types for a message, or "nothing".
+    pub fn spell_all(&self, types: impl Iterator<Item = Type>) -> String {
+        let spelled = words::join(types.map(|ty| format!("`{}`", self.spell(ty))), "and");
+        if spelled.is_empty() { "nothing".to_owned() } else { spelled }
     }
 }

@@ -7,7 +7,7 @@ mod expression;
 mod literal;
 
 pub(crate) use branch::{Arm, Given, Joined};
-pub(crate) use expression::{Absence, Argument, Expression, Several, Single, Typed, Want};
+pub(crate) use expression::{Absence, Argument, Expression, Single, Typed, Want};
 pub(crate) use literal::{fits, natural_type};
 
 use crate::base::{Fault, Span, Symbol, known};

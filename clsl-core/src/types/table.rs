@@ -98,10 +98,6 @@ impl Types {
         ty
     }
 
-    pub fn struct_type(id: Id<Struct>) -> Type {
-        Type::new(STRUCT, id.index() as u32)
-    }
-
     pub fn as_array(&self, ty: Type) -> Option<&Array> {
         ty.is_array().then(|| &self.arrays[Id::new(ty.bits() as usize & 0xFF_FFFF)])
     }

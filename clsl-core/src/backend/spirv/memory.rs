@@ -6,7 +6,7 @@ use clsl_types::Access;
 
 use super::types::Layout;
 use super::{NO_ID, Writer};
-use crate::ir::{Function, Module, Op, Role, Value, ValueKind};
+use crate::ir::{Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
 /// What is done to a storage buffer or a storage image.

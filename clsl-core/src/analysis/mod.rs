@@ -1,0 +1,4 @@
+//! Questions about the IR. Nothing here changes it.
+
+pub(crate) mod liveness;
+pub(crate) mod uniformity;

@@ -1,0 +1,164 @@
+//! What depends on what in one function, and the searches through that.
+
+use super::{Dependencies, Failure, Given, Step, StepKind};
+
+/// A value, or a point of control flow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Node(u32);
+
+/// Depends on nothing, so it is the same for every invocation.
+pub(super) const UNIFORM: Node = Node(0);
+
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    Plain,
+    Given(Given),
+    Step(Step),
+}
+
+/// A path longer than this keeps its start and its source.
+const STEPS_TOLD: usize = 7;
+
+const END: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Graph {
+    /// Each with the newest of its edges.
+    nodes: Vec<(Mark, u32)>,
+    /// Each with the edge before it of the same node.
+    edges: Vec<(Node, u32)>,
+    /// The search that last reached each node, and the node that it came from.
+    reached: Vec<(u32, Node)>,
+    search: u32,
+    queue: Vec<Node>,
+}
+
+impl Graph {
+    pub fn reset(&mut self, size: usize) {
+        self.nodes.clear();
+        self.edges.clear();
+        self.nodes.reserve(size);
+        self.edges.reserve(size * 2);
+        self.nodes.push((Mark::Plain, END));
+    }
+
+    pub fn add(&mut self, mark: Mark) -> Node {
+        self.nodes.push((mark, END));
+        Node(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn edge(&mut self, from: Node, to: Node) {
+        if to != UNIFORM {
+            let newest = &mut self.nodes[from.0 as usize].1;
+            self.edges.push((to, std::mem::replace(newest, self.edges.len() as u32)));
+        }
+    }
+
+    pub fn step(&mut self, step: Step, to: Node) -> Node {
+        if to == UNIFORM && !matches!(step.kind, StepKind::Source(_)) {
+            return UNIFORM;
+        }
+        let node = self.add(Mark::Step(step));
+        self.edge(node, to);
+        node
+    }
+
+    /// A node that depends on both, which is one of them where that says as much.
+    pub fn both(&mut self, a: Node, b: Node) -> Node {
+        if a == UNIFORM || a == b {
+            return b;
+        }
+        if b == UNIFORM {
+            return a;
+        }
+        let node = self.add(Mark::Plain);
+        self.edge(node, a);
+        self.edge(node, b);
+        node
+    }
+
+    /// Forgets which nodes have been reached.
+    pub fn begin_search(&mut self) {
+        self.search += 1;
+        self.reached.resize(self.nodes.len(), (0, UNIFORM));
+    }
+
+    /// The marked nodes that `start` depends on, nearest first, but for those reached already.
+    fn reach(&mut self, start: Node) -> Vec<Node> {
+        let mut found = Vec::new();
+        self.queue.clear();
+        self.visit(start, start);
+        let mut next = 0;
+        while let Some(&node) = self.queue.get(next) {
+            let (mark, mut edge) = self.nodes[node.0 as usize];
+            if matches!(mark, Mark::Given(_) | Mark::Step(Step { kind: StepKind::Source(_), .. })) {
+                found.push(node);
+            }
+            while let Some(&(to, before)) = self.edges.get(edge as usize) {
+                self.visit(to, node);
+                edge = before;
+            }
+            next += 1;
+        }
+        found
+    }
+
+    fn visit(&mut self, node: Node, from: Node) {
+        if self.reached[node.0 as usize].0 != self.search {
+            self.reached[node.0 as usize] = (self.search, from);
+            self.queue.push(node);
+        }
+    }
+
+    /// `failure` with the way to a node that the last search reached.
+    fn extended(&self, failure: &Failure, mut node: Node) -> Failure {
+        let mut steps = Vec::new();
+        loop {
+            if let (Mark::Step(step), _) = self.nodes[node.0 as usize] {
+                steps.push(step);
+            }
+            let from = self.reached[node.0 as usize].1;
+            if std::mem::replace(&mut node, from) == from {
+                break;
+            }
+        }
+        let mut path = failure.path.clone();
+        path.extend(steps.into_iter().rev());
+        path.dedup();
+        if path.len() > STEPS_TOLD {
+            path.drain(STEPS_TOLD - 1..path.len() - 1);
+        }
+        Failure { path, ..*failure }
+    }
+
+    /// Follows what `need` asks of `node`, to a failure or to what the caller must see to.
+    pub fn require(
+        &mut self,
+        node: Node,
+        need: &Failure,
+        failures: &mut Vec<Failure>,
+        needs: &mut Vec<(Given, Failure)>,
+    ) {
+        let mut failed = false;
+        for found in self.reach(node) {
+            match self.nodes[found.0 as usize].0 {
+                Mark::Given(given) => needs.push((given, self.extended(need, found))),
+                _ if std::mem::replace(&mut failed, true) => {}
+                _ => failures.push(self.extended(need, found)),
+            }
+        }
+    }
+
+    pub fn dependencies(&mut self, node: Node) -> Dependencies {
+        self.begin_search();
+        let mut dependencies = Dependencies::default();
+        for found in self.reach(node) {
+            match self.nodes[found.0 as usize].0 {
+                Mark::Given(given) => dependencies.given.push(given),
+                Mark::Step(step) => _ = dependencies.source.get_or_insert(step),
+                Mark::Plain => {}
+            }
+        }
+        dependencies
+    }
+}

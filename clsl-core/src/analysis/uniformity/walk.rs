@@ -1,0 +1,450 @@
+//! Builds a function's graph in one walk, by the rules of WGSL's section on uniformity.
+
+use super::graph::{Graph, Mark, Node, UNIFORM};
+use super::{
+    Analysis, Cohort, Dependencies, Failure, Given, Need, Severity, Source, Step, StepKind, Summary,
+};
+use crate::base::{Id, Span, Symbol};
+use crate::ir::{
+    BuiltIn, Effect, Function, Global, Instruction, Module, Op, Role, Value, ValueKind,
+};
+use crate::types::Space;
+
+pub(super) struct Setting<'a> {
+    pub module: &'a Module,
+    pub analysis: &'a Analysis,
+    pub id: Id<Function>,
+    pub cohort: Cohort,
+    pub is_fixed: &'a dyn Fn(Id<Global>) -> bool,
+}
+
+/// What each variable holds: the locals that are stored to, then the pointer parameters.
+type Contents = Vec<Node>;
+
+/// Where several exits meet.
+#[derive(Default)]
+struct Meeting {
+    /// None until the first arrives.
+    contents: Option<Contents>,
+    value: Option<Node>,
+}
+
+/// A construct whose blocks are being walked.
+struct Open {
+    index: usize,
+    is_loop: bool,
+    blocks_left: usize,
+    flow_before: Node,
+    /// The control flow, and the contents, at the start of a block; of a loop, at its head.
+    flow_inside: Node,
+    contents_inside: Contents,
+    /// The control flow at the ends of its blocks.
+    flow_at_ends: Node,
+    exits: Meeting,
+    continues: Meeting,
+    /// Whether some invocations may leave it for further out, so that they do not meet after it.
+    breaks: bool,
+    returns: bool,
+}
+
+struct Walk<'a> {
+    setting: &'a Setting<'a>,
+    function: &'a Function,
+    graph: &'a mut Graph,
+    values: Vec<Node>,
+    parameters: Vec<Node>,
+    /// The position in the contents of each local, then of each parameter.
+    slots: Vec<Option<u32>>,
+    flow: Node,
+    contents: Contents,
+    open: Vec<Open>,
+    returns: Meeting,
+    needs: Vec<(Node, Failure)>,
+}
+
+pub(super) fn summarize(
+    setting: &Setting,
+    graph: &mut Graph,
+    failures: &mut Vec<Failure>,
+) -> Summary {
+    let function = &setting.module.functions[setting.id];
+    graph.reset(function.instructions.len());
+    let flow = graph.add(Mark::Given(Given::ControlFlow));
+    let parameters = (0..function.parameters.len())
+        .map(|index| graph.add(Mark::Given(Given::Parameter(index))))
+        .collect();
+    let (values, slots) = (
+        vec![UNIFORM; function.instructions.len()],
+        vec![None; function.locals.len() + function.parameters.len()],
+    );
+    let (contents, open, returns, needs) = Default::default();
+    let mut walk = Walk {
+        setting,
+        function,
+        graph,
+        values,
+        parameters,
+        slots,
+        flow,
+        contents,
+        open,
+        returns,
+        needs,
+    };
+    walk.assign_slots();
+    let at_entry = walk.contents.clone();
+    for (index, instruction) in function
+        .instructions
+        .iter()
+        .enumerate()
+        .filter(|(_, instruction)| instruction.op != Op::Nop)
+    {
+        walk.instruction(index, instruction);
+    }
+    walk.summary(&at_entry, failures)
+}
+
+impl Meeting {
+    fn arrive(&mut self, graph: &mut Graph, contents: &Contents, value: Node) {
+        self.value = Some(self.value.map_or(value, |earlier| graph.both(earlier, value)));
+        match &mut self.contents {
+            Some(met) => met
+                .iter_mut()
+                .zip(contents)
+                .for_each(|(met, arriving)| *met = graph.both(*met, *arriving)),
+            None => self.contents = Some(contents.clone()),
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn slot_index(&self, root: Value) -> Option<usize> {
+        match root.kind() {
+            ValueKind::Local(index) => Some(index),
+            ValueKind::Parameter(index) => Some(self.function.locals.len() + index),
+            _ => None,
+        }
+    }
+
+    fn slot(&self, root: Value) -> Option<usize> {
+        Some(self.slots[self.slot_index(root)?]? as usize)
+    }
+
+    /// Most locals are never used, having been replaced by their first values.
+    fn assign_slots(&mut self) {
+        let function = self.function;
+        let in_use = function.instructions.iter().filter(|instruction| {
+            matches!(instruction.op, Op::Load | Op::Store | Op::Access | Op::Call)
+        });
+        for &operand in in_use.flat_map(|instruction| function.operands(instruction)) {
+            let first = match operand.kind() {
+                ValueKind::Local(_) => None,
+                ValueKind::Parameter(index)
+                    if function.parameters[index].ty.space() == Some(Space::Function) =>
+                {
+                    Some(index)
+                }
+                _ => continue,
+            };
+            if let Some(index) =
+                self.slot_index(operand).filter(|index| self.slots[*index].is_none())
+            {
+                self.slots[index] = Some(self.contents.len() as u32);
+                self.contents.push(
+                    first.map_or(UNIFORM, |index| {
+                        self.graph.add(Mark::Given(Given::Contents(index)))
+                    }),
+                );
+            }
+        }
+    }
+
+    fn node(&self, value: Value) -> Node {
+        match value.kind() {
+            ValueKind::Instruction(index) => self.values[index],
+            ValueKind::Parameter(index) => self.parameters[index],
+            _ => UNIFORM,
+        }
+    }
+
+    fn all(&mut self, values: &[Value]) -> Node {
+        values.iter().fold(UNIFORM, |all, value| self.graph.both(all, self.node(*value)))
+    }
+
+    fn source(&mut self, source: Source, span: Span) -> Node {
+        self.graph.step(Step { span, kind: StepKind::Source(source) }, UNIFORM)
+    }
+
+    fn need(&mut self, node: Node, instruction: &Instruction, need: Need, severity: Severity) {
+        self.needs.push((
+            node,
+            Failure {
+                op: instruction.op,
+                span: instruction.span,
+                need,
+                severity,
+                path: Vec::new(),
+            },
+        ));
+    }
+
+    fn instruction(&mut self, index: usize, instruction: &Instruction) {
+        let (op, operands) = (instruction.op, self.function.operands(instruction));
+        if op.is_collective() {
+            let severity = self
+                .setting
+                .analysis
+                .relaxed
+                .get(&(self.setting.id, index))
+                .copied()
+                .unwrap_or_default();
+            self.need(self.flow, instruction, Need::ControlFlow, severity);
+        }
+        self.values[index] = match (op, op.effect()) {
+            (_, Effect::Pure) => self.all(operands),
+            (_, Effect::Construct) => return self.open(index, instruction),
+            (_, Effect::Terminator) => return self.terminator(instruction),
+            (Op::Load, _) => self.load(operands[0], instruction.span),
+            (Op::Store, _) => return self.store(instruction),
+            (Op::Call, _) => self.call(instruction),
+            (Op::ImageLoad, _) if !self.is_written_image(operands[0]) => self.all(operands),
+            (_, Effect::Reads | Effect::Writes) => {
+                self.source(Source::Operation(op), instruction.span)
+            }
+        };
+    }
+
+    fn is_written_image(&self, image: Value) -> bool {
+        let ValueKind::Global(global) = self.function.handle_root(image).kind() else {
+            return true;
+        };
+        matches!(self.setting.module.globals[global].role, Role::Handle(_, access) if access.writes())
+    }
+
+    fn load(&mut self, pointer: Value, span: Span) -> Node {
+        let root = self.function.pointer_root(pointer);
+        let held = match root.kind() {
+            ValueKind::Global(global) if !self.is_uniform(global) => {
+                self.source(Source::Global(global), span)
+            }
+            _ => self.slot(root).map_or(UNIFORM, |slot| self.contents[slot]),
+        };
+        self.graph.both(held, self.node(pointer))
+    }
+
+    fn is_uniform(&self, id: Id<Global>) -> bool {
+        let global = &self.setting.module.globals[id];
+        match (global.role, self.setting.cohort) {
+            (Role::Uniform(_) | Role::Handle(..), _) => true,
+            (Role::Storage(_, access), _) => !access.writes(),
+            (Role::Private(_), _) => (self.setting.is_fixed)(id),
+            (Role::Workgroup | Role::Output(_), _) => false,
+            (Role::Input(_), Cohort::Patch) => global.built_in() != Some(BuiltIn::InvocationId),
+            (Role::Input(_), Cohort::QuadOrWorkgroup) => {
+                matches!(global.built_in(), Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount))
+            }
+        }
+    }
+
+    fn name_of(&self, root: Value) -> Option<Symbol> {
+        match root.kind() {
+            ValueKind::Local(index) => self.function.locals[index].name,
+            ValueKind::Parameter(index) => self.function.parameters[index].name,
+            _ => None,
+        }
+    }
+
+    fn store(&mut self, instruction: &Instruction) {
+        let operands = self.function.operands(instruction);
+        let root = self.function.pointer_root(operands[0]);
+        if let Some(slot) = self.slot(root) {
+            let stored = self.all(operands);
+            let stored = self.graph.both(stored, self.flow);
+            let assigned = self.graph.step(
+                Step { span: instruction.span, kind: StepKind::Assigned(self.name_of(root)) },
+                stored,
+            );
+            self.contents[slot] = if root == operands[0] {
+                assigned
+            } else {
+                self.graph.both(assigned, self.contents[slot])
+            };
+        } else if let ValueKind::Global(global) = root.kind()
+            && let Some(BuiltIn::TessellationLevelOuter | BuiltIn::TessellationLevelInner) =
+                self.setting.module.globals[global].built_in()
+        {
+            let stored = self.all(operands);
+            self.need(self.flow, instruction, Need::ControlFlow, Severity::Error);
+            self.need(stored, instruction, Need::Stored, Severity::Error);
+        }
+    }
+
+    fn given(&self, given: Given, arguments: &[Value]) -> Node {
+        match given {
+            Given::ControlFlow => self.flow,
+            Given::Parameter(index) => self.node(arguments[index]),
+            Given::Contents(index) => {
+                self.slot(arguments[index]).map_or(UNIFORM, |slot| self.contents[slot])
+            }
+        }
+    }
+
+    fn depending(&mut self, dependencies: &Dependencies, arguments: &[Value], call: Step) -> Node {
+        let source = dependencies.source.map_or(UNIFORM, |source| self.graph.step(source, UNIFORM));
+        let source = self.graph.step(call, source);
+        dependencies
+            .given
+            .iter()
+            .fold(source, |all, given| self.graph.both(all, self.given(*given, arguments)))
+    }
+
+    fn call(&mut self, instruction: &Instruction) -> Node {
+        let (operands, setting, span) =
+            (self.function.operands(instruction), self.setting, instruction.span);
+        let (ValueKind::Function(callee), arguments) = (operands[0].kind(), &operands[1..]) else {
+            return UNIFORM;
+        };
+        let Some(summary) = setting.analysis.summaries.get(&(callee, setting.cohort)) else {
+            return UNIFORM;
+        };
+        let name = setting.module.functions[callee].name;
+        for (given, failure) in &summary.needs {
+            let kind = if *given == Given::ControlFlow {
+                StepKind::Call(name)
+            } else {
+                StepKind::Argument(name)
+            };
+            let node = self.graph.step(Step { span, kind }, self.given(*given, arguments));
+            self.needs.push((node, failure.clone()));
+        }
+        let returned = Step { span, kind: StepKind::Returned(name) };
+        let result = self.depending(&summary.result, arguments, returned);
+        let written: Vec<Node> = summary
+            .contents
+            .iter()
+            .map(|(_, contents)| self.depending(contents, arguments, returned))
+            .collect();
+        for ((parameter, _), node) in summary.contents.iter().zip(written) {
+            if let Some(slot) = self.slot(arguments[*parameter]) {
+                self.contents[slot] = node;
+            }
+        }
+        result
+    }
+
+    /// The control flow where a test has been made.
+    fn tested(&mut self, test: Value, construct: Span) -> Node {
+        let is_inside = |span: &Span| construct.start <= span.start && span.end <= construct.end;
+        let span = test
+            .as_instruction()
+            .map(|index| self.function.instructions[index].span)
+            .filter(is_inside);
+        let test = self
+            .graph
+            .step(Step { span: span.unwrap_or(construct), kind: StepKind::Test }, self.node(test));
+        self.graph.both(self.flow, test)
+    }
+
+    fn open(&mut self, index: usize, instruction: &Instruction) {
+        let (flow_before, is_loop) = (self.flow, instruction.op == Op::Loop);
+        if is_loop {
+            // The edges from the end of the continuing block come later.
+            for node in self.contents.iter_mut().chain([&mut self.flow]) {
+                let head = self.graph.add(Mark::Plain);
+                self.graph.edge(head, std::mem::replace(node, head));
+            }
+        } else {
+            self.flow = self.tested(self.function.operands(instruction)[0], instruction.span);
+        }
+        self.open.push(Open {
+            index,
+            is_loop,
+            blocks_left: self.function.block_count(instruction),
+            flow_before,
+            flow_inside: self.flow,
+            contents_inside: self.contents.clone(),
+            flow_at_ends: UNIFORM,
+            exits: Meeting::default(),
+            continues: Meeting::default(),
+            breaks: false,
+            returns: false,
+        });
+    }
+
+    fn terminator(&mut self, instruction: &Instruction) {
+        let (op, mut operands) = (instruction.op, self.function.operands(instruction));
+        if op == Op::BreakIf {
+            self.flow = self.tested(operands[0], instruction.span);
+            operands = &operands[1..];
+        }
+        let value = self.all(operands);
+        let value = self.graph.both(value, self.flow);
+        let innermost_loop = || self.open.iter().rposition(|open| open.is_loop);
+        let meeting = match op {
+            Op::Return => Some(&mut self.returns),
+            Op::Exit => self.open.last_mut().map(|open| &mut open.exits),
+            Op::ExitLoop | Op::BreakIf => innermost_loop().map(|at| &mut self.open[at].exits),
+            Op::Continue => innermost_loop().map(|at| &mut self.open[at].continues),
+            _ => None,
+        };
+        if let Some(meeting) = meeting {
+            meeting.arrive(self.graph, &self.contents, value);
+        }
+        let Some(open) = self.open.last_mut() else { return };
+        open.returns |= op == Op::Return;
+        open.breaks |= matches!(op, Op::ExitLoop | Op::Continue);
+        open.flow_at_ends = self.graph.both(open.flow_at_ends, self.flow);
+        open.blocks_left -= 1;
+        match (open.is_loop, open.blocks_left) {
+            (true, 1) => self
+                .contents
+                .clone_from(open.continues.contents.as_ref().unwrap_or(&open.contents_inside)),
+            (false, 1..) => {
+                self.flow = open.flow_inside;
+                self.contents.clone_from(&open.contents_inside);
+            }
+            _ => self.close(),
+        }
+    }
+
+    fn close(&mut self) {
+        let Some(open) = self.open.pop() else { return };
+        // A body that never comes to its end runs once.
+        if open.is_loop && open.continues.contents.is_some() {
+            self.graph.edge(open.flow_inside, self.flow);
+            open.contents_inside
+                .iter()
+                .zip(&self.contents)
+                .for_each(|(head, end)| self.graph.edge(*head, *end));
+        }
+        let breaks = open.breaks && !open.is_loop;
+        self.flow = if breaks || open.returns { open.flow_at_ends } else { open.flow_before };
+        self.contents = open.exits.contents.unwrap_or(open.contents_inside);
+        self.values[open.index] = open.exits.value.unwrap_or(UNIFORM);
+        if let Some(outer) = self.open.last_mut() {
+            outer.breaks |= breaks;
+            outer.returns |= open.returns;
+        }
+    }
+
+    fn summary(mut self, at_entry: &Contents, failures: &mut Vec<Failure>) -> Summary {
+        let mut summary = Summary::default();
+        self.needs.sort_by_key(|(_, need)| need.severity);
+        self.graph.begin_search();
+        for (node, need) in self.needs.iter().filter(|(_, need)| need.severity != Severity::Off) {
+            self.graph.require(*node, need, failures, &mut summary.needs);
+        }
+        if self.function.result != crate::types::Type::VOID {
+            summary.result = self.graph.dependencies(self.returns.value.unwrap_or(UNIFORM));
+        }
+        for parameter in 0..self.function.parameters.len() {
+            if let (Some(slot), Some(contents)) =
+                (self.slot(Value::parameter(parameter)), &self.returns.contents)
+                && contents[slot] != at_entry[slot]
+            {
+                summary.contents.push((parameter, self.graph.dependencies(contents[slot])));
+            }
+        }
+        summary
+    }
+}

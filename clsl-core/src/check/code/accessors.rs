@@ -1,0 +1,290 @@
+//! The forms that name a part of a vector, a matrix, an array, a struct or an integer.
+
+use super::form::{Located, Use};
+use super::place::{Place, PlaceKind};
+use super::special::Site;
+use super::{Declarations, Meaning};
+use crate::base::{Fault, Id, words};
+use crate::builtins::Accessor;
+use crate::check::{Checked, Checker};
+use crate::ir::{Op, Value};
+use crate::lower::{Argument, Expression, Single, Typed, Want};
+use crate::syntax::{Datum, Form, List};
+use crate::types::{Scalar, Type};
+
+impl Checker<'_> {
+    /// What a form stands for, as a place, which it may be only for reading.
+    pub(super) fn whole(&mut self, form: Form, usage: Use) -> Checked<Id<Place>> {
+        match self.locate(form, if usage == Use::Assign { usage } else { Use::Read(Want::One) })? {
+            Located::Place(place) => Ok(place),
+            Located::Values(values) => {
+                let value = self.lower.typed(self.first_value(values, form)?)?;
+                Ok(self.value_place(value))
+            }
+        }
+    }
+
+    pub(super) fn accessor(
+        &mut self,
+        site: Site,
+        accessor: Accessor,
+        usage: Use,
+    ) -> Checked<Id<Place>> {
+        if let Accessor::Component(component) = accessor {
+            let [vector] = self.operands(site)?;
+            let base = self.whole(vector, usage)?;
+            return self.components(site, base, &[component]);
+        }
+        let [whole, selector] =
+            self.operands(site).map_err(|fault| match (accessor, site.rest.len()) {
+                (Accessor::Aref, 3..) => {
+                    fault.help("an array has one dimension: write `(aref (aref grid row) column)`")
+                }
+                _ => fault,
+            })?;
+        let base = self.whole(whole, usage);
+        match accessor {
+            Accessor::Aref => self.aref(base, whole, selector, usage),
+            Accessor::SlotValue => {
+                let name =
+                    self.forms().quoted(selector).ok_or_else(|| self.wrongly_written(site))?;
+                self.slot_place(base?, whole, name)
+            }
+            _ => self.components(site, base?, &self.swizzle_letters(selector)?),
+        }
+    }
+
+    fn swizzle_letters(&self, form: Form) -> Result<Vec<u8>, Fault> {
+        let letters =
+            self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));
+        let components =
+            letters.filter(|letters| (1..=4).contains(&letters.len())).and_then(|letters| {
+                letters
+                    .bytes()
+                    .map(|letter| {
+                        b"xyzw".iter().position(|known| *known == letter).map(|at| at as u8)
+                    })
+                    .collect()
+            });
+        components.ok_or_else(|| {
+            self.fault(form, format!("`{}` names no components", self.lower.brief(form)))
+                .help("write a keyword of one to four of x, y, z and w, as in `:zyx`")
+        })
+    }
+
+    fn components(&mut self, site: Site, base: Id<Place>, components: &[u8]) -> Checked<Id<Place>> {
+        let Place { ty, kind, .. } = self.code.places[base];
+        if !ty.is_vector() || components.iter().any(|component| u32::from(*component) >= ty.rows())
+        {
+            return Err(self.no_such_component(site, ty).into());
+        }
+        let (base, inner) = match (kind, components) {
+            (_, [only]) => return Ok(self.fixed_part(base, (*only).into())),
+            (PlaceKind::Swizzle { base, components }, _) => (base, components),
+            _ => (base, [0, 1, 2, 3]),
+        };
+        let ty = Type::vector(ty.scalar().unwrap_or(Scalar::Float), components.len() as u32);
+        let components = std::array::from_fn(|at| {
+            components.get(at).map_or(0, |component| inner[usize::from(*component)])
+        });
+        Ok(self.new_place(ty, PlaceKind::Swizzle { base, components }))
+    }
+
+    #[cold]
+    fn no_such_component(&self, site: Site, ty: Type) -> Fault {
+        let spelled = self.lower.spell(ty);
+        if ty.is_vector() {
+            let letters =
+                words::join(["`x`", "`y`", "`z`"].into_iter().take(ty.rows() as usize), "and");
+            return self
+                .fault(site.form, format!("{spelled} has no such component"))
+                .help(format!("it has {letters}"));
+        }
+        let help = match ty.scalar() {
+            Some(Scalar::Complex | Scalar::DoubleComplex) => "write `realpart` or `imagpart`",
+            Some(_) if ty.is_scalar() => {
+                "use the scalar as it is, or make a vector of it, as in `(vec3 s)`"
+            }
+            _ if ty.is_struct() => "read a slot with its accessor, or with `slot-value`",
+            _ => "read a column or an element with `aref`",
+        };
+        self.fault(site.form, format!("`{}` takes a vector, and this is {spelled}", site.row.name))
+            .help(help)
+    }
+
+    pub(super) fn check_sequence(&self, ty: Type, form: Form, function: &str) -> Result<(), Fault> {
+        if ty.is_array() || ty.rows() > 1 {
+            return Ok(());
+        }
+        let help = if ty.is_struct() {
+            "read a slot with its accessor, or with `slot-value`"
+        } else {
+            "make an array with `vector` or `make-array`"
+        };
+        Err(self
+            .fault(
+                form,
+                format!(
+                    "`{function}` takes an array, a vector or a matrix, and this is {}",
+                    self.lower.spell(ty)
+                ),
+            )
+            .help(help))
+    }
+
+    fn aref(
+        &mut self,
+        base: Checked<Id<Place>>,
+        whole: Form,
+        index: Form,
+        usage: Use,
+    ) -> Checked<Id<Place>> {
+        let base = self.recover(base);
+        // The sequence is evaluated first, so an index that assigns its variable must not change it.
+        let before = match (base.map(|base| self.root(base)), self.forms().datum(index)) {
+            (Some(PlaceKind::Variable(variable)), Datum::List(_) | Datum::Symbol(_))
+                if usage != Use::Assign =>
+            {
+                Some((self.read_variable(variable), self.code.writes))
+            }
+            _ => None,
+        };
+        let index = self.single(index)?;
+        let mut base = base.ok_or(crate::check::Stop::Silent)?;
+        if let Some((value, _)) = before.filter(|(_, writes)| *writes != self.code.writes) {
+            let root = self.value_place(value);
+            base = self.rebased(base, root);
+        }
+        self.check_sequence(self.place_type(base), whole, "aref")?;
+        self.element(base, index)
+    }
+
+    fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
+        let ty = self.place_type(base);
+        let count = self.lower.module.types.part_count(ty);
+        let typed = self.index(index)?;
+        if let (Single::Literal(_), Some(position)) =
+            (index.single, self.lower.known_integer(typed))
+            && !(0..count.map_or(1 << 31, i64::from)).contains(&position)
+        {
+            let help = count.map_or("an index runs from 0".to_owned(), |count| {
+                format!("its indexes run from 0 to {}", count - 1)
+            });
+            return Err(self
+                .fault(
+                    index.form,
+                    format!("{} has nothing at the index {position}", self.lower.spell(ty)),
+                )
+                .help(help)
+                .into());
+        }
+        let index = self.lower.reinterpret(typed, Scalar::Uint);
+        // Even unguarded, a constant out of range would make the module invalid.
+        let guard = (self.lower.guarded
+            || (count.is_some() && index.value.as_constant().is_some()))
+        .then(|| {
+            let length = self.place_length(base);
+            self.lower.is_below(index, length)
+        });
+        Ok(self.part_place(base, index, guard))
+    }
+
+    /// An integer of either kind.
+    pub(super) fn index(&mut self, argument: Argument) -> Checked<Typed> {
+        let typed = self.lower.typed(argument)?;
+        match typed.ty {
+            Type::INT | Type::UINT => Ok(typed),
+            _ => Err(self.lower.mismatch(argument, Type::INT, "an index").into()),
+        }
+    }
+
+    /// How many parts a sequence has, as a `:uint`.
+    pub(super) fn place_length(&mut self, place: Id<Place>) -> Typed {
+        match (self.lower.module.types.part_count(self.place_type(place)), self.root(place)) {
+            (None, PlaceKind::Global(buffer)) => {
+                self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)])
+            }
+            (count, _) => self.lower.constant(Type::UINT, count.unwrap_or(0)),
+        }
+    }
+
+    fn slot_place(&mut self, base: Id<Place>, whole: Form, name: Form) -> Checked<Id<Place>> {
+        let ty = self.place_type(base);
+        if !ty.is_struct() {
+            let help =
+                "read a vector with `x`, `y`, `z`, `w` or `swizzle`, and an array with `aref`";
+            return Err(self
+                .fault(
+                    whole,
+                    format!("only a struct has slots, and this is {}", self.lower.spell(ty)),
+                )
+                .help(help)
+                .into());
+        }
+        let (members, symbol) = (self.lower.module.types.members(ty), self.forms().symbol(name));
+        let Some(position) = members.iter().position(|member| member.name == symbol) else {
+            let (written, slots) = (
+                self.lower.brief(name),
+                members.iter().filter_map(|member| Some(self.name(member.name?))),
+            );
+            let listed = || {
+                format!(
+                    "it has {}",
+                    words::join(slots.clone().take(20).map(|slot| format!("`{slot}`")), "and")
+                )
+            };
+            let help = words::suggest(&written, slots.clone()).unwrap_or_else(listed);
+            return Err(self
+                .fault(name, format!("{} has no slot `{written}`", self.lower.spell(ty)))
+                .help(help)
+                .into());
+        };
+        Ok(self.fixed_part(base, position as u32))
+    }
+
+    pub(super) fn with_slots(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([slots, whole], body) = self.leading(site)?;
+        let slots = self.list_in(site, slots)?;
+        let base = self.assignable_whole(whole);
+        let (base, seen) = (self.recover(base), self.code.scope.seen());
+        for slot in slots.iter() {
+            let [name, slot_name] =
+                self.forms().list(slot).and_then(List::exactly).unwrap_or([slot, slot]);
+            let bound = self.variable_name(name, Some(seen)).map_err(Into::into).and_then(|name| {
+                let place =
+                    self.slot_place(base.ok_or(crate::check::Stop::Silent)?, whole, slot_name)?;
+                self.bind(name, Meaning::Place(place));
+                Ok(())
+            });
+            self.recover_binding(name, bound);
+        }
+        self.declared_body(body, want)
+    }
+
+    /// A place as it is, and any other value in a variable of its own, as Lisp's object would be.
+    fn assignable_whole(&mut self, form: Form) -> Checked<Id<Place>> {
+        let place = self.whole(form, Use::Read(Want::One))?;
+        if !matches!(self.root(place), PlaceKind::Value(_)) {
+            return Ok(place);
+        }
+        let (value, name) =
+            (self.read_place(place, form)?, self.lower.module.names.unique("slots"));
+        let variable =
+            self.bind_value(name, Argument::of(value, form), &Declarations::default())?;
+        Ok(self.variable_place(variable))
+    }
+
+    pub(super) fn byte_place(&mut self, site: Site) -> Checked<Located> {
+        let [byte, integer] = self.operands(site)?;
+        let [size, position] = self.byte_forms(site, byte)?;
+        let (size, position, base) =
+            (self.single(size)?, self.single(position)?, self.assignable(integer)?);
+        let place = self.new_place(
+            self.place_type(base),
+            PlaceKind::Byte { base, size, position, row: site.row },
+        );
+        // Reading it now finds a wrong type before the value to store is blamed.
+        self.read_place(place, site.form)?;
+        Ok(Located::Place(place))
+    }
+}

@@ -1,0 +1,301 @@
+//! Calls the built-ins that have signatures.
+
+use super::special::Site;
+use crate::analysis::uniformity::Severity;
+use crate::base::{DiagnosticKind, Fault, Span, known};
+use crate::builtins::{
+    self, Arity, Call, Exact, Function, Kind, Lowering, Prelude, Row, Signature,
+};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::{Op, Stages, Value};
+use crate::lower::{Argument, Expression, Single, Typed};
+use crate::number::{ArithmeticError, Number};
+use crate::syntax::{Form, List, Literal};
+use crate::types::Type;
+
+/// No signature has more parameters.
+const MOST: usize = 4;
+
+#[cold]
+fn missing(what: &str) -> Fault {
+    Fault::new(Span::default(), format!("the built-in `{what}` is missing"))
+        .kind(DiagnosticKind::Internal)
+}
+
+impl Checker<'_> {
+    pub(super) fn row_named(&self, name: &str) -> Result<&'static Row, Fault> {
+        builtins::find(name).ok_or_else(|| missing(name))
+    }
+
+    /// The function that stores the byte that `row` reads.
+    pub(super) fn storing_row(&self, row: &Row) -> Result<&'static Row, Fault> {
+        match row.kind {
+            Kind::Function(Function { stored_by: Some(name), .. }) => self.row_named(name),
+            _ => Err(missing(row.name)),
+        }
+    }
+
+    /// The size and the position of `(byte size position)`.
+    pub(super) fn byte_forms(&self, site: Site, byte: Form) -> Result<[Form; 2], Fault> {
+        let forms = self.forms().call_of(byte, known::BYTE).and_then(List::exactly);
+        forms.ok_or_else(|| self.wrongly_written(Site { form: byte, ..site }))
+    }
+
+    pub(super) fn call_row(&mut self, site: Site) -> Checked<Expression> {
+        let arguments = match site.row.kind {
+            Kind::Function(Function { byte: Some(at), .. }) => {
+                self.arguments_with_byte(site, at)?
+            }
+            _ => self.arguments(site.rest)?,
+        };
+        let values = self.apply_as(site.row, site.row, site.form, &arguments);
+        self.recycle(arguments);
+        values
+    }
+
+    fn arguments_with_byte(&mut self, site: Site, at: usize) -> Checked<Vec<Argument>> {
+        let byte = site.rest.get(at).ok_or_else(|| self.wrongly_written(site))?;
+        let forms = site
+            .rest
+            .take(at)
+            .iter()
+            .chain(self.byte_forms(site, byte)?)
+            .chain(site.rest.skip(at + 1).iter());
+        forms.map(|form| self.single(form)).collect()
+    }
+
+    pub(super) fn apply_for_value(
+        &mut self,
+        row: &'static Row,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Typed> {
+        let values = self.apply_as(row, row, form, arguments)?;
+        Ok(self.lower.typed(self.first_value(values, form)?)?)
+    }
+
+    /// Applies `row`, which the user wrote as `written`.
+    pub(super) fn apply_as(
+        &mut self,
+        written: &'static Row,
+        row: &'static Row,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Expression> {
+        let literal =
+            |integer| Argument { single: Single::Literal(Literal::Integer(integer)), form };
+        let function = match (&row.kind, arguments) {
+            (Kind::Function(function), _) => function,
+            (Kind::Shorthand(name, last), &[only]) => {
+                return self.apply_as(written, self.row_named(name)?, form, &[only, literal(*last)]);
+            }
+            _ => {
+                return Err(self.wrongly_written(Site { row, form, rest: List::default() }).into());
+            }
+        };
+        match (function.arity, arguments) {
+            (Arity::Fold(Some(identity)), []) => Ok(Expression::One(literal(identity).single)),
+            (Arity::Fold(_), &[first, ref rest @ ..]) if rest.len() > 1 => {
+                let so_far = rest.iter().try_fold(first, |so_far, next| {
+                    let values = self.apply_once(written, function, form, &[so_far, *next])?;
+                    self.first_value(values, form)
+                })?;
+                Ok(Expression::One(so_far.single))
+            }
+            (Arity::Neighbours | Arity::AllPairs, &[only]) => {
+                self.apply_once(written, function, form, &[only, only])?;
+                Ok(self.lower.truth(true).into())
+            }
+            (Arity::Neighbours | Arity::AllPairs, [_, _, _, ..]) => {
+                self.apply_to_pairs(written, function, form, arguments)
+            }
+            _ => self.apply_once(written, function, form, arguments),
+        }
+    }
+
+    fn apply_to_pairs(
+        &mut self,
+        row: &'static Row,
+        function: &Function,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Expression> {
+        let mut all = self.lower.truth(true);
+        let reach = if function.arity == Arity::Neighbours { 1 } else { usize::MAX };
+        for (index, &left) in arguments.iter().enumerate() {
+            for &right in arguments[index + 1..].iter().take(reach) {
+                self.count_form(form)?;
+                let holds = self.apply_once(row, function, form, &[left, right])?;
+                let holds = self.lower.typed(self.first_value(holds, form)?)?;
+                all = self.lower.binary(Op::And, all, holds);
+            }
+        }
+        Ok(all.into())
+    }
+
+    /// Counts work that no written form stands for towards the limit of forms.
+    pub(super) fn count_form(&mut self, form: Form) -> Checked<()> {
+        self.descend(form)?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn apply_once(
+        &mut self,
+        row: &'static Row,
+        function: &Function,
+        form: Form,
+        written: &[Argument],
+    ) -> Checked<Expression> {
+        if written.iter().all(|argument| argument.ty().is_none())
+            && let Some(values) = self.apply_exactly(function, form, written)?
+        {
+            return Ok(values);
+        }
+        let forms = self.forms();
+        let found = function
+            .signatures
+            .iter()
+            .find_map(|signature| Some((signature, signature.resolve(written, forms, false)?)));
+        let Some((signature, t)) = found else {
+            return Err(builtins::refuse(&mut self.lower, row, function, form, written).into());
+        };
+        let mut arguments = [Typed { value: Value::literal(0), ty: Type::VOID }; MOST];
+        for (index, argument) in written.iter().enumerate() {
+            arguments[index] = signature.fit(&mut self.lower, t, index, *argument)?;
+        }
+        let arguments = &arguments[..written.len()];
+        let last = arguments.last().map_or(t, |last| last.ty);
+        let call = Call {
+            form,
+            arguments,
+            written,
+            result: signature.results.first().map_or(Type::VOID, |result| result.ty(t, last)),
+        };
+        if let Some(fault) = function.objection.and_then(|objection| objection(&self.lower, &call))
+        {
+            return Err(fault.into());
+        }
+        let typed = match signature.lowering {
+            Lowering::Op(op) => self.operation(op, row, form, call.result, arguments),
+            Lowering::Swapped(op) => self.lower.op(op, call.result, [arguments[1], arguments[0]]),
+            Lowering::Same => arguments[0],
+            Lowering::With(lowering) => lowering(&mut self.lower, &call),
+            Lowering::Several(lowering) => return Ok(lowering(&mut self.lower, &call)),
+            Lowering::Library(prelude, name) => {
+                return self.apply_library((prelude, name), None, signature, t, &call);
+            }
+            Lowering::LibraryWith(prelude, name, last) => {
+                return self.apply_library((prelude, name), Some(last), signature, t, &call);
+            }
+        };
+        Ok(if typed.ty == Type::VOID { Expression::NOTHING } else { typed.into() })
+    }
+
+    /// Lisp's own result for numbers written in the code, where the row has one.
+    fn apply_exactly(
+        &mut self,
+        function: &Function,
+        form: Form,
+        written: &[Argument],
+    ) -> Result<Option<Expression>, Fault> {
+        let takes_so_many =
+            function.signatures.iter().any(|signature| signature.parameters.len() == written.len());
+        let Some(exact) = function.exact.filter(|_| takes_so_many) else { return Ok(None) };
+        let numbers: Vec<Number> = written
+            .iter()
+            .filter_map(|argument| argument.literal())
+            .map(|literal| self.forms().number(literal))
+            .collect();
+        let mut literal =
+            |number| Argument { single: Single::Literal(self.lower.forms.literal(number)), form };
+        match exact(&numbers) {
+            Ok(Exact::One(number)) => Ok(Some(Expression::One(literal(number).single))),
+            Ok(Exact::Two(first, second)) => {
+                let values = [literal(first), literal(second)];
+                Ok(Some(self.lower.values(&values)))
+            }
+            Ok(Exact::Truth(truth)) => Ok(Some(self.lower.truth(truth).into())),
+            Err(ArithmeticError::Domain) => Ok(None),
+            Err(error @ ArithmeticError::DivisionByZero) => {
+                Err(self.fault(form, error.message()).help("write a divisor other than zero"))
+            }
+            Err(error @ ArithmeticError::FloatOverflow) => {
+                Err(self.fault(form, error.message()).help("compute with doubles, as in `1d38`"))
+            }
+            Err(error @ ArithmeticError::TooLarge) => Err(self
+                .fault(form, error.message())
+                .kind(DiagnosticKind::Limit)
+                .help("compute with floats")),
+        }
+    }
+
+    /// An operation of the IR that may belong to some stages only, or need uniform control flow.
+    pub(super) fn operation(
+        &mut self,
+        op: Op,
+        row: &'static Row,
+        form: Form,
+        ty: Type,
+        operands: &[Typed],
+    ) -> Typed {
+        let mut values = [Value::literal(0); 6];
+        values.iter_mut().zip(operands).for_each(|(value, operand)| *value = operand.value);
+        let result = self.lower.raw(op, ty, &values[..operands.len()]);
+        if op.stages() != Stages::ALL {
+            self.restrict(op.stages(), row.name, form);
+            self.context.uses.collective |= op.is_collective();
+            if op.is_collective() && op != Op::Barrier && self.context.severity != Severity::Error {
+                self.code.frame.relaxed.push((result.value.index(), self.context.severity));
+            }
+        }
+        result
+    }
+
+    fn apply_library(
+        &mut self,
+        (prelude, name): (Prelude, &str),
+        last: Option<i32>,
+        signature: &Signature,
+        t: Type,
+        call: &Call,
+    ) -> Checked<Expression> {
+        let definition = self.prelude_function(prelude, name).ok_or_else(|| missing(name))?;
+        let mut columns = vec![Vec::new(); signature.results.len()];
+        for index in 0..t.rows() {
+            let mut arguments: Vec<Typed> = call
+                .arguments
+                .iter()
+                .map(|argument| self.lower.component(*argument, index))
+                .collect();
+            arguments.extend(last.map(|last| self.lower.constant(Type::INT, last)));
+            // The pairs' own functions know them as what they are made of.
+            let written = |typed: Typed| {
+                Argument::of(
+                    if prelude == Prelude::Pairs { typed.erased() } else { typed },
+                    call.form,
+                )
+            };
+            let arguments: Vec<Argument> = arguments.into_iter().map(written).collect();
+            let values = self.call_function(definition, call.form, &arguments)?;
+            for (position, column) in columns.iter_mut().enumerate() {
+                let value = self.lower.nth(values, position, call.form).ok_or(Stop::Silent)?;
+                column.push(
+                    self.lower
+                        .typed(value)?
+                        .retyped(signature.results[position].ty(t, t).component()),
+                );
+            }
+        }
+        let whole = |(column, result): (&Vec<Typed>, &builtins::Pattern)| {
+            let typed = if t.is_vector() {
+                self.lower.assemble(result.ty(t, t), column)
+            } else {
+                column[0]
+            };
+            Argument::of(typed, call.form)
+        };
+        let values: Vec<Argument> = columns.iter().zip(signature.results).map(whole).collect();
+        Ok(self.lower.values(&values))
+    }
+}

@@ -1,0 +1,120 @@
+//! `setf` and its kin, and the atomics.
+
+use super::form::{Located, Use};
+use super::place::{Place, PlaceKind};
+use super::special::Site;
+use crate::base::{Id, known};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Single, Typed, Want};
+use crate::syntax::{Form, List, Literal};
+use crate::types::Type;
+
+impl Checker<'_> {
+    /// The place that a form names, which can be written.
+    pub(super) fn assignable(&mut self, form: Form) -> Checked<Id<Place>> {
+        let Located::Place(place) = self.locate(form, Use::Assign)? else {
+            return Err(self.not_a_place(form).into());
+        };
+        self.check_writable(place, form)?;
+        Ok(place)
+    }
+
+    fn store(&mut self, place: Id<Place>, form: Form, value: Argument) -> Checked<Typed> {
+        let value = self.lower.expect(value, self.place_type(place), |lower| {
+            format!("a value for `{}`", lower.brief(form))
+        })?;
+        self.write_place(place, value, form)?;
+        Ok(value)
+    }
+
+    pub(super) fn setf(&mut self, site: Site, variables_only: bool) -> Checked<Expression> {
+        let mut last = Some(Expression::NOTHING);
+        for (place, value) in site.rest.pairs().ok_or_else(|| self.wrongly_written(site))? {
+            let stored = match self.forms().call_of(place, known::VALUES) {
+                _ if variables_only && self.forms().symbol(place).is_none() => Err(self
+                    .fault(place, "`setq` assigns variables only")
+                    .help("write `setf`, which assigns any place")
+                    .into()),
+                Some(places) => self.assign_values(places, value),
+                None => self.assign(place, value),
+            };
+            last = self.recover(stored);
+        }
+        last.ok_or(Stop::Silent)
+    }
+
+    fn assign(&mut self, form: Form, value: Form) -> Checked<Expression> {
+        let place = self.assignable(form);
+        let (place, value) = (self.recover(place), self.single(value)?);
+        Ok(self.store(place.ok_or(Stop::Silent)?, form, value)?.into())
+    }
+
+    /// Stores each of a form's values in its place, and gives those stored.
+    pub(super) fn assign_values(&mut self, forms: List, value: Form) -> Checked<Expression> {
+        let places = forms.iter().map(|form| self.assignable(form)).collect::<Checked<Vec<_>>>()?;
+        let values = self.form(value, Want::All)?;
+        let mut stored = Vec::new();
+        for (index, (place, form)) in places.into_iter().zip(forms.iter()).enumerate() {
+            let value = self.value_at(values, index, value, form)?;
+            stored.push(Argument::of(self.store(place, form, value)?, form));
+        }
+        Ok(self.lower.values(&stored))
+    }
+
+    /// `incf` or `decf`, whose `operator` is a built-in.
+    pub(super) fn modify(&mut self, site: Site, operator: &str) -> Checked<Expression> {
+        let ([form], delta) = self.with_optional(site, site.rest)?;
+        let place = self.assignable(form);
+        let place = self.recover(place);
+        let delta = delta.map_or(
+            Ok(Argument { single: Single::Literal(Literal::Integer(1)), form: site.form }),
+            |delta| self.single(delta),
+        )?;
+        let place = place.ok_or(Stop::Silent)?;
+        let old = Argument::of(self.read_place(place, form)?, form);
+        let new = self.apply_as(site.row, self.row_named(operator)?, site.form, &[old, delta])?;
+        Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
+    }
+
+    pub(super) fn atomic(
+        &mut self,
+        site: Site,
+        op: Op,
+        default: Option<i32>,
+    ) -> Checked<Expression> {
+        let ([form], rest) = self.leading(site)?;
+        let count = if op == Op::AtomicCompareExchange { 2 } else { 1 };
+        if rest.len() != count && !(rest.is_empty() && default.is_some()) {
+            return Err(self.wrongly_written(site).into());
+        }
+        let place = self.assignable(form)?;
+        let (ty, name) = (self.place_type(place), site.row.name);
+        if !matches!(self.root(place), PlaceKind::Global(_))
+            || matches!(self.code.places[place].kind, PlaceKind::Byte { .. })
+        {
+            let message = format!(
+                "`{name}` changes a whole integer of a storage buffer or a shared variable"
+            );
+            return Err(self
+                .fault(form, message)
+                .help("no other invocation sees a variable: change it with `incf` or `setf`")
+                .into());
+        }
+        if !matches!(ty, Type::INT | Type::UINT) {
+            let message = format!(
+                "`{name}` changes an `:int` or a `:uint`, and this is {}",
+                self.lower.spell(ty)
+            );
+            return Err(self
+                .fault(form, message)
+                .help("keep the number as an integer, in fixed point if need be")
+                .into());
+        }
+        let mut operands = [self.lower.constant(ty, default.unwrap_or(0)).value; 2];
+        for (operand, form) in operands.iter_mut().zip(rest.iter()) {
+            *operand = self.value_of(form, ty, "an atomic's operand")?.value;
+        }
+        Ok(self.through_pointer(place, op, ty, &operands[..count]).into())
+    }
+}

@@ -1,0 +1,337 @@
+//! The forms that bind names, and declarations.
+
+use super::form::{Located, Use};
+use super::frame::Variable;
+use super::special::Site;
+use super::{Meaning, Seen, Space};
+use crate::analysis::uniformity::Severity;
+use crate::base::{FastMap, Fault, Id, Symbol, known, words};
+use crate::check::{Checked, Checker, DefinitionKind, Namespace, Stop};
+use crate::lower::{Argument, Expression, Want};
+use crate::syntax::{Form, List};
+use crate::types::Type;
+
+#[derive(Default)]
+pub(in crate::check) struct Declarations {
+    types: FastMap<Symbol, Type>,
+    /// The variables that have a type, as they are written.
+    typed: Vec<(Symbol, Form)>,
+    guarded: Option<bool>,
+    severity: Option<Severity>,
+}
+
+impl Declarations {
+    pub fn type_of(&self, name: Symbol) -> Option<Type> {
+        if self.typed.is_empty() { None } else { self.types.get(&name).copied() }
+    }
+}
+
+/// The bindings and the declarations in effect at some point.
+#[derive(Clone, Copy)]
+pub(super) struct Environment {
+    pub seen: Seen,
+    guarded: bool,
+    severity: Severity,
+}
+
+impl Checker<'_> {
+    pub(super) fn environment(&self) -> Environment {
+        Environment {
+            seen: self.code.scope.seen(),
+            guarded: self.lower.guarded,
+            severity: self.context.severity,
+        }
+    }
+
+    pub(super) fn restore(&mut self, environment: Environment) {
+        self.code.scope.unwind(environment.seen);
+        (self.lower.guarded, self.context.severity) = (environment.guarded, environment.severity);
+    }
+
+    /// The declarations at the start of a body, and its other forms.
+    pub(in crate::check) fn declarations(&mut self, mut body: List) -> (Declarations, List) {
+        let mut declarations = Declarations::default();
+        while let Some(specifiers) =
+            body.get(0).and_then(|first| self.forms().call_of(first, known::DECLARE))
+        {
+            for specifier in specifiers.iter() {
+                let read = self.declaration(specifier, &mut declarations);
+                self.recover(read);
+            }
+            body = body.skip(1);
+        }
+        (declarations, body)
+    }
+
+    fn declaration(&mut self, form: Form, declarations: &mut Declarations) -> Checked<()> {
+        match self.forms().call(form) {
+            Some((known::IGNORE | known::IGNORABLE, _)) => {}
+            Some((known::TYPE, rest)) => {
+                let (ty, variables) = rest.split_first().ok_or_else(|| {
+                    self.malformed(form, "a type's declaration", "(type type variable ...)")
+                })?;
+                let ty = self.any_type(ty)?;
+                for variable in variables.iter() {
+                    let name = self.plain_name(variable, "a variable")?;
+                    declarations.types.insert(name, ty);
+                    declarations.typed.push((name, variable));
+                }
+            }
+            Some((known::OPTIMIZE, qualities)) => {
+                for quality in qualities
+                    .iter()
+                    .filter(|&quality| self.leading_name(quality) == Some(known::SAFETY))
+                    .collect::<Vec<_>>()
+                {
+                    let level = self.forms().call(quality).and_then(|(_, level)| level.get(0));
+                    declarations.guarded = Some(
+                        level
+                            .map_or(Ok(3), |level| self.written_count(level, 0..=3, "a safety"))?
+                            > 0,
+                    );
+                }
+            }
+            Some((known::DERIVATIVE_UNIFORMITY, rest)) => {
+                let [severity] = rest.exactly().ok_or_else(|| {
+                    self.malformed(form, "this declaration", "(derivative-uniformity severity)")
+                })?;
+                declarations.severity = Some(self.keyword(severity, "a severity")?);
+            }
+            head => {
+                let known = ["type", "optimize", "derivative-uniformity", "ignore", "ignorable"];
+                let help = words::suggest(head.map_or("", |(head, _)| self.name(head)), known)
+                    .unwrap_or_else(|| {
+                        format!(
+                            "write {}",
+                            words::join(known.map(|name| format!("`({name} ...)`")), "or")
+                        )
+                    });
+                return Err(self
+                    .fault(form, format!("`{}` is not a declaration", self.lower.brief(form)))
+                    .help(help)
+                    .into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts declarations into effect, once the form's own variables are bound.
+    pub(in crate::check) fn declare(&mut self, declarations: &Declarations) {
+        self.lower.guarded = declarations.guarded.unwrap_or(self.lower.guarded);
+        self.context.severity = declarations.severity.unwrap_or(self.context.severity);
+        for &(name, form) in &declarations.typed {
+            let checked = self
+                .locate(form, Use::Read(Want::One))
+                .and_then(|located| self.of_type(located, declarations.types[&name], form));
+            self.recover(checked);
+        }
+    }
+
+    pub(super) fn declared_body(&mut self, body: List, want: Want) -> Checked<Expression> {
+        let (declarations, body) = self.declarations(body);
+        self.declare(&declarations);
+        self.body(body, want)
+    }
+
+    /// A name that a variable may have. None since `seen` may have it already.
+    pub(in crate::check) fn variable_name(
+        &self,
+        form: Form,
+        seen: Option<Seen>,
+    ) -> Result<Symbol, Fault> {
+        let name = self.plain_name(form, "a variable")?;
+        self.check_not_built_in_constant(name, form)?;
+        if seen
+            .is_some_and(|seen| self.code.scope.find_since(Space::Variable, name, seen).is_some())
+        {
+            return Err(self
+                .fault(form, format!("`{}` is bound twice here", self.name(name)))
+                .help("rename one of the two"));
+        }
+        let global = self
+            .definitions
+            .find(Namespace::Variable, name)
+            .filter(|_| self.context.prelude.is_none());
+        let (what, definition) = match global.map(|id| self.definitions.all[id]) {
+            Some(definition) if definition.kind == DefinitionKind::Uniform => {
+                ("uniform", definition)
+            }
+            Some(definition) if definition.kind == DefinitionKind::Constant => {
+                ("constant", definition)
+            }
+            _ => return Ok(name),
+        };
+        Err(self
+            .fault(
+                form,
+                format!("`{}` is a {what}, so no variable can have its name", self.name(name)),
+            )
+            .help("choose another name")
+            .note(self.span(definition.name_form), "it is defined here"))
+    }
+
+    pub(in crate::check) fn bind(&mut self, name: Symbol, meaning: Meaning) {
+        self.code.scope.bind(Space::Variable, name, meaning);
+    }
+
+    /// Reports the fault of a binding, written `name` or `(name ...)`, whose uses then say nothing.
+    pub(in crate::check) fn recover_binding<T>(
+        &mut self,
+        binding: Form,
+        bound: Checked<T>,
+    ) -> Option<T> {
+        let recovered = self.recover(bound);
+        if let (None, Some(name)) = (&recovered, self.leading_name(binding)) {
+            self.bind(name, Meaning::Failed);
+        }
+        recovered
+    }
+
+    pub(in crate::check) fn bind_value(
+        &mut self,
+        name: Symbol,
+        value: Argument,
+        declarations: &Declarations,
+    ) -> Checked<Id<Variable>> {
+        let typed = match declarations.type_of(name) {
+            Some(ty) => self
+                .lower
+                .expect(value, ty, |lower| format!("the value of `{}`", lower.name(name)))?,
+            None => self.lower.typed(value)?,
+        };
+        let variable = self.new_variable(name, self.lower.storable(typed, value.form)?);
+        let place = self.variable_place(variable);
+        self.bind(name, Meaning::Place(place));
+        Ok(variable)
+    }
+
+    /// Binds the variable that `name` names, unless its value failed.
+    pub(super) fn bind_named(
+        &mut self,
+        name: Form,
+        value: Option<Argument>,
+        seen: Option<Seen>,
+        declarations: &Declarations,
+    ) {
+        let named = self.variable_name(name, seen).map_err(Stop::from);
+        let bound =
+            named.and_then(|name| self.bind_value(name, value.ok_or(Stop::Silent)?, declarations));
+        self.recover_binding(name, bound);
+    }
+
+    /// The name of `(name value)`, and its value unless that failed.
+    fn let_binding(&mut self, binding: Form) -> (Form, Option<Argument>) {
+        let list = self.forms().list(binding);
+        let Some([name, value]) = list.and_then(List::exactly) else {
+            let name = list.and_then(|list| list.get(0)).unwrap_or(binding);
+            let help = "write `(name value)`, in a list of such: `(let ((a 1) (b 2)) ...)`; a variable gets its type from its value";
+            self.report(
+                self.fault(binding, format!("`{}` is not a binding", self.lower.brief(binding)))
+                    .help(help),
+            );
+            return (name, None);
+        };
+        let value = self.single(value);
+        (name, self.recover(value))
+    }
+
+    /// The bindings of `let` or `let*`. `(let (a 1) ...)` is refused as a whole.
+    fn let_bindings(&self, site: Site) -> Result<(List, List), Fault> {
+        let ([bindings], body) = self.leading(site)?;
+        let list = self.list_in(site, bindings)?;
+        match list.exactly() {
+            Some([name, value])
+                if self.forms().symbol(name).is_some() && self.forms().symbol(value).is_none() =>
+            {
+                let help = format!(
+                    "write `({})`, with a second pair of parentheses",
+                    self.lower.brief(bindings)
+                );
+                Err(self
+                    .fault(
+                        bindings,
+                        format!("`{}` takes a list of bindings, each a list itself", site.row.name),
+                    )
+                    .help(help))
+            }
+            _ => Ok((list, body)),
+        }
+    }
+
+    pub(super) fn parallel_let(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (bindings, body) = self.let_bindings(site)?;
+        let values: Vec<_> = bindings.iter().map(|binding| self.let_binding(binding)).collect();
+        self.bind_all(values, body, want)
+    }
+
+    /// Binds names to values side by side, around a body that may start with declarations.
+    pub(super) fn bind_all(
+        &mut self,
+        values: Vec<(Form, Option<Argument>)>,
+        body: List,
+        want: Want,
+    ) -> Checked<Expression> {
+        let ((declarations, body), seen) = (self.declarations(body), self.code.scope.seen());
+        for (name, value) in values {
+            self.bind_named(name, value, Some(seen), &declarations);
+        }
+        self.declare(&declarations);
+        self.body(body, want)
+    }
+
+    pub(super) fn sequential_let(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (bindings, body) = self.let_bindings(site)?;
+        let (declarations, body) = self.declarations(body);
+        for binding in bindings.iter() {
+            let (name, value) = self.let_binding(binding);
+            self.bind_named(name, value, None, &declarations);
+        }
+        self.declare(&declarations);
+        self.body(body, want)
+    }
+
+    pub(super) fn the(&mut self, site: Site, usage: Use) -> Checked<Located> {
+        let [ty, value] = self.operands(site)?;
+        let ty = self.any_type(ty)?;
+        let located =
+            self.locate(value, if usage == Use::Assign { usage } else { Use::Read(Want::One) })?;
+        self.of_type(located, ty, value)
+    }
+
+    fn of_type(&mut self, located: Located, ty: Type, form: Form) -> Checked<Located> {
+        let argument = match located {
+            Located::Place(place) if self.place_type(place) == ty => return Ok(located),
+            Located::Place(place) => Argument::of(self.read_place(place, form)?, form),
+            Located::Values(values) => self.first_value(values, form)?,
+        };
+        Ok(self
+            .lower
+            .expect(argument, ty, |lower| format!("as it is declared, `{}`", lower.brief(form)))?
+            .into())
+    }
+
+    pub(super) fn symbol_macrolet(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (([bindings], body), seen) = (self.leading(site)?, self.code.scope.seen());
+        for binding in self.list_in(site, bindings)?.iter() {
+            let [name, expansion] =
+                self.operands(Site { form: binding, rest: self.list_in(site, binding)?, ..site })?;
+            self.bind(self.variable_name(name, Some(seen))?, Meaning::SymbolMacro(expansion));
+        }
+        self.declared_body(body, want)
+    }
+
+    pub(super) fn macrolet(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (([definitions], body), seen) = (self.leading(site)?, self.code.scope.seen());
+        for form in self.list_in(site, definitions)?.iter() {
+            let ([name], rest) =
+                self.leading(Site { form, rest: self.list_in(site, form)?, ..site })?;
+            let name = self.local_name(name, seen)?;
+            self.code.scope.bind(
+                Space::Function,
+                name,
+                Meaning::Macro(self.macro_definition(name, form, rest)?),
+            );
+        }
+        self.declared_body(body, want)
+    }
+}

@@ -1,0 +1,288 @@
+//! Finds what the head of a form names, and calls it.
+
+use super::form::{Located, Use};
+use super::special::Site;
+use super::{Meaning, Space};
+use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, words};
+use crate::builtins::{self, Kind, Row};
+use crate::check::{
+    Checked, Checker, Definition, DefinitionKind, Facet, Namespace, Resolved, Stop,
+};
+use crate::ir::{Op, Value};
+use crate::lower::{Argument, Expression, Want};
+use crate::syntax::{Datum, Form, List, Node};
+use crate::types::Type;
+
+impl Checker<'_> {
+    pub(super) fn call(
+        &mut self,
+        head: Form,
+        form: Form,
+        rest: List,
+        usage: Use,
+    ) -> Checked<Located> {
+        let Some(name) = self.forms().symbol(head) else {
+            return self.call_lambda(head, form, rest, usage.want()).map(Located::Values);
+        };
+        match builtins::find(self.name(name)).filter(|row| !matches!(row.kind, Kind::Constant(_))) {
+            Some(row) => self.built_in(Site { row, form, rest }, usage),
+            None => self.call_defined(name, head, form, rest, usage),
+        }
+    }
+
+    fn call_defined(
+        &mut self,
+        name: Symbol,
+        head: Form,
+        form: Form,
+        rest: List,
+        usage: Use,
+    ) -> Checked<Located> {
+        let local = self.code.scope.find(Space::Function, name);
+        if let Some(Meaning::Function(function)) = local {
+            return self.call_local(function, form, rest).map(Located::Values);
+        }
+        if let Some(definition) = self.macro_of(name).filter(|_| self.context.prelude.is_none()) {
+            let expansion = self.expand(definition, form)?;
+            return self.locate(expansion, usage);
+        }
+        let namespace = self.context.prelude.map_or(Namespace::Function, Namespace::Prelude);
+        match self.definitions.find_facet(namespace, name) {
+            Some((definition, Facet::Itself)) => {
+                let arguments =
+                    self.arguments(rest).inspect_err(|_| self.look_ahead(definition, form))?;
+                let values = self.call_function(definition, form, &arguments);
+                self.recycle(arguments);
+                values.map(Located::Values)
+            }
+            Some((definition, facet)) => {
+                self.call_struct_function(definition, facet, form, rest, usage)
+            }
+            None => Err(self.undefined(name, head).into()),
+        }
+    }
+
+    /// Asks for a function that cannot be called yet, so that one round finds all that is needed.
+    fn look_ahead(&mut self, definition: Id<Definition>, form: Form) {
+        if self.context.waiting && self.context.prelude.is_none() {
+            _ = self.require(definition, Vec::new(), form);
+        }
+    }
+
+    pub(super) fn call_function(
+        &mut self,
+        definition: Id<Definition>,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Expression> {
+        let Definition { name, rest, prelude, .. } = self.definitions.all[definition];
+        let mut types = Vec::new();
+        if let Some(parameters) = prelude.and(rest.get(0)).and_then(|list| self.forms().list(list))
+        {
+            for (_, argument) in parameters
+                .iter()
+                .zip(arguments)
+                .filter(|(parameter, _)| self.lower.forms.symbol(*parameter).is_some())
+                .collect::<Vec<_>>()
+            {
+                types.push(self.lower.typed(*argument)?.ty);
+            }
+        }
+        let Resolved::Function(id) = self.require(definition, types, form)? else {
+            return Err(Stop::Silent);
+        };
+        let parameters = std::mem::take(&mut self.catalog.routines[id].parameters);
+        let operands = self.operands_for(name, &parameters, form, arguments);
+        self.catalog.routines[id].parameters = parameters;
+        let (mut operands, routine) = (operands?, &self.catalog.routines[id]);
+        operands[0] = Value::function(routine.function);
+        let results = routine.results;
+        let value = self.lower.builder.push(Op::Call, results.ty().erased(), &operands);
+        self.inherit(id, form)?;
+        self.outcome(value, Some(results), form)
+    }
+
+    /// A call's operands, with room for the function first.
+    pub(super) fn operands_for(
+        &mut self,
+        name: Symbol,
+        parameters: &[(Symbol, Type)],
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Vec<Value>> {
+        if parameters.len() != arguments.len() {
+            let usage: String = parameters
+                .iter()
+                .map(|(parameter, _)| format!(" {}", self.name(*parameter)))
+                .collect();
+            let (name, count) = (self.name(name), words::count(parameters.len(), "argument"));
+            return Err(self
+                .fault(form, format!("`{name}` takes {count}, and is given {}", arguments.len()))
+                .help(format!("write `({name}{usage})`"))
+                .into());
+        }
+        let mut operands = Vec::with_capacity(arguments.len() + 1);
+        operands.push(Value::literal(0));
+        for (&(parameter, ty), argument) in parameters.iter().zip(arguments) {
+            let typed = self.lower.expect(*argument, ty, |lower| {
+                format!("the argument `{}` of `{}`", lower.name(parameter), lower.name(name))
+            });
+            operands.extend(self.recover(typed).map(|typed| typed.value));
+        }
+        if operands.len() > arguments.len() { Ok(operands) } else { Err(Stop::Silent) }
+    }
+
+    fn call_struct_function(
+        &mut self,
+        definition: Id<Definition>,
+        facet: Facet,
+        form: Form,
+        rest: List,
+        usage: Use,
+    ) -> Checked<Located> {
+        let Resolved::Type(ty) = self.require(definition, Vec::new(), form)? else {
+            return Err(Stop::Silent);
+        };
+        if facet == Facet::Constructor {
+            return self.make_struct(ty, form, rest).map(Located::from);
+        }
+        let function = |checker: &Self| {
+            checker
+                .forms()
+                .call(form)
+                .map_or(String::new(), |(head, _)| checker.name(head).to_owned())
+        };
+        let Some([whole]) = rest.exactly() else {
+            let name = function(self);
+            return Err(self
+                .malformed(
+                    form,
+                    &format!("`{name}`"),
+                    &format!("({name} {})", self.lower.module.spell(ty)),
+                )
+                .into());
+        };
+        let base = self.whole(whole, usage)?;
+        if self.place_type(base) != ty {
+            let (name, found) = (function(self), self.lower.spell(self.place_type(base)));
+            let help = format!("give it a {}", self.lower.spell(ty));
+            return Err(self
+                .fault(
+                    whole,
+                    format!("`{name}` takes {}, and this is {found}", self.lower.spell(ty)),
+                )
+                .help(help)
+                .into());
+        }
+        match facet {
+            Facet::Slot(position) => Ok(Located::Place(self.fixed_part(base, position))),
+            _ => self.read_place(base, whole).map(Located::from),
+        }
+    }
+
+    #[cold]
+    fn undefined(&self, name: Symbol, head: Form) -> Fault {
+        let text = self.name(name);
+        let own = self
+            .code
+            .scope
+            .names(Space::Function)
+            .chain(self.definitions.names(Namespace::Function))
+            .map(|name| self.name(name));
+        let help = if self
+            .definitions
+            .find(DefinitionKind::LispFunction.namespace(), name)
+            .is_some()
+        {
+            Some("`defun` defines a helper for macro bodies: write `define-function`, with typed parameters, for shader code".to_owned())
+        } else if Self::is_definer(name) {
+            Some("a definition stands at top level: a `)` may be missing before it, or write `flet` for a local function".to_owned())
+        } else if self.definitions.find(Namespace::Shader, name).is_some() {
+            Some("it is a shader, which only a program can use: move the shared code to a `define-function`".to_owned())
+        } else if self.definitions.find(Namespace::Type, name).is_some() {
+            Some(format!("it is a type: make a struct with `(make-{text} :slot value ...)`"))
+        } else if self.code.scope.find(Space::Variable, name).is_some()
+            || builtins::find(text).is_some()
+        {
+            Some(format!(
+                "`{text}` is a value: write it without parentheses, and put an operator first, as in `(+ {text} 1)`"
+            ))
+        } else {
+            builtins::advice_for_missing(text)
+                .map(str::to_owned)
+                .or_else(|| words::suggest(text, own.chain(builtins::rows().map(|row| row.name))))
+        };
+        self.fault(head, format!("no function is named `{text}`"))
+            .kind(DiagnosticKind::UndefinedFunction)
+            .help(help.unwrap_or_else(|| "define it with `define-function`".to_owned()))
+    }
+
+    /// The name or the lambda form in `#'name`, `name`, `(lambda ...)` or `#'(lambda ...)`.
+    pub(super) fn designated(&self, form: Form) -> Result<Form, Fault> {
+        let inner = self
+            .forms()
+            .call_of(form, known::FUNCTION)
+            .and_then(List::exactly)
+            .map(|[inner]| inner);
+        let function = inner.or_else(|| self.forms().quoted(form)).unwrap_or(form);
+        let is_function = match self.forms().symbol(function) {
+            Some(name) => {
+                self.macro_of(name).is_none()
+                    && !matches!(
+                        self.row_of(function),
+                        Some(Row { kind: Kind::Special(_) | Kind::Atomic(..), .. })
+                    )
+            }
+            None => self.forms().call_of(function, known::LAMBDA).is_some(),
+        };
+        if is_function {
+            return Ok(function);
+        }
+        Err(self.fault(form, format!("`{}` is not a function", self.lower.brief(function)))
+            .help("write a function's name, as in `#'<`, or a `lambda` form, in which a macro or a special form may stand"))
+    }
+
+    pub(super) fn row_of(&self, function: Form) -> Option<&'static Row> {
+        builtins::find(self.name(self.forms().symbol(function)?))
+    }
+
+    pub(super) fn funcall(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([function], rest) = self.leading(site)?;
+        let nodes: Vec<Node> = rest.iter().map(|form| self.forms().node(form)).collect();
+        self.call_made_up(self.designated(function)?, site.form, nodes, want)
+    }
+
+    /// Calls any function with values that have been evaluated.
+    pub(super) fn call_with(
+        &mut self,
+        function: Form,
+        form: Form,
+        arguments: &[Argument],
+        want: Want,
+    ) -> Checked<Expression> {
+        let seen = self.code.scope.seen();
+        let stand_in = |argument: &Argument| {
+            let name = self.lower.brief(argument.form);
+            let name = self.lower.module.names.unique(&name);
+            self.bind(name, Meaning::Evaluated(argument.single));
+            Node { datum: Datum::Symbol(name), span: self.span(argument.form) }
+        };
+        let nodes = arguments.iter().map(stand_in).collect();
+        let values = self.call_made_up(function, form, nodes, want);
+        self.code.scope.unwind(seen);
+        values
+    }
+
+    fn call_made_up(
+        &mut self,
+        function: Form,
+        form: Form,
+        mut nodes: Vec<Node>,
+        want: Want,
+    ) -> Checked<Expression> {
+        nodes.insert(0, self.forms().node(function));
+        let (datum, span) = (self.lower.forms.add_list(&nodes), self.span(form));
+        let call = self.lower.forms.add_one(datum, span);
+        self.form(call, want)
+    }
+}

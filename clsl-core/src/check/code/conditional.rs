@@ -1,0 +1,258 @@
+//! The forms that choose.
+
+use super::special::Site;
+use crate::base::{FastMap, known};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::{Op, Value};
+use crate::lower::{Absence, Arm, Expression, Given, Joined, Typed, Want};
+use crate::syntax::{Form, List};
+use crate::types::Type;
+
+/// What one branch does.
+#[derive(Clone, Copy)]
+enum Branch {
+    Forms(List),
+    /// A clause of `cond` with a test alone gives that test's value.
+    True,
+    /// It is not written.
+    Missing,
+}
+
+impl Checker<'_> {
+    /// Ends a block with `op` and what a form gave.
+    pub(super) fn exit_with(
+        &mut self,
+        op: Op,
+        values: Checked<Expression>,
+        form: Form,
+    ) -> Option<Arm> {
+        let given =
+            self.recover(values).map_or(Given::Failed, |values| Given::Values(values, form));
+        self.lower.exit(op, given)
+    }
+
+    /// Gives the exits one type; none after a fault.
+    pub(super) fn join(&mut self, arms: &[Arm], want: Want) -> Option<Joined> {
+        let joined = self.lower.join(arms, want);
+        self.recover(joined).flatten()
+    }
+
+    /// A test's value; after a fault, any.
+    pub(super) fn test(&mut self, form: Form) -> Typed {
+        let test = self.value_of(form, Type::BOOL, "a test");
+        self.recover(test).unwrap_or_else(|| self.lower.truth(true))
+    }
+
+    fn branch(&mut self, branch: Branch, want: Want, form: Form) -> Option<Arm> {
+        let (values, last) = match branch {
+            Branch::Forms(forms) => {
+                (self.body(forms, want), forms.split_last().map_or(form, |(_, last)| last))
+            }
+            Branch::True => (Ok(self.lower.truth(true).into()), form),
+            Branch::Missing => (Ok(Expression::Nothing(Absence::Branch)), form),
+        };
+        self.exit_with(Op::Exit, values, last)
+    }
+
+    /// An `If` for each clause, each in the else block of the one before.
+    fn chain(
+        &mut self,
+        clauses: &[(Form, Branch)],
+        otherwise: Branch,
+        want: Want,
+        form: Form,
+    ) -> Checked<Expression> {
+        let (mut open, mut arms) =
+            (Vec::with_capacity(clauses.len()), Vec::with_capacity(clauses.len() + 1));
+        for &(test, branch) in clauses {
+            let condition = self.test(test);
+            let construct = self.lower.builder.open(Op::If, &[condition.value]);
+            let arm = self.branch(branch, want, form);
+            self.lower.builder.next_block(construct);
+            open.push((construct, arm.is_some()));
+            arms.extend(arm);
+        }
+        let last = self.branch(otherwise, want, form);
+        arms.extend(last);
+        let joined = self.join(&arms, want);
+        let (ty, mut completes, mut inner) =
+            (joined.map_or(Type::VOID, Joined::ty), last.is_some(), None);
+        for (construct, has_arm) in open.into_iter().rev() {
+            if let Some(inner) = inner {
+                self.lower.builder.push(
+                    Op::Exit,
+                    Type::VOID,
+                    &[inner][..usize::from(ty != Type::VOID)],
+                );
+            }
+            completes |= has_arm;
+            self.lower.builder.close(construct, if completes { ty } else { Type::VOID }, completes);
+            inner = Some(self.lower.flatten(construct));
+        }
+        inner
+            .zip(joined)
+            .and_then(|(value, joined)| self.lower.results(value, joined, form))
+            .ok_or(Stop::Silent)
+    }
+
+    pub(super) fn conditional(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([test, then], otherwise) =
+            self.with_optional(site, site.rest).map_err(|fault| match site.rest.len() {
+                4.. => fault.help(
+                    "each branch is one form: wrap several in `progn`, or write `when` or `cond`",
+                ),
+                _ => fault,
+            })?;
+        let want = if otherwise.is_some() { want } else { Want::Nothing };
+        let otherwise = otherwise.map_or(Branch::Missing, |form| Branch::Forms(List::of(form)));
+        self.chain(&[(test, Branch::Forms(List::of(then)))], otherwise, want, site.form)
+    }
+
+    /// `when`, or `unless`.
+    pub(super) fn one_sided(&mut self, site: Site, when: bool) -> Checked<Expression> {
+        let ([test], body) = self.leading(site)?;
+        let (then, otherwise) = if when {
+            (Branch::Forms(body), Branch::Missing)
+        } else {
+            (Branch::Missing, Branch::Forms(body))
+        };
+        self.chain(&[(test, then)], otherwise, Want::Nothing, site.form)
+    }
+
+    pub(super) fn cond(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (mut clauses, mut otherwise) = (Vec::with_capacity(site.rest.len()), Branch::Missing);
+        for clause in site.rest.iter() {
+            let ([test], body) =
+                self.leading(Site { form: clause, rest: self.list_in(site, clause)?, ..site })?;
+            let branch = if body.is_empty() { Branch::True } else { Branch::Forms(body) };
+            match self.forms().symbol(test) {
+                Some(known::T) => {
+                    otherwise = branch;
+                    break;
+                }
+                Some(known::OTHERWISE) => {
+                    return Err(self
+                        .fault(test, "`otherwise` belongs to `case`")
+                        .help("write `t` for the last clause of `cond`")
+                        .into());
+                }
+                _ => clauses.push((test, branch)),
+            }
+        }
+        match otherwise {
+            Branch::Forms(body) if clauses.is_empty() => self.body(body, want),
+            Branch::True if clauses.is_empty() => Ok(self.lower.truth(true).into()),
+            Branch::Missing if clauses.is_empty() => Ok(Expression::NOTHING),
+            Branch::Missing => self.chain(&clauses, otherwise, Want::Nothing, site.form),
+            Branch::Forms(_) | Branch::True => self.chain(&clauses, otherwise, want, site.form),
+        }
+    }
+
+    pub(super) fn case(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([key], clauses) = self.leading(site)?;
+        let key = self.case_key(key);
+        let key = self.recover(key).unwrap_or_else(|| self.lower.zero(Type::INT));
+        let (mut operands, mut branches) = (vec![key.value; 2], Vec::new());
+        let otherwise = self.case_clauses(site, clauses, key.ty, &mut operands, &mut branches)?;
+        let want = if matches!(otherwise, Branch::Missing) { Want::Nothing } else { want };
+        branches.push(otherwise);
+        operands[1] = Value::literal(branches.len() as u32);
+        let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &operands), Vec::new());
+        for branch in branches {
+            self.lower.builder.next_block(construct);
+            arms.extend(self.branch(branch, want, site.form));
+        }
+        let joined = self.join(&arms, want);
+        self.lower.builder.close(
+            construct,
+            joined.map_or(Type::VOID, Joined::ty),
+            !arms.is_empty(),
+        );
+        joined
+            .and_then(|joined| self.lower.results(construct.value(), joined, site.form))
+            .ok_or(Stop::Silent)
+    }
+
+    fn case_key(&mut self, form: Form) -> Checked<Typed> {
+        let argument = self.single(form)?;
+        let key = self.lower.typed(argument)?;
+        if matches!(key.ty, Type::INT | Type::UINT) {
+            Ok(key)
+        } else {
+            Err(self.lower.mismatch(argument, Type::INT, "the key of `case`").into())
+        }
+    }
+
+    /// Adds each clause that a key can reach, and gives the default.
+    fn case_clauses(
+        &mut self,
+        site: Site,
+        clauses: List,
+        ty: Type,
+        operands: &mut Vec<Value>,
+        branches: &mut Vec<Branch>,
+    ) -> Checked<Branch> {
+        let mut taken = FastMap::default();
+        for (index, clause) in clauses.iter().enumerate() {
+            let ([keys], body) =
+                self.leading(Site { form: clause, rest: self.list_in(site, clause)?, ..site })?;
+            if matches!(self.forms().symbol(keys), Some(known::T | known::OTHERWISE)) {
+                return match index + 1 == clauses.len() {
+                    true => Ok(Branch::Forms(body)),
+                    false => Err(self
+                        .fault(keys, "this clause takes every key, so none after it is reached")
+                        .help("move it to the end")
+                        .into()),
+                };
+            }
+            let before = operands.len();
+            for key in self.forms().list(keys).unwrap_or(List::of(keys)).iter() {
+                let value = self.constant(key, "a key of `case`").and_then(|key| {
+                    Ok(self.lower.expect(key, ty, |_| "a key of this `case`".to_owned())?)
+                });
+                // As in Lisp, the first clause that has a key gets it.
+                if let Some(key) =
+                    self.recover(value).filter(|key| taken.insert(key.value, ()).is_none())
+                {
+                    operands.extend([key.value, Value::literal(branches.len() as u32)]);
+                }
+            }
+            if operands.len() > before {
+                branches.push(Branch::Forms(body));
+            }
+        }
+        Ok(Branch::Missing)
+    }
+
+    /// `and`, or `or`. It stays flat however long it is.
+    pub(super) fn connective(&mut self, site: Site, is_and: bool) -> Checked<Expression> {
+        let mut so_far = self.lower.truth(is_and);
+        for form in site.rest.iter() {
+            so_far = self.short_circuit(so_far, is_and, form, &mut |checker| checker.test(form));
+        }
+        Ok(so_far.into())
+    }
+
+    /// What `next` gives if `so_far` is `goes_on`, and else `so_far`.
+    pub(super) fn short_circuit(
+        &mut self,
+        so_far: Typed,
+        goes_on: bool,
+        form: Form,
+        next: &mut dyn FnMut(&mut Self) -> Typed,
+    ) -> Typed {
+        if self.lower.known_integer(so_far) == Some(goes_on.into()) {
+            return next(self);
+        }
+        let (construct, mut arms) =
+            (self.lower.builder.open(Op::If, &[so_far.value]), Vec::with_capacity(2));
+        for side in [true, false] {
+            self.lower.builder.next_block(construct);
+            let value = if side == goes_on { next(self) } else { self.lower.truth(side) };
+            arms.extend(self.lower.exit(Op::Exit, Given::Values(value.into(), form)));
+        }
+        self.join(&arms, Want::One);
+        self.lower.builder.close(construct, Type::BOOL, true);
+        Typed { value: self.lower.flatten(construct), ty: Type::BOOL }
+    }
+}

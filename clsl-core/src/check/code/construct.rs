@@ -1,0 +1,248 @@
+//! Makes vectors, matrices, arrays and structs.
+
+use super::special::Site;
+use crate::base::{Fault, known, words};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::{Local, Op};
+use crate::lower::{Absence, Argument, Expression, Typed};
+use crate::syntax::{Datum, Form, List};
+use crate::types::{Space, Type};
+
+/// A longer array of one value is filled by a loop.
+const WRITTEN_OUT: u32 = 16;
+/// A longer array of one constant is no constant itself.
+const CONSTANT_ELEMENTS: u32 = 4096;
+
+impl Checker<'_> {
+    pub(super) fn call_constructor(&mut self, site: Site, ty: Type) -> Checked<Expression> {
+        let arguments = self.arguments(site.rest)?;
+        let value = self.construct(ty, site.form, &arguments);
+        self.recycle(arguments);
+        Ok(value?.into())
+    }
+
+    /// The vector or the matrix `ty` of some parts.
+    pub(in crate::check) fn construct(
+        &mut self,
+        ty: Type,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Result<Typed, Fault> {
+        let mut parts = Vec::with_capacity(arguments.len());
+        for &argument in arguments {
+            let shape = argument.ty().filter(|found| {
+                found.is_vector() || (found.is_matrix() && ty.is_matrix() && arguments.len() == 1)
+            });
+            let wanted = shape
+                .zip(ty.scalar())
+                .map_or(ty.component(), |(shape, scalar)| shape.with_scalar(scalar));
+            parts.push(
+                self.lower
+                    .expect(argument, wanted, |lower| format!("a part of {}", lower.spell(ty)))?,
+            );
+        }
+        let count: u32 = parts.iter().map(|part| part.ty.rows()).sum();
+        match parts[..] {
+            [only] if only.ty.is_scalar() && ty.is_vector() => Ok(self.lower.spread(only, ty)),
+            [only] if !only.ty.is_vector() => Ok(self.matrix_of(ty, only)),
+            _ if count != ty.rows() * ty.columns() => {
+                Err(self.miscounted(ty, form, count, arguments))
+            }
+            _ if ty.is_vector() || parts.iter().all(|part| part.ty == ty.column()) => {
+                Ok(self.lower.assemble(ty, &parts))
+            }
+            _ => {
+                let scalars = parts
+                    .iter()
+                    .flat_map(|part| (0..part.ty.rows()).map(move |index| (*part, index)));
+                let scalars: Vec<Typed> =
+                    scalars.map(|(part, index)| self.lower.component(part, index)).collect();
+                Ok(self.lower.by_part(ty, |lower, column| {
+                    lower.assemble(
+                        ty.column(),
+                        &scalars[(column * ty.rows()) as usize..][..ty.rows() as usize],
+                    )
+                }))
+            }
+        }
+    }
+
+    #[cold]
+    fn miscounted(&self, ty: Type, form: Form, count: u32, arguments: &[Argument]) -> Fault {
+        let needed = ty.rows() * ty.columns();
+        let advice =
+            if let [only] = arguments { self.lower.conversion_advice(*only, ty) } else { None };
+        self.fault(
+            form,
+            format!("{} has {needed} components, and is given {count}", self.lower.spell(ty)),
+        )
+        .help(advice.unwrap_or_else(|| {
+            format!("give it just {needed}, alone or in vectors, or one scalar")
+        }))
+    }
+
+    /// With a scalar on its diagonal, or of another matrix and the identity.
+    fn matrix_of(&mut self, ty: Type, source: Typed) -> Typed {
+        let diagonal =
+            if source.ty.is_scalar() { source } else { self.lower.constant(ty.component(), 1) };
+        self.lower.by_part(ty, |lower, column| {
+            let old = (source.ty.is_matrix() && column < source.ty.columns())
+                .then(|| lower.part(source, column));
+            match old {
+                Some(old) if old.ty.rows() >= ty.rows() => {
+                    lower.swizzle(old, &[0, 1, 2, 3][..ty.rows() as usize])
+                }
+                _ => lower.by_part(ty.column(), |lower, row| match old {
+                    Some(old) if row < old.ty.rows() => lower.part(old, row),
+                    _ if row == column => diagonal,
+                    _ => lower.zero(ty.component()),
+                }),
+            }
+        })
+    }
+
+    pub(super) fn vector(&mut self, site: Site) -> Checked<Expression> {
+        let elements = self.arguments(site.rest)?;
+        Ok(self.array(site.form, &elements)?.into())
+    }
+
+    /// `#(1 2 3)`, whose elements Lisp does not evaluate.
+    pub(super) fn literal_array(&mut self, form: Form, elements: List) -> Checked<Typed> {
+        let is_data = |element| {
+            matches!(
+                self.forms().datum(element),
+                Datum::Number(_) | Datum::Vector(_) | Datum::Symbol(known::T | known::NIL)
+            )
+        };
+        if let Some(element) = elements.iter().find(|&element| !is_data(element)) {
+            return Err(self
+                .fault(element, "the elements of `#(...)` are not evaluated")
+                .help("write `(vector ...)`")
+                .into());
+        }
+        let elements = self.arguments(elements)?;
+        self.array(form, &elements)
+    }
+
+    fn array(&mut self, form: Form, elements: &[Argument]) -> Checked<Typed> {
+        if elements.is_empty() {
+            return Err(self
+                .fault(form, "an array has at least one element")
+                .help("give it one, which also gives it its type")
+                .into());
+        }
+        let element = match self.lower.common_type(elements.iter().copied()) {
+            Ok(ty) | Err(Absence::Mismatch(ty, _)) => ty,
+            Err(_) => return Err(Stop::Silent),
+        };
+        let parts = elements.iter().map(|&argument| {
+            let part = self.lower.expect(argument, element, |_| {
+                "like the array's other elements, this one".to_owned()
+            })?;
+            self.lower.storable(part, argument.form)
+        });
+        let parts = parts.collect::<Result<Vec<_>, _>>()?;
+        let ty = self.array_of(element, Some(parts.len() as u32), form)?;
+        Ok(self.lower.assemble(ty, &parts))
+    }
+
+    pub(super) fn make_array(&mut self, site: Site) -> Checked<Expression> {
+        let ([length], options) = self.leading(site)?;
+        if self.forms().quoted(length).is_some_and(|inner| self.forms().list(inner).is_some()) {
+            return Err(self
+                .fault(length, "an array has one dimension")
+                .help("write a number, and make an array of arrays for more")
+                .into());
+        }
+        let length = self.written_count(length, 1..=u32::MAX, "an array's length")?;
+        let [value, ty] = self.options(
+            options,
+            [known::KEY_INITIAL_ELEMENT, known::KEY_ELEMENT_TYPE],
+            "`make-array`",
+        )?;
+        let no_value = || {
+            self.fault(site.form, "`make-array` needs an `:initial-element`")
+                .help("add one, as in `:initial-element 0.0`: shader code has no unset values")
+        };
+        let value = value.ok_or_else(no_value)?;
+        let element = match ty.map(|ty| self.value_type(ty, "an array's element")).transpose()? {
+            Some(ty) => self.value_of(value, ty, "the `:initial-element`")?,
+            None => {
+                let argument = self.single(value)?;
+                self.lower.typed(argument)?
+            }
+        };
+        let ty = self.array_of(self.lower.storable(element, value)?.ty, Some(length), site.form)?;
+        let most =
+            if element.value.as_constant().is_some() { CONSTANT_ELEMENTS } else { WRITTEN_OUT };
+        Ok(match element == self.lower.zero(element.ty) {
+            true => self.lower.zero(ty),
+            false if length <= most => self.lower.assemble(ty, &vec![element; length as usize]),
+            false => self.filled(ty, length, element),
+        }
+        .into())
+    }
+
+    fn filled(&mut self, ty: Type, length: u32, element: Typed) -> Typed {
+        let lower = &mut self.lower;
+        let [array, counter] =
+            [ty, Type::UINT].map(|ty| lower.builder.local(Local { name: None, ty, initial: None }));
+        let zero = lower.zero(Type::UINT);
+        lower.raw(Op::Store, Type::VOID, &[counter, zero.value]);
+        let construct = lower.builder.open(Op::Loop, &[]);
+        let index = lower.raw(Op::Load, Type::UINT, &[counter]);
+        let pointer =
+            lower.raw(Op::Access, element.ty.pointer(Space::Function), &[array, index.value]);
+        lower.op(Op::Store, Type::VOID, [pointer, element]);
+        lower.builder.push(Op::Continue, Type::VOID, &[]);
+        lower.builder.next_block(construct);
+        let index = lower.raw(Op::Load, Type::UINT, &[counter]);
+        let next = lower.against(Op::Add, index, 1);
+        lower.raw(Op::Store, Type::VOID, &[counter, next.value]);
+        let done = lower.against(Op::Equal, next, length);
+        lower.builder.push(Op::BreakIf, Type::VOID, &[done.value]);
+        lower.builder.close(construct, Type::VOID, true);
+        lower.raw(Op::Load, ty, &[array])
+    }
+
+    pub(super) fn make_struct(&mut self, ty: Type, form: Form, rest: List) -> Checked<Typed> {
+        self.check_value_type(ty, form, "a value")?;
+        let members = self.lower.module.types.members(ty).to_vec();
+        let slot = |checker: &Self, index: usize| {
+            members[index].name.map_or(String::new(), |name| format!(":{}", checker.name(name)))
+        };
+        let matches = |index: usize, key| {
+            members[index]
+                .name
+                .is_some_and(|name| self.lower.module.names.keyword(key) == Some(self.name(name)))
+        };
+        let (mut forms, mut arguments) = (vec![None; members.len()], vec![None; members.len()]);
+        self.match_keys(rest, "the struct's constructor", &mut forms, &matches, &|index| {
+            slot(self, index)
+        })?;
+        self.evaluate_in_order(&forms, &mut arguments)?;
+        if arguments.iter().any(Option::is_none) {
+            let missing = (0..members.len())
+                .filter(|index| arguments[*index].is_none())
+                .map(|index| format!("`{}`", slot(self, index)));
+            let message =
+                format!("this {} is given no {}", self.lower.spell(ty), words::join(missing, "or"));
+            return Err(self
+                .fault(form, message)
+                .help("give every slot a value: slots have no defaults")
+                .into());
+        }
+        let mut parts = Vec::with_capacity(members.len());
+        for (member, argument) in members.iter().zip(arguments.into_iter().flatten()) {
+            let part = self.lower.expect(argument, member.ty, |lower| {
+                format!("the slot `{}`", member.name.map_or("", |name| lower.name(name)))
+            });
+            parts.extend(self.recover(part));
+        }
+        if parts.len() == members.len() {
+            Ok(self.lower.assemble(ty, &parts))
+        } else {
+            Err(Stop::Silent)
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Leaving loops and functions.
+//!
+//! The IR leaves only the innermost loop. An exit that goes further, as out of a local function,
+//! stores its values and raises a flag; after each loop or call that it left, the flag is tested
+//! and the exit goes on.
+
+use super::frame::FrameId;
+use crate::base::Id;
+use crate::check::Checker;
+use crate::ir::{Local, Op, Value};
+use crate::lower::{Argument, Arm, Expression, Given, Single, Typed, Want};
+use crate::syntax::Form;
+use crate::types::Type;
+
+/// A loop or a function that exits leave.
+pub(in crate::check) struct Target {
+    frame: FrameId,
+    /// `ExitLoop` or `Return`.
+    op: Op,
+    pub want: Want,
+    pub arms: Vec<Arm>,
+    /// The exits that leave it on their way further out.
+    pub passing: Vec<Id<FarExit>>,
+}
+
+#[derive(Clone)]
+pub(in crate::check) struct FarExit {
+    target: Id<Target>,
+    /// Locals of the target's function: the flag, and in place of each value that is no literal.
+    flag: Value,
+    values: Vec<Argument>,
+    given: Expression,
+    form: Form,
+}
+
+impl Checker<'_> {
+    pub(super) fn new_target(&mut self, op: Op, want: Want) -> Id<Target> {
+        self.code.targets.push(Target {
+            frame: self.code.frame.id,
+            op,
+            want,
+            arms: Vec::new(),
+            passing: Vec::new(),
+        })
+    }
+
+    fn is_near(&self, id: Id<Target>) -> bool {
+        let (target, frame) = (&self.code.targets[id], &self.code.frame);
+        target.frame == frame.id && (target.op == Op::Return || frame.loops.last() == Some(&id))
+    }
+
+    fn exit_near(&mut self, target: Id<Target>, given: Given) {
+        let arm = self.lower.exit(self.code.targets[target].op, given);
+        self.code.targets[target].arms.extend(arm);
+    }
+
+    /// Leaves `target` with what `form` gave; with none, that form had a fault.
+    pub(super) fn leave(&mut self, target: Id<Target>, given: Option<Expression>, form: Form) {
+        match given {
+            _ if !self.lower.builder.is_reachable() => {}
+            None if self.is_near(target) => self.exit_near(target, Given::Failed),
+            None => _ = self.lower.builder.push(Op::Unreachable, Type::VOID, &[]),
+            Some(given) if self.is_near(target) => {
+                self.exit_near(target, Given::Values(given, form))
+            }
+            Some(given) => self.leave_far(target, given, form),
+        }
+    }
+
+    fn leave_far(&mut self, target: Id<Target>, given: Expression, form: Form) {
+        let Target { frame, want, .. } = self.code.targets[target];
+        let mut values = self.lower.each_value(given, form);
+        values.truncate(want.limit());
+        for value in &mut values {
+            if let Single::Value(typed) = &mut value.single {
+                let storable = self.lower.storable(*typed, value.form);
+                self.recover(storable);
+                typed.value = self.store_in(frame, *typed);
+            }
+        }
+        let raised = self.lower.truth(true);
+        let flag = self.store_in(frame, raised);
+        let exit = self.code.far_exits.push(FarExit { target, flag, values, given, form });
+        self.pass_on(exit);
+    }
+
+    /// Stores a value in a new local of the function `frame`, which starts at zero.
+    fn store_in(&mut self, frame: FrameId, typed: Typed) -> Value {
+        let initial = Some(self.lower.module.constants.zero(typed.ty));
+        let local = self.builder_of(frame).local(Local { name: None, ty: typed.ty, initial });
+        let pointer = self.import(frame, local);
+        self.lower.builder.push(Op::Store, Type::VOID, &[pointer, typed.value]);
+        local
+    }
+
+    fn pass_on(&mut self, exit: Id<FarExit>) {
+        let Some(level) = self.code.frame.loops.last().copied().or(self.code.frame.target) else {
+            self.lower.builder.push(Op::Unreachable, Type::VOID, &[]);
+            return;
+        };
+        self.exit_near(level, Given::Anything);
+        let passing = &mut self.code.targets[level].passing;
+        if !passing.contains(&exit) {
+            passing.push(exit);
+        }
+    }
+
+    /// Takes up the exits that may have left the loop or the call just before.
+    pub(super) fn resume_exits(&mut self, exits: &[Id<FarExit>]) {
+        for &id in exits {
+            let FarExit { target, flag, mut values, given, form } = self.code.far_exits[id].clone();
+            let flag = self.import(self.code.targets[target].frame, flag);
+            let raised = self.lower.builder.push(Op::Load, Type::BOOL, &[flag]);
+            let construct = self.lower.builder.open(Op::If, &[raised]);
+            if self.is_near(target) {
+                let lowered = self.lower.truth(false);
+                self.lower.builder.push(Op::Store, Type::VOID, &[flag, lowered.value]);
+                for value in &mut values {
+                    if let Single::Value(typed) = &mut value.single {
+                        *typed = self.lower.raw(Op::Load, typed.ty, &[typed.value]);
+                    }
+                }
+                let given = if given.count() == 0 { given } else { self.lower.values(&values) };
+                self.exit_near(target, Given::Values(given, form));
+            } else {
+                self.pass_on(id);
+            }
+            self.lower.builder.next_block(construct);
+            self.lower.builder.push(Op::Exit, Type::VOID, &[]);
+            self.lower.builder.close(construct, Type::VOID, true);
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Any form: finds what it is, and hands it on.
+
+use super::place::Place;
+use super::{Meaning, Space};
+use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
+use crate::builtins::{self, Kind};
+use crate::check::{Checked, Checker, Namespace, Resolved, Stop};
+use crate::lower::{Absence, Argument, Expression, Single, Typed, Want};
+use crate::syntax::{Datum, Form, List};
+use crate::types::Type;
+
+/// What a form stands for, before a place is read.
+#[derive(Clone, Copy)]
+pub(super) enum Located {
+    Place(Id<Place>),
+    Values(Expression),
+}
+
+/// What the form's context will do with it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Use {
+    Read(Want),
+    Assign,
+}
+
+impl Use {
+    pub fn want(self) -> Want {
+        match self {
+            Self::Read(want) => want,
+            Self::Assign => Want::One,
+        }
+    }
+}
+
+impl<T: Into<Expression>> From<T> for Located {
+    fn from(values: T) -> Self {
+        Self::Values(values.into())
+    }
+}
+
+impl Checker<'_> {
+    pub(in crate::check) fn form(&mut self, form: Form, want: Want) -> Checked<Expression> {
+        match self.locate(form, Use::Read(want))? {
+            Located::Values(values) => Ok(values),
+            Located::Place(_) if want == Want::Nothing => Ok(Expression::NOTHING),
+            Located::Place(place) => self.read_place(place, form).map(Expression::from),
+        }
+    }
+
+    /// A form's first value.
+    pub(in crate::check) fn single(&mut self, form: Form) -> Checked<Argument> {
+        let values = self.form(form, Want::One)?;
+        self.first_value(values, form)
+    }
+
+    pub(super) fn first_value(&self, values: Expression, form: Form) -> Checked<Argument> {
+        match values {
+            Expression::Nothing(reason) => Err(self.no_value(form, reason).into()),
+            _ => self.lower.nth(values, 0, form).ok_or(Stop::Silent),
+        }
+    }
+
+    /// A form's value, which `role` needs to have the type `ty`.
+    pub(super) fn value_of(&mut self, form: Form, ty: Type, role: &str) -> Checked<Typed> {
+        let argument = self.single(form)?;
+        Ok(self.lower.expect(argument, ty, |_| role.to_owned())?)
+    }
+
+    /// The first value of each form, left to right. Give the vector back to [`Self::recycle`].
+    pub(super) fn arguments(&mut self, forms: List) -> Checked<Vec<Argument>> {
+        let mut arguments = self.code.spare.pop().unwrap_or_default();
+        for form in forms.iter() {
+            let argument = self.single(form);
+            arguments.extend(self.recover(argument));
+        }
+        if arguments.len() == forms.len() { Ok(arguments) } else { Err(Stop::Silent) }
+    }
+
+    pub(super) fn recycle(&mut self, mut arguments: Vec<Argument>) {
+        arguments.clear();
+        self.code.spare.push(arguments);
+    }
+
+    /// Forms in order, the last giving the values.
+    pub(in crate::check) fn body(&mut self, forms: List, want: Want) -> Checked<Expression> {
+        let Some((statements, last)) = forms.split_last() else { return Ok(Expression::NOTHING) };
+        self.statements(statements);
+        self.form(last, want)
+    }
+
+    pub(super) fn statements(&mut self, forms: List) {
+        for form in forms.iter() {
+            let result = self.form(form, Want::Nothing);
+            self.recover(result);
+        }
+    }
+
+    /// Goes one level deeper, which the caller undoes.
+    pub(in crate::check) fn descend(&mut self, form: Form) -> Checked<()> {
+        self.context.forms_checked = self.context.forms_checked.saturating_add(1);
+        if self.context.forms_checked >= limits::FORMS
+            || self.depth - self.context.base_depth > limits::NESTING
+        {
+            return Err(self.past_limit(form));
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// After a limit, nothing more of the definition is checked.
+    #[cold]
+    fn past_limit(&mut self, form: Form) -> Stop {
+        match std::mem::replace(&mut self.context.forms_checked, u32::MAX) {
+            u32::MAX => Stop::Silent,
+            limits::FORMS => self
+                .fault(form, "this definition expands past the limit of 4 million forms")
+                .kind(DiagnosticKind::Limit)
+                .help("bind what a macro repeats with `let`, or move it to a function")
+                .into(),
+            _ => self.too_deep(form).into(),
+        }
+    }
+
+    pub(super) fn locate(&mut self, form: Form, usage: Use) -> Checked<Located> {
+        match self.forms().datum(form) {
+            Datum::Number(literal) => Ok(Expression::One(Single::Literal(literal)).into()),
+            Datum::Symbol(name) => self.variable(form, name, usage),
+            Datum::List(list) => {
+                self.descend(form)?;
+                let span = self.span(form);
+                let outer = std::mem::replace(&mut self.lower.builder.span, span);
+                let located = match list.split_first() {
+                    Some((head, rest)) => self.call(head, form, rest, usage),
+                    None => Err(Stop::Silent),
+                };
+                self.lower.builder.span = outer;
+                self.depth -= 1;
+                located
+            }
+            Datum::Vector(elements) => self.literal_array(form, elements).map(Located::from),
+            Datum::String(_) | Datum::Character(_) | Datum::Dotted(_) => {
+                Err(self.not_code(form).into())
+            }
+        }
+    }
+
+    /// What a macro, or a symbol macro, stands for.
+    pub(super) fn locate_expansion(
+        &mut self,
+        expansion: Form,
+        call: Form,
+        usage: Use,
+    ) -> Checked<Located> {
+        self.descend(call)?;
+        let located = self.locate(expansion, usage);
+        self.depth -= 1;
+        located
+    }
+
+    fn variable(&mut self, form: Form, name: Symbol, usage: Use) -> Checked<Located> {
+        match self.code.scope.find(Space::Variable, name) {
+            Some(Meaning::Place(place)) => Ok(Located::Place(place)),
+            Some(Meaning::Evaluated(single)) => Ok(Expression::One(single).into()),
+            Some(Meaning::SymbolMacro(expansion)) => self.locate_expansion(expansion, form, usage),
+            Some(_) => Err(Stop::Silent),
+            None => self.global_variable(form, name),
+        }
+    }
+
+    fn global_variable(&mut self, form: Form, name: Symbol) -> Checked<Located> {
+        if matches!(name, known::T | known::NIL) {
+            return Ok(self.lower.truth(name == known::T).into());
+        }
+        if let Some(Kind::Constant(number)) = builtins::find(self.name(name)).map(|row| &row.kind) {
+            return Ok(Expression::One(Single::Literal(self.lower.forms.literal(*number))).into());
+        }
+        let definition = self
+            .definitions
+            .find(Namespace::Variable, name)
+            .ok_or_else(|| self.unbound(form, name))?;
+        match self.require(definition, Vec::new(), form)? {
+            Resolved::Constant(single) => Ok(Expression::One(single).into()),
+            Resolved::Uniform(uniform) => {
+                self.context.uses.read(uniform);
+                Ok(Located::Place(self.global_place(self.catalog.uniforms[uniform].global)))
+            }
+            _ => Err(self
+                .fault(
+                    form,
+                    format!(
+                        "`{}` is a variable for macro bodies, which shader code cannot read",
+                        self.name(name)
+                    ),
+                )
+                .help("define it with `defconstant` or `define-uniform`")
+                .into()),
+        }
+    }
+
+    #[cold]
+    fn unbound(&self, form: Form, name: Symbol) -> Fault {
+        let text = self.name(name);
+        if text.starts_with(':') {
+            return self.fault(form, format!("the keyword `{text}` is no value")).help(
+                "a keyword names a type or an option: here a number or a variable is wanted",
+            );
+        }
+        let own = self
+            .code
+            .scope
+            .names(Space::Variable)
+            .chain(self.definitions.names(Namespace::Variable))
+            .map(|name| self.name(name));
+        let constants = builtins::rows()
+            .filter(|row| matches!(row.kind, Kind::Constant(_)))
+            .map(|row| row.name);
+        let help = match (text, builtins::find(text)) {
+            ("true" | "false", _) => Some("write `t` for true, and `nil` for false".to_owned()),
+            (_, Some(row)) => {
+                Some(format!("it is a function, which is called in parentheses: `{}`", row.usage))
+            }
+            _ => words::suggest(text, own.chain(constants)),
+        };
+        let help = help.unwrap_or_else(|| match text.split_once('.') {
+            Some((whole, part)) if !whole.is_empty() => format!("a part is read by a function, as in `(x {whole})`, `(swizzle {whole} :xy)` or `(slot-value {whole} '{part})`"),
+            _ => "bind it with `let`, or make it a parameter".to_owned(),
+        });
+        self.fault(form, format!("no variable is named `{text}`")).help(help)
+    }
+
+    #[cold]
+    fn not_code(&self, form: Form) -> Fault {
+        match self.forms().datum(form) {
+            Datum::String(_) => self
+                .fault(form, "shader code has no strings")
+                .help("a documentation string stands at the start of a definition's body"),
+            Datum::Character(_) => self
+                .fault(form, "shader code has no characters")
+                .help("write its code as an integer"),
+            _ => self
+                .fault(form, "a list with a dot is no form")
+                .help("remove the dot; a float needs a digit beside its point"),
+        }
+    }
+
+    #[cold]
+    pub(in crate::check) fn no_value(&self, form: Form, reason: Absence) -> Fault {
+        let written = self.lower.brief(form);
+        match reason {
+            Absence::Plain | Absence::Discarded => self.fault(form, format!("`{written}` gives no value, and one is wanted here"))
+                .help("follow it with a form that gives one, in a `progn`"),
+            Absence::Branch => self.fault(form, format!("`{written}` gives no value, since one of its branches gives none")).help(
+                "write an `if` with an else form, a `cond` that ends in `t`, a `case` that ends in `otherwise`, or a `dotimes` with a result",
+            ),
+            Absence::Mismatch(a, b) => {
+                let (a, b) = (self.lower.spell(a), self.lower.spell(b));
+                self.fault(form, format!("`{written}` gives no value, since one branch gives {a} and another {b}")).help("give every branch the same type")
+            }
+        }
+    }
+}

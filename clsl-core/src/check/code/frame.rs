@@ -1,0 +1,216 @@
+//! The function being built, its variables, and what it takes from the functions around it.
+//!
+//! Whether a variable is ever assigned is known only at the end of its scope. So each gets a local
+//! and a store, and a read uses its first value directly wherever nothing can have changed it.
+//! When the function is done, a variable that was never assigned loses its local altogether.
+
+use super::exits::Target;
+use crate::analysis::uniformity::Severity;
+use crate::base::{FastMap, Id, Symbol};
+use crate::builtins::Prelude;
+use crate::check::Checker;
+use crate::ir::{Builder, Function, Global, Local, Op, Value, ValueKind};
+use crate::lower::Typed;
+use crate::syntax::Form;
+use crate::types::Type;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(in crate::check) struct FrameId(u32);
+
+/// A value of a function around a local function, which that takes as one more parameter.
+pub(super) type Capture = (FrameId, Value);
+
+#[derive(Default)]
+pub(super) struct Frame {
+    pub id: FrameId,
+    /// The loops around the form being checked, innermost last.
+    pub loops: Vec<Id<Target>>,
+    /// What leaves the function itself.
+    pub target: Option<Id<Target>>,
+    captures: Vec<Capture>,
+    captured: FastMap<Capture, Value>,
+    first_variable: usize,
+    /// The collective operations for which a declaration has lowered the severity.
+    pub relaxed: Vec<(usize, Severity)>,
+}
+
+pub(in crate::check) struct Variable {
+    pub name: Symbol,
+    pub first: Typed,
+    pub local: Value,
+    pub frame: FrameId,
+    /// The position of the store of its first value.
+    store: usize,
+    loop_depth: usize,
+    pub assigned: bool,
+    /// Whether anything but a load and that store uses its local.
+    pub addressed: bool,
+    loaded: bool,
+    /// Whether it is the variable of `dotimes`.
+    pub counts: bool,
+    /// For a fragment shader's input, its first global.
+    pub input: Option<Id<Global>>,
+}
+
+pub(in crate::check) struct Finished {
+    pub function: Id<Function>,
+    pub captures: Vec<Capture>,
+}
+
+impl Checker<'_> {
+    /// A guess at the instructions that a form will come to.
+    pub(in crate::check) fn size_of(&self, form: Form) -> usize {
+        let span = self.span(form);
+        (span.end.saturating_sub(span.start) as usize / 7).min(1024)
+    }
+
+    pub(in crate::check) fn enter_frame(&mut self, name: Symbol, size: usize) {
+        self.code.frames_made += 1;
+        let frame = Frame {
+            id: FrameId(self.code.frames_made),
+            first_variable: self.code.variables.len(),
+            ..Frame::default()
+        };
+        let mut builder = Builder::new(name, size);
+        builder.span = self.lower.builder.span;
+        builder.precise = self.context.prelude.is_some_and(Prelude::is_precise);
+        let outer = (
+            std::mem::replace(&mut self.code.frame, frame),
+            std::mem::replace(&mut self.lower.builder, builder),
+        );
+        self.code.outer.push(outer);
+    }
+
+    fn pop_frame(&mut self) -> (Frame, Function) {
+        let (frame, builder) = self.code.outer.pop().unwrap_or_else(|| {
+            (Frame::default(), Builder::new(self.lower.builder.function.name, 0))
+        });
+        (
+            std::mem::replace(&mut self.code.frame, frame),
+            std::mem::replace(&mut self.lower.builder, builder).function,
+        )
+    }
+
+    pub(in crate::check) fn abandon_frame(&mut self) {
+        self.pop_frame();
+    }
+
+    pub(in crate::check) fn leave_frame(&mut self, result: Type) -> Finished {
+        let (frame, mut function) = self.pop_frame();
+        function.result = result.erased();
+        self.drop_unassigned(&frame, &mut function);
+        let function = self.lower.module.functions.push(function);
+        for (instruction, severity) in frame.relaxed {
+            self.catalog.uniformity.relax(function, instruction, severity);
+        }
+        Finished { function, captures: frame.captures }
+    }
+
+    fn drop_unassigned(&self, frame: &Frame, function: &mut Function) {
+        let mut first_values = Vec::new();
+        for variable in (frame.first_variable..self.code.variables.len())
+            .map(|index| &self.code.variables[Id::new(index)])
+        {
+            if variable.frame == frame.id && !variable.assigned && !variable.addressed {
+                function.instructions[variable.store].op = Op::Nop;
+                if variable.loaded {
+                    first_values.resize(function.locals.len(), None);
+                    first_values[variable.local.index()] = Some(variable.first.value);
+                }
+            }
+        }
+        if first_values.is_empty() {
+            return;
+        }
+        let mut same_as: Vec<Value> =
+            (0..function.instructions.len()).map(Value::instruction).collect();
+        let resolve = |same_as: &[Value], value: Value| {
+            value.as_instruction().map_or(value, |index| same_as[index])
+        };
+        for (index, instruction) in function.instructions.iter_mut().enumerate() {
+            let operands = &mut function.pool[instruction.operand_range()];
+            operands.iter_mut().for_each(|operand| *operand = resolve(&same_as, *operand));
+            if let (Op::Load, [pointer]) = (instruction.op, &*operands)
+                && let ValueKind::Local(local) = pointer.kind()
+                && let Some(first) = first_values[local]
+            {
+                same_as[index] = resolve(&same_as, first);
+                instruction.op = Op::Nop;
+            }
+        }
+    }
+
+    /// The builder of the function being built, or of one around it.
+    pub(super) fn builder_of(&mut self, frame: FrameId) -> &mut Builder {
+        let outer = self.code.outer.iter_mut().rev().find(|(outer, _)| outer.id == frame);
+        outer.map_or(&mut self.lower.builder, |(_, builder)| builder)
+    }
+
+    /// A value of the function `frame`, in the function being built.
+    pub(super) fn import(&mut self, frame: FrameId, value: Value) -> Value {
+        if frame == self.code.frame.id
+            || matches!(value.kind(), ValueKind::Constant(_) | ValueKind::Global(_))
+        {
+            return value;
+        }
+        if let Some(&parameter) = self.code.frame.captured.get(&(frame, value)) {
+            return parameter;
+        }
+        let owner = self
+            .code
+            .outer
+            .iter()
+            .rev()
+            .find(|(outer, _)| outer.id == frame)
+            .map_or(&self.lower.builder, |(_, builder)| builder);
+        let name = match value.kind() {
+            ValueKind::Local(index) => owner.function.locals[index].name,
+            ValueKind::Parameter(index) => owner.function.parameters[index].name,
+            _ => None,
+        };
+        let ty = self.lower.module.type_of(&owner.function, value);
+        let parameter = self.lower.builder.parameter(name, ty);
+        self.code.frame.captures.push((frame, value));
+        self.code.frame.captured.insert((frame, value), parameter);
+        parameter
+    }
+
+    pub(super) fn new_variable(&mut self, name: Symbol, first: Typed) -> Id<Variable> {
+        let builder = &mut self.lower.builder;
+        builder.name(first.value, name);
+        let local = builder.local(Local { name: Some(name), ty: first.ty, initial: None });
+        let store = builder.push(Op::Store, Type::VOID, &[local, first.value]).index();
+        let (frame, loop_depth) = (self.code.frame.id, self.code.frame.loops.len());
+        self.code.variables.push(Variable {
+            name,
+            first,
+            local,
+            frame,
+            store,
+            loop_depth,
+            assigned: false,
+            addressed: false,
+            loaded: false,
+            counts: false,
+            input: None,
+        })
+    }
+
+    /// Whether a variable is sure to hold its first value here.
+    pub(super) fn holds_first(&self, id: Id<Variable>) -> bool {
+        let (variable, frame) = (&self.code.variables[id], &self.code.frame);
+        !variable.assigned && variable.frame == frame.id && variable.loop_depth == frame.loops.len()
+    }
+
+    pub(super) fn read_variable(&mut self, id: Id<Variable>) -> Typed {
+        if self.holds_first(id) {
+            return self.code.variables[id].first;
+        }
+        let variable = &mut self.code.variables[id];
+        variable.loaded = true;
+        variable.addressed |= variable.frame != self.code.frame.id;
+        let (frame, local, ty) = (variable.frame, variable.local, variable.first.ty);
+        let pointer = self.import(frame, local);
+        Typed { value: self.lower.builder.push(Op::Load, ty.erased(), &[pointer]), ty }
+    }
+}

@@ -1,0 +1,312 @@
+//! The bodies of functions: `define-function`'s, `flet`'s and `labels`'s, and `lambda`'s.
+
+use super::bindings::Environment;
+use super::exits::FarExit;
+use super::frame::Capture;
+use super::special::Site;
+use super::{Declarations, Meaning, Seen, Space};
+use crate::base::{Fault, Id, Symbol, known, words};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::{Function, Op, Value};
+use crate::lower::{Argument, Expression, Joined, Typed, Want};
+use crate::syntax::{Form, List};
+use crate::types::{Space as Memory, Type, TypeKind};
+
+#[derive(Clone)]
+pub(in crate::check) struct Built {
+    pub function: Id<Function>,
+    pub parameters: Vec<(Symbol, Type)>,
+    pub results: Joined,
+    captures: Vec<Capture>,
+    /// The exits that leave it for a loop around it.
+    passing: Vec<Id<FarExit>>,
+}
+
+pub(in crate::check) struct LocalFunction {
+    name: Symbol,
+    form: Form,
+    parameters: List,
+    body: List,
+    /// Where it is defined.
+    environment: Environment,
+    state: State,
+}
+
+#[derive(Clone)]
+enum State {
+    Unchecked,
+    Active,
+    Failed,
+    Done(Built),
+}
+
+impl Checker<'_> {
+    pub(in crate::check) fn parameter_list(&self, form: Form) -> Result<List, Fault> {
+        self.forms().list(form).ok_or_else(|| {
+            self.fault(form, "a list of parameters must stand here")
+                .help("write `((name type) ...)`, or `()` for none")
+        })
+    }
+
+    /// Builds a function. `types` are those of the parameters that have none written.
+    pub(in crate::check) fn function(
+        &mut self,
+        name: Symbol,
+        form: Form,
+        parameters: List,
+        types: &[Type],
+        body: List,
+    ) -> Checked<Built> {
+        let outer = self.environment();
+        self.enter_frame(name, self.size_of(form));
+        self.lower.builder.span = self.span(form);
+        let target = self.new_target(Op::Return, Want::All);
+        self.code.frame.target = Some(target);
+        let (declarations, body) = self.declarations(body);
+        let parameters = self.bind_parameters(parameters, types, &declarations);
+        self.declare(&declarations);
+        let values = self.body(body, Want::All);
+        let values = self.recover(values);
+        self.leave(target, values, body.split_last().map_or(form, |(_, last)| last));
+        let target = &mut self.code.targets[target];
+        let (arms, passing) =
+            (std::mem::take(&mut target.arms), std::mem::take(&mut target.passing));
+        let results = self.join(&arms, Want::All);
+        let finished = self.leave_frame(results.map_or(Type::VOID, Joined::ty));
+        self.restore(outer);
+        let (parameters, results) = parameters.zip(results).ok_or(Stop::Silent)?;
+        Ok(Built {
+            function: finished.function,
+            parameters,
+            results,
+            captures: finished.captures,
+            passing,
+        })
+    }
+
+    /// Gives none if any has a fault.
+    fn bind_parameters(
+        &mut self,
+        list: List,
+        types: &[Type],
+        declarations: &Declarations,
+    ) -> Option<Vec<(Symbol, Type)>> {
+        let (mut parameters, mut types, seen) =
+            (Vec::with_capacity(list.len()), types.iter().copied(), self.code.scope.seen());
+        for form in list.iter() {
+            let bound = self.bind_parameter(form, &mut types, seen, declarations);
+            parameters.extend(self.recover_binding(form, bound));
+        }
+        (parameters.len() == list.len()).then_some(parameters)
+    }
+
+    fn bind_parameter(
+        &mut self,
+        form: Form,
+        types: &mut dyn Iterator<Item = Type>,
+        seen: Seen,
+        declarations: &Declarations,
+    ) -> Checked<(Symbol, Type)> {
+        let (name, ty) =
+            match (self.forms().list(form).and_then(List::exactly), self.forms().symbol(form)) {
+                (Some([name, ty]), _) => (name, self.parameter_type(ty)?),
+                (None, Some(_)) => (form, types.next().ok_or_else(|| self.untyped(form))?),
+                (None, None) => {
+                    return Err(self.malformed(form, "a parameter", "(name type)").into());
+                }
+            };
+        let name = self.variable_name(name, Some(seen))?;
+        let value = self
+            .lower
+            .builder
+            .parameter(Some(name), if ty.is_handle() { ty.pointer(Memory::Handle) } else { ty });
+        if ty.is_handle() {
+            let place = self.value_place(Typed { value, ty });
+            self.bind(name, Meaning::Place(place));
+        } else {
+            self.bind_value(name, Argument::of(Typed { value, ty }, form), declarations)?;
+        }
+        Ok((name, ty))
+    }
+
+    #[cold]
+    fn untyped(&self, form: Form) -> Fault {
+        let name = self.lower.brief(form);
+        match name.starts_with('&') {
+            true => self.fault(form, format!("a function takes no `{name}`")).help("give it required parameters only; read a uniform of `define-uniform`, or write a macro"),
+            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a list of its name and its type, as in `((n :int) (v :vec3))`"),
+        }
+    }
+
+    fn parameter_type(&mut self, form: Form) -> Checked<Type> {
+        let ty = self.any_type(form)?;
+        match ty.kind() {
+            TypeKind::Texture(_) => Ok(ty),
+            TypeKind::Image(_) => {
+                let help = "declare it with `define-uniform`, which any function can read";
+                Err(self.fault(form, "a storage image cannot be a parameter, since its format is part of its type").help(help).into())
+            }
+            _ => Ok(self.check_value_type(ty, form, "a parameter")?),
+        }
+    }
+
+    /// A name for a local function or macro. None since `seen` may have it already.
+    pub(super) fn local_name(&self, form: Form, seen: Seen) -> Result<Symbol, Fault> {
+        let name = self.plain_name(form, "a function")?;
+        self.check_function_name(name, form)?;
+        match self.code.scope.find_since(Space::Function, name, seen) {
+            Some(_) => Err(self
+                .fault(form, format!("`{}` is defined twice here", self.name(name)))
+                .help("rename one of the two")),
+            None => Ok(name),
+        }
+    }
+
+    /// `flet`, or `labels`, whose functions see each other.
+    pub(super) fn local_functions(
+        &mut self,
+        site: Site,
+        see_each_other: bool,
+        want: Want,
+    ) -> Checked<Expression> {
+        let (([definitions], body), before) = (self.leading(site)?, self.environment());
+        let mut functions = Vec::new();
+        for form in self.list_in(site, definitions)?.iter() {
+            let ([name, parameters], body) =
+                self.leading(Site { form, rest: self.list_in(site, form)?, ..site })?;
+            let (name, parameters, body) = (
+                self.local_name(name, before.seen)?,
+                self.parameter_list(parameters)?,
+                self.documentation(body).1,
+            );
+            let function = self.code.local_functions.push(LocalFunction {
+                name,
+                form,
+                parameters,
+                body,
+                environment: before,
+                state: State::Unchecked,
+            });
+            self.code.scope.bind(Space::Function, name, Meaning::Function(function));
+            functions.push(function);
+        }
+        let environment = if see_each_other { self.environment() } else { before };
+        functions
+            .iter()
+            .for_each(|&function| self.code.local_functions[function].environment = environment);
+        // All before the body, which must know the variables that they assign.
+        for function in functions {
+            let built = self.local_function(function, site.form);
+            self.recover(built);
+        }
+        self.declared_body(body, want)
+    }
+
+    /// Checks a local function where it was defined, if that has not been done.
+    fn local_function(&mut self, id: Id<LocalFunction>, call: Form) -> Checked<Built> {
+        let LocalFunction { name, form, parameters, body, environment, ref state } =
+            self.code.local_functions[id];
+        match state {
+            State::Done(built) => return Ok(built.clone()),
+            State::Failed => return Err(Stop::Silent),
+            State::Active => {
+                return Err(self
+                    .recursion(call, format!("`{}` calls itself", self.name(name)))
+                    .into());
+            }
+            State::Unchecked => self.code.local_functions[id].state = State::Active,
+        }
+        let (here, suspended) = (self.environment(), self.code.scope.suspend(environment.seen));
+        self.restore(environment);
+        // A function inside another takes more of the stack than a form does.
+        self.depth += 1;
+        let built = self.function(name, form, parameters, &[], body);
+        self.depth -= 1;
+        self.code.scope.resume(suspended);
+        self.restore(here);
+        self.code.local_functions[id].state =
+            built.as_ref().map_or(State::Failed, |built| State::Done(built.clone()));
+        built
+    }
+
+    pub(super) fn call_local(
+        &mut self,
+        id: Id<LocalFunction>,
+        form: Form,
+        rest: List,
+    ) -> Checked<Expression> {
+        let arguments = self.arguments(rest)?;
+        let built = self.local_function(id, form)?;
+        let mut operands = self.operands_for(
+            self.code.local_functions[id].name,
+            &built.parameters,
+            form,
+            &arguments,
+        )?;
+        operands[0] = Value::function(built.function);
+        for &(frame, value) in &built.captures {
+            operands.push(self.import(frame, value));
+        }
+        self.code.writes += 1;
+        let value = self.lower.builder.push(Op::Call, built.results.ty().erased(), &operands);
+        self.resume_exits(&built.passing);
+        self.outcome(value, Some(built.results), form)
+    }
+
+    /// A lambda form at the head of a form binds as `let` does.
+    pub(super) fn call_lambda(
+        &mut self,
+        head: Form,
+        form: Form,
+        rest: List,
+        want: Want,
+    ) -> Checked<Expression> {
+        let Some(([parameters], body)) =
+            self.forms().call_of(head, known::LAMBDA).and_then(List::split)
+        else {
+            let message = format!(
+                "a form starts with the name of a function, and this starts with `{}`",
+                self.lower.brief(head)
+            );
+            return Err(self
+                .fault(head, message)
+                .help(
+                    "put the operator first, as in `(+ 1 2)`, and use no parentheses just to group",
+                )
+                .into());
+        };
+        let (parameters, arguments) = (self.parameter_list(parameters)?, self.arguments(rest)?);
+        if parameters.len() != arguments.len() {
+            let message = format!(
+                "this `lambda` takes {}, and is given {}",
+                words::count(parameters.len(), "argument"),
+                arguments.len()
+            );
+            return Err(self
+                .fault(form, message)
+                .help("give it one argument for each parameter")
+                .into());
+        }
+        let bindings = parameters
+            .iter()
+            .zip(arguments)
+            .map(|(parameter, argument)| self.lambda_binding(parameter, argument))
+            .collect();
+        let outer = self.environment();
+        let values = self.bind_all(bindings, self.documentation(body).1, want);
+        self.restore(outer);
+        values
+    }
+
+    fn lambda_binding(&mut self, parameter: Form, argument: Argument) -> (Form, Option<Argument>) {
+        let Some([name, ty]) = self.forms().list(parameter).and_then(List::exactly) else {
+            return (parameter, Some(argument));
+        };
+        let typed = self.any_type(ty).and_then(|ty| {
+            Ok(self
+                .lower
+                .expect(argument, ty, |lower| format!("the argument `{}`", lower.brief(name)))?)
+        });
+        (name, self.recover(typed).map(|typed| Argument::of(typed, argument.form)))
+    }
+}

@@ -1,0 +1,76 @@
+//! The forms that stand in a body.
+
+mod accessors;
+mod apply;
+mod assign;
+mod bindings;
+mod call;
+mod conditional;
+mod construct;
+mod exits;
+mod form;
+mod frame;
+mod functions;
+mod loops;
+mod place;
+mod scope;
+mod sequences;
+mod special;
+mod stages;
+mod textures;
+mod values;
+
+pub(super) use bindings::Declarations;
+pub(super) use functions::Built;
+pub(super) use scope::{Meaning, Scope, Seen, Space};
+
+use crate::base::Arena;
+use crate::ir::Builder;
+use crate::lower::Argument;
+
+/// What is known of the code around the form being checked.
+#[derive(Default)]
+pub(super) struct State {
+    pub scope: Scope,
+    pub variables: Arena<frame::Variable>,
+    places: Arena<place::Place>,
+    targets: Arena<exits::Target>,
+    far_exits: Arena<exits::FarExit>,
+    local_functions: Arena<functions::LocalFunction>,
+    /// The function being built, and those whose building it interrupts.
+    frame: frame::Frame,
+    outer: Vec<(frame::Frame, Builder)>,
+    frames_made: u32,
+    /// Goes up at anything that may change a variable.
+    writes: u32,
+    /// Vectors for arguments, kept so that a call allocates nothing.
+    spare: Vec<Vec<Argument>>,
+}
+
+/// The state at the start of a definition.
+pub(super) struct Mark {
+    floor: usize,
+    lengths: [usize; 5],
+}
+
+impl State {
+    pub fn begin_definition(&mut self) -> Mark {
+        let lengths = [
+            self.variables.len(),
+            self.places.len(),
+            self.targets.len(),
+            self.far_exits.len(),
+            self.local_functions.len(),
+        ];
+        Mark { floor: self.scope.hide_all(), lengths }
+    }
+
+    pub fn end_definition(&mut self, Mark { floor, lengths }: Mark) {
+        self.scope.reveal(floor);
+        self.variables.truncate(lengths[0]);
+        self.places.truncate(lengths[1]);
+        self.targets.truncate(lengths[2]);
+        self.far_exits.truncate(lengths[3]);
+        self.local_functions.truncate(lengths[4]);
+    }
+}

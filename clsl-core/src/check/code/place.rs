@@ -1,0 +1,452 @@
+//! Places: variables and their parts, read and written with their guards.
+//!
+//! Making a place evaluates its indexes, once. Nothing is loaded until it is read.
+
+use super::frame::{FrameId, Variable};
+use crate::base::{Fault, Id};
+use crate::builtins::Row;
+use crate::check::{Checked, Checker, Origin, Singleton, UniformKind};
+use crate::ir::{Global, Local, Op, Role, Value};
+use crate::lower::{Argument, Single, Typed};
+use crate::syntax::Form;
+use crate::types::{Scalar, Space, Type};
+
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Place {
+    pub ty: Type,
+    /// The function whose values it holds.
+    frame: FrameId,
+    pub kind: PlaceKind,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::check) enum PlaceKind {
+    Variable(Id<Variable>),
+    Global(Id<Global>),
+    /// A value that is in no variable, so that it can be read only.
+    Value(Value),
+    /// It is there only where `guard` is true.
+    Part {
+        base: Id<Place>,
+        index: Typed,
+        guard: Option<Value>,
+    },
+    /// One component of a vector of pairs.
+    Pair {
+        high: Id<Place>,
+        low: Id<Place>,
+    },
+    /// As many components as the place's type has.
+    Swizzle {
+        base: Id<Place>,
+        components: [u8; 4],
+    },
+    /// `row` is the function that reads it.
+    Byte {
+        base: Id<Place>,
+        size: Argument,
+        position: Argument,
+        row: &'static Row,
+    },
+}
+
+/// The way from a variable to one of its parts.
+pub(super) struct Path {
+    /// The variable's pointer, then the indexes.
+    operands: Vec<Value>,
+    pub space: Space,
+    pub guard: Option<Typed>,
+}
+
+impl Checker<'_> {
+    pub(super) fn new_place(&mut self, ty: Type, kind: PlaceKind) -> Id<Place> {
+        self.code.places.push(Place { ty, frame: self.code.frame.id, kind })
+    }
+
+    pub(super) fn variable_place(&mut self, variable: Id<Variable>) -> Id<Place> {
+        self.new_place(self.code.variables[variable].first.ty, PlaceKind::Variable(variable))
+    }
+
+    pub(in crate::check) fn global_place(&mut self, global: Id<Global>) -> Id<Place> {
+        self.new_place(self.lower.module.globals[global].ty, PlaceKind::Global(global))
+    }
+
+    pub(super) fn value_place(&mut self, typed: Typed) -> Id<Place> {
+        self.new_place(typed.ty, PlaceKind::Value(typed.value))
+    }
+
+    pub(super) fn place_type(&self, place: Id<Place>) -> Type {
+        self.code.places[place].ty
+    }
+
+    /// The variable, the global or the value that a place is a part of.
+    pub(super) fn root(&self, mut place: Id<Place>) -> PlaceKind {
+        loop {
+            place = match self.code.places[place].kind {
+                PlaceKind::Part { base, .. }
+                | PlaceKind::Swizzle { base, .. }
+                | PlaceKind::Byte { base, .. } => base,
+                PlaceKind::Pair { high, .. } => high,
+                root => return root,
+            };
+        }
+    }
+
+    /// The same part of another root.
+    pub(super) fn rebased(&mut self, place: Id<Place>, root: Id<Place>) -> Id<Place> {
+        let mut copy = self.code.places[place];
+        match &mut copy.kind {
+            PlaceKind::Part { base, .. }
+            | PlaceKind::Swizzle { base, .. }
+            | PlaceKind::Byte { base, .. } => *base = self.rebased(*base, root),
+            PlaceKind::Pair { high, low } => {
+                (*high, *low) = (self.rebased(*high, root), self.rebased(*low, root))
+            }
+            PlaceKind::Variable(_) | PlaceKind::Global(_) | PlaceKind::Value(_) => return root,
+        }
+        self.code.places.push(copy)
+    }
+
+    /// A part at a position that the composite has.
+    pub(super) fn fixed_part(&mut self, base: Id<Place>, position: u32) -> Id<Place> {
+        let index = self.lower.constant(Type::UINT, position);
+        self.part_place(base, index, None)
+    }
+
+    /// `index` is a `:uint`.
+    pub(super) fn part_place(
+        &mut self,
+        base: Id<Place>,
+        index: Typed,
+        guard: Option<Typed>,
+    ) -> Id<Place> {
+        let (whole, position) = (self.code.places[base], self.lower.known_integer(index));
+        if let PlaceKind::Swizzle { base, components } = whole.kind {
+            // The guard is false wherever the index is changed to keep it in range.
+            let parts = components.map(|component| self.lower.constant(Type::UINT, component));
+            let index = match position {
+                Some(position) => parts[position as usize % 4],
+                None => {
+                    let (table, index) = (
+                        self.lower.assemble(Type::vector(Scalar::Uint, 4), &parts),
+                        self.lower.against(Op::LogAnd, index, 3),
+                    );
+                    self.lower.op(Op::ExtractDynamic, Type::UINT, [table, index])
+                }
+            };
+            return self.part_place(base, index, guard);
+        }
+        if whole.ty.has(Scalar::Pair) {
+            let [high, low] = [0, 1].map(|half| {
+                let (half, ty) =
+                    (self.lower.constant(Type::UINT, half), whole.ty.with_scalar(Scalar::Float));
+                let half = self.new_place(ty, PlaceKind::Part { base, index: half, guard: None });
+                self.part_place(half, index, guard)
+            });
+            return self.new_place(Type::PAIR, PlaceKind::Pair { high, low });
+        }
+        let ty = self
+            .lower
+            .module
+            .types
+            .part(whole.ty, position.unwrap_or(0) as u32)
+            .unwrap_or(whole.ty);
+        self.new_place(ty, PlaceKind::Part { base, index, guard: guard.map(|guard| guard.value) })
+    }
+
+    pub(super) fn read_place(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        let Place { ty, frame, kind } = self.code.places[place];
+        let span = self.span(form);
+        let outer = std::mem::replace(&mut self.lower.builder.span, span);
+        let read = match kind {
+            PlaceKind::Variable(variable) => Ok(self.read_variable(variable)),
+            PlaceKind::Value(value) => Ok(Typed { value: self.import(frame, value), ty }),
+            PlaceKind::Global(global) if ty.is_handle() => {
+                Ok(Typed { value: Value::global(global), ty })
+            }
+            PlaceKind::Part { .. } if self.is_in_registers(place) => self.extract(place, form),
+            PlaceKind::Global(_) | PlaceKind::Part { .. } => self.load(place, form),
+            PlaceKind::Pair { .. } | PlaceKind::Swizzle { .. } | PlaceKind::Byte { .. } => {
+                self.read_made_up(place, form)
+            }
+        };
+        self.lower.builder.span = outer;
+        read
+    }
+
+    fn read_made_up(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        let Place { ty, kind, .. } = self.code.places[place];
+        match kind {
+            PlaceKind::Pair { high, low } => {
+                let halves = [self.read_place(high, form)?, self.read_place(low, form)?];
+                Ok(self.lower.op(Op::Construct, ty, halves))
+            }
+            PlaceKind::Swizzle { base, components } => {
+                let vector = self.read_place(base, form)?;
+                Ok(self.lower.swizzle(vector, &components[..ty.rows() as usize]))
+            }
+            PlaceKind::Byte { base, size, position, row } => {
+                let integer = Argument::of(self.read_place(base, form)?, form);
+                self.apply_for_value(row, form, &[size, position, integer])
+            }
+            _ => self.read_place(place, form),
+        }
+    }
+
+    /// Whether a place is best read by taking a value apart, with no pointer.
+    fn is_in_registers(&self, place: Id<Place>) -> bool {
+        let Place { ty, kind, .. } = self.code.places[place];
+        match kind {
+            PlaceKind::Variable(variable) => {
+                self.holds_first(variable)
+                    || !(self.code.variables[variable].assigned || ty.is_array())
+            }
+            PlaceKind::Global(_) => false,
+            PlaceKind::Part { base, index, .. } => {
+                (index.value.as_constant().is_some() || self.place_type(base).is_vector())
+                    && self.is_in_registers(base)
+            }
+            PlaceKind::Value(_)
+            | PlaceKind::Pair { .. }
+            | PlaceKind::Swizzle { .. }
+            | PlaceKind::Byte { .. } => true,
+        }
+    }
+
+    /// A part's index and guard, in the function being built.
+    fn step(
+        &mut self,
+        frame: FrameId,
+        index: Typed,
+        guard: Option<Value>,
+    ) -> (Typed, Option<Typed>) {
+        let guard = guard.map(|guard| Typed { value: self.import(frame, guard), ty: Type::BOOL });
+        (Typed { value: self.import(frame, index.value), ..index }, guard)
+    }
+
+    fn extract(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        let Place { ty, frame, kind: PlaceKind::Part { base, index, guard } } =
+            self.code.places[place]
+        else {
+            return self.read_place(place, form);
+        };
+        let (whole, (index, guard)) =
+            (self.read_place(base, form)?.erased(), self.step(frame, index, guard));
+        Ok(self.lower.guard(guard, ty, |lower| match lower.known_integer(index) {
+            Some(position) => lower.part(whole, position as u32).value,
+            None => lower.op(Op::ExtractDynamic, ty, [whole, index]).value,
+        }))
+    }
+
+    fn load(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        let ty = self.place_type(place);
+        if !self.lower.module.types.is_sized(ty) {
+            let message = format!(
+                "{} has as many elements as its buffer holds, so it is no value",
+                self.lower.spell(ty)
+            );
+            return Err(self
+                .fault(form, message)
+                .help("read it a part at a time, with `aref` and `length`")
+                .into());
+        }
+        Ok(self.through_pointer(place, Op::Load, ty, &[]))
+    }
+
+    /// The operation `op` on a place's pointer and `operands`; zero where the place is not there.
+    pub(super) fn through_pointer(
+        &mut self,
+        place: Id<Place>,
+        op: Op,
+        result: Type,
+        operands: &[Value],
+    ) -> Typed {
+        let (path, ty) = (self.path(place), self.place_type(place));
+        self.lower.guard(path.guard, result, |lower| {
+            // Linking finds the uses of a buffer's contents by their `Access`.
+            let pointer = match path.operands[..] {
+                [root] if !matches!(path.space, Space::Uniform | Space::Storage) => root,
+                _ => {
+                    lower.builder.push(Op::Access, ty.pointer(path.space).erased(), &path.operands)
+                }
+            };
+            let mut all = [pointer; 3];
+            all[1..=operands.len()].copy_from_slice(operands);
+            lower.builder.push(op, result.erased(), &all[..=operands.len()])
+        })
+    }
+
+    fn path(&mut self, place: Id<Place>) -> Path {
+        let Place { ty, frame, kind } = self.code.places[place];
+        let (root, space) = match kind {
+            PlaceKind::Part { base, index, guard } => {
+                let (mut path, (index, guard)) = (self.path(base), self.step(frame, index, guard));
+                path.operands.push(index.value);
+                path.guard = self.lower.both(path.guard, guard);
+                return path;
+            }
+            PlaceKind::Global(global) => {
+                (Value::global(global), self.lower.module.globals[global].space())
+            }
+            PlaceKind::Variable(variable) => {
+                let variable = &mut self.code.variables[variable];
+                variable.addressed = true;
+                let (frame, local) = (variable.frame, variable.local);
+                (self.import(frame, local), Space::Function)
+            }
+            PlaceKind::Value(value) => self.spill(frame, Typed { value, ty }),
+            // No part is made of these: `part_place` sees through them.
+            PlaceKind::Pair { high: base, .. }
+            | PlaceKind::Swizzle { base, .. }
+            | PlaceKind::Byte { base, .. } => return self.path(base),
+        };
+        let mut operands = Vec::with_capacity(4);
+        operands.push(root);
+        Path { operands, space, guard: None }
+    }
+
+    /// Puts a value in memory, to be indexed as the shader runs.
+    fn spill(&mut self, frame: FrameId, typed: Typed) -> (Value, Space) {
+        if let Some(constant) = typed.value.as_constant() {
+            return (
+                Value::global(self.singleton(
+                    Singleton::Table(constant),
+                    "table",
+                    typed.ty,
+                    Role::Private(constant),
+                )),
+                Space::Private,
+            );
+        }
+        let (value, local) = (
+            self.import(frame, typed.value),
+            self.lower.builder.local(Local { name: None, ty: typed.ty, initial: None }),
+        );
+        self.lower.builder.push(Op::Store, Type::VOID, &[local, value]);
+        (local, Space::Function)
+    }
+
+    pub(super) fn singleton(
+        &mut self,
+        singleton: Singleton,
+        name: &str,
+        ty: Type,
+        role: Role,
+    ) -> Id<Global> {
+        if let Some(&global) = self.catalog.singletons.get(&singleton) {
+            return global;
+        }
+        let global = Global { name: self.lower.module.names.unique(name), ty, role };
+        let global =
+            self.catalog.add_global(self.lower.module, global, Origin::Singleton(singleton));
+        self.catalog.singletons.insert(singleton, global);
+        global
+    }
+
+    /// Refuses a place that cannot be written.
+    pub(super) fn check_writable(&self, place: Id<Place>, form: Form) -> Result<(), Fault> {
+        let (message, help) = match self.root(place) {
+            PlaceKind::Variable(variable) if self.code.variables[variable].counts => (
+                format!(
+                    "`{}` is the variable of `dotimes`, which cannot be assigned",
+                    self.name(self.code.variables[variable].name)
+                ),
+                "count with a variable of your own, in a `loop`",
+            ),
+            PlaceKind::Variable(_) => return self.check_distinct(place, form),
+            PlaceKind::Global(global) => {
+                let Origin::Uniform(uniform) = self.catalog.origin(global) else {
+                    return self.check_distinct(place, form);
+                };
+                let name = self.name(self.catalog.uniforms[uniform].name);
+                match self.catalog.uniforms[uniform].kind {
+                    UniformKind::Storage(access) if access.writes() => {
+                        return self.check_distinct(place, form);
+                    }
+                    UniformKind::Storage(_) => (
+                        format!("the storage buffer `{name}` can only be read"),
+                        "declare it with `:storage :read-write`",
+                    ),
+                    UniformKind::Member => (
+                        format!("`{name}` is a uniform, which can only be read"),
+                        "copy it with `let`, or declare it with `:storage :read-write`",
+                    ),
+                    UniformKind::Handle(_) => (
+                        format!("`{name}` is a texture or an image, which is no place"),
+                        "write a storage image's texel with `image-store`",
+                    ),
+                }
+            }
+            _ => return Err(self.not_a_place(form)),
+        };
+        Err(self.fault(form, message).help(help))
+    }
+
+    fn check_distinct(&self, place: Id<Place>, form: Form) -> Result<(), Fault> {
+        let Place { ty, kind: PlaceKind::Swizzle { components, .. }, .. } = self.code.places[place]
+        else {
+            return Ok(());
+        };
+        let named = components[..ty.rows() as usize]
+            .iter()
+            .fold(0u32, |named, component| named | 1 << component);
+        if named.count_ones() == ty.rows() {
+            return Ok(());
+        }
+        Err(self
+            .fault(form, "this swizzle names a component twice, so it cannot be assigned")
+            .help("name each component once"))
+    }
+
+    #[cold]
+    pub(super) fn not_a_place(&self, form: Form) -> Fault {
+        self.fault(
+            form,
+            format!("`{}` is not a place, so it cannot be assigned", self.lower.brief(form)),
+        )
+        .help("a place is a variable, or a component, an element, a slot or a byte of a place")
+    }
+
+    /// Stores a value of the place's type in a place that can be written.
+    pub(super) fn write_place(
+        &mut self,
+        place: Id<Place>,
+        value: Typed,
+        form: Form,
+    ) -> Checked<()> {
+        match self.code.places[place].kind {
+            PlaceKind::Pair { high, low } => {
+                for (half, place) in [(0, high), (1, low)] {
+                    let half = self.lower.part(value.erased(), half);
+                    self.write_place(place, half, form)?;
+                }
+            }
+            // A component at a time, since another invocation may be writing the others.
+            PlaceKind::Swizzle { .. } => {
+                for position in 0..value.ty.rows() {
+                    let (place, component) =
+                        (self.fixed_part(place, position), self.lower.part(value, position));
+                    self.write_place(place, component, form)?;
+                }
+            }
+            PlaceKind::Byte { base, size, position, row } => {
+                let old = Argument::of(self.read_place(base, form)?, form);
+                let new = Argument { single: Single::Value(value), form };
+                let whole = self.apply_for_value(
+                    self.storing_row(row)?,
+                    form,
+                    &[new, size, position, old],
+                )?;
+                self.write_place(base, whole, form)?;
+            }
+            _ => {
+                if let PlaceKind::Variable(variable) = self.root(place) {
+                    self.code.variables[variable].assigned = true;
+                    self.code.writes += 1;
+                }
+                self.through_pointer(place, Op::Store, Type::VOID, &[value.value]);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! What names mean in the code being checked. A look-up takes one step however many are bound.
+
+use super::exits::Target;
+use super::functions::LocalFunction;
+use super::place::Place;
+use crate::base::{Id, Symbol, SymbolMap};
+use crate::lisp::Macro;
+use crate::lower::Single;
+use crate::syntax::Form;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::check) enum Space {
+    Variable,
+    Function,
+    Block,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::check) enum Meaning {
+    Place(Id<Place>),
+    /// An argument that has been evaluated, in a call that the checker makes up.
+    Evaluated(Single),
+    SymbolMacro(Form),
+    Function(Id<LocalFunction>),
+    Macro(Macro),
+    /// None where a `return` would belong to a loop that has not begun.
+    Block(Option<Id<Target>>),
+    /// Its binding has a fault.
+    Failed,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Binding {
+    space: Space,
+    name: Symbol,
+    meaning: Meaning,
+    shadowed: Option<u32>,
+}
+
+/// A point in the making of bindings.
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Seen(usize);
+
+#[derive(Default)]
+pub(in crate::check) struct Scope {
+    bindings: Vec<Binding>,
+    /// By [`Space`], the newest binding of each name.
+    newest: [SymbolMap<u32>; 3],
+    /// Bindings below this belong to another definition.
+    floor: usize,
+}
+
+impl Scope {
+    pub fn find(&self, space: Space, name: Symbol) -> Option<Meaning> {
+        self.find_since(space, name, Seen(self.floor))
+    }
+
+    pub fn find_since(&self, space: Space, name: Symbol, seen: Seen) -> Option<Meaning> {
+        let index = self.newest[space as usize].get(name)? as usize;
+        (index >= seen.0).then(|| self.bindings[index].meaning)
+    }
+
+    pub fn bind(&mut self, space: Space, name: Symbol, meaning: Meaning) {
+        if self.bindings.capacity() == 0 {
+            self.bindings.reserve(48);
+        }
+        let shadowed = self.newest[space as usize].replace(name, Some(self.bindings.len() as u32));
+        self.bindings.push(Binding { space, name, meaning, shadowed });
+    }
+
+    pub fn seen(&self) -> Seen {
+        Seen(self.bindings.len())
+    }
+
+    /// Ends the bindings made since `seen`.
+    pub fn unwind(&mut self, seen: Seen) {
+        while self.bindings.len() > seen.0
+            && let Some(binding) = self.bindings.pop()
+        {
+            self.newest[binding.space as usize].replace(binding.name, binding.shadowed);
+        }
+    }
+
+    /// Goes back to `seen`, until [`Self::resume`] is given what this returns.
+    pub fn suspend(&mut self, seen: Seen) -> Vec<Binding> {
+        let suspended = self.bindings[seen.0..].to_vec();
+        self.unwind(seen);
+        suspended
+    }
+
+    pub fn resume(&mut self, suspended: Vec<Binding>) {
+        for Binding { space, name, meaning, .. } in suspended {
+            self.bind(space, name, meaning);
+        }
+    }
+
+    /// Hides every binding, until [`Self::reveal`] is given what this returns.
+    pub fn hide_all(&mut self) -> usize {
+        std::mem::replace(&mut self.floor, self.bindings.len())
+    }
+
+    pub fn reveal(&mut self, floor: usize) {
+        self.unwind(Seen(self.floor));
+        self.floor = floor;
+    }
+
+    /// The names bound in a space, newest first.
+    pub fn names(&self, space: Space) -> impl Iterator<Item = Symbol> {
+        self.bindings[self.floor..]
+            .iter()
+            .rev()
+            .filter(move |binding| binding.space == space)
+            .map(|binding| binding.name)
+    }
+}

@@ -1,0 +1,142 @@
+//! The functions of vectors and arrays as sequences.
+
+use super::form::Use;
+use super::special::Site;
+use crate::builtins::{Kind, Lowering, Quantifier};
+use crate::check::{Checked, Checker};
+use crate::ir::Op;
+use crate::lower::{Argument, Expression, Single, Typed, Want, is_comparison};
+use crate::number::Number;
+use crate::syntax::{Form, List};
+use crate::types::{Scalar, Type};
+
+/// Sequences, each with its form, and the length of the shortest.
+struct Sequences {
+    all: Vec<(Typed, Form)>,
+    length: u32,
+}
+
+impl Checker<'_> {
+    pub(super) fn length(&mut self, site: Site) -> Checked<Expression> {
+        let [form] = self.operands(site)?;
+        let place = self.whole(form, Use::Read(Want::One))?;
+        let ty = self.place_type(place);
+        self.check_sequence(ty, form, "length")?;
+        Ok(match self.lower.module.types.part_count(ty) {
+            Some(count) => Expression::One(Single::Literal(
+                self.lower.forms.literal(Number::integer(count.into())),
+            )),
+            None => self.place_length(place).into(),
+        })
+    }
+
+    pub(super) fn copy_seq(&mut self, site: Site) -> Checked<Expression> {
+        let [form] = self.operands(site)?;
+        Ok(self.sequences(site, List::of(form))?.all[0].0.into())
+    }
+
+    fn sequences(&mut self, site: Site, forms: List) -> Checked<Sequences> {
+        if forms.is_empty() {
+            return Err(self.wrongly_written(site).into());
+        }
+        let mut sequences = Sequences { all: Vec::new(), length: u32::MAX };
+        for argument in self.arguments(forms)? {
+            let typed = self.lower.typed(argument)?;
+            self.check_sequence(typed.ty, argument.form, site.row.name)?;
+            sequences.length =
+                sequences.length.min(self.lower.module.types.part_count(typed.ty).unwrap_or(0));
+            sequences.all.push((typed, argument.form));
+        }
+        Ok(sequences)
+    }
+
+    /// The function's value at one position.
+    fn call_at(
+        &mut self,
+        function: Form,
+        site: Site,
+        sequences: &Sequences,
+        position: u32,
+    ) -> Checked<Argument> {
+        let parts: Vec<Argument> = sequences
+            .all
+            .iter()
+            .map(|&(whole, form)| Argument::of(self.lower.part(whole, position), form))
+            .collect();
+        let values = self.call_with(function, site.form, &parts, Want::One)?;
+        self.first_value(values, function)
+    }
+
+    /// The booleans of a built-in comparison of two vectors, in one operation.
+    fn compare_at_once(&mut self, function: Form, sequences: &Sequences) -> Option<Typed> {
+        let (Kind::Function(row), &[(a, form), (b, _)]) =
+            (&self.row_of(function)?.kind, &sequences.all[..])
+        else {
+            return None;
+        };
+        let component = Argument::of(a.retyped(a.ty.component()), form);
+        let signature = row
+            .signatures
+            .iter()
+            .find(|signature| signature.resolve(&[component; 2], self.forms(), false).is_some())?;
+        match signature.lowering {
+            Lowering::Op(op) if is_comparison(op) && a.ty == b.ty && a.ty.is_vector() => {
+                Some(self.lower.binary(op, a, b))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn quantify(&mut self, site: Site, quantifier: Quantifier) -> Checked<Expression> {
+        let ([function], forms) = self.leading(site)?;
+        let (function, sequences) = (self.designated(function)?, self.sequences(site, forms)?);
+        let every = matches!(quantifier, Quantifier::Every | Quantifier::NotEvery);
+        let mut result = self.lower.truth(every);
+        if let Some(booleans) = self.compare_at_once(function, &sequences) {
+            result = self.lower.op(if every { Op::All } else { Op::Any }, Type::BOOL, [booleans]);
+        } else {
+            for position in 0..sequences.length {
+                self.count_form(site.form)?;
+                result = self.short_circuit(result, every, site.form, &mut |checker| {
+                    let holds = checker.call_at(function, site, &sequences, position);
+                    let holds = holds.and_then(|holds| {
+                        Ok(checker
+                            .lower
+                            .expect(holds, Type::BOOL, |_| "the predicate's value".to_owned())?)
+                    });
+                    checker.recover(holds).unwrap_or_else(|| checker.lower.truth(every))
+                });
+            }
+        }
+        let negates = matches!(quantifier, Quantifier::NotAny | Quantifier::NotEvery);
+        Ok(if negates { self.lower.unary(Op::Not, result) } else { result }.into())
+    }
+
+    pub(super) fn map(&mut self, site: Site) -> Checked<Expression> {
+        let ([type_form, function], forms) = self.leading(site)?;
+        let ty = self.value_type(type_form, "the result of `map`")?;
+        self.check_sequence(ty, type_form, "map")?;
+        let (function, sequences) = (self.designated(function)?, self.sequences(site, forms)?);
+        let types = &self.lower.module.types;
+        let (count, part) = (types.part_count(ty).unwrap_or(0), types.part(ty, 0).unwrap_or(ty));
+        if count != sequences.length {
+            let message = format!(
+                "{} has {count} parts, and the shortest sequence has {}",
+                self.lower.spell(ty),
+                sequences.length
+            );
+            return Err(self.fault(type_form, message).help("write a type of that length").into());
+        }
+        if let Some(booleans) =
+            self.compare_at_once(function, &sequences).filter(|_| ty.has(Scalar::Bool))
+        {
+            return Ok(booleans.into());
+        }
+        let mut parts = Vec::new();
+        for position in 0..count {
+            let value = self.call_at(function, site, &sequences, position)?;
+            parts.push(self.lower.expect(value, part, |_| "the function's value".to_owned())?);
+        }
+        Ok(self.lower.assemble(ty, &parts).into())
+    }
+}

@@ -1,0 +1,142 @@
+//! Hands a call of a built-in to what checks it.
+
+use super::form::{Located, Use};
+use crate::base::Fault;
+use crate::builtins::{Kind, Row, Special, ValueFunction};
+use crate::check::{Checked, Checker};
+use crate::lower::{Expression, Want};
+use crate::syntax::{Form, List};
+
+/// A form whose head is a built-in.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub row: &'static Row,
+    pub form: Form,
+    /// What follows the head.
+    pub rest: List,
+}
+
+impl Checker<'_> {
+    pub(super) fn built_in(&mut self, site: Site, usage: Use) -> Checked<Located> {
+        let values = match &site.row.kind {
+            Kind::Function(function) if usage == Use::Assign && function.stored_by.is_some() => {
+                return self.byte_place(site);
+            }
+            Kind::Accessor(accessor) => {
+                return self.accessor(site, *accessor, usage).map(Located::Place);
+            }
+            Kind::Special(Special::The) => return self.the(site, usage),
+            Kind::Function(_) | Kind::Shorthand(..) => self.call_row(site),
+            Kind::Special(special) => self.special(site, *special, usage.want()),
+            Kind::Constructor(ty) => self.call_constructor(site, *ty),
+            Kind::Value(function) => self.value_function(site, *function, usage.want()),
+            Kind::Texture(function) => self.texture_function(site, *function),
+            Kind::Stage(function) => self.stage_function(site, *function),
+            Kind::Atomic(op, default) => self.atomic(site, *op, *default),
+            Kind::Constant(_) => {
+                Err(self.misplaced(site, "it is a constant: write it without parentheses").into())
+            }
+        };
+        values.map(Located::Values)
+    }
+
+    /// Whatever a special form binds or declares ends with it.
+    fn special(&mut self, site: Site, special: Special, want: Want) -> Checked<Expression> {
+        let outer = self.environment();
+        let values = self.special_form(site, special, want);
+        self.restore(outer);
+        values
+    }
+
+    fn special_form(&mut self, site: Site, special: Special, want: Want) -> Checked<Expression> {
+        match special {
+            Special::Progn => self.body(site.rest, want),
+            Special::Locally => self.declared_body(site.rest, want),
+            Special::Let => self.parallel_let(site, want),
+            Special::LetStar => self.sequential_let(site, want),
+            Special::If => self.conditional(site, want),
+            Special::When => self.one_sided(site, true),
+            Special::Unless => self.one_sided(site, false),
+            Special::Cond => self.cond(site, want),
+            Special::Case => self.case(site, want),
+            Special::And => self.connective(site, true),
+            Special::Or => self.connective(site, false),
+            Special::Dotimes => self.dotimes(site, want),
+            Special::Loop => self.simple_loop(site, want),
+            Special::Return => self.return_from_loop(site),
+            Special::Setq | Special::Setf => self.setf(site, special == Special::Setq),
+            Special::Incf => self.modify(site, "+"),
+            Special::Decf => self.modify(site, "-"),
+            Special::MultipleValueBind => self.multiple_value_bind(site, want),
+            Special::MultipleValueSetq => self.multiple_value_setq(site),
+            Special::MultipleValueProg1 => self.multiple_value_prog1(site, want),
+            Special::MultipleValueCall => self.multiple_value_call(site, want),
+            Special::NthValue => self.nth_value(site),
+            Special::WithSlots => self.with_slots(site, want),
+            Special::Flet | Special::Labels => {
+                self.local_functions(site, special == Special::Labels, want)
+            }
+            Special::Macrolet => self.macrolet(site, want),
+            Special::SymbolMacrolet => self.symbol_macrolet(site, want),
+            Special::The => Err(self.wrongly_written(site).into()),
+            Special::Misplaced(help) => Err(self.misplaced(site, help).into()),
+        }
+    }
+
+    fn value_function(
+        &mut self,
+        site: Site,
+        function: ValueFunction,
+        want: Want,
+    ) -> Checked<Expression> {
+        match function {
+            ValueFunction::Values => self.values(site),
+            ValueFunction::Identity => self.identity(site),
+            ValueFunction::Vector => self.vector(site),
+            ValueFunction::MakeArray => self.make_array(site),
+            ValueFunction::CopySeq => self.copy_seq(site),
+            ValueFunction::Length => self.length(site),
+            ValueFunction::Funcall => self.funcall(site, want),
+            ValueFunction::Map => self.map(site),
+            ValueFunction::Quantifier(quantifier) => self.quantify(site, quantifier),
+        }
+    }
+
+    /// The form's operands, if there are just `N`.
+    pub(super) fn operands<const N: usize>(&self, site: Site) -> Result<[Form; N], Fault> {
+        site.rest.exactly().ok_or_else(|| self.wrongly_written(site))
+    }
+
+    /// The form's first `N` operands, and the rest.
+    pub(super) fn leading<const N: usize>(&self, site: Site) -> Result<([Form; N], List), Fault> {
+        site.rest.split().ok_or_else(|| self.wrongly_written(site))
+    }
+
+    /// The first `N` of some of the form's operands, and the one more that may follow.
+    pub(super) fn with_optional<const N: usize>(
+        &self,
+        site: Site,
+        list: List,
+    ) -> Result<([Form; N], Option<Form>), Fault> {
+        let split = list.split().filter(|(_, rest)| rest.len() <= 1);
+        split.map(|(forms, rest)| (forms, rest.get(0))).ok_or_else(|| self.wrongly_written(site))
+    }
+
+    /// The items of an operand that must be a list.
+    pub(super) fn list_in(&self, site: Site, operand: Form) -> Result<List, Fault> {
+        self.forms()
+            .list(operand)
+            .ok_or_else(|| self.wrongly_written(Site { form: operand, ..site }))
+    }
+
+    #[cold]
+    pub(super) fn wrongly_written(&self, site: Site) -> Fault {
+        self.malformed(site.form, &format!("`{}`", site.row.name), site.row.usage)
+    }
+
+    #[cold]
+    fn misplaced(&self, site: Site, help: &str) -> Fault {
+        self.fault(site.form, format!("`{}` cannot stand here", self.lower.brief(site.form)))
+            .help(help)
+    }
+}

@@ -1,0 +1,99 @@
+//! Several values.
+
+use super::special::Site;
+use crate::base::words;
+use crate::check::{Checked, Checker, Stop};
+use crate::lower::{Argument, Expression, Want};
+use crate::syntax::Form;
+
+impl Checker<'_> {
+    pub(super) fn values(&mut self, site: Site) -> Checked<Expression> {
+        let arguments = self.arguments(site.rest)?;
+        let values = self.lower.values(&arguments);
+        self.recycle(arguments);
+        Ok(values)
+    }
+
+    pub(super) fn identity(&mut self, site: Site) -> Checked<Expression> {
+        let [form] = self.operands(site)?;
+        Ok(Expression::One(self.single(form)?.single))
+    }
+
+    /// One of the values that `form` gave, which `taker` asks for.
+    pub(super) fn value_at(
+        &self,
+        values: Expression,
+        index: usize,
+        form: Form,
+        taker: Form,
+    ) -> Checked<Argument> {
+        match (self.lower.nth(values, index, form), values) {
+            (Some(value), _) => Ok(value),
+            (None, Expression::Nothing(reason)) => Err(self.no_value(form, reason).into()),
+            (None, _) => {
+                let (written, count) =
+                    (self.lower.brief(form), words::count(values.count(), "value"));
+                Err(self.fault(taker, format!("`{written}` gives {count}, and none for `{}`", self.lower.brief(taker)))
+                    .help("shader code has no `nil` for a missing value: take no more than the form gives")
+                    .into())
+            }
+        }
+    }
+
+    pub(super) fn multiple_value_bind(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([names, form], body) = self.leading(site)?;
+        let names = self.list_in(site, names)?;
+        let values = self.form(form, Want::All);
+        let values = self.recover(values);
+        let value = |(index, name)| {
+            let value = values
+                .ok_or(Stop::Silent)
+                .and_then(|values| self.value_at(values, index, form, name));
+            (name, self.recover(value))
+        };
+        let bindings = names.iter().enumerate().map(value).collect();
+        self.bind_all(bindings, body, want)
+    }
+
+    pub(super) fn multiple_value_setq(&mut self, site: Site) -> Checked<Expression> {
+        let [names, form] = self.operands(site)?;
+        let names = self.list_in(site, names)?;
+        if let Some(place) = names.iter().find(|name| self.forms().symbol(*name).is_none()) {
+            return Err(self
+                .fault(place, "`multiple-value-setq` assigns variables only")
+                .help("write `(setf (values place ...) form)`")
+                .into());
+        }
+        let stored = if names.is_empty() {
+            self.form(form, Want::One)?
+        } else {
+            self.assign_values(names, form)?
+        };
+        Ok(Expression::One(self.first_value(stored, form)?.single))
+    }
+
+    pub(super) fn multiple_value_prog1(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([first], rest) = self.leading(site)?;
+        let values = self.form(first, want);
+        let values = self.recover(values);
+        self.statements(rest);
+        values.ok_or(Stop::Silent)
+    }
+
+    pub(super) fn multiple_value_call(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([function], forms) = self.leading(site)?;
+        let (function, mut arguments) = (self.designated(function)?, Vec::new());
+        for form in forms.iter() {
+            let values = self.form(form, Want::All)?;
+            arguments.extend(self.lower.each_value(values, form));
+        }
+        self.call_with(function, site.form, &arguments, want)
+    }
+
+    pub(super) fn nth_value(&mut self, site: Site) -> Checked<Expression> {
+        let [index_form, form] = self.operands(site)?;
+        let index = self.written_count(index_form, 0..=u16::MAX.into(), "the index of a value")?;
+        let values = self.form(form, Want::All)?;
+        Ok(Expression::One(self.value_at(values, index as usize, form, index_form)?.single))
+    }
+}

@@ -1,0 +1,70 @@
+//! Forms whose value is known when they are checked: `defconstant`, lengths, counts and keys.
+
+use std::ops::RangeInclusive;
+
+use crate::base::{Fault, known};
+use crate::check::{Checked, Checker, Definition, Stop};
+use crate::lower::{Argument, Single};
+use crate::syntax::{Datum, Form};
+use crate::types::Type;
+
+impl Checker<'_> {
+    pub(super) fn define_constant(&mut self, definition: &Definition) -> Checked<Single> {
+        let form =
+            self.documented_value(definition, "(defconstant +name+ value [documentation])")?;
+        Ok(self.constant(form, "the value of `defconstant`")?.single)
+    }
+
+    /// A number written in the code, or a value made of such. `what` is as in "a length".
+    pub(in crate::check) fn constant(&mut self, form: Form, what: &str) -> Checked<Argument> {
+        if let Datum::Number(literal) = self.forms().datum(form) {
+            return Ok(Argument { single: Single::Literal(literal), form });
+        }
+        // In a function of its own, so that a form that is no constant leaves no code behind.
+        self.enter_frame(known::MAIN, 0);
+        let argument = self.single(form);
+        self.abandon_frame();
+        match argument {
+            Ok(Argument { single: Single::Value(typed), .. })
+                if typed.value.as_constant().is_none() =>
+            {
+                Err(self.not_constant(form, what).into())
+            }
+            Err(Stop::Silent) if !self.context.failed => Err(self.not_constant(form, what).into()),
+            other => other,
+        }
+    }
+
+    #[cold]
+    pub(in crate::check) fn not_constant(&self, form: Form, what: &str) -> Fault {
+        self.fault(form, format!("{what} must be a constant, and this is computed as the shader runs"))
+            .help("write a number, a name of `defconstant`, arithmetic of those, or a constructor of them")
+    }
+
+    pub(in crate::check) fn written_integer(&mut self, form: Form, what: &str) -> Checked<i128> {
+        let argument = self.constant(form, what)?;
+        let integer = match argument.single {
+            Single::Literal(literal) => self.forms().number(literal).as_integer(),
+            Single::Value(typed) if typed.ty == Type::BOOL => None,
+            Single::Value(typed) => self.lower.known_integer(typed).map(i128::from),
+        };
+        let refusal =
+            || format!("{what} must be an integer, and this is {}", self.lower.describe(argument));
+        integer.ok_or_else(|| {
+            self.fault(form, refusal()).help("write a whole number, with no decimal point").into()
+        })
+    }
+
+    pub(in crate::check) fn written_count(
+        &mut self,
+        form: Form,
+        range: RangeInclusive<u32>,
+        what: &str,
+    ) -> Checked<u32> {
+        let integer = self.written_integer(form, what)?;
+        u32::try_from(integer).ok().filter(|count| range.contains(count)).ok_or_else(|| {
+            let help = format!("write an integer from {} to {}", range.start(), range.end());
+            self.fault(form, format!("{what} cannot be {integer}")).help(help).into()
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! The forms that stand at top level.
+
+mod collect;
+mod constant;
+mod function;
+mod interface;
+mod program;
+mod shader;
+mod stage;
+mod types;
+mod uniform;
+mod uniformity;
+
+pub(super) use interface::{Qualifiers, Side};
+
+use super::{Checked, Checker, Definition, DefinitionKind, Resolved};
+use crate::base::Id;
+use crate::syntax::{Form, List};
+use crate::types::Type;
+
+impl Checker<'_> {
+    /// `types` are those of a function's parameters that have none written.
+    pub(super) fn definition(&mut self, id: Id<Definition>, types: &[Type]) -> Checked<Resolved> {
+        let definition = self.definitions.all[id];
+        Ok(match definition.kind {
+            DefinitionKind::Function => {
+                Resolved::Function(self.define_function(&definition, types)?)
+            }
+            DefinitionKind::Shader => Resolved::Shader(self.define_shader(id)?),
+            DefinitionKind::Program => Resolved::Program(self.define_program(&definition)?),
+            DefinitionKind::Struct => Resolved::Type(self.define_struct(&definition)?),
+            DefinitionKind::TypeAlias => Resolved::Type(self.define_type_alias(&definition)?),
+            DefinitionKind::Uniform => Resolved::Uniform(self.define_uniform(&definition)?),
+            DefinitionKind::Constant => Resolved::Constant(self.define_constant(&definition)?),
+            DefinitionKind::Macro | DefinitionKind::LispFunction => {
+                self.macro_definition(definition.name, definition.form, definition.rest)?;
+                Resolved::Lisp
+            }
+            DefinitionKind::LispVariable => {
+                self.documented_value(&definition, "(defparameter name value [documentation])")?;
+                Resolved::Lisp
+            }
+        })
+    }
+
+    /// The one form after a definition's name, which a documentation string may follow.
+    fn documented_value(&self, definition: &Definition, usage: &str) -> Checked<Form> {
+        match definition.rest.split_first() {
+            Some((value, rest)) if self.documentation(rest).1.is_empty() => Ok(value),
+            _ => Err(self.malformed(definition.form, "this definition", usage).into()),
+        }
+    }
+
+    /// The string that a list starts with, if it does, and the rest.
+    pub(super) fn documentation(&self, list: List) -> (Option<Form>, List) {
+        match list.split_first() {
+            Some((first, rest)) if self.forms().string(first).is_some() => (Some(first), rest),
+            _ => (None, list),
+        }
+    }
+}

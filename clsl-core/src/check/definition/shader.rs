@@ -1,0 +1,401 @@
+//! `define-shader`: its parameters, its body, and what it gives.
+
+use clsl_types::Stage;
+
+use super::interface::{Qualifiers, Side};
+use crate::base::{Fault, Id, Span, Symbol, known};
+use crate::check::code::{Declarations, Meaning, Seen};
+use crate::check::{
+    Checked, Checker, Definition, Origin, Shader, Singleton, Stop, Uniform, Varying,
+};
+use crate::ir::{BuiltIn, Execution, Global, Interface, Op, Role, Slot};
+use crate::lower::{Absence, Argument, Expression, Typed, Want};
+use crate::syntax::{Form, List};
+use crate::types::{Scalar, Space, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Inputs,
+    Uniforms,
+    Shared,
+}
+
+/// A shader whose parts are being gathered.
+struct Draft {
+    execution: Execution,
+    side: Side,
+    inputs: Vec<Varying>,
+    /// Of each vertex input, the location after its last.
+    input_ends: Vec<u32>,
+    interface: Vec<Id<Global>>,
+    uniforms: Vec<Id<Uniform>>,
+    outputs: Vec<Type>,
+}
+
+/// `(name type option ...)`.
+#[derive(Clone, Copy)]
+struct Parameter {
+    name: Symbol,
+    name_form: Form,
+    type_form: Form,
+    options: List,
+    form: Form,
+}
+
+impl Checker<'_> {
+    pub(super) fn define_shader(&mut self, id: Id<Definition>) -> Checked<Id<Shader>> {
+        let definition = self.definitions.all[id];
+        let Some(([stage, parameters], body)) = definition.rest.split() else {
+            return Err(self
+                .malformed(
+                    definition.form,
+                    "a shader",
+                    "(define-shader name stage (parameter ...) form ...)",
+                )
+                .into());
+        };
+        let (execution, input_vertices) = self.stage(stage)?;
+        let (list, stage) = (self.parameter_list(parameters)?, execution.stage());
+        let (documentation, body) = self.documentation(body);
+        let side = Side {
+            space: Space::Input,
+            per_vertex: input_vertices,
+            interpolated: stage == Stage::Fragment,
+            next_location: 0,
+        };
+        let (inputs, input_ends, interface, uniforms, outputs) = Default::default();
+        let mut draft = Draft { execution, side, inputs, input_ends, interface, uniforms, outputs };
+
+        self.enter_frame(known::MAIN, self.size_of(definition.form));
+        let (declarations, body) = self.declarations(body);
+        self.shader_parameters(list, &declarations, &mut draft);
+        self.declare(&declarations);
+        self.lower.builder.span = self.span(definition.name_form);
+        let last = body.split_last().map_or(definition.form, |(_, last)| last);
+        let gave = self.shader_body(body, last, &mut draft);
+        self.recover(gave);
+        self.lower.builder.push(Op::Return, Type::VOID, &[]);
+        let function = self.leave_frame(Type::VOID).function;
+
+        self.check_stage(stage)?;
+        if self.context.failed {
+            return Err(Stop::Silent);
+        }
+        let outputs_span =
+            self.finish_stage(definition.name_form, &mut draft)?.unwrap_or(self.span(last));
+        self.check_uniformity(function, stage);
+        let Draft { inputs, interface, uniforms, outputs, .. } = draft;
+        let (inputs_span, uses) = (self.span(parameters), self.take_uses());
+        Ok(self.catalog.shaders.push(Shader {
+            definition: id,
+            execution,
+            input_vertices,
+            function,
+            inputs,
+            inputs_span,
+            outputs,
+            outputs_span,
+            interface,
+            uniforms,
+            uses,
+            documentation,
+        }))
+    }
+
+    fn shader_parameters(&mut self, list: List, declarations: &Declarations, draft: &mut Draft) {
+        let (mut section, seen) = (Section::Inputs, self.code.scope.seen());
+        for form in list.iter() {
+            match self.forms().symbol(form) {
+                Some(known::AND_UNIFORM) => section = Section::Uniforms,
+                Some(known::AND_SHARED) => section = Section::Shared,
+                _ => {
+                    let bound = self.shader_parameter(form, section, (seen, declarations), draft);
+                    self.recover_binding(form, bound);
+                }
+            }
+        }
+    }
+
+    fn shader_parameter(
+        &mut self,
+        form: Form,
+        section: Section,
+        (seen, declarations): (Seen, &Declarations),
+        draft: &mut Draft,
+    ) -> Checked<()> {
+        let Some(([name_form, type_form], options)) = self.forms().list(form).and_then(List::split)
+        else {
+            let help =
+                "write `(name type)`; uniforms follow `&uniform`, and shared variables `&shared`";
+            return Err(self
+                .fault(form, format!("`{}` is not a shader's parameter", self.lower.brief(form)))
+                .help(help)
+                .into());
+        };
+        let name = self.variable_name(name_form, Some(seen))?;
+        let parameter = Parameter { name, name_form, type_form, options, form };
+        self.lower.builder.span = self.span(form);
+        let global = match section {
+            Section::Inputs => return self.shader_input(parameter, declarations, draft),
+            Section::Uniforms => {
+                let uniform = self.uniform(name, name_form, type_form, options)?;
+                draft.uniforms.push(uniform);
+                self.catalog.uniforms[uniform].global
+            }
+            Section::Shared if draft.execution.stage() != Stage::Compute => {
+                let help =
+                    "pass values between other stages as their results, or in a storage buffer";
+                return Err(self
+                    .fault(form, "only a compute shader has shared variables")
+                    .help(help)
+                    .into());
+            }
+            Section::Shared => {
+                let [] = self.options(options, [], "a shared variable")?;
+                let ty = self.value_type(type_form, "a shared variable")?;
+                self.catalog.add_global(
+                    self.lower.module,
+                    Global { name, ty, role: Role::Workgroup },
+                    Origin::Itself,
+                )
+            }
+        };
+        let place = self.global_place(global);
+        self.bind(name, Meaning::Place(place));
+        Ok(())
+    }
+
+    fn shader_input(
+        &mut self,
+        parameter: Parameter,
+        declarations: &Declarations,
+        draft: &mut Draft,
+    ) -> Checked<()> {
+        let Parameter { name, type_form, options, form, .. } = parameter;
+        let ty = self.any_type(type_form)?;
+        let first = self.lower.module.globals.len();
+        let value = match (draft.execution.stage(), draft.side.per_vertex) {
+            (Stage::Compute, _) => {
+                let help = "declare it after `&uniform`, or read `(global-invocation-id)`";
+                return Err(self.fault(form, "a compute shader has no inputs").help(help).into());
+            }
+            (Stage::Vertex, _) => self.vertex_input(parameter, ty, draft)?,
+            (_, Some(count)) => self.per_vertex_input(parameter, ty, count, draft)?,
+            (_, None) => {
+                let [interpolation, sampling] = self.options(
+                    options,
+                    [known::KEY_INTERPOLATION, known::KEY_SAMPLING],
+                    "a fragment shader's input",
+                )?;
+                let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
+                draft.inputs.push(Varying {
+                    name,
+                    ty,
+                    location: draft.side.next_location,
+                    span: self.span(form),
+                });
+                let mut next =
+                    self.declare_varying(&mut draft.side, name, ty, qualifiers, type_form)?;
+                self.read_varying(&mut next, ty, None)
+            }
+        };
+        let is_input = |id: &Id<Global>| self.lower.module.globals[*id].space() == Space::Input;
+        draft
+            .interface
+            .extend((first..self.lower.module.globals.len()).map(Id::new).filter(is_input));
+        let variable = self.bind_value(name, Argument::of(value, form), declarations)?;
+        self.code.variables[variable].input = draft.side.interpolated.then_some(Id::new(first));
+        Ok(())
+    }
+
+    fn vertex_input(
+        &mut self,
+        parameter: Parameter,
+        ty: Type,
+        draft: &mut Draft,
+    ) -> Checked<Typed> {
+        let [location] =
+            self.options(parameter.options, [known::KEY_LOCATION], "a vertex shader's input")?;
+        let location = location.map_or(Ok(draft.side.next_location), |form| {
+            self.written_count(form, 0..=255, "a location")
+        })?;
+        self.check_located(ty, location, parameter.type_form, "a vertex buffer")?;
+        draft.side.next_location = location;
+        let value = self.read_attribute(parameter.name, ty, &mut draft.side.next_location);
+        let end = draft.side.next_location;
+        let mut earlier = draft.inputs.iter().zip(&draft.input_ends);
+        if let Some((other, _)) =
+            earlier.find(|(other, other_end)| other.location < end && location < **other_end)
+        {
+            let message = format!(
+                "`{}` and `{}` are both at location {}",
+                self.name(other.name),
+                self.name(parameter.name),
+                location.max(other.location)
+            );
+            return Err(self
+                .fault(parameter.name_form, message)
+                .help("give one of them another `:location`")
+                .note(other.span, "the other is here")
+                .into());
+        }
+        draft.inputs.push(Varying {
+            name: parameter.name,
+            ty,
+            location,
+            span: self.span(parameter.form),
+        });
+        draft.input_ends.push(end);
+        Ok(value)
+    }
+
+    fn per_vertex_input(
+        &mut self,
+        parameter: Parameter,
+        ty: Type,
+        count: u32,
+        draft: &mut Draft,
+    ) -> Checked<Typed> {
+        let [] = self.options(parameter.options, [], "an input of this stage")?;
+        let array = self.lower.module.types.as_array(ty);
+        let Some(element) =
+            array.filter(|array| array.length == Some(count)).map(|array| array.element)
+        else {
+            let help = format!(
+                "write `(:array {} {count})`",
+                self.lower.module.spell(array.map_or(ty, |array| array.element))
+            );
+            let message = format!(
+                "an input of this stage is an array of a value for each vertex, and it takes {count}"
+            );
+            return Err(self.fault(parameter.type_form, message).help(help).into());
+        };
+        draft.inputs.push(Varying {
+            name: parameter.name,
+            ty: element,
+            location: draft.side.next_location,
+            span: self.span(parameter.form),
+        });
+        let first = self.declare_varying(
+            &mut draft.side,
+            parameter.name,
+            element,
+            Qualifiers::default(),
+            parameter.type_form,
+        )?;
+        if !self.is_split(element) {
+            return Ok(self.read_varying(&mut { first }, ty, None));
+        }
+        let elements = (0..count).map(|index| {
+            let vertex = self.lower.constant(Type::UINT, index);
+            self.read_varying(&mut { first }, element, Some(vertex))
+        });
+        let elements: Vec<Typed> = elements.collect();
+        Ok(self.lower.assemble(ty, &elements))
+    }
+
+    fn shader_body(&mut self, body: List, last: Form, draft: &mut Draft) -> Checked<()> {
+        let per_vertex = match draft.execution {
+            Execution::Compute { .. } | Execution::Geometry { .. } => {
+                return self.body(body, Want::Nothing).map(drop);
+            }
+            Execution::TessellationControl { output_vertices } => Some(output_vertices),
+            _ => None,
+        };
+        if per_vertex.is_some() {
+            self.store_levels([&[], &[]]);
+        }
+        let given = self.body(body, Want::All)?;
+        self.lower.builder.span = self.span(last);
+        let mut values = self.lower.each_value(given, last).into_iter();
+        let vertex = per_vertex.map(|_| self.built_in_input(BuiltIn::InvocationId, Type::UINT));
+        let first = self.lower.module.globals.len();
+        match (draft.execution, given) {
+            (Execution::Fragment, Expression::Nothing(reason @ Absence::Mismatch(..))) => {
+                return Err(self.no_value(last, reason).into());
+            }
+            (Execution::Fragment, _) => {}
+            (_, Expression::Nothing(reason)) => return Err(self.no_position(last, reason).into()),
+            _ => {
+                let position = values.next().ok_or(Stop::Silent)?;
+                let position = self.lower.expect(position, Type::VEC4, |_| {
+                    "the position, which is the shader's first value,".to_owned()
+                })?;
+                let ty = per_vertex.map_or(Type::VEC4, |count| {
+                    self.lower.module.types.array(Type::VEC4, Some(count))
+                });
+                let (name, role) = (
+                    self.lower.module.names.unique("position"),
+                    Role::Output(Interface::at(Slot::BuiltIn(BuiltIn::Position))),
+                );
+                let mut global = self.catalog.add_global(
+                    self.lower.module,
+                    Global { name, ty, role },
+                    Origin::Itself,
+                );
+                self.write_varying(&mut global, position, vertex);
+            }
+        }
+        let mut side = Side::outputs(per_vertex);
+        for (index, argument) in values.enumerate() {
+            let value = self.lower.typed(argument)?;
+            if draft.execution == Execution::Fragment {
+                self.check_render_target(value.ty, argument.form)?;
+            }
+            let name = self.output_name(index);
+            let mut next = self.declare_varying(
+                &mut side,
+                name,
+                value.ty,
+                Qualifiers::default(),
+                argument.form,
+            )?;
+            self.write_varying(&mut next, value, vertex);
+            draft.outputs.push(value.ty);
+        }
+        draft.interface.extend((first..self.lower.module.globals.len()).map(Id::new));
+        Ok(())
+    }
+
+    #[cold]
+    fn no_position(&self, last: Form, reason: Absence) -> Fault {
+        match reason {
+            Absence::Plain | Absence::Discarded => self
+                .fault(
+                    last,
+                    "this shader must give its vertex's position, and its last form gives no value",
+                )
+                .help("end it with a `:vec4`, or with `(values position value ...)`"),
+            Absence::Branch | Absence::Mismatch(..) => self.no_value(last, reason),
+        }
+    }
+
+    fn check_render_target(&self, ty: Type, form: Form) -> Result<(), Fault> {
+        if ty.columns() == 1
+            && matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Uint))
+        {
+            return Ok(());
+        }
+        Err(self.fault(form, format!("a fragment shader gives a value for each render target, and none holds {}", self.lower.spell(ty)))
+            .help("give a `:float`, an `:int`, a `:uint` or a vector of those; end with `(values)` to give nothing"))
+    }
+
+    /// What a stage asks of its code as a whole. Gives the place of a geometry shader's outputs.
+    fn finish_stage(&mut self, name: Form, draft: &mut Draft) -> Result<Option<Span>, Fault> {
+        match (draft.execution.stage(), self.context.uses.emits) {
+            (Stage::TessellationControl, _) if !self.context.uses.sets_levels => {
+                Err(self.fault(name, "this shader never sets its tessellation levels, so every patch would be discarded")
+                    .help("call `(set-tessellation-levels outer inner)`"))
+            }
+            (Stage::Geometry, None) => Err(self.fault(name, "this shader never emits a vertex, so it would draw nothing")
+                .help("call `(emit-vertex position value ...)`")),
+            (Stage::Geometry, Some((tuple, span))) => {
+                draft.outputs = self.parts_of(tuple);
+                let first = self.catalog.singletons.get(&Singleton::Emitted(tuple)).map_or(0, |first| first.index());
+                draft.interface.extend((first..first + self.global_count(tuple)).map(Id::new));
+                Ok(Some(span))
+            }
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! A shader's stage, with its options.
+
+use clsl_types::Stage;
+
+use crate::base::{Fault, known};
+use crate::check::{Checked, Checker};
+use crate::ir::{Domain, Execution, InputPrimitive, Spacing, Winding};
+use crate::syntax::{Form, List};
+
+/// The vertices that every Vulkan device lets a patch have.
+const PATCH: std::ops::RangeInclusive<u32> = 1..=32;
+
+impl Checker<'_> {
+    /// The stage of `:stage` or `(:stage option value ...)`, and how many vertices it takes.
+    pub(super) fn stage(&mut self, form: Form) -> Checked<(Execution, Option<u32>)> {
+        let (keyword, options) =
+            self.forms().list(form).and_then(List::split_first).unwrap_or((form, List::default()));
+        let stage: Stage = self.keyword(keyword, "a stage")?;
+        match stage {
+            Stage::Vertex | Stage::Fragment => {
+                let [] = self.options(options, [], "this stage")?;
+                Ok((
+                    if stage == Stage::Vertex { Execution::Vertex } else { Execution::Fragment },
+                    None,
+                ))
+            }
+            Stage::Compute => Ok((self.compute_stage(form, options)?, None)),
+            Stage::TessellationControl => self.control_stage(form, options),
+            Stage::TessellationEvaluation => self.evaluation_stage(form, options),
+            Stage::Geometry => self.geometry_stage(form, options),
+        }
+    }
+
+    fn required(
+        &self,
+        option: Option<Form>,
+        stage: Form,
+        key: &str,
+        example: &str,
+    ) -> Result<Form, Fault> {
+        option.ok_or_else(|| {
+            self.fault(stage, format!("this stage needs `{key}`"))
+                .help(format!("write it as in `{example}`"))
+        })
+    }
+
+    fn compute_stage(&mut self, form: Form, options: List) -> Checked<Execution> {
+        let [size] = self.options(options, [known::KEY_WORKGROUP_SIZE], "a compute shader")?;
+        let size =
+            self.required(size, form, ":workgroup-size", "(:compute :workgroup-size (64))")?;
+        let Some(axes) = self.forms().list(size).filter(|axes| (1..=3).contains(&axes.len()))
+        else {
+            return Err(self.malformed(size, "a workgroup's size", "(x [y [z]])").into());
+        };
+        let mut workgroup_size = [1; 3];
+        for (count, axis) in workgroup_size.iter_mut().zip(axes.iter()) {
+            *count = self.written_count(axis, 1..=1024, "a workgroup's size on one axis")?;
+        }
+        Ok(Execution::Compute { workgroup_size })
+    }
+
+    fn control_stage(&mut self, form: Form, options: List) -> Checked<(Execution, Option<u32>)> {
+        let example = "(:tessellation-control :patch-size 3 :vertices 3)";
+        let [size, vertices] = self.options(
+            options,
+            [known::KEY_PATCH_SIZE, known::KEY_VERTICES],
+            "a tessellation control shader",
+        )?;
+        let size = self.written_count(
+            self.required(size, form, ":patch-size", example)?,
+            PATCH,
+            "`:patch-size`",
+        )?;
+        let output_vertices = self.written_count(
+            self.required(vertices, form, ":vertices", example)?,
+            PATCH,
+            "`:vertices`",
+        )?;
+        Ok((Execution::TessellationControl { output_vertices }, Some(size)))
+    }
+
+    fn evaluation_stage(&mut self, form: Form, options: List) -> Checked<(Execution, Option<u32>)> {
+        let keys = [
+            known::KEY_PATCH_SIZE,
+            known::KEY_DOMAIN,
+            known::KEY_SPACING,
+            known::KEY_WINDING,
+            known::KEY_POINT_MODE,
+        ];
+        let [size, domain, spacing, winding, points] =
+            self.options(options, keys, "a tessellation evaluation shader")?;
+        let size =
+            self.required(size, form, ":patch-size", "(:tessellation-evaluation :patch-size 3)")?;
+        let point_mode = match points.map(|points| (points, self.forms().symbol(points))) {
+            None | Some((_, Some(known::NIL))) => false,
+            Some((_, Some(known::T))) => true,
+            Some((points, _)) => {
+                return Err(self
+                    .fault(points, "`:point-mode` is true or false")
+                    .help("write `t` or `nil`")
+                    .into());
+            }
+        };
+        let execution = Execution::TessellationEvaluation {
+            domain: self.optional_keyword(domain, "a domain")?.unwrap_or(Domain::Triangles),
+            spacing: self.optional_keyword(spacing, "a spacing")?.unwrap_or(Spacing::Equal),
+            winding: self
+                .optional_keyword(winding, "a winding")?
+                .unwrap_or(Winding::CounterClockwise),
+            point_mode,
+        };
+        Ok((execution, Some(self.written_count(size, PATCH, "`:patch-size`")?)))
+    }
+
+    fn geometry_stage(&mut self, form: Form, options: List) -> Checked<(Execution, Option<u32>)> {
+        let example = "(:geometry :input :triangles :output :triangle-strip :max-vertices 3)";
+        let keys =
+            [known::KEY_INPUT, known::KEY_OUTPUT, known::KEY_MAX_VERTICES, known::KEY_INVOCATIONS];
+        let [input, output, most, invocations] =
+            self.options(options, keys, "a geometry shader")?;
+        let input: InputPrimitive = self.keyword(
+            self.required(input, form, ":input", example)?,
+            "a primitive that it can take",
+        )?;
+        let output = self.keyword(
+            self.required(output, form, ":output", example)?,
+            "a primitive that it can make",
+        )?;
+        let max_vertices = self.written_count(
+            self.required(most, form, ":max-vertices", example)?,
+            1..=1024,
+            "`:max-vertices`",
+        )?;
+        let invocations = invocations
+            .map_or(Ok(1), |count| self.written_count(count, 1..=32, "`:invocations`"))?;
+        Ok((
+            Execution::Geometry { input, output, max_vertices, invocations },
+            Some(input.vertices()),
+        ))
+    }
+}

@@ -1,0 +1,183 @@
+//! Types as they are written: keywords, arrays, `define-struct` and `define-type-alias`.
+
+use crate::base::{DiagnosticKind, FastMap, Fault, known, limits, words};
+use crate::check::{Checked, Checker, Definition, Namespace, Resolved, Stop};
+use crate::syntax::{Form, List};
+use crate::types::{Member, Rule, Type};
+
+impl Checker<'_> {
+    /// Any type. It may be quoted, as Lisp's functions take types.
+    pub(in crate::check) fn any_type(&mut self, form: Form) -> Checked<Type> {
+        let form = self.forms().quoted(form).unwrap_or(form);
+        if let Some(rest) = self.forms().call_of(form, known::KEY_ARRAY) {
+            self.descend(form)?;
+            let array = self.array_type(form, rest);
+            self.depth -= 1;
+            return array;
+        }
+        let symbol = self.forms().symbol(form).ok_or_else(|| self.unknown_type(form))?;
+        if let Some(keyword) = self.lower.module.names.keyword(symbol) {
+            return Type::from_keyword(keyword).ok_or_else(|| self.unknown_type(form).into());
+        }
+        let definition = self
+            .definitions
+            .find(Namespace::Type, symbol)
+            .ok_or_else(|| self.unknown_type(form))?;
+        match self.require(definition, Vec::new(), form)? {
+            Resolved::Type(ty) => Ok(ty),
+            _ => Err(Stop::Silent),
+        }
+    }
+
+    /// The type of what a variable can hold. `what` is as in "a variable".
+    pub(in crate::check) fn value_type(&mut self, form: Form, what: &str) -> Checked<Type> {
+        let ty = self.any_type(form)?;
+        Ok(self.check_value_type(ty, form, what)?)
+    }
+
+    pub(in crate::check) fn check_value_type(
+        &self,
+        ty: Type,
+        form: Form,
+        what: &str,
+    ) -> Result<Type, Fault> {
+        let help = match self.lower.module.types.is_sized(ty) {
+            _ if ty.is_handle() => "a texture or an image is no value: declare it after `&uniform`",
+            true => return Ok(ty),
+            false => {
+                "only a storage buffer holds an array with no length: give it one, or declare it after `&uniform` with `:storage`"
+            }
+        };
+        Err(self
+            .fault(form, format!("{what} cannot have the type {}", self.lower.spell(ty)))
+            .help(help))
+    }
+
+    fn array_type(&mut self, form: Form, rest: List) -> Checked<Type> {
+        let Some((element, length)) = rest.split_first().filter(|(_, length)| length.len() <= 1)
+        else {
+            return Err(self.malformed(form, "an array's type", "(:array type length)").into());
+        };
+        let element = self.value_type(element, "an array's element")?;
+        let length = length
+            .get(0)
+            .map(|length| self.written_count(length, 1..=u32::MAX, "an array's length"))
+            .transpose()?;
+        Ok(self.array_of(element, length, form)?)
+    }
+
+    pub(in crate::check) fn array_of(
+        &mut self,
+        element: Type,
+        length: Option<u32>,
+        form: Form,
+    ) -> Result<Type, Fault> {
+        let ty = self.lower.module.types.array(element, length);
+        self.within_limits(ty, form)
+    }
+
+    fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
+        let types = &self.lower.module.types;
+        // SPIR-V lets structs nest 255 deep, and a buffer is one more.
+        let (message, help) = if types.depth(ty) > limits::NESTING - 2 {
+            (
+                "types nest deeper here than the limit of 254 levels",
+                "flatten the structs or the arrays",
+            )
+        } else if types.size(ty, Rule::Std430) > limits::TYPE_SIZE {
+            (
+                "this type is too large: the limit is 2 GiB",
+                "give an array in a storage buffer no length: `(:array type)`",
+            )
+        } else {
+            return Ok(ty);
+        };
+        Err(self.fault(form, message).kind(DiagnosticKind::Limit).help(help))
+    }
+
+    #[cold]
+    fn unknown_type(&self, form: Form) -> Fault {
+        let written = self.lower.brief(form);
+        let own = self
+            .definitions
+            .names(Namespace::Type)
+            .into_iter()
+            .map(|name| self.name(name).to_owned());
+        let help = match written.as_str() {
+            "single-float" | ":f32" | "f32" => Some("write `:float`".to_owned()),
+            "double-float" | ":f64" | "f64" => Some("write `:double`".to_owned()),
+            "fixnum" | "integer" | ":i32" | "i32" => Some("write `:int`".to_owned()),
+            ":u32" | "u32" => Some("write `:uint`".to_owned()),
+            "boolean" => Some("write `:bool`".to_owned()),
+            _ => words::suggest(&written, own.chain(Type::all_named().map(|ty| format!("{ty:?}")))),
+        };
+        let general = || {
+            "write a keyword such as `:float` or `:vec3`, a struct's name, or `(:array type length)`".to_owned()
+        };
+        self.fault(form, format!("`{written}` is not a type")).help(help.unwrap_or_else(general))
+    }
+
+    pub(super) fn define_type_alias(&mut self, definition: &Definition) -> Checked<Type> {
+        let form =
+            self.documented_value(definition, "(define-type-alias name type [documentation])")?;
+        self.any_type(form)
+    }
+
+    pub(super) fn define_struct(&mut self, definition: &Definition) -> Checked<Type> {
+        let slots = self.documentation(definition.rest).1;
+        if slots.is_empty() {
+            return Err(self
+                .fault(definition.form, "a struct needs at least one slot")
+                .help("add one, as in `(radius :float)`")
+                .into());
+        }
+        let (mut members, mut seen) = (Vec::with_capacity(slots.len()), FastMap::default());
+        for (index, slot) in slots.iter().enumerate() {
+            let member = self.slot(slot, index + 1 == slots.len());
+            let Some(member) = self.recover(member) else { continue };
+            if let Some(first) = seen.insert(member.name, slot) {
+                self.report(
+                    self.fault(slot, "the struct has a slot of this name already")
+                        .help("rename one of the two")
+                        .note(self.span(first), "it is here"),
+                );
+            }
+            members.push(member);
+        }
+        if members.len() < slots.len() {
+            return Err(Stop::Silent);
+        }
+        let ty = self.lower.module.types.add_struct(Some(definition.name), members);
+        Ok(self.within_limits(ty, definition.name_form)?)
+    }
+
+    fn slot(&mut self, slot: Form, is_last: bool) -> Checked<Member> {
+        let Some(([name, type_form], options)) =
+            self.forms().list(slot).and_then(|list| list.split())
+        else {
+            return Err(self.malformed(slot, "a slot", "(name type)").into());
+        };
+        let name = self.plain_name(name, "a slot")?;
+        let [interpolation, sampling] =
+            self.options(options, [known::KEY_INTERPOLATION, known::KEY_SAMPLING], "a slot")?;
+        let ty = self.any_type(type_form)?;
+        match self.lower.module.types.as_array(ty) {
+            Some(array) if array.length.is_none() && !is_last => {
+                let message = "only a struct's last slot can be an array with no length";
+                return Err(self
+                    .fault(type_form, message)
+                    .help("move it to the end, or give it a length")
+                    .into());
+            }
+            Some(_) => {}
+            None => _ = self.check_value_type(ty, type_form, "a slot")?,
+        }
+        let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
+        Ok(Member {
+            name: Some(name),
+            ty,
+            interpolation: qualifiers.interpolation,
+            sampling: qualifiers.sampling,
+        })
+    }
+}

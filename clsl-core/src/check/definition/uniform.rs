@@ -1,0 +1,187 @@
+//! What shaders read from bind groups: `define-uniform`, and the parameters after `&uniform`.
+
+use clsl_types::{Access, ImageFormat};
+
+use crate::base::{Fault, Id, Symbol, known};
+use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
+use crate::ir::{Binding, Constant, Global, Role};
+use crate::lower::{Argument, Single};
+use crate::syntax::{Form, List};
+use crate::types::{Image, Scalar, Type, TypeKind};
+
+const KEYS: [Symbol; 7] = [
+    known::KEY_GROUP,
+    known::KEY_STORAGE,
+    known::KEY_FORMAT,
+    known::KEY_ACCESS,
+    known::KEY_VALUE,
+    known::KEY_DOCUMENTATION,
+    known::KEY_METADATA,
+];
+
+impl Checker<'_> {
+    pub(super) fn define_uniform(&mut self, definition: &Definition) -> Checked<Id<Uniform>> {
+        let Some((type_form, options)) = definition.rest.split_first() else {
+            return Err(self
+                .malformed(
+                    definition.form,
+                    "a uniform",
+                    "(define-uniform *name* type [option value] ...)",
+                )
+                .into());
+        };
+        self.uniform(definition.name, definition.name_form, type_form, options)
+    }
+
+    pub(super) fn uniform(
+        &mut self,
+        name: Symbol,
+        name_form: Form,
+        type_form: Form,
+        options: List,
+    ) -> Checked<Id<Uniform>> {
+        let [group, storage, format, access, value, documentation, metadata] =
+            self.options(options, KEYS, "a uniform")?;
+        let group = self.optional_keyword(group, "a group")?.unwrap_or(Group::Material);
+        let written = self.any_type(type_form)?;
+        let (ty, kind) = match (written.kind(), storage, format.or(access)) {
+            (TypeKind::Texture(_) | TypeKind::Image(_), Some(storage), _) => {
+                let message = format!("{} cannot be a storage buffer", self.lower.spell(written));
+                return Err(self
+                    .fault(storage, message)
+                    .help("remove `:storage`; an image takes `:access`")
+                    .into());
+            }
+            (TypeKind::Image(image), ..) => {
+                let access =
+                    self.optional_keyword(access, "an access")?.unwrap_or(Access::ReadWrite);
+                (self.formatted_image(image, type_form, format)?, UniformKind::Handle(access))
+            }
+            (_, _, Some(option)) => {
+                let message = format!(
+                    "`:format` and `:access` are for storage images, and this is {}",
+                    self.lower.spell(written)
+                );
+                return Err(self
+                    .fault(option, message)
+                    .help("remove it; a storage buffer's access follows `:storage`")
+                    .into());
+            }
+            (TypeKind::Texture(_), ..) => (written, UniformKind::Handle(Access::Read)),
+            (_, Some(storage), _) => (written, UniformKind::Storage(self.storage_access(storage)?)),
+            (_, None, _) => (
+                self.check_value_type(written, type_form, "a member of a uniform block")?,
+                UniformKind::Member,
+            ),
+        };
+        self.check_no_bool(ty, type_form, "a buffer")?;
+        let default = value.map(|value| self.default_value(value, ty, kind)).transpose()?.flatten();
+        if let Some(form) = documentation.filter(|form| self.forms().string(*form).is_none()) {
+            return Err(self
+                .fault(form, "`:documentation` must be a string")
+                .help("put it in double quotes")
+                .into());
+        }
+        let role = match kind {
+            UniformKind::Member => Role::Uniform(Binding::default()),
+            UniformKind::Storage(access) => Role::Storage(Binding::default(), access),
+            UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
+        };
+        let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
+        let global = self.catalog.add_global(self.lower.module, Global { name, ty, role }, origin);
+        let (span, metadata) =
+            (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
+        Ok(self.catalog.uniforms.push(Uniform {
+            name,
+            span,
+            ty,
+            group,
+            kind,
+            global,
+            default,
+            documentation,
+            metadata,
+        }))
+    }
+
+    fn storage_access(&self, form: Form) -> Result<Access, Fault> {
+        let access = self.keyword(form, "").ok().filter(|access| *access != Access::Write);
+        access.ok_or_else(|| {
+            let message = format!("`{}` is not a storage buffer's access", self.lower.brief(form));
+            self.fault(form, message).help("write `:read` or `:read-write`")
+        })
+    }
+
+    fn formatted_image(
+        &self,
+        image: Image,
+        type_form: Form,
+        format: Option<Form>,
+    ) -> Result<Type, Fault> {
+        let Some(form) = format else {
+            let example = ImageFormat::ALL
+                .iter()
+                .find(|format| format.kind() == image.kind && format.channels() == 4);
+            let help = example.map(|format| format!("add one, as in `:format :{}`", format.name()));
+            return Err(self
+                .fault(type_form, "a storage image needs the `:format` of its texels")
+                .maybe_help(help));
+        };
+        let format: ImageFormat = self.keyword(form, "an image's format")?;
+        if format.kind() == image.kind {
+            return Ok(Image { format: Some(format), ..image }.ty());
+        }
+        let (written, fitting) = (
+            self.lower.spell(image.ty()),
+            self.lower.spell(Image { kind: format.kind(), ..image }.ty()),
+        );
+        Err(self
+            .fault(form, format!("`:{}` holds other numbers than {written} does", format.name()))
+            .help(format!("write the type {fitting}, or choose another format")))
+    }
+
+    /// `place` is as in "a buffer".
+    pub(super) fn check_no_bool(&self, ty: Type, form: Form, place: &str) -> Result<(), Fault> {
+        if !self.lower.module.types.contains(ty, Scalar::Bool) {
+            return Ok(());
+        }
+        let inside = if ty == Type::BOOL {
+            String::new()
+        } else {
+            format!(", and {} holds one", self.lower.spell(ty))
+        };
+        Err(self
+            .fault(form, format!("a `:bool` has no bytes, so it cannot be in {place}{inside}"))
+            .help("write `:uint`, and test it with `plusp`"))
+    }
+
+    fn default_value(
+        &mut self,
+        form: Form,
+        ty: Type,
+        kind: UniformKind,
+    ) -> Checked<Option<Id<Constant>>> {
+        if kind != UniformKind::Member {
+            return Err(self
+                .fault(form, "only a member of a uniform block has a `:value`")
+                .help("remove it")
+                .into());
+        }
+        let mut argument = self.constant(form, "a uniform's `:value`")?;
+        // Lisp writes the value of a vector as an array of its components.
+        if let Single::Value(array) = argument.single
+            && let Some(count @ ..=16) =
+                self.lower.module.types.as_array(array.ty).and_then(|array| array.length)
+            && ty.rows() > 1
+        {
+            let parts: Vec<_> =
+                (0..count).map(|index| Argument::of(self.lower.part(array, index), form)).collect();
+            argument = Argument::of(self.construct(ty, form, &parts)?, form);
+        }
+        Ok(self
+            .lower
+            .expect(argument, ty, |_| "the uniform's `:value`".to_owned())?
+            .value
+            .as_constant())
+    }
+}

@@ -1,0 +1,130 @@
+//! Keyword options and keyword arguments.
+
+use super::{Checked, Checker, Stop};
+use crate::base::{Fault, Symbol, words};
+use crate::lower::Argument;
+use crate::syntax::{Form, List};
+use crate::types::Keywords;
+
+impl Checker<'_> {
+    /// The form after each of `keys` in a list of keywords and forms. `owner` takes them.
+    pub(super) fn options<const N: usize>(
+        &self,
+        list: List,
+        keys: [Symbol; N],
+        owner: &str,
+    ) -> Result<[Option<Form>; N], Fault> {
+        let mut found = [None; N];
+        self.match_keys(list, owner, &mut found, &|index, key| keys[index] == key, &|index| {
+            self.name(keys[index]).to_owned()
+        })?;
+        Ok(found)
+    }
+
+    /// Puts the form after each keyword at the position of `found` that `matches` it.
+    pub(super) fn match_keys(
+        &self,
+        list: List,
+        owner: &str,
+        found: &mut [Option<Form>],
+        matches: &dyn Fn(usize, Symbol) -> bool,
+        spell: &dyn Fn(usize) -> String,
+    ) -> Result<(), Fault> {
+        let count = found.len();
+        for (position, key_form) in list.iter().step_by(2).enumerate() {
+            // Keywords mostly come in the order of their definition.
+            let mut order = (position.min(count)..count).chain(0..position.min(count));
+            let index = self
+                .forms()
+                .symbol(key_form)
+                .and_then(|key| order.find(|&index| matches(index, key)));
+            let key = || self.lower.brief(key_form);
+            let Some(index) = index else {
+                let known = || (0..count).map(spell);
+                let listed = || match count {
+                    0 => "remove it".to_owned(),
+                    _ => format!(
+                        "it takes {}, each before its value",
+                        words::join(known().map(|key| format!("`{key}`")), "and")
+                    ),
+                };
+                let help = words::suggest(&key(), known()).unwrap_or_else(listed);
+                return Err(self
+                    .fault(key_form, format!("{owner} takes no `{}`", key()))
+                    .help(help));
+            };
+            let Some(value) = list.get(position * 2 + 1) else {
+                return Err(self
+                    .fault(key_form, format!("`{}` has no value", key()))
+                    .help("write one after it"));
+            };
+            if found[index].replace(value).is_some() {
+                return Err(self
+                    .fault(key_form, format!("`{}` is given twice", key()))
+                    .help("remove one"));
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`Self::options`], with the forms evaluated in the order that they are written.
+    pub(super) fn keyword_arguments<const N: usize>(
+        &mut self,
+        list: List,
+        keys: [Symbol; N],
+        owner: &str,
+    ) -> Checked<[Option<Argument>; N]> {
+        let forms = self.options(list, keys, owner)?;
+        let mut arguments = [None; N];
+        self.evaluate_in_order(&forms, &mut arguments)?;
+        Ok(arguments)
+    }
+
+    /// Evaluates forms of one list in that list's order, each to its position in `arguments`.
+    pub(super) fn evaluate_in_order(
+        &mut self,
+        forms: &[Option<Form>],
+        arguments: &mut [Option<Argument>],
+    ) -> Checked<()> {
+        let mut order: Vec<(Form, usize)> =
+            forms.iter().zip(0..).filter_map(|(form, index)| Some(((*form)?, index))).collect();
+        order.sort_unstable();
+        let mut whole = true;
+        for (form, index) in order {
+            let argument = self.single(form);
+            arguments[index] = self.recover(argument);
+            whole &= arguments[index].is_some();
+        }
+        if whole { Ok(()) } else { Err(Stop::Silent) }
+    }
+
+    /// The variant that a keyword names. `what` is as in "a group".
+    pub(super) fn keyword<K: Keywords>(&self, form: Form, what: &str) -> Result<K, Fault> {
+        let name =
+            self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));
+        name.and_then(K::from_name).ok_or_else(|| {
+            self.unknown_keyword(
+                form,
+                what,
+                K::ALL.iter().map(|variant| format!(":{}", variant.name())).collect(),
+            )
+        })
+    }
+
+    #[cold]
+    fn unknown_keyword(&self, form: Form, what: &str, known: Vec<String>) -> Fault {
+        let written = self.lower.brief(form);
+        let listed =
+            || format!("write {}", words::join(known.iter().map(|name| format!("`{name}`")), "or"));
+        self.fault(form, format!("`{written}` is not {what}"))
+            .help(words::suggest(&written, &known).unwrap_or_else(listed))
+    }
+
+    pub(super) fn optional_keyword<K: Keywords>(
+        &self,
+        form: Option<Form>,
+        what: &str,
+    ) -> Result<Option<K>, Fault> {
+        form.map(|form| self.keyword(form, what)).transpose()
+    }
+}

@@ -1,0 +1,81 @@
+//! Hands macro calls to the Lisp interpreter, with the definitions that their bodies may use.
+
+use super::code::{Meaning, Scope, Space};
+use super::{Checked, Checker, Definition, DefinitionKind, Definitions, Namespace};
+use crate::base::{Fault, Symbol};
+use crate::lisp::{Globals, Interpreter, Macro};
+use crate::syntax::{Form, List};
+
+struct Visible<'a> {
+    definitions: &'a Definitions,
+    scope: &'a Scope,
+}
+
+impl Visible<'_> {
+    fn find(&self, kind: DefinitionKind, name: Symbol) -> Option<&Definition> {
+        let definition = &self.definitions.all[self.definitions.find(kind.namespace(), name)?];
+        (definition.kind == kind).then_some(definition)
+    }
+}
+
+impl Globals for Visible<'_> {
+    fn function(&self, name: Symbol) -> Option<(Form, List)> {
+        self.find(DefinitionKind::LispFunction, name)?.rest.split_first()
+    }
+
+    fn variable(&self, name: Symbol) -> Option<Form> {
+        let parameter = self.find(DefinitionKind::LispVariable, name);
+        parameter.or_else(|| self.find(DefinitionKind::Constant, name))?.rest.get(0)
+    }
+
+    fn macro_of(&self, name: Symbol) -> Option<Macro> {
+        match self.scope.find(Space::Function, name) {
+            Some(Meaning::Macro(local)) => Some(local),
+            Some(_) => None,
+            None => {
+                let (lambda_list, body) =
+                    self.find(DefinitionKind::Macro, name)?.rest.split_first()?;
+                Some(Macro { name, lambda_list, body })
+            }
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// The macro that a name means here.
+    pub(super) fn macro_of(&self, name: Symbol) -> Option<Macro> {
+        Visible { definitions: self.definitions, scope: &self.code.scope }.macro_of(name)
+    }
+
+    pub(super) fn expand(&mut self, definition: Macro, call: Form) -> Checked<Form> {
+        // A fault of the definition itself is reported there, and once.
+        let global = self.definitions.find(Namespace::Function, definition.name);
+        if let Some(id) = global
+            .filter(|&id| self.definitions.all[id].rest.get(0) == Some(definition.lambda_list))
+        {
+            self.require(id, Vec::new(), call)?;
+        }
+        Ok(self.run_macro(definition, call)?)
+    }
+
+    pub(super) fn run_macro(&mut self, definition: Macro, call: Form) -> Result<Form, Fault> {
+        let visible = Visible { definitions: self.definitions, scope: &self.code.scope };
+        self.lisp.expand(self.lower.forms, &mut self.lower.module.names, &visible, definition, call)
+    }
+
+    /// The macro of `(name lambda-list form ...)`, whose `rest` follows the name.
+    pub(super) fn macro_definition(
+        &self,
+        name: Symbol,
+        form: Form,
+        rest: List,
+    ) -> Result<Macro, Fault> {
+        let Some((lambda_list, body)) = rest.split_first() else {
+            return Err(self
+                .fault(form, "this definition has no lambda list")
+                .help("write one after its name, as in `(a &optional b)`"));
+        };
+        Interpreter::check_lambda_list(self.forms(), &self.lower.module.names, lambda_list)?;
+        Ok(Macro { name, lambda_list, body })
+    }
+}

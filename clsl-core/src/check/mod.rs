@@ -1,0 +1,156 @@
+//! Expands, checks and lowers definitions, in one walk.
+//!
+//! [`definition`] has what stands at top level, and [`code`] what stands in a body. An error stops
+//! only the form that it is in: what depends on that form fails in silence, and the rest goes on.
+
+mod catalog;
+mod code;
+mod definition;
+mod keywords;
+mod macros;
+mod schedule;
+mod table;
+mod uses;
+
+pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
+pub(crate) use catalog::{Uniform, UniformKind, Varying};
+pub(crate) use table::{Definition, DefinitionKind, Definitions, Facet, Namespace};
+
+use crate::analysis::uniformity::Severity;
+use crate::base::{Fault, Faults, Sources, Span, Symbol};
+use crate::builtins::Prelude;
+use crate::ir::Module;
+use crate::lisp::Interpreter;
+use crate::lower::Lower;
+use crate::syntax::{Form, Forms};
+
+/// All that a library knows, and all that checking reads and adds to.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Image {
+    pub sources: Sources,
+    pub forms: Forms,
+    pub definitions: Definitions,
+    /// Every function of every definition.
+    pub module: Module,
+    pub catalog: Catalog,
+}
+
+impl Image {
+    /// Forgets what checking found, and keeps the definitions.
+    pub fn uncheck(&mut self) {
+        self.module = Module { names: std::mem::take(&mut self.module.names), ..Module::default() };
+        self.catalog = Catalog::default();
+    }
+}
+
+/// Why a form gives nothing to go on with.
+enum Stop {
+    Fault(Fault),
+    /// It depends on a form whose fault was reported, or control never comes back from it.
+    Silent,
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+type Checked<T> = Result<T, Stop>;
+
+pub(crate) struct Checker<'a> {
+    lower: Lower<'a>,
+    sources: &'a mut Sources,
+    definitions: &'a mut Definitions,
+    catalog: &'a mut Catalog,
+    faults: &'a mut Faults,
+    lisp: Interpreter,
+    /// Whether code has guards where no declaration says.
+    guarded_by_default: bool,
+    schedule: schedule::Schedule,
+    context: Context,
+    code: code::State,
+    /// How many forms and definitions are being checked, one inside another.
+    depth: u32,
+}
+
+/// What belongs to the one definition being checked.
+#[derive(Default)]
+struct Context {
+    name: Option<Symbol>,
+    /// The file of built-ins that it is in. Such code sees no definition of the user's.
+    prelude: Option<Prelude>,
+    /// The checker's depth at which it began.
+    base_depth: u32,
+    forms_checked: u32,
+    severity: Severity,
+    uses: uses::Uses,
+    faults: Faults,
+    /// Whether it has a fault, or needs a definition that has one.
+    failed: bool,
+    /// Whether it needs a definition that was put off, and so will be checked again.
+    waiting: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(image: &'a mut Image, faults: &'a mut Faults, guarded: bool) -> Self {
+        let Image { sources, forms, definitions, module, catalog } = image;
+        Self {
+            lower: Lower::new(module, forms),
+            sources,
+            definitions,
+            catalog,
+            faults,
+            lisp: Interpreter::default(),
+            guarded_by_default: guarded,
+            schedule: schedule::Schedule::default(),
+            context: Context::default(),
+            code: code::State::default(),
+            depth: 0,
+        }
+    }
+
+    fn forms(&self) -> &Forms {
+        self.lower.forms
+    }
+
+    fn name(&self, symbol: Symbol) -> &str {
+        self.lower.name(symbol)
+    }
+
+    fn span(&self, form: Form) -> Span {
+        self.lower.span(form)
+    }
+
+    #[cold]
+    fn fault(&self, form: Form, message: impl Into<String>) -> Fault {
+        self.lower.fault(form, message)
+    }
+
+    /// The fault of a form that is not written as `usage` shows.
+    #[cold]
+    fn malformed(&self, form: Form, what: &str, usage: &str) -> Fault {
+        self.fault(form, format!("this is not how {what} is written"))
+            .help(format!("write `{usage}`"))
+    }
+
+    #[cold]
+    fn report(&mut self, fault: Fault) {
+        self.context.failed |= !fault.is_warning();
+        let fault = match self.context.name {
+            Some(name) => fault.within(self.name(name)),
+            None => fault,
+        };
+        self.context.faults.push(fault);
+    }
+
+    /// Reports a fault, so that checking can go on after it.
+    fn recover<T>(&mut self, result: Result<T, impl Into<Stop>>) -> Option<T> {
+        match result.map_err(Into::into) {
+            Ok(value) => return Some(value),
+            Err(Stop::Fault(fault)) => self.report(fault),
+            Err(Stop::Silent) => {}
+        }
+        None
+    }
+}

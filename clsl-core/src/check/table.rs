@@ -1,0 +1,112 @@
+//! The definitions that sources hold, by name, as they are written.
+
+use crate::base::{Arena, FastMap, Id, Symbol};
+use crate::builtins::Prelude;
+use crate::syntax::{Form, List};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DefinitionKind {
+    Function,
+    Shader,
+    Program,
+    Struct,
+    TypeAlias,
+    Uniform,
+    Constant,
+    Macro,
+    /// Of `defun`, for macro bodies.
+    LispFunction,
+    /// Of `defparameter`, for macro bodies.
+    LispVariable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    /// Functions, macros, and the functions of structs.
+    Function,
+    /// Uniforms, constants and the variables of macro bodies.
+    Variable,
+    Type,
+    Shader,
+    Program,
+    /// Apart from `Function`, so that a shader function and a macro's helper may share a name.
+    LispFunction,
+    Prelude(Prelude),
+}
+
+impl DefinitionKind {
+    pub fn namespace(self) -> Namespace {
+        match self {
+            Self::Function | Self::Macro => Namespace::Function,
+            Self::Uniform | Self::Constant | Self::LispVariable => Namespace::Variable,
+            Self::Struct | Self::TypeAlias => Namespace::Type,
+            Self::Shader => Namespace::Shader,
+            Self::Program => Namespace::Program,
+            Self::LispFunction => Namespace::LispFunction,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Definition {
+    pub kind: DefinitionKind,
+    pub name: Symbol,
+    pub form: Form,
+    pub name_form: Form,
+    /// What follows the name.
+    pub rest: List,
+    pub prelude: Option<Prelude>,
+    /// Whether a later source has defined its name again.
+    pub replaced: bool,
+}
+
+/// What a name means of its definition. A struct gives names to several functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Facet {
+    Itself,
+    Constructor,
+    Copier,
+    Slot(u32),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Definitions {
+    pub all: Arena<Definition>,
+    names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
+}
+
+impl Definitions {
+    pub fn find_facet(
+        &self,
+        namespace: Namespace,
+        name: Symbol,
+    ) -> Option<(Id<Definition>, Facet)> {
+        self.names.get(&(namespace, name)).copied().filter(|(id, _)| !self.all[*id].replaced)
+    }
+
+    pub fn find(&self, namespace: Namespace, name: Symbol) -> Option<Id<Definition>> {
+        self.find_facet(namespace, name).map(|(id, _)| id)
+    }
+
+    pub fn bind(&mut self, namespace: Namespace, name: Symbol, id: Id<Definition>, facet: Facet) {
+        self.names.insert((namespace, name), (id, facet));
+    }
+
+    /// The user's definitions that are in force, oldest first.
+    pub fn current(&self) -> impl Iterator<Item = (Id<Definition>, &Definition)> {
+        self.all
+            .iter()
+            .filter(|(_, definition)| !definition.replaced && definition.prelude.is_none())
+    }
+
+    /// The names of a namespace, oldest first.
+    pub fn names(&self, namespace: Namespace) -> Vec<Symbol> {
+        let is_in = |&(space, name): &(Namespace, Symbol)| {
+            space == namespace && self.find(space, name).is_some()
+        };
+        let mut names: Vec<Symbol> =
+            self.names.keys().copied().filter(is_in).map(|(_, name)| name).collect();
+        names.sort_by_key(|name| name.index());
+        names
+    }
+}

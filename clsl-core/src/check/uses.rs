@@ -1,0 +1,145 @@
+//! What a definition's code needs of the shader that it ends up in, callees included.
+
+use clsl_types::Stage;
+
+use super::{Catalog, Checked, Checker, Routine, Uniform};
+use crate::base::{FastMap, Fault, Id, Span, Symbol, words};
+use crate::ir::{FloatKinds, Stages};
+use crate::syntax::Form;
+use crate::types::Type;
+
+/// Code that belongs to some stages only.
+#[derive(Clone, Copy, Debug)]
+struct Restriction {
+    stages: Stages,
+    /// The built-in's name.
+    what: &'static str,
+    span: Span,
+    /// The function that holds it, and the call that leads there.
+    through: Option<(Symbol, Span)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Uses {
+    /// Each rules out a stage that those before it allow.
+    restrictions: Vec<Restriction>,
+    /// Of `define-uniform`, read by this definition's own code.
+    uniforms: Vec<Id<Uniform>>,
+    /// The callees that read such uniforms, themselves or further down.
+    readers: Vec<Id<Routine>>,
+    /// The tuple of what `emit-vertex` passes on, and the first call of it.
+    pub(super) emits: Option<(Type, Span)>,
+    pub(super) sets_levels: bool,
+    /// Whether it has an operation that needs uniform control flow.
+    pub(super) collective: bool,
+    pub signed_zeros: FloatKinds,
+}
+
+impl Uses {
+    fn restrict(&mut self, restriction: Restriction) {
+        let allowed =
+            self.restrictions.iter().fold(Stages::ALL, |all, other| all.and(other.stages));
+        if allowed.and(restriction.stages) != allowed {
+            self.restrictions.push(restriction);
+        }
+    }
+
+    pub(super) fn read(&mut self, uniform: Id<Uniform>) {
+        self.uniforms.push(uniform);
+    }
+
+    /// The uniforms of `define-uniform` that are read, in the order of their definitions.
+    pub fn all_uniforms(&self, catalog: &Catalog) -> Vec<Id<Uniform>> {
+        let (mut uniforms, mut pending) = (self.uniforms.clone(), self.readers.clone());
+        let mut seen = FastMap::default();
+        while let Some(reader) = pending.pop() {
+            if seen.insert(reader, ()).is_none() {
+                let uses = &catalog.routines[reader].uses;
+                uniforms.extend(&uses.uniforms);
+                pending.extend(&uses.readers);
+            }
+        }
+        uniforms.sort_by_key(|&uniform| (catalog.uniforms[uniform].span.start, uniform));
+        uniforms.dedup();
+        uniforms
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn restrict(&mut self, stages: Stages, what: &'static str, form: Form) {
+        let span = self.span(form);
+        self.context.uses.restrict(Restriction { stages, what, span, through: None });
+    }
+
+    /// Takes on what a callee needs.
+    pub(super) fn inherit(&mut self, routine: Id<Routine>, call: Form) -> Checked<()> {
+        let (span, Routine { function, uses: callee, .. }) =
+            (self.span(call), &self.catalog.routines[routine]);
+        let (name, uses) = (self.lower.module.functions[*function].name, &mut self.context.uses);
+        for restriction in &callee.restrictions {
+            let holder = restriction.through.map_or(name, |(holder, _)| holder);
+            uses.restrict(Restriction { through: Some((holder, span)), ..*restriction });
+        }
+        if !callee.uniforms.is_empty() || !callee.readers.is_empty() {
+            uses.readers.push(routine);
+        }
+        uses.sets_levels |= callee.sets_levels;
+        uses.collective |= callee.collective;
+        self.lower.signed_zeros.float |= callee.signed_zeros.float;
+        self.lower.signed_zeros.double |= callee.signed_zeros.double;
+        callee.emits.map_or(Ok(()), |(tuple, span)| self.note_emit(tuple, span))
+    }
+
+    pub(super) fn note_emit(&mut self, tuple: Type, span: Span) -> Checked<()> {
+        let (first, first_span) = *self.context.uses.emits.get_or_insert((tuple, span));
+        if first == tuple {
+            return Ok(());
+        }
+        let module = &*self.lower.module;
+        let passes =
+            |tuple| module.spell_all(module.types.members(tuple).iter().map(|member| member.ty));
+        Err(Fault::new(
+            span,
+            format!(
+                "this vertex passes on {}, and an earlier one {}",
+                passes(tuple),
+                passes(first)
+            ),
+        )
+        .help("give every `emit-vertex` values of the same types")
+        .note(first_span, "the earlier vertex is emitted here")
+        .into())
+    }
+
+    /// All that the definition being checked needs.
+    pub(super) fn take_uses(&mut self) -> Uses {
+        Uses { signed_zeros: self.lower.signed_zeros, ..std::mem::take(&mut self.context.uses) }
+    }
+
+    /// Refuses code that does not belong in a shader of `stage`.
+    pub(super) fn check_stage(&self, stage: Stage) -> Result<(), Fault> {
+        let restrictions = &self.context.uses.restrictions;
+        let Some(found) =
+            restrictions.iter().find(|restriction| !restriction.stages.contains(stage))
+        else {
+            return Ok(());
+        };
+        let stages = |conjunction| words::join(found.stages.iter().map(Stage::name), conjunction);
+        let (manner, help) = match found.what {
+            "sample" => (" with no level", "say which level to read, as in `:level 0`".to_owned()),
+            _ => ("", format!("move it to a {} shader", stages("or"))),
+        };
+        let message = format!(
+            "`{}`{manner} belongs to {} shaders, and this is a {} shader",
+            found.what,
+            stages("and"),
+            stage.name()
+        );
+        Err(match found.through {
+            None => Fault::new(found.span, message),
+            Some((holder, call)) => Fault::new(call, message)
+                .note(found.span, format!("`{}` uses it here", self.name(holder))),
+        }
+        .help(help))
+    }
+}

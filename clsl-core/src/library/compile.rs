@@ -1,0 +1,218 @@
+//! From checked definitions to a program: plan, link each stage, verify, translate, describe.
+
+use clsl_types::{Program, Stage};
+
+use super::{Library, Options, Safety};
+use crate::backend;
+use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+use crate::check::{Checker, Namespace, Resolved, Shader};
+use crate::ir::{Function, Module, verify};
+use crate::link::{self, Plan};
+use crate::lower::Joined;
+use crate::syntax::Form;
+
+/// The shaders to compile, in the order that they run, each with the place that names it.
+struct Request {
+    name: String,
+    shaders: Vec<(Id<Shader>, Span)>,
+    documentation: Option<Form>,
+}
+
+impl Library {
+    /// Compiles the program `name`, or the shader of that name as a program of its own.
+    ///
+    /// # Errors
+    ///
+    /// If nothing has the name, or the target cannot express the program.
+    pub fn compile(&self, name: &str, options: impl Into<Options>) -> Result<Program, Error> {
+        self.compile_request(options.into(), &|library| library.request(name))
+    }
+
+    /// Compiles a program of the shaders named, one for each stage, in any order.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::compile`], and if the shaders do not fit together.
+    pub fn compile_stages(
+        &self,
+        shaders: &[(Stage, &str)],
+        options: impl Into<Options>,
+    ) -> Result<Program, Error> {
+        self.compile_request(options.into(), &|library| library.request_stages(shaders))
+    }
+
+    fn compile_request(
+        &self,
+        options: Options,
+        request: &dyn Fn(&Self) -> Result<Request, Fault>,
+    ) -> Result<Program, Error> {
+        if let Some(safety) = options.safety.filter(|safety| *safety != self.safety) {
+            let mut other = self.clone();
+            other.set_safety(safety);
+            return other.compile_request(options, request);
+        }
+        let request = request(self).map_err(|fault| self.error([fault]))?;
+        let plan = self.plan(&request)?;
+        let (mut code, mut features) = (Vec::with_capacity(plan.shaders.len()), Vec::new());
+        for position in 0..plan.shaders.len() {
+            let module = self.stage_module(&plan, position)?;
+            let output =
+                backend::spirv::translate(&module, backend::Options { strip: options.strip });
+            let output = output.map_err(|error| self.stage_error(&plan, position, error))?;
+            code.push(output.words);
+            features.extend(output.features);
+        }
+        Ok(link::reflect(
+            &self.image,
+            &plan,
+            (&request.name, request.documentation),
+            options.target,
+            code,
+            features,
+        ))
+    }
+
+    /// The IR of each stage of a program, and its reflection.
+    pub(crate) fn link_program(&self, name: &str) -> Result<(Vec<Module>, Program), Error> {
+        let program = self.compile(name, clsl_types::Target::Vulkan)?;
+        let plan = self.plan(&self.request(name).map_err(|fault| self.error([fault]))?)?;
+        let modules = (0..plan.shaders.len()).map(|position| self.stage_module(&plan, position));
+        Ok((modules.collect::<Result<_, _>>()?, program))
+    }
+
+    /// The IR of one form as a function of no arguments, and what that gives, in the types of
+    /// this library's module.
+    pub(crate) fn link_form(
+        &mut self,
+        text: &str,
+    ) -> Result<(Module, Id<Function>, Joined), Error> {
+        let mut faults = Faults::default();
+        let mut checker =
+            Checker::new(&mut self.image, &mut faults, self.safety == Safety::Guarded);
+        let routine = checker.read("<form>", text).and_then(|forms| checker.check_forms(forms));
+        faults.finish(&self.image.sources)?;
+        let Some(routine) = routine.map(|routine| &self.image.catalog.routines[routine]) else {
+            return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
+                .help("write one, as in `(+ 1 2)`")]));
+        };
+        let (module, function) = link::link_function(&self.image, routine);
+        verify::verify(&module)
+            .map_err(|error| self.error([internal(Span::default(), &error.to_string())]))?;
+        Ok((module, function, routine.results))
+    }
+
+    pub(super) fn error(&self, faults: impl IntoIterator<Item = Fault>) -> Error {
+        Error::new(faults.into_iter().map(|fault| fault.locate(&self.image.sources)).collect())
+    }
+
+    fn plan(&self, request: &Request) -> Result<Plan, Error> {
+        link::plan(&self.image, &request.shaders).map_err(|faults| self.error(faults))
+    }
+
+    fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+        let module = link::link_stage(&self.image, plan, position);
+        verify::verify(&module).map_err(|error| {
+            self.stage_error(plan, position, backend::Error::Internal(error.to_string()))
+        })?;
+        Ok(module)
+    }
+
+    #[cold]
+    fn stage_error(&self, plan: &Plan, position: usize, error: backend::Error) -> Error {
+        let definition = &self.image.definitions.all
+            [self.image.catalog.shaders[plan.shaders[position]].definition];
+        let whole = self.image.forms.span(definition.name_form);
+        let fault = match error {
+            backend::Error::Unsupported { message, span } => {
+                Fault::new(span.unwrap_or(whole), message).kind(DiagnosticKind::Unsupported)
+            }
+            backend::Error::Internal(message) => internal(whole, &message),
+        };
+        self.error([fault.within(self.image.module.names.name(definition.name))])
+    }
+
+    fn request(&self, name: &str) -> Result<Request, Fault> {
+        let catalog = &self.image.catalog;
+        let found = [Namespace::Program, Namespace::Shader]
+            .into_iter()
+            .find_map(|namespace| self.find(namespace, name));
+        let (shaders, documentation) = match found
+            .and_then(|id| Some((catalog.resolved(id)?, &self.image.definitions.all[id])))
+        {
+            Some((Resolved::Program(id), _)) => {
+                (catalog.programs[id].shaders.clone(), catalog.programs[id].documentation)
+            }
+            Some((Resolved::Shader(id), definition)) => (
+                vec![(id, self.image.forms.span(definition.name_form))],
+                catalog.shaders[id].documentation,
+            ),
+            _ => return Err(undefined("program", name, self.programs())),
+        };
+        let name = found
+            .map_or(name, |id| self.image.module.names.name(self.image.definitions.all[id].name));
+        Ok(Request { name: name.to_owned(), shaders, documentation })
+    }
+
+    fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
+        let (image, mut named) = (&self.image, named.to_vec());
+        named.sort_by_key(|(stage, _)| *stage);
+        if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            return Err(Fault::new(
+                Span::default(),
+                "a program has one shader for each of its stages, and at least one stage",
+            ));
+        }
+        let shader = |&(stage, name): &(Stage, &str)| match self
+            .find(Namespace::Shader, name)
+            .and_then(|id| Some((id, image.catalog.resolved(id)?)))
+        {
+            Some((id, Resolved::Shader(shader)))
+                if image.catalog.shaders[shader].execution.stage() == stage =>
+            {
+                Ok((shader, image.forms.span(image.definitions.all[id].name_form)))
+            }
+            _ => {
+                let of_stage = image
+                    .catalog
+                    .shaders
+                    .iter()
+                    .filter(|(_, shader)| shader.execution.stage() == stage);
+                let known = of_stage.map(|(_, shader)| {
+                    image
+                        .module
+                        .names
+                        .name(image.definitions.all[shader.definition].name)
+                        .to_owned()
+                });
+                Err(undefined(&format!("{} shader", stage.name()), name, known.collect()))
+            }
+        };
+        let name = named.iter().map(|(_, name)| name.to_lowercase()).collect::<Vec<_>>().join("+");
+        Ok(Request {
+            name,
+            shaders: named.iter().map(shader).collect::<Result<_, _>>()?,
+            documentation: None,
+        })
+    }
+}
+
+#[cold]
+fn undefined(what: &str, name: &str, known: Vec<String>) -> Fault {
+    let listed = || match known.is_empty() {
+        true => "none is defined".to_owned(),
+        false => format!(
+            "choose {}",
+            words::join(known.iter().take(20).map(|name| format!("`{name}`")), "or")
+        ),
+    };
+    Fault::new(Span::default(), format!("no {what} is named `{name}`"))
+        .kind(DiagnosticKind::UndefinedProgram)
+        .help(words::suggest(name, &known).unwrap_or_else(listed))
+}
+
+#[cold]
+fn internal(span: Span, message: &str) -> Fault {
+    Fault::new(span, format!("clsl made invalid code of this: {message}"))
+        .kind(DiagnosticKind::Internal)
+        .help("this is a fault in clsl, not in the shader: please report it, with the source")
+}

@@ -1,0 +1,208 @@
+//! What a library tells of its definitions, beside the programs that it compiles.
+
+use clsl_types::Stage;
+
+use super::Library;
+use crate::base::{FastMap, Id, Location, Span, Symbol};
+use crate::check::{Definition, DefinitionKind, Namespace, Resolved, Shader};
+use crate::link;
+use crate::lower::{Single, fits, natural_type};
+use crate::syntax::invert_case;
+use crate::types::Type;
+
+/// Something that a source gives a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Named<'a> {
+    /// A program, or a shader that is one of its own.
+    Program(&'a str),
+    /// A struct.
+    Struct(&'a str),
+    /// A struct's slot: the struct, then the slot.
+    Slot(&'a str, &'a str),
+    /// A program's uniform or resource: the program, then that.
+    Uniform(&'a str, &'a str),
+    /// A program's vertex input: the program, then the input.
+    Input(&'a str, &'a str),
+    /// A constant of `defconstant`.
+    Constant(&'a str),
+}
+
+/// A number that `defconstant` names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Constant {
+    name: String,
+    documentation: Option<String>,
+    value: ConstantValue,
+}
+
+/// The value of a [`Constant`], in the type that it has where it meets no other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ConstantValue {
+    /// An `:int`.
+    Int(i32),
+    /// A `:uint`.
+    Uint(u32),
+    /// A `:float`.
+    Float(f32),
+    /// A `:double`.
+    Double(f64),
+}
+
+impl Constant {
+    /// Its name, in lower case.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its documentation string.
+    pub fn documentation(&self) -> Option<&str> {
+        self.documentation.as_deref()
+    }
+
+    /// Its value.
+    pub fn value(&self) -> ConstantValue {
+        self.value
+    }
+}
+
+impl Library {
+    /// A name as the library stores it, or else with its case folded as the reader folds it.
+    fn symbol(&self, name: &str) -> Option<Symbol> {
+        let names = &self.image.module.names;
+        let fold = |letter: char| if letter.is_uppercase() { invert_case(letter) } else { letter };
+        names.find(name).or_else(|| names.find(&name.chars().map(fold).collect::<String>()))
+    }
+
+    pub(super) fn find(&self, namespace: Namespace, name: &str) -> Option<Id<Definition>> {
+        self.image.definitions.find(namespace, self.symbol(name)?)
+    }
+
+    fn of_kind(&self, kind: DefinitionKind) -> impl Iterator<Item = (&Definition, Resolved)> {
+        let current =
+            self.image.definitions.current().filter(move |(_, definition)| definition.kind == kind);
+        current.filter_map(|(id, definition)| Some((definition, self.image.catalog.resolved(id)?)))
+    }
+
+    fn shaders_of(&self, resolved: Resolved) -> Vec<Id<Shader>> {
+        match resolved {
+            Resolved::Program(id) => {
+                self.image.catalog.programs[id].shaders.iter().map(|(shader, _)| *shader).collect()
+            }
+            Resolved::Shader(id) => vec![id],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The names of the programs; then of the vertex, fragment and compute shaders that no
+    /// program names, each of which is a program of its own.
+    pub fn programs(&self) -> Vec<String> {
+        let programs = || self.of_kind(DefinitionKind::Program);
+        let named: FastMap<_, _> = programs()
+            .flat_map(|(_, program)| self.shaders_of(program))
+            .map(|shader| (shader, ()))
+            .collect();
+        let stands_alone = |(definition, resolved): &(&Definition, Resolved)| {
+            matches!(resolved, Resolved::Shader(id) if !named.contains_key(id)
+                && matches!(self.image.catalog.shaders[*id].execution.stage(), Stage::Vertex | Stage::Fragment | Stage::Compute))
+                && self.image.definitions.find(Namespace::Program, definition.name).is_none()
+        };
+        let all = programs().chain(self.of_kind(DefinitionKind::Shader).filter(stands_alone));
+        all.map(|(definition, _)| self.image.module.names.name(definition.name).to_owned())
+            .collect()
+    }
+
+    /// The constants that are integers or floats, in the order of their definitions.
+    pub fn constants(&self) -> Vec<Constant> {
+        let constant = |(definition, resolved): (&Definition, Resolved)| {
+            let Resolved::Constant(single) = resolved else { return None };
+            let name = self.image.module.names.name(definition.name).to_owned();
+            Some(Constant {
+                name,
+                documentation: link::documentation(&self.image, definition.rest.get(1)),
+                value: self.constant_value(single)?,
+            })
+        };
+        self.of_kind(DefinitionKind::Constant).filter_map(constant).collect()
+    }
+
+    fn constant_value(&self, single: Single) -> Option<ConstantValue> {
+        let forms = &self.image.forms;
+        Some(match single {
+            Single::Literal(literal) => {
+                let (ty, real) = (
+                    natural_type(forms, [literal].into_iter()),
+                    forms.number(literal).real().ok()?,
+                );
+                match ty {
+                    _ if !fits(forms, literal, ty) => return None,
+                    Type::INT => ConstantValue::Int(real.as_integer()? as i32),
+                    Type::UINT => ConstantValue::Uint(real.as_integer()? as u32),
+                    Type::FLOAT => ConstantValue::Float(real.to_f32()),
+                    _ => ConstantValue::Double(real.to_f64()),
+                }
+            }
+            Single::Value(typed) => {
+                match (typed.ty, self.image.module.constants.bits(typed.value.as_constant()?)?) {
+                    (Type::INT, bits) => ConstantValue::Int(bits as i32),
+                    (Type::UINT, bits) => ConstantValue::Uint(bits as u32),
+                    (Type::FLOAT, bits) => ConstantValue::Float(f32::from_bits(bits as u32)),
+                    (Type::DOUBLE, bits) => ConstantValue::Double(f64::from_bits(bits)),
+                    _ => return None,
+                }
+            }
+        })
+    }
+
+    /// Where something is given its name.
+    pub fn locate(&self, named: Named<'_>) -> Option<Location> {
+        self.image.sources.locate(self.span_of(named)?)
+    }
+
+    fn span_of(&self, named: Named<'_>) -> Option<Span> {
+        let image = &self.image;
+        let program = |name| {
+            self.find(Namespace::Program, name).or_else(|| self.find(Namespace::Shader, name))
+        };
+        let shaders = |name| {
+            Some(
+                self.shaders_of(image.catalog.resolved(program(name)?)?)
+                    .into_iter()
+                    .map(|id| &image.catalog.shaders[id]),
+            )
+        };
+        let definition = match named {
+            Named::Program(name) => program(name)?,
+            Named::Struct(name) => self.find(Namespace::Type, name)?,
+            Named::Constant(name) => self.find(Namespace::Variable, name)?,
+            Named::Slot(name, slot) => {
+                let (slots, slot) = (
+                    image.definitions.all[self.find(Namespace::Type, name)?].rest,
+                    self.symbol(slot),
+                );
+                let mut names = slots.iter().filter_map(|form| image.forms.list(form)?.get(0));
+                return names
+                    .find(|name| image.forms.symbol(*name) == slot)
+                    .map(|name| image.forms.span(name));
+            }
+            Named::Input(name, input) => {
+                let input = self.symbol(input)?;
+                return shaders(name)?
+                    .flat_map(|shader| &shader.inputs)
+                    .find(|found| found.name == input)
+                    .map(|found| found.span);
+            }
+            Named::Uniform(name, uniform) => {
+                let symbol = self.symbol(uniform)?;
+                let mut declared = shaders(name)?
+                    .flat_map(|shader| &shader.uniforms)
+                    .map(|id| &image.catalog.uniforms[*id]);
+                match declared.find(|found| found.name == symbol) {
+                    Some(found) => return Some(found.span),
+                    None => self.find(Namespace::Variable, uniform)?,
+                }
+            }
+        };
+        Some(image.forms.span(image.definitions.all[definition].name_form))
+    }
+}

@@ -1,0 +1,280 @@
+//! Copies what an entry point reaches from a library's module into one of its own, leaving out
+//! dead code and erasing the language's own types.
+
+use super::Plan;
+use super::globals::Linked;
+use crate::analysis::liveness::{Life, liveness};
+use crate::base::{FastMap, Id, Symbol, known};
+use crate::check::{Image, Routine, Shader};
+use crate::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
+use crate::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
+use crate::types::{Member, Scalar, Type, TypeKind};
+
+pub(super) struct Copier<'a> {
+    pub image: &'a Image,
+    pub plan: Option<&'a Plan>,
+    pub shader: Option<&'a Shader>,
+    pub to: Module,
+    types: FastMap<Type, Type>,
+    constants: FastMap<Id<Constant>, Id<Constant>>,
+    functions: FastMap<Id<Function>, Id<Function>>,
+    pub globals: FastMap<Id<Global>, Linked>,
+    /// The uniform block of each group, once it is needed.
+    pub blocks: [Option<Id<Global>>; 3],
+    /// The input and the output by which a geometry shader hands on its primitive's number.
+    pub relay: Option<[Id<Global>; 2]>,
+    round_to_nearest: FloatKinds,
+    preserve_specials: FloatKinds,
+}
+
+/// One function on its way.
+struct Renumbering<'a> {
+    from: &'a Function,
+    to: Function,
+    values: Vec<Value>,
+    locals: Vec<Option<Value>>,
+}
+
+/// The module of the stage at `position` of a program.
+pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module {
+    let shader = &image.catalog.shaders[plan.shaders[position]];
+    let mut copier = Copier::new(image, Some(plan), Some(shader), shader.uses.signed_zeros);
+    for &global in &shader.interface {
+        copier.global(global);
+    }
+    if let (Execution::Geometry { .. }, Some(&next)) =
+        (shader.execution, plan.shaders.get(position + 1))
+    {
+        copier.relay_primitive_id(image.catalog.shaders[next].function);
+    }
+    let function = copier.reachable(shader.function);
+    copier.finish(function, shader.execution)
+}
+
+/// A compute module that does nothing, whose last function but its entry point is `routine`.
+/// The routine reads no uniform.
+pub(crate) fn link_function(image: &Image, routine: &Routine) -> (Module, Id<Function>) {
+    let mut copier = Copier::new(image, None, None, routine.uses.signed_zeros);
+    let function = copier.reachable(routine.function);
+    let mut entry = Function::new(known::MAIN);
+    entry.push(Op::Return, Type::VOID, &[], Default::default());
+    let entry = copier.to.functions.push(entry);
+    (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function)
+}
+
+/// The functions that calls lead to from `entry`, callees first, with their instructions' lives.
+pub(super) fn live_functions(
+    module: &Module,
+    entry: Id<Function>,
+) -> Vec<(Id<Function>, Vec<Life>)> {
+    let (mut pending, mut seen, mut found) = (vec![entry], FastMap::default(), Vec::new());
+    while let Some(id) = pending.pop() {
+        let function = &module.functions[id];
+        for call in function.instructions.iter().filter(|instruction| instruction.op == Op::Call) {
+            if let ValueKind::Function(callee) = function.operands(call)[0].kind()
+                && seen.insert(callee, ()).is_none()
+            {
+                pending.push(callee);
+            }
+        }
+        found.push((id, liveness(function)));
+    }
+    found.sort_unstable_by_key(|(id, _)| *id);
+    found
+}
+
+impl<'a> Copier<'a> {
+    fn new(
+        image: &'a Image,
+        plan: Option<&'a Plan>,
+        shader: Option<&'a Shader>,
+        preserve_specials: FloatKinds,
+    ) -> Self {
+        let (mut to, types, functions, blocks, relay, round_to_nearest): (Module, _, _, _, _, _) =
+            Default::default();
+        to.names.reserve_unique();
+        let constants = FastMap::with_capacity_and_hasher(28, Default::default());
+        let globals = FastMap::with_capacity_and_hasher(14, Default::default());
+        Self {
+            image,
+            plan,
+            shader,
+            to,
+            types,
+            constants,
+            functions,
+            globals,
+            blocks,
+            relay,
+            round_to_nearest,
+            preserve_specials,
+        }
+    }
+
+    fn finish(mut self, function: Id<Function>, execution: Execution) -> Module {
+        let Self { round_to_nearest, preserve_specials, .. } = self;
+        self.to.entry =
+            Some(EntryPoint { function, execution, round_to_nearest, preserve_specials });
+        self.to
+    }
+
+    fn reachable(&mut self, entry: Id<Function>) -> Id<Function> {
+        for (id, life) in live_functions(&self.image.module, entry) {
+            let function = self.function(&self.image.module.functions[id], &life);
+            self.functions.insert(id, self.to.functions.push(function));
+        }
+        Id::new(self.to.functions.len() - 1)
+    }
+
+    pub fn name(&mut self, name: Symbol) -> Symbol {
+        self.to.names.unique(self.image.module.names.name(name))
+    }
+
+    pub fn ty(&mut self, ty: Type) -> Type {
+        let bare = ty.pointee();
+        if !bare.is_array() && !bare.is_struct() {
+            return ty.erased();
+        }
+        let copy = self.types.get(&bare).copied().unwrap_or_else(|| self.aggregate(bare));
+        ty.space().map_or(copy, |space| copy.pointer(space))
+    }
+
+    fn aggregate(&mut self, ty: Type) -> Type {
+        let types = &self.image.module.types;
+        let copy = match ty.kind() {
+            TypeKind::Array(id) => {
+                let element = self.ty(types.arrays[id].element);
+                self.to.types.array(element, types.arrays[id].length)
+            }
+            _ => {
+                let copy = |member: &Member| {
+                    Member::new(member.name.map(|name| self.name(name)), self.ty(member.ty))
+                };
+                let members: Vec<Member> = types.members(ty).iter().map(copy).collect();
+                match types.as_struct(ty).and_then(|record| record.name).map(|name| self.name(name))
+                {
+                    None => self
+                        .to
+                        .types
+                        .tuple(&members.iter().map(|member| member.ty).collect::<Vec<_>>()),
+                    name => self.to.types.add_struct(name, members),
+                }
+            }
+        };
+        self.types.insert(ty, copy);
+        copy
+    }
+
+    pub fn constant(&mut self, id: Id<Constant>) -> Id<Constant> {
+        let constants = &self.image.module.constants;
+        let Constant { ty, data } = constants[id];
+        if let ConstantData::Scalar(bits) = data {
+            return self.to.constants.scalar(ty, bits);
+        }
+        if let Some(&copy) = self.constants.get(&id) {
+            return copy;
+        }
+        let (ty, parts): (_, Vec<_>) =
+            (self.ty(ty), constants.parts(id).iter().map(|part| self.constant(*part)).collect());
+        let copy = if data == ConstantData::Zero {
+            self.to.constants.zero(ty)
+        } else {
+            self.to.constants.composite(ty, &parts)
+        };
+        self.constants.insert(id, copy);
+        copy
+    }
+
+    fn function(&mut self, from: &Function, life: &[Life]) -> Function {
+        let mut to = Function::new(self.name(from.name));
+        to.result = self.ty(from.result);
+        let parameter = |parameter: &Parameter| Parameter {
+            name: parameter.name.map(|name| self.name(name)),
+            ty: self.ty(parameter.ty),
+        };
+        to.parameters = from.parameters.iter().map(parameter).collect();
+        to.instructions.reserve(from.instructions.len());
+        to.pool.reserve(from.pool.len());
+        let mut function = Renumbering {
+            from,
+            to,
+            values: vec![Value::literal(0); life.len()],
+            locals: vec![None; from.locals.len()],
+        };
+        for (index, instruction) in
+            from.instructions.iter().enumerate().filter(|(index, _)| life[*index] != Life::Dead)
+        {
+            function.values[index] = self.instruction(&mut function, instruction, life[index]);
+        }
+        function.to
+    }
+
+    fn instruction(
+        &mut self,
+        function: &mut Renumbering,
+        instruction: &Instruction,
+        life: Life,
+    ) -> Value {
+        let (op, mut ty, mut operands) =
+            (instruction.op, instruction.ty, function.from.operands(instruction));
+        match op {
+            Op::If | Op::Loop | Op::Switch if life == Life::Runs => ty = Type::VOID,
+            Op::Exit | Op::ExitLoop | Op::BreakIf if life == Life::Runs => {
+                operands = &operands[..usize::from(op == Op::BreakIf)]
+            }
+            Op::IsNan | Op::IsInf => {
+                match self.image.module.type_of(function.from, operands[0]).has(Scalar::Double) {
+                    true => self.preserve_specials.double = true,
+                    false => self.preserve_specials.float = true,
+                }
+            }
+            Op::EmitVertex => self.emit_relay(&mut function.to, instruction.span),
+            _ => {}
+        }
+        let first = function.to.pool.len();
+        if let Some(ValueKind::Global(global)) = operands.first().map(|root| root.kind()) {
+            operands = &operands[1..];
+            match self.global(global) {
+                Linked::Constant(constant) => return Value::constant(constant),
+                Linked::Member(block, position) if op == Op::Access => {
+                    function.to.pool.extend([Value::global(block), Value::constant(position)])
+                }
+                Linked::Member(global, _) | Linked::Whole(global) => {
+                    function.to.pool.push(Value::global(global))
+                }
+            }
+        }
+        for operand in operands {
+            let operand = self.operand(function, *operand);
+            function.to.pool.push(operand);
+        }
+        let (ty, name) = (self.ty(ty), instruction.name.map(|name| self.name(name)));
+        let value = function.to.push_pooled(op, ty, first, instruction.span);
+        let copy = &mut function.to.instructions[value.index()];
+        (copy.name, copy.precise) = (name.filter(|_| ty != Type::VOID), instruction.precise);
+        self.round_to_nearest.float |= instruction.precise;
+        value
+    }
+
+    fn operand(&mut self, function: &mut Renumbering, operand: Value) -> Value {
+        match operand.kind() {
+            ValueKind::Instruction(index) => function.values[index],
+            ValueKind::Parameter(_) | ValueKind::Literal(_) => operand,
+            ValueKind::Constant(id) => Value::constant(self.constant(id)),
+            ValueKind::Function(id) => {
+                self.functions.get(&id).map_or(operand, |copy| Value::function(*copy))
+            }
+            ValueKind::Global(id) => match self.global(id) {
+                Linked::Whole(global) | Linked::Member(global, _) => Value::global(global),
+                Linked::Constant(constant) => Value::constant(constant),
+            },
+            ValueKind::Local(index) => *function.locals[index].get_or_insert_with(|| {
+                let Local { name, ty, initial } = function.from.locals[index];
+                let (name, initial) =
+                    (name.map(|name| self.name(name)), initial.map(|id| self.constant(id)));
+                function.to.locals.push(Local { name, ty: self.ty(ty), initial });
+                Value::local(function.to.locals.len() - 1)
+            }),
+        }
+    }
+}

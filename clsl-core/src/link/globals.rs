@@ -1,0 +1,165 @@
+//! What each global of a library becomes in one stage of one program.
+
+use super::copy::{Copier, live_functions};
+use crate::analysis::liveness::Life;
+use crate::base::{Id, Span, Symbol};
+use crate::check::{Group, Origin, Singleton, Uniform, UniformKind};
+use crate::ir::{
+    Binding, BuiltIn, Constant, Execution, Function, Global, Interface, Op, Role, Slot, Value,
+    ValueKind,
+};
+use crate::types::{Keywords, Member, Type};
+
+#[derive(Clone, Copy)]
+pub(super) enum Linked {
+    Whole(Id<Global>),
+    /// The member, at this constant position, of a buffer's struct.
+    Member(Id<Global>, Id<Constant>),
+    /// A variable whose every load gives this.
+    Constant(Id<Constant>),
+}
+
+impl Copier<'_> {
+    pub fn global(&mut self, id: Id<Global>) -> Linked {
+        if let Some(&linked) = self.globals.get(&id) {
+            return linked;
+        }
+        let (global, catalog) = (self.image.module.globals[id], &self.image.catalog);
+        let (execution, input_vertices) = (
+            self.shader.map(|shader| shader.execution),
+            self.shader.and_then(|shader| shader.input_vertices),
+        );
+        let linked = match (catalog.origin(id), execution) {
+            (Origin::Uniform(uniform), _) => self.uniform(&catalog.uniforms[uniform]),
+            (Origin::Singleton(Singleton::InputVertices), _) => {
+                Linked::Constant(self.uint(input_vertices.unwrap_or(0)))
+            }
+            (Origin::Singleton(Singleton::WorkgroupSize), _) => {
+                let size = if let Some(Execution::Compute { workgroup_size }) = execution {
+                    workgroup_size
+                } else {
+                    [1; 3]
+                };
+                let parts = size.map(|count| self.uint(count));
+                Linked::Constant(self.to.constants.composite(Type::UVEC3, &parts))
+            }
+            (Origin::Singleton(Singleton::InputPositions), _) => {
+                let ty = self.to.types.array(Type::VEC4, input_vertices);
+                Linked::Whole(self.add(global.name, ty, global.role))
+            }
+            (
+                Origin::Singleton(Singleton::VerticesLeft),
+                Some(Execution::Geometry { max_vertices, .. }),
+            ) => {
+                let role = Role::Private(self.uint(max_vertices));
+                Linked::Whole(self.add(global.name, global.ty, role))
+            }
+            _ => {
+                let role = if let Role::Private(first) = global.role {
+                    Role::Private(self.constant(first))
+                } else {
+                    global.role
+                };
+                let ty = self.ty(global.ty);
+                Linked::Whole(self.add(global.name, ty, role))
+            }
+        };
+        self.globals.insert(id, linked);
+        linked
+    }
+
+    fn uint(&mut self, number: u32) -> Id<Constant> {
+        self.to.constants.scalar(Type::UINT, number.into())
+    }
+
+    fn add(&mut self, name: Symbol, ty: Type, role: Role) -> Id<Global> {
+        let name = self.name(name);
+        self.to.globals.push(Global { name, ty, role })
+    }
+
+    fn uniform(&mut self, uniform: &Uniform) -> Linked {
+        let number = self
+            .plan
+            .and_then(|plan| plan.bindings.find(uniform.name))
+            .map_or(0, |entry| entry.number);
+        let (binding, ty) = (Binding { group: uniform.group as u32, number }, self.ty(uniform.ty));
+        match uniform.kind {
+            UniformKind::Member => Linked::Member(self.block(uniform.group), self.uint(number)),
+            UniformKind::Handle(access) => {
+                Linked::Whole(self.add(uniform.name, ty, Role::Handle(binding, access)))
+            }
+            // An array with no length must be a member of the buffer's own struct.
+            UniformKind::Storage(access) if ty.is_struct() && !self.to.types.is_sized(ty) => {
+                Linked::Whole(self.add(uniform.name, ty, Role::Storage(binding, access)))
+            }
+            UniformKind::Storage(access) => {
+                let name = self
+                    .to
+                    .names
+                    .unique(&[self.image.module.names.name(uniform.name), "-buffer"].concat());
+                let member = Member::new(Some(self.name(uniform.name)), ty);
+                let ty = self.to.types.add_struct(Some(name), vec![member]);
+                Linked::Member(
+                    self.add(uniform.name, ty, Role::Storage(binding, access)),
+                    self.uint(0),
+                )
+            }
+        }
+    }
+
+    /// A group's block has the members of every stage, so that all lay it out alike.
+    fn block(&mut self, group: Group) -> Id<Global> {
+        if let Some(block) = self.blocks[group as usize] {
+            return block;
+        }
+        let (catalog, entries) =
+            (&self.image.catalog, self.plan.map_or(&[][..], |plan| &plan.bindings.entries));
+        let uniforms = entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
+        let in_block = uniforms
+            .filter(|uniform| uniform.group == group && uniform.kind == UniformKind::Member);
+        let members = in_block
+            .map(|uniform| Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty)))
+            .collect();
+        let [type_name, name] = ["-block", "-uniforms"]
+            .map(|suffix| self.to.names.unique(&[group.name(), suffix].concat()));
+        let (ty, role) = (
+            self.to.types.add_struct(Some(type_name), members),
+            Role::Uniform(Binding { group: group as u32, number: 0 }),
+        );
+        *self.blocks[group as usize].insert(self.to.globals.push(Global { name, ty, role }))
+    }
+
+    /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
+    pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
+        let module = &self.image.module;
+        let read = live_functions(module, fragment).into_iter().find_map(|(id, life)| {
+            let function = &module.functions[id];
+            let mut loads = function
+                .instructions
+                .iter()
+                .zip(life)
+                .filter(|(load, life)| load.op == Op::Load && *life != Life::Dead);
+            loads.find_map(|(load, _)| match function.operands(load)[0].kind() {
+                ValueKind::Global(global)
+                    if module.globals[global].built_in() == Some(BuiltIn::PrimitiveId) =>
+                {
+                    Some(global)
+                }
+                _ => None,
+            })
+        });
+        if let Some(read) = read
+            && let Linked::Whole(input) = self.global(read)
+        {
+            let role = Role::Output(Interface::at(Slot::BuiltIn(BuiltIn::PrimitiveId)));
+            self.relay = Some([input, self.add(module.globals[read].name, Type::UINT, role)]);
+        }
+    }
+
+    pub fn emit_relay(&self, function: &mut Function, span: Span) {
+        if let Some([input, output]) = self.relay {
+            let number = function.push(Op::Load, Type::UINT, &[Value::global(input)], span);
+            function.push(Op::Store, Type::VOID, &[Value::global(output), number], span);
+        }
+    }
+}

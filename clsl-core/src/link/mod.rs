@@ -1,0 +1,33 @@
+//! Makes programs of shaders: checks the stages against each other, gives uniforms their
+//! bindings, copies what each stage reaches into a module of its own, and describes the whole.
+
+mod bindings;
+mod copy;
+mod globals;
+mod reflect;
+mod stages;
+
+pub(crate) use copy::{link_function, link_stage};
+pub(crate) use reflect::{documentation, reflect};
+
+use crate::base::{Fault, Id, Span};
+use crate::check::{Image, Shader};
+
+/// A program whose stages fit together.
+pub(crate) struct Plan {
+    /// In the order that they run.
+    pub shaders: Vec<Id<Shader>>,
+    bindings: bindings::Bindings,
+}
+
+/// `shaders` are in the order that they run, each with the place that names it.
+pub(crate) fn plan(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Result<Plan, Vec<Fault>> {
+    let mut faults = stages::check(image, shaders);
+    let shaders: Vec<Id<Shader>> = shaders.iter().map(|(shader, _)| *shader).collect();
+    let bindings = bindings::assign(image, &shaders, &mut faults);
+    if faults.is_empty() { Ok(Plan { shaders, bindings }) } else { Err(faults) }
+}
+
+fn shader_name<'a>(image: &'a Image, shader: &Shader) -> &'a str {
+    image.module.names.name(image.definitions.all[shader.definition].name)
+}

@@ -1,0 +1,251 @@
+//! Describes a program to its host.
+
+use std::borrow::Cow;
+
+use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
+use clsl_types::__private::{Text, TypeRef, TypeTable, UniformParts};
+use clsl_types::{Feature, Program, Stage, Step, Target, TextureShape};
+
+use super::{Plan, shader_name};
+use crate::base::{FastMap, Id, Symbol};
+use crate::check::{Image, Namespace, UniformKind};
+use crate::ir::{Constant, ConstantData, Execution};
+use crate::syntax::Form;
+use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
+
+/// A documentation string, without the indentation that its lines have in the source.
+pub(crate) fn documentation(image: &Image, form: Option<Form>) -> Option<String> {
+    let text = image.forms.string(form?)?;
+    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let common = text
+        .split('\n')
+        .skip(1)
+        .filter(|line| !line.trim().is_empty())
+        .map(indentation)
+        .min()
+        .unwrap_or(0);
+    let lines = text
+        .split('\n')
+        .enumerate()
+        .map(|(index, line)| &line[if index == 0 { 0 } else { common.min(indentation(line)) }..]);
+    Some(lines.collect::<Vec<_>>().join("\n"))
+}
+
+struct Describer<'a> {
+    image: &'a Image,
+    table: TypeTable,
+    described: FastMap<Type, TypeRef>,
+}
+
+/// `code` is each stage's words, and `features` what those need.
+pub(crate) fn reflect(
+    image: &Image,
+    plan: &Plan,
+    (name, about): (&str, Option<Form>),
+    target: Target,
+    code: Vec<Vec<u32>>,
+    mut features: Vec<Feature>,
+) -> Program {
+    let mut describer =
+        Describer { image, table: TypeTable::default(), described: FastMap::default() };
+    let shaders = || plan.shaders.iter().map(|&shader| &image.catalog.shaders[shader]);
+    let vertex_inputs = shaders()
+        .filter(|shader| shader.execution == Execution::Vertex)
+        .flat_map(|shader| &shader.inputs);
+    let inputs = vertex_inputs.map(|input| InputParts {
+        name: describer.text(input.name),
+        ty: describer.ty(input.ty),
+        location: input.location,
+        step: Step::Vertex,
+    });
+    let inputs = Cow::Owned(inputs.collect());
+    let (uniforms, resources) = describer.bindings(plan);
+    features.sort_unstable();
+    features.dedup();
+    let stage = |(shader, words): (&crate::check::Shader, Vec<u32>)| ShaderParts {
+        stage: shader.execution.stage(),
+        name: Cow::Owned(shader_name(image, shader).to_owned()),
+        spirv: Cow::Owned(words),
+    };
+    parts::program(ProgramParts {
+        name: Cow::Owned(name.to_owned()),
+        documentation: documentation(image, about).map(Cow::Owned),
+        target,
+        shaders: shaders().zip(code).map(stage).collect(),
+        workgroup_size: shaders().find_map(|shader| match shader.execution {
+            Execution::Compute { workgroup_size } => Some(workgroup_size),
+            _ => None,
+        }),
+        patch_size: shaders()
+            .find(|shader| shader.execution.stage() == Stage::TessellationControl)
+            .and_then(|shader| shader.input_vertices),
+        features: Cow::Owned(features),
+        inputs,
+        groups: parts::STANDARD_GROUPS,
+        uniforms: Cow::Owned(uniforms),
+        resources: Cow::Owned(resources),
+        types: describer.table,
+    })
+}
+
+fn texture_shape(shape: Shape, kind: SampleKind, shadow: bool) -> TextureShape {
+    TextureShape {
+        dimension: shape.dimension(),
+        kind,
+        arrayed: shape.is_array(),
+        multisampled: shape.is_multisampled(),
+        shadow,
+    }
+}
+
+/// A complex number's is that of its parts.
+fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
+    match scalar {
+        Scalar::Bool => clsl_types::Scalar::Bool,
+        Scalar::Int => clsl_types::Scalar::Int,
+        Scalar::Uint => clsl_types::Scalar::Uint,
+        Scalar::Float | Scalar::Complex => clsl_types::Scalar::Float,
+        Scalar::Double | Scalar::DoubleComplex => clsl_types::Scalar::Double,
+        Scalar::Pair => clsl_types::Scalar::FloatPair,
+    }
+}
+
+impl Describer<'_> {
+    fn text(&self, name: Symbol) -> Text {
+        Cow::Owned(self.image.module.names.name(name).to_owned())
+    }
+
+    fn bindings(&mut self, plan: &Plan) -> (Vec<UniformParts>, Vec<ResourceParts>) {
+        let (image, mut uniforms, mut resources) = (self.image, Vec::new(), Vec::new());
+        for entry in &plan.bindings.entries {
+            let uniform = &image.catalog.uniforms[entry.uniform];
+            let (name, ty, group, stages) =
+                (self.text(uniform.name), self.ty(uniform.ty), uniform.group as u32, entry.stages);
+            let documentation = documentation(image, uniform.documentation).map(Cow::Owned);
+            match uniform.kind {
+                UniformKind::Member => {
+                    let default = uniform
+                        .default
+                        .map(|value| Cow::Owned(self.numbers(uniform.ty, Some(value), Vec::new())));
+                    let metadata = uniform
+                        .metadata
+                        .map(|form| Cow::Owned(image.forms.print(form, &image.module.names)));
+                    uniforms.push(UniformParts {
+                        name,
+                        ty,
+                        group,
+                        offset: entry.offset,
+                        stages,
+                        default,
+                        documentation,
+                        metadata,
+                    });
+                }
+                UniformKind::Storage(access) | UniformKind::Handle(access) => {
+                    resources.push(ResourceParts {
+                        name,
+                        ty,
+                        group,
+                        binding: entry.number,
+                        access,
+                        stages,
+                        documentation,
+                    });
+                }
+            }
+        }
+        uniforms.sort_by_key(|uniform| uniform.group);
+        resources.sort_by_key(|resource| resource.group);
+        (uniforms, resources)
+    }
+
+    fn ty(&mut self, ty: Type) -> TypeRef {
+        let types = &self.image.module.types;
+        if let Some(&described) = self.described.get(&ty) {
+            return described;
+        }
+        let described = match ty.kind() {
+            TypeKind::Scalar(scalar) if scalar.is_complex() => {
+                return TypeRef::Complex(public_scalar(scalar));
+            }
+            TypeKind::Scalar(scalar) => return TypeRef::Scalar(public_scalar(scalar)),
+            TypeKind::Vector(scalar, size) => return TypeRef::Vector(public_scalar(scalar), size),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                return TypeRef::Matrix(public_scalar(scalar), columns, rows);
+            }
+            TypeKind::Texture(texture) => {
+                return TypeRef::Texture(texture_shape(texture.shape, texture.kind, texture.shadow));
+            }
+            TypeKind::Image(crate::types::Image { shape, kind, format: Some(format) }) => {
+                return TypeRef::Image(texture_shape(shape, kind, false), format);
+            }
+            // No uniform and no input has one of these.
+            TypeKind::Image(_) | TypeKind::Void | TypeKind::Pointer(..) => {
+                return TypeRef::Scalar(clsl_types::Scalar::Bool);
+            }
+            TypeKind::Array(id) => {
+                let element = self.ty(types.arrays[id].element);
+                self.table.add_array(element, types.arrays[id].length)
+            }
+            TypeKind::Struct(id) => {
+                let (record, image) = (&types.structs[id], self.image);
+                let slots: Vec<_> = record
+                    .members
+                    .iter()
+                    .map(|slot| {
+                        (
+                            slot.name.map(|name| self.text(name)).unwrap_or_default(),
+                            self.ty(slot.ty),
+                        )
+                    })
+                    .collect();
+                let definition =
+                    record.name.and_then(|name| image.definitions.find(Namespace::Type, name));
+                let about = documentation(
+                    image,
+                    definition.and_then(|id| image.definitions.all[id].rest.get(0)),
+                );
+                self.table.add_struct(
+                    record.name.map(|name| self.text(name)).unwrap_or_default(),
+                    about.map(Cow::Owned),
+                    slots,
+                )
+            }
+        };
+        self.described.insert(ty, described);
+        described
+    }
+
+    /// Adds all the numbers of a constant, which is zero if there is none.
+    fn numbers(&self, ty: Type, constant: Option<Id<Constant>>, mut numbers: Vec<f64>) -> Vec<f64> {
+        let module = &self.image.module;
+        let part = |index: u32| {
+            constant.and_then(|id| module.constants.parts(id).get(index as usize).copied())
+        };
+        if ty.has(Scalar::Pair) {
+            let halves = self.numbers(ty.erased(), constant, Vec::new());
+            let (high, low) = halves.split_at(halves.len() / 2);
+            numbers.extend(high.iter().zip(low).map(|(high, low)| high + low));
+            return numbers;
+        }
+        let Some(count) = module.types.part_count(ty.erased()) else {
+            let bits = if let Some(ConstantData::Scalar(bits)) =
+                constant.map(|id| module.constants[id].data)
+            {
+                bits
+            } else {
+                0
+            };
+            numbers.push(match ty {
+                Type::INT => (bits as i32).into(),
+                Type::FLOAT => f32::from_bits(bits as u32).into(),
+                Type::DOUBLE => f64::from_bits(bits),
+                _ => bits as f64,
+            });
+            return numbers;
+        };
+        (0..count).fold(numbers, |numbers, index| {
+            self.numbers(module.types.part(ty.erased(), index).unwrap_or(ty), part(index), numbers)
+        })
+    }
+}

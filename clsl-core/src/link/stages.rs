@@ -1,0 +1,105 @@
+//! Checks that each stage takes what the one before gives.
+
+use clsl_types::Stage;
+
+use super::shader_name;
+use crate::base::{Fault, Id, Span};
+use crate::check::{Image, Shader};
+use crate::ir::{Domain, Execution, InputPrimitive};
+use crate::types::Keywords;
+
+pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
+    let shader = |index: usize| &image.catalog.shaders[shaders[index].0];
+    let has = |stage| (0..shaders.len()).any(|index| shader(index).execution.stage() == stage);
+    let misplaced = |index: usize| {
+        let (message, help) = match shader(index).execution.stage() {
+            Stage::Compute if shaders.len() > 1 => (
+                "a compute shader is a program by itself",
+                "move it to a `define-program` of its own",
+            ),
+            Stage::TessellationControl if !has(Stage::TessellationEvaluation) => (
+                "a tessellation control shader needs an evaluation shader after it",
+                "add one after `:tessellation-evaluation`",
+            ),
+            Stage::TessellationEvaluation if !has(Stage::TessellationControl) => (
+                "a tessellation evaluation shader needs a control shader before it",
+                "add one after `:tessellation-control`",
+            ),
+            Stage::TessellationControl | Stage::Geometry if !has(Stage::Vertex) => {
+                ("this shader needs a vertex shader before it", "add one after `:vertex`")
+            }
+            _ => return None,
+        };
+        Some(Fault::new(shaders[index].1, message).help(help))
+    };
+    if let Some(fault) = (0..shaders.len()).find_map(misplaced) {
+        return vec![fault];
+    }
+    let between = |index: usize| {
+        let (before, after) = (shader(index - 1), shader(index));
+        [primitives(image, before, after, shaders[index].1), values(image, before, after)]
+    };
+    (1..shaders.len()).flat_map(between).flatten().collect()
+}
+
+fn primitives(image: &Image, before: &Shader, after: &Shader, span: Span) -> Option<Fault> {
+    let names = || (shader_name(image, before), shader_name(image, after));
+    match (before.execution, after.execution) {
+        (Execution::TessellationControl { output_vertices }, _)
+            if after.input_vertices != Some(output_vertices) =>
+        {
+            let ((before, after_name), taken) = (names(), after.input_vertices?);
+            let message = format!(
+                "`{before}` makes patches of {output_vertices} vertices, and `{after_name}` takes patches of {taken}"
+            );
+            Some(Fault::new(span, message).help(
+                "make the control shader's `:vertices` the evaluation shader's `:patch-size`",
+            ))
+        }
+        (
+            Execution::TessellationEvaluation { domain, point_mode, .. },
+            Execution::Geometry { input, .. },
+        ) => {
+            let made = match domain {
+                _ if point_mode => InputPrimitive::Points,
+                Domain::Isolines => InputPrimitive::Lines,
+                Domain::Triangles | Domain::Quads => InputPrimitive::Triangles,
+            };
+            (made != input).then(|| {
+                let (before, after) = names();
+                let message = format!(
+                    "`{before}` makes `:{}`, and `{after}` takes `:{}`",
+                    made.name(),
+                    input.name()
+                );
+                Fault::new(span, message)
+                    .help(format!("give the geometry shader `:input :{}`", made.name()))
+            })
+        }
+        _ => None,
+    }
+}
+
+fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+    let (given, taken) =
+        (before.outputs.iter().copied(), after.inputs.iter().map(|input| input.ty));
+    if given.clone().eq(taken.clone()) {
+        return None;
+    }
+    let agreeing =
+        given.clone().zip(taken.clone()).take_while(|(given, taken)| given == taken).count();
+    let (giver, taker) = (shader_name(image, before), shader_name(image, after));
+    let message = format!(
+        "`{giver}` passes on {}, and `{taker}` takes {}",
+        image.module.spell_all(given),
+        image.module.spell_all(taken)
+    );
+    let fault = Fault::new(
+        after.inputs.get(agreeing).map_or(after.inputs_span, |input| input.span),
+        message,
+    );
+    Some(fault
+        .help("the values after a stage's position are the next stage's inputs, in number, order and type")
+        .note(before.outputs_span, format!("`{giver}` gives its values here"))
+        .within(taker))
+}
