@@ -16,6 +16,7 @@ usage: cargo xtask TASK
 
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
+  bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
   grammar              write clsl-spirv's tables from the files in grammar/
 
   CLSL_TOOLS           the folder the tools are installed in (default: .tools)
@@ -39,6 +40,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             let (program, arguments) = command.split_first().ok_or(USAGE)?;
             run(program, arguments)
         }
+        Some("bench") => cargo(&["run", "--release", "--package", "clsl-benches", "--"], rest),
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
