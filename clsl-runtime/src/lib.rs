@@ -1,1 +1,6 @@
-//! The clsl shader compiler at run time.
+//! The clsl shader compiler at run time, and with the feature `vulkan` a runner for its programs.
+
+#[cfg(feature = "vulkan")]
+pub mod vulkan;
+
+pub use clsl_core::*;

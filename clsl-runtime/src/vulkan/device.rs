@@ -1,0 +1,194 @@
+//! Chooses a device and opens it.
+
+use std::fmt;
+use std::sync::Mutex;
+
+use ash::vk;
+use clsl_types::Feature;
+
+use super::error::{Error, Result, driver};
+use super::features;
+use super::instance::{Instance, VULKAN_1_4};
+
+/// Which device to open, and how.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DeviceOptions {
+    features: Vec<Feature>,
+    every_feature: bool,
+    validation: bool,
+    name: String,
+}
+
+impl DeviceOptions {
+    /// The fastest kind of device there is, with no optional feature and no validation.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Requires these features, and enables them.
+    pub fn features(mut self, features: &[Feature]) -> Self {
+        self.features.extend(features);
+        self
+    }
+
+    /// Enables every [`Feature`] that the device has.
+    pub fn every_feature(mut self) -> Self {
+        self.every_feature = true;
+        self
+    }
+
+    /// Runs under Khronos's validation layer, whose every warning and error fails the call.
+    pub fn validation(mut self, enabled: bool) -> Self {
+        self.validation = enabled;
+        self
+    }
+
+    /// Considers only devices whose names hold `part`, in either case.
+    pub fn name(mut self, part: &str) -> Self {
+        self.name = part.to_lowercase();
+        self
+    }
+}
+
+/// An open Vulkan device, which threads may share.
+///
+/// Besides the features asked for, it enables those that Vulkan 1.4 requires of every device and
+/// that programs or the runner rely on: `shaderDemoteToHelperInvocation`,
+/// `shaderTerminateInvocation`, `shaderZeroInitializeWorkgroupMemory`, `maintenance4`,
+/// `maintenance5` and `dynamicRendering`. A Vulkan 1.3 device will do, but for drawing points.
+pub struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) queue: Mutex<vk::Queue>,
+    pub(super) physical: Physical,
+    features: Vec<Feature>,
+    pub(super) instance: Instance,
+}
+
+pub(super) struct Physical {
+    pub handle: vk::PhysicalDevice,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub queue_family: u32,
+    name: String,
+    features: Vec<Feature>,
+}
+
+impl Physical {
+    /// `None` if the device cannot take SPIR-V 1.6, or cannot both draw and compute.
+    fn describe(instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Self> {
+        let properties = unsafe { instance.get_physical_device_properties(handle) };
+        if properties.api_version < vk::API_VERSION_1_3 {
+            return None;
+        }
+        let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
+        let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let queue_family = families.iter().position(|family| family.queue_flags.contains(both))?;
+        Some(Self {
+            handle,
+            properties,
+            queue_family: queue_family as u32,
+            name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
+            features: features::supported(instance, handle),
+        })
+    }
+
+    fn choose(instance: &ash::Instance, options: &DeviceOptions) -> Result<Self> {
+        let handles = unsafe { instance.enumerate_physical_devices() }.map_err(|error| {
+            Error::NoDriver(format!("the loader cannot list devices ({error:?})"))
+        })?;
+        let (named, others): (Vec<_>, Vec<_>) = (handles.into_iter())
+            .filter_map(|handle| Self::describe(instance, handle))
+            .partition(|device| device.name.to_lowercase().contains(&options.name));
+        let best = named.into_iter().min_by_key(|device| {
+            let speed = match device.properties.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => 0,
+                vk::PhysicalDeviceType::CPU => 2,
+                _ => 1,
+            };
+            (check_features(&options.features, &device.features).is_err(), speed)
+        });
+        best.ok_or_else(|| {
+            let names: Vec<_> = others.iter().map(|device| device.name.as_str()).collect();
+            Error::NoDriver(if names.is_empty() {
+                "no device has Vulkan 1.3 or later".into()
+            } else {
+                format!("no device is named `{}`, only {}", options.name, names.join(", "))
+            })
+        })
+    }
+
+    fn open(&self, instance: &ash::Instance, features: &[Feature]) -> Result<ash::Device> {
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(self.queue_family)
+            .queue_priorities(&[1.0])];
+        let optional = features::enabling(features);
+        let mut required = vk::PhysicalDeviceVulkan13Features::default()
+            .shader_demote_to_helper_invocation(true)
+            .shader_terminate_invocation(true)
+            .shader_zero_initialize_workgroup_memory(true)
+            .maintenance4(true)
+            .dynamic_rendering(true);
+        // With it a point is one pixel wide, though no shader says so.
+        let mut maintenance5 =
+            vk::PhysicalDeviceMaintenance5FeaturesKHR::default().maintenance5(true);
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_features(&optional)
+            .push_next(&mut required);
+        if self.properties.api_version >= VULKAN_1_4 {
+            info = info.push_next(&mut maintenance5);
+        }
+        unsafe { instance.create_device(self.handle, &info, None) }.map_err(driver)
+    }
+}
+
+impl Device {
+    /// Opens a device.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDriver`] where Vulkan is not installed, and [`Error::MissingFeatures`] where no
+    /// device has what `options` asks for.
+    pub fn new(options: &DeviceOptions) -> Result<Self> {
+        let instance = Instance::new(options.validation)?;
+        let physical = Physical::choose(&instance.raw, options)?;
+        check_features(&options.features, &physical.features)?;
+        let wanted =
+            |feature: &Feature| options.every_feature || options.features.contains(feature);
+        let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
+        let raw = instance.validated(|| physical.open(&instance.raw, &features))?;
+        let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
+        Ok(Self { raw, queue, physical, features, instance })
+    }
+
+    /// What its driver calls it.
+    pub fn name(&self) -> &str {
+        &self.physical.name
+    }
+
+    /// The features that are enabled.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    pub(super) fn limits(&self) -> &vk::PhysicalDeviceLimits {
+        &self.physical.properties.limits
+    }
+}
+
+pub(super) fn check_features(needed: &[Feature], present: &[Feature]) -> Result<()> {
+    let missing: Vec<_> = needed.iter().copied().filter(|one| !present.contains(one)).collect();
+    if missing.is_empty() { Ok(()) } else { Err(Error::MissingFeatures(missing)) }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Device").field(&self.name()).finish()
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        unsafe { self.raw.destroy_device(None) };
+    }
+}

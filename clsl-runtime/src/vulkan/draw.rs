@@ -1,0 +1,304 @@
+//! What to draw, and what comes of it.
+
+use ash::vk;
+use bytemuck::Pod;
+use clsl_types::{ImageFormat, Program, SampleKind, Stage, Step, VertexLayout};
+
+use super::device::Device;
+use super::error::{Error, Result, require};
+use super::image::{Image, Purpose};
+use super::job::Job;
+use super::pass::{Attachment, Pass};
+use super::resources::Resources;
+use super::samples;
+use super::texture::{Compare, Texture};
+
+/// How vertices make primitives. A program with tessellation always draws patches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Topology {
+    /// A point for each vertex.
+    Points,
+    /// A line for each two.
+    Lines,
+    /// A line from each to the next.
+    LineStrip,
+    /// A line and its neighbours for each four, for a geometry shader.
+    LinesAdjacency,
+    /// A triangle for each three.
+    #[default]
+    Triangles,
+    /// A triangle for each vertex and the two before it.
+    TriangleStrip,
+    /// A triangle and its neighbours for each six, for a geometry shader.
+    TrianglesAdjacency,
+}
+
+/// Which triangles are dropped. The front is the side from which the corners run
+/// counter-clockwise in the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cull {
+    /// None.
+    #[default]
+    Nothing,
+    /// Those that face the viewer.
+    Front,
+    /// Those that face away.
+    Back,
+}
+
+/// One draw call, and the pictures that it goes into.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Draw {
+    pub(super) size: [u32; 2],
+    targets: Vec<ImageFormat>,
+    clear: [f32; 4],
+    pub(super) samples: u32,
+    keep_samples: bool,
+    pub(super) depth_test: Option<Compare>,
+    pub(super) topology: Topology,
+    pub(super) cull: Cull,
+    pub(super) vertices: std::ops::Range<u32>,
+    pub(super) instances: std::ops::Range<u32>,
+    pub(super) indices: Option<Vec<u32>>,
+    buffers: Vec<(Feed, Vec<u8>)>,
+}
+
+/// Which inputs a vertex buffer feeds.
+#[derive(Clone, Debug)]
+enum Feed {
+    Step(Step),
+    Layout(VertexLayout),
+}
+
+impl Draw {
+    /// One triangle, into one `Rgba8Unorm` picture of this size that starts at zero.
+    ///
+    /// A program with no vertex shader is drawn over the whole picture, and a first input of
+    /// `:vec2` runs from 0 at the top left to 1.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self {
+            size: [width, height],
+            targets: vec![ImageFormat::Rgba8Unorm],
+            clear: [0.0; 4],
+            samples: 1,
+            keep_samples: false,
+            depth_test: None,
+            topology: Topology::default(),
+            cull: Cull::default(),
+            vertices: 0..3,
+            instances: 0..1,
+            indices: None,
+            buffers: Vec::new(),
+        }
+    }
+
+    /// Sets the pictures, one for each value of the fragment shader.
+    pub fn targets(self, formats: &[ImageFormat]) -> Self {
+        Self { targets: formats.to_vec(), ..self }
+    }
+
+    /// Sets the colour that every picture starts as.
+    pub fn clear(self, color: [f32; 4]) -> Self {
+        Self { clear: color, ..self }
+    }
+
+    /// Draws `count` samples for each pixel, and resolves them: floats to their mean, and integers
+    /// and depths to the first.
+    pub fn samples(self, count: u32) -> Self {
+        Self { samples: count, ..self }
+    }
+
+    /// Leaves the colours unresolved, as multisampled textures.
+    pub fn keep_samples(self) -> Self {
+        Self { keep_samples: true, ..self }
+    }
+
+    /// Tests and writes depths, which start at the far end of `compare`.
+    pub fn depth_test(self, compare: Compare) -> Self {
+        Self { depth_test: Some(compare), ..self }
+    }
+
+    /// Sets how vertices make primitives.
+    pub fn topology(self, topology: Topology) -> Self {
+        Self { topology, ..self }
+    }
+
+    /// Sets which triangles are dropped.
+    pub fn cull(self, cull: Cull) -> Self {
+        Self { cull, ..self }
+    }
+
+    /// Sets which vertices are drawn.
+    pub fn vertices(self, vertices: std::ops::Range<u32>) -> Self {
+        Self { vertices, ..self }
+    }
+
+    /// Draws the vertices that `indices` lists, in place of a range.
+    pub fn indices(self, indices: &[u32]) -> Self {
+        Self { indices: Some(indices.to_vec()), ..self }
+    }
+
+    /// Sets which instances are drawn.
+    pub fn instances(self, instances: std::ops::Range<u32>) -> Self {
+        Self { instances, ..self }
+    }
+
+    /// Feeds the program's inputs that advance by vertex, and draws a vertex for each element.
+    pub fn vertex_buffer<T: Pod>(self, vertices: &[T]) -> Self {
+        self.feed(Feed::Step(Step::Vertex), vertices).vertices(0..vertices.len() as u32)
+    }
+
+    /// Feeds the program's inputs that advance by instance, and draws an instance for each element.
+    pub fn instance_buffer<T: Pod>(self, instances: &[T]) -> Self {
+        self.feed(Feed::Step(Step::Instance), instances).instances(0..instances.len() as u32)
+    }
+
+    /// Feeds the locations of `layout`, as it says.
+    pub fn buffer<T: Pod>(self, layout: VertexLayout, contents: &[T]) -> Self {
+        self.feed(Feed::Layout(layout), contents)
+    }
+
+    fn feed<T: Pod>(mut self, feed: Feed, contents: &[T]) -> Self {
+        self.buffers.push((feed, bytemuck::cast_slice(contents).to_vec()));
+        self
+    }
+
+    /// The vertex buffers, once they are known to feed every input for every vertex.
+    fn vertex_buffers(&self, program: &Program) -> Result<Vec<(VertexLayout, &[u8])>> {
+        let name = program.name();
+        let mut buffers = Vec::new();
+        for (feed, bytes) in &self.buffers {
+            let layout = match feed {
+                Feed::Layout(layout) => layout.clone(),
+                Feed::Step(step) => (program.vertex_layouts().find(|own| own.step() == *step))
+                    .ok_or_else(|| Error::Input(format!("`{name}` has no inputs by {step}")))?,
+            };
+            let count = match (layout.step(), &self.indices) {
+                (Step::Instance, _) => u64::from(self.instances.end),
+                (Step::Vertex, None) => u64::from(self.vertices.end),
+                (Step::Vertex, Some(all)) => {
+                    all.iter().max().map_or(0, |last| u64::from(*last) + 1)
+                }
+            };
+            let (step, needed, given) =
+                (layout.step(), count * u64::from(layout.stride()), bytes.len());
+            require!(
+                given as u64 >= needed,
+                "the {step} buffer needs {needed} bytes, and has {given}"
+            );
+            buffers.push((layout, bytes.as_slice()));
+        }
+        for input in program.vertex_inputs() {
+            let all = buffers.iter().flat_map(|(layout, _)| layout.attributes());
+            let feeding = all.filter(|attribute| attribute.location == input.location()).count();
+            let input = input.name();
+            require!(feeding == 1, "one buffer must feed `{input}` of `{name}`, and {feeding} do");
+        }
+        Ok(buffers)
+    }
+
+    /// Makes a picture to draw into, and the image that holds the result.
+    fn picture(
+        &self,
+        job: &Job<'_>,
+        format: ImageFormat,
+        mut purpose: Purpose<'_>,
+        clear: vk::ClearValue,
+    ) -> Result<(Attachment, Image)> {
+        let texture = Texture::new(format, [self.size[0], self.size[1], 1]);
+        let kept = self.keep_samples && !purpose.depth;
+        if kept {
+            purpose.usage |= samples::USAGE;
+        }
+        let image = job.image(&texture.clone().with_samples(self.samples), purpose)?;
+        let mut attachment = Attachment::new(job, &image, 0)?.cleared(clear);
+        if self.samples == 1 || kept {
+            return Ok((attachment, image));
+        }
+        let resolved = job.image(&texture, purpose)?;
+        let averaged = format.kind() == SampleKind::Float && !purpose.depth;
+        attachment.resolve(job.layer_view(&resolved, 0)?, averaged);
+        Ok((attachment, resolved))
+    }
+
+    fn color_picture(&self, job: &Job<'_>, format: ImageFormat) -> Result<(Attachment, Image)> {
+        let color = match format.kind() {
+            SampleKind::Float => vk::ClearColorValue { float32: self.clear },
+            SampleKind::Int => vk::ClearColorValue { int32: self.clear.map(|c| c as i32) },
+            SampleKind::Uint => vk::ClearColorValue { uint32: self.clear.map(|c| c as u32) },
+        };
+        self.picture(job, format, Purpose::target("a target"), vk::ClearValue { color })
+    }
+
+    fn depth_picture(&self, job: &Job<'_>, compare: Compare) -> Result<(Attachment, Image)> {
+        let reversed = matches!(compare, Compare::Greater | Compare::GreaterOrEqual);
+        let depth_stencil =
+            vk::ClearDepthStencilValue { depth: if reversed { 0.0 } else { 1.0 }, stencil: 0 };
+        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT;
+        let purpose = Purpose { depth: true, usage, ..Purpose::target("the depth buffer") };
+        self.picture(job, ImageFormat::R32Float, purpose, vk::ClearValue { depth_stencil })
+    }
+}
+
+/// What a draw made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Frame {
+    /// A picture for each target, its top row first.
+    pub targets: Vec<Texture>,
+    /// The depths, as `R32Float`, where they were tested.
+    pub depth: Option<Texture>,
+}
+
+impl Device {
+    /// Draws with a program, and leaves what it stored in `resources`.
+    ///
+    /// # Errors
+    ///
+    /// If a resource or a vertex buffer is missing or does not fit, the device cannot run the
+    /// program, or the validation layer says anything.
+    pub fn draw(&self, program: &Program, resources: &mut Resources, draw: &Draw) -> Result<Frame> {
+        let name = program.name();
+        require!(!program.stages().contains(Stage::Compute), "`{name}` computes: dispatch it");
+        let (limits, [width, height]) = (self.limits(), draw.size);
+        require!(
+            (1..=limits.max_framebuffer_width).contains(&width)
+                && (1..=limits.max_framebuffer_height).contains(&height)
+                && draw.targets.len() <= limits.max_color_attachments as usize,
+            "the device cannot draw {} targets of {width} by {height}",
+            draw.targets.len()
+        );
+        let buffers = draw.vertex_buffers(program)?;
+        self.with_job(program, |job| {
+            let uploaded = job.upload(program, resources)?;
+            let colors = draw.targets.iter().map(|format| draw.color_picture(job, *format));
+            let (colors, mut images): (Vec<_>, Vec<_>) = colors.collect::<Result<_>>()?;
+            let depth = draw.depth_test.map(|test| draw.depth_picture(job, test)).transpose()?;
+            let (depth, depth_image) = depth.unzip();
+            images.extend(depth_image);
+            job.record(&Pass {
+                program,
+                bindings: &uploaded.bindings,
+                draw,
+                buffers: &buffers,
+                colors: &colors,
+                depth,
+                sample_mask: u64::MAX,
+            })?;
+            let downloads: Vec<_> =
+                images.iter().map(|image| job.download(image)).collect::<Result<_>>()?;
+            job.finish(&uploaded, resources)?;
+            let mut targets: Vec<_> = (images.into_iter().zip(downloads))
+                .map(|(image, buffer)| Texture {
+                    bytes: Some(job.read(buffer)),
+                    ..image.description
+                })
+                .collect();
+            let depth = depth.and_then(|_| targets.pop());
+            Ok(Frame { targets, depth })
+        })
+    }
+}

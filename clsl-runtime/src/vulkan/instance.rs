@@ -1,0 +1,105 @@
+//! Finds the Vulkan loader, and collects what the validation layer says.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_void};
+use std::sync::{Mutex, PoisonError};
+
+use ash::ext::debug_utils;
+use ash::vk;
+
+use super::error::{Error, Result, driver};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+pub(super) const VULKAN_1_4: u32 = vk::make_api_version(0, 1, 4, 0);
+
+thread_local! {
+    /// The layer calls back on the thread at fault, so jobs that run at once keep theirs apart.
+    static MESSAGES: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Messages from the layer's own threads, which go to whichever job ends next.
+type Strays = Mutex<Vec<String>>;
+
+pub(super) struct Instance {
+    pub raw: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// Boxed because the callback holds its address.
+    strays: Box<Strays>,
+    /// Keeps the loader's library open.
+    _entry: ash::Entry,
+}
+
+impl Instance {
+    pub fn new(validation: bool) -> Result<Self> {
+        let entry = unsafe { ash::Entry::load() }
+            .map_err(|error| Error::NoDriver(format!("cannot open the loader: {error}")))?;
+        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        let application = vk::ApplicationInfo::default().api_version(VULKAN_1_4);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if validation {
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+        }
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
+            _ => Error::NoDriver(format!("the loader found none that starts ({error:?})")),
+        })?;
+        let utilities = validation.then(|| debug_utils::Instance::new(&entry, &raw));
+        let mut instance = Self { raw, messenger: None, strays: Box::default(), _entry: entry };
+        if let Some(utilities) = utilities {
+            use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
+            use vk::DebugUtilsMessageTypeFlagsEXT as Kind;
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(Severity::WARNING | Severity::ERROR)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .pfn_user_callback(Some(collect))
+                .user_data(std::ptr::from_ref::<Strays>(&instance.strays).cast_mut().cast());
+            let messenger =
+                unsafe { utilities.create_debug_utils_messenger(&info, None) }.map_err(driver)?;
+            instance.messenger = Some((utilities, messenger));
+        }
+        Ok(instance)
+    }
+
+    /// Does `work`, which fails if the validation layer says anything meanwhile.
+    pub fn validated<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        MESSAGES.set(Some(Vec::new()));
+        let result = work();
+        let mut messages = MESSAGES.take().unwrap_or_default();
+        messages.append(&mut self.strays.lock().unwrap_or_else(PoisonError::into_inner));
+        if messages.is_empty() { result } else { Err(Error::Validation(messages)) }
+    }
+}
+
+/// Whether the layer has objected to this thread's work so far.
+pub(super) fn has_messages() -> bool {
+    MESSAGES.with_borrow(|messages| messages.as_ref().is_some_and(|list| !list.is_empty()))
+}
+
+unsafe extern "system" fn collect(
+    severity: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _kind: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    strays: *mut c_void,
+) -> vk::Bool32 {
+    let (data, strays) = unsafe { (&*data, &*strays.cast::<Strays>()) };
+    let [id, text] = unsafe { [data.message_id_name_as_c_str(), data.message_as_c_str()] }
+        .map(|part| part.unwrap_or_default().to_string_lossy());
+    let message = format!("{id}: {text}");
+    let kept = MESSAGES.try_with(|messages| {
+        messages.borrow_mut().as_mut().map(|messages| messages.push(message.clone()))
+    });
+    if !matches!(kept, Ok(Some(()))) {
+        strays.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+    }
+    // True keeps the faulty call from the driver, which an invalid module could crash.
+    severity.contains(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR).into()
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some((utilities, messenger)) = &self.messenger {
+            unsafe { utilities.destroy_debug_utils_messenger(*messenger, None) };
+        }
+        unsafe { self.raw.destroy_instance(None) };
+    }
+}

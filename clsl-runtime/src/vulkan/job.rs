@@ -1,0 +1,167 @@
+//! One submission to the device, and the objects that live until it is done.
+
+use std::cell::RefCell;
+use std::sync::PoisonError;
+
+use ash::prelude::VkResult;
+use ash::vk;
+use clsl_types::{Program, Stage};
+
+use super::device::{Device, check_features};
+use super::error::{Error, Result, driver};
+use super::{formats, instance};
+
+/// The shape of ash's `destroy_*` methods.
+type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
+
+pub(super) struct Job<'a> {
+    pub device: &'a Device,
+    pub raw: &'a ash::Device,
+    pub commands: vk::CommandBuffer,
+    destructors: RefCell<Vec<Box<dyn FnOnce() + 'a>>>,
+}
+
+/// A buffer in memory that the host sees.
+#[derive(Clone, Copy)]
+pub(super) struct Buffer {
+    pub handle: vk::Buffer,
+    mapped: *mut u8,
+    length: usize,
+}
+
+impl Device {
+    /// Does `work` with a job that is ready to record a run of `program`.
+    pub(super) fn with_job<T>(
+        &self,
+        program: &Program,
+        work: impl FnOnce(&Job<'_>) -> Result<T>,
+    ) -> Result<T> {
+        check_features(program.features(), self.features())?;
+        self.instance.validated(|| work(&Job::new(self)?))
+    }
+}
+
+impl<'a> Job<'a> {
+    fn new(device: &'a Device) -> Result<Self> {
+        let raw = &device.raw;
+        let commands = vk::CommandBuffer::null();
+        let mut job = Self { device, raw, commands, destructors: RefCell::default() };
+        let info =
+            vk::CommandPoolCreateInfo::default().queue_family_index(device.physical.queue_family);
+        let pool = unsafe { raw.create_command_pool(&info, None) };
+        let pool = job.own(pool, ash::Device::destroy_command_pool)?;
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        job.commands = unsafe { raw.allocate_command_buffers(&info) }.map_err(driver)?[0];
+        unsafe { raw.begin_command_buffer(job.commands, &Default::default()) }.map_err(driver)?;
+        Ok(job)
+    }
+
+    /// Takes an object that was just made, to destroy when the job ends.
+    pub fn own<T: Copy + 'a>(&self, made: VkResult<T>, destroy: Destroy<T>) -> Result<T> {
+        let (raw, handle) = (self.raw, made.map_err(driver)?);
+        self.destructors.borrow_mut().push(Box::new(move || unsafe { destroy(raw, handle, None) }));
+        Ok(handle)
+    }
+
+    pub fn own_pipeline(
+        &self,
+        made: std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<vk::Pipeline> {
+        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, error)| error);
+        self.own(made, ash::Device::destroy_pipeline)
+    }
+
+    pub fn allocate(
+        &self,
+        needs: vk::MemoryRequirements,
+        flags: vk::MemoryPropertyFlags,
+    ) -> Result<vk::DeviceMemory> {
+        let Device { instance, physical, .. } = self.device;
+        let memory = unsafe { instance.raw.get_physical_device_memory_properties(physical.handle) };
+        let (index, _) = ((0..).zip(memory.memory_types_as_slice()))
+            .find(|(index, kind)| {
+                needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(flags)
+            })
+            .ok_or_else(|| Error::Driver(format!("it has no {flags:?} memory that fits")))?;
+        let info =
+            vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        self.own(unsafe { self.raw.allocate_memory(&info, None) }, ash::Device::free_memory)
+    }
+
+    /// Makes a buffer that holds `bytes`.
+    pub fn buffer(&self, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer> {
+        let buffer = self.unfilled_buffer(bytes.len(), usage)?;
+        unsafe { buffer.mapped.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(buffer)
+    }
+
+    /// Makes a buffer for the device to fill.
+    pub fn unfilled_buffer(&self, length: usize, usage: vk::BufferUsageFlags) -> Result<Buffer> {
+        // Vulkan has no empty buffer, but one byte holds no element either.
+        let info = vk::BufferCreateInfo::default().size(length.max(1) as u64).usage(usage);
+        let handle =
+            self.own(unsafe { self.raw.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
+        let memory = self.allocate(
+            unsafe { self.raw.get_buffer_memory_requirements(handle) },
+            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT,
+        )?;
+        unsafe { self.raw.bind_buffer_memory(handle, memory, 0) }.map_err(driver)?;
+        let mapped = unsafe { self.raw.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()) };
+        Ok(Buffer { handle, mapped: mapped.map_err(driver)?.cast(), length })
+    }
+
+    /// What a buffer of this job holds, once it has been submitted.
+    pub fn read(&self, buffer: Buffer) -> Vec<u8> {
+        unsafe { std::slice::from_raw_parts(buffer.mapped, buffer.length) }.to_vec()
+    }
+
+    pub fn shader(
+        &self,
+        stage: Stage,
+        words: &[u32],
+    ) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
+        let info = vk::ShaderModuleCreateInfo::default().code(words);
+        let module = unsafe { self.raw.create_shader_module(&info, None) };
+        Ok(vk::PipelineShaderStageCreateInfo::default()
+            .module(self.own(module, ash::Device::destroy_shader_module)?)
+            .stage(formats::stages(stage.into()))
+            .name(c"main"))
+    }
+
+    /// Makes all later commands, and the host, see what all earlier ones wrote.
+    pub fn barrier(&self) {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stages};
+        let memory = vk::MemoryBarrier::default()
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ);
+        let (before, after) = (Stages::ALL_COMMANDS, Stages::ALL_COMMANDS | Stages::HOST);
+        let flags = vk::DependencyFlags::empty();
+        unsafe {
+            self.raw.cmd_pipeline_barrier(self.commands, before, after, flags, &[memory], &[], &[]);
+        }
+    }
+
+    /// Runs what was recorded, and waits for it.
+    pub fn submit(&self) -> Result<()> {
+        self.barrier();
+        unsafe { self.raw.end_command_buffer(self.commands) }.map_err(driver)?;
+        if instance::has_messages() {
+            // The layer has dropped the faulty commands, and the rest may need them.
+            return Err(Error::Validation(Vec::new()));
+        }
+        let fence = unsafe { self.raw.create_fence(&Default::default(), None) };
+        let fence = self.own(fence, ash::Device::destroy_fence)?;
+        let info = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&self.commands));
+        let queue = self.device.queue.lock().unwrap_or_else(PoisonError::into_inner);
+        unsafe { self.raw.queue_submit(*queue, &[info], fence) }.map_err(driver)?;
+        drop(queue);
+        unsafe { self.raw.wait_for_fences(&[fence], true, u64::MAX) }.map_err(driver)
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        self.destructors.take().into_iter().rev().for_each(|destroy| destroy());
+    }
+}

@@ -1,0 +1,43 @@
+//! A small headless Vulkan runner, for tests, examples and tools.
+//!
+//! Each [`Device::dispatch`] or [`Device::draw`] uploads its inputs, runs once, waits, and reads
+//! everything back. That is simple and slow: a renderer should keep its own pipelines.
+//!
+//! ```no_run
+//! use clsl_runtime::vulkan::{Device, DeviceOptions, Error, Resources};
+//! # use clsl_types::Program;
+//!
+//! fn scale(program: &Program) -> Result<Vec<f32>, Error> {
+//!     let device = Device::new(&DeviceOptions::new().features(program.features()))?;
+//!     let mut resources =
+//!         Resources::new().uniform("factor", &2.0f32).buffer("numbers", &[1.0f32, 2.0, 3.0]);
+//!     device.dispatch(program, &mut resources, [1, 1, 1])?;
+//!     resources.read("numbers")
+//! }
+//! ```
+// Every Vulkan call is unsafe. Three rules keep them sound: a handle belongs to the one `Job` that
+// made it and lives until that ends; sizes are checked before they reach the driver; and the queue,
+// the only object that jobs share, is behind a lock.
+#![allow(unsafe_code)]
+
+mod descriptors;
+mod device;
+mod dispatch;
+mod draw;
+mod error;
+mod features;
+mod formats;
+mod image;
+mod instance;
+mod job;
+mod pass;
+mod resources;
+mod samples;
+mod texture;
+mod upload;
+
+pub use device::{Device, DeviceOptions};
+pub use draw::{Cull, Draw, Frame, Topology};
+pub use error::Error;
+pub use resources::Resources;
+pub use texture::{Compare, Filter, Sampler, Texture, Wrap};

@@ -1,0 +1,208 @@
+//! Makes a graphics pipeline, and records one draw with it.
+
+use ash::vk;
+use clsl_types::{Program, Stage, Step, VertexLayout};
+
+use super::descriptors::Bindings;
+use super::draw::{Cull, Draw, Topology};
+use super::error::Result;
+use super::image::{Image, comparison};
+use super::job::Job;
+use super::{formats, samples};
+
+/// One layer of an image, to draw into.
+#[derive(Clone, Copy)]
+pub(super) struct Attachment {
+    format: vk::Format,
+    info: vk::RenderingAttachmentInfo<'static>,
+}
+
+impl Attachment {
+    pub fn new(job: &Job<'_>, image: &Image, layer: u32) -> Result<Self> {
+        let info = vk::RenderingAttachmentInfo::default()
+            .image_view(job.layer_view(image, layer)?)
+            .image_layout(vk::ImageLayout::GENERAL)
+            .load_op(vk::AttachmentLoadOp::LOAD)
+            .store_op(vk::AttachmentStoreOp::STORE);
+        Ok(Self { format: image.format, info })
+    }
+
+    pub fn cleared(self, value: vk::ClearValue) -> Self {
+        Self { info: self.info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(value), ..self }
+    }
+
+    pub fn resolve(&mut self, into: vk::ImageView, averaged: bool) {
+        use vk::ResolveModeFlags as Mode;
+        self.info = (self.info)
+            .resolve_mode(if averaged { Mode::AVERAGE } else { Mode::SAMPLE_ZERO })
+            .resolve_image_view(into)
+            .resolve_image_layout(vk::ImageLayout::GENERAL);
+    }
+}
+
+pub(super) struct Pass<'a> {
+    pub program: &'a Program,
+    pub bindings: &'a Bindings,
+    pub draw: &'a Draw,
+    pub buffers: &'a [(VertexLayout, &'a [u8])],
+    pub colors: &'a [Attachment],
+    pub depth: Option<Attachment>,
+    pub sample_mask: u64,
+}
+
+impl Pass<'_> {
+    fn area(&self) -> vk::Rect2D {
+        let [width, height] = self.draw.size;
+        vk::Extent2D { width, height }.into()
+    }
+
+    fn topology(&self) -> vk::PrimitiveTopology {
+        match self.draw.topology {
+            _ if self.program.patch_size().is_some() => vk::PrimitiveTopology::PATCH_LIST,
+            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+            Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+            Topology::LineStrip => vk::PrimitiveTopology::LINE_STRIP,
+            Topology::LinesAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
+            Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+            Topology::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
+            Topology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
+        }
+    }
+
+    fn vertex_input(
+        &self,
+    ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, (layout, _)) in (0..).zip(self.buffers) {
+            let input_rate = match layout.step() {
+                Step::Vertex => vk::VertexInputRate::VERTEX,
+                Step::Instance => vk::VertexInputRate::INSTANCE,
+            };
+            let stride = layout.stride();
+            buffers.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+            attributes.extend(layout.attributes().iter().map(|attribute| {
+                vk::VertexInputAttributeDescription {
+                    location: attribute.location,
+                    binding,
+                    format: formats::vertex(attribute.format),
+                    offset: attribute.offset,
+                }
+            }));
+        }
+        (buffers, attributes)
+    }
+}
+
+impl Job<'_> {
+    pub fn record(&self, pass: &Pass<'_>) -> Result<()> {
+        let (raw, commands, draw) = (self.raw, self.commands, pass.draw);
+        let point = vk::PipelineBindPoint::GRAPHICS;
+        let pipeline = self.graphics_pipeline(pass, self.bind(point, pass.bindings)?)?;
+        unsafe { raw.cmd_bind_pipeline(commands, point, pipeline) };
+        for (slot, (_, bytes)) in (0..).zip(pass.buffers) {
+            let buffer = self.buffer(bytes, vk::BufferUsageFlags::VERTEX_BUFFER)?;
+            unsafe { raw.cmd_bind_vertex_buffers(commands, slot, &[buffer.handle], &[0]) };
+        }
+        if let Some(indices) = &draw.indices {
+            let usage = vk::BufferUsageFlags::INDEX_BUFFER;
+            let buffer = self.buffer(bytemuck::cast_slice(indices), usage)?;
+            unsafe { raw.cmd_bind_index_buffer(commands, buffer.handle, 0, vk::IndexType::UINT32) };
+        }
+        let colors: Vec<_> = pass.colors.iter().map(|color| color.info).collect();
+        let mut info = vk::RenderingInfo::default()
+            .render_area(pass.area())
+            .layer_count(1)
+            .color_attachments(&colors);
+        if let Some(depth) = &pass.depth {
+            info = info.depth_attachment(&depth.info);
+        }
+        let (instances, first) = (draw.instances.len() as u32, draw.instances.start);
+        unsafe {
+            raw.cmd_begin_rendering(commands, &info);
+            if let Some(indices) = &draw.indices {
+                raw.cmd_draw_indexed(commands, indices.len() as u32, instances, 0, 0, first);
+            } else {
+                let vertices = &draw.vertices;
+                raw.cmd_draw(commands, vertices.len() as u32, instances, vertices.start, first);
+            }
+            raw.cmd_end_rendering(commands);
+        }
+        self.barrier();
+        Ok(())
+    }
+
+    fn graphics_stages(
+        &self,
+        program: &Program,
+    ) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
+        let cover = (!program.stages().contains(Stage::Vertex)).then(samples::cover).transpose()?;
+        (cover.iter().chain([program]))
+            .flat_map(|program| {
+                Stage::ALL.iter().filter_map(|stage| Some((*stage, program.spirv(*stage)?)))
+            })
+            .map(|(stage, words)| self.shader(stage, words))
+            .collect()
+    }
+
+    fn graphics_pipeline(
+        &self,
+        pass: &Pass<'_>,
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline> {
+        let draw = pass.draw;
+        let stages = self.graphics_stages(pass.program)?;
+        let (buffers, attributes) = pass.vertex_input();
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(pass.topology());
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default()
+            .patch_control_points(pass.program.patch_size().unwrap_or(1));
+        let [width, height] = draw.size.map(|length| length as f32);
+        let viewports = [vk::Viewport::default().width(width).height(height).max_depth(1.0)];
+        let scissors = [pass.area()];
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewports(&viewports)
+            .scissors(&scissors);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .line_width(1.0)
+            .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
+            .cull_mode(match draw.cull {
+                Cull::Nothing => vk::CullModeFlags::NONE,
+                Cull::Front => vk::CullModeFlags::FRONT,
+                Cull::Back => vk::CullModeFlags::BACK,
+            });
+        let sample_mask = [pass.sample_mask as u32, (pass.sample_mask >> 32) as u32];
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::from_raw(draw.samples))
+            .sample_mask(&sample_mask);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(draw.depth_test.is_some())
+            .depth_write_enable(draw.depth_test.is_some())
+            .depth_compare_op(comparison(draw.depth_test.unwrap_or_default()));
+        let unblended = vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA);
+        let unblended = vec![unblended; pass.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&unblended);
+        let color_formats: Vec<_> = pass.colors.iter().map(|color| color.format).collect();
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&color_formats)
+            .depth_attachment_format(pass.depth.map(|depth| depth.format).unwrap_or_default());
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&assembly)
+            .tessellation_state(&tessellation)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .layout(layout)
+            .push_next(&mut rendering);
+        self.own_pipeline(unsafe {
+            self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        })
+    }
+}

@@ -1,0 +1,192 @@
+//! Checks a run's resources against its program, sends them to the device, and brings them back.
+
+use ash::vk;
+use clsl_types::{BindingKind, Dimension, Layout, Program, Resource, TextureShape};
+
+use super::descriptors::{Bindings, Descriptor};
+use super::error::{Error, Result, require};
+use super::formats;
+use super::image::{Image, Purpose};
+use super::job::{Buffer, Job};
+use super::resources::Resources;
+use super::texture::Texture;
+
+/// Where the device holds a resource.
+enum Storage {
+    Buffer(Buffer),
+    Image(Image),
+}
+
+/// A run's resources on the device.
+pub(super) struct Uploaded<'a> {
+    pub bindings: Bindings,
+    writable: Vec<(Resource<'a>, Storage)>,
+}
+
+impl Job<'_> {
+    pub fn upload<'p>(&self, program: &'p Program, resources: &Resources) -> Result<Uploaded<'p>> {
+        let mut bindings = Bindings::default();
+        let limits = self.device.limits();
+        for block in program.blocks() {
+            let most = match block.binding() {
+                Some(_) => limits.max_uniform_buffer_range,
+                None => limits.max_push_constants_size,
+            };
+            let group = block.group().name();
+            require!(
+                block.size() <= most,
+                "the block of :{group} is past the device's {most} bytes"
+            );
+            let bytes = resources.pack(program, block)?;
+            if let Some(binding) = block.binding() {
+                let buffer = self.buffer(&bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+                bindings.descriptors.push((binding, Descriptor::buffer(buffer)));
+            } else {
+                bindings.push_constants = Some((block.stages(), bytes));
+            }
+        }
+        let mut writable = Vec::new();
+        for resource in program.resources() {
+            let (name, ty) = (resource.name(), resource.ty());
+            let missing =
+                |what| Error::Input(format!("`{}` needs {what} `{name}`, a {ty}", program.name()));
+            let (descriptor, storage) = match resource.kind() {
+                BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => {
+                    let texture = resources.textures.get(name);
+                    self.texture(resource, shape, texture.ok_or_else(|| missing("the texture"))?)?
+                }
+                _ => {
+                    let bytes = resources.buffers.get(name);
+                    self.storage_buffer(resource, bytes.ok_or_else(|| missing("the buffer"))?)?
+                }
+            };
+            bindings.descriptors.push((resource.binding(), descriptor));
+            if resource.access().writes() {
+                writable.push((resource, storage));
+            }
+        }
+        Ok(Uploaded { bindings, writable })
+    }
+
+    fn storage_buffer(
+        &self,
+        resource: Resource<'_>,
+        bytes: &[u8],
+    ) -> Result<(Descriptor, Storage)> {
+        let (name, ty, given) = (resource.name(), resource.ty(), bytes.len());
+        let least = ty.size(Layout::Std430) as usize;
+        let most = self.device.limits().max_storage_buffer_range as usize;
+        require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
+        require!(given <= most, "`{name}` is past the device's {most} bytes");
+        let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        Ok((Descriptor::buffer(buffer), Storage::Buffer(buffer)))
+    }
+
+    fn texture(
+        &self,
+        resource: Resource<'_>,
+        shape: TextureShape,
+        texture: &Texture,
+    ) -> Result<(Descriptor, Storage)> {
+        check_shape(resource, shape, texture)?;
+        let sampled = matches!(resource.kind(), BindingKind::Texture(_));
+        let view_type = match (shape.dimension, shape.arrayed) {
+            (Dimension::Buffer, _) => return self.texel_buffer(resource.name(), texture, sampled),
+            (Dimension::One, false) => vk::ImageViewType::TYPE_1D,
+            (Dimension::One, true) => vk::ImageViewType::TYPE_1D_ARRAY,
+            (Dimension::Two, false) => vk::ImageViewType::TYPE_2D,
+            (Dimension::Two, true) => vk::ImageViewType::TYPE_2D_ARRAY,
+            (Dimension::Three, _) => vk::ImageViewType::TYPE_3D,
+            (Dimension::Cube, false) => vk::ImageViewType::CUBE,
+            (Dimension::Cube, true) => vk::ImageViewType::CUBE_ARRAY,
+        };
+        let mut usage =
+            if sampled { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::STORAGE };
+        if shape.multisampled {
+            usage |= super::samples::USAGE;
+        }
+        let (name, dimension) = (resource.name(), shape.dimension);
+        let image = self.image(texture, Purpose { name, dimension, depth: shape.shadow, usage })?;
+        self.fill(&image, &texture.contents())?;
+        let view = self.view(&image, view_type, 0..texture.layers)?;
+        let sampler = self.sampler(texture.sampler, shape.shadow)?;
+        Ok((Descriptor::image(view, sampler), Storage::Image(image)))
+    }
+
+    fn texel_buffer(
+        &self,
+        name: &str,
+        texture: &Texture,
+        sampled: bool,
+    ) -> Result<(Descriptor, Storage)> {
+        use vk::{BufferUsageFlags as Usage, FormatFeatureFlags as Support};
+        texture.check(name)?;
+        let (usage, support) = if sampled {
+            (Usage::UNIFORM_TEXEL_BUFFER, Support::UNIFORM_TEXEL_BUFFER)
+        } else {
+            (Usage::STORAGE_TEXEL_BUFFER, Support::STORAGE_TEXEL_BUFFER)
+        };
+        let (device, format) = (self.device, formats::image(texture.format));
+        let properties = unsafe {
+            device
+                .instance
+                .raw
+                .get_physical_device_format_properties(device.physical.handle, format)
+        };
+        require!(
+            properties.buffer_features.contains(support)
+                && texture.size[0] <= device.limits().max_texel_buffer_elements,
+            "the device cannot make `{name}`: {texture:?}"
+        );
+        let buffer = self.buffer(&texture.contents(), usage)?;
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(buffer.handle)
+            .format(format)
+            .range(vk::WHOLE_SIZE);
+        let view = unsafe { self.raw.create_buffer_view(&info, None) };
+        let view = self.own(view, ash::Device::destroy_buffer_view)?;
+        Ok((Descriptor::Texels(view), Storage::Buffer(buffer)))
+    }
+
+    /// Submits the job, and puts what the program may have written back in `resources`.
+    pub fn finish(&self, uploaded: &Uploaded<'_>, resources: &mut Resources) -> Result<()> {
+        let buffers: Vec<_> = (uploaded.writable.iter())
+            .map(|(_, storage)| match storage {
+                Storage::Buffer(buffer) => Ok(*buffer),
+                Storage::Image(image) => self.download(image),
+            })
+            .collect::<Result<_>>()?;
+        self.submit()?;
+        for ((resource, _), buffer) in uploaded.writable.iter().zip(buffers) {
+            if let BindingKind::StorageBuffer(_) = resource.kind() {
+                resources.buffers.insert(resource.name().into(), self.read(buffer));
+            } else if let Some(texture) = resources.textures.get_mut(resource.name()) {
+                texture.bytes = Some(self.read(buffer));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_shape(resource: Resource<'_>, shape: TextureShape, texture: &Texture) -> Result<()> {
+    let (name, ty, given) = (resource.name(), resource.ty(), texture.format);
+    if let BindingKind::Image(_, format, _) = resource.kind() {
+        require!(given == format, "`{name}` must be :{format}, and is :{given}");
+    }
+    require!(given.kind() == shape.kind, "`{name}`, a {ty}, cannot be :{given}");
+    let [width, height, depth] = texture.size;
+    let (size_fits, faces) = match shape.dimension {
+        Dimension::Buffer => (height == 1 && depth == 1 && texture.levels == 1, 1),
+        Dimension::One => (height == 1 && depth == 1, 1),
+        Dimension::Two => (depth == 1, 1),
+        Dimension::Three => (true, 1),
+        Dimension::Cube => (width == height && depth == 1, 6),
+    };
+    let layers_fit =
+        if shape.arrayed { texture.layers.is_multiple_of(faces) } else { texture.layers == faces };
+    require!(
+        size_fits && layers_fit && shape.multisampled == (texture.samples > 1),
+        "`{name}`, a {ty}, cannot be {texture:?}"
+    );
+    Ok(())
+}
