@@ -1,2 +1,35 @@
 //! Shaders in Common Lisp, compiled to SPIR-V while Rust compiles.
+//!
+//! [`clsl!`] takes shader code inline, and [`include_clsl!`] takes it from files. Each gives a
+//! module for each program, with its SPIR-V, its [`Program`], and structs whose bytes are the GPU's.
+//! No part of the compiler reaches your binary.
+//!
+//! ```
+//! clsl::clsl! {
+//!     (define-shader place :vertex ((corner :vec2) (color :vec3))
+//!       (values (vec4 corner 0 1) color))
+//!     (define-shader paint :fragment ((color :vec3) &uniform (tint :vec3) (opacity :float))
+//!       (vec4 (* color tint) opacity))
+//!     (define-program triangle :vertex place :fragment paint)
+//! }
+//!
+//! let material = triangle::Material { tint: [1.0, 0.5, 0.25], opacity: 1.0 };
+//! assert_eq!(clsl::bytemuck::bytes_of(&material).len(), 16);
+//! assert_eq!(triangle::Vertex::LAYOUT.stride(), 20);
+//! assert_eq!(triangle::PROGRAM.spirv(clsl::Stage::Vertex), Some(triangle::VERTEX));
+//! ```
 #![no_std]
+
+pub use bytemuck;
+pub use clsl_macros::{clsl, include_clsl};
+#[doc(inline)]
+pub use clsl_types::*;
+
+/// What generated code needs. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use core::option::Option::{None, Some};
+
+    pub use clsl_types::__private::*;
+    pub use clsl_types::*;
+}

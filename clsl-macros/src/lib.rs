@@ -1,1 +1,71 @@
-//! The procedural macros of clsl.
+//! The procedural macros of clsl. Depend on the crate `clsl`, which re-exports them.
+
+mod expand;
+mod generate;
+mod glue;
+mod options;
+mod position;
+mod report;
+mod source;
+
+use proc_macro::TokenStream;
+
+/// Compiles shader code that is written inline, or in one string literal.
+///
+/// It works wherever an item does. Write it with braces, whose contents rustfmt leaves alone.
+///
+/// # What it gives
+///
+/// | For each | An item |
+/// |---|---|
+/// | program, and each shader that no program names | a module |
+/// | struct that reaches a buffer | `Light`, laid out by std430, and `LightStd140` |
+/// | `defconstant` of a number | a `const` |
+///
+/// | In a program's module | Is |
+/// |---|---|
+/// | `VERTEX`, `FRAGMENT`, `COMPUTE` and so on | a stage's SPIR-V |
+/// | `PROGRAM` | the code and its reflection |
+/// | `Vertex`, with `LAYOUT` | an element of the vertex buffer |
+/// | `Frame`, `Material`, `Draw`, with `GROUP` and `BINDING` | a group's uniform block |
+/// | `bindings::NAME` | where a resource is bound |
+/// | `buffers::Name`, or `buffers::NameElement` | what a storage buffer holds |
+/// | `WORKGROUP_SIZE`, `workgroups` | how a compute program is dispatched |
+///
+/// A struct with padding, such as `Light`, converts from `LightFields`, which has none.
+///
+/// # Options
+///
+/// | Before the code | Does |
+/// |---|---|
+/// | `#![target(vulkan)]` | names the API |
+/// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
+/// | `#![strip]` | leaves names out of the SPIR-V |
+/// | `#![allow(uniformity)]` | silences a kind of warning |
+/// | `#![derive(..)]` | derives more traits for every struct |
+/// | `#![crate = ::path]` | says where `clsl` is, by a path that works from any module |
+///
+/// # Spelling
+///
+/// Rust reads the tokens first, so a few things are spelled differently inline. In a string literal
+/// all of Lisp's syntax is legal.
+///
+/// | In a file | Inline |
+/// |---|---|
+/// | `; comment` | `// comment` or `/* comment */` |
+/// | `#'<` | `<` or `(function <)` |
+/// | `'(a b)` | `(quote (a b))` |
+/// | a backquote | `~` |
+#[proc_macro]
+pub fn clsl(input: TokenStream) -> TokenStream {
+    expand::expand(input.into(), source::inline).into()
+}
+
+/// Compiles files of shader code, whose paths start at the folder of the crate's `Cargo.toml`.
+///
+/// It takes the options of [`clsl!`] and then paths, with commas between, and gives the same items.
+/// The files see each other's definitions, and an edit to one rebuilds the crate.
+#[proc_macro]
+pub fn include_clsl(input: TokenStream) -> TokenStream {
+    expand::expand(input.into(), source::files).into()
+}

@@ -1,0 +1,259 @@
+//! The Rust type whose bytes are those of a shader type, and expressions that make its values.
+
+use clsl_types::{Layout, Scalar, Type, TypeKind};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::structs::Structs;
+
+/// How a value's parts are placed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Buffer(Layout),
+    /// Side by side, as in a vertex buffer.
+    Vertex,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Number {
+    I32,
+    U32,
+    F32,
+    F64,
+}
+
+impl Number {
+    fn of(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Int => Self::I32,
+            Scalar::Uint | Scalar::Bool => Self::U32,
+            Scalar::Double => Self::F64,
+            _ => Self::F32,
+        }
+    }
+}
+
+/// Padding is counted in components, as the padded types count it.
+#[derive(Clone, PartialEq)]
+pub enum HostType {
+    Number(Number),
+    Array {
+        element: Box<HostType>,
+        length: u32,
+        padding: u32,
+    },
+    /// An element of a runtime array that has padding.
+    Padded {
+        value: Box<HostType>,
+        padding: u32,
+    },
+    /// `parts` is the type of the high parts and of the low.
+    Pair {
+        parts: Box<HostType>,
+        padding: u32,
+    },
+    /// An index into [`Structs`].
+    Struct(usize),
+}
+
+impl HostType {
+    fn vector(scalar: Scalar, length: u32) -> Self {
+        Self::Array { element: Box::new(Self::Number(Number::of(scalar))), length, padding: 0 }
+    }
+}
+
+/// Where a type is named from.
+#[derive(Clone, Copy)]
+pub struct Depth(pub usize);
+
+impl Structs<'_> {
+    /// `None` for what has no size: a runtime array, a texture or an image.
+    pub fn host_type(&self, ty: Type<'_>, form: Form) -> Option<HostType> {
+        let spaced = |element: HostType| {
+            let padding = self.padding(ty, &element, form);
+            (Box::new(element), padding)
+        };
+        let array = |element, length| {
+            let (element, padding) = spaced(element);
+            HostType::Array { element, length, padding }
+        };
+        let pair = |parts| {
+            let (parts, padding) = spaced(parts);
+            HostType::Pair { parts, padding }
+        };
+        Some(match ty.kind() {
+            TypeKind::Scalar(Scalar::FloatPair) => pair(HostType::Number(Number::F32)),
+            TypeKind::Vector(Scalar::FloatPair, count) => {
+                pair(HostType::vector(Scalar::Float, count))
+            }
+            TypeKind::Scalar(scalar) => HostType::Number(Number::of(scalar)),
+            TypeKind::Vector(scalar, count) => HostType::vector(scalar, count),
+            TypeKind::Complex(scalar) => HostType::vector(scalar, 2),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                array(HostType::vector(scalar, rows), columns)
+            }
+            TypeKind::Array(element, length) => array(self.host_type(element, form)?, length),
+            TypeKind::Struct(definition) => HostType::Struct(self.find(definition.name(), form)?),
+            _ => return None,
+        })
+    }
+
+    /// The type of an element of `ty`, if that is a runtime array.
+    pub fn runtime_element(&self, ty: Type<'_>) -> Option<HostType> {
+        let TypeKind::RuntimeArray(element) = ty.kind() else { return None };
+        let form = Form::Buffer(Layout::Std430);
+        let value = self.host_type(element, form)?;
+        Some(match self.padding(ty, &value, form) {
+            0 => value,
+            padding => HostType::Padded { value: Box::new(value), padding },
+        })
+    }
+
+    /// The padding after each `element` of `whole`.
+    fn padding(&self, whole: Type<'_>, element: &HostType, form: Form) -> u32 {
+        let Form::Buffer(layout) = form else { return 0 };
+        let bytes =
+            whole.stride(layout).map_or(0, |stride| stride.saturating_sub(self.size(element)));
+        bytes / self.alignment(element)
+    }
+
+    pub fn size(&self, ty: &HostType) -> u32 {
+        let (part, count, padding) = match ty {
+            HostType::Number(_) => return self.alignment(ty),
+            HostType::Struct(index) => return self.record(*index).size,
+            HostType::Array { element, length, padding } => (element, *length, padding),
+            HostType::Padded { value, padding } => (value, 1, padding),
+            HostType::Pair { parts, padding } => (parts, 2, padding),
+        };
+        (self.size(part) + padding * self.alignment(part)).saturating_mul(count)
+    }
+
+    /// Rust's alignment, on the hosts where it is widest.
+    pub fn alignment(&self, ty: &HostType) -> u32 {
+        match ty {
+            HostType::Number(Number::F64) => 8,
+            HostType::Number(_) | HostType::Pair { .. } => 4,
+            HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
+                self.alignment(part)
+            }
+            HostType::Struct(index) => self.record(*index).alignment,
+        }
+    }
+
+    pub fn spell(&self, ty: &HostType, depth: Depth) -> TokenStream {
+        let root = &self.options.root;
+        match ty {
+            HostType::Number(Number::I32) => quote!(i32),
+            HostType::Number(Number::U32) => quote!(u32),
+            HostType::Number(Number::F32) => quote!(f32),
+            HostType::Number(Number::F64) => quote!(f64),
+            HostType::Array { element, length, padding } => {
+                let (element, length) = (self.spell(element, depth), count(*length));
+                match (*padding, count(*padding)) {
+                    (0, _) => quote!([#element; #length]),
+                    (_, padding) => quote!(#root::PaddedArray<#element, #length, #padding>),
+                }
+            }
+            HostType::Padded { value, padding } => {
+                let (value, padding) = (self.spell(value, depth), count(*padding));
+                quote!(#root::Padded<#value, #padding>)
+            }
+            HostType::Pair { parts, padding } => {
+                let (parts, padding) = (self.spell(parts, depth), count(*padding));
+                quote!(#root::FloatPair<#parts, #padding>)
+            }
+            HostType::Struct(index) => {
+                let (name, up) = (&self.record(*index).name, (0..depth.0).map(|_| quote!(super)));
+                quote!(#(#up::)* #name)
+            }
+        }
+    }
+
+    /// An expression that turns `value` into `to`, which is the same shader type in another form.
+    pub fn convert(&self, value: TokenStream, from: &HostType, to: &HostType) -> TokenStream {
+        match (from, to) {
+            _ if from == to => value,
+            (
+                HostType::Array { element: from, length, .. },
+                HostType::Array { element: to, .. },
+            ) => {
+                let (plain, length) = (self.spell(from, Depth(0)), count(*length));
+                let element = self.convert(quote!(element), from, to);
+                let values = from_value(value, quote!([#plain; #length]));
+                from_value(quote!(#values.map(|element| #element)), quote!(_))
+            }
+            (HostType::Pair { .. }, _) => {
+                let root = &self.options.root;
+                quote!(#root::FloatPair::from_parts(#value.high(), #value.low()))
+            }
+            _ => from_value(value, quote!(_)),
+        }
+    }
+
+    /// An expression of type `ty`, made of the next of `numbers`.
+    pub fn value(
+        &self,
+        ty: &HostType,
+        numbers: &mut dyn Iterator<Item = f64>,
+        depth: Depth,
+    ) -> TokenStream {
+        match ty {
+            HostType::Number(kind) => {
+                let number = numbers.next().unwrap_or_default();
+                let (int, uint) = (number as i32, number as u32);
+                match kind {
+                    Number::I32 => quote!(#int),
+                    Number::U32 => quote!(#uint),
+                    Number::F32 => float(number as f32),
+                    Number::F64 => double(number),
+                }
+            }
+            HostType::Array { element, length, .. } => {
+                let elements = (0..*length).map(|_| self.value(element, numbers, depth));
+                from_value(quote!([#(#elements),*]), self.spell(ty, depth))
+            }
+            HostType::Padded { value, .. } => {
+                from_value(self.value(value, numbers, depth), self.spell(ty, depth))
+            }
+            HostType::Pair { parts, .. } => {
+                let doubles = match **parts {
+                    HostType::Array { length, .. } => HostType::vector(Scalar::Double, length),
+                    _ => HostType::Number(Number::F64),
+                };
+                from_value(self.value(&doubles, numbers, depth), self.spell(ty, depth))
+            }
+            HostType::Struct(index) => {
+                let fields = self.record(*index).fields.iter().map(|field| {
+                    let (name, value) = (&field.name, self.value(&field.ty, numbers, depth));
+                    quote!(#name: #value)
+                });
+                let (name, zeroed) = (self.spell(ty, depth), self.zeroed());
+                quote!(#name { #(#fields,)* ..#zeroed })
+            }
+        }
+    }
+
+    pub fn zeroed(&self) -> TokenStream {
+        let root = &self.options.root;
+        quote!(#root::bytemuck::Zeroable::zeroed())
+    }
+}
+
+fn from_value(value: TokenStream, ty: TokenStream) -> TokenStream {
+    quote!(<#ty as ::core::convert::From<_>>::from(#value))
+}
+
+/// A literal that fits any type of integer.
+pub fn count(value: u32) -> Literal {
+    Literal::u32_unsuffixed(value)
+}
+
+pub fn float(value: f32) -> TokenStream {
+    let bits = value.to_bits();
+    if value.is_finite() { quote!(#value) } else { quote!(f32::from_bits(#bits)) }
+}
+
+pub fn double(value: f64) -> TokenStream {
+    let bits = value.to_bits();
+    if value.is_finite() { quote!(#value) } else { quote!(f64::from_bits(#bits)) }
+}

@@ -1,0 +1,177 @@
+//! Writes the module of one program.
+
+use clsl_core::Named;
+use clsl_types::{Block, Layout, Program, Resource, VertexLayout};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::docs;
+use super::host_type::{Depth, Form, count};
+use super::names::{Case, Names, Scope};
+use super::record::Field;
+use super::reflection::{self, Expression, stage_constant};
+use super::structs::Structs;
+
+const DEPTH: Depth = Depth(1);
+
+pub fn module<'a>(
+    program: &'a Program,
+    name: &Ident,
+    structs: &Structs<'a>,
+    names: &mut Names<'_>,
+) -> TokenStream {
+    let mut module = Module { program, structs, names, types: Scope::default() };
+    let root = &structs.options.root;
+    let docs = docs::or_named(program.documentation(), "The program", program.name());
+    let imports = structs.options.imports();
+    let words = program.stages().iter().map(|stage| {
+        let (name, docs) = (stage_constant(stage), format!("The {stage} shader's SPIR-V."));
+        let words = program.spirv(stage).unwrap_or_default().iter().map(|word| count(*word));
+        quote!(#[doc = #docs] pub const #name: &[u32] = &[#(#words),*];)
+    });
+    let reflection = reflection::in_scope(root, program.expression());
+    let workgroups = program.workgroup_size().map(workgroups);
+    let blocks: TokenStream = program.blocks().map(|block| module.block(block)).collect();
+    let vertices: TokenStream =
+        program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
+    let resources = module.resources();
+    quote! {
+        #docs
+        pub mod #name {
+            #imports
+            #(#words)*
+            /// The program's code, and all that a pipeline needs to know of it.
+            pub static PROGRAM: #root::Program = #reflection;
+            #workgroups #vertices #blocks #resources
+        }
+    }
+}
+
+fn workgroups([x, y, z]: [u32; 3]) -> TokenStream {
+    quote! {
+        /// The invocations of one workgroup, along each axis.
+        pub const WORKGROUP_SIZE: [u32; 3] = [#x, #y, #z];
+
+        /// How many workgroups to dispatch for at least this many invocations along each axis.
+        #[must_use]
+        pub const fn workgroups(invocations: [u32; 3]) -> [u32; 3] {
+            [invocations[0].div_ceil(#x), invocations[1].div_ceil(#y), invocations[2].div_ceil(#z)]
+        }
+    }
+}
+
+struct Module<'a, 'b, 'c> {
+    program: &'a Program,
+    structs: &'b Structs<'a>,
+    names: &'b mut Names<'c>,
+    types: Scope<'a>,
+}
+
+impl<'a> Module<'a, '_, '_> {
+    fn block(&mut self, block: Block<'a>) -> TokenStream {
+        let mut scope = Scope::default();
+        let fields = block.uniforms().filter_map(|uniform| {
+            let (name, ty) = (uniform.name(), uniform.ty());
+            let what = Named::Uniform(self.program.name(), name);
+            let description = format!("{name}, of type {ty}");
+            Some(Field {
+                name: self.names.claim(&mut scope, Case::Snake, name, what),
+                ty: self.structs.host_type(ty, Form::Buffer(block.layout()))?,
+                offset: uniform.offset(),
+                docs: docs::or_named(uniform.documentation(), "The uniform", &description),
+                default: uniform.default_value(),
+            })
+        });
+        let (fields, group) = (fields.collect(), block.group().name());
+        let name = self.types.invent(Case::Camel.spell(group));
+        let docs = docs::plain(&format!("The uniform block of the group :{group}."));
+        let record = self.structs.lay_out(name.clone(), docs, fields, block.size());
+        let mut items = self.structs.declare(&record, &mut self.types, DEPTH);
+        if let Some(binding) = block.binding() {
+            let (group, number) = (binding.group(), binding.number());
+            items.extend(quote! {
+                impl #name {
+                    /// The index of the bind group that holds the block.
+                    pub const GROUP: u32 = #group;
+                    /// The block's binding in that group.
+                    pub const BINDING: u32 = #number;
+                }
+            });
+        }
+        items
+    }
+
+    fn vertex(&mut self, layout: &VertexLayout) -> TokenStream {
+        let (mut scope, step) = (Scope::default(), layout.step());
+        let inputs = self.program.vertex_inputs().filter(|input| input.step() == step);
+        let fields = inputs.filter_map(|input| {
+            let (name, ty, location) = (input.name(), input.ty(), input.location());
+            let what = Named::Input(self.program.name(), name);
+            Some(Field {
+                name: self.names.claim(&mut scope, Case::Snake, name, what),
+                ty: self.structs.host_type(ty, Form::Vertex)?,
+                offset: 0,
+                docs: docs::plain(&format!(
+                    "The input {name}, of type {ty}, at location {location}."
+                )),
+                default: None,
+            })
+        });
+        let fields = fields.collect();
+        let name = self.types.invent(Case::Camel.spell(step.name()));
+        let docs = docs::plain(&format!("An element of the {step} buffer."));
+        let record = self.structs.lay_out_tightly(name.clone(), docs, fields);
+        let items = self.structs.declare(&record, &mut self.types, DEPTH);
+        let root = &self.structs.options.root;
+        let layout = reflection::in_scope(root, layout.expression());
+        quote! {
+            #items
+            impl #name {
+                /// The stride and the attributes of a buffer of these.
+                pub const LAYOUT: #root::VertexLayout = #layout;
+            }
+        }
+    }
+
+    fn resources(&mut self) -> Option<TokenStream> {
+        self.program.resources().next()?;
+        let root = &self.structs.options.root;
+        let (mut constants, mut aliases) = (Scope::default(), Scope::default());
+        let (mut bindings, mut buffers) = (TokenStream::new(), TokenStream::new());
+        for resource in self.program.resources() {
+            let (name, ty) = (resource.name(), resource.ty());
+            let what = Named::Uniform(self.program.name(), name);
+            let constant = self.names.claim(&mut constants, Case::Upper, name, what);
+            let description = format!("{name}, of type {ty}");
+            let docs = docs::or_named(resource.documentation(), "The binding of", &description);
+            let binding = reflection::in_scope(root, resource.binding().expression());
+            bindings.extend(quote!(#docs pub const #constant: #root::Binding = #binding;));
+            buffers.extend(self.contents(resource, &mut aliases));
+        }
+        let buffers = (!buffers.is_empty()).then(|| {
+            quote! {
+                /// What each storage buffer holds.
+                pub mod buffers { #buffers }
+            }
+        });
+        Some(quote! {
+            /// Where each texture, storage image and storage buffer is bound.
+            pub mod bindings { #bindings }
+            #buffers
+        })
+    }
+
+    /// The alias of what a storage buffer holds.
+    fn contents(&self, resource: Resource<'_>, scope: &mut Scope<'_>) -> Option<TokenStream> {
+        let (name, ty) = (resource.name(), resource.ty());
+        let (host, suffix, noun) = match self.structs.runtime_element(ty) {
+            Some(element) => (element, "Element", "An element of"),
+            None => {
+                (self.structs.host_type(ty, Form::Buffer(Layout::Std430))?, "", "The contents of")
+            }
+        };
+        let alias = scope.invent(Case::Camel.spell(name) + suffix);
+        let (docs, host) = (docs::or_named(None, noun, name), self.structs.spell(&host, Depth(2)));
+        Some(quote!(#docs pub type #alias = #host;))
+    }
+}

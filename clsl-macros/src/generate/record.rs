@@ -1,0 +1,200 @@
+//! Writes a `#[repr(C)]` struct whose bytes are the GPU's, with its traits and its assertions.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::host_type::{Depth, HostType, count};
+use super::names::Scope;
+use super::structs::Structs;
+
+#[derive(Clone)]
+pub struct Field<'a> {
+    pub name: Ident,
+    pub ty: HostType,
+    pub offset: u32,
+    pub docs: TokenStream,
+    pub default: Option<&'a [f64]>,
+}
+
+/// A block, a vertex, or one form of a `define-struct`.
+pub struct Record<'a> {
+    pub name: Ident,
+    pub docs: TokenStream,
+    pub fields: Vec<Field<'a>>,
+    pub size: u32,
+    /// Rust's alignment of it.
+    pub alignment: u32,
+    /// Whether a double lies where Rust would not put one, as it may in a vertex.
+    packed: bool,
+}
+
+impl Record<'_> {
+    fn field_names(&self) -> Vec<&Ident> {
+        self.fields.iter().map(|field| &field.name).collect()
+    }
+}
+
+impl<'a> Structs<'a> {
+    pub fn lay_out(
+        &self,
+        name: Ident,
+        docs: TokenStream,
+        fields: Vec<Field<'a>>,
+        size: u32,
+    ) -> Record<'a> {
+        let widest = fields.iter().map(|field| self.alignment(&field.ty)).max().unwrap_or(4);
+        let packed = !size.is_multiple_of(widest)
+            || fields.iter().any(|field| !field.offset.is_multiple_of(self.alignment(&field.ty)));
+        Record { name, docs, fields, size, alignment: if packed { 4 } else { widest }, packed }
+    }
+
+    /// Places `fields` side by side.
+    pub fn lay_out_tightly(
+        &self,
+        name: Ident,
+        docs: TokenStream,
+        mut fields: Vec<Field<'a>>,
+    ) -> Record<'a> {
+        let mut end = 0;
+        for field in &mut fields {
+            field.offset = end;
+            end += self.size(&field.ty);
+        }
+        self.lay_out(name, docs, fields, end)
+    }
+
+    /// The bytes of padding after each field.
+    fn gaps(&self, record: &Record<'_>) -> Vec<u32> {
+        let next_starts = record.fields.iter().skip(1).map(|next| next.offset).chain([record.size]);
+        let gap = |(field, next): (&Field<'_>, u32)| next - field.offset - self.size(&field.ty);
+        record.fields.iter().zip(next_starts).map(gap).collect()
+    }
+
+    /// The struct, with an unpadded twin if it needs one, named in `scope`.
+    pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
+        let Record { name, docs, .. } = record;
+        let (root, derives) = (&self.options.root, &self.options.derives);
+        let mut field_scope = Scope::default();
+        for field in &record.fields {
+            field_scope.invent(field.name.to_string().trim_start_matches("r#").to_owned());
+        }
+        let gaps = self.gaps(record);
+        let fields = record.fields.iter().zip(&gaps).map(|(field, gap)| {
+            let mut tokens = self.declare_field(field, depth);
+            if *gap > 0 {
+                let name = field_scope.invent(format!("_pad{}", field.offset));
+                let words = count(gap / 4);
+                tokens.extend(quote!(#[doc(hidden)] pub #name: [u32; #words],));
+            }
+            tokens
+        });
+        let packing = record.packed.then(|| quote!(packed(4)));
+        let (names, size) = (record.field_names(), count(record.size));
+        let offsets = record.fields.iter().map(|field| count(field.offset));
+        let traits = self.traits(record, depth);
+        let twin = gaps.iter().any(|gap| *gap > 0).then(|| self.twin(record, scope, depth));
+        quote! {
+            #docs
+            #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
+            #[repr(C, #packing)]
+            pub struct #name { #(#fields)* }
+
+            // The fields and the padding add up to the size, so these also show that Rust added
+            // no padding of its own, as `Pod` requires.
+            const _: () = {
+                #(::core::assert!(::core::mem::offset_of!(#name, #names) == #offsets);)*
+                ::core::assert!(::core::mem::size_of::<#name>() == #size);
+            };
+            unsafe impl #root::bytemuck::Zeroable for #name {}
+            unsafe impl #root::bytemuck::Pod for #name {}
+            #traits
+            #twin
+        }
+    }
+
+    fn declare_field(&self, field: &Field<'_>, depth: Depth) -> TokenStream {
+        let (Field { name, docs, .. }, ty) = (field, self.spell(&field.ty, depth));
+        quote!(#docs pub #name: #ty,)
+    }
+
+    /// `Debug` and `PartialEq` leave the padding out, and `Default` has the uniforms' values.
+    fn traits(&self, record: &Record<'_>, depth: Depth) -> TokenStream {
+        let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
+        let title = name.to_string();
+        let labels = names.iter().map(|name| name.to_string().trim_start_matches("r#").to_owned());
+        // A field of a packed struct must be copied before it is borrowed.
+        let read = |owner: TokenStream| {
+            let field = |name: &&Ident| quote!(#owner.#name);
+            let copied = |field| if record.packed { quote!(({ #field })) } else { field };
+            names.iter().map(field).map(copied).collect::<Vec<_>>()
+        };
+        let (own, others) = (read(quote!(self)), read(quote!(other)));
+        let defaults = record.fields.iter().filter_map(|field| {
+            let value = self.value(&field.ty, &mut field.default?.iter().copied(), depth);
+            let name = &field.name;
+            Some(quote!(#name: #value,))
+        });
+        quote! {
+            #[automatically_derived]
+            impl ::core::fmt::Debug for #name {
+                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    formatter.debug_struct(#title) #(.field(#labels, &#own))* .finish()
+                }
+            }
+            #[automatically_derived]
+            impl ::core::cmp::PartialEq for #name {
+                fn eq(&self, other: &Self) -> bool {
+                    true #(&& #own == #others)*
+                }
+            }
+            #[automatically_derived]
+            impl ::core::default::Default for #name {
+                fn default() -> Self {
+                    Self { #(#defaults)* ..#zeroed }
+                }
+            }
+        }
+    }
+
+    fn twin(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
+        let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
+        let twin = scope.invent(format!("{name}Fields"));
+        let docs =
+            format!("The fields of [`{name}`] with no padding, so that none can be forgotten.");
+        let fields = record.fields.iter().map(|field| self.declare_field(field, depth));
+        let derives = &self.options.derives;
+        quote! {
+            #[doc = #docs]
+            #[derive(
+                ::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug,
+                ::core::cmp::PartialEq, #(#derives),*
+            )]
+            pub struct #twin { #(#fields)* }
+
+            #[automatically_derived]
+            impl ::core::convert::From<#twin> for #name {
+                fn from(fields: #twin) -> Self {
+                    Self { #(#names: fields.#names,)* ..#zeroed }
+                }
+            }
+        }
+    }
+
+    /// `From` between two forms of one struct.
+    pub fn conversion(&self, from: &Record<'_>, to: &Record<'_>) -> TokenStream {
+        let fields = from.fields.iter().zip(&to.fields).map(|(from, to)| {
+            let name = &from.name;
+            let value = self.convert(quote!(value.#name), &from.ty, &to.ty);
+            quote!(#name: #value)
+        });
+        let (from, to, zeroed) = (&from.name, &to.name, self.zeroed());
+        quote! {
+            #[automatically_derived]
+            impl ::core::convert::From<#from> for #to {
+                fn from(value: #from) -> Self {
+                    Self { #(#fields,)* ..#zeroed }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Writes a program's reflection as a constant expression.
+//!
+//! The expressions name what `clsl::__private` exports, so they go inside [`in_scope`].
+
+use std::borrow::Cow;
+
+use clsl_types::__private::{
+    ArrayParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SlotParts,
+    StructParts, TypeRef, TypeTable, UniformParts, parts_of,
+};
+use clsl_types::{
+    Access, Binding, BindingKind, Dimension, Feature, ImageFormat, Program, SampleKind, Scalar,
+    Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
+};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::host_type::double;
+use super::names::{Case, identifier};
+
+pub fn in_scope(root: &TokenStream, expression: TokenStream) -> TokenStream {
+    quote!({ use #root::__private::*; #expression })
+}
+
+/// The name of the constant that holds a stage's words.
+pub fn stage_constant(stage: Stage) -> Ident {
+    identifier(&Case::Upper.spell(stage.name()))
+}
+
+pub trait Expression {
+    /// A constant expression whose value equals `self`.
+    fn expression(&self) -> TokenStream;
+}
+
+/// Implements [`Expression`] by one expression of the value.
+macro_rules! expressions {
+    ($($ty:ty: |$value:pat_param| $body:expr;)*) => {$(
+        impl Expression for $ty {
+            fn expression(&self) -> TokenStream {
+                let $value = self;
+                $body
+            }
+        }
+    )*};
+}
+
+/// Implements [`Expression`] for enums with no fields, whose `Debug` is their variant's name.
+macro_rules! variants {
+    ($($ty:ident),*) => {
+        expressions! {$(
+            $ty: |value| {
+                let variant = format_ident!("{}", format!("{value:?}"));
+                quote!($ty::#variant)
+            };
+        )*}
+    };
+}
+
+/// Implements [`Expression`] for structs, and fails to compile if a field is left out.
+macro_rules! records {
+    ($($ty:ident { $($field:ident),* $(,)? })*) => {
+        expressions! {$(
+            $ty: |$ty { $($field),* }| {
+                let names = [$(quote!($field)),*];
+                let values = [$($field.expression()),*];
+                quote!($ty { #(#names: #values),* })
+            };
+        )*}
+    };
+}
+
+variants!(
+    Access,
+    Dimension,
+    Feature,
+    ImageFormat,
+    SampleKind,
+    Scalar,
+    Stage,
+    Step,
+    Target,
+    VertexFormat
+);
+
+records! {
+    ProgramParts {
+        name, documentation, target, shaders, workgroup_size, patch_size, features, inputs, groups,
+        uniforms, resources, types,
+    }
+    InputParts { name, ty, location, step }
+    GroupParts { name, set }
+    UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
+    ResourceParts { name, ty, group, binding, access, stages, documentation }
+    TypeTable { arrays, structs }
+    ArrayParts { element, length, stride, alignment }
+    StructParts { name, documentation, slots, size, alignment }
+    SlotParts { name, ty, offset }
+    TextureShape { dimension, kind, arrayed, multisampled, shadow }
+    VertexAttribute { location, format, offset }
+}
+
+fn call(function: TokenStream, arguments: &[&dyn Expression]) -> TokenStream {
+    let arguments = arguments.iter().map(|argument| argument.expression());
+    quote!(#function(#(#arguments),*))
+}
+
+expressions! {
+    bool: |value| quote!(#value);
+    u32: |value| quote!(#value);
+    f64: |value| double(*value);
+    Cow<'_, str>: |text| quote!(Cow::Borrowed(#text));
+    Program: |program| call(quote!(program), &[parts_of(program)]);
+    Stages: |stages| {
+        let stages = stages.iter().map(|stage| stage.expression());
+        quote!(Stages::NONE #(.with(#stages))*)
+    };
+    ShaderParts: |ShaderParts { stage, name, spirv: _ }| {
+        let (words, stage, name) = (stage_constant(*stage), stage.expression(), name.expression());
+        quote!(ShaderParts { stage: #stage, name: #name, spirv: Cow::Borrowed(#words) })
+    };
+    TypeRef: |ty| match ty {
+        TypeRef::Scalar(scalar) => call(quote!(TypeRef::Scalar), &[scalar]),
+        TypeRef::Vector(scalar, count) => call(quote!(TypeRef::Vector), &[scalar, count]),
+        TypeRef::Matrix(scalar, columns, rows) => {
+            call(quote!(TypeRef::Matrix), &[scalar, columns, rows])
+        }
+        TypeRef::Complex(scalar) => call(quote!(TypeRef::Complex), &[scalar]),
+        TypeRef::Array(index) => call(quote!(TypeRef::Array), &[index]),
+        TypeRef::Struct(index) => call(quote!(TypeRef::Struct), &[index]),
+        TypeRef::Texture(shape) => call(quote!(TypeRef::Texture), &[shape]),
+        TypeRef::Image(shape, format) => call(quote!(TypeRef::Image), &[shape, format]),
+    };
+    BindingKind: |kind| match kind {
+        BindingKind::StorageBuffer(access) => call(quote!(BindingKind::StorageBuffer), &[access]),
+        BindingKind::Texture(shape) => call(quote!(BindingKind::Texture), &[shape]),
+        BindingKind::Image(shape, format, access) => {
+            call(quote!(BindingKind::Image), &[shape, format, access])
+        }
+        _ => quote!(BindingKind::UniformBlock),
+    };
+    Binding: |binding| {
+        let (group, number) = (binding.group(), binding.number());
+        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages()])
+    };
+    VertexLayout: |layout| {
+        call(quote!(vertex_layout), &[&layout.stride(), &layout.step(), &layout.attributes()])
+    };
+}
+
+impl<T: Expression> Expression for Option<T> {
+    fn expression(&self) -> TokenStream {
+        self.as_ref().map_or_else(|| quote!(None), |value| call(quote!(Some), &[value]))
+    }
+}
+
+impl<T: Expression, const N: usize> Expression for [T; N] {
+    fn expression(&self) -> TokenStream {
+        let elements = self.iter().map(T::expression);
+        quote!([#(#elements),*])
+    }
+}
+
+impl<T: Expression> Expression for &[T] {
+    fn expression(&self) -> TokenStream {
+        let elements = self.iter().map(T::expression);
+        quote!(&[#(#elements),*])
+    }
+}
+
+impl<T: Expression + Clone> Expression for Cow<'_, [T]> {
+    fn expression(&self) -> TokenStream {
+        call(quote!(Cow::Borrowed), &[&&**self])
+    }
+}

@@ -1,0 +1,182 @@
+//! The Rust types of `define-struct`s, which all the programs of an invocation share.
+
+use std::collections::{HashMap, HashSet};
+
+use clsl_core::Named;
+use clsl_types::{Layout, Program, Struct, Type, TypeKind};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::docs;
+use super::host_type::{Depth, Form, count};
+use super::names::{Case, Names, Scope};
+use super::record::{Field, Record};
+use crate::options::Options;
+
+const STD140: Form = Form::Buffer(Layout::Std140);
+const STD430: Form = Form::Buffer(Layout::Std430);
+
+/// The largest type that the compiler lays out. A struct may be past it by std140 alone.
+const LARGEST: u32 = 1 << 31;
+
+pub struct Structs<'a> {
+    pub options: &'a Options,
+    records: Vec<Record<'a>>,
+    /// The record of each form of each struct. Forms that agree share one.
+    forms: HashMap<&'a str, Vec<(Form, usize)>>,
+}
+
+impl<'a> Structs<'a> {
+    /// Names the structs of `programs` in `scope`, and adds them to `items`.
+    pub fn new(
+        programs: &'a [Program],
+        options: &'a Options,
+        names: &mut Names<'_>,
+        scope: &mut Scope<'a>,
+        items: &mut TokenStream,
+    ) -> Self {
+        let mut seen = HashSet::new();
+        let definitions: Vec<_> = (programs.iter().flat_map(Program::structs))
+            .filter(|definition| seen.insert(definition.name()))
+            .map(|definition| {
+                let name = definition.name();
+                (definition, names.claim(scope, Case::Camel, name, Named::Struct(name)))
+            })
+            .collect();
+        let mut in_vertices = HashSet::new();
+        for input in programs.iter().flat_map(Program::vertex_inputs) {
+            collect_structs(input.ty(), &mut in_vertices);
+        }
+        let mut structs = Self { options, records: Vec::new(), forms: HashMap::new() };
+        for (definition, name) in definitions {
+            let in_vertex = in_vertices.contains(definition.name());
+            items.extend(structs.add(definition, &name, in_vertex, names, scope));
+        }
+        structs
+    }
+
+    pub fn record(&self, index: usize) -> &Record<'a> {
+        &self.records[index]
+    }
+
+    pub fn find(&self, name: &str, form: Form) -> Option<usize> {
+        self.forms.get(name)?.iter().find(|(own, _)| *own == form).map(|(_, index)| *index)
+    }
+
+    fn add(
+        &mut self,
+        definition: Struct<'a>,
+        name: &Ident,
+        in_vertex: bool,
+        names: &mut Names<'_>,
+        scope: &mut Scope<'_>,
+    ) -> TokenStream {
+        let mut slot_scope = Scope::default();
+        let slots: Vec<_> = (definition.slots())
+            .map(|slot| {
+                let what = Named::Slot(definition.name(), slot.name());
+                names.claim(&mut slot_scope, Case::Snake, slot.name(), what)
+            })
+            .collect();
+        let main = self.form_of(definition, &slots, name.clone(), STD430);
+        let mut items = self.declare(&main, scope, Depth(0));
+        let first = self.records.len();
+        self.records.push(main);
+        let mut forms = vec![(STD430, first)];
+
+        let tail = definition.slots().next_back().and_then(|slot| self.runtime_element(slot.ty()));
+        if let Some(element) = &tail {
+            let alias = scope.invent(format!("{name}Element"));
+            let (header, stride) = (count(self.records[first].size), count(self.size(element)));
+            let element = self.spell(element, Depth(0));
+            let docs = format!("An element of the array that follows a [`{name}`] in its buffer.");
+            items.extend(quote! {
+                #[doc = #docs]
+                pub type #alias = #element;
+                impl #name {
+                    /// The size in bytes of a buffer that holds this header and `count` elements.
+                    #[must_use]
+                    pub const fn size_for(count: usize) -> usize {
+                        #header + #stride * count
+                    }
+                }
+            });
+        }
+        let in_block = tail.is_none() && definition.size(Layout::Std140) <= LARGEST;
+        for (form, suffix, wanted) in
+            [(STD140, "Std140", in_block), (Form::Vertex, "Vertex", in_vertex)]
+        {
+            if wanted {
+                let other =
+                    self.form_of(definition, &slots, scope.invent(format!("{name}{suffix}")), form);
+                forms.push((form, self.add_form(first, other, scope, &mut items)));
+            }
+        }
+        self.forms.insert(definition.name(), forms);
+        items
+    }
+
+    /// Declares another form of the struct whose first record is `main`, and gives its record.
+    fn add_form(
+        &mut self,
+        main: usize,
+        other: Record<'a>,
+        scope: &mut Scope<'_>,
+        items: &mut TokenStream,
+    ) -> usize {
+        let record = &self.records[main];
+        let alike =
+            |(one, two): (&Field<'_>, &Field<'_>)| one.offset == two.offset && one.ty == two.ty;
+        if record.size == other.size && record.fields.iter().zip(&other.fields).all(alike) {
+            let (Record { name: alias, docs, .. }, name) = (&other, &record.name);
+            items.extend(quote!(#docs pub type #alias = #name;));
+            return main;
+        }
+        items.extend(self.declare(&other, scope, Depth(0)));
+        items.extend([self.conversion(record, &other), self.conversion(&other, record)]);
+        self.records.push(other);
+        self.records.len() - 1
+    }
+
+    fn form_of(
+        &self,
+        definition: Struct<'a>,
+        slots: &[Ident],
+        name: Ident,
+        form: Form,
+    ) -> Record<'a> {
+        let layout = if form == STD140 { Layout::Std140 } else { Layout::Std430 };
+        let fields = definition.slots().zip(slots).filter_map(|(slot, name)| {
+            Some(Field {
+                name: name.clone(),
+                ty: self.host_type(slot.ty(), form)?,
+                offset: slot.offset(layout),
+                docs: docs::plain(&format!("The slot {}, of type {}.", slot.name(), slot.ty())),
+                default: None,
+            })
+        });
+        let summary = docs::or_named(definition.documentation(), "The struct", definition.name());
+        let purpose = match form {
+            STD430 => "It is laid out by std430, for storage buffers.",
+            STD140 => "It is laid out by std140, for uniform blocks.",
+            Form::Vertex => "It has no padding, for vertex buffers.",
+        };
+        let docs = quote!(#summary #[doc = ""] #[doc = #purpose]);
+        match form {
+            Form::Buffer(layout) => {
+                self.lay_out(name, docs, fields.collect(), definition.size(layout))
+            }
+            Form::Vertex => self.lay_out_tightly(name, docs, fields.collect()),
+        }
+    }
+}
+
+fn collect_structs<'a>(ty: Type<'a>, names: &mut HashSet<&'a str>) {
+    match ty.kind() {
+        TypeKind::Array(element, _) => collect_structs(element, names),
+        TypeKind::Struct(definition) if names.insert(definition.name()) => {
+            definition.slots().for_each(|slot| collect_structs(slot.ty(), names));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,142 @@
+//! The inner attributes that open an invocation.
+
+use clsl_core::{DiagnosticKind, Safety};
+use clsl_types::Target;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::report::{Place, Report};
+
+const OPTIONS: &str = "the options are `#![target(vulkan)]`, `#![safety(0)]`, `#![strip]`, \
+                       `#![allow(..)]`, `#![derive(..)]` and `#![crate = ::path]`";
+
+/// The traits that every generated struct has already.
+const IMPLEMENTED: [&str; 7] =
+    ["Clone", "Copy", "Debug", "Default", "PartialEq", "Pod", "Zeroable"];
+
+const WARNINGS: [DiagnosticKind; 1] = [DiagnosticKind::Uniformity];
+
+pub struct Options {
+    pub safety: Safety,
+    pub strip: bool,
+    allowed: Vec<DiagnosticKind>,
+    pub derives: Vec<TokenStream>,
+    /// The path of the crate `clsl`.
+    pub root: TokenStream,
+}
+
+impl Options {
+    /// Gives the options, and the tokens after them.
+    pub fn parse<'a>(mut tokens: &'a [TokenTree], report: &mut Report) -> (Self, &'a [TokenTree]) {
+        let mut options = Self {
+            safety: Safety::Guarded,
+            strip: false,
+            allowed: Vec::new(),
+            derives: Vec::new(),
+            root: quote!(::clsl),
+        };
+        while let [hash, bang, TokenTree::Group(body), rest @ ..] = tokens
+            && is_punct(hash, '#')
+            && is_punct(bang, '!')
+            && body.delimiter() == Delimiter::Bracket
+        {
+            if let Err(message) = options.set(&visible(body.stream())) {
+                report.error(Place::between(hash.span(), body.span()), message);
+            }
+            tokens = rest;
+        }
+        (options, tokens)
+    }
+
+    fn set(&mut self, tokens: &[TokenTree]) -> Result<(), String> {
+        let name = tokens.first().map(ToString::to_string).unwrap_or_default();
+        match (name.as_str(), tokens.get(1..).unwrap_or_default()) {
+            // A `//!` comment.
+            ("doc", _) => {}
+            ("strip", []) => self.strip = true,
+            ("crate", [equals, path @ ..]) if is_punct(equals, '=') && is_path(path) => {
+                self.root = path.iter().cloned().collect();
+            }
+            ("safety" | "target" | "allow" | "derive", [TokenTree::Group(arguments)]) => {
+                let arguments = visible(arguments.stream());
+                (arguments.split(|token| is_punct(token, ',')))
+                    .filter(|argument| !argument.is_empty())
+                    .try_for_each(|argument| self.add(&name, argument))?;
+            }
+            _ => return Err(format!("clsl does not know this option\nhelp: {OPTIONS}")),
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, option: &str, argument: &[TokenTree]) -> Result<(), String> {
+        let word: String = argument.iter().map(ToString::to_string).collect();
+        match (option, word.as_str()) {
+            ("safety", "0") => self.safety = Safety::Unguarded,
+            ("safety", "1" | "2" | "3") => self.safety = Safety::Guarded,
+            ("safety", _) => {
+                return Err(format!(
+                    "`{word}` is no level of safety\nhelp: 0 leaves the guards out, and 1, 2 and 3 \
+                     keep them"
+                ));
+            }
+            ("target", _) => {
+                choose("target", &word, Target::ALL.iter().map(|one| (one.name(), one)))?;
+            }
+            ("allow", _) => {
+                let kinds = WARNINGS.iter().map(|kind| (kind.name(), *kind));
+                self.allowed.push(choose("warning", &word, kinds)?);
+            }
+            _ if !is_path(argument) => return Err(format!("`{word}` is not the path of a trait")),
+            _ if IMPLEMENTED.contains(&word.rsplit(':').next().unwrap_or_default()) => {}
+            _ => self.derives.push(argument.iter().cloned().collect()),
+        }
+        Ok(())
+    }
+
+    pub fn allows(&self, warning: DiagnosticKind) -> bool {
+        self.allowed.contains(&warning)
+    }
+
+    /// What a generated module needs to see the derives that the user has imported.
+    pub fn imports(&self) -> Option<TokenStream> {
+        (!self.derives.is_empty()).then(|| {
+            quote!(
+                use super::*;
+            )
+        })
+    }
+}
+
+fn choose<T>(
+    noun: &str,
+    word: &str,
+    choices: impl Iterator<Item = (&'static str, T)>,
+) -> Result<T, String> {
+    let mut names = Vec::new();
+    for (name, value) in choices {
+        if name == word.replace('_', "-") {
+            return Ok(value);
+        }
+        names.push(format!("`{}`", name.replace('-', "_")));
+    }
+    Err(format!("clsl has no {noun} `{word}`\nhelp: write {}", names.join(" or ")))
+}
+
+pub fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+fn is_path(tokens: &[TokenTree]) -> bool {
+    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(_));
+    tokens.last().is_some_and(is_name)
+        && tokens.iter().all(|token| is_name(token) || is_punct(token, ':'))
+}
+
+/// The tokens, out of the invisible groups that `macro_rules!` puts around its arguments.
+pub fn visible(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
+    let open = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => visible(group.stream()),
+        token => vec![token],
+    };
+    tokens.into_iter().flat_map(open).collect()
+}

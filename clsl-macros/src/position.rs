@@ -1,0 +1,71 @@
+//! Where a token is, which alone tells `a-b` from `a - b`.
+
+use proc_macro2::{Group, Span};
+
+/// A place in a Rust file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// How the compiler that runs the macro tells positions.
+#[derive(Clone, Copy)]
+pub enum Ruler {
+    /// By line and column, as rustc does.
+    Lines,
+    /// By the byte range in a span's `Debug` text. rust-analyzer puts every token at 1:1.
+    Bytes,
+}
+
+impl Ruler {
+    /// The ruler that tells the two ends of `group` apart, if there is one.
+    pub fn for_group(group: &Group) -> Option<Self> {
+        let ends = [group.span_open(), group.span_close()];
+        if position(ends[0].unwrap()) != position(ends[1].unwrap()) {
+            return Some(Self::Lines);
+        }
+        let [open, close] = ends.map(|span| byte_range(&format!("{span:?}")));
+        (open != close).then_some(Self::Bytes)
+    }
+
+    /// The start and the end of a token.
+    pub fn measure(self, span: Span) -> [Position; 2] {
+        match self {
+            Self::Lines => [span.unwrap().start(), span.unwrap().end()].map(position),
+            Self::Bytes => {
+                let range = byte_range(&format!("{span:?}")).unwrap_or_default();
+                range.map(|column| Position { line: 0, column })
+            }
+        }
+    }
+}
+
+fn position(span: proc_macro::Span) -> Position {
+    Position { line: span.line(), column: span.column() }
+}
+
+/// The range in text such as `SpanData { range: 12..231, anchor: .. }`.
+fn byte_range(debug: &str) -> Option<[usize; 2]> {
+    let (range, _) = debug.split_once("range: ")?.1.split_once(',')?;
+    let (start, end) = range.split_once("..")?;
+    Some([start.parse().ok()?, end.parse().ok()?])
+}
+
+/// Whether this is rust-analyzer's macro server, where a false error is worse than none.
+pub fn in_rust_analyzer() -> bool {
+    let is_server = |name: &std::ffi::OsStr| name.to_string_lossy().starts_with("rust-analyzer");
+    std::env::current_exe().is_ok_and(|path| path.file_name().is_some_and(is_server))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::byte_range;
+
+    #[test]
+    fn finds_the_range_of_a_span_of_rust_analyzer() {
+        let debug = "SpanData { range: 12..231, anchor: SpanAnchor(0, 2), ctx: 0 }";
+        assert_eq!(byte_range(debug), Some([12, 231]));
+        assert_eq!(byte_range("#0 bytes(12..231)"), None);
+    }
+}
