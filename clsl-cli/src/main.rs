@@ -1,3 +1,35 @@
-//! The `clsl` command.
+//! The `clsl` command. It exits with 0 on success, 1 for a fault in the input, 2 for wrong usage.
 
-fn main() {}
+mod commands;
+mod messages;
+mod output;
+mod reflection;
+mod sources;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use messages::Messages;
+
+/// Compiles shaders that are written in Common Lisp
+#[derive(Parser)]
+#[command(name = "clsl", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    messages: Messages,
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, messages } = Arguments::parse();
+    match command.run(messages) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            messages.failure(&failure);
+            ExitCode::FAILURE
+        }
+    }
+}

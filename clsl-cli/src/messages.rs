@@ -1,0 +1,94 @@
+//! Prints errors and warnings to stderr, for people or as JSON lines.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use clsl_core::{Diagnostic, Location};
+use serde_json::{Value, json};
+
+/// Why a command failed.
+pub enum Failure {
+    Source(Vec<Diagnostic>),
+    Other(String),
+}
+
+impl Failure {
+    pub fn of_file(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |error| Self::Other(format!("cannot {verb} `{}`: {error}", path.display()))
+    }
+}
+
+impl From<clsl_core::Error> for Failure {
+    fn from(error: clsl_core::Error) -> Self {
+        Self::Source(error.diagnostics().to_vec())
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Messages {
+    /// How errors and warnings are printed
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    message_format: Format,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// With snippets of the source
+    Human,
+    /// A JSON object on each line
+    Json,
+}
+
+impl Messages {
+    pub fn failure(self, failure: &Failure) {
+        match (failure, self.message_format) {
+            (Failure::Source(errors), _) => errors.iter().for_each(|error| self.diagnostic(error)),
+            (Failure::Other(message), Format::Human) => print(format_args!("error: {message}")),
+            (Failure::Other(message), Format::Json) => print(json!({
+                "level": "error",
+                "kind": "command",
+                "message": message,
+                "help": null,
+                "definition": null,
+                "location": null,
+                "notes": [],
+                "rendered": format!("error: {message}"),
+            })),
+        }
+    }
+
+    pub fn diagnostic(self, diagnostic: &Diagnostic) {
+        let notes = (diagnostic.notes().iter()).map(
+            |note| json!({ "message": note.message(), "location": note.location().map(place) }),
+        );
+        match self.message_format {
+            Format::Human => print(format_args!("{}\n", diagnostic.render(true))),
+            Format::Json => print(json!({
+                "level": if diagnostic.is_warning() { "warning" } else { "error" },
+                "kind": diagnostic.kind().name(),
+                "message": diagnostic.message(),
+                "help": diagnostic.help(),
+                "definition": diagnostic.definition(),
+                "location": diagnostic.location().map(place),
+                "notes": notes.collect::<Value>(),
+                "rendered": diagnostic.render(false),
+            })),
+        }
+    }
+}
+
+fn place(location: &Location) -> Value {
+    json!({
+        "file": location.file(),
+        "line": location.line(),
+        "column": location.column(),
+        "form": location.form(),
+    })
+}
+
+/// anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
+fn print(line: impl std::fmt::Display) {
+    // With stderr closed there is nowhere to complain, and the exit code still tells.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
