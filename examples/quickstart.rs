@@ -1,0 +1,122 @@
+//! Compiles a shader while Rust compiles, and draws it to `out/quickstart.png`.
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::path::Path;
+
+use clsl_runtime::vulkan::{self, Device, DeviceOptions, Draw, Resources};
+
+clsl::clsl! {
+    (defconstant +radius+ 0.56 "The planet's, where the picture is 2 high.")
+
+    (define-function noise ((p :vec2))
+      "A number from 0 to 1 that looks random."
+      (mod (* (sin (dot p (vec2 41.7 289.3))) 9713.5) 1.0))
+
+    (define-function sky ((p :vec2))
+      "A faint nebula, and a star in some of the cells of a grid."
+      (let* ((inside (mod (* p 24) 1.0))
+             (cell (- (* p 24) inside))
+             (star (+ 0.2 (* 0.6 (vec2 (noise cell) (noise (+ cell 7))))))
+             (sparkle (* (expt (noise (+ cell 3)) 14.0) (exp (* -22 (distance inside star)))))
+             (haze (+ (y p) (* 0.45 (x p)) (* 0.15 (sin (* 3 (x p)))))))
+        (+ (vec3 0.002 0.003 0.009)
+           (* (vec3 0.018 0.010 0.040) (exp (* -2.5 haze haze)))
+           (* (vec3 4 4.4 5.5) sparkle))))
+
+    (define-function clouds ((normal :vec3) (axis :vec3))
+      "Bands of colour, by latitude."
+      (let* ((latitude (+ (dot normal axis) (* 0.008 (sin (+ (* 14 (x normal)) (* 31 (y normal)))))))
+             (band (+ (* 0.28 (sin (* 13 latitude))) (* 0.14 (sin (* 34 latitude)))
+                      (* 0.06 (sin (* 87 latitude))))))
+        (mix (mix (vec3 0.55 0.22 0.08) (vec3 0.95 0.72 0.42) (+ 0.55 band))
+             (vec3 0.16 0.28 0.38)
+             (smoothstep 0.6 1.0 (abs latitude)))))
+
+    (define-function rings ((point :vec3))
+      "How much light the rings stop at POINT, which is in their plane."
+      (let ((r (/ (norm point) +radius+)))
+        (* (smoothstep 1.25 1.45 r)
+           (- 1 (smoothstep 2.3 2.33 r))
+           (smoothstep 0.025 0.045 (abs (- r 1.96)))
+           (+ 0.68 (* 0.14 (sin (* 17 r))) (* 0.09 (sin (* 59 r))) (* 0.06 (sin (* 151 r)))))))
+
+    (define-function reach-rings ((from :vec3) (direction :vec3) (axis :vec3))
+      "Where a ray meets the plane of the rings, and how far it goes to get there."
+      (let ((travel (- (/ (dot from axis) (dot direction axis)))))
+        (values (+ from (* travel direction)) travel)))
+
+    (define-shader corners :vertex ((corner :vec2) &uniform (aspect :float))
+      (values (vec4 corner 0 1) (* corner (vec2 aspect -1))))
+
+    (define-shader shade :fragment ((p :vec2) &uniform (sun :vec3) (axis :vec3))
+      (let* ((sun (normalize sun))
+             (axis (normalize axis))
+             (past-edge (- (norm p) +radius+))
+             (covered (- 1 (smoothstep -0.003 0.003 past-edge)))
+             (surface (vec3 p (sqrt (max (- (* +radius+ +radius+) (dot p p)) 0))))
+             (normal (normalize surface))
+             (daylight (smoothstep -0.1 1.0 (dot normal sun)))
+             (air (* (vec3 0.25 0.45 0.9) daylight (exp (* -45 (abs past-edge))))))
+        // The rings' shadow falls on the planet.
+        (multiple-value-bind (point travel) (reach-rings surface sun axis)
+          (when (> travel 0)
+            (setf daylight (* daylight (- 1 (rings point))))))
+        (let ((color (+ (mix (sky p) (* (clouds normal axis) (+ 0.006 daylight)) covered) (* 0.5 air))))
+          // And the planet's on the rings.
+          (multiple-value-bind (point height) (reach-rings (vec3 p 0) (vec3 0 0 1) axis)
+            (let* ((clearance (norm (- point (* sun (min (dot point sun) 0)))))
+                   (lit (+ 0.01 (smoothstep -0.015 0.015 (- clearance +radius+))))
+                   (seen (if (> height 0) 1.0 (- 1 covered))))
+              (setf color (mix color (* (vec3 0.74 0.6 0.44) lit) (* seen (rings point))))))
+          (vec4 (expt color (vec3 0.4545)) 1))))
+
+    (define-program planet "A ringed planet." :vertex corners :fragment shade)
+}
+
+const WIDTH: u32 = 960;
+const HEIGHT: u32 = 540;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out = Path::new("out");
+    fs::create_dir_all(out)?;
+    let device = match Device::new(&DeviceOptions::new().features(planet::PROGRAM.features())) {
+        Err(error @ vulkan::Error::NoDriver(_)) => {
+            println!("{error}");
+            return write_spirv(out);
+        }
+        device => device?,
+    };
+
+    // The macro made these structs, whose bytes are those that the shaders read.
+    let vertices = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(|corner| planet::Vertex { corner });
+    let material = planet::Material {
+        aspect: WIDTH as f32 / HEIGHT as f32,
+        sun: [-0.8, 0.3, 0.45],
+        axis: [-0.3, 0.9, 0.33],
+        ..Default::default()
+    };
+    let frame = device.draw(
+        &planet::PROGRAM,
+        &mut Resources::new().block("material", &material),
+        &Draw::new(WIDTH, HEIGHT).vertex_buffer(&vertices),
+    )?;
+
+    let path = out.join("quickstart.png");
+    let mut encoder = png::Encoder::new(File::create(&path)?, WIDTH, HEIGHT);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&frame.targets[0].texels())?;
+    writer.finish()?;
+    println!("drew {} on {}", path.display(), device.name());
+    Ok(())
+}
+
+fn write_spirv(out: &Path) -> Result<(), Box<dyn Error>> {
+    for (stage, words) in [("vert", planet::VERTEX), ("frag", planet::FRAGMENT)] {
+        let path = out.join(format!("quickstart.{stage}.spv"));
+        fs::write(&path, clsl::bytemuck::cast_slice(words))?;
+        println!("wrote the compiled shader to {} instead", path.display());
+    }
+    Ok(())
+}
