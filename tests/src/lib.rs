@@ -1,0 +1,13 @@
+//! The harness of clsl's tests. Its functions panic where a test should fail.
+//!
+//! The tools that it runs are found on the path, where `cargo xtask test` puts them.
+
+mod compile;
+mod gpu;
+mod numbers;
+mod tools;
+
+pub use compile::{compile, compile_named, compile_with, refusal, validate};
+pub use gpu::{device, device_for, dispatch, draw};
+pub use numbers::{Random, assert_close};
+pub use tools::{compile_glsl, disassemble, glsl_twin};

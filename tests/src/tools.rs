@@ -1,0 +1,67 @@
+//! Runs SPIRV-Tools and glslc.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::thread;
+
+use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
+use clsl::{__private, Program, Stage};
+
+/// Gives what `tool` writes for `input`, or its complaint.
+fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    let mut child = Command::new(tool)
+        .args(arguments)
+        .arg("-")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap_or_else(|error| panic!("cannot run `{tool}` ({error}): use `cargo xtask test`"));
+    let mut stdin = child.stdin.take().expect("stdin is piped");
+    // Writing from here could fill one pipe while the tool waits on another.
+    let output = thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().expect("the tool should end")
+    });
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    Err(format!("{tool}: {}", String::from_utf8_lossy(&[output.stderr, output.stdout].concat())))
+}
+
+pub(crate) fn validate(words: &[u32]) -> Result<(), String> {
+    pipe("spirv-val", &["--target-env", "vulkan1.4"], cast_slice(words)).map(drop)
+}
+
+/// A module as `spirv-dis` prints it, or that tool's complaint.
+pub fn disassemble(words: &[u32]) -> String {
+    pipe("spirv-dis", &[], cast_slice(words))
+        .map_or_else(|complaint| complaint, |text| String::from_utf8_lossy(&text).into_owned())
+}
+
+/// What glslc makes of GLSL, for Vulkan 1.4.
+#[track_caller]
+pub fn compile_glsl(stage: Stage, source: &str) -> Vec<u32> {
+    let stage = match stage {
+        Stage::TessellationControl => "tesscontrol",
+        Stage::TessellationEvaluation => "tesseval",
+        other => other.name(),
+    };
+    let arguments = ["--target-env=vulkan1.4", &format!("-fshader-stage={stage}"), "-o", "-"];
+    match pipe("glslc", &arguments, source.as_bytes()) {
+        Ok(bytes) => pod_collect_to_vec(&bytes),
+        Err(complaint) => panic!("{complaint}"),
+    }
+}
+
+/// `program` with the code of some stages replaced by GLSL that has the same layout.
+#[track_caller]
+pub fn glsl_twin(program: &Program, sources: &[(Stage, &str)]) -> Program {
+    let mut parts = __private::parts_of(program).clone();
+    for (stage, source) in sources {
+        let shader = parts.shaders.to_mut().iter_mut().find(|shader| shader.stage == *stage);
+        shader.expect("the program should have the stage").spirv =
+            compile_glsl(*stage, source).into();
+    }
+    __private::program(parts)
+}

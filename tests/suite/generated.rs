@@ -1,0 +1,111 @@
+//! The names, constants, defaults and traits of generated items, under the strictest lints.
+#![deny(warnings, missing_docs, clippy::pedantic)]
+#![allow(clippy::float_cmp)]
+#![forbid(unsafe_code)]
+
+use std::collections::HashSet;
+use std::mem::offset_of;
+
+use clsl::{Access, BindingKind, Stage, Stages};
+
+mod shaders {
+    #![no_implicit_prelude]
+
+    ::clsl::clsl! {
+        (defconstant +tile+ 16 "The side of a tile.")
+        (defconstant +mask+ #xFFFF0000)
+        (defconstant +slope+ -0.25)
+        (defconstant +tiny+ 1d-300)
+
+        (define-struct token (type :uint) (ref :uint) (gen :uint) (self :uint) (2d-size :vec2) (lit? :uint))
+        (define-struct padded (a :float) (_pad4 :float) (b :vec4))
+        (define-struct option (value :float))
+        (define-struct option-std140 (value :vec4))
+        (define-struct material (shine :float))
+
+        (define-uniform *sun* :vec3 :value (vec3 0 1 0.5) :group :frame)
+        (define-uniform *basis* :mat3 :value (mat3 2) :group :frame)
+        (define-uniform *unset* :float :group :frame)
+
+        (define-shader named (:compute :workgroup-size (+tile+ 4))
+            (&uniform (token token) (padded padded) (option option) (other option-std140)
+                      (material material)
+                      (out-put (:array :vec3) :storage :read-write :group :draw))
+          "Its docstring stays text: [link] <b>
+
+               assert!(false)"
+          (setf (aref out-put 0) (* *basis* *sun* *unset*)))
+    }
+}
+
+#[test]
+fn lisp_names_become_rust_names() {
+    let token = shaders::Token::from(shaders::TokenFields {
+        r#type: 1,
+        r#ref: 2,
+        r#gen: 3,
+        self_: 4,
+        _2d_size: [5.0; 2],
+        lit_p: 6,
+    });
+    assert_eq!(
+        format!("{token:?}"),
+        "Token { type: 1, ref: 2, gen: 3, self_: 4, _2d_size: [5.0, 5.0], lit_p: 6 }"
+    );
+}
+
+#[test]
+fn made_up_names_yield_to_the_users() {
+    assert_eq!([offset_of!(shaders::Padded, _pad4), offset_of!(shaders::Padded, b)], [4, 16]);
+    let block = shaders::named::Material {
+        option: shaders::OptionStd140_::from(shaders::Option { value: 1.0 }),
+        other: shaders::OptionStd140 { value: [2.0; 4] },
+        material: shaders::Material { shine: 3.0 }.into(),
+        ..Default::default()
+    };
+    assert_eq!((block.option.value, block.other.value[0], block.material.shine), (1.0, 2.0, 3.0));
+}
+
+#[test]
+fn padding_takes_no_part_in_equality() {
+    let mut frame = shaders::named::Frame::default();
+    // The byte after the `:vec3`.
+    clsl::bytemuck::bytes_of_mut(&mut frame)[12] = 0xFF;
+    assert_eq!(frame, shaders::named::Frame::default());
+}
+
+#[test]
+fn a_block_defaults_to_its_uniforms_values() {
+    let frame = shaders::named::Frame::default();
+    assert_eq!((frame.sun, frame.unset), ([0.0, 1.0, 0.5], 0.0));
+    assert_eq!(frame.basis, [[2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 2.0]].into());
+}
+
+#[test]
+fn numbers_become_constants_of_their_types() {
+    let constants: (i32, u32, f32, f64) =
+        (shaders::TILE, shaders::MASK, shaders::SLOPE, shaders::TINY);
+    assert_eq!(constants, (16, 0xFFFF_0000, -0.25, 1e-300));
+    assert_eq!(shaders::named::WORKGROUP_SIZE, [16, 4, 1]);
+    assert_eq!(shaders::named::workgroups([33, 4, 2]), [3, 1, 2]);
+}
+
+#[test]
+fn blocks_and_resources_know_their_places() {
+    use shaders::named::{Frame, Material, bindings};
+    assert_eq!([Frame::GROUP, Frame::BINDING, Material::GROUP, Material::BINDING], [0, 0, 1, 0]);
+    let binding = bindings::OUT_PUT;
+    assert_eq!((binding.group(), binding.number()), (2, 1));
+    assert_eq!(binding.kind(), BindingKind::StorageBuffer(Access::ReadWrite));
+    assert_eq!(binding.stages(), Stages::from(Stage::Compute));
+}
+
+#[test]
+fn more_traits_are_derived_on_request() {
+    clsl::clsl! {
+        #![derive(Eq, Hash, Debug)]
+        (define-shader count :fragment (&uniform (counts :uvec4)) counts)
+    }
+    let blocks = [1, 2, 1].map(|count| count::Material { counts: [count; 4] });
+    assert_eq!(HashSet::from(blocks).len(), 2);
+}

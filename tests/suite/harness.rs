@@ -1,0 +1,37 @@
+//! The harness fails what it should, so that a test that passes means something.
+
+use clsl::{__private, Stage};
+use clsl_runtime::vulkan::{Error, Resources};
+use clsl_tests::{assert_close, compile, device, glsl_twin, validate};
+
+const COUNTER: &str = "(define-shader counter (:compute :workgroup-size (1))
+                           (&uniform (total :uint :storage :read-write))
+                         (incf total))";
+
+#[test]
+#[should_panic(expected = "is invalid: spirv-val")]
+fn an_invalid_module_fails() {
+    let mut parts = __private::parts_of(&compile(COUNTER)).clone();
+    // The last instruction ends a function.
+    parts.shaders.to_mut()[0].spirv.to_mut().pop();
+    validate(&__private::program(parts));
+}
+
+#[test]
+fn a_message_of_the_validation_layer_fails() {
+    let elsewhere = "#version 460
+        layout(local_size_x = 1) in;
+        layout(set = 1, binding = 7) buffer Total { uint total; };
+        void main() { total++; }";
+    let program = glsl_twin(&compile(COUNTER), &[(Stage::Compute, elsewhere)]);
+    let result =
+        device().dispatch(&program, &mut Resources::new().buffer("total", &[0u32]), [1; 3]);
+    let Err(Error::Validation(messages)) = result else { panic!("{result:?}") };
+    assert!(messages[0].starts_with("VUID-VkComputePipelineCreateInfo-layout"), "{messages:?}");
+}
+
+#[test]
+#[should_panic(expected = "is not within")]
+fn a_nan_is_not_close() {
+    assert_close(&[f32::NAN], &[0.0], 1.0);
+}

@@ -1,0 +1,265 @@
+//! The benchmark's six workloads give what their GLSL twins give.
+
+use std::array;
+use std::collections::HashSet;
+use std::f32::consts::{PI, TAU};
+
+use clsl::{ImageFormat, Program, Stage};
+use clsl_runtime::vulkan::{Compare, Draw, Filter, Resources, Sampler, Texture, Wrap};
+use clsl_tests::{Random, assert_close, compile, dispatch, draw, glsl_twin, validate};
+
+clsl::include_clsl!(
+    "../benches/workloads/blur.clsl",
+    "../benches/workloads/matmul.clsl",
+    "../benches/workloads/nbody.clsl",
+    "../benches/workloads/pbr.clsl",
+    "../benches/workloads/scan.clsl",
+    "../benches/workloads/sdf.clsl",
+);
+
+macro_rules! workload {
+    ($file:literal) => {
+        include_str!(concat!("../../benches/workloads/", $file))
+    };
+}
+
+/// What our program leaves, and what its twin does.
+fn dispatch_both(
+    program: &Program,
+    glsl: &str,
+    resources: &Resources,
+    workgroups: [u32; 3],
+) -> [Resources; 2] {
+    validate(program);
+    let twin = glsl_twin(program, &[(Stage::Compute, glsl)]);
+    [program, &twin].map(|program| dispatch(program, resources.clone(), workgroups))
+}
+
+fn read_both<T: clsl::bytemuck::Pod>(results: &[Resources; 2], name: &str) -> [Vec<T>; 2] {
+    results.each_ref().map(|resources| resources.read(name).unwrap())
+}
+
+#[test]
+fn the_macro_and_the_library_make_the_same_programs() {
+    assert_eq!(blur::PROGRAM, compile(workload!("blur.clsl")));
+    assert_eq!(matmul::PROGRAM, compile(workload!("matmul.clsl")));
+    assert_eq!(nbody::PROGRAM, compile(workload!("nbody.clsl")));
+    assert_eq!(pbr::PROGRAM, compile(workload!("pbr.clsl")));
+    assert_eq!(scan::PROGRAM, compile(workload!("scan.clsl")));
+    assert_eq!(sdf::PROGRAM, compile(workload!("sdf.clsl")));
+}
+
+#[test]
+fn scan_sums_exactly() {
+    let numbers = Random::new(1).many(1300, |random| random.uint(1..u32::MAX));
+    let resources = Resources::new()
+        .block("material", &scan::Material::from(scan::MaterialFields { number_count: 1300 }))
+        .buffer("numbers", &numbers)
+        .buffer("sums", &[7u32; 1300])
+        .buffer("totals", &[7u32; 3]);
+    let results = dispatch_both(&scan::PROGRAM, workload!("scan.comp"), &resources, [3, 1, 1]);
+
+    let sum = |numbers: &[u32]| numbers.iter().copied().fold(0, u32::wrapping_add);
+    let sums: Vec<_> = (0..1300).map(|index| sum(&numbers[index / 512 * 512..index])).collect();
+    let totals: Vec<_> = numbers.chunks(512).map(sum).collect();
+    assert_eq!(read_both::<u32>(&results, "sums"), [sums.clone(), sums]);
+    assert_eq!(read_both::<u32>(&results, "totals"), [totals.clone(), totals]);
+}
+
+#[test]
+fn matmul_multiplies() {
+    // No side is a whole number of tiles.
+    let [m, n, k] = [37, 21, 50];
+    let mut random = Random::new(2);
+    let [a, b] = [m * k, k * n].map(|count| random.many(count, |random| random.float(-1.0..1.0)));
+    let sizes = matmul::MaterialFields { m: m as u32, n: n as u32, k: k as u32 };
+    let resources = Resources::new()
+        .block("material", &matmul::Material::from(sizes))
+        .buffer("a", &a)
+        .buffer("b", &b)
+        .buffer("c", &vec![f32::NAN; m * n]);
+    let workgroups = matmul::workgroups([sizes.n, sizes.m, 1]);
+    let results = dispatch_both(&matmul::PROGRAM, workload!("matmul.comp"), &resources, workgroups);
+
+    let [ours, twin] = read_both(&results, "c");
+    let entry = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
+    assert_close(&ours, &twin, 1e-6);
+    assert_close(&ours, &(0..m * n).map(entry).collect::<Vec<f32>>(), 1e-5);
+}
+
+#[test]
+fn nbody_steps() {
+    let mut random = Random::new(3);
+    let [bodies, velocities] = [0.1..4.0, -1.0..1.0]
+        .map(|range| random.many(300, |random| random.vector::<4>(range.clone())));
+    let material = nbody::Material { body_count: 300, dt: 0.01, softening: 0.05, damping: 0.99 };
+    let resources = Resources::new()
+        .block("material", &material)
+        .buffer("bodies", &bodies)
+        .buffer("velocities", &velocities)
+        .buffer("moved", &[[f32::NAN; 4]; 300]);
+    let workgroups = nbody::workgroups([300, 1, 1]);
+    let results = dispatch_both(&nbody::PROGRAM, workload!("nbody.comp"), &resources, workgroups);
+    for name in ["velocities", "moved"] {
+        let [ours, twin] = read_both(&results, name);
+        assert_close(&ours, &twin, 1e-5);
+    }
+}
+
+#[test]
+fn blur_blurs_rows_and_columns() {
+    let size = [150, 20];
+    let image = Texture::new(ImageFormat::Rgba16Float, [size[0], size[1], 1]);
+    // The bits of the halves from 1/8 to 2, whose order is that of their values.
+    let halves = Random::new(4).many(150 * 20 * 4, |random| random.uint(0x3000..0x4000) as u16);
+    for (axis, workgroups) in [([1, 0], [2, 20, 1]), ([0, 1], [1, 150, 1])] {
+        let size = size.map(|length| length as i32);
+        let fields = blur::MaterialFields { size, axis, radius: 9, sigma: 3.5 };
+        let resources = Resources::new()
+            .block("material", &blur::Material::from(fields))
+            .texture("source", image.clone().with_texels(&halves))
+            .texture("blurred", image.clone());
+        let results = dispatch_both(&blur::PROGRAM, workload!("blur.comp"), &resources, workgroups);
+        let [ours, twin] = read_both::<u16>(&results, "blurred");
+        assert!(twin.iter().all(|half| (0x3000..0x4000).contains(half)) && twin != halves);
+        // Within one unit in the last place.
+        assert!(ours.iter().zip(&twin).all(|(ours, twin)| ours.abs_diff(*twin) <= 1));
+    }
+}
+
+#[test]
+fn sdf_traces() {
+    let resolution = [100, 60];
+    let (eye, focus) = ([3.5, 2.5, 5.0], [0.5, 0.6, 0.0]);
+    let fields = sdf::MaterialFields { eye, seconds: 0.7, focus, focal_length: 1.8, resolution };
+    let resources = Resources::new()
+        .block("material", &sdf::Material::from(fields))
+        .buffer("pixels", &[0u32; 6000]);
+    let workgroups = sdf::workgroups([100, 60, 1]);
+    let results = dispatch_both(&sdf::PROGRAM, workload!("sdf.comp"), &resources, workgroups);
+
+    let [ours, twin] = read_both::<[u8; 4]>(&results, "pixels");
+    assert!(twin.iter().collect::<HashSet<_>>().len() > 500, "the scene should be in view");
+    // The pixels are floats rounded to bytes, so they may differ by one.
+    let mut channels = ours.as_flattened().iter().zip(twin.as_flattened());
+    assert_eq!(channels.position(|(ours, twin)| ours.abs_diff(*twin) > 1), None);
+}
+
+/// A matrix near the identity, whose last row keeps `w` at 1.
+fn near_identity(random: &mut Random) -> [[f32; 4]; 4] {
+    array::from_fn(|column| {
+        array::from_fn(|row| {
+            f32::from(row == column) + if row < 3 { random.float(-0.08..0.08) } else { 0.0 }
+        })
+    })
+}
+
+/// A sphere whose vertices are skinned at random, and its indices.
+fn sphere(random: &mut Random) -> (Vec<pbr::Vertex>, Vec<u32>) {
+    const SIDE: u32 = 13;
+    let vertex = |index: u32| {
+        let uv = [index % SIDE, index / SIDE].map(|step| step as f32 / (SIDE - 1) as f32);
+        let ((sin, cos), (radius, height)) =
+            ((uv[0] * TAU).sin_cos(), (0.2 + uv[1] * (PI - 0.4)).sin_cos());
+        let normal = [radius * cos, height, radius * sin];
+        let weights: [f32; 4] = random.vector(0.1..1.0);
+        pbr::Vertex {
+            position: normal.map(|component| component * 0.85),
+            normal,
+            tangent: [-sin, 0.0, cos, 1.0],
+            uv,
+            joints: array::from_fn(|_| random.uint(0..5)),
+            weights: weights.map(|weight| weight / weights.iter().sum::<f32>()),
+        }
+    };
+    let corners = (0..SIDE * (SIDE - 1)).filter(|index| index % SIDE != SIDE - 1);
+    let indices = corners.flat_map(|at| [0, 1, SIDE, SIDE, 1, SIDE + 1].map(|step| at + step));
+    ((0..SIDE * SIDE).map(vertex).collect(), indices.collect())
+}
+
+fn pbr_frame(random: &mut Random) -> pbr::Frame {
+    let mut into_depth_range = near_identity(random);
+    (into_depth_range[2][2], into_depth_range[3][2]) = (0.4, 0.5);
+    let mut sun_view_projection = into_depth_range;
+    sun_view_projection[2][0] = 0.3;
+    let light = |index: usize| {
+        PunctualStd140::from(PunctualFields {
+            origin: random.vector(-3.0..3.0),
+            range: random.float(4.0..9.0),
+            color: random.vector(0.2..1.0),
+            intensity: random.float(1.0..4.0),
+            axis: [0.0, 0.6, 0.8],
+            cone_scale: if index.is_multiple_of(2) { 0.0 } else { 0.7 },
+            cone_offset: 0.8,
+        })
+    };
+    pbr::Frame {
+        view_projection: into_depth_range,
+        sun_view_projection,
+        eye: [0.3, 0.2, -4.0],
+        exposure: 0.6,
+        sun_direction: [0.48, 0.6, -0.64],
+        shadow_bias: 0.01,
+        sun_color: [2.0, 1.8, 1.5],
+        light_count: 6,
+        lights: array::from_fn(light),
+    }
+}
+
+fn pbr_resources(random: &mut Random) -> Resources {
+    let material = pbr::Material {
+        base_color_factor: [0.9, 0.8, 0.7, 1.0],
+        emissive_factor: [0.05, 0.02, 0.1],
+        metallic_factor: 0.8,
+        roughness_factor: 0.9,
+        normal_scale: 0.5,
+        occlusion_strength: 0.7,
+        alpha_cutoff: 0.45,
+    };
+    let normal_matrix = [[1.0, 0.1, 0.0], [-0.1, 1.0, 0.05], [0.0, -0.05, 1.0]].into();
+    let smooth = Sampler::new().filter(Filter::Linear).level_filter(Filter::Linear);
+    let depths = Texture::new(ImageFormat::R32Float, [16, 16, 1])
+        .with_sampler(smooth.compare(Compare::LessOrEqual))
+        .with_texels(&random.many(256, |random| random.float(0.1..0.6)));
+    let mut resources = Resources::new()
+        .block("frame", &pbr_frame(random))
+        .block("material", &material)
+        .block("draw", &pbr::Draw { model: near_identity(random), normal_matrix })
+        .buffer("joint-matrices", &random.many(5, near_identity))
+        .texture("shadow-map", depths);
+    let cubes = ["irradiance-map", "radiance-map"].map(|name| (name, 6));
+    let maps = ["base-color-map", "metal-rough-map", "normal-map", "occlusion-map", "emissive-map"];
+    for (name, layers) in
+        cubes.into_iter().chain(maps.map(|name| (name, 1))).chain([("brdf-table", 1)])
+    {
+        let texture = Texture::new(ImageFormat::Rgba8Unorm, [16, 16, 1])
+            .with_layers(layers)
+            .with_levels(4)
+            .with_sampler(smooth.wrap(Wrap::Repeat));
+        let bytes = random.many(texture.texel_count() * 4, |random| random.uint(40..256) as u8);
+        resources = resources.texture(name, texture.with_texels(&bytes));
+    }
+    resources
+}
+
+#[test]
+fn pbr_draws_with_textures() {
+    let mut random = Random::new(5);
+    let (vertices, indices) = sphere(&mut random);
+    let resources = pbr_resources(&mut random);
+    // Back faces show where the alpha cutoff discards front ones.
+    let mesh = Draw::new(96, 96)
+        .targets(&[ImageFormat::Rgba32Float])
+        .depth_test(Compare::Less)
+        .vertex_buffer(&vertices)
+        .indices(&indices);
+    validate(&pbr::PROGRAM);
+    let glsl = [(Stage::Vertex, workload!("pbr.vert")), (Stage::Fragment, workload!("pbr.frag"))];
+    let [ours, twin] = [&pbr::PROGRAM, &glsl_twin(&pbr::PROGRAM, &glsl)]
+        .map(|program| draw(program, resources.clone(), &mesh).targets[0].texels::<f32>());
+
+    let shades: HashSet<_> = twin.iter().map(|channel| channel.to_bits()).collect();
+    assert!(shades.len() > 10_000, "the mesh should be in view, and lit");
+    // A quarter of a step of an 8-bit picture.
+    assert_close(&ours, &twin, 1e-3);
+}
