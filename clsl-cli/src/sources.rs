@@ -13,7 +13,7 @@ use crate::messages::{Failure, Messages};
 pub struct Sources {
     /// Files of shader code, which see each other's definitions
     #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 impl Sources {

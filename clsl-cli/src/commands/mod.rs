@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod eval;
 
 use clap::Subcommand;
 
@@ -11,6 +12,7 @@ use crate::messages::{Failure, Messages};
 pub enum Command {
     Check(check::Check),
     Build(build::Build),
+    Eval(eval::Eval),
 }
 
 impl Command {
@@ -18,6 +20,7 @@ impl Command {
         match self {
             Self::Check(command) => command.run(messages),
             Self::Build(command) => command.run(messages),
+            Self::Eval(command) => command.run(),
         }
     }
 }

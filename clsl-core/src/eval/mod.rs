@@ -23,6 +23,7 @@ mod texels;
 mod textures;
 
 pub(crate) use prepare::Executable;
+pub(crate) use print::print;
 pub use program::{Bindings, CpuProgram};
 pub use resources::Bound;
 pub(crate) use resources::Resources;

@@ -1,6 +1,8 @@
 //! A set of definitions, and the pipeline from their source to programs.
 
 mod compile;
+#[cfg(any(test, feature = "eval"))]
+mod evaluate;
 mod inquire;
 mod options;
 

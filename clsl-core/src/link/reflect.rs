@@ -174,7 +174,11 @@ impl Describer<'_> {
                 return TypeRef::Matrix(public_scalar(scalar), columns, rows);
             }
             TypeKind::Texture(texture) => {
-                return TypeRef::Texture(texture_shape(texture.shape, texture.kind, texture.shadow));
+                return TypeRef::Texture(texture_shape(
+                    texture.shape,
+                    texture.kind,
+                    texture.shadow,
+                ));
             }
             TypeKind::Image(crate::types::Image { shape, kind, format: Some(format) }) => {
                 return TypeRef::Image(texture_shape(shape, kind, false), format);

@@ -87,7 +87,12 @@ impl Checker<'_> {
         let function = match (&row.kind, arguments) {
             (Kind::Function(function), _) => function,
             (Kind::Shorthand(name, last), &[only]) => {
-                return self.apply_as(written, self.row_named(name)?, form, &[only, literal(*last)]);
+                return self.apply_as(
+                    written,
+                    self.row_named(name)?,
+                    form,
+                    &[only, literal(*last)],
+                );
             }
             _ => {
                 return Err(self.wrongly_written(Site { row, form, rest: List::default() }).into());
