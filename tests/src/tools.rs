@@ -8,7 +8,7 @@ use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
 use clsl::{__private, Program, Stage};
 
 /// Gives what `tool` writes for `input`, or its complaint.
-fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+pub(crate) fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let mut child = Command::new(tool)
         .args(arguments)
         .arg("-")
