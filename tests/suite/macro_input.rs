@@ -51,8 +51,8 @@ macro_rules! flat_color {
 
 pub(crate) use clsl as renamed;
 
-flat_color!(dim, -0.5, base - color);
-flat_color!(bright, 2, (1 + base - color));
+flat_color! { dim, -0.5, base-color }
+flat_color! { bright, 2, (1+ base-color) }
 
 #[test]
 fn it_works_through_macro_rules_and_twice_in_a_module() {
