@@ -164,3 +164,37 @@ fn a_failed_build_leaves_earlier_output() {
     fs::remove_dir(obstacle).unwrap();
     assert_eq!(folder.output(), before);
 }
+
+/// The exit code, and stdout with stderr after it.
+fn answer(folder: &Folder, arguments: &[&str]) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clsl"));
+    let output = command.args(arguments).current_dir(folder.0.path()).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), text)
+}
+
+#[test]
+fn eval_prints_values_and_reports_what_is_undefined() {
+    let source = b"(define-function risky ((n :int)) (declare (optimize (safety 0))) (mod 7 n))";
+    let folder = Folder::with(&[("risky.clsl", source)]);
+    assert_eq!(answer(&folder, &["eval", "(floor -7 2.0)"]), (0, "-4 1.0\n".to_owned()));
+    let risky = |form| answer(&folder, &["eval", "--load", "risky.clsl", form]);
+    assert_eq!(risky("(risky 4)"), (0, "3\n".to_owned()));
+    let (code, text) = risky("(risky 0)");
+    assert!(code == 1 && text.contains("risky.clsl:1:67"), "{text}");
+}
+
+#[test]
+fn doc_describes_a_name_or_suggests_one() {
+    let folder = Folder::with(&[]);
+    for (arguments, code, part) in [
+        (&["doc", "DOT"][..], 0, "`(dot a b)`"),
+        (&["doc", ":mat2x3"], 0, "2 columns of 3"),
+        (&["doc", "-"], 0, "negation"),
+        (&["doc"], 0, " smoothstep "),
+        (&["doc", "normalise"], 1, "did you mean `normalize`?"),
+    ] {
+        let answer = answer(&folder, arguments);
+        assert!(answer.0 == code && answer.1.contains(part), "{answer:?}");
+    }
+}

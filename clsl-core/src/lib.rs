@@ -1,4 +1,6 @@
-//! The clsl shader compiler.
+//! The clsl shader compiler: source text in, programs out, with no I/O and no global state.
+//!
+//! Start at [`Library`].
 
 mod analysis;
 mod backend;
@@ -12,6 +14,7 @@ mod library;
 mod link;
 mod lisp;
 mod lower;
+mod manual;
 mod number;
 mod syntax;
 mod types;
@@ -23,6 +26,11 @@ pub use library::{Constant, ConstantValue, Library, Named, Options, Safety};
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    /// The documentation of the language.
+    pub mod manual {
+        pub use crate::manual::{Example, describe, examples, index, pages};
+    }
+
     /// Runs programs on the CPU.
     #[cfg(feature = "eval")]
     pub mod eval {

@@ -1,9 +1,13 @@
 //! The tests that cross crates, a module for each topic. Run them with `cargo xtask test`.
 
+mod cases;
 mod generated;
 mod harness;
 mod layout;
+mod library;
+mod limits;
 mod macro_input;
+mod manual;
 mod reflection;
 mod runner;
 mod workloads;

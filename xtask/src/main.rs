@@ -17,6 +17,7 @@ usage: cargo xtask TASK
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
+  manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
 
   CLSL_TOOLS           the folder the tools are installed in (default: .tools)
@@ -41,6 +42,10 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             run(program, arguments)
         }
         Some("bench") => cargo(&["run", "--release", "--package", "clsl-benches", "--"], rest),
+        Some("manual") => {
+            let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];
+            cargo(&test, &["the_pages_are_fresh".into()])
+        }
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod doc;
 mod eval;
 
 use clap::Subcommand;
@@ -13,6 +14,7 @@ pub enum Command {
     Check(check::Check),
     Build(build::Build),
     Eval(eval::Eval),
+    Doc(doc::Doc),
 }
 
 impl Command {
@@ -20,6 +22,7 @@ impl Command {
         match self {
             Self::Check(command) => command.run(messages),
             Self::Build(command) => command.run(messages),
+            Self::Doc(command) => command.run(),
             Self::Eval(command) => command.run(),
         }
     }

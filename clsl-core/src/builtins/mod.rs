@@ -23,6 +23,7 @@ mod textures;
 
 pub(crate) use prelude::Prelude;
 pub(crate) use refusal::{advice_for_missing, refuse};
+pub use row::Example;
 pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
 pub(crate) use row::{Special, StageFunction, TextureFunction, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};

@@ -18,8 +18,9 @@ pub(crate) struct Row {
     pub kind: Kind,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Example {
+/// What the manual shows of a built-in.
+#[derive(Clone, Copy, Debug)]
+pub enum Example {
     /// A form, and its values as Lisp prints them.
     Gives(&'static str, &'static str),
     /// Definitions that compile.
@@ -227,6 +228,25 @@ impl Row {
 
     pub const fn shown(self, source: &'static str) -> Self {
         Self { example: Some(Example::Source(source)), ..self }
+    }
+
+    /// The stages whose shaders may use it in some way.
+    pub fn stages(&self) -> Stages {
+        match self.kind {
+            Kind::Stage(StageFunction::Input(_, _, stages)) => stages,
+            Kind::Stage(StageFunction::InputPosition) => {
+                Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY)
+            }
+            Kind::Stage(StageFunction::WorkgroupSize) => Stages::COMPUTE,
+            Kind::Stage(StageFunction::Interpolate(_) | StageFunction::Discard) => Stages::FRAGMENT,
+            Kind::Stage(StageFunction::EmitVertex) => Stages::GEOMETRY,
+            Kind::Stage(StageFunction::SetTessellationLevels) => Stages::CONTROL,
+            Kind::Function(Function {
+                signatures: [Signature { lowering: Lowering::Op(op), .. }],
+                ..
+            }) => op.stages(),
+            _ => Stages::ALL,
+        }
     }
 
     /// Only rustc runs this, so a wrong use fails the build.

@@ -116,10 +116,6 @@ impl Constants {
     pub fn len(&self) -> usize {
         self.all.len()
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Id<Constant>, &Constant)> {
-        self.all.iter()
-    }
 }
 
 impl Index<Id<Constant>> for Constants {

@@ -2,17 +2,16 @@
 
 use clsl_types::{Program, Stage};
 
-use super::{Library, Options, Safety};
+use super::{Library, Options};
 use crate::backend;
-use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
-use crate::check::{Checker, Namespace, Resolved, Shader};
-use crate::ir::{Function, Module, verify};
+use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
+use crate::check::{Namespace, Resolved, Shader};
+use crate::ir::{Module, verify};
 use crate::link::{self, Plan};
-use crate::lower::Joined;
 use crate::syntax::Form;
 
 /// The shaders to compile, in the order that they run, each with the place that names it.
-struct Request {
+pub(super) struct Request {
     name: String,
     shaders: Vec<(Id<Shader>, Span)>,
     documentation: Option<Form>,
@@ -72,44 +71,15 @@ impl Library {
         ))
     }
 
-    /// The IR of each stage of a program, and its reflection.
-    pub(crate) fn link_program(&self, name: &str) -> Result<(Vec<Module>, Program), Error> {
-        let program = self.compile(name, clsl_types::Target::Vulkan)?;
-        let plan = self.plan(&self.request(name).map_err(|fault| self.error([fault]))?)?;
-        let modules = (0..plan.shaders.len()).map(|position| self.stage_module(&plan, position));
-        Ok((modules.collect::<Result<_, _>>()?, program))
-    }
-
-    /// The IR of one form as a function of no arguments, and what that gives, in the types of
-    /// this library's module.
-    pub(crate) fn link_form(
-        &mut self,
-        text: &str,
-    ) -> Result<(Module, Id<Function>, Joined), Error> {
-        let mut faults = Faults::default();
-        let mut checker =
-            Checker::new(&mut self.image, &mut faults, self.safety == Safety::Guarded);
-        let routine = checker.read("<form>", text).and_then(|forms| checker.check_forms(forms));
-        faults.finish(&self.image.sources)?;
-        let Some(routine) = routine.map(|routine| &self.image.catalog.routines[routine]) else {
-            return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
-                .help("write one, as in `(+ 1 2)`")]));
-        };
-        let (module, function) = link::link_function(&self.image, routine);
-        verify::verify(&module)
-            .map_err(|error| self.error([internal(Span::default(), &error.to_string())]))?;
-        Ok((module, function, routine.results))
-    }
-
     pub(super) fn error(&self, faults: impl IntoIterator<Item = Fault>) -> Error {
         Error::new(faults.into_iter().map(|fault| fault.locate(&self.image.sources)).collect())
     }
 
-    fn plan(&self, request: &Request) -> Result<Plan, Error> {
+    pub(super) fn plan(&self, request: &Request) -> Result<Plan, Error> {
         link::plan(&self.image, &request.shaders).map_err(|faults| self.error(faults))
     }
 
-    fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+    pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         let module = link::link_stage(&self.image, plan, position);
         verify::verify(&module).map_err(|error| {
             self.stage_error(plan, position, backend::Error::Internal(error.to_string()))
@@ -131,7 +101,7 @@ impl Library {
         self.error([fault.within(self.image.module.names.name(definition.name))])
     }
 
-    fn request(&self, name: &str) -> Result<Request, Fault> {
+    pub(super) fn request(&self, name: &str) -> Result<Request, Fault> {
         let catalog = &self.image.catalog;
         let found = [Namespace::Program, Namespace::Shader]
             .into_iter()
@@ -211,7 +181,7 @@ fn undefined(what: &str, name: &str, known: Vec<String>) -> Fault {
 }
 
 #[cold]
-fn internal(span: Span, message: &str) -> Fault {
+pub(super) fn internal(span: Span, message: &str) -> Fault {
     Fault::new(span, format!("clsl made invalid code of this: {message}"))
         .kind(DiagnosticKind::Internal)
         .help("this is a fault in clsl, not in the shader: please report it, with the source")

@@ -1,8 +1,14 @@
 //! Runs forms and programs on the CPU.
 
-use super::Library;
-use crate::base::Error;
+use clsl_types::Program;
+
+use super::compile::internal;
+use super::{Library, Safety};
+use crate::base::{Error, Fault, Faults, Id, Span};
+use crate::check::Checker;
 use crate::eval::{CpuProgram, Executable, Resources, print};
+use crate::ir::{Function, Module, verify};
+use crate::link;
 use crate::lower::Joined;
 
 impl Library {
@@ -32,5 +38,31 @@ impl Library {
         let (modules, reflection) = self.link_program(name)?;
         CpuProgram::new(reflection, modules, &self.image.sources)
             .map_err(|fault| self.error([fault]))
+    }
+
+    /// The IR of each stage of a program, and its reflection.
+    fn link_program(&self, name: &str) -> Result<(Vec<Module>, Program), Error> {
+        let program = self.compile(name, clsl_types::Target::Vulkan)?;
+        let plan = self.plan(&self.request(name).map_err(|fault| self.error([fault]))?)?;
+        let modules = (0..plan.shaders.len()).map(|position| self.stage_module(&plan, position));
+        Ok((modules.collect::<Result<_, _>>()?, program))
+    }
+
+    /// The IR of one form as a function of no arguments, and what that gives, in the types of
+    /// this library's module.
+    fn link_form(&mut self, text: &str) -> Result<(Module, Id<Function>, Joined), Error> {
+        let mut faults = Faults::default();
+        let mut checker =
+            Checker::new(&mut self.image, &mut faults, self.safety == Safety::Guarded);
+        let routine = checker.read("<form>", text).and_then(|forms| checker.check_forms(forms));
+        faults.finish(&self.image.sources)?;
+        let Some(routine) = routine.map(|routine| &self.image.catalog.routines[routine]) else {
+            return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
+                .help("write one, as in `(+ 1 2)`")]));
+        };
+        let (module, function) = link::link_function(&self.image, routine);
+        verify::verify(&module)
+            .map_err(|error| self.error([internal(Span::default(), &error.to_string())]))?;
+        Ok((module, function, routine.results))
     }
 }

@@ -21,7 +21,7 @@ use crate::link;
 /// let mut library = Library::new();
 /// library.load("grey.clsl", "(define-shader grey :fragment () (vec4 0.5))")?;
 /// let program = library.compile("grey", Target::Vulkan)?;
-/// assert_eq!(program.stages().count(), 1);
+/// assert!(program.spirv(clsl_types::Stage::Fragment).is_some());
 /// # Ok::<(), clsl_core::Error>(())
 /// ```
 #[derive(Clone, Default)]

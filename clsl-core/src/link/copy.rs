@@ -4,8 +4,8 @@
 use super::Plan;
 use super::globals::Linked;
 use crate::analysis::liveness::{Life, liveness};
-use crate::base::{FastMap, Id, Symbol, known};
-use crate::check::{Image, Routine, Shader};
+use crate::base::{FastMap, Id, Symbol};
+use crate::check::{Image, Shader};
 use crate::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use crate::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
 use crate::types::{Member, Scalar, Type, TypeKind};
@@ -51,12 +51,15 @@ pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module 
     copier.finish(function, shader.execution)
 }
 
-/// A compute module that does nothing, whose last function but its entry point is `routine`.
-/// The routine reads no uniform.
-pub(crate) fn link_function(image: &Image, routine: &Routine) -> (Module, Id<Function>) {
+/// A compute module that does nothing, and in it `routine`, which reads no uniform.
+#[cfg(any(test, feature = "eval"))]
+pub(crate) fn link_function(
+    image: &Image,
+    routine: &crate::check::Routine,
+) -> (Module, Id<Function>) {
     let mut copier = Copier::new(image, None, None, routine.uses.signed_zeros);
     let function = copier.reachable(routine.function);
-    let mut entry = Function::new(known::MAIN);
+    let mut entry = Function::new(crate::base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
     (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function)

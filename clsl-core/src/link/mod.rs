@@ -7,7 +7,9 @@ mod globals;
 mod reflect;
 mod stages;
 
-pub(crate) use copy::{link_function, link_stage};
+#[cfg(any(test, feature = "eval"))]
+pub(crate) use copy::link_function;
+pub(crate) use copy::link_stage;
 pub(crate) use reflect::{documentation, reflect};
 
 use crate::base::{Fault, Id, Span};

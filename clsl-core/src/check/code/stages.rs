@@ -7,7 +7,7 @@ use crate::base::Id;
 use crate::builtins::StageFunction;
 use crate::check::definition::{Qualifiers, Side};
 use crate::check::{Checked, Checker, Singleton};
-use crate::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Stages, Value};
+use crate::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
 use crate::lower::{Absence, Expression, Typed, Want};
 use crate::syntax::Form;
 use crate::types::{Keywords, Scalar, Space, Type};
@@ -18,17 +18,7 @@ impl Checker<'_> {
         site: Site,
         function: StageFunction,
     ) -> Checked<Expression> {
-        let stages = match function {
-            StageFunction::Input(_, _, stages) => stages,
-            StageFunction::InputPosition => {
-                Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY)
-            }
-            StageFunction::WorkgroupSize => Stages::COMPUTE,
-            StageFunction::Interpolate(_) | StageFunction::Discard => Stages::FRAGMENT,
-            StageFunction::EmitVertex => Stages::GEOMETRY,
-            StageFunction::SetTessellationLevels => Stages::CONTROL,
-        };
-        self.restrict(stages, site.row.name, site.form);
+        self.restrict(site.row.stages(), site.row.name, site.form);
         match function {
             StageFunction::InputPosition => return self.input_position(site),
             StageFunction::Interpolate(op) => return self.interpolate(site, op),

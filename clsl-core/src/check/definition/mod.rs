@@ -4,6 +4,8 @@ mod collect;
 mod constant;
 mod function;
 mod interface;
+#[cfg(any(test, feature = "eval"))]
+mod lone;
 mod program;
 mod shader;
 mod stage;

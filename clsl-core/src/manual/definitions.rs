@@ -1,0 +1,59 @@
+//! The documentation of what stands at top level, which the table of built-ins does not hold.
+
+use crate::builtins::{Family, Kind, Row, Special};
+
+pub(super) const HOW_TO_READ: &str = "\
+`clsl doc NAME` prints any entry of these pages, and the tests run every example.
+
+In a signature, `T` is one type throughout. `T-or-scalar` is `T`, or a scalar that goes with each
+of its components, or a real where `T` is complex. `scalar` is one of `T`'s components. `integer`
+is an `:int` or a `:uint`, or one for each component. `T-of-int` and its kin have `T`'s shape.
+`column` and `row` are vectors as long as a matrix's column and row.
+";
+
+const fn row(usage: &'static str, documentation: &'static str) -> Row {
+    Row::new(usage, documentation, Kind::Special(Special::Misplaced("it stands at top level")))
+}
+
+pub(super) const FAMILY: Family = Family { title: "Definitions", rows: ROWS };
+
+const ROWS: &[Row] = &[
+    row("(define-function name ((parameter type) ...) [documentation] form ...)",
+        "A function of shader code. A parameter is a value or a texture, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself.")
+        .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
+    row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
+        "One stage of a program. The stage is one of these:\n\n\
+         - `:vertex`. An input is `(name type [:location n])`. It gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs.\n\
+         - `(:tessellation-control :patch-size n :vertices n)`. An input is `(name (:array type n))`. It runs for each vertex that it makes, gives what a vertex shader does, and calls `set-tessellation-levels`.\n\
+         - `(:tessellation-evaluation :patch-size n [:domain d] [:spacing s] [:winding w] [:point-mode t])`. The domain is `:triangles`, `:quads` or `:isolines`; the spacing `:equal`, `:fractional-even` or `:fractional-odd`; the winding `:counter-clockwise` or `:clockwise`. The first of each is the default.\n\
+         - `(:geometry :input p :output p :max-vertices n [:invocations n])`. It takes `:points`, `:lines`, `:lines-adjacency`, `:triangles` or `:triangles-adjacency`, and makes `:points`, `:line-strip` or `:triangle-strip` with `emit-vertex`.\n\
+         - `:fragment`. An input is `(name type [:interpolation i] [:sampling s])`: `:smooth`, `:linear` or `:flat`, at the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for each render target.\n\
+         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing.")
+        .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),
+    row("&uniform",
+        "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] [:format f] [:access a])`. The group is `:frame`, `:material` (the default) or `:draw`: sets 0, 1 and 2. A value is a member of its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, `:write` or `:read-write` (the default). Textures, images and buffers take their group's bindings from 1 on, in the order that the stages declare them.")
+        .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
+    row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name type)`. They start at zero.")
+        .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop (local-invocation-index))\n    (atomic-incf total here)))"),
+    row("(define-program name [documentation] stage shader ...)",
+        "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one before gives, and uniforms of one name must be declared alike.")
+        .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
+    row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s]) ...)",
+        "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it.")
+        .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function unit-radius ()\n  (ball-radius (make-ball :center (vec3 0) :radius 1)))"),
+    row("(define-type-alias name type [documentation])", "Another name for a type.")
+        .shown("(define-type-alias color :vec3)\n(define-function dim ((c color)) (* c 0.5))"),
+    row("(define-uniform name type [:value v] [:documentation text] [:metadata datum] option ...)",
+        "A uniform that any function or shader may read, with the options of `&uniform`. A program has those that it reads, after each stage's own. `:value` is a constant, and the field's default in Rust.")
+        .shown("(define-uniform *gain* :float :value 1 :group :frame)\n(define-shader grey :fragment () (vec4 *gain*))"),
+    row("(defconstant name value [documentation])",
+        "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
+        .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
+    row("(define-macro name lambda-list [documentation] form ...)",
+        "A macro, as `defmacro` defines one. Its body is Common Lisp, which runs while the shader is compiled. A call at top level may expand to definitions.")
+        .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),
+    row("(defun name lambda-list [documentation] form ...)", "A Lisp function for macro bodies. Shader code cannot call it.")
+        .shown("(defun factorial (n) (if (< n 2) 1 (* n (factorial (1- n)))))\n(define-macro ways (n) (factorial n))\n(define-function shuffles () (ways 5))"),
+    row("(defparameter name value [documentation])", "A Lisp variable for macro bodies. Shader code cannot read it.")
+        .shown("(defparameter *weights* '(1 2 1))\n(define-macro weights () `(vec3 ,@*weights*))\n(define-function blend ((v :vec3)) (dot v (weights)))"),
+];

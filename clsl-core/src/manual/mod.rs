@@ -1,0 +1,102 @@
+//! The documentation of the language, made from the rows of its built-ins and from its types.
+
+mod definitions;
+mod types;
+
+use std::fmt::Write;
+
+use crate::base::words;
+use crate::builtins::{self, FAMILIES, Family, Kind, Row};
+use crate::ir::Stages;
+use crate::types::Type;
+
+pub use crate::builtins::Example;
+
+fn families() -> impl Iterator<Item = &'static Family> {
+    [&definitions::FAMILY].into_iter().chain(FAMILIES)
+}
+
+fn rows() -> impl Iterator<Item = &'static Row> {
+    families().flat_map(|family| family.rows)
+}
+
+/// What a form, a built-in or a type is, in Markdown; or else a hint at the name meant.
+pub fn describe(name: &str) -> Result<String, Option<String>> {
+    let name = name.to_lowercase();
+    if name == "shader-type" {
+        return Ok(types::table());
+    }
+    let of_type = || types::describe(&name);
+    rows().find(|row| row.name == name).map(entry).or_else(of_type).ok_or_else(|| {
+        let types = Type::all_named().map(|ty| format!("{ty:?}"));
+        let known = rows().map(|row| row.name.to_owned()).chain(types);
+        builtins::advice_for_missing(&name)
+            .map(str::to_owned)
+            .or_else(|| words::suggest(&name, known))
+    })
+}
+
+/// Every name that [`describe`] knows, by family.
+pub fn index() -> String {
+    let mut text = String::new();
+    for family in families() {
+        let names: Vec<&str> = family.rows.iter().map(|row| row.name).collect();
+        _ = writeln!(text, "{}:\n  {}\n", family.title, names.join(" "));
+    }
+    text + "Types:\n  shader-type lists them, and a keyword such as :vec3 describes one\n"
+}
+
+/// Each example, with the name that it is of.
+pub fn examples() -> impl Iterator<Item = (&'static str, Example)> {
+    rows().filter_map(|row| Some((row.name, row.example?)))
+}
+
+/// The file name and the text of each page of the reference.
+pub fn pages() -> Vec<(String, String)> {
+    const NOTICE: &str =
+        "<!-- Written by `cargo xtask manual`, from the compiler's table of built-ins. -->";
+    let mut pages = vec![("Types", types::table())];
+    for family in families() {
+        let entries = family.rows.iter().map(|row| format!("## `{}`\n\n{}", row.name, entry(row)));
+        pages.push((family.title, entries.collect::<Vec<_>>().join("\n")));
+    }
+    let file =
+        |title: &str| format!("{}.md", title.to_lowercase().replace(',', "").replace(' ', "-"));
+    let links: String =
+        pages.iter().map(|(title, _)| format!("- [{title}]({})\n", file(title))).collect();
+    let front = format!("{NOTICE}\n# Language reference\n\n{}\n{links}", definitions::HOW_TO_READ);
+    let pages =
+        pages.iter().map(|(title, text)| (file(title), format!("{NOTICE}\n# {title}\n\n{text}")));
+    [("README.md".to_owned(), front)].into_iter().chain(pages).collect()
+}
+
+fn entry(row: &Row) -> String {
+    let mut text = format!("`{}`\n\n{}\n", row.usage, row.documentation);
+    match row.kind {
+        Kind::Function(function)
+            if function.signatures.iter().any(|signature| !signature.parameters.is_empty()) =>
+        {
+            text.push('\n');
+            for signature in function.signatures {
+                _ = writeln!(text, "- {}", signature.describe(row.name));
+            }
+        }
+        Kind::Shorthand(name, last) => _ = writeln!(text, "\nIt is `({name} number {last})`."),
+        Kind::Stage(builtins::StageFunction::Input(_, ty, _)) => {
+            _ = writeln!(text, "\nIt gives `{ty:?}`.")
+        }
+        _ => {}
+    }
+    if row.stages() != Stages::ALL {
+        let stages = words::join(row.stages().iter().map(|stage| stage.name()), "and");
+        _ = writeln!(text, "\nIt belongs to {stages} shaders.");
+    }
+    match row.example {
+        Some(Example::Gives(form, values)) => {
+            _ = writeln!(text, "\n```lisp\n{form}\n;; => {values}\n```")
+        }
+        Some(Example::Source(source)) => _ = writeln!(text, "\n```lisp\n{source}\n```"),
+        None => {}
+    }
+    text
+}

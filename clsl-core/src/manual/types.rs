@@ -1,0 +1,85 @@
+//! The documentation of types.
+
+use std::fmt::Write;
+
+use crate::types::{
+    Dimension, ImageFormat, Rule, SampleKind, Scalar, Shape, Type, TypeKind, Types,
+};
+
+const ARRAY: &str = "`(:array type length)` is that many values of one type. `(:array type)` has as many as its storage buffer has room for, and is read and written an element at a time.\n";
+
+pub(super) fn describe(name: &str) -> Option<String> {
+    match name.strip_prefix(':')? {
+        "array" => Some(ARRAY.to_owned()),
+        keyword => Type::from_keyword(keyword).map(|ty| format!("`{ty:?}`\n\n{}\n", sentence(ty))),
+    }
+}
+
+/// Every type, with the room that each value takes in a buffer.
+pub(super) fn table() -> String {
+    let mut text =
+        format!("The name of a `define-struct` or of a `define-type-alias` is a type. {ARRAY}");
+    text += "\n## Values\n\nThe last two columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 |\n|---|---|---|---|\n";
+    let types = Types::default();
+    for ty in Type::all_numeric() {
+        let [block, storage] = Rule::ALL.map(|rule| match ty.has(Scalar::Bool) {
+            true => "none".to_owned(),
+            false => format!("{}, {}", types.size(ty, rule), types.alignment(ty, rule)),
+        });
+        _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} |", sentence(ty));
+    }
+    text += "\n## Textures and storage images\n\nThese are no values: code passes them by name.\n\n| Type | What |\n|---|---|\n";
+    for ty in Type::all_named().filter(|ty| ty.is_handle()) {
+        _ = writeln!(text, "| `{ty:?}` | {} |", sentence(ty));
+    }
+    let formats: Vec<String> =
+        ImageFormat::ALL.iter().map(|format| format!("`:{}`", format.name())).collect();
+    format!("{text}\nA storage image's `:format` is one of {}.\n", formats.join(", "))
+}
+
+fn sentence(ty: Type) -> String {
+    let (component, keyword) = (ty.component(), ty.keyword().unwrap_or_default());
+    match ty.kind() {
+        TypeKind::Scalar(scalar) => match scalar {
+            Scalar::Bool => "`t` or `nil`. It has no bytes, so no buffer holds one.",
+            Scalar::Int => "A signed integer of 32 bits, which wraps.",
+            Scalar::Uint => "An unsigned integer of 32 bits, which wraps.",
+            Scalar::Float => "An IEEE float of 32 bits: Lisp's `single-float`.",
+            Scalar::Double => "An IEEE float of 64 bits: Lisp's `double-float`. It needs a device feature, and is slow on most GPUs.",
+            Scalar::Pair => "A float and the float nearest what it misses: about 14 digits, with no doubles. `dfloat` makes one.",
+            Scalar::Complex => "A complex number of two `:float` parts. `complex` makes one.",
+            Scalar::DoubleComplex => "A complex number of two `:double` parts.",
+        }
+        .to_owned(),
+        TypeKind::Vector(_, size) => format!("A vector of {size} `{component:?}` values. `{keyword}` makes one."),
+        TypeKind::Matrix { columns, rows, .. } => format!("A matrix of {columns} columns of {rows} `{component:?}` values. `{keyword}` makes one."),
+        TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, with a sampler that compares them.", shape(texture.shape, "texture")),
+        TypeKind::Texture(texture) => format!("{} of {}.", shape(texture.shape, "texture"), numbers(texture.kind)),
+        TypeKind::Image(image) => format!("{} of {}.", shape(image.shape, "storage image"), numbers(image.kind)),
+        TypeKind::Void | TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => String::new(),
+    }
+}
+
+fn shape(shape: Shape, noun: &str) -> String {
+    let dimension = match shape.dimension() {
+        Dimension::One => "1D",
+        Dimension::Two => "2D",
+        Dimension::Three => "3D",
+        Dimension::Cube => "cube",
+        Dimension::Buffer => "buffer",
+    };
+    let word = |holds, word| if holds { word } else { "" };
+    format!(
+        "A {}{}{dimension} {noun}",
+        word(shape.is_array(), "layered "),
+        word(shape.is_multisampled(), "multisampled ")
+    )
+}
+
+fn numbers(kind: SampleKind) -> &'static str {
+    match kind {
+        SampleKind::Float => "floats",
+        SampleKind::Int => "signed integers",
+        SampleKind::Uint => "unsigned integers",
+    }
+}

@@ -1,0 +1,157 @@
+//! Deep input is refused with a place, and long input compiles, on a small stack.
+
+use clsl_core::{DiagnosticKind, Library, Target};
+use clsl_tests::validate;
+
+fn on_small_stack(test: impl FnOnce() + Send) {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(2 << 20).spawn_scoped(scope, test).unwrap();
+    });
+}
+
+fn lines(range: impl Iterator<Item = usize>, line: impl Fn(usize) -> String) -> String {
+    range.map(|index| line(index) + "\n").collect()
+}
+
+/// Compiles `(f n)` into a shader, and checks its value for one `n`.
+#[track_caller]
+fn gives(source: &str, argument: i32, expected: i32) {
+    on_small_stack(|| {
+        let mut library = Library::new();
+        let shader = "(define-shader s (:compute :workgroup-size (1)) (&uniform (n :int :storage :read-write)) (setf n (f n)))";
+        library.load_all(&[("long.clsl", source), ("shader.clsl", shader)]).unwrap();
+        validate(&library.compile("s", Target::Vulkan).unwrap());
+        assert_eq!(library.eval(&format!("(f {argument})")).unwrap(), expected.to_string());
+    });
+}
+
+#[track_caller]
+fn is_past_limit(source: &str, message: &str) {
+    on_small_stack(|| {
+        let error = Library::new().load("deep.clsl", source).unwrap_err();
+        let first = &error.diagnostics()[0];
+        assert!(first.message().contains(message), "{}", first.message());
+        assert_eq!(first.kind(), DiagnosticKind::Limit);
+        assert!(first.location().is_some() && !error.to_string().is_empty());
+    });
+}
+
+fn nested(opener: &str, closer: &str, depth: usize) -> String {
+    format!("(define-function f ((n :int)) {}n{})", opener.repeat(depth), closer.repeat(depth))
+}
+
+#[test]
+fn every_kind_of_form_nests_to_the_limit() {
+    gives(&nested("(1+ ", ")", 254), 0, 254);
+    gives(&nested("(if (< n 0) 0 ", ")", 250), 7, 7);
+    gives(&nested("(let ((n (1+ n))) ", ")", 250), 0, 250);
+    gives(&nested("(setf n ", ")", 250), 7, 7);
+    gives(&nested("(aref (vector 0 1) ", ")", 250), 1, 1);
+    gives(&nested("(case n (0 0) (t ", "))", 125), 7, 7);
+    gives(&nested("(funcall (lambda (n) ", ") n)", 120), 7, 7);
+    gives(&nested("(flet ((g () ", ")) (g))", 80), 7, 7);
+    gives(&nested("(x (map :ivec2 #'+ (ivec2 ", ")))", 80), 7, 7);
+    gives(&nested("(dotimes (i 1 0) (return ", "))", 40), 7, 7);
+}
+
+#[test]
+fn deeper_forms_are_refused() {
+    is_past_limit(&nested("(1+ ", ")", 100_000), "limit of 256 levels");
+    is_past_limit(&format!("{}x", "'".repeat(100_000)), "limit of 256 levels");
+    let endless = |expansion: &str| {
+        format!("(define-macro again (form) `{expansion}) (define-function f ((n :int)) (again n))")
+    };
+    for expansion in [
+        "(again (1+ ,form))",
+        "(again ,form)",
+        "(flet ((g () (again ,form))) (g))",
+        "(make-array (again 1) :initial-element 0)",
+        "(the (:array :int (again 1)) 0)",
+    ] {
+        is_past_limit(&endless(expansion), "256");
+    }
+    is_past_limit("(define-macro again () '(again)) (again)", "256");
+    is_past_limit("(define-function f () (symbol-macrolet ((a (+ a a))) a))", "256");
+}
+
+#[test]
+fn length_is_not_nesting() {
+    let function = |body: String| format!("(define-function f ((n :int)) {body})");
+    gives(&function(format!("(let* ({}) n)", "(n (1+ n)) ".repeat(5000))), 0, 5000);
+    gives(&function(format!("(+ {})", "n ".repeat(5000))), 2, 10_000);
+    gives(&function(format!("(progn {})", "(incf n) ".repeat(5000))), 0, 5000);
+    gives(
+        &function(format!("(case n {} (t 0))", lines(0..5000, |i| format!("({i} {})", i * 3)))),
+        4999,
+        14_997,
+    );
+    gives(
+        &function(format!("(if (and {}) 1 0)", lines(0..5000, |i| format!("(/= n {i})")))),
+        4999,
+        0,
+    );
+    gives(
+        &function(format!("(cond {} (t 0))", lines(0..100, |i| format!("((= n {i}) {})", i * 3)))),
+        99,
+        297,
+    );
+}
+
+#[test]
+fn a_cond_too_long_for_spirv_is_refused() {
+    on_small_stack(|| {
+        let clauses = lines(0..5000, |i| format!("((= n {i}) {i})"));
+        let mut library = Library::new();
+        library
+            .load(
+                "long.clsl",
+                &format!("(define-shader s :fragment ((n :int)) (cond {clauses} (t 0)))"),
+            )
+            .unwrap();
+        let error = library.compile("s", Target::Vulkan).unwrap_err();
+        assert_eq!(error.diagnostics()[0].kind(), DiagnosticKind::Unsupported);
+    });
+}
+
+#[test]
+fn chains_of_functions_compile_in_either_order() {
+    let link = |i: usize| format!("(define-function f{i} ((n :int)) (1+ (f{} n)))", i + 1);
+    let ends = "(define-function f ((n :int)) (f0 n)) (define-function f5000 ((n :int)) n)";
+    gives(&format!("{ends}{}", lines(0..5000, link)), 0, 5000);
+    gives(&format!("{}{ends}", lines((0..5000).rev(), link)), 0, 5000);
+}
+
+#[test]
+fn nothing_takes_exponential_time() {
+    let doubling = |i: usize| format!("(define-function f{i} ((n :int)) (f{0} (f{0} n)))", i - 1);
+    let first = "(define-function f0 ((n :int)) (barrier) (1+ n))";
+    let shader = "(define-shader s (:compute :workgroup-size (1)) () (f40 0))";
+    for functions in [lines(1..41, doubling), lines((1..41).rev(), doubling)] {
+        let mut library = Library::new();
+        library.load("doubling.clsl", &format!("{shader}{functions}{first}")).unwrap();
+        assert!(library.compile("s", Target::Vulkan).is_ok());
+    }
+    gives(
+        &format!(
+            "(define-function f0 ((n :int)) (1+ n)) {} (define-function f ((n :int)) (f10 n))",
+            lines(1..11, doubling)
+        ),
+        0,
+        1024,
+    );
+    let structs = lines(1..41, |i| format!("(define-struct s{i} (a s{0}) (b s{0}))", i - 1));
+    is_past_limit(&format!("(define-struct s0 (a :float)) {structs}"), "too large");
+}
+
+#[test]
+fn chains_of_structs_are_refused_in_either_order() {
+    let link = |i: usize| format!("(define-struct s{i} (a s{}))", i + 1);
+    let last = "(define-struct s5000 (a :float))";
+    is_past_limit(&format!("{}{last}", lines(0..5000, link)), "types nest deeper");
+    is_past_limit(&format!("{last}{}", lines((0..5000).rev(), link)), "types nest deeper");
+}
+
+#[test]
+fn a_source_has_a_size_limit() {
+    is_past_limit(&" ".repeat((16 << 20) + 1), "16 MiB");
+}
