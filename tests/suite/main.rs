@@ -10,4 +10,5 @@ mod macro_input;
 mod manual;
 mod reflection;
 mod runner;
+mod stages;
 mod workloads;

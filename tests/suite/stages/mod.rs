@@ -1,0 +1,50 @@
+//! What each stage does, on a device that has only the features that its program reports.
+
+mod compute;
+mod fragment;
+mod geometry;
+mod modules;
+mod tessellation;
+mod vertex;
+
+use clsl::ImageFormat;
+use clsl_core::__private::eval::CpuProgram;
+use clsl_core::Library;
+use clsl_runtime::vulkan::{Draw, Frame, Resources};
+use clsl_tests::{compile_named, device_for};
+
+/// One triangle over the whole picture, counter-clockwise, whose `uv` runs from 0 to 1 across it.
+const COVER: &str = "
+(define-shader cover :vertex ()
+  (let ((uv (vec2 (if (= (vertex-index) 2) 2.0 0) (if (= (vertex-index) 1) 2.0 0))))
+    (values (vec4 (- (* 2 uv) 1) 0 1) uv)))";
+
+/// Draws the program `main`.
+#[track_caller]
+fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
+    let program = compile_named(source, "main");
+    device_for(&program).draw(&program, resources, draw).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The pixels of the program `main`, row by row.
+#[track_caller]
+fn pixels(source: &str, draw: Draw) -> Vec<[f32; 4]> {
+    render(source, &mut Resources::new(), &draw.targets(&[ImageFormat::Rgba32Float])).targets[0]
+        .texels()
+}
+
+/// `paint`, after [`COVER`].
+fn covered(paint: &str) -> String {
+    format!("{COVER}{paint}(define-program main :vertex cover :fragment paint)")
+}
+
+/// The centre of each pixel of a square picture, in pixels, row by row.
+fn centres(size: u32) -> impl Iterator<Item = [f32; 2]> {
+    (0..size * size).map(move |index| [(index % size) as f32 + 0.5, (index / size) as f32 + 0.5])
+}
+
+fn on_cpu(source: &str) -> CpuProgram {
+    let mut library = Library::new();
+    library.load("test.clsl", source).unwrap();
+    library.cpu_program("main").unwrap()
+}
