@@ -94,9 +94,12 @@ impl Number {
                 a.apply(Multiply, d)?.apply(Add, b.apply(Multiply, c)?)?,
             ),
             (_, Divide, _) => {
-                let norm = c.apply(Multiply, c)?.apply(Add, d.apply(Multiply, d)?)?;
+                // Both are scaled by the divisor's larger part, whose square might not fit.
+                let larger = if c.abs().compare(d.abs()).is_gt() { c } else { d };
+                let (p, q) = (c.apply(Divide, larger)?, d.apply(Divide, larger)?);
+                let norm = c.apply(Multiply, p)?.apply(Add, d.apply(Multiply, q)?)?;
                 return self
-                    .apply(Multiply, Self::Complex(c, d.negated()))?
+                    .apply(Multiply, Self::Complex(p, q.negated()))?
                     .apply(Divide, norm.into());
             }
         };
