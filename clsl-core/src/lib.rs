@@ -26,6 +26,12 @@ pub use library::{Constant, ConstantValue, Library, Named, Options, Safety};
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    /// Lists the built-ins.
+    #[cfg(feature = "eval")]
+    pub mod listing {
+        pub use crate::builtins::listing::{Category, Instance, Listed, Role, Shape, built_ins};
+    }
+
     /// The documentation of the language.
     pub mod manual {
         pub use crate::manual::{Example, describe, examples, index, pages};

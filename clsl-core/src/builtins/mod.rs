@@ -12,6 +12,8 @@ mod floats;
 mod forms;
 mod geometry;
 mod irrational;
+#[cfg(feature = "eval")]
+pub(crate) mod listing;
 mod packing;
 mod prelude;
 mod refusal;

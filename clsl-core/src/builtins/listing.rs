@@ -1,0 +1,233 @@
+//! Every built-in with its signatures at every concrete type, for the tests that walk them.
+
+use super::signature::NO_T;
+use super::{Accessor, Arity, Function, Kind, Pattern, Row, Signature};
+use crate::number::{Number, Real};
+use crate::types::Type;
+
+/// One name of the language.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    /// As it is written.
+    pub name: &'static str,
+    /// What sort of thing it names.
+    pub category: Category,
+    /// The position of the two parameters that are written `(byte size position)`.
+    pub byte: Option<usize>,
+    /// Each way to call a [`Category::Function`], or the type of a [`Category::Constant`].
+    pub instances: Vec<Instance>,
+}
+
+/// What sort of thing a built-in is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    /// A function of scalars, vectors and matrices that any stage may call.
+    Function,
+    /// A named number.
+    Constant,
+    /// A function that takes keywords, structs, arrays or functions.
+    Generic,
+    /// A special form.
+    Special,
+    /// A function of textures or images.
+    Texture,
+    /// What only some stages have, a barrier or an atomic.
+    Stage,
+}
+
+/// A signature with no type variable.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    /// What it takes.
+    pub parameters: Vec<(Shape, Role)>,
+    /// What it gives.
+    pub results: Vec<Shape>,
+}
+
+/// What a parameter is to its call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It has a say in the type of the result.
+    Operand,
+    /// It counts, and may be either kind of integer.
+    Count,
+    /// It must be a number written in the code.
+    Written,
+}
+
+/// The type of a scalar, a vector or a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape(Type);
+
+impl Shape {
+    /// Its keyword, without the colon.
+    pub fn keyword(self) -> String {
+        self.0.keyword().unwrap_or_default()
+    }
+
+    /// The type of one component.
+    pub fn component(self) -> Self {
+        Self(self.0.component())
+    }
+
+    /// 1 for a scalar.
+    pub fn rows(self) -> usize {
+        self.0.rows() as usize
+    }
+
+    /// 1 for all but a matrix.
+    pub fn columns(self) -> usize {
+        self.0.columns() as usize
+    }
+}
+
+/// Every built-in, in the order of the manual.
+pub fn built_ins() -> Vec<Listed> {
+    super::rows().map(list).collect()
+}
+
+fn list(row: &Row) -> Listed {
+    let is_staged = super::stages::ROWS.iter().any(|other| other.name == row.name);
+    let (category, all) = match row.kind {
+        Kind::Function(_) if is_staged => (Category::Stage, Vec::new()),
+        Kind::Function(function) => (Category::Function, of_function(&function)),
+        Kind::Shorthand(name, _) => (Category::Function, of_shorthand(name)),
+        Kind::Constructor(ty) => (Category::Function, of_constructor(ty)),
+        Kind::Accessor(Accessor::Component(index)) => (Category::Function, of_component(index)),
+        Kind::Accessor(Accessor::Aref) => (Category::Function, of_aref()),
+        Kind::Constant(number) => {
+            let is_double = matches!(number, Number::Real(Real::Double(_)));
+            let ty = if is_double { Type::DOUBLE } else { Type::FLOAT };
+            (Category::Constant, vec![instance(&[], ty)])
+        }
+        Kind::Accessor(_) | Kind::Value(_) => (Category::Generic, Vec::new()),
+        Kind::Special(_) => (Category::Special, Vec::new()),
+        Kind::Texture(_) => (Category::Texture, Vec::new()),
+        Kind::Stage(_) | Kind::Atomic(..) => (Category::Stage, Vec::new()),
+    };
+    let mut instances: Vec<Instance> = Vec::new();
+    for instance in all {
+        if !instances.contains(&instance) {
+            instances.push(instance);
+        }
+    }
+    let byte = if let Kind::Function(function) = row.kind { function.byte } else { None };
+    Listed { name: row.name, category, byte, instances }
+}
+
+fn instance(operands: &[Type], result: Type) -> Instance {
+    let parameters = operands.iter().map(|ty| (Shape(*ty), Role::Operand)).collect();
+    Instance { parameters, results: vec![Shape(result)] }
+}
+
+/// Three arguments stand for any number of them.
+fn of_function(function: &Function) -> Vec<Instance> {
+    let mut all: Vec<Instance> = function.signatures.iter().flat_map(of_signature).collect();
+    let counts: &[usize] = match function.arity {
+        Arity::Fixed => &[],
+        Arity::Fold(_) => &[3],
+        Arity::Neighbours | Arity::AllPairs => &[1, 3],
+    };
+    for Instance { parameters, results } in all.clone() {
+        if matches!(parameters[..], [a, b] if a == b && a.0.0.is_scalar()) {
+            all.extend(counts.iter().map(|count| Instance {
+                parameters: vec![parameters[0]; *count],
+                results: results.clone(),
+            }));
+        }
+    }
+    if matches!(function.arity, Arity::Fold(Some(_))) {
+        all.push(instance(&[], Type::INT));
+    }
+    all
+}
+
+fn of_signature(signature: &Signature) -> Vec<Instance> {
+    let variables: Vec<Type> = match signature.over == NO_T {
+        true => vec![Type::VOID],
+        false => Type::all_numeric().filter(|ty| signature.over.contains(*ty)).collect(),
+    };
+    let mut all = Vec::new();
+    for t in variables {
+        let mut lists: Vec<Vec<(Shape, Role)>> = vec![Vec::new()];
+        for &pattern in signature.parameters {
+            let longer = |list: &Vec<_>| -> Vec<_> {
+                choices(pattern, t).map(|choice| [&list[..], &[choice]].concat()).collect()
+            };
+            lists = lists.iter().flat_map(longer).collect();
+        }
+        // Where all are scalars that would be spread, the call is of another `T`.
+        let shows_t = |&(Shape(ty), role): &(Shape, Role)| {
+            ty == t || (role == Role::Count && t.is_vector() && ty.is_vector())
+        };
+        for parameters in lists {
+            if t == Type::VOID || parameters.iter().any(shows_t) {
+                let last = parameters.last().map_or(t, |last| last.0.0);
+                let results = signature.results.iter().map(|result| Shape(result.ty(t, last)));
+                all.push(Instance { parameters, results: results.collect() });
+            }
+        }
+    }
+    all
+}
+
+fn choices(pattern: Pattern, t: Type) -> impl Iterator<Item = (Shape, Role)> {
+    let role = match pattern {
+        Pattern::Count => Role::Count,
+        Pattern::Written => Role::Written,
+        _ => Role::Operand,
+    };
+    let is_taken =
+        move |ty: &Type| pattern.takes(t, *ty) || (role == Role::Written && *ty == Type::INT);
+    Type::all_numeric().filter(is_taken).map(move |ty| (Shape(ty), role))
+}
+
+fn of_shorthand(name: &str) -> Vec<Instance> {
+    let mut all = super::find(name).map_or(Vec::new(), |row| list(row).instances);
+    all.retain(|instance| {
+        matches!(instance.parameters[..], [(first, _), (second, _)] if second == first.component())
+    });
+    all.iter_mut().for_each(|instance| instance.parameters.truncate(1));
+    all
+}
+
+fn of_constructor(ty: Type) -> Vec<Instance> {
+    let mut lists = vec![vec![ty.component()]];
+    if ty.is_vector() {
+        lists.extend(splits(ty, ty.rows()));
+    } else {
+        lists.push(vec![ty.component(); (ty.rows() * ty.columns()) as usize]);
+        lists.push(vec![ty.column(); ty.columns() as usize]);
+        let is_kin = |other: &Type| other.is_matrix() && other.scalar() == ty.scalar();
+        lists.extend(Type::all_numeric().filter(is_kin).map(|other| vec![other]));
+    }
+    lists.iter().map(|parts| instance(parts, ty)).collect()
+}
+
+/// Each list of scalars and vectors, of the kind of `ty`, that has `count` components in all.
+fn splits(ty: Type, count: u32) -> Vec<Vec<Type>> {
+    if count == 0 {
+        return vec![Vec::new()];
+    }
+    let fits =
+        |part: &Type| part.scalar() == ty.scalar() && part.columns() == 1 && part.rows() <= count;
+    let starting = |first: Type| {
+        splits(ty, count - first.rows()).into_iter().map(move |rest| [vec![first], rest].concat())
+    };
+    Type::all_numeric().filter(fits).flat_map(starting).collect()
+}
+
+fn of_component(index: u8) -> Vec<Instance> {
+    let vectors = Type::all_numeric().filter(|ty| ty.is_vector() && ty.rows() > index.into());
+    vectors.map(|ty| instance(&[ty], ty.component())).collect()
+}
+
+fn of_aref() -> Vec<Instance> {
+    let indexed = |ty: Type| {
+        [Type::INT, Type::UINT].map(|index| Instance {
+            parameters: vec![(Shape(ty), Role::Operand), (Shape(index), Role::Count)],
+            results: vec![Shape(if ty.is_matrix() { ty.column() } else { ty.component() })],
+        })
+    };
+    Type::all_numeric().filter(|ty| !ty.is_scalar()).flat_map(indexed).collect()
+}

@@ -1,0 +1,165 @@
+//! Values that shader compilers are known to get wrong, and the functions with no signatures.
+//!
+//! The values are SBCL's, wrapped to 32 bits, or the language's defined results.
+
+use std::fmt::Write;
+
+use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
+use clsl_core::__private::listing::{Category, built_ins};
+
+use super::machines::{Compiled, Machine};
+
+const MIN: i32 = i32::MIN;
+const MAX: i32 = i32::MAX;
+
+/// Calls the function `name` of `:int` values with each row's arguments, first from a buffer and
+/// then written in the code.
+#[track_caller]
+fn check<const N: usize, const M: usize>(
+    definitions: &str,
+    name: &str,
+    rows: &[([i32; N], [i32; M])],
+) {
+    let loaded =
+        |row: usize| (0..N).map(|at| format!(" (aref arguments {})", row * N + at)).collect();
+    let written = |row: usize| rows[row].0.map(|argument| format!(" {argument}")).concat();
+    let calls = (0..rows.len()).map(loaded).chain((0..rows.len()).map(written));
+    let mut body = String::new();
+    for (row, arguments) in calls.enumerate() {
+        let places: String = (0..M).map(|at| format!(" (aref results {})", row * M + at)).collect();
+        _ = writeln!(body, "(setf (values{places}) ({name}{arguments}))");
+    }
+    let source = format!(
+        "{definitions}
+         (define-shader main (:compute :workgroup-size (1))
+             (&uniform (arguments (:array :int) :storage :read)
+                       (results (:array :int) :storage :read-write))
+           {body})"
+    );
+    let compiled = Compiled::new(&source).unwrap_or_else(|error| panic!("{error}"));
+    let arguments: Vec<i32> = rows.iter().flat_map(|row| row.0).collect();
+    for machine in Machine::ALL {
+        let bytes = compiled.run(machine, cast_slice(&arguments), 2 * rows.len() * M * 4, 1);
+        let results: Vec<i32> =
+            pod_collect_to_vec(&bytes.unwrap_or_else(|error| panic!("{error}")));
+        for ((arguments, expected), actual) in rows.iter().cycle().zip(results.chunks(M)) {
+            assert_eq!(actual, expected, "{machine:?}: `{name}` of {arguments:?}");
+        }
+    }
+}
+
+#[test]
+fn division_takes_negative_operands() {
+    let source = "(define-function wraps ((a :int) (b :int))
+                    (values (mod a b) (rem a b) (floor a b) (truncate a b)))";
+    let rows = [
+        ([-7, 3], [2, -1, -3, -2]),
+        ([7, -3], [-2, 1, -3, -2]),
+        ([-7, -3], [-1, -1, 2, 2]),
+        ([-1, 1000], [999, -1, -1, 0]),
+        ([MIN, 3], [1, -2, -715827883, -715827882]),
+        // No float holds this one.
+        ([16777219, 2], [1, 1, 8388609, 8388609]),
+        ([5, 0], [0, 0, 5, 5]),
+        ([MIN, -1], [0, 0, MIN, MIN]),
+    ];
+    check(source, "wraps", &rows);
+}
+
+#[test]
+fn shifts_and_bytes_go_past_32_bits() {
+    let rows = [
+        ([1, 31], [MIN]),
+        ([1, 32], [0]),
+        ([3, 33], [0]),
+        ([-8, -1], [-4]),
+        ([-8, -32], [-1]),
+        ([8, -32], [0]),
+        ([-8, MIN], [-1]),
+    ];
+    check("(define-function shifted ((v :int) (n :int)) (ash v n))", "shifted", &rows);
+    let source = "(define-function top-byte ((v :int))
+                    (values (ldb (byte 8 28) v) (int (ldb (byte 8 28) (uint v)))))";
+    check(source, "top-byte", &[([-1], [255, 15])]);
+}
+
+#[test]
+fn floats_become_the_nearest_integer_that_fits() {
+    let source = "(define-function whole ((bits :int))
+                    (let ((v (float-from-bits bits)))
+                      (values (truncate v) (floor v) (round v))))";
+    let rows = [
+        (-0.5, [0, -1, 0]),
+        (2.5, [2, 2, 2]),
+        (3.5, [3, 3, 4]),
+        (2147483520.0, [2147483520; 3]),
+        (2147483648.0, [MAX; 3]),
+        (3e9, [MAX; 3]),
+        (f32::INFINITY, [MAX; 3]),
+        (-3e9, [MIN; 3]),
+        (f32::NEG_INFINITY, [MIN; 3]),
+        (f32::NAN, [0; 3]),
+    ];
+    check(source, "whole", &rows.map(|(float, whole)| ([f32::to_bits(float) as i32], whole)));
+}
+
+#[test]
+fn and_and_or_stop_early() {
+    let source = "(define-function guarded ((a :int))
+                    (let ((hits 0))
+                      (flet ((note ((r :bool)) (incf hits) r))
+                        (let* ((p (and (> a 0) (note t)))
+                               (q (or (> a 0) (note nil) (note t))))
+                          (+ (* 100 hits) (if p 10 0) (if q 1 0))))))";
+    check(source, "guarded", &[([1], [111]), ([0], [201])]);
+}
+
+#[test]
+fn arguments_and_places_are_evaluated_in_order() {
+    let source = "(define-function order-a ((n :int)) (+ n (progn (setf n 10) n) n))
+                  (define-function order-b ((i :int))
+                    (let ((a (vector 0 0 0)))
+                      (setf (aref a (incf i)) (* 10 (incf i)))
+                      (incf (aref a (decf i)) 5)
+                      (values (aref a 0) (aref a 1) (aref a 2) i)))
+                  (define-function order-c ((n :int)) (incf n (progn (setf n 100) 1)) n)";
+    check(source, "order-a", &[([1], [21])]);
+    check(source, "order-b", &[([0], [0, 25, 0, 1])]);
+    check(source, "order-c", &[([1], [101])]);
+}
+
+/// A form of `a`, which is 3, and `v`, which is `(ivec3 3 -4 5)`, and its value.
+const GENERIC: [(&str, i32); 15] = [
+    ("(x (swizzle v :zy))", 5),
+    ("(slot-value (make-span :low 1 :high a) 'high)", 3),
+    ("(aref (vector 7 8 9 10) a)", 10),
+    ("(aref (vector 7 8 9) a)", 0),
+    ("(aref (make-array 20 :initial-element a) (* a 6))", 3),
+    ("(let* ((old (vector a a)) (new (copy-seq old))) (incf (aref new 1)) (aref old 1))", 3),
+    ("(length v)", 3),
+    ("(nth-value 1 (values a (- a)))", -3),
+    ("(funcall #'max a (y v))", 3),
+    ("(identity a)", 3),
+    ("(if (every #'plusp v) 1 0)", 0),
+    ("(if (some #'minusp v) 1 0)", 1),
+    ("(if (notany #'zerop v) 1 0)", 1),
+    ("(if (notevery #'<= v v) 1 0)", 0),
+    ("(y (map :ivec3 (lambda (p q) (* p q a)) v (abs v)))", -48),
+];
+
+#[test]
+fn each_function_with_no_signature_gives_its_value() {
+    for listed in built_ins().iter().filter(|listed| listed.category == Category::Generic) {
+        let head = format!("({} ", listed.name);
+        let is_tried = GENERIC.iter().any(|(form, _)| form.contains(&head));
+        assert!(is_tried, "`{}` has no expectation", listed.name);
+    }
+    let source = format!(
+        "(define-struct span (low :int) (high :int))
+         (define-function generic ((a :int))
+           (let ((v (ivec3 a (- -1 a) (+ a 2))))
+             (values {})))",
+        GENERIC.map(|(form, _)| form).join("\n")
+    );
+    check(&source, "generic", &[([3], GENERIC.map(|(_, value)| value))]);
+}
