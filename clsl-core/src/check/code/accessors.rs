@@ -263,7 +263,7 @@ impl Checker<'_> {
 
     /// A place as it is, and any other value in a variable of its own, as Lisp's object would be.
     fn assignable_whole(&mut self, form: Form) -> Checked<Id<Place>> {
-        let place = self.whole(form, Use::Read(Want::One))?;
+        let place = self.whole(form, Use::Assign)?;
         if !matches!(self.root(place), PlaceKind::Value(_)) {
             return Ok(place);
         }

@@ -162,6 +162,8 @@ impl Checker<'_> {
                 )
                 .into());
         };
+        // A copy is no place, whatever is to be done with it.
+        let usage = if matches!(facet, Facet::Slot(_)) { usage } else { Use::Read(Want::One) };
         let base = self.whole(whole, usage)?;
         if self.place_type(base) != ty {
             let (name, found) = (function(self), self.lower.spell(self.place_type(base)));
