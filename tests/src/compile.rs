@@ -59,12 +59,15 @@ pub fn refusal(source: &str) -> Error {
 pub fn validate(program: &Program) {
     for stage in program.stages().iter() {
         let words = program.spirv(stage).expect("each stage should have a module");
-        let verdict = tools::validate(words).and_then(|()| {
-            rspirv::dr::load_words(words).map(drop).map_err(|error| format!("rspirv: {error}"))
-        });
-        if let Err(complaint) = verdict {
+        if let Err(complaint) = verdict(words) {
             let (name, assembly) = (program.name(), tools::disassemble(words));
             panic!("{assembly}\nthe {stage} shader of `{name}` is invalid: {complaint}");
         }
     }
+}
+
+/// The complaint of Khronos's validator or of rspirv's parser, if either has one.
+pub fn verdict(words: &[u32]) -> Result<(), String> {
+    tools::validate(words)?;
+    rspirv::dr::load_words(words).map(drop).map_err(|error| format!("rspirv: {error}"))
 }

@@ -8,7 +8,7 @@ mod lisp;
 mod numbers;
 mod tools;
 
-pub use compile::{compile, compile_named, compile_with, refusal, validate};
+pub use compile::{compile, compile_named, compile_with, refusal, validate, verdict};
 pub use gpu::{device, device_for, dispatch, draw};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};

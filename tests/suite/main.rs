@@ -9,6 +9,7 @@ mod library;
 mod limits;
 mod macro_input;
 mod manual;
+mod random;
 mod reflection;
 mod runner;
 mod stages;

@@ -5,9 +5,9 @@ mod tools;
 
 use std::env;
 use std::error::Error;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -16,6 +16,7 @@ usage: cargo xtask TASK
 
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
+  random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
   manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
@@ -39,8 +40,9 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         Some("run") => {
             let command = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
             let (program, arguments) = command.split_first().ok_or(USAGE)?;
-            run(program, arguments)
+            run(tools::command(program)?.args(arguments))
         }
+        Some("random") => random(rest),
         Some("bench") => cargo(&["run", "--release", "--package", "clsl-benches", "--"], rest),
         Some("manual") => {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];
@@ -61,18 +63,29 @@ fn root() -> &'static Path {
     package.parent().unwrap_or(package)
 }
 
-fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
-    let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    let arguments: Vec<_> = first.iter().map(OsString::from).chain(rest.iter().cloned()).collect();
-    run(&program, &arguments)
+fn cargo_program() -> OsString {
+    env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
 }
 
-/// Runs a program with the test tools, and passes on how it ended.
-fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode> {
-    let status = tools::command(program)?
-        .args(arguments)
+fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
+    run(tools::command(&cargo_program())?.args(first).args(rest))
+}
+
+fn random(arguments: &[OsString]) -> Result<ExitCode> {
+    let number = |text: &OsString| text.to_str().and_then(|text| text.parse::<u64>().ok());
+    if !(1..=2).contains(&arguments.len()) || !arguments.iter().all(|text| number(text).is_some()) {
+        return Err(USAGE.into());
+    }
+    run(tools::command(&cargo_program())?
+        .args(["test", "--package", "clsl-tests", "random::programs_agree", "--", "--nocapture"])
+        .envs(["CLSL_RANDOM_COUNT", "CLSL_RANDOM_SEED"].into_iter().zip(arguments)))
+}
+
+/// Runs a command, and passes on how it ended.
+fn run(command: &mut Command) -> Result<ExitCode> {
+    let status = command
         .status()
-        .map_err(|error| format!("cannot run `{}`: {error}", program.display()))?;
+        .map_err(|error| format!("cannot run `{}`: {error}", command.get_program().display()))?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

@@ -1,0 +1,248 @@
+;;; Makes SBCL run shader code: what the package SHADER does not shadow is Common Lisp's own.
+;;;
+;;; Vectors, matrices, arrays and structs are simple vectors that never change.  A store to a
+;;; part stores a changed copy in the place around it, as (setf ldb) does, so they are values.
+
+(defpackage :shader
+  (:use :cl)
+  (:shadow + - * min max logand logior logxor ash isqrt byte truncate floor ceiling round mod rem
+           ffloor incf decf aref slot-value with-slots the))
+
+;;; What was reached
+
+(defvar *reached* (make-hash-table :test 'equal))
+
+(defun reach (label)
+  (incf (gethash label *reached* 0)))
+
+(defun guard (label condition)
+  (when condition (reach label)))
+
+(defmacro shader::reach (label form)
+  `(progn (reach ,label) ,form))
+
+(define-setf-expander shader::reach (label place &environment environment)
+  (multiple-value-bind (names forms stores setter getter) (get-setf-expansion place environment)
+    (values (cons (gensym) names) (cons `(reach ,label) forms) stores setter getter)))
+
+;;; Numbers
+
+(defun componentwise (function arguments)
+  (let ((shape (find-if #'vectorp arguments)))
+    (flet ((results-at (index)
+             (flet ((part (argument) (if (vectorp argument) (svref argument index) argument)))
+               (multiple-value-list (apply function (mapcar #'part arguments))))))
+      (if shape
+          (values-list (apply #'mapcar #'vector
+                              (loop for index below (length shape) collect (results-at index))))
+          (apply function arguments)))))
+
+(defmacro define-componentwise (name function)
+  `(defun ,name (&rest arguments) (componentwise ,function arguments)))
+
+(macrolet ((lift (&rest names)
+             `(progn ,@(loop for name in names
+                             collect `(define-componentwise ,(intern (string name) :shader)
+                                        #',name)))))
+  (lift + - * min max logand logior logxor ffloor))
+
+(defun shader::uint (integer) (ldb (byte 32 0) integer))
+(defun shader::int (integer) (- (shader::uint (+ integer (ash 1 31))) (ash 1 31)))
+
+(defun wrap (type &rest values)
+  (flet ((wrap-one (integer)
+           (let ((wrapped (if (eq type :int) (shader::int integer) (shader::uint integer))))
+             (guard "overflow" (/= wrapped integer))
+             wrapped)))
+    (values-list (loop for value in values collect (componentwise #'wrap-one (list value))))))
+
+(defmacro shader::wrapped (type form)
+  `(multiple-value-call #'wrap ,type ,form))
+
+(defun shader::clamp (number low high)
+  (shader::min (shader::max number low) high))
+
+(defun shader::float-from-bits (bits)
+  (sb-kernel:make-single-float (shader::int bits)))
+
+(defun divide (rounding number &optional (divisor 1))
+  (cond ((integerp number)
+         (guard "least integer by -1" (and (= number (- (ash 1 31))) (= divisor -1)))
+         (if (guard "zero divisor" (zerop divisor))
+             (values number 0)
+             (funcall rounding number divisor)))
+        ((guard "NaN to integer" (sb-ext:float-nan-p number)) 0)
+        ((guard "float too large" (>= (abs number) (ash 1 31)))
+         (if (plusp number) (1- (ash 1 31)) (- (ash 1 31))))
+        (t (funcall rounding number))))
+
+(macrolet ((lift (&rest names)
+             `(progn ,@(loop for name in names
+                             collect `(define-componentwise ,(intern (string name) :shader)
+                                        (lambda (&rest numbers) (apply #'divide #',name numbers)))))))
+  (lift truncate floor ceiling round))
+
+(defun shader::mod (number divisor) (nth-value 1 (shader::floor number divisor)))
+(defun shader::rem (number divisor) (nth-value 1 (shader::truncate number divisor)))
+
+(defun shader::isqrt (integer)
+  (if (guard "isqrt of a negative" (minusp integer)) 0 (isqrt integer)))
+
+;; Past 64 bits nothing changes in the low 32, and Lisp would fill the heap.
+(define-componentwise shader::ash
+  (lambda (integer count)
+    (guard "long shift left" (>= count 32))
+    (guard "long shift right" (<= count -32))
+    (ash integer (min count 64))))
+
+(defun shader::byte (size position)
+  (guard "negative byte" (minusp (min size position)))
+  (guard "byte past bit 31" (> (+ size position) 32))
+  (byte (shader::clamp size 0 64) (shader::clamp position 0 64)))
+
+(define-modify-macro shader::incf (&optional (delta 1)) shader::+)
+(define-modify-macro shader::decf (&optional (delta 1)) shader::-)
+
+(defun shader::digest (value hash)
+  (if (vectorp value)
+      (reduce (lambda (hash part) (shader::digest part hash)) value :initial-value hash)
+      (shader::uint (+ (* 31 (logxor hash (ash hash -16)))
+                       (etypecase value
+                         (boolean (if value 1 0))
+                         (integer value)
+                         (float (truncate (* 4 value))))))))
+
+;;; Parts
+
+(defun zero-like (value)
+  (etypecase value
+    (vector (map 'vector #'zero-like value))
+    (boolean nil)
+    (integer 0)
+    (float 0.0)))
+
+(defun shader::aref (whole index)
+  (if (guard "read out of range" (not (< -1 index (length whole))))
+      (zero-like (svref whole 0))
+      (svref whole index)))
+
+(defun with-element (whole index new)
+  (let ((copy (copy-seq whole)))
+    (unless (guard "write out of range" (not (< -1 index (length whole))))
+      (setf (svref copy index) new))
+    copy))
+
+(defun components (letters)
+  (map 'list (lambda (letter) (position letter "XYZW")) (string letters)))
+
+(defun shader::swizzle (vector letters)
+  (map 'vector (lambda (index) (svref vector index)) (components letters)))
+
+(defun with-swizzle (vector letters new)
+  (loop for index in (components letters)
+        for component across new
+        do (setf vector (with-element vector index component)))
+  vector)
+
+(defun part-expansion (reader changer whole selector environment)
+  (multiple-value-bind (names forms stores setter getter) (get-setf-expansion whole environment)
+    (let ((selected (gensym)) (new (gensym)))
+      (values `(,@names ,selected) `(,@forms ,selector) (list new)
+              `(let ((,(first stores) (,changer ,getter ,selected ,new))) ,setter ,new)
+              `(,reader ,getter ,selected)))))
+
+(define-setf-expander shader::aref (whole index &environment environment)
+  (part-expansion 'shader::aref 'with-element whole index environment))
+
+(define-setf-expander shader::swizzle (vector letters &environment environment)
+  (part-expansion 'shader::swizzle 'with-swizzle vector letters environment))
+
+(define-setf-expander shader::wrapped (type place &environment environment)
+  (multiple-value-bind (names forms stores setter getter) (get-setf-expansion place environment)
+    (let ((new (gensym)))
+      (values names forms (list new)
+              `(let ((,(first stores) (wrap ,type ,new))) ,setter)
+              `(wrap ,type ,getter)))))
+
+(defmacro define-part (name index)
+  `(defmacro ,name (whole) (list 'shader::aref whole ,index)))
+
+(define-part shader::x 0)
+(define-part shader::y 1)
+(define-part shader::z 2)
+(define-part shader::w 3)
+
+(defun make-vector (length parts)
+  (let ((flat (loop for part in parts append (if (vectorp part) (coerce part 'list) (list part)))))
+    (if (rest flat) (coerce flat 'vector) (make-array length :initial-element (first flat)))))
+
+(dolist (prefix '("" "I" "U" "B"))
+  (dolist (length '(2 3 4))
+    (setf (fdefinition (intern (format nil "~aVEC~d" prefix length) :shader))
+          (let ((length length)) (lambda (&rest parts) (make-vector length parts))))))
+
+(defun shader::mat2 (left right) (vector left right))
+
+(defmacro shader::the (type form)
+  (declare (ignore type))
+  form)
+
+;;; Structs.  No two have a slot of one name.
+
+(defmacro shader::define-struct (name &rest slots)
+  (let ((slots (mapcar #'first slots)))
+    (flet ((named (control &rest words) (intern (apply #'format nil control words) :shader)))
+      `(progn (defun ,(named "MAKE-~a" name) (&key ,@slots) (vector ,@slots))
+              (defun ,(named "COPY-~a" name) (struct) struct)
+              ,@(loop for slot in slots
+                      for index from 0
+                      collect `(setf (get ',slot 'index) ,index)
+                      collect `(define-part ,(named "~a-~a" name slot) ,index))))))
+
+(defmacro shader::slot-value (struct quoted)
+  `(shader::aref ,struct ,(get (second quoted) 'index)))
+
+(defun place-p (form environment)
+  (case (and (consp form) (first form))
+    (shader::reach (place-p (third form) environment))
+    (shader::aref (place-p (second form) environment))
+    (t (multiple-value-bind (expansion expanded) (macroexpand-1 form environment)
+         (cond (expanded (place-p expansion environment))
+               ((atom form) t)
+               ;; The function through which another WITH-SLOTS reads its place.
+               (t (and (symbolp (first form)) (not (symbol-package (first form))))))))))
+
+(defmacro shader::with-slots (entries whole &body body &environment environment)
+  (let ((held (gensym)))
+    (if (place-p whole environment)
+        (multiple-value-bind (names forms stores setter getter) (get-setf-expansion whole environment)
+          `(let* ,(mapcar #'list names forms)
+             (flet ((,held () ,getter) ((setf ,held) ,stores ,setter))
+               (symbol-macrolet ,(loop for entry in entries
+                                       for (name slot) = (if (atom entry) (list entry entry) entry)
+                                       collect `(,name (shader::slot-value (,held) ',slot)))
+                 ,@body))))
+        `(let ((,held ,whole)) (shader::with-slots ,entries ,held ,@body)))))
+
+;;; Definitions
+
+(defmacro shader::define-macro (name parameters &body body)
+  `(defmacro ,name ,parameters ,@body))
+
+;; The interpreter would expand each macro every time that it came to it.
+(defmacro shader::define-function (name parameters &body body)
+  `(setf (fdefinition ',name) ,(sb-walker:macroexpand-all `(function (lambda ,parameters ,@body)))))
+
+(defun shader::run (name rows definitions)
+  "Prints a line of NAME's results, or of the error that stopped it."
+  (handler-case (handler-bind ((warning #'muffle-warning))
+                  (mapc #'eval definitions)
+                  (format t "~{~d~^ ~}~%" (loop for row in rows collect (apply name row))))
+    (error (error) (format t "error: ~a~%" (remove #\Newline (princ-to-string error))))))
+
+(defun shader::report ()
+  (maphash (lambda (label count) (format t "~d ~a~%" count label)) *reached*))
+
+;; Each program runs only a few times, so compiling it would cost more than it saves.
+(setf sb-ext:*evaluator-mode* :interpret)
+(in-package :shader)

@@ -1,0 +1,41 @@
+//! Faults that random programs found, each as a small program with its right value.
+
+use super::compare::{Reached, check, expect};
+use super::form::form;
+use super::generator::Program;
+
+/// `body` gives an `:int`, and may use the array `cells`, whose tallies are 1 and 2.
+#[track_caller]
+fn assert_gives(body: &str, value: u32) {
+    let cell = |tally| format!("(make-cell :tally {tally} :live t :mask (uvec2 0))");
+    let (first, second) = (cell(1), cell(2));
+    let body = form!("(let ((cells (vector {first} {second})) (i 0)) (uint (progn {body})))");
+    let programs = [Program::written("regression", body)];
+    let expected = expect(&programs, &mut Reached::new());
+    assert_eq!(expected[0].as_ref().map(|results| results[0]), Ok(value));
+    check(&programs, &expected).unwrap();
+}
+
+#[test]
+fn slots_are_places_though_an_index_assigns() {
+    assert_gives(
+        "(with-slots (tally) (aref cells (incf i)) (setf tally 7))
+         (cell-tally (aref cells 1))",
+        7,
+    );
+    assert_gives(
+        "(flet ((second-one () 1))
+           (with-slots (tally) (aref cells (second-one))
+             (setf (cell-tally (aref cells 1)) 8)
+             tally))",
+        8,
+    );
+}
+
+#[test]
+fn slots_of_a_copy_are_read_before_its_index() {
+    assert_gives(
+        "(with-slots (tally) (copy-cell (aref cells (setf (cell-tally (aref cells 0)) 0))) tally)",
+        1,
+    );
+}
