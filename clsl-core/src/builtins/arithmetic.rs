@@ -8,6 +8,7 @@ use crate::base::Fault;
 use crate::ir::Op;
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, Operator};
+use crate::syntax::Datum;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const ANY_NUMBER: TypeSet = REALS.or(COMPLEXES).or(MATRICES);
@@ -108,10 +109,14 @@ pub(super) fn zero_divisor(lower: &Lower, call: &Call) -> Option<Fault> {
     let is_zero = match divisor.literal() {
         Some(literal) => lower.forms.number(literal).is_zero(),
         None => {
-            let (constants, id) = (&lower.module.constants, call.arguments[1].value.as_constant()?);
-            let head = super::find(lower.name(lower.forms.call(divisor.form)?.0))?;
-            matches!(head.kind, Kind::Constructor(_))
-                && constants.parts(id).iter().any(|part| constants.bits(*part) == Some(0))
+            // A variable's value may be known too, but the division may be under a test of it.
+            let (head, parts) = lower.forms.call(divisor.form)?;
+            let is_zero = |part| match lower.forms.datum(part) {
+                Datum::Number(literal) => lower.forms.number(literal).is_zero(),
+                _ => false,
+            };
+            matches!(super::find(lower.name(head))?.kind, Kind::Constructor(_))
+                && parts.iter().any(is_zero)
         }
     };
     is_zero.then(|| {

@@ -39,3 +39,8 @@ fn slots_of_a_copy_are_read_before_its_index() {
         1,
     );
 }
+
+#[test]
+fn a_divisor_may_be_made_of_a_variable_that_is_zero() {
+    assert_gives("(x (truncate (ivec2 9 9) (ivec2 i 2)))", 9);
+}

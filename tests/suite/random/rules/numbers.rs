@@ -66,6 +66,8 @@ fn division(generator: &mut Generator, name: &str, wanted: &[Type]) -> Option<Fo
     let divisor = match generator.random.u32(..4) {
         0 => Form::new(generator.pick(&["1", "2", "3", "8", "1000"]).into(), Vec::new()),
         1 if ty == Int => Form::new(generator.pick(&["-1", "-1", "-2", "-7"]).into(), Vec::new()),
+        // A vector made on the spot with a written zero is refused.
+        _ if ty != ty.component() => form!("(progn $)", generator.value(ty)),
         _ => generator.value(ty),
     };
     Some(form!("({name} $ $)", dividend, divisor).wrapped(ty))
