@@ -20,8 +20,8 @@ impl Library {
     pub fn eval(&mut self, form: &str) -> Result<String, Error> {
         let (module, function, results) = self.link_form(form)?;
         let types = match results {
-            Joined::One(ty) => vec![ty],
-            Joined::Several(tuple) => {
+            Joined::One(ty) | Joined::Uneven { ty, is_tuple: false } => vec![ty],
+            Joined::Several(tuple) | Joined::Uneven { ty: tuple, is_tuple: true } => {
                 self.image.module.types.members(tuple).iter().map(|member| member.ty).collect()
             }
             Joined::Never | Joined::Nothing(_) => Vec::new(),

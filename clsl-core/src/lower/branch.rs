@@ -38,13 +38,18 @@ pub(crate) enum Joined {
     One(Type),
     /// The members of this tuple.
     Several(Type),
+    /// One value, or the members of a tuple, where some exit has more that the others lack.
+    Uneven {
+        ty: Type,
+        is_tuple: bool,
+    },
 }
 
 impl Joined {
     pub fn ty(self) -> Type {
         match self {
             Self::Never | Self::Nothing(_) => Type::VOID,
-            Self::One(ty) | Self::Several(ty) => ty,
+            Self::One(ty) | Self::Several(ty) | Self::Uneven { ty, .. } => ty,
         }
     }
 }
@@ -108,6 +113,10 @@ impl Lower<'_> {
         };
         for arm in arms {
             self.fill(*arm, &types, joined.ty())?;
+        }
+        let has_more = |values: Expression| values.count() > types.len() || values.is_uneven();
+        if want == Want::All && giving().any(|(values, _)| has_more(values)) {
+            return Ok(Some(Joined::Uneven { ty: joined.ty(), is_tuple: types.len() > 1 }));
         }
         Ok(Some(joined))
     }
@@ -176,6 +185,11 @@ impl Lower<'_> {
             Joined::Nothing(reason) => Some(Expression::Nothing(reason)),
             Joined::One(ty) => Some(Typed { value, ty }.into()),
             Joined::Several(ty) => Some(self.unpack(Typed { value, ty }, form)),
+            Joined::Uneven { ty, is_tuple } => {
+                let whole = Typed { value, ty };
+                let values = if is_tuple { self.unpack(whole, form) } else { whole.into() };
+                Some(self.uneven(&self.each_value(values, form)))
+            }
         }
     }
 

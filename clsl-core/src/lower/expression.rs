@@ -60,11 +60,13 @@ impl Argument {
     }
 }
 
-/// Two or more values, kept by the [`Lower`].
+/// Two or more values, or an uneven one, kept by the [`Lower`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Several {
     first: u32,
     count: u32,
+    /// Whether Lisp would give more on some path: these are what every branch has.
+    is_uneven: bool,
 }
 
 /// Why a form gives no value, for the message where one is wanted.
@@ -96,6 +98,10 @@ impl Expression {
             Self::One(_) => 1,
             Self::Several(several) => several.count as usize,
         }
+    }
+
+    pub fn is_uneven(self) -> bool {
+        matches!(self, Self::Several(Several { is_uneven: true, .. }))
     }
 }
 
@@ -129,12 +135,19 @@ impl Lower<'_> {
         match values {
             [] => Expression::NOTHING,
             [only] => Expression::One(only.single),
-            _ => {
-                let first = self.several.len() as u32;
-                self.several.extend_from_slice(values);
-                Expression::Several(Several { first, count: values.len() as u32 })
-            }
+            _ => self.keep(values, false),
         }
+    }
+
+    /// The values that all branches give, where some branch gives more.
+    pub fn uneven(&mut self, values: &[Argument]) -> Expression {
+        self.keep(values, true)
+    }
+
+    fn keep(&mut self, values: &[Argument], is_uneven: bool) -> Expression {
+        let first = self.several.len() as u32;
+        self.several.extend_from_slice(values);
+        Expression::Several(Several { first, count: values.len() as u32, is_uneven })
     }
 
     /// One of the values that `form` gave.
@@ -160,6 +173,6 @@ impl Lower<'_> {
             let member = self.part(tuple, index);
             self.several.push(Argument::of(member, form));
         }
-        Expression::Several(Several { first, count })
+        Expression::Several(Several { first, count, is_uneven: false })
     }
 }

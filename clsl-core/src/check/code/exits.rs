@@ -120,7 +120,11 @@ impl Checker<'_> {
                         *typed = self.lower.raw(Op::Load, typed.ty, &[typed.value]);
                     }
                 }
-                let given = if given.count() == 0 { given } else { self.lower.values(&values) };
+                let given = match given {
+                    Expression::Nothing(_) => given,
+                    _ if given.is_uneven() && !values.is_empty() => self.lower.uneven(&values),
+                    _ => self.lower.values(&values),
+                };
                 self.exit_near(target, Given::Values(given, form));
             } else {
                 self.pass_on(id);

@@ -1,9 +1,9 @@
 //! Several values.
 
 use super::special::Site;
-use crate::base::words;
+use crate::base::{Fault, words};
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Argument, Expression, Want};
+use crate::lower::{Absence, Argument, Expression, Want};
 use crate::syntax::Form;
 
 impl Checker<'_> {
@@ -85,9 +85,29 @@ impl Checker<'_> {
         let (function, mut arguments) = (self.designated(function)?, Vec::new());
         for form in forms.iter() {
             let values = self.form(form, Want::All)?;
+            self.check_even(values, form)?;
             arguments.extend(self.lower.each_value(values, form));
         }
         self.call_with(function, site.form, &arguments, want)
+    }
+
+    /// Refuses values of which Lisp would pass on more, as one branch or another is taken.
+    fn check_even(&self, values: Expression, form: Form) -> Result<(), Fault> {
+        match values {
+            Expression::Nothing(reason @ (Absence::Branch | Absence::Mismatch(..))) => {
+                Err(self.no_value(form, reason))
+            }
+            _ if values.is_uneven() => {
+                let written = self.lower.brief(form);
+                let message = format!(
+                    "the branches of `{written}` give different values, in number or in type"
+                );
+                Err(self
+                    .fault(form, message)
+                    .help("take those that all give, with `values` or `multiple-value-bind`"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn nth_value(&mut self, site: Site) -> Checked<Expression> {
