@@ -44,3 +44,8 @@ fn slots_of_a_copy_are_read_before_its_index() {
 fn a_divisor_may_be_made_of_a_variable_that_is_zero() {
     assert_gives("(x (truncate (ivec2 9 9) (ivec2 i 2)))", 9);
 }
+
+#[test]
+fn a_case_whose_key_returns_takes_keys_of_either_type() {
+    assert_gives("(loop (case (logand u (return 5)) (4294967294 1)) (case (return 6) (-1 2)))", 5);
+}

@@ -151,9 +151,10 @@ impl Checker<'_> {
     pub(super) fn case(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let ([key], clauses) = self.leading(site)?;
         let key = self.case_key(key);
-        let key = self.recover(key).unwrap_or_else(|| self.lower.zero(Type::INT));
+        let key = self.recover(key);
+        let (ty, key) = (key.map(|key| key.ty), key.unwrap_or_else(|| self.lower.zero(Type::INT)));
         let (mut operands, mut branches) = (vec![key.value; 2], Vec::new());
-        let otherwise = self.case_clauses(site, clauses, key.ty, &mut operands, &mut branches)?;
+        let otherwise = self.case_clauses(site, clauses, ty, &mut operands, &mut branches)?;
         let want = if matches!(otherwise, Branch::Missing) { Want::Nothing } else { want };
         branches.push(otherwise);
         operands[1] = Value::literal(branches.len() as u32);
@@ -183,12 +184,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Adds each clause that a key can reach, and gives the default.
+    /// Adds each clause that a key can reach, and gives the default. There is no `ty` where the
+    /// key has a fault or leaves by `return`, and then keys of either integer type will do.
     fn case_clauses(
         &mut self,
         site: Site,
         clauses: List,
-        ty: Type,
+        ty: Option<Type>,
         operands: &mut Vec<Value>,
         branches: &mut Vec<Branch>,
     ) -> Checked<Branch> {
@@ -208,6 +210,11 @@ impl Checker<'_> {
             let before = operands.len();
             for key in self.forms().list(keys).unwrap_or(List::of(keys)).iter() {
                 let value = self.constant(key, "a key of `case`").and_then(|key| {
+                    let ty = match ty {
+                        Some(ty) => ty,
+                        None if self.lower.typed(key)?.ty == Type::UINT => Type::UINT,
+                        None => Type::INT,
+                    };
                     Ok(self.lower.expect(key, ty, |_| "a key of this `case`".to_owned())?)
                 });
                 // As in Lisp, the first clause that has a key gets it.
