@@ -68,10 +68,11 @@ pub(super) const ROWS: &[Row] = &[
             let common = lower.binary(Op::LogAnd, call.arguments[0], call.arguments[1]);
             lower.against(Op::NotEqual, common, 0)
         })),
-    ]).gives("(logtest 12 3)", "NIL"),
+    ]).exact(|numbers| is_not_zero(numbers, |[a, b]| Ok(a & b))).gives("(logtest 12 3)", "NIL"),
     Row::function("(logbitp index integer)", "Whether the bit at `index` is 1. Past bit 31 an `:int` has its sign.", &[
         over(INTEGERS.scalars(), &[Count, T], BOOL, With(has_bit)),
-    ]).objection(|lower, call| negative_count(lower, &call.written[..1])).gives("(logbitp 2 12)", "T"),
+    ]).objection(|lower, call| negative_count(lower, &call.written[..1]))
+    .exact(|numbers| is_not_zero(numbers, |[index, a]| integer::ldb(1, index, a))).gives("(logbitp 2 12)", "T"),
     Row::function("(logcount integer)", "How many bits are 1, or of a negative `:int` 0.", &[
         over(INTEGERS, &[T], &[T], With(logcount)),
     ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::logcount(a)))).gives("(logcount -8)", "3"),
@@ -93,7 +94,8 @@ pub(super) const ROWS: &[Row] = &[
             let byte = ldb(lower, call);
             lower.against(Op::NotEqual, byte, 0)
         })),
-    ]).byte_at(0).objection(negative_byte).gives("(ldb-test (byte 4 4) 15)", "NIL"),
+    ]).byte_at(0).objection(negative_byte)
+    .exact(|numbers| is_not_zero(numbers, |[size, position, a]| integer::ldb(size, position, a))).gives("(ldb-test (byte 4 4) 15)", "NIL"),
     Row::function("(mask-field (byte size position) integer)", "The byte's bits where they are, and zeros around them. It is a place.", &[
         over(INTEGERS, BYTE_OF, &[T], With(|lower, call| {
             let mask = byte_mask(lower, call.result, call.arguments[0], call.arguments[1]);
@@ -142,6 +144,14 @@ fn exact<const N: usize>(
     } else {
         Ok(Number::integer(result).into())
     }
+}
+
+fn is_not_zero<const N: usize>(
+    numbers: &[Number],
+    function: fn([i128; N]) -> Computed<i128>,
+) -> Computed<Exact> {
+    let result = exact(numbers, function)?;
+    Ok(Exact::Truth(matches!(result, Exact::One(bits) if !bits.is_zero())))
 }
 
 fn negative_count(lower: &Lower, counts: &[Argument]) -> Option<Fault> {

@@ -54,7 +54,7 @@ pub(super) const ROWS: &[Row] = &[
     )
     .exact(|numbers| match numbers[0] {
         Number::Complex(_, imaginary) => Ok(imaginary.into()),
-        real => Ok(real.apply(Operator::Multiply, Number::integer(0))?.into()),
+        real => Ok(real.apply(Operator::Subtract, real)?.into()),
     })
     .gives("(imagpart #c(3.0 4.0))", "4.0"),
     Row::function(
@@ -62,6 +62,10 @@ pub(super) const ROWS: &[Row] = &[
         "The number with its imaginary part negated.",
         &[over(REALS.scalars(), &[T], &[T], Same), over(COMPLEXES, &[T], &[T], With(conjugate))],
     )
+    .exact(|numbers| match numbers[0] {
+        Number::Complex(real, imaginary) => Ok(Number::Complex(real, imaginary.negated()).into()),
+        real => Ok(real.into()),
+    })
     .gives("(conjugate #c(3.0 4.0))", "#C(3.0 -4.0)"),
     Row::function(
         "(phase number)",

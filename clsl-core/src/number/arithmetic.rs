@@ -133,6 +133,10 @@ impl Number {
                 return Real::float_like(result, &[base]).map(Self::Real);
             }
         };
+        if exponent == 0 {
+            // Of a complex number of floats it is one of floats too.
+            return self.apply(Operator::Subtract, self)?.apply(Operator::Add, Self::integer(1));
+        }
         let (mut result, mut square, mut left) = (Self::integer(1), self, exponent.unsigned_abs());
         while left != 0 {
             if left & 1 == 1 {
