@@ -6,8 +6,9 @@ use std::fmt::Write;
 
 use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
 use clsl_core::__private::listing::{Category, built_ins};
+use clsl_core::Safety;
 
-use super::machines::{Compiled, Machine};
+use super::machines::{Machine, load};
 
 const MIN: i32 = i32::MIN;
 const MAX: i32 = i32::MAX;
@@ -36,10 +37,10 @@ fn check<const N: usize, const M: usize>(
                        (results (:array :int) :storage :read-write))
            {body})"
     );
-    let compiled = Compiled::new(&source).unwrap_or_else(|error| panic!("{error}"));
+    let library = load(&source, Safety::Guarded).unwrap_or_else(|error| panic!("{error}"));
     let arguments: Vec<i32> = rows.iter().flat_map(|row| row.0).collect();
     for machine in Machine::ALL {
-        let bytes = compiled.run(machine, cast_slice(&arguments), 2 * rows.len() * M * 4, 1);
+        let bytes = machine.run(&library, cast_slice(&arguments), 2 * rows.len() * M * 4, 1);
         let results: Vec<i32> =
             pod_collect_to_vec(&bytes.unwrap_or_else(|error| panic!("{error}")));
         for ((arguments, expected), actual) in rows.iter().cycle().zip(results.chunks(M)) {
@@ -126,6 +127,18 @@ fn arguments_and_places_are_evaluated_in_order() {
     check(source, "order-a", &[([1], [21])]);
     check(source, "order-b", &[([0], [0, 25, 0, 1])]);
     check(source, "order-c", &[([1], [101])]);
+}
+
+#[test]
+fn literals_stay_exact_until_they_meet_a_type() {
+    let source = "(define-function exact ((n :int))
+                    (flet ((bit-of ((b :bool)) (if b 1 0)))
+                      (values (bit-of (logtest 4294967295 -1))
+                              (bit-of (logbitp 40 (ash 1 40)))
+                              (bit-of (ldb-test (byte 4 36) (ash 1 40)))
+                              (truncate (* (float n) (conjugate 3)))
+                              (truncate (float-sign (imagpart -2.0))))))";
+    check(source, "exact", &[([2], [1, 1, 0, 6, 1])]);
 }
 
 /// A form of `a`, which is 3, and `v`, which is `(ivec3 3 -4 5)`, and its value.

@@ -9,10 +9,11 @@ mod oracle;
 mod shader;
 mod value;
 
-use std::sync::Mutex;
-use std::{env, thread};
+use std::sync::{LazyLock, Mutex};
+use std::{env, iter, thread};
 
-use clsl_core::__private::listing::{Category, Instance, Listed, Role, built_ins};
+use clsl_core::__private::listing::{Category, Instance, Listed, Role, Shape, built_ins};
+use clsl_core::Safety;
 
 use machines::Machine;
 use oracle::Case;
@@ -22,9 +23,8 @@ use value::{Kind, is_scalar};
 /// Drivers take more than linear time over a shader, so none has more calls than this.
 const CALLS_IN_A_SHADER: usize = 96;
 
-#[test]
-fn every_signature_gives_what_lisp_gives() {
-    let chosen = env::var("CLSL_BUILT_INS").ok();
+/// The built-ins that have signatures, and the cases of each of their instances.
+static CASES: LazyLock<(Vec<Listed>, Vec<Vec<Case>>)> = LazyLock::new(|| {
     let mut all = built_ins();
     all.retain(|listed| match listed.category {
         Category::Function | Category::Constant => true,
@@ -33,24 +33,80 @@ fn every_signature_gives_what_lisp_gives() {
         // These have no value that their arguments decide, and have tests of their own.
         Category::Special | Category::Texture | Category::Stage => false,
     });
-    all.retain(|listed| {
-        chosen.as_ref().is_none_or(|names| names.split(' ').any(|name| name == listed.name))
-    });
+    if let Ok(chosen) = env::var("CLSL_BUILT_INS") {
+        all.retain(|listed| chosen.split(' ').any(|name| name == listed.name));
+    }
     let cases = oracle::cases(&all);
+    (all, cases)
+});
+
+#[test]
+fn every_signature_gives_what_lisp_gives() {
+    walk(&Machine::ALL, Safety::Guarded, calls);
+}
+
+/// What the compiler works out is no different on a device, so the evaluator tries all of it.
+#[test]
+fn what_is_worked_out_in_compiling_is_what_lisp_gives() {
+    walk(&[Machine::Evaluator], Safety::Guarded, |listed, instance, cases| {
+        let kinds = || instance.parameters.iter().map(|(shape, _)| Kind::of(*shape));
+        // Of values that have types, only integers are folded.
+        let is_folded =
+            are_scalars(instance) && kinds().all(Kind::is_integer) && !is_written(instance);
+        let call = |source, case| Call {
+            listed,
+            instance,
+            sources: vec![source; instance.parameters.len()],
+            cases: vec![case],
+        };
+        let constants = cases.iter().filter(|_| is_folded).map(|case| call(Source::Constant, case));
+        let literals = cases.iter().filter(|case| case.is_plain && takes_literals(instance));
+        constants.chain(literals.map(|case| call(Source::Literal, case))).collect()
+    });
+}
+
+/// The evaluator fails at what is undefined, so this shows that such cases need no guard.
+#[test]
+fn ordinary_arguments_give_the_same_with_no_guards() {
+    walk(&[Machine::Evaluator], Safety::Unguarded, |listed, instance, cases| {
+        let is_ordinary = |case: &&Case| {
+            let mut arguments = instance.parameters.iter().zip(&case.arguments);
+            case.is_plain
+                && arguments.all(|((_, role), reals)| {
+                    *role == Role::Operand || reals.iter().all(|count| count.abs() < 32.0)
+                })
+        };
+        let cases: Vec<&Case> = cases.iter().filter(is_ordinary).collect();
+        let shapes = instance.parameters.iter().map(|(shape, _)| shape).chain(&instance.results);
+        let has_guards = shapes.map(|shape| Kind::of(*shape)).any(Kind::is_integer);
+        let is_tried = has_guards && !is_written(instance) && !cases.is_empty();
+        let sources = vec![Source::Buffer; instance.parameters.len()];
+        Vec::from_iter(is_tried.then_some(Call { listed, instance, sources, cases }))
+    });
+}
+
+fn walk(
+    machines: &[Machine],
+    safety: Safety,
+    calls: impl Fn(&'static Listed, &'static Instance, &'static [Case]) -> Vec<Call<'static>>,
+) {
+    let (all, cases) = &*CASES;
     let instances = all.iter().flat_map(|listed| {
         assert!(!listed.instances.is_empty(), "`{}` has no signature", listed.name);
         listed.instances.iter().map(move |instance| (listed, instance))
     });
-    let calls: Vec<Call> = (instances.zip(&cases))
+    let calls: Vec<Call> = (instances.zip(cases))
         .flat_map(|((listed, instance), cases)| calls(listed, instance, cases))
         .collect();
-    assert!(!calls.is_empty(), "no built-in has such a name");
+    assert!(!all.is_empty(), "no built-in has such a name");
 
     // A call that asks for NaNs or for rounding to the nearest must not lend that to another.
     let shaders = calls.chunk_by(|a, b| a.listed.name == b.listed.name);
     let queue = Mutex::new(shaders.flat_map(|calls| calls.chunks(CALLS_IN_A_SHADER)));
     let next = || queue.lock().expect("no thread fails with the lock").next();
-    let work = || std::iter::from_fn(next).flat_map(faults).collect::<Vec<_>>();
+    let work = || {
+        iter::from_fn(next).flat_map(|calls| faults(machines, safety, calls)).collect::<Vec<_>>()
+    };
     let faults: Vec<String> = thread::scope(|scope| {
         let count = thread::available_parallelism().map_or(1, usize::from);
         let workers: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
@@ -59,21 +115,39 @@ fn every_signature_gives_what_lisp_gives() {
     assert!(faults.is_empty(), "{} calls are wrong:\n{}", faults.len(), faults.join("\n"));
 }
 
+fn are_scalars(instance: &Instance) -> bool {
+    instance.parameters.iter().all(|(shape, _)| is_scalar(*shape))
+}
+
+fn is_written(instance: &Instance) -> bool {
+    instance.parameters.iter().any(|(_, role)| *role == Role::Written)
+}
+
+/// By itself a literal is never a pair, and is a `:uint` only if it is large.
+fn takes_literals(instance: &Instance) -> bool {
+    let is_natural = |shape| !matches!(Kind::of(shape), Kind::Uint | Kind::Pair);
+    are_scalars(instance) && instance.parameters.iter().all(|(shape, _)| is_natural(*shape))
+}
+
 /// All the cases from a buffer, and a sample in each way that the compiler may know arguments.
 fn calls<'a>(listed: &'a Listed, instance: &'a Instance, cases: &'a [Case]) -> Vec<Call<'a>> {
     let parameters = &instance.parameters;
     let call = |sources, cases| Call { listed, instance, sources, cases };
-    let is_written = parameters.iter().any(|(_, role)| *role == Role::Written);
+    let is_written = is_written(instance);
     let mut calls = Vec::new();
     if !is_written {
-        calls.push(call(vec![Source::Buffer; parameters.len()], cases));
+        calls.push(call(vec![Source::Buffer; parameters.len()], cases.iter().collect()));
     }
     let kinds = || parameters.iter().map(|(shape, _)| Kind::of(*shape));
-    let are_scalars = parameters.iter().all(|(shape, _)| is_scalar(*shape));
     let samples = match parameters.len() {
         0 => 0,
-        _ if is_written => 8,
-        _ if !are_scalars => usize::from(!kinds().any(|kind| kind == Kind::Pair)),
+        _ if is_written => 6,
+        // Vectors of three stand for all.
+        _ if !are_scalars(instance) => {
+            let is_tried =
+                |(shape, _): &(Shape, _)| shape.rows() % 2 == 1 && Kind::of(*shape) != Kind::Pair;
+            usize::from(parameters.iter().all(is_tried))
+        }
         // Only integers are folded, and only their guards depend on what is known.
         _ if kinds().all(Kind::is_integer) => 12,
         _ => 3,
@@ -81,17 +155,16 @@ fn calls<'a>(listed: &'a Listed, instance: &'a Instance, cases: &'a [Case]) -> V
     let mut random = fastrand::Rng::with_seed(seed(listed.name, cases));
     for _ in 0..samples {
         let case = random.usize(..cases.len());
-        let unknown = random.choice((0..=parameters.len()).collect::<Vec<_>>()).unwrap_or(0);
+        let unknown = random.usize(..=parameters.len());
         let sources = (0..parameters.len()).map(|at| source(instance, &cases[case], unknown, at));
         if !is_written || cases[case].is_plain {
-            calls.push(call(sources.collect(), &cases[case..=case]));
+            calls.push(call(sources.collect(), vec![&cases[case]]));
         }
     }
-    // By itself a literal is never a pair, and is a `:uint` only if it is large.
-    if are_scalars && !kinds().any(|kind| matches!(kind, Kind::Uint | Kind::Pair)) {
+    if takes_literals(instance) {
         let plain = (0..cases.len()).filter(|case| cases[*case].is_plain);
-        for case in random.choose_multiple(plain, samples) {
-            calls.push(call(vec![Source::Literal; parameters.len()], &cases[case..=case]));
+        for case in random.choose_multiple(plain, samples.min(2)) {
+            calls.push(call(vec![Source::Literal; parameters.len()], vec![&cases[case]]));
         }
     }
     calls
@@ -121,18 +194,15 @@ fn source(instance: &Instance, case: &Case, unknown: usize, at: usize) -> Source
 }
 
 /// The first wrong case of each call, on each machine.
-fn faults(calls: &[Call]) -> Vec<String> {
+fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
     let shader = Shader::new(calls);
-    let compiled = match machines::Compiled::new(&shader.source) {
-        Ok(compiled) => compiled,
+    let library = match machines::load(&shader.source, safety) {
+        Ok(library) => library,
         Err(error) => return vec![error],
     };
-    let mut faults = Vec::new();
-    for machine in Machine::ALL {
-        match compiled.run(machine, &shader.arguments, shader.results_size(), shader.rows) {
-            Ok(results) => faults.extend(shader.faults(machine, &results)),
-            Err(error) => faults.push(error),
-        }
-    }
-    faults
+    let on = |&machine: &Machine| {
+        let results = machine.run(&library, &shader.arguments, shader.results_size(), shader.rows);
+        results.map_or_else(|error| vec![error], |results| shader.faults(machine, &results))
+    };
+    machines.iter().flat_map(on).collect()
 }

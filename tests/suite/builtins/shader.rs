@@ -25,7 +25,7 @@ pub struct Call<'a> {
     pub instance: &'a Instance,
     pub sources: Vec<Source>,
     /// Just one, unless every argument is in the buffer.
-    pub cases: &'a [Case],
+    pub cases: Vec<&'a Case>,
 }
 
 impl Call<'_> {
