@@ -1,7 +1,7 @@
 //! The tests that cross crates, a module for each topic. Run them with `cargo xtask test`.
 
-mod cases;
 mod builtins;
+mod cases;
 mod generated;
 mod harness;
 mod layout;
