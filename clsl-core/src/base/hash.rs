@@ -8,6 +8,7 @@ pub(crate) const fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
+#[inline]
 pub(crate) const fn hash_name(name: &str) -> u64 {
     let mut rest = name.as_bytes();
     let mut hash = rest.len() as u64;
@@ -67,6 +68,7 @@ impl IdTable {
         Self { slots: vec![(0, 0); (capacity * 2).next_power_of_two()], used: 0 }
     }
 
+    #[inline]
     pub fn find(&self, hash: u64, mut matches: impl FnMut(u32) -> bool) -> Option<u32> {
         let hash = (hash >> 32) as u32;
         let mask = self.slots.len().checked_sub(1)?;

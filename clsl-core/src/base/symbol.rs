@@ -52,12 +52,14 @@ impl Interner {
         self.find_hashed(name, hash_name(name))
     }
 
+    #[inline(always)]
     fn find_hashed(&self, name: &str, hash: u64) -> Option<Symbol> {
-        let interned = self.table.find(hash, |id| self.name(Symbol(id)) == name);
+        let interned = self.table.find(hash, |id| self.bytes(Symbol(id)) == name.as_bytes());
         interned.or_else(|| known::TABLE.find(name, hash).map(u32::from)).map(Symbol)
     }
 
     /// A symbol that no other equals and that [`Self::find`] does not find, as `gensym` makes.
+    #[inline]
     pub fn unique(&mut self, name: &str) -> Symbol {
         let start = self.text.len() as u32;
         self.text.push_str(name);
@@ -65,6 +67,7 @@ impl Interner {
         Symbol((known::NAMES.len() + self.ranges.len() - 1) as u32)
     }
 
+    #[inline]
     pub fn name(&self, symbol: Symbol) -> &str {
         match symbol.index().checked_sub(known::NAMES.len()) {
             None => known::NAMES[symbol.index()],
@@ -73,6 +76,13 @@ impl Interner {
                 &self.text[start as usize..end as usize]
             }
         }
+    }
+
+    /// The name of a symbol that is not among the known ones.
+    #[inline]
+    fn bytes(&self, symbol: Symbol) -> &[u8] {
+        let (start, end) = self.ranges[symbol.index() - known::NAMES.len()];
+        &self.text.as_bytes()[start as usize..end as usize]
     }
 
     pub fn is_keyword(&self, symbol: Symbol) -> bool {
@@ -96,6 +106,7 @@ impl<T> Default for SymbolMap<T> {
 }
 
 impl<T: Copy> SymbolMap<T> {
+    #[inline]
     pub fn get(&self, symbol: Symbol) -> Option<T> {
         self.0.get(symbol.index()).copied().flatten()
     }

@@ -57,6 +57,7 @@ impl TypeSet {
         Self { shapes: VECTOR, ..self }
     }
 
+    #[inline]
     pub fn contains(self, ty: Type) -> bool {
         let Some(scalar) = ty.scalar() else { return false };
         let shape = match ty.columns() {
@@ -143,6 +144,7 @@ fn is_complex(ty: Type) -> bool {
 
 impl Pattern {
     /// The type that it stands for. `last` is the type of the call's last argument.
+    #[inline]
     pub fn ty(self, t: Type, last: Type) -> Type {
         let scalar = t.scalar().unwrap_or(Scalar::Float);
         match self {
@@ -162,6 +164,7 @@ impl Pattern {
     }
 
     /// Whether it takes a value of the type `ty`.
+    #[inline]
     pub fn takes(self, t: Type, ty: Type) -> bool {
         match self {
             Self::Spread => ty == t || ty == Self::Component.ty(t, t),

@@ -114,10 +114,12 @@ impl<'a> Checker<'a> {
         self.lower.forms
     }
 
+    #[inline]
     fn name(&self, symbol: Symbol) -> &str {
         self.lower.name(symbol)
     }
 
+    #[inline]
     fn span(&self, form: Form) -> Span {
         self.lower.span(form)
     }

@@ -60,6 +60,7 @@ impl Builder {
     }
 
     /// Adds an instruction as it is.
+    #[inline]
     pub fn push(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         if !self.reachable {
             return self.function.push(Op::Nop, ty, &[], self.span);

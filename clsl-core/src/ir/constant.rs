@@ -78,6 +78,7 @@ impl Constants {
     fn add(&mut self, constant: Constant, hash: u64) -> Id<Constant> {
         if self.all.len() == 0 {
             self.all = Arena::with_capacity(32);
+            self.table = IdTable::with_capacity(32);
         }
         let id = self.all.push(constant);
         self.table.insert(hash, id.index() as u32);

@@ -157,18 +157,27 @@ impl Function {
         Self { name, parameters, result: Type::VOID, locals, instructions, pool }
     }
 
+    #[inline]
     pub fn operands(&self, instruction: &Instruction) -> &[Value] {
         &self.pool[instruction.operand_range()]
     }
 
     /// Adds an instruction at the end, as it is.
+    #[inline]
     pub fn push(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Value {
         let first_operand = self.pool.len();
-        self.pool.extend_from_slice(operands);
+        // A call of `memcpy` costs more than copying a few, so usual counts are spelled out.
+        match *operands {
+            [] => {}
+            [a] => self.pool.push(a),
+            [a, b] => self.pool.extend_from_slice(&[a, b]),
+            _ => self.pool.extend_from_slice(operands),
+        }
         self.push_pooled(op, ty, first_operand, span)
     }
 
     /// Adds an instruction whose operands are the end of the pool, from `first_operand` on.
+    #[inline]
     pub fn push_pooled(&mut self, op: Op, ty: Type, first_operand: usize, span: Span) -> Value {
         self.instructions.push(Instruction {
             op,
@@ -191,6 +200,7 @@ impl Function {
     }
 
     /// How many blocks follow an instruction: none unless it is a construct.
+    #[inline]
     pub fn block_count(&self, instruction: &Instruction) -> usize {
         match instruction.op {
             Op::If | Op::Loop => 2,
@@ -208,6 +218,7 @@ impl Function {
     }
 
     /// The variable or the parameter that a pointer points into.
+    #[inline]
     pub fn pointer_root(&self, mut pointer: Value) -> Value {
         while let Some(index) = pointer.as_instruction() {
             let instruction = &self.instructions[index];

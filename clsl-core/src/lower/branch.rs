@@ -102,17 +102,17 @@ impl Lower<'_> {
         let column = |lower: &Self, index| {
             lower.common_type(giving().filter_map(|(values, form)| lower.nth(values, index, form)))
         };
-        let mut types = match column(self, 0) {
-            Ok(ty) => vec![ty],
+        let first = match column(self, 0) {
+            Ok(ty) => ty,
             Err(reason) => return Ok(Some(Joined::Nothing(reason))),
         };
-        types.extend((1..count).map_while(|index| column(self, index).ok()));
-        let joined = match types[..] {
-            [ty] => Joined::One(ty),
-            _ => Joined::Several(self.module.types.tuple(&types)),
+        let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect();
+        let joined = match rest[..] {
+            [] => Joined::One(first),
+            _ => Joined::Several(self.module.types.tuple(&[&[first], &rest[..]].concat())),
         };
         for arm in arms {
-            self.fill(*arm, &types, joined.ty())?;
+            self.fill(*arm, joined)?;
         }
         let has_more = |values: Expression| values.count() > types.len() || values.is_uneven();
         if want == Want::All && giving().any(|(values, _)| has_more(values)) {
@@ -145,23 +145,29 @@ impl Lower<'_> {
         Ok(ty)
     }
 
-    fn fill(&mut self, arm: Arm, types: &[Type], ty: Type) -> Result<(), Fault> {
-        let value = match arm.given {
-            Given::Values(expression, form) if expression.count() > 0 => {
-                let mut members = Vec::new();
-                for (value, &ty) in self.each_value(expression, form).into_iter().zip(types) {
-                    let typed = self.expect(value, ty, |_| "each value".to_owned())?;
-                    members.push(self.storable(typed, value.form)?.value);
-                }
-                match members[..] {
-                    [only] => only,
-                    _ => {
-                        self.builder.function.rewrite(arm.exit - 1, Op::Construct, ty, &members);
-                        Value::instruction(arm.exit - 1)
-                    }
-                }
+    fn fill(&mut self, arm: Arm, joined: Joined) -> Result<(), Fault> {
+        let member = |lower: &mut Self, value: Argument, ty| {
+            let typed = lower.expect(value, ty, |_| "each value".to_owned())?;
+            Ok(lower.storable(typed, value.form)?.value)
+        };
+        let value = match (arm.given, joined) {
+            (Given::Values(values @ Expression::Several(_), form), Joined::Several(tuple)) => {
+                let types: Vec<Type> =
+                    self.module.types.members(tuple).iter().map(|member| member.ty).collect();
+                let members = self
+                    .each_value(values, form)
+                    .into_iter()
+                    .zip(types)
+                    .map(|(value, ty)| member(self, value, ty));
+                let members = members.collect::<Result<Vec<_>, Fault>>()?;
+                self.builder.function.rewrite(arm.exit - 1, Op::Construct, tuple, &members);
+                Value::instruction(arm.exit - 1)
             }
-            _ => self.zero(ty).value,
+            (Given::Values(values, form), Joined::One(ty)) => match self.nth(values, 0, form) {
+                Some(first) => member(self, first, ty)?,
+                None => self.zero(ty).value,
+            },
+            _ => self.zero(joined.ty()).value,
         };
         let op = self.builder.function.instructions[arm.exit].op;
         self.builder.function.rewrite(arm.exit, op, Type::VOID, &[value]);

@@ -151,6 +151,7 @@ impl Lower<'_> {
     }
 
     /// One of the values that `form` gave.
+    #[inline]
     pub fn nth(&self, expression: Expression, index: usize, form: Form) -> Option<Argument> {
         match expression {
             _ if index >= expression.count() => None,

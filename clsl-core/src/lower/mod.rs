@@ -94,6 +94,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The value of a constant integer or `:bool`.
+    #[inline]
     pub fn known_integer(&self, typed: Typed) -> Option<i64> {
         let bits = self.module.constants.bits(typed.value.as_constant()?)?;
         match typed.ty {
@@ -109,6 +110,7 @@ impl<'a> Lower<'a> {
         Some((instruction.op, self.builder.function.operands(instruction)))
     }
 
+    #[inline]
     pub fn name(&self, symbol: Symbol) -> &str {
         self.module.names.name(symbol)
     }
@@ -123,6 +125,7 @@ impl<'a> Lower<'a> {
         self.forms.brief(form, &self.module.names)
     }
 
+    #[inline]
     pub fn span(&self, form: Form) -> Span {
         self.forms.span(form)
     }

@@ -108,10 +108,11 @@ pub(crate) struct Forms {
 impl Forms {
     /// Makes room for the forms that a source of `bytes` usually has.
     pub fn reserve_for(&mut self, bytes: usize) {
-        self.nodes.reserve(bytes / 4);
+        self.nodes.reserve(bytes / 3);
     }
 
     /// Copies nodes in side by side. A copied list shares its items with the original.
+    #[inline]
     pub fn add(&mut self, nodes: &[Node]) -> List {
         let start = self.nodes.len() as u32;
         self.nodes.extend_from_slice(nodes);
@@ -123,6 +124,7 @@ impl Forms {
         Id::new(self.nodes.len() - 1)
     }
 
+    #[inline]
     pub fn add_list(&mut self, nodes: &[Node]) -> Datum {
         if nodes.is_empty() { Datum::Symbol(known::NIL) } else { Datum::List(self.add(nodes)) }
     }
@@ -151,18 +153,22 @@ impl Forms {
         &self.strings[string]
     }
 
+    #[inline]
     pub fn node(&self, form: Form) -> Node {
         self.nodes[form.index()]
     }
 
+    #[inline]
     pub fn datum(&self, form: Form) -> Datum {
         self.nodes[form.index()].datum
     }
 
+    #[inline]
     pub fn span(&self, form: Form) -> Span {
         self.nodes[form.index()].span
     }
 
+    #[inline]
     pub fn symbol(&self, form: Form) -> Option<Symbol> {
         match self.datum(form) {
             Datum::Symbol(symbol) => Some(symbol),
@@ -178,6 +184,7 @@ impl Forms {
     }
 
     /// The items of a proper list, `nil` among those.
+    #[inline]
     pub fn list(&self, form: Form) -> Option<List> {
         match self.datum(form) {
             Datum::List(list) => Some(list),
@@ -187,12 +194,14 @@ impl Forms {
     }
 
     /// The symbol at the head of a list, and the rest.
+    #[inline]
     pub fn call(&self, form: Form) -> Option<(Symbol, List)> {
         let (head, rest) = self.list(form)?.split_first()?;
         Some((self.symbol(head)?, rest))
     }
 
     /// What follows `head`, in a list that starts with it.
+    #[inline]
     pub fn call_of(&self, form: Form, head: Symbol) -> Option<List> {
         self.call(form).filter(|(found, _)| *found == head).map(|(_, rest)| rest)
     }

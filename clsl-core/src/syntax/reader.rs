@@ -48,7 +48,9 @@ pub(crate) fn read(
             Ok(Token::End) => break,
             Ok(token) => reader.step(token),
             // A placeholder keeps the lists around a bad token whole.
-            Err(fault) => reader.step(Token::Atom(Datum::Symbol(known::NIL))).and(Err(fault)),
+            Err(fault) => reader
+                .finish(Node { datum: Datum::Symbol(known::NIL), span: reader.lexer.span() })
+                .and(Err(fault)),
         };
         if let Err(fault) = stepped {
             faults.push(fault);
@@ -69,6 +71,7 @@ fn fault(span: Span, message: &str) -> Fault {
 }
 
 impl Reader<'_> {
+    #[inline(always)]
     fn step(&mut self, token: Token) -> Result<(), Fault> {
         let span = self.lexer.span();
         let opening = match token {
@@ -141,7 +144,18 @@ impl Reader<'_> {
     }
 
     /// Takes a whole form, with the prefixes that waited for it.
-    fn finish(&mut self, mut node: Node) -> Result<(), Fault> {
+    #[inline]
+    fn finish(&mut self, node: Node) -> Result<(), Fault> {
+        if let Some(Open { opening: Opening::Prefix(_) | Opening::Complex, .. }) = self.open.last()
+        {
+            return self.finish_prefixed(node);
+        }
+        self.pending.push(node);
+        Ok(())
+    }
+
+    #[cold]
+    fn finish_prefixed(&mut self, mut node: Node) -> Result<(), Fault> {
         while let Some(&Open { opening, span: prefix, .. }) = self.open.last() {
             let span = Span { end: node.span.end, ..prefix };
             let datum = match opening {

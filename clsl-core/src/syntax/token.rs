@@ -57,6 +57,7 @@ pub(crate) const CHARACTER_NAMES: [(&str, char); 7] = [
 ];
 
 impl Lexer<'_> {
+    #[inline]
     pub fn span(&self) -> Span {
         Span { start: self.base + self.start as u32, end: self.base + self.at as u32 }
     }
@@ -66,21 +67,23 @@ impl Lexer<'_> {
     }
 
     /// After a fault, the next call goes on from the end of the bad token.
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Token, Fault> {
         let bytes = self.text.as_bytes();
         loop {
-            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(self.at) {
-                self.at += 1;
+            let mut at = self.at;
+            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(at) {
+                at += 1;
             }
-            self.start = self.at;
+            (self.start, self.at) = (at, at);
             let (length, token) = match &bytes[self.at..] {
                 [b'(', ..] => (1, Token::Open),
                 [b')', ..] => (1, Token::Close),
                 [] => (0, Token::End),
                 [b';', ..] | [b'/', b'/', ..] => {
-                    let rest = &bytes[self.at..];
-                    self.at +=
-                        rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
+                    let rest = &self.text[self.at..];
+                    let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
+                    self.at += line.find('\r').unwrap_or(line.len());
                     continue;
                 }
                 [b'#', b'|', ..] | [b'/', b'*', ..] => {
@@ -114,6 +117,7 @@ impl Lexer<'_> {
     }
 
     /// The fault of an opening of `length` bytes that the text ends inside.
+    #[cold]
     fn never_closed(&mut self, length: usize, what: &str, closer: &str) -> Fault {
         self.at = self.start + length;
         let fault = self.fault(format!("this {what} is never closed"));
@@ -122,6 +126,7 @@ impl Lexer<'_> {
     }
 
     /// Both kinds nest, as they do in Lisp and in Rust.
+    #[cold]
     fn block_comment(&mut self) -> Result<(), Fault> {
         let lisp = self.text[self.at..].starts_with('#');
         let (opener, closer) = if lisp { ("#|", "|#") } else { ("/*", "*/") };
@@ -137,6 +142,7 @@ impl Lexer<'_> {
         Err(self.never_closed(2, "comment", closer))
     }
 
+    #[cold]
     fn string(&mut self) -> Result<Datum, Fault> {
         self.at += 1;
         let mut text = String::new();
@@ -153,15 +159,19 @@ impl Lexer<'_> {
         Err(self.never_closed(1, "string", "\""))
     }
 
+    #[inline]
     fn word(&mut self) -> Result<Token, Fault> {
-        let bytes = self.text.as_bytes();
-        while self.at < bytes.len() && PLAIN[usize::from(bytes[self.at])] {
-            self.at += 1;
+        let rest = &self.text.as_bytes()[self.start..];
+        let length = rest.iter().position(|byte| !PLAIN[usize::from(*byte)]).unwrap_or(rest.len());
+        if !rest.get(length).is_none_or(|byte| ends_token(*byte)) {
+            return self.unusual_word();
         }
-        if bytes.get(self.at).is_none_or(|byte| ends_token(*byte)) {
-            return self.classify(&self.text[self.start..self.at]);
-        }
-        self.at = self.start;
+        self.at += length;
+        self.classify(&self.text[self.start..self.at])
+    }
+
+    #[cold]
+    fn unusual_word(&mut self) -> Result<Token, Fault> {
         match self.folded_word()? {
             (name, true) => Ok(Token::Atom(Datum::Symbol(self.names.intern(unqualified(&name))))),
             (name, false) => self.classify(&name),
@@ -209,17 +219,24 @@ impl Lexer<'_> {
         Some(Fault::new(span, message).kind(DiagnosticKind::Read).help(help))
     }
 
+    #[inline(always)]
     fn classify(&mut self, word: &str) -> Result<Token, Fault> {
         let datum = match word.as_bytes() {
             b"." => return Ok(Token::Dot),
-            [digit @ b'0'..=b'9'] => Datum::Number(Literal::Integer((digit - b'0').into())),
-            [b'0'..=b'9' | b'+' | b'-' | b'.', _, ..] => match parse_real(word) {
-                Some(real) => self.number(real)?,
-                None => Datum::Symbol(self.names.intern(word)),
-            },
+            [b'0'..=b'9', ..] | [b'+' | b'-' | b'.', _, ..] => self.number_or_symbol(word)?,
             _ => Datum::Symbol(self.names.intern(unqualified(word))),
         };
         Ok(Token::Atom(datum))
+    }
+
+    fn number_or_symbol(&mut self, word: &str) -> Result<Datum, Fault> {
+        if let Ok(integer) = word.parse() {
+            return Ok(Datum::Number(Literal::Integer(integer)));
+        }
+        match parse_real(word) {
+            Some(real) => self.number(real),
+            None => Ok(Datum::Symbol(self.names.intern(word))),
+        }
     }
 
     fn number(&mut self, real: Computed<Real>) -> Result<Datum, Fault> {
@@ -233,6 +250,7 @@ impl Lexer<'_> {
     }
 
     /// The atoms that start with `#`.
+    #[cold]
     fn sharp(&mut self) -> Result<Datum, Fault> {
         self.at += 1;
         let radix = match self.character().map(|character| character.to_ascii_lowercase()) {
@@ -285,8 +303,9 @@ pub(crate) fn invert_case(character: char) -> char {
 }
 
 /// A name without the packages that hold the language's own symbols.
+#[inline]
 fn unqualified(name: &str) -> &str {
-    if !name.starts_with('c') {
+    if !matches!(name.as_bytes(), [b'c', b'l', b':' | b's', ..] | [b'c', b'o', b'm', b'm', ..]) {
         return name;
     }
     match name.split_once(':') {

@@ -57,7 +57,11 @@ pub(super) fn record(members: impl Iterator<Item = Extent>, rule: Rule) -> Exten
 
 impl Types {
     fn extent(&self, ty: Type, rule: Rule) -> Extent {
-        self.facts(ty).extents[rule as usize]
+        if ty.scalar().is_some() {
+            numeric(ty, rule)
+        } else {
+            self.facts(ty).extents[rule as usize]
+        }
     }
 
     /// An array with no length takes no bytes.

@@ -150,6 +150,7 @@ impl Type {
         self.0 >> 24
     }
 
+    #[inline(always)]
     pub fn kind(self) -> TypeKind {
         let details = self.0 & 0xFF_FFFF;
         match self.class() {
@@ -167,6 +168,7 @@ impl Type {
     }
 
     /// The space of a pointer.
+    #[inline]
     pub fn space(self) -> Option<Space> {
         Space::ALL.get((self.0 >> 28).checked_sub(1)? as usize).copied()
     }
@@ -217,6 +219,7 @@ impl Type {
     }
 
     /// Whether it is a scalar, a vector or a matrix of `scalar`.
+    #[inline]
     pub fn has(self, scalar: Scalar) -> bool {
         self.scalar() == Some(scalar)
     }
@@ -246,6 +249,7 @@ impl Type {
     ///
     /// A complex number is a vector of its real and imaginary parts, and a pair of its high and
     /// low parts. A vector of pairs is a matrix of two columns: the high parts, then the low.
+    #[inline]
     pub const fn erased(self) -> Self {
         let bare = self.pointee();
         let erased = match bare.scalar() {

@@ -98,10 +98,12 @@ impl Types {
         ty
     }
 
+    #[inline]
     pub fn as_array(&self, ty: Type) -> Option<&Array> {
         ty.is_array().then(|| &self.arrays[Id::new(ty.bits() as usize & 0xFF_FFFF)])
     }
 
+    #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
         ty.is_struct().then(|| &self.structs[Id::new(ty.bits() as usize & 0xFF_FFFF)])
     }
@@ -112,6 +114,7 @@ impl Types {
     }
 
     /// How many components, columns, elements or members a composite has, if that is fixed.
+    #[inline]
     pub fn part_count(&self, ty: Type) -> Option<u32> {
         match ty.kind() {
             TypeKind::Vector(_, size) => Some(size),
@@ -123,6 +126,7 @@ impl Types {
     }
 
     /// The type of a composite's part. Only for a struct does the index matter, and is it checked.
+    #[inline]
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match ty.kind() {
             TypeKind::Vector(..) => Some(ty.component()),
@@ -135,10 +139,12 @@ impl Types {
 
     /// Whether `scalar` is anywhere inside.
     pub fn contains(&self, ty: Type, scalar: Scalar) -> bool {
-        self.facts(ty).scalars & 1 << scalar as u8 != 0
+        ty.scalar()
+            .map_or_else(|| self.facts(ty).scalars & 1 << scalar as u8 != 0, |own| own == scalar)
     }
 
     /// False for an array with no length, and for a struct that ends in one.
+    #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
         ty.scalar().is_some() || self.facts(ty).sized
     }

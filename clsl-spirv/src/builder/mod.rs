@@ -197,9 +197,22 @@ impl Builder {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn append(words: &mut Vec<u32>, opcode: u32, head: &[u32], tail: &[u32]) {
-    words.push(((1 + head.len() + tail.len()) as u32) << 16 | opcode);
-    words.extend_from_slice(head);
-    words.extend_from_slice(tail);
+    let first = ((1 + head.len() + tail.len()) as u32) << 16 | opcode;
+    // A call of `memcpy` costs more than copying a few words, so usual lengths are spelled out.
+    match *head {
+        [a] => words.extend_from_slice(&[first, a]),
+        [a, b] => words.extend_from_slice(&[first, a, b]),
+        _ => {
+            words.push(first);
+            words.extend_from_slice(head);
+        }
+    }
+    match *tail {
+        [] => {}
+        [a] => words.push(a),
+        [a, b] => words.extend_from_slice(&[a, b]),
+        _ => words.extend_from_slice(tail),
+    }
 }

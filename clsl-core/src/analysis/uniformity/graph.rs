@@ -1,6 +1,7 @@
 //! What depends on what in one function, and the searches through that.
 
 use super::{Dependencies, Failure, Given, Step, StepKind};
+use crate::base::Pool;
 
 /// A value, or a point of control flow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,7 @@ pub(super) struct Graph {
     reached: Vec<(u32, Node)>,
     search: u32,
     queue: Vec<Node>,
+    pub spare: Pool<Node>,
 }
 
 impl Graph {
@@ -42,16 +44,24 @@ impl Graph {
         self.nodes.push((Mark::Plain, END));
     }
 
+    #[inline]
     pub fn add(&mut self, mark: Mark) -> Node {
         self.nodes.push((mark, END));
         Node(self.nodes.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn edge(&mut self, from: Node, to: Node) {
         if to != UNIFORM {
             let newest = &mut self.nodes[from.0 as usize].1;
             self.edges.push((to, std::mem::replace(newest, self.edges.len() as u32)));
         }
+    }
+
+    pub fn copy(&mut self, nodes: &[Node]) -> Vec<Node> {
+        let mut copy = self.spare.take();
+        copy.extend_from_slice(nodes);
+        copy
     }
 
     pub fn step(&mut self, step: Step, to: Node) -> Node {
@@ -64,6 +74,7 @@ impl Graph {
     }
 
     /// A node that depends on both, which is one of them where that says as much.
+    #[inline]
     pub fn both(&mut self, a: Node, b: Node) -> Node {
         if a == UNIFORM || a == b {
             return b;

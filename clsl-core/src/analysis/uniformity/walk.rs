@@ -112,7 +112,7 @@ impl Meeting {
                 .iter_mut()
                 .zip(contents)
                 .for_each(|(met, arriving)| *met = graph.both(*met, *arriving)),
-            None => self.contents = Some(contents.clone()),
+            None => self.contents = Some(graph.copy(contents)),
         }
     }
 }
@@ -159,6 +159,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline]
     fn node(&self, value: Value) -> Node {
         match value.kind() {
             ValueKind::Instruction(index) => self.values[index],
@@ -167,6 +168,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline]
     fn all(&mut self, values: &[Value]) -> Node {
         values.iter().fold(UNIFORM, |all, value| self.graph.both(all, self.node(*value)))
     }
@@ -362,7 +364,7 @@ impl Walk<'_> {
             blocks_left: self.function.block_count(instruction),
             flow_before,
             flow_inside: self.flow,
-            contents_inside: self.contents.clone(),
+            contents_inside: self.graph.copy(&self.contents),
             flow_at_ends: UNIFORM,
             exits: Meeting::default(),
             continues: Meeting::default(),
@@ -419,7 +421,9 @@ impl Walk<'_> {
         }
         let breaks = open.breaks && !open.is_loop;
         self.flow = if breaks || open.returns { open.flow_at_ends } else { open.flow_before };
-        self.contents = open.exits.contents.unwrap_or(open.contents_inside);
+        self.contents.clone_from(open.exits.contents.as_ref().unwrap_or(&open.contents_inside));
+        self.graph.spare.give(open.contents_inside);
+        self.graph.spare.give(open.exits.contents.unwrap_or_default());
         self.values[open.index] = open.exits.value.unwrap_or(UNIFORM);
         if let Some(outer) = self.open.last_mut() {
             outer.breaks |= breaks;

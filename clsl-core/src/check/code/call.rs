@@ -24,7 +24,13 @@ impl Checker<'_> {
         let Some(name) = self.forms().symbol(head) else {
             return self.call_lambda(head, form, rest, usage.want()).map(Located::Values);
         };
-        match builtins::find(self.name(name)).filter(|row| !matches!(row.kind, Kind::Constant(_))) {
+        let row = self.code.rows.get(name).unwrap_or_else(|| {
+            let row = builtins::find(self.name(name))
+                .filter(|row| !matches!(row.kind, Kind::Constant(_)));
+            self.code.rows.replace(name, Some(row));
+            row
+        });
+        match row {
             Some(row) => self.built_in(Site { row, form, rest }, usage),
             None => self.call_defined(name, head, form, rest, usage),
         }

@@ -62,8 +62,7 @@ impl Checker<'_> {
         want: Want,
         form: Form,
     ) -> Checked<Expression> {
-        let (mut open, mut arms) =
-            (Vec::with_capacity(clauses.len()), Vec::with_capacity(clauses.len() + 1));
+        let (mut open, mut arms) = (self.code.constructs.take(), self.code.arms.take());
         for &(test, branch) in clauses {
             let condition = self.test(test);
             let construct = self.lower.builder.open(Op::If, &[condition.value]);
@@ -77,7 +76,7 @@ impl Checker<'_> {
         let joined = self.join(&arms, want);
         let (ty, mut completes, mut inner) =
             (joined.map_or(Type::VOID, Joined::ty), last.is_some(), None);
-        for (construct, has_arm) in open.into_iter().rev() {
+        while let Some((construct, has_arm)) = open.pop() {
             if let Some(inner) = inner {
                 self.lower.builder.push(
                     Op::Exit,
@@ -89,6 +88,8 @@ impl Checker<'_> {
             self.lower.builder.close(construct, if completes { ty } else { Type::VOID }, completes);
             inner = Some(self.lower.flatten(construct));
         }
+        self.code.constructs.give(open);
+        self.code.arms.give(arms);
         inner
             .zip(joined)
             .and_then(|(value, joined)| self.lower.results(value, joined, form))

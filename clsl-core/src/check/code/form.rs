@@ -53,6 +53,7 @@ impl Checker<'_> {
         self.first_value(values, form)
     }
 
+    #[inline]
     pub(super) fn first_value(&self, values: Expression, form: Form) -> Checked<Argument> {
         match values {
             Expression::Nothing(reason) => Err(self.no_value(form, reason).into()),
@@ -68,7 +69,7 @@ impl Checker<'_> {
 
     /// The first value of each form, left to right. Give the vector back to [`Self::recycle`].
     pub(super) fn arguments(&mut self, forms: List) -> Checked<Vec<Argument>> {
-        let mut arguments = self.code.spare.pop().unwrap_or_default();
+        let mut arguments = self.code.arguments.take();
         for form in forms.iter() {
             let argument = self.single(form);
             arguments.extend(self.recover(argument));
@@ -76,9 +77,8 @@ impl Checker<'_> {
         if arguments.len() == forms.len() { Ok(arguments) } else { Err(Stop::Silent) }
     }
 
-    pub(super) fn recycle(&mut self, mut arguments: Vec<Argument>) {
-        arguments.clear();
-        self.code.spare.push(arguments);
+    pub(super) fn recycle(&mut self, arguments: Vec<Argument>) {
+        self.code.arguments.give(arguments);
     }
 
     /// Forms in order, the last giving the values.
@@ -96,6 +96,7 @@ impl Checker<'_> {
     }
 
     /// Goes one level deeper, which the caller undoes.
+    #[inline]
     pub(in crate::check) fn descend(&mut self, form: Form) -> Checked<()> {
         self.context.forms_checked = self.context.forms_checked.saturating_add(1);
         if self.context.forms_checked >= limits::FORMS

@@ -199,7 +199,9 @@ impl Checker<'_> {
     /// Whether a variable is sure to hold its first value here.
     pub(super) fn holds_first(&self, id: Id<Variable>) -> bool {
         let (variable, frame) = (&self.code.variables[id], &self.code.frame);
-        !variable.assigned && variable.frame == frame.id && variable.loop_depth == frame.loops.len()
+        let unchanged =
+            variable.counts || (!variable.assigned && variable.loop_depth == frame.loops.len());
+        unchanged && variable.frame == frame.id
     }
 
     pub(super) fn read_variable(&mut self, id: Id<Variable>) -> Typed {

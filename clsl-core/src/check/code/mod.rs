@@ -24,9 +24,10 @@ pub(super) use bindings::Declarations;
 pub(super) use functions::Built;
 pub(super) use scope::{Meaning, Scope, Seen, Space};
 
-use crate::base::Arena;
-use crate::ir::Builder;
-use crate::lower::Argument;
+use crate::base::{Arena, Pool, SymbolMap};
+use crate::builtins::Row;
+use crate::ir::{Builder, Construct, Value};
+use crate::lower::{Argument, Arm};
 
 /// What is known of the code around the form being checked.
 #[derive(Default)]
@@ -43,8 +44,12 @@ pub(super) struct State {
     frames_made: u32,
     /// Goes up at anything that may change a variable.
     writes: u32,
-    /// Vectors for arguments, kept so that a call allocates nothing.
-    spare: Vec<Vec<Argument>>,
+    arguments: Pool<Argument>,
+    operands: Pool<Value>,
+    arms: Pool<Arm>,
+    constructs: Pool<(Construct, bool)>,
+    /// The built-in that each symbol names, once that has been looked up.
+    rows: SymbolMap<Option<&'static Row>>,
 }
 
 /// The state at the start of a definition.
@@ -55,6 +60,10 @@ pub(super) struct Mark {
 
 impl State {
     pub fn begin_definition(&mut self) -> Mark {
+        if self.frames_made == 0 {
+            self.variables = Arena::with_capacity(32);
+            self.places = Arena::with_capacity(128);
+        }
         let lengths = [
             self.variables.len(),
             self.places.len(),

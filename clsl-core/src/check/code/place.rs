@@ -262,7 +262,7 @@ impl Checker<'_> {
         operands: &[Value],
     ) -> Typed {
         let (path, ty) = (self.path(place), self.place_type(place));
-        self.lower.guard(path.guard, result, |lower| {
+        let value = self.lower.guard(path.guard, result, |lower| {
             // Linking finds the uses of a buffer's contents by their `Access`.
             let pointer = match path.operands[..] {
                 [root] if !matches!(path.space, Space::Uniform | Space::Storage) => root,
@@ -273,7 +273,9 @@ impl Checker<'_> {
             let mut all = [pointer; 3];
             all[1..=operands.len()].copy_from_slice(operands);
             lower.builder.push(op, result.erased(), &all[..=operands.len()])
-        })
+        });
+        self.code.operands.give(path.operands);
+        value
     }
 
     fn path(&mut self, place: Id<Place>) -> Path {
@@ -300,7 +302,7 @@ impl Checker<'_> {
             | PlaceKind::Swizzle { base, .. }
             | PlaceKind::Byte { base, .. } => return self.path(base),
         };
-        let mut operands = Vec::with_capacity(4);
+        let mut operands = self.code.operands.take();
         operands.push(root);
         Path { operands, space, guard: None }
     }

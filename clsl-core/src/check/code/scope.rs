@@ -51,10 +51,12 @@ pub(in crate::check) struct Scope {
 }
 
 impl Scope {
+    #[inline]
     pub fn find(&self, space: Space, name: Symbol) -> Option<Meaning> {
         self.find_since(space, name, Seen(self.floor))
     }
 
+    #[inline]
     pub fn find_since(&self, space: Space, name: Symbol, seen: Seen) -> Option<Meaning> {
         let index = self.newest[space as usize].get(name)? as usize;
         (index >= seen.0).then(|| self.bindings[index].meaning)
