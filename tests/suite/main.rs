@@ -13,4 +13,5 @@ mod random;
 mod reflection;
 mod runner;
 mod stages;
+mod textures;
 mod workloads;

@@ -1,0 +1,9 @@
+//! Every texture and storage image is read in every way that it takes, on the device and on the
+//! evaluator, and both give what the tests work out from the texels by Vulkan's rules.
+
+mod channels;
+mod fetching;
+mod images;
+mod picture;
+mod probes;
+mod sampling;
