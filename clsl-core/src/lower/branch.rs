@@ -114,9 +114,9 @@ impl Lower<'_> {
         for arm in arms {
             self.fill(*arm, joined)?;
         }
-        let has_more = |values: Expression| values.count() > types.len() || values.is_uneven();
+        let has_more = |values: Expression| values.count() > 1 + rest.len() || values.is_uneven();
         if want == Want::All && giving().any(|(values, _)| has_more(values)) {
-            return Ok(Some(Joined::Uneven { ty: joined.ty(), is_tuple: types.len() > 1 }));
+            return Ok(Some(Joined::Uneven { ty: joined.ty(), is_tuple: !rest.is_empty() }));
         }
         Ok(Some(joined))
     }

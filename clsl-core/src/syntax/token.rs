@@ -76,6 +76,9 @@ impl Lexer<'_> {
                 at += 1;
             }
             (self.start, self.at) = (at, at);
+            if bytes.get(at).is_some_and(u8::is_ascii_lowercase) {
+                return self.word();
+            }
             let (length, token) = match &bytes[self.at..] {
                 [b'(', ..] => (1, Token::Open),
                 [b')', ..] => (1, Token::Close),

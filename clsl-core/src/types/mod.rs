@@ -251,6 +251,9 @@ impl Type {
     /// low parts. A vector of pairs is a matrix of two columns: the high parts, then the low.
     #[inline]
     pub const fn erased(self) -> Self {
+        if self.0 & 7 < Scalar::Pair as u32 {
+            return self;
+        }
         let bare = self.pointee();
         let erased = match bare.scalar() {
             Some(Scalar::Pair) if bare.is_vector() => Self::matrix(Scalar::Float, 2, bare.rows()),

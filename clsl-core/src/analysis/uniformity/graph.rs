@@ -74,7 +74,7 @@ impl Graph {
     }
 
     /// A node that depends on both, which is one of them where that says as much.
-    #[inline]
+    #[inline(always)]
     pub fn both(&mut self, a: Node, b: Node) -> Node {
         if a == UNIFORM || a == b {
             return b;
@@ -82,6 +82,10 @@ impl Graph {
         if b == UNIFORM {
             return a;
         }
+        self.join(a, b)
+    }
+
+    fn join(&mut self, a: Node, b: Node) -> Node {
         let node = self.add(Mark::Plain);
         self.edge(node, a);
         self.edge(node, b);

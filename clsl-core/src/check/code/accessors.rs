@@ -178,11 +178,22 @@ impl Checker<'_> {
                 .help(help)
                 .into());
         }
+        let bound = self
+            .code
+            .frame
+            .counters
+            .iter()
+            .find(|(counter, _)| *counter == typed.value)
+            .map(|(_, bound)| *bound);
         let index = self.lower.reinterpret(typed, Scalar::Uint);
+        let is_inside = bound
+            .or(self.lower.known_integer(index).map(|position| position + 1))
+            .zip(count)
+            .is_some_and(|(bound, count)| bound <= count.into());
         // Even unguarded, a constant out of range would make the module invalid.
-        let guard = (self.lower.guarded
-            || (count.is_some() && index.value.as_constant().is_some()))
-        .then(|| {
+        let is_guarded =
+            self.lower.guarded || (count.is_some() && index.value.as_constant().is_some());
+        let guard = (is_guarded && !is_inside).then(|| {
             let length = self.place_length(base);
             self.lower.is_below(index, length)
         });

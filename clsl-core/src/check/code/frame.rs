@@ -25,6 +25,8 @@ pub(super) struct Frame {
     pub id: FrameId,
     /// The loops around the form being checked, innermost last.
     pub loops: Vec<Id<Target>>,
+    /// The variables of `dotimes` whose bodies are around it, each with its constant count.
+    pub counters: Vec<(Value, i64)>,
     /// What leaves the function itself.
     pub target: Option<Id<Target>>,
     captures: Vec<Capture>,

@@ -105,12 +105,17 @@ impl Checker<'_> {
         let values = self.recover(values);
         self.leave(opened.1, values, result.unwrap_or(site.form));
         self.lower.builder.close(counter.1, Type::VOID, true);
+        let known = self.code.frame.counters.len();
+        self.code.frame.counters.extend(
+            count.and_then(|count| self.lower.known_integer(count)).map(|count| (counter.2, count)),
+        );
         self.loop_body(body, "shader code has no `go`: remove the tag");
+        self.code.frame.counters.truncate(known);
         self.close_loop(opened, Some(counter.0), site.form)
     }
 
     /// Opens the loop, binds its variable, and starts the block in which the count has run out.
-    /// Gives the loop; and the counter's local, with the `If` that is left open.
+    /// Gives the loop; and the counter's local, the `If` that is left open, and the counter's value.
     fn begin_counting(
         &mut self,
         name: Symbol,
@@ -118,7 +123,7 @@ impl Checker<'_> {
         head: Form,
         want: Want,
         declarations: &Declarations,
-    ) -> ((Construct, Id<Target>), (Typed, Construct)) {
+    ) -> ((Construct, Id<Target>), (Typed, Construct, Value)) {
         let ty = count.map_or(Type::INT, |count| count.ty);
         let (local, zero) = (
             self.lower.builder.local(Local { name: Some(name), ty, initial: None }),
@@ -140,7 +145,7 @@ impl Checker<'_> {
         self.lower.builder.push(Op::Exit, Type::VOID, &[]);
         self.lower.builder.next_block(test);
         self.lower.builder.span = outer;
-        (opened, (Typed { value: local, ty }, test))
+        (opened, (Typed { value: local, ty }, test, index.value))
     }
 
     fn loop_count(&mut self, form: Form, declared: Option<Type>) -> Checked<Typed> {

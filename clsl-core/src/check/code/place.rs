@@ -250,7 +250,24 @@ impl Checker<'_> {
                 .help("read it a part at a time, with `aref` and `length`")
                 .into());
         }
-        Ok(self.through_pointer(place, Op::Load, ty, &[]))
+        if ty.columns() != 1 || !self.has_fixed_lengths(place) {
+            return Ok(self.through_pointer(place, Op::Load, ty, &[]));
+        }
+        // With its indexes kept in range the load is harmless, so its guard needs no branch.
+        let mut path = self.path(place, true);
+        let guard = path.guard.take();
+        let loaded = self.along(path, ty, Op::Load, ty, &[]);
+        Ok(guard.map_or(loaded, |guard| {
+            let zero = self.lower.zero(ty);
+            self.lower.select(guard, loaded, zero)
+        }))
+    }
+
+    /// Whether each array on the way to a place is sure to have an element.
+    fn has_fixed_lengths(&self, place: Id<Place>) -> bool {
+        let PlaceKind::Part { base, .. } = self.code.places[place].kind else { return true };
+        self.lower.module.types.part_count(self.place_type(base)).is_some()
+            && self.has_fixed_lengths(base)
     }
 
     /// The operation `op` on a place's pointer and `operands`; zero where the place is not there.
@@ -261,7 +278,12 @@ impl Checker<'_> {
         result: Type,
         operands: &[Value],
     ) -> Typed {
-        let (path, ty) = (self.path(place), self.place_type(place));
+        let path = self.path(place, false);
+        self.along(path, self.place_type(place), op, result, operands)
+    }
+
+    /// `ty` is what lies at the end of the path.
+    fn along(&mut self, path: Path, ty: Type, op: Op, result: Type, operands: &[Value]) -> Typed {
         let value = self.lower.guard(path.guard, result, |lower| {
             // Linking finds the uses of a buffer's contents by their `Access`.
             let pointer = match path.operands[..] {
@@ -278,11 +300,18 @@ impl Checker<'_> {
         value
     }
 
-    fn path(&mut self, place: Id<Place>) -> Path {
+    /// With `clamps`, an index that has a guard is also kept in range.
+    fn path(&mut self, place: Id<Place>, clamps: bool) -> Path {
         let Place { ty, frame, kind } = self.code.places[place];
         let (root, space) = match kind {
             PlaceKind::Part { base, index, guard } => {
-                let (mut path, (index, guard)) = (self.path(base), self.step(frame, index, guard));
+                let (mut path, (mut index, guard)) =
+                    (self.path(base, clamps), self.step(frame, index, guard));
+                if let (true, Some(_), Some(count)) =
+                    (clamps, guard, self.lower.module.types.part_count(self.place_type(base)))
+                {
+                    index = self.lower.against(Op::Min, index, count - 1);
+                }
                 path.operands.push(index.value);
                 path.guard = self.lower.both(path.guard, guard);
                 return path;
@@ -300,7 +329,7 @@ impl Checker<'_> {
             // No part is made of these: `part_place` sees through them.
             PlaceKind::Pair { high: base, .. }
             | PlaceKind::Swizzle { base, .. }
-            | PlaceKind::Byte { base, .. } => return self.path(base),
+            | PlaceKind::Byte { base, .. } => return self.path(base, clamps),
         };
         let mut operands = self.code.operands.take();
         operands.push(root);
