@@ -1,7 +1,9 @@
 //! Compiles a shader while Rust compiles, and draws it to `out/quickstart.png`.
 
+mod picture;
+
 use std::error::Error;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
 use clsl_runtime::vulkan::{self, Device, DeviceOptions, Draw, Resources};
@@ -102,14 +104,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         &Draw::new(WIDTH, HEIGHT).vertex_buffer(&vertices),
     )?;
 
-    let path = out.join("quickstart.png");
-    let mut encoder = png::Encoder::new(File::create(&path)?, WIDTH, HEIGHT);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&frame.targets[0].texels())?;
-    writer.finish()?;
-    println!("drew {} on {}", path.display(), device.name());
-    Ok(())
+    picture::save("quickstart", &frame, &device)
 }
 
 fn write_spirv(out: &Path) -> Result<(), Box<dyn Error>> {
