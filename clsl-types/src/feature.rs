@@ -26,10 +26,6 @@ keywords! {
         ExtendedStorageFormats = "extended-storage-formats",
         /// `shaderImageGatherExtended`: an offset that is not a constant.
         ImageGatherExtended = "image-gather-extended",
-        /// `shaderClipDistance`.
-        ClipDistances = "clip-distances",
-        /// `shaderTessellationAndGeometryPointSize`.
-        TessellationAndGeometryPointSize = "tessellation-and-geometry-point-size",
         /// The property `shaderRoundingModeRTEFloat32`: float pairs.
         RoundingModeRteFloat32 = "rounding-mode-rte-float32",
         /// The property `shaderSignedZeroInfNanPreserveFloat32`: the defined results of the

@@ -21,7 +21,7 @@ known! {
     DEFINE_UNIFORM "define-uniform" DEFINE_PROGRAM "define-program" DEFCONSTANT "defconstant"
     DEFUN "defun" DEFPARAMETER "defparameter" DEFPACKAGE "defpackage" IN_PACKAGE "in-package"
 
-    PROGN "progn" LAMBDA "lambda" VALUES "values" OTHERWISE "otherwise" BYTE "byte"
+    PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"
     IGNORABLE "ignorable" DERIVATIVE_UNIFORMITY "derivative-uniformity"
     AND_UNIFORM "&uniform" AND_SHARED "&shared"

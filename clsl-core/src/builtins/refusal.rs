@@ -1,6 +1,6 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
-use super::{Function, Row};
+use super::{Function, Pattern, Row};
 use crate::base::{Fault, words};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
 use crate::syntax::Form;
@@ -18,13 +18,27 @@ pub(crate) fn refuse(
 ) -> Fault {
     let name = row.name;
     if !function.signatures.iter().any(|signature| signature.parameters.len() == arguments.len()) {
+        if arguments.is_empty() {
+            let message = format!("`{name}` needs an argument");
+            return lower.fault(form, message).help(format!("write `{}`", row.usage));
+        }
         let given =
             words::count(arguments.len() - usize::from(function.byte.is_some()), "argument");
         return lower
             .fault(form, format!("`{name}` cannot take {given}"))
             .help(format!("write `{}`", row.usage));
     }
-    for signature in function.signatures {
+    // A literal is at fault only if there is a type that it could have met.
+    let meets_a_type = !matches!(name, "int" | "uint");
+    let is_complex = |argument: &Argument| {
+        argument.literal().is_some_and(|literal| lower.forms.number(literal).real().is_err())
+    };
+    let wants_complex = arguments.iter().any(is_complex);
+    let mut candidates: Vec<_> = function.signatures.iter().filter(|_| meets_a_type).collect();
+    candidates.sort_by_key(|signature| {
+        wants_complex && signature.parameters.contains(&Pattern::Component)
+    });
+    for signature in candidates {
         let Some(t) = signature.resolve(arguments, lower.forms, true) else { continue };
         for (index, argument) in arguments.iter().enumerate() {
             if let Err(fault) = signature.fit(lower, t, index, *argument) {
@@ -41,7 +55,8 @@ pub(crate) fn refuse(
         let help = refusal
             .vectors_for_scalars()
             .or_else(|| refusal.float_for_integer())
-            .or_else(|| refusal.conversion());
+            .or_else(|| refusal.conversion())
+            .or_else(|| refusal.reshaping());
         fault.help(help.unwrap_or_else(|| refusal.signatures()))
     })
 }
@@ -122,9 +137,10 @@ impl Refusal<'_, '_> {
 
     fn float_for_integer(&self) -> Option<String> {
         let [argument] = self.arguments else { return None };
-        let is_real = argument
+        let ty = argument
             .ty()
-            .is_some_and(|ty| ty.scalar().is_some_and(|s| s.is_float() || s == Scalar::Pair));
+            .unwrap_or_else(|| natural_type(self.lower.forms, argument.literal().into_iter()));
+        let is_real = ty.scalar().is_some_and(|scalar| scalar.is_float() || scalar == Scalar::Pair);
         (is_real && matches!(self.name, "int" | "uint")).then(|| {
             let form = self.lower.brief(argument.form);
             format!("say how to round: `(truncate {form})`, `(floor {form})`, `(ceiling {form})` and `(round {form})` give an `:int`")
@@ -136,7 +152,10 @@ impl Refusal<'_, '_> {
         let kinds = || self.arguments.iter().filter_map(|argument| argument.ty()?.scalar());
         let widest_first =
             Scalar::ALL.into_iter().rev().filter(|kind| kinds().any(|found| found == *kind));
-        for kind in widest_first.chain([Scalar::Float, Scalar::Uint, Scalar::Int]) {
+        for kind in widest_first
+            .chain([Scalar::Complex].into_iter().filter(|_| kinds().any(Scalar::is_complex)))
+            .chain([Scalar::Float, Scalar::Uint, Scalar::Int])
+        {
             let convert = |ty: Type| if ty.scalar().is_some() { ty.with_scalar(kind) } else { ty };
             for (index, argument) in self.arguments.iter().enumerate() {
                 let Some(ty) = argument.ty().filter(|ty| convert(*ty) != *ty) else { continue };
@@ -158,6 +177,17 @@ impl Refusal<'_, '_> {
         None
     }
 
+    /// Looks for vectors of different sizes, and for a number where a `:bool` is wanted.
+    fn reshaping(&self) -> Option<String> {
+        let types = || self.arguments.iter().filter_map(|argument| argument.ty());
+        let shortest = types().filter(|ty| ty.is_vector()).min_by_key(|ty| ty.rows());
+        let wanted = shortest.unwrap_or(Type::BOOL);
+        let differs = |ty: Type| ty != wanted && ty.is_vector() == wanted.is_vector();
+        let argument = self.arguments.iter().find(|argument| argument.ty().is_some_and(differs))?;
+        let fits = self.fits_if(|_, ty| if differs(ty) { wanted } else { ty });
+        fits.then(|| self.lower.conversion_advice(*argument, wanted))?
+    }
+
     fn signatures(&self) -> String {
         let alike =
             self.function.signatures.iter().filter(|s| s.parameters.len() == self.arguments.len());
@@ -175,6 +205,16 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
     Some(match name {
         "pow" => "write `expt`",
         "lerp" => "write `mix`",
+        "fract" | "frac" => "write `(mod x 1.0)`",
+        "saturate" => "write `(clamp x 0 1)`",
+        "step" => "write `(if (< x edge) 0.0 1.0)`",
+        "unquote" | "unquote-splicing" => {
+            "a comma belongs inside a backquote: separate arguments with spaces alone"
+        }
+        "quasiquote" => "a backquote belongs in the body of a macro",
+        "block" | "return-from" | "do" | "do*" => {
+            "shader code has `dotimes` and `loop`, which `return` leaves"
+        }
         "ceil" => "write `ceiling`",
         "trunc" => "write `truncate` for an integer, or `ftruncate` for a float",
         "sign" => "write `signum`",

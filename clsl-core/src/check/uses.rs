@@ -29,6 +29,8 @@ pub(crate) struct Uses {
     readers: Vec<Id<Routine>>,
     /// The tuple of what `emit-vertex` passes on, and the first call of it.
     pub(super) emits: Option<(Type, Span)>,
+    /// The greatest index written in `input-position`.
+    pub(super) last_vertex: Option<(i64, Span)>,
     pub(super) sets_levels: bool,
     /// Whether it has an operation that needs uniform control flow.
     pub(super) collective: bool,
@@ -41,6 +43,13 @@ impl Uses {
             self.restrictions.iter().fold(Stages::ALL, |all, other| all.and(other.stages));
         if allowed.and(restriction.stages) != allowed {
             self.restrictions.push(restriction);
+        }
+    }
+
+    pub(super) fn read_vertex(&mut self, index: i64, span: Span) {
+        // A negative index is past every patch.
+        if self.last_vertex.is_none_or(|(last, _)| index as u64 > last as u64) {
+            self.last_vertex = Some((index, span));
         }
     }
 
@@ -83,6 +92,7 @@ impl Checker<'_> {
         if !callee.uniforms.is_empty() || !callee.readers.is_empty() {
             uses.readers.push(routine);
         }
+        callee.last_vertex.into_iter().for_each(|(index, span)| uses.read_vertex(index, span));
         uses.sets_levels |= callee.sets_levels;
         uses.collective |= callee.collective;
         self.lower.signed_zeros.float |= callee.signed_zeros.float;

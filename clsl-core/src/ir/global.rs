@@ -87,8 +87,8 @@ keywords! {
         /// A `:vec4`.
         FragmentCoord "fragment-coord",
         /// A `:bool`, as is the next.
-        FrontFacing "front-facing",
-        HelperInvocation "helper-invocation",
+        FrontFacing "front-facing-p",
+        HelperInvocation "helper-invocation-p",
         /// A `:vec2`.
         PointCoord "point-coord",
         /// A `:uint`.

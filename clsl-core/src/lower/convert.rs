@@ -62,51 +62,57 @@ impl Lower<'_> {
     /// What to write to make an argument a value of `wanted`, where there is a plain way.
     #[cold]
     pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<String> {
-        let form = self.brief(argument.form);
-        let to = wanted.scalar()?;
         let found = argument.ty().unwrap_or(wanted.component());
-        let from = found.scalar()?;
-        let constructor = wanted.keyword()?;
-        let rewritten = match (from, to) {
-            (_, Scalar::Bool) if wanted.is_scalar() && found.is_scalar() => {
-                format!("(/= {form} 0)")
-            }
-            (Scalar::Bool, Scalar::Bool) if wanted.is_scalar() => {
-                format!("(every #'identity {form})")
-            }
-            (Scalar::Bool, _) if found.is_scalar() => format!("(if {form} 1 0)"),
-            _ if from == to && found.is_scalar() && !wanted.is_scalar() => {
-                format!("({constructor} {form})")
-            }
-            _ if from == to && found.is_matrix() && wanted.is_matrix() => {
-                format!("({constructor} {form})")
-            }
-            _ if from == to && found.is_vector() && wanted.columns() == 1 => match wanted.rows() {
-                1 => format!("(x {form})"),
-                rows if rows < found.rows() => {
-                    format!("(swizzle {form} :{})", &"xyzw"[..rows as usize])
-                }
-                rows => {
-                    format!("({constructor} {form}{})", " 0".repeat((rows - found.rows()) as usize))
-                }
-            },
-            _ if found.with_scalar(to) != wanted && !found.is_scalar() => return None,
-            (Scalar::Int, Scalar::Uint) => format!("(uint {form})"),
-            (Scalar::Uint, Scalar::Int) => format!("(int {form})"),
-            (Scalar::Int | Scalar::Uint | Scalar::Pair, Scalar::Float) => format!("(float {form})"),
-            (Scalar::Double, Scalar::Float) | (Scalar::DoubleComplex, Scalar::Complex) => {
-                format!("(float {form} 1.0)")
-            }
-            (Scalar::Complex, Scalar::DoubleComplex) => format!("(float {form} 1d0)"),
-            (Scalar::Complex | Scalar::DoubleComplex, _) => format!("(realpart {form})"),
-            (Scalar::Bool, _) | (_, Scalar::Bool) => return None,
-            (_, Scalar::Double) => format!("(float {form} 1d0)"),
-            (_, Scalar::Pair) => format!("(dfloat {form})"),
-            (_, Scalar::Int) => format!("(truncate {form})"),
-            (_, Scalar::Uint) => format!("(uint (truncate {form}))"),
-            (_, Scalar::Complex | Scalar::DoubleComplex) => format!("(complex {form})"),
-            (Scalar::Float, Scalar::Float) => return None,
-        };
+        let rewritten = converted(self.brief(argument.form), found, wanted)?;
         Some(format!("nothing converts silently: write `{rewritten}`"))
     }
+}
+
+/// A form that makes `form`, of the type `found`, a value of `wanted`.
+fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
+    let (from, to, constructor) = (found.scalar()?, wanted.scalar()?, wanted.keyword()?);
+    Some(match (from, to) {
+        _ if found == wanted => form,
+        _ if found.is_scalar() && !wanted.is_scalar() => {
+            format!("({constructor} {})", converted(form, found, wanted.component())?)
+        }
+        (_, Scalar::Bool) if found.is_scalar() => format!("(/= {form} 0)"),
+        (Scalar::Bool, Scalar::Bool) if wanted.is_scalar() => format!("(every #'identity {form})"),
+        (Scalar::Bool, Scalar::Int) if found.is_scalar() => format!("(if {form} 1 0)"),
+        (Scalar::Bool, Scalar::Float) if found.is_scalar() => format!("(if {form} 1.0 0.0)"),
+        (Scalar::Bool, _) if found.is_scalar() => format!("(if {form} (the :{constructor} 1) 0)"),
+        _ if from == to && found.is_matrix() && wanted.is_matrix() => {
+            format!("({constructor} {form})")
+        }
+        _ if from == to && found.is_vector() && wanted.columns() == 1 => match wanted.rows() {
+            1 => format!("(x {form})"),
+            rows if rows < found.rows() => {
+                format!("(swizzle {form} :{})", &"xyzw"[..rows as usize])
+            }
+            // A fourth component is a position's w or a colour's alpha, and neither should be 0.
+            rows => format!(
+                "({constructor} {form}{})",
+                &" 0 0 1"[(found.rows() as usize - 1) * 2..(rows as usize - 1) * 2]
+            ),
+        },
+        _ if found.with_scalar(to) != wanted => return None,
+        (Scalar::Bool, _) | (_, Scalar::Bool) | (Scalar::Float, Scalar::Float) => return None,
+        (Scalar::Int, Scalar::Uint) => format!("(uint {form})"),
+        (Scalar::Uint, Scalar::Int) => format!("(int {form})"),
+        (Scalar::Int | Scalar::Uint | Scalar::Pair, Scalar::Float) => format!("(float {form})"),
+        (Scalar::Double, Scalar::Float) | (Scalar::DoubleComplex, Scalar::Complex) => {
+            format!("(float {form} 1.0)")
+        }
+        (Scalar::Complex, Scalar::DoubleComplex) => format!("(float {form} 1d0)"),
+        (Scalar::Complex | Scalar::DoubleComplex, _) => {
+            converted(format!("(realpart {form})"), found.erased().component(), wanted)?
+        }
+        (_, Scalar::Double) => format!("(float {form} 1d0)"),
+        (_, Scalar::Pair) => format!("(dfloat {form})"),
+        (_, Scalar::Int) => format!("(truncate {form})"),
+        (_, Scalar::Uint) => format!("(uint (truncate {form}))"),
+        (_, Scalar::Complex | Scalar::DoubleComplex) => {
+            format!("(complex {})", converted(form, found, wanted.erased().component())?)
+        }
+    })
 }

@@ -202,7 +202,10 @@ impl Lexer<'_> {
             }
         }
         if in_bars {
-            return Err(self.never_closed(usize::from(name.is_empty()), "`|`", "|"));
+            return Err({
+                self.start += self.text[self.start..].rfind('|').unwrap_or(0);
+                self.never_closed(1, "`|`", "|")
+            });
         }
         odd.map_or(Ok((name, escaped)), Err)
     }

@@ -46,10 +46,6 @@ fn switch(all: &mut vk::PhysicalDeviceFeatures, feature: Feature) -> Option<&mut
         Feature::CubeArrays => &mut all.image_cube_array,
         Feature::ExtendedStorageFormats => &mut all.shader_storage_image_extended_formats,
         Feature::ImageGatherExtended => &mut all.shader_image_gather_extended,
-        Feature::ClipDistances => &mut all.shader_clip_distance,
-        Feature::TessellationAndGeometryPointSize => {
-            &mut all.shader_tessellation_and_geometry_point_size
-        }
         _ => return None,
     })
 }

@@ -78,6 +78,7 @@ impl Checker<'_> {
                 }
             }
             Some((known::OPTIMIZE, qualities)) => {
+                qualities.iter().try_for_each(|quality| self.check_quality(quality))?;
                 for quality in qualities
                     .iter()
                     .filter(|&quality| self.leading_name(quality) == Some(known::SAFETY))
@@ -113,6 +114,23 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A misspelt `safety` must not leave the guards in without a word.
+    fn check_quality(&self, quality: Form) -> Result<(), Fault> {
+        const QUALITIES: [&str; 5] = ["safety", "speed", "space", "debug", "compilation-speed"];
+        let name = self.leading_name(quality).map_or("", |name| self.name(name));
+        if QUALITIES.contains(&name) {
+            return Ok(());
+        }
+        let help = words::suggest(name, QUALITIES)
+            .unwrap_or_else(|| "write `(safety 0)` to leave out the guards".to_owned());
+        Err(self
+            .fault(
+                quality,
+                format!("`{}` is not a quality of `optimize`", self.lower.brief(quality)),
+            )
+            .help(help))
     }
 
     /// Puts declarations into effect, once the form's own variables are bound.
@@ -199,7 +217,10 @@ impl Checker<'_> {
                 .expect(value, ty, |lower| format!("the value of `{}`", lower.name(name)))?,
             None => self.lower.typed(value)?,
         };
-        let variable = self.new_variable(name, self.lower.storable(typed, value.form)?);
+        let (typed, span) = (self.lower.storable(typed, value.form)?, self.span(value.form));
+        let outer = std::mem::replace(&mut self.lower.builder.span, span);
+        let variable = self.new_variable(name, typed);
+        self.lower.builder.span = outer;
         let place = self.variable_place(variable);
         self.bind(name, Meaning::Place(place));
         Ok(variable)
@@ -240,9 +261,7 @@ impl Checker<'_> {
         let ([bindings], body) = self.leading(site)?;
         let list = self.list_in(site, bindings)?;
         match list.exactly() {
-            Some([name, value])
-                if self.forms().symbol(name).is_some() && self.forms().symbol(value).is_none() =>
-            {
+            Some([name, _]) if self.forms().symbol(name).is_some() => {
                 let help = format!(
                     "write `({})`, with a second pair of parentheses",
                     self.lower.brief(bindings)

@@ -217,15 +217,12 @@ impl Checker<'_> {
             .map(|row| row.name);
         let help = match (text, builtins::find(text)) {
             ("true" | "false", _) => Some("write `t` for true, and `nil` for false".to_owned()),
-            (_, Some(row)) => {
-                Some(format!("it is a function, which is called in parentheses: `{}`", row.usage))
-            }
+            (_, Some(row)) => Some(format!("it stands first in parentheses: `{}`", row.usage)),
             _ => words::suggest(text, own.chain(constants)),
         };
-        let help = help.unwrap_or_else(|| match text.split_once('.') {
-            Some((whole, part)) if !whole.is_empty() => format!("a part is read by a function, as in `(x {whole})`, `(swizzle {whole} :xy)` or `(slot-value {whole} '{part})`"),
-            _ => "bind it with `let`, or make it a parameter".to_owned(),
-        });
+        let help = foreign_spelling(text)
+            .or(help)
+            .unwrap_or_else(|| "bind it with `let`, or make it a parameter".to_owned());
         self.fault(form, format!("no variable is named `{text}`")).help(help)
     }
 
@@ -259,4 +256,25 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// What to write for a symbol that other languages would read as something else.
+fn foreign_spelling(text: &str) -> Option<String> {
+    let number = text.strip_suffix(['f', 'u']).filter(|digits| digits.parse::<f64>().is_ok());
+    Some(if let Some(digits) = text.strip_prefix("0x") {
+        format!("write `#x{digits}`")
+    } else if let Some(number) = number {
+        format!("a number has no suffix, and takes the type that it meets: write `{number}`")
+    } else if let Some(name) = text.strip_prefix('-').filter(|name| !name.is_empty()) {
+        format!("to negate `{name}`, write `(- {name})`")
+    } else if let Some((array, index)) =
+        text.strip_suffix(']').and_then(|text| text.split_once('['))
+    {
+        format!("write `(aref {array} {index})`")
+    } else {
+        let (whole, part) = text.split_once('.').filter(|(whole, _)| !whole.is_empty())?;
+        format!(
+            "a part is read by a function, as in `(x {whole})`, `(swizzle {whole} :xy)` or `(slot-value {whole} '{part})`"
+        )
+    })
 }

@@ -93,8 +93,8 @@ impl Checker<'_> {
         )
     }
 
-    pub(in crate::check) fn abandon_frame(&mut self) {
-        self.pop_frame();
+    pub(in crate::check) fn abandon_frame(&mut self) -> Function {
+        self.pop_frame().1
     }
 
     pub(in crate::check) fn leave_frame(&mut self, result: Type) -> Finished {

@@ -42,10 +42,16 @@ enum State {
 
 impl Checker<'_> {
     pub(in crate::check) fn parameter_list(&self, form: Form) -> Result<List, Fault> {
-        self.forms().list(form).ok_or_else(|| {
+        let list = self.forms().list(form).ok_or_else(|| {
             self.fault(form, "a list of parameters must stand here")
                 .help("write `((name type) ...)`, or `()` for none")
-        })
+        })?;
+        match list.get(1).and_then(|second| self.forms().symbol(second)) {
+            Some(second) if self.lower.module.names.is_keyword(second) => Err(self
+                .fault(form, "this is a list of parameters, each a list itself")
+                .help("write a second pair of parentheses, as in `((n :int))`")),
+            _ => Ok(list),
+        }
     }
 
     /// Builds a function. `types` are those of the parameters that have none written.

@@ -43,7 +43,7 @@ pub(super) struct State {
     outer: Vec<(frame::Frame, Builder)>,
     frames_made: u32,
     /// Goes up at anything that may change a variable.
-    writes: u32,
+    pub writes: u32,
     arguments: Pool<Argument>,
     operands: Pool<Value>,
     arms: Pool<Arm>,

@@ -50,21 +50,27 @@ impl Checker<'_> {
         Ok(sequences)
     }
 
-    /// The function's value at one position.
+    /// The function's value at one position, which must have the type `ty`.
     fn call_at(
         &mut self,
         function: Form,
         site: Site,
         sequences: &Sequences,
         position: u32,
-    ) -> Checked<Argument> {
+        ty: Type,
+    ) -> Checked<Typed> {
         let parts: Vec<Argument> = sequences
             .all
             .iter()
             .map(|&(whole, form)| Argument::of(self.lower.part(whole, position), form))
             .collect();
         let values = self.call_with(function, site.form, &parts, Want::One)?;
-        self.first_value(values, function)
+        let value = self.first_value(values, function)?;
+        let help = "give it a function whose value has that type: a `lambda` can convert";
+        Ok(self
+            .lower
+            .expect(value, ty, |_| "the function's value".to_owned())
+            .map_err(|fault| fault.help(help))?)
     }
 
     /// The booleans of a built-in comparison of two vectors, in one operation.
@@ -98,12 +104,7 @@ impl Checker<'_> {
             for position in 0..sequences.length {
                 self.count_form(site.form)?;
                 result = self.short_circuit(result, every, site.form, &mut |checker| {
-                    let holds = checker.call_at(function, site, &sequences, position);
-                    let holds = holds.and_then(|holds| {
-                        Ok(checker
-                            .lower
-                            .expect(holds, Type::BOOL, |_| "the predicate's value".to_owned())?)
-                    });
+                    let holds = checker.call_at(function, site, &sequences, position, Type::BOOL);
                     checker.recover(holds).unwrap_or_else(|| checker.lower.truth(every))
                 });
             }
@@ -134,8 +135,7 @@ impl Checker<'_> {
         }
         let mut parts = Vec::new();
         for position in 0..count {
-            let value = self.call_at(function, site, &sequences, position)?;
-            parts.push(self.lower.expect(value, part, |_| "the function's value".to_owned())?);
+            parts.push(self.call_at(function, site, &sequences, position, part)?);
         }
         Ok(self.lower.assemble(ty, &parts).into())
     }

@@ -68,8 +68,11 @@ impl Checker<'_> {
 
     fn input_position(&mut self, site: Site) -> Checked<Expression> {
         let [index] = self.operands(site)?;
-        let index = self.single(index)?;
-        let index = self.index(index)?;
+        let written = self.single(index)?;
+        let (index, span) = (self.index(written)?, self.span(index));
+        if let Some(index) = written.literal().and(self.lower.known_integer(index)) {
+            self.context.uses.read_vertex(index, span);
+        }
         let (ty, role) = (
             self.lower.module.types.array(Type::VEC4, None),
             Role::Input(Interface::at(Slot::BuiltIn(BuiltIn::Position))),

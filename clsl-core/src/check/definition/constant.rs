@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::base::{Fault, known};
 use crate::check::{Checked, Checker, Definition, Stop};
+use crate::ir::{Effect, Instruction, Op, ValueKind};
 use crate::lower::{Argument, Single};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;
@@ -22,8 +23,19 @@ impl Checker<'_> {
         }
         // In a function of its own, so that a form that is no constant leaves no code behind.
         self.enter_frame(known::MAIN, 0);
-        let argument = self.single(form);
-        self.abandon_frame();
+        let (writes, argument) = (self.code.writes, self.single(form));
+        let has_effect =
+            |op: Op| op != Op::Store && (op.effect() == Effect::Writes || op == Op::Loop);
+        let function = self.abandon_frame();
+        let stores_outside = |store: &Instruction| {
+            store.op == Op::Store
+                && !matches!(function.operands(store)[0].kind(), ValueKind::Local(_))
+        };
+        if writes != self.code.writes
+            || function.instructions.iter().any(|it| has_effect(it.op) || stores_outside(it))
+        {
+            return argument.and(Err(self.not_constant(form, what).into()));
+        }
         match argument {
             Ok(Argument { single: Single::Value(typed), .. })
                 if typed.value.as_constant().is_none() =>

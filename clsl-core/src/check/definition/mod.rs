@@ -34,6 +34,13 @@ impl Checker<'_> {
             DefinitionKind::TypeAlias => Resolved::Type(self.define_type_alias(&definition)?),
             DefinitionKind::Uniform => Resolved::Uniform(self.define_uniform(&definition)?),
             DefinitionKind::Constant => Resolved::Constant(self.define_constant(&definition)?),
+            DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {
+                let message = "`defun` defines a Lisp helper for macro bodies, whose parameters have no types";
+                return Err(self
+                    .fault(definition.name_form, message)
+                    .help("write `define-function` for shader code")
+                    .into());
+            }
             DefinitionKind::Macro | DefinitionKind::LispFunction => {
                 self.macro_definition(definition.name, definition.form, definition.rest)?;
                 Resolved::Lisp
@@ -43,6 +50,11 @@ impl Checker<'_> {
                 Resolved::Lisp
             }
         })
+    }
+
+    fn has_typed_parameter(&self, definition: &Definition) -> bool {
+        let first = definition.rest.get(0).and_then(|list| self.forms().list(list)?.get(0));
+        first.and_then(|parameter| self.forms().call(parameter)).is_some()
     }
 
     /// The one form after a definition's name, which a documentation string may follow.

@@ -382,6 +382,15 @@ impl Checker<'_> {
 
     /// What a stage asks of its code as a whole. Gives the place of a geometry shader's outputs.
     fn finish_stage(&mut self, name: Form, draft: &mut Draft) -> Result<Option<Span>, Fault> {
+        if let (Some((index, span)), Some(count)) =
+            (self.context.uses.last_vertex, draft.side.per_vertex)
+            && !(0..count.into()).contains(&index)
+        {
+            let message = format!("this shader takes no vertex at the index {index}");
+            return Err(
+                Fault::new(span, message).help(format!("its indexes run from 0 to {}", count - 1))
+            );
+        }
         match (draft.execution.stage(), self.context.uses.emits) {
             (Stage::TessellationControl, _) if !self.context.uses.sets_levels => {
                 Err(self.fault(name, "this shader never sets its tessellation levels, so every patch would be discarded")

@@ -5,8 +5,8 @@ use clsl_types::{Access, ImageFormat};
 use crate::base::{Fault, Id, Symbol, known};
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
 use crate::ir::{Binding, Constant, Global, Role};
-use crate::lower::{Argument, Single};
-use crate::syntax::{Form, List};
+use crate::lower::Typed;
+use crate::syntax::{Datum, Form, List};
 use crate::types::{Image, Scalar, Type, TypeKind};
 
 const KEYS: [Symbol; 7] = [
@@ -167,21 +167,37 @@ impl Checker<'_> {
                 .help("remove it")
                 .into());
         }
-        let mut argument = self.constant(form, "a uniform's `:value`")?;
-        // Lisp writes the value of a vector as an array of its components.
-        if let Single::Value(array) = argument.single
-            && let Some(count @ ..=16) =
-                self.lower.module.types.as_array(array.ty).and_then(|array| array.length)
-            && ty.rows() > 1
-        {
-            let parts: Vec<_> =
-                (0..count).map(|index| Argument::of(self.lower.part(array, index), form)).collect();
-            argument = Argument::of(self.construct(ty, form, &parts)?, form);
+        Ok(self.constant_of_type(form, ty)?.value.as_constant())
+    }
+
+    /// In `(vector ...)` and `#(...)`, which Lisp writes for any sequence, numbers fit `ty`'s parts.
+    fn constant_of_type(&mut self, form: Form, ty: Type) -> Checked<Typed> {
+        let elements = match self.forms().datum(form) {
+            Datum::Vector(elements) => Some(elements),
+            _ => self.forms().call_of(form, known::VECTOR),
+        };
+        let types = &self.lower.module.types;
+        match (elements, types.part(ty, 0)) {
+            (Some(elements), Some(part))
+                if ty.is_array() && types.part_count(ty) == Some(elements.len() as u32) =>
+            {
+                let parts = elements
+                    .iter()
+                    .map(|element| self.constant_of_type(element, part))
+                    .collect::<Checked<Vec<_>>>()?;
+                Ok(self.lower.assemble(ty, &parts))
+            }
+            (Some(elements), _) if ty.rows() > 1 => {
+                let parts = elements
+                    .iter()
+                    .map(|element| self.constant(element, "a uniform's `:value`"))
+                    .collect::<Checked<Vec<_>>>()?;
+                Ok(self.construct(ty, form, &parts)?)
+            }
+            _ => {
+                let argument = self.constant(form, "a uniform's `:value`")?;
+                Ok(self.lower.expect(argument, ty, |_| "the uniform's `:value`".to_owned())?)
+            }
         }
-        Ok(self
-            .lower
-            .expect(argument, ty, |_| "the uniform's `:value`".to_owned())?
-            .value
-            .as_constant())
     }
 }
