@@ -29,6 +29,32 @@ fn every_example_holds() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+/// A block is definitions, or forms that are each followed by `;; => VALUES`.
+#[test]
+fn the_lisp_in_the_manual_holds() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut blocks = 0;
+    for page in
+        pages.chain([root.join("README.md")]).filter(|path| path.extension() == Some("md".as_ref()))
+    {
+        for block in std::fs::read_to_string(&page).unwrap().split("```lisp\n").skip(1) {
+            let (mut library, mut rest) = (Library::new(), block.split("```").next().unwrap());
+            while let Some((form, after)) = rest.split_once(";; => ") {
+                let values;
+                (values, rest) = after.split_once('\n').unwrap();
+                assert_eq!(library.eval(form).unwrap(), values, "in {}", page.display());
+            }
+            library.load(&page.display().to_string(), rest).unwrap();
+            for program in library.programs() {
+                validate(&library.compile(&program, Target::Vulkan).unwrap());
+            }
+            blocks += 1;
+        }
+    }
+    assert!(blocks > 0);
+}
+
 /// `cargo xtask manual` runs this with the variable set.
 #[test]
 fn the_pages_are_fresh() {

@@ -208,10 +208,6 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
         "fract" | "frac" => "write `(mod x 1.0)`",
         "saturate" => "write `(clamp x 0 1)`",
         "step" => "write `(if (< x edge) 0.0 1.0)`",
-        "unquote" | "unquote-splicing" => {
-            "a comma belongs inside a backquote: separate arguments with spaces alone"
-        }
-        "quasiquote" => "a backquote belongs in the body of a macro",
         "block" | "return-from" | "do" | "do*" => {
             "shader code has `dotimes` and `loop`, which `return` leaves"
         }

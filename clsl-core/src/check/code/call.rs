@@ -64,6 +64,14 @@ impl Checker<'_> {
             Some((definition, facet)) => {
                 self.call_struct_function(definition, facet, form, rest, usage)
             }
+            None if name == known::QUASIQUOTE => Err(self
+                .fault(form, "a backquote cannot stand here")
+                .help("it belongs in the body of a macro")
+                .into()),
+            None if matches!(name, known::UNQUOTE | known::UNQUOTE_SPLICING) => Err(self
+                .fault(form, "a comma stands only inside a backquote")
+                .help("separate arguments with spaces alone")
+                .into()),
             None => Err(self.undefined(name, head).into()),
         }
     }

@@ -34,7 +34,8 @@ impl Checker<'_> {
         if writes != self.code.writes
             || function.instructions.iter().any(|it| has_effect(it.op) || stores_outside(it))
         {
-            return argument.and(Err(self.not_constant(form, what).into()));
+            self.recover(argument);
+            return Err(self.not_constant(form, what).into());
         }
         match argument {
             Ok(Argument { single: Single::Value(typed), .. })

@@ -3,7 +3,7 @@
 use clsl_types::Stage;
 
 use super::interface::{Qualifiers, Side};
-use crate::base::{Fault, Id, Span, Symbol, known};
+use crate::base::{Fault, Id, Span, Symbol, known, words};
 use crate::check::code::{Declarations, Meaning, Seen};
 use crate::check::{
     Checked, Checker, Definition, Origin, Shader, Singleton, Stop, Uniform, Varying,
@@ -108,12 +108,27 @@ impl Checker<'_> {
             match self.forms().symbol(form) {
                 Some(known::AND_UNIFORM) => section = Section::Uniforms,
                 Some(known::AND_SHARED) => section = Section::Shared,
+                Some(marker) if self.name(marker).starts_with('&') => {
+                    // What follows is most likely meant as uniforms.
+                    section = Section::Uniforms;
+                    self.report(self.not_a_parameter(form));
+                }
                 _ => {
                     let bound = self.shader_parameter(form, section, (seen, declarations), draft);
                     self.recover_binding(form, bound);
                 }
             }
         }
+    }
+
+    #[cold]
+    fn not_a_parameter(&self, form: Form) -> Fault {
+        let written = self.lower.brief(form);
+        let general =
+            "write `(name type)`; uniforms follow `&uniform`, and shared variables `&shared`";
+        let help =
+            words::suggest(&written, ["&uniform", "&shared"]).unwrap_or_else(|| general.to_owned());
+        self.fault(form, format!("`{written}` is not a shader's parameter")).help(help)
     }
 
     fn shader_parameter(
@@ -125,12 +140,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let Some(([name_form, type_form], options)) = self.forms().list(form).and_then(List::split)
         else {
-            let help =
-                "write `(name type)`; uniforms follow `&uniform`, and shared variables `&shared`";
-            return Err(self
-                .fault(form, format!("`{}` is not a shader's parameter", self.lower.brief(form)))
-                .help(help)
-                .into());
+            return Err(self.not_a_parameter(form).into());
         };
         let name = self.variable_name(name_form, Some(seen))?;
         let parameter = Parameter { name, name_form, type_form, options, form };
