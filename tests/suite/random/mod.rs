@@ -2,6 +2,10 @@
 //!
 //! `cargo xtask random COUNT [SEED]` runs more of them. Each program has a seed of its own, so
 //! `cargo xtask random 1 SEED` runs one again.
+//!
+//! Where only the device differs, the driver may be at fault. Lavapipe 26.2 gets the seeds 204525
+//! and 205473 wrong, and the same modules right under `GALLIVM_PERF=nopt` or
+//! `LP_NATIVE_VECTOR_WIDTH=128`.
 
 mod compare;
 mod form;
