@@ -27,6 +27,9 @@ const ROWS: [[i32; 4]; 8] = [
     [123_456_789, -40, 0x4049_0fdb, -33],
 ];
 
+/// The evaluator's steps for one program. One that wrongly never ends should fail soon.
+const FUEL: u64 = 5_000_000;
+
 /// The cases with a defined result that the prelude counts.
 pub const GUARDS: [&str; 12] = [
     "overflow",
@@ -140,7 +143,7 @@ fn compile_or_panic(programs: &[Program]) -> Result<Compiled, Failure> {
         let mut bindings = cpu.bindings();
         bindings.resource("rows", Bound::Bytes(cast_slice(&ROWS)))?;
         bindings.resource("results", Bound::BytesMut(cast_slice_mut(&mut evaluated)))?;
-        cpu.dispatch(groups, &mut bindings)
+        cpu.dispatch(groups, bindings.fuel(FUEL))
     });
     run.map_err(first(Fault::Undefined))?;
     Ok(Compiled { program, evaluated, groups })

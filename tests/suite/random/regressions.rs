@@ -1,4 +1,4 @@
-//! Faults that random programs found, each as a small program with its right value.
+//! Small programs with their right values: faults that were found, and what chance seldom makes.
 
 use super::compare::{Reached, check, expect};
 use super::form::form;
@@ -48,4 +48,16 @@ fn a_divisor_may_be_made_of_a_variable_that_is_zero() {
 #[test]
 fn a_case_whose_key_returns_takes_keys_of_either_type() {
     assert_gives("(loop (case (logand u (return 5)) (4294967294 1)) (case (return 6) (-1 2)))", 5);
+}
+
+#[test]
+fn an_exit_from_a_function_is_over_when_its_loop_runs_again() {
+    assert_gives(
+        "(dotimes (lap 2 i)
+           (dotimes (turn 3)
+             (flet ((leave () (when (= lap 0) (return))))
+               (leave)
+               (incf i))))",
+        3,
+    );
 }
