@@ -108,26 +108,30 @@ impl IdTable {
     }
 }
 
-/// A table of fixed names that rustc fills, so that none is built at start-up.
-pub(crate) struct NameTable<const SLOTS: usize>([Option<(&'static str, u16)>; SLOTS]);
+/// Finds the ids of fixed names. rustc fills it, so that none is built at start-up.
+///
+/// A slot is the top 16 bits of a name's hash, and its id plus one; zero marks a free slot.
+pub(crate) struct NameTable<const SLOTS: usize>([(u16, u16); SLOTS]);
 
 impl<const SLOTS: usize> NameTable<SLOTS> {
-    pub const EMPTY: Self = Self([None; SLOTS]);
+    pub const EMPTY: Self = Self([(0, 0); SLOTS]);
 
-    pub const fn insert(&mut self, name: &'static str, id: u16) {
-        let mut at = (hash_name(name) >> 32) as usize % SLOTS;
-        while self.0[at].is_some() {
+    pub const fn insert(&mut self, name: &str, id: u16) {
+        let hash = hash_name(name);
+        let mut at = (hash >> 32) as usize % SLOTS;
+        while self.0[at].1 != 0 {
             at = (at + 1) % SLOTS;
         }
-        self.0[at] = Some((name, id));
+        self.0[at] = ((hash >> 48) as u16, id + 1);
     }
 
-    /// `hash` is the [`hash_name`] of `name`.
-    pub fn find(&self, name: &str, hash: u64) -> Option<u16> {
+    /// The id that `matches`, of a name whose [`hash_name`] is `hash`.
+    #[inline]
+    pub fn find(&self, hash: u64, matches: impl Fn(u16) -> bool) -> Option<u16> {
         let mut at = (hash >> 32) as usize % SLOTS;
         loop {
-            let (stored, id) = self.0[at]?;
-            if stored == name {
+            let id = self.0[at].1.checked_sub(1)?;
+            if self.0[at].0 == (hash >> 48) as u16 && matches(id) {
                 return Some(id);
             }
             at = (at + 1) % SLOTS;

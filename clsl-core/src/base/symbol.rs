@@ -55,7 +55,11 @@ impl Interner {
     #[inline(always)]
     fn find_hashed(&self, name: &str, hash: u64) -> Option<Symbol> {
         let interned = self.table.find(hash, |id| self.bytes(Symbol(id)) == name.as_bytes());
-        interned.or_else(|| known::TABLE.find(name, hash).map(u32::from)).map(Symbol)
+        interned
+            .or_else(|| {
+                known::TABLE.find(hash, |id| known::NAMES[usize::from(id)] == name).map(u32::from)
+            })
+            .map(Symbol)
     }
 
     /// A symbol that no other equals and that [`Self::find`] does not find, as `gensym` makes.

@@ -10,9 +10,9 @@ use crate::types::{Scalar, Type};
 const ANY_NUMBER: TypeSet = REALS.or(MATRICES);
 const DOUBLE_COMPLEX: Type = Type::of(Scalar::DoubleComplex);
 const TO_SINGLE: super::Lowering =
-    With(|lower, call| lower.to_float(call.arguments[0], Scalar::Float));
+    With(|lower, call| lower.float_of(call.arguments[0], Scalar::Float));
 const TO_DOUBLE: super::Lowering =
-    With(|lower, call| lower.to_float(call.arguments[0], Scalar::Double));
+    With(|lower, call| lower.float_of(call.arguments[0], Scalar::Double));
 
 pub(super) const ROWS: &[Row] = &[
     Row::function("(float number [prototype])", "The nearest float, in the number's shape. With the prototype `1.0` it is a `:float`, and with `1d0` a `:double`; with none, a double stays one.", &[

@@ -71,8 +71,8 @@ static TABLE: NameTable<1024> = {
 };
 
 pub(crate) fn find(name: &str) -> Option<&'static Row> {
-    let [family, row] = TABLE.find(name, hash_name(name))?.to_be_bytes();
-    Some(&FAMILIES[usize::from(family)].rows[usize::from(row)])
+    let row = |id: u16| &FAMILIES[usize::from(id >> 8)].rows[usize::from(id & 0xFF)];
+    TABLE.find(hash_name(name), |id| row(id).name == name).map(row)
 }
 
 pub(crate) fn rows() -> impl Iterator<Item = &'static Row> {

@@ -153,8 +153,8 @@ fn split(lower: &mut Lower, call: &Call, rounding: Rounding) -> Expression {
     };
     let quotient = match call.result.scalar() {
         _ if quotient.ty == call.result => quotient,
-        Some(Scalar::Int) => lower.to_integer(quotient),
-        _ => lower.to_float(quotient, Scalar::Float),
+        Some(Scalar::Int) => lower.integer_of(quotient),
+        _ => lower.float_of(quotient, Scalar::Float),
     };
     lower.values(&[Argument::of(quotient, call.form), Argument::of(remainder, call.form)])
 }

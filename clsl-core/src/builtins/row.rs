@@ -47,6 +47,8 @@ pub(crate) enum Kind {
     Constant(Number),
 }
 
+type Exactly = fn(&[Number]) -> Computed<Exact>;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     pub arity: Arity,
@@ -54,7 +56,7 @@ pub(crate) struct Function {
     pub signatures: &'static [Signature],
     /// Lisp's result, where every argument is a number written in the code. With the error
     /// `Domain`, the call is lowered like any other.
-    pub exact: Option<fn(&[Number]) -> Computed<Exact>>,
+    pub exact: Option<Exactly>,
     /// Refuses a call whose types fit, for what is written in it.
     pub objection: Option<fn(&Lower, &Call) -> Option<Fault>>,
     /// The position of an argument written `(byte size position)`, which counts as those two.
@@ -262,7 +264,7 @@ impl Row {
         self
     }
 
-    pub const fn exact(mut self, exact: fn(&[Number]) -> Computed<Exact>) -> Self {
+    pub const fn exact(mut self, exact: Exactly) -> Self {
         self.as_function().exact = Some(exact);
         self
     }

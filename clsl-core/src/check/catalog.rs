@@ -154,6 +154,10 @@ impl Catalog {
         global: Global,
         origin: Origin,
     ) -> Id<Global> {
+        if self.origins.is_empty() {
+            self.origins.reserve(16);
+            module.globals = Arena::with_capacity(16);
+        }
         self.origins.push(origin);
         module.globals.push(global)
     }

@@ -50,6 +50,7 @@ impl Checker<'_> {
     /// Checks every definition that has not been.
     pub fn check_definitions(&mut self) {
         let all: Vec<_> = self.definitions.current().map(|(id, _)| id).collect();
+        self.catalog.instance_ids.reserve(all.len());
         for definition in all {
             if self.faults.is_full() {
                 return;

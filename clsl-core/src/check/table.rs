@@ -88,6 +88,10 @@ impl Definitions {
         self.find_facet(namespace, name).map(|(id, _)| id)
     }
 
+    pub fn reserve(&mut self, definitions: usize) {
+        self.names.reserve(definitions);
+    }
+
     pub fn bind(&mut self, namespace: Namespace, name: Symbol, id: Id<Definition>, facet: Facet) {
         self.names.insert((namespace, name), (id, facet));
     }

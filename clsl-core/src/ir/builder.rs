@@ -36,6 +36,7 @@ impl Builder {
         let mut function = Function::new(name);
         function.instructions.reserve(size);
         function.pool.reserve(size * 2);
+        function.locals.reserve(size / 8);
         Self { function, span: Span::default(), precise: false, reachable: true }
     }
 

@@ -79,6 +79,7 @@ impl Constants {
         if self.all.len() == 0 {
             self.all = Arena::with_capacity(32);
             self.table = IdTable::with_capacity(32);
+            self.parts.reserve(32);
         }
         let id = self.all.push(constant);
         self.table.insert(hash, id.index() as u32);

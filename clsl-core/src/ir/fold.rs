@@ -32,14 +32,19 @@ pub(super) fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) ->
             constants.composite(ty, &parts)
         }
         (Op::Construct, _) if operands.iter().all(|operand| operand.as_constant().is_some()) => {
-            let mut parts = Vec::with_capacity(operands.len().max(4));
-            for id in operands.iter().filter_map(|operand| operand.as_constant()) {
-                match ty.is_vector() && constants[id].ty.is_vector() {
-                    true => parts.extend_from_slice(constants.parts(id)),
-                    false => parts.push(id),
+            let ids = operands.iter().filter_map(|operand| operand.as_constant());
+            if !ty.is_vector() {
+                return Some(Value::constant(constants.composite(ty, &ids.collect::<Vec<_>>())));
+            }
+            let (mut parts, mut count) = ([first; 4], 0);
+            for id in ids {
+                let inner = constants.parts(id);
+                for &part in if inner.is_empty() { std::slice::from_ref(&id) } else { inner } {
+                    *parts.get_mut(count)? = part;
+                    count += 1;
                 }
             }
-            constants.composite(ty, &parts)
+            constants.composite(ty, &parts[..count])
         }
         (Op::All | Op::Any, _) => {
             let mut bits = constants.parts(first).iter().map(|&id| constants.bits(id) == Some(1));

@@ -1,11 +1,13 @@
 //! From checked definitions to a program: plan, link each stage, verify, translate, describe.
 
+use std::borrow::Cow;
+
 use clsl_types::{Program, Stage};
 
 use super::{Library, Options};
 use crate::backend;
 use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
-use crate::check::{Namespace, Resolved, Shader};
+use crate::check::{self, Namespace, Resolved, Shader};
 use crate::ir::{Module, verify};
 use crate::link::{self, Plan};
 use crate::syntax::Form;
@@ -14,6 +16,7 @@ use crate::syntax::Form;
 pub(super) struct Request {
     name: String,
     shaders: Vec<(Id<Shader>, Span)>,
+    program: Option<Id<check::Program>>,
     documentation: Option<Form>,
 }
 
@@ -75,8 +78,13 @@ impl Library {
         Error::new(faults.into_iter().map(|fault| fault.locate(&self.image.sources)).collect())
     }
 
-    pub(super) fn plan(&self, request: &Request) -> Result<Plan, Error> {
-        link::plan(&self.image, &request.shaders).map_err(|faults| self.error(faults))
+    pub(super) fn plan(&self, request: &Request) -> Result<Cow<'_, Plan>, Error> {
+        match request.program.and_then(|program| self.plans.get(&program)) {
+            Some(plan) => Ok(Cow::Borrowed(plan)),
+            None => link::plan(&self.image, &request.shaders)
+                .map(Cow::Owned)
+                .map_err(|faults| self.error(faults)),
+        }
     }
 
     pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
@@ -120,7 +128,11 @@ impl Library {
         };
         let name = found
             .map_or(name, |id| self.image.module.names.name(self.image.definitions.all[id].name));
-        Ok(Request { name: name.to_owned(), shaders, documentation })
+        let program = match found.and_then(|id| catalog.resolved(id)) {
+            Some(Resolved::Program(program)) => Some(program),
+            _ => None,
+        };
+        Ok(Request { name: name.to_owned(), shaders, program, documentation })
     }
 
     fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
@@ -161,6 +173,7 @@ impl Library {
         Ok(Request {
             name,
             shaders: named.iter().map(shader).collect::<Result<_, _>>()?,
+            program: None,
             documentation: None,
         })
     }

@@ -9,8 +9,8 @@ mod options;
 pub use inquire::{Constant, ConstantValue, Named};
 pub use options::{Options, Safety};
 
-use crate::base::{Diagnostic, Error, Faults};
-use crate::check::{Checker, DefinitionKind, Image, Resolved};
+use crate::base::{Diagnostic, Error, FastMap, Faults, Id};
+use crate::check::{Checker, DefinitionKind, Image, Program, Resolved};
 use crate::link;
 
 /// Definitions that have been loaded and checked, from which programs are compiled.
@@ -29,6 +29,8 @@ pub struct Library {
     image: Image,
     safety: Safety,
     warnings: Vec<Diagnostic>,
+    /// Of the programs of `define-program`.
+    plans: FastMap<Id<Program>, link::Plan>,
 }
 
 impl Library {
@@ -99,13 +101,16 @@ impl Library {
             .current()
             .filter(|(_, definition)| definition.kind == DefinitionKind::Program)
         {
-            if let Some(Resolved::Program(program)) = image.catalog.resolved(id)
-                && program.index() >= known_programs
-                && let Err(misfits) = link::plan(image, &image.catalog.programs[program].shaders)
-            {
-                misfits.into_iter().for_each(|fault| {
-                    faults.push(fault.within(image.module.names.name(definition.name)))
-                });
+            let Some(Resolved::Program(program)) = image.catalog.resolved(id) else { continue };
+            if program.index() < known_programs {
+                continue;
+            }
+            let name = image.module.names.name(definition.name);
+            match link::plan(image, &image.catalog.programs[program].shaders) {
+                Ok(plan) => _ = self.plans.insert(program, plan),
+                Err(misfits) => {
+                    misfits.into_iter().for_each(|fault| faults.push(fault.within(name)))
+                }
             }
         }
     }

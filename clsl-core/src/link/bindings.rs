@@ -8,6 +8,7 @@ use crate::check::{Image, Shader, Uniform, UniformKind};
 use crate::types::{Keywords, Rule, TypeKind};
 
 /// A uniform, which several stages may declare.
+#[derive(Clone)]
 pub(super) struct Entry {
     /// Its first declaration.
     pub uniform: Id<Uniform>,
@@ -18,7 +19,7 @@ pub(super) struct Entry {
     pub offset: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Bindings {
     /// In the order that the stages declare them.
     pub entries: Vec<Entry>,
@@ -42,9 +43,9 @@ struct Taken {
 pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fault>) -> Bindings {
     let (mut bindings, mut groups) = (Bindings::default(), [Taken::default(); 3]);
     let (catalog, types) = (&image.catalog, &image.module.types);
-    bindings
-        .by_name
-        .reserve(shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum());
+    let declared = shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum();
+    bindings.by_name.reserve(declared);
+    bindings.entries.reserve(declared);
     for shader in shaders.iter().map(|&shader| &catalog.shaders[shader]) {
         for id in shader.uniforms.iter().copied().chain(shader.uses.all_uniforms(catalog)) {
             let uniform = &catalog.uniforms[id];

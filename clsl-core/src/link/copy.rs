@@ -4,7 +4,7 @@
 use super::Plan;
 use super::globals::Linked;
 use crate::analysis::liveness::{Life, liveness};
-use crate::base::{FastMap, Id, Symbol};
+use crate::base::{Arena, FastMap, Id, Pool, Symbol};
 use crate::check::{Image, Shader};
 use crate::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use crate::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
@@ -17,6 +17,7 @@ pub(super) struct Copier<'a> {
     pub to: Module,
     types: FastMap<Type, Type>,
     constants: FastMap<Id<Constant>, Id<Constant>>,
+    parts: Pool<Id<Constant>>,
     functions: FastMap<Id<Function>, Id<Function>>,
     pub globals: FastMap<Id<Global>, Linked>,
     /// The uniform block of each group, once it is needed.
@@ -96,7 +97,8 @@ impl<'a> Copier<'a> {
         let (mut to, types, functions, blocks, relay, round_to_nearest): (Module, _, _, _, _, _) =
             Default::default();
         to.names.reserve_unique();
-        let constants = FastMap::with_capacity_and_hasher(28, Default::default());
+        to.globals = Arena::with_capacity(16);
+        let constants = FastMap::default();
         let globals = FastMap::with_capacity_and_hasher(14, Default::default());
         Self {
             image,
@@ -105,6 +107,7 @@ impl<'a> Copier<'a> {
             to,
             types,
             constants,
+            parts: Pool::default(),
             functions,
             globals,
             blocks,
@@ -178,13 +181,15 @@ impl<'a> Copier<'a> {
         if let Some(&copy) = self.constants.get(&id) {
             return copy;
         }
-        let (ty, parts): (_, Vec<_>) =
-            (self.ty(ty), constants.parts(id).iter().map(|part| self.constant(*part)).collect());
-        let copy = if data == ConstantData::Zero {
-            self.to.constants.zero(ty)
-        } else {
-            self.to.constants.composite(ty, &parts)
+        let (ty, mut parts) = (self.ty(ty), self.parts.take());
+        for part in constants.parts(id) {
+            parts.push(self.constant(*part));
+        }
+        let copy = match data {
+            ConstantData::Zero => self.to.constants.zero(ty),
+            _ => self.to.constants.composite(ty, &parts),
         };
+        self.parts.give(parts);
         self.constants.insert(id, copy);
         copy
     }
@@ -199,6 +204,7 @@ impl<'a> Copier<'a> {
         to.parameters = from.parameters.iter().map(parameter).collect();
         to.instructions.reserve(from.instructions.len());
         to.pool.reserve(from.pool.len());
+        to.locals.reserve(from.locals.len());
         let mut function = Renumbering {
             from,
             to,

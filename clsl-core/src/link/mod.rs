@@ -16,6 +16,7 @@ use crate::base::{Fault, Id, Span};
 use crate::check::{Image, Shader};
 
 /// A program whose stages fit together.
+#[derive(Clone)]
 pub(crate) struct Plan {
     /// In the order that they run.
     pub shaders: Vec<Id<Shader>>,

@@ -12,14 +12,14 @@ impl Lower<'_> {
     }
 
     /// Any number as the nearest `:float` or `:double` values, in the same shape.
-    pub fn to_float(&mut self, value: Typed, scalar: Scalar) -> Typed {
+    pub fn float_of(&mut self, value: Typed, scalar: Scalar) -> Typed {
         let ty = value.ty.with_scalar(scalar);
         match value.ty.scalar() {
             _ if value.ty == ty => value,
             Some(Scalar::Complex | Scalar::DoubleComplex) => {
                 let kind =
                     if scalar == Scalar::Float { Scalar::Complex } else { Scalar::DoubleComplex };
-                self.to_float(value.erased(), scalar).retyped(Type::of(kind))
+                self.float_of(value.erased(), scalar).retyped(Type::of(kind))
             }
             Some(Scalar::Pair) => {
                 let high = self.part(value.erased(), 0);
@@ -27,19 +27,19 @@ impl Lower<'_> {
                     return high;
                 }
                 let low = self.part(value.erased(), 1);
-                let (high, low) = (self.to_float(high, scalar), self.to_float(low, scalar));
+                let (high, low) = (self.float_of(high, scalar), self.float_of(low, scalar));
                 self.binary(Op::Add, high, low)
             }
             _ if ty.is_matrix() => self.by_part(ty, |lower, index| {
                 let column = lower.part(value, index);
-                lower.to_float(column, scalar)
+                lower.float_of(column, scalar)
             }),
             _ => self.op(Op::Convert, ty, [value]),
         }
     }
 
     /// Whole floats as `:int` values: the nearest that fits, and 0 for a NaN.
-    pub fn to_integer(&mut self, whole: Typed) -> Typed {
+    pub fn integer_of(&mut self, whole: Typed) -> Typed {
         let ty = whole.ty.with_scalar(Scalar::Int);
         if !self.guarded {
             return self.op(Op::Convert, ty, [whole]);

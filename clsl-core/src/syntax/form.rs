@@ -93,7 +93,7 @@ impl List {
     /// The first with the second, the third with the fourth, and so on; none if one is left over.
     pub fn pairs(self) -> Option<impl Iterator<Item = (Form, Form)> + Clone> {
         let pair = |first: Form| (first, Id::new(first.index() + 1));
-        (self.len() % 2 == 0).then(|| self.iter().step_by(2).map(pair))
+        self.len().is_multiple_of(2).then(|| self.iter().step_by(2).map(pair))
     }
 }
 

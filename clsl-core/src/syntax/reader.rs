@@ -41,7 +41,7 @@ pub(crate) fn read(
     forms.reserve_for(text.len());
     names.reserve_for(text.len());
     let lexer = Lexer { text, base, forms, names, start: 0, at: 0 };
-    let (open, pending) = (Vec::with_capacity(32), Vec::with_capacity(64));
+    let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
     let mut reader = Reader { lexer, open, pending, suspect: None };
     loop {
         let stepped = match reader.lexer.next() {

@@ -41,6 +41,7 @@ impl Graph {
         self.edges.clear();
         self.nodes.reserve(size);
         self.edges.reserve(size * 2);
+        self.queue.reserve(32);
         self.nodes.push((Mark::Plain, END));
     }
 
@@ -100,7 +101,7 @@ impl Graph {
 
     /// The marked nodes that `start` depends on, nearest first, but for those reached already.
     fn reach(&mut self, start: Node) -> Vec<Node> {
-        let mut found = Vec::new();
+        let mut found = self.spare.take();
         self.queue.clear();
         self.visit(start, start);
         let mut next = 0;
@@ -155,13 +156,15 @@ impl Graph {
         needs: &mut Vec<(Given, Failure)>,
     ) {
         let mut failed = false;
-        for found in self.reach(node) {
+        let reached = self.reach(node);
+        for &found in &reached {
             match self.nodes[found.0 as usize].0 {
                 Mark::Given(given) => needs.push((given, self.extended(need, found))),
                 _ if std::mem::replace(&mut failed, true) => {}
                 _ => failures.push(self.extended(need, found)),
             }
         }
+        self.spare.give(reached);
     }
 
     pub fn dependencies(&mut self, node: Node) -> Dependencies {

@@ -10,7 +10,7 @@ mod graph;
 mod walk;
 
 use crate::base::{FastMap, Id, Span, Symbol};
-use crate::ir::{Function, Global, Module, Op, ValueKind};
+use crate::ir::{Effect, Function, Global, Module, Op, ValueKind};
 use crate::types::keywords;
 
 keywords! {
@@ -100,6 +100,7 @@ struct Summary {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Analysis {
     summaries: FastMap<(Id<Function>, Cohort), Summary>,
+    demanding: FastMap<Id<Function>, ()>,
     relaxed: FastMap<(Id<Function>, usize), Severity>,
 }
 
@@ -107,6 +108,31 @@ impl Analysis {
     /// Lowers the severity of one instruction.
     pub fn relax(&mut self, function: Id<Function>, instruction: usize, severity: Severity) {
         self.relaxed.insert((function, instruction), severity);
+    }
+
+    /// Whether all that needs uniformity stands in the entry point itself, outside any construct
+    /// and before any return, where every invocation comes.
+    fn is_straight(&self, module: &Module, entry: Id<Function>) -> bool {
+        let (function, mut blocks_open) = (&module.functions[entry], 0);
+        function.instructions.iter().all(|instruction| {
+            match instruction.op {
+                Op::Call => {
+                    return !self
+                        .demanding
+                        .contains_key(&Id::new(function.operands(instruction)[0].index()));
+                }
+                Op::Return => return blocks_open == 0,
+                op if op.effect() == Effect::Terminator => blocks_open = blocks_open.max(1) - 1,
+                op if op.is_collective() => return blocks_open == 0,
+                _ => blocks_open += function.block_count(instruction),
+            }
+            true
+        })
+    }
+
+    /// Notes a function that may hold, or call, an operation that needs uniformity.
+    pub fn note_demanding(&mut self, function: Id<Function>) {
+        self.demanding.insert(function, ());
     }
 
     /// The failures of an entry point, and of the functions that it is the first to call.
@@ -118,6 +144,9 @@ impl Analysis {
         cohort: Cohort,
         is_fixed: &dyn Fn(Id<Global>) -> bool,
     ) -> Vec<Failure> {
+        if cohort != Cohort::Patch && self.is_straight(module, entry) {
+            return Vec::new();
+        }
         let (mut new, mut searched) = (vec![entry], 0);
         while let Some(&caller) = new.get(searched) {
             let caller = &module.functions[caller];

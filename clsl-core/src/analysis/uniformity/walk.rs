@@ -77,7 +77,8 @@ pub(super) fn summarize(
         vec![UNIFORM; function.instructions.len()],
         vec![None; function.locals.len() + function.parameters.len()],
     );
-    let (contents, open, returns, needs) = Default::default();
+    let (contents, open, returns, needs) =
+        (graph.spare.take(), Vec::new(), Meeting::default(), Vec::new());
     let mut walk = Walk {
         setting,
         function,
@@ -92,7 +93,7 @@ pub(super) fn summarize(
         needs,
     };
     walk.assign_slots();
-    let at_entry = walk.contents.clone();
+    let at_entry = walk.graph.copy(&walk.contents);
     for (index, instruction) in function
         .instructions
         .iter()
@@ -423,7 +424,9 @@ impl Walk<'_> {
         self.flow = if breaks || open.returns { open.flow_at_ends } else { open.flow_before };
         self.contents.clone_from(open.exits.contents.as_ref().unwrap_or(&open.contents_inside));
         self.graph.spare.give(open.contents_inside);
-        self.graph.spare.give(open.exits.contents.unwrap_or_default());
+        for met in [open.exits.contents, open.continues.contents].into_iter().flatten() {
+            self.graph.spare.give(met);
+        }
         self.values[open.index] = open.exits.value.unwrap_or(UNIFORM);
         if let Some(outer) = self.open.last_mut() {
             outer.breaks |= breaks;

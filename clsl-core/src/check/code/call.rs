@@ -112,6 +112,7 @@ impl Checker<'_> {
         operands[0] = Value::function(routine.function);
         let results = routine.results;
         let value = self.lower.builder.push(Op::Call, results.ty().erased(), &operands);
+        self.code.operands.give(operands);
         self.inherit(id, form)?;
         self.outcome(value, Some(results), form)
     }
@@ -135,7 +136,7 @@ impl Checker<'_> {
                 .help(format!("write `({name}{usage})`"))
                 .into());
         }
-        let mut operands = Vec::with_capacity(arguments.len() + 1);
+        let mut operands = self.code.operands.take();
         operands.push(Value::literal(0));
         for (&(parameter, ty), argument) in parameters.iter().zip(arguments) {
             let typed = self.lower.expect(*argument, ty, |lower| {

@@ -28,7 +28,19 @@ impl Checker<'_> {
         form: Form,
         arguments: &[Argument],
     ) -> Result<Typed, Fault> {
-        let mut parts = Vec::with_capacity(arguments.len());
+        let mut parts = self.code.parts.take();
+        let value = self.construct_of(ty, form, arguments, &mut parts);
+        self.code.parts.give(parts);
+        value
+    }
+
+    fn construct_of(
+        &mut self,
+        ty: Type,
+        form: Form,
+        arguments: &[Argument],
+        parts: &mut Vec<Typed>,
+    ) -> Result<Typed, Fault> {
         for &argument in arguments {
             let shape = argument.ty().filter(|found| {
                 found.is_vector() || (found.is_matrix() && ty.is_matrix() && arguments.len() == 1)
@@ -49,7 +61,7 @@ impl Checker<'_> {
                 Err(self.miscounted(ty, form, count, arguments))
             }
             _ if ty.is_vector() || parts.iter().all(|part| part.ty == ty.column()) => {
-                Ok(self.lower.assemble(ty, &parts))
+                Ok(self.lower.assemble(ty, parts))
             }
             _ => {
                 let scalars = parts

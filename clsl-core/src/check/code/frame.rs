@@ -102,6 +102,9 @@ impl Checker<'_> {
         function.result = result.erased();
         self.drop_unassigned(&frame, &mut function);
         let function = self.lower.module.functions.push(function);
+        if self.context.uses.collective && frame.target.is_some() {
+            self.catalog.uniformity.note_demanding(function);
+        }
         for (instruction, severity) in frame.relaxed {
             self.catalog.uniformity.relax(function, instruction, severity);
         }

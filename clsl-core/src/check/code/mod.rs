@@ -27,7 +27,7 @@ pub(super) use scope::{Meaning, Scope, Seen, Space};
 use crate::base::{Arena, Pool, SymbolMap};
 use crate::builtins::Row;
 use crate::ir::{Builder, Construct, Value};
-use crate::lower::{Argument, Arm};
+use crate::lower::{Argument, Arm, Typed};
 
 /// What is known of the code around the form being checked.
 #[derive(Default)]
@@ -46,6 +46,7 @@ pub(super) struct State {
     pub writes: u32,
     arguments: Pool<Argument>,
     operands: Pool<Value>,
+    parts: Pool<Typed>,
     arms: Pool<Arm>,
     constructs: Pool<(Construct, bool)>,
     /// The built-in that each symbol names, once that has been looked up.

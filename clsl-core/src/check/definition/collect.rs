@@ -81,6 +81,7 @@ impl Checker<'_> {
             calls: Vec::new(),
             replaces: false,
         };
+        self.definitions.reserve(sources.iter().map(|forms| forms.len()).sum());
         for form in sources.iter().flat_map(|forms| forms.iter()) {
             self.top_level(form, 0, &mut batch);
         }
