@@ -72,6 +72,15 @@ fn a_later_load_redefines_and_a_failed_one_changes_nothing() {
 }
 
 #[test]
+fn a_definition_may_take_a_name_that_yields() {
+    let mut library = Library::new();
+    assert_eq!(library.eval("(flet ((identity ((n :int)) (- n))) (identity 1))").unwrap(), "-1");
+    library.load("a", "(define-function one () (identity 1))").unwrap();
+    library.load("b", "(define-function identity ((n :int)) (* 7 n))").unwrap();
+    assert_eq!(library.eval("(one)").unwrap(), "7");
+}
+
+#[test]
 fn a_program_may_be_given_by_its_stages() {
     let mut library = Library::new();
     let source = "(define-shader v :vertex ((at :vec2)) (values (vec4 at 0 1) at))

@@ -68,7 +68,7 @@ pub(super) const ROWS: &[Row] = &[
         .gives("((lambda (n) (* n n)) 7)", "49"),
     form("(function name)", NO_VALUE, "Names a function where one is wanted; it is written `#'name`. There the bare name will do too.").gives("(funcall (function +) 1 2)", "3"),
     function("(funcall function argument ...)", ValueFunction::Funcall, "Calls the function.").gives("(funcall #'max 1 2)", "2"),
-    function("(identity value)", ValueFunction::Identity, "The value.").gives("(some #'identity (bvec2 nil t))", "T"),
+    function("(identity value)", ValueFunction::Identity, "The value.").yielding().gives("(some #'identity (bvec2 nil t))", "T"),
     quantifier("(every predicate vector ...)", Quantifier::Every, "Whether the predicate is true of the components, or elements, at each position. It stops at the first that is false.").gives("(every #'< (vec2 1 2) (vec2 3 4))", "T"),
     quantifier("(some predicate vector ...)", Quantifier::Some, "Whether the predicate is true at any position.").gives("(some #'zerop (ivec3 1 0 2))", "T"),
     quantifier("(notany predicate vector ...)", Quantifier::NotAny, "Whether the predicate is true at no position.").gives("(notany #'minusp (vec2 1 -1))", "NIL"),

@@ -16,6 +16,8 @@ pub(crate) struct Row {
     pub documentation: &'static str,
     pub example: Option<Example>,
     pub kind: Kind,
+    /// Whether a definition may take its name, so that adding it broke no program.
+    pub yields: bool,
 }
 
 /// What the manual shows of a built-in.
@@ -204,7 +206,14 @@ impl Row {
         while end < name.len() && !matches!(name.as_bytes()[end], b' ' | b')') {
             end += 1;
         }
-        Self { name: name.split_at(end).0, usage, documentation, example: None, kind }
+        Self {
+            name: name.split_at(end).0,
+            usage,
+            documentation,
+            example: None,
+            kind,
+            yields: false,
+        }
     }
 
     pub const fn function(
@@ -222,6 +231,10 @@ impl Row {
             stored_by: None,
         };
         Self::new(usage, documentation, Kind::Function(function))
+    }
+
+    pub const fn yielding(self) -> Self {
+        Self { yields: true, ..self }
     }
 
     pub const fn gives(self, form: &'static str, values: &'static str) -> Self {

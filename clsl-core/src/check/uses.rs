@@ -31,7 +31,8 @@ pub(crate) struct Uses {
     pub(super) emits: Option<(Type, Span)>,
     /// The greatest index written in `input-position`.
     pub(super) last_vertex: Option<(i64, Span)>,
-    pub(super) sets_levels: bool,
+    /// How many outer and inner levels each call of `set-tessellation-levels` gives.
+    pub levels: Vec<([usize; 2], Span)>,
     /// Whether it has an operation that needs uniform control flow.
     pub(super) collective: bool,
     pub signed_zeros: FloatKinds,
@@ -43,6 +44,12 @@ impl Uses {
             self.restrictions.iter().fold(Stages::ALL, |all, other| all.and(other.stages));
         if allowed.and(restriction.stages) != allowed {
             self.restrictions.push(restriction);
+        }
+    }
+
+    pub(super) fn set_levels(&mut self, counts: [usize; 2], span: Span) {
+        if self.levels.iter().all(|(known, _)| *known != counts) {
+            self.levels.push((counts, span));
         }
     }
 
@@ -93,7 +100,7 @@ impl Checker<'_> {
             uses.readers.push(routine);
         }
         callee.last_vertex.into_iter().for_each(|(index, span)| uses.read_vertex(index, span));
-        uses.sets_levels |= callee.sets_levels;
+        callee.levels.iter().for_each(|&(counts, span)| uses.set_levels(counts, span));
         uses.collective |= callee.collective;
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;

@@ -37,7 +37,11 @@ pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault>
     }
     let between = |index: usize| {
         let (before, after) = (shader(index - 1), shader(index));
-        [primitives(image, before, after, shaders[index].1), values(image, before, after)]
+        [
+            primitives(image, before, after, shaders[index].1),
+            levels(image, before, after),
+            values(image, before, after),
+        ]
     };
     (1..shaders.len()).flat_map(between).flatten().collect()
 }
@@ -78,6 +82,31 @@ fn primitives(image: &Image, before: &Shader, after: &Shader, span: Span) -> Opt
         }
         _ => None,
     }
+}
+
+/// A level that the domain uses and that stays 0 would discard every patch.
+fn levels(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+    let Execution::TessellationEvaluation { domain, .. } = after.execution else { return None };
+    let (needed, types) = match domain {
+        Domain::Triangles => ([3, 1], "a `:vec3` and a `:float`"),
+        Domain::Quads => ([4, 2], "a `:vec4` and a `:vec2`"),
+        Domain::Isolines => ([2, 0], "a `:vec2`"),
+    };
+    let (_, span) = before
+        .uses
+        .levels
+        .iter()
+        .find(|([outer, inner], _)| *outer < needed[0] || *inner < needed[1])?;
+    let message = format!(
+        "`{}` has the domain `:{}`, which uses more levels than this sets",
+        shader_name(image, after),
+        domain.name()
+    );
+    Some(
+        Fault::new(*span, message)
+            .help(format!("give it {types}"))
+            .within(shader_name(image, before)),
+    )
 }
 
 fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {

@@ -30,10 +30,18 @@ impl Checker<'_> {
             self.code.rows.replace(name, Some(row));
             row
         });
-        match row {
+        match row.filter(|row| !self.is_shadowed(row, name)) {
             Some(row) => self.built_in(Site { row, form, rest }, usage),
             None => self.call_defined(name, head, form, rest, usage),
         }
+    }
+
+    fn is_shadowed(&self, row: &Row, name: Symbol) -> bool {
+        let is_defined = || {
+            self.definitions.find(Namespace::Function, name).is_some()
+                && self.context.prelude.is_none()
+        };
+        row.yields && (self.code.scope.find(Space::Function, name).is_some() || is_defined())
     }
 
     fn call_defined(
@@ -260,7 +268,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn row_of(&self, function: Form) -> Option<&'static Row> {
-        builtins::find(self.name(self.forms().symbol(function)?))
+        let name = self.forms().symbol(function)?;
+        builtins::find(self.name(name)).filter(|row| !self.is_shadowed(row, name))
     }
 
     pub(super) fn funcall(&mut self, site: Site, want: Want) -> Checked<Expression> {

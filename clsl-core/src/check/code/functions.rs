@@ -8,7 +8,7 @@ use super::{Declarations, Meaning, Seen, Space};
 use crate::base::{Fault, Id, Symbol, known, words};
 use crate::check::{Checked, Checker, Stop};
 use crate::ir::{Function, Op, Value};
-use crate::lower::{Argument, Expression, Joined, Typed, Want};
+use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::{Space as Memory, Type, TypeKind};
 
@@ -293,15 +293,30 @@ impl Checker<'_> {
                 .help("give it one argument for each parameter")
                 .into());
         }
-        let bindings = parameters
+        let mut bindings: Vec<_> = parameters
             .iter()
             .zip(arguments)
             .map(|(parameter, argument)| self.lambda_binding(parameter, argument))
             .collect();
         let outer = self.environment();
+        bindings.retain(|&(name, value)| !self.bind_handle(name, value));
         let values = self.bind_all(bindings, self.documentation(body).1, want);
         self.restore(outer);
         values
+    }
+
+    /// Binds a name to a texture or an image, which no variable can hold. Says whether it was one.
+    fn bind_handle(&mut self, name: Form, value: Option<Argument>) -> bool {
+        let Some(Argument { single: Single::Value(handle), .. }) =
+            value.filter(|value| value.ty().is_some_and(Type::is_handle))
+        else {
+            return false;
+        };
+        let (place, named) = (self.value_place(handle), self.variable_name(name, None));
+        if let Some(name) = self.recover_binding(name, named.map_err(Stop::from)) {
+            self.bind(name, Meaning::Place(place));
+        }
+        true
     }
 
     fn lambda_binding(&mut self, parameter: Form, argument: Argument) -> (Form, Option<Argument>) {

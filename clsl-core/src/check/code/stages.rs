@@ -140,7 +140,9 @@ impl Checker<'_> {
         let (outer, inner) =
             (self.levels(outer, 4)?, inner.map_or(Ok(Vec::new()), |inner| self.levels(inner, 2))?);
         self.store_levels([&outer, &inner]);
-        (self.context.uses.sets_levels, self.context.uses.collective) = (true, true);
+        let span = self.span(site.form);
+        self.context.uses.set_levels([outer.len(), inner.len()], span);
+        self.context.uses.collective = true;
         Ok(Expression::NOTHING)
     }
 

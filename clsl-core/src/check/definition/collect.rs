@@ -286,6 +286,10 @@ impl Checker<'_> {
             self.definitions.all[earlier].replaced = true;
             batch.replaces = true;
         }
+        // Code from an earlier load may have called the built-in that this shadows.
+        batch.replaces |= batch.first > 0
+            && namespace == Namespace::Function
+            && builtins::find(self.name(name)).is_some();
         self.definitions.bind(namespace, name, id, facet);
         Ok(())
     }
@@ -316,7 +320,7 @@ impl Checker<'_> {
         form: Form,
     ) -> Result<(), Fault> {
         let built_in = builtins::find(self.name(name))
-            .is_some_and(|row| !matches!(row.kind, Kind::Constant(_)));
+            .is_some_and(|row| !row.yields && !matches!(row.kind, Kind::Constant(_)));
         if !built_in && !Self::is_definer(name) {
             return Ok(());
         }

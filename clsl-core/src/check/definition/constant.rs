@@ -51,7 +51,7 @@ impl Checker<'_> {
     #[cold]
     pub(in crate::check) fn not_constant(&self, form: Form, what: &str) -> Fault {
         self.fault(form, format!("{what} must be a constant, and this is computed as the shader runs"))
-            .help("write a number, a name of `defconstant`, arithmetic of those, or a constructor of them")
+            .help("write a number, a name of `defconstant`, arithmetic of numbers, or a constructor of constants")
     }
 
     pub(in crate::check) fn written_integer(&mut self, form: Form, what: &str) -> Checked<i128> {

@@ -402,7 +402,7 @@ impl Checker<'_> {
             );
         }
         match (draft.execution.stage(), self.context.uses.emits) {
-            (Stage::TessellationControl, _) if !self.context.uses.sets_levels => {
+            (Stage::TessellationControl, _) if self.context.uses.levels.is_empty() => {
                 Err(self.fault(name, "this shader never sets its tessellation levels, so every patch would be discarded")
                     .help("call `(set-tessellation-levels outer inner)`"))
             }
