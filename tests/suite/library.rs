@@ -80,6 +80,16 @@ fn a_definition_may_take_a_name_that_yields() {
     assert_eq!(library.eval("(one)").unwrap(), "7");
 }
 
+/// The values are SBCL's.
+#[test]
+fn remainders_and_small_complex_parts_are_lisps() {
+    let mut library = Library::new();
+    let remainders =
+        "(let ((a 1.0) (b 0.1)) (values (nth-value 1 (floor a b)) (mod a b) (rem a b)))";
+    assert_eq!(library.eval(remainders).unwrap(), "0.0 0.0 0.0");
+    assert_eq!(library.eval("(let ((z #c(1e-8 1e-8))) (atan z))").unwrap(), "#C(1.0e-8 1.0e-8)");
+}
+
 #[test]
 fn a_program_may_be_given_by_its_stages() {
     let mut library = Library::new();

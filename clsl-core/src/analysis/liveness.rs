@@ -15,16 +15,16 @@ const NONE: u32 = u32::MAX;
 /// The life of each instruction. No value flows backwards, so one pass from the end finds all.
 pub(crate) fn liveness(function: &Function) -> Vec<Life> {
     let around = constructs_around(function);
-    let mut life = vec![Life::Dead; around.len()];
+    let (mut life, mut has_dead_construct) = (vec![Life::Dead; around.len()], false);
     for (index, instruction) in function.instructions.iter().enumerate().rev() {
+        if instruction.op == Op::Nop {
+            life[index] = Life::Dead;
+            continue;
+        }
         let (parent, innermost_loop) = around[index];
         let is_used = |construct: u32| life.get(construct as usize) == Some(&Life::Used);
         let mut operands = function.operands(instruction);
         match instruction.op {
-            Op::Nop => {
-                life[index] = Life::Dead;
-                continue;
-            }
             Op::Exit | Op::ExitLoop | Op::BreakIf => {
                 let carries =
                     is_used(if instruction.op == Op::Exit { parent } else { innermost_loop });
@@ -40,6 +40,10 @@ pub(crate) fn liveness(function: &Function) -> Vec<Life> {
             op if op.effect() == Effect::Writes || op == Op::Loop => {
                 life[index] = life[index].max(Life::Runs)
             }
+            Op::If | Op::Switch if life[index] == Life::Dead => {
+                has_dead_construct = true;
+                continue;
+            }
             _ if life[index] == Life::Dead => continue,
             _ => {}
         }
@@ -49,6 +53,9 @@ pub(crate) fn liveness(function: &Function) -> Vec<Life> {
         if parent != NONE && instruction.op != Op::Exit {
             life[parent as usize] = life[parent as usize].max(Life::Runs);
         }
+    }
+    if !has_dead_construct {
+        return life;
     }
     for (index, instruction) in function.instructions.iter().enumerate() {
         if instruction.op == Op::Exit && life[around[index].0 as usize] == Life::Dead {

@@ -28,6 +28,17 @@ pub(crate) fn refuse(
             .fault(form, format!("`{name}` cannot take {given}"))
             .help(format!("write `{}`", row.usage));
     }
+    if let ("expt", [base, power]) = (name, arguments)
+        && base.ty().is_some_and(|ty| {
+            ty.has(Scalar::Double) || ty.has(Scalar::Pair) || ty.has(Scalar::DoubleComplex)
+        })
+        && power.literal().is_some_and(|literal| lower.forms.number(literal).as_integer().is_none())
+    {
+        let message = format!("a GPU raises {} to integer powers only", lower.describe(*base));
+        return lower
+            .fault(power.form, message)
+            .help("write `sqrt`, or make the base a float with `(float x 1.0)`");
+    }
     // A literal is at fault only if there is a type that it could have met.
     let meets_a_type = !matches!(name, "int" | "uint");
     let is_complex = |argument: &Argument| {

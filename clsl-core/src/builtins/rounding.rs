@@ -1,6 +1,6 @@
 //! `floor` and its kin, which round and divide, and their remainders.
 
-use super::Lowering::{LibraryWith, Op as By, Several, With};
+use super::Lowering::{LibraryWith, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Exact, Prelude, Row};
@@ -108,7 +108,16 @@ macro_rules! remainder {
                         lower.binary($op, call.arguments[0], divisor)
                     }),
                 ),
-                over(FLOATS, TWO, &[T], By($op)),
+                over(
+                    FLOATS,
+                    TWO,
+                    &[T],
+                    With(|lower, call| {
+                        // A GPU's own remainder need not agree with its quotient, and Lisp's does.
+                        divide_floats(lower, call.arguments[0], Some(call.arguments[1]), $rounding)
+                            .1
+                    }),
+                ),
                 over(
                     PAIRS,
                     TWO,

@@ -72,6 +72,8 @@ pub(crate) enum Facet {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Definitions {
     pub all: Arena<Definition>,
+    /// Whether any is a uniform or a constant, which every binding must otherwise look for.
+    pub has_variables: bool,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
 }
 
@@ -93,6 +95,7 @@ impl Definitions {
     }
 
     pub fn bind(&mut self, namespace: Namespace, name: Symbol, id: Id<Definition>, facet: Facet) {
+        self.has_variables |= namespace == Namespace::Variable;
         self.names.insert((namespace, name), (id, facet));
     }
 

@@ -163,7 +163,7 @@ impl Function {
     }
 
     /// Adds an instruction at the end, as it is.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Value {
         let first_operand = self.pool.len();
         // A call of `memcpy` costs more than copying a few, so usual counts are spelled out.
@@ -177,7 +177,7 @@ impl Function {
     }
 
     /// Adds an instruction whose operands are the end of the pool, from `first_operand` on.
-    #[inline]
+    #[inline(always)]
     pub fn push_pooled(&mut self, op: Op, ty: Type, first_operand: usize, span: Span) -> Value {
         self.instructions.push(Instruction {
             op,

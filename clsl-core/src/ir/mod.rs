@@ -95,7 +95,7 @@ pub(crate) struct Module {
 
 impl Module {
     /// The type of a value of `function`. A literal and a function have the type `VOID`.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, function: &Function, value: Value) -> Type {
         match value.kind() {
             ValueKind::Instruction(index) => function.instructions[index].ty,

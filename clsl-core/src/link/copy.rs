@@ -136,7 +136,7 @@ impl<'a> Copier<'a> {
         self.to.names.unique(self.image.module.names.name(name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self, ty: Type) -> Type {
         let bare = ty.pointee();
         if !bare.is_array() && !bare.is_struct() {

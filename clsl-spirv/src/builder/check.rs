@@ -3,7 +3,7 @@
 use spirv::Op;
 
 use super::requirements::{self, Requirement};
-use crate::grammar::{Category, Enumerant, ExtendedSet, Instruction, OperandKind};
+use crate::grammar::{Category, Enumerant, ExtendedSet, Instruction, OperandKind, OperandSpec};
 use crate::operand::string_bytes;
 use crate::walk::{Import, Visitor, walk};
 use crate::{Error, Id, Operand, Version};
@@ -126,7 +126,12 @@ impl Checker {
         }
         let mut inspection = Inspection { checker: self, typed, findings: Findings::default() };
         inspection.instruction(instruction);
-        if let Err(mismatch) = walk(instruction, words, &mut inspection) {
+        if let Some((kind, enumerant)) =
+            sole_enumerant(instruction, words).filter(|_| !inspection.checker.is_thorough)
+        {
+            inspection.enumerant(kind, enumerant);
+            inspection.findings.notable_operands = 1;
+        } else if let Err(mismatch) = walk(instruction, words, &mut inspection) {
             let found = match (typed.and_then(|typed| typed.get(mismatch.index)), mismatch.word) {
                 (Some(operand), _) => operand.to_string(),
                 (None, Some(word)) => format!("the word {word}"),
@@ -185,6 +190,30 @@ impl Checker {
     pub fn first_undefined(&self) -> Option<Id> {
         self.ids.iter().position(|id| id.is_used && !id.is_defined).map(|id| id as Id)
     }
+}
+
+/// The enumerant of an instruction whose other operands are all ids and plain numbers, so that
+/// a trusting builder need not walk them.
+fn sole_enumerant(
+    instruction: &Instruction,
+    words: &[u32],
+) -> Option<(OperandKind, &'static Enumerant)> {
+    let position = usize::from(instruction.first_notable).checked_sub(1)?;
+    let (before, [spec, after @ ..]) = instruction.operands().split_at_checked(position)? else {
+        return None;
+    };
+    if spec.kind.category() != Category::ValueEnum {
+        return None;
+    }
+    let enumerant = spec.kind.enumerant(*words.get(position)?)?;
+    let is_plain = |spec: &OperandSpec| {
+        spec.kind.category() == Category::Id || spec.kind == OperandKind::LiteralInteger
+    };
+    [before, after, enumerant.parameters()]
+        .into_iter()
+        .flatten()
+        .all(is_plain)
+        .then_some((spec.kind, enumerant))
 }
 
 #[derive(Clone, Copy, Default)]

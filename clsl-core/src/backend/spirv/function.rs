@@ -74,7 +74,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A value's id, or a literal itself.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, value: Value) -> u32 {
         match value.kind() {
             ValueKind::Instruction(index) => self.results[index],

@@ -166,10 +166,10 @@ impl Checker<'_> {
                 .fault(form, format!("`{}` is bound twice here", self.name(name)))
                 .help("rename one of the two"));
         }
-        let global = self
-            .definitions
-            .find(Namespace::Variable, name)
-            .filter(|_| self.context.prelude.is_none());
+        if !self.definitions.has_variables || self.context.prelude.is_some() {
+            return Ok(name);
+        }
+        let global = self.definitions.find(Namespace::Variable, name);
         let (what, definition) = match global.map(|id| self.definitions.all[id]) {
             Some(definition) if definition.kind == DefinitionKind::Uniform => {
                 ("uniform", definition)

@@ -2,6 +2,7 @@
 
 use super::form::Use;
 use super::special::Site;
+use crate::base::DiagnosticKind;
 use crate::builtins::{Kind, Lowering, Quantifier};
 use crate::check::{Checked, Checker};
 use crate::ir::Op;
@@ -9,6 +10,8 @@ use crate::lower::{Argument, Expression, Single, Typed, Want, is_comparison};
 use crate::number::Number;
 use crate::syntax::{Form, List};
 use crate::types::{Scalar, Type};
+
+const UNROLLED: u32 = 4096;
 
 /// Sequences, each with its form, and the length of the shortest.
 struct Sequences {
@@ -59,6 +62,17 @@ impl Checker<'_> {
         position: u32,
         ty: Type,
     ) -> Checked<Typed> {
+        if sequences.length > UNROLLED {
+            let message = format!(
+                "`{}` is written out for each element, up to the limit of {UNROLLED}",
+                site.row.name
+            );
+            return Err(self
+                .fault(site.form, message)
+                .kind(DiagnosticKind::Limit)
+                .help("write a `dotimes`")
+                .into());
+        }
         let parts: Vec<Argument> = sequences
             .all
             .iter()
@@ -101,7 +115,7 @@ impl Checker<'_> {
         if let Some(booleans) = self.compare_at_once(function, &sequences) {
             result = self.lower.op(if every { Op::All } else { Op::Any }, Type::BOOL, [booleans]);
         } else {
-            for position in 0..sequences.length {
+            for position in 0..sequences.length.min(UNROLLED) {
                 self.count_form(site.form)?;
                 result = self.short_circuit(result, every, site.form, &mut |checker| {
                     let holds = checker.call_at(function, site, &sequences, position, Type::BOOL);

@@ -195,7 +195,7 @@ impl Checker<'_> {
         let ty = self.place_type(vector);
         let found = self.input_path(vector).filter(|_| ty.has(Scalar::Float) && ty.columns() == 1);
         let Some((global, indexes)) = found else {
-            let help = "give it an input of `:float` values that has not been assigned, or a part of one at constant indexes";
+            let help = "give it an input, a `:float` or a vector of those, that has not been assigned, or a part of one at constant indexes";
             return Err(self
                 .fault(
                     input,
