@@ -212,6 +212,14 @@ impl Signature {
         if arguments.len() != self.parameters.len() {
             return None;
         }
+        // The commonest call has values of one type, all where `T` may stand.
+        if let [first, rest @ ..] = arguments
+            && let Some(ty) = first.ty()
+            && rest.iter().all(|argument| argument.ty() == Some(ty))
+            && self.parameters.iter().all(|pattern| matches!(pattern, Pattern::T | Pattern::Spread))
+        {
+            return self.over.contains(ty).then_some(ty);
+        }
         let t = if self.over == NO_T { Type::VOID } else { self.infer(arguments, forms)? };
         let fit = |(pattern, argument): (&Pattern, &Argument)| match argument.single {
             Single::Value(typed) => pattern.takes(t, typed.ty),
@@ -264,6 +272,7 @@ impl Signature {
     }
 
     /// The argument at `index` as the lowering takes it: typed, and spread where it may be.
+    #[inline]
     pub fn fit(
         &self,
         lower: &mut Lower,

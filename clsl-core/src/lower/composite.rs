@@ -65,6 +65,7 @@ impl Lower<'_> {
     }
 
     /// A scalar as a vector of `ty` with it in each component, or a real as a complex number.
+    #[inline]
     pub fn spread(&mut self, value: Typed, ty: Type) -> Typed {
         match ty.scalar() {
             _ if value.ty == ty => value,

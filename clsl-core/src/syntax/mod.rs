@@ -3,6 +3,7 @@
 mod form;
 mod printer;
 mod reader;
+mod recent;
 mod token;
 
 pub(crate) use form::{Datum, Form, Forms, List, Literal, Node};

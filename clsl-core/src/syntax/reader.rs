@@ -40,7 +40,7 @@ pub(crate) fn read(
 ) -> List {
     forms.reserve_for(text.len());
     names.reserve_for(text.len());
-    let lexer = Lexer { text, base, forms, names, start: 0, at: 0 };
+    let lexer = Lexer { text, base, forms, names, start: 0, at: 0, recent: Default::default() };
     let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
     let mut reader = Reader { lexer, open, pending, suspect: None };
     loop {
@@ -76,7 +76,17 @@ impl Reader<'_> {
         let span = self.lexer.span();
         let opening = match token {
             Token::Atom(datum) => return self.finish(Node { datum, span }),
-            Token::Close => return self.close(span),
+            Token::Close => {
+                return match self.open.last() {
+                    Some(&Open { opening: Opening::List(None), span: opener, first }) => {
+                        self.open.pop();
+                        let datum = self.lexer.forms.add_list(&self.pending[first..]);
+                        self.pending.truncate(first);
+                        self.finish(Node { datum, span: Span { end: span.end, ..opener } })
+                    }
+                    _ => self.close(span),
+                };
+            }
             Token::Dot => return self.dot(span),
             Token::End => return Ok(()),
             Token::Open => Opening::List(None),
@@ -110,6 +120,7 @@ impl Reader<'_> {
         }
     }
 
+    #[cold]
     fn close(&mut self, closer: Span) -> Result<(), Fault> {
         let Some(Open { opening, span, first }) = self.open.pop() else {
             return Err(fault(closer, "this `)` closes nothing").help("remove it"));

@@ -3,6 +3,7 @@
 use crate::base::{DiagnosticKind, Fault, Interner, Span, Symbol, known};
 use crate::number::{ArithmeticError, Computed, Number, Real, parse_rational, parse_real};
 
+use super::recent::{Key, Recent};
 use super::{Datum, Forms, Literal};
 
 pub(super) enum Token {
@@ -26,6 +27,7 @@ pub(super) struct Lexer<'a> {
     /// Where the last token started and ended.
     pub start: usize,
     pub at: usize,
+    pub recent: Recent,
 }
 
 /// The bytes of a token that needs no second look: ASCII with no capital and no escape.
@@ -70,15 +72,44 @@ impl Lexer<'_> {
     #[inline(always)]
     pub fn next(&mut self) -> Result<Token, Fault> {
         let bytes = self.text.as_bytes();
+        let mut at = self.at;
+        // Indentation is most of the space, so it goes eight bytes at a time.
+        let first = loop {
+            match bytes.get(at) {
+                Some(b' ') => at += 1,
+                Some(b'\n') => {
+                    at += 1;
+                    while let Some(eight) = bytes[at..].first_chunk() {
+                        let spaces = (u64::from_le_bytes(*eight) ^ u64::from_le_bytes([b' '; 8]))
+                            .trailing_zeros()
+                            / 8;
+                        at += spaces as usize;
+                        if spaces < 8 {
+                            break;
+                        }
+                    }
+                }
+                first => break first,
+            }
+        };
+        (self.start, self.at) = (at, at + 1);
+        match first {
+            Some(b'(') => Ok(Token::Open),
+            Some(b')') => Ok(Token::Close),
+            Some(b'a'..=b'z' | b'0'..=b':' | b'*' | b'+' | b'-') => self.word(),
+            _ => self.other_token(),
+        }
+    }
+
+    #[inline(never)]
+    fn other_token(&mut self) -> Result<Token, Fault> {
+        let bytes = self.text.as_bytes();
+        self.at = self.start;
         loop {
-            let mut at = self.at;
-            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(at) {
-                at += 1;
+            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(self.at) {
+                self.at += 1;
             }
-            (self.start, self.at) = (at, at);
-            if bytes.get(at).is_some_and(u8::is_ascii_lowercase) {
-                return self.word();
-            }
+            self.start = self.at;
             let (length, token) = match &bytes[self.at..] {
                 [b'(', ..] => (1, Token::Open),
                 [b')', ..] => (1, Token::Close),
@@ -162,19 +193,33 @@ impl Lexer<'_> {
         Err(self.never_closed(1, "string", "\""))
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> Result<Token, Fault> {
         let rest = &self.text.as_bytes()[self.start..];
         let length = rest.iter().position(|byte| !PLAIN[usize::from(*byte)]).unwrap_or(rest.len());
         if !rest.get(length).is_none_or(|byte| ends_token(*byte)) {
             return self.unusual_word();
         }
-        self.at += length;
-        self.classify(&self.text[self.start..self.at])
+        self.at = self.start + length;
+        let key = Key::of(rest, length);
+        match key.and_then(|key| self.recent.get(key)) {
+            Some(datum) => Ok(Token::Atom(datum)),
+            None => self.new_word(key),
+        }
+    }
+
+    #[inline(never)]
+    fn new_word(&mut self, key: Option<Key>) -> Result<Token, Fault> {
+        let token = self.classify(&self.text[self.start..self.at])?;
+        if let (Some(key), Token::Atom(datum)) = (key, &token) {
+            self.recent.put(key, *datum);
+        }
+        Ok(token)
     }
 
     #[cold]
     fn unusual_word(&mut self) -> Result<Token, Fault> {
+        self.at = self.start;
         match self.folded_word()? {
             (name, true) => Ok(Token::Atom(Datum::Symbol(self.names.intern(unqualified(&name))))),
             (name, false) => self.classify(&name),

@@ -96,10 +96,18 @@ struct Summary {
     contents: Vec<(usize, Dependencies)>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Care {
+    /// A function that needs nothing is not analysed, and all that it gives is taken to differ.
+    /// That passes most shaders, and none that should fail.
+    Rough,
+    Exact,
+}
+
 /// Keeps each function's summary, so that none is analysed twice.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Analysis {
-    summaries: FastMap<(Id<Function>, Cohort), Summary>,
+    summaries: FastMap<(Id<Function>, Cohort, Care), Summary>,
     demanding: FastMap<Id<Function>, ()>,
     relaxed: FastMap<(Id<Function>, usize), Severity>,
 }
@@ -147,15 +155,29 @@ impl Analysis {
         if cohort != Cohort::Patch && self.is_straight(module, entry) {
             return Vec::new();
         }
+        match self.analyse(module, entry, (cohort, Care::Rough), is_fixed) {
+            none if none.is_empty() => none,
+            _ => self.analyse(module, entry, (cohort, Care::Exact), is_fixed),
+        }
+    }
+
+    fn analyse(
+        &mut self,
+        module: &Module,
+        entry: Id<Function>,
+        (cohort, care): (Cohort, Care),
+        is_fixed: &dyn Fn(Id<Global>) -> bool,
+    ) -> Vec<Failure> {
         let (mut new, mut searched) = (vec![entry], 0);
         while let Some(&caller) = new.get(searched) {
             let caller = &module.functions[caller];
             for call in caller.instructions.iter().filter(|instruction| instruction.op == Op::Call)
             {
                 if let ValueKind::Function(callee) = caller.operands(call)[0].kind()
-                    && !self.summaries.contains_key(&(callee, cohort))
+                    && (care == Care::Exact || self.demanding.contains_key(&callee))
+                    && !self.summaries.contains_key(&(callee, cohort, care))
                 {
-                    self.summaries.insert((callee, cohort), Summary::default());
+                    self.summaries.insert((callee, cohort, care), Summary::default());
                     new.push(callee);
                 }
             }
@@ -165,9 +187,10 @@ impl Analysis {
         new.sort_unstable();
         let (mut failures, mut graph) = (Vec::new(), graph::Graph::default());
         for function in new {
-            let setting = walk::Setting { module, analysis: self, id: function, cohort, is_fixed };
+            let setting =
+                walk::Setting { module, analysis: self, id: function, cohort, care, is_fixed };
             let summary = walk::summarize(&setting, &mut graph, &mut failures);
-            self.summaries.insert((function, cohort), summary);
+            self.summaries.insert((function, cohort, care), summary);
         }
         failures
     }

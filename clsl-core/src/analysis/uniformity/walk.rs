@@ -2,7 +2,8 @@
 
 use super::graph::{Graph, Mark, Node, UNIFORM};
 use super::{
-    Analysis, Cohort, Dependencies, Failure, Given, Need, Severity, Source, Step, StepKind, Summary,
+    Analysis, Care, Cohort, Dependencies, Failure, Given, Need, Severity, Source, Step, StepKind,
+    Summary,
 };
 use crate::base::{Id, Span, Symbol};
 use crate::ir::{
@@ -15,6 +16,7 @@ pub(super) struct Setting<'a> {
     pub analysis: &'a Analysis,
     pub id: Id<Function>,
     pub cohort: Cohort,
+    pub care: Care,
     pub is_fixed: &'a dyn Fn(Id<Global>) -> bool,
 }
 
@@ -307,8 +309,15 @@ impl Walk<'_> {
         let (ValueKind::Function(callee), arguments) = (operands[0].kind(), &operands[1..]) else {
             return UNIFORM;
         };
-        let Some(summary) = setting.analysis.summaries.get(&(callee, setting.cohort)) else {
-            return UNIFORM;
+        let Some(summary) = setting.analysis.summaries.get(&(callee, setting.cohort, setting.care))
+        else {
+            let unknown = self.source(Source::Operation(Op::Call), span);
+            for argument in arguments {
+                if let Some(slot) = self.slot(*argument) {
+                    self.contents[slot] = unknown;
+                }
+            }
+            return unknown;
         };
         let name = setting.module.functions[callee].name;
         for (given, failure) in &summary.needs {

@@ -1,6 +1,6 @@
 //! Any form: finds what it is, and hands it on.
 
-use super::place::Place;
+use super::place::{Place, PlaceKind};
 use super::{Meaning, Space};
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
 use crate::builtins::{self, Kind};
@@ -49,8 +49,25 @@ impl Checker<'_> {
 
     /// A form's first value.
     pub(in crate::check) fn single(&mut self, form: Form) -> Checked<Argument> {
-        let values = self.form(form, Want::One)?;
-        self.first_value(values, form)
+        // Most arguments are numbers, and variables that need no load.
+        match self.forms().datum(form) {
+            Datum::Number(literal) => {
+                return Ok(Argument { single: Single::Literal(literal), form });
+            }
+            Datum::Symbol(name) => {
+                if let Some(Meaning::Place(place)) = self.code.scope.find(Space::Variable, name)
+                    && let PlaceKind::Variable(variable) = self.code.places[place].kind
+                    && self.holds_first(variable)
+                {
+                    return Ok(Argument::of(self.code.variables[variable].first, form));
+                }
+            }
+            _ => {}
+        }
+        match self.locate(form, Use::Read(Want::One))? {
+            Located::Values(values) => self.first_value(values, form),
+            Located::Place(place) => Ok(Argument::of(self.read_place(place, form)?, form)),
+        }
     }
 
     #[inline]
@@ -71,8 +88,10 @@ impl Checker<'_> {
     pub(super) fn arguments(&mut self, forms: List) -> Checked<Vec<Argument>> {
         let mut arguments = self.code.arguments.take();
         for form in forms.iter() {
-            let argument = self.single(form);
-            arguments.extend(self.recover(argument));
+            match self.single(form) {
+                Ok(argument) => arguments.push(argument),
+                failed => _ = self.recover(failed),
+            }
         }
         if arguments.len() == forms.len() { Ok(arguments) } else { Err(Stop::Silent) }
     }

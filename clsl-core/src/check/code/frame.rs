@@ -202,6 +202,7 @@ impl Checker<'_> {
     }
 
     /// Whether a variable is sure to hold its first value here.
+    #[inline]
     pub(super) fn holds_first(&self, id: Id<Variable>) -> bool {
         let (variable, frame) = (&self.code.variables[id], &self.code.frame);
         let unchanged =

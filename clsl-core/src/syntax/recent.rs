@@ -1,0 +1,48 @@
+//! Remembers the atoms of short words, which most of a source is, so that each is read once.
+
+use super::Datum;
+use crate::base::mix;
+
+const SLOTS: usize = 128;
+
+/// A word of up to 16 bytes, padded with zeros. No word holds a zero byte, or is empty.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key(u64, u64);
+
+impl Key {
+    /// Of the word that is the first `length` bytes of `text`.
+    #[inline]
+    pub fn of(text: &[u8], length: usize) -> Option<Self> {
+        let bytes = u128::from_le_bytes(*text.first_chunk()?);
+        let word =
+            bytes & u128::MAX.checked_shr(16u32.checked_sub(length.try_into().ok()?)? * 8)?;
+        Some(Self(word as u64, (word >> 64) as u64))
+    }
+
+    #[inline]
+    fn slot(self) -> usize {
+        (mix(self.1, self.0) >> (64 - SLOTS.ilog2())) as usize
+    }
+}
+
+/// A word pushes out any other that has its slot.
+pub(super) struct Recent([(Key, Datum); SLOTS]);
+
+impl Default for Recent {
+    fn default() -> Self {
+        Self([(Key(0, 0), Datum::Character('\0')); SLOTS])
+    }
+}
+
+impl Recent {
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<Datum> {
+        let (known, datum) = self.0[key.slot()];
+        (known == key).then_some(datum)
+    }
+
+    #[inline]
+    pub fn put(&mut self, key: Key, datum: Datum) {
+        self.0[key.slot()] = (key, datum);
+    }
+}
