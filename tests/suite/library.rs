@@ -90,6 +90,24 @@ fn remainders_and_small_complex_parts_are_lisps() {
     assert_eq!(library.eval("(let ((z #c(1e-8 1e-8))) (atan z))").unwrap(), "#C(1.0e-8 1.0e-8)");
 }
 
+/// The refusals that no file of cases can hold.
+#[test]
+fn a_form_by_itself_is_refused_at_its_place() {
+    let mut library = Library::new();
+    library.load("a", "(define-uniform *gain* :float)").unwrap();
+    for (form, message, at) in [
+        ("(* 2 *gain*)", "reads the uniform `*gain*`", Some("(* 2 *gain*)")),
+        ("(+ 1 (dfdx 1.0))", "belongs to fragment shaders", Some("(dfdx 1.0)")),
+        ("(+ 1 #\\", "a character must follow", Some("#\\")),
+        ("; nothing", "no form to evaluate", None),
+    ] {
+        let error = library.eval(form).unwrap_err();
+        let [only] = error.diagnostics() else { panic!("{error}") };
+        assert!(only.message().contains(message), "{error}");
+        assert_eq!(only.location().map(|at| at.form()), at);
+    }
+}
+
 #[test]
 fn a_program_may_be_given_by_its_stages() {
     let mut library = Library::new();

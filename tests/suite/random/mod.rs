@@ -5,7 +5,8 @@
 //!
 //! Where only the device differs, the driver may be at fault. Lavapipe 26.2 gets the seeds 204525
 //! and 205473 wrong, and the same modules right under `GALLIVM_PERF=nopt` or
-//! `LP_NATIVE_VECTOR_WIDTH=128`.
+//! `LP_NATIVE_VECTOR_WIDTH=128`. NVIDIA's 580.178 gets those right, and crashes in its own compiler
+//! on the valid modules of the seeds 202901 and 214074, and on that of 218260 to 218264 together.
 
 mod compare;
 mod form;
