@@ -1,5 +1,6 @@
 //! What makes vectors, matrices and arrays, and what names their parts.
 
+use super::forms::function;
 use super::{Accessor, Kind, Row, ValueFunction};
 use crate::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
 use crate::types::Type;
@@ -16,14 +17,6 @@ const fn matrix(usage: &'static str, scalar: Scalar, columns: u32, rows: u32) ->
 
 const fn accessor(usage: &'static str, accessor: Accessor, documentation: &'static str) -> Row {
     Row::new(usage, documentation, Kind::Accessor(accessor))
-}
-
-const fn function(
-    usage: &'static str,
-    function: ValueFunction,
-    documentation: &'static str,
-) -> Row {
-    Row::new(usage, documentation, Kind::Value(function))
 }
 
 pub(super) const ROWS: &[Row] = &[

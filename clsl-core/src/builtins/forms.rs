@@ -7,7 +7,7 @@ const fn form(usage: &'static str, special: Special, documentation: &'static str
     Row::new(usage, documentation, Kind::Special(special))
 }
 
-const fn function(
+pub(super) const fn function(
     usage: &'static str,
     function: ValueFunction,
     documentation: &'static str,

@@ -113,7 +113,7 @@ impl<'a> Names<'a> {
         {
             let [first, second] = [first, (name, what)].map(|(name, what)| Claim {
                 name: name.to_owned(),
-                location: Library::locate(self.library, what),
+                location: self.library.locate(what),
             });
             self.clashes.push(Clash { rust, first, second });
         }
