@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use core::fmt;
+use core::hash::{Hash, Hasher};
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
@@ -98,6 +99,14 @@ impl<T: Paddable + PartialEq, const PAD: usize> PartialEq for Padded<T, PAD> {
     }
 }
 
+impl<T: Paddable + Eq, const PAD: usize> Eq for Padded<T, PAD> {}
+
+impl<T: Paddable + Hash, const PAD: usize> Hash for Padded<T, PAD> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
+    }
+}
+
 impl<T: Paddable + fmt::Debug, const PAD: usize> fmt::Debug for Padded<T, PAD> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value.fmt(formatter)
@@ -114,7 +123,7 @@ impl<T: Paddable + fmt::Debug, const PAD: usize> fmt::Debug for Padded<T, PAD> {
 /// assert_eq!(<[f32; 3]>::from(weights), [0.25, 1.0, 0.25]);
 /// assert_eq!(size_of_val(&weights), 48);
 /// ```
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct PaddedArray<T: Paddable, const N: usize, const PAD: usize>([Padded<T, PAD>; N]);
 

@@ -104,8 +104,10 @@ fn blocks_and_resources_know_their_places() {
 fn more_traits_are_derived_on_request() {
     clsl::clsl! {
         #![derive(Eq, Hash, Debug)]
-        (define-shader count :fragment (&uniform (counts :uvec4)) counts)
+        (define-shader count :fragment (&uniform (counts :uvec3)) (uvec4 counts 0))
     }
-    let blocks = [1, 2, 1].map(|count| count::Material { counts: [count; 4] });
+    let mut blocks =
+        [1, 2, 1].map(|count| count::Material { counts: [count; 3], ..Default::default() });
+    clsl::bytemuck::bytes_of_mut(&mut blocks[0])[12] = 0xFF;
     assert_eq!(HashSet::from(blocks).len(), 2);
 }

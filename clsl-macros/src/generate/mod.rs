@@ -54,5 +54,5 @@ fn constant_item(constant: &Constant, name: &proc_macro2::Ident) -> TokenStream 
         ConstantValue::Double(value) => (quote!(f64), host_type::double(value)),
     };
     let docs = docs::or_named(constant.documentation(), "The constant", constant.name());
-    quote!(#docs pub const #name: #ty = #value;)
+    quote!(#docs #[allow(clippy::approx_constant)] pub const #name: #ty = #value;)
 }

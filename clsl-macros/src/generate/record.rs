@@ -34,6 +34,10 @@ impl Record<'_> {
     }
 }
 
+fn is_hash(path: &TokenStream) -> bool {
+    path.clone().into_iter().last().is_some_and(|name| name.to_string() == "Hash")
+}
+
 impl<'a> Structs<'a> {
     pub fn lay_out(
         &self,
@@ -73,7 +77,8 @@ impl<'a> Structs<'a> {
     /// The struct, with an unpadded twin if it needs one, named in `scope`.
     pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
         let Record { name, docs, .. } = record;
-        let (root, derives) = (&self.options.root, &self.options.derives);
+        let root = &self.options.root;
+        let derives = self.options.derives.iter().filter(|path| !is_hash(path));
         let mut field_scope = Scope::default();
         for field in &record.fields {
             field_scope.invent(field.name.to_string().trim_start_matches("r#").to_owned());
@@ -117,7 +122,7 @@ impl<'a> Structs<'a> {
         quote!(#docs pub #name: #ty,)
     }
 
-    /// `Debug` and `PartialEq` leave the padding out, and `Default` has the uniforms' values.
+    /// `Debug`, `PartialEq` and `Hash` leave the padding out, and `Default` has the uniforms' values.
     fn traits(&self, record: &Record<'_>, depth: Depth) -> TokenStream {
         let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
         let title = name.to_string();
@@ -134,7 +139,19 @@ impl<'a> Structs<'a> {
             let name = &field.name;
             Some(quote!(#name: #value,))
         });
+        // A derived one would hash the padding, and so tell equal values apart.
+        let hash = self.options.derives.iter().find(|path| is_hash(path)).map(|_| {
+            quote! {
+                #[automatically_derived]
+                impl ::core::hash::Hash for #name {
+                    fn hash<__H: ::core::hash::Hasher>(&self, state: &mut __H) {
+                        #(::core::hash::Hash::hash(&#own, state);)*
+                    }
+                }
+            }
+        });
         quote! {
+            #hash
             #[automatically_derived]
             impl ::core::fmt::Debug for #name {
                 fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
@@ -148,6 +165,7 @@ impl<'a> Structs<'a> {
                 }
             }
             #[automatically_derived]
+            #[allow(clippy::approx_constant)]
             impl ::core::default::Default for #name {
                 fn default() -> Self {
                     Self { #(#defaults)* ..#zeroed }
