@@ -1,5 +1,6 @@
 //! The tests that cross crates, a module for each topic. Run them with `cargo xtask test`.
 
+mod building;
 mod builtins;
 mod cases;
 mod generated;

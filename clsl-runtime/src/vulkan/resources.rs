@@ -28,8 +28,13 @@ impl Resources {
     }
 
     /// Gives the whole uniform block of `group`, such as `"material"`.
-    pub fn block<T: Pod>(mut self, group: &str, block: &T) -> Self {
-        self.blocks.insert(group.into(), bytemuck::bytes_of(block).to_vec());
+    pub fn block<T: Pod>(self, group: &str, block: &T) -> Self {
+        self.block_bytes(group, bytemuck::bytes_of(block))
+    }
+
+    /// Gives the bytes of the whole uniform block of `group`.
+    pub fn block_bytes(mut self, group: &str, bytes: &[u8]) -> Self {
+        self.blocks.insert(group.into(), bytes.to_vec());
         self
     }
 

@@ -1,9 +1,10 @@
-//! Generated structs have the GPU's bytes. The offsets here are glslang's for the same GLSL.
+//! Layouts that other tools have got wrong. The offsets here are glslang's for the same GLSL.
 
 use std::mem::offset_of;
 
+use clsl::ImageFormat;
 use clsl::bytemuck::{bytes_of, cast_slice};
-use clsl_runtime::vulkan::Resources;
+use clsl_runtime::vulkan::{Draw, Resources};
 use clsl_tests::{dispatch, validate};
 
 clsl::clsl! {
@@ -35,6 +36,23 @@ clsl::clsl! {
     (define-shader copy-precise (:compute :workgroup-size (1))
         (&uniform (source precise) (target precise :storage :read-write))
       (setf target source))
+
+    (define-struct ramp (stops (:array :float 3)))
+    (define-function middle ((r ramp)) (aref (ramp-stops r) 1))
+    (define-shader copy-ramp (:compute :workgroup-size (1))
+        (&uniform (source ramp) (target ramp :storage :read-write))
+      (let ((r source))
+        (setf (aref (ramp-stops r) 0) (middle source))
+        (setf target r)))
+
+    (define-struct scratch (points (:array :vec3 2)) (done :bool))
+    (define-shader cover :vertex ()
+      (values (vec4 (if (= (vertex-index) 2) 3.0 -1) (if (= (vertex-index) 1) 3.0 -1) 0 1)
+              (vec3 0.25 0.5 0)))
+    (define-program local-only :vertex cover :fragment doubled)
+    (define-shader doubled :fragment ((c :vec3))
+      (let ((s (make-scratch :points (vector c (* 2 c)) :done t)))
+        (vec4 (aref (scratch-points s) 1) 1)))
 
     (define-shader place :vertex ((at :vec3) (normal :vec3) (uv :vec2))
       (values (vec4 at (float (vertex-index))) normal uv))
@@ -124,6 +142,25 @@ fn a_runtime_array_follows_its_header() {
         assert_eq!(results.read::<u32>("all").unwrap()[0], 3);
         assert_eq!(results.read::<f32>("points").unwrap()[..3], [2.0, 4.0, 6.0]);
     }
+}
+
+#[test]
+fn one_struct_is_in_a_block_a_buffer_and_a_variable() {
+    assert_eq!((size_of::<RampStd140>(), size_of::<Ramp>()), (48, 12));
+    let source = RampStd140 { stops: [1.0, 2.0, 3.0].into() };
+    let resources =
+        Resources::new().uniform("source", &source).buffer("target", &[Ramp::default()]);
+    validate(&copy_ramp::PROGRAM);
+    let results = dispatch(&copy_ramp::PROGRAM, resources, [1; 3]);
+    assert_eq!(results.read::<Ramp>("target").unwrap(), [Ramp { stops: [2.0, 2.0, 3.0] }]);
+}
+
+#[test]
+fn a_struct_that_reaches_no_buffer_needs_no_layout() {
+    validate(&local_only::PROGRAM);
+    let draw = Draw::new(1, 1).vertices(0..3).targets(&[ImageFormat::Rgba32Float]);
+    let frame = clsl_tests::draw(&local_only::PROGRAM, Resources::new(), &draw);
+    assert_eq!(frame.targets[0].texels::<[f32; 4]>(), [[0.5, 1.0, 0.0, 1.0]]);
 }
 
 #[test]

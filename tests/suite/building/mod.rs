@@ -1,0 +1,12 @@
+//! Users' crates, built with cargo.
+
+mod files;
+mod lints;
+
+use clsl_tests::Scratch;
+
+fn workspace(name: &str) -> Scratch {
+    let scratch = Scratch::new(env!("CARGO_TARGET_TMPDIR"), name);
+    scratch.workspace();
+    scratch
+}
