@@ -1,6 +1,7 @@
 //! Tasks for working on clsl, run as `cargo xtask TASK`.
 
 mod grammar;
+mod package;
 mod tools;
 
 use std::env;
@@ -18,6 +19,7 @@ usage: cargo xtask TASK
   run -- COMMAND...    any command with the test tools
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
+  package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
 
@@ -48,6 +50,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];
             cargo(&test, &["the_pages_are_fresh".into()])
         }
+        Some("package") => package::check().map(|()| ExitCode::SUCCESS),
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");

@@ -1,0 +1,85 @@
+//! Checks what a release needs and the tests have no time for.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, process};
+
+use crate::{Result, cargo_program, root};
+
+/// A package that is published.
+struct Package {
+    name: String,
+    version: String,
+    features: Vec<String>,
+}
+
+/// Uses the macros and the compiler, and prints whether they agree.
+const USER: &str = r#"
+clsl::clsl! { (define-shader fill :fragment (&uniform (color :vec4)) (sqrt color)) }
+
+fn main() -> Result<(), clsl_runtime::Error> {
+    let mut library = clsl_runtime::Library::new();
+    library.load("", "(define-shader fill :fragment (&uniform (color :vec4)) (sqrt color))")?;
+    let program = library.compile("fill", clsl::Target::Vulkan)?;
+    assert_eq!(program.spirv(clsl::Stage::Fragment), Some(fill::FRAGMENT));
+    Ok(())
+}
+"#;
+
+pub fn check() -> Result<()> {
+    let packages = published()?;
+    for Package { name, features, .. } in &packages {
+        for feature in features.iter().map(String::as_str).chain([""]) {
+            let arguments = ["check", "-p", name, "--no-default-features", "--features", feature];
+            succeed(Command::new(cargo_program()).current_dir(root()).args(arguments))?;
+        }
+    }
+    let outside = env::temp_dir().join(format!("clsl-package-{}", process::id()));
+    let result = build_outside(&packages, &outside);
+    fs::remove_dir_all(&outside)?;
+    result
+}
+
+/// Packages the workspace, which unpacks each package to verify it, and runs a crate on those.
+fn build_outside(packages: &[Package], folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder.join("user/src"))?;
+    let cargo = |place: &Path, arguments: &[&str]| {
+        let mut command = Command::new(cargo_program());
+        succeed(command.current_dir(place).args(arguments).env("CARGO_TARGET_DIR", folder))
+    };
+    let mut arguments = vec!["package", "--allow-dirty"];
+    arguments.extend(packages.iter().flat_map(|package| ["-p", &package.name]));
+    cargo(root(), &arguments)?;
+
+    let mut manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+                        [dependencies]\nclsl = '*'\nclsl-runtime = '*'\n[patch.crates-io]\n"
+        .to_owned();
+    for Package { name, version, .. } in packages {
+        manifest += &format!("{name}.path = '../package/{name}-{version}'\n");
+    }
+    fs::write(folder.join("user/Cargo.toml"), manifest)?;
+    fs::write(folder.join("user/src/main.rs"), USER)?;
+    cargo(&folder.join("user"), &["run"])
+}
+
+fn published() -> Result<Vec<Package>> {
+    let arguments = ["metadata", "--no-deps", "--format-version", "1"];
+    let output = Command::new(cargo_program()).current_dir(root()).args(arguments).output()?;
+    let metadata = jzon::parse(&String::from_utf8(output.stdout)?)?;
+    let packages = metadata["packages"].members().filter(|package| package["publish"].is_null());
+    Ok(packages
+        .map(|package| Package {
+            name: package["name"].to_string(),
+            version: package["version"].to_string(),
+            features: package["features"].entries().map(|(name, _)| name.to_owned()).collect(),
+        })
+        .collect())
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let words: Vec<_> = command.get_args().map(OsStr::to_string_lossy).collect();
+    let line = format!("cargo {}", words.join(" "));
+    eprintln!("{line}");
+    if command.status()?.success() { Ok(()) } else { Err(format!("`{line}` failed").into()) }
+}
