@@ -25,6 +25,22 @@ pub use clsl_macros::{clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;
 
+/// Keeps the generated items that are for ash. A procedural macro cannot tell: cargo resolves its
+/// features apart from this crate's.
+#[cfg(feature = "ash-0_38")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_ash_0_38 {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "ash-0_38"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_ash_0_38 {
+    ($($items:tt)*) => {};
+}
+
 /// What generated code needs. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
@@ -32,4 +48,6 @@ pub mod __private {
 
     pub use clsl_types::__private::*;
     pub use clsl_types::*;
+
+    pub use crate::__if_ash_0_38 as if_ash_0_38;
 }

@@ -3,7 +3,6 @@
 mod commands;
 mod messages;
 mod output;
-mod reflection;
 mod sources;
 
 use std::process::ExitCode;

@@ -8,7 +8,12 @@ extern crate alloc;
 #[macro_use]
 mod macros;
 
+#[cfg(feature = "ash-0_38")]
+pub mod ash_0_38;
 mod binding;
+#[cfg(any(feature = "glam-0_34", feature = "mint"))]
+mod convert;
+mod equality;
 mod feature;
 mod format;
 mod layout;
@@ -17,6 +22,8 @@ mod pair;
 mod parts;
 mod program;
 mod resource;
+#[cfg(feature = "serde")]
+mod serial;
 mod stage;
 mod texture;
 mod types;
@@ -24,6 +31,8 @@ mod uniform;
 mod vertex;
 
 pub use binding::{Binding, BindingKind};
+#[cfg(any(feature = "glam-0_34", feature = "mint"))]
+pub use convert::Convert;
 pub use feature::Feature;
 pub use format::{ImageFormat, VertexFormat};
 pub use layout::Layout;
@@ -31,6 +40,8 @@ pub use padded::{Paddable, Padded, PaddedArray};
 pub use pair::FloatPair;
 pub use program::Program;
 pub use resource::Resource;
+#[cfg(feature = "serde")]
+pub use serial::Reflection;
 pub use stage::{Stage, Stages, Target};
 pub use texture::{Access, Dimension, SampleKind, TextureShape};
 pub use types::{Scalar, Slot, Struct, Type, TypeKind};

@@ -13,7 +13,7 @@ use crate::{
 ///
 /// It is the same type whether a macro embedded it or it was compiled at run time, and it never
 /// changes.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Program {
     pub(crate) parts: ProgramParts,
 }
@@ -45,8 +45,10 @@ impl Program {
     }
 
     /// The SPIR-V module of `stage`, whose entry point is `main`.
+    ///
+    /// A program that was read from its reflection alone has none.
     pub fn spirv(&self, stage: Stage) -> Option<&[u32]> {
-        self.shader(stage).map(|shader| &*shader.spirv)
+        self.shader(stage).map(|shader| &*shader.spirv).filter(|words| !words.is_empty())
     }
 
     fn shader(&self, stage: Stage) -> Option<&ShaderParts> {

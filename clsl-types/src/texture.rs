@@ -44,6 +44,7 @@ impl Access {
 
 /// What kind of texture or image must be bound to a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct TextureShape {
     /// How its texels are addressed.
     pub dimension: Dimension,

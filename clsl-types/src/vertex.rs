@@ -89,6 +89,7 @@ fn push_vector(scalar: Scalar, count: u32, formats: &mut Vec<VertexFormat>) {
 
 /// Where one location's value is in a vertex buffer's element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct VertexAttribute {
     /// The location that it feeds.
     pub location: u32,

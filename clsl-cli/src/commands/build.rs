@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clsl_core::{Options, Safety};
-use clsl_types::{Program, Stage, Target};
+use clsl_types::{Program, Reflection, Stage, Target};
 
 use crate::messages::{Failure, Messages};
+use crate::output;
 use crate::sources::{Sources, compile};
-use crate::{output, reflection};
 
 /// Write each program's code and reflection
 ///
@@ -53,20 +53,22 @@ impl Build {
         }
         let options = Options::new(self.target).safety(safety).strip(self.strip);
         let programs = compile(&mut library, &names, options, messages)?;
-        output::write_all(&self.out, &programs.iter().flat_map(files).collect::<Vec<_>>())
+        let files: Vec<_> = programs.iter().map(files).collect::<Result<_, _>>()?;
+        output::write_all(&self.out, &files.concat())
     }
 }
 
 /// The name and the bytes of each of a program's files.
-fn files(program: &Program) -> Vec<(String, Vec<u8>)> {
+fn files(program: &Program) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let stem = output::file_stem(program.name());
     let code_file = |stage| format!("{stem}.{}.spv", extension(stage));
     let code = program.stages().iter().map(|stage| {
         let words = program.spirv(stage).unwrap_or_default();
         (code_file(stage), words.iter().flat_map(|word| word.to_le_bytes()).collect())
     });
-    let json = format!("{:#}\n", reflection::describe(program, code_file));
-    code.chain([(format!("{stem}.json"), json.into_bytes())]).collect()
+    let json = serde_json::to_string_pretty(&Reflection::new(program, code_file))
+        .map_err(|error| Failure::Other(format!("cannot write the reflection: {error}")))?;
+    Ok(code.chain([(format!("{stem}.json"), (json + "\n").into_bytes())]).collect())
 }
 
 fn extension(stage: Stage) -> &'static str {

@@ -6,6 +6,7 @@ mod names;
 mod program;
 mod record;
 mod reflection;
+mod resources;
 mod structs;
 
 use clsl_core::{Constant, ConstantValue, Library, Named};

@@ -1,7 +1,9 @@
 //! Writes the module of one program.
 
+use std::collections::{HashMap, HashSet};
+
 use clsl_core::Named;
-use clsl_types::{Block, Layout, Program, Resource, VertexLayout};
+use clsl_types::{Block, Group, Layout, Program, Resource, VertexLayout};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -10,6 +12,7 @@ use super::host_type::{Depth, Form, count};
 use super::names::{Case, Names, Scope};
 use super::record::Field;
 use super::reflection::{self, Expression, stage_constant};
+use super::resources::{self, Member};
 use super::structs::Structs;
 
 const DEPTH: Depth = Depth(1);
@@ -20,7 +23,8 @@ pub fn module<'a>(
     structs: &Structs<'a>,
     names: &mut Names<'_>,
 ) -> TokenStream {
-    let mut module = Module { program, structs, names, types: Scope::default() };
+    let mut module =
+        Module { program, structs, names, types: Scope::default(), blocks: HashMap::new() };
     let root = &structs.options.root;
     let docs = docs::or_named(program.documentation(), "The program", program.name());
     let imports = structs.options.imports();
@@ -35,6 +39,8 @@ pub fn module<'a>(
     let vertices: TokenStream =
         program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
     let resources = module.resources();
+    let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
+    let ash = resources::ash_module(root, &groups);
     quote! {
         #docs
         pub mod #name {
@@ -42,7 +48,7 @@ pub fn module<'a>(
             #(#words)*
             /// The program's code, and all that a pipeline needs to know of it.
             pub static PROGRAM: #root::Program = #reflection;
-            #workgroups #vertices #blocks #resources
+            #workgroups #vertices #blocks #resources #ash
         }
     }
 }
@@ -65,6 +71,8 @@ struct Module<'a, 'b, 'c> {
     structs: &'b Structs<'a>,
     names: &'b mut Names<'c>,
     types: Scope<'a>,
+    /// The struct of each group's block.
+    blocks: HashMap<&'a str, Ident>,
 }
 
 impl<'a> Module<'a, '_, '_> {
@@ -84,6 +92,7 @@ impl<'a> Module<'a, '_, '_> {
         });
         let (fields, group) = (fields.collect(), block.group().name());
         let name = self.types.invent(Case::Camel.spell(group));
+        self.blocks.insert(group, name.clone());
         let docs = docs::plain(&format!("The uniform block of the group :{group}."));
         let record = self.structs.lay_out(name.clone(), docs, fields, block.size());
         let mut items = self.structs.declare(&record, &mut self.types, DEPTH);
@@ -159,6 +168,38 @@ impl<'a> Module<'a, '_, '_> {
             pub mod bindings { #bindings }
             #buffers
         })
+    }
+
+    /// The fields of a group's `Resources`.
+    fn members(&mut self, group: Group<'a>) -> Vec<Member> {
+        let (mut scope, mut constants) = (Scope::default(), HashSet::new());
+        // Names that meet as the constants of their bindings have had their error.
+        let distinct =
+            group.resources().filter(|one| constants.insert(Case::Upper.spell(one.name())));
+        let members = distinct.map(|resource| {
+            let (name, ty) = (resource.name(), resource.ty());
+            let what = Named::Uniform(self.program.name(), name);
+            let description = format!("{name}, of type {ty}");
+            let spell = |host| self.structs.spell(&host, resources::DEPTH);
+            let contents = match self.structs.runtime_element(ty).map(spell) {
+                Some(element) => Some(quote!([#element])),
+                None => self.structs.host_type(ty, Form::Buffer(Layout::Std430)).map(spell),
+            };
+            Member {
+                name: self.names.claim(&mut scope, Case::Snake, name, what),
+                docs: docs::or_named(resource.documentation(), "The resource", &description),
+                binding: resource.binding(),
+                contents,
+            }
+        });
+        let members: Vec<_> = members.collect();
+        let block = group.block().and_then(Block::binding).map(|binding| Member {
+            name: scope.invent("block".into()),
+            docs: docs::plain("The buffer that holds the uniform block."),
+            binding,
+            contents: self.blocks.get(group.name()).map(|name| quote!(super::super::#name)),
+        });
+        block.into_iter().chain(members).collect()
     }
 
     /// The alias of what a storage buffer holds.

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use ash::vk;
 use clsl_types::Feature;
+use clsl_types::ash_0_38::{DeviceFeatures, missing_features};
 
 use super::error::{Error, Result, driver};
-use super::features;
 use super::instance::{Instance, VULKAN_1_4};
 
 /// Which device to open, and how.
@@ -83,12 +83,13 @@ impl Physical {
         let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let queue_family = families.iter().position(|family| family.queue_flags.contains(both))?;
+        let missing = unsafe { missing_features(instance, handle, Feature::ALL) };
         Some(Self {
             handle,
             properties,
             queue_family: queue_family as u32,
             name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
-            features: features::supported(instance, handle),
+            features: Feature::ALL.iter().copied().filter(|one| !missing.contains(one)).collect(),
         })
     }
 
@@ -121,20 +122,15 @@ impl Physical {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(self.queue_family)
             .queue_priorities(&[1.0])];
-        let optional = features::enabling(features);
-        let mut required = vk::PhysicalDeviceVulkan13Features::default()
-            .shader_demote_to_helper_invocation(true)
+        let mut features = DeviceFeatures::new(features);
+        features.vulkan_1_3 = (features.vulkan_1_3)
             .shader_terminate_invocation(true)
-            .shader_zero_initialize_workgroup_memory(true)
             .maintenance4(true)
             .dynamic_rendering(true);
         // With it a point is one pixel wide, though no shader says so.
         let mut maintenance5 =
             vk::PhysicalDeviceMaintenance5FeaturesKHR::default().maintenance5(true);
-        let mut info = vk::DeviceCreateInfo::default()
-            .queue_create_infos(&queues)
-            .enabled_features(&optional)
-            .push_next(&mut required);
+        let mut info = features.enable(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
         if self.properties.api_version >= VULKAN_1_4 {
             info = info.push_next(&mut maintenance5);
         }

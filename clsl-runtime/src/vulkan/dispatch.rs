@@ -1,7 +1,8 @@
 //! Runs a compute program.
 
 use ash::vk;
-use clsl_types::{Program, Stage};
+use clsl_types::Program;
+use clsl_types::ash_0_38::shader_stages;
 
 use super::device::Device;
 use super::error::{Error, Result, require};
@@ -21,7 +22,7 @@ impl Device {
         workgroups: [u32; 3],
     ) -> Result<()> {
         let name = program.name();
-        let (Some(words), Some(size)) = (program.spirv(Stage::Compute), program.workgroup_size())
+        let (Some(stage), Some(size)) = (shader_stages(program).next(), program.workgroup_size())
         else {
             return Err(Error::Input(format!("`{name}` has no compute shader to dispatch")));
         };
@@ -39,8 +40,8 @@ impl Device {
             let uploaded = job.upload(program, resources)?;
             let point = vk::PipelineBindPoint::COMPUTE;
             let info = vk::ComputePipelineCreateInfo::default()
-                .layout(job.bind(point, &uploaded.bindings)?)
-                .stage(job.shader(Stage::Compute, words)?);
+                .layout(job.bind(program, point, &uploaded.bindings)?)
+                .stage(job.shader(stage)?);
             let pipeline = job.own_pipeline(unsafe {
                 job.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
             })?;

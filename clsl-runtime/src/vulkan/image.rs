@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use ash::vk;
+use clsl_types::ash_0_38;
 use clsl_types::{Dimension, ImageFormat};
 
 use super::error::{Result, driver, require};
-use super::formats;
 use super::job::{Buffer, Job};
 use super::texture::{Compare, Filter, Sampler, Texture, Wrap};
 
@@ -76,7 +76,7 @@ impl Job<'_> {
             require!(texture.format == ImageFormat::R32Float, "`{name}` must be :r32-float");
             (vk::Format::D32_SFLOAT, vk::ImageAspectFlags::DEPTH)
         } else {
-            (formats::image(texture.format), vk::ImageAspectFlags::COLOR)
+            (ash_0_38::image_format(texture.format), vk::ImageAspectFlags::COLOR)
         };
         let (kind, flags) = match purpose.dimension {
             Dimension::One | Dimension::Buffer => (vk::ImageType::TYPE_1D, Default::default()),

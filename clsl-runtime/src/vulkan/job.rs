@@ -5,11 +5,12 @@ use std::sync::PoisonError;
 
 use ash::prelude::VkResult;
 use ash::vk;
-use clsl_types::{Program, Stage};
+use clsl_types::Program;
+use clsl_types::ash_0_38::ShaderStage;
 
 use super::device::{Device, check_features};
 use super::error::{Error, Result, driver};
-use super::{formats, instance};
+use super::instance;
 
 /// The shape of ash's `destroy_*` methods.
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
@@ -118,15 +119,10 @@ impl<'a> Job<'a> {
 
     pub fn shader(
         &self,
-        stage: Stage,
-        words: &[u32],
+        stage: ShaderStage<'_>,
     ) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
-        let info = vk::ShaderModuleCreateInfo::default().code(words);
-        let module = unsafe { self.raw.create_shader_module(&info, None) };
-        Ok(vk::PipelineShaderStageCreateInfo::default()
-            .module(self.own(module, ash::Device::destroy_shader_module)?)
-            .stage(formats::stages(stage.into()))
-            .name(c"main"))
+        let module = unsafe { self.raw.create_shader_module(&stage.module_info(), None) };
+        Ok(stage.create_info(self.own(module, ash::Device::destroy_shader_module)?))
     }
 
     /// Makes all later commands, and the host, see what all earlier ones wrote.

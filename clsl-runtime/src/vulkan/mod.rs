@@ -25,8 +25,6 @@ mod device;
 mod dispatch;
 mod draw;
 mod error;
-mod features;
-mod formats;
 mod image;
 mod instance;
 mod job;

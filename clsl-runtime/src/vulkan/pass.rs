@@ -1,14 +1,15 @@
 //! Makes a graphics pipeline, and records one draw with it.
 
 use ash::vk;
-use clsl_types::{Program, Stage, Step, VertexLayout};
+use clsl_types::ash_0_38::{VertexInputState, shader_stages};
+use clsl_types::{Program, Stage, VertexLayout};
 
 use super::descriptors::Bindings;
 use super::draw::{Cull, Draw, Topology};
 use super::error::Result;
 use super::image::{Image, comparison};
 use super::job::Job;
-use super::{formats, samples};
+use super::samples;
 
 /// One layer of an image, to draw into.
 #[derive(Clone, Copy)]
@@ -68,36 +69,14 @@ impl Pass<'_> {
             Topology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
         }
     }
-
-    fn vertex_input(
-        &self,
-    ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
-        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
-        for (binding, (layout, _)) in (0..).zip(self.buffers) {
-            let input_rate = match layout.step() {
-                Step::Vertex => vk::VertexInputRate::VERTEX,
-                Step::Instance => vk::VertexInputRate::INSTANCE,
-            };
-            let stride = layout.stride();
-            buffers.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
-            attributes.extend(layout.attributes().iter().map(|attribute| {
-                vk::VertexInputAttributeDescription {
-                    location: attribute.location,
-                    binding,
-                    format: formats::vertex(attribute.format),
-                    offset: attribute.offset,
-                }
-            }));
-        }
-        (buffers, attributes)
-    }
 }
 
 impl Job<'_> {
     pub fn record(&self, pass: &Pass<'_>) -> Result<()> {
         let (raw, commands, draw) = (self.raw, self.commands, pass.draw);
         let point = vk::PipelineBindPoint::GRAPHICS;
-        let pipeline = self.graphics_pipeline(pass, self.bind(point, pass.bindings)?)?;
+        let pipeline =
+            self.graphics_pipeline(pass, self.bind(pass.program, point, pass.bindings)?)?;
         unsafe { raw.cmd_bind_pipeline(commands, point, pipeline) };
         for (slot, (_, bytes)) in (0..).zip(pass.buffers) {
             let buffer = self.buffer(bytes, vk::BufferUsageFlags::VERTEX_BUFFER)?;
@@ -136,11 +115,11 @@ impl Job<'_> {
         program: &Program,
     ) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
         let cover = (!program.stages().contains(Stage::Vertex)).then(samples::cover).transpose()?;
-        (cover.iter().chain([program]))
-            .flat_map(|program| {
-                Stage::ALL.iter().filter_map(|stage| Some((*stage, program.spirv(*stage)?)))
-            })
-            .map(|(stage, words)| self.shader(stage, words))
+        cover
+            .iter()
+            .chain([program])
+            .flat_map(shader_stages)
+            .map(|stage| self.shader(stage))
             .collect()
     }
 
@@ -151,10 +130,8 @@ impl Job<'_> {
     ) -> Result<vk::Pipeline> {
         let draw = pass.draw;
         let stages = self.graphics_stages(pass.program)?;
-        let (buffers, attributes) = pass.vertex_input();
-        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&buffers)
-            .vertex_attribute_descriptions(&attributes);
+        let buffers = VertexInputState::from_layouts(pass.buffers.iter().map(|(layout, _)| layout));
+        let vertex_input = buffers.create_info();
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(pass.topology());
         let tessellation = vk::PipelineTessellationStateCreateInfo::default()

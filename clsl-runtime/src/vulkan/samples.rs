@@ -7,7 +7,7 @@ use ash::vk;
 use clsl_core::Library;
 use clsl_types::{Program, SampleKind, Target};
 
-use super::descriptors::{Bindings, Descriptor};
+use super::descriptors::{Bindings, sampled};
 use super::draw::Draw;
 use super::error::{Error, Result};
 use super::image::{Image, Purpose};
@@ -86,12 +86,13 @@ impl Job<'_> {
         sample_mask: u64,
     ) -> Result<()> {
         let view = self.layer_view(source, source_layer)?;
-        let descriptor = Descriptor::image(view, self.sampler(Sampler::new(), false)?);
-        let descriptors = program.bindings().map(|binding| (binding, descriptor)).collect();
+        let sampler = self.sampler(Sampler::new(), false)?;
+        let descriptors =
+            program.bindings().map(|binding| (binding, sampled(view, sampler))).collect();
         let Texture { size: [width, height, _], samples, .. } = target.description;
         self.record(&Pass {
             program,
-            bindings: &Bindings { descriptors, push_constants: None },
+            bindings: &Bindings { descriptors, push_constants: Vec::new() },
             draw: &Draw::new(width, height).samples(samples),
             buffers: &[],
             colors: &[Attachment::new(self, target, target_layer)?],

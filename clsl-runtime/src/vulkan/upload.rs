@@ -1,11 +1,13 @@
 //! Checks a run's resources against its program, sends them to the device, and brings them back.
 
 use ash::vk;
+use clsl_types::ash_0_38::{
+    self, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
+};
 use clsl_types::{BindingKind, Dimension, Layout, Program, Resource, TextureShape};
 
-use super::descriptors::{Bindings, Descriptor};
+use super::descriptors::{self, Bindings, Bound};
 use super::error::{Error, Result, require};
-use super::formats;
 use super::image::{Image, Purpose};
 use super::job::{Buffer, Job};
 use super::resources::Resources;
@@ -40,9 +42,11 @@ impl Job<'_> {
             let bytes = resources.pack(program, block)?;
             if let Some(binding) = block.binding() {
                 let buffer = self.buffer(&bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
-                bindings.descriptors.push((binding, Descriptor::buffer(buffer)));
+                let whole =
+                    vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE);
+                bindings.descriptors.push((binding, Box::new(<UniformBuffer>::from(whole))));
             } else {
-                bindings.push_constants = Some((block.stages(), bytes));
+                bindings.push_constants = bytes;
             }
         }
         let mut writable = Vec::new();
@@ -68,18 +72,14 @@ impl Job<'_> {
         Ok(Uploaded { bindings, writable })
     }
 
-    fn storage_buffer(
-        &self,
-        resource: Resource<'_>,
-        bytes: &[u8],
-    ) -> Result<(Descriptor, Storage)> {
+    fn storage_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Storage)> {
         let (name, ty, given) = (resource.name(), resource.ty(), bytes.len());
         let least = ty.size(Layout::Std430) as usize;
         let most = self.device.limits().max_storage_buffer_range as usize;
         require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
         require!(given <= most, "`{name}` is past the device's {most} bytes");
         let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
-        Ok((Descriptor::buffer(buffer), Storage::Buffer(buffer)))
+        Ok((Box::new(<StorageBuffer>::new(buffer.handle)), Storage::Buffer(buffer)))
     }
 
     fn texture(
@@ -87,7 +87,7 @@ impl Job<'_> {
         resource: Resource<'_>,
         shape: TextureShape,
         texture: &Texture,
-    ) -> Result<(Descriptor, Storage)> {
+    ) -> Result<(Bound, Storage)> {
         check_shape(resource, shape, texture)?;
         let sampled = matches!(resource.kind(), BindingKind::Texture(_));
         let view_type = match (shape.dimension, shape.arrayed) {
@@ -109,8 +109,12 @@ impl Job<'_> {
         let image = self.image(texture, Purpose { name, dimension, depth: shape.shadow, usage })?;
         self.fill(&image, &texture.contents())?;
         let view = self.view(&image, view_type, 0..texture.layers)?;
-        let sampler = self.sampler(texture.sampler, shape.shadow)?;
-        Ok((Descriptor::image(view, sampler), Storage::Image(image)))
+        let bound = if sampled {
+            descriptors::sampled(view, self.sampler(texture.sampler, shape.shadow)?)
+        } else {
+            Box::new(StorageImage::new(view))
+        };
+        Ok((bound, Storage::Image(image)))
     }
 
     fn texel_buffer(
@@ -118,7 +122,7 @@ impl Job<'_> {
         name: &str,
         texture: &Texture,
         sampled: bool,
-    ) -> Result<(Descriptor, Storage)> {
+    ) -> Result<(Bound, Storage)> {
         use vk::{BufferUsageFlags as Usage, FormatFeatureFlags as Support};
         texture.check(name)?;
         let (usage, support) = if sampled {
@@ -126,7 +130,7 @@ impl Job<'_> {
         } else {
             (Usage::STORAGE_TEXEL_BUFFER, Support::STORAGE_TEXEL_BUFFER)
         };
-        let (device, format) = (self.device, formats::image(texture.format));
+        let (device, format) = (self.device, ash_0_38::image_format(texture.format));
         let properties = unsafe {
             device
                 .instance
@@ -145,7 +149,12 @@ impl Job<'_> {
             .range(vk::WHOLE_SIZE);
         let view = unsafe { self.raw.create_buffer_view(&info, None) };
         let view = self.own(view, ash::Device::destroy_buffer_view)?;
-        Ok((Descriptor::Texels(view), Storage::Buffer(buffer)))
+        let bound: Bound = if sampled {
+            Box::new(UniformTexelBuffer::new(view))
+        } else {
+            Box::new(StorageTexelBuffer::new(view))
+        };
+        Ok((bound, Storage::Buffer(buffer)))
     }
 
     /// Submits the job, and puts what the program may have written back in `resources`.

@@ -1,9 +1,11 @@
 //! Vulkan's names for formats and stages.
 
 use ash::vk::{Format, ShaderStageFlags};
-use clsl_types::{ImageFormat, Stage, Stages, VertexFormat};
 
-pub(super) fn image(format: ImageFormat) -> Format {
+use crate::{ImageFormat, Stage, Stages, VertexFormat};
+
+/// The format that an image must have to be bound as one of `format`.
+pub const fn image_format(format: ImageFormat) -> Format {
     match format {
         ImageFormat::R8Unorm => Format::R8_UNORM,
         ImageFormat::R8Snorm => Format::R8_SNORM,
@@ -47,7 +49,8 @@ pub(super) fn image(format: ImageFormat) -> Format {
     }
 }
 
-pub(super) fn vertex(format: VertexFormat) -> Format {
+/// The format of a vertex attribute.
+pub const fn vertex_format(format: VertexFormat) -> Format {
     match format {
         VertexFormat::Uint8 => Format::R8_UINT,
         VertexFormat::Uint8x2 => Format::R8G8_UINT,
@@ -88,11 +91,11 @@ pub(super) fn vertex(format: VertexFormat) -> Format {
         VertexFormat::Sint32x2 => Format::R32G32_SINT,
         VertexFormat::Sint32x3 => Format::R32G32B32_SINT,
         VertexFormat::Sint32x4 => Format::R32G32B32A32_SINT,
-        _ => Format::UNDEFINED,
     }
 }
 
-pub(super) fn stages(stages: Stages) -> ShaderStageFlags {
+/// The flags of a set of stages.
+pub fn stage_flags(stages: Stages) -> ShaderStageFlags {
     stages.iter().fold(ShaderStageFlags::empty(), |flags, stage| {
         flags
             | match stage {

@@ -1,0 +1,155 @@
+//! What is written to a binding: a type for each type of descriptor.
+
+use core::marker::PhantomData;
+use core::{fmt, slice};
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::descriptor_type;
+use crate::Binding;
+
+mod sealed {
+    use ash::vk::WriteDescriptorSet;
+
+    pub trait Sealed {
+        fn fill<'a>(&'a self, write: WriteDescriptorSet<'a>) -> WriteDescriptorSet<'a>;
+    }
+}
+
+/// What can be written to a binding. This trait is sealed.
+///
+/// A generated `Resources` picks each binding's type for you. Use this trait to change one binding
+/// of a set, or for a program that is compiled at run time.
+pub trait Descriptor: sealed::Sealed {
+    /// An argument of `update_descriptor_sets`, which puts this at `binding` of `set`. The binding
+    /// must take this type of descriptor.
+    fn write(&self, set: vk::DescriptorSet, binding: Binding) -> vk::WriteDescriptorSet<'_> {
+        let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number());
+        self.fill(write.descriptor_type(descriptor_type(binding)))
+    }
+}
+
+/// Implements [`Descriptor`] by the setter that takes a type's first field.
+macro_rules! descriptors {
+    ($($ty:ident $(<$contents:ident>)?: $setter:ident;)*) => {$(
+        impl $(<$contents: ?Sized>)? Descriptor for $ty $(<$contents>)? {}
+
+        impl $(<$contents: ?Sized>)? sealed::Sealed for $ty $(<$contents>)? {
+            fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
+                write.$setter(slice::from_ref(&self.0))
+            }
+        }
+    )*};
+}
+
+descriptors! {
+    UniformBuffer<T>: buffer_info;
+    StorageBuffer<T>: buffer_info;
+    CombinedImageSampler: image_info;
+    StorageImage: image_info;
+    UniformTexelBuffer: texel_buffer_view;
+    StorageTexelBuffer: texel_buffer_view;
+}
+
+/// Declares a range of a buffer. Derives would ask their traits of the contents too.
+macro_rules! buffers {
+    ($($(#[$attribute:meta])* $ty:ident;)*) => {$(
+        $(#[$attribute])*
+        pub struct $ty<T: ?Sized = [u8]>(vk::DescriptorBufferInfo, PhantomData<T>);
+
+        impl<T: ?Sized> From<vk::DescriptorBufferInfo> for $ty<T> {
+            fn from(info: vk::DescriptorBufferInfo) -> Self {
+                Self(info, PhantomData)
+            }
+        }
+
+        impl<T: ?Sized> Copy for $ty<T> {}
+
+        impl<T: ?Sized> Clone for $ty<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T: ?Sized> fmt::Debug for $ty<T> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.debug_tuple(stringify!($ty)).field(&self.0).finish()
+            }
+        }
+    )*};
+}
+
+buffers! {
+    /// The range of a buffer that holds the uniform block `T`.
+    UniformBuffer;
+    /// The range of a buffer that holds a `T`, which is a slice for an array with no length.
+    StorageBuffer;
+}
+
+impl<T: Pod> UniformBuffer<T> {
+    /// The block at `offset`, a multiple of the device's `minUniformBufferOffsetAlignment`.
+    pub const fn new(buffer: vk::Buffer, offset: vk::DeviceSize) -> Self {
+        let range = size_of::<T>() as vk::DeviceSize;
+        Self(vk::DescriptorBufferInfo { buffer, offset, range }, PhantomData)
+    }
+}
+
+impl<T: ?Sized> StorageBuffer<T> {
+    /// All of `buffer`. For a part, convert from a `vk::DescriptorBufferInfo`.
+    pub const fn new(buffer: vk::Buffer) -> Self {
+        Self(vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }, PhantomData)
+    }
+}
+
+/// A texture with its sampler, such as a `:sampler2d`.
+#[derive(Clone, Copy, Debug)]
+pub struct CombinedImageSampler(vk::DescriptorImageInfo);
+
+impl CombinedImageSampler {
+    /// A view of an image that will be in the layout `SHADER_READ_ONLY_OPTIMAL`.
+    pub const fn new(image_view: vk::ImageView, sampler: vk::Sampler) -> Self {
+        let image_layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+        Self(vk::DescriptorImageInfo { sampler, image_view, image_layout })
+    }
+
+    /// The same, for an image that will be in `image_layout`.
+    #[must_use]
+    pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
+        Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
+    }
+}
+
+/// A storage image, such as an `:image2d`.
+#[derive(Clone, Copy, Debug)]
+pub struct StorageImage(vk::DescriptorImageInfo);
+
+impl StorageImage {
+    /// A view of an image that will be in the layout `GENERAL`.
+    pub const fn new(image_view: vk::ImageView) -> Self {
+        let (sampler, image_layout) = (vk::Sampler::null(), vk::ImageLayout::GENERAL);
+        Self(vk::DescriptorImageInfo { sampler, image_view, image_layout })
+    }
+}
+
+/// The texels of a `:sampler-buffer` or its kin.
+#[derive(Clone, Copy, Debug)]
+pub struct UniformTexelBuffer(vk::BufferView);
+
+impl UniformTexelBuffer {
+    /// The texels that `view` shows.
+    pub const fn new(view: vk::BufferView) -> Self {
+        Self(view)
+    }
+}
+
+/// The texels of an `:image-buffer` or its kin.
+#[derive(Clone, Copy, Debug)]
+pub struct StorageTexelBuffer(vk::BufferView);
+
+impl StorageTexelBuffer {
+    /// The texels that `view` shows.
+    pub const fn new(view: vk::BufferView) -> Self {
+        Self(view)
+    }
+}

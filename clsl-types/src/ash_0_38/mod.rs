@@ -1,0 +1,26 @@
+//! What [ash] 0.38 needs to make a pipeline of a [`Program`](crate::Program).
+//!
+//! These are plain data. They own no Vulkan object: you create and destroy each yourself.
+//!
+//! | To | Use |
+//! |---|---|
+//! | choose and open a device | [`missing_features`], [`DeviceFeatures`] |
+//! | make the layouts and a descriptor pool | [`PipelineLayout`], [`SetLayout`] |
+//! | make the pipeline | [`shader_stages`], [`VertexInputState`] |
+//! | fill a descriptor set | the generated `PROGRAM::ash_0_38::GROUP::Resources`, or [`Descriptor`] |
+
+mod descriptor;
+mod features;
+mod formats;
+mod layout;
+mod pipeline;
+
+pub use ash;
+pub use descriptor::{
+    CombinedImageSampler, Descriptor, StorageBuffer, StorageImage, StorageTexelBuffer,
+    UniformBuffer, UniformTexelBuffer,
+};
+pub use features::{DeviceFeatures, missing_features};
+pub use formats::{image_format, stage_flags, vertex_format};
+pub use layout::{PipelineLayout, SetLayout, descriptor_type};
+pub use pipeline::{ShaderStage, VertexInputState, shader_stages};

@@ -1,0 +1,101 @@
+//! The parts of a pipeline that a program decides: its stages and its vertex input.
+
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+
+use ash::vk;
+
+use super::{stage_flags, vertex_format};
+use crate::{Program, Stage, Step, VertexLayout};
+
+/// The stages of `program`, in the order that they run.
+pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>> {
+    let with_code = |stage| Some(ShaderStage { stage, words: program.spirv(stage)? });
+    program.stages().iter().filter_map(with_code)
+}
+
+/// One of [`shader_stages`].
+#[derive(Clone, Copy)]
+pub struct ShaderStage<'a> {
+    stage: Stage,
+    words: &'a [u32],
+}
+
+impl<'a> ShaderStage<'a> {
+    /// Which stage it is.
+    pub fn stage(self) -> Stage {
+        self.stage
+    }
+
+    /// The argument of `create_shader_module`.
+    pub fn module_info(self) -> vk::ShaderModuleCreateInfo<'a> {
+        vk::ShaderModuleCreateInfo::default().code(self.words)
+    }
+
+    /// The stage of a pipeline, given the module made of [`module_info`](Self::module_info).
+    pub fn create_info(
+        self,
+        module: vk::ShaderModule,
+    ) -> vk::PipelineShaderStageCreateInfo<'static> {
+        vk::PipelineShaderStageCreateInfo::default()
+            .stage(stage_flags(self.stage.into()))
+            .module(module)
+            .name(c"main")
+    }
+}
+
+debug_by_accessors!(ShaderStage: stage);
+
+/// The vertex buffers of a pipeline, and their attributes.
+#[derive(Debug)]
+pub struct VertexInputState {
+    buffers: Vec<vk::VertexInputBindingDescription>,
+    attributes: Vec<vk::VertexInputAttributeDescription>,
+}
+
+impl VertexInputState {
+    /// The buffers of [`Program::vertex_layouts`], bound from 0 in that order.
+    pub fn new(program: &Program) -> Self {
+        Self::from_layouts(program.vertex_layouts())
+    }
+
+    /// A buffer for each of `layouts`, bound from 0 in that order.
+    pub fn from_layouts(layouts: impl IntoIterator<Item: Borrow<VertexLayout>>) -> Self {
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, layout) in (0..).zip(layouts) {
+            let layout: &VertexLayout = layout.borrow();
+            let input_rate = match layout.step() {
+                Step::Vertex => vk::VertexInputRate::VERTEX,
+                Step::Instance => vk::VertexInputRate::INSTANCE,
+            };
+            let stride = layout.stride();
+            buffers.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+            attributes.extend(layout.attributes().iter().map(|attribute| {
+                vk::VertexInputAttributeDescription {
+                    location: attribute.location,
+                    binding,
+                    format: vertex_format(attribute.format),
+                    offset: attribute.offset,
+                }
+            }));
+        }
+        Self { buffers, attributes }
+    }
+
+    /// The buffers.
+    pub fn bindings(&self) -> &[vk::VertexInputBindingDescription] {
+        &self.buffers
+    }
+
+    /// The attributes, buffer by buffer.
+    pub fn attributes(&self) -> &[vk::VertexInputAttributeDescription] {
+        &self.attributes
+    }
+
+    /// The `vertex_input_state` of a graphics pipeline.
+    pub fn create_info(&self) -> vk::PipelineVertexInputStateCreateInfo<'_> {
+        vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&self.buffers)
+            .vertex_attribute_descriptions(&self.attributes)
+    }
+}

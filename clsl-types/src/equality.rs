@@ -1,0 +1,50 @@
+//! Compares programs by what they tell, whatever the order of their inner tables.
+
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
+
+use crate::Program;
+use crate::parts::{ProgramParts, TypeRef, TypeTable};
+
+impl PartialEq for Program {
+    fn eq(&self, other: &Self) -> bool {
+        let (one, two) = (&self.parts, &other.parts);
+        one == two || (one.shaders == two.shaders && canonical(self) == canonical(other))
+    }
+}
+
+/// The same program, with only the groups that it uses, and its arrays in the order of their use.
+fn canonical(program: &Program) -> ProgramParts {
+    let (old, mut parts) = (&program.parts, program.parts.clone());
+    let used: Vec<_> = program.groups().map(|group| group.index).collect();
+    let renumber = |group: u32| used.partition_point(|index| *index < group) as u32;
+    parts.groups = used.iter().map(|index| old.groups[*index as usize].clone()).collect();
+
+    let mut types = TypeTable { arrays: Cow::default(), structs: old.types.structs.clone() };
+    let mut adopt = |ty: &mut TypeRef| *ty = copy(*ty, &old.types, &mut types);
+    for definition in parts.types.structs.to_mut() {
+        definition.slots.to_mut().iter_mut().for_each(|slot| adopt(&mut slot.ty));
+    }
+    parts.inputs.to_mut().sort_by_key(|input| input.location);
+    parts.inputs.to_mut().iter_mut().for_each(|input| adopt(&mut input.ty));
+    parts.uniforms.to_mut().sort_by_key(|uniform| uniform.group);
+    for uniform in parts.uniforms.to_mut() {
+        uniform.group = renumber(uniform.group);
+        adopt(&mut uniform.ty);
+    }
+    parts.resources.to_mut().sort_by_key(|resource| resource.group);
+    for resource in parts.resources.to_mut() {
+        resource.group = renumber(resource.group);
+        adopt(&mut resource.ty);
+    }
+    parts.types.arrays = types.arrays;
+    parts
+}
+
+/// `ty` in a table that has the same structs.
+fn copy(ty: TypeRef, from: &TypeTable, to: &mut TypeTable) -> TypeRef {
+    let TypeRef::Array(index) = ty else { return ty };
+    let array = &from.arrays[index as usize];
+    let element = copy(array.element, from, to);
+    to.add_array(element, array.length)
+}

@@ -1,0 +1,121 @@
+//! The stored format, key by key.
+//!
+//! Files of every version must open for ever. So a new key is an `Option`, or has
+//! `#[serde(default)]`, and its absence means what was true before it came.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::scalars::{Number, Version};
+use crate::{
+    Access, Feature, ImageFormat, Stage, Step, Target, TextureShape, VertexAttribute, VertexFormat,
+};
+
+/// Declares structs whose fields are the keys of objects.
+macro_rules! objects {
+    ($($name:ident $(<$parameter:ident>)? { $($(#[$attribute:meta])* $key:ident: $ty:ty,)* })*) => {$(
+        #[derive(PartialEq, Serialize, Deserialize)]
+        pub struct $name $(<$parameter>)? { $($(#[$attribute])* pub $key: $ty,)* }
+    )*};
+}
+
+objects! {
+    // The version comes first, so that it is refused before a key that it changed.
+    Document {
+        format_version: Version,
+        name: String,
+        documentation: Option<String>,
+        target: Target,
+        shaders: Vec<Shader>,
+        workgroup_size: Option<[u32; 3]>,
+        patch_size: Option<u32>,
+        features: Vec<Feature>,
+        vertex_inputs: Vec<Input>,
+        vertex_buffers: Vec<VertexBuffer>,
+        blocks: Vec<Block>,
+        resources: Vec<Resource>,
+        layouts: Vec<Vec<Binding>>,
+        structs: Vec<Struct>,
+    }
+    Shader {
+        stage: Stage,
+        name: String,
+        file: Option<String>,
+        entry_point: String,
+        spirv: Option<Vec<u32>>,
+    }
+    Input {
+        name: String,
+        r#type: String,
+        location: u32,
+        step: Step,
+        formats: Vec<VertexFormat>,
+    }
+    VertexBuffer {
+        stride: u32,
+        step: Step,
+        attributes: Vec<VertexAttribute>,
+    }
+    Block {
+        group: String,
+        set: Option<u32>,
+        binding: Option<u32>,
+        size: u32,
+        uniforms: Vec<Uniform>,
+    }
+    Uniform {
+        name: String,
+        r#type: String,
+        offset: u32,
+        size: u32,
+        stride: Option<u32>,
+        stages: Vec<Stage>,
+        default: Option<Vec<Number>>,
+        documentation: Option<String>,
+        metadata: Option<String>,
+    }
+    Resource {
+        name: String,
+        r#type: String,
+        group: String,
+        #[serde(flatten)]
+        binding: Binding,
+        size: Option<u32>,
+        stride: Option<u32>,
+        documentation: Option<String>,
+    }
+    Binding {
+        set: u32,
+        binding: u32,
+        stages: Vec<Stage>,
+        #[serde(flatten)]
+        kind: Kind,
+    }
+    Struct {
+        name: String,
+        documentation: Option<String>,
+        size: ByLayout<u32>,
+        slots: Vec<Slot>,
+    }
+    Slot {
+        name: String,
+        r#type: String,
+        offset: ByLayout<u32>,
+        stride: ByLayout<Option<u32>>,
+    }
+    ByLayout<T> {
+        std140: T,
+        std430: T,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Kind {
+    UniformBlock,
+    StorageBuffer { access: Access },
+    Texture { shape: TextureShape },
+    Image { shape: TextureShape, format: ImageFormat, access: Access },
+}

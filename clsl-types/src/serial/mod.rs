@@ -1,0 +1,94 @@
+//! Stores a program's reflection through serde, in one versioned format.
+
+mod document;
+mod read;
+mod scalars;
+mod type_names;
+mod write;
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::{Program, Stage};
+use document::Document;
+
+/// A program's reflection, with the names of the files that hold its code: what `clsl build` writes
+/// to `PROGRAM.json`.
+///
+/// A [`Program`] has the same format, with its code inside. Both need a format that names its keys,
+/// such as JSON.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reflection {
+    program: Program,
+    files: Vec<(Stage, String)>,
+}
+
+impl Reflection {
+    /// The reflection of `program`, where `file` names the file of each stage.
+    pub fn new(program: &Program, mut file: impl FnMut(Stage) -> String) -> Self {
+        let mut program = program.clone();
+        program.parts.shaders.to_mut().iter_mut().for_each(|shader| shader.spirv = Cow::default());
+        let files = program.stages().iter().map(|stage| (stage, file(stage))).collect();
+        Self { program, files }
+    }
+
+    /// The program, without the code that is in files.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The name of the file that holds the code of `stage`.
+    pub fn file(&self, stage: Stage) -> Option<&str> {
+        self.files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.as_str())
+    }
+
+    /// The whole program, where `read` gives the words of the file of a name. The names are as
+    /// trustworthy as the reflection's source, and the words are not checked against it.
+    ///
+    /// # Errors
+    ///
+    /// The first that `read` gives.
+    pub fn load<E>(&self, mut read: impl FnMut(&str) -> Result<Vec<u32>, E>) -> Result<Program, E> {
+        let mut program = self.program.clone();
+        for shader in program.parts.shaders.to_mut() {
+            if let Some(file) = self.file(shader.stage) {
+                shader.spirv = Cow::Owned(read(file)?);
+            }
+        }
+        Ok(program)
+    }
+}
+
+impl Serialize for Reflection {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        write::document(&self.program, &self.files).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Reflection {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        read::reflection(&Document::deserialize(source)?).map_err(D::Error::custom)
+    }
+}
+
+impl Serialize for Program {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        write::document(self, &[]).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Program {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let Reflection { program, files } = Reflection::deserialize(source)?;
+        match files.iter().find(|(stage, _)| program.spirv(*stage).is_none()) {
+            None => Ok(program),
+            Some((stage, file)) => Err(D::Error::custom(format_args!(
+                "the {stage} shader's code is in `{file}`: read this as a `Reflection`, and `load` it"
+            ))),
+        }
+    }
+}

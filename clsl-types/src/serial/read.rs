@@ -1,0 +1,153 @@
+//! Makes a program of a stored document, and checks that the two tell the same.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::document::{self as stored, Document, Kind};
+use super::type_names::{LARGEST, Types};
+use super::{Reflection, write};
+use crate::parts::{
+    GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, Text, TypeRef, UniformParts,
+};
+use crate::{Access, Layout, Program};
+
+/// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
+const LOCATION_SIZE: usize = 64;
+
+pub fn text(text: &str) -> Text {
+    Cow::Owned(text.into())
+}
+
+pub fn reflection(document: &Document) -> Result<Reflection, String> {
+    let program = Program { parts: parts(document)? };
+    let named = |shader: &stored::Shader| Some((shader.stage, shader.file.clone()?));
+    let files: Vec<_> = document.shaders.iter().filter_map(named).collect();
+    // Much of a document follows from the rest. A host must never see two answers.
+    let again = write::document(&program, &files);
+    macro_rules! agree {
+        ($($key:ident),*) => {$(
+            if again.$key != document.$key {
+                let key = stringify!($key);
+                return Err(format!("the reflection's `{key}` do not agree with the rest of it"));
+            }
+        )*};
+    }
+    agree!(shaders, features, structs, vertex_inputs, vertex_buffers, blocks, resources, layouts);
+    Ok(Reflection { program, files })
+}
+
+fn parts(document: &Document) -> Result<ProgramParts, String> {
+    let mut reader = Reader { types: Types::new(), groups: groups(document)? };
+    document.structs.iter().try_for_each(|definition| reader.types.add_struct(definition))?;
+    let inputs = document.vertex_inputs.iter().map(|input| reader.input(input));
+    let inputs = inputs.collect::<Result<_, _>>()?;
+    let uniforms = (document.blocks.iter())
+        .flat_map(|block| block.uniforms.iter().map(move |uniform| (block, uniform)))
+        .map(|(block, uniform)| reader.uniform(block, uniform))
+        .collect::<Result<_, _>>()?;
+    let resources = document.resources.iter().map(|resource| reader.resource(resource));
+    let resources = resources.collect::<Result<_, _>>()?;
+    let shaders = document.shaders.iter().map(|shader| ShaderParts {
+        stage: shader.stage,
+        name: text(&shader.name),
+        spirv: Cow::Owned(shader.spirv.clone().unwrap_or_default()),
+    });
+    let mut features = document.features.clone();
+    features.sort_unstable();
+    features.dedup();
+    Ok(ProgramParts {
+        name: text(&document.name),
+        documentation: document.documentation.as_deref().map(text),
+        target: document.target,
+        shaders: shaders.collect(),
+        workgroup_size: document.workgroup_size,
+        patch_size: document.patch_size,
+        features: Cow::Owned(features),
+        inputs,
+        groups: Cow::Owned(reader.groups),
+        uniforms,
+        resources,
+        types: reader.types.table,
+    })
+}
+
+/// By set, and then the push constants.
+fn groups(document: &Document) -> Result<Vec<GroupParts>, String> {
+    let of_blocks = document.blocks.iter().map(|block| (block.set, &block.group));
+    let of_resources = document.resources.iter().map(|one| (Some(one.binding.set), &one.group));
+    let mut groups: Vec<_> = of_blocks.chain(of_resources).collect();
+    groups.sort_by_key(|(set, _)| (set.is_none(), *set));
+    groups.dedup_by_key(|(set, _)| *set);
+    let group = |(set, name): (Option<u32>, &String)| match set {
+        Some(set) if set as usize >= document.layouts.len() => {
+            Err(format!("the group `{name}` is set {set}, which `layouts` does not have"))
+        }
+        _ => Ok(GroupParts { name: text(name), set }),
+    };
+    groups.into_iter().map(group).collect()
+}
+
+struct Reader {
+    types: Types,
+    groups: Vec<GroupParts>,
+}
+
+impl Reader {
+    fn group(&self, set: Option<u32>) -> u32 {
+        self.groups.iter().take_while(|group| group.set != set).count() as u32
+    }
+
+    fn input(&mut self, input: &stored::Input) -> Result<InputParts, String> {
+        let stored::Input { name, location, step, formats, .. } = input;
+        let ty = self.types.sized(&input.r#type)?.ty;
+        if self.types.size(ty, Layout::Std430) as usize > formats.len() * LOCATION_SIZE
+            || *location > LARGEST
+        {
+            return Err(format!("the input `{name}` does not fit its locations"));
+        }
+        Ok(InputParts { name: text(name), ty, location: *location, step: *step })
+    }
+
+    fn uniform(
+        &mut self,
+        block: &stored::Block,
+        uniform: &stored::Uniform,
+    ) -> Result<UniformParts, String> {
+        let stored::Uniform { name, offset, .. } = uniform;
+        let ty = self.types.sized(&uniform.r#type)?.ty;
+        if offset.saturating_add(self.types.size(ty, Layout::Std140)) > LARGEST {
+            return Err(format!("the uniform `{name}` ends past 2 GiB"));
+        }
+        Ok(UniformParts {
+            name: text(name),
+            ty,
+            group: self.group(block.set),
+            offset: *offset,
+            stages: uniform.stages.iter().copied().collect(),
+            default: uniform.default.as_ref().map(|all| all.iter().map(|one| one.0).collect()),
+            documentation: uniform.documentation.as_deref().map(text),
+            metadata: uniform.metadata.as_deref().map(text),
+        })
+    }
+
+    fn resource(&mut self, resource: &stored::Resource) -> Result<ResourceParts, String> {
+        let stored::Resource { name, binding, .. } = resource;
+        let (ty, access) = match binding.kind {
+            Kind::UniformBlock => return Err(format!("the resource `{name}` is a uniform block")),
+            Kind::StorageBuffer { access } => (self.types.any(&resource.r#type)?.ty, access),
+            Kind::Texture { shape } => (TypeRef::Texture(shape), Access::Read),
+            Kind::Image { shape, format, access } => (TypeRef::Image(shape, format), access),
+        };
+        Ok(ResourceParts {
+            name: text(name),
+            ty,
+            group: self.group(Some(binding.set)),
+            binding: binding.binding,
+            access,
+            stages: binding.stages.iter().copied().collect(),
+            documentation: resource.documentation.as_deref().map(text),
+        })
+    }
+}

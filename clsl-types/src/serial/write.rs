@@ -1,0 +1,120 @@
+//! Describes a program in the stored format.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::document::{self as stored, ByLayout, Document, Kind};
+use super::scalars::{Number, Version};
+use crate::{
+    Binding, BindingKind, Block, Layout, Program, Resource, Stage, Struct, VertexInput,
+    VertexLayout,
+};
+
+pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
+    let shader = |stage| stored::Shader {
+        stage,
+        name: program.shader_name(stage).unwrap_or_default().into(),
+        file: files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.clone()),
+        entry_point: "main".into(),
+        spirv: program.spirv(stage).map(Vec::from),
+    };
+    let layout = |entries: Vec<Binding>| entries.into_iter().map(binding).collect();
+    Document {
+        format_version: Version,
+        name: program.name().into(),
+        documentation: program.documentation().map(String::from),
+        target: program.target(),
+        shaders: program.stages().iter().map(shader).collect(),
+        workgroup_size: program.workgroup_size(),
+        patch_size: program.patch_size(),
+        features: program.features().into(),
+        vertex_inputs: program.vertex_inputs().map(input).collect(),
+        vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),
+        blocks: program.blocks().map(block).collect(),
+        resources: program.resources().map(resource).collect(),
+        layouts: program.layout_entries().into_iter().map(layout).collect(),
+        structs: program.structs().map(structure).collect(),
+    }
+}
+
+fn input(input: VertexInput<'_>) -> stored::Input {
+    stored::Input {
+        name: input.name().into(),
+        r#type: input.ty().to_string(),
+        location: input.location(),
+        step: input.step(),
+        formats: input.formats(),
+    }
+}
+
+fn vertex_buffer(layout: VertexLayout) -> stored::VertexBuffer {
+    let VertexLayout { stride, step, attributes } = layout;
+    stored::VertexBuffer { stride, step, attributes: attributes.into_owned() }
+}
+
+fn block(block: Block<'_>) -> stored::Block {
+    let uniforms = block.uniforms().map(|uniform| stored::Uniform {
+        name: uniform.name().into(),
+        r#type: uniform.ty().to_string(),
+        offset: uniform.offset(),
+        size: uniform.ty().size(block.layout()),
+        stride: uniform.ty().stride(block.layout()),
+        stages: uniform.stages().iter().collect(),
+        default: uniform.default_value().map(|all| all.iter().copied().map(Number).collect()),
+        documentation: uniform.documentation().map(String::from),
+        metadata: uniform.metadata().map(String::from),
+    });
+    stored::Block {
+        group: block.group().name().into(),
+        set: block.group().set(),
+        binding: block.binding().map(Binding::number),
+        size: block.size(),
+        uniforms: uniforms.collect(),
+    }
+}
+
+fn resource(resource: Resource<'_>) -> stored::Resource {
+    let contents = matches!(resource.kind(), BindingKind::StorageBuffer(_)).then(|| resource.ty());
+    stored::Resource {
+        name: resource.name().into(),
+        r#type: resource.ty().to_string(),
+        group: resource.group().name().into(),
+        binding: binding(resource.binding()),
+        size: contents.map(|ty| ty.size(Layout::Std430)),
+        stride: contents.and_then(|ty| ty.stride(Layout::Std430)),
+        documentation: resource.documentation().map(String::from),
+    }
+}
+
+fn binding(binding: Binding) -> stored::Binding {
+    stored::Binding {
+        set: binding.group(),
+        binding: binding.number(),
+        stages: binding.stages().iter().collect(),
+        kind: match binding.kind() {
+            BindingKind::UniformBlock => Kind::UniformBlock,
+            BindingKind::StorageBuffer(access) => Kind::StorageBuffer { access },
+            BindingKind::Texture(shape) => Kind::Texture { shape },
+            BindingKind::Image(shape, format, access) => Kind::Image { shape, format, access },
+        },
+    }
+}
+
+fn by_layout<T>(measure: impl Fn(Layout) -> T) -> ByLayout<T> {
+    ByLayout { std140: measure(Layout::Std140), std430: measure(Layout::Std430) }
+}
+
+fn structure(definition: Struct<'_>) -> stored::Struct {
+    let slots = definition.slots().map(|slot| stored::Slot {
+        name: slot.name().into(),
+        r#type: slot.ty().to_string(),
+        offset: by_layout(|layout| slot.offset(layout)),
+        stride: by_layout(|layout| slot.ty().stride(layout)),
+    });
+    stored::Struct {
+        name: definition.name().into(),
+        documentation: definition.documentation().map(String::from),
+        size: by_layout(|layout| definition.size(layout)),
+        slots: slots.collect(),
+    }
+}
