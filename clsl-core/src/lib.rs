@@ -26,6 +26,9 @@ pub use library::{Constant, ConstantValue, Library, Named, Options, Safety};
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::base::words::suggest;
+    pub use crate::library::expanded_definitions;
+
     /// Lists the built-ins.
     #[cfg(feature = "eval")]
     pub mod listing {

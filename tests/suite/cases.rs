@@ -63,7 +63,7 @@ fn matches(mark: &Mark, diagnostic: &Diagnostic) -> bool {
         && mark.notes.iter().all(|note| notes.any(|found| found.message().contains(note)))
 }
 
-fn diagnostics(name: &str, case: &str) -> Vec<Diagnostic> {
+pub fn diagnostics(name: &str, case: &str) -> Vec<Diagnostic> {
     let mut library = Library::new();
     if let Err(error) = library.load(name, case) {
         return error.diagnostics().to_vec();
@@ -89,6 +89,10 @@ fn run(folder: &str) {
             let (title, case) = case.split_once('\n').unwrap();
             let name = format!("{}:{title}", file.file_name().unwrap().display());
             let mut found = diagnostics(&name, case);
+            // Each says how to go on, but for the words of a macro's own `error`.
+            let unhelpful =
+                found.iter().filter(|one| one.help().is_none() && one.notes().is_empty());
+            wrong.extend(unhelpful.map(|one| format!("{name}: no help:\n{one}")));
             for mark in marks(case) {
                 match found.iter().position(|diagnostic| matches(&mark, diagnostic)) {
                     Some(index) => _ = found.remove(index),

@@ -27,8 +27,21 @@ pub enum DiagnosticKind {
 }
 
 impl DiagnosticKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Read,
+        Self::Shader,
+        Self::UndefinedFunction,
+        Self::UndefinedProgram,
+        Self::Limit,
+        Self::Unsupported,
+        Self::Internal,
+        Self::Uniformity,
+    ];
+
     /// The kind in lower case with hyphens, as JSON output and `#![allow(..)]` spell it.
     pub fn name(self) -> &'static str {
+        // A kind that is added here belongs in `ALL` too.
         match self {
             Self::Read => "read",
             Self::Shader => "shader",

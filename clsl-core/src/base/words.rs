@@ -22,7 +22,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// "did you mean `x`?", where a candidate is a slip of the fingers away from `name`.
-pub(crate) fn suggest<S: AsRef<str>>(
+pub fn suggest<S: AsRef<str>>(
     name: &str,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<String> {

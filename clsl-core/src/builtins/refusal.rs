@@ -142,7 +142,7 @@ impl Refusal<'_, '_> {
         let name = self.name;
         Some(format!(
             "it takes scalars and gives one `:bool`: test the components of vectors with \
-             `(every #'{name} ...)`, `(some #'{name} ...)` or `(map :bvec{size} #'{name} ...)`"
+             `(every {name} ...)`, `(some {name} ...)` or `(map :bvec{size} {name} ...)`"
         ))
     }
 
@@ -232,7 +232,7 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
         "magnitude" => "write `norm`",
         "%" => "write `mod` or `rem`",
         "==" | "eq" | "eql" | "equal" | "equalp" => {
-            "compare numbers with `=`, and vectors with `(every #'= a b)`"
+            "compare numbers with `=`, and vectors with `(every = a b)`"
         }
         "!=" => "write `/=`",
         "&&" => "write `and`",

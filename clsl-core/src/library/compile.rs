@@ -102,7 +102,11 @@ impl Library {
         let whole = self.image.forms.span(definition.name_form);
         let fault = match error {
             backend::Error::Unsupported { message, span } => {
-                Fault::new(span.unwrap_or(whole), message).kind(DiagnosticKind::Unsupported)
+                Fault::new(span.unwrap_or(whole), message)
+                    .kind(DiagnosticKind::Unsupported)
+                    .maybe_help(
+                        span.map(|_| "split it into smaller functions or structs".to_owned()),
+                    )
             }
             backend::Error::Internal(message) => internal(whole, &message),
         };

@@ -3,8 +3,8 @@
 use clsl_types::Stage;
 
 use super::Library;
-use crate::base::{FastMap, Id, Location, Span, Symbol};
-use crate::check::{Definition, DefinitionKind, Namespace, Resolved, Shader};
+use crate::base::{FastMap, Faults, Id, Location, Span, Symbol};
+use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolved, Shader};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
 use crate::syntax::invert_case;
@@ -64,6 +64,17 @@ impl Constant {
     pub fn value(&self) -> ConstantValue {
         self.value
     }
+}
+
+/// The definitions of sources that may have faults, as text, with macros at top level expanded.
+pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
+    let (mut image, mut faults) = (Image::default(), Faults::default());
+    let mut checker = Checker::new(&mut image, &mut faults, true);
+    let read: Vec<_> = sources.iter().filter_map(|(name, text)| checker.read(name, text)).collect();
+    checker.collect(&read);
+    let forms = image.definitions.current().map(|(_, definition)| definition.form);
+    // A macro's forms may share parts, and so be vast in print.
+    forms.map(|form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n").collect()
 }
 
 impl Library {

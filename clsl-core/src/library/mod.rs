@@ -6,7 +6,7 @@ mod evaluate;
 mod inquire;
 mod options;
 
-pub use inquire::{Constant, ConstantValue, Named};
+pub use inquire::{Constant, ConstantValue, Named, expanded_definitions};
 pub use options::{Options, Safety};
 
 use crate::base::{Diagnostic, Error, FastMap, Faults, Id};

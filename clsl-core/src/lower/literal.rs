@@ -133,7 +133,10 @@ impl Lower<'_> {
     pub fn mismatch(&self, argument: Argument, ty: Type, role: &str) -> Fault {
         let message =
             format!("{role} must be {}, and this is {}", self.spell(ty), self.describe(argument));
-        self.fault(argument.form, message).maybe_help(self.conversion_advice(argument, ty))
+        let no_conversion =
+            || format!("give it a {}, or change the type that is declared", self.spell(ty));
+        self.fault(argument.form, message)
+            .help(self.conversion_advice(argument, ty).unwrap_or_else(no_conversion))
     }
 
     /// An argument's type, or the number that it is.

@@ -13,7 +13,12 @@ const BRIEF: usize = 40;
 impl Forms {
     /// A form on one line.
     pub fn print(&self, form: Form, names: &Interner) -> String {
-        let mut printer = Printer { forms: self, names, text: String::new(), room: usize::MAX };
+        self.print_start(form, names, usize::MAX)
+    }
+
+    /// A form on one line, cut off after about `room` bytes.
+    pub fn print_start(&self, form: Form, names: &Interner, room: usize) -> String {
+        let mut printer = Printer { forms: self, names, text: String::new(), room };
         printer.form(form);
         printer.text
     }

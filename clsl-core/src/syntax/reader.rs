@@ -70,6 +70,12 @@ fn fault(span: Span, message: &str) -> Fault {
     Fault::new(span, message).kind(DiagnosticKind::Read)
 }
 
+fn dangling(span: Span) -> Fault {
+    fault(span, "a form must follow this").help("remove it, or write the form that it applies to")
+}
+
+const DOT: &str = "write a number with no space, as in `0.5`, and a component as in `(x v)`";
+
 impl Reader<'_> {
     #[inline(always)]
     fn step(&mut self, token: Token) -> Result<(), Fault> {
@@ -116,7 +122,7 @@ impl Reader<'_> {
                 *dot = Some(self.pending.len());
                 Ok(())
             }
-            _ => Err(fault(span, "a dot stands only before the last item of a list")),
+            _ => Err(fault(span, "a dot stands only before the last item of a list").help(DOT)),
         }
     }
 
@@ -130,9 +136,11 @@ impl Reader<'_> {
             Opening::List(None) => Ok(forms.add_list(&self.pending[first..])),
             Opening::Vector => Ok(Datum::Vector(forms.add(&self.pending[first..]))),
             Opening::List(Some(dot)) if dot + 1 == self.pending.len() => Ok(self.dotted(first)),
-            Opening::List(Some(_)) => Err(fault(closer, "just one form must follow a list's dot")),
+            Opening::List(Some(_)) => {
+                Err(fault(closer, "just one form must follow a list's dot").help(DOT))
+            }
             Opening::Prefix(_) | Opening::Complex => {
-                return self.close(closer).and(Err(fault(span, "a form must follow this")));
+                return self.close(closer).and(Err(dangling(span)));
             }
         };
         self.pending.truncate(first);
@@ -178,7 +186,10 @@ impl Reader<'_> {
                 Opening::Complex => self.complex(node.datum),
             };
             self.open.pop();
-            let wrong = || fault(span, "`#c` takes a list of two real numbers, as in `#c(1 2)`");
+            let wrong = || {
+                fault(span, "`#c` takes a list of two real numbers, as in `#c(1 2)`")
+                    .help("for parts that are computed, write `(complex a b)`")
+            };
             node = Node { datum: datum.ok_or_else(wrong)?, span };
         }
         self.pending.push(node);
@@ -198,7 +209,7 @@ impl Reader<'_> {
     fn unfinished(&self) -> Option<Fault> {
         let is_list = |open: &&Open| matches!(open.opening, Opening::List(_) | Opening::Vector);
         let Some(outermost) = self.open.iter().find(is_list) else {
-            return Some(fault(self.open.last()?.span, "a form must follow this"));
+            return Some(dangling(self.open.last()?.span));
         };
         let missing = ")".repeat(self.open.iter().filter(is_list).count());
         let unclosed = fault(outermost.span, "this `(` is never closed")

@@ -294,9 +294,10 @@ impl Lexer<'_> {
         match real {
             Ok(real) => Ok(Datum::Number(self.forms.literal(Number::Real(real)))),
             Err(error @ ArithmeticError::TooLarge) => {
-                Err(self.fault(error.message()).kind(DiagnosticKind::Limit))
+                Err(self.fault(error.message()).kind(DiagnosticKind::Limit).help("write it as a float, as in `1d40`"))
             }
-            Err(error) => Err(self.fault(error.message())),
+            Err(error @ ArithmeticError::FloatOverflow) => Err(self.fault(error.message()).help("a float ends near `3.4e38`, and a double, whose exponent follows `d`, near `1.8d308`")),
+            Err(error) => Err(self.fault(error.message()).help("write a divisor other than zero")),
         }
     }
 
@@ -327,7 +328,7 @@ impl Lexer<'_> {
         };
         match parse_rational(&self.folded_word()?.0, radix) {
             Some(real) => self.number(real),
-            None => Err(self.fault(format!("this is not a number in radix {radix}"))),
+            None => Err(self.fault(format!("this is not a number in radix {radix}")).help(format!("write only digits below {radix}: `#b` is binary, `#o` octal and `#x` hexadecimal"))),
         }
     }
 
@@ -339,7 +340,10 @@ impl Lexer<'_> {
         }
         let name = &self.text[from..self.at];
         let named = CHARACTER_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let unknown = || self.fault(format!("no character is named `{name}`"));
+        let unknown = || {
+            self.fault(format!("no character is named `{name}`"))
+                .help("write one character after `#\\`, or a name such as `Space` or `Newline`")
+        };
         named.map(|(_, character)| Datum::Character(*character)).ok_or_else(unknown)
     }
 }

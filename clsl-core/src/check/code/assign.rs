@@ -21,8 +21,18 @@ impl Checker<'_> {
     }
 
     fn store(&mut self, place: Id<Place>, form: Form, value: Argument) -> Checked<Typed> {
-        let value = self.lower.expect(value, self.place_type(place), |lower| {
-            format!("a value for `{}`", lower.brief(form))
+        let ty = self.place_type(place);
+        let stored =
+            self.lower.expect(value, ty, |lower| format!("a value for `{}`", lower.brief(form)));
+        // `(let ((sum 0)) ..)` is more often a slip for `0.0` than a wish to truncate.
+        let value = stored.map_err(|fault| {
+            let is_variable = matches!(self.code.places[place].kind, PlaceKind::Variable(_));
+            fault.maybe_help((is_variable && ty == Type::INT && value.ty() == Some(Type::FLOAT)).then(|| {
+                format!(
+                    "a variable keeps its first type: start `{}` as a float, such as `0.0`, or write `(truncate {})`",
+                    self.lower.brief(form), self.lower.brief(value.form)
+                )
+            }))
         })?;
         self.write_place(place, value, form)?;
         Ok(value)

@@ -279,7 +279,13 @@ impl Checker<'_> {
 
     pub(super) fn parallel_let(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let (bindings, body) = self.let_bindings(site)?;
-        let values: Vec<_> = bindings.iter().map(|binding| self.let_binding(binding)).collect();
+        let outer = self.code.pending_let;
+        let value = |(index, binding)| {
+            self.code.pending_let = Some((bindings, index));
+            self.let_binding(binding)
+        };
+        let values: Vec<_> = bindings.iter().enumerate().map(value).collect();
+        self.code.pending_let = outer;
         self.bind_all(values, body, want)
     }
 

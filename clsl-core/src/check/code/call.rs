@@ -264,7 +264,7 @@ impl Checker<'_> {
             return Ok(function);
         }
         Err(self.fault(form, format!("`{}` is not a function", self.lower.brief(function)))
-            .help("write a function's name, as in `#'<`, or a `lambda` form, in which a macro or a special form may stand"))
+            .help("write a function's name, as in `max` or `<`, or a `lambda` form, in which a macro or a special form may stand"))
     }
 
     pub(super) fn row_of(&self, function: Form) -> Option<&'static Row> {

@@ -89,7 +89,9 @@ impl Checker<'_> {
             format!("{} has {needed} components, and is given {count}", self.lower.spell(ty)),
         )
         .help(advice.unwrap_or_else(|| {
-            format!("give it just {needed}, alone or in vectors, or one scalar")
+            format!(
+                "give it just {needed} in all, as scalars and vectors, or one scalar to fill it"
+            )
         }))
     }
 

@@ -234,7 +234,13 @@ impl Checker<'_> {
         let constants = builtins::rows()
             .filter(|row| matches!(row.kind, Kind::Constant(_)))
             .map(|row| row.name);
+        let is_sibling = self.code.pending_let.is_some_and(|(bindings, done)| {
+            bindings.iter().take(done).any(|binding| self.leading_name(binding) == Some(name))
+        });
         let help = match (text, builtins::find(text)) {
+            _ if is_sibling => {
+                Some("write `let*`, in which each binding sees those before it".to_owned())
+            }
             ("true" | "false", _) => Some("write `t` for true, and `nil` for false".to_owned()),
             (_, Some(row)) => Some(format!("it stands first in parentheses: `{}`", row.usage)),
             _ => words::suggest(text, own.chain(constants)),
@@ -284,6 +290,8 @@ fn foreign_spelling(text: &str) -> Option<String> {
         format!("write `#x{digits}`")
     } else if let Some(number) = number {
         format!("a number has no suffix, and takes the type that it meets: write `{number}`")
+    } else if text.contains(['{', '}']) {
+        "braces group nothing: write `(progn form ...)`, or just the forms in a body".to_owned()
     } else if let Some(name) = text.strip_prefix('-').filter(|name| !name.is_empty()) {
         format!("to negate `{name}`, write `(- {name})`")
     } else if let Some((array, index)) =

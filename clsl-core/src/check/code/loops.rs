@@ -69,7 +69,7 @@ impl Checker<'_> {
                 self.fault(
                     word,
                     format!(
-                        "`{}` stands alone in a loop's body, where Lisp takes it for no variable",
+                        "`{}` stands alone in a loop's body, which takes only forms in parentheses",
                         self.lower.brief(word)
                     ),
                 )

@@ -28,6 +28,7 @@ use crate::base::{Arena, Pool, SymbolMap};
 use crate::builtins::Row;
 use crate::ir::{Builder, Construct, Value};
 use crate::lower::{Argument, Arm, Typed};
+use crate::syntax::List;
 
 /// What is known of the code around the form being checked.
 #[derive(Default)]
@@ -42,6 +43,8 @@ pub(super) struct State {
     frame: frame::Frame,
     outer: Vec<(frame::Frame, Builder)>,
     frames_made: u32,
+    /// The bindings of the `let` whose values are being checked, and how many are done.
+    pending_let: Option<(List, usize)>,
     /// Goes up at anything that may change a variable.
     pub writes: u32,
     arguments: Pool<Argument>,

@@ -302,11 +302,16 @@ impl Checker<'_> {
     /// A symbol that may name `what`: no keyword, `t` or `nil`.
     pub(in crate::check) fn plain_name(&self, form: Form, what: &str) -> Result<Symbol, Fault> {
         let is_plain = |name: &Symbol| {
-            !matches!(*name, known::NIL | known::T) && !self.name(*name).starts_with([':', '&'])
+            !matches!(*name, known::NIL | known::T)
+                && !self.name(*name).starts_with([':', '&'])
+                && !self.name(*name).ends_with(':')
         };
         self.forms().symbol(form).filter(is_plain).ok_or_else(|| {
             let help = match self.forms().symbol(form) {
                 Some(known::T) => "`t` is the constant for true: choose another name",
+                Some(name) if self.name(name).ends_with(':') => {
+                    "a colon starts a type, after a space, as in `(gain :float)`"
+                }
                 _ => "write a symbol, such as `light-count`",
             };
             self.fault(form, format!("`{}` cannot be the name of {what}", self.lower.brief(form)))

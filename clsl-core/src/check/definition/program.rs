@@ -2,7 +2,7 @@
 
 use clsl_types::Stage;
 
-use crate::base::{Id, Span, words};
+use crate::base::{DiagnosticKind, Id, Span, words};
 use crate::check::{Checked, Checker, Definition, Namespace, Program, Resolved, Shader, Stop};
 use crate::syntax::Form;
 
@@ -40,6 +40,7 @@ impl Checker<'_> {
                 .unwrap_or_else(|| "define it with `define-shader`".to_owned());
             return Err(self
                 .fault(form, format!("no shader is named `{}`", self.name(name)))
+                .kind(DiagnosticKind::UndefinedProgram)
                 .help(help)
                 .into());
         };
