@@ -18,6 +18,10 @@ const PACKAGES: [(&str, &str); 7] = [
     ("vulkan-validation-layers", "1.4.341.0"),
 ];
 
+/// rust-analyzer and the sources that it reads, for a toolchain that lacks them. They go in a prefix
+/// of their own, since their `cargo` and `rustc` must stay off the path.
+const EDITOR_PACKAGES: [(&str, &str); 2] = [("rust", "1.95.0"), ("rust-src", "1.95.0")];
+
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The programs that the system must have when no installer does.
@@ -30,13 +34,17 @@ pub fn command(program: &OsStr) -> Result<Command> {
         None => crate::root().join(".tools"),
     };
     let mut command = Command::new(program);
-    if is_installed(&prefix) {
-        activate(&mut command, &prefix)?;
-    } else if let Some(installer) = INSTALLERS.into_iter().find_map(find_program) {
-        install(&installer, &prefix)?;
+    if provide(&prefix, &PACKAGES, &[])? {
         activate(&mut command, &prefix)?;
     } else {
         check_system()?;
+    }
+    if setting("CLSL_RUST_ANALYZER").is_none() && !toolchain_has_editor() {
+        let prefix = prefix.join("envs").join("rust-analyzer");
+        // Their dependencies are a C compiler and a standard library, which nothing here runs.
+        if provide(&prefix, &EDITOR_PACKAGES, &["--no-deps"])? {
+            command.env("CLSL_RUST_ANALYZER", base(&prefix));
+        }
     }
     if let Some(driver) = setting("CLSL_VULKAN_DRIVER") {
         if !driver.is_file() {
@@ -64,14 +72,39 @@ fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&folders).map(|folder| folder.join(&file)).find(|path| path.is_file())
 }
 
-fn is_installed(prefix: &Path) -> bool {
+fn toolchain_has_editor() -> bool {
+    let rustc = setting("RUSTC").unwrap_or_else(|| "rustc".into());
+    Command::new(rustc).args(["--print", "sysroot"]).output().is_ok_and(|output| {
+        let sysroot = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
+        find_file(&sysroot.join("bin"), "rust-analyzer").is_some()
+            && sysroot.join("lib/rustlib/src/rust/library").is_dir()
+    })
+}
+
+/// Says whether `prefix` has the packages, after installing them if an installer is at hand.
+fn provide(prefix: &Path, packages: &[(&str, &str)], flags: &[&str]) -> Result<bool> {
+    if !is_installed(prefix, packages) {
+        let Some(installer) = INSTALLERS.into_iter().find_map(find_program) else {
+            return Ok(false);
+        };
+        install(&installer, prefix, packages, flags)?;
+    }
+    Ok(true)
+}
+
+fn is_installed(prefix: &Path, packages: &[(&str, &str)]) -> bool {
     let records = prefix.join("conda-meta");
-    PACKAGES
+    packages
         .iter()
         .all(|(name, version)| find_file(&records, &format!("{name}-{version}-")).is_some())
 }
 
-fn install(installer: &Path, prefix: &Path) -> Result<()> {
+fn install(
+    installer: &Path,
+    prefix: &Path,
+    packages: &[(&str, &str)],
+    flags: &[&str],
+) -> Result<()> {
     let exists = prefix.join("conda-meta").is_dir();
     // With `--yes`, conda's `create` empties a folder that is in its way.
     if !exists && fs::read_dir(prefix).is_ok_and(|mut entries| entries.next().is_some()) {
@@ -83,7 +116,8 @@ fn install(installer: &Path, prefix: &Path) -> Result<()> {
         .arg(if exists { "install" } else { "create" })
         .args(["--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)
-        .args(PACKAGES.map(|(name, version)| format!("{name}=={version}")))
+        .args(flags)
+        .args(packages.iter().map(|(name, version)| format!("{name}=={version}")))
         .stdout(io::stderr())
         .status()?;
     if !status.success() {
@@ -108,9 +142,14 @@ fn check_system() -> Result<()> {
     .into())
 }
 
+/// The folder of a prefix that holds `bin` and `lib`.
+fn base(prefix: &Path) -> PathBuf {
+    if cfg!(windows) { prefix.join("Library") } else { prefix.to_owned() }
+}
+
 /// Points `command` at the programs, libraries, driver and layer in `prefix`.
 fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
-    let base = if cfg!(windows) { prefix.join("Library") } else { prefix.to_owned() };
+    let base = base(prefix);
     prepend(command, "PATH", base.join("bin"))?;
     if cfg!(target_os = "macos") {
         prepend(command, "DYLD_FALLBACK_LIBRARY_PATH", base.join("lib"))?;
