@@ -10,26 +10,32 @@ use quote::{format_ident, quote};
 use crate::generate;
 use crate::options::Options;
 use crate::report::Report;
-use crate::source::Source;
+use crate::source::{Input, Source};
 
 /// Makes sources of the tokens after the options.
-pub type Reader = fn(&[TokenTree], &mut Report) -> Vec<Source>;
+pub type Reader = fn(&[TokenTree], &mut Report) -> Input;
 
 pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     let tokens: Vec<_> = input.into_iter().collect();
     let mut report = Report::default();
     let (options, code) = Options::parse(&tokens, &mut report);
-    let sources = read(code, &mut report);
-    let items = if report.has_errors() { None } else { compile(&sources, &options, &mut report) };
-    let items = items.filter(|items| !items.is_empty() && !report.has_errors());
+    let Input { sources, is_whole } = read(code, &mut report);
+    // What the input lacks would be reported again wherever it is used.
+    let items = if is_whole { compile(&sources, &options, &mut report) } else { None };
+    let items = match report.breakage() {
+        Some(breakage) => Some(generate::stubs(&with_expansions(&sources), &breakage)),
+        None => items.filter(|items| !items.is_empty()).map(|items| {
+            let imports = options.imports();
+            quote!(#imports #items)
+        }),
+    };
     let module = items.map(|items| {
         // A module lets generated items name each other with `super`, in a function's body too.
         // Its items come out by a glob, which yields to the user's own.
         let name = format_ident!("__clsl_{:016x}", fingerprint(&sources));
-        let imports = options.imports();
         quote! {
             #[allow(clippy::needless_update, clippy::pub_underscore_fields)]
-            mod #name { #imports #items }
+            mod #name { #items }
             pub use #name::*;
         }
     });
@@ -37,11 +43,21 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     quote!(#report #module)
 }
 
+fn texts(sources: &[Source]) -> Vec<(&str, &str)> {
+    sources.iter().map(|source| (&*source.name, &*source.text)).collect()
+}
+
+/// The sources, and the definitions that their macros make.
+fn with_expansions(sources: &[Source]) -> String {
+    let texts = texts(sources);
+    let expansions = clsl_core::__private::expanded_definitions(&texts);
+    texts.iter().fold(expansions, |all, (_, text)| all + "\n" + text)
+}
+
 fn compile(sources: &[Source], options: &Options, report: &mut Report) -> Option<TokenStream> {
     let mut library = Library::new();
     library.set_safety(options.safety);
-    let texts: Vec<_> = sources.iter().map(|source| (&*source.name, &*source.text)).collect();
-    if let Err(error) = library.load_all(&texts) {
+    if let Err(error) = library.load_all(&texts(sources)) {
         report.diagnostics(sources, error.diagnostics());
         return None;
     }

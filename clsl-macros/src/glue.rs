@@ -1,9 +1,11 @@
 //! Glues Rust's tokens back into text for the one reader, and maps that text's bytes to them.
 
 use std::ops::Range;
+use std::{iter, vec};
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenTree};
 
+use crate::guess;
 use crate::options::{is_punct, visible};
 use crate::position::{Position, Ruler};
 use crate::report::{Place, Report};
@@ -25,8 +27,15 @@ impl TokenMap {
     }
 }
 
-/// Gives text in which each token keeps its line and column where it can.
-pub fn glue(tokens: &[TokenTree], ruler: Ruler, report: &mut Report) -> (String, TokenMap) {
+pub struct Glued {
+    /// Each token keeps its line and column where it can.
+    pub text: String,
+    pub map: TokenMap,
+    /// Whether the words of a `;` comment are left in it, since nothing told where the line ends.
+    pub has_prose: bool,
+}
+
+pub fn glue(tokens: &[TokenTree], ruler: Ruler, report: &mut Report) -> Glued {
     let mut glue = Glue {
         ruler,
         text: String::new(),
@@ -37,7 +46,8 @@ pub fn glue(tokens: &[TokenTree], ruler: Ruler, report: &mut Report) -> (String,
         report,
     };
     glue.tokens(tokens.to_vec());
-    (glue.text, TokenMap(glue.map))
+    let has_prose = glue.commented_line.is_some() && ruler != Ruler::Lines;
+    Glued { text: glue.text, map: TokenMap(glue.map), has_prose }
 }
 
 struct Glue<'a> {
@@ -47,7 +57,7 @@ struct Glue<'a> {
     /// Where `text` ends.
     cursor: Position,
     previous: Option<Previous>,
-    /// The line of the last `;`, whose others need no error of their own.
+    /// The line of the last `;`, the rest of which was meant as a comment.
     commented_line: Option<usize>,
     report: &'a mut Report,
 }
@@ -62,27 +72,24 @@ struct Previous {
 impl Glue<'_> {
     /// Works from a list, since groups nest as deep as the input likes.
     fn tokens(&mut self, tokens: Vec<TokenTree>) {
-        let mut open = vec![(visible(tokens).into_iter(), None)];
+        let mut open = vec![(self.list(tokens), None)];
         while let Some((tokens, closer)) = open.last_mut() {
-            if let Some(length) = doc_comment(tokens.as_slice()) {
-                tokens.nth(length - 1);
-                continue;
-            }
             match tokens.next() {
-                Some(TokenTree::Group(group)) => {
+                Some((token, _)) if self.is_comment(&token) => {}
+                Some((TokenTree::Group(group), guessed)) => {
                     let [opener, closer] = match group.delimiter() {
                         Delimiter::Bracket => ["[", "]"],
                         Delimiter::Brace => ["{", "}"],
                         Delimiter::Parenthesis | Delimiter::None => ["(", ")"],
                     };
-                    self.push(opener, group.span_open(), false);
+                    self.push(opener, group.span_open(), false, guessed);
                     let closer = Some((closer, group.span_close()));
-                    open.push((visible(group.stream()).into_iter(), closer));
+                    open.push((self.list(group.stream()), closer));
                 }
-                Some(token) => self.leaf(&token),
+                Some((token, guessed)) => self.leaf(&token, guessed),
                 None => {
                     if let Some((text, span)) = *closer {
-                        self.push(text, span, false);
+                        self.push(text, span, false, false);
                     }
                     open.pop();
                 }
@@ -90,25 +97,70 @@ impl Glue<'_> {
         }
     }
 
-    fn leaf(&mut self, token: &TokenTree) {
-        if is_punct(token, ';') {
-            let line = Some(self.ruler.measure(token.span())[0].line);
-            if std::mem::replace(&mut self.commented_line, line) != line {
-                let message = "`;` starts no comment here, since Rust reads the rest of the line\n\
-                               help: write `//`, or put the code in a string literal or a file";
-                self.report.error(Place::at(token.span()), message.into());
+    /// A list's tokens, less its doc comments, each with whether it is guessed to touch the last.
+    fn list(
+        &self,
+        tokens: impl IntoIterator<Item = TokenTree>,
+    ) -> vec::IntoIter<(TokenTree, bool)> {
+        let (mut rest, mut code) = (visible(tokens).into_iter(), Vec::new());
+        while !rest.as_slice().is_empty() {
+            match doc_comment(rest.as_slice()) {
+                Some(length) => _ = rest.nth(length - 1),
+                None => code.extend(rest.next()),
             }
-            return;
         }
-        let text = string_value(token).map_or_else(|| token.to_string(), |text| lisp_string(&text));
-        let joint = matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
-        self.push(&text, token.span(), joint);
+        let guesses = if self.ruler == Ruler::Blind { guess::touches(&code) } else { Vec::new() };
+        let guesses = guesses.into_iter().chain(iter::repeat(false));
+        code.into_iter().zip(guesses).collect::<Vec<_>>().into_iter()
     }
 
-    fn push(&mut self, text: &str, span: Span, joint: bool) {
+    /// Refuses a `;`, and passes over what follows it on its line, so that the rest is checked.
+    fn is_comment(&mut self, token: &TokenTree) -> bool {
+        let is_semicolon = is_punct(token, ';');
+        if !is_semicolon && self.commented_line.is_none() {
+            return false;
+        }
+        let [start, end] = self.ruler.measure(token.span());
+        if is_semicolon && self.commented_line.replace(start.line) != Some(start.line) {
+            let message = "`;` starts no comment here, since Rust reads the rest of the line\n\
+                           help: write `//`, or put the code in a string literal or a file";
+            self.report.error(Place::at(token.span()), message.into());
+        }
+        is_semicolon || (self.ruler == Ruler::Lines && self.commented_line == Some(end.line))
+    }
+
+    /// Refuses `1.0f32`, which Lisp would read in silence as 1.0e32.
+    fn check_suffix(&mut self, token: &TokenTree, text: &str) {
+        let number = text.strip_suffix("f32").or_else(|| text.strip_suffix("f64"));
+        let Some(number) = number.filter(|number| number.parse::<f64>().is_ok()) else { return };
+        // It may be the end of a name.
+        let before = self.text[..self.text.len() - text.len()].trim_end_matches(['-', '+']);
+        if matches!(token, TokenTree::Literal(_)) && before.ends_with([' ', '\n', '(']) {
+            let exponent = &text[number.len() + 1..];
+            let message = format!(
+                "in Lisp `f` starts an exponent, so `{text}` means {number}e{exponent}\n\
+                 help: a number has no suffix: write `{number}`, or `{number}d0` for a double"
+            );
+            self.report.error(Place::at(token.span()), message);
+            self.text.truncate(self.text.len() - 3);
+            self.text.push_str("   ");
+        }
+    }
+
+    fn leaf(&mut self, token: &TokenTree, guessed: bool) {
+        let text = string_value(token).map_or_else(|| token.to_string(), |text| lisp_string(&text));
+        let joint = matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
+        self.push(&text, token.span(), joint, guessed);
+        self.check_suffix(token, &text);
+    }
+
+    fn push(&mut self, text: &str, span: Span, joint: bool, guessed: bool) {
         let ends @ [start, _] = self.ruler.measure(span);
         let touches = self.previous.replace(Previous { ends, joint }).is_some_and(|previous| {
-            previous.ends[1] == start || (previous.joint && previous.ends == ends)
+            match self.ruler {
+                Ruler::Blind => guessed,
+                _ => previous.ends[1] == start || (previous.joint && previous.ends == ends),
+            }
         });
         if !touches {
             self.move_to(start);

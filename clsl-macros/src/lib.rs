@@ -3,7 +3,9 @@
 mod expand;
 mod generate;
 mod glue;
+mod guess;
 mod options;
+mod outline;
 mod position;
 mod report;
 mod source;

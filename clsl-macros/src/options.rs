@@ -1,5 +1,6 @@
 //! The inner attributes that open an invocation.
 
+use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Safety};
 use clsl_types::Target;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -7,14 +8,19 @@ use quote::quote;
 
 use crate::report::{Place, Report};
 
-const OPTIONS: &str = "the options are `#![target(vulkan)]`, `#![safety(0)]`, `#![strip]`, \
-                       `#![allow(..)]`, `#![derive(..)]` and `#![crate = ::path]`";
+/// How each option is written.
+const OPTIONS: [&str; 6] = [
+    "#![target(vulkan)]",
+    "#![safety(0)]",
+    "#![strip]",
+    "#![allow(uniformity)]",
+    "#![derive(Eq)]",
+    "#![crate = ::path]",
+];
 
 /// The traits that every generated struct has already.
 const IMPLEMENTED: [&str; 7] =
     ["Clone", "Copy", "Debug", "Default", "PartialEq", "Pod", "Zeroable"];
-
-const WARNINGS: [DiagnosticKind; 1] = [DiagnosticKind::Uniformity];
 
 pub struct Options {
     pub safety: Safety,
@@ -63,7 +69,19 @@ impl Options {
                     .filter(|argument| !argument.is_empty())
                     .try_for_each(|argument| self.add(&name, argument))?;
             }
-            _ => return Err(format!("clsl does not know this option\nhelp: {OPTIONS}")),
+            _ => {
+                let spelling = |option: &str| {
+                    option[3..].split(['(', ' ', ']']).next().unwrap_or_default().to_owned()
+                };
+                if let Some(usage) = OPTIONS.iter().find(|option| spelling(option) == name) {
+                    return Err(format!(
+                        "this is not how `{name}` is written\nhelp: write `{usage}`"
+                    ));
+                }
+                let help = suggest(&name, OPTIONS.map(spelling))
+                    .unwrap_or_else(|| format!("the options are `{}`", OPTIONS.join("`, `")));
+                return Err(format!("clsl has no option `{name}`\nhelp: {help}"));
+            }
         }
         Ok(())
     }
@@ -83,10 +101,15 @@ impl Options {
                 choose("target", &word, Target::ALL.iter().map(|one| (one.name(), one)))?;
             }
             ("allow", _) => {
-                let kinds = WARNINGS.iter().map(|kind| (kind.name(), *kind));
+                let kinds = DiagnosticKind::ALL.iter().filter(|kind| kind.is_warning());
+                let kinds = kinds.map(|kind| (kind.name(), *kind));
                 self.allowed.push(choose("warning", &word, kinds)?);
             }
-            _ if !is_path(argument) => return Err(format!("`{word}` is not the path of a trait")),
+            _ if !is_path(argument) => {
+                return Err(format!(
+                    "`{word}` is not the path of a trait\nhelp: write as in `#![derive(Eq, serde::Serialize)]`"
+                ));
+            }
             _ if IMPLEMENTED.contains(&word.rsplit(':').next().unwrap_or_default()) => {}
             _ => self.derives.push(argument.iter().cloned().collect()),
         }

@@ -10,23 +10,25 @@ pub struct Position {
 }
 
 /// How the compiler that runs the macro tells positions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ruler {
     /// By line and column, as rustc does.
     Lines,
     /// By the byte range in a span's `Debug` text. rust-analyzer puts every token at 1:1.
     Bytes,
+    /// Not at all, so that where a symbol ends is a guess.
+    Blind,
 }
 
 impl Ruler {
-    /// The ruler that tells the two ends of `group` apart, if there is one.
-    pub fn for_group(group: &Group) -> Option<Self> {
+    /// The best ruler that tells the two ends of `group` apart.
+    pub fn for_group(group: &Group) -> Self {
         let ends = [group.span_open(), group.span_close()];
         if position(ends[0].unwrap()) != position(ends[1].unwrap()) {
-            return Some(Self::Lines);
+            return Self::Lines;
         }
         let [open, close] = ends.map(|span| byte_range(&format!("{span:?}")));
-        (open != close).then_some(Self::Bytes)
+        if open == close { Self::Blind } else { Self::Bytes }
     }
 
     /// The start and the end of a token.
@@ -37,6 +39,7 @@ impl Ruler {
                 let range = byte_range(&format!("{span:?}")).unwrap_or_default();
                 range.map(|column| Position { line: 0, column })
             }
+            Self::Blind => [Position { line: 0, column: 0 }; 2],
         }
     }
 }

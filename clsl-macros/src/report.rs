@@ -1,6 +1,7 @@
 //! What an invocation tells rustc besides its items: errors, warnings and the files it read.
 
 use std::collections::HashSet;
+use std::io;
 use std::path::Path;
 
 use clsl_core::{Diagnostic, Location};
@@ -8,6 +9,7 @@ use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::generate::Clash;
+use crate::position::in_rust_analyzer;
 use crate::source::{Origin, Source};
 
 /// A run of tokens for rustc to underline.
@@ -30,18 +32,48 @@ impl Place {
 #[derive(Default)]
 pub struct Report {
     tokens: TokenStream,
-    has_errors: bool,
+    /// The first error, as the call of a macro. rustc drops an error that it has printed already.
+    first_error: Option<TokenStream>,
+    is_silent: bool,
     /// A fault in a shader comes back for each program that has the shader.
     told: HashSet<String>,
 }
 
 impl Report {
-    pub fn has_errors(&self) -> bool {
-        self.has_errors
+    /// Tells nothing, since what is found may be false.
+    pub fn silence(&mut self) {
+        self.is_silent = true;
+    }
+
+    /// If there was an error, items that make a module broken and add no message.
+    pub fn breakage(&self) -> Option<TokenStream> {
+        // rust-analyzer would show the error twice, and needs none to keep quiet.
+        let error = self.first_error.clone()?;
+        Some(if in_rust_analyzer() { TokenStream::new() } else { error })
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.tokens
+        if self.is_silent { TokenStream::new() } else { self.tokens }
+    }
+
+    /// Reports a file that cannot be read.
+    pub fn unreadable(&mut self, path: &Path, span: Span, error: &io::Error) {
+        let Some(text) = path.to_str().filter(|_| !in_rust_analyzer()) else {
+            return self
+                .error(Place::at(span), format!("couldn't read `{}`: {error}", path.display()));
+        };
+        // Nothing tells what the file defines, so no stubs can stand for it. rustc's own error for a
+        // missing file ends the build before it looks for any name. A macro that is called through
+        // a new import is expanded last, after the other invocations have had their say.
+        let call = quote_spanned!(span=> include! { #text });
+        self.tokens.extend(quote! {
+            const _: () = {
+                mod last {
+                    pub use ::core::include;
+                }
+                last::#call
+            };
+        });
     }
 
     /// Makes cargo build again when a file changes.
@@ -55,25 +87,27 @@ impl Report {
     }
 
     pub fn error(&mut self, place: Place, message: String) {
-        self.has_errors = true;
         // Stable Rust cannot join spans, but rustc underlines a macro call from end to end.
         let mut message = Literal::string(&message);
         message.set_span(place.last);
-        self.tokens.extend(quote_spanned!(place.first=> ::core::compile_error!));
-        self.tokens.extend(quote_spanned!(place.last=> { #message }));
+        let mut call = quote_spanned!(place.first=> ::core::compile_error!);
+        call.extend(quote_spanned!(place.last=> { #message }));
+        self.first_error.get_or_insert_with(|| call.clone());
+        self.tokens.extend(call);
     }
 
     /// Stable Rust lets a macro warn only by using something deprecated.
     fn warning(&mut self, place: Place, message: &str) {
-        let first = quote_spanned!(place.first=> clsl);
-        let last = quote_spanned!(place.last=> ::Warning);
+        // Of the uses of a deprecated item, a field's is underlined from its name to its value's end.
+        let first = quote_spanned!(place.first=> warning:);
+        let last = quote_spanned!(place.last=> ());
         self.tokens.extend(quote! {
             const _: () = {
-                mod clsl {
+                struct Shader {
                     #[deprecated(note = #message)]
-                    pub struct Warning;
+                    warning: (),
                 }
-                let _ = #first #last;
+                let _ = Shader { #first #last };
             };
         });
     }
@@ -143,5 +177,7 @@ fn note(message: &str, location: Option<&Location>) -> String {
     let Some(location) = location else { return format!("\nnote: {message}") };
     let mut lines = location.form().lines();
     let (first, more) = (lines.next().unwrap_or_default(), lines.next().map_or("", |_| " ..."));
-    format!("\nnote: {message}\n  at {location}: {first}{more}")
+    // rust-analyzer tells no lines, so those of inline code would be false.
+    let place = if in_rust_analyzer() { String::new() } else { format!("at {location}: ") };
+    format!("\nnote: {message}\n  {place}{first}{more}")
 }

@@ -5,10 +5,17 @@ use std::{env, fs};
 
 use proc_macro2::{Span, TokenTree};
 
-use crate::glue::{TokenMap, glue};
+use crate::glue::{Glued, TokenMap, glue};
 use crate::options::{is_punct, visible};
 use crate::position::{Ruler, in_rust_analyzer};
 use crate::report::{Place, Report};
+
+/// What an invocation asks to have compiled.
+pub struct Input {
+    pub sources: Vec<Source>,
+    /// If not, an error has said why, and the sources serve only to name stubs.
+    pub is_whole: bool,
+}
 
 pub struct Source {
     /// What messages call it.
@@ -25,10 +32,12 @@ pub enum Origin {
 }
 
 /// The source of `clsl!`.
-pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Vec<Source> {
+pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     let tokens = visible(tokens.to_vec());
-    let Some(first) = tokens.first() else { return Vec::new() };
-    let name = first.span().unwrap().file();
+    let Some(first) = tokens.first() else { return Input { sources: Vec::new(), is_whole: true } };
+    // rust-analyzer tells no file.
+    let name = Some(first.span().unwrap().file()).filter(|name| !name.is_empty());
+    let name = name.unwrap_or_else(|| "clsl!".into());
     if let ([literal], Some(value)) = (tokens.as_slice(), string_value(first)) {
         // Blanks before the text make its lines and columns those of the Rust file.
         let start = literal.span().unwrap().start();
@@ -36,7 +45,8 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Vec<Source> {
         let blanks =
             "\n".repeat(start.line().saturating_sub(1)) + &" ".repeat(start.column() + quotes);
         // A span with no width keeps rustc from printing the whole literal.
-        return vec![Source { name, text: blanks + &value, origin: Origin::Literal(start.into()) }];
+        let source = Source { name, text: blanks + &value, origin: Origin::Literal(start.into()) };
+        return Input { sources: vec![source], is_whole: true };
     }
     let first_group = tokens.iter().find_map(|token| match token {
         // The group that a `///` comment becomes has no ends of its own.
@@ -45,20 +55,23 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Vec<Source> {
         }
         _ => None,
     });
-    let Some(ruler) = first_group.map_or(Some(Ruler::Lines), Ruler::for_group) else {
-        if !in_rust_analyzer() {
-            let message = "these tokens have no positions, so `a-b` cannot be told from `a - b`\n\
-                           help: give `clsl!` the code as one string literal";
-            report.error(Place::at(first.span()), message.into());
-        }
-        return Vec::new();
-    };
-    let (text, map) = glue(&tokens, ruler, report);
-    vec![Source { name, text, origin: Origin::Tokens(map) }]
+    let ruler = first_group.map_or(Ruler::Lines, Ruler::for_group);
+    let mut is_whole = true;
+    if ruler == Ruler::Blind && in_rust_analyzer() {
+        report.silence();
+    } else if ruler == Ruler::Blind {
+        let message = "these tokens have no positions, so `a-b` cannot be told from `a - b`\n\
+                       help: give `clsl!` the code as one string literal";
+        report.error(Place::at(first.span()), message.into());
+        is_whole = false;
+    }
+    let Glued { text, map, has_prose } = glue(&tokens, ruler, report);
+    let sources = vec![Source { name, text, origin: Origin::Tokens(map) }];
+    Input { sources, is_whole: is_whole && !has_prose }
 }
 
 /// The sources of `include_clsl!`.
-pub fn files(tokens: &[TokenTree], report: &mut Report) -> Vec<Source> {
+pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
     const USAGE: &str = "`include_clsl!` takes paths in quotes, with commas between\n\
                          help: write `include_clsl!(\"shaders/scene.clsl\")`";
     let tokens = visible(tokens.to_vec());
@@ -66,38 +79,54 @@ pub fn files(tokens: &[TokenTree], report: &mut Report) -> Vec<Source> {
         Some((last, others)) if is_punct(last, ',') => others,
         _ => &tokens,
     };
-    let mut sources: Vec<Source> = Vec::new();
+    let mut input = Input { sources: Vec::new(), is_whole: true };
     for argument in paths.split(|token| is_punct(token, ',')) {
-        let span = argument.last().map_or_else(Span::call_site, TokenTree::span);
-        match (argument, argument.first().and_then(string_value)) {
-            ([_], Some(path)) => {
-                let source = file(&path, span, report);
-                let is_new = |new: &Source| sources.iter().all(|old| old.name != new.name);
-                sources.extend(source.filter(is_new));
-            }
-            _ => report.error(Place::at(span), USAGE.into()),
+        let [first, last] = [argument.first(), argument.last()]
+            .map(|token| token.map_or_else(Span::call_site, TokenTree::span));
+        if let ([_], Some(path)) = (argument, argument.first().and_then(string_value)) {
+            input.add_file(&resolve(&path), last, report);
+            continue;
+        }
+        report.error(Place::between(first, last), USAGE.into());
+        input.is_whole = false;
+        // A comma or the quotes may be all that is missing.
+        let unquoted = argument.iter().map(ToString::to_string).collect();
+        for path in argument.iter().filter_map(string_value).chain([unquoted]) {
+            input.add_file(&resolve(&path), last, &mut Report::default());
         }
     }
-    sources
+    input
 }
 
-fn file(written: &str, span: Span, report: &mut Report) -> Option<Source> {
+fn resolve(written: &str) -> PathBuf {
     let manifest = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let path = manifest.join(written);
-    let path = std::path::absolute(&path).unwrap_or(path);
-    let name = shown(&path);
-    let bytes = fs::read(&path).inspect_err(|error| {
-        let help = "help: a path starts at the folder that holds the crate's Cargo.toml";
-        report.error(Place::at(span), format!("cannot read `{name}`: {error}\n{help}"));
-    });
-    let bytes = bytes.ok()?;
-    report.depend_on(&path, span);
-    match clsl_core::decode(&name, &bytes) {
-        Ok(text) => Some(Source { name, text, origin: Origin::Literal(span) }),
-        Err(error) => {
-            let source = Source { name, text: String::new(), origin: Origin::Literal(span) };
-            report.diagnostics(&[source], error.diagnostics());
-            None
+    std::path::absolute(&path).unwrap_or(path)
+}
+
+impl Input {
+    fn add_file(&mut self, path: &Path, span: Span, report: &mut Report) {
+        let name = shown(path);
+        if self.sources.iter().any(|source| source.name == name) {
+            return;
+        }
+        let bytes = match fs::read(path) {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                self.is_whole = false;
+                return report.unreadable(path, span, &error);
+            }
+        };
+        report.depend_on(path, span);
+        let (text, error) = match clsl_core::decode(&name, &bytes) {
+            Ok(text) => (text, None),
+            // UTF-16 has a zero byte beside each of ASCII's.
+            Err(error) => (String::from_utf8_lossy(&bytes).replace('\0', ""), Some(error)),
+        };
+        self.sources.push(Source { name, text, origin: Origin::Literal(span) });
+        if let Some(error) = error {
+            self.is_whole = false;
+            report.diagnostics(&self.sources, error.diagnostics());
         }
     }
 }

@@ -15,4 +15,5 @@ mod reflection;
 mod runner;
 mod stages;
 mod textures;
+mod ui_cases;
 mod workloads;

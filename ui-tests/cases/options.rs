@@ -1,11 +1,13 @@
+// Each wrong option is reported, and so is a mistake in the code after them.
 clsl::clsl! {
     #![fast]
+    #![stirp]
+    #![safety = 0]
     #![safety(high)]
     #![target(metal)]
     #![allow(everything)]
-    (define-shader grey :fragment () (vec4 0.5))
+    #![derive("Eq")]
+    (define-shader grey :fragment () (vec4 half))
 }
-
-clsl::include_clsl!(shaders.clsl);
 
 fn main() {}

@@ -8,6 +8,7 @@ mod record;
 mod reflection;
 mod resources;
 mod structs;
+mod stubs;
 
 use clsl_core::{Constant, ConstantValue, Library, Named};
 use clsl_types::Program;
@@ -18,6 +19,7 @@ use crate::options::Options;
 pub use names::Clash;
 use names::{Case, Names, Scope};
 use structs::Structs;
+pub use stubs::stubs;
 
 /// Gives the items, and the pairs of the user's names that Rust cannot tell apart.
 pub fn items(

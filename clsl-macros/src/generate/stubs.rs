@@ -1,0 +1,126 @@
+//! Stands in for the items of broken code, so that Rust which uses them has no errors of its own.
+//!
+//! Each stub is another name for one type, or for one constant of that type. The type is sought
+//! in a module that holds an error. rustc does not report a name that is missing from such a module,
+//! and accepts in silence any field, method or call of a type that it could not find.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use clsl_types::Stage;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::names::{Case, identifier};
+use crate::outline::{self, Definition, Kind};
+
+/// What may follow the name of a `define-struct`'s type.
+const STRUCT_SUFFIXES: [&str; 7] =
+    ["", "Fields", "Element", "Std140", "Std140Fields", "Vertex", "VertexFields"];
+
+const GROUPS: [&str; 3] = ["frame", "material", "draw"];
+
+/// The modules that hold a module for each group, with its `Resources`.
+const APIS: [&str; 1] = ["ash_0_38"];
+
+/// A stub would hide these from Rust, as a struct that reaches no buffer does not.
+const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
+
+/// Stubs for all that `text` seems to define. `breakage` is an error, as an item.
+pub fn stubs(text: &str, breakage: &TokenStream) -> TokenStream {
+    let text = text.to_lowercase();
+    let words = outline::words(&text);
+    let all = outline::definitions(&words);
+    let mut top = Stubs::default();
+    for definition in &all {
+        let Definition { kind, name, .. } = *definition;
+        let may_be = |wanted| kind == wanted || kind == Kind::Unknown;
+        let is_declared = || all.iter().any(|one| !one.uniforms().is_empty() && one.mentions(name));
+        let is_staged = || all.iter().any(|one| one.kind == Kind::Program && one.mentions(name));
+        if may_be(Kind::Constant) {
+            top.values.insert(Case::Upper.spell(name));
+        }
+        if may_be(Kind::Struct) && (!PRELUDE.contains(&&*Case::Camel.spell(name)) || is_declared())
+        {
+            top.add_types(name, &STRUCT_SUFFIXES);
+        }
+        if may_be(Kind::Program) || (kind == Kind::Shader && !is_staged()) {
+            top.module(&Case::Snake.spell(name)).add_program(definition, &all);
+        }
+    }
+    let items = top.into_tokens(&quote!(self));
+    quote! {
+        mod __clsl {
+            mod broken { #breakage }
+            pub type Broken = broken::ItemOfBrokenShaderCode;
+            pub const BROKEN: Broken = loop {};
+        }
+        #items
+    }
+}
+
+#[derive(Default)]
+struct Stubs {
+    types: BTreeSet<String>,
+    values: BTreeSet<String>,
+    modules: BTreeMap<String, Stubs>,
+}
+
+impl Stubs {
+    fn module(&mut self, name: &str) -> &mut Self {
+        self.modules.entry(name.to_owned()).or_default()
+    }
+
+    fn add_types(&mut self, name: &str, suffixes: &[&str]) {
+        self.types.extend(suffixes.iter().map(|suffix| Case::Camel.spell(name) + suffix));
+    }
+
+    fn add_group(&mut self, group: &str) {
+        self.add_types(group, &["", "Fields"]);
+        for api in APIS {
+            self.module(api).module(group).types.insert("Resources".into());
+        }
+    }
+
+    fn add_program(&mut self, program: &Definition<'_>, all: &[Definition<'_>]) {
+        self.values.extend(Stage::ALL.iter().map(|stage| Case::Upper.spell(stage.name())));
+        self.values.extend(["PROGRAM", "WORKGROUP_SIZE", "workgroups"].map(String::from));
+        self.add_types("vertex", &["", "Fields"]);
+        self.add_types("instance", &["", "Fields"]);
+        self.add_group("material");
+        // A program may misspell its shaders, so any may be meant.
+        let may_be_part = |one: &&Definition<'_>| match one.kind {
+            Kind::Shader | Kind::Unknown => {
+                program.kind != Kind::Shader || one.name == program.name
+            }
+            kind => kind == Kind::Uniform,
+        };
+        for part in all.iter().filter(may_be_part) {
+            for group in part.after(":group").map(|group| group.trim_start_matches(':')) {
+                // A group that is misspelled may be any.
+                let groups = if GROUPS.contains(&group) { &[group][..] } else { &GROUPS };
+                groups.iter().for_each(|group| self.add_group(group));
+            }
+            for uniform in part.uniforms() {
+                self.module("bindings").values.insert(Case::Upper.spell(uniform));
+                self.module("buffers").add_types(uniform, &["", "Element"]);
+            }
+        }
+    }
+
+    /// `top` is the path of the module that holds all the stubs.
+    fn into_tokens(self, top: &TokenStream) -> TokenStream {
+        let Self { types, values, modules } = self;
+        let types = types.iter().filter(|name| !modules.contains_key(*name));
+        let types: Vec<_> = types.map(|name| identifier(name)).collect();
+        let values = values.iter().map(|name| identifier(name));
+        let outer = if top.to_string() == "self" { quote!(super) } else { quote!(super::#top) };
+        let modules = modules.into_iter().map(|(name, stubs)| {
+            let (name, items) = (identifier(&name), stubs.into_tokens(&outer));
+            quote!(pub mod #name { #items })
+        });
+        quote! {
+            pub use #top::__clsl::{#(Broken as #types,)* #(BROKEN as #values,)*};
+            #(#modules)*
+        }
+    }
+}

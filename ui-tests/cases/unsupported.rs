@@ -1,0 +1,10 @@
+// What SPIR-V cannot hold.
+clsl::clsl! {
+    (define-macro wide-function (name size)
+      ~(define-function ,name ,(loop repeat size collect (list (gensym) :float)) 1.0))
+    (define-macro wide-call (name size) ~(,name ,@(loop repeat size collect 0)))
+    (wide-function wide 256)
+    (define-shader caller :fragment () (vec4 (wide-call wide 256)))
+}
+
+fn main() {}
