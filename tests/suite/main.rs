@@ -1,8 +1,10 @@
 //! The tests that cross crates, a module for each topic. Run them with `cargo xtask test`.
 
+mod ash;
 mod building;
 mod builtins;
 mod cases;
+mod convert;
 mod generated;
 mod harness;
 mod layout;
@@ -14,6 +16,7 @@ mod random;
 mod reflection;
 mod runner;
 mod stages;
+mod stored;
 mod textures;
 mod ui_cases;
 mod workloads;

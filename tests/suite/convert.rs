@@ -1,0 +1,91 @@
+//! glam's and mint's values reach shaders as what they were, and come back.
+
+use clsl::{Convert, FloatPair, Padded, PaddedArray};
+use clsl_runtime::vulkan::Resources;
+use glam::*;
+
+clsl::clsl! {
+    (define-shader apply (:compute :workgroup-size (1))
+        (&uniform (flat :mat2) (turn :mat3) (pose :mat4x3) (wide :mat3x2) (steps (:array :vec2 2))
+                  (results (:array :vec3) :storage :read-write))
+      (let ((p (vec3 1 2 3)))
+        (setf (aref results 0) (vec3 (* flat (swizzle p :xy)) 0))
+        (setf (aref results 1) (* turn p))
+        (setf (aref results 2) (* pose (vec4 p 1)))
+        (setf (aref results 3) (vec3 (* wide p) 0))
+        (setf (aref results 4) (vec3 (aref steps 1) 0))))
+}
+
+#[test]
+fn a_shader_computes_what_glam_does() {
+    let flat = Mat2::from_cols_array(&[1.0, 2.0, 3.0, 4.0]);
+    let turn = Mat3::from_cols_array(&[5.0, 1.0, 2.0, 7.0, 3.0, 4.0, 9.0, 8.0, 6.0]);
+    let pose = Affine3A::from_mat3_translation(turn, vec3(10.0, 20.0, 30.0));
+    let wide = mint::RowMatrix2x3::from([[1.0, 0.0, 10.0], [0.0, 100.0, 0.0]]);
+    let block: apply::Material = apply::Material {
+        flat: flat.to_field(),
+        turn: turn.to_field(),
+        pose: pose.to_field(),
+        wide: wide.to_field(),
+        steps: [vec2(1.0, 2.0), vec2(3.0, 4.0)].to_field(),
+    };
+    let room: [apply::buffers::ResultsElement; 5] = [Vec3::ZERO; 5].to_field();
+    let resources = Resources::new().block("material", &block).buffer("results", &room);
+    let results: Vec<apply::buffers::ResultsElement> =
+        clsl_tests::dispatch(&apply::PROGRAM, resources, [1; 3]).read("results").unwrap();
+    let p = vec3(1.0, 2.0, 3.0);
+    assert_eq!(
+        results.into_iter().map(Vec3::from_field).collect::<Vec<_>>(),
+        [
+            (flat * p.xy()).extend(0.0),
+            turn * p,
+            pose.transform_point3(p),
+            vec3(31.0, 200.0, 0.0),
+            vec3(3.0, 4.0, 0.0)
+        ]
+    );
+}
+
+/// Each value is the array, and comes back from it.
+macro_rules! same {
+    ($($value:expr => $plain:expr,)*) => {$({
+        fn check<T: Convert<F> + Copy + PartialEq + std::fmt::Debug, F: Copy + PartialEq + std::fmt::Debug>(value: T, field: F) {
+            assert_eq!((value.to_field(), T::from_field(field)), (field, value));
+        }
+        check($value, $plain);
+    })*};
+}
+
+#[test]
+fn every_kind_converts_both_ways() {
+    let columns = [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]];
+    let (x, y) = (mint::Vector3 { x: 1, y: 2, z: 3 }, mint::Vector3 { x: 4, y: 5, z: 6 });
+    same! {
+        vec3a(1.0, 2.0, 3.0) => Padded::<[f32; 3], 1>::from([1.0, 2.0, 3.0]),
+        ivec3(-1, 2, 3) => Padded::<[i32; 3], 1>::from([-1, 2, 3]),
+        uvec4(1, 2, 3, 4) => [1, 2, 3, 4],
+        dvec2(0.1, 0.2) => [0.1, 0.2],
+        Quat::IDENTITY => [0.0, 0.0, 0.0, 1.0],
+        DQuat::IDENTITY => [0.0, 0.0, 0.0, 1.0],
+        Mat4::from_translation(Vec3::ONE) => [Vec4::X, Vec4::Y, Vec4::Z, Vec4::ONE].map(<[f32; 4]>::from),
+        dmat3(dvec3(1.0, 2.0, 3.0), dvec3(4.0, 5.0, 6.0), dvec3(7.0, 8.0, 9.0))
+            => PaddedArray::<[f64; 3], 3, 1>::from(columns),
+        Affine2::from_translation(vec2(5.0, 6.0)) => [[1.0, 0.0], [0.0, 1.0], [5.0, 6.0]],
+        [Mat2::IDENTITY; 2] => [PaddedArray::<[f32; 2], 2, 2>::from([[1.0, 0.0], [0.0, 1.0]]); 2],
+        mint::Point2 { x: 1u32, y: 2 } => [1, 2],
+        mint::Quaternion { v: x, s: 9 } => [1, 2, 3, 9],
+        mint::ColumnMatrix3x2 { x, y } => [[1, 2, 3], [4, 5, 6]],
+        mint::RowMatrix2x3 { x, y } => [[1, 4], [2, 5], [3, 6]],
+    }
+}
+
+#[test]
+fn doubles_split_into_float_pairs() {
+    // 2^24 + 1 is the first integer that a float misses.
+    let pair = FloatPair::<[f32; 3], 1>::from_parts([16_777_216.0, 0.5, -3.0], [1.0, 0.0, 0.0]);
+    same! {
+        dvec3(16_777_217.0, 0.5, -3.0) => pair,
+        mint::Vector3 { x: 16_777_217.0, y: 0.5, z: -3.0 } => pair,
+        [dvec3(16_777_217.0, 0.5, -3.0); 2] => [pair; 2],
+    }
+}
