@@ -92,8 +92,7 @@ fn fill(gpu: &Gpu, sets: &[vk::DescriptorSet]) -> Result<()> {
     let aspect = SIZE[0] as f32 / SIZE[1] as f32;
     let projection = camera::rh::proj::vulkan::perspective(0.65, aspect, 4.0, 20.0);
     let view = camera::rh::view::look_at_mat4(eye, vec3(0.0, -0.35, 0.0), Vec3::Y);
-    let lamp =
-        |place: Vec3, color| Lamp::from(LampFields { place: place.to_field(), color }).into();
+    let lamp = |place: Vec3, color| LampFields { place: place.to_field(), color }.into();
     let scene = lit::FrameFields {
         camera: (projection * view).to_field(),
         eye: eye.to_field(),

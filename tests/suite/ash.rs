@@ -169,3 +169,21 @@ fn each_resource_is_written_to_its_own_binding() {
         ]
     );
 }
+
+/// `derive` makes a program's module import the user's names, and one of those is `ash_0_38`.
+mod beside_the_users_names {
+    use clsl::ash_0_38;
+
+    clsl::clsl! {
+        #![derive(Eq)]
+        (define-struct resources (count :uint))
+        (define-shader material :fragment (&uniform (set resources :storage :read)) (vec4 1))
+    }
+
+    #[test]
+    fn generated_names_shadow_nothing() {
+        use material::ash_0_38::material;
+        let set = ash_0_38::StorageBuffer::<Resources>::new(Default::default());
+        assert_eq!(material::Resources { set }.writes(Default::default())[0].dst_binding, 1);
+    }
+}

@@ -43,7 +43,6 @@ impl DeviceFeatures {
     }
 
     /// Adds them all to `info`, which must hold no other struct of the same features.
-    #[must_use]
     pub fn enable<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
         // ash would follow the links that an earlier call left.
         self.vulkan_1_1.p_next = ptr::null_mut();

@@ -8,6 +8,11 @@ mod mint;
 use crate::{FloatPair, Paddable, Padded, PaddedArray};
 
 mod sealed {
+    // rustc blames this trait in a method call, and `Convert` in a bound.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` does not fit a field of the type `{Field}`",
+        note = "the shape and the type of number must be those of the shader's type"
+    )]
     pub trait Sealed<Field> {}
 
     /// A type of field whose numbers are those of the array `Plain`.
@@ -49,6 +54,7 @@ impl<const N: usize, const PAD: usize> Holds<[f64; N]> for FloatPair<[f32; N], P
 /// Implements [`Convert`] for a type, given its plain array and the functions to and from that.
 macro_rules! convert {
     ($(<$number:ident>)? $ty:path, $plain:ty, $to:expr, $from:expr) => {
+        #[diagnostic::do_not_recommend]
         impl<$($number,)? F: super::Holds<$plain>> super::Sealed<F> for $ty {}
 
         #[diagnostic::do_not_recommend]
@@ -68,6 +74,7 @@ macro_rules! convert {
 
 use convert;
 
+#[diagnostic::do_not_recommend]
 impl<T: Convert<F>, F, const N: usize> Sealed<[F; N]> for [T; N] {}
 
 impl<T: Convert<F>, F, const N: usize> Convert<[F; N]> for [T; N] {
@@ -80,6 +87,7 @@ impl<T: Convert<F>, F, const N: usize> Convert<[F; N]> for [T; N] {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Convert<F>, F: Paddable, const N: usize, const PAD: usize> Sealed<PaddedArray<F, N, PAD>>
     for [T; N]
 {
