@@ -21,6 +21,9 @@
 #![no_std]
 
 pub use bytemuck;
+#[cfg(feature = "ash-0_38")]
+#[doc(inline)]
+pub use clsl_ash::ash_0_38;
 pub use clsl_macros::{clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;

@@ -8,8 +8,6 @@ extern crate alloc;
 #[macro_use]
 mod macros;
 
-#[cfg(feature = "ash-0_38")]
-pub mod ash_0_38;
 mod binding;
 #[cfg(any(feature = "glam-0_34", feature = "mint"))]
 mod convert;

@@ -1,7 +1,7 @@
 //! Makes a program's descriptor sets, fills them and binds them.
 
 use ash::vk;
-use clsl_types::ash_0_38::{CombinedImageSampler, Descriptor, PipelineLayout};
+use clsl_ash::ash_0_38::{CombinedImageSampler, Descriptor, PipelineLayout};
 use clsl_types::{Binding, Program};
 
 use super::error::{Result, driver, require};

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Mutex;
 
 use ash::vk;
+use clsl_ash::ash_0_38::{DeviceFeatures, missing_features};
 use clsl_types::Feature;
-use clsl_types::ash_0_38::{DeviceFeatures, missing_features};
 
 use super::error::{Error, Result, driver};
 use super::instance::{Instance, VULKAN_1_4};

@@ -1,8 +1,8 @@
 //! Runs a compute program.
 
 use ash::vk;
+use clsl_ash::ash_0_38::shader_stages;
 use clsl_types::Program;
-use clsl_types::ash_0_38::shader_stages;
 
 use super::device::Device;
 use super::error::{Error, Result, require};

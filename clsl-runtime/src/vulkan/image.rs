@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use clsl_types::ash_0_38;
+use clsl_ash::ash_0_38;
 use clsl_types::{Dimension, ImageFormat};
 
 use super::error::{Result, driver, require};

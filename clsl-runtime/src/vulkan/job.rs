@@ -5,8 +5,8 @@ use std::sync::PoisonError;
 
 use ash::prelude::VkResult;
 use ash::vk;
+use clsl_ash::ash_0_38::ShaderStage;
 use clsl_types::Program;
-use clsl_types::ash_0_38::ShaderStage;
 
 use super::device::{Device, check_features};
 use super::error::{Error, Result, driver};

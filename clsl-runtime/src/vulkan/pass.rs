@@ -1,7 +1,7 @@
 //! Makes a graphics pipeline, and records one draw with it.
 
 use ash::vk;
-use clsl_types::ash_0_38::{VertexInputState, shader_stages};
+use clsl_ash::ash_0_38::{VertexInputState, shader_stages};
 use clsl_types::{Program, Stage, VertexLayout};
 
 use super::descriptors::Bindings;

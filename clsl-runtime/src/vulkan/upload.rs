@@ -1,7 +1,7 @@
 //! Checks a run's resources against its program, sends them to the device, and brings them back.
 
 use ash::vk;
-use clsl_types::ash_0_38::{
+use clsl_ash::ash_0_38::{
     self, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
 use clsl_types::{BindingKind, Dimension, Layout, Program, Resource, TextureShape};

@@ -2,7 +2,7 @@
 
 use ash::vk::{Format, ShaderStageFlags};
 
-use crate::{ImageFormat, Stage, Stages, VertexFormat};
+use clsl_types::{ImageFormat, Stage, Stages, VertexFormat};
 
 /// The format that an image must have to be bound as one of `format`.
 pub const fn image_format(format: ImageFormat) -> Format {
@@ -91,6 +91,7 @@ pub const fn vertex_format(format: VertexFormat) -> Format {
         VertexFormat::Sint32x2 => Format::R32G32_SINT,
         VertexFormat::Sint32x3 => Format::R32G32B32_SINT,
         VertexFormat::Sint32x4 => Format::R32G32B32A32_SINT,
+        _ => Format::UNDEFINED,
     }
 }
 
@@ -107,4 +108,17 @@ pub fn stage_flags(stages: Stages) -> ShaderStageFlags {
                 Stage::Compute => ShaderStageFlags::COMPUTE,
             }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_vertex_format_has_its_own_name() {
+        let mut names: alloc::collections::BTreeSet<_> =
+            VertexFormat::ALL.iter().copied().map(vertex_format).collect();
+        names.remove(&Format::UNDEFINED);
+        assert_eq!(names.len(), VertexFormat::ALL.len());
+    }
 }

@@ -6,7 +6,7 @@ use core::borrow::Borrow;
 use ash::vk;
 
 use super::{stage_flags, vertex_format};
-use crate::{Program, Stage, Step, VertexLayout};
+use clsl_types::{Program, Stage, Step, VertexLayout};
 
 /// The stages of `program`, in the order that they run.
 pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>> {
@@ -15,7 +15,7 @@ pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>>
 }
 
 /// One of [`shader_stages`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct ShaderStage<'a> {
     stage: Stage,
     words: &'a [u32],
@@ -43,8 +43,6 @@ impl<'a> ShaderStage<'a> {
             .name(c"main")
     }
 }
-
-debug_by_accessors!(ShaderStage: stage);
 
 /// The vertex buffers of a pipeline, and their attributes.
 #[derive(Debug)]

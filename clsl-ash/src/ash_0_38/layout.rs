@@ -5,12 +5,11 @@ use alloc::vec::Vec;
 use ash::vk;
 
 use super::stage_flags;
-use crate::{Binding, BindingKind, Dimension, Program};
+use clsl_types::{Binding, BindingKind, Dimension, Program};
 
 /// The type of descriptor that `binding` takes.
 pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
     match binding.kind() {
-        BindingKind::UniformBlock => vk::DescriptorType::UNIFORM_BUFFER,
         BindingKind::StorageBuffer(_) => vk::DescriptorType::STORAGE_BUFFER,
         BindingKind::Texture(shape) if shape.dimension == Dimension::Buffer => {
             vk::DescriptorType::UNIFORM_TEXEL_BUFFER
@@ -20,6 +19,7 @@ pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
             vk::DescriptorType::STORAGE_TEXEL_BUFFER
         }
         BindingKind::Image(..) => vk::DescriptorType::STORAGE_IMAGE,
+        _ => vk::DescriptorType::UNIFORM_BUFFER,
     }
 }
 

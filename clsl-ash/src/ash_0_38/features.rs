@@ -5,7 +5,7 @@ use core::ptr;
 
 use ash::vk;
 
-use crate::Feature;
+use clsl_types::Feature;
 
 /// The features to enable on a device. Switch on your own in its fields too, since Vulkan takes
 /// each of these structs only once.
@@ -23,7 +23,7 @@ pub struct DeviceFeatures {
 }
 
 impl DeviceFeatures {
-    /// Switches on `features`, such as [`Program::features`](crate::Program::features), and those
+    /// Switches on `features`, such as [`Program::features`](clsl_types::Program::features), and those
     /// that any program may use unasked, which every Vulkan 1.3 device has.
     pub fn new<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
         let mut vulkan_1_0 = vk::PhysicalDeviceFeatures::default();
@@ -111,9 +111,7 @@ fn switch(all: &mut vk::PhysicalDeviceFeatures, feature: Feature) -> Option<&mut
         Feature::CubeArrays => &mut all.image_cube_array,
         Feature::ExtendedStorageFormats => &mut all.shader_storage_image_extended_formats,
         Feature::ImageGatherExtended => &mut all.shader_image_gather_extended,
-        Feature::RoundingModeRteFloat32
-        | Feature::SignedZeroInfNanPreserveFloat32
-        | Feature::SignedZeroInfNanPreserveFloat64 => return None,
+        _ => return None,
     })
 }
 

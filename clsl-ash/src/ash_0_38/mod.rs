@@ -1,4 +1,4 @@
-//! What [ash] 0.38 needs to make a pipeline of a [`Program`](crate::Program).
+//! What [ash] 0.38 needs to make a pipeline of a [`Program`](clsl_types::Program).
 //!
 //! These are plain data. They own no Vulkan object: you create and destroy each yourself.
 //!

@@ -7,7 +7,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::descriptor_type;
-use crate::Binding;
+use clsl_types::Binding;
 
 mod sealed {
     use ash::vk::WriteDescriptorSet;
