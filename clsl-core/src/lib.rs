@@ -19,15 +19,21 @@ mod number;
 mod syntax;
 mod types;
 
-pub use base::{Diagnostic, DiagnosticKind, Error, Location, Note, decode};
+pub use base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
+pub use check::DefinitionKind;
 pub use clsl_types::Target;
-pub use library::{Constant, ConstantValue, Library, Named, Options, Safety};
+pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::words::suggest;
     pub use crate::library::expanded_definitions;
+
+    /// Makes text of inline code.
+    pub mod inline {
+        pub use crate::syntax::inline::*;
+    }
 
     /// Lists the built-ins.
     #[cfg(feature = "eval")]

@@ -8,6 +8,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::generate;
+use crate::imports::Imports;
 use crate::options::Options;
 use crate::report::Report;
 use crate::source::{Input, Source};
@@ -19,9 +20,9 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     let tokens: Vec<_> = input.into_iter().collect();
     let mut report = Report::default();
     let (options, code) = Options::parse(&tokens, &mut report);
-    let Input { sources, is_whole } = read(code, &mut report);
+    let Input { paths, mut sources, is_whole } = read(code, &mut report);
     // What the input lacks would be reported again wherever it is used.
-    let items = if is_whole { compile(&sources, &options, &mut report) } else { None };
+    let items = if is_whole { compile(&paths, &mut sources, &options, &mut report) } else { None };
     let items = match report.breakage() {
         Some(breakage) => Some(generate::stubs(&with_expansions(&sources), &breakage)),
         None => items.filter(|items| !items.is_empty()).map(|items| {
@@ -54,10 +55,19 @@ fn with_expansions(sources: &[Source]) -> String {
     texts.iter().fold(expansions, |all, (_, text)| all + "\n" + text)
 }
 
-fn compile(sources: &[Source], options: &Options, report: &mut Report) -> Option<TokenStream> {
+fn compile(
+    paths: &[String],
+    sources: &mut Vec<Source>,
+    options: &Options,
+    report: &mut Report,
+) -> Option<TokenStream> {
     let mut library = Library::new();
     library.set_safety(options.safety);
-    if let Err(error) = library.load_all(&texts(sources)) {
+    let imports = Imports::after(paths);
+    library.set_resolver(imports.clone());
+    let loaded = library.load_all(&texts(sources));
+    imports.record(sources, report);
+    if let Err(error) = loaded {
         report.diagnostics(sources, error.diagnostics());
         return None;
     }
@@ -72,7 +82,7 @@ fn compile(sources: &[Source], options: &Options, report: &mut Report) -> Option
     }
     let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
     report.diagnostics(sources, warnings);
-    let (items, clashes) = generate::items(&library, &programs, options);
+    let (items, clashes) = generate::items(&library, &programs, paths, options);
     clashes.iter().for_each(|clash| report.clash(sources, clash));
     Some(items)
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::{iter, vec};
 
+use clsl_core::__private::inline::{Page, Position, SEMICOLON, lisp_string};
 use proc_macro2::{Delimiter, Spacing, Span, TokenTree};
 
 use crate::guess;
 use crate::options::{is_punct, visible};
-use crate::position::{Position, Ruler};
+use crate::position::Ruler;
 use crate::report::{Place, Report};
 use crate::source::string_value;
 
@@ -38,24 +39,21 @@ pub struct Glued {
 pub fn glue(tokens: &[TokenTree], ruler: Ruler, report: &mut Report) -> Glued {
     let mut glue = Glue {
         ruler,
-        text: String::new(),
+        page: Page::default(),
         map: Vec::new(),
-        cursor: Position { line: 1, column: 1 },
         previous: None,
         commented_line: None,
         report,
     };
     glue.tokens(tokens.to_vec());
     let has_prose = glue.commented_line.is_some() && ruler != Ruler::Lines;
-    Glued { text: glue.text, map: TokenMap(glue.map), has_prose }
+    Glued { text: glue.page.text, map: TokenMap(glue.map), has_prose }
 }
 
 struct Glue<'a> {
     ruler: Ruler,
-    text: String,
+    page: Page,
     map: Vec<(Range<usize>, Span)>,
-    /// Where `text` ends.
-    cursor: Position,
     previous: Option<Previous>,
     /// The line of the last `;`, the rest of which was meant as a comment.
     commented_line: Option<usize>,
@@ -122,36 +120,18 @@ impl Glue<'_> {
         }
         let [start, end] = self.ruler.measure(token.span());
         if is_semicolon && self.commented_line.replace(start.line) != Some(start.line) {
-            let message = "`;` starts no comment here, since Rust reads the rest of the line\n\
-                           help: write `//`, or put the code in a string literal or a file";
-            self.report.error(Place::at(token.span()), message.into());
+            self.report.error(Place::at(token.span()), SEMICOLON.into());
         }
         is_semicolon || (self.ruler == Ruler::Lines && self.commented_line == Some(end.line))
-    }
-
-    /// Refuses `1.0f32`, which Lisp would read in silence as 1.0e32.
-    fn check_suffix(&mut self, token: &TokenTree, text: &str) {
-        let number = text.strip_suffix("f32").or_else(|| text.strip_suffix("f64"));
-        let Some(number) = number.filter(|number| number.parse::<f64>().is_ok()) else { return };
-        // It may be the end of a name.
-        let before = self.text[..self.text.len() - text.len()].trim_end_matches(['-', '+']);
-        if matches!(token, TokenTree::Literal(_)) && before.ends_with([' ', '\n', '(']) {
-            let exponent = &text[number.len() + 1..];
-            let message = format!(
-                "in Lisp `f` starts an exponent, so `{text}` means {number}e{exponent}\n\
-                 help: a number has no suffix: write `{number}`, or `{number}d0` for a double"
-            );
-            self.report.error(Place::at(token.span()), message);
-            self.text.truncate(self.text.len() - 3);
-            self.text.push_str("   ");
-        }
     }
 
     fn leaf(&mut self, token: &TokenTree, guessed: bool) {
         let text = string_value(token).map_or_else(|| token.to_string(), |text| lisp_string(&text));
         let joint = matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
         self.push(&text, token.span(), joint, guessed);
-        self.check_suffix(token, &text);
+        if let (TokenTree::Literal(_), Some(message)) = (token, self.page.refuse_suffix(&text)) {
+            self.report.error(Place::at(token.span()), message);
+        }
     }
 
     fn push(&mut self, text: &str, span: Span, joint: bool, guessed: bool) {
@@ -163,34 +143,11 @@ impl Glue<'_> {
             }
         });
         if !touches {
-            self.move_to(start);
+            self.page.move_to(start);
         }
-        let start = self.text.len();
-        self.write(text);
-        self.map.push((start..self.text.len(), span));
-    }
-
-    /// Writes at least one blank, and as many as reach `place`, if that lies ahead.
-    fn move_to(&mut self, place: Position) {
-        if place.line > self.cursor.line {
-            self.write(&"\n".repeat(place.line - self.cursor.line));
-        } else {
-            self.write(" ");
-        }
-        if place.line == self.cursor.line {
-            self.write(&" ".repeat(place.column.saturating_sub(self.cursor.column)));
-        }
-    }
-
-    fn write(&mut self, text: &str) {
-        self.text.push_str(text);
-        for character in text.chars() {
-            let Position { line, column } = self.cursor;
-            self.cursor = match character {
-                '\n' => Position { line: line + 1, column: 1 },
-                _ => Position { line, column: column + 1 },
-            };
-        }
+        let start = self.page.text.len();
+        self.page.write(text);
+        self.map.push((start..self.page.text.len(), span));
     }
 }
 
@@ -203,26 +160,4 @@ fn doc_comment(tokens: &[TokenTree]) -> Option<usize> {
         && body.delimiter() == Delimiter::Bracket
         && body.stream().into_iter().next().is_some_and(|name| name.to_string() == "doc");
     is_doc.then_some(length)
-}
-
-/// A string as Lisp writes it, less the indentation that rustfmt gives its later lines.
-fn lisp_string(value: &str) -> String {
-    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let later = value.split('\n').skip(1);
-    let common = later.filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
-    let lines: Vec<_> = (value.split('\n').enumerate())
-        .map(|(index, line)| if index == 0 { line } else { &line[common.min(indentation(line))..] })
-        .collect();
-    format!("\"{}\"", lines.join("\n").replace('\\', "\\\\").replace('"', "\\\""))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::lisp_string;
-
-    #[test]
-    fn strings_lose_common_indentation_and_gain_escapes() {
-        assert_eq!(lisp_string(" a\n    b\n\n      c"), "\" a\nb\n\n  c\"");
-        assert_eq!(lisp_string(r#"a "b" \"#), r#""a \"b\" \\""#);
-    }
 }

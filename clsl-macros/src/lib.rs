@@ -4,6 +4,7 @@ mod expand;
 mod generate;
 mod glue;
 mod guess;
+mod imports;
 mod options;
 mod outline;
 mod position;
@@ -43,6 +44,7 @@ use proc_macro::TokenStream;
 /// | `#![target(vulkan)]` | names the API |
 /// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
 /// | `#![strip]` | leaves names out of the SPIR-V |
+/// | `#![reload]` | keeps the sources' paths, for hot reload, in release builds too |
 /// | `#![allow(uniformity)]` | silences a kind of warning |
 /// | `#![derive(..)]` | derives more traits for every struct |
 /// | `#![crate = ::path]` | says where `clsl` is, by a path that works from any module |

@@ -9,10 +9,11 @@ use quote::quote;
 use crate::report::{Place, Report};
 
 /// How each option is written.
-const OPTIONS: [&str; 6] = [
+const OPTIONS: [&str; 7] = [
     "#![target(vulkan)]",
     "#![safety(0)]",
     "#![strip]",
+    "#![reload]",
     "#![allow(uniformity)]",
     "#![derive(Eq)]",
     "#![crate = ::path]",
@@ -25,6 +26,7 @@ const IMPLEMENTED: [&str; 7] =
 pub struct Options {
     pub safety: Safety,
     pub strip: bool,
+    pub reload: bool,
     allowed: Vec<DiagnosticKind>,
     pub derives: Vec<TokenStream>,
     /// The path of the crate `clsl`.
@@ -37,6 +39,7 @@ impl Options {
         let mut options = Self {
             safety: Safety::Guarded,
             strip: false,
+            reload: false,
             allowed: Vec::new(),
             derives: Vec::new(),
             root: quote!(::clsl),
@@ -60,6 +63,7 @@ impl Options {
             // A `//!` comment.
             ("doc", _) => {}
             ("strip", []) => self.strip = true,
+            ("reload", []) => self.reload = true,
             ("crate", [equals, path @ ..]) if is_punct(equals, '=') && is_path(path) => {
                 self.root = path.iter().cloned().collect();
             }
@@ -101,7 +105,11 @@ impl Options {
                 choose("target", &word, Target::ALL.iter().map(|one| (one.name(), one)))?;
             }
             ("allow", _) => {
-                let kinds = DiagnosticKind::ALL.iter().filter(|kind| kind.is_warning());
+                // These come only of redefinition.
+                let later = [DiagnosticKind::ForwardReference, DiagnosticKind::BrokenProgram];
+                let kinds = DiagnosticKind::ALL
+                    .iter()
+                    .filter(|kind| kind.is_warning() && !later.contains(kind));
                 let kinds = kinds.map(|kind| (kind.name(), *kind));
                 self.allowed.push(choose("warning", &word, kinds)?);
             }

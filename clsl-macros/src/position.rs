@@ -1,13 +1,7 @@
 //! Where a token is, which alone tells `a-b` from `a - b`.
 
+use clsl_core::__private::inline::Position;
 use proc_macro2::{Group, Span};
-
-/// A place in a Rust file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
 
 /// How the compiler that runs the macro tells positions.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -24,6 +24,14 @@ impl Place {
         Self::between(span, span)
     }
 
+    pub fn call_site() -> Self {
+        Self::at(Span::call_site())
+    }
+
+    pub fn start(self) -> Span {
+        self.first
+    }
+
     pub fn between(first: Span, last: Span) -> Self {
         Self { first, last }
     }

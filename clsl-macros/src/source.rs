@@ -11,7 +11,10 @@ use crate::position::{Ruler, in_rust_analyzer};
 use crate::report::{Place, Report};
 
 /// What an invocation asks to have compiled.
+#[derive(Default)]
 pub struct Input {
+    /// Those of `include_clsl!`, as they are written.
+    pub paths: Vec<String>,
     pub sources: Vec<Source>,
     /// If not, an error has said why, and the sources serve only to name stubs.
     pub is_whole: bool,
@@ -34,7 +37,7 @@ pub enum Origin {
 /// The source of `clsl!`.
 pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     let tokens = visible(tokens.to_vec());
-    let Some(first) = tokens.first() else { return Input { sources: Vec::new(), is_whole: true } };
+    let Some(first) = tokens.first() else { return Input { is_whole: true, ..Input::default() } };
     // rust-analyzer tells no file.
     let name = Some(first.span().unwrap().file()).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| "clsl!".into());
@@ -46,7 +49,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
             "\n".repeat(start.line().saturating_sub(1)) + &" ".repeat(start.column() + quotes);
         // A span with no width keeps rustc from printing the whole literal.
         let source = Source { name, text: blanks + &value, origin: Origin::Literal(start.into()) };
-        return Input { sources: vec![source], is_whole: true };
+        return Input { sources: vec![source], is_whole: true, paths: Vec::new() };
     }
     let first_group = tokens.iter().find_map(|token| match token {
         // The group that a `///` comment becomes has no ends of its own.
@@ -67,7 +70,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     }
     let Glued { text, map, has_prose } = glue(&tokens, ruler, report);
     let sources = vec![Source { name, text, origin: Origin::Tokens(map) }];
-    Input { sources, is_whole: is_whole && !has_prose }
+    Input { sources, is_whole: is_whole && !has_prose, paths: Vec::new() }
 }
 
 /// The sources of `include_clsl!`.
@@ -79,12 +82,13 @@ pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
         Some((last, others)) if is_punct(last, ',') => others,
         _ => &tokens,
     };
-    let mut input = Input { sources: Vec::new(), is_whole: true };
+    let mut input = Input { is_whole: true, ..Input::default() };
     for argument in paths.split(|token| is_punct(token, ',')) {
         let [first, last] = [argument.first(), argument.last()]
             .map(|token| token.map_or_else(Span::call_site, TokenTree::span));
         if let ([_], Some(path)) = (argument, argument.first().and_then(string_value)) {
             input.add_file(&resolve(&path), last, report);
+            input.paths.push(path);
             continue;
         }
         report.error(Place::between(first, last), USAGE.into());
@@ -98,7 +102,7 @@ pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
     input
 }
 
-fn resolve(written: &str) -> PathBuf {
+pub fn resolve(written: impl AsRef<Path>) -> PathBuf {
     let manifest = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let path = manifest.join(written);
     std::path::absolute(&path).unwrap_or(path)
@@ -132,7 +136,7 @@ impl Input {
 }
 
 /// A path as rustc shows its own: from the folder that it runs in, where it can.
-fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     let here = env::current_dir().unwrap_or_default();
     path.strip_prefix(here).unwrap_or(path).display().to_string()
 }

@@ -35,3 +35,15 @@ keywords! {
         SignedZeroInfNanPreserveFloat64 = "signed-zero-inf-nan-preserve-float64",
     }
 }
+
+impl Feature {
+    /// Whether it is a property, which a device has or lacks, and nobody enables.
+    pub const fn is_property(self) -> bool {
+        matches!(
+            self,
+            Self::RoundingModeRteFloat32
+                | Self::SignedZeroInfNanPreserveFloat32
+                | Self::SignedZeroInfNanPreserveFloat64
+        )
+    }
+}

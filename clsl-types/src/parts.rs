@@ -199,7 +199,33 @@ impl TypeTable {
 }
 
 pub const fn program(parts: ProgramParts) -> Program {
-    Program { parts }
+    embedded(parts, None)
+}
+
+/// Where a macro found a program, and how it compiled it.
+#[derive(Debug)]
+pub struct Origin {
+    /// The crate's folder.
+    pub folder: &'static str,
+    pub written: Written,
+    pub guarded: bool,
+    pub strip: bool,
+}
+
+#[derive(Debug)]
+pub enum Written {
+    /// The paths of `include_clsl!`.
+    Files(&'static [&'static str]),
+    /// `module` is the path of the program's own module.
+    Inline { file: &'static str, line: u32, module: &'static str },
+}
+
+pub const fn embedded(parts: ProgramParts, origin: Option<&'static Origin>) -> Program {
+    Program { parts, origin }
+}
+
+pub const fn origin_of(program: &Program) -> Option<&'static Origin> {
+    program.origin
 }
 
 pub const fn parts_of(program: &Program) -> &ProgramParts {

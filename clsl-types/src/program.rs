@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::parts::{ProgramParts, ShaderParts};
+use crate::parts::{Origin, ProgramParts, ShaderParts};
 use crate::{
     Binding, Block, Feature, Group, Resource, Stage, Stages, Step, Struct, Target, Uniform,
     VertexInput, VertexLayout,
@@ -16,6 +16,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Program {
     pub(crate) parts: ProgramParts,
+    pub(crate) origin: Option<&'static Origin>,
 }
 
 impl Program {

@@ -10,6 +10,7 @@ mod harness;
 mod layout;
 mod library;
 mod limits;
+mod live;
 mod macro_input;
 mod manual;
 mod random;

@@ -16,19 +16,24 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
 #[test]
 fn every_kind_of_diagnostic_has_a_case() {
     let mut shown = Vec::new();
-    for case in files("../ui-tests/cases", "rs") {
+    for case in [files("../ui-tests/cases", "rs"), files("../ui-tests/cases/unix", "rs")].concat() {
         let output = fs::read_to_string(case.with_extension("stderr")).unwrap();
         let text = fs::read_to_string(&case).unwrap().replace("\r\n", "\n");
         // Inline code means the same to the library, which tells the kinds that rustc does not.
         for invocation in text.split("\nclsl::clsl! {\n").skip(1) {
             let found = diagnostics("case", invocation.split("\n}").next().unwrap());
-            let printed = found.iter().filter(|one| output.contains(one.message()));
+            let printed = found
+                .iter()
+                .filter(|one| output.contains(one.message().split(": ").next().unwrap()));
             shown.extend(printed.map(|one| one.kind()));
         }
     }
-    // No input is known to cause an internal error: one that did would be a fault to fix.
+    // No macro gives these. No input is known to cause an internal error: one that did would be a
+    // fault to fix. The others come of changing definitions, and `live` has their cases.
+    use DiagnosticKind::{BrokenProgram, ForwardReference, Internal, LayoutChanged, UndefinedName};
+    shown.extend([Internal, UndefinedName, LayoutChanged, ForwardReference, BrokenProgram]);
     let missing: Vec<_> = DiagnosticKind::ALL.iter().filter(|kind| !shown.contains(kind)).collect();
-    assert_eq!(missing, [&DiagnosticKind::Internal]);
+    assert!(missing.is_empty(), "add to ui-tests/cases: {missing:?}");
 }
 
 #[test]

@@ -16,6 +16,12 @@ pub enum DiagnosticKind {
     UndefinedFunction,
     /// A request for a program or a shader that nothing defines.
     UndefinedProgram,
+    /// A request for a definition, or for documentation, by a name that nothing has.
+    UndefinedName,
+    /// An import that cannot be read, or that leads back to its own file.
+    Import,
+    /// An edit that no longer fits the Rust types or the pipeline layout of a running program.
+    LayoutChanged,
     /// Input past one of the compiler's limits.
     Limit,
     /// Something that the target cannot express.
@@ -24,6 +30,10 @@ pub enum DiagnosticKind {
     Internal,
     /// The warning for a derivative that a declaration lets run in non-uniform control flow.
     Uniformity,
+    /// The warning for a call of a function that is not defined yet.
+    ForwardReference,
+    /// The warning for a program that a redefinition has broken. It has a [`Diagnostic::cause`].
+    BrokenProgram,
 }
 
 impl DiagnosticKind {
@@ -33,10 +43,15 @@ impl DiagnosticKind {
         Self::Shader,
         Self::UndefinedFunction,
         Self::UndefinedProgram,
+        Self::UndefinedName,
+        Self::Import,
+        Self::LayoutChanged,
         Self::Limit,
         Self::Unsupported,
         Self::Internal,
         Self::Uniformity,
+        Self::ForwardReference,
+        Self::BrokenProgram,
     ];
 
     /// The kind in lower case with hyphens, as JSON output and `#![allow(..)]` spell it.
@@ -47,6 +62,11 @@ impl DiagnosticKind {
             Self::Shader => "shader",
             Self::UndefinedFunction => "undefined-function",
             Self::UndefinedProgram => "undefined-program",
+            Self::UndefinedName => "undefined-name",
+            Self::Import => "import",
+            Self::LayoutChanged => "layout-changed",
+            Self::ForwardReference => "forward-reference",
+            Self::BrokenProgram => "broken-program",
             Self::Limit => "limit",
             Self::Unsupported => "unsupported",
             Self::Internal => "internal",
@@ -56,7 +76,7 @@ impl DiagnosticKind {
 
     /// Whether compilation goes on in spite of it.
     pub fn is_warning(self) -> bool {
-        self == Self::Uniformity
+        matches!(self, Self::Uniformity | Self::ForwardReference | Self::BrokenProgram)
     }
 }
 
@@ -118,48 +138,80 @@ impl Fault {
         self.0.kind.is_warning()
     }
 
+    /// The warning in place of the error, if this is the call of an undefined function.
+    pub fn forgive_undefined_function(mut self) -> Self {
+        if self.0.kind == DiagnosticKind::UndefinedFunction {
+            self.0.kind = DiagnosticKind::ForwardReference;
+            self.0.message.push_str(" yet");
+        }
+        self
+    }
+
     pub fn locate(self, sources: &Sources) -> Diagnostic {
         let FaultData { kind, span, message, help, definition, notes } = *self.0;
         let note = |(span, message)| Note { message, location: sources.locate(span) };
         let notes = notes.into_iter().map(note).collect();
-        Diagnostic { kind, message, help, definition, location: sources.locate(span), notes }
+        Diagnostic {
+            kind,
+            message,
+            help,
+            definition,
+            location: sources.locate(span),
+            notes,
+            cause: None,
+        }
     }
 }
 
 /// The faults of one run.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Faults(Vec<Fault>);
+pub(crate) struct Faults {
+    all: Vec<Fault>,
+    drops_errors: bool,
+}
 
 impl Faults {
+    /// For a run that goes on whatever fails.
+    pub fn warnings_only() -> Self {
+        Self { all: Vec::new(), drops_errors: true }
+    }
+
+    pub fn errors(&self) -> Vec<Fault> {
+        self.all.iter().filter(|fault| !fault.is_warning()).cloned().collect()
+    }
+
     /// Keeps a fault, unless it was reported before, as those in a macro's argument may be.
     pub fn push(&mut self, fault: Fault) {
-        let alike = self.0.iter().filter(|other| other.is_warning() == fault.is_warning());
+        if self.drops_errors && !fault.is_warning() {
+            return;
+        }
+        let alike = self.all.iter().filter(|other| other.is_warning() == fault.is_warning());
         let repeats =
             |other: &Fault| other.0.span == fault.0.span && other.0.message == fault.0.message;
         if alike.clone().count() < limits::ERRORS && !alike.clone().any(repeats) {
-            self.0.push(fault);
+            self.all.push(fault);
         }
     }
 
     pub fn append(&mut self, others: Self) {
-        others.0.into_iter().for_each(|fault| self.push(fault));
+        others.all.into_iter().for_each(|fault| self.push(fault));
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|fault| !fault.is_warning())
+        self.all.iter().any(|fault| !fault.is_warning())
     }
 
     /// Whether no more errors would be kept, so that looking for them is a waste.
     pub fn is_full(&self) -> bool {
-        self.0.iter().filter(|fault| !fault.is_warning()).count() >= limits::ERRORS
+        self.all.iter().filter(|fault| !fault.is_warning()).count() >= limits::ERRORS
     }
 
     /// The warnings, or the errors if there are any, in the order of the source.
     pub fn finish(mut self, sources: &Sources) -> Result<Vec<Diagnostic>, Error> {
         let failed = self.has_errors();
-        self.0.retain(|fault| fault.is_warning() != failed);
-        self.0.sort_by_key(|fault| fault.0.span.start);
-        let located = self.0.into_iter().map(|fault| fault.locate(sources)).collect();
+        self.all.retain(|fault| fault.is_warning() != failed);
+        self.all.sort_by_key(|fault| fault.0.span.start);
+        let located = self.all.into_iter().map(|fault| fault.locate(sources)).collect();
         if failed { Err(Error::new(located)) } else { Ok(located) }
     }
 }
@@ -173,9 +225,19 @@ pub struct Diagnostic {
     definition: Option<String>,
     location: Option<Location>,
     notes: Vec<Note>,
+    cause: Option<Error>,
 }
 
 impl Diagnostic {
+    pub(crate) fn caused_by(self, error: Error) -> Self {
+        Self { cause: Some(error), ..self }
+    }
+
+    /// Of a warning that a program is broken, the error that compiling it gives.
+    pub fn cause(&self) -> Option<&Error> {
+        self.cause.as_ref()
+    }
+
     /// What it is about.
     pub fn kind(&self) -> DiagnosticKind {
         self.kind

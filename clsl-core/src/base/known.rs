@@ -20,6 +20,7 @@ known! {
     DEFINE_MACRO "define-macro" DEFINE_TYPE_ALIAS "define-type-alias"
     DEFINE_UNIFORM "define-uniform" DEFINE_PROGRAM "define-program" DEFCONSTANT "defconstant"
     DEFUN "defun" DEFPARAMETER "defparameter" DEFPACKAGE "defpackage" IN_PACKAGE "in-package"
+    IMPORT "import"
 
     PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"
@@ -36,6 +37,10 @@ known! {
     KEY_INITIAL_ELEMENT ":initial-element" KEY_ELEMENT_TYPE ":element-type"
     KEY_LEVEL ":level" KEY_BIAS ":bias" KEY_DDX ":ddx" KEY_DDY ":ddy" KEY_OFFSET ":offset"
     KEY_COMPARE ":compare" KEY_SAMPLE ":sample" KEY_COMPONENT ":component"
+}
+
+pub(crate) fn name(symbol: Symbol) -> &'static str {
+    NAMES[symbol.index()]
 }
 
 pub(super) static TABLE: NameTable<256> = {

@@ -3,6 +3,7 @@
 mod arena;
 mod diagnostic;
 mod hash;
+mod import;
 pub(crate) mod known;
 pub(crate) mod limits;
 mod pool;
@@ -15,6 +16,7 @@ pub(crate) use arena::{Arena, Id};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
 pub(crate) use diagnostic::{Fault, Faults};
 pub(crate) use hash::{FastMap, IdTable, NameTable, hash_name, mix};
+pub use import::{Import, Resolver};
 pub(crate) use pool::Pool;
 pub use source::{Location, decode};
 pub(crate) use source::{Sources, Span};

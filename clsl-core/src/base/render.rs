@@ -27,7 +27,8 @@ impl Diagnostic {
             groups.push(located(Group::with_title(title), note.location()));
         }
         let renderer = if color { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&groups)
+        let causes = self.cause().into_iter().flat_map(|error| error.diagnostics());
+        causes.fold(renderer.render(&groups), |text, cause| text + "\n" + &cause.render(color))
     }
 }
 

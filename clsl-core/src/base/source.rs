@@ -23,16 +23,22 @@ struct Source {
 
 /// Every text that was loaded, each with the number of its first byte.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sources(Vec<(u32, Arc<Source>)>);
+pub(crate) struct Sources {
+    all: Vec<(u32, Arc<Source>)>,
+    /// For each, its place in the order that puts a source after those that it imports.
+    ranks: Vec<u32>,
+    ranked: u32,
+}
 
 impl Sources {
     /// Returns the number of the text's first byte.
     pub fn add(&mut self, name: &str, text: &str) -> Result<u32, Fault> {
         // A gap of one keeps the end of a text apart from the start of the next.
-        let base = self.0.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
+        let base = self.all.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
         let fits = text.len() <= limits::SOURCE_SIZE && base < u32::MAX - (32 << 20);
         let kept = if fits { text } else { "" };
-        self.0.push((base, Arc::new(Source { name: name.to_owned(), text: kept.to_owned() })));
+        self.all.push((base, Arc::new(Source { name: name.to_owned(), text: kept.to_owned() })));
+        self.ranks.push(0);
         if fits {
             return Ok(base);
         }
@@ -43,9 +49,42 @@ impl Sources {
         Err(Fault::new(Span { start: base, end: base }, message).kind(DiagnosticKind::Limit))
     }
 
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// Puts the source at `index` after all that have been ranked.
+    pub fn rank_last(&mut self, index: usize) {
+        self.ranked += 1;
+        self.ranks[index] = self.ranked;
+    }
+
+    /// Orders places as if each import stood at the top of the source that first names it.
+    pub fn rank(&self, span: Span) -> (u32, u32) {
+        (self.index(span).map_or(0, |index| self.ranks[index]), span.start)
+    }
+
+    fn index(&self, span: Span) -> Option<usize> {
+        self.all.partition_point(|(base, _)| *base <= span.start).checked_sub(1)
+    }
+
+    /// The text of a file. On failure the part before the fault is added, to be shown.
+    pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Fault> {
+        let decoded = match bytes {
+            [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
+            [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
+            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
+        };
+        decoded.or_else(|(good, message)| {
+            let start = self.add(name, &format!("{good}\u{fffd}"))? + good.len() as u32;
+            Err(Fault::new(Span { start, end: start + '\u{fffd}'.len_utf8() as u32 }, message)
+                .kind(DiagnosticKind::Read)
+                .help("save the file as UTF-8"))
+        })
+    }
+
     pub fn locate(&self, span: Span) -> Option<Location> {
-        let index = self.0.partition_point(|(base, _)| *base <= span.start).checked_sub(1)?;
-        let (base, source) = &self.0[index];
+        let (base, source) = &self.all[self.index(span)?];
         let range = (span.start - base) as usize..span.end.checked_sub(*base)? as usize;
         source.text.get(range.clone())?;
         Some(Location { source: Arc::clone(source), range })
@@ -119,24 +158,8 @@ impl fmt::Debug for Location {
 ///
 /// Bytes that are none of these give an error in the file `name`, at the first that is wrong.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
-    let decoded = match bytes {
-        [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
-    };
-    decoded.map_err(|(good, message)| {
-        let mut sources = Sources::default();
-        let fault = match sources.add(name, &format!("{good}\u{fffd}")) {
-            Err(fault) => fault,
-            Ok(base) => {
-                let start = base + good.len() as u32;
-                Fault::new(Span { start, end: start + '\u{fffd}'.len_utf8() as u32 }, message)
-                    .kind(DiagnosticKind::Read)
-                    .help("save the file as UTF-8")
-            }
-        };
-        Error::new(vec![fault.locate(&sources)])
-    })
+    let mut sources = Sources::default();
+    sources.decode(name, bytes).map_err(|fault| Error::new(vec![fault.locate(&sources)]))
 }
 
 /// On failure, the text before the fault and what is wrong.

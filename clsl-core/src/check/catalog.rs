@@ -6,7 +6,7 @@ use super::Definition;
 use super::schedule::Instance;
 use super::uses::Uses;
 use crate::analysis::uniformity;
-use crate::base::{Arena, FastMap, Id, Span, Symbol};
+use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol};
 use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Module};
 use crate::lower::{Joined, Single};
 use crate::syntax::Form;
@@ -16,6 +16,10 @@ use crate::types::{Type, keywords};
 pub(crate) struct Catalog {
     pub(super) instances: Arena<Instance>,
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Type>), Id<Instance>>,
+    /// Each pair is something that was checked, and what it needed.
+    pub(super) needs: Vec<(Id<Instance>, Id<Instance>)>,
+    /// The errors that were found in each instance itself.
+    pub failures: FastMap<Id<Instance>, Vec<Fault>>,
     pub routines: Arena<Routine>,
     pub shaders: Arena<Shader>,
     pub programs: Arena<Program>,
@@ -106,6 +110,8 @@ pub(crate) enum UniformKind {
 pub(crate) struct Uniform {
     pub name: Symbol,
     pub span: Span,
+    /// Orders those of `define-uniform`.
+    pub rank: (u32, u32),
     pub ty: Type,
     pub group: Group,
     pub kind: UniformKind,
@@ -164,6 +170,10 @@ impl Catalog {
 
     /// What a definition came to, if it has been checked and has no fault.
     pub fn resolved(&self, definition: Id<Definition>) -> Option<Resolved> {
-        self.instances[*self.instance_ids.get(&(definition, Vec::new()))?].resolved()
+        self.instances[self.plain_instance(definition)?].resolved()
+    }
+
+    pub(super) fn plain_instance(&self, definition: Id<Definition>) -> Option<Id<Instance>> {
+        self.instance_ids.get(&(definition, Vec::new())).copied()
     }
 }

@@ -1,20 +1,33 @@
 //! Hands macro calls to the Lisp interpreter, with the definitions that their bodies may use.
 
+use std::cell::RefCell;
+
 use super::code::{Meaning, Scope, Space};
 use super::{Checked, Checker, Definition, DefinitionKind, Definitions, Namespace};
-use crate::base::{Fault, Symbol};
+use crate::base::{Fault, Id, Symbol};
 use crate::lisp::{Globals, Interpreter, Macro};
 use crate::syntax::{Form, List};
 
 struct Visible<'a> {
     definitions: &'a Definitions,
     scope: &'a Scope,
+    /// The definitions that have been looked at.
+    seen: RefCell<Vec<Id<Definition>>>,
 }
 
-impl Visible<'_> {
+impl<'a> Visible<'a> {
+    fn new(definitions: &'a Definitions, scope: &'a Scope) -> Self {
+        Self { definitions, scope, seen: RefCell::default() }
+    }
+
     fn find(&self, kind: DefinitionKind, name: Symbol) -> Option<&Definition> {
-        let definition = &self.definitions.all[self.definitions.find(kind.namespace(), name)?];
-        (definition.kind == kind).then_some(definition)
+        let id = self.definitions.find(kind.namespace(), name)?;
+        let definition = Some(&self.definitions.all[id]).filter(|found| found.kind == kind)?;
+        let mut seen = self.seen.borrow_mut();
+        if !seen.contains(&id) {
+            seen.push(id);
+        }
+        Some(definition)
     }
 }
 
@@ -44,7 +57,7 @@ impl Globals for Visible<'_> {
 impl Checker<'_> {
     /// The macro that a name means here.
     pub(super) fn macro_of(&self, name: Symbol) -> Option<Macro> {
-        Visible { definitions: self.definitions, scope: &self.code.scope }.macro_of(name)
+        Visible::new(self.definitions, &self.code.scope).macro_of(name)
     }
 
     pub(super) fn expand(&mut self, definition: Macro, call: Form) -> Checked<Form> {
@@ -59,8 +72,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn run_macro(&mut self, definition: Macro, call: Form) -> Result<Form, Fault> {
-        let visible = Visible { definitions: self.definitions, scope: &self.code.scope };
-        self.lisp.expand(self.lower.forms, &mut self.lower.module.names, &visible, definition, call)
+        let visible = Visible::new(self.definitions, &self.code.scope);
+        let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
+        let expansion = self.lisp.expand(forms, names, &visible, definition, call);
+        for seen in visible.seen.into_inner() {
+            self.need(seen, Vec::new());
+        }
+        expansion
     }
 
     /// The macro of `(name lambda-list form ...)`, whose `rest` follows the name.

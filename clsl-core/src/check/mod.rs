@@ -8,16 +8,19 @@ mod code;
 mod definition;
 mod keywords;
 mod macros;
+mod needs;
 mod schedule;
 mod table;
 mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
 pub(crate) use catalog::{Uniform, UniformKind, Varying};
-pub(crate) use table::{Definition, DefinitionKind, Definitions, Facet, Namespace};
+pub(crate) use needs::Needs;
+pub use table::DefinitionKind;
+pub(crate) use table::{Definition, Definitions, Facet, Namespace};
 
 use crate::analysis::uniformity::Severity;
-use crate::base::{Fault, Faults, Sources, Span, Symbol};
+use crate::base::{Fault, Faults, Id, Sources, Span, Symbol};
 use crate::builtins::Prelude;
 use crate::ir::Module;
 use crate::lisp::Interpreter;
@@ -67,6 +70,8 @@ pub(crate) struct Checker<'a> {
     lisp: Interpreter,
     /// Whether code has guards where no declaration says.
     guarded_by_default: bool,
+    /// Whether to report again the errors of what failed in an earlier run, when it is needed.
+    reports_causes: bool,
     schedule: schedule::Schedule,
     context: Context,
     code: code::State,
@@ -77,6 +82,7 @@ pub(crate) struct Checker<'a> {
 /// What belongs to the one definition being checked.
 #[derive(Default)]
 struct Context {
+    instance: Option<Id<schedule::Instance>>,
     name: Option<Symbol>,
     /// The file of built-ins that it is in. Such code sees no definition of the user's.
     prelude: Option<Prelude>,
@@ -103,6 +109,7 @@ impl<'a> Checker<'a> {
             faults,
             lisp: Interpreter::default(),
             guarded_by_default: guarded,
+            reports_causes: false,
             schedule: schedule::Schedule::default(),
             context: Context::default(),
             code: code::State::default(),

@@ -14,9 +14,9 @@ const SHALLOW: u32 = 32;
 
 /// A definition, with the types of its parameters that have none written.
 #[derive(Clone, Debug)]
-pub(super) struct Instance {
-    definition: Id<Definition>,
-    types: Vec<Type>,
+pub(crate) struct Instance {
+    pub(super) definition: Id<Definition>,
+    pub(super) types: Vec<Type>,
     state: State,
 }
 
@@ -79,6 +79,15 @@ impl Checker<'_> {
         })
     }
 
+    /// Records that what is being checked needs a definition, and gives its instance.
+    pub(super) fn need(&mut self, definition: Id<Definition>, types: Vec<Type>) -> Id<Instance> {
+        let needed = self.instance(definition, types);
+        if let Some(user) = self.context.instance {
+            self.catalog.needs.push((user, needed));
+        }
+        needed
+    }
+
     /// What a definition comes to. `form` is what needs it.
     pub(super) fn require(
         &mut self,
@@ -86,10 +95,14 @@ impl Checker<'_> {
         types: Vec<Type>,
         form: Form,
     ) -> Checked<Resolved> {
-        let instance = self.instance(definition, types);
+        let instance = self.need(definition, types);
         let waits = match self.catalog.instances[instance].state {
             State::Done(resolved) => return Ok(resolved),
             State::Active => return Err(self.cycle(definition, form).into()),
+            State::Failed if self.reports_causes => {
+                self.catalog.causes(instance).into_iter().for_each(|fault| self.faults.push(fault));
+                false
+            }
             State::Failed => false,
             State::Waiting(round) if round == self.schedule.round => true,
             State::Unchecked | State::Waiting(_) if self.depth >= SHALLOW => {
@@ -114,6 +127,7 @@ impl Checker<'_> {
         let (definition, types) = (self.definitions.all[id], types.clone());
         self.catalog.instances[instance].state = State::Active;
         let context = Context {
+            instance: Some(instance),
             name: Some(definition.name),
             prelude: definition.prelude,
             ..Context::default()
@@ -160,6 +174,9 @@ impl Checker<'_> {
         self.depth -= 2;
         if context.waiting {
             return None;
+        }
+        if let Some(instance) = context.instance.filter(|_| context.faults.has_errors()) {
+            self.catalog.failures.insert(instance, context.faults.errors());
         }
         self.faults.append(context.faults);
         Some(result.filter(|_| !context.failed))

@@ -1,24 +1,47 @@
 //! The definitions that sources hold, by name, as they are written.
 
-use crate::base::{Arena, FastMap, Id, Symbol};
+use crate::base::{Arena, FastMap, Id, Symbol, known};
 use crate::builtins::Prelude;
 use crate::syntax::{Form, List};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DefinitionKind {
+/// What a definition defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DefinitionKind {
+    /// Of `define-function`.
     Function,
+    /// Of `define-shader`.
     Shader,
+    /// Of `define-program`.
     Program,
+    /// Of `define-struct`.
     Struct,
+    /// Of `define-type-alias`.
     TypeAlias,
+    /// Of `define-uniform`.
     Uniform,
+    /// Of `defconstant`.
     Constant,
+    /// Of `define-macro`.
     Macro,
     /// Of `defun`, for macro bodies.
     LispFunction,
     /// Of `defparameter`, for macro bodies.
     LispVariable,
 }
+
+pub(super) const DEFINERS: [(Symbol, DefinitionKind); 10] = [
+    (known::DEFINE_FUNCTION, DefinitionKind::Function),
+    (known::DEFINE_SHADER, DefinitionKind::Shader),
+    (known::DEFINE_PROGRAM, DefinitionKind::Program),
+    (known::DEFINE_STRUCT, DefinitionKind::Struct),
+    (known::DEFINE_TYPE_ALIAS, DefinitionKind::TypeAlias),
+    (known::DEFINE_UNIFORM, DefinitionKind::Uniform),
+    (known::DEFCONSTANT, DefinitionKind::Constant),
+    (known::DEFINE_MACRO, DefinitionKind::Macro),
+    (known::DEFUN, DefinitionKind::LispFunction),
+    (known::DEFPARAMETER, DefinitionKind::LispVariable),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {
@@ -35,7 +58,15 @@ pub(crate) enum Namespace {
 }
 
 impl DefinitionKind {
-    pub fn namespace(self) -> Namespace {
+    /// The word that starts such a definition.
+    pub fn definer(self) -> &'static str {
+        DEFINERS
+            .iter()
+            .find(|(_, kind)| *kind == self)
+            .map_or("", |(definer, _)| known::name(*definer))
+    }
+
+    pub(crate) fn namespace(self) -> Namespace {
         match self {
             Self::Function | Self::Macro => Namespace::Function,
             Self::Uniform | Self::Constant | Self::LispVariable => Namespace::Variable,

@@ -75,7 +75,7 @@ impl Uses {
                 pending.extend(&uses.readers);
             }
         }
-        uniforms.sort_by_key(|&uniform| (catalog.uniforms[uniform].span.start, uniform));
+        uniforms.sort_by_key(|&uniform| (catalog.uniforms[uniform].rank, uniform));
         uniforms.dedup();
         uniforms
     }

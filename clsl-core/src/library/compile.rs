@@ -27,7 +27,7 @@ impl Library {
     ///
     /// If nothing has the name, or the target cannot express the program.
     pub fn compile(&self, name: &str, options: impl Into<Options>) -> Result<Program, Error> {
-        self.compile_request(options.into(), &|library| library.request(name))
+        self.compile_request(options.into(), None, &|library| library.request(name))
     }
 
     /// Compiles a program of the shaders named, one for each stage, in any order.
@@ -40,27 +40,35 @@ impl Library {
         shaders: &[(Stage, &str)],
         options: impl Into<Options>,
     ) -> Result<Program, Error> {
-        self.compile_request(options.into(), &|library| library.request_stages(shaders))
+        self.compile_request(options.into(), None, &|library| library.request_stages(shaders))
     }
 
-    fn compile_request(
+    /// `layout` is a program whose offsets and bindings this one must have.
+    pub(super) fn compile_request(
         &self,
         options: Options,
-        request: &dyn Fn(&Self) -> Result<Request, Fault>,
+        layout: Option<&Program>,
+        request: &dyn Fn(&Self) -> Result<Request, Error>,
     ) -> Result<Program, Error> {
         if let Some(safety) = options.safety.filter(|safety| *safety != self.safety) {
             let mut other = self.clone();
             other.set_safety(safety);
-            return other.compile_request(options, request);
+            return other.compile_request(options, layout, request);
         }
-        let request = request(self).map_err(|fault| self.error([fault]))?;
-        let plan = self.plan(&request)?;
+        let request = request(self)?;
+        let mut plan = self.plan(&request)?;
+        if let Some(layout) = layout {
+            plan.to_mut().pin(&self.image, layout);
+        }
         let (mut code, mut features) = (Vec::with_capacity(plan.shaders.len()), Vec::new());
         for position in 0..plan.shaders.len() {
             let module = self.stage_module(&plan, position)?;
             let output =
                 backend::spirv::translate(&module, backend::Options { strip: options.strip });
             let output = output.map_err(|error| self.stage_error(&plan, position, error))?;
+            #[cfg(feature = "validate")]
+            backend::spirv::validate::validate(&output.words)
+                .map_err(|error| self.stage_error(&plan, position, error))?;
             code.push(output.words);
             features.extend(output.features);
         }
@@ -113,11 +121,17 @@ impl Library {
         self.error([fault.within(self.image.module.names.name(definition.name))])
     }
 
-    pub(super) fn request(&self, name: &str) -> Result<Request, Fault> {
-        let catalog = &self.image.catalog;
-        let found = [Namespace::Program, Namespace::Shader]
-            .into_iter()
-            .find_map(|namespace| self.find(namespace, name));
+    /// Fails if a redefinition has broken what `definition` needs.
+    fn check_whole(&self, definition: Option<Id<check::Definition>>) -> Result<(), Error> {
+        match definition.filter(|id| self.image.catalog.resolved(*id).is_none()) {
+            Some(broken) => Err(self.error(self.image.catalog.faults_behind(broken))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn request(&self, name: &str) -> Result<Request, Error> {
+        let (catalog, found) = (&self.image.catalog, self.find_program(name));
+        self.check_whole(found)?;
         let (shaders, documentation) = match found
             .and_then(|id| Some((catalog.resolved(id)?, &self.image.definitions.all[id])))
         {
@@ -128,7 +142,7 @@ impl Library {
                 vec![(id, self.image.forms.span(definition.name_form))],
                 catalog.shaders[id].documentation,
             ),
-            _ => return Err(undefined("program", name, self.programs())),
+            _ => return Err(self.error([undefined("program", name, self.programs())])),
         };
         let name = found
             .map_or(name, |id| self.image.module.names.name(self.image.definitions.all[id].name));
@@ -139,7 +153,14 @@ impl Library {
         Ok(Request { name: name.to_owned(), shaders, program, documentation })
     }
 
-    fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
+    fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Error> {
+        named
+            .iter()
+            .try_for_each(|(_, name)| self.check_whole(self.find(Namespace::Shader, name)))?;
+        self.find_stages(named).map_err(|fault| self.error([fault]))
+    }
+
+    fn find_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
         let (image, mut named) = (&self.image, named.to_vec());
         named.sort_by_key(|(stage, _)| *stage);
         if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {

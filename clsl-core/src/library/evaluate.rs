@@ -2,10 +2,9 @@
 
 use clsl_types::Program;
 
+use super::Library;
 use super::compile::internal;
-use super::{Library, Safety};
 use crate::base::{Error, Fault, Faults, Id, Span};
-use crate::check::Checker;
 use crate::eval::{CpuProgram, Executable, Resources, print};
 use crate::ir::{Function, Module, verify};
 use crate::link;
@@ -19,13 +18,7 @@ impl Library {
     /// If the form has a mistake, does something undefined, or never ends.
     pub fn eval(&mut self, form: &str) -> Result<String, Error> {
         let (module, function, results) = self.link_form(form)?;
-        let types = match results {
-            Joined::One(ty) | Joined::Uneven { ty, is_tuple: false } => vec![ty],
-            Joined::Several(tuple) | Joined::Uneven { ty: tuple, is_tuple: true } => {
-                self.image.module.types.members(tuple).iter().map(|member| member.ty).collect()
-            }
-            Joined::Never | Joined::Nothing(_) => Vec::new(),
-        };
+        let types = results.types(&self.image.module.types);
         let cells = Executable::new(module)
             .and_then(|executable| executable.call(function, &[], &mut Resources::default()))
             .map_err(|fault| self.error([fault]))?;
@@ -43,7 +36,7 @@ impl Library {
     /// The IR of each stage of a program, and its reflection.
     fn link_program(&self, name: &str) -> Result<(Vec<Module>, Program), Error> {
         let program = self.compile(name, clsl_types::Target::Vulkan)?;
-        let plan = self.plan(&self.request(name).map_err(|fault| self.error([fault]))?)?;
+        let plan = self.plan(&self.request(name)?)?;
         let modules = (0..plan.shaders.len()).map(|position| self.stage_module(&plan, position));
         Ok((modules.collect::<Result<_, _>>()?, program))
     }
@@ -52,8 +45,7 @@ impl Library {
     /// this library's module.
     fn link_form(&mut self, text: &str) -> Result<(Module, Id<Function>, Joined), Error> {
         let mut faults = Faults::default();
-        let mut checker =
-            Checker::new(&mut self.image, &mut faults, self.safety == Safety::Guarded);
+        let mut checker = self.checker(&mut faults);
         let routine = checker.read("<form>", text).and_then(|forms| checker.check_forms(forms));
         faults.finish(&self.image.sources)?;
         let Some(routine) = routine.map(|routine| &self.image.catalog.routines[routine]) else {

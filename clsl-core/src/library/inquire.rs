@@ -79,7 +79,7 @@ pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
 
 impl Library {
     /// A name as the library stores it, or else with its case folded as the reader folds it.
-    fn symbol(&self, name: &str) -> Option<Symbol> {
+    pub(super) fn symbol(&self, name: &str) -> Option<Symbol> {
         let names = &self.image.module.names;
         let fold = |letter: char| if letter.is_uppercase() { invert_case(letter) } else { letter };
         names.find(name).or_else(|| names.find(&name.chars().map(fold).collect::<String>()))
@@ -87,6 +87,11 @@ impl Library {
 
     pub(super) fn find(&self, namespace: Namespace, name: &str) -> Option<Id<Definition>> {
         self.image.definitions.find(namespace, self.symbol(name)?)
+    }
+
+    /// A program, or else a shader, which is a program of its own.
+    pub(super) fn find_program(&self, name: &str) -> Option<Id<Definition>> {
+        self.find(Namespace::Program, name).or_else(|| self.find(Namespace::Shader, name))
     }
 
     fn of_kind(&self, kind: DefinitionKind) -> impl Iterator<Item = (&Definition, Resolved)> {
@@ -170,11 +175,9 @@ impl Library {
         self.image.sources.locate(self.span_of(named)?)
     }
 
-    fn span_of(&self, named: Named<'_>) -> Option<Span> {
+    pub(super) fn span_of(&self, named: Named<'_>) -> Option<Span> {
         let image = &self.image;
-        let program = |name| {
-            self.find(Namespace::Program, name).or_else(|| self.find(Namespace::Shader, name))
-        };
+        let program = |name| self.find_program(name);
         let shaders = |name| {
             Some(
                 self.shaders_of(image.catalog.resolved(program(name)?)?)

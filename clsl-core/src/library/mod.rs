@@ -1,17 +1,28 @@
 //! A set of definitions, and the pipeline from their source to programs.
 
 mod compile;
+mod describe;
 #[cfg(any(test, feature = "eval"))]
 mod evaluate;
 mod inquire;
+mod load;
 mod options;
+mod redefine;
+mod refit;
+
+use std::sync::Arc;
 
 pub use inquire::{Constant, ConstantValue, Named, expanded_definitions};
 pub use options::{Options, Safety};
 
-use crate::base::{Diagnostic, Error, FastMap, Faults, Id};
-use crate::check::{Checker, DefinitionKind, Image, Program, Resolved};
+pub use redefine::Dependencies;
+
+use crate::base::{Diagnostic, FastMap, Id, Resolver};
+use crate::check::{Image, Program};
 use crate::link;
+
+/// The names of shaders, each with its stage.
+type Stages<'a> = [(clsl_types::Stage, &'a str)];
 
 /// Definitions that have been loaded and checked, from which programs are compiled.
 ///
@@ -28,7 +39,10 @@ use crate::link;
 pub struct Library {
     image: Image,
     safety: Safety,
+    resolver: Option<Arc<dyn Resolver>>,
     warnings: Vec<Diagnostic>,
+    /// Whether a redefinition has left something broken.
+    has_faults: bool,
     /// Of the programs of `define-program`.
     plans: FastMap<Id<Program>, link::Plan>,
 }
@@ -42,85 +56,18 @@ impl Library {
     /// Sets the safety of code that declares none, for all that is and will be loaded.
     pub fn set_safety(&mut self, safety: Safety) {
         if std::mem::replace(&mut self.safety, safety) != safety {
-            self.recheck();
+            self.check_leniently();
         }
     }
 
-    /// Adds the definitions of a source, and checks each. `name` is for messages.
-    ///
-    /// A definition may follow its use, and replaces one of its name from an earlier load.
-    ///
-    /// # Errors
-    ///
-    /// Gives every mistake that it finds, and leaves the library as it was.
-    pub fn load(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        self.load_all(&[(name, text)])
-    }
-
-    /// As [`Self::load`], of several sources whose definitions may use one another's.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::load`]. A name that two of the sources define is one too.
-    pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
-        let (before, mut faults) = (self.image.definitions.clone(), Faults::default());
-        let mut checker =
-            Checker::new(&mut self.image, &mut faults, self.safety == Safety::Guarded);
-        let read: Vec<_> =
-            sources.iter().filter_map(|(name, text)| checker.read(name, text)).collect();
-        if read.len() == sources.len() {
-            if checker.collect(&read) {
-                self.image.uncheck();
-                self.warnings.clear();
-            }
-            self.check(&mut faults);
-        }
-        match faults.finish(&self.image.sources) {
-            Ok(warnings) => self.warnings.extend(warnings),
-            Err(error) => {
-                self.image.definitions = before;
-                self.recheck();
-                return Err(error);
-            }
-        }
-        Ok(())
+    /// Says where the sources that `import` names come from. With none, an import is an error.
+    pub fn set_resolver(&mut self, resolver: impl Resolver + 'static) {
+        self.resolver = Some(Arc::new(resolver));
     }
 
     /// The warnings about the definitions that are loaded.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
-    }
-
-    /// Checks the definitions that have not been, and the programs among those.
-    fn check(&mut self, faults: &mut Faults) {
-        let known_programs = self.image.catalog.programs.len();
-        Checker::new(&mut self.image, faults, self.safety == Safety::Guarded).check_definitions();
-        let image = &self.image;
-        for (id, definition) in image
-            .definitions
-            .current()
-            .filter(|(_, definition)| definition.kind == DefinitionKind::Program)
-        {
-            let Some(Resolved::Program(program)) = image.catalog.resolved(id) else { continue };
-            if program.index() < known_programs {
-                continue;
-            }
-            let name = image.module.names.name(definition.name);
-            match link::plan(image, &image.catalog.programs[program].shaders) {
-                Ok(plan) => _ = self.plans.insert(program, plan),
-                Err(misfits) => {
-                    misfits.into_iter().for_each(|fault| faults.push(fault.within(name)))
-                }
-            }
-        }
-    }
-
-    /// Checks afresh definitions that are known to have no error.
-    fn recheck(&mut self) {
-        let mut faults = Faults::default();
-        self.image.uncheck();
-        self.check(&mut faults);
-        self.warnings = faults.finish(&self.image.sources).unwrap_or_default();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Gives each uniform of a program its place: a member of its group's block, or a binding.
 
-use clsl_types::Stages;
+use clsl_types::{Program, Stages};
 
 use super::shader_name;
 use crate::base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
@@ -17,6 +17,16 @@ pub(super) struct Entry {
     pub number: u32,
     /// In the block.
     pub offset: u32,
+    /// The members that stand for the bytes before it which belong to no uniform.
+    pub filler: Vec<Filler>,
+}
+
+/// A member of a block that only takes room.
+#[derive(Clone, Copy)]
+pub(super) enum Filler {
+    Word,
+    /// So many times 16 bytes.
+    Rows(u32),
 }
 
 #[derive(Clone, Default)]
@@ -30,6 +40,40 @@ impl Bindings {
     pub fn find(&self, name: Symbol) -> Option<&Entry> {
         Some(&self.entries[*self.by_name.get(&name)?])
     }
+
+    pub fn pin(&mut self, image: &Image, layout: &Program) {
+        let uniform = |entry: &Entry| &image.catalog.uniforms[entry.uniform];
+        for entry in &mut self.entries {
+            let name = image.module.names.name(uniform(entry).name);
+            entry.offset = layout.uniform(name).map_or(0, |member| member.offset());
+            entry.number = layout.resource(name).map_or(0, |resource| resource.binding().number());
+        }
+        self.entries.sort_by_key(|entry| entry.offset);
+        let mut groups = [Taken::default(); 3];
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            let uniform = uniform(entry);
+            self.by_name.insert(uniform.name, index);
+            if uniform.kind == UniformKind::Member {
+                let taken = &mut groups[uniform.group as usize];
+                entry.filler = filler(taken.bytes as u32, entry.offset);
+                entry.number = taken.members + entry.filler.len() as u32;
+                taken.members = entry.number + 1;
+                taken.bytes =
+                    u64::from(entry.offset) + image.module.types.size(uniform.ty, Rule::Std140);
+            }
+        }
+    }
+}
+
+/// Members that cover the bytes from `start` to `end`.
+fn filler(mut start: u32, end: u32) -> Vec<Filler> {
+    let mut members = Vec::new();
+    while start < end {
+        let rows = if start.is_multiple_of(16) { (end - start) / 16 } else { 0 };
+        members.push(if rows == 0 { Filler::Word } else { Filler::Rows(rows) });
+        start += (16 * rows).max(4);
+    }
+    members
 }
 
 /// How much of a group is taken.
@@ -67,7 +111,13 @@ pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fau
                     taken.resources += 1;
                     (taken.resources, 0)
                 };
-                bindings.entries.push(Entry { uniform: id, stages: Stages::NONE, number, offset });
+                bindings.entries.push(Entry {
+                    uniform: id,
+                    stages: Stages::NONE,
+                    number,
+                    offset,
+                    filler: Vec::new(),
+                });
             }
             let entry = &mut bindings.entries[index];
             entry.stages = entry.stages.with(shader.execution.stage());

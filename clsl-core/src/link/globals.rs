@@ -1,5 +1,6 @@
 //! What each global of a library becomes in one stage of one program.
 
+use super::bindings::Filler;
 use super::copy::{Copier, live_functions};
 use crate::analysis::liveness::Life;
 use crate::base::{Id, Span, Symbol};
@@ -114,12 +115,19 @@ impl Copier<'_> {
         }
         let (catalog, entries) =
             (&self.image.catalog, self.plan.map_or(&[][..], |plan| &plan.bindings.entries));
-        let uniforms = entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
-        let in_block = uniforms
-            .filter(|uniform| uniform.group == group && uniform.kind == UniformKind::Member);
-        let members = in_block
-            .map(|uniform| Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty)))
-            .collect();
+        let mut members = Vec::new();
+        for entry in entries {
+            let uniform = &catalog.uniforms[entry.uniform];
+            if uniform.group == group && uniform.kind == UniformKind::Member {
+                members.extend(entry.filler.iter().map(|filler| match *filler {
+                    Filler::Word => Member::new(None, Type::UINT),
+                    Filler::Rows(rows) => {
+                        Member::new(None, self.to.types.array(Type::VEC4, Some(rows)))
+                    }
+                }));
+                members.push(Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty)));
+            }
+        }
         let [type_name, name] = ["-block", "-uniforms"]
             .map(|suffix| self.to.names.unique(&[group.name(), suffix].concat()));
         let (ty, role) = (

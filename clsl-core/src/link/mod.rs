@@ -23,6 +23,13 @@ pub(crate) struct Plan {
     bindings: bindings::Bindings,
 }
 
+impl Plan {
+    /// Gives each uniform the place that it has in `layout`, which has them all.
+    pub fn pin(&mut self, image: &Image, layout: &clsl_types::Program) {
+        self.bindings.pin(image, layout);
+    }
+}
+
 /// `shaders` are in the order that they run, each with the place that names it.
 pub(crate) fn plan(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Result<Plan, Vec<Fault>> {
     let mut faults = stages::check(image, shaders);

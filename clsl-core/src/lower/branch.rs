@@ -9,7 +9,7 @@ use super::{
 use crate::base::Fault;
 use crate::ir::{Construct, Op, Value, ValueKind};
 use crate::syntax::Form;
-use crate::types::{Space, Type};
+use crate::types::{Space, Type, Types};
 
 /// What an exit carries.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +50,17 @@ impl Joined {
         match self {
             Self::Never | Self::Nothing(_) => Type::VOID,
             Self::One(ty) | Self::Several(ty) | Self::Uneven { ty, .. } => ty,
+        }
+    }
+
+    /// The type of each value.
+    pub fn types(self, table: &Types) -> Vec<Type> {
+        match self {
+            Self::One(ty) | Self::Uneven { ty, is_tuple: false } => vec![ty],
+            Self::Several(tuple) | Self::Uneven { ty: tuple, is_tuple: true } => {
+                table.members(tuple).iter().map(|member| member.ty).collect()
+            }
+            Self::Never | Self::Nothing(_) => Vec::new(),
         }
     }
 }

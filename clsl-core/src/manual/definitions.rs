@@ -49,6 +49,8 @@ const ROWS: &[Row] = &[
     row("(defconstant name value [documentation])",
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
+    row("(import path)",
+        "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's folder for inline code. A file is loaded once however many import it, its definitions come before the importer's, and imports may not go in a circle. A macro cannot expand to one."),
     row("(define-macro name lambda-list [documentation] form ...)",
         "A macro, as `defmacro` defines one. Its body is Common Lisp, which runs while the shader is compiled. A call at top level may expand to definitions.")
         .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),

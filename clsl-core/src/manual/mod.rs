@@ -28,12 +28,15 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
     }
     let of_type = || types::describe(&name);
     rows().find(|row| row.name == name).map(entry).or_else(of_type).ok_or_else(|| {
-        let types = Type::all_named().map(|ty| format!("{ty:?}"));
-        let known = rows().map(|row| row.name.to_owned()).chain(types);
         builtins::advice_for_missing(&name)
             .map(str::to_owned)
-            .or_else(|| words::suggest(&name, known))
+            .or_else(|| words::suggest(&name, names()))
     })
+}
+
+/// Every name that [`describe`] knows.
+pub fn names() -> impl Iterator<Item = String> {
+    rows().map(|row| row.name.to_owned()).chain(Type::all_named().map(|ty| format!("{ty:?}")))
 }
 
 /// Every name that [`describe`] knows, by family.

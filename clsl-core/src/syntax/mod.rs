@@ -1,6 +1,7 @@
 //! Forms, and the reader and the printer that turn text into them and back.
 
 mod form;
+pub(crate) mod inline;
 mod printer;
 mod reader;
 mod recent;

@@ -3,6 +3,7 @@
 mod docs;
 mod host_type;
 mod names;
+mod origin;
 mod program;
 mod record;
 mod reflection;
@@ -25,6 +26,7 @@ pub use stubs::stubs;
 pub fn items(
     library: &Library,
     programs: &[Program],
+    paths: &[String],
     options: &Options,
 ) -> (TokenStream, Vec<Clash>) {
     let mut names = Names::new(library);
@@ -43,8 +45,9 @@ pub fn items(
         .map(|name| names.claim(&mut types, Case::Snake, name, Named::Program(name)))
         .collect();
     let structs = Structs::new(programs, options, &mut names, &mut types, &mut items);
+    let origin = origin::expression(paths, options);
     for (program, name) in programs.iter().zip(modules) {
-        items.extend(program::module(program, &name, &structs, &mut names));
+        items.extend(program::module(program, &name, &origin, &structs, &mut names));
     }
     (items, names.into_clashes())
 }

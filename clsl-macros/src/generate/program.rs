@@ -20,6 +20,7 @@ const DEPTH: Depth = Depth(1);
 pub fn module<'a>(
     program: &'a Program,
     name: &Ident,
+    origin: &TokenStream,
     structs: &Structs<'a>,
     names: &mut Names<'_>,
 ) -> TokenStream {
@@ -47,7 +48,7 @@ pub fn module<'a>(
             #imports
             #(#words)*
             /// The program's code, and all that a pipeline needs to know of it.
-            pub static PROGRAM: #root::Program = #reflection;
+            pub static PROGRAM: #root::Program = #root::__private::embedded(#reflection, #origin);
             #workgroups #vertices #blocks #resources #ash
         }
     }

@@ -109,7 +109,7 @@ expressions! {
     u32: |value| quote!(#value);
     f64: |value| double(*value);
     Cow<'_, str>: |text| quote!(Cow::Borrowed(#text));
-    Program: |program| call(quote!(program), &[parts_of(program)]);
+    Program: |program| parts_of(program).expression();
     Stages: |stages| {
         let stages = stages.iter().map(|stage| stage.expression());
         quote!(Stages::NONE #(.with(#stages))*)

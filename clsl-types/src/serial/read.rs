@@ -21,7 +21,7 @@ pub fn text(text: &str) -> Text {
 }
 
 pub fn reflection(document: &Document) -> Result<Reflection, String> {
-    let program = Program { parts: parts(document)? };
+    let program = crate::parts::program(parts(document)?);
     let named = |shader: &stored::Shader| Some((shader.stage, shader.file.clone()?));
     let files: Vec<_> = document.shaders.iter().filter_map(named).collect();
     // Much of a document follows from the rest. A host must never see two answers.

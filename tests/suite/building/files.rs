@@ -31,17 +31,18 @@ fn greys(printed: Printed) -> Vec<&'static str> {
 
 #[test]
 fn an_edit_rebuilds_and_nothing_else_does() {
-    let scratch = printer("edits", "edited", r#""x.clsl", "level.clsl""#);
-    let (shader, level) = ("crates/edited/x.clsl", "crates/edited/level.clsl");
+    let scratch = printer("edits", "edited", r#""shaders/x.clsl""#);
+    let (shader, level) = ("crates/edited/shaders/x.clsl", "crates/edited/shaders/level.clsl");
     let run = || scratch.cargo("", &["run"]);
     scratch.write(shader, grey("0.25")).write(level, "(defconstant +level+ 0.25)");
     assert_eq!(greys(run()), [QUARTER]);
     scratch.write(shader, grey("0.75"));
     assert_eq!(greys(run()), [THREE_QUARTERS]);
 
-    scratch.write(shader, grey("+levle+"));
+    let importing = |level| format!("(import \"level.clsl\") {}", grey(level));
+    scratch.write(shader, importing("+levle+"));
     assert!(!run().success);
-    scratch.write(shader, grey("+level+"));
+    scratch.write(shader, importing("+level+"));
     assert_eq!(greys(run()), [QUARTER]);
     scratch.write(level, "(defconstant +level+ 0.75)");
     assert_eq!(greys(run()), [THREE_QUARTERS]);

@@ -5,7 +5,7 @@ use super::workspace;
 #[test]
 fn nothing_is_reported_by_rustc_clippy_or_rustdoc() {
     let scratch = workspace("lints");
-    let dependency = "shading = { package = 'clsl', path = 'CHECKOUT' }";
+    let dependency = "shading = { package = 'clsl', path = 'CHECKOUT', features = ['ash-0_38'] }";
     for edition in [2021, 2024] {
         let name = format!("strict-{edition}");
         scratch.member(&name, edition, dependency);

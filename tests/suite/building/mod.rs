@@ -2,6 +2,7 @@
 
 mod files;
 mod lints;
+mod reloading;
 
 use clsl_tests::Scratch;
 

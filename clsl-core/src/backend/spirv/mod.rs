@@ -9,6 +9,8 @@ mod images;
 mod memory;
 mod operations;
 mod types;
+#[cfg(feature = "validate")]
+pub(crate) mod validate;
 
 use clsl_spirv::spirv::Op as Spirv;
 use clsl_spirv::{Builder, Id, Version};

@@ -2,21 +2,9 @@
 
 use crate::base::{DiagnosticKind, Fault, Faults, Id, Symbol, known, limits, words};
 use crate::builtins::{self, Kind, Prelude};
+use crate::check::table::DEFINERS;
 use crate::check::{Checker, Definition, DefinitionKind, Facet, Namespace};
 use crate::syntax::{self, Form, List};
-
-const DEFINERS: [(Symbol, DefinitionKind); 10] = [
-    (known::DEFINE_FUNCTION, DefinitionKind::Function),
-    (known::DEFINE_SHADER, DefinitionKind::Shader),
-    (known::DEFINE_PROGRAM, DefinitionKind::Program),
-    (known::DEFINE_STRUCT, DefinitionKind::Struct),
-    (known::DEFINE_TYPE_ALIAS, DefinitionKind::TypeAlias),
-    (known::DEFINE_UNIFORM, DefinitionKind::Uniform),
-    (known::DEFCONSTANT, DefinitionKind::Constant),
-    (known::DEFINE_MACRO, DefinitionKind::Macro),
-    (known::DEFUN, DefinitionKind::LispFunction),
-    (known::DEFPARAMETER, DefinitionKind::LispVariable),
-];
 
 /// The top-level forms of sources that are loaded together.
 struct Batch {
@@ -26,6 +14,7 @@ struct Batch {
     /// Calls of what may be macros, each with how many expansions made it.
     calls: Vec<(Form, u32)>,
     replaces: bool,
+    is_expanding: bool,
 }
 
 impl Checker<'_> {
@@ -80,12 +69,14 @@ impl Checker<'_> {
             prelude,
             calls: Vec::new(),
             replaces: false,
+            is_expanding: false,
         };
         self.definitions.reserve(sources.iter().map(|forms| forms.len()).sum());
         for form in sources.iter().flat_map(|forms| forms.iter()) {
             self.top_level(form, 0, &mut batch);
         }
         // A macro may follow its call, and may itself come out of another's.
+        batch.is_expanding = true;
         let mut expanded = true;
         while std::mem::take(&mut expanded) {
             for (call, depth) in std::mem::take(&mut batch.calls) {
@@ -117,6 +108,12 @@ impl Checker<'_> {
             None if head == known::PROGN => {
                 rest.iter().for_each(|form| self.top_level(form, depth + 1, batch))
             }
+            // Those in the text were followed when it was read.
+            None if head == known::IMPORT && batch.is_expanding => self.faults.push(
+                self.fault(form, "a macro cannot expand to an `import`")
+                    .help("write the `import` in the file itself"),
+            ),
+            None if head == known::IMPORT => {}
             None if head == known::DEFPACKAGE || head == known::IN_PACKAGE => {}
             None => batch.calls.push((form, depth)),
         }

@@ -10,6 +10,7 @@ impl Checker<'_> {
     /// Checks forms as the body of a function that runs by itself, with nothing bound.
     pub fn check_forms(&mut self, forms: List) -> Option<Id<Routine>> {
         let (_, last) = forms.split_last()?;
+        self.reports_causes = true;
         loop {
             match self.apart(Context::default(), last, |checker| checker.lone_routine(forms, last))
             {

@@ -3,6 +3,7 @@
 mod collect;
 mod constant;
 mod function;
+mod import;
 mod interface;
 #[cfg(any(test, feature = "eval"))]
 mod lone;

@@ -94,6 +94,7 @@ impl Checker<'_> {
         Ok(self.catalog.uniforms.push(Uniform {
             name,
             span,
+            rank: self.sources.rank(span),
             ty,
             group,
             kind,

@@ -1,0 +1,102 @@
+//! Reads sources and all that they import.
+
+use std::collections::HashSet;
+
+use crate::base::{DiagnosticKind, Fault, Resolver, known, limits};
+use crate::check::Checker;
+use crate::syntax::{Form, List};
+
+struct Imports<'a> {
+    resolver: Option<&'a dyn Resolver>,
+    seen: HashSet<String>,
+    /// The sources being read, each imported by the one before.
+    chain: Vec<String>,
+    read: Vec<List>,
+    whole: bool,
+}
+
+impl Checker<'_> {
+    /// The forms of each source, after those of its imports, unless one has a fault.
+    pub fn read_all(
+        &mut self,
+        sources: &[(&str, &str)],
+        resolver: Option<&dyn Resolver>,
+    ) -> Option<Vec<List>> {
+        let (seen, chain, read) = Default::default();
+        let mut imports = Imports { resolver, seen, chain, read, whole: true };
+        for (name, text) in sources {
+            // One that an earlier source imported has been read.
+            if !imports.seen.contains(*name) {
+                self.read_importing(name, text, &mut imports);
+            }
+        }
+        imports.whole.then_some(imports.read)
+    }
+
+    fn read_importing(&mut self, name: &str, text: &str, imports: &mut Imports<'_>) {
+        let source = self.sources.count();
+        let Some(forms) = self.read(name, text) else { return imports.whole = false };
+        let mut pending: Vec<Form> = forms.iter().rev().collect();
+        while let Some(form) = pending.pop() {
+            match self.forms().call(form) {
+                Some((known::PROGN, rest)) => pending.extend(rest.iter().rev()),
+                Some((known::IMPORT, rest)) => {
+                    imports.chain.push(name.to_owned());
+                    if let Err(fault) = self.follow_import(name, form, rest, imports) {
+                        self.faults.push(fault);
+                        imports.whole = false;
+                    }
+                    imports.chain.pop();
+                }
+                _ => {}
+            }
+        }
+        if imports.resolver.is_some() {
+            imports.seen.insert(name.to_owned());
+        }
+        self.sources.rank_last(source);
+        imports.read.push(forms);
+    }
+
+    fn follow_import(
+        &mut self,
+        importer: &str,
+        form: Form,
+        rest: List,
+        imports: &mut Imports<'_>,
+    ) -> Result<(), Fault> {
+        let fault = |message: String| self.fault(form, message).kind(DiagnosticKind::Import);
+        let Some(path) = rest.exactly().and_then(|[path]| self.forms().string(path)) else {
+            return Err(self.malformed(form, "an import", "(import \"common.clsl\")"));
+        };
+        let Some(resolver) = imports.resolver else {
+            return Err(fault(format!("cannot import `{path}`: this library reads no files"))
+                .help(
+                    "give it a resolver, as in `library.set_resolver(clsl_runtime::Files::new())`",
+                ));
+        };
+        let found = resolver.resolve(importer, path).map_err(|error| {
+            fault(format!("cannot import `{path}`: {error}")).help(
+                "a path starts at the importing file's folder, or at the crate's for inline code",
+            )
+        })?;
+        if let Some(start) = imports.chain.iter().position(|name| *name == found.name) {
+            let circle = imports.chain[start..].join("` imports `");
+            return Err(fault(format!(
+                "imports go in a circle: `{circle}` imports `{}`",
+                found.name
+            ))
+            .help("move what these files share into one that imports none of them"));
+        }
+        if imports.chain.len() >= limits::NESTING as usize {
+            return Err(fault("imports nest deeper here than the limit of 256 levels".into())
+                .kind(DiagnosticKind::Limit)
+                .help("import the files side by side, from one of them"));
+        }
+        if imports.seen.insert(found.name.clone()) {
+            let text = self.sources.decode(&found.name, &found.bytes)?;
+            self.read_importing(&found.name, &text, imports);
+        }
+        Ok(())
+    }
+}

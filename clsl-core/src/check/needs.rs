@@ -1,0 +1,132 @@
+//! Which definitions each one needs, and why one has failed.
+
+use super::schedule::Instance;
+use super::{Catalog, Definition, DefinitionKind, Image, Namespace};
+use crate::base::{FastMap, Fault, Id};
+use crate::syntax::Datum;
+
+impl Catalog {
+    /// The errors that have made `root` fail: its own, and those of what it needs.
+    pub(super) fn causes(&self, root: Id<Instance>) -> Vec<Fault> {
+        let failed = |id: &Id<Instance>| self.instances[*id].resolved().is_none();
+        let mut edges: FastMap<_, Vec<_>> = FastMap::default();
+        for (user, needed) in self.needs.iter().filter(|(_, needed)| failed(needed)) {
+            edges.entry(*user).or_default().push(*needed);
+        }
+        let (mut pending, mut seen, mut faults) = (vec![root], FastMap::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id, ()).is_none() {
+                faults.extend(self.failures.get(&id).into_iter().flatten().cloned());
+                pending.extend(edges.remove(&id).into_iter().flatten());
+            }
+        }
+        faults
+    }
+
+    /// The errors that keep a definition from being used.
+    pub fn faults_behind(&self, definition: Id<Definition>) -> Vec<Fault> {
+        self.plain_instance(definition).map(|root| self.causes(root)).unwrap_or_default()
+    }
+}
+
+/// The needs that checking found, ready to follow.
+pub(crate) struct Needs<'a> {
+    image: &'a Image,
+    edges: FastMap<Id<Instance>, Vec<Id<Instance>>>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(image: &'a Image) -> Self {
+        let mut edges: FastMap<_, Vec<_>> = FastMap::default();
+        for &(user, needed) in &image.catalog.needs {
+            edges.entry(user).or_default().push(needed);
+        }
+        Self { image, edges }
+    }
+
+    /// What `roots` need, directly or not, as far as `goes_on` lets the search go.
+    fn below(
+        &self,
+        roots: &[Id<Instance>],
+        goes_on: impl Fn(Id<Instance>) -> bool,
+    ) -> Vec<Id<Instance>> {
+        let (mut pending, mut seen, mut found) = (roots.to_vec(), FastMap::default(), Vec::new());
+        while let Some(user) = pending.pop() {
+            let needed = self.edges.get(&user).into_iter().flatten().copied();
+            for needed in needed.chain(self.mentioned(user)) {
+                if goes_on(needed) && seen.insert(needed, ()).is_none() {
+                    pending.push(needed);
+                    found.push(needed);
+                }
+            }
+        }
+        found
+    }
+
+    /// Lisp code is compiled once and its variables keep their values, so a run may not look up all
+    /// that it rests on. It needs whatever it names.
+    fn mentioned(&self, user: Id<Instance>) -> Vec<Id<Instance>> {
+        use DefinitionKind::{Constant, LispFunction, LispVariable, Macro};
+        let Image { definitions, forms, catalog, .. } = self.image;
+        let definition = &definitions.all[catalog.instances[user].definition];
+        if !matches!(definition.kind, Macro | LispFunction | LispVariable) {
+            return Vec::new();
+        }
+        let (mut pending, mut found) = (definition.rest.iter().collect::<Vec<_>>(), Vec::new());
+        while let Some(form) = pending.pop() {
+            match forms.datum(form) {
+                Datum::List(items) | Datum::Dotted(items) | Datum::Vector(items) => {
+                    pending.extend(items.iter());
+                }
+                Datum::Symbol(name) => {
+                    let spaces =
+                        [Namespace::LispFunction, Namespace::Variable, Namespace::Function];
+                    let named =
+                        spaces.into_iter().filter_map(|space| definitions.find(space, name));
+                    let for_lisp = |id: &Id<Definition>| {
+                        matches!(
+                            definitions.all[*id].kind,
+                            Macro | LispFunction | LispVariable | Constant
+                        )
+                    };
+                    found
+                        .extend(named.filter(for_lisp).filter_map(|id| catalog.plain_instance(id)));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    fn instances(&self, definitions: &[Id<Definition>]) -> Vec<Id<Instance>> {
+        definitions.iter().filter_map(|id| self.image.catalog.plain_instance(*id)).collect()
+    }
+
+    /// `roots` and the user's definitions that they need, each once, oldest first.
+    pub fn definitions(&self, roots: &[Id<Definition>]) -> Vec<Id<Definition>> {
+        let below = self.below(&self.instances(roots), |_| true).into_iter();
+        let mut all: Vec<_> = below.map(|id| self.image.catalog.instances[id].definition).collect();
+        all.extend(roots);
+        all.retain(|id| self.image.definitions.all[*id].prelude.is_none());
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
+    /// The errors that a definition itself is to blame for: its own, those of the generic functions
+    /// at the types that it gives them, and those of a circle that it is part of.
+    pub fn own_faults(&self, definition: Id<Definition>) -> Vec<Fault> {
+        let (root, instances) = (self.instances(&[definition]), &self.image.catalog.instances);
+        let failed = |id: Id<Instance>| instances[id].resolved().is_none();
+        if root.iter().any(|id| failed(*id) && self.below(&root, failed).contains(id)) {
+            return self.image.catalog.faults_behind(definition);
+        }
+        let blamed = [self.below(&root, |id| !instances[id].types.is_empty()), root].concat();
+        blamed
+            .iter()
+            .filter_map(|id| self.image.catalog.failures.get(id))
+            .flatten()
+            .cloned()
+            .collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! The documentation of any name.
+
+use std::fmt::Write;
+
+use super::Library;
+use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
+use crate::check::{Definition, DefinitionKind, Facet, Namespace, Resolved};
+use crate::syntax::{Form, List};
+use crate::{link, manual};
+
+const NAMESPACES: [Namespace; 6] = [
+    Namespace::Function,
+    Namespace::Type,
+    Namespace::Variable,
+    Namespace::Shader,
+    Namespace::Program,
+    Namespace::LispFunction,
+];
+
+impl Library {
+    /// What `name` is, in Markdown: each definition of it, a struct's function, a built-in or a type.
+    /// The name `shader-type` gives the table of types.
+    ///
+    /// # Errors
+    ///
+    /// If nothing has the name.
+    pub fn documentation(&self, name: &str) -> Result<String, Error> {
+        let own = self.symbol(name).into_iter().flat_map(|symbol| {
+            NAMESPACES.map(|space| self.image.definitions.find_facet(space, symbol))
+        });
+        let mut entries: Vec<_> = own.flatten().map(|(id, facet)| self.entry(id, facet)).collect();
+        match manual::describe(name) {
+            Ok(entry) => entries.push(entry),
+            Err(hint) if entries.is_empty() => {
+                let fault = Fault::new(Span::default(), format!("nothing is named `{name}`"))
+                    .kind(DiagnosticKind::UndefinedName)
+                    .maybe_help(words::suggest(name, self.own_names()).or(hint));
+                return Err(self.error([fault]));
+            }
+            Err(_) => {}
+        }
+        Ok(entries.join("\n"))
+    }
+
+    /// Every name that [`Self::documentation`] knows, in alphabetical order.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.own_names().map(str::to_owned).chain(manual::names()).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn own_names(&self) -> impl Iterator<Item = &str> {
+        let symbols = NAMESPACES.into_iter().flat_map(|space| self.image.definitions.names(space));
+        symbols.map(|symbol| self.image.module.names.name(symbol))
+    }
+
+    fn entry(&self, id: Id<Definition>, facet: Facet) -> String {
+        let image = &self.image;
+        let definition = &image.definitions.all[id];
+        let name = image.module.names.name(definition.name);
+        let print = |form: Form| image.forms.print(form, &image.module.names);
+        let is_string = |form: &Form| image.forms.string(*form).is_some();
+        let slots = || definition.rest.iter().filter_map(|slot| image.forms.list(slot));
+        let part = |slot: List, index| slot.get(index).map(print).unwrap_or_default();
+        match facet {
+            Facet::Itself => {}
+            Facet::Constructor => {
+                let keys: String =
+                    slots().map(|slot| format!(" :{0} {0}", part(slot, 0))).collect();
+                return format!("`(make-{name}{keys})`\n\nMakes a `{name}` of its slots.\n");
+            }
+            Facet::Copier => return format!("`(copy-{name} {name})`\n\nCopies a `{name}`.\n"),
+            Facet::Slot(index) => {
+                let slot = slots().nth(index as usize).unwrap_or_default();
+                let (slot, ty) = (part(slot, 0), part(slot, 1));
+                return format!(
+                    "`({name}-{slot} {name})`\n\nThe slot `{slot}` of a `{name}`, of type `{ty}`. It is a place.\n"
+                );
+            }
+        }
+        // What stands before a body says how to use it.
+        let (head, about) = match definition.kind {
+            DefinitionKind::Shader => (definition.rest.take(2), definition.rest.get(2)),
+            DefinitionKind::Function | DefinitionKind::Macro | DefinitionKind::LispFunction => {
+                (definition.rest.take(1), definition.rest.get(1))
+            }
+            DefinitionKind::LispVariable => (definition.rest.take(1), definition.rest.get(1)),
+            _ => (definition.rest, definition.rest.iter().find(is_string)),
+        };
+        let about = about.filter(is_string);
+        let shown = head.iter().filter(|form| Some(*form) != about).map(print);
+        let shown = shown.map(|word| if word == "nil" { "()".into() } else { word });
+        let shown: String =
+            shown.filter(|word| word != ":documentation").map(|word| format!(" {word}")).collect();
+        let mut text = format!("`({} {name}{shown})`\n", definition.kind.definer());
+        if let Some(about) = link::documentation(image, about) {
+            _ = writeln!(text, "\n{about}");
+        }
+        if let Some(Resolved::Function(routine)) = image.catalog.resolved(id) {
+            let types = image.catalog.routines[routine].results.types(&image.module.types);
+            _ = writeln!(text, "\nIt gives {}.", image.module.spell_all(types.into_iter()));
+        }
+        if let Some(place) = image.sources.locate(image.forms.span(definition.name_form)) {
+            _ = writeln!(text, "\nIt is defined at {place}.");
+        }
+        text
+    }
+}

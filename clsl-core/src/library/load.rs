@@ -1,0 +1,108 @@
+//! Reads sources into a library, and checks what it holds.
+
+use super::{Library, Safety};
+use crate::base::{Diagnostic, Error, Fault, Faults, Id};
+use crate::check::{Checker, Definition, DefinitionKind, Resolved};
+use crate::link;
+
+impl Library {
+    /// Adds the definitions of a source, and checks each. `name` is for messages.
+    ///
+    /// A definition may follow its use, and replaces one of its name from an earlier load.
+    ///
+    /// # Errors
+    ///
+    /// Gives every mistake that the library would then have, and leaves it as it was.
+    pub fn load(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        self.load_all(&[(name, text)])
+    }
+
+    /// As [`Self::load`], of several sources whose definitions may use one another's.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::load`]. A name that two of the sources define is one too.
+    pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
+        let (before, mut faults) = (self.image.definitions.clone(), Faults::default());
+        if let Some(replaces) = self.add_sources(sources, &mut faults) {
+            if replaces || self.has_faults {
+                self.uncheck();
+            }
+            let known_programs = self.image.catalog.programs.len();
+            self.checker(&mut faults).check_definitions();
+            self.plan_programs(known_programs, &mut faults);
+        }
+        match faults.finish(&self.image.sources) {
+            Ok(warnings) => self.warnings.extend(warnings),
+            Err(error) => {
+                self.image.definitions = before;
+                self.check_leniently();
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn checker<'a>(&'a mut self, faults: &'a mut Faults) -> Checker<'a> {
+        Checker::new(&mut self.image, faults, self.safety == Safety::Guarded)
+    }
+
+    /// Adds definitions without checking them, if the sources can be read. Says whether any
+    /// replaces an earlier one.
+    pub(super) fn add_sources(
+        &mut self,
+        sources: &[(&str, &str)],
+        faults: &mut Faults,
+    ) -> Option<bool> {
+        let resolver = self.resolver.clone();
+        let mut checker = self.checker(faults);
+        let read = checker.read_all(sources, resolver.as_deref())?;
+        Some(checker.collect(&read))
+    }
+
+    fn uncheck(&mut self) {
+        self.image.uncheck();
+        self.warnings.clear();
+        self.plans.clear();
+        self.has_faults = false;
+    }
+
+    /// Checks every definition afresh, however many fail, and gives the warnings.
+    pub(super) fn check_leniently(&mut self) -> Vec<Diagnostic> {
+        self.uncheck();
+        let mut faults = Faults::warnings_only();
+        self.checker(&mut faults).check_definitions();
+        self.warnings = faults.finish(&self.image.sources).unwrap_or_default();
+        let mut misfits = Faults::default();
+        self.plan_programs(0, &mut misfits);
+        self.has_faults = misfits.has_errors() || !self.image.catalog.failures.is_empty();
+        self.warnings.clone()
+    }
+
+    /// Fits together the stages of each program but the first `known`.
+    fn plan_programs(&mut self, known: usize, faults: &mut Faults) {
+        let image = &self.image;
+        let programs = image.definitions.current();
+        for (id, _) in programs.filter(|(_, one)| one.kind == DefinitionKind::Program) {
+            let Some(Resolved::Program(program)) = image.catalog.resolved(id) else { continue };
+            if program.index() < known {
+                continue;
+            }
+            match link::plan(image, &image.catalog.programs[program].shaders) {
+                Ok(plan) => _ = self.plans.insert(program, plan),
+                Err(_) => self.misfits(id).into_iter().for_each(|fault| faults.push(fault)),
+            }
+        }
+    }
+
+    /// How the stages of `definition` fail to fit, if it is a program.
+    pub(super) fn misfits(&self, definition: Id<Definition>) -> Vec<Fault> {
+        let image = &self.image;
+        let Some(Resolved::Program(program)) = image.catalog.resolved(definition) else {
+            return Vec::new();
+        };
+        let name = image.module.names.name(image.definitions.all[definition].name);
+        let faults = link::plan(image, &image.catalog.programs[program].shaders).err();
+        faults.into_iter().flatten().map(|fault| fault.within(name)).collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! Changing definitions one at a time, as at a REPL, where what uses them may be broken for a while.
+
+use super::{Library, Stages};
+use crate::base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+use crate::check::{Definition, DefinitionKind, Namespace, Needs};
+use crate::syntax::Form;
+
+/// The definitions that a program comes from, as they were at one time.
+///
+/// Two from one library are equal unless one of those definitions was redefined or removed between
+/// them, or a new one took a name that the program uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependencies(Vec<Form>);
+
+impl Library {
+    /// Adds or replaces the definitions of a source, even if that breaks others. `name` is for
+    /// messages.
+    ///
+    /// It warns of each call of a function that is not defined yet, and of each program that
+    /// compiled before and no longer does. Compiling such a program gives its errors.
+    ///
+    /// # Errors
+    ///
+    /// If one of the source's own definitions has a mistake. The library stays as it was.
+    pub fn define(&mut self, name: &str, text: &str) -> Result<Vec<Diagnostic>, Error> {
+        let (mut next, mut faults) = (self.clone(), Faults::default());
+        next.add_sources(&[(name, text)], &mut faults);
+        faults.finish(&next.image.sources)?;
+        let warnings = next.check_leniently();
+
+        let (image, mut faults) = (&next.image, Faults::default());
+        let (needs, first) = (Needs::new(image), self.image.definitions.all.len());
+        for (id, _) in image.definitions.current().filter(|(id, _)| id.index() >= first) {
+            let own = needs.own_faults(id).into_iter().chain(next.misfits(id));
+            own.for_each(|fault| faults.push(fault.forgive_undefined_function()));
+        }
+        let mut all = faults.finish(&image.sources)?;
+        all.extend(warnings.into_iter().filter(|warning| !self.warnings.contains(warning)));
+        all.extend(next.broken_since(self));
+        *self = next;
+        Ok(all)
+    }
+
+    /// Removes the definition of this kind and name, and warns of each program that this breaks.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such definition.
+    pub fn remove(&mut self, kind: DefinitionKind, name: &str) -> Result<Vec<Diagnostic>, Error> {
+        let definitions = &self.image.definitions;
+        let is_it = |id: &Id<Definition>| {
+            definitions.all[*id].kind == kind
+                && Some(definitions.all[*id].name) == self.symbol(name)
+        };
+        let Some(id) = self.find(kind.namespace(), name).filter(is_it) else {
+            let known = self.definitions().filter(|(own, _)| *own == kind).map(|(_, name)| name);
+            let message = format!("no `{}` has the name `{name}`", kind.definer());
+            let fault = Fault::new(Span::default(), message).kind(DiagnosticKind::UndefinedName);
+            return Err(self.error([fault.maybe_help(words::suggest(name, known))]));
+        };
+        let before = self.clone();
+        self.image.definitions.all[id].replaced = true;
+        self.check_leniently();
+        Ok(self.broken_since(&before))
+    }
+
+    /// The kind and the name of each definition, oldest first.
+    pub fn definitions(&self) -> impl Iterator<Item = (DefinitionKind, &str)> {
+        let names = &self.image.module.names;
+        self.image.definitions.current().map(|(_, one)| (one.kind, names.name(one.name)))
+    }
+
+    /// What the program `name` comes from: its shaders, and the functions, macros, types, uniforms
+    /// and constants that those use. A compiled program is stale once this has changed.
+    pub fn dependencies(&self, name: &str) -> Dependencies {
+        self.dependencies_of(self.find_program(name).as_slice())
+    }
+
+    /// As [`Self::dependencies`], of the program that [`Self::compile_stages`] makes.
+    pub fn stage_dependencies(&self, shaders: &Stages<'_>) -> Dependencies {
+        let found = shaders.iter().filter_map(|(_, name)| self.find(Namespace::Shader, name));
+        self.dependencies_of(&found.collect::<Vec<_>>())
+    }
+
+    fn dependencies_of(&self, roots: &[Id<Definition>]) -> Dependencies {
+        let all = Needs::new(&self.image).definitions(roots).into_iter();
+        // A failed load gives its ids back, and never its forms.
+        let mut forms: Vec<_> = all.map(|id| self.image.definitions.all[id].form).collect();
+        if roots.iter().any(|id| self.image.catalog.resolved(*id).is_none()) {
+            forms.clear();
+        }
+        Dependencies(forms)
+    }
+
+    /// A warning for each program of `before` that is still defined, and now fails.
+    fn broken_since(&self, before: &Self) -> Vec<Diagnostic> {
+        let link = |library: &Self, name: &str| library.plan(&library.request(name)?).map(drop);
+        let warning = |name: String| {
+            let definition = &self.image.definitions.all[self.find_program(&name)?];
+            let error = link(self, &name).err().filter(|_| link(before, &name).is_ok())?;
+            let span = self.image.forms.span(definition.name_form);
+            let fault = Fault::new(span, "this program no longer compiles")
+                .kind(DiagnosticKind::BrokenProgram)
+                .within(&name);
+            Some(fault.locate(&self.image.sources).caused_by(error))
+        };
+        before.programs().into_iter().filter_map(warning).collect()
+    }
+}

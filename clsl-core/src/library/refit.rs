@@ -1,0 +1,191 @@
+//! Compiles a program so that it can stand in for an earlier one.
+
+use clsl_types::__private::{parts_of, program};
+use clsl_types::{Binding, Feature, Group, Program, Stages, Type, TypeKind};
+
+use super::{Library, Named, Options};
+use crate::base::{DiagnosticKind, Error, Fault, words};
+
+/// A member of a block, or a resource.
+struct Bound<'a> {
+    name: &'a str,
+    ty: Type<'a>,
+    group: Group<'a>,
+    /// `None` for a member.
+    resource: Option<Binding>,
+    readers: Stages,
+    /// The stages that the pipeline layout lets read it.
+    visible: Stages,
+}
+
+fn bound(program: &Program) -> Vec<Bound<'_>> {
+    let members = program.blocks().flat_map(|block| {
+        block.uniforms().map(move |uniform| Bound {
+            name: uniform.name(),
+            ty: uniform.ty(),
+            group: uniform.group(),
+            resource: None,
+            readers: uniform.stages(),
+            visible: block.stages(),
+        })
+    });
+    let resources = program.resources().map(|resource| Bound {
+        name: resource.name(),
+        ty: resource.ty(),
+        group: resource.group(),
+        resource: Some(resource.binding()),
+        readers: resource.binding().stages(),
+        visible: resource.binding().stages(),
+    });
+    members.chain(resources).collect()
+}
+
+impl Bound<'_> {
+    /// All of its declaration but its name. Structs are compared apart, by their names.
+    fn declaration(&self) -> String {
+        let format = match self.ty.kind() {
+            TypeKind::Image(_, format) => format!(" :format :{format}"),
+            _ => String::new(),
+        };
+        let access = match self.resource.map(|binding| binding.kind()) {
+            Some(clsl_types::BindingKind::StorageBuffer(access)) => format!(" :storage :{access}"),
+            Some(clsl_types::BindingKind::Image(_, _, access)) => format!(" :access :{access}"),
+            _ => String::new(),
+        };
+        format!("`{} :group :{}{format}{access}`", self.ty, self.group.name())
+    }
+
+    /// Whether only a change of their declarations can change which of the two comes first.
+    fn is_beside(&self, other: &Self) -> bool {
+        let place =
+            |one: &Self| (one.group.name(), one.resource.is_some(), one.readers.iter().next());
+        place(self) == place(other)
+    }
+}
+
+/// What a host has made of `old`, and `new` does not fit: each with the thing at fault.
+fn changes<'a>(
+    old: &'a Program,
+    new: &'a Program,
+    enabled: &[Feature],
+) -> Vec<(Named<'a>, String)> {
+    let name = old.name();
+    let mut changes = Vec::new();
+    let mut compare = |what: Named<'a>, subject: &str, [old, new]: [String; 2]| {
+        if old != new {
+            changes.push((what, format!("{subject} changed from {old} to {new}")));
+        }
+    };
+    let both = |describe: &dyn Fn(&Program) -> String| [old, new].map(describe);
+    let listed = |items: Vec<String>| match items.is_empty() {
+        true => "none".to_owned(),
+        false => format!("`{}`", items.join(" ")),
+    };
+    let whole = Named::Program(name);
+    let stages =
+        both(&|one| listed(one.stages().iter().map(|stage| format!(":{stage}")).collect()));
+    compare(whole, "the stages", stages);
+    let numbers = |numbers: Vec<u32>| listed(numbers.iter().map(u32::to_string).collect());
+    let size = both(&|one| numbers(one.workgroup_size().into_iter().flatten().collect()));
+    compare(whole, "the workgroup's size", size);
+    compare(
+        whole,
+        "the patch's size",
+        both(&|one| numbers(one.patch_size().into_iter().collect())),
+    );
+    let inputs = both(&|one| {
+        let input = |input: clsl_types::VertexInput<'_>| {
+            format!("({} {} :location {})", input.name(), input.ty(), input.location())
+        };
+        listed(one.vertex_inputs().map(input).collect())
+    });
+    compare(whole, "the vertex inputs", inputs);
+    for now in new.structs() {
+        if let Some(before) = old.structs().find(|before| before.name() == now.name()) {
+            let slots = [before, now].map(|one| {
+                listed(one.slots().map(|slot| format!("({} {})", slot.name(), slot.ty())).collect())
+            });
+            compare(Named::Struct(now.name()), &format!("the slots of `{}`", now.name()), slots);
+        }
+    }
+
+    let (before, now) = (bound(old), bound(new));
+    let mut kept: Vec<(usize, &Bound<'_>)> = Vec::new();
+    for one in &now {
+        let (what, shown) = (Named::Uniform(name, one.name), one.name);
+        let Some(position) = before.iter().position(|other| other.name == one.name) else {
+            changes.push((what, format!("`{shown}` is new, and the host does not bind it")));
+            continue;
+        };
+        let earlier = &before[position];
+        let [from, to] = [earlier, one].map(Bound::declaration);
+        let overtaken = kept.iter().find(|(other_position, other)| {
+            *other_position > position
+                && other.is_beside(one)
+                && before[*other_position].is_beside(earlier)
+        });
+        let unseen = one.readers.iter().find(|stage| !earlier.visible.contains(*stage));
+        changes.extend(match (overtaken, unseen) {
+            _ if from != to => Some((what, format!("`{shown}` changed from {from} to {to}"))),
+            (Some((_, other)), _) => Some((what, format!("`{shown}` and `{}` changed places", other.name))),
+            (_, Some(stage)) => Some((
+                what,
+                format!("the {stage} shader now reads `{shown}`, which the pipeline layout hides from it"),
+            )),
+            (None, None) => None,
+        });
+        kept.push((position, one));
+    }
+
+    let is_missing = |feature: &&Feature| {
+        !feature.is_property() && !old.features().contains(feature) && !enabled.contains(feature)
+    };
+    let missing: Vec<_> =
+        new.features().iter().filter(is_missing).map(|one| format!("`{one}`")).collect();
+    if !missing.is_empty() {
+        let missing = words::join(missing, "and");
+        changes.push((
+            whole,
+            format!("this now needs {missing}, which the device may not have enabled"),
+        ));
+    }
+    changes
+}
+
+impl Library {
+    /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
+    /// layout, descriptor sets and Rust types. The result has `old`'s reflection: what the source no
+    /// longer reads keeps its place.
+    ///
+    /// `enabled` are the device's features, beyond `old`'s, that the new code may need.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::compile`], and with an error of the kind [`DiagnosticKind::LayoutChanged`] for each
+    /// thing that no longer fits.
+    pub fn compile_like(
+        &self,
+        old: &Program,
+        options: impl Into<Options>,
+        enabled: &[Feature],
+    ) -> Result<Program, Error> {
+        let options = options.into();
+        let fault = |(what, message): (Named<'_>, String)| {
+            Fault::new(self.span_of(what).unwrap_or_default(), message)
+                .kind(DiagnosticKind::LayoutChanged)
+                .help("undo the change, or build and start the host again")
+                .within(old.name())
+        };
+        let free = self.compile(old.name(), options)?;
+        let changes = changes(old, &free, enabled);
+        if !changes.is_empty() {
+            return Err(self.error(changes.into_iter().map(fault)));
+        }
+        let pinned =
+            self.compile_request(options, Some(old), &|library| library.request(old.name()))?;
+        let (mut parts, new) = (parts_of(old).clone(), parts_of(&pinned));
+        parts.shaders.clone_from(&new.shaders);
+        parts.features.clone_from(&new.features);
+        Ok(program(parts))
+    }
+}

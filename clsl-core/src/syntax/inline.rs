@@ -1,0 +1,90 @@
+//! The text of code that is written among Rust's tokens, which the macro and hot reload both make.
+#![allow(missing_docs)]
+
+pub const SEMICOLON: &str = "`;` starts no comment here, since Rust reads the rest of the line\n\
+                             help: write `//`, or put the code in a string literal or a file";
+
+/// A place in a Rust file. Both numbers start at 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Text that is written a token at a time, each at its own place where it can be.
+pub struct Page {
+    pub text: String,
+    /// Where `text` ends.
+    cursor: Position,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { text: String::new(), cursor: Position { line: 1, column: 1 } }
+    }
+}
+
+impl Page {
+    /// Writes at least one blank, and as many as reach `place`, if that lies ahead.
+    pub fn move_to(&mut self, place: Position) {
+        if place.line > self.cursor.line {
+            self.write(&"\n".repeat(place.line - self.cursor.line));
+        } else {
+            self.write(" ");
+        }
+        if place.line == self.cursor.line {
+            self.write(&" ".repeat(place.column.saturating_sub(self.cursor.column)));
+        }
+    }
+
+    pub fn write(&mut self, text: &str) {
+        self.text.push_str(text);
+        for character in text.chars() {
+            let Position { line, column } = self.cursor;
+            self.cursor = match character {
+                '\n' => Position { line: line + 1, column: 1 },
+                _ => Position { line, column: column + 1 },
+            };
+        }
+    }
+
+    /// If the literal `text`, just written, is such as `1.0f32`, which Lisp would read in silence as
+    /// 1.0e32: blanks its suffix out, and says what to write.
+    pub fn refuse_suffix(&mut self, text: &str) -> Option<String> {
+        let number = text.strip_suffix("f32").or_else(|| text.strip_suffix("f64"));
+        let number = number.filter(|number| number.parse::<f64>().is_ok())?;
+        // It may be the end of a name.
+        let before = self.text[..self.text.len() - text.len()].trim_end_matches(['-', '+']);
+        if !before.ends_with([' ', '\n', '(']) {
+            return None;
+        }
+        self.text.replace_range(self.text.len() - 3.., "   ");
+        let exponent = &text[number.len() + 1..];
+        Some(format!(
+            "in Lisp `f` starts an exponent, so `{text}` means {number}e{exponent}\n\
+             help: a number has no suffix: write `{number}`, or `{number}d0` for a double"
+        ))
+    }
+}
+
+/// A string as Lisp writes it, less the indentation that rustfmt gives its later lines.
+pub fn lisp_string(value: &str) -> String {
+    let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let later = value.split('\n').skip(1);
+    let common = later.filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
+    let lines: Vec<_> = (value.split('\n').enumerate())
+        .map(|(index, line)| if index == 0 { line } else { &line[common.min(indentation(line))..] })
+        .collect();
+    format!("\"{}\"", lines.join("\n").replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::lisp_string;
+
+    #[test]
+    fn strings_lose_common_indentation_and_gain_escapes() {
+        assert_eq!(lisp_string(" a\n    b\n\n      c"), "\" a\nb\n\n  c\"");
+        assert_eq!(lisp_string(r#"a "b" \"#), r#""a \"b\" \\""#);
+    }
+}

@@ -1,0 +1,38 @@
+//! Tells a program where its sources are, for hot reload.
+
+use clsl_core::Safety;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::options::Options;
+use crate::source::resolve;
+
+/// An expression of an `Option<&Origin>`, in a program's module. `paths` are those of
+/// `include_clsl!`, and none means inline code.
+pub fn expression(paths: &[String], options: &Options) -> TokenStream {
+    let (root, strip, guarded) = (&options.root, options.strip, options.safety == Safety::Guarded);
+    let private = quote!(#root::__private);
+    let site = proc_macro::Span::call_site();
+    let written = match site.local_file().and_then(|file| std::path::absolute(file).ok()) {
+        _ if !paths.is_empty() => quote!(Files(&[#(#paths),*])),
+        Some(file) => {
+            let (file, line) = (file.to_string_lossy(), site.line() as u32);
+            quote!(Inline { file: #file, line: #line, module: ::core::module_path!() })
+        }
+        None => return quote!(#private::None),
+    };
+    let folder = resolve("");
+    let (folder, always) = (folder.to_string_lossy(), options.reload);
+    quote! {
+        if #always || ::core::cfg!(debug_assertions) {
+            #private::Some(&#private::Origin {
+                folder: #folder,
+                written: #private::Written::#written,
+                guarded: #guarded,
+                strip: #strip,
+            })
+        } else {
+            #private::None
+        }
+    }
+}

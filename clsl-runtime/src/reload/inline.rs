@@ -1,0 +1,284 @@
+//! Finds an invocation of `clsl!` in a Rust file that is being edited, and takes its text out.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use clsl_core::__private::inline::{Page, Position, SEMICOLON, lisp_string};
+use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenStream, TokenTree};
+
+use super::ReloadError;
+
+/// What is known of the invocation that made a program.
+pub struct Invocation {
+    path: PathBuf,
+    program: String,
+    /// The modules around it, from the crate's root.
+    modules: Vec<String>,
+    /// The modules and functions around it in its file, once it has been found.
+    scope: Option<Vec<Scope>>,
+    /// Where it was last seen.
+    line: usize,
+}
+
+#[derive(Clone, PartialEq)]
+enum Scope {
+    Module(String),
+    Function(String),
+    MacroRules(String),
+}
+
+/// An invocation of any macro, since `clsl!` may have been renamed.
+struct Candidate {
+    name: String,
+    line: usize,
+    scope: Vec<Scope>,
+    body: Group,
+}
+
+fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+fn candidates(file: TokenStream) -> Vec<Candidate> {
+    let (mut pending, mut found) = (vec![(file, Vec::new())], Vec::new());
+    while let Some((stream, scope)) = pending.pop() {
+        let tokens: Vec<_> = stream.into_iter().collect();
+        // An item's name comes before its braces, and perhaps long before.
+        let mut item = None;
+        for (index, token) in tokens.iter().enumerate() {
+            match (&tokens[..index], token) {
+                ([.., TokenTree::Ident(word)], TokenTree::Ident(name))
+                    if word == "mod" || word == "fn" =>
+                {
+                    let name = name.to_string();
+                    item = Some(if word == "mod" {
+                        Scope::Module(name)
+                    } else {
+                        Scope::Function(name)
+                    });
+                }
+                (
+                    [.., TokenTree::Ident(word), bang, TokenTree::Ident(name)],
+                    TokenTree::Group(body),
+                ) if word == "macro_rules" && is_punct(bang, '!') => {
+                    pending.push((
+                        body.stream(),
+                        [&scope[..], &[Scope::MacroRules(name.to_string())]].concat(),
+                    ));
+                }
+                (before, TokenTree::Group(body)) => {
+                    let inner =
+                        if body.delimiter() == Delimiter::Brace { item.take() } else { None };
+                    if let [.., TokenTree::Ident(name), bang] = before
+                        && is_punct(bang, '!')
+                    {
+                        let (line, scope) = (name.span().start().line, scope.clone());
+                        found.push(Candidate {
+                            name: name.to_string(),
+                            line,
+                            scope,
+                            body: body.clone(),
+                        });
+                    }
+                    pending.push((body.stream(), scope.iter().cloned().chain(inner).collect()));
+                }
+                _ if is_punct(token, ';') => item = None,
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+impl Invocation {
+    /// `line` and `module` are as they were when the program was built.
+    pub fn find(
+        path: &Path,
+        text: &str,
+        line: usize,
+        module: &str,
+        program: &str,
+    ) -> Result<Self, ReloadError> {
+        // The last two are the macro's own.
+        let mut modules: Vec<_> = module.split("::").map(str::to_owned).collect();
+        modules.truncate(modules.len().saturating_sub(2));
+        let mut invocation =
+            Self { path: path.into(), program: program.into(), modules, scope: None, line };
+        // A file that is broken now may be mended, but a macro's output will never be in it.
+        match invocation.extract(text) {
+            Err(error @ ReloadError::MadeByMacro { .. }) => Err(error),
+            _ => Ok(invocation),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The shader code in `file`, with each form at the line and column that it has there.
+    pub fn extract(&mut self, file: &str) -> Result<String, ReloadError> {
+        // proc-macro2 keeps each text that a thread has read for as long as the thread lives.
+        let extracted = std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, || self.extract_here(file))
+                .map(|thread| thread.join())
+        });
+        extracted
+            .map_err(ReloadError::Thread)?
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn fault(&self, line: usize, message: &str) -> ReloadError {
+        ReloadError::Rust { path: self.path.clone(), line, message: message.into() }
+    }
+
+    fn extract_here(&mut self, file: &str) -> Result<String, ReloadError> {
+        // rustc reads a file so too.
+        let tokens = file.replace("\r\n", "\n").parse::<TokenStream>().map_err(|error| {
+            let message =
+                "Rust cannot read this file: look for an unclosed bracket, string or comment";
+            self.fault(error.span().start().line, message)
+        })?;
+        let best = candidates(tokens).into_iter().map(|one| (self.likeness(&one), one));
+        let best =
+            best.filter(|(likeness, _)| likeness.is_some()).max_by_key(|(likeness, _)| *likeness);
+        let Some((_, found)) = best else {
+            return Err(self.fault(
+                self.line,
+                &format!("the `clsl!` that defined `{}` is gone", self.program),
+            ));
+        };
+        if let Some(Scope::MacroRules(name)) =
+            found.scope.iter().find(|one| matches!(one, Scope::MacroRules(_)))
+        {
+            return Err(ReloadError::MadeByMacro {
+                program: self.program.clone(),
+                name: name.clone(),
+            });
+        }
+        (self.line, self.scope) = (found.line, Some(found.scope));
+        text_of(&found.body).map_err(|(line, message)| self.fault(line, &message))
+    }
+
+    /// How surely a candidate is this invocation, by signs that each outweigh those after them.
+    fn likeness(&self, candidate: &Candidate) -> Option<([bool; 6], Reverse<usize>)> {
+        let text = text_of(&candidate.body).unwrap_or_default().to_lowercase();
+        let words: Vec<_> = text
+            .split(|letter: char| letter.is_whitespace() || "()".contains(letter))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let defines = words.windows(2).any(|pair| {
+            matches!(pair[0], "define-program" | "define-shader") && pair[1] == self.program
+        });
+        let in_macro = candidate.scope.iter().any(|one| matches!(one, Scope::MacroRules(_)));
+        let is_exact = self.scope.is_none() && candidate.line == self.line;
+        let modules = candidate.scope.iter().filter_map(|one| match one {
+            Scope::Module(name) => Some(name.clone()),
+            _ => None,
+        });
+        let modules: Vec<_> = modules.collect();
+        // Another module's or function's shader of this name is another shader.
+        let in_place = self
+            .scope
+            .as_ref()
+            .map_or(self.modules.ends_with(&modules), |own| *own == candidate.scope);
+        let is_clsl = candidate.name == "clsl";
+        let is_deepest = self.modules.last().is_some_and(|last| modules.last() == Some(last));
+        let signs =
+            [is_exact && (defines || in_macro), defines && !in_macro, is_exact, in_macro, is_deepest, is_clsl];
+        let is_possible = (in_place || in_macro && self.scope.is_none()) && (defines || is_clsl || is_exact);
+        is_possible.then_some((signs, Reverse(candidate.line.abs_diff(self.line))))
+    }
+}
+
+struct Glue {
+    page: Page,
+    /// Where the last token ended.
+    end: Option<LineColumn>,
+}
+
+impl Glue {
+    fn push(&mut self, text: &str, span: Span) {
+        let start @ LineColumn { line, column } = span.start();
+        if self.end.replace(span.end()) != Some(start) {
+            self.page.move_to(Position { line, column: column + 1 });
+        }
+        self.page.write(text);
+    }
+}
+
+fn string_value(token: &TokenTree) -> Option<String> {
+    let TokenTree::Literal(literal) = token else { return None };
+    Some(litrs::StringLit::parse(literal.to_string()).ok()?.value().to_owned())
+}
+
+/// How many tokens the option or the documentation comment at the start takes.
+fn attribute(tokens: &[TokenTree]) -> Option<usize> {
+    let is_doc = |body: &Group| {
+        body.stream().into_iter().next().is_some_and(|name| name.to_string() == "doc")
+    };
+    match tokens {
+        [hash, bang, TokenTree::Group(_), ..] if is_punct(hash, '#') && is_punct(bang, '!') => {
+            Some(3)
+        }
+        [hash, TokenTree::Group(body), ..]
+            if is_punct(hash, '#') && body.delimiter() == Delimiter::Bracket && is_doc(body) =>
+        {
+            Some(2)
+        }
+        _ => None,
+    }
+}
+
+/// The text that the macro makes of `body`, or the line of what it would refuse, and why.
+fn text_of(body: &Group) -> Result<String, (usize, String)> {
+    let mut glue = Glue { page: Page::default(), end: None };
+    let mut tokens: Vec<_> = body.stream().into_iter().collect();
+    while let Some(length) = attribute(&tokens) {
+        tokens.drain(..length);
+    }
+    if let [literal] = &tokens[..]
+        && let Some(value) = string_value(literal)
+    {
+        let quotes = literal.to_string().find('"').unwrap_or(0);
+        glue.push(&(" ".repeat(quotes + 1) + &value), literal.span());
+        return Ok(glue.page.text);
+    }
+    let mut open = vec![(tokens.into_iter(), None)];
+    while let Some((tokens, closer)) = open.last_mut() {
+        if let Some(length) = attribute(tokens.as_slice()) {
+            tokens.nth(length - 1);
+            continue;
+        }
+        match tokens.next() {
+            Some(TokenTree::Group(group)) => {
+                let ends = [group.span_open(), group.span_close()];
+                glue.push(&ends[0].source_text().unwrap_or_default(), ends[0]);
+                open.push((
+                    group.stream().into_iter().collect::<Vec<_>>().into_iter(),
+                    Some(ends[1]),
+                ));
+            }
+            Some(token) if is_punct(&token, ';') => {
+                return Err((token.span().start().line, SEMICOLON.into()));
+            }
+            Some(token) => {
+                let text = string_value(&token)
+                    .map_or_else(|| token.to_string(), |text| lisp_string(&text));
+                glue.push(&text, token.span());
+                if let (TokenTree::Literal(_), Some(message)) =
+                    (&token, glue.page.refuse_suffix(&text))
+                {
+                    return Err((token.span().start().line, message));
+                }
+            }
+            None => {
+                closer
+                    .iter()
+                    .for_each(|span| glue.push(&span.source_text().unwrap_or_default(), *span));
+                open.pop();
+            }
+        }
+    }
+    Ok(glue.page.text)
+}

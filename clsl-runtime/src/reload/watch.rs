@@ -1,0 +1,137 @@
+//! Waits until the contents of some files change.
+//!
+//! Editors save by writing, by renaming over and by renaming away, so it is folders that are watched,
+//! and an event only prompts a look at the contents. So does a slow clock, for the file systems
+//! that give no events.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+use std::{fs, thread};
+
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+
+/// How long a file must stay as it is for its save to count as finished.
+const SETTLED: Duration = Duration::from_millis(5);
+/// How long a file may be missing or empty in the middle of a save.
+const GAP: Duration = Duration::from_millis(100);
+const CLOCK: Duration = Duration::from_millis(500);
+
+/// Files, each with its bytes if it could be read.
+pub type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
+
+enum Signal {
+    Look,
+    Stop,
+}
+
+/// The one watcher that all share, since Linux gives a user only 128.
+struct Hub {
+    watcher: Option<RecommendedWatcher>,
+    listeners: Arc<Mutex<Vec<Sender<Signal>>>>,
+}
+
+impl Hub {
+    fn shared() -> Arc<Mutex<Self>> {
+        static HUB: Mutex<Weak<Mutex<Hub>>> = Mutex::new(Weak::new());
+        let mut weak = HUB.lock().unwrap_or_else(PoisonError::into_inner);
+        let hub = weak.upgrade().unwrap_or_else(|| Arc::new(Mutex::new(Self::new())));
+        *weak = Arc::downgrade(&hub);
+        hub
+    }
+
+    fn new() -> Self {
+        let listeners = Arc::<Mutex<Vec<Sender<Signal>>>>::default();
+        let told = Arc::clone(&listeners);
+        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            // Our own reading is an event too.
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
+                told.retain(|listener| listener.send(Signal::Look).is_ok());
+            }
+        });
+        Self { watcher: watcher.ok(), listeners }
+    }
+}
+
+pub struct Watch {
+    hub: Arc<Mutex<Hub>>,
+    signals: Receiver<Signal>,
+    contents: Contents,
+}
+
+/// Ends the wait of its [`Watch`] when it is dropped.
+#[derive(Debug)]
+pub struct Stop(Sender<Signal>);
+
+impl Drop for Stop {
+    fn drop(&mut self) {
+        _ = self.0.send(Signal::Stop);
+    }
+}
+
+impl Watch {
+    pub fn new() -> (Self, Stop) {
+        let (hub, (sender, signals)) = (Hub::shared(), mpsc::channel());
+        let listeners = Arc::clone(&hub.lock().unwrap_or_else(PoisonError::into_inner).listeners);
+        listeners.lock().unwrap_or_else(PoisonError::into_inner).push(sender.clone());
+        (Self { hub, signals, contents: Vec::new() }, Stop(sender))
+    }
+
+    /// From now on, waits for these files to differ from these contents.
+    pub fn follow(&mut self, contents: Contents) {
+        let paths =
+            contents.iter().flat_map(|(path, _)| [Some(path.clone()), path.canonicalize().ok()]);
+        let folders: HashSet<_> =
+            paths.flatten().filter_map(|path| path.parent().map(Path::to_owned)).collect();
+        if let Some(watcher) = &mut self.hub.lock().unwrap_or_else(PoisonError::into_inner).watcher
+        {
+            // The clock stands in where this fails.
+            folders
+                .iter()
+                .for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+        }
+        self.contents = contents;
+    }
+
+    fn read(&self) -> Vec<Option<Vec<u8>>> {
+        self.contents.iter().map(|(path, _)| fs::read(path).ok()).collect()
+    }
+
+    pub fn has_changed(&self) -> bool {
+        !self.read().iter().eq(self.contents.iter().map(|(_, bytes)| bytes))
+    }
+
+    /// Gives false once it is told to stop.
+    pub fn wait_for_change(&self) -> bool {
+        while !self.has_changed() {
+            let first = self.signals.recv_timeout(CLOCK);
+            let ended = matches!(first, Err(RecvTimeoutError::Disconnected));
+            let mut signals = first.into_iter().chain(self.signals.try_iter());
+            if ended || signals.any(|signal| matches!(signal, Signal::Stop)) {
+                return false;
+            }
+        }
+        self.settle();
+        true
+    }
+
+    fn settle(&self) {
+        let mut before = self.read();
+        for _ in 0..GAP.as_millis() / SETTLED.as_millis() {
+            thread::sleep(SETTLED);
+            let now = self.read();
+            let is_blank = |bytes: &Option<Vec<u8>>| bytes.as_ref().is_none_or(Vec::is_empty);
+            let emptied = now
+                .iter()
+                .zip(&self.contents)
+                .any(|(now, (_, then))| is_blank(now) && !is_blank(then));
+            if now == before && !emptied {
+                return;
+            }
+            before = now;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! `import`, through a resolver.
+
+use std::{fs, io};
+
+use clsl::Target;
+use clsl_runtime::{DiagnosticKind, Error, Files, Import, Library};
+
+use super::kinds;
+
+/// Loads the first of some sources that import each other by name.
+fn load(sources: &'static [(&str, &[u8])]) -> Result<Library, Error> {
+    let mut library = Library::new();
+    library.set_resolver(move |_: &str, path: &str| {
+        let found =
+            sources.iter().find(|(name, _)| *name == path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Import::new(path, found.1))
+    });
+    library.load(sources[0].0, str::from_utf8(sources[0].1).unwrap()).map(|()| library)
+}
+
+#[test]
+fn a_file_is_read_once_and_comes_before_its_importer() {
+    let library = load(&[
+        (
+            "main",
+            b"(define-uniform *main* :float) (import \"left\") (progn (import \"right\"))
+                   (define-shader all :fragment () (vec4 *main* *right* *left* *base*))",
+        ),
+        ("left", b"(import \"base\") (define-uniform *left* :float)"),
+        ("right", b"(import \"base\") (define-uniform *right* :float)"),
+        ("base", b"\xEF\xBB\xBF(define-uniform *base* :float)"),
+    ]);
+    let program = library.unwrap().compile("all", Target::Vulkan).unwrap();
+    let names: Vec<_> = program.uniforms().map(|uniform| uniform.name()).collect();
+    assert_eq!(names, ["*base*", "*left*", "*right*", "*main*"]);
+}
+
+#[test]
+fn mistakes_are_reported_where_they_are() {
+    let cases: [(&[(&str, &[u8])], &str, &str); 7] = [
+        (&[("a", b"\n(import \"b\")")], "a:2:1", "cannot import `b`"),
+        (&[("a", b"(import \"a\")")], "a:1:1", "`a` imports `a`"),
+        (
+            &[("a", b"(import \"b\")"), ("b", b" (import \"a\")")],
+            "b:1:2",
+            "`a` imports `b` imports `a`",
+        ),
+        (&[("a", b"(import \"b\")"), ("b", b"\n \xFF")], "b:2:2", "not UTF-8"),
+        (&[("a", b"(import \"b\")"), ("b", b"(defconstant c (nope))")], "b:1:17", "`nope`"),
+        (&[("a", b"(import b)")], "a:1:1", "not how an import is written"),
+        (
+            &[("a", b"(define-macro m () '(import \"b\"))\n(m)"), ("b", b"")],
+            "a:2:1",
+            "a macro cannot",
+        ),
+    ];
+    for (sources, place, message) in cases {
+        let error = load(sources).unwrap_err();
+        let [only] = error.diagnostics() else { panic!("{error}") };
+        assert_eq!(only.location().unwrap().to_string(), place, "{error}");
+        assert!(only.message().contains(message), "{error}");
+    }
+}
+
+#[test]
+fn imports_without_end_meet_the_limit() {
+    let mut library = Library::new();
+    let text = "(import \"more\")";
+    assert_eq!(kinds(library.load("a", text).unwrap_err().diagnostics()), [DiagnosticKind::Import]);
+    library.set_resolver(move |from: &str, _: &str| Ok(Import::new(format!("{from}+"), text)));
+    assert_eq!(kinds(library.load("a", text).unwrap_err().diagnostics()), [DiagnosticKind::Limit]);
+}
+
+#[test]
+fn a_file_is_one_however_its_path_is_spelled() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    for (name, text) in [
+        ("base.clsl", "(defconstant +one+ 1)"),
+        ("inner/two.clsl", "(import \"../base.clsl\") (defconstant +two+ (* 2 +one+))"),
+    ] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut library = Library::new();
+    library.set_resolver(Files::in_folder(folder.path()));
+    library.load("text", "(import \"inner/two.clsl\") (import \"./base.clsl\")").unwrap();
+    assert_eq!(library.eval("(+ +one+ +two+)").unwrap(), "3");
+}
