@@ -184,9 +184,16 @@ impl Invocation {
             .map_or(self.modules.ends_with(&modules), |own| *own == candidate.scope);
         let is_clsl = candidate.name == "clsl";
         let is_deepest = self.modules.last().is_some_and(|last| modules.last() == Some(last));
-        let signs =
-            [is_exact && (defines || in_macro), defines && !in_macro, is_exact, in_macro, is_deepest, is_clsl];
-        let is_possible = (in_place || in_macro && self.scope.is_none()) && (defines || is_clsl || is_exact);
+        let signs = [
+            is_exact && (defines || in_macro),
+            defines && !in_macro,
+            is_exact,
+            in_macro,
+            is_deepest,
+            is_clsl,
+        ];
+        let is_possible =
+            (in_place || in_macro && self.scope.is_none()) && (defines || is_clsl || is_exact);
         is_possible.then_some((signs, Reverse(candidate.line.abs_diff(self.line))))
     }
 }

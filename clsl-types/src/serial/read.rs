@@ -11,7 +11,7 @@ use super::{Reflection, write};
 use crate::parts::{
     GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, Text, TypeRef, UniformParts,
 };
-use crate::{Access, Layout, Program};
+use crate::{Access, Layout};
 
 /// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
 const LOCATION_SIZE: usize = 64;

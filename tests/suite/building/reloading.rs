@@ -43,7 +43,9 @@ fn paths_are_in_a_release_only_on_request() {
              fn main() {{ std::hint::black_box(&grey::PROGRAM); }}"
         );
         scratch.write("crates/released/src/main.rs", main);
-        scratch.cargo("", &["rustc", "-p", "released", "--", &format!("-Cdebug-assertions={flag}")]).succeeded();
+        scratch
+            .cargo("", &["rustc", "-p", "released", "--", &format!("-Cdebug-assertions={flag}")])
+            .succeeded();
         let binary =
             fs::read(scratch.path(&format!("../scratch-target/debug/released{EXE_SUFFIX}")))
                 .unwrap();

@@ -7,8 +7,8 @@ use spirv_tools::{SpirvResult, TargetEnv};
 use crate::backend::Error;
 
 pub(crate) fn validate(words: &[u32]) -> Result<(), Error> {
-    ToolValidator::with_env(TargetEnv::Vulkan_1_4).validate(words, None).map_err(|error| {
-        match error.inner {
+    ToolValidator::with_env(TargetEnv::Vulkan_1_4).validate(words, None).map_err(
+        |error| match error.inner {
             SpirvResult::Unsupported => Error::Unsupported {
                 message: format!(
                     "the feature `validate` needs `spirv-val`, of SPIRV-Tools, on the path: {error}"
@@ -16,6 +16,6 @@ pub(crate) fn validate(words: &[u32]) -> Result<(), Error> {
                 span: None,
             },
             _ => Error::Internal(format!("spirv-val says: {error}")),
-        }
-    })
+        },
+    )
 }
