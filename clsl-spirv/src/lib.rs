@@ -1,4 +1,15 @@
-//! SPIR-V's grammar as tables, and a builder of modules. It knows no shading language.
+//! Builds, reads and disassembles SPIR-V. It knows no shading language.
+//!
+//! | Part | Feature | Job |
+//! |---|---|---|
+//! | [`Builder`] | | checks instructions, and lays them out as a module |
+//! | [`grammar`] | | what each instruction and enumerant takes and needs |
+//! | [`spirv`] | | the opcodes and enumerants as Rust types |
+//! | `read::Module` | `read` | decodes a module, which can be emitted again |
+//! | `read::Module::disassemble` | `disassemble` | prints what `spirv-dis` prints |
+//! | `TryFrom` both ways | `rspirv-0_13` | converts `read::Module` and rspirv's module |
+//!
+//! A compute shader that does nothing:
 //!
 //! ```
 //! use clsl_spirv::spirv::{AddressingModel, ExecutionMode, ExecutionModel, MemoryModel};
@@ -23,17 +34,28 @@
 //! ```
 
 mod builder;
+#[cfg(feature = "disassemble")]
+mod disassemble;
 mod error;
 pub mod grammar;
 mod operand;
+#[cfg(feature = "read")]
+pub mod read;
+#[cfg(feature = "rspirv-0_13")]
+mod rspirv_0_13;
+pub mod spirv;
 mod walk;
 
 pub use builder::{Builder, Requirement};
 pub use error::Error;
 pub use grammar::Version;
 pub use operand::Operand;
-/// The opcodes and enumerants, as Rust types.
-pub use spirv;
+
+/// What only the other crates of clsl use.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::grammar::names::distance;
+}
 
 /// The number that names a type, a value, a block or a function. No id is 0.
 pub type Id = u32;

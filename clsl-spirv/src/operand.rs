@@ -7,7 +7,7 @@ use crate::grammar::{Category, OperandKind};
 
 /// An operand of [`Builder::emit`](crate::Builder::emit).
 ///
-/// Strings, floats and the enumerants of [`spirv`] convert with `into`.
+/// Strings, floats and the enumerants of [`spirv`](crate::spirv) convert with `into`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Operand<'a> {
@@ -19,16 +19,35 @@ pub enum Operand<'a> {
     Literal64(u64),
     /// A string.
     String(&'a str),
+    /// A string that is not UTF-8, as source text in a module may be.
+    Bytes(&'a [u8]),
     /// An enumerant or a set of them. Parameters are the operands that follow.
     Enumerant(OperandKind, u32),
 }
 
 impl Operand<'_> {
+    /// The literal of a 16-bit float, if one is exactly `number`. Any NaN gives a quiet one.
+    pub fn half(number: f32) -> Option<Self> {
+        let size = number.abs();
+        let (bits, is_exact) = if !number.is_finite() {
+            (if number.is_nan() { 0x7e00 } else { 0x7c00 }, true)
+        } else if size < 1.0 / 16384.0 {
+            // A subnormal is a whole number of steps of 2^-24.
+            let steps = size * 16_777_216.0;
+            (steps as u32, steps.fract() == 0.0)
+        } else {
+            let bits = size.to_bits();
+            ((bits >> 13) - ((127 - 15) << 10), size <= 65504.0 && bits & 0x1fff == 0)
+        };
+        is_exact.then_some(Self::Literal(number.to_bits() >> 31 << 15 | bits))
+    }
+
     pub(crate) fn encode(self, words: &mut Vec<u32>) {
         match self {
             Self::Id(word) | Self::Literal(word) | Self::Enumerant(_, word) => words.push(word),
             Self::Literal64(bits) => words.extend([bits as u32, (bits >> 32) as u32]),
-            Self::String(text) => encode_string(text, words),
+            Self::String(text) => encode_string(text.as_bytes(), words),
+            Self::Bytes(bytes) => encode_string(bytes, words),
         }
     }
 
@@ -40,6 +59,7 @@ impl Operand<'_> {
             Self::Literal(_) => is_number && length == 1,
             Self::Literal64(_) => is_number && length == 2,
             Self::String(text) => kind == OperandKind::LiteralString && !text.contains('\0'),
+            Self::Bytes(bytes) => kind == OperandKind::LiteralString && !bytes.contains(&0),
             Self::Enumerant(own, _) => own == kind,
         }
     }
@@ -52,6 +72,7 @@ impl fmt::Display for Operand<'_> {
             Self::Literal(bits) => write!(f, "the number {bits}"),
             Self::Literal64(bits) => write!(f, "the 64-bit number {bits}"),
             Self::String(text) => write!(f, "the string {text:?}"),
+            Self::Bytes(bytes) => write!(f, "the string \"{}\"", bytes.escape_ascii()),
             Self::Enumerant(kind, value) => match kind.enumerant(value) {
                 Some(enumerant) => write!(f, "the {kind:?} {}", enumerant.name()),
                 None => write!(f, "the {kind:?} {value}"),
@@ -61,8 +82,8 @@ impl fmt::Display for Operand<'_> {
 }
 
 /// Appends the bytes of `text`, the first lowest, and at least one NUL.
-pub(crate) fn encode_string(text: &str, words: &mut Vec<u32>) {
-    let (whole, rest) = text.as_bytes().as_chunks::<4>();
+pub(crate) fn encode_string(text: &[u8], words: &mut Vec<u32>) {
+    let (whole, rest) = text.as_chunks::<4>();
     words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
     words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
 }
@@ -88,33 +109,4 @@ impl From<f64> for Operand<'_> {
     fn from(number: f64) -> Self {
         Self::Literal64(number.to_bits())
     }
-}
-
-macro_rules! conversions {
-    (literals: $($literal:ident)*; values: $($value:ident)*; sets: $($set:ident)*;) => {
-        $(impl From<spirv::$literal> for Operand<'_> {
-            fn from(number: spirv::$literal) -> Self {
-                Self::Literal(number as u32)
-            }
-        })*
-        $(impl From<spirv::$value> for Operand<'_> {
-            fn from(value: spirv::$value) -> Self {
-                Self::Enumerant(OperandKind::$value, value as u32)
-            }
-        })*
-        $(impl From<spirv::$set> for Operand<'_> {
-            fn from(set: spirv::$set) -> Self {
-                Self::Enumerant(OperandKind::$set, set.bits())
-            }
-        })*
-    };
-}
-
-conversions! {
-    literals: Op GlslStd450Op;
-    values: AccessQualifier AddressingModel BuiltIn Capability Decoration Dim ExecutionMode
-        ExecutionModel FPRoundingMode FunctionParameterAttribute GroupOperation ImageFormat
-        LinkageType MemoryModel PackedVectorFormat SamplerAddressingMode SamplerFilterMode
-        SourceLanguage StorageClass;
-    sets: FPFastMathMode FunctionControl ImageOperands LoopControl MemoryAccess SelectionControl;
 }

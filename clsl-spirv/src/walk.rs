@@ -1,18 +1,28 @@
 //! Splits an instruction's words into the operands that its grammar gives it.
 
 use crate::Id;
-use crate::grammar::{
-    Category, Enumerant, ExtendedSet, Instruction, OperandKind, OperandSpec, Quantity,
-};
+use crate::grammar::{Category, Enumerant, Instruction, OperandKind, OperandSpec, Quantity};
+use crate::spirv::Op;
 
 /// What an imported set is known to be.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Import {
-    Known(ExtendedSet),
+    Known(&'static [Instruction]),
     /// Its instructions take only ids.
     NonSemantic,
     /// Its instructions may take anything.
     Unknown,
+}
+
+impl Import {
+    /// The set with this name, given its instructions if they are known.
+    pub fn new(name: &str, instructions: Option<&'static [Instruction]>) -> Self {
+        match instructions {
+            _ if name.starts_with("NonSemantic.") => Self::NonSemantic,
+            Some(instructions) => Self::Known(instructions),
+            None => Self::Unknown,
+        }
+    }
 }
 
 /// Receives the operands, and knows the earlier instructions that their encoding depends on.
@@ -132,8 +142,8 @@ impl<V: Visitor> Walk<'_, V> {
             (Kind::LiteralExtInstInteger, _) => self.extended(spec, word),
             (Kind::LiteralSpecConstantOpInteger, _) => {
                 // An operation that named itself would nest as deep as the input is long.
-                let inner = Instruction::with_opcode(word)
-                    .filter(|inner| !inner.is(spirv::Op::SpecConstantOp));
+                let inner =
+                    Instruction::with_opcode(word).filter(|inner| !inner.is(Op::SpecConstantOp));
                 self.take(spec, inner.map(|_| 1))?;
                 inner.map_or(Ok(()), |inner| self.nested(inner))
             }
@@ -159,7 +169,7 @@ impl<V: Visitor> Walk<'_, V> {
         // The set's id comes just before the instruction's number.
         match self.visitor.import(self.words[self.offset - 1]) {
             Some(Import::Known(set)) => {
-                let inner = set.instruction(number);
+                let inner = Instruction::numbered(set, number);
                 self.take(spec, inner.map(|_| 1))?;
                 inner.map_or(Ok(()), |inner| self.nested(inner))
             }
@@ -179,7 +189,7 @@ impl<V: Visitor> Walk<'_, V> {
 }
 
 /// The bits that are set in `word`, lowest first.
-fn bits(mut word: u32) -> impl Iterator<Item = u32> {
+pub(crate) fn bits(mut word: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let bit = word & word.wrapping_neg();
         word ^= bit;

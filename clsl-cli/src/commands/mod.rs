@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod dis;
 mod doc;
 mod eval;
 
@@ -15,6 +16,7 @@ pub enum Command {
     Build(build::Build),
     Eval(eval::Eval),
     Doc(doc::Doc),
+    Dis(dis::Dis),
 }
 
 impl Command {
@@ -22,6 +24,7 @@ impl Command {
         match self {
             Self::Check(command) => command.run(messages),
             Self::Build(command) => command.run(messages),
+            Self::Dis(command) => command.run(),
             Self::Doc(command) => command.run(),
             Self::Eval(command) => command.run(),
         }

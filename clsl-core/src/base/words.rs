@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use clsl_spirv::__private::distance;
+
 /// "a", "a or b", "a, b or c".
 pub(crate) fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
@@ -42,24 +44,6 @@ pub fn suggest<S: AsRef<str>>(
     });
     let (_, best) = near.min_by_key(|(edits, _)| *edits)?;
     Some(format!("did you mean `{}`?", best.as_ref()))
-}
-
-/// The insertions, deletions, changes and swaps of neighbours that make `a` into `b`.
-fn distance(a: &[u8], b: &[u8]) -> usize {
-    let mut before = vec![0; b.len() + 1];
-    let mut last: Vec<usize> = (0..=b.len()).collect();
-    for i in 0..a.len() {
-        let mut row = vec![i + 1; b.len() + 1];
-        for j in 0..b.len() {
-            let changed = last[j] + usize::from(a[i] != b[j]);
-            row[j + 1] = changed.min(last[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
-                row[j + 1] = row[j + 1].min(before[j - 1] + 1);
-            }
-        }
-        before = std::mem::replace(&mut last, row);
-    }
-    last[b.len()]
 }
 
 #[cfg(test)]

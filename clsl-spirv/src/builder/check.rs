@@ -1,10 +1,11 @@
 //! Checks an instruction's operands and ids, and notes what it requires.
 
-use spirv::Op;
+use std::collections::HashMap;
 
 use super::requirements::{self, Requirement};
 use crate::grammar::{Category, Enumerant, ExtendedSet, Instruction, OperandKind, OperandSpec};
 use crate::operand::string_bytes;
+use crate::spirv::Op;
 use crate::walk::{Import, Visitor, walk};
 use crate::{Error, Id, Operand, Version};
 
@@ -25,7 +26,8 @@ pub(super) struct Checker {
     pub bound: Id,
     pub requirements: Vec<Requirement>,
     imports: Vec<(Id, Import)>,
-    ids: Vec<IdState>,
+    /// A map, since the bound of a module that was read may be any number.
+    ids: HashMap<Id, IdState>,
     /// The ids that the instruction being checked uses, which count only once it passes.
     uses: Vec<Id>,
     /// Patterns that a trusting builder has walked, each in the slot that it hashes to.
@@ -69,7 +71,7 @@ impl Checker {
             bound: 1,
             requirements: Vec::with_capacity(32),
             imports: Vec::new(),
-            ids: Vec::new(),
+            ids: HashMap::new(),
             uses: Vec::new(),
             walked: [Pattern::default(); Pattern::SLOTS],
         }
@@ -120,10 +122,7 @@ impl Checker {
         words: &[u32],
         typed: Option<&[Operand<'_>]>,
     ) -> Result<Findings, Error> {
-        if self.is_thorough {
-            self.ids.resize(self.bound as usize, IdState::default());
-            self.uses.clear();
-        }
+        self.uses.clear();
         let mut inspection = Inspection { checker: self, typed, findings: Findings::default() };
         inspection.instruction(instruction);
         if let Some((kind, enumerant)) =
@@ -153,29 +152,26 @@ impl Checker {
     ) -> Result<(), Error> {
         if self.is_thorough {
             if let Some(id) = result {
-                if self.ids[id as usize].is_defined {
+                if self.ids.get(&id).is_some_and(|state| state.is_defined) {
                     return Err(Error::DefinedTwice(id));
                 }
                 let literal_length = if instruction.is(Op::TypeInt) || instruction.is(Op::TypeFloat)
                 {
                     u8::try_from(words[1].div_ceil(32)).unwrap_or(0)
                 } else if instruction.operands()[0].kind == OperandKind::IdResultType {
-                    self.ids[words[0] as usize].literal_length
+                    self.ids.get(&words[0]).map_or(0, |state| state.literal_length)
                 } else {
                     0
                 };
-                let state = &mut self.ids[id as usize];
+                let state = self.ids.entry(id).or_default();
                 *state = IdState { is_defined: true, literal_length, ..*state };
             }
-            self.uses.iter().for_each(|&id| self.ids[id as usize].is_used = true);
+            self.uses.iter().for_each(|&id| self.ids.entry(id).or_default().is_used = true);
         }
         if instruction.is(Op::ExtInstImport) {
             let name: String = string_bytes(&words[1..]).map(char::from).collect();
-            let import = match ExtendedSet::named(&name) {
-                Some(set) => Import::Known(set),
-                None if name.starts_with("NonSemantic.") => Import::NonSemantic,
-                None => Import::Unknown,
-            };
+            let import =
+                Import::new(&name, ExtendedSet::named(&name).map(ExtendedSet::instructions));
             self.imports.push((words[0], import));
         }
         Ok(())
@@ -188,7 +184,11 @@ impl Checker {
     }
 
     pub fn first_undefined(&self) -> Option<Id> {
-        self.ids.iter().position(|id| id.is_used && !id.is_defined).map(|id| id as Id)
+        self.ids
+            .iter()
+            .filter(|(_, state)| state.is_used && !state.is_defined)
+            .map(|(&id, _)| id)
+            .min()
     }
 }
 
@@ -232,7 +232,7 @@ struct Inspection<'a> {
 
 impl Visitor for Inspection<'_> {
     fn literal_length(&self, id: Id) -> Option<usize> {
-        let length = self.checker.ids.get(id as usize)?.literal_length;
+        let length = self.checker.ids.get(&id)?.literal_length;
         (length > 0).then_some(length.into())
     }
 

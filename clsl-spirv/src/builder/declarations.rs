@@ -1,11 +1,10 @@
 //! Types, constants and imports, each declared once however often it is asked for.
 
-use spirv::{Op, StorageClass};
-
 use super::{Builder, layout};
 use crate::Id;
 use crate::grammar::{Instruction, Placement};
 use crate::operand::string_bytes;
+use crate::spirv::{Dim, ImageFormat, Op, StorageClass};
 
 /// A declaration, less the id that it defines.
 #[derive(Clone, Copy)]
@@ -213,6 +212,39 @@ impl Builder {
         let id = self.intern_type(Op::TypeFunction, &operands);
         self.scratch = operands;
         id
+    }
+
+    /// The type of images, from the operands of `OpTypeImage`: `traits` is its Depth, Arrayed, MS
+    /// and Sampled.
+    pub fn image_type(&mut self, texel: Id, dim: Dim, traits: [u32; 4], format: ImageFormat) -> Id {
+        let [depth, arrayed, multisampled, sampled] = traits;
+        let operands = [texel, dim as u32, depth, arrayed, multisampled, sampled, format as u32];
+        self.intern_type(Op::TypeImage, &operands)
+    }
+
+    /// The type of samplers.
+    pub fn sampler_type(&mut self) -> Id {
+        self.intern_type(Op::TypeSampler, &[])
+    }
+
+    /// The type of an `image` combined with a sampler.
+    pub fn sampled_image_type(&mut self, image: Id) -> Id {
+        self.intern_type(Op::TypeSampledImage, &[image])
+    }
+
+    /// A new type of arrays, whose length is the constant `length`.
+    pub fn new_array_type(&mut self, element: Id, length: Id) -> Id {
+        self.new_type(Op::TypeArray, &[element, length])
+    }
+
+    /// A new type of arrays whose length is known only at run time.
+    pub fn new_runtime_array_type(&mut self, element: Id) -> Id {
+        self.new_type(Op::TypeRuntimeArray, &[element])
+    }
+
+    /// A new type of structs.
+    pub fn new_struct_type(&mut self, members: &[Id]) -> Id {
+        self.new_type(Op::TypeStruct, members)
     }
 
     /// The number of type `scalar` with these bits, low word first.

@@ -1,11 +1,12 @@
 //! A module's sections, and which instruction may come next in a function.
 
-use spirv::{Op, StorageClass};
+use std::ops::Range;
 
 use crate::Error;
 use crate::grammar::{Instruction, Placement};
+use crate::spirv::{Op, StorageClass};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Section(usize);
 
 impl Section {
@@ -37,6 +38,10 @@ pub(super) struct Layout {
     /// Where in the code the open function starts, and where its variables belong.
     function_start: usize,
     variables_start: usize,
+    /// The last `OpLine` or `OpNoLine` outside a function, among the globals.
+    last_line: Range<usize>,
+    /// Whether what may stay where it comes does, as when a whole module is emitted again.
+    pub keeps_order: bool,
 }
 
 /// The instructions in words that this builder wrote.
@@ -46,6 +51,10 @@ pub(super) fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
         (instruction, words) = words.split_at_checked((words.first()? >> 16) as usize)?;
         Some(instruction)
     })
+}
+
+fn is_line(instruction: &Instruction) -> bool {
+    instruction.is(Op::Line) || instruction.is(Op::NoLine)
 }
 
 impl Layout {
@@ -101,9 +110,15 @@ impl Layout {
             (Placement::Variable, Outside | Parameters) => {
                 "after a function's first OpLabel, when its storage class is Function"
             }
+            (Placement::Variable, InBlock) if self.keeps_order => return Ok(Section::CODE),
             (Placement::Variable, _) => return Ok(Section::VARIABLES),
+            (Placement::Anywhere, _)
+                if self.keeps_order && !self.words(Section::CODE).is_empty() =>
+            {
+                return Ok(Section::CODE);
+            }
             (Placement::Anywhere, Outside) => return Ok(Section::GLOBALS),
-            (Placement::Anywhere, _) if instruction.is(Op::Line) || instruction.is(Op::NoLine) => {
+            (Placement::Anywhere, _) if is_line(instruction) => {
                 return Ok(Section::CODE);
             }
             (Placement::Function, Outside)
@@ -126,14 +141,23 @@ impl Layout {
         Err(Error::Misplaced(instruction, place))
     }
 
-    /// Moves past an instruction that was just written.
-    pub fn advance(&mut self, instruction: &Instruction) {
-        let [.., declarations, code, variables] = &mut self.sections;
+    /// Moves past an instruction that was just written, from `start` in its `section`.
+    pub fn advance(&mut self, instruction: &Instruction, section: Section, start: usize) {
+        let [.., globals, declarations, code, variables] = &mut self.sections;
         match instruction.placement {
             Placement::MemoryModel => self.has_memory_model |= instruction.is(Op::MemoryModel),
+            Placement::Anywhere if section == Section::GLOBALS && is_line(instruction) => {
+                self.last_line = start..globals.len();
+            }
             Placement::Function => {
-                const LENGTH: usize = 5;
-                self.function_start = code.len().saturating_sub(LENGTH);
+                // A line that comes just before a function is the function's.
+                let line = std::mem::take(&mut self.last_line);
+                if !line.is_empty() && line.end == globals.len() {
+                    code.extend_from_slice(&globals[line.clone()]);
+                    code[start..].rotate_right(line.len());
+                    globals.truncate(line.start);
+                }
+                self.function_start = start;
                 self.position = Position::Parameters;
             }
             Placement::Label => {

@@ -5,14 +5,13 @@ mod declarations;
 mod layout;
 mod requirements;
 
-use spirv::Op;
-
 use self::check::Checker;
 use self::declarations::Declarations;
 use self::layout::{Layout, Section};
 pub use self::requirements::Requirement;
 use crate::grammar::{Instruction, Placement};
 use crate::operand::encode_string;
+use crate::spirv::{MAGIC_NUMBER, Op};
 use crate::{Error, Id, Operand, Version};
 
 /// A SPIR-V module being built.
@@ -32,6 +31,14 @@ pub struct Builder {
     /// The first error of a method that returns none.
     error: Option<Error>,
     scratch: Vec<u32>,
+    generator: u32,
+}
+
+impl Default for Builder {
+    /// [`Builder::new`] for the newest version that the grammar describes.
+    fn default() -> Self {
+        Self::new(crate::grammar::VERSION)
+    }
 }
 
 impl Builder {
@@ -55,7 +62,28 @@ impl Builder {
             declarations: Declarations::default(),
             error: None,
             scratch: Vec::new(),
+            generator: 0,
         }
+    }
+
+    /// Sets the header's word for the tool: the number that Khronos gave it in the high half, and
+    /// its version in the low. It starts as 0, which stands for a tool that is not registered.
+    pub fn set_generator(&mut self, generator: u32) {
+        self.generator = generator;
+    }
+
+    /// A checking builder that holds what `fill` emits, with its own ids and in its own order.
+    #[cfg(feature = "read")]
+    pub(crate) fn replaying<E>(
+        header: crate::read::Header,
+        fill: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut builder = Self::new(header.version);
+        (builder.generator, builder.checker.bound) = (header.generator, header.bound);
+        builder.layout.keeps_order = true;
+        fill(&mut builder)?;
+        builder.layout.keeps_order = false;
+        Ok(builder)
     }
 
     /// Makes room for a module with about this many words of code.
@@ -123,7 +151,7 @@ impl Builder {
         words.clear();
         // SPIR-V's strings end at their first NUL.
         let end = text.bytes().position(|byte| byte == 0).unwrap_or(text.len());
-        encode_string(&text[..end], &mut words);
+        encode_string(&text.as_bytes()[..end], &mut words);
         words.extend_from_slice(tail);
         self.write_parts(op, head, &words);
         self.scratch = words;
@@ -151,6 +179,7 @@ impl Builder {
         if 1 + head.len() + tail.len() > usize::from(u16::MAX) {
             return Err(Error::TooLong(instruction));
         }
+        let keeps_order = self.layout.keeps_order;
         let section = self.layout.section_for(instruction, head, tail)?;
         let words = self.layout.words_mut(section);
         let start = words.len();
@@ -162,9 +191,9 @@ impl Builder {
                 Some(id) => Err(Error::DuplicateType(instruction, id)),
                 None => self.checker.check(instruction, &words[start + 1..], typed),
             };
-        let is_repeat =
-            matches!(instruction.placement, Placement::Capability | Placement::Extension)
-                && layout::instructions(&words[..start]).any(|earlier| *earlier == words[start..]);
+        let is_repeat = !keeps_order
+            && matches!(instruction.placement, Placement::Capability | Placement::Extension)
+            && layout::instructions(&words[..start]).any(|earlier| *earlier == words[start..]);
         if outcome.is_err() || is_repeat {
             words.truncate(start);
             return outcome;
@@ -172,7 +201,7 @@ impl Builder {
         if is_unique {
             self.declarations.remember_type(words, start);
         }
-        self.layout.advance(instruction);
+        self.layout.advance(instruction, section, start);
         Ok(())
     }
 
@@ -187,8 +216,8 @@ impl Builder {
         }
         let Version { major, minor } = self.checker.version;
         let version = u32::from(major) << 16 | u32::from(minor) << 8;
-        // Generator 0 is a tool that Khronos has not registered.
-        let words = self.layout.finish([spirv::MAGIC_NUMBER, version, 0, self.checker.bound, 0])?;
+        let words =
+            self.layout.finish([MAGIC_NUMBER, version, self.generator, self.checker.bound, 0])?;
         self.checker.first_undefined().map_or(Ok(words), |id| Err(Error::Undefined(id)))
     }
 

@@ -2,11 +2,10 @@
 
 use std::{fmt, ptr};
 
-use spirv::{Capability, Dim, Op};
-
 use super::{Builder, layout};
 use crate::grammar::{Availability, Enumerant, Instruction, OperandKind, Placement};
 use crate::operand::string_bytes;
+use crate::spirv::{Capability, Dim, Op};
 use crate::{Error, Version};
 
 /// Something in a module that needs a capability, an extension or a version. It displays its name.
@@ -89,7 +88,7 @@ impl Requirement {
     }
 }
 
-/// Reports what a type needs by its numbers, which only the specification's prose says.
+/// Reports what a type needs by its numbers, or an import by its name, which only the specification's prose says.
 pub(super) fn of_type(
     instruction: &Instruction,
     words: &[u32],
@@ -105,6 +104,13 @@ pub(super) fn of_type(
     }
     const STORAGE: u32 = 2;
     match *words {
+        [_, ref name @ ..] if instruction.is(Op::ExtInstImport) => {
+            const PREFIX: &str = "NonSemantic.";
+            if string_bytes(name).take(PREFIX.len()).eq(PREFIX.bytes()) {
+                let subject = Subject::Type("a non-semantic set");
+                report(Requirement { subject, availability: &Availability::NON_SEMANTIC });
+            }
+        }
         [_, width, _] if instruction.is(Op::TypeInt) => match width {
             8 => {
                 need!("an 8-bit integer type": Int8 | StorageBuffer8BitAccess | StoragePushConstant8)

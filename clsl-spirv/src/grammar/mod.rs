@@ -1,12 +1,29 @@
 //! What Khronos's grammar says of each instruction and enumerant. The tables are static data.
+//!
+//! ```
+//! use clsl_spirv::grammar::{ExtendedSet, Instruction, OperandKind, Version};
+//!
+//! let copy = Instruction::named("OpCopyLogical")?;
+//! assert_eq!(copy.availability().version(), Some(Version::new(1, 4)));
+//! assert_eq!(OperandKind::Decoration.enumerant_named("Block")?.value(), 2);
+//! assert_eq!(ExtendedSet::Glsl.instruction_named("InverseSqrt")?.opcode(), 32);
+//! assert_eq!(Instruction::named("fadd").unwrap_err().suggestion(), Some("OpFAdd"));
+//! # Ok::<(), clsl_spirv::grammar::UnknownName>(())
+//! ```
 
+#[cfg(feature = "read")]
+#[rustfmt::skip]
+mod imports;
+pub(crate) mod names;
 mod rows;
 #[rustfmt::skip]
 mod tables;
 
 use std::fmt;
 
-use spirv::Op;
+use self::names::Among;
+use crate::spirv::Op;
+pub use names::UnknownName;
 pub use tables::{OperandKind, REVISION, VERSION};
 
 /// A version of SPIR-V.
@@ -41,6 +58,9 @@ pub struct Availability {
 }
 
 impl Availability {
+    pub(crate) const NON_SEMANTIC: Self =
+        rows::available(Some(Version::new(1, 6)), None, &[], &["SPV_KHR_non_semantic_info"]);
+
     /// In every version, with one of these capabilities.
     pub(crate) const fn with(capabilities: &'static [u32]) -> Self {
         rows::available(Some(Version::new(1, 0)), None, capabilities, &[])
@@ -133,8 +153,8 @@ impl OperandKind {
     }
 
     /// The enumerant with this name or alias.
-    pub fn enumerant_named(self, name: &str) -> Option<&'static Enumerant> {
-        self.enumerants().iter().find(|enumerant| has_name(enumerant.names, name))
+    pub fn enumerant_named(self, name: &str) -> Result<&'static Enumerant, UnknownName> {
+        names::find(self.enumerants(), |one| one.names, name, Among::Enumerants(self))
     }
 }
 
@@ -155,10 +175,6 @@ impl fmt::Display for OperandKind {
             _ => f.write_str("a 32-bit number"),
         }
     }
-}
-
-fn has_name(names: &str, name: &str) -> bool {
-    names.split(' ').any(|one| one == name)
 }
 
 fn first_name(names: &str) -> &str {
@@ -256,8 +272,13 @@ impl Instruction {
     }
 
     /// The instruction with this name or alias, such as `OpFAdd`.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        tables::CORE.iter().find(|instruction| has_name(instruction.names, name))
+    pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
+        names::find(tables::CORE, |one| one.names, name, Among::Instructions)
+    }
+
+    /// The instruction of an extended set that has this number.
+    pub(crate) fn numbered(set: &'static [Self], number: u32) -> Option<&'static Self> {
+        set.get(set.binary_search_by_key(&number, Self::opcode).ok()?)
     }
 
     /// Its name, such as `OpFAdd`, or `InverseSqrt` in an extended set.
@@ -322,12 +343,19 @@ impl ExtendedSet {
 
     /// The instruction with this number.
     pub fn instruction(self, number: u32) -> Option<&'static Instruction> {
-        let all = self.instructions();
-        all.get(all.binary_search_by_key(&number, Instruction::opcode).ok()?)
+        Instruction::numbered(self.instructions(), number)
     }
 
     /// The instruction with this name.
-    pub fn instruction_named(self, name: &str) -> Option<&'static Instruction> {
-        self.instructions().iter().find(|instruction| has_name(instruction.names, name))
+    pub fn instruction_named(self, name: &str) -> Result<&'static Instruction, UnknownName> {
+        names::find(self.instructions(), |one| one.names, name, Among::Extended(self))
     }
+}
+
+/// The instructions of any set that the reader knows, by the name that imports it.
+#[cfg(feature = "read")]
+pub(crate) fn imported(name: &str) -> Option<&'static [Instruction]> {
+    let is_named = |own: &str| if own.ends_with('.') { name.starts_with(own) } else { name == own };
+    let other = || imports::IMPORTS.iter().find(|set| is_named(set.0)).map(|set| set.1);
+    ExtendedSet::named(name).map(ExtendedSet::instructions).or_else(other)
 }

@@ -1,8 +1,5 @@
 //! The builder against Khronos's assembler, and each thing that it refuses.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use clsl_spirv::Operand::{Enumerant, Id, Literal, Literal64};
 use clsl_spirv::grammar::{ExtendedSet, Instruction, OperandKind};
 use clsl_spirv::spirv::{
@@ -10,24 +7,9 @@ use clsl_spirv::spirv::{
 };
 use clsl_spirv::{Builder, Error, Operand, Version};
 
-const NEWEST: Version = Version::new(1, 6);
+use crate::tools::assemble;
 
-/// The words that `spirv-as` gives, with no generator.
-fn assemble(version: Version, text: &str) -> Vec<u32> {
-    let mut child = Command::new("spirv-as")
-        .args(["--preserve-numeric-ids", "--target-env", &format!("spv{version}"), "-o", "-", "-"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("spirv-as is missing: run the tests with `cargo xtask test`");
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success());
-    let mut words: Vec<_> =
-        output.stdout.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)).collect();
-    words[2] = 0;
-    words
-}
+const NEWEST: Version = Version::new(1, 6);
 
 fn both(version: Version) -> [Builder; 2] {
     [Builder::new(version), Builder::trusting(version)]
@@ -271,18 +253,20 @@ fn unfinished_modules_are_refused() {
 /// The `spirv` crate is generated from the same grammar by other code.
 #[test]
 fn the_tables_agree_with_the_spirv_crate() {
+    use rspirv::spirv::{Capability, GlslStd450Op, Op};
     for opcode in 0..=u32::from(u16::MAX) {
         let found = Instruction::with_opcode(opcode);
+        assert_eq!(spirv::Op::from_u32(opcode).is_some(), found.is_some());
         assert!(found.is_none_or(|instruction| instruction.opcode() == opcode));
         if let Some(op) = Op::from_u32(opcode) {
-            assert_eq!(Instruction::named(&format!("Op{op:?}")), Some(found.unwrap()));
+            assert_eq!(Instruction::named(&format!("Op{op:?}")), Ok(found.unwrap()));
         }
         if let Some(op) = GlslStd450Op::from_u32(opcode) {
             assert_eq!(ExtendedSet::Glsl.instruction(opcode).unwrap().name(), format!("{op:?}"));
         }
         if let Some(capability) = Capability::from_u32(opcode) {
             let named = OperandKind::Capability.enumerant_named(&format!("{capability:?}"));
-            assert_eq!(named, Some(OperandKind::Capability.enumerant(opcode).unwrap()));
+            assert_eq!(named, Ok(OperandKind::Capability.enumerant(opcode).unwrap()));
         }
     }
 }

@@ -1,0 +1,4 @@
+#version 460
+void main() {
+    gl_PointSize = sqrt(2.5 * gl_VertexIndex);
+}
