@@ -1,12 +1,13 @@
-//! Compiles a shader while Rust compiles, and draws it to `out/quickstart.png`.
+//! Compiles a shader while Rust compiles, and draws it to `out/quickstart.png`: on the GPU, or with
+//! no driver on the CPU.
 
-mod picture;
+#[path = "picture/png.rs"]
+mod png;
 
 use std::error::Error;
-use std::fs;
-use std::path::Path;
 
-use clsl_runtime::vulkan::{self, Device, DeviceOptions, Draw, Resources};
+use clsl_runtime::vulkan::{Device, DeviceOptions, Draw};
+use clsl_runtime::{Library, Resources, RunError, cpu};
 
 clsl::clsl! {
     (defconstant +radius+ 0.56 "The planet's, where the picture is 2 high.")
@@ -48,11 +49,10 @@ clsl::clsl! {
       (let ((travel (- (/ (dot from axis) (dot direction axis)))))
         (values (+ from (* travel direction)) travel)))
 
-    (define-shader corners :vertex ((corner :vec2) &uniform (aspect :float))
-      (values (vec4 corner 0 1) (* corner (vec2 aspect -1))))
-
-    (define-shader shade :fragment ((p :vec2) &uniform (sun :vec3) (axis :vec3))
-      (let* ((sun (normalize sun))
+    (define-shader planet :fragment ((uv :vec2) &uniform (aspect :float) (sun :vec3) (axis :vec3))
+      "A ringed planet."
+      (let* ((p (* (- (* 2 uv) 1) (vec2 aspect -1)))
+             (sun (normalize sun))
              (axis (normalize axis))
              (past-edge (- (norm p) +radius+))
              (covered (- 1 (smoothstep -0.003 0.003 past-edge)))
@@ -72,46 +72,33 @@ clsl::clsl! {
                    (seen (if (> height 0) 1.0 (- 1 covered))))
               (setf color (mix color (* (vec3 0.74 0.6 0.44) lit) (* seen (rings point))))))
           (vec4 (expt color (vec3 0.4545)) 1))))
-
-    (define-program planet "A ringed planet." :vertex corners :fragment shade)
 }
 
-const WIDTH: u32 = 960;
-const HEIGHT: u32 = 540;
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let out = Path::new("out");
-    fs::create_dir_all(out)?;
-    let device = match Device::new(&DeviceOptions::new().features(planet::PROGRAM.features())) {
-        Err(error @ vulkan::Error::NoDriver(_)) => {
-            println!("{error}");
-            return write_spirv(out);
-        }
-        device => device?,
-    };
-
-    // The macro made these structs, whose bytes are those that the shaders read.
-    let vertices = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]].map(|corner| planet::Vertex { corner });
+    // The macro made this struct, whose bytes are those that the shader reads.
     let material = planet::Material {
-        aspect: WIDTH as f32 / HEIGHT as f32,
+        aspect: 16.0 / 9.0,
         sun: [-0.8, 0.3, 0.45],
         axis: [-0.3, 0.9, 0.33],
         ..Default::default()
     };
-    let frame = device.draw(
-        &planet::PROGRAM,
-        &mut Resources::new().block("material", &material),
-        &Draw::new(WIDTH, HEIGHT).vertex_buffer(&vertices),
-    )?;
+    let mut resources = Resources::new().block("material", &material);
 
-    picture::save("quickstart", &frame, &device)
-}
+    let (picture, device) =
+        match Device::new(&DeviceOptions::new().features(planet::PROGRAM.features())) {
+            Ok(device) => {
+                let mut frame =
+                    device.draw(&planet::PROGRAM, &mut resources, &Draw::new(960, 540))?;
+                (frame.targets.remove(0), device.name().to_owned())
+            }
+            Err(error @ RunError::NoDriver(_)) => {
+                println!("{error}");
+                let program = cpu::Program::new(&Library::from_source(planet::SOURCE)?, "planet")?;
+                (program.shade(&mut resources, &cpu::Picture::new(640, 360))?, "the CPU".to_owned())
+            }
+            Err(error) => return Err(error.into()),
+        };
 
-fn write_spirv(out: &Path) -> Result<(), Box<dyn Error>> {
-    for (stage, words) in [("vert", planet::VERTEX), ("frag", planet::FRAGMENT)] {
-        let path = out.join(format!("quickstart.{stage}.spv"));
-        fs::write(&path, clsl::bytemuck::cast_slice(words))?;
-        println!("wrote the compiled shader to {} instead", path.display());
-    }
-    Ok(())
+    let [width, height, _] = picture.size();
+    png::save("quickstart", [width, height], &picture.texels(), &device)
 }

@@ -28,7 +28,7 @@ pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::words::suggest;
-    pub use crate::library::expanded_definitions;
+    pub use crate::library::{Entry, expanded_definitions};
 
     /// Makes text of inline code.
     pub mod inline {
@@ -50,7 +50,9 @@ pub mod __private {
     #[cfg(feature = "eval")]
     pub mod eval {
         pub use crate::eval::{Address, Bindings, Bound, Comparison, CpuProgram, FUEL, Filter};
-        pub use crate::eval::{Fragment, Sampler, Texels, Varyings};
+        pub use crate::eval::{
+            CpuFunction, Fragment, Sampler, Texels, Variable, Varyings, convert_texels,
+        };
         pub use crate::ir::{BuiltIn, Slot};
     }
 }

@@ -1,8 +1,9 @@
 //! An invocation from end to end: options, sources, programs, items.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::mpsc;
 
-use clsl_core::Library;
+use clsl_core::{Library, Resolver};
 use clsl_types::Target;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -24,7 +25,9 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     // What the input lacks would be reported again wherever it is used.
     let items = if is_whole { compile(&paths, &mut sources, &options, &mut report) } else { None };
     let items = match report.breakage() {
-        Some(breakage) => Some(generate::stubs(&with_expansions(&sources), &breakage)),
+        Some(breakage) => {
+            Some(generate::stubs(&with_expansions(&sources), options.source.as_ref(), &breakage))
+        }
         None => items.filter(|items| !items.is_empty()).map(|items| {
             let imports = options.imports();
             quote!(#imports #items)
@@ -64,7 +67,12 @@ fn compile(
     let mut library = Library::new();
     library.set_safety(options.safety);
     let imports = Imports::after(paths);
-    library.set_resolver(imports.clone());
+    let (resolver, roots, (link, links)) = (imports.clone(), sources.len(), mpsc::channel());
+    library.set_resolver(move |importer: &str, path: &str| {
+        let found = resolver.resolve(importer, path)?;
+        _ = link.send((importer.to_owned(), path.to_owned(), found.name().to_owned()));
+        Ok(found)
+    });
     let loaded = library.load_all(&texts(sources));
     imports.record(sources, report);
     if let Err(error) = loaded {
@@ -82,8 +90,12 @@ fn compile(
     }
     let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
     report.diagnostics(sources, warnings);
-    let (items, clashes) = generate::items(&library, &programs, paths, options);
+    let (mut items, clashes) = generate::items(&library, &programs, paths, options);
     clashes.iter().for_each(|clash| report.clash(sources, clash));
+    if !programs.is_empty() || options.source.is_some() {
+        let links: Vec<_> = links.try_iter().collect();
+        items.extend(generate::source::constants(&texts(sources), roots, &links, options));
+    }
     Some(items)
 }
 

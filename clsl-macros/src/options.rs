@@ -3,17 +3,18 @@
 use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Safety};
 use clsl_types::Target;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::report::{Place, Report};
 
 /// How each option is written.
-const OPTIONS: [&str; 7] = [
+const OPTIONS: [&str; 8] = [
     "#![target(vulkan)]",
     "#![safety(0)]",
     "#![strip]",
     "#![reload]",
+    "#![source = NAME]",
     "#![allow(uniformity)]",
     "#![derive(Eq)]",
     "#![crate = ::path]",
@@ -27,6 +28,8 @@ pub struct Options {
     pub safety: Safety,
     pub strip: bool,
     pub reload: bool,
+    /// The name that the user gives the constant of the text.
+    pub source: Option<Ident>,
     allowed: Vec<DiagnosticKind>,
     pub derives: Vec<TokenStream>,
     /// The path of the crate `clsl`.
@@ -40,6 +43,7 @@ impl Options {
             safety: Safety::Guarded,
             strip: false,
             reload: false,
+            source: None,
             allowed: Vec::new(),
             derives: Vec::new(),
             root: quote!(::clsl),
@@ -64,6 +68,9 @@ impl Options {
             ("doc", _) => {}
             ("strip", []) => self.strip = true,
             ("reload", []) => self.reload = true,
+            ("source", [equals, TokenTree::Ident(name)]) if is_punct(equals, '=') => {
+                self.source = Some(name.clone())
+            }
             ("crate", [equals, path @ ..]) if is_punct(equals, '=') && is_path(path) => {
                 self.root = path.iter().cloned().collect();
             }

@@ -5,12 +5,19 @@
 //! | compile some sources | [`Library`], with [`Files`] for their imports |
 //! | redefine things while threads compile | [`Registry`] |
 //! | reload an embedded program when its source is saved | `Reloader`, with the feature `reload` |
+//! | lay out values whose types are known only at run time | [`pack`] |
+//! | call a shader function, or run a program, with no driver | the module `cpu`, with the feature `eval` |
 //! | run a program once on a GPU | the module `vulkan`, with that feature |
 
+#[cfg(feature = "eval")]
+pub mod cpu;
 mod files;
+pub mod pack;
 mod registry;
 #[cfg(feature = "reload")]
 mod reload;
+#[cfg(any(feature = "eval", feature = "vulkan"))]
+mod run;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;
 
@@ -19,3 +26,20 @@ pub use files::Files;
 pub use registry::{Compiled, Registry};
 #[cfg(feature = "reload")]
 pub use reload::{ReloadError, Reloader};
+#[cfg(any(feature = "eval", feature = "vulkan"))]
+pub use run::{
+    error::RunError,
+    resources::Resources,
+    texture::{Compare, Filter, Sampler, Texture, Wrap},
+};
+
+/// What only clsl's own crates use. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use clsl_core::__private::*;
+
+    #[cfg(feature = "eval")]
+    pub use crate::cpu::function::{bytes_of_cells, cells_of_bytes};
+    #[cfg(feature = "reload")]
+    pub use crate::reload::watch::Watch;
+}

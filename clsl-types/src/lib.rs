@@ -22,6 +22,7 @@ mod program;
 mod resource;
 #[cfg(feature = "serde")]
 mod serial;
+mod source;
 mod stage;
 mod texture;
 mod types;
@@ -40,9 +41,10 @@ pub use program::Program;
 pub use resource::Resource;
 #[cfg(feature = "serde")]
 pub use serial::Reflection;
+pub use source::Source;
 pub use stage::{Stage, Stages, Target};
 pub use texture::{Access, Dimension, SampleKind, TextureShape};
-pub use types::{Scalar, Slot, Struct, Type, TypeKind};
+pub use types::{OwnedType, Scalar, Slot, Struct, Type, TypeKind};
 pub use uniform::{Block, Group, Uniform};
 pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 

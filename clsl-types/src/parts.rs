@@ -232,6 +232,29 @@ pub const fn parts_of(program: &Program) -> &ProgramParts {
     &program.parts
 }
 
+/// What a macro compiled.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceParts {
+    /// Each source's name and text. The first `roots` are the invocation's own.
+    pub texts: &'static [(&'static str, &'static str)],
+    pub roots: usize,
+    /// A source's name, the path that it imports, and the name of what that is.
+    pub links: &'static [(&'static str, &'static str, &'static str)],
+    pub guarded: bool,
+}
+
+pub const fn source(parts: SourceParts) -> crate::Source {
+    crate::Source(parts)
+}
+
+pub const fn source_parts(source: crate::Source) -> SourceParts {
+    source.0
+}
+
+pub const fn owned_type(table: TypeTable, reference: TypeRef) -> crate::OwnedType {
+    crate::OwnedType { table, reference }
+}
+
 pub const fn binding(group: u32, number: u32, kind: BindingKind, stages: Stages) -> Binding {
     Binding { group, number, kind, stages }
 }

@@ -42,6 +42,26 @@ pub struct Type<'a> {
     pub(crate) reference: TypeRef,
 }
 
+/// A [`Type`] that belongs to no program.
+#[derive(Clone)]
+pub struct OwnedType {
+    pub(crate) table: TypeTable,
+    pub(crate) reference: TypeRef,
+}
+
+impl OwnedType {
+    /// The type.
+    pub fn as_type(&self) -> Type<'_> {
+        Type { table: &self.table, reference: self.reference }
+    }
+}
+
+impl fmt::Debug for OwnedType {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_type().fmt(formatter)
+    }
+}
+
 /// What a [`Type`] is made of.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

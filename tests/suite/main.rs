@@ -16,6 +16,7 @@ mod manual;
 mod random;
 mod reflection;
 mod runner;
+mod running;
 mod stages;
 mod stored;
 mod textures;

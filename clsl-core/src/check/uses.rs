@@ -39,6 +39,12 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
+    /// Something that it uses and that only some stages have.
+    #[cfg(any(test, feature = "eval"))]
+    pub fn of_a_stage(&self) -> Option<(&'static str, Span)> {
+        self.restrictions.first().map(|restriction| (restriction.what, restriction.span))
+    }
+
     fn restrict(&mut self, restriction: Restriction) {
         let allowed =
             self.restrictions.iter().fold(Stages::ALL, |all, other| all.and(other.stages));

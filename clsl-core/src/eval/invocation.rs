@@ -9,7 +9,7 @@ use crate::ir::Function;
 use crate::types::Scalar;
 
 /// The cells that one step of fuel may copy.
-const CELLS_PER_STEP: usize = 16;
+pub(super) const CELLS_PER_STEP: usize = 16;
 
 /// Why an invocation stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,8 +62,11 @@ pub(super) struct Running<'r, 'a, 'b> {
 impl Executable {
     pub(super) fn fault_at(&self, step: usize, message: String) -> Fault {
         let Step { span, function, .. } = self.steps[step];
-        Fault::new(span, message)
-            .within(self.module.names.name(self.module.functions[function].name))
+        let name = match &self.root {
+            Some((root, name)) if *root == function => name.as_deref(),
+            _ => Some(self.module.names.name(self.module.functions[function].name)),
+        };
+        name.into_iter().fold(Fault::new(span, message), Fault::within)
     }
 }
 
@@ -81,6 +84,9 @@ impl Invocation {
     }
 
     fn reset(&mut self, executable: &Executable, cells: std::ops::Range<usize>) {
+        if cells.start == cells.end {
+            return;
+        }
         self.cells[cells.clone()].copy_from_slice(&executable.cells[cells.clone()]);
         self.defined[cells.clone()].copy_from_slice(&executable.defined[cells]);
     }
@@ -102,7 +108,13 @@ impl Invocation {
     /// Runs until it finishes or needs another's help.
     pub fn run(&mut self, world: &mut World) -> Evaluated<Stop> {
         let executable = world.executable;
+        let (steps, shortcuts) = (&executable.steps[..], &executable.shortcuts[..]);
         loop {
+            let shortcut = &shortcuts[self.next];
+            if shortcut.steps > 0 && shortcut.steps as u64 <= world.fuel {
+                world.fuel -= shortcut.steps as u64;
+                self.take(shortcut);
+            }
             let at = self.next;
             if world.fuel == 0 {
                 let fault = executable.fault_at(at, "this has run out of fuel on the CPU".into());
@@ -112,8 +124,7 @@ impl Invocation {
             }
             world.fuel -= 1;
             self.next += 1;
-            let mut running =
-                Running { lane: self, world, step: &executable.steps[at], stop: None };
+            let mut running = Running { lane: self, world, step: &steps[at], stop: None };
             if let Err(message) = running.operate() {
                 return Err(self.undefined(executable, at, message));
             }
@@ -174,7 +185,12 @@ impl Running<'_, '_, '_> {
 
     pub fn copy(&mut self, from: Place, to: usize) {
         self.charge(from.size);
-        self.lane.cells.copy_within(from.range(), to);
+        let cells = &mut self.lane.cells[..];
+        if from.size == 1 {
+            cells[to] = cells[from.at]
+        } else {
+            cells.copy_within(from.range(), to)
+        }
     }
 
     /// Goes to a block of the step's construct.

@@ -8,20 +8,24 @@
 
 mod algebra;
 mod cell;
+mod function;
 mod invocation;
 mod memory;
 mod operations;
+mod picture;
 mod prepare;
 mod print;
 mod program;
 mod resources;
 mod sampler;
+mod shortcuts;
 mod stages;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod textures;
 
+pub use function::{CpuFunction, Variable};
 pub(crate) use prepare::Executable;
 pub(crate) use print::print;
 pub use program::{Bindings, CpuProgram};
@@ -29,7 +33,7 @@ pub use resources::Bound;
 pub(crate) use resources::Resources;
 pub use sampler::{Address, Comparison, Filter, Sampler};
 pub use stages::{Fragment, Varyings};
-pub use texels::Texels;
+pub use texels::{Texels, convert_texels};
 
 use crate::base::Fault;
 

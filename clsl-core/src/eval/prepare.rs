@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Evaluated;
+use super::shortcuts::Shortcut;
 use crate::base::{DiagnosticKind, FastMap, Fault, Id, Span};
 use crate::ir::{Constant, ConstantData, Effect, Function, Module, Op, Role, Value, ValueKind};
 use crate::types::{Rule, Space, Type, Types};
@@ -62,17 +63,23 @@ pub(super) struct Routine {
 /// A module that is ready to run. Any number of threads may run it at once.
 pub(crate) struct Executable {
     pub module: Module,
+    /// The function where running starts, and what messages call it.
+    pub(super) root: Option<(Id<Function>, Option<String>)>,
     pub(super) steps: Vec<Step>,
+    /// One for each step.
+    pub(super) shortcuts: Vec<Shortcut>,
     pub(super) constructs: Vec<Construct>,
     pub(super) routines: Vec<Routine>,
     /// Each global's cells: among the shared ones for a workgroup's, and none for a resource.
     pub(super) globals: Vec<Place>,
-    /// What an invocation's cells start as, and which of them hold a value.
+    /// What an invocation's cells start as, and which of them hold a value from the start.
     pub(super) cells: Vec<u64>,
     pub(super) defined: Vec<bool>,
     /// The globals' cells come first.
     pub(super) global_cells: usize,
     pub(super) shared_cells: usize,
+    /// Whether any step needs the slopes of the inputs.
+    pub(super) interpolates: bool,
 }
 
 /// The layout of what a pointer into `space` points to; none if that is cells.
@@ -102,7 +109,9 @@ impl Executable {
         let (steps, constructs, routines, globals, cells, defined) = Default::default();
         let out = Self {
             module: Module::default(),
+            root: None,
             steps,
+            shortcuts: Vec::new(),
             constructs,
             routines,
             globals,
@@ -110,6 +119,7 @@ impl Executable {
             defined,
             global_cells: 0,
             shared_cells: 0,
+            interpolates: false,
         };
         let (sizes, constants) = Default::default();
         let mut preparer = Preparer { module: &module, out, sizes, constants };
@@ -117,8 +127,15 @@ impl Executable {
         for (id, function) in module.functions.iter() {
             preparer.function(id, function)?;
         }
-        let out = preparer.out;
+        let mut out = preparer.out;
+        out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
+        out.find_shortcuts();
         Ok(Self { module, ..out })
+    }
+
+    /// Has messages call a function `name`, or nothing, in place of the name that it has in the IR.
+    pub fn rooted(self, function: Id<Function>, name: Option<&str>) -> Self {
+        Self { root: Some((function, name.map(str::to_owned))), ..self }
     }
 }
 
@@ -170,6 +187,7 @@ impl Preparer<'_> {
     fn pointer(&mut self, ty: Type, address: u64) -> Evaluated<Place> {
         let place = self.allocate(ty, None)?;
         self.out.cells[place.at] = address;
+        self.out.defined[place.at] = true;
         Ok(place)
     }
 

@@ -1,6 +1,6 @@
 //! Runs the stages of a program, with resources that are given by name.
 
-use clsl_types::{Program, Stage};
+use clsl_types::{ImageFormat, Program, Stage};
 
 use super::{Bound, Evaluated, Executable, FUEL, Fragment, Resources, Varyings};
 use crate::base::{Error, Fault, Sources, Span, words};
@@ -63,7 +63,15 @@ impl CpuProgram {
         modules: impl IntoIterator<Item = Module>,
         sources: &Sources,
     ) -> Evaluated<Self> {
-        let stages = modules.into_iter().map(Executable::new).collect::<Evaluated<_>>()?;
+        let prepare = |module: Module| {
+            let (entry, executable) = (module.entry, Executable::new(module)?);
+            Ok(match entry {
+                Some(entry) => executable
+                    .rooted(entry.function, reflection.shader_name(entry.execution.stage())),
+                None => executable,
+            })
+        };
+        let stages = modules.into_iter().map(prepare).collect::<Evaluated<_>>()?;
         Ok(Self { reflection, stages, sources: sources.clone() })
     }
 
@@ -120,6 +128,25 @@ impl CpuProgram {
         bindings: &mut Bindings,
     ) -> Result<Vec<Vec<Varyings>>, Error> {
         self.run(Stage::Geometry, |stage| stage.emit(inputs, &mut bindings.resources))
+    }
+
+    /// How many channels the fragment stage gives, if it can be drawn alone into a picture.
+    pub fn picture_channels(&self, format: ImageFormat) -> Result<usize, Error> {
+        self.run(Stage::Fragment, |stage| Ok(stage.picture_value(format)?.0.size))
+    }
+
+    /// Shades the rows `top` and `top + 1` of a picture of `size`, into the bytes of those it has.
+    pub fn paint(
+        &self,
+        size: [u32; 2],
+        top: u32,
+        format: ImageFormat,
+        band: &mut [u8],
+        bindings: &mut Bindings,
+    ) -> Result<(), Error> {
+        self.run(Stage::Fragment, |stage| {
+            stage.paint(size, top, format, band, &mut bindings.resources)
+        })
     }
 
     /// Shades two rows of two pixels. One that is a helper, or is discarded, has no outputs.

@@ -18,6 +18,8 @@ pub enum Bound<'a> {
     Texture(&'a Texels, Sampler),
     /// A storage image.
     Image(&'a mut Texels),
+    /// A storage image that is only read.
+    ReadImage(&'a Texels),
 }
 
 /// The resources of one run.
@@ -65,14 +67,14 @@ impl<'a, 'b> Attached<'a, 'b> {
         match &self.bound[self.positions[global]].1 {
             Bound::Bytes(bytes) => bytes,
             Bound::BytesMut(bytes) => bytes,
-            Bound::Texture(..) | Bound::Image(_) => &[],
+            _ => &[],
         }
     }
 
     pub fn bytes_mut(&mut self, global: usize) -> Option<&mut [u8]> {
         match &mut self.bound[self.positions[global]].1 {
             Bound::BytesMut(bytes) => Some(bytes),
-            Bound::Bytes(_) | Bound::Texture(..) | Bound::Image(_) => None,
+            _ => None,
         }
     }
 
@@ -80,6 +82,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         match &self.bound[self.positions[global]].1 {
             Bound::Texture(texels, sampler) => Some((texels, *sampler)),
             Bound::Image(texels) => Some((texels, Sampler::default())),
+            Bound::ReadImage(texels) => Some((texels, Sampler::default())),
             Bound::Bytes(_) | Bound::BytesMut(_) => None,
         }
     }
@@ -87,8 +90,15 @@ impl<'a, 'b> Attached<'a, 'b> {
     pub fn texels_mut(&mut self, global: usize) -> Option<&mut Texels> {
         match &mut self.bound[self.positions[global]].1 {
             Bound::Image(texels) => Some(texels),
-            Bound::Bytes(_) | Bound::BytesMut(_) | Bound::Texture(..) => None,
+            _ => None,
         }
+    }
+}
+
+fn check_image(Image { shape, format, .. }: Image, texels: &Texels) -> Result<(), String> {
+    match format.filter(|format| *format != texels.format) {
+        Some(format) => Err(format!("needs texels of {format}, not {}", texels.format)),
+        None => texels.check(shape),
     }
 }
 
@@ -107,11 +117,9 @@ fn check(
                 false => Err(format!("needs texels of the kind {kind}, not {}", texels.format)),
             };
         }
-        (TypeKind::Image(Image { shape, format, .. }), Bound::Image(texels)) => {
-            return match format.filter(|format| *format != texels.format) {
-                Some(format) => Err(format!("needs texels of {format}, not {}", texels.format)),
-                None => texels.check(shape),
-            };
+        (TypeKind::Image(image), Bound::Image(texels)) => return check_image(image, texels),
+        (TypeKind::Image(image), Bound::ReadImage(texels)) if !access.writes() => {
+            return check_image(image, texels);
         }
         (TypeKind::Texture(_), _) => return Err("needs a texture".into()),
         (TypeKind::Image(_), _) => return Err("needs a storage image".into()),
@@ -120,7 +128,7 @@ fn check(
         }
         (_, Bound::Bytes(bytes)) => bytes.len(),
         (_, Bound::BytesMut(bytes)) => bytes.len(),
-        (_, Bound::Texture(..) | Bound::Image(_)) => return Err("needs a buffer".into()),
+        _ => return Err("needs a buffer".into()),
     };
     let rule = if matches!(global.role, Role::Uniform(_)) { Rule::Std140 } else { Rule::Std430 };
     // The padding after the last member is not needed.

@@ -2,7 +2,7 @@
 
 use super::cell::Encoding;
 use super::invocation::Slopes;
-use super::texels::Position;
+use super::texels::{Position, channels};
 use super::{Defined, Texels};
 use crate::types::{SampleKind, Shape};
 
@@ -254,7 +254,7 @@ impl Lookup<'_> {
 
     fn compared(&self, texel: [f64; 4]) -> [f64; 4] {
         let Some(depth) = self.depth else { return texel };
-        let is_normalized = self.texels.channels().0 == Encoding::Unorm;
+        let is_normalized = channels(self.texels.format).0 == Encoding::Unorm;
         let (given, held) = (if is_normalized { depth.clamp(0.0, 1.0) } else { depth }, texel[0]);
         let passes = match self.sampler.comparison {
             Comparison::Never => false,

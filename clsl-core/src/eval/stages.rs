@@ -43,7 +43,7 @@ pub struct Fragment {
     pub is_helper: bool,
 }
 
-fn mistake(message: String) -> Fault {
+pub(super) fn mistake(message: String) -> Fault {
     Fault::new(Span::default(), message)
 }
 
@@ -56,7 +56,7 @@ impl Invocation {
         }
     }
 
-    fn fill(&mut self, place: Place, cells: impl Iterator<Item = u64>) {
+    pub fn fill(&mut self, place: Place, cells: impl Iterator<Item = u64>) {
         place.range().zip(cells).for_each(|(at, cell)| self.cells[at] = cell);
         self.defined[place.range()].fill(true);
     }
@@ -99,7 +99,7 @@ impl Invocation {
 
 impl Executable {
     /// The inputs or the outputs, each with the kind of its scalars.
-    fn interface(&self, inputs: bool) -> impl Iterator<Item = (Slot, Place, Scalar)> {
+    pub(super) fn interface(&self, inputs: bool) -> impl Iterator<Item = (Slot, Place, Scalar)> {
         let part = move |((_, global), place): ((_, &Global), &Place)| match (global.role, inputs) {
             (Role::Input(Interface { slot, .. }), true)
             | (Role::Output(Interface { slot, .. }), false) => {
@@ -112,13 +112,16 @@ impl Executable {
         self.module.globals.iter().zip(&self.globals).filter_map(part)
     }
 
-    fn world<'a, 'b>(&'a self, resources: &'a mut Resources<'b>) -> Evaluated<World<'a, 'b>> {
+    pub(super) fn world<'a, 'b>(
+        &'a self,
+        resources: &'a mut Resources<'b>,
+    ) -> Evaluated<World<'a, 'b>> {
         let (fuel, shared) = (resources.fuel, vec![0; self.shared_cells]);
         Ok(World { executable: self, resources: Attached::new(self, resources)?, shared, fuel })
     }
 
     /// The entry point's function, and what `accept` takes from its stage.
-    fn entry<T>(
+    pub(super) fn entry<T>(
         &self,
         stage: &str,
         accept: fn(Execution) -> Option<T>,
@@ -135,6 +138,17 @@ impl Executable {
         arguments: &[u64],
         resources: &mut Resources,
     ) -> Evaluated<Vec<u64>> {
+        self.call_with(function, arguments, &[], resources)
+    }
+
+    /// The same, with other first values for some private globals.
+    pub(super) fn call_with(
+        &self,
+        function: Id<Function>,
+        arguments: &[u64],
+        globals: &[(Id<Global>, &[u64])],
+        resources: &mut Resources,
+    ) -> Evaluated<Vec<u64>> {
         let (routine, mut lane) = (&self.routines[function.index()], Invocation::new(self));
         let places: Vec<usize> =
             routine.parameters.iter().flat_map(|place| place.range()).collect();
@@ -144,6 +158,9 @@ impl Executable {
         }
         lane.start(self, function);
         places.into_iter().zip(arguments).for_each(|(at, cell)| lane.cells[at] = *cell);
+        for (global, cells) in globals {
+            lane.fill(self.globals[global.index()], cells.iter().copied());
+        }
         self.run_alone(&mut lane, &mut self.world(resources)?)?;
         Ok(lane.cells[routine.result.range()].to_vec())
     }
@@ -295,24 +312,30 @@ impl Executable {
             lane.set_built_in(self, BuiltIn::HelperInvocation, &[fragment.is_helper.into()]);
             lane.take_inputs(self, &fragment.inputs)?;
         }
-        for pixel in 0..4 {
+        self.run_quad(&mut lanes, &mut world)?;
+        Ok(lanes.map(|lane| (!lane.is_helper).then(|| lane.outputs(self))))
+    }
+
+    /// Runs four invocations that have their inputs.
+    pub(super) fn run_quad(&self, lanes: &mut [Invocation; 4], world: &mut World) -> Evaluated<()> {
+        for pixel in (0..4).filter(|_| self.interpolates) {
             lanes[pixel].input_slopes =
-                (0..self.global_cells).map(|at| slope(&lanes, pixel, at)).collect();
+                (0..self.global_cells).map(|at| slope(lanes, pixel, at)).collect();
         }
         while let Stop::Derivative { operand, is_coarse } =
-            self.run_together(&mut lanes, &mut world, "quad")?
+            self.run_together(lanes, world, "quad")?
         {
             let place = self.steps[lanes[0].next].operands[operand];
             for pixel in 0..4 {
                 let mut slopes = [[0.0; 4]; 2];
                 for (component, at) in place.range().enumerate() {
                     let from = if is_coarse { 0 } else { pixel };
-                    [slopes[0][component], slopes[1][component]] = slope(&lanes, from, at);
+                    [slopes[0][component], slopes[1][component]] = slope(lanes, from, at);
                 }
                 lanes[pixel].slopes = Some(slopes);
             }
         }
-        Ok(lanes.map(|lane| (!lane.is_helper).then(|| lane.outputs(self))))
+        Ok(())
     }
 }
 

@@ -96,52 +96,72 @@ impl Texels {
         Ok((level, index * size..(index + 1) * size))
     }
 
-    /// The encoding of the channels, and the bits of each from the lowest up.
-    pub(super) fn channels(&self) -> (Encoding, impl Iterator<Item = u32> + use<>) {
-        use ImageFormat::*;
-        let format = self.format;
-        let encoding = match (format.kind(), format) {
-            (SampleKind::Uint, _) => Encoding::Uint,
-            (SampleKind::Int, _) => Encoding::Sint,
-            (_, R8Snorm | Rg8Snorm | Rgba8Snorm | R16Snorm | Rg16Snorm | Rgba16Snorm) => {
-                Encoding::Snorm
-            }
-            (
-                _,
-                R8Unorm | Rg8Unorm | Rgba8Unorm | R16Unorm | Rg16Unorm | Rgba16Unorm | Rgb10a2Unorm,
-            ) => Encoding::Unorm,
-            (SampleKind::Float, _) => Encoding::Float,
-        };
-        let widths = match format {
-            Rgb10a2Unorm | Rgb10a2Uint => [10, 10, 10, 2],
-            Rg11b10Ufloat => [11, 11, 10, 0],
-            _ => [format.texel_size() * 8 / format.channels(); 4],
-        };
-        (encoding, widths.into_iter().take(format.channels() as usize))
-    }
-
     /// A channel that the format lacks reads as 0, or for alpha as 1.
     pub(super) fn read(&self, position: Position) -> Defined<[f64; 4]> {
-        let ((level, range), mut bytes) = (self.locate(position)?, [0; 16]);
-        bytes[..range.len()].copy_from_slice(&self.levels[level][range]);
-        let (mut bits, mut texel) = (u128::from_le_bytes(bytes), [0.0, 0.0, 0.0, 1.0]);
-        let (encoding, widths) = self.channels();
-        for (channel, width) in texel.iter_mut().zip(widths) {
-            *channel = encoding.unpack(width, bits as u32);
-            bits >>= width;
-        }
-        Ok(texel)
+        let (level, range) = self.locate(position)?;
+        Ok(read_texel(self.format, &self.levels[level][range]))
     }
 
     pub(super) fn write(&mut self, position: Position, texel: [f64; 4]) -> Defined<()> {
-        let ((level, range), (encoding, widths)) = (self.locate(position)?, self.channels());
-        let (mut bits, mut shift) = (0, 0);
-        for (channel, width) in texel.into_iter().zip(widths) {
-            bits |= u128::from(encoding.pack(width, channel)) << shift;
-            shift += width;
-        }
-        let size = range.len();
-        self.levels[level][range].copy_from_slice(&bits.to_le_bytes()[..size]);
+        let (level, range) = self.locate(position)?;
+        write_texel(self.format, texel, &mut self.levels[level][range]);
         Ok(())
     }
+}
+
+/// The encoding of the channels, and the bits of each from the lowest up.
+pub(super) fn channels(format: ImageFormat) -> (Encoding, impl Iterator<Item = u32>) {
+    use ImageFormat::*;
+    let encoding = match (format.kind(), format) {
+        (SampleKind::Uint, _) => Encoding::Uint,
+        (SampleKind::Int, _) => Encoding::Sint,
+        (_, R8Snorm | Rg8Snorm | Rgba8Snorm | R16Snorm | Rg16Snorm | Rgba16Snorm) => {
+            Encoding::Snorm
+        }
+        (
+            _,
+            R8Unorm | Rg8Unorm | Rgba8Unorm | R16Unorm | Rg16Unorm | Rgba16Unorm | Rgb10a2Unorm,
+        ) => Encoding::Unorm,
+        (SampleKind::Float, _) => Encoding::Float,
+    };
+    let widths = match format {
+        Rgb10a2Unorm | Rgb10a2Uint => [10, 10, 10, 2],
+        Rg11b10Ufloat => [11, 11, 10, 0],
+        _ => [format.texel_size() * 8 / format.channels(); 4],
+    };
+    (encoding, widths.into_iter().take(format.channels() as usize))
+}
+
+pub(super) fn write_texel(format: ImageFormat, texel: [f64; 4], bytes: &mut [u8]) {
+    let ((encoding, widths), mut bits, mut shift) = (channels(format), 0, 0);
+    for (channel, width) in texel.into_iter().zip(widths) {
+        bits |= u128::from(encoding.pack(width, channel)) << shift;
+        shift += width;
+    }
+    bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
+}
+
+fn read_texel(format: ImageFormat, bytes: &[u8]) -> [f64; 4] {
+    let mut padded = [0; 16];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    let (mut bits, mut texel) = (u128::from_le_bytes(padded), [0.0, 0.0, 0.0, 1.0]);
+    let (encoding, widths) = channels(format);
+    for (channel, width) in texel.iter_mut().zip(widths) {
+        *channel = encoding.unpack(width, bits as u32);
+        bits >>= width;
+    }
+    texel
+}
+
+/// The nearest texels of another format.
+pub fn convert_texels(from: ImageFormat, bytes: &[u8], to: ImageFormat) -> Vec<u8> {
+    if from == to {
+        return bytes.to_vec();
+    }
+    let (texels, size) = (bytes.chunks_exact(from.texel_size() as usize), to.texel_size() as usize);
+    let mut converted = vec![0; texels.len() * size];
+    for (texel, place) in texels.zip(converted.chunks_exact_mut(size)) {
+        write_texel(to, read_texel(from, texel), place);
+    }
+    converted
 }

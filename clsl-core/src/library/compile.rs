@@ -122,7 +122,10 @@ impl Library {
     }
 
     /// Fails if a redefinition has broken what `definition` needs.
-    fn check_whole(&self, definition: Option<Id<check::Definition>>) -> Result<(), Error> {
+    pub(super) fn check_whole(
+        &self,
+        definition: Option<Id<check::Definition>>,
+    ) -> Result<(), Error> {
         match definition.filter(|id| self.image.catalog.resolved(*id).is_none()) {
             Some(broken) => Err(self.error(self.image.catalog.faults_behind(broken))),
             None => Ok(()),

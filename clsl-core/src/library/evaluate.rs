@@ -4,11 +4,11 @@ use clsl_types::Program;
 
 use super::Library;
 use super::compile::internal;
-use crate::base::{Error, Fault, Faults, Id, Span};
-use crate::eval::{CpuProgram, Executable, Resources, print};
-use crate::ir::{Function, Module, verify};
+use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind};
+use crate::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable, print};
+use crate::ir::{Function, Global, Module, verify};
 use crate::link;
-use crate::lower::Joined;
 
 impl Library {
     /// Runs a form on the CPU, and prints its values on one line as Lisp does.
@@ -17,12 +17,107 @@ impl Library {
     ///
     /// If the form has a mistake, does something undefined, or never ends.
     pub fn eval(&mut self, form: &str) -> Result<String, Error> {
-        let (module, function, results) = self.link_form(form)?;
-        let types = results.types(&self.image.module.types);
-        let cells = Executable::new(module)
-            .and_then(|executable| executable.call(function, &[], &mut Resources::default()))
-            .map_err(|fault| self.error([fault]))?;
-        Ok(print(&types, &cells, &self.image.module.types, &self.image.module.names))
+        self.eval_named("<form>", form)
+    }
+
+    /// As [`Self::eval`], of a text that messages call `name`.
+    #[doc(hidden)]
+    pub fn eval_named(&mut self, name: &str, text: &str) -> Result<String, Error> {
+        let mut faults = Faults::default();
+        let mut checker = self.checker(&mut faults);
+        let routine = checker.read(name, text).and_then(|forms| checker.check_forms(forms));
+        faults.finish(&self.image.sources)?;
+        let Some(routine) = routine else {
+            return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
+                .help("write one, as in `(+ 1 2)`")]));
+        };
+        let (cells, module) = (self.run_alone(routine)?, &self.image.module);
+        let types = self.image.catalog.routines[routine].results.types(&module.types);
+        Ok(print(&types, &cells, &module.types, &module.names))
+    }
+
+    /// The cells of the value of a form, which must have the type `ty`.
+    #[doc(hidden)]
+    pub fn eval_cells(&mut self, name: &str, form: &str, ty: &str) -> Result<Vec<u64>, Error> {
+        let routine = self.with_form(name, form, |checker, form| checker.check_typed(form, ty))?;
+        self.run_alone(routine)
+    }
+
+    /// Prints values of the type `ty` as Lisp does, from their cells.
+    #[doc(hidden)]
+    pub fn printer(&mut self, ty: &str) -> Result<impl Fn(&[u64]) -> String + use<'_>, Error> {
+        let (ty, module) = (self.read_type(ty)?, &self.image.module);
+        Ok(move |cells: &[u64]| print(&[ty], cells, &module.types, &module.names))
+    }
+
+    /// Makes a function ready to run on the CPU.
+    #[doc(hidden)]
+    pub fn cpu_function(&self, name: &str) -> Result<CpuFunction, Error> {
+        let (image, routine) = (&self.image, self.callable(name)?);
+        let (executable, function, globals) = self.link_routine(routine)?;
+        let variable = |name, ty, has_default| Variable {
+            name: image.module.names.name(name).to_owned(),
+            ty: link::describe_types(image, &[ty]),
+            has_default,
+        };
+        let uniforms = routine.uses.all_uniforms(&image.catalog).into_iter().map(|id| {
+            let uniform = &image.catalog.uniforms[id];
+            variable(uniform.name, uniform.ty, uniform.default.is_some())
+        });
+        Ok(CpuFunction {
+            name: name.to_owned(),
+            parameters: routine
+                .parameters
+                .iter()
+                .map(|(name, ty)| variable(*name, *ty, false))
+                .collect(),
+            uniforms: uniforms.collect(),
+            result: link::describe_types(image, &routine.results.types(&image.module.types)),
+            executable,
+            function,
+            globals,
+            sources: image.sources.clone(),
+        })
+    }
+
+    /// The function `name`, if it can run with no program around it.
+    fn callable(&self, name: &str) -> Result<&Routine, Error> {
+        let (image, found) = (&self.image, self.find(Namespace::Function, name));
+        self.check_whole(found)?;
+        let Some((id, Resolved::Function(routine))) =
+            found.and_then(|id| Some((id, image.catalog.resolved(id)?)))
+        else {
+            let functions =
+                self.definitions().filter(|(kind, _)| *kind == DefinitionKind::Function);
+            let fault =
+                Fault::new(Span::default(), format!("no `define-function` has the name `{name}`"));
+            let help = words::suggest(name, functions.map(|(_, name)| name));
+            return Err(
+                self.error([fault.kind(DiagnosticKind::UndefinedFunction).maybe_help(help)])
+            );
+        };
+        let (routine, place) = (
+            &image.catalog.routines[routine],
+            image.forms.span(image.definitions.all[id].name_form),
+        );
+        let handles =
+            routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
+        let uniforms = routine
+            .uses
+            .all_uniforms(&image.catalog)
+            .into_iter()
+            .map(|id| &image.catalog.uniforms[id]);
+        let resources = uniforms.filter(|one| one.kind != UniformKind::Member).map(|one| one.name);
+        let resource =
+            handles.chain(resources).next().map(|name| (image.module.names.name(name), place));
+        match resource.or(routine.uses.of_a_stage()) {
+            None => Ok(routine),
+            Some((what, span)) => Err(self.error([Fault::new(
+                span,
+                format!("`{name}` uses `{what}`, which only a program has"),
+            )
+            .help("call it from a shader, and run that")])),
+        }
     }
 
     /// Makes a program ready to run on the CPU.
@@ -41,20 +136,20 @@ impl Library {
         Ok((modules.collect::<Result<_, _>>()?, program))
     }
 
-    /// The IR of one form as a function of no arguments, and what that gives, in the types of
-    /// this library's module.
-    fn link_form(&mut self, text: &str) -> Result<(Module, Id<Function>, Joined), Error> {
-        let mut faults = Faults::default();
-        let mut checker = self.checker(&mut faults);
-        let routine = checker.read("<form>", text).and_then(|forms| checker.check_forms(forms));
-        faults.finish(&self.image.sources)?;
-        let Some(routine) = routine.map(|routine| &self.image.catalog.routines[routine]) else {
-            return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
-                .help("write one, as in `(+ 1 2)`")]));
-        };
-        let (module, function) = link::link_function(&self.image, routine);
+    fn run_alone(&self, routine: Id<Routine>) -> Result<Vec<u64>, Error> {
+        let (executable, function, _) = self.link_routine(&self.image.catalog.routines[routine])?;
+        let outcome =
+            executable.rooted(function, None).call(function, &[], &mut Resources::default());
+        outcome.map_err(|fault| self.error([fault]))
+    }
+
+    fn link_routine(&self, routine: &Routine) -> Result<Linked, Error> {
+        let (module, function, globals) = link::link_function(&self.image, routine);
         verify::verify(&module)
             .map_err(|error| self.error([internal(Span::default(), &error.to_string())]))?;
-        Ok((module, function, routine.results))
+        Ok((Executable::new(module).map_err(|fault| self.error([fault]))?, function, globals))
     }
 }
+
+/// A function's code, the function in it, and the global of each uniform that it reads.
+type Linked = (Executable, Id<Function>, Vec<Option<Id<Global>>>);

@@ -2,10 +2,12 @@
 
 mod compile;
 mod describe;
+mod embedded;
 #[cfg(any(test, feature = "eval"))]
 mod evaluate;
 mod inquire;
 mod load;
+mod lone;
 mod options;
 mod redefine;
 mod refit;
@@ -13,6 +15,7 @@ mod refit;
 use std::sync::Arc;
 
 pub use inquire::{Constant, ConstantValue, Named, expanded_definitions};
+pub use lone::Entry;
 pub use options::{Options, Safety};
 
 pub use redefine::Dependencies;

@@ -52,18 +52,32 @@ pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module 
     copier.finish(function, shader.execution)
 }
 
-/// A compute module that does nothing, and in it `routine`, which reads no uniform.
+/// A compute module that does nothing, and in it `routine`, which uses no resource. Each uniform
+/// that it reads is a private global, and those are listed in the order of its uses.
 #[cfg(any(test, feature = "eval"))]
 pub(crate) fn link_function(
     image: &Image,
     routine: &crate::check::Routine,
-) -> (Module, Id<Function>) {
+) -> (Module, Id<Function>, Vec<Option<Id<Global>>>) {
+    use crate::types::Space;
+
     let mut copier = Copier::new(image, None, None, routine.uses.signed_zeros);
     let function = copier.reachable(routine.function);
+    for index in 0..copier.to.functions.len() {
+        let instructions = copier.to.functions[Id::new(index)].instructions.iter_mut();
+        for instruction in instructions.filter(|one| one.ty.space() == Some(Space::Uniform)) {
+            instruction.ty = instruction.ty.pointee().pointer(Space::Private);
+        }
+    }
+    let linked = |uniform| match copier.globals.get(&image.catalog.uniforms[uniform].global)? {
+        Linked::Member(global, _) => Some(*global),
+        _ => None,
+    };
+    let globals = routine.uses.all_uniforms(&image.catalog).into_iter().map(linked).collect();
     let mut entry = Function::new(crate::base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
-    (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function)
+    (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function, globals)
 }
 
 /// The functions that calls lead to from `entry`, callees first, with their instructions' lives.

@@ -85,6 +85,17 @@ impl Copier<'_> {
             .map_or(0, |entry| entry.number);
         let (binding, ty) = (Binding { group: uniform.group as u32, number }, self.ty(uniform.ty));
         match uniform.kind {
+            // A function that runs alone has no block.
+            UniformKind::Member if self.plan.is_none() => {
+                let first = match uniform.default {
+                    Some(default) => self.constant(default),
+                    None => self.to.constants.zero(ty),
+                };
+                let (name, member) = (self.name(uniform.name), Member::new(None, ty));
+                let holder = self.to.types.add_struct(Some(name), vec![member]);
+                let role = Role::Private(self.to.constants.composite(holder, &[first]));
+                Linked::Member(self.add(uniform.name, holder, role), self.uint(0))
+            }
             UniformKind::Member => Linked::Member(self.block(uniform.group), self.uint(number)),
             UniformKind::Handle(access) => {
                 Linked::Whole(self.add(uniform.name, ty, Role::Handle(binding, access)))

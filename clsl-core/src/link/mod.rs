@@ -10,7 +10,7 @@ mod stages;
 #[cfg(any(test, feature = "eval"))]
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
-pub(crate) use reflect::{documentation, reflect};
+pub(crate) use reflect::{describe_types, documentation, reflect};
 
 use crate::base::{Fault, Id, Span};
 use crate::check::{Image, Shader};

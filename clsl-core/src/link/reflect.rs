@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{Text, TypeRef, TypeTable, UniformParts};
-use clsl_types::{Feature, Program, Stage, Step, Target, TextureShape};
+use clsl_types::{Feature, OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
 use crate::base::{FastMap, Id, Symbol};
@@ -86,6 +86,26 @@ pub(crate) fn reflect(
         resources: Cow::Owned(resources),
         types: describer.table,
     })
+}
+
+/// Describes one type, or else a struct of them all, as a function's values.
+pub(crate) fn describe_types(image: &Image, types: &[Type]) -> OwnedType {
+    let mut describer =
+        Describer { image, table: TypeTable::default(), described: FastMap::default() };
+    let described: Vec<_> = types.iter().map(|ty| describer.ty(*ty)).collect();
+    let whole = match described[..] {
+        [one] => one,
+        _ => {
+            let spelled = types
+                .iter()
+                .map(|ty| format!(" {}", image.module.types.spell(*ty, &image.module.names)));
+            let name = format!("(values{})", spelled.collect::<String>());
+            let slots =
+                described.iter().zip(0..).map(|(ty, index)| (Cow::Owned(format!("{index}")), *ty));
+            describer.table.add_struct(Cow::Owned(name), None, slots)
+        }
+    };
+    parts::owned_type(describer.table, whole)
 }
 
 fn texture_shape(shape: Shape, kind: SampleKind, shadow: bool) -> TextureShape {

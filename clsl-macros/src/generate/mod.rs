@@ -8,6 +8,7 @@ mod program;
 mod record;
 mod reflection;
 mod resources;
+pub mod source;
 mod structs;
 mod stubs;
 

@@ -49,6 +49,8 @@ pub fn module<'a>(
             #(#words)*
             /// The program's code, and all that a pipeline needs to know of it.
             pub static PROGRAM: #root::Program = #root::__private::embedded(#reflection, #origin);
+            /// All the shader code of the invocation that made this, for a `Library`.
+            pub const SOURCE: #root::Source = super::__clsl_source;
             #workgroups #vertices #blocks #resources #ash
         }
     }

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clsl_types::Stage;
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::names::{Case, identifier};
@@ -26,11 +26,13 @@ const APIS: [&str; 1] = ["ash_0_38"];
 const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
 
 /// Stubs for all that `text` seems to define. `breakage` is an error, as an item.
-pub fn stubs(text: &str, breakage: &TokenStream) -> TokenStream {
+/// `source` is the name of `#![source]`.
+pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> TokenStream {
     let text = text.to_lowercase();
     let words = outline::words(&text);
     let all = outline::definitions(&words);
     let mut top = Stubs::default();
+    top.values.extend(source.map(|name| name.to_string().trim_start_matches("r#").to_owned()));
     for definition in &all {
         let Definition { kind, name, .. } = *definition;
         let may_be = |wanted| kind == wanted || kind == Kind::Unknown;
@@ -83,7 +85,7 @@ impl Stubs {
 
     fn add_program(&mut self, program: &Definition<'_>, all: &[Definition<'_>]) {
         self.values.extend(Stage::ALL.iter().map(|stage| Case::Upper.spell(stage.name())));
-        self.values.extend(["PROGRAM", "WORKGROUP_SIZE", "workgroups"].map(String::from));
+        self.values.extend(["PROGRAM", "SOURCE", "WORKGROUP_SIZE", "workgroups"].map(String::from));
         self.add_types("vertex", &["", "Fields"]);
         self.add_types("instance", &["", "Fields"]);
         self.add_group("material");

@@ -3,7 +3,7 @@
 mod error;
 mod inline;
 mod sources;
-mod watch;
+pub(crate) mod watch;
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;

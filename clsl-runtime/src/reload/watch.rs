@@ -56,6 +56,7 @@ impl Hub {
     }
 }
 
+/// Waits for files to change.
 pub struct Watch {
     hub: Arc<Mutex<Hub>>,
     signals: Receiver<Signal>,
@@ -73,6 +74,7 @@ impl Drop for Stop {
 }
 
 impl Watch {
+    /// It follows no file yet.
     pub fn new() -> (Self, Stop) {
         let (hub, (sender, signals)) = (Hub::shared(), mpsc::channel());
         let listeners = Arc::clone(&hub.lock().unwrap_or_else(PoisonError::into_inner).listeners);
@@ -100,6 +102,7 @@ impl Watch {
         self.contents.iter().map(|(path, _)| fs::read(path).ok()).collect()
     }
 
+    /// Whether any file differs now.
     pub fn has_changed(&self) -> bool {
         !self.read().iter().eq(self.contents.iter().map(|(_, bytes)| bytes))
     }

@@ -6,7 +6,7 @@ use clsl_types::Program;
 
 use super::device::Device;
 use super::error::{Error, Result, require};
-use super::resources::Resources;
+use crate::Resources;
 
 impl Device {
     /// Runs `workgroups` of a compute program, and leaves what it wrote in `resources`.

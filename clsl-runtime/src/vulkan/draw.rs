@@ -9,9 +9,9 @@ use super::error::{Error, Result, require};
 use super::image::{Image, Purpose};
 use super::job::Job;
 use super::pass::{Attachment, Pass};
-use super::resources::Resources;
 use super::samples;
-use super::texture::{Compare, Texture};
+use crate::Resources;
+use crate::{Compare, Texture};
 
 /// How vertices make primitives. A program with tessellation always draws patches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use clsl_types::{Dimension, ImageFormat};
 
 use super::error::{Result, driver, require};
 use super::job::{Buffer, Job};
-use super::texture::{Compare, Filter, Sampler, Texture, Wrap};
+use crate::{Compare, Filter, Sampler, Texture, Wrap};
 
 pub(super) struct Image {
     handle: vk::Image,

@@ -29,13 +29,11 @@ mod image;
 mod instance;
 mod job;
 mod pass;
-mod resources;
 mod samples;
-mod texture;
 mod upload;
 
 pub use device::{Device, DeviceOptions};
 pub use draw::{Cull, Draw, Frame, Topology};
-pub use error::Error;
-pub use resources::Resources;
-pub use texture::{Compare, Filter, Sampler, Texture, Wrap};
+
+#[doc(no_inline)]
+pub use crate::{Compare, Filter, Resources, RunError as Error, Sampler, Texture, Wrap};

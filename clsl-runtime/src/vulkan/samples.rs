@@ -13,7 +13,7 @@ use super::error::{Error, Result};
 use super::image::{Image, Purpose};
 use super::job::{Buffer, Job};
 use super::pass::{Attachment, Pass};
-use super::texture::{Sampler, Texture};
+use crate::{Sampler, Texture};
 
 /// What an image needs for its samples to be moved.
 pub(super) const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
@@ -27,11 +27,11 @@ fn compile(source: &str) -> Result<Program> {
         .map_err(|error| Error::Driver(format!("the runner's own shader is at fault:\n{error}")))
 }
 
-/// A vertex shader whose one triangle covers the picture.
+/// A vertex shader whose one triangle covers the picture, and faces the viewer.
 pub(super) fn cover() -> Result<Program> {
     compile(
         "(define-shader runner :vertex ()
-           (let ((uv (vec2 (if (= (vertex-index) 1) 2.0 0.0) (if (= (vertex-index) 2) 2.0 0.0))))
+           (let ((uv (vec2 (if (= (vertex-index) 2) 2.0 0.0) (if (= (vertex-index) 1) 2.0 0.0))))
              (values (vec4 (- (* 2 uv) 1) 0 1) uv)))",
     )
 }

@@ -4,14 +4,14 @@ use ash::vk;
 use clsl_ash::ash_0_38::{
     self, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
-use clsl_types::{BindingKind, Dimension, Layout, Program, Resource, TextureShape};
+use clsl_types::{BindingKind, Dimension, Program, Resource, TextureShape};
 
 use super::descriptors::{self, Bindings, Bound};
-use super::error::{Error, Result, require};
+use super::error::{Result, require};
 use super::image::{Image, Purpose};
 use super::job::{Buffer, Job};
-use super::resources::Resources;
-use super::texture::Texture;
+use crate::Resources;
+use crate::Texture;
 
 /// Where the device holds a resource.
 enum Storage {
@@ -39,7 +39,7 @@ impl Job<'_> {
                 block.size() <= most,
                 "the block of :{group} is past the device's {most} bytes"
             );
-            let bytes = resources.pack(program, block)?;
+            let bytes = resources.pack(program, block, program.stages())?;
             if let Some(binding) = block.binding() {
                 let buffer = self.buffer(&bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
                 let whole =
@@ -51,18 +51,11 @@ impl Job<'_> {
         }
         let mut writable = Vec::new();
         for resource in program.resources() {
-            let (name, ty) = (resource.name(), resource.ty());
-            let missing =
-                |what| Error::Input(format!("`{}` needs {what} `{name}`, a {ty}", program.name()));
             let (descriptor, storage) = match resource.kind() {
                 BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => {
-                    let texture = resources.textures.get(name);
-                    self.texture(resource, shape, texture.ok_or_else(|| missing("the texture"))?)?
+                    self.texture(resource, shape, resources.texture_for(program, resource, shape)?)?
                 }
-                _ => {
-                    let bytes = resources.buffers.get(name);
-                    self.storage_buffer(resource, bytes.ok_or_else(|| missing("the buffer"))?)?
-                }
+                _ => self.storage_buffer(resource, resources.buffer_for(program, resource)?)?,
             };
             bindings.descriptors.push((resource.binding(), descriptor));
             if resource.access().writes() {
@@ -73,10 +66,8 @@ impl Job<'_> {
     }
 
     fn storage_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Storage)> {
-        let (name, ty, given) = (resource.name(), resource.ty(), bytes.len());
-        let least = ty.size(Layout::Std430) as usize;
+        let (name, given) = (resource.name(), bytes.len());
         let most = self.device.limits().max_storage_buffer_range as usize;
-        require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
         require!(given <= most, "`{name}` is past the device's {most} bytes");
         let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         Ok((Box::new(<StorageBuffer>::new(buffer.handle)), Storage::Buffer(buffer)))
@@ -88,7 +79,6 @@ impl Job<'_> {
         shape: TextureShape,
         texture: &Texture,
     ) -> Result<(Bound, Storage)> {
-        check_shape(resource, shape, texture)?;
         let sampled = matches!(resource.kind(), BindingKind::Texture(_));
         let view_type = match (shape.dimension, shape.arrayed) {
             (Dimension::Buffer, _) => return self.texel_buffer(resource.name(), texture, sampled),
@@ -167,35 +157,8 @@ impl Job<'_> {
             .collect::<Result<_>>()?;
         self.submit()?;
         for ((resource, _), buffer) in uploaded.writable.iter().zip(buffers) {
-            if let BindingKind::StorageBuffer(_) = resource.kind() {
-                resources.buffers.insert(resource.name().into(), self.read(buffer));
-            } else if let Some(texture) = resources.textures.get_mut(resource.name()) {
-                texture.bytes = Some(self.read(buffer));
-            }
+            resources.store(*resource, self.read(buffer));
         }
         Ok(())
     }
-}
-
-fn check_shape(resource: Resource<'_>, shape: TextureShape, texture: &Texture) -> Result<()> {
-    let (name, ty, given) = (resource.name(), resource.ty(), texture.format);
-    if let BindingKind::Image(_, format, _) = resource.kind() {
-        require!(given == format, "`{name}` must be :{format}, and is :{given}");
-    }
-    require!(given.kind() == shape.kind, "`{name}`, a {ty}, cannot be :{given}");
-    let [width, height, depth] = texture.size;
-    let (size_fits, faces) = match shape.dimension {
-        Dimension::Buffer => (height == 1 && depth == 1 && texture.levels == 1, 1),
-        Dimension::One => (height == 1 && depth == 1, 1),
-        Dimension::Two => (depth == 1, 1),
-        Dimension::Three => (true, 1),
-        Dimension::Cube => (width == height && depth == 1, 6),
-    };
-    let layers_fit =
-        if shape.arrayed { texture.layers.is_multiple_of(faces) } else { texture.layers == faces };
-    require!(
-        size_fits && layers_fit && shape.multisampled == (texture.samples > 1),
-        "`{name}`, a {ty}, cannot be {texture:?}"
-    );
-    Ok(())
 }

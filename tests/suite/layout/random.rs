@@ -6,11 +6,12 @@
 use std::fmt::Write;
 
 use clsl::{Layout, Program, Scalar, Stage, Type, TypeKind};
+use clsl_runtime::pack::{self, Value};
 use clsl_runtime::vulkan::Resources;
 use clsl_tests::{Random, Scratch, compile_glsl, compile_named, dispatch};
 
 use super::decorations::Decorations;
-use super::shapes::{Atom, Shape, Shapes};
+use super::shapes::{Atom, Number, Shape, Shapes};
 
 /// The offset of each number: in the block, in the storage buffer, and in the buffer with a header.
 type Offsets = [Vec<u32>; 3];
@@ -116,8 +117,8 @@ impl Case<'_> {
         )
     }
 
-    /// The bytes of the three buffers, by glslang's offsets.
-    fn expected_bytes(&self) -> [Vec<u8>; 3] {
+    /// The bytes of the three buffers, by glslang's offsets. `of` gives those of each number.
+    fn expected_bytes(&self, of: fn(Number, u32) -> Vec<u8>) -> [Vec<u8>; 3] {
         let whole = self.shapes.numbers(&self.whole());
         let (head, items) = (whole.len() / 2, self.shapes.numbers(&two(self.element.clone())));
         let tail = [&whole[..head], &items].concat();
@@ -128,7 +129,7 @@ impl Case<'_> {
                 let mut bytes = vec![0; (start + 2 * (second - start)) as usize];
                 assert_eq!(numbers.len(), offsets.len());
                 for ((number, offset), serial) in numbers.iter().zip(offsets).zip(1..) {
-                    let own = number.bytes(serial);
+                    let own = of(*number, serial);
                     bytes[offset as usize..][..own.len()].copy_from_slice(&own);
                 }
                 bytes
@@ -195,6 +196,34 @@ fn the_reflection_and_the_spirv_agree_with_glslang() {
 }
 
 #[test]
+fn packing_at_run_time_gives_glslangs_bytes() {
+    // A pair is read as its sum, so its low part must be what the high part misses.
+    let bytes_of = |number: Number, serial: u32| match number {
+        Number::Low => (serial as f32 / (1u64 << 36) as f32).to_ne_bytes().into(),
+        _ => number.bytes(serial),
+    };
+    let mut random = Random::new(4);
+    let shapes = Shapes::new(&mut random, 16);
+    for case in cases(&shapes, &mut random) {
+        let (program, [block, stored, tail]) = (case.compile(), case.expected_bytes(bytes_of));
+        let [whole, open] = ["stored", "tail"].map(|name| program.resource(name).unwrap().ty());
+        // Each layout is written from what was read by the other.
+        let value: Value = pack::read(whole, Layout::Std430, &stored).unwrap();
+        let mut bytes = vec![0xAA; block.len()];
+        pack::block(&program, "material", &[("source", &value)], &mut bytes).unwrap();
+        assert_eq!(bytes, block, "s{}", case.index);
+        for (ty, layout, from, expected) in
+            [(whole, Layout::Std140, &block, &stored), (open, Layout::Std430, &tail, &tail)]
+        {
+            let (value, mut bytes) =
+                (pack::read::<Value>(ty, layout, from).unwrap(), vec![0xAA; expected.len()]);
+            assert_eq!(pack::write(ty, Layout::Std430, &value, &mut bytes), Ok(expected.len()));
+            assert_eq!(&bytes, expected, "s{}", case.index);
+        }
+    }
+}
+
+#[test]
 fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
     let mut random = Random::new(1);
     let shapes = Shapes::new(&mut random, 16);
@@ -215,7 +244,7 @@ fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
     assert_eq!(printed.len(), 5 * cases.len());
 
     for (case, bytes) in cases.iter().zip(printed.chunks(5)) {
-        let (expected, name) = (case.expected_bytes(), format!("s{}", case.index));
+        let (expected, name) = (case.expected_bytes(Number::bytes), format!("s{}", case.index));
         assert_eq!(bytes[..3], expected, "{name}");
         assert_eq!(bytes[3..], expected[..2], "{name}, converted");
 

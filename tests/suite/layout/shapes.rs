@@ -8,13 +8,15 @@ pub enum Number {
     Uint,
     Float,
     Double,
+    /// The float that is the low part of a pair.
+    Low,
 }
 
 impl Number {
     pub fn bytes(self, value: u32) -> Vec<u8> {
         match self {
             Self::Int | Self::Uint => value.to_ne_bytes().into(),
-            Self::Float => (value as f32).to_ne_bytes().into(),
+            Self::Float | Self::Low => (value as f32).to_ne_bytes().into(),
             Self::Double => f64::from(value).to_ne_bytes().into(),
         }
     }
@@ -112,7 +114,9 @@ impl Shapes {
             Shape::Vector(number, count) => vec![number; count as usize],
             Shape::Matrix(number, columns, rows) => vec![number; (columns * rows) as usize],
             Shape::Complex(number) => vec![number; 2],
-            Shape::Pair(count) => vec![Number::Float; 2 * count as usize],
+            Shape::Pair(count) => {
+                [Number::Float, Number::Low].map(|part| vec![part; count as usize]).concat()
+            }
             Shape::Array(..) | Shape::Struct(_) => unreachable!("an atom has no parts"),
         };
         self.atoms(shape, "", "").into_iter().flat_map(of_atom).collect()

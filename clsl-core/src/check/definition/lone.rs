@@ -3,21 +3,34 @@
 use clsl_types::Stage;
 
 use crate::base::{Id, known};
-use crate::check::{Checked, Checker, Context, Routine};
-use crate::syntax::{Form, List};
+use crate::check::{Checked, Checker, Routine};
+use crate::syntax::{Datum, Form, List, Node};
 
 impl Checker<'_> {
     /// Checks forms as the body of a function that runs by itself, with nothing bound.
     pub fn check_forms(&mut self, forms: List) -> Option<Id<Routine>> {
         let (_, last) = forms.split_last()?;
-        self.reports_causes = true;
-        loop {
-            match self.apart(Context::default(), last, |checker| checker.lone_routine(forms, last))
-            {
-                Some(outcome) => return outcome,
-                None => self.settle(),
+        self.alone(last, |checker| checker.lone_routine(forms, last))
+    }
+
+    /// The same of one form, whose value must have the type that `ty` writes. `#(1 2)` may stand
+    /// for a vector or a matrix, as in a uniform's `:value`.
+    pub fn check_typed(&mut self, form: Form, ty: &str) -> Option<Id<Routine>> {
+        let written = self.read("<type>", ty)?.get(0)?;
+        let is_built = self.lone_type(written)?.rows() > 1;
+        let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
+        let span = forms.span(form);
+        let mut symbol = |name| Node { datum: Datum::Symbol(names.intern(name)), span };
+        let nodes = match forms.datum(form) {
+            Datum::Vector(parts) if is_built => {
+                let parts = parts.iter().map(|part| forms.node(part));
+                [symbol(ty.trim_start_matches(':'))].into_iter().chain(parts).collect()
             }
-        }
+            _ => vec![symbol("the"), forms.node(written), forms.node(form)],
+        };
+        let datum = forms.add_list(&nodes);
+        let whole = forms.add_one(datum, span);
+        self.check_forms(List::of(whole))
     }
 
     fn lone_routine(&mut self, forms: List, last: Form) -> Checked<Id<Routine>> {

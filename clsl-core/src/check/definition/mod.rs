@@ -4,6 +4,7 @@ mod collect;
 mod constant;
 mod function;
 mod import;
+mod inspect;
 mod interface;
 #[cfg(any(test, feature = "eval"))]
 mod lone;

@@ -16,13 +16,13 @@ use super::error::{Result, require};
 #[derive(Clone, PartialEq)]
 #[must_use]
 pub struct Texture {
-    pub(super) format: ImageFormat,
-    pub(super) size: [u32; 3],
-    pub(super) layers: u32,
-    pub(super) levels: u32,
-    pub(super) samples: u32,
-    pub(super) sampler: Sampler,
-    pub(super) bytes: Option<Vec<u8>>,
+    pub(crate) format: ImageFormat,
+    pub(crate) size: [u32; 3],
+    pub(crate) layers: u32,
+    pub(crate) levels: u32,
+    pub(crate) samples: u32,
+    pub(crate) sampler: Sampler,
+    pub(crate) bytes: Option<Vec<u8>>,
 }
 
 impl Texture {
@@ -78,25 +78,25 @@ impl Texture {
         bytemuck::pod_collect_to_vec(&self.contents())
     }
 
-    pub(super) fn level_size(&self, level: u32) -> [u32; 3] {
+    pub(crate) fn level_size(&self, level: u32) -> [u32; 3] {
         self.size.map(|length| (length >> level).max(1))
     }
 
-    pub(super) fn texels_in_level(&self, level: u32) -> usize {
+    pub(crate) fn texels_in_level(&self, level: u32) -> usize {
         let factors = self.level_size(level).into_iter().chain([self.layers, self.samples]);
         factors.map(|factor| factor as usize).fold(1, usize::saturating_mul)
     }
 
-    pub(super) fn byte_count(&self) -> usize {
+    pub(crate) fn byte_count(&self) -> usize {
         self.texel_count().saturating_mul(self.format.texel_size() as usize)
     }
 
-    pub(super) fn contents(&self) -> Cow<'_, [u8]> {
+    pub(crate) fn contents(&self) -> Cow<'_, [u8]> {
         self.bytes.as_deref().map_or_else(|| vec![0; self.byte_count()].into(), Cow::Borrowed)
     }
 
     /// Checks that its counts agree with each other and with its bytes.
-    pub(super) fn check(&self, name: &str) -> Result<()> {
+    pub(crate) fn check(&self, name: &str) -> Result<()> {
         let [width, height, depth] = self.size;
         require!(
             ![width, height, depth, self.layers, self.levels].contains(&0),
@@ -131,10 +131,10 @@ impl fmt::Debug for Texture {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct Sampler {
-    pub(super) filter: Filter,
-    pub(super) level_filter: Filter,
-    pub(super) wrap: Wrap,
-    pub(super) compare: Compare,
+    pub(crate) filter: Filter,
+    pub(crate) level_filter: Filter,
+    pub(crate) wrap: Wrap,
+    pub(crate) compare: Compare,
 }
 
 impl Sampler {

@@ -1,0 +1,89 @@
+//! Runs a fragment shader over a whole picture.
+
+use super::cell::{decode, encode};
+use super::invocation::Invocation;
+use super::prepare::Place;
+use super::stages::mistake;
+use super::texels::write_texel;
+use super::{Evaluated, Executable, Resources};
+use crate::ir::{BuiltIn, Execution, Slot};
+use crate::types::{ImageFormat, SampleKind, Scalar};
+
+impl Executable {
+    /// The shader's first value, if it can be drawn alone into a picture of `format`.
+    pub(super) fn picture_value(&self, format: ImageFormat) -> Evaluated<(Place, Scalar)> {
+        let name = self.root.as_ref().and_then(|(_, name)| name.as_deref()).unwrap_or_default();
+        let is_fed = |(slot, place, scalar): (Slot, Place, Scalar)| match slot {
+            Slot::Location(location) => (location, place.size, scalar) == (0, 2, Scalar::Float),
+            Slot::BuiltIn(_) => true,
+        };
+        if !self.interface(true).all(is_fed) {
+            return Err(mistake(format!("`{name}` has inputs that only a vertex shader can give"))
+                .help(
+                    "to be drawn over a picture, it may have one input: a `:vec2`, from 0 to 1",
+                ));
+        }
+        let wanted = match format.kind() {
+            SampleKind::Float => Scalar::Float,
+            SampleKind::Int => Scalar::Int,
+            SampleKind::Uint => Scalar::Uint,
+        };
+        let first = self.interface(false).find(|(slot, ..)| *slot == Slot::Location(0));
+        let fitting =
+            first.map(|(_, place, scalar)| (place, scalar)).filter(|(_, own)| *own == wanted);
+        fitting.ok_or_else(|| {
+            mistake(format!("`{name}` gives no value for a picture of :{format}"))
+                .help(format!("make its first value a `:{}` or a vector of them", format.kind()))
+        })
+    }
+
+    /// Shades the one or two rows from `top` that `band` has room for.
+    pub(super) fn paint(
+        &self,
+        [width, height]: [u32; 2],
+        top: u32,
+        format: ImageFormat,
+        band: &mut [u8],
+        resources: &mut Resources,
+    ) -> Evaluated<()> {
+        let (function, ()) =
+            self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
+        let ((value, scalar), fuel) = (self.picture_value(format)?, resources.fuel);
+        let (inputs, size) =
+            (self.interface(true).collect::<Vec<_>>(), format.texel_size() as usize);
+        let (mut world, mut lanes) =
+            (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
+        for left in (0..width).step_by(2) {
+            let pixels = [[left, top], [left + 1, top], [left, top + 1], [left + 1, top + 1]];
+            for (lane, [x, y]) in lanes.iter_mut().zip(pixels) {
+                lane.start(self, function);
+                lane.is_helper = x >= width || y >= height;
+                let (x, y) = (f64::from(x) + 0.5, f64::from(y) + 0.5);
+                for &(slot, place, scalar) in &inputs {
+                    let numbers = match slot {
+                        Slot::Location(_) => {
+                            [x / f64::from(width), y / f64::from(height), 0.0, 0.0]
+                        }
+                        Slot::BuiltIn(BuiltIn::FragmentCoord) => [x, y, 0.0, 1.0],
+                        Slot::BuiltIn(BuiltIn::FrontFacing) => [1.0; 4],
+                        Slot::BuiltIn(BuiltIn::HelperInvocation) => [lane.is_helper.into(); 4],
+                        Slot::BuiltIn(BuiltIn::SamplePosition) => [0.5; 4],
+                        Slot::BuiltIn(_) => [0.0; 4],
+                    };
+                    lane.fill(place, numbers.iter().map(|number| encode(scalar, *number)));
+                }
+            }
+            world.fuel = fuel;
+            self.run_quad(&mut lanes, &mut world)?;
+            for (lane, [x, y]) in lanes.iter().zip(pixels).filter(|(lane, _)| !lane.is_helper) {
+                let mut texel = [0.0, 0.0, 0.0, 1.0];
+                for (channel, cell) in texel.iter_mut().zip(&lane.cells[value.range()]) {
+                    *channel = decode(scalar, *cell);
+                }
+                let index = (y - top) as usize * width as usize + x as usize;
+                write_texel(format, texel, &mut band[index * size..][..size]);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! What a library tells of a form or a type that stands alone, as at a REPL.
+
+use std::ops::Range;
+
+use clsl_types::OwnedType;
+
+use super::Library;
+use crate::base::{Error, Fault, Faults, Span};
+use crate::check::Checker;
+use crate::link;
+use crate::syntax::Form;
+use crate::types::Type;
+
+/// One form of what was typed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Its bytes in the text.
+    pub range: Range<usize>,
+    /// Whether it belongs at top level, and is not for evaluation.
+    pub defines: bool,
+}
+
+impl Library {
+    /// The type that `text` writes, such as `:vec3` or `(:array light 4)`.
+    ///
+    /// # Errors
+    ///
+    /// If it is not a type.
+    pub fn type_of(&self, text: &str) -> Result<OwnedType, Error> {
+        let mut library = self.clone();
+        let ty = library.read_type(text)?;
+        Ok(link::describe_types(&library.image, &[ty]))
+    }
+
+    /// A call of a macro, expanded until it is no longer one, as `macroexpand` does, and printed.
+    ///
+    /// # Errors
+    ///
+    /// If `form` is not one form, or a macro fails.
+    pub fn expand(&self, form: &str) -> Result<String, Error> {
+        let mut library = self.clone();
+        let form = library.with_form("<form>", form, |checker, form| checker.expand_lone(form))?;
+        // A macro's forms may share parts, and so be vast in print.
+        Ok(library.image.forms.print_start(form, &library.image.module.names, 1 << 24))
+    }
+
+    /// The forms of a text, or none if its last is not finished yet.
+    #[doc(hidden)]
+    pub fn entries(&self, name: &str, text: &str) -> Result<Option<Vec<Entry>>, Error> {
+        let (mut library, mut faults) = (self.clone(), Faults::default());
+        let forms = library.checker(&mut faults).read(name, text).unwrap_or_default();
+        if let Err(error) = faults.finish(&library.image.sources) {
+            let is_open =
+                error.diagnostics().iter().all(|one| one.message().ends_with("is never closed"));
+            return if is_open { Ok(None) } else { Err(error) };
+        }
+        let entry = |form| {
+            // Its faults are reported when it is defined or evaluated.
+            let defines = library.checker(&mut Faults::default()).defines(form);
+            let place = library.image.sources.locate(library.image.forms.span(form))?;
+            Some(Entry { range: place.range(), defines })
+        };
+        Ok(Some(forms.iter().filter_map(entry).collect()))
+    }
+
+    pub(super) fn read_type(&mut self, text: &str) -> Result<Type, Error> {
+        self.with_form("<type>", text, |checker, form| checker.lone_type(form))
+    }
+
+    /// Does `work` on the one form of a text. It gives none only where it has reported why.
+    pub(super) fn with_form<T>(
+        &mut self,
+        name: &str,
+        text: &str,
+        work: impl FnOnce(&mut Checker<'_>, Form) -> Option<T>,
+    ) -> Result<T, Error> {
+        let mut faults = Faults::default();
+        let mut checker = self.checker(&mut faults);
+        let form = checker.read(name, text).and_then(|forms| forms.exactly());
+        let outcome = form.and_then(|[form]| work(&mut checker, form));
+        faults.finish(&self.image.sources)?;
+        outcome.ok_or_else(|| {
+            self.error([Fault::new(Span::default(), format!("`{text}` is not one form"))])
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Checks a run's resources against its program, and lends them to the evaluator.
+
+use clsl_core::__private::eval::{self, Address, Bindings, Bound, Comparison, CpuProgram, Texels};
+use clsl_types::{Binding, BindingKind, Program, Resource, Stage};
+
+use crate::run::error::{Result, require};
+use crate::{Compare, Filter, Resources, Sampler, Texture, Wrap};
+
+/// The most bytes of one texture or picture.
+const LARGEST: usize = 1 << 31;
+
+enum Held {
+    Bytes(Vec<u8>),
+    Texels(Texels, eval::Sampler),
+}
+
+/// A copy of what one stage uses, so that a run that fails changes nothing.
+pub(super) struct Loaded<'p> {
+    blocks: Vec<(Binding, Vec<u8>)>,
+    resources: Vec<(Resource<'p>, Held)>,
+}
+
+impl<'p> Loaded<'p> {
+    pub fn new(program: &'p Program, stage: Stage, given: &Resources) -> Result<Self> {
+        let (mut blocks, mut resources) = (Vec::new(), Vec::new());
+        for block in program.blocks().filter(|block| block.stages().contains(stage)) {
+            let bytes = given.pack(program, block, [stage].into_iter().collect())?;
+            blocks.extend(block.binding().map(|binding| (binding, bytes)));
+        }
+        for resource in program.resources().filter(|own| own.binding().stages().contains(stage)) {
+            let held = match resource.kind() {
+                BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => {
+                    let texture = given.texture_for(program, resource, shape)?;
+                    Held::Texels(texels(resource.name(), texture)?, sampler(texture.sampler))
+                }
+                _ => Held::Bytes(given.buffer_for(program, resource)?.to_vec()),
+            };
+            resources.push((resource, held));
+        }
+        Ok(Self { blocks, resources })
+    }
+
+    fn bind_blocks<'a>(blocks: &'a [(Binding, Vec<u8>)], code: &'a CpuProgram) -> Bindings<'a> {
+        let mut bindings = code.bindings();
+        for (binding, bytes) in blocks {
+            bindings.bind(*binding, Bound::Bytes(bytes));
+        }
+        bindings
+    }
+
+    /// Bindings that several threads may have at once, if the stage has only what it reads.
+    pub fn shared<'a>(&'a self, code: &'a CpuProgram) -> Option<Bindings<'a>> {
+        let mut bindings = Self::bind_blocks(&self.blocks, code);
+        for (resource, held) in &self.resources {
+            let bound = match (held, resource.kind()) {
+                _ if resource.access().writes() => return None,
+                (Held::Bytes(bytes), _) => Bound::Bytes(bytes),
+                (Held::Texels(texels, _), BindingKind::Image(..)) => Bound::ReadImage(texels),
+                (Held::Texels(texels, sampler), _) => Bound::Texture(texels, *sampler),
+            };
+            bindings.bind(resource.binding(), bound);
+        }
+        Some(bindings)
+    }
+
+    pub fn exclusive<'a>(&'a mut self, code: &'a CpuProgram) -> Bindings<'a> {
+        let mut bindings = Self::bind_blocks(&self.blocks, code);
+        for (resource, held) in &mut self.resources {
+            let bound = match (held, resource.kind()) {
+                (Held::Bytes(bytes), _) => Bound::BytesMut(bytes),
+                (Held::Texels(texels, _), BindingKind::Image(..)) => Bound::Image(texels),
+                (Held::Texels(texels, sampler), _) => Bound::Texture(texels, *sampler),
+            };
+            bindings.bind(resource.binding(), bound);
+        }
+        bindings
+    }
+
+    /// Puts what the stage may have written back in `given`.
+    pub fn store(self, given: &mut Resources) {
+        for (resource, held) in self.resources {
+            let bytes = match held {
+                _ if !resource.access().writes() => continue,
+                Held::Bytes(bytes) => bytes,
+                Held::Texels(texels, _) => texels.levels.concat(),
+            };
+            given.store(resource, bytes);
+        }
+    }
+}
+
+pub(super) fn check_size(name: &str, texture: &Texture) -> Result<()> {
+    texture.check(name)?;
+    require!(texture.byte_count() <= LARGEST, "`{name}` is past the CPU's limit of 2 GiB");
+    Ok(())
+}
+
+fn texels(name: &str, texture: &Texture) -> Result<Texels> {
+    check_size(name, texture)?;
+    let Texture { format, size, layers, samples, .. } = *texture;
+    let (contents, mut start) = (texture.contents(), 0);
+    let levels = (0..texture.levels).map(|level| {
+        let length = texture.texels_in_level(level) * format.texel_size() as usize;
+        start += length;
+        contents[start - length..start].to_vec()
+    });
+    Ok(Texels { format, size, layers, samples, levels: levels.collect() })
+}
+
+fn sampler(sampler: Sampler) -> eval::Sampler {
+    let filter = |filter| match filter {
+        Filter::Nearest => eval::Filter::Nearest,
+        Filter::Linear => eval::Filter::Linear,
+    };
+    let address = match sampler.wrap {
+        Wrap::Clamp => Address::ClampToEdge,
+        Wrap::Repeat => Address::Repeat,
+        Wrap::Mirror => Address::MirroredRepeat,
+    };
+    let comparison = match sampler.compare {
+        Compare::Less => Comparison::Less,
+        Compare::LessOrEqual => Comparison::LessOrEqual,
+        Compare::Greater => Comparison::Greater,
+        Compare::GreaterOrEqual => Comparison::GreaterOrEqual,
+        Compare::Always => Comparison::Always,
+    };
+    eval::Sampler {
+        magnify: filter(sampler.filter),
+        minify: filter(sampler.filter),
+        levels: filter(sampler.level_filter),
+        address: [address; 3],
+        comparison,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,111 @@
+//! Calls a shader function with Rust values.
+
+use std::fmt;
+
+use clsl_core::__private::eval::{CpuFunction, FUEL};
+use clsl_core::Library;
+use clsl_types::{Layout, Type};
+
+use crate::RunError;
+use crate::pack::{self, Pack, Part, Unpack};
+
+/// Generated structs, such as `Light`, have this layout.
+const LAYOUT: Layout = Layout::Std430;
+
+/// A function of `define-function`, ready to be called. Any number of threads may call it at once.
+pub struct Function {
+    code: CpuFunction,
+    /// The cells of each uniform that it reads.
+    uniforms: Vec<Option<Vec<u64>>>,
+    fuel: u64,
+}
+
+impl Function {
+    /// The function `name`, as it is defined now.
+    ///
+    /// # Errors
+    ///
+    /// If there is none, or it needs what only a program has: a buffer, a texture or a stage.
+    pub fn new(library: &Library, name: &str) -> Result<Self, clsl_core::Error> {
+        let code = library.cpu_function(name)?;
+        Ok(Self { uniforms: vec![None; code.uniforms.len()], code, fuel: FUEL })
+    }
+
+    /// Sets the steps that one call may take: 100 million at first.
+    #[must_use]
+    pub fn fuel(self, steps: u64) -> Self {
+        Self { fuel: steps, ..self }
+    }
+
+    /// Gives a value to a uniform of `define-uniform` that it reads, in place of its `:value`.
+    ///
+    /// # Errors
+    ///
+    /// If it reads no such uniform, or the value does not fit.
+    pub fn uniform(mut self, name: &str, value: &dyn Pack) -> Result<Self, RunError> {
+        let names = || self.code.uniforms.iter().map(|uniform| &*uniform.name);
+        let index = names().position(|own| own == name).ok_or_else(|| {
+            pack::Error::unknown(&format!("`{}` reads no uniform", self.code.name), name, names())
+        })?;
+        self.uniforms[index] =
+            Some(pack_cells(name, self.code.uniforms[index].ty.as_type(), value)?);
+        Ok(self)
+    }
+
+    /// Calls it. Several values come back as a tuple. A generated struct goes in and comes out in a
+    /// [`Raw`](pack::Raw).
+    ///
+    /// # Errors
+    ///
+    /// If an argument or `T` does not fit, a uniform has no value, or the code does something
+    /// undefined or runs out of fuel.
+    pub fn call<T: Unpack>(&self, arguments: &[&dyn Pack]) -> Result<T, RunError> {
+        let CpuFunction { name, parameters, uniforms, result, .. } = &self.code;
+        let (wanted, given) = (parameters.len(), arguments.len());
+        if wanted != given {
+            let noun = if wanted == 1 { "argument" } else { "arguments" };
+            let message = format!("`{name}` takes {wanted} {noun}, and has {given}");
+            return Err(pack::Error::length(message).into());
+        }
+        for (uniform, given) in uniforms.iter().zip(&self.uniforms) {
+            if given.is_none() && !uniform.has_default {
+                let part = Part::new(uniform.ty.as_type(), LAYOUT);
+                return Err(pack::Error::missing(part).in_slot(&uniform.name).into());
+            }
+        }
+        let mut cells = Vec::new();
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            cells.extend(pack_cells(&parameter.name, parameter.ty.as_type(), *argument)?);
+        }
+        let cells = self.code.call(&cells, &self.uniforms, self.fuel)?;
+        Ok(pack::read(result.as_type(), LAYOUT, &bytes_of_cells(result.as_type(), LAYOUT, &cells))?)
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Function").field("name", &self.code.name).finish_non_exhaustive()
+    }
+}
+
+fn pack_cells(name: &str, ty: Type<'_>, value: &dyn Pack) -> Result<Vec<u64>, pack::Error> {
+    let mut bytes = vec![0; ty.size(LAYOUT) as usize];
+    pack::write(ty, LAYOUT, value, &mut bytes).map_err(|error| error.in_slot(name))?;
+    Ok(cells_of_bytes(ty, LAYOUT, &bytes))
+}
+
+/// The evaluator's form of a packed value. `bytes` holds all of it.
+pub fn cells_of_bytes(ty: Type<'_>, layout: Layout, bytes: &[u8]) -> Vec<u64> {
+    let cell = |word: &[u8]| word.iter().rev().fold(0, |cell, byte| cell << 8 | u64::from(*byte));
+    Part::new(ty, layout).cells(bytes.len()).into_iter().map(|range| cell(&bytes[range])).collect()
+}
+
+/// The packed form of the evaluator's value.
+pub fn bytes_of_cells(ty: Type<'_>, layout: Layout, cells: &[u64]) -> Vec<u8> {
+    let mut bytes = vec![0; ty.size(layout) as usize];
+    for (range, cell) in Part::new(ty, layout).cells(bytes.len()).into_iter().zip(cells) {
+        let width = range.len();
+        bytes[range].copy_from_slice(&cell.to_le_bytes()[..width]);
+    }
+    bytes
+}

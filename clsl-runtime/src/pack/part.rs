@@ -1,0 +1,202 @@
+//! Finds where each part of a value lies in its bytes.
+
+use std::fmt;
+use std::ops::Range;
+
+use clsl_types::{FloatPair, Layout, Scalar, Struct, Type, TypeKind};
+
+use super::Error;
+
+/// A value, or some part of one, at its offset.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    shape: Shape<'a>,
+    layout: Layout,
+    offset: usize,
+}
+
+/// The parts of a vector or a matrix have no [`Type`] of their own.
+#[derive(Clone, Copy)]
+enum Shape<'a> {
+    Whole(Type<'a>),
+    Column(Scalar, u32),
+    /// A pair's low part lies `gap` bytes after its high.
+    Number {
+        scalar: Scalar,
+        gap: usize,
+    },
+}
+
+fn width(scalar: Scalar) -> usize {
+    if scalar == Scalar::Double { 8 } else { 4 }
+}
+
+impl<'a> Part<'a> {
+    pub(crate) fn new(ty: Type<'a>, layout: Layout) -> Self {
+        let shape = match ty.kind() {
+            TypeKind::Scalar(scalar) => Shape::Number { scalar, gap: 4 },
+            _ => Shape::Whole(ty),
+        };
+        Self { shape, layout, offset: 0 }
+    }
+
+    pub(crate) fn moved(self, by: usize) -> Self {
+        Self { offset: self.offset + by, ..self }
+    }
+
+    pub(super) fn kind(self) -> TypeKind<'a> {
+        match self.shape {
+            Shape::Whole(ty) => ty.kind(),
+            Shape::Column(scalar, rows) => TypeKind::Vector(scalar, rows),
+            Shape::Number { scalar, .. } => TypeKind::Scalar(scalar),
+        }
+    }
+
+    fn stride(self) -> usize {
+        let Shape::Whole(ty) = self.shape else { return 0 };
+        ty.stride(self.layout).unwrap_or(0) as usize
+    }
+
+    /// Its bytes, in a buffer of `room`. A pair that is a vector's component has none of its own.
+    pub(super) fn range(self, room: usize) -> Option<Range<usize>> {
+        let size = match (self.shape, self.kind()) {
+            (_, TypeKind::RuntimeArray(_)) => self.length(room)? * self.stride(),
+            (Shape::Whole(ty), kind) => {
+                let last =
+                    if let TypeKind::Struct(own) = kind { self.slots(own).last() } else { None };
+                let open =
+                    last.filter(|(_, last)| matches!(last.kind(), TypeKind::RuntimeArray(_)));
+                match open {
+                    Some((_, last)) => last.range(room)?.end - self.offset,
+                    None => ty.size(self.layout) as usize,
+                }
+            }
+            (Shape::Column(scalar, rows), _) => width(scalar) * rows as usize,
+            (Shape::Number { scalar: Scalar::FloatPair, gap }, _) => (gap == 4).then_some(8)?,
+            (Shape::Number { scalar, .. }, _) => width(scalar),
+        };
+        Some(self.offset..self.offset + size)
+    }
+
+    /// The size of a whole value, if that fits in `room`.
+    pub(super) fn checked_size(self, room: usize) -> Result<usize, Error> {
+        if matches!(self.kind(), TypeKind::Texture(_) | TypeKind::Image(..)) {
+            return Err(Error::mismatch(self, "in a buffer"));
+        }
+        match self.range(room).map_or(0, |range| range.end) {
+            size if size <= room => Ok(size),
+            size => Err(Error::length(format!("a {self} takes {size} bytes, and has {room}"))),
+        }
+    }
+
+    /// How many elements, columns or components it has, in a buffer of `room`.
+    pub(super) fn length(self, room: usize) -> Option<usize> {
+        match self.kind() {
+            TypeKind::Vector(_, count)
+            | TypeKind::Matrix { columns: count, .. }
+            | TypeKind::Array(_, count) => Some(count as usize),
+            TypeKind::Complex(_) => Some(2),
+            TypeKind::RuntimeArray(_) => {
+                room.saturating_sub(self.offset).checked_div(self.stride())
+            }
+            _ => None,
+        }
+    }
+
+    /// One of those that [`Self::length`] counts.
+    pub(super) fn at(self, index: usize) -> Self {
+        let (shape, stride) = match self.kind() {
+            TypeKind::Vector(scalar, _) | TypeKind::Complex(scalar) => {
+                (Shape::Number { scalar, gap: self.stride() }, width(scalar))
+            }
+            TypeKind::Matrix { scalar, rows, .. } => (Shape::Column(scalar, rows), self.stride()),
+            TypeKind::Array(element, _) | TypeKind::RuntimeArray(element) => {
+                (Self::new(element, self.layout).shape, self.stride())
+            }
+            _ => return self,
+        };
+        Self { shape, ..self }.moved(index * stride)
+    }
+
+    pub(super) fn slots(self, own: Struct<'a>) -> impl ExactSizeIterator<Item = (&'a str, Self)> {
+        own.slots().map(move |slot| {
+            let offset = self.offset + slot.offset(self.layout) as usize;
+            (slot.name(), Self::new(slot.ty(), self.layout).moved(offset))
+        })
+    }
+
+    /// Stores the number that this is. A double holds every scalar exactly.
+    pub(super) fn store(self, number: f64, bytes: &mut [u8]) {
+        let Shape::Number { scalar, gap } = self.shape else { return };
+        let mut put = |at: usize, word: &[u8]| {
+            bytes[self.offset + at..][..word.len()].copy_from_slice(word);
+        };
+        match scalar {
+            Scalar::Float => put(0, &(number as f32).to_le_bytes()),
+            Scalar::Double => put(0, &number.to_le_bytes()),
+            Scalar::FloatPair => {
+                let pair: FloatPair = number.into();
+                put(0, &pair.high().to_le_bytes());
+                put(gap, &pair.low().to_le_bytes());
+            }
+            _ => put(0, &(number as i64 as u32).to_le_bytes()),
+        }
+    }
+
+    /// The number that this is, if it is one.
+    pub(super) fn load(self, bytes: &[u8]) -> Option<(Scalar, f64)> {
+        let Shape::Number { scalar, gap } = self.shape else { return None };
+        let bytes = &bytes[self.offset..];
+        let float = |at: usize| Some(f32::from_le_bytes(*bytes[at..].first_chunk()?));
+        let number = match scalar {
+            Scalar::Float => float(0)?.into(),
+            Scalar::Double => f64::from_le_bytes(*bytes.first_chunk()?),
+            Scalar::FloatPair => FloatPair::<f32>::from_parts(float(0)?, float(gap)?).into(),
+            Scalar::Int => i32::from_le_bytes(*bytes.first_chunk()?).into(),
+            _ => u32::from_le_bytes(*bytes.first_chunk()?).into(),
+        };
+        Some((scalar, number))
+    }
+
+    /// Visits each number in order. It recurses only as deep as the type.
+    fn numbers(self, room: usize, visit: &mut impl FnMut(Self)) {
+        match (self.kind(), self.length(room)) {
+            (TypeKind::Struct(own), _) => {
+                self.slots(own).for_each(|(_, slot)| slot.numbers(room, visit))
+            }
+            (_, Some(length)) => (0..length).for_each(|index| self.at(index).numbers(room, visit)),
+            (_, None) => visit(self),
+        }
+    }
+
+    /// Stores all its numbers, as [`clsl_types::Uniform::default_value`] lists them.
+    pub(crate) fn fill(self, numbers: &mut impl Iterator<Item = f64>, bytes: &mut [u8]) {
+        self.numbers(bytes.len(), &mut |part| part.store(numbers.next().unwrap_or(0.0), bytes));
+    }
+
+    /// The bytes of each of the evaluator's cells, which go in the order of their offsets.
+    #[cfg(feature = "eval")]
+    pub(crate) fn cells(self, room: usize) -> Vec<Range<usize>> {
+        let mut cells = Vec::new();
+        self.numbers(room, &mut |Self { shape, offset, .. }| {
+            if let Shape::Number { scalar, gap } = shape {
+                cells.push(offset..offset + width(scalar));
+                cells.extend(
+                    (scalar == Scalar::FloatPair).then_some(offset + gap..offset + gap + 4),
+                );
+            }
+        });
+        cells.sort_by_key(|cell| cell.start);
+        cells
+    }
+}
+
+impl fmt::Display for Part<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape {
+            Shape::Whole(ty) => write!(formatter, "`{ty}`"),
+            Shape::Column(_, rows) => write!(formatter, "column of {rows}"),
+            Shape::Number { scalar, .. } => write!(formatter, "`:{scalar}`"),
+        }
+    }
+}

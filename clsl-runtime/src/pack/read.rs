@@ -1,0 +1,142 @@
+//! The Rust values that can be read back.
+
+use std::any::type_name;
+use std::ops::Range;
+
+use bytemuck::Pod;
+use clsl_types::{Scalar, TypeKind};
+
+use super::{Error, Part, Raw};
+
+/// A Rust type that holds a value of shader code exactly. Only this crate implements it.
+///
+/// | Type | Is read as |
+/// |---|---|
+/// | `:bool`, `:int`, `:uint` | `bool`, `i32`, `u32` |
+/// | `:float` | `f32` or `f64` |
+/// | `:double`, `:dfloat` | `f64` |
+/// | a vector, a complex number, an array | an array or a `Vec` of its parts |
+/// | a matrix | the same, of its columns |
+/// | a struct, or a function's several values | a tuple of them, in order |
+/// | any | [`Value`], [`Raw`] |
+pub trait Unpack: Sized {
+    /// No other crate can name a `Part`.
+    #[doc(hidden)]
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error>;
+}
+
+/// A value of any type.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A `:bool`.
+    Bool(bool),
+    /// An `:int`.
+    Int(i32),
+    /// A `:uint`.
+    Uint(u32),
+    /// A `:float`.
+    Float(f32),
+    /// A `:double`, or the sum of a float pair.
+    Double(f64),
+    /// The parts of a vector, a complex number or an array, or the columns of a matrix.
+    Sequence(Vec<Value>),
+    /// A struct's slots, by name.
+    Struct(Vec<(String, Value)>),
+}
+
+fn cannot_be<T>(part: Part<'_>) -> Error {
+    Error::mismatch(part, format_args!("read as `{}`", type_name::<T>()))
+}
+
+macro_rules! numbers {
+    ($($type:ty: $scalars:pat => $convert:expr;)*) => {$(
+        impl Unpack for $type {
+            fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+                let found = part.load(bytes).filter(|(scalar, _)| matches!(scalar, $scalars));
+                found.map(|(_, number)| number).map($convert).ok_or_else(|| cannot_be::<Self>(part))
+            }
+        }
+    )*};
+}
+
+numbers! {
+    bool: Scalar::Bool => |number| number != 0.0;
+    i32: Scalar::Int => |number| number as i32;
+    u32: Scalar::Uint => |number| number as u32;
+    f32: Scalar::Float => |number| number as f32;
+    f64: Scalar::Float | Scalar::Double | Scalar::FloatPair => std::convert::identity;
+}
+
+impl<T: Unpack> Unpack for Vec<T> {
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        let length = part.length(bytes.len());
+        let length = length.ok_or_else(|| Error::mismatch(part, "read as a sequence"))?;
+        let element =
+            |index| T::read(part.at(index), bytes).map_err(|error| error.in_element(index));
+        (0..length).map(element).collect()
+    }
+}
+
+impl<T: Unpack, const N: usize> Unpack for [T; N] {
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        Vec::read(part, bytes)?.try_into().map_err(|all: Vec<T>| {
+            Error::length(format!("a {part} has {} parts, and not {N}", all.len()))
+        })
+    }
+}
+
+macro_rules! tuples {
+    ($(($($type:ident $slot:ident),*))*) => {$(
+        impl<$($type: Unpack),*> Unpack for ($($type,)*) {
+            fn read(part: Part<'_>, _bytes: &[u8]) -> Result<Self, Error> {
+                let TypeKind::Struct(own) = part.kind() else { return Err(cannot_be::<Self>(part)) };
+                let [$($slot),*] = part.slots(own).collect::<Vec<_>>()[..] else {
+                    return Err(cannot_be::<Self>(part));
+                };
+                Ok(($($type::read($slot.1, _bytes).map_err(|error| error.in_slot($slot.0))?,)*))
+            }
+        }
+    )*};
+}
+
+tuples! {
+    () (A a) (A a, B b) (A a, B b, C c) (A a, B b, C c, D d) (A a, B b, C c, D d, E e)
+    (A a, B b, C c, D d, E e, F f)
+}
+
+/// The bytes of a part, if they are as many as a `T`'s.
+pub(super) fn raw_range<T>(part: Part<'_>, room: usize) -> Result<Range<usize>, Error> {
+    let (name, given) = (type_name::<T>(), size_of::<T>());
+    match part.range(room) {
+        Some(range) if range.len() == given => Ok(range),
+        Some(range) => Err(Error::length(format!(
+            "a {part} takes {} bytes, and `{name}` has {given}",
+            range.len()
+        ))),
+        None => Err(Error::mismatch(part, "raw bytes apart from its vector")),
+    }
+}
+
+impl<T: Pod> Unpack for Raw<T> {
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        Ok(Self(bytemuck::pod_read_unaligned(&bytes[raw_range::<T>(part, bytes.len())?])))
+    }
+}
+
+impl Unpack for Value {
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        match part.kind() {
+            TypeKind::Scalar(Scalar::Bool) => Unpack::read(part, bytes).map(Self::Bool),
+            TypeKind::Scalar(Scalar::Int) => Unpack::read(part, bytes).map(Self::Int),
+            TypeKind::Scalar(Scalar::Uint) => Unpack::read(part, bytes).map(Self::Uint),
+            TypeKind::Scalar(Scalar::Float) => Unpack::read(part, bytes).map(Self::Float),
+            TypeKind::Scalar(_) => Unpack::read(part, bytes).map(Self::Double),
+            TypeKind::Struct(own) => {
+                let slot = |(name, slot): (&str, _)| Ok((name.into(), Self::read(slot, bytes)?));
+                part.slots(own).map(slot).collect::<Result<_, _>>().map(Self::Struct)
+            }
+            _ => Unpack::read(part, bytes).map(Self::Sequence),
+        }
+    }
+}

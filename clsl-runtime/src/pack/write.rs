@@ -1,0 +1,171 @@
+//! The Rust values that can be packed.
+
+use bytemuck::Pod;
+use clsl_types::{Scalar, TypeKind};
+
+use super::{Error, ErrorKind, Part, Raw, Value};
+
+/// A Rust value that stands for one of shader code. Only this crate implements it.
+///
+/// | Type | Takes |
+/// |---|---|
+/// | `:bool` | `bool` |
+/// | `:int`, `:uint` | an `i32` or a `u32` in its range |
+/// | `:float`, `:double`, `:dfloat` | those, `f32` or `f64`, rounded to the nearest |
+/// | a vector, a complex number, an array | an array, a slice or a `Vec` of its parts |
+/// | a matrix | the same, of its columns or of all its numbers column by column |
+/// | a struct | [`Slots`] |
+/// | any | [`Value`], [`Raw`] |
+pub trait Pack {
+    /// No other crate can name a `Part`.
+    #[doc(hidden)]
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error>;
+}
+
+/// A struct's slots by name, in any order.
+#[derive(Clone, Copy)]
+pub struct Slots<'a>(pub &'a [(&'a str, &'a dyn Pack)]);
+
+fn write_number(
+    number: f64,
+    fits: impl Fn(Scalar) -> bool,
+    shown: impl std::fmt::Debug,
+    part: Part<'_>,
+    bytes: &mut [u8],
+) -> Result<(), Error> {
+    if !matches!(part.kind(), TypeKind::Scalar(scalar) if fits(scalar)) {
+        return Err(Error::mismatch(part, format_args!("{shown:?}")));
+    }
+    part.store(number, bytes);
+    Ok(())
+}
+
+fn is_float(scalar: Scalar) -> bool {
+    matches!(scalar, Scalar::Float | Scalar::Double | Scalar::FloatPair)
+}
+
+fn holds(scalar: Scalar, integer: i64) -> bool {
+    match scalar {
+        Scalar::Int => i32::try_from(integer).is_ok(),
+        Scalar::Uint => u32::try_from(integer).is_ok(),
+        _ => is_float(scalar),
+    }
+}
+
+macro_rules! numbers {
+    ($($type:ty: $fits:expr;)*) => {$(
+        impl Pack for $type {
+            fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+                let fits: fn(Scalar, Self) -> bool = $fits;
+                write_number((*self).into(), |scalar| fits(scalar, *self), self, part, bytes)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    bool: |scalar, _| scalar == Scalar::Bool;
+    i32: |scalar, own| holds(scalar, own.into());
+    u32: |scalar, own| holds(scalar, own.into());
+    f32: |scalar, _| is_float(scalar);
+    f64: |scalar, _| is_float(scalar);
+}
+
+impl<T: Pack> Pack for [T] {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        let given = self.len();
+        let length = part.length(bytes.len()).ok_or_else(|| Error::mismatch(part, "a sequence"))?;
+        let flat_rows = match part.kind() {
+            TypeKind::Matrix { rows, .. } if given == length * rows as usize => Some(rows as usize),
+            _ if given == length => None,
+            _ => {
+                return Err(Error::length(format!(
+                    "a {part} takes {length} parts, and has {given}"
+                )));
+            }
+        };
+        self.iter().enumerate().try_for_each(|(index, element)| {
+            let own = flat_rows
+                .map_or_else(|| part.at(index), |rows| part.at(index / rows).at(index % rows));
+            element.write(own, bytes).map_err(|error| error.in_element(index))
+        })
+    }
+}
+
+impl<T: Pack, const N: usize> Pack for [T; N] {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        self.as_slice().write(part, bytes)
+    }
+}
+
+impl<T: Pack> Pack for Vec<T> {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        self.as_slice().write(part, bytes)
+    }
+}
+
+impl<T: Pack + ?Sized> Pack for &T {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        (**self).write(part, bytes)
+    }
+}
+
+impl<T: Pod> Pack for Raw<T> {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        let range = super::read::raw_range::<T>(part, bytes.len())?;
+        bytes[range].copy_from_slice(bytemuck::bytes_of(&self.0));
+        Ok(())
+    }
+}
+
+impl Pack for Slots<'_> {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        write_slots(self.0, part, bytes)
+    }
+}
+
+impl Pack for Value {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        match self {
+            Self::Bool(own) => own.write(part, bytes),
+            Self::Int(own) => own.write(part, bytes),
+            Self::Uint(own) => own.write(part, bytes),
+            Self::Float(own) => own.write(part, bytes),
+            Self::Double(own) => own.write(part, bytes),
+            Self::Sequence(own) => own.write(part, bytes),
+            Self::Struct(slots) => write_slots(slots, part, bytes),
+        }
+    }
+}
+
+fn write_slots(
+    slots: &[(impl AsRef<str>, impl Pack)],
+    part: Part<'_>,
+    bytes: &mut [u8],
+) -> Result<(), Error> {
+    let TypeKind::Struct(own) = part.kind() else { return Err(Error::mismatch(part, "a struct")) };
+    let known = || own.slots().map(|slot| slot.name());
+    let given = slots.iter().map(|(name, _)| name.as_ref());
+    check_names(given, known, || format!("{part} has no slot"))?;
+    part.slots(own).try_for_each(|(name, slot)| {
+        let found = slots.iter().find(|(given, _)| given.as_ref() == name);
+        let written = found.map(|(_, value)| value.write(slot, bytes));
+        written.unwrap_or_else(|| Err(Error::missing(slot))).map_err(|error| error.in_slot(name))
+    })
+}
+
+/// Checks that each name is known, and is given once.
+pub(super) fn check_names<'a, 'b, Known: Iterator<Item = &'b str>>(
+    mut given: impl Iterator<Item = &'a str> + Clone,
+    known: impl Fn() -> Known,
+    lack: impl Fn() -> String,
+) -> Result<(), Error> {
+    while let Some(name) = given.next() {
+        if !known().any(|known| known == name) {
+            return Err(Error::unknown(&lack(), name, known()));
+        } else if given.clone().any(|later| later == name) {
+            return Err(Error::new(ErrorKind::Name, format!("`{name}` is given twice")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,179 @@
+//! What a program reads and writes, by name.
+
+use std::collections::BTreeMap;
+
+use bytemuck::Pod;
+use clsl_types::{BindingKind, Block, Dimension, Layout, Program, Resource, Stages, TextureShape};
+
+use super::error::{Result, RunError, require};
+use super::texture::Texture;
+use crate::pack::Part;
+
+/// The uniforms, buffers, textures and images of a run, under the names that the source gives them.
+///
+/// A run leaves here what its program wrote. What the program does not have is left alone, so one
+/// value can go through several programs. A uniform that is not given has its `:value`.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Resources {
+    blocks: BTreeMap<String, Vec<u8>>,
+    uniforms: BTreeMap<String, Vec<u8>>,
+    buffers: BTreeMap<String, Vec<u8>>,
+    textures: BTreeMap<String, Texture>,
+}
+
+impl Resources {
+    /// Nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the whole uniform block of `group`, such as `"material"`.
+    pub fn block<T: Pod>(self, group: &str, block: &T) -> Self {
+        self.block_bytes(group, bytemuck::bytes_of(block))
+    }
+
+    /// Gives the bytes of the whole uniform block of `group`.
+    pub fn block_bytes(mut self, group: &str, bytes: &[u8]) -> Self {
+        self.blocks.insert(group.into(), bytes.to_vec());
+        self
+    }
+
+    /// Gives one member of a block, laid out as the block has it. It overrides a whole block's.
+    pub fn uniform<T: Pod>(self, name: &str, value: &T) -> Self {
+        self.uniform_bytes(name, bytemuck::bytes_of(value))
+    }
+
+    /// Gives the bytes of one member of a block, such as [`pack::write`](crate::pack::write) makes.
+    pub fn uniform_bytes(mut self, name: &str, bytes: &[u8]) -> Self {
+        self.uniforms.insert(name.into(), bytes.to_vec());
+        self
+    }
+
+    /// Gives a storage buffer.
+    pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Self {
+        self.buffers.insert(name.into(), bytemuck::cast_slice(contents).to_vec());
+        self
+    }
+
+    /// Gives a texture or a storage image.
+    pub fn texture(mut self, name: &str, texture: Texture) -> Self {
+        self.textures.insert(name.into(), texture);
+        self
+    }
+
+    /// The bytes of a storage buffer or an image, as values of `T`.
+    ///
+    /// # Errors
+    ///
+    /// If nothing has this name, or its bytes are not a whole number of `T`s.
+    pub fn read<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
+        let bytes = match (self.buffers.get(name), self.textures.get(name)) {
+            (Some(bytes), _) => bytes.into(),
+            (None, Some(texture)) => texture.contents(),
+            (None, None) => return Err(RunError::Input(format!("no buffer or image is `{name}`"))),
+        };
+        let (length, size) = (bytes.len(), size_of::<T>());
+        require!(
+            length.checked_rem(size) == Some(0),
+            "the {length} bytes of `{name}` do not divide into values of {size}"
+        );
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    /// The texture or storage image of this name.
+    pub fn image(&self, name: &str) -> Option<&Texture> {
+        self.textures.get(name)
+    }
+
+    pub(crate) fn buffer_for(&self, program: &Program, resource: Resource<'_>) -> Result<&[u8]> {
+        let (name, ty) = (resource.name(), resource.ty());
+        let bytes = self.buffers.get(name).ok_or_else(|| missing(program, "buffer", resource))?;
+        let (least, given) = (ty.size(Layout::Std430) as usize, bytes.len());
+        require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
+        Ok(bytes)
+    }
+
+    pub(crate) fn texture_for(
+        &self,
+        program: &Program,
+        resource: Resource<'_>,
+        shape: TextureShape,
+    ) -> Result<&Texture> {
+        let texture =
+            self.image(resource.name()).ok_or_else(|| missing(program, "texture", resource))?;
+        check_shape(resource, shape, texture).map(|()| texture)
+    }
+
+    /// Takes what a run left in a buffer or an image.
+    pub(crate) fn store(&mut self, resource: Resource<'_>, bytes: Vec<u8>) {
+        if let BindingKind::StorageBuffer(_) = resource.kind() {
+            self.buffers.insert(resource.name().into(), bytes);
+        } else if let Some(texture) = self.textures.get_mut(resource.name()) {
+            texture.bytes = Some(bytes);
+        }
+    }
+
+    /// A block's bytes, for a run of these stages.
+    pub(crate) fn pack(
+        &self,
+        program: &Program,
+        block: Block<'_>,
+        stages: Stages,
+    ) -> Result<Vec<u8>> {
+        let (group, size) = (block.group().name(), block.size() as usize);
+        let whole = self.blocks.get(group);
+        let mut bytes = whole.cloned().unwrap_or_else(|| vec![0; size]);
+        let given = bytes.len();
+        require!(given == size, "the block of :{group} takes {size} bytes, and has {given}");
+        for uniform in block.uniforms() {
+            let (name, ty) = (uniform.name(), uniform.ty());
+            let Some(value) = self.uniforms.get(name) else {
+                if let (None, Some(numbers)) = (whole, uniform.default_value()) {
+                    let part = Part::new(ty, block.layout()).moved(uniform.offset() as usize);
+                    part.fill(&mut numbers.iter().copied(), &mut bytes);
+                    continue;
+                }
+                let (program, is_read) =
+                    (program.name(), stages.iter().any(|stage| uniform.stages().contains(stage)));
+                require!(
+                    whole.is_some() || !is_read,
+                    "`{program}` needs the uniform `{name}`, a {ty}"
+                );
+                continue;
+            };
+            let (given, size) = (value.len(), ty.size(block.layout()) as usize);
+            require!(given == size, "`{name}`, a {ty}, takes {size} bytes, and has {given}");
+            bytes[uniform.offset() as usize..][..size].copy_from_slice(value);
+        }
+        Ok(bytes)
+    }
+}
+
+fn missing(program: &Program, what: &str, resource: Resource<'_>) -> RunError {
+    let (program, name, ty) = (program.name(), resource.name(), resource.ty());
+    RunError::Input(format!("`{program}` needs the {what} `{name}`, a {ty}"))
+}
+
+fn check_shape(resource: Resource<'_>, shape: TextureShape, texture: &Texture) -> Result<()> {
+    let (name, ty, given) = (resource.name(), resource.ty(), texture.format);
+    if let BindingKind::Image(_, format, _) = resource.kind() {
+        require!(given == format, "`{name}` must be :{format}, and is :{given}");
+    }
+    require!(given.kind() == shape.kind, "`{name}`, a {ty}, cannot be :{given}");
+    let [width, height, depth] = texture.size;
+    let (size_fits, faces) = match shape.dimension {
+        Dimension::Buffer => (height == 1 && depth == 1 && texture.levels == 1, 1),
+        Dimension::One => (height == 1 && depth == 1, 1),
+        Dimension::Two => (depth == 1, 1),
+        Dimension::Three => (true, 1),
+        Dimension::Cube => (width == height && depth == 1, 6),
+    };
+    let layers_fit =
+        if shape.arrayed { texture.layers.is_multiple_of(faces) } else { texture.layers == faces };
+    require!(
+        size_fits && layers_fit && shape.multisampled == (texture.samples > 1),
+        "`{name}`, a {ty}, cannot be {texture:?}"
+    );
+    Ok(())
+}
