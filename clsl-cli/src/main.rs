@@ -1,8 +1,12 @@
 //! The `clsl` command. It exits with 0 on success, 1 for a fault in the input, 2 for wrong usage.
 
 mod commands;
+mod device;
+mod inputs;
 mod messages;
 mod output;
+mod pictures;
+mod session;
 mod sources;
 
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use clsl_core::{Diagnostic, Location};
+use clsl_runtime::{Diagnostic, Location, RunError};
 use serde_json::{Value, json};
 
 /// Why a command failed.
@@ -19,22 +19,32 @@ impl Failure {
     }
 }
 
-impl From<clsl_core::Error> for Failure {
-    fn from(error: clsl_core::Error) -> Self {
+impl From<clsl_runtime::Error> for Failure {
+    fn from(error: clsl_runtime::Error) -> Self {
         Self::Source(error.diagnostics().to_vec())
     }
 }
 
-#[derive(Args, Clone, Copy)]
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Shader(error) => error.into(),
+            other => Self::Other(other.to_string()),
+        }
+    }
+}
+
+#[derive(Args, Clone, Copy, Default)]
 pub struct Messages {
     /// How errors and warnings are printed
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     message_format: Format,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
     /// With snippets of the source
+    #[default]
     Human,
     /// A JSON object on each line
     Json,
@@ -42,23 +52,43 @@ enum Format {
 
 impl Messages {
     pub fn failure(self, failure: &Failure) {
-        match (failure, self.message_format) {
-            (Failure::Source(errors), _) => errors.iter().for_each(|error| self.diagnostic(error)),
-            (Failure::Other(message), Format::Human) => print(format_args!("error: {message}")),
-            (Failure::Other(message), Format::Json) => print(json!({
-                "level": "error",
+        match failure {
+            Failure::Source(errors) => errors.iter().for_each(|error| self.diagnostic(error)),
+            Failure::Other(message) => self.plain("error", message),
+        }
+    }
+
+    pub fn warnings(self, warnings: &[Diagnostic]) {
+        warnings.iter().for_each(|warning| self.diagnostic(warning));
+    }
+
+    /// Says what the command is doing.
+    pub fn note(self, message: &str) {
+        self.plain("note", message);
+    }
+
+    pub fn is_for_people(self) -> bool {
+        self.message_format == Format::Human
+    }
+
+    fn plain(self, level: &str, message: &str) {
+        let rendered = format!("{level}: {message}");
+        match self.message_format {
+            Format::Human => print(rendered),
+            Format::Json => print(json!({
+                "level": level,
                 "kind": "command",
                 "message": message,
                 "help": null,
                 "definition": null,
                 "location": null,
                 "notes": [],
-                "rendered": format!("error: {message}"),
+                "rendered": rendered,
             })),
         }
     }
 
-    pub fn diagnostic(self, diagnostic: &Diagnostic) {
+    fn diagnostic(self, diagnostic: &Diagnostic) {
         let notes = (diagnostic.notes().iter()).map(
             |note| json!({ "message": note.message(), "location": note.location().map(place) }),
         );

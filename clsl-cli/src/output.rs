@@ -1,6 +1,7 @@
 //! Names output files, and writes them so that a failure leaves the old ones as they were.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::messages::Failure;
@@ -32,6 +33,24 @@ fn is_windows_device(name: &str) -> bool {
             | [b'c', b'o', b'm', b'1'..=b'9']
             | [b'l', b'p', b't', b'1'..=b'9']
     )
+}
+
+/// Prints to stdout. A reader that has seen enough, as `head` has, is no failure.
+pub fn print(text: &str) -> Result<(), Failure> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.map_err(Failure::of_file("write", Path::new("standard output"))),
+    }
+}
+
+/// Writes one file, so that no viewer sees half of it.
+pub fn write(path: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
+    // Renaming would replace a link or a device.
+    let is_plain = path.symlink_metadata().map_or(true, |found| found.is_file());
+    match path.parent().zip(path.file_name().and_then(|name| name.to_str())).filter(|_| is_plain) {
+        Some((folder, name)) => write_all(folder, &[(name.to_owned(), bytes)]),
+        None => fs::write(path, bytes).map_err(Failure::of_file("write", path)),
+    }
 }
 
 /// Writes every file beside its place, and only then moves each there.

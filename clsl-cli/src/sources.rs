@@ -1,10 +1,9 @@
 //! Loads the files that a command is given, and compiles their programs.
 
-use std::fs;
 use std::path::PathBuf;
 
 use clap::Args;
-use clsl_core::{Library, Options, Safety};
+use clsl_runtime::{Files, Library, Options, Safety};
 use clsl_types::Program;
 
 use crate::messages::{Failure, Messages};
@@ -18,18 +17,20 @@ pub struct Sources {
 
 impl Sources {
     pub fn load(&self, safety: Safety) -> Result<Library, Failure> {
-        let mut texts: Vec<(String, String)> = Vec::new();
+        self.load_from(&Files::new(), safety)
+    }
+
+    /// `files` then knows every path that was read.
+    pub fn load_from(&self, files: &Files, safety: Safety) -> Result<Library, Failure> {
+        let mut texts = Vec::new();
         for path in &self.files {
-            let name = path.display().to_string();
-            if texts.iter().all(|(other, _)| *other != name) {
-                let bytes = fs::read(path).map_err(Failure::of_file("read", path))?;
-                let text = clsl_core::decode(&name, &bytes)?;
-                texts.push((name, text));
-            }
+            let file = files.read(path).map_err(Failure::of_file("read", path))?;
+            texts.push((file.name().to_owned(), file.text()?));
         }
         let texts: Vec<_> = texts.iter().map(|(name, text)| (&**name, &**text)).collect();
         let mut library = Library::new();
         library.set_safety(safety);
+        library.set_resolver(files.clone());
         library.load_all(&texts)?;
         Ok(library)
     }
@@ -56,6 +57,6 @@ pub fn compile(
             }
         }
     }
-    library.warnings().iter().for_each(|warning| messages.diagnostic(warning));
+    messages.warnings(library.warnings());
     if errors.is_empty() { Ok(programs) } else { Err(Failure::Source(errors)) }
 }

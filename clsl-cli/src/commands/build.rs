@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clsl_core::{Options, Safety};
+use clsl_runtime::{Options, Safety};
 use clsl_types::{Program, Reflection, Stage, Target};
 
 use crate::messages::{Failure, Messages};

@@ -1,7 +1,7 @@
 //! `clsl check`.
 
 use clap::Args;
-use clsl_core::Options;
+use clsl_runtime::Options;
 use clsl_types::Target;
 
 use crate::messages::{Failure, Messages};
@@ -16,7 +16,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let mut library = self.sources.load(clsl_core::Safety::Guarded)?;
+        let mut library = self.sources.load(clsl_runtime::Safety::Guarded)?;
         let names = library.programs();
         compile(&mut library, &names, Options::new(Target::Vulkan), messages).map(drop)
     }

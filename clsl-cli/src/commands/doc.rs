@@ -1,16 +1,21 @@
 //! `clsl doc`.
 
-use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 
 use clap::Args;
-use clsl_core::__private::manual;
+use clsl_runtime::__private::manual;
+use clsl_runtime::{Library, Safety};
 
 use crate::messages::Failure;
+use crate::output;
+use crate::sources::Sources;
 
-/// Describe a form, a built-in or a type, or list them all
+/// Describe a form, a built-in, a type or a definition, or list them all
 #[derive(Args)]
 pub struct Doc {
+    /// A file whose definitions are described too
+    #[arg(long = "load", value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// A name, such as `dot`, `let*` or `:vec3`
     #[arg(allow_hyphen_values = true)]
     name: Option<String>,
@@ -18,14 +23,15 @@ pub struct Doc {
 
 impl Doc {
     pub fn run(self) -> Result<(), Failure> {
-        let text = match self.name {
-            None => manual::index(),
-            Some(name) => manual::describe(&name).map_err(|hint| {
-                let help = hint.unwrap_or_else(|| "`clsl doc` lists the names".to_owned());
-                Failure::Other(format!("the language has no `{name}`: {help}"))
-            })?,
-        };
-        write!(std::io::stdout(), "{text}")
-            .map_err(Failure::of_file("write", Path::new("standard output")))
+        print(&Sources { files: self.files }.load(Safety::Guarded)?, self.name.as_deref())
     }
+}
+
+pub fn print(library: &Library, name: Option<&str>) -> Result<(), Failure> {
+    let own: Vec<_> = library.definitions().map(|(_, name)| name).collect();
+    output::print(&match name {
+        Some(name) => library.documentation(name)?,
+        None if own.is_empty() => manual::index(),
+        None => format!("{}\nDefinitions\n  {}\n", manual::index(), own.join(" ")),
+    })
 }

@@ -1,12 +1,12 @@
 //! `clsl eval`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use clsl_core::Safety;
+use clsl_runtime::Safety;
 
-use crate::messages::Failure;
+use crate::messages::{Failure, Messages};
+use crate::output;
 use crate::sources::Sources;
 
 /// Run a form on the CPU, and print its values
@@ -21,9 +21,9 @@ pub struct Eval {
 }
 
 impl Eval {
-    pub fn run(self) -> Result<(), Failure> {
-        let values = Sources { files: self.files }.load(Safety::Guarded)?.eval(&self.form)?;
-        writeln!(std::io::stdout(), "{values}")
-            .map_err(Failure::of_file("write", Path::new("standard output")))
+    pub fn run(self, messages: Messages) -> Result<(), Failure> {
+        let mut library = Sources { files: self.files }.load(Safety::Guarded)?;
+        messages.warnings(library.warnings());
+        output::print(&(library.eval(&self.form)? + "\n"))
     }
 }

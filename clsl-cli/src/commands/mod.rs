@@ -2,9 +2,14 @@
 
 mod build;
 mod check;
+mod completions;
 mod dis;
-mod doc;
+pub mod doc;
 mod eval;
+mod expand;
+mod render;
+mod repl;
+mod run;
 
 use clap::Subcommand;
 
@@ -15,8 +20,13 @@ pub enum Command {
     Check(check::Check),
     Build(build::Build),
     Eval(eval::Eval),
+    Repl(repl::Repl),
+    Run(run::Run),
+    Render(render::Render),
     Doc(doc::Doc),
     Dis(dis::Dis),
+    Expand(expand::Expand),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -25,8 +35,13 @@ impl Command {
             Self::Check(command) => command.run(messages),
             Self::Build(command) => command.run(messages),
             Self::Dis(command) => command.run(),
+            Self::Repl(command) => command.run(messages),
+            Self::Run(command) => command.run(messages),
+            Self::Render(command) => command.run(messages),
+            Self::Expand(command) => command.run(),
+            Self::Completions(command) => command.run(),
             Self::Doc(command) => command.run(),
-            Self::Eval(command) => command.run(),
+            Self::Eval(command) => command.run(messages),
         }
     }
 }

@@ -1,10 +1,13 @@
 //! The `clsl` command, run as a user runs it.
 
+mod running;
+mod workloads;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Command;
 
-use clsl_core::{Library, Options, Safety};
+use clsl_runtime::{Library, Options, Safety};
 use clsl_types::{Stage, Target};
 use serde_json::{Value, json};
 use tempfile::TempDir;

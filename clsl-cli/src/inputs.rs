@@ -1,0 +1,180 @@
+//! Gives a program's uniforms and resources what the command line says.
+
+use std::fs;
+use std::path::Path;
+use std::str::FromStr;
+
+use clsl_runtime::__private::{bytes_of_cells, suggest};
+use clsl_runtime::{Filter, Library, Resources, Sampler, Texture};
+use clsl_types::{BindingKind, Layout, Program, Resource, Type, TypeKind};
+
+use crate::messages::Failure;
+use crate::pictures;
+
+/// An argument of the form `NAME=VALUE`.
+#[derive(Clone)]
+pub struct Named<T> {
+    pub name: String,
+    pub value: T,
+}
+
+impl<T: FromStr<Err: std::fmt::Display>> FromStr for Named<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("write a name, then `=`, then its value")?;
+        Ok(Self {
+            name: name.to_lowercase(),
+            value: value.parse().map_err(|error| format!("{error}"))?,
+        })
+    }
+}
+
+/// The most bytes of a buffer that `--zero` makes.
+const LARGEST: u64 = 1 << 31;
+
+/// The array with no length that ends a buffer, if one does: its offset, element and stride.
+pub fn open_end(ty: Type<'_>) -> Option<(usize, Type<'_>, usize)> {
+    match ty.kind() {
+        TypeKind::RuntimeArray(element) => Some((0, element, ty.stride(Layout::Std430)? as usize)),
+        TypeKind::Struct(own) => {
+            let last = own.slots().next_back()?;
+            let (_, element, stride) = open_end(last.ty())?;
+            Some((last.offset(Layout::Std430) as usize, element, stride))
+        }
+        _ => None,
+    }
+}
+
+/// The resource `name`, if it is of the kind that `what` names and `fits` accepts.
+pub fn find<'a>(
+    program: &'a Program,
+    name: &str,
+    what: &str,
+    fits: fn(BindingKind) -> bool,
+) -> Result<Resource<'a>, Failure> {
+    let all = || program.resources().filter(|resource| fits(resource.kind()));
+    let found = all().find(|resource| resource.name() == name);
+    found.ok_or_else(|| unknown(program, what, name, all().map(Resource::name).collect()))
+}
+
+pub fn find_buffer<'a>(program: &'a Program, name: &str) -> Result<Resource<'a>, Failure> {
+    find(program, name, "buffer", is_buffer)
+}
+
+pub fn is_buffer(kind: BindingKind) -> bool {
+    matches!(kind, BindingKind::StorageBuffer(_))
+}
+
+fn unknown(program: &Program, what: &str, name: &str, known: Vec<&str>) -> Failure {
+    let listed = || {
+        if known.is_empty() {
+            "it has none".into()
+        } else {
+            format!("it has `{}`", known.join("`, `"))
+        }
+    };
+    let help = suggest(name, &known).unwrap_or_else(listed);
+    Failure::Other(format!("`{}` has no {what} `{name}`: {help}", program.name()))
+}
+
+/// `--set`, of a uniform or of a buffer.
+pub fn set(
+    resources: Resources,
+    library: &mut Library,
+    program: &Program,
+    Named { name, value: form }: &Named<String>,
+) -> Result<Resources, Failure> {
+    let source = format!("<--set {name}>");
+    let pack = |library: &mut Library, ty: Type<'_>, layout| {
+        let cells = library.eval_cells(&source, form, &ty.to_string())?;
+        Ok::<_, Failure>(bytes_of_cells(ty, layout, &cells))
+    };
+    for block in program.blocks() {
+        if let Some(uniform) = block.uniforms().find(|uniform| uniform.name() == name) {
+            return Ok(resources.uniform_bytes(name, &pack(library, uniform.ty(), block.layout())?));
+        }
+    }
+    let uniforms = || program.uniforms().map(|uniform| uniform.name()).collect();
+    let ty =
+        find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?.ty();
+    let bytes = match ty.kind() {
+        TypeKind::RuntimeArray(element) => {
+            let length = library.eval_named(&source, &format!("(length {form}\n)"))?;
+            let sized = library.type_of(&format!("(:array {element} {length})"))?;
+            pack(library, sized.as_type(), Layout::Std430)?
+        }
+        _ => pack(library, ty, Layout::Std430)?,
+    };
+    Ok(resources.buffer(name, &bytes))
+}
+
+/// `--zero`.
+pub fn zero(
+    resources: Resources,
+    program: &Program,
+    Named { name, value: count }: &Named<u32>,
+) -> Result<Resources, Failure> {
+    let ty = find_buffer(program, name)?.ty();
+    let fixed = if let TypeKind::Array(_, length) = ty.kind() { length } else { 1 };
+    let size = match open_end(ty) {
+        Some((offset, _, stride)) => offset as u64 + u64::from(*count) * stride as u64,
+        None if *count == fixed => ty.size(Layout::Std430).into(),
+        None => {
+            return Err(Failure::Other(format!(
+                "`{name}` is a {ty}: write `--zero {name}={fixed}`"
+            )));
+        }
+    };
+    if size > LARGEST {
+        return Err(Failure::Other(format!(
+            "`{name}` would take {size} bytes, past the limit of 2 GiB"
+        )));
+    }
+    Ok(resources.buffer(name, &vec![0u8; size as usize]))
+}
+
+/// `--buffer`.
+pub fn buffer(
+    resources: Resources,
+    program: &Program,
+    name: &str,
+    path: &Path,
+) -> Result<Resources, Failure> {
+    let ty = find_buffer(program, name)?.ty();
+    let bytes = fs::read(path).map_err(Failure::of_file("read", path))?;
+    let spare = |(offset, _, stride): &(usize, Type<'_>, usize)| {
+        bytes.len().saturating_sub(*offset) % stride != 0
+    };
+    if let Some((_, element, stride)) = open_end(ty).filter(spare) {
+        let (path, length) = (path.display(), bytes.len());
+        return Err(Failure::Other(format!(
+            "the {length} bytes of `{path}` end in the middle of an element of `{name}`: a {element} takes {stride}"
+        )));
+    }
+    Ok(resources.buffer(name, &bytes))
+}
+
+/// `--image` and `--texture`. `source` is a PNG file, or the size of a picture of zeros.
+pub fn picture(
+    resources: Resources,
+    program: &Program,
+    name: &str,
+    source: &Path,
+) -> Result<Resources, Failure> {
+    let resource = find(program, name, "texture or image", |kind| !is_buffer(kind))?;
+    let format = match resource.kind() {
+        BindingKind::Image(_, format, _) => format,
+        BindingKind::Texture(shape) if shape.shadow => clsl_types::ImageFormat::R32Float,
+        BindingKind::Texture(shape) => pictures::format_of_bytes(shape.kind),
+        _ => clsl_types::ImageFormat::Rgba8Unorm,
+    };
+    let texture = match source.to_str().and_then(|text| pictures::size(text).ok()) {
+        Some([width, height]) => Texture::new(format, [width, height, 1]),
+        None => pictures::read(source, format)?,
+    };
+    // Integers are not blended.
+    let is_float = format.kind() == clsl_types::SampleKind::Float;
+    let sampler = Sampler::new().filter(if is_float { Filter::Linear } else { Filter::Nearest });
+    Ok(resources.texture(name, texture.with_sampler(sampler)))
+}

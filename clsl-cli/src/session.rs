@@ -1,0 +1,164 @@
+//! What the REPL does with each thing that is entered, and how it helps to write one.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use clsl_runtime::{Files, Library};
+use rustyline::completion::Completer;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+
+use crate::commands::doc;
+use crate::messages::{Failure, Messages};
+use crate::output;
+
+const SOURCE: &str = "<repl>";
+
+const COMMANDS: [&str; 5] = [":doc", ":expand", ":help", ":load", ":quit"];
+
+const HELP: &str = "\
+FORM          prints its values
+DEFINITION    defines, or redefines
+:doc [NAME]   describes a name, or lists them all
+:expand FORM  prints the expansion of a macro's call
+:load FILE    defines all that a file does
+:quit         leaves, as Ctrl-D does
+Tab completes a name, and the up arrow recalls what was entered.
+";
+
+pub struct Session {
+    library: Library,
+    files: Files,
+    messages: Messages,
+    pub has_failed: bool,
+}
+
+/// Spaces in place of a text, so that what follows keeps its line and column.
+fn blanks(text: &str) -> String {
+    text.chars().map(|character| if character == '\n' { '\n' } else { ' ' }).collect()
+}
+
+fn command(text: &str) -> (&str, &str) {
+    let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    (word, rest.trim())
+}
+
+impl Session {
+    pub fn new(library: Library, files: Files, messages: Messages) -> Self {
+        Self { library, files, messages, has_failed: false }
+    }
+
+    pub fn is_finished(&self, text: &str) -> bool {
+        command(text).0 == ":load" || !matches!(self.library.entries(SOURCE, text), Ok(None))
+    }
+
+    /// Does what `text` says, which comes after so many lines, and reports what fails.
+    pub fn enter(&mut self, text: &str, lines: usize) -> ControlFlow<()> {
+        let outcome = match command(text) {
+            (":quit", _) => return ControlFlow::Break(()),
+            (":help", _) => output::print(HELP),
+            (":doc", name) => doc::print(&self.library, Some(name).filter(|name| !name.is_empty())),
+            (":expand", form) => self.expand(form),
+            (":load", path) => self.load(Path::new(path.trim_matches('"'))),
+            _ => self.forms("\n".repeat(lines) + text),
+        };
+        self.report(outcome);
+        ControlFlow::Continue(())
+    }
+
+    fn report(&mut self, outcome: Result<(), Failure>) {
+        if let Err(failure) = outcome {
+            self.messages.failure(&failure);
+            self.has_failed = true;
+        }
+    }
+
+    fn expand(&self, form: &str) -> Result<(), Failure> {
+        output::print(&(self.library.expand(form)? + "\n"))
+    }
+
+    fn load(&mut self, path: &Path) -> Result<(), Failure> {
+        let file = self.files.read(path).map_err(Failure::of_file("read", path))?;
+        self.define(file.name(), &file.text()?)
+    }
+
+    fn define(&mut self, name: &str, text: &str) -> Result<(), Failure> {
+        self.messages.warnings(&self.library.define(name, text)?);
+        Ok(())
+    }
+
+    fn evaluate(&self, text: &str) -> Result<(), Failure> {
+        // A copy keeps the form's code out of the library.
+        output::print(&(self.library.clone().eval_named(SOURCE, text)? + "\n"))
+    }
+
+    /// One at a time, since a form may define the macro that the next one calls.
+    fn forms(&mut self, mut text: String) -> Result<(), Failure> {
+        loop {
+            let Some(entries) = self.library.entries(SOURCE, &text)? else {
+                return self.evaluate(&text);
+            };
+            let Some(entry) = entries.first() else { return Ok(()) };
+            let (own, rest) = text.split_at_checked(entry.range.end).unwrap_or((&text, ""));
+            let outcome = if entry.defines { self.define(SOURCE, own) } else { self.evaluate(own) };
+            self.report(outcome);
+            text = blanks(own) + rest;
+        }
+    }
+
+    /// Where the word before the cursor starts, and the names that start with it.
+    fn completions(&self, before: &str) -> (usize, Vec<String>) {
+        let ends_word =
+            |character: char| character.is_whitespace() || "()'`,@\"".contains(character);
+        let word = before.rsplit(ends_word).next().unwrap_or_default();
+        let (start, word) = (before.len() - word.len(), word.to_lowercase());
+        let commands = COMMANDS.iter().filter(|_| start == 0).map(ToString::to_string);
+        (
+            start,
+            commands.chain(self.library.names()).filter(|name| name.starts_with(&word)).collect(),
+        )
+    }
+}
+
+impl Completer for Session {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok(self.completions(&line[..cursor]))
+    }
+}
+
+impl Validator for Session {
+    fn validate(&self, context: &mut ValidationContext<'_>) -> rustyline::Result<ValidationResult> {
+        let is_finished = self.is_finished(context.input());
+        Ok(if is_finished { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
+    }
+}
+
+impl rustyline::hint::Hinter for Session {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for Session {}
+
+impl rustyline::Helper for Session {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_ins_definitions_and_commands_are_completed() {
+        let mut session = Session::new(Library::new(), Files::new(), Messages::default());
+        _ = session.enter("(define-function smoother () 1)", 0);
+        assert_eq!(
+            session.completions("(+ 1 (SMOO"),
+            (6, vec!["smoother".into(), "smoothstep".into()])
+        );
+        assert_eq!(session.completions(":q"), (0, vec![":quit".into()]));
+    }
+}
