@@ -77,7 +77,7 @@ fn a_loop_that_never_ends_is_an_error_at_its_line_of_this_file() {
     assert_eq!((fault.kind(), fault.definition()), (DiagnosticKind::Limit, Some("spin")));
     let place = fault.location().unwrap();
     assert!(place.file().ends_with("functions.rs"));
-    assert!(text.lines().nth(place.line() as usize - 1).unwrap().contains("(loop"), "{error}");
+    assert!(text.lines().nth(place.line() - 1).unwrap().contains("(loop"), "{error}");
 }
 
 #[test]
