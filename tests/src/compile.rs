@@ -1,7 +1,9 @@
-//! Compiles a test's source, and has two other projects read every module that comes of it.
+//! Compiles a test's source, and has other projects' tools and ours read every module of it.
 
+use clsl::bytemuck::cast_slice;
 use clsl::{Program, Target};
 use clsl_runtime::{Error, Library, Options};
+use clsl_spirv::read::{Ids, Module, words_from_bytes};
 
 use crate::tools;
 
@@ -54,7 +56,8 @@ pub fn refusal(source: &str) -> Error {
     result.expect_err("the source should be refused")
 }
 
-/// Puts each module of `program` through Khronos's validator and rspirv's parser.
+/// Puts each module of `program` through Khronos's validator, rspirv's parser, and our reader
+/// and disassembler.
 #[track_caller]
 pub fn validate(program: &Program) {
     for stage in program.stages().iter() {
@@ -66,8 +69,36 @@ pub fn validate(program: &Program) {
     }
 }
 
-/// The complaint of Khronos's validator or of rspirv's parser, if either has one.
+/// The first complaint of those that [`validate`] asks.
 pub fn verdict(words: &[u32]) -> Result<(), String> {
     tools::validate(words)?;
-    rspirv::dr::load_words(words).map(drop).map_err(|error| format!("rspirv: {error}"))
+    rspirv::dr::load_words(words).map_err(|error| format!("rspirv: {error}"))?;
+    read_back(words).map_err(|error| format!("clsl-spirv: {error}"))
+}
+
+/// Checks that a module is emitted again as it was, is printed as `spirv-dis` prints it, and is
+/// assembled from that text.
+fn read_back(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
+    let module = Module::from_words(words)?;
+    if module.to_builder()?.finish()? != words {
+        return Err("reading and emitting changes the words".into());
+    }
+    let (named, raw) = (module.disassemble(Ids::Named), module.disassemble(Ids::Raw));
+    for (ours, arguments) in [(&named, &[][..]), (&raw, &["--raw-id"])] {
+        let theirs = String::from_utf8(tools::pipe("spirv-dis", arguments, cast_slice(words))?)?;
+        // On Windows, the tool's lines end in CR LF.
+        if *ours != theirs && (!cfg!(windows) || !ours.lines().eq(theirs.lines())) {
+            let difference = ours.lines().zip(theirs.lines()).find(|(ours, theirs)| ours != theirs);
+            return Err(format!("our text and spirv-dis's differ: {difference:?}").into());
+        }
+    }
+    let version = format!("spv{}", module.header().version);
+    let arguments = ["--preserve-numeric-ids", "--target-env", &version, "-o", "-"];
+    let mut assembled = words_from_bytes(&tools::pipe("spirv-as", &arguments, raw.as_bytes())?)?;
+    // The text cannot give the assembler the generator, nor ids that were made and never used.
+    assembled[2..4].copy_from_slice(&words[2..4]);
+    if assembled != words {
+        return Err("spirv-as makes other words of our text".into());
+    }
+    Ok(())
 }

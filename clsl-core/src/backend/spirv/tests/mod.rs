@@ -7,6 +7,8 @@ mod stages;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use clsl_spirv::read;
+
 use super::{Options, Output, translate};
 use crate::ir::Module;
 use crate::ir::verify::verify;
@@ -26,12 +28,16 @@ fn tool(name: &str, arguments: &[&str], words: &[u32]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Verifies, translates and validates a module.
+/// Verifies, translates and validates a module, which our reader and disassembler then take.
 #[track_caller]
 fn validated(module: &Module) -> Output {
     verify(module).unwrap();
     let output = translate(module, Options::default()).unwrap();
     tool("spirv-val", &["--target-env", "vulkan1.4", "-"], &output.words);
+    let read = read::Module::from_words(&output.words).unwrap();
+    assert_eq!(read.to_builder().unwrap().finish().unwrap(), output.words);
+    let printed = tool("spirv-dis", &["-"], &output.words);
+    assert!(read.disassemble(read::Ids::Named).lines().eq(printed.lines()));
     output
 }
 
