@@ -1,5 +1,6 @@
 //! The `clsl` command, run as a user runs it.
 
+mod dis;
 mod running;
 mod workloads;
 

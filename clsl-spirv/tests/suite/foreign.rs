@@ -72,7 +72,7 @@ fn naga_in_old_and_new_versions() {
     for (lang_version, is_debug) in [((1, 0), false), ((1, 3), true), ((1, 6), true)] {
         let mut options = spv::Options { lang_version, ..Default::default() };
         options.flags.set(spv::WriterFlags::DEBUG, is_debug);
-        options.debug_info = is_debug.then(|| spv::DebugInfo {
+        options.debug_info = is_debug.then_some(spv::DebugInfo {
             source_code: source,
             file_name: "stages.wgsl",
             language: spv::SourceLanguage::WGSL,
