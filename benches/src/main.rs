@@ -4,6 +4,7 @@
 //! speed reaches all alike. Each figure is the median of every compilation in every round.
 
 mod compilers;
+mod reload;
 mod shaderc;
 mod workloads;
 
@@ -32,6 +33,9 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let names: Vec<String> = std::env::args().skip(1).collect();
+    if names == ["reload"] {
+        return reload::report(workloads::named("pbr")?);
+    }
     let mut chosen = names.iter().map(|name| workloads::named(name)).collect::<Result<Vec<_>>>()?;
     if chosen.is_empty() {
         chosen.extend(&WORKLOADS);

@@ -19,7 +19,7 @@ pub struct Image {
     pub handle: vk::Image,
     pub view: vk::ImageView,
     pub extent: vk::Extent2D,
-    range: vk::ImageSubresourceRange,
+    pub range: vk::ImageSubresourceRange,
 }
 
 impl Image {

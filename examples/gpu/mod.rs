@@ -2,12 +2,13 @@
 //!
 //! To keep the examples short, every object lives until the [`Gpu`] is dropped.
 
+mod layout;
 mod memory;
 mod target;
 
 use std::cell::RefCell;
 use std::error::Error;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ash::ext::debug_utils;
@@ -16,6 +17,9 @@ use ash::vk;
 use clsl::Feature;
 use clsl::ash_0_38::{DeviceFeatures, missing_features};
 
+pub use layout::Layout;
+#[allow(unused_imports)]
+pub use memory::{Buffer, Image};
 pub use target::Target;
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -31,7 +35,8 @@ static COMPLAINED: AtomicBool = AtomicBool::new(false);
 pub struct Gpu {
     pub device: ash::Device,
     pub name: String,
-    queue: vk::Queue,
+    pub physical: vk::PhysicalDevice,
+    pub queue: vk::Queue,
     queue_family: u32,
     memory: vk::PhysicalDeviceMemoryProperties,
     destructors: RefCell<Vec<Destructor>>,
@@ -46,17 +51,20 @@ struct Instance {
 
 impl Instance {
     /// With the validation layer, where that is installed.
-    fn new() -> Result<Self> {
+    fn new(extensions: &[*const c_char]) -> Result<Self> {
         use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
         let entry = unsafe { ash::Entry::load() }?;
         let installed = unsafe { entry.enumerate_instance_layer_properties() }?;
         let validate =
             installed.iter().any(|one| one.layer_name_as_c_str() == Ok(VALIDATION_LAYER));
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let with_debug = [extensions, &[debug_utils::NAME.as_ptr()]].concat();
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .enabled_extension_names(extensions);
         if validate {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&with_debug);
         }
         let raw = unsafe { entry.create_instance(&info, None) }?;
         let mut instance = Self { raw, messenger: None, entry };
@@ -106,14 +114,26 @@ unsafe extern "system" fn complain(
 impl Gpu {
     /// Opens a device for programs that need `features`.
     pub fn new(features: &[Feature]) -> Result<Self> {
-        let instance = Instance::new()?;
+        Self::with_extensions(features, &[], &[])
+    }
+
+    pub fn with_extensions(
+        features: &[Feature],
+        of_instance: &[*const c_char],
+        of_device: &[*const c_char],
+    ) -> Result<Self> {
+        let instance = Instance::new(of_instance)?;
         let (physical, queue_family) = instance.choose(features)?;
         let mut features = DeviceFeatures::new(features);
         features.vulkan_1_3 = features.vulkan_1_3.dynamic_rendering(true).synchronization2(true);
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(queue_family)
             .queue_priorities(&[1.0])];
-        let info = features.enable(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
+        let info = features.enable(
+            vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(of_device),
+        );
         let properties = unsafe { instance.raw.get_physical_device_properties(physical) };
         let name = properties.device_name_as_c_str()?.to_string_lossy().into_owned();
         let device = unsafe { instance.raw.create_device(physical, &info, None) }?;
@@ -123,9 +143,14 @@ impl Gpu {
             destructors: RefCell::default(),
             device,
             name,
+            physical,
             queue_family,
             instance,
         })
+    }
+
+    pub fn instance(&self) -> (&ash::Entry, &ash::Instance) {
+        (&self.instance.entry, &self.instance.raw)
     }
 
     /// Takes an object that was just made, to destroy with the device.
@@ -141,17 +166,18 @@ impl Gpu {
         let device = &self.device;
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family);
-            let pool = device.create_command_pool(&info, None);
-            let info = vk::CommandBufferAllocateInfo::default()
-                .command_pool(self.own(pool, ash::Device::destroy_command_pool)?)
-                .command_buffer_count(1);
+            let pool = device.create_command_pool(&info, None)?;
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
             let commands = device.allocate_command_buffers(&info)?;
             device.begin_command_buffer(commands[0], &Default::default())?;
             record(commands[0]);
             device.end_command_buffer(commands[0])?;
             let info = vk::SubmitInfo::default().command_buffers(&commands);
             device.queue_submit(self.queue, &[info], vk::Fence::null())?;
-            Ok(device.queue_wait_idle(self.queue)?)
+            device.queue_wait_idle(self.queue)?;
+            device.destroy_command_pool(pool, None);
+            Ok(())
         }
     }
 

@@ -8,23 +8,26 @@ use super::{Gpu, Result};
 /// The one format of depths that every device can draw into.
 const DEPTH: vk::Format = vk::Format::D16_UNORM;
 
-pub struct Target<'a> {
-    gpu: &'a Gpu,
-    color: Image,
+pub struct Target {
+    pub color: Image,
     depth: Image,
 }
 
-impl<'a> Target<'a> {
-    pub fn new(gpu: &'a Gpu, [width, height]: [u32; 2]) -> Result<Self> {
+impl Target {
+    pub fn new(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<Self> {
         use vk::{ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
         let (extent, usage) = (vk::Extent2D { width, height }, Usage::COLOR_ATTACHMENT);
         let color = gpu.image(extent, (COLOR, Aspect::COLOR), usage | Usage::TRANSFER_SRC)?;
         let depth = gpu.image(extent, (DEPTH, Aspect::DEPTH), Usage::DEPTH_STENCIL_ATTACHMENT)?;
-        Ok(Self { gpu, color, depth })
+        Ok(Self { color, depth })
     }
 
     /// Completes `info`, which has stages, vertex input and a layout, to draw opaque triangles here.
-    pub fn pipeline(&self, info: vk::GraphicsPipelineCreateInfo<'_>) -> Result<vk::Pipeline> {
+    pub fn pipeline(
+        &self,
+        gpu: &Gpu,
+        info: vk::GraphicsPipelineCreateInfo<'_>,
+    ) -> Result<vk::Pipeline> {
         let extent = self.color.extent;
         let whole = vk::Viewport::default().width(extent.width as f32).height(extent.height as f32);
         let (viewports, scissors) = ([whole.max_depth(1.0)], [extent.into()]);
@@ -55,19 +58,21 @@ impl<'a> Target<'a> {
             .color_blend_state(&opaque)
             .push_next(&mut formats)];
         let cache = vk::PipelineCache::null();
-        let made = unsafe { self.gpu.device.create_graphics_pipelines(cache, &infos, None) };
+        let made = unsafe { gpu.device.create_graphics_pipelines(cache, &infos, None) };
         let first = made.map(|all| all[0]).map_err(|(_, error)| error);
-        Ok(self.gpu.own(first, ash::Device::destroy_pipeline)?)
+        Ok(gpu.own(first, ash::Device::destroy_pipeline)?)
     }
 
-    /// Clears to `background`, runs the draws that `record` records, and gives the picture's bytes.
-    pub fn draw(
+    /// Clears to `background`, draws what `record` records, and leaves the picture ready to copy.
+    pub fn render(
         &self,
+        gpu: &Gpu,
+        commands: vk::CommandBuffer,
         background: [f32; 4],
         record: impl FnOnce(vk::CommandBuffer),
-    ) -> Result<Vec<u8>> {
+    ) {
         use vk::ImageLayout as Layout;
-        let Self { gpu, color, depth } = self;
+        let Self { color, depth } = self;
         let (device, drawn) = (&gpu.device, Layout::ATTACHMENT_OPTIMAL);
         let attachment = |image: &Image, clear| {
             vk::RenderingAttachmentInfo::default()
@@ -85,6 +90,22 @@ impl<'a> Target<'a> {
             .layer_count(1)
             .color_attachments(&colors)
             .depth_attachment(&depths);
+        gpu.transition(commands, color, Layout::UNDEFINED, drawn);
+        gpu.transition(commands, depth, Layout::UNDEFINED, drawn);
+        unsafe { device.cmd_begin_rendering(commands, &rendering) };
+        record(commands);
+        unsafe { device.cmd_end_rendering(commands) };
+        gpu.transition(commands, color, drawn, Layout::TRANSFER_SRC_OPTIMAL);
+    }
+
+    /// As [`Self::render`], and gives the picture's bytes.
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        background: [f32; 4],
+        record: impl FnOnce(vk::CommandBuffer),
+    ) -> Result<Vec<u8>> {
+        let (device, color) = (&gpu.device, &self.color);
         let mut bytes = vec![0; (4 * color.extent.width * color.extent.height) as usize];
         let copy = gpu.buffer(&bytes, vk::BufferUsageFlags::TRANSFER_DST)?;
         let to_host = [vk::MemoryBarrier2::default()
@@ -94,13 +115,8 @@ impl<'a> Target<'a> {
             .dst_access_mask(vk::AccessFlags2::HOST_READ)];
         let to_host = vk::DependencyInfo::default().memory_barriers(&to_host);
         gpu.run(|commands| unsafe {
-            gpu.transition(commands, color, Layout::UNDEFINED, drawn);
-            gpu.transition(commands, depth, Layout::UNDEFINED, drawn);
-            device.cmd_begin_rendering(commands, &rendering);
-            record(commands);
-            device.cmd_end_rendering(commands);
-            let (copied, regions) = (Layout::TRANSFER_SRC_OPTIMAL, [color.whole()]);
-            gpu.transition(commands, color, drawn, copied);
+            self.render(gpu, commands, background, record);
+            let (copied, regions) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, [color.whole()]);
             device.cmd_copy_image_to_buffer(commands, color.handle, copied, copy.handle, &regions);
             device.cmd_pipeline_barrier2(commands, &to_host);
         })?;

@@ -3,6 +3,7 @@
 //! Every offset, binding number and vertex format comes from the shaders.
 #![allow(unsafe_code)]
 
+#[allow(dead_code)]
 #[path = "../gpu/mod.rs"]
 mod gpu;
 mod knot;
@@ -10,11 +11,10 @@ mod knot;
 mod png;
 
 use ash::vk;
-use clsl::ash_0_38::{PipelineLayout, VertexInputState, shader_stages};
-use clsl::{Convert, Program};
+use clsl::Convert;
 use glam::{Mat3, Mat4, Quat, Vec3, camera, vec3};
 
-use gpu::{Gpu, Result, Target};
+use gpu::{Gpu, Layout, Result, Target};
 use lit::ash_0_38::{draw, frame, material};
 
 clsl::clsl! {
@@ -46,45 +46,6 @@ clsl::clsl! {
 }
 
 const SIZE: [u32; 2] = [960, 720];
-
-struct Pipeline {
-    handle: vk::Pipeline,
-    layout: vk::PipelineLayout,
-    /// One set for each group, by its index.
-    sets: Vec<vk::DescriptorSet>,
-}
-
-/// Nothing here is particular to one program.
-fn pipeline(gpu: &Gpu, target: &Target<'_>, program: &Program) -> Result<Pipeline> {
-    let (device, plan) = (&gpu.device, PipelineLayout::new(program));
-    let mut set_layouts = Vec::new();
-    for set in plan.sets() {
-        let made = unsafe { device.create_descriptor_set_layout(&set.create_info(), None) };
-        set_layouts.push(gpu.own(made, ash::Device::destroy_descriptor_set_layout)?);
-    }
-    let layout = unsafe { device.create_pipeline_layout(&plan.create_info(&set_layouts), None) };
-    let layout = gpu.own(layout, ash::Device::destroy_pipeline_layout)?;
-
-    let mut stages = Vec::new();
-    for stage in shader_stages(program) {
-        let module = unsafe { device.create_shader_module(&stage.module_info(), None) };
-        stages.push(stage.create_info(gpu.own(module, ash::Device::destroy_shader_module)?));
-    }
-    let handle = target.pipeline(
-        vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&VertexInputState::new(program).create_info())
-            .layout(layout),
-    )?;
-
-    let (count, sizes) = (set_layouts.len() as u32, plan.pool_sizes(1));
-    let pool = vk::DescriptorPoolCreateInfo::default().max_sets(count).pool_sizes(&sizes);
-    let pool = unsafe { device.create_descriptor_pool(&pool, None) };
-    let request = vk::DescriptorSetAllocateInfo::default()
-        .set_layouts(&set_layouts)
-        .descriptor_pool(gpu.own(pool, ash::Device::destroy_descriptor_pool)?);
-    Ok(Pipeline { handle, layout, sets: unsafe { device.allocate_descriptor_sets(&request) }? })
-}
 
 /// A uniform or a texture that is added to the shaders is an error here until it is given.
 fn fill(gpu: &Gpu, sets: &[vk::DescriptorSet]) -> Result<()> {
@@ -126,16 +87,17 @@ fn fill(gpu: &Gpu, sets: &[vk::DescriptorSet]) -> Result<()> {
 fn main() -> Result<()> {
     let gpu = Gpu::new(lit::PROGRAM.features())?;
     let target = Target::new(&gpu, SIZE)?;
-    let Pipeline { handle, layout, sets } = pipeline(&gpu, &target, &lit::PROGRAM)?;
-    fill(&gpu, &sets)?;
+    let layout = Layout::new(&gpu, &lit::PROGRAM)?;
+    let pipeline = layout.pipeline(&gpu, &target, &lit::PROGRAM)?;
+    fill(&gpu, &layout.sets)?;
 
     let (vertices, indices) = knot::mesh();
     let vertex_buffer = gpu.buffer(&vertices, vk::BufferUsageFlags::VERTEX_BUFFER)?.handle;
     let index_buffer = gpu.buffer(&indices, vk::BufferUsageFlags::INDEX_BUFFER)?.handle;
-    let texels = target.draw([0.008, 0.01, 0.016, 1.0], |commands| unsafe {
+    let texels = target.draw(&gpu, [0.008, 0.01, 0.016, 1.0], |commands| unsafe {
         let (device, point) = (&gpu.device, vk::PipelineBindPoint::GRAPHICS);
-        device.cmd_bind_pipeline(commands, point, handle);
-        device.cmd_bind_descriptor_sets(commands, point, layout, 0, &sets, &[]);
+        device.cmd_bind_pipeline(commands, point, pipeline);
+        device.cmd_bind_descriptor_sets(commands, point, layout.handle, 0, &layout.sets, &[]);
         device.cmd_bind_vertex_buffers(commands, 0, &[vertex_buffer], &[0]);
         device.cmd_bind_index_buffer(commands, index_buffer, 0, vk::IndexType::UINT32);
         device.cmd_draw_indexed(commands, indices.len() as u32, 1, 0, 0, 0);
