@@ -17,6 +17,8 @@ mod lower;
 mod manual;
 mod number;
 mod syntax;
+#[cfg(feature = "ir")]
+mod toolkit;
 mod types;
 
 pub use base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
@@ -29,6 +31,12 @@ pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options
 pub mod __private {
     pub use crate::base::words::suggest;
     pub use crate::library::{Entry, expanded_definitions};
+
+    #[cfg(feature = "ir")]
+    #[doc = include_str!("toolkit/overview.md")]
+    pub mod ir {
+        pub use crate::toolkit::*;
+    }
 
     /// Makes text of inline code.
     pub mod inline {

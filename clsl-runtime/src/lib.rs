@@ -7,6 +7,7 @@
 //! | reload an embedded program when its source is saved | `Reloader`, with the feature `reload` |
 //! | lay out values whose types are known only at run time | [`pack`] |
 //! | call a shader function, or run a program, with no driver | the module `cpu`, with the feature `eval` |
+//! | build, read, verify or translate the IR | the module `ir`, with that feature |
 //! | run a program once on a GPU | the module `vulkan`, with that feature |
 
 #[cfg(feature = "eval")]
@@ -21,6 +22,9 @@ mod run;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;
 
+#[cfg(feature = "ir")]
+#[doc(inline)]
+pub use clsl_core::__private::ir;
 pub use clsl_core::*;
 pub use files::Files;
 pub use registry::{Compiled, Registry};

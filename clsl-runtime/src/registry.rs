@@ -21,7 +21,8 @@ use crate::Files;
 /// let registry = Registry::new();
 /// registry.define("a", "(define-function level () 0.25)")?;
 /// registry.define("b", "(define-shader grey :fragment () (vec4 (level)))")?;
-/// let (mut program, seen) = (registry.compile("grey", Target::Vulkan)?, registry.generation());
+/// let seen = registry.generation();
+/// let mut program = registry.compile("grey", Target::Vulkan)?;
 ///
 /// registry.define("c", "(define-function level () 0.75)")?;
 ///

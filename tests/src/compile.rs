@@ -2,7 +2,7 @@
 
 use clsl::bytemuck::cast_slice;
 use clsl::{Program, Target};
-use clsl_runtime::{Error, Library, Options};
+use clsl_runtime::{Error, Library, Options, ir};
 use clsl_spirv::read::{Ids, Module, words_from_bytes};
 
 use crate::tools;
@@ -42,7 +42,18 @@ pub fn compile_with(source: &str, name: &str, options: Options) -> Program {
 fn finish(library: &mut Library, name: &str, options: Options) -> Program {
     let program = library.compile(name, options).expect("the program should compile");
     validate(&program);
+    library.ir(name).expect("the program should link").iter().for_each(read_back);
     program
+}
+
+/// Asserts that printing and then reading a module gives the same text, and the same words.
+#[track_caller]
+pub fn read_back(module: &ir::Module) {
+    let again = ir::Module::read("printed", &module.to_string());
+    let again = again.unwrap_or_else(|error| panic!("{module}\n{error}"));
+    assert_eq!(again, *module);
+    let [first, second] = [module, &again].map(|one| one.translate(Target::Vulkan).ok());
+    assert!(first == second, "the words changed:\n{module}");
 }
 
 /// The error that `source` gives, when it is loaded or when its programs are compiled.

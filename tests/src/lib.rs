@@ -9,9 +9,9 @@ mod numbers;
 mod scratch;
 mod tools;
 
-pub use compile::{compile, compile_named, compile_with, refusal, validate, verdict};
+pub use compile::{compile, compile_named, compile_with, read_back, refusal, validate, verdict};
 pub use gpu::{device, device_for, dispatch, draw};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};
 pub use scratch::{Printed, Scratch};
-pub use tools::{compile_glsl, disassemble, glsl_twin};
+pub use tools::{compile_glsl, disassemble, glsl_twin, with_words};

@@ -57,11 +57,16 @@ pub fn compile_glsl(stage: Stage, source: &str) -> Vec<u32> {
 /// `program` with the code of some stages replaced by GLSL that has the same layout.
 #[track_caller]
 pub fn glsl_twin(program: &Program, sources: &[(Stage, &str)]) -> Program {
+    let replace =
+        |program, &(stage, source)| with_words(&program, stage, &compile_glsl(stage, source));
+    sources.iter().fold(program.clone(), replace)
+}
+
+/// `program` with the code of one stage replaced by a module that has the same layout.
+#[track_caller]
+pub fn with_words(program: &Program, stage: Stage, words: &[u32]) -> Program {
     let mut parts = __private::parts_of(program).clone();
-    for (stage, source) in sources {
-        let shader = parts.shaders.to_mut().iter_mut().find(|shader| shader.stage == *stage);
-        shader.expect("the program should have the stage").spirv =
-            compile_glsl(*stage, source).into();
-    }
+    let shader = parts.shaders.to_mut().iter_mut().find(|shader| shader.stage == stage);
+    shader.expect("the program should have the stage").spirv = words.to_vec().into();
     __private::program(parts)
 }

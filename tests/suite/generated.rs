@@ -111,3 +111,16 @@ fn more_traits_are_derived_on_request() {
     clsl::bytemuck::bytes_of_mut(&mut blocks[0])[12] = 0xFF;
     assert_eq!(HashSet::from(blocks).len(), 2);
 }
+
+#[test]
+fn serde_sees_no_padding() {
+    clsl::clsl! {
+        #![derive(serde::Serialize, serde::Deserialize)]
+        (define-shader saved :fragment
+            (&uniform (a :float) (list (:array :float 2)) (far :dfloat) (pairs :dfvec2))
+          (vec4 a))
+    }
+    let text = r#"{"a":1.0,"list":[2.0,3.0],"far":0.5,"pairs":[4.0,5.0]}"#;
+    let block: saved::Material = serde_json::from_str(text).unwrap();
+    assert_eq!((block.list[1], serde_json::to_string(&block).unwrap().as_str()), (3.0, text));
+}

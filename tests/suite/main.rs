@@ -7,6 +7,7 @@ mod cases;
 mod convert;
 mod generated;
 mod harness;
+mod ir;
 mod layout;
 mod library;
 mod limits;

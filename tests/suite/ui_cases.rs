@@ -29,9 +29,16 @@ fn every_kind_of_diagnostic_has_a_case() {
         }
     }
     // No macro gives these. No input is known to cause an internal error: one that did would be a
-    // fault to fix. The others come of changing definitions, and `live` has their cases.
+    // fault to fix. The others come of changing definitions, or of the IR, and `live` and `ir` have their cases.
     use DiagnosticKind::{BrokenProgram, ForwardReference, Internal, LayoutChanged, UndefinedName};
-    shown.extend([Internal, UndefinedName, LayoutChanged, ForwardReference, BrokenProgram]);
+    shown.extend([
+        DiagnosticKind::Ir,
+        Internal,
+        UndefinedName,
+        LayoutChanged,
+        ForwardReference,
+        BrokenProgram,
+    ]);
     let missing: Vec<_> = DiagnosticKind::ALL.iter().filter(|kind| !shown.contains(kind)).collect();
     assert!(missing.is_empty(), "add to ui-tests/cases: {missing:?}");
 }

@@ -7,6 +7,7 @@ mod dis;
 pub mod doc;
 mod eval;
 mod expand;
+mod ir;
 mod render;
 mod repl;
 mod run;
@@ -26,6 +27,7 @@ pub enum Command {
     Doc(doc::Doc),
     Dis(dis::Dis),
     Expand(expand::Expand),
+    Ir(ir::Ir),
     Completions(completions::Completions),
 }
 
@@ -39,6 +41,7 @@ impl Command {
             Self::Run(command) => command.run(messages),
             Self::Render(command) => command.run(messages),
             Self::Expand(command) => command.run(),
+            Self::Ir(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Doc(command) => command.run(),
             Self::Eval(command) => command.run(messages),

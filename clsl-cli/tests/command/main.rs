@@ -202,3 +202,19 @@ fn doc_describes_a_name_or_suggests_one() {
         assert!(answer.0 == code && answer.1.contains(part), "{answer:?}");
     }
 }
+
+#[test]
+fn ir_prints_modules_that_give_the_programs_words() {
+    let folder = Folder::with(&[("a.clsl", SPRITE.as_bytes())]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clsl"));
+    let output = command.args(["ir", "a.clsl"]).current_dir(folder.0.path()).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let modules: Vec<_> =
+        text.split(";; ").skip(1).map(|one| one.split_once('\n').unwrap()).collect();
+    let titles: Vec<_> = modules.iter().map(|(title, _)| *title).collect();
+    assert_eq!(titles, ["sprite: vertex", "sprite: fragment", "clear: compute"]);
+    let module = clsl_runtime::ir::Module::read("printed", modules[1].1).unwrap();
+    let code = module.translate(Target::Vulkan).unwrap();
+    let bytes: Vec<_> = code.spirv().unwrap().iter().flat_map(|word| word.to_le_bytes()).collect();
+    assert_eq!(bytes, fragment_bytes(Target::Vulkan.into()));
+}

@@ -22,6 +22,8 @@ pub enum DiagnosticKind {
     Import,
     /// An edit that no longer fits the Rust types or the pipeline layout of a running program.
     LayoutChanged,
+    /// A module of the IR that is not well formed, or that breaks one of its rules.
+    Ir,
     /// Input past one of the compiler's limits.
     Limit,
     /// Something that the target cannot express.
@@ -46,6 +48,7 @@ impl DiagnosticKind {
         Self::UndefinedName,
         Self::Import,
         Self::LayoutChanged,
+        Self::Ir,
         Self::Limit,
         Self::Unsupported,
         Self::Internal,
@@ -67,6 +70,7 @@ impl DiagnosticKind {
             Self::LayoutChanged => "layout-changed",
             Self::ForwardReference => "forward-reference",
             Self::BrokenProgram => "broken-program",
+            Self::Ir => "ir",
             Self::Limit => "limit",
             Self::Unsupported => "unsupported",
             Self::Internal => "internal",
@@ -92,6 +96,7 @@ struct FaultData {
     help: Option<String>,
     definition: Option<String>,
     notes: Vec<(Span, String)>,
+    ir: Option<String>,
 }
 
 impl Fault {
@@ -105,6 +110,7 @@ impl Fault {
             help: None,
             definition: None,
             notes: vec![],
+            ir: None,
         }))
     }
 
@@ -128,6 +134,11 @@ impl Fault {
         self
     }
 
+    pub fn with_ir(mut self, ir: String) -> Self {
+        self.0.ir = Some(ir);
+        self
+    }
+
     /// Names the definition at fault, unless one is named already.
     pub fn within(mut self, definition: &str) -> Self {
         self.0.definition.get_or_insert_with(|| definition.to_owned());
@@ -148,7 +159,7 @@ impl Fault {
     }
 
     pub fn locate(self, sources: &Sources) -> Diagnostic {
-        let FaultData { kind, span, message, help, definition, notes } = *self.0;
+        let FaultData { kind, span, message, help, definition, notes, ir } = *self.0;
         let note = |(span, message)| Note { message, location: sources.locate(span) };
         let notes = notes.into_iter().map(note).collect();
         Diagnostic {
@@ -159,6 +170,7 @@ impl Fault {
             location: sources.locate(span),
             notes,
             cause: None,
+            ir,
         }
     }
 }
@@ -226,11 +238,17 @@ pub struct Diagnostic {
     location: Option<Location>,
     notes: Vec<Note>,
     cause: Option<Error>,
+    ir: Option<String>,
 }
 
 impl Diagnostic {
     pub(crate) fn caused_by(self, error: Error) -> Self {
         Self { cause: Some(error), ..self }
+    }
+
+    /// Of an internal error, the external form of the IR at fault, for the report.
+    pub fn ir(&self) -> Option<&str> {
+        self.ir.as_deref()
     }
 
     /// Of a warning that a program is broken, the error that compiling it gives.

@@ -6,6 +6,9 @@ pub(crate) const SOURCE_SIZE: usize = 16 << 20;
 pub(crate) const NESTING: u32 = 256;
 /// Bytes in a value of one type.
 pub(crate) const TYPE_SIZE: u64 = 2 << 30;
+/// Bytes in a name of the IR's text.
+#[cfg(feature = "ir")]
+pub(crate) const NAME: usize = 1 << 16;
 /// Errors that one run reports.
 pub(crate) const ERRORS: usize = 100;
 /// Forms that one definition may come to, with its macros expanded.

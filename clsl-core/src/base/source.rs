@@ -53,6 +53,18 @@ impl Sources {
         self.all.len()
     }
 
+    pub fn text(&self, index: usize) -> &str {
+        &self.all[index].1.text
+    }
+
+    /// Whether a letter or a digit touches the start of `span`.
+    pub fn follows_a_name(&self, span: Span) -> bool {
+        let before = |place: Location| {
+            place.source.text[..place.range.start].ends_with(char::is_alphanumeric)
+        };
+        self.locate(span).is_some_and(before)
+    }
+
     /// Puts the source at `index` after all that have been ranked.
     pub fn rank_last(&mut self, index: usize) {
         self.ranked += 1;

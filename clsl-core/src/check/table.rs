@@ -1,5 +1,7 @@
 //! The definitions that sources hold, by name, as they are written.
 
+use std::collections::BTreeMap;
+
 use crate::base::{Arena, FastMap, Id, Symbol, known};
 use crate::builtins::Prelude;
 use crate::syntax::{Form, List};
@@ -105,6 +107,8 @@ pub(crate) struct Definitions {
     pub all: Arena<Definition>,
     /// Whether any is a uniform or a constant, which every binding must otherwise look for.
     pub has_variables: bool,
+    /// The position and the forms of the last source of each name, if there is a resolver.
+    pub loaded: BTreeMap<String, (usize, List)>,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
 }
 

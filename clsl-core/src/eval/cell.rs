@@ -5,7 +5,7 @@
 
 use crate::types::Scalar;
 
-pub(super) fn decode(scalar: Scalar, cell: u64) -> f64 {
+pub(crate) fn decode(scalar: Scalar, cell: u64) -> f64 {
     match scalar {
         Scalar::Bool | Scalar::Uint => (cell as u32).into(),
         Scalar::Int => (cell as i32).into(),
@@ -15,7 +15,7 @@ pub(super) fn decode(scalar: Scalar, cell: u64) -> f64 {
 }
 
 /// Integers wrap, and floats round to the nearest.
-pub(super) fn encode(scalar: Scalar, number: f64) -> u64 {
+pub(crate) fn encode(scalar: Scalar, number: f64) -> u64 {
     match scalar {
         Scalar::Bool => (number != 0.0).into(),
         Scalar::Int | Scalar::Uint => (number as i64 as u32).into(),

@@ -25,6 +25,8 @@ mod tests;
 mod texels;
 mod textures;
 
+#[cfg(feature = "ir")]
+pub(crate) use cell::{decode, encode};
 pub use function::{CpuFunction, Variable};
 pub(crate) use prepare::Executable;
 pub(crate) use print::print;

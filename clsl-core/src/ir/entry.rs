@@ -48,10 +48,12 @@ impl Execution {
 }
 
 keywords! {
+    /// What a tessellator divides.
     enum Domain { Triangles "triangles", Quads "quads", Isolines "isolines" }
 }
 
 keywords! {
+    /// How a tessellator spaces the parts of an edge.
     enum Spacing { Equal "equal", FractionalEven "fractional-even", FractionalOdd "fractional-odd" }
 }
 
@@ -61,6 +63,7 @@ keywords! {
 }
 
 keywords! {
+    /// What a geometry stage takes.
     enum InputPrimitive {
         Points "points", Lines "lines", LinesAdjacency "lines-adjacency", Triangles "triangles",
         TrianglesAdjacency "triangles-adjacency",
@@ -68,7 +71,7 @@ keywords! {
 }
 
 impl InputPrimitive {
-    pub fn vertices(self) -> u32 {
+    pub(crate) fn vertices(self) -> u32 {
         match self {
             Self::Points => 1,
             Self::Lines => 2,
@@ -80,6 +83,7 @@ impl InputPrimitive {
 }
 
 keywords! {
+    /// What a geometry stage makes.
     enum OutputPrimitive { Points "points", LineStrip "line-strip", TriangleStrip "triangle-strip" }
 }
 

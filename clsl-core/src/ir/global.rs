@@ -68,7 +68,7 @@ pub enum Slot {
 
 keywords! {
     /// An input or an output that the pipeline gives a meaning.
-    #[allow(missing_docs)]
+    #[non_exhaustive]
     enum BuiltIn {
         /// A `:vec4`, or an array of one for each vertex.
         Position "position",

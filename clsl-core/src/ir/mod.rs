@@ -69,12 +69,13 @@ mod global;
 pub(crate) mod op;
 #[cfg(test)]
 pub(crate) mod sketch;
+pub(crate) mod text;
 pub(crate) mod verify;
 
 pub(crate) use builder::{Builder, Construct};
 pub(crate) use constant::{Constant, ConstantData, Constants};
-pub(crate) use entry::{Domain, EntryPoint, Execution, FloatKinds};
-pub(crate) use entry::{InputPrimitive, OutputPrimitive, Spacing, Stages, Winding};
+pub use entry::{Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
+pub(crate) use entry::{EntryPoint, Execution, FloatKinds, Stages};
 pub(crate) use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub(crate) use global::{Binding, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};

@@ -9,7 +9,8 @@ use super::Stages;
 
 /// What running an operation does beside giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
+#[non_exhaustive]
+pub enum Effect {
     /// Nothing: its result follows from its operands.
     Pure,
     /// Nothing, but its result depends on memory or on other invocations.
@@ -26,8 +27,13 @@ macro_rules! operations {
     ($([$effect:ident, $stages:ident, $collective:literal] {
         $($(#[$doc:meta])* $op:ident $name:literal,)*
     })*) => {
+        /// What an instruction does. Unless its entry says otherwise, it takes scalars or vectors of
+        /// one type and gives that type. "Floats" are `:float` or `:double` values, and "numbers" are
+        /// those and the integers, which wrap.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Op { $($($(#[$doc])* $op,)*)* }
+        #[allow(missing_docs)]
+        #[non_exhaustive]
+        pub enum Op { $($($(#[$doc])* $op,)*)* }
 
         impl crate::types::Keywords for Op {
             const ALL: &'static [Self] = &[$($(Self::$op,)*)*];
@@ -38,13 +44,13 @@ macro_rules! operations {
         }
 
         impl Op {
-            /// A call's effect is its callee's; the table says `Writes`.
+            /// What running it does. A call's effect is its callee's; the table says `Writes`.
             pub const fn effect(self) -> Effect {
                 match self { $($(Self::$op)|* => Effect::$effect,)* }
             }
 
             /// The stages in which it may stand.
-            pub const fn stages(self) -> Stages {
+            pub(crate) const fn stages(self) -> Stages {
                 match self { $($(Self::$op)|* => Stages::$stages,)* }
             }
 
@@ -60,6 +66,7 @@ macro_rules! operations {
 operations! {
     [Pure, ALL, false] {
         /// Stands for nothing, where the builder left room. Its operands mean nothing.
+        #[doc(hidden)]
         Nop "nop",
 
         /// Two numbers, as are the next five.

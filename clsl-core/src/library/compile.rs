@@ -43,6 +43,23 @@ impl Library {
         self.compile_request(options.into(), None, &|library| library.request_stages(shaders))
     }
 
+    /// The IR of each stage of the program `name`, in the order that they run.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::compile`].
+    #[cfg(feature = "ir")]
+    pub fn ir(&self, name: &str) -> Result<Vec<crate::toolkit::Module>, Error> {
+        let (plan, sources) = (self.plan(&self.request(name)?)?, &self.image.sources);
+        let stage = |position| {
+            Ok(crate::toolkit::Module {
+                inner: self.stage_module(&plan, position)?,
+                sources: sources.clone(),
+            })
+        };
+        (0..plan.shaders.len()).map(stage).collect()
+    }
+
     /// `layout` is a program whose offsets and bindings this one must have.
     pub(super) fn compile_request(
         &self,
@@ -63,12 +80,9 @@ impl Library {
         let (mut code, mut features) = (Vec::with_capacity(plan.shaders.len()), Vec::new());
         for position in 0..plan.shaders.len() {
             let module = self.stage_module(&plan, position)?;
+            let output = backend::translate(&module, options.for_back_end());
             let output =
-                backend::spirv::translate(&module, backend::Options { strip: options.strip });
-            let output = output.map_err(|error| self.stage_error(&plan, position, error))?;
-            #[cfg(feature = "validate")]
-            backend::spirv::validate::validate(&output.words)
-                .map_err(|error| self.stage_error(&plan, position, error))?;
+                output.map_err(|error| self.stage_error(&plan, position, &module, error))?;
             code.push(output.words);
             features.extend(output.features);
         }
@@ -98,26 +112,23 @@ impl Library {
     pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         let module = link::link_stage(&self.image, plan, position);
         verify::verify(&module).map_err(|error| {
-            self.stage_error(plan, position, backend::Error::Internal(error.to_string()))
+            self.stage_error(plan, position, &module, backend::Error::Internal(error.to_string()))
         })?;
         Ok(module)
     }
 
     #[cold]
-    fn stage_error(&self, plan: &Plan, position: usize, error: backend::Error) -> Error {
+    fn stage_error(
+        &self,
+        plan: &Plan,
+        position: usize,
+        module: &Module,
+        error: backend::Error,
+    ) -> Error {
         let definition = &self.image.definitions.all
             [self.image.catalog.shaders[plan.shaders[position]].definition];
         let whole = self.image.forms.span(definition.name_form);
-        let fault = match error {
-            backend::Error::Unsupported { message, span } => {
-                Fault::new(span.unwrap_or(whole), message)
-                    .kind(DiagnosticKind::Unsupported)
-                    .maybe_help(
-                        span.map(|_| "split it into smaller functions or structs".to_owned()),
-                    )
-            }
-            backend::Error::Internal(message) => internal(whole, &message),
-        };
+        let fault = error.into_fault(whole, module);
         self.error([fault.within(self.image.module.names.name(definition.name))])
     }
 
@@ -219,11 +230,4 @@ fn undefined(what: &str, name: &str, known: Vec<String>) -> Fault {
     Fault::new(Span::default(), format!("no {what} is named `{name}`"))
         .kind(DiagnosticKind::UndefinedProgram)
         .help(words::suggest(name, &known).unwrap_or_else(listed))
-}
-
-#[cold]
-pub(super) fn internal(span: Span, message: &str) -> Fault {
-    Fault::new(span, format!("clsl made invalid code of this: {message}"))
-        .kind(DiagnosticKind::Internal)
-        .help("this is a fault in clsl, not in the shader: please report it, with the source")
 }

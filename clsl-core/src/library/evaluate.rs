@@ -3,7 +3,6 @@
 use clsl_types::Program;
 
 use super::Library;
-use super::compile::internal;
 use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind};
 use crate::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable, print};
@@ -145,8 +144,10 @@ impl Library {
 
     fn link_routine(&self, routine: &Routine) -> Result<Linked, Error> {
         let (module, function, globals) = link::link_function(&self.image, routine);
-        verify::verify(&module)
-            .map_err(|error| self.error([internal(Span::default(), &error.to_string())]))?;
+        verify::verify(&module).map_err(|error| {
+            self.error([crate::backend::Error::Internal(error.to_string())
+                .into_fault(Span::default(), &module)])
+        })?;
         Ok((Executable::new(module).map_err(|fault| self.error([fault]))?, function, globals))
     }
 }

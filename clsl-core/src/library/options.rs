@@ -2,6 +2,8 @@
 
 use clsl_types::Target;
 
+use crate::backend;
+
 /// Whether operations have the guards that give each a defined result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -25,6 +27,10 @@ impl Options {
     /// With names in the code, at the library's safety.
     pub fn new(target: Target) -> Self {
         Self { target, strip: false, safety: None }
+    }
+
+    pub(crate) fn for_back_end(self) -> backend::Options {
+        backend::Options { strip: self.strip }
     }
 
     /// Leaves the names of variables, functions and structs out of the code.

@@ -9,4 +9,6 @@ mod token;
 
 pub(crate) use form::{Datum, Form, Forms, List, Literal, Node};
 pub(crate) use reader::read;
+#[cfg(feature = "ir")]
+pub(crate) use reader::read_deep;
 pub(crate) use token::{CHARACTER_NAMES, invert_case};

@@ -28,6 +28,7 @@ struct Reader<'a> {
     pending: Vec<Node>,
     /// The first list that starts a line and yet lies inside another: a likely sign of a lost `)`.
     suspect: Option<Span>,
+    deepest: usize,
 }
 
 /// The forms of a text whose first byte has the number `base`. They mean nothing after a fault.
@@ -38,11 +39,22 @@ pub(crate) fn read(
     names: &mut Interner,
     faults: &mut Faults,
 ) -> List {
+    read_deep(text, base, (forms, names), limits::NESTING, faults)
+}
+
+/// As [`read`], of forms that may nest `deepest` levels.
+pub(crate) fn read_deep(
+    text: &str,
+    base: u32,
+    (forms, names): (&mut Forms, &mut Interner),
+    deepest: u32,
+    faults: &mut Faults,
+) -> List {
     forms.reserve_for(text.len());
     names.reserve_for(text.len());
     let lexer = Lexer { text, base, forms, names, start: 0, at: 0, recent: Default::default() };
     let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
-    let mut reader = Reader { lexer, open, pending, suspect: None };
+    let mut reader = Reader { lexer, open, pending, suspect: None, deepest: deepest as usize };
     loop {
         let stepped = match reader.lexer.next() {
             Ok(Token::End) => break,
@@ -55,7 +67,7 @@ pub(crate) fn read(
         if let Err(fault) = stepped {
             faults.push(fault);
             let at_end = reader.lexer.at == text.len();
-            if at_end || faults.is_full() || reader.open.len() > limits::NESTING as usize {
+            if at_end || faults.is_full() || reader.open.len() > reader.deepest {
                 return List::default();
             }
         }
@@ -106,10 +118,13 @@ impl Reader<'_> {
             self.suspect.get_or_insert(span);
         }
         self.open.push(Open { opening, span, first: self.pending.len() });
-        if self.open.len() > limits::NESTING as usize {
-            return Err(fault(span, "forms nest deeper here than the limit of 256 levels")
-                .kind(DiagnosticKind::Limit)
-                .help("bind the inner forms with `let*`, or move them to a function"));
+        if self.open.len() > self.deepest {
+            return Err(fault(
+                span,
+                &format!("forms nest deeper here than the limit of {} levels", self.deepest),
+            )
+            .kind(DiagnosticKind::Limit)
+            .help("bind the inner forms with `let*`, or move them to a function"));
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ macro_rules! keywords {
     ($(#[$meta:meta])* enum $name:ident { $($(#[$doc:meta])* $variant:ident $text:literal),* $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[allow(missing_docs)]
         pub enum $name { $($(#[$doc])* $variant),* }
 
         impl $crate::types::Keywords for $name {

@@ -70,10 +70,12 @@ keywords! {
 
 keywords! {
     /// How a value is interpolated across a primitive.
+    /// How a value is interpolated across a primitive.
     enum Interpolation { Smooth "smooth", Linear "linear", Flat "flat" }
 }
 
 keywords! {
+    /// Where in a pixel a value is interpolated.
     /// Where in a pixel a value is interpolated.
     enum Sampling { Center "center", Centroid "centroid", Sample "sample" }
 }

@@ -34,8 +34,8 @@ impl Record<'_> {
     }
 }
 
-fn is_hash(path: &TokenStream) -> bool {
-    path.clone().into_iter().last().is_some_and(|name| name.to_string() == "Hash")
+fn is_trait(path: &TokenStream, wanted: &str) -> bool {
+    path.clone().into_iter().last().is_some_and(|name| name.to_string() == wanted)
 }
 
 impl<'a> Structs<'a> {
@@ -78,18 +78,20 @@ impl<'a> Structs<'a> {
     pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
         let Record { name, docs, .. } = record;
         let root = &self.options.root;
-        let derives = self.options.derives.iter().filter(|path| !is_hash(path));
+        let derives = self.options.derives.iter().filter(|path| !is_trait(path, "Hash"));
         let mut field_scope = Scope::default();
         for field in &record.fields {
             field_scope.invent(field.name.to_string().trim_start_matches("r#").to_owned());
         }
+        let is_serde = |path| is_trait(path, "Serialize") || is_trait(path, "Deserialize");
+        let skip = derives.clone().any(is_serde).then(|| quote!(#[serde(skip)]));
         let gaps = self.gaps(record);
         let fields = record.fields.iter().zip(&gaps).map(|(field, gap)| {
             let mut tokens = self.declare_field(field, depth);
             if *gap > 0 {
                 let name = field_scope.invent(format!("_pad{}", field.offset));
                 let words = count(gap / 4);
-                tokens.extend(quote!(#[doc(hidden)] pub #name: [u32; #words],));
+                tokens.extend(quote!(#skip #[doc(hidden)] pub #name: [u32; #words],));
             }
             tokens
         });
@@ -140,7 +142,7 @@ impl<'a> Structs<'a> {
             Some(quote!(#name: #value,))
         });
         // A derived one would hash the padding, and so tell equal values apart.
-        let hash = self.options.derives.iter().find(|path| is_hash(path)).map(|_| {
+        let hash = self.options.derives.iter().find(|path| is_trait(path, "Hash")).map(|_| {
             quote! {
                 #[automatically_derived]
                 impl ::core::hash::Hash for #name {

@@ -103,7 +103,9 @@ fn serve(mut sources: Sources, mut watch: Watch, first: Program, outcomes: &Send
         watch.follow(read);
         let shown = outcome.as_ref().map_err(ToString::to_string).cloned();
         // What was read in the middle of a save is of no interest.
-        if shown != last && !watch.has_changed() {
+        if watch.has_changed() {
+            watch.forget();
+        } else if shown != last {
             last = shown;
             if outcomes.send(outcome).is_err() {
                 return;

@@ -61,6 +61,8 @@ pub struct Watch {
     hub: Arc<Mutex<Hub>>,
     signals: Receiver<Signal>,
     contents: Contents,
+    /// Whether any contents count as a change.
+    is_forgotten: bool,
 }
 
 /// Ends the wait of its [`Watch`] when it is dropped.
@@ -79,7 +81,7 @@ impl Watch {
         let (hub, (sender, signals)) = (Hub::shared(), mpsc::channel());
         let listeners = Arc::clone(&hub.lock().unwrap_or_else(PoisonError::into_inner).listeners);
         listeners.lock().unwrap_or_else(PoisonError::into_inner).push(sender.clone());
-        (Self { hub, signals, contents: Vec::new() }, Stop(sender))
+        (Self { hub, signals, contents: Vec::new(), is_forgotten: false }, Stop(sender))
     }
 
     /// From now on, waits for these files to differ from these contents.
@@ -95,7 +97,12 @@ impl Watch {
                 .iter()
                 .for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
         }
-        self.contents = contents;
+        (self.contents, self.is_forgotten) = (contents, false);
+    }
+
+    /// Makes the next wait end even if the files go back to what they were.
+    pub fn forget(&mut self) {
+        self.is_forgotten = true;
     }
 
     fn read(&self) -> Vec<Option<Vec<u8>>> {
@@ -109,7 +116,7 @@ impl Watch {
 
     /// Gives false once it is told to stop.
     pub fn wait_for_change(&self) -> bool {
-        while !self.has_changed() {
+        while !self.is_forgotten && !self.has_changed() {
             let first = self.signals.recv_timeout(CLOCK);
             let ended = matches!(first, Err(RecvTimeoutError::Disconnected));
             let mut signals = first.into_iter().chain(self.signals.try_iter());

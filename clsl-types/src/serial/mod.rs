@@ -1,6 +1,7 @@
 //! Stores a program's reflection through serde, in one versioned format.
 
 mod document;
+mod padded;
 mod read;
 mod scalars;
 mod type_names;

@@ -7,8 +7,10 @@ use clsl_runtime::{DiagnosticKind, Error, Files, Import, Library};
 
 use super::kinds;
 
+type Sources = &'static [(&'static str, &'static [u8])];
+
 /// Loads the first of some sources that import each other by name.
-fn load(sources: &'static [(&str, &[u8])]) -> Result<Library, Error> {
+fn load(sources: Sources) -> Result<Library, Error> {
     let mut library = Library::new();
     library.set_resolver(move |_: &str, path: &str| {
         let found =
@@ -37,7 +39,7 @@ fn a_file_is_read_once_and_comes_before_its_importer() {
 
 #[test]
 fn mistakes_are_reported_where_they_are() {
-    let cases: [(&[(&str, &[u8])], &str, &str); 7] = [
+    let cases: [(Sources, &str, &str); 7] = [
         (&[("a", b"\n(import \"b\")")], "a:2:1", "cannot import `b`"),
         (&[("a", b"(import \"a\")")], "a:1:1", "`a` imports `a`"),
         (
@@ -85,4 +87,37 @@ fn a_file_is_one_however_its_path_is_spelled() {
     library.set_resolver(Files::in_folder(folder.path()));
     library.load("text", "(import \"inner/two.clsl\") (import \"./base.clsl\")").unwrap();
     assert_eq!(library.eval("(+ +one+ +two+)").unwrap(), "3");
+}
+
+#[test]
+fn a_later_import_of_a_file_loads_it_only_if_it_has_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    save("outer", "(import \"inner\") (define-function level () 0.25)");
+    save("inner", "(defconstant +count+ 1)");
+    let mut library = Library::new();
+    library.set_resolver(Files::in_folder(folder.path()));
+    library
+        .define("a", "(import \"outer\") (define-shader a :fragment () (vec4 (level)))")
+        .unwrap();
+    library.define("live", "(define-function level () 0.75)").unwrap();
+    let before = library.dependencies("a");
+
+    save("inner", "(defconstant +count+ 2)");
+    library.define("b", "(import \"outer\")").unwrap();
+    assert_eq!(library.eval("(values (level) +count+)").unwrap(), "0.75 2");
+    assert_eq!(library.dependencies("a"), before);
+}
+
+#[test]
+fn the_texts_that_are_given_are_the_ones_loaded() {
+    let mut library = Library::new();
+    library.set_resolver(|_: &str, path: &str| Ok(Import::new(path, "(defconstant +b+ 0)")));
+    let sources = [
+        ("", "(import \"b\") (defconstant +a+ 1)"),
+        ("b", "(defconstant +b+ 2)"),
+        ("", "(defconstant +c+ 3)"),
+    ];
+    library.load_all(&sources).unwrap();
+    assert_eq!(library.eval("(values +a+ +b+ +c+)").unwrap(), "1 2 3");
 }

@@ -80,6 +80,10 @@ impl Checker<'_> {
                 .fault(form, "a comma stands only inside a backquote")
                 .help("separate arguments with spaces alone")
                 .into()),
+            // In `sqrt(gain)` the name before the list has been reported.
+            None if self.context.failed && self.sources.follows_a_name(self.span(form)) => {
+                Err(Stop::Silent)
+            }
             None => Err(self.undefined(name, head).into()),
         }
     }

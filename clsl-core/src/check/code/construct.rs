@@ -48,10 +48,9 @@ impl Checker<'_> {
             let wanted = shape
                 .zip(ty.scalar())
                 .map_or(ty.component(), |(shape, scalar)| shape.with_scalar(scalar));
-            parts.push(
-                self.lower
-                    .expect(argument, wanted, |lower| format!("a part of {}", lower.spell(ty)))?,
-            );
+            parts.push(self.lower.expect(argument, wanted, |lower| {
+                format!("an argument of `{}`", &lower.module.spell(ty)[1..])
+            })?);
         }
         let count: u32 = parts.iter().map(|part| part.ty.rows()).sum();
         match parts[..] {

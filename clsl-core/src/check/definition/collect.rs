@@ -177,7 +177,7 @@ impl Checker<'_> {
             form,
             format!(
                 "`{}` is no definition, and only definitions stand at top level",
-                self.lower.brief(form)
+                if head.is_empty() { self.lower.brief(form) } else { format!("({head} ...)") }
             ),
         )
         .help(help.unwrap_or_else(|| {

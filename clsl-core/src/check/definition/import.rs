@@ -8,7 +8,11 @@ use crate::syntax::{Form, List};
 
 struct Imports<'a> {
     resolver: Option<&'a dyn Resolver>,
+    /// The sources that the load was given.
+    given: &'a [(&'a str, &'a str)],
+    /// The names that are done with, and those of them that an import led to.
     seen: HashSet<String>,
+    imported: HashSet<String>,
     /// The sources being read, each imported by the one before.
     chain: Vec<String>,
     read: Vec<List>,
@@ -22,11 +26,11 @@ impl Checker<'_> {
         sources: &[(&str, &str)],
         resolver: Option<&dyn Resolver>,
     ) -> Option<Vec<List>> {
-        let (seen, chain, read) = Default::default();
-        let mut imports = Imports { resolver, seen, chain, read, whole: true };
+        let (seen, imported, chain, read) = Default::default();
+        let mut imports =
+            Imports { resolver, given: sources, seen, imported, chain, read, whole: true };
         for (name, text) in sources {
-            // One that an earlier source imported has been read.
-            if !imports.seen.contains(*name) {
+            if !imports.imported.contains(*name) {
                 self.read_importing(name, text, &mut imports);
             }
         }
@@ -36,6 +40,16 @@ impl Checker<'_> {
     fn read_importing(&mut self, name: &str, text: &str, imports: &mut Imports<'_>) {
         let source = self.sources.count();
         let Some(forms) = self.read(name, text) else { return imports.whole = false };
+        self.follow_imports(name, forms, imports);
+        if imports.resolver.is_some() {
+            imports.seen.insert(name.to_owned());
+            self.definitions.loaded.insert(name.to_owned(), (source, forms));
+        }
+        self.sources.rank_last(source);
+        imports.read.push(forms);
+    }
+
+    fn follow_imports(&mut self, name: &str, forms: List, imports: &mut Imports<'_>) {
         let mut pending: Vec<Form> = forms.iter().rev().collect();
         while let Some(form) = pending.pop() {
             match self.forms().call(form) {
@@ -51,11 +65,6 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        if imports.resolver.is_some() {
-            imports.seen.insert(name.to_owned());
-        }
-        self.sources.rank_last(source);
-        imports.read.push(forms);
     }
 
     fn follow_import(
@@ -93,9 +102,21 @@ impl Checker<'_> {
                 .kind(DiagnosticKind::Limit)
                 .help("import the files side by side, from one of them"));
         }
-        if imports.seen.insert(found.name.clone()) {
-            let text = self.sources.decode(&found.name, &found.bytes)?;
-            self.read_importing(&found.name, &text, imports);
+        if !imports.seen.insert(found.name.clone()) {
+            return Ok(());
+        }
+        imports.imported.insert(found.name.clone());
+        if let Some((name, text)) = imports.given.iter().find(|(name, _)| *name == found.name) {
+            self.read_importing(name, text, imports);
+            return Ok(());
+        }
+        let text = self.sources.decode(&found.name, &found.bytes)?;
+        match self.definitions.loaded.get(&found.name) {
+            // Loading it again would undo what has been redefined since.
+            Some(&(source, forms)) if self.sources.text(source) == text => {
+                self.follow_imports(&found.name, forms, imports);
+            }
+            _ => self.read_importing(&found.name, &text, imports),
         }
         Ok(())
     }

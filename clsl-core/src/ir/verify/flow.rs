@@ -106,9 +106,10 @@ impl Verifier<'_> {
             ValueKind::Instruction(index) => {
                 let flow = &self.flow;
                 if !flow.defined_in.get(index).is_some_and(|&block| flow.is_open[block as usize]) {
-                    return Err(format!(
-                        "%{index} must be defined earlier, in this block or one around it"
-                    ));
+                    return Err(
+                        "each operand must be defined earlier, in this block or one around it"
+                            .into(),
+                    );
                 }
                 return Ok(self.function.instructions[index].ty);
             }
@@ -169,6 +170,9 @@ impl Verifier<'_> {
             Ok(result) if result == ty => self.memory_access(op, operands),
             Ok(result) => {
                 Err(format!("it gives {}, but its type is {}", self.spell(result), self.spell(ty)))
+            }
+            Err(rule) if !op.is_typed() => {
+                Err(format!("it takes {rule}, but has {}", self.spell_operands()))
             }
             Err(rule) => Err(format!(
                 "it takes {rule}, but has {} and the type {}",

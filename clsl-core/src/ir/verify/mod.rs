@@ -27,9 +27,12 @@ use clsl_types::Stage;
 
 use self::flow::Flow;
 use self::memory::Needs;
-use super::{EntryPoint, Execution, Function, Module, Value, ValueKind};
+use super::text::print_statement;
+use super::{EntryPoint, Execution, Function, Module};
+#[cfg(feature = "ir")]
+use super::{Op, Value};
 use crate::base::Span;
-use crate::types::{Keywords, Type};
+use crate::types::Type;
 
 /// A broken rule.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +72,7 @@ pub(crate) fn verify(module: &Module) -> Result<(), VerifyError> {
         verifier.declarations().map_err(|message| at(place(), message))?;
         for (index, instruction) in function.instructions.iter().enumerate() {
             verifier.statement(index, instruction).map_err(|message| VerifyError {
-                place: format!("{}, at {}", place(), spell_statement(module, function, index)),
+                place: format!("{}, at `{}`", place(), print_statement(module, function, index)),
                 message,
                 span: Some(instruction.span),
             })?;
@@ -138,31 +141,28 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// A statement for a message. Its operands may be any nonsense.
-fn spell_statement(module: &Module, function: &Function, index: usize) -> String {
-    const MOST_OPERANDS: usize = 8;
-    let instruction = &function.instructions[index];
-    let operands = function.pool.get(instruction.operand_range()).unwrap_or_default();
-    let mut text = format!("%{index} (:{}", instruction.op.name());
-    for &operand in operands.iter().take(MOST_OPERANDS) {
-        text += " ";
-        text += &spell_operand(module, operand);
+/// The type that an operation gives, if these operands fit it. `own` is the type that is written.
+#[cfg(feature = "ir")]
+pub(crate) fn fitting_type(
+    module: &Module,
+    function: &Function,
+    op: Op,
+    own: Type,
+    operands: &[Value],
+) -> Option<Type> {
+    if let (Op::Call, Some(super::ValueKind::Function(callee))) =
+        (op, operands.first().map(|first| first.kind()))
+    {
+        return module.functions.get(callee).map(|callee| callee.result);
     }
-    text + if operands.len() > MOST_OPERANDS { " ...)" } else { ")" }
+    let types: Vec<_> = operands.iter().map(|operand| module.type_of(function, *operand)).collect();
+    signatures::result_type(module, op, own, operands, &types).ok()
 }
 
-fn spell_operand(module: &Module, operand: Value) -> String {
-    let name =
-        |symbol: Option<_>| symbol.map_or("?", |symbol| module.names.name(symbol)).to_owned();
-    match operand.kind() {
-        ValueKind::Instruction(index) => format!("%{index}"),
-        ValueKind::Parameter(index) => format!("parameter-{index}"),
-        ValueKind::Local(index) => format!("local-{index}"),
-        ValueKind::Constant(id) => format!("constant-{}", id.index()),
-        ValueKind::Global(id) => name(module.globals.get(id).map(|global| global.name)),
-        ValueKind::Function(id) => name(module.functions.get(id).map(|function| function.name)),
-        ValueKind::Literal(number) => number.to_string(),
-    }
+/// What an operation that has a signature takes, in words.
+#[cfg(feature = "ir")]
+pub(crate) fn rule(op: Op) -> &'static str {
+    signatures::result_type(&Module::default(), op, Type::VOID, &[], &[]).err().unwrap_or("nothing")
 }
 
 #[cfg(test)]

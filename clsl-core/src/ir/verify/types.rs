@@ -3,7 +3,7 @@
 use super::{Checked, Verifier, require};
 use crate::base::{Id, limits};
 use crate::ir::{Constant, ConstantData};
-use crate::types::{Type, TypeKind};
+use crate::types::{Rule, Type, TypeKind};
 
 impl Verifier<'_> {
     /// Checks that values can have this type.
@@ -33,6 +33,10 @@ impl Verifier<'_> {
         }
         // A buffer's struct goes around a type that may be at the limit already.
         require(types.depth(ty) <= limits::NESTING + 1, "a type is nested past the limit")?;
+        require(
+            types.size(ty, Rule::Std430) <= 2 * limits::TYPE_SIZE,
+            "a type is larger than the limit",
+        )?;
         if let Some(array) = types.as_array(ty) {
             require(array.length != Some(0), "an array needs at least one element")?;
             return self.data_type(array.element);
@@ -73,7 +77,7 @@ impl Verifier<'_> {
             }
         };
         if !fits {
-            return Err(format!("constant-{} does not hold a {}", id.index(), self.spell(ty)));
+            return Err(format!("a constant does not hold a {}", self.spell(ty)));
         }
         constants.parts(id).iter().try_for_each(|&part| self.constant(part).map(drop))
     }

@@ -1,0 +1,227 @@
+//! Reads a module's structs, constants, globals and entry point.
+
+use clsl_types::{Access, Stage};
+
+use super::read::{Read, Reader};
+use crate::base::Symbol;
+use crate::ir::{
+    Binding, Domain, EntryPoint, Execution, FloatKinds, Global, Interface, Role, Slot, Spacing,
+    Value, ValueKind, Winding,
+};
+use crate::syntax::{Form, List};
+use crate::types::{Interpolation, Keywords, Member, Sampling, Space, TypeKind};
+
+impl Reader<'_> {
+    pub(super) fn declare(&mut self, form: Form, value: Value) -> Read<Symbol> {
+        let label = self.label(form)?;
+        self.values
+            .insert(label, value)
+            .map_or(Ok(label), |_| Err(self.fault(form, "this label is taken")))
+    }
+
+    /// The forms before the first keyword, and the rest.
+    pub(super) fn before_options(&self, list: List) -> (List, List) {
+        let count = list.iter().position(|form| self.word(form).is_some()).unwrap_or(list.len());
+        (list.take(count), list.skip(count))
+    }
+
+    fn required(&self, item: Form, value: Option<Form>, key: &str) -> Read<Form> {
+        value.ok_or_else(|| self.fault(item, format!("this needs the option `:{key}`")))
+    }
+
+    fn keyword_or<K: Keywords>(&self, form: Option<Form>, default: K) -> Read<K> {
+        form.map_or(Ok(default), |form| self.keyword(form))
+    }
+
+    pub(super) fn add_struct(&mut self, item: Form, rest: List) -> Read<()> {
+        let (label_form, rest) = rest
+            .split_first()
+            .ok_or_else(|| self.wanted(item, "`(:struct label (member type) ...)`"))?;
+        let (label, (slots, options)) = (self.label(label_form)?, self.before_options(rest));
+        let mut members = Vec::new();
+        for slot in slots.iter() {
+            let parts = self.forms.list(slot).and_then(List::exactly);
+            let [name, ty] = parts.ok_or_else(|| self.wanted(slot, "`(member type)`"))?;
+            members.push(Member::new(self.written_name(name)?, self.ty(ty, 1)?));
+        }
+        let [name] = self.options(options, ["name"])?;
+        let name = self.name(label, name)?.unwrap_or(label);
+        let ty = self.module.types.add_struct(Some(name), members);
+        match self.structs.insert(label, self.bounded(item, ty)?) {
+            Some(_) => Err(self.fault(label_form, "this label is taken")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn add_constant(&mut self, item: Form, rest: List) -> Read<()> {
+        let ([label, ty], parts) =
+            rest.split().ok_or_else(|| self.wanted(item, "`(:constant label type part ...)`"))?;
+        let ty = self.ty(ty, 1)?;
+        let parts = parts.iter().map(|part| self.constant(part)).collect::<Read<Vec<_>>>()?;
+        let (types, constants) = (&self.module.types, &self.module.constants);
+        let fits = |(part, index): (&_, u32)| types.part(ty, index) == Some(constants[*part].ty);
+        if types.part_count(ty) != Some(parts.len() as u32) || !parts.iter().zip(0..).all(fits) {
+            return Err(
+                self.fault(item, format!("these are not the parts of a {}", self.module.spell(ty)))
+            );
+        }
+        let id = self.module.constants.composite(ty, &parts);
+        self.declare(label, Value::constant(id)).map(drop)
+    }
+
+    pub(super) fn add_global(&mut self, item: Form, rest: List) -> Read<()> {
+        let ([label, space_form, ty], options) = rest
+            .split()
+            .ok_or_else(|| self.wanted(item, "`(:global label space type option ...)`"))?;
+        let (space, ty) = (self.keyword(space_form)?, self.ty(ty, 1)?);
+        let binding = |group, number| {
+            let group = self.count(self.required(item, group, "group")?)?;
+            Read::Ok(Binding {
+                group,
+                number: self.count(self.required(item, number, "binding")?)?,
+            })
+        };
+        let (name, role) = match space {
+            Space::Input | Space::Output => {
+                let keys = ["name", "location", "built-in", "interpolation", "sampling", "patch"];
+                // Only the tessellation levels belong to a whole patch, so `:patch` tells nothing.
+                let [name, location, built_in, interpolation, sampling, patch] =
+                    self.options(options, keys)?;
+                let slot = match (location, built_in, patch) {
+                    (Some(location), None, None) => Slot::Location(self.count(location)?),
+                    (None, Some(built_in), _) => Slot::BuiltIn(self.keyword(built_in)?),
+                    _ => return Err(self.fault(item, "this needs one of `:location` and `:built-in`, and only a built-in is `:patch`")),
+                };
+                let interface = Interface {
+                    slot,
+                    interpolation: self.keyword_or(interpolation, Interpolation::Smooth)?,
+                    sampling: self.keyword_or(sampling, Sampling::Center)?,
+                };
+                (
+                    name,
+                    if space == Space::Input {
+                        Role::Input(interface)
+                    } else {
+                        Role::Output(interface)
+                    },
+                )
+            }
+            Space::Uniform => {
+                let [name, group, number] = self.options(options, ["name", "group", "binding"])?;
+                (name, Role::Uniform(binding(group, number)?))
+            }
+            Space::Storage | Space::Handle => {
+                let [name, group, number, access] =
+                    self.options(options, ["name", "group", "binding", "access"])?;
+                let is_texture = matches!(ty.kind(), TypeKind::Texture(_));
+                let access = self.keyword_or(
+                    access,
+                    if is_texture { Access::Read } else { Access::ReadWrite },
+                )?;
+                let role = if space == Space::Storage { Role::Storage } else { Role::Handle };
+                (name, role(binding(group, number)?, access))
+            }
+            Space::Workgroup => (self.options(options, ["name"])?[0], Role::Workgroup),
+            Space::Private => {
+                let [name, initial] = self.options(options, ["name", "initial"])?;
+                let initial = initial.map(|form| self.constant(form)).transpose()?;
+                (name, Role::Private(initial.unwrap_or_else(|| self.module.constants.zero(ty))))
+            }
+            Space::Function => {
+                return Err(
+                    self.fault(space_form, "a function's variable is a `:var`, not a global")
+                );
+            }
+        };
+        let label =
+            self.declare(label, Value::global(crate::base::Id::new(self.module.globals.len())))?;
+        let name = self.name(label, name)?.unwrap_or(label);
+        self.module.globals.push(Global { name, ty, role });
+        Ok(())
+    }
+
+    pub(super) fn set_entry(&mut self, item: Form, stage: Stage, rest: List) -> Read<()> {
+        const CONTROLS: [&str; 2] = ["rounding-mode-rte", "signed-zero-inf-nan-preserve"];
+        let (label, options) = rest
+            .split_first()
+            .ok_or_else(|| self.wanted(item, "`(:entry-point function option ...)`"))?;
+        let Some(ValueKind::Function(function)) =
+            self.values.get(&self.label(label)?).map(|value| value.kind())
+        else {
+            return Err(self.wanted(label, "an earlier function"));
+        };
+        let [rounding, specials] = CONTROLS;
+        let count = |value, key| self.count(self.required(item, value, key)?);
+        let (execution, controls) = match stage {
+            Stage::Vertex => (Execution::Vertex, self.options(options, CONTROLS)?),
+            Stage::Fragment => (Execution::Fragment, self.options(options, CONTROLS)?),
+            Stage::TessellationControl => {
+                let [vertices, controls @ ..] =
+                    self.options(options, ["output-vertices", rounding, specials])?;
+                (
+                    Execution::TessellationControl {
+                        output_vertices: count(vertices, "output-vertices")?,
+                    },
+                    controls,
+                )
+            }
+            Stage::TessellationEvaluation => {
+                let keys = ["domain", "spacing", "winding", "point-mode", rounding, specials];
+                let [domain, spacing, winding, points, controls @ ..] =
+                    self.options(options, keys)?;
+                let execution = Execution::TessellationEvaluation {
+                    domain: self.keyword_or(domain, Domain::Triangles)?,
+                    spacing: self.keyword_or(spacing, Spacing::Equal)?,
+                    winding: self.keyword_or(winding, Winding::CounterClockwise)?,
+                    point_mode: points.map_or(Ok(false), |form| self.truth(form))?,
+                };
+                (execution, controls)
+            }
+            Stage::Geometry => {
+                let keys = ["input", "output", "max-vertices", "invocations", rounding, specials];
+                let [input, output, most, invocations, controls @ ..] =
+                    self.options(options, keys)?;
+                let execution = Execution::Geometry {
+                    input: self.keyword(self.required(item, input, "input")?)?,
+                    output: self.keyword(self.required(item, output, "output")?)?,
+                    max_vertices: count(most, "max-vertices")?,
+                    invocations: invocations.map_or(Ok(1), |form| self.count(form))?,
+                };
+                (execution, controls)
+            }
+            Stage::Compute => {
+                let [size, controls @ ..] =
+                    self.options(options, ["workgroup-size", rounding, specials])?;
+                let size = self.required(item, size, "workgroup-size")?;
+                let [x, y, z] = self
+                    .forms
+                    .list(size)
+                    .and_then(List::exactly)
+                    .ok_or_else(|| self.wanted(size, "`(x y z)`"))?;
+                (
+                    Execution::Compute {
+                        workgroup_size: [self.count(x)?, self.count(y)?, self.count(z)?],
+                    },
+                    controls,
+                )
+            }
+        };
+        let (round_to_nearest, preserve_specials) =
+            (self.float_kinds(controls[0])?, self.float_kinds(controls[1])?);
+        self.module.entry =
+            Some(EntryPoint { function, execution, round_to_nearest, preserve_specials });
+        Ok(())
+    }
+
+    fn float_kinds(&self, form: Option<Form>) -> Read<FloatKinds> {
+        let list =
+            form.map(|form| self.list(form, "a list of `:float` and `:double`")).transpose()?;
+        list.unwrap_or_default().iter().try_fold(FloatKinds::default(), |kinds, kind| {
+            match self.word(kind) {
+                Some("float") => Ok(FloatKinds { float: true, ..kinds }),
+                Some("double") => Ok(FloatKinds { double: true, ..kinds }),
+                _ => Err(self.wanted(kind, "`:float` or `:double`")),
+            }
+        })
+    }
+}

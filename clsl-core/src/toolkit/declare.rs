@@ -1,0 +1,137 @@
+//! What a builder is told of a global and of the entry point.
+
+use clsl_types::Access;
+
+use super::{
+    Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
+};
+use crate::ir::{Binding, Execution, FloatKinds, Interface, Role};
+
+/// Where a global variable is.
+#[derive(Clone, Copy, Debug)]
+pub struct Global(pub(super) Option<Role>);
+
+impl Global {
+    /// An input of the stage.
+    pub fn input(slot: Slot) -> Self {
+        Self(Some(Role::Input(Interface::at(slot))))
+    }
+
+    /// An input of a fragment stage that is interpolated in this way.
+    pub fn interpolated(location: u32, interpolation: Interpolation, sampling: Sampling) -> Self {
+        Self(Some(Role::Input(Interface {
+            interpolation,
+            sampling,
+            ..Interface::at(Slot::Location(location))
+        })))
+    }
+
+    /// An output of the stage.
+    pub fn output(slot: Slot) -> Self {
+        Self(Some(Role::Output(Interface::at(slot))))
+    }
+
+    /// A uniform block, which holds a struct.
+    pub fn uniform(group: u32, binding: u32) -> Self {
+        Self(Some(Role::Uniform(Binding { group, number: binding })))
+    }
+
+    /// A storage buffer, which holds a struct.
+    pub fn storage(group: u32, binding: u32, access: Access) -> Self {
+        Self(Some(Role::Storage(Binding { group, number: binding }, access)))
+    }
+
+    /// A texture, whose access is `Read`, or a storage image.
+    pub fn handle(group: u32, binding: u32, access: Access) -> Self {
+        Self(Some(Role::Handle(Binding { group, number: binding }, access)))
+    }
+
+    /// A variable that a workgroup shares, which starts at zero.
+    pub fn workgroup() -> Self {
+        Self(Some(Role::Workgroup))
+    }
+
+    /// A variable of one invocation, which starts at zero.
+    pub fn private() -> Self {
+        Self(None)
+    }
+}
+
+/// A stage, with its options.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryPoint {
+    pub(super) execution: Execution,
+    pub(super) round_to_nearest: FloatKinds,
+    pub(super) preserve_specials: FloatKinds,
+}
+
+impl EntryPoint {
+    fn of(execution: Execution) -> Self {
+        Self {
+            execution,
+            round_to_nearest: FloatKinds::default(),
+            preserve_specials: FloatKinds::default(),
+        }
+    }
+
+    /// A vertex stage.
+    pub fn vertex() -> Self {
+        Self::of(Execution::Vertex)
+    }
+
+    /// A tessellation control stage that makes patches of so many vertices.
+    pub fn tessellation_control(output_vertices: u32) -> Self {
+        Self::of(Execution::TessellationControl { output_vertices })
+    }
+
+    /// A tessellation evaluation stage.
+    pub fn tessellation_evaluation(
+        domain: Domain,
+        spacing: Spacing,
+        winding: Winding,
+        point_mode: bool,
+    ) -> Self {
+        Self::of(Execution::TessellationEvaluation { domain, spacing, winding, point_mode })
+    }
+
+    /// A geometry stage.
+    pub fn geometry(
+        input: InputPrimitive,
+        output: OutputPrimitive,
+        max_vertices: u32,
+        invocations: u32,
+    ) -> Self {
+        Self::of(Execution::Geometry { input, output, max_vertices, invocations })
+    }
+
+    /// A fragment stage.
+    pub fn fragment() -> Self {
+        Self::of(Execution::Fragment)
+    }
+
+    /// A compute stage.
+    pub fn compute(workgroup_size: [u32; 3]) -> Self {
+        Self::of(Execution::Compute { workgroup_size })
+    }
+
+    /// Has the GPU round `:float` values to the nearest.
+    #[must_use]
+    pub fn round_to_nearest(mut self) -> Self {
+        self.round_to_nearest.float = true;
+        self
+    }
+
+    /// Has the GPU keep the signed zeros, infinities and NaNs of `:float` values.
+    #[must_use]
+    pub fn preserve_float_specials(mut self) -> Self {
+        self.preserve_specials.float = true;
+        self
+    }
+
+    /// The same of `:double` values.
+    #[must_use]
+    pub fn preserve_double_specials(mut self) -> Self {
+        self.preserve_specials.double = true;
+        self
+    }
+}

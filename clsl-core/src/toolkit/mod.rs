@@ -1,0 +1,118 @@
+//! The public face of the IR, which `clsl-runtime` exports as its module `ir`.
+
+mod builder;
+mod declare;
+mod operation;
+#[cfg(feature = "eval")]
+mod run;
+mod uniformity;
+
+use std::fmt;
+
+use clsl_types::{Feature, Stage};
+
+pub use builder::{Block, ModuleBuilder, Type, Value};
+pub use declare::{EntryPoint, Global};
+pub use uniformity::UniformityFailure;
+
+use crate::base::{DiagnosticKind, Error, Fault, Faults, Sources};
+pub use crate::ir::op::{Effect, Op as Operation};
+use crate::ir::{self, text, verify};
+pub use crate::ir::{BuiltIn, Domain, InputPrimitive, OutputPrimitive, Slot, Spacing, Winding};
+pub use crate::types::{Interpolation, Sampling};
+use crate::{Options, backend};
+
+/// One stage of a program. It prints as its external form, and equals a module that prints the same.
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) inner: ir::Module,
+    /// What its statements came from.
+    pub(crate) sources: Sources,
+}
+
+/// What a target makes of a [`Module`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Translation {
+    words: Vec<u32>,
+    features: Vec<Feature>,
+}
+
+impl Translation {
+    /// The module's words, for Vulkan. Its entry point is `main`.
+    pub fn spirv(&self) -> Option<&[u32]> {
+        Some(&self.words)
+    }
+
+    /// What a device needs to run it.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+}
+
+impl Module {
+    /// Reads the external form, of any version so far. `name` is for messages.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not well formed. Whether it keeps the IR's rules is for [`Self::verify`].
+    pub fn read(name: &str, text: &str) -> Result<Self, Error> {
+        let (mut sources, mut faults) = (Sources::default(), Faults::default());
+        let module = text::read(&mut sources, name, text, &mut faults);
+        faults.finish(&sources)?;
+        Ok(Self { inner: module.unwrap_or_default(), sources })
+    }
+
+    /// The stage that it is.
+    pub fn stage(&self) -> Stage {
+        self.inner.entry.map_or(Stage::Compute, |entry| entry.execution.stage())
+    }
+
+    fn error(&self, fault: Fault) -> Error {
+        Error::new(vec![fault.locate(&self.sources)])
+    }
+
+    /// Checks the IR's rules.
+    ///
+    /// # Errors
+    ///
+    /// The first broken rule, with its function and its statement, and what would fit.
+    pub fn verify(&self) -> Result<(), Error> {
+        verify::verify(&self.inner).map_err(|error| {
+            self.error(
+                Fault::new(error.span.unwrap_or_default(), error.to_string())
+                    .kind(DiagnosticKind::Ir),
+            )
+        })
+    }
+
+    /// Verifies it, and translates it for a target.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::verify`], and if the target cannot express it.
+    pub fn translate(&self, options: impl Into<Options>) -> Result<Translation, Error> {
+        self.verify()?;
+        let output = backend::translate(&self.inner, options.into().for_back_end());
+        let output = output
+            .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))?;
+        Ok(Translation { words: output.words, features: output.features })
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::print(&self.inner))
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
