@@ -84,12 +84,12 @@ pub fn validate(program: &Program) {
 pub fn verdict(words: &[u32]) -> Result<(), String> {
     tools::validate(words)?;
     rspirv::dr::load_words(words).map_err(|error| format!("rspirv: {error}"))?;
-    read_back(words).map_err(|error| format!("clsl-spirv: {error}"))
+    read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }
 
 /// Checks that a module is emitted again as it was, is printed as `spirv-dis` prints it, and is
 /// assembled from that text.
-fn read_back(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
+fn read_words(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
     let module = Module::from_words(words)?;
     if module.to_builder()?.finish()? != words {
         return Err("reading and emitting changes the words".into());
