@@ -29,8 +29,10 @@ impl Checker<'_> {
         let (seen, imported, chain, read) = Default::default();
         let mut imports =
             Imports { resolver, given: sources, seen, imported, chain, read, whole: true };
-        for (name, text) in sources {
-            if !imports.imported.contains(*name) {
+        for (index, (name, text)) in sources.iter().enumerate() {
+            let is_repeated =
+                imports.seen.contains(*name) && sources[..index].contains(&(name, text));
+            if !imports.imported.contains(*name) && !is_repeated {
                 self.read_importing(name, text, &mut imports);
             }
         }
