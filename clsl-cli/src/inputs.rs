@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clsl_runtime::__private::{bytes_of_cells, suggest};
 use clsl_runtime::{Filter, Library, Resources, Sampler, Texture};
-use clsl_types::{BindingKind, Layout, Program, Resource, Type, TypeKind};
+use clsl_types::{BindingKind, Layout, Program, Resource, Scalar, Type, TypeKind};
 
 use crate::messages::Failure;
 use crate::pictures;
@@ -95,7 +95,18 @@ pub fn set(
             return Ok(resources.uniform_bytes(name, &pack(library, uniform.ty(), block.layout())?));
         }
     }
-    let uniforms = || program.uniforms().map(|uniform| uniform.name()).collect();
+    if let Some(one) = program.specialization(name) {
+        let is_bool = one.scalar() == Scalar::Bool;
+        let cells = library.eval_cells(&source, form, &format!(":{}", one.scalar()))?;
+        let ty =
+            library.type_of(&format!(":{}", if is_bool { Scalar::Uint } else { one.scalar() }))?;
+        return Ok(
+            resources.uniform_bytes(name, &bytes_of_cells(ty.as_type(), Layout::Std430, &cells))
+        );
+    }
+    let specializations = || program.specializations().map(|one| one.name());
+    let uniforms =
+        || program.uniforms().map(|uniform| uniform.name()).chain(specializations()).collect();
     let ty =
         find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?.ty();
     let bytes = match ty.kind() {

@@ -30,7 +30,7 @@ pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options
 #[doc(hidden)]
 pub mod __private {
     pub use crate::base::words::suggest;
-    pub use crate::library::{Entry, expanded_definitions};
+    pub use crate::library::{Entry, declarations, expanded_definitions};
 
     #[cfg(feature = "ir")]
     #[doc = include_str!("toolkit/overview.md")]

@@ -10,8 +10,8 @@ use quote::{format_ident, quote};
 
 use crate::generate;
 use crate::imports::Imports;
-use crate::options::Options;
-use crate::report::Report;
+use crate::options::{Options, Shared};
+use crate::report::{Place, Report};
 use crate::source::{Input, Source};
 
 /// Makes sources of the tokens after the options.
@@ -38,7 +38,7 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
         // Its items come out by a glob, which yields to the user's own.
         let name = format_ident!("__clsl_{:016x}", fingerprint(&sources));
         quote! {
-            #[allow(clippy::needless_update, clippy::pub_underscore_fields)]
+            #[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)]
             mod #name { #items }
             pub use #name::*;
         }
@@ -90,10 +90,20 @@ fn compile(
     }
     let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
     report.diagnostics(sources, warnings);
-    let (mut items, clashes) = generate::items(&library, &programs, paths, options);
+    let (links, mut homes): (Vec<_>, _) = (links.try_iter().collect(), generate::Homes::default());
+    for Shared { file, span, module } in &options.shared {
+        match imports.name_of(file) {
+            Some(name) => homes.add(name, module, &links),
+            None => {
+                let help =
+                    "help: write the path of a file that the code imports, from the crate's folder";
+                report.error(Place::at(*span), format!("nothing here imports `{file}`\n{help}"));
+            }
+        }
+    }
+    let (mut items, clashes) = generate::items(&library, &programs, (paths, &homes), options);
     clashes.iter().for_each(|clash| report.clash(sources, clash));
     if !programs.is_empty() || options.source.is_some() {
-        let links: Vec<_> = links.try_iter().collect();
         items.extend(generate::source::constants(&texts(sources), roots, &links, options));
     }
     Some(items)

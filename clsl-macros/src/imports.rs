@@ -37,10 +37,22 @@ impl Imports {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// What messages call the file at `path`, if it was read.
+    pub fn name_of(&self, path: &str) -> Option<String> {
+        let identity = resolve(path).canonicalize().ok()?;
+        Some(
+            self.files()
+                .iter()
+                .find(|file| file.identity.as_ref() == Some(&identity))?
+                .name
+                .clone(),
+        )
+    }
+
     /// Adds the files that were imported to `sources`, and has cargo watch them.
     pub fn record(&self, sources: &mut Vec<Source>, report: &mut Report) {
-        for file in self.files().drain(..) {
-            let Some((text, importer, written)) = file.imported else { continue };
+        for file in self.files().iter_mut() {
+            let Some((text, importer, written)) = file.imported.take() else { continue };
             // rustc points at the last thing on the way there that it can see.
             let importer = sources.iter().find(|source| source.name == importer);
             let place = importer.map_or_else(Place::call_site, |source| match &source.origin {
@@ -51,7 +63,11 @@ impl Imports {
                 }
             });
             report.depend_on(&file.path, place.start());
-            sources.push(Source { name: file.name, text, origin: Origin::Literal(place.start()) });
+            sources.push(Source {
+                name: file.name.clone(),
+                text,
+                origin: Origin::Literal(place.start()),
+            });
         }
     }
 }

@@ -23,13 +23,15 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | program, and each shader that no program names | a module |
 /// | struct that reaches a buffer | `Light`, laid out by std430, and `LightStd140` |
+/// | `define-group` | the struct of its block, such as `Frame` |
 /// | `defconstant` of a number | a `const` |
 ///
 /// | In a program's module | Is |
 /// |---|---|
 /// | `VERTEX`, `FRAGMENT`, `COMPUTE` and so on | a stage's SPIR-V |
 /// | `PROGRAM` | the code and its reflection |
-/// | `Vertex`, with `LAYOUT` | an element of the vertex buffer |
+/// | `Vertex` and `Instance`, with `LAYOUT` | an element of a vertex buffer |
+/// | `Push`, `Specialization` | the push constants; the values of the specializations |
 /// | `Frame`, `Material`, `Draw`, with `GROUP` and `BINDING` | a group's uniform block |
 /// | `bindings::NAME` | where a resource is bound |
 /// | `buffers::Name`, or `buffers::NameElement` | what a storage buffer holds |
@@ -46,6 +48,7 @@ use proc_macro::TokenStream;
 /// | `#![strip]` | leaves names out of the SPIR-V |
 /// | `#![reload]` | keeps the sources' paths, for hot reload, in release builds too |
 /// | `#![allow(uniformity)]` | silences a kind of warning |
+/// | `#![shared("common.clsl" = path)]` | reuses the items of an imported file, which the module at `path` has |
 /// | `#![derive(..)]` | derives more traits for every struct |
 /// | `#![crate = ::path]` | says where `clsl` is, by a path that works from any module |
 ///

@@ -3,13 +3,14 @@
 use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Safety};
 use clsl_types::Target;
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::report::{Place, Report};
+use crate::source::string_value;
 
 /// How each option is written.
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 9] = [
     "#![target(vulkan)]",
     "#![safety(0)]",
     "#![strip]",
@@ -17,6 +18,7 @@ const OPTIONS: [&str; 8] = [
     "#![source = NAME]",
     "#![allow(uniformity)]",
     "#![derive(Eq)]",
+    "#![shared(\"file\" = path)]",
     "#![crate = ::path]",
 ];
 
@@ -24,7 +26,16 @@ const OPTIONS: [&str; 8] = [
 const IMPLEMENTED: [&str; 7] =
     ["Clone", "Copy", "Debug", "Default", "PartialEq", "Pod", "Zeroable"];
 
+/// A file whose Rust items a module has already.
+pub struct Shared {
+    pub file: String,
+    pub span: Span,
+    /// As it is named from the module that the items are emitted in.
+    pub module: TokenStream,
+}
+
 pub struct Options {
+    pub shared: Vec<Shared>,
     pub safety: Safety,
     pub strip: bool,
     pub reload: bool,
@@ -41,6 +52,7 @@ impl Options {
     pub fn parse<'a>(mut tokens: &'a [TokenTree], report: &mut Report) -> (Self, &'a [TokenTree]) {
         let mut options = Self {
             safety: Safety::Guarded,
+            shared: Vec::new(),
             strip: false,
             reload: false,
             source: None,
@@ -74,7 +86,10 @@ impl Options {
             ("crate", [equals, path @ ..]) if is_punct(equals, '=') && is_path(path) => {
                 self.root = path.iter().cloned().collect();
             }
-            ("safety" | "target" | "allow" | "derive", [TokenTree::Group(arguments)]) => {
+            (
+                "safety" | "target" | "allow" | "derive" | "shared",
+                [TokenTree::Group(arguments)],
+            ) => {
                 let arguments = visible(arguments.stream());
                 (arguments.split(|token| is_punct(token, ',')))
                     .filter(|argument| !argument.is_empty())
@@ -108,6 +123,7 @@ impl Options {
                      keep them"
                 ));
             }
+            ("shared", _) => self.shared.push(shared(argument)?),
             ("target", _) => {
                 choose("target", &word, Target::ALL.iter().map(|one| (one.name(), one)))?;
             }
@@ -135,14 +151,32 @@ impl Options {
         self.allowed.contains(&warning)
     }
 
-    /// What a generated module needs to see the derives that the user has imported.
+    /// What a generated module needs to see the derives and the modules that the user can.
     pub fn imports(&self) -> Option<TokenStream> {
-        (!self.derives.is_empty()).then(|| {
+        (!self.derives.is_empty() || !self.shared.is_empty()).then(|| {
             quote!(
                 use super::*;
             )
         })
     }
+}
+
+fn shared(argument: &[TokenTree]) -> Result<Shared, String> {
+    if let [literal, equals, path @ ..] = argument
+        && is_punct(equals, '=')
+        && is_path(path)
+        && let Some(file) = string_value(literal)
+    {
+        let module = match path[0].to_string().as_str() {
+            "self" => quote!(super).into_iter().chain(path[1..].iter().cloned()).collect(),
+            "super" => quote!(super::#(#path)*),
+            _ => quote!(#(#path)*),
+        };
+        return Ok(Shared { file, span: literal.span(), module });
+    }
+    Err("`shared` takes a file and the module that has its items\n\
+         help: write `#![shared(\"shaders/common.clsl\" = crate::common)]`"
+        .into())
 }
 
 fn choose<T>(

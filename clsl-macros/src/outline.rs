@@ -18,6 +18,7 @@ pub enum Kind {
     Code,
     /// Anything: the definer is misspelled, or is a macro.
     Unknown,
+    Group,
 }
 
 impl Kind {
@@ -28,9 +29,13 @@ impl Kind {
             "define-struct" => Self::Struct,
             "defconstant" => Self::Constant,
             "define-uniform" => Self::Uniform,
-            "define-function" | "define-macro" | "define-type-alias" | "defun" | "defparameter" => {
-                Self::Code
-            }
+            "define-group" => Self::Group,
+            "define-specialization"
+            | "define-function"
+            | "define-macro"
+            | "define-type-alias"
+            | "defun"
+            | "defparameter" => Self::Code,
             _ if ["defi", "defc", "defs"].iter().any(|start| head.starts_with(start)) => {
                 Self::Unknown
             }
@@ -61,7 +66,8 @@ impl<'a> Definition<'a> {
         if self.kind == Kind::Uniform {
             return vec![self.name];
         }
-        let start = self.rest.iter().position(|word| *word == "&uniform");
+        let start =
+            self.rest.iter().position(|word| *word == "&uniform" || self.kind == Kind::Group);
         let (mut depth, mut names) = (0, Vec::new());
         for pair in self.rest[start.unwrap_or(self.rest.len())..].windows(2) {
             match (pair[0], depth) {

@@ -9,6 +9,7 @@ pub struct Binding {
     pub(crate) number: u32,
     pub(crate) kind: BindingKind,
     pub(crate) stages: Stages,
+    pub(crate) dynamic: bool,
 }
 
 impl Binding {
@@ -25,6 +26,11 @@ impl Binding {
     /// What must be bound to it.
     pub const fn kind(self) -> BindingKind {
         self.kind
+    }
+
+    /// Whether its buffer is given an offset each time that its group is bound.
+    pub const fn is_dynamic(self) -> bool {
+        self.dynamic
     }
 
     /// The stages that see it.

@@ -26,6 +26,8 @@ keywords! {
         ExtendedStorageFormats = "extended-storage-formats",
         /// `shaderImageGatherExtended`: an offset that is not a constant.
         ImageGatherExtended = "image-gather-extended",
+        /// `maintenance4`: a workgroup whose size is a specialization.
+        SpecializedWorkgroups = "specialized-workgroups",
         /// The property `shaderRoundingModeRTEFloat32`: float pairs.
         RoundingModeRteFloat32 = "rounding-mode-rte-float32",
         /// The property `shaderSignedZeroInfNanPreserveFloat32`: the defined results of the

@@ -23,6 +23,7 @@ mod resource;
 #[cfg(feature = "serde")]
 mod serial;
 mod source;
+mod specialization;
 mod stage;
 mod texture;
 mod types;
@@ -42,6 +43,7 @@ pub use resource::Resource;
 #[cfg(feature = "serde")]
 pub use serial::Reflection;
 pub use source::Source;
+pub use specialization::Specialization;
 pub use stage::{Stage, Stages, Target};
 pub use texture::{Access, Dimension, SampleKind, TextureShape};
 pub use types::{OwnedType, Scalar, Slot, Struct, Type, TypeKind};

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use crate::layout::{Extent, Layout};
 use crate::{
     Access, Binding, BindingKind, Feature, ImageFormat, Program, Scalar, Stage, Stages, Step,
-    Target, TextureShape, VertexAttribute, VertexLayout,
+    Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
 };
 
 pub type Text = Cow<'static, str>;
@@ -35,6 +35,8 @@ pub struct ProgramParts {
     pub uniforms: List<UniformParts>,
     /// In the order of their bindings within each group.
     pub resources: List<ResourceParts>,
+    /// In the order of their ids, from 0.
+    pub specializations: List<SpecializationParts>,
     pub types: TypeTable,
 }
 
@@ -51,6 +53,18 @@ pub struct InputParts {
     pub ty: TypeRef,
     pub location: u32,
     pub step: Step,
+    pub format: Option<VertexFormat>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SpecializationParts {
+    pub name: Text,
+    pub scalar: Scalar,
+    pub id: u32,
+    pub offset: u32,
+    pub default: f64,
+    pub axes: [bool; 3],
+    pub documentation: Option<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,14 +73,11 @@ pub struct GroupParts {
     pub name: Text,
     /// `None` for push constants.
     pub set: Option<u32>,
+    pub fixed: bool,
+    /// Of its block.
+    pub dynamic: bool,
+    pub documentation: Option<Text>,
 }
-
-/// `:frame`, `:material` and `:draw`, each at the index that is its set.
-pub const STANDARD_GROUPS: List<GroupParts> = Cow::Borrowed(&[
-    GroupParts { name: Cow::Borrowed("frame"), set: Some(0) },
-    GroupParts { name: Cow::Borrowed("material"), set: Some(1) },
-    GroupParts { name: Cow::Borrowed("draw"), set: Some(2) },
-]);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct UniformParts {
@@ -90,6 +101,7 @@ pub struct ResourceParts {
     /// An index into the program's groups.
     pub group: u32,
     pub binding: u32,
+    pub dynamic: bool,
     /// `Read` for a texture.
     pub access: Access,
     pub stages: Stages,
@@ -255,8 +267,14 @@ pub const fn owned_type(table: TypeTable, reference: TypeRef) -> crate::OwnedTyp
     crate::OwnedType { table, reference }
 }
 
-pub const fn binding(group: u32, number: u32, kind: BindingKind, stages: Stages) -> Binding {
-    Binding { group, number, kind, stages }
+pub const fn binding(
+    group: u32,
+    number: u32,
+    kind: BindingKind,
+    stages: Stages,
+    dynamic: bool,
+) -> Binding {
+    Binding { group, number, kind, stages, dynamic }
 }
 
 pub const fn vertex_layout(

@@ -5,8 +5,8 @@ use core::fmt;
 
 use crate::parts::{Origin, ProgramParts, ShaderParts};
 use crate::{
-    Binding, Block, Feature, Group, Resource, Stage, Stages, Step, Struct, Target, Uniform,
-    VertexInput, VertexLayout,
+    Binding, Block, Feature, Group, Resource, Specialization, Stage, Stages, Step, Struct, Target,
+    Uniform, VertexInput, VertexLayout,
 };
 
 /// The stages that draw or compute together, compiled for one target.
@@ -56,7 +56,7 @@ impl Program {
         self.parts.shaders.iter().find(|shader| shader.stage == stage)
     }
 
-    /// The size of a compute shader's workgroup.
+    /// The size of a compute shader's workgroup. Where that is specialized, it is the default.
     pub fn workgroup_size(&self) -> Option<[u32; 3]> {
         self.parts.workgroup_size
     }
@@ -136,6 +136,22 @@ impl Program {
             groups[index].push(binding);
         }
         groups
+    }
+
+    /// The specializations that it reads, in the order of their ids.
+    pub fn specializations(&self) -> impl Iterator<Item = Specialization<'_>> {
+        self.parts.specializations.iter().map(|parts| Specialization { parts })
+    }
+
+    /// The specialization that has this name.
+    pub fn specialization(&self, name: &str) -> Option<Specialization<'_>> {
+        self.specializations().find(|one| one.name() == name)
+    }
+
+    /// The bytes that hold the values of all its specializations.
+    pub fn specialization_size(&self) -> u32 {
+        let end = self.specializations().map(|one| one.offset() + one.size()).max().unwrap_or(0);
+        end.next_multiple_of(self.specializations().map(Specialization::size).max().unwrap_or(4))
     }
 
     /// The structs that its inputs, uniforms and resources hold, each after those inside it.

@@ -48,6 +48,7 @@ impl<'a> Resource<'a> {
             number: self.parts.binding,
             kind: self.kind(),
             stages: self.parts.stages,
+            dynamic: self.parts.dynamic,
         }
     }
 

@@ -22,6 +22,16 @@ impl<'a> Group<'a> {
         self.program.groups[self.index as usize].set
     }
 
+    /// Whether `define-group` fixes what it holds, so that every program that has it can share it.
+    pub fn is_fixed(self) -> bool {
+        self.program.groups[self.index as usize].fixed
+    }
+
+    /// The documentation string of that definition.
+    pub fn documentation(self) -> Option<&'a str> {
+        self.program.groups[self.index as usize].documentation.as_deref()
+    }
+
     /// Its uniform block, if it has uniforms.
     pub fn block(self) -> Option<Block<'a>> {
         let block = Block { group: self };
@@ -83,8 +93,15 @@ impl<'a> Block<'a> {
 
     /// Where its buffer is bound, or `None` for push constants.
     pub fn binding(self) -> Option<Binding> {
-        let group = self.group.set()?;
-        Some(Binding { group, number: 0, kind: BindingKind::UniformBlock, stages: self.stages() })
+        let (group, dynamic) =
+            (self.group.set()?, self.group.program.groups[self.group.index as usize].dynamic);
+        Some(Binding {
+            group,
+            number: 0,
+            kind: BindingKind::UniformBlock,
+            stages: self.stages(),
+            dynamic,
+        })
     }
 }
 

@@ -45,9 +45,16 @@ impl<'a> VertexInput<'a> {
     /// The attribute at each of its locations. Doubles are read as their words, and float pairs as
     /// their high parts and then their low parts.
     pub fn formats(self) -> Vec<VertexFormat> {
-        let mut formats = Vec::new();
-        push_formats(self.ty(), &mut formats);
+        let mut formats = Vec::from_iter(self.format());
+        if formats.is_empty() {
+            push_formats(self.ty(), &mut formats);
+        }
         formats
+    }
+
+    /// Its `:format`, if it has one.
+    pub fn format(self) -> Option<VertexFormat> {
+        self.parts.format
     }
 }
 
@@ -114,14 +121,20 @@ impl VertexLayout {
         step: Step,
     ) -> Option<Self> {
         let mut attributes = Vec::new();
-        let mut offset = 0;
+        let mut offset = 0u32;
         for input in inputs.filter(|input| input.step() == step) {
             for (location, format) in (input.location()..).zip(input.formats()) {
+                // WebGPU asks for this alignment, and for a stride of whole words.
+                offset = offset.next_multiple_of(format.size().min(4));
                 attributes.push(VertexAttribute { location, format, offset });
                 offset += format.size();
             }
         }
-        (offset > 0).then_some(Self { stride: offset, step, attributes: Cow::Owned(attributes) })
+        (offset > 0).then_some(Self {
+            stride: offset.next_multiple_of(4),
+            step,
+            attributes: Cow::Owned(attributes),
+        })
     }
 
     /// The bytes from one element to the next.

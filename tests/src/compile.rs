@@ -4,6 +4,7 @@ use clsl::bytemuck::cast_slice;
 use clsl::{Program, Target};
 use clsl_runtime::{Error, Library, Options, ir};
 use clsl_spirv::read::{Ids, Module, words_from_bytes};
+use rspirv::binary::{Consumer, ParseAction};
 
 use crate::tools;
 
@@ -83,7 +84,7 @@ pub fn validate(program: &Program) {
 /// The first complaint of those that [`validate`] asks.
 pub fn verdict(words: &[u32]) -> Result<(), String> {
     tools::validate(words)?;
-    rspirv::dr::load_words(words).map_err(|error| format!("rspirv: {error}"))?;
+    rspirv::binary::parse_words(words, &mut Parsed).map_err(|error| format!("rspirv: {error}"))?;
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }
 
@@ -112,4 +113,25 @@ fn read_words(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
         return Err("spirv-as makes other words of our text".into());
     }
     Ok(())
+}
+
+/// Takes whatever rspirv parses. Its own loader knows no `OpExecutionModeId`.
+struct Parsed;
+
+impl Consumer for Parsed {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, _: rspirv::dr::ModuleHeader) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, _: rspirv::dr::Instruction) -> ParseAction {
+        ParseAction::Continue
+    }
 }

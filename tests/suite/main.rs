@@ -6,6 +6,7 @@ mod builtins;
 mod cases;
 mod convert;
 mod generated;
+mod groups;
 mod harness;
 mod ir;
 mod layout;

@@ -26,8 +26,9 @@ impl DeviceFeatures {
     /// Switches on `features`, such as [`Program::features`](clsl_types::Program::features), and those
     /// that any program may use unasked, which every Vulkan 1.3 device has.
     pub fn new<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
-        let mut vulkan_1_0 = vk::PhysicalDeviceFeatures::default();
+        let (mut vulkan_1_0, mut is_specialized) = (vk::PhysicalDeviceFeatures::default(), false);
         for feature in features {
+            is_specialized |= *feature == Feature::SpecializedWorkgroups;
             if let Some(switch) = switch(&mut vulkan_1_0, *feature) {
                 *switch = vk::TRUE;
             }
@@ -37,6 +38,7 @@ impl DeviceFeatures {
             vulkan_1_1: Default::default(),
             vulkan_1_2: Default::default(),
             vulkan_1_3: vk::PhysicalDeviceVulkan13Features::default()
+                .maintenance4(is_specialized)
                 .shader_demote_to_helper_invocation(true)
                 .shader_zero_initialize_workgroup_memory(true),
         }
@@ -89,6 +91,8 @@ fn missing<'a>(
         Feature::SignedZeroInfNanPreserveFloat64 => {
             floats.shader_signed_zero_inf_nan_preserve_float64
         }
+        // Vulkan 1.3 requires it.
+        Feature::SpecializedWorkgroups => vk::TRUE,
         _ => switch(&mut switches, feature).map_or(vk::FALSE, |switch| *switch),
     };
     let mut missing: Vec<_> =
@@ -122,7 +126,12 @@ mod tests {
     #[test]
     fn a_device_lacks_what_it_does_not_report() {
         let floats = vk::PhysicalDeviceFloatControlsProperties::default();
-        assert_eq!(missing(Default::default(), &floats, Feature::ALL), Feature::ALL);
+        let optional: Vec<_> = Feature::ALL
+            .iter()
+            .copied()
+            .filter(|one| *one != Feature::SpecializedWorkgroups)
+            .collect();
+        assert_eq!(missing(Default::default(), &floats, Feature::ALL), optional);
 
         use Feature::*;
         let switches = vk::PhysicalDeviceFeatures::default().shader_float64(true);

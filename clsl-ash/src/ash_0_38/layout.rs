@@ -10,6 +10,12 @@ use clsl_types::{Binding, BindingKind, Dimension, Program};
 /// The type of descriptor that `binding` takes.
 pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
     match binding.kind() {
+        BindingKind::UniformBlock if binding.is_dynamic() => {
+            vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC
+        }
+        BindingKind::StorageBuffer(_) if binding.is_dynamic() => {
+            vk::DescriptorType::STORAGE_BUFFER_DYNAMIC
+        }
         BindingKind::StorageBuffer(_) => vk::DescriptorType::STORAGE_BUFFER,
         BindingKind::Texture(shape) if shape.dimension == Dimension::Buffer => {
             vk::DescriptorType::UNIFORM_TEXEL_BUFFER

@@ -23,4 +23,4 @@ pub use descriptor::{
 pub use features::{DeviceFeatures, missing_features};
 pub use formats::{image_format, stage_flags, vertex_format};
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
-pub use pipeline::{ShaderStage, VertexInputState, shader_stages};
+pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};

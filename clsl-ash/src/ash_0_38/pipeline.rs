@@ -97,3 +97,36 @@ impl VertexInputState {
             .vertex_attribute_descriptions(&self.attributes)
     }
 }
+
+/// Where each of a program's specializations is, in the bytes of its generated `Specialization`.
+#[derive(Debug)]
+pub struct SpecializationMap {
+    entries: Vec<vk::SpecializationMapEntry>,
+    size: usize,
+}
+
+impl SpecializationMap {
+    /// That of `program`.
+    pub fn new(program: &Program) -> Self {
+        let entries = program.specializations().map(|one| vk::SpecializationMapEntry {
+            constant_id: one.id(),
+            offset: one.offset(),
+            size: one.size() as usize,
+        });
+        Self { entries: entries.collect(), size: program.specialization_size() as usize }
+    }
+
+    /// What each stage's `specialization_info` takes, for the bytes of the values.
+    ///
+    /// # Panics
+    ///
+    /// If the bytes are not as many as the program's `Specialization` has.
+    pub fn info<'a>(&'a self, values: &'a [u8]) -> vk::SpecializationInfo<'a> {
+        assert_eq!(
+            values.len(),
+            self.size,
+            "these are not the bytes of this program's `Specialization`"
+        );
+        vk::SpecializationInfo::default().map_entries(&self.entries).data(values)
+    }
+}

@@ -32,6 +32,8 @@ pub enum DiagnosticKind {
     Internal,
     /// The warning for a derivative that a declaration lets run in non-uniform control flow.
     Uniformity,
+    /// The warning for push constants of more bytes than every device takes.
+    PushSize,
     /// The warning for a call of a function that is not defined yet.
     ForwardReference,
     /// The warning for a program that a redefinition has broken. It has a [`Diagnostic::cause`].
@@ -53,6 +55,7 @@ impl DiagnosticKind {
         Self::Unsupported,
         Self::Internal,
         Self::Uniformity,
+        Self::PushSize,
         Self::ForwardReference,
         Self::BrokenProgram,
     ];
@@ -68,6 +71,7 @@ impl DiagnosticKind {
             Self::UndefinedName => "undefined-name",
             Self::Import => "import",
             Self::LayoutChanged => "layout-changed",
+            Self::PushSize => "push-size",
             Self::ForwardReference => "forward-reference",
             Self::BrokenProgram => "broken-program",
             Self::Ir => "ir",
@@ -80,7 +84,10 @@ impl DiagnosticKind {
 
     /// Whether compilation goes on in spite of it.
     pub fn is_warning(self) -> bool {
-        matches!(self, Self::Uniformity | Self::ForwardReference | Self::BrokenProgram)
+        matches!(
+            self,
+            Self::Uniformity | Self::PushSize | Self::ForwardReference | Self::BrokenProgram
+        )
     }
 }
 

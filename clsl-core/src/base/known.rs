@@ -20,7 +20,9 @@ known! {
     DEFINE_MACRO "define-macro" DEFINE_TYPE_ALIAS "define-type-alias"
     DEFINE_UNIFORM "define-uniform" DEFINE_PROGRAM "define-program" DEFCONSTANT "defconstant"
     DEFUN "defun" DEFPARAMETER "defparameter" DEFPACKAGE "defpackage" IN_PACKAGE "in-package"
-    IMPORT "import"
+    IMPORT "import" DEFINE_GROUP "define-group" DEFINE_SPECIALIZATION "define-specialization"
+    KEY_FRAME ":frame" KEY_MATERIAL ":material" KEY_DRAW ":draw" KEY_PUSH ":push" KEY_SET ":set"
+    KEY_BINDING ":binding" KEY_DYNAMIC ":dynamic" KEY_STEP ":step"
 
     PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"

@@ -1,16 +1,16 @@
 //! What checking has found out about each definition.
 
-use clsl_types::Access;
+use clsl_types::{Access, VertexFormat};
 
 use super::Definition;
 use super::schedule::Instance;
 use super::uses::Uses;
 use crate::analysis::uniformity;
-use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol};
+use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Module};
 use crate::lower::{Joined, Single};
 use crate::syntax::Form;
-use crate::types::{Type, keywords};
+use crate::types::{Rule, Type};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
@@ -24,6 +24,7 @@ pub(crate) struct Catalog {
     pub shaders: Arena<Shader>,
     pub programs: Arena<Program>,
     pub uniforms: Arena<Uniform>,
+    pub groups: Arena<FixedGroup>,
     /// For each global of the module.
     origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
@@ -38,6 +39,7 @@ pub(crate) enum Resolved {
     Program(Id<Program>),
     Type(Type),
     Uniform(Id<Uniform>),
+    Group(Id<FixedGroup>),
     Constant(Single),
     /// Lisp code, which means something only when it runs.
     Lisp,
@@ -60,6 +62,15 @@ pub(crate) struct Varying {
     pub ty: Type,
     pub location: u32,
     pub span: Span,
+    /// Of a vertex shader's input.
+    pub feed: Feed,
+}
+
+/// How a vertex buffer holds an input.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Feed {
+    pub per_instance: bool,
+    pub format: Option<VertexFormat>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +79,8 @@ pub(crate) struct Shader {
     pub execution: Execution,
     /// How many vertices the patch or the primitive that it takes has.
     pub input_vertices: Option<u32>,
+    /// The specialization that is its workgroup's size along each axis.
+    pub specialized_size: [Option<Id<Uniform>>; 3],
     pub function: Id<Function>,
     pub inputs: Vec<Varying>,
     /// The parameter list.
@@ -91,9 +104,39 @@ pub(crate) struct Program {
     pub documentation: Option<Form>,
 }
 
-keywords! {
-    /// A bind group. Its position is its descriptor set.
-    enum Group { Frame "frame", Material "material", Draw "draw" }
+/// A bind group, or the push constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Group {
+    /// A keyword.
+    pub name: Symbol,
+    /// None for the push constants.
+    pub set: Option<u32>,
+}
+
+impl Group {
+    pub const PUSH: Self = Self { name: known::KEY_PUSH, set: None };
+
+    /// The group that needs no definition, if `name` is of one.
+    pub fn standard(name: Symbol) -> Option<Self> {
+        let set = [known::KEY_FRAME, known::KEY_MATERIAL, known::KEY_DRAW]
+            .iter()
+            .position(|own| *own == name);
+        set.map(|set| Self { name, set: Some(set as u32) })
+            .or((name == known::KEY_PUSH).then_some(Self::PUSH))
+    }
+
+    /// How its block is laid out.
+    pub fn rule(self) -> Rule {
+        if self.set.is_some() { Rule::Std140 } else { Rule::Std430 }
+    }
+}
+
+/// Of `define-group`.
+#[derive(Clone, Debug)]
+pub(crate) struct FixedGroup {
+    pub group: Group,
+    pub members: Vec<Id<Uniform>>,
+    pub documentation: Option<Form>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +146,8 @@ pub(crate) enum UniformKind {
     Storage(Access),
     /// A texture, whose access is `Read`, or a storage image.
     Handle(Access),
+    /// It is in no group, and is laid out as a push constant is.
+    Specialization,
 }
 
 /// Something that a shader reads from a bind group.
@@ -114,7 +159,13 @@ pub(crate) struct Uniform {
     pub rank: (u32, u32),
     pub ty: Type,
     pub group: Group,
+    /// The `define-group` that it is a member of.
+    pub fixed: Option<Id<FixedGroup>>,
     pub kind: UniformKind,
+    /// Its `:binding`.
+    pub pinned: Option<u32>,
+    /// Whether its buffer is bound with a dynamic offset.
+    pub dynamic: bool,
     /// Stands for it in the library's module. Its binding is the linker's to give.
     pub global: Id<Global>,
     pub default: Option<Id<Constant>>,

@@ -14,7 +14,7 @@ mod table;
 mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
-pub(crate) use catalog::{Uniform, UniformKind, Varying};
+pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
 pub(crate) use needs::Needs;
 pub use table::DefinitionKind;
 pub(crate) use table::{Definition, Definitions, Facet, Namespace};
@@ -90,6 +90,7 @@ struct Context {
     base_depth: u32,
     forms_checked: u32,
     severity: Severity,
+    specialized_size: [Option<Id<Uniform>>; 3],
     uses: uses::Uses,
     faults: Faults,
     /// Whether it has a fault, or needs a definition that has one.

@@ -22,6 +22,10 @@ pub enum DefinitionKind {
     TypeAlias,
     /// Of `define-uniform`.
     Uniform,
+    /// Of `define-group`. Its name is a keyword, with the colon.
+    Group,
+    /// Of `define-specialization`.
+    Specialization,
     /// Of `defconstant`.
     Constant,
     /// Of `define-macro`.
@@ -32,13 +36,15 @@ pub enum DefinitionKind {
     LispVariable,
 }
 
-pub(super) const DEFINERS: [(Symbol, DefinitionKind); 10] = [
+pub(super) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
     (known::DEFINE_FUNCTION, DefinitionKind::Function),
     (known::DEFINE_SHADER, DefinitionKind::Shader),
     (known::DEFINE_PROGRAM, DefinitionKind::Program),
     (known::DEFINE_STRUCT, DefinitionKind::Struct),
     (known::DEFINE_TYPE_ALIAS, DefinitionKind::TypeAlias),
     (known::DEFINE_UNIFORM, DefinitionKind::Uniform),
+    (known::DEFINE_GROUP, DefinitionKind::Group),
+    (known::DEFINE_SPECIALIZATION, DefinitionKind::Specialization),
     (known::DEFCONSTANT, DefinitionKind::Constant),
     (known::DEFINE_MACRO, DefinitionKind::Macro),
     (known::DEFUN, DefinitionKind::LispFunction),
@@ -54,6 +60,7 @@ pub(crate) enum Namespace {
     Type,
     Shader,
     Program,
+    Group,
     /// Apart from `Function`, so that a shader function and a macro's helper may share a name.
     LispFunction,
     Prelude(Prelude),
@@ -71,8 +78,11 @@ impl DefinitionKind {
     pub(crate) fn namespace(self) -> Namespace {
         match self {
             Self::Function | Self::Macro => Namespace::Function,
-            Self::Uniform | Self::Constant | Self::LispVariable => Namespace::Variable,
+            Self::Uniform | Self::Specialization | Self::Constant | Self::LispVariable => {
+                Namespace::Variable
+            }
             Self::Struct | Self::TypeAlias => Namespace::Type,
+            Self::Group => Namespace::Group,
             Self::Shader => Namespace::Shader,
             Self::Program => Namespace::Program,
             Self::LispFunction => Namespace::LispFunction,
@@ -93,7 +103,8 @@ pub(crate) struct Definition {
     pub replaced: bool,
 }
 
-/// What a name means of its definition. A struct gives names to several functions.
+/// What a name means of its definition. A struct gives names to several functions, and a group
+/// to its members, which are its slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Facet {
     Itself,

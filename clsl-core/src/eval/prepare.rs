@@ -86,7 +86,7 @@ pub(crate) struct Executable {
 pub(super) fn rule_of(space: Option<Space>) -> Option<Rule> {
     match space? {
         Space::Uniform => Some(Rule::Std140),
-        Space::Storage => Some(Rule::Std430),
+        Space::Storage | Space::Push => Some(Rule::Std430),
         Space::Function | Space::Private | Space::Workgroup | Space::Input | Space::Output => None,
         Space::Handle => None,
     }
@@ -195,8 +195,10 @@ impl Preparer<'_> {
         for (_, global) in self.module.globals.iter() {
             let place = match global.role {
                 Role::Input(_) | Role::Output(_) => self.allocate(global.ty, None)?,
-                Role::Private(initial) => self.allocate(global.ty, Some(initial))?,
-                Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) => {
+                Role::Private(initial) | Role::Specialization { default: initial, .. } => {
+                    self.allocate(global.ty, Some(initial))?
+                }
+                Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) | Role::Push => {
                     Place { at: 0, size: 0, ty: global.ty }
                 }
                 Role::Workgroup => {
@@ -220,8 +222,10 @@ impl Preparer<'_> {
             Some(id) => self.allocate(self.module.constants[id].ty, Some(id))?,
             None => {
                 let (index, global) = (value.index(), &self.module.globals[Id::new(value.index())]);
-                let is_resource =
-                    matches!(global.space(), Space::Uniform | Space::Storage | Space::Handle);
+                let is_resource = matches!(
+                    global.space(),
+                    Space::Uniform | Space::Storage | Space::Handle | Space::Push
+                );
                 let at = self.out.globals[index].at as u64;
                 let address = if is_resource { (index as u64) << OFFSET_BITS } else { at };
                 self.pointer(global.pointer_type(), address)?

@@ -22,10 +22,25 @@ pub struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     /// Binds a group's uniform block, laid out by std140. A group is named without its colon.
     pub fn block(&mut self, group: &str, bytes: &'a [u8]) -> Result<&mut Self, Error> {
-        let found = self.reflection.block(group).and_then(|block| block.binding());
         let names = self.reflection.blocks().map(|block| block.group().name());
-        let binding = found.ok_or_else(|| self.unknown("uniform block", group, names))?;
-        Ok(self.bind(binding, Bound::Bytes(bytes)))
+        let block = self
+            .reflection
+            .block(group)
+            .ok_or_else(|| self.unknown("uniform block", group, names))?;
+        Ok(self.bind_block(block.binding(), bytes))
+    }
+
+    /// Binds the block at a binding, or else the push constants.
+    pub fn bind_block(
+        &mut self,
+        binding: Option<clsl_types::Binding>,
+        bytes: &'a [u8],
+    ) -> &mut Self {
+        match binding {
+            Some(binding) => return self.bind(binding, Bound::Bytes(bytes)),
+            None => self.resources.bound.push((Binding::PUSH, Bound::Bytes(bytes))),
+        }
+        self
     }
 
     /// Binds a storage buffer, a texture or a storage image.
@@ -73,6 +88,24 @@ impl CpuProgram {
         };
         let stages = modules.into_iter().map(prepare).collect::<Evaluated<_>>()?;
         Ok(Self { reflection, stages, sources: sources.clone() })
+    }
+
+    /// The same program, with these bits for the specialization of each id.
+    pub fn specialized(&self, bits: &[u64]) -> Result<Self, Error> {
+        let specialize = |stage: &Executable| {
+            let mut module = stage.module.clone();
+            for index in 0..module.globals.len() {
+                let global = &mut module.globals[crate::base::Id::new(index)];
+                if let crate::ir::Role::Specialization { id, default } = &mut global.role
+                    && let Some(bits) = bits.get(*id as usize)
+                {
+                    *default = module.constants.scalar(global.ty, *bits);
+                }
+            }
+            module
+        };
+        Self::new(self.reflection.clone(), self.stages.iter().map(specialize), &self.sources)
+            .map_err(|fault| Error::new(vec![fault.locate(&self.sources)]))
     }
 
     /// The program's interface.

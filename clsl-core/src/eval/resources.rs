@@ -47,8 +47,13 @@ impl<'a, 'b> Attached<'a, 'b> {
         let position = |global: &Global| {
             let (binding, access) = match global.role {
                 Role::Uniform(binding) => (binding, Access::Read),
+                Role::Push => (Binding::PUSH, Access::Read),
                 Role::Storage(binding, access) | Role::Handle(binding, access) => (binding, access),
-                Role::Input(_) | Role::Output(_) | Role::Workgroup | Role::Private(_) => {
+                Role::Input(_)
+                | Role::Output(_)
+                | Role::Workgroup
+                | Role::Private(_)
+                | Role::Specialization { .. } => {
                     return Ok(0);
                 }
             };

@@ -200,6 +200,10 @@ impl Executable {
             Execution::Compute { workgroup_size } => Some(workgroup_size),
             _ => None,
         })?;
+        let size = self.module.specialized_size(size);
+        if size.contains(&0) {
+            return Err(Fault::new(Default::default(), "a workgroup's size cannot be 0"));
+        }
         let count =
             size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
         // With no barrier, one invocation's cells serve them all in turn.

@@ -2,7 +2,7 @@
 
 use clsl_types::Stage;
 
-use super::Function;
+use super::{Function, Global};
 use crate::base::Id;
 use crate::types::keywords;
 
@@ -11,6 +11,8 @@ pub(crate) struct EntryPoint {
     /// Takes nothing and returns nothing.
     pub function: Id<Function>,
     pub execution: Execution,
+    /// The `:uint` specialization that is a workgroup's size along each axis, in place of the count.
+    pub specialized_size: [Option<Id<Global>>; 3],
     /// The floats that the GPU must round to the nearest.
     pub round_to_nearest: FloatKinds,
     /// The floats whose signed zeros, infinities and NaNs the GPU must keep.

@@ -29,6 +29,10 @@ pub(crate) enum Role {
     Storage(Binding, Access),
     /// A texture, whose access is `Read`, or a storage image.
     Handle(Binding, Access),
+    /// A struct laid out by std430. A module has at most one.
+    Push,
+    /// A scalar that is only loaded, whose value a pipeline may set by its id.
+    Specialization { id: u32, default: Id<Constant> },
     /// Starts at zero in each workgroup.
     Workgroup,
     /// Belongs to one invocation, and starts with this value.
@@ -40,6 +44,12 @@ pub(crate) struct Binding {
     /// The descriptor set.
     pub group: u32,
     pub number: u32,
+}
+
+#[cfg(any(test, feature = "eval"))]
+impl Binding {
+    /// Stands for the push constants, where resources are found by their bindings.
+    pub const PUSH: Self = Self { group: u32::MAX, number: 0 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,7 +124,8 @@ impl Global {
             Role::Storage(..) => Space::Storage,
             Role::Handle(..) => Space::Handle,
             Role::Workgroup => Space::Workgroup,
-            Role::Private(_) => Space::Private,
+            Role::Push => Space::Push,
+            Role::Private(_) | Role::Specialization { .. } => Space::Private,
         }
     }
 

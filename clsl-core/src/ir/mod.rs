@@ -108,6 +108,17 @@ impl Module {
         }
     }
 
+    /// `size`, with the default of each specialization that stands for one of its counts.
+    #[cfg(any(test, feature = "eval"))]
+    pub fn specialized_size(&self, size: [u32; 3]) -> [u32; 3] {
+        let specialized = |axis: usize| match self.globals[self.entry?.specialized_size[axis]?].role
+        {
+            Role::Specialization { default, .. } => self.constants.bits(default),
+            _ => None,
+        };
+        [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
+    }
+
     /// The type as source spells it.
     pub fn spell(&self, ty: Type) -> String {
         self.types.spell(ty, &self.names)

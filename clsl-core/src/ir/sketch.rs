@@ -66,8 +66,13 @@ impl Sketch {
         self.statement(Op::Return, &[]);
         let function = self.module.functions.push(self.function);
         let (round_to_nearest, preserve_specials) = Default::default();
-        self.module.entry =
-            Some(EntryPoint { function, execution, round_to_nearest, preserve_specials });
+        self.module.entry = Some(EntryPoint {
+            function,
+            specialized_size: [None; 3],
+            execution,
+            round_to_nearest,
+            preserve_specials,
+        });
         self.module
     }
 }

@@ -8,7 +8,8 @@ use crate::check::{Definition, DefinitionKind, Facet, Namespace, Resolved};
 use crate::syntax::{Form, List};
 use crate::{link, manual};
 
-const NAMESPACES: [Namespace; 6] = [
+const NAMESPACES: [Namespace; 7] = [
+    Namespace::Group,
     Namespace::Function,
     Namespace::Type,
     Namespace::Variable,
@@ -65,6 +66,7 @@ impl Library {
         let slots = || definition.rest.iter().filter_map(|slot| image.forms.list(slot));
         let part = |slot: List, index| slot.get(index).map(print).unwrap_or_default();
         match facet {
+            _ if definition.kind == DefinitionKind::Group => {}
             Facet::Itself => {}
             Facet::Constructor => {
                 let keys: String =

@@ -106,7 +106,9 @@ impl Library {
             .all_uniforms(&image.catalog)
             .into_iter()
             .map(|id| &image.catalog.uniforms[id]);
-        let resources = uniforms.filter(|one| one.kind != UniformKind::Member).map(|one| one.name);
+        let resources = uniforms
+            .filter(|one| matches!(one.kind, UniformKind::Storage(_) | UniformKind::Handle(_)))
+            .map(|one| one.name);
         let resource =
             handles.chain(resources).next().map(|name| (image.module.names.name(name), place));
         match resource.or(routine.uses.of_a_stage()) {

@@ -1,6 +1,6 @@
 //! What a library tells of its definitions, beside the programs that it compiles.
 
-use clsl_types::Stage;
+use clsl_types::{Program, Stage, Target};
 
 use super::Library;
 use crate::base::{FastMap, Faults, Id, Location, Span, Symbol};
@@ -8,7 +8,7 @@ use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolv
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
 use crate::syntax::invert_case;
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// Something that a source gives a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,9 @@ pub enum Named<'a> {
     Uniform(&'a str, &'a str),
     /// A program's vertex input: the program, then the input.
     Input(&'a str, &'a str),
-    /// A constant of `defconstant`.
+    /// A group of `define-group`, by its keyword without the colon.
+    Group(&'a str),
+    /// A constant of `defconstant` or `define-specialization`.
     Constant(&'a str),
 }
 
@@ -75,6 +77,27 @@ pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
     let forms = image.definitions.current().map(|(_, definition)| definition.form);
     // A macro's forms may share parts, and so be vast in print.
     forms.map(|form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n").collect()
+}
+
+/// Programs with no stages, for what has Rust items whether or not a program uses it: one for each
+/// `define-group`; and, with `every_struct`, one that has each struct that could be in a buffer.
+pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
+    let image = &library.image;
+    let group = |(_, resolved)| {
+        let Resolved::Group(id) = resolved else { return None };
+        let plan = link::Plan::of_group(image, &image.catalog.groups[id].members);
+        Some(link::reflect(image, &plan, ("", None), Target::Vulkan, Vec::new(), Vec::new()))
+    };
+    let mut programs: Vec<_> = library.of_kind(DefinitionKind::Group).filter_map(group).collect();
+    if every_struct {
+        let structs =
+            library.of_kind(DefinitionKind::Struct).filter_map(|(_, resolved)| match resolved {
+                Resolved::Type(ty) if !image.module.types.contains(ty, Scalar::Bool) => Some(ty),
+                _ => None,
+            });
+        programs.push(link::describe_structs(image, &structs.collect::<Vec<_>>()));
+    }
+    programs
 }
 
 impl Library {
@@ -188,6 +211,7 @@ impl Library {
         let definition = match named {
             Named::Program(name) => program(name)?,
             Named::Struct(name) => self.find(Namespace::Type, name)?,
+            Named::Group(name) => self.find(Namespace::Group, &format!(":{name}"))?,
             Named::Constant(name) => self.find(Namespace::Variable, name)?,
             Named::Slot(name, slot) => {
                 let (slots, slot) = (
@@ -208,10 +232,11 @@ impl Library {
             }
             Named::Uniform(name, uniform) => {
                 let symbol = self.symbol(uniform)?;
-                let mut declared = shaders(name)?
-                    .flat_map(|shader| &shader.uniforms)
-                    .map(|id| &image.catalog.uniforms[*id]);
-                match declared.find(|found| found.name == symbol) {
+                let declared =
+                    shaders(name).into_iter().flatten().flat_map(|shader| &shader.uniforms);
+                let members = image.catalog.groups.iter().flat_map(|(_, group)| &group.members);
+                let mut all = declared.chain(members).map(|id| &image.catalog.uniforms[*id]);
+                match all.find(|found| found.name == symbol) {
                     Some(found) => return Some(found.span),
                     None => self.find(Namespace::Variable, uniform)?,
                 }

@@ -2,7 +2,7 @@
 
 use super::{Library, Safety};
 use crate::base::{Diagnostic, Error, Fault, Faults, Id};
-use crate::check::{Checker, Definition, DefinitionKind, Resolved};
+use crate::check::{Checker, Definition, DefinitionKind, Resolved, Uniform, UniformKind};
 use crate::link;
 
 impl Library {
@@ -31,9 +31,13 @@ impl Library {
             let known_programs = self.image.catalog.programs.len();
             self.checker(&mut faults).check_definitions();
             self.plan_programs(known_programs, &mut faults);
+            self.warn_of_programs(&mut faults);
         }
         match faults.finish(&self.image.sources) {
-            Ok(warnings) => self.warnings.extend(warnings),
+            Ok(mut warnings) => {
+                warnings.retain(|warning| !self.warnings.contains(warning));
+                self.warnings.extend(warnings);
+            }
             Err(error) => {
                 self.image.definitions = before;
                 self.check_leniently();
@@ -72,9 +76,10 @@ impl Library {
         self.uncheck();
         let mut faults = Faults::warnings_only();
         self.checker(&mut faults).check_definitions();
-        self.warnings = faults.finish(&self.image.sources).unwrap_or_default();
         let mut misfits = Faults::default();
         self.plan_programs(0, &mut misfits);
+        self.warn_of_programs(&mut faults);
+        self.warnings = faults.finish(&self.image.sources).unwrap_or_default();
         self.has_faults = misfits.has_errors() || !self.image.catalog.failures.is_empty();
         self.warnings.clone()
     }
@@ -91,6 +96,18 @@ impl Library {
             match link::plan(image, &image.catalog.programs[program].shaders) {
                 Ok(plan) => _ = self.plans.insert(program, plan),
                 Err(_) => self.misfits(id).into_iter().for_each(|fault| faults.push(fault)),
+            }
+        }
+    }
+
+    fn warn_of_programs(&self, faults: &mut Faults) {
+        let is_pushed =
+            |uniform: &Uniform| uniform.kind == UniformKind::Member && uniform.group.set.is_none();
+        if self.image.catalog.uniforms.iter().any(|(_, uniform)| is_pushed(uniform)) {
+            for name in self.programs() {
+                let plan = self.request(&name).and_then(|request| self.plan(&request));
+                let warning = plan.ok().and_then(|plan| plan.warning(&self.image));
+                warning.into_iter().for_each(|warning| faults.push(warning.within(&name)));
             }
         }
     }

@@ -14,7 +14,7 @@ mod refit;
 
 use std::sync::Arc;
 
-pub use inquire::{Constant, ConstantValue, Named, expanded_definitions};
+pub use inquire::{Constant, ConstantValue, Named, declarations, expanded_definitions};
 pub use lone::Entry;
 pub use options::{Options, Safety};
 

@@ -52,7 +52,10 @@ impl Bound<'_> {
             Some(clsl_types::BindingKind::Image(_, _, access)) => format!(" :access :{access}"),
             _ => String::new(),
         };
-        format!("`{} :group :{}{format}{access}`", self.ty, self.group.name())
+        let binding = self.resource.or(self.group.block().and_then(|block| block.binding()));
+        let set = binding.map(|binding| format!(" :set {}", binding.group())).unwrap_or_default();
+        let dynamic = if binding.is_some_and(Binding::is_dynamic) { " :dynamic t" } else { "" };
+        format!("`{} :group :{}{set}{format}{access}{dynamic}`", self.ty, self.group.name())
     }
 
     /// Whether only a change of their declarations can change which of the two comes first.
@@ -95,11 +98,59 @@ fn changes<'a>(
     );
     let inputs = both(&|one| {
         let input = |input: clsl_types::VertexInput<'_>| {
-            format!("({} {} :location {})", input.name(), input.ty(), input.location())
+            let format =
+                input.format().map(|format| format!(" :format :{format}")).unwrap_or_default();
+            format!(
+                "({} {} :location {} :step :{}{format})",
+                input.name(),
+                input.ty(),
+                input.location(),
+                input.step()
+            )
         };
         listed(one.vertex_inputs().map(input).collect())
     });
     compare(whole, "the vertex inputs", inputs);
+    let axes = both(&|one| {
+        let named = |axis| {
+            one.specializations()
+                .find(|own| own.workgroup_axes()[axis])
+                .map_or("-", |own| own.name())
+        };
+        listed([0usize, 1, 2].map(|axis| named(axis).to_owned()).into())
+    });
+    compare(whole, "the specializations of the workgroup's size", axes);
+    for now in new.specializations() {
+        let types = [old.specialization(now.name()), Some(now)];
+        let types = types.map(|one| {
+            one.map_or("nothing".into(), |one| format!("a `:{}` specialization", one.scalar()))
+        });
+        compare(Named::Constant(now.name()), &format!("`{}`", now.name()), types);
+    }
+    // The other programs that share such a group may not be reloaded with this one.
+    for now in new.groups().filter(|group| group.is_fixed()) {
+        if let Some(before) = old.groups().find(|before| before.name() == now.name()) {
+            let members = [before, now].map(|group| {
+                let values = group
+                    .block()
+                    .into_iter()
+                    .flat_map(|block| block.uniforms())
+                    .map(|one| one.name().to_owned());
+                listed(
+                    values
+                        .chain(group.resources().map(|one| {
+                            format!("({} :binding {})", one.name(), one.binding().number())
+                        }))
+                        .collect(),
+                )
+            });
+            compare(
+                Named::Group(now.name()),
+                &format!("the members of `:{}`", now.name()),
+                members,
+            );
+        }
+    }
     for now in new.structs() {
         if let Some(before) = old.structs().find(|before| before.name() == now.name()) {
             let slots = [before, now].map(|one| {
@@ -153,6 +204,16 @@ fn changes<'a>(
 }
 
 impl Library {
+    /// The resources of a program that have a `:binding`, with that.
+    fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
+        let plan = self.request(program).and_then(|request| self.plan(&request));
+        let uniforms =
+            plan.iter().flat_map(|plan| plan.uniforms()).map(|id| &self.image.catalog.uniforms[id]);
+        uniforms
+            .filter_map(|one| Some((self.image.module.names.name(one.name), one.pinned?)))
+            .collect()
+    }
+
     /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
     /// layout, descriptor sets and Rust types. The result has `old`'s reflection: what the source no
     /// longer reads keeps its place.
@@ -177,7 +238,15 @@ impl Library {
                 .within(old.name())
         };
         let free = self.compile(old.name(), options)?;
-        let changes = changes(old, &free, enabled);
+        let mut changes = changes(old, &free, enabled);
+        for (name, number) in self.pinned_bindings(old.name()) {
+            let before = old.resource(name).filter(|before| before.binding().number() != number);
+            let message = |before: clsl_types::Resource<'_>| {
+                format!("`{name}` changed from binding {} to {number}", before.binding().number())
+            };
+            changes
+                .extend(before.map(|before| (Named::Uniform(old.name(), name), message(before))));
+        }
         if !changes.is_empty() {
             return Err(self.error(changes.into_iter().map(fault)));
         }

@@ -1,11 +1,16 @@
-//! Gives each uniform of a program its place: a member of its group's block, or a binding.
+//! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
+//! a specialization.
 
-use clsl_types::{Program, Stages};
+use clsl_types::{Program, Stage, Stages};
 
 use super::shader_name;
 use crate::base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
-use crate::check::{Image, Shader, Uniform, UniformKind};
-use crate::types::{Keywords, Rule, TypeKind};
+use crate::check::{Catalog, Group, Image, Shader, Uniform, UniformKind};
+use crate::ir::Module;
+use crate::types::TypeKind;
+
+/// The bytes of push constants that every device takes.
+const PUSH_SIZE: u64 = 128;
 
 /// A uniform, which several stages may declare.
 #[derive(Clone)]
@@ -13,9 +18,9 @@ pub(super) struct Entry {
     /// Its first declaration.
     pub uniform: Id<Uniform>,
     pub stages: Stages,
-    /// Its position in the block, or its binding.
+    /// Its position in the block, its binding, or its id.
     pub number: u32,
-    /// In the block.
+    /// In the block, or among the specializations.
     pub offset: u32,
     /// The members that stand for the bytes before it which belong to no uniform.
     pub filler: Vec<Filler>,
@@ -36,9 +41,138 @@ pub(super) struct Bindings {
     by_name: FastMap<Symbol, usize>,
 }
 
+/// How much of a group is taken.
+struct Taken {
+    group: Group,
+    /// The uniform that brought the group in.
+    first: Id<Uniform>,
+    members: u32,
+    bytes: u64,
+    resources: u32,
+}
+
+fn taken_of<'a>(all: &'a mut Vec<Taken>, uniform: &Uniform, first: Id<Uniform>) -> &'a mut Taken {
+    let group = uniform.group;
+    let index = all.iter().position(|taken| taken.group.name == group.name).unwrap_or_else(|| {
+        all.push(Taken { group, first, members: 0, bytes: 0, resources: 0 });
+        all.len() - 1
+    });
+    &mut all[index]
+}
+
 impl Bindings {
     pub fn find(&self, name: Symbol) -> Option<&Entry> {
         Some(&self.entries[*self.by_name.get(&name)?])
+    }
+
+    /// Those of `members`, which are a whole group.
+    pub fn of_group(
+        catalog: &Catalog,
+        module: &Module,
+        members: &[Id<Uniform>],
+        faults: &mut Vec<Fault>,
+    ) -> Self {
+        let mut bindings = Self::default();
+        members.iter().for_each(|member| _ = bindings.add(catalog, *member, Stages::NONE));
+        bindings.place(catalog, module, faults);
+        bindings
+    }
+
+    /// Gives the first declaration of the uniform's name.
+    fn add(&mut self, catalog: &Catalog, id: Id<Uniform>, stages: Stages) -> Id<Uniform> {
+        let uniform = &catalog.uniforms[id];
+        let index = *self.by_name.entry(uniform.name).or_insert(self.entries.len());
+        if index == self.entries.len() {
+            self.entries.push(Entry {
+                uniform: id,
+                stages: Stages::NONE,
+                number: 0,
+                offset: 0,
+                filler: Vec::new(),
+            });
+        }
+        // Programs share a fixed group's set, whatever their stages.
+        let stages =
+            if uniform.fixed.is_some() { Stage::ALL.iter().copied().collect() } else { stages };
+        self.entries[index].stages = self.entries[index].stages.union(stages);
+        self.entries[index].uniform
+    }
+
+    fn place(&mut self, catalog: &Catalog, module: &Module, faults: &mut Vec<Fault>) {
+        let (types, mut groups, mut pins) = (&module.types, Vec::new(), FastMap::default());
+        let uniforms = || self.entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
+        for uniform in uniforms() {
+            let Some(number) = uniform.pinned else { continue };
+            let is_in_block = |other: &&Uniform| {
+                other.kind == UniformKind::Member && other.group == uniform.group
+            };
+            let block = if number == 0 { uniforms().find(is_in_block) } else { None };
+            if let Some(other) = pins.insert((uniform.group.name, number), uniform).or(block) {
+                faults.push(same_binding(module, uniform, other, number));
+            }
+        }
+        let (mut specializations, mut specialized_bytes) = (0, 0u64);
+        for entry in &mut self.entries {
+            let uniform = &catalog.uniforms[entry.uniform];
+            let rule = uniform.group.rule();
+            let append = |count: &mut u32, bytes: &mut u64| {
+                let offset = bytes.next_multiple_of(types.alignment(uniform.ty, rule).into());
+                (*count, *bytes) = (*count + 1, offset + types.size(uniform.ty, rule));
+                (*count - 1, offset)
+            };
+            let (number, offset) = match uniform.kind {
+                UniformKind::Specialization => append(&mut specializations, &mut specialized_bytes),
+                UniformKind::Member => {
+                    let taken = taken_of(&mut groups, uniform, entry.uniform);
+                    let (number, offset) = append(&mut taken.members, &mut taken.bytes);
+                    if taken.bytes > limits::TYPE_SIZE && offset <= limits::TYPE_SIZE {
+                        faults.push(too_large(uniform));
+                    }
+                    (number, offset)
+                }
+                UniformKind::Storage(_) | UniformKind::Handle(_) => {
+                    let taken = taken_of(&mut groups, uniform, entry.uniform);
+                    // Binding 0 is the block's, even where there is none.
+                    let is_free = |number: &u32| !pins.contains_key(&(uniform.group.name, *number));
+                    if uniform.pinned.is_none() {
+                        taken.resources = (taken.resources + 1..).find(is_free).unwrap_or_default();
+                    }
+                    (uniform.pinned.unwrap_or(taken.resources), 0)
+                }
+            };
+            (entry.number, entry.offset) = (number, offset as u32);
+        }
+        for (index, taken) in groups.iter().enumerate() {
+            if let Some(other) =
+                groups[..index].iter().find(|other| other.group.set == taken.group.set)
+            {
+                faults.push(same_set(
+                    module,
+                    &catalog.uniforms[taken.first],
+                    &catalog.uniforms[other.first],
+                ));
+            }
+        }
+    }
+
+    /// The warning for the push constant that ends past what every device takes, if one does.
+    pub fn push_warning(&self, image: &Image) -> Option<Fault> {
+        let pushed = self.entries.iter().filter_map(|entry| {
+            let uniform = &image.catalog.uniforms[entry.uniform];
+            let end =
+                u64::from(entry.offset) + image.module.types.size(uniform.ty, uniform.group.rule());
+            (uniform.kind == UniformKind::Member && uniform.group.set.is_none())
+                .then_some((uniform, end))
+        });
+        let (uniform, end) = pushed.into_iter().find(|(_, end)| *end > PUSH_SIZE)?;
+        let message = format!(
+            "with this the push constants take {end} bytes, and many devices take only {PUSH_SIZE}"
+        );
+        Some(
+            Fault::new(uniform.span, message)
+                .kind(DiagnosticKind::PushSize)
+                .help("move the largest to `:group :draw`"),
+        )
     }
 
     pub fn pin(&mut self, image: &Image, layout: &Program) {
@@ -46,20 +180,21 @@ impl Bindings {
         for entry in &mut self.entries {
             let name = image.module.names.name(uniform(entry).name);
             entry.offset = layout.uniform(name).map_or(0, |member| member.offset());
-            entry.number = layout.resource(name).map_or(0, |resource| resource.binding().number());
+            let binding = layout.resource(name).map(|resource| resource.binding().number());
+            entry.number = binding.or(layout.specialization(name).map(|one| one.id())).unwrap_or(0);
         }
         self.entries.sort_by_key(|entry| entry.offset);
-        let mut groups = [Taken::default(); 3];
+        let mut groups = Vec::new();
         for (index, entry) in self.entries.iter_mut().enumerate() {
             let uniform = uniform(entry);
             self.by_name.insert(uniform.name, index);
             if uniform.kind == UniformKind::Member {
-                let taken = &mut groups[uniform.group as usize];
+                let taken = taken_of(&mut groups, uniform, entry.uniform);
                 entry.filler = filler(taken.bytes as u32, entry.offset);
                 entry.number = taken.members + entry.filler.len() as u32;
                 taken.members = entry.number + 1;
-                taken.bytes =
-                    u64::from(entry.offset) + image.module.types.size(uniform.ty, Rule::Std140);
+                taken.bytes = u64::from(entry.offset)
+                    + image.module.types.size(uniform.ty, uniform.group.rule());
             }
         }
     }
@@ -76,56 +211,40 @@ fn filler(mut start: u32, end: u32) -> Vec<Filler> {
     members
 }
 
-/// How much of a group is taken.
-#[derive(Clone, Copy, Default)]
-struct Taken {
-    members: u32,
-    bytes: u64,
-    resources: u32,
-}
-
 pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fault>) -> Bindings {
-    let (mut bindings, mut groups) = (Bindings::default(), [Taken::default(); 3]);
-    let (catalog, types) = (&image.catalog, &image.module.types);
+    let (mut bindings, catalog, mut whole) = (Bindings::default(), &image.catalog, Vec::new());
     let declared = shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum();
     bindings.by_name.reserve(declared);
     bindings.entries.reserve(declared);
     for shader in shaders.iter().map(|&shader| &catalog.shaders[shader]) {
-        for id in shader.uniforms.iter().copied().chain(shader.uses.all_uniforms(catalog)) {
-            let uniform = &catalog.uniforms[id];
-            let index = *bindings.by_name.entry(uniform.name).or_insert(bindings.entries.len());
-            if index == bindings.entries.len() {
-                let taken = &mut groups[uniform.group as usize];
-                let (number, offset) = if uniform.kind == UniformKind::Member {
-                    let offset = taken
-                        .bytes
-                        .next_multiple_of(types.alignment(uniform.ty, Rule::Std140).into());
-                    (taken.members, taken.bytes) =
-                        (taken.members + 1, offset + types.size(uniform.ty, Rule::Std140));
-                    if taken.bytes > limits::TYPE_SIZE && offset <= limits::TYPE_SIZE {
-                        faults.push(too_large(uniform).within(shader_name(image, shader)));
-                    }
-                    (taken.members - 1, offset as u32)
-                } else {
-                    // Binding 0 is the block's, even where there is none.
-                    taken.resources += 1;
-                    (taken.resources, 0)
-                };
-                bindings.entries.push(Entry {
-                    uniform: id,
-                    stages: Stages::NONE,
-                    number,
-                    offset,
-                    filler: Vec::new(),
-                });
-            }
-            let entry = &mut bindings.entries[index];
-            entry.stages = entry.stages.with(shader.execution.stage());
-            let first = &catalog.uniforms[entry.uniform];
-            if (first.ty, first.group, first.kind) != (uniform.ty, uniform.group, uniform.kind) {
-                faults.push(unlike(image, first, uniform).within(shader_name(image, shader)));
+        for read in shader.uniforms.iter().copied().chain(shader.uses.all_uniforms(catalog)) {
+            let members = match catalog.uniforms[read].fixed {
+                Some(fixed) if whole.contains(&fixed) => continue,
+                Some(fixed) => {
+                    whole.push(fixed);
+                    &catalog.groups[fixed].members[..]
+                }
+                None => &[read],
+            };
+            for &id in members {
+                let first = bindings.add(catalog, id, shader.execution.stage().into());
+                let [first, uniform] = [first, id].map(|id| &catalog.uniforms[id]);
+                let declaration =
+                    |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic);
+                if declaration(first) != declaration(uniform) {
+                    faults.push(unlike(image, first, uniform).within(shader_name(image, shader)));
+                }
             }
         }
+    }
+    let mut misplaced = Vec::new();
+    bindings.place(catalog, &image.module, &mut misplaced);
+    if let Some(last) = shaders.last() {
+        faults.extend(
+            misplaced
+                .into_iter()
+                .map(|fault| fault.within(shader_name(image, &catalog.shaders[*last]))),
+        );
     }
     bindings
 }
@@ -141,9 +260,35 @@ fn too_large(uniform: &Uniform) -> Fault {
 }
 
 #[cold]
+fn same_binding(module: &Module, uniform: &Uniform, other: &Uniform, number: u32) -> Fault {
+    let [name, other_name, group] =
+        [uniform.name, other.name, uniform.group.name].map(|name| module.names.name(name));
+    let holder = if other.kind == UniformKind::Member { "the block that holds " } else { "" };
+    Fault::new(
+        uniform.span,
+        format!("`{name}` and {holder}`{other_name}` are both at binding {number} of `{group}`"),
+    )
+    .help("give it another `:binding`, or none")
+    .note(other.span, "the other is here")
+}
+
+#[cold]
+fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
+    let [group, other_group] = [uniform, other].map(|one| module.names.name(one.group.name));
+    let set = uniform.group.set.unwrap_or_default();
+    Fault::new(
+        uniform.span,
+        format!("this program has `{group}` and `{other_group}`, and both are set {set}"),
+    )
+    .help("give one of them another `:set`")
+    .note(other.span, format!("this is in `{other_group}`"))
+}
+
+#[cold]
 fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
         let options = match (uniform.kind, uniform.ty.kind()) {
+            (UniformKind::Specialization, _) => return "a specialization".to_owned(),
             (UniformKind::Storage(access), _) => format!(" :storage :{}", access.name()),
             (UniformKind::Handle(access), TypeKind::Image(image)) => {
                 format!(
@@ -154,7 +299,12 @@ fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
             }
             _ => String::new(),
         };
-        format!("`{} :group :{}{options}`", image.module.spell(uniform.ty), uniform.group.name())
+        let pinned = uniform.pinned.map(|number| format!(" :binding {number}")).unwrap_or_default();
+        let (group, dynamic) = (
+            image.module.names.name(uniform.group.name),
+            if uniform.dynamic { " :dynamic t" } else { "" },
+        );
+        format!("`{} :group {group}{options}{pinned}{dynamic}`", image.module.spell(uniform.ty))
     };
     let name = image.module.names.name(second.name);
     Fault::new(

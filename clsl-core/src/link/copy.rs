@@ -21,7 +21,7 @@ pub(super) struct Copier<'a> {
     functions: FastMap<Id<Function>, Id<Function>>,
     pub globals: FastMap<Id<Global>, Linked>,
     /// The uniform block of each group, once it is needed.
-    pub blocks: [Option<Id<Global>>; 3],
+    pub blocks: Vec<(Symbol, Id<Global>)>,
     /// The input and the output by which a geometry shader hands on its primitive's number.
     pub relay: Option<[Id<Global>; 2]>,
     round_to_nearest: FloatKinds,
@@ -65,12 +65,14 @@ pub(crate) fn link_function(
     let function = copier.reachable(routine.function);
     for index in 0..copier.to.functions.len() {
         let instructions = copier.to.functions[Id::new(index)].instructions.iter_mut();
-        for instruction in instructions.filter(|one| one.ty.space() == Some(Space::Uniform)) {
+        for instruction in
+            instructions.filter(|one| matches!(one.ty.space(), Some(Space::Uniform | Space::Push)))
+        {
             instruction.ty = instruction.ty.pointee().pointer(Space::Private);
         }
     }
     let linked = |uniform| match copier.globals.get(&image.catalog.uniforms[uniform].global)? {
-        Linked::Member(global, _) => Some(*global),
+        Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
         _ => None,
     };
     let globals = routine.uses.all_uniforms(&image.catalog).into_iter().map(linked).collect();
@@ -132,9 +134,15 @@ impl<'a> Copier<'a> {
     }
 
     fn finish(mut self, function: Id<Function>, execution: Execution) -> Module {
+        let specialized_size = self.specialized_size();
         let Self { round_to_nearest, preserve_specials, .. } = self;
-        self.to.entry =
-            Some(EntryPoint { function, execution, round_to_nearest, preserve_specials });
+        self.to.entry = Some(EntryPoint {
+            function,
+            specialized_size,
+            execution,
+            round_to_nearest,
+            preserve_specials,
+        });
         self.to
     }
 
@@ -260,6 +268,15 @@ impl<'a> Copier<'a> {
             operands = &operands[1..];
             match self.global(global) {
                 Linked::Constant(constant) => return Value::constant(constant),
+                Linked::Axes(axes) => {
+                    let (to, span) = (&mut function.to, instruction.span);
+                    let load = |axis: Value| match axis.kind() {
+                        ValueKind::Global(_) => to.push(Op::Load, Type::UINT, &[axis], span),
+                        _ => axis,
+                    };
+                    let parts = axes.map(load);
+                    return function.to.push(Op::Construct, Type::UVEC3, &parts, span);
+                }
                 Linked::Member(block, position) if op == Op::Access => {
                     function.to.pool.extend([Value::global(block), Value::constant(position)])
                 }
@@ -291,6 +308,8 @@ impl<'a> Copier<'a> {
             ValueKind::Global(id) => match self.global(id) {
                 Linked::Whole(global) | Linked::Member(global, _) => Value::global(global),
                 Linked::Constant(constant) => Value::constant(constant),
+                // It is only ever loaded.
+                Linked::Axes(axes) => axes[0],
             },
             ValueKind::Local(index) => *function.locals[index].get_or_insert_with(|| {
                 let Local { name, ty, initial } = function.from.locals[index];

@@ -9,7 +9,7 @@ use crate::ir::{
     Binding, BuiltIn, Constant, Execution, Function, Global, Interface, Op, Role, Slot, Value,
     ValueKind,
 };
-use crate::types::{Keywords, Member, Type};
+use crate::types::{Member, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Linked {
@@ -18,6 +18,8 @@ pub(super) enum Linked {
     Member(Id<Global>, Id<Constant>),
     /// A variable whose every load gives this.
     Constant(Id<Constant>),
+    /// A variable whose every load gives the vector of these constants and specializations.
+    Axes([Value; 3]),
 }
 
 impl Copier<'_> {
@@ -41,8 +43,16 @@ impl Copier<'_> {
                 } else {
                     [1; 3]
                 };
-                let parts = size.map(|count| self.uint(count));
-                Linked::Constant(self.to.constants.composite(Type::UVEC3, &parts))
+                let (parts, axes) = (size.map(|count| self.uint(count)), self.specialized_size());
+                match axes {
+                    [None, None, None] => {
+                        Linked::Constant(self.to.constants.composite(Type::UVEC3, &parts))
+                    }
+                    _ => Linked::Axes(
+                        [0, 1, 2]
+                            .map(|at| axes[at].map_or(Value::constant(parts[at]), Value::global)),
+                    ),
+                }
             }
             (Origin::Singleton(Singleton::InputPositions), _) => {
                 let ty = self.to.types.array(Type::VEC4, input_vertices);
@@ -69,6 +79,14 @@ impl Copier<'_> {
         linked
     }
 
+    pub fn specialized_size(&mut self) -> [Option<Id<Global>>; 3] {
+        let axes = self.shader.map_or([None; 3], |shader| shader.specialized_size);
+        axes.map(|axis| match self.global(self.image.catalog.uniforms[axis?].global) {
+            Linked::Whole(global) => Some(global),
+            _ => None,
+        })
+    }
+
     fn uint(&mut self, number: u32) -> Id<Constant> {
         self.to.constants.scalar(Type::UINT, number.into())
     }
@@ -83,8 +101,20 @@ impl Copier<'_> {
             .plan
             .and_then(|plan| plan.bindings.find(uniform.name))
             .map_or(0, |entry| entry.number);
-        let (binding, ty) = (Binding { group: uniform.group as u32, number }, self.ty(uniform.ty));
+        let (binding, ty) =
+            (Binding { group: uniform.group.set.unwrap_or(0), number }, self.ty(uniform.ty));
         match uniform.kind {
+            UniformKind::Specialization => {
+                let default = match uniform.default {
+                    Some(default) => self.constant(default),
+                    None => self.to.constants.zero(ty),
+                };
+                let role = self.plan.map_or(Role::Private(default), |_| Role::Specialization {
+                    id: number,
+                    default,
+                });
+                Linked::Whole(self.add(uniform.name, ty, role))
+            }
             // A function that runs alone has no block.
             UniformKind::Member if self.plan.is_none() => {
                 let first = match uniform.default {
@@ -121,7 +151,7 @@ impl Copier<'_> {
 
     /// A group's block has the members of every stage, so that all lay it out alike.
     fn block(&mut self, group: Group) -> Id<Global> {
-        if let Some(block) = self.blocks[group as usize] {
+        if let Some(&(_, block)) = self.blocks.iter().find(|(name, _)| *name == group.name) {
             return block;
         }
         let (catalog, entries) =
@@ -139,13 +169,16 @@ impl Copier<'_> {
                 members.push(Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty)));
             }
         }
-        let [type_name, name] = ["-block", "-uniforms"]
-            .map(|suffix| self.to.names.unique(&[group.name(), suffix].concat()));
+        let [type_name, name] = ["-block", "-uniforms"].map(|suffix| {
+            self.to.names.unique(&[&self.image.module.names.name(group.name)[1..], suffix].concat())
+        });
         let (ty, role) = (
             self.to.types.add_struct(Some(type_name), members),
-            Role::Uniform(Binding { group: group as u32, number: 0 }),
+            group.set.map_or(Role::Push, |group| Role::Uniform(Binding { group, number: 0 })),
         );
-        *self.blocks[group as usize].insert(self.to.globals.push(Global { name, ty, role }))
+        let block = self.to.globals.push(Global { name, ty, role });
+        self.blocks.push((group.name, block));
+        block
     }
 
     /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.

@@ -10,10 +10,11 @@ mod stages;
 #[cfg(any(test, feature = "eval"))]
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
-pub(crate) use reflect::{describe_types, documentation, reflect};
+pub(crate) use reflect::{describe_structs, describe_types, documentation, reflect};
 
 use crate::base::{Fault, Id, Span};
-use crate::check::{Image, Shader};
+use crate::check::{Catalog, Image, Shader, Uniform};
+use crate::ir::Module;
 
 /// A program whose stages fit together.
 #[derive(Clone)]
@@ -23,7 +24,33 @@ pub(crate) struct Plan {
     bindings: bindings::Bindings,
 }
 
+/// The faults in the places of a group's members.
+pub(crate) fn check_group(
+    catalog: &Catalog,
+    module: &Module,
+    members: &[Id<Uniform>],
+) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    bindings::Bindings::of_group(catalog, module, members, &mut faults);
+    faults
+}
+
 impl Plan {
+    /// That of a program with no stages, which has these uniforms.
+    pub fn of_group(image: &Image, members: &[Id<Uniform>]) -> Self {
+        let bindings =
+            bindings::Bindings::of_group(&image.catalog, &image.module, members, &mut Vec::new());
+        Self { shaders: Vec::new(), bindings }
+    }
+
+    pub fn uniforms(&self) -> impl Iterator<Item = Id<Uniform>> {
+        self.bindings.entries.iter().map(|entry| entry.uniform)
+    }
+
+    pub fn warning(&self, image: &Image) -> Option<Fault> {
+        self.bindings.push_warning(image)
+    }
+
     /// Gives each uniform the place that it has in `layout`, which has them all.
     pub fn pin(&mut self, image: &Image, layout: &clsl_types::Program) {
         self.bindings.pin(image, layout);

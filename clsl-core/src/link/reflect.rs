@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
-use clsl_types::__private::{Text, TypeRef, TypeTable, UniformParts};
+use clsl_types::__private::{
+    GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
+};
 use clsl_types::{Feature, OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
@@ -56,10 +58,12 @@ pub(crate) fn reflect(
         name: describer.text(input.name),
         ty: describer.ty(input.ty),
         location: input.location,
-        step: Step::Vertex,
+        step: if input.feed.per_instance { Step::Instance } else { Step::Vertex },
+        format: input.feed.format,
     });
     let inputs = Cow::Owned(inputs.collect());
-    let (uniforms, resources) = describer.bindings(plan);
+    let (groups, keywords) = describer.groups(plan);
+    let (uniforms, resources) = describer.bindings(plan, &keywords);
     features.sort_unstable();
     features.dedup();
     let stage = |(shader, words): (&crate::check::Shader, Vec<u32>)| ShaderParts {
@@ -81,11 +85,28 @@ pub(crate) fn reflect(
             .and_then(|shader| shader.input_vertices),
         features: Cow::Owned(features),
         inputs,
-        groups: parts::STANDARD_GROUPS,
+        groups: Cow::Owned(groups),
+        specializations: Cow::Owned(describer.specializations(plan)),
         uniforms: Cow::Owned(uniforms),
         resources: Cow::Owned(resources),
         types: describer.table,
     })
+}
+
+/// A program that has nothing but these structs, and those inside them.
+pub(crate) fn describe_structs(image: &Image, structs: &[Type]) -> Program {
+    let mut describer =
+        Describer { image, table: TypeTable::default(), described: FastMap::default() };
+    structs.iter().for_each(|ty| _ = describer.ty(*ty));
+    let empty = reflect(
+        image,
+        &Plan::of_group(image, &[]),
+        ("", None),
+        Target::Vulkan,
+        Vec::new(),
+        Vec::new(),
+    );
+    parts::program(ProgramParts { types: describer.table, ..parts::parts_of(&empty).clone() })
 }
 
 /// Describes one type, or else a struct of them all, as a function's values.
@@ -135,14 +156,75 @@ impl Describer<'_> {
         Cow::Owned(self.image.module.names.name(name).to_owned())
     }
 
-    fn bindings(&mut self, plan: &Plan) -> (Vec<UniformParts>, Vec<ResourceParts>) {
+    /// By set, and then the push constants; and the keyword of each.
+    fn groups(&self, plan: &Plan) -> (Vec<GroupParts>, Vec<Symbol>) {
+        let (catalog, mut groups) = (&self.image.catalog, Vec::<(GroupParts, Symbol)>::new());
+        let uniforms = plan.bindings.entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
+        for uniform in uniforms.filter(|one| one.kind != UniformKind::Specialization) {
+            let (group, dynamic) =
+                (uniform.group, uniform.dynamic && uniform.kind == UniformKind::Member);
+            if let Some((known, _)) = groups.iter_mut().find(|(_, name)| *name == group.name) {
+                known.dynamic |= dynamic;
+                continue;
+            }
+            let about = uniform.fixed.and_then(|fixed| catalog.groups[fixed].documentation);
+            let (name, documentation) = (
+                Cow::Owned(self.image.module.names.name(group.name)[1..].into()),
+                documentation(self.image, about).map(Cow::Owned),
+            );
+            groups.push((
+                GroupParts {
+                    name,
+                    set: group.set,
+                    fixed: uniform.fixed.is_some(),
+                    dynamic,
+                    documentation,
+                },
+                group.name,
+            ));
+        }
+        groups.sort_by_key(|(group, _)| (group.set.is_none(), group.set));
+        groups.into_iter().unzip()
+    }
+
+    fn specializations(&self, plan: &Plan) -> Vec<SpecializationParts> {
+        let catalog = &self.image.catalog;
+        let axes = plan
+            .shaders
+            .first()
+            .map_or([None; 3], |shader| catalog.shaders[*shader].specialized_size);
+        let entries =
+            plan.bindings.entries.iter().map(|entry| (entry, &catalog.uniforms[entry.uniform]));
+        (entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization))
+            .map(|(entry, uniform)| SpecializationParts {
+                name: self.text(uniform.name),
+                scalar: public_scalar(uniform.ty.scalar().unwrap_or(Scalar::Uint)),
+                id: entry.number,
+                offset: entry.offset,
+                default: self
+                    .numbers(uniform.ty, uniform.default, Vec::new())
+                    .pop()
+                    .unwrap_or_default(),
+                axes: axes.map(|axis| axis == Some(entry.uniform)),
+                documentation: documentation(self.image, uniform.documentation).map(Cow::Owned),
+            })
+            .collect()
+    }
+
+    fn bindings(
+        &mut self,
+        plan: &Plan,
+        keywords: &[Symbol],
+    ) -> (Vec<UniformParts>, Vec<ResourceParts>) {
         let (image, mut uniforms, mut resources) = (self.image, Vec::new(), Vec::new());
         for entry in &plan.bindings.entries {
             let uniform = &image.catalog.uniforms[entry.uniform];
-            let (name, ty, group, stages) =
-                (self.text(uniform.name), self.ty(uniform.ty), uniform.group as u32, entry.stages);
+            let group =
+                keywords.iter().take_while(|name| **name != uniform.group.name).count() as u32;
+            let (name, ty, stages) = (self.text(uniform.name), self.ty(uniform.ty), entry.stages);
             let documentation = documentation(image, uniform.documentation).map(Cow::Owned);
             match uniform.kind {
+                UniformKind::Specialization => {}
                 UniformKind::Member => {
                     let default = uniform
                         .default
@@ -167,6 +249,7 @@ impl Describer<'_> {
                         ty,
                         group,
                         binding: entry.number,
+                        dynamic: uniform.dynamic,
                         access,
                         stages,
                         documentation,
@@ -175,7 +258,7 @@ impl Describer<'_> {
             }
         }
         uniforms.sort_by_key(|uniform| uniform.group);
-        resources.sort_by_key(|resource| resource.group);
+        resources.sort_by_key(|resource| (resource.group, resource.binding));
         (uniforms, resources)
     }
 

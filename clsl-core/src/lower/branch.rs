@@ -275,7 +275,10 @@ impl Lower<'_> {
         let is_fixed = |pointer: Value| match self.origin(pointer) {
             Some((Op::Access, [_, indexes @ ..])) => {
                 indexes.iter().all(|index| index.as_constant().is_some())
-                    && self.module.type_of(function, pointer).space() == Some(Space::Uniform)
+                    && matches!(
+                        self.module.type_of(function, pointer).space(),
+                        Some(Space::Uniform | Space::Push)
+                    )
             }
             _ => matches!(pointer.kind(), ValueKind::Local(_)),
         };

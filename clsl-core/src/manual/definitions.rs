@@ -23,15 +23,15 @@ const ROWS: &[Row] = &[
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
-         - `:vertex`. An input is `(name type [:location n])`. It gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs.\n\
+         - `:vertex`. An input is `(name type [:location n] [:format f] [:step s])`: the format is how its buffer holds it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. It gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs.\n\
          - `(:tessellation-control :patch-size n :vertices n)`. An input is `(name (:array type n))`. It runs for each vertex that it makes, gives what a vertex shader does, and calls `set-tessellation-levels`.\n\
          - `(:tessellation-evaluation :patch-size n [:domain d] [:spacing s] [:winding w] [:point-mode t])`. The domain is `:triangles`, `:quads` or `:isolines`; the spacing `:equal`, `:fractional-even` or `:fractional-odd`; the winding `:counter-clockwise` or `:clockwise`. The first of each is the default.\n\
          - `(:geometry :input p :output p :max-vertices n [:invocations n])`. It takes `:points`, `:lines`, `:lines-adjacency`, `:triangles` or `:triangles-adjacency`, and makes `:points`, `:line-strip` or `:triangle-strip` with `emit-vertex`.\n\
          - `:fragment`. An input is `(name type [:interpolation i] [:sampling s])`: `:smooth`, `:linear` or `:flat`, at the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for each render target.\n\
-         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing.")
+         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`.")
         .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),
     row("&uniform",
-        "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] [:format f] [:access a])`. The group is `:frame`, `:material` (the default) or `:draw`: sets 0, 1 and 2. A value is a member of its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, `:write` or `:read-write` (the default). Textures, images and buffers take their group's bindings from 1 on, in the order that the stages declare them.")
+        "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] [:format f] [:access a] [:binding n] [:dynamic t])`. The group is `:frame`, `:material` (the default) or `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, `:write` or `:read-write` (the default). Textures, images and buffers take their group's bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` has a storage buffer, or a member's whole block, bound with a dynamic offset.")
         .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
     row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name type)`. They start at zero.")
         .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop (local-invocation-index))\n    (atomic-incf total here)))"),
@@ -46,6 +46,12 @@ const ROWS: &[Row] = &[
     row("(define-uniform name type [:value v] [:documentation text] [:metadata datum] option ...)",
         "A uniform that any function or shader may read, with the options of `&uniform`. A program has those that it reads, after each stage's own. `:value` is a constant, and the field's default in Rust.")
         .shown("(define-uniform *gain* :float :value 1 :group :frame)\n(define-shader grey :fragment () (vec4 *gain*))"),
+    row("(define-group name [:set n] [:dynamic t] [documentation] (member type option ...) ...)",
+        "Fixes what a group holds. Any code may read its members, which have the options of `define-uniform`, and a local variable may hide one. A program that reads one has them all, visible to every stage, so programs share one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a `:set`. With no members it only gives a keyword its set, for use after `:group`.")
+        .shown("(define-group :frame (view :mat4) (time :float) (sky :sampler-cube))\n(define-shader pulse :fragment () (vec4 (sin time)))"),
+    row("(define-specialization name type default [documentation])",
+        "A scalar that is given its value when a pipeline is made, so that the driver can fold it. It is uniform, and a `:uint` one may be a workgroup's size. To the compiler it is no constant.")
+        .shown("(define-specialization +width+ :uint 64)\n(define-shader idle (:compute :workgroup-size (+width+)) ())"),
     row("(defconstant name value [documentation])",
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),

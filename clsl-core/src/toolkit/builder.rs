@@ -26,7 +26,7 @@ impl Type {
 
 /// An operand, of the module or the function that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Value(ir::Value);
+pub struct Value(pub(super) ir::Value);
 
 impl Value {
     /// A position in a composite, as [`Operation::Extract`] and its kin take.
@@ -174,6 +174,10 @@ impl ModuleBuilder {
     /// Adds a global variable that holds `ty`, and gives the pointer to it.
     pub fn global(&mut self, name: &str, ty: Type, place: Global) -> Value {
         let (ty, inner) = (self.own(ty), &mut self.module.inner);
+        if matches!(place.0, Some(Role::Specialization { default, .. }) if default.index() >= inner.constants.len())
+        {
+            return self.refuse("a default is of another module", Value::position(0));
+        }
         let role = place.0.unwrap_or_else(|| Role::Private(inner.constants.zero(ty)));
         Value(ir::Value::global(inner.globals.push(ir::Global {
             name: inner.names.intern(name),
@@ -208,10 +212,17 @@ impl ModuleBuilder {
     ///
     /// The mistakes made while building, or else as [`Module::verify`].
     pub fn finish(mut self, function: Value, entry: EntryPoint) -> Result<Module, Error> {
-        let EntryPoint { execution, round_to_nearest, preserve_specials } = entry;
+        let EntryPoint { execution, specialized_size, round_to_nearest, preserve_specials } = entry;
+        let specialized_size =
+            specialized_size.map(|axis| axis.map(|global| crate::base::Id::new(global.0.index())));
         if let ValueKind::Function(function) = function.0.kind() {
-            self.module.inner.entry =
-                Some(ir::EntryPoint { function, execution, round_to_nearest, preserve_specials });
+            self.module.inner.entry = Some(ir::EntryPoint {
+                function,
+                specialized_size,
+                execution,
+                round_to_nearest,
+                preserve_specials,
+            });
         }
         self.faults.finish(&self.module.sources)?;
         self.module.verify().map(|()| self.module)

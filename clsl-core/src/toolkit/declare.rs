@@ -2,6 +2,7 @@
 
 use clsl_types::Access;
 
+use super::Value;
 use super::{
     Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
 };
@@ -46,6 +47,16 @@ impl Global {
         Self(Some(Role::Handle(Binding { group, number: binding }, access)))
     }
 
+    /// The push constants, which are a struct.
+    pub fn push() -> Self {
+        Self(Some(Role::Push))
+    }
+
+    /// A scalar that is the constant `default`, unless a pipeline gives this id another value.
+    pub fn specialization(id: u32, default: Value) -> Self {
+        Self(default.0.as_constant().map(|default| Role::Specialization { id, default }))
+    }
+
     /// A variable that a workgroup shares, which starts at zero.
     pub fn workgroup() -> Self {
         Self(Some(Role::Workgroup))
@@ -61,6 +72,7 @@ impl Global {
 #[derive(Clone, Copy, Debug)]
 pub struct EntryPoint {
     pub(super) execution: Execution,
+    pub(super) specialized_size: [Option<Value>; 3],
     pub(super) round_to_nearest: FloatKinds,
     pub(super) preserve_specials: FloatKinds,
 }
@@ -69,6 +81,7 @@ impl EntryPoint {
     fn of(execution: Execution) -> Self {
         Self {
             execution,
+            specialized_size: [None; 3],
             round_to_nearest: FloatKinds::default(),
             preserve_specials: FloatKinds::default(),
         }
@@ -112,6 +125,12 @@ impl EntryPoint {
     /// A compute stage.
     pub fn compute(workgroup_size: [u32; 3]) -> Self {
         Self::of(Execution::Compute { workgroup_size })
+    }
+
+    /// Makes these globals, which are `:uint` specializations, the workgroup's size along their axes.
+    #[must_use]
+    pub fn specialized_size(self, specialized_size: [Option<Value>; 3]) -> Self {
+        Self { specialized_size, ..self }
     }
 
     /// Has the GPU round `:float` values to the nearest.

@@ -42,6 +42,7 @@ impl Module {
                 Role::Uniform(at) | Role::Storage(at, _) => {
                     Some((self.inner.names.name(global.name), at))
                 }
+                Role::Push => Some((self.inner.names.name(global.name), crate::ir::Binding::PUSH)),
                 _ => None,
             })
         };

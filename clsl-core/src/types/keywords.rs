@@ -31,21 +31,19 @@ macro_rules! keywords {
 }
 pub(crate) use keywords;
 
-impl Keywords for clsl_types::Stage {
-    const ALL: &'static [Self] = Self::ALL;
+macro_rules! public_keywords {
+    ($($name:ident)*) => {$(
+        impl Keywords for clsl_types::$name {
+            const ALL: &'static [Self] = Self::ALL;
 
-    fn name(self) -> &'static str {
-        Self::name(self)
-    }
+            fn name(self) -> &'static str {
+                Self::name(self)
+            }
+        }
+    )*};
 }
 
-impl Keywords for clsl_types::ImageFormat {
-    const ALL: &'static [Self] = Self::ALL;
-
-    fn name(self) -> &'static str {
-        Self::name(self)
-    }
-}
+public_keywords!(Stage ImageFormat VertexFormat Step);
 
 impl Keywords for clsl_types::Access {
     const ALL: &'static [Self] = &[Self::Read, Self::Write, Self::ReadWrite];

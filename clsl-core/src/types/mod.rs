@@ -64,18 +64,16 @@ keywords! {
     /// Where a pointer points.
     enum Space {
         Function "function", Private "private", Workgroup "workgroup", Input "input",
-        Output "output", Uniform "uniform", Storage "storage", Handle "handle",
+        Output "output", Uniform "uniform", Storage "storage", Handle "handle", Push "push",
     }
 }
 
 keywords! {
     /// How a value is interpolated across a primitive.
-    /// How a value is interpolated across a primitive.
     enum Interpolation { Smooth "smooth", Linear "linear", Flat "flat" }
 }
 
 keywords! {
-    /// Where in a pixel a value is interpolated.
     /// Where in a pixel a value is interpolated.
     enum Sampling { Center "center", Centroid "centroid", Sample "sample" }
 }

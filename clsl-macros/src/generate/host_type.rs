@@ -1,6 +1,6 @@
 //! The Rust type whose bytes are those of a shader type, and expressions that make its values.
 
-use clsl_types::{Layout, Scalar, Type, TypeKind};
+use clsl_types::{Layout, SampleKind, Scalar, Type, TypeKind, VertexFormat};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -16,6 +16,10 @@ pub enum Form {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Number {
+    I8,
+    U8,
+    I16,
+    U16,
     I32,
     U32,
     F32,
@@ -23,7 +27,7 @@ pub enum Number {
 }
 
 impl Number {
-    fn of(scalar: Scalar) -> Self {
+    pub fn of(scalar: Scalar) -> Self {
         match scalar {
             Scalar::Int => Self::I32,
             Scalar::Uint | Scalar::Bool => Self::U32,
@@ -57,6 +61,24 @@ pub enum HostType {
 }
 
 impl HostType {
+    /// A half is its bits, since Rust has no such float.
+    pub fn of_format(format: VertexFormat) -> Self {
+        let is_signed = format.name().starts_with('s');
+        let number = match (format.size() / format.channels(), is_signed, format.kind()) {
+            (1, true, _) => Number::I8,
+            (1, false, _) => Number::U8,
+            (2, true, _) => Number::I16,
+            (2, false, _) => Number::U16,
+            (_, _, SampleKind::Int) => Number::I32,
+            (_, _, SampleKind::Uint) => Number::U32,
+            _ => Number::F32,
+        };
+        match format.channels() {
+            1 => Self::Number(number),
+            length => Self::Array { element: Box::new(Self::Number(number)), length, padding: 0 },
+        }
+    }
+
     fn vector(scalar: Scalar, length: u32) -> Self {
         Self::Array { element: Box::new(Self::Number(Number::of(scalar))), length, padding: 0 }
     }
@@ -131,6 +153,8 @@ impl Structs<'_> {
     /// Rust's alignment, on the hosts where it is widest.
     pub fn alignment(&self, ty: &HostType) -> u32 {
         match ty {
+            HostType::Number(Number::I8 | Number::U8) => 1,
+            HostType::Number(Number::I16 | Number::U16) => 2,
             HostType::Number(Number::F64) => 8,
             HostType::Number(_) | HostType::Pair { .. } => 4,
             HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
@@ -143,6 +167,10 @@ impl Structs<'_> {
     pub fn spell(&self, ty: &HostType, depth: Depth) -> TokenStream {
         let root = &self.options.root;
         match ty {
+            HostType::Number(Number::I8) => quote!(i8),
+            HostType::Number(Number::U8) => quote!(u8),
+            HostType::Number(Number::I16) => quote!(i16),
+            HostType::Number(Number::U16) => quote!(u16),
             HostType::Number(Number::I32) => quote!(i32),
             HostType::Number(Number::U32) => quote!(u32),
             HostType::Number(Number::F32) => quote!(f32),
@@ -202,6 +230,8 @@ impl Structs<'_> {
                 let number = numbers.next().unwrap_or_default();
                 let (int, uint) = (number as i32, number as u32);
                 match kind {
+                    // Only a vertex has these, and it has no defaults.
+                    Number::I8 | Number::U8 | Number::I16 | Number::U16 => quote!(0),
                     Number::I32 => quote!(#int),
                     Number::U32 => quote!(#uint),
                     Number::F32 => float(number as f32),

@@ -1,5 +1,6 @@
 //! Writes the Rust items of compiled programs.
 
+mod block;
 mod docs;
 mod host_type;
 mod names;
@@ -8,9 +9,13 @@ mod program;
 mod record;
 mod reflection;
 mod resources;
+mod shared;
 pub mod source;
+mod specialization;
 mod structs;
 mod stubs;
+
+use std::collections::HashMap;
 
 use clsl_core::{Constant, ConstantValue, Library, Named};
 use clsl_types::Program;
@@ -18,8 +23,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::options::Options;
+use host_type::Depth;
 pub use names::Clash;
 use names::{Case, Names, Scope};
+pub use shared::Homes;
 use structs::Structs;
 pub use stubs::stubs;
 
@@ -27,17 +34,20 @@ pub use stubs::stubs;
 pub fn items(
     library: &Library,
     programs: &[Program],
-    paths: &[String],
+    (paths, homes): (&[String], &Homes),
     options: &Options,
 ) -> (TokenStream, Vec<Clash>) {
-    let mut names = Names::new(library);
+    let (mut names, home) = (Names::new(library), |what: Named<'_>| homes.of(library, what));
+    // An invocation with no program is there to be shared.
+    let declarations = clsl_core::__private::declarations(library, programs.is_empty());
     let mut items = TokenStream::new();
 
     let mut values = Scope::default();
     for constant in &library.constants() {
         let name = constant.name();
         let rust = names.claim(&mut values, Case::Upper, name, Named::Constant(name));
-        items.extend(constant_item(constant, &rust));
+        let reused = home(Named::Constant(name)).map(|home| quote!(pub use #home::#rust;));
+        items.extend(reused.unwrap_or_else(|| constant_item(constant, &rust)));
     }
 
     // Modules and structs share a namespace.
@@ -45,10 +55,26 @@ pub fn items(
     let modules: Vec<_> = (programs.iter().map(Program::name))
         .map(|name| names.claim(&mut types, Case::Snake, name, Named::Program(name)))
         .collect();
-    let structs = Structs::new(programs, options, &mut names, &mut types, &mut items);
+    let all: Vec<_> = declarations.iter().chain(programs).collect();
+    let structs = Structs::new(&all, &home, options, &mut names, &mut types, &mut items);
+    let mut fixed = HashMap::new();
+    for block in declarations.iter().flat_map(Program::blocks) {
+        let group = block.group().name();
+        let mut declared = structs.block(
+            ("", block),
+            home(Named::Group(group)),
+            (&mut names, &mut types),
+            Depth(0),
+        );
+        items.extend(std::mem::take(&mut declared.items));
+        fixed.insert(group, declared);
+    }
     let origin = origin::expression(paths, options);
     for (program, name) in programs.iter().zip(modules) {
-        items.extend(program::module(program, &name, &origin, &structs, &mut names));
+        items.extend(match home(Named::Program(program.name())) {
+            Some(home) => quote!(pub use #home::#name;),
+            None => program::module(program, &name, &origin, &fixed, &structs, &mut names),
+        });
     }
     (items, names.into_clashes())
 }
@@ -61,5 +87,5 @@ fn constant_item(constant: &Constant, name: &proc_macro2::Ident) -> TokenStream 
         ConstantValue::Double(value) => (quote!(f64), host_type::double(value)),
     };
     let docs = docs::or_named(constant.documentation(), "The constant", constant.name());
-    quote!(#docs #[allow(clippy::approx_constant)] pub const #name: #ty = #value;)
+    quote!(#docs pub const #name: #ty = #value;)
 }

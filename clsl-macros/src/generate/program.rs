@@ -8,11 +8,12 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::docs;
-use super::host_type::{Depth, Form, count};
+use super::host_type::{Depth, Form, HostType, count};
 use super::names::{Case, Names, Scope};
-use super::record::Field;
+use super::record::{Declared, Field};
 use super::reflection::{self, Expression, stage_constant};
 use super::resources::{self, Member};
+use super::specialization;
 use super::structs::Structs;
 
 const DEPTH: Depth = Depth(1);
@@ -21,6 +22,7 @@ pub fn module<'a>(
     program: &'a Program,
     name: &Ident,
     origin: &TokenStream,
+    fixed: &HashMap<&str, Declared>,
     structs: &Structs<'a>,
     names: &mut Names<'_>,
 ) -> TokenStream {
@@ -35,8 +37,8 @@ pub fn module<'a>(
         quote!(#[doc = #docs] pub const #name: &[u32] = &[#(#words),*];)
     });
     let reflection = reflection::in_scope(root, program.expression());
-    let workgroups = program.workgroup_size().map(workgroups);
-    let blocks: TokenStream = program.blocks().map(|block| module.block(block)).collect();
+    let blocks: TokenStream = program.blocks().map(|block| module.block(block, fixed)).collect();
+    let workgroups = specialization::items(program, structs, module.names, &mut module.types);
     let vertices: TokenStream =
         program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
     let resources = module.resources();
@@ -56,19 +58,6 @@ pub fn module<'a>(
     }
 }
 
-fn workgroups([x, y, z]: [u32; 3]) -> TokenStream {
-    quote! {
-        /// The invocations of one workgroup, along each axis.
-        pub const WORKGROUP_SIZE: [u32; 3] = [#x, #y, #z];
-
-        /// How many workgroups to dispatch for at least this many invocations along each axis.
-        #[must_use]
-        pub const fn workgroups(invocations: [u32; 3]) -> [u32; 3] {
-            [invocations[0].div_ceil(#x), invocations[1].div_ceil(#y), invocations[2].div_ceil(#z)]
-        }
-    }
-}
-
 struct Module<'a, 'b, 'c> {
     program: &'a Program,
     structs: &'b Structs<'a>,
@@ -79,38 +68,26 @@ struct Module<'a, 'b, 'c> {
 }
 
 impl<'a> Module<'a, '_, '_> {
-    fn block(&mut self, block: Block<'a>) -> TokenStream {
-        let mut scope = Scope::default();
-        let fields = block.uniforms().filter_map(|uniform| {
-            let (name, ty) = (uniform.name(), uniform.ty());
-            let what = Named::Uniform(self.program.name(), name);
-            let description = format!("{name}, of type {ty}");
-            Some(Field {
-                name: self.names.claim(&mut scope, Case::Snake, name, what),
-                ty: self.structs.host_type(ty, Form::Buffer(block.layout()))?,
-                offset: uniform.offset(),
-                docs: docs::or_named(uniform.documentation(), "The uniform", &description),
-                default: uniform.default_value(),
-            })
-        });
-        let (fields, group) = (fields.collect(), block.group().name());
+    /// `fixed` are the structs of the groups of `define-group`.
+    fn block(&mut self, block: Block<'a>, fixed: &HashMap<&str, Declared>) -> TokenStream {
+        let group = block.group().name();
+        let Some(Declared { name: outer, twin, .. }) = fixed.get(group) else {
+            let declared = self.structs.block(
+                (self.program.name(), block),
+                None,
+                (self.names, &mut self.types),
+                DEPTH,
+            );
+            self.blocks.insert(group, declared.name);
+            return declared.items;
+        };
         let name = self.types.invent(Case::Camel.spell(group));
+        let twin = twin.as_ref().map(|twin| {
+            let own = self.types.invent(format!("{name}Fields"));
+            quote!(#twin as #own)
+        });
         self.blocks.insert(group, name.clone());
-        let docs = docs::plain(&format!("The uniform block of the group :{group}."));
-        let record = self.structs.lay_out(name.clone(), docs, fields, block.size());
-        let mut items = self.structs.declare(&record, &mut self.types, DEPTH);
-        if let Some(binding) = block.binding() {
-            let (group, number) = (binding.group(), binding.number());
-            items.extend(quote! {
-                impl #name {
-                    /// The index of the bind group that holds the block.
-                    pub const GROUP: u32 = #group;
-                    /// The block's binding in that group.
-                    pub const BINDING: u32 = #number;
-                }
-            });
-        }
-        items
+        quote!(pub use super::{#outer as #name, #twin};)
     }
 
     fn vertex(&mut self, layout: &VertexLayout) -> TokenStream {
@@ -121,8 +98,11 @@ impl<'a> Module<'a, '_, '_> {
             let what = Named::Input(self.program.name(), name);
             Some(Field {
                 name: self.names.claim(&mut scope, Case::Snake, name, what),
-                ty: self.structs.host_type(ty, Form::Vertex)?,
-                offset: 0,
+                ty: input
+                    .format()
+                    .map(HostType::of_format)
+                    .or_else(|| self.structs.host_type(ty, Form::Vertex))?,
+                offset: layout.attributes().iter().find(|one| one.location == location)?.offset,
                 docs: docs::plain(&format!(
                     "The input {name}, of type {ty}, at location {location}."
                 )),
@@ -132,8 +112,8 @@ impl<'a> Module<'a, '_, '_> {
         let fields = fields.collect();
         let name = self.types.invent(Case::Camel.spell(step.name()));
         let docs = docs::plain(&format!("An element of the {step} buffer."));
-        let record = self.structs.lay_out_tightly(name.clone(), docs, fields);
-        let items = self.structs.declare(&record, &mut self.types, DEPTH);
+        let record = self.structs.lay_out(name.clone(), docs, fields, layout.stride());
+        let items = self.structs.declare(&record, &mut self.types, DEPTH).items;
         let root = &self.structs.options.root;
         let layout = reflection::in_scope(root, layout.expression());
         quote! {

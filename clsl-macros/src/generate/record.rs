@@ -1,5 +1,7 @@
 //! Writes a `#[repr(C)]` struct whose bytes are the GPU's, with its traits and its assertions.
 
+use std::borrow::Cow;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -13,7 +15,7 @@ pub struct Field<'a> {
     pub ty: HostType,
     pub offset: u32,
     pub docs: TokenStream,
-    pub default: Option<&'a [f64]>,
+    pub default: Option<Cow<'a, [f64]>>,
 }
 
 /// A block, a vertex, or one form of a `define-struct`.
@@ -26,6 +28,13 @@ pub struct Record<'a> {
     pub alignment: u32,
     /// Whether a double lies where Rust would not put one, as it may in a vertex.
     packed: bool,
+}
+
+/// The items of a struct, with its name and that of its twin with no padding.
+pub struct Declared {
+    pub items: TokenStream,
+    pub name: Ident,
+    pub twin: Option<Ident>,
 }
 
 impl Record<'_> {
@@ -74,8 +83,49 @@ impl<'a> Structs<'a> {
         record.fields.iter().zip(next_starts).map(gap).collect()
     }
 
+    /// As [`Self::declare`], unless the module `home` has the struct: then its layout is asserted.
+    pub fn declare_or_reuse(
+        &self,
+        record: &Record<'_>,
+        home: Option<&TokenStream>,
+        scope: &mut Scope<'_>,
+        depth: Depth,
+    ) -> Declared {
+        let Some(home) = home else { return self.declare(record, scope, depth) };
+        let (name, names, twin) =
+            (&record.name, record.field_names(), self.twin_name(record, scope));
+        let (all, assertions) = ([name].into_iter().chain(&twin), Self::assertions(record));
+        let types = record.fields.iter().map(|field| self.spell(&field.ty, depth));
+        let items = quote! {
+            pub use #home::{#(#all),*};
+            #assertions
+            #(const _: fn(#name) -> #types = |value| value.#names;)*
+        };
+        Declared { items, name: name.clone(), twin }
+    }
+
+    /// The fields and the padding add up to the size, so these also show that Rust added no padding of
+    /// its own, as `Pod` requires.
+    fn assertions(record: &Record<'_>) -> TokenStream {
+        let (name, names, size) = (&record.name, record.field_names(), count(record.size));
+        let offsets = record.fields.iter().map(|field| count(field.offset));
+        quote! {
+            const _: () = {
+                #(::core::assert!(::core::mem::offset_of!(#name, #names) == #offsets);)*
+                ::core::assert!(::core::mem::size_of::<#name>() == #size);
+            };
+        }
+    }
+
+    fn twin_name(&self, record: &Record<'_>, scope: &mut Scope<'_>) -> Option<Ident> {
+        self.gaps(record)
+            .iter()
+            .any(|gap| *gap > 0)
+            .then(|| scope.invent(format!("{}Fields", record.name)))
+    }
+
     /// The struct, with an unpadded twin if it needs one, named in `scope`.
-    pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
+    pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> Declared {
         let Record { name, docs, .. } = record;
         let root = &self.options.root;
         let derives = self.options.derives.iter().filter(|path| !is_trait(path, "Hash"));
@@ -90,33 +140,33 @@ impl<'a> Structs<'a> {
             let mut tokens = self.declare_field(field, depth);
             if *gap > 0 {
                 let name = field_scope.invent(format!("_pad{}", field.offset));
-                let words = count(gap / 4);
-                tokens.extend(quote!(#skip #[doc(hidden)] pub #name: [u32; #words],));
+                let is_of_words = gap.is_multiple_of(4)
+                    && (field.offset + self.size(&field.ty)).is_multiple_of(4);
+                let (unit, length) = if is_of_words {
+                    (quote!(u32), count(gap / 4))
+                } else {
+                    (quote!(u8), count(*gap))
+                };
+                tokens.extend(quote!(#skip #[doc(hidden)] pub #name: [#unit; #length],));
             }
             tokens
         });
         let packing = record.packed.then(|| quote!(packed(4)));
-        let (names, size) = (record.field_names(), count(record.size));
-        let offsets = record.fields.iter().map(|field| count(field.offset));
-        let traits = self.traits(record, depth);
-        let twin = gaps.iter().any(|gap| *gap > 0).then(|| self.twin(record, scope, depth));
-        quote! {
+        let (assertions, traits) = (Self::assertions(record), self.traits(record, depth));
+        let twin = self.twin_name(record, scope);
+        let twin_items = twin.as_ref().map(|twin| self.twin(record, twin, depth));
+        let items = quote! {
             #docs
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
             #[repr(C, #packing)]
             pub struct #name { #(#fields)* }
-
-            // The fields and the padding add up to the size, so these also show that Rust added
-            // no padding of its own, as `Pod` requires.
-            const _: () = {
-                #(::core::assert!(::core::mem::offset_of!(#name, #names) == #offsets);)*
-                ::core::assert!(::core::mem::size_of::<#name>() == #size);
-            };
+            #assertions
             unsafe impl #root::bytemuck::Zeroable for #name {}
             unsafe impl #root::bytemuck::Pod for #name {}
             #traits
-            #twin
-        }
+            #twin_items
+        };
+        Declared { items, name: name.clone(), twin }
     }
 
     fn declare_field(&self, field: &Field<'_>, depth: Depth) -> TokenStream {
@@ -137,7 +187,7 @@ impl<'a> Structs<'a> {
         };
         let (own, others) = (read(quote!(self)), read(quote!(other)));
         let defaults = record.fields.iter().filter_map(|field| {
-            let value = self.value(&field.ty, &mut field.default?.iter().copied(), depth);
+            let value = self.value(&field.ty, &mut field.default.as_ref()?.iter().copied(), depth);
             let name = &field.name;
             Some(quote!(#name: #value,))
         });
@@ -167,7 +217,6 @@ impl<'a> Structs<'a> {
                 }
             }
             #[automatically_derived]
-            #[allow(clippy::approx_constant)]
             impl ::core::default::Default for #name {
                 fn default() -> Self {
                     Self { #(#defaults)* ..#zeroed }
@@ -176,9 +225,8 @@ impl<'a> Structs<'a> {
         }
     }
 
-    fn twin(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> TokenStream {
+    fn twin(&self, record: &Record<'_>, twin: &Ident, depth: Depth) -> TokenStream {
         let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
-        let twin = scope.invent(format!("{name}Fields"));
         let docs =
             format!("The fields of [`{name}`] with no padding, so that none can be forgotten.");
         let fields = record.fields.iter().map(|field| self.declare_field(field, depth));

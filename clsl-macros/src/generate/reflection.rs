@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use clsl_types::__private::{
     ArrayParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SlotParts,
-    StructParts, TypeRef, TypeTable, UniformParts, parts_of,
+    SpecializationParts, StructParts, TypeRef, TypeTable, UniformParts, parts_of,
 };
 use clsl_types::{
     Access, Binding, BindingKind, Dimension, Feature, ImageFormat, Program, SampleKind, Scalar,
@@ -85,12 +85,13 @@ variants!(
 records! {
     ProgramParts {
         name, documentation, target, shaders, workgroup_size, patch_size, features, inputs, groups,
-        uniforms, resources, types,
+        uniforms, resources, specializations, types,
     }
-    InputParts { name, ty, location, step }
-    GroupParts { name, set }
+    InputParts { name, ty, location, step, format }
+    SpecializationParts { name, scalar, id, offset, default, axes, documentation }
+    GroupParts { name, set, fixed, dynamic, documentation }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
-    ResourceParts { name, ty, group, binding, access, stages, documentation }
+    ResourceParts { name, ty, group, binding, dynamic, access, stages, documentation }
     TypeTable { arrays, structs }
     ArrayParts { element, length, stride, alignment }
     StructParts { name, documentation, slots, size, alignment }
@@ -140,7 +141,7 @@ expressions! {
     };
     Binding: |binding| {
         let (group, number) = (binding.group(), binding.number());
-        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages()])
+        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages(), &binding.is_dynamic()])
     };
     VertexLayout: |layout| {
         call(quote!(vertex_layout), &[&layout.stride(), &layout.step(), &layout.attributes()])

@@ -29,14 +29,15 @@ pub struct Structs<'a> {
 impl<'a> Structs<'a> {
     /// Names the structs of `programs` in `scope`, and adds them to `items`.
     pub fn new(
-        programs: &'a [Program],
+        programs: &[&'a Program],
+        home: &dyn Fn(Named<'_>) -> Option<&'a TokenStream>,
         options: &'a Options,
         names: &mut Names<'_>,
         scope: &mut Scope<'a>,
         items: &mut TokenStream,
     ) -> Self {
         let mut seen = HashSet::new();
-        let definitions: Vec<_> = (programs.iter().flat_map(Program::structs))
+        let definitions: Vec<_> = (programs.iter().flat_map(|program| program.structs()))
             .filter(|definition| seen.insert(definition.name()))
             .map(|definition| {
                 let name = definition.name();
@@ -44,13 +45,19 @@ impl<'a> Structs<'a> {
             })
             .collect();
         let mut in_vertices = HashSet::new();
-        for input in programs.iter().flat_map(Program::vertex_inputs) {
+        for input in programs.iter().flat_map(|program| program.vertex_inputs()) {
             collect_structs(input.ty(), &mut in_vertices);
         }
         let mut structs = Self { options, records: Vec::new(), forms: HashMap::new() };
         for (definition, name) in definitions {
             let in_vertex = in_vertices.contains(definition.name());
-            items.extend(structs.add(definition, &name, in_vertex, names, scope));
+            items.extend(structs.add(
+                definition,
+                (&name, home(Named::Struct(definition.name()))),
+                in_vertex,
+                names,
+                scope,
+            ));
         }
         structs
     }
@@ -66,7 +73,7 @@ impl<'a> Structs<'a> {
     fn add(
         &mut self,
         definition: Struct<'a>,
-        name: &Ident,
+        (name, home): (&Ident, Option<&TokenStream>),
         in_vertex: bool,
         names: &mut Names<'_>,
         scope: &mut Scope<'_>,
@@ -79,7 +86,7 @@ impl<'a> Structs<'a> {
             })
             .collect();
         let main = self.form_of(definition, &slots, name.clone(), STD430);
-        let mut items = self.declare(&main, scope, Depth(0));
+        let mut items = self.declare_or_reuse(&main, home, scope, Depth(0)).items;
         let first = self.records.len();
         self.records.push(main);
         let mut forms = vec![(STD430, first)];
@@ -90,17 +97,25 @@ impl<'a> Structs<'a> {
             let (header, stride) = (count(self.records[first].size), count(self.size(element)));
             let element = self.spell(element, Depth(0));
             let docs = format!("An element of the array that follows a [`{name}`] in its buffer.");
-            items.extend(quote! {
-                #[doc = #docs]
-                pub type #alias = #element;
-                impl #name {
-                    /// The size in bytes of a buffer that holds this header and `count` elements.
-                    #[must_use]
-                    pub const fn size_for(count: usize) -> usize {
-                        #header + #stride * count
+            items.extend(home.map(|home| {
+                quote! {
+                    pub use #home::#alias;
+                    const _: fn(#alias) -> #element = |element| element;
+                }
+            }));
+            items.extend(home.is_none().then(|| {
+                quote! {
+                    #[doc = #docs]
+                    pub type #alias = #element;
+                    impl #name {
+                        /// The size in bytes of a buffer that holds this header and `count` elements.
+                        #[must_use]
+                        pub const fn size_for(count: usize) -> usize {
+                            #header + #stride * count
+                        }
                     }
                 }
-            });
+            }));
         }
         let in_block = tail.is_none() && definition.size(Layout::Std140) <= LARGEST;
         for (form, suffix, wanted) in
@@ -109,7 +124,10 @@ impl<'a> Structs<'a> {
             if wanted {
                 let other =
                     self.form_of(definition, &slots, scope.invent(format!("{name}{suffix}")), form);
-                forms.push((form, self.add_form(first, other, scope, &mut items)));
+                forms.push((
+                    form,
+                    self.add_form(first, other, home.filter(|_| form == STD140), scope, &mut items),
+                ));
             }
         }
         self.forms.insert(definition.name(), forms);
@@ -121,6 +139,7 @@ impl<'a> Structs<'a> {
         &mut self,
         main: usize,
         other: Record<'a>,
+        home: Option<&TokenStream>,
         scope: &mut Scope<'_>,
         items: &mut TokenStream,
     ) -> usize {
@@ -129,11 +148,16 @@ impl<'a> Structs<'a> {
             |(one, two): (&Field<'_>, &Field<'_>)| one.offset == two.offset && one.ty == two.ty;
         if record.size == other.size && record.fields.iter().zip(&other.fields).all(alike) {
             let (Record { name: alias, docs, .. }, name) = (&other, &record.name);
-            items.extend(quote!(#docs pub type #alias = #name;));
+            items.extend(home.map_or_else(
+                || quote!(#docs pub type #alias = #name;),
+                |home| quote!(pub use #home::#alias;),
+            ));
             return main;
         }
-        items.extend(self.declare(&other, scope, Depth(0)));
-        items.extend([self.conversion(record, &other), self.conversion(&other, record)]);
+        items.extend(self.declare_or_reuse(&other, home, scope, Depth(0)).items);
+        if home.is_none() {
+            items.extend([self.conversion(record, &other), self.conversion(&other, record)]);
+        }
         self.records.push(other);
         self.records.len() - 1
     }

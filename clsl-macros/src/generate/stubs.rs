@@ -17,7 +17,7 @@ use crate::outline::{self, Definition, Kind};
 const STRUCT_SUFFIXES: [&str; 7] =
     ["", "Fields", "Element", "Std140", "Std140Fields", "Vertex", "VertexFields"];
 
-const GROUPS: [&str; 3] = ["frame", "material", "draw"];
+const GROUPS: [&str; 4] = ["frame", "material", "draw", "push"];
 
 /// The modules that hold a module for each group, with its `Resources`.
 const APIS: [&str; 1] = ["ash_0_38"];
@@ -38,6 +38,9 @@ pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> Toke
         let may_be = |wanted| kind == wanted || kind == Kind::Unknown;
         let is_declared = || all.iter().any(|one| !one.uniforms().is_empty() && one.mentions(name));
         let is_staged = || all.iter().any(|one| one.kind == Kind::Program && one.mentions(name));
+        if kind == Kind::Group {
+            top.add_types(name.trim_start_matches(':'), &["", "Fields"]);
+        }
         if may_be(Kind::Constant) {
             top.values.insert(Case::Upper.spell(name));
         }
@@ -79,7 +82,7 @@ impl Stubs {
     fn add_group(&mut self, group: &str) {
         self.add_types(group, &["", "Fields"]);
         for api in APIS {
-            self.module(api).module(group).types.insert("Resources".into());
+            self.module(api).module(&Case::Snake.spell(group)).types.insert("Resources".into());
         }
     }
 
@@ -88,13 +91,17 @@ impl Stubs {
         self.values.extend(["PROGRAM", "SOURCE", "WORKGROUP_SIZE", "workgroups"].map(String::from));
         self.add_types("vertex", &["", "Fields"]);
         self.add_types("instance", &["", "Fields"]);
+        self.add_types("specialization", &["", "Fields"]);
         self.add_group("material");
+        all.iter()
+            .filter(|one| one.kind == Kind::Group)
+            .for_each(|one| self.add_group(one.name.trim_start_matches(':')));
         // A program may misspell its shaders, so any may be meant.
         let may_be_part = |one: &&Definition<'_>| match one.kind {
             Kind::Shader | Kind::Unknown => {
                 program.kind != Kind::Shader || one.name == program.name
             }
-            kind => kind == Kind::Uniform,
+            kind => matches!(kind, Kind::Uniform | Kind::Group),
         };
         for part in all.iter().filter(may_be_part) {
             for group in part.after(":group").map(|group| group.trim_start_matches(':')) {

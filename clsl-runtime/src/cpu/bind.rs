@@ -16,7 +16,7 @@ enum Held {
 
 /// A copy of what one stage uses, so that a run that fails changes nothing.
 pub(super) struct Loaded<'p> {
-    blocks: Vec<(Binding, Vec<u8>)>,
+    blocks: Vec<(Option<Binding>, Vec<u8>)>,
     resources: Vec<(Resource<'p>, Held)>,
 }
 
@@ -25,7 +25,7 @@ impl<'p> Loaded<'p> {
         let (mut blocks, mut resources) = (Vec::new(), Vec::new());
         for block in program.blocks().filter(|block| block.stages().contains(stage)) {
             let bytes = given.pack(program, block, [stage].into_iter().collect())?;
-            blocks.extend(block.binding().map(|binding| (binding, bytes)));
+            blocks.push((block.binding(), bytes));
         }
         for resource in program.resources().filter(|own| own.binding().stages().contains(stage)) {
             let held = match resource.kind() {
@@ -40,10 +40,13 @@ impl<'p> Loaded<'p> {
         Ok(Self { blocks, resources })
     }
 
-    fn bind_blocks<'a>(blocks: &'a [(Binding, Vec<u8>)], code: &'a CpuProgram) -> Bindings<'a> {
+    fn bind_blocks<'a>(
+        blocks: &'a [(Option<Binding>, Vec<u8>)],
+        code: &'a CpuProgram,
+    ) -> Bindings<'a> {
         let mut bindings = code.bindings();
         for (binding, bytes) in blocks {
-            bindings.bind(*binding, Bound::Bytes(bytes));
+            bindings.bind_block(*binding, bytes);
         }
         bindings
     }

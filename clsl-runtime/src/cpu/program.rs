@@ -72,6 +72,12 @@ impl Program {
         Loaded::new(program, stage, resources)
     }
 
+    /// The code with the values that `resources` gives its specializations, if it has any.
+    fn specialized(&self, resources: &Resources) -> Result<Option<CpuProgram>, RunError> {
+        let bits = resources.specialized_bits(self.compiled())?;
+        Ok((!bits.is_empty()).then(|| self.code.specialized(&bits)).transpose()?)
+    }
+
     /// Runs `workgroups` of a compute program, one after another, and leaves what it wrote in
     /// `resources`.
     ///
@@ -85,7 +91,9 @@ impl Program {
         workgroups: [u32; 3],
     ) -> Result<(), RunError> {
         let mut loaded = self.load(Stage::Compute, resources)?;
-        self.code.dispatch(workgroups, loaded.exclusive(&self.code).fuel(self.fuel))?;
+        let specialized = self.specialized(resources)?;
+        let code = specialized.as_ref().unwrap_or(&self.code);
+        code.dispatch(workgroups, loaded.exclusive(code).fuel(self.fuel))?;
         loaded.store(resources);
         Ok(())
     }
@@ -105,6 +113,8 @@ impl Program {
         picture: &Picture<'_>,
     ) -> Result<Texture, RunError> {
         let mut loaded = self.load(Stage::Fragment, resources)?;
+        let specialized = self.specialized(resources)?;
+        let code = specialized.as_ref().unwrap_or(&self.code);
         let Picture { size: [width, height], format, progress } = *picture;
         let texture = Texture::new(format, [width, height, 1]);
         check_size("the picture", &texture)?;
@@ -117,8 +127,7 @@ impl Program {
             while !failed.load(Ordering::Relaxed) {
                 let next = bands.lock().unwrap_or_else(PoisonError::into_inner).next();
                 let Some((top, band)) = next else { break };
-                if let Err(error) = self.code.paint(picture.size, top, format, band, &mut bindings)
-                {
+                if let Err(error) = code.paint(picture.size, top, format, band, &mut bindings) {
                     failed.store(true, Ordering::Relaxed);
                     return Some((top, error));
                 }
@@ -129,10 +138,10 @@ impl Program {
             None
         };
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let failure = match loaded.shared(&self.code) {
+        let failure = match loaded.shared(code) {
             Some(own) => thread::scope(|scope| {
                 let others = (1..cores).filter_map(|_| {
-                    let bindings = loaded.shared(&self.code)?;
+                    let bindings = loaded.shared(code)?;
                     thread::Builder::new().spawn_scoped(scope, || work(bindings)).ok()
                 });
                 let others: Vec<_> = others.collect();
@@ -143,7 +152,7 @@ impl Program {
                 // Bands are taken in order, so this is the same on any count of cores.
                 failures.min_by_key(|(top, _)| *top)
             }),
-            None => work(loaded.exclusive(&self.code)),
+            None => work(loaded.exclusive(code)),
         };
         if let Some((_, error)) = failure {
             return Err(error.into());

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use clsl_types::{BindingKind, Block, Dimension, Layout, Program, Resource, Stages, TextureShape};
+use clsl_types::{
+    BindingKind, Block, Dimension, Layout, Program, Resource, Scalar, Stages, TextureShape,
+};
 
 use super::error::{Result, RunError, require};
 use super::texture::Texture;
@@ -20,6 +22,7 @@ pub struct Resources {
     uniforms: BTreeMap<String, Vec<u8>>,
     buffers: BTreeMap<String, Vec<u8>>,
     textures: BTreeMap<String, Texture>,
+    specialization: Option<Vec<u8>>,
 }
 
 impl Resources {
@@ -48,6 +51,57 @@ impl Resources {
     pub fn uniform_bytes(mut self, name: &str, bytes: &[u8]) -> Self {
         self.uniforms.insert(name.into(), bytes.to_vec());
         self
+    }
+
+    /// Gives the program's whole `Specialization`. [`Self::uniform`] gives one of them by its name, and
+    /// any other has its default.
+    pub fn specialization<T: Pod>(mut self, values: &T) -> Self {
+        self.specialization = Some(bytemuck::bytes_of(values).to_vec());
+        self
+    }
+
+    /// The bytes of the values of `program`'s specializations.
+    pub(crate) fn specialized(&self, program: &Program) -> Result<Vec<u8>> {
+        let size = program.specialization_size() as usize;
+        let whole = self.specialization.as_ref().filter(|_| size > 0);
+        let mut bytes = whole.cloned().unwrap_or_else(|| vec![0; size]);
+        require!(
+            bytes.len() == size,
+            "the specializations take {size} bytes, and have {}",
+            bytes.len()
+        );
+        for one in program.specializations() {
+            let (name, number) = (one.name(), one.default_value());
+            let default = match one.scalar() {
+                Scalar::Double => number.to_ne_bytes().to_vec(),
+                Scalar::Float => (number as f32).to_ne_bytes().to_vec(),
+                _ => (number as i64 as u32).to_ne_bytes().to_vec(),
+            };
+            if let Some(value) = self.uniforms.get(name).or(whole.is_none().then_some(&default)) {
+                require!(
+                    value.len() == default.len(),
+                    "`{name}` takes {} bytes, and has {}",
+                    default.len(),
+                    value.len()
+                );
+                bytes[one.offset() as usize..][..value.len()].copy_from_slice(value);
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// The bits of each of `program`'s specializations, in the order of their ids.
+    pub(crate) fn specialized_bits(&self, program: &Program) -> Result<Vec<u64>> {
+        let bytes = self.specialized(program)?;
+        let bits = program.specializations().map(|one| {
+            let own = &bytes[one.offset() as usize..][..one.size() as usize];
+            match one.scalar() {
+                Scalar::Double => bytemuck::pod_read_unaligned(own),
+                Scalar::Bool => (own != [0; 4]).into(),
+                _ => bytemuck::pod_read_unaligned::<u32>(own).into(),
+            }
+        });
+        Ok(bits.collect())
     }
 
     /// Gives a storage buffer.

@@ -20,6 +20,7 @@ pub(super) fn sampled(view: vk::ImageView, sampler: vk::Sampler) -> Bound {
 pub(super) struct Bindings {
     pub descriptors: Vec<(Binding, Bound)>,
     pub push_constants: Vec<u8>,
+    pub specialization: Vec<u8>,
 }
 
 impl Job<'_> {
@@ -51,9 +52,10 @@ impl Job<'_> {
             let writes: Vec<_> = (bindings.descriptors.iter())
                 .map(|(binding, bound)| bound.write(sets[binding.group() as usize], *binding))
                 .collect();
+            let offsets = vec![0; program.bindings().filter(|one| one.is_dynamic()).count()];
             unsafe {
                 raw.update_descriptor_sets(&writes, &[]);
-                raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
+                raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &offsets);
             }
         }
         Ok(layout)

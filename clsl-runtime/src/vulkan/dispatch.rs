@@ -1,7 +1,7 @@
 //! Runs a compute program.
 
 use ash::vk;
-use clsl_ash::ash_0_38::shader_stages;
+use clsl_ash::ash_0_38::{SpecializationMap, shader_stages};
 use clsl_types::Program;
 
 use super::device::Device;
@@ -26,6 +26,13 @@ impl Device {
         else {
             return Err(Error::Input(format!("`{name}` has no compute shader to dispatch")));
         };
+        let (bits, mut size) = (resources.specialized_bits(program)?, size);
+        for (one, bits) in program.specializations().zip(bits) {
+            (0..3)
+                .filter(|axis| one.workgroup_axes()[*axis])
+                .for_each(|axis| size[axis] = bits as u32);
+        }
+        require!(!size.contains(&0), "a workgroup's size cannot be 0");
         let limits = self.limits();
         let within = |counts: [u32; 3], most: [u32; 3]| (0..3).all(|i| counts[i] <= most[i]);
         let most = limits.max_compute_work_group_count;
@@ -39,9 +46,11 @@ impl Device {
         self.with_job(program, |job| {
             let uploaded = job.upload(program, resources)?;
             let point = vk::PipelineBindPoint::COMPUTE;
+            let map = SpecializationMap::new(program);
+            let values = map.info(&uploaded.bindings.specialization);
             let info = vk::ComputePipelineCreateInfo::default()
                 .layout(job.bind(program, point, &uploaded.bindings)?)
-                .stage(job.shader(stage)?);
+                .stage(job.shader(stage)?.specialization_info(&values));
             let pipeline = job.own_pipeline(unsafe {
                 job.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
             })?;

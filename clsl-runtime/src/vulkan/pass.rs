@@ -1,7 +1,7 @@
 //! Makes a graphics pipeline, and records one draw with it.
 
 use ash::vk;
-use clsl_ash::ash_0_38::{VertexInputState, shader_stages};
+use clsl_ash::ash_0_38::{SpecializationMap, VertexInputState, shader_stages};
 use clsl_types::{Program, Stage, VertexLayout};
 
 use super::descriptors::Bindings;
@@ -129,7 +129,10 @@ impl Job<'_> {
         layout: vk::PipelineLayout,
     ) -> Result<vk::Pipeline> {
         let draw = pass.draw;
-        let stages = self.graphics_stages(pass.program)?;
+        let map = SpecializationMap::new(pass.program);
+        let values = map.info(&pass.bindings.specialization);
+        let stages = self.graphics_stages(pass.program)?.into_iter();
+        let stages: Vec<_> = stages.map(|stage| stage.specialization_info(&values)).collect();
         let buffers = VertexInputState::from_layouts(pass.buffers.iter().map(|(layout, _)| layout));
         let vertex_input = buffers.create_info();
         let assembly =

@@ -92,7 +92,7 @@ impl Job<'_> {
         let Texture { size: [width, height, _], samples, .. } = target.description;
         self.record(&Pass {
             program,
-            bindings: &Bindings { descriptors, push_constants: Vec::new() },
+            bindings: &Bindings { descriptors, ..Bindings::default() },
             draw: &Draw::new(width, height).samples(samples),
             buffers: &[],
             colors: &[Attachment::new(self, target, target_layer)?],

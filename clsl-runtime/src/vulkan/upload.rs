@@ -27,7 +27,8 @@ pub(super) struct Uploaded<'a> {
 
 impl Job<'_> {
     pub fn upload<'p>(&self, program: &'p Program, resources: &Resources) -> Result<Uploaded<'p>> {
-        let mut bindings = Bindings::default();
+        let mut bindings =
+            Bindings { specialization: resources.specialized(program)?, ..Bindings::default() };
         let limits = self.device.limits();
         for block in program.blocks() {
             let most = match block.binding() {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scalars::{Number, Version};
 use crate::{
-    Access, Feature, ImageFormat, Stage, Step, Target, TextureShape, VertexAttribute, VertexFormat,
+    Access, Feature, ImageFormat, Scalar, Stage, Step, Target, TextureShape, VertexAttribute,
+    VertexFormat,
 };
 
 /// Declares structs whose fields are the keys of objects.
@@ -38,6 +39,23 @@ objects! {
         resources: Vec<Resource>,
         layouts: Vec<Vec<Binding>>,
         structs: Vec<Struct>,
+        #[serde(default)]
+        fixed_groups: Vec<FixedGroup>,
+        #[serde(default)]
+        specializations: Vec<Specialization>,
+    }
+    FixedGroup {
+        name: String,
+        documentation: Option<String>,
+    }
+    Specialization {
+        name: String,
+        r#type: Scalar,
+        id: u32,
+        offset: u32,
+        default: Number,
+        workgroup_axes: [bool; 3],
+        documentation: Option<String>,
     }
     Shader {
         stage: Stage,
@@ -52,6 +70,7 @@ objects! {
         location: u32,
         step: Step,
         formats: Vec<VertexFormat>,
+        format: Option<VertexFormat>,
     }
     VertexBuffer {
         stride: u32,
@@ -90,6 +109,8 @@ objects! {
         set: u32,
         binding: u32,
         stages: Vec<Stage>,
+        #[serde(default)]
+        dynamic: bool,
         #[serde(flatten)]
         kind: Kind,
     }

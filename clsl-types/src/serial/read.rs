@@ -9,7 +9,8 @@ use super::document::{self as stored, Document, Kind};
 use super::type_names::{LARGEST, Types};
 use super::{Reflection, write};
 use crate::parts::{
-    GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, Text, TypeRef, UniformParts,
+    GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SpecializationParts, Text,
+    TypeRef, UniformParts,
 };
 use crate::{Access, Layout};
 
@@ -34,7 +35,17 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
             }
         )*};
     }
-    agree!(shaders, features, structs, vertex_inputs, vertex_buffers, blocks, resources, layouts);
+    agree!(
+        shaders,
+        features,
+        structs,
+        vertex_inputs,
+        vertex_buffers,
+        blocks,
+        resources,
+        layouts,
+        fixed_groups
+    );
     Ok(Reflection { program, files })
 }
 
@@ -69,8 +80,28 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         groups: Cow::Owned(reader.groups),
         uniforms,
         resources,
+        specializations: specializations(document)?.into(),
         types: reader.types.table,
     })
+}
+
+fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, String> {
+    let part = |(one, position): (&stored::Specialization, u32)| {
+        let stored::Specialization { name, id, offset, .. } = one;
+        if *id != position || *offset > LARGEST {
+            return Err(format!("the specialization `{name}` is out of its place"));
+        }
+        Ok(SpecializationParts {
+            name: text(name),
+            scalar: one.r#type,
+            id: *id,
+            offset: *offset,
+            default: one.default.0,
+            axes: one.workgroup_axes,
+            documentation: one.documentation.as_deref().map(text),
+        })
+    };
+    document.specializations.iter().zip(0..).map(part).collect()
 }
 
 /// By set, and then the push constants.
@@ -84,7 +115,17 @@ fn groups(document: &Document) -> Result<Vec<GroupParts>, String> {
         Some(set) if set as usize >= document.layouts.len() => {
             Err(format!("the group `{name}` is set {set}, which `layouts` does not have"))
         }
-        _ => Ok(GroupParts { name: text(name), set }),
+        _ => {
+            let fixed = document.fixed_groups.iter().find(|group| group.name == *name);
+            let mut bindings = set.iter().flat_map(|set| &document.layouts[*set as usize]);
+            Ok(GroupParts {
+                name: text(name),
+                set,
+                fixed: fixed.is_some(),
+                dynamic: bindings.any(|one| one.kind == Kind::UniformBlock && one.dynamic),
+                documentation: fixed.and_then(|group| group.documentation.as_deref()).map(text),
+            })
+        }
     };
     groups.into_iter().map(group).collect()
 }
@@ -107,7 +148,13 @@ impl Reader {
         {
             return Err(format!("the input `{name}` does not fit its locations"));
         }
-        Ok(InputParts { name: text(name), ty, location: *location, step: *step })
+        Ok(InputParts {
+            name: text(name),
+            ty,
+            location: *location,
+            step: *step,
+            format: input.format,
+        })
     }
 
     fn uniform(
@@ -145,6 +192,7 @@ impl Reader {
             ty,
             group: self.group(Some(binding.set)),
             binding: binding.binding,
+            dynamic: binding.dynamic,
             access,
             stages: binding.stages.iter().copied().collect(),
             documentation: resource.documentation.as_deref().map(text),

@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
 use crate::{
-    Binding, BindingKind, Block, Layout, Program, Resource, Stage, Struct, VertexInput,
-    VertexLayout,
+    Binding, BindingKind, Block, Layout, Program, Resource, Specialization, Stage, Struct,
+    VertexInput, VertexLayout,
 };
 
 pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
@@ -34,6 +34,25 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         resources: program.resources().map(resource).collect(),
         layouts: program.layout_entries().into_iter().map(layout).collect(),
         structs: program.structs().map(structure).collect(),
+        fixed_groups: (program.groups().filter(|group| group.is_fixed()))
+            .map(|group| stored::FixedGroup {
+                name: group.name().into(),
+                documentation: group.documentation().map(String::from),
+            })
+            .collect(),
+        specializations: program.specializations().map(specialization).collect(),
+    }
+}
+
+fn specialization(one: Specialization<'_>) -> stored::Specialization {
+    stored::Specialization {
+        name: one.name().into(),
+        r#type: one.scalar(),
+        id: one.id(),
+        offset: one.offset(),
+        default: Number(one.default_value()),
+        workgroup_axes: one.workgroup_axes(),
+        documentation: one.documentation().map(String::from),
     }
 }
 
@@ -44,6 +63,7 @@ fn input(input: VertexInput<'_>) -> stored::Input {
         location: input.location(),
         step: input.step(),
         formats: input.formats(),
+        format: input.format(),
     }
 }
 
@@ -91,6 +111,7 @@ fn binding(binding: Binding) -> stored::Binding {
         set: binding.group(),
         binding: binding.number(),
         stages: binding.stages().iter().collect(),
+        dynamic: binding.is_dynamic(),
         kind: match binding.kind() {
             BindingKind::UniformBlock => Kind::UniformBlock,
             BindingKind::StorageBuffer(access) => Kind::StorageBuffer { access },

@@ -3,6 +3,7 @@
 mod files;
 mod lints;
 mod reloading;
+mod sharing;
 
 use clsl_tests::Scratch;
 

@@ -41,7 +41,7 @@ fn an_edit_that_the_host_would_misread_is_refused_by_name() {
         (
             "(gain :float)",
             "(gain :float :group :draw)",
-            "`gain` changed from `:float :group :material`",
+            "`gain` changed from `:float :group :material :set 1`",
         ),
         ("(mask :sampler2d)", "(mask :usampler2d)", "to `:usampler2d"),
         (":storage :read", ":storage :read-write", "`counts` changed"),

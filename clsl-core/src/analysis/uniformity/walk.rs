@@ -240,7 +240,9 @@ impl Walk<'_> {
     fn is_uniform(&self, id: Id<Global>) -> bool {
         let global = &self.setting.module.globals[id];
         match (global.role, self.setting.cohort) {
-            (Role::Uniform(_) | Role::Handle(..), _) => true,
+            (Role::Uniform(_) | Role::Handle(..) | Role::Push | Role::Specialization { .. }, _) => {
+                true
+            }
             (Role::Storage(_, access), _) => !access.writes(),
             (Role::Private(_), _) => (self.setting.is_fixed)(id),
             (Role::Workgroup | Role::Output(_), _) => false,

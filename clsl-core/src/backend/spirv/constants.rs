@@ -1,6 +1,7 @@
 //! Declares constants, each when it is first used.
 
 use clsl_spirv::Id;
+use clsl_spirv::spirv::{Decoration, Op as Spirv};
 
 use super::{Limit, NO_ID, Writer};
 use crate::base;
@@ -44,6 +45,21 @@ impl Writer<'_> {
                 self.builder.null_constant(type_id)
             }
         }
+    }
+
+    pub(super) fn specialization(&mut self, number: u32, default: base::Id<Constant>) -> Id {
+        let (ty, bits) =
+            (self.module.constants[default].ty, self.module.constants.bits(default).unwrap_or(0));
+        let (head, words) =
+            ([self.ty(ty), self.builder.new_id()], [bits as u32, (bits >> 32) as u32]);
+        match ty {
+            Type::BOOL if bits == 0 => self.builder.write(Spirv::SpecConstantFalse, &head),
+            Type::BOOL => self.builder.write(Spirv::SpecConstantTrue, &head),
+            Type::DOUBLE => self.builder.write_parts(Spirv::SpecConstant, &head, &words),
+            _ => self.builder.write_parts(Spirv::SpecConstant, &head, &words[..1]),
+        };
+        self.decorate(head[1], Decoration::SpecId, &[number]);
+        head[1]
     }
 
     pub(super) fn uint(&mut self, number: u32) -> Id {

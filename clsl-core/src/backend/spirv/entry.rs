@@ -7,7 +7,9 @@ use clsl_spirv::spirv::{
 use clsl_types::{Feature, Stage};
 
 use super::{Error, Limit, Output, Writer};
-use crate::ir::{Domain, EntryPoint, Execution, InputPrimitive, OutputPrimitive, Spacing, Winding};
+use crate::ir::{
+    Domain, EntryPoint, Execution, InputPrimitive, OutputPrimitive, Role, Spacing, Winding,
+};
 
 /// The capabilities that a module may declare, each with the feature that Vulkan 1.4 asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
@@ -45,15 +47,34 @@ impl Writer<'_> {
             Spirv::MemoryModel,
             &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32],
         );
+        let globals = self.module.globals.iter().zip(&self.globals);
+        let variables =
+            globals.filter(|((_, global), _)| !matches!(global.role, Role::Specialization { .. }));
+        let variables: Vec<_> = variables.map(|(_, id)| *id).collect();
         self.builder.write_text(
             Spirv::EntryPoint,
             &[model(stage) as u32, main],
             "main",
-            &self.globals,
+            &variables,
         );
-        self.execution_modes(main, entry.execution);
+        let is_specialized = entry.specialized_size != [None; 3];
+        match entry.execution {
+            Execution::Compute { workgroup_size } if is_specialized => {
+                let size = [0, 1, 2].map(|axis| match entry.specialized_size[axis] {
+                    Some(global) => self.globals[global.index()],
+                    None => self.uint(workgroup_size[axis]),
+                });
+                self.builder.write_parts(
+                    Spirv::ExecutionModeId,
+                    &[main, Mode::LocalSizeId as u32],
+                    &size,
+                );
+            }
+            execution => self.execution_modes(main, execution),
+        }
 
         let mut features = self.float_controls(main, entry)?;
+        features.extend(is_specialized.then_some(Feature::SpecializedWorkgroups));
         if self.decorate_usage() {
             match stage {
                 Stage::Vertex

@@ -28,6 +28,7 @@ impl Writer<'_> {
 
     fn declare_global(&mut self, global: &Global, stage: Stage) -> Id {
         let initial = match global.role {
+            Role::Specialization { id, default } => return self.specialization(id, default),
             Role::Private(constant) => Some(self.constant(constant)),
             Role::Workgroup => {
                 let ty = self.ty(global.ty);
@@ -36,6 +37,7 @@ impl Writer<'_> {
             Role::Input(_)
             | Role::Output(_)
             | Role::Uniform(_)
+            | Role::Push
             | Role::Storage(..)
             | Role::Handle(..) => None,
         };
@@ -56,7 +58,7 @@ impl Writer<'_> {
                 self.decorate(id, Decoration::DescriptorSet, &[binding.group]);
                 self.decorate(id, Decoration::Binding, &[binding.number]);
             }
-            Role::Workgroup | Role::Private(_) => {}
+            Role::Workgroup | Role::Private(_) | Role::Push | Role::Specialization { .. } => {}
         }
         id
     }

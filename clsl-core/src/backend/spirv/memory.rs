@@ -93,6 +93,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Id {
+        if let ValueKind::Global(id) = pointer.kind()
+            && let Role::Specialization { .. } = self.module.globals[id].role
+        {
+            let (ty, constant) = (self.ty(ty), self.operand(pointer));
+            return self.builder.value(Spirv::CopyObject, ty, &[constant]);
+        }
         let stored = self.buffer_type(pointer, Use::READ);
         let (ty, pointer) = (self.ty(ty), self.operand(pointer));
         let loaded = self.builder.value(Spirv::Load, stored.unwrap_or(ty), &[pointer]);

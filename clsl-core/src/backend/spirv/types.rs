@@ -23,7 +23,7 @@ impl Layout {
     pub fn of_variable(space: Space) -> Self {
         match space {
             Space::Uniform => Self::Block(Rule::Std140),
-            Space::Storage => Self::Block(Rule::Std430),
+            Space::Storage | Space::Push => Self::Block(Rule::Std430),
             Space::Function
             | Space::Private
             | Space::Workgroup
@@ -80,6 +80,7 @@ pub(super) fn storage_class(space: Space) -> StorageClass {
         Space::Output => StorageClass::Output,
         Space::Uniform => StorageClass::Uniform,
         Space::Storage => StorageClass::StorageBuffer,
+        Space::Push => StorageClass::PushConstant,
         Space::Handle => StorageClass::UniformConstant,
     }
 }

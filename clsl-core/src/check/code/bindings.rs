@@ -174,7 +174,12 @@ impl Checker<'_> {
             Some(definition) if definition.kind == DefinitionKind::Uniform => {
                 ("uniform", definition)
             }
-            Some(definition) if definition.kind == DefinitionKind::Constant => {
+            Some(definition)
+                if matches!(
+                    definition.kind,
+                    DefinitionKind::Constant | DefinitionKind::Specialization
+                ) =>
+            {
                 ("constant", definition)
             }
             _ => return Ok(name),

@@ -4,7 +4,7 @@ use super::place::{Place, PlaceKind};
 use super::{Meaning, Space};
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
 use crate::builtins::{self, Kind};
-use crate::check::{Checked, Checker, Namespace, Resolved, Stop};
+use crate::check::{Checked, Checker, Facet, Namespace, Resolved, Stop};
 use crate::lower::{Absence, Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
 use crate::types::Type;
@@ -194,11 +194,17 @@ impl Checker<'_> {
         if let Some(Kind::Constant(number)) = builtins::find(self.name(name)).map(|row| &row.kind) {
             return Ok(Expression::One(Single::Literal(self.lower.forms.literal(*number))).into());
         }
-        let definition = self
+        let (definition, facet) = self
             .definitions
-            .find(Namespace::Variable, name)
+            .find_facet(Namespace::Variable, name)
             .ok_or_else(|| self.unbound(form, name))?;
-        match self.require(definition, Vec::new(), form)? {
+        let resolved = match (self.require(definition, Vec::new(), form)?, facet) {
+            (Resolved::Group(group), Facet::Slot(index)) => {
+                Resolved::Uniform(self.catalog.groups[group].members[index as usize])
+            }
+            (resolved, _) => resolved,
+        };
+        match resolved {
             Resolved::Constant(single) => Ok(Expression::One(single).into()),
             Resolved::Uniform(uniform) => {
                 self.context.uses.read(uniform);

@@ -287,7 +287,9 @@ impl Checker<'_> {
         let value = self.lower.guard(path.guard, result, |lower| {
             // Linking finds the uses of a buffer's contents by their `Access`.
             let pointer = match path.operands[..] {
-                [root] if !matches!(path.space, Space::Uniform | Space::Storage) => root,
+                [root] if !matches!(path.space, Space::Uniform | Space::Storage | Space::Push) => {
+                    root
+                }
                 _ => {
                     lower.builder.push(Op::Access, ty.pointer(path.space).erased(), &path.operands)
                 }
@@ -307,6 +309,17 @@ impl Checker<'_> {
             PlaceKind::Part { base, index, guard } => {
                 let (mut path, (mut index, guard)) =
                     (self.path(base, clamps), self.step(frame, index, guard));
+                let whole = self.place_type(base);
+                // Vulkan lets an array of push constants be indexed only alike by all invocations.
+                if path.space == Space::Push
+                    && whole.is_array()
+                    && index.value.as_constant().is_none()
+                {
+                    let outer = path.guard.take();
+                    let copy = self.along(path, whole, Op::Load, whole, &[]);
+                    let (root, space) = self.spill(self.code.frame.id, copy);
+                    path = Path { operands: vec![root], space, guard: outer };
+                }
                 if let (true, Some(_), Some(count)) =
                     (clamps, guard, self.lower.module.types.part_count(self.place_type(base)))
                 {
@@ -401,6 +414,10 @@ impl Checker<'_> {
                     UniformKind::Member => (
                         format!("`{name}` is a uniform, which can only be read"),
                         "copy it with `let`, or declare it with `:storage :read-write`",
+                    ),
+                    UniformKind::Specialization => (
+                        format!("`{name}` is a specialization, which can only be read"),
+                        "copy it with `let`",
                     ),
                     UniformKind::Handle(_) => (
                         format!("`{name}` is a texture or an image, which is no place"),

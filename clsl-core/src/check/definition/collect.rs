@@ -197,7 +197,14 @@ impl Checker<'_> {
                 .fault(form, "this definition has no name")
                 .help("write a symbol after its first word"));
         };
-        let name = self.plain_name(name_form, "a definition").map_err(|fault| match kind {
+        let name = match self.forms().symbol(name_form) {
+            Some(name) if kind == DefinitionKind::Group && self.is_group_name(name) => Ok(name),
+            _ if kind == DefinitionKind::Group => Err(self
+                .fault(name_form, "a group's name is a keyword")
+                .help("write one, such as `:frame`")),
+            _ => self.plain_name(name_form, "a definition"),
+        };
+        let name = name.map_err(|fault| match kind {
             DefinitionKind::Struct if self.forms().list(name_form).is_some() => {
                 fault.help("`define-struct` takes no options: write the name alone")
             }
@@ -220,6 +227,16 @@ impl Checker<'_> {
         }
         if kind == DefinitionKind::Struct {
             self.claim_struct_functions(id, batch);
+        }
+        if kind == DefinitionKind::Group {
+            for (member, index) in self.group_parts(rest).2.iter().zip(0..) {
+                let Some(own) = self.leading_name(member) else { continue };
+                if let Err(fault) =
+                    self.claim(Namespace::Variable, own, member, (id, Facet::Slot(index)), batch)
+                {
+                    self.faults.push(fault.within(self.name(name)));
+                }
+            }
         }
         Ok(())
     }
@@ -270,7 +287,7 @@ impl Checker<'_> {
             // A later source replaces a whole definition, and never one function of a struct.
             if earlier.index() >= batch.first || earlier_facet != Facet::Itself {
                 let first = self.definitions.all[earlier].name_form;
-                let note = if earlier_facet == Facet::Itself {
+                let note = if earlier_facet == Facet::Itself || namespace == Namespace::Variable {
                     "it is first defined here"
                 } else {
                     "this struct has a function of that name"
@@ -284,6 +301,8 @@ impl Checker<'_> {
             batch.replaces = true;
         }
         // Code from an earlier load may have called the built-in that this shadows.
+        // So may it have declared a uniform in the group that this fixes.
+        batch.replaces |= batch.first > 0 && namespace == Namespace::Group;
         batch.replaces |= batch.first > 0
             && namespace == Namespace::Function
             && builtins::find(self.name(name)).is_some();

@@ -3,8 +3,10 @@
 //! A struct is split into one global for each slot, in order, so that each has its own
 //! interpolation and no back end meets a struct at a location.
 
+use clsl_types::{SampleKind, Step, VertexFormat};
+
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, limits};
-use crate::check::{Checker, Origin};
+use crate::check::{Checker, Feed, Origin};
 use crate::ir::{Global, Interface, Op, Role, Slot, Value};
 use crate::lower::Typed;
 use crate::syntax::Form;
@@ -215,6 +217,31 @@ impl Checker<'_> {
     /// The name of the output at a position among a stage's values.
     pub(in crate::check) fn output_name(&mut self, index: usize) -> Symbol {
         self.lower.module.names.unique(&format!("output-{index}"))
+    }
+
+    /// What `:format` and `:step` say of a vertex shader's input.
+    pub(super) fn feed(
+        &self,
+        ty: Type,
+        format: Option<Form>,
+        step: Option<Form>,
+    ) -> Result<Feed, Fault> {
+        let per_instance = self.optional_keyword(step, "a step")? == Some(Step::Instance);
+        let Some(form) = format else { return Ok(Feed { per_instance, format: None }) };
+        let format: VertexFormat = self.keyword(form, "a vertex format")?;
+        let scalar = match format.kind() {
+            SampleKind::Float => Scalar::Float,
+            SampleKind::Int => Scalar::Int,
+            SampleKind::Uint => Scalar::Uint,
+        };
+        if ty.columns() == 1 && ty.has(scalar) {
+            return Ok(Feed { per_instance, format: Some(format) });
+        }
+        let (given, own) =
+            (self.lower.spell(Type::vector(scalar, format.channels())), self.lower.spell(ty));
+        Err(self.fault(form, format!("`:{format}` gives {given}, and this input is {own}")).help(
+            format!("make it {given} and convert it in the shader, or choose another format"),
+        ))
     }
 
     /// Declares and reads a vertex shader's input. Doubles come as their words, which every GPU

@@ -3,7 +3,7 @@
 use clsl_types::Stage;
 
 use crate::base::{Id, known};
-use crate::check::{Checked, Checker, Routine};
+use crate::check::{Checked, Checker, Routine, UniformKind};
 use crate::syntax::{Datum, Form, List, Node};
 
 impl Checker<'_> {
@@ -36,7 +36,13 @@ impl Checker<'_> {
     fn lone_routine(&mut self, forms: List, last: Form) -> Checked<Id<Routine>> {
         let built = self.function(known::MAIN, last, List::default(), &[], forms)?;
         self.check_stage(Stage::Compute)?;
-        if let Some(&uniform) = self.context.uses.all_uniforms(self.catalog).first() {
+        if let Some(&uniform) = self
+            .context
+            .uses
+            .all_uniforms(self.catalog)
+            .iter()
+            .find(|id| self.catalog.uniforms[**id].kind != UniformKind::Specialization)
+        {
             let message = format!(
                 "this reads the uniform `{}`, which has a value only in a program",
                 self.name(self.catalog.uniforms[uniform].name)

@@ -3,6 +3,7 @@
 mod collect;
 mod constant;
 mod function;
+mod group;
 mod import;
 mod inspect;
 mod interface;
@@ -10,6 +11,7 @@ mod interface;
 mod lone;
 mod program;
 mod shader;
+mod specialization;
 mod stage;
 mod types;
 mod uniform;
@@ -35,6 +37,10 @@ impl Checker<'_> {
             DefinitionKind::Struct => Resolved::Type(self.define_struct(&definition)?),
             DefinitionKind::TypeAlias => Resolved::Type(self.define_type_alias(&definition)?),
             DefinitionKind::Uniform => Resolved::Uniform(self.define_uniform(&definition)?),
+            DefinitionKind::Group => Resolved::Group(self.define_group(id)?),
+            DefinitionKind::Specialization => {
+                Resolved::Uniform(self.define_specialization(&definition)?)
+            }
             DefinitionKind::Constant => Resolved::Constant(self.define_constant(&definition)?),
             DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {
                 let message = "`defun` defines a Lisp helper for macro bodies, whose parameters have no types";

@@ -6,7 +6,7 @@ use super::interface::{Qualifiers, Side};
 use crate::base::{Fault, Id, Span, Symbol, known, words};
 use crate::check::code::{Declarations, Meaning, Seen};
 use crate::check::{
-    Checked, Checker, Definition, Origin, Shader, Singleton, Stop, Uniform, Varying,
+    Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
 };
 use crate::ir::{BuiltIn, Execution, Global, Interface, Op, Role, Slot};
 use crate::lower::{Absence, Argument, Expression, Typed, Want};
@@ -90,6 +90,7 @@ impl Checker<'_> {
             definition: id,
             execution,
             input_vertices,
+            specialized_size: self.context.specialized_size,
             function,
             inputs,
             inputs_span,
@@ -199,6 +200,7 @@ impl Checker<'_> {
                 )?;
                 let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
                 draft.inputs.push(Varying {
+                    feed: Feed::default(),
                     name,
                     ty,
                     location: draft.side.next_location,
@@ -224,8 +226,10 @@ impl Checker<'_> {
         ty: Type,
         draft: &mut Draft,
     ) -> Checked<Typed> {
-        let [location] =
-            self.options(parameter.options, [known::KEY_LOCATION], "a vertex shader's input")?;
+        let keys = [known::KEY_LOCATION, known::KEY_FORMAT, known::KEY_STEP];
+        let [location, format, step] =
+            self.options(parameter.options, keys, "a vertex shader's input")?;
+        let feed = self.feed(ty, format, step)?;
         let location = location.map_or(Ok(draft.side.next_location), |form| {
             self.written_count(form, 0..=255, "a location")
         })?;
@@ -250,6 +254,7 @@ impl Checker<'_> {
                 .into());
         }
         draft.inputs.push(Varying {
+            feed,
             name: parameter.name,
             ty,
             location,
@@ -281,6 +286,7 @@ impl Checker<'_> {
             return Err(self.fault(parameter.type_form, message).help(help).into());
         };
         draft.inputs.push(Varying {
+            feed: Feed::default(),
             name: parameter.name,
             ty: element,
             location: draft.side.next_location,

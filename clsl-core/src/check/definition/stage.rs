@@ -53,8 +53,14 @@ impl Checker<'_> {
             return Err(self.malformed(size, "a workgroup's size", "(x [y [z]])").into());
         };
         let mut workgroup_size = [1; 3];
-        for (count, axis) in workgroup_size.iter_mut().zip(axes.iter()) {
-            *count = self.written_count(axis, 1..=1024, "a workgroup's size on one axis")?;
+        for (index, axis) in axes.iter().enumerate() {
+            let what = "a workgroup's size on one axis";
+            let specialized = self.specialized_count(axis, 1024, what)?;
+            self.context.specialized_size[index] = specialized.map(|(uniform, _)| uniform);
+            workgroup_size[index] = match specialized {
+                Some((_, default)) => default,
+                None => self.written_count(axis, 1..=1024, what)?,
+            };
         }
         Ok(Execution::Compute { workgroup_size })
     }
@@ -91,16 +97,7 @@ impl Checker<'_> {
             self.options(options, keys, "a tessellation evaluation shader")?;
         let size =
             self.required(size, form, ":patch-size", "(:tessellation-evaluation :patch-size 3)")?;
-        let point_mode = match points.map(|points| (points, self.forms().symbol(points))) {
-            None | Some((_, Some(known::NIL))) => false,
-            Some((_, Some(known::T))) => true,
-            Some((points, _)) => {
-                return Err(self
-                    .fault(points, "`:point-mode` is true or false")
-                    .help("write `t` or `nil`")
-                    .into());
-            }
-        };
+        let point_mode = self.switch_option(points, ":point-mode")?;
         let execution = Execution::TessellationEvaluation {
             domain: self.optional_keyword(domain, "a domain")?.unwrap_or(Domain::Triangles),
             spacing: self.optional_keyword(spacing, "a spacing")?.unwrap_or(Spacing::Equal),

@@ -9,7 +9,7 @@ use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
 use crate::types::{Image, Scalar, Type, TypeKind};
 
-const KEYS: [Symbol; 7] = [
+const KEYS: [Symbol; 9] = [
     known::KEY_GROUP,
     known::KEY_STORAGE,
     known::KEY_FORMAT,
@@ -17,6 +17,8 @@ const KEYS: [Symbol; 7] = [
     known::KEY_VALUE,
     known::KEY_DOCUMENTATION,
     known::KEY_METADATA,
+    known::KEY_BINDING,
+    known::KEY_DYNAMIC,
 ];
 
 impl Checker<'_> {
@@ -40,9 +42,30 @@ impl Checker<'_> {
         type_form: Form,
         options: List,
     ) -> Checked<Id<Uniform>> {
-        let [group, storage, format, access, value, documentation, metadata] =
+        self.uniform_in(None, name, name_form, type_form, options)
+    }
+
+    /// `owner` is the group that is being defined, if this is one of its members.
+    pub(super) fn uniform_in(
+        &mut self,
+        owner: Option<Group>,
+        name: Symbol,
+        name_form: Form,
+        type_form: Form,
+        options: List,
+    ) -> Checked<Id<Uniform>> {
+        let [group_form, storage, format, access, value, documentation, metadata, binding, dynamic] =
             self.options(options, KEYS, "a uniform")?;
-        let group = self.optional_keyword(group, "a group")?.unwrap_or(Group::Material);
+        let group = match (owner, group_form) {
+            (Some(_), Some(form)) => {
+                return Err(self
+                    .fault(form, "a member is in the group that holds it")
+                    .help("remove `:group`")
+                    .into());
+            }
+            (Some(owner), None) => owner,
+            (None, _) => self.open_group(group_form, name_form)?,
+        };
         let written = self.any_type(type_form)?;
         let (ty, kind) = match (written.kind(), storage, format.or(access)) {
             (TypeKind::Texture(_) | TypeKind::Image(_), Some(storage), _) => {
@@ -75,6 +98,24 @@ impl Checker<'_> {
             ),
         };
         self.check_no_bool(ty, type_form, "a buffer")?;
+        if group.set.is_none() && kind != UniformKind::Member {
+            return Err(self
+                .fault(
+                    group_form.unwrap_or(name_form),
+                    "push constants are plain values, never a texture or a buffer",
+                )
+                .help("put this in another group, and push an index if one is needed")
+                .into());
+        }
+        if let (Some(form), UniformKind::Member) = (binding, kind) {
+            return Err(self
+                .fault(form, "this is a member of its group's block, which is always at binding 0")
+                .help("remove `:binding`")
+                .into());
+        }
+        let pinned =
+            binding.map(|form| self.written_count(form, 0..=65_535, "a binding")).transpose()?;
+        let dynamic = self.dynamic(dynamic, group, kind)?;
         let default = value.map(|value| self.default_value(value, ty, kind)).transpose()?.flatten();
         if let Some(form) = documentation.filter(|form| self.forms().string(*form).is_none()) {
             return Err(self
@@ -83,7 +124,9 @@ impl Checker<'_> {
                 .into());
         }
         let role = match kind {
-            UniformKind::Member => Role::Uniform(Binding::default()),
+            UniformKind::Member | UniformKind::Specialization => {
+                group.set.map_or(Role::Push, |_| Role::Uniform(Binding::default()))
+            }
             UniformKind::Storage(access) => Role::Storage(Binding::default(), access),
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
@@ -97,7 +140,10 @@ impl Checker<'_> {
             rank: self.sources.rank(span),
             ty,
             group,
+            fixed: None,
             kind,
+            pinned,
+            dynamic,
             global,
             default,
             documentation,

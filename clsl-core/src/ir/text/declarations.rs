@@ -122,10 +122,14 @@ impl Reader<'_> {
                 (name, role(binding(group, number)?, access))
             }
             Space::Workgroup => (self.options(options, ["name"])?[0], Role::Workgroup),
+            Space::Push => (self.options(options, ["name"])?[0], Role::Push),
             Space::Private => {
-                let [name, initial] = self.options(options, ["name", "initial"])?;
+                let [name, initial, id] =
+                    self.options(options, ["name", "initial", "specialization"])?;
                 let initial = initial.map(|form| self.constant(form)).transpose()?;
-                (name, Role::Private(initial.unwrap_or_else(|| self.module.constants.zero(ty))))
+                let default = initial.unwrap_or_else(|| self.module.constants.zero(ty));
+                let id = id.map(|form| self.count(form)).transpose()?;
+                (name, id.map_or(Role::Private(default), |id| Role::Specialization { id, default }))
             }
             Space::Function => {
                 return Err(
@@ -150,7 +154,7 @@ impl Reader<'_> {
         else {
             return Err(self.wanted(label, "an earlier function"));
         };
-        let [rounding, specials] = CONTROLS;
+        let ([rounding, specials], mut specialized_size) = (CONTROLS, [None; 3]);
         let count = |value, key| self.count(self.required(item, value, key)?);
         let (execution, controls) = match stage {
             Stage::Vertex => (Execution::Vertex, self.options(options, CONTROLS)?),
@@ -193,23 +197,31 @@ impl Reader<'_> {
                 let [size, controls @ ..] =
                     self.options(options, ["workgroup-size", rounding, specials])?;
                 let size = self.required(item, size, "workgroup-size")?;
-                let [x, y, z] = self
+                let axes: [Form; 3] = self
                     .forms
                     .list(size)
                     .and_then(List::exactly)
                     .ok_or_else(|| self.wanted(size, "`(x y z)`"))?;
-                (
-                    Execution::Compute {
-                        workgroup_size: [self.count(x)?, self.count(y)?, self.count(z)?],
-                    },
-                    controls,
-                )
+                let mut workgroup_size = [1; 3];
+                for (index, axis) in axes.into_iter().enumerate() {
+                    let named = self.forms.symbol(axis).and_then(|label| self.values.get(&label));
+                    match named.map(|value| value.kind()) {
+                        Some(ValueKind::Global(global)) => specialized_size[index] = Some(global),
+                        _ => workgroup_size[index] = self.count(axis)?,
+                    }
+                }
+                (Execution::Compute { workgroup_size }, controls)
             }
         };
         let (round_to_nearest, preserve_specials) =
             (self.float_kinds(controls[0])?, self.float_kinds(controls[1])?);
-        self.module.entry =
-            Some(EntryPoint { function, execution, round_to_nearest, preserve_specials });
+        self.module.entry = Some(EntryPoint {
+            function,
+            specialized_size,
+            execution,
+            round_to_nearest,
+            preserve_specials,
+        });
         Ok(())
     }
 

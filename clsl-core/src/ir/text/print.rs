@@ -73,7 +73,7 @@ pub(crate) fn print(module: &Module) -> String {
             text,
             "\n (:entry-point {}{})",
             label_at(&printer.functions, entry.function.index()),
-            options(entry)
+            options(entry, &printer.globals)
         );
     }
     text + ")\n"
@@ -99,7 +99,7 @@ fn label_at(labels: &[Label], index: usize) -> &str {
     labels.get(index).map_or("?", |label| &label.text)
 }
 
-fn options(entry: EntryPoint) -> String {
+fn options(entry: EntryPoint, globals: &[Label]) -> String {
     let mut text = match entry.execution {
         Execution::Vertex | Execution::Fragment => String::new(),
         Execution::TessellationControl { output_vertices } => {
@@ -119,8 +119,12 @@ fn options(entry: EntryPoint) -> String {
             input.name(),
             output.name()
         ),
-        Execution::Compute { workgroup_size: [x, y, z] } => {
-            format!(" :workgroup-size ({x} {y} {z})")
+        Execution::Compute { workgroup_size } => {
+            let axis = |axis: usize| match entry.specialized_size[axis] {
+                Some(global) => label_at(globals, global.index()).to_owned(),
+                None => workgroup_size[axis].to_string(),
+            };
+            format!(" :workgroup-size ({})", [0, 1, 2].map(axis).join(" "))
         }
     };
     for (key, FloatKinds { float, double }) in [
@@ -200,7 +204,10 @@ impl<'a> Printer<'a> {
             Role::Storage(at, access) | Role::Handle(at, access) => {
                 format!(" :group {} :binding {} :access :{}", at.group, at.number, access.name())
             }
-            Role::Workgroup => String::new(),
+            Role::Workgroup | Role::Push => String::new(),
+            Role::Specialization { id, default } => {
+                format!(" :initial {} :specialization {id}", self.constant(default, aggregates))
+            }
             Role::Private(first) => format!(" :initial {}", self.constant(first, aggregates)),
         };
         format!(":{} {}{options}", global.space().name(), self.ty(global.ty))

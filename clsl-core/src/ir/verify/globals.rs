@@ -12,6 +12,8 @@ enum Numbering {
     Locations { is_input: bool },
     BuiltIns { is_input: bool },
     Bindings { group: u32 },
+    Specializations,
+    Push,
 }
 
 /// A numbering, the first number taken, and how many are.
@@ -36,6 +38,8 @@ impl Verifier<'_> {
                     Numbering::Locations { .. } => "location",
                     Numbering::BuiltIns { .. } => "built-in",
                     Numbering::Bindings { .. } => "binding",
+                    Numbering::Specializations => "id",
+                    Numbering::Push => "push constants",
                 };
                 return Err(at(place(second), format!("`{}` has its {what} already", name(first))));
             }
@@ -55,6 +59,16 @@ impl Verifier<'_> {
                 return self.data_type(ty).map(|()| None);
             }
             Role::Private(initial) => return self.initial_value(initial, ty).map(|()| None),
+            Role::Specialization { id, default } => {
+                require(ty.is_scalar(), "a specialization must be a scalar")?;
+                return self
+                    .initial_value(default, ty)
+                    .map(|()| Some((Numbering::Specializations, id.into(), 1)));
+            }
+            Role::Push => {
+                self.buffer(ty)?;
+                return self.data_type(ty).map(|()| Some((Numbering::Push, 0, 1)));
+            }
             Role::Uniform(binding) => {
                 self.buffer(ty)?;
                 self.data_type(ty)?;

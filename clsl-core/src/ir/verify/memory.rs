@@ -75,7 +75,10 @@ impl Verifier<'_> {
             ValueKind::Global(id) => {
                 let global = &self.module.globals[id];
                 let access = match global.role {
-                    Role::Input(_) | Role::Uniform(_) => Access::Read,
+                    Role::Input(_)
+                    | Role::Uniform(_)
+                    | Role::Push
+                    | Role::Specialization { .. } => Access::Read,
                     Role::Storage(_, access) | Role::Handle(_, access) => access,
                     Role::Output(_) | Role::Workgroup | Role::Private(_) => Access::ReadWrite,
                 };

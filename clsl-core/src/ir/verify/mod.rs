@@ -99,6 +99,16 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         Execution::Compute { workgroup_size } => workgroup_size.contains(&0),
     };
     require(!has_zero, "each count among its options must be at least 1")?;
+    let is_count = |id: &crate::base::Id<super::Global>| {
+        let global = module.globals.get(*id);
+        global.is_some_and(|one| {
+            one.ty == Type::UINT && matches!(one.role, super::Role::Specialization { .. })
+        })
+    };
+    require(
+        entry.specialized_size.iter().flatten().all(is_count),
+        "a workgroup's size must be a count or a `:uint` specialization",
+    )?;
     Ok(entry)
 }
 

@@ -1,0 +1,142 @@
+//! Groups: their keywords, and `define-group`, which fixes what one holds.
+
+use crate::base::{Fault, Id, Symbol, known, words};
+use crate::check::{
+    Checked, Checker, Definition, FixedGroup, Group, Namespace, Resolved, Stop, UniformKind,
+};
+use crate::syntax::{Form, List};
+
+/// No device binds nearly as many sets.
+const LAST_SET: u32 = 255;
+
+const USAGE: &str = "(define-group :name [:set n] [documentation] (member type option ...) ...)";
+
+impl Checker<'_> {
+    /// What follows a group's name: its options, its documentation and its members.
+    pub(super) fn group_parts(&self, rest: List) -> (List, Option<Form>, List) {
+        let (before, rest) = self.documentation(rest);
+        let is_key = |form: &Form| self.forms().symbol(*form).is_some();
+        let count = 2 * rest.iter().step_by(2).take_while(is_key).count();
+        let (after, members) = self.documentation(rest.skip(count));
+        (rest.take(count), before.or(after), members)
+    }
+
+    pub(super) fn define_group(&mut self, id: Id<Definition>) -> Checked<Id<FixedGroup>> {
+        let definition = self.definitions.all[id];
+        let (options, documentation, members) = self.group_parts(definition.rest);
+        let [set, dynamic] =
+            self.options(options, [known::KEY_SET, known::KEY_DYNAMIC], "a group")?;
+        let group = match (Group::standard(definition.name), set) {
+            (Some(Group { set: None, .. }), Some(form)) => {
+                return Err(self
+                    .fault(form, "push constants are in no set")
+                    .help("remove `:set`")
+                    .into());
+            }
+            (_, Some(form)) => Group {
+                name: definition.name,
+                set: Some(self.written_count(form, 0..=LAST_SET, "a set")?),
+            },
+            (Some(standard), None) => standard,
+            (None, None) => {
+                let message = format!("`{}` needs a `:set`", self.name(definition.name));
+                let help = "write one after its name, as in `:set 3`: `:frame`, `:material` and `:draw` have 0, 1 and 2";
+                return Err(self.fault(definition.name_form, message).help(help).into());
+            }
+        };
+        let dynamic = self.dynamic(dynamic, group, UniformKind::Member)?;
+        let (fixed, mut all) = (Id::new(self.catalog.groups.len()), Vec::new());
+        self.catalog.groups.push(FixedGroup { group, members: Vec::new(), documentation });
+        for member in members.iter() {
+            let checked = match self.forms().list(member).and_then(List::split) {
+                Some(([name_form, ty], options)) => self
+                    .plain_name(name_form, "a group's member")
+                    .map_err(Stop::from)
+                    .and_then(|name| self.uniform_in(Some(group), name, name_form, ty, options)),
+                None => Err(self.malformed(member, "a group's member", USAGE).into()),
+            };
+            all.extend(self.recover(checked));
+        }
+        for &member in &all {
+            let uniform = &mut self.catalog.uniforms[member];
+            uniform.fixed = Some(fixed);
+            uniform.dynamic |= dynamic && uniform.kind == UniformKind::Member;
+        }
+        crate::link::check_group(self.catalog, self.lower.module, &all)
+            .into_iter()
+            .for_each(|fault| self.report(fault));
+        self.catalog.groups[fixed].members = all;
+        Ok(fixed)
+    }
+
+    /// The group after `:group`, or else `:material`, for a uniform that is declared by itself.
+    pub(super) fn open_group(&mut self, form: Option<Form>, uniform: Form) -> Checked<Group> {
+        let name = form.map_or(Some(known::KEY_MATERIAL), |form| self.forms().symbol(form));
+        let place = form.unwrap_or(uniform);
+        let Some(definition) = name.and_then(|name| self.definitions.find(Namespace::Group, name))
+        else {
+            return name.and_then(Group::standard).ok_or_else(|| self.not_a_group(place).into());
+        };
+        let Definition { name, name_form, rest, .. } = self.definitions.all[definition];
+        if !self.group_parts(rest).2.is_empty() {
+            let message = format!(
+                "`define-group` fixes what `{}` holds, so nothing else can join it",
+                self.name(name)
+            );
+            let fault = self
+                .fault(place, message)
+                .help("move this into the `define-group`, or give it another `:group`");
+            return Err(fault.note(self.span(name_form), "the group is defined here").into());
+        }
+        match self.require(definition, Vec::new(), place)? {
+            Resolved::Group(fixed) => Ok(self.catalog.groups[fixed].group),
+            _ => Err(Stop::Silent),
+        }
+    }
+
+    #[cold]
+    fn not_a_group(&self, form: Form) -> Fault {
+        let standard = [known::KEY_FRAME, known::KEY_MATERIAL, known::KEY_DRAW, known::KEY_PUSH];
+        let known = standard.into_iter().chain(self.definitions.names(Namespace::Group));
+        let written = self.lower.brief(form);
+        let help = words::suggest(&written, known.map(|name| self.name(name))).unwrap_or_else(|| {
+            "write `:frame`, `:material`, `:draw` or `:push`, or give a new keyword a set with `(define-group :name :set 3)`".into()
+        });
+        self.fault(form, format!("`{written}` is not a group")).help(help)
+    }
+
+    /// The value of an option that is `t` or `nil`.
+    pub(in crate::check) fn switch_option(
+        &self,
+        form: Option<Form>,
+        key: &str,
+    ) -> Result<bool, Fault> {
+        match form.map(|form| (form, self.forms().symbol(form))) {
+            None | Some((_, Some(known::NIL))) => Ok(false),
+            Some((_, Some(known::T))) => Ok(true),
+            Some((form, _)) => Err(self
+                .fault(form, format!("`{key}` is true or false"))
+                .help("write `t` or `nil`")),
+        }
+    }
+
+    pub(super) fn dynamic(
+        &self,
+        form: Option<Form>,
+        group: Group,
+        kind: UniformKind,
+    ) -> Result<bool, Fault> {
+        let is_buffer =
+            group.set.is_some() && matches!(kind, UniformKind::Member | UniformKind::Storage(_));
+        match (self.switch_option(form, ":dynamic")?, form) {
+            (true, Some(form)) if !is_buffer => Err(self
+                .fault(form, "only a uniform block or a storage buffer has a dynamic offset")
+                .help("remove `:dynamic`")),
+            (dynamic, _) => Ok(dynamic),
+        }
+    }
+
+    pub(super) fn is_group_name(&self, name: Symbol) -> bool {
+        self.lower.module.names.keyword(name).is_some_and(|word| !word.is_empty())
+    }
+}

@@ -1,0 +1,89 @@
+//! `define-specialization`: a constant that is given its value when a pipeline is made.
+
+use crate::base::Id;
+use crate::check::{
+    Checked, Checker, Definition, Group, Namespace, Origin, Resolved, Uniform, UniformKind,
+};
+use crate::ir::{Global, Role};
+use crate::syntax::Form;
+use crate::types::Type;
+
+impl Checker<'_> {
+    pub(super) fn define_specialization(
+        &mut self,
+        definition: &Definition,
+    ) -> Checked<Id<Uniform>> {
+        let parts = definition.rest.split().map(|(parts, rest)| (parts, self.documentation(rest)));
+        let Some(([type_form, value], (documentation, _))) =
+            parts.filter(|(_, (_, rest))| rest.is_empty())
+        else {
+            let usage = "(define-specialization +name+ type default [documentation])";
+            return Err(self.malformed(definition.form, "a specialization", usage).into());
+        };
+        let ty = self.any_type(type_form)?;
+        if !matches!(ty, Type::BOOL | Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE) {
+            let message =
+                format!("a specialization is a scalar, and this is {}", self.lower.spell(ty));
+            let help = "write `:bool`, `:int`, `:uint`, `:float` or `:double`, and define one for each component";
+            return Err(self.fault(type_form, message).help(help).into());
+        }
+        let argument = self.constant(value, "a specialization's default")?;
+        let default =
+            self.lower.expect(argument, ty, |_| "its default".into())?.value.as_constant();
+        let default =
+            default.ok_or_else(|| self.not_constant(value, "a specialization's default"))?;
+        let (name, span) = (definition.name, self.span(definition.name_form));
+        let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
+        let global = Global { name, ty, role: Role::Specialization { id: 0, default } };
+        let global = self.catalog.add_global(self.lower.module, global, origin);
+        Ok(self.catalog.uniforms.push(Uniform {
+            name,
+            span,
+            rank: self.sources.rank(span),
+            ty,
+            group: Group::PUSH,
+            fixed: None,
+            kind: UniformKind::Specialization,
+            pinned: None,
+            dynamic: false,
+            global,
+            default: Some(default),
+            documentation,
+            metadata: None,
+        }))
+    }
+
+    /// The specialization that `form` names as a count, if it names one, and its default.
+    pub(in crate::check) fn specialized_count(
+        &mut self,
+        form: Form,
+        most: u32,
+        what: &str,
+    ) -> Checked<Option<(Id<Uniform>, u32)>> {
+        let definition = self
+            .forms()
+            .symbol(form)
+            .and_then(|name| self.definitions.find(Namespace::Variable, name));
+        let Some(Resolved::Uniform(id)) =
+            definition.map(|id| self.require(id, Vec::new(), form)).transpose()?
+        else {
+            return Ok(None);
+        };
+        let Uniform { kind: UniformKind::Specialization, ty, default, .. } =
+            self.catalog.uniforms[id]
+        else {
+            return Ok(None);
+        };
+        let count = default.and_then(|default| self.lower.module.constants.bits(default));
+        match count.filter(|count| ty == Type::UINT && (1..=most.into()).contains(count)) {
+            Some(count) => {
+                self.context.uses.read(id);
+                Ok(Some((id, count as u32)))
+            }
+            None => Err(self
+                .fault(form, format!("this specialization cannot be {what}"))
+                .help(format!("make it a `:uint` whose default is from 1 to {most}"))
+                .into()),
+        }
+    }
+}
