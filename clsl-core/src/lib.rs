@@ -51,7 +51,7 @@ pub mod __private {
 
     /// The documentation of the language.
     pub mod manual {
-        pub use crate::manual::{Example, describe, examples, index, pages};
+        pub use crate::manual::{Example, describe, examples, index, names, pages};
     }
 
     /// Runs programs on the CPU.

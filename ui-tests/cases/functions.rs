@@ -1,6 +1,6 @@
 // Parameters, calls and functions as arguments.
 clsl::clsl! {
-    (define-function untyped (gain) gain)
+    (define-function untyped () (flet ((own (gain) gain)) 1))
     (define-function blend ((from :vec3) (to :vec3)) (mix from to 0.5))
     (define-function too-few () (blend (vec3 0)))
     (define-function wrong ((uv :vec2)) (blend uv (vec3 0)))

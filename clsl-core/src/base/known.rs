@@ -23,12 +23,14 @@ known! {
     IMPORT "import" DEFINE_GROUP "define-group" DEFINE_SPECIALIZATION "define-specialization"
     KEY_FRAME ":frame" KEY_MATERIAL ":material" KEY_DRAW ":draw" KEY_PUSH ":push" KEY_SET ":set"
     KEY_BINDING ":binding" KEY_DYNAMIC ":dynamic" KEY_STEP ":step"
+    DEFINE_MODIFY_MACRO "define-modify-macro" LOOP "loop" UNROLL "unroll"
 
     PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"
     IGNORABLE "ignorable" DERIVATIVE_UNIFORMITY "derivative-uniformity"
     AND_UNIFORM "&uniform" AND_SHARED "&shared"
 
+    KEY_GLAM ":glam"
     KEY_ARRAY ":array" KEY_GROUP ":group" KEY_STORAGE ":storage" KEY_FORMAT ":format"
     KEY_ACCESS ":access" KEY_VALUE ":value" KEY_DOCUMENTATION ":documentation"
     KEY_METADATA ":metadata" KEY_LOCATION ":location" KEY_INTERPOLATION ":interpolation"

@@ -13,5 +13,7 @@ pub(crate) const NAME: usize = 1 << 16;
 pub(crate) const ERRORS: usize = 100;
 /// Forms that one definition may come to, with its macros expanded.
 pub(crate) const FORMS: u32 = 4_000_000;
+/// Instances of generic functions in a library.
+pub(crate) const INSTANCES: usize = 10_000;
 /// Locations that a stage's inputs, or its outputs, may take. No GPU has nearly as many.
 pub(crate) const LOCATIONS: u32 = 256;

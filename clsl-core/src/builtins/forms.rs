@@ -33,7 +33,7 @@ pub(super) const ROWS: &[Row] = &[
     form("(let* ((variable value) ...) form ...)", LetStar, "As `let`, but each value sees the variables before it.").gives("(let* ((a 2) (b (* a a))) b)", "4"),
     form("(locally (declare ...) form ...)", Locally, "The forms, with the declarations in effect.").gives("(locally (declare (optimize (safety 0))) (truncate 7 2))", "3 1"),
     form("(declare declaration ...)", Misplaced("a declaration stands at the start of the body of a definition, `let`, `locally` or their kin"),
-        "Stands at the start of a body. `(type type variable ...)` gives variables their type. `(optimize (safety 0))` leaves out the guards. `(derivative-uniformity severity)`, `:error`, `:warning` or `:off`, says what becomes of a derivative in control flow that may not be uniform. `ignore` and `ignorable` change nothing.")
+        "Stands at the start of a body. `(type type variable ...)` gives variables their type. `(optimize (safety 0))` leaves out the guards. `(derivative-uniformity severity)`, `:error`, `:warning` or `:off`, says what becomes of a derivative in control flow that may not be uniform. `(unroll)`, in a `dotimes`, a `do` or a `loop`, asks the driver to unroll it. `ignore` and `ignorable` change nothing.")
         .gives("(let ((n 1)) (declare (type :uint n)) (- n 2))", "4294967295"),
     form("(the type value)", The, "The value, which must have the type. A number written in the code becomes that type. Of a place, it is a place.").gives("(the :float 1/2)", "0.5"),
     form("(if test then [else])", If, "`then` if the `:bool` test is true, and `else` if not. It gives a value where both give one of one type.").gives("(if (< 1 2) 1 2.5)", "1.0"),
@@ -42,16 +42,41 @@ pub(super) const ROWS: &[Row] = &[
     form("(cond (test form ...) ...)", Cond, "The forms of the first clause whose test is true. It gives a value where its last test is `t`.").gives("(cond ((> 1 2) 10) ((> 2 1) 20) (t 30))", "20"),
     form("(case key (keys form ...) ...)", Case, "The forms of the first clause whose keys, an integer or a list of them written in the code, hold the integer `key`. It gives a value where its last clause is `otherwise` or `t`.")
         .gives("(case 3 (1 10) ((2 3) 20) (otherwise 30))", "20"),
+    form("(ecase key (keys form ...) ...)", Ecase, "As `case`, but it gives a value with no `otherwise`. A shader cannot signal an error, so where no key matches no clause runs, and each value is zero.")
+        .yielding().gives("(ecase 3 (1 10) (2 20))", "0"),
     form("(and boolean ...)", And, "Evaluates until one is false, and says whether none was.").gives("(and t (> 1 2))", "NIL"),
     form("(or boolean ...)", Or, "Evaluates until one is true, and says whether one was.").gives("(or nil (< 1 2))", "T"),
     form("(dotimes (variable count [result]) form ...)", Dotimes, "The forms for each integer from 0 to below `count`, then `result`. The variable has the count's type, and cannot be assigned.")
         .gives("(let ((sum 0)) (dotimes (i 5 sum) (incf sum i)))", "10"),
-    form("(loop form ...)", Loop, "The forms again and again, until a `return` leaves.").gives("(let ((n 1)) (loop (when (> n 50) (return n)) (setf n (* n 3))))", "81"),
-    form("(return [value])", Return, "Leaves the innermost `dotimes` or `loop`, which gives the value.").gives("(dotimes (i 32 -1) (when (logbitp i 40) (return i)))", "3"),
+    form("(do ((variable first [next]) ...) (test result ...) form ...)", Do, "Binds the variables as `let` does. Until the test is true, runs the forms and gives every variable its `next` at once. Then it gives the last result.")
+        .yielding().gives("(do ((n 0 (1+ n)) (a 0 b) (b 1 (+ a b))) ((= n 10) a))", "55"),
+    form("(do* ((variable first [next]) ...) (test result ...) form ...)", DoStar, "As `do`, but binds and steps the variables one after another.")
+        .yielding().gives("(do* ((n 1 (1+ n)) (sum n (+ sum n))) ((= n 4) sum))", "10"),
+    form("(loop clause ...)", Loop, "With forms in parentheses alone, runs them again and again, until a `return` leaves. Otherwise it takes these clauses, after an optional `named name`:\n\n\
+        - `for variable [from a] [to b] [by step]` counts, in the type that the numbers share. `downfrom`, `downto` and `above` count down; `below` and `above` stop short of the limit. The variable cannot be assigned. With a limit, a step that would wrap around, or that is not above zero, ends the loop.\n\
+        - `for variable across sequence` takes each element, component or column.\n\
+        - `for variable = first [then next]` is set in each round, and `with variable = value` once.\n\
+        - `repeat count`, `while test` and `until test` end the loop.\n\
+        - `do form ...` runs forms, and `return value` leaves at once.\n\
+        - `sum value`, `count test`, `minimize value` and `maximize value` gather the loop's value, or with `into variable` that variable's. Of no rounds they give zero.\n\
+        - `when test clause`, or `if` or `unless`, may go on with `and clause`, `else clause` and `end`.\n\
+        - `finally form ...` runs when the loop ends other than by `return`.\n\n\
+        A variable has the type of its first value, or the one after `of-type`, and is zero until it has a value.")
+        .gives("(loop for i from 9 downto 0 when (oddp i) sum (* i i))", "165"),
+    form("(block name form ...)", Block, "The forms in order, which `return-from` may leave. The body of a function or a shader is a block of its name.")
+        .yielding().gives("(block search (dotimes (i 9) (dotimes (j i) (when (= (* i j) 12) (return-from search (ivec2 i j))))) (ivec2 -1))", "#(4 3)"),
+    form("(return-from name [value])", ReturnFrom, "Leaves the block, the function or the shader of that name, which gives the value.")
+        .yielding().gives("(flet ((root ((n :int)) (when (minusp n) (return-from root -1)) (isqrt n))) (root -4))", "-1"),
+    form("(return [value])", Return, "Leaves the innermost `dotimes`, `do`, `loop` or block named `nil`, which gives the value.").gives("(dotimes (i 32 -1) (when (logbitp i 40) (return i)))", "3"),
+    form("(prog1 first form ...)", Prog1, "Evaluates all in order, and gives the value of the first.").yielding().gives("(let ((n 7)) (prog1 n (incf n)))", "7"),
     form("(setq variable value ...)", Setq, "Stores each value in its variable, and gives the last.").gives("(let ((a 0)) (setq a 5))", "5"),
     form("(setf place value ...)", Setf, "Stores each value in its place, and gives the last. `(values place ...)` takes several.").gives("(let ((v (vec3 0))) (setf (swizzle v :zx) (vec2 1 2)) v)", "#(2.0 0.0 1.0)"),
     form("(incf place [delta])", Incf, "Adds `delta`, or 1, to the place, which is read after `delta` is evaluated.").gives("(let ((v (ivec2 1))) (incf (y v) 4) v)", "#(1 5)"),
     form("(decf place [delta])", Decf, "Takes `delta`, or 1, from the place.").gives("(let ((n 1.5)) (decf n))", "0.5"),
+    form("(psetf place value ...)", Psetf, "Evaluates every place and value, and then stores them. It gives no value.").yielding().gives("(let ((a 1) (b 2)) (psetf a b b (+ a b)) (values a b))", "2 3"),
+    form("(rotatef place ...)", Rotatef, "Gives each place the value of the next, and the last that of the first. It gives no value.").yielding().gives("(let ((v (ivec3 1 2 3))) (rotatef (x v) (y v) (z v)) v)", "#(2 3 1)"),
+    form("(define-modify-macro name lambda-list function [documentation])", ModifyMacro, "At top level, defines a macro like `incf`: `(name place argument ...)` calls the function with the place's value and the arguments, and stores the result there. The lambda list may have `&optional` and `&rest`.")
+        .yielding().shown("(define-modify-macro scalef (&optional (factor 2)) *)\n(define-function taller ((v :vec3))\n  (scalef (y v))\n  v)"),
     function("(values value ...)", ValueFunction::Values, "Gives each argument as a value. Where one is wanted, the first is used.").gives("(values 1 2.0)", "1 2.0"),
     form("(multiple-value-bind (variable ...) values form ...)", MultipleValueBind, "Binds each variable to one of the values.").gives("(multiple-value-bind (q r) (floor 7 2) (+ (* 10 q) r))", "31"),
     form("(multiple-value-setq (variable ...) values)", MultipleValueSetq, "Stores each value in its variable, and gives the first.").gives("(let ((q 0) (r 0)) (multiple-value-setq (q r) (floor 7 2)) r)", "1"),

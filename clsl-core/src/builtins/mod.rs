@@ -11,6 +11,7 @@ mod conversion;
 mod floats;
 mod forms;
 mod geometry;
+pub(crate) mod glam;
 mod irrational;
 #[cfg(feature = "eval")]
 pub(crate) mod listing;
@@ -19,6 +20,7 @@ mod prelude;
 mod refusal;
 mod rounding;
 mod row;
+mod shorthands;
 mod signature;
 mod stages;
 mod textures;
@@ -50,6 +52,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Complex numbers", rows: complex::ROWS },
     Family { title: "Bits", rows: bits::ROWS },
     Family { title: "Geometry", rows: geometry::ROWS },
+    Family { title: "Shorthands", rows: shorthands::ROWS },
     Family { title: "Packing", rows: packing::ROWS },
     Family { title: "Constants", rows: constants::ROWS },
     Family { title: "Textures and images", rows: textures::ROWS },

@@ -5,6 +5,8 @@ pub(crate) enum Prelude {
     Numbers,
     Complex,
     Pairs,
+    /// Read a definition at a time, from [`super::glam`].
+    Glam,
 }
 
 impl Prelude {
@@ -14,6 +16,7 @@ impl Prelude {
             Self::Numbers => ("<clsl>/numbers.clsl", include_str!("prelude/numbers.clsl")),
             Self::Complex => ("<clsl>/complex.clsl", include_str!("prelude/complex.clsl")),
             Self::Pairs => ("<clsl>/pairs.clsl", include_str!("prelude/pairs.clsl")),
+            Self::Glam => ("<clsl>/glam.clsl", ""),
         }
     }
 

@@ -216,12 +216,7 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
     Some(match name {
         "pow" => "write `expt`",
         "lerp" => "write `mix`",
-        "fract" | "frac" => "write `(mod x 1.0)`",
-        "saturate" => "write `(clamp x 0 1)`",
-        "step" => "write `(if (< x edge) 0.0 1.0)`",
-        "block" | "return-from" | "do" | "do*" => {
-            "shader code has `dotimes` and `loop`, which `return` leaves"
-        }
+        "frac" => "write `fract`",
         "ceil" => "write `ceiling`",
         "trunc" => "write `truncate` for an integer, or `ftruncate` for a float",
         "sign" => "write `signum`",
@@ -244,7 +239,7 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
             "write `(float x 1.0)` for a `:float`, or `(float x 1d0)` for a `:double`"
         }
         "while" | "for" => {
-            "write `(dotimes (i count) ...)`, or `(loop (unless test (return)) ...)`"
+            "write `(dotimes (i count) ...)`, `(loop for i from a to b do ...)` or `(loop while test do ...)`"
         }
         "break" => "write `(return)`, which leaves the loop around it",
         "go" | "tagbody" | "catch" | "throw" | "unwind-protect" => {

@@ -235,6 +235,7 @@ impl Signature {
 
     fn infer(&self, arguments: &[Argument], forms: &Forms) -> Option<Type> {
         let (mut found, mut count, mut has_literals) = (None::<Type>, None::<Type>, false);
+        let mut mask = None;
         for (pattern, argument) in self.parameters.iter().zip(arguments) {
             match (pattern, argument.ty()) {
                 (Pattern::T, Some(ty)) => return self.over.contains(ty).then_some(ty),
@@ -243,6 +244,7 @@ impl Signature {
                     found = if wider { Some(ty) } else { found };
                 }
                 (Pattern::Count, Some(ty)) if count.is_none() || ty.is_vector() => count = Some(ty),
+                (Pattern::Like(Scalar::Bool), Some(ty)) => mask = Some(ty),
                 (Pattern::T | Pattern::Spread, None) => has_literals = true,
                 _ => {}
             }
@@ -262,7 +264,7 @@ impl Signature {
                 .chain([natural, Type::FLOAT, Type::UINT, Type::DOUBLE])
                 .find(|ty| self.over.contains(*ty))?,
         };
-        let t = match (t.scalar(), count) {
+        let t = match (t.scalar(), count.or(mask)) {
             (Some(scalar), Some(count)) if t.is_scalar() && count.is_vector() && !is_complex(t) => {
                 Type::vector(scalar, count.rows())
             }

@@ -3,7 +3,7 @@
 use clsl_types::{Access, VertexFormat};
 
 use super::Definition;
-use super::schedule::Instance;
+use super::schedule::{Instance, Operand};
 use super::uses::Uses;
 use crate::analysis::uniformity;
 use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
@@ -15,7 +15,9 @@ use crate::types::{Rule, Type};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
     pub(super) instances: Arena<Instance>,
-    pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Type>), Id<Instance>>,
+    pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,
+    /// How many instances of the user's generic functions there are.
+    pub(super) generic_instances: usize,
     /// Each pair is something that was checked, and what it needed.
     pub(super) needs: Vec<(Id<Instance>, Id<Instance>)>,
     /// The errors that were found in each instance itself.
@@ -35,6 +37,8 @@ pub(crate) struct Catalog {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Resolved {
     Function(Id<Routine>),
+    /// A function that means something only for the types of a call.
+    Generic,
     Shader(Id<Shader>),
     Program(Id<Program>),
     Type(Type),

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use super::code::{Meaning, Scope, Space};
 use super::{Checked, Checker, Definition, DefinitionKind, Definitions, Namespace};
-use crate::base::{Fault, Id, Symbol};
+use crate::base::{Fault, Id, Symbol, known};
 use crate::lisp::{Globals, Interpreter, Macro};
-use crate::syntax::{Form, List};
+use crate::syntax::{Datum, Form, List, Node};
 
 struct Visible<'a> {
     definitions: &'a Definitions,
@@ -95,5 +95,49 @@ impl Checker<'_> {
         };
         Interpreter::check_lambda_list(self.forms(), &self.lower.module.names, lambda_list)?;
         Ok(Macro { name, lambda_list, body })
+    }
+
+    /// The `define-macro` that a `define-modify-macro` stands for.
+    pub(super) fn modify_macro(&mut self, form: Form, rest: List) -> Result<Form, Fault> {
+        let usage = "(define-modify-macro name (parameter ...) function [documentation])";
+        let parts = rest.split().filter(|(_, rest)| self.documentation(*rest).1.is_empty());
+        let parts = parts.and_then(|([name, parameters, function], documentation)| {
+            Some((name, self.forms().list(parameters)?, function, documentation))
+        });
+        let (name, parameters, function, documentation) =
+            parts.ok_or_else(|| self.malformed(form, "this definition", usage))?;
+        let span = self.span(form);
+        let symbol = |symbol| Node { datum: Datum::Symbol(symbol), span };
+        let (mut arguments, mut has_rest) = (Vec::new(), false);
+        for parameter in parameters.iter() {
+            match self.leading_name(parameter).map(|name| (name, self.name(name))) {
+                Some((_, "&optional")) => {}
+                Some((_, "&rest")) => has_rest = true,
+                Some((name, text)) if !text.starts_with('&') => arguments.push(symbol(name)),
+                _ => {
+                    return Err(self
+                        .fault(parameter, "a modify macro cannot have this parameter")
+                        .help("write names, with `&optional` or `&rest` before some"));
+                }
+            }
+        }
+        let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
+        let list = |forms: &mut crate::syntax::Forms, nodes: &[Node]| Node {
+            datum: forms.add_list(nodes),
+            span,
+        };
+        let place = symbol(names.unique("place"));
+        let head = symbol(names.unique(known::name(known::DEFINE_MODIFY_MACRO)));
+        let [head, function] =
+            [head, forms.node(function)].map(|node| list(forms, &[symbol(known::QUOTE), node]));
+        let maker = symbol(names.intern(if has_rest { "list*" } else { "list" }));
+        let body = list(forms, &[&[maker, head, function, place], &arguments[..]].concat());
+        let parameters: Vec<_> =
+            [place].into_iter().chain(parameters.iter().map(|form| forms.node(form))).collect();
+        let mut nodes =
+            vec![symbol(known::DEFINE_MACRO), forms.node(name), list(forms, &parameters)];
+        nodes.extend(documentation.iter().map(|form| forms.node(form)).chain([body]));
+        let datum = forms.add_list(&nodes);
+        Ok(forms.add_one(datum, span))
     }
 }

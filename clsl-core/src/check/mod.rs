@@ -97,6 +97,8 @@ struct Context {
     failed: bool,
     /// Whether it needs a definition that was put off, and so will be checked again.
     waiting: bool,
+    /// Whether it is a generic function, checked with no types for what is wrong with any.
+    is_outline: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -151,6 +153,7 @@ impl<'a> Checker<'a> {
             Some(name) => fault.within(self.name(name)),
             None => fault,
         };
+        let fault = self.with_calls(fault);
         self.context.faults.push(fault);
     }
 

@@ -5,19 +5,32 @@
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
 
 use super::{Checked, Checker, Context, Definition, DefinitionKind, Resolved, Stop};
-use crate::base::{DiagnosticKind, Fault, Id};
+use crate::base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
 use crate::syntax::Form;
 use crate::types::Type;
 
 /// The depth from which a definition is put off.
 const SHALLOW: u32 = 32;
+/// How many of the calls that have led to a fault in a generic function are shown.
+const CALLS_SHOWN: usize = 4;
+
+/// What a call gives a parameter that has no type written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    Value(Type),
+    BuiltIn(&'static str),
+    /// A top-level function.
+    Defined(Symbol),
+}
 
 /// A definition, with the types of its parameters that have none written.
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
     pub(super) definition: Id<Definition>,
-    pub(super) types: Vec<Type>,
+    pub(super) types: Vec<Operand>,
     state: State,
+    /// For a generic function of the user's, its first call and what that is in.
+    call: Option<(Form, Option<Id<Instance>>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,15 +85,20 @@ impl Checker<'_> {
         }
     }
 
-    fn instance(&mut self, definition: Id<Definition>, types: Vec<Type>) -> Id<Instance> {
+    fn instance(&mut self, definition: Id<Definition>, types: Vec<Operand>) -> Id<Instance> {
         let instances = &mut self.catalog.instances;
         *self.catalog.instance_ids.entry((definition, types)).or_insert_with_key(|(_, types)| {
-            instances.push(Instance { definition, types: types.clone(), state: State::Unchecked })
+            instances.push(Instance {
+                definition,
+                types: types.clone(),
+                state: State::Unchecked,
+                call: None,
+            })
         })
     }
 
     /// Records that what is being checked needs a definition, and gives its instance.
-    pub(super) fn need(&mut self, definition: Id<Definition>, types: Vec<Type>) -> Id<Instance> {
+    pub(super) fn need(&mut self, definition: Id<Definition>, types: Vec<Operand>) -> Id<Instance> {
         let needed = self.instance(definition, types);
         if let Some(user) = self.context.instance {
             self.catalog.needs.push((user, needed));
@@ -92,10 +110,11 @@ impl Checker<'_> {
     pub(super) fn require(
         &mut self,
         definition: Id<Definition>,
-        types: Vec<Type>,
+        types: Vec<Operand>,
         form: Form,
     ) -> Checked<Resolved> {
         let instance = self.need(definition, types);
+        self.note_call(instance, form)?;
         let waits = match self.catalog.instances[instance].state {
             State::Done(resolved) => return Ok(resolved),
             State::Active => return Err(self.cycle(definition, form).into()),
@@ -119,6 +138,55 @@ impl Checker<'_> {
             self.context.failed = true;
             Stop::Silent
         })
+    }
+
+    /// Keeps the first call of a generic function's instance, and counts it.
+    fn note_call(&mut self, id: Id<Instance>, form: Form) -> Checked<()> {
+        let instance = &mut self.catalog.instances[id];
+        if instance.types.is_empty()
+            || instance.call.is_some()
+            || self.definitions.all[instance.definition].prelude.is_some()
+        {
+            return Ok(());
+        }
+        instance.call = Some((form, self.context.instance));
+        self.catalog.generic_instances += 1;
+        if self.catalog.generic_instances <= limits::INSTANCES {
+            return Ok(());
+        }
+        let fault = Fault::new(
+            self.lower.span(form),
+            "generic functions are called with more than the limit of 10,000 sets of types",
+        )
+        .kind(DiagnosticKind::Limit)
+        .help("look for one that calls itself with ever new types, or give parameters their types");
+        instance.state = State::Failed;
+        self.catalog.failures.insert(id, vec![fault.clone()]);
+        Err(fault.into())
+    }
+
+    /// Adds the calls that have led to the instance being checked, the nearest first.
+    pub(super) fn with_calls(&self, mut fault: Fault) -> Fault {
+        let mut next = self.context.instance;
+        for _ in 0..CALLS_SHOWN {
+            let Some(Instance { definition, types, call: Some((form, caller)), .. }) =
+                next.map(|id| &self.catalog.instances[id])
+            else {
+                break;
+            };
+            let spell = |operand: &Operand| match *operand {
+                Operand::Value(ty) => self.lower.spell(ty),
+                Operand::BuiltIn(name) => format!("`#'{name}`"),
+                Operand::Defined(name) => format!("`#'{}`", self.name(name)),
+            };
+            let (name, types) = (
+                self.name(self.definitions.all[*definition].name),
+                words::join(types.iter().map(spell), "and"),
+            );
+            fault = fault.note(self.span(*form), format!("`{name}` is called here with {types}"));
+            next = *caller;
+        }
+        fault
     }
 
     /// Says whether the instance is settled. If not, it is left active.

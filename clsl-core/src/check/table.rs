@@ -118,6 +118,8 @@ pub(crate) struct Definitions {
     pub all: Arena<Definition>,
     /// Whether any is a uniform or a constant, which every binding must otherwise look for.
     pub has_variables: bool,
+    /// Whether a source has said `(import :glam)`.
+    pub has_glam: bool,
     /// The position and the forms of the last source of each name, if there is a resolver.
     pub loaded: BTreeMap<String, (usize, List)>,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,

@@ -25,7 +25,7 @@
 //! | Construct | Operands | Blocks |
 //! |---|---|---|
 //! | `If` | a `:bool` | then, else |
-//! | `Loop` | none | body, continuing |
+//! | `Loop` | none, or the literal 1 to ask that it be unrolled | body, continuing |
 //! | `Switch` | an integer; the number of blocks, a literal; then pairs of a constant key and a literal block number | that many; the last is the default, and has no keys |
 //!
 //! After the terminator of a construct's last block, the block around it goes on. So a pass needs

@@ -83,6 +83,16 @@ impl Library {
     fn callable(&self, name: &str) -> Result<&Routine, Error> {
         let (image, found) = (&self.image, self.find(Namespace::Function, name));
         self.check_whole(found)?;
+        if let Some(id) =
+            found.filter(|id| matches!(image.catalog.resolved(*id), Some(Resolved::Generic)))
+        {
+            let place = image.forms.span(image.definitions.all[id].name_form);
+            let fault =
+                Fault::new(place, format!("`{name}` is generic, so only shader code can call it"));
+            return Err(
+                self.error([fault.help("call it from a function whose parameters have types")])
+            );
+        }
         let Some((id, Resolved::Function(routine))) =
             found.and_then(|id| Some((id, image.catalog.resolved(id)?)))
         else {

@@ -74,7 +74,7 @@ pub(crate) struct Several {
 pub(crate) enum Absence {
     /// It is a statement.
     Plain,
-    /// It is `(discard)`, after which any value will do.
+    /// It is `(discard)`, or an `ecase` that no key matched: it gives the zero of any type.
     Discarded,
     /// One of its branches gives none, or is missing.
     Branch,

@@ -19,7 +19,8 @@ pub(super) const FAMILY: Family = Family { title: "Definitions", rows: ROWS };
 
 const ROWS: &[Row] = &[
     row("(define-function name ((parameter type) ...) [documentation] form ...)",
-        "A function of shader code. A parameter is a value or a texture, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself.")
+        "A function of shader code. A parameter is a value or a texture, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself.\n\n\
+         A parameter that is a name alone makes the function generic: it is checked once for each set of types that it is called with, and a number written in the call has its own type. Such a parameter may also be given `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.")
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
@@ -56,7 +57,7 @@ const ROWS: &[Row] = &[
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
     row("(import path)",
-        "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's folder for inline code. A file is loaded once however many import it, its definitions come before the importer's, and imports may not go in a circle. A macro cannot expand to one."),
+        "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's folder for inline code. A file is loaded once however many import it, its definitions come before the importer's, and imports may not go in a circle. A macro cannot expand to one. `(import :glam)` gives [the functions of glam](glam.md)."),
     row("(define-macro name lambda-list [documentation] form ...)",
         "A macro, as `defmacro` defines one. Its body is Common Lisp, which runs while the shader is compiled. A call at top level may expand to definitions.")
         .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),

@@ -1,6 +1,7 @@
 //! The documentation of the language, made from the rows of its built-ins and from its types.
 
 mod definitions;
+mod glam;
 mod types;
 
 use std::fmt::Write;
@@ -26,7 +27,7 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
     if name == "shader-type" {
         return Ok(types::table());
     }
-    let of_type = || types::describe(&name);
+    let of_type = || types::describe(&name).or_else(|| glam::describe(&name));
     rows().find(|row| row.name == name).map(entry).or_else(of_type).ok_or_else(|| {
         builtins::advice_for_missing(&name)
             .map(str::to_owned)
@@ -36,7 +37,8 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
 
 /// Every name that [`describe`] knows.
 pub fn names() -> impl Iterator<Item = String> {
-    rows().map(|row| row.name.to_owned()).chain(Type::all_named().map(|ty| format!("{ty:?}")))
+    let types = Type::all_named().map(|ty| format!("{ty:?}"));
+    rows().map(|row| row.name.to_owned()).chain(types).chain(builtins::glam::names())
 }
 
 /// Every name that [`describe`] knows, by family.
@@ -46,7 +48,7 @@ pub fn index() -> String {
         let names: Vec<&str> = family.rows.iter().map(|row| row.name).collect();
         _ = writeln!(text, "{}:\n  {}\n", family.title, names.join(" "));
     }
-    text + "Types:\n  shader-type lists them, and a keyword such as :vec3 describes one\n"
+    text + "glam:\n  :glam lists its functions\n\nTypes:\n  shader-type lists them, and a keyword such as :vec3 describes one\n"
 }
 
 /// Each example, with the name that it is of.
@@ -63,6 +65,7 @@ pub fn pages() -> Vec<(String, String)> {
         let entries = family.rows.iter().map(|row| format!("## `{}`\n\n{}", row.name, entry(row)));
         pages.push((family.title, entries.collect::<Vec<_>>().join("\n")));
     }
+    pages.push(("glam", glam::page()));
     let file =
         |title: &str| format!("{}.md", title.to_lowercase().replace(',', "").replace(' ', "-"));
     let links: String =

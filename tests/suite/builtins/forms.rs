@@ -16,7 +16,7 @@ const MAX: i32 = i32::MAX;
 /// Calls the function `name` of `:int` values with each row's arguments, first from a buffer and
 /// then written in the code.
 #[track_caller]
-fn check<const N: usize, const M: usize>(
+pub fn check<const N: usize, const M: usize>(
     definitions: &str,
     name: &str,
     rows: &[([i32; N], [i32; M])],

@@ -3,7 +3,9 @@
 //! The files in `lisp/` say what is expected, and within what error. Set `CLSL_BUILT_INS` to some
 //! names, apart by spaces, to walk those alone.
 
+mod control;
 mod forms;
+mod glam;
 mod machines;
 mod oracle;
 mod shader;

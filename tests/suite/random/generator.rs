@@ -42,6 +42,8 @@ pub struct Scope {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub target: Option<Target>,
+    /// What a `return-from` may leave, and what each gives.
+    pub blocks: Vec<(String, Vec<Type>)>,
     /// Whether the hash `seen` is in scope.
     pub has_hash: bool,
 }
@@ -187,7 +189,9 @@ impl Generator {
     /// A function that is not yet in scope, and its definition from the name on.
     pub fn function(&mut self, name: String, gives: Vec<Type>) -> (Function, Form) {
         let parameters: Vec<_> = (0..self.random.usize(..3)).map(|_| self.any_type()).collect();
+        self.scope.blocks.push((name.clone(), gives.clone()));
         let definition = form!("{name} $", self.closure(&parameters, &gives, true));
+        self.scope.blocks.pop();
         (Function { name, parameters, gives }, definition)
     }
 

@@ -231,7 +231,7 @@
 
 ;; The interpreter would expand each macro every time that it came to it.
 (defmacro shader::define-function (name parameters &body body)
-  `(setf (fdefinition ',name) ,(sb-walker:macroexpand-all `(function (lambda ,parameters ,@body)))))
+  `(setf (fdefinition ',name) ,(sb-walker:macroexpand-all `(function (lambda ,parameters (block ,name ,@body))))))
 
 (defun shader::run (name rows definitions)
   "Prints a line of NAME's results, or of the error that stopped it."

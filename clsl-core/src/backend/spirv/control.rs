@@ -30,6 +30,7 @@ struct Loop {
     header: Id,
     continuing: Id,
     merge: Id,
+    hint: LoopControl,
 }
 
 #[derive(Default)]
@@ -78,8 +79,8 @@ impl Writer<'_> {
     /// Writes the `OpLoopMerge` of a loop whose header is the block that is about to end.
     fn close_header(&mut self) -> bool {
         let innermost = self.control.loops.last().filter(|open| open.header == self.control.block);
-        if let Some(&Loop { merge, continuing, .. }) = innermost {
-            self.builder.write(Spirv::LoopMerge, &[merge, continuing, LoopControl::NONE.bits()]);
+        if let Some(&Loop { merge, continuing, hint, .. }) = innermost {
+            self.builder.write(Spirv::LoopMerge, &[merge, continuing, hint.bits()]);
         }
         innermost.is_some()
     }
@@ -168,10 +169,11 @@ impl Writer<'_> {
         self.control.next += 2;
     }
 
-    pub(super) fn open_loop(&mut self, index: usize) {
+    pub(super) fn open_loop(&mut self, index: usize, unrolls: bool) {
+        let hint = if unrolls { LoopControl::UNROLL } else { LoopControl::NONE };
         self.leave_header();
         let (header, merge) = self.open(index, 2, false, self.control.loop_exits.len());
-        self.control.loops.push(Loop { header, continuing: header + 1, merge });
+        self.control.loops.push(Loop { header, continuing: header + 1, merge, hint });
         self.builder.write(Spirv::Branch, &[header]);
         self.next_block();
     }

@@ -281,7 +281,7 @@ impl Writer<'_> {
             Op::EndPrimitive => Statement(Spirv::EndPrimitive),
 
             Op::If => self.control(|writer| writer.open_if(index, operands[0])),
-            Op::Loop => self.control(|writer| writer.open_loop(index)),
+            Op::Loop => self.control(|writer| writer.open_loop(index, !operands.is_empty())),
             Op::Switch => self.control(|writer| writer.open_switch(index, operands)),
             Op::Exit | Op::ExitLoop | Op::Continue | Op::NextIteration => {
                 self.control(|writer| writer.branch(instruction))

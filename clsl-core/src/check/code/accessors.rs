@@ -35,16 +35,16 @@ impl Checker<'_> {
             let base = self.whole(vector, usage)?;
             return self.components(site, base, &[component]);
         }
-        let [whole, selector] =
-            self.operands(site).map_err(|fault| match (accessor, site.rest.len()) {
-                (Accessor::Aref, 3..) => {
-                    fault.help("an array has one dimension: write `(aref (aref grid row) column)`")
-                }
-                _ => fault,
-            })?;
+        if accessor == Accessor::Aref {
+            let ([whole, _], _) = self.leading(site)?;
+            let base = self.whole(whole, usage);
+            // After a fault the other indexes are still checked.
+            let part = |base, index| self.aref(base, whole, index, usage);
+            return site.rest.skip(1).iter().fold(base, part);
+        }
+        let [whole, selector] = self.operands(site)?;
         let base = self.whole(whole, usage);
         match accessor {
-            Accessor::Aref => self.aref(base, whole, selector, usage),
             Accessor::SlotValue => {
                 let name =
                     self.forms().quoted(selector).ok_or_else(|| self.wrongly_written(site))?;
@@ -59,16 +59,13 @@ impl Checker<'_> {
             self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));
         let components =
             letters.filter(|letters| (1..=4).contains(&letters.len())).and_then(|letters| {
-                letters
-                    .bytes()
-                    .map(|letter| {
-                        b"xyzw".iter().position(|known| *known == letter).map(|at| at as u8)
-                    })
-                    .collect()
+                ["xyzw", "rgba"].into_iter().find_map(|set| {
+                    letters.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect()
+                })
             });
         components.ok_or_else(|| {
             self.fault(form, format!("`{}` names no components", self.lower.brief(form)))
-                .help("write a keyword of one to four of x, y, z and w, as in `:zyx`")
+                .help("write a keyword of one to four of x, y, z and w, or of r, g, b and a, as in `:zyx`")
         })
     }
 

@@ -20,7 +20,12 @@ impl Checker<'_> {
         Ok(place)
     }
 
-    fn store(&mut self, place: Id<Place>, form: Form, value: Argument) -> Checked<Typed> {
+    pub(super) fn store(
+        &mut self,
+        place: Id<Place>,
+        form: Form,
+        value: Argument,
+    ) -> Checked<Typed> {
         let ty = self.place_type(place);
         let stored =
             self.lower.expect(value, ty, |lower| format!("a value for `{}`", lower.brief(form)));
@@ -62,14 +67,26 @@ impl Checker<'_> {
 
     /// Stores each of a form's values in its place, and gives those stored.
     pub(super) fn assign_values(&mut self, forms: List, value: Form) -> Checked<Expression> {
-        let places = forms.iter().map(|form| self.assignable(form)).collect::<Checked<Vec<_>>>()?;
-        let values = self.form(value, Want::All)?;
         let mut stored = Vec::new();
-        for (index, (place, form)) in places.into_iter().zip(forms.iter()).enumerate() {
-            let value = self.value_at(values, index, value, form)?;
+        for (place, form, value) in self.places_with_values(forms, value)? {
             stored.push(Argument::of(self.store(place, form, value)?, form));
         }
         Ok(self.lower.values(&stored))
+    }
+
+    fn assignables(&mut self, forms: List) -> Checked<Vec<Id<Place>>> {
+        forms.iter().map(|form| self.assignable(form)).collect()
+    }
+
+    fn places_with_values(
+        &mut self,
+        forms: List,
+        value: Form,
+    ) -> Checked<Vec<(Id<Place>, Form, Argument)>> {
+        let (places, values) = (self.assignables(forms)?, self.form(value, Want::All)?);
+        let with_value =
+            |(index, (place, form))| Ok((place, form, self.value_at(values, index, value, form)?));
+        places.into_iter().zip(forms.iter()).enumerate().map(with_value).collect()
     }
 
     /// `incf` or `decf`, whose `operator` is a built-in.
@@ -84,6 +101,58 @@ impl Checker<'_> {
         let place = place.ok_or(Stop::Silent)?;
         let old = Argument::of(self.read_place(place, form)?, form);
         let new = self.apply_as(site.row, self.row_named(operator)?, site.form, &[old, delta])?;
+        Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
+    }
+
+    /// Evaluates each place and its value, and only then stores them all.
+    pub(super) fn assign_together(&mut self, pairs: &[(Form, Form)]) {
+        let mut stores = Vec::with_capacity(pairs.len());
+        for &(form, value) in pairs {
+            if let Some(forms) = self.forms().call_of(form, known::VALUES) {
+                let several = self.places_with_values(forms, value);
+                stores.extend(self.recover(several).into_iter().flatten());
+                continue;
+            }
+            let place = self.assignable(form);
+            let (place, value) = (self.recover(place), self.single(value));
+            stores
+                .extend(place.zip(self.recover(value)).map(|(place, value)| (place, form, value)));
+        }
+        for (place, form, value) in stores {
+            let stored = self.store(place, form, value);
+            self.recover(stored);
+        }
+    }
+
+    pub(super) fn psetf(&mut self, site: Site) -> Checked<Expression> {
+        let pairs: Vec<_> = site.rest.pairs().ok_or_else(|| self.wrongly_written(site))?.collect();
+        self.assign_together(&pairs);
+        Ok(Expression::NOTHING)
+    }
+
+    pub(super) fn rotatef(&mut self, site: Site) -> Checked<Expression> {
+        let (places, mut values) = (self.assignables(site.rest)?, Vec::new());
+        for (&place, form) in places.iter().zip(site.rest.iter()) {
+            values.push(Argument::of(self.read_place(place, form)?, form));
+        }
+        for (index, (place, form)) in places.into_iter().zip(site.rest.iter()).enumerate() {
+            self.store(place, form, values[(index + 1) % values.len()])?;
+        }
+        Ok(Expression::NOTHING)
+    }
+
+    /// What a macro of `define-modify-macro` expands to: an uninterned symbol of that name, the
+    /// function, the place and the other arguments.
+    pub(super) fn modify_with(&mut self, site: Site) -> Checked<Expression> {
+        if self.forms().call_of(site.form, known::DEFINE_MODIFY_MACRO).is_some() {
+            return Err(self.misplaced(site, "a definition stands at top level").into());
+        }
+        let ([function, form], rest) = self.leading(site)?;
+        let (function, place) = (self.designated(function)?, self.assignable(form));
+        let (place, mut arguments) = (self.recover(place), self.arguments(rest)?);
+        let place = place.ok_or(Stop::Silent)?;
+        arguments.insert(0, Argument::of(self.read_place(place, form)?, form));
+        let new = self.call_with(function, site.form, &arguments, Want::One)?;
         Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
     }
 

@@ -18,6 +18,8 @@ pub(in crate::check) struct Declarations {
     typed: Vec<(Symbol, Form)>,
     guarded: Option<bool>,
     severity: Option<Severity>,
+    /// `(unroll)`, until a loop takes it.
+    pub(super) unroll: Option<Form>,
 }
 
 impl Declarations {
@@ -66,6 +68,10 @@ impl Checker<'_> {
     fn declaration(&mut self, form: Form, declarations: &mut Declarations) -> Checked<()> {
         match self.forms().call(form) {
             Some((known::IGNORE | known::IGNORABLE, _)) => {}
+            Some((known::UNROLL, rest)) if rest.is_empty() => declarations.unroll = Some(form),
+            Some((known::UNROLL, _)) => {
+                return Err(self.malformed(form, "this declaration", "(unroll)").into());
+            }
             Some((known::TYPE, rest)) => {
                 let (ty, variables) = rest.split_first().ok_or_else(|| {
                     self.malformed(form, "a type's declaration", "(type type variable ...)")
@@ -99,7 +105,8 @@ impl Checker<'_> {
                 declarations.severity = Some(self.keyword(severity, "a severity")?);
             }
             head => {
-                let known = ["type", "optimize", "derivative-uniformity", "ignore", "ignorable"];
+                let known =
+                    ["type", "optimize", "derivative-uniformity", "unroll", "ignore", "ignorable"];
                 let help = words::suggest(head.map_or("", |(head, _)| self.name(head)), known)
                     .unwrap_or_else(|| {
                         format!(
@@ -135,6 +142,12 @@ impl Checker<'_> {
 
     /// Puts declarations into effect, once the form's own variables are bound.
     pub(in crate::check) fn declare(&mut self, declarations: &Declarations) {
+        if let Some(form) = declarations.unroll {
+            self.report(
+                self.fault(form, "`(unroll)` is declared of no loop")
+                    .help("put it at the start of the body of a `dotimes`, a `do` or a `loop`"),
+            );
+        }
         self.lower.guarded = declarations.guarded.unwrap_or(self.lower.guarded);
         self.context.severity = declarations.severity.unwrap_or(self.context.severity);
         for &(name, form) in &declarations.typed {

@@ -4,7 +4,8 @@ use super::form::{Located, Use};
 use super::special::Site;
 use super::{Meaning, Space};
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, words};
-use crate::builtins::{self, Kind, Row};
+use crate::builtins::{self, Kind, Row, glam};
+use crate::check::schedule::Operand;
 use crate::check::{
     Checked, Checker, Definition, DefinitionKind, Facet, Namespace, Resolved, Stop,
 };
@@ -56,13 +57,33 @@ impl Checker<'_> {
         if let Some(Meaning::Function(function)) = local {
             return self.call_local(function, form, rest).map(Located::Values);
         }
-        if let Some(definition) = self.macro_of(name).filter(|_| self.context.prelude.is_none()) {
+        let (name, is_passed) = match local {
+            Some(Meaning::Global(name)) => (name, true),
+            _ => (name, false),
+        };
+        if let Some(definition) =
+            self.macro_of(name).filter(|_| self.context.prelude.is_none() && !is_passed)
+        {
             let expansion = self.expand(definition, form)?;
             return self.locate(expansion, usage);
         }
         let namespace = self.context.prelude.map_or(Namespace::Function, Namespace::Prelude);
-        match self.definitions.find_facet(namespace, name) {
+        let found = match self.definitions.find_facet(namespace, name) {
+            None if self.name(name).starts_with(glam::PREFIX) => {
+                Some((self.glam_function(name, head)?, Facet::Itself))
+            }
+            found => found,
+        };
+        match found {
             Some((definition, Facet::Itself)) => {
+                if self.context.prelude.is_none()
+                    && let Some(parameters) =
+                        self.generic_parameters(&self.definitions.all[definition])
+                {
+                    return self
+                        .call_generic(definition, parameters, form, rest)
+                        .map(Located::Values);
+                }
                 let arguments =
                     self.arguments(rest).inspect_err(|_| self.look_ahead(definition, form))?;
                 let values = self.call_function(definition, form, &arguments);
@@ -101,7 +122,7 @@ impl Checker<'_> {
         form: Form,
         arguments: &[Argument],
     ) -> Checked<Expression> {
-        let Definition { name, rest, prelude, .. } = self.definitions.all[definition];
+        let Definition { rest, prelude, .. } = self.definitions.all[definition];
         let mut types = Vec::new();
         if let Some(parameters) = prelude.and(rest.get(0)).and_then(|list| self.forms().list(list))
         {
@@ -111,9 +132,21 @@ impl Checker<'_> {
                 .filter(|(parameter, _)| self.lower.forms.symbol(*parameter).is_some())
                 .collect::<Vec<_>>()
             {
-                types.push(self.lower.typed(*argument)?.ty);
+                types.push(Operand::Value(self.lower.typed(*argument)?.ty));
             }
         }
+        self.call_instance(definition, types, form, arguments)
+    }
+
+    /// `types` are for the parameters that have none written. No function is among `arguments`.
+    pub(super) fn call_instance(
+        &mut self,
+        definition: Id<Definition>,
+        types: Vec<Operand>,
+        form: Form,
+        arguments: &[Argument],
+    ) -> Checked<Expression> {
+        let name = self.definitions.all[definition].name;
         let Resolved::Function(id) = self.require(definition, types, form)? else {
             return Err(Stop::Silent);
         };
@@ -138,15 +171,8 @@ impl Checker<'_> {
         arguments: &[Argument],
     ) -> Checked<Vec<Value>> {
         if parameters.len() != arguments.len() {
-            let usage: String = parameters
-                .iter()
-                .map(|(parameter, _)| format!(" {}", self.name(*parameter)))
-                .collect();
-            let (name, count) = (self.name(name), words::count(parameters.len(), "argument"));
-            return Err(self
-                .fault(form, format!("`{name}` takes {count}, and is given {}", arguments.len()))
-                .help(format!("write `({name}{usage})`"))
-                .into());
+            let names: Vec<_> = parameters.iter().map(|(name, _)| *name).collect();
+            return Err(self.wrong_count(name, &names, form, arguments.len()).into());
         }
         let mut operands = self.code.operands.take();
         operands.push(Value::literal(0));
@@ -157,6 +183,21 @@ impl Checker<'_> {
             operands.extend(self.recover(typed).map(|typed| typed.value));
         }
         if operands.len() > arguments.len() { Ok(operands) } else { Err(Stop::Silent) }
+    }
+
+    #[cold]
+    pub(super) fn wrong_count(
+        &self,
+        name: Symbol,
+        parameters: &[Symbol],
+        form: Form,
+        given: usize,
+    ) -> Fault {
+        let usage: String =
+            parameters.iter().map(|name| format!(" {}", self.name(*name))).collect();
+        let (name, count) = (self.name(name), words::count(parameters.len(), "argument"));
+        self.fault(form, format!("`{name}` takes {count}, and is given {given}"))
+            .help(format!("write `({name}{usage})`"))
     }
 
     fn call_struct_function(
@@ -210,7 +251,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn undefined(&self, name: Symbol, head: Form) -> Fault {
+    pub(super) fn undefined(&self, name: Symbol, head: Form) -> Fault {
         let text = self.name(name);
         let own = self
             .code
@@ -230,6 +271,11 @@ impl Checker<'_> {
             Some("it is a shader, which only a program can use: move the shared code to a `define-function`".to_owned())
         } else if self.definitions.find(Namespace::Type, name).is_some() {
             Some(format!("it is a type: make a struct with `(make-{text} :slot value ...)`"))
+        } else if matches!(
+            self.code.scope.find(Space::Variable, name),
+            Some(Meaning::Passed(_) | Meaning::Failed)
+        ) {
+            Some(format!("to call a function that was passed, write `(funcall {text} ...)`"))
         } else if self.code.scope.find(Space::Variable, name).is_some()
             || builtins::find(text).is_some()
         {
@@ -247,7 +293,12 @@ impl Checker<'_> {
     }
 
     /// The name or the lambda form in `#'name`, `name`, `(lambda ...)` or `#'(lambda ...)`.
-    pub(super) fn designated(&self, form: Form) -> Result<Form, Fault> {
+    pub(super) fn designated(&self, form: Form) -> Checked<Form> {
+        match self.variable_meaning(form) {
+            Some(Meaning::Passed(head)) => return Ok(head),
+            Some(Meaning::Failed) => return Err(Stop::Silent),
+            _ => {}
+        }
         let inner = self
             .forms()
             .call_of(form, known::FUNCTION)
@@ -256,7 +307,7 @@ impl Checker<'_> {
         let function = inner.or_else(|| self.forms().quoted(form)).unwrap_or(form);
         let is_function = match self.forms().symbol(function) {
             Some(name) => {
-                self.macro_of(name).is_none()
+                (self.context.prelude.is_some() || self.macro_of(name).is_none())
                     && !matches!(
                         self.row_of(function),
                         Some(Row { kind: Kind::Special(_) | Kind::Atomic(..), .. })
@@ -268,7 +319,7 @@ impl Checker<'_> {
             return Ok(function);
         }
         Err(self.fault(form, format!("`{}` is not a function", self.lower.brief(function)))
-            .help("write a function's name, as in `max` or `<`, or a `lambda` form, in which a macro or a special form may stand"))
+            .help("write a function's name, as in `max` or `<`, or a `lambda` form, in which a macro or a special form may stand").into())
     }
 
     pub(super) fn row_of(&self, function: Form) -> Option<&'static Row> {

@@ -16,6 +16,8 @@ enum Branch {
     True,
     /// It is not written.
     Missing,
+    /// No key of an `ecase` matches, which gives zeros of the other branches' types.
+    Zero,
 }
 
 impl Checker<'_> {
@@ -49,6 +51,7 @@ impl Checker<'_> {
                 (self.body(forms, want), forms.split_last().map_or(form, |(_, last)| last))
             }
             Branch::True => (Ok(self.lower.truth(true).into()), form),
+            Branch::Zero => (Ok(Expression::Nothing(Absence::Discarded)), form),
             Branch::Missing => (Ok(Expression::Nothing(Absence::Branch)), form),
         };
         self.exit_with(Op::Exit, values, last)
@@ -145,17 +148,30 @@ impl Checker<'_> {
             Branch::True if clauses.is_empty() => Ok(self.lower.truth(true).into()),
             Branch::Missing if clauses.is_empty() => Ok(Expression::NOTHING),
             Branch::Missing => self.chain(&clauses, otherwise, Want::Nothing, site.form),
-            Branch::Forms(_) | Branch::True => self.chain(&clauses, otherwise, want, site.form),
+            _ => self.chain(&clauses, otherwise, want, site.form),
         }
     }
 
-    pub(super) fn case(&mut self, site: Site, want: Want) -> Checked<Expression> {
+    pub(super) fn case(
+        &mut self,
+        site: Site,
+        is_exhaustive: bool,
+        want: Want,
+    ) -> Checked<Expression> {
         let ([key], clauses) = self.leading(site)?;
         let key = self.case_key(key);
         let key = self.recover(key);
         let (ty, key) = (key.map(|key| key.ty), key.unwrap_or_else(|| self.lower.zero(Type::INT)));
         let (mut operands, mut branches) = (vec![key.value; 2], Vec::new());
         let otherwise = self.case_clauses(site, clauses, ty, &mut operands, &mut branches)?;
+        let otherwise = match (otherwise, clauses.split_last()) {
+            (Branch::Missing, Some(_)) if is_exhaustive => Branch::Zero,
+            (Branch::Forms(_), Some((_, last))) if is_exhaustive => {
+                let fault = self.fault(last, "`ecase` has no clause for other keys");
+                return Err(fault.help("write `case`").into());
+            }
+            _ => otherwise,
+        };
         let want = if matches!(otherwise, Branch::Missing) { Want::Nothing } else { want };
         branches.push(otherwise);
         operands[1] = Value::literal(branches.len() as u32);

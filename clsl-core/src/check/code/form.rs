@@ -182,6 +182,20 @@ impl Checker<'_> {
             Some(Meaning::Place(place)) => Ok(Located::Place(place)),
             Some(Meaning::Evaluated(single)) => Ok(Expression::One(single).into()),
             Some(Meaning::SymbolMacro(expansion)) => self.locate_expansion(expansion, form, usage),
+            Some(Meaning::Passed(_)) => Err(self
+                .fault(form, format!("`{}` is a function here, which is no value", self.name(name)))
+                .help(format!("call it with `(funcall {} ...)`", self.name(name)))
+                .into()),
+            Some(Meaning::Untyped) => Err(self
+                .fault(
+                    form,
+                    format!(
+                        "`{}` has no type yet, since no clause has given it a value",
+                        self.name(name)
+                    ),
+                )
+                .help("move its clause up, or write `of-type` and a type after the variable there")
+                .into()),
             Some(_) => Err(Stop::Silent),
             None => self.global_variable(form, name),
         }
@@ -279,7 +293,7 @@ impl Checker<'_> {
             Absence::Plain | Absence::Discarded => self.fault(form, format!("`{written}` gives no value, and one is wanted here"))
                 .help("follow it with a form that gives one, in a `progn`"),
             Absence::Branch => self.fault(form, format!("`{written}` gives no value, since one of its branches gives none")).help(
-                "write an `if` with an else form, a `cond` that ends in `t`, a `case` that ends in `otherwise`, or a `dotimes` with a result",
+                "write an `if` with an else form, a `cond` that ends in `t`, a `case` that ends in `otherwise`, a `dotimes` with a result, or a `loop` with `finally (return value)`",
             ),
             Absence::Mismatch(a, b) => {
                 let (a, b) = (self.lower.spell(a), self.lower.spell(b));

@@ -23,8 +23,10 @@ pub(super) type Capture = (FrameId, Value);
 #[derive(Default)]
 pub(super) struct Frame {
     pub id: FrameId,
-    /// The loops around the form being checked, innermost last.
+    /// The loops and blocks around the form being checked, innermost last.
     pub loops: Vec<Id<Target>>,
+    /// How many of those are loops.
+    pub loop_depth: usize,
     /// The variables of `dotimes` whose bodies are around it, each with its constant count.
     pub counters: Vec<(Value, i64)>,
     /// What leaves the function itself.
@@ -50,6 +52,8 @@ pub(in crate::check) struct Variable {
     loaded: bool,
     /// Whether it is the variable of `dotimes`.
     pub counts: bool,
+    /// Whether a `for` counts with it.
+    pub is_stepped: bool,
     /// For a fragment shader's input, its first global.
     pub input: Option<Id<Global>>,
 }
@@ -185,7 +189,7 @@ impl Checker<'_> {
         builder.name(first.value, name);
         let local = builder.local(Local { name: Some(name), ty: first.ty, initial: None });
         let store = builder.push(Op::Store, Type::VOID, &[local, first.value]).index();
-        let (frame, loop_depth) = (self.code.frame.id, self.code.frame.loops.len());
+        let (frame, loop_depth) = (self.code.frame.id, self.code.frame.loop_depth);
         self.code.variables.push(Variable {
             name,
             first,
@@ -197,8 +201,18 @@ impl Checker<'_> {
             addressed: false,
             loaded: false,
             counts: false,
+            is_stepped: false,
             input: None,
         })
+    }
+
+    /// Moves the store of a variable's first value, a constant, to where room was left for it.
+    pub(super) fn move_first_store(&mut self, id: Id<Variable>, room: Option<usize>) {
+        let (variable, function) = (&self.code.variables[id], &mut self.lower.builder.function);
+        function.instructions[variable.store].op = Op::Nop;
+        if let Some(room) = room {
+            function.rewrite(room, Op::Store, Type::VOID, &[variable.local, variable.first.value]);
+        }
     }
 
     /// Whether a variable is sure to hold its first value here.
@@ -206,7 +220,7 @@ impl Checker<'_> {
     pub(super) fn holds_first(&self, id: Id<Variable>) -> bool {
         let (variable, frame) = (&self.code.variables[id], &self.code.frame);
         let unchanged =
-            variable.counts || (!variable.assigned && variable.loop_depth == frame.loops.len());
+            variable.counts || (!variable.assigned && variable.loop_depth == frame.loop_depth);
         unchanged && variable.frame == frame.id
     }
 

@@ -6,6 +6,7 @@ use super::frame::Capture;
 use super::special::Site;
 use super::{Declarations, Meaning, Seen, Space};
 use crate::base::{Fault, Id, Symbol, known, words};
+use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Stop};
 use crate::ir::{Function, Op, Value};
 use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
@@ -60,7 +61,7 @@ impl Checker<'_> {
         name: Symbol,
         form: Form,
         parameters: List,
-        types: &[Type],
+        types: &[Operand],
         body: List,
     ) -> Checked<Built> {
         let outer = self.environment();
@@ -68,6 +69,7 @@ impl Checker<'_> {
         self.lower.builder.span = self.span(form);
         let target = self.new_target(Op::Return, Want::All);
         self.code.frame.target = Some(target);
+        self.code.scope.bind(Space::Block, name, Meaning::Block(target));
         let (declarations, body) = self.declarations(body);
         let parameters = self.bind_parameters(parameters, types, &declarations);
         self.declare(&declarations);
@@ -78,6 +80,11 @@ impl Checker<'_> {
         let (arms, passing) =
             (std::mem::take(&mut target.arms), std::mem::take(&mut target.passing));
         let results = self.join(&arms, Want::All);
+        if self.context.is_outline {
+            self.abandon_frame();
+            self.restore(outer);
+            return Err(Stop::Silent);
+        }
         let finished = self.leave_frame(results.map_or(Type::VOID, Joined::ty));
         self.restore(outer);
         let (parameters, results) = parameters.zip(results).ok_or(Stop::Silent)?;
@@ -94,29 +101,48 @@ impl Checker<'_> {
     fn bind_parameters(
         &mut self,
         list: List,
-        types: &[Type],
+        types: &[Operand],
         declarations: &Declarations,
     ) -> Option<Vec<(Symbol, Type)>> {
         let (mut parameters, mut types, seen) =
             (Vec::with_capacity(list.len()), types.iter().copied(), self.code.scope.seen());
+        let mut is_whole = true;
         for form in list.iter() {
             let bound = self.bind_parameter(form, &mut types, seen, declarations);
-            parameters.extend(self.recover_binding(form, bound));
+            let bound = self.recover_binding(form, bound);
+            is_whole &= bound.is_some();
+            parameters.extend(bound.flatten());
         }
-        (parameters.len() == list.len()).then_some(parameters)
+        is_whole.then_some(parameters)
     }
 
+    /// Gives none for a function, which is no parameter of the code that is built.
     fn bind_parameter(
         &mut self,
         form: Form,
-        types: &mut dyn Iterator<Item = Type>,
+        types: &mut dyn Iterator<Item = Operand>,
         seen: Seen,
         declarations: &Declarations,
-    ) -> Checked<(Symbol, Type)> {
+    ) -> Checked<Option<(Symbol, Type)>> {
         let (name, ty) =
             match (self.forms().list(form).and_then(List::exactly), self.forms().symbol(form)) {
                 (Some([name, ty]), _) => (name, self.parameter_type(ty)?),
-                (None, Some(_)) => (form, types.next().ok_or_else(|| self.untyped(form))?),
+                (None, Some(name)) => match types.next() {
+                    Some(Operand::Value(ty)) => (form, ty),
+                    Some(function) => {
+                        self.bind_passed(self.variable_name(form, Some(seen))?, function, form);
+                        return Ok(None);
+                    }
+                    // In an outline it has no type, and nothing is said of what depends on it.
+                    None if self.context.is_outline
+                        && self.is_top_level()
+                        && !self.name(name).starts_with('&') =>
+                    {
+                        self.variable_name(form, Some(seen))?;
+                        return Err(Stop::Silent);
+                    }
+                    None => return Err(self.untyped(form).into()),
+                },
                 (None, None) => {
                     return Err(self.malformed(form, "a parameter", "(name type)").into());
                 }
@@ -132,7 +158,7 @@ impl Checker<'_> {
         } else {
             self.bind_value(name, Argument::of(Typed { value, ty }, form), declarations)?;
         }
-        Ok((name, ty))
+        Ok(Some((name, ty)))
     }
 
     #[cold]
@@ -140,7 +166,7 @@ impl Checker<'_> {
         let name = self.lower.brief(form);
         match name.starts_with('&') {
             true => self.fault(form, format!("a function takes no `{name}`")).help("give it required parameters only; read a uniform of `define-uniform`, or write a macro"),
-            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a list of its name and its type, as in `((n :int) (v :vec3))`"),
+            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a list of its name and its type, as in `((n :int) (v :vec3))`: only `define-function` and `lambda` can do without"),
         }
     }
 
@@ -148,12 +174,23 @@ impl Checker<'_> {
         let ty = self.any_type(form)?;
         match ty.kind() {
             TypeKind::Texture(_) => Ok(ty),
-            TypeKind::Image(_) => {
-                let help = "declare it with `define-uniform`, which any function can read";
-                Err(self.fault(form, "a storage image cannot be a parameter, since its format is part of its type").help(help).into())
-            }
+            TypeKind::Image(_) => Err(self.image_parameter(form).into()),
             _ => Ok(self.check_value_type(ty, form, "a parameter")?),
         }
+    }
+
+    #[cold]
+    pub(super) fn image_parameter(&self, form: Form) -> Fault {
+        self.fault(
+            form,
+            "a storage image cannot be a parameter, since its format is part of its type",
+        )
+        .help("declare it with `define-uniform`, which any function can read")
+    }
+
+    /// Whether the function being built is the definition itself, and none inside it.
+    fn is_top_level(&self) -> bool {
+        self.depth == self.context.base_depth
     }
 
     /// A name for a local function or macro. None since `seen` may have it already.

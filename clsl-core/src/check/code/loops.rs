@@ -1,4 +1,4 @@
-//! `dotimes`, `loop` and `return`.
+//! `dotimes`, `do` and the simple `loop`.
 
 use super::exits::Target;
 use super::special::Site;
@@ -11,15 +11,34 @@ use crate::syntax::{Form, List};
 use crate::types::Type;
 
 impl Checker<'_> {
-    fn open_loop(&mut self, want: Want) -> (Construct, Id<Target>) {
+    pub(super) fn open_loop(&mut self, want: Want, unrolls: bool) -> (Construct, Id<Target>) {
         let target = self.new_target(Op::ExitLoop, want);
         self.code.frame.loops.push(target);
-        self.code.scope.bind(Space::Block, known::NIL, Meaning::Block(Some(target)));
-        (self.lower.builder.open(Op::Loop, &[]), target)
+        self.code.frame.loop_depth += 1;
+        let hint = [Value::literal(1)];
+        (self.lower.builder.open(Op::Loop, &hint[..usize::from(unrolls)]), target)
+    }
+
+    /// Opens a loop that `return` leaves.
+    fn open_returning(&mut self, want: Want, unrolls: bool) -> (Construct, Id<Target>) {
+        let opened = self.open_loop(want, unrolls);
+        self.code.scope.bind(Space::Block, known::NIL, Meaning::Block(opened.1));
+        opened
     }
 
     /// Ends a loop's body. `counter` is the local of a variable that goes up by one.
-    fn close_loop(
+    pub(super) fn close_loop(
+        &mut self,
+        opened: (Construct, Id<Target>),
+        counter: Option<Typed>,
+        form: Form,
+    ) -> Checked<Expression> {
+        self.code.frame.loop_depth -= 1;
+        self.end_rounds(opened, counter, form)
+    }
+
+    /// Ends the construct of a loop or a block.
+    pub(super) fn end_rounds(
         &mut self,
         (construct, target): (Construct, Id<Target>),
         counter: Option<Typed>,
@@ -79,9 +98,22 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn simple_loop(&mut self, site: Site, want: Want) -> Checked<Expression> {
-        let opened = self.open_loop(want);
-        self.loop_body(site.rest, "shader code has the simple `loop` only: write `(loop (unless test (return)) ...)`, or `dotimes`");
+    pub(super) fn any_loop(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let (mut declarations, rest) = self.declarations(site.rest);
+        let unrolls = declarations.unroll.take().is_some();
+        self.declare(&declarations);
+        if rest
+            .get(0)
+            .and_then(|first| self.forms().symbol(first))
+            .is_some_and(|word| word != known::NIL)
+        {
+            return self.extended_loop(Site { rest, ..site }, unrolls, want);
+        }
+        let opened = self.open_returning(want, unrolls);
+        self.loop_body(
+            rest,
+            "a `loop` with clauses starts with one, as in `(loop for i below n do ...)`",
+        );
         if self.context.failed {
             // What failed may have held the only way out, and then what follows is still checked.
             self.code.targets[opened.1]
@@ -92,15 +124,20 @@ impl Checker<'_> {
     }
 
     pub(super) fn dotimes(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        // This block is for a `return` in the count.
+        self.in_block(known::NIL, site.form, want, &mut |checker| checker.count_up(site, want))
+    }
+
+    fn count_up(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let ([head], body) = self.leading(site)?;
         let ([name, count], result) =
             self.with_optional(Site { form: head, ..site }, self.list_in(site, head)?)?;
         let name = self.variable_name(name, None)?;
-        let (declarations, body) = self.declarations(body);
-        self.code.scope.bind(Space::Block, known::NIL, Meaning::Block(None));
-        let count = self.loop_count(count, declarations.type_of(name));
+        let (mut declarations, body) = self.declarations(body);
+        let count = self.loop_count(count, declarations.type_of(name), "the count of `dotimes`");
         let count = self.recover(count);
-        let (opened, counter) = self.begin_counting(name, count, head, want, &declarations);
+        self.dissolve_block();
+        let (opened, counter) = self.begin_counting(name, count, head, want, &mut declarations);
         let values = result.map_or(Ok(Expression::NOTHING), |result| self.form(result, want));
         let values = self.recover(values);
         self.leave(opened.1, values, result.unwrap_or(site.form));
@@ -122,7 +159,7 @@ impl Checker<'_> {
         count: Option<Typed>,
         head: Form,
         want: Want,
-        declarations: &Declarations,
+        declarations: &mut Declarations,
     ) -> ((Construct, Id<Target>), (Typed, Construct, Value)) {
         let ty = count.map_or(Type::INT, |count| count.ty);
         let (local, zero) = (
@@ -131,7 +168,7 @@ impl Checker<'_> {
         );
         let outer = std::mem::replace(&mut self.lower.builder.span, self.lower.forms.span(head));
         self.lower.builder.push(Op::Store, Type::VOID, &[local, zero.value]);
-        let opened = self.open_loop(want);
+        let opened = self.open_returning(want, declarations.unroll.take().is_some());
         let index = self.lower.raw(Op::Load, ty, &[local]);
         let bound = count
             .ok_or(Stop::Silent)
@@ -148,7 +185,12 @@ impl Checker<'_> {
         (opened, (Typed { value: local, ty }, test, index.value))
     }
 
-    fn loop_count(&mut self, form: Form, declared: Option<Type>) -> Checked<Typed> {
+    pub(super) fn loop_count(
+        &mut self,
+        form: Form,
+        declared: Option<Type>,
+        role: &str,
+    ) -> Checked<Typed> {
         let argument = self.single(form)?;
         let count = match declared {
             Some(ty) => self
@@ -158,40 +200,64 @@ impl Checker<'_> {
         };
         match count.ty {
             Type::INT | Type::UINT => Ok(count),
-            _ => Err(self
-                .lower
-                .mismatch(Argument::of(count, form), Type::INT, "the count of `dotimes`")
-                .into()),
+            _ => Err(self.lower.mismatch(Argument::of(count, form), Type::INT, role).into()),
         }
     }
 
-    pub(super) fn return_from_loop(&mut self, site: Site) -> Checked<Expression> {
-        let ([], value) = self.with_optional(site, site.rest)?;
-        let target = match self.code.scope.find(Space::Block, known::NIL) {
-            Some(Meaning::Block(Some(target))) => target,
-            Some(_) => {
-                return Err(self
-                    .fault(site.form, "`return` cannot leave a `dotimes` from its own count")
-                    .help("bind the count with `let` first")
-                    .into());
-            }
-            None => {
-                let help =
-                    "a function gives the value of its last form: choose it with `if` or `cond`";
-                return Err(self
-                    .fault(
-                        site.form,
-                        "`return` leaves a `dotimes` or a `loop`, and none is around it",
-                    )
-                    .help(help)
-                    .into());
-            }
-        };
-        let values = value.map_or(Ok(Expression::NOTHING), |value| {
-            self.form(value, self.code.targets[target].want)
-        });
+    /// `do`, or `do*`, which binds and steps its variables one after another.
+    pub(super) fn do_loop(&mut self, site: Site, in_turn: bool, want: Want) -> Checked<Expression> {
+        self.in_block(known::NIL, site.form, want, &mut |checker| {
+            checker.do_rounds(site, in_turn, want)
+        })
+    }
+
+    fn do_rounds(&mut self, site: Site, in_turn: bool, want: Want) -> Checked<Expression> {
+        let ([bindings, end], body) = self.leading(site)?;
+        let ([test], results) =
+            self.leading(Site { form: end, rest: self.list_in(site, end)?, ..site })?;
+        let (mut declarations, body) = self.declarations(body);
+        let steps = self.do_bindings(site, bindings, in_turn, &declarations)?;
+        self.dissolve_block();
+        let opened = self.open_returning(want, declarations.unroll.take().is_some());
+        self.declare(&declarations);
+        let is_done = self.test(test);
+        let ending = self.lower.builder.open(Op::If, &[is_done.value]);
+        let values = self.body(results, want);
         let values = self.recover(values);
-        self.leave(target, values, value.unwrap_or(site.form));
-        Err(Stop::Silent)
+        self.leave(opened.1, values, results.split_last().map_or(end, |(_, last)| last));
+        self.lower.builder.next_block(ending);
+        self.lower.builder.push(Op::Exit, Type::VOID, &[]);
+        self.lower.builder.close(ending, Type::VOID, true);
+        self.loop_body(body, "shader code has no `go`: remove the tag");
+        for together in steps.chunks(if in_turn { 1 } else { usize::MAX }) {
+            self.assign_together(together);
+        }
+        self.close_loop(opened, None, site.form)
+    }
+
+    /// Binds the variables, and gives those that have a step, with it.
+    fn do_bindings(
+        &mut self,
+        site: Site,
+        bindings: Form,
+        in_turn: bool,
+        declarations: &Declarations,
+    ) -> Checked<Vec<(Form, Form)>> {
+        let (mut steps, mut waiting, seen) = (Vec::new(), Vec::new(), self.code.scope.seen());
+        for form in self.list_in(site, bindings)?.iter() {
+            let ([name, first], step) =
+                self.with_optional(Site { form, ..site }, self.list_in(site, form)?)?;
+            let first = self.single(first);
+            let first = self.recover(first);
+            steps.extend(step.map(|step| (name, step)));
+            match in_turn {
+                true => self.bind_named(name, first, None, declarations),
+                false => waiting.push((name, first)),
+            }
+        }
+        for (name, first) in waiting {
+            self.bind_named(name, first, Some(seen), declarations);
+        }
+        Ok(steps)
     }
 }

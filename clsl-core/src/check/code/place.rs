@@ -397,6 +397,13 @@ impl Checker<'_> {
                 ),
                 "count with a variable of your own, in a `loop`",
             ),
+            PlaceKind::Variable(variable) if self.code.variables[variable].is_stepped => (
+                format!(
+                    "`{}` is counted by its `for`, so it cannot be assigned",
+                    self.name(self.code.variables[variable].name)
+                ),
+                "write `for variable = first then next`, whose variable can be",
+            ),
             PlaceKind::Variable(_) => return self.check_distinct(place, form),
             PlaceKind::Global(global) => {
                 let Origin::Uniform(uniform) = self.catalog.origin(global) else {

@@ -23,8 +23,13 @@ pub(in crate::check) enum Meaning {
     SymbolMacro(Form),
     Function(Id<LocalFunction>),
     Macro(Macro),
-    /// None where a `return` would belong to a loop that has not begun.
-    Block(Option<Id<Target>>),
+    /// A parameter that was given a function, and the head of a call of that.
+    Passed(Form),
+    /// The top-level function of this name.
+    Global(Symbol),
+    Block(Id<Target>),
+    /// A variable of `loop`, before the clause whose value gives it a type.
+    Untyped,
     /// Its binding has a fault.
     Failed,
 }

@@ -1,7 +1,7 @@
 //! Hands a call of a built-in to what checks it.
 
 use super::form::{Located, Use};
-use crate::base::Fault;
+use crate::base::{Fault, known};
 use crate::builtins::{Kind, Row, Special, ValueFunction};
 use crate::check::{Checked, Checker};
 use crate::lower::{Expression, Want};
@@ -58,12 +58,20 @@ impl Checker<'_> {
             Special::When => self.one_sided(site, true),
             Special::Unless => self.one_sided(site, false),
             Special::Cond => self.cond(site, want),
-            Special::Case => self.case(site, want),
+            Special::Case => self.case(site, false, want),
+            Special::Ecase => self.case(site, true, want),
             Special::And => self.connective(site, true),
             Special::Or => self.connective(site, false),
             Special::Dotimes => self.dotimes(site, want),
-            Special::Loop => self.simple_loop(site, want),
-            Special::Return => self.return_from_loop(site),
+            Special::Loop => self.any_loop(site, want),
+            Special::Do | Special::DoStar => self.do_loop(site, special == Special::DoStar, want),
+            Special::Block => self.block(site, want),
+            Special::ReturnFrom => self.return_from(site),
+            Special::Prog1 => self.prog1(site, want),
+            Special::Psetf => self.psetf(site),
+            Special::Rotatef => self.rotatef(site),
+            Special::ModifyMacro => self.modify_with(site),
+            Special::Return => self.exit_block(known::NIL, site),
             Special::Setq | Special::Setf => self.setf(site, special == Special::Setq),
             Special::Incf => self.modify(site, "+"),
             Special::Decf => self.modify(site, "-"),
@@ -135,7 +143,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn misplaced(&self, site: Site, help: &str) -> Fault {
+    pub(super) fn misplaced(&self, site: Site, help: &str) -> Fault {
         self.fault(site.form, format!("`{}` cannot stand here", self.lower.brief(site.form)))
             .help(help)
     }

@@ -80,6 +80,15 @@ impl Checker<'_> {
         values.ok_or(Stop::Silent)
     }
 
+    pub(super) fn prog1(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let values =
+            self.multiple_value_prog1(site, if want == Want::All { Want::One } else { want })?;
+        Ok(self
+            .lower
+            .nth(values, 0, site.form)
+            .map_or(values, |first| Expression::One(first.single)))
+    }
+
     pub(super) fn multiple_value_call(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let ([function], forms) = self.leading(site)?;
         let (function, mut arguments) = (self.designated(function)?, Vec::new());

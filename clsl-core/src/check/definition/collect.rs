@@ -63,7 +63,7 @@ impl Checker<'_> {
         self.definitions.find(Namespace::Prelude(prelude), name)
     }
 
-    fn collect_for(&mut self, sources: &[List], prelude: Option<Prelude>) -> bool {
+    pub(super) fn collect_for(&mut self, sources: &[List], prelude: Option<Prelude>) -> bool {
         let mut batch = Batch {
             first: self.definitions.all.len(),
             prelude,
@@ -126,7 +126,13 @@ impl Checker<'_> {
             let Some(definition) =
                 self.forms().call(call).and_then(|(head, _)| self.macro_of(head))
             else {
-                batch.calls.push((call, depth));
+                match self.forms().call_of(call, known::DEFINE_MODIFY_MACRO) {
+                    Some(rest) => match self.modify_macro(call, rest) {
+                        Ok(form) => self.top_level(form, depth + 1, batch),
+                        Err(fault) => self.faults.push(fault),
+                    },
+                    None => batch.calls.push((call, depth)),
+                }
                 continue;
             };
             let expansion = if depth < limits::NESTING {

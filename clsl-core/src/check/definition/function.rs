@@ -2,14 +2,14 @@
 
 use crate::base::Id;
 use crate::check::code::Built;
+use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Definition, Routine};
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn define_function(
         &mut self,
         definition: &Definition,
-        types: &[Type],
+        types: &[Operand],
     ) -> Checked<Id<Routine>> {
         let Some((parameters, body)) = definition.rest.split_first() else {
             let usage = "(define-function name ((parameter type) ...) form ...)";

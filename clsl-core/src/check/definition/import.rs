@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::base::{DiagnosticKind, Fault, Resolver, known, limits};
-use crate::check::Checker;
+use crate::base::{DiagnosticKind, Fault, Id, Resolver, Symbol, known, limits, words};
+use crate::builtins::Prelude;
+use crate::builtins::glam::{self, Missing};
+use crate::check::{Checker, Definition, Namespace};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 struct Imports<'a> {
     resolver: Option<&'a dyn Resolver>,
@@ -76,9 +79,17 @@ impl Checker<'_> {
         rest: List,
         imports: &mut Imports<'_>,
     ) -> Result<(), Fault> {
+        if rest.exactly().is_some_and(|[name]| self.forms().symbol(name) == Some(known::KEY_GLAM)) {
+            self.definitions.has_glam = true;
+            return Ok(());
+        }
         let fault = |message: String| self.fault(form, message).kind(DiagnosticKind::Import);
         let Some(path) = rest.exactly().and_then(|[path]| self.forms().string(path)) else {
-            return Err(self.malformed(form, "an import", "(import \"common.clsl\")"));
+            return Err(self.malformed(
+                form,
+                "an import",
+                "(import \"common.clsl\")` or `(import :glam)",
+            ));
         };
         let Some(resolver) = imports.resolver else {
             return Err(fault(format!("cannot import `{path}`: this library reads no files"))
@@ -121,5 +132,64 @@ impl Checker<'_> {
             _ => self.read_importing(&found.name, &text, imports),
         }
         Ok(())
+    }
+
+    /// The type that a name such as `glam:quat` stands for.
+    pub(super) fn glam_type(&self, name: Symbol, form: Form) -> Option<Result<Type, Fault>> {
+        let ty = Type::from_keyword(glam::type_keyword(self.name(name))?)?;
+        Some(self.check_imported(name, form).map(|()| ty))
+    }
+
+    fn check_imported(&self, name: Symbol, form: Form) -> Result<(), Fault> {
+        if self.definitions.has_glam {
+            return Ok(());
+        }
+        Err(self
+            .fault(form, format!("`{}` has not been imported", self.name(name)))
+            .help("write `(import :glam)` at top level"))
+    }
+
+    /// The function of a name that starts with `glam:`, which is read now if it has not been.
+    pub(in crate::check) fn glam_function(
+        &mut self,
+        name: Symbol,
+        form: Form,
+    ) -> Result<Id<Definition>, Fault> {
+        self.check_imported(name, form)?;
+        let namespace = Namespace::Prelude(Prelude::Glam);
+        if self.context.prelude.is_none() && self.name(name).contains('%') {
+            return Err(self.not_in_glam(name, form, Missing::Unknown));
+        }
+        if self.definitions.find(namespace, name).is_none() {
+            let text = glam::definition(self.name(name))
+                .map_err(|why| self.not_in_glam(name, form, why))?;
+            let forms = self.read(Prelude::Glam.source().0, &text).unwrap_or_default();
+            self.collect_for(&[forms], Some(Prelude::Glam));
+        }
+        self.definitions
+            .find(namespace, name)
+            .ok_or_else(|| self.not_in_glam(name, form, Missing::Unknown))
+    }
+
+    #[cold]
+    fn not_in_glam(&self, name: Symbol, form: Form, why: Missing) -> Fault {
+        let name = self.name(name);
+        match glam::twin_of(name).filter(|_| why == Missing::Trigonometry) {
+            Some(single) => self
+                .fault(
+                    form,
+                    format!(
+                        "`{name}` needs trigonometry, which a GPU has for `:float` values only"
+                    ),
+                )
+                .help(format!("write `{single}`, of arguments converted with `(float x 1.0)`")),
+            None => self
+                .fault(form, format!("no function is named `{name}`"))
+                .kind(DiagnosticKind::UndefinedFunction)
+                .help(
+                    words::suggest(name, glam::names())
+                        .unwrap_or_else(|| "`clsl doc :glam` lists what there is".to_owned()),
+                ),
+        }
     }
 }

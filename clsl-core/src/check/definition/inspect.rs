@@ -36,7 +36,13 @@ impl Checker<'_> {
                 Some(first) if head == known::PROGN => form = first,
                 _ => {
                     return Self::is_definer(head)
-                        || [known::IMPORT, known::DEFPACKAGE, known::IN_PACKAGE].contains(&head);
+                        || [
+                            known::IMPORT,
+                            known::DEFINE_MODIFY_MACRO,
+                            known::DEFPACKAGE,
+                            known::IN_PACKAGE,
+                        ]
+                        .contains(&head);
                 }
             }
         }

@@ -19,16 +19,28 @@ mod uniformity;
 
 pub(super) use interface::{Qualifiers, Side};
 
+use super::schedule::Operand;
 use super::{Checked, Checker, Definition, DefinitionKind, Resolved};
 use crate::base::Id;
 use crate::syntax::{Form, List};
-use crate::types::Type;
 
 impl Checker<'_> {
     /// `types` are those of a function's parameters that have none written.
-    pub(super) fn definition(&mut self, id: Id<Definition>, types: &[Type]) -> Checked<Resolved> {
+    pub(super) fn definition(
+        &mut self,
+        id: Id<Definition>,
+        types: &[Operand],
+    ) -> Checked<Resolved> {
         let definition = self.definitions.all[id];
         Ok(match definition.kind {
+            DefinitionKind::Function
+                if types.is_empty() && self.generic_parameters(&definition).is_some() =>
+            {
+                self.context.is_outline = true;
+                let outline = self.define_function(&definition, types);
+                self.recover(outline);
+                Resolved::Generic
+            }
             DefinitionKind::Function => {
                 Resolved::Function(self.define_function(&definition, types)?)
             }

@@ -313,7 +313,7 @@ impl Checker<'_> {
     fn shader_body(&mut self, body: List, last: Form, draft: &mut Draft) -> Checked<()> {
         let per_vertex = match draft.execution {
             Execution::Compute { .. } | Execution::Geometry { .. } => {
-                return self.body(body, Want::Nothing).map(drop);
+                return self.named_body(body, last, Want::Nothing).map(drop);
             }
             Execution::TessellationControl { output_vertices } => Some(output_vertices),
             _ => None,
@@ -321,7 +321,7 @@ impl Checker<'_> {
         if per_vertex.is_some() {
             self.store_levels([&[], &[]]);
         }
-        let given = self.body(body, Want::All)?;
+        let given = self.named_body(body, last, Want::All)?;
         self.lower.builder.span = self.span(last);
         let mut values = self.lower.each_value(given, last).into_iter();
         let vertex = per_vertex.map(|_| self.built_in_input(BuiltIn::InvocationId, Type::UINT));

@@ -19,10 +19,15 @@ impl Checker<'_> {
         if let Some(keyword) = self.lower.module.names.keyword(symbol) {
             return Type::from_keyword(keyword).ok_or_else(|| self.unknown_type(form).into());
         }
-        let definition = self
+        let own = self
             .definitions
             .find(Namespace::Type, symbol)
-            .ok_or_else(|| self.unknown_type(form))?;
+            .filter(|_| self.context.prelude.is_none());
+        let Some(definition) = own else {
+            return Ok(self
+                .glam_type(symbol, form)
+                .unwrap_or_else(|| Err(self.unknown_type(form)))?);
+        };
         match self.require(definition, Vec::new(), form)? {
             Resolved::Type(ty) => Ok(ty),
             _ => Err(Stop::Silent),

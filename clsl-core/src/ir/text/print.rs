@@ -306,6 +306,9 @@ impl<'a> Body<'a> {
         if op == Op::Switch {
             operands = &operands[..operands.len().min(1)];
         }
+        if op == Op::Loop && !std::mem::take(&mut operands).is_empty() {
+            text += " :unroll";
+        }
         for operand in operands {
             text += &format!(" {}", self.value(*operand));
         }

@@ -180,6 +180,15 @@ impl Reader<'_> {
                 .ok_or_else(|| self.wanted(form, "the result's type, before the operands,"))?;
             (ty, rest) = (self.ty(first, 1)?, rest.skip(1));
         }
+        if op == Op::Loop
+            && rest
+                .get(0)
+                .and_then(|first| self.forms.symbol(first))
+                .is_some_and(|word| self.module.names.name(word) == ":unroll")
+        {
+            rest = rest.skip(1);
+            operands.push(Value::literal(1));
+        }
         let count = match op {
             Op::If | Op::Switch => 1,
             Op::Loop => 0,
@@ -208,7 +217,9 @@ impl Reader<'_> {
     ) -> Read<Type> {
         let (heads, usage) = match op {
             Op::If => (["then", "else"], "`(:if condition [type] (:then ...) (:else ...))`"),
-            Op::Loop => (["body", "continuing"], "`(:loop [type] (:body ...) (:continuing ...))`"),
+            Op::Loop => {
+                (["body", "continuing"], "`(:loop [:unroll] [type] (:body ...) (:continuing ...))`")
+            }
             _ => (
                 ["case", "default"],
                 "`(:switch integer [type] (:case (key ...) ...) ... (:default ...))`",

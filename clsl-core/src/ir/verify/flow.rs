@@ -197,7 +197,10 @@ impl Verifier<'_> {
         match op {
             Op::If => require(self.types == [Type::BOOL], "it takes a `:bool`")?,
             Op::Switch => self.switch(operands)?,
-            _ => require(operands.is_empty(), "it takes no operands")?,
+            _ => require(
+                operands.is_empty() || operands == [Value::literal(1)],
+                "it takes no operands, or the literal 1",
+            )?,
         }
         let (flow, blocks_left) = (&mut self.flow, self.function.block_count(instruction) - 1);
         flow.frames.push(Frame {

@@ -168,3 +168,14 @@
 
 (expect unpack-double-2x32 (:whole t) (x)
   (vector (sb-kernel:double-float-low-bits x) (sb-kernel:double-float-high-bits x)))
+
+;;; Shorthands
+
+(expect fract () (x) (rounded (float (mod (rational x) 1) 1d0) (unit)))
+(expect step () (edge x) (if (< x edge) 0d0 1d0))
+(expect saturate () (x) (max 0d0 (min x 1d0)))
+(expect radians () (x) (~* x (rounded (/ pi 180))))
+(expect degrees () (x) (~* x (rounded (/ 180 pi))))
+(expect exp2 (:from (angle)) (x) (within (< (abs x) 100)) (~exp x (lambda (x) (expt 2d0 x))))
+(expect log2 (:from (positive)) (x) (within (plusp x)) (~log2 x))
+(expect select () (test then else) (if test then else))

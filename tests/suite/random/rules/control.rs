@@ -18,6 +18,14 @@ pub const RULES: &[Rule] = &[
     }),
     rule(3, &["cond"], cond),
     rule(4, &["case"], case),
+    rule(2, &["ecase"], |generator, _, wanted| {
+        let (key, low) = (generator.value(Int), generator.outcome(wanted));
+        Some(form!("(ecase (logand $ 3) ((0 1 3) $) (2 $))", key, low, generator.outcome(wanted)))
+    }),
+    rule(2, &["prog1"], |generator, _, wanted| {
+        (wanted.len() == 1)
+            .then(|| form!("(prog1 $ $)", generator.values(wanted), generator.body(&[])))
+    }),
     rule(24, &["and", "or"], |generator, name, wanted| {
         let count = (wanted == [Bool]).then(|| generator.pick(&[0, 1, 2, 2, 2, 3, 3]))?;
         Some(form!("({name} $)", Form::row((0..count).map(|_| generator.value(Bool)).collect())))
@@ -59,13 +67,12 @@ fn case(generator: &mut Generator, _: &str, wanted: &[Type]) -> Option<Form> {
     Some(form!("(case $)", Form::row(parts)))
 }
 
-fn enter_loop(generator: &mut Generator, wanted: &[Type]) {
+pub fn enter_loop(generator: &mut Generator, wanted: &[Type]) {
     generator.scope.target = Some(Target { gives: wanted.to_vec(), is_far: false });
 }
 
 fn dotimes(generator: &mut Generator, _: &str, wanted: &[Type]) -> Option<Form> {
-    // A `return` in the count is refused.
-    generator.scope.target = None;
+    enter_loop(generator, wanted);
     let (ty, most) = (generator.any_integer(), generator.random.u32(1..4));
     let count = match generator.random.u32(..3) {
         0 => form!("{most}"),
@@ -75,7 +82,6 @@ fn dotimes(generator: &mut Generator, _: &str, wanted: &[Type]) -> Option<Form> 
     let name = generator.bind(ty, false);
     let declaration =
         if ty == Uint { format!("[ (declare (type :uint {name}))]") } else { "".into() };
-    enter_loop(generator, wanted);
     let result = match wanted.is_empty() && generator.one_in(2) {
         true => form!(""),
         false => form!(" $", generator.outcome(wanted)),

@@ -3,6 +3,7 @@
 mod control;
 mod data;
 mod functions;
+mod iteration;
 mod numbers;
 mod places;
 
@@ -34,7 +35,7 @@ const fn small(weight: u32, names: &'static [&'static str], make: Make) -> Rule 
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [control::RULES, data::RULES, functions::RULES, numbers::RULES, places::RULES]
+    [control::RULES, data::RULES, functions::RULES, iteration::RULES, numbers::RULES, places::RULES]
         .into_iter()
         .flatten()
 }

@@ -15,6 +15,15 @@ pub const RULES: &[Rule] = &[
     }),
     small(12, &["incf", "decf"], modify),
     small(4, &["setf of values", "multiple-value-setq"], assign_values),
+    small(5, &["psetf", "rotatef"], |generator, name, wanted| {
+        let ty = wanted.is_empty().then(|| generator.any_type())?;
+        let mut parts = Vec::new();
+        for _ in 0..generator.random.usize(2..=3) {
+            parts.push(place(generator, ty)?);
+            parts.extend((name == "psetf").then(|| generator.fitting(ty)));
+        }
+        Some(form!("({name} $)", Form::row(parts)))
+    }),
     rule(5, &["with-slots"], with_slots),
 ];
 

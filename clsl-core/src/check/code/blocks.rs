@@ -1,0 +1,104 @@
+//! `block`, `return-from` and `return`.
+//!
+//! A block is a loop of one round, which leaves no trace if nothing exits from it.
+
+use super::special::Site;
+use super::{Meaning, Space};
+use crate::base::{Fault, Symbol, known, words};
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::Op;
+use crate::lower::{Expression, Want};
+use crate::syntax::{Form, List};
+
+impl Checker<'_> {
+    /// Checks `body` in a block. `last` is the form that gives its values.
+    pub(super) fn in_block(
+        &mut self,
+        name: Symbol,
+        last: Form,
+        want: Want,
+        body: &mut dyn FnMut(&mut Self) -> Checked<Expression>,
+    ) -> Checked<Expression> {
+        let (seen, target) = (self.code.scope.seen(), self.new_target(Op::ExitLoop, want));
+        self.code.frame.loops.push(target);
+        self.code.scope.bind(Space::Block, name, Meaning::Block(target));
+        let construct = self.lower.builder.open(Op::Loop, &[]);
+        let values = body(self);
+        self.code.scope.unwind(seen);
+        if self.code.targets[target].arms.is_empty() {
+            self.code.frame.loops.pop_if(|innermost| *innermost == target);
+            self.lower.builder.function.instructions[construct.index].op = Op::Nop;
+            return values;
+        }
+        let values = self.recover(values);
+        self.leave(target, values, last);
+        self.end_rounds((construct, target), None, last)
+    }
+
+    /// A body that is a block with the name of the definition being checked.
+    pub(in crate::check) fn named_body(
+        &mut self,
+        body: List,
+        last: Form,
+        want: Want,
+    ) -> Checked<Expression> {
+        let name = self.context.name.unwrap_or(known::MAIN);
+        self.in_block(name, last, want, &mut |checker| checker.body(body, want))
+    }
+
+    /// Lets exits pass straight through the innermost block, if none has left it, once nothing
+    /// that follows can name it.
+    pub(super) fn dissolve_block(&mut self) {
+        let targets = &self.code.targets;
+        self.code.frame.loops.pop_if(|block| targets[*block].arms.is_empty());
+    }
+
+    pub(super) fn block_name(&self, form: Form) -> Result<Symbol, Fault> {
+        self.forms().symbol(form).ok_or_else(|| {
+            self.fault(form, format!("`{}` cannot be the name of a block", self.lower.brief(form)))
+                .help("write a symbol first, as in `(block search ...)`")
+        })
+    }
+
+    pub(super) fn block(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([name], body) = self.leading(site)?;
+        let last = body.split_last().map_or(site.form, |(_, last)| last);
+        self.in_block(self.block_name(name)?, last, want, &mut |checker| checker.body(body, want))
+    }
+
+    pub(super) fn return_from(&mut self, site: Site) -> Checked<Expression> {
+        let ([name], rest) = self.leading(site)?;
+        self.exit_block(self.block_name(name)?, Site { rest, ..site })
+    }
+
+    /// Leaves a block with the value in `site`, if it has one.
+    pub(super) fn exit_block(&mut self, name: Symbol, site: Site) -> Checked<Expression> {
+        let ([], value) = self.with_optional(site, site.rest)?;
+        let Some(Meaning::Block(target)) = self.code.scope.find(Space::Block, name) else {
+            return Err(self.no_block(name, site.form).into());
+        };
+        let want = self.code.targets[target].want;
+        let values = self.body(value.map_or(List::default(), List::of), want);
+        let values = self.recover(values);
+        self.leave(target, values, value.unwrap_or(site.form));
+        Err(Stop::Silent)
+    }
+
+    #[cold]
+    fn no_block(&self, name: Symbol, form: Form) -> Fault {
+        let around = || {
+            let names = self.code.scope.names(Space::Block).filter(|name| *name != known::NIL);
+            names.map(|name| self.name(name))
+        };
+        let leave = |name| format!("to leave `{name}`, write `(return-from {name} value)`");
+        let general = || "put a `block` around what it is to leave".to_owned();
+        if name == known::NIL {
+            return self
+                .fault(form, "`return` leaves a `dotimes` or a `loop`, and none is around it")
+                .help(around().next().map_or_else(general, leave));
+        }
+        let help = words::suggest(self.name(name), around()).or_else(|| around().next().map(leave));
+        self.fault(form, format!("no block or function around this is named `{}`", self.name(name)))
+            .help(help.unwrap_or_else(general))
+    }
+}
