@@ -46,6 +46,24 @@ fn a_shader_computes_what_glam_does() {
     );
 }
 
+clsl::clsl! {
+    (import :glam)
+    (define-function turned (by point) (glam:quat-mul-vec3 by point))
+    (define-shader spin (:compute :workgroup-size (1))
+        (&uniform (turn glam:quat) (result glam:vec3 :storage :read-write))
+      (setf result (turned turn (vec3 1 2 3))))
+}
+
+#[test]
+fn a_quaternion_reaches_the_functions_of_glam() {
+    let turn = Quat::from_xyzw(0.5, -0.5, 0.5, 0.5);
+    let block = spin::Material { turn: turn.to_field() };
+    let resources = Resources::new().block("material", &block).buffer("result", &[0f32; 4]);
+    let result: Vec<f32> =
+        clsl_tests::dispatch(&spin::PROGRAM, resources, [1; 3]).read("result").unwrap();
+    assert_eq!(Vec3::from_slice(&result), turn * vec3(1.0, 2.0, 3.0));
+}
+
 /// Each value is the array, and comes back from it.
 macro_rules! same {
     ($($value:expr => $plain:expr,)*) => {$({

@@ -52,6 +52,9 @@ fn every_kind_of_form_nests_to_the_limit() {
     gives(&nested("(flet ((g () ", ")) (g))", 80), 7, 7);
     gives(&nested("(x (map :ivec2 #'+ (ivec2 ", ")))", 80), 7, 7);
     gives(&nested("(dotimes (i 1 0) (return ", "))", 40), 7, 7);
+    gives(&nested("(block b ", ")", 250), 7, 7);
+    gives(&nested("(do () (t ", "))", 120), 7, 7);
+    gives(&nested("(loop repeat 1 sum ", ")", 60), 7, 7);
 }
 
 #[test]
@@ -65,11 +68,17 @@ fn deeper_forms_are_refused() {
         "(again (1+ ,form))",
         "(again ,form)",
         "(flet ((g () (again ,form))) (g))",
+        "(block b (again ,form))",
+        "(dotimes (i (again ,form)))",
+        "(do ((i 0 (again ,form))) (t))",
+        "(loop for i below 2 for j = 0 then (again ,form))",
+        "(loop when t minimize (again ,form))",
         "(make-array (again 1) :initial-element 0)",
         "(the (:array :int (again 1)) 0)",
     ] {
         is_past_limit(&endless(expansion), "256");
     }
+    is_past_limit(&nested(&format!("(loop {} sum ", "when t ".repeat(100_000)), ")", 1), "256");
     is_past_limit("(define-macro again () '(again)) (again)", "256");
     is_past_limit("(define-function f () (symbol-macrolet ((a (+ a a))) a))", "256");
 }
@@ -141,6 +150,19 @@ fn nothing_takes_exponential_time() {
     );
     let structs = lines(1..41, |i| format!("(define-struct s{i} (a s{0}) (b s{0}))", i - 1));
     is_past_limit(&format!("(define-struct s0 (a :float)) {structs}"), "too large");
+}
+
+#[test]
+fn generic_functions_have_a_limit_of_instances() {
+    let link = |i: usize| format!("(define-function g{i} (v) (1+ (g{} v)))", i + 1);
+    let ends = "(define-function f ((n :int)) (g0 n)) (define-function g500 (v) v)";
+    gives(&format!("{ends}{}", lines(0..500, link)), 0, 500);
+    // Each calls the next with two new types.
+    let fork = |i: usize| {
+        format!("(define-function g{i} (v) (g{0} (vector v)) (g{0} (vector v v)) 0)", i + 1)
+    };
+    let ends = "(define-function f ((n :int)) (g0 n)) (define-function g20 (v) 0)";
+    is_past_limit(&format!("{ends}{}", lines(0..20, fork)), "10,000 sets of types");
 }
 
 #[test]

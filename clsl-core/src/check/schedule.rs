@@ -149,9 +149,9 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        instance.call = Some((form, self.context.instance));
-        self.catalog.generic_instances += 1;
-        if self.catalog.generic_instances <= limits::INSTANCES {
+        if self.catalog.generic_instances < limits::INSTANCES {
+            instance.call = Some((form, self.context.instance));
+            self.catalog.generic_instances += 1;
             return Ok(());
         }
         let fault = Fault::new(
@@ -159,9 +159,7 @@ impl Checker<'_> {
             "generic functions are called with more than the limit of 10,000 sets of types",
         )
         .kind(DiagnosticKind::Limit)
-        .help("look for one that calls itself with ever new types, or give parameters their types");
-        instance.state = State::Failed;
-        self.catalog.failures.insert(id, vec![fault.clone()]);
+        .help("look for ones that call each other with ever new types, or give parameters their types");
         Err(fault.into())
     }
 
