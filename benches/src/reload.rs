@@ -37,7 +37,13 @@ pub fn report(workload: &Workload) -> Result<()> {
         } else {
             Written::Files(&["shader"])
         };
-        let origin = Box::leak(Box::new(Origin { folder, written, guarded: true, strip: false }));
+        let origin = Box::leak(Box::new(Origin {
+            folder,
+            written,
+            guarded: true,
+            strip: false,
+            debug: false,
+        }));
         let mut reloader = Reloader::new(&embedded(parts_of(&shader).clone(), Some(origin)))?;
         let mut times = Vec::new();
         for number in 1..=SAVES {

@@ -79,8 +79,10 @@ fn compile(
         report.diagnostics(sources, error.diagnostics());
         return None;
     }
-    let settings =
-        clsl_core::Options::new(Target::Vulkan).strip(options.strip).safety(options.safety);
+    let settings = clsl_core::Options::new(Target::Vulkan)
+        .strip(options.strip)
+        .debug(options.debug)
+        .safety(options.safety);
     let mut programs = Vec::new();
     for name in library.programs() {
         match library.compile(&name, settings) {

@@ -46,6 +46,7 @@ use proc_macro::TokenStream;
 /// | `#![target(vulkan)]` | names the API |
 /// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
 /// | `#![strip]` | leaves names out of the SPIR-V |
+/// | `#![debug]` | keeps `debug-format`, and marks the SPIR-V with the lines of its source |
 /// | `#![reload]` | keeps the sources' paths, for hot reload, in release builds too |
 /// | `#![allow(uniformity)]` | silences a kind of warning |
 /// | `#![shared("common.clsl" = path)]` | reuses the items of an imported file, which the module at `path` has |

@@ -10,10 +10,11 @@ use crate::report::{Place, Report};
 use crate::source::string_value;
 
 /// How each option is written.
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
     "#![target(vulkan)]",
     "#![safety(0)]",
     "#![strip]",
+    "#![debug]",
     "#![reload]",
     "#![source = NAME]",
     "#![allow(uniformity)]",
@@ -38,6 +39,7 @@ pub struct Options {
     pub shared: Vec<Shared>,
     pub safety: Safety,
     pub strip: bool,
+    pub debug: bool,
     pub reload: bool,
     /// The name that the user gives the constant of the text.
     pub source: Option<Ident>,
@@ -54,6 +56,7 @@ impl Options {
             safety: Safety::Guarded,
             shared: Vec::new(),
             strip: false,
+            debug: false,
             reload: false,
             source: None,
             allowed: Vec::new(),
@@ -79,6 +82,7 @@ impl Options {
             // A `//!` comment.
             ("doc", _) => {}
             ("strip", []) => self.strip = true,
+            ("debug", []) => self.debug = true,
             ("reload", []) => self.reload = true,
             ("source", [equals, TokenTree::Ident(name)]) if is_punct(equals, '=') => {
                 self.source = Some(name.clone())

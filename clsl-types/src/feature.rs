@@ -35,6 +35,22 @@ keywords! {
         SignedZeroInfNanPreserveFloat32 = "signed-zero-inf-nan-preserve-float32",
         /// The property `shaderSignedZeroInfNanPreserveFloat64`: the same of doubles.
         SignedZeroInfNanPreserveFloat64 = "signed-zero-inf-nan-preserve-float64",
+        /// `shaderClipDistance`: `clip-distance`.
+        ClipDistances = "clip-distances",
+        /// `shaderOutputLayer`: `layer` in a vertex or a tessellation evaluation shader.
+        OutputLayer = "output-layer",
+        /// `shaderTessellationAndGeometryPointSize`: `point-size` in those stages.
+        TessellationAndGeometryPointSize = "tessellation-and-geometry-point-size",
+        /// The property `VK_SUBGROUP_FEATURE_VOTE_BIT`: `subgroup-every` and `subgroup-some`.
+        SubgroupVote = "subgroup-vote",
+        /// The property `VK_SUBGROUP_FEATURE_ARITHMETIC_BIT`: `subgroup-reduce` and `subgroup-scan`.
+        SubgroupArithmetic = "subgroup-arithmetic",
+        /// The property `VK_SUBGROUP_FEATURE_BALLOT_BIT`: `subgroup-ballot` and `subgroup-broadcast`.
+        SubgroupBallot = "subgroup-ballot",
+        /// The property `VK_SUBGROUP_FEATURE_SHUFFLE_BIT`: `subgroup-shuffle`.
+        SubgroupShuffle = "subgroup-shuffle",
+        /// The fragment stage among the property `subgroupSupportedStages`.
+        FragmentSubgroups = "fragment-subgroups",
     }
 }
 
@@ -46,6 +62,11 @@ impl Feature {
             Self::RoundingModeRteFloat32
                 | Self::SignedZeroInfNanPreserveFloat32
                 | Self::SignedZeroInfNanPreserveFloat64
+                | Self::SubgroupVote
+                | Self::SubgroupArithmetic
+                | Self::SubgroupBallot
+                | Self::SubgroupShuffle
+                | Self::FragmentSubgroups
         )
     }
 }

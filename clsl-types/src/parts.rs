@@ -222,6 +222,7 @@ pub struct Origin {
     pub written: Written,
     pub guarded: bool,
     pub strip: bool,
+    pub debug: bool,
 }
 
 #[derive(Debug)]

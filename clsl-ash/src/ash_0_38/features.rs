@@ -26,22 +26,20 @@ impl DeviceFeatures {
     /// Switches on `features`, such as [`Program::features`](clsl_types::Program::features), and those
     /// that any program may use unasked, which every Vulkan 1.3 device has.
     pub fn new<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
-        let (mut vulkan_1_0, mut is_specialized) = (vk::PhysicalDeviceFeatures::default(), false);
-        for feature in features {
-            is_specialized |= *feature == Feature::SpecializedWorkgroups;
-            if let Some(switch) = switch(&mut vulkan_1_0, *feature) {
-                *switch = vk::TRUE;
-            }
-        }
-        Self {
-            vulkan_1_0,
+        let mut all = Self {
+            vulkan_1_0: Default::default(),
             vulkan_1_1: Default::default(),
             vulkan_1_2: Default::default(),
             vulkan_1_3: vk::PhysicalDeviceVulkan13Features::default()
-                .maintenance4(is_specialized)
                 .shader_demote_to_helper_invocation(true)
                 .shader_zero_initialize_workgroup_memory(true),
+        };
+        for feature in features {
+            if let Some(switch) = switch(&mut all, *feature) {
+                *switch = vk::TRUE;
+            }
         }
+        all
     }
 
     /// Adds them all to `info`, which must hold no other struct of the same features.
@@ -69,21 +67,37 @@ pub unsafe fn missing_features<'a>(
     features: impl IntoIterator<Item = &'a Feature>,
 ) -> Vec<Feature> {
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
-    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut floats);
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut properties =
+        vk::PhysicalDeviceProperties2::default().push_next(&mut floats).push_next(&mut subgroups);
+    let mut switches = DeviceFeatures::new([]);
+    let mut all = vk::PhysicalDeviceFeatures2::default()
+        .push_next(&mut switches.vulkan_1_2)
+        .push_next(&mut switches.vulkan_1_3);
     // SAFETY: the caller vouches for the handles and the version.
-    let switches = unsafe {
+    unsafe {
         instance.get_physical_device_properties2(device, &mut properties);
-        instance.get_physical_device_features(device)
-    };
-    missing(switches, &floats, features)
+        instance.get_physical_device_features2(device, &mut all);
+    }
+    switches.vulkan_1_0 = all.features;
+    missing(switches, &floats, &subgroups, features)
 }
 
 fn missing<'a>(
-    mut switches: vk::PhysicalDeviceFeatures,
+    mut switches: DeviceFeatures,
     floats: &vk::PhysicalDeviceFloatControlsProperties<'_>,
+    subgroups: &vk::PhysicalDeviceSubgroupProperties<'_>,
     features: impl IntoIterator<Item = &'a Feature>,
 ) -> Vec<Feature> {
+    let has = |operations| subgroups.supported_operations.contains(operations).into();
     let mut answer = |feature| match feature {
+        Feature::SubgroupVote => has(vk::SubgroupFeatureFlags::VOTE),
+        Feature::SubgroupArithmetic => has(vk::SubgroupFeatureFlags::ARITHMETIC),
+        Feature::SubgroupBallot => has(vk::SubgroupFeatureFlags::BALLOT),
+        Feature::SubgroupShuffle => has(vk::SubgroupFeatureFlags::SHUFFLE),
+        Feature::FragmentSubgroups => {
+            subgroups.supported_stages.contains(vk::ShaderStageFlags::FRAGMENT).into()
+        }
         Feature::RoundingModeRteFloat32 => floats.shader_rounding_mode_rte_float32,
         Feature::SignedZeroInfNanPreserveFloat32 => {
             floats.shader_signed_zero_inf_nan_preserve_float32
@@ -91,8 +105,6 @@ fn missing<'a>(
         Feature::SignedZeroInfNanPreserveFloat64 => {
             floats.shader_signed_zero_inf_nan_preserve_float64
         }
-        // Vulkan 1.3 requires it.
-        Feature::SpecializedWorkgroups => vk::TRUE,
         _ => switch(&mut switches, feature).map_or(vk::FALSE, |switch| *switch),
     };
     let mut missing: Vec<_> =
@@ -103,7 +115,8 @@ fn missing<'a>(
 }
 
 /// `None` for a property, which needs no enabling.
-fn switch(all: &mut vk::PhysicalDeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
+fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
+    let DeviceFeatures { vulkan_1_0: all, vulkan_1_2, vulkan_1_3, .. } = features;
     Some(match feature {
         Feature::GeometryShaders => &mut all.geometry_shader,
         Feature::TessellationShaders => &mut all.tessellation_shader,
@@ -115,6 +128,12 @@ fn switch(all: &mut vk::PhysicalDeviceFeatures, feature: Feature) -> Option<&mut
         Feature::CubeArrays => &mut all.image_cube_array,
         Feature::ExtendedStorageFormats => &mut all.shader_storage_image_extended_formats,
         Feature::ImageGatherExtended => &mut all.shader_image_gather_extended,
+        Feature::ClipDistances => &mut all.shader_clip_distance,
+        Feature::TessellationAndGeometryPointSize => {
+            &mut all.shader_tessellation_and_geometry_point_size
+        }
+        Feature::OutputLayer => &mut vulkan_1_2.shader_output_layer,
+        Feature::SpecializedWorkgroups => &mut vulkan_1_3.maintenance4,
         _ => return None,
     })
 }
@@ -126,17 +145,16 @@ mod tests {
     #[test]
     fn a_device_lacks_what_it_does_not_report() {
         let floats = vk::PhysicalDeviceFloatControlsProperties::default();
-        let optional: Vec<_> = Feature::ALL
-            .iter()
-            .copied()
-            .filter(|one| *one != Feature::SpecializedWorkgroups)
-            .collect();
-        assert_eq!(missing(Default::default(), &floats, Feature::ALL), optional);
+        let subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        assert_eq!(
+            missing(DeviceFeatures::new([]), &floats, &subgroups, Feature::ALL),
+            Feature::ALL
+        );
 
         use Feature::*;
-        let switches = vk::PhysicalDeviceFeatures::default().shader_float64(true);
+        let switches = DeviceFeatures::new(&[Float64]);
         let floats = floats.shader_rounding_mode_rte_float32(true);
         let wanted = [CubeArrays, Float64, RoundingModeRteFloat32, GeometryShaders, CubeArrays];
-        assert_eq!(missing(switches, &floats, &wanted), [GeometryShaders, CubeArrays]);
+        assert_eq!(missing(switches, &floats, &subgroups, &wanted), [GeometryShaders, CubeArrays]);
     }
 }

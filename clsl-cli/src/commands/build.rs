@@ -35,6 +35,9 @@ pub struct Build {
     /// Leave names out of the code
     #[arg(long)]
     strip: bool,
+    /// Keep `debug-format`, and mark the code with the lines of its source
+    #[arg(long)]
+    debug: bool,
 }
 
 fn target_parser() -> impl TypedValueParser<Value = Target> {
@@ -51,7 +54,7 @@ impl Build {
             let message = "there is no program to build: define one, or a shader that stands alone";
             return Err(Failure::Other(message.into()));
         }
-        let options = Options::new(self.target).safety(safety).strip(self.strip);
+        let options = Options::new(self.target).safety(safety).strip(self.strip).debug(self.debug);
         let programs = compile(&mut library, &names, options, messages)?;
         let files: Vec<_> = programs.iter().map(files).collect::<Result<_, _>>()?;
         output::write_all(&self.out, &files.concat())

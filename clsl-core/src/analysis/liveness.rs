@@ -13,11 +13,11 @@ pub(crate) enum Life {
 const NONE: u32 = u32::MAX;
 
 /// The life of each instruction. No value flows backwards, so one pass from the end finds all.
-pub(crate) fn liveness(function: &Function) -> Vec<Life> {
+pub(crate) fn liveness(function: &Function, prints: bool) -> Vec<Life> {
     let around = constructs_around(function);
     let (mut life, mut has_dead_construct) = (vec![Life::Dead; around.len()], false);
     for (index, instruction) in function.instructions.iter().enumerate().rev() {
-        if instruction.op == Op::Nop {
+        if instruction.op == Op::Nop || instruction.op == Op::DebugPrint && !prints {
             life[index] = Life::Dead;
             continue;
         }

@@ -2,7 +2,7 @@
 
 pub(crate) mod spirv;
 
-use crate::base::{DiagnosticKind, Fault, Span};
+use crate::base::{DiagnosticKind, Fault, Sources, Span};
 use crate::ir::{Module, text};
 
 pub(crate) fn translate(module: &Module, options: Options) -> Result<spirv::Output, Error> {
@@ -13,9 +13,11 @@ pub(crate) fn translate(module: &Module, options: Options) -> Result<spirv::Outp
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
+pub(crate) struct Options<'a> {
     /// Leaves out the names of variables, functions and structs.
     pub strip: bool,
+    /// With these, what prints is kept, and instructions are marked with their lines.
+    pub debug: Option<&'a Sources>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

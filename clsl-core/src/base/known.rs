@@ -41,6 +41,8 @@ known! {
     KEY_INITIAL_ELEMENT ":initial-element" KEY_ELEMENT_TYPE ":element-type"
     KEY_LEVEL ":level" KEY_BIAS ":bias" KEY_DDX ":ddx" KEY_DDY ":ddy" KEY_OFFSET ":offset"
     KEY_COMPARE ":compare" KEY_SAMPLE ":sample" KEY_COMPONENT ":component"
+    KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
+    KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent"
 }
 
 pub(crate) fn name(symbol: Symbol) -> &'static str {

@@ -76,7 +76,18 @@ impl Sources {
         (self.index(span).map_or(0, |index| self.ranks[index]), span.start)
     }
 
-    fn index(&self, span: Span) -> Option<usize> {
+    /// The name of the source at `index`, and the number of the first byte of each of its lines.
+    pub fn lines(&self, index: usize) -> (&str, Vec<u32>) {
+        let (base, source) = &self.all[index];
+        let ends = source.text.match_indices(['\n', '\r']);
+        let ends = ends.filter(|(at, _)| !source.text[*at..].starts_with("\r\n"));
+        (
+            &source.name,
+            [*base].into_iter().chain(ends.map(|(at, _)| base + at as u32 + 1)).collect(),
+        )
+    }
+
+    pub fn index(&self, span: Span) -> Option<usize> {
         self.all.partition_point(|(base, _)| *base <= span.start).checked_sub(1)
     }
 

@@ -103,7 +103,9 @@ fn list(row: &Row) -> Listed {
         Kind::Accessor(_) | Kind::Value(_) => (Category::Generic, Vec::new()),
         Kind::Special(_) => (Category::Special, Vec::new()),
         Kind::Texture(_) => (Category::Texture, Vec::new()),
-        Kind::Stage(_) | Kind::Atomic(..) => (Category::Stage, Vec::new()),
+        Kind::Stage(_) | Kind::Output(..) | Kind::Subgroup(_) | Kind::Atomic(..) => {
+            (Category::Stage, Vec::new())
+        }
     };
     let mut instances: Vec<Instance> = Vec::new();
     for instance in all {

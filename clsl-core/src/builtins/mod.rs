@@ -23,13 +23,14 @@ mod row;
 mod shorthands;
 mod signature;
 mod stages;
+mod subgroups;
 mod textures;
 
 pub(crate) use prelude::Prelude;
 pub(crate) use refusal::{advice_for_missing, refuse};
 pub use row::Example;
 pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
-pub(crate) use row::{Special, StageFunction, TextureFunction, ValueFunction};
+pub(crate) use row::{Special, StageFunction, SubgroupFunction, TextureFunction, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 
 use crate::base::{NameTable, hash_name};
@@ -57,6 +58,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Constants", rows: constants::ROWS },
     Family { title: "Textures and images", rows: textures::ROWS },
     Family { title: "Stages, barriers and atomics", rows: stages::ROWS },
+    Family { title: "Subgroups", rows: subgroups::ROWS },
 ];
 
 /// A row's id is its family in the high byte, and its position there in the low.

@@ -42,6 +42,9 @@ pub(crate) enum Kind {
     Value(ValueFunction),
     Texture(TextureFunction),
     Stage(StageFunction),
+    /// The place of a built-in output, in these stages.
+    Output(BuiltIn, Stages),
+    Subgroup(SubgroupFunction),
     /// Changes an integer in one step. The integer is the operand where none is written.
     Atomic(Op, Option<i32>),
     /// No function: it evaluates its operands in a way of its own.
@@ -150,6 +153,7 @@ pub(crate) enum TextureFunction {
     QueryLod,
     ImageLoad,
     ImageStore,
+    Texel,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -161,6 +165,16 @@ pub(crate) enum StageFunction {
     Discard,
     EmitVertex,
     SetTessellationLevels,
+    WorkgroupUniform,
+    DebugFormat,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SubgroupFunction {
+    Reduce,
+    Scan,
+    /// Reads the value of another invocation.
+    Read(Op),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -257,11 +271,14 @@ impl Row {
     /// The stages whose shaders may use it in some way.
     pub fn stages(&self) -> Stages {
         match self.kind {
-            Kind::Stage(StageFunction::Input(_, _, stages)) => stages,
+            Kind::Stage(StageFunction::Input(_, _, stages)) | Kind::Output(_, stages) => stages,
+            Kind::Subgroup(_) => Stages::SUBGROUPS,
             Kind::Stage(StageFunction::InputPosition) => {
                 Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY)
             }
-            Kind::Stage(StageFunction::WorkgroupSize) => Stages::COMPUTE,
+            Kind::Stage(StageFunction::WorkgroupSize | StageFunction::WorkgroupUniform) => {
+                Stages::COMPUTE
+            }
             Kind::Stage(StageFunction::Interpolate(_) | StageFunction::Discard) => Stages::FRAGMENT,
             Kind::Stage(StageFunction::EmitVertex) => Stages::GEOMETRY,
             Kind::Stage(StageFunction::SetTessellationLevels) => Stages::CONTROL,

@@ -7,7 +7,7 @@ use super::{Kind, Row, StageFunction};
 use crate::ir::{BuiltIn, Op, Stages};
 use crate::types::Type;
 
-const fn input(
+pub(super) const fn input(
     usage: &'static str,
     built_in: BuiltIn,
     ty: Type,
@@ -19,6 +19,15 @@ const fn input(
 
 const fn stage(usage: &'static str, function: StageFunction, documentation: &'static str) -> Row {
     Row::new(usage, documentation, Kind::Stage(function))
+}
+
+const fn output(
+    usage: &'static str,
+    built_in: BuiltIn,
+    stages: Stages,
+    documentation: &'static str,
+) -> Row {
+    Row::new(usage, documentation, Kind::Output(built_in, stages)).yielding()
 }
 
 const fn atomic(usage: &'static str, op: Op, documentation: &'static str) -> Row {
@@ -54,6 +63,14 @@ pub(super) const ROWS: &[Row] = &[
     stage("(emit-vertex position value ...)", StageFunction::EmitVertex, "Emits a vertex from a geometry shader, with the values that the fragment shader takes. One past `:max-vertices` is not emitted.")
         .shown("(define-shader corners (:geometry :input :triangles :output :points :max-vertices 3) ()\n  (dotimes (i 3)\n    (emit-vertex (input-position i) (float i))))"),
     statement!("(end-primitive)", EndPrimitive, "Ends the strip that a geometry shader is emitting."),
+    output("(point-size)", BuiltIn::PointSize, Stages::PLACING, "The place of the point's width in pixels, a `:float` that starts as 1. Like `clip-distance` and `layer`, it counts in the last stage before the fragment shader, and keeps its value past `emit-vertex`.")
+        .shown("(define-shader dots :vertex ((at :vec2))\n  (setf (point-size) 4)\n  (vec4 at 0 1))"),
+    output("(clip-distance index)", BuiltIn::ClipDistance, Stages::PLACING, "The place of one of eight `:float` values, which start as 0. A primitive is cut away where any of them, interpolated, is negative.")
+        .shown("(define-shader above-water :vertex ((at :vec3))\n  (setf (clip-distance 0) (y at))\n  (vec4 at 1))"),
+    output("(layer)", BuiltIn::Layer, Stages::PLACING, "The place of the render targets' layer that the primitive is drawn into, a `:uint` that starts as 0. Give all its vertices the same, and one that the targets have."),
+    output("(fragment-depth)", BuiltIn::FragmentDepth, Stages::FRAGMENT, "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`. Under the stage's `:depth :greater` it ends no lower than that, and under `:less` no higher.")
+        .shown("(define-shader dented (:fragment :depth :greater) ((dent :float))\n  (incf (fragment-depth) dent)\n  (vec4 1))"),
+    output("(sample-mask)", BuiltIn::SampleMask, Stages::FRAGMENT, "The place of a `:uint` with a bit for each sample, which starts with all set. A sample whose bit ends clear is not drawn."),
     input("(fragment-coord)", BuiltIn::FragmentCoord, Type::VEC4, Stages::FRAGMENT, "The fragment's x and y in pixels from the top left, its depth, and the reciprocal of its w."),
     input("(front-facing-p)", BuiltIn::FrontFacing, Type::BOOL, Stages::FRAGMENT, "Whether the primitive faces the viewer."),
     input("(helper-invocation-p)", BuiltIn::HelperInvocation, Type::BOOL, Stages::FRAGMENT, "Whether the invocation runs only for its quad's derivatives, as one does after `discard`."),
@@ -84,6 +101,9 @@ pub(super) const ROWS: &[Row] = &[
     stage("(workgroup-size)", StageFunction::WorkgroupSize, "The compute shader's `:workgroup-size`, a `:uvec3`."),
     statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the others wrote to shared variables and storage buffers. It needs uniform control flow.")
         .shown("(define-shader reverse-numbers (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint 64) :storage :read-write))\n  (let* ((i (local-invocation-index))\n         (mine (aref numbers i)))\n    (barrier)\n    (setf (aref numbers (- 63 i)) mine)))"),
+    stage("(workgroup-uniform place)", StageFunction::WorkgroupUniform, "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.")
+        .yielding()
+        .shown("(define-shader rounds (:compute :workgroup-size (64)) (&shared (most :uint))\n  (atomic-max most (local-invocation-index))\n  (dotimes (i (workgroup-uniform most))\n    (barrier)))"),
     statement!("(memory-barrier)", MemoryBarrier, "Orders the invocation's reads and writes of all memory, as every other invocation sees them. It waits for none."),
     statement!("(memory-barrier-buffer)", MemoryBarrierBuffer, "As `memory-barrier`, for storage buffers."),
     statement!("(memory-barrier-image)", MemoryBarrierImage, "As `memory-barrier`, for storage images."),
@@ -99,4 +119,7 @@ pub(super) const ROWS: &[Row] = &[
     atomic("(atomic-logxor place integer)", Op::AtomicXor, "Stores the `logxor` of the two in one step, and gives what the place held."),
     atomic("(atomic-exchange place integer)", Op::AtomicExchange, "Stores the integer, and gives what the place held."),
     atomic("(compare-and-swap place old new)", Op::AtomicCompareExchange, "Stores `new` if the place holds `old`, in one step, and gives what it held."),
+    stage("(debug-format string value ...)", StageFunction::DebugFormat, "With the option `debug`, prints through the validation layer's debug printf. Without it, it only evaluates its arguments. Each `~a` stands for a scalar or a vector, `~%` for a new line and `~~` for a tilde. `t` and `nil` print as 1 and 0, and a double as a `:float`.")
+        .yielding()
+        .shown("(define-shader chatty (:compute :workgroup-size (1)) ()\n  (debug-format \"this is workgroup ~a\" (workgroup-id)))"),
 ];

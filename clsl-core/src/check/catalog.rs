@@ -7,7 +7,7 @@ use super::schedule::{Instance, Operand};
 use super::uses::Uses;
 use crate::analysis::uniformity;
 use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
-use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Module};
+use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
 use crate::lower::{Joined, Single};
 use crate::syntax::Form;
 use crate::types::{Rule, Type};
@@ -81,6 +81,7 @@ pub(crate) struct Feed {
 pub(crate) struct Shader {
     pub definition: Id<Definition>,
     pub execution: Execution,
+    pub modes: Modes,
     /// How many vertices the patch or the primitive that it takes has.
     pub input_vertices: Option<u32>,
     /// The specialization that is its workgroup's size along each axis.

@@ -33,6 +33,8 @@ pub(crate) struct Uses {
     pub(super) last_vertex: Option<(i64, Span)>,
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.
     pub levels: Vec<([usize; 2], Span)>,
+    /// A use of `fragment-depth`.
+    pub(super) depth: Option<Span>,
     /// Whether it has an operation that needs uniform control flow.
     pub(super) collective: bool,
     pub signed_zeros: FloatKinds,
@@ -108,6 +110,7 @@ impl Checker<'_> {
         callee.last_vertex.into_iter().for_each(|(index, span)| uses.read_vertex(index, span));
         callee.levels.iter().for_each(|&(counts, span)| uses.set_levels(counts, span));
         uses.collective |= callee.collective;
+        uses.depth = uses.depth.or(callee.depth);
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;
         callee.emits.map_or(Ok(()), |(tuple, span)| self.note_emit(tuple, span))

@@ -5,7 +5,7 @@ use super::prepare::{Place, Step};
 use super::resources::Attached;
 use super::{Defined, Evaluated, Executable};
 use crate::base::{DiagnosticKind, Fault, Id};
-use crate::ir::Function;
+use crate::ir::{Function, Op};
 use crate::types::Scalar;
 
 /// The cells that one step of fuel may copy.
@@ -16,6 +16,8 @@ pub(super) const CELLS_PER_STEP: usize = 16;
 pub(super) enum Stop {
     Finished,
     Barrier,
+    /// Its subgroup gives it the result of the step before the next.
+    Subgroup,
     /// It goes on with the same step, once it has the [`Slopes`] of that operand.
     Derivative {
         operand: usize,
@@ -39,6 +41,10 @@ pub(super) struct Invocation {
     /// Whether its writes are dropped.
     pub is_helper: bool,
     pub slopes: Option<Slopes>,
+    /// Whether it has passed the barrier before its step's load.
+    pub has_waited: bool,
+    /// By construct, the round that each loop is in. Kept only where subgroups need it.
+    pub rounds: Vec<u64>,
     /// The slopes of a fragment's inputs, by their cells.
     pub input_slopes: Vec<[f64; 2]>,
 }
@@ -48,6 +54,8 @@ pub(super) struct World<'a, 'b> {
     pub executable: &'a Executable,
     pub resources: Attached<'a, 'b>,
     pub shared: Vec<u64>,
+    /// Which of those cells hold a value.
+    pub shared_defined: Vec<bool>,
     pub fuel: u64,
 }
 
@@ -79,6 +87,8 @@ impl Invocation {
             calls: Vec::new(),
             is_helper: false,
             slopes: None,
+            has_waited: false,
+            rounds: vec![0; if executable.has_subgroups { executable.constructs.len() } else { 0 }],
             input_slopes: Vec::new(),
         }
     }
@@ -196,6 +206,14 @@ impl Running<'_, '_, '_> {
     /// Goes to a block of the step's construct.
     pub fn go_to_block(&mut self, block: usize) {
         self.lane.next = self.world.executable.constructs[self.step.construct].starts[block];
+    }
+
+    /// Goes to the body of the step's loop.
+    pub fn start_round(&mut self) {
+        if let Some(round) = self.lane.rounds.get_mut(self.step.construct) {
+            *round = if self.step.op == Op::Loop { 0 } else { *round + 1 };
+        }
+        self.go_to_block(0);
     }
 
     pub fn switch(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::Defined;
 use super::cell::{decode, encode};
-use super::invocation::Running;
+use super::invocation::{Running, Stop};
 use super::prepare::{Hop, OFFSET_BITS, Place, rule_of};
 use crate::ir::BuiltIn;
 use crate::types::{Rule, Scalar, Space, Type, Types};
@@ -86,6 +86,9 @@ impl Running<'_, '_, '_> {
         } else if space == Some(Space::Handle) {
             self.put(0, pointer);
         } else if space == Some(Space::Workgroup) {
+            if self.world.shared_defined[from.clone()].contains(&false) {
+                return Err("this reads a shared variable that has been given no value".into());
+            }
             self.lane.cells[to.range()].copy_from_slice(&self.world.shared[from]);
         } else if self.lane.defined[from.clone()].contains(&false) {
             return Err("this reads a variable that has been given no value".into());
@@ -93,6 +96,13 @@ impl Running<'_, '_, '_> {
             self.lane.cells.copy_within(from, to.at);
         }
         Ok(())
+    }
+
+    pub fn load_between_barriers(&mut self) -> Defined<()> {
+        self.stop = Some(Stop::Barrier);
+        self.lane.has_waited ^= true;
+        self.lane.next -= usize::from(self.lane.has_waited);
+        if self.lane.has_waited { Ok(()) } else { self.load() }
     }
 
     pub fn store(&mut self) {
@@ -115,6 +125,7 @@ impl Running<'_, '_, '_> {
                 });
             }
         } else if space == Some(Space::Workgroup) {
+            self.world.shared_defined[to.clone()].fill(true);
             self.world.shared[to].copy_from_slice(&self.lane.cells[from.range()]);
         } else {
             self.lane.defined[to].fill(true);
@@ -124,6 +135,9 @@ impl Running<'_, '_, '_> {
 
     /// `update` takes what memory holds and the operands after the pointer.
     pub fn atomic(&mut self, update: fn(i64, i64, i64) -> i64) -> Defined<()> {
+        if self.operand(0).ty.space() == Some(Space::Handle) {
+            return self.update_texel(update);
+        }
         self.load()?;
         let (result, last) = (self.step.result, self.step.operands.len() - 1);
         let old = self.lane.cells[result.at];

@@ -20,6 +20,7 @@ mod resources;
 mod sampler;
 mod shortcuts;
 mod stages;
+mod subgroups;
 #[cfg(test)]
 mod tests;
 mod texels;

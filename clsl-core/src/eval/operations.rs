@@ -154,15 +154,17 @@ impl Running<'_, '_, '_> {
             Op::ArrayLength => self.array_length(),
             Op::Load => self.load()?,
             Op::Store => self.store(),
-            Op::AtomicAdd => self.atomic(|old, value, _| old + value)?,
-            Op::AtomicSubtract => self.atomic(|old, value, _| old - value)?,
-            Op::AtomicMin => self.atomic(|old, value, _| old.min(value))?,
-            Op::AtomicMax => self.atomic(|old, value, _| old.max(value))?,
-            Op::AtomicAnd => self.atomic(|old, value, _| old & value)?,
-            Op::AtomicOr => self.atomic(|old, value, _| old | value)?,
-            Op::AtomicXor => self.atomic(|old, value, _| old ^ value)?,
-            Op::AtomicExchange => self.atomic(|_, value, _| value)?,
-            Op::AtomicCompareExchange => {
+            Op::AtomicAdd | Op::ImageAtomicAdd => self.atomic(|old, value, _| old + value)?,
+            Op::AtomicSubtract | Op::ImageAtomicSubtract => {
+                self.atomic(|old, value, _| old - value)?
+            }
+            Op::AtomicMin | Op::ImageAtomicMin => self.atomic(|old, value, _| old.min(value))?,
+            Op::AtomicMax | Op::ImageAtomicMax => self.atomic(|old, value, _| old.max(value))?,
+            Op::AtomicAnd | Op::ImageAtomicAnd => self.atomic(|old, value, _| old & value)?,
+            Op::AtomicOr | Op::ImageAtomicOr => self.atomic(|old, value, _| old | value)?,
+            Op::AtomicXor | Op::ImageAtomicXor => self.atomic(|old, value, _| old ^ value)?,
+            Op::AtomicExchange | Op::ImageAtomicExchange => self.atomic(|_, value, _| value)?,
+            Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange => {
                 self.atomic(|old, expected, new| if old == expected { new } else { old })?
             }
 
@@ -199,6 +201,23 @@ impl Running<'_, '_, '_> {
             | Op::MemoryBarrierShared
             | Op::GroupMemoryBarrier => {}
             Op::Barrier => self.stop = Some(Stop::Barrier),
+            Op::WorkgroupUniformLoad => self.load_between_barriers()?,
+            Op::SubgroupElect
+            | Op::SubgroupAll
+            | Op::SubgroupAny
+            | Op::SubgroupBallot
+            | Op::SubgroupFirst
+            | Op::SubgroupBroadcast
+            | Op::SubgroupShuffle
+            | Op::SubgroupAdd
+            | Op::SubgroupMultiply
+            | Op::SubgroupMin
+            | Op::SubgroupMax
+            | Op::SubgroupAnd
+            | Op::SubgroupOr
+            | Op::SubgroupXor => self.stop = Some(Stop::Subgroup),
+            // Only a device prints.
+            Op::DebugPrint => {}
             Op::Discard => self.discard(),
             Op::EmitVertex => self.stop = Some(Stop::EmitVertex),
             Op::EndPrimitive => self.stop = Some(Stop::EndPrimitive),
@@ -209,7 +228,7 @@ impl Running<'_, '_, '_> {
             Op::Exit | Op::ExitLoop => self.leave(0),
             Op::Continue => self.go_to_block(1),
             Op::BreakIf if self.cell(0, 0) == 1 => self.leave(1),
-            Op::Loop | Op::NextIteration | Op::BreakIf => self.go_to_block(0),
+            Op::Loop | Op::NextIteration | Op::BreakIf => self.start_round(),
             Op::Return => self.finish_call(),
             Op::Unreachable => return Err("this is marked as never reached".into()),
         }

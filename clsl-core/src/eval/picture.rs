@@ -4,6 +4,7 @@ use super::cell::{decode, encode};
 use super::invocation::Invocation;
 use super::prepare::Place;
 use super::stages::mistake;
+use super::subgroups::SUBGROUP_SIZE;
 use super::texels::write_texel;
 use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Slot};
@@ -55,7 +56,7 @@ impl Executable {
             (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
         for left in (0..width).step_by(2) {
             let pixels = [[left, top], [left + 1, top], [left, top + 1], [left + 1, top + 1]];
-            for (lane, [x, y]) in lanes.iter_mut().zip(pixels) {
+            for ((lane, [x, y]), index) in lanes.iter_mut().zip(pixels).zip(0u32..) {
                 lane.start(self, function);
                 lane.is_helper = x >= width || y >= height;
                 let (x, y) = (f64::from(x) + 0.5, f64::from(y) + 0.5);
@@ -68,6 +69,8 @@ impl Executable {
                         Slot::BuiltIn(BuiltIn::FrontFacing) => [1.0; 4],
                         Slot::BuiltIn(BuiltIn::HelperInvocation) => [lane.is_helper.into(); 4],
                         Slot::BuiltIn(BuiltIn::SamplePosition) => [0.5; 4],
+                        Slot::BuiltIn(BuiltIn::SubgroupSize) => [SUBGROUP_SIZE as f64; 4],
+                        Slot::BuiltIn(BuiltIn::SubgroupInvocationId) => [index.into(); 4],
                         Slot::BuiltIn(_) => [0.0; 4],
                     };
                     lane.fill(place, numbers.iter().map(|number| encode(scalar, *number)));

@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::Evaluated;
 use super::shortcuts::Shortcut;
 use crate::base::{DiagnosticKind, FastMap, Fault, Id, Span};
-use crate::ir::{Constant, ConstantData, Effect, Function, Module, Op, Role, Value, ValueKind};
+use crate::ir::{
+    Constant, ConstantData, Effect, Function, Module, Op, Role, Stages, Value, ValueKind,
+};
 use crate::types::{Rule, Space, Type, Types};
 
 /// The most cells that the invocations which run together may have.
@@ -80,6 +82,7 @@ pub(crate) struct Executable {
     pub(super) shared_cells: usize,
     /// Whether any step needs the slopes of the inputs.
     pub(super) interpolates: bool,
+    pub(super) has_subgroups: bool,
 }
 
 /// The layout of what a pointer into `space` points to; none if that is cells.
@@ -120,6 +123,7 @@ impl Executable {
             global_cells: 0,
             shared_cells: 0,
             interpolates: false,
+            has_subgroups: false,
         };
         let (sizes, constants) = Default::default();
         let mut preparer = Preparer { module: &module, out, sizes, constants };
@@ -129,7 +133,12 @@ impl Executable {
         }
         let mut out = preparer.out;
         out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
+        out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == Stages::SUBGROUPS);
         out.find_shortcuts();
+        if out.has_subgroups {
+            // A shortcut does not count the rounds of a loop.
+            out.shortcuts.iter_mut().for_each(|shortcut| shortcut.steps = 0);
+        }
         Ok(Self { module, ..out })
     }
 
@@ -201,7 +210,7 @@ impl Preparer<'_> {
                 Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) | Role::Push => {
                     Place { at: 0, size: 0, ty: global.ty }
                 }
-                Role::Workgroup => {
+                Role::Workgroup { .. } => {
                     let (at, size) = (self.out.shared_cells, self.size(global.ty));
                     self.out.shared_cells = at.saturating_add(size);
                     Place { at, size, ty: global.ty }

@@ -51,7 +51,7 @@ impl<'a, 'b> Attached<'a, 'b> {
                 Role::Storage(binding, access) | Role::Handle(binding, access) => (binding, access),
                 Role::Input(_)
                 | Role::Output(_)
-                | Role::Workgroup
+                | Role::Workgroup { .. }
                 | Role::Private(_)
                 | Role::Specialization { .. } => {
                     return Ok(0);

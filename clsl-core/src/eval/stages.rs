@@ -117,7 +117,19 @@ impl Executable {
         resources: &'a mut Resources<'b>,
     ) -> Evaluated<World<'a, 'b>> {
         let (fuel, shared) = (resources.fuel, vec![0; self.shared_cells]);
-        Ok(World { executable: self, resources: Attached::new(self, resources)?, shared, fuel })
+        let (resources, shared_defined) = (Attached::new(self, resources)?, self.zeroed_cells());
+        Ok(World { executable: self, resources, shared, shared_defined, fuel })
+    }
+
+    /// Which of the shared cells a workgroup starts with a value in.
+    fn zeroed_cells(&self) -> Vec<bool> {
+        let mut zeroed = vec![true; self.shared_cells];
+        for ((_, global), place) in self.module.globals.iter().zip(&self.globals) {
+            if global.role == (Role::Workgroup { zeroed: false }) {
+                zeroed[place.range()].fill(false);
+            }
+        }
+        zeroed
     }
 
     /// The entry point's function, and what `accept` takes from its stage.
@@ -169,7 +181,7 @@ impl Executable {
         let at = match lane.run(world)? {
             Stop::Finished => return Ok(()),
             Stop::Derivative { .. } => lane.next,
-            Stop::Barrier | Stop::EmitVertex | Stop::EndPrimitive => lane.next - 1,
+            Stop::Barrier | Stop::Subgroup | Stop::EmitVertex | Stop::EndPrimitive => lane.next - 1,
         };
         Err(self.fault_at(at, "this runs only as part of its stage".into()))
     }
@@ -181,7 +193,11 @@ impl Executable {
         world: &mut World,
         group: &str,
     ) -> Evaluated<Stop> {
-        let stops = lanes.iter_mut().map(|lane| lane.run(world)).collect::<Evaluated<Vec<_>>>()?;
+        let mut stops =
+            lanes.iter_mut().map(|lane| lane.run(world)).collect::<Evaluated<Vec<_>>>()?;
+        if self.has_subgroups {
+            self.run_subgroups(lanes, &mut stops, world)?;
+        }
         let Some((waiting, stop)) =
             lanes.iter().zip(stops).find(|(_, stop)| *stop != Stop::Finished)
         else {
@@ -191,7 +207,10 @@ impl Executable {
             return Ok(stop);
         }
         let message = format!("only part of the {group} comes here, so the result is undefined");
-        Err(self.fault_at(waiting.next - usize::from(stop == Stop::Barrier), message))
+        Err(self.fault_at(
+            waiting.next - usize::from(stop == Stop::Barrier && !waiting.has_waited),
+            message,
+        ))
     }
 
     /// Runs so many workgroups of a compute shader, one after another.
@@ -208,7 +227,11 @@ impl Executable {
             size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
         // With no barrier, one invocation's cells serve them all in turn.
         let together =
-            if self.steps.iter().any(|step| step.op.is_collective()) { count } else { 1 };
+            if self.has_subgroups || self.steps.iter().any(|step| step.op.is_collective()) {
+                count
+            } else {
+                1
+            };
         if together.saturating_mul(self.cells.len().max(1)) > CELLS {
             return Err(too_large());
         }
@@ -216,6 +239,7 @@ impl Executable {
         let mut world = self.world(resources)?;
         for group in grid(groups) {
             world.shared.fill(0);
+            world.shared_defined = self.zeroed_cells();
             world.fuel = fuel;
             for (index, local) in grid(size).enumerate() {
                 let global =
@@ -227,6 +251,7 @@ impl Executable {
                 lane.set_built_in(self, BuiltIn::LocalInvocationIndex, &[index as u32]);
                 lane.set_built_in(self, BuiltIn::WorkgroupId, &group);
                 lane.set_built_in(self, BuiltIn::WorkgroupCount, &groups);
+                lane.join_subgroup(self, index);
                 if (index + 1) % together == 0 {
                     while self.run_together(&mut lanes, &mut world, "workgroup")? != Stop::Finished
                     {
@@ -310,8 +335,9 @@ impl Executable {
             self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
         let (mut world, mut lanes) =
             (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
-        for (lane, fragment) in lanes.iter_mut().zip(quad) {
+        for (index, (lane, fragment)) in lanes.iter_mut().zip(quad).enumerate() {
             lane.start(self, function);
+            lane.join_subgroup(self, index);
             lane.is_helper = fragment.is_helper;
             lane.set_built_in(self, BuiltIn::HelperInvocation, &[fragment.is_helper.into()]);
             lane.take_inputs(self, &fragment.inputs)?;

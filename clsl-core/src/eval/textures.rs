@@ -1,5 +1,6 @@
 //! The operations of textures and storage images: which operand is which.
 
+use super::cell::decode;
 use super::invocation::{Running, Slopes};
 use super::memory::split;
 use super::sampler::Lookup;
@@ -24,7 +25,7 @@ const UNBOUND: &str = "this has no texels bound";
 impl Running<'_, '_, '_> {
     /// The shape of the first operand, and whether it is a shadow texture.
     fn shape(&self) -> (Shape, bool) {
-        match self.operand(0).ty.kind() {
+        match self.operand(0).ty.pointee().kind() {
             TypeKind::Texture(texture) => (texture.shape, texture.shadow),
             TypeKind::Image(image) => (image.shape, false),
             _ => (Shape::Two, false),
@@ -107,6 +108,20 @@ impl Running<'_, '_, '_> {
         }
         self.give(&self.texels()?.0.read(position)?);
         Ok(())
+    }
+
+    /// As [`Self::atomic`].
+    pub fn update_texel(&mut self, update: fn(i64, i64, i64) -> i64) -> Defined<()> {
+        let (position, last) = (self.position(2), self.step.operands.len() - 1);
+        let held = self.texels()?.0.read(position)?[0];
+        self.give(&[held]);
+        if self.lane.is_helper {
+            return Ok(());
+        }
+        let new = update(held as i64, self.number(3, 0) as i64, self.number(last, 0) as i64);
+        let texel = [decode(self.scalar(3), (new as u32).into()), 0.0, 0.0, 0.0];
+        let (position, (global, _)) = (self.position(2), split(self.cell(0, 0)));
+        self.world.resources.texels_mut(global).ok_or(UNBOUND)?.write(position, texel)
     }
 
     pub fn store_texel(&mut self) -> Defined<()> {

@@ -19,6 +19,23 @@ pub(crate) struct EntryPoint {
     pub preserve_specials: FloatKinds,
 }
 
+/// What a stage promises of its outputs, or asks of the pipeline for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Modes {
+    /// Of a fragment stage: depth and stencil are tested before it runs.
+    pub early_tests: bool,
+    /// Of a fragment stage that writes its depth.
+    pub depth: Depth,
+    /// Of a vertex stage: the same code and inputs give the same position in every program.
+    pub invariant: bool,
+}
+
+keywords! {
+    /// Where the depth that a fragment stage writes lies, from the depth that it is given.
+    #[derive(Default)]
+    enum Depth { #[default] Any "any", Greater "greater", Less "less" }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct FloatKinds {
     pub float: bool,
@@ -101,6 +118,9 @@ impl Stages {
     pub const GEOMETRY: Self = Self::of(Stage::Geometry);
     pub const FRAGMENT: Self = Self::of(Stage::Fragment);
     pub const COMPUTE: Self = Self::of(Stage::Compute);
+    pub const SUBGROUPS: Self = Self::COMPUTE.or(Self::FRAGMENT);
+    /// Those that may come last before the rasterizer.
+    pub const PLACING: Self = Self::VERTEX.or(Self::EVALUATION).or(Self::GEOMETRY);
 
     pub const fn of(stage: Stage) -> Self {
         Self(1 << stage as u8)

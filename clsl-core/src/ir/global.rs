@@ -12,6 +12,8 @@ pub(crate) struct Global {
     /// Of what it holds.
     pub ty: Type,
     pub role: Role,
+    /// Of a storage buffer or image: its writes are seen by other invocations with no barrier.
+    pub coherent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,8 +35,8 @@ pub(crate) enum Role {
     Push,
     /// A scalar that is only loaded, whose value a pipeline may set by its id.
     Specialization { id: u32, default: Id<Constant> },
-    /// Starts at zero in each workgroup.
-    Workgroup,
+    /// Starts at zero in each workgroup, or else with no value.
+    Workgroup { zeroed: bool },
     /// Belongs to one invocation, and starts with this value.
     Private(Id<Constant>),
 }
@@ -112,10 +114,26 @@ keywords! {
         WorkgroupCount "workgroup-count",
         /// A `:uint`.
         LocalInvocationIndex "local-invocation-index",
+        /// A `:uint`, as is the next.
+        SubgroupSize "subgroup-size",
+        SubgroupInvocationId "subgroup-invocation-id",
+        /// An output: a `:float`, as is the next.
+        FragmentDepth "fragment-depth",
+        PointSize "point-size",
+        /// An output: an `(:array :uint 1)`.
+        SampleMask "sample-mask",
+        /// An output: an array of one to eight `:float` values.
+        ClipDistance "clip-distance",
+        /// An output: a `:uint`.
+        Layer "layer",
     }
 }
 
 impl Global {
+    pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
+        Self { name, ty, role, coherent: false }
+    }
+
     pub fn space(&self) -> Space {
         match self.role {
             Role::Input(_) => Space::Input,
@@ -123,7 +141,7 @@ impl Global {
             Role::Uniform(_) => Space::Uniform,
             Role::Storage(..) => Space::Storage,
             Role::Handle(..) => Space::Handle,
-            Role::Workgroup => Space::Workgroup,
+            Role::Workgroup { .. } => Space::Workgroup,
             Role::Push => Space::Push,
             Role::Private(_) | Role::Specialization { .. } => Space::Private,
         }

@@ -67,6 +67,7 @@ mod fold;
 mod function;
 mod global;
 pub(crate) mod op;
+pub(crate) mod outputs;
 #[cfg(test)]
 pub(crate) mod sketch;
 pub(crate) mod text;
@@ -74,12 +75,12 @@ pub(crate) mod verify;
 
 pub(crate) use builder::{Builder, Construct};
 pub(crate) use constant::{Constant, ConstantData, Constants};
-pub use entry::{Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
-pub(crate) use entry::{EntryPoint, Execution, FloatKinds, Stages};
+pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
+pub(crate) use entry::{EntryPoint, Execution, FloatKinds, Modes, Stages};
 pub(crate) use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub(crate) use global::{Binding, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};
-pub(crate) use op::{Effect, Op};
+pub(crate) use op::{Effect, Op, Sweep};
 
 use crate::base::{Arena, Interner, words};
 use crate::types::{Space, Type, Types};
@@ -92,6 +93,9 @@ pub(crate) struct Module {
     pub globals: Arena<Global>,
     pub functions: Arena<Function>,
     pub entry: Option<EntryPoint>,
+    pub modes: Modes,
+    /// For each text that is printed, the pieces around its values.
+    pub formats: Vec<Vec<String>>,
 }
 
 impl Module {

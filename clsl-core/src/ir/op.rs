@@ -303,6 +303,9 @@ operations! {
         /// An image that may be written, a texel's `:int`s, the texel, and an `:int` sample if it
         /// is multisampled. Gives nothing.
         ImageStore "image-store",
+        /// A literal, the position of one of the module's formats, then a value for each of its
+        /// gaps: integers or `:float` values. Gives nothing.
+        DebugPrint "debug-print",
         /// A function and its arguments.
         Call "call",
         /// A pointer to an integer of a written storage buffer or a workgroup's variable, and a
@@ -313,6 +316,15 @@ operations! {
         AtomicExchange "atomic-exchange",
         /// The pointer, the value expected, and the new one.
         AtomicCompareExchange "atomic-compare-exchange",
+        /// As `AtomicAdd`, with these for its pointer: a pointer to an image of one 32-bit integer,
+        /// a texel's `:int`s, and an `:int` sample, which is 0 unless it is multisampled. The next
+        /// eight are to their namesakes likewise.
+        ImageAtomicAdd "image-atomic-add",
+        ImageAtomicSubtract "image-atomic-subtract", ImageAtomicMin "image-atomic-min",
+        ImageAtomicMax "image-atomic-max", ImageAtomicAnd "image-atomic-and",
+        ImageAtomicOr "image-atomic-or", ImageAtomicXor "image-atomic-xor",
+        ImageAtomicExchange "image-atomic-exchange",
+        ImageAtomicCompareExchange "image-atomic-compare-exchange",
         /// Takes and gives nothing, as do all the operations from here to `EndPrimitive`.
         MemoryBarrier "memory-barrier",
         MemoryBarrierBuffer "memory-barrier-buffer",
@@ -325,6 +337,33 @@ operations! {
     [Writes, COMPUTE, true] {
         /// Waits for the workgroup, and orders its use of shared variables and storage buffers.
         Barrier "barrier",
+    }
+    [Writes, COMPUTE, true] {
+        /// A pointer into a workgroup's variable, the same for all: a `Load` between two barriers.
+        WorkgroupUniformLoad "workgroup-uniform-load",
+    }
+    [Reads, SUBGROUPS, false] {
+        /// Gives a `:bool`, true in the first of the subgroup's invocations that run it together.
+        /// Those are its *active* ones.
+        SubgroupElect "subgroup-elect",
+        /// A `:bool`, as is the next.
+        SubgroupAll "subgroup-all",
+        SubgroupAny "subgroup-any",
+        /// A `:bool` gives a `:uvec4`, with a bit for each active invocation in which it is true.
+        SubgroupBallot "subgroup-ballot",
+        /// Numbers or booleans give those of the first active invocation.
+        SubgroupFirst "subgroup-first",
+        /// Likewise, of the active invocation that a `:uint` names, which is the same in all.
+        SubgroupBroadcast "subgroup-broadcast",
+        /// Likewise, where the `:uint` may differ.
+        SubgroupShuffle "subgroup-shuffle",
+        /// Numbers, and a literal that says whose are combined, as are the next three: 0 for all
+        /// active invocations, 1 for those up to this one, and 2 for those before it.
+        SubgroupAdd "subgroup-add",
+        SubgroupMultiply "subgroup-multiply", SubgroupMin "subgroup-min", SubgroupMax "subgroup-max",
+        /// Integers, and such a literal, as are the next two.
+        SubgroupAnd "subgroup-and",
+        SubgroupOr "subgroup-or", SubgroupXor "subgroup-xor",
     }
     [Writes, FRAGMENT, false] {
         /// Makes the invocation a helper, whose writes are dropped. It goes on running.
@@ -339,4 +378,34 @@ operations! {
         Exit "exit", ExitLoop "exit-loop", Continue "continue", NextIteration "next-iteration",
         BreakIf "break-if", Return "return", Unreachable "unreachable",
     }
+}
+
+impl Op {
+    /// The atomic that does to a texel what this one does through a pointer.
+    pub(crate) fn on_texel(self) -> Self {
+        match self {
+            Self::AtomicAdd => Self::ImageAtomicAdd,
+            Self::AtomicSubtract => Self::ImageAtomicSubtract,
+            Self::AtomicMin => Self::ImageAtomicMin,
+            Self::AtomicMax => Self::ImageAtomicMax,
+            Self::AtomicAnd => Self::ImageAtomicAnd,
+            Self::AtomicOr => Self::ImageAtomicOr,
+            Self::AtomicXor => Self::ImageAtomicXor,
+            Self::AtomicExchange => Self::ImageAtomicExchange,
+            Self::AtomicCompareExchange => Self::ImageAtomicCompareExchange,
+            other => other,
+        }
+    }
+}
+
+/// Whose numbers a subgroup's arithmetic combines. Its position is the operation's literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sweep {
+    Reduce,
+    Inclusive,
+    Exclusive,
+}
+
+impl Sweep {
+    pub const ALL: [Self; 3] = [Self::Reduce, Self::Inclusive, Self::Exclusive];
 }

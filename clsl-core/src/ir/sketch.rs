@@ -47,7 +47,7 @@ impl Sketch {
 
     pub fn global(&mut self, name: &str, ty: Type, role: Role) -> Value {
         let name = self.module.names.intern(name);
-        Value::global(self.module.globals.push(Global { name, ty, role }))
+        Value::global(self.module.globals.push(Global::new(name, ty, role)))
     }
 
     /// A binding that no global has yet.

@@ -8,7 +8,7 @@ use super::{Library, Options};
 use crate::backend;
 use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
 use crate::check::{self, Namespace, Resolved, Shader};
-use crate::ir::{Module, verify};
+use crate::ir::{Module, outputs, verify};
 use crate::link::{self, Plan};
 use crate::syntax::Form;
 
@@ -77,10 +77,13 @@ impl Library {
         if let Some(layout) = layout {
             plan.to_mut().pin(&self.image, layout);
         }
+        if options.debug {
+            plan.to_mut().prints = true;
+        }
         let (mut code, mut features) = (Vec::with_capacity(plan.shaders.len()), Vec::new());
         for position in 0..plan.shaders.len() {
             let module = self.stage_module(&plan, position)?;
-            let output = backend::translate(&module, options.for_back_end());
+            let output = backend::translate(&module, options.for_back_end(&self.image.sources));
             let output =
                 output.map_err(|error| self.stage_error(&plan, position, &module, error))?;
             code.push(output.words);
@@ -110,7 +113,9 @@ impl Library {
     }
 
     pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
-        let module = link::link_stage(&self.image, plan, position);
+        let mut module = link::link_stage(&self.image, plan, position);
+        module.modes = self.image.catalog.shaders[plan.shaders[position]].modes;
+        outputs::define(&mut module);
         verify::verify(&module).map_err(|error| {
             self.stage_error(plan, position, &module, backend::Error::Internal(error.to_string()))
         })?;

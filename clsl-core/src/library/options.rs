@@ -3,6 +3,7 @@
 use clsl_types::Target;
 
 use crate::backend;
+use crate::base::Sources;
 
 /// Whether operations have the guards that give each a defined result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,17 +21,24 @@ pub enum Safety {
 pub struct Options {
     pub(super) target: Target,
     pub(super) strip: bool,
+    pub(super) debug: bool,
     pub(super) safety: Option<Safety>,
 }
 
 impl Options {
     /// With names in the code, at the library's safety.
     pub fn new(target: Target) -> Self {
-        Self { target, strip: false, safety: None }
+        Self { target, strip: false, debug: false, safety: None }
     }
 
-    pub(crate) fn for_back_end(self) -> backend::Options {
-        backend::Options { strip: self.strip }
+    pub(crate) fn for_back_end(self, sources: &Sources) -> backend::Options<'_> {
+        backend::Options { strip: self.strip, debug: self.debug.then_some(sources) }
+    }
+
+    /// Keeps `debug-format`, and marks the code with the lines of its source.
+    #[must_use]
+    pub fn debug(self, debug: bool) -> Self {
+        Self { debug, ..self }
     }
 
     /// Leaves the names of variables, functions and structs out of the code.

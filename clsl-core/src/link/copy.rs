@@ -86,6 +86,7 @@ pub(crate) fn link_function(
 pub(super) fn live_functions(
     module: &Module,
     entry: Id<Function>,
+    prints: bool,
 ) -> Vec<(Id<Function>, Vec<Life>)> {
     let (mut pending, mut seen, mut found) = (vec![entry], FastMap::default(), Vec::new());
     while let Some(id) = pending.pop() {
@@ -97,7 +98,7 @@ pub(super) fn live_functions(
                 pending.push(callee);
             }
         }
-        found.push((id, liveness(function)));
+        found.push((id, liveness(function, prints)));
     }
     found.sort_unstable_by_key(|(id, _)| *id);
     found
@@ -146,8 +147,12 @@ impl<'a> Copier<'a> {
         self.to
     }
 
+    pub fn prints(&self) -> bool {
+        self.plan.is_some_and(|plan| plan.prints)
+    }
+
     fn reachable(&mut self, entry: Id<Function>) -> Id<Function> {
-        for (id, life) in live_functions(&self.image.module, entry) {
+        for (id, life) in live_functions(&self.image.module, entry, self.prints()) {
             let function = self.function(&self.image.module.functions[id], &life);
             self.functions.insert(id, self.to.functions.push(function));
         }
@@ -264,6 +269,11 @@ impl<'a> Copier<'a> {
             _ => {}
         }
         let first = function.to.pool.len();
+        if let (Op::DebugPrint, [format, values @ ..]) = (op, operands) {
+            function.to.pool.push(Value::literal(self.to.formats.len() as u32));
+            self.to.formats.push(self.image.module.formats[format.index()].clone());
+            operands = values;
+        }
         if let Some(ValueKind::Global(global)) = operands.first().map(|root| root.kind()) {
             operands = &operands[1..];
             match self.global(global) {

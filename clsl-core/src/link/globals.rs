@@ -33,7 +33,13 @@ impl Copier<'_> {
             self.shader.and_then(|shader| shader.input_vertices),
         );
         let linked = match (catalog.origin(id), execution) {
-            (Origin::Uniform(uniform), _) => self.uniform(&catalog.uniforms[uniform]),
+            (Origin::Uniform(uniform), _) => {
+                let linked = self.uniform(&catalog.uniforms[uniform]);
+                if let Linked::Whole(copy) | Linked::Member(copy, _) = linked {
+                    self.to.globals[copy].coherent = global.coherent;
+                }
+                linked
+            }
             (Origin::Singleton(Singleton::InputVertices), _) => {
                 Linked::Constant(self.uint(input_vertices.unwrap_or(0)))
             }
@@ -93,7 +99,7 @@ impl Copier<'_> {
 
     fn add(&mut self, name: Symbol, ty: Type, role: Role) -> Id<Global> {
         let name = self.name(name);
-        self.to.globals.push(Global { name, ty, role })
+        self.to.globals.push(Global::new(name, ty, role))
     }
 
     fn uniform(&mut self, uniform: &Uniform) -> Linked {
@@ -176,7 +182,7 @@ impl Copier<'_> {
             self.to.types.add_struct(Some(type_name), members),
             group.set.map_or(Role::Push, |group| Role::Uniform(Binding { group, number: 0 })),
         );
-        let block = self.to.globals.push(Global { name, ty, role });
+        let block = self.to.globals.push(Global::new(name, ty, role));
         self.blocks.push((group.name, block));
         block
     }
@@ -184,22 +190,23 @@ impl Copier<'_> {
     /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
         let module = &self.image.module;
-        let read = live_functions(module, fragment).into_iter().find_map(|(id, life)| {
-            let function = &module.functions[id];
-            let mut loads = function
-                .instructions
-                .iter()
-                .zip(life)
-                .filter(|(load, life)| load.op == Op::Load && *life != Life::Dead);
-            loads.find_map(|(load, _)| match function.operands(load)[0].kind() {
-                ValueKind::Global(global)
-                    if module.globals[global].built_in() == Some(BuiltIn::PrimitiveId) =>
-                {
-                    Some(global)
-                }
-                _ => None,
-            })
-        });
+        let read =
+            live_functions(module, fragment, self.prints()).into_iter().find_map(|(id, life)| {
+                let function = &module.functions[id];
+                let mut loads = function
+                    .instructions
+                    .iter()
+                    .zip(life)
+                    .filter(|(load, life)| load.op == Op::Load && *life != Life::Dead);
+                loads.find_map(|(load, _)| match function.operands(load)[0].kind() {
+                    ValueKind::Global(global)
+                        if module.globals[global].built_in() == Some(BuiltIn::PrimitiveId) =>
+                    {
+                        Some(global)
+                    }
+                    _ => None,
+                })
+            });
         if let Some(read) = read
             && let Linked::Whole(input) = self.global(read)
         {

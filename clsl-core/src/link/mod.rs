@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     /// In the order that they run.
     pub shaders: Vec<Id<Shader>>,
     bindings: bindings::Bindings,
+    /// Whether `debug-format` is kept.
+    pub prints: bool,
 }
 
 /// The faults in the places of a group's members.
@@ -40,7 +42,7 @@ impl Plan {
     pub fn of_group(image: &Image, members: &[Id<Uniform>]) -> Self {
         let bindings =
             bindings::Bindings::of_group(&image.catalog, &image.module, members, &mut Vec::new());
-        Self { shaders: Vec::new(), bindings }
+        Self { prints: false, shaders: Vec::new(), bindings }
     }
 
     pub fn uniforms(&self) -> impl Iterator<Item = Id<Uniform>> {
@@ -62,7 +64,7 @@ pub(crate) fn plan(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Result<Plan
     let mut faults = stages::check(image, shaders);
     let shaders: Vec<Id<Shader>> = shaders.iter().map(|(shader, _)| *shader).collect();
     let bindings = bindings::assign(image, &shaders, &mut faults);
-    if faults.is_empty() { Ok(Plan { shaders, bindings }) } else { Err(faults) }
+    if faults.is_empty() { Ok(Plan { prints: false, shaders, bindings }) } else { Err(faults) }
 }
 
 fn shader_name<'a>(image: &'a Image, shader: &Shader) -> &'a str {

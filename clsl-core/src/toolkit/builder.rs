@@ -183,6 +183,7 @@ impl ModuleBuilder {
             name: inner.names.intern(name),
             ty,
             role,
+            coherent: place.1,
         })))
     }
 
@@ -212,7 +213,9 @@ impl ModuleBuilder {
     ///
     /// The mistakes made while building, or else as [`Module::verify`].
     pub fn finish(mut self, function: Value, entry: EntryPoint) -> Result<Module, Error> {
-        let EntryPoint { execution, specialized_size, round_to_nearest, preserve_specials } = entry;
+        let EntryPoint { execution, modes, specialized_size, round_to_nearest, preserve_specials } =
+            entry;
+        self.module.inner.modes = modes;
         let specialized_size =
             specialized_size.map(|axis| axis.map(|global| crate::base::Id::new(global.0.index())));
         if let ValueKind::Function(function) = function.0.kind() {

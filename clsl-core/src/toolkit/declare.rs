@@ -4,23 +4,33 @@ use clsl_types::Access;
 
 use super::Value;
 use super::{
-    Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
+    Depth, Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
 };
-use crate::ir::{Binding, Execution, FloatKinds, Interface, Role};
+use crate::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
 
 /// Where a global variable is.
 #[derive(Clone, Copy, Debug)]
-pub struct Global(pub(super) Option<Role>);
+pub struct Global(pub(super) Option<Role>, pub(super) bool);
 
 impl Global {
+    fn of(role: Option<Role>) -> Self {
+        Self(role, false)
+    }
+
+    /// Makes a storage buffer or image one whose writes other invocations see with no barrier.
+    #[must_use]
+    pub fn coherent(self) -> Self {
+        Self(self.0, true)
+    }
+
     /// An input of the stage.
     pub fn input(slot: Slot) -> Self {
-        Self(Some(Role::Input(Interface::at(slot))))
+        Self::of(Some(Role::Input(Interface::at(slot))))
     }
 
     /// An input of a fragment stage that is interpolated in this way.
     pub fn interpolated(location: u32, interpolation: Interpolation, sampling: Sampling) -> Self {
-        Self(Some(Role::Input(Interface {
+        Self::of(Some(Role::Input(Interface {
             interpolation,
             sampling,
             ..Interface::at(Slot::Location(location))
@@ -29,42 +39,47 @@ impl Global {
 
     /// An output of the stage.
     pub fn output(slot: Slot) -> Self {
-        Self(Some(Role::Output(Interface::at(slot))))
+        Self::of(Some(Role::Output(Interface::at(slot))))
     }
 
     /// A uniform block, which holds a struct.
     pub fn uniform(group: u32, binding: u32) -> Self {
-        Self(Some(Role::Uniform(Binding { group, number: binding })))
+        Self::of(Some(Role::Uniform(Binding { group, number: binding })))
     }
 
     /// A storage buffer, which holds a struct.
     pub fn storage(group: u32, binding: u32, access: Access) -> Self {
-        Self(Some(Role::Storage(Binding { group, number: binding }, access)))
+        Self::of(Some(Role::Storage(Binding { group, number: binding }, access)))
     }
 
     /// A texture, whose access is `Read`, or a storage image.
     pub fn handle(group: u32, binding: u32, access: Access) -> Self {
-        Self(Some(Role::Handle(Binding { group, number: binding }, access)))
+        Self::of(Some(Role::Handle(Binding { group, number: binding }, access)))
     }
 
     /// The push constants, which are a struct.
     pub fn push() -> Self {
-        Self(Some(Role::Push))
+        Self::of(Some(Role::Push))
     }
 
     /// A scalar that is the constant `default`, unless a pipeline gives this id another value.
     pub fn specialization(id: u32, default: Value) -> Self {
-        Self(default.0.as_constant().map(|default| Role::Specialization { id, default }))
+        Self::of(default.0.as_constant().map(|default| Role::Specialization { id, default }))
     }
 
     /// A variable that a workgroup shares, which starts at zero.
     pub fn workgroup() -> Self {
-        Self(Some(Role::Workgroup))
+        Self::of(Some(Role::Workgroup { zeroed: true }))
+    }
+
+    /// A variable that a workgroup shares, which starts with no value.
+    pub fn unzeroed_workgroup() -> Self {
+        Self::of(Some(Role::Workgroup { zeroed: false }))
     }
 
     /// A variable of one invocation, which starts at zero.
     pub fn private() -> Self {
-        Self(None)
+        Self::of(None)
     }
 }
 
@@ -72,6 +87,7 @@ impl Global {
 #[derive(Clone, Copy, Debug)]
 pub struct EntryPoint {
     pub(super) execution: Execution,
+    pub(super) modes: Modes,
     pub(super) specialized_size: [Option<Value>; 3],
     pub(super) round_to_nearest: FloatKinds,
     pub(super) preserve_specials: FloatKinds,
@@ -81,6 +97,7 @@ impl EntryPoint {
     fn of(execution: Execution) -> Self {
         Self {
             execution,
+            modes: Modes::default(),
             specialized_size: [None; 3],
             round_to_nearest: FloatKinds::default(),
             preserve_specials: FloatKinds::default(),
@@ -131,6 +148,27 @@ impl EntryPoint {
     #[must_use]
     pub fn specialized_size(self, specialized_size: [Option<Value>; 3]) -> Self {
         Self { specialized_size, ..self }
+    }
+
+    /// Has a fragment stage run only where the depth and stencil tests have passed.
+    #[must_use]
+    pub fn early_tests(mut self) -> Self {
+        self.modes.early_tests = true;
+        self
+    }
+
+    /// Promises where the depth that a fragment stage writes lies.
+    #[must_use]
+    pub fn depth(mut self, depth: Depth) -> Self {
+        self.modes.depth = depth;
+        self
+    }
+
+    /// Has a vertex stage give the position that the same code gives in any other module.
+    #[must_use]
+    pub fn invariant(mut self) -> Self {
+        self.modes.invariant = true;
+        self
     }
 
     /// Has the GPU round `:float` values to the nearest.

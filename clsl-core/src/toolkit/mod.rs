@@ -18,7 +18,9 @@ pub use uniformity::UniformityFailure;
 use crate::base::{DiagnosticKind, Error, Fault, Faults, Sources};
 pub use crate::ir::op::{Effect, Op as Operation};
 use crate::ir::{self, text, verify};
-pub use crate::ir::{BuiltIn, Domain, InputPrimitive, OutputPrimitive, Slot, Spacing, Winding};
+pub use crate::ir::{
+    BuiltIn, Depth, Domain, InputPrimitive, OutputPrimitive, Slot, Spacing, Winding,
+};
 pub use crate::types::{Interpolation, Sampling};
 use crate::{Options, backend};
 
@@ -92,7 +94,7 @@ impl Module {
     /// As [`Self::verify`], and if the target cannot express it.
     pub fn translate(&self, options: impl Into<Options>) -> Result<Translation, Error> {
         self.verify()?;
-        let output = backend::translate(&self.inner, options.into().for_back_end());
+        let output = backend::translate(&self.inner, options.into().for_back_end(&self.sources));
         let output = output
             .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))?;
         Ok(Translation { words: output.words, features: output.features })

@@ -132,6 +132,10 @@ impl Image {
         Type::new(IMAGE, pack(self.shape, self.kind, format))
     }
 
+    pub fn has_atomics(self) -> bool {
+        matches!(self.format, Some(ImageFormat::R32Uint | ImageFormat::R32Sint))
+    }
+
     /// The vector of four that a load gives and a store takes.
     pub fn texel(self) -> Type {
         Type::vector(KINDS[kind_index(self.kind)].2, 4)

@@ -22,7 +22,7 @@ pub fn expression(paths: &[String], options: &Options) -> TokenStream {
         None => return quote!(#private::None),
     };
     let folder = resolve("");
-    let (folder, always) = (folder.to_string_lossy(), options.reload);
+    let (folder, always, debug) = (folder.to_string_lossy(), options.reload, options.debug);
     quote! {
         if #always || ::core::cfg!(debug_assertions) {
             #private::Some(&#private::Origin {
@@ -30,6 +30,7 @@ pub fn expression(paths: &[String], options: &Options) -> TokenStream {
                 written: #private::Written::#written,
                 guarded: #guarded,
                 strip: #strip,
+                debug: #debug,
             })
         } else {
             #private::None

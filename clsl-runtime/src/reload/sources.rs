@@ -109,7 +109,8 @@ impl Sources {
         library.set_resolver(recorder.clone());
         library
             .load_all(&texts.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
-        let options = Options::new(self.embedded.target()).strip(self.origin.strip);
+        let options =
+            Options::new(self.embedded.target()).strip(self.origin.strip).debug(self.origin.debug);
         Ok(library.compile_like(&self.embedded, options, &self.enabled)?)
     }
 }

@@ -17,6 +17,7 @@ pub struct DeviceOptions {
     features: Vec<Feature>,
     every_feature: bool,
     validation: bool,
+    debug_output: bool,
     name: String,
 }
 
@@ -41,6 +42,13 @@ impl DeviceOptions {
     /// Runs under Khronos's validation layer, whose every warning and error fails the call.
     pub fn validation(mut self, enabled: bool) -> Self {
         self.validation = enabled;
+        self
+    }
+
+    /// Runs under the validation layer, and keeps what `debug-format` prints for
+    /// [`Device::take_debug_output`].
+    pub fn debug_output(mut self) -> Self {
+        self.debug_output = true;
         self
     }
 
@@ -146,7 +154,8 @@ impl Device {
     /// [`Error::NoDriver`] where Vulkan is not installed, and [`Error::MissingFeatures`] where no
     /// device has what `options` asks for.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
-        let instance = Instance::new(options.validation)?;
+        let instance =
+            Instance::new(options.validation || options.debug_output, options.debug_output)?;
         let physical = Physical::choose(&instance.raw, options)?;
         check_features(&options.features, &physical.features)?;
         let wanted =
@@ -165,6 +174,11 @@ impl Device {
     /// The features that are enabled.
     pub fn features(&self) -> &[Feature] {
         &self.features
+    }
+
+    /// What `debug-format` has printed since the last call, a text for each time that it ran.
+    pub fn take_debug_output(&self) -> Vec<String> {
+        self.instance.take_printed()
     }
 
     pub(super) fn limits(&self) -> &vk::PhysicalDeviceLimits {

@@ -17,20 +17,25 @@ thread_local! {
     static MESSAGES: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
 }
 
-/// Messages from the layer's own threads, which go to whichever job ends next.
-type Strays = Mutex<Vec<String>>;
+/// What the layer has said that belongs to no thread.
+#[derive(Default)]
+struct Inbox {
+    /// Messages from the layer's own threads, which go to whichever job ends next.
+    strays: Mutex<Vec<String>>,
+    printed: Mutex<Vec<String>>,
+}
 
 pub(super) struct Instance {
     pub raw: ash::Instance,
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed because the callback holds its address.
-    strays: Box<Strays>,
+    inbox: Box<Inbox>,
     /// Keeps the loader's library open.
     _entry: ash::Entry,
 }
 
 impl Instance {
-    pub fn new(validation: bool) -> Result<Self> {
+    pub fn new(validation: bool, prints: bool) -> Result<Self> {
         let entry = unsafe { ash::Entry::load() }
             .map_err(|error| Error::NoDriver(format!("cannot open the loader: {error}")))?;
         let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
@@ -39,20 +44,27 @@ impl Instance {
         if validation {
             info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
         }
+        let mut printing = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
+        if prints {
+            info = info.push_next(&mut printing);
+        }
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
             _ => Error::NoDriver(format!("the loader found none that starts ({error:?})")),
         })?;
         let utilities = validation.then(|| debug_utils::Instance::new(&entry, &raw));
-        let mut instance = Self { raw, messenger: None, strays: Box::default(), _entry: entry };
+        let mut instance = Self { raw, messenger: None, inbox: Box::default(), _entry: entry };
         if let Some(utilities) = utilities {
             use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
             use vk::DebugUtilsMessageTypeFlagsEXT as Kind;
+            let (printed, general) =
+                if prints { (Severity::INFO, Kind::GENERAL) } else { Default::default() };
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-                .message_severity(Severity::WARNING | Severity::ERROR)
-                .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
+                .message_severity(Severity::WARNING | Severity::ERROR | printed)
+                .message_type(Kind::VALIDATION | Kind::PERFORMANCE | general)
                 .pfn_user_callback(Some(collect))
-                .user_data(std::ptr::from_ref::<Strays>(&instance.strays).cast_mut().cast());
+                .user_data(std::ptr::from_ref::<Inbox>(&instance.inbox).cast_mut().cast());
             let messenger =
                 unsafe { utilities.create_debug_utils_messenger(&info, None) }.map_err(driver)?;
             instance.messenger = Some((utilities, messenger));
@@ -60,12 +72,16 @@ impl Instance {
         Ok(instance)
     }
 
+    pub fn take_printed(&self) -> Vec<String> {
+        std::mem::take(&mut self.inbox.printed.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Does `work`, which fails if the validation layer says anything meanwhile.
     pub fn validated<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         MESSAGES.set(Some(Vec::new()));
         let result = work();
         let mut messages = MESSAGES.take().unwrap_or_default();
-        messages.append(&mut self.strays.lock().unwrap_or_else(PoisonError::into_inner));
+        messages.append(&mut self.inbox.strays.lock().unwrap_or_else(PoisonError::into_inner));
         if messages.is_empty() { result } else { Err(Error::Validation(messages)) }
     }
 }
@@ -77,19 +93,30 @@ pub(super) fn has_messages() -> bool {
 
 unsafe extern "system" fn collect(
     severity: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _kind: vk::DebugUtilsMessageTypeFlagsEXT,
+    kind: vk::DebugUtilsMessageTypeFlagsEXT,
     data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    strays: *mut c_void,
+    inbox: *mut c_void,
 ) -> vk::Bool32 {
-    let (data, strays) = unsafe { (&*data, &*strays.cast::<Strays>()) };
+    let (data, inbox) = unsafe { (&*data, &*inbox.cast::<Inbox>()) };
     let [id, text] = unsafe { [data.message_id_name_as_c_str(), data.message_as_c_str()] }
         .map(|part| part.unwrap_or_default().to_string_lossy());
+    if id.ends_with("DEBUG-PRINTF") && severity == vk::DebugUtilsMessageSeverityFlagsEXT::INFO {
+        let own = text.split_once("DebugPrintf:\n").map_or(&*text, |(_, own)| own);
+        inbox.printed.lock().unwrap_or_else(PoisonError::into_inner).push(own.to_owned());
+    }
+    // To print, the layer switches on features of its own, and says so.
+    if severity == vk::DebugUtilsMessageSeverityFlagsEXT::INFO
+        || kind == vk::DebugUtilsMessageTypeFlagsEXT::GENERAL
+        || id == "WARNING-Setting-Limit-Adjusted"
+    {
+        return vk::FALSE;
+    }
     let message = format!("{id}: {text}");
     let kept = MESSAGES.try_with(|messages| {
         messages.borrow_mut().as_mut().map(|messages| messages.push(message.clone()))
     });
     if !matches!(kept, Ok(Some(()))) {
-        strays.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+        inbox.strays.lock().unwrap_or_else(PoisonError::into_inner).push(message);
     }
     // True keeps the faulty call from the driver, which an invalid module could crash.
     severity.contains(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR).into()

@@ -168,6 +168,7 @@ fn draw(random: &mut Random, case: &Case, position: usize, ty: Numeric, componen
     match (case.operation, position) {
         _ if ty.0 == Kind::Bool => step % 2.0,
         (ExtractDynamic, 1) | (InsertDynamic, 2) => step % 2.0,
+        (SubgroupBroadcast | SubgroupShuffle, 1) => 0.0,
         (ShiftLeft | ShiftRight, 1) => step % 32.0,
         (
             Equal

@@ -45,7 +45,13 @@ fn both(shader: &str) -> [Watched; 2] {
             true => Written::Inline { file: leak(&file), line: 1, module: "host" },
             false => Written::Files(&["src/shader"]),
         };
-        let origin = Origin { folder: leak(folder.path()), written, guarded: true, strip: false };
+        let origin = Origin {
+            folder: leak(folder.path()),
+            written,
+            guarded: true,
+            strip: false,
+            debug: false,
+        };
         let program = embedded(parts_of(&compile(shader)).clone(), Some(Box::leak(origin.into())));
         Watched { folder, is_inline, reloader: Reloader::new(&program).unwrap() }
     })

@@ -9,7 +9,7 @@ use super::on_cpu;
 
 /// What the program `main` leaves in its buffer `data`, on which the device and the CPU agree.
 #[track_caller]
-fn run(source: &str, workgroups: [u32; 3], data: &[u32]) -> Vec<u32> {
+pub(super) fn run(source: &str, workgroups: [u32; 3], data: &[u32]) -> Vec<u32> {
     let (program, mut resources) =
         (compile_named(source, "main"), Resources::new().buffer("data", data));
     device_for(&program)

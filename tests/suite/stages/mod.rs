@@ -1,9 +1,13 @@
 //! What each stage does, on a device that has only the features that its program reports.
 
 mod compute;
+mod debugging;
 mod fragment;
 mod geometry;
+mod memory;
 mod modules;
+mod outputs;
+mod subgroups;
 mod tessellation;
 mod vertex;
 

@@ -203,13 +203,16 @@ impl Walk<'_> {
                 .get(&(self.setting.id, index))
                 .copied()
                 .unwrap_or_default();
-            self.need(self.flow, instruction, Need::ControlFlow, severity);
+            let place = if op == Op::WorkgroupUniformLoad { self.all(operands) } else { UNIFORM };
+            let needed = self.graph.both(self.flow, place);
+            self.need(needed, instruction, Need::ControlFlow, severity);
         }
         self.values[index] = match (op, op.effect()) {
             (_, Effect::Pure) => self.all(operands),
             (_, Effect::Construct) => return self.open(index, instruction),
             (_, Effect::Terminator) => return self.terminator(instruction),
             (Op::Load, _) => self.load(operands[0], instruction.span),
+            (Op::WorkgroupUniformLoad, _) => UNIFORM,
             (Op::Store, _) => return self.store(instruction),
             (Op::Call, _) => self.call(instruction),
             (Op::ImageLoad, _) if !self.is_written_image(operands[0]) => self.all(operands),
@@ -245,10 +248,13 @@ impl Walk<'_> {
             }
             (Role::Storage(_, access), _) => !access.writes(),
             (Role::Private(_), _) => (self.setting.is_fixed)(id),
-            (Role::Workgroup | Role::Output(_), _) => false,
+            (Role::Workgroup { .. } | Role::Output(_), _) => false,
             (Role::Input(_), Cohort::Patch) => global.built_in() != Some(BuiltIn::InvocationId),
             (Role::Input(_), Cohort::QuadOrWorkgroup) => {
-                matches!(global.built_in(), Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount))
+                matches!(
+                    global.built_in(),
+                    Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount | BuiltIn::SubgroupSize)
+                )
             }
         }
     }

@@ -7,13 +7,14 @@ use clsl_spirv::spirv::{
 use clsl_types::{Feature, Stage};
 
 use super::{Error, Limit, Output, Writer};
+use crate::ir::{BuiltIn, Depth};
 use crate::ir::{
     Domain, EntryPoint, Execution, InputPrimitive, OutputPrimitive, Role, Spacing, Winding,
 };
 
 /// The capabilities that a module may declare, each with the feature that Vulkan 1.4 asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 21] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 30] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -26,6 +27,15 @@ const CAPABILITIES: [(Capability, Option<Feature>); 21] = [
     (Capability::ImageCubeArray, Some(Feature::CubeArrays)),
     (Capability::StorageImageExtendedFormats, Some(Feature::ExtendedStorageFormats)),
     (Capability::ImageGatherExtended, Some(Feature::ImageGatherExtended)),
+    (Capability::ClipDistance, Some(Feature::ClipDistances)),
+    (Capability::ShaderLayer, Some(Feature::OutputLayer)),
+    (Capability::GeometryPointSize, Some(Feature::TessellationAndGeometryPointSize)),
+    (Capability::TessellationPointSize, Some(Feature::TessellationAndGeometryPointSize)),
+    (Capability::GroupNonUniform, None),
+    (Capability::GroupNonUniformVote, Some(Feature::SubgroupVote)),
+    (Capability::GroupNonUniformArithmetic, Some(Feature::SubgroupArithmetic)),
+    (Capability::GroupNonUniformBallot, Some(Feature::SubgroupBallot)),
+    (Capability::GroupNonUniformShuffle, Some(Feature::SubgroupShuffle)),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),
@@ -72,6 +82,7 @@ impl Writer<'_> {
             }
             execution => self.execution_modes(main, execution),
         }
+        self.output_modes(main, stage);
 
         let mut features = self.float_controls(main, entry)?;
         features.extend(is_specialized.then_some(Feature::SpecializedWorkgroups));
@@ -91,6 +102,9 @@ impl Writer<'_> {
             features
                 .extend(CAPABILITIES.iter().find(|row| row.0 == declared).and_then(|row| row.1));
         }
+        if stage == Stage::Fragment && self.builder.has_capability(Capability::GroupNonUniform) {
+            features.push(Feature::FragmentSubgroups);
+        }
         features.sort_unstable();
         features.dedup();
 
@@ -103,6 +117,41 @@ impl Writer<'_> {
 
     fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
         self.builder.write_parts(Spirv::ExecutionMode, &[main, mode as u32], operands);
+    }
+
+    /// The modes and the capabilities that follow from a stage's built-in outputs.
+    fn output_modes(&mut self, main: Id, stage: Stage) {
+        let module = self.module;
+        if module.modes.early_tests {
+            self.mode(main, Mode::EarlyFragmentTests, &[]);
+        }
+        for built_in in module.globals.iter().filter_map(|(_, global)| global.built_in()) {
+            let capabilities: &[Capability] = match (built_in, stage) {
+                (BuiltIn::FragmentDepth, _) => {
+                    self.mode(main, Mode::DepthReplacing, &[]);
+                    match module.modes.depth {
+                        Depth::Any => {}
+                        Depth::Greater => self.mode(main, Mode::DepthGreater, &[]),
+                        Depth::Less => self.mode(main, Mode::DepthLess, &[]),
+                    }
+                    continue;
+                }
+                // The stage's own capability is implied, and is declared for its feature's sake.
+                (BuiltIn::PointSize, Stage::Geometry) => {
+                    &[Capability::Geometry, Capability::GeometryPointSize]
+                }
+                (BuiltIn::PointSize, Stage::TessellationEvaluation) => {
+                    &[Capability::Tessellation, Capability::TessellationPointSize]
+                }
+                (BuiltIn::Layer, Stage::Vertex | Stage::TessellationEvaluation) => {
+                    &[Capability::ShaderLayer]
+                }
+                _ => continue,
+            };
+            for capability in capabilities {
+                self.builder.write(Spirv::Capability, &[*capability as u32]);
+            }
+        }
     }
 
     fn execution_modes(&mut self, main: Id, execution: Execution) {

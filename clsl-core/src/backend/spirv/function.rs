@@ -25,6 +25,9 @@ impl<'a> Writer<'a> {
         while let Some(instruction) = function.instructions.get(index) {
             self.span = Some(instruction.span);
             self.control.next = index + 1;
+            if let Some(sources) = self.options.debug {
+                self.mark_line(sources, instruction);
+            }
             let id = self.instruction(index, instruction);
             if id != NO_ID {
                 self.bind(index, id);

@@ -30,11 +30,12 @@ impl Writer<'_> {
         let initial = match global.role {
             Role::Specialization { id, default } => return self.specialization(id, default),
             Role::Private(constant) => Some(self.constant(constant)),
-            Role::Workgroup => {
+            Role::Workgroup { zeroed: true } => {
                 let ty = self.ty(global.ty);
                 Some(self.builder.null_constant(ty))
             }
-            Role::Input(_)
+            Role::Workgroup { zeroed: false }
+            | Role::Input(_)
             | Role::Output(_)
             | Role::Uniform(_)
             | Role::Push
@@ -58,7 +59,10 @@ impl Writer<'_> {
                 self.decorate(id, Decoration::DescriptorSet, &[binding.group]);
                 self.decorate(id, Decoration::Binding, &[binding.number]);
             }
-            Role::Workgroup | Role::Private(_) | Role::Push | Role::Specialization { .. } => {}
+            Role::Workgroup { .. }
+            | Role::Private(_)
+            | Role::Push
+            | Role::Specialization { .. } => {}
         }
         id
     }
@@ -71,6 +75,9 @@ impl Writer<'_> {
                 if let BuiltIn::TessellationLevelOuter | BuiltIn::TessellationLevelInner = built_in
                 {
                     self.decorate(id, Decoration::Patch, &[]);
+                }
+                if built_in == BuiltIn::Position && self.module.modes.invariant {
+                    self.decorate(id, Decoration::Invariant, &[]);
                 }
                 // It changes when the invocation is demoted.
                 if built_in == BuiltIn::HelperInvocation {
@@ -113,5 +120,12 @@ fn spirv_built_in(built_in: BuiltIn) -> spirv::BuiltIn {
         BuiltIn::WorkgroupId => Spirv::WorkgroupId,
         BuiltIn::WorkgroupCount => Spirv::NumWorkgroups,
         BuiltIn::LocalInvocationIndex => Spirv::LocalInvocationIndex,
+        BuiltIn::SubgroupSize => Spirv::SubgroupSize,
+        BuiltIn::SubgroupInvocationId => Spirv::SubgroupLocalInvocationId,
+        BuiltIn::FragmentDepth => Spirv::FragDepth,
+        BuiltIn::PointSize => Spirv::PointSize,
+        BuiltIn::SampleMask => Spirv::SampleMask,
+        BuiltIn::ClipDistance => Spirv::ClipDistance,
+        BuiltIn::Layer => Spirv::Layer,
     }
 }

@@ -1,7 +1,7 @@
 //! Loads, stores, atomics and barriers, and the decorations that follow from how memory is used.
 
 use clsl_spirv::Id;
-use clsl_spirv::spirv::{Decoration, MemorySemantics, Op as Spirv, Scope};
+use clsl_spirv::spirv::{Decoration, MemorySemantics, Op as Spirv, Scope, StorageClass};
 use clsl_types::Access;
 
 use super::types::Layout;
@@ -120,16 +120,26 @@ impl Writer<'_> {
         self.emit(Spirv::ArrayLength, Type::UINT, &[buffer, Value::literal(members as u32 - 1)])
     }
 
-    /// `values` are in SPIR-V's order.
-    pub(super) fn atomic(&mut self, op: Spirv, ty: Type, pointer: Value, values: &[Value]) -> Id {
+    /// Through a pointer, or of an image's texel.
+    pub(super) fn atomic(&mut self, op: Spirv, ty: Type, operands: &[Value]) -> Id {
+        let count = 1 + usize::from(op == Spirv::AtomicCompareExchange);
+        let ((place, values), pointer) = (operands.split_at(operands.len() - count), operands[0]);
         self.note(pointer, Use::WRITE);
         let is_shared = self.type_of(pointer).space() == Some(Space::Workgroup);
         let scope = self.uint(if is_shared { Scope::Workgroup } else { Scope::Device } as u32);
         let relaxed = self.uint(MemorySemantics::RELAXED.bits());
-        self.push(&[pointer]);
+        self.push(place);
+        if self.type_of(pointer).space() == Some(Space::Handle) {
+            let integer = self.ty(ty);
+            let ty = self.builder.pointer_type(StorageClass::Image, integer);
+            let texel = self.builder.value(Spirv::ImageTexelPointer, ty, &self.stack);
+            self.stack.clear();
+            self.stack.push(texel);
+        }
         self.stack.extend([scope, relaxed]);
-        if op == Spirv::AtomicCompareExchange {
+        if let [expected, new] = *values {
             self.stack.push(relaxed);
+            return self.emit(op, ty, &[new, expected]);
         }
         self.emit(op, ty, values)
     }
@@ -172,7 +182,7 @@ impl Writer<'_> {
                 self.decorate(id, Decoration::NonReadable, &[]);
             }
             // A barrier shows one invocation's writes to another only in coherent memory.
-            if done.reads && done.writes && self.usage.ordered.contains(memory) {
+            if global.coherent || done.reads && done.writes && self.usage.ordered.contains(memory) {
                 self.decorate(id, Decoration::Coherent, &[]);
             }
         }

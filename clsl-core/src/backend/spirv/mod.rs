@@ -2,6 +2,7 @@
 
 mod constants;
 mod control;
+mod debug;
 mod entry;
 mod function;
 mod globals;
@@ -17,6 +18,7 @@ use clsl_spirv::{Builder, Id, Version};
 use clsl_types::Feature;
 
 use self::control::Control;
+use self::debug::Debugging;
 use self::memory::Usage;
 use self::types::TypeIds;
 use super::{Error, Options};
@@ -58,6 +60,7 @@ impl Limit {
     const KEYS: Self = Self(16_383, "keys in a `case`");
     const GLOBALS: Self = Self(65_535, "global variables");
     const LOCALS: Self = Self(524_287, "variables in a function");
+    const TEXT: Self = Self(65_535, "bytes in a string");
     const IDS: Self = Self(4_194_303, "values in a module");
     /// What fits in an instruction of 65,535 words, after its opcode, its type and its id.
     const PARTS: Self = Self(65_532, "elements written out in one value");
@@ -66,7 +69,7 @@ impl Limit {
 
 struct Writer<'a> {
     module: &'a Module,
-    options: Options,
+    options: Options<'a>,
     builder: Builder,
     /// The first limit that the module is past. Writing goes on, and its words are dropped.
     refusal: Option<Error>,
@@ -79,6 +82,7 @@ struct Writer<'a> {
     functions: Vec<Id>,
     glsl: Id,
     usage: Usage,
+    debugging: Debugging,
 
     // Of the function being written.
     function: &'a Function,
@@ -90,7 +94,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(module: &'a Module, function: &'a Function, options: Options) -> Self {
+    fn new(module: &'a Module, function: &'a Function, options: Options<'a>) -> Self {
         const VERSION: Version = Version::new(1, 6);
         let mut builder =
             if cfg!(debug_assertions) { Builder::new(VERSION) } else { Builder::trusting(VERSION) };
@@ -108,6 +112,7 @@ impl<'a> Writer<'a> {
             functions: Vec::with_capacity(module.functions.len()),
             glsl: NO_ID,
             usage: Usage::new(module),
+            debugging: Debugging::default(),
             function,
             span: None,
             first_parameter: NO_ID,

@@ -1,11 +1,13 @@
 //! Chooses the SPIR-V for each operation, by the type of its first operand.
 
 use clsl_spirv::Id;
-use clsl_spirv::spirv::{GlslStd450Op as Glsl, ImageOperands as Mask, Op as Spirv, Scope};
+use clsl_spirv::spirv::{
+    GlslStd450Op as Glsl, GroupOperation, ImageOperands as Mask, Op as Spirv, Scope,
+};
 
 use super::memory::{BUFFERS, IMAGES, SHARED, Use};
 use super::{Limit, NO_ID, Writer};
-use crate::ir::{Instruction, Op, Value};
+use crate::ir::{Instruction, Op, Sweep, Value};
 use crate::types::{Scalar, Type};
 
 /// How an operation is written.
@@ -19,6 +21,10 @@ enum Code {
     /// As an instruction that takes an image with no sampler, likewise.
     Unsampled(Spirv, usize, Mask),
     Atomic(Spirv),
+    /// As one instruction with the same operands after the subgroup's scope.
+    Subgroup(Spirv),
+    /// As a subgroup's arithmetic.
+    Swept(Spirv),
     /// It is written already, and has this result.
     Done(Id),
 }
@@ -49,14 +55,29 @@ impl Writer<'_> {
                 self.push_texel_operands(&operands[1..], fixed - 1, mask);
                 if ty == Type::VOID { self.emit_statement(op, &[]) } else { self.emit(op, ty, &[]) }
             }
-            Code::Atomic(op) => self.atomic(op, ty, operands[0], &operands[1..]),
+            Code::Atomic(op) => self.atomic(op, ty, operands),
+            Code::Subgroup(op) => {
+                let scope = self.uint(Scope::Subgroup as u32);
+                self.stack.push(scope);
+                self.emit(op, ty, operands)
+            }
+            Code::Swept(op) => {
+                let sweep = match Sweep::ALL[operands[1].index()] {
+                    Sweep::Reduce => GroupOperation::Reduce,
+                    Sweep::Inclusive => GroupOperation::InclusiveScan,
+                    Sweep::Exclusive => GroupOperation::ExclusiveScan,
+                };
+                let scope = self.uint(Scope::Subgroup as u32);
+                self.stack.extend([scope, sweep as u32]);
+                self.emit(op, ty, &operands[..1])
+            }
             Code::Done(id) => id,
         }
     }
 
     #[inline]
     fn select(&mut self, index: usize, instruction: &Instruction, operands: &[Value]) -> Code {
-        use Code::{Atomic, Core, Done, Extended, Sampled, Statement, Unsampled};
+        use Code::{Atomic, Core, Done, Extended, Sampled, Statement, Subgroup, Swept, Unsampled};
         let ty = instruction.ty;
         let scalar = operands.first().and_then(|&first| self.type_of(first).pointee().scalar());
         let core = |float, int, unsigned| Core(choose(scalar, float, int, unsigned));
@@ -254,18 +275,63 @@ impl Writer<'_> {
             Op::InterpolateAtSample => Extended(Glsl::InterpolateAtSample),
             Op::InterpolateAtOffset => Extended(Glsl::InterpolateAtOffset),
 
-            Op::AtomicAdd => Atomic(Spirv::AtomicIAdd),
-            Op::AtomicSubtract => Atomic(Spirv::AtomicISub),
-            Op::AtomicMin => Atomic(if is_int { Spirv::AtomicSMin } else { Spirv::AtomicUMin }),
-            Op::AtomicMax => Atomic(if is_int { Spirv::AtomicSMax } else { Spirv::AtomicUMax }),
-            Op::AtomicAnd => Atomic(Spirv::AtomicAnd),
-            Op::AtomicOr => Atomic(Spirv::AtomicOr),
-            Op::AtomicXor => Atomic(Spirv::AtomicXor),
-            Op::AtomicExchange => Atomic(Spirv::AtomicExchange),
-            Op::AtomicCompareExchange => {
-                let (expected, new) = (operands[1], operands[2]);
-                Done(self.atomic(Spirv::AtomicCompareExchange, ty, operands[0], &[new, expected]))
+            Op::AtomicAdd | Op::ImageAtomicAdd => Atomic(Spirv::AtomicIAdd),
+            Op::AtomicSubtract | Op::ImageAtomicSubtract => Atomic(Spirv::AtomicISub),
+            Op::AtomicMin | Op::ImageAtomicMin => {
+                Atomic(if ty == Type::INT { Spirv::AtomicSMin } else { Spirv::AtomicUMin })
             }
+            Op::AtomicMax | Op::ImageAtomicMax => {
+                Atomic(if ty == Type::INT { Spirv::AtomicSMax } else { Spirv::AtomicUMax })
+            }
+            Op::AtomicAnd | Op::ImageAtomicAnd => Atomic(Spirv::AtomicAnd),
+            Op::AtomicOr | Op::ImageAtomicOr => Atomic(Spirv::AtomicOr),
+            Op::AtomicXor | Op::ImageAtomicXor => Atomic(Spirv::AtomicXor),
+            Op::AtomicExchange | Op::ImageAtomicExchange => Atomic(Spirv::AtomicExchange),
+            Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange => {
+                Atomic(Spirv::AtomicCompareExchange)
+            }
+            Op::WorkgroupUniformLoad => {
+                self.control_barrier();
+                let loaded = self.load(ty, operands[0]);
+                self.control_barrier();
+                Done(loaded)
+            }
+
+            Op::SubgroupElect => Subgroup(Spirv::GroupNonUniformElect),
+            Op::SubgroupAll => Subgroup(Spirv::GroupNonUniformAll),
+            Op::SubgroupAny => Subgroup(Spirv::GroupNonUniformAny),
+            Op::SubgroupBallot => Subgroup(Spirv::GroupNonUniformBallot),
+            Op::SubgroupFirst => Subgroup(Spirv::GroupNonUniformBroadcastFirst),
+            Op::SubgroupBroadcast => Subgroup(Spirv::GroupNonUniformBroadcast),
+            Op::SubgroupShuffle => Subgroup(Spirv::GroupNonUniformShuffle),
+            Op::SubgroupAdd => Swept(choose(
+                scalar,
+                Spirv::GroupNonUniformFAdd,
+                Spirv::GroupNonUniformIAdd,
+                Spirv::GroupNonUniformIAdd,
+            )),
+            Op::SubgroupMultiply => Swept(choose(
+                scalar,
+                Spirv::GroupNonUniformFMul,
+                Spirv::GroupNonUniformIMul,
+                Spirv::GroupNonUniformIMul,
+            )),
+            Op::SubgroupMin => Swept(choose(
+                scalar,
+                Spirv::GroupNonUniformFMin,
+                Spirv::GroupNonUniformSMin,
+                Spirv::GroupNonUniformUMin,
+            )),
+            Op::SubgroupMax => Swept(choose(
+                scalar,
+                Spirv::GroupNonUniformFMax,
+                Spirv::GroupNonUniformSMax,
+                Spirv::GroupNonUniformUMax,
+            )),
+            Op::SubgroupAnd => Swept(Spirv::GroupNonUniformBitwiseAnd),
+            Op::SubgroupOr => Swept(Spirv::GroupNonUniformBitwiseOr),
+            Op::SubgroupXor => Swept(Spirv::GroupNonUniformBitwiseXor),
+
             Op::MemoryBarrier => {
                 Done(self.memory_barrier(Scope::Device, BUFFERS | IMAGES | SHARED))
             }
@@ -276,6 +342,7 @@ impl Writer<'_> {
                 Done(self.memory_barrier(Scope::Workgroup, BUFFERS | IMAGES | SHARED))
             }
             Op::Barrier => Done(self.control_barrier()),
+            Op::DebugPrint => Done(self.print(operands)),
             Op::Discard => Statement(Spirv::DemoteToHelperInvocation),
             Op::EmitVertex => Statement(Spirv::EmitVertex),
             Op::EndPrimitive => Statement(Spirv::EndPrimitive),

@@ -156,7 +156,7 @@ impl Checker<'_> {
         self.element(base, index)
     }
 
-    fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
+    pub(super) fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
         let ty = self.place_type(base);
         let count = self.lower.module.types.part_count(ty);
         let typed = self.index(index)?;

@@ -8,7 +8,7 @@ use crate::check::{Checked, Checker, Stop};
 use crate::ir::Op;
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
-use crate::types::Type;
+use crate::types::{Space, Type};
 
 impl Checker<'_> {
     /// The place that a form names, which can be written.
@@ -167,9 +167,25 @@ impl Checker<'_> {
         if rest.len() != count && !(rest.is_empty() && default.is_some()) {
             return Err(self.wrongly_written(site).into());
         }
-        let place = self.assignable(form)?;
+        let place = match self.locate(form, Use::Assign)? {
+            Located::Place(place) => place,
+            Located::Values(_) => return Err(self.not_a_place(form).into()),
+        };
+        if !matches!(self.code.places[place].kind, PlaceKind::Texel { .. }) {
+            self.check_atomic(site, place, form)?;
+        }
+        let ty = self.place_type(place);
+        let mut operands = [self.lower.constant(ty, default.unwrap_or(0)).value; 2];
+        for (operand, form) in operands.iter_mut().zip(rest.iter()) {
+            *operand = self.value_of(form, ty, "an atomic's operand")?.value;
+        }
+        Ok(self.change_atomically(place, op, &operands[..count]).into())
+    }
+
+    fn check_atomic(&self, site: Site, place: Id<Place>, form: Form) -> Checked<()> {
+        self.check_writable(place, form)?;
         let (ty, name) = (self.place_type(place), site.row.name);
-        if !matches!(self.root(place), PlaceKind::Global(_))
+        if !matches!(self.space_of(place), Some(Space::Storage | Space::Workgroup))
             || matches!(self.code.places[place].kind, PlaceKind::Byte { .. })
         {
             let message = format!(
@@ -190,10 +206,6 @@ impl Checker<'_> {
                 .help("keep the number as an integer, in fixed point if need be")
                 .into());
         }
-        let mut operands = [self.lower.constant(ty, default.unwrap_or(0)).value; 2];
-        for (operand, form) in operands.iter_mut().zip(rest.iter()) {
-            *operand = self.value_of(form, ty, "an atomic's operand")?.value;
-        }
-        Ok(self.through_pointer(place, op, ty, &operands[..count]).into())
+        Ok(())
     }
 }

@@ -9,6 +9,7 @@ mod call;
 mod clauses;
 mod conditional;
 mod construct;
+mod debug;
 mod exits;
 mod form;
 mod frame;
@@ -21,6 +22,7 @@ mod scope;
 mod sequences;
 mod special;
 mod stages;
+mod subgroups;
 mod textures;
 mod values;
 

@@ -41,6 +41,12 @@ pub(in crate::check) enum PlaceKind {
         base: Id<Place>,
         components: [u8; 4],
     },
+    /// An integer of a storage image, for an atomic. It is there only where `guard` is true.
+    Texel {
+        /// The image's pointer, the texel and the sample.
+        operands: [Value; 3],
+        guard: Option<Typed>,
+    },
     /// `row` is the function that reads it.
     Byte {
         base: Id<Place>,
@@ -102,7 +108,10 @@ impl Checker<'_> {
             PlaceKind::Pair { high, low } => {
                 (*high, *low) = (self.rebased(*high, root), self.rebased(*low, root))
             }
-            PlaceKind::Variable(_) | PlaceKind::Global(_) | PlaceKind::Value(_) => return root,
+            PlaceKind::Variable(_)
+            | PlaceKind::Global(_)
+            | PlaceKind::Value(_)
+            | PlaceKind::Texel { .. } => return root,
         }
         self.code.places.push(copy)
     }
@@ -164,6 +173,7 @@ impl Checker<'_> {
             PlaceKind::Global(global) if ty.is_handle() => {
                 Ok(Typed { value: Value::global(global), ty })
             }
+            PlaceKind::Texel { .. } => Err(self.only_for_atomics(form).into()),
             PlaceKind::Part { .. } if self.is_in_registers(place) => self.extract(place, form),
             PlaceKind::Global(_) | PlaceKind::Part { .. } => self.load(place, form),
             PlaceKind::Pair { .. } | PlaceKind::Swizzle { .. } | PlaceKind::Byte { .. } => {
@@ -201,7 +211,7 @@ impl Checker<'_> {
                 self.holds_first(variable)
                     || !(self.code.variables[variable].assigned || ty.is_array())
             }
-            PlaceKind::Global(_) => false,
+            PlaceKind::Global(_) | PlaceKind::Texel { .. } => false,
             PlaceKind::Part { base, index, .. } => {
                 (index.value.as_constant().is_some() || self.place_type(base).is_vector())
                     && self.is_in_registers(base)
@@ -339,6 +349,7 @@ impl Checker<'_> {
                 (self.import(frame, local), Space::Function)
             }
             PlaceKind::Value(value) => self.spill(frame, Typed { value, ty }),
+            PlaceKind::Texel { operands: [image, ..], .. } => (image, Space::Handle),
             // No part is made of these: `part_place` sees through them.
             PlaceKind::Pair { high: base, .. }
             | PlaceKind::Swizzle { base, .. }
@@ -380,7 +391,7 @@ impl Checker<'_> {
         if let Some(&global) = self.catalog.singletons.get(&singleton) {
             return global;
         }
-        let global = Global { name: self.lower.module.names.unique(name), ty, role };
+        let global = Global::new(self.lower.module.names.unique(name), ty, role);
         let global =
             self.catalog.add_global(self.lower.module, global, Origin::Singleton(singleton));
         self.catalog.singletons.insert(singleton, global);
@@ -432,6 +443,7 @@ impl Checker<'_> {
                     ),
                 }
             }
+            PlaceKind::Texel { .. } => return Err(self.only_for_atomics(form)),
             _ => return Err(self.not_a_place(form)),
         };
         Err(self.fault(form, message).help(help))

@@ -7,6 +7,7 @@ use crate::base::Id;
 use crate::builtins::StageFunction;
 use crate::check::definition::{Qualifiers, Side};
 use crate::check::{Checked, Checker, Singleton};
+use crate::ir::outputs::CLIP_DISTANCES;
 use crate::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
 use crate::lower::{Absence, Expression, Typed, Want};
 use crate::syntax::Form;
@@ -24,6 +25,8 @@ impl Checker<'_> {
             StageFunction::Interpolate(op) => return self.interpolate(site, op),
             StageFunction::EmitVertex => return self.emit_vertex(site),
             StageFunction::SetTessellationLevels => return self.set_levels(site),
+            StageFunction::WorkgroupUniform => return self.workgroup_uniform(site),
+            StageFunction::DebugFormat => return self.debug_format(site),
             _ => _ = self.operands::<0>(site)?,
         }
         Ok(match function {
@@ -50,13 +53,61 @@ impl Checker<'_> {
         self.lower.raw(Op::Load, ty, &[Value::global(global)])
     }
 
+    fn output_global(&mut self, built_in: BuiltIn, ty: Type) -> Id<Global> {
+        let role = Role::Output(Interface::at(Slot::BuiltIn(built_in)));
+        self.singleton(Singleton::Output(built_in), built_in.name(), ty, role)
+    }
+
+    /// The place of an output. [`crate::ir::outputs`] gives it its first value.
+    pub(super) fn output(&mut self, site: Site, built_in: BuiltIn) -> Checked<Id<Place>> {
+        self.restrict(site.row.stages(), site.row.name, site.form);
+        let types = &mut self.lower.module.types;
+        let ty = match built_in {
+            BuiltIn::ClipDistance => types.array(Type::FLOAT, Some(CLIP_DISTANCES)),
+            BuiltIn::SampleMask => types.array(Type::UINT, Some(1)),
+            BuiltIn::Layer => Type::UINT,
+            _ => Type::FLOAT,
+        };
+        let global = self.output_global(built_in, ty);
+        let whole = self.global_place(global);
+        if built_in == BuiltIn::ClipDistance {
+            let [index] = self.operands(site)?;
+            let index = self.single(index)?;
+            return self.element(whole, index);
+        }
+        let [] = self.operands(site)?;
+        if built_in == BuiltIn::FragmentDepth {
+            self.context.uses.depth = Some(self.span(site.form));
+        }
+        Ok(if ty.is_array() { self.fixed_part(whole, 0) } else { whole })
+    }
+
+    /// The space of the global that a place is a part of.
+    pub(super) fn space_of(&self, place: Id<Place>) -> Option<Space> {
+        match self.root(place) {
+            PlaceKind::Global(global) => Some(self.lower.module.globals[global].space()),
+            _ => None,
+        }
+    }
+
+    fn workgroup_uniform(&mut self, site: Site) -> Checked<Expression> {
+        let [form] = self.operands(site)?;
+        let place = self.whole(form, Use::Read(Want::One))?;
+        let Place { ty, kind, .. } = self.code.places[place];
+        if self.space_of(place) != Some(Space::Workgroup)
+            || !matches!(kind, PlaceKind::Global(_) | PlaceKind::Part { .. })
+        {
+            let message =
+                "`workgroup-uniform` reads a shared variable, or an element or a slot of one";
+            let help = "store the value in a variable declared after `&shared`, and name that";
+            return Err(self.fault(form, message).help(help).into());
+        }
+        self.context.uses.collective = true;
+        Ok(self.through_pointer(place, Op::WorkgroupUniformLoad, ty, &[]).into())
+    }
+
     fn built_in_output(&mut self, built_in: BuiltIn, value: Typed) {
-        let global = self.singleton(
-            Singleton::Output(built_in),
-            built_in.name(),
-            value.ty,
-            Role::Output(Interface::at(Slot::BuiltIn(built_in))),
-        );
+        let global = self.output_global(built_in, value.ty);
         self.lower.raw(Op::Store, Type::VOID, &[Value::global(global), value.value]);
     }
 

@@ -1,10 +1,13 @@
 //! Reads textures, and reads and writes storage images.
 
+use clsl_types::Access;
+
+use super::place::{Place, PlaceKind};
 use super::special::Site;
-use crate::base::{Fault, known};
+use crate::base::{Fault, Id, known};
 use crate::builtins::TextureFunction;
 use crate::check::{Checked, Checker};
-use crate::ir::{Op, Role, ValueKind};
+use crate::ir::{Op, Role, Value, ValueKind};
 use crate::lower::{Argument, Expression, Typed};
 use crate::syntax::{Form, List};
 use crate::types::{Dimension, Scalar, Shape, Type, TypeKind};
@@ -34,6 +37,7 @@ impl Checker<'_> {
             TextureFunction::Fetch => self.fetch(site, handle, rest)?,
             TextureFunction::ImageLoad => self.image_access(site, handle, rest, Op::ImageLoad)?,
             TextureFunction::ImageStore => self.image_access(site, handle, rest, Op::ImageStore)?,
+            TextureFunction::Texel => return Err(self.only_for_atomics(site.form).into()),
             TextureFunction::Size => self.texture_size(site, handle, rest)?,
             TextureFunction::Levels | TextureFunction::Samples => {
                 let [_] = self.operands(site)?;
@@ -85,7 +89,7 @@ impl Checker<'_> {
             Sample | Gather | Fetch | Levels | QueryLod if is_image => {
                 "a storage image has no sampler and no levels: read it with `image-load`"
             }
-            ImageLoad | ImageStore if !is_image => {
+            ImageLoad | ImageStore | Texel if !is_image => {
                 "it takes a storage image, such as `:image2d`: read a texture with `sample` or `fetch`"
             }
             Sample | Gather | Levels | QueryLod if !shape.has_levels() => {
@@ -355,16 +359,14 @@ impl Checker<'_> {
         Ok(self.guarded_size(handle, loaded, level))
     }
 
-    /// The operation, where the texel, its level and its sample are all there.
-    fn at_texel(
+    /// Whether the texel, its level and its sample are all there.
+    fn has_texel(
         &mut self,
         handle: Handle,
-        (op, ty): (Op, Type),
-        operands: &[Typed],
+        [loaded, texel]: [Typed; 2],
         level: Option<Typed>,
         sample: Option<Typed>,
-    ) -> Typed {
-        let (loaded, texel) = (operands[0], operands[1]);
+    ) -> Option<Typed> {
         let inside = self.lower.guarded.then(|| {
             let mut size = self.guarded_size(handle, loaded, level);
             if handle.shape.is_cube() {
@@ -383,8 +385,20 @@ impl Checker<'_> {
             self.lower.is_below(texel, size)
         });
         let sampled = sample.and_then(|sample| self.exists(handle, loaded, sample));
+        self.lower.both(inside, sampled)
+    }
+
+    /// The operation, where the texel is there.
+    fn at_texel(
+        &mut self,
+        handle: Handle,
+        (op, ty): (Op, Type),
+        operands: &[Typed],
+        level: Option<Typed>,
+        sample: Option<Typed>,
+    ) -> Typed {
         let (guard, values): (_, Vec<_>) = (
-            self.lower.both(inside, sampled),
+            self.has_texel(handle, [operands[0], operands[1]], level, sample),
             operands.iter().map(|operand| operand.value).collect(),
         );
         self.lower.guard(guard, ty, |lower| lower.raw(op, ty, &values).value)
@@ -420,11 +434,10 @@ impl Checker<'_> {
         Ok(self.at_texel(handle, (op, handle.texel), &operands, level, sample))
     }
 
-    fn image_access(&mut self, site: Site, handle: Handle, rest: List, op: Op) -> Checked<Typed> {
-        let stores = op == Op::ImageStore;
+    fn check_access(&self, site: Site, handle: Handle, needed: Access) -> Checked<()> {
         if let ValueKind::Global(global) = handle.pointer.value.kind()
             && let Role::Handle(_, access) = self.lower.module.globals[global].role
-            && !(if stores { access.writes() } else { access.reads() })
+            && ![needed, Access::ReadWrite].contains(&access)
         {
             let message = format!(
                 "`{}` has `:access :{}`, so `{}` cannot take it",
@@ -437,6 +450,53 @@ impl Checker<'_> {
                 .help("declare it with `:access :read-write`")
                 .into());
         }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn only_for_atomics(&self, form: Form) -> Fault {
+        self.fault(form, "`image-texel` names a place for an atomic only")
+            .help("read a texel with `image-load`, and write it with `image-store`")
+    }
+
+    pub(super) fn texel_place(&mut self, site: Site) -> Checked<Id<Place>> {
+        let ([form], rest) = self.leading(site)?;
+        let handle = self.handle(site, form, TextureFunction::Texel)?;
+        if !matches!(handle.pointer.ty.kind(), TypeKind::Image(image) if image.has_atomics()) {
+            return Err(self
+                .fault(form, "an atomic changes a texel that is one 32-bit integer")
+                .help("declare an image of integers, with `:format :r32-uint` or `:r32-sint`")
+                .into());
+        }
+        self.check_access(site, handle, Access::ReadWrite)?;
+        let (texel, rest) = self.position(site, rest)?;
+        let texel = self.integers(texel, handle.shape.texel_coordinates(), "the texel")?;
+        let [sample] = self.keyword_arguments(rest, [known::KEY_SAMPLE], "`image-texel`")?;
+        let (sample, loaded) = (self.sample_index(site, handle, sample)?, self.loaded(handle));
+        let guard = self.has_texel(handle, [loaded, texel], None, sample);
+        let sample = sample.unwrap_or_else(|| self.lower.zero(Type::INT));
+        let operands = [handle.pointer, texel, sample].map(|operand| operand.value);
+        Ok(self.new_place(handle.texel.component(), PlaceKind::Texel { operands, guard }))
+    }
+
+    /// An atomic on any place that can take one.
+    pub(super) fn change_atomically(
+        &mut self,
+        place: Id<Place>,
+        op: Op,
+        values: &[Value],
+    ) -> Typed {
+        let Place { ty, kind: PlaceKind::Texel { operands, guard }, .. } = self.code.places[place]
+        else {
+            return self.through_pointer(place, op, self.place_type(place), values);
+        };
+        let operands = [&operands, values].concat();
+        self.lower.guard(guard, ty, |lower| lower.raw(op.on_texel(), ty, &operands).value)
+    }
+
+    fn image_access(&mut self, site: Site, handle: Handle, rest: List, op: Op) -> Checked<Typed> {
+        let stores = op == Op::ImageStore;
+        self.check_access(site, handle, if stores { Access::Write } else { Access::Read })?;
         let (texel, mut rest) = self.position(site, rest)?;
         let mut operands = vec![
             self.loaded(handle),

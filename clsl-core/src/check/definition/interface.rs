@@ -164,7 +164,7 @@ impl Checker<'_> {
         } else {
             Role::Output(interface)
         };
-        self.catalog.add_global(self.lower.module, Global { name, ty, role }, Origin::Itself);
+        self.catalog.add_global(self.lower.module, Global::new(name, ty, role), Origin::Itself);
     }
 
     /// The pointer to the next global, or to one vertex's value in it.
@@ -272,7 +272,7 @@ impl Checker<'_> {
         let role = Role::Input(Interface::at(Slot::Location(*location)));
         *location += 1;
         let global =
-            self.catalog.add_global(self.lower.module, Global { name, ty, role }, Origin::Itself);
+            self.catalog.add_global(self.lower.module, Global::new(name, ty, role), Origin::Itself);
         self.lower.raw(Op::Load, ty, &[Value::global(global)])
     }
 }

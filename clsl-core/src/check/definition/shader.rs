@@ -8,7 +8,7 @@ use crate::check::code::{Declarations, Meaning, Seen};
 use crate::check::{
     Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
 };
-use crate::ir::{BuiltIn, Execution, Global, Interface, Op, Role, Slot};
+use crate::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
 use crate::lower::{Absence, Argument, Expression, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::{Scalar, Space, Type};
@@ -54,7 +54,8 @@ impl Checker<'_> {
                 )
                 .into());
         };
-        let (execution, input_vertices) = self.stage(stage)?;
+        let mut modes = Modes::default();
+        let (execution, input_vertices) = self.stage(stage, &mut modes)?;
         let (list, stage) = (self.parameter_list(parameters)?, execution.stage());
         let (documentation, body) = self.documentation(body);
         let side = Side {
@@ -78,6 +79,14 @@ impl Checker<'_> {
         let function = self.leave_frame(Type::VOID).function;
 
         self.check_stage(stage)?;
+        if let Some(span) = self.context.uses.depth.filter(|_| modes.early_tests) {
+            return Err(Fault::new(
+                span,
+                "with `:early-tests`, the depth is stored before this shader runs",
+            )
+            .help("remove that option; `:depth :greater` or `:less` lets a GPU still test early")
+            .into());
+        }
         if self.context.failed {
             return Err(Stop::Silent);
         }
@@ -88,6 +97,7 @@ impl Checker<'_> {
         let (inputs_span, uses) = (self.span(parameters), self.take_uses());
         Ok(self.catalog.shaders.push(Shader {
             definition: id,
+            modes,
             execution,
             input_vertices,
             specialized_size: self.context.specialized_size,
@@ -162,11 +172,12 @@ impl Checker<'_> {
                     .into());
             }
             Section::Shared => {
-                let [] = self.options(options, [], "a shared variable")?;
+                let [zeroed] = self.options(options, [known::KEY_ZEROED], "a shared variable")?;
+                let zeroed = zeroed.is_none() || self.switch_option(zeroed, ":zeroed")?;
                 let ty = self.value_type(type_form, "a shared variable")?;
                 self.catalog.add_global(
                     self.lower.module,
-                    Global { name, ty, role: Role::Workgroup },
+                    Global::new(name, ty, Role::Workgroup { zeroed }),
                     Origin::Itself,
                 )
             }
@@ -346,7 +357,7 @@ impl Checker<'_> {
                 );
                 let mut global = self.catalog.add_global(
                     self.lower.module,
-                    Global { name, ty, role },
+                    Global::new(name, ty, role),
                     Origin::Itself,
                 );
                 self.write_varying(&mut global, position, vertex);

@@ -4,7 +4,7 @@ use clsl_types::Stage;
 
 use crate::base::{Fault, known};
 use crate::check::{Checked, Checker};
-use crate::ir::{Domain, Execution, InputPrimitive, Spacing, Winding};
+use crate::ir::{Domain, Execution, InputPrimitive, Modes, Spacing, Winding};
 use crate::syntax::{Form, List};
 
 /// The vertices that every Vulkan device lets a patch have.
@@ -12,17 +12,27 @@ const PATCH: std::ops::RangeInclusive<u32> = 1..=32;
 
 impl Checker<'_> {
     /// The stage of `:stage` or `(:stage option value ...)`, and how many vertices it takes.
-    pub(super) fn stage(&mut self, form: Form) -> Checked<(Execution, Option<u32>)> {
+    pub(super) fn stage(
+        &mut self,
+        form: Form,
+        modes: &mut Modes,
+    ) -> Checked<(Execution, Option<u32>)> {
         let (keyword, options) =
             self.forms().list(form).and_then(List::split_first).unwrap_or((form, List::default()));
         let stage: Stage = self.keyword(keyword, "a stage")?;
         match stage {
-            Stage::Vertex | Stage::Fragment => {
-                let [] = self.options(options, [], "this stage")?;
-                Ok((
-                    if stage == Stage::Vertex { Execution::Vertex } else { Execution::Fragment },
-                    None,
-                ))
+            Stage::Vertex => {
+                let [invariant] = self.options(options, [known::KEY_INVARIANT], "this stage")?;
+                modes.invariant = self.switch_option(invariant, ":invariant")?;
+                Ok((Execution::Vertex, None))
+            }
+            Stage::Fragment => {
+                let keys = [known::KEY_EARLY_TESTS, known::KEY_DEPTH];
+                let [early, depth] = self.options(options, keys, "this stage")?;
+                modes.early_tests = self.switch_option(early, ":early-tests")?;
+                modes.depth =
+                    self.optional_keyword(depth, "a way for a depth to move")?.unwrap_or_default();
+                Ok((Execution::Fragment, None))
             }
             Stage::Compute => Ok((self.compute_stage(form, options)?, None)),
             Stage::TessellationControl => self.control_stage(form, options),

@@ -9,7 +9,8 @@ use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
 use crate::types::{Image, Scalar, Type, TypeKind};
 
-const KEYS: [Symbol; 9] = [
+const KEYS: [Symbol; 10] = [
+    known::KEY_COHERENT,
     known::KEY_GROUP,
     known::KEY_STORAGE,
     known::KEY_FORMAT,
@@ -54,8 +55,18 @@ impl Checker<'_> {
         type_form: Form,
         options: List,
     ) -> Checked<Id<Uniform>> {
-        let [group_form, storage, format, access, value, documentation, metadata, binding, dynamic] =
-            self.options(options, KEYS, "a uniform")?;
+        let [
+            coherent,
+            group_form,
+            storage,
+            format,
+            access,
+            value,
+            documentation,
+            metadata,
+            binding,
+            dynamic,
+        ] = self.options(options, KEYS, "a uniform")?;
         let group = match (owner, group_form) {
             (Some(_), Some(form)) => {
                 return Err(self
@@ -123,6 +134,15 @@ impl Checker<'_> {
                 .help("put it in double quotes")
                 .into());
         }
+        let is_shared =
+            matches!(kind, UniformKind::Storage(_)) || matches!(ty.kind(), TypeKind::Image(_));
+        if let Some(form) = coherent.filter(|_| !is_shared) {
+            return Err(self
+                .fault(form, "only a storage buffer or a storage image is `:coherent`")
+                .help("remove it")
+                .into());
+        }
+        let coherent = self.switch_option(coherent, ":coherent")?;
         let role = match kind {
             UniformKind::Member | UniformKind::Specialization => {
                 group.set.map_or(Role::Push, |_| Role::Uniform(Binding::default()))
@@ -131,7 +151,8 @@ impl Checker<'_> {
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global = self.catalog.add_global(self.lower.module, Global { name, ty, role }, origin);
+        let global =
+            self.catalog.add_global(self.lower.module, Global { name, ty, role, coherent }, origin);
         let (span, metadata) =
             (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
         Ok(self.catalog.uniforms.push(Uniform {

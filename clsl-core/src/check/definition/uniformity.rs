@@ -40,6 +40,10 @@ impl Checker<'_> {
         let (message, help) = match (failure.op, failure.need) {
             (Op::Store, Need::Stored) => ("the tessellation levels may differ between the invocations of a patch".to_owned(), SAME_LEVELS),
             (Op::Store, _) => ("some invocations of a patch may not set the tessellation levels".to_owned(), SAME_LEVELS),
+            (Op::WorkgroupUniformLoad, _) => (
+                "some invocations of a workgroup may not reach this `workgroup-uniform`, or may name another place".to_owned(),
+                "move it out of the branch or the loop, and index with values that the whole workgroup shares",
+            ),
             (Op::Barrier, _) => (
                 "some invocations of a workgroup may not reach this `barrier`".to_owned(),
                 "move it out of the branch or the loop, or decide on a value that the whole workgroup shares",
@@ -102,12 +106,26 @@ impl Checker<'_> {
 fn source_name(op: Op) -> &'static str {
     match op {
         Op::SampleBias | Op::SampleCompare | Op::SampleCompareBias => "sample",
-        Op::AtomicAdd => "atomic-incf",
-        Op::AtomicSubtract => "atomic-decf",
-        Op::AtomicAnd => "atomic-logand",
-        Op::AtomicOr => "atomic-logior",
-        Op::AtomicXor => "atomic-logxor",
-        Op::AtomicCompareExchange => "compare-and-swap",
+        Op::AtomicAdd | Op::ImageAtomicAdd => "atomic-incf",
+        Op::AtomicSubtract | Op::ImageAtomicSubtract => "atomic-decf",
+        Op::AtomicAnd | Op::ImageAtomicAnd => "atomic-logand",
+        Op::AtomicOr | Op::ImageAtomicOr => "atomic-logior",
+        Op::AtomicXor | Op::ImageAtomicXor => "atomic-logxor",
+        Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange => "compare-and-swap",
+        Op::ImageAtomicMin => "atomic-min",
+        Op::ImageAtomicMax => "atomic-max",
+        Op::ImageAtomicExchange => "atomic-exchange",
+        Op::SubgroupElect => "subgroup-elect-p",
+        Op::SubgroupAll => "subgroup-every",
+        Op::SubgroupAny => "subgroup-some",
+        Op::SubgroupFirst => "subgroup-broadcast",
+        Op::SubgroupAdd
+        | Op::SubgroupMultiply
+        | Op::SubgroupMin
+        | Op::SubgroupMax
+        | Op::SubgroupAnd
+        | Op::SubgroupOr
+        | Op::SubgroupXor => "subgroup-reduce` or `subgroup-scan",
         _ => op.name(),
     }
 }

@@ -126,7 +126,7 @@ fn store(sketch: &mut Sketch, buffer: Value, index: Value, value: Value) {
 #[test]
 fn a_barrier_waits_for_the_workgroup() {
     let stored = dispatch(|sketch, buffer, index| {
-        let shared = sketch.global("total", Type::UINT, Role::Workgroup);
+        let shared = sketch.global("total", Type::UINT, Role::Workgroup { zeroed: true });
         let length = sketch.add(Op::ArrayLength, Type::UINT, &[buffer]);
         sketch.add(Op::AtomicAdd, Type::UINT, &[shared, length]);
         sketch.statement(Op::Barrier, &[]);

@@ -33,6 +33,10 @@ impl Reader<'_> {
         form.map_or(Ok(default), |form| self.keyword(form))
     }
 
+    fn truth_or(&self, form: Option<Form>, default: bool) -> Read<bool> {
+        form.map_or(Ok(default), |form| self.truth(form))
+    }
+
     pub(super) fn add_struct(&mut self, item: Form, rest: List) -> Read<()> {
         let (label_form, rest) = rest
             .split_first()
@@ -69,6 +73,16 @@ impl Reader<'_> {
         self.declare(label, Value::constant(id)).map(drop)
     }
 
+    pub(super) fn add_format(&mut self, rest: List) -> Read<()> {
+        let piece = |form| {
+            let text = self.forms.string(form).filter(|text| !text.contains('\0'));
+            text.map(str::to_owned).ok_or_else(|| self.wanted(form, "a string"))
+        };
+        let pieces = rest.iter().map(piece).collect::<Read<_>>()?;
+        self.module.formats.push(pieces);
+        Ok(())
+    }
+
     pub(super) fn add_global(&mut self, item: Form, rest: List) -> Read<()> {
         let ([label, space_form, ty], options) = rest
             .split()
@@ -81,6 +95,7 @@ impl Reader<'_> {
                 number: self.count(self.required(item, number, "binding")?)?,
             })
         };
+        let mut coherent = false;
         let (name, role) = match space {
             Space::Input | Space::Output => {
                 let keys = ["name", "location", "built-in", "interpolation", "sampling", "patch"];
@@ -111,8 +126,9 @@ impl Reader<'_> {
                 (name, Role::Uniform(binding(group, number)?))
             }
             Space::Storage | Space::Handle => {
-                let [name, group, number, access] =
-                    self.options(options, ["name", "group", "binding", "access"])?;
+                let [name, group, number, access, is_coherent] =
+                    self.options(options, ["name", "group", "binding", "access", "coherent"])?;
+                coherent = self.truth_or(is_coherent, false)?;
                 let is_texture = matches!(ty.kind(), TypeKind::Texture(_));
                 let access = self.keyword_or(
                     access,
@@ -121,7 +137,10 @@ impl Reader<'_> {
                 let role = if space == Space::Storage { Role::Storage } else { Role::Handle };
                 (name, role(binding(group, number)?, access))
             }
-            Space::Workgroup => (self.options(options, ["name"])?[0], Role::Workgroup),
+            Space::Workgroup => {
+                let [name, zeroed] = self.options(options, ["name", "zeroed"])?;
+                (name, Role::Workgroup { zeroed: self.truth_or(zeroed, true)? })
+            }
             Space::Push => (self.options(options, ["name"])?[0], Role::Push),
             Space::Private => {
                 let [name, initial, id] =
@@ -140,7 +159,7 @@ impl Reader<'_> {
         let label =
             self.declare(label, Value::global(crate::base::Id::new(self.module.globals.len())))?;
         let name = self.name(label, name)?.unwrap_or(label);
-        self.module.globals.push(Global { name, ty, role });
+        self.module.globals.push(Global { name, ty, role, coherent });
         Ok(())
     }
 
@@ -156,9 +175,21 @@ impl Reader<'_> {
         };
         let ([rounding, specials], mut specialized_size) = (CONTROLS, [None; 3]);
         let count = |value, key| self.count(self.required(item, value, key)?);
+        let mut modes = self.module.modes;
         let (execution, controls) = match stage {
-            Stage::Vertex => (Execution::Vertex, self.options(options, CONTROLS)?),
-            Stage::Fragment => (Execution::Fragment, self.options(options, CONTROLS)?),
+            Stage::Vertex => {
+                let [invariant, controls @ ..] =
+                    self.options(options, ["invariant", rounding, specials])?;
+                modes.invariant = self.truth_or(invariant, false)?;
+                (Execution::Vertex, controls)
+            }
+            Stage::Fragment => {
+                let [early, depth, controls @ ..] =
+                    self.options(options, ["early-tests", "depth", rounding, specials])?;
+                modes.early_tests = self.truth_or(early, false)?;
+                modes.depth = self.keyword_or(depth, modes.depth)?;
+                (Execution::Fragment, controls)
+            }
             Stage::TessellationControl => {
                 let [vertices, controls @ ..] =
                     self.options(options, ["output-vertices", rounding, specials])?;
@@ -177,7 +208,7 @@ impl Reader<'_> {
                     domain: self.keyword_or(domain, Domain::Triangles)?,
                     spacing: self.keyword_or(spacing, Spacing::Equal)?,
                     winding: self.keyword_or(winding, Winding::CounterClockwise)?,
-                    point_mode: points.map_or(Ok(false), |form| self.truth(form))?,
+                    point_mode: self.truth_or(points, false)?,
                 };
                 (execution, controls)
             }
@@ -215,6 +246,7 @@ impl Reader<'_> {
         };
         let (round_to_nearest, preserve_specials) =
             (self.float_kinds(controls[0])?, self.float_kinds(controls[1])?);
+        self.module.modes = modes;
         self.module.entry = Some(EntryPoint {
             function,
             specialized_size,

@@ -8,7 +8,7 @@ use crate::base::{FastMap, Id, Symbol};
 use crate::ir::{
     Constant, ConstantData, Effect, EntryPoint, Execution, FloatKinds, Function, Global,
 };
-use crate::ir::{Instruction, Module, Op, Role, Slot, Value, ValueKind};
+use crate::ir::{Depth, Instruction, Modes, Module, Op, Role, Slot, Value, ValueKind};
 use crate::number::{Number, Real};
 use crate::types::{Image, Interpolation, Keywords, Sampling, Type, TypeKind};
 
@@ -67,13 +67,18 @@ pub(crate) fn print(module: &Module) -> String {
             _ = write!(text, "{})", label.option);
         }
     }
+    for pieces in &module.formats {
+        let quoted =
+            |piece: &String| format!(" \"{}\"", piece.replace('\\', "\\\\").replace('"', "\\\""));
+        _ = write!(text, "\n (:format{})", pieces.iter().map(quoted).collect::<String>());
+    }
     text += &(aggregates.declarations + &rest);
     if let Some(entry) = module.entry {
         _ = write!(
             text,
             "\n (:entry-point {}{})",
             label_at(&printer.functions, entry.function.index()),
-            options(entry, &printer.globals)
+            options(entry, &printer.globals) + &modes(module.modes)
         );
     }
     text + ")\n"
@@ -97,6 +102,15 @@ pub(crate) fn print_statement(module: &Module, function: &Function, index: usize
 
 fn label_at(labels: &[Label], index: usize) -> &str {
     labels.get(index).map_or("?", |label| &label.text)
+}
+
+fn modes(Modes { early_tests, depth, invariant }: Modes) -> String {
+    let all = [
+        (early_tests, " :early-tests t".to_owned()),
+        (depth != Depth::Any, format!(" :depth :{}", depth.name())),
+        (invariant, " :invariant t".to_owned()),
+    ];
+    all.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect()
 }
 
 fn options(entry: EntryPoint, globals: &[Label]) -> String {
@@ -204,13 +218,15 @@ impl<'a> Printer<'a> {
             Role::Storage(at, access) | Role::Handle(at, access) => {
                 format!(" :group {} :binding {} :access :{}", at.group, at.number, access.name())
             }
-            Role::Workgroup | Role::Push => String::new(),
+            Role::Workgroup { zeroed: true } | Role::Push => String::new(),
+            Role::Workgroup { zeroed: false } => " :zeroed nil".to_owned(),
             Role::Specialization { id, default } => {
                 format!(" :initial {} :specialization {id}", self.constant(default, aggregates))
             }
             Role::Private(first) => format!(" :initial {}", self.constant(first, aggregates)),
         };
-        format!(":{} {}{options}", global.space().name(), self.ty(global.ty))
+        let coherent = if global.coherent { " :coherent t" } else { "" };
+        format!(":{} {}{options}{coherent}", global.space().name(), self.ty(global.ty))
     }
 
     fn constant(&self, id: Id<Constant>, aggregates: &mut Aggregates) -> String {

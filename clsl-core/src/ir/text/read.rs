@@ -188,6 +188,7 @@ impl<'a> Reader<'a> {
                 Some(("version", rest)) => self.version(item, rest)?,
                 Some(("struct", rest)) => self.add_struct(item, rest)?,
                 Some(("constant", rest)) => self.add_constant(item, rest)?,
+                Some(("format", rest)) => self.add_format(rest)?,
                 Some(("global", rest)) => self.add_global(item, rest)?,
                 Some(("function", rest)) => bodies.push(self.add_function(item, rest)?),
                 Some(("entry-point", rest)) if self.module.entry.is_none() => self.set_entry(item, stage, rest)?,

@@ -3,6 +3,7 @@
 use clsl_types::{Access, Stage};
 
 use super::{Checked, Verifier, VerifyError, at, require};
+use crate::ir::outputs::CLIP_DISTANCES;
 use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, Stages};
 use crate::types::{Interpolation, Keywords, Sampling, Scalar, Space, Type, TypeKind};
 
@@ -49,12 +50,18 @@ impl Verifier<'_> {
 
     fn global(&mut self, global: &Global) -> Checked<Option<Claim>> {
         let ty = global.ty;
+        require(
+            !global.coherent
+                || global.space() == Space::Storage
+                || matches!(ty.kind(), TypeKind::Image(_)),
+            "only a storage buffer or image is `:coherent`",
+        )?;
         let binding = match global.role {
             Role::Input(interface) | Role::Output(interface) => {
                 self.data_type(ty)?;
                 return self.interface(ty, interface, global.space() == Space::Input).map(Some);
             }
-            Role::Workgroup => {
+            Role::Workgroup { .. } => {
                 require(self.stage == Stage::Compute, "only a compute stage has a workgroup")?;
                 return self.data_type(ty).map(|()| None);
             }
@@ -199,6 +206,17 @@ impl Verifier<'_> {
             | BuiltIn::WorkgroupId
             | BuiltIn::WorkgroupCount => (Type::UVEC3, None, Stages::COMPUTE, NONE),
             BuiltIn::LocalInvocationIndex => (Type::UINT, None, Stages::COMPUTE, NONE),
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => {
+                (Type::UINT, None, Stages::SUBGROUPS, NONE)
+            }
+            BuiltIn::FragmentDepth => (Type::FLOAT, None, NONE, Stages::FRAGMENT),
+            BuiltIn::SampleMask => (Type::UINT, Some(1), NONE, Stages::FRAGMENT),
+            BuiltIn::PointSize => (Type::FLOAT, None, NONE, Stages::PLACING),
+            BuiltIn::Layer => (Type::UINT, None, NONE, Stages::PLACING),
+            BuiltIn::ClipDistance => {
+                let length = self.module.types.part_count(ty).unwrap_or(1).min(CLIP_DISTANCES);
+                (Type::FLOAT, Some(length), NONE, Stages::PLACING)
+            }
         };
         let (stages, direction) = if is_input { (readers, "input") } else { (writers, "output") };
         if !stages.contains(self.stage) {

@@ -48,7 +48,16 @@ impl Verifier<'_> {
             | Op::AtomicOr
             | Op::AtomicXor
             | Op::AtomicExchange
-            | Op::AtomicCompareExchange => {
+            | Op::AtomicCompareExchange
+            | Op::ImageAtomicAdd
+            | Op::ImageAtomicSubtract
+            | Op::ImageAtomicMin
+            | Op::ImageAtomicMax
+            | Op::ImageAtomicAnd
+            | Op::ImageAtomicOr
+            | Op::ImageAtomicXor
+            | Op::ImageAtomicExchange
+            | Op::ImageAtomicCompareExchange => {
                 self.need(operands[0], Need { reads: true, writes: true })
             }
             Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => {
@@ -80,7 +89,9 @@ impl Verifier<'_> {
                     | Role::Push
                     | Role::Specialization { .. } => Access::Read,
                     Role::Storage(_, access) | Role::Handle(_, access) => access,
-                    Role::Output(_) | Role::Workgroup | Role::Private(_) => Access::ReadWrite,
+                    Role::Output(_) | Role::Workgroup { .. } | Role::Private(_) => {
+                        Access::ReadWrite
+                    }
                 };
                 if need.reads && !access.reads() || need.writes && !access.writes() {
                     let allowed = if access.reads() { "read" } else { "written" };

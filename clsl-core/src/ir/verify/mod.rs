@@ -28,7 +28,7 @@ use clsl_types::Stage;
 use self::flow::Flow;
 use self::memory::Needs;
 use super::text::print_statement;
-use super::{EntryPoint, Execution, Function, Module};
+use super::{Depth, EntryPoint, Execution, Function, Modes, Module};
 #[cfg(feature = "ir")]
 use super::{Op, Value};
 use crate::base::Span;
@@ -99,6 +99,13 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         Execution::Compute { workgroup_size } => workgroup_size.contains(&0),
     };
     require(!has_zero, "each count among its options must be at least 1")?;
+    let Modes { early_tests, depth, invariant } = module.modes;
+    let stage = entry.execution.stage();
+    require(
+        stage == Stage::Fragment || !early_tests && depth == Depth::Any,
+        "only a fragment stage has `:early-tests` and `:depth`",
+    )?;
+    require(stage == Stage::Vertex || !invariant, "only a vertex stage is `:invariant`")?;
     let is_count = |id: &crate::base::Id<super::Global>| {
         let global = module.globals.get(*id);
         global.is_some_and(|one| {

@@ -279,6 +279,42 @@ pub(crate) fn result_type(
             when!([p, a, b] if is_atomic(p, a) && a == b => a),
             "a pointer to an integer in storage or in a workgroup, and two values of its type",
         ),
+        Op::ImageAtomicAdd
+        | Op::ImageAtomicSubtract
+        | Op::ImageAtomicMin
+        | Op::ImageAtomicMax
+        | Op::ImageAtomicAnd
+        | Op::ImageAtomicOr
+        | Op::ImageAtomicXor
+        | Op::ImageAtomicExchange
+        | Op::ImageAtomicCompareExchange => return images::of_atomic(op, types),
+        Op::WorkgroupUniformLoad => (
+            when!([p] if p.space() == Some(Space::Workgroup) => p.pointee()),
+            "a pointer into a workgroup's variable",
+        ),
+        Op::DebugPrint => (
+            when!([_, ref values @ ..] if values.iter().all(|ty| INTEGERS.or(SINGLES).has(*ty))
+                && matches!(operands[0].kind(), ValueKind::Literal(_))
+                && module.formats.get(operands[0].index()).is_some_and(|pieces| pieces.len() == types.len())
+                => Type::VOID),
+            "the position of a format, and integers or `:float` values for its gaps",
+        ),
+        Op::SubgroupElect => (when!([] => Type::BOOL), "no operands"),
+        Op::SubgroupAll | Op::SubgroupAny => (when!([Type::BOOL] => Type::BOOL), "a `:bool`"),
+        Op::SubgroupBallot => (when!([Type::BOOL] => Type::vector(Scalar::Uint, 4)), "a `:bool`"),
+        Op::SubgroupFirst => (NUMBERS.or(BOOLEANS).alike(types, 1), "numbers or booleans"),
+        Op::SubgroupBroadcast | Op::SubgroupShuffle => (
+            when!([v, Type::UINT] if NUMBERS.or(BOOLEANS).has(v) => v),
+            "numbers or booleans, and a `:uint`",
+        ),
+        Op::SubgroupAdd | Op::SubgroupMultiply | Op::SubgroupMin | Op::SubgroupMax => (
+            when!([v, _] if NUMBERS.has(v) && is_sweep(operands[1]) => v),
+            "numbers, and a literal from 0 to 2",
+        ),
+        Op::SubgroupAnd | Op::SubgroupOr | Op::SubgroupXor => (
+            when!([v, _] if INTEGERS.has(v) && is_sweep(operands[1]) => v),
+            "integers, and a literal from 0 to 2",
+        ),
         Op::InterpolateAtCentroid => (
             when!([p] if is_interpolant(p) => p.pointee()),
             "a pointer to an input's `:float` values",
@@ -360,6 +396,10 @@ fn is_atomic(pointer: Type, value: Type) -> bool {
     matches!(pointer.space(), Some(Space::Storage | Space::Workgroup))
         && pointer.pointee() == value
         && is_index(value)
+}
+
+fn is_sweep(operand: Value) -> bool {
+    matches!(operand.kind(), ValueKind::Literal(0..3))
 }
 
 fn is_interpolant(pointer: Type) -> bool {

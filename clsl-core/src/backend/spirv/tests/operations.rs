@@ -90,7 +90,7 @@ fn memory_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>, execution: Execu
         variables.push(s.global("buffer", ty, Role::Storage(s.binding(), Access::ReadWrite)));
     }
     if execution == COMPUTE {
-        variables.push(s.global("shared", inner, Role::Workgroup));
+        variables.push(s.global("shared", inner, Role::Workgroup { zeroed: true }));
     }
     if execution == Execution::Fragment {
         let input = s.global("input", Type::VEC3, Role::Input(Interface::at(Slot::Location(0))));

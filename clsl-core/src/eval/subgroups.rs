@@ -1,0 +1,134 @@
+//! Runs the operations of subgroups, whose invocations meet again as early as they can.
+
+use super::cell::{decode, encode};
+use super::invocation::{Invocation, Stop, World};
+use super::prepare::Step;
+use super::{Defined, Evaluated, Executable};
+use crate::ir::{BuiltIn, Op, Sweep};
+use crate::types::Scalar;
+
+/// A workgroup is cut into subgroups of this many, in order. A quad is alone in its own.
+pub(super) const SUBGROUP_SIZE: usize = 32;
+
+impl Invocation {
+    /// `index` is its number in its workgroup or its quad.
+    pub fn join_subgroup(&mut self, executable: &Executable, index: usize) {
+        let id = (index % SUBGROUP_SIZE) as u32;
+        self.set_built_in(executable, BuiltIn::SubgroupSize, &[SUBGROUP_SIZE as u32]);
+        self.set_built_in(executable, BuiltIn::SubgroupInvocationId, &[id]);
+    }
+}
+
+impl Executable {
+    /// Runs invocations on, until none waits for its subgroup.
+    pub(super) fn run_subgroups(
+        &self,
+        lanes: &mut [Invocation],
+        stops: &mut [Stop],
+        world: &mut World,
+    ) -> Evaluated<()> {
+        for (lanes, stops) in lanes.chunks_mut(SUBGROUP_SIZE).zip(stops.chunks_mut(SUBGROUP_SIZE)) {
+            while let active @ [first, ..] = &self.hindmost(lanes, stops)[..] {
+                let at = lanes[*first].next - 1;
+                operate(&self.steps[at], lanes, active).map_err(|what| {
+                    self.fault_at(at, format!("{what}, so the result is undefined"))
+                })?;
+                for &lane in active {
+                    stops[lane] = lanes[lane].run(world)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the invocations that wait, those that have come least far. No other can join them.
+    fn hindmost(&self, lanes: &[Invocation], stops: &[Stop]) -> Vec<usize> {
+        let waiting = (0..lanes.len()).filter(|lane| stops[*lane] == Stop::Subgroup);
+        let waiting: Vec<_> = waiting.map(|lane| (self.progress(&lanes[lane]), lane)).collect();
+        let least = waiting.iter().map(|(progress, _)| progress).min();
+        let hindmost = waiting.iter().filter(|(progress, _)| Some(progress) == least);
+        hindmost.map(|(_, lane)| *lane).collect()
+    }
+
+    /// The loops with their rounds, the calls and the step that an invocation is in, outermost
+    /// first. These sort in the order of time.
+    fn progress(&self, lane: &Invocation) -> Vec<(usize, u64)> {
+        let mut progress = Vec::new();
+        for at in lane.calls.iter().copied().chain([lane.next - 1]) {
+            for (construct, round) in self.constructs.iter().zip(&lane.rounds) {
+                if let [first, .., end] = construct.starts[..]
+                    && (first..end).contains(&at)
+                {
+                    progress.push((first - 1, *round));
+                }
+            }
+            progress.push((at, 0));
+        }
+        progress
+    }
+}
+
+/// Gives each active invocation the step's result.
+fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize]) -> Defined<()> {
+    let scalar = step.result.ty.scalar().unwrap_or(Scalar::Uint);
+    for (rank, &own) in active.iter().enumerate() {
+        for component in 0..step.result.size {
+            let cell = |lane: usize, operand: usize, component: usize| {
+                lanes[lane].cells[step.operands[operand].at + component]
+            };
+            let voters = || active.iter().filter(|lane| cell(**lane, 0, 0) == 1);
+            let result = match step.op {
+                Op::SubgroupElect => (rank == 0).into(),
+                Op::SubgroupAll => (voters().count() == active.len()).into(),
+                Op::SubgroupAny => (voters().count() > 0).into(),
+                Op::SubgroupBallot => {
+                    let in_word = voters().filter(|lane| **lane / 32 == component);
+                    in_word.map(|lane| 1u64 << (lane % 32)).sum()
+                }
+                Op::SubgroupFirst => cell(active[0], 0, component),
+                Op::SubgroupBroadcast if cell(own, 1, 0) != cell(active[0], 1, 0) => {
+                    return Err("the invocations of a subgroup name different ones here".into());
+                }
+                Op::SubgroupBroadcast | Op::SubgroupShuffle => match cell(own, 1, 0) as usize {
+                    source if active.contains(&source) => cell(source, 0, component),
+                    source => {
+                        return Err(format!("the subgroup's invocation {source} is not here"));
+                    }
+                },
+                arithmetic => {
+                    let swept = match Sweep::ALL[step.operands[1].at] {
+                        Sweep::Reduce => active,
+                        Sweep::Inclusive => &active[..=rank],
+                        Sweep::Exclusive => &active[..rank],
+                    };
+                    let cells = swept.iter().map(|lane| cell(*lane, 0, component));
+                    combine(arithmetic, scalar, cells)?
+                }
+            };
+            lanes[own].cells[step.result.at + component] = result;
+        }
+    }
+    Ok(())
+}
+
+/// Of no cells, it gives the operation's identity.
+fn combine(op: Op, scalar: Scalar, cells: impl Iterator<Item = u64>) -> Defined<u64> {
+    let (least, most) = match scalar {
+        Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
+        Scalar::Uint => (0.0, u32::MAX.into()),
+        _ => (f64::NEG_INFINITY, f64::INFINITY),
+    };
+    let (identity, function): (f64, fn(f64, f64) -> f64) = match op {
+        Op::SubgroupAdd => (0.0, |a, b| a + b),
+        Op::SubgroupMultiply if scalar.is_float() => (1.0, |a, b| a * b),
+        Op::SubgroupMultiply => (1.0, |a, b| ((a as i64).wrapping_mul(b as i64) as u32).into()),
+        Op::SubgroupMin => (most, f64::min),
+        Op::SubgroupMax => (least, f64::max),
+        Op::SubgroupAnd => (-1.0, |a, b| (a as i64 & b as i64) as f64),
+        Op::SubgroupOr => (0.0, |a, b| (a as i64 | b as i64) as f64),
+        Op::SubgroupXor => (0.0, |a, b| (a as i64 ^ b as i64) as f64),
+        _ => return Err("this is no operation of a subgroup".into()),
+    };
+    let both = |a, b| encode(scalar, function(decode(scalar, a), decode(scalar, b)));
+    Ok(cells.reduce(both).unwrap_or(encode(scalar, identity)))
+}

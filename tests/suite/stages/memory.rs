@@ -1,0 +1,56 @@
+//! Atomics on texels, coherent memory, and shared variables that are uniform or not cleared.
+
+use clsl::{ImageFormat, Stage};
+use clsl_runtime::{Library, Resources, Texture, cpu};
+use clsl_tests::{compile_named, device_for, disassemble};
+
+use super::compute::run;
+use super::on_cpu;
+
+#[test]
+fn atomics_change_texels_and_nothing_outside() {
+    let source = "(define-shader main (:compute :workgroup-size (16))
+            (&uniform (counts :iimage2d :format :r32-sint :coherent t)
+                      (seen (:array :int 2) :storage :read-write :coherent t))
+          (let ((i (int (x (global-invocation-id)))))
+            (atomic-incf (image-texel counts (ivec2 (mod i 5) 0)) 2)
+            (atomic-min (image-texel counts (ivec2 0 1)) (- i))
+            (when (= (compare-and-swap (image-texel counts (ivec2 1 1)) 1 7) 1) (atomic-incf (aref seen 0)))
+            (atomic-incf (aref seen 1) (atomic-exchange (image-texel counts (ivec2 -1 i)) 9))))";
+    let (program, mut library) = (compile_named(source, "main"), Library::new());
+    let counts = Texture::new(ImageFormat::R32Sint, [2, 2, 1]).with_texels(&[1i32; 4]);
+    let mut results = [(); 2]
+        .map(|()| Resources::new().texture("counts", counts.clone()).buffer("seen", &[0; 2]));
+    device_for(&program).dispatch(&program, &mut results[0], [2, 1, 1]).unwrap();
+    library.load("test.clsl", source).unwrap();
+    cpu::Program::new(&library, "main").unwrap().dispatch(&mut results[1], [2, 1, 1]).unwrap();
+    for result in results {
+        assert_eq!(result.read::<i32>("counts").unwrap(), [15, 15, -31, 7]);
+        assert_eq!(result.read::<i32>("seen").unwrap(), [1, 0]);
+    }
+    let text = disassemble(program.spirv(Stage::Compute).unwrap());
+    assert!(text.contains("%counts Coherent") && text.contains("%seen Coherent"), "{text}");
+}
+
+#[test]
+fn a_barrier_may_depend_on_what_the_workgroup_reads_together() {
+    let source = "(define-shader main (:compute :workgroup-size (64))
+            (&uniform (data (:array :uint) :storage :read-write) &shared (rounds (:array :uint 2) :zeroed nil))
+          (let ((i (local-invocation-index)))
+            (when (= i 63) (setf (aref rounds 1) (aref data i)))
+            (dotimes (round (workgroup-uniform (aref rounds 1)))
+              (barrier)
+              (incf (aref data i)))))";
+    assert_eq!(run(source, [1; 3], &[3; 64]), [6; 64]);
+    let text = disassemble(compile_named(source, "main").spirv(Stage::Compute).unwrap());
+    assert!(text.lines().any(|line| line.contains("%rounds = ") && line.ends_with(" Workgroup")));
+}
+
+#[test]
+fn the_cpu_stops_at_a_shared_variable_with_no_value() {
+    let code = on_cpu(
+        "(define-shader main (:compute :workgroup-size (1)) (&shared (sum :uint :zeroed nil)) (incf sum))",
+    );
+    let error = code.dispatch([1; 3], &mut code.bindings()).unwrap_err().to_string();
+    assert!(error.contains("has been given no value"), "{error}");
+}
