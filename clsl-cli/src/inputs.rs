@@ -176,8 +176,12 @@ pub fn picture(
     let resource = find(program, name, "texture or image", |kind| !is_buffer(kind))?;
     let format = match resource.kind() {
         BindingKind::Image(_, format, _) => format,
-        BindingKind::Texture(shape) if shape.shadow => clsl_types::ImageFormat::R32Float,
-        BindingKind::Texture(shape) => pictures::format_of_bytes(shape.kind),
+        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) if shape.shadow => {
+            clsl_types::ImageFormat::R32Float
+        }
+        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => {
+            pictures::format_of_bytes(shape.kind)
+        }
         _ => clsl_types::ImageFormat::Rgba8Unorm,
     };
     let texture = match source.to_str().and_then(|text| pictures::size(text).ok()) {

@@ -10,6 +10,7 @@ pub struct Binding {
     pub(crate) kind: BindingKind,
     pub(crate) stages: Stages,
     pub(crate) dynamic: bool,
+    pub(crate) count: Option<u32>,
 }
 
 impl Binding {
@@ -33,6 +34,12 @@ impl Binding {
         self.dynamic
     }
 
+    /// How many descriptors it has: 1, or an array's length. It is `None` where the host chooses,
+    /// for an array whose length is a specialization, or that has none.
+    pub const fn count(self) -> Option<u32> {
+        self.count
+    }
+
     /// The stages that see it.
     pub const fn stages(self) -> Stages {
         self.stages
@@ -51,4 +58,11 @@ pub enum BindingKind {
     Texture(TextureShape),
     /// A storage image; or a storage texel buffer, where the shape is a buffer's.
     Image(TextureShape, ImageFormat, Access),
+    /// A texture with no sampler.
+    SeparateTexture(TextureShape),
+    /// A sampler.
+    Sampler {
+        /// Whether it compares depths.
+        compares: bool,
+    },
 }

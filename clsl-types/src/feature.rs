@@ -51,6 +51,16 @@ keywords! {
         SubgroupShuffle = "subgroup-shuffle",
         /// The fragment stage among the property `subgroupSupportedStages`.
         FragmentSubgroups = "fragment-subgroups",
+        /// `shaderSampledImageArrayDynamicIndexing`: an index into an array of textures that is no constant.
+        TextureIndexing = "texture-indexing",
+        /// `shaderStorageImageArrayDynamicIndexing`: the same, of storage images.
+        ImageIndexing = "image-indexing",
+        /// `shaderSampledImageArrayNonUniformIndexing`: an index into an array of textures that may differ between invocations.
+        NonUniformTextureIndexing = "non-uniform-texture-indexing",
+        /// `shaderStorageImageArrayNonUniformIndexing`: the same, of storage images.
+        NonUniformImageIndexing = "non-uniform-image-indexing",
+        /// `runtimeDescriptorArray`: an array of textures or images with no constant length.
+        RuntimeDescriptorArrays = "runtime-descriptor-arrays",
     }
 }
 

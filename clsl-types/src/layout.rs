@@ -85,7 +85,10 @@ impl TypeTable {
                 let parts = &self.structs[index as usize];
                 Extent { size: parts.size[rules], alignment: parts.alignment[rules] }
             }
-            TypeRef::Texture(_) | TypeRef::Image(..) => Extent::EMPTY,
+            TypeRef::Texture(_)
+            | TypeRef::SeparateTexture(_)
+            | TypeRef::Sampler(_)
+            | TypeRef::Image(..) => Extent::EMPTY,
         }
     }
 }

@@ -120,6 +120,9 @@ pub enum TypeRef {
     Struct(u32),
     Texture(TextureShape),
     Image(TextureShape, ImageFormat),
+    SeparateTexture(TextureShape),
+    /// Whether it compares.
+    Sampler(bool),
 }
 
 /// A program's arrays and structs, each after those that it holds.
@@ -274,8 +277,9 @@ pub const fn binding(
     kind: BindingKind,
     stages: Stages,
     dynamic: bool,
+    count: Option<u32>,
 ) -> Binding {
-    Binding { group, number, kind, stages, dynamic }
+    Binding { group, number, kind, stages, dynamic, count }
 }
 
 pub const fn vertex_layout(

@@ -33,11 +33,29 @@ impl<'a> Resource<'a> {
 
     /// What must be bound to it.
     pub fn kind(self) -> BindingKind {
-        match self.parts.ty {
+        match self.array().map_or(self.parts.ty, |(element, _)| element) {
+            TypeRef::SeparateTexture(shape) => BindingKind::SeparateTexture(shape),
+            TypeRef::Sampler(compares) => BindingKind::Sampler { compares },
             TypeRef::Texture(shape) => BindingKind::Texture(shape),
             TypeRef::Image(shape, format) => BindingKind::Image(shape, format, self.access()),
             _ => BindingKind::StorageBuffer(self.access()),
         }
+    }
+
+    /// The element and the length of an array of textures or images.
+    fn array(self) -> Option<(TypeRef, Option<u32>)> {
+        let TypeRef::Array(index) = self.parts.ty else { return None };
+        let array = &self.program.types.arrays[index as usize];
+        matches!(
+            array.element,
+            TypeRef::Texture(_) | TypeRef::SeparateTexture(_) | TypeRef::Image(..)
+        )
+        .then_some((array.element, array.length))
+    }
+
+    /// Whether it is an array of textures or images, whose [`Self::kind`] is that of each.
+    pub fn is_array(self) -> bool {
+        self.array().is_some()
     }
 
     /// Where it is bound.
@@ -49,6 +67,7 @@ impl<'a> Resource<'a> {
             kind: self.kind(),
             stages: self.parts.stages,
             dynamic: self.parts.dynamic,
+            count: self.array().map_or(Some(1), |(_, length)| length),
         }
     }
 

@@ -91,6 +91,13 @@ pub enum TypeKind<'a> {
     Texture(TextureShape),
     /// A storage image.
     Image(TextureShape, ImageFormat),
+    /// A texture with no sampler.
+    SeparateTexture(TextureShape),
+    /// A sampler.
+    Sampler {
+        /// Whether it compares depths.
+        compares: bool,
+    },
 }
 
 impl<'a> Type<'a> {
@@ -115,6 +122,8 @@ impl<'a> Type<'a> {
             }
             TypeRef::Texture(shape) => TypeKind::Texture(shape),
             TypeRef::Image(shape, format) => TypeKind::Image(shape, format),
+            TypeRef::SeparateTexture(shape) => TypeKind::SeparateTexture(shape),
+            TypeRef::Sampler(compares) => TypeKind::Sampler { compares },
         }
     }
 
@@ -160,6 +169,9 @@ impl fmt::Display for Type<'_> {
             TypeKind::Struct(definition) => formatter.write_str(definition.name()),
             TypeKind::Texture(shape) => shape.write("sampler", formatter),
             TypeKind::Image(shape, _) => shape.write("image", formatter),
+            TypeKind::SeparateTexture(shape) => shape.write("texture", formatter),
+            TypeKind::Sampler { compares: false } => formatter.write_str(":sampler"),
+            TypeKind::Sampler { compares: true } => formatter.write_str(":comparison-sampler"),
         }
     }
 }

@@ -101,6 +101,7 @@ impl<'a> Block<'a> {
             kind: BindingKind::UniformBlock,
             stages: self.stages(),
             dynamic,
+            count: Some(1),
         })
     }
 }

@@ -74,7 +74,11 @@ fn push_formats(ty: Type<'_>, formats: &mut Vec<VertexFormat>) {
         TypeKind::Struct(definition) => {
             definition.slots().for_each(|slot| push_formats(slot.ty(), formats));
         }
-        TypeKind::RuntimeArray(_) | TypeKind::Texture(_) | TypeKind::Image(..) => {}
+        TypeKind::RuntimeArray(_)
+        | TypeKind::Texture(_)
+        | TypeKind::SeparateTexture(_)
+        | TypeKind::Sampler { .. }
+        | TypeKind::Image(..) => {}
     }
 }
 

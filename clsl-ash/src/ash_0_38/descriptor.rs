@@ -48,9 +48,42 @@ descriptors! {
     StorageBuffer<T>: buffer_info;
     CombinedImageSampler: image_info;
     StorageImage: image_info;
+    SampledImage: image_info;
+    Sampler: image_info;
     UniformTexelBuffer: texel_buffer_view;
     StorageTexelBuffer: texel_buffer_view;
 }
+
+/// Implements [`Descriptor`] for arrays and slices, which fill a binding from its first element.
+macro_rules! arrays {
+    ($($ty:ident)*) => {$(
+        impl Descriptor for &[$ty] {}
+
+        impl<const N: usize> Descriptor for [$ty; N] {}
+
+        impl sealed::Sealed for &[$ty] {
+            fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
+                write.image_info($ty::infos(self))
+            }
+        }
+
+        impl<const N: usize> sealed::Sealed for [$ty; N] {
+            fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
+                write.image_info($ty::infos(self))
+            }
+        }
+
+        impl $ty {
+            #[allow(unsafe_code)]
+            fn infos(all: &[Self]) -> &[vk::DescriptorImageInfo] {
+                // SAFETY: the type is a transparent wrapper of that one.
+                unsafe { slice::from_raw_parts(all.as_ptr().cast(), all.len()) }
+            }
+        }
+    )*};
+}
+
+arrays!(CombinedImageSampler SampledImage StorageImage);
 
 /// Declares a range of a buffer. Derives would ask their traits of the contents too.
 macro_rules! buffers {
@@ -104,6 +137,7 @@ impl<T: ?Sized> StorageBuffer<T> {
 
 /// A texture with its sampler, such as a `:sampler2d`.
 #[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
 pub struct CombinedImageSampler(vk::DescriptorImageInfo);
 
 impl CombinedImageSampler {
@@ -120,8 +154,38 @@ impl CombinedImageSampler {
     }
 }
 
+/// A texture with no sampler, such as a `:texture2d`.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct SampledImage(vk::DescriptorImageInfo);
+
+impl SampledImage {
+    /// A view of an image that will be in the layout `SHADER_READ_ONLY_OPTIMAL`.
+    pub const fn new(image_view: vk::ImageView) -> Self {
+        Self(CombinedImageSampler::new(image_view, vk::Sampler::null()).0)
+    }
+
+    /// The same, for an image that will be in `image_layout`.
+    #[must_use]
+    pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
+        Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
+    }
+}
+
+/// A `:sampler` or a `:comparison-sampler`.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampler(vk::DescriptorImageInfo);
+
+impl Sampler {
+    /// A sampler, which must compare just if the shader's does.
+    pub const fn new(sampler: vk::Sampler) -> Self {
+        Self(CombinedImageSampler::new(vk::ImageView::null(), sampler).0)
+    }
+}
+
 /// A storage image, such as an `:image2d`.
 #[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
 pub struct StorageImage(vk::DescriptorImageInfo);
 
 impl StorageImage {

@@ -134,6 +134,15 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         }
         Feature::OutputLayer => &mut vulkan_1_2.shader_output_layer,
         Feature::SpecializedWorkgroups => &mut vulkan_1_3.maintenance4,
+        Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,
+        Feature::ImageIndexing => &mut all.shader_storage_image_array_dynamic_indexing,
+        Feature::NonUniformTextureIndexing => {
+            &mut vulkan_1_2.shader_sampled_image_array_non_uniform_indexing
+        }
+        Feature::NonUniformImageIndexing => {
+            &mut vulkan_1_2.shader_storage_image_array_non_uniform_indexing
+        }
+        Feature::RuntimeDescriptorArrays => &mut vulkan_1_2.runtime_descriptor_array,
         _ => return None,
     })
 }

@@ -20,6 +20,8 @@ pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
         BindingKind::Texture(shape) if shape.dimension == Dimension::Buffer => {
             vk::DescriptorType::UNIFORM_TEXEL_BUFFER
         }
+        BindingKind::SeparateTexture(_) => vk::DescriptorType::SAMPLED_IMAGE,
+        BindingKind::Sampler { .. } => vk::DescriptorType::SAMPLER,
         BindingKind::Texture(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
         BindingKind::Image(shape, ..) if shape.dimension == Dimension::Buffer => {
             vk::DescriptorType::STORAGE_TEXEL_BUFFER
@@ -36,12 +38,12 @@ pub struct SetLayout {
 }
 
 impl SetLayout {
-    fn new(bindings: Vec<Binding>) -> Self {
+    fn new(bindings: Vec<Binding>, count: &impl Fn(Binding) -> u32) -> Self {
         let entry = |binding: Binding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding.number())
                 .descriptor_type(descriptor_type(binding))
-                .descriptor_count(1)
+                .descriptor_count(binding.count().unwrap_or_else(|| count(binding)))
                 .stage_flags(stage_flags(binding.stages()))
         };
         Self { bindings: bindings.into_iter().map(entry).collect() }
@@ -71,8 +73,14 @@ pub struct PipelineLayout {
 }
 
 impl PipelineLayout {
-    /// The layout of `program`.
+    /// The layout of `program`. An array whose length the host chooses gets one element.
     pub fn new(program: &Program) -> Self {
+        Self::with_counts(program, |_| 1)
+    }
+
+    /// The layout of `program`, where `count` gives the length of each array of textures or images
+    /// that has a specialization as its length, or none.
+    pub fn with_counts(program: &Program, count: impl Fn(Binding) -> u32) -> Self {
         let pushed = program.blocks().filter(|block| block.binding().is_none());
         let ranges = pushed.map(|block| vk::PushConstantRange {
             stage_flags: stage_flags(block.stages()),
@@ -80,7 +88,11 @@ impl PipelineLayout {
             size: block.size(),
         });
         Self {
-            sets: program.layout_entries().into_iter().map(SetLayout::new).collect(),
+            sets: program
+                .layout_entries()
+                .into_iter()
+                .map(|set| SetLayout::new(set, &count))
+                .collect(),
             push_constants: ranges.collect(),
         }
     }

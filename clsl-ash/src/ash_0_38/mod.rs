@@ -17,8 +17,8 @@ mod pipeline;
 
 pub use ash;
 pub use descriptor::{
-    CombinedImageSampler, Descriptor, StorageBuffer, StorageImage, StorageTexelBuffer,
-    UniformBuffer, UniformTexelBuffer,
+    CombinedImageSampler, Descriptor, SampledImage, Sampler, StorageBuffer, StorageImage,
+    StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
 pub use features::{DeviceFeatures, missing_features};
 pub use formats::{image_format, stage_flags, vertex_format};

@@ -42,7 +42,7 @@ known! {
     KEY_LEVEL ":level" KEY_BIAS ":bias" KEY_DDX ":ddx" KEY_DDY ":ddy" KEY_OFFSET ":offset"
     KEY_COMPARE ":compare" KEY_SAMPLE ":sample" KEY_COMPONENT ":component"
     KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
-    KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent"
+    KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
 }
 
 pub(crate) fn name(symbol: Symbol) -> &'static str {

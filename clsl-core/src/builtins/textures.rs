@@ -8,12 +8,12 @@ const fn row(usage: &'static str, function: TextureFunction, documentation: &'st
 }
 
 pub(super) const ROWS: &[Row] = &[
-    row("(sample texture coordinates [:level l | :bias b | :ddx x :ddy y] [:offset o] [:compare depth])", Sample,
-        "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass.")
+    row("(sample texture coordinates [:level l | :bias b | :ddx x :ddy y] [:offset o] [:compare depth] [:sampler s])", Sample,
+        "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass. A texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`.")
         .shown("(define-shader textured :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (sample picture uv :bias -1))"),
     row("(fetch texture texel [:level l | :sample s] [:offset o])", Fetch, "One texel as it is, at integer coordinates. Outside the texture it gives zero.")
         .shown("(define-shader copied :fragment (&uniform (picture :sampler2d))\n  (fetch picture (truncate (swizzle (fragment-coord) :xy))))"),
-    row("(gather texture coordinates [:component c | :compare depth] [:offset o])", Gather,
+    row("(gather texture coordinates [:component c | :compare depth] [:offset o] [:sampler s])", Gather,
         "One component, the first by default, of each of the four texels that a linear filter would blend; of a shadow texture, whether each passes.")
         .shown("(define-shader greens :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (gather picture uv :component 1))"),
     row("(texture-size texture [level])", Size, "The size of a level, the first by default, or of a storage image: an `:int` for each axis, then an array's layers. A level that the texture lacks has the size zero.")
@@ -22,7 +22,7 @@ pub(super) const ROWS: &[Row] = &[
         .shown("(define-function last-level ((picture :sampler2d))\n  (1- (texture-levels picture)))"),
     row("(texture-samples texture)", Samples, "How many samples each texel of a multisampled texture or image has, an `:int`.")
         .shown("(define-function sample-weight ((picture :sampler2d-ms))\n  (/ (float (texture-samples picture))))"),
-    row("(texture-query-lod texture coordinates)", QueryLod, "A `:vec2` of the level that `sample` would read, and the level of detail before it is clamped. It belongs to fragment shaders, in uniform control flow.")
+    row("(texture-query-lod texture coordinates [:sampler s])", QueryLod, "A `:vec2` of the level that `sample` would read, and the level of detail before it is clamped. It belongs to fragment shaders, in uniform control flow.")
         .shown("(define-shader levels :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (vec4 (texture-query-lod picture uv) 0 1))"),
     row("(image-load image texel [:sample s])", ImageLoad, "A texel of a storage image, a vector of four. Outside the image it gives zero. A cube's third coordinate is its face, plus 6 times its layer.")
         .shown("(define-shader peek (:compute :workgroup-size (1))\n    (&uniform (source :image2d :format :r32-float :access :read)\n              (found :float :storage :read-write))\n  (setf found (x (image-load source (ivec2 0)))))"),

@@ -27,6 +27,8 @@ pub(crate) struct Catalog {
     pub programs: Arena<Program>,
     pub uniforms: Arena<Uniform>,
     pub groups: Arena<FixedGroup>,
+    /// The specialization that is the length of an array of textures or images.
+    pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// For each global of the module.
     origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,

@@ -47,7 +47,8 @@ impl Running<'_, '_, '_> {
     /// How many elements a buffer has room for, from a pointer to the first.
     fn room(&self, pointer: u64, stride: usize) -> usize {
         let (global, offset) = split(pointer);
-        self.world.resources.bytes(global).len().saturating_sub(offset) / stride.max(1)
+        let bytes = self.world.resources.bytes(global).len().saturating_sub(offset);
+        self.world.resources.count(global).unwrap_or(bytes / stride.max(1))
     }
 
     /// Where the indices from the operand `first` on lead from `start`.

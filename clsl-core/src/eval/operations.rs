@@ -169,6 +169,7 @@ impl Running<'_, '_, '_> {
             }
 
             Op::TextureSize | Op::ImageSize => self.size()?,
+            Op::TextureWithSampler => self.combine(),
             Op::TextureLevels => self.count(|texels| texels.levels.len() as u32)?,
             Op::TextureSamples | Op::ImageSamples => self.count(|texels| texels.samples)?,
             Op::Sample | Op::SampleCompare => {

@@ -111,7 +111,10 @@ impl Printer<'_> {
                 self.text.push(')');
             }
             TypeKind::Void => {}
-            TypeKind::Texture(_) | TypeKind::Image(_) | TypeKind::Pointer(..) => {
+            TypeKind::Texture(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Image(_)
+            | TypeKind::Pointer(..) => {
                 self.cells.next();
                 _ = write!(self.text, "#<{}>", types.spell(ty, names).to_uppercase());
             }

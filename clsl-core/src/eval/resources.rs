@@ -20,6 +20,10 @@ pub enum Bound<'a> {
     Image(&'a mut Texels),
     /// A storage image that is only read.
     ReadImage(&'a Texels),
+    /// A sampler by itself.
+    Sampler(Sampler),
+    /// The elements of an array of textures or images.
+    Array(Vec<Bound<'a>>),
 }
 
 /// The resources of one run.
@@ -83,17 +87,40 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
-    pub fn texels(&self, global: usize) -> Option<(&Texels, Sampler)> {
+    /// How many elements an array of textures or images has.
+    pub fn count(&self, global: usize) -> Option<usize> {
         match &self.bound[self.positions[global]].1 {
-            Bound::Texture(texels, sampler) => Some((texels, *sampler)),
-            Bound::Image(texels) => Some((texels, Sampler::default())),
-            Bound::ReadImage(texels) => Some((texels, Sampler::default())),
-            Bound::Bytes(_) | Bound::BytesMut(_) => None,
+            Bound::Array(elements) => Some(elements.len()),
+            _ => None,
         }
     }
 
-    pub fn texels_mut(&mut self, global: usize) -> Option<&mut Texels> {
-        match &mut self.bound[self.positions[global]].1 {
+    pub fn sampler(&self, global: usize) -> Option<Sampler> {
+        match self.bound[self.positions[global]].1 {
+            Bound::Sampler(sampler) => Some(sampler),
+            _ => None,
+        }
+    }
+
+    pub fn texels(&self, (global, element): (usize, usize)) -> Option<(&Texels, Sampler)> {
+        let bound = match &self.bound[self.positions[global]].1 {
+            Bound::Array(elements) => elements.get(element)?,
+            whole => whole,
+        };
+        match bound {
+            Bound::Texture(texels, sampler) => Some((texels, *sampler)),
+            Bound::Image(texels) => Some((texels, Sampler::default())),
+            Bound::ReadImage(texels) => Some((texels, Sampler::default())),
+            Bound::Bytes(_) | Bound::BytesMut(_) | Bound::Sampler(_) | Bound::Array(_) => None,
+        }
+    }
+
+    pub fn texels_mut(&mut self, (global, element): (usize, usize)) -> Option<&mut Texels> {
+        let bound = match &mut self.bound[self.positions[global]].1 {
+            Bound::Array(elements) => elements.get_mut(element)?,
+            whole => whole,
+        };
+        match bound {
             Bound::Image(texels) => Some(texels),
             _ => None,
         }
@@ -126,6 +153,15 @@ fn check(
         (TypeKind::Image(image), Bound::ReadImage(texels)) if !access.writes() => {
             return check_image(image, texels);
         }
+        (TypeKind::Sampler { .. }, Bound::Sampler(_)) => return Ok(()),
+        (TypeKind::Sampler { .. }, _) => return Err("needs a sampler".into()),
+        (TypeKind::Array(_), Bound::Array(elements)) => {
+            let element = Global { ty: types.element(global.ty), ..*global };
+            return elements
+                .iter()
+                .try_for_each(|bound| check(executable, &element, access, bound));
+        }
+        (TypeKind::Array(_), _) => return Err("needs an array of textures or images".into()),
         (TypeKind::Texture(_), _) => return Err("needs a texture".into()),
         (TypeKind::Image(_), _) => return Err("needs a storage image".into()),
         (_, Bound::Bytes(_)) if access.writes() => {

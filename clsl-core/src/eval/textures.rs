@@ -20,6 +20,9 @@ pub(super) enum Detail {
     Gradients,
 }
 
+/// A handle's low bits are its element. Above them is its sampler's global plus one, if it has one.
+const ELEMENT_BITS: u32 = 20;
+
 const UNBOUND: &str = "this has no texels bound";
 
 impl Running<'_, '_, '_> {
@@ -33,7 +36,16 @@ impl Running<'_, '_, '_> {
     }
 
     fn texels(&self) -> Defined<(&Texels, Sampler)> {
-        self.world.resources.texels(split(self.cell(0, 0)).0).ok_or_else(|| UNBOUND.into())
+        let (resources, (global, rest)) = (&self.world.resources, split(self.cell(0, 0)));
+        let (texels, own) =
+            resources.texels((global, rest % (1 << ELEMENT_BITS))).ok_or(UNBOUND)?;
+        let given = (rest >> ELEMENT_BITS).checked_sub(1).and_then(|at| resources.sampler(at));
+        Ok((texels, given.unwrap_or(own)))
+    }
+
+    pub fn combine(&mut self) {
+        let (sampler, _) = split(self.cell(1, 0));
+        self.put(0, self.cell(0, 0) | (sampler as u64 + 1) << ELEMENT_BITS);
     }
 
     /// The read at the coordinates, with the operand `offset` if there are that many.
@@ -120,16 +132,15 @@ impl Running<'_, '_, '_> {
         }
         let new = update(held as i64, self.number(3, 0) as i64, self.number(last, 0) as i64);
         let texel = [decode(self.scalar(3), (new as u32).into()), 0.0, 0.0, 0.0];
-        let (position, (global, _)) = (self.position(2), split(self.cell(0, 0)));
-        self.world.resources.texels_mut(global).ok_or(UNBOUND)?.write(position, texel)
+        let (position, handle) = (self.position(2), split(self.cell(0, 0)));
+        self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write(position, texel)
     }
 
     pub fn store_texel(&mut self) -> Defined<()> {
         if self.lane.is_helper {
             return Ok(());
         }
-        let (position, texel, (global, _)) =
-            (self.position(3), self.numbers(2), split(self.cell(0, 0)));
-        self.world.resources.texels_mut(global).ok_or(UNBOUND)?.write(position, texel)
+        let (position, texel, handle) = (self.position(3), self.numbers(2), split(self.cell(0, 0)));
+        self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write(position, texel)
     }
 }

@@ -29,7 +29,8 @@ pub(crate) enum Role {
     /// A struct laid out by std430, which is the type of no member. Its last member may be an
     /// array with no length.
     Storage(Binding, Access),
-    /// A texture, whose access is `Read`, or a storage image.
+    /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of either
+    /// of the last two, which may have no length.
     Handle(Binding, Access),
     /// A struct laid out by std430. A module has at most one.
     Push,

@@ -243,6 +243,9 @@ operations! {
         /// A multisampled image gives an `:int`.
         ImageSamples "image-samples",
 
+        /// A texture with levels and no sampler, and a sampler, which compares if it has depths,
+        /// give the texture with that sampler.
+        TextureWithSampler "texture-with-sampler",
         /// A texture with levels and no depths; `Shape::coordinates` floats; a `:float` level;
         /// and, but for a cube, an optional constant offset of `Shape::axes` `:int`s. Gives a texel.
         SampleLevel "sample-level",

@@ -1,7 +1,7 @@
 //! Compiles a program so that it can stand in for an earlier one.
 
 use clsl_types::__private::{parts_of, program};
-use clsl_types::{Binding, Feature, Group, Program, Stages, Type, TypeKind};
+use clsl_types::{Binding, Feature, Group, Program, Stages, Type};
 
 use super::{Library, Named, Options};
 use crate::base::{DiagnosticKind, Error, Fault, words};
@@ -43,8 +43,8 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
 impl Bound<'_> {
     /// All of its declaration but its name. Structs are compared apart, by their names.
     fn declaration(&self) -> String {
-        let format = match self.ty.kind() {
-            TypeKind::Image(_, format) => format!(" :format :{format}"),
+        let format = match self.resource.map(Binding::kind) {
+            Some(clsl_types::BindingKind::Image(_, format, _)) => format!(" :format :{format}"),
             _ => String::new(),
         };
         let access = match self.resource.map(|binding| binding.kind()) {

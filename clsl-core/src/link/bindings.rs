@@ -287,7 +287,7 @@ fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
 #[cold]
 fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
-        let options = match (uniform.kind, uniform.ty.kind()) {
+        let options = match (uniform.kind, image.module.types.element(uniform.ty).kind()) {
             (UniformKind::Specialization, _) => return "a specialization".to_owned(),
             (UniformKind::Storage(access), _) => format!(" :storage :{}", access.name()),
             (UniformKind::Handle(access), TypeKind::Image(image)) => {

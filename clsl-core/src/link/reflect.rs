@@ -276,6 +276,10 @@ impl Describer<'_> {
             TypeKind::Matrix { scalar, columns, rows } => {
                 return TypeRef::Matrix(public_scalar(scalar), columns, rows);
             }
+            TypeKind::Sampler { compares } => return TypeRef::Sampler(compares),
+            TypeKind::Texture(crate::types::Texture { shape, kind, shadow, apart: true }) => {
+                return TypeRef::SeparateTexture(texture_shape(shape, kind, shadow));
+            }
             TypeKind::Texture(texture) => {
                 return TypeRef::Texture(texture_shape(
                     texture.shape,

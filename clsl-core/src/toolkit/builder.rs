@@ -171,6 +171,14 @@ impl ModuleBuilder {
         Value(ir::Value::constant(self.module.inner.constants.zero(ty)))
     }
 
+    /// Adds the pieces of text around the values of an [`Operation::DebugPrint`], and gives its
+    /// first operand.
+    pub fn format(&mut self, pieces: &[&str]) -> Value {
+        let formats = &mut self.module.inner.formats;
+        formats.push(pieces.iter().map(|piece| piece.replace('\0', "")).collect());
+        Value::position(formats.len() as u32 - 1)
+    }
+
     /// Adds a global variable that holds `ty`, and gives the pointer to it.
     pub fn global(&mut self, name: &str, ty: Type, place: Global) -> Value {
         let (ty, inner) = (self.own(ty), &mut self.module.inner);

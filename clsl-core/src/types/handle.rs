@@ -70,12 +70,14 @@ impl Shape {
     }
 }
 
-/// A texture with its sampler.
+/// A texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Texture {
     pub shape: Shape,
     pub kind: SampleKind,
     pub shadow: bool,
+    /// Whether it comes with no sampler.
+    pub apart: bool,
 }
 
 /// A storage image. Every image of a module has a format.
@@ -85,6 +87,9 @@ pub(crate) struct Image {
     pub kind: SampleKind,
     pub format: Option<ImageFormat>,
 }
+
+/// By whether it compares.
+pub(super) const SAMPLERS: [&str; 2] = ["sampler", "comparison-sampler"];
 
 const KINDS: [(SampleKind, &str, Scalar); 3] = [
     (SampleKind::Float, "", Scalar::Float),
@@ -106,7 +111,10 @@ fn unpack(bits: u32) -> (Shape, SampleKind, u32) {
 
 impl Texture {
     pub fn ty(self) -> Type {
-        Type::new(TEXTURE, pack(self.shape, self.kind, self.shadow.into()))
+        Type::new(
+            TEXTURE,
+            pack(self.shape, self.kind, u32::from(self.shadow) | u32::from(self.apart) << 1),
+        )
     }
 
     /// The vector of four that a read with no comparison gives.
@@ -115,13 +123,14 @@ impl Texture {
     }
 
     pub(super) fn from_bits(bits: u32) -> Self {
-        let (shape, kind, shadow) = unpack(bits);
-        Self { shape, kind, shadow: shadow != 0 }
+        let (shape, kind, rest) = unpack(bits);
+        Self { shape, kind, shadow: rest & 1 != 0, apart: rest & 2 != 0 }
     }
 
     pub(super) fn keyword(self) -> String {
         let shadow = if self.shadow { "-shadow" } else { "" };
-        format!("{}sampler{}{shadow}", KINDS[kind_index(self.kind)].1, self.shape.name())
+        let noun = if self.apart { "texture" } else { "sampler" };
+        format!("{}{noun}{}{shadow}", KINDS[kind_index(self.kind)].1, self.shape.name())
     }
 }
 
@@ -152,26 +161,38 @@ impl Image {
 }
 
 pub(super) fn from_keyword(name: &str) -> Option<Type> {
+    if let Some(compares) = SAMPLERS.iter().position(|known| *known == name) {
+        return Some(Type::sampler(compares == 1));
+    }
     KINDS.iter().find_map(|&(kind, prefix, _)| {
         let name = name.strip_prefix(prefix)?;
         if let Some(shape) = name.strip_prefix("image") {
             return Some(Image { shape: Shape::from_name(shape)?, kind, format: None }.ty());
         }
-        let name = name.strip_prefix("sampler")?;
+        let apart = name.starts_with("texture");
+        let name = name.strip_prefix(if apart { "texture" } else { "sampler" })?;
         let (shape, shadow) = name.strip_suffix("-shadow").map_or((name, false), |s| (s, true));
         let shape = Shape::from_name(shape)?;
         let exists = !shadow || (kind == SampleKind::Float && shape.can_hold_depths());
-        exists.then(|| Texture { shape, kind, shadow }.ty())
+        (exists && !(apart && shape == Shape::Buffer))
+            .then(|| Texture { shape, kind, shadow, apart }.ty())
     })
 }
 
 pub(super) fn all() -> impl Iterator<Item = Type> {
     let shapes = || Shape::ALL.iter().copied();
     let every = move || KINDS.iter().flat_map(move |&(kind, ..)| shapes().map(move |s| (s, kind)));
-    let textures = every().map(|(shape, kind)| Texture { shape, kind, shadow: false }.ty());
-    let shadows = shapes()
-        .filter(|shape| shape.can_hold_depths())
-        .map(|shape| Texture { shape, kind: SampleKind::Float, shadow: true }.ty());
+    let textures =
+        every().map(|(shape, kind)| Texture { shape, kind, shadow: false, apart: false });
+    let shadows = shapes().filter(|shape| shape.can_hold_depths()).map(|shape| Texture {
+        shape,
+        kind: SampleKind::Float,
+        shadow: true,
+        apart: false,
+    });
     let images = every().map(|(shape, kind)| Image { shape, kind, format: None }.ty());
-    textures.chain(shadows).chain(images)
+    let combined = textures.chain(shadows);
+    let apart = combined.clone().filter(|texture| texture.shape != Shape::Buffer);
+    let apart = apart.map(|texture| Texture { apart: true, ..texture });
+    combined.chain(apart).map(Texture::ty).chain([false, true].map(Type::sampler)).chain(images)
 }

@@ -93,6 +93,7 @@ pub(crate) enum TypeKind {
     Matrix { scalar: Scalar, columns: u32, rows: u32 },
     Texture(Texture),
     Image(Image),
+    Sampler { compares: bool },
     Array(Id<Array>),
     Struct(Id<Struct>),
     Pointer(Space, Type),
@@ -103,6 +104,7 @@ const TEXTURE: u32 = 2;
 const IMAGE: u32 = 3;
 const ARRAY: u32 = 4;
 const STRUCT: u32 = 5;
+const SAMPLER: u32 = 6;
 
 impl Type {
     pub const VOID: Self = Self(0);
@@ -137,6 +139,10 @@ impl Type {
         Self::new(NUMERIC, scalar as u32 | rows << 3 | columns << 6)
     }
 
+    pub const fn sampler(compares: bool) -> Self {
+        Self::new(SAMPLER, compares as u32)
+    }
+
     pub const fn pointer(self, space: Space) -> Self {
         Self(self.pointee().0 | (space as u32 + 1) << 28)
     }
@@ -161,6 +167,7 @@ impl Type {
             },
             TEXTURE => TypeKind::Texture(Texture::from_bits(details)),
             IMAGE => TypeKind::Image(Image::from_bits(details)),
+            SAMPLER => TypeKind::Sampler { compares: details != 0 },
             ARRAY => TypeKind::Array(Id::new(details as usize)),
             STRUCT => TypeKind::Struct(Id::new(details as usize)),
             _ => self.space().map_or(TypeKind::Void, |at| TypeKind::Pointer(at, self.pointee())),
@@ -213,9 +220,19 @@ impl Type {
         self.class() == STRUCT
     }
 
-    /// Whether it is a texture or a storage image.
+    /// Whether it is a texture, a sampler or a storage image.
     pub const fn is_handle(self) -> bool {
-        matches!(self.class(), TEXTURE | IMAGE)
+        matches!(self.class(), TEXTURE | IMAGE | SAMPLER)
+    }
+
+    /// Whether it is a handle of which there may be an array.
+    pub fn makes_arrays(self) -> bool {
+        match self.kind() {
+            TypeKind::Texture(Texture { shape, .. }) | TypeKind::Image(Image { shape, .. }) => {
+                shape != Shape::Buffer
+            }
+            _ => false,
+        }
     }
 
     /// Whether it is a scalar, a vector or a matrix of `scalar`.
@@ -280,6 +297,7 @@ impl Type {
             }
             TypeKind::Texture(texture) => texture.keyword(),
             TypeKind::Image(image) => image.keyword(),
+            TypeKind::Sampler { compares } => handle::SAMPLERS[usize::from(compares)].to_owned(),
             TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => return None,
         })
     }

@@ -143,6 +143,11 @@ impl Types {
             .map_or_else(|| self.facts(ty).scalars & 1 << scalar as u8 != 0, |own| own == scalar)
     }
 
+    /// The element of an array; any other type itself. Of a resource, it is what one descriptor is.
+    pub fn element(&self, ty: Type) -> Type {
+        self.as_array(ty).map_or(ty, |array| array.element)
+    }
+
     /// False for an array with no length, and for a struct that ends in one.
     #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {

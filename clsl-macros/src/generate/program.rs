@@ -165,6 +165,7 @@ impl<'a> Module<'a, '_, '_> {
             let description = format!("{name}, of type {ty}");
             let spell = |host| self.structs.spell(&host, resources::DEPTH);
             let contents = match self.structs.runtime_element(ty).map(spell) {
+                _ if resource.is_array() => None,
                 Some(element) => Some(quote!([#element])),
                 None => self.structs.host_type(ty, Form::Buffer(Layout::Std430)).map(spell),
             };
@@ -172,6 +173,7 @@ impl<'a> Module<'a, '_, '_> {
                 name: self.names.claim(&mut scope, Case::Snake, name, what),
                 docs: docs::or_named(resource.documentation(), "The resource", &description),
                 binding: resource.binding(),
+                is_array: resource.is_array(),
                 contents,
             }
         });
@@ -180,6 +182,7 @@ impl<'a> Module<'a, '_, '_> {
             name: scope.invent("block".into()),
             docs: docs::plain("The buffer that holds the uniform block."),
             binding,
+            is_array: false,
             contents: self.blocks.get(group.name()).map(|name| quote!(super::super::#name)),
         });
         block.into_iter().chain(members).collect()

@@ -128,11 +128,15 @@ expressions! {
         TypeRef::Complex(scalar) => call(quote!(TypeRef::Complex), &[scalar]),
         TypeRef::Array(index) => call(quote!(TypeRef::Array), &[index]),
         TypeRef::Struct(index) => call(quote!(TypeRef::Struct), &[index]),
+        TypeRef::SeparateTexture(shape) => call(quote!(TypeRef::SeparateTexture), &[shape]),
+        TypeRef::Sampler(compares) => call(quote!(TypeRef::Sampler), &[compares]),
         TypeRef::Texture(shape) => call(quote!(TypeRef::Texture), &[shape]),
         TypeRef::Image(shape, format) => call(quote!(TypeRef::Image), &[shape, format]),
     };
     BindingKind: |kind| match kind {
         BindingKind::StorageBuffer(access) => call(quote!(BindingKind::StorageBuffer), &[access]),
+        BindingKind::SeparateTexture(shape) => call(quote!(BindingKind::SeparateTexture), &[shape]),
+        BindingKind::Sampler { compares } => quote!(BindingKind::Sampler { compares: #compares }),
         BindingKind::Texture(shape) => call(quote!(BindingKind::Texture), &[shape]),
         BindingKind::Image(shape, format, access) => {
             call(quote!(BindingKind::Image), &[shape, format, access])
@@ -141,7 +145,7 @@ expressions! {
     };
     Binding: |binding| {
         let (group, number) = (binding.group(), binding.number());
-        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages(), &binding.is_dynamic()])
+        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages(), &binding.is_dynamic(), &binding.count()])
     };
     VertexLayout: |layout| {
         call(quote!(vertex_layout), &[&layout.stride(), &layout.step(), &layout.attributes()])

@@ -17,6 +17,7 @@ pub struct Member {
     pub name: Ident,
     pub docs: TokenStream,
     pub binding: Binding,
+    pub is_array: bool,
     /// The type of what a buffer holds, as it is named at [`DEPTH`].
     pub contents: Option<TokenStream>,
 }
@@ -45,19 +46,25 @@ fn ash_resources(root: &TokenStream, set: u32, members: &[Member]) -> TokenStrea
     let api = quote!(#root::ash_0_38);
     let fields = members.iter().map(|member| {
         let (Member { name, docs, .. }, ty) = (member, ash_type(member));
-        quote!(#docs pub #name: #api::#ty)
+        match member.binding.count().map(Literal::u32_unsuffixed) {
+            _ if !member.is_array => quote!(#docs pub #name: #api::#ty),
+            Some(count) => quote!(#docs pub #name: [#api::#ty; #count]),
+            None => quote!(#docs pub #name: &'a [#api::#ty]),
+        }
     });
     let writes = members.iter().map(|Member { name, binding, .. }| {
         let binding = in_scope(root, binding.expression());
         quote!(#api::Descriptor::write(&self.#name, set, #binding))
     });
+    let borrows = members.iter().any(|member| member.binding.count().is_none());
+    let (lifetime, elided) = borrows.then(|| (quote!(<'a>), quote!(<'_>))).unzip();
     let count = Literal::usize_unsuffixed(members.len());
     quote! {
         /// Everything that is bound in this set.
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
-        pub struct Resources { #(#fields,)* }
+        pub struct Resources #lifetime { #(#fields,)* }
 
-        impl Resources {
+        impl Resources #elided {
             /// The index of the set.
             pub const GROUP: u32 = #set;
 
@@ -79,6 +86,8 @@ fn ash_type(Member { binding, contents, .. }: &Member) -> TokenStream {
         BindingKind::Texture(shape) if shape.dimension == Dimension::Buffer => {
             quote!(UniformTexelBuffer)
         }
+        BindingKind::SeparateTexture(_) => quote!(SampledImage),
+        BindingKind::Sampler { .. } => quote!(Sampler),
         BindingKind::Texture(_) => quote!(CombinedImageSampler),
         BindingKind::Image(shape, ..) if shape.dimension == Dimension::Buffer => {
             quote!(StorageTexelBuffer)

@@ -11,7 +11,9 @@ const LARGEST: usize = 1 << 31;
 
 enum Held {
     Bytes(Vec<u8>),
-    Texels(Texels, eval::Sampler),
+    /// One texture or image, or those of an array.
+    Texels(Vec<(Texels, eval::Sampler)>),
+    Sampler(eval::Sampler),
 }
 
 /// A copy of what one stage uses, so that a run that fails changes nothing.
@@ -29,9 +31,16 @@ impl<'p> Loaded<'p> {
         }
         for resource in program.resources().filter(|own| own.binding().stages().contains(stage)) {
             let held = match resource.kind() {
-                BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => {
-                    let texture = given.texture_for(program, resource, shape)?;
-                    Held::Texels(texels(resource.name(), texture)?, sampler(texture.sampler))
+                BindingKind::Texture(shape)
+                | BindingKind::SeparateTexture(shape)
+                | BindingKind::Image(shape, ..) => {
+                    let load =
+                        |one: &Texture| Ok((texels(resource.name(), one)?, sampler(one.sampler)));
+                    let textures = given.textures_for(program, resource, shape)?.into_iter();
+                    Held::Texels(textures.map(load).collect::<Result<_>>()?)
+                }
+                BindingKind::Sampler { .. } => {
+                    Held::Sampler(sampler(given.sampler_for(program, resource)?))
                 }
                 _ => Held::Bytes(given.buffer_for(program, resource)?.to_vec()),
             };
@@ -58,8 +67,14 @@ impl<'p> Loaded<'p> {
             let bound = match (held, resource.kind()) {
                 _ if resource.access().writes() => return None,
                 (Held::Bytes(bytes), _) => Bound::Bytes(bytes),
-                (Held::Texels(texels, _), BindingKind::Image(..)) => Bound::ReadImage(texels),
-                (Held::Texels(texels, sampler), _) => Bound::Texture(texels, *sampler),
+                (Held::Sampler(sampler), _) => Bound::Sampler(*sampler),
+                (Held::Texels(all), kind) => whole(
+                    *resource,
+                    all.iter().map(|(texels, sampler)| match kind {
+                        BindingKind::Image(..) => Bound::ReadImage(texels),
+                        _ => Bound::Texture(texels, *sampler),
+                    }),
+                ),
             };
             bindings.bind(resource.binding(), bound);
         }
@@ -71,8 +86,14 @@ impl<'p> Loaded<'p> {
         for (resource, held) in &mut self.resources {
             let bound = match (held, resource.kind()) {
                 (Held::Bytes(bytes), _) => Bound::BytesMut(bytes),
-                (Held::Texels(texels, _), BindingKind::Image(..)) => Bound::Image(texels),
-                (Held::Texels(texels, sampler), _) => Bound::Texture(texels, *sampler),
+                (Held::Sampler(sampler), _) => Bound::Sampler(*sampler),
+                (Held::Texels(all), kind) => whole(
+                    *resource,
+                    all.iter_mut().map(|(texels, sampler)| match kind {
+                        BindingKind::Image(..) => Bound::Image(texels),
+                        _ => Bound::Texture(texels, *sampler),
+                    }),
+                ),
             };
             bindings.bind(resource.binding(), bound);
         }
@@ -82,14 +103,24 @@ impl<'p> Loaded<'p> {
     /// Puts what the stage may have written back in `given`.
     pub fn store(self, given: &mut Resources) {
         for (resource, held) in self.resources {
-            let bytes = match held {
-                _ if !resource.access().writes() => continue,
-                Held::Bytes(bytes) => bytes,
-                Held::Texels(texels, _) => texels.levels.concat(),
-            };
-            given.store(resource, bytes);
+            match held {
+                _ if !resource.access().writes() => {}
+                Held::Sampler(_) => {}
+                Held::Bytes(bytes) => given.store(resource, 0, bytes),
+                Held::Texels(all) => {
+                    for (element, (texels, _)) in all.into_iter().enumerate() {
+                        given.store(resource, element, texels.levels.concat());
+                    }
+                }
+            }
         }
     }
+}
+
+/// An array of the elements, or the only one of a resource that is no array.
+fn whole<'a>(resource: Resource<'_>, mut elements: impl Iterator<Item = Bound<'a>>) -> Bound<'a> {
+    let only = if resource.is_array() { None } else { elements.next() };
+    only.unwrap_or_else(|| Bound::Array(elements.collect()))
 }
 
 pub(super) fn check_size(name: &str, texture: &Texture) -> Result<()> {

@@ -80,7 +80,13 @@ impl<'a> Part<'a> {
 
     /// The size of a whole value, if that fits in `room`.
     pub(super) fn checked_size(self, room: usize) -> Result<usize, Error> {
-        if matches!(self.kind(), TypeKind::Texture(_) | TypeKind::Image(..)) {
+        if matches!(
+            self.kind(),
+            TypeKind::Texture(_)
+                | TypeKind::SeparateTexture(_)
+                | TypeKind::Sampler { .. }
+                | TypeKind::Image(..)
+        ) {
             return Err(Error::mismatch(self, "in a buffer"));
         }
         match self.range(room).map_or(0, |range| range.end) {

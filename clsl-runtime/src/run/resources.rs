@@ -8,7 +8,7 @@ use clsl_types::{
 };
 
 use super::error::{Result, RunError, require};
-use super::texture::Texture;
+use super::texture::{Sampler, Texture};
 use crate::pack::Part;
 
 /// The uniforms, buffers, textures and images of a run, under the names that the source gives them.
@@ -22,6 +22,7 @@ pub struct Resources {
     uniforms: BTreeMap<String, Vec<u8>>,
     buffers: BTreeMap<String, Vec<u8>>,
     textures: BTreeMap<String, Texture>,
+    samplers: BTreeMap<String, Sampler>,
     specialization: Option<Vec<u8>>,
 }
 
@@ -116,6 +117,20 @@ impl Resources {
         self
     }
 
+    /// Gives an array of textures or storage images. Each is then known as `name[index]`.
+    pub fn textures(mut self, name: &str, textures: impl IntoIterator<Item = Texture>) -> Self {
+        let prefix = format!("{name}[");
+        self.textures.retain(|known, _| !known.starts_with(&prefix));
+        self.textures.extend((0..).map(|index| element_name(name, index)).zip(textures));
+        self
+    }
+
+    /// Gives a `:sampler` or a `:comparison-sampler`.
+    pub fn sampler(mut self, name: &str, sampler: Sampler) -> Self {
+        self.samplers.insert(name.into(), sampler);
+        self
+    }
+
     /// The bytes of a storage buffer or an image, as values of `T`.
     ///
     /// # Errors
@@ -148,22 +163,41 @@ impl Resources {
         Ok(bytes)
     }
 
-    pub(crate) fn texture_for(
+    pub(crate) fn sampler_for(&self, program: &Program, resource: Resource<'_>) -> Result<Sampler> {
+        let sampler = self.samplers.get(resource.name()).copied();
+        sampler.ok_or_else(|| missing(program, "sampler", resource))
+    }
+
+    /// A resource's one texture, or those of its array.
+    pub(crate) fn textures_for(
         &self,
         program: &Program,
         resource: Resource<'_>,
         shape: TextureShape,
-    ) -> Result<&Texture> {
-        let texture =
-            self.image(resource.name()).ok_or_else(|| missing(program, "texture", resource))?;
-        check_shape(resource, shape, texture).map(|()| texture)
+    ) -> Result<Vec<&Texture>> {
+        let name = resource.name();
+        let all: Vec<_> = match resource.is_array() {
+            true => (0..).map_while(|index| self.image(&element_name(name, index))).collect(),
+            false => self.image(name).into_iter().collect(),
+        };
+        if all.is_empty() {
+            return Err(missing(program, "texture", resource));
+        }
+        let given = all.len();
+        let count = resource.binding().count().map_or(given, |count| count as usize);
+        require!(given == count, "`{name}` takes {count} textures, and has {given}");
+        all.iter().try_for_each(|texture| check_shape(resource, shape, texture)).map(|()| all)
     }
 
-    /// Takes what a run left in a buffer or an image.
-    pub(crate) fn store(&mut self, resource: Resource<'_>, bytes: Vec<u8>) {
+    /// Takes what a run left in a buffer, an image, or that element of an array of images.
+    pub(crate) fn store(&mut self, resource: Resource<'_>, element: usize, bytes: Vec<u8>) {
+        let name = match resource.is_array() {
+            true => element_name(resource.name(), element),
+            false => resource.name().to_owned(),
+        };
         if let BindingKind::StorageBuffer(_) = resource.kind() {
-            self.buffers.insert(resource.name().into(), bytes);
-        } else if let Some(texture) = self.textures.get_mut(resource.name()) {
+            self.buffers.insert(name, bytes);
+        } else if let Some(texture) = self.textures.get_mut(&name) {
             texture.bytes = Some(bytes);
         }
     }
@@ -202,6 +236,10 @@ impl Resources {
         }
         Ok(bytes)
     }
+}
+
+fn element_name(name: &str, index: usize) -> String {
+    format!("{name}[{index}]")
 }
 
 fn missing(program: &Program, what: &str, resource: Resource<'_>) -> RunError {

@@ -18,6 +18,7 @@ pub(super) fn sampled(view: vk::ImageView, sampler: vk::Sampler) -> Bound {
 /// Everything that a pipeline's shaders see.
 #[derive(Default)]
 pub(super) struct Bindings {
+    /// The elements of an array follow one another.
     pub descriptors: Vec<(Binding, Bound)>,
     pub push_constants: Vec<u8>,
     pub specialization: Vec<u8>,
@@ -31,7 +32,10 @@ impl Job<'_> {
         point: vk::PipelineBindPoint,
         bindings: &Bindings,
     ) -> Result<vk::PipelineLayout> {
-        let (raw, plan) = (self.raw, PipelineLayout::new(program));
+        let arrays = || bindings.descriptors.chunk_by(|one, next| one.0 == next.0);
+        let length =
+            |binding| arrays().find(|all| all[0].0 == binding).map_or(0, <[_]>::len) as u32;
+        let (raw, plan) = (self.raw, PipelineLayout::with_counts(program, length));
         let (count, most) = (plan.sets().len(), self.device.limits().max_bound_descriptor_sets);
         require!(
             count <= most as usize,
@@ -49,8 +53,10 @@ impl Job<'_> {
         }
         if count > 0 {
             let sets = self.sets(&plan, &set_layouts)?;
-            let writes: Vec<_> = (bindings.descriptors.iter())
-                .map(|(binding, bound)| bound.write(sets[binding.group() as usize], *binding))
+            let writes: Vec<_> = (arrays().flat_map(|all| all.iter().zip(0..)))
+                .map(|((binding, bound), element)| {
+                    bound.write(sets[binding.group() as usize], *binding).dst_array_element(element)
+                })
                 .collect();
             let offsets = vec![0; program.bindings().filter(|one| one.is_dynamic()).count()];
             unsafe {

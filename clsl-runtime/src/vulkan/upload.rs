@@ -2,7 +2,8 @@
 
 use ash::vk;
 use clsl_ash::ash_0_38::{
-    self, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
+    self, SampledImage, Sampler, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer,
+    UniformTexelBuffer,
 };
 use clsl_types::{BindingKind, Dimension, Program, Resource, TextureShape};
 
@@ -22,7 +23,7 @@ enum Storage {
 /// A run's resources on the device.
 pub(super) struct Uploaded<'a> {
     pub bindings: Bindings,
-    writable: Vec<(Resource<'a>, Storage)>,
+    writable: Vec<((Resource<'a>, usize), Storage)>,
 }
 
 impl Job<'_> {
@@ -52,15 +53,28 @@ impl Job<'_> {
         }
         let mut writable = Vec::new();
         for resource in program.resources() {
-            let (descriptor, storage) = match resource.kind() {
-                BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => {
-                    self.texture(resource, shape, resources.texture_for(program, resource, shape)?)?
+            let elements = match resource.kind() {
+                BindingKind::Sampler { compares } => {
+                    let sampler =
+                        self.sampler(resources.sampler_for(program, resource)?, compares)?;
+                    bindings
+                        .descriptors
+                        .push((resource.binding(), Box::new(Sampler::new(sampler))));
+                    continue;
                 }
-                _ => self.storage_buffer(resource, resources.buffer_for(program, resource)?)?,
+                BindingKind::Texture(shape)
+                | BindingKind::SeparateTexture(shape)
+                | BindingKind::Image(shape, ..) => {
+                    let textures = resources.textures_for(program, resource, shape)?.into_iter();
+                    textures.map(|one| self.texture(resource, shape, one)).collect::<Result<_>>()?
+                }
+                _ => vec![self.storage_buffer(resource, resources.buffer_for(program, resource)?)?],
             };
-            bindings.descriptors.push((resource.binding(), descriptor));
-            if resource.access().writes() {
-                writable.push((resource, storage));
+            for (element, (descriptor, storage)) in elements.into_iter().enumerate() {
+                bindings.descriptors.push((resource.binding(), descriptor));
+                if resource.access().writes() {
+                    writable.push(((resource, element), storage));
+                }
             }
         }
         Ok(Uploaded { bindings, writable })
@@ -80,7 +94,7 @@ impl Job<'_> {
         shape: TextureShape,
         texture: &Texture,
     ) -> Result<(Bound, Storage)> {
-        let sampled = matches!(resource.kind(), BindingKind::Texture(_));
+        let sampled = !matches!(resource.kind(), BindingKind::Image(..));
         let view_type = match (shape.dimension, shape.arrayed) {
             (Dimension::Buffer, _) => return self.texel_buffer(resource.name(), texture, sampled),
             (Dimension::One, false) => vk::ImageViewType::TYPE_1D,
@@ -100,7 +114,9 @@ impl Job<'_> {
         let image = self.image(texture, Purpose { name, dimension, depth: shape.shadow, usage })?;
         self.fill(&image, &texture.contents())?;
         let view = self.view(&image, view_type, 0..texture.layers)?;
-        let bound = if sampled {
+        let bound: Bound = if let BindingKind::SeparateTexture(_) = resource.kind() {
+            Box::new(SampledImage::new(view).layout(vk::ImageLayout::GENERAL))
+        } else if sampled {
             descriptors::sampled(view, self.sampler(texture.sampler, shape.shadow)?)
         } else {
             Box::new(StorageImage::new(view))
@@ -157,8 +173,8 @@ impl Job<'_> {
             })
             .collect::<Result<_>>()?;
         self.submit()?;
-        for ((resource, _), buffer) in uploaded.writable.iter().zip(buffers) {
-            resources.store(*resource, self.read(buffer));
+        for (((resource, element), _), buffer) in uploaded.writable.iter().zip(buffers) {
+            resources.store(*resource, *element, self.read(buffer));
         }
         Ok(())
     }

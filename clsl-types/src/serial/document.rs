@@ -101,6 +101,8 @@ objects! {
         group: String,
         #[serde(flatten)]
         binding: Binding,
+        #[serde(default)]
+        array: bool,
         size: Option<u32>,
         stride: Option<u32>,
         documentation: Option<String>,
@@ -111,6 +113,8 @@ objects! {
         stages: Vec<Stage>,
         #[serde(default)]
         dynamic: bool,
+        #[serde(default = "one")]
+        count: Option<u32>,
         #[serde(flatten)]
         kind: Kind,
     }
@@ -138,5 +142,12 @@ pub enum Kind {
     UniformBlock,
     StorageBuffer { access: Access },
     Texture { shape: TextureShape },
+    SeparateTexture { shape: TextureShape },
+    Sampler { compares: bool },
     Image { shape: TextureShape, format: ImageFormat, access: Access },
+}
+
+/// The descriptors of a binding that is no array.
+fn one() -> Option<u32> {
+    Some(1)
 }

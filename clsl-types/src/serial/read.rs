@@ -184,8 +184,19 @@ impl Reader {
         let (ty, access) = match binding.kind {
             Kind::UniformBlock => return Err(format!("the resource `{name}` is a uniform block")),
             Kind::StorageBuffer { access } => (self.types.any(&resource.r#type)?.ty, access),
+            Kind::SeparateTexture { shape } => (TypeRef::SeparateTexture(shape), Access::Read),
+            Kind::Sampler { compares } => (TypeRef::Sampler(compares), Access::Read),
             Kind::Texture { shape } => (TypeRef::Texture(shape), Access::Read),
             Kind::Image { shape, format, access } => (TypeRef::Image(shape, format), access),
+        };
+        let ty = match binding.kind {
+            _ if !resource.array => ty,
+            Kind::Texture { .. } | Kind::SeparateTexture { .. } | Kind::Image { .. }
+                if binding.count != Some(0) =>
+            {
+                self.types.table.add_array(ty, binding.count)
+            }
+            _ => return Err(format!("the resource `{name}` cannot be such an array")),
         };
         Ok(ResourceParts {
             name: text(name),

@@ -2,6 +2,7 @@
 //! evaluator, and both give what the tests work out from the texels by Vulkan's rules.
 
 mod channels;
+mod descriptors;
 mod fetching;
 mod images;
 mod picture;

@@ -7,6 +7,7 @@
 //! the function's start or a parameter instead goes into its [`Summary`], for its callers.
 
 mod graph;
+pub(crate) mod indexes;
 mod walk;
 
 use crate::base::{FastMap, Id, Span, Symbol};

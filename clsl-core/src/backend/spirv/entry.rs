@@ -14,7 +14,7 @@ use crate::ir::{
 
 /// The capabilities that a module may declare, each with the feature that Vulkan 1.4 asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 30] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 35] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -36,6 +36,11 @@ const CAPABILITIES: [(Capability, Option<Feature>); 30] = [
     (Capability::GroupNonUniformArithmetic, Some(Feature::SubgroupArithmetic)),
     (Capability::GroupNonUniformBallot, Some(Feature::SubgroupBallot)),
     (Capability::GroupNonUniformShuffle, Some(Feature::SubgroupShuffle)),
+    (Capability::SampledImageArrayDynamicIndexing, Some(Feature::TextureIndexing)),
+    (Capability::StorageImageArrayDynamicIndexing, Some(Feature::ImageIndexing)),
+    (Capability::SampledImageArrayNonUniformIndexing, Some(Feature::NonUniformTextureIndexing)),
+    (Capability::StorageImageArrayNonUniformIndexing, Some(Feature::NonUniformImageIndexing)),
+    (Capability::RuntimeDescriptorArray, Some(Feature::RuntimeDescriptorArrays)),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),

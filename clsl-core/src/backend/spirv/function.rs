@@ -16,6 +16,7 @@ impl<'a> Writer<'a> {
         self.locals.clear();
         self.locals.resize(function.locals.len(), NO_ID);
         self.results.clear();
+        self.varying.clear();
         self.results.resize(function.instructions.len(), NO_ID);
         self.usage.enter(function);
         self.signature();

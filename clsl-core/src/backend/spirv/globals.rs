@@ -42,6 +42,9 @@ impl Writer<'_> {
             | Role::Storage(..)
             | Role::Handle(..) => None,
         };
+        if global.space() == Space::Handle && !self.module.types.is_sized(global.ty) {
+            self.require(spirv::Capability::RuntimeDescriptorArray);
+        }
         let id = self.variable(global.space(), global.ty, initial);
         match global.role {
             Role::Input(interface) | Role::Output(interface) => {

@@ -47,18 +47,22 @@ impl Writer<'_> {
         let image = self.image_type(texture.shape, texture.texel(), texture.shadow, None);
         match texture.shape {
             Shape::Buffer => image,
+            _ if texture.apart => image,
             _ => self.builder.intern_type(Spirv::TypeSampledImage, &[image]),
         }
     }
 
     /// Pushes the image of a texture or a storage image, for an instruction that takes no sampler.
     pub(super) fn push_image(&mut self, handle: Value) {
+        self.combine(handle);
         let mut id = self.operand(handle);
         if let TypeKind::Texture(texture) = self.type_of(handle).kind()
             && texture.shape != Shape::Buffer
+            && !texture.apart
         {
             let ty = self.image_type(texture.shape, texture.texel(), texture.shadow, None);
             id = self.builder.value(Spirv::Image, ty, &[id]);
+            self.mark_varying(handle, id);
         }
         self.stack.push(id);
     }

@@ -134,6 +134,7 @@ impl Writer<'_> {
             let ty = self.builder.pointer_type(StorageClass::Image, integer);
             let texel = self.builder.value(Spirv::ImageTexelPointer, ty, &self.stack);
             self.stack.clear();
+            self.mark_varying(pointer, texel);
             self.stack.push(texel);
         }
         self.stack.extend([scope, relaxed]);
@@ -167,7 +168,8 @@ impl Writer<'_> {
     pub(super) fn decorate_usage(&mut self) -> bool {
         let mut is_any_written = false;
         for (index, global) in self.module.globals.iter() {
-            let (access, memory) = match (global.role, global.ty.kind()) {
+            let (access, memory) = match (global.role, self.module.types.element(global.ty).kind())
+            {
                 (Role::Storage(_, access), _) => (access, BUFFERS),
                 (Role::Handle(_, access), TypeKind::Image(_)) => (access, IMAGES),
                 _ => continue,

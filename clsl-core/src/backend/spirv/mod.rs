@@ -3,6 +3,7 @@
 mod constants;
 mod control;
 mod debug;
+mod descriptors;
 mod entry;
 mod function;
 mod globals;
@@ -90,6 +91,8 @@ struct Writer<'a> {
     first_parameter: Id,
     locals: Vec<Id>,
     results: Vec<Id>,
+    /// By instruction, once the function has indexed an array of descriptors.
+    varying: Vec<bool>,
     control: Control,
 }
 
@@ -117,6 +120,7 @@ impl<'a> Writer<'a> {
             span: None,
             first_parameter: NO_ID,
             locals: Vec::new(),
+            varying: Vec::new(),
             results: Vec::with_capacity(sizes().max().unwrap_or(0)),
             control: Control::default(),
         }

@@ -47,6 +47,7 @@ impl Writer<'_> {
             Code::Extended(op) => self.emit_glsl(op, ty, operands),
             Code::Statement(op) => self.emit_statement(op, operands),
             Code::Sampled(op, fixed, mask) => {
+                self.combine(operands[0]);
                 self.push_texel_operands(operands, fixed, mask);
                 self.emit(op, ty, &[])
             }
@@ -225,8 +226,14 @@ impl Writer<'_> {
             ),
             Op::Bitcast => Core(Spirv::Bitcast),
 
+            Op::Access if ty.pointee().is_handle() => Done(self.element(index, ty, operands)),
             Op::Access => self.limited(Spirv::AccessChain, &operands[1..], Limit::INDEXES),
             Op::ArrayLength => Done(self.array_length(operands[0])),
+            Op::Load if ty.is_handle() => {
+                let loaded = self.load(ty, operands[0]);
+                self.mark_varying(operands[0], loaded);
+                Done(loaded)
+            }
             Op::Load => Done(self.load(ty, operands[0])),
             Op::Store => Done(self.store(operands[0], operands[1])),
             Op::Call => Done(self.call(ty, operands)),
@@ -239,7 +246,8 @@ impl Writer<'_> {
             Op::TextureSamples | Op::ImageSamples => {
                 Unsampled(Spirv::ImageQuerySamples, 1, Mask::NONE)
             }
-            Op::TextureQueryLod => Core(Spirv::ImageQueryLod),
+            Op::TextureWithSampler => Done(NO_ID),
+            Op::TextureQueryLod => Sampled(Spirv::ImageQueryLod, 2, Mask::NONE),
             Op::Sample => Sampled(Spirv::ImageSampleImplicitLod, 2, Mask::NONE),
             Op::SampleBias => Sampled(Spirv::ImageSampleImplicitLod, 2, Mask::BIAS),
             Op::SampleLevel => Sampled(Spirv::ImageSampleExplicitLod, 2, Mask::LOD),

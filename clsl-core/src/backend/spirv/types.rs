@@ -129,6 +129,7 @@ impl Writer<'_> {
             }
             TypeKind::Texture(texture) => self.texture_type(texture),
             TypeKind::Image(image) => self.storage_image_type(image),
+            TypeKind::Sampler { .. } => self.builder.intern_type(Spirv::TypeSampler, &[]),
             TypeKind::Pointer(space, pointee) => {
                 self.pointer(space, pointee, Layout::of_variable(space).of_parts())
             }

@@ -159,7 +159,7 @@ impl Checker<'_> {
     pub(super) fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
         let ty = self.place_type(base);
         let count = self.lower.module.types.part_count(ty);
-        let typed = self.index(index)?;
+        let (typed, written) = (self.index(index)?, index.form);
         if let (Single::Literal(_), Some(position)) =
             (index.single, self.lower.known_integer(typed))
             && !(0..count.map_or(1 << 31, i64::from)).contains(&position)
@@ -183,6 +183,9 @@ impl Checker<'_> {
             .find(|(counter, _)| *counter == typed.value)
             .map(|(_, bound)| *bound);
         let index = self.lower.reinterpret(typed, Scalar::Uint);
+        if self.lower.module.types.element(ty).is_handle() {
+            return self.descriptor(base, index, written);
+        }
         let is_inside = bound
             .or(self.lower.known_integer(index).map(|position| position + 1))
             .zip(count)
@@ -209,6 +212,17 @@ impl Checker<'_> {
     /// How many parts a sequence has, as a `:uint`.
     pub(super) fn place_length(&mut self, place: Id<Place>) -> Typed {
         match (self.lower.module.types.part_count(self.place_type(place)), self.root(place)) {
+            (None, PlaceKind::Global(array))
+                if self.catalog.specialized_lengths.contains_key(&array) =>
+            {
+                let count = self.catalog.specialized_lengths[&array];
+                self.context.uses.read(count);
+                self.lower.raw(
+                    Op::Load,
+                    Type::UINT,
+                    &[Value::global(self.catalog.uniforms[count].global)],
+                )
+            }
             (None, PlaceKind::Global(buffer)) => {
                 self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)])
             }

@@ -180,6 +180,12 @@ impl Checker<'_> {
             let typed = self.lower.expect(*argument, ty, |lower| {
                 format!("the argument `{}` of `{}`", lower.name(parameter), lower.name(name))
             });
+            let typed = typed.and_then(|typed| match ty.is_handle() && typed.value.as_instruction().is_some() {
+                true => Err(self
+                    .fault(argument.form, "an element of an array of textures cannot be passed to a function")
+                    .help("pass its index, and declare the array with `define-uniform`, which any function can read")),
+                false => Ok(typed),
+            });
             operands.extend(self.recover(typed).map(|typed| typed.value));
         }
         if operands.len() > arguments.len() { Ok(operands) } else { Err(Stop::Silent) }

@@ -173,7 +173,7 @@ impl Checker<'_> {
     fn parameter_type(&mut self, form: Form) -> Checked<Type> {
         let ty = self.any_type(form)?;
         match ty.kind() {
-            TypeKind::Texture(_) => Ok(ty),
+            TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(ty),
             TypeKind::Image(_) => Err(self.image_parameter(form).into()),
             _ => Ok(self.check_value_type(ty, form, "a parameter")?),
         }

@@ -240,7 +240,8 @@ impl Checker<'_> {
                 let mut sequence = self.whole(form, Use::Read(Want::One))?;
                 self.check_sequence(self.place_type(sequence), form, "across")?;
                 // A buffer is read where it lies. Anything else is a value, as if it were bound.
-                if !matches!(self.root(sequence), PlaceKind::Global(_)) {
+                let element = self.lower.module.types.element(self.place_type(sequence));
+                if !matches!(self.root(sequence), PlaceKind::Global(_)) || element.is_handle() {
                     let value = self.read_place(sequence, form)?;
                     sequence = match value.value.as_constant() {
                         Some(_) => self.value_place(value),

@@ -10,6 +10,7 @@ mod clauses;
 mod conditional;
 mod construct;
 mod debug;
+mod descriptors;
 mod exits;
 mod form;
 mod frame;

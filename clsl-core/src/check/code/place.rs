@@ -15,7 +15,7 @@ use crate::types::{Scalar, Space, Type};
 pub(in crate::check) struct Place {
     pub ty: Type,
     /// The function whose values it holds.
-    frame: FrameId,
+    pub(super) frame: FrameId,
     pub kind: PlaceKind,
 }
 
@@ -172,6 +172,11 @@ impl Checker<'_> {
             PlaceKind::Value(value) => Ok(Typed { value: self.import(frame, value), ty }),
             PlaceKind::Global(global) if ty.is_handle() => {
                 Ok(Typed { value: Value::global(global), ty })
+            }
+            PlaceKind::Global(_) | PlaceKind::Part { .. }
+                if self.lower.module.types.element(ty).is_handle() =>
+            {
+                self.read_descriptor(place, form)
             }
             PlaceKind::Texel { .. } => Err(self.only_for_atomics(form).into()),
             PlaceKind::Part { .. } if self.is_in_registers(place) => self.extract(place, form),

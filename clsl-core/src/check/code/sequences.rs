@@ -25,6 +25,9 @@ impl Checker<'_> {
         let place = self.whole(form, Use::Read(Want::One))?;
         let ty = self.place_type(place);
         self.check_sequence(ty, form, "length")?;
+        if self.is_open_array(place) {
+            return Err(self.unknown_length(form).into());
+        }
         Ok(match self.lower.module.types.part_count(ty) {
             Some(count) => Expression::One(Single::Literal(
                 self.lower.forms.literal(Number::integer(count.into())),

@@ -45,13 +45,15 @@ impl Checker<'_> {
                 self.count_of(handle, loaded)
             }
             TextureFunction::QueryLod => {
-                let [_, coordinates] = self.operands(site)?;
+                let ([_, coordinates], rest) = self.leading(site)?;
                 let coordinates = self.value_of(
                     coordinates,
                     Type::vector(Scalar::Float, handle.shape.axes()),
                     "the coordinates",
                 )?;
-                let loaded = self.loaded(handle);
+                let [sampler] =
+                    self.keyword_arguments(rest, [known::KEY_SAMPLER], "`texture-query-lod`")?;
+                let loaded = self.sampled(site, handle, sampler)?;
                 self.operation(
                     Op::TextureQueryLod,
                     site.row,
@@ -110,6 +112,16 @@ impl Checker<'_> {
 
     fn loaded(&mut self, handle: Handle) -> Typed {
         self.lower.unary(Op::Load, handle.pointer)
+    }
+
+    fn sampled(
+        &mut self,
+        site: Site,
+        handle: Handle,
+        sampler: Option<Argument>,
+    ) -> Result<Typed, Fault> {
+        let loaded = self.loaded(handle);
+        self.with_sampler(site, loaded, sampler)
     }
 
     /// How many levels or samples it has.
@@ -211,11 +223,12 @@ impl Checker<'_> {
             known::KEY_DDY,
             known::KEY_OFFSET,
             known::KEY_COMPARE,
+            known::KEY_SAMPLER,
         ];
-        let [level, bias, ddx, ddy, offset, compare] =
+        let [level, bias, ddx, ddy, offset, compare, sampler] =
             self.keyword_arguments(rest, keys, "`sample`")?;
         let mut operands = vec![
-            self.loaded(handle),
+            self.sampled(site, handle, sampler)?,
             self.floats(coordinates, handle.shape.coordinates(), "the coordinates")?,
         ];
         operands.extend(self.depth(site, handle, compare)?);
@@ -248,13 +261,13 @@ impl Checker<'_> {
 
     fn gather(&mut self, site: Site, handle: Handle, rest: List) -> Checked<Typed> {
         let (coordinates, rest) = self.position(site, rest)?;
-        let [component, compare, offset] = self.keyword_arguments(
+        let [component, compare, offset, sampler] = self.keyword_arguments(
             rest,
-            [known::KEY_COMPONENT, known::KEY_COMPARE, known::KEY_OFFSET],
+            [known::KEY_COMPONENT, known::KEY_COMPARE, known::KEY_OFFSET, known::KEY_SAMPLER],
             "`gather`",
         )?;
         let mut operands = vec![
-            self.loaded(handle),
+            self.sampled(site, handle, sampler)?,
             self.floats(coordinates, handle.shape.coordinates(), "the coordinates")?,
         ];
         operands.push(match (self.depth(site, handle, compare)?, component) {
@@ -435,7 +448,8 @@ impl Checker<'_> {
     }
 
     fn check_access(&self, site: Site, handle: Handle, needed: Access) -> Checked<()> {
-        if let ValueKind::Global(global) = handle.pointer.value.kind()
+        if let ValueKind::Global(global) =
+            self.lower.builder.function.pointer_root(handle.pointer.value).kind()
             && let Role::Handle(_, access) = self.lower.module.globals[global].role
             && ![needed, Access::ReadWrite].contains(&access)
         {

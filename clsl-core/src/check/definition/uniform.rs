@@ -9,6 +9,18 @@ use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
 use crate::types::{Image, Scalar, Type, TypeKind};
 
+/// How many descriptors a resource has.
+#[derive(Clone, Copy)]
+enum Length {
+    Single,
+    Fixed(u32),
+    Specialized(Id<Uniform>),
+    Open,
+}
+
+/// The most that an array of textures or images has.
+const DESCRIPTORS: u32 = 1 << 20;
+
 const KEYS: [Symbol; 10] = [
     known::KEY_COHERENT,
     known::KEY_GROUP,
@@ -77,9 +89,13 @@ impl Checker<'_> {
             (Some(owner), None) => owner,
             (None, _) => self.open_group(group_form, name_form)?,
         };
-        let written = self.any_type(type_form)?;
+        let (written, length) = self.resource_type(type_form)?;
         let (ty, kind) = match (written.kind(), storage, format.or(access)) {
-            (TypeKind::Texture(_) | TypeKind::Image(_), Some(storage), _) => {
+            (
+                TypeKind::Texture(_) | TypeKind::Sampler { .. } | TypeKind::Image(_),
+                Some(storage),
+                _,
+            ) => {
                 let message = format!("{} cannot be a storage buffer", self.lower.spell(written));
                 return Err(self
                     .fault(storage, message)
@@ -101,7 +117,9 @@ impl Checker<'_> {
                     .help("remove it; a storage buffer's access follows `:storage`")
                     .into());
             }
-            (TypeKind::Texture(_), ..) => (written, UniformKind::Handle(Access::Read)),
+            (TypeKind::Texture(_) | TypeKind::Sampler { .. }, ..) => {
+                (written, UniformKind::Handle(Access::Read))
+            }
             (_, Some(storage), _) => (written, UniformKind::Storage(self.storage_access(storage)?)),
             (_, None, _) => (
                 self.check_value_type(written, type_form, "a member of a uniform block")?,
@@ -143,6 +161,16 @@ impl Checker<'_> {
                 .into());
         }
         let coherent = self.switch_option(coherent, ":coherent")?;
+        let ty = match length {
+            Length::Single => ty,
+            Length::Fixed(length) => self.lower.module.types.array(ty, Some(length)),
+            Length::Specialized(_) | Length::Open => self.lower.module.types.array(ty, None),
+        };
+        if let Length::Specialized(count) = length {
+            self.catalog
+                .specialized_lengths
+                .insert(Id::new(self.lower.module.globals.len()), count);
+        }
         let role = match kind {
             UniformKind::Member | UniformKind::Specialization => {
                 group.set.map_or(Role::Push, |_| Role::Uniform(Binding::default()))
@@ -170,6 +198,26 @@ impl Checker<'_> {
             documentation,
             metadata,
         }))
+    }
+
+    /// A type; or, of an array of textures or images, the element's and the length.
+    fn resource_type(&mut self, form: Form) -> Checked<(Type, Length)> {
+        let array = self.forms().call_of(form, known::KEY_ARRAY).and_then(List::split_first);
+        if let Some((element_form, rest)) = array.filter(|(_, rest)| rest.len() <= 1)
+            && self.forms().symbol(element_form).is_some()
+            && let element = self.any_type(element_form)?
+            && element.makes_arrays()
+        {
+            let Some(length) = rest.get(0) else { return Ok((element, Length::Open)) };
+            let what = "the length of an array of textures or images";
+            return Ok(match self.specialized_count(length, DESCRIPTORS, what)? {
+                Some((count, _)) => (element, Length::Specialized(count)),
+                None => {
+                    (element, Length::Fixed(self.written_count(length, 1..=DESCRIPTORS, what)?))
+                }
+            });
+        }
+        Ok((self.any_type(form)?, Length::Single))
     }
 
     fn storage_access(&self, form: Form) -> Result<Access, Fault> {

@@ -129,7 +129,10 @@ impl Reader<'_> {
                 let [name, group, number, access, is_coherent] =
                     self.options(options, ["name", "group", "binding", "access", "coherent"])?;
                 coherent = self.truth_or(is_coherent, false)?;
-                let is_texture = matches!(ty.kind(), TypeKind::Texture(_));
+                let is_texture = matches!(
+                    self.module.types.element(ty).kind(),
+                    TypeKind::Texture(_) | TypeKind::Sampler { .. }
+                );
                 let access = self.keyword_or(
                     access,
                     if is_texture { Access::Read } else { Access::ReadWrite },

@@ -53,7 +53,7 @@ impl Verifier<'_> {
         require(
             !global.coherent
                 || global.space() == Space::Storage
-                || matches!(ty.kind(), TypeKind::Image(_)),
+                || matches!(self.module.types.element(ty).kind(), TypeKind::Image(_)),
             "only a storage buffer or image is `:coherent`",
         )?;
         let binding = match global.role {
@@ -86,6 +86,13 @@ impl Verifier<'_> {
                 binding
             }
             Role::Handle(binding, access) => {
+                if let Some(array) = self.module.types.as_array(ty) {
+                    require(
+                        array.length != Some(0) && array.element.makes_arrays(),
+                        "an array of handles holds at least one texture or image, and no buffer's texels",
+                    )?;
+                }
+                let ty = self.module.types.element(ty);
                 self.handle_type(ty)?;
                 let is_image = matches!(ty.kind(), TypeKind::Image(_));
                 require(is_image || access == Access::Read, "a texture's access must be `:read`")?;
@@ -106,7 +113,7 @@ impl Verifier<'_> {
 
     pub(super) fn handle_type(&self, ty: Type) -> Checked {
         match ty.kind() {
-            TypeKind::Texture(_) => Ok(()),
+            TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(()),
             TypeKind::Image(image) => require(
                 image.format.is_some_and(|format| format.kind() == image.kind),
                 "a storage image needs a format of its kind of components",

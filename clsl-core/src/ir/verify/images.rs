@@ -38,19 +38,29 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
     let Some(TypeKind::Texture(texture)) = types.first().map(|ty| ty.kind()) else {
         return Err("a texture first");
     };
-    let Texture { shape, shadow, .. } = texture;
+    let Texture { shape, shadow, apart, .. } = texture;
     let rest = Rest { shape, operands: &operands[1..], types: &types[1..] };
     let (at, slope, position) =
         (floats(shape.coordinates()), floats(shape.axes()), ints(shape.texel_coordinates()));
     let (texel, float, int) = (texture.texel(), Type::FLOAT, Type::INT);
-    let colors = |expected: &[Type]| shape.has_levels() && !shadow && rest.is_with_offset(expected);
-    let depths = |expected: &[Type]| shadow && rest.is_with_offset(expected);
+    let colors = |expected: &[Type]| {
+        shape.has_levels()
+            && !shadow
+            && (!apart || op == Op::Fetch)
+            && rest.is_with_offset(expected)
+    };
+    let depths = |expected: &[Type]| shadow && !apart && rest.is_with_offset(expected);
     let gathers = shape.is_cube() || shape.dimension() == Dimension::Two;
     let (fits, result, rule) = match op {
         Op::TextureSize => (
             rest.types == &[int][..shape.has_levels().into()],
             ints(shape.size_components()),
             "a texture, and an `:int` level if it has levels",
+        ),
+        Op::TextureWithSampler => (
+            apart && shape.has_levels() && rest.types == [Type::sampler(shadow)],
+            Texture { apart: false, ..texture }.ty(),
+            "a texture with levels and no sampler, and a sampler, which compares if it has depths",
         ),
         Op::TextureLevels => {
             (shape.has_levels() && rest.types.is_empty(), int, "a texture with levels")
@@ -59,7 +69,7 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
             (shape.is_multisampled() && rest.types.is_empty(), int, "a multisampled texture")
         }
         Op::TextureQueryLod => (
-            shape.has_levels() && rest.types == [slope],
+            shape.has_levels() && !apart && rest.types == [slope],
             Type::VEC2,
             "a texture with levels and a `:float` for each axis",
         ),

@@ -329,6 +329,7 @@ pub(crate) fn result_type(
         ),
 
         Op::TextureSize
+        | Op::TextureWithSampler
         | Op::TextureLevels
         | Op::TextureSamples
         | Op::TextureQueryLod

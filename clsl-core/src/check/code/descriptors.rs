@@ -1,0 +1,92 @@
+//! Arrays of textures and images, and samplers that come apart from their textures.
+
+use super::place::{Place, PlaceKind};
+use super::special::Site;
+use crate::base::{Fault, Id};
+use crate::check::{Checked, Checker};
+use crate::ir::{Op, Value};
+use crate::lower::{Argument, Typed};
+use crate::syntax::Form;
+use crate::types::{Space, Texture, Type, TypeKind};
+
+impl Checker<'_> {
+    /// Whether a place is an array of textures or images whose length only the host knows.
+    pub(super) fn is_open_array(&self, place: Id<Place>) -> bool {
+        let (types, ty) = (&self.lower.module.types, self.place_type(place));
+        matches!(self.root(place), PlaceKind::Global(global)
+            if types.element(ty).is_handle() && !types.is_sized(ty)
+                && !self.catalog.specialized_lengths.contains_key(&global))
+    }
+
+    #[cold]
+    pub(super) fn unknown_length(&self, form: Form) -> Fault {
+        self.fault(form, "a shader cannot tell how many textures or images an array with no length has")
+            .help("give it a constant or a specialization as its length; or index it under `(declare (optimize (safety 0)))`")
+    }
+
+    /// An element of an array of textures or images. Past the end it is the last: no texture is zero.
+    pub(super) fn descriptor(
+        &mut self,
+        base: Id<Place>,
+        mut index: Typed,
+        form: Form,
+    ) -> Checked<Id<Place>> {
+        let types = &self.lower.module.types;
+        let (ty, count) =
+            (types.element(self.place_type(base)), types.part_count(self.place_type(base)));
+        match (count, self.lower.known_integer(index)) {
+            (Some(count), Some(known)) => {
+                index = self.lower.constant(Type::UINT, (known as u32).min(count - 1))
+            }
+            _ if !self.lower.guarded => {}
+            _ if self.is_open_array(base) => return Err(self.unknown_length(form).into()),
+            _ => {
+                let length = self.place_length(base);
+                let length = self.lower.against(Op::Max, length, 1);
+                let last = self.lower.against(Op::Subtract, length, 1);
+                index = self.lower.binary(Op::Min, index, last);
+            }
+        }
+        Ok(self.new_place(ty, PlaceKind::Part { base, index, guard: None }))
+    }
+
+    /// The pointer to a texture or an image of an array.
+    pub(super) fn read_descriptor(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        let Place { ty, frame, kind } = self.code.places[place];
+        let (PlaceKind::Part { index, .. }, PlaceKind::Global(array)) = (kind, self.root(place))
+        else {
+            return Err(self
+                .fault(form, "an array of textures or images is no value")
+                .help("name one of them with `aref`")
+                .into());
+        };
+        let operands = [Value::global(array), self.import(frame, index.value)];
+        Ok(self.lower.raw(Op::Access, ty.pointer(Space::Handle), &operands).retyped(ty))
+    }
+
+    /// The loaded texture with its sampler, which is given exactly if it has none of its own.
+    pub(super) fn with_sampler(
+        &mut self,
+        site: Site,
+        texture: Typed,
+        sampler: Option<Argument>,
+    ) -> Result<Typed, Fault> {
+        let spelled = |checker: &Self| checker.lower.spell(texture.ty);
+        match (texture.ty.kind(), sampler) {
+            (TypeKind::Texture(own @ Texture { apart: true, shadow, .. }), Some(sampler)) => {
+                let role = |_: &_| "the `:sampler`".to_owned();
+                let sampler = self.lower.expect(sampler, Type::sampler(shadow), role)?;
+                let (sampler, ty) =
+                    (self.lower.unary(Op::Load, sampler), Texture { apart: false, ..own }.ty());
+                Ok(self.lower.op(Op::TextureWithSampler, ty, [texture, sampler]))
+            }
+            (TypeKind::Texture(Texture { apart: true, shadow, .. }), None) => Err(self
+                .fault(site.form, format!("{} has no sampler of its own", spelled(self)))
+                .help(format!("add `:sampler s`, where `s` is a `{:?}`", Type::sampler(shadow)))),
+            (_, Some(sampler)) => Err(self
+                .fault(sampler.form, format!("{} has a sampler of its own", spelled(self)))
+                .help("remove `:sampler`, or declare a texture with none, such as `:texture2d`")),
+            (_, None) => Ok(texture),
+        }
+    }
+}
