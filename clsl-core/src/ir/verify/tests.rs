@@ -22,7 +22,9 @@ fn statements_are_whole() {
     });
     refuses("an operand does not exist", |s| s.add(Op::Load, Type::INT, &[Value::local(0)]));
     refuses("its last block needs a terminator", |s| s.statement(Op::Loop, &[]));
-    refuses("it takes no operands", |s| s.statement(Op::Loop, &[Value::literal(0)]));
+    refuses("it takes no operands, or the literal 1", |s| {
+        s.statement(Op::Loop, &[Value::literal(0)])
+    });
     refuses("nothing may follow the function's terminator", |s| s.statement(Op::Return, &[]));
     refuses("a terminator has no type", |s| s.add(Op::Return, Type::INT, &[]));
 }

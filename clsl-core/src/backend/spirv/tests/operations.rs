@@ -36,6 +36,11 @@ fn numeric_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
 }
 
 fn handle_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
+    let samplers = [false, true].map(|compares| {
+        let global =
+            s.global("sampler", Type::sampler(compares), Role::Handle(s.binding(), Access::Read));
+        s.load(global)
+    });
     let textures = Type::all_named().filter(|ty| matches!(ty.kind(), TypeKind::Texture(_)));
     let image = |shape, format: ImageFormat| {
         Image { shape, kind: format.kind(), format: Some(format) }.ty()
@@ -55,6 +60,11 @@ fn handle_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
             .map(|size| s.constant(Type::vector(Scalar::Float, size), 0));
         let [int, offset, position] = [1, shape.axes(), shape.texel_coordinates()]
             .map(|size| s.constant(Type::vector(Scalar::Int, size), 0));
+        let integer = s.constant(s.type_of(texel).component(), 0);
+        lists.extend(samplers.map(|sampler| vec![handle, sampler]));
+        lists.extend(
+            [1, 2].map(|count| [vec![global, position, int], vec![integer; count]].concat()),
+        );
         let rests: [&[Value]; 13] = [
             &[],
             &[int],
@@ -173,7 +183,12 @@ fn every_operation_validates_at_every_type() {
                     FragmentStores,
                     SampleRateShading,
                     CubeArrays,
-                    ExtendedStorageFormats
+                    ExtendedStorageFormats,
+                    SubgroupVote,
+                    SubgroupArithmetic,
+                    SubgroupBallot,
+                    SubgroupShuffle,
+                    FragmentSubgroups
                 ]
             );
         }
@@ -181,5 +196,6 @@ fn every_operation_validates_at_every_type() {
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =
         Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
-    assert_eq!(missing, [&Op::Nop, &Op::Call]);
+    // No option `debug` is given here.
+    assert_eq!(missing, [&Op::Nop, &Op::DebugPrint, &Op::Call]);
 }

@@ -14,24 +14,24 @@ use crate::types::{
 };
 
 fn executions() -> Vec<(Execution, Vec<Feature>)> {
-    use Feature::{GeometryShaders, SampleRateShading, TessellationShaders};
+    use Feature::*;
     let mut all = vec![
-        (Execution::Vertex, vec![]),
+        (Execution::Vertex, vec![ClipDistances, OutputLayer]),
         (Execution::TessellationControl { output_vertices: 3 }, vec![TessellationShaders]),
-        (Execution::Fragment, vec![GeometryShaders, SampleRateShading]),
+        (Execution::Fragment, vec![GeometryShaders, SampleRateShading, FragmentSubgroups]),
         (COMPUTE, vec![]),
     ];
     for (index, &input) in InputPrimitive::ALL.iter().enumerate() {
         let (output, point_mode) = (OutputPrimitive::ALL[index % 3], index == 0);
         all.push((
             Execution::Geometry { input, output, max_vertices: 4, invocations: 2 },
-            vec![GeometryShaders],
+            vec![GeometryShaders, ClipDistances, TessellationAndGeometryPointSize],
         ));
         let (domain, spacing, winding) =
             (Domain::ALL[index % 3], Spacing::ALL[index % 3], Winding::ALL[index % 2]);
         all.push((
             Execution::TessellationEvaluation { domain, spacing, winding, point_mode },
-            vec![TessellationShaders],
+            vec![TessellationShaders, ClipDistances, OutputLayer, TessellationAndGeometryPointSize],
         ));
     }
     all
@@ -53,7 +53,12 @@ fn every_built_in_validates_where_the_verifier_allows_it() {
     let mut shapes = [Type::BOOL, Type::UINT, Type::VEC2, Type::VEC3, Type::VEC4, Type::UVEC3]
         .map(|ty| (ty, None))
         .to_vec();
-    shapes.extend([(Type::FLOAT, Some(2)), (Type::FLOAT, Some(4))]);
+    shapes.extend([
+        (Type::FLOAT, None),
+        (Type::UINT, Some(1)),
+        (Type::FLOAT, Some(2)),
+        (Type::FLOAT, Some(4)),
+    ]);
     shapes.extend([3, 1, 2, 4, 6].map(|length| (Type::VEC4, Some(length))));
     let mut seen = Vec::new();
     for (execution, features) in executions() {
