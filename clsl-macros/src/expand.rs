@@ -79,16 +79,20 @@ fn compile(
         report.diagnostics(sources, error.diagnostics());
         return None;
     }
-    let settings = clsl_core::Options::new(Target::Vulkan)
-        .strip(options.strip)
-        .debug(options.debug)
-        .safety(options.safety);
     let mut programs = Vec::new();
     for name in library.programs() {
-        match library.compile(&name, settings) {
-            Ok(program) => programs.push(program),
-            Err(error) => report.diagnostics(sources, error.diagnostics()),
-        }
+        let compile = |target: &Target| {
+            let settings = clsl_core::Options::new(*target)
+                .strip(options.strip)
+                .debug(options.debug)
+                .safety(options.safety);
+            library
+                .compile(&name, settings)
+                .map_err(|error| report.diagnostics(sources, error.diagnostics()))
+                .ok()
+        };
+        let targets: Vec<_> = options.targets().iter().filter_map(compile).collect();
+        programs.extend((!targets.is_empty()).then_some(targets));
     }
     let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
     report.diagnostics(sources, warnings);

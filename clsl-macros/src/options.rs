@@ -36,6 +36,7 @@ pub struct Shared {
 }
 
 pub struct Options {
+    targets: Vec<Target>,
     pub shared: Vec<Shared>,
     pub safety: Safety,
     pub strip: bool,
@@ -54,6 +55,7 @@ impl Options {
     pub fn parse<'a>(mut tokens: &'a [TokenTree], report: &mut Report) -> (Self, &'a [TokenTree]) {
         let mut options = Self {
             safety: Safety::Guarded,
+            targets: Vec::new(),
             shared: Vec::new(),
             strip: false,
             debug: false,
@@ -129,7 +131,9 @@ impl Options {
             }
             ("shared", _) => self.shared.push(shared(argument)?),
             ("target", _) => {
-                choose("target", &word, Target::ALL.iter().map(|one| (one.name(), one)))?;
+                let target =
+                    choose("target", &word, Target::ALL.iter().map(|one| (one.name(), *one)))?;
+                self.targets.extend(Some(target).filter(|target| !self.targets.contains(target)));
             }
             ("allow", _) => {
                 // These come only of redefinition.
@@ -149,6 +153,10 @@ impl Options {
             _ => self.derives.push(argument.iter().cloned().collect()),
         }
         Ok(())
+    }
+
+    pub fn targets(&self) -> &[Target] {
+        if self.targets.is_empty() { &[Target::Vulkan] } else { &self.targets }
     }
 
     pub fn allows(&self, warning: DiagnosticKind) -> bool {

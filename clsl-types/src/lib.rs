@@ -25,6 +25,7 @@ mod serial;
 mod source;
 mod specialization;
 mod stage;
+mod targets;
 mod texture;
 mod types;
 mod uniform;

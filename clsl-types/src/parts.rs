@@ -45,6 +45,8 @@ pub struct ShaderParts {
     pub stage: Stage,
     pub name: Text,
     pub spirv: List<u32>,
+    /// For WebGPU, the first stage has that of all.
+    pub source: Text,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -242,6 +244,10 @@ pub const fn embedded(parts: ProgramParts, origin: Option<&'static Origin>) -> P
 
 pub const fn origin_of(program: &Program) -> Option<&'static Origin> {
     program.origin
+}
+
+pub fn into_parts(program: Program) -> ProgramParts {
+    program.parts
 }
 
 pub const fn parts_of(program: &Program) -> &ProgramParts {

@@ -52,6 +52,25 @@ impl Program {
         self.shader(stage).map(|shader| &*shader.spirv).filter(|words| !words.is_empty())
     }
 
+    /// The source of `stage`, for a target that takes text. For WebGPU every stage has the same one.
+    pub fn source(&self, stage: Stage) -> Option<&str> {
+        let own = self.shader(stage)?;
+        let holder =
+            if self.target() == Target::WebGpu { self.parts.shaders.first()? } else { own };
+        Some(&*holder.source).filter(|source| !source.is_empty())
+    }
+
+    /// The name of the function that `stage` starts at: `main`, or for WebGPU `vertex_main`,
+    /// `fragment_main` or `compute_main`.
+    pub fn entry_point(&self, stage: Stage) -> &'static str {
+        match (self.target(), stage) {
+            (Target::WebGpu, Stage::Vertex) => "vertex_main",
+            (Target::WebGpu, Stage::Fragment) => "fragment_main",
+            (Target::WebGpu, _) => "compute_main",
+            _ => "main",
+        }
+    }
+
     fn shader(&self, stage: Stage) -> Option<&ShaderParts> {
         self.parts.shaders.iter().find(|shader| shader.stage == stage)
     }

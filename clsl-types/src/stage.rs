@@ -18,6 +18,10 @@ keywords! {
     pub enum Target {
         /// SPIR-V 1.6 for Vulkan 1.4.
         Vulkan = "vulkan",
+        /// GLSL 4.50 for OpenGL 4.5.
+        OpenGl = "opengl",
+        /// WGSL for wgpu.
+        WebGpu = "webgpu",
     }
 }
 

@@ -7,6 +7,7 @@ mod gpu;
 mod lisp;
 mod numbers;
 mod scratch;
+mod targets;
 mod tools;
 
 pub use compile::{compile, compile_named, compile_with, read_back, refusal, validate, verdict};

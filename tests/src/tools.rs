@@ -9,9 +9,13 @@ use clsl::{__private, Program, Stage};
 
 /// Gives what `tool` writes for `input`, or its complaint.
 pub(crate) fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    run(tool, &[arguments, &["-"]].concat(), input)
+}
+
+/// As [`pipe`], of a tool that needs no `-` to read its standard input.
+pub(crate) fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let mut child = Command::new(tool)
         .args(arguments)
-        .arg("-")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

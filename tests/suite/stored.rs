@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::fs;
 use std::path::Path;
 
+use clsl::bytemuck::cast_slice;
 use clsl::{Layout, Program, Reflection, Stage, Target};
 use clsl_core::Library;
 use serde_json::{Value, from_str, from_value, json, to_string, to_value};
@@ -61,7 +62,7 @@ fn a_reflection_and_its_files_make_the_program() {
     assert_ne!(opened.program(), &scene::PROGRAM);
     let words = |file: &str| if file == "vertex" { scene::VERTEX } else { scene::FRAGMENT };
     assert_eq!(
-        opened.load(|file| Ok::<_, Infallible>(words(file).into())).unwrap(),
+        opened.load(|file| Ok::<_, Infallible>(cast_slice(words(file)).to_vec())).unwrap(),
         scene::PROGRAM
     );
     assert_eq!(opened.load(|file| Err(file.to_owned())), Err("vertex".into()));

@@ -25,7 +25,7 @@ const EDITOR_PACKAGES: [(&str, &str); 2] = [("rust", "1.95.0"), ("rust-src", "1.
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The programs that the system must have when no installer does.
-const PROGRAMS: [&str; 5] = ["spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl"];
+const PROGRAMS: [&str; 6] = ["glslang", "spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl"];
 
 /// A command for `program` whose environment has the tools, which are installed if need be.
 pub fn command(program: &OsStr) -> Result<Command> {

@@ -13,8 +13,9 @@ use crate::sources::{Sources, compile};
 
 /// Write each program's code and reflection
 ///
-/// A stage goes to PROGRAM.STAGE.spv, where STAGE is vert, tesc, tese, geom, frag or comp, and the
-/// reflection to PROGRAM.json. A build that fails leaves earlier output as it was.
+/// A stage goes to PROGRAM.STAGE.spv or PROGRAM.STAGE.glsl, where STAGE is vert, tesc, tese, geom,
+/// frag or comp; or all of them to PROGRAM.wgsl. The reflection goes to PROGRAM.json.
+/// A build that fails leaves earlier output as it was.
 #[derive(Args)]
 pub struct Build {
     #[command(flatten)]
@@ -64,10 +65,16 @@ impl Build {
 /// The name and the bytes of each of a program's files.
 fn files(program: &Program) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let stem = output::file_stem(program.name());
-    let code_file = |stage| format!("{stem}.{}.spv", extension(stage));
-    let code = program.stages().iter().map(|stage| {
-        let words = program.spirv(stage).unwrap_or_default();
-        (code_file(stage), words.iter().flat_map(|word| word.to_le_bytes()).collect())
+    let code_file = |stage| match program.target() {
+        Target::OpenGl => format!("{stem}.{}.glsl", extension(stage)),
+        Target::WebGpu => format!("{stem}.wgsl"),
+        _ => format!("{stem}.{}.spv", extension(stage)),
+    };
+    let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
+    let code = program.stages().iter().take(count).map(|stage| {
+        let words =
+            program.spirv(stage).unwrap_or_default().iter().flat_map(|word| word.to_le_bytes());
+        (code_file(stage), words.chain(program.source(stage).unwrap_or_default().bytes()).collect())
     });
     let json = serde_json::to_string_pretty(&Reflection::new(program, code_file))
         .map_err(|error| Failure::Other(format!("cannot write the reflection: {error}")))?;

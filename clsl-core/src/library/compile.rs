@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use clsl_types::__private::{into_parts, program};
 use clsl_types::{Program, Stage};
 
 use super::{Library, Options};
@@ -80,23 +81,28 @@ impl Library {
         if options.debug {
             plan.to_mut().prints = true;
         }
-        let (mut code, mut features) = (Vec::with_capacity(plan.shaders.len()), Vec::new());
-        for position in 0..plan.shaders.len() {
-            let module = self.stage_module(&plan, position)?;
-            let output = backend::translate(&module, options.for_back_end(&self.image.sources));
-            let output =
-                output.map_err(|error| self.stage_error(&plan, position, &module, error))?;
-            code.push(output.words);
-            features.extend(output.features);
-        }
-        Ok(link::reflect(
+        let bare = link::reflect(
             &self.image,
             &plan,
             (&request.name, request.documentation),
             options.target,
-            code,
-            features,
-        ))
+        );
+        let mut translator =
+            options.translator(&self.image.sources).map_err(|fault| self.error([fault]))?;
+        let mut stages = Vec::with_capacity(plan.shaders.len());
+        for position in 0..plan.shaders.len() {
+            let module = self.stage_module(&plan, position)?;
+            let code = translator.translate(&module, layout.unwrap_or(&bare));
+            stages.push(code.map_err(|error| self.stage_error(&plan, position, &module, error))?);
+        }
+        let mut parts = into_parts(bare);
+        for (shader, code) in parts.shaders.to_mut().iter_mut().zip(stages) {
+            (shader.spirv, shader.source) = (code.words.into(), code.text.into());
+            parts.features.to_mut().extend(code.features);
+        }
+        parts.features.to_mut().sort_unstable();
+        parts.features.to_mut().dedup();
+        Ok(program(parts))
     }
 
     pub(super) fn error(&self, faults: impl IntoIterator<Item = Fault>) -> Error {

@@ -86,7 +86,7 @@ pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
     let group = |(_, resolved)| {
         let Resolved::Group(id) = resolved else { return None };
         let plan = link::Plan::of_group(image, &image.catalog.groups[id].members);
-        Some(link::reflect(image, &plan, ("", None), Target::Vulkan, Vec::new(), Vec::new()))
+        Some(link::reflect(image, &plan, ("", None), Target::Vulkan))
     };
     let mut programs: Vec<_> = library.of_kind(DefinitionKind::Group).filter_map(group).collect();
     if every_struct {

@@ -3,7 +3,7 @@
 use clsl_types::Target;
 
 use crate::backend;
-use crate::base::Sources;
+use crate::base::{Fault, Sources};
 
 /// Whether operations have the guards that give each a defined result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,8 +31,15 @@ impl Options {
         Self { target, strip: false, debug: false, safety: None }
     }
 
-    pub(crate) fn for_back_end(self, sources: &Sources) -> backend::Options<'_> {
-        backend::Options { strip: self.strip, debug: self.debug.then_some(sources) }
+    pub(crate) fn translator(self, sources: &Sources) -> Result<backend::Translator<'_>, Fault> {
+        let options = backend::Options { strip: self.strip, debug: self.debug.then_some(sources) };
+        backend::Translator::new(self.target, options)
+    }
+
+    /// The same options, for another target.
+    #[must_use]
+    pub fn target(self, target: Target) -> Self {
+        Self { target, ..self }
     }
 
     /// Keeps `debug-format`, and marks the code with the lines of its source.

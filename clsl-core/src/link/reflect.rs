@@ -6,7 +6,7 @@ use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourcePar
 use clsl_types::__private::{
     GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
 };
-use clsl_types::{Feature, OwnedType, Program, Stage, Step, Target, TextureShape};
+use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
 use crate::base::{FastMap, Id, Symbol};
@@ -39,14 +39,12 @@ struct Describer<'a> {
     described: FastMap<Type, TypeRef>,
 }
 
-/// `code` is each stage's words, and `features` what those need.
+/// The program has no code yet, and so no features.
 pub(crate) fn reflect(
     image: &Image,
     plan: &Plan,
     (name, about): (&str, Option<Form>),
     target: Target,
-    code: Vec<Vec<u32>>,
-    mut features: Vec<Feature>,
 ) -> Program {
     let mut describer =
         Describer { image, table: TypeTable::default(), described: FastMap::default() };
@@ -64,18 +62,17 @@ pub(crate) fn reflect(
     let inputs = Cow::Owned(inputs.collect());
     let (groups, keywords) = describer.groups(plan);
     let (uniforms, resources) = describer.bindings(plan, &keywords);
-    features.sort_unstable();
-    features.dedup();
-    let stage = |(shader, words): (&crate::check::Shader, Vec<u32>)| ShaderParts {
+    let stage = |shader: &crate::check::Shader| ShaderParts {
         stage: shader.execution.stage(),
         name: Cow::Owned(shader_name(image, shader).to_owned()),
-        spirv: Cow::Owned(words),
+        spirv: Cow::default(),
+        source: Cow::default(),
     };
     parts::program(ProgramParts {
         name: Cow::Owned(name.to_owned()),
         documentation: documentation(image, about).map(Cow::Owned),
         target,
-        shaders: shaders().zip(code).map(stage).collect(),
+        shaders: shaders().map(stage).collect(),
         workgroup_size: shaders().find_map(|shader| match shader.execution {
             Execution::Compute { workgroup_size } => Some(workgroup_size),
             _ => None,
@@ -83,7 +80,7 @@ pub(crate) fn reflect(
         patch_size: shaders()
             .find(|shader| shader.execution.stage() == Stage::TessellationControl)
             .and_then(|shader| shader.input_vertices),
-        features: Cow::Owned(features),
+        features: Cow::default(),
         inputs,
         groups: Cow::Owned(groups),
         specializations: Cow::Owned(describer.specializations(plan)),
@@ -98,14 +95,7 @@ pub(crate) fn describe_structs(image: &Image, structs: &[Type]) -> Program {
     let mut describer =
         Describer { image, table: TypeTable::default(), described: FastMap::default() };
     structs.iter().for_each(|ty| _ = describer.ty(*ty));
-    let empty = reflect(
-        image,
-        &Plan::of_group(image, &[]),
-        ("", None),
-        Target::Vulkan,
-        Vec::new(),
-        Vec::new(),
-    );
+    let empty = reflect(image, &Plan::of_group(image, &[]), ("", None), Target::Vulkan);
     parts::program(ProgramParts { types: describer.table, ..parts::parts_of(&empty).clone() })
 }
 

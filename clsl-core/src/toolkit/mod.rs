@@ -34,20 +34,22 @@ pub struct Module {
 
 /// What a target makes of a [`Module`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Translation {
-    words: Vec<u32>,
-    features: Vec<Feature>,
-}
+pub struct Translation(backend::Code);
 
 impl Translation {
     /// The module's words, for Vulkan. Its entry point is `main`.
     pub fn spirv(&self) -> Option<&[u32]> {
-        Some(&self.words)
+        Some(&*self.0.words).filter(|words| !words.is_empty())
+    }
+
+    /// The module's source, for the other targets. For OpenGL, each binding's number is its point.
+    pub fn source(&self) -> Option<&str> {
+        Some(&*self.0.text).filter(|text| !text.is_empty())
     }
 
     /// What a device needs to run it.
     pub fn features(&self) -> &[Feature] {
-        &self.features
+        &self.0.features
     }
 }
 
@@ -94,10 +96,12 @@ impl Module {
     /// As [`Self::verify`], and if the target cannot express it.
     pub fn translate(&self, options: impl Into<Options>) -> Result<Translation, Error> {
         self.verify()?;
-        let output = backend::translate(&self.inner, options.into().for_back_end(&self.sources));
-        let output = output
-            .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))?;
-        Ok(Translation { words: output.words, features: output.features })
+        let mut translator =
+            options.into().translator(&self.sources).map_err(|fault| self.error(fault))?;
+        let code = translator
+            .translate(&self.inner, &crate::link::describe_structs(&Default::default(), &[]));
+        code.map(Translation)
+            .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))
     }
 }
 

@@ -108,6 +108,12 @@ impl Types {
         ty.is_struct().then(|| &self.structs[Id::new(ty.bits() as usize & 0xFF_FFFF)])
     }
 
+    /// Every struct, each after those inside it.
+    #[cfg(feature = "opengl")]
+    pub fn all_structs(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.structs.len() as u32).map(|index| Type::new(STRUCT, index))
+    }
+
     /// A struct's members; none for any other type.
     pub fn members(&self, ty: Type) -> &[Member] {
         self.as_struct(ty).map_or(&[], |record| &record.members)

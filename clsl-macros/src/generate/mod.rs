@@ -1,6 +1,7 @@
 //! Writes the Rust items of compiled programs.
 
 mod block;
+mod code;
 mod docs;
 mod host_type;
 mod names;
@@ -30,14 +31,16 @@ pub use shared::Homes;
 use structs::Structs;
 pub use stubs::stubs;
 
+/// `compiled` has each program for each target.
 /// Gives the items, and the pairs of the user's names that Rust cannot tell apart.
 pub fn items(
     library: &Library,
-    programs: &[Program],
+    compiled: &[Vec<Program>],
     (paths, homes): (&[String], &Homes),
     options: &Options,
 ) -> (TokenStream, Vec<Clash>) {
     let (mut names, home) = (Names::new(library), |what: Named<'_>| homes.of(library, what));
+    let programs: Vec<_> = compiled.iter().filter_map(|targets| targets.first()).collect();
     // An invocation with no program is there to be shared.
     let declarations = clsl_core::__private::declarations(library, programs.is_empty());
     let mut items = TokenStream::new();
@@ -52,10 +55,10 @@ pub fn items(
 
     // Modules and structs share a namespace.
     let mut types = Scope::default();
-    let modules: Vec<_> = (programs.iter().map(Program::name))
+    let modules: Vec<_> = (programs.iter().map(|program| program.name()))
         .map(|name| names.claim(&mut types, Case::Snake, name, Named::Program(name)))
         .collect();
-    let all: Vec<_> = declarations.iter().chain(programs).collect();
+    let all: Vec<_> = declarations.iter().chain(programs.iter().copied()).collect();
     let structs = Structs::new(&all, &home, options, &mut names, &mut types, &mut items);
     let mut fixed = HashMap::new();
     for block in declarations.iter().flat_map(Program::blocks) {
@@ -70,10 +73,12 @@ pub fn items(
         fixed.insert(group, declared);
     }
     let origin = origin::expression(paths, options);
-    for (program, name) in programs.iter().zip(modules) {
+    for ((program, targets), name) in programs.iter().zip(compiled).zip(modules) {
         items.extend(match home(Named::Program(program.name())) {
             Some(home) => quote!(pub use #home::#name;),
-            None => program::module(program, &name, &origin, &fixed, &structs, &mut names),
+            None => {
+                program::module((program, targets), &name, &origin, &fixed, &structs, &mut names)
+            }
         });
     }
     (items, names.into_clashes())

@@ -3,23 +3,24 @@
 use std::collections::{HashMap, HashSet};
 
 use clsl_core::Named;
-use clsl_types::{Block, Group, Layout, Program, Resource, VertexLayout};
+use clsl_types::{Block, Group, Layout, Program, Resource, Target, VertexLayout};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use super::docs;
-use super::host_type::{Depth, Form, HostType, count};
+use super::host_type::{Depth, Form, HostType};
 use super::names::{Case, Names, Scope};
 use super::record::{Declared, Field};
-use super::reflection::{self, Expression, stage_constant};
+use super::reflection::{self, Expression};
 use super::resources::{self, Member};
 use super::specialization;
 use super::structs::Structs;
+use super::{code, docs};
 
 const DEPTH: Depth = Depth(1);
 
+/// `targets` has the program for each target, and `program` is any of those.
 pub fn module<'a>(
-    program: &'a Program,
+    (program, targets): (&'a Program, &[Program]),
     name: &Ident,
     origin: &TokenStream,
     fixed: &HashMap<&str, Declared>,
@@ -31,26 +32,20 @@ pub fn module<'a>(
     let root = &structs.options.root;
     let docs = docs::or_named(program.documentation(), "The program", program.name());
     let imports = structs.options.imports();
-    let words = program.stages().iter().map(|stage| {
-        let (name, docs) = (stage_constant(stage), format!("The {stage} shader's SPIR-V."));
-        let words = program.spirv(stage).unwrap_or_default().iter().map(|word| count(*word));
-        quote!(#[doc = #docs] pub const #name: &[u32] = &[#(#words),*];)
-    });
-    let reflection = reflection::in_scope(root, program.expression());
+    let code = targets.iter().map(|one| code::items(one, root, origin));
     let blocks: TokenStream = program.blocks().map(|block| module.block(block, fixed)).collect();
     let workgroups = specialization::items(program, structs, module.names, &mut module.types);
     let vertices: TokenStream =
         program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
     let resources = module.resources();
     let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
-    let ash = resources::ash_module(root, &groups);
+    let is_for_vulkan = targets.iter().any(|one| one.target() == Target::Vulkan);
+    let ash = resources::ash_module(root, &groups).filter(|_| is_for_vulkan);
     quote! {
         #docs
         pub mod #name {
             #imports
-            #(#words)*
-            /// The program's code, and all that a pipeline needs to know of it.
-            pub static PROGRAM: #root::Program = #root::__private::embedded(#reflection, #origin);
+            #(#code)*
             /// All the shader code of the invocation that made this, for a `Library`.
             pub const SOURCE: #root::Source = super::__clsl_source;
             #workgroups #vertices #blocks #resources #ash

@@ -115,9 +115,17 @@ expressions! {
         let stages = stages.iter().map(|stage| stage.expression());
         quote!(Stages::NONE #(.with(#stages))*)
     };
-    ShaderParts: |ShaderParts { stage, name, spirv: _ }| {
-        let (words, stage, name) = (stage_constant(*stage), stage.expression(), name.expression());
-        quote!(ShaderParts { stage: #stage, name: #name, spirv: Cow::Borrowed(#words) })
+    ShaderParts: |ShaderParts { stage, name, spirv, source }| {
+        let (code, stage, name) = (stage_constant(*stage), stage.expression(), name.expression());
+        let spirv = if spirv.is_empty() { quote!(&[]) } else { quote!(#code) };
+        // Only GLSL starts with a directive, and has a constant for each stage.
+        let source = match source.chars().next() {
+            None => quote!(""),
+            Some('#') => quote!(#code),
+            Some(_) => quote!(SOURCE),
+        };
+        let [spirv, source] = [spirv, source].map(|code| quote!(Cow::Borrowed(#code)));
+        quote!(ShaderParts { stage: #stage, name: #name, spirv: #spirv, source: #source })
     };
     TypeRef: |ty| match ty {
         TypeRef::Scalar(scalar) => call(quote!(TypeRef::Scalar), &[scalar]),

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clsl_types::Stage;
+use clsl_types::{Stage, Target};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -91,6 +91,10 @@ impl Stubs {
         self.values.extend(["PROGRAM", "SOURCE", "WORKGROUP_SIZE", "workgroups"].map(String::from));
         self.add_types("vertex", &["", "Fields"]);
         self.add_types("instance", &["", "Fields"]);
+        for target in [Target::OpenGl, Target::WebGpu] {
+            let values = self.values.clone();
+            self.module(target.name()).values = values;
+        }
         self.add_types("specialization", &["", "Fields"]);
         self.add_group("material");
         all.iter()

@@ -99,9 +99,9 @@ impl Invocation {
         module: &str,
         program: &str,
     ) -> Result<Self, ReloadError> {
-        // The last two are the macro's own.
+        // The last ones are the macro's own.
         let mut modules: Vec<_> = module.split("::").map(str::to_owned).collect();
-        modules.truncate(modules.len().saturating_sub(2));
+        modules.truncate(modules.iter().rposition(|name| name.starts_with("__clsl_")).unwrap_or(0));
         let mut invocation =
             Self { path: path.into(), program: program.into(), modules, scope: None, line };
         // A file that is broken now may be mended, but a macro's output will never be in it.

@@ -63,6 +63,7 @@ objects! {
         file: Option<String>,
         entry_point: String,
         spirv: Option<Vec<u32>>,
+        source: Option<String>,
     }
     Input {
         name: String,

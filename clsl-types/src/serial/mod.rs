@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Program, Stage};
+use crate::{Program, Stage, Target};
 use document::Document;
 
 /// A program's reflection, with the names of the files that hold its code: what `clsl build` writes
@@ -32,7 +32,12 @@ impl Reflection {
     /// The reflection of `program`, where `file` names the file of each stage.
     pub fn new(program: &Program, mut file: impl FnMut(Stage) -> String) -> Self {
         let mut program = program.clone();
-        program.parts.shaders.to_mut().iter_mut().for_each(|shader| shader.spirv = Cow::default());
+        program
+            .parts
+            .shaders
+            .to_mut()
+            .iter_mut()
+            .for_each(|shader| (shader.spirv, shader.source) = Default::default());
         let files = program.stages().iter().map(|stage| (stage, file(stage))).collect();
         Self { program, files }
     }
@@ -47,17 +52,22 @@ impl Reflection {
         self.files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.as_str())
     }
 
-    /// The whole program, where `read` gives the words of the file of a name. The names are as
-    /// trustworthy as the reflection's source, and the words are not checked against it.
+    /// The whole program, where `read` gives the bytes of the file of a name. The names are as
+    /// trustworthy as the reflection's source, and the code is not checked against it.
     ///
     /// # Errors
     ///
     /// The first that `read` gives.
-    pub fn load<E>(&self, mut read: impl FnMut(&str) -> Result<Vec<u32>, E>) -> Result<Program, E> {
+    pub fn load<E>(&self, mut read: impl FnMut(&str) -> Result<Vec<u8>, E>) -> Result<Program, E> {
         let mut program = self.program.clone();
-        for shader in program.parts.shaders.to_mut() {
-            if let Some(file) = self.file(shader.stage) {
-                shader.spirv = Cow::Owned(read(file)?);
+        let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
+        for shader in program.parts.shaders.to_mut().iter_mut().take(count) {
+            let Some(bytes) = self.file(shader.stage).map(&mut read).transpose()? else { continue };
+            if self.program.target() == Target::Vulkan {
+                shader.spirv =
+                    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+            } else {
+                shader.source = Cow::Owned(String::from_utf8_lossy(&bytes).into_owned());
             }
         }
         Ok(program)
@@ -85,7 +95,10 @@ impl Serialize for Program {
 impl<'de> Deserialize<'de> for Program {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         let Reflection { program, files } = Reflection::deserialize(source)?;
-        match files.iter().find(|(stage, _)| program.spirv(*stage).is_none()) {
+        match files
+            .iter()
+            .find(|(stage, _)| program.spirv(*stage).is_none() && program.source(*stage).is_none())
+        {
             None => Ok(program),
             Some((stage, file)) => Err(D::Error::custom(format_args!(
                 "the {stage} shader's code is in `{file}`: read this as a `Reflection`, and `load` it"

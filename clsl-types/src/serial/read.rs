@@ -12,7 +12,7 @@ use crate::parts::{
     GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SpecializationParts, Text,
     TypeRef, UniformParts,
 };
-use crate::{Access, Layout};
+use crate::{Access, Layout, Target};
 
 /// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
 const LOCATION_SIZE: usize = 64;
@@ -60,7 +60,13 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         .collect::<Result<_, _>>()?;
     let resources = document.resources.iter().map(|resource| reader.resource(resource));
     let resources = resources.collect::<Result<_, _>>()?;
-    let shaders = document.shaders.iter().map(|shader| ShaderParts {
+    let shaders = document.shaders.iter().enumerate().map(|(index, shader)| ShaderParts {
+        source: (shader
+            .source
+            .as_deref()
+            .filter(|_| index == 0 || document.target != Target::WebGpu))
+        .map(text)
+        .unwrap_or_default(),
         stage: shader.stage,
         name: text(&shader.name),
         spirv: Cow::Owned(shader.spirv.clone().unwrap_or_default()),

@@ -15,7 +15,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         stage,
         name: program.shader_name(stage).unwrap_or_default().into(),
         file: files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.clone()),
-        entry_point: "main".into(),
+        entry_point: program.entry_point(stage).into(),
+        source: program.source(stage).map(String::from),
         spirv: program.spirv(stage).map(Vec::from),
     };
     let layout = |entries: Vec<Binding>| entries.into_iter().map(binding).collect();

@@ -217,7 +217,7 @@ impl Writer<'_> {
         let (round, preserve) = (entry.round_to_nearest, entry.preserve_specials);
         if round.double {
             let message = "no device feature is known that rounds doubles to the nearest".into();
-            return Err(Error::Unsupported { message, span: None });
+            return Err(Error::Unsupported { help: None, message, span: None });
         }
         let mut features = Vec::new();
         for (is_asked, mode, width, feature) in [

@@ -129,7 +129,7 @@ impl<'a> Writer<'a> {
     fn limit(&mut self, count: usize, Limit(most, what): Limit) {
         if count > most && self.refusal.is_none() {
             let message = format!("SPIR-V allows {most} {what}, and this needs more");
-            self.refusal = Some(Error::Unsupported { message, span: self.span });
+            self.refusal = Some(Error::Unsupported { help: None, message, span: self.span });
         }
     }
 

@@ -10,6 +10,7 @@ pub(crate) fn validate(words: &[u32]) -> Result<(), Error> {
     ToolValidator::with_env(TargetEnv::Vulkan_1_4).validate(words, None).map_err(
         |error| match error.inner {
             SpirvResult::Unsupported => Error::Unsupported {
+                help: None,
                 message: format!(
                     "the feature `validate` needs `spirv-val`, of SPIRV-Tools, on the path: {error}"
                 ),

@@ -147,7 +147,7 @@ fn nesting_past_the_limit_is_refused() {
         crate::ir::verify::verify(&module).unwrap();
         let refusal = translate(&module, Options::default()).unwrap_err();
         assert!(
-            matches!(refusal, Error::Unsupported { message, span: Some(_) } if message.contains("1023 levels"))
+            matches!(refusal, Error::Unsupported { help: None, message, span: Some(_) } if message.contains("1023 levels"))
         );
     }
 }

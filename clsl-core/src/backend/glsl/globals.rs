@@ -1,0 +1,217 @@
+//! Declares global variables, at their locations and binding points.
+
+use clsl_types::{Access, ImageFormat, Stage};
+
+use super::Writer;
+use super::types::scalar;
+use crate::backend::text::Printed;
+use crate::ir::{Binding, BuiltIn, Global, Interface, Role, Slot};
+use crate::types::{Image, Interpolation, Sampling, Space, TypeKind};
+
+/// Set by `discard`, so that the invocation goes on as a helper.
+pub const DISCARDED: &str = "clsl_discarded";
+
+pub fn is_buffer(global: &Global) -> bool {
+    matches!(global.space(), Space::Uniform | Space::Storage | Space::Push)
+}
+
+fn qualifiers(global: &Global, access: Access) -> String {
+    let access = match access {
+        Access::Read => "readonly ",
+        Access::Write => "writeonly ",
+        Access::ReadWrite => "",
+    };
+    format!("{}{access}", if global.coherent { "coherent " } else { "" })
+}
+
+/// `rgba8-unorm` is `rgba8`, `r32-uint` is `r32ui`, and so on.
+fn image_format(format: ImageFormat) -> String {
+    let (channels, kind) = format.name().split_once('-').unwrap_or_default();
+    let suffix = match kind {
+        "snorm" => "_snorm",
+        "uint" => "ui",
+        "sint" => "i",
+        "float" => "f",
+        "ufloat" => return "r11f_g11f_b10f".into(),
+        _ => "",
+    };
+    channels.replace("10a2", "10_a2") + suffix
+}
+
+impl Writer<'_> {
+    pub(super) fn declare_globals(&mut self) -> Printed<()> {
+        if self.discards {
+            self.declarations += &format!("\nbool {DISCARDED} = false;\n");
+        }
+        for (id, global) in self.module.globals.iter() {
+            let expression = match global.built_in() {
+                Some(built_in) => self.built_in(built_in, global),
+                None => {
+                    let name = self.module.names.name(global.name);
+                    let key = match global.role {
+                        Role::Uniform(at) | Role::Storage(at, _) | Role::Handle(at, _) => {
+                            format!("{at:?}")
+                        }
+                        Role::Push => "push".into(),
+                        _ => format!("global {} {}", self.entry.execution.stage(), id.index()),
+                    };
+                    let name = self.names.outer(key, Some(name));
+                    let declaration = self.declare_global(global, &name)?;
+                    self.declarations += &declaration;
+                    name
+                }
+            };
+            self.globals.push(expression);
+        }
+        Ok(())
+    }
+
+    fn point(&self, at: Binding) -> u32 {
+        let binding =
+            self.layout.bindings().find(|one| (one.group(), one.number()) == (at.group, at.number));
+        binding.and_then(|binding| self.layout.binding_point(binding)).unwrap_or(at.number)
+    }
+
+    fn declare_global(&mut self, global: &Global, name: &str) -> Printed {
+        let ty = self.ty(global.ty)?;
+        let (layout, point, keyword) = match global.role {
+            Role::Input(interface) => return Ok(self.varying(interface, "in", &ty, name)),
+            Role::Output(interface) => return Ok(self.varying(interface, "out", &ty, name)),
+            Role::Workgroup { .. } => return Ok(format!("\nshared {ty} {name};\n")),
+            Role::Private(first) => {
+                return Ok(format!("\n{ty} {name} = {};\n", self.spell_constant(first)?));
+            }
+            Role::Specialization { id, .. } => {
+                return Ok(format!("\nconst {ty} {name} = {ty}(CLSL_SPECIALIZATION_{id});\n"));
+            }
+            Role::Handle(at, access) => {
+                let (format, access) = match global.ty.kind() {
+                    TypeKind::Image(Image { format: Some(format), .. }) => {
+                        (image_format(format) + ", ", qualifiers(global, access))
+                    }
+                    _ => Default::default(),
+                };
+                return Ok(format!(
+                    "\nlayout({format}binding = {}) uniform {access}{ty} {name};\n",
+                    self.point(at)
+                ));
+            }
+            Role::Uniform(at) => ("std140", self.point(at), "uniform".to_owned()),
+            Role::Storage(at, access) => {
+                ("std430", self.point(at), format!("{}buffer", qualifiers(global, access)))
+            }
+            // A uniform block cannot be laid out by std430.
+            Role::Push => (
+                "std430",
+                self.layout.push_binding_point().unwrap_or(0),
+                "readonly buffer".to_owned(),
+            ),
+        };
+        let members = self.structs[&global.ty].1.clone();
+        let (block, fields) = (
+            self.names.own(format!("block {name}"), &format!("{name}_block")),
+            self.fields(global.ty, &members)?,
+        );
+        Ok(format!(
+            "\nlayout({layout}, binding = {point}) {keyword} {block} {{\n{fields}}} {name};\n"
+        ))
+    }
+
+    fn varying(&self, interface: Interface, direction: &str, ty: &str, name: &str) -> String {
+        let Interface { slot: Slot::Location(location), interpolation, sampling } = interface
+        else {
+            return String::new();
+        };
+        let interpolation = match interpolation {
+            Interpolation::Smooth => "",
+            Interpolation::Linear => "noperspective ",
+            Interpolation::Flat => "flat ",
+        };
+        let sampling = match sampling {
+            Sampling::Center => "",
+            Sampling::Centroid => "centroid ",
+            Sampling::Sample => "sample ",
+        };
+        let is_of_patch = direction == "in"
+            && matches!(
+                self.entry.execution.stage(),
+                Stage::TessellationControl | Stage::TessellationEvaluation
+            );
+        // Such an input has as many elements as the largest patch.
+        let ty = match ty.split_once('[').zip(ty.split_once(']')).filter(|_| is_of_patch) {
+            Some(((element, _), (_, rest))) => format!("{element}[]{rest}"),
+            None => ty.to_owned(),
+        };
+        format!(
+            "\nlayout(location = {location}) {interpolation}{sampling}{direction} {ty} {name};\n"
+        )
+    }
+
+    fn built_in(&mut self, built_in: BuiltIn, global: &Global) -> String {
+        let (is_input, stage) = (global.space() == Space::Input, self.entry.execution.stage());
+        match built_in {
+            BuiltIn::Position if !global.ty.is_array() => "gl_Position",
+            BuiltIn::Position if is_input => "gl_in",
+            BuiltIn::Position => "gl_out",
+            BuiltIn::VertexIndex => "uint(gl_VertexID)",
+            BuiltIn::InstanceIndex => {
+                self.extensions.insert("GL_ARB_shader_draw_parameters");
+                "uint(gl_InstanceID + gl_BaseInstanceARB)"
+            }
+            BuiltIn::InvocationId => "uint(gl_InvocationID)",
+            BuiltIn::PrimitiveId if !is_input => "gl_PrimitiveID",
+            BuiltIn::PrimitiveId if stage == Stage::Geometry => "uint(gl_PrimitiveIDIn)",
+            BuiltIn::PrimitiveId => "uint(gl_PrimitiveID)",
+            BuiltIn::TessellationCoord => "gl_TessCoord",
+            BuiltIn::TessellationLevelOuter => "gl_TessLevelOuter",
+            BuiltIn::TessellationLevelInner => "gl_TessLevelInner",
+            BuiltIn::FragmentCoord => "gl_FragCoord",
+            BuiltIn::FrontFacing => "gl_FrontFacing",
+            BuiltIn::HelperInvocation if self.discards => {
+                return format!("(gl_HelperInvocation || {DISCARDED})");
+            }
+            BuiltIn::HelperInvocation => "gl_HelperInvocation",
+            BuiltIn::PointCoord => "gl_PointCoord",
+            BuiltIn::SampleIndex => "uint(gl_SampleID)",
+            BuiltIn::SamplePosition => "gl_SamplePosition",
+            BuiltIn::GlobalInvocationId => "gl_GlobalInvocationID",
+            BuiltIn::LocalInvocationId => "gl_LocalInvocationID",
+            BuiltIn::WorkgroupId => "gl_WorkGroupID",
+            BuiltIn::WorkgroupCount => "gl_NumWorkGroups",
+            BuiltIn::LocalInvocationIndex => "gl_LocalInvocationIndex",
+            // Loading either is refused.
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => "",
+            BuiltIn::FragmentDepth => "gl_FragDepth",
+            BuiltIn::PointSize => "gl_PointSize",
+            BuiltIn::ClipDistance => {
+                let count = self.module.types.part_count(global.ty).unwrap_or(1);
+                self.declarations += &format!("\nout float gl_ClipDistance[{count}];\n");
+                "gl_ClipDistance"
+            }
+            BuiltIn::SampleMask => {
+                self.declarations += "\nuint[1] clsl_sample_mask;\n";
+                self.handover += "gl_SampleMask[0] = int(clsl_sample_mask[0]);\n";
+                "clsl_sample_mask"
+            }
+            BuiltIn::Layer => {
+                let is_in_core = stage == Stage::Geometry;
+                self.extensions
+                    .extend((!is_in_core).then_some("GL_ARB_shader_viewport_layer_array"));
+                self.declarations += "\nuint clsl_layer;\n";
+                self.handover += "gl_Layer = int(clsl_layer);\n";
+                "clsl_layer"
+            }
+        }
+        .to_owned()
+    }
+
+    /// The default of each specialization, for a host that does not define it.
+    pub(super) fn specializations(&self) -> String {
+        let defaults = self.module.globals.iter().filter_map(|(_, global)| {
+            let Role::Specialization { id, default } = global.role else { return None };
+            let value = scalar(global.ty, self.module.constants.bits(default)?);
+            Some(format!("#ifndef CLSL_SPECIALIZATION_{id}\n#define CLSL_SPECIALIZATION_{id} {value}\n#endif\n"))
+        });
+        defaults.collect()
+    }
+}

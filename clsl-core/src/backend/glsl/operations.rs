@@ -1,0 +1,478 @@
+//! The expression, or the statement, of each operation.
+
+use super::Writer;
+use super::globals::DISCARDED;
+use super::types::numeric;
+use crate::backend::Error;
+use crate::backend::text::{Expression, Operand, Printed, call, unsupported};
+use crate::ir::{BuiltIn, Function, Instruction, Op, ValueKind};
+use crate::types::{Scalar, Space, Type, TypeKind};
+
+fn no_subgroups() -> Error {
+    unsupported(None, "GLSL 4.50 has no subgroups".into(), "use a shared variable and `(barrier)`")
+}
+
+impl Writer<'_> {
+    pub(super) fn spell_operation(
+        &mut self,
+        function: &Function,
+        instruction: &Instruction,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
+        let (op, ty) = (instruction.op, instruction.ty);
+        let first = operands.first().map_or(Type::VOID, |operand| operand.ty);
+        let named = |name: &str| Ok(call(name, operands));
+        let infix =
+            |sign: &str| Ok(Expression::loose(format!("{} {sign} {}", operands[0], operands[1])));
+        let prefix = |sign: &str| Ok(Expression::loose(format!("{sign}{}", operands[0])));
+        let compare = |sign, name| if first.is_vector() { named(name) } else { infix(sign) };
+        let cast =
+            |inner: Expression| Ok(Expression::tight(format!("{}({})", numeric(ty), inner.text)));
+        let statement = |text: &str| Ok(Expression::tight(text.to_owned()));
+        let name = || numeric(first);
+        match op {
+            Op::Add => infix("+"),
+            Op::Subtract => infix("-"),
+            Op::Multiply
+            | Op::VectorTimesScalar
+            | Op::MatrixTimesScalar
+            | Op::MatrixTimesVector
+            | Op::VectorTimesMatrix
+            | Op::MatrixTimesMatrix => infix("*"),
+            Op::Divide => infix("/"),
+            Op::Mod | Op::Rem if ty.has(Scalar::Uint) => infix("%"),
+            // `%` is undefined for a negative operand.
+            Op::Rem if ty.has(Scalar::Int) => {
+                self.through("rem", ty, operands, "return $a - $a / $b * $b;")
+            }
+            Op::Mod if ty.has(Scalar::Int) => {
+                let body = format!(
+                    "{} $r = $a - $a / $b * $b; return $r + ($b & (($r ^ $b) & ($r | -$r)) >> 31);",
+                    name()
+                );
+                self.through("mod", ty, operands, &body)
+            }
+            Op::Mod => named("mod"),
+            Op::Rem => self.through("rem", ty, operands, "return $a - $b * trunc($a / $b);"),
+            Op::Negate => prefix("-"),
+            Op::Abs => named("abs"),
+            Op::Sign => named("sign"),
+            Op::Min => named("min"),
+            Op::Max => named("max"),
+            Op::Clamp => named("clamp"),
+            Op::OuterProduct => named("outerProduct"),
+            Op::Transpose
+            | Op::Dot
+            | Op::Determinant
+            | Op::Inverse
+            | Op::Floor
+            | Op::Sqrt
+            | Op::Exp
+            | Op::Exp2
+            | Op::Log
+            | Op::Log2
+            | Op::Sin
+            | Op::Cos
+            | Op::Tan
+            | Op::Asin
+            | Op::Acos
+            | Op::Atan
+            | Op::Sinh
+            | Op::Cosh
+            | Op::Tanh
+            | Op::Asinh
+            | Op::Acosh
+            | Op::Atanh
+            | Op::Fma
+            | Op::Mix
+            | Op::Smoothstep
+            | Op::Distance
+            | Op::Normalize
+            | Op::Reflect
+            | Op::Cross
+            | Op::Refract
+            | Op::All
+            | Op::Any
+            | Op::Fwidth => named(crate::types::Keywords::name(op)),
+            Op::Ceiling => named("ceil"),
+            Op::Truncate => named("trunc"),
+            Op::Round => named("roundEven"),
+            Op::InverseSqrt => named("inversesqrt"),
+            Op::Power => named("pow"),
+            Op::Atan2 => named("atan"),
+            Op::Norm => named("length"),
+            Op::FaceForward => named("faceforward"),
+
+            Op::Equal => compare("==", "equal"),
+            Op::NotEqual => compare("!=", "notEqual"),
+            Op::Less => compare("<", "lessThan"),
+            Op::LessEqual => compare("<=", "lessThanEqual"),
+            Op::Greater => compare(">", "greaterThan"),
+            Op::GreaterEqual => compare(">=", "greaterThanEqual"),
+            Op::And if ty.is_vector() => {
+                self.through("and", ty, operands, "return mix($a, $b, $a);")
+            }
+            Op::Or if ty.is_vector() => self.through("or", ty, operands, "return mix($b, $a, $a);"),
+            Op::And => infix("&&"),
+            Op::Or => infix("||"),
+            Op::Not if ty.is_vector() => named("not"),
+            Op::Not => prefix("!"),
+            Op::Select if first.is_vector() => {
+                Ok(call("mix", &[2, 1, 0].map(|at| operands[at].clone())))
+            }
+            Op::Select => Ok(Expression::loose(format!(
+                "{} ? {} : {}",
+                operands[0], operands[1], operands[2]
+            ))),
+
+            Op::LogAnd => infix("&"),
+            Op::LogIor => infix("|"),
+            Op::LogXor => infix("^"),
+            Op::LogNot => prefix("~"),
+            Op::ShiftLeft => infix("<<"),
+            Op::ShiftRight => infix(">>"),
+            Op::BitCount => cast(call("bitCount", operands)),
+            Op::FindMsb => cast(call("findMSB", operands)),
+            Op::FindLsb => cast(call("findLSB", operands)),
+            Op::BitReverse => named("bitfieldReverse"),
+            Op::AddCarry => self.two_values(ty, operands, "$one = uaddCarry($a, $b, $two);"),
+            Op::SubtractBorrow => self.two_values(ty, operands, "$one = usubBorrow($a, $b, $two);"),
+            Op::MultiplyExtended if first.has(Scalar::Int) => {
+                self.two_values(ty, operands, "imulExtended($a, $b, $two, $one);")
+            }
+            Op::MultiplyExtended => {
+                self.two_values(ty, operands, "umulExtended($a, $b, $two, $one);")
+            }
+            Op::Frexp => self.two_values(ty, operands, "$one = frexp($a, $two);"),
+            Op::IsNan => self.classify(ty, operands, ">"),
+            Op::IsInf => self.classify(ty, operands, "=="),
+
+            Op::PackUnorm4x8 => named("packUnorm4x8"),
+            Op::PackSnorm4x8 => named("packSnorm4x8"),
+            Op::PackUnorm2x16 => named("packUnorm2x16"),
+            Op::PackSnorm2x16 => named("packSnorm2x16"),
+            Op::PackHalf2x16 => named("packHalf2x16"),
+            Op::UnpackUnorm4x8 => named("unpackUnorm4x8"),
+            Op::UnpackSnorm4x8 => named("unpackSnorm4x8"),
+            Op::UnpackUnorm2x16 => named("unpackUnorm2x16"),
+            Op::UnpackSnorm2x16 => named("unpackSnorm2x16"),
+            Op::UnpackHalf2x16 => named("unpackHalf2x16"),
+
+            Op::Construct if operands.is_empty() => self.spell_zero(ty).map(Expression::tight),
+            Op::Construct | Op::Splat | Op::Convert => named(&self.ty(ty)?),
+            Op::Extract | Op::ExtractDynamic | Op::Access => {
+                let is_position = matches!(operands[0].value.kind(), ValueKind::Global(id)
+                    if self.module.globals[id].built_in() == Some(BuiltIn::Position) && first.pointee().is_array());
+                let (own, rest) = operands[1..].split_at(usize::from(is_position));
+                let vertex: String =
+                    own.iter().map(|index| format!("[{}].gl_Position", index.bare())).collect();
+                let whole = if is_position { Type::VEC4 } else { first.pointee() };
+                Ok(Expression::tight(format!("{}{vertex}{}", operands[0], self.path(whole, rest))))
+            }
+            Op::Insert => {
+                let body = format!("$a{} = $b; return $a;", self.path(first, &operands[2..]));
+                self.through("insert", ty, &operands[..2], &body)
+            }
+            Op::InsertDynamic => self.through("insert", ty, operands, "$a[$c] = $b; return $a;"),
+            Op::Swizzle => {
+                let letters: String = operands[1..]
+                    .iter()
+                    .map(|index| ["x", "y", "z", "w"][index.value.index()])
+                    .collect();
+                Ok(Expression::tight(format!("{}.{letters}", operands[0])))
+            }
+            Op::Bitcast => self.bitcast(ty, operands),
+            Op::ArrayLength => {
+                let last = self
+                    .member(first.pointee(), self.module.types.members(first.pointee()).len() - 1);
+                Ok(Expression::tight(format!("uint({}.{last}.length())", operands[0])))
+            }
+
+            Op::Load if matches!(operands[0].value.kind(), ValueKind::Global(id) if super::globals::is_buffer(&self.module.globals[id])) =>
+            {
+                let members: Vec<_> = self.structs[&ty]
+                    .1
+                    .iter()
+                    .map(|member| format!("{}.{member}", operands[0]))
+                    .collect();
+                Ok(Expression::tight(format!("{}({})", self.ty(ty)?, members.join(", "))))
+            }
+            Op::Load if self.is_of_subgroup(&operands[0]) => Err(no_subgroups()),
+            Op::Load => Ok(operands[0].expression.clone()),
+            Op::Store => Ok(self.store(function, operands)),
+            Op::Call => {
+                let text = call(operands[0].bare(), &operands[1..]).text;
+                statement(&if ty == Type::VOID { text + ";" } else { text })
+            }
+            Op::AtomicAdd => self.atomic(ty, call("atomicAdd", operands)),
+            Op::AtomicSubtract => self.atomic(
+                ty,
+                Expression::tight(format!("atomicAdd({}, -{})", operands[0], operands[1])),
+            ),
+            Op::AtomicMin => self.atomic(ty, call("atomicMin", operands)),
+            Op::AtomicMax => self.atomic(ty, call("atomicMax", operands)),
+            Op::AtomicAnd => self.atomic(ty, call("atomicAnd", operands)),
+            Op::AtomicOr => self.atomic(ty, call("atomicOr", operands)),
+            Op::AtomicXor => self.atomic(ty, call("atomicXor", operands)),
+            Op::AtomicExchange => self.atomic(ty, call("atomicExchange", operands)),
+            Op::AtomicCompareExchange => self.atomic(ty, call("atomicCompSwap", operands)),
+            Op::ImageAtomicAdd => self.texel_atomic(ty, "Add", operands),
+            Op::ImageAtomicSubtract => {
+                let mut operands = operands.to_vec();
+                operands[3].expression = Expression::loose(format!("-{}", operands[3]));
+                self.texel_atomic(ty, "Add", &operands)
+            }
+            Op::ImageAtomicMin => self.texel_atomic(ty, "Min", operands),
+            Op::ImageAtomicMax => self.texel_atomic(ty, "Max", operands),
+            Op::ImageAtomicAnd => self.texel_atomic(ty, "And", operands),
+            Op::ImageAtomicOr => self.texel_atomic(ty, "Or", operands),
+            Op::ImageAtomicXor => self.texel_atomic(ty, "Xor", operands),
+            Op::ImageAtomicExchange => self.texel_atomic(ty, "Exchange", operands),
+            Op::ImageAtomicCompareExchange => self.texel_atomic(ty, "CompSwap", operands),
+            // Arguments are evaluated in order, so the load comes between the barriers.
+            Op::WorkgroupUniformLoad => {
+                let wait = self.helper("wait", Type::INT, &[], "barrier(); return 0;")?;
+                let then = self.helper("wait", ty, &[Type::INT, ty], "barrier(); return $b;")?;
+                Ok(Expression::tight(format!("{then}({wait}(), {})", operands[0])))
+            }
+            Op::SubgroupElect
+            | Op::SubgroupAll
+            | Op::SubgroupAny
+            | Op::SubgroupBallot
+            | Op::SubgroupFirst
+            | Op::SubgroupBroadcast
+            | Op::SubgroupShuffle
+            | Op::SubgroupAdd
+            | Op::SubgroupMultiply
+            | Op::SubgroupMin
+            | Op::SubgroupMax
+            | Op::SubgroupAnd
+            | Op::SubgroupOr
+            | Op::SubgroupXor => Err(no_subgroups()),
+            Op::DebugPrint => Err(unsupported(
+                None,
+                "GLSL for OpenGL cannot print".into(),
+                "compile without the option `debug`, which leaves `debug-format` out",
+            )),
+            Op::MemoryBarrier => statement("memoryBarrier();"),
+            Op::MemoryBarrierBuffer => statement("memoryBarrierBuffer();"),
+            Op::MemoryBarrierImage => statement("memoryBarrierImage();"),
+            Op::MemoryBarrierShared => statement("memoryBarrierShared();"),
+            Op::GroupMemoryBarrier => statement("groupMemoryBarrier();"),
+            // By itself `barrier` orders only shared variables.
+            Op::Barrier => statement("groupMemoryBarrier();\nbarrier();"),
+            Op::Discard => statement(&format!("{DISCARDED} = true;")),
+            Op::EmitVertex => statement(&format!("{}EmitVertex();", self.handover)),
+            Op::EndPrimitive => statement("EndPrimitive();"),
+
+            Op::TextureSize => named("textureSize"),
+            Op::TextureLevels => named("textureQueryLevels"),
+            Op::TextureSamples => named("textureSamples"),
+            Op::TextureQueryLod => named("textureQueryLod"),
+            Op::ImageSize => named("imageSize"),
+            Op::ImageSamples => named("imageSamples"),
+            Op::ImageLoad => named("imageLoad"),
+            Op::ImageStore => statement(&self.unless_discarded(Self::image_store(operands))),
+            Op::Sample
+            | Op::SampleBias
+            | Op::SampleLevel
+            | Op::SampleGrad
+            | Op::SampleCompare
+            | Op::SampleCompareBias
+            | Op::SampleCompareLevel
+            | Op::SampleCompareGrad
+            | Op::Gather
+            | Op::GatherCompare
+            | Op::Fetch
+            | Op::FetchSample
+            | Op::FetchBuffer => self.read_texture(op, operands),
+            Op::Dfdx => named("dFdx"),
+            Op::Dfdy => named("dFdy"),
+            Op::DfdxFine => named("dFdxFine"),
+            Op::DfdyFine => named("dFdyFine"),
+            Op::FwidthFine => named("fwidthFine"),
+            Op::DfdxCoarse => named("dFdxCoarse"),
+            Op::DfdyCoarse => named("dFdyCoarse"),
+            Op::FwidthCoarse => named("fwidthCoarse"),
+            Op::InterpolateAtCentroid => named("interpolateAtCentroid"),
+            Op::InterpolateAtSample => named("interpolateAtSample"),
+            Op::InterpolateAtOffset => named("interpolateAtOffset"),
+
+            Op::Nop
+            | Op::If
+            | Op::Loop
+            | Op::Switch
+            | Op::Exit
+            | Op::ExitLoop
+            | Op::Continue
+            | Op::NextIteration
+            | Op::BreakIf
+            | Op::Return
+            | Op::Unreachable => Err(Error::Internal("control flow is no operation".into())),
+        }
+    }
+
+    /// A call of a function of ours with these statements.
+    fn through(
+        &mut self,
+        stem: &str,
+        ty: Type,
+        operands: &[Operand],
+        statements: &str,
+    ) -> Printed<Expression> {
+        let types: Vec<_> = operands.iter().map(|operand| operand.ty).collect();
+        Ok(call(&self.helper(stem, ty, &types, statements)?, operands))
+    }
+
+    /// A struct of the variables that `statement` sets.
+    fn two_values(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        statement: &str,
+    ) -> Printed<Expression> {
+        let [one, two] = [0, 1].map(|index| numeric(self.module.types.members(ty)[index].ty));
+        let statements =
+            format!("{one} $one; {two} $two; {statement} return {}($one, $two);", self.ty(ty)?);
+        self.through("both", ty, operands, &statements)
+    }
+
+    /// Compares a magnitude's bits with an infinity's, since a compiler may assume that there is no NaN.
+    fn classify(&mut self, ty: Type, operands: &[Operand], sign: &str) -> Printed<Expression> {
+        let from = operands[0].ty;
+        let test = |index| {
+            let number = if from.is_vector() { format!("$a[{index}]") } else { "$a".to_owned() };
+            match from.has(Scalar::Double) {
+                true => format!(
+                    "((unpackDouble2x32({number}).y & 0x7FFFFFFFu) | min(unpackDouble2x32({number}).x, 1u)) {sign} 0x7FF00000u"
+                ),
+                false => format!("(floatBitsToUint({number}) & 0x7FFFFFFFu) {sign} 0x7F800000u"),
+            }
+        };
+        let tests: Vec<_> = (0..from.rows()).map(test).collect();
+        let stem = if sign == ">" { "is_nan" } else { "is_inf" };
+        self.through(stem, ty, operands, &format!("return {}({});", numeric(ty), tests.join(", ")))
+    }
+
+    fn bitcast(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {
+        let from = operands[0].ty;
+        let words = numeric(Type::vector(
+            Scalar::Uint,
+            if from.has(Scalar::Double) { 2 } else { 1 } * from.rows(),
+        ));
+        let bits = |value: &str| match from {
+            Type::DOUBLE => format!("unpackDouble2x32({value})"),
+            _ if from.has(Scalar::Double) => {
+                format!("uvec4(unpackDouble2x32({value}.x), unpackDouble2x32({value}.y))")
+            }
+            _ if from.has(Scalar::Float) => format!("floatBitsToUint({value})"),
+            _ => value.to_owned(),
+        };
+        let whole = |value: &str| match ty {
+            Type::DOUBLE => format!("packDouble2x32(uvec2({}))", bits(value)),
+            _ if ty.has(Scalar::Double) => format!(
+                "dvec2(packDouble2x32(uvec4({0}).xy), packDouble2x32(uvec4({0}).zw))",
+                bits(value)
+            ),
+            _ if ty.has(Scalar::Float) => format!("uintBitsToFloat({words}({}))", bits(value)),
+            _ => format!("{}({})", numeric(ty), bits(value)),
+        };
+        match [from, ty].iter().any(|one| one.has(Scalar::Double) && one.is_vector()) {
+            true => self.through("bitcast", ty, operands, &format!("return {};", whole("$a"))),
+            false => Ok(Expression::tight(whole(operands[0].bare()))),
+        }
+    }
+
+    /// What follows a composite of the type `whole`, to reach its part.
+    fn path(&self, mut whole: Type, indexes: &[Operand]) -> String {
+        let mut text = String::new();
+        for index in indexes {
+            let fixed = match index.value.kind() {
+                ValueKind::Literal(position) => Some(position),
+                ValueKind::Constant(id) => self.module.constants.bits(id).map(|bits| bits as u32),
+                _ => None,
+            };
+            let is_inside = |position: u32| {
+                self.module.types.part_count(whole).is_none_or(|count| position < count)
+                    && position < 1 << 31
+            };
+            text += &match fixed {
+                Some(position) if whole.is_struct() => {
+                    format!(".{}", self.member(whole, position as usize))
+                }
+                // GLSL refuses such a constant, though a guard keeps it from being used.
+                Some(position) if !is_inside(position) => "[0]".to_owned(),
+                Some(position) if whole.is_vector() => {
+                    format!(".{}", ["x", "y", "z", "w"][position as usize])
+                }
+                Some(position) => format!("[{position}]"),
+                None => format!("[{}]", index.bare()),
+            };
+            whole = self.module.types.part(whole, fixed.unwrap_or(0)).unwrap_or(whole);
+        }
+        text
+    }
+
+    fn store(&self, function: &Function, operands: &[Operand]) -> Expression {
+        let (place, value) = (&operands[0], &operands[1]);
+        let root = match function.pointer_root(place.value).kind() {
+            ValueKind::Global(id) => Some(&self.module.globals[id]),
+            _ => None,
+        };
+        let is_whole_buffer = matches!(place.value.kind(), ValueKind::Global(_))
+            && root.is_some_and(super::globals::is_buffer);
+        let text = if is_whole_buffer {
+            let members = self.structs[&value.ty]
+                .1
+                .iter()
+                .map(|member| format!("{place}.{member} = clsl_whole.{member}; "));
+            format!(
+                "{{ {} clsl_whole = {}; {}}}",
+                self.structs[&value.ty].0,
+                value.bare(),
+                members.collect::<String>()
+            )
+        } else if root.is_some_and(|global| global.built_in().is_some()) && value.ty == Type::UINT {
+            // GLSL's built-in integers are signed.
+            format!("{place} = int({});", value.bare())
+        } else {
+            format!("{place} = {};", value.bare())
+        };
+        Expression::tight(if place.ty.space() == Some(Space::Storage) {
+            self.unless_discarded(text)
+        } else {
+            text
+        })
+    }
+
+    /// A helper's writes are dropped.
+    fn unless_discarded(&self, statement: String) -> String {
+        if self.discards { format!("if (!{DISCARDED}) {statement}") } else { statement }
+    }
+
+    fn is_of_subgroup(&self, pointer: &Operand) -> bool {
+        let ValueKind::Global(id) = pointer.value.kind() else { return false };
+        matches!(
+            self.module.globals[id].built_in(),
+            Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId)
+        )
+    }
+
+    fn texel_atomic(&self, ty: Type, name: &str, operands: &[Operand]) -> Printed<Expression> {
+        let mut operands = operands.to_vec();
+        if !matches!(operands[0].ty.pointee().kind(), TypeKind::Image(image) if image.shape.is_multisampled())
+        {
+            operands.remove(2);
+        }
+        self.atomic(ty, call(&format!("imageAtomic{name}"), &operands))
+    }
+
+    fn atomic(&self, ty: Type, operation: Expression) -> Printed<Expression> {
+        Ok(match self.discards {
+            true => {
+                Expression::loose(format!("{DISCARDED} ? {}(0) : {}", numeric(ty), operation.text))
+            }
+            false => operation,
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Chooses the results that are written where they are used, and not given a name.
+
+use crate::ir::{Effect, Function, Instruction, Module, Op};
+use crate::types::Type;
+
+/// How many operations may stand inside one another.
+const DEEPEST: u8 = 6;
+
+/// Whether each instruction is written in its users.
+pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
+    let all = &function.instructions;
+    // Of each result, how many uses it has and the last of them.
+    let mut uses = vec![(0u32, 0); all.len()];
+    // How many writes, and how many edges of blocks, come before each instruction.
+    let (mut writes, mut edges) = (vec![0u32; all.len() + 1], vec![0u32; all.len() + 1]);
+    for (index, instruction) in all.iter().enumerate() {
+        for used in
+            function.operands(instruction).iter().filter_map(|operand| operand.as_instruction())
+        {
+            uses[used] = (uses[used].0 + 1, index);
+        }
+        let effect = instruction.op.effect();
+        writes[index + 1] = writes[index] + u32::from(effect == Effect::Writes);
+        edges[index + 1] =
+            edges[index] + u32::from(matches!(effect, Effect::Construct | Effect::Terminator));
+    }
+    // Where each is evaluated, unless that may be in several places; and how deep it stands there.
+    let mut places = vec![(None, 0); all.len()];
+    let mut inlined = vec![false; all.len()];
+    for (index, instruction) in all.iter().enumerate().rev() {
+        let (count, user) = uses[index];
+        let (place, depth) = if count == 1 { places[user] } else { (None, 0) };
+        let stays_in_block = place.is_some_and(|place: usize| edges[place] == edges[index]);
+        let sees_no_write = place.is_some_and(|place| writes[place] == writes[index]);
+        inlined[index] = match instruction.op.effect() {
+            _ if has_no_value(instruction.ty) => true,
+            _ if instruction.name.is_some() || instruction.precise || depth >= DEEPEST => false,
+            // A statement may repeat its operands, or put them under a condition.
+            _ if count == 1 && repeats_operands(module, function, &all[user]) => false,
+            Effect::Pure => stays_in_block,
+            Effect::Reads => instruction.op == Op::Load && stays_in_block && sees_no_write,
+            Effect::Writes | Effect::Construct | Effect::Terminator => false,
+        };
+        places[index] = if inlined[index] { (place, depth + 1) } else { (Some(index), 0) };
+    }
+    inlined
+}
+
+/// No variable can hold a pointer, a texture or an image.
+fn has_no_value(ty: Type) -> bool {
+    ty.space().is_some() || ty.is_handle()
+}
+
+fn repeats_operands(module: &Module, function: &Function, user: &Instruction) -> bool {
+    let takes_handle = function
+        .operands(user)
+        .iter()
+        .any(|operand| module.type_of(function, *operand).is_handle());
+    takes_handle && user.op != Op::Call || matches!(user.op, Op::Insert | Op::InsertDynamic)
+}

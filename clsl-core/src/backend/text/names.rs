@@ -1,0 +1,117 @@
+//! Spells Lisp's names as identifiers that meet no keyword, no built-in and no other name.
+
+use std::collections::{HashMap, HashSet};
+
+/// What the names that a back end makes up start with. No name of the user's does.
+const OWN: &str = "clsl_";
+
+/// The longest identifier that is kept whole. GLSL allows 1,024 characters.
+const LONGEST: usize = 200;
+
+/// The names of one program. Its stages share them, so that one thing has one name in all.
+pub(in crate::backend) struct Names {
+    reserved: HashSet<&'static str>,
+    strip: bool,
+    /// Of the module's scope, by what each names.
+    keyed: HashMap<String, String>,
+    outer: HashSet<String>,
+    /// Of the function or the struct being written.
+    inner: HashSet<String>,
+    /// The last number that each stem was given, in each of the two scopes.
+    numbers: [HashMap<String, u32>; 2],
+}
+
+impl Names {
+    /// `reserved` has the language's words, with white space between.
+    pub fn new(reserved: &'static str, strip: bool) -> Self {
+        let (keyed, outer, inner, numbers) = Default::default();
+        Self {
+            reserved: reserved.split_whitespace().collect(),
+            strip,
+            keyed,
+            outer,
+            inner,
+            numbers,
+        }
+    }
+
+    fn stem(&self, name: Option<&str>) -> String {
+        let name = name
+            .filter(|_| !self.strip)
+            .unwrap_or_default()
+            .replace("->", "-to-")
+            .replace('?', "-p");
+        let words = name
+            .split(|letter: char| !letter.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let mut stem = words.collect::<Vec<_>>().join("_").to_ascii_lowercase();
+        stem.truncate(LONGEST);
+        let stem = stem.trim_end_matches('_');
+        let is_kept = |start: &&str| format!("{stem}_").starts_with(start);
+        if stem.is_empty() {
+            "v".to_owned()
+        } else if stem.starts_with(|first: char| first.is_ascii_digit())
+            || [OWN, "gl_"].iter().any(is_kept)
+        {
+            format!("v_{stem}")
+        } else {
+            stem.to_owned()
+        }
+    }
+
+    fn free(&mut self, stem: String, is_inner: bool, sees_outer: bool) -> String {
+        let Self { reserved, outer, inner, numbers, .. } = self;
+        let is_taken = |name: &String| {
+            reserved.contains(name.as_str())
+                || sees_outer && outer.contains(name)
+                || is_inner && inner.contains(name)
+        };
+        let (mut name, number) =
+            (stem.clone(), numbers[usize::from(is_inner)].entry(stem.clone()).or_default());
+        while is_taken(&name) {
+            *number += 1;
+            name = format!("{stem}_{number}");
+        }
+        if is_inner { inner } else { outer }.insert(name.clone());
+        name
+    }
+
+    /// The name in the module's scope of the thing that `key` tells from all others. Every such name
+    /// that a function uses must be asked for before the function is started.
+    pub fn outer(&mut self, key: String, name: Option<&str>) -> String {
+        self.keyed(key, self.stem(name))
+    }
+
+    /// As [`Self::outer`], for a thing of the back end's own, at any time.
+    pub fn own(&mut self, key: String, stem: &str) -> String {
+        self.keyed(key, format!("{OWN}{stem}"))
+    }
+
+    fn keyed(&mut self, key: String, stem: String) -> String {
+        if let Some(name) = self.keyed.get(&key) {
+            return name.clone();
+        }
+        let name = self.free(stem, false, true);
+        self.keyed.insert(key, name.clone());
+        name
+    }
+
+    /// Starts a function.
+    pub fn enter(&mut self) {
+        self.inner.clear();
+        self.numbers[1].clear();
+    }
+
+    /// A new name in the function.
+    pub fn inner(&mut self, name: Option<&str>) -> String {
+        self.free(self.stem(name), true, true)
+    }
+
+    /// The names of a struct's members, which depend on nothing else.
+    pub fn members<'n>(&mut self, names: impl Iterator<Item = Option<&'n str>>) -> Vec<String> {
+        let outside = (std::mem::take(&mut self.inner), std::mem::take(&mut self.numbers[1]));
+        let members = names.map(|name| self.free(self.stem(name), true, false)).collect();
+        (self.inner, self.numbers[1]) = outside;
+        members
+    }
+}

@@ -1,0 +1,46 @@
+//! Where OpenGL and WebGPU bind what a program has, and how OpenGL is given its specializations.
+
+use alloc::format;
+use alloc::string::String;
+
+use crate::{Binding, BindingKind, Program, Scalar, Stage};
+
+/// Bindings of one class share a range of OpenGL's binding points.
+fn class(binding: Binding) -> core::mem::Discriminant<BindingKind> {
+    core::mem::discriminant(&binding.kind())
+}
+
+impl Program {
+    /// Where OpenGL binds one of its bindings: the index of a uniform buffer or of a storage buffer, a
+    /// texture unit, or an image unit. Each of the four counts from 0, through the groups in order.
+    pub fn binding_point(&self, binding: Binding) -> Option<u32> {
+        let place = |one: Binding| (one.group(), one.number());
+        let mut alike = self.bindings().filter(|other| class(*other) == class(binding));
+        alike.position(|other| place(other) == place(binding)).map(|position| position as u32)
+    }
+
+    /// The index of the storage buffer that holds its push constants in OpenGL, after all the others.
+    pub fn push_binding_point(&self) -> Option<u32> {
+        let buffers =
+            self.bindings().filter(|one| matches!(one.kind(), BindingKind::StorageBuffer(_)));
+        self.blocks().any(|block| block.binding().is_none()).then(|| buffers.count() as u32)
+    }
+
+    /// The GLSL of `stage` with `values`, the bytes of the program's `Specialization`, in place of the
+    /// defaults. It is `None` if there is no such source, or `values` has another size.
+    pub fn specialized_glsl(&self, stage: Stage, values: &[u8]) -> Option<String> {
+        let rest = self.source(stage)?.strip_prefix("#version 450\n")?;
+        let mut text = String::from("#version 450\n");
+        for one in self.specializations() {
+            let bytes = values.get(one.offset() as usize..)?.get(..one.size() as usize)?;
+            let word = u32::from_ne_bytes(*bytes.first_chunk()?);
+            let value = match one.scalar() {
+                Scalar::Double => format!("{:?}lf", f64::from_ne_bytes(*bytes.first_chunk()?)),
+                Scalar::Float => format!("uintBitsToFloat({word}u)"),
+                _ => format!("{word}u"),
+            };
+            text += &format!("#define CLSL_SPECIALIZATION_{} {value}\n", one.id());
+        }
+        (values.len() == self.specialization_size() as usize).then(|| text + rest)
+    }
+}
