@@ -2,8 +2,8 @@
 
 use clsl::{Program, Stage, Target};
 use clsl_runtime::vulkan::{Device, DeviceOptions};
-use clsl_runtime::{Options, Resources};
-use clsl_tests::{compile_named, compile_with, disassemble};
+use clsl_runtime::{Library, Options, Resources};
+use clsl_tests::{compile_named, compile_with, disassemble, validate};
 
 const PRINTS: &str =
     r#"(debug-format "~a: 100% of ~a,~%~~~a ~a" (x (workgroup-id)) (* scale (vec2 1 -2)) -3 t)"#;
@@ -53,4 +53,22 @@ clsl::clsl! {
 fn inline_code_is_marked_with_the_lines_of_its_rust_file() {
     assert_eq!(line_of(&marked::PROGRAM, "OpAtomicIAdd").1, BEFORE + 5);
     assert!(line_of(&marked::PROGRAM, "OpAtomicIAdd").0.ends_with("debugging.rs"));
+}
+
+#[test]
+fn marks_stand_where_they_may_among_branches_and_loops() {
+    let workloads = [
+        include_str!("../../../benches/workloads/pbr.clsl"),
+        include_str!("../../../benches/workloads/scan.clsl"),
+        include_str!("../../../benches/workloads/sdf.clsl"),
+    ];
+    for source in workloads {
+        let mut library = Library::new();
+        library.load("workload.clsl", source).unwrap();
+        for name in library.programs() {
+            let marked = library.compile(&name, Options::new(Target::Vulkan).debug(true)).unwrap();
+            validate(&marked);
+            assert_eq!(marked.features(), compile_named(source, &name).features());
+        }
+    }
 }

@@ -126,3 +126,21 @@ fn the_generated_resources_fill_whole_arrays() {
     let bindings = layout.sets()[1].bindings().iter();
     assert!(bindings.map(|one| (one.descriptor_type, one.descriptor_count)).eq(expected));
 }
+
+#[test]
+fn hot_reload_refuses_another_length_kind_or_format() {
+    let source = |declaration: &str| {
+        format!("(define-shader main :fragment (&uniform (it {declaration})) (vec4 1))")
+    };
+    for [before, after] in [
+        ["(:array :sampler2d 2)", "(:array :sampler2d 3)"],
+        [":sampler2d", ":texture2d"],
+        [":sampler", ":comparison-sampler"],
+        ["(:array :image2d 2) :format :r32-float", "(:array :image2d 2) :format :rgba8-unorm"],
+    ] {
+        let (old, mut library) = (compile_named(&source(before), "main"), Library::new());
+        library.load("test.clsl", &source(after)).unwrap();
+        let error = library.compile_like(&old, clsl::Target::Vulkan, &[]).unwrap_err().to_string();
+        assert!(error.contains("`it` changed from"), "{error}");
+    }
+}
