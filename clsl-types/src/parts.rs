@@ -106,6 +106,8 @@ pub struct ResourceParts {
     pub dynamic: bool,
     /// `Read` for a texture.
     pub access: Access,
+    /// For OpenGL, of a texture with no sampler: an index into the program's resources.
+    pub sampler: Option<u32>,
     pub stages: Stages,
     pub documentation: Option<Text>,
 }

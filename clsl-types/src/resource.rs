@@ -71,6 +71,13 @@ impl<'a> Resource<'a> {
         }
     }
 
+    /// In a program for OpenGL, the sampler to bind to the unit of this texture, which has none of
+    /// its own.
+    pub fn sampler(self) -> Option<Self> {
+        let parts = self.program.resources.get(self.parts.sampler? as usize)?;
+        Some(Self { parts, ..self })
+    }
+
     /// The `:documentation` of its `define-uniform`.
     pub fn documentation(self) -> Option<&'a str> {
         self.parts.documentation.as_deref()

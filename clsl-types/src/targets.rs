@@ -6,14 +6,20 @@ use alloc::string::String;
 use crate::{Binding, BindingKind, Program, Scalar, Stage};
 
 /// Bindings of one class share a range of OpenGL's binding points.
-fn class(binding: Binding) -> core::mem::Discriminant<BindingKind> {
-    core::mem::discriminant(&binding.kind())
+fn class(binding: Binding) -> Option<core::mem::Discriminant<BindingKind>> {
+    Some(core::mem::discriminant(&match binding.kind() {
+        BindingKind::Sampler { .. } => return None,
+        BindingKind::SeparateTexture(shape) => BindingKind::Texture(shape),
+        kind => kind,
+    }))
 }
 
 impl Program {
     /// Where OpenGL binds one of its bindings: the index of a uniform buffer or of a storage buffer, a
     /// texture unit, or an image unit. Each of the four counts from 0, through the groups in order.
+    /// A sampler has none: see [`Resource::sampler`](crate::Resource::sampler).
     pub fn binding_point(&self, binding: Binding) -> Option<u32> {
+        class(binding)?;
         let place = |one: Binding| (one.group(), one.number());
         let mut alike = self.bindings().filter(|other| class(*other) == class(binding));
         alike.position(|other| place(other) == place(binding)).map(|position| position as u32)

@@ -49,6 +49,15 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// Each texture that the target binds together with a sampler that is apart, and that sampler.
+    pub fn pairings(&self) -> &[[ir::Binding; 2]] {
+        match self {
+            #[cfg(feature = "opengl")]
+            Self::Glsl(stages) => &stages.pairings,
+            _ => &[],
+        }
+    }
+
     /// `layout` is the program's reflection, which says where the targets that have no groups bind.
     #[cfg_attr(not(feature = "opengl"), allow(unused_variables))]
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Result<Code, Error> {

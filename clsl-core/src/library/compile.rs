@@ -95,7 +95,18 @@ impl Library {
             let code = translator.translate(&module, layout.unwrap_or(&bare));
             stages.push(code.map_err(|error| self.stage_error(&plan, position, &module, error))?);
         }
+        let position = |at: crate::ir::Binding| {
+            let mut places = bare.resources().map(|resource| resource.binding());
+            places.position(|place| (place.group(), place.number()) == (at.group, at.number))
+        };
+        let pairings: Vec<_> =
+            translator.pairings().iter().map(|pair| pair.map(position)).collect();
         let mut parts = into_parts(bare);
+        for pairing in pairings {
+            if let [Some(texture), Some(sampler)] = pairing {
+                parts.resources.to_mut()[texture].sampler = Some(sampler as u32);
+            }
+        }
         for (shader, code) in parts.shaders.to_mut().iter_mut().zip(stages) {
             (shader.spirv, shader.source) = (code.words.into(), code.text.into());
             parts.features.to_mut().extend(code.features);

@@ -241,6 +241,7 @@ impl Describer<'_> {
                         binding: entry.number,
                         dynamic: uniform.dynamic,
                         access,
+                        sampler: None,
                         stages,
                         documentation,
                     });

@@ -91,7 +91,7 @@ records! {
     SpecializationParts { name, scalar, id, offset, default, axes, documentation }
     GroupParts { name, set, fixed, dynamic, documentation }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
-    ResourceParts { name, ty, group, binding, dynamic, access, stages, documentation }
+    ResourceParts { name, ty, group, binding, dynamic, access, sampler, stages, documentation }
     TypeTable { arrays, structs }
     ArrayParts { element, length, stride, alignment }
     StructParts { name, documentation, slots, size, alignment }

@@ -104,6 +104,8 @@ objects! {
         binding: Binding,
         #[serde(default)]
         array: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sampler: Option<u32>,
         size: Option<u32>,
         stride: Option<u32>,
         documentation: Option<String>,

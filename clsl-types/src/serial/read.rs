@@ -211,6 +211,7 @@ impl Reader {
             binding: binding.binding,
             dynamic: binding.dynamic,
             access,
+            sampler: resource.sampler,
             stages: binding.stages.iter().copied().collect(),
             documentation: resource.documentation.as_deref().map(text),
         })

@@ -102,6 +102,7 @@ fn resource(resource: Resource<'_>) -> stored::Resource {
         group: resource.group().name().into(),
         binding: binding(resource.binding()),
         array: resource.is_array(),
+        sampler: resource.parts.sampler,
         size: contents.map(|ty| ty.size(Layout::Std430)),
         stride: contents.and_then(|ty| ty.stride(Layout::Std430)),
         documentation: resource.documentation().map(String::from),

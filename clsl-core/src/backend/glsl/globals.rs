@@ -84,6 +84,11 @@ impl Writer<'_> {
             Role::Specialization { id, .. } => {
                 return Ok(format!("\nconst {ty} {name} = {ty}(CLSL_SPECIALIZATION_{id});\n"));
             }
+            // Its first use is refused.
+            Role::Handle(..) if global.ty.is_array() => return Ok(String::new()),
+            Role::Handle(..) if matches!(global.ty.kind(), TypeKind::Sampler { .. }) => {
+                return Ok(format!("\nconst int {name} = 0;\n"));
+            }
             Role::Handle(at, access) => {
                 let (format, access) = match global.ty.kind() {
                     TypeKind::Image(Image { format: Some(format), .. }) => {

@@ -8,6 +8,7 @@ mod entry;
 mod globals;
 mod images;
 mod operations;
+mod samplers;
 mod types;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -48,16 +49,18 @@ struct Writer<'a> {
 /// The stages of one program, which must be given in order.
 pub(crate) struct Stages {
     names: Names,
+    pub pairings: Vec<samplers::Pairing>,
 }
 
 impl Stages {
     pub fn new(options: Options<'_>) -> Self {
-        Self { names: Names::new(RESERVED, options.strip) }
+        Self { names: Names::new(RESERVED, options.strip), pairings: Vec::new() }
     }
 
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
         let entry =
             module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
+        samplers::pair(module, &mut self.pairings)?;
         let mut instructions =
             module.functions.iter().flat_map(|(_, function)| &function.instructions);
         let discards = instructions.any(|instruction| instruction.op == Op::Discard);

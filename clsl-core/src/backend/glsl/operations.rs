@@ -31,6 +31,14 @@ impl Writer<'_> {
         let statement = |text: &str| Ok(Expression::tight(text.to_owned()));
         let name = || numeric(first);
         match op {
+            _ if first.space() == Some(Space::Handle) && first.pointee().is_array() => {
+                Err(unsupported(
+                    None,
+                    "OpenGL 4.5 cannot index an array of textures or images freely".into(),
+                    "use the layers of one texture, such as a `:sampler2d-array`",
+                ))
+            }
+            Op::TextureWithSampler => Ok(operands[0].expression.clone()),
             Op::Add => infix("+"),
             Op::Subtract => infix("-"),
             Op::Multiply

@@ -97,6 +97,8 @@ impl Writer<'_> {
                     + if texture.shadow { "Shadow" } else { "" }
             }
             TypeKind::Image(image) => handle("image", image.shape, image.kind),
+            // It is bound with its texture, so this only holds its place among arguments.
+            TypeKind::Sampler { .. } => "int".into(),
             TypeKind::Pointer(..) => {
                 return Err(unsupported(None, "GLSL has no pointers".into(), "pass the value"));
             }
