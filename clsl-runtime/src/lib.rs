@@ -46,4 +46,6 @@ pub mod __private {
     pub use crate::cpu::function::{bytes_of_cells, cells_of_bytes};
     #[cfg(feature = "reload")]
     pub use crate::reload::watch::Watch;
+    #[cfg(any(feature = "eval", feature = "vulkan"))]
+    pub use crate::run::host;
 }

@@ -12,7 +12,7 @@ use crate::tools;
 const FILE: &str = "test.clsl";
 
 #[track_caller]
-fn load(source: &str) -> Library {
+pub(crate) fn load(source: &str) -> Library {
     let mut library = Library::new();
     library.load(FILE, source).expect("the source should load");
     library

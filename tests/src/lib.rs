@@ -2,17 +2,20 @@
 //!
 //! The tools that it runs are found on the path, where `cargo xtask test` puts them.
 
+mod api;
 mod compile;
 mod gpu;
 mod lisp;
 mod numbers;
+mod opengl;
 mod scratch;
 mod targets;
 mod tools;
 
+pub use api::{Api, keep_picture};
 pub use compile::{compile, compile_named, compile_with, read_back, refusal, validate, verdict};
 pub use gpu::{device, device_for, dispatch, draw};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};
 pub use scratch::{Printed, Scratch};
-pub use tools::{compile_glsl, disassemble, glsl_twin, with_words};
+pub use tools::{compile_glsl, disassemble, glsl_twin, with_code, with_words};

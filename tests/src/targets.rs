@@ -43,6 +43,10 @@ pub(crate) fn compile(
             return None;
         }
     };
+    if target == Target::Vulkan {
+        crate::validate(&program);
+        return Some(program);
+    }
     for stage in program.stages().iter() {
         let source = program.source(stage).expect("each stage should have a source");
         if let Err(complaint) = glslang(stage, source) {

@@ -74,3 +74,13 @@ pub fn with_words(program: &Program, stage: Stage, words: &[u32]) -> Program {
     shader.expect("the program should have the stage").spirv = words.to_vec().into();
     __private::program(parts)
 }
+
+/// A compute program with its code replaced by a translation that has the same layout.
+#[track_caller]
+pub fn with_code(program: &Program, code: &clsl_runtime::ir::Translation) -> Program {
+    let mut parts = __private::parts_of(program).clone();
+    let shader = &mut parts.shaders.to_mut()[0];
+    shader.spirv = code.spirv().unwrap_or_default().to_vec().into();
+    shader.source = code.source().unwrap_or_default().to_owned().into();
+    __private::program(parts)
+}

@@ -21,6 +21,7 @@ mod runner;
 mod running;
 mod stages;
 mod stored;
+mod targets;
 mod textures;
 mod ui_cases;
 mod workloads;

@@ -1,4 +1,4 @@
-//! The benchmark's six workloads give what their GLSL twins give.
+//! The benchmark's six workloads give on each API what their GLSL twins give.
 
 use std::array;
 use std::collections::HashSet;
@@ -6,7 +6,7 @@ use std::f32::consts::{PI, TAU};
 
 use clsl::{ImageFormat, Program, Stage};
 use clsl_runtime::vulkan::{Compare, Draw, Filter, Resources, Sampler, Texture, Wrap};
-use clsl_tests::{Random, assert_close, compile, dispatch, draw, glsl_twin, validate};
+use clsl_tests::{Api, Random, assert_close, compile, dispatch, draw, glsl_twin, keep_picture};
 
 clsl::include_clsl!(
     "../benches/workloads/blur.clsl",
@@ -23,20 +23,27 @@ macro_rules! workload {
     };
 }
 
-/// What our program leaves, and what its twin does.
-fn dispatch_both(
+/// What our program leaves on each API, beside what its twin does on Vulkan.
+fn dispatch_all(
     program: &Program,
-    glsl: &str,
+    [lisp, glsl]: [&str; 2],
     resources: &Resources,
     workgroups: [u32; 3],
-) -> [Resources; 2] {
-    validate(program);
-    let twin = glsl_twin(program, &[(Stage::Compute, glsl)]);
-    [program, &twin].map(|program| dispatch(program, resources.clone(), workgroups))
+) -> Vec<[Resources; 2]> {
+    let twin =
+        dispatch(&glsl_twin(program, &[(Stage::Compute, glsl)]), resources.clone(), workgroups);
+    let ours = |api: Api| {
+        let program = api.compile_source(lisp, program.name()).unwrap();
+        [api.dispatch(&program, resources.clone(), workgroups), twin.clone()]
+    };
+    Api::ALL.map(ours).into()
 }
 
-fn read_both<T: clsl::bytemuck::Pod>(results: &[Resources; 2], name: &str) -> [Vec<T>; 2] {
-    results.each_ref().map(|resources| resources.read(name).unwrap())
+fn read_all<T: clsl::bytemuck::Pod>(results: &[[Resources; 2]], name: &str) -> Vec<[Vec<T>; 2]> {
+    results
+        .iter()
+        .map(|both| both.each_ref().map(|resources| resources.read(name).unwrap()))
+        .collect()
 }
 
 #[test]
@@ -57,13 +64,19 @@ fn scan_sums_exactly() {
         .buffer("numbers", &numbers)
         .buffer("sums", &[7u32; 1300])
         .buffer("totals", &[7u32; 3]);
-    let results = dispatch_both(&scan::PROGRAM, workload!("scan.comp"), &resources, [3, 1, 1]);
+    let results = dispatch_all(
+        &scan::PROGRAM,
+        [workload!("scan.clsl"), workload!("scan.comp")],
+        &resources,
+        [3, 1, 1],
+    );
 
     let sum = |numbers: &[u32]| numbers.iter().copied().fold(0, u32::wrapping_add);
     let sums: Vec<_> = (0..1300).map(|index| sum(&numbers[index / 512 * 512..index])).collect();
     let totals: Vec<_> = numbers.chunks(512).map(sum).collect();
-    assert_eq!(read_both::<u32>(&results, "sums"), [sums.clone(), sums]);
-    assert_eq!(read_both::<u32>(&results, "totals"), [totals.clone(), totals]);
+    for (name, expected) in [("sums", sums), ("totals", totals)] {
+        read_all::<u32>(&results, name).iter().flatten().for_each(|one| assert_eq!(*one, expected));
+    }
 }
 
 #[test]
@@ -79,12 +92,18 @@ fn matmul_multiplies() {
         .buffer("b", &b)
         .buffer("c", &vec![f32::NAN; m * n]);
     let workgroups = matmul::workgroups([sizes.n, sizes.m, 1]);
-    let results = dispatch_both(&matmul::PROGRAM, workload!("matmul.comp"), &resources, workgroups);
+    let results = dispatch_all(
+        &matmul::PROGRAM,
+        [workload!("matmul.clsl"), workload!("matmul.comp")],
+        &resources,
+        workgroups,
+    );
 
-    let [ours, twin] = read_both(&results, "c");
     let entry = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
-    assert_close(&ours, &twin, 1e-6);
-    assert_close(&ours, &(0..m * n).map(entry).collect::<Vec<f32>>(), 1e-5);
+    for [ours, twin] in read_all(&results, "c") {
+        assert_close(&ours, &twin, 1e-6);
+        assert_close(&ours, &(0..m * n).map(entry).collect::<Vec<f32>>(), 1e-5);
+    }
 }
 
 #[test]
@@ -99,9 +118,15 @@ fn nbody_steps() {
         .buffer("velocities", &velocities)
         .buffer("moved", &[[f32::NAN; 4]; 300]);
     let workgroups = nbody::workgroups([300, 1, 1]);
-    let results = dispatch_both(&nbody::PROGRAM, workload!("nbody.comp"), &resources, workgroups);
-    for name in ["velocities", "moved"] {
-        let [ours, twin] = read_both(&results, name);
+    let results = dispatch_all(
+        &nbody::PROGRAM,
+        [workload!("nbody.clsl"), workload!("nbody.comp")],
+        &resources,
+        workgroups,
+    );
+    for [ours, twin] in
+        ["velocities", "moved"].into_iter().flat_map(|name| read_all(&results, name))
+    {
         assert_close(&ours, &twin, 1e-5);
     }
 }
@@ -119,11 +144,17 @@ fn blur_blurs_rows_and_columns() {
             .block("material", &blur::Material::from(fields))
             .texture("source", image.clone().with_texels(&halves))
             .texture("blurred", image.clone());
-        let results = dispatch_both(&blur::PROGRAM, workload!("blur.comp"), &resources, workgroups);
-        let [ours, twin] = read_both::<u16>(&results, "blurred");
-        assert!(twin.iter().all(|half| (0x3000..0x4000).contains(half)) && twin != halves);
-        // Within one unit in the last place.
-        assert!(ours.iter().zip(&twin).all(|(ours, twin)| ours.abs_diff(*twin) <= 1));
+        let results = dispatch_all(
+            &blur::PROGRAM,
+            [workload!("blur.clsl"), workload!("blur.comp")],
+            &resources,
+            workgroups,
+        );
+        for [ours, twin] in read_all::<u16>(&results, "blurred") {
+            assert!(twin.iter().all(|half| (0x3000..0x4000).contains(half)) && twin != halves);
+            // Within one unit in the last place.
+            assert!(ours.iter().zip(&twin).all(|(ours, twin)| ours.abs_diff(*twin) <= 1));
+        }
     }
 }
 
@@ -136,13 +167,20 @@ fn sdf_traces() {
         .block("material", &sdf::Material::from(fields))
         .buffer("pixels", &[0u32; 6000]);
     let workgroups = sdf::workgroups([100, 60, 1]);
-    let results = dispatch_both(&sdf::PROGRAM, workload!("sdf.comp"), &resources, workgroups);
+    let results = dispatch_all(
+        &sdf::PROGRAM,
+        [workload!("sdf.clsl"), workload!("sdf.comp")],
+        &resources,
+        workgroups,
+    );
 
-    let [ours, twin] = read_both::<[u8; 4]>(&results, "pixels");
-    assert!(twin.iter().collect::<HashSet<_>>().len() > 500, "the scene should be in view");
-    // The pixels are floats rounded to bytes, so they may differ by one.
-    let mut channels = ours.as_flattened().iter().zip(twin.as_flattened());
-    assert_eq!(channels.position(|(ours, twin)| ours.abs_diff(*twin) > 1), None);
+    for (api, [ours, twin]) in Api::ALL.into_iter().zip(read_all::<[u8; 4]>(&results, "pixels")) {
+        keep_picture(&format!("sdf-{}", api.target()), 100, &ours);
+        assert!(twin.iter().collect::<HashSet<_>>().len() > 500, "the scene should be in view");
+        // The pixels are floats rounded to bytes, so they may differ by one.
+        let mut channels = ours.as_flattened().iter().zip(twin.as_flattened());
+        assert_eq!(channels.position(|(ours, twin)| ours.abs_diff(*twin) > 1), None, "{api:?}");
+    }
 }
 
 /// A matrix near the identity, whose last row keeps `w` at 1.
@@ -253,13 +291,18 @@ fn pbr_draws_with_textures() {
         .depth_test(Compare::Less)
         .vertex_buffer(&vertices)
         .indices(&indices);
-    validate(&pbr::PROGRAM);
     let glsl = [(Stage::Vertex, workload!("pbr.vert")), (Stage::Fragment, workload!("pbr.frag"))];
-    let [ours, twin] = [&pbr::PROGRAM, &glsl_twin(&pbr::PROGRAM, &glsl)]
-        .map(|program| draw(program, resources.clone(), &mesh).targets[0].texels::<f32>());
+    let twin =
+        draw(&glsl_twin(&pbr::PROGRAM, &glsl), resources.clone(), &mesh).targets[0].texels::<f32>();
 
     let shades: HashSet<_> = twin.iter().map(|channel| channel.to_bits()).collect();
     assert!(shades.len() > 10_000, "the mesh should be in view, and lit");
-    // A quarter of a step of an 8-bit picture.
-    assert_close(&ours, &twin, 1e-3);
+    for api in Api::ALL {
+        let program = api.compile_source(workload!("pbr.clsl"), "pbr").unwrap();
+        let ours = api.draw(&program, resources.clone(), &mesh)[0].texels::<[f32; 4]>();
+        let bytes: Vec<_> = ours.iter().map(|pixel| pixel.map(|one| (one * 255.0) as u8)).collect();
+        keep_picture(&format!("pbr-{}", api.target()), 96, &bytes);
+        // A quarter of a step of an 8-bit picture.
+        assert_close(ours.as_flattened(), &twin, 1e-3);
+    }
 }

@@ -22,6 +22,9 @@ const PACKAGES: [(&str, &str); 7] = [
 /// of their own, since their `cargo` and `rustc` must stay off the path.
 const EDITOR_PACKAGES: [(&str, &str); 2] = [("rust", "1.95.0"), ("rust-src", "1.95.0")];
 
+/// OpenGL with no window, which conda-forge has only for Linux.
+const OPENGL_PACKAGES: [(&str, &str); 2] = [("libegl", "1.7.0"), ("mesa-llvmpipe", "26.2.3")];
+
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The programs that the system must have when no installer does.
@@ -34,7 +37,8 @@ pub fn command(program: &OsStr) -> Result<Command> {
         None => crate::root().join(".tools"),
     };
     let mut command = Command::new(program);
-    if provide(&prefix, &PACKAGES, &[])? {
+    let opengl = if cfg!(target_os = "linux") { &OPENGL_PACKAGES[..] } else { &[] };
+    if provide(&prefix, &[&PACKAGES, opengl].concat(), &[])? {
         activate(&mut command, &prefix)?;
     } else {
         check_system()?;
@@ -135,8 +139,8 @@ fn check_system() -> Result<()> {
     Err(format!(
         "the tests need {}\n\
          help: install micromamba, mamba or conda, and this task fetches every tool\n\
-         help: or install SPIRV-Tools, shaderc, SBCL, a Vulkan 1.4 driver and Khronos's validation \
-         layer yourself",
+         help: or install SPIRV-Tools, shaderc, SBCL, a Vulkan 1.4 driver, Khronos's validation \
+         layer, and EGL with OpenGL 4.5 yourself",
         missing.join(", ")
     )
     .into())
@@ -165,6 +169,14 @@ fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
     })?;
     command.env("VK_DRIVER_FILES", driver);
     command.env("VK_LAYER_PATH", manifests("explicit_layer.d"));
+    if cfg!(target_os = "linux") {
+        command.env(
+            "__EGL_VENDOR_LIBRARY_FILENAMES",
+            base.join("share/glvnd/egl_vendor.d/50_mesa.json"),
+        );
+        // This build of llvmpipe has all that our GLSL uses, but claims an earlier version.
+        command.env("MESA_GL_VERSION_OVERRIDE", "4.5").env("MESA_GLSL_VERSION_OVERRIDE", "450");
+    }
     command.env("SBCL_HOME", base.join("lib/sbcl"));
     Ok(())
 }

@@ -243,6 +243,43 @@ impl Draw {
     }
 }
 
+/// A [`Draw`], for the runners of other APIs.
+#[allow(missing_docs)]
+pub struct DrawParts<'a> {
+    pub size: [u32; 2],
+    pub targets: &'a [ImageFormat],
+    pub clear: [f32; 4],
+    pub samples: u32,
+    pub depth_test: Option<Compare>,
+    pub topology: Topology,
+    pub cull: Cull,
+    pub vertices: std::ops::Range<u32>,
+    pub instances: std::ops::Range<u32>,
+    pub indices: Option<&'a [u32]>,
+    pub buffers: Vec<(VertexLayout, &'a [u8])>,
+}
+
+/// Fails if the vertex buffers do not fit the program.
+pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>> {
+    let &Draw { size, clear, samples, depth_test, topology, cull, .. } = draw;
+    let (vertices, instances) = (draw.vertices.clone(), draw.instances.clone());
+    let (targets, indices) = (&draw.targets[..], draw.indices.as_deref());
+    let buffers = draw.vertex_buffers(program)?;
+    Ok(DrawParts {
+        size,
+        targets,
+        clear,
+        samples,
+        depth_test,
+        topology,
+        cull,
+        vertices,
+        instances,
+        indices,
+        buffers,
+    })
+}
+
 /// What a draw made.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

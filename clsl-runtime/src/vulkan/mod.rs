@@ -23,7 +23,7 @@
 mod descriptors;
 mod device;
 mod dispatch;
-mod draw;
+pub(crate) mod draw;
 mod error;
 mod image;
 mod instance;

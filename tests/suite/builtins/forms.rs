@@ -39,10 +39,11 @@ pub fn check<const N: usize, const M: usize>(
     );
     let library = load(&source, Safety::Guarded).unwrap_or_else(|error| panic!("{error}"));
     let arguments: Vec<i32> = rows.iter().flat_map(|row| row.0).collect();
-    for machine in Machine::ALL {
+    for machine in Machine::all() {
         let bytes = machine.run(&library, cast_slice(&arguments), 2 * rows.len() * M * 4, 1);
-        let results: Vec<i32> =
-            pod_collect_to_vec(&bytes.unwrap_or_else(|error| panic!("{error}")));
+        let results: Vec<i32> = pod_collect_to_vec(
+            &bytes.unwrap_or_else(|error| panic!("{error}")).expect("every target has integers"),
+        );
         for ((arguments, expected), actual) in rows.iter().cycle().zip(results.chunks(M)) {
             assert_eq!(actual, expected, "{machine:?}: `{name}` of {arguments:?}");
         }

@@ -1,16 +1,16 @@
-//! Runs one compute shader on the evaluator or on the Vulkan device.
+//! Runs one compute shader on the evaluator or through an API.
 
-use clsl::{Stage, Target};
+use clsl::Stage;
 use clsl_core::__private::eval::Bound;
 use clsl_core::{Error, Library, Safety};
 use clsl_runtime::vulkan::Resources;
-use clsl_tests::{dispatch, validate};
+use clsl_tests::Api;
 use rspirv::spirv::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Machine {
     Evaluator,
-    Device,
+    Device(Api),
 }
 
 pub fn load(source: &str, safety: Safety) -> Result<Library, String> {
@@ -21,20 +21,27 @@ pub fn load(source: &str, safety: Safety) -> Result<Library, String> {
 }
 
 impl Machine {
-    pub const ALL: [Self; 2] = [Self::Evaluator, Self::Device];
+    pub fn all() -> Vec<Self> {
+        [Self::Evaluator].into_iter().chain(Api::ALL.map(Self::Device)).collect()
+    }
 
-    /// Runs the shader `main` with the buffer `arguments`, and gives `size` bytes of `results`.
+    /// Runs the shader `main` with the buffer `arguments`, and gives `size` bytes of `results`,
+    /// unless its target may refuse it and does.
     pub fn run(
         self,
         library: &Library,
         arguments: &[u8],
         size: usize,
         workgroups: usize,
-    ) -> Result<Vec<u8>, String> {
+    ) -> Result<Option<Vec<u8>>, String> {
         // What the shader leaves unwritten is no likely answer.
         let (results, workgroups) = (vec![0x5a; size], [workgroups as u32, 1, 1]);
-        let run = if self == Self::Device { on_device } else { on_evaluator };
-        run(library, arguments, results, workgroups).map_err(|error| error.to_string())
+        match self {
+            Self::Evaluator => on_evaluator(library, arguments, results, workgroups)
+                .map(Some)
+                .map_err(|error| error.to_string()),
+            Self::Device(api) => Ok(on_device(api, library, arguments, results, workgroups)),
+        }
     }
 }
 
@@ -53,18 +60,20 @@ fn on_evaluator(
 }
 
 fn on_device(
+    api: Api,
     library: &Library,
     arguments: &[u8],
     results: Vec<u8>,
     workgroups: [u32; 3],
-) -> Result<Vec<u8>, Error> {
-    let program = library.compile("main", Target::Vulkan)?;
-    validate(&program);
-    let words = program.spirv(Stage::Compute).expect("it is a compute shader");
-    for instruction in rspirv::dr::load_words(words).expect("it is valid").all_inst_iter() {
+) -> Option<Vec<u8>> {
+    let program = api.compile(library, "main")?;
+    let module = program
+        .spirv(Stage::Compute)
+        .map(|words| rspirv::dr::load_words(words).expect("it is valid"));
+    for instruction in module.iter().flat_map(|module| module.all_inst_iter()) {
         // Vulkan leaves these undefined for negative operands, and lavapipe does not show it.
         assert!(!matches!(instruction.class.opcode, Op::SRem | Op::SMod), "{instruction:?}");
     }
     let resources = Resources::new().buffer("arguments", arguments).buffer("results", &results);
-    Ok(dispatch(&program, resources, workgroups).read("results").expect("it was bound"))
+    Some(api.dispatch(&program, resources, workgroups).read("results").expect("it was bound"))
 }

@@ -44,7 +44,7 @@ static CASES: LazyLock<(Vec<Listed>, Vec<Vec<Case>>)> = LazyLock::new(|| {
 
 #[test]
 fn every_signature_gives_what_lisp_gives() {
-    walk(&Machine::ALL, Safety::Guarded, calls);
+    walk(&Machine::all(), Safety::Guarded, calls);
 }
 
 /// What the compiler works out is no different on a device, so the evaluator tries all of it.
@@ -204,7 +204,12 @@ fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
     };
     let on = |&machine: &Machine| {
         let results = machine.run(&library, &shader.arguments, shader.results_size(), shader.rows);
-        results.map_or_else(|error| vec![error], |results| shader.faults(machine, &results))
+        match results {
+            Ok(results) => {
+                results.map(|results| shader.faults(machine, &results)).unwrap_or_default()
+            }
+            Err(error) => vec![error],
+        }
     };
     machines.iter().flat_map(on).collect()
 }

@@ -27,13 +27,13 @@ pub struct Case {
 #[derive(Clone, Copy)]
 pub struct Expected {
     pub value: f64,
-    /// By [`Machine`]. It is infinite where nothing is promised.
+    /// On the evaluator, and on a device. It is infinite where nothing is promised.
     errors: [f64; 2],
 }
 
 impl Expected {
     pub fn error(self, machine: Machine) -> f64 {
-        self.errors[machine as usize]
+        self.errors[usize::from(machine != Machine::Evaluator)]
     }
 
     pub fn admits(self, machine: Machine, actual: f64) -> bool {
@@ -59,7 +59,9 @@ pub fn cases(built_ins: &[Listed]) -> Vec<Vec<Case>> {
     let read = |(name, instance)| {
         let lines = lines.by_ref().take_while(|line| *line != "end");
         let cases: Vec<Case> = lines.map(|line| case(instance, line)).collect();
-        let binds = |case: &&Case| case.results[0][0].error(Machine::Device).is_finite();
+        let binds = |case: &&Case| {
+            case.results[0][0].error(Machine::Device(clsl_tests::Api::Vulkan)).is_finite()
+        };
         let binding = cases.iter().filter(binds).count();
         assert!(binding * 5 > cases.len(), "`{name}` promises too little for {instance:?}");
         cases

@@ -1,14 +1,14 @@
-//! Each operation on numbers, at every type that the verifier allows, computes on the device what it
+//! Each operation on numbers, at every type that the verifier allows, computes on each API what it
 //! does on the evaluator. `textures` and `stages` do the same for those on images and between stages.
 
 use std::collections::HashSet;
 
-use clsl::{Access, Stage, Target};
+use clsl::{Access, Stage};
 use clsl_runtime::ir::{
     Block, BuiltIn, Effect, EntryPoint, Global, Module, ModuleBuilder, Operation, Slot, Type, Value,
 };
 use clsl_runtime::vulkan::Resources;
-use clsl_tests::{Random, compile, dispatch, verdict, with_words};
+use clsl_tests::{Api, Random, verdict, with_code};
 
 /// How many sets of operands each instruction gets.
 const ROUNDS: u32 = 8;
@@ -275,7 +275,7 @@ fn module(cases: &[Case]) -> Module {
     let (rounds, int, uvec3) =
         (builder.array(round, None), builder.ty(":int"), builder.ty(":uvec3"));
     let buffer = builder.add_struct("buffer", &[("rounds", rounds)]);
-    let data = builder.global("data", buffer, Global::storage(1, 1, Access::ReadWrite));
+    let data = builder.global("data", buffer, Global::storage(0, 0, Access::ReadWrite));
     let id = builder.global("id", uvec3, Global::input(Slot::BuiltIn(BuiltIn::WorkgroupId)));
     let main = builder.function("main", &[], Type::VOID, |body, _| {
         let id = body.build(Operation::Load, &[id]);
@@ -292,7 +292,7 @@ fn module(cases: &[Case]) -> Module {
     builder.finish(main, entry).unwrap()
 }
 
-fn compare(cases: &[Case], random: &mut Random) -> Vec<String> {
+fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
     let (members, mut end) = (members(cases), 0);
     let offsets: Vec<_> = members.iter().map(|(.., ty)| ty.place(&mut end)).collect();
     Numeric(Kind::Double, 1, 4).place(&mut end);
@@ -312,13 +312,12 @@ fn compare(cases: &[Case], random: &mut Random) -> Vec<String> {
         }
     }
     let module = module(cases);
-    let code = module.translate(Target::Vulkan).unwrap();
-    verdict(code.spirv().unwrap()).unwrap();
-    let host = compile(
-        "(define-shader host (:compute :workgroup-size (1)) (&uniform (data :uint :storage :read-write)))",
-    );
-    let program = with_words(&host, Stage::Compute, code.spirv().unwrap());
-    let actual = dispatch(&program, Resources::new().buffer("data", &expected), [ROUNDS, 1, 1])
+    let code = module.translate(api.target()).unwrap();
+    code.spirv().into_iter().for_each(|words| verdict(words).unwrap());
+    let host = "(define-shader host (:compute :workgroup-size (1)) (&uniform (data :uint :storage :read-write :group :frame :binding 0)))";
+    let program = with_code(&api.compile_source(host, "host").unwrap(), &code);
+    let actual = api
+        .dispatch(&program, Resources::new().buffer("data", &expected), [ROUNDS, 1, 1])
         .read::<u8>("data")
         .unwrap();
     module.dispatch([ROUNDS, 1, 1], &mut [("data", &mut expected)]).unwrap();
@@ -348,7 +347,7 @@ fn compare(cases: &[Case], random: &mut Random) -> Vec<String> {
             differing
                 .filter(|pair| !is_close(pair))
                 .take(1)
-                .map(|pair| format!("{case:?}: {pair:?}")),
+                .map(|pair| format!("{api:?}: {case:?}: {pair:?}")),
         );
     }
     faults
@@ -357,7 +356,9 @@ fn compare(cases: &[Case], random: &mut Random) -> Vec<String> {
 #[test]
 fn the_device_and_the_evaluator_agree() {
     let (cases, mut random) = (cases(), Random::new(3));
-    let faults: Vec<_> = cases.chunks(100).flat_map(|cases| compare(cases, &mut random)).collect();
+    let runs =
+        Api::ALL.into_iter().flat_map(|api| cases.chunks(100).map(move |cases| (api, cases)));
+    let faults: Vec<_> = runs.flat_map(|(api, cases)| compare(api, cases, &mut random)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 
     let is_elsewhere = |one: &Operation| {

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use clsl::{Layout, Program, Scalar, Stage, Type, TypeKind};
 use clsl_runtime::pack::{self, Value};
 use clsl_runtime::vulkan::Resources;
-use clsl_tests::{Random, Scratch, compile_glsl, compile_named, dispatch};
+use clsl_tests::{Api, Random, Scratch, compile_glsl, compile_named};
 
 use super::decorations::Decorations;
 use super::shapes::{Atom, Number, Shape, Shapes};
@@ -255,8 +255,15 @@ fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
             .buffer("tail", &bytes[2])
             .buffer("target", &vec![0u8; bytes[1].len()])
             .buffer("read", &vec![0f32; 2 * values.len()]);
-        let results = dispatch(&case.compile(), resources, [1; 3]);
-        assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}");
-        assert_eq!(results.read::<u8>("target").unwrap(), bytes[1], "{name}");
+        for api in Api::ALL {
+            let Some(program) =
+                api.compile_source(&(shapes.lisp() + &case.lisp()), &format!("p{}", case.index))
+            else {
+                continue;
+            };
+            let results = api.dispatch(&program, resources.clone(), [1; 3]);
+            assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}, {api:?}");
+            assert_eq!(results.read::<u8>("target").unwrap(), bytes[1], "{name}, {api:?}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Runs programs in SBCL, on the evaluator and on the device, and finds where they part.
+//! Runs programs in SBCL, on the evaluator and through each API, and finds where they part.
 
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,7 +8,7 @@ use clsl::{Stage, Target};
 use clsl_runtime::__private::eval::Bound;
 use clsl_runtime::vulkan::Resources;
 use clsl_runtime::{Error, Library};
-use clsl_tests::{device, sbcl, verdict};
+use clsl_tests::{Api, sbcl, verdict};
 
 use super::form::Language;
 use super::generator::Program;
@@ -119,14 +119,19 @@ fn source(programs: &[Program]) -> String {
 
 /// Programs as one valid module, with what the evaluator got.
 pub struct Compiled {
-    program: clsl::Program,
+    library: Library,
     evaluated: Vec<u32>,
     groups: [u32; 3],
 }
 
 pub fn compile(programs: &[Program]) -> Result<Compiled, Failure> {
-    panic::catch_unwind(AssertUnwindSafe(|| compile_or_panic(programs))).unwrap_or_else(|panic| {
-        Err(failure(Fault::Panicked, panic.downcast_ref::<String>().map_or("", String::as_str)))
+    caught(Fault::Panicked, || compile_or_panic(programs))
+}
+
+/// Makes a panic a failure, which can be shrunk.
+fn caught<T>(fault: Fault, run: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+        Err(failure(fault, panic.downcast_ref::<String>().map_or("", String::as_str)))
     })
 }
 
@@ -146,7 +151,7 @@ fn compile_or_panic(programs: &[Program]) -> Result<Compiled, Failure> {
         cpu.dispatch(groups, bindings.fuel(FUEL))
     });
     run.map_err(first(Fault::Undefined))?;
-    Ok(Compiled { program, evaluated, groups })
+    Ok(Compiled { library, evaluated, groups })
 }
 
 impl Compiled {
@@ -158,13 +163,17 @@ impl Compiled {
         if last < Fault::DeviceFailed {
             return Ok(());
         }
-        let mut resources =
+        let resources =
             Resources::new().buffer("rows", &ROWS).buffer("results", &vec![0u32; expected.len()]);
-        let results = device()
-            .dispatch(&self.program, &mut resources, self.groups)
-            .and_then(|()| resources.read("results"))
-            .map_err(|error| failure(Fault::DeviceFailed, error))?;
-        agree(&results, &expected, Fault::DeviceDiffers)
+        Api::ALL.into_iter().try_for_each(|api| {
+            let results = caught(Fault::DeviceFailed, || {
+                let program =
+                    api.compile(&self.library, "batch").expect("every target has these forms");
+                Ok(api.dispatch(&program, resources.clone(), self.groups).read("results").unwrap())
+            });
+            (results.and_then(|results| agree(&results, &expected, Fault::DeviceDiffers)))
+                .map_err(|one| failure(one.fault, format!("{api:?}: {}", one.detail)))
+        })
     }
 }
 

@@ -14,8 +14,9 @@ mod vertex;
 use clsl::ImageFormat;
 use clsl_core::__private::eval::CpuProgram;
 use clsl_core::Library;
+use clsl_runtime::__private::host;
 use clsl_runtime::vulkan::{Draw, Frame, Resources};
-use clsl_tests::{compile_named, device_for};
+use clsl_tests::{Api, assert_close, compile_named, device_for};
 
 /// One triangle over the whole picture, counter-clockwise, whose `uv` runs from 0 to 1 across it.
 const COVER: &str = "
@@ -30,11 +31,18 @@ fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
     device_for(&program).draw(&program, resources, draw).unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// The pixels of the program `main`, row by row.
+/// The pixels of the program `main`, row by row. With one sample for each, OpenGL must agree.
 #[track_caller]
 fn pixels(source: &str, draw: Draw) -> Vec<[f32; 4]> {
-    render(source, &mut Resources::new(), &draw.targets(&[ImageFormat::Rgba32Float])).targets[0]
-        .texels()
+    let draw = draw.targets(&[ImageFormat::Rgba32Float]);
+    let pixels: Vec<[f32; 4]> = render(source, &mut Resources::new(), &draw).targets[0].texels();
+    if let Some(program) = Api::OpenGl.compile_source(source, "main")
+        && host::draw_parts(&draw, &program).unwrap().samples == 1
+    {
+        let theirs = Api::OpenGl.draw(&program, Resources::new(), &draw)[0].texels::<f32>();
+        assert_close(&theirs, pixels.as_flattened(), 1e-3);
+    }
+    pixels
 }
 
 /// `paint`, after [`COVER`].

@@ -6,11 +6,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clsl::bytemuck::{cast_slice, cast_slice_mut};
-use clsl::{Feature, ImageFormat, Program};
+use clsl::{BindingKind, Feature, ImageFormat, Program};
 use clsl_core::__private::eval::{Bound, BuiltIn, CpuProgram, Fragment, Slot, Texels, Varyings};
 use clsl_runtime::Library;
 use clsl_runtime::vulkan::{Device, Draw, Resources};
-use clsl_tests::{compile, device_for};
+use clsl_tests::{Api, compile, device_for};
 
 use super::picture::{Picture, Role};
 
@@ -76,6 +76,17 @@ fn both_programs(source: &str) -> (Program, CpuProgram) {
     let mut library = Library::new();
     library.load("test.clsl", source).expect(source);
     (compile(source), library.cpu_program("main").expect(source))
+}
+
+/// Its runner cannot fill a multisampled texture.
+fn for_opengl(source: &str) -> Option<Program> {
+    let is_multisampled = |one: clsl::Resource<'_>| match one.kind() {
+        BindingKind::Texture(shape) | BindingKind::Image(shape, ..) => shape.multisampled,
+        _ => false,
+    };
+    Api::OpenGl
+        .compile_source(source, "main")
+        .filter(|program| !program.resources().any(is_multisampled))
 }
 
 const SLOTS: &str = "(at across down texel value index level depth way)";
@@ -187,6 +198,10 @@ impl Probes {
         }
         self.verify(picture, "evaluator", &results);
 
+        if let Some(program) = for_opengl(&source) {
+            let after = Api::OpenGl.dispatch(&program, resources.clone(), groups);
+            self.verify(picture, "OpenGL", &after.read::<f32>("results").unwrap());
+        }
         least_device(&program).dispatch(&program, &mut resources, groups).expect(&source);
         self.verify(picture, "device", &resources.read::<f32>("results").unwrap());
         (resources.read::<u8>("it").unwrap(), texels)
@@ -232,9 +247,13 @@ impl Probes {
         let mut resources =
             Resources::new().texture("it", picture.for_device()).buffer("probes", words.as_slice());
         let draw = Draw::new(2 * self.probes.len() as u32, 2).targets(&[ImageFormat::Rgba32Float]);
+        let in_opengl = for_opengl(&source)
+            .map(|program| ("OpenGL", Api::OpenGl.draw(&program, resources.clone(), &draw)));
         let frame = least_device(&program).draw(&program, &mut resources, &draw).expect(&source);
-        let pixels = frame.targets[0].texels::<[f32; 4]>();
-        let corners = pixels.into_iter().step_by(2).take(self.probes.len());
-        self.verify(picture, "device", &corners.flatten().collect::<Vec<f32>>());
+        for (machine, targets) in in_opengl.into_iter().chain([("device", frame.targets)]) {
+            let pixels = targets[0].texels::<[f32; 4]>();
+            let corners = pixels.into_iter().step_by(2).take(self.probes.len());
+            self.verify(picture, machine, &corners.flatten().collect::<Vec<f32>>());
+        }
     }
 }

@@ -145,10 +145,14 @@ fn differences(cases: &[&Case], is_double: bool) -> Vec<String> {
     let singles: Vec<f32> = arguments.iter().map(|number| *number as f32).collect();
     let bytes: &[u8] = if is_double { cast_slice(&arguments) } else { cast_slice(&singles) };
     let mut wrong = Vec::new();
-    for machine in Machine::ALL {
+    for machine in Machine::all() {
         let results = machine
             .run(&library, bytes, bytes.len(), ROUNDS)
             .unwrap_or_else(|error| panic!("{error}"));
+        let Some(results) = results else {
+            assert!(is_double, "{machine:?} refuses floats");
+            continue;
+        };
         let results: Vec<f64> = match is_double {
             true => pod_collect_to_vec(&results),
             false => pod_collect_to_vec::<u8, f32>(&results).into_iter().map(f64::from).collect(),

@@ -1,0 +1,75 @@
+//! Compiles and runs a program on each of the APIs.
+
+use clsl::{Program, Target};
+use clsl_runtime::vulkan::Draw;
+use clsl_runtime::{Library, Options, Resources, Texture};
+
+use crate::{gpu, opengl, targets};
+
+/// A graphics API, with its target and its driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// Under the validation layer.
+    Vulkan,
+    /// A core context of version 4.5.
+    OpenGl,
+}
+
+impl Api {
+    /// Vulkan comes first.
+    pub const ALL: [Self; 2] = [Self::Vulkan, Self::OpenGl];
+
+    /// The target whose code it takes.
+    pub fn target(self) -> Target {
+        match self {
+            Self::Vulkan => Target::Vulkan,
+            Self::OpenGl => Target::OpenGl,
+        }
+    }
+
+    /// The validated program, or `None` if it has what the manual says that this target refuses.
+    #[track_caller]
+    pub fn compile(self, library: &Library, name: &str) -> Option<Program> {
+        targets::compile(library, name, Options::new(self.target()), self.target())
+    }
+
+    /// As [`Self::compile`], from a source.
+    #[track_caller]
+    pub fn compile_source(self, source: &str, name: &str) -> Option<Program> {
+        self.compile(&crate::compile::load(source), name)
+    }
+
+    /// Gives the resources as the program left them.
+    #[track_caller]
+    pub fn dispatch(
+        self,
+        program: &Program,
+        mut resources: Resources,
+        workgroups: [u32; 3],
+    ) -> Resources {
+        match self {
+            Self::Vulkan => return gpu::dispatch(program, resources, workgroups),
+            Self::OpenGl => opengl::dispatch(program, &mut resources, workgroups),
+        }
+        resources
+    }
+
+    /// Gives a picture for each target, its top row first.
+    #[track_caller]
+    pub fn draw(self, program: &Program, mut resources: Resources, draw: &Draw) -> Vec<Texture> {
+        match self {
+            Self::Vulkan => gpu::draw(program, resources, draw).targets,
+            Self::OpenGl => opengl::draw(program, &mut resources, draw),
+        }
+    }
+}
+
+/// Writes a picture as a PPM file, for a person to look at, if `CLSL_PICTURES` names a folder.
+pub fn keep_picture(name: &str, width: usize, pixels: &[[u8; 4]]) {
+    if let Some(folder) = std::env::var_os("CLSL_PICTURES") {
+        let mut file = format!("P6 {width} {} 255\n", pixels.len() / width).into_bytes();
+        file.extend(pixels.iter().flat_map(|pixel| &pixel[..3]));
+        let path = std::path::Path::new(&folder).join(format!("{name}.ppm"));
+        std::fs::write(path, file).expect("the folder should exist");
+    }
+}
