@@ -1,10 +1,16 @@
-//! The language reference is what the compiler's tables say, and its examples are true.
+//! The language reference is what the compiler's tables say, and the manual's examples are true.
 
 use std::path::Path;
 
 use clsl_core::__private::manual::{self, Example};
 use clsl_core::{Library, Target};
-use clsl_tests::validate;
+use clsl_tests::{Scratch, validate};
+
+/// The text of each of a page's blocks of code in this language.
+fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fence = format!("```{language}\n");
+    page.split(fence.as_str()).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
+}
 
 #[test]
 fn every_example_holds() {
@@ -38,8 +44,8 @@ fn the_lisp_in_the_manual_holds() {
     for page in
         pages.chain([root.join("README.md")]).filter(|path| path.extension() == Some("md".as_ref()))
     {
-        for block in std::fs::read_to_string(&page).unwrap().split("```lisp\n").skip(1) {
-            let (mut library, mut rest) = (Library::new(), block.split("```").next().unwrap());
+        for block in fenced(&std::fs::read_to_string(&page).unwrap(), "lisp") {
+            let (mut library, mut rest) = (Library::new(), block);
             while let Some((form, after)) = rest.split_once(";; => ") {
                 let values;
                 (values, rest) = after.split_once('\n').unwrap();
@@ -53,6 +59,49 @@ fn the_lisp_in_the_manual_holds() {
         }
     }
     assert!(blocks > 0);
+}
+
+/// A comment before a table is a source, in which `PHRASE` stands for each piece of code in that
+/// table's last column, and in those of the tables up to the next comment.
+#[test]
+fn every_phrase_compiles() {
+    let page = include_str!("../../docs/phrase-book.md");
+    let names = fenced(page, "lisp").pop().unwrap();
+    let mut phrases = 0;
+    for part in page.split("<!-- ").skip(1) {
+        let (frame, tables) = part.split_once(" -->").unwrap();
+        for row in tables.lines().filter(|line| line.starts_with("| ")) {
+            let cell = row.rsplit(" | ").next().unwrap();
+            for phrase in cell.split('`').skip(1).step_by(2) {
+                let source = format!("{names}{}", frame.replace("PHRASE", phrase));
+                let mut library = Library::new();
+                library.load("phrase-book.md", &source).unwrap_or_else(|error| panic!("{error}"));
+                for program in library.programs() {
+                    library.compile(&program, Target::Vulkan).expect(phrase);
+                }
+                phrases += 1;
+            }
+        }
+    }
+    assert!(phrases > 0);
+}
+
+#[test]
+fn the_rust_of_the_readme_and_the_tutorial_builds_and_passes() {
+    let tutorial = include_str!("../../docs/tutorial.md");
+    let scratch = Scratch::new(env!("CARGO_TARGET_TMPDIR"), "tutorial");
+    let dependencies = "clsl.path = 'CHECKOUT'\n\
+        clsl-runtime = { path = 'CHECKOUT/clsl-runtime', default-features = false, features = ['eval'] }";
+    scratch.workspace().member("tutorial", 2024, dependencies);
+    for name in ["rings", "fall"] {
+        let head = format!("(define-shader {name} ");
+        let latest = fenced(tutorial, "lisp").into_iter().rfind(|block| block.contains(&head));
+        scratch.write(&format!("crates/tutorial/{name}.clsl"), latest.unwrap());
+    }
+    let readme = fenced(include_str!("../../README.md"), "rust").concat();
+    let main = format!("{}fn readme() {{\n{readme}}}", fenced(tutorial, "rust").concat());
+    scratch.write("crates/tutorial/src/main.rs", main);
+    assert!(scratch.cargo("", &["test"]).succeeded().output.contains("1 passed"));
 }
 
 /// `cargo xtask manual` runs this with the variable set.
