@@ -32,19 +32,32 @@ impl Layout {
         Ok(Self { handle, sets: unsafe { device.allocate_descriptor_sets(&request) }? })
     }
 
+    /// The pipeline of a compute program that has this layout.
+    pub fn compute_pipeline(&self, gpu: &Gpu, program: &Program) -> Result<vk::Pipeline> {
+        let stage = stages(gpu, program)?[0];
+        let infos = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.handle)];
+        let made = unsafe { gpu.device.create_compute_pipelines(Default::default(), &infos, None) };
+        let first = made.map(|all| all[0]).map_err(|(_, error)| error);
+        Ok(gpu.own(first, ash::Device::destroy_pipeline)?)
+    }
+
     /// A pipeline that draws into `target` with `program`, which has this layout.
     pub fn pipeline(&self, gpu: &Gpu, target: &Target, program: &Program) -> Result<vk::Pipeline> {
-        let mut stages = Vec::new();
-        for stage in shader_stages(program) {
-            let module = unsafe { gpu.device.create_shader_module(&stage.module_info(), None) };
-            stages.push(stage.create_info(gpu.own(module, ash::Device::destroy_shader_module)?));
-        }
         target.pipeline(
             gpu,
             vk::GraphicsPipelineCreateInfo::default()
-                .stages(&stages)
+                .stages(&stages(gpu, program)?)
                 .vertex_input_state(&VertexInputState::new(program).create_info())
                 .layout(self.handle),
         )
     }
+}
+
+fn stages(gpu: &Gpu, program: &Program) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
+    let mut stages = Vec::new();
+    for stage in shader_stages(program) {
+        let module = unsafe { gpu.device.create_shader_module(&stage.module_info(), None) };
+        stages.push(stage.create_info(gpu.own(module, ash::Device::destroy_shader_module)?));
+    }
+    Ok(stages)
 }

@@ -100,11 +100,11 @@ fn no_name_and_no_docstring_breaks_a_source() {
         form = format!("(f{index} {form})");
     }
     definitions += &format!(
-        "(define-struct uniform {slots}) (define-uniform buffer uniform :storage :read)
-         (define-function texture ((sample_ :float)) (+ sample_ (uniform-out buffer)))
+        "(define-struct uniform {slots}) (define-uniform volatile uniform :storage :read)
+         (define-function texture ((sample_ :float)) (+ sample_ (uniform-out volatile)))
          (define-function clamp_ ((mix_ :float)) (texture mix_))"
     );
-    let given = Resources::new().buffer("buffer", &vec![0.5f32; names.len()]);
+    let given = Resources::new().buffer("volatile", &vec![0.5f32; names.len()]);
     let expected = Api::ALL.map(|api| (api, names.len() as f32 + 0.5));
     assert_eq!(values(&definitions, &format!("(clamp_ {form})"), given), expected);
 }
@@ -146,7 +146,7 @@ fn a_sampler_apart_goes_with_its_textures() {
 fn opengl_refuses_at_the_form_that_it_cannot_express() {
     for (definitions, form, at) in [
         (APART, "(+ (tap one soft) (tap one sharp))", "(tap one sharp)"),
-        ("", "(* 2 (subgroup-add (x (fragment-coord))))", "(subgroup-add"),
+        ("", "(* 2 (subgroup-reduce #'+ (x (fragment-coord))))", "(subgroup-reduce"),
         ("", "(float (subgroup-size))", "(subgroup-size)"),
         (
             "(define-uniform all (:array :sampler2d 2))",

@@ -1,3 +1,8 @@
+// No such file is there to import.
+clsl::clsl! {
+    (import "shaders/clouds.clsl")
+}
+
 // A mistake in a file has its own snippet, and what the file defines can still be named.
 fn main() {
     {

@@ -7,4 +7,10 @@ clsl::clsl! {
     (define-shader caller :fragment () (vec4 (wide-call wide 256)))
 }
 
+// What OpenGL cannot do.
+clsl::clsl! {
+    #![target(vulkan, opengl)]
+    (define-shader first :fragment () (vec4 (if (subgroup-elect-p) 1.0 0.0)))
+}
+
 fn main() {}

@@ -176,6 +176,8 @@ fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
         );
         // This build of llvmpipe has all that our GLSL uses, but claims an earlier version.
         command.env("MESA_GL_VERSION_OVERRIDE", "4.5").env("MESA_GLSL_VERSION_OVERRIDE", "450");
+        // It would filter bytes in fixed point, which lavapipe does not.
+        command.env("GALLIVM_PERF", "no_aos_sampling");
     }
     command.env("SBCL_HOME", base.join("lib/sbcl"));
     Ok(())

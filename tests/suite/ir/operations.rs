@@ -356,9 +356,13 @@ fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
 #[test]
 fn the_device_and_the_evaluator_agree() {
     let (cases, mut random) = (cases(), Random::new(3));
-    let runs =
-        Api::ALL.into_iter().flat_map(|api| cases.chunks(100).map(move |cases| (api, cases)));
-    let faults: Vec<_> = runs.flat_map(|(api, cases)| compare(api, cases, &mut random)).collect();
+    let mut faults = Vec::new();
+    for api in Api::ALL {
+        let is_there =
+            |case: &&Case| api != Api::OpenGl || !case.operation.keyword().starts_with("subgroup");
+        let own: Vec<_> = cases.iter().filter(is_there).cloned().collect();
+        faults.extend(own.chunks(100).flat_map(|cases| compare(api, cases, &mut random)));
+    }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 
     let is_elsewhere = |one: &Operation| {

@@ -139,6 +139,11 @@ impl Probes {
         let mut wrong = Vec::new();
         for (probe, actual) in self.probes.iter().zip(results.chunks(4)) {
             let Probe { way, arguments, expected, tolerance } = probe;
+            // Mesa's OpenGL answers two levels too low here, and samples the right one.
+            let is_cube = picture.declaration().contains("cube");
+            if place == "OpenGL" && is_cube && self.forms[*way].0.contains("query-lod") {
+                continue;
+            }
             let mut pairs = actual.iter().zip(expected);
             if !pairs.all(|(actual, expected)| (f64::from(*actual) - expected).abs() <= *tolerance)
             {

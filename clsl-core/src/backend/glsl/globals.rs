@@ -4,8 +4,8 @@ use clsl_types::{Access, ImageFormat, Stage};
 
 use super::Writer;
 use super::types::scalar;
-use crate::backend::text::Printed;
-use crate::ir::{Binding, BuiltIn, Global, Interface, Role, Slot};
+use crate::backend::text::{Operand, Printed};
+use crate::ir::{Binding, BuiltIn, Function, Global, Interface, Op, Role, Slot, Value, ValueKind};
 use crate::types::{Image, Interpolation, Sampling, Space, TypeKind};
 
 /// Set by `discard`, so that the invocation goes on as a helper.
@@ -218,5 +218,41 @@ impl Writer<'_> {
             Some(format!("#ifndef CLSL_SPECIALIZATION_{id}\n#define CLSL_SPECIALIZATION_{id} {value}\n#endif\n"))
         });
         defaults.collect()
+    }
+}
+
+/// How code reaches the inputs and outputs.
+impl Writer<'_> {
+    pub(super) fn built_in_at(&self, pointer: Value) -> Option<BuiltIn> {
+        let ValueKind::Global(id) = pointer.kind() else { return None };
+        self.module.globals[id].built_in()
+    }
+
+    pub(super) fn loaded_built_in(
+        &self,
+        function: &Function,
+        operand: &Operand,
+    ) -> Option<BuiltIn> {
+        let load = &function.instructions[operand.value.as_instruction()?];
+        self.built_in_at(*function.operands(load).first().filter(|_| load.op == Op::Load)?)
+    }
+
+    /// Whether it is a global with an element for each vertex of a patch or a primitive.
+    pub(super) fn is_by_vertex(&self, pointer: &Operand) -> bool {
+        let is_arrayed = match (self.entry.execution.stage(), pointer.ty.space()) {
+            (Stage::TessellationControl, Some(Space::Output)) => true,
+            (stage, space) => {
+                space == Some(Space::Input) && !matches!(stage, Stage::Vertex | Stage::Fragment)
+            }
+        };
+        is_arrayed
+            && matches!(pointer.value.kind(), ValueKind::Global(_))
+            && pointer.ty.pointee().is_array()
+            && matches!(self.built_in_at(pointer.value), None | Some(BuiltIn::Position))
+    }
+
+    pub(super) fn of_vertex(&self, pointer: &Operand, index: &str) -> String {
+        let member = if self.built_in_at(pointer.value).is_some() { ".gl_Position" } else { "" };
+        format!("{pointer}[{index}]{member}")
     }
 }

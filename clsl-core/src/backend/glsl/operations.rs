@@ -169,13 +169,20 @@ impl Writer<'_> {
             Op::Construct if operands.is_empty() => self.spell_zero(ty).map(Expression::tight),
             Op::Construct | Op::Splat | Op::Convert => named(&self.ty(ty)?),
             Op::Extract | Op::ExtractDynamic | Op::Access => {
-                let is_position = matches!(operands[0].value.kind(), ValueKind::Global(id)
-                    if self.module.globals[id].built_in() == Some(BuiltIn::Position) && first.pointee().is_array());
-                let (own, rest) = operands[1..].split_at(usize::from(is_position));
-                let vertex: String =
-                    own.iter().map(|index| format!("[{}].gl_Position", index.bare())).collect();
-                let whole = if is_position { Type::VEC4 } else { first.pointee() };
-                Ok(Expression::tight(format!("{}{vertex}{}", operands[0], self.path(whole, rest))))
+                let (own, rest) =
+                    operands[1..].split_at(usize::from(self.is_by_vertex(&operands[0])));
+                let (mut text, mut whole) = (operands[0].to_string(), first.pointee());
+                for index in own {
+                    // A control shader may write an output by no other expression.
+                    let is_own =
+                        self.loaded_built_in(function, index) == Some(BuiltIn::InvocationId);
+                    text = self.of_vertex(
+                        &operands[0],
+                        if is_own { "gl_InvocationID" } else { index.bare() },
+                    );
+                    whole = self.module.types.element(whole);
+                }
+                Ok(Expression::tight(text + &self.path(whole, rest)))
             }
             Op::Insert => {
                 let body = format!("$a{} = $b; return $a;", self.path(first, &operands[2..]));
@@ -205,7 +212,21 @@ impl Writer<'_> {
                     .collect();
                 Ok(Expression::tight(format!("{}({})", self.ty(ty)?, members.join(", "))))
             }
-            Op::Load if self.is_of_subgroup(&operands[0]) => Err(no_subgroups()),
+            Op::Load
+                if matches!(
+                    self.built_in_at(operands[0].value),
+                    Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId)
+                ) =>
+            {
+                Err(no_subgroups())
+            }
+            // GLSL's array may be longer, or hold more than positions.
+            Op::Load if self.is_by_vertex(&operands[0]) => {
+                let vertices = 0..self.module.types.part_count(ty).unwrap_or(0);
+                let all: Vec<_> =
+                    vertices.map(|at| self.of_vertex(&operands[0], &at.to_string())).collect();
+                Ok(Expression::tight(format!("{}({})", self.ty(ty)?, all.join(", "))))
+            }
             Op::Load => Ok(operands[0].expression.clone()),
             Op::Store => Ok(self.store(function, operands)),
             Op::Call => {
@@ -456,14 +477,6 @@ impl Writer<'_> {
     /// A helper's writes are dropped.
     fn unless_discarded(&self, statement: String) -> String {
         if self.discards { format!("if (!{DISCARDED}) {statement}") } else { statement }
-    }
-
-    fn is_of_subgroup(&self, pointer: &Operand) -> bool {
-        let ValueKind::Global(id) = pointer.value.kind() else { return false };
-        matches!(
-            self.module.globals[id].built_in(),
-            Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId)
-        )
     }
 
     fn texel_atomic(&self, ty: Type, name: &str, operands: &[Operand]) -> Printed<Expression> {
