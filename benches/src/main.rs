@@ -4,7 +4,9 @@
 //! speed reaches all alike. Each figure is the median of every compilation in every round.
 
 mod compilers;
+mod memory;
 mod reload;
+mod scaling;
 mod shaderc;
 mod workloads;
 
@@ -33,8 +35,11 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let names: Vec<String> = std::env::args().skip(1).collect();
-    if names == ["reload"] {
-        return reload::report(workloads::named("pbr")?);
+    match names.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        Some(("reload", [])) => return reload::report(workloads::named("pbr")?),
+        Some(("scaling", words)) => return scaling::report(words),
+        Some(("profile", [count])) => return profile(count.parse()?),
+        _ => {}
     }
     let mut chosen = names.iter().map(|name| workloads::named(name)).collect::<Result<Vec<_>>>()?;
     if chosen.is_empty() {
@@ -42,9 +47,12 @@ fn run() -> Result<()> {
     }
     let shaderc = Shaderc::load()?;
 
-    println!("{:8} {:^26}   {:^17}   {:^35}", "", "median time, µs", "clsl's speed over", "words");
     println!(
-        "{:8} {:>8} {:>8} {:>8}   {:>8} {:>8}   {:>8} {:>8} {:>8} {:>8}",
+        "{:8} {:^26}   {:^17}   {:^35}   {:^17}",
+        "", "median time, µs", "clsl's speed over", "words", "peak memory, KiB"
+    );
+    println!(
+        "{:8} {:>8} {:>8} {:>8}   {:>8} {:>8}   {:>8} {:>8} {:>8} {:>8}   {:>8} {:>8}",
         "workload",
         "clsl",
         "naga",
@@ -54,7 +62,9 @@ fn run() -> Result<()> {
         "clsl",
         "naga",
         "glslang",
-        "glslc -O"
+        "glslc -O",
+        "clsl",
+        "naga"
     );
     let mut ratios = Vec::new();
     let mut totals = [0; 4];
@@ -65,12 +75,15 @@ fn run() -> Result<()> {
             &|| compilers::glslang(&shaderc, black_box(workload), false).map(discard),
         ];
         let words = count_words(&shaderc, workload)?;
+        let peaks = [memory::peak(compilers[0])? / 1024, memory::peak(compilers[1])? / 1024];
         let [clsl, naga, glslang] = medians(compilers)?;
         let ratio = [naga / clsl, glslang / clsl];
         println!(
-            "{:8} {clsl:8.1} {naga:8.1} {glslang:8.1}   {}",
+            "{:8} {clsl:8.1} {naga:8.1} {glslang:8.1}   {}   {:8} {:8}",
             workload.name,
-            columns(ratio, words)
+            columns(ratio, words),
+            peaks[0],
+            peaks[1]
         );
         ratios.push(ratio);
         totals = std::array::from_fn(|index| totals[index] + words[index]);
@@ -83,6 +96,12 @@ fn run() -> Result<()> {
         "\nWords are counted without names. clsl and naga guard indexes, and glslang does not."
     );
     Ok(())
+}
+
+/// Gives a profiler nothing to see but clsl, compiling every workload `count` times.
+fn profile(count: usize) -> Result<()> {
+    let mut rounds = (0..count).flat_map(|_| &WORKLOADS);
+    rounds.try_for_each(|workload| compilers::clsl(black_box(workload)).map(discard))
 }
 
 fn discard<T>(output: T) {

@@ -11,10 +11,20 @@ use crate::{Result, compilers};
 
 const SAVES: usize = 41;
 
+/// No workload has a string of several lines, or a quote within a string.
+fn without_comment(line: &str) -> &str {
+    let mut is_quoted = false;
+    let end = line.find(|letter| {
+        is_quoted ^= letter == '"';
+        letter == ';' && !is_quoted
+    });
+    &line[..end.unwrap_or(line.len())]
+}
+
 /// The median and the longest time, for the workload in a file of its own and inline.
 pub fn report(workload: &Workload) -> Result<()> {
     // A renamed shader changes the program and not its layout. Inline code has other comments.
-    let code: Vec<_> = workload.clsl.lines().filter_map(|line| line.split(';').next()).collect();
+    let code: Vec<_> = workload.clsl.lines().map(without_comment).collect();
     let shader = compilers::clsl(workload)?;
     let name = shader
         .stages()

@@ -19,6 +19,8 @@ usage: cargo xtask TASK
   run -- COMMAND...    any command with the test tools
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
+  bench scaling        time sources of two sizes, one ten times the other
+  bench profile COUNT  compile each workload COUNT times with clsl alone, for a profiler
   bench reload         time hot reload, from a save to the new program
   package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
