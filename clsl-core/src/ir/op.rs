@@ -384,6 +384,11 @@ operations! {
 }
 
 impl Op {
+    pub(crate) fn is_comparison(self) -> bool {
+        use Op::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+        matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+
     /// The atomic that does to a texel what this one does through a pointer.
     pub(crate) fn on_texel(self) -> Self {
         match self {

@@ -3,7 +3,8 @@
 
 use super::Plan;
 use super::globals::Linked;
-use crate::analysis::liveness::{Life, liveness};
+use super::prune::{Live, live_functions};
+use crate::analysis::liveness::Life;
 use crate::base::{Arena, FastMap, Id, Pool, Symbol};
 use crate::check::{Image, Shader};
 use crate::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
@@ -82,28 +83,6 @@ pub(crate) fn link_function(
     (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function, globals)
 }
 
-/// The functions that calls lead to from `entry`, callees first, with their instructions' lives.
-pub(super) fn live_functions(
-    module: &Module,
-    entry: Id<Function>,
-    prints: bool,
-) -> Vec<(Id<Function>, Vec<Life>)> {
-    let (mut pending, mut seen, mut found) = (vec![entry], FastMap::default(), Vec::new());
-    while let Some(id) = pending.pop() {
-        let function = &module.functions[id];
-        for call in function.instructions.iter().filter(|instruction| instruction.op == Op::Call) {
-            if let ValueKind::Function(callee) = function.operands(call)[0].kind()
-                && seen.insert(callee, ()).is_none()
-            {
-                pending.push(callee);
-            }
-        }
-        found.push((id, liveness(function, prints)));
-    }
-    found.sort_unstable_by_key(|(id, _)| *id);
-    found
-}
-
 impl<'a> Copier<'a> {
     fn new(
         image: &'a Image,
@@ -152,8 +131,16 @@ impl<'a> Copier<'a> {
     }
 
     fn reachable(&mut self, entry: Id<Function>) -> Id<Function> {
-        for (id, life) in live_functions(&self.image.module, entry, self.prints()) {
-            let function = self.function(&self.image.module.functions[id], &life);
+        let size = match self.shader.map(|shader| (shader.execution, shader.specialized_size)) {
+            Some((Execution::Compute { workgroup_size }, specialized)) => {
+                [0, 1, 2].map(|axis| specialized[axis].is_none().then_some(workgroup_size[axis]))
+            }
+            _ => [None; 3],
+        };
+        for Live { id, function, life } in
+            live_functions(&self.image.module, entry, size, self.prints())
+        {
+            let function = self.function(&function, &life);
             self.functions.insert(id, self.to.functions.push(function));
         }
         Id::new(self.to.functions.len() - 1)

@@ -1,7 +1,8 @@
 //! What each global of a library becomes in one stage of one program.
 
 use super::bindings::Filler;
-use super::copy::{Copier, live_functions};
+use super::copy::Copier;
+use super::prune::{Live, live_functions};
 use crate::analysis::liveness::Life;
 use crate::base::{Id, Span, Symbol};
 use crate::check::{Group, Origin, Singleton, Uniform, UniformKind};
@@ -190,9 +191,8 @@ impl Copier<'_> {
     /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
         let module = &self.image.module;
-        let read =
-            live_functions(module, fragment, self.prints()).into_iter().find_map(|(id, life)| {
-                let function = &module.functions[id];
+        let read = live_functions(module, fragment, [None; 3], self.prints()).into_iter().find_map(
+            |Live { function, life, .. }| {
                 let mut loads = function
                     .instructions
                     .iter()
@@ -206,7 +206,8 @@ impl Copier<'_> {
                     }
                     _ => None,
                 })
-            });
+            },
+        );
         if let Some(read) = read
             && let Linked::Whole(input) = self.global(read)
         {

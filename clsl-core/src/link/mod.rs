@@ -4,6 +4,7 @@
 mod bindings;
 mod copy;
 mod globals;
+mod prune;
 mod reflect;
 mod stages;
 

@@ -3,9 +3,7 @@
 //! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
-use super::{
-    Absence, Argument, Expression, Lower, Single, Typed, Want, fits, is_comparison, natural_type,
-};
+use super::{Absence, Argument, Expression, Lower, Single, Typed, Want, fits, natural_type};
 use crate::base::Fault;
 use crate::ir::{Construct, Op, Value, ValueKind};
 use crate::syntax::Form;
@@ -290,7 +288,7 @@ impl Lower<'_> {
             Op::Load => {
                 instruction.ty.columns() == 1 && is_fixed(function.operands(instruction)[0])
             }
-            op => is_comparison(op),
+            op => op.is_comparison(),
         }
     }
 }

@@ -48,7 +48,7 @@ impl<'a> Lower<'a> {
 
     /// An operation that gives its operands' type, or booleans if it compares them.
     pub fn binary(&mut self, op: Op, a: Typed, b: Typed) -> Typed {
-        let ty = if is_comparison(op) { a.ty.with_scalar(Scalar::Bool) } else { a.ty };
+        let ty = if op.is_comparison() { a.ty.with_scalar(Scalar::Bool) } else { a.ty };
         self.raw(op, ty, &[a.value, b.value])
     }
 
@@ -134,11 +134,4 @@ impl<'a> Lower<'a> {
     pub fn fault(&self, form: Form, message: impl Into<String>) -> Fault {
         Fault::new(self.span(form), message)
     }
-}
-
-pub(crate) fn is_comparison(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Equal | Op::NotEqual | Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual
-    )
 }

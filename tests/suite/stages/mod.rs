@@ -4,6 +4,7 @@ mod compute;
 mod debugging;
 mod fragment;
 mod geometry;
+mod guards;
 mod memory;
 mod modules;
 mod outputs;

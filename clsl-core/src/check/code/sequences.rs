@@ -6,7 +6,7 @@ use crate::base::DiagnosticKind;
 use crate::builtins::{Kind, Lowering, Quantifier};
 use crate::check::{Checked, Checker};
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Single, Typed, Want, is_comparison};
+use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::number::Number;
 use crate::syntax::{Form, List};
 use crate::types::{Scalar, Type};
@@ -103,7 +103,7 @@ impl Checker<'_> {
             .iter()
             .find(|signature| signature.resolve(&[component; 2], self.forms(), false).is_some())?;
         match signature.lowering {
-            Lowering::Op(op) if is_comparison(op) && a.ty == b.ty && a.ty.is_vector() => {
+            Lowering::Op(op) if op.is_comparison() && a.ty == b.ty && a.ty.is_vector() => {
                 Some(self.lower.binary(op, a, b))
             }
             _ => None,

@@ -1,0 +1,86 @@
+//! Finds the code that a stage needs: its functions, less guards that cannot fire and dead code.
+
+use std::borrow::Cow;
+
+use crate::analysis::liveness::{Life, liveness};
+use crate::analysis::ranges::{Needless, WorkgroupSize, needless};
+use crate::base::{FastMap, Id};
+use crate::ir::{Function, Module, Op, Value, ValueKind};
+
+pub(super) struct Live<'a> {
+    pub id: Id<Function>,
+    pub function: Cow<'a, Function>,
+    /// By instruction.
+    pub life: Vec<Life>,
+}
+
+/// The functions that calls lead to from `entry`, callees first.
+pub(super) fn live_functions(
+    module: &Module,
+    entry: Id<Function>,
+    size: WorkgroupSize,
+    prints: bool,
+) -> Vec<Live<'_>> {
+    // Of each function that is reached, whether a call of it does nothing but give its result.
+    let mut inert = FastMap::default();
+    let (mut pending, mut found) = (vec![entry], Vec::new());
+    while let Some(id) = pending.pop() {
+        let function = &module.functions[id];
+        let function = match needless(module, function, size) {
+            Some(needless) => Cow::Owned(without(function, &needless)),
+            None => Cow::Borrowed(function),
+        };
+        let callees = calls(&function).map(|(_, callee)| callee);
+        pending.extend(callees.filter(|callee| inert.insert(*callee, false).is_none()));
+        found.push(Live { id, function, life: Vec::new() });
+    }
+    found.sort_unstable_by_key(|live| live.id);
+    let mut drops_calls = false;
+    for live in &mut found {
+        let lives = liveness(&live.function, prints, &|callee| inert.get(&callee) == Some(&true));
+        inert.entry(live.id).and_modify(|is_inert| *is_inert = !lives.has_effect);
+        (live.life, drops_calls) = (lives.life, drops_calls || lives.drops_calls);
+    }
+    if drops_calls {
+        let mut called = FastMap::from_iter([(entry, ())]);
+        for live in found.iter().rev() {
+            if called.contains_key(&live.id) {
+                let made = calls(&live.function).filter(|(at, _)| live.life[*at] != Life::Dead);
+                called.extend(made.map(|(_, callee)| (callee, ())));
+            }
+        }
+        found.retain(|live| called.contains_key(&live.id));
+    }
+    found
+}
+
+/// The position and the callee of each.
+fn calls(function: &Function) -> impl Iterator<Item = (usize, Id<Function>)> {
+    let all = function.instructions.iter().enumerate();
+    all.filter(|(_, call)| call.op == Op::Call).filter_map(|(index, call)| {
+        match function.operands(call)[0].kind() {
+            ValueKind::Function(callee) => Some((index, callee)),
+            _ => None,
+        }
+    })
+}
+
+fn without(function: &Function, needless: &Needless) -> Function {
+    let mut function = function.clone();
+    let Function { instructions, pool, .. } = &mut function;
+    for range in &needless.skipped {
+        instructions[range.clone()].iter_mut().for_each(|skipped| skipped.op = Op::Nop);
+    }
+    let mut same: Vec<Value> = (0..instructions.len()).map(Value::instruction).collect();
+    for &(index, value) in &needless.copies {
+        same[index] = value.as_instruction().map_or(value, |earlier| same[earlier]);
+        instructions[index].op = Op::Nop;
+        if let (Some(kept), Some(name)) = (same[index].as_instruction(), instructions[index].name) {
+            instructions[kept].name.get_or_insert(name);
+        }
+    }
+    for operand in pool {
+        *operand = operand.as_instruction().map_or(*operand, |index| same[index]);
+    }
+    function
+}
