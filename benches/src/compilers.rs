@@ -8,10 +8,12 @@ use crate::Result;
 use crate::shaderc::Shaderc;
 use crate::workloads::Workload;
 
+/// With no names in the module, as naga is asked.
 pub fn clsl(workload: &Workload) -> Result<clsl_types::Program> {
     let mut library = clsl_core::Library::new();
     library.load(workload.name, workload.clsl)?;
-    Ok(library.compile(workload.name, clsl_core::Target::Vulkan)?)
+    Ok(library
+        .compile(workload.name, clsl_core::Options::new(clsl_core::Target::Vulkan).strip(true))?)
 }
 
 /// Asks naga for the guards that clsl gives, and for no other work.

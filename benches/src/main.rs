@@ -3,7 +3,10 @@
 //! The compilers take turns in short rounds in one process, so that a change in the machine's
 //! speed reaches all alike. Each figure is the median of every compilation in every round.
 
+mod build;
 mod compilers;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod memory;
 mod reload;
 mod scaling;
@@ -37,6 +40,10 @@ fn run() -> Result<()> {
     let names: Vec<String> = std::env::args().skip(1).collect();
     match names.split_first().map(|(first, rest)| (first.as_str(), rest)) {
         Some(("reload", [])) => return reload::report(workloads::named("pbr")?),
+        Some(("cold", [])) => return build::cold(),
+        Some(("edit", [])) => return build::edit(),
+        #[cfg(feature = "gpu")]
+        Some(("gpu", [])) => return gpu::report(),
         Some(("scaling", words)) => return scaling::report(words),
         Some(("profile", [count])) => return profile(count.parse()?),
         _ => {}
@@ -88,10 +95,7 @@ fn run() -> Result<()> {
         ratios.push(ratio);
         totals = std::array::from_fn(|index| totals[index] + words[index]);
     }
-    let mean = [0, 1].map(|peer| {
-        (ratios.iter().map(|ratio| ratio[peer].ln()).sum::<f64>() / ratios.len() as f64).exp()
-    });
-    println!("{:35}   {}", "geometric mean, and total", columns(mean, totals));
+    println!("{:35}   {}", "geometric mean, and total", columns(geometric_mean(&ratios), totals));
     println!(
         "\nWords are counted without names. clsl and naga guard indexes, and glslang does not."
     );
@@ -102,6 +106,13 @@ fn run() -> Result<()> {
 fn profile(count: usize) -> Result<()> {
     let mut rounds = (0..count).flat_map(|_| &WORKLOADS);
     rounds.try_for_each(|workload| compilers::clsl(black_box(workload)).map(discard))
+}
+
+/// Of each column.
+fn geometric_mean<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
+    std::array::from_fn(|column| {
+        (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp()
+    })
 }
 
 fn discard<T>(output: T) {

@@ -34,7 +34,14 @@ impl Layout {
 
     /// The pipeline of a compute program that has this layout.
     pub fn compute_pipeline(&self, gpu: &Gpu, program: &Program) -> Result<vk::Pipeline> {
-        let stage = stages(gpu, program)?[0];
+        self.compute_pipeline_of(gpu, stages(gpu, program)?[0])
+    }
+
+    pub fn compute_pipeline_of(
+        &self,
+        gpu: &Gpu,
+        stage: vk::PipelineShaderStageCreateInfo<'_>,
+    ) -> Result<vk::Pipeline> {
         let infos = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.handle)];
         let made = unsafe { gpu.device.create_compute_pipelines(Default::default(), &infos, None) };
         let first = made.map(|all| all[0]).map_err(|(_, error)| error);

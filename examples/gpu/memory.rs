@@ -33,7 +33,7 @@ impl Image {
 }
 
 impl Gpu {
-    fn allocate(
+    pub fn allocate(
         &self,
         needs: vk::MemoryRequirements,
         flags: vk::MemoryPropertyFlags,

@@ -21,6 +21,9 @@ usage: cargo xtask TASK
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
   bench scaling        time sources of two sizes, one ten times the other
   bench profile COUNT  compile each workload COUNT times with clsl alone, for a profiler
+  bench gpu            time the compute workloads on a device, as each compiler builds them
+  bench cold           time a first `cargo check` beside wgsl_to_wgpu's
+  bench edit           time `cargo check` after an edit to a shader, beside an empty crate's
   bench reload         time hot reload, from a save to the new program
   package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
@@ -40,7 +43,11 @@ fn main() -> ExitCode {
 fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
     let (task, rest) = arguments.split_first().ok_or(USAGE)?;
     match task.to_str() {
-        Some("test") if rest.is_empty() => cargo(&["test", "--workspace"], rest),
+        Some("test") if rest.is_empty() => {
+            // Some tests build crates offline, with features that no member of the workspace has on.
+            run(Command::new(cargo_program()).args(["fetch", "--target", "host-tuple"]))?;
+            cargo(&["test", "--workspace"], rest)
+        }
         Some("test") => cargo(&["test"], rest),
         Some("run") => {
             let command = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
@@ -48,7 +55,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             run(tools::command(program)?.args(arguments))
         }
         Some("random") => random(rest),
-        Some("bench") => cargo(&["run", "--release", "--package", "clsl-benches", "--"], rest),
+        Some("bench") => bench(rest),
         Some("manual") => {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];
             cargo(&test, &["the_pages_are_fresh".into()])
@@ -75,6 +82,15 @@ fn cargo_program() -> OsString {
 
 fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
     run(tools::command(&cargo_program())?.args(first).args(rest))
+}
+
+fn bench(arguments: &[OsString]) -> Result<ExitCode> {
+    let features = if arguments == ["gpu"] { "--features=gpu" } else { "--features=" };
+    run(tools::command(&cargo_program())?
+        .args(["run", "--release", "--package", "clsl-benches", features, "--"])
+        .args(arguments)
+        // The validation layer refuses the strides that naga gives to shared arrays.
+        .env("VK_LOADER_LAYERS_DISABLE", "*validation"))
 }
 
 fn random(arguments: &[OsString]) -> Result<ExitCode> {

@@ -1,0 +1,127 @@
+//! Times `cargo check` of a crate that uses clsl: from nothing, and after an edit to a shader.
+//!
+//! Cargo runs one job at a time, so the time on the clock is the processor's.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use crate::Result;
+use crate::workloads::{self, WORKLOADS};
+
+const COLD_ROUNDS: usize = 3;
+const EDITS: usize = 21;
+
+/// Only writes the bindings. To check them too would add wgpu to the peer's time.
+const PEER_SCRIPT: &str = r#"
+fn main() {
+    let source = include_str!("src/scan.wgsl");
+    let text = wgsl_to_wgpu::create_shader_module(source, "scan.wgsl", Default::default());
+    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/scan.rs", text.unwrap()).unwrap();
+}
+"#;
+
+struct Crate(PathBuf);
+
+impl Crate {
+    fn new(folder: PathBuf, dependencies: &str) -> Result<Self> {
+        fs::create_dir_all(folder.join("src"))?;
+        let manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n";
+        let this = Self(folder);
+        this.write("Cargo.toml", &format!("{manifest}{dependencies}"))?;
+        this.write("src/lib.rs", "")?;
+        this.cargo(&["fetch"])?;
+        Ok(this)
+    }
+
+    fn with_clsl(folder: PathBuf) -> Result<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        Self::new(folder, &format!("[dependencies]\nclsl.path = '{}'", root.display()))
+    }
+
+    fn write(&self, file: &str, text: &str) -> Result<()> {
+        Ok(fs::write(self.0.join(file), text)?)
+    }
+
+    /// What cargo said.
+    fn cargo(&self, arguments: &[&str]) -> Result<String> {
+        let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+            .current_dir(&self.0)
+            .env("CARGO_TARGET_DIR", self.0.join("target"))
+            .args(["--color", "never"])
+            .args(arguments)
+            .output()?;
+        let said = String::from_utf8(output.stderr)?;
+        if output.status.success() { Ok(said) } else { Err(said.into()) }
+    }
+
+    /// The seconds that a check takes, and how many crates it builds beside this one.
+    fn check(&self) -> Result<(f64, usize)> {
+        let start = Instant::now();
+        let said = self.cargo(&["check", "--offline", "--jobs", "1"])?;
+        let seconds = start.elapsed().as_secs_f64();
+        let built: BTreeSet<_> = (said.lines().map(str::trim))
+            .filter_map(|line| line.strip_prefix("Compiling").or(line.strip_prefix("Checking")))
+            .collect();
+        Ok((seconds, built.len().checked_sub(1).ok_or("cargo found nothing to check")?))
+    }
+
+    fn check_cold(&self) -> Result<(f64, usize)> {
+        self.cargo(&["clean"])?;
+        self.check()
+    }
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+pub fn cold() -> Result<()> {
+    let (folder, scan) = (tempfile::tempdir()?, workloads::named("scan")?);
+    let ours = Crate::with_clsl(folder.path().join("ours"))?;
+    ours.write("src/scan.clsl", scan.clsl)?;
+    ours.write("src/lib.rs", r#"clsl::include_clsl!("src/scan.clsl");"#)?;
+    let peer =
+        Crate::new(folder.path().join("peer"), "[build-dependencies]\nwgsl_to_wgpu = '0.19'")?;
+    peer.write("src/scan.wgsl", scan.wgsl)?;
+    peer.write("build.rs", PEER_SCRIPT)?;
+
+    let rounds = (0..COLD_ROUNDS).map(|_| Ok([ours.check_cold()?, peer.check_cold()?]));
+    let rounds = rounds.collect::<Result<Vec<_>>>()?;
+    let seconds = [0, 1].map(|side| median(rounds.iter().map(|both| both[side].0).collect()));
+    for (side, name) in ["clsl", "wgsl_to_wgpu"].into_iter().enumerate() {
+        println!("{name:12} {:5.1} s {:3} crates", seconds[side], rounds[0][side].1);
+    }
+    println!("{:12} {:5.2}", "ratio", seconds[0] / seconds[1]);
+    Ok(())
+}
+
+pub fn edit() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let full = Crate::with_clsl(folder.path().join("full"))?;
+    let empty = Crate::with_clsl(folder.path().join("empty"))?;
+    let mut includes = String::new();
+    for workload in &WORKLOADS {
+        full.write(&format!("src/{}.clsl", workload.name), workload.clsl)?;
+        includes += &format!("clsl::include_clsl!(\"src/{}.clsl\");\n", workload.name);
+    }
+    full.write("src/lib.rs", &includes)?;
+    full.check()?;
+    empty.check()?;
+
+    let sdf = workloads::named("sdf")?.clsl;
+    let mut samples = [Vec::new(), Vec::new()];
+    for edit in 0..EDITS {
+        full.write("src/sdf.clsl", &sdf.replace("0.4545", &format!("0.45{edit:02}")))?;
+        samples[0].push(full.check()?.0);
+        empty.write("src/lib.rs", &format!("// {edit}"))?;
+        samples[1].push(empty.check()?.0);
+    }
+    let [full, empty] = samples.map(median);
+    println!("six workloads {:4.0} ms\nempty         {:4.0} ms", full * 1e3, empty * 1e3);
+    println!("ratio         {:4.2}", full / empty);
+    Ok(())
+}
