@@ -1,5 +1,6 @@
 //! Turns linked, verified modules into a target's code. Back ends never see source.
 
+mod barriers;
 #[cfg(feature = "opengl")]
 mod glsl;
 pub(crate) mod spirv;

@@ -54,3 +54,39 @@ fn the_cpu_stops_at_a_shared_variable_with_no_value() {
     let error = code.dispatch([1; 3], &mut code.bindings()).unwrap_err().to_string();
     assert!(error.contains("has been given no value"), "{error}");
 }
+
+#[test]
+fn a_barrier_orders_buffers_only_where_it_parts_two_uses_of_a_written_one() {
+    // AcquireRelease and WorkgroupMemory, without and with UniformMemory.
+    let (shared, both) = (0x108, 0x148);
+    for (body, semantics) in [
+        ("(incf s a) (barrier) (incf s a)", shared),
+        ("(dotimes (i 4) (incf s a) (barrier)) (incf b s)", shared),
+        ("(dotimes (i 4) (incf b)) (barrier) (incf (aref c 0))", shared),
+        ("(setf s (length c)) (barrier) (setf (aref c 0) s)", shared),
+        ("(setf b 1) (barrier) (setf s b)", both),
+        ("(setf s b) (barrier) (setf b 1)", both),
+        ("(setf b 1) (barrier) (setf b 2)", both),
+        ("(atomic-incf b) (when (> a 1) (barrier)) (atomic-incf b)", both),
+        ("(dotimes (i 4) (barrier) (when (> a 1) (incf (aref c 1))))", both),
+        ("(dotimes (i 4) (dotimes (j 4) (incf b)) (wait))", both),
+        ("(incf b) (wait) (incf b)", both),
+        ("(incf b) (setf b (workgroup-uniform s))", both),
+        ("(bump) (barrier) (bump)", both),
+        ("(incf b) (barrier) (memory-barrier-buffer)", both),
+    ] {
+        let source = format!(
+            "(define-uniform b :uint :storage :read-write)
+             (define-function wait () (barrier))
+             (define-function bump () (incf b))
+             (define-shader main (:compute :workgroup-size (4))
+                 (&uniform (a :uint :storage :read) (c (:array :uint) :storage :read-write)
+                  &shared (s :uint))
+               {body})"
+        );
+        let text = disassemble(compile_named(&source, "main").spirv(Stage::Compute).unwrap());
+        let found: Vec<_> = text.lines().filter(|line| line.contains("OpControlBarrier")).collect();
+        let wanted = format!("%uint_{semantics}");
+        assert!(!found.is_empty() && found.iter().all(|one| one.ends_with(&wanted)), "{body}");
+    }
+}

@@ -6,6 +6,7 @@ use clsl_types::Access;
 
 use super::types::Layout;
 use super::{NO_ID, Writer};
+use crate::backend::barriers;
 use crate::ir::{Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
@@ -29,6 +30,8 @@ pub(super) struct Usage {
     first_parameters: Vec<usize>,
     /// The kinds of memory that some barrier orders.
     ordered: MemorySemantics,
+    /// What a `Barrier` orders, once one has been written.
+    of_barrier: Option<MemorySemantics>,
 }
 
 impl Usage {
@@ -38,6 +41,7 @@ impl Usage {
             parameters: Vec::new(),
             first_parameters: Vec::with_capacity(module.functions.len()),
             ordered: MemorySemantics::empty(),
+            of_barrier: None,
         }
     }
 
@@ -153,7 +157,10 @@ impl Writer<'_> {
     pub(super) fn control_barrier(&mut self) -> Id {
         let waiting = self.uint(Scope::Workgroup as u32);
         self.stack.push(waiting);
-        self.push_ordering(Scope::Workgroup, BUFFERS | SHARED);
+        let memory = *self.usage.of_barrier.get_or_insert_with(|| {
+            if barriers::order_buffers(self.module) { BUFFERS | SHARED } else { SHARED }
+        });
+        self.push_ordering(Scope::Workgroup, memory);
         self.emit_statement(Spirv::ControlBarrier, &[])
     }
 
