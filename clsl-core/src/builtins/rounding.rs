@@ -162,7 +162,10 @@ fn split(lower: &mut Lower, call: &Call, rounding: Rounding) -> Expression {
     };
     let quotient = match call.result.scalar() {
         _ if quotient.ty == call.result => quotient,
-        Some(Scalar::Int) => lower.integer_of(quotient),
+        Some(Scalar::Int) if divisor.is_none() && dividend.ty == quotient.ty => {
+            lower.integer_of(quotient, dividend)
+        }
+        Some(Scalar::Int) => lower.integer_of(quotient, quotient),
         _ => lower.float_of(quotient, Scalar::Float),
     };
     lower.values(&[Argument::of(quotient, call.form), Argument::of(remainder, call.form)])

@@ -38,25 +38,36 @@ impl Lower<'_> {
         }
     }
 
-    /// Whole floats as `:int` values: the nearest that fits, and 0 for a NaN.
-    pub fn integer_of(&mut self, whole: Typed) -> Typed {
+    /// Whole floats as `:int` values: the nearest that fits, and 0 for a NaN. `unrounded` is what
+    /// they were rounded from, or they themselves.
+    pub fn integer_of(&mut self, whole: Typed, unrounded: Typed) -> Typed {
         let ty = whole.ty.with_scalar(Scalar::Int);
-        if !self.guarded {
-            return self.op(Op::Convert, ty, [whole]);
-        }
-        // No float is 2^31 - 1: those above the last that converts are dealt with afterwards.
-        let single = whole.ty.has(Scalar::Float);
-        let greatest = if single { i32::MAX - 127 } else { i32::MAX };
-        let is_nan = self.op(Op::IsNan, ty.with_scalar(Scalar::Bool), [whole]);
-        let number = self.replace(is_nan, 0, whole);
-        let (low, high) = (self.constant(whole.ty, i32::MIN), self.constant(whole.ty, greatest));
-        let clamped = self.op(Op::Clamp, whole.ty, [number, low, high]);
-        let integer = self.op(Op::Convert, ty, [clamped]);
-        if !single {
-            return integer;
-        }
-        let above = self.binary(Op::Greater, number, high);
-        self.replace(above, i32::MAX, integer)
+        let fitting = match whole.ty.has(Scalar::Float) {
+            _ if !self.guarded => whole,
+            true => return self.saturated(whole, unrounded),
+            false => {
+                let is_nan = self.op(Op::IsNan, ty.with_scalar(Scalar::Bool), [whole]);
+                let number = self.replace(is_nan, 0, whole);
+                let [low, high] = [i32::MIN, i32::MAX].map(|end| self.constant(whole.ty, end));
+                self.op(Op::Clamp, whole.ty, [number, low, high])
+            }
+        };
+        self.op(Op::Convert, ty, [fitting])
+    }
+
+    /// Tests bits, because `IsNan` makes the whole stage keep NaNs and signed zeros, which slows
+    /// all of its arithmetic.
+    fn saturated(&mut self, whole: Typed, unrounded: Typed) -> Typed {
+        let bits = self.reinterpret(unrounded, Scalar::Int);
+        let magnitude = self.against(Op::LogAnd, bits, i32::MAX);
+        let is_far = self.against(Op::GreaterEqual, magnitude, (-(i32::MIN as f32)).to_bits());
+        let near = self.replace(is_far, 0, whole);
+        let integer = self.op(Op::Convert, bits.ty, [near]);
+        let sign = self.against(Op::ShiftRight, bits, 31);
+        let end = self.against(Op::LogXor, sign, i32::MAX);
+        let is_nan = self.against(Op::Greater, magnitude, f32::INFINITY.to_bits());
+        let far = self.replace(is_nan, 0, end);
+        self.select(is_far, far, integer)
     }
 
     /// What to write to make an argument a value of `wanted`, where there is a plain way.

@@ -82,7 +82,12 @@ fn a_feature_is_reported_for_what_needs_it_and_no_more() {
         ("(a :float)", "(vec4 (nth-value 1 (floor a)))", &[]),
         ("(a :float)", "(vec4 (* a (float pi 1.0)))", &[]),
         ("(a :float :storage :read-write)", "(vec4 a)", &[]),
-        ("(a :float)", "(ivec4 (floor a))", &["signed-zero-inf-nan-preserve-float32"]),
+        ("(a :float)", "(ivec4 (floor a))", &[]),
+        (
+            "(a :float)",
+            "(ivec4 (if (float-nan-p a) 1 0))",
+            &["signed-zero-inf-nan-preserve-float32"],
+        ),
         ("(a :double)", "(vec4 (float a 1.0))", &["float64"]),
         ("(a :double)", "(ivec4 (floor a))", &["float64", "signed-zero-inf-nan-preserve-float64"]),
         ("(a :dfloat)", "(vec4 (float (* a a)))", &["rounding-mode-rte-float32"]),
