@@ -47,6 +47,18 @@ macro_rules! __if_ash_0_38 {
 /// What generated code needs. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    /// The words whose little-endian bytes these are. rustc checks one byte string several times
+    /// faster than a literal for each word.
+    pub const fn words<const BYTES: usize, const WORDS: usize>(bytes: [u8; BYTES]) -> [u32; WORDS] {
+        let mut words: [u32; WORDS] = bytemuck::must_cast(bytes);
+        let mut index = 0;
+        while cfg!(target_endian = "big") && index < WORDS {
+            words[index] = u32::from_le(words[index]);
+            index += 1;
+        }
+        words
+    }
+
     pub use core::option::Option::{None, Some};
 
     pub use clsl_types::__private::*;

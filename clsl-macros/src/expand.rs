@@ -36,7 +36,7 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     let module = items.map(|items| {
         // A module lets generated items name each other with `super`, in a function's body too.
         // Its items come out by a glob, which yields to the user's own.
-        let name = format_ident!("__clsl_{:016x}", fingerprint(&sources));
+        let name = format_ident!("__clsl_{:016x}", fingerprint(&paths, &sources));
         quote! {
             #[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)]
             mod #name { #items }
@@ -115,10 +115,15 @@ fn compile(
     Some(items)
 }
 
-fn fingerprint(sources: &[Source]) -> u64 {
+/// Tells invocations apart. An edit to a file leaves it as it was, so that rustc checks again only
+/// the items that changed.
+fn fingerprint(paths: &[String], sources: &[Source]) -> u64 {
     let mut hasher = DefaultHasher::new();
     let site = proc_macro::Span::call_site();
+    match paths {
+        [] => sources.iter().for_each(|source| source.text.hash(&mut hasher)),
+        _ => paths.hash(&mut hasher),
+    }
     (site.line(), site.column()).hash(&mut hasher);
-    sources.iter().for_each(|source| source.text.hash(&mut hasher));
     hasher.finish()
 }

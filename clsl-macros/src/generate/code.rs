@@ -1,10 +1,9 @@
 //! A program's code and its `PROGRAM`, for each target.
 
 use clsl_types::{Program, Target};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::host_type::count;
 use super::reflection::{self, Expression, stage_constant};
 
 /// Vulkan's items stand in the program's own module, and each other target's in a module of its name.
@@ -15,9 +14,15 @@ pub fn items(program: &Program, root: &TokenStream, origin: &TokenStream) -> Tok
         match target {
             Target::Vulkan => {
                 let docs = format!("The {stage} shader's SPIR-V.");
-                let words =
-                    program.spirv(stage).unwrap_or_default().iter().map(|word| count(*word));
-                quote!(#[doc = #docs] pub const #name: &[u32] = &[#(#words),*];)
+                let words = program.spirv(stage).unwrap_or_default();
+                let mut bytes = Vec::with_capacity(size_of_val(words));
+                words.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
+                let (size, count) = (bytes.len(), words.len());
+                let bytes = Literal::byte_string(&bytes);
+                quote! {
+                    #[doc = #docs]
+                    pub const #name: &[u32] = &#root::__private::words::<#size, #count>(*#bytes);
+                }
             }
             Target::WebGpu if index > 0 => quote!(),
             Target::WebGpu => {

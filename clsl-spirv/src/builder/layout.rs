@@ -57,6 +57,11 @@ fn is_line(instruction: &Instruction) -> bool {
     instruction.is(Op::Line) || instruction.is(Op::NoLine)
 }
 
+/// Of a variable, given its operands.
+fn is_local(head: &[u32], tail: &[u32]) -> bool {
+    head.get(2).or_else(|| tail.get(2 - head.len())) == Some(&(StorageClass::Function as u32))
+}
+
 impl Layout {
     pub fn reserve(&mut self, words: usize) {
         self.words_mut(Section::CODE).reserve(words);
@@ -77,13 +82,25 @@ impl Layout {
 
     /// [`Self::section_for`] and [`Self::advance`] in one, for the commonest instructions only.
     #[inline]
-    pub fn take_routine(&mut self, placement: Placement) -> Option<&mut Vec<u32>> {
+    pub fn take_routine(
+        &mut self,
+        placement: Placement,
+        head: &[u32],
+        tail: &[u32],
+    ) -> Option<&mut Vec<u32>> {
         self.position = match (placement, self.position) {
             (Placement::Block | Placement::Anywhere, Position::InBlock)
             | (Placement::Label, Position::BetweenBlocks) => Position::InBlock,
             (Placement::Terminator, Position::InBlock) => Position::BetweenBlocks,
             (Placement::Name | Placement::Annotation | Placement::Global, _) => {
                 return Some(&mut self.sections[Section::of(placement).0]);
+            }
+            (Placement::Parameter, Position::Parameters) => Position::Parameters,
+            (Placement::Variable, Position::InBlock) if is_local(head, tail) => {
+                return Some(&mut self.sections[Section::VARIABLES.0]);
+            }
+            (Placement::Variable, _) if !is_local(head, tail) => {
+                return Some(&mut self.sections[Section::GLOBALS.0]);
             }
             _ => return None,
         };
@@ -98,7 +115,6 @@ impl Layout {
         tail: &[u32],
     ) -> Result<Section, Error> {
         use Position::{BetweenBlocks, InBlock, Outside, Parameters};
-        let is_local = || head.iter().chain(tail).nth(2) == Some(&(StorageClass::Function as u32));
         let place = match (instruction.placement, self.position) {
             (Placement::MemoryModel, _)
                 if self.has_memory_model && instruction.is(Op::MemoryModel) =>
@@ -106,7 +122,7 @@ impl Layout {
                 "in a module only once"
             }
             (placement, _) if placement <= Placement::Global => return Ok(Section::of(placement)),
-            (Placement::Variable, _) if !is_local() => return Ok(Section::GLOBALS),
+            (Placement::Variable, _) if !is_local(head, tail) => return Ok(Section::GLOBALS),
             (Placement::Variable, Outside | Parameters) => {
                 "after a function's first OpLabel, when its storage class is Function"
             }

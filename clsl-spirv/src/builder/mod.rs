@@ -130,7 +130,7 @@ impl Builder {
         if !self.checker.is_thorough
             && let Some(instruction) = Instruction::with_opcode(op as u32)
             && self.checker.is_routine(instruction, head, tail)
-            && let Some(words) = self.layout.take_routine(instruction.placement)
+            && let Some(words) = self.layout.take_routine(instruction.placement, head, tail)
         {
             append(words, op as u32, head, tail);
         } else {

@@ -100,7 +100,7 @@ impl<'a> Writer<'a> {
     fn new(module: &'a Module, function: &'a Function, options: Options<'a>) -> Self {
         const VERSION: Version = Version::new(1, 6);
         let mut builder =
-            if cfg!(debug_assertions) { Builder::new(VERSION) } else { Builder::trusting(VERSION) };
+            if cfg!(test) { Builder::new(VERSION) } else { Builder::trusting(VERSION) };
         let sizes = || module.functions.iter().map(|(_, function)| function.instructions.len());
         builder.reserve(sizes().sum::<usize>() * 6 + 16);
         Self {
