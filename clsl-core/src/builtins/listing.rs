@@ -87,7 +87,8 @@ pub fn built_ins() -> Vec<Listed> {
 }
 
 fn list(row: &Row) -> Listed {
-    let is_staged = super::stages::ROWS.iter().any(|other| other.name == row.name);
+    let mut staged = super::stages::ROWS.iter().chain(super::subgroups::ROWS);
+    let is_staged = staged.any(|other| other.name == row.name);
     let (category, all) = match row.kind {
         Kind::Function(_) if is_staged => (Category::Stage, Vec::new()),
         Kind::Function(function) => (Category::Function, of_function(&function)),
