@@ -81,7 +81,7 @@ fn cargo_program() -> OsString {
 }
 
 fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
-    run(tools::command(&cargo_program())?.args(first).args(rest))
+    run(tools::for_tests(&cargo_program())?.args(first).args(rest))
 }
 
 fn bench(arguments: &[OsString]) -> Result<ExitCode> {
@@ -98,7 +98,7 @@ fn random(arguments: &[OsString]) -> Result<ExitCode> {
     if !(1..=2).contains(&arguments.len()) || !arguments.iter().all(|text| number(text).is_some()) {
         return Err(USAGE.into());
     }
-    run(tools::command(&cargo_program())?
+    run(tools::for_tests(&cargo_program())?
         .args(["test", "--package", "clsl-tests", "random::programs_agree", "--", "--nocapture"])
         .envs(["CLSL_RANDOM_COUNT", "CLSL_RANDOM_SEED"].into_iter().zip(arguments)))
 }

@@ -25,6 +25,9 @@ const EDITOR_PACKAGES: [(&str, &str); 2] = [("rust", "1.95.0"), ("rust-src", "1.
 /// OpenGL with no window, which conda-forge has only for Linux.
 const OPENGL_PACKAGES: [(&str, &str); 2] = [("libegl", "1.7.0"), ("mesa-llvmpipe", "26.2.3")];
 
+/// llvmpipe would filter bytes in fixed point, which lavapipe does not.
+const FLOAT_FILTERS: &str = "no_aos_sampling";
+
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The programs that the system must have when no installer does.
@@ -57,6 +60,14 @@ pub fn command(program: &OsStr) -> Result<Command> {
         }
         command.env("VK_DRIVER_FILES", path::absolute(driver)?);
     }
+    Ok(command)
+}
+
+/// As [`command`], for many shaders that each run once. Mesa still optimises them, but LLVM does not,
+/// which halves the time that they take.
+pub fn for_tests(program: &OsStr) -> Result<Command> {
+    let mut command = command(program)?;
+    command.env("GALLIVM_PERF", format!("{FLOAT_FILTERS},nopt"));
     Ok(command)
 }
 
@@ -176,8 +187,7 @@ fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
         );
         // This build of llvmpipe has all that our GLSL uses, but claims an earlier version.
         command.env("MESA_GL_VERSION_OVERRIDE", "4.5").env("MESA_GLSL_VERSION_OVERRIDE", "450");
-        // It would filter bytes in fixed point, which lavapipe does not.
-        command.env("GALLIVM_PERF", "no_aos_sampling");
+        command.env("GALLIVM_PERF", FLOAT_FILTERS);
     }
     command.env("SBCL_HOME", base.join("lib/sbcl"));
     Ok(())
