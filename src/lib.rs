@@ -27,6 +27,9 @@ pub use clsl_ash::ash_0_38;
 pub use clsl_macros::{clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;
+#[cfg(feature = "wgpu-31")]
+#[doc(inline)]
+pub use clsl_wgpu::wgpu_31;
 
 /// Keeps the generated items that are for ash. A procedural macro cannot tell: cargo resolves its
 /// features apart from this crate's.
@@ -41,6 +44,21 @@ macro_rules! __if_ash_0_38 {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __if_ash_0_38 {
+    ($($items:tt)*) => {};
+}
+
+/// Keeps the generated items that are for wgpu.
+#[cfg(feature = "wgpu-31")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_wgpu_31 {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "wgpu-31"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_wgpu_31 {
     ($($items:tt)*) => {};
 }
 
@@ -64,5 +82,5 @@ pub mod __private {
     pub use clsl_types::__private::*;
     pub use clsl_types::*;
 
-    pub use crate::__if_ash_0_38 as if_ash_0_38;
+    pub use crate::{__if_ash_0_38 as if_ash_0_38, __if_wgpu_31 as if_wgpu_31};
 }

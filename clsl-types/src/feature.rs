@@ -61,6 +61,16 @@ keywords! {
         NonUniformImageIndexing = "non-uniform-image-indexing",
         /// `runtimeDescriptorArray`: an array of textures or images with no constant length.
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
+        /// Any use of subgroups. Only a program for WebGPU names this and those that follow.
+        Subgroups = "subgroups",
+        /// `primitive-id` in a fragment shader.
+        PrimitiveIndex = "primitive-index",
+        /// An atomic on a texel.
+        TextureAtomics = "texture-atomics",
+        /// `:early-tests`.
+        EarlyTests = "early-tests",
+        /// A storage buffer that is `:coherent`.
+        CoherentBuffers = "coherent-buffers",
     }
 }
 

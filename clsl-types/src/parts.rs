@@ -25,6 +25,8 @@ pub struct ProgramParts {
     pub shaders: List<ShaderParts>,
     pub workgroup_size: Option<[u32; 3]>,
     pub patch_size: Option<u32>,
+    pub shared_size: Option<u32>,
+    pub varying_count: Option<u32>,
     /// Sorted, each once.
     pub features: List<Feature>,
     /// In any order.

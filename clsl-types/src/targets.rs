@@ -25,6 +25,28 @@ impl Program {
         alike.position(|other| place(other) == place(binding)).map(|position| position as u32)
     }
 
+    /// The number at which WebGPU binds the sampler of a texture that has one. A group's samplers
+    /// follow its last binding, in the order of their textures.
+    pub fn sampler_binding(&self, texture: Binding) -> Option<u32> {
+        let group = || self.bindings().filter(|one| one.group() == texture.group());
+        let has_sampler = |one: &Binding| matches!(one.kind(), BindingKind::Texture(shape) if !shape.multisampled);
+        let position =
+            group().filter(has_sampler).position(|one| one.number() == texture.number())?;
+        Some(group().map(Binding::number).max()? + 1 + position as u32)
+    }
+
+    /// The bytes of a compute shader's shared variables, as WebGPU counts them against
+    /// `maxComputeWorkgroupStorageSize`. A program for another target has none.
+    pub fn shared_size(&self) -> Option<u32> {
+        self.parts.shared_size
+    }
+
+    /// How many variables pass between its stages, as WebGPU counts them against
+    /// `maxInterStageShaderVariables`. A compute program has none, nor has one for another target.
+    pub fn varying_count(&self) -> Option<u32> {
+        self.parts.varying_count
+    }
+
     /// The index of the storage buffer that holds its push constants in OpenGL, after all the others.
     pub fn push_binding_point(&self) -> Option<u32> {
         let buffers =

@@ -4,13 +4,15 @@ mod barriers;
 #[cfg(feature = "opengl")]
 mod glsl;
 pub(crate) mod spirv;
-#[cfg(feature = "opengl")]
+#[cfg(any(feature = "opengl", feature = "webgpu"))]
 mod text;
+#[cfg(feature = "webgpu")]
+mod wgsl;
 
 use clsl_types::{Feature, Program, Target};
 
 use crate::base::{DiagnosticKind, Fault, Sources, Span};
-use crate::ir::{self, Module};
+use crate::ir::{self, Module, Op};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options<'a> {
@@ -26,6 +28,9 @@ pub(crate) struct Code {
     pub words: Vec<u32>,
     pub text: String,
     pub features: Vec<Feature>,
+    /// What it takes of two of WebGPU's limits.
+    pub shared_size: Option<u32>,
+    pub varying_count: Option<u32>,
 }
 
 /// Translates the stages of one program, which are given in order.
@@ -33,6 +38,8 @@ pub(crate) enum Translator<'a> {
     Spirv(Options<'a>),
     #[cfg(feature = "opengl")]
     Glsl(Box<glsl::Stages>),
+    #[cfg(feature = "webgpu")]
+    Wgsl(Box<wgsl::Stages>),
 }
 
 impl<'a> Translator<'a> {
@@ -41,6 +48,8 @@ impl<'a> Translator<'a> {
             Target::Vulkan => Ok(Self::Spirv(options)),
             #[cfg(feature = "opengl")]
             Target::OpenGl => Ok(Self::Glsl(Box::new(glsl::Stages::new(options)))),
+            #[cfg(feature = "webgpu")]
+            Target::WebGpu => Ok(Self::Wgsl(Box::new(wgsl::Stages::new(options)))),
             _ => Err(Fault::new(
                 Span::default(),
                 format!("this build has no back end for the target `{target}`"),
@@ -60,7 +69,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `layout` is the program's reflection, which says where the targets that have no groups bind.
-    #[cfg_attr(not(feature = "opengl"), allow(unused_variables))]
+    #[cfg_attr(not(any(feature = "opengl", feature = "webgpu")), allow(unused_variables))]
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Result<Code, Error> {
         match self {
             Self::Spirv(options) => {
@@ -73,6 +82,17 @@ impl<'a> Translator<'a> {
             Self::Glsl(stages) => {
                 Ok(Code { text: stages.translate(module, layout)?, ..Code::default() })
             }
+            #[cfg(feature = "webgpu")]
+            Self::Wgsl(stages) => stages.translate(module, layout),
+        }
+    }
+
+    /// Gives the first stage the text of all, for a target that has one.
+    #[cfg_attr(not(feature = "webgpu"), allow(unused_variables))]
+    pub fn finish(self, codes: &mut [Code]) {
+        #[cfg(feature = "webgpu")]
+        if let (Self::Wgsl(stages), Some(first)) = (self, codes.first_mut()) {
+            first.text = stages.finish();
         }
     }
 }
@@ -87,11 +107,31 @@ pub(crate) enum Error {
 
 impl Error {
     /// Blames the form at `place`, unless one is blamed already.
-    #[cfg(feature = "opengl")]
+    #[cfg(any(feature = "opengl", feature = "webgpu"))]
     pub fn at(mut self, place: Span) -> Self {
         if let Self::Unsupported { span, .. } = &mut self {
             *span = span.or(Some(place).filter(|place| *place != Span::default()));
         }
+        self
+    }
+
+    /// Moves the blame out of the code for which `is_ours` holds, to a call that leads there.
+    #[cold]
+    pub fn blaming_callers(mut self, module: &Module, is_ours: impl Fn(Span) -> bool) -> Self {
+        let Self::Unsupported { span, .. } = &mut self else { return self };
+        // Callees come before their callers, so one pass follows the calls outwards.
+        let mut inside = None;
+        for (id, function) in module.functions.iter() {
+            let Some(place) = span.filter(|place| is_ours(*place)) else { break };
+            let found = function.instructions.iter().find(|one| match inside {
+                None => one.span == place,
+                Some(callee) => one.op == Op::Call && function.operands(one)[0].index() == callee,
+            });
+            if let Some(found) = found {
+                (inside, *span) = (Some(id.index()), Some(found.span));
+            }
+        }
+        *span = span.filter(|place| !is_ours(*place));
         self
     }
 

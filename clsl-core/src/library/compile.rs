@@ -101,6 +101,7 @@ impl Library {
         };
         let pairings: Vec<_> =
             translator.pairings().iter().map(|pair| pair.map(position)).collect();
+        translator.finish(&mut stages);
         let mut parts = into_parts(bare);
         for pairing in pairings {
             if let [Some(texture), Some(sampler)] = pairing {
@@ -110,6 +111,8 @@ impl Library {
         for (shader, code) in parts.shaders.to_mut().iter_mut().zip(stages) {
             (shader.spirv, shader.source) = (code.words.into(), code.text.into());
             parts.features.to_mut().extend(code.features);
+            parts.shared_size = parts.shared_size.max(code.shared_size);
+            parts.varying_count = parts.varying_count.max(code.varying_count);
         }
         parts.features.to_mut().sort_unstable();
         parts.features.to_mut().dedup();
@@ -150,7 +153,10 @@ impl Library {
         let definition = &self.image.definitions.all
             [self.image.catalog.shaders[plan.shaders[position]].definition];
         let whole = self.image.forms.span(definition.name_form);
-        let fault = error.into_fault(whole, module);
+        let is_ours = |span| {
+            self.image.sources.locate(span).is_some_and(|at| at.file().starts_with("<clsl>/"))
+        };
+        let fault = error.blaming_callers(module, is_ours).into_fault(whole, module);
         self.error([fault.within(self.image.module.names.name(definition.name))])
     }
 

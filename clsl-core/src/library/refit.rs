@@ -1,7 +1,7 @@
 //! Compiles a program so that it can stand in for an earlier one.
 
 use clsl_types::__private::{parts_of, program};
-use clsl_types::{Binding, Feature, Group, Program, Stages, Type};
+use clsl_types::{Binding, Feature, Group, Program, Stages, Target, Type};
 
 use super::{Library, Named, Options};
 use crate::base::{DiagnosticKind, Error, Fault, words};
@@ -188,6 +188,9 @@ fn changes<'a>(
         kept.push((position, one));
     }
 
+    if old.target() == Target::WebGpu {
+        changes.extend(webgpu_changes(old, new).map(|message| (whole, message)));
+    }
     let is_missing = |feature: &&Feature| {
         !feature.is_property() && !old.features().contains(feature) && !enabled.contains(feature)
     };
@@ -201,6 +204,22 @@ fn changes<'a>(
         ));
     }
     changes
+}
+
+/// In WebGPU two features are part of the layouts, and a device has only the limits that it asked for.
+fn webgpu_changes(old: &Program, new: &Program) -> impl Iterator<Item = String> {
+    let features = [Feature::TextureAtomics, Feature::VertexStores]
+        .into_iter()
+        .filter(|one| new.features().contains(one) && !old.features().contains(one))
+        .map(|one| format!("the bind group layouts were made without `{one}`"));
+    let limits = [
+        ("bytes of shared variables", 16384, [old, new].map(Program::shared_size)),
+        ("variables between its stages", 16, [old, new].map(Program::varying_count)),
+    ];
+    features.chain(limits.into_iter().filter_map(|(what, default, [old, new])| {
+        let (most, now) = (old?.max(default), new?);
+        (now > most).then(|| format!("this now has {now} {what}, and the device may allow {most}"))
+    }))
 }
 
 impl Library {

@@ -80,6 +80,8 @@ pub(crate) fn reflect(
         patch_size: shaders()
             .find(|shader| shader.execution.stage() == Stage::TessellationControl)
             .and_then(|shader| shader.input_vertices),
+        shared_size: None,
+        varying_count: None,
         features: Cow::default(),
         inputs,
         groups: Cow::Owned(groups),

@@ -100,7 +100,11 @@ impl Module {
             options.into().translator(&self.sources).map_err(|fault| self.error(fault))?;
         let code = translator
             .translate(&self.inner, &crate::link::describe_structs(&Default::default(), &[]));
-        code.map(Translation)
+        let finish = |mut code| {
+            translator.finish(std::slice::from_mut(&mut code));
+            Translation(code)
+        };
+        code.map(finish)
             .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))
     }
 }

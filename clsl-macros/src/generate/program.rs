@@ -41,6 +41,8 @@ pub fn module<'a>(
     let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
     let is_for_vulkan = targets.iter().any(|one| one.target() == Target::Vulkan);
     let ash = resources::ash_module(root, &groups).filter(|_| is_for_vulkan);
+    let for_webgpu = targets.iter().find(|one| one.target() == Target::WebGpu);
+    let wgpu = for_webgpu.and_then(|program| resources::wgpu_module(root, program, &groups));
     quote! {
         #docs
         pub mod #name {
@@ -48,7 +50,7 @@ pub fn module<'a>(
             #(#code)*
             /// All the shader code of the invocation that made this, for a `Library`.
             pub const SOURCE: #root::Source = super::__clsl_source;
-            #workgroups #vertices #blocks #resources #ash
+            #workgroups #vertices #blocks #resources #ash #wgpu
         }
     }
 }

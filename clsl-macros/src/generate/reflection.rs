@@ -84,8 +84,8 @@ variants!(
 
 records! {
     ProgramParts {
-        name, documentation, target, shaders, workgroup_size, patch_size, features, inputs, groups,
-        uniforms, resources, specializations, types,
+        name, documentation, target, shaders, workgroup_size, patch_size, shared_size,
+        varying_count, features, inputs, groups, uniforms, resources, specializations, types,
     }
     InputParts { name, ty, location, step, format }
     SpecializationParts { name, scalar, id, offset, default, axes, documentation }

@@ -32,6 +32,8 @@ objects! {
         shaders: Vec<Shader>,
         workgroup_size: Option<[u32; 3]>,
         patch_size: Option<u32>,
+        shared_size: Option<u32>,
+        varying_count: Option<u32>,
         features: Vec<Feature>,
         vertex_inputs: Vec<Input>,
         vertex_buffers: Vec<VertexBuffer>,

@@ -81,6 +81,8 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         shaders: shaders.collect(),
         workgroup_size: document.workgroup_size,
         patch_size: document.patch_size,
+        shared_size: document.shared_size,
+        varying_count: document.varying_count,
         features: Cow::Owned(features),
         inputs,
         groups: Cow::Owned(reader.groups),

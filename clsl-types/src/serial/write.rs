@@ -28,6 +28,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         shaders: program.stages().iter().map(shader).collect(),
         workgroup_size: program.workgroup_size(),
         patch_size: program.patch_size(),
+        shared_size: program.shared_size(),
+        varying_count: program.varying_count(),
         features: program.features().into(),
         vertex_inputs: program.vertex_inputs().map(input).collect(),
         vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),

@@ -199,10 +199,6 @@ impl<'a> Dialect<'a> for Writer<'a> {
         Ok(precise.to_owned() + &self.variable(name, instruction.ty, Some(value))?)
     }
 
-    fn needs_run_time(&self, _: &Function, _: &Instruction) -> bool {
-        false
-    }
-
     fn operation(
         &mut self,
         function: &Function,

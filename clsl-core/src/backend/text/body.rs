@@ -21,6 +21,8 @@ struct Frame<'f> {
     blocks: Vec<Lines>,
     /// Of a loop: whether a block inside its body continues it.
     is_continued: bool,
+    /// Of a loop: whether anything inside it breaks from it or returns.
+    is_left: bool,
     /// Of a switch: the flag by which a block leaves the loop around it, since `break` would not.
     leaving: Option<String>,
 }
@@ -123,12 +125,12 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             }
             Effect::Pure | Effect::Reads | Effect::Writes => {}
         }
-        if self.dialect.needs_run_time(self.function, instruction) {
+        if let Some(keyword) = self.dialect.run_time_keyword(self.function, instruction) {
             for operand in
                 operands.iter_mut().filter(|operand| operand.value.as_constant().is_some())
             {
                 let name = self.dialect.names().inner(None);
-                self.line(format!("let {name} = {};", operand.bare()));
+                self.line(format!("{keyword} {name} = {};", operand.bare()));
                 operand.expression = Expression::tight(name);
             }
         }
@@ -157,6 +159,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             subject: operands.first().map_or("", Operand::bare).to_owned(),
             blocks: vec![std::mem::take(&mut self.lines)],
             is_continued: false,
+            is_left: false,
             leaving: None,
         });
         Ok(Expression::tight(result))
@@ -188,6 +191,12 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             Op::BreakIf => (innermost_loop, operands.get(1)),
             _ => (None, None),
         };
+        let left = match op {
+            Op::Return | Op::Unreachable => &mut self.frames[..],
+            Op::ExitLoop | Op::BreakIf => &mut self.frames[innermost_loop.unwrap_or(0)..],
+            _ => &mut [],
+        };
+        left.iter_mut().for_each(|frame| frame.is_left = true);
         if let Some((target, value)) = target.zip(value) {
             self.line(format!("{} = {};", self.frames[target].result, value.bare()));
         }
@@ -228,13 +237,17 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
     }
 
     fn close(&mut self, frame: Frame<'f>) -> Printed<()> {
-        let Frame { instruction, subject, blocks, is_continued, leaving, .. } = frame;
+        let Frame { instruction, subject, blocks, is_continued, is_left, leaving, .. } = frame;
         let mut blocks = blocks.into_iter();
         self.lines = blocks.next().unwrap_or_default();
         if instruction.op == Op::Switch {
             return self.switch(instruction, &subject, blocks, leaving);
         }
-        let [first, second] = [(); 2].map(|()| blocks.next().unwrap_or_default());
+        let [mut first, second] = [(); 2].map(|()| blocks.next().unwrap_or_default());
+        if D::IS_WGSL && instruction.op == Op::Loop && !is_left {
+            // WGSL refuses a loop that has no way out.
+            first.insert(0, (0, "if (false) { break; }".into()));
+        }
         match instruction.op {
             Op::If if second.is_empty() => self.braced(format!("if ({subject})"), first),
             Op::If if first.is_empty() => self.braced(format!("if (!({subject}))"), second),

@@ -59,6 +59,7 @@ impl std::fmt::Display for Operand {
     }
 }
 
+#[cfg(feature = "opengl")]
 pub(super) fn call(name: &str, operands: &[Operand]) -> Expression {
     let arguments: Vec<_> = operands.iter().map(Operand::bare).collect();
     Expression::tight(format!("{name}({})", arguments.join(", ")))
@@ -98,9 +99,11 @@ pub(super) trait Dialect<'a> {
     /// The statement that names an instruction's result.
     fn binding(&mut self, name: &str, instruction: &Instruction, value: &str) -> Printed;
 
-    /// Whether a constant among these operands must be given a name, so that the language does not
-    /// evaluate the operation as it compiles.
-    fn needs_run_time(&self, function: &Function, instruction: &Instruction) -> bool;
+    /// The keyword that names each constant among these operands, if the language must be kept from
+    /// evaluating the operation as it compiles.
+    fn run_time_keyword(&self, _: &Function, _: &Instruction) -> Option<&'static str> {
+        None
+    }
 
     /// An instruction that is no construct and no terminator: its value, or else its whole statement.
     /// A value uses the text of each operand at most once.

@@ -15,6 +15,8 @@ pub(in crate::backend) struct Names {
     /// Of the module's scope, by what each names.
     keyed: HashMap<String, String>,
     outer: HashSet<String>,
+    /// The only outer names that an inner one must not hide, if it may hide any.
+    visible: Option<HashSet<String>>,
     /// Of the function or the struct being written.
     inner: HashSet<String>,
     /// The last number that each stem was given, in each of the two scopes.
@@ -30,6 +32,7 @@ impl Names {
             strip,
             keyed,
             outer,
+            visible: None,
             inner,
             numbers,
         }
@@ -60,10 +63,11 @@ impl Names {
     }
 
     fn free(&mut self, stem: String, is_inner: bool, sees_outer: bool) -> String {
-        let Self { reserved, outer, inner, numbers, .. } = self;
+        let Self { reserved, outer, visible, inner, numbers, .. } = self;
+        let seen = visible.as_ref().filter(|_| is_inner).unwrap_or(outer);
         let is_taken = |name: &String| {
             reserved.contains(name.as_str())
-                || sees_outer && outer.contains(name)
+                || sees_outer && seen.contains(name)
                 || is_inner && inner.contains(name)
         };
         let (mut name, number) =
@@ -85,6 +89,20 @@ impl Names {
     /// As [`Self::outer`], for a thing of the back end's own, at any time.
     pub fn own(&mut self, key: String, stem: &str) -> String {
         self.keyed(key, format!("{OWN}{stem}"))
+    }
+
+    /// As [`Self::outer`], at any time: no other name has a capital.
+    #[cfg(feature = "webgpu")]
+    pub fn capitalized(&mut self, key: String, name: &str) -> String {
+        let stem = self.stem(Some(name));
+        let words = stem.split('_').map(|word| word[..1].to_ascii_uppercase() + &word[1..]);
+        self.keyed(key, words.collect())
+    }
+
+    /// Lets the names of the functions that follow hide any outer name but these.
+    #[cfg(feature = "webgpu")]
+    pub fn hide_all_but(&mut self, used: HashSet<String>) {
+        self.visible = Some(used);
     }
 
     fn keyed(&mut self, key: String, stem: String) -> String {

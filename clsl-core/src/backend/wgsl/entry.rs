@@ -1,0 +1,330 @@
+//! The function that a pipeline starts at: it gathers the inputs, calls the shader, and returns the
+//! outputs. Only scalars and vectors pass between stages, so the rest are taken apart.
+
+use std::collections::BTreeMap;
+
+use clsl_types::{Feature, Stage};
+
+use super::globals::DISCARDED;
+use super::types::numeric;
+use super::{Section, Writer, apply};
+use crate::backend::text::{Printed, unsupported};
+use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot};
+use crate::types::{Interpolation, Keywords, Sampling, Scalar, Type};
+
+/// What the vertex stage returns. It is declared last: WGSL wants it to say how the fragment stage
+/// interpolates.
+#[derive(Default)]
+pub struct Varyings {
+    /// Each field, after its location if it has one.
+    fields: Vec<(Option<u32>, String)>,
+    interpolations: BTreeMap<u32, String>,
+}
+
+impl Varyings {
+    pub fn declaration(&self) -> String {
+        let field = |(location, field): &(Option<u32>, String)| match location {
+            Some(at) => format!(
+                "@location({at}) {}{field}",
+                self.interpolations.get(at).map_or("", String::as_str)
+            ),
+            None => field.clone(),
+        };
+        outputs_struct(Stage::Vertex, self.fields.iter().map(field))
+    }
+}
+
+fn outputs_struct(stage: Stage, fields: impl Iterator<Item = String>) -> String {
+    let fields: String = fields.map(|field| format!("    {field},\n")).collect();
+    if fields.is_empty() {
+        fields
+    } else {
+        format!("\nstruct clsl_{stage}_outputs {{\n{fields}}}\n")
+    }
+}
+
+pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
+    let lacks = |help| {
+        Err(unsupported(
+            None,
+            format!("WGSL has no built-in `{}` in a {stage} shader", built_in.name()),
+            help,
+        ))
+    };
+    Ok(match built_in {
+        BuiltIn::Position | BuiltIn::FragmentCoord => "position",
+        BuiltIn::VertexIndex => "vertex_index",
+        BuiltIn::InstanceIndex => "instance_index",
+        BuiltIn::PrimitiveId => "primitive_index",
+        BuiltIn::FrontFacing => "front_facing",
+        BuiltIn::SampleIndex => "sample_index",
+        BuiltIn::GlobalInvocationId => "global_invocation_id",
+        BuiltIn::LocalInvocationId => "local_invocation_id",
+        BuiltIn::WorkgroupId => "workgroup_id",
+        BuiltIn::WorkgroupCount => "num_workgroups",
+        BuiltIn::LocalInvocationIndex => "local_invocation_index",
+        BuiltIn::SubgroupSize => "subgroup_size",
+        BuiltIn::SubgroupInvocationId => "subgroup_invocation_id",
+        BuiltIn::FragmentDepth => "frag_depth",
+        BuiltIn::SampleMask => "sample_mask",
+        BuiltIn::ClipDistance => "clip_distances",
+        BuiltIn::PointCoord | BuiltIn::PointSize => {
+            return lacks("a point is one pixel there: draw an instanced quad for each");
+        }
+        BuiltIn::SamplePosition => return lacks("look the position up by `sample-index`"),
+        BuiltIn::HelperInvocation => {
+            return lacks("leave the test out: a helper's writes are dropped anyway");
+        }
+        BuiltIn::Layer => return lacks("draw each layer in a pass of its own"),
+        BuiltIn::InvocationId
+        | BuiltIn::TessellationCoord
+        | BuiltIn::TessellationLevelOuter
+        | BuiltIn::TessellationLevelInner => return lacks("make the vertices in a compute shader"),
+    })
+}
+
+fn interpolation(interface: Interface, ty: Type) -> String {
+    let kind = match interface.interpolation {
+        Interpolation::Flat => return "@interpolate(flat) ".into(),
+        _ if !ty.has(Scalar::Float) => return "@interpolate(flat) ".into(),
+        Interpolation::Smooth => "perspective",
+        Interpolation::Linear => "linear",
+    };
+    match (interface.interpolation, interface.sampling) {
+        (Interpolation::Smooth, Sampling::Center) => String::new(),
+        (_, sampling) => format!("@interpolate({kind}, {}) ", sampling.name()),
+    }
+}
+
+/// The parameters and the outputs of an entry point, as they are gathered.
+#[derive(Default)]
+struct Signature {
+    parameters: Vec<String>,
+    fields: Vec<(Option<u32>, String)>,
+    values: Vec<String>,
+}
+
+impl Writer<'_> {
+    /// `main` is the shader's own function.
+    pub(super) fn declare_entry_point(&mut self, main: &str) -> Printed<()> {
+        let (stage, mut signature) = (self.entry.execution.stage(), Signature::default());
+        let (mut statements, mut arguments) = (String::new(), Vec::new());
+        for (id, global) in self.module.globals.iter() {
+            match global.role {
+                Role::Input(interface) => {
+                    let name = self.use_global(id)?;
+                    let value = self.input(global, interface, &name, &mut signature)?;
+                    arguments.extend(
+                        self.inputs[self.entry.function.index()].contains(&id).then_some(value),
+                    );
+                }
+                Role::Output(interface) => {
+                    let name = self.use_global(id)?;
+                    self.output(global, interface, &name, &mut signature)?;
+                }
+                Role::Private(first) if !self.spell_constant(first)?.is_const => {
+                    statements += &format!(
+                        "    {} = {};\n",
+                        self.use_global(id)?,
+                        self.spell_constant(first)?.text
+                    );
+                }
+                _ => {}
+            }
+        }
+        statements += &format!("    {};\n", apply(main, &arguments).text);
+        if self.discards {
+            self.declare(
+                Section::Variables,
+                DISCARDED,
+                &format!("var<private> {DISCARDED}: bool;"),
+            );
+            statements += &format!("    if ({DISCARDED}) {{ discard; }}\n");
+        }
+        let Signature { parameters, mut fields, mut values } = signature;
+        if stage == Stage::Vertex && !fields.iter().any(|(_, field)| field.contains("(position)")) {
+            fields.push((None, "@builtin(position) clsl_position: vec4f".into()));
+            values.push("vec4f()".into());
+        }
+        let mut result = String::new();
+        if !values.is_empty() {
+            result = format!(" -> clsl_{stage}_outputs");
+            statements += &format!("    return clsl_{stage}_outputs({});\n", values.join(", "));
+        }
+        if stage == Stage::Vertex {
+            self.program.varyings.fields = fields;
+        } else {
+            let field = |(location, field): (Option<u32>, String)| {
+                location.map(|at| format!("@location({at}) ")).unwrap_or_default() + &field
+            };
+            self.program.sections[Section::Types as usize] +=
+                &outputs_struct(stage, fields.into_iter().map(field));
+        }
+        let mut parameters: String = parameters.iter().map(|one| format!("\n    {one},")).collect();
+        parameters.extend((!parameters.is_empty()).then_some('\n'));
+        let (attributes, name) = (self.stage_attributes()?, format!("{stage}_main"));
+        self.declare(
+            Section::Functions,
+            &name,
+            &format!("{attributes}\nfn {name}({parameters}){result} {{\n{statements}}}"),
+        );
+        Ok(())
+    }
+
+    fn stage_attributes(&mut self) -> Printed {
+        let Execution::Compute { workgroup_size } = self.entry.execution else {
+            if self.module.modes.early_tests {
+                self.need(Feature::EarlyTests);
+                return Ok("@fragment @early_depth_test(force)".into());
+            }
+            return Ok(format!("@{}", self.entry.execution.stage()));
+        };
+        let sizes =
+            self.entry.specialized_size.into_iter().zip(workgroup_size).map(|axis| match axis {
+                (Some(global), _) => self.use_global(global),
+                (None, count) => Ok(count.to_string()),
+            });
+        Ok(format!("@compute @workgroup_size({})", sizes.collect::<Printed<Vec<_>>>()?.join(", ")))
+    }
+
+    fn built_in(&mut self, built_in: BuiltIn) -> Printed {
+        match built_in {
+            BuiltIn::PrimitiveId => {
+                self.program.directives.insert("enable primitive_index");
+                self.need(Feature::PrimitiveIndex);
+            }
+            BuiltIn::ClipDistance => {
+                self.program.directives.insert("enable clip_distances");
+                self.need(Feature::ClipDistances);
+            }
+            BuiltIn::SampleIndex => self.need(Feature::SampleRateShading),
+            BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => self.need(Feature::Subgroups),
+            _ => {}
+        }
+        let invariant = if built_in == BuiltIn::Position && self.module.modes.invariant {
+            " @invariant"
+        } else {
+            ""
+        };
+        Ok(format!(
+            "@builtin({}){invariant}",
+            built_in_name(built_in, self.entry.execution.stage())?
+        ))
+    }
+
+    /// Adds an input's parameters, and gives its value.
+    fn input(
+        &mut self,
+        global: &Global,
+        interface: Interface,
+        name: &str,
+        signature: &mut Signature,
+    ) -> Printed {
+        match interface.slot {
+            Slot::BuiltIn(built_in) => {
+                signature.parameters.push(format!(
+                    "{} {name}: {}",
+                    self.built_in(built_in)?,
+                    numeric(global.ty)
+                ));
+                Ok(name.to_owned())
+            }
+            Slot::Location(mut next) => {
+                if interface.sampling == Sampling::Sample {
+                    self.need(Feature::SampleRateShading);
+                }
+                let whole = (global.ty.columns() == 1).then_some(name);
+                self.gather(global.ty, interface, whole, &mut next, signature)
+            }
+        }
+    }
+
+    fn gather(
+        &mut self,
+        ty: Type,
+        interface: Interface,
+        name: Option<&str>,
+        next: &mut u32,
+        signature: &mut Signature,
+    ) -> Printed {
+        if ty.columns() != 1 {
+            let (part, count) = self.varying_parts(ty);
+            let parts = (0..count)
+                .map(|_| self.gather(part, interface, None, next, signature))
+                .collect::<Printed<Vec<_>>>()?;
+            return Ok(apply(&self.ty(ty)?, &parts).text);
+        }
+        let name = name.map_or_else(|| format!("clsl_input_{next}"), str::to_owned);
+        let mut attribute = String::new();
+        if self.entry.execution == Execution::Fragment {
+            attribute = interpolation(interface, ty);
+            self.program.varyings.interpolations.insert(*next, attribute.clone());
+        }
+        signature.parameters.push(format!("@location({next}) {attribute}{name}: {}", numeric(ty)));
+        *next += 1;
+        Ok(name)
+    }
+
+    /// The type of the columns of a matrix or of the elements of an array, and their count.
+    fn varying_parts(&self, ty: Type) -> (Type, u32) {
+        (self.module.types.part(ty, 0).unwrap_or(ty), self.module.types.part_count(ty).unwrap_or(0))
+    }
+
+    fn output(
+        &mut self,
+        global: &Global,
+        interface: Interface,
+        name: &str,
+        signature: &mut Signature,
+    ) -> Printed<()> {
+        let built_in = match interface.slot {
+            Slot::BuiltIn(built_in) => built_in,
+            Slot::Location(mut next) => {
+                self.scatter(global.ty, name, name, &mut next, signature);
+                return Ok(());
+            }
+        };
+        let (ty, value) = match built_in {
+            BuiltIn::Position => (global.ty, format!("vec4f({name}.x, -{name}.y, {name}.zw)")),
+            BuiltIn::SampleMask => (Type::UINT, format!("{name}[0]")),
+            _ => (global.ty, name.to_owned()),
+        };
+        signature
+            .fields
+            .push((None, format!("{} {name}: {}", self.built_in(built_in)?, self.ty(ty)?)));
+        signature.values.push(value);
+        Ok(())
+    }
+
+    fn scatter(
+        &mut self,
+        ty: Type,
+        name: &str,
+        value: &str,
+        next: &mut u32,
+        signature: &mut Signature,
+    ) {
+        if ty.columns() != 1 {
+            let (part, count) = self.varying_parts(ty);
+            for index in 0..count {
+                self.scatter(
+                    part,
+                    &format!("clsl_output_{next}"),
+                    &format!("{value}[{index}]"),
+                    next,
+                    signature,
+                );
+            }
+            return;
+        }
+        if self.entry.execution == Execution::Vertex {
+            self.program
+                .varyings
+                .interpolations
+                .insert(*next, interpolation(Interface::at(Slot::Location(*next)), ty));
+        }
+        signature.fields.push((Some(*next), format!("{name}: {}", numeric(ty))));
+        signature.values.push(value.to_owned());
+        *next += 1;
+    }
+}

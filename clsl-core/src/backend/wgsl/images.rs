@@ -1,0 +1,173 @@
+//! Operations on textures and storage images. Their operands are names, which may be repeated.
+
+use clsl_types::Feature;
+
+use super::types::{numeric, sampler_of};
+use super::{Writer, apply, call};
+use crate::backend::Error;
+use crate::backend::text::{Expression, Operand, Printed, unsupported};
+use crate::ir::{Function, Instruction, Op, Value};
+use crate::types::{SampleKind, Shape, Type, TypeKind};
+
+fn shape(handle: &Operand) -> Shape {
+    match handle.ty.pointee().kind() {
+        TypeKind::Texture(texture) => texture.shape,
+        TypeKind::Image(image) => image.shape,
+        _ => Shape::Two,
+    }
+}
+
+pub fn result_of(function: &Function, instruction: &Instruction) -> Value {
+    Value::instruction(
+        function.instructions.iter().position(|one| std::ptr::eq(one, instruction)).unwrap_or(0),
+    )
+}
+
+fn lacks(what: &str, help: &str) -> Error {
+    unsupported(None, format!("WGSL has no built-in that {what}"), help)
+}
+
+/// The handle, a texel's position, and its layer if it has one.
+fn texel(operands: &[Operand]) -> Vec<String> {
+    let (handle, position) = (operands[0].bare().to_owned(), &operands[1]);
+    match shape(&operands[0]).is_array() {
+        true => vec![handle, format!("{position}.xy"), format!("{position}.z")],
+        false => vec![handle, position.bare().to_owned()],
+    }
+}
+
+pub fn size(ty: Type, operands: &[Operand]) -> Expression {
+    let mut parts = vec![call("textureDimensions", operands).text];
+    if shape(&operands[0]).is_array() {
+        parts.push(call("textureNumLayers", &operands[..1]).text);
+        parts = vec![apply("vec3u", &parts).text];
+    }
+    apply(&numeric(ty), &parts)
+}
+
+/// A fetch or an image's load: after the position come a level or a sample, and an offset.
+pub fn fetch(operands: &[Operand]) -> Expression {
+    let mut arguments = texel(operands);
+    arguments.extend(operands.get(2).map(|level| level.bare().to_owned()));
+    if let Some(offset) = operands.get(3) {
+        arguments[1] = match shape(&operands[0]).is_array() {
+            true => format!("{} + {offset}", arguments[1]),
+            false => format!("{} + {offset}", operands[1]),
+        };
+    }
+    apply("textureLoad", &arguments)
+}
+
+impl Writer<'_> {
+    /// A texture and its sampler, as two arguments.
+    pub(super) fn with_sampler(&self, texture: &Operand) -> String {
+        let sampler = self.samplers.get(&texture.value).cloned();
+        format!("{texture}, {}", sampler.unwrap_or_else(|| sampler_of(texture.bare())))
+    }
+
+    /// Any sampling or gathering, whose operands are in the IR's order.
+    pub(super) fn sample(&mut self, op: Op, operands: &[Operand]) -> Printed<Expression> {
+        let (handle, at, shape) = (&operands[0], &operands[1], shape(&operands[0]));
+        let mut rest: Vec<_> =
+            operands[2..].iter().map(|operand| operand.bare().to_owned()).collect();
+        let is_integer = matches!(handle.ty.kind(), TypeKind::Texture(texture) if texture.kind != SampleKind::Float);
+        if is_integer && op != Op::Gather {
+            return Err(lacks("samples a texture of integers", "read its texels with `fetch`"));
+        }
+        if shape == Shape::One
+            && !matches!((op, rest.len()), (Op::Sample, 0) | (Op::SampleLevel, 1))
+        {
+            let what = "samples a 1D texture with a bias, derivatives or an offset";
+            return Err(lacks(what, "use a `:sampler2d` that is one texel high"));
+        }
+        let mut arguments = vec![self.with_sampler(handle)];
+        let name = match op {
+            Op::Sample => "textureSample",
+            Op::SampleBias => "textureSampleBias",
+            Op::SampleLevel => "textureSampleLevel",
+            Op::SampleGrad => "textureSampleGrad",
+            Op::SampleCompare => "textureSampleCompare",
+            Op::SampleCompareLevel if self.components(operands[3].value) == [0] => {
+                rest.remove(1);
+                "textureSampleCompareLevel"
+            }
+            Op::Gather => {
+                arguments.insert(0, rest.remove(0));
+                "textureGather"
+            }
+            Op::GatherCompare => "textureGatherCompare",
+            _ => {
+                return Err(lacks(
+                    "compares depths with a bias, derivatives or a level other than 0",
+                    "write `:level 0`, or leave the keyword out",
+                ));
+            }
+        };
+        match shape {
+            Shape::TwoArray => {
+                arguments.extend([format!("{at}.xy"), format!("i32(round({at}.z))")])
+            }
+            Shape::CubeArray => {
+                arguments.extend([format!("{at}.xyz"), format!("i32(round({at}.w))")])
+            }
+            _ => arguments.push(at.bare().to_owned()),
+        }
+        arguments.append(&mut rest);
+        Ok(apply(name, &arguments))
+    }
+
+    pub(super) fn image_store(&self, operands: &[Operand]) -> Expression {
+        let mut arguments = texel(operands);
+        arguments.push(operands[2].bare().to_owned());
+        self.unless_discarded(apply("textureStore", &arguments).text + ";")
+    }
+
+    /// wgpu's atomics on texels give nothing, so they serve where the result is not used.
+    pub(super) fn image_atomic(
+        &mut self,
+        function: &Function,
+        instruction: &Instruction,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
+        let result = result_of(function, instruction);
+        let is_used =
+            function.instructions.iter().any(|one| function.operands(one).contains(&result));
+        let ty = numeric(instruction.ty);
+        let name = match instruction.op {
+            Op::ImageAtomicAdd | Op::ImageAtomicSubtract if !is_used => "Add",
+            Op::ImageAtomicMin if !is_used => "Min",
+            Op::ImageAtomicMax if !is_used => "Max",
+            Op::ImageAtomicAnd if !is_used => "And",
+            Op::ImageAtomicOr if !is_used => "Or",
+            Op::ImageAtomicXor if !is_used => "Xor",
+            _ => {
+                return Err(lacks(
+                    "gives what a texel held before an atomic, or exchanges it",
+                    "keep the numbers in a storage buffer",
+                ));
+            }
+        };
+        self.need(Feature::TextureAtomics);
+        let (mut arguments, value) = (texel(operands), &operands[3]);
+        arguments.push(if instruction.op == Op::ImageAtomicSubtract {
+            format!("{ty}() - {value}")
+        } else {
+            value.to_string()
+        });
+        Ok(self.unless_discarded(apply(&format!("textureAtomic{name}"), &arguments).text + ";"))
+    }
+}
+
+pub fn query_lod() -> Error {
+    lacks(
+        "tells the level that a texture would be sampled at",
+        "work it out from `dfdx` and `dfdy` of the coordinates",
+    )
+}
+
+pub fn interpolate_at() -> Error {
+    lacks(
+        "interpolates an input at a chosen place",
+        "declare the input with `:sampling`, or step from it by `dfdx` and `dfdy`",
+    )
+}

@@ -1,0 +1,45 @@
+//! What a stage takes of WebGPU's limits, counted as its specification counts.
+
+use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Role, Slot};
+use crate::types::{Rule, Type, Types};
+
+pub fn shared_size(module: &Module, entry: EntryPoint) -> Option<u32> {
+    let Execution::Compute { .. } = entry.execution else { return None };
+    let shared =
+        module.globals.iter().filter(|(_, one)| matches!(one.role, Role::Workgroup { .. }));
+    let sizes = shared.map(|(_, one)| module.types.size(one.ty, Rule::Std430).div_ceil(16));
+    Some(sizes.fold(0, u64::saturating_add).saturating_mul(16).try_into().unwrap_or(u32::MAX))
+}
+
+fn locations(types: &Types, ty: Type) -> u32 {
+    match types.as_array(ty) {
+        Some(array) => array.length.unwrap_or(0).saturating_mul(locations(types, array.element)),
+        None => ty.columns(),
+    }
+}
+
+pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
+    let is_vertex = match entry.execution {
+        Execution::Compute { .. } => return None,
+        execution => execution == Execution::Vertex,
+    };
+    // The location after the last, how many are taken, and what the built-ins count for.
+    let (mut end, mut taken, mut built_ins) = (0u32, 0u32, 0);
+    for (_, global) in module.globals.iter() {
+        let slot = match global.role {
+            Role::Output(interface) if is_vertex => interface.slot,
+            Role::Input(interface) if !is_vertex => interface.slot,
+            _ => continue,
+        };
+        let count = locations(&module.types, global.ty);
+        match slot {
+            Slot::Location(first) => {
+                (end, taken) = (end.max(first.saturating_add(count)), taken.saturating_add(count));
+            }
+            Slot::BuiltIn(BuiltIn::Position | BuiltIn::FragmentCoord) => {}
+            Slot::BuiltIn(_) => built_ins += count.div_ceil(4),
+        }
+    }
+    // Clip distances take the last locations, and a fragment's built-ins any that are free.
+    Some(end.max(if is_vertex { end } else { taken }.saturating_add(built_ins)))
+}

@@ -1,0 +1,243 @@
+//! The expression, or the statement, of each operation.
+
+use super::globals::DISCARDED;
+use super::refusals::is_fence;
+use super::stored::atomic_name;
+use super::types::numeric;
+use super::{Writer, apply, call, images};
+use crate::backend::Error;
+use crate::backend::text::{Expression, Operand, Printed, unsupported};
+use crate::ir::{Function, Instruction, Op, Role};
+use crate::types::{Keywords, Scalar, Type};
+
+/// The operator of an operation on two operands.
+fn operator(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Add => "+",
+        Op::Subtract => "-",
+        Op::Multiply
+        | Op::VectorTimesScalar
+        | Op::MatrixTimesScalar
+        | Op::MatrixTimesVector
+        | Op::VectorTimesMatrix
+        | Op::MatrixTimesMatrix => "*",
+        Op::Divide => "/",
+        Op::Mod | Op::Rem => "%",
+        Op::Equal => "==",
+        Op::NotEqual => "!=",
+        Op::Less => "<",
+        Op::LessEqual => "<=",
+        Op::Greater => ">",
+        Op::GreaterEqual => ">=",
+        // `&&` and `||` would be branches.
+        Op::And | Op::LogAnd => "&",
+        Op::Or | Op::LogIor => "|",
+        Op::LogXor => "^",
+        Op::ShiftLeft => "<<",
+        Op::ShiftRight => ">>",
+        _ => return None,
+    })
+}
+
+/// The built-in function that takes an operation's operands as they are.
+fn built_in(op: Op) -> Option<&'static str> {
+    use Op::*;
+    Some(match op {
+        Abs | Sign | Min | Max | Clamp | Transpose | Dot | Determinant | Floor | Round | Sqrt => {
+            op.name()
+        }
+        Exp | Exp2 | Log | Log2 | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 => op.name(),
+        Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Fma | Mix | Smoothstep => op.name(),
+        Distance | Normalize | Reflect | Cross | Refract | All | Any | Fwidth => op.name(),
+        Ceiling => "ceil",
+        Truncate => "trunc",
+        InverseSqrt => "inverseSqrt",
+        Power => "pow",
+        Norm => "length",
+        FaceForward => "faceForward",
+        BitCount => "countOneBits",
+        FindMsb => "firstLeadingBit",
+        FindLsb => "firstTrailingBit",
+        BitReverse => "reverseBits",
+        PackUnorm4x8 => "pack4x8unorm",
+        PackSnorm4x8 => "pack4x8snorm",
+        PackUnorm2x16 => "pack2x16unorm",
+        PackSnorm2x16 => "pack2x16snorm",
+        PackHalf2x16 => "pack2x16float",
+        UnpackUnorm4x8 => "unpack4x8unorm",
+        UnpackSnorm4x8 => "unpack4x8snorm",
+        UnpackUnorm2x16 => "unpack2x16unorm",
+        UnpackSnorm2x16 => "unpack2x16snorm",
+        UnpackHalf2x16 => "unpack2x16float",
+        Dfdx => "dpdx",
+        Dfdy => "dpdy",
+        DfdxFine => "dpdxFine",
+        DfdyFine => "dpdyFine",
+        FwidthFine => "fwidthFine",
+        DfdxCoarse => "dpdxCoarse",
+        DfdyCoarse => "dpdyCoarse",
+        FwidthCoarse => "fwidthCoarse",
+        _ => return None,
+    })
+}
+
+impl Writer<'_> {
+    pub(super) fn spell_operation(
+        &mut self,
+        function: &Function,
+        instruction: &Instruction,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
+        use Op::*;
+        let (op, ty) = (instruction.op, instruction.ty);
+        let first = operands.first().map_or(Type::VOID, |operand| operand.ty);
+        let (loose, tight) =
+            (|text| Ok(Expression::loose(text)), |text| Ok(Expression::tight(text)));
+        if op.is_collective() && self.entry.execution == crate::ir::Execution::Fragment {
+            // The language has its own analysis, and lets a user overrule it.
+            self.program.directives.insert("diagnostic(off, derivative_uniformity)");
+        }
+        if let Some(sign) = operator(op) {
+            return match op {
+                Mod if !ty.has(Scalar::Uint) => self.modulo(ty, operands),
+                // wgpu's `!=` is false of a NaN.
+                NotEqual if first.has(Scalar::Float) => {
+                    loose(format!("!({} == {})", operands[0], operands[1]))
+                }
+                ShiftLeft | ShiftRight if ty.has(Scalar::Int) => {
+                    let count = call(&numeric(ty.with_scalar(Scalar::Uint)), &operands[1..]).text;
+                    loose(format!("{} {sign} {count}", operands[0]))
+                }
+                _ => loose(format!("{} {sign} {}", operands[0], operands[1])),
+            };
+        }
+        if let Some(name) = built_in(op) {
+            let needs_vectors = matches!(op, Normalize | Reflect | Refract | FaceForward);
+            return if needs_vectors && ty.is_scalar() {
+                self.on_a_line(op, name, operands)
+            } else {
+                Ok(call(name, operands))
+            };
+        }
+        if let Some(name) = atomic_name(op) {
+            return self.atomic(name, operands);
+        }
+        match op {
+            Negate if ty.has(Scalar::Uint) => loose(format!("0u - {}", operands[0])),
+            Negate => loose(format!("-{}", operands[0])),
+            Not => loose(format!("!{}", operands[0])),
+            LogNot => loose(format!("~{}", operands[0])),
+            OuterProduct => self.outer_product(ty, operands),
+            Inverse => self.inverse(ty, operands),
+            AddCarry | SubtractBorrow | MultiplyExtended | Frexp => {
+                self.two_values(op, ty, operands)
+            }
+            IsNan | IsInf => self.classify(op, ty, operands),
+            Select if ty.columns() == 1 => {
+                Ok(apply("select", &[2, 1, 0].map(|at| operands[at].bare())))
+            }
+            Select => self.through("select", ty, operands, "if ($a) { return $b; }\nreturn $c;"),
+
+            Construct | Splat | Convert => Ok(call(&self.ty(ty)?, operands)),
+            Bitcast => Ok(call(&format!("bitcast<{}>", numeric(ty)), operands)),
+            Extract | ExtractDynamic => {
+                tight(format!("{}{}", operands[0], self.path(first, &operands[1..])))
+            }
+            Insert => {
+                let path = self.path(first, &operands[2..]);
+                self.through(
+                    "insert",
+                    ty,
+                    &operands[..2],
+                    &format!("var $all = $a;\n$all{path} = $b;\nreturn $all;"),
+                )
+            }
+            InsertDynamic => {
+                self.through("insert", ty, operands, "var $all = $a;\n$all[$c] = $b;\nreturn $all;")
+            }
+            Swizzle => {
+                let letters =
+                    operands[1..].iter().map(|index| ['x', 'y', 'z', 'w'][index.value.index()]);
+                tight(format!("{}.{}", operands[0], letters.collect::<String>()))
+            }
+
+            Access => Ok(self.access(&operands[0], &operands[1..])),
+            ArrayLength => {
+                let last = self.module.types.members(first.pointee()).len() - 1;
+                tight(format!(
+                    "arrayLength(&{}.{})",
+                    operands[0],
+                    self.member(first.pointee(), last)
+                ))
+            }
+            Load => self.load(&operands[0]),
+            WorkgroupUniformLoad => self.uniform_load(&operands[0]),
+            Store => self.store(&operands[0], &operands[1]),
+            Call => Ok(self.call_function(function, ty, operands)),
+            Discard => tight(format!("{DISCARDED} = true;")),
+            Barrier => {
+                let mut roles = self.module.globals.iter().map(|(_, global)| global.role);
+                let stores =
+                    roles.any(|role| matches!(role, Role::Storage(_, access) if access.writes()));
+                tight(format!(
+                    "{}workgroupBarrier();",
+                    if stores { "storageBarrier();\n" } else { "" }
+                ))
+            }
+            // Each stands beside a `Barrier`, which orders all but images.
+            MemoryBarrier | MemoryBarrierImage | GroupMemoryBarrier => {
+                tight("textureBarrier();".into())
+            }
+            _ if is_fence(op) => tight(String::new()),
+
+            TextureWithSampler => {
+                self.samplers.insert(
+                    images::result_of(function, instruction),
+                    operands[1].bare().to_owned(),
+                );
+                Ok(operands[0].expression.clone())
+            }
+            TextureSize | ImageSize => Ok(images::size(ty, operands)),
+            TextureLevels => tight(format!("i32(textureNumLevels({}))", operands[0])),
+            TextureSamples => tight(format!("i32(textureNumSamples({}))", operands[0])),
+            Fetch | FetchSample | ImageLoad => Ok(images::fetch(operands)),
+            ImageStore => Ok(self.image_store(operands)),
+            Sample | SampleBias | SampleLevel | SampleGrad | Gather | GatherCompare => {
+                self.sample(op, operands)
+            }
+            SampleCompare | SampleCompareBias | SampleCompareLevel | SampleCompareGrad => {
+                self.sample(op, operands)
+            }
+            ImageAtomicAdd | ImageAtomicSubtract | ImageAtomicMin | ImageAtomicMax => {
+                self.image_atomic(function, instruction, operands)
+            }
+            ImageAtomicAnd | ImageAtomicOr | ImageAtomicXor => {
+                self.image_atomic(function, instruction, operands)
+            }
+            ImageAtomicExchange | ImageAtomicCompareExchange => {
+                self.image_atomic(function, instruction, operands)
+            }
+            TextureQueryLod => Err(images::query_lod()),
+            InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
+                Err(images::interpolate_at())
+            }
+
+            SubgroupElect | SubgroupAll | SubgroupAny | SubgroupBallot | SubgroupFirst => {
+                self.subgroup(op, ty, operands)
+            }
+            SubgroupBroadcast | SubgroupShuffle | SubgroupAdd | SubgroupMultiply => {
+                self.subgroup(op, ty, operands)
+            }
+            SubgroupMin | SubgroupMax | SubgroupAnd | SubgroupOr | SubgroupXor => {
+                self.subgroup(op, ty, operands)
+            }
+            DebugPrint => Err(unsupported(
+                None,
+                "WGSL has no `debug-format`".into(),
+                "compile this target without the option `debug`",
+            )),
+            // Its stage, or the type of its operand, has been refused; or it is control flow.
+            _ => Err(Error::Internal(format!("`{}` has no WGSL", op.name()))),
+        }
+    }
+}

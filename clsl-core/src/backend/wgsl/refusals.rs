@@ -1,0 +1,180 @@
+//! Finds what WGSL cannot express of a whole stage, or of a program's bindings.
+
+use clsl_types::{BindingKind, Dimension, Program};
+
+use super::constants::MOST_ELEMENTS;
+use crate::backend::Error;
+use crate::backend::text::{Printed, unsupported};
+use crate::ir::{Effect, EntryPoint, Execution, Function, Instruction, Module, Op};
+use crate::types::{Keywords, Scalar};
+
+/// How deep WGSL lets braces nest inside a function's own, less one for a statement of ours.
+const DEEPEST: usize = 125;
+
+pub fn doubles() -> Error {
+    unsupported(
+        None,
+        "WGSL has no doubles".into(),
+        "use `:float`, near an origin that the host subtracts",
+    )
+}
+
+pub fn discards(module: &Module) -> bool {
+    module
+        .functions
+        .iter()
+        .flat_map(|(_, function)| &function.instructions)
+        .any(|one| one.op == Op::Discard)
+}
+
+pub fn check(module: &Module, entry: EntryPoint) -> Printed<()> {
+    if !matches!(
+        entry.execution,
+        Execution::Vertex | Execution::Fragment | Execution::Compute { .. }
+    ) {
+        let message = format!("WGSL has no {} shaders", entry.execution.stage());
+        return Err(unsupported(
+            None,
+            message,
+            "make the vertices in a compute shader, and draw its buffer",
+        ));
+    }
+    // Callers come last. From there the first form with a double is the one that the user wrote.
+    let functions: Vec<_> = module.functions.iter().map(|(_, function)| function).collect();
+    for function in functions.into_iter().rev() {
+        for one in &function.instructions {
+            precision(module, function, one).map_err(|error| error.at(one.span))?;
+        }
+    }
+    module.functions.iter().try_for_each(|(_, function)| {
+        nesting(function)?;
+        fences(module, function)
+    })
+}
+
+/// Refuses the array of textures `name` in a group that wgpu does not let have one.
+pub fn array_in_group(layout: &Program, group: u32, name: &str) -> Printed<()> {
+    let mut bindings = layout.bindings().filter(|one| one.group() == group);
+    if !bindings.any(|one| one.kind() == BindingKind::UniformBlock || one.is_dynamic()) {
+        return Ok(());
+    }
+    let message = format!(
+        "WGSL has no array of textures in a group with a uniform block or a dynamic buffer, as `{name}` is"
+    );
+    Err(unsupported(None, message, "give it, or the group's numbers, another `:group`"))
+}
+
+/// A resource that no code uses is in no text, but is still in the layout of its bind group.
+pub fn unused_resources(layout: &Program) -> Printed<()> {
+    layout.resources().try_for_each(|resource| {
+        let (shape, is_image) = match resource.kind() {
+            BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => (shape, false),
+            BindingKind::Image(shape, ..) => (shape, true),
+            _ => return Ok(()),
+        };
+        let is_lacking = match shape.dimension {
+            Dimension::Buffer => true,
+            Dimension::One => shape.arrayed || shape.shadow,
+            Dimension::Cube => is_image,
+            _ => shape.multisampled && (shape.arrayed || is_image),
+        };
+        if is_lacking {
+            let message = format!(
+                "WGSL has no texture of the shape of `{}`, which `{}` is",
+                resource.ty(),
+                resource.name()
+            );
+            return Err(unsupported(None, message, "remove it: this program does not use it"));
+        }
+        match resource.is_array() {
+            true => array_in_group(layout, resource.binding().group(), resource.name()),
+            false => Ok(()),
+        }
+    })
+}
+
+fn precision(module: &Module, function: &Function, instruction: &Instruction) -> Printed<()> {
+    let operands = function.operands(instruction).iter();
+    let types = operands.map(|value| module.type_of(function, *value)).chain([instruction.ty]);
+    if types.filter(|ty| ty.space().is_none()).any(|ty| module.types.contains(ty, Scalar::Double)) {
+        return Err(doubles());
+    }
+    if instruction.precise {
+        let message =
+            "WGSL cannot keep float pairs exact, since it lets a driver fuse their arithmetic";
+        return Err(unsupported(
+            None,
+            message.into(),
+            "use `:float`, near an origin that the host subtracts",
+        ));
+    }
+    Ok(())
+}
+
+fn nesting(function: &Function) -> Printed<()> {
+    // Of each open construct, the braces that it opens and the blocks that it has yet to end.
+    let (mut open, mut depth) = (Vec::new(), 0);
+    for instruction in &function.instructions {
+        match (instruction.op.effect(), open.last_mut()) {
+            (Effect::Construct, _) => {
+                let braces = if instruction.op == Op::Switch { 2 } else { 1 };
+                open.push((braces, function.block_count(instruction)));
+                depth += braces;
+            }
+            (Effect::Terminator, Some((braces, 1))) => {
+                depth -= *braces;
+                open.pop();
+            }
+            (Effect::Terminator, Some((_, blocks))) => *blocks -= 1,
+            _ => {}
+        }
+        if depth > DEEPEST {
+            let message =
+                format!("WGSL has no nesting of branches and loops more than {DEEPEST} deep");
+            return Err(unsupported(None, message, "move the inner ones into a function")
+                .at(instruction.span));
+        }
+        if instruction.op == Op::Construct && instruction.operand_range().len() > MOST_ELEMENTS {
+            let message = format!("WGSL has no constructor of more than {MOST_ELEMENTS} elements");
+            return Err(unsupported(None, message, "fill the array in a loop").at(instruction.span));
+        }
+    }
+    Ok(())
+}
+
+pub fn is_fence(op: Op) -> bool {
+    matches!(
+        op,
+        Op::MemoryBarrier
+            | Op::MemoryBarrierBuffer
+            | Op::MemoryBarrierImage
+            | Op::MemoryBarrierShared
+            | Op::GroupMemoryBarrier
+    )
+}
+
+/// Each of WGSL's barriers also waits for the workgroup, and orders memory for it alone. So one stands
+/// for a memory barrier only beside a `Barrier`, and where no other workgroup could tell.
+fn fences(module: &Module, function: &Function) -> Printed<()> {
+    let is_coherent = module.globals.iter().any(|(_, global)| global.coherent);
+    let is_barrier = |one: &Instruction| is_fence(one.op) || one.op == Op::Barrier;
+    for run in function.instructions.split(|one| !is_barrier(one)) {
+        let waits = run.iter().any(|one| one.op == Op::Barrier);
+        let is_local =
+            |op| matches!(op, Op::Barrier | Op::MemoryBarrierShared | Op::GroupMemoryBarrier);
+        if let Some(fence) = run.iter().find(|one| !waits || is_coherent && !is_local(one.op)) {
+            let (what, help) = match waits {
+                true => {
+                    ("orders memory between workgroups", "finish the work in a second dispatch")
+                }
+                false => (
+                    "does not also wait for the workgroup",
+                    "put `(barrier)` beside it, or use atomics",
+                ),
+            };
+            let message = format!("WGSL has no built-in `{}` that {what}", fence.op.name());
+            return Err(unsupported(None, message, help).at(fence.span));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Operations across a subgroup.
+
+use clsl_types::Feature;
+
+use super::types::numeric;
+use super::{Writer, apply, call};
+use crate::backend::text::{Expression, Operand, Printed};
+use crate::ir::{Op, Sweep};
+use crate::types::{Scalar, Type};
+
+impl Writer<'_> {
+    pub(super) fn subgroup(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
+        self.need(Feature::Subgroups);
+        // Those that reach an operation together take part in it, wherever it stands.
+        self.program.directives.insert("diagnostic(off, subgroup_uniformity)");
+        let name = match op {
+            // wgpu has no `subgroupElect`.
+            Op::SubgroupElect => {
+                return Ok(Expression::loose("subgroupExclusiveAdd(1u) == 0u".into()));
+            }
+            Op::SubgroupAll => return Ok(call("subgroupAll", operands)),
+            Op::SubgroupAny => return Ok(call("subgroupAny", operands)),
+            Op::SubgroupBallot => return Ok(call("subgroupBallot", operands)),
+            Op::SubgroupFirst => return Ok(exchange("subgroupBroadcastFirst", ty, operands)),
+            // WGSL's own broadcast takes only a constant.
+            Op::SubgroupBroadcast | Op::SubgroupShuffle => {
+                return Ok(exchange("subgroupShuffle", ty, operands));
+            }
+            Op::SubgroupAdd => "Add",
+            Op::SubgroupMultiply => "Mul",
+            Op::SubgroupMin => "Min",
+            Op::SubgroupMax => "Max",
+            Op::SubgroupAnd => "And",
+            Op::SubgroupOr => "Or",
+            _ => "Xor",
+        };
+        let (value, sweep) = (&operands[..1], Sweep::ALL[operands[1].value.index()]);
+        match (sweep, op) {
+            (Sweep::Reduce, _) => Ok(call(&format!("subgroup{name}"), value)),
+            (Sweep::Inclusive, Op::SubgroupAdd | Op::SubgroupMultiply) => {
+                Ok(call(&format!("subgroupInclusive{name}"), value))
+            }
+            (Sweep::Exclusive, Op::SubgroupAdd | Op::SubgroupMultiply) => {
+                Ok(call(&format!("subgroupExclusive{name}"), value))
+            }
+            _ => self.scan(op, name, sweep, value),
+        }
+    }
+
+    /// WGSL scans only sums and products. Any other scan is a reduction for each active invocation.
+    fn scan(&mut self, op: Op, name: &str, sweep: Sweep, value: &[Operand]) -> Printed<Expression> {
+        let ty = value[0].ty;
+        let identity = match (op, ty.scalar()) {
+            (Op::SubgroupMin, Some(Scalar::Float)) => {
+                self.float_of_bits(f32::INFINITY.to_bits())?
+            }
+            (Op::SubgroupMax, Some(Scalar::Float)) => {
+                self.float_of_bits(f32::NEG_INFINITY.to_bits())?
+            }
+            (Op::SubgroupMin, Some(Scalar::Int)) => i32::MAX.to_string(),
+            (Op::SubgroupMax, Some(Scalar::Int)) => i32::MIN.to_string(),
+            (Op::SubgroupAnd, Some(Scalar::Int)) => "-1".into(),
+            (Op::SubgroupMin | Op::SubgroupAnd, _) => u32::MAX.to_string(),
+            _ => "0".into(),
+        };
+        let statements = format!(
+            "let $none = {}({identity});\nlet $rank = subgroupExclusiveAdd(1u);\nlet $count = subgroupAdd(1u);\nvar $own = $none;\n\
+             for (var $at = 0u; $at < $count; $at++) {{\n    \
+             $own = select($own, subgroup{name}(select($none, $a, $rank {} $at)), $rank == $at);\n}}\nreturn $own;",
+            numeric(ty),
+            if sweep == Sweep::Inclusive { "<=" } else { "<" },
+        );
+        self.through("scan", ty, value, &statements)
+    }
+}
+
+/// WGSL passes only numbers between invocations.
+fn exchange(name: &str, ty: Type, operands: &[Operand]) -> Expression {
+    if !ty.has(Scalar::Bool) {
+        return call(name, operands);
+    }
+    let mut arguments: Vec<_> = operands.iter().map(|operand| operand.bare().to_owned()).collect();
+    arguments[0] = call(&numeric(ty.with_scalar(Scalar::Uint)), &operands[..1]).text;
+    apply(&numeric(ty), &[apply(name, &arguments).text])
+}

@@ -1,0 +1,170 @@
+//! The types of values.
+
+use clsl_types::{Access, Feature};
+
+use super::{Section, Writer, refusals};
+use crate::backend::Error;
+use crate::backend::text::{Printed, unsupported};
+use crate::types::{Image, SampleKind, Scalar, Shape, Texture, Type, TypeKind};
+
+/// A scalar, a vector or a matrix, of anything but doubles.
+pub fn numeric(ty: Type) -> String {
+    let (scalar, letter) = match ty.scalar() {
+        Some(Scalar::Bool) => ("bool", "<bool>"),
+        Some(Scalar::Int) => ("i32", "i"),
+        Some(Scalar::Uint) => ("u32", "u"),
+        _ => ("f32", "f"),
+    };
+    match (ty.columns(), ty.rows()) {
+        (1, 1) => scalar.to_owned(),
+        (1, rows) => format!("vec{rows}{letter}"),
+        (columns, rows) => format!("mat{columns}x{rows}{letter}"),
+    }
+}
+
+pub fn array(element: &str, length: Option<u32>) -> String {
+    length
+        .map_or_else(|| format!("array<{element}>"), |length| format!("array<{element}, {length}>"))
+}
+
+fn lacks(ty: Type, help: &str) -> Error {
+    unsupported(None, format!("WGSL has no texture of the shape of `{ty:?}`"), help)
+}
+
+fn shape_name(ty: Type, shape: Shape) -> Printed<&'static str> {
+    match shape {
+        Shape::One => Ok("1d"),
+        Shape::Two => Ok("2d"),
+        Shape::TwoArray => Ok("2d_array"),
+        Shape::Three => Ok("3d"),
+        Shape::Cube => Ok("cube"),
+        Shape::CubeArray => Ok("cube_array"),
+        Shape::Multisampled => Ok("multisampled_2d"),
+        Shape::OneArray => Err(lacks(ty, "use an array of 2D layers, each one texel high")),
+        Shape::MultisampledArray => Err(lacks(ty, "bind each layer as a texture of its own")),
+        Shape::Buffer => Err(lacks(ty, "use a storage buffer")),
+    }
+}
+
+fn image(image: Image, access: Access) -> Printed {
+    let shape = match image.shape {
+        Shape::Cube | Shape::CubeArray => {
+            return Err(lacks(image.ty(), "bind the faces as an array of 2D layers"));
+        }
+        Shape::Multisampled => {
+            return Err(lacks(image.ty(), "read it as a `:sampler2d-ms`, and write it by drawing"));
+        }
+        shape => shape_name(image.ty(), shape)?,
+    };
+    let format = image.format.map(|format| format.name().replace('-', "")).unwrap_or_default();
+    Ok(format!("texture_storage_{shape}<{format}, {}>", access.name().replace('-', "_")))
+}
+
+/// The type of the sampler that goes with a texture of the type `ty`, if one does.
+pub fn sampler(ty: Type) -> Option<&'static str> {
+    match ty.pointee().kind() {
+        TypeKind::Texture(Texture { apart: true, .. }) => None,
+        TypeKind::Texture(Texture { shadow: true, .. }) => Some("sampler_comparison"),
+        TypeKind::Texture(texture) => texture.shape.has_levels().then_some("sampler"),
+        _ => None,
+    }
+}
+
+/// The sampler that is declared with the texture of this text.
+pub fn sampler_of(texture: &str) -> String {
+    format!("clsl_sampler_{texture}")
+}
+
+impl Writer<'_> {
+    pub(super) fn ty(&mut self, ty: Type) -> Printed {
+        self.ty_with(ty, Access::ReadWrite)
+    }
+
+    /// `access` is that of a storage image, which WGSL makes part of the type.
+    pub(super) fn ty_with(&mut self, ty: Type, access: Access) -> Printed {
+        match ty.kind() {
+            _ if ty.has(Scalar::Double) => Err(refusals::doubles()),
+            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => Ok(numeric(ty)),
+            TypeKind::Array(id) if self.module.types.element(ty).is_handle() => {
+                self.program.directives.insert("enable wgpu_binding_array");
+                let whole = &self.module.types.arrays[id];
+                Ok(format!(
+                    "binding_{}",
+                    array(&self.ty_with(whole.element, access)?, whole.length)
+                ))
+            }
+            TypeKind::Array(id) => {
+                let whole = &self.module.types.arrays[id];
+                Ok(array(&self.ty(whole.element)?, whole.length))
+            }
+            TypeKind::Struct(_) => self.structure(ty),
+            TypeKind::Texture(texture) => self.texture(texture),
+            TypeKind::Sampler { compares } => {
+                Ok(if compares { "sampler_comparison" } else { "sampler" }.into())
+            }
+            TypeKind::Image(one) => image(one, access),
+            TypeKind::Pointer(_, handle) if handle.is_handle() => self.ty_with(handle, access),
+            TypeKind::Pointer(_, pointee) => Ok(format!("ptr<function, {}>", self.ty(pointee)?)),
+            TypeKind::Void => Err(Error::Internal("nothing has no type".into())),
+        }
+    }
+
+    fn texture(&mut self, texture: Texture) -> Printed {
+        let shape = shape_name(texture.ty(), texture.shape)?;
+        if texture.shape == Shape::CubeArray {
+            self.need(Feature::CubeArrays);
+        }
+        match texture {
+            Texture { shadow: true, shape: Shape::One, .. } => {
+                Err(lacks(texture.ty(), "use a `:sampler2d-shadow` that is one texel high"))
+            }
+            Texture { shadow: true, .. } => Ok(format!("texture_depth_{shape}")),
+            Texture { kind: SampleKind::Float, .. } => Ok(format!("texture_{shape}<f32>")),
+            Texture { kind: SampleKind::Int, .. } => Ok(format!("texture_{shape}<i32>")),
+            Texture { kind: SampleKind::Uint, .. } => Ok(format!("texture_{shape}<u32>")),
+        }
+    }
+
+    fn structure(&mut self, ty: Type) -> Printed {
+        if let Some((name, _)) = self.structs.get(&ty).filter(|(name, _)| !name.is_empty()) {
+            return Ok(name.clone());
+        }
+        let members = self.module.types.members(ty).iter().enumerate();
+        let fields = members
+            .map(|(at, member)| Ok(format!("{}: {}", self.member(ty, at), self.ty(member.ty)?)));
+        let fields = fields.collect::<Printed<Vec<_>>>()?;
+        let name = self.declare_struct(ty, "", &fields);
+        self.structs.entry(ty).or_default().0.clone_from(&name);
+        Ok(name)
+    }
+
+    /// Declares the struct `ty`, or with a suffix a twin of it, and gives its name.
+    pub(super) fn declare_struct(&mut self, ty: Type, suffix: &str, fields: &[String]) -> String {
+        let mut fields: String = fields.iter().map(|field| format!("    {field},\n")).collect();
+        if fields.is_empty() {
+            // WGSL has no empty struct.
+            fields += "    clsl_nothing: u32,\n";
+        }
+        let own = self.module.types.as_struct(ty).and_then(|record| record.name);
+        let own = own.map_or("values", |name| self.module.names.name(name));
+        let name = self
+            .program
+            .names
+            .capitalized(format!("struct {own} {fields}"), &format!("{own}{suffix}"));
+        self.declare(Section::Types, &name, &format!("struct {name} {{\n{fields}}}"));
+        name
+    }
+
+    /// The name of a struct's member, which its twins have too.
+    pub(super) fn member(&mut self, ty: Type, index: usize) -> String {
+        let (module, names) = (self.module, &mut self.program.names);
+        let (_, members) = self.structs.entry(ty).or_insert_with(|| {
+            let members = module.types.members(ty).iter();
+            (
+                String::new(),
+                names.members(members.map(|one| one.name.map(|name| module.names.name(name)))),
+            )
+        });
+        members[index].clone()
+    }
+}

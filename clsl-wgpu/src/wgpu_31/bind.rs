@@ -1,0 +1,91 @@
+//! What is bound in a generated `Resources`, where wgpu's own type would say too little.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+/// Declares a range of a buffer. Derives would ask their traits of the contents too.
+macro_rules! buffers {
+    ($($(#[$attribute:meta])* $ty:ident;)*) => {$(
+        $(#[$attribute])*
+        pub struct $ty<'a, T: ?Sized = [u8]> {
+            buffer: &'a wgpu::Buffer,
+            offset: wgpu::BufferAddress,
+            size: Option<wgpu::BufferSize>,
+            contents: PhantomData<T>,
+        }
+
+        impl<'a, T: ?Sized> From<wgpu::BufferBinding<'a>> for $ty<'a, T> {
+            fn from(wgpu::BufferBinding { buffer, offset, size }: wgpu::BufferBinding<'a>) -> Self {
+                Self { buffer, offset, size, contents: PhantomData }
+            }
+        }
+
+        impl<'a, T: ?Sized> $ty<'a, T> {
+            /// It, as an entry of a bind group holds it.
+            pub const fn resource(self) -> wgpu::BindingResource<'a> {
+                let Self { buffer, offset, size, .. } = self;
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
+            }
+        }
+
+        impl<T: ?Sized> Copy for $ty<'_, T> {}
+
+        impl<T: ?Sized> Clone for $ty<'_, T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T: ?Sized> fmt::Debug for $ty<'_, T> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.debug_tuple(stringify!($ty)).field(&self.resource()).finish()
+            }
+        }
+    )*};
+}
+
+buffers! {
+    /// The range of a buffer that holds the uniform block `T`.
+    UniformBuffer;
+    /// The range of a buffer that holds a `T`, which is a slice for an array with no length.
+    StorageBuffer;
+}
+
+impl<'a, T: Pod> UniformBuffer<'a, T> {
+    /// The block at `offset`, a multiple of the limit `min_uniform_buffer_offset_alignment`.
+    pub const fn new(buffer: &'a wgpu::Buffer, offset: wgpu::BufferAddress) -> Self {
+        Self {
+            buffer,
+            offset,
+            size: wgpu::BufferSize::new(size_of::<T>() as u64),
+            contents: PhantomData,
+        }
+    }
+}
+
+impl<'a, T: ?Sized> StorageBuffer<'a, T> {
+    /// All of `buffer`. For a part, convert from a `wgpu::BufferBinding`.
+    pub const fn new(buffer: &'a wgpu::Buffer) -> Self {
+        Self { buffer, offset: 0, size: None, contents: PhantomData }
+    }
+}
+
+/// A texture with its sampler, such as a `:sampler2d`. WebGPU binds the two apart.
+#[derive(Clone, Copy, Debug)]
+pub struct SampledTexture<'a> {
+    /// The texture.
+    pub view: &'a wgpu::TextureView,
+    /// It compares if the texture has depths, and does not filter if it has integers.
+    pub sampler: &'a wgpu::Sampler,
+}
+
+/// An array of textures with their samplers.
+#[derive(Clone, Copy, Debug)]
+pub struct SampledTextures<'a> {
+    /// The textures.
+    pub views: &'a [&'a wgpu::TextureView],
+    /// The sampler of each.
+    pub samplers: &'a [&'a wgpu::Sampler],
+}

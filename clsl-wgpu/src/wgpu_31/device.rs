@@ -1,0 +1,166 @@
+//! The features and the limits that a program needs of a device.
+
+use clsl_types::{Access, BindingKind, Feature, ImageFormat, Layout, Program};
+use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages};
+
+use super::LayoutEntries;
+
+/// What a device must be opened with to run `program`. Join those of several with `|`.
+pub fn required_features(program: &Program) -> Features {
+    let named = program.features().iter().map(|feature| match feature {
+        Feature::VertexStores => Features::VERTEX_WRITABLE_STORAGE,
+        Feature::ClipDistances => Features::CLIP_DISTANCES,
+        Feature::Subgroups => Features::SUBGROUP,
+        Feature::PrimitiveIndex => Features::PRIMITIVE_INDEX,
+        Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
+        Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,
+        Feature::CoherentBuffers => Features::MEMORY_DECORATION_COHERENT,
+        Feature::NonUniformTextureIndexing => {
+            Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING
+        }
+        Feature::NonUniformImageIndexing => Features::STORAGE_TEXTURE_ARRAY_NON_UNIFORM_INDEXING,
+        _ => Features::empty(),
+    });
+    let mut all = named.fold(Features::empty(), |all, one| all | one);
+    all.set(Features::IMMEDIATES, program.blocks().any(|block| block.binding().is_none()));
+    for resource in program.resources() {
+        if resource.is_array() {
+            all |= Features::TEXTURE_BINDING_ARRAY;
+        }
+        if let BindingKind::Image(_, format, access) = resource.kind() {
+            all |= image_features(format, access);
+            if resource.is_array() {
+                all |= Features::STORAGE_RESOURCE_BINDING_ARRAY;
+            }
+        }
+    }
+    all
+}
+
+fn image_features(format: ImageFormat, access: Access) -> Features {
+    use wgpu::TextureFormatFeatureFlags as Flags;
+    let format = super::texture_format(format);
+    let wanted = match access {
+        Access::Read => Flags::STORAGE_READ_ONLY,
+        Access::Write => Flags::STORAGE_WRITE_ONLY,
+        Access::ReadWrite => Flags::STORAGE_READ_WRITE,
+    };
+    let mut features = format.required_features();
+    let is_guaranteed = format.guaranteed_format_features(features).flags.contains(wanted);
+    features.set(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES, !is_guaranteed);
+    features
+}
+
+/// wgpu's default limits, raised to what `program` needs with its default specializations. Join those
+/// of several with `Limits::or_better_values_from`.
+pub fn required_limits(program: &Program) -> Limits {
+    LayoutEntries::new(program).required_limits()
+}
+
+fn raise<T: Ord + Copy>(limit: &mut T, needed: impl Into<T>) {
+    *limit = needed.into().max(*limit);
+}
+
+fn is_uniform(ty: BindingType) -> bool {
+    matches!(ty, BindingType::Buffer { ty: BufferBindingType::Uniform, .. })
+}
+
+fn is_storage(ty: BindingType) -> bool {
+    matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. })
+}
+
+impl LayoutEntries<'_> {
+    /// As [`required_limits`], with the lengths that have been set here.
+    pub fn required_limits(&self) -> Limits {
+        let (program, mut limits) = (self.program, Limits::default());
+        self.raise_for_bindings(&mut limits);
+        raise(&mut limits.max_immediate_size, self.immediate_size());
+        for block in program.blocks().filter(|block| block.binding().is_some()) {
+            raise(&mut limits.max_uniform_buffer_binding_size, block.size());
+        }
+        for buffer in
+            program.resources().filter(|one| matches!(one.kind(), BindingKind::StorageBuffer(_)))
+        {
+            raise(&mut limits.max_storage_buffer_binding_size, buffer.ty().size(Layout::Std430));
+            raise(&mut limits.max_buffer_size, limits.max_storage_buffer_binding_size);
+        }
+        for layout in program.vertex_layouts() {
+            let locations = layout.attributes().iter().map(|attribute| attribute.location + 1);
+            raise(&mut limits.max_vertex_attributes, locations.max().unwrap_or(0));
+            raise(&mut limits.max_vertex_buffer_array_stride, layout.stride());
+        }
+        raise(&mut limits.max_inter_stage_shader_variables, program.varying_count().unwrap_or(0));
+        raise(&mut limits.max_compute_workgroup_storage_size, program.shared_size().unwrap_or(0));
+        if let Some([x, y, z]) = program.workgroup_size() {
+            raise(&mut limits.max_compute_workgroup_size_x, x);
+            raise(&mut limits.max_compute_workgroup_size_y, y);
+            raise(&mut limits.max_compute_workgroup_size_z, z);
+            raise(
+                &mut limits.max_compute_invocations_per_workgroup,
+                x.saturating_mul(y).saturating_mul(z),
+            );
+        }
+        limits
+    }
+
+    fn raise_for_bindings(&self, limits: &mut Limits) {
+        let all = || self.groups().iter().flatten();
+        let total = |test: &dyn Fn(&BindGroupLayoutEntry) -> bool| {
+            let counts =
+                all().filter(|entry| test(entry)).map(|entry| entry.count.map_or(1, u32::from));
+            counts.fold(0, u32::saturating_add)
+        };
+        raise(&mut limits.max_bind_groups, self.groups().len() as u32);
+        raise(
+            &mut limits.max_bindings_per_bind_group,
+            all().map(|entry| entry.binding + 1).max().unwrap_or(0),
+        );
+        let is_dynamic = |ty| matches!(ty, BindingType::Buffer { has_dynamic_offset: true, .. });
+        raise(
+            &mut limits.max_dynamic_uniform_buffers_per_pipeline_layout,
+            total(&|one| is_uniform(one.ty) && is_dynamic(one.ty)),
+        );
+        raise(
+            &mut limits.max_dynamic_storage_buffers_per_pipeline_layout,
+            total(&|one| is_storage(one.ty) && is_dynamic(one.ty)),
+        );
+        for stage in [ShaderStages::VERTEX, ShaderStages::FRAGMENT, ShaderStages::COMPUTE] {
+            let seen = |in_array: bool, test: fn(BindingType) -> bool| {
+                total(&|one| {
+                    one.visibility.contains(stage)
+                        && one.count.is_some() == in_array
+                        && test(one.ty)
+                })
+            };
+            let is_sampler = |ty| matches!(ty, BindingType::Sampler(_));
+            let (buffers, images) = (
+                seen(false, is_storage),
+                seen(false, |ty| matches!(ty, BindingType::StorageTexture { .. })),
+            );
+            raise(
+                &mut limits.max_sampled_textures_per_shader_stage,
+                seen(false, |ty| matches!(ty, BindingType::Texture { .. })),
+            );
+            raise(&mut limits.max_samplers_per_shader_stage, seen(false, is_sampler));
+            raise(&mut limits.max_uniform_buffers_per_shader_stage, seen(false, is_uniform));
+            raise(&mut limits.max_storage_buffers_per_shader_stage, buffers);
+            raise(&mut limits.max_storage_textures_per_shader_stage, images);
+            raise(
+                &mut limits.max_buffers_and_acceleration_structures_per_shader_stage,
+                buffers + seen(false, is_uniform),
+            );
+            raise(&mut limits.max_binding_array_elements_per_shader_stage, seen(true, |_| true));
+            raise(
+                &mut limits.max_binding_array_sampler_elements_per_shader_stage,
+                seen(true, is_sampler),
+            );
+            if stage == ShaderStages::VERTEX {
+                raise(&mut limits.max_storage_buffers_in_vertex_stage, buffers);
+                raise(&mut limits.max_storage_textures_in_vertex_stage, images);
+            } else if stage == ShaderStages::FRAGMENT {
+                raise(&mut limits.max_storage_buffers_in_fragment_stage, buffers);
+                raise(&mut limits.max_storage_textures_in_fragment_stage, images);
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The layouts of a program's bind groups and of its pipeline.
+
+use alloc::vec::Vec;
+use core::num::NonZeroU32;
+
+use clsl_types::{
+    Access, Binding, BindingKind, Feature, ImageFormat, Program, SampleKind, Stage, TextureShape,
+};
+use wgpu::{
+    BindGroupLayoutEntry, BindingType, SamplerBindingType, ShaderStages, TextureSampleType,
+};
+
+use super::{texture_format, view_dimension};
+
+fn writes(binding: Binding) -> bool {
+    matches!(binding.kind(), BindingKind::StorageBuffer(access) | BindingKind::Image(.., access) if access.writes())
+}
+
+fn visibility(program: &Program, binding: Binding) -> ShaderStages {
+    // A fixed group is seen by every stage, but a vertex shader may see written storage only by a feature.
+    let has_vertex = !writes(binding) || program.features().contains(&Feature::VertexStores);
+    let stage = |stage| match stage {
+        Stage::Vertex if has_vertex => ShaderStages::VERTEX,
+        Stage::Fragment => ShaderStages::FRAGMENT,
+        Stage::Compute => ShaderStages::COMPUTE,
+        _ => ShaderStages::NONE,
+    };
+    binding.stages().iter().map(stage).fold(ShaderStages::NONE, |all, one| all | one)
+}
+
+fn texture(shape: TextureShape) -> BindingType {
+    let sample_type = match shape.kind {
+        _ if shape.shadow => TextureSampleType::Depth,
+        SampleKind::Float => TextureSampleType::Float { filterable: !shape.multisampled },
+        SampleKind::Int => TextureSampleType::Sint,
+        SampleKind::Uint => TextureSampleType::Uint,
+    };
+    BindingType::Texture {
+        sample_type,
+        view_dimension: view_dimension(shape),
+        multisampled: shape.multisampled,
+    }
+}
+
+fn sampler(compares: bool, filters: bool) -> BindingType {
+    BindingType::Sampler(match (compares, filters) {
+        (true, _) => SamplerBindingType::Comparison,
+        (false, true) => SamplerBindingType::Filtering,
+        (false, false) => SamplerBindingType::NonFiltering,
+    })
+}
+
+fn binding_type(program: &Program, binding: Binding) -> BindingType {
+    let buffer = |ty| BindingType::Buffer {
+        ty,
+        has_dynamic_offset: binding.is_dynamic(),
+        min_binding_size: None,
+    };
+    match binding.kind() {
+        BindingKind::StorageBuffer(access) => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: !access.writes() })
+        }
+        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => texture(shape),
+        BindingKind::Sampler { compares } => sampler(compares, true),
+        BindingKind::Image(shape, format, access) => {
+            let is_atomic = matches!(format, ImageFormat::R32Uint | ImageFormat::R32Sint)
+                && program.features().contains(&Feature::TextureAtomics);
+            let access = match access {
+                Access::Read => wgpu::StorageTextureAccess::ReadOnly,
+                Access::Write => wgpu::StorageTextureAccess::WriteOnly,
+                Access::ReadWrite if is_atomic => wgpu::StorageTextureAccess::Atomic,
+                Access::ReadWrite => wgpu::StorageTextureAccess::ReadWrite,
+            };
+            BindingType::StorageTexture {
+                access,
+                format: texture_format(format),
+                view_dimension: view_dimension(shape),
+            }
+        }
+        _ => buffer(wgpu::BufferBindingType::Uniform),
+    }
+}
+
+/// The entries of a program's bind group layouts, as plain data.
+#[derive(Clone, Debug)]
+pub struct LayoutEntries<'a> {
+    pub(super) program: &'a Program,
+    groups: Vec<Vec<BindGroupLayoutEntry>>,
+}
+
+impl<'a> LayoutEntries<'a> {
+    /// Those of `program`. A texture of floats is filterable, a sampler that is apart filters, and an
+    /// array whose length the host chooses has one element.
+    pub fn new(program: &'a Program) -> Self {
+        let entries = |binding: Binding| {
+            let is_array =
+                program.resources().any(|one| one.binding() == binding && one.is_array());
+            let own = BindGroupLayoutEntry {
+                binding: binding.number(),
+                visibility: visibility(program, binding),
+                ty: binding_type(program, binding),
+                count: NonZeroU32::new(binding.count().unwrap_or(1)).filter(|_| is_array),
+            };
+            let paired = match (binding.kind(), program.sampler_binding(binding)) {
+                (BindingKind::Texture(shape), Some(binding)) => Some(BindGroupLayoutEntry {
+                    binding,
+                    ty: sampler(shape.shadow, shape.kind == SampleKind::Float),
+                    ..own
+                }),
+                _ => None,
+            };
+            [own].into_iter().chain(paired)
+        };
+        let group = |bindings: Vec<Binding>| {
+            let mut all: Vec<_> = bindings.into_iter().flat_map(entries).collect();
+            all.sort_by_key(|entry| entry.binding);
+            all
+        };
+        Self { program, groups: program.layout_entries().into_iter().map(group).collect() }
+    }
+
+    /// The entry of `binding`, and that of its sampler.
+    fn entries_of(&mut self, binding: Binding) -> impl Iterator<Item = &mut BindGroupLayoutEntry> {
+        let numbers = [Some(binding.number()), self.program.sampler_binding(binding)];
+        let group = self.groups.get_mut(binding.group() as usize).into_iter().flatten();
+        group.filter(move |entry| numbers.contains(&Some(entry.binding)))
+    }
+
+    /// Lets a texture be one that cannot be filtered, such as of depths or of 32-bit floats. Its
+    /// sampler, or a sampler that is given here, must then not filter.
+    #[must_use]
+    pub fn unfiltered(mut self, binding: Binding) -> Self {
+        for entry in self.entries_of(binding) {
+            match &mut entry.ty {
+                BindingType::Texture {
+                    sample_type: TextureSampleType::Float { filterable },
+                    ..
+                } => *filterable = false,
+                BindingType::Sampler(kind @ SamplerBindingType::Filtering) => {
+                    *kind = SamplerBindingType::NonFiltering
+                }
+                _ => {}
+            }
+        }
+        self
+    }
+
+    /// Sets the length of an array of textures or images that has a specialization for one, or none.
+    #[must_use]
+    pub fn count(mut self, binding: Binding, count: NonZeroU32) -> Self {
+        self.entries_of(binding).for_each(|entry| entry.count = entry.count.and(Some(count)));
+        self
+    }
+
+    /// Every group, by its index from 0. One before the last that the program has nothing of is empty.
+    pub fn groups(&self) -> &[Vec<BindGroupLayoutEntry>] {
+        &self.groups
+    }
+
+    /// The bytes of its push constants, which wgpu calls immediates.
+    pub fn immediate_size(&self) -> u32 {
+        self.program
+            .blocks()
+            .find(|block| block.binding().is_none())
+            .map_or(0, |block| block.size())
+    }
+
+    /// Makes the layouts.
+    pub fn create(&self, device: &wgpu::Device) -> PipelineLayout {
+        let label = Some(self.program.name());
+        let group = |entries: &Vec<_>| {
+            (!entries.is_empty()).then(|| {
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
+            })
+        };
+        let groups: Vec<_> = self.groups.iter().map(group).collect();
+        let handle = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &groups.iter().map(Option::as_ref).collect::<Vec<_>>(),
+            immediate_size: self.immediate_size(),
+        });
+        PipelineLayout { handle, groups }
+    }
+}
+
+/// The layout of a program's pipeline, with those of its bind groups.
+#[derive(Clone, Debug)]
+pub struct PipelineLayout {
+    handle: wgpu::PipelineLayout,
+    groups: Vec<Option<wgpu::BindGroupLayout>>,
+}
+
+impl PipelineLayout {
+    /// That of `program`, with [`LayoutEntries::new`].
+    pub fn new(device: &wgpu::Device, program: &Program) -> Self {
+        LayoutEntries::new(program).create(device)
+    }
+
+    /// The `layout` of a pipeline's descriptor.
+    pub fn handle(&self) -> &wgpu::PipelineLayout {
+        &self.handle
+    }
+
+    /// The layout of a group, if the program has anything of it.
+    pub fn group(&self, index: u32) -> Option<&wgpu::BindGroupLayout> {
+        self.groups.get(index as usize)?.as_ref()
+    }
+
+    /// Makes a bind group. A generated `Resources` calls this.
+    ///
+    /// # Panics
+    ///
+    /// If the program has nothing of the group.
+    #[track_caller]
+    pub fn bind_group(
+        &self,
+        device: &wgpu::Device,
+        index: u32,
+        entries: &[wgpu::BindGroupEntry<'_>],
+    ) -> wgpu::BindGroup {
+        let Some(layout) = self.group(index) else {
+            panic!("this layout's program has nothing of the group {index}")
+        };
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+}

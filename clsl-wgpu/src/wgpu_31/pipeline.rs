@@ -1,0 +1,107 @@
+//! The parts of a pipeline that a program decides: its module, its vertex buffers and its overrides.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+
+use clsl_types::{Program, Scalar, Step, Target, VertexLayout};
+
+use super::vertex_format;
+
+/// The argument of `create_shader_module`. The module has all the stages, each at its
+/// [`entry_point`](Program::entry_point).
+///
+/// # Panics
+///
+/// If `program` has no WGSL: it is for another target, or was read from its reflection alone.
+#[track_caller]
+pub fn shader_module(program: &Program) -> wgpu::ShaderModuleDescriptor<'_> {
+    let source = program.stages().iter().find_map(|stage| program.source(stage));
+    let Some(source) = source.filter(|_| program.target() == Target::WebGpu) else {
+        panic!(
+            "this `{}` has no WGSL: use `#![target(webgpu)]` and its `webgpu::PROGRAM`",
+            program.name()
+        )
+    };
+    wgpu::ShaderModuleDescriptor {
+        label: Some(program.name()),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    }
+}
+
+/// The vertex buffers of a pipeline, and their attributes.
+#[derive(Clone, Debug)]
+pub struct VertexBuffers {
+    buffers: Vec<(u32, Step, Vec<wgpu::VertexAttribute>)>,
+}
+
+impl VertexBuffers {
+    /// The buffers of [`Program::vertex_layouts`], in slots from 0 in that order.
+    pub fn new(program: &Program) -> Self {
+        Self::from_layouts(program.vertex_layouts())
+    }
+
+    /// A buffer for each of `layouts`, in slots from 0 in that order.
+    pub fn from_layouts(layouts: impl IntoIterator<Item: Borrow<VertexLayout>>) -> Self {
+        let buffers = layouts.into_iter().map(|layout| {
+            let layout: &VertexLayout = layout.borrow();
+            let attributes = layout.attributes().iter().map(|attribute| wgpu::VertexAttribute {
+                format: vertex_format(attribute.format),
+                offset: attribute.offset.into(),
+                shader_location: attribute.location,
+            });
+            (layout.stride(), layout.step(), attributes.collect())
+        });
+        Self { buffers: buffers.collect() }
+    }
+
+    /// The `buffers` of a `VertexState`.
+    pub fn layouts(&self) -> Vec<Option<wgpu::VertexBufferLayout<'_>>> {
+        let layouts = self.buffers.iter().map(|(stride, step, attributes)| {
+            let step_mode = match step {
+                Step::Vertex => wgpu::VertexStepMode::Vertex,
+                Step::Instance => wgpu::VertexStepMode::Instance,
+            };
+            Some(wgpu::VertexBufferLayout { array_stride: (*stride).into(), step_mode, attributes })
+        });
+        layouts.collect()
+    }
+}
+
+/// The values of a program's specializations, which are WGSL's overrides.
+#[derive(Clone, Debug)]
+pub struct Overrides {
+    values: Vec<(String, f64)>,
+}
+
+impl Overrides {
+    /// From the bytes of the program's generated `Specialization`.
+    ///
+    /// # Panics
+    ///
+    /// If the bytes are not as many as that has.
+    #[track_caller]
+    pub fn new(program: &Program, values: &[u8]) -> Self {
+        let size = program.specialization_size() as usize;
+        assert_eq!(
+            values.len(),
+            size,
+            "these are not the bytes of this program's `Specialization`"
+        );
+        let values = program.specializations().map(|one| {
+            let bits: u32 = bytemuck::pod_read_unaligned(&values[one.offset() as usize..][..4]);
+            let value = match one.scalar() {
+                Scalar::Float => f32::from_bits(bits).into(),
+                Scalar::Int => (bits as i32).into(),
+                _ => bits.into(),
+            };
+            (one.id().to_string(), value)
+        });
+        Self { values: values.collect() }
+    }
+
+    /// The `constants` of each stage's `PipelineCompilationOptions`.
+    pub fn constants(&self) -> Vec<(&str, f64)> {
+        self.values.iter().map(|(id, value)| (id.as_str(), *value)).collect()
+    }
+}
