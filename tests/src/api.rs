@@ -4,7 +4,7 @@ use clsl::{Program, Target};
 use clsl_runtime::vulkan::Draw;
 use clsl_runtime::{Library, Options, Resources, Texture};
 
-use crate::{gpu, opengl, targets};
+use crate::{gpu, opengl, targets, wgpu};
 
 /// A graphics API, with its target and its driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,17 +13,20 @@ pub enum Api {
     Vulkan,
     /// A core context of version 4.5.
     OpenGl,
+    /// wgpu, over Vulkan.
+    WebGpu,
 }
 
 impl Api {
     /// Vulkan comes first.
-    pub const ALL: [Self; 2] = [Self::Vulkan, Self::OpenGl];
+    pub const ALL: [Self; 3] = [Self::Vulkan, Self::OpenGl, Self::WebGpu];
 
     /// The target whose code it takes.
     pub fn target(self) -> Target {
         match self {
             Self::Vulkan => Target::Vulkan,
             Self::OpenGl => Target::OpenGl,
+            Self::WebGpu => Target::WebGpu,
         }
     }
 
@@ -50,6 +53,7 @@ impl Api {
         match self {
             Self::Vulkan => return gpu::dispatch(program, resources, workgroups),
             Self::OpenGl => opengl::dispatch(program, &mut resources, workgroups),
+            Self::WebGpu => wgpu::dispatch(program, &mut resources, workgroups),
         }
         resources
     }
@@ -60,8 +64,23 @@ impl Api {
         match self {
             Self::Vulkan => gpu::draw(program, resources, draw).targets,
             Self::OpenGl => opengl::draw(program, &mut resources, draw),
+            Self::WebGpu => wgpu::draw_in_wgpu(program, &mut resources, draw).0,
         }
     }
+}
+
+/// What the program `main` leaves on each API but Vulkan, of those that take it.
+#[track_caller]
+pub fn dispatch_elsewhere(
+    source: &str,
+    given: &Resources,
+    workgroups: [u32; 3],
+) -> Vec<(Api, Resources)> {
+    let library = crate::compile::load(source);
+    let run = |api: Api| {
+        Some((api, api.dispatch(&api.compile(&library, "main")?, given.clone(), workgroups)))
+    };
+    [Api::OpenGl, Api::WebGpu].into_iter().filter_map(run).collect()
 }
 
 /// Writes a picture as a PPM file, for a person to look at, if `CLSL_PICTURES` names a folder.

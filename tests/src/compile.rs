@@ -43,7 +43,7 @@ pub fn compile_with(source: &str, name: &str, options: Options) -> Program {
 fn finish(library: &mut Library, name: &str, options: Options) -> Program {
     let program = library.compile(name, options).expect("the program should compile");
     validate(&program);
-    crate::targets::compile(library, name, options, Target::OpenGl);
+    crate::validate_texts(library, name, options);
     library.ir(name).expect("the program should link").iter().for_each(read_back);
     program
 }

@@ -4,6 +4,7 @@
 
 mod api;
 mod compile;
+mod glslang;
 mod gpu;
 mod lisp;
 mod numbers;
@@ -11,11 +12,14 @@ mod opengl;
 mod scratch;
 mod targets;
 mod tools;
+mod wgpu;
 
-pub use api::{Api, keep_picture};
+pub use api::{Api, dispatch_elsewhere, keep_picture};
 pub use compile::{compile, compile_named, compile_with, read_back, refusal, validate, verdict};
 pub use gpu::{device, device_for, dispatch, draw};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};
 pub use scratch::{Printed, Scratch};
+pub use targets::{source_verdict, text_verdict, validate_texts};
 pub use tools::{compile_glsl, disassemble, glsl_twin, with_code, with_words};
+pub use wgpu::{Gpu, draw_in_wgpu};

@@ -82,5 +82,6 @@ pub fn with_code(program: &Program, code: &clsl_runtime::ir::Translation) -> Pro
     let shader = &mut parts.shaders.to_mut()[0];
     shader.spirv = code.spirv().unwrap_or_default().to_vec().into();
     shader.source = code.source().unwrap_or_default().to_owned().into();
+    parts.features = code.features().to_vec().into();
     __private::program(parts)
 }

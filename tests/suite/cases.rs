@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clsl_core::{Diagnostic, Library, Target};
-use clsl_tests::validate;
+use clsl_tests::{validate, validate_texts};
 
 /// A diagnostic that a case marks.
 #[derive(Debug)]
@@ -71,7 +71,10 @@ pub fn diagnostics(name: &str, case: &str) -> Vec<Diagnostic> {
     let mut diagnostics = library.warnings().to_vec();
     for program in library.programs() {
         match library.compile(&program, Target::Vulkan) {
-            Ok(program) => validate(&program),
+            Ok(program) => {
+                validate(&program);
+                validate_texts(&library, program.name(), Target::Vulkan);
+            }
             Err(error) => diagnostics.extend_from_slice(error.diagnostics()),
         }
     }

@@ -35,3 +35,16 @@ fn a_message_of_the_validation_layer_fails() {
 fn a_nan_is_not_close() {
     assert_close(&[f32::NAN], &[0.0], 1.0);
 }
+
+#[test]
+fn a_text_that_is_not_valid_is_noticed() {
+    use clsl::{Stage, Target};
+    let glsl = "#version 450\nvoid main() { int whole = VALUE; }";
+    let wgsl = "@fragment fn main() { var whole = 0i; whole = VALUE; }";
+    for (target, text) in [(Target::OpenGl, glsl), (Target::WebGpu, wgsl)] {
+        let verdict = |value| {
+            clsl_tests::source_verdict(target, Stage::Fragment, &text.replace("VALUE", value))
+        };
+        assert!(verdict("1").is_ok() && verdict("1.5f").is_err(), "{target}: {:?}", verdict("1"));
+    }
+}

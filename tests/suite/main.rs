@@ -24,4 +24,5 @@ mod stored;
 mod targets;
 mod textures;
 mod ui_cases;
+mod wgpu;
 mod workloads;

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clsl_core::__private::manual::{self, Example};
 use clsl_core::{Library, Target};
-use clsl_tests::{Scratch, validate};
+use clsl_tests::{Scratch, validate, validate_texts};
 
 /// The text of each of a page's blocks of code in this language.
-fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn fenced<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fence = format!("```{language}\n");
     page.split(fence.as_str()).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
 }
@@ -28,6 +28,7 @@ fn every_example_holds() {
                 library.load(name, source).unwrap();
                 for program in library.programs() {
                     validate(&library.compile(&program, Target::Vulkan).unwrap());
+                    validate_texts(&library, &program, Target::Vulkan);
                 }
             }
         }
@@ -54,6 +55,7 @@ fn the_lisp_in_the_manual_holds() {
             library.load(&page.display().to_string(), rest).unwrap();
             for program in library.programs() {
                 validate(&library.compile(&program, Target::Vulkan).unwrap());
+                validate_texts(&library, &program, Target::Vulkan);
             }
             blocks += 1;
         }

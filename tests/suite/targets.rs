@@ -110,6 +110,25 @@ fn no_name_and_no_docstring_breaks_a_source() {
 }
 
 #[test]
+fn no_name_of_a_struct_breaks_a_source() {
+    let names =
+        ["self", "n-u-l-l", "ray-desc", "2d", "é", "_", "a--b-", "a-b", "vec4f", "|Mat|", "gl-it"];
+    let (mut definitions, mut form) = (String::new(), "(+ 0.0".to_owned());
+    for (index, name) in names.iter().enumerate() {
+        definitions +=
+            &format!("(define-struct {name} (it :float)) (define-uniform u{index} {name})");
+        form += &format!(" (slot-value u{index} 'it)");
+    }
+    // By std140 each struct takes 16 bytes.
+    let block = [1f32, 0.0, 0.0, 0.0].repeat(names.len());
+    let given = Resources::new().block_bytes("material", clsl::bytemuck::cast_slice(&block));
+    assert_eq!(
+        values(&definitions, &(form + ")"), given),
+        Api::ALL.map(|api| (api, names.len() as f32))
+    );
+}
+
+#[test]
 fn push_constants_specializations_and_groups_reach_every_api() {
     let definitions = "(define-specialization +scale+ :float 2.0) (define-specialization +on+ :bool nil)
         (define-uniform a :float :group :frame) (define-uniform b :float :group :draw)
@@ -118,7 +137,7 @@ fn push_constants_specializations_and_groups_reach_every_api() {
         Resources::new().uniform("a", &1f32).uniform("b", &20f32).uniform("c", &[0f32, 300.0, 0.0]);
     let given = given.buffer("d", &[4000f32]).uniform("+scale+", &0.5f32).uniform("+on+", &1u32);
     let found = values(definitions, "(if +on+ (* +scale+ (+ a b (aref c 1) d)) 0.0)", given);
-    assert!(found.len() >= 2 && found.iter().all(|(_, value)| *value == 2160.5), "{found:?}");
+    assert_eq!(found, Api::ALL.map(|api| (api, 2160.5)));
 }
 
 const APART: &str = "(define-uniform one :texture2d) (define-uniform two :texture2d) (define-uniform three :texture2d)
@@ -165,7 +184,7 @@ fn opengl_refuses_at_the_form_that_it_cannot_express() {
 }
 
 clsl::clsl! {
-    #![target(vulkan, opengl)]
+    #![target(vulkan, opengl, webgpu)]
     (define-shader twice (:compute :workgroup-size (1)) (&uniform (by :vec3) (data :vec3 :storage :read-write))
       (setf data (* 2 by)))
 }
@@ -174,7 +193,9 @@ clsl::clsl! {
 fn one_generated_struct_serves_each_target() {
     assert_eq!(twice::opengl::PROGRAM.source(clsl::Stage::Compute), Some(twice::opengl::COMPUTE));
     let material = twice::Material { by: [1.0, 2.0, 3.0], ..Default::default() };
-    for (api, program) in [(Api::Vulkan, &twice::PROGRAM), (Api::OpenGl, &twice::opengl::PROGRAM)] {
+    assert_eq!(twice::webgpu::PROGRAM.source(clsl::Stage::Compute), Some(twice::webgpu::SOURCE));
+    let programs = [&twice::PROGRAM, &twice::opengl::PROGRAM, &twice::webgpu::PROGRAM];
+    for (api, program) in Api::ALL.into_iter().zip(programs) {
         let given = Resources::new().block("material", &material).buffer("data", &[0f32; 4]);
         assert_eq!(
             api.dispatch(program, given, [1; 3]).read::<f32>("data").unwrap()[..3],

@@ -9,7 +9,7 @@ use std::fs;
 use std::process::Command;
 
 use clsl_runtime::{Library, Options, Safety};
-use clsl_types::{Stage, Target};
+use clsl_types::{Reflection, Stage, Target};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -151,6 +151,25 @@ fn build_takes_one_program_and_options() {
         files["sprite.frag.spv"],
         fragment_bytes(options.safety(Safety::Unguarded).strip(true))
     );
+}
+
+#[test]
+fn build_writes_the_librarys_text_for_the_other_targets() {
+    let mut library = Library::new();
+    library.load("a.clsl", SPRITE).unwrap();
+    for (target, names) in [
+        (Target::OpenGl, &["sprite.frag.glsl", "sprite.json", "sprite.vert.glsl"][..]),
+        (Target::WebGpu, &["sprite.json", "sprite.wgsl"]),
+    ] {
+        let folder = Folder::with(&[("a.clsl", SPRITE.as_bytes())]);
+        let arguments = format!("build a.clsl --out out --program sprite --target {target}");
+        assert_eq!(folder.run(&arguments), (0, String::new()));
+        let files = folder.output();
+        assert_eq!(files.keys().collect::<Vec<_>>(), names);
+        let reflection: Reflection = serde_json::from_slice(&files["sprite.json"]).unwrap();
+        let program = reflection.load(|name| files.get(name).cloned().ok_or(())).unwrap();
+        assert_eq!(program, library.compile("sprite", target).unwrap());
+    }
 }
 
 #[test]

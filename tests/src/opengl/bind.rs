@@ -123,7 +123,8 @@ pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce(
         };
         call!(glBindBufferBase(kind, point.expect("a block has a point"), name));
     }
-    let mut readers: Vec<(_, Box<dyn Fn() -> Vec<u8>>)> = Vec::new();
+    type Reader = Box<dyn Fn() -> Vec<u8>>;
+    let mut readers: Vec<(_, Reader)> = Vec::new();
     for resource in program.resources() {
         let Some(point) = program.binding_point(resource.binding()) else { continue };
         match resource.kind() {

@@ -13,34 +13,46 @@ use super::machines::{Machine, load};
 const MIN: i32 = i32::MIN;
 const MAX: i32 = i32::MAX;
 
-/// Calls the function `name` of `:int` values with each row's arguments, first from a buffer and
-/// then written in the code.
+/// About how many values come of calls whose arguments are written in the code.
+const MOST_WRITTEN: usize = 48;
+
+/// Calls the function `name` of `:int` values with each row's arguments from a buffer, and then
+/// with those of the first rows written in the code.
 #[track_caller]
 pub fn check<const N: usize, const M: usize>(
     definitions: &str,
     name: &str,
     rows: &[([i32; N], [i32; M])],
 ) {
-    let loaded =
-        |row: usize| (0..N).map(|at| format!(" (aref arguments {})", row * N + at)).collect();
-    let written = |row: usize| rows[row].0.map(|argument| format!(" {argument}")).concat();
-    let calls = (0..rows.len()).map(loaded).chain((0..rows.len()).map(written));
-    let mut body = String::new();
-    for (row, arguments) in calls.enumerate() {
-        let places: String = (0..M).map(|at| format!(" (aref results {})", row * M + at)).collect();
-        _ = writeln!(body, "(setf (values{places}) ({name}{arguments}))");
+    let call = |row: &str, arguments: String| {
+        let places: String =
+            (0..M).map(|at| format!(" (aref results (+ (* {row} {M}) {at}))")).collect();
+        format!("(setf (values{places}) ({name}{arguments}))")
+    };
+    let loaded = (0..N).map(|at| format!(" (aref arguments (+ (* row {N}) {at}))"));
+    let mut body = call("row", loaded.collect());
+    // A driver makes a copy of the function for each call, and takes more than linear time over them.
+    let written = rows.len().min(MOST_WRITTEN.div_ceil(M));
+    for (row, (arguments, _)) in rows[..written].iter().enumerate() {
+        let arguments = arguments.map(|argument| format!(" {argument}")).concat();
+        _ = write!(body, "(when (= row 0) {})", call(&(rows.len() + row).to_string(), arguments));
     }
     let source = format!(
         "{definitions}
          (define-shader main (:compute :workgroup-size (1))
              (&uniform (arguments (:array :int) :storage :read)
                        (results (:array :int) :storage :read-write))
-           {body})"
+           (let ((row (x (workgroup-id)))) {body}))"
     );
     let library = load(&source, Safety::Guarded).unwrap_or_else(|error| panic!("{error}"));
     let arguments: Vec<i32> = rows.iter().flat_map(|row| row.0).collect();
     for machine in Machine::all() {
-        let bytes = machine.run(&library, cast_slice(&arguments), 2 * rows.len() * M * 4, 1);
+        let bytes = machine.run(
+            &library,
+            cast_slice(&arguments),
+            (rows.len() + written) * M * 4,
+            rows.len(),
+        );
         let results: Vec<i32> = pod_collect_to_vec(
             &bytes.unwrap_or_else(|error| panic!("{error}")).expect("every target has integers"),
         );

@@ -16,6 +16,7 @@ use std::{env, iter, thread};
 
 use clsl_core::__private::listing::{Category, Instance, Listed, Role, Shape, built_ins};
 use clsl_core::Safety;
+use clsl_tests::Api;
 
 use machines::Machine;
 use oracle::Case;
@@ -197,6 +198,35 @@ fn source(instance: &Instance, case: &Case, unknown: usize, at: usize) -> Source
 
 /// The first wrong case of each call, on each machine.
 fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
+    let (mut whole, mut faults) = (Vec::new(), Vec::new());
+    for &machine in machines {
+        let Machine::Device(api @ (Api::OpenGl | Api::WebGpu)) = machine else {
+            whole.push(machine);
+            continue;
+        };
+        // WGSL has no doubles and no pairs, and must take all the other calls.
+        let is_tried =
+            |call: &&Call| is_sampled(call) && (api == Api::OpenGl || !call.has_doubles_or_pairs());
+        let own: Vec<_> = calls.iter().filter(is_tried).cloned().collect();
+        faults.extend(faults_of_all(&[machine], safety, &own));
+    }
+    [faults, faults_of_all(&whole, safety, calls)].concat()
+}
+
+/// `ir::operations` has every operation at every size on every API. So unless built-ins are chosen by
+/// name, the targets that take text get only scalars and threes, of a built-in that has those.
+fn is_sampled(call: &Call) -> bool {
+    let is_odd =
+        |instance: &Instance| instance.parameters.iter().all(|(shape, _)| shape.rows() % 2 == 1);
+    is_odd(call.instance)
+        || !call.listed.instances.iter().any(is_odd)
+        || env::var_os("CLSL_BUILT_INS").is_some()
+}
+
+fn faults_of_all(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
+    if machines.is_empty() || calls.is_empty() {
+        return Vec::new();
+    }
     let shader = Shader::new(calls);
     let library = match machines::load(&shader.source, safety) {
         Ok(library) => library,
@@ -205,9 +235,8 @@ fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
     let on = |&machine: &Machine| {
         let results = machine.run(&library, &shader.arguments, shader.results_size(), shader.rows);
         match results {
-            Ok(results) => {
-                results.map(|results| shader.faults(machine, &results)).unwrap_or_default()
-            }
+            Ok(Some(results)) => shader.faults(machine, &results),
+            Ok(None) => vec![format!("{machine:?} refuses `{}`", calls[0].listed.name)],
             Err(error) => vec![error],
         }
     };

@@ -20,6 +20,7 @@ pub enum Source {
     Literal,
 }
 
+#[derive(Clone)]
 pub struct Call<'a> {
     pub listed: &'a Listed,
     pub instance: &'a Instance,
@@ -29,6 +30,14 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    pub fn has_doubles_or_pairs(&self) -> bool {
+        let Instance { parameters, results, .. } = self.instance;
+        let mut shapes = parameters.iter().map(|(shape, _)| shape).chain(results);
+        shapes.any(|shape| {
+            matches!(Kind::of(*shape), Kind::Double | Kind::DoubleComplex | Kind::Pair)
+        })
+    }
+
     fn form(&self, mut arguments: Vec<String>) -> String {
         if self.listed.category == Category::Constant {
             return self.listed.name.to_owned();

@@ -264,13 +264,18 @@ fn emit(body: &mut Block<'_>, case: &Case, next: &mut dyn FnMut(&mut Block<'_>) 
     }
 }
 
-fn module(cases: &[Case]) -> Module {
+/// A type whose alignment is that of a round.
+fn widest(api: Api) -> Numeric {
+    Numeric(if api == Api::WebGpu { Kind::Float } else { Kind::Double }, 1, 4)
+}
+
+fn module(api: Api, cases: &[Case]) -> Module {
     let mut builder = ModuleBuilder::new();
     let mut types: Vec<_> = members(cases)
         .iter()
         .map(|(.., ty)| ("slot", builder.ty(&ty.stored().designator())))
         .collect();
-    types.push(("widest", builder.ty(":dvec4")));
+    types.push(("widest", builder.ty(&widest(api).designator())));
     let round = builder.add_struct("round", &types);
     let (rounds, int, uvec3) =
         (builder.array(round, None), builder.ty(":int"), builder.ty(":uvec3"));
@@ -295,7 +300,7 @@ fn module(cases: &[Case]) -> Module {
 fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
     let (members, mut end) = (members(cases), 0);
     let offsets: Vec<_> = members.iter().map(|(.., ty)| ty.place(&mut end)).collect();
-    Numeric(Kind::Double, 1, 4).place(&mut end);
+    widest(api).place(&mut end);
     let mut expected = vec![0; end * ROUNDS as usize];
     for round in expected.chunks_mut(end) {
         for ((case, position, ty), offsets) in members.iter().zip(&offsets) {
@@ -311,7 +316,7 @@ fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
             }
         }
     }
-    let module = module(cases);
+    let module = module(api, cases);
     let code = module.translate(api.target()).unwrap();
     code.spirv().into_iter().for_each(|words| verdict(words).unwrap());
     let host = "(define-shader host (:compute :workgroup-size (1)) (&uniform (data :uint :storage :read-write :group :frame :binding 0)))";
@@ -358,8 +363,13 @@ fn the_device_and_the_evaluator_agree() {
     let (cases, mut random) = (cases(), Random::new(3));
     let mut faults = Vec::new();
     for api in Api::ALL {
-        let is_there =
-            |case: &&Case| api != Api::OpenGl || !case.operation.keyword().starts_with("subgroup");
+        let is_there = |case: &&Case| match api {
+            Api::Vulkan => true,
+            Api::OpenGl => !case.operation.keyword().starts_with("subgroup"),
+            Api::WebGpu => {
+                members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)
+            }
+        };
         let own: Vec<_> = cases.iter().filter(is_there).cloned().collect();
         faults.extend(own.chunks(100).flat_map(|cases| compare(api, cases, &mut random)));
     }

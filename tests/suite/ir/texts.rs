@@ -12,7 +12,7 @@ use std::path::Path;
 
 use clsl::Target;
 use clsl_runtime::ir::Module;
-use clsl_tests::{read_back, verdict};
+use clsl_tests::{read_back, text_verdict, verdict};
 
 /// Each paragraph, with a name that says where it is.
 pub fn cases() -> Vec<(String, String)> {
@@ -64,6 +64,7 @@ fn check(name: &str, text: &str) -> Result<(), String> {
     }
     read_back(&module);
     verdict(module.translate(Target::Vulkan).unwrap().spirv().unwrap())
+        .and_then(|()| if failures.is_empty() { text_verdict(&module) } else { Ok(()) })
         .map_err(|complaint| format!("{name}: {complaint}"))
 }
 

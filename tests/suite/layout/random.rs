@@ -137,6 +137,33 @@ impl Case<'_> {
         )
     }
 
+    /// Runs the shader on the bytes of its three buffers, on each API that takes it. Gives those.
+    fn go_through(&self, [block, stored, tail]: &[Vec<u8>; 3]) -> Vec<Api> {
+        let (source, name) = (self.shapes.lisp() + &self.lisp(), format!("p{}", self.index));
+        let values: Vec<_> = (1..=self.readings("").len()).map(|serial| serial as f32).collect();
+        // WebGPU wants a buffer to be as long as its struct's alignment rounds it to.
+        let mut tail = tail.clone();
+        tail.resize(tail.len().next_multiple_of(16), 0);
+        let resources = Resources::new()
+            .block_bytes("material", block)
+            .buffer("stored", stored)
+            .buffer("tail", &tail)
+            .buffer("target", &vec![0u8; stored.len()])
+            .buffer("read", &vec![0f32; 2 * values.len()]);
+        let run = |api: Api| {
+            let results =
+                api.dispatch(&api.compile_source(&source, &name)?, resources.clone(), [1; 3]);
+            assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}, {api:?}");
+            assert_eq!(results.read::<u8>("target").unwrap(), *stored, "{name}, {api:?}");
+            let (head, half) = (results.read::<u8>("tail").unwrap(), stored.len() / 2);
+            // A store need not leave padding as it was.
+            let mut pairs = head.iter().zip(&stored[half..]);
+            assert!(pairs.all(|(found, byte)| found == byte || *byte == 0), "{name}, {api:?}");
+            Some(api)
+        };
+        Api::ALL.into_iter().filter_map(run).collect()
+    }
+
     fn compile(&self) -> Program {
         compile_named(&(self.shapes.lisp() + &self.lisp()), &format!("p{}", self.index))
     }
@@ -247,23 +274,15 @@ fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
         let (expected, name) = (case.expected_bytes(Number::bytes), format!("s{}", case.index));
         assert_eq!(bytes[..3], expected, "{name}");
         assert_eq!(bytes[3..], expected[..2], "{name}, converted");
+        case.go_through(&expected);
+    }
+}
 
-        let values: Vec<_> = (1..=case.readings("").len()).map(|serial| serial as f32).collect();
-        let resources = Resources::new()
-            .block_bytes("material", &bytes[0])
-            .buffer("stored", &bytes[1])
-            .buffer("tail", &bytes[2])
-            .buffer("target", &vec![0u8; bytes[1].len()])
-            .buffer("read", &vec![0f32; 2 * values.len()]);
-        for api in Api::ALL {
-            let Some(program) =
-                api.compile_source(&(shapes.lisp() + &case.lisp()), &format!("p{}", case.index))
-            else {
-                continue;
-            };
-            let results = api.dispatch(&program, resources.clone(), [1; 3]);
-            assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}, {api:?}");
-            assert_eq!(results.read::<u8>("target").unwrap(), bytes[1], "{name}, {api:?}");
-        }
+#[test]
+fn structs_with_no_doubles_go_through_every_api() {
+    let mut random = Random::new(2);
+    let shapes = Shapes::narrow(&mut random, 16);
+    for case in cases(&shapes, &mut random) {
+        assert_eq!(case.go_through(&case.expected_bytes(Number::bytes)), Api::ALL);
     }
 }

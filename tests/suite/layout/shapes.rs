@@ -48,6 +48,8 @@ pub struct Atom {
 pub struct Shapes {
     /// The slots of `s0`, `s1` and so on, which are named `m0`, `m1` and so on.
     pub structs: Vec<Vec<Shape>>,
+    /// Whether there may be doubles and pairs.
+    is_wide: bool,
 }
 
 /// The most numbers in one slot, which keeps a struct within a uniform block's 16 KiB.
@@ -55,7 +57,16 @@ const LARGEST_SLOT: usize = 60;
 
 impl Shapes {
     pub fn new(random: &mut Random, count: usize) -> Self {
-        let mut shapes = Self { structs: Vec::new() };
+        Self::of(random, count, true)
+    }
+
+    /// With no doubles and no pairs, which WGSL lacks.
+    pub fn narrow(random: &mut Random, count: usize) -> Self {
+        Self::of(random, count, false)
+    }
+
+    fn of(random: &mut Random, count: usize, is_wide: bool) -> Self {
+        let mut shapes = Self { structs: Vec::new(), is_wide };
         for _ in 0..count {
             let slots = random.uint(1..6) as usize;
             let slots = random.many(slots, |random| shapes.slot(random));
@@ -68,7 +79,9 @@ impl Shapes {
     pub fn slot(&self, random: &mut Random) -> Shape {
         loop {
             let shape = self.any(random);
-            if self.numbers(&shape).len() <= LARGEST_SLOT {
+            let numbers = self.numbers(&shape);
+            let is_wide = numbers.iter().any(|one| matches!(one, Number::Double | Number::Low));
+            if numbers.len() <= LARGEST_SLOT && (self.is_wide || !is_wide) {
                 return shape;
             }
         }

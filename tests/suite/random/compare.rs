@@ -157,6 +157,15 @@ fn compile_or_panic(programs: &[Program]) -> Result<Compiled, Failure> {
 impl Compiled {
     /// Looks for each kind of fault up to `last`.
     pub fn compare(&self, expected: &[Expected], last: Fault) -> Result<(), Failure> {
+        self.compare_on(&Api::ALL, expected, last)
+    }
+
+    pub fn compare_on(
+        &self,
+        apis: &[Api],
+        expected: &[Expected],
+        last: Fault,
+    ) -> Result<(), Failure> {
         let expected = expected.iter().cloned().collect::<Result<Vec<_>, _>>();
         let expected = expected.map_err(|error| failure(Fault::Signalled, error))?.concat();
         agree(&self.evaluated, &expected, Fault::EvaluatorDiffers)?;
@@ -165,7 +174,7 @@ impl Compiled {
         }
         let resources =
             Resources::new().buffer("rows", &ROWS).buffer("results", &vec![0u32; expected.len()]);
-        Api::ALL.into_iter().try_for_each(|api| {
+        apis.iter().try_for_each(|api| {
             let results = caught(Fault::DeviceFailed, || {
                 let program =
                     api.compile(&self.library, "batch").expect("every target has these forms");

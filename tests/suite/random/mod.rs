@@ -18,7 +18,9 @@ mod types;
 
 use std::{env, slice};
 
-use compare::{Expected, Fault, GUARDS, Reached, check, expect};
+use clsl_tests::Api;
+
+use compare::{Expected, Fault, GUARDS, Reached, check, compile, expect};
 use form::{Form, Language, form};
 use generator::Program;
 use shrink::shrink;
@@ -29,6 +31,8 @@ const QUICK: u64 = 500;
 const IN_ONE_SBCL: usize = 500;
 /// A driver's time grows faster than a module's size.
 const IN_ONE_MODULE: usize = 5;
+/// Unless a count is asked for, only one module in so many goes to OpenGL and wgpu too.
+const SAMPLED: usize = 5;
 /// Shrinking is slow, and one fault fails many programs.
 const MOST_FAILURES: usize = 5;
 
@@ -37,8 +41,9 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// A report on each program that fails.
-fn failures(programs: &[Program], expected: &[Expected]) -> Vec<String> {
-    let Err(together) = check(programs, expected) else { return Vec::new() };
+fn failures(programs: &[Program], expected: &[Expected], apis: &[Api]) -> Vec<String> {
+    let compare = |all: compare::Compiled| all.compare_on(apis, expected, Fault::DeviceDiffers);
+    let Err(together) = compile(programs).and_then(compare) else { return Vec::new() };
     let alone = |(program, expected): (&Program, _)| {
         let failure = check(slice::from_ref(program), slice::from_ref(expected)).err()?;
         let (Program { name, definitions }, failure) = shrink(program.clone(), failure);
@@ -57,6 +62,7 @@ fn failures(programs: &[Program], expected: &[Expected]) -> Vec<String> {
 #[test]
 fn programs_agree() {
     let (count, first) = (setting("CLSL_RANDOM_COUNT", QUICK), setting("CLSL_RANDOM_SEED", 0));
+    let is_quick = env::var_os("CLSL_RANDOM_COUNT").is_none();
     let seeds: Vec<u64> = (0..count).map(|index| first.wrapping_add(index)).collect();
     let (mut reached, mut failed, mut ran) = (Reached::new(), 0, 0);
     for seeds in seeds.chunks(IN_ONE_SBCL) {
@@ -65,7 +71,10 @@ fn programs_agree() {
         for (programs, expected) in
             programs.chunks(IN_ONE_MODULE).zip(expected.chunks(IN_ONE_MODULE))
         {
-            failed += failures(programs, expected).iter().inspect(|it| println!("{it}")).count();
+            let is_sampled = (ran / IN_ONE_MODULE).is_multiple_of(SAMPLED) || !is_quick;
+            let apis = if is_sampled { &Api::ALL[..] } else { &[Api::Vulkan] };
+            failed +=
+                failures(programs, expected, apis).iter().inspect(|it| println!("{it}")).count();
             ran += programs.len();
             assert!(failed < MOST_FAILURES, "{failed} of the first {ran} programs failed");
         }

@@ -3,11 +3,11 @@
 use clsl::bytemuck::{cast_slice, cast_slice_mut};
 use clsl_core::__private::eval::Bound;
 use clsl_runtime::vulkan::Resources;
-use clsl_tests::{Random, compile_named, device_for};
+use clsl_tests::{Random, compile_named, device_for, dispatch_elsewhere};
 
 use super::on_cpu;
 
-/// What the program `main` leaves in its buffer `data`, on which the device and the CPU agree.
+/// What the program `main` leaves in its buffer `data`, on which each API and the CPU agree.
 #[track_caller]
 pub(super) fn run(source: &str, workgroups: [u32; 3], data: &[u32]) -> Vec<u32> {
     let (program, mut resources) =
@@ -24,6 +24,15 @@ pub(super) fn run(source: &str, workgroups: [u32; 3], data: &[u32]) -> Vec<u32> 
         evaluated,
         "the device and the evaluator differ"
     );
+    for (api, left) in
+        dispatch_elsewhere(source, &Resources::new().buffer("data", data), workgroups)
+    {
+        assert_eq!(
+            left.read::<u32>("data").unwrap(),
+            evaluated,
+            "{api:?} and the evaluator differ"
+        );
+    }
     evaluated
 }
 

@@ -17,7 +17,7 @@ use clsl_core::__private::eval::CpuProgram;
 use clsl_core::Library;
 use clsl_runtime::__private::host;
 use clsl_runtime::vulkan::{Draw, Frame, Resources};
-use clsl_tests::{Api, assert_close, compile_named, device_for};
+use clsl_tests::{Api, assert_close, compile_named, device_for, draw_in_wgpu};
 
 /// One triangle over the whole picture, counter-clockwise, whose `uv` runs from 0 to 1 across it.
 const COVER: &str = "
@@ -25,11 +25,34 @@ const COVER: &str = "
   (let ((uv (vec2 (if (= (vertex-index) 2) 2.0 0) (if (= (vertex-index) 1) 2.0 0))))
     (values (vec4 (- (* 2 uv) 1) 0 1) uv)))";
 
-/// Draws the program `main`.
+/// Draws the program `main`. wgpu must agree, in its pictures and its buffers.
 #[track_caller]
 fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
     let program = compile_named(source, "main");
-    device_for(&program).draw(&program, resources, draw).unwrap_or_else(|error| panic!("{error}"))
+    let mut theirs = resources.clone();
+    let frame = device_for(&program)
+        .draw(&program, resources, draw)
+        .unwrap_or_else(|error| panic!("{error}"));
+    if let Some(program) = Api::WebGpu.compile_source(source, "main") {
+        let (targets, depth) = draw_in_wgpu(&program, &mut theirs, draw);
+        let ours = frame.targets.iter().chain(&frame.depth);
+        for (theirs, ours) in targets.iter().chain(&depth).zip(ours) {
+            match ours.format() {
+                ImageFormat::Rgba32Float => {
+                    assert_close(&theirs.texels::<f32>(), &ours.texels::<f32>(), 1e-3)
+                }
+                _ => assert_eq!(theirs.texels::<u8>(), ours.texels::<u8>(), "in wgpu"),
+            }
+        }
+        for name in program.resources().map(|resource| resource.name()) {
+            assert_eq!(
+                theirs.read::<u8>(name).unwrap(),
+                resources.read::<u8>(name).unwrap(),
+                "in wgpu"
+            );
+        }
+    }
+    frame
 }
 
 /// The pixels of the program `main`, row by row. With one sample for each, OpenGL must agree.

@@ -4,14 +4,14 @@ use clsl::ash_0_38::ash::vk;
 use clsl::ash_0_38::{PipelineLayout, SampledImage, Sampler as SamplerDescriptor, StorageImage};
 use clsl::{Feature, ImageFormat, Program};
 use clsl_runtime::{Compare, Filter, Library, Resources, Sampler, Texture, cpu};
-use clsl_tests::{compile_named, device_for};
+use clsl_tests::{compile_named, device_for, dispatch_elsewhere};
 
 /// A row of texels.
 fn row(texels: &[f32]) -> Texture {
     Texture::new(ImageFormat::R32Float, [texels.len() as u32, 1, 1]).with_texels(texels)
 }
 
-/// Has four invocations store what `form` gives of their number `i`, on the device and on the CPU.
+/// Has four invocations store what `form` gives of their number `i`, on each API and on the CPU.
 #[track_caller]
 fn check(
     definitions: &str,
@@ -26,10 +26,11 @@ fn check(
     );
     let (program, mut library) = (compile_named(&source, "main"), Library::new());
     let mut results = [(); 2].map(|()| given.clone().buffer("data", &[0f32; 4]));
+    let elsewhere = dispatch_elsewhere(&source, &results[0], [1; 3]);
     device_for(&program).dispatch(&program, &mut results[0], [1; 3]).unwrap();
     library.load("test.clsl", &source).unwrap();
     cpu::Program::new(&library, "main").unwrap().dispatch(&mut results[1], [1; 3]).unwrap();
-    for result in &results {
+    for result in results.iter().chain(elsewhere.iter().map(|(_, result)| result)) {
         assert_eq!(result.read::<f32>("data").unwrap(), expected, "{form}");
     }
     let stored = serde_json::to_string(&program).unwrap();

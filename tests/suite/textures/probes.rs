@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clsl::bytemuck::{cast_slice, cast_slice_mut};
-use clsl::{BindingKind, Feature, ImageFormat, Program};
+use clsl::{BindingKind, Feature, ImageFormat, Program, SampleKind};
 use clsl_core::__private::eval::{Bound, BuiltIn, CpuProgram, Fragment, Slot, Texels, Varyings};
-use clsl_runtime::Library;
 use clsl_runtime::vulkan::{Device, Draw, Resources};
+use clsl_runtime::{Library, Texture};
 use clsl_tests::{Api, compile, device_for};
 
-use super::picture::{Picture, Role};
+use super::picture::{Family, Picture, Role};
 
 /// The variables that a form sees, besides the picture, `it`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,6 +89,22 @@ fn for_opengl(source: &str) -> Option<Program> {
         .filter(|program| !program.resources().any(is_multisampled))
 }
 
+/// Whether WGSL's specification has the picture's type, and a built-in for this form of it.
+fn is_in_wgsl(picture: &Picture, form: &str) -> bool {
+    let (shape, has) = (picture.shape, |word| form.contains(word));
+    let has_type = match (shape.family, picture.role) {
+        (Family::Buffer, _) | (Family::Cube | Family::Multisampled, Role::Image) => false,
+        (Family::Multisampled, _) => !shape.is_array,
+        (_, role) => shape.axes > 1 || !shape.is_array && role != Role::Shadow,
+    };
+    let can_sample = match picture.role {
+        Role::Shadow => ![":level", ":bias", ":ddx"].into_iter().any(has),
+        _ if picture.format.kind() != SampleKind::Float => false,
+        _ => shape.axes > 1 || ![":offset", ":bias", ":ddx"].into_iter().any(has),
+    };
+    has_type && !has("query-lod") && (can_sample || !has("(sample "))
+}
+
 const SLOTS: &str = "(at across down texel value index level depth way)";
 
 fn structure(picture: &Picture) -> String {
@@ -163,10 +179,32 @@ impl Probes {
         );
     }
 
-    /// Checks each probe in an invocation of a compute shader, and gives the picture as the device
-    /// and the evaluator left it.
-    pub fn compute(&self, picture: &Picture) -> (Vec<u8>, Texels) {
-        let source = format!(
+    /// The probes that WGSL has, with their program, if wgpu can be given the picture.
+    fn for_wgpu(
+        &self,
+        picture: &Picture,
+        source: fn(&Self, &Picture) -> String,
+    ) -> Option<(Self, Program)> {
+        let mut own = Self::default();
+        for Probe { way, arguments, expected, tolerance } in &self.probes {
+            if is_in_wgsl(picture, &self.forms[*way].0) {
+                own.add(&self.forms[*way].0, *arguments, expected, *tolerance);
+            }
+        }
+        own.probes.first()?;
+        let program =
+            Api::WebGpu.compile_source(&source(&own, picture), "main").expect("WGSL has these");
+        // Only a draw can fill a multisampled texture, and a 1D one has no levels.
+        (picture.samples == 1 && (picture.shape.axes > 1 || picture.levels == 1))
+            .then_some((own, program))
+    }
+
+    fn resources(&self, picture: &Picture) -> Resources {
+        Resources::new().texture("it", picture.for_device()).buffer("probes", &self.words())
+    }
+
+    fn compute_source(&self, picture: &Picture) -> String {
+        format!(
             "{}
              (define-shader main (:compute :workgroup-size (1))
                  (&uniform (it {}) (probes (:array probe) :storage :read)
@@ -177,14 +215,17 @@ impl Probes {
             structure(picture),
             picture.declaration(),
             self.each_form(|way, form| format!("({way} {form})"))
-        );
+        )
+    }
+
+    /// Checks each probe in an invocation of a compute shader, and gives the picture as the device
+    /// and the evaluator left it.
+    pub fn compute(&self, picture: &Picture) -> (Vec<u8>, Texels) {
+        let source = self.compute_source(picture);
         let (program, evaluator) = both_programs(&source);
         let (words, groups) = (self.words(), [self.probes.len() as u32, 1, 1]);
         let mut results = vec![f32::NAN; 4 * self.probes.len()];
-        let mut resources = Resources::new()
-            .texture("it", picture.for_device())
-            .buffer("probes", words.as_slice())
-            .buffer("results", results.as_slice());
+        let mut resources = self.resources(picture).buffer("results", results.as_slice());
 
         let mut texels = picture.for_evaluator();
         {
@@ -209,14 +250,20 @@ impl Probes {
         }
         least_device(&program).dispatch(&program, &mut resources, groups).expect(&source);
         self.verify(picture, "device", &resources.read::<f32>("results").unwrap());
-        (resources.read::<u8>("it").unwrap(), texels)
+        let left = resources.read::<u8>("it").unwrap();
+        if let Some((own, program)) = self.for_wgpu(picture, Self::compute_source) {
+            let given =
+                own.resources(picture).buffer("results", &vec![[f32::NAN; 4]; own.probes.len()]);
+            let after = Api::WebGpu.dispatch(&program, given, [own.probes.len() as u32, 1, 1]);
+            own.verify(picture, "wgpu device", &after.read::<f32>("results").unwrap());
+            assert_eq!(after.read::<u8>("it").unwrap(), left, "{} in wgpu", picture.declaration());
+        }
+        (left, texels)
     }
 
-    /// Checks each probe in the first pixel of a quad, where `at` grows by `across` from column to
-    /// column and by `down` from row to row.
-    pub fn shade(&self, picture: &Picture) {
+    fn fragment_source(&self, picture: &Picture) -> String {
         // Every quad runs every form, since derivatives need uniform control flow.
-        let source = format!(
+        format!(
             "{}
              (define-shader main :fragment (&uniform (it {}) (probes (:array probe) :storage :read))
                (let ((pixel (truncate (swizzle (fragment-coord) :xy))))
@@ -228,7 +275,24 @@ impl Probes {
             picture.declaration(),
             self.each_form(|way, form| format!("(result-{way} {form})")),
             self.each_form(|way, _| format!("({way} result-{way})"))
-        );
+        )
+    }
+
+    /// A quad for each probe.
+    fn quads(&self) -> Draw {
+        Draw::new(2 * self.probes.len() as u32, 2).targets(&[ImageFormat::Rgba32Float])
+    }
+
+    fn verify_quads(&self, picture: &Picture, place: &str, targets: &[Texture]) {
+        let corners =
+            targets[0].texels::<[f32; 4]>().into_iter().step_by(2).take(self.probes.len());
+        self.verify(picture, place, &corners.flatten().collect::<Vec<f32>>());
+    }
+
+    /// Checks each probe in the first pixel of a quad, where `at` grows by `across` from column to
+    /// column and by `down` from row to row.
+    pub fn shade(&self, picture: &Picture) {
+        let source = self.fragment_source(picture);
         let (program, evaluator) = both_programs(&source);
         let (words, texels) = (self.words(), picture.for_evaluator());
 
@@ -249,16 +313,19 @@ impl Probes {
         }
         self.verify(picture, "evaluator", &results);
 
-        let mut resources =
-            Resources::new().texture("it", picture.for_device()).buffer("probes", words.as_slice());
-        let draw = Draw::new(2 * self.probes.len() as u32, 2).targets(&[ImageFormat::Rgba32Float]);
-        let in_opengl = for_opengl(&source)
-            .map(|program| ("OpenGL", Api::OpenGl.draw(&program, resources.clone(), &draw)));
-        let frame = least_device(&program).draw(&program, &mut resources, &draw).expect(&source);
-        for (machine, targets) in in_opengl.into_iter().chain([("device", frame.targets)]) {
-            let pixels = targets[0].texels::<[f32; 4]>();
-            let corners = pixels.into_iter().step_by(2).take(self.probes.len());
-            self.verify(picture, machine, &corners.flatten().collect::<Vec<f32>>());
+        let (mut resources, draw) = (self.resources(picture), self.quads());
+        if let Some(program) = for_opengl(&source) {
+            self.verify_quads(
+                picture,
+                "OpenGL",
+                &Api::OpenGl.draw(&program, resources.clone(), &draw),
+            );
         }
+        if let Some((own, program)) = self.for_wgpu(picture, Self::fragment_source) {
+            let targets = Api::WebGpu.draw(&program, own.resources(picture), &own.quads());
+            own.verify_quads(picture, "wgpu device", &targets);
+        }
+        let frame = least_device(&program).draw(&program, &mut resources, &draw).expect(&source);
+        self.verify_quads(picture, "device", &frame.targets);
     }
 }

@@ -1,0 +1,306 @@
+//! Runs a program in wgpu, on a device with only the features and limits that it says it needs.
+
+mod bind;
+mod textures;
+
+use std::pin::pin;
+use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
+use std::task::{Context, Poll, Waker};
+
+use clsl::wgpu_31::{self as helpers, LayoutEntries, Overrides, PipelineLayout, VertexBuffers};
+use clsl::{ImageFormat, Program, Stage};
+use clsl_runtime::__private::host::{self, DrawParts};
+use clsl_runtime::vulkan::{Cull, Draw, Topology};
+use clsl_runtime::{Compare, Resources, Texture};
+use wgpu::util::DeviceExt;
+
+/// For a program with no vertex shader, as the Vulkan runner has one.
+const WHOLE_PICTURE: &str = "
+struct Outputs { @builtin(position) position: vec4f, @location(0) corner: vec2f }
+@vertex fn vertex_main(@builtin(vertex_index) index: u32) -> Outputs {
+    let corner = vec2f(vec2u(index & 1, index >> 1)) * 2;
+    return Outputs(vec4f(corner.x * 2 - 1, 1 - corner.y * 2, 0, 1), corner);
+}";
+
+/// wgpu's futures are ready at once, except on the web.
+fn ready<T>(future: impl Future<Output = T>) -> T {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => panic!("wgpu should have answered"),
+    }
+}
+
+/// A device and its queue. wgpu panics at whatever it finds invalid.
+#[derive(Clone)]
+pub struct Gpu {
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// A new device.
+    pub fn open(wanted: &wgpu::DeviceDescriptor<'_>) -> Self {
+        static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
+            let flags = wgpu::InstanceFlags::empty();
+            wgpu::Instance::new(wgpu::InstanceDescriptor {
+                flags,
+                ..wgpu::InstanceDescriptor::new_without_display_handle()
+            })
+        });
+        let adapter =
+            ready(INSTANCE.request_adapter(&Default::default())).expect("use `cargo xtask test`");
+        let (device, queue) = ready(adapter.request_device(wanted))
+            .expect("the driver should have what the program needs");
+        Self { device, queue }
+    }
+
+    /// With what the program of these entries needs, and what lets any format be sampled. Opening one
+    /// is slow, so each is kept.
+    pub fn new(program: &Program, entries: &LayoutEntries<'_>) -> Self {
+        static OPEN: Mutex<Vec<(wgpu::Features, wgpu::Limits, Gpu)>> = Mutex::new(Vec::new());
+        let formats =
+            wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TEXTURE_FORMAT_16BIT_NORM;
+        let (features, limits) =
+            (helpers::required_features(program) | formats, entries.required_limits());
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., gpu)) = open.iter().find(|one| (one.0, &one.1) == (features, &limits)) {
+            return gpu.clone();
+        }
+        let wanted = wgpu::DeviceDescriptor {
+            required_features: features,
+            required_limits: limits.clone(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let gpu = Self::open(&wanted);
+        open.push((features, limits, gpu.clone()));
+        gpu
+    }
+
+    /// A buffer that can be read back.
+    pub fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_SRC;
+        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
+    }
+
+    /// Runs what `record` records.
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// The `size` bytes that `copy` puts in a buffer.
+    fn download(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Vec<u8> {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
+        self.submit(|encoder| copy(encoder, &staging));
+        // Another thread's poll may be the one that maps it.
+        let (sender, mapped) = mpsc::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the work should end");
+        mapped.recv().expect("wgpu should answer").expect("it should be mapped");
+        staging.get_mapped_range(..).expect("it has been mapped").to_vec()
+    }
+
+    /// All of a buffer, once what was submitted has run.
+    pub fn read_buffer(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
+        self.download(buffer.size(), |encoder, staging| {
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, None)
+        })
+    }
+}
+
+/// All that a dispatch and a draw both start with.
+struct Run {
+    gpu: Gpu,
+    layout: PipelineLayout,
+    module: wgpu::ShaderModule,
+    overrides: Overrides,
+    bound: bind::Bound,
+}
+
+impl Run {
+    fn new(program: &Program, resources: &Resources) -> Self {
+        let entries = bind::entries(program, resources);
+        let gpu = Gpu::new(program, &entries);
+        let layout = entries.create(&gpu.device);
+        Self {
+            module: gpu.device.create_shader_module(helpers::shader_module(program)),
+            overrides: Overrides::new(program, &host::specialized(resources, program).unwrap()),
+            bound: bind::Bound::new(&gpu, &layout, program, resources),
+            layout,
+            gpu,
+        }
+    }
+}
+
+#[track_caller]
+pub(crate) fn dispatch(program: &Program, resources: &mut Resources, [x, y, z]: [u32; 3]) {
+    let Run { gpu, layout, module, overrides, bound } = Run::new(program, resources);
+    let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: Some(layout.handle()),
+        module: &module,
+        entry_point: Some(program.entry_point(Stage::Compute)),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants: &overrides.constants(),
+            ..Default::default()
+        },
+        cache: None,
+    });
+    gpu.submit(|encoder| {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        bound
+            .groups
+            .iter()
+            .for_each(|(index, group, offsets)| pass.set_bind_group(*index, group, offsets));
+        bound.immediates.iter().for_each(|bytes| pass.set_immediates(0, bytes));
+        pass.dispatch_workgroups(x, y, z);
+    });
+    bound.read_back(&gpu, program, resources);
+}
+
+/// wgpu wants a pass to have some attachment.
+fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
+    draw.depth_test.or(draw.targets.is_empty().then_some(Compare::Always))
+}
+
+fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::RenderPipeline {
+    let (device, constants) = (&run.gpu.device, run.overrides.constants());
+    let options = |constants| wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+    let cover = (!program.stages().contains(Stage::Vertex)).then(|| {
+        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(WHOLE_PICTURE.into()),
+        })
+    });
+    let targets: Vec<_> =
+        draw.targets.iter().map(|format| Some(helpers::texture_format(*format).into())).collect();
+    let topology = match draw.topology {
+        Topology::Points => wgpu::PrimitiveTopology::PointList,
+        Topology::Lines => wgpu::PrimitiveTopology::LineList,
+        Topology::LineStrip => wgpu::PrimitiveTopology::LineStrip,
+        Topology::TriangleStrip => wgpu::PrimitiveTopology::TriangleStrip,
+        _ => wgpu::PrimitiveTopology::TriangleList,
+    };
+    let cull_mode = match draw.cull {
+        Cull::Front => Some(wgpu::Face::Front),
+        Cull::Back => Some(wgpu::Face::Back),
+        _ => None,
+    };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(run.layout.handle()),
+        vertex: wgpu::VertexState {
+            module: cover.as_ref().unwrap_or(&run.module),
+            entry_point: Some(program.entry_point(Stage::Vertex)),
+            compilation_options: options(if cover.is_some() { &[] } else { &constants }),
+            buffers: &VertexBuffers::from_layouts(draw.buffers.iter().map(|(layout, _)| layout))
+                .layouts(),
+        },
+        primitive: wgpu::PrimitiveState {
+            topology,
+            cull_mode,
+            front_face: wgpu::FrontFace::Ccw,
+            ..Default::default()
+        },
+        depth_stencil: depth_test(draw).map(|compare| wgpu::DepthStencilState {
+            format: wgpu::TextureFormat::Depth32Float,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(textures::comparison(compare)),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: draw.samples, ..Default::default() },
+        fragment: program.stages().contains(Stage::Fragment).then(|| wgpu::FragmentState {
+            module: &run.module,
+            entry_point: Some(program.entry_point(Stage::Fragment)),
+            compilation_options: options(&constants),
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// Gives a picture for each target, and the depths if they are tested with one sample for each pixel.
+#[track_caller]
+pub fn draw_in_wgpu(
+    program: &Program,
+    resources: &mut Resources,
+    draw: &Draw,
+) -> (Vec<Texture>, Option<Texture>) {
+    let (run, draw) = (Run::new(program, resources), host::draw_parts(draw, program).unwrap());
+    let (gpu, pipeline, [r, g, b, a]) =
+        (&run.gpu, render_pipeline(&run, program, &draw), draw.clear.map(f64::from));
+    let targets = |samples| -> Vec<_> {
+        draw.targets
+            .iter()
+            .map(|format| gpu.target(helpers::texture_format(*format), draw.size, samples))
+            .collect()
+    };
+    let (views, resolved) = (targets(draw.samples), (draw.samples > 1).then(|| targets(1)));
+    let colors = views.iter().enumerate().map(|(at, view)| {
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+            store: wgpu::StoreOp::Store,
+        };
+        let resolve_target = resolved.as_ref().map(|all| &all[at]);
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+    });
+    let depths = gpu.target(wgpu::TextureFormat::Depth32Float, draw.size, draw.samples);
+    let depth_stencil_attachment = depth_test(&draw).map(|compare| {
+        let far = f32::from(!matches!(compare, Compare::Greater | Compare::GreaterOrEqual));
+        let depth_ops =
+            Some(wgpu::Operations { load: wgpu::LoadOp::Clear(far), store: wgpu::StoreOp::Store });
+        wgpu::RenderPassDepthStencilAttachment { view: &depths, depth_ops, stencil_ops: None }
+    });
+    gpu.submit(|encoder| {
+        let color_attachments = &colors.collect::<Vec<_>>();
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            depth_stencil_attachment,
+            ..Default::default()
+        });
+        pass.set_pipeline(&pipeline);
+        run.bound
+            .groups
+            .iter()
+            .for_each(|(index, group, offsets)| pass.set_bind_group(*index, group, offsets));
+        run.bound.immediates.iter().for_each(|bytes| pass.set_immediates(0, bytes));
+        for (slot, (_, bytes)) in (0..).zip(&draw.buffers) {
+            pass.set_vertex_buffer(slot, gpu.buffer(bytes, wgpu::BufferUsages::VERTEX).slice(..));
+        }
+        let Some(indices) = draw.indices else {
+            return pass.draw(draw.vertices.clone(), draw.instances.clone());
+        };
+        let buffer = gpu.buffer(clsl::bytemuck::cast_slice(indices), wgpu::BufferUsages::INDEX);
+        pass.set_index_buffer(buffer.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..indices.len() as u32, 0, draw.instances.clone());
+    });
+    run.bound.read_back(gpu, program, resources);
+    let picture = |(view, format): (&wgpu::TextureView, &_)| {
+        Texture::new(*format, [draw.size[0], draw.size[1], 1])
+            .with_texels(&gpu.read_texture(view.texture()))
+    };
+    let depths = (draw.depth_test.is_some() && draw.samples == 1)
+        .then(|| picture((&depths, &ImageFormat::R32Float)));
+    (resolved.as_ref().unwrap_or(&views).iter().zip(draw.targets).map(picture).collect(), depths)
+}
