@@ -32,7 +32,7 @@ pub(super) struct Graph {
     reached: Vec<(u32, Node)>,
     search: u32,
     queue: Vec<Node>,
-    pub spare: Pool<Node>,
+    spare: Pool<Node>,
 }
 
 impl Graph {
@@ -59,12 +59,6 @@ impl Graph {
         }
     }
 
-    pub fn copy(&mut self, nodes: &[Node]) -> Vec<Node> {
-        let mut copy = self.spare.take();
-        copy.extend_from_slice(nodes);
-        copy
-    }
-
     pub fn step(&mut self, step: Step, to: Node) -> Node {
         if to == UNIFORM && !matches!(step.kind, StepKind::Source(_)) {
             return UNIFORM;
@@ -84,6 +78,25 @@ impl Graph {
             return a;
         }
         self.join(a, b)
+    }
+
+    /// As [`Self::both`], with no new node where `b` has just been made of `a`.
+    pub fn merge(&mut self, a: Node, b: Node) -> Node {
+        let (mark, newest) = self.nodes[b.0 as usize];
+        let edge = |index: u32| self.edges.get(index as usize).copied();
+        let mut edges = std::iter::successors(edge(newest), |(_, before)| edge(*before)).take(2);
+        if matches!(mark, Mark::Plain) && edges.any(|(to, _)| to == a) {
+            b
+        } else {
+            self.both(a, b)
+        }
+    }
+
+    /// A node of its own that depends on `first`, to which more edges can be added.
+    pub fn extensible(&mut self, first: Node) -> Node {
+        let node = self.add(Mark::Plain);
+        self.edge(node, first);
+        node
     }
 
     fn join(&mut self, a: Node, b: Node) -> Node {

@@ -6,6 +6,7 @@
 //! a value that differs between invocations, and the way there is the explanation. What reaches
 //! the function's start or a parameter instead goes into its [`Summary`], for its callers.
 
+mod contents;
 mod graph;
 pub(crate) mod indexes;
 mod walk;
@@ -100,6 +101,7 @@ struct Summary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Care {
     /// A function that needs nothing is not analysed, and all that it gives is taken to differ.
+    /// Nor are variables followed through deep control flow.
     /// That passes most shaders, and none that should fail.
     Rough,
     Exact,

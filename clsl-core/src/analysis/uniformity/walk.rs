@@ -1,5 +1,6 @@
 //! Builds a function's graph in one walk, by the rules of WGSL's section on uniformity.
 
+use super::contents::{self, Contents, Meeting};
 use super::graph::{Graph, Mark, Node, UNIFORM};
 use super::{
     Analysis, Care, Cohort, Dependencies, Failure, Given, Need, Severity, Source, Step, StepKind,
@@ -9,7 +10,6 @@ use crate::base::{Id, Span, Symbol};
 use crate::ir::{
     BuiltIn, Effect, Function, Global, Instruction, Module, Op, Role, Value, ValueKind,
 };
-use crate::types::Space;
 
 pub(super) struct Setting<'a> {
     pub module: &'a Module,
@@ -20,26 +20,21 @@ pub(super) struct Setting<'a> {
     pub is_fixed: &'a dyn Fn(Id<Global>) -> bool,
 }
 
-/// What each variable holds: the locals that are stored to, then the pointer parameters.
-type Contents = Vec<Node>;
-
-/// Where several exits meet.
-#[derive(Default)]
-struct Meeting {
-    /// None until the first arrives.
-    contents: Option<Contents>,
-    value: Option<Node>,
-}
-
 /// A construct whose blocks are being walked.
 struct Open {
     index: usize,
     is_loop: bool,
     blocks_left: usize,
+    /// The position at which its block starts.
+    start: usize,
+    /// The position of the innermost loop among the open constructs.
+    innermost_loop: Option<usize>,
     flow_before: Node,
-    /// The control flow, and the contents, at the start of a block; of a loop, at its head.
+    /// The control flow, and the mark of the contents, at a block's start; of a loop, at its head.
     flow_inside: Node,
-    contents_inside: Contents,
+    mark: usize,
+    /// Of a loop: each variable that it writes, and what that holds at its head.
+    heads: Vec<(usize, Node)>,
     /// The control flow at the ends of its blocks.
     flow_at_ends: Node,
     exits: Meeting,
@@ -55,8 +50,6 @@ struct Walk<'a> {
     graph: &'a mut Graph,
     values: Vec<Node>,
     parameters: Vec<Node>,
-    /// The position in the contents of each local, then of each parameter.
-    slots: Vec<Option<u32>>,
     flow: Node,
     contents: Contents,
     open: Vec<Open>,
@@ -75,27 +68,13 @@ pub(super) fn summarize(
     let parameters = (0..function.parameters.len())
         .map(|index| graph.add(Mark::Given(Given::Parameter(index))))
         .collect();
-    let (values, slots) = (
-        vec![UNIFORM; function.instructions.len()],
-        vec![None; function.locals.len() + function.parameters.len()],
-    );
+    let values = vec![UNIFORM; function.instructions.len()];
+    // SPIR-V allows no deeper control flow than the second.
+    let deepest = if setting.care == Care::Rough { 32 } else { 1023 };
     let (contents, open, returns, needs) =
-        (graph.spare.take(), Vec::new(), Meeting::default(), Vec::new());
-    let mut walk = Walk {
-        setting,
-        function,
-        graph,
-        values,
-        parameters,
-        slots,
-        flow,
-        contents,
-        open,
-        returns,
-        needs,
-    };
-    walk.assign_slots();
-    let at_entry = walk.graph.copy(&walk.contents);
+        (Contents::new(function, graph, deepest), Vec::new(), Meeting::default(), Vec::new());
+    let mut walk =
+        Walk { setting, function, graph, values, parameters, flow, contents, open, returns, needs };
     for (index, instruction) in function
         .instructions
         .iter()
@@ -104,62 +83,12 @@ pub(super) fn summarize(
     {
         walk.instruction(index, instruction);
     }
-    walk.summary(&at_entry, failures)
-}
-
-impl Meeting {
-    fn arrive(&mut self, graph: &mut Graph, contents: &Contents, value: Node) {
-        self.value = Some(self.value.map_or(value, |earlier| graph.both(earlier, value)));
-        match &mut self.contents {
-            Some(met) => met
-                .iter_mut()
-                .zip(contents)
-                .for_each(|(met, arriving)| *met = graph.both(*met, *arriving)),
-            None => self.contents = Some(graph.copy(contents)),
-        }
-    }
+    walk.summary(failures)
 }
 
 impl Walk<'_> {
-    fn slot_index(&self, root: Value) -> Option<usize> {
-        match root.kind() {
-            ValueKind::Local(index) => Some(index),
-            ValueKind::Parameter(index) => Some(self.function.locals.len() + index),
-            _ => None,
-        }
-    }
-
     fn slot(&self, root: Value) -> Option<usize> {
-        Some(self.slots[self.slot_index(root)?]? as usize)
-    }
-
-    /// Most locals are never used, having been replaced by their first values.
-    fn assign_slots(&mut self) {
-        let function = self.function;
-        let in_use = function.instructions.iter().filter(|instruction| {
-            matches!(instruction.op, Op::Load | Op::Store | Op::Access | Op::Call)
-        });
-        for &operand in in_use.flat_map(|instruction| function.operands(instruction)) {
-            let first = match operand.kind() {
-                ValueKind::Local(_) => None,
-                ValueKind::Parameter(index)
-                    if function.parameters[index].ty.space() == Some(Space::Function) =>
-                {
-                    Some(index)
-                }
-                _ => continue,
-            };
-            if let Some(index) =
-                self.slot_index(operand).filter(|index| self.slots[*index].is_none())
-            {
-                self.slots[index] = Some(self.contents.len() as u32);
-                self.contents.push(
-                    first.map_or(UNIFORM, |index| {
-                        self.graph.add(Mark::Given(Given::Contents(index)))
-                    }),
-                );
-            }
-        }
+        contents::slot(self.function, root)
     }
 
     #[inline]
@@ -210,10 +139,10 @@ impl Walk<'_> {
         self.values[index] = match (op, op.effect()) {
             (_, Effect::Pure) => self.all(operands),
             (_, Effect::Construct) => return self.open(index, instruction),
-            (_, Effect::Terminator) => return self.terminator(instruction),
+            (_, Effect::Terminator) => return self.terminator(index, instruction),
             (Op::Load, _) => self.load(operands[0], instruction.span),
             (Op::WorkgroupUniformLoad, _) => UNIFORM,
-            (Op::Store, _) => return self.store(instruction),
+            (Op::Store, _) => return self.store(index, instruction),
             (Op::Call, _) => self.call(instruction),
             (Op::ImageLoad, _) if !self.is_written_image(operands[0]) => self.all(operands),
             (_, Effect::Reads | Effect::Writes) => {
@@ -235,7 +164,7 @@ impl Walk<'_> {
             ValueKind::Global(global) if !self.is_uniform(global) => {
                 self.source(Source::Global(global), span)
             }
-            _ => self.slot(root).map_or(UNIFORM, |slot| self.contents[slot]),
+            _ => self.slot(root).map_or(UNIFORM, |slot| self.contents.get(slot)),
         };
         self.graph.both(held, self.node(pointer))
     }
@@ -267,7 +196,7 @@ impl Walk<'_> {
         }
     }
 
-    fn store(&mut self, instruction: &Instruction) {
+    fn store(&mut self, index: usize, instruction: &Instruction) {
         let operands = self.function.operands(instruction);
         let root = self.function.pointer_root(operands[0]);
         if let Some(slot) = self.slot(root) {
@@ -277,11 +206,13 @@ impl Walk<'_> {
                 Step { span: instruction.span, kind: StepKind::Assigned(self.name_of(root)) },
                 stored,
             );
-            self.contents[slot] = if root == operands[0] {
+            let held = if root == operands[0] {
+                self.contents.note_replaced(slot, index, self.open.len());
                 assigned
             } else {
-                self.graph.both(assigned, self.contents[slot])
+                self.graph.both(assigned, self.contents.get(slot))
             };
+            self.contents.set(self.graph, slot, held);
         } else if let ValueKind::Global(global) = root.kind()
             && let Some(BuiltIn::TessellationLevelOuter | BuiltIn::TessellationLevelInner) =
                 self.setting.module.globals[global].built_in()
@@ -297,7 +228,7 @@ impl Walk<'_> {
             Given::ControlFlow => self.flow,
             Given::Parameter(index) => self.node(arguments[index]),
             Given::Contents(index) => {
-                self.slot(arguments[index]).map_or(UNIFORM, |slot| self.contents[slot])
+                self.slot(arguments[index]).map_or(UNIFORM, |slot| self.contents.get(slot))
             }
         }
     }
@@ -322,7 +253,7 @@ impl Walk<'_> {
             let unknown = self.source(Source::Operation(Op::Call), span);
             for argument in arguments {
                 if let Some(slot) = self.slot(*argument) {
-                    self.contents[slot] = unknown;
+                    self.contents.set(self.graph, slot, unknown);
                 }
             }
             return unknown;
@@ -346,7 +277,7 @@ impl Walk<'_> {
             .collect();
         for ((parameter, _), node) in summary.contents.iter().zip(written) {
             if let Some(slot) = self.slot(arguments[*parameter]) {
-                self.contents[slot] = node;
+                self.contents.set(self.graph, slot, node);
             }
         }
         result
@@ -367,31 +298,35 @@ impl Walk<'_> {
 
     fn open(&mut self, index: usize, instruction: &Instruction) {
         let (flow_before, is_loop) = (self.flow, instruction.op == Op::Loop);
+        let mut heads = Vec::new();
+        let mut innermost_loop = self.open.last().and_then(|outer| outer.innermost_loop);
         if is_loop {
             // The edges from the end of the continuing block come later.
-            for node in self.contents.iter_mut().chain([&mut self.flow]) {
-                let head = self.graph.add(Mark::Plain);
-                self.graph.edge(head, std::mem::replace(node, head));
-            }
+            (heads, innermost_loop) = (self.contents.enter_loop(self.graph), Some(self.open.len()));
+            self.flow = self.graph.extensible(flow_before);
         } else {
             self.flow = self.tested(self.function.operands(instruction)[0], instruction.span);
         }
+        let mark = self.contents.mark();
         self.open.push(Open {
             index,
             is_loop,
             blocks_left: self.function.block_count(instruction),
             flow_before,
             flow_inside: self.flow,
-            contents_inside: self.graph.copy(&self.contents),
+            start: index + 1,
+            innermost_loop,
+            mark,
+            heads,
             flow_at_ends: UNIFORM,
-            exits: Meeting::default(),
-            continues: Meeting::default(),
+            exits: Meeting::at(mark),
+            continues: Meeting::at(mark),
             breaks: false,
             returns: false,
         });
     }
 
-    fn terminator(&mut self, instruction: &Instruction) {
+    fn terminator(&mut self, index: usize, instruction: &Instruction) {
         let (op, mut operands) = (instruction.op, self.function.operands(instruction));
         if op == Op::BreakIf {
             self.flow = self.tested(operands[0], instruction.span);
@@ -399,51 +334,58 @@ impl Walk<'_> {
         }
         let value = self.all(operands);
         let value = self.graph.both(value, self.flow);
-        let innermost_loop = || self.open.iter().rposition(|open| open.is_loop);
+        let innermost_loop = self.open.last().and_then(|open| open.innermost_loop);
         let meeting = match op {
             Op::Return => Some(&mut self.returns),
             Op::Exit => self.open.last_mut().map(|open| &mut open.exits),
-            Op::ExitLoop | Op::BreakIf => innermost_loop().map(|at| &mut self.open[at].exits),
-            Op::Continue => innermost_loop().map(|at| &mut self.open[at].continues),
+            Op::ExitLoop | Op::BreakIf => innermost_loop.map(|at| &mut self.open[at].exits),
+            Op::Continue => innermost_loop.map(|at| &mut self.open[at].continues),
             _ => None,
         };
         if let Some(meeting) = meeting {
-            meeting.arrive(self.graph, &self.contents, value);
+            self.contents.arrive(meeting, self.graph, value);
         }
         let Some(open) = self.open.last_mut() else { return };
         open.returns |= op == Op::Return;
         open.breaks |= matches!(op, Op::ExitLoop | Op::Continue);
         open.flow_at_ends = self.graph.both(open.flow_at_ends, self.flow);
         open.blocks_left -= 1;
-        match (open.is_loop, open.blocks_left) {
-            (true, 1) => self
-                .contents
-                .clone_from(open.continues.contents.as_ref().unwrap_or(&open.contents_inside)),
-            (false, 1..) => {
-                self.flow = open.flow_inside;
-                self.contents.clone_from(&open.contents_inside);
+        // A body that never comes to its end runs once.
+        if open.is_loop && open.blocks_left == 0 && open.continues.value.is_some() {
+            self.graph.edge(open.flow_inside, self.flow);
+            for &(slot, head) in &open.heads {
+                self.graph.edge(head, self.contents.get(slot));
             }
-            _ => self.close(),
         }
+        self.undo_block(index);
+        match self.open.last() {
+            Some(Open { blocks_left: 0, .. }) | None => self.close(),
+            Some(open) if open.is_loop => self.contents.resume(&open.continues, self.graph),
+            Some(open) => self.flow = open.flow_inside,
+        }
+    }
+
+    /// Gives the variables what they held before the block that ends at `end`.
+    fn undo_block(&mut self, end: usize) {
+        let Some(open) = self.open.last_mut() else { return };
+        let (mark, innermost_loop) = (open.mark, open.innermost_loop);
+        let start = std::mem::replace(&mut open.start, end + 1);
+        if open.blocks_left > 0 {
+            self.contents.warn(&mut open.exits, mark);
+        }
+        self.contents.warn(&mut self.returns, mark);
+        if let Some(around) = innermost_loop.filter(|at| at + 1 < self.open.len()) {
+            self.contents.warn(&mut self.open[around].exits, mark);
+            self.contents.warn(&mut self.open[around].continues, mark);
+        }
+        self.contents.undo(mark, start..end, self.open.len());
     }
 
     fn close(&mut self) {
         let Some(open) = self.open.pop() else { return };
-        // A body that never comes to its end runs once.
-        if open.is_loop && open.continues.contents.is_some() {
-            self.graph.edge(open.flow_inside, self.flow);
-            open.contents_inside
-                .iter()
-                .zip(&self.contents)
-                .for_each(|(head, end)| self.graph.edge(*head, *end));
-        }
         let breaks = open.breaks && !open.is_loop;
         self.flow = if breaks || open.returns { open.flow_at_ends } else { open.flow_before };
-        self.contents.clone_from(open.exits.contents.as_ref().unwrap_or(&open.contents_inside));
-        self.graph.spare.give(open.contents_inside);
-        for met in [open.exits.contents, open.continues.contents].into_iter().flatten() {
-            self.graph.spare.give(met);
-        }
+        self.contents.resume(&open.exits, self.graph);
         self.values[open.index] = open.exits.value.unwrap_or(UNIFORM);
         if let Some(outer) = self.open.last_mut() {
             outer.breaks |= breaks;
@@ -451,7 +393,7 @@ impl Walk<'_> {
         }
     }
 
-    fn summary(mut self, at_entry: &Contents, failures: &mut Vec<Failure>) -> Summary {
+    fn summary(mut self, failures: &mut Vec<Failure>) -> Summary {
         let mut summary = Summary::default();
         self.needs.sort_by_key(|(_, need)| need.severity);
         self.graph.begin_search();
@@ -461,12 +403,19 @@ impl Walk<'_> {
         if self.function.result != crate::types::Type::VOID {
             summary.result = self.graph.dependencies(self.returns.value.unwrap_or(UNIFORM));
         }
-        for parameter in 0..self.function.parameters.len() {
-            if let (Some(slot), Some(contents)) =
-                (self.slot(Value::parameter(parameter)), &self.returns.contents)
-                && contents[slot] != at_entry[slot]
-            {
-                summary.contents.push((parameter, self.graph.dependencies(contents[slot])));
+        self.contents.undo(0, 0..0, 0);
+        let pointers = (0..self.function.parameters.len()).filter_map(|parameter| {
+            let slot = self.slot(Value::parameter(parameter))?;
+            Some((parameter, slot, self.contents.get(slot)))
+        });
+        let pointers: Vec<_> = pointers.collect();
+        if !pointers.is_empty() {
+            self.contents.resume(&self.returns, self.graph);
+        }
+        for (parameter, slot, at_entry) in pointers {
+            let held = self.contents.get(slot);
+            if held != at_entry || self.contents.is_blurred() {
+                summary.contents.push((parameter, self.graph.dependencies(held)));
             }
         }
         summary

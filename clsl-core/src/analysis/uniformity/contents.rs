@@ -1,0 +1,220 @@
+//! What each variable holds as a function is walked.
+//!
+//! A branch or an exit costs only as much as the variables that have changed, never as much as all
+//! of them: changes go on a trail, by which they are undone and from which exits copy them.
+//!
+//! A change is still merged once for each construct around it. So where those nest very deep, as in
+//! a long `cond`, a variable is instead taken to hold, everywhere, all that is ever stored in it.
+
+use std::ops::Range;
+
+use super::Given;
+use super::graph::{Graph, Mark, Node, UNIFORM};
+use crate::ir::{Effect, Function, Op, Value, ValueKind};
+use crate::types::Space;
+
+/// A local, or what a pointer parameter points to.
+#[derive(Clone, Copy)]
+struct Variable {
+    held: Node,
+    /// The era in which it was last put on the trail.
+    era: u32,
+    /// The positions of its first use and its last.
+    first: u32,
+    last: u32,
+    /// How many constructs are around its first use, if that gives it a whole new value.
+    depth: Option<u32>,
+    /// Whether the block that made it, and that holds all its uses, has ended.
+    is_gone: bool,
+}
+
+/// Where several exits meet.
+#[derive(Default)]
+pub(super) struct Meeting {
+    /// What they give; none until the first arrives.
+    pub value: Option<Node>,
+    /// What each exit has that the one before had not, and whether that exit was the first.
+    changes: Vec<(usize, Node, bool)>,
+    /// How much of the trail the last exit had.
+    seen: usize,
+    /// The variables of that part which have been restored since.
+    restored: Vec<usize>,
+}
+
+pub(super) struct Contents {
+    /// The locals, then the parameters.
+    variables: Vec<Variable>,
+    /// Variables that have changed, with what they held before.
+    trail: Vec<(usize, Node)>,
+    /// Goes up whenever a place on the trail is noted, after which each change is put there anew.
+    era: u32,
+    /// Each variable that an instruction may write, in order.
+    writes: Vec<usize>,
+    /// The writes within each loop that is still to come, the next last.
+    loops: Vec<Range<usize>>,
+    /// Whether each variable has one node for the whole function.
+    is_blurred: bool,
+}
+
+/// The variable that a pointer to a whole one stands for.
+pub(super) fn slot(function: &Function, root: Value) -> Option<usize> {
+    match root.kind() {
+        ValueKind::Local(index) => Some(index),
+        ValueKind::Parameter(index)
+            if function.parameters[index].ty.space() == Some(Space::Function) =>
+        {
+            Some(function.locals.len() + index)
+        }
+        _ => None,
+    }
+}
+
+impl Meeting {
+    /// Of the exits from a construct that starts with the trail at `mark`.
+    pub fn at(mark: usize) -> Self {
+        Self { seen: mark, ..Self::default() }
+    }
+}
+
+impl Contents {
+    /// Variables are followed from store to store unless constructs nest deeper than `deepest`.
+    pub fn new(function: &Function, graph: &mut Graph, deepest: usize) -> Self {
+        let unused = Variable {
+            held: UNIFORM,
+            era: 0,
+            first: u32::MAX,
+            last: 0,
+            depth: None,
+            is_gone: false,
+        };
+        let mut variables = vec![unused; function.locals.len() + function.parameters.len()];
+        for index in 0..function.parameters.len() {
+            if let Some(slot) = slot(function, Value::parameter(index)) {
+                variables[slot].held = graph.add(Mark::Given(Given::Contents(index)));
+                variables[slot].last = u32::MAX;
+            }
+        }
+        let (mut writes, mut loops) = (Vec::with_capacity(32), Vec::<Range<usize>>::new());
+        // Each open construct: the blocks that were still to end when it started, and its loop.
+        let (mut open, mut blocks, mut is_blurred) = (Vec::new(), 1, false);
+        for (instruction, position) in function.instructions.iter().zip(0..) {
+            match (instruction.op, instruction.op.effect()) {
+                (op @ (Op::Load | Op::Store | Op::Call), _) => {
+                    let roots = function.operands(instruction).iter();
+                    for slot in roots.filter_map(|one| slot(function, function.pointer_root(*one)))
+                    {
+                        let Variable { first, last, .. } = &mut variables[slot];
+                        (*first, *last) = (position.min(*first), position.max(*last));
+                        writes.extend((op != Op::Load).then_some(slot));
+                    }
+                }
+                (op, Effect::Construct) => {
+                    open.push((blocks, (op == Op::Loop).then_some(loops.len())));
+                    loops.extend((op == Op::Loop).then_some(writes.len()..writes.len()));
+                    is_blurred |= open.len() > deepest;
+                    blocks += function.block_count(instruction);
+                }
+                (_, Effect::Terminator) => {
+                    blocks -= 1;
+                    if let Some((_, Some(ended))) = open.pop_if(|(before, _)| *before == blocks) {
+                        loops[ended].end = writes.len();
+                    }
+                }
+                _ => {}
+            }
+        }
+        loops.reverse();
+        if is_blurred {
+            loops.clear();
+            variables
+                .iter_mut()
+                .for_each(|variable| variable.held = graph.extensible(variable.held));
+        }
+        Self { variables, trail: Vec::with_capacity(32), era: 1, writes, loops, is_blurred }
+    }
+
+    pub fn get(&self, slot: usize) -> Node {
+        self.variables[slot].held
+    }
+
+    pub fn is_blurred(&self) -> bool {
+        self.is_blurred
+    }
+
+    pub fn set(&mut self, graph: &mut Graph, slot: usize, node: Node) {
+        let variable = &mut self.variables[slot];
+        if self.is_blurred {
+            return graph.edge(variable.held, node);
+        }
+        let before = std::mem::replace(&mut variable.held, node);
+        if std::mem::replace(&mut variable.era, self.era) != self.era {
+            self.trail.push((slot, before));
+        }
+    }
+
+    /// Notes a store of a whole variable at `position`, inside `depth` constructs.
+    pub fn note_replaced(&mut self, slot: usize, position: usize, depth: usize) {
+        if self.variables[slot].first == position as u32 {
+            self.variables[slot].depth = Some(depth as u32);
+        }
+    }
+
+    /// A place on the trail to come back to.
+    pub fn mark(&mut self) -> usize {
+        self.era += 1;
+        self.trail.len()
+    }
+
+    /// Gives each variable that the next loop writes a node for what it holds at the loop's head.
+    pub fn enter_loop(&mut self, graph: &mut Graph) -> Vec<(usize, Node)> {
+        let mut heads = Vec::new();
+        self.mark();
+        for write in self.loops.pop().unwrap_or_default() {
+            let slot = self.writes[write];
+            if self.variables[slot].era != self.era {
+                let head = graph.extensible(self.get(slot));
+                self.set(graph, slot, head);
+                heads.push((slot, head));
+            }
+        }
+        heads
+    }
+
+    pub fn arrive(&mut self, meeting: &mut Meeting, graph: &mut Graph, value: Node) {
+        let is_first = meeting.value.is_none();
+        meeting.value = Some(meeting.value.map_or(value, |earlier| graph.both(earlier, value)));
+        let changed = self.trail[meeting.seen..].iter().map(|(slot, _)| *slot);
+        let changed = meeting.restored.drain(..).chain(changed);
+        meeting.changes.extend(changed.map(|slot| (slot, self.get(slot), is_first)));
+        meeting.seen = self.mark();
+    }
+
+    /// Tells a meeting that the trail is about to be undone back to `mark`.
+    pub fn warn(&self, meeting: &mut Meeting, mark: usize) {
+        if let Some(undone) = self.trail.get(mark..meeting.seen) {
+            meeting.restored.extend(undone.iter().map(|(slot, _)| *slot));
+            meeting.seen = mark;
+        }
+    }
+
+    /// Undoes all since `mark`, at the end of the block at these positions and this depth.
+    pub fn undo(&mut self, mark: usize, block: Range<usize>, depth: usize) {
+        for (slot, before) in self.trail.drain(mark..).rev() {
+            let variable = &mut self.variables[slot];
+            variable.held = before;
+            variable.is_gone |= variable.depth == Some(depth as u32)
+                && [variable.first, variable.last].iter().all(|at| block.contains(&(*at as usize)));
+        }
+        self.mark();
+    }
+
+    /// Goes on from a meeting, once the trail is back where its construct started.
+    pub fn resume(&mut self, meeting: &Meeting, graph: &mut Graph) {
+        for &(slot, node, is_first) in &meeting.changes {
+            if !self.variables[slot].is_gone {
+                let met = if is_first { node } else { graph.merge(self.get(slot), node) };
+                self.set(graph, slot, met);
+            }
+        }
+    }
+}
