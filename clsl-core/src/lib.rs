@@ -29,6 +29,7 @@ pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::base::read_source;
     pub use crate::base::words::suggest;
     pub use crate::library::{Entry, declarations, expanded_definitions};
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
+use clsl_core::__private::read_source;
 use clsl_core::{Import, Resolver};
 
 use crate::report::{Place, Report};
@@ -77,7 +78,7 @@ impl Resolver for Imports {
         let mut files = self.files();
         let folder = files.iter().find(|file| file.name == importer).map(|file| file.path.parent());
         let mut file = File::new(resolve(folder.flatten().unwrap_or(Path::new("")).join(written)));
-        let bytes = fs::read(&file.path)?;
+        let bytes = read_source(fs::File::open(&file.path)?)?;
         let is_same = |known: &&File| known.identity.is_some() && known.identity == file.identity;
         if let Some(known) = files.iter().find(is_same) {
             return Ok(Import::new(&known.name, bytes));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use clsl_core::__private::read_source;
 use proc_macro2::{Span, TokenTree};
 
 use crate::glue::{Glued, TokenMap, glue};
@@ -114,7 +115,7 @@ impl Input {
         if self.sources.iter().any(|source| source.name == name) {
             return;
         }
-        let bytes = match fs::read(path) {
+        let bytes = match fs::File::open(path).and_then(read_source) {
             Ok(bytes) => bytes,
             Err(error) => {
                 self.is_whole = false;

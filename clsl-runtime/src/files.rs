@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
+use clsl_core::__private::read_source;
 use clsl_core::{Import, Resolver};
 
 /// The [`Resolver`] of files: an import's path starts at the folder of the file that has it.
@@ -81,8 +82,8 @@ impl Files {
         if !known.asked.contains(&path) {
             known.asked.push(path.clone());
         }
-        let (bytes, identity) =
-            (fs::read(&path)?, fs::canonicalize(&path).unwrap_or_else(|_| path.clone()));
+        let bytes = read_source(fs::File::open(&path)?)?;
+        let identity = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
         let name =
             known.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
         known.folders.entry(name.clone()).or_insert_with(|| path.parent().unwrap_or(&path).into());

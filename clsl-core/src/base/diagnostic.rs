@@ -187,12 +187,13 @@ impl Fault {
 pub(crate) struct Faults {
     all: Vec<Fault>,
     drops_errors: bool,
+    exhaustions: u32,
 }
 
 impl Faults {
     /// For a run that goes on whatever fails.
     pub fn warnings_only() -> Self {
-        Self { all: Vec::new(), drops_errors: true }
+        Self { drops_errors: true, ..Self::default() }
     }
 
     pub fn errors(&self) -> Vec<Fault> {
@@ -220,9 +221,15 @@ impl Faults {
         self.all.iter().any(|fault| !fault.is_warning())
     }
 
-    /// Whether no more errors would be kept, so that looking for them is a waste.
+    /// Notes that a form has used up its steps or its forms, which takes long.
+    pub fn note_exhaustion(&mut self) {
+        self.exhaustions += 1;
+    }
+
+    /// Whether looking for more errors is a waste: none would be kept, or each may take long.
     pub fn is_full(&self) -> bool {
-        self.all.iter().filter(|fault| !fault.is_warning()).count() >= limits::ERRORS
+        let most = if self.exhaustions < limits::EXHAUSTIONS { limits::ERRORS } else { 1 };
+        self.all.iter().filter(|fault| !fault.is_warning()).count() >= most
     }
 
     /// The warnings, or the errors if there are any, in the order of the source.

@@ -18,6 +18,6 @@ pub(crate) use diagnostic::{Fault, Faults};
 pub(crate) use hash::{FastMap, IdTable, NameTable, hash_name, mix};
 pub use import::{Import, Resolver};
 pub(crate) use pool::Pool;
-pub use source::{Location, decode};
+pub use source::{Location, decode, read_source};
 pub(crate) use source::{Sources, Span};
 pub(crate) use symbol::{Interner, Symbol, SymbolMap};

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Location};
 
 /// A form that takes more lines than this is shown by its first.
 const LINES_SHOWN: usize = 6;
+/// Of lines with more bytes than this, only the start of the form is shown.
+const BYTES_SHOWN: usize = 2000;
 
 impl Diagnostic {
     /// The diagnostic as rustc would print it, with a terminal's colours or without.
@@ -34,18 +36,30 @@ impl Diagnostic {
 
 fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
     let Some(location) = location else { return group };
-    let (text, range) = excerpt(location);
+    let Some((text, range)) = excerpt(location) else {
+        let place =
+            Origin::path(location.file()).line(location.line()).char_column(location.column());
+        let start = location.form().chars().take_while(|one| !matches!(one, '\n' | '\r'));
+        let start: String = start.take(60).collect();
+        return group
+            .element(place)
+            .element(Level::NOTE.message(format!("the form starts `{start}`")));
+    };
     let snippet = Snippet::source(text).path(location.file()).line_start(location.line());
     group.element(snippet.annotation(AnnotationKind::Primary.span(range)))
 }
 
 /// The form's lines, each ended by a line feed alone, and the form's range in them.
-fn excerpt(location: &Location) -> (String, Range<usize>) {
+fn excerpt(location: &Location) -> Option<(String, Range<usize>)> {
     let (lines, range) = location.lines();
-    let form = lines[range.clone()].replace("\r\n", "\n").replace('\r', "\n");
+    // Enough to tell that it has too many lines, or too long ones.
+    let form: String = lines[range.clone()].chars().take(2 * BYTES_SHOWN).collect();
+    let form = form.replace("\r\n", "\n").replace('\r', "\n");
     let (form, after) = match form.split_once('\n') {
         Some((first, rest)) if rest.lines().count() >= LINES_SHOWN => (first, ""),
         _ => (form.as_str(), &lines[range.end..]),
     };
-    (format!("{}{form}{after}", &lines[..range.start]), range.start..range.start + form.len())
+    let before = &lines[..range.start];
+    (before.len() + form.len() + after.len() <= BYTES_SHOWN)
+        .then(|| ([before, form, after].concat(), range.start..range.start + form.len()))
 }

@@ -1,8 +1,9 @@
 //! Source texts, and places in them.
 
 use std::fmt;
+use std::io::{self, Read};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{DiagnosticKind, Error, Fault, limits};
 
@@ -15,11 +16,36 @@ pub(crate) struct Span {
     pub end: u32,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+const TOO_LARGE: &str = "this source is larger than the limit of 16 MiB";
+
+#[derive(Debug)]
 struct Source {
     name: String,
     text: String,
+    line_starts: OnceLock<Vec<u32>>,
 }
+
+impl Source {
+    /// LF, CRLF and CR each end a line.
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let is_start = |at: &usize| match bytes[at - 1] {
+                b'\r' => bytes.get(*at) != Some(&b'\n'),
+                before => before == b'\n',
+            };
+            [0].into_iter().chain((1..=bytes.len()).filter(is_start).map(|at| at as u32)).collect()
+        })
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.text) == (&other.name, &other.text)
+    }
+}
+
+impl Eq for Source {}
 
 /// Every text that was loaded, each with the number of its first byte.
 #[derive(Clone, Debug, Default)]
@@ -37,16 +63,18 @@ impl Sources {
         let base = self.all.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
         let fits = text.len() <= limits::SOURCE_SIZE && base < u32::MAX - (32 << 20);
         let kept = if fits { text } else { "" };
-        self.all.push((base, Arc::new(Source { name: name.to_owned(), text: kept.to_owned() })));
+        let source =
+            Source { name: name.to_owned(), text: kept.to_owned(), line_starts: OnceLock::new() };
+        self.all.push((base, Arc::new(source)));
         self.ranks.push(0);
         if fits {
             return Ok(base);
         }
         let message = match text.len() > limits::SOURCE_SIZE {
-            true => "this source is larger than the limit of 16 MiB",
+            true => TOO_LARGE,
             false => "this library has read its limit of 4 GiB of source",
         };
-        Err(Fault::new(Span { start: base, end: base }, message).kind(DiagnosticKind::Limit))
+        Err(too_large(base, message))
     }
 
     pub fn count(&self) -> usize {
@@ -79,12 +107,7 @@ impl Sources {
     /// The name of the source at `index`, and the number of the first byte of each of its lines.
     pub fn lines(&self, index: usize) -> (&str, Vec<u32>) {
         let (base, source) = &self.all[index];
-        let ends = source.text.match_indices(['\n', '\r']);
-        let ends = ends.filter(|(at, _)| !source.text[*at..].starts_with("\r\n"));
-        (
-            &source.name,
-            [*base].into_iter().chain(ends.map(|(at, _)| base + at as u32 + 1)).collect(),
-        )
+        (&source.name, source.line_starts().iter().map(|start| base + start).collect())
     }
 
     pub fn index(&self, span: Span) -> Option<usize> {
@@ -93,7 +116,13 @@ impl Sources {
 
     /// The text of a file. On failure the part before the fault is added, to be shown.
     pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Fault> {
+        if bytes.len() > limits::FILE_SIZE {
+            return Err(too_large(self.add(name, "")?, TOO_LARGE));
+        }
         let decoded = match bytes {
+            [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
+                Err((String::new(), "this file is UTF-32"))
+            }
             [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
             [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
             [0xEF, 0xBB, 0xBF, rest @ ..] | rest => decode_utf8(rest),
@@ -112,6 +141,12 @@ impl Sources {
         source.text.get(range.clone())?;
         Some(Location { source: Arc::clone(source), range })
     }
+}
+
+fn too_large(base: u32, message: &str) -> Fault {
+    Fault::new(Span { start: base, end: base }, message)
+        .kind(DiagnosticKind::Limit)
+        .help("keep large tables of data in buffers, and split code among files")
 }
 
 /// A form's place in a source.
@@ -139,8 +174,11 @@ impl Location {
 
     /// The line on which the form starts, from 1. LF, CRLF and CR each end a line.
     pub fn line(&self) -> usize {
-        let before = &self.source.text[..self.range.start];
-        1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()
+        self.line_at(self.range.start)
+    }
+
+    fn line_at(&self, position: usize) -> usize {
+        self.source.line_starts().partition_point(|start| *start as usize <= position)
     }
 
     /// The column at which the form starts, in characters from 1.
@@ -151,14 +189,15 @@ impl Location {
     fn line_start(&self) -> usize {
         let before = &self.source.text[..self.range.start];
         let first = if before.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        before.rfind(['\n', '\r']).map_or(first, |at| at + 1)
+        first.max(self.source.line_starts()[self.line() - 1] as usize)
     }
 
     /// The whole lines that hold the form, and the form's range in them.
     pub(super) fn lines(&self) -> (&str, Range<usize>) {
         let (text, start) = (&self.source.text, self.line_start());
-        let after = &text[self.range.end..];
-        let end = self.range.end + after.find(['\n', '\r']).unwrap_or(after.len());
+        let next = self.source.line_starts().get(self.line_at(self.range.end));
+        let after = &text[self.range.end..next.map_or(text.len(), |next| *next as usize)];
+        let end = self.range.end + after.trim_end_matches(['\n', '\r']).len();
         (&text[start..end], self.range.start - start..self.range.end - start)
     }
 }
@@ -183,6 +222,13 @@ impl fmt::Debug for Location {
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
     let mut sources = Sources::default();
     sources.decode(name, bytes).map_err(|fault| Error::new(vec![fault.locate(&sources)]))
+}
+
+/// The bytes of a source file, or just enough of a larger one for [`decode`] to refuse it.
+pub fn read_source(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    file.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// On failure, the text before the fault and what is wrong.

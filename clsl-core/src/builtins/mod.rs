@@ -77,6 +77,10 @@ static TABLE: NameTable<1024> = {
 
 pub(crate) fn find(name: &str) -> Option<&'static Row> {
     let row = |id: u16| &FAMILIES[usize::from(id >> 8)].rows[usize::from(id & 0xFF)];
+    // No row has so long a name, and a macro may repeat one of any length.
+    if name.len() > 64 {
+        return None;
+    }
     TABLE.find(hash_name(name), |id| row(id).name == name).map(row)
 }
 

@@ -74,7 +74,11 @@ impl Checker<'_> {
     pub(super) fn run_macro(&mut self, definition: Macro, call: Form) -> Result<Form, Fault> {
         let visible = Visible::new(self.definitions, &self.code.scope);
         let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
+        let was_spent = self.lisp.is_spent();
         let expansion = self.lisp.expand(forms, names, &visible, definition, call);
+        if !was_spent && self.lisp.is_spent() {
+            self.faults.note_exhaustion();
+        }
         for seen in visible.seen.into_inner() {
             self.need(seen, Vec::new());
         }

@@ -20,7 +20,7 @@ pub use table::DefinitionKind;
 pub(crate) use table::{Definition, Definitions, Facet, Namespace};
 
 use crate::analysis::uniformity::Severity;
-use crate::base::{Fault, Faults, Id, Sources, Span, Symbol};
+use crate::base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
 use crate::builtins::Prelude;
 use crate::ir::Module;
 use crate::lisp::Interpreter;
@@ -89,6 +89,10 @@ struct Context {
     /// The checker's depth at which it began.
     base_depth: u32,
     forms_checked: u32,
+    /// How many errors have been found, with those that repeat others.
+    errors_found: usize,
+    /// How many calls of local functions are waiting for those to be checked.
+    early_calls: u32,
     severity: Severity,
     specialized_size: [Option<Id<Uniform>>; 3],
     uses: uses::Uses,
@@ -149,6 +153,11 @@ impl<'a> Checker<'a> {
     #[cold]
     fn report(&mut self, fault: Fault) {
         self.context.failed |= !fault.is_warning();
+        self.context.errors_found += usize::from(!fault.is_warning());
+        // Wording an error can take as long as reading every name, so no more are looked for.
+        if self.context.errors_found >= limits::ERRORS {
+            self.context.forms_checked = u32::MAX;
+        }
         let fault = match self.context.name {
             Some(name) => fault.within(self.name(name)),
             None => fault,

@@ -123,6 +123,7 @@ impl Checker<'_> {
                 false
             }
             State::Failed => false,
+            _ if self.faults.is_full() => false,
             State::Waiting(round) if round == self.schedule.round => true,
             State::Unchecked | State::Waiting(_) if self.depth >= SHALLOW => {
                 self.schedule.put_off.push(instance);
@@ -198,11 +199,12 @@ impl Checker<'_> {
             prelude: definition.prelude,
             ..Context::default()
         };
-        let Some(outcome) =
-            self.apart(context, definition.form, |checker| checker.definition(id, &types))
-        else {
-            return false;
-        };
+        // The steps of macro code are its own, whichever definition is the first to need it.
+        let outer_steps = (self.depth > 0 && types.is_empty()).then(|| self.lisp.refuel());
+        let outcome =
+            self.apart(context, definition.form, |checker| checker.definition(id, &types));
+        outer_steps.inspect(|steps| self.lisp.resume(*steps));
+        let Some(outcome) = outcome else { return false };
         self.catalog.instances[instance].state = outcome.map_or(State::Failed, State::Done);
         true
     }

@@ -11,6 +11,8 @@ use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
 const PUSH_SIZE: u64 = 128;
+/// Of more groups than this, which are the sets and `:push`, two are sure to have one set.
+const GROUPS: usize = 257;
 
 /// A uniform, which several stages may declare.
 #[derive(Clone)]
@@ -113,6 +115,9 @@ impl Bindings {
         }
         let (mut specializations, mut specialized_bytes) = (0, 0u64);
         for entry in &mut self.entries {
+            if groups.len() > GROUPS {
+                break;
+            }
             let uniform = &catalog.uniforms[entry.uniform];
             let rule = uniform.group.rule();
             let append = |count: &mut u32, bytes: &mut u64| {
@@ -212,18 +217,16 @@ fn filler(mut start: u32, end: u32) -> Vec<Filler> {
 }
 
 pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fault>) -> Bindings {
-    let (mut bindings, catalog, mut whole) = (Bindings::default(), &image.catalog, Vec::new());
+    let (mut bindings, catalog, mut whole) =
+        (Bindings::default(), &image.catalog, FastMap::default());
     let declared = shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum();
     bindings.by_name.reserve(declared);
     bindings.entries.reserve(declared);
     for shader in shaders.iter().map(|&shader| &catalog.shaders[shader]) {
         for read in shader.uniforms.iter().copied().chain(shader.uses.all_uniforms(catalog)) {
             let members = match catalog.uniforms[read].fixed {
-                Some(fixed) if whole.contains(&fixed) => continue,
-                Some(fixed) => {
-                    whole.push(fixed);
-                    &catalog.groups[fixed].members[..]
-                }
+                Some(fixed) if whole.insert(fixed, ()).is_some() => continue,
+                Some(fixed) => &catalog.groups[fixed].members[..],
                 None => &[read],
             };
             for &id in members {

@@ -84,15 +84,28 @@ struct Lisp<'a> {
 }
 
 impl Interpreter {
-    /// Grants the steps of a new top-level form.
-    pub fn refuel(&mut self) {
-        self.earlier_steps += std::mem::take(&mut self.heap.steps);
+    /// Grants the steps of a new top-level form, and gives those that the last had taken.
+    pub fn refuel(&mut self) -> i64 {
+        let taken = std::mem::take(&mut self.heap.steps);
+        self.earlier_steps += taken;
         if self.earlier_steps > STEPS_KEPT {
             // There is no collector. Variables that held objects are computed again when needed.
             let mut variables = std::mem::take(&mut self.variables);
             variables.retain(|_, value| value.is_immediate());
             *self = Self { variables, gensyms: self.gensyms, ..Self::default() };
         }
+        taken
+    }
+
+    /// Goes back to a top-level form that had taken so many steps.
+    pub fn resume(&mut self, taken: i64) {
+        self.refuel();
+        (self.heap.steps, self.earlier_steps) = (taken, self.earlier_steps - taken);
+    }
+
+    /// Whether this top-level form has run out of steps.
+    pub fn is_spent(&self) -> bool {
+        self.heap.steps > STEPS
     }
 
     /// The form that `call` stands for.

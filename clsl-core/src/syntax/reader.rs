@@ -114,7 +114,7 @@ impl Reader<'_> {
         };
         if self.open.is_empty() {
             self.suspect = None;
-        } else if self.lexer.text.as_bytes()[self.lexer.start - 1] == b'\n' {
+        } else if matches!(self.lexer.text.as_bytes()[self.lexer.start - 1], b'\n' | b'\r') {
             self.suspect.get_or_insert(span);
         }
         self.open.push(Open { opening, span, first: self.pending.len() });

@@ -115,9 +115,9 @@ impl Lexer<'_> {
                 [b')', ..] => (1, Token::Close),
                 [] => (0, Token::End),
                 [b';', ..] | [b'/', b'/', ..] => {
-                    let rest = &self.text[self.at..];
-                    let line = &rest[..rest.find('\n').unwrap_or(rest.len())];
-                    self.at += line.find('\r').unwrap_or(line.len());
+                    let rest = &bytes[self.at..];
+                    let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+                    self.at += end.unwrap_or(rest.len());
                     continue;
                 }
                 [b'#', b'|', ..] | [b'/', b'*', ..] => {

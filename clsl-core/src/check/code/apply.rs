@@ -129,20 +129,13 @@ impl Checker<'_> {
         let reach = if function.arity == Arity::Neighbours { 1 } else { usize::MAX };
         for (index, &left) in arguments.iter().enumerate() {
             for &right in arguments[index + 1..].iter().take(reach) {
-                self.count_form(form)?;
+                self.count_forms(1, form)?;
                 let holds = self.apply_once(row, function, form, &[left, right])?;
                 let holds = self.lower.typed(self.first_value(holds, form)?)?;
                 all = self.lower.binary(Op::And, all, holds);
             }
         }
         Ok(all.into())
-    }
-
-    /// Counts work that no written form stands for towards the limit of forms.
-    pub(super) fn count_form(&mut self, form: Form) -> Checked<()> {
-        self.descend(form)?;
-        self.depth -= 1;
-        Ok(())
     }
 
     fn apply_once(

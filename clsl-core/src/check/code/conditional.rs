@@ -226,6 +226,7 @@ impl Checker<'_> {
             }
             let before = operands.len();
             for key in self.forms().list(keys).unwrap_or(List::of(keys)).iter() {
+                self.count_forms(1, key)?;
                 let value = self.constant(key, "a key of `case`").and_then(|key| {
                     let ty = match ty {
                         Some(ty) => ty,

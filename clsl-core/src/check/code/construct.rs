@@ -190,7 +190,10 @@ impl Checker<'_> {
             if element.value.as_constant().is_some() { CONSTANT_ELEMENTS } else { WRITTEN_OUT };
         Ok(match element == self.lower.zero(element.ty) {
             true => self.lower.zero(ty),
-            false if length <= most => self.lower.assemble(ty, &vec![element; length as usize]),
+            false if length <= most => {
+                self.count_forms(length, site.form)?;
+                self.lower.assemble(ty, &vec![element; length as usize])
+            }
             false => self.filled(ty, length, element),
         }
         .into())

@@ -117,13 +117,25 @@ impl Checker<'_> {
     /// Goes one level deeper, which the caller undoes.
     #[inline]
     pub(in crate::check) fn descend(&mut self, form: Form) -> Checked<()> {
-        self.context.forms_checked = self.context.forms_checked.saturating_add(1);
-        if self.context.forms_checked >= limits::FORMS
-            || self.depth - self.context.base_depth > limits::NESTING
-        {
+        // A form with guards is many instructions.
+        let is_long = self.lower.builder.function.instructions.len() >= limits::FORMS as usize;
+        self.count_forms(if is_long { limits::FORMS } else { 1 }, form)?;
+        if self.depth - self.context.base_depth > limits::NESTING {
             return Err(self.past_limit(form));
         }
         self.depth += 1;
+        Ok(())
+    }
+
+    /// Counts forms that `form` is, or stands for.
+    #[inline]
+    pub(in crate::check) fn count_forms(&mut self, count: u32, form: Form) -> Checked<()> {
+        let before = self.context.forms_checked;
+        if before.saturating_add(count) >= limits::FORMS {
+            self.context.forms_checked = before.max(limits::FORMS);
+            return Err(self.past_limit(form));
+        }
+        self.context.forms_checked = before + count;
         Ok(())
     }
 
@@ -132,10 +144,17 @@ impl Checker<'_> {
     fn past_limit(&mut self, form: Form) -> Stop {
         match std::mem::replace(&mut self.context.forms_checked, u32::MAX) {
             u32::MAX => Stop::Silent,
-            limits::FORMS => self
-                .fault(form, "this definition expands past the limit of 4 million forms")
+            limits::FORMS => {
+                self.faults.note_exhaustion();
+                self.fault(form, "this definition expands past the limit of 4 million forms or operations")
+                    .kind(DiagnosticKind::Limit)
+                    .help("bind what a macro repeats with `let`, or move it to a function")
+                    .into()
+            }
+            _ if self.context.early_calls > limits::NESTING / 8 => self
+                .fault(form, "calls of functions that `labels` defines later nest deeper here than the limit of 256 levels")
                 .kind(DiagnosticKind::Limit)
-                .help("bind what a macro repeats with `let`, or move it to a function")
+                .help("define each function before those that call it")
                 .into(),
             _ => self.too_deep(form).into(),
         }
@@ -143,8 +162,14 @@ impl Checker<'_> {
 
     pub(super) fn locate(&mut self, form: Form, usage: Use) -> Checked<Located> {
         match self.forms().datum(form) {
-            Datum::Number(literal) => Ok(Expression::One(Single::Literal(literal)).into()),
-            Datum::Symbol(name) => self.variable(form, name, usage),
+            Datum::Number(literal) => {
+                self.count_forms(1, form)?;
+                Ok(Expression::One(Single::Literal(literal)).into())
+            }
+            Datum::Symbol(name) => {
+                self.count_forms(1, form)?;
+                self.variable(form, name, usage)
+            }
             Datum::List(list) => {
                 self.descend(form)?;
                 let span = self.span(form);

@@ -238,10 +238,12 @@ impl Checker<'_> {
             .iter()
             .for_each(|&function| self.code.local_functions[function].environment = environment);
         // All before the body, which must know the variables that they assign.
+        let suspended = self.code.scope.suspend(environment.seen);
         for function in functions {
             let built = self.local_function(function, site.form);
             self.recover(built);
         }
+        self.code.scope.resume(suspended);
         self.declared_body(body, want)
     }
 
@@ -279,7 +281,10 @@ impl Checker<'_> {
         rest: List,
     ) -> Checked<Expression> {
         let arguments = self.arguments(rest)?;
-        let built = self.local_function(id, form)?;
+        self.context.early_calls += 1;
+        let built = self.local_function(id, form);
+        self.context.early_calls -= 1;
+        let built = built?;
         let mut operands = self.operands_for(
             self.code.local_functions[id].name,
             &built.parameters,

@@ -119,7 +119,7 @@ impl Checker<'_> {
             result = self.lower.op(if every { Op::All } else { Op::Any }, Type::BOOL, [booleans]);
         } else {
             for position in 0..sequences.length.min(UNROLLED) {
-                self.count_form(site.form)?;
+                self.count_forms(1, site.form)?;
                 result = self.short_circuit(result, every, site.form, &mut |checker| {
                     let holds = checker.call_at(function, site, &sequences, position, Type::BOOL);
                     checker.recover(holds).unwrap_or_else(|| checker.lower.truth(every))

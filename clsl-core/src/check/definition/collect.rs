@@ -77,14 +77,19 @@ impl Checker<'_> {
         }
         // A macro may follow its call, and may itself come out of another's.
         batch.is_expanding = true;
-        let mut expanded = true;
+        let (mut expanded, mut rounds) = (true, 0);
         while std::mem::take(&mut expanded) {
             for (call, depth) in std::mem::take(&mut batch.calls) {
+                if self.faults.is_full() {
+                    break;
+                }
                 self.lisp.refuel();
-                let before = batch.calls.len();
+                // A call that waits for its macro is as deep as the expansions that make that.
+                let (before, depth) = (batch.calls.len(), depth.max(rounds));
                 self.top_level_call(call, depth, &mut batch);
                 expanded |= batch.calls.get(before) != Some(&(call, depth));
             }
+            rounds += 1;
         }
         for (call, _) in batch.calls.into_iter().take(limits::ERRORS) {
             self.faults.push(self.not_a_definition(call));

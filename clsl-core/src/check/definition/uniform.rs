@@ -2,12 +2,12 @@
 
 use clsl_types::{Access, ImageFormat};
 
-use crate::base::{Fault, Id, Symbol, known};
+use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
 use crate::ir::{Binding, Constant, Global, Role};
 use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
-use crate::types::{Image, Scalar, Type, TypeKind};
+use crate::types::{Image, Rule, Scalar, Type, TypeKind};
 
 /// How many descriptors a resource has.
 #[derive(Clone, Copy)]
@@ -283,6 +283,16 @@ impl Checker<'_> {
                 .help("remove it")
                 .into());
         }
+        // The reflection lists its every number.
+        let size = self.lower.module.types.size(ty, Rule::Std430);
+        if size > limits::VALUE_SIZE {
+            return Err(self
+                .fault(form, "this `:value` is larger than the limit of 1 MiB")
+                .kind(DiagnosticKind::Limit)
+                .help("remove it, and fill the buffer from the host")
+                .into());
+        }
+        self.count_forms(size as u32 / 4, form)?;
         Ok(self.constant_of_type(form, ty)?.value.as_constant())
     }
 
