@@ -1,6 +1,7 @@
 //! The `clsl` command, run as a user runs it.
 
 mod dis;
+mod limits;
 mod running;
 mod workloads;
 

@@ -1,16 +1,19 @@
 //! Deep input is refused with a place, and long input compiles, on a small stack.
 
+mod in_library;
+mod in_macro;
+mod inputs;
+mod uniformity;
+
 use clsl_core::{DiagnosticKind, Library, Target};
 use clsl_tests::validate;
+
+use self::inputs::lines;
 
 fn on_small_stack(test: impl FnOnce() + Send) {
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(2 << 20).spawn_scoped(scope, test).unwrap();
     });
-}
-
-fn lines(range: impl Iterator<Item = usize>, line: impl Fn(usize) -> String) -> String {
-    range.map(|index| line(index) + "\n").collect()
 }
 
 /// Compiles `(f n)` into a shader, and checks its value for one `n`.
@@ -174,6 +177,86 @@ fn chains_of_structs_are_refused_in_either_order() {
 }
 
 #[test]
-fn a_source_has_a_size_limit() {
-    is_past_limit(&" ".repeat((16 << 20) + 1), "16 MiB");
+fn local_functions_chain_unless_each_calls_a_later_one() {
+    let link = |i: usize| format!("(g{i} () (1+ (g{})))", i + 1);
+    let chain =
+        |functions: String| format!("(define-function f ((n :int)) (labels ({functions}) (g0)))");
+    gives(&chain(format!("(g5000 () n) {}", lines((0..5000).rev(), link))), 1, 5001);
+    is_past_limit(&chain(format!("{} (g5000 () n)", lines(0..5000, link))), "defines later");
+}
+
+#[test]
+fn what_a_short_form_stands_for_counts_as_forms() {
+    let function = |body: String| format!("(define-function f ((n :int)) {body})");
+    let repeated = |leaf: String| {
+        let double = |i: usize| format!("(s{i} (progn s{0} s{0}))", i - 1);
+        function(format!("(symbol-macrolet ((s0 {leaf}) {}) s12)", lines(1..13, double)))
+    };
+    for leaf in [
+        format!("(progn {})", "1 ".repeat(1000)),
+        format!("(case n (({}) 1))", "1 ".repeat(1000)),
+        "(make-array 1000 :initial-element 1)".to_owned(),
+    ] {
+        is_past_limit(&repeated(leaf), "4 million forms");
+    }
+}
+
+/// Each needs more than half of the steps.
+#[test]
+fn every_definition_has_steps_of_its_own() {
+    gives(
+        "(define-function f ((n :int)) (+ (heavy n) (g n) (h n)))
+         (define-function g ((n :int)) (heavy n))
+         (define-function h ((n :int)) (heavy n))
+         (define-macro heavy (form) (make-string 2000000) form)",
+        2,
+        6,
+    );
+    is_past_limit(
+        "(define-function f ((n :int)) (+ (heavy n) (g n) (heavy n)))
+         (define-function g ((n :int)) n)
+         (define-macro heavy (form) (make-string 2000000) form)",
+        "10 million steps",
+    );
+}
+
+#[test]
+fn a_run_ends_at_the_second_form_that_runs_out_of_steps() {
+    let functions = lines(0..50, |i| format!("(define-function f{i} () (vast))"));
+    let caller = format!("(define-function f () {})", lines(0..50, |i| format!("(f{i})")));
+    for uses in [functions.clone(), caller + &functions, "(vast)".repeat(50)] {
+        let source = format!("(define-macro vast () (make-array 4000000000)) {uses}");
+        assert_eq!(Library::new().load("vast.clsl", &source).unwrap_err().diagnostics().len(), 2);
+    }
+}
+
+#[test]
+fn macros_that_define_the_macros_of_earlier_calls_nest() {
+    let source = |count: usize| {
+        let calls = lines((0..count).rev(), |i| format!("(m{i})"));
+        format!(
+            "{calls} (next 0) (define-function f ((n :int)) n)
+             (define-macro next (i)
+               `(define-macro ,(intern (format nil \"M~a\" i)) () '(next ,(1+ i))))"
+        )
+    };
+    gives(&source(100), 7, 7);
+    let error = Library::new().load("deep.clsl", &source(300)).unwrap_err();
+    assert!(error.to_string().contains("macro expansion nests deeper"), "{error}");
+}
+
+#[test]
+fn a_program_of_too_many_groups_is_refused() {
+    let groups = lines(0..300, |i| format!("(define-group :g{i} :set {} (u{i} :int))", i % 256));
+    let sum = lines(0..300, |i| format!("u{i}"));
+    let error = clsl_tests::refusal(&format!("{groups} (define-shader s :fragment () (+ {sum}))"));
+    assert!(error.diagnostics()[0].message().contains("both are set 0"), "{error}");
+}
+
+#[test]
+fn an_error_in_a_very_long_line_shows_its_place_and_its_start() {
+    let source = format!("\n(define-function f ((n :int)){}(/ n 2))", " ".repeat(10_000));
+    let text = Library::new().load("long.clsl", &source).unwrap_err().to_string();
+    assert!(text.contains("long.clsl:2:10030") && text.contains("`(/ n 2)`"), "{text}");
+    assert!(text.len() < 500, "{text}");
 }
