@@ -4,7 +4,7 @@
 //! in a module that holds an error. rustc does not report a name that is missing from such a module,
 //! and accepts in silence any field, method or call of a type that it could not find.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clsl_types::{Stage, Target};
 use proc_macro2::{Ident, TokenStream};
@@ -25,6 +25,9 @@ const APIS: [&str; 2] = ["ash_0_38", "wgpu_31"];
 /// A stub would hide these from Rust, as a struct that reaches no buffer does not.
 const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
 
+/// Among more shaders than this, a program has stubs only for those that it names.
+const SHADERS_GUESSED: usize = 64;
+
 /// Stubs for all that `text` seems to define. `breakage` is an error, as an item.
 /// `source` is the name of `#![source]`.
 pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> TokenStream {
@@ -33,11 +36,16 @@ pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> Toke
     let all = outline::definitions(&words);
     let mut top = Stubs::default();
     top.values.extend(source.map(|name| name.to_string().trim_start_matches("r#").to_owned()));
+    let of =
+        |kinds: &[Kind]| all.iter().filter(|one| kinds.contains(&one.kind)).collect::<Vec<_>>();
+    let (shaders, common) = (of(&[Kind::Shader, Kind::Unknown]), of(&[Kind::Uniform, Kind::Group]));
+    let staged: HashSet<_> = of(&[Kind::Program]).iter().flat_map(|one| one.rest).collect();
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    shaders.iter().for_each(|one| by_name.entry(one.name).or_default().push(*one));
     for definition in &all {
         let Definition { kind, name, .. } = *definition;
         let may_be = |wanted| kind == wanted || kind == Kind::Unknown;
         let is_declared = || all.iter().any(|one| !one.uniforms().is_empty() && one.mentions(name));
-        let is_staged = || all.iter().any(|one| one.kind == Kind::Program && one.mentions(name));
         if kind == Kind::Group {
             top.add_types(name.trim_start_matches(':'), &["", "Fields"]);
         }
@@ -48,8 +56,15 @@ pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> Toke
         {
             top.add_types(name, &STRUCT_SUFFIXES);
         }
-        if may_be(Kind::Program) || (kind == Kind::Shader && !is_staged()) {
-            top.module(&Case::Snake.spell(name)).add_program(definition, &all);
+        if may_be(Kind::Program) || (kind == Kind::Shader && !staged.contains(&name)) {
+            let named = |name: &&str| by_name.get(name).cloned().unwrap_or_default();
+            let own = match kind {
+                Kind::Shader => named(&name),
+                // A program may misspell its shaders, so any may be meant.
+                _ if shaders.len() <= SHADERS_GUESSED => shaders.clone(),
+                _ => definition.rest.iter().chain([&name]).flat_map(named).collect(),
+            };
+            top.module(&Case::Snake.spell(name)).add_program(&[&own[..], &common].concat());
         }
     }
     let items = top.into_tokens(&quote!(self));
@@ -86,7 +101,7 @@ impl Stubs {
         }
     }
 
-    fn add_program(&mut self, program: &Definition<'_>, all: &[Definition<'_>]) {
+    fn add_program(&mut self, parts: &[&Definition<'_>]) {
         self.values.extend(Stage::ALL.iter().map(|stage| Case::Upper.spell(stage.name())));
         self.values.extend(["PROGRAM", "SOURCE", "WORKGROUP_SIZE", "workgroups"].map(String::from));
         self.add_types("vertex", &["", "Fields"]);
@@ -97,17 +112,11 @@ impl Stubs {
         }
         self.add_types("specialization", &["", "Fields"]);
         self.add_group("material");
-        all.iter()
+        parts
+            .iter()
             .filter(|one| one.kind == Kind::Group)
             .for_each(|one| self.add_group(one.name.trim_start_matches(':')));
-        // A program may misspell its shaders, so any may be meant.
-        let may_be_part = |one: &&Definition<'_>| match one.kind {
-            Kind::Shader | Kind::Unknown => {
-                program.kind != Kind::Shader || one.name == program.name
-            }
-            kind => matches!(kind, Kind::Uniform | Kind::Group),
-        };
-        for part in all.iter().filter(may_be_part) {
+        for part in parts {
             for group in part.after(":group").map(|group| group.trim_start_matches(':')) {
                 // A group that is misspelled may be any.
                 let groups = if GROUPS.contains(&group) { &[group][..] } else { &GROUPS };
@@ -131,8 +140,10 @@ impl Stubs {
             let (name, items) = (identifier(&name), stubs.into_tokens(&outer));
             quote!(pub mod #name { #items })
         });
+        // rustc takes quadratic time over one `use` of many names.
         quote! {
-            pub use #top::__clsl::{#(Broken as #types,)* #(BROKEN as #values,)*};
+            #(pub use #top::__clsl::Broken as #types;)*
+            #(pub use #top::__clsl::BROKEN as #values;)*
             #(#modules)*
         }
     }
