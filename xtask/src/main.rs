@@ -1,5 +1,6 @@
 //! Tasks for working on clsl, run as `cargo xtask TASK`.
 
+mod fuzz;
 mod grammar;
 mod package;
 mod tools;
@@ -18,6 +19,8 @@ usage: cargo xtask TASK
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
+  fuzz [SECONDS [TARGET...]]
+                       fuzz each target, or those named, for 600 seconds or so many
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
   bench scaling        time sources of two sizes, one ten times the other
   bench profile COUNT  compile each workload COUNT times with clsl alone, for a profiler
@@ -55,6 +58,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             run(tools::command(program)?.args(arguments))
         }
         Some("random") => random(rest),
+        Some("fuzz") => fuzz::fuzz(rest),
         Some("bench") => bench(rest),
         Some("manual") => {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];

@@ -1,0 +1,43 @@
+//! Asks Khronos's validator about a module.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+pub fn hash(what: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    what.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Its complaint, if it has one.
+pub fn complaint(bytes: &[u8]) -> Option<String> {
+    let mut child = Command::new("spirv-val")
+        .args(["--target-env", "vulkan1.4", "-"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .expect("`spirv-val` should be on the path: use `cargo xtask`");
+    // It reads to the end before it writes.
+    let written = child.stdin.take().map(|mut input| input.write_all(bytes));
+    written.transpose().expect("`spirv-val` should read its input");
+    let output = child.wait_with_output().expect("`spirv-val` should end");
+    (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+pub fn bytes_of(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// Starting the validator costs more than many inputs do, so it sees each module once.
+pub fn assert_valid(words: &[u32]) {
+    thread_local!(static SEEN: RefCell<HashSet<u64>> = RefCell::default());
+    if SEEN.with_borrow_mut(|seen| seen.insert(hash(words)))
+        && let Some(complaint) = complaint(&bytes_of(words))
+    {
+        panic!("the module is invalid: {complaint}");
+    }
+}
