@@ -31,7 +31,9 @@ macro_rules! program {
         #[cfg(not(fuzzing))]
         fn main() -> std::io::Result<()> {
             let mut files = std::env::args_os().skip(1);
-            files.try_for_each(|file| Ok($crate::targets::$target(&std::fs::read(file)?)))
+            files.try_for_each(|file| {
+                std::fs::read(file).map(|bytes| $crate::targets::$target(&bytes))
+            })
         }
     };
 }

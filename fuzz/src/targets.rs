@@ -37,7 +37,7 @@ pub fn source(bytes: &[u8]) {
     }
     library.warnings().iter().for_each(check_diagnostic);
     // Printing keeps code alive that would be dropped.
-    let debug = text.contains("debug-format") || hash(&text) % 8 == 0;
+    let debug = text.contains("debug-format") || hash(&text).is_multiple_of(8);
     let options = Options::new(Target::Vulkan).debug(debug).strip(hash(&text) % 8 != 1);
     for name in library.programs() {
         let Some(program) = accepted(library.compile(&name, options)) else { continue };
@@ -117,7 +117,10 @@ pub fn spirv(bytes: &[u8]) {
         is_kept = again.disassemble(Ids::Raw) == module.disassemble(Ids::Raw);
     }
     // The validator is far slower than the reader, so it sees a sample.
-    if !is_kept && bytes.starts_with(&0x0723_0203_u32.to_le_bytes()) && hash(bytes) % 64 == 0 {
+    if !is_kept
+        && bytes.starts_with(&0x0723_0203_u32.to_le_bytes())
+        && hash(bytes).is_multiple_of(64)
+    {
         let refusal = module.and_then(|module| module.to_builder()).err();
         assert!(complaint(bytes).is_some(), "a valid module is refused or changed: {refusal:?}");
     }

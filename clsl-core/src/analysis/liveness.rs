@@ -58,8 +58,8 @@ pub(crate) fn liveness(
                 life[index] = Life::Runs;
             }
             Op::Call if is_inert(Id::new(operands[0].index())) => {
+                drops_calls |= life[index] == Life::Dead;
                 if life[index] == Life::Dead {
-                    drops_calls = true;
                     continue;
                 }
             }
