@@ -46,6 +46,21 @@ fn a_workgroup_reads_an_atomic_together() {
 }
 
 #[test]
+fn a_barrier_orders_a_buffer_only_between_two_uses_of_it() {
+    for (before, is_ordered) in [("(setf (aref data (- 1 i)) 5)", true), ("", false)] {
+        let source = format!(
+            "(define-shader main (:compute :workgroup-size (2)) (&uniform (data (:array :uint 2) :storage :read-write))
+               (let ((i (local-invocation-index))) {before} (barrier) (incf (aref data i))))"
+        );
+        let program = Api::WebGpu.compile_source(&source, "main").unwrap();
+        assert_eq!(
+            program.source(clsl::Stage::Compute).unwrap().contains("storageBarrier"),
+            is_ordered
+        );
+    }
+}
+
+#[test]
 fn narrow_uniforms_and_push_constants_take_any_index() {
     let source = "(define-struct pair (a :uint) (b (:array :uint 2)))
         (define-shader main (:compute :workgroup-size (2))

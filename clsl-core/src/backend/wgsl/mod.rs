@@ -25,7 +25,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clsl_types::{Access, Feature, Program};
 
 use super::text::{Dialect, Expression, Names, Operand, Printed};
-use super::{Code, Error, Options};
+use super::{Code, Error, Options, barriers};
 use crate::base::{FastMap, Id};
 use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Value};
 use crate::types::{Space, Type};
@@ -87,6 +87,7 @@ impl Stages {
             instances,
             accesses,
             discards: refusals::discards(module),
+            orders_buffers: barriers::order_buffers(module),
         };
         let main = writer.declare_functions()?;
         writer.declare_entry_point(&main)?;
@@ -142,6 +143,8 @@ struct Writer<'a> {
     accesses: Vec<Access>,
     /// Whether any function has a `Discard`.
     discards: bool,
+    /// Whether a `Barrier` has storage buffers to order.
+    orders_buffers: bool,
 }
 
 impl Writer<'_> {

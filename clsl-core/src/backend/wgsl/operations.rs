@@ -7,7 +7,7 @@ use super::types::numeric;
 use super::{Writer, apply, call, images};
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, unsupported};
-use crate::ir::{Function, Instruction, Op, Role};
+use crate::ir::{Function, Instruction, Op};
 use crate::types::{Keywords, Scalar, Type};
 
 /// The operator of an operation on two operands.
@@ -175,15 +175,10 @@ impl Writer<'_> {
             Store => self.store(&operands[0], &operands[1]),
             Call => Ok(self.call_function(function, ty, operands)),
             Discard => tight(format!("{DISCARDED} = true;")),
-            Barrier => {
-                let mut roles = self.module.globals.iter().map(|(_, global)| global.role);
-                let stores =
-                    roles.any(|role| matches!(role, Role::Storage(_, access) if access.writes()));
-                tight(format!(
-                    "{}workgroupBarrier();",
-                    if stores { "storageBarrier();\n" } else { "" }
-                ))
+            Barrier if self.orders_buffers => {
+                tight("storageBarrier();\nworkgroupBarrier();".into())
             }
+            Barrier => tight("workgroupBarrier();".into()),
             // Each stands beside a `Barrier`, which orders all but images.
             MemoryBarrier | MemoryBarrierImage | GroupMemoryBarrier => {
                 tight("textureBarrier();".into())
