@@ -1,13 +1,13 @@
 //! Times sources of two sizes, to show that ten times the source costs about ten times as much.
 
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
 use clsl_core::{Library, Target};
+use cpu_time::ThreadTime;
 
 use crate::{Result, discard, memory};
-
-const SMALL: usize = 400;
-const ROUNDS: usize = 15;
 
 /// A way for a source to grow, and the source that has so many items.
 type Shape = (&'static str, fn(usize) -> String);
@@ -29,7 +29,7 @@ fn main(body: &str) -> String {
     shader("main", "", body)
 }
 
-const SHAPES: [Shape; 12] = [
+const SHAPES: [Shape; 15] = [
     ("functions", |count| {
         each(count, |i| format!("(define-function f{i} ((n :int)) (if (< n {i}) (* n n) (- n))) "))
             + &main(&each(count, |i| format!("(incf sum (f{i} n))")))
@@ -56,6 +56,17 @@ const SHAPES: [Shape; 12] = [
         let clause = |i| format!("({i} (let ((v n)) (incf v) (incf sum v)))");
         main(&format!("(case n {})", each(count, clause)))
     }),
+    ("clauses of a cond", |count| {
+        // SPIR-V has no room for more.
+        let (count, clause) = (count / 4, |i| format!("((= n {i}) (incf v{i}))"));
+        let sums = each(count, |i| format!("(incf sum v{i})"));
+        let bindings = each(count, |i| format!("(v{i} n)"));
+        main(&format!("(let ({bindings}) (cond {}) {sums})", each(count, clause)))
+    }),
+    ("local functions", |count| {
+        let functions = each(count, |i| format!("(g{i} () (incf sum {i}))"));
+        main(&format!("(flet ({functions}) {})", each(count, |i| format!("(g{i})"))))
+    }),
     ("programs", |count| {
         each(count, |i| {
             shader(&format!("s{i}"), "", "(incf sum n)")
@@ -65,6 +76,11 @@ const SHAPES: [Shape; 12] = [
     ("structs", |count| {
         each(count, |i| format!("(define-struct s{i} (a :int) (b :vec4))"))
             + &main(&each(count, |i| format!("(incf sum (s{i}-a (make-s{i} :a n :b (vec4 0))))")))
+    }),
+    ("structs in a buffer", |count| {
+        let uniforms = each(count, |i| format!("(u{i} s{i})"));
+        each(count, |i| format!("(define-struct s{i} (a :int) (b :vec4))"))
+            + &shader("main", &uniforms, &each(count, |i| format!("(incf sum (s{i}-a u{i}))")))
     }),
     ("uniforms", |count| {
         let uniforms = each(count, |i| format!("(u{i} :int)"));
@@ -86,27 +102,108 @@ fn compile(source: &str) -> Result<()> {
     programs.iter().try_for_each(|name| Ok(discard(library.compile(name, Target::Vulkan)?)))
 }
 
-/// Of the shapes whose names have one of `words`, or of all.
+/// What is given the sources.
+enum Subject {
+    Library,
+    /// `clsl check`, in a release build.
+    Command(PathBuf),
+    /// rustc, checking a crate that includes the source. This is the folder of a debug build.
+    Macro(PathBuf),
+}
+
+/// Builds a package of the workspace, and gives the folder that has it.
+fn build(package: &str, profile: &str, folder: &str) -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo.args(["build", "--package", package, "--profile", profile]);
+    if !cargo.current_dir(env!("CARGO_MANIFEST_DIR")).status()?.success() {
+        return Err(format!("`{package}` does not build").into());
+    }
+    let benchmark = env::current_exe()?;
+    Ok(benchmark.ancestors().nth(2).ok_or("this is in no target folder")?.join(folder))
+}
+
+/// The CPU seconds and the peak bytes of a program that runs in `folder`.
+/// `time` counts hundredths, so a quick program is run several times.
+fn cost_of(program: &Command, folder: &Path, runs: u32) -> Result<[f64; 2]> {
+    let script = format!("for run in $(seq {runs}); do \"$0\" \"$@\" || exit; done");
+    let mut time = Command::new("time");
+    time.args(["--format", "%U %S %M", "sh", "-c", &script]);
+    time.arg(program.get_program()).args(program.get_args());
+    let output = time.current_dir(folder).env("CARGO_MANIFEST_DIR", folder).output();
+    let output = output.map_err(|error| format!("cannot run GNU `time`: {error}"))?;
+    let printed = String::from_utf8_lossy(&output.stderr);
+    let numbers = printed.lines().last().unwrap_or_default().split(' ').map(str::parse);
+    match numbers.collect::<std::result::Result<Vec<f64>, _>>().as_deref() {
+        Ok([user, system, kilobytes]) if output.status.success() => {
+            Ok([(user + system) / f64::from(runs), kilobytes * 1024.0])
+        }
+        _ => Err(printed.into()),
+    }
+}
+
+impl Subject {
+    /// The CPU seconds and the peak bytes of one run.
+    fn cost(&self, source: &str) -> Result<[f64; 2]> {
+        let program = match self {
+            Self::Library => {
+                let (bytes, start) = (memory::peak(&|| compile(source))?, ThreadTime::now());
+                compile(source)?;
+                return Ok([start.elapsed().as_secs_f64(), bytes as f64]);
+            }
+            Self::Command(built) => {
+                let mut clsl = Command::new(built.join("clsl"));
+                clsl.args(["check", "scaling.clsl"]);
+                clsl
+            }
+            Self::Macro(built) => {
+                let mut rustc = Command::new("rustc");
+                rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"]);
+                rustc.arg(format!("--extern=clsl={}", built.join("libclsl.rlib").display()));
+                rustc.arg("-L").arg(built.join("deps"));
+                rustc
+            }
+        };
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("scaling.clsl"), source)?;
+        fs::write(folder.path().join("lib.rs"), "clsl::include_clsl!(\"scaling.clsl\");")?;
+        cost_of(&program, folder.path(), if let Self::Command(_) = self { 20 } else { 1 })
+    }
+}
+
+/// Of the library, unless the first word is `command` or `macro`; and of the shapes whose names have
+/// one of the other words, or of all.
 pub fn report(words: &[String]) -> Result<()> {
+    let (subject, words) = match words.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        Some(("command", rest)) => {
+            (Subject::Command(build("clsl-cli", "release", "release")?), rest)
+        }
+        Some(("macro", rest)) => (Subject::Macro(build("clsl", "dev", "debug")?), rest),
+        _ => (Subject::Library, words),
+    };
+    let (small, rounds) = match subject {
+        Subject::Library => (400, 15),
+        Subject::Command(_) => (400, 2),
+        Subject::Macro(_) => (100, 2),
+    };
     println!("{:24} {:>9} {:>9} {:>8} {:>8}", "more", "small, ms", "large, ms", "time", "memory");
     for (name, source) in SHAPES {
         if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {
             continue;
         }
-        let sources = [source(SMALL), source(SMALL * 10)];
-        let mut fastest = [f64::INFINITY; 2];
-        for _ in 0..ROUNDS {
-            for (source, fastest) in sources.iter().zip(&mut fastest) {
-                let start = Instant::now();
-                compile(source)?;
-                *fastest = fastest.min(start.elapsed().as_secs_f64() * 1e3);
+        let sources = [source(small), source(small * 10)];
+        let mut least = [[f64::INFINITY; 2]; 2];
+        for _ in 0..rounds {
+            for (source, [seconds, bytes]) in sources.iter().zip(&mut least) {
+                let cost = subject.cost(source)?;
+                (*seconds, *bytes) = (seconds.min(cost[0]), bytes.min(cost[1]));
             }
         }
-        let [small, large] = fastest;
-        let peak = |source| memory::peak(&|| compile(source)).map(|bytes| bytes as f64);
-        let (time, memory) = (large / small, peak(&sources[1])? / peak(&sources[0])?);
+        let [small, large] = least.map(|[seconds, _]| seconds * 1e3);
+        let (time, memory) = (large / small, least[1][1] / least[0][1]);
         println!("{name:24} {small:9.2} {large:9.2} {time:7.1}x {memory:7.1}x");
     }
-    println!("\nSmall has {SMALL} items, and large ten times as many. Times are the least seen.");
+    println!(
+        "\nSmall has {small} items, and large ten times as many. CPU times are the least seen."
+    );
     Ok(())
 }
