@@ -43,6 +43,7 @@ pub fn source(bytes: &[u8]) {
         let Some(program) = accepted(library.compile(&name, options)) else { continue };
         program.stages().iter().filter_map(|stage| program.spirv(stage)).for_each(assert_valid);
         accepted(library.compile(&name, Target::OpenGl));
+        accepted(library.compile(&name, Target::WebGpu));
         accepted(library.ir(&name)).iter().flatten().for_each(read_back);
     }
     for (_, name) in library.definitions().filter(|(kind, _)| *kind == DefinitionKind::Function) {
@@ -90,6 +91,7 @@ pub fn ir(bytes: &[u8]) {
     let translation = accepted(module.translate(Options::new(Target::Vulkan)));
     translation.iter().filter_map(|code| code.spirv()).for_each(assert_valid);
     accepted(module.translate(Target::OpenGl));
+    accepted(module.translate(Target::WebGpu));
 }
 
 /// The bytes of a `.spv` file. The reader is no validator, so this holds it to the converse: what is
