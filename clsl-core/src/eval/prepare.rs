@@ -95,9 +95,16 @@ pub(super) fn rule_of(space: Option<Space>) -> Option<Rule> {
     }
 }
 
-pub(super) fn too_large() -> Fault {
-    Fault::new(Span::default(), "running this on the CPU needs more than the limit of 512 MiB")
-        .kind(DiagnosticKind::Limit)
+/// It is of the whole, so it blames the end of the function that calls the others.
+pub(super) fn too_large(module: &Module) -> Fault {
+    let all = module.functions.iter().flat_map(|(_, function)| &function.instructions);
+    let last = all.map(|one| one.span).rfind(|span| *span != Span::default());
+    Fault::new(
+        last.unwrap_or_default(),
+        "running this on the CPU needs more than the limit of 512 MiB",
+    )
+    .kind(DiagnosticKind::Limit)
+    .help("keep large arrays in storage buffers")
 }
 
 struct Preparer<'a> {
@@ -175,7 +182,7 @@ impl Preparer<'_> {
     fn allocate(&mut self, ty: Type, initial: Option<Id<Constant>>) -> Evaluated<Place> {
         let place = Place { at: self.out.cells.len(), size: self.size(ty), ty };
         if place.at.saturating_add(place.size) > CELLS {
-            return Err(too_large());
+            return Err(too_large(self.module));
         }
         let (constants, mut waiting) = (&self.module.constants, Vec::from_iter(initial));
         while let Some(id) = waiting.pop() {
@@ -219,7 +226,7 @@ impl Preparer<'_> {
             self.out.globals.push(place);
         }
         self.out.global_cells = self.out.cells.len();
-        if self.out.shared_cells > CELLS { Err(too_large()) } else { Ok(()) }
+        if self.out.shared_cells > CELLS { Err(too_large(self.module)) } else { Ok(()) }
     }
 
     /// The place of a constant, or of a pointer to a global.

@@ -233,7 +233,7 @@ impl Executable {
                 1
             };
         if together.saturating_mul(self.cells.len().max(1)) > CELLS {
-            return Err(too_large());
+            return Err(too_large(&self.module));
         }
         let (fuel, mut lanes) = (resources.fuel, vec![Invocation::new(self); together]);
         let mut world = self.world(resources)?;

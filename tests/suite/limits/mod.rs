@@ -260,3 +260,24 @@ fn an_error_in_a_very_long_line_shows_its_place_and_its_start() {
     assert!(text.contains("long.clsl:2:10030") && text.contains("`(/ n 2)`"), "{text}");
     assert!(text.len() < 500, "{text}");
 }
+
+#[test]
+fn what_is_too_large_for_the_cpu_is_refused_with_a_place() {
+    let mut library = Library::new();
+    let source = "(define-type-alias vast (:array :int 100000000))
+        (define-function taking ((a vast)) 0)
+        (define-function holding ((n :int))
+          (let ((a (make-array 100000000 :initial-element n))) (aref a n)))
+        (define-shader sharing (:compute :workgroup-size (1))
+          (&uniform (n :int :storage :read-write) &shared (a vast)) (setf n (aref a n)))";
+    library.load("vast.clsl", source).unwrap();
+    for error in [
+        library.cpu_function("taking").err(),
+        library.cpu_function("holding").err(),
+        library.eval("(holding 1)").err(),
+        library.cpu_program("sharing").err(),
+    ] {
+        let first = &error.unwrap().diagnostics()[0].clone();
+        assert!(first.message().contains("512 MiB") && first.location().is_some(), "{first}");
+    }
+}
