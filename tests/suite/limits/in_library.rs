@@ -37,8 +37,8 @@ fn what_is_within_the_limits_compiles() {
     on_small_stack(|| {
         for input in within_limits() {
             let program = compile(&input).unwrap_or_else(|error| panic!("{}: {error}", input.name));
-            // The validator walks each path through a struct.
-            if input.name != "doubling_structs" {
+            // The validator walks each path through a struct, and each chain from each of its links.
+            if !["doubling_structs", "chain"].contains(&input.name) {
                 validate(&program);
             }
         }

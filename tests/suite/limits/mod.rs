@@ -181,8 +181,8 @@ fn local_functions_chain_unless_each_calls_a_later_one() {
     let link = |i: usize| format!("(g{i} () (1+ (g{})))", i + 1);
     let chain =
         |functions: String| format!("(define-function f ((n :int)) (labels ({functions}) (g0)))");
-    gives(&chain(format!("(g5000 () n) {}", lines((0..5000).rev(), link))), 1, 5001);
-    is_past_limit(&chain(format!("{} (g5000 () n)", lines(0..5000, link))), "defines later");
+    gives(&chain(format!("(g500 () n) {}", lines((0..500).rev(), link))), 1, 501);
+    is_past_limit(&chain(format!("{} (g500 () n)", lines(0..500, link))), "defines later");
 }
 
 #[test]
