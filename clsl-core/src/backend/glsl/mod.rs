@@ -16,9 +16,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clsl_types::Program;
 
 use super::Options;
-use super::text::{Dialect, Expression, Names, Operand, Printed, body};
+use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
 use crate::base::{FastMap, Id};
-use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Op};
+use crate::ir::{Constant, Effect, EntryPoint, Function, Global, Instruction, Module, Op};
 use crate::types::{Space, Type};
 
 /// The keywords and built-in functions that are in lower case, as every name that we print is.
@@ -38,6 +38,7 @@ struct Writer<'a> {
     /// Of each struct, its name and its members'.
     structs: FastMap<Type, (String, Vec<String>)>,
     aggregates: FastMap<Id<Constant>, String>,
+    zeros: FastMap<Type, String>,
     globals: Vec<String>,
     functions: Vec<String>,
     /// Whether any function has a `Discard`.
@@ -77,6 +78,7 @@ impl Stages {
             declared,
             structs,
             aggregates,
+            zeros: FastMap::default(),
             globals,
             functions,
             discards,
@@ -120,6 +122,7 @@ impl Writer<'_> {
     }
 
     fn declare_function(&mut self, name: &str, function: &Function) -> Printed<()> {
+        check_depth(function)?;
         let (names, statements) = body(self, function)?;
         let mut parameters = Vec::new();
         for (name, parameter) in names.iter().zip(&function.parameters) {
@@ -156,6 +159,26 @@ impl Writer<'_> {
         }
         Ok(name)
     }
+}
+
+/// The limit is SPIR-V's. The text of deeper code would be nearly all indentation.
+fn check_depth(function: &Function) -> Printed<()> {
+    // The blocks that each open construct has left.
+    let mut open = Vec::new();
+    for instruction in &function.instructions {
+        match (instruction.op.effect(), open.last_mut()) {
+            (Effect::Construct, _) => open.push(function.block_count(instruction)),
+            (Effect::Terminator, Some(1)) => _ = open.pop(),
+            (Effect::Terminator, Some(blocks)) => *blocks -= 1,
+            _ => {}
+        }
+        if open.len() > 1023 {
+            let message = "clsl writes GLSL of 1023 levels of control flow, and this needs more";
+            let help = "move the inner ones into a function";
+            return Err(unsupported(None, message.into(), help).at(instruction.span));
+        }
+    }
+    Ok(())
 }
 
 impl<'a> Dialect<'a> for Writer<'a> {

@@ -109,7 +109,17 @@ impl Writer<'_> {
         &self.structs[&ty].1[index]
     }
 
+    /// Types share parts, so each is spelled once.
     pub(super) fn spell_zero(&mut self, ty: Type) -> Printed {
+        if let Some(zero) = self.zeros.get(&ty) {
+            return Ok(zero.clone());
+        }
+        let zero = self.make_zero(ty)?;
+        self.zeros.insert(ty, zero.clone());
+        Ok(zero)
+    }
+
+    fn make_zero(&mut self, ty: Type) -> Printed {
         let name = self.ty(ty)?;
         if let Some(array) = self.module.types.as_array(ty) {
             let (length, element) = (array.length.unwrap_or(0), self.spell_zero(array.element)?);
