@@ -18,6 +18,8 @@ pub(crate) struct Catalog {
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,
     /// How many instances of the user's generic functions there are.
     pub(super) generic_instances: usize,
+    /// How many instructions all the functions have.
+    pub operations: usize,
     /// Each pair is something that was checked, and what it needed.
     pub(super) needs: Vec<(Id<Instance>, Id<Instance>)>,
     /// The errors that were found in each instance itself.

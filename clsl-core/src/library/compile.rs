@@ -7,7 +7,7 @@ use clsl_types::{Program, Stage};
 
 use super::{Library, Options};
 use crate::backend;
-use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
+use crate::base::{DiagnosticKind, Error, Fault, Id, Span, limits, words};
 use crate::check::{self, Namespace, Resolved, Shader};
 use crate::ir::{Module, outputs, verify};
 use crate::link::{self, Plan};
@@ -133,6 +133,7 @@ impl Library {
     }
 
     pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+        self.check_size(&self.image.catalog.shaders[plan.shaders[position]])?;
         let mut module = link::link_stage(&self.image, plan, position);
         module.modes = self.image.catalog.shaders[plan.shaders[position]].modes;
         outputs::define(&mut module);
@@ -140,6 +141,22 @@ impl Library {
             self.stage_error(plan, position, &module, backend::Error::Internal(error.to_string()))
         })?;
         Ok(module)
+    }
+
+    /// SPIR-V has room for few more values, but finding that out would take long.
+    fn check_size(&self, shader: &Shader) -> Result<(), Error> {
+        let (image, most) = (&self.image, limits::FORMS as usize);
+        if image.catalog.operations <= most
+            || link::operations(&image.module, shader.function) <= most
+        {
+            return Ok(());
+        }
+        let definition = &image.definitions.all[shader.definition];
+        let message = "with its functions, this shader is past the limit of 4 million operations";
+        Err(self.error([Fault::new(image.forms.span(definition.name_form), message)
+            .kind(DiagnosticKind::Limit)
+            .help("write loops in place of repeated code")
+            .within(image.module.names.name(definition.name))]))
     }
 
     #[cold]

@@ -11,6 +11,7 @@ mod stages;
 #[cfg(any(test, feature = "eval"))]
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
+pub(crate) use prune::operations;
 pub(crate) use reflect::{describe_structs, describe_types, documentation, reflect};
 
 use crate::base::{Fault, Id, Span};

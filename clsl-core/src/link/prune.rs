@@ -54,6 +54,17 @@ pub(super) fn live_functions(
     found
 }
 
+/// How many instructions `entry` and all that it calls have, before any is left out.
+pub(crate) fn operations(module: &Module, entry: Id<Function>) -> usize {
+    let (mut pending, mut seen, mut count) = (vec![entry], FastMap::default(), 0);
+    while let Some(id) = pending.pop() {
+        count += module.functions[id].instructions.len();
+        let callees = calls(&module.functions[id]).map(|(_, callee)| callee);
+        pending.extend(callees.filter(|callee| seen.insert(*callee, ()).is_none()));
+    }
+    count
+}
+
 /// The position and the callee of each.
 fn calls(function: &Function) -> impl Iterator<Item = (usize, Id<Function>)> {
     let all = function.instructions.iter().enumerate();

@@ -281,3 +281,43 @@ fn what_is_too_large_for_the_cpu_is_refused_with_a_place() {
         assert!(first.message().contains("512 MiB") && first.location().is_some(), "{first}");
     }
 }
+
+#[test]
+fn every_target_takes_doubling_structs_and_refuses_deep_control_flow() {
+    let structs = lines(1..29, |i| format!("(define-struct s{i} (a s{0}) (b s{0}))", i - 1));
+    let clauses = lines(0..1100, |i| format!("((= n {i}) {i})"));
+    let source = format!(
+        "(define-struct s0 (a :int)) {structs}
+         (define-shader zeroing (:compute :workgroup-size (1))
+           (&uniform (out s28 :storage :read-write) &shared (zeroed s28)) (setf out zeroed))
+         (define-shader choosing :fragment ((n :int)) (cond {clauses} (t 0)))"
+    );
+    let mut library = Library::new();
+    library.load("hard.clsl", &source).unwrap();
+    for &target in Target::ALL {
+        library.compile("zeroing", target).unwrap();
+        let error = library.compile("choosing", target).unwrap_err();
+        let first = &error.diagnostics()[0];
+        assert!(
+            first.kind() == DiagnosticKind::Unsupported && first.location().is_some(),
+            "{first}"
+        );
+    }
+}
+
+/// Each function alone is within it.
+#[test]
+fn a_shader_has_a_limit_of_operations() {
+    let double = |i: usize| format!("(s{i} (progn s{0} s{0}))", i - 1);
+    let body =
+        format!("(symbol-macrolet ((s0 (setf n (floor n d))) {}) s17)", lines(1..18, double));
+    let source = format!(
+        "(define-function f ((n :int) (d :int)) {body}) (define-function g ((n :int) (d :int)) {body})
+         (define-shader s :fragment ((n :int)) (g (f n n) n))"
+    );
+    let error = clsl_tests::refusal(&source);
+    assert!(
+        error.to_string().contains("shader is past the limit of 4 million operations"),
+        "{error}"
+    );
+}

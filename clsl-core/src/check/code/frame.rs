@@ -105,6 +105,7 @@ impl Checker<'_> {
         let (frame, mut function) = self.pop_frame();
         function.result = result.erased();
         self.drop_unassigned(&frame, &mut function);
+        self.catalog.operations += function.instructions.len();
         let function = self.lower.module.functions.push(function);
         if self.context.uses.collective && frame.target.is_some() {
             self.catalog.uniformity.note_demanding(function);
