@@ -8,12 +8,14 @@ use std::{env, fs, io, iter};
 use crate::Result;
 
 /// The conda-forge packages and their versions.
-const PACKAGES: [(&str, &str); 7] = [
+const PACKAGES: [(&str, &str); 8] = [
     ("glslang", "16.6.0"),
     ("libvulkan-loader", "1.4.357.0"),
     ("mesa-lavapipe", "26.2.3"),
     ("sbcl", "2.6.5"),
     ("shaderc", "2026.3"),
+    // Chooses the build of spirv-tools that has the grammar in `grammar/`.
+    ("spirv-headers", "1.4.350.0"),
     ("spirv-tools", "2026.2"),
     ("vulkan-validation-layers", "1.4.341.0"),
 ];
