@@ -39,8 +39,9 @@ pub fn module<'a>(
         program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
     let resources = module.resources();
     let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
-    let is_for_vulkan = targets.iter().any(|one| one.target() == Target::Vulkan);
-    let ash = resources::ash_module(root, &groups).filter(|_| is_for_vulkan);
+    let is_for_ash =
+        cfg!(feature = "ash-0_38") && targets.iter().any(|one| one.target() == Target::Vulkan);
+    let ash = is_for_ash.then(|| resources::ash_module(root, &groups));
     let for_webgpu = targets.iter().find(|one| one.target() == Target::WebGpu);
     let wgpu = for_webgpu.and_then(|program| resources::wgpu_module(root, program, &groups));
     quote! {
