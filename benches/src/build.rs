@@ -28,7 +28,9 @@ struct Crate(PathBuf);
 impl Crate {
     fn new(folder: PathBuf, dependencies: &str) -> Result<Self> {
         fs::create_dir_all(folder.join("src"))?;
-        let manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n";
+        // Cargo builds a dependency incrementally only if it is given by a path, as clsl is here.
+        let manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+                        [profile.dev.package.'*']\nincremental = false\n";
         let this = Self(folder);
         this.write("Cargo.toml", &format!("{manifest}{dependencies}"))?;
         this.write("src/lib.rs", "")?;

@@ -99,7 +99,7 @@ fn compile(source: &str) -> Result<()> {
     if programs.is_empty() {
         programs.push("main".to_owned());
     }
-    programs.iter().try_for_each(|name| Ok(discard(library.compile(name, Target::Vulkan)?)))
+    Ok(programs.iter().try_for_each(|name| library.compile(name, Target::Vulkan).map(discard))?)
 }
 
 /// What is given the sources.
