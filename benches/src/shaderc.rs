@@ -79,6 +79,7 @@ impl Shaderc {
             Stage::Geometry => 3,
             Stage::TessellationControl => 4,
             Stage::TessellationEvaluation => 5,
+            _ => return Err(format!("shaderc has no {stage} stage").into()),
         };
         let shaderc = &self.functions;
         // SAFETY: every handle is used between its making and its release, the source goes with

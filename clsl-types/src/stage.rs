@@ -2,6 +2,7 @@
 
 keywords! {
     /// A stage of a pipeline. Stages sort in the order that they run.
+    #[non_exhaustive]
     pub enum Stage {
         Vertex = "vertex",
         TessellationControl = "tessellation-control",

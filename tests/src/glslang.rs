@@ -50,6 +50,7 @@ pub(crate) fn check(stage: Stage, source: &str) -> Result<(), String> {
         Stage::Geometry => (3, "geom"),
         Stage::Fragment => (4, "frag"),
         Stage::Compute => (5, "comp"),
+        _ => panic!("GLSL has no {stage} stage"),
     };
     let Some(libraries) = &*LIBRARIES else {
         return tools::run("glslang", &["--stdin", "-S", extension], source.as_bytes()).map(drop);

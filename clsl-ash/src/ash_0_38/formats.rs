@@ -106,6 +106,7 @@ pub fn stage_flags(stages: Stages) -> ShaderStageFlags {
                 Stage::Geometry => ShaderStageFlags::GEOMETRY,
                 Stage::Fragment => ShaderStageFlags::FRAGMENT,
                 Stage::Compute => ShaderStageFlags::COMPUTE,
+                _ => ShaderStageFlags::empty(),
             }
     })
 }

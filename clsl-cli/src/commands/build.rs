@@ -89,5 +89,6 @@ fn extension(stage: Stage) -> &'static str {
         Stage::Geometry => "geom",
         Stage::Fragment => "frag",
         Stage::Compute => "comp",
+        other => other.name(),
     }
 }

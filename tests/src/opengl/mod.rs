@@ -44,6 +44,7 @@ fn start(program: &Program, resources: &Resources) -> Context {
             Stage::Geometry => 0x8DD9,
             Stage::Fragment => 0x8B30,
             Stage::Compute => 0x91B9,
+            _ => panic!("OpenGL has no {stage} stage"),
         };
         let (shader, text, length) =
             (call!(glCreateShader(kind) -> u32), source.as_ptr(), source.len() as i32);

@@ -93,12 +93,9 @@ impl Writer<'_> {
         features.extend(is_specialized.then_some(Feature::SpecializedWorkgroups));
         if self.decorate_usage() {
             match stage {
-                Stage::Vertex
-                | Stage::TessellationControl
-                | Stage::TessellationEvaluation
-                | Stage::Geometry => features.push(Feature::VertexStores),
                 Stage::Fragment => features.push(Feature::FragmentStores),
                 Stage::Compute => {}
+                _ => features.push(Feature::VertexStores),
             }
         }
         let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
@@ -252,5 +249,6 @@ fn model(stage: Stage) -> ExecutionModel {
         Stage::Geometry => ExecutionModel::Geometry,
         Stage::Fragment => ExecutionModel::Fragment,
         Stage::Compute => ExecutionModel::GLCompute,
+        _ => unreachable!("the IR has no {stage} stage"),
     }
 }

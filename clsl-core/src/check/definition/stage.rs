@@ -38,6 +38,7 @@ impl Checker<'_> {
             Stage::TessellationControl => self.control_stage(form, options),
             Stage::TessellationEvaluation => self.evaluation_stage(form, options),
             Stage::Geometry => self.geometry_stage(form, options),
+            _ => Err(self.fault(keyword, format!("clsl has no {stage} shaders")).into()),
         }
     }
 

@@ -246,6 +246,7 @@ impl Reader<'_> {
                 }
                 (Execution::Compute { workgroup_size }, controls)
             }
+            _ => return Err(self.wanted(item, "a stage that the IR has")),
         };
         let (round_to_nearest, preserve_specials) =
             (self.float_kinds(controls[0])?, self.float_kinds(controls[1])?);
