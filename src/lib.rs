@@ -1,4 +1,4 @@
-//! Shaders in Common Lisp, compiled to SPIR-V while Rust compiles.
+//! Shaders in Common Lisp, compiled to SPIR-V, GLSL or WGSL while Rust compiles.
 //!
 //! [`clsl!`] takes shader code inline, and [`include_clsl!`] takes it from files. Each gives a
 //! module for each program, with its SPIR-V, its [`Program`], and structs whose bytes are the GPU's.

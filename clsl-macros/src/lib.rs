@@ -30,6 +30,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `VERTEX`, `FRAGMENT`, `COMPUTE` and so on | a stage's SPIR-V |
 /// | `PROGRAM` | the code and its reflection |
+/// | `opengl`, `webgpu` | a module with that target's text and its `PROGRAM` |
 /// | `Vertex` and `Instance`, with `LAYOUT` | an element of a vertex buffer |
 /// | `Push`, `Specialization` | the push constants; the values of the specializations |
 /// | `Frame`, `Material`, `Draw`, with `GROUP` and `BINDING` | a group's uniform block |
@@ -43,11 +44,12 @@ use proc_macro::TokenStream;
 ///
 /// | Before the code | Does |
 /// |---|---|
-/// | `#![target(vulkan)]` | names the API |
+/// | `#![target(vulkan, opengl, webgpu)]` | names the APIs; the last two need the cargo features of their names |
 /// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
-/// | `#![strip]` | leaves names out of the SPIR-V |
+/// | `#![strip]` | leaves names out of the code |
 /// | `#![debug]` | keeps `debug-format`, and marks the SPIR-V with the lines of its source |
 /// | `#![reload]` | keeps the sources' paths, for hot reload, in release builds too |
+/// | `#![source = NAME]` | makes a constant of the text, to run it on the CPU |
 /// | `#![allow(uniformity)]` | silences a kind of warning |
 /// | `#![shared("common.clsl" = path)]` | reuses the items of an imported file, which the module at `path` has |
 /// | `#![derive(..)]` | derives more traits for every struct |
