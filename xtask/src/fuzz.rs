@@ -37,7 +37,7 @@ pub fn fuzz(arguments: &[OsString]) -> Result<ExitCode> {
         return Err("first run `rustup install nightly` and `cargo install cargo-fuzz`".into());
     }
     let folder = root().join("target").join("fuzz");
-    let seed = ["run", "--package", "clsl-fuzz", "--bin", "seed", "--"];
+    let seed = ["run", "--package", "clsl-fuzz", "--features", "seed", "--bin", "seed", "--"];
     let mut outcome = crate::cargo(&seed, &[folder.clone().into()])?;
     let is_wanted = |target: &&str| named.is_empty() || named.iter().any(|name| name == target);
     for target in TARGETS.into_iter().filter(is_wanted) {
