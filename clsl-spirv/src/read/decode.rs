@@ -40,10 +40,18 @@ pub(crate) enum Value {
     Inner(u32),
 }
 
+/// What an id names, as far as literals depend on it.
+#[derive(Clone, Copy)]
+enum Defined {
+    ScalarType(Number),
+    Scalar(Number),
+    Other,
+}
+
 #[derive(Default)]
 struct Decoder {
-    /// Each id so far, with its type if it is a scalar type or a value of one.
-    defined: HashMap<Id, Option<Number>>,
+    /// Each id so far.
+    defined: HashMap<Id, Defined>,
     imports: HashMap<Id, (Import, Option<&'static [Instruction]>)>,
     values: Vec<Value>,
     strings: Vec<u8>,
@@ -70,8 +78,10 @@ impl Decoder {
             .ok_or_else(|| Problem::Refused(Error::UnknownOpcode(opcode)).at(words.start))?;
         let first_value = self.values.len();
         self.offset = words.start + 1;
-        self.number = match op {
-            Op::Constant | Op::SpecConstant | Op::Switch => self.number_of(operands.first()),
+        let first = operands.first().and_then(|id| self.defined.get(id)).copied();
+        self.number = match (op, first) {
+            (Op::Constant | Op::SpecConstant, Some(Defined::ScalarType(number)))
+            | (Op::Switch, Some(Defined::Scalar(number))) => Some(number),
             _ => None,
         };
         walk(grammar, operands, self).map_err(|wrong| {
@@ -79,13 +89,18 @@ impl Decoder {
         })?;
 
         let values = first_value..self.values.len();
-        let (result, number) = match self.values[values.clone()] {
-            [Value::Result(id), ..] => (Some(id), scalar_type(op, operands)),
-            [_, Value::Result(id), ..] => (Some(id), self.number_of(operands.first())),
-            _ => (None, None),
+        let (result, defined) = match (&self.values[values.clone()], first) {
+            (&[Value::Result(id), ..], _) => {
+                (Some(id), scalar_type(op, operands).map_or(Defined::Other, Defined::ScalarType))
+            }
+            (&[_, Value::Result(id), ..], Some(Defined::ScalarType(number))) => {
+                (Some(id), Defined::Scalar(number))
+            }
+            (&[_, Value::Result(id), ..], _) => (Some(id), Defined::Other),
+            _ => (None, Defined::Other),
         };
         if let Some(id) = result
-            && self.defined.insert(id, number).is_some()
+            && self.defined.insert(id, defined).is_some()
         {
             return Err(Problem::Refused(Error::DefinedTwice(id)).at(words.start));
         }
@@ -102,10 +117,6 @@ impl Decoder {
             _ => None,
         };
         Ok(Entry { op, grammar, words, values, result, inner })
-    }
-
-    fn number_of(&self, id: Option<&Id>) -> Option<Number> {
-        *self.defined.get(id?)?
     }
 }
 

@@ -79,3 +79,17 @@ fn errors_say_which_word_is_wrong() {
     );
     assert!(after_header(&[0x1_0000 | 253]).starts_with("word 5: OpReturn belongs in a block"));
 }
+
+#[test]
+fn a_literal_takes_its_width_only_from_a_type_or_from_a_selector() {
+    // %1 is a type, and %2 a constant of it.
+    let start = [0x0723_0203, 0x1_0600, 0, 9, 0, 0x4_0015, 1, 32, 0, 0x4_002b, 1, 2, 7];
+    let is_read = |words: &[u32]| Module::from_words(&[&start, words].concat()).is_ok();
+    for constant in [0x4_002b, 0x4_0032] {
+        assert!(is_read(&[constant, 1, 3, 7]) && !is_read(&[constant, 2, 3, 7]));
+    }
+    let (switch, undefined) = (0x5_00fb, 0x3_0001);
+    assert!(is_read(&[switch, 2, 4, 7, 5]) && !is_read(&[switch, 1, 4, 7, 5]));
+    assert!(is_read(&[undefined, 1, 3, switch, 3, 4, 7, 5]));
+    assert!(!is_read(&[undefined, 2, 3, switch, 3, 4, 7, 5]));
+}
