@@ -74,7 +74,7 @@ pub(crate) fn dispatch(program: &Program, resources: &mut Resources, [x, y, z]: 
 pub(crate) fn draw(program: &Program, resources: &mut Resources, draw: &Draw) -> Vec<Texture> {
     let (context, draw) = (start(program, resources), host::draw_parts(draw, program).unwrap());
     assert_eq!(draw.samples, 1, "this runner draws one sample for each pixel");
-    follow_conventions();
+    follow_conventions(program);
     let (targets, [width, height]) = (attach(&draw), draw.size);
     feed(&draw.buffers, draw.indices);
     call!(glViewport(0, 0, width, height));
@@ -118,18 +118,29 @@ pub(crate) fn draw(program: &Program, resources: &mut Resources, draw: &Draw) ->
     pictures
 }
 
-fn follow_conventions() {
+fn follow_conventions(program: &Program) {
     const LOWER_LEFT: u32 = 0x8CA1;
     const ZERO_TO_ONE: u32 = 0x935F;
     const CW: u32 = 0x0900;
     const FIRST_VERTEX_CONVENTION: u32 = 0x8E4D;
     const POINT_SPRITE_COORD_ORIGIN: u32 = 0x8CA0;
     const PROGRAM_POINT_SIZE: u32 = 0x8642;
+    const CLIP_DISTANCE0: u32 = 0x3000;
     call!(glClipControl(LOWER_LEFT, ZERO_TO_ONE));
     call!(glFrontFace(CW));
     call!(glProvokingVertex(FIRST_VERTEX_CONVENTION));
     call!(glPointParameteri(POINT_SPRITE_COORD_ORIGIN, LOWER_LEFT));
     call!(glEnable(PROGRAM_POINT_SIZE));
+    for distance in 0..clip_distances(program).unwrap_or(0) {
+        call!(glEnable(CLIP_DISTANCE0 + distance));
+    }
+}
+
+/// How many the last stage before the fragment shader declares.
+fn clip_distances(program: &Program) -> Option<u32> {
+    let stage = program.stages().iter().filter(|stage| *stage != Stage::Fragment).last()?;
+    let (_, after) = program.source(stage)?.split_once("out float gl_ClipDistance[")?;
+    after.split_once(']')?.0.parse().ok()
 }
 
 /// Binds a cleared framebuffer, and gives the names of its pictures.

@@ -150,7 +150,7 @@ fn the_limits_rise_to_what_a_program_needs() {
     let buffers: String = (0..9).map(|at| format!("(b{at} :uint :storage :read-write) ")).collect();
     let wide = format!(
         "(define-group :far :set 4 {buffers})
-         (define-shader main (:compute :workgroup-size (2 2 128)) (&shared (room (:array :uint 5001)) (one :uint))
+         (define-shader main (:compute :workgroup-size (1 512 1)) (&shared (room (:array :uint 5001)) (one :uint))
            (atomic-incf (aref room (+ 5000 one)))
            (barrier)
            (setf b8 (aref room 5000)))"
@@ -160,7 +160,7 @@ fn the_limits_rise_to_what_a_program_needs() {
         max_bind_groups: 5,
         max_storage_buffers_per_shader_stage: 9,
         max_storage_buffers_in_fragment_stage: 9,
-        max_compute_workgroup_size_z: 128,
+        max_compute_workgroup_size_y: 512,
         max_compute_invocations_per_workgroup: 512,
         max_compute_workgroup_storage_size: 20016 + 16,
         ..Limits::default()
