@@ -113,6 +113,7 @@ fn no_name_and_no_docstring_breaks_a_source() {
 fn no_name_of_a_struct_breaks_a_source() {
     let names =
         ["self", "n-u-l-l", "ray-desc", "2d", "é", "_", "a--b-", "a-b", "vec4f", "|Mat|", "gl-it"];
+    let names = [&names[..], &["binding", "std140", "std430"]].concat();
     let (mut definitions, mut form) = (String::new(), "(+ 0.0".to_owned());
     for (index, name) in names.iter().enumerate() {
         definitions +=
@@ -126,6 +127,15 @@ fn no_name_of_a_struct_breaks_a_source() {
         values(&definitions, &(form + ")"), given),
         Api::ALL.map(|api| (api, names.len() as f32))
     );
+}
+
+#[test]
+fn a_struct_may_have_the_name_of_a_location_or_a_format() {
+    let source = "(define-struct location (it :vec4)) (define-struct rgba8 (it :vec4))
+        (define-shader main :fragment
+            (&uniform (at location) (tint rgba8) (canvas :image2d :format :rgba8-unorm :access :read))
+          (+ (location-it at) (rgba8-it tint) (image-load canvas (ivec2 0))))";
+    assert!(Api::ALL.into_iter().all(|api| api.compile_source(source, "main").is_some()));
 }
 
 #[test]

@@ -21,7 +21,8 @@ use crate::base::{FastMap, Id};
 use crate::ir::{Constant, Effect, EntryPoint, Function, Global, Instruction, Module, Op};
 use crate::types::{Space, Type};
 
-/// The keywords and built-in functions that are in lower case, as every name that we print is.
+/// The keywords and built-in functions that are in lower case, as every name that we print is. Last
+/// come the layout qualifiers that we print after structs, since glslang takes no type's name for one.
 const RESERVED: &str = include_str!("reserved.txt");
 
 struct Writer<'a> {
