@@ -68,6 +68,10 @@ fn each_refusal_is_at_its_form() {
     }
     let fence = "(define-shader main (:compute :workgroup-size (1)) () «(memory-barrier))";
     check(fence, "wait", |source| compile(source).err());
+    for (place, words) in [("(point-size)", "`point-size`"), ("(layer)", "`layer`")] {
+        let source = format!("(define-shader main :vertex ((at :vec4)) «(setf {place} 2) at)");
+        check(&source, words, |source| compile(source).err());
+    }
     let geometry = "(define-shader place :vertex () (vec4 0)) \
         (define-shader «grow (:geometry :input :points :output :points :max-vertices 1) () (emit-vertex (vec4 0))) \
         (define-program main :vertex place :geometry grow)";

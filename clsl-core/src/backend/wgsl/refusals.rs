@@ -1,11 +1,14 @@
 //! Finds what WGSL cannot express of a whole stage, or of a program's bindings.
 
-use clsl_types::{BindingKind, Dimension, Program};
+use clsl_types::{BindingKind, Dimension, Program, Stage};
 
 use super::constants::MOST_ELEMENTS;
+use super::entry::built_in_name;
 use crate::backend::Error;
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{Effect, EntryPoint, Execution, Function, Instruction, Module, Op};
+use crate::ir::{
+    Effect, EntryPoint, Execution, Function, Instruction, Module, Op, Role, ValueKind,
+};
 use crate::types::{Keywords, Scalar};
 
 /// How deep WGSL lets braces nest inside a function's own, less one for a statement of ours.
@@ -48,6 +51,7 @@ pub fn check(module: &Module, entry: EntryPoint) -> Printed<()> {
     }
     module.functions.iter().try_for_each(|(_, function)| {
         nesting(function)?;
+        outputs(module, function, entry.execution.stage())?;
         fences(module, function)
     })
 }
@@ -107,6 +111,20 @@ fn precision(module: &Module, function: &Function, instruction: &Instruction) ->
             message.into(),
             "use `:float`, near an origin that the host subtracts",
         ));
+    }
+    Ok(())
+}
+
+/// Goes backwards, since the entry point starts by storing defaults that the user did not write.
+fn outputs(module: &Module, function: &Function, stage: Stage) -> Printed<()> {
+    for one in function.instructions.iter().rev() {
+        if let Some(ValueKind::Global(id)) =
+            function.operands(one).first().map(|first| first.kind())
+            && let Role::Output(_) = module.globals[id].role
+            && let Some(built_in) = module.globals[id].built_in()
+        {
+            built_in_name(built_in, stage).map_err(|error| error.at(one.span))?;
+        }
     }
     Ok(())
 }
