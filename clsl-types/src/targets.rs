@@ -32,7 +32,7 @@ impl Program {
         let has_sampler = |one: &Binding| matches!(one.kind(), BindingKind::Texture(shape) if !shape.multisampled);
         let position =
             group().filter(has_sampler).position(|one| one.number() == texture.number())?;
-        Some(group().map(Binding::number).max()? + 1 + position as u32)
+        group().map(Binding::number).max()?.checked_add(1 + position as u32)
     }
 
     /// The bytes of a compute shader's shared variables, as WebGPU counts them against

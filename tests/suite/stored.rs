@@ -94,6 +94,29 @@ fn compiled_programs_come_back_equal() {
 }
 
 #[test]
+fn the_stored_form_says_where_each_api_binds_things() {
+    let source = "(define-shader main :fragment
+        (&uniform (a :vec4 :group :frame) (b :vec4) (c :vec4 :group :push) (d :vec4 :storage :read)
+                  (e :sampler2d) (f :sampler2d))
+      (+ a b c d (sample e (vec2 0)) (sample f (vec2 0))))";
+    let mut library = Library::new();
+    library.load("main.clsl", source).unwrap();
+    for (target, list, key, expected) in [
+        (Target::OpenGl, "blocks", "point", json!([0, 1, 1])),
+        (Target::OpenGl, "resources", "point", json!([0, 0, 1])),
+        (Target::WebGpu, "resources", "sampler_binding", json!([null, 4, 5])),
+        (Target::Vulkan, "resources", "point", json!([null, null, null])),
+    ] {
+        let program = library.compile("main", target).unwrap();
+        let stored = to_value(&program).unwrap();
+        let found: Value =
+            stored[list].as_array().unwrap().iter().map(|one| one[key].clone()).collect();
+        assert_eq!(found, expected, "{target} {list}");
+        assert_eq!(from_value::<Program>(stored).unwrap(), program);
+    }
+}
+
+#[test]
 fn numbers_that_json_lacks_are_words() {
     let (pointer, words) =
         ("/blocks/1/uniforms/2/default", json!(["infinity", "-infinity", "nan"]));

@@ -84,6 +84,7 @@ objects! {
         group: String,
         set: Option<u32>,
         binding: Option<u32>,
+        point: Option<u32>,
         size: u32,
         uniforms: Vec<Uniform>,
     }
@@ -115,6 +116,8 @@ objects! {
     Binding {
         set: u32,
         binding: u32,
+        point: Option<u32>,
+        sampler_binding: Option<u32>,
         stages: Vec<Stage>,
         #[serde(default)]
         dynamic: bool,

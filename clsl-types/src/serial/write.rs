@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
 use crate::{
-    Binding, BindingKind, Block, Layout, Program, Resource, Specialization, Stage, Struct,
+    Binding, BindingKind, Block, Layout, Program, Resource, Specialization, Stage, Struct, Target,
     VertexInput, VertexLayout,
 };
 
@@ -19,7 +19,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         source: program.source(stage).map(String::from),
         spirv: program.spirv(stage).map(Vec::from),
     };
-    let layout = |entries: Vec<Binding>| entries.into_iter().map(binding).collect();
+    let layout =
+        |entries: Vec<Binding>| entries.into_iter().map(|one| binding(program, one)).collect();
     Document {
         format_version: Version,
         name: program.name().into(),
@@ -33,8 +34,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         features: program.features().into(),
         vertex_inputs: program.vertex_inputs().map(input).collect(),
         vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),
-        blocks: program.blocks().map(block).collect(),
-        resources: program.resources().map(resource).collect(),
+        blocks: program.blocks().map(|one| block(program, one)).collect(),
+        resources: program.resources().map(|one| resource(program, one)).collect(),
         layouts: program.layout_entries().into_iter().map(layout).collect(),
         structs: program.structs().map(structure).collect(),
         fixed_groups: (program.groups().filter(|group| group.is_fixed()))
@@ -75,7 +76,7 @@ fn vertex_buffer(layout: VertexLayout) -> stored::VertexBuffer {
     stored::VertexBuffer { stride, step, attributes: attributes.into_owned() }
 }
 
-fn block(block: Block<'_>) -> stored::Block {
+fn block(program: &Program, block: Block<'_>) -> stored::Block {
     let uniforms = block.uniforms().map(|uniform| stored::Uniform {
         name: uniform.name().into(),
         r#type: uniform.ty().to_string(),
@@ -91,18 +92,22 @@ fn block(block: Block<'_>) -> stored::Block {
         group: block.group().name().into(),
         set: block.group().set(),
         binding: block.binding().map(Binding::number),
+        point: only_for(Target::OpenGl, program, || match block.binding() {
+            Some(binding) => program.binding_point(binding),
+            None => program.push_binding_point(),
+        }),
         size: block.size(),
         uniforms: uniforms.collect(),
     }
 }
 
-fn resource(resource: Resource<'_>) -> stored::Resource {
+fn resource(program: &Program, resource: Resource<'_>) -> stored::Resource {
     let contents = matches!(resource.kind(), BindingKind::StorageBuffer(_)).then(|| resource.ty());
     stored::Resource {
         name: resource.name().into(),
         r#type: resource.ty().to_string(),
         group: resource.group().name().into(),
-        binding: binding(resource.binding()),
+        binding: binding(program, resource.binding()),
         array: resource.is_array(),
         sampler: resource.parts.sampler,
         size: contents.map(|ty| ty.size(Layout::Std430)),
@@ -111,10 +116,12 @@ fn resource(resource: Resource<'_>) -> stored::Resource {
     }
 }
 
-fn binding(binding: Binding) -> stored::Binding {
+fn binding(program: &Program, binding: Binding) -> stored::Binding {
     stored::Binding {
         set: binding.group(),
         binding: binding.number(),
+        point: only_for(Target::OpenGl, program, || program.binding_point(binding)),
+        sampler_binding: only_for(Target::WebGpu, program, || program.sampler_binding(binding)),
         stages: binding.stages().iter().collect(),
         dynamic: binding.is_dynamic(),
         count: binding.count(),
@@ -127,6 +134,10 @@ fn binding(binding: Binding) -> stored::Binding {
             BindingKind::Image(shape, format, access) => Kind::Image { shape, format, access },
         },
     }
+}
+
+fn only_for(target: Target, program: &Program, number: impl Fn() -> Option<u32>) -> Option<u32> {
+    (program.target() == target).then(number).flatten()
 }
 
 fn by_layout<T>(measure: impl Fn(Layout) -> T) -> ByLayout<T> {
