@@ -26,6 +26,8 @@ pub fn device() -> &'static Device {
 /// A new device with only the features that `program` says it needs.
 #[track_caller]
 pub fn device_for(program: &Program) -> Device {
+    // NVIDIA's driver takes OpenGL down with the last Vulkan instance, so one stays open.
+    device();
     succeed(Device::new(&DeviceOptions::new().validation(true).features(program.features())))
 }
 
