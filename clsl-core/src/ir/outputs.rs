@@ -4,7 +4,7 @@ use super::{
     BuiltIn, Depth, Function, Global, Interface, Module, Op, Role, Slot, Value, ValueKind,
 };
 use crate::base::{Id, Span};
-use crate::types::{Keywords, Type};
+use crate::types::{Keywords, Space, Type};
 
 /// The clip distances that every device with any has.
 pub(crate) const CLIP_DISTANCES: u32 = 8;
@@ -13,7 +13,7 @@ pub(crate) const CLIP_DISTANCES: u32 = 8;
 /// where the stage's `:depth` has promised.
 pub(crate) fn define(module: &mut Module) {
     let Some(entry) = module.entry.map(|entry| entry.function) else { return };
-    let (mut outputs, mut depth) = (Vec::new(), None);
+    let (mut outputs, mut depth, mut staged) = (Vec::new(), None, None);
     for id in (0..module.globals.len()).map(Id::<Global>::new) {
         let bits = match module.globals[id].built_in() {
             Some(BuiltIn::FragmentDepth) => {
@@ -21,7 +21,10 @@ pub(crate) fn define(module: &mut Module) {
                 continue;
             }
             Some(BuiltIn::ClipDistance) => {
-                let count = clip_distances(module, id);
+                let Some(count) = clip_distances(module, id) else {
+                    staged = Some(stage_privately(module, id));
+                    continue;
+                };
                 module.globals[id].ty = module.types.array(Type::FLOAT, Some(count));
                 0
             }
@@ -41,12 +44,12 @@ pub(crate) fn define(module: &mut Module) {
         };
         outputs.push((Value::global(id), ty, Value::constant(first)));
     }
-    if outputs.is_empty() && depth.is_none() {
+    if outputs.is_empty() && depth.is_none() && staged.is_none() {
         return;
     }
     for id in (0..module.functions.len()).map(Id::new) {
         let ends = (id == entry).then_some(Ends { depth, promise: module.modes.depth });
-        rebuild(&mut module.functions[id], &outputs, ends);
+        rebuild(&mut module.functions[id], &outputs, staged, ends);
     }
 }
 
@@ -60,20 +63,43 @@ fn fragment_coord(module: &mut Module) -> Id<Global> {
     })
 }
 
-/// How many the code can reach. Each costs the rasterizer time.
-fn clip_distances(module: &Module, distances: Id<Global>) -> u32 {
+/// A private variable that the code assigns, and the output that it is copied to, whole.
+#[derive(Clone, Copy)]
+struct Staged {
+    private: Value,
+    output: Value,
+    ty: Type,
+}
+
+/// NVIDIA's drivers do not clip by a distance that is stored at a computed index.
+fn stage_privately(module: &mut Module, id: Id<Global>) -> Staged {
+    let output = module.globals[id];
+    module.globals[id].role = Role::Private(module.constants.zero(output.ty));
+    for function in (0..module.functions.len()).map(Id::<Function>::new) {
+        let Function { instructions, pool, .. } = &mut module.functions[function];
+        for access in instructions.iter_mut().filter(|one| one.op == Op::Access) {
+            if pool[access.operand_range()][0] == Value::global(id) {
+                access.ty = Type::FLOAT.pointer(Space::Private);
+            }
+        }
+    }
+    let (private, ty) = (Value::global(id), output.ty);
+    Staged { private, output: Value::global(module.globals.push(output)), ty }
+}
+
+/// How many the code reaches, unless it computes an index. Each costs the rasterizer time.
+fn clip_distances(module: &Module, distances: Id<Global>) -> Option<u32> {
     let mut count = 1;
     for (_, function) in module.functions.iter() {
         for access in function.instructions.iter().filter(|one| one.op == Op::Access) {
             if let [base, index] = *function.operands(access)
                 && base == Value::global(distances)
             {
-                let known = index.as_constant().and_then(|index| module.constants.bits(index));
-                count = count.max(known.map_or(u64::MAX, |index| index + 1));
+                count = count.max(module.constants.bits(index.as_constant()?)? + 1);
             }
         }
     }
-    count.min(CLIP_DISTANCES.into()) as u32
+    Some(count.min(CLIP_DISTANCES.into()) as u32)
 }
 
 /// What the entry point does of the depth.
@@ -90,7 +116,12 @@ fn given_depth(function: &mut Function, coordinates: Value, span: Span) -> Value
 }
 
 /// Each of `outputs` is a pointer, what it points to, and its first value.
-fn rebuild(function: &mut Function, outputs: &[(Value, Type, Value)], ends: Option<Ends>) {
+fn rebuild(
+    function: &mut Function,
+    outputs: &[(Value, Type, Value)],
+    staged: Option<Staged>,
+    ends: Option<Ends>,
+) {
     let (old, pool) =
         (std::mem::take(&mut function.instructions), std::mem::take(&mut function.pool));
     let store = |function: &mut Function, pointer, value, span| {
@@ -113,6 +144,12 @@ fn rebuild(function: &mut Function, outputs: &[(Value, Type, Value)], ends: Opti
     let mut values: Vec<Value> = Vec::with_capacity(old.len());
     for instruction in old {
         let (span, mut kept) = (instruction.span, Vec::new());
+        if let Some(Staged { private, output, ty }) = staged
+            && (instruction.op == Op::EmitVertex || instruction.op == Op::Return && ends.is_some())
+        {
+            let all = function.push(Op::Load, ty, &[private], span);
+            store(function, output, all, span);
+        }
         match (instruction.op, bound) {
             (Op::EmitVertex, _) => {
                 kept.extend(outputs.iter().map(|&(pointer, ty, _)| {

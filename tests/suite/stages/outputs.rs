@@ -84,6 +84,19 @@ fn a_clip_distance_cuts_and_the_others_do_not() {
 }
 
 #[test]
+fn a_computed_clip_distance_lasts_past_an_emitted_vertex() {
+    let source = "(define-shader place :vertex () (vec4 0 0 0 1))
+        (define-shader grow (:geometry :input :points :output :points :max-vertices 4) ()
+          (dotimes (i 4)
+            (when (oddp i) (setf (clip-distance (+ 6 (primitive-id))) (float (- i 2))))
+            (emit-vertex (vec4 (- (* 0.5 (float i)) 0.75) 0 0 1))))
+        (define-shader paint :fragment () (vec4 1))
+        (define-program main :vertex place :geometry grow :fragment paint)";
+    let draw = Draw::new(4, 1).topology(Topology::Points).vertices(0..1);
+    assert_eq!(reds(source, draw), [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
 fn a_point_has_its_size_past_an_emitted_vertex() {
     let source = "(define-shader place :vertex () (vec4 0 0 0 1))
         (define-shader grow (:geometry :input :points :output :points :max-vertices 3) ()
