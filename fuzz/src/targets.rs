@@ -118,8 +118,11 @@ pub fn spirv(bytes: &[u8]) {
         // What pads a string must be zero, and is made so. The validator lets any bytes pass.
         is_kept = again.disassemble(Ids::Raw) == module.disassemble(Ids::Raw);
     }
+    // The header's last word must be zero, and the validator lets any pass.
+    let has_schema = bytes.get(16..20).is_some_and(|word| word != [0; 4]);
     // The validator is far slower than the reader, so it sees a sample.
     if !is_kept
+        && !has_schema
         && bytes.starts_with(&0x0723_0203_u32.to_le_bytes())
         && hash(bytes).is_multiple_of(64)
     {
