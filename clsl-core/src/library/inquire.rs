@@ -40,6 +40,7 @@ pub struct Constant {
 
 /// The value of a [`Constant`], in the type that it has where it meets no other.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum ConstantValue {
     /// An `:int`.
     Int(i32),

@@ -90,6 +90,7 @@ fn constant_item(constant: &Constant, name: &proc_macro2::Ident) -> TokenStream 
         ConstantValue::Uint(value) => (quote!(u32), quote!(#value)),
         ConstantValue::Float(value) => (quote!(f32), host_type::float(value)),
         ConstantValue::Double(value) => (quote!(f64), host_type::double(value)),
+        _ => return TokenStream::new(),
     };
     let docs = docs::or_named(constant.documentation(), "The constant", constant.name());
     quote!(#docs pub const #name: #ty = #value;)
