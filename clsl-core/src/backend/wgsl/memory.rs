@@ -174,7 +174,7 @@ impl Writer<'_> {
         let (pointer, values, ty) = (&operands[0], &operands[1..], operands[1].ty);
         let place = self.place(pointer).filter(|_| self.discards || values.len() == 2);
         let Some(Place { template, mut indexes, .. }) = place else {
-            return Ok(apply(name, &[&format!("&{pointer}"), values[0].bare()]));
+            return Ok(apply(name, &[format!("&{pointer}").as_str(), values[0].bare()]));
         };
         let [first, second] = [0, 1].map(|at| parameter(indexes.len() + at));
         let mut statements = match self.discards {
