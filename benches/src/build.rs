@@ -88,7 +88,8 @@ pub fn cold() -> Result<()> {
     ours.write("src/lib.rs", r#"clsl::include_clsl!("src/scan.clsl");"#)?;
     let peer =
         Crate::new(folder.path().join("peer"), "[build-dependencies]\nwgsl_to_wgpu = '0.19'")?;
-    peer.write("src/scan.wgsl", scan.wgsl)?;
+    // It takes only groups that count from 0.
+    peer.write("src/scan.wgsl", &scan.wgsl.replace("@group(1)", "@group(0)"))?;
     peer.write("build.rs", PEER_SCRIPT)?;
 
     let rounds = (0..COLD_ROUNDS).map(|_| Ok([ours.check_cold()?, peer.check_cold()?]));

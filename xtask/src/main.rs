@@ -49,7 +49,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
     match task.to_str() {
         Some("test") if rest.is_empty() => {
             // Some tests build crates offline, with features that no member of the workspace has on.
-            run(Command::new(cargo_program()).args(["fetch", "--target", "host-tuple"]))?;
+            run(Command::new(cargo_program()).arg("fetch"))?;
             cargo(&["test", "--workspace"], rest)
         }
         Some("test") => cargo(&["test"], rest),
