@@ -25,6 +25,7 @@ fn check(marked: &str, words: &str, compile: impl Fn(&str) -> Option<Error>) {
 fn each_refusal_is_at_its_form() {
     for (parameters, form, words) in [
         ("&uniform (far :float)", "(+ 1 (float (sqrt «(float far 1d0)) 1.0))", "doubles"),
+        ("&uniform (far :double) (near :float)", "«near", "the same block"),
         ("&uniform (far :dfloat)", "(+ 1 (float «(* far far) 1.0))", "pairs"),
         ("", "(x «(point-coord))", "`point-coord`"),
         ("", "(if «(helper-invocation-p) 1.0 0.0)", "`helper-invocation"),

@@ -14,11 +14,13 @@ use crate::types::{Keywords, Scalar};
 /// How deep WGSL lets braces nest inside a function's own, less one for a statement of ours.
 const DEEPEST: usize = 125;
 
-pub fn doubles() -> Error {
+/// For a double that no instruction touches, but that a variable's type holds.
+pub fn unread_doubles() -> Error {
     unsupported(
         None,
-        "WGSL has no doubles".into(),
-        "use `:float`, near an origin that the host subtracts",
+        "WGSL has no doubles, and one is declared in the same block, struct or interface as this"
+            .into(),
+        "remove the double, or make it a `:float`",
     )
 }
 
@@ -101,7 +103,8 @@ fn precision(module: &Module, function: &Function, instruction: &Instruction) ->
     let operands = function.operands(instruction).iter();
     let types = operands.map(|value| module.type_of(function, *value)).chain([instruction.ty]);
     if types.filter(|ty| ty.space().is_none()).any(|ty| module.types.contains(ty, Scalar::Double)) {
-        return Err(doubles());
+        let help = "use `:float`, near an origin that the host subtracts";
+        return Err(unsupported(None, "WGSL has no doubles".into(), help));
     }
     if instruction.precise {
         let message =

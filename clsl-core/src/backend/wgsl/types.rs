@@ -83,7 +83,7 @@ impl Writer<'_> {
     /// `access` is that of a storage image, which WGSL makes part of the type.
     pub(super) fn ty_with(&mut self, ty: Type, access: Access) -> Printed {
         match ty.kind() {
-            _ if ty.has(Scalar::Double) => Err(refusals::doubles()),
+            _ if ty.has(Scalar::Double) => Err(refusals::unread_doubles()),
             TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => Ok(numeric(ty)),
             TypeKind::Array(id) if self.module.types.element(ty).is_handle() => {
                 self.program.directives.insert("enable wgpu_binding_array");
