@@ -19,6 +19,7 @@ mod number;
 mod syntax;
 #[cfg(feature = "ir")]
 mod toolkit;
+mod transform;
 mod types;
 
 pub use base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};

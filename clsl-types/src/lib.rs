@@ -55,5 +55,6 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::parts::*;
+    pub use crate::targets::for_browsers;
     pub use alloc::borrow::Cow;
 }

@@ -1,17 +1,33 @@
 //! Where OpenGL and WebGPU bind what a program has, and how OpenGL is given its specializations.
 
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 
-use crate::{Binding, BindingKind, Program, Scalar, Stage};
+use crate::{Binding, BindingKind, Feature, Program, Scalar, Stage, Target};
 
-/// Bindings of one class share a range of OpenGL's binding points.
-fn class(binding: Binding) -> Option<core::mem::Discriminant<BindingKind>> {
-    Some(core::mem::discriminant(&match binding.kind() {
-        BindingKind::Sampler { .. } => return None,
-        BindingKind::SeparateTexture(shape) => BindingKind::Texture(shape),
-        kind => kind,
-    }))
+/// Which of OpenGL's four ranges of binding points a binding is in.
+fn class(binding: Binding) -> Option<usize> {
+    match binding.kind() {
+        BindingKind::UniformBlock => Some(0),
+        BindingKind::StorageBuffer(_) => Some(1),
+        BindingKind::Texture(_) | BindingKind::SeparateTexture(_) => Some(2),
+        BindingKind::Image(..) => Some(3),
+        BindingKind::Sampler { .. } => None,
+    }
+}
+
+fn number_of(wanted: Binding, mut all: impl Iterator<Item = (Binding, u32)>) -> Option<u32> {
+    let place = |one: Binding| (one.group(), one.number());
+    all.find(|(one, _)| place(*one) == place(wanted)).map(|(_, number)| number)
+}
+
+/// `source`, which is the WGSL of a program that has `features`, as a browser takes it.
+pub fn for_browsers<'a>(source: &'a str, features: &[Feature]) -> Cow<'a, str> {
+    match features.contains(&Feature::Subgroups) {
+        true => format!("enable subgroups;\n{source}").into(),
+        false => source.into(),
+    }
 }
 
 impl Program {
@@ -19,20 +35,40 @@ impl Program {
     /// texture unit, or an image unit. Each of the four counts from 0, through the groups in order.
     /// A sampler has none: see [`Resource::sampler`](crate::Resource::sampler).
     pub fn binding_point(&self, binding: Binding) -> Option<u32> {
-        class(binding)?;
-        let place = |one: Binding| (one.group(), one.number());
-        let mut alike = self.bindings().filter(|other| class(*other) == class(binding));
-        alike.position(|other| place(other) == place(binding)).map(|position| position as u32)
+        number_of(binding, self.binding_points())
+    }
+
+    /// Each binding that OpenGL binds by itself, with its [`binding_point`](Self::binding_point).
+    pub fn binding_points(&self) -> impl Iterator<Item = (Binding, u32)> {
+        let mut counts = [0; 4];
+        self.bindings().filter_map(move |binding| {
+            let count = &mut counts[class(binding)?];
+            *count += 1;
+            Some((binding, *count - 1))
+        })
     }
 
     /// The number at which WebGPU binds the sampler of a texture that has one. A group's samplers
     /// follow its last binding, in the order of their textures.
     pub fn sampler_binding(&self, texture: Binding) -> Option<u32> {
-        let group = || self.bindings().filter(|one| one.group() == texture.group());
+        number_of(texture, self.sampler_bindings())
+    }
+
+    /// Each texture that has a sampler, with its [`sampler_binding`](Self::sampler_binding).
+    pub fn sampler_bindings(&self) -> impl Iterator<Item = (Binding, u32)> {
         let has_sampler = |one: &Binding| matches!(one.kind(), BindingKind::Texture(shape) if !shape.multisampled);
-        let position =
-            group().filter(has_sampler).position(|one| one.number() == texture.number())?;
-        group().map(Binding::number).max()?.checked_add(1 + position as u32)
+        self.groups().flat_map(move |group| {
+            let last = group.bindings().map(Binding::number).max().unwrap_or(0);
+            group.bindings().filter(has_sampler).zip((last..=u32::MAX).skip(1))
+        })
+    }
+
+    /// The WGSL as a browser's `createShaderModule` takes it. It differs from [`source`](Self::source)
+    /// only by the line `enable subgroups;`, which browsers require for subgroups and wgpu's own
+    /// compiler refuses. It is `None` if the program has no WGSL.
+    pub fn browser_source(&self) -> Option<Cow<'_, str>> {
+        let source = self.stages().iter().find_map(|stage| self.source(stage))?;
+        (self.target() == Target::WebGpu).then(|| for_browsers(source, self.features()))
     }
 
     /// The bytes of a compute shader's shared variables, as WebGPU counts them against

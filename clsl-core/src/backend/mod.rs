@@ -1,6 +1,8 @@
 //! Turns linked, verified modules into a target's code. Back ends never see source.
 
 mod barriers;
+#[cfg(any(feature = "opengl", feature = "webgpu"))]
+mod bindings;
 #[cfg(feature = "opengl")]
 mod glsl;
 pub(crate) mod spirv;
@@ -9,10 +11,13 @@ mod text;
 #[cfg(feature = "webgpu")]
 mod wgsl;
 
+use std::borrow::Cow;
+
 use clsl_types::{Feature, Program, Target};
 
 use crate::base::{DiagnosticKind, Fault, Sources, Span};
 use crate::ir::{self, Module, Op};
+use crate::transform;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options<'a> {
@@ -59,12 +64,13 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// Each texture that the target binds together with a sampler that is apart, and that sampler.
-    pub fn pairings(&self) -> &[[ir::Binding; 2]] {
+    /// The sampler that the target binds together with a texture that has none of its own.
+    #[cfg_attr(not(feature = "opengl"), allow(unused_variables))]
+    pub fn sampler_of(&self, texture: ir::Binding) -> Option<ir::Binding> {
         match self {
             #[cfg(feature = "opengl")]
-            Self::Glsl(stages) => &stages.pairings,
-            _ => &[],
+            Self::Glsl(stages) => stages.pairings.get(&texture).copied(),
+            _ => None,
         }
     }
 
@@ -73,17 +79,22 @@ impl<'a> Translator<'a> {
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Result<Code, Error> {
         match self {
             Self::Spirv(options) => {
-                let spirv::Output { words, features } = spirv::translate(module, *options)?;
+                let spirv::Output { words, features } =
+                    spirv::translate(&*prepared(module, Target::Vulkan)?, *options)?;
                 #[cfg(feature = "validate")]
                 spirv::validate::validate(&words)?;
                 Ok(Code { words, features, ..Code::default() })
             }
             #[cfg(feature = "opengl")]
             Self::Glsl(stages) => {
-                Ok(Code { text: stages.translate(module, layout)?, ..Code::default() })
+                let text = stages.translate(&*prepared(module, Target::OpenGl)?, layout)?;
+                Ok(Code { text, ..Code::default() })
             }
             #[cfg(feature = "webgpu")]
-            Self::Wgsl(stages) => stages.translate(module, layout),
+            Self::Wgsl(stages) => {
+                wgsl::check(module)?;
+                stages.translate(&*prepared(module, Target::WebGpu)?, layout, module.has_barrier())
+            }
         }
     }
 
@@ -95,6 +106,15 @@ impl<'a> Translator<'a> {
             first.text = stages.finish();
         }
     }
+}
+
+/// The module after `target`'s transforms, verified again if they changed it.
+fn prepared(module: &Module, target: Target) -> Result<Cow<'_, Module>, Error> {
+    let module = transform::for_target(module, target);
+    if let Cow::Owned(changed) = &module {
+        ir::verify::verify(changed).map_err(|error| Error::Internal(error.to_string()))?;
+    }
+    Ok(module)
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -85,6 +85,11 @@ impl<T> Arena<T> {
         self.0.get(id.index())
     }
 
+    /// The id of every item so far. It borrows nothing, so the arena may change meanwhile.
+    pub fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
+        (0..self.len()).map(Id::new)
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> + ExactSizeIterator {
         self.0.iter().enumerate().map(|(index, item)| (Id::new(index), item))
     }

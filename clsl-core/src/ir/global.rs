@@ -42,7 +42,7 @@ pub(crate) enum Role {
     Private(Id<Constant>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Binding {
     /// The descriptor set.
     pub group: u32,

@@ -68,6 +68,7 @@ mod function;
 mod global;
 pub(crate) mod op;
 pub(crate) mod outputs;
+pub(crate) mod rewrite;
 #[cfg(test)]
 pub(crate) mod sketch;
 pub(crate) mod text;
@@ -82,8 +83,8 @@ pub(crate) use global::{Binding, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};
 pub(crate) use op::{Effect, Op, Sweep};
 
-use crate::base::{Arena, Interner, words};
-use crate::types::{Space, Type, Types};
+use crate::base::{Arena, Id, Interner, words};
+use crate::types::{Keywords, Space, Type, Types};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Module {
@@ -121,6 +122,29 @@ impl Module {
             _ => None,
         };
         [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
+    }
+
+    /// Whether any function has an operation for which `test` holds.
+    pub fn has_operation(&self, test: &dyn Fn(Op) -> bool) -> bool {
+        let mut functions = self.functions.iter();
+        functions.any(|(_, function)| function.instructions.iter().any(|one| test(one.op)))
+    }
+
+    /// Whether the invocations of a workgroup ever wait for each other.
+    pub fn has_barrier(&self) -> bool {
+        self.has_operation(&|op| matches!(op, Op::Barrier | Op::WorkgroupUniformLoad))
+    }
+
+    /// The global of a built-in input of the type `ty`, which is added if the module lacks it.
+    pub fn built_in_input(&mut self, built_in: BuiltIn, ty: Type) -> Id<Global> {
+        let is_wanted =
+            |global: &Global| global.built_in() == Some(built_in) && global.space() == Space::Input;
+        let found = self.globals.iter().find(|(_, global)| is_wanted(global)).map(|(id, _)| id);
+        found.unwrap_or_else(|| {
+            let role = Role::Input(Interface::at(Slot::BuiltIn(built_in)));
+            let name = self.names.unique(built_in.name());
+            self.globals.push(Global::new(name, ty, role))
+        })
     }
 
     /// The type as source spells it.

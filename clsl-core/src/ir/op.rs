@@ -369,7 +369,8 @@ operations! {
         SubgroupOr "subgroup-or", SubgroupXor "subgroup-xor",
     }
     [Writes, FRAGMENT, false] {
-        /// Makes the invocation a helper, whose writes are dropped. It goes on running.
+        /// Makes the invocation a helper, whose writes are dropped, and whose atomics give what
+        /// their places hold. It goes on running.
         Discard "discard",
     }
     [Writes, GEOMETRY, false] {
@@ -387,6 +388,11 @@ impl Op {
     pub(crate) fn is_comparison(self) -> bool {
         use Op::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
         matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+
+    /// Whether it is an atomic, through a pointer or on a texel.
+    pub(crate) fn is_atomic(self) -> bool {
+        (Self::AtomicAdd as u8..=Self::ImageAtomicCompareExchange as u8).contains(&(self as u8))
     }
 
     /// The atomic that does to a texel what this one does through a pointer.

@@ -1,10 +1,9 @@
 //! Gives the outputs that code may assign a value on every path through a linked stage.
 
-use super::{
-    BuiltIn, Depth, Function, Global, Interface, Module, Op, Role, Slot, Value, ValueKind,
-};
-use crate::base::{Id, Span};
-use crate::types::{Keywords, Space, Type};
+use super::rewrite::{Rewriter, rewrite};
+use super::{BuiltIn, Depth, Function, Global, Module, Op, Role, Value};
+use crate::base::Id;
+use crate::types::{Space, Type};
 
 /// The clip distances that every device with any has.
 pub(crate) const CLIP_DISTANCES: u32 = 8;
@@ -17,7 +16,10 @@ pub(crate) fn define(module: &mut Module) {
     for id in (0..module.globals.len()).map(Id::<Global>::new) {
         let bits = match module.globals[id].built_in() {
             Some(BuiltIn::FragmentDepth) => {
-                depth = Some([id, fragment_coord(module)].map(Value::global));
+                depth = Some(
+                    [id, module.built_in_input(BuiltIn::FragmentCoord, Type::VEC4)]
+                        .map(Value::global),
+                );
                 continue;
             }
             Some(BuiltIn::ClipDistance) => {
@@ -42,25 +44,15 @@ pub(crate) fn define(module: &mut Module) {
             }
             None => module.constants.scalar(ty, bits.into()),
         };
-        outputs.push((Value::global(id), ty, Value::constant(first)));
+        outputs.push((Value::global(id), Value::constant(first)));
     }
     if outputs.is_empty() && depth.is_none() && staged.is_none() {
         return;
     }
     for id in (0..module.functions.len()).map(Id::new) {
         let ends = (id == entry).then_some(Ends { depth, promise: module.modes.depth });
-        rebuild(&mut module.functions[id], &outputs, staged, ends);
+        rebuild(module, id, &outputs, staged, ends);
     }
-}
-
-fn fragment_coord(module: &mut Module) -> Id<Global> {
-    let built_in = BuiltIn::FragmentCoord;
-    let found = module.globals.iter().find(|(_, global)| global.built_in() == Some(built_in));
-    found.map(|(id, _)| id).unwrap_or_else(|| {
-        let role = Role::Input(Interface::at(Slot::BuiltIn(built_in)));
-        let name = module.names.unique(built_in.name());
-        module.globals.push(Global::new(name, Type::VEC4, role))
-    })
 }
 
 /// A private variable that the code assigns, and the output that it is copied to, whole.
@@ -68,7 +60,6 @@ fn fragment_coord(module: &mut Module) -> Id<Global> {
 struct Staged {
     private: Value,
     output: Value,
-    ty: Type,
 }
 
 /// NVIDIA's drivers do not clip by a distance that is stored at a computed index.
@@ -83,8 +74,7 @@ fn stage_privately(module: &mut Module, id: Id<Global>) -> Staged {
             }
         }
     }
-    let (private, ty) = (Value::global(id), output.ty);
-    Staged { private, output: Value::global(module.globals.push(output)), ty }
+    Staged { private: Value::global(id), output: Value::global(module.globals.push(output)) }
 }
 
 /// How many the code reaches, unless it computes an index. Each costs the rasterizer time.
@@ -110,69 +100,54 @@ struct Ends {
     promise: Depth,
 }
 
-fn given_depth(function: &mut Function, coordinates: Value, span: Span) -> Value {
-    let all = function.push(Op::Load, Type::VEC4, &[coordinates], span);
-    function.push(Op::Extract, Type::FLOAT, &[all, Value::literal(2)], span)
+impl Ends {
+    /// Stores the depth that the fragment was given. If the stage has promised a bound, gives the
+    /// operation that enforces it, the output, and the given depth.
+    fn start(self, rewriter: &mut Rewriter) -> Option<(Op, Value, Value)> {
+        let [output, coordinates] = self.depth?;
+        let all = rewriter.load(coordinates);
+        let given = rewriter.push(Op::Extract, Type::FLOAT, &[all, Value::literal(2)]);
+        rewriter.store(output, given);
+        match self.promise {
+            Depth::Any => None,
+            Depth::Greater => Some((Op::Max, output, given)),
+            Depth::Less => Some((Op::Min, output, given)),
+        }
+    }
 }
 
-/// Each of `outputs` is a pointer, what it points to, and its first value.
+/// Each of `outputs` is a pointer and its first value.
 fn rebuild(
-    function: &mut Function,
-    outputs: &[(Value, Type, Value)],
+    module: &mut Module,
+    id: Id<Function>,
+    outputs: &[(Value, Value)],
     staged: Option<Staged>,
     ends: Option<Ends>,
 ) {
-    let (old, pool) =
-        (std::mem::take(&mut function.instructions), std::mem::take(&mut function.pool));
-    let store = |function: &mut Function, pointer, value, span| {
-        function.push(Op::Store, Type::VOID, &[pointer, value], span);
-    };
     let mut bound = None;
-    if let Some(Ends { depth, promise }) = ends {
-        let span = old.first().map(|first| first.span).unwrap_or_default();
-        outputs.iter().for_each(|&(pointer, _, first)| store(function, pointer, first, span));
-        if let Some([output, coordinates]) = depth {
-            let given = given_depth(function, coordinates, span);
-            store(function, output, given, span);
-            bound = match promise {
-                Depth::Any => None,
-                Depth::Greater => Some((Op::Max, output, given)),
-                Depth::Less => Some((Op::Min, output, given)),
-            };
+    rewrite(module, id, &mut |rewriter, old| {
+        let op = old.instruction.op;
+        if let (0, Some(ends)) = (old.index, ends) {
+            outputs.iter().for_each(|&(pointer, first)| rewriter.store(pointer, first));
+            bound = ends.start(rewriter);
         }
-    }
-    let mut values: Vec<Value> = Vec::with_capacity(old.len());
-    for instruction in old {
-        let (span, mut kept) = (instruction.span, Vec::new());
-        if let Some(Staged { private, output, ty }) = staged
-            && (instruction.op == Op::EmitVertex || instruction.op == Op::Return && ends.is_some())
+        if let Some(Staged { private, output }) = staged
+            && (op == Op::EmitVertex || op == Op::Return && ends.is_some())
         {
-            let all = function.push(Op::Load, ty, &[private], span);
-            store(function, output, all, span);
+            let all = rewriter.load(private);
+            rewriter.store(output, all);
         }
-        match (instruction.op, bound) {
-            (Op::EmitVertex, _) => {
-                kept.extend(outputs.iter().map(|&(pointer, ty, _)| {
-                    (pointer, function.push(Op::Load, ty, &[pointer], span))
-                }))
-            }
-            (Op::Return, Some((op, output, given))) => {
-                let written = function.push(Op::Load, Type::FLOAT, &[output], span);
-                let bounded = function.push(op, Type::FLOAT, &[written, given], span);
-                store(function, output, bounded, span);
-            }
-            _ => {}
+        let mut kept = Vec::new();
+        if op == Op::EmitVertex {
+            kept.extend(outputs.iter().map(|&(pointer, _)| (pointer, rewriter.load(pointer))));
         }
-        let first = function.pool.len();
-        let renumbered = |operand: &Value| match operand.kind() {
-            ValueKind::Instruction(index) => values[index],
-            _ => *operand,
-        };
-        function.pool.extend(pool[instruction.operand_range()].iter().map(renumbered));
-        let value = function.push_pooled(instruction.op, instruction.ty, first, span);
-        let copy = &mut function.instructions[value.index()];
-        (copy.name, copy.precise) = (instruction.name, instruction.precise);
-        values.push(value);
-        kept.into_iter().for_each(|(pointer, value)| store(function, pointer, value, span));
-    }
+        if let (Op::Return, Some((limit, output, given))) = (op, bound) {
+            let written = rewriter.load(output);
+            let bounded = rewriter.push(limit, Type::FLOAT, &[written, given]);
+            rewriter.store(output, bounded);
+        }
+        let value = rewriter.keep(old);
+        kept.into_iter().for_each(|(pointer, value)| rewriter.store(pointer, value));
+        value
+    });
 }

@@ -7,9 +7,9 @@ use clsl_types::{Program, Stage};
 
 use super::{Library, Options};
 use crate::backend;
-use crate::base::{DiagnosticKind, Error, Fault, Id, Span, limits, words};
+use crate::base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
 use crate::check::{self, Namespace, Resolved, Shader};
-use crate::ir::{Module, outputs, verify};
+use crate::ir::{Binding, Module, outputs, verify};
 use crate::link::{self, Plan};
 use crate::syntax::Form;
 
@@ -95,18 +95,11 @@ impl Library {
             let code = translator.translate(&module, layout.unwrap_or(&bare));
             stages.push(code.map_err(|error| self.stage_error(&plan, position, &module, error))?);
         }
-        let position = |at: crate::ir::Binding| {
-            let mut places = bare.resources().map(|resource| resource.binding());
-            places.position(|place| (place.group(), place.number()) == (at.group, at.number))
-        };
-        let pairings: Vec<_> =
-            translator.pairings().iter().map(|pair| pair.map(position)).collect();
+        let samplers = paired_samplers(&bare, &translator);
         translator.finish(&mut stages);
         let mut parts = into_parts(bare);
-        for pairing in pairings {
-            if let [Some(texture), Some(sampler)] = pairing {
-                parts.resources.to_mut()[texture].sampler = Some(sampler as u32);
-            }
+        for (texture, sampler) in samplers {
+            parts.resources.to_mut()[texture].sampler = Some(sampler);
         }
         for (shader, code) in parts.shaders.to_mut().iter_mut().zip(stages) {
             (shader.spirv, shader.source) = (code.words.into(), code.text.into());
@@ -261,6 +254,24 @@ impl Library {
             documentation: None,
         })
     }
+}
+
+/// The positions, among `program`'s resources, of each texture and the sampler that is bound with it.
+fn paired_samplers(program: &Program, translator: &backend::Translator) -> Vec<(usize, u32)> {
+    let places = || {
+        let bindings = program.resources().map(|resource| resource.binding());
+        bindings.map(|at| Binding { group: at.group(), number: at.number() })
+    };
+    let mut positions = FastMap::default();
+    let mut pairs = Vec::new();
+    for (position, texture) in places().enumerate() {
+        let Some(sampler) = translator.sampler_of(texture) else { continue };
+        if positions.is_empty() {
+            positions.extend(places().zip(0..));
+        }
+        pairs.extend(positions.get(&sampler).map(|sampler| (position, *sampler)));
+    }
+    pairs
 }
 
 #[cold]

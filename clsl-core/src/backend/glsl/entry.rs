@@ -1,10 +1,8 @@
-//! The stage's options, and what runs before and after its entry point.
+//! The layout qualifiers that give a stage its options.
 
 use super::Writer;
-use super::globals::DISCARDED;
-use crate::backend::text::Printed;
 use crate::ir::{BuiltIn, Depth, Execution, Role, Winding};
-use crate::types::{Keywords, Type};
+use crate::types::Keywords;
 
 impl Writer<'_> {
     pub(super) fn stage_layout(&self) -> String {
@@ -61,48 +59,5 @@ impl Writer<'_> {
             text += &format!("\nlayout(depth_{}) out float gl_FragDepth;\n", modes.depth.name());
         }
         text
-    }
-
-    /// The statements before the entry point and after it, if there are any.
-    pub(super) fn wrapper(&mut self) -> Printed<Option<(String, String)>> {
-        let mut before = String::new();
-        for (id, global) in self
-            .module
-            .globals
-            .iter()
-            .filter(|(_, global)| global.role == Role::Workgroup { zeroed: true })
-        {
-            let place = self.globals[id.index()].clone();
-            before += &match self.module.types.as_array(global.ty) {
-                Some(array) => format!(
-                    "    for (uint clsl_at = gl_LocalInvocationIndex; clsl_at < {}u;\n         \
-                     clsl_at += gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z) {}\n",
-                    array.length.unwrap_or(0),
-                    self.clear(&format!("{place}[clsl_at]"), array.element, 0)?
-                ),
-                None => format!(
-                    "    if (gl_LocalInvocationIndex == 0u) {}\n",
-                    self.clear(&place, global.ty, 0)?
-                ),
-            };
-        }
-        if !before.is_empty() {
-            before += "    barrier();\n";
-        }
-        let mut after: String = self.handover.lines().map(|line| format!("    {line}\n")).collect();
-        if self.discards {
-            after += &format!("    if ({DISCARDED}) discard;\n");
-        }
-        Ok((!before.is_empty() || !after.is_empty()).then_some((before, after)))
-    }
-
-    /// The statement that zeroes a place, with no copy of an array.
-    fn clear(&mut self, place: &str, ty: Type, depth: u32) -> Printed {
-        let Some(array) = self.module.types.as_array(ty) else {
-            return Ok(format!("{place} = {};", self.spell_zero(ty)?));
-        };
-        let (at, length) = (format!("clsl_at{depth}"), array.length.unwrap_or(0));
-        let inner = self.clear(&format!("{place}[{at}]"), array.element, depth + 1)?;
-        Ok(format!("for (int {at} = 0; {at} < {length}; {at}++) {inner}"))
     }
 }

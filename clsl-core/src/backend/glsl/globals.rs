@@ -8,9 +8,6 @@ use crate::backend::text::{Operand, Printed};
 use crate::ir::{Binding, BuiltIn, Function, Global, Interface, Op, Role, Slot, Value, ValueKind};
 use crate::types::{Image, Interpolation, Sampling, Space, TypeKind};
 
-/// Set by `discard`, so that the invocation goes on as a helper.
-pub const DISCARDED: &str = "clsl_discarded";
-
 pub fn is_buffer(global: &Global) -> bool {
     matches!(global.space(), Space::Uniform | Space::Storage | Space::Push)
 }
@@ -40,9 +37,6 @@ fn image_format(format: ImageFormat) -> String {
 
 impl Writer<'_> {
     pub(super) fn declare_globals(&mut self) -> Printed<()> {
-        if self.discards {
-            self.declarations += &format!("\nbool {DISCARDED} = false;\n");
-        }
         for (id, global) in self.module.globals.iter() {
             let expression = match global.built_in() {
                 Some(built_in) => self.built_in(built_in, global),
@@ -56,7 +50,9 @@ impl Writer<'_> {
                         _ => format!("global {} {}", self.entry.execution.stage(), id.index()),
                     };
                     let name = self.names.outer(key, Some(name));
-                    let declaration = self.declare_global(global, &name)?;
+                    let coherent = self.visibility.is_coherent[id.index()];
+                    let declaration =
+                        self.declare_global(&Global { coherent, ..*global }, &name)?;
                     self.declarations += &declaration;
                     name
                 }
@@ -67,9 +63,7 @@ impl Writer<'_> {
     }
 
     fn point(&self, at: Binding) -> u32 {
-        let binding =
-            self.layout.bindings().find(|one| (one.group(), one.number()) == (at.group, at.number));
-        binding.and_then(|binding| self.layout.binding_point(binding)).unwrap_or(at.number)
+        self.points.get(&at).copied().unwrap_or(at.number)
     }
 
     fn declare_global(&mut self, global: &Global, name: &str) -> Printed {
@@ -172,9 +166,6 @@ impl Writer<'_> {
             BuiltIn::TessellationLevelInner => "gl_TessLevelInner",
             BuiltIn::FragmentCoord => "gl_FragCoord",
             BuiltIn::FrontFacing => "gl_FrontFacing",
-            BuiltIn::HelperInvocation if self.discards => {
-                return format!("(gl_HelperInvocation || {DISCARDED})");
-            }
             BuiltIn::HelperInvocation => "gl_HelperInvocation",
             BuiltIn::PointCoord => "gl_PointCoord",
             BuiltIn::SampleIndex => "uint(gl_SampleID)",

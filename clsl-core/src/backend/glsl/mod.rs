@@ -15,10 +15,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clsl_types::Program;
 
-use super::Options;
+use super::barriers::{self, Visibility};
 use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
+use super::{Options, bindings};
 use crate::base::{FastMap, Id};
-use crate::ir::{Constant, Effect, EntryPoint, Function, Global, Instruction, Module, Op};
+use crate::ir::{Binding, Constant, Effect, EntryPoint, Function, Global, Instruction, Module};
 use crate::types::{Space, Type};
 
 /// The keywords and built-in functions that are in lower case, as every name that we print is. Last
@@ -42,8 +43,9 @@ struct Writer<'a> {
     zeros: FastMap<Type, String>,
     globals: Vec<String>,
     functions: Vec<String>,
-    /// Whether any function has a `Discard`.
-    discards: bool,
+    visibility: Visibility,
+    /// The binding point of each resource.
+    points: FastMap<Binding, u32>,
     /// The statements that give GLSL's signed outputs the values of our unsigned ones.
     handover: String,
 }
@@ -51,21 +53,18 @@ struct Writer<'a> {
 /// The stages of one program, which must be given in order.
 pub(crate) struct Stages {
     names: Names,
-    pub pairings: Vec<samplers::Pairing>,
+    pub pairings: samplers::Pairings,
 }
 
 impl Stages {
     pub fn new(options: Options<'_>) -> Self {
-        Self { names: Names::new(RESERVED, options.strip), pairings: Vec::new() }
+        Self { names: Names::new(RESERVED, options.strip), pairings: Default::default() }
     }
 
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
         let entry =
             module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
         samplers::pair(module, &mut self.pairings)?;
-        let mut instructions =
-            module.functions.iter().flat_map(|(_, function)| &function.instructions);
-        let discards = instructions.any(|instruction| instruction.op == Op::Discard);
         let (extensions, declarations, declared, structs, aggregates, globals, functions) =
             Default::default();
         let names = &mut self.names;
@@ -82,7 +81,8 @@ impl Stages {
             zeros: FastMap::default(),
             globals,
             functions,
-            discards,
+            visibility: barriers::visibility(module),
+            points: bindings::by_binding(&mut layout.binding_points()),
             handover: String::new(),
         }
         .write()
@@ -93,12 +93,12 @@ impl Writer<'_> {
     fn write(mut self) -> Printed {
         self.declare_structs()?;
         self.declare_globals()?;
-        let (wrapper, mut counts) = (self.wrapper()?, HashMap::new());
+        let mut counts = HashMap::new();
         for (id, function) in self.module.functions.iter() {
             let own = self.module.names.name(function.name);
-            let name = match (id == self.entry.function, &wrapper) {
-                (true, None) => "main".to_owned(),
-                (true, Some(_)) => self.names.own("the entry point".into(), "main"),
+            let name = match (id == self.entry.function, self.handover.is_empty()) {
+                (true, true) => "main".to_owned(),
+                (true, false) => self.names.own("the entry point".into(), "main"),
                 (false, _) => {
                     let count = counts.entry(own).or_insert(0);
                     *count += 1;
@@ -108,9 +108,10 @@ impl Writer<'_> {
             self.declare_function(&name, function)?;
             self.functions.push(name);
         }
-        if let Some((before, after)) = wrapper {
+        if !self.handover.is_empty() {
             let inner = &self.functions[self.entry.function.index()];
-            self.declarations += &format!("\nvoid main() {{\n{before}    {inner}();\n{after}}}\n");
+            let after: String = self.handover.lines().map(|line| format!("    {line}\n")).collect();
+            self.declarations += &format!("\nvoid main() {{\n    {inner}();\n{after}}}\n");
         }
         let (stage, extensions) = (self.stage_layout(), self.extensions.iter());
         let extensions: String =
@@ -226,9 +227,9 @@ impl<'a> Dialect<'a> for Writer<'a> {
     fn operation(
         &mut self,
         function: &Function,
-        instruction: &Instruction,
+        index: usize,
         operands: &[Operand],
     ) -> Printed<Expression> {
-        self.spell_operation(function, instruction, operands)
+        self.spell_operation(function, &function.instructions[index], operands)
     }
 }

@@ -1,7 +1,6 @@
 //! The expression, or the statement, of each operation.
 
 use super::Writer;
-use super::globals::DISCARDED;
 use super::types::numeric;
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, call, unsupported};
@@ -233,34 +232,34 @@ impl Writer<'_> {
                 let text = call(operands[0].bare(), &operands[1..]).text;
                 statement(&if ty == Type::VOID { text + ";" } else { text })
             }
-            Op::AtomicAdd => self.atomic(ty, call("atomicAdd", operands)),
-            Op::AtomicSubtract => self.atomic(
-                ty,
-                Expression::tight(format!("atomicAdd({}, -{})", operands[0], operands[1])),
-            ),
-            Op::AtomicMin => self.atomic(ty, call("atomicMin", operands)),
-            Op::AtomicMax => self.atomic(ty, call("atomicMax", operands)),
-            Op::AtomicAnd => self.atomic(ty, call("atomicAnd", operands)),
-            Op::AtomicOr => self.atomic(ty, call("atomicOr", operands)),
-            Op::AtomicXor => self.atomic(ty, call("atomicXor", operands)),
-            Op::AtomicExchange => self.atomic(ty, call("atomicExchange", operands)),
-            Op::AtomicCompareExchange => self.atomic(ty, call("atomicCompSwap", operands)),
-            Op::ImageAtomicAdd => self.texel_atomic(ty, "Add", operands),
+            Op::AtomicAdd => named("atomicAdd"),
+            Op::AtomicSubtract => {
+                statement(&format!("atomicAdd({}, -{})", operands[0], operands[1]))
+            }
+            Op::AtomicMin => named("atomicMin"),
+            Op::AtomicMax => named("atomicMax"),
+            Op::AtomicAnd => named("atomicAnd"),
+            Op::AtomicOr => named("atomicOr"),
+            Op::AtomicXor => named("atomicXor"),
+            Op::AtomicExchange => named("atomicExchange"),
+            Op::AtomicCompareExchange => named("atomicCompSwap"),
+            Op::ImageAtomicAdd => Ok(texel_atomic("Add", operands)),
             Op::ImageAtomicSubtract => {
                 let mut operands = operands.to_vec();
                 operands[3].expression = Expression::loose(format!("-{}", operands[3]));
-                self.texel_atomic(ty, "Add", &operands)
+                Ok(texel_atomic("Add", &operands))
             }
-            Op::ImageAtomicMin => self.texel_atomic(ty, "Min", operands),
-            Op::ImageAtomicMax => self.texel_atomic(ty, "Max", operands),
-            Op::ImageAtomicAnd => self.texel_atomic(ty, "And", operands),
-            Op::ImageAtomicOr => self.texel_atomic(ty, "Or", operands),
-            Op::ImageAtomicXor => self.texel_atomic(ty, "Xor", operands),
-            Op::ImageAtomicExchange => self.texel_atomic(ty, "Exchange", operands),
-            Op::ImageAtomicCompareExchange => self.texel_atomic(ty, "CompSwap", operands),
+            Op::ImageAtomicMin => Ok(texel_atomic("Min", operands)),
+            Op::ImageAtomicMax => Ok(texel_atomic("Max", operands)),
+            Op::ImageAtomicAnd => Ok(texel_atomic("And", operands)),
+            Op::ImageAtomicOr => Ok(texel_atomic("Or", operands)),
+            Op::ImageAtomicXor => Ok(texel_atomic("Xor", operands)),
+            Op::ImageAtomicExchange => Ok(texel_atomic("Exchange", operands)),
+            Op::ImageAtomicCompareExchange => Ok(texel_atomic("CompSwap", operands)),
             // Arguments are evaluated in order, so the load comes between the barriers.
             Op::WorkgroupUniformLoad => {
-                let wait = self.helper("wait", Type::INT, &[], "barrier(); return 0;")?;
+                let first = format!("{} return 0;", self.barrier().replace('\n', " "));
+                let wait = self.helper("wait", Type::INT, &[], &first)?;
                 let then = self.helper("wait", ty, &[Type::INT, ty], "barrier(); return $b;")?;
                 Ok(Expression::tight(format!("{then}({wait}(), {})", operands[0])))
             }
@@ -288,9 +287,8 @@ impl Writer<'_> {
             Op::MemoryBarrierImage => statement("memoryBarrierImage();"),
             Op::MemoryBarrierShared => statement("memoryBarrierShared();"),
             Op::GroupMemoryBarrier => statement("groupMemoryBarrier();"),
-            // By itself `barrier` orders only shared variables.
-            Op::Barrier => statement("groupMemoryBarrier();\nbarrier();"),
-            Op::Discard => statement(&format!("{DISCARDED} = true;")),
+            Op::Barrier => statement(self.barrier()),
+            Op::Discard => statement("discard;"),
             Op::EmitVertex => statement(&format!("{}EmitVertex();", self.handover)),
             Op::EndPrimitive => statement("EndPrimitive();"),
 
@@ -301,7 +299,7 @@ impl Writer<'_> {
             Op::ImageSize => named("imageSize"),
             Op::ImageSamples => named("imageSamples"),
             Op::ImageLoad => named("imageLoad"),
-            Op::ImageStore => statement(&self.unless_discarded(Self::image_store(operands))),
+            Op::ImageStore => statement(&Self::image_store(operands)),
             Op::Sample
             | Op::SampleBias
             | Op::SampleLevel
@@ -467,33 +465,24 @@ impl Writer<'_> {
         } else {
             format!("{place} = {};", value.bare())
         };
-        Expression::tight(if place.ty.space() == Some(Space::Storage) {
-            self.unless_discarded(text)
+        Expression::tight(text)
+    }
+
+    /// By itself, GLSL's `barrier` orders only shared variables.
+    fn barrier(&self) -> &'static str {
+        if self.visibility.orders_buffers {
+            "groupMemoryBarrier();\nbarrier();"
         } else {
-            text
-        })
-    }
-
-    /// A helper's writes are dropped.
-    fn unless_discarded(&self, statement: String) -> String {
-        if self.discards { format!("if (!{DISCARDED}) {statement}") } else { statement }
-    }
-
-    fn texel_atomic(&self, ty: Type, name: &str, operands: &[Operand]) -> Printed<Expression> {
-        let mut operands = operands.to_vec();
-        if !matches!(operands[0].ty.pointee().kind(), TypeKind::Image(image) if image.shape.is_multisampled())
-        {
-            operands.remove(2);
+            "barrier();"
         }
-        self.atomic(ty, call(&format!("imageAtomic{name}"), &operands))
     }
+}
 
-    fn atomic(&self, ty: Type, operation: Expression) -> Printed<Expression> {
-        Ok(match self.discards {
-            true => {
-                Expression::loose(format!("{DISCARDED} ? {}(0) : {}", numeric(ty), operation.text))
-            }
-            false => operation,
-        })
+fn texel_atomic(name: &str, operands: &[Operand]) -> Expression {
+    let mut operands = operands.to_vec();
+    let image = operands[0].ty.pointee().kind();
+    if !matches!(image, TypeKind::Image(image) if image.shape.is_multisampled()) {
+        operands.remove(2);
     }
+    call(&format!("imageAtomic{name}"), &operands)
 }

@@ -1,11 +1,11 @@
 //! Finds the sampler of each texture that has none of its own, since a texture unit holds both.
 
 use crate::backend::text::{Printed, unsupported};
-use crate::base::Span;
+use crate::base::{FastMap, Span};
 use crate::ir::{Binding, Function, Module, Op, Role, Value, ValueKind};
 
-/// A texture, and its sampler.
-pub type Pairing = [Binding; 2];
+/// The sampler of each texture.
+pub type Pairings = FastMap<Binding, Binding>;
 
 /// The global or the parameter that a handle was loaded from.
 fn origin(function: &Function, mut value: Value) -> Value {
@@ -17,7 +17,7 @@ fn origin(function: &Function, mut value: Value) -> Value {
 }
 
 /// Adds a stage's pairings to those of the stages before it.
-pub fn pair(module: &Module, known: &mut Vec<Pairing>) -> Printed<()> {
+pub fn pair(module: &Module, known: &mut Pairings) -> Printed<()> {
     // Of each function, the pairings that depend on its arguments.
     let mut open: Vec<Vec<[Value; 2]>> = Vec::new();
     for (_, function) in module.functions.iter() {
@@ -38,7 +38,7 @@ pub fn pair(module: &Module, known: &mut Vec<Pairing>) -> Printed<()> {
             for pair in found.into_iter().map(|pair| pair.map(|one| origin(function, one))) {
                 match pair.map(|value| binding(module, value)) {
                     [Some(texture), Some(sampler)] => {
-                        add(known, [texture, sampler], instruction.span)?
+                        add(known, texture, sampler, instruction.span)?
                     }
                     _ if own.contains(&pair) => {}
                     _ => own.push(pair),
@@ -56,15 +56,11 @@ fn binding(module: &Module, value: Value) -> Option<Binding> {
     Some(at)
 }
 
-fn add(known: &mut Vec<Pairing>, pairing: Pairing, span: Span) -> Printed<()> {
-    match known.iter().find(|[texture, _]| *texture == pairing[0]) {
-        None => known.push(pairing),
-        Some(same) if *same == pairing => {}
-        Some(_) => {
-            let message = "OpenGL gives a texture one sampler, and this is its second pairing";
-            let help = "declare the texture twice, and bind the same one to both";
-            return Err(unsupported(Some(span), message.into(), help));
-        }
+fn add(known: &mut Pairings, texture: Binding, sampler: Binding, span: Span) -> Printed<()> {
+    if *known.entry(texture).or_insert(sampler) == sampler {
+        return Ok(());
     }
-    Ok(())
+    let message = "OpenGL gives a texture one sampler, and this is its second pairing";
+    let help = "declare the texture twice, and bind the same one to both";
+    Err(unsupported(Some(span), message.into(), help))
 }

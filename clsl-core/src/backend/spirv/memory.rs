@@ -6,7 +6,7 @@ use clsl_types::Access;
 
 use super::types::Layout;
 use super::{NO_ID, Writer};
-use crate::backend::barriers;
+use crate::backend::barriers::{self, Visibility};
 use crate::ir::{Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
@@ -28,10 +28,8 @@ pub(super) struct Usage {
     parameters: Vec<Use>,
     /// By function.
     first_parameters: Vec<usize>,
-    /// The kinds of memory that some barrier orders.
-    ordered: MemorySemantics,
-    /// What a `Barrier` orders, once one has been written.
-    of_barrier: Option<MemorySemantics>,
+    /// Worked out at the first barrier or fence.
+    visibility: Option<Visibility>,
 }
 
 impl Usage {
@@ -40,8 +38,7 @@ impl Usage {
             globals: vec![Use::default(); module.globals.len()],
             parameters: Vec::new(),
             first_parameters: Vec::with_capacity(module.functions.len()),
-            ordered: MemorySemantics::empty(),
-            of_barrier: None,
+            visibility: None,
         }
     }
 
@@ -150,6 +147,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn memory_barrier(&mut self, scope: Scope, memory: MemorySemantics) -> Id {
+        self.visibility();
         self.push_ordering(scope, memory);
         self.emit_statement(Spirv::MemoryBarrier, &[])
     }
@@ -157,15 +155,16 @@ impl Writer<'_> {
     pub(super) fn control_barrier(&mut self) -> Id {
         let waiting = self.uint(Scope::Workgroup as u32);
         self.stack.push(waiting);
-        let memory = *self.usage.of_barrier.get_or_insert_with(|| {
-            if barriers::order_buffers(self.module) { BUFFERS | SHARED } else { SHARED }
-        });
+        let memory = if self.visibility().orders_buffers { BUFFERS | SHARED } else { SHARED };
         self.push_ordering(Scope::Workgroup, memory);
         self.emit_statement(Spirv::ControlBarrier, &[])
     }
 
+    fn visibility(&mut self) -> &Visibility {
+        self.usage.visibility.get_or_insert_with(|| barriers::visibility(self.module))
+    }
+
     fn push_ordering(&mut self, scope: Scope, memory: MemorySemantics) {
-        self.usage.ordered |= memory;
         let semantics = memory | MemorySemantics::ACQUIRE_RELEASE;
         let operands = [self.uint(scope as u32), self.uint(semantics.bits())];
         self.stack.extend(operands);
@@ -175,10 +174,10 @@ impl Writer<'_> {
     pub(super) fn decorate_usage(&mut self) -> bool {
         let mut is_any_written = false;
         for (index, global) in self.module.globals.iter() {
-            let (access, memory) = match (global.role, self.module.types.element(global.ty).kind())
-            {
-                (Role::Storage(_, access), _) => (access, BUFFERS),
-                (Role::Handle(_, access), TypeKind::Image(_)) => (access, IMAGES),
+            let access = match (global.role, self.module.types.element(global.ty).kind()) {
+                (Role::Storage(_, access), _) | (Role::Handle(_, access), TypeKind::Image(_)) => {
+                    access
+                }
                 _ => continue,
             };
             let (id, done) = (self.globals[index.index()], self.usage.globals[index.index()]);
@@ -190,8 +189,8 @@ impl Writer<'_> {
             if access == Access::Write {
                 self.decorate(id, Decoration::NonReadable, &[]);
             }
-            // A barrier shows one invocation's writes to another only in coherent memory.
-            if global.coherent || done.reads && done.writes && self.usage.ordered.contains(memory) {
+            let visibility = self.usage.visibility.as_ref();
+            if visibility.map_or(global.coherent, |known| known.is_coherent[index.index()]) {
                 self.decorate(id, Decoration::Coherent, &[]);
             }
         }

@@ -310,8 +310,12 @@ impl Writer<'_> {
             Op::SubgroupAny => Subgroup(Spirv::GroupNonUniformAny),
             Op::SubgroupBallot => Subgroup(Spirv::GroupNonUniformBallot),
             Op::SubgroupFirst => Subgroup(Spirv::GroupNonUniformBroadcastFirst),
-            Op::SubgroupBroadcast => Subgroup(Spirv::GroupNonUniformBroadcast),
-            Op::SubgroupShuffle => Subgroup(Spirv::GroupNonUniformShuffle),
+            Op::SubgroupBroadcast if operands[1].as_constant().is_some() => {
+                Subgroup(Spirv::GroupNonUniformBroadcast)
+            }
+            // A broadcast from a computed invocation needs a feature of its own, and is undefined
+            // unless all invocations name the same one.
+            Op::SubgroupBroadcast | Op::SubgroupShuffle => Subgroup(Spirv::GroupNonUniformShuffle),
             Op::SubgroupAdd => Swept(choose(
                 scalar,
                 Spirv::GroupNonUniformFAdd,

@@ -2,6 +2,8 @@
 //! turns a function's blocks into statements. Each supplies a [`Dialect`].
 
 mod body;
+mod chains;
+mod constructs;
 mod inlining;
 mod names;
 
@@ -79,6 +81,12 @@ pub(super) trait Dialect<'a> {
 
     fn names(&mut self) -> &mut Names;
 
+    /// Whether the target's compiler will check the printed code for uniform control flow. Then the
+    /// code may join no paths that the IR keeps apart, as a flag that is tested later would.
+    fn checks_uniformity(&self) -> bool {
+        false
+    }
+
     fn constant(&mut self, constant: Id<Constant>) -> Printed<Expression>;
 
     /// A value of the type with nothing but zeros in it.
@@ -105,12 +113,13 @@ pub(super) trait Dialect<'a> {
         None
     }
 
-    /// An instruction that is no construct and no terminator: its value, or else its whole statement.
+    /// The instruction at `index`, which is no construct and no terminator: its value, or else its
+    /// whole statement.
     /// A value uses the text of each operand at most once.
     fn operation(
         &mut self,
         function: &Function,
-        instruction: &Instruction,
+        index: usize,
         operands: &[Operand],
     ) -> Printed<Expression>;
 }

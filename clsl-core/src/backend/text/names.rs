@@ -21,6 +21,9 @@ pub(in crate::backend) struct Names {
     inner: HashSet<String>,
     /// The last number that each stem was given, in each of the two scopes.
     numbers: [HashMap<String, u32>; 2],
+    /// For a numbered outer name, the first number after it that was seen to be no outer name. Each
+    /// function starts counting anew, and jumps by this.
+    skips: HashMap<String, u32>,
 }
 
 impl Names {
@@ -35,6 +38,7 @@ impl Names {
             visible: None,
             inner,
             numbers,
+            skips: HashMap::new(),
         }
     }
 
@@ -63,18 +67,25 @@ impl Names {
     }
 
     fn free(&mut self, stem: String, is_inner: bool, sees_outer: bool) -> String {
-        let Self { reserved, outer, visible, inner, numbers, .. } = self;
-        let seen = visible.as_ref().filter(|_| is_inner).unwrap_or(outer);
-        let is_taken = |name: &String| {
-            reserved.contains(name.as_str())
-                || sees_outer && seen.contains(name)
-                || is_inner && inner.contains(name)
-        };
-        let (mut name, number) =
-            (stem.clone(), numbers[usize::from(is_inner)].entry(stem.clone()).or_default());
-        while is_taken(&name) {
+        let Self { reserved, outer, visible, inner, numbers, skips, .. } = self;
+        let visible = visible.as_ref().filter(|_| is_inner);
+        let is_outer = |name: &String| sees_outer && visible.unwrap_or(outer).contains(name);
+        let number = numbers[usize::from(is_inner)].entry(stem.clone()).or_default();
+        let mut name = stem.clone();
+        while reserved.contains(name.as_str())
+            || is_outer(&name)
+            || is_inner && inner.contains(&name)
+        {
             *number += 1;
             name = format!("{stem}_{number}");
+            if visible.is_none() && is_outer(&name) {
+                let end = skips.entry(name).or_insert(*number);
+                while is_outer(&format!("{stem}_{end}")) {
+                    *end += 1;
+                }
+                *number = *end;
+                name = format!("{stem}_{number}");
+            }
         }
         if is_inner { inner } else { outer }.insert(name.clone());
         name

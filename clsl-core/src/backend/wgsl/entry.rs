@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use clsl_types::{Feature, Stage};
 
-use super::globals::DISCARDED;
 use super::types::numeric;
 use super::{Section, Writer, apply};
 use crate::backend::text::{Printed, unsupported};
@@ -72,9 +71,8 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
             return lacks("a point is one pixel there: draw an instanced quad for each");
         }
         BuiltIn::SamplePosition => return lacks("look the position up by `sample-index`"),
-        BuiltIn::HelperInvocation => {
-            return lacks("leave the test out: a helper's writes are dropped anyway");
-        }
+        // A helper covers no sample. WGSL does not promise that, so only our own code relies on it.
+        BuiltIn::HelperInvocation => "sample_mask",
         BuiltIn::Layer => return lacks("draw each layer in a pass of its own"),
         BuiltIn::InvocationId
         | BuiltIn::TessellationCoord
@@ -133,14 +131,6 @@ impl Writer<'_> {
             }
         }
         statements += &format!("    {};\n", apply(main, &arguments).text);
-        if self.discards {
-            self.declare(
-                Section::Variables,
-                DISCARDED,
-                &format!("var<private> {DISCARDED}: bool;"),
-            );
-            statements += &format!("    if ({DISCARDED}) {{ discard; }}\n");
-        }
         let Signature { parameters, mut fields, mut values } = signature;
         if stage == Stage::Vertex && !fields.iter().any(|(_, field)| field.contains("(position)")) {
             fields.push((None, "@builtin(position) clsl_position: vec4f".into()));
@@ -221,6 +211,10 @@ impl Writer<'_> {
         signature: &mut Signature,
     ) -> Printed {
         match interface.slot {
+            Slot::BuiltIn(built_in @ BuiltIn::HelperInvocation) => {
+                signature.parameters.push(format!("{} {name}: u32", self.built_in(built_in)?));
+                Ok(format!("{name} == 0u"))
+            }
             Slot::BuiltIn(built_in) => {
                 signature.parameters.push(format!(
                     "{} {name}: {}",

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use clsl_types::Access;
 
 use super::types::{sampler, sampler_of};
-use super::{Section, Writer, apply};
+use super::{Section, Writer, apply, sizes};
 use crate::backend::text::{Expression, Operand, Printed, body};
 use crate::base::Id;
 use crate::ir::{Function, Global, Module, Op, Role, Value, ValueKind};
@@ -84,6 +84,7 @@ impl Writer<'_> {
     fn declare_function(&mut self, index: usize, function: &Function) -> Printed {
         self.places.clear();
         self.samplers.clear();
+        self.is_used = vec![false; function.instructions.len()];
         let (mut used, mut inputs) = (HashSet::new(), Vec::new());
         for instruction in &function.instructions {
             let operands = function.operands(instruction);
@@ -92,6 +93,7 @@ impl Writer<'_> {
                     ValueKind::Global(id) => used
                         .insert(self.use_global(id).map_err(|error| error.at(instruction.span))?),
                     ValueKind::Function(_) => used.insert(self.callee(function, operands)),
+                    ValueKind::Instruction(at) => std::mem::replace(&mut self.is_used[at], true),
                     _ => false,
                 };
             }
@@ -111,6 +113,7 @@ impl Writer<'_> {
                 .extend(sampler(parameter.ty).map(|ty| format!("{}: {ty}", sampler_of(name))));
         }
         parameters.append(&mut inputs);
+        sizes::check_parameters(parameters.len(), function)?;
         let rest = format!(
             "({}){} {{\n{statements}}}",
             parameters.join(", "),

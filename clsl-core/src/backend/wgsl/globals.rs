@@ -12,9 +12,6 @@ use crate::base::Id;
 use crate::ir::{Binding, BuiltIn, Execution, Global, Role};
 use crate::types::Type;
 
-/// Set by `discard`, so that the invocation goes on as a helper. wgpu's own would end it.
-pub const DISCARDED: &str = "clsl_discarded";
-
 fn attributes(at: Binding) -> String {
     format!("@group({}) @binding({})", at.group, at.number)
 }
@@ -23,16 +20,11 @@ impl Writer<'_> {
     /// Declares a global if it is new, readies it for this function, and gives its name.
     pub(super) fn use_global(&mut self, id: Id<Global>) -> Printed {
         let global = &self.module.globals[id];
-        let form = match global.role {
-            Role::Uniform(_) => Form::Std140,
-            Role::Push => Form::Immediate,
-            _ => Form::Atomic(self.atomics.get(&id).cloned().unwrap_or_default()),
-        };
-        let stored = Stored::new(&self.module.types, global.ty, form);
+        let stored = self.forms.of_global(id);
         if !self.globals.contains_key(&id) {
-            let name = self.declare_global(id, &stored)?;
+            let name = self.declare_global(id, stored)?;
             let contents = match global.role {
-                Role::Push => self.convert_stored(&stored, &name)?,
+                Role::Push => self.convert_stored(stored, &name)?,
                 // WGSL would evaluate what is made of overrides with the pipeline, and might refuse it.
                 Role::Specialization { .. } => {
                     format!(
@@ -56,9 +48,7 @@ impl Writer<'_> {
 
     /// A module of the IR by itself has no reflection, and its own resources are all that there are.
     fn sampler_number(&self, at: Binding) -> u32 {
-        let reflected =
-            self.layout.bindings().find(|one| (one.group(), one.number()) == (at.group, at.number));
-        reflected.and_then(|one| self.layout.sampler_binding(one)).unwrap_or_else(|| {
+        self.sampler_numbers.get(&at).copied().unwrap_or_else(|| {
             let (mut last, mut earlier) = (at.number, 0);
             for (_, global) in self.module.globals.iter() {
                 if let Role::Uniform(own) | Role::Storage(own, _) | Role::Handle(own, _) =
@@ -79,7 +69,7 @@ impl Writer<'_> {
         workgroup_size[1..] == [1, 1] && self.entry.specialized_size[1..] == [None, None]
     }
 
-    fn declare_global(&mut self, id: Id<Global>, stored: &Stored) -> Printed {
+    fn declare_global(&mut self, id: Id<Global>, stored: Stored) -> Printed {
         let (global, stage) = (&self.module.globals[id], self.entry.execution.stage());
         let own = self.module.names.name(global.name);
         if let Some(built_in) = global.built_in() {

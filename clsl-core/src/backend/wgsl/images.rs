@@ -6,7 +6,7 @@ use super::types::{numeric, sampler_of};
 use super::{Writer, apply, call};
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, unsupported};
-use crate::ir::{Function, Instruction, Op, Value};
+use crate::ir::Op;
 use crate::types::{SampleKind, Shape, Type, TypeKind};
 
 fn shape(handle: &Operand) -> Shape {
@@ -15,12 +15,6 @@ fn shape(handle: &Operand) -> Shape {
         TypeKind::Image(image) => image.shape,
         _ => Shape::Two,
     }
-}
-
-pub fn result_of(function: &Function, instruction: &Instruction) -> Value {
-    Value::instruction(
-        function.instructions.iter().position(|one| std::ptr::eq(one, instruction)).unwrap_or(0),
-    )
 }
 
 fn lacks(what: &str, help: &str) -> Error {
@@ -56,6 +50,12 @@ pub fn fetch(operands: &[Operand]) -> Expression {
         };
     }
     apply("textureLoad", &arguments)
+}
+
+pub fn store(operands: &[Operand]) -> Expression {
+    let mut arguments = texel(operands);
+    arguments.push(operands[2].bare().to_owned());
+    Expression::tight(apply("textureStore", &arguments).text + ";")
 }
 
 impl Writer<'_> {
@@ -116,24 +116,15 @@ impl Writer<'_> {
         Ok(apply(name, &arguments))
     }
 
-    pub(super) fn image_store(&self, operands: &[Operand]) -> Expression {
-        let mut arguments = texel(operands);
-        arguments.push(operands[2].bare().to_owned());
-        self.unless_discarded(apply("textureStore", &arguments).text + ";")
-    }
-
     /// wgpu's atomics on texels give nothing, so they serve where the result is not used.
     pub(super) fn image_atomic(
         &mut self,
-        function: &Function,
-        instruction: &Instruction,
+        op: Op,
+        is_used: bool,
         operands: &[Operand],
     ) -> Printed<Expression> {
-        let result = result_of(function, instruction);
-        let is_used =
-            function.instructions.iter().any(|one| function.operands(one).contains(&result));
-        let ty = numeric(instruction.ty);
-        let name = match instruction.op {
+        let ty = numeric(operands[3].ty);
+        let name = match op {
             Op::ImageAtomicAdd | Op::ImageAtomicSubtract if !is_used => "Add",
             Op::ImageAtomicMin if !is_used => "Min",
             Op::ImageAtomicMax if !is_used => "Max",
@@ -149,12 +140,12 @@ impl Writer<'_> {
         };
         self.need(Feature::TextureAtomics);
         let (mut arguments, value) = (texel(operands), &operands[3]);
-        arguments.push(if instruction.op == Op::ImageAtomicSubtract {
+        arguments.push(if op == Op::ImageAtomicSubtract {
             format!("{ty}() - {value}")
         } else {
             value.to_string()
         });
-        Ok(self.unless_discarded(apply(&format!("textureAtomic{name}"), &arguments).text + ";"))
+        Ok(Expression::tight(apply(&format!("textureAtomic{name}"), &arguments).text + ";"))
     }
 }
 

@@ -2,12 +2,10 @@
 
 use clsl_types::Feature;
 
-use super::globals::DISCARDED;
 use super::stored::{Form, Stored};
-use super::types::numeric;
 use super::{Writer, apply, parameter};
 use crate::backend::text::{Expression, Operand, Printed};
-use crate::ir::{Op, ValueKind};
+use crate::ir::ValueKind;
 use crate::types::{Space, Type, TypeKind};
 
 /// Where a pointer points, in memory whose type is not its values'.
@@ -17,6 +15,15 @@ pub struct Place {
     /// Its text in a helper, which WGSL does not let take such a pointer: it takes the indexes.
     pub template: String,
     pub indexes: Vec<Operand>,
+}
+
+/// What is done to each part of something that has atomics in it.
+#[derive(Clone, Copy)]
+enum Copying {
+    Load,
+    /// A load of which WGSL knows that the whole workgroup gets the same.
+    UniformLoad,
+    Store,
 }
 
 impl Writer<'_> {
@@ -73,7 +80,7 @@ impl Writer<'_> {
             if whole.is_vector() && place.stored.form != Form::Plain {
                 step = step.map(|_| format!("[{}]", position % whole.rows()));
             }
-            let (part, swizzle) = place.stored.part(&self.module.types, position);
+            let (part, swizzle) = self.forms.part(place.stored, position);
             text += &(step.clone().unwrap_or_else(|| format!("[{}]", index.bare())) + swizzle);
             place.template += &step.unwrap_or_else(|| {
                 place.indexes.push(index.clone());
@@ -91,105 +98,103 @@ impl Writer<'_> {
         match self.place(pointer) {
             None => Ok(pointer.expression.clone()),
             Some(Place { stored, .. }) if stored.form == Form::Std140 => {
-                self.convert_stored(&stored, pointer.bare()).map(Expression::tight)
+                self.convert_stored(stored, pointer.bare()).map(Expression::tight)
             }
             Some(place) if place.stored.ty.is_scalar() => {
                 Ok(Expression::tight(format!("atomicLoad(&{pointer})")))
             }
-            Some(place) => self.load_atomics(&place, ""),
+            Some(place) => self.load_in_parts(&place, Copying::Load),
         }
     }
 
+    /// WGSL's own load orders only shared variables, so a barrier for buffers may come first.
     pub(super) fn uniform_load(&mut self, pointer: &Operand) -> Printed<Expression> {
-        match self.place(pointer).filter(|place| !place.stored.ty.is_scalar()) {
-            Some(place) => self.load_atomics(&place, "workgroupBarrier();\n"),
-            None => Ok(Expression::tight(format!("workgroupUniformLoad(&{pointer})"))),
+        let load = match self.place(pointer).filter(|place| !place.stored.ty.is_scalar()) {
+            Some(place) => self.load_in_parts(&place, Copying::UniformLoad)?,
+            None => Expression::tight(format!("workgroupUniformLoad(&{pointer})")),
+        };
+        if !self.orders_buffers {
+            return Ok(load);
         }
+        let ty = pointer.ty.pointee();
+        let loaded = [Operand { expression: load, value: pointer.value, ty }];
+        self.through("order_buffers", ty, &loaded, "storageBarrier();\nreturn $a;")
     }
 
-    fn load_atomics(&mut self, place: &Place, barrier: &str) -> Printed<Expression> {
-        let (ty, copy) =
-            (place.stored.ty, self.copy(&place.stored, &place.template, "$all", Op::Load, 0));
-        let statements =
-            format!("var $all: {};\n{barrier}{copy}{barrier}return $all;", self.ty(ty)?);
+    fn load_in_parts(&mut self, place: &Place, copying: Copying) -> Printed<Expression> {
+        let ty = place.stored.ty;
+        let copy = self.copy(place.stored, &place.template, "$all", copying, 0);
+        let statements = format!("var $all: {};\n{copy}return $all;", self.ty(ty)?);
         self.through("load", ty, &place.indexes, &statements)
     }
 
     /// The statements that load or store something with atomics in it, part by part.
-    fn copy(&mut self, stored: &Stored, place: &str, value: &str, op: Op, depth: u32) -> String {
-        let (types, ty) = (&self.module.types, stored.ty);
-        let count = types.part_count(ty).unwrap_or(0);
-        match (&stored.form, op) {
-            (Form::Plain, Op::Load) => format!("{value} = {place};\n"),
-            (Form::Plain, _) => format!("{place} = {value};\n"),
-            (_, Op::Load) if ty.is_scalar() => format!("{value} = atomicLoad(&{place});\n"),
-            _ if ty.is_scalar() => format!("atomicStore(&{place}, {value});\n"),
-            _ if ty.is_struct() => (0..count)
-                .map(|index| {
-                    let name = self.member(ty, index as usize);
-                    let [place, value] = [place, value].map(|whole| format!("{whole}.{name}"));
-                    self.copy(&stored.part(types, index).0, &place, &value, op, depth)
-                })
-                .collect(),
-            _ => {
-                let at = format!("$at{depth}");
-                let [place, value] = [place, value].map(|whole| format!("{whole}[{at}]"));
-                let inner = self.copy(&stored.part(types, 0).0, &place, &value, op, depth + 1);
-                let inner: String = inner.lines().map(|line| format!("    {line}\n")).collect();
-                format!("for (var {at} = 0u; {at} < {count}u; {at}++) {{\n{inner}}}\n")
-            }
+    fn copy(
+        &mut self,
+        stored: Stored,
+        place: &str,
+        value: &str,
+        copying: Copying,
+        depth: u32,
+    ) -> String {
+        let (ty, is_plain) = (stored.ty, stored.form == Form::Plain);
+        let count = self.module.types.part_count(ty).unwrap_or(0);
+        if is_plain || ty.is_scalar() {
+            return match copying {
+                Copying::UniformLoad => format!("{value} = workgroupUniformLoad(&{place});\n"),
+                Copying::Load if is_plain => format!("{value} = {place};\n"),
+                Copying::Load => format!("{value} = atomicLoad(&{place});\n"),
+                Copying::Store if is_plain => format!("{place} = {value};\n"),
+                Copying::Store => format!("atomicStore(&{place}, {value});\n"),
+            };
         }
+        if ty.is_struct() {
+            let member = |index| {
+                let name = self.member(ty, index as usize);
+                let [place, value] = [place, value].map(|whole| format!("{whole}.{name}"));
+                let (part, _) = self.forms.part(stored, index);
+                self.copy(part, &place, &value, copying, depth)
+            };
+            return (0..count).map(member).collect();
+        }
+        let at = format!("$at{depth}");
+        let [place, value] = [place, value].map(|whole| format!("{whole}[{at}]"));
+        let (element, _) = self.forms.part(stored, 0);
+        let inner = self.copy(element, &place, &value, copying, depth + 1);
+        let inner: String = inner.lines().map(|line| format!("    {line}\n")).collect();
+        format!("for (var {at} = 0u; {at} < {count}u; {at}++) {{\n{inner}}}\n")
     }
 
     pub(super) fn store(&mut self, pointer: &Operand, value: &Operand) -> Printed<Expression> {
-        let text = match self.place(pointer) {
+        Ok(Expression::tight(match self.place(pointer) {
             None => format!("{} = {};", pointer.bare(), value.bare()),
             Some(_) if value.ty.is_scalar() => {
                 format!("atomicStore(&{pointer}, {});", value.bare())
             }
             Some(Place { stored, template, mut indexes }) => {
-                let copy = self.copy(&stored, &template, &parameter(indexes.len()), Op::Store, 0);
+                let copy =
+                    self.copy(stored, &template, &parameter(indexes.len()), Copying::Store, 0);
                 indexes.push(value.clone());
                 self.through("store", Type::VOID, &indexes, &copy)?.text + ";"
             }
-        };
-        Ok(if pointer.ty.space() == Some(Space::Storage) {
-            self.unless_discarded(text)
-        } else {
-            Expression::tight(text)
-        })
-    }
-
-    /// A helper invocation's writes are dropped.
-    pub(super) fn unless_discarded(&self, statement: String) -> Expression {
-        Expression::tight(if self.discards {
-            format!("if (!{DISCARDED}) {{ {statement} }}")
-        } else {
-            statement
-        })
+        }))
     }
 
     /// An atomic operation, which WGSL calls `name`.
     pub(super) fn atomic(&mut self, name: &str, operands: &[Operand]) -> Printed<Expression> {
-        let (pointer, values, ty) = (&operands[0], &operands[1..], operands[1].ty);
-        let place = self.place(pointer).filter(|_| self.discards || values.len() == 2);
+        let (pointer, values) = (&operands[0], &operands[1..]);
+        let place = self.place(pointer).filter(|_| values.len() == 2);
         let Some(Place { template, mut indexes, .. }) = place else {
             return Ok(apply(name, &[format!("&{pointer}").as_str(), values[0].bare()]));
         };
-        let [first, second] = [0, 1].map(|at| parameter(indexes.len() + at));
-        let mut statements = match self.discards {
-            true => format!("if ({DISCARDED}) {{ return {}(); }}\n", numeric(ty)),
-            false => String::new(),
-        };
-        statements += &match values.len() {
-            1 => format!("return {name}(&{template}, {first});"),
-            // WGSL's exchange may fail though the value is the one expected.
-            _ => format!(
-                "loop {{\n    let $try = {name}(&{template}, {first}, {second});\n    \
-                 if ($try.exchanged | ($try.old_value != {first})) {{ return $try.old_value; }}\n}}\nreturn {first};"
-            ),
-        };
+        let [expected, new] = [0, 1].map(|at| parameter(indexes.len() + at));
+        // WGSL's exchange may fail though the value is the one expected.
+        let statements = format!(
+            "loop {{\n    let $try = {name}(&{template}, {expected}, {new});\n    \
+             if ($try.exchanged | ($try.old_value != {expected})) {{ return $try.old_value; }}\n\
+             }}\nreturn {expected};"
+        );
         indexes.extend_from_slice(values);
-        self.through("atomic", ty, &indexes, &statements)
+        self.through("atomic", values[0].ty, &indexes, &statements)
     }
 }

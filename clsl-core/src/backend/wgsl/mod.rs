@@ -7,6 +7,7 @@
 //! fragment coordinates and the derivatives.
 
 mod arithmetic;
+mod atomics;
 mod constants;
 mod entry;
 mod functions;
@@ -16,6 +17,7 @@ mod limits;
 mod memory;
 mod operations;
 mod refusals;
+mod sizes;
 mod stored;
 mod subgroups;
 mod types;
@@ -25,10 +27,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clsl_types::{Access, Feature, Program};
 
 use super::text::{Dialect, Expression, Names, Operand, Printed};
-use super::{Code, Error, Options, barriers};
+use super::{Code, Error, Options, barriers, bindings};
 use crate::base::{FastMap, Id};
-use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Value};
+use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Value};
 use crate::types::{Space, Type};
+
+pub(super) use refusals::check;
 
 /// The keywords and predeclared names that a variable's name or a struct's could be.
 const RESERVED: &str = include_str!("reserved.txt");
@@ -63,10 +67,16 @@ impl Stages {
     }
 
     /// Adds a stage. Its text comes with that of the others, from [`Self::finish`].
-    pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed<Code> {
+    /// `has_barrier` says whether the source has one. The barrier after zeroing is sure to be uniform.
+    pub fn translate(
+        &mut self,
+        module: &Module,
+        layout: &Program,
+        has_barrier: bool,
+    ) -> Printed<Code> {
         let entry =
             module.entry.ok_or_else(|| Error::Internal("there is no entry point".into()))?;
-        refusals::check(module, entry)?;
+        sizes::check(module)?;
         // A program that replaces another must fit the layouts that were made for that.
         let kept = [Feature::TextureAtomics, Feature::VertexStores];
         self.features.extend(kept.into_iter().filter(|one| layout.features().contains(one)));
@@ -80,14 +90,17 @@ impl Stages {
             twins: HashMap::new(),
             aggregates,
             globals,
-            atomics: stored::atomic_paths(module),
+            conversions: HashMap::new(),
+            forms: stored::Forms::new(module),
+            sampler_numbers: bindings::by_binding(&mut layout.sampler_bindings()),
             places,
             samplers: FastMap::default(),
             inputs: functions::inputs(module),
             instances,
             accesses,
-            discards: refusals::discards(module),
-            orders_buffers: barriers::order_buffers(module),
+            is_used: Vec::new(),
+            has_barrier,
+            orders_buffers: barriers::visibility(module).orders_buffers,
         };
         let main = writer.declare_functions()?;
         writer.declare_entry_point(&main)?;
@@ -130,7 +143,11 @@ struct Writer<'a> {
     aggregates: FastMap<Id<Constant>, constants::Spelled>,
     /// Of each that has been declared, its name and what stands for its contents.
     globals: FastMap<Id<Global>, (String, String)>,
-    atomics: FastMap<Id<Global>, stored::Paths>,
+    /// The helper that makes a value of each type that is spelled otherwise in memory.
+    conversions: HashMap<stored::Stored, String>,
+    forms: stored::Forms<'a>,
+    /// The binding number of the sampler of each texture that has one.
+    sampler_numbers: FastMap<Binding, u32>,
     /// The pointers of this function into memory that is spelled otherwise, by their text.
     places: HashMap<String, memory::Place>,
     /// The sampler of each texture that this function puts together with one.
@@ -141,8 +158,9 @@ struct Writer<'a> {
     instances: HashMap<(usize, Vec<Access>), String>,
     /// Of each parameter of this function.
     accesses: Vec<Access>,
-    /// Whether any function has a `Discard`.
-    discards: bool,
+    /// By instruction of this function, whether its result is used.
+    is_used: Vec<bool>,
+    has_barrier: bool,
     /// Whether a `Barrier` has storage buffers to order.
     orders_buffers: bool,
 }
@@ -235,6 +253,10 @@ impl<'a> Dialect<'a> for Writer<'a> {
         &mut self.program.names
     }
 
+    fn checks_uniformity(&self) -> bool {
+        self.has_barrier
+    }
+
     fn constant(&mut self, constant: Id<Constant>) -> Printed<Expression> {
         Ok(Expression::tight(self.spell_constant(constant)?.text))
     }
@@ -286,9 +308,9 @@ impl<'a> Dialect<'a> for Writer<'a> {
     fn operation(
         &mut self,
         function: &Function,
-        instruction: &Instruction,
+        index: usize,
         operands: &[Operand],
     ) -> Printed<Expression> {
-        self.spell_operation(function, instruction, operands)
+        self.spell_operation(function, index, operands)
     }
 }

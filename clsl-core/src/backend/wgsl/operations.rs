@@ -1,13 +1,12 @@
 //! The expression, or the statement, of each operation.
 
-use super::globals::DISCARDED;
+use super::atomics::atomic_name;
 use super::refusals::is_fence;
-use super::stored::atomic_name;
 use super::types::numeric;
 use super::{Writer, apply, call, images};
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, unsupported};
-use crate::ir::{Function, Instruction, Op};
+use crate::ir::{Function, Instruction, Op, Value};
 use crate::types::{Keywords, Scalar, Type};
 
 /// The operator of an operation on two operands.
@@ -85,11 +84,11 @@ impl Writer<'_> {
     pub(super) fn spell_operation(
         &mut self,
         function: &Function,
-        instruction: &Instruction,
+        index: usize,
         operands: &[Operand],
     ) -> Printed<Expression> {
         use Op::*;
-        let (op, ty) = (instruction.op, instruction.ty);
+        let Instruction { op, ty, .. } = function.instructions[index];
         let first = operands.first().map_or(Type::VOID, |operand| operand.ty);
         let (loose, tight) =
             (|text| Ok(Expression::loose(text)), |text| Ok(Expression::tight(text)));
@@ -174,7 +173,7 @@ impl Writer<'_> {
             WorkgroupUniformLoad => self.uniform_load(&operands[0]),
             Store => self.store(&operands[0], &operands[1]),
             Call => Ok(self.call_function(function, ty, operands)),
-            Discard => tight(format!("{DISCARDED} = true;")),
+            Discard => tight("discard;".into()),
             Barrier if self.orders_buffers => {
                 tight("storageBarrier();\nworkgroupBarrier();".into())
             }
@@ -186,17 +185,14 @@ impl Writer<'_> {
             _ if is_fence(op) => tight(String::new()),
 
             TextureWithSampler => {
-                self.samplers.insert(
-                    images::result_of(function, instruction),
-                    operands[1].bare().to_owned(),
-                );
+                self.samplers.insert(Value::instruction(index), operands[1].bare().to_owned());
                 Ok(operands[0].expression.clone())
             }
             TextureSize | ImageSize => Ok(images::size(ty, operands)),
             TextureLevels => tight(format!("i32(textureNumLevels({}))", operands[0])),
             TextureSamples => tight(format!("i32(textureNumSamples({}))", operands[0])),
             Fetch | FetchSample | ImageLoad => Ok(images::fetch(operands)),
-            ImageStore => Ok(self.image_store(operands)),
+            ImageStore => Ok(images::store(operands)),
             Sample | SampleBias | SampleLevel | SampleGrad | Gather | GatherCompare => {
                 self.sample(op, operands)
             }
@@ -204,13 +200,13 @@ impl Writer<'_> {
                 self.sample(op, operands)
             }
             ImageAtomicAdd | ImageAtomicSubtract | ImageAtomicMin | ImageAtomicMax => {
-                self.image_atomic(function, instruction, operands)
+                self.image_atomic(op, self.is_used[index], operands)
             }
             ImageAtomicAnd | ImageAtomicOr | ImageAtomicXor => {
-                self.image_atomic(function, instruction, operands)
+                self.image_atomic(op, self.is_used[index], operands)
             }
             ImageAtomicExchange | ImageAtomicCompareExchange => {
-                self.image_atomic(function, instruction, operands)
+                self.image_atomic(op, self.is_used[index], operands)
             }
             TextureQueryLod => Err(images::query_lod()),
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {

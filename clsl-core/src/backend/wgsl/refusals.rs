@@ -2,17 +2,11 @@
 
 use clsl_types::{BindingKind, Dimension, Program, Stage};
 
-use super::constants::MOST_ELEMENTS;
 use super::entry::built_in_name;
 use crate::backend::Error;
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{
-    Effect, EntryPoint, Execution, Function, Instruction, Module, Op, Role, ValueKind,
-};
+use crate::ir::{BuiltIn, Execution, Function, Instruction, Module, Op, ValueKind};
 use crate::types::{Keywords, Scalar};
-
-/// How deep WGSL lets braces nest inside a function's own, less one for a statement of ours.
-const DEEPEST: usize = 125;
 
 /// For a double that no instruction touches, but that a variable's type holds.
 pub fn unread_doubles() -> Error {
@@ -24,15 +18,9 @@ pub fn unread_doubles() -> Error {
     )
 }
 
-pub fn discards(module: &Module) -> bool {
-    module
-        .functions
-        .iter()
-        .flat_map(|(_, function)| &function.instructions)
-        .any(|one| one.op == Op::Discard)
-}
-
-pub fn check(module: &Module, entry: EntryPoint) -> Printed<()> {
+/// Checks a module as the user wrote it, before any transform.
+pub fn check(module: &Module) -> Printed<()> {
+    let Some(entry) = module.entry else { return Ok(()) };
     if !matches!(
         entry.execution,
         Execution::Vertex | Execution::Fragment | Execution::Compute { .. }
@@ -52,8 +40,7 @@ pub fn check(module: &Module, entry: EntryPoint) -> Printed<()> {
         }
     }
     module.functions.iter().try_for_each(|(_, function)| {
-        nesting(function)?;
-        outputs(module, function, entry.execution.stage())?;
+        built_ins(module, function, entry.execution.stage())?;
         fences(module, function)
     })
 }
@@ -119,45 +106,18 @@ fn precision(module: &Module, function: &Function, instruction: &Instruction) ->
 }
 
 /// Goes backwards, since the entry point starts by storing defaults that the user did not write.
-fn outputs(module: &Module, function: &Function, stage: Stage) -> Printed<()> {
+fn built_ins(module: &Module, function: &Function, stage: Stage) -> Printed<()> {
     for one in function.instructions.iter().rev() {
         if let Some(ValueKind::Global(id)) =
             function.operands(one).first().map(|first| first.kind())
-            && let Role::Output(_) = module.globals[id].role
             && let Some(built_in) = module.globals[id].built_in()
         {
+            if built_in == BuiltIn::HelperInvocation {
+                let message = format!("WGSL has no built-in `{}`", built_in.name());
+                let help = "leave the test out: a helper's writes are dropped anyway";
+                return Err(unsupported(None, message, help).at(one.span));
+            }
             built_in_name(built_in, stage).map_err(|error| error.at(one.span))?;
-        }
-    }
-    Ok(())
-}
-
-fn nesting(function: &Function) -> Printed<()> {
-    // Of each open construct, the braces that it opens and the blocks that it has yet to end.
-    let (mut open, mut depth) = (Vec::new(), 0);
-    for instruction in &function.instructions {
-        match (instruction.op.effect(), open.last_mut()) {
-            (Effect::Construct, _) => {
-                let braces = if instruction.op == Op::Switch { 2 } else { 1 };
-                open.push((braces, function.block_count(instruction)));
-                depth += braces;
-            }
-            (Effect::Terminator, Some((braces, 1))) => {
-                depth -= *braces;
-                open.pop();
-            }
-            (Effect::Terminator, Some((_, blocks))) => *blocks -= 1,
-            _ => {}
-        }
-        if depth > DEEPEST {
-            let message =
-                format!("WGSL has no nesting of branches and loops more than {DEEPEST} deep");
-            return Err(unsupported(None, message, "move the inner ones into a function")
-                .at(instruction.span));
-        }
-        if instruction.op == Op::Construct && instruction.operand_range().len() > MOST_ELEMENTS {
-            let message = format!("WGSL has no constructor of more than {MOST_ELEMENTS} elements");
-            return Err(unsupported(None, message, "fill the array in a loop").at(instruction.span));
         }
     }
     Ok(())

@@ -4,135 +4,106 @@
 //! become `vec4`s, and structs are aligned. What an atomic operation reaches has an atomic type. And
 //! immediates may hold no array, so there an array is a struct of its elements.
 
-use std::collections::BTreeSet;
-
 use super::Writer;
+use super::atomics::{AtomicPart, AtomicParts};
 use super::types::{array, numeric};
 use crate::backend::text::Printed;
 use crate::base::{FastMap, Id};
-use crate::ir::{Global, Module, Op, ValueKind};
-use crate::types::{Rule, Type, Types};
+use crate::ir::{Global, Module, Role};
+use crate::types::{Rule, Type};
 
-/// The ways down to integers: the position of each member, and 0 for any element.
-pub type Paths = BTreeSet<Vec<u32>>;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
     Plain,
     Std140,
     Immediate,
-    Atomic(Paths),
+    /// An atomic operation reaches it, or a part of it.
+    Atomic(AtomicPart),
 }
 
-/// A type as memory holds it.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// A type as memory holds it. The form is `Plain` wherever another would change nothing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stored {
     pub ty: Type,
     pub form: Form,
 }
 
-impl Stored {
-    /// The form is `Plain` if it changes nothing of this type.
-    pub fn new(types: &Types, ty: Type, form: Form) -> Self {
-        let differs = match &form {
-            Form::Plain => false,
-            // std140 only ever adds padding, and all of it shows in the size or the alignment.
-            Form::Std140 => any_inside(types, ty, &|one| {
-                let [first, second] =
-                    Rule::ALL.map(|rule| (types.size(one, rule), types.alignment(one, rule)));
-                first != second
-            }),
-            Form::Immediate => any_inside(types, ty, &Type::is_array),
-            Form::Atomic(paths) => !paths.is_empty(),
-        };
-        Self { ty, form: if differs { form } else { Form::Plain } }
+/// Finds the forms of a module's globals and of their parts.
+pub struct Forms<'a> {
+    module: &'a Module,
+    atomics: AtomicParts,
+    /// Whether each form that has been asked about changes its type.
+    changes: FastMap<Stored, bool>,
+}
+
+impl<'a> Forms<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Self { module, atomics: AtomicParts::new(module), changes: FastMap::default() }
     }
 
-    /// A part, and the swizzle that takes it from its `vec4`, if it is in one.
-    pub fn part(&self, types: &Types, index: u32) -> (Self, &'static str) {
-        let ty = types.part(self.ty, index).unwrap_or(self.ty);
-        let form = match &self.form {
-            Form::Atomic(paths) => {
-                let step = if self.ty.is_struct() { index } else { 0 };
-                Form::Atomic(
-                    paths
-                        .iter()
-                        .filter_map(|path| Some(path.strip_prefix(&[step])?.to_vec()))
-                        .collect(),
-                )
-            }
-            other => other.clone(),
+    pub fn of_global(&mut self, id: Id<Global>) -> Stored {
+        let global = &self.module.globals[id];
+        let form = match global.role {
+            Role::Uniform(_) => Form::Std140,
+            Role::Push => Form::Immediate,
+            _ => self.atomics.of_global(id).map_or(Form::Plain, Form::Atomic),
         };
-        let is_widened = self.form == Form::Std140 && !self.ty.is_struct() && ty.columns() == 1;
+        self.stored(global.ty, form)
+    }
+
+    /// A part of `whole`, and the swizzle that takes it from its `vec4`, if it is in one.
+    pub fn part(&mut self, whole: Stored, index: u32) -> (Stored, &'static str) {
+        let ty = self.module.types.part(whole.ty, index).unwrap_or(whole.ty);
+        let form = match whole.form {
+            Form::Atomic(part) => {
+                let step = if whole.ty.is_struct() { index } else { 0 };
+                self.atomics.inside(part, step).map_or(Form::Plain, Form::Atomic)
+            }
+            other => other,
+        };
+        let is_widened = whole.form == Form::Std140 && !whole.ty.is_struct() && ty.columns() == 1;
         let swizzle = match ty.rows() {
             1 if is_widened => ".x",
             2 if is_widened => ".xy",
             _ => "",
         };
-        (Self::new(types, ty, form), swizzle)
+        (self.stored(ty, form), swizzle)
     }
-}
 
-/// Whether `test` holds of a type or of any inside it. Each is seen once, however often it is held.
-fn any_inside(types: &Types, ty: Type, test: &dyn Fn(Type) -> bool) -> bool {
-    let (mut waiting, mut seen) = (vec![ty], BTreeSet::new());
-    while let Some(ty) = waiting.pop() {
-        if test(ty) {
-            return true;
+    fn stored(&mut self, ty: Type, form: Form) -> Stored {
+        Stored { ty, form: if self.changes(Stored { ty, form }) { form } else { Form::Plain } }
+    }
+
+    fn changes(&mut self, stored: Stored) -> bool {
+        let (types, Stored { ty, form }) = (&self.module.types, stored);
+        let extent = |rule| (types.size(ty, rule), types.alignment(ty, rule));
+        let changes_itself = match form {
+            Form::Plain => return false,
+            Form::Atomic(_) => true,
+            // std140 only ever adds padding, and all of it shows in the size or the alignment.
+            Form::Std140 => extent(Rule::Std140) != extent(Rule::Std430),
+            Form::Immediate => ty.is_array(),
+        };
+        if changes_itself || ty.scalar().is_some() {
+            return changes_itself;
+        }
+        if let Some(&known) = self.changes.get(&stored) {
+            return known;
         }
         let members = types.members(ty).iter().map(|member| member.ty);
-        let inside = members.chain(types.as_array(ty).map(|array| array.element));
-        waiting.extend(inside.filter(|one| seen.insert(one.bits())));
+        let mut inside = members.chain(types.as_array(ty).map(|array| array.element));
+        let changes = inside.any(|ty| self.changes(Stored { ty, form }));
+        self.changes.insert(stored, changes);
+        changes
     }
-    false
-}
-
-pub fn atomic_name(op: Op) -> Option<&'static str> {
-    Some(match op {
-        Op::AtomicAdd => "atomicAdd",
-        Op::AtomicSubtract => "atomicSub",
-        Op::AtomicMin => "atomicMin",
-        Op::AtomicMax => "atomicMax",
-        Op::AtomicAnd => "atomicAnd",
-        Op::AtomicOr => "atomicOr",
-        Op::AtomicXor => "atomicXor",
-        Op::AtomicExchange => "atomicExchange",
-        Op::AtomicCompareExchange => "atomicCompareExchangeWeak",
-        _ => return None,
-    })
-}
-
-/// What atomic operations reach in each global.
-pub fn atomic_paths(module: &Module) -> FastMap<Id<Global>, Paths> {
-    let mut all = FastMap::<_, Paths>::default();
-    for (_, function) in module.functions.iter() {
-        for atomic in function.instructions.iter().filter(|one| atomic_name(one.op).is_some()) {
-            let (mut pointer, mut indexes) = (function.operands(atomic)[0], Vec::new());
-            while let Some(index) = pointer.as_instruction() {
-                let operands = function.operands(&function.instructions[index]);
-                indexes.extend(operands[1..].iter().rev());
-                pointer = operands[0];
-            }
-            let ValueKind::Global(global) = pointer.kind() else { continue };
-            let mut ty = module.globals[global].ty;
-            let step = |index: crate::ir::Value| {
-                let member = index.as_constant().filter(|_| ty.is_struct());
-                let step = member.and_then(|id| module.constants.bits(id)).unwrap_or(0) as u32;
-                ty = module.types.part(ty, step).unwrap_or(ty);
-                step
-            };
-            all.entry(global).or_default().insert(indexes.into_iter().rev().map(step).collect());
-        }
-    }
-    all
 }
 
 impl Writer<'_> {
-    pub(super) fn stored_type(&mut self, stored: &Stored) -> Printed {
+    pub(super) fn stored_type(&mut self, stored: Stored) -> Printed {
         if stored.form == Form::Plain {
             return self.ty(stored.ty);
         }
-        if let Some(name) = self.twins.get(stored) {
+        if let Some(name) = self.twins.get(&stored) {
             return Ok(name.clone());
         }
         let (types, ty) = (&self.module.types, stored.ty);
@@ -141,44 +112,41 @@ impl Writer<'_> {
         } else if ty.is_struct() || stored.form == Form::Immediate {
             self.twin_struct(stored)?
         } else {
-            let element = match stored.part(types, 0) {
+            let element = match self.forms.part(stored, 0) {
                 (part, "") if part.form != Form::Plain && part.ty.is_vector() => {
+                    let (component, _) = self.forms.part(part, 0);
                     // An array of atomics has not the stride of the vector that it stands for.
-                    array(
-                        &self.stored_type(&part.part(types, 0).0)?,
-                        Some(part.ty.rows().next_power_of_two()),
-                    )
+                    array(&self.stored_type(component)?, Some(part.ty.rows().next_power_of_two()))
                 }
-                (part, "") => self.stored_type(&part)?,
+                (part, "") => self.stored_type(part)?,
                 (part, _) => self
                     .ty(Type::vector(part.ty.scalar().unwrap_or(crate::types::Scalar::Float), 4))?,
             };
             array(&element, types.part_count(ty))
         };
-        self.twins.insert(stored.clone(), name.clone());
+        self.twins.insert(stored, name.clone());
         Ok(name)
     }
 
-    fn twin_struct(&mut self, stored: &Stored) -> Printed {
+    fn twin_struct(&mut self, stored: Stored) -> Printed {
         let (types, ty) = (&self.module.types, stored.ty);
         let mut fields = Vec::new();
         for index in 0..types.part_count(ty).unwrap_or(0) {
-            let (part, _) = stored.part(types, index);
+            let (part, _) = self.forms.part(stored, index);
             let alignment = types.alignment(part.ty, Rule::Std430);
-            let attribute = match &part.form {
-                _ if stored.form == Form::Std140
-                    && index == 0
-                    && types.alignment(ty, Rule::Std430) < 16 =>
-                {
+            // naga aligns a member by its own attribute, and not by those inside its type.
+            let attribute = match part.form {
+                Form::Std140 => "@align(16) ".to_owned(),
+                Form::Atomic(_) if alignment > 4 => format!("@align({alignment}) "),
+                _ if stored.form == Form::Std140 && index == 0 && alignment < 16 => {
                     "@align(16) ".to_owned()
                 }
-                Form::Atomic(_) if alignment > 4 => format!("@align({alignment}) "),
                 _ => String::new(),
             };
             fields.push(format!(
                 "{attribute}{}: {}",
                 self.field(ty, index),
-                self.stored_type(&part)?
+                self.stored_type(part)?
             ));
         }
         let suffix = match stored.form {
@@ -195,26 +163,35 @@ impl Writer<'_> {
     }
 
     /// The value of what a uniform block or the immediates hold at `place`.
-    pub(super) fn convert_stored(&mut self, stored: &Stored, place: &str) -> Printed {
+    pub(super) fn convert_stored(&mut self, stored: Stored, place: &str) -> Printed {
         if stored.form == Form::Plain {
             return Ok(place.to_owned());
         }
-        let (types, ty) = (&self.module.types, stored.ty);
-        let (name, count) = (self.ty(ty)?, types.part_count(ty).unwrap_or(0));
+        if let Some(helper) = self.conversions.get(&stored) {
+            return Ok(format!("{helper}({place})"));
+        }
+        let ty = stored.ty;
+        let (name, count) = (self.ty(ty)?, self.module.types.part_count(ty).unwrap_or(0));
         let statements = if ty.is_struct() || stored.form == Form::Immediate {
             let parts = (0..count).map(|index| {
                 let field = format!("$a.{}", self.field(ty, index));
-                self.convert_stored(&stored.part(types, index).0, &field)
+                let (part, _) = self.forms.part(stored, index);
+                self.convert_stored(part, &field)
             });
             format!("return {name}({});", parts.collect::<Printed<Vec<_>>>()?.join(", "))
         } else {
-            let (part, swizzle) = stored.part(types, 0);
-            let element = self.convert_stored(&part, &format!("$a[$at]{swizzle}"))?;
+            let (part, swizzle) = self.forms.part(stored, 0);
+            let element = self.convert_stored(part, &format!("$a[$at]{swizzle}"))?;
             format!(
-                "var $all: {name};\nfor (var $at = 0u; $at < {count}u; $at++) {{ $all[$at] = {element}; }}\nreturn $all;"
+                "var $all: {name};\n\
+                 for (var $at = 0u; $at < {count}u; $at++) {{ $all[$at] = {element}; }}\n\
+                 return $all;"
             )
         };
         let parameter = self.stored_type(stored)?;
-        Ok(format!("{}({place})", self.helper("unpad", ty, &[parameter], &statements)?))
+        let helper = self.helper("unpad", ty, &[parameter], &statements)?;
+        let call = format!("{helper}({place})");
+        self.conversions.insert(stored, helper);
+        Ok(call)
     }
 }

@@ -294,6 +294,10 @@ impl Checker<'_> {
         operands: &[Value],
     ) -> Typed {
         let path = self.path(place, false);
+        // The workgroup must wait even where the guard skips the read.
+        if op == Op::WorkgroupUniformLoad && path.guard.is_some() {
+            self.lower.raw(Op::Barrier, Type::VOID, &[]);
+        }
         self.along(path, self.place_type(place), op, result, operands)
     }
 

@@ -1,0 +1,147 @@
+//! Clears shared variables in code, for a target that does not promise to.
+//!
+//! The invocations of a workgroup share the work, and then wait at one barrier.
+
+use std::borrow::Cow;
+
+use crate::ir::rewrite::{Rewriter, rewrite};
+use crate::ir::{BuiltIn, EntryPoint, Execution, Local, Module, Op, Role, Value};
+use crate::types::{Rule, Space, Type, Types};
+
+/// A struct of more bytes than this is cleared member by member, so that its arrays are shared out.
+const LARGEST_WHOLE: u64 = 256;
+
+#[derive(Clone, Copy)]
+enum Step {
+    /// Into every element of an array of this length.
+    Elements(u32),
+    Member(u32),
+}
+
+/// The places that one loop clears: all those that `path` leads to from a variable.
+struct Part {
+    variable: Value,
+    path: Vec<Step>,
+    ty: Type,
+}
+
+/// The invocation's number in its workgroup, and how many the workgroup has.
+#[derive(Clone, Copy)]
+struct Workers {
+    index: Value,
+    count: Value,
+}
+
+pub(super) fn clear_shared(module: &mut Cow<Module>) {
+    const ZEROED: Role = Role::Workgroup { zeroed: true };
+    let Some(entry) = module.entry else { return };
+    let mut parts = Vec::new();
+    for id in module.globals.ids() {
+        if module.globals[id].role == ZEROED {
+            let whole =
+                Part { variable: Value::global(id), path: vec![], ty: module.globals[id].ty };
+            split(&module.types, whole, &mut parts);
+            module.to_mut().globals[id].role = Role::Workgroup { zeroed: false };
+        }
+    }
+    if parts.is_empty() {
+        return;
+    }
+    let module = module.to_mut();
+    let index = module.built_in_input(BuiltIn::LocalInvocationIndex, Type::UINT);
+    rewrite(module, entry.function, &mut |rewriter, old| {
+        if old.index == 0 {
+            let index = rewriter.load(Value::global(index));
+            let workers = Workers { index, count: invocation_count(rewriter, entry) };
+            parts.iter().for_each(|part| clear(rewriter, part, workers));
+            rewriter.push(Op::Barrier, Type::VOID, &[]);
+        }
+        rewriter.keep(old)
+    });
+}
+
+/// Enters every array, but only the outermost struct, so that the code grows no faster than the source.
+fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
+    while let Some(array) = types.as_array(part.ty) {
+        part.path.push(Step::Elements(array.length.unwrap_or(0)));
+        part.ty = array.element;
+    }
+    let is_in_struct = part.path.iter().any(|step| matches!(step, Step::Member(_)));
+    if is_in_struct || types.size(part.ty, Rule::Std430) <= LARGEST_WHOLE {
+        return parts.push(part);
+    }
+    for (member, position) in types.members(part.ty).iter().zip(0..) {
+        let path = [&part.path[..], &[Step::Member(position)]].concat();
+        split(types, Part { variable: part.variable, path, ty: member.ty }, parts);
+    }
+}
+
+fn invocation_count(rewriter: &mut Rewriter, entry: EntryPoint) -> Value {
+    let Execution::Compute { workgroup_size } = entry.execution else { return rewriter.uint(1) };
+    let mut fixed = 1u32;
+    for (count, specialization) in workgroup_size.into_iter().zip(entry.specialized_size) {
+        fixed = fixed.saturating_mul(if specialization.is_none() { count } else { 1 });
+    }
+    let mut count = rewriter.uint(fixed);
+    for specialization in entry.specialized_size.into_iter().flatten() {
+        let size = rewriter.load(Value::global(specialization));
+        count = rewriter.push(Op::Multiply, Type::UINT, &[count, size]);
+    }
+    count
+}
+
+/// Each invocation clears the place of its own number, and every so many after that.
+fn clear(rewriter: &mut Rewriter, part: &Part, workers: Workers) {
+    let mut total = 1u32;
+    for step in &part.path {
+        if let Step::Elements(length) = step {
+            total = total.saturating_mul(*length);
+        }
+    }
+    let end = rewriter.uint(total);
+    let known = workers.count.as_constant().and_then(|id| rewriter.module.constants.bits(id));
+    if u64::from(total) <= known.unwrap_or(1) {
+        let is_inside = rewriter.push(Op::Less, Type::BOOL, &[workers.index, end]);
+        return rewriter.only_if(is_inside, true, &mut |rewriter| {
+            store_zero(rewriter, part, workers.index, total);
+        });
+    }
+    let counter = rewriter.local(Local { name: None, ty: Type::UINT, initial: None });
+    rewriter.store(counter, workers.index);
+    rewriter.push(Op::Loop, Type::VOID, &[]);
+    let number = rewriter.load(counter);
+    let is_done = rewriter.push(Op::GreaterEqual, Type::BOOL, &[number, end]);
+    rewriter.push(Op::If, Type::VOID, &[is_done]);
+    rewriter.push(Op::ExitLoop, Type::VOID, &[]);
+    rewriter.push(Op::Exit, Type::VOID, &[]);
+    store_zero(rewriter, part, number, total);
+    rewriter.push(Op::Continue, Type::VOID, &[]);
+    let number = rewriter.load(counter);
+    let next = rewriter.push(Op::Add, Type::UINT, &[number, workers.count]);
+    rewriter.store(counter, next);
+    rewriter.push(Op::NextIteration, Type::VOID, &[]);
+}
+
+/// Clears the place that has this `number` among the `total` places of `part`.
+fn store_zero(rewriter: &mut Rewriter, part: &Part, mut number: Value, mut total: u32) {
+    let mut operands = vec![part.variable];
+    for step in &part.path {
+        operands.push(match *step {
+            Step::Member(position) => rewriter.uint(position),
+            Step::Elements(1) => rewriter.uint(0),
+            Step::Elements(length) if length >= total => number,
+            Step::Elements(length) => {
+                total /= length.max(1);
+                let division = [number, rewriter.uint(total)];
+                number = rewriter.push(Op::Rem, Type::UINT, &division);
+                rewriter.push(Op::Divide, Type::UINT, &division)
+            }
+        });
+    }
+    let pointer = match part.path.is_empty() {
+        true => part.variable,
+        false => rewriter.push(Op::Access, part.ty.pointer(Space::Workgroup), &operands),
+    };
+    let zero = rewriter.module.constants.zero(part.ty);
+    rewriter.store(pointer, Value::constant(zero));
+}
