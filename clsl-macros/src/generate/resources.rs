@@ -113,14 +113,25 @@ pub fn wgpu_module(
     groups: &[(Group<'_>, Vec<Member>)],
 ) -> Option<TokenStream> {
     let items = |set, members: &[Member]| wgpu_resources(root, program, set, members);
-    group_modules(groups, "bind group", items).map(|modules| {
+    let module = group_modules(groups, "bind group", items).map(|modules| {
         quote! {
-            #root::__private::if_wgpu_31! {
-                /// What each bind group holds, in wgpu.
-                pub mod wgpu_31 { #modules }
-            }
+            /// What each bind group holds, in wgpu.
+            pub mod wgpu_31 { #modules }
         }
-    })
+    });
+    let refusal = program.blocks().any(|block| block.binding().is_none()).then(|| {
+        let message = format!(
+            "`{}` has push constants, which wgpu 31 cannot set in a browser: \
+             give its `:group :push` uniforms another group, such as `:draw`",
+            program.name()
+        );
+        quote! {
+            #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+            ::core::compile_error!(#message);
+        }
+    });
+    (module.is_some() || refusal.is_some())
+        .then(|| quote!(#root::__private::if_wgpu_31! { #module #refusal }))
 }
 
 fn wgpu_resources(

@@ -133,6 +133,10 @@ impl LayoutEntries<'_> {
                 })
             };
             let is_sampler = |ty| matches!(ty, BindingType::Sampler(_));
+            let vertex_buffers = match stage {
+                ShaderStages::VERTEX => self.program.vertex_layouts().count() as u32,
+                _ => 0,
+            };
             let (buffers, images) = (
                 seen(false, is_storage),
                 seen(false, |ty| matches!(ty, BindingType::StorageTexture { .. })),
@@ -147,7 +151,7 @@ impl LayoutEntries<'_> {
             raise(&mut limits.max_storage_textures_per_shader_stage, images);
             raise(
                 &mut limits.max_buffers_and_acceleration_structures_per_shader_stage,
-                buffers + seen(false, is_uniform),
+                buffers + seen(false, is_uniform) + vertex_buffers,
             );
             raise(&mut limits.max_binding_array_elements_per_shader_stage, seen(true, |_| true));
             raise(

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | open a device | [`required_features`], [`required_limits`] |
 //! | make the layouts | [`PipelineLayout`], or first [`LayoutEntries`] to adjust them |
-//! | make the pipeline | [`shader_module`], [`VertexBuffers`], [`Overrides`] |
+//! | make the pipeline | [`shader_module`], [`compilation_options`], [`VertexBuffers`], [`Overrides`] |
 //! | make a bind group | the generated `PROGRAM::wgpu_31::GROUP::Resources` |
 
 mod bind;
@@ -17,5 +17,5 @@ pub use bind::{SampledTexture, SampledTextures, StorageBuffer, UniformBuffer};
 pub use device::{required_features, required_limits};
 pub use formats::{texture_format, vertex_format, view_dimension};
 pub use layout::{LayoutEntries, PipelineLayout};
-pub use pipeline::{Overrides, VertexBuffers, shader_module};
+pub use pipeline::{Overrides, VertexBuffers, compilation_options, shader_module};
 pub use wgpu;

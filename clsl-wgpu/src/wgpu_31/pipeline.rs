@@ -9,14 +9,18 @@ use clsl_types::{Program, Scalar, Step, Target, VertexLayout};
 use super::vertex_format;
 
 /// The argument of `create_shader_module`. The module has all the stages, each at its
-/// [`entry_point`](Program::entry_point).
+/// [`entry_point`](Program::entry_point). In a build for the web, its text is
+/// [`browser_source`](Program::browser_source).
 ///
 /// # Panics
 ///
 /// If `program` has no WGSL: it is for another target, or was read from its reflection alone.
 #[track_caller]
 pub fn shader_module(program: &Program) -> wgpu::ShaderModuleDescriptor<'_> {
-    let source = program.stages().iter().find_map(|stage| program.source(stage));
+    let source = match cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        true => program.browser_source(),
+        false => program.stages().iter().find_map(|stage| program.source(stage)).map(Into::into),
+    };
     let Some(source) = source.filter(|_| program.target() == Target::WebGpu) else {
         panic!(
             "this `{}` has no WGSL: use `#![target(webgpu)]` and its `webgpu::PROGRAM`",
@@ -25,8 +29,17 @@ pub fn shader_module(program: &Program) -> wgpu::ShaderModuleDescriptor<'_> {
     };
     wgpu::ShaderModuleDescriptor {
         label: Some(program.name()),
-        source: wgpu::ShaderSource::Wgsl(source.into()),
+        source: wgpu::ShaderSource::Wgsl(source),
     }
+}
+
+/// The `compilation_options` of a stage, with the [`constants`](Overrides::constants) given.
+///
+/// clsl's WGSL clears its shared variables itself, so these options tell wgpu not to do it again.
+pub fn compilation_options<'a>(
+    constants: &'a [(&'a str, f64)],
+) -> wgpu::PipelineCompilationOptions<'a> {
+    wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false }
 }
 
 /// The vertex buffers of a pipeline, and their attributes.
