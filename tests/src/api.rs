@@ -61,10 +61,21 @@ impl Api {
     /// Gives a picture for each target, its top row first.
     #[track_caller]
     pub fn draw(self, program: &Program, mut resources: Resources, draw: &Draw) -> Vec<Texture> {
+        self.draw_into(program, &mut resources, draw)
+    }
+
+    /// As [`Self::draw`], and leaves in `resources` what the program wrote.
+    #[track_caller]
+    pub fn draw_into(
+        self,
+        program: &Program,
+        resources: &mut Resources,
+        draw: &Draw,
+    ) -> Vec<Texture> {
         match self {
-            Self::Vulkan => gpu::draw(program, resources, draw).targets,
-            Self::OpenGl => opengl::draw(program, &mut resources, draw),
-            Self::WebGpu => wgpu::draw_in_wgpu(program, &mut resources, draw).0,
+            Self::Vulkan => gpu::succeed(gpu::device().draw(program, resources, draw)).targets,
+            Self::OpenGl => opengl::draw(program, resources, draw),
+            Self::WebGpu => wgpu::draw_in_wgpu(program, resources, draw).0,
         }
     }
 }

@@ -6,7 +6,7 @@ use clsl::Program;
 use clsl_runtime::vulkan::{Device, DeviceOptions, Draw, Error, Frame, Resources};
 
 #[track_caller]
-fn succeed<T>(result: Result<T, Error>) -> T {
+pub(crate) fn succeed<T>(result: Result<T, Error>) -> T {
     match result {
         Ok(value) => value,
         Err(error @ (Error::NoDriver(_) | Error::NoValidationLayer)) => {

@@ -11,6 +11,7 @@ mod numbers;
 mod opengl;
 mod scratch;
 mod targets;
+mod tint;
 mod tools;
 mod wgpu;
 
@@ -20,6 +21,7 @@ pub use gpu::{device, device_for, dispatch, draw};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};
 pub use scratch::{Printed, Scratch};
-pub use targets::{source_verdict, text_verdict, validate_texts};
+pub use targets::{program_verdict, source_verdict, text_verdict, validate_texts};
+pub use tint::tint;
 pub use tools::{compile_glsl, disassemble, glsl_twin, with_code, with_words};
 pub use wgpu::{Gpu, draw_in_wgpu};

@@ -1,9 +1,13 @@
 //! Compiles a test's program for the targets that take text, and has other projects check that.
 
-use clsl::{Program, Stage, Target};
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::{Mutex, PoisonError};
+
+use clsl::{Feature, Program, Stage, Target};
 use clsl_runtime::{DiagnosticKind, Error, Library, Options, ir};
 
-use crate::glslang;
+use crate::{glslang, tint};
 
 /// What a target may refuse, by a word of its message. The manual has the same list.
 fn may_refuse(target: Target) -> &'static [&'static str] {
@@ -21,11 +25,35 @@ fn may_refuse(target: Target) -> &'static [&'static str] {
             "no coherent access",
             "no array of textures in a group",
             "no nesting",
-            "no constructor",
+            "of more than",
+            "no loop that never ends",
             "no `debug-format`",
         ],
         _ => &[],
     }
+}
+
+/// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
+const WGPU_EXTENSIONS: [Feature; 4] =
+    [Feature::VertexStores, Feature::EarlyTests, Feature::CoherentBuffers, Feature::TextureAtomics];
+
+/// The directive of one more: arrays of textures and images.
+const WGPU_ARRAYS: &str = "enable wgpu_binding_array;";
+
+/// What naga or Tint says is wrong with WGSL. Tint is asked unless it uses an extension of wgpu's.
+fn wgsl_verdict(source: &str, features: &[Feature]) -> Result<(), String> {
+    static PASSED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+    let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((source, features));
+    if passed().contains(&hash) {
+        return Ok(());
+    }
+    naga(source)?;
+    if !source.contains(WGPU_ARRAYS) && !WGPU_EXTENSIONS.iter().any(|one| features.contains(one)) {
+        tint(&clsl::__private::for_browsers(source, features))?;
+    }
+    passed().insert(hash);
+    Ok(())
 }
 
 /// What naga says is wrong with WGSL, if anything.
@@ -48,7 +76,7 @@ fn naga(source: &str) -> Result<(), String> {
     })
 }
 
-/// Has glslang and naga check the program `name`, unless a target refuses it for a reason that it may.
+/// Has glslang, naga and Tint check the program `name`, unless a target refuses it for a reason that it may.
 #[track_caller]
 pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>) {
     let options = options.into();
@@ -61,7 +89,12 @@ pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>
 pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
     [Target::OpenGl, Target::WebGpu].into_iter().try_for_each(|target| {
         match module.translate(target) {
-            Ok(code) => source_verdict(target, module.stage(), code.source().unwrap_or_default()),
+            Ok(code) => source_verdict(
+                target,
+                module.stage(),
+                code.source().unwrap_or_default(),
+                code.features(),
+            ),
             Err(error) if is_listed(target, &error) => Ok(()),
             Err(error) => Err(error.to_string()),
         }
@@ -74,12 +107,31 @@ fn is_listed(target: Target, error: &Error) -> bool {
         && may_refuse(target).iter().any(|word| first.message().contains(word))
 }
 
-/// The complaint of glslang, or for WebGPU of naga.
-pub fn source_verdict(target: Target, stage: Stage, source: &str) -> Result<(), String> {
-    let verdict =
-        if target == Target::WebGpu { naga(source) } else { glslang::check(stage, source) };
+/// The complaint of glslang, or for WebGPU of naga or Tint.
+pub fn source_verdict(
+    target: Target,
+    stage: Stage,
+    source: &str,
+    features: &[Feature],
+) -> Result<(), String> {
+    let verdict = if target == Target::WebGpu {
+        wgsl_verdict(source, features)
+    } else {
+        glslang::check(stage, source)
+    };
     verdict.map_err(|complaint| {
         format!("{source}\nthis {stage} shader is invalid for {target}: {complaint}")
+    })
+}
+
+/// As [`source_verdict`], of each text of a program for OpenGL or WebGPU.
+pub fn program_verdict(program: &Program) -> Result<(), String> {
+    let target = program.target();
+    // All of WebGPU's stages have one source.
+    let count = if target == Target::WebGpu { 1 } else { usize::MAX };
+    program.stages().iter().take(count).try_for_each(|stage| {
+        let source = program.source(stage).expect("each stage should have a source");
+        source_verdict(target, stage, source, program.features())
     })
 }
 
@@ -103,13 +155,8 @@ pub(crate) fn compile(
         crate::validate(&program);
         return Some(program);
     }
-    // All of WebGPU's stages have one source.
-    for stage in program.stages().iter().take(if target == Target::WebGpu { 1 } else { usize::MAX })
-    {
-        let source = program.source(stage).expect("each stage should have a source");
-        if let Err(complaint) = source_verdict(target, stage, source) {
-            panic!("in `{name}`:\n{complaint}");
-        }
+    if let Err(complaint) = program_verdict(&program) {
+        panic!("in `{name}`:\n{complaint}");
     }
     eprintln!("{target} takes `{name}`");
     Some(program)

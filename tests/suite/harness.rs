@@ -43,7 +43,7 @@ fn a_text_that_is_not_valid_is_noticed() {
     let wgsl = "@fragment fn main() { var whole = 0i; whole = VALUE; }";
     for (target, text) in [(Target::OpenGl, glsl), (Target::WebGpu, wgsl)] {
         let verdict = |value| {
-            clsl_tests::source_verdict(target, Stage::Fragment, &text.replace("VALUE", value))
+            clsl_tests::source_verdict(target, Stage::Fragment, &text.replace("VALUE", value), &[])
         };
         assert!(verdict("1").is_ok() && verdict("1.5f").is_err(), "{target}: {:?}", verdict("1"));
     }

@@ -130,6 +130,18 @@ fn no_name_of_a_struct_breaks_a_source() {
 }
 
 #[test]
+fn glslangs_own_words_may_name_a_function_or_a_uniform() {
+    for name in ["unpack8", "unpack16", "length64"] {
+        let function = format!("(define-function {name} ((a :float)) (* a a))");
+        let found = values(&function, &format!("({name} 3)"), Resources::new());
+        assert_eq!(found, Api::ALL.map(|api| (api, 9.0)));
+        let given = Resources::new().uniform(name, &3f32);
+        let found = values(&format!("(define-uniform {name} :float)"), name, given);
+        assert_eq!(found, Api::ALL.map(|api| (api, 3.0)));
+    }
+}
+
+#[test]
 fn a_struct_may_have_the_name_of_a_location_or_a_format() {
     let source = "(define-struct location (it :vec4)) (define-struct rgba8 (it :vec4))
         (define-shader main :fragment

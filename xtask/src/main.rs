@@ -19,6 +19,7 @@ usage: cargo xtask TASK
   test [ARGUMENT...]   `cargo test --workspace` with the test tools; arguments replace `--workspace`
   run -- COMMAND...    any command with the test tools
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
+  uniform COUNT [SEED] have Tint and naga check random programs with barriers
   fuzz [SECONDS [TARGET...]]
                        fuzz each target, or those named, for 600 seconds or so many
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
@@ -58,7 +59,8 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             let (program, arguments) = command.split_first().ok_or(USAGE)?;
             run(tools::command(program)?.args(arguments))
         }
-        Some("random") => random(rest),
+        Some("random") => seeded("random::programs_agree", rest),
+        Some("uniform") => seeded("wgpu::uniform::browsers_take", rest),
         Some("fuzz") => fuzz::fuzz(rest),
         Some("bench") => bench(rest),
         Some("manual") => {
@@ -98,13 +100,14 @@ fn bench(arguments: &[OsString]) -> Result<ExitCode> {
         .env("VK_LOADER_LAYERS_DISABLE", "*validation"))
 }
 
-fn random(arguments: &[OsString]) -> Result<ExitCode> {
+/// Runs a property test of the suite, with a count and perhaps a first seed.
+fn seeded(test: &str, arguments: &[OsString]) -> Result<ExitCode> {
     let number = |text: &OsString| text.to_str().and_then(|text| text.parse::<u64>().ok());
     if !(1..=2).contains(&arguments.len()) || !arguments.iter().all(|text| number(text).is_some()) {
         return Err(USAGE.into());
     }
     run(tools::for_tests(&cargo_program())?
-        .args(["test", "--package", "clsl-tests", "random::programs_agree", "--", "--nocapture"])
+        .args(["test", "--workspace", "--test", "suite", test, "--", "--nocapture"])
         .envs(["CLSL_RANDOM_COUNT", "CLSL_RANDOM_SEED"].into_iter().zip(arguments)))
 }
 

@@ -8,10 +8,11 @@ use std::{env, fs, io, iter};
 use crate::Result;
 
 /// The conda-forge packages and their versions.
-const PACKAGES: [(&str, &str); 8] = [
+const PACKAGES: [(&str, &str); 9] = [
     ("glslang", "16.6.0"),
     ("libvulkan-loader", "1.4.357.0"),
     ("mesa-lavapipe", "26.2.3"),
+    ("nodejs", "24.16.0"),
     ("sbcl", "2.6.5"),
     ("shaderc", "2026.3"),
     // Chooses the build of spirv-tools that has the grammar in `grammar/`.
@@ -33,7 +34,14 @@ const FLOAT_FILTERS: &str = "no_aos_sampling";
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The programs that the system must have when no installer does.
-const PROGRAMS: [&str; 6] = ["glslang", "spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl"];
+const PROGRAMS: [&str; 7] =
+    ["glslang", "spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl", "node"];
+
+/// The npm package of Dawn, which holds Tint, the WGSL compiler of Chromium.
+const DAWN: (&str, &str) = ("webgpu", "0.6.2");
+
+/// The folder of a prefix that holds the tools which are installed apart.
+const APART: &str = "envs";
 
 /// A command for `program` whose environment has the tools, which are installed if need be.
 pub fn command(program: &OsStr) -> Result<Command> {
@@ -48,8 +56,13 @@ pub fn command(program: &OsStr) -> Result<Command> {
     } else {
         check_system()?;
     }
+    let dawn = prefix.join(APART).join(format!("{}-{}", DAWN.0, DAWN.1));
+    provide_dawn(&dawn, &command)?;
+    command.env("CLSL_DAWN", dawn);
+    // The tests share no file with other programs that use Mesa.
+    command.env("MESA_SHADER_CACHE_DIR", crate::root().join("target").join("mesa"));
     if setting("CLSL_RUST_ANALYZER").is_none() && !toolchain_has_editor() {
-        let prefix = prefix.join("envs").join("rust-analyzer");
+        let prefix = prefix.join(APART).join("rust-analyzer");
         // Their dependencies are a C compiler and a standard library, which nothing here runs.
         if provide(&prefix, &EDITOR_PACKAGES, &["--no-deps"])? {
             command.env("CLSL_RUST_ANALYZER", base(&prefix));
@@ -124,7 +137,8 @@ fn install(
 ) -> Result<()> {
     let exists = prefix.join("conda-meta").is_dir();
     // With `--yes`, conda's `create` empties a folder that is in its way.
-    if !exists && fs::read_dir(prefix).is_ok_and(|mut entries| entries.next().is_some()) {
+    let holds_others = |entries: fs::ReadDir| entries.flatten().any(|one| one.file_name() != APART);
+    if !exists && fs::read_dir(prefix).is_ok_and(holds_others) {
         let prefix = prefix.display();
         return Err(format!("`{prefix}` holds other files: set CLSL_TOOLS to a new folder").into());
     }
@@ -143,6 +157,25 @@ fn install(
     Ok(())
 }
 
+/// Installs Dawn in `folder`, with the npm on the path of `tools`.
+fn provide_dawn(folder: &Path, tools: &Command) -> Result<()> {
+    // npm writes this file once the package is in place.
+    if folder.join("package-lock.json").is_file() {
+        return Ok(());
+    }
+    eprintln!("installing Tint in {}", folder.display());
+    fs::create_dir_all(folder)?;
+    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+        .envs(tools.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .args(["install", "--silent", "--no-audit", "--no-fund", "--package-lock", "--prefix"])
+        .arg(folder)
+        .arg(format!("{}@{}", DAWN.0, DAWN.1))
+        .stdout(io::stderr())
+        .status()
+        .map_err(|error| format!("cannot run `npm`, which installs Tint: {error}"))?;
+    if status.success() { Ok(()) } else { Err("`npm` could not install Tint".into()) }
+}
+
 fn check_system() -> Result<()> {
     let missing: Vec<_> =
         PROGRAMS.into_iter().filter(|name| find_program(name).is_none()).collect();
@@ -152,7 +185,7 @@ fn check_system() -> Result<()> {
     Err(format!(
         "the tests need {}\n\
          help: install micromamba, mamba or conda, and this task fetches every tool\n\
-         help: or install SPIRV-Tools, shaderc, SBCL, a Vulkan 1.4 driver, Khronos's validation \
+         help: or install SPIRV-Tools, shaderc, SBCL, Node.js, a Vulkan 1.4 driver, Khronos's validation \
          layer, and EGL with OpenGL 4.5 yourself",
         missing.join(", ")
     )

@@ -137,6 +137,8 @@ struct Run {
 
 impl Run {
     fn new(program: &Program, resources: &Resources) -> Self {
+        // A program that a macro embedded, or that replaces another, comes here unchecked.
+        crate::program_verdict(program).unwrap_or_else(|complaint| panic!("{complaint}"));
         let entries = bind::entries(program, resources);
         let gpu = Gpu::new(program, &entries);
         let layout = entries.create(&gpu.device);
@@ -158,10 +160,7 @@ pub(crate) fn dispatch(program: &Program, resources: &mut Resources, [x, y, z]: 
         layout: Some(layout.handle()),
         module: &module,
         entry_point: Some(program.entry_point(Stage::Compute)),
-        compilation_options: wgpu::PipelineCompilationOptions {
-            constants: &overrides.constants(),
-            ..Default::default()
-        },
+        compilation_options: helpers::compilation_options(&overrides.constants()),
         cache: None,
     });
     gpu.submit(|encoder| {
@@ -184,7 +183,7 @@ fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
 
 fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::RenderPipeline {
     let (device, constants) = (&run.gpu.device, run.overrides.constants());
-    let options = |constants| wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+    let options = helpers::compilation_options;
     let cover = (!program.stages().contains(Stage::Vertex)).then(|| {
         device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,

@@ -1,5 +1,6 @@
 //! Generated structs, the reflection and the SPIR-V lay data out as glslang does.
 
+mod blocks;
 mod decorations;
 mod known;
 mod random;

@@ -50,6 +50,8 @@ pub struct Shapes {
     pub structs: Vec<Vec<Shape>>,
     /// Whether there may be doubles and pairs.
     is_wide: bool,
+    /// The most numbers in one slot.
+    largest: usize,
 }
 
 /// The most numbers in one slot, which keeps a struct within a uniform block's 16 KiB.
@@ -57,16 +59,21 @@ const LARGEST_SLOT: usize = 60;
 
 impl Shapes {
     pub fn new(random: &mut Random, count: usize) -> Self {
-        Self::of(random, count, true)
+        Self::of(random, count, true, LARGEST_SLOT)
     }
 
     /// With no doubles and no pairs, which WGSL lacks.
     pub fn narrow(random: &mut Random, count: usize) -> Self {
-        Self::of(random, count, false)
+        Self::of(random, count, false, LARGEST_SLOT)
     }
 
-    fn of(random: &mut Random, count: usize, is_wide: bool) -> Self {
-        let mut shapes = Self { structs: Vec::new(), is_wide };
+    /// As [`Self::narrow`], of which many are aligned to fewer than 16 bytes by std430.
+    pub fn small(random: &mut Random, count: usize) -> Self {
+        Self { largest: 20, ..Self::of(random, count, false, 4) }
+    }
+
+    fn of(random: &mut Random, count: usize, is_wide: bool, largest: usize) -> Self {
+        let mut shapes = Self { structs: Vec::new(), is_wide, largest };
         for _ in 0..count {
             let slots = random.uint(1..6) as usize;
             let slots = random.many(slots, |random| shapes.slot(random));
@@ -81,7 +88,7 @@ impl Shapes {
             let shape = self.any(random);
             let numbers = self.numbers(&shape);
             let is_wide = numbers.iter().any(|one| matches!(one, Number::Double | Number::Low));
-            if numbers.len() <= LARGEST_SLOT && (self.is_wide || !is_wide) {
+            if numbers.len() <= self.largest && (self.is_wide || !is_wide) {
                 return shape;
             }
         }

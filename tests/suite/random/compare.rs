@@ -12,6 +12,7 @@ use clsl_tests::{Api, sbcl, verdict};
 
 use super::form::Language;
 use super::generator::Program;
+use super::memory::{MOST_BYTES, Memory};
 use super::types::{digests, shared_definitions};
 
 /// Each program's arguments: two `:int`s, a `:uint`'s bits and a float's quarters. They run side
@@ -100,15 +101,18 @@ pub fn expect(programs: &[Program], reached: &mut Reached) -> Vec<Expected> {
 /// One shader, in which each workgroup runs one of the programs.
 fn source(programs: &[Program]) -> String {
     let (mut source, mut clauses) = (shared_definitions() + &digests(), String::new());
+    source.extend(Memory::ALL.map(Memory::definition));
     for (index, Program { name, definitions }) in programs.iter().enumerate() {
         source += &definitions.print(Language::Shader);
         clauses += &format!("({index} ({name} (x row) (y row) (uint (z row)) quarters))");
     }
     format!(
         "{source}
-         (define-shader batch (:compute :workgroup-size ({}))
+         (define-shader batch (:compute :workgroup-size ({0}))
              (&uniform (rows (:array :ivec4) :storage :read)
-                       (results (:array :uint) :storage :read-write))
+                       (results (:array :uint) :storage :read-write)
+                       (buffer-cells (:array buffer-slots) :storage :read-write)
+              &shared (shared-cells (:array shared-slots {0}) :zeroed nil))
            (let* ((row (aref rows (x (local-invocation-id))))
                   (quarters (* 0.25 (float (w row)))))
              (setf (aref results (x (global-invocation-id)))
@@ -144,10 +148,12 @@ fn compile_or_panic(programs: &[Program]) -> Result<Compiled, Failure> {
     verdict(words).map_err(|complaint| failure(Fault::Invalid, complaint))?;
     let (groups, mut evaluated) =
         ([programs.len() as u32, 1, 1], vec![0; programs.len() * ROWS.len()]);
+    let mut cells = vec![0; evaluated.len() * MOST_BYTES];
     let run = library.cpu_program("batch").and_then(|cpu| {
         let mut bindings = cpu.bindings();
         bindings.resource("rows", Bound::Bytes(cast_slice(&ROWS)))?;
         bindings.resource("results", Bound::BytesMut(cast_slice_mut(&mut evaluated)))?;
+        bindings.resource("buffer-cells", Bound::BytesMut(&mut cells))?;
         cpu.dispatch(groups, bindings.fuel(FUEL))
     });
     run.map_err(first(Fault::Undefined))?;
@@ -172,8 +178,10 @@ impl Compiled {
         if last < Fault::DeviceFailed {
             return Ok(());
         }
-        let resources =
-            Resources::new().buffer("rows", &ROWS).buffer("results", &vec![0u32; expected.len()]);
+        let resources = Resources::new()
+            .buffer("rows", &ROWS)
+            .buffer("results", &vec![0u32; expected.len()])
+            .buffer("buffer-cells", &vec![0u8; expected.len() * MOST_BYTES]);
         apis.iter().try_for_each(|api| {
             let results = caught(Fault::DeviceFailed, || {
                 let program =

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::form::{Form, form};
+use super::memory::Memory;
 use super::rules::{self, Rule};
 use super::types::Type::{self, Bool, Float, Int, Uint};
 use super::types::{COMPOSITES, SCALARS};
@@ -44,6 +45,8 @@ pub struct Scope {
     pub target: Option<Target>,
     /// What a `return-from` may leave, and what each gives.
     pub blocks: Vec<(String, Vec<Type>)>,
+    /// The variables that lie in a buffer or in shared memory.
+    pub in_memory: Vec<(String, Type, Memory)>,
     /// Whether the hash `seen` is in scope.
     pub has_hash: bool,
 }
@@ -70,17 +73,24 @@ impl Program {
             generator.scope.functions.push(function.0);
         }
         let main = generator.main();
-        definitions.push(form!("(define-function {name} $)\n", main));
+        definitions.push(Self::entry(&name, main));
         Self { name, definitions: Form::row(definitions) }
     }
 
     /// The program of a body that is not random, whose parameters are `a`, `b`, `u` and `f`.
     pub fn written(name: &str, body: Form) -> Self {
         let parameters = "[(]a[ :int)] [(]b[ :int)] [(]u[ :uint)] [(]f[ :float)]";
-        Self {
-            name: name.into(),
-            definitions: form!("(define-function {name} ({parameters}) $)", body),
-        }
+        Self { name: name.into(), definitions: Self::entry(name, form!("({parameters}) $", body)) }
+    }
+
+    /// Only a shader's own body sees its shared variables. So in shader code the function is a macro,
+    /// which makes it a local function there. `rest` is its parameters and its body.
+    fn entry(name: &str, rest: Form) -> Form {
+        form!(
+            "[(define-macro {name} (&rest all) (list 'flet '((]<|(define-function |>{name} $)\
+             [) (cons '{name} all)))]\n",
+            rest
+        )
     }
 }
 
@@ -88,13 +98,26 @@ impl Generator {
     fn main(&mut self) -> Form {
         let parameters = [Int, Int, Uint, Float].map(|ty| self.parameter(ty));
         self.size = -1;
-        let mut bindings = Vec::new();
+        let (mut bindings, mut in_memory) = (Vec::new(), Vec::new());
         for _ in 0..self.random.usize(1..=3) {
             let ty = self.pick(&COMPOSITES);
-            let value = self.composite(ty, Self::value);
+            let value = self.composite(ty, Self::value).giving(&[ty]);
+            let memory = self.pick(&[None, Some(Memory::Buffer), Some(Memory::Shared)]);
+            let place = memory.and_then(|memory| memory.place(ty));
             let name = self.bind(ty, true);
-            bindings.push(form!("({name} $)", value.giving(&[ty])));
+            bindings.push(form!("({name} $)", value));
+            if let Some(place) =
+                place.filter(|place| in_memory.iter().all(|(_, taken)| taken != place))
+            {
+                self.scope.in_memory.push((name.clone(), ty, memory.expect("it has a place")));
+                in_memory.push((name, place));
+            }
         }
+        // In shader code those variables move to memory, and their names stand for their places there.
+        let moves: String =
+            in_memory.iter().map(|(name, place)| format!("{place} {name} ")).collect();
+        let names: String =
+            in_memory.iter().map(|(name, place)| format!("({name} {place})")).collect();
         self.scope.has_hash = true;
         self.size = self.random.i32(8..40);
         let ty = self.any_type();
@@ -103,7 +126,10 @@ impl Generator {
             body.push(rules::observed(*ty, form!("{name}")).giving(&[]));
         }
         let rows = [parameters.to_vec(), bindings, body].map(Form::row);
-        Form::new("($)\n  (let* ((seen (uint 0)) $)\n    $ seen)".into(), rows.to_vec())
+        let text = format!(
+            "($)\n  (let* ((seen (uint 0)) $)\n    [(setf {moves}) (symbol-macrolet ({names})] $ seen[)])"
+        );
+        Form::new(text, rows.to_vec())
     }
 
     pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {

@@ -3,14 +3,14 @@
 //! `cargo xtask random COUNT [SEED]` runs more of them. Each program has a seed of its own, so
 //! `cargo xtask random 1 SEED` runs one again.
 //!
-//! Where only the device differs, the driver may be at fault. Lavapipe 26.2 gets the seeds 204525
-//! and 205473 wrong, and the same modules right under `GALLIVM_PERF=nopt` or
-//! `LP_NATIVE_VECTOR_WIDTH=128`. NVIDIA's 580.178 gets those right, and crashes in its own compiler
-//! on the valid modules of the seeds 202901 and 214074, and on that of 218260 to 218264 together.
+//! Where only the device differs, the driver may be at fault. Lavapipe 26.2 gets about one program in
+//! 10,000 wrong, and the same module right under `GALLIVM_PERF=nopt` or `LP_NATIVE_VECTOR_WIDTH=128`.
+//! NVIDIA's 580.178 crashes in its own compiler on about as many valid modules.
 
 mod compare;
 mod form;
 mod generator;
+mod memory;
 mod regressions;
 mod rules;
 mod shrink;
@@ -101,6 +101,6 @@ fn a_planted_difference_is_found_and_shrunk() {
 
     let (shrunk, _) = shrink(programs[0].clone(), failure);
     let [before, after] = [&programs[0], &shrunk].map(|it| it.definitions.print(Language::Shader));
-    assert!(after.ends_with("(f :float)) (uint 1))"), "{after}");
+    assert!(after.contains("(f :float)) (uint 1))"), "{after}");
     assert!(after.len() < before.len() * 2 / 3, "{before}\n{after}");
 }

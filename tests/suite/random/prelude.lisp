@@ -187,6 +187,30 @@
   (declare (ignore type))
   form)
 
+;;; Atomics.  Each invocation has memory of its own, so no other comes between the read and the write.
+
+(defmacro define-atomic (name update)
+  "UPDATE is a function of what the place holds and the operands."
+  `(defmacro ,name (place &rest operands &environment environment)
+     (multiple-value-bind (names forms stores setter getter) (get-setf-expansion place environment)
+       (let ((given (gensym)) (old (gensym)))
+         `(let* (,@(mapcar #'list names forms)
+                 (,given (list ,@operands))
+                 (,old ,getter)
+                 (,(first stores) (apply ,',update ,old ,given)))
+            ,setter
+            ,old)))))
+
+(define-atomic shader::atomic-incf #'+)
+(define-atomic shader::atomic-decf #'-)
+(define-atomic shader::atomic-min #'min)
+(define-atomic shader::atomic-max #'max)
+(define-atomic shader::atomic-logand #'logand)
+(define-atomic shader::atomic-logior #'logior)
+(define-atomic shader::atomic-logxor #'logxor)
+(define-atomic shader::atomic-exchange (lambda (old new) (declare (ignore old)) new))
+(define-atomic shader::compare-and-swap (lambda (old expected new) (if (= old expected) new old)))
+
 ;;; Structs.  No two have a slot of one name.
 
 (defmacro shader::define-struct (name &rest slots)

@@ -5,12 +5,14 @@ mod debugging;
 mod fragment;
 mod geometry;
 mod guards;
+mod helpers;
 mod memory;
 mod modules;
 mod outputs;
 mod subgroups;
 mod tessellation;
 mod vertex;
+mod visibility;
 
 use clsl::ImageFormat;
 use clsl_core::__private::eval::CpuProgram;

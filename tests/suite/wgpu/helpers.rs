@@ -182,3 +182,17 @@ fn the_limits_rise_to_what_a_program_needs() {
         [255; 4]
     );
 }
+
+#[test]
+fn vertex_buffers_count_among_the_buffers_of_their_stage() {
+    let most = Limits::default().max_buffers_and_acceleration_structures_per_shader_stage;
+    let each = |item: &dyn Fn(u32) -> String| (0..most).map(item).collect::<String>();
+    let source = format!(
+        "(define-shader main :vertex ((at :vec4) (shift :vec4 :step :instance) &uniform {})
+           (+ at shift {}))",
+        each(&|at| format!("(b{at} :vec4 :storage :read)")),
+        each(&|at| format!("b{at} "))
+    );
+    let limits = required_limits(&compile(&source).unwrap());
+    assert_eq!(limits.max_buffers_and_acceleration_structures_per_shader_stage, most + 2);
+}

@@ -1,10 +1,12 @@
 //! What is WebGPU's own. The other modules run their programs in wgpu too.
 
+mod browsers;
 mod helpers;
 mod language;
 mod manual;
 mod refusals;
 mod reloading;
+mod uniform;
 
 use clsl::{Program, Target};
 use clsl_runtime::{Error, Library};

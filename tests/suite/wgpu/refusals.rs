@@ -2,6 +2,7 @@
 
 use clsl::Target;
 use clsl_runtime::{DiagnosticKind, Error, Options};
+use clsl_tests::Api;
 
 use super::{compile, library};
 
@@ -82,18 +83,70 @@ fn each_refusal_is_at_its_form() {
     check(prints, "`debug-format`", |source| library(source).compile("main", debug).err());
 }
 
-/// WGSL allows 127 levels of braces.
+/// Tint takes statements 127 deep, and counts an `if` and its block as two.
 #[test]
-fn nesting_is_refused_only_near_the_depth_that_wgsl_lacks() {
-    let nested = |depth: usize| {
-        let tests: String =
-            (0..depth).map(|at| format!("(when (/= (aref data 0) {at}) ")).collect();
+fn nesting_is_refused_only_at_the_depth_that_browsers_lack() {
+    let nested = |depth: usize, mark: &str| {
+        let test =
+            |at| format!("{}(when (/= (aref data 0) {at}) ", if at == 62 { mark } else { "" });
+        let tests: String = (0..depth).map(test).collect();
         format!(
-            "(define-shader main (:compute :workgroup-size (1)) (&uniform (data (:array :int 2) :storage :read-write))
-               {tests} (incf (aref data 1)) {})",
+            "(define-shader main (:compute :workgroup-size (1)) \
+                 (&uniform (data :ivec2 :storage :read-write)) {tests} (incf (aref data 1)) {})",
             ")".repeat(depth)
         )
     };
-    assert!(clsl_tests::Api::WebGpu.compile_source(&nested(124), "main").is_some());
-    assert!(compile(&nested(127)).unwrap_err().to_string().contains("no nesting"));
+    assert!(Api::WebGpu.compile_source(&nested(62, ""), "main").is_some());
+    check(&nested(63, "«"), "no nesting", |source| compile(source).err());
+}
+
+#[test]
+fn sizes_are_refused_only_past_what_browsers_take() {
+    let copy = |length: u32, mark: &str| {
+        format!(
+            "(define-shader main (:compute :workgroup-size (64)) \
+                 (&uniform (k :int) (o (:array :int {length}) :storage :read-write)) \
+               (let ((c {mark}o)) (setf (aref c k) 1) (setf o c)))"
+        )
+    };
+    assert!(Api::WebGpu.compile_source(&copy(65_535, ""), "main").is_some());
+    check(&copy(65_536, "«"), "more than 65535", |source| compile(source).err());
+    let in_place = "(define-shader main (:compute :workgroup-size (1))
+        (&uniform (k :int) (o (:array :int 70000) :storage :read-write)) (incf (aref o k)))";
+    assert!(Api::WebGpu.compile_source(in_place, "main").is_some());
+
+    // Each texture is passed with its sampler.
+    let textures = |count: usize, mark: &str| {
+        let parameters: String = (0..count).map(|at| format!("(t{at} :sampler2d)")).collect();
+        format!(
+            "(define-function f ({parameters}) {mark}(fetch t0 (ivec2 0))) \
+             (define-shader main :fragment (&uniform (tx :sampler2d)) (f {}))",
+            "tx ".repeat(count)
+        )
+    };
+    assert!(Api::WebGpu.compile_source(&textures(127, ""), "main").is_some());
+    check(&textures(130, "«"), "255 parameters", |source| compile(source).err());
+
+    let levels = |count: usize, mark: &str| {
+        let ty = "(:array ".repeat(count - 1) + ":int" + &" 1)".repeat(count - 1);
+        let place = "(aref ".repeat(count - 1) + "o" + &" 0)".repeat(count - 1);
+        format!(
+            "(define-shader main (:compute :workgroup-size (1)) \
+                 (&uniform (o {ty} :storage :read-write)) {mark}(setf {place} 1))"
+        )
+    };
+    assert!(Api::WebGpu.compile_source(&levels(120, ""), "main").is_some());
+    check(&levels(121, "«"), "120 levels", |source| compile(source).err());
+}
+
+#[test]
+fn a_loop_that_never_ends_is_refused_only_beside_a_barrier() {
+    let source = |mark: &str, last: &str| {
+        format!(
+            "(define-shader main (:compute :workgroup-size (2)) (&uniform (o :int :storage :read-write)) \
+               (when (zerop o) {mark}(loop (atomic-incf o))) {last})"
+        )
+    };
+    assert!(Api::WebGpu.compile_source(&source("", ""), "main").is_some());
+    check(&source("«", "(barrier)"), "never ends", |source| compile(source).err());
 }

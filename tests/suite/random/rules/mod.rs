@@ -1,5 +1,6 @@
 //! The ways to make a form that gives values of some types.
 
+mod atomics;
 mod control;
 mod data;
 mod functions;
@@ -35,14 +36,26 @@ const fn small(weight: u32, names: &'static [&'static str], make: Make) -> Rule 
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [control::RULES, data::RULES, functions::RULES, iteration::RULES, numbers::RULES, places::RULES]
-        .into_iter()
-        .flatten()
+    [
+        atomics::RULES,
+        control::RULES,
+        data::RULES,
+        functions::RULES,
+        iteration::RULES,
+        numbers::RULES,
+        places::RULES,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Everything that forms are counted as.
 pub fn labels() -> impl Iterator<Item = String> {
-    all().flat_map(|rule| rule.names).map(|name| name.to_string()).chain(places::labels())
+    all()
+        .flat_map(|rule| rule.names)
+        .map(|name| name.to_string())
+        .chain(places::labels())
+        .chain(atomics::labels())
 }
 
 /// The type, where just one value is wanted.

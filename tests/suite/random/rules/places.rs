@@ -112,7 +112,7 @@ fn swizzle(
     (form!("(swizzle $ :{letters})", base), Vector(component, length))
 }
 
-fn index(generator: &mut Generator, count: usize) -> Form {
+pub fn index(generator: &mut Generator, count: usize) -> Form {
     let (ty, fixed) = (generator.any_integer(), generator.random.usize(..count));
     match generator.random.u32(..6) {
         _ if generator.is_spent() => form!("{fixed}"),
