@@ -81,9 +81,8 @@ pub(super) const ROWS: &[Row] = &[
         over(REALS, &[T], &[T], Same),
     ]).arity(Arity::Fold(None)).exact(|numbers| extreme(numbers, std::cmp::Ordering::Greater))
     .gives("(max 1 7 4)", "7"),
-    Row::function("(clamp x low high)", "`(min (max x low) high)`. Of floats, `low` must not be above `high`.", &[
-        over(INTEGERS, &[Spread, Spread, Spread], &[T], With(clamp_integers)),
-        over(FLOATS, &[Spread, Spread, Spread], &[T], By(Op::Clamp)),
+    Row::function("(clamp x low high)", "`(min (max x low) high)`.", &[
+        over(NUMBERS, &[Spread, Spread, Spread], &[T], With(super::domains::clamp)),
     ]).gives("(clamp (vec3 -1 0.5 2) 0 1)", "#(0.0 0.5 1.0)"),
 ];
 
@@ -156,9 +155,4 @@ fn reciprocal(lower: &mut Lower, call: &Call) -> Typed {
 fn divide_parts(lower: &mut Lower, call: &Call) -> Typed {
     let divisors = lower.spread(call.arguments[1], call.result.erased());
     lower.binary(Op::Divide, call.arguments[0], divisors)
-}
-
-fn clamp_integers(lower: &mut Lower, call: &Call) -> Typed {
-    let raised = lower.binary(Op::Max, call.arguments[0], call.arguments[1]);
-    lower.binary(Op::Min, raised, call.arguments[2])
 }

@@ -3,7 +3,7 @@
 use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Call, Exact, Prelude, Row};
+use super::{Call, Exact, Prelude, Row, domains};
 use crate::base::Fault;
 use crate::ir::Op;
 use crate::lower::{Lower, Typed};
@@ -12,12 +12,12 @@ use crate::number::{ArithmeticError, Computed, Number, Real, integer};
 const TWO: &[Pattern] = &[Spread, Spread];
 
 macro_rules! elementary {
-    ($usage:literal, $documentation:literal, $op:ident, $of_complex:literal, $exact:ident) => {
+    ($usage:literal, $documentation:literal, $lowering:expr, $of_complex:literal, $exact:ident) => {
         Row::function(
             $usage,
             $documentation,
             &[
-                over(SINGLES, &[T], &[T], By(Op::$op)),
+                over(SINGLES, &[T], &[T], $lowering),
                 over(COMPLEX, &[T], &[T], Library(Prelude::Complex, $of_complex)),
             ],
         )
@@ -26,7 +26,7 @@ macro_rules! elementary {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(sqrt number)", "The square root. Of a negative real it is a NaN: `(sqrt (complex x))` gives Lisp's.", &[
+    Row::function("(sqrt number)", "The square root. Of a negative real it is undefined: `(sqrt (complex x))` gives Lisp's.", &[
         over(FLOATS, &[T], &[T], By(Op::Sqrt)),
         over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-sqrt")),
         over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-sqrt")),
@@ -38,15 +38,15 @@ pub(super) const ROWS: &[Row] = &[
         over(UINTS, &[T], &[T], Library(Prelude::Numbers, "uint-isqrt")),
     ]).exact(|numbers| Ok(Number::integer(integer::isqrt(numbers[0].as_integer().ok_or(ArithmeticError::Domain)?)?).into()))
     .gives("(isqrt 99)", "9"),
-    Row::function("(expt base power)", "The base to the power. With an integer power the base may be negative; an integer to a negative power computed as the shader runs is truncated, and of zero it is 0.", &[
+    Row::function("(expt base power)", "The base to the power. The base may be negative if the power is an integer, or a whole float written in the code; an integer to a negative power computed as the shader runs is truncated, and of zero it is 0.", &[
         over(NUMBERS, &[T, Written], &[T], With(written_power)),
         over(INTEGERS, &[Spread, Count], &[T], Library(Prelude::Numbers, "integer-power")),
         over(FLOATS.or(PAIRS).or(COMPLEXES), &[Spread, Count], &[T], Library(Prelude::Numbers, "float-power")),
-        over(SINGLES, TWO, &[T], By(Op::Power)),
+        over(SINGLES, TWO, &[T], With(float_power)),
         over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-expt")),
     ]).exact(|numbers| Ok(numbers[0].expt(numbers[1])?.into())).objection(negative_power)
     .gives("(expt (vec2 -2 3) 3)", "#(-8.0 27.0)"),
-    elementary!("(exp number)", "e to the power.", Exp, "complex-exp", exp).gives("(exp 0)", "1.0"),
+    elementary!("(exp number)", "e to the power.", By(Op::Exp), "complex-exp", exp).gives("(exp 0)", "1.0"),
     Row::function("(log number [base])", "The logarithm, natural where no base is given.", &[
         over(SINGLES, &[T], &[T], By(Op::Log)),
         over(SINGLES, TWO, &[T], With(log_base)),
@@ -56,25 +56,25 @@ pub(super) const ROWS: &[Row] = &[
         [number, base] => exact_of_two(number, base, |x, base| libm::log2(x) / libm::log2(base)),
         _ => exact(numbers[0], libm::log),
     }).gives("(log 8 2)", "3.0"),
-    elementary!("(sin radians)", "The sine.", Sin, "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
-    elementary!("(cos radians)", "The cosine.", Cos, "complex-cos", cos).gives("(cos 0)", "1.0"),
-    elementary!("(tan radians)", "The tangent.", Tan, "complex-tan", tan).gives("(tan 0)", "0.0"),
-    elementary!("(asin number)", "The arc sine.", Asin, "complex-asin", asin).gives("(asin 1)", "1.5707964"),
-    elementary!("(acos number)", "The arc cosine.", Acos, "complex-acos", acos).gives("(acos -1)", "3.1415927"),
+    elementary!("(sin radians)", "The sine.", By(Op::Sin), "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
+    elementary!("(cos radians)", "The cosine.", By(Op::Cos), "complex-cos", cos).gives("(cos 0)", "1.0"),
+    elementary!("(tan radians)", "The tangent.", By(Op::Tan), "complex-tan", tan).gives("(tan 0)", "0.0"),
+    elementary!("(asin number)", "The arc sine.", By(Op::Asin), "complex-asin", asin).gives("(asin 1)", "1.5707964"),
+    elementary!("(acos number)", "The arc cosine.", By(Op::Acos), "complex-acos", acos).gives("(acos -1)", "3.1415927"),
     Row::function("(atan y [x])", "The arc tangent; with two arguments, the angle of the point (x, y), from -π to π.", &[
         over(SINGLES, &[T], &[T], By(Op::Atan)),
-        over(SINGLES, TWO, &[T], By(Op::Atan2)),
+        over(SINGLES, TWO, &[T], With(domains::atan)),
         over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-atan")),
     ]).exact(|numbers| match *numbers {
         [y, x] => exact_of_two(y, x, libm::atan2),
         _ => exact(numbers[0], libm::atan),
     }).gives("(atan 1 -1)", "2.3561945"),
-    elementary!("(sinh number)", "The hyperbolic sine.", Sinh, "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
-    elementary!("(cosh number)", "The hyperbolic cosine.", Cosh, "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
-    elementary!("(tanh number)", "The hyperbolic tangent.", Tanh, "complex-tanh", tanh).gives("(tanh 20)", "1.0"),
-    elementary!("(asinh number)", "The inverse of `sinh`.", Asinh, "complex-asinh", asinh).gives("(asinh 0)", "0.0"),
-    elementary!("(acosh number)", "The inverse of `cosh`.", Acosh, "complex-acosh", acosh).gives("(acosh 1)", "0.0"),
-    elementary!("(atanh number)", "The inverse of `tanh`.", Atanh, "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
+    elementary!("(sinh number)", "The hyperbolic sine.", By(Op::Sinh), "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
+    elementary!("(cosh number)", "The hyperbolic cosine.", By(Op::Cosh), "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
+    elementary!("(tanh number)", "The hyperbolic tangent.", With(domains::tanh), "complex-tanh", tanh).gives("(tanh 20)", "1.0"),
+    elementary!("(asinh number)", "The inverse of `sinh`.", With(domains::asinh), "complex-asinh", asinh).gives("(asinh 0)", "0.0"),
+    elementary!("(acosh number)", "The inverse of `cosh`.", By(Op::Acosh), "complex-acosh", acosh).gives("(acosh 1)", "0.0"),
+    elementary!("(atanh number)", "The inverse of `tanh`.", By(Op::Atanh), "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
 ];
 
 /// Outside a function's domain the GPU has the say, so no fault of Lisp's is reported.
@@ -103,9 +103,22 @@ fn negative_power(lower: &Lower, call: &Call) -> Option<Fault> {
     })
 }
 
-/// By squaring, so at most two multiplications for each bit of the power.
 fn written_power(lower: &mut Lower, call: &Call) -> Typed {
     let power = lower.known_integer(call.arguments[1]).unwrap_or(0);
+    by_squaring(lower, call, power)
+}
+
+/// A GPU has no power of a negative base, so a whole power such as 2.0 is multiplied out.
+fn float_power(lower: &mut Lower, call: &Call) -> Typed {
+    let written = call.written[1].literal().and_then(|id| lower.forms.number(id).real().ok());
+    match written.map(Real::to_f64).filter(|power| f64::from(*power as i32) == *power) {
+        Some(power) => by_squaring(lower, call, power as i64),
+        None => domains::power(lower, call.arguments[0], call.arguments[1]),
+    }
+}
+
+/// At most two multiplications for each bit of the power.
+fn by_squaring(lower: &mut Lower, call: &Call, power: i64) -> Typed {
     let (mut square, mut product, mut left) = (call.arguments[0], None, power.abs());
     while left != 0 {
         if left & 1 == 1 {

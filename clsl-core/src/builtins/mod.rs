@@ -8,6 +8,7 @@ mod complex;
 mod composites;
 mod constants;
 mod conversion;
+mod domains;
 mod floats;
 mod forms;
 mod geometry;

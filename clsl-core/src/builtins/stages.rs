@@ -68,7 +68,7 @@ pub(super) const ROWS: &[Row] = &[
     output("(clip-distance index)", BuiltIn::ClipDistance, Stages::PLACING, "The place of one of eight `:float` values, which start as 0. A primitive is cut away where any of them, interpolated, is negative.")
         .shown("(define-shader above-water :vertex ((at :vec3))\n  (setf (clip-distance 0) (y at))\n  (vec4 at 1))"),
     output("(layer)", BuiltIn::Layer, Stages::PLACING, "The place of the render targets' layer that the primitive is drawn into, a `:uint` that starts as 0. Give all its vertices the same, and one that the targets have."),
-    output("(fragment-depth)", BuiltIn::FragmentDepth, Stages::FRAGMENT, "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`. Under the stage's `:depth :greater` it ends no lower than that, and under `:less` no higher.")
+    output("(fragment-depth)", BuiltIn::FragmentDepth, Stages::FRAGMENT, "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`, and is clamped to 0 to 1 at the end. Under the stage's `:depth :greater` it ends no lower than that, and under `:less` no higher.")
         .shown("(define-shader dented (:fragment :depth :greater) ((dent :float))\n  (incf (fragment-depth) dent)\n  (vec4 1))"),
     output("(sample-mask)", BuiltIn::SampleMask, Stages::FRAGMENT, "The place of a `:uint` with a bit for each sample, which starts with all set. A sample whose bit ends clear is not drawn."),
     input("(fragment-coord)", BuiltIn::FragmentCoord, Type::VEC4, Stages::FRAGMENT, "The fragment's x and y in pixels from the top left, its depth, and the reciprocal of its w."),
@@ -99,7 +99,7 @@ pub(super) const ROWS: &[Row] = &[
     input("(workgroup-id)", BuiltIn::WorkgroupId, Type::UVEC3, Stages::COMPUTE, "The workgroup's position in the dispatch."),
     input("(workgroup-count)", BuiltIn::WorkgroupCount, Type::UVEC3, Stages::COMPUTE, "How many workgroups were dispatched on each axis."),
     stage("(workgroup-size)", StageFunction::WorkgroupSize, "The compute shader's `:workgroup-size`, a `:uvec3`."),
-    statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the others wrote to shared variables and storage buffers. It needs uniform control flow.")
+    statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. It needs uniform control flow.")
         .shown("(define-shader reverse-numbers (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint 64) :storage :read-write))\n  (let* ((i (local-invocation-index))\n         (mine (aref numbers i)))\n    (barrier)\n    (setf (aref numbers (- 63 i)) mine)))"),
     stage("(workgroup-uniform place)", StageFunction::WorkgroupUniform, "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.")
         .yielding()

@@ -1,7 +1,7 @@
 //! Gives the outputs that code may assign a value on every path through a linked stage.
 
 use super::rewrite::{Rewriter, rewrite};
-use super::{BuiltIn, Depth, Function, Global, Module, Op, Role, Value};
+use super::{BuiltIn, Depth, Function, Global, Module, Op, Role, Value, ValueKind};
 use crate::base::Id;
 use crate::types::{Space, Type};
 
@@ -9,7 +9,8 @@ use crate::types::{Space, Type};
 pub(crate) const CLIP_DISTANCES: u32 = 8;
 
 /// The outputs start at their defaults, keep their values when a vertex is emitted, and end
-/// where the stage's `:depth` has promised.
+/// where the stage's `:depth` has promised. A depth ends from 0 to 1, and a point's size above 0, since
+/// Vulkan leaves any other undefined.
 pub(crate) fn define(module: &mut Module) {
     let Some(entry) = module.entry.map(|entry| entry.function) else { return };
     let (mut outputs, mut depth, mut staged) = (Vec::new(), None, None);
@@ -116,6 +117,21 @@ impl Ends {
     }
 }
 
+fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
+    let ValueKind::Global(id) = output.kind() else { return };
+    let bounds = match rewriter.module.globals[id].built_in() {
+        Some(BuiltIn::FragmentDepth) => [0.0, 1.0],
+        Some(BuiltIn::PointSize) => [f32::MIN_POSITIVE, f32::MAX],
+        _ => return,
+    };
+    let constants = &mut rewriter.module.constants;
+    let [low, high] =
+        bounds.map(|one| Value::constant(constants.scalar(Type::FLOAT, one.to_bits().into())));
+    let written = rewriter.load(output);
+    let clamped = rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high]);
+    rewriter.store(output, clamped);
+}
+
 /// Each of `outputs` is a pointer and its first value.
 fn rebuild(
     module: &mut Module,
@@ -145,6 +161,12 @@ fn rebuild(
             let written = rewriter.load(output);
             let bounded = rewriter.push(limit, Type::FLOAT, &[written, given]);
             rewriter.store(output, bounded);
+        }
+        if op == Op::EmitVertex || op == Op::Return && ends.is_some() {
+            let depth = ends.and_then(|ends| ends.depth).map(|[output, _]| output);
+            for output in outputs.iter().map(|(pointer, _)| *pointer).chain(depth) {
+                keep_in_range(rewriter, output);
+            }
         }
         let value = rewriter.keep(old);
         kept.into_iter().for_each(|(pointer, value)| rewriter.store(pointer, value));

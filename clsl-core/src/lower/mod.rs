@@ -5,6 +5,7 @@ mod composite;
 mod convert;
 mod expression;
 mod literal;
+mod texel;
 
 pub(crate) use branch::{Arm, Given, Joined};
 pub(crate) use expression::{Absence, Argument, Expression, Single, Typed, Want};

@@ -285,13 +285,13 @@ fn what_is_too_large_for_the_cpu_is_refused_with_a_place() {
 #[test]
 fn every_target_takes_doubling_structs_and_refuses_deep_control_flow() {
     let structs = lines(1..29, |i| format!("(define-struct s{i} (a s{0}) (b s{0}))", i - 1));
-    let tests = lines(0..1100, |i| format!("(/= (aref keys {i}) n)"));
+    let clauses = lines(0..1100, |i| format!("((= n {i}) {i})"));
     let source = format!(
         "(define-struct s0 (a :int)) {structs}
          (define-shader zeroing (:compute :workgroup-size (1))
            (&uniform (out s28 :storage :read-write) &shared (zeroed s28)) (setf out zeroed))
-         (define-shader choosing :fragment ((n :int) &uniform (keys (:array :int) :storage :read))
-           (if (and {tests}) 1 0))"
+         (define-shader choosing (:compute :workgroup-size (1)) (&uniform (n :int :storage :read-write))
+           (barrier) (setf n (cond {clauses} (t 0))))"
     );
     let mut library = Library::new();
     library.load("hard.clsl", &source).unwrap();

@@ -2,6 +2,7 @@
 
 mod compute;
 mod debugging;
+mod domains;
 mod fragment;
 mod geometry;
 mod guards;

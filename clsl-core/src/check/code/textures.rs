@@ -519,8 +519,9 @@ impl Checker<'_> {
         if stores {
             let value;
             (value, rest) = self.position(site, rest)?;
-            operands
-                .push(self.lower.expect(value, handle.texel, |_| "the texel's value".to_owned())?);
+            let value =
+                self.lower.expect(value, handle.texel, |_| "the texel's value".to_owned())?;
+            operands.push(self.lower.saturate_texel(operands[0].ty, value));
         }
         let [sample] = self.keyword_arguments(rest, [known::KEY_SAMPLE], "this function")?;
         let sample = self.sample_index(site, handle, sample)?;

@@ -1,0 +1,94 @@
+//! Guards for float functions that some API leaves undefined where Lisp has an answer.
+
+use super::Call;
+use crate::ir::Op;
+use crate::lower::{Lower, Typed};
+use crate::types::Scalar;
+
+/// Whether `low` and `high` are constants, and each component of `low` is below that of `high`.
+fn are_ordered(lower: &Lower, low: Typed, high: Typed) -> bool {
+    let constants = &lower.module.constants;
+    let components = |typed: Typed| {
+        let id = typed.value.as_constant()?;
+        let all = [id].into_iter().chain(constants.parts(id).iter().copied());
+        Some(all.filter_map(|id| constants.bits(id)).map(move |bits| {
+            match typed.ty.has(Scalar::Double) {
+                true => f64::from_bits(bits),
+                false => f32::from_bits(bits as u32).into(),
+            }
+        }))
+    };
+    components(low)
+        .zip(components(high))
+        .is_some_and(|(low, high)| low.zip(high).all(|(a, b)| a < b))
+}
+
+/// GLSL and SPIR-V leave crossed bounds undefined.
+pub(super) fn clamp(lower: &mut Lower, call: &Call) -> Typed {
+    let [x, low, high] = [0, 1, 2].map(|index| call.arguments[index]);
+    let is_float = x.ty.scalar().is_some_and(Scalar::is_float);
+    if is_float && (!lower.guarded || are_ordered(lower, low, high)) {
+        return lower.op(Op::Clamp, x.ty, [x, low, high]);
+    }
+    let raised = lower.binary(Op::Max, x, low);
+    lower.binary(Op::Min, raised, high)
+}
+
+/// GLSL and SPIR-V leave crossed edges undefined, though a falling curve is often written so.
+pub(super) fn smoothstep(lower: &mut Lower, call: &Call) -> Typed {
+    let [mut low, mut high, mut x] = [0, 1, 2].map(|index| call.arguments[index]);
+    if lower.guarded && !are_ordered(lower, low, high) {
+        let (offset, width) =
+            (lower.binary(Op::Subtract, x, low), lower.binary(Op::Subtract, high, low));
+        x = lower.binary(Op::Divide, offset, width);
+        (low, high) = (lower.constant(x.ty, 0), lower.constant(x.ty, 1));
+    }
+    lower.op(Op::Smoothstep, x.ty, [low, high, x])
+}
+
+/// A GPU may divide `sinh` by `cosh`, which both overflow. From 10 on, the nearest float is 1.
+pub(super) fn tanh(lower: &mut Lower, call: &Call) -> Typed {
+    let mut x = call.arguments[0];
+    if lower.guarded {
+        let [low, high] = [-10, 10].map(|bound| lower.constant(x.ty, bound));
+        x = lower.op(Op::Clamp, x.ty, [x, low, high]);
+    }
+    lower.unary(Op::Tanh, x)
+}
+
+/// A GPU may take the logarithm of x + sqrt(x² + 1), which is 0 for a large negative x.
+pub(super) fn asinh(lower: &mut Lower, call: &Call) -> Typed {
+    let x = call.arguments[0];
+    if !lower.guarded {
+        return lower.unary(Op::Asinh, x);
+    }
+    let (magnitude, is_negative) = (lower.unary(Op::Abs, x), lower.against(Op::Less, x, 0));
+    let positive = lower.unary(Op::Asinh, magnitude);
+    let negative = lower.unary(Op::Negate, positive);
+    lower.select(is_negative, negative, positive)
+}
+
+/// The angle of the origin is undefined. Lisp gives that of the point (1, 0) or (-1, 0), by x's sign.
+pub(super) fn atan(lower: &mut Lower, call: &Call) -> Typed {
+    let (y, mut x) = (call.arguments[0], call.arguments[1]);
+    if lower.guarded {
+        let [y_is_zero, x_is_zero] = [y, x].map(|one| lower.against(Op::Equal, one, 0));
+        let is_origin = lower.binary(Op::And, y_is_zero, x_is_zero);
+        let bits = lower.op(Op::Bitcast, x.ty.with_scalar(Scalar::Uint), [x]);
+        let one = lower.against(Op::LogIor, bits, 1f32.to_bits());
+        let one = lower.op(Op::Bitcast, x.ty, [one]);
+        x = lower.select(is_origin, one, x);
+    }
+    lower.binary(Op::Atan2, y, x)
+}
+
+/// Zero to the power zero is undefined. Here it is 1, as it is for an integer power.
+pub(super) fn power(lower: &mut Lower, base: Typed, power: Typed) -> Typed {
+    let result = lower.binary(Op::Power, base, power);
+    let zero = lower.zero(power.ty);
+    if !lower.guarded || are_ordered(lower, zero, power) || are_ordered(lower, zero, base) {
+        return result;
+    }
+    let is_zero = lower.binary(Op::Equal, power, zero);
+    lower.replace(is_zero, 1, result)
+}
