@@ -16,6 +16,7 @@ mod lisp;
 mod lower;
 mod manual;
 mod number;
+mod profile;
 mod syntax;
 #[cfg(feature = "ir")]
 mod toolkit;
@@ -24,7 +25,7 @@ mod types;
 
 pub use base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use check::DefinitionKind;
-pub use clsl_types::Target;
+pub use clsl_types::{ClipSpace, Target, VulkanVersion};
 pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.

@@ -61,7 +61,7 @@ keywords! {
         NonUniformImageIndexing = "non-uniform-image-indexing",
         /// `runtimeDescriptorArray`: an array of textures or images with no constant length.
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
-        /// Any use of subgroups. Only a program for WebGPU names this and those that follow.
+        /// Any use of subgroups. Only a program for WebGPU names this and the next four.
         Subgroups = "subgroups",
         /// `primitive-id` in a fragment shader.
         PrimitiveIndex = "primitive-index",
@@ -71,6 +71,8 @@ keywords! {
         EarlyTests = "early-tests",
         /// A storage buffer that is `:coherent`.
         CoherentBuffers = "coherent-buffers",
+        /// `vulkanMemoryModel`: code that is compiled under Vulkan's memory model.
+        VulkanMemoryModel = "vulkan-memory-model",
     }
 }
 

@@ -18,6 +18,7 @@ mod layout;
 mod padded;
 mod pair;
 mod parts;
+mod profile;
 mod program;
 mod resource;
 #[cfg(feature = "serde")]
@@ -39,6 +40,7 @@ pub use format::{ImageFormat, VertexFormat};
 pub use layout::Layout;
 pub use padded::{Paddable, Padded, PaddedArray};
 pub use pair::FloatPair;
+pub use profile::{ClipSpace, VulkanVersion};
 pub use program::Program;
 pub use resource::Resource;
 #[cfg(feature = "serde")]

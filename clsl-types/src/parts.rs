@@ -42,6 +42,27 @@ pub struct ProgramParts {
     pub types: TypeTable,
 }
 
+/// A program with no stages and no resources.
+pub fn empty_program() -> Program {
+    program(ProgramParts {
+        name: Text::default(),
+        documentation: None,
+        target: Target::Vulkan,
+        shaders: List::default(),
+        workgroup_size: None,
+        patch_size: None,
+        shared_size: None,
+        varying_count: None,
+        features: List::default(),
+        inputs: List::default(),
+        groups: List::default(),
+        uniforms: List::default(),
+        resources: List::default(),
+        specializations: List::default(),
+        types: TypeTable::default(),
+    })
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ShaderParts {
     pub stage: Stage,

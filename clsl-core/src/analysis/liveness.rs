@@ -1,7 +1,7 @@
 //! Which instructions of a function have an effect, or feed one that has.
 
 use crate::base::Id;
-use crate::ir::{Effect, Function, Op, Value, ValueKind};
+use crate::ir::{Effect, Function, Op, Structure, Value, ValueKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Life {
@@ -10,8 +10,6 @@ pub(crate) enum Life {
     Runs,
     Used,
 }
-
-const NONE: u32 = u32::MAX;
 
 pub(crate) struct Lives {
     /// By instruction.
@@ -25,24 +23,28 @@ pub(crate) struct Lives {
 /// `is_inert` says which callees have no effect.
 pub(crate) fn liveness(
     function: &Function,
+    structure: &Structure,
     prints: bool,
     is_inert: &dyn Fn(Id<Function>) -> bool,
 ) -> Lives {
-    let (around, is_read) = survey(function);
-    let (mut life, mut has_dead_construct) = (vec![Life::Dead; around.len()], false);
+    let is_read = read_locals(function);
+    let (mut life, mut has_dead_construct) = (vec![Life::Dead; function.instructions.len()], false);
     let (mut has_effect, mut drops_calls) = (false, false);
     for (index, instruction) in function.instructions.iter().enumerate().rev() {
         if instruction.op == Op::Nop || instruction.op == Op::DebugPrint && !prints {
             life[index] = Life::Dead;
             continue;
         }
-        let (parent, innermost_loop) = around[index];
-        let is_used = |construct: u32| life.get(construct as usize) == Some(&Life::Used);
+        let parent = structure.parent(index);
         let mut operands = function.operands(instruction);
         match instruction.op {
             Op::Exit | Op::ExitLoop | Op::BreakIf => {
-                let carries =
-                    is_used(if instruction.op == Op::Exit { parent } else { innermost_loop });
+                let left = if instruction.op == Op::Exit {
+                    parent
+                } else {
+                    structure.innermost_loop(index)
+                };
+                let carries = left.is_some_and(|construct| life[construct] == Life::Used);
                 life[index] = if carries { Life::Used } else { Life::Runs };
                 operands = if carries {
                     operands
@@ -77,13 +79,15 @@ pub(crate) fn liveness(
         for used in operands.iter().filter_map(|operand| operand.as_instruction()) {
             life[used] = Life::Used;
         }
-        if parent != NONE && instruction.op != Op::Exit {
-            life[parent as usize] = life[parent as usize].max(Life::Runs);
+        if let Some(parent) = parent.filter(|_| instruction.op != Op::Exit) {
+            life[parent] = life[parent].max(Life::Runs);
         }
     }
     if has_dead_construct {
         for (index, instruction) in function.instructions.iter().enumerate() {
-            if instruction.op == Op::Exit && life[around[index].0 as usize] == Life::Dead {
+            if instruction.op == Op::Exit
+                && structure.parent(index).is_some_and(|parent| life[parent] == Life::Dead)
+            {
                 life[index] = Life::Dead;
             }
         }
@@ -99,30 +103,17 @@ fn local(function: &Function, pointer: Value) -> Option<usize> {
     }
 }
 
-/// For each instruction, the positions of the construct and of the loop that it is in; and for
-/// each local, whether anything may read it.
-fn survey(function: &Function) -> (Vec<(u32, u32)>, Vec<bool>) {
+/// By local variable, whether anything may read it.
+fn read_locals(function: &Function) -> Vec<bool> {
     let mut is_read = vec![false; function.locals.len()];
-    let (mut here, mut blocks_left, mut open) = ((NONE, NONE), 1, Vec::new());
-    let place = |(instruction, index): (&crate::ir::Instruction, u32)| {
-        let around = here;
-        match instruction.op.effect() {
-            Effect::Construct => {
-                open.push((here, blocks_left));
-                blocks_left = function.block_count(instruction);
-                here = (index, if instruction.op == Op::Loop { index } else { here.1 });
+    for instruction in &function.instructions {
+        if matches!(instruction.op, Op::Load | Op::Call) {
+            for &pointer in function.operands(instruction) {
+                if let Some(local) = local(function, pointer) {
+                    is_read[local] = true;
+                }
             }
-            Effect::Terminator if blocks_left == 1 => {
-                (here, blocks_left) = open.pop().unwrap_or((here, 1))
-            }
-            Effect::Terminator => blocks_left -= 1,
-            Effect::Reads | Effect::Writes if instruction.op != Op::Store => {
-                let pointers = function.operands(instruction).iter();
-                pointers.filter_map(|one| local(function, *one)).for_each(|at| is_read[at] = true);
-            }
-            Effect::Pure | Effect::Reads | Effect::Writes => {}
         }
-        around
-    };
-    (function.instructions.iter().zip(0..).map(place).collect(), is_read)
+    }
+    is_read
 }

@@ -1,6 +1,7 @@
-//! Turns linked, verified modules into a target's code. Back ends never see source.
+//! Prints linked, verified modules as a target's code. Back ends never see source.
+//!
+//! [`translate`] first runs the transforms that the target's profile needs, so a back end only prints.
 
-mod barriers;
 #[cfg(any(feature = "opengl", feature = "webgpu"))]
 mod bindings;
 #[cfg(feature = "opengl")]
@@ -11,16 +12,18 @@ mod text;
 #[cfg(feature = "webgpu")]
 mod wgsl;
 
-use std::borrow::Cow;
+use clsl_types::{ClipSpace, Feature, Program, Stage};
 
-use clsl_types::{Feature, Program, Target};
+use crate::base::{DiagnosticKind, FastMap, Fault, Sources, Span};
+use crate::ir::{self, Binding, Module, Op};
+use crate::profile::{Language, Profile};
+use crate::transform::{self, Findings};
 
-use crate::base::{DiagnosticKind, Fault, Sources, Span};
-use crate::ir::{self, Module, Op};
-use crate::transform;
-
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Options<'a> {
+    pub profile: Profile,
+    /// Which way y points in the positions that the source gives.
+    pub clip_space: ClipSpace,
     /// Leaves out the names of variables, functions and structs.
     pub strip: bool,
     /// With these, what prints is kept, and instructions are marked with their lines.
@@ -31,90 +34,105 @@ pub(crate) struct Options<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Code {
     pub words: Vec<u32>,
+    /// In WGSL, the first stage has the text of all.
     pub text: String,
     pub features: Vec<Feature>,
-    /// What it takes of two of WebGPU's limits.
+    /// The bytes of shared variables, as WebGPU counts them against its limit.
     pub shared_size: Option<u32>,
+    /// The variables between stages, as WebGPU counts them against its limit.
     pub varying_count: Option<u32>,
 }
 
-/// Translates the stages of one program, which are given in order.
-pub(crate) enum Translator<'a> {
-    Spirv(Options<'a>),
-    #[cfg(feature = "opengl")]
-    Glsl(Box<glsl::Stages>),
+/// The code of one program.
+#[derive(Default)]
+pub(crate) struct Translation {
+    pub stages: Vec<Code>,
+    /// The sampler that OpenGL binds together with each texture that has none of its own.
+    pub samplers: FastMap<Binding, Binding>,
+}
+
+/// An error, and the position of the stage that has it.
+pub(crate) type StageError = (usize, Error);
+
+/// Whether this build has the back end that prints `language`.
+pub(crate) fn prints(language: Language) -> bool {
+    match language {
+        Language::Spirv(_) => true,
+        Language::Glsl => cfg!(feature = "opengl"),
+        Language::Wgsl => cfg!(feature = "webgpu"),
+    }
+}
+
+/// Runs the transforms of the stage at `position` among a program's `modules`.
+pub(crate) fn prepare(
+    modules: &mut [Module],
+    position: usize,
+    options: &Options,
+) -> Result<Findings, Error> {
+    let next = modules.get(position + 1).and_then(|next| next.entry);
+    let is_last = next.is_none_or(|next| next.execution.stage() == Stage::Fragment);
+    let module = &mut modules[position];
     #[cfg(feature = "webgpu")]
-    Wgsl(Box<wgsl::Stages>),
+    if options.profile.language == Language::Wgsl {
+        wgsl::check(module)?;
+    }
+    let findings =
+        transform::apply(module, &options.profile, is_last.then_some(options.clip_space))?;
+    ir::verify::verify(module).map_err(|error| Error::Internal(error.to_string()))?;
+    Ok(findings)
 }
 
-impl<'a> Translator<'a> {
-    pub fn new(target: Target, options: Options<'a>) -> Result<Self, Fault> {
-        match target {
-            Target::Vulkan => Ok(Self::Spirv(options)),
-            #[cfg(feature = "opengl")]
-            Target::OpenGl => Ok(Self::Glsl(Box::new(glsl::Stages::new(options)))),
-            #[cfg(feature = "webgpu")]
-            Target::WebGpu => Ok(Self::Wgsl(Box::new(wgsl::Stages::new(options)))),
-            _ => Err(Fault::new(
-                Span::default(),
-                format!("this build has no back end for the target `{target}`"),
-            )
-            .kind(DiagnosticKind::Unsupported)
-            .help(format!("enable the cargo feature `{target}`"))),
-        }
+/// Translates the stages of one program, which are in the order that they run, and which it leaves
+/// transformed. `layout` is the program's reflection, which says where OpenGL and WebGPU bind things.
+#[cfg_attr(not(any(feature = "opengl", feature = "webgpu")), allow(unused_variables))]
+pub(crate) fn translate(
+    modules: &mut [Module],
+    layout: &Program,
+    options: &Options,
+) -> Result<Translation, StageError> {
+    let mut findings = Vec::with_capacity(modules.len());
+    for position in 0..modules.len() {
+        findings.push(prepare(modules, position, options).map_err(|error| (position, error))?);
     }
-
-    /// The sampler that the target binds together with a texture that has none of its own.
-    #[cfg_attr(not(feature = "opengl"), allow(unused_variables))]
-    pub fn sampler_of(&self, texture: ir::Binding) -> Option<ir::Binding> {
-        match self {
-            #[cfg(feature = "opengl")]
-            Self::Glsl(stages) => stages.pairings.get(&texture).copied(),
-            _ => None,
+    let mut translation = Translation::default();
+    match options.profile.language {
+        Language::Spirv(version) => {
+            translation.stages =
+                each_stage(modules, &mut |_, module| spirv::translate(module, version, options))?;
         }
-    }
-
-    /// `layout` is the program's reflection, which says where the targets that have no groups bind.
-    #[cfg_attr(not(any(feature = "opengl", feature = "webgpu")), allow(unused_variables))]
-    pub fn translate(&mut self, module: &Module, layout: &Program) -> Result<Code, Error> {
-        match self {
-            Self::Spirv(options) => {
-                let spirv::Output { words, features } =
-                    spirv::translate(&*prepared(module, Target::Vulkan)?, *options)?;
-                #[cfg(feature = "validate")]
-                spirv::validate::validate(&words)?;
-                Ok(Code { words, features, ..Code::default() })
-            }
-            #[cfg(feature = "opengl")]
-            Self::Glsl(stages) => {
-                let text = stages.translate(&*prepared(module, Target::OpenGl)?, layout)?;
-                Ok(Code { text, ..Code::default() })
-            }
-            #[cfg(feature = "webgpu")]
-            Self::Wgsl(stages) => {
-                wgsl::check(module)?;
-                stages.translate(&*prepared(module, Target::WebGpu)?, layout, module.has_barrier())
-            }
+        #[cfg(feature = "opengl")]
+        Language::Glsl => {
+            let mut stages = glsl::Stages::new(options);
+            translation.stages = each_stage(modules, &mut |_, module| {
+                Ok(Code { text: stages.translate(module, layout)?, ..Code::default() })
+            })?;
+            translation.samplers = stages.pairings;
         }
-    }
-
-    /// Gives the first stage the text of all, for a target that has one.
-    #[cfg_attr(not(feature = "webgpu"), allow(unused_variables))]
-    pub fn finish(self, codes: &mut [Code]) {
         #[cfg(feature = "webgpu")]
-        if let (Self::Wgsl(stages), Some(first)) = (self, codes.first_mut()) {
-            first.text = stages.finish();
+        Language::Wgsl => {
+            let mut stages = wgsl::Stages::new(modules, layout, options);
+            translation.stages = each_stage(modules, &mut |position, module| {
+                stages.translate(module, layout, findings[position])
+            })?;
+            if let Some(first) = translation.stages.first_mut() {
+                first.text = stages.finish();
+            }
         }
+        #[cfg(not(all(feature = "opengl", feature = "webgpu")))]
+        _ => return Err((0, Error::Internal("this build lacks the back end".into()))),
     }
+    Ok(translation)
 }
 
-/// The module after `target`'s transforms, verified again if they changed it.
-fn prepared(module: &Module, target: Target) -> Result<Cow<'_, Module>, Error> {
-    let module = transform::for_target(module, target);
-    if let Cow::Owned(changed) = &module {
-        ir::verify::verify(changed).map_err(|error| Error::Internal(error.to_string()))?;
+fn each_stage(
+    modules: &[Module],
+    print: &mut dyn FnMut(usize, &Module) -> Result<Code, Error>,
+) -> Result<Vec<Code>, StageError> {
+    let mut codes = Vec::with_capacity(modules.len());
+    for (position, module) in modules.iter().enumerate() {
+        codes.push(print(position, module).map_err(|error| (position, error))?);
     }
-    Ok(module)
+    Ok(codes)
 }
 
 #[derive(Clone, Debug, PartialEq)]

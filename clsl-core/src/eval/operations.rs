@@ -201,7 +201,7 @@ impl Running<'_, '_, '_> {
             | Op::MemoryBarrierImage
             | Op::MemoryBarrierShared
             | Op::GroupMemoryBarrier => {}
-            Op::Barrier => self.stop = Some(Stop::Barrier),
+            Op::Barrier | Op::SharedBarrier => self.stop = Some(Stop::Barrier),
             Op::WorkgroupUniformLoad => self.load_between_barriers()?,
             Op::SubgroupElect
             | Op::SubgroupAll

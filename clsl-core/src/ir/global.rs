@@ -12,8 +12,26 @@ pub(crate) struct Global {
     /// Of what it holds.
     pub ty: Type,
     pub role: Role,
-    /// Of a storage buffer or image: its writes are seen by other invocations with no barrier.
-    pub coherent: bool,
+    /// Only a storage buffer or a storage image has any.
+    pub coherence: Coherence,
+}
+
+/// Which other invocations can see what one writes to a resource, once a barrier or a fence orders that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coherence {
+    /// Those that the module's barriers and fences speak of. A transform works that out for a target.
+    #[default]
+    None,
+    Workgroup,
+    /// All those of the dispatch or the draw.
+    Device,
+}
+
+impl Coherence {
+    /// That of a resource which is or is not declared `:coherent`.
+    pub fn declared(is_coherent: bool) -> Self {
+        if is_coherent { Self::Device } else { Self::None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,7 +150,7 @@ keywords! {
 
 impl Global {
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
-        Self { name, ty, role, coherent: false }
+        Self { name, ty, role, coherence: Coherence::None }
     }
 
     pub fn space(&self) -> Space {

@@ -71,6 +71,7 @@ pub(crate) mod outputs;
 pub(crate) mod rewrite;
 #[cfg(test)]
 pub(crate) mod sketch;
+mod structure;
 pub(crate) mod text;
 pub(crate) mod verify;
 
@@ -79,9 +80,10 @@ pub(crate) use constant::{Constant, ConstantData, Constants};
 pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
 pub(crate) use entry::{EntryPoint, Execution, FloatKinds, Modes, Stages};
 pub(crate) use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
-pub(crate) use global::{Binding, Global, Interface, Role};
+pub(crate) use global::{Binding, Coherence, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};
-pub(crate) use op::{Effect, Op, Sweep};
+pub(crate) use op::{Effect, Op, OpSet, Sweep};
+pub(crate) use structure::{Structure, uses};
 
 use crate::base::{Arena, Id, Interner, words};
 use crate::types::{Keywords, Space, Type, Types};
@@ -124,15 +126,15 @@ impl Module {
         [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
     }
 
-    /// Whether any function has an operation for which `test` holds.
-    pub fn has_operation(&self, test: &dyn Fn(Op) -> bool) -> bool {
-        let mut functions = self.functions.iter();
-        functions.any(|(_, function)| function.instructions.iter().any(|one| test(one.op)))
-    }
-
-    /// Whether the invocations of a workgroup ever wait for each other.
-    pub fn has_barrier(&self) -> bool {
-        self.has_operation(&|op| matches!(op, Op::Barrier | Op::WorkgroupUniformLoad))
+    /// The operations that its functions have.
+    pub fn operations(&self) -> OpSet {
+        let mut all = OpSet::default();
+        for (_, function) in self.functions.iter() {
+            for instruction in &function.instructions {
+                all.insert(instruction.op);
+            }
+        }
+        all
     }
 
     /// The global of a built-in input of the type `ty`, which is added if the module lacks it.

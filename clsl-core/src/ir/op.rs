@@ -340,6 +340,8 @@ operations! {
     [Writes, COMPUTE, true] {
         /// Waits for the workgroup, and orders its use of shared variables and storage buffers.
         Barrier "barrier",
+        /// Waits for the workgroup, and orders its use of shared variables alone.
+        SharedBarrier "shared-barrier",
     }
     [Writes, COMPUTE, true] {
         /// A pointer into a workgroup's variable, the same for all: a `Load` between two barriers.
@@ -395,6 +397,22 @@ impl Op {
         (Self::AtomicAdd as u8..=Self::ImageAtomicCompareExchange as u8).contains(&(self as u8))
     }
 
+    /// Whether it orders memory without waiting for other invocations.
+    pub(crate) fn is_fence(self) -> bool {
+        use Op::{
+            GroupMemoryBarrier, MemoryBarrier, MemoryBarrierBuffer, MemoryBarrierImage,
+            MemoryBarrierShared,
+        };
+        matches!(
+            self,
+            MemoryBarrier
+                | MemoryBarrierBuffer
+                | MemoryBarrierImage
+                | MemoryBarrierShared
+                | GroupMemoryBarrier
+        )
+    }
+
     /// The atomic that does to a texel what this one does through a pointer.
     pub(crate) fn on_texel(self) -> Self {
         match self {
@@ -409,6 +427,35 @@ impl Op {
             Self::AtomicCompareExchange => Self::ImageAtomicCompareExchange,
             other => other,
         }
+    }
+}
+
+/// A set of operations.
+#[derive(Clone, Copy)]
+pub(crate) struct OpSet([bool; 256]);
+
+impl Default for OpSet {
+    fn default() -> Self {
+        Self([false; 256])
+    }
+}
+
+impl OpSet {
+    #[inline]
+    pub fn insert(&mut self, op: Op) {
+        self.0[op as usize] = true;
+    }
+
+    #[inline]
+    pub fn contains(&self, op: Op) -> bool {
+        self.0[op as usize]
+    }
+
+    /// Whether the invocations of a workgroup wait for each other at one of them.
+    pub fn has_barrier(&self) -> bool {
+        self.contains(Op::Barrier)
+            || self.contains(Op::SharedBarrier)
+            || self.contains(Op::WorkgroupUniformLoad)
     }
 }
 

@@ -127,9 +127,12 @@ fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     let constants = &mut rewriter.module.constants;
     let [low, high] =
         bounds.map(|one| Value::constant(constants.scalar(Type::FLOAT, one.to_bits().into())));
+    // No form of the user's is to blame for this, should a target lack the output.
+    let span = std::mem::take(&mut rewriter.span);
     let written = rewriter.load(output);
     let clamped = rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high]);
     rewriter.store(output, clamped);
+    rewriter.span = span;
 }
 
 /// Each of `outputs` is a pointer and its first value.

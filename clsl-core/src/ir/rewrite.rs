@@ -68,6 +68,44 @@ impl Rewriter<'_> {
         value
     }
 
+    /// Gives the instruction that makes `value` the name of the old one that it replaces.
+    pub fn name_like(&mut self, value: Value, old: Old) -> Value {
+        self.function.instructions[value.index()].name = old.instruction.name;
+        value
+    }
+
+    /// The pointer to a part of what `whole` points to. The part has the type `ty`.
+    pub fn access(&mut self, whole: Value, ty: Type, indexes: &[Value]) -> Value {
+        match self.type_of(whole).space() {
+            Some(space) if !indexes.is_empty() => {
+                self.push(Op::Access, ty.pointer(space), &[&[whole], indexes].concat())
+            }
+            _ => whole,
+        }
+    }
+
+    /// Adds a loop whose body `body` builds, for each `:uint` from `first`, below `end`, by `step`.
+    pub fn count(
+        &mut self,
+        [first, end, step]: [Value; 3],
+        body: &mut dyn FnMut(&mut Self, Value),
+    ) {
+        let counter = self.local(Local { name: None, ty: Type::UINT, initial: None });
+        self.store(counter, first);
+        self.push(Op::Loop, Type::VOID, &[]);
+        let number = self.load(counter);
+        let is_done = self.push(Op::GreaterEqual, Type::BOOL, &[number, end]);
+        self.push(Op::If, Type::VOID, &[is_done]);
+        self.push(Op::ExitLoop, Type::VOID, &[]);
+        self.push(Op::Exit, Type::VOID, &[]);
+        body(self, number);
+        self.push(Op::Continue, Type::VOID, &[]);
+        let number = self.load(counter);
+        let next = self.push(Op::Add, Type::UINT, &[number, step]);
+        self.store(counter, next);
+        self.push(Op::NextIteration, Type::VOID, &[]);
+    }
+
     pub fn type_of(&self, value: Value) -> Type {
         self.module.type_of(&self.function, value)
     }

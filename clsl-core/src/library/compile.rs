@@ -9,7 +9,7 @@ use super::{Library, Options};
 use crate::backend;
 use crate::base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
 use crate::check::{self, Namespace, Resolved, Shader};
-use crate::ir::{Binding, Module, outputs, verify};
+use crate::ir::{Binding, Module, outputs};
 use crate::link::{self, Plan};
 use crate::syntax::Form;
 
@@ -87,16 +87,17 @@ impl Library {
             (&request.name, request.documentation),
             options.target,
         );
-        let mut translator =
-            options.translator(&self.image.sources).map_err(|fault| self.error([fault]))?;
-        let mut stages = Vec::with_capacity(plan.shaders.len());
+        let settings =
+            options.for_backend(&self.image.sources).map_err(|fault| self.error([fault]))?;
+        let mut modules = Vec::with_capacity(plan.shaders.len());
         for position in 0..plan.shaders.len() {
-            let module = self.stage_module(&plan, position)?;
-            let code = translator.translate(&module, layout.unwrap_or(&bare));
-            stages.push(code.map_err(|error| self.stage_error(&plan, position, &module, error))?);
+            modules.push(self.link_stage(&plan, position)?);
         }
-        let samplers = paired_samplers(&bare, &translator);
-        translator.finish(&mut stages);
+        let backend::Translation { stages, samplers } =
+            backend::translate(&mut modules, layout.unwrap_or(&bare), &settings).map_err(
+                |(position, error)| self.stage_error(&plan, position, &modules[position], error),
+            )?;
+        let samplers = paired_samplers(&bare, &samplers);
         let mut parts = into_parts(bare);
         for (texture, sampler) in samplers {
             parts.resources.to_mut()[texture].sampler = Some(sampler);
@@ -125,12 +126,19 @@ impl Library {
         }
     }
 
-    pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+    fn link_stage(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         self.check_size(&self.image.catalog.shaders[plan.shaders[position]])?;
         let mut module = link::link_stage(&self.image, plan, position);
         module.modes = self.image.catalog.shaders[plan.shaders[position]].modes;
         outputs::define(&mut module);
-        verify::verify(&module).map_err(|error| {
+        Ok(module)
+    }
+
+    /// The verified module of a stage, before any target's transforms.
+    #[cfg(any(test, feature = "eval", feature = "ir"))]
+    pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+        let module = self.link_stage(plan, position)?;
+        crate::ir::verify::verify(&module).map_err(|error| {
             self.stage_error(plan, position, &module, backend::Error::Internal(error.to_string()))
         })?;
         Ok(module)
@@ -257,21 +265,18 @@ impl Library {
 }
 
 /// The positions, among `program`'s resources, of each texture and the sampler that is bound with it.
-fn paired_samplers(program: &Program, translator: &backend::Translator) -> Vec<(usize, u32)> {
-    let places = || {
-        let bindings = program.resources().map(|resource| resource.binding());
-        bindings.map(|at| Binding { group: at.group(), number: at.number() })
-    };
-    let mut positions = FastMap::default();
-    let mut pairs = Vec::new();
-    for (position, texture) in places().enumerate() {
-        let Some(sampler) = translator.sampler_of(texture) else { continue };
-        if positions.is_empty() {
-            positions.extend(places().zip(0..));
-        }
-        pairs.extend(positions.get(&sampler).map(|sampler| (position, *sampler)));
+fn paired_samplers(program: &Program, samplers: &FastMap<Binding, Binding>) -> Vec<(usize, u32)> {
+    if samplers.is_empty() {
+        return Vec::new();
     }
-    pairs
+    let mut positions = FastMap::default();
+    for (resource, position) in program.resources().zip(0..) {
+        let at = resource.binding();
+        positions.insert(Binding { group: at.group(), number: at.number() }, position);
+    }
+    let pair =
+        |(texture, sampler)| Some((*positions.get(texture)? as usize, *positions.get(sampler)?));
+    samplers.iter().filter_map(pair).collect()
 }
 
 #[cold]

@@ -1,9 +1,10 @@
 //! How a program is compiled.
 
-use clsl_types::Target;
+use clsl_types::{ClipSpace, Target, VulkanVersion};
 
 use crate::backend;
-use crate::base::{Fault, Sources};
+use crate::base::{DiagnosticKind, Fault, Sources, Span};
+use crate::profile::{MemoryModel, Profile};
 
 /// Whether operations have the guards that give each a defined result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +21,9 @@ pub enum Safety {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     pub(super) target: Target,
+    pub(super) vulkan: VulkanVersion,
+    pub(super) clip_space: ClipSpace,
+    has_vulkan_memory_model: bool,
     pub(super) strip: bool,
     pub(super) debug: bool,
     pub(super) safety: Option<Safety>,
@@ -28,12 +32,52 @@ pub struct Options {
 impl Options {
     /// With names in the code, at the library's safety.
     pub fn new(target: Target) -> Self {
-        Self { target, strip: false, debug: false, safety: None }
+        Self {
+            target,
+            vulkan: VulkanVersion::default(),
+            clip_space: ClipSpace::default(),
+            has_vulkan_memory_model: false,
+            strip: false,
+            debug: false,
+            safety: None,
+        }
     }
 
-    pub(crate) fn translator(self, sources: &Sources) -> Result<backend::Translator<'_>, Fault> {
-        let options = backend::Options { strip: self.strip, debug: self.debug.then_some(sources) };
-        backend::Translator::new(self.target, options)
+    /// Fails if this build has no back end for the target.
+    pub(crate) fn for_backend(self, sources: &Sources) -> Result<backend::Options<'_>, Fault> {
+        let Self { target, clip_space, strip, .. } = self;
+        let profile = Profile::of(target, self.vulkan).filter(|one| backend::prints(one.language));
+        let mut profile = profile.ok_or_else(|| {
+            Fault::new(
+                Span::default(),
+                format!("this build has no back end for the target `{target}`"),
+            )
+            .kind(DiagnosticKind::Unsupported)
+            .help(format!("enable the cargo feature `{target}`"))
+        })?;
+        if self.has_vulkan_memory_model && target == Target::Vulkan {
+            profile.memory_model = MemoryModel::Vulkan;
+        }
+        Ok(backend::Options { profile, clip_space, strip, debug: self.debug.then_some(sources) })
+    }
+
+    /// Sets the oldest Vulkan that the code must run on. Other targets ignore it.
+    #[must_use]
+    pub fn vulkan(self, vulkan: VulkanVersion) -> Self {
+        Self { vulkan, ..self }
+    }
+
+    /// Says which way y points in the positions that shaders give. The picture is the same on every target.
+    #[must_use]
+    pub fn clip_space(self, clip_space: ClipSpace) -> Self {
+        Self { clip_space, ..self }
+    }
+
+    /// Writes SPIR-V under Vulkan's memory model in place of GLSL's, which needs
+    /// [`Feature::VulkanMemoryModel`](clsl_types::Feature::VulkanMemoryModel). The results are the same.
+    #[must_use]
+    pub fn vulkan_memory_model(self, has_vulkan_memory_model: bool) -> Self {
+        Self { has_vulkan_memory_model, ..self }
     }
 
     /// The same options, for another target.

@@ -137,7 +137,7 @@ impl<'a> Copier<'a> {
             }
             _ => [None; 3],
         };
-        for Live { id, function, life } in
+        for Live { id, function, life, .. } in
             live_functions(&self.image.module, entry, size, self.prints())
         {
             let function = self.function(&function, &life);

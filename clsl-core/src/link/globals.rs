@@ -37,7 +37,7 @@ impl Copier<'_> {
             (Origin::Uniform(uniform), _) => {
                 let linked = self.uniform(&catalog.uniforms[uniform]);
                 if let Linked::Whole(copy) | Linked::Member(copy, _) = linked {
-                    self.to.globals[copy].coherent = global.coherent;
+                    self.to.globals[copy].coherence = global.coherence;
                 }
                 linked
             }

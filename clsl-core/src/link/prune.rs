@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use crate::analysis::liveness::{Life, liveness};
 use crate::analysis::ranges::{Needless, WorkgroupSize, needless};
 use crate::base::{FastMap, Id};
-use crate::ir::{Function, Module, Op, Value, ValueKind};
+use crate::ir::{Function, Module, Op, Structure, Value, ValueKind};
 
 pub(super) struct Live<'a> {
     pub id: Id<Function>,
     pub function: Cow<'a, Function>,
+    structure: Structure,
     /// By instruction.
     pub life: Vec<Life>,
 }
@@ -26,18 +27,27 @@ pub(super) fn live_functions(
     let (mut pending, mut found) = (vec![entry], Vec::new());
     while let Some(id) = pending.pop() {
         let function = &module.functions[id];
-        let function = match needless(module, function, size) {
-            Some(needless) => Cow::Owned(without(function, &needless)),
+        let mut structure = Structure::new(function);
+        let function = match needless(module, function, &structure, size) {
+            Some(needless) => {
+                let shorter = without(function, &needless);
+                if !needless.skipped.is_empty() {
+                    structure = Structure::new(&shorter);
+                }
+                Cow::Owned(shorter)
+            }
             None => Cow::Borrowed(function),
         };
         let callees = calls(&function).map(|(_, callee)| callee);
         pending.extend(callees.filter(|callee| inert.insert(*callee, false).is_none()));
-        found.push(Live { id, function, life: Vec::new() });
+        found.push(Live { id, function, structure, life: Vec::new() });
     }
     found.sort_unstable_by_key(|live| live.id);
     let mut drops_calls = false;
     for live in &mut found {
-        let lives = liveness(&live.function, prints, &|callee| inert.get(&callee) == Some(&true));
+        let lives = liveness(&live.function, &live.structure, prints, &|callee| {
+            inert.get(&callee) == Some(&true)
+        });
         inert.entry(live.id).and_modify(|is_inert| *is_inert = !lives.has_effect);
         (live.life, drops_calls) = (lives.life, drops_calls || lives.drops_calls);
     }

@@ -191,7 +191,7 @@ impl ModuleBuilder {
             name: inner.names.intern(name),
             ty,
             role,
-            coherent: place.1,
+            coherence: ir::Coherence::declared(place.1),
         })))
     }
 

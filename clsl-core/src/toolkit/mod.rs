@@ -96,16 +96,30 @@ impl Module {
     /// As [`Self::verify`], and if the target cannot express it.
     pub fn translate(&self, options: impl Into<Options>) -> Result<Translation, Error> {
         self.verify()?;
-        let mut translator =
-            options.into().translator(&self.sources).map_err(|fault| self.error(fault))?;
-        let code = translator
-            .translate(&self.inner, &crate::link::describe_structs(&Default::default(), &[]));
-        let finish = |mut code| {
-            translator.finish(std::slice::from_mut(&mut code));
-            Translation(code)
-        };
-        code.map(finish)
-            .map_err(|error| self.error(error.into_fault(Default::default(), &self.inner)))
+        let options =
+            options.into().for_backend(&self.sources).map_err(|fault| self.error(fault))?;
+        let mut modules = [self.inner.clone()];
+        let layout = clsl_types::__private::empty_program();
+        match backend::translate(&mut modules, &layout, &options) {
+            Ok(mut translation) => Ok(Translation(translation.stages.swap_remove(0))),
+            Err((_, error)) => Err(self.error(error.into_fault(Default::default(), &modules[0]))),
+        }
+    }
+
+    /// The module that [`Self::translate`] would print: this one, after the target's transforms.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::verify`], and if a transform finds that the target cannot express it.
+    pub fn transformed(&self, options: impl Into<Options>) -> Result<Self, Error> {
+        self.verify()?;
+        let options =
+            options.into().for_backend(&self.sources).map_err(|fault| self.error(fault))?;
+        let mut modules = [self.inner.clone()];
+        backend::prepare(&mut modules, 0, &options)
+            .map_err(|error| self.error(error.into_fault(Default::default(), &modules[0])))?;
+        let [inner] = modules;
+        Ok(Self { inner, sources: self.sources.clone() })
     }
 }
 

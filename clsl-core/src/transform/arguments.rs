@@ -3,8 +3,6 @@
 //! WGSL's uniformity analysis takes every pointer argument to be written. A variable would then stop
 //! being uniform at any call that only some invocations make.
 
-use std::borrow::Cow;
-
 use crate::ir::rewrite::{Old, rewrite};
 use crate::ir::{Function, Local, Module, Op, Value, ValueKind};
 use crate::types::Space;
@@ -20,7 +18,7 @@ enum Use {
     Other,
 }
 
-pub(super) fn pass_unwritten_by_value(module: &mut Cow<Module>) {
+pub(super) fn pass_unwritten_by_value(module: &mut Module) {
     let mut all_uses: Vec<Vec<Use>> = Vec::with_capacity(module.functions.len());
     for (_, function) in module.functions.iter() {
         all_uses.push(uses(function, &all_uses));
@@ -28,7 +26,6 @@ pub(super) fn pass_unwritten_by_value(module: &mut Cow<Module>) {
     if all_uses.iter().flatten().all(|used| *used == Use::Other) {
         return;
     }
-    let module = module.to_mut();
     for id in module.functions.ids() {
         let own = &all_uses[id.index()];
         let copies = change_parameters(&mut module.functions[id], own);

@@ -3,19 +3,14 @@
 //! The fragment runs on, so that its quad's derivatives stay defined. Its writes to buffers and images
 //! are skipped, and the target's `discard` runs just before the entry point returns.
 
-use std::borrow::Cow;
-
 use super::helpers::read_atomics;
 use crate::ir::rewrite::{NO_VALUE, Old, Rewriter, rewrite};
 use crate::ir::{BuiltIn, Global, Module, Op, Role, Value, ValueKind};
 use crate::types::{Space, Type};
 
 /// An atomic whose result is used must already stand behind a test for a helper invocation.
-pub(super) fn make_flag(module: &mut Cow<Module>) {
-    let Some(entry) = module.entry.filter(|_| module.has_operation(&|op| op == Op::Discard)) else {
-        return;
-    };
-    let module = module.to_mut();
+pub(super) fn make_flag(module: &mut Module) {
+    let Some(entry) = module.entry else { return };
     let name = module.names.unique("discarded");
     let lowered = module.constants.zero(Type::BOOL);
     let raised = Value::constant(module.constants.scalar(Type::BOOL, 1));

@@ -3,14 +3,12 @@
 //! Every API leaves that result undefined, so a compare-and-swap loop might never end after
 //! `discard`, or at the edge of a triangle.
 
-use std::borrow::Cow;
-
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
-use crate::ir::{BuiltIn, Execution, Function, Module, Op, Value};
+use crate::ir::{BuiltIn, Execution, Function, Module, Op, Value, uses};
 use crate::types::{Type, TypeKind};
 
 /// Makes each atomic whose result is used a plain read in a helper invocation.
-pub(super) fn define_atomics(module: &mut Cow<Module>) {
+pub(super) fn define_atomics(module: &mut Module) {
     if module.entry.map(|entry| entry.execution) != Some(Execution::Fragment) {
         return;
     }
@@ -19,7 +17,6 @@ pub(super) fn define_atomics(module: &mut Cow<Module>) {
         if !is_read.contains(&true) {
             continue;
         }
-        let module = module.to_mut();
         let input = module.built_in_input(BuiltIn::HelperInvocation, Type::BOOL);
         rewrite(module, id, &mut |rewriter, old| {
             if !is_read[old.index] {
@@ -39,13 +36,7 @@ pub(super) fn read_atomics(function: &Function) -> Vec<bool> {
     if !all.iter().any(|instruction| instruction.op.is_atomic()) {
         return Vec::new();
     }
-    let mut is_read = vec![false; all.len()];
-    for instruction in all {
-        for used in function.operands(instruction).iter().filter_map(|one| one.as_instruction()) {
-            is_read[used] = all[used].op.is_atomic();
-        }
-    }
-    is_read
+    all.iter().zip(uses(function)).map(|(one, uses)| one.op.is_atomic() && uses.count > 0).collect()
 }
 
 /// Reads the integer or the texel that an atomic would update.

@@ -3,20 +3,17 @@
 //! A constant that code indexes is a private variable, and WGSL takes nothing in a private variable to
 //! be uniform. A copy may cost time at each call, so tables stay private wherever WGSL allows that.
 
-use std::borrow::Cow;
-
 use crate::analysis::uniformity::{Analysis, Cohort};
 use crate::base::FastMap;
 use crate::ir::rewrite::{Old, rewrite};
 use crate::ir::{Local, Module, Op, Role, ValueKind};
 use crate::types::Space;
 
-pub(super) fn copy_into_functions(module: &mut Cow<Module>) {
+pub(super) fn copy_into_functions(module: &mut Module) {
     let is_table = tables(module);
     if !is_table.contains(&true) || is_uniform_without_tables(module) {
         return;
     }
-    let module = module.to_mut();
     for id in module.functions.ids() {
         let mut copies = FastMap::default();
         rewrite(module, id, &mut |rewriter, old| {

@@ -2,11 +2,9 @@
 //!
 //! The invocations of a workgroup share the work, and then wait at one barrier.
 
-use std::borrow::Cow;
-
 use crate::ir::rewrite::{Rewriter, rewrite};
-use crate::ir::{BuiltIn, EntryPoint, Execution, Local, Module, Op, Role, Value};
-use crate::types::{Rule, Space, Type, Types};
+use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Op, Role, Value};
+use crate::types::{Rule, Type, Types};
 
 /// A struct of more bytes than this is cleared member by member, so that its arrays are shared out.
 const LARGEST_WHOLE: u64 = 256;
@@ -32,7 +30,7 @@ struct Workers {
     count: Value,
 }
 
-pub(super) fn clear_shared(module: &mut Cow<Module>) {
+pub(super) fn clear_shared(module: &mut Module) {
     const ZEROED: Role = Role::Workgroup { zeroed: true };
     let Some(entry) = module.entry else { return };
     let mut parts = Vec::new();
@@ -41,20 +39,19 @@ pub(super) fn clear_shared(module: &mut Cow<Module>) {
             let whole =
                 Part { variable: Value::global(id), path: vec![], ty: module.globals[id].ty };
             split(&module.types, whole, &mut parts);
-            module.to_mut().globals[id].role = Role::Workgroup { zeroed: false };
+            module.globals[id].role = Role::Workgroup { zeroed: false };
         }
     }
     if parts.is_empty() {
         return;
     }
-    let module = module.to_mut();
     let index = module.built_in_input(BuiltIn::LocalInvocationIndex, Type::UINT);
     rewrite(module, entry.function, &mut |rewriter, old| {
         if old.index == 0 {
             let index = rewriter.load(Value::global(index));
             let workers = Workers { index, count: invocation_count(rewriter, entry) };
             parts.iter().for_each(|part| clear(rewriter, part, workers));
-            rewriter.push(Op::Barrier, Type::VOID, &[]);
+            rewriter.push(Op::SharedBarrier, Type::VOID, &[]);
         }
         rewriter.keep(old)
     });
@@ -106,27 +103,16 @@ fn clear(rewriter: &mut Rewriter, part: &Part, workers: Workers) {
             store_zero(rewriter, part, workers.index, total);
         });
     }
-    let counter = rewriter.local(Local { name: None, ty: Type::UINT, initial: None });
-    rewriter.store(counter, workers.index);
-    rewriter.push(Op::Loop, Type::VOID, &[]);
-    let number = rewriter.load(counter);
-    let is_done = rewriter.push(Op::GreaterEqual, Type::BOOL, &[number, end]);
-    rewriter.push(Op::If, Type::VOID, &[is_done]);
-    rewriter.push(Op::ExitLoop, Type::VOID, &[]);
-    rewriter.push(Op::Exit, Type::VOID, &[]);
-    store_zero(rewriter, part, number, total);
-    rewriter.push(Op::Continue, Type::VOID, &[]);
-    let number = rewriter.load(counter);
-    let next = rewriter.push(Op::Add, Type::UINT, &[number, workers.count]);
-    rewriter.store(counter, next);
-    rewriter.push(Op::NextIteration, Type::VOID, &[]);
+    rewriter.count([workers.index, end, workers.count], &mut |rewriter, number| {
+        store_zero(rewriter, part, number, total);
+    });
 }
 
 /// Clears the place that has this `number` among the `total` places of `part`.
 fn store_zero(rewriter: &mut Rewriter, part: &Part, mut number: Value, mut total: u32) {
-    let mut operands = vec![part.variable];
+    let mut indexes = Vec::new();
     for step in &part.path {
-        operands.push(match *step {
+        indexes.push(match *step {
             Step::Member(position) => rewriter.uint(position),
             Step::Elements(1) => rewriter.uint(0),
             Step::Elements(length) if length >= total => number,
@@ -138,10 +124,7 @@ fn store_zero(rewriter: &mut Rewriter, part: &Part, mut number: Value, mut total
             }
         });
     }
-    let pointer = match part.path.is_empty() {
-        true => part.variable,
-        false => rewriter.push(Op::Access, part.ty.pointer(Space::Workgroup), &operands),
-    };
+    let pointer = rewriter.access(part.variable, part.ty, &indexes);
     let zero = rewriter.module.constants.zero(part.ty);
     rewriter.store(pointer, Value::constant(zero));
 }

@@ -11,7 +11,7 @@ mod walk;
 use std::ops::Range;
 
 use self::survey::{Survey, Trend};
-use crate::ir::{Function, Instruction, Module, Op, Value};
+use crate::ir::{Function, Instruction, Module, Op, Structure, Value};
 use crate::types::{Scalar, Type};
 
 /// How many invocations a workgroup has along each axis, where no pipeline can change that.
@@ -30,6 +30,7 @@ pub(crate) struct Needless {
 pub(crate) fn needless(
     module: &Module,
     function: &Function,
+    structure: &Structure,
     size: WorkgroupSize,
 ) -> Option<Needless> {
     let may_be_decided = |instruction: &Instruction| match instruction.op {
@@ -42,7 +43,7 @@ pub(crate) fn needless(
     if !function.instructions.iter().any(may_be_decided) {
         return None;
     }
-    let mut survey = Survey::new(module, function);
+    let mut survey = Survey::new(module, function, structure);
     let mut is_retry = false;
     loop {
         let (found, refuted) = walk::walk(module, function, &survey, size);

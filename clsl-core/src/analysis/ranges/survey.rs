@@ -1,6 +1,6 @@
-//! What the walk must know ahead: where blocks end, and how variables are assigned.
+//! What the walk must know ahead: which blocks leave a loop, and how variables are assigned.
 
-use crate::ir::{Effect, Function, Module, Op, Value, ValueKind};
+use crate::ir::{Function, Local, Module, Op, Structure, Value, ValueKind};
 use crate::types::Type;
 
 /// How the stores after its first change a variable.
@@ -15,38 +15,28 @@ pub(super) enum Trend {
     Untracked,
 }
 
-/// The block after a construct's instruction, or after a terminator within a construct.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Block {
-    /// The position of its terminator.
-    pub end: u32,
-    /// Whether it holds an exit from a loop around it.
-    pub breaks: bool,
-}
-
-pub(super) struct Survey {
-    /// By the position of the instruction before each.
-    pub blocks: Vec<Block>,
+pub(super) struct Survey<'a> {
+    pub structure: &'a Structure,
+    /// By the position of the instruction before a block, whether the block leaves a loop around it.
+    pub breaks: Vec<bool>,
     /// By local.
     pub trends: Vec<Trend>,
     /// The position and the local of each store to an integer, in order.
     pub stores: Vec<(u32, u32)>,
 }
 
-impl Survey {
-    pub fn new(module: &Module, function: &Function) -> Self {
-        let tracks = |local: &crate::ir::Local| match (local.ty, local.initial) {
+impl<'a> Survey<'a> {
+    pub fn new(module: &Module, function: &Function, structure: &'a Structure) -> Self {
+        let tracks = |local: &Local| match (local.ty, local.initial) {
             (Type::INT | Type::UINT, None) => Trend::Unassigned,
             _ => Trend::Untracked,
         };
         let mut trends: Vec<Trend> = function.locals.iter().map(tracks).collect();
-        let mut blocks = vec![Block::default(); function.instructions.len()];
-        // Each open construct's blocks left, the instruction before its block, and its operation.
-        let (mut open, mut stores) = (Vec::<(usize, usize, Op)>::new(), Vec::new());
-        let mut breaks = Vec::new();
+        let mut breaks = vec![false; function.instructions.len()];
+        let mut stores = Vec::new();
         for (index, instruction) in function.instructions.iter().enumerate() {
-            match (instruction.op, instruction.op.effect()) {
-                (Op::Store, _) => {
+            match instruction.op {
+                Op::Store => {
                     if let [pointer, value] = *function.operands(instruction)
                         && let ValueKind::Local(local) = pointer.kind()
                         && trends[local] != Trend::Untracked
@@ -55,39 +45,27 @@ impl Survey {
                         stores.push((index as u32, local as u32));
                     }
                 }
-                (Op::Call | Op::Access, _) => {
+                Op::Call | Op::Access => {
                     for operand in function.operands(instruction) {
                         if let ValueKind::Local(local) = operand.kind() {
                             trends[local] = Trend::Untracked;
                         }
                     }
                 }
-                (op, Effect::Construct) => {
-                    open.push((function.block_count(instruction), index, op));
-                    breaks.push(false);
-                }
-                (op, Effect::Terminator) => {
-                    let (Some((left, before, construct)), Some(any)) =
-                        (open.last_mut(), breaks.last_mut())
-                    else {
-                        continue;
-                    };
-                    let block = &mut blocks[std::mem::replace(before, index)];
-                    *block =
-                        Block { end: index as u32, breaks: block.breaks || op == Op::ExitLoop };
-                    *any |= block.breaks && *construct != Op::Loop;
-                    *left -= 1;
-                    if *left == 0 {
-                        open.pop();
-                        if let (Some(true), Some(&(_, outer, _))) = (breaks.pop(), open.last()) {
-                            blocks[outer].breaks = true;
-                        }
+                Op::ExitLoop => {
+                    let (left, mut inner) = (structure.innermost_loop(index), index);
+                    while structure.parent(inner) != left
+                        && let Some((block, parent)) =
+                            structure.block(inner).zip(structure.parent(inner))
+                        && !std::mem::replace(&mut breaks[block], true)
+                    {
+                        inner = parent;
                     }
                 }
                 _ => {}
             }
         }
-        Self { blocks, trends, stores }
+        Self { structure, breaks, trends, stores }
     }
 }
 

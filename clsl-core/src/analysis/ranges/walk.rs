@@ -52,7 +52,7 @@ struct Open {
 struct Walk<'a> {
     module: &'a Module,
     function: &'a Function,
-    survey: &'a Survey,
+    survey: &'a Survey<'a>,
     size: WorkgroupSize,
     /// By instruction, then by parameter.
     facts: Vec<Fact>,
@@ -359,8 +359,7 @@ impl<'a> Walk<'a> {
 
     /// The positions of the terminators of an `If` or a `Loop`.
     fn ends(&self, construct: usize) -> [usize; 2] {
-        let first = self.survey.blocks[construct].end as usize;
-        [first, self.survey.blocks[first].end as usize]
+        [self.survey.structure.block_end(construct), self.survey.structure.end(construct)]
     }
 
     /// Gives the position to go on from, as does the next.
@@ -407,8 +406,7 @@ impl<'a> Walk<'a> {
         let exit = &self.function.instructions[taken[1]];
         let gives_constant =
             self.function.operands(exit).iter().any(|value| value.as_constant().is_some());
-        (exit.op == Op::Exit && !gives_constant && !self.survey.blocks[other].breaks)
-            .then_some(taken)
+        (exit.op == Op::Exit && !gives_constant && !self.survey.breaks[other]).then_some(taken)
     }
 
     fn end_block(&mut self, index: usize, terminator: &Instruction) -> usize {

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::Given;
 use super::graph::{Graph, Mark, Node, UNIFORM};
-use crate::ir::{Effect, Function, Op, Value, ValueKind};
+use crate::ir::{Function, Op, Structure, Value, ValueKind};
 use crate::types::Space;
 
 /// A local, or what a pointer parameter points to.
@@ -95,11 +95,13 @@ impl Contents {
             }
         }
         let (mut writes, mut loops) = (Vec::with_capacity(32), Vec::<Range<usize>>::new());
-        // Each open construct: the blocks that were still to end when it started, and its loop.
-        let (mut open, mut blocks, mut is_blurred) = (Vec::new(), 1, false);
+        let structure = Structure::new(function);
+        // For each instruction, how many writes come before it.
+        let mut writes_before = Vec::with_capacity(function.instructions.len());
         for (instruction, position) in function.instructions.iter().zip(0..) {
-            match (instruction.op, instruction.op.effect()) {
-                (op @ (Op::Load | Op::Store | Op::Call), _) => {
+            writes_before.push(writes.len());
+            match instruction.op {
+                op @ (Op::Load | Op::Store | Op::Call) => {
                     let roots = function.operands(instruction).iter();
                     for slot in roots.filter_map(|one| slot(function, function.pointer_root(*one)))
                     {
@@ -108,21 +110,14 @@ impl Contents {
                         writes.extend((op != Op::Load).then_some(slot));
                     }
                 }
-                (op, Effect::Construct) => {
-                    open.push((blocks, (op == Op::Loop).then_some(loops.len())));
-                    loops.extend((op == Op::Loop).then_some(writes.len()..writes.len()));
-                    is_blurred |= open.len() > deepest;
-                    blocks += function.block_count(instruction);
-                }
-                (_, Effect::Terminator) => {
-                    blocks -= 1;
-                    if let Some((_, Some(ended))) = open.pop_if(|(before, _)| *before == blocks) {
-                        loops[ended].end = writes.len();
-                    }
-                }
+                Op::Loop => loops.push(position as usize..structure.end(position as usize)),
                 _ => {}
             }
         }
+        for range in &mut loops {
+            *range = writes_before[range.start]..writes_before[range.end];
+        }
+        let is_blurred = structure.first_deeper_than(deepest).is_some();
         loops.reverse();
         if is_blurred {
             loops.clear();

@@ -12,7 +12,7 @@ pub(crate) mod indexes;
 mod walk;
 
 use crate::base::{FastMap, Id, Span, Symbol};
-use crate::ir::{Effect, Function, Global, Module, Op, ValueKind};
+use crate::ir::{Function, Global, Module, Op, Structure, ValueKind};
 use crate::types::keywords;
 
 keywords! {
@@ -124,20 +124,13 @@ impl Analysis {
     /// Whether all that needs uniformity stands in the entry point itself, outside any construct
     /// and before any return, where every invocation comes.
     fn is_straight(&self, module: &Module, entry: Id<Function>) -> bool {
-        let (function, mut blocks_open) = (&module.functions[entry], 0);
-        function.instructions.iter().all(|instruction| {
-            match instruction.op {
-                Op::Call => {
-                    return !self
-                        .demanding
-                        .contains_key(&Id::new(function.operands(instruction)[0].index()));
-                }
-                Op::Return => return blocks_open == 0,
-                op if op.effect() == Effect::Terminator => blocks_open = blocks_open.max(1) - 1,
-                op if op.is_collective() => return blocks_open == 0,
-                _ => blocks_open += function.block_count(instruction),
+        let function = &module.functions[entry];
+        let structure = Structure::new(function);
+        function.instructions.iter().enumerate().all(|(index, instruction)| match instruction.op {
+            Op::Call => {
+                !self.demanding.contains_key(&Id::new(function.operands(instruction)[0].index()))
             }
-            true
+            op => structure.depth(index) == 0 || op != Op::Return && !op.is_collective(),
         })
     }
 

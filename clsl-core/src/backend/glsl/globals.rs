@@ -5,7 +5,9 @@ use clsl_types::{Access, ImageFormat, Stage};
 use super::Writer;
 use super::types::scalar;
 use crate::backend::text::{Operand, Printed};
-use crate::ir::{Binding, BuiltIn, Function, Global, Interface, Op, Role, Slot, Value, ValueKind};
+use crate::ir::{
+    Binding, BuiltIn, Coherence, Function, Global, Interface, Op, Role, Slot, Value, ValueKind,
+};
 use crate::types::{Image, Interpolation, Sampling, Space, TypeKind};
 
 pub fn is_buffer(global: &Global) -> bool {
@@ -18,7 +20,7 @@ fn qualifiers(global: &Global, access: Access) -> String {
         Access::Write => "writeonly ",
         Access::ReadWrite => "",
     };
-    format!("{}{access}", if global.coherent { "coherent " } else { "" })
+    format!("{}{access}", if global.coherence == Coherence::None { "" } else { "coherent " })
 }
 
 /// `rgba8-unorm` is `rgba8`, `r32-uint` is `r32ui`, and so on.
@@ -33,6 +35,23 @@ fn image_format(format: ImageFormat) -> String {
         _ => "",
     };
     channels.replace("10a2", "10_a2") + suffix
+}
+
+fn varying(interface: Interface, direction: &str, ty: &str, name: &str) -> String {
+    let Interface { slot: Slot::Location(location), interpolation, sampling } = interface else {
+        return String::new();
+    };
+    let interpolation = match interpolation {
+        Interpolation::Smooth => "",
+        Interpolation::Linear => "noperspective ",
+        Interpolation::Flat => "flat ",
+    };
+    let sampling = match sampling {
+        Sampling::Center => "",
+        Sampling::Centroid => "centroid ",
+        Sampling::Sample => "sample ",
+    };
+    format!("\nlayout(location = {location}) {interpolation}{sampling}{direction} {ty} {name};\n")
 }
 
 impl Writer<'_> {
@@ -50,9 +69,7 @@ impl Writer<'_> {
                         _ => format!("global {} {}", self.entry.execution.stage(), id.index()),
                     };
                     let name = self.names.outer(key, Some(name));
-                    let coherent = self.visibility.is_coherent[id.index()];
-                    let declaration =
-                        self.declare_global(&Global { coherent, ..*global }, &name)?;
+                    let declaration = self.declare_global(global, &name)?;
                     self.declarations += &declaration;
                     name
                 }
@@ -69,8 +86,13 @@ impl Writer<'_> {
     fn declare_global(&mut self, global: &Global, name: &str) -> Printed {
         let ty = self.ty(global.ty)?;
         let (layout, point, keyword) = match global.role {
-            Role::Input(interface) => return Ok(self.varying(interface, "in", &ty, name)),
-            Role::Output(interface) => return Ok(self.varying(interface, "out", &ty, name)),
+            // An input of a patch has as many elements as the largest patch, so it has no length.
+            Role::Input(interface) if self.takes_patch() && global.ty.is_array() => {
+                let element = self.ty(self.module.types.element(global.ty))?;
+                return Ok(varying(interface, "in", &element, &format!("{name}[]")));
+            }
+            Role::Input(interface) => return Ok(varying(interface, "in", &ty, name)),
+            Role::Output(interface) => return Ok(varying(interface, "out", &ty, name)),
             Role::Workgroup { .. } => return Ok(format!("\nshared {ty} {name};\n")),
             Role::Private(first) => {
                 return Ok(format!("\n{ty} {name} = {};\n", self.spell_constant(first)?));
@@ -116,33 +138,10 @@ impl Writer<'_> {
         ))
     }
 
-    fn varying(&self, interface: Interface, direction: &str, ty: &str, name: &str) -> String {
-        let Interface { slot: Slot::Location(location), interpolation, sampling } = interface
-        else {
-            return String::new();
-        };
-        let interpolation = match interpolation {
-            Interpolation::Smooth => "",
-            Interpolation::Linear => "noperspective ",
-            Interpolation::Flat => "flat ",
-        };
-        let sampling = match sampling {
-            Sampling::Center => "",
-            Sampling::Centroid => "centroid ",
-            Sampling::Sample => "sample ",
-        };
-        let is_of_patch = direction == "in"
-            && matches!(
-                self.entry.execution.stage(),
-                Stage::TessellationControl | Stage::TessellationEvaluation
-            );
-        // Such an input has as many elements as the largest patch.
-        let ty = match ty.split_once('[').zip(ty.split_once(']')).filter(|_| is_of_patch) {
-            Some(((element, _), (_, rest))) => format!("{element}[]{rest}"),
-            None => ty.to_owned(),
-        };
-        format!(
-            "\nlayout(location = {location}) {interpolation}{sampling}{direction} {ty} {name};\n"
+    fn takes_patch(&self) -> bool {
+        matches!(
+            self.entry.execution.stage(),
+            Stage::TessellationControl | Stage::TessellationEvaluation
         )
     }
 

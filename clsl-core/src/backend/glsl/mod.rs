@@ -15,11 +15,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clsl_types::Program;
 
-use super::barriers::{self, Visibility};
 use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
 use super::{Options, bindings};
 use crate::base::{FastMap, Id};
-use crate::ir::{Binding, Constant, Effect, EntryPoint, Function, Global, Instruction, Module};
+use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
 use crate::types::{Space, Type};
 
 /// The keywords and built-in functions that are in lower case, as every name that we print is. Last
@@ -43,7 +42,6 @@ struct Writer<'a> {
     zeros: FastMap<Type, String>,
     globals: Vec<String>,
     functions: Vec<String>,
-    visibility: Visibility,
     /// The binding point of each resource.
     points: FastMap<Binding, u32>,
     /// The statements that give GLSL's signed outputs the values of our unsigned ones.
@@ -57,7 +55,7 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    pub fn new(options: Options<'_>) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self { names: Names::new(RESERVED, options.strip), pairings: Default::default() }
     }
 
@@ -81,7 +79,6 @@ impl Stages {
             zeros: FastMap::default(),
             globals,
             functions,
-            visibility: barriers::visibility(module),
             points: bindings::by_binding(&mut layout.binding_points()),
             handover: String::new(),
         }
@@ -165,22 +162,12 @@ impl Writer<'_> {
 
 /// The limit is SPIR-V's. The text of deeper code would be nearly all indentation.
 fn check_depth(function: &Function) -> Printed<()> {
-    // The blocks that each open construct has left.
-    let mut open = Vec::new();
-    for instruction in &function.instructions {
-        match (instruction.op.effect(), open.last_mut()) {
-            (Effect::Construct, _) => open.push(function.block_count(instruction)),
-            (Effect::Terminator, Some(1)) => _ = open.pop(),
-            (Effect::Terminator, Some(blocks)) => *blocks -= 1,
-            _ => {}
-        }
-        if open.len() > 1023 {
-            let message = "clsl writes GLSL of 1023 levels of control flow, and this needs more";
-            let help = "move the inner ones into a function";
-            return Err(unsupported(None, message.into(), help).at(instruction.span));
-        }
-    }
-    Ok(())
+    let Some(first_inside) = Structure::new(function).first_deeper_than(1023) else {
+        return Ok(());
+    };
+    let message = "clsl writes GLSL of 1023 levels of control flow, and this needs more";
+    let help = "move the inner ones into a function";
+    Err(unsupported(None, message.into(), help).at(function.instructions[first_inside - 1].span))
 }
 
 impl<'a> Dialect<'a> for Writer<'a> {

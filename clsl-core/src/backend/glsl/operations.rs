@@ -28,7 +28,6 @@ impl Writer<'_> {
         let cast =
             |inner: Expression| Ok(Expression::tight(format!("{}({})", numeric(ty), inner.text)));
         let statement = |text: &str| Ok(Expression::tight(text.to_owned()));
-        let name = || numeric(first);
         match op {
             _ if first.space() == Some(Space::Handle) && first.pointee().is_array() => {
                 Err(unsupported(
@@ -47,20 +46,8 @@ impl Writer<'_> {
             | Op::VectorTimesMatrix
             | Op::MatrixTimesMatrix => infix("*"),
             Op::Divide => infix("/"),
-            Op::Mod | Op::Rem if ty.has(Scalar::Uint) => infix("%"),
-            // `%` is undefined for a negative operand.
-            Op::Rem if ty.has(Scalar::Int) => {
-                self.through("rem", ty, operands, "return $a - $a / $b * $b;")
-            }
-            Op::Mod if ty.has(Scalar::Int) => {
-                let body = format!(
-                    "{} $r = $a - $a / $b * $b; return $r + ($b & (($r ^ $b) & ($r | -$r)) >> 31);",
-                    name()
-                );
-                self.through("mod", ty, operands, &body)
-            }
-            Op::Mod => named("mod"),
-            Op::Rem => self.through("rem", ty, operands, "return $a - $b * trunc($a / $b);"),
+            Op::Mod if !ty.has(Scalar::Uint) => named("mod"),
+            Op::Mod | Op::Rem => infix("%"),
             Op::Negate => prefix("-"),
             Op::Abs => named("abs"),
             Op::Sign => named("sign"),
@@ -256,13 +243,6 @@ impl Writer<'_> {
             Op::ImageAtomicXor => Ok(texel_atomic("Xor", operands)),
             Op::ImageAtomicExchange => Ok(texel_atomic("Exchange", operands)),
             Op::ImageAtomicCompareExchange => Ok(texel_atomic("CompSwap", operands)),
-            // Arguments are evaluated in order, so the load comes between the barriers.
-            Op::WorkgroupUniformLoad => {
-                let first = format!("{} return 0;", self.barrier().replace('\n', " "));
-                let wait = self.helper("wait", Type::INT, &[], &first)?;
-                let then = self.helper("wait", ty, &[Type::INT, ty], "barrier(); return $b;")?;
-                Ok(Expression::tight(format!("{then}({wait}(), {})", operands[0])))
-            }
             Op::SubgroupElect
             | Op::SubgroupAll
             | Op::SubgroupAny
@@ -287,7 +267,9 @@ impl Writer<'_> {
             Op::MemoryBarrierImage => statement("memoryBarrierImage();"),
             Op::MemoryBarrierShared => statement("memoryBarrierShared();"),
             Op::GroupMemoryBarrier => statement("groupMemoryBarrier();"),
-            Op::Barrier => statement(self.barrier()),
+            // By itself `barrier` orders only shared variables.
+            Op::Barrier => statement("groupMemoryBarrier();\nbarrier();"),
+            Op::SharedBarrier => statement("barrier();"),
             Op::Discard => statement("discard;"),
             Op::EmitVertex => statement(&format!("{}EmitVertex();", self.handover)),
             Op::EndPrimitive => statement("EndPrimitive();"),
@@ -325,7 +307,9 @@ impl Writer<'_> {
             Op::InterpolateAtSample => named("interpolateAtSample"),
             Op::InterpolateAtOffset => named("interpolateAtOffset"),
 
+            // A transform has replaced the second, and the rest are control flow.
             Op::Nop
+            | Op::WorkgroupUniformLoad
             | Op::If
             | Op::Loop
             | Op::Switch
@@ -335,7 +319,7 @@ impl Writer<'_> {
             | Op::NextIteration
             | Op::BreakIf
             | Op::Return
-            | Op::Unreachable => Err(Error::Internal("control flow is no operation".into())),
+            | Op::Unreachable => Err(Error::Internal(format!("{op:?} has no GLSL"))),
         }
     }
 
@@ -466,15 +450,6 @@ impl Writer<'_> {
             format!("{place} = {};", value.bare())
         };
         Expression::tight(text)
-    }
-
-    /// By itself, GLSL's `barrier` orders only shared variables.
-    fn barrier(&self) -> &'static str {
-        if self.visibility.orders_buffers {
-            "groupMemoryBarrier();\nbarrier();"
-        } else {
-            "barrier();"
-        }
     }
 }
 

@@ -66,14 +66,4 @@ impl Writer<'_> {
         let ty = self.ty(Type::UINT);
         self.builder.constant(ty, &[number])
     }
-
-    /// A scalar or a vector of 32-bit numbers, with these bits in every component.
-    pub(super) fn splat_constant(&mut self, ty: Type, bits: u32) -> Id {
-        let (component, whole) = (self.ty(ty.component()), self.ty(ty));
-        let part = self.builder.constant(component, &[bits]);
-        match ty.rows() {
-            1 => part,
-            size => self.builder.composite_constant(whole, &[part; 4][..size as usize]),
-        }
-    }
 }

@@ -8,7 +8,7 @@ use clsl_spirv::Id;
 use clsl_spirv::spirv::{LoopControl, Op as Spirv, SelectionControl};
 
 use super::{Limit, NO_ID, Writer};
-use crate::ir::{Effect, Instruction, Op, Value};
+use crate::ir::{Instruction, Op, Structure, Value};
 
 /// A construct whose blocks are being written.
 #[derive(Clone, Copy)]
@@ -44,29 +44,13 @@ pub(super) struct Control {
     /// The operands of the phis of open constructs. Only the innermost of each kind gains any.
     selection_exits: Vec<u32>,
     loop_exits: Vec<u32>,
-    /// By the position of an `If`: where its else block starts.
-    else_starts: Vec<u32>,
-    /// Constructs and how many of their blocks are left, while `else_starts` is filled.
-    open: Vec<(usize, usize)>,
+    /// The nesting of the function being written.
+    structure: Option<Structure>,
 }
 
 impl Writer<'_> {
     pub(super) fn start_body(&mut self) {
-        let Control { else_starts, open, .. } = &mut self.control;
-        else_starts.resize(self.function.instructions.len(), 0);
-        for (index, instruction) in self.function.instructions.iter().enumerate() {
-            match (instruction.op.effect(), open.last_mut()) {
-                (Effect::Construct, _) => {
-                    open.push((index, self.function.block_count(instruction)))
-                }
-                (Effect::Terminator, Some((_, 1))) => drop(open.pop()),
-                (Effect::Terminator, Some((construct, left))) => {
-                    else_starts[*construct] = index as u32 + 1;
-                    *left -= 1;
-                }
-                _ => {}
-            }
-        }
+        self.control.structure = None;
         let label = self.builder.new_id();
         self.start_block(label);
     }
@@ -130,8 +114,9 @@ impl Writer<'_> {
     pub(super) fn open_if(&mut self, index: usize, condition: Value) {
         let condition = self.operand(condition);
         let instructions = &self.function.instructions;
+        let structure = self.control.structure.get_or_insert_with(|| Structure::new(self.function));
         let (then, otherwise) =
-            (&instructions[index + 1], &instructions[self.control.else_starts[index] as usize]);
+            (&instructions[index + 1], &instructions[structure.block_end(index) + 1]);
         let jumps = |side: &Instruction| matches!(side.op, Op::ExitLoop | Op::Continue);
         let is_empty = |side: &Instruction| side.op == Op::Exit;
         if jumps(then) && is_empty(otherwise) || is_empty(then) && jumps(otherwise) {

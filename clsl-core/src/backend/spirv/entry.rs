@@ -1,20 +1,22 @@
 //! Ends a module: its entry point, execution modes, capabilities and device features.
 
-use clsl_spirv::Id;
 use clsl_spirv::spirv::{
-    AddressingModel, Capability, ExecutionMode as Mode, ExecutionModel, MemoryModel, Op as Spirv,
+    AddressingModel, BuiltIn as SpirvBuiltIn, Capability, Decoration, ExecutionMode as Mode,
+    ExecutionModel, MemoryModel, Op as Spirv,
 };
+use clsl_spirv::{Id, Version};
 use clsl_types::{Feature, Stage};
 
-use super::{Error, Limit, Output, Writer};
+use super::{Code, Error, Limit, Writer};
 use crate::ir::{BuiltIn, Depth};
 use crate::ir::{
     Domain, EntryPoint, Execution, InputPrimitive, OutputPrimitive, Role, Spacing, Winding,
 };
+use crate::types::Type;
 
-/// The capabilities that a module may declare, each with the feature that Vulkan 1.4 asks for it,
+/// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 35] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 37] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -29,6 +31,8 @@ const CAPABILITIES: [(Capability, Option<Feature>); 35] = [
     (Capability::ImageGatherExtended, Some(Feature::ImageGatherExtended)),
     (Capability::ClipDistance, Some(Feature::ClipDistances)),
     (Capability::ShaderLayer, Some(Feature::OutputLayer)),
+    (Capability::ShaderViewportIndexLayerEXT, Some(Feature::OutputLayer)),
+    (Capability::VulkanMemoryModel, Some(Feature::VulkanMemoryModel)),
     (Capability::GeometryPointSize, Some(Feature::TessellationAndGeometryPointSize)),
     (Capability::TessellationPointSize, Some(Feature::TessellationAndGeometryPointSize)),
     (Capability::GroupNonUniform, None),
@@ -54,18 +58,25 @@ const CAPABILITIES: [(Capability, Option<Feature>); 35] = [
 ];
 
 impl Writer<'_> {
-    pub(super) fn finish(mut self, entry: &EntryPoint) -> Result<Output, Error> {
+    pub(super) fn finish(mut self, entry: &EntryPoint) -> Result<Code, Error> {
         self.span = None;
         let (main, stage) = (self.functions[entry.function.index()], entry.execution.stage());
         self.builder.write(Spirv::Capability, &[Capability::Shader as u32]);
-        self.builder.write(
-            Spirv::MemoryModel,
-            &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32],
-        );
-        let globals = self.module.globals.iter().zip(&self.globals);
-        let variables =
-            globals.filter(|((_, global), _)| !matches!(global.role, Role::Specialization { .. }));
-        let variables: Vec<_> = variables.map(|(_, id)| *id).collect();
+        let memory =
+            if self.has_vulkan_model() { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        self.builder.write(Spirv::MemoryModel, &[AddressingModel::Logical as u32, memory as u32]);
+        let mut variables = Vec::with_capacity(self.globals.len());
+        for ((_, global), id) in self.module.globals.iter().zip(&self.globals) {
+            // Before version 1.4, an entry point lists only its inputs and outputs.
+            let is_listed = match global.role {
+                Role::Input(_) | Role::Output(_) => true,
+                role => {
+                    !matches!(role, Role::Specialization { .. })
+                        && self.version >= Version::new(1, 4)
+                }
+            };
+            variables.extend(is_listed.then_some(*id));
+        }
         self.builder.write_text(
             Spirv::EntryPoint,
             &[model(stage) as u32, main],
@@ -79,18 +90,16 @@ impl Writer<'_> {
                     Some(global) => self.globals[global.index()],
                     None => self.uint(workgroup_size[axis]),
                 });
-                self.builder.write_parts(
-                    Spirv::ExecutionModeId,
-                    &[main, Mode::LocalSizeId as u32],
-                    &size,
-                );
+                self.specialized_size(main, workgroup_size, size);
             }
             execution => self.execution_modes(main, execution),
         }
         self.output_modes(main, stage);
 
         let mut features = self.float_controls(main, entry)?;
-        features.extend(is_specialized.then_some(Feature::SpecializedWorkgroups));
+        features.extend(
+            (is_specialized && self.has_size_ids()).then_some(Feature::SpecializedWorkgroups),
+        );
         if self.decorate_usage() {
             match stage {
                 Stage::Fragment => features.push(Feature::FragmentStores),
@@ -114,7 +123,28 @@ impl Writer<'_> {
         if let Some(refusal) = self.refusal {
             return Err(refusal);
         }
-        Ok(Output { words: self.builder.finish().map_err(internal)?, features })
+        Ok(Code { words: self.builder.finish().map_err(internal)?, features, ..Code::default() })
+    }
+
+    /// Vulkan has the mode `LocalSizeId` from its version 1.3, which has SPIR-V 1.6.
+    fn has_size_ids(&self) -> bool {
+        self.version >= Version::new(1, 6)
+    }
+
+    /// `sizes` are the ids of the workgroup's sizes, of which some are specializations.
+    fn specialized_size(&mut self, main: Id, defaults: [u32; 3], sizes: [Id; 3]) {
+        if self.has_size_ids() {
+            return self.builder.write_parts(
+                Spirv::ExecutionModeId,
+                &[main, Mode::LocalSizeId as u32],
+                &sizes,
+            );
+        }
+        // The constant that is the built-in `WorkgroupSize` overrides the mode.
+        self.mode(main, Mode::LocalSize, &defaults);
+        let head = [self.ty(Type::UVEC3), self.builder.new_id()];
+        self.builder.write_parts(Spirv::SpecConstantComposite, &head, &sizes);
+        self.decorate(head[1], Decoration::BuiltIn, &[SpirvBuiltIn::WorkgroupSize as u32]);
     }
 
     fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
@@ -146,7 +176,10 @@ impl Writer<'_> {
                     &[Capability::Tessellation, Capability::TessellationPointSize]
                 }
                 (BuiltIn::Layer, Stage::Vertex | Stage::TessellationEvaluation) => {
-                    &[Capability::ShaderLayer]
+                    match self.version >= Version::new(1, 5) {
+                        true => &[Capability::ShaderLayer],
+                        false => &[Capability::ShaderViewportIndexLayerEXT],
+                    }
                 }
                 _ => continue,
             };

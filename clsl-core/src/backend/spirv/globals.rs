@@ -83,7 +83,10 @@ impl Writer<'_> {
                     self.decorate(id, Decoration::Invariant, &[]);
                 }
                 // It changes when the invocation is demoted.
-                if built_in == BuiltIn::HelperInvocation {
+                if built_in == BuiltIn::HelperInvocation
+                    && self.options.profile.demotes
+                    && !self.has_vulkan_model()
+                {
                     self.decorate(id, Decoration::Volatile, &[]);
                 }
             }

@@ -1,13 +1,12 @@
-//! Loads, stores, atomics and barriers, and the decorations that follow from how memory is used.
+//! Loads, stores and atomics, and the decorations that follow from how memory is used.
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, MemorySemantics, Op as Spirv, Scope, StorageClass};
 use clsl_types::Access;
 
+use super::Writer;
 use super::types::Layout;
-use super::{NO_ID, Writer};
-use crate::backend::barriers::{self, Visibility};
-use crate::ir::{Function, Module, Role, Value, ValueKind};
+use crate::ir::{Coherence, Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
 /// What is done to a storage buffer or a storage image.
@@ -28,8 +27,6 @@ pub(super) struct Usage {
     parameters: Vec<Use>,
     /// By function.
     first_parameters: Vec<usize>,
-    /// Worked out at the first barrier or fence.
-    visibility: Option<Visibility>,
 }
 
 impl Usage {
@@ -38,7 +35,6 @@ impl Usage {
             globals: vec![Use::default(); module.globals.len()],
             parameters: Vec::new(),
             first_parameters: Vec::with_capacity(module.functions.len()),
-            visibility: None,
         }
     }
 
@@ -47,10 +43,6 @@ impl Usage {
         self.parameters.resize(self.parameters.len() + function.parameters.len(), Use::default());
     }
 }
-
-pub(super) const BUFFERS: MemorySemantics = MemorySemantics::UNIFORM_MEMORY;
-pub(super) const IMAGES: MemorySemantics = MemorySemantics::IMAGE_MEMORY;
-pub(super) const SHARED: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
 
 impl Writer<'_> {
     /// Notes a use of what `value` points into, or of the image that it is.
@@ -101,8 +93,13 @@ impl Writer<'_> {
             return self.builder.value(Spirv::CopyObject, ty, &[constant]);
         }
         let stored = self.buffer_type(pointer, Use::READ);
-        let (ty, pointer) = (self.ty(ty), self.operand(pointer));
-        let loaded = self.builder.value(Spirv::Load, stored.unwrap_or(ty), &[pointer]);
+        let (ty, address) = (self.ty(ty), self.operand(pointer));
+        self.stack.push(address);
+        if self.has_vulkan_model() && !self.type_of(pointer).pointee().is_handle() {
+            self.push_visibility(pointer, false);
+        }
+        let loaded = self.builder.value(Spirv::Load, stored.unwrap_or(ty), &self.stack);
+        self.stack.clear();
         stored.map_or(loaded, |_| self.builder.value(Spirv::CopyLogical, ty, &[loaded]))
     }
 
@@ -111,9 +108,12 @@ impl Writer<'_> {
         if let Some(stored) = self.buffer_type(pointer, Use::WRITE) {
             value = self.builder.value(Spirv::CopyLogical, stored, &[value]);
         }
-        let pointer = self.operand(pointer);
-        self.builder.write(Spirv::Store, &[pointer, value]);
-        NO_ID
+        let address = self.operand(pointer);
+        self.stack.extend([address, value]);
+        if self.has_vulkan_model() {
+            self.push_visibility(pointer, true);
+        }
+        self.emit_statement(Spirv::Store, &[])
     }
 
     pub(super) fn array_length(&mut self, buffer: Value) -> Id {
@@ -127,7 +127,7 @@ impl Writer<'_> {
         let ((place, values), pointer) = (operands.split_at(operands.len() - count), operands[0]);
         self.note(pointer, Use::WRITE);
         let is_shared = self.type_of(pointer).space() == Some(Space::Workgroup);
-        let scope = self.uint(if is_shared { Scope::Workgroup } else { Scope::Device } as u32);
+        let scope = self.scope(if is_shared { Scope::Workgroup } else { Scope::Device });
         let relaxed = self.uint(MemorySemantics::RELAXED.bits());
         self.push(place);
         if self.type_of(pointer).space() == Some(Space::Handle) {
@@ -144,30 +144,6 @@ impl Writer<'_> {
             return self.emit(op, ty, &[new, expected]);
         }
         self.emit(op, ty, values)
-    }
-
-    pub(super) fn memory_barrier(&mut self, scope: Scope, memory: MemorySemantics) -> Id {
-        self.visibility();
-        self.push_ordering(scope, memory);
-        self.emit_statement(Spirv::MemoryBarrier, &[])
-    }
-
-    pub(super) fn control_barrier(&mut self) -> Id {
-        let waiting = self.uint(Scope::Workgroup as u32);
-        self.stack.push(waiting);
-        let memory = if self.visibility().orders_buffers { BUFFERS | SHARED } else { SHARED };
-        self.push_ordering(Scope::Workgroup, memory);
-        self.emit_statement(Spirv::ControlBarrier, &[])
-    }
-
-    fn visibility(&mut self) -> &Visibility {
-        self.usage.visibility.get_or_insert_with(|| barriers::visibility(self.module))
-    }
-
-    fn push_ordering(&mut self, scope: Scope, memory: MemorySemantics) {
-        let semantics = memory | MemorySemantics::ACQUIRE_RELEASE;
-        let operands = [self.uint(scope as u32), self.uint(semantics.bits())];
-        self.stack.extend(operands);
     }
 
     /// Decorates storage buffers and images by their use, and says whether any is written.
@@ -189,8 +165,7 @@ impl Writer<'_> {
             if access == Access::Write {
                 self.decorate(id, Decoration::NonReadable, &[]);
             }
-            let visibility = self.usage.visibility.as_ref();
-            if visibility.map_or(global.coherent, |known| known.is_coherent[index.index()]) {
+            if global.coherence != Coherence::None && !self.has_vulkan_model() {
                 self.decorate(id, Decoration::Coherent, &[]);
             }
         }

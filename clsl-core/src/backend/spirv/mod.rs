@@ -1,5 +1,6 @@
-//! The SPIR-V back end: SPIR-V 1.6 under Vulkan 1.4's rules, in one pass over the module.
+//! The SPIR-V back end: SPIR-V 1.3 to 1.6 under Vulkan's rules, in one pass over the module.
 
+mod coherence;
 mod constants;
 mod control;
 mod debug;
@@ -16,33 +17,32 @@ pub(crate) mod validate;
 
 use clsl_spirv::spirv::Op as Spirv;
 use clsl_spirv::{Builder, Id, Version};
-use clsl_types::Feature;
 
 use self::control::Control;
 use self::debug::Debugging;
 use self::memory::Usage;
 use self::types::TypeIds;
-use super::{Error, Options};
+use super::{Code, Error, Options};
 use crate::base::{Span, Symbol};
 use crate::ir::{Function, Module};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Output {
-    pub words: Vec<u32>,
-    /// The optional features of a device that the words need, in the order of [`Feature`].
-    pub features: Vec<Feature>,
-}
-
 /// Translates a linked module that has passed the verifier.
-pub(crate) fn translate(module: &Module, options: Options) -> Result<Output, Error> {
+pub(crate) fn translate(
+    module: &Module,
+    version: Version,
+    options: &Options,
+) -> Result<Code, Error> {
     let entry =
         module.entry.ok_or_else(|| Error::Internal("the module has no entry point".into()))?;
-    let mut writer = Writer::new(module, &module.functions[entry.function], options);
+    let mut writer = Writer::new(module, &module.functions[entry.function], version, options);
     writer.declare_globals(entry.execution.stage());
     for (_, function) in module.functions.iter() {
         writer.define(function);
     }
-    writer.finish(&entry)
+    let code = writer.finish(&entry)?;
+    #[cfg(feature = "validate")]
+    validate::validate(&code.words, version)?;
+    Ok(code)
 }
 
 /// Stands for what is not declared yet. No id is 0.
@@ -70,7 +70,8 @@ impl Limit {
 
 struct Writer<'a> {
     module: &'a Module,
-    options: Options<'a>,
+    options: &'a Options<'a>,
+    version: Version,
     builder: Builder,
     /// The first limit that the module is past. Writing goes on, and its words are dropped.
     refusal: Option<Error>,
@@ -97,15 +98,20 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(module: &'a Module, function: &'a Function, options: Options<'a>) -> Self {
-        const VERSION: Version = Version::new(1, 6);
+    fn new(
+        module: &'a Module,
+        function: &'a Function,
+        version: Version,
+        options: &'a Options<'a>,
+    ) -> Self {
         let mut builder =
-            if cfg!(test) { Builder::new(VERSION) } else { Builder::trusting(VERSION) };
+            if cfg!(test) { Builder::new(version) } else { Builder::trusting(version) };
         let sizes = || module.functions.iter().map(|(_, function)| function.instructions.len());
         builder.reserve(sizes().sum::<usize>() * 6 + 16);
         Self {
             module,
             options,
+            version,
             builder,
             refusal: None,
             stack: Vec::with_capacity(32),

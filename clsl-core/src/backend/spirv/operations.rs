@@ -5,7 +5,8 @@ use clsl_spirv::spirv::{
     GlslStd450Op as Glsl, GroupOperation, ImageOperands as Mask, Op as Spirv, Scope,
 };
 
-use super::memory::{BUFFERS, IMAGES, SHARED, Use};
+use super::coherence::{BUFFERS, IMAGES, SHARED};
+use super::memory::Use;
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Instruction, Op, Sweep, Value};
 use crate::types::{Scalar, Type};
@@ -54,6 +55,13 @@ impl Writer<'_> {
             Code::Unsampled(op, fixed, mask) => {
                 self.push_image(operands[0]);
                 self.push_texel_operands(&operands[1..], fixed - 1, mask);
+                if matches!(op, Spirv::ImageRead | Spirv::ImageWrite) {
+                    self.push_texel_visibility(
+                        operands[0],
+                        operands.len() > fixed,
+                        op == Spirv::ImageWrite,
+                    );
+                }
                 if ty == Type::VOID { self.emit_statement(op, &[]) } else { self.emit(op, ty, &[]) }
             }
             Code::Atomic(op) => self.atomic(op, ty, operands),
@@ -85,14 +93,13 @@ impl Writer<'_> {
         let extended = |float, int, unsigned| Extended(choose(scalar, float, int, unsigned));
         let (is_int, is_bool) = (scalar == Some(Scalar::Int), scalar == Some(Scalar::Bool));
         match instruction.op {
-            Op::Nop => Done(NO_ID),
+            // Neither is in a module that has been linked and transformed.
+            Op::Nop | Op::WorkgroupUniformLoad => Done(NO_ID),
 
             Op::Add => core(Spirv::FAdd, Spirv::IAdd, Spirv::IAdd),
             Op::Subtract => core(Spirv::FSub, Spirv::ISub, Spirv::ISub),
             Op::Multiply => core(Spirv::FMul, Spirv::IMul, Spirv::IMul),
             Op::Divide => core(Spirv::FDiv, Spirv::SDiv, Spirv::UDiv),
-            Op::Mod if is_int => Done(self.signed_mod(ty, operands[0], operands[1])),
-            Op::Rem if is_int => Done(self.signed_rem(ty, operands[0], operands[1])),
             Op::Mod => core(Spirv::FMod, Spirv::UMod, Spirv::UMod),
             Op::Rem => core(Spirv::FRem, Spirv::UMod, Spirv::UMod),
             Op::Negate => core(Spirv::FNegate, Spirv::SNegate, Spirv::SNegate),
@@ -298,12 +305,6 @@ impl Writer<'_> {
             Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange => {
                 Atomic(Spirv::AtomicCompareExchange)
             }
-            Op::WorkgroupUniformLoad => {
-                self.control_barrier();
-                let loaded = self.load(ty, operands[0]);
-                self.control_barrier();
-                Done(loaded)
-            }
 
             Op::SubgroupElect => Subgroup(Spirv::GroupNonUniformElect),
             Op::SubgroupAll => Subgroup(Spirv::GroupNonUniformAll),
@@ -353,9 +354,17 @@ impl Writer<'_> {
             Op::GroupMemoryBarrier => {
                 Done(self.memory_barrier(Scope::Workgroup, BUFFERS | IMAGES | SHARED))
             }
-            Op::Barrier => Done(self.control_barrier()),
+            Op::Barrier => Done(self.control_barrier(BUFFERS | SHARED)),
+            Op::SharedBarrier => Done(self.control_barrier(SHARED)),
             Op::DebugPrint => Done(self.print(operands)),
-            Op::Discard => Statement(Spirv::DemoteToHelperInvocation),
+            Op::Discard if self.options.profile.demotes => {
+                Statement(Spirv::DemoteToHelperInvocation)
+            }
+            // The transform has left it at the end of a block, whose terminator it replaces.
+            Op::Discard => self.control(|writer| {
+                writer.control.next += 1;
+                writer.stop(Spirv::Kill, &[]);
+            }),
             Op::EmitVertex => Statement(Spirv::EmitVertex),
             Op::EndPrimitive => Statement(Spirv::EndPrimitive),
 
@@ -380,38 +389,5 @@ impl Writer<'_> {
     fn limited(&mut self, op: Spirv, counted: &[Value], limit: Limit) -> Code {
         self.limit(counted.len(), limit);
         Code::Core(op)
-    }
-
-    /// Vulkan leaves `OpSRem` and `OpSMod` undefined for negative operands, but not `OpSDiv`.
-    fn signed_rem(&mut self, ty: Type, dividend: Value, divisor: Value) -> Id {
-        let (ty, dividend, divisor) = (self.ty(ty), self.operand(dividend), self.operand(divisor));
-        let quotient = self.builder.value(Spirv::SDiv, ty, &[dividend, divisor]);
-        let product = self.builder.value(Spirv::IMul, ty, &[quotient, divisor]);
-        self.builder.value(Spirv::ISub, ty, &[dividend, product])
-    }
-
-    fn signed_mod(&mut self, ty: Type, dividend: Value, divisor: Value) -> Id {
-        let known = divisor.as_constant().and_then(|divisor| self.module.constants.bits(divisor));
-        let positive = known.map(|bits| bits as u32).filter(|&bits| bits as i32 > 0);
-        if let Some(power) = positive.filter(|bits| bits.is_power_of_two()) {
-            let mask = self.splat_constant(ty, power - 1);
-            self.stack.push(mask);
-            return self.emit(Spirv::BitwiseAnd, ty, &[dividend]);
-        }
-        // The divisor is added to a remainder of the other sign.
-        let remainder = self.signed_rem(ty, dividend, divisor);
-        let (zero, divisor) = (self.splat_constant(ty, 0), self.operand(divisor));
-        let (ints, bools) = (self.ty(ty), self.ty(ty.with_scalar(Scalar::Bool)));
-        let mut write = |op, ty, operands: &[u32]| self.builder.value(op, ty, operands);
-        let needs_divisor = if positive.is_some() {
-            write(Spirv::SLessThan, bools, &[remainder, zero])
-        } else {
-            let signs = write(Spirv::BitwiseXor, ints, &[remainder, divisor]);
-            let signs_differ = write(Spirv::SLessThan, bools, &[signs, zero]);
-            let is_inexact = write(Spirv::INotEqual, bools, &[remainder, zero]);
-            write(Spirv::LogicalAnd, bools, &[signs_differ, is_inexact])
-        };
-        let sum = write(Spirv::IAdd, ints, &[remainder, divisor]);
-        write(Spirv::Select, ints, &[needs_divisor, sum, remainder])
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the `If`s that continue one another, as the clauses of a `cond` do.
 
-use crate::ir::{Effect, Function, Op, Value};
+use crate::ir::{Function, Op, Structure, Value};
 use crate::types::Type;
 
 /// Chains of `If`s, in which each but the first ends the else block of the one before.
@@ -15,24 +15,14 @@ impl Chains {
     pub fn new(function: &Function) -> Self {
         let all = &function.instructions;
         let mut chains = Self { lengths: vec![1; all.len()], continues: vec![false; all.len()] };
-        // Each open construct, and how many of its blocks have not ended.
-        let mut open: Vec<(usize, usize)> = Vec::new();
-        for (index, instruction) in all.iter().enumerate() {
-            match (instruction.op.effect(), open.last_mut()) {
-                (Effect::Construct, _) => open.push((index, function.block_count(instruction))),
-                (Effect::Terminator, Some((_, blocks @ 2..))) => *blocks -= 1,
-                (Effect::Terminator, Some(&mut (inner, _))) => {
-                    open.pop();
-                    if let Some(&(outer, 1)) = open.last()
-                        && all[outer].op == Op::If
-                        && all[inner].op == Op::If
-                        && hands_on(function, inner, index + 1)
-                    {
-                        chains.continues[inner] = true;
-                        chains.lengths[outer] = chains.lengths[inner] + 1;
-                    }
-                }
-                _ => {}
+        let structure = Structure::new(function);
+        for inner in (0..all.len()).rev().filter(|index| all[*index].op == Op::If) {
+            if let Some(outer) = structure.parent(inner).filter(|outer| all[*outer].op == Op::If)
+                && structure.end(outer) == structure.end(inner) + 1
+                && hands_on(function, inner, structure.end(outer))
+            {
+                chains.continues[inner] = true;
+                chains.lengths[outer] = chains.lengths[inner] + 1;
             }
         }
         chains

@@ -31,6 +31,8 @@ enum Shape {
 pub(super) struct Frame<'f> {
     instruction: &'f Instruction,
     shape: Shape,
+    /// Whether it is an `If` that is written as the `else if` of the one around it.
+    is_else_if: bool,
     /// The depth of its own statement, as [`DEEPEST_WGSL`] counts.
     depth: u32,
     /// The variable that its exits assign.
@@ -63,13 +65,13 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             Op::Switch => Shape::Switch,
             _ => Shape::If,
         };
-        let mut result = String::new();
+        let (mut result, mut is_else_if) = (String::new(), false);
         if let Some(previous) = previous {
             result.clone_from(&previous.result);
             if matches!(previous.shape, Shape::FlatChain | Shape::FlatLink) {
                 shape = Shape::FlatLink;
             } else if self.lines.is_empty() {
-                (previous.shape, depth) = (Shape::IfElseIf, previous.depth + 1);
+                (previous.shape, depth, is_else_if) = (Shape::IfElseIf, previous.depth + 1, true);
             }
         } else if D::IS_WGSL
             && self.chains.length(index) > LONGEST_CHAIN
@@ -85,6 +87,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         let frame = Frame {
             instruction,
             shape,
+            is_else_if,
             depth,
             result: result.clone(),
             subject: operands.first().map_or("", Operand::bare).to_owned(),
@@ -220,15 +223,14 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             self.line(line);
         }
         let mut next = || blocks.next().unwrap_or_default();
+        let keyword = if frame.is_else_if { "} else if" } else { "if" };
         match frame.shape {
             Shape::Switch => self.switch(&frame, blocks.collect())?,
             Shape::Loop => self.repeat(&frame, next(), next())?,
-            Shape::If => self.branch(&frame.subject, next(), next()),
+            Shape::If => self.branch(keyword, &frame.subject, next(), next()),
             Shape::IfElseIf => {
-                self.nest(format!("if ({}) {{", frame.subject), next());
-                let mut rest = next();
-                rest[0].1.insert_str(0, "} else ");
-                self.lines.append(&mut rest);
+                self.nest(format!("{keyword} ({}) {{", frame.subject), next());
+                self.lines.append(&mut next());
             }
             Shape::FlatLink => {
                 self.braced(format!("if ({})", frame.subject), next());
@@ -250,13 +252,13 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         Ok(())
     }
 
-    fn branch(&mut self, condition: &str, then: Lines, otherwise: Lines) {
+    fn branch(&mut self, keyword: &str, condition: &str, then: Lines, otherwise: Lines) {
         if otherwise.is_empty() {
-            self.braced(format!("if ({condition})"), then);
+            self.braced(format!("{keyword} ({condition})"), then);
         } else if then.is_empty() {
-            self.braced(format!("if (!({condition}))"), otherwise);
+            self.braced(format!("{keyword} (!({condition}))"), otherwise);
         } else {
-            self.nest(format!("if ({condition}) {{"), then);
+            self.nest(format!("{keyword} ({condition}) {{"), then);
             self.braced("} else".into(), otherwise);
         }
     }
@@ -336,7 +338,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         let later = blocks.split_off(blocks.len() / 2);
         let middle = first + blocks.len();
         let (low, high) = (self.search(clause, first, blocks), self.search(clause, middle, later));
-        self.branch(&format!("{clause} < {middle}u"), low, high);
+        self.branch("if", &format!("{clause} < {middle}u"), low, high);
         std::mem::replace(&mut self.lines, before)
     }
 }

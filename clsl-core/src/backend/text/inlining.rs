@@ -1,6 +1,6 @@
 //! Chooses the results that are written where they are used, and not given a name.
 
-use crate::ir::{Effect, Function, Instruction, Module, Op};
+use crate::ir::{Effect, Function, Instruction, Module, Op, uses};
 use crate::types::Type;
 
 /// How many operations may stand inside one another.
@@ -9,16 +9,10 @@ const DEEPEST: u8 = 6;
 /// Whether each instruction is written in its users.
 pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
     let all = &function.instructions;
-    // Of each result, how many uses it has and the last of them.
-    let mut uses = vec![(0u32, 0); all.len()];
+    let uses = uses(function);
     // How many writes, and how many edges of blocks, come before each instruction.
     let (mut writes, mut edges) = (vec![0u32; all.len() + 1], vec![0u32; all.len() + 1]);
     for (index, instruction) in all.iter().enumerate() {
-        for used in
-            function.operands(instruction).iter().filter_map(|operand| operand.as_instruction())
-        {
-            uses[used] = (uses[used].0 + 1, index);
-        }
         let effect = instruction.op.effect();
         writes[index + 1] = writes[index] + u32::from(effect == Effect::Writes);
         edges[index + 1] =
@@ -28,7 +22,7 @@ pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
     let mut places = vec![(None, 0); all.len()];
     let mut inlined = vec![false; all.len()];
     for (index, instruction) in all.iter().enumerate().rev() {
-        let (count, user) = uses[index];
+        let (count, user) = (uses[index].count, uses[index].last);
         let (place, depth) = if count == 1 { places[user] } else { (None, 0) };
         let stays_in_block = place.is_some_and(|place: usize| edges[place] == edges[index]);
         let sees_no_write = place.is_some_and(|place| writes[place] == writes[index]);

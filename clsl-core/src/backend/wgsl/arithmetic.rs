@@ -19,18 +19,6 @@ fn minor(size: u32, column: u32, row: u32) -> String {
 }
 
 impl Writer<'_> {
-    /// The remainder that has the divisor's sign, of signed numbers.
-    pub(super) fn modulo(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {
-        let statements = match ty.has(Scalar::Float) {
-            true => "return $a - $b * floor($a / $b);".to_owned(),
-            false => format!(
-                "let $rest = $a % $b;\nreturn select($rest, $rest + $b, ($rest != {0}()) & (($rest ^ $b) < {0}()));",
-                numeric(ty)
-            ),
-        };
-        self.through("mod", ty, operands, &statements)
-    }
-
     pub(super) fn outer_product(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {
         let columns: Vec<_> = (0..ty.columns()).map(|at| format!("$a * $b[{at}]")).collect();
         self.through(

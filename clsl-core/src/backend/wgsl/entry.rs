@@ -132,7 +132,8 @@ impl Writer<'_> {
         }
         statements += &format!("    {};\n", apply(main, &arguments).text);
         let Signature { parameters, mut fields, mut values } = signature;
-        if stage == Stage::Vertex && !fields.iter().any(|(_, field)| field.contains("(position)")) {
+        let mut built_ins = self.module.globals.iter().map(|(_, global)| global.built_in());
+        if stage == Stage::Vertex && !built_ins.any(|one| one == Some(BuiltIn::Position)) {
             fields.push((None, "@builtin(position) clsl_position: vec4f".into()));
             values.push("vec4f()".into());
         }
@@ -279,7 +280,6 @@ impl Writer<'_> {
             }
         };
         let (ty, value) = match built_in {
-            BuiltIn::Position => (global.ty, format!("vec4f({name}.x, -{name}.y, {name}.zw)")),
             BuiltIn::SampleMask => (Type::UINT, format!("{name}[0]")),
             _ => (global.ty, name.to_owned()),
         };

@@ -12,7 +12,7 @@ use super::types::{sampler, sampler_of};
 use super::{Section, Writer, apply, sizes};
 use crate::backend::text::{Expression, Operand, Printed, body};
 use crate::base::Id;
-use crate::ir::{Function, Global, Module, Op, Role, Value, ValueKind};
+use crate::ir::{Function, Global, Module, Op, Role, Value, ValueKind, uses};
 use crate::types::{Space, Type};
 
 /// Of each function, the inputs that it or a callee reads.
@@ -84,7 +84,7 @@ impl Writer<'_> {
     fn declare_function(&mut self, index: usize, function: &Function) -> Printed {
         self.places.clear();
         self.samplers.clear();
-        self.is_used = vec![false; function.instructions.len()];
+        self.is_used = uses(function).iter().map(|uses| uses.count > 0).collect();
         let (mut used, mut inputs) = (HashSet::new(), Vec::new());
         for instruction in &function.instructions {
             let operands = function.operands(instruction);
@@ -93,7 +93,6 @@ impl Writer<'_> {
                     ValueKind::Global(id) => used
                         .insert(self.use_global(id).map_err(|error| error.at(instruction.span))?),
                     ValueKind::Function(_) => used.insert(self.callee(function, operands)),
-                    ValueKind::Instruction(at) => std::mem::replace(&mut self.is_used[at], true),
                     _ => false,
                 };
             }

@@ -9,7 +9,7 @@ use super::types::{array, numeric, sampler, sampler_of};
 use super::{Section, Writer, entry, refusals};
 use crate::backend::text::{Printed, unsupported};
 use crate::base::Id;
-use crate::ir::{Binding, BuiltIn, Execution, Global, Role};
+use crate::ir::{Binding, BuiltIn, Coherence, Execution, Global, Role};
 use crate::types::Type;
 
 fn attributes(at: Binding) -> String {
@@ -113,8 +113,8 @@ impl Writer<'_> {
             Role::Uniform(at) => (Section::Resources, attributes(at) + " var<uniform>", None),
             Role::Storage(at, access) => {
                 let access = if access == Access::Read { "read" } else { "read_write" };
-                let coherent = if global.coherent { " @coherent" } else { "" };
-                if global.coherent {
+                let coherent = if global.coherence != Coherence::None { " @coherent" } else { "" };
+                if global.coherence != Coherence::None {
                     self.need(Feature::CoherentBuffers);
                 }
                 (
@@ -123,7 +123,7 @@ impl Writer<'_> {
                     None,
                 )
             }
-            Role::Handle(..) if global.coherent => {
+            Role::Handle(..) if global.coherence != Coherence::None => {
                 let message =
                     format!("WGSL has no coherent access to an image, which `{own}` asks for");
                 return Err(unsupported(

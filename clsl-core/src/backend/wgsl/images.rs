@@ -1,7 +1,5 @@
 //! Operations on textures and storage images. Their operands are names, which may be repeated.
 
-use clsl_types::Feature;
-
 use super::types::{numeric, sampler_of};
 use super::{Writer, apply, call};
 use crate::backend::Error;
@@ -138,14 +136,13 @@ impl Writer<'_> {
                 ));
             }
         };
-        self.need(Feature::TextureAtomics);
         let (mut arguments, value) = (texel(operands), &operands[3]);
         arguments.push(if op == Op::ImageAtomicSubtract {
             format!("{ty}() - {value}")
         } else {
             value.to_string()
         });
-        Ok(Expression::tight(apply(&format!("textureAtomic{name}"), &arguments).text + ";"))
+        Ok(apply(&format!("textureAtomic{name}"), &arguments))
     }
 }
 

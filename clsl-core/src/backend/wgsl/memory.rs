@@ -107,18 +107,11 @@ impl Writer<'_> {
         }
     }
 
-    /// WGSL's own load orders only shared variables, so a barrier for buffers may come first.
     pub(super) fn uniform_load(&mut self, pointer: &Operand) -> Printed<Expression> {
-        let load = match self.place(pointer).filter(|place| !place.stored.ty.is_scalar()) {
-            Some(place) => self.load_in_parts(&place, Copying::UniformLoad)?,
-            None => Expression::tight(format!("workgroupUniformLoad(&{pointer})")),
-        };
-        if !self.orders_buffers {
-            return Ok(load);
+        match self.place(pointer).filter(|place| !place.stored.ty.is_scalar()) {
+            Some(place) => self.load_in_parts(&place, Copying::UniformLoad),
+            None => Ok(Expression::tight(format!("workgroupUniformLoad(&{pointer})"))),
         }
-        let ty = pointer.ty.pointee();
-        let loaded = [Operand { expression: load, value: pointer.value, ty }];
-        self.through("order_buffers", ty, &loaded, "storageBarrier();\nreturn $a;")
     }
 
     fn load_in_parts(&mut self, place: &Place, copying: Copying) -> Printed<Expression> {

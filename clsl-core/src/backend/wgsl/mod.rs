@@ -2,9 +2,6 @@
 //!
 //! WGSL's declarations may come in any order, so each is made when it is first needed. Each is known
 //! by its text, so that what two stages share is declared once.
-//!
-//! A vertex's y is negated as it leaves. The picture is then Vulkan's, and so are the winding, the
-//! fragment coordinates and the derivatives.
 
 mod arithmetic;
 mod atomics;
@@ -27,9 +24,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use clsl_types::{Access, Feature, Program};
 
 use super::text::{Dialect, Expression, Names, Operand, Printed};
-use super::{Code, Error, Options, barriers, bindings};
+use super::{Code, Error, Options, bindings};
 use crate::base::{FastMap, Id};
 use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Value};
+use crate::transform::Findings;
 use crate::types::{Space, Type};
 
 pub(super) use refusals::check;
@@ -60,26 +58,39 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    pub fn new(options: Options) -> Self {
-        let (directives, sections, declared, features, varyings) = Default::default();
-        let names = Names::new(RESERVED, options.strip);
-        Self { names, directives, sections, declared, features, varyings }
+    pub fn new(modules: &[Module], layout: &Program, options: &Options) -> Self {
+        // A program that replaces another must fit the layouts that were made for that.
+        let kept = [Feature::TextureAtomics, Feature::VertexStores];
+        let mut features: Vec<_> =
+            kept.into_iter().filter(|one| layout.features().contains(one)).collect();
+        let mut functions = modules.iter().flat_map(|module| module.functions.iter());
+        let is_on_texel =
+            |one: &Instruction| one.op.is_atomic() && atomics::atomic_name(one.op).is_none();
+        if functions.any(|(_, function)| function.instructions.iter().any(is_on_texel)) {
+            features.push(Feature::TextureAtomics);
+        }
+        features.sort_unstable();
+        features.dedup();
+        Self {
+            names: Names::new(RESERVED, options.strip),
+            directives: BTreeSet::new(),
+            sections: Default::default(),
+            declared: HashSet::new(),
+            features,
+            varyings: Default::default(),
+        }
     }
 
     /// Adds a stage. Its text comes with that of the others, from [`Self::finish`].
-    /// `has_barrier` says whether the source has one. The barrier after zeroing is sure to be uniform.
     pub fn translate(
         &mut self,
         module: &Module,
         layout: &Program,
-        has_barrier: bool,
+        findings: Findings,
     ) -> Printed<Code> {
         let entry =
             module.entry.ok_or_else(|| Error::Internal("there is no entry point".into()))?;
         sizes::check(module)?;
-        // A program that replaces another must fit the layouts that were made for that.
-        let kept = [Feature::TextureAtomics, Feature::VertexStores];
-        self.features.extend(kept.into_iter().filter(|one| layout.features().contains(one)));
         let (structs, aggregates, globals, places, instances, accesses) = Default::default();
         let mut writer = Writer {
             module,
@@ -99,8 +110,7 @@ impl Stages {
             instances,
             accesses,
             is_used: Vec::new(),
-            has_barrier,
-            orders_buffers: barriers::visibility(module).orders_buffers,
+            findings,
         };
         let main = writer.declare_functions()?;
         writer.declare_entry_point(&main)?;
@@ -118,15 +128,7 @@ impl Stages {
     pub fn finish(mut self) -> String {
         self.sections[Section::Types as usize] += &self.varyings.declaration();
         let directives: String = self.directives.iter().map(|line| format!("{line};\n")).collect();
-        let mut text = directives + &self.sections.concat();
-        // An image has one access in a layout, whichever stage it is that has the atomics.
-        if self.features.contains(&Feature::TextureAtomics) {
-            for format in ["r32uint", "r32sint"] {
-                text = text
-                    .replace(&format!("<{format}, read_write>"), &format!("<{format}, atomic>"));
-            }
-        }
-        text.trim_start().to_owned()
+        (directives + &self.sections.concat()).trim_start().to_owned()
     }
 }
 
@@ -160,9 +162,7 @@ struct Writer<'a> {
     accesses: Vec<Access>,
     /// By instruction of this function, whether its result is used.
     is_used: Vec<bool>,
-    has_barrier: bool,
-    /// Whether a `Barrier` has storage buffers to order.
-    orders_buffers: bool,
+    findings: Findings,
 }
 
 impl Writer<'_> {
@@ -254,7 +254,7 @@ impl<'a> Dialect<'a> for Writer<'a> {
     }
 
     fn checks_uniformity(&self) -> bool {
-        self.has_barrier
+        self.findings.checks_uniformity
     }
 
     fn constant(&mut self, constant: Id<Constant>) -> Printed<Expression> {
@@ -288,13 +288,11 @@ impl<'a> Dialect<'a> for Writer<'a> {
         })
     }
 
-    fn binding(&mut self, name: &str, _: &Instruction, value: &str) -> Printed {
+    fn binding(&mut self, name: &str, instruction: &Instruction, value: &str) -> Printed {
         // An atomic on a texel is a statement, whose result nothing uses.
-        Ok(if value.ends_with([';', '}']) {
-            value.to_owned()
-        } else {
-            format!("let {name} = {value};")
-        })
+        let is_statement =
+            instruction.op.is_atomic() && atomics::atomic_name(instruction.op).is_none();
+        Ok(if is_statement { format!("{value};") } else { format!("let {name} = {value};") })
     }
 
     fn run_time_keyword(

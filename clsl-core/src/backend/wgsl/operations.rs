@@ -1,7 +1,6 @@
 //! The expression, or the statement, of each operation.
 
 use super::atomics::atomic_name;
-use super::refusals::is_fence;
 use super::types::numeric;
 use super::{Writer, apply, call, images};
 use crate::backend::Error;
@@ -98,7 +97,6 @@ impl Writer<'_> {
         }
         if let Some(sign) = operator(op) {
             return match op {
-                Mod if !ty.has(Scalar::Uint) => self.modulo(ty, operands),
                 // wgpu's `!=` is false of a NaN.
                 NotEqual if first.has(Scalar::Float) => {
                     loose(format!("!({} == {})", operands[0], operands[1]))
@@ -132,10 +130,7 @@ impl Writer<'_> {
                 self.two_values(op, ty, operands)
             }
             IsNan | IsInf => self.classify(op, ty, operands),
-            Select if ty.columns() == 1 => {
-                Ok(apply("select", &[2, 1, 0].map(|at| operands[at].bare())))
-            }
-            Select => self.through("select", ty, operands, "if ($a) { return $b; }\nreturn $c;"),
+            Select => Ok(apply("select", &[2, 1, 0].map(|at| operands[at].bare()))),
 
             Construct | Splat | Convert => Ok(call(&self.ty(ty)?, operands)),
             Bitcast => Ok(call(&format!("bitcast<{}>", numeric(ty)), operands)),
@@ -174,15 +169,13 @@ impl Writer<'_> {
             Store => self.store(&operands[0], &operands[1]),
             Call => Ok(self.call_function(function, ty, operands)),
             Discard => tight("discard;".into()),
-            Barrier if self.orders_buffers => {
-                tight("storageBarrier();\nworkgroupBarrier();".into())
-            }
-            Barrier => tight("workgroupBarrier();".into()),
+            Barrier => tight("storageBarrier();\nworkgroupBarrier();".into()),
+            SharedBarrier => tight("workgroupBarrier();".into()),
             // Each stands beside a `Barrier`, which orders all but images.
             MemoryBarrier | MemoryBarrierImage | GroupMemoryBarrier => {
                 tight("textureBarrier();".into())
             }
-            _ if is_fence(op) => tight(String::new()),
+            _ if op.is_fence() => tight(String::new()),
 
             TextureWithSampler => {
                 self.samplers.insert(Value::instruction(index), operands[1].bare().to_owned());

@@ -5,7 +5,8 @@ use clsl_types::{BindingKind, Dimension, Program, Stage};
 use super::entry::built_in_name;
 use crate::backend::Error;
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{BuiltIn, Execution, Function, Instruction, Module, Op, ValueKind};
+use crate::base::Span;
+use crate::ir::{BuiltIn, Coherence, Execution, Function, Instruction, Module, Op, ValueKind};
 use crate::types::{Keywords, Scalar};
 
 /// For a double that no instruction touches, but that a variable's type holds.
@@ -107,7 +108,7 @@ fn precision(module: &Module, function: &Function, instruction: &Instruction) ->
 
 /// Goes backwards, since the entry point starts by storing defaults that the user did not write.
 fn built_ins(module: &Module, function: &Function, stage: Stage) -> Printed<()> {
-    for one in function.instructions.iter().rev() {
+    for one in function.instructions.iter().rev().filter(|one| one.span != Span::default()) {
         if let Some(ValueKind::Global(id)) =
             function.operands(one).first().map(|first| first.kind())
             && let Some(built_in) = module.globals[id].built_in()
@@ -123,22 +124,11 @@ fn built_ins(module: &Module, function: &Function, stage: Stage) -> Printed<()> 
     Ok(())
 }
 
-pub fn is_fence(op: Op) -> bool {
-    matches!(
-        op,
-        Op::MemoryBarrier
-            | Op::MemoryBarrierBuffer
-            | Op::MemoryBarrierImage
-            | Op::MemoryBarrierShared
-            | Op::GroupMemoryBarrier
-    )
-}
-
 /// Each of WGSL's barriers also waits for the workgroup, and orders memory for it alone. So one stands
 /// for a memory barrier only beside a `Barrier`, and where no other workgroup could tell.
 fn fences(module: &Module, function: &Function) -> Printed<()> {
-    let is_coherent = module.globals.iter().any(|(_, global)| global.coherent);
-    let is_barrier = |one: &Instruction| is_fence(one.op) || one.op == Op::Barrier;
+    let is_coherent = module.globals.iter().any(|(_, global)| global.coherence != Coherence::None);
+    let is_barrier = |one: &Instruction| one.op.is_fence() || one.op == Op::Barrier;
     for run in function.instructions.split(|one| !is_barrier(one)) {
         let waits = run.iter().any(|one| one.op == Op::Barrier);
         let is_local =

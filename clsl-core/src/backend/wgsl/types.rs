@@ -46,7 +46,8 @@ fn shape_name(ty: Type, shape: Shape) -> Printed<&'static str> {
     }
 }
 
-fn image(image: Image, access: Access) -> Printed {
+/// An image has one access in a layout, so it is `atomic` in all stages if any has an atomic on a texel.
+fn image(image: Image, access: Access, has_atomics: bool) -> Printed {
     let shape = match image.shape {
         Shape::Cube | Shape::CubeArray => {
             return Err(lacks(image.ty(), "bind the faces as an array of 2D layers"));
@@ -57,7 +58,13 @@ fn image(image: Image, access: Access) -> Printed {
         shape => shape_name(image.ty(), shape)?,
     };
     let format = image.format.map(|format| format.name().replace('-', "")).unwrap_or_default();
-    Ok(format!("texture_storage_{shape}<{format}, {}>", access.name().replace('-', "_")))
+    let access = match access {
+        Access::Read => "read",
+        Access::Write => "write",
+        Access::ReadWrite if has_atomics && image.has_atomics() => "atomic",
+        Access::ReadWrite => "read_write",
+    };
+    Ok(format!("texture_storage_{shape}<{format}, {access}>"))
 }
 
 /// The type of the sampler that goes with a texture of the type `ty`, if one does.
@@ -102,7 +109,9 @@ impl Writer<'_> {
             TypeKind::Sampler { compares } => {
                 Ok(if compares { "sampler_comparison" } else { "sampler" }.into())
             }
-            TypeKind::Image(one) => image(one, access),
+            TypeKind::Image(one) => {
+                image(one, access, self.program.features.contains(&Feature::TextureAtomics))
+            }
             TypeKind::Pointer(_, handle) if handle.is_handle() => self.ty_with(handle, access),
             TypeKind::Pointer(_, pointee) => Ok(format!("ptr<function, {}>", self.ty(pointee)?)),
             TypeKind::Void => Err(Error::Internal("nothing has no type".into())),

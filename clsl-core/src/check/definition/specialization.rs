@@ -34,8 +34,7 @@ impl Checker<'_> {
             default.ok_or_else(|| self.not_constant(value, "a specialization's default"))?;
         let (name, span) = (definition.name, self.span(definition.name_form));
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global =
-            Global { coherent: false, name, ty, role: Role::Specialization { id: 0, default } };
+        let global = Global::new(name, ty, Role::Specialization { id: 0, default });
         let global = self.catalog.add_global(self.lower.module, global, origin);
         Ok(self.catalog.uniforms.push(Uniform {
             name,

@@ -4,7 +4,7 @@ use clsl_types::{Access, ImageFormat};
 
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
-use crate::ir::{Binding, Constant, Global, Role};
+use crate::ir::{Binding, Coherence, Constant, Global, Role};
 use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
 use crate::types::{Image, Rule, Scalar, Type, TypeKind};
@@ -160,7 +160,7 @@ impl Checker<'_> {
                 .help("remove it")
                 .into());
         }
-        let coherent = self.switch_option(coherent, ":coherent")?;
+        let coherence = Coherence::declared(self.switch_option(coherent, ":coherent")?);
         let ty = match length {
             Length::Single => ty,
             Length::Fixed(length) => self.lower.module.types.array(ty, Some(length)),
@@ -179,8 +179,11 @@ impl Checker<'_> {
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global =
-            self.catalog.add_global(self.lower.module, Global { name, ty, role, coherent }, origin);
+        let global = self.catalog.add_global(
+            self.lower.module,
+            Global { name, ty, role, coherence },
+            origin,
+        );
         let (span, metadata) =
             (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
         Ok(self.catalog.uniforms.push(Uniform {

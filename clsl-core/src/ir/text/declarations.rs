@@ -5,8 +5,8 @@ use clsl_types::{Access, Stage};
 use super::read::{Read, Reader};
 use crate::base::Symbol;
 use crate::ir::{
-    Binding, Domain, EntryPoint, Execution, FloatKinds, Global, Interface, Role, Slot, Spacing,
-    Value, ValueKind, Winding,
+    Binding, Coherence, Domain, EntryPoint, Execution, FloatKinds, Global, Interface, Role, Slot,
+    Spacing, Value, ValueKind, Winding,
 };
 use crate::syntax::{Form, List};
 use crate::types::{Interpolation, Keywords, Member, Sampling, Space, TypeKind};
@@ -95,7 +95,7 @@ impl Reader<'_> {
                 number: self.count(self.required(item, number, "binding")?)?,
             })
         };
-        let mut coherent = false;
+        let mut coherence = Coherence::None;
         let (name, role) = match space {
             Space::Input | Space::Output => {
                 let keys = ["name", "location", "built-in", "interpolation", "sampling", "patch"];
@@ -128,7 +128,11 @@ impl Reader<'_> {
             Space::Storage | Space::Handle => {
                 let [name, group, number, access, is_coherent] =
                     self.options(options, ["name", "group", "binding", "access", "coherent"])?;
-                coherent = self.truth_or(is_coherent, false)?;
+                let scope = is_coherent.and_then(|form| self.forms.symbol(form));
+                coherence = match scope.and_then(|symbol| self.module.names.keyword(symbol)) {
+                    Some("workgroup") => Coherence::Workgroup,
+                    _ => Coherence::declared(self.truth_or(is_coherent, false)?),
+                };
                 let is_texture = matches!(
                     self.module.types.element(ty).kind(),
                     TypeKind::Texture(_) | TypeKind::Sampler { .. }
@@ -162,7 +166,7 @@ impl Reader<'_> {
         let label =
             self.declare(label, Value::global(crate::base::Id::new(self.module.globals.len())))?;
         let name = self.name(label, name)?.unwrap_or(label);
-        self.module.globals.push(Global { name, ty, role, coherent });
+        self.module.globals.push(Global { name, ty, role, coherence });
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::VERSION;
 use super::labels::{Label, Labels, spell};
 use crate::base::{FastMap, Id, Symbol};
 use crate::ir::{
-    Constant, ConstantData, Effect, EntryPoint, Execution, FloatKinds, Function, Global,
+    Coherence, Constant, ConstantData, Effect, EntryPoint, Execution, FloatKinds, Function, Global,
 };
 use crate::ir::{Depth, Instruction, Modes, Module, Op, Role, Slot, Value, ValueKind};
 use crate::number::{Number, Real};
@@ -225,7 +225,11 @@ impl<'a> Printer<'a> {
             }
             Role::Private(first) => format!(" :initial {}", self.constant(first, aggregates)),
         };
-        let coherent = if global.coherent { " :coherent t" } else { "" };
+        let coherent = match global.coherence {
+            Coherence::None => "",
+            Coherence::Workgroup => " :coherent :workgroup",
+            Coherence::Device => " :coherent t",
+        };
         format!(":{} {}{options}{coherent}", global.space().name(), self.ty(global.ty))
     }
 

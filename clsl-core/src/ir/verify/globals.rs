@@ -51,7 +51,7 @@ impl Verifier<'_> {
     fn global(&mut self, global: &Global) -> Checked<Option<Claim>> {
         let ty = global.ty;
         require(
-            !global.coherent
+            global.coherence == crate::ir::Coherence::None
                 || global.space() == Space::Storage
                 || matches!(self.module.types.element(ty).kind(), TypeKind::Image(_)),
             "only a storage buffer or image is `:coherent`",

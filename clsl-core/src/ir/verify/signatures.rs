@@ -356,6 +356,7 @@ pub(crate) fn result_type(
         | Op::MemoryBarrierShared
         | Op::GroupMemoryBarrier
         | Op::Barrier
+        | Op::SharedBarrier
         | Op::Discard
         | Op::EmitVertex
         | Op::EndPrimitive => (when!([] => Type::VOID), "no operands"),

@@ -1,8 +1,7 @@
 //! Random nests of constructs validate, and nesting stops at SPIR-V's limit.
 
-use super::validated;
-use crate::backend::spirv::translate;
-use crate::backend::{Error, Options};
+use super::{translate, validated};
+use crate::backend::Error;
 use crate::ir::sketch::{COMPUTE, Sketch};
 use crate::ir::{Module, Op, Parameter, Value};
 use crate::types::Type;
@@ -141,11 +140,11 @@ fn nested_ifs(depth: usize) -> Module {
 
 #[test]
 fn nesting_past_the_limit_is_refused() {
-    assert!(translate(&nested_ifs(1023), Options::default()).is_ok());
+    assert!(translate(&nested_ifs(1023)).is_ok());
     for depth in [1024, 100_000] {
         let module = nested_ifs(depth);
         crate::ir::verify::verify(&module).unwrap();
-        let refusal = translate(&module, Options::default()).unwrap_err();
+        let refusal = translate(&module).unwrap_err();
         assert!(
             matches!(refusal, Error::Unsupported { help: None, message, span: Some(_) } if message.contains("1023 levels"))
         );

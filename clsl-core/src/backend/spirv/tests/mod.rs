@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 
 use clsl_spirv::read;
 
-use super::{Options, Output, translate};
+use crate::backend::{self, Code, Error};
 use crate::ir::Module;
 use crate::ir::verify::verify;
 
@@ -28,11 +28,23 @@ fn tool(name: &str, arguments: &[&str], words: &[u32]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+fn translate(module: &Module) -> Result<Code, Error> {
+    let options = backend::Options {
+        profile: crate::profile::Profile::vulkan(Default::default()),
+        clip_space: Default::default(),
+        strip: false,
+        debug: None,
+    };
+    let layout = clsl_types::__private::empty_program();
+    let translated = backend::translate(&mut [module.clone()], &layout, &options);
+    translated.map(|mut all| all.stages.remove(0)).map_err(|(_, error)| error)
+}
+
 /// Verifies, translates and validates a module, which our reader and disassembler then take.
 #[track_caller]
-fn validated(module: &Module) -> Output {
+fn validated(module: &Module) -> Code {
     verify(module).unwrap();
-    let output = translate(module, Options::default()).unwrap();
+    let output = translate(module).unwrap();
     tool("spirv-val", &["--target-env", "vulkan1.4", "-"], &output.words);
     let read = read::Module::from_words(&output.words).unwrap();
     assert_eq!(read.to_builder().unwrap().finish().unwrap(), output.words);
@@ -41,6 +53,6 @@ fn validated(module: &Module) -> Output {
     output
 }
 
-fn disassembled(output: &Output) -> String {
+fn disassembled(output: &Code) -> String {
     tool("spirv-dis", &["--no-indent", "-"], &output.words)
 }

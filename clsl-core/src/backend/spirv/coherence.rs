@@ -1,0 +1,102 @@
+//! Spells scopes, barriers and coherence in the profile's memory model.
+//!
+//! Under GLSL's model a coherent variable is decorated. Under Vulkan's, each access to one says whom it
+//! is made available or visible to, and so does each access to a shared variable.
+
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{ImageOperands, MemoryAccess, MemorySemantics, Op as Spirv, Scope};
+
+use super::Writer;
+use crate::ir::{BuiltIn, Coherence, Value, ValueKind};
+use crate::profile::MemoryModel;
+use crate::types::Space;
+
+pub(super) const BUFFERS: MemorySemantics = MemorySemantics::UNIFORM_MEMORY;
+pub(super) const IMAGES: MemorySemantics = MemorySemantics::IMAGE_MEMORY;
+pub(super) const SHARED: MemorySemantics = MemorySemantics::WORKGROUP_MEMORY;
+
+impl Writer<'_> {
+    pub(super) fn has_vulkan_model(&self) -> bool {
+        self.options.profile.memory_model == MemoryModel::Vulkan
+    }
+
+    /// In Vulkan's model the whole device is a scope that needs one more feature. A queue family holds
+    /// every invocation of a dispatch or a draw too.
+    pub(super) fn scope(&mut self, scope: Scope) -> Id {
+        let is_family = scope == Scope::Device && self.has_vulkan_model();
+        self.uint(if is_family { Scope::QueueFamily } else { scope } as u32)
+    }
+
+    pub(super) fn memory_barrier(&mut self, scope: Scope, memory: MemorySemantics) -> Id {
+        self.push_ordering(scope, memory);
+        self.emit_statement(Spirv::MemoryBarrier, &[])
+    }
+
+    pub(super) fn control_barrier(&mut self, memory: MemorySemantics) -> Id {
+        let waiting = self.scope(Scope::Workgroup);
+        self.stack.push(waiting);
+        self.push_ordering(Scope::Workgroup, memory);
+        self.emit_statement(Spirv::ControlBarrier, &[])
+    }
+
+    fn push_ordering(&mut self, scope: Scope, memory: MemorySemantics) {
+        let semantics = memory | MemorySemantics::ACQUIRE_RELEASE;
+        let operands = [self.scope(scope), self.uint(semantics.bits())];
+        self.stack.extend(operands);
+    }
+
+    /// The scope that an access through `root`, a variable or a parameter, must reach.
+    fn visible_to(&mut self, root: Value) -> Option<Id> {
+        let globals = &self.module.globals;
+        let coherence = match (root.kind(), self.type_of(root).space()) {
+            (_, Some(Space::Workgroup)) => Coherence::Workgroup,
+            (ValueKind::Global(id), _) => globals[id].coherence,
+            // The caller may pass any image.
+            _ if self.type_of(root).pointee().is_handle() => {
+                globals.iter().map(|(_, one)| one.coherence).max()?
+            }
+            _ => Coherence::None,
+        };
+        match coherence {
+            Coherence::None => None,
+            Coherence::Workgroup => Some(self.scope(Scope::Workgroup)),
+            Coherence::Device => Some(self.scope(Scope::Device)),
+        }
+    }
+
+    /// Pushes the memory operands of a load or a store through `pointer`, in Vulkan's model.
+    pub(super) fn push_visibility(&mut self, pointer: Value, is_store: bool) {
+        let root = self.function.pointer_root(pointer);
+        if let Some(scope) = self.visible_to(root) {
+            let made = if is_store {
+                MemoryAccess::MAKE_POINTER_AVAILABLE
+            } else {
+                MemoryAccess::MAKE_POINTER_VISIBLE
+            };
+            self.stack.extend([(made | MemoryAccess::NON_PRIVATE_POINTER).bits(), scope]);
+        } else if let ValueKind::Global(id) = root.kind()
+            && self.module.globals[id].built_in() == Some(BuiltIn::HelperInvocation)
+        {
+            self.stack.push(MemoryAccess::VOLATILE.bits());
+        }
+    }
+
+    /// Adds to the image operands on the stack, which are a sample or none.
+    pub(super) fn push_texel_visibility(&mut self, image: Value, has_sample: bool, is_store: bool) {
+        let root = self.function.pointer_root(self.function.handle_root(image));
+        let Some(scope) = self.has_vulkan_model().then(|| self.visible_to(root)).flatten() else {
+            return;
+        };
+        let made = if is_store {
+            ImageOperands::MAKE_TEXEL_AVAILABLE
+        } else {
+            ImageOperands::MAKE_TEXEL_VISIBLE
+        };
+        let added = (made | ImageOperands::NON_PRIVATE_TEXEL).bits();
+        match self.stack.len().checked_sub(2).filter(|_| has_sample) {
+            Some(at) => self.stack[at] |= added,
+            None => self.stack.push(added),
+        }
+        self.stack.push(scope);
+    }
+}

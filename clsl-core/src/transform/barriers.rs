@@ -1,0 +1,154 @@
+//! Makes each barrier order no more than it must, and says which resources must be coherent.
+//!
+//! A `Barrier` orders shared variables and storage buffers. Where no buffer needs that, it becomes a
+//! `SharedBarrier`, which does not wait for the device's memory and can be a fifth faster.
+//!
+//! In SPIR-V and GLSL, a barrier or a fence shows one invocation's writes to another only in coherent
+//! memory. An atomic is coherent by itself.
+
+use crate::ir::rewrite::rewrite;
+use crate::ir::{
+    Coherence, Effect, Function, Module, Op, OpSet, Role, Structure, Value, ValueKind,
+};
+use crate::profile::{MemoryModel, Profile};
+use crate::types::{Type, TypeKind};
+
+/// How a module uses one storage buffer or storage image.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    is_written: bool,
+    /// Whether anything but an atomic reads or writes it.
+    is_plainly_used: bool,
+    /// How many barriers stand before its first use.
+    first_use: Option<u32>,
+    /// Whether two uses of it may have a barrier between them, if the module has one.
+    is_crossed: bool,
+}
+
+/// A `WorkgroupUniformLoad` becomes a load between two barriers. It stays only for a target that checks
+/// uniformity, and there it needs to order only shared variables.
+pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) {
+    let fence_scope =
+        |own: Op| match operations.contains(own) || operations.contains(Op::MemoryBarrier) {
+            true => Coherence::Device,
+            false if operations.contains(Op::GroupMemoryBarrier) => Coherence::Workgroup,
+            false => Coherence::None,
+        };
+    let buffer_fence = fence_scope(Op::MemoryBarrierBuffer);
+    let image_fence = fence_scope(Op::MemoryBarrierImage);
+    if !operations.has_barrier() && buffer_fence.max(image_fence) == Coherence::None {
+        return;
+    }
+    let mut orders_buffers = buffer_fence != Coherence::None;
+    for (id, usage) in module.globals.ids().zip(usages(module)) {
+        let global = &mut module.globals[id];
+        let is_buffer = matches!(global.role, Role::Storage(..));
+        let mut needed = if is_buffer { buffer_fence } else { image_fence };
+        if is_buffer && usage.is_written && usage.is_crossed && operations.has_barrier() {
+            needed = needed.max(Coherence::Workgroup);
+            orders_buffers = true;
+        }
+        orders_buffers |= global.coherence != Coherence::None;
+        if usage.is_written && usage.is_plainly_used && profile.memory_model != MemoryModel::Wgsl {
+            global.coherence = global.coherence.max(needed);
+        }
+    }
+    let barrier = if orders_buffers { Op::Barrier } else { Op::SharedBarrier };
+    for id in module.functions.ids() {
+        let all = module.functions[id].instructions.iter_mut();
+        all.filter(|one| one.op == Op::Barrier).for_each(|one| one.op = barrier);
+        if !operations.contains(Op::WorkgroupUniformLoad) {
+            continue;
+        }
+        rewrite(module, id, &mut |rewriter, old| {
+            if old.instruction.op != Op::WorkgroupUniformLoad {
+                return rewriter.keep(old);
+            }
+            if orders_buffers || !profile.checks_uniformity {
+                rewriter.push(barrier, Type::VOID, &[]);
+            }
+            if profile.checks_uniformity {
+                return rewriter.keep(old);
+            }
+            let value = rewriter.load(old.operands[0]);
+            rewriter.push(barrier, Type::VOID, &[]);
+            rewriter.name_like(value, old)
+        });
+    }
+}
+
+/// By global, how it is used.
+fn usages(module: &Module) -> Vec<Usage> {
+    let mut usages = vec![Usage::default(); module.globals.len()];
+    let mut waits = Vec::with_capacity(module.functions.len());
+    for (id, function) in module.functions.iter() {
+        let barriers = barriers_before(function, &waits);
+        waits.push(barriers.last() != Some(&0));
+        let is_entry = module.entry.is_some_and(|entry| entry.function == id);
+        let repeats = is_entry.then(|| repeats_with_barrier(function, &barriers));
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            let (op, operands) = (instruction.op, function.operands(instruction));
+            let used = match op.effect() {
+                // Loading a handle reads no texel.
+                Effect::Reads if instruction.ty.is_handle() => continue,
+                Effect::Reads | Effect::Writes if op == Op::Call => &operands[1..],
+                Effect::Reads | Effect::Writes => &operands[..operands.len().min(1)],
+                Effect::Pure | Effect::Construct | Effect::Terminator => continue,
+            };
+            for &operand in used {
+                let is_value =
+                    op == Op::Call && !module.type_of(function, operand).pointee().is_handle();
+                let Some((at, is_writable)) =
+                    resource(module, function, operand).filter(|_| !is_value)
+                else {
+                    continue;
+                };
+                let usage = &mut usages[at];
+                // A callee may do to an image all that its access allows.
+                usage.is_written |= is_writable && op.effect() == Effect::Writes;
+                usage.is_plainly_used |= !op.is_atomic();
+                // Any function but the entry point may be called on both sides of a barrier.
+                usage.is_crossed |= repeats.as_ref().is_none_or(|repeats| repeats[index])
+                    || *usage.first_use.get_or_insert(barriers[index]) != barriers[index];
+            }
+        }
+    }
+    usages
+}
+
+/// By instruction, how many barriers come before it. `waits` says which earlier functions have one.
+fn barriers_before(function: &Function, waits: &[bool]) -> Vec<u32> {
+    let mut counts = Vec::with_capacity(function.instructions.len());
+    let mut count = 0;
+    for instruction in &function.instructions {
+        counts.push(count);
+        count += u32::from(match instruction.op {
+            Op::Call => waits[function.operands(instruction)[0].index()],
+            op => matches!(op, Op::Barrier | Op::WorkgroupUniformLoad),
+        });
+    }
+    counts
+}
+
+/// By instruction, whether it is in a loop that has a barrier.
+fn repeats_with_barrier(function: &Function, barriers_before: &[u32]) -> Vec<bool> {
+    let structure = Structure::new(function);
+    let mut repeats = Vec::with_capacity(function.instructions.len());
+    for index in 0..function.instructions.len() {
+        repeats.push(structure.innermost_loop(index).is_some_and(|around| {
+            repeats[around] || barriers_before[structure.end(around)] > barriers_before[around]
+        }));
+    }
+    repeats
+}
+
+/// The resource that a pointer or an image leads to, and whether it is writable.
+fn resource(module: &Module, function: &Function, value: Value) -> Option<(usize, bool)> {
+    let is_image = matches!(module.type_of(function, value).kind(), TypeKind::Image(_));
+    let pointer = if is_image { function.handle_root(value) } else { value };
+    let ValueKind::Global(id) = function.pointer_root(pointer).kind() else { return None };
+    let (Role::Storage(_, access) | Role::Handle(_, access)) = module.globals[id].role else {
+        return None;
+    };
+    Some((id.index(), access.writes()))
+}

@@ -1,0 +1,32 @@
+//! Negates the y of each position as it leaves the stage, for a target whose y points the other way.
+//!
+//! The picture is then the one that the source means, and so is the winding of its triangles.
+
+use crate::ir::rewrite::rewrite;
+use crate::ir::{BuiltIn, Execution, Module, Op, Value};
+use crate::types::{Space, Type};
+
+pub(super) fn turn_over(module: &mut Module) {
+    let position = module.globals.iter().find(|(_, global)| {
+        global.built_in() == Some(BuiltIn::Position)
+            && global.pointer_type() == Type::VEC4.pointer(Space::Output)
+    });
+    let Some((position, entry)) = position.map(|(id, _)| Value::global(id)).zip(module.entry)
+    else {
+        return;
+    };
+    let emits = matches!(entry.execution, Execution::Geometry { .. });
+    let leaving = if emits { Op::EmitVertex } else { Op::Return };
+    for id in module.functions.ids().filter(|id| emits || *id == entry.function) {
+        rewrite(module, id, &mut |rewriter, old| {
+            if old.instruction.op == leaving {
+                let operands = [position, rewriter.uint(1)];
+                let y = rewriter.push(Op::Access, Type::FLOAT.pointer(Space::Output), &operands);
+                let upright = rewriter.load(y);
+                let turned = rewriter.push(Op::Negate, Type::FLOAT, &[upright]);
+                rewriter.store(y, turned);
+            }
+            rewriter.keep(old)
+        });
+    }
+}

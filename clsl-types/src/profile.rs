@@ -1,0 +1,40 @@
+//! The choices, beside its target, that a program's code is made for.
+
+keywords! {
+    /// The oldest Vulkan that a program runs on.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum VulkanVersion {
+        /// Vulkan 1.1, which takes SPIR-V 1.3.
+        V1_1 = "1.1",
+        /// Vulkan 1.2, which takes SPIR-V 1.5.
+        V1_2 = "1.2",
+        /// Vulkan 1.3, which takes SPIR-V 1.6.
+        #[default]
+        V1_3 = "1.3",
+    }
+}
+
+impl VulkanVersion {
+    /// The major and the minor number of the newest SPIR-V that it takes.
+    pub const fn spirv(self) -> (u8, u8) {
+        match self {
+            Self::V1_1 => (1, 3),
+            Self::V1_2 => (1, 5),
+            Self::V1_3 => (1, 6),
+        }
+    }
+}
+
+keywords! {
+    /// Which way y points in the positions that shaders give.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum ClipSpace {
+        /// y is -1 at the top of the picture, as in Vulkan.
+        #[default]
+        YDown = "y-down",
+        /// y is 1 at the top of the picture, as in WGSL and Direct3D.
+        YUp = "y-up",
+    }
+}
