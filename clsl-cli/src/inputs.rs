@@ -111,7 +111,7 @@ pub fn set(
         find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?.ty();
     let bytes = match ty.kind() {
         TypeKind::RuntimeArray(element) => {
-            let length = library.eval_named(&source, &format!("(length {form}\n)"))?;
+            let length = library.eval_named(&source, &format!("(clsl:length {form}\n)"))?;
             let sized = library.type_of(&format!("(:array {element} {length})"))?;
             pack(library, sized.as_type(), Layout::Std430)?
         }

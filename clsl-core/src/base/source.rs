@@ -85,6 +85,12 @@ impl Sources {
         &self.all[index].1.text
     }
 
+    /// The positions of the source at `index`.
+    pub fn positions(&self, index: usize) -> Range<u32> {
+        let (base, source) = &self.all[index];
+        *base..base + source.text.len() as u32
+    }
+
     /// Whether a letter or a digit touches the start of `span`.
     pub fn follows_a_name(&self, span: Span) -> bool {
         let before = |place: Location| {

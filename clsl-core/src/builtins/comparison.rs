@@ -22,6 +22,7 @@ macro_rules! order {
                 over(PAIRS.scalars(), TWO, BOOL, Library(Prelude::Pairs, $of_pairs)),
             ],
         )
+        .reserved()
         .arity(Arity::Neighbours)
         .exact(|numbers| Ok(Exact::Truth(numbers[0].real()?.compare(numbers[1].real()?).$holds())))
     };
@@ -41,6 +42,7 @@ pub(super) const ROWS: &[Row] = &[
             ),
         ],
     )
+    .reserved()
     .arity(Arity::Neighbours)
     .exact(|numbers| Ok(Exact::Truth(numbers[0].equals(numbers[1]))))
     .gives("(= 2 2.0)", "T"),
@@ -57,6 +59,7 @@ pub(super) const ROWS: &[Row] = &[
             ),
         ],
     )
+    .reserved()
     .arity(Arity::AllPairs)
     .exact(|numbers| Ok(Exact::Truth(!numbers[0].equals(numbers[1]))))
     .gives("(/= 1 2 1)", "NIL"),

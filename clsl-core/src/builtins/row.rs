@@ -16,8 +16,8 @@ pub(crate) struct Row {
     pub documentation: &'static str,
     pub example: Option<Example>,
     pub kind: Kind,
-    /// Whether a definition may take its name, so that adding it broke no program.
-    pub yields: bool,
+    /// Whether no definition can take its name. No new row is reserved, so that none breaks a program.
+    pub is_reserved: bool,
 }
 
 /// What the manual shows of a built-in.
@@ -96,6 +96,8 @@ pub(crate) struct Call<'a> {
     pub written: &'a [Argument],
     /// The type of the first result.
     pub result: Type,
+    /// For an objection: whether the last argument is a call of a built-in such as `vec3`.
+    pub ends_in_constructor: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -235,7 +237,7 @@ impl Row {
             documentation,
             example: None,
             kind,
-            yields: false,
+            is_reserved: false,
         }
     }
 
@@ -256,8 +258,8 @@ impl Row {
         Self::new(usage, documentation, Kind::Function(function))
     }
 
-    pub const fn yielding(self) -> Self {
-        Self { yields: true, ..self }
+    pub const fn reserved(self) -> Self {
+        Self { is_reserved: true, ..self }
     }
 
     pub const fn gives(self, form: &'static str, values: &'static str) -> Self {

@@ -1,4 +1,4 @@
-//! Short words that other shading languages have. A definition may take any of their names.
+//! Short words that other shading languages have.
 
 use super::Lowering::{Op as By, With};
 use super::signature::Pattern::*;
@@ -12,24 +12,24 @@ const SELECTABLE: TypeSet = NUMBERS.or(BOOLS);
 
 pub(super) const ROWS: &[Row] = &[
     Row::function("(fract x)", "`x` less its floor.", &[over(FLOATS, &[T], &[T], With(fract))])
-        .yielding().gives("(fract (vec2 2.25 -0.25))", "#(0.25 0.75)"),
+        .gives("(fract (vec2 2.25 -0.25))", "#(0.25 0.75)"),
     Row::function("(step edge x)", "0 where `x` is below `edge`, and 1 elsewhere.", &[over(FLOATS, &[Spread, Spread], &[T], With(step))])
-        .yielding().gives("(step 1 (vec3 0 1 2))", "#(0.0 1.0 1.0)"),
+        .gives("(step 1 (vec3 0 1 2))", "#(0.0 1.0 1.0)"),
     Row::function("(saturate x)", "`(clamp x 0 1)`.", &[over(FLOATS, &[T], &[T], With(saturate))])
-        .yielding().gives("(saturate (vec3 -1 0.5 2))", "#(0.0 0.5 1.0)"),
+        .gives("(saturate (vec3 -1 0.5 2))", "#(0.0 0.5 1.0)"),
     Row::function("(radians degrees)", "The angle in radians.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| lower.against(Op::Multiply, call.arguments[0], 1f64.to_radians()))),
-    ]).yielding().gives("(radians 180)", "3.1415927"),
+    ]).gives("(radians 180)", "3.1415927"),
     Row::function("(degrees radians)", "The angle in degrees.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| lower.against(Op::Multiply, call.arguments[0], 1f64.to_degrees()))),
-    ]).yielding().gives("(degrees 1)", "57.29578"),
-    Row::function("(exp2 x)", "2 to the power.", &[over(SINGLES, &[T], &[T], By(Op::Exp2))]).yielding().gives("(exp2 3)", "8.0"),
-    Row::function("(log2 x)", "The logarithm to the base 2.", &[over(SINGLES, &[T], &[T], By(Op::Log2))]).yielding().gives("(log2 8)", "3.0"),
+    ]).gives("(degrees 1)", "57.29578"),
+    Row::function("(exp2 x)", "2 to the power.", &[over(SINGLES, &[T], &[T], By(Op::Exp2))]).gives("(exp2 3)", "8.0"),
+    Row::function("(log2 x)", "The logarithm to the base 2.", &[over(SINGLES, &[T], &[T], By(Op::Log2))]).gives("(log2 8)", "3.0"),
     Row::function("(select test then else)", "`then` where the test is true and `else` where not, for each component if the test is a vector. Unlike `if`, it evaluates both.", &[
         over(SELECTABLE.vectors(), &[Is(Type::BOOL), Spread, Spread], &[T], By(Op::Select)),
         over(SELECTABLE, &[Like(Scalar::Bool), Spread, Spread], &[T], By(Op::Select)),
-    ]).yielding().gives("(select (bvec2 t nil) (ivec2 1 2) 0)", "#(1 0)"),
-    Row::new("(image-size image)", "The size of a storage image, as `texture-size` gives it.", Kind::Texture(TextureFunction::Size)).yielding()
+    ]).gives("(select (bvec2 t nil) (ivec2 1 2) 0)", "#(1 0)"),
+    Row::new("(image-size image)", "The size of a storage image, as `texture-size` gives it.", Kind::Texture(TextureFunction::Size))
         .shown("(define-shader measure (:compute :workgroup-size (1))\n    (&uniform (canvas :image2d :format :r32-float) (size :ivec2 :storage :read-write))\n  (setf size (image-size canvas)))"),
 ];
 

@@ -27,7 +27,7 @@ const fn output(
     stages: Stages,
     documentation: &'static str,
 ) -> Row {
-    Row::new(usage, documentation, Kind::Output(built_in, stages)).yielding()
+    Row::new(usage, documentation, Kind::Output(built_in, stages))
 }
 
 const fn atomic(usage: &'static str, op: Op, documentation: &'static str) -> Row {
@@ -102,7 +102,6 @@ pub(super) const ROWS: &[Row] = &[
     statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. It needs uniform control flow.")
         .shown("(define-shader reverse-numbers (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint 64) :storage :read-write))\n  (let* ((i (local-invocation-index))\n         (mine (aref numbers i)))\n    (barrier)\n    (setf (aref numbers (- 63 i)) mine)))"),
     stage("(workgroup-uniform place)", StageFunction::WorkgroupUniform, "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.")
-        .yielding()
         .shown("(define-shader rounds (:compute :workgroup-size (64)) (&shared (most :uint))\n  (atomic-max most (local-invocation-index))\n  (dotimes (i (workgroup-uniform most))\n    (barrier)))"),
     statement!("(memory-barrier)", MemoryBarrier, "Orders the invocation's reads and writes of all memory, as every other invocation sees them. It waits for none."),
     statement!("(memory-barrier-buffer)", MemoryBarrierBuffer, "As `memory-barrier`, for storage buffers."),
@@ -120,6 +119,5 @@ pub(super) const ROWS: &[Row] = &[
     atomic("(atomic-exchange place integer)", Op::AtomicExchange, "Stores the integer, and gives what the place held."),
     atomic("(compare-and-swap place old new)", Op::AtomicCompareExchange, "Stores `new` if the place holds `old`, in one step, and gives what it held."),
     stage("(debug-format string value ...)", StageFunction::DebugFormat, "With the option `debug`, prints through the validation layer's debug printf. Without it, it only evaluates its arguments. Each `~a` stands for a scalar or a vector, `~%` for a new line and `~~` for a tilde. `t` and `nil` print as 1 and 0, and a double as a `:float`.")
-        .yielding()
         .shown("(define-shader chatty (:compute :workgroup-size (1)) ()\n  (debug-format \"this is workgroup ~a\" (workgroup-id)))"),
 ];

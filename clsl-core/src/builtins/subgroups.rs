@@ -10,7 +10,7 @@ use crate::ir::{BuiltIn, Op, Stages};
 use crate::types::{Scalar, Type};
 
 const fn row(usage: &'static str, function: SubgroupFunction, documentation: &'static str) -> Row {
-    Row::new(usage, documentation, Kind::Subgroup(function)).yielding()
+    Row::new(usage, documentation, Kind::Subgroup(function))
 }
 
 macro_rules! vote {
@@ -20,17 +20,13 @@ macro_rules! vote {
             $documentation,
             &[over(NO_T, &[Is(Type::BOOL)], &[Is($result)], By(Op::$op))],
         )
-        .yielding()
     };
 }
 
 pub(super) const ROWS: &[Row] = &[
-    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, Stages::SUBGROUPS, "How many invocations a subgroup has room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs uniform control flow.")
-        .yielding(),
-    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, Stages::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`.")
-        .yielding(),
-    Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))])
-        .yielding(),
+    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, Stages::SUBGROUPS, "How many invocations a subgroup has room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs uniform control flow."),
+    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, Stages::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
+    Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
     vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Whether the test is true in every active invocation."),
     vote!("(subgroup-some test)", SubgroupAny, Type::BOOL, "Whether the test is true in any active invocation."),
     vote!("(subgroup-ballot test)", SubgroupBallot, Type::vector(Scalar::Uint, 4), "A bit for each active invocation in which the test is true, from the lowest bit of x on."),

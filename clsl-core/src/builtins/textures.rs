@@ -29,6 +29,5 @@ pub(super) const ROWS: &[Row] = &[
     row("(image-store image texel value [:sample s])", ImageStore, "Writes a vector of four to a texel of a storage image. Outside the image it does nothing.")
         .shown("(define-shader clear (:compute :workgroup-size (8 8))\n    (&uniform (target :image2d :format :rgba8-unorm :access :write))\n  (image-store target (swizzle (global-invocation-id) :xy) (vec4 0 0 0 1)))"),
     row("(image-texel image texel [:sample s])", Texel, "The place, for an atomic only, of a texel of an `:r32-uint` or `:r32-sint` image. Outside the image the atomic changes nothing and gives 0.")
-        .yielding()
         .shown("(define-shader heat (:compute :workgroup-size (8 8))\n    (&uniform (counts :uimage2d :format :r32-uint))\n  (atomic-incf (image-texel counts (swizzle (workgroup-id) :xy))))"),
 ];

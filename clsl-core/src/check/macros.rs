@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 
 use super::code::{Meaning, Scope, Space};
+use super::shadowing::local_function;
 use super::{Checked, Checker, Definition, DefinitionKind, Definitions, Namespace};
 use crate::base::{Fault, Id, Symbol, known};
-use crate::lisp::{Globals, Interpreter, Macro};
+use crate::lisp::{GlobalKind, Globals, Interpreter, Macro};
 use crate::syntax::{Datum, Form, List, Node};
 
 struct Visible<'a> {
@@ -29,6 +30,24 @@ impl<'a> Visible<'a> {
         }
         Some(definition)
     }
+
+    fn global_macro(&self, name: Symbol) -> Option<Macro> {
+        let (lambda_list, body) = self.find(DefinitionKind::Macro, name)?.rest.split_first()?;
+        Some(Macro { name, lambda_list, body })
+    }
+
+    /// The macro that the symbol `node` means where it is written.
+    fn macro_at(&self, node: Node) -> Option<Macro> {
+        match (local_function(self.scope, self.definitions, node), node.datum) {
+            (Some(Meaning::Macro(local)), _) => Some(local),
+            (None, Datum::Symbol(name))
+                if !self.definitions.is_hidden(Namespace::Function, node) =>
+            {
+                self.global_macro(name)
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Globals for Visible<'_> {
@@ -45,19 +64,28 @@ impl Globals for Visible<'_> {
         match self.scope.find(Space::Function, name) {
             Some(Meaning::Macro(local)) => Some(local),
             Some(_) => None,
-            None => {
-                let (lambda_list, body) =
-                    self.find(DefinitionKind::Macro, name)?.rest.split_first()?;
-                Some(Macro { name, lambda_list, body })
-            }
+            None => self.global_macro(name),
+        }
+    }
+
+    fn sees(&self, kind: GlobalKind, name: Node) -> bool {
+        match kind {
+            GlobalKind::Function => !self.definitions.is_hidden(Namespace::LispFunction, name),
+            GlobalKind::Variable => !self.definitions.is_hidden(Namespace::Variable, name),
+            GlobalKind::Macro => self.macro_at(name).is_some(),
         }
     }
 }
 
 impl Checker<'_> {
-    /// The macro that a name means here.
-    pub(super) fn macro_of(&self, name: Symbol) -> Option<Macro> {
-        Visible::new(self.definitions, &self.code.scope).macro_of(name)
+    /// The macro that the symbol `name` means here.
+    pub(super) fn macro_of(&self, name: Form) -> Option<Macro> {
+        Visible::new(self.definitions, &self.code.scope).macro_at(self.forms().node(name))
+    }
+
+    /// The macro that `form` is a call of.
+    pub(super) fn macro_called(&self, form: Form) -> Option<Macro> {
+        self.macro_of(self.forms().list(form)?.get(0)?)
     }
 
     pub(super) fn expand(&mut self, definition: Macro, call: Form) -> Checked<Form> {
@@ -111,7 +139,7 @@ impl Checker<'_> {
         let (name, parameters, function, documentation) =
             parts.ok_or_else(|| self.malformed(form, "this definition", usage))?;
         let span = self.span(form);
-        let symbol = |symbol| Node { datum: Datum::Symbol(symbol), span };
+        let symbol = |symbol| Node::made(Datum::Symbol(symbol), span);
         let (mut arguments, mut has_rest) = (Vec::new(), false);
         for parameter in parameters.iter() {
             match self.leading_name(parameter).map(|name| (name, self.name(name))) {
@@ -126,15 +154,14 @@ impl Checker<'_> {
             }
         }
         let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
-        let list = |forms: &mut crate::syntax::Forms, nodes: &[Node]| Node {
-            datum: forms.add_list(nodes),
-            span,
+        let list = |forms: &mut crate::syntax::Forms, nodes: &[Node]| {
+            Node::made(forms.add_list(nodes), span)
         };
         let place = symbol(names.unique("place"));
         let head = symbol(names.unique(known::name(known::DEFINE_MODIFY_MACRO)));
         let [head, function] =
             [head, forms.node(function)].map(|node| list(forms, &[symbol(known::QUOTE), node]));
-        let maker = symbol(names.intern(if has_rest { "list*" } else { "list" }));
+        let maker = Node::qualified(names.intern(if has_rest { "list*" } else { "list" }), span);
         let body = list(forms, &[&[maker, head, function, place], &arguments[..]].concat());
         let parameters: Vec<_> =
             [place].into_iter().chain(parameters.iter().map(|form| forms.node(form))).collect();
@@ -142,6 +169,6 @@ impl Checker<'_> {
             vec![symbol(known::DEFINE_MACRO), forms.node(name), list(forms, &parameters)];
         nodes.extend(documentation.iter().map(|form| forms.node(form)).chain([body]));
         let datum = forms.add_list(&nodes);
-        Ok(forms.add_one(datum, span))
+        Ok(forms.add_one(Node::made(datum, span)))
     }
 }

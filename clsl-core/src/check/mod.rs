@@ -6,10 +6,12 @@
 mod catalog;
 mod code;
 mod definition;
+mod files;
 mod keywords;
 mod macros;
 mod needs;
 mod schedule;
+mod shadowing;
 mod table;
 mod uses;
 

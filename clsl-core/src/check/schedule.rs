@@ -4,7 +4,7 @@
 //! deep, it is put off instead: those that need it are checked again after it, from a stack of our
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
 
-use super::{Checked, Checker, Context, Definition, DefinitionKind, Resolved, Stop};
+use super::{Checked, Checker, Context, Definition, DefinitionKind, Namespace, Resolved, Stop};
 use crate::base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
 use crate::syntax::Form;
 use crate::types::Type;
@@ -257,7 +257,15 @@ impl Checker<'_> {
         match (definition.kind, self.context.name) {
             (DefinitionKind::Function, Some(caller)) if caller != definition.name => self
                 .recursion(form, format!("`{name}` calls itself through `{}`", self.name(caller))),
-            (DefinitionKind::Function, _) => self.recursion(form, format!("`{name}` calls itself")),
+            (DefinitionKind::Function, _) => self.self_call(form, definition.name),
+            (DefinitionKind::Constant, _)
+                if self
+                    .takes_built_in(Namespace::Variable, definition.name, definition.name_form)
+                    .is_ok_and(|takes| takes) =>
+            {
+                self.fault(form, format!("`{name}` is defined in terms of itself"))
+                    .help(format!("write `clsl:{name}` for the built-in"))
+            }
             _ => self
                 .fault(form, format!("`{name}` is defined in terms of itself"))
                 .help("break the circle: nothing in a shader can hold itself"),
@@ -265,7 +273,15 @@ impl Checker<'_> {
     }
 
     #[cold]
-    pub(super) fn recursion(&self, form: Form, what: String) -> Fault {
+    pub(super) fn self_call(&self, form: Form, function: Symbol) -> Fault {
+        let name = self.name(function);
+        let built_in = crate::builtins::find(name)
+            .map(|_| format!("write `clsl:{name}` to call the built-in"));
+        self.recursion(form, format!("`{name}` calls itself")).maybe_help(built_in)
+    }
+
+    #[cold]
+    fn recursion(&self, form: Form, what: String) -> Fault {
         self.fault(form, format!("{what}, and shader code cannot recurse"))
             .help("write a `loop`, with an array for a stack if it needs one")
     }

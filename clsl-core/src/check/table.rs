@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::files::{File, Files};
 use crate::base::{Arena, FastMap, Id, Symbol, known};
 use crate::builtins::Prelude;
-use crate::syntax::{Form, List};
+use crate::syntax::{Datum, Form, List, Node};
 
 /// What a definition defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,7 +123,11 @@ pub(crate) struct Definitions {
     pub has_glam: bool,
     /// The position and the forms of the last source of each name, if there is a resolver.
     pub loaded: BTreeMap<String, (usize, List)>,
+    pub files: Files,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
+    /// The names that a built-in may have too, each with the files that have defined it. A
+    /// redefinition adds its file, so that the callers of the old definition get the new one.
+    shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
 }
 
 impl Definitions {
@@ -145,6 +150,42 @@ impl Definitions {
     pub fn bind(&mut self, namespace: Namespace, name: Symbol, id: Id<Definition>, facet: Facet) {
         self.has_variables |= namespace == Namespace::Variable;
         self.names.insert((namespace, name), (id, facet));
+    }
+
+    /// Limits the definition of `name`, which is written at `node`, to the files that see that place.
+    pub fn shadow(&mut self, namespace: Namespace, name: Symbol, node: Node) {
+        let definers = self.shadows.entry((namespace, name)).or_default();
+        // The two differ for a name that a macro wrote: one is its body, and the other its call.
+        for position in node.home().into_iter().chain([node.span.start]) {
+            let file = self.files.at(position);
+            if !definers.contains(&file) {
+                definers.push(file);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn has_shadows(&self) -> bool {
+        !self.shadows.is_empty()
+    }
+
+    /// Whether the symbol `node` means a built-in where it is written, though a definition has its name.
+    pub fn is_hidden(&self, namespace: Namespace, node: Node) -> bool {
+        let Datum::Symbol(name) = node.datum else { return false };
+        let sees = |definer: &_| node.home().is_some_and(|home| self.files.sees(home, *definer));
+        self.shadows.get(&(namespace, name)).is_some_and(|definers| !definers.iter().any(sees))
+    }
+
+    /// What the symbol `node` means where it is written, if that is a definition.
+    pub fn find_seen(&self, namespace: Namespace, node: Node) -> Option<(Id<Definition>, Facet)> {
+        let Datum::Symbol(name) = node.datum else { return None };
+        self.find_facet(namespace, name).filter(|_| !self.is_hidden(namespace, node))
+    }
+
+    /// Takes a definition out of force, with no other in its place.
+    pub fn remove(&mut self, id: Id<Definition>) {
+        self.all[id].replaced = true;
+        self.shadows.retain(|key, _| self.names.get(key).is_some_and(|(owner, _)| *owner != id));
     }
 
     /// The user's definitions that are in force, oldest first.

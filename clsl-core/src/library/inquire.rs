@@ -77,7 +77,9 @@ pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
     checker.collect(&read);
     let forms = image.definitions.current().map(|(_, definition)| definition.form);
     // A macro's forms may share parts, and so be vast in print.
-    forms.map(|form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n").collect()
+    let print = |form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n";
+    // The scan that reads this text knows the words of definitions without their package.
+    forms.map(print).collect::<String>().replace("clsl:", "")
 }
 
 /// Programs with no stages, for what has Rust items whether or not a program uses it: one for each

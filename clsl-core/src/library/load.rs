@@ -8,7 +8,8 @@ use crate::link;
 impl Library {
     /// Adds the definitions of a source, and checks each. `name` is for messages.
     ///
-    /// A definition may follow its use, and replaces one of its name from an earlier load.
+    /// A definition may follow its use, and replaces one of its name from an earlier load. One that
+    /// takes a built-in's name does not change the sources of earlier loads, or those that it imports.
     ///
     /// # Errors
     ///
@@ -51,8 +52,8 @@ impl Library {
         Checker::new(&mut self.image, faults, self.safety == Safety::Guarded)
     }
 
-    /// Adds definitions without checking them, if the sources can be read. Says whether any
-    /// replaces an earlier one.
+    /// Adds definitions without checking them, if the sources can be read. Says whether the
+    /// earlier ones must be checked again.
     pub(super) fn add_sources(
         &mut self,
         sources: &[(&str, &str)],

@@ -59,7 +59,7 @@ impl Library {
             return Err(self.error([fault.maybe_help(words::suggest(name, known))]));
         };
         let before = self.clone();
-        self.image.definitions.all[id].replaced = true;
+        self.image.definitions.remove(id);
         self.check_leniently();
         Ok(self.broken_since(&before))
     }

@@ -181,7 +181,7 @@ impl Compiler<'_, '_> {
 
     /// The name and the value form of the user's global, which our own code never sees.
     pub fn global(&self, name: Value) -> Option<(Symbol, Form)> {
-        let symbol = name.symbol()?;
+        let symbol = name.symbol().filter(|_| self.lisp.sees(super::GlobalKind::Variable, name))?;
         let is_ours = name.origin == Origin::None && !self.lisp.name(name).starts_with(['*', '+']);
         Some((symbol, self.lisp.globals.variable(symbol).filter(|_| !is_ours)?))
     }

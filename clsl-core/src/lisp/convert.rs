@@ -58,14 +58,18 @@ impl Heap {
 impl Lisp<'_> {
     /// The form that an object spells. What did not come from a call gets the span `call`.
     pub(super) fn export(&mut self, value: Value, call: Span, depth: u32) -> Run<Node> {
-        let span = if let Origin::Call(form) = value.origin { self.forms.span(form) } else { call };
+        let node = match value.origin {
+            Origin::Call(form) => self.forms.node(form),
+            Origin::Code(form) => self.forms.node(form).expanded_at(call),
+            Origin::None => Node::made(Datum::Symbol(known::NIL), call),
+        };
         let (items, make) = self.parts(value, depth)?;
-        let Some(make) = make else { return Ok(Node { datum: self.export_atom(value)?, span }) };
+        let Some(make) = make else { return Ok(Node { datum: self.export_atom(value)?, ..node }) };
         let mut nodes = Vec::with_capacity(items.len());
         for item in items {
             nodes.push(self.export(item, call, depth + 1)?);
         }
-        Ok(Node { datum: make(self.forms.add(&nodes)), span })
+        Ok(Node { datum: make(self.forms.add(&nodes)), ..node })
     }
 
     /// The items of a list or a vector, and what makes its datum.

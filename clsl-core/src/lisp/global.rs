@@ -3,7 +3,7 @@
 use super::primitives::Primitive;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
-use super::{Lisp, Macro, derived, special};
+use super::{GlobalKind, Lisp, Macro, derived, special};
 use crate::base::words;
 use crate::syntax::{Form, List};
 
@@ -108,7 +108,7 @@ impl Lisp<'_> {
     pub(super) fn definition(&mut self, name: Value) -> Option<Definition> {
         let symbol = name.symbol()?;
         let user = self.globals.function(symbol).map(|(list, body)| Definition::User(list, body));
-        if user.is_some() && name.origin != Origin::None {
+        if user.is_some() && name.origin != Origin::None && self.sees(GlobalKind::Function, name) {
             return user;
         }
         if let Some(function) = self.state.provided.get(&symbol) {

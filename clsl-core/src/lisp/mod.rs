@@ -23,7 +23,7 @@ mod trouble;
 mod value;
 
 use crate::base::{FastMap, Fault, Interner, Span, Symbol};
-use crate::syntax::{Form, Forms, List};
+use crate::syntax::{Form, Forms, List, Node};
 use machine::Code;
 use trouble::Run;
 use value::{Heap, Origin, Value};
@@ -50,6 +50,18 @@ pub(crate) trait Globals {
     fn variable(&self, name: Symbol) -> Option<Form>;
     /// A shader macro in scope.
     fn macro_of(&self, name: Symbol) -> Option<Macro>;
+    /// Whether `name` means the user's definition in the file where it is written, and no built-in.
+    fn sees(&self, _kind: GlobalKind, _name: Node) -> bool {
+        true
+    }
+}
+
+/// Which method of [`Globals`] finds a definition.
+#[derive(Clone, Copy)]
+pub(crate) enum GlobalKind {
+    Function,
+    Variable,
+    Macro,
 }
 
 /// What lasts from one expansion to the next. It serves one [`Forms`] and one [`Interner`].
@@ -137,11 +149,21 @@ impl Interpreter {
 }
 
 impl Lisp<'_> {
+    /// [`Globals::sees`], of a symbol that may have been computed and so stand in no file.
+    fn sees(&self, kind: GlobalKind, name: Value) -> bool {
+        match name.origin {
+            Origin::Code(form) | Origin::Call(form) => {
+                self.globals.sees(kind, self.forms.node(form))
+            }
+            Origin::None => true,
+        }
+    }
+
     fn expand(&mut self, definition: Macro, call: Form, span: Span) -> Run<Form> {
         let expander = self.expander(definition)?;
         let call = self.state.heap.import(self.forms, call, Origin::Call);
         let expansion = self.run(expander, &[call])?;
         let node = self.export(expansion, span, 0)?;
-        Ok(self.forms.add_one(node.datum, node.span))
+        Ok(self.forms.add_one(node))
     }
 }

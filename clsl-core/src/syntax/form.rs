@@ -8,7 +8,63 @@ pub(crate) type Form = Id<Node>;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
     pub datum: Datum,
+    /// Where errors point. For a form that a macro wrote, that is the macro's call.
     pub span: Span,
+    pub provenance: Provenance,
+}
+
+/// Who wrote a form. It is one of the two constants, or else the position in the sources of the
+/// code that made the form. Both constants lie outside the range of positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Provenance(u32);
+
+impl Provenance {
+    /// The form was read from the text at its span.
+    const IN_PLACE: Self = Self(0);
+    /// The form is a symbol that was written with its package, as `clsl:step` is.
+    const QUALIFIED: Self = Self(u32::MAX);
+}
+
+impl Node {
+    /// A form that stands in the text at `span`.
+    #[inline(always)]
+    pub fn written(datum: Datum, span: Span) -> Self {
+        Self { datum, span, provenance: Provenance::IN_PLACE }
+    }
+
+    /// A form that a macro or the compiler made for the code at `span`.
+    pub fn made(datum: Datum, span: Span) -> Self {
+        Self { datum, span, provenance: Provenance(span.start) }
+    }
+
+    /// A symbol that names a built-in, whatever else is defined.
+    pub fn qualified(symbol: Symbol, span: Span) -> Self {
+        Self { datum: Datum::Symbol(symbol), span, provenance: Provenance::QUALIFIED }
+    }
+
+    /// This form of a macro's body, as it stands in the expansion of the call at `call`.
+    pub fn expanded_at(self, call: Span) -> Self {
+        let provenance = self.home().map_or(Provenance::QUALIFIED, Provenance);
+        Self { span: call, provenance, ..self }
+    }
+
+    /// The position whose file decides what a name means. A qualified symbol has none.
+    pub fn home(self) -> Option<u32> {
+        match self.provenance {
+            Provenance::IN_PLACE => Some(self.span.start),
+            Provenance::QUALIFIED => None,
+            Provenance(position) => Some(position),
+        }
+    }
+
+    pub fn is_qualified(self) -> bool {
+        self.provenance == Provenance::QUALIFIED
+    }
+
+    /// Whether a macro or the compiler made the form, so that the user did not write it here.
+    pub fn is_made(self) -> bool {
+        !matches!(self.provenance, Provenance::IN_PLACE | Provenance::QUALIFIED)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,8 +175,8 @@ impl Forms {
         List { start, end: self.nodes.len() as u32 }
     }
 
-    pub fn add_one(&mut self, datum: Datum, span: Span) -> Form {
-        self.nodes.push(Node { datum, span });
+    pub fn add_one(&mut self, node: Node) -> Form {
+        self.nodes.push(node);
         Id::new(self.nodes.len() - 1)
     }
 

@@ -46,7 +46,12 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn form(&mut self, form: Form) {
         match self.forms.datum(form) {
-            Datum::Symbol(symbol) => self.symbol(self.names.name(symbol)),
+            Datum::Symbol(symbol) => {
+                if self.forms.node(form).is_qualified() {
+                    self.text.push_str("clsl:");
+                }
+                self.symbol(self.names.name(symbol));
+            }
             Datum::Number(literal) => _ = write!(self.text, "{}", self.forms.number(literal)),
             Datum::String(string) => {
                 let escaped = self.forms.text(string).replace('\\', "\\\\").replace('"', "\\\"");

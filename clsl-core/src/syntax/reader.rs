@@ -61,7 +61,7 @@ pub(crate) fn read_deep(
             Ok(token) => reader.step(token),
             // A placeholder keeps the lists around a bad token whole.
             Err(fault) => reader
-                .finish(Node { datum: Datum::Symbol(known::NIL), span: reader.lexer.span() })
+                .finish(Node::written(Datum::Symbol(known::NIL), reader.lexer.span()))
                 .and(Err(fault)),
         };
         if let Err(fault) = stepped {
@@ -93,14 +93,15 @@ impl Reader<'_> {
     fn step(&mut self, token: Token) -> Result<(), Fault> {
         let span = self.lexer.span();
         let opening = match token {
-            Token::Atom(datum) => return self.finish(Node { datum, span }),
+            Token::Atom(datum) => return self.finish(Node::written(datum, span)),
+            Token::Qualified(symbol) => return self.finish(Node::qualified(symbol, span)),
             Token::Close => {
                 return match self.open.last() {
                     Some(&Open { opening: Opening::List(None), span: opener, first }) => {
                         self.open.pop();
                         let datum = self.lexer.forms.add_list(&self.pending[first..]);
                         self.pending.truncate(first);
-                        self.finish(Node { datum, span: Span { end: span.end, ..opener } })
+                        self.finish(Node::written(datum, Span { end: span.end, ..opener }))
                     }
                     _ => self.close(span),
                 };
@@ -159,7 +160,7 @@ impl Reader<'_> {
             }
         };
         self.pending.truncate(first);
-        self.finish(Node { datum: datum?, span: Span { end: closer.end, ..span } })
+        self.finish(Node::written(datum?, Span { end: closer.end, ..span }))
     }
 
     /// `(a . (b))` is `(a b)`.
@@ -195,7 +196,7 @@ impl Reader<'_> {
             let datum = match opening {
                 Opening::List(_) | Opening::Vector => break,
                 Opening::Prefix(symbol) => {
-                    let head = Node { datum: Datum::Symbol(symbol), span: prefix };
+                    let head = Node::written(Datum::Symbol(symbol), prefix);
                     Some(self.lexer.forms.add_list(&[head, node]))
                 }
                 Opening::Complex => self.complex(node.datum),
@@ -205,7 +206,7 @@ impl Reader<'_> {
                 fault(span, "`#c` takes a list of two real numbers, as in `#c(1 2)`")
                     .help("for parts that are computed, write `(complex a b)`")
             };
-            node = Node { datum: datum.ok_or_else(wrong)?, span };
+            node = Node::written(datum.ok_or_else(wrong)?, span);
         }
         self.pending.push(node);
         Ok(())

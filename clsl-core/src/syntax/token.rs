@@ -16,6 +16,8 @@ pub(super) enum Token {
     /// `#c`.
     Complex,
     Atom(Datum),
+    /// A symbol that is written with the package of the built-ins, as `clsl:step` is.
+    Qualified(Symbol),
     End,
 }
 
@@ -221,7 +223,7 @@ impl Lexer<'_> {
     fn unusual_word(&mut self) -> Result<Token, Fault> {
         self.at = self.start;
         match self.folded_word()? {
-            (name, true) => Ok(Token::Atom(Datum::Symbol(self.names.intern(unqualified(&name))))),
+            (name, true) => Ok(self.symbol(&name)),
             (name, false) => self.classify(&name),
         }
     }
@@ -272,12 +274,21 @@ impl Lexer<'_> {
 
     #[inline(always)]
     fn classify(&mut self, word: &str) -> Result<Token, Fault> {
-        let datum = match word.as_bytes() {
-            b"." => return Ok(Token::Dot),
-            [b'0'..=b'9', ..] | [b'+' | b'-' | b'.', _, ..] => self.number_or_symbol(word)?,
-            _ => Datum::Symbol(self.names.intern(unqualified(word))),
-        };
-        Ok(Token::Atom(datum))
+        match word.as_bytes() {
+            b"." => Ok(Token::Dot),
+            [b'0'..=b'9', ..] | [b'+' | b'-' | b'.', _, ..] => {
+                self.number_or_symbol(word).map(Token::Atom)
+            }
+            _ => Ok(self.symbol(word)),
+        }
+    }
+
+    #[inline(always)]
+    fn symbol(&mut self, name: &str) -> Token {
+        match unqualified(name) {
+            Some(name) => Token::Qualified(self.names.intern(name)),
+            None => Token::Atom(Datum::Symbol(self.names.intern(name))),
+        }
     }
 
     fn number_or_symbol(&mut self, word: &str) -> Result<Datum, Fault> {
@@ -357,14 +368,14 @@ pub(crate) fn invert_case(character: char) -> char {
     if swap(swap(character)) == character { swap(character) } else { character }
 }
 
-/// A name without the packages that hold the language's own symbols.
+/// The rest of a name that starts with a package of the language's own symbols.
 #[inline]
-fn unqualified(name: &str) -> &str {
+fn unqualified(name: &str) -> Option<&str> {
     if !matches!(name.as_bytes(), [b'c', b'l', b':' | b's', ..] | [b'c', b'o', b'm', b'm', ..]) {
-        return name;
+        return None;
     }
     match name.split_once(':') {
-        Some(("cl" | "clsl" | "common-lisp", rest)) => rest.strip_prefix(':').unwrap_or(rest),
-        _ => name,
+        Some(("cl" | "clsl" | "common-lisp", rest)) => Some(rest.strip_prefix(':').unwrap_or(rest)),
+        _ => None,
     }
 }

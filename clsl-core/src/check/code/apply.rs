@@ -169,6 +169,11 @@ impl Checker<'_> {
             arguments,
             written,
             result: signature.results.first().map_or(Type::VOID, |result| result.ty(t, last)),
+            ends_in_constructor: function.objection.is_some()
+                && written
+                    .last()
+                    .and_then(|last| self.row_called(last.form))
+                    .is_some_and(|row| matches!(row.kind, Kind::Constructor(_))),
         };
         if let Some(fault) = function.objection.and_then(|objection| objection(&self.lower, &call))
         {

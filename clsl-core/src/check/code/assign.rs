@@ -46,7 +46,7 @@ impl Checker<'_> {
     pub(super) fn setf(&mut self, site: Site, variables_only: bool) -> Checked<Expression> {
         let mut last = Some(Expression::NOTHING);
         for (place, value) in site.rest.pairs().ok_or_else(|| self.wrongly_written(site))? {
-            let stored = match self.forms().call_of(place, known::VALUES) {
+            let stored = match self.built_in_call(place, known::VALUES) {
                 _ if variables_only && self.forms().symbol(place).is_none() => Err(self
                     .fault(place, "`setq` assigns variables only")
                     .help("write `setf`, which assigns any place")
@@ -108,7 +108,7 @@ impl Checker<'_> {
     pub(super) fn assign_together(&mut self, pairs: &[(Form, Form)]) {
         let mut stores = Vec::with_capacity(pairs.len());
         for &(form, value) in pairs {
-            if let Some(forms) = self.forms().call_of(form, known::VALUES) {
+            if let Some(forms) = self.built_in_call(form, known::VALUES) {
                 let several = self.places_with_values(forms, value);
                 stores.extend(self.recover(several).into_iter().flatten());
                 continue;

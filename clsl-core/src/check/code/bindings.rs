@@ -171,7 +171,10 @@ impl Checker<'_> {
         seen: Option<Seen>,
     ) -> Result<Symbol, Fault> {
         let name = self.plain_name(form, "a variable")?;
-        self.check_not_built_in_constant(name, form)?;
+        if self.built_in_constant(form).is_some() {
+            let message = format!("`{}` is a constant of the language", self.name(name));
+            return Err(self.fault(form, message).help("choose another name"));
+        }
         if seen
             .is_some_and(|seen| self.code.scope.find_since(Space::Variable, name, seen).is_some())
         {
@@ -368,12 +371,9 @@ impl Checker<'_> {
         for form in self.list_in(site, definitions)?.iter() {
             let ([name], rest) =
                 self.leading(Site { form, rest: self.list_in(site, form)?, ..site })?;
-            let name = self.local_name(name, seen)?;
-            self.code.scope.bind(
-                Space::Function,
-                name,
-                Meaning::Macro(self.macro_definition(name, form, rest)?),
-            );
+            let (name, definer) = self.local_name(name, seen)?;
+            let meaning = Meaning::Macro(self.macro_definition(name, form, rest)?);
+            self.code.scope.bind_function(name, meaning, definer);
         }
         self.declared_body(body, want)
     }

@@ -31,18 +31,13 @@ impl Checker<'_> {
             self.code.rows.replace(name, Some(row));
             row
         });
-        match row.filter(|row| !self.is_shadowed(row, name)) {
-            Some(row) => self.built_in(Site { row, form, rest }, usage),
+        match row.filter(|row| !self.is_shadowed(row, head)) {
+            Some(row) => match self.built_in(Site { row, form, rest }, usage) {
+                Err(Stop::Fault(fault)) => Err(self.with_hidden_definition(fault, head).into()),
+                located => located,
+            },
             None => self.call_defined(name, head, form, rest, usage),
         }
-    }
-
-    fn is_shadowed(&self, row: &Row, name: Symbol) -> bool {
-        let is_defined = || {
-            self.definitions.find(Namespace::Function, name).is_some()
-                && self.context.prelude.is_none()
-        };
-        row.yields && (self.code.scope.find(Space::Function, name).is_some() || is_defined())
     }
 
     fn call_defined(
@@ -53,7 +48,7 @@ impl Checker<'_> {
         rest: List,
         usage: Use,
     ) -> Checked<Located> {
-        let local = self.code.scope.find(Space::Function, name);
+        let local = self.local_meaning(head);
         if let Some(Meaning::Function(function)) = local {
             return self.call_local(function, form, rest).map(Located::Values);
         }
@@ -62,7 +57,7 @@ impl Checker<'_> {
             _ => (name, false),
         };
         if let Some(definition) =
-            self.macro_of(name).filter(|_| self.context.prelude.is_none() && !is_passed)
+            self.macro_of(head).filter(|_| self.context.prelude.is_none() && !is_passed)
         {
             let expansion = self.expand(definition, form)?;
             return self.locate(expansion, usage);
@@ -312,8 +307,8 @@ impl Checker<'_> {
             .map(|[inner]| inner);
         let function = inner.or_else(|| self.forms().quoted(form)).unwrap_or(form);
         let is_function = match self.forms().symbol(function) {
-            Some(name) => {
-                (self.context.prelude.is_some() || self.macro_of(name).is_none())
+            Some(_) => {
+                (self.context.prelude.is_some() || self.macro_of(function).is_none())
                     && !matches!(
                         self.row_of(function),
                         Some(Row { kind: Kind::Special(_) | Kind::Atomic(..), .. })
@@ -326,11 +321,6 @@ impl Checker<'_> {
         }
         Err(self.fault(form, format!("`{}` is not a function", self.lower.brief(function)))
             .help("write a function's name, as in `max` or `<`, or a `lambda` form, in which a macro or a special form may stand").into())
-    }
-
-    pub(super) fn row_of(&self, function: Form) -> Option<&'static Row> {
-        let name = self.forms().symbol(function)?;
-        builtins::find(self.name(name)).filter(|row| !self.is_shadowed(row, name))
     }
 
     pub(super) fn funcall(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -352,7 +342,7 @@ impl Checker<'_> {
             let name = self.lower.brief(argument.form);
             let name = self.lower.module.names.unique(&name);
             self.bind(name, Meaning::Evaluated(argument.single));
-            Node { datum: Datum::Symbol(name), span: self.span(argument.form) }
+            Node::made(Datum::Symbol(name), self.span(argument.form))
         };
         let nodes = arguments.iter().map(stand_in).collect();
         let values = self.call_made_up(function, form, nodes, want);
@@ -368,8 +358,8 @@ impl Checker<'_> {
         want: Want,
     ) -> Checked<Expression> {
         nodes.insert(0, self.forms().node(function));
-        let (datum, span) = (self.lower.forms.add_list(&nodes), self.span(form));
-        let call = self.lower.forms.add_one(datum, span);
+        let call = Node { datum: self.lower.forms.add_list(&nodes), ..self.forms().node(form) };
+        let call = self.lower.forms.add_one(call);
         self.form(call, want)
     }
 }

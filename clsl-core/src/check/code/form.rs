@@ -230,8 +230,8 @@ impl Checker<'_> {
         if matches!(name, known::T | known::NIL) {
             return Ok(self.lower.truth(name == known::T).into());
         }
-        if let Some(Kind::Constant(number)) = builtins::find(self.name(name)).map(|row| &row.kind) {
-            return Ok(Expression::One(Single::Literal(self.lower.forms.literal(*number))).into());
+        if let Some(number) = self.built_in_constant(form) {
+            return Ok(Expression::One(Single::Literal(self.lower.forms.literal(number))).into());
         }
         let (definition, facet) = self
             .definitions

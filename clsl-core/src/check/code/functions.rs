@@ -7,7 +7,7 @@ use super::special::Site;
 use super::{Declarations, Meaning, Seen, Space};
 use crate::base::{Fault, Id, Symbol, known, words};
 use crate::check::schedule::Operand;
-use crate::check::{Checked, Checker, Stop};
+use crate::check::{Checked, Checker, Namespace, Stop};
 use crate::ir::{Function, Op, Value};
 use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
 use crate::syntax::{Form, List};
@@ -193,15 +193,20 @@ impl Checker<'_> {
         self.depth == self.context.base_depth
     }
 
-    /// A name for a local function or macro. None since `seen` may have it already.
-    pub(super) fn local_name(&self, form: Form, seen: Seen) -> Result<Symbol, Fault> {
+    /// A name for a local function or macro. None since `seen` may have it already. If it is a
+    /// built-in's, the position where it is written comes with it.
+    pub(super) fn local_name(
+        &self,
+        form: Form,
+        seen: Seen,
+    ) -> Result<(Symbol, Option<u32>), Fault> {
         let name = self.plain_name(form, "a function")?;
-        self.check_function_name(name, form)?;
+        let takes_built_in = self.takes_built_in(Namespace::Function, name, form)?;
         match self.code.scope.find_since(Space::Function, name, seen) {
             Some(_) => Err(self
                 .fault(form, format!("`{}` is defined twice here", self.name(name)))
                 .help("rename one of the two")),
-            None => Ok(name),
+            None => Ok((name, self.forms().node(form).home().filter(|_| takes_built_in))),
         }
     }
 
@@ -217,7 +222,7 @@ impl Checker<'_> {
         for form in self.list_in(site, definitions)?.iter() {
             let ([name, parameters], body) =
                 self.leading(Site { form, rest: self.list_in(site, form)?, ..site })?;
-            let (name, parameters, body) = (
+            let ((name, definer), parameters, body) = (
                 self.local_name(name, before.seen)?,
                 self.parameter_list(parameters)?,
                 self.documentation(body).1,
@@ -230,7 +235,7 @@ impl Checker<'_> {
                 environment: before,
                 state: State::Unchecked,
             });
-            self.code.scope.bind(Space::Function, name, Meaning::Function(function));
+            self.code.scope.bind_function(name, Meaning::Function(function), definer);
             functions.push(function);
         }
         let environment = if see_each_other { self.environment() } else { before };
@@ -255,9 +260,7 @@ impl Checker<'_> {
             State::Done(built) => return Ok(built.clone()),
             State::Failed => return Err(Stop::Silent),
             State::Active => {
-                return Err(self
-                    .recursion(call, format!("`{}` calls itself", self.name(name)))
-                    .into());
+                return Err(self.self_call(call, name).into());
             }
             State::Unchecked => self.code.local_functions[id].state = State::Active,
         }

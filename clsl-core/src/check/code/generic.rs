@@ -6,7 +6,7 @@ use crate::builtins::{Kind, glam};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Definition, DefinitionKind, Namespace, Resolved, Stop};
 use crate::lower::{Argument, Expression};
-use crate::syntax::{Datum, Form, List};
+use crate::syntax::{Datum, Form, List, Node};
 use crate::types::TypeKind;
 
 impl Checker<'_> {
@@ -88,7 +88,7 @@ impl Checker<'_> {
         {
             return Ok(Operand::BuiltIn(row.name));
         }
-        match self.code.scope.find(Space::Function, name) {
+        match self.local_meaning(function) {
             Some(Meaning::Global(name)) => Ok(Operand::Defined(name)),
             Some(_) => Err(self.local_argument(form).into()),
             None if self.definitions.find(Namespace::Function, name).is_some() => {
@@ -119,7 +119,7 @@ impl Checker<'_> {
         if let Operand::Defined(function) = operand {
             self.code.scope.bind(Space::Function, alias, Meaning::Global(function));
         }
-        let head = self.lower.forms.add_one(Datum::Symbol(alias), span);
+        let head = self.lower.forms.add_one(Node::made(Datum::Symbol(alias), span));
         self.bind(name, Meaning::Passed(head));
     }
 }

@@ -40,6 +40,8 @@ pub(in crate::check) struct Binding {
     name: Symbol,
     meaning: Meaning,
     shadowed: Option<u32>,
+    /// For a function or a macro that takes a built-in's name, the position where that is written.
+    definer: Option<u32>,
 }
 
 /// A point in the making of bindings.
@@ -67,12 +69,38 @@ impl Scope {
         (index >= seen.0).then(|| self.bindings[index].meaning)
     }
 
+    /// The innermost function or macro of a name. One that takes a built-in's name counts only if
+    /// `sees` is true of the position of its definition.
+    #[inline]
+    pub fn find_function(&self, name: Symbol, sees: &dyn Fn(u32) -> bool) -> Option<Meaning> {
+        let mut next = self.newest[Space::Function as usize].get(name);
+        while let Some(index) = next.filter(|index| *index as usize >= self.floor) {
+            let binding = &self.bindings[index as usize];
+            if binding.definer.is_none_or(sees) {
+                return Some(binding.meaning);
+            }
+            next = binding.shadowed;
+        }
+        None
+    }
+
     pub fn bind(&mut self, space: Space, name: Symbol, meaning: Meaning) {
+        self.push(Binding { space, name, meaning, shadowed: None, definer: None });
+    }
+
+    /// Binds a local function or macro. `definer` is its position, if it takes a built-in's name.
+    pub fn bind_function(&mut self, name: Symbol, meaning: Meaning, definer: Option<u32>) {
+        self.push(Binding { space: Space::Function, name, meaning, shadowed: None, definer });
+    }
+
+    #[inline]
+    fn push(&mut self, binding: Binding) {
         if self.bindings.capacity() == 0 {
             self.bindings.reserve(48);
         }
-        let shadowed = self.newest[space as usize].replace(name, Some(self.bindings.len() as u32));
-        self.bindings.push(Binding { space, name, meaning, shadowed });
+        let index = Some(self.bindings.len() as u32);
+        let shadowed = self.newest[binding.space as usize].replace(binding.name, index);
+        self.bindings.push(Binding { shadowed, ..binding });
     }
 
     pub fn seen(&self) -> Seen {
@@ -96,9 +124,7 @@ impl Scope {
     }
 
     pub fn resume(&mut self, suspended: Vec<Binding>) {
-        for Binding { space, name, meaning, .. } in suspended {
-            self.bind(space, name, meaning);
-        }
+        suspended.into_iter().for_each(|binding| self.push(binding));
     }
 
     /// Hides every binding, until [`Self::reveal`] is given what this returns.

@@ -1,7 +1,7 @@
 //! Finds the definitions in a source, and gives each its names.
 
 use crate::base::{DiagnosticKind, Fault, Faults, Id, Symbol, known, limits, words};
-use crate::builtins::{self, Kind, Prelude};
+use crate::builtins::Prelude;
 use crate::check::table::DEFINERS;
 use crate::check::{Checker, Definition, DefinitionKind, Facet, Namespace};
 use crate::syntax::{self, Form, List};
@@ -43,9 +43,11 @@ impl Checker<'_> {
         whole.then_some(forms)
     }
 
-    /// Adds the definitions among top-level forms. Says whether any replaces an earlier one.
+    /// Adds the definitions among top-level forms. Says whether earlier ones must be checked again.
     pub fn collect(&mut self, sources: &[List]) -> bool {
-        self.collect_for(sources, None)
+        // A file that is loaded again may import more, and so change what its importers see.
+        let sees_more = self.definitions.files.has_reread() && self.definitions.has_shadows();
+        self.collect_for(sources, None) || sees_more
     }
 
     /// A function of a prelude, which is read now if it has not been.
@@ -128,9 +130,7 @@ impl Checker<'_> {
     fn top_level_call(&mut self, call: Form, depth: u32, batch: &mut Batch) {
         let mut pending = vec![(call, depth)];
         while let Some((call, depth)) = pending.pop() {
-            let Some(definition) =
-                self.forms().call(call).and_then(|(head, _)| self.macro_of(head))
-            else {
+            let Some(definition) = self.macro_called(call) else {
                 match self.forms().call_of(call, known::DEFINE_MODIFY_MACRO) {
                     Some(rest) => match self.modify_macro(call, rest) {
                         Ok(form) => self.top_level(form, depth + 1, batch),
@@ -289,11 +289,7 @@ impl Checker<'_> {
         (id, facet): (Id<Definition>, Facet),
         batch: &mut Batch,
     ) -> Result<(), Fault> {
-        match namespace {
-            Namespace::Function => self.check_function_name(name, form)?,
-            Namespace::Variable => self.check_not_built_in_constant(name, form)?,
-            _ => {}
-        }
+        let takes_built_in = self.takes_built_in(namespace, name, form)?;
         if let Some((earlier, earlier_facet)) = self.definitions.find_facet(namespace, name) {
             // A later source replaces a whole definition, and never one function of a struct.
             if earlier.index() >= batch.first || earlier_facet != Facet::Itself {
@@ -311,12 +307,13 @@ impl Checker<'_> {
             self.definitions.all[earlier].replaced = true;
             batch.replaces = true;
         }
-        // Code from an earlier load may have called the built-in that this shadows.
+        // Code from an earlier load may have used the built-in that this shadows.
         // So may it have declared a uniform in the group that this fixes.
-        batch.replaces |= batch.first > 0 && namespace == Namespace::Group;
-        batch.replaces |= batch.first > 0
-            && namespace == Namespace::Function
-            && builtins::find(self.name(name)).is_some();
+        batch.replaces |= batch.first > 0 && (takes_built_in || namespace == Namespace::Group);
+        // The interpreter knows the built-ins of macro code, and asks only about their names.
+        if takes_built_in || namespace == Namespace::LispFunction {
+            self.definitions.shadow(namespace, name, self.forms().node(form));
+        }
         self.definitions.bind(namespace, name, id, facet);
         Ok(())
     }
@@ -344,39 +341,5 @@ impl Checker<'_> {
             self.fault(form, format!("`{}` cannot be the name of {what}", self.lower.brief(form)))
                 .help(help)
         })
-    }
-
-    pub(in crate::check) fn check_function_name(
-        &self,
-        name: Symbol,
-        form: Form,
-    ) -> Result<(), Fault> {
-        let built_in = builtins::find(self.name(name))
-            .is_some_and(|row| !row.yields && !matches!(row.kind, Kind::Constant(_)));
-        if !built_in && !Self::is_definer(name) {
-            return Ok(());
-        }
-        Err(self
-            .fault(
-                form,
-                format!(
-                    "`{}` is built into the language, so no function or macro can have its name",
-                    self.name(name)
-                ),
-            )
-            .help("choose another name"))
-    }
-
-    pub(in crate::check) fn check_not_built_in_constant(
-        &self,
-        name: Symbol,
-        form: Form,
-    ) -> Result<(), Fault> {
-        match builtins::find(self.name(name)) {
-            Some(row) if matches!(row.kind, Kind::Constant(_)) => Err(self
-                .fault(form, format!("`{}` is a constant of the language", row.name))
-                .help("choose another name")),
-            _ => Ok(()),
-        }
     }
 }

@@ -32,6 +32,7 @@ impl Checker<'_> {
         let (seen, imported, chain, read) = Default::default();
         let mut imports =
             Imports { resolver, given: sources, seen, imported, chain, read, whole: true };
+        self.definitions.files.begin_load(sources.iter().map(|(name, _)| *name));
         for (index, (name, text)) in sources.iter().enumerate() {
             let is_repeated =
                 imports.seen.contains(*name) && sources[..index].contains(&(name, text));
@@ -45,6 +46,7 @@ impl Checker<'_> {
     fn read_importing(&mut self, name: &str, text: &str, imports: &mut Imports<'_>) {
         let source = self.sources.count();
         let Some(forms) = self.read(name, text) else { return imports.whole = false };
+        self.definitions.files.add_text(name, self.sources.positions(source));
         self.follow_imports(name, forms, imports);
         if imports.resolver.is_some() {
             imports.seen.insert(name.to_owned());
@@ -115,6 +117,7 @@ impl Checker<'_> {
                 .kind(DiagnosticKind::Limit)
                 .help("import the files side by side, from one of them"));
         }
+        self.definitions.files.add_import(importer, &found.name);
         if !imports.seen.insert(found.name.clone()) {
             return Ok(());
         }

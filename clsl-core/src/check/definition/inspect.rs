@@ -15,7 +15,7 @@ impl Checker<'_> {
         self.alone(call, |checker| {
             let mut form = call;
             for _ in 0..limits::NESTING {
-                match checker.forms().call(form).and_then(|(head, _)| checker.macro_of(head)) {
+                match checker.macro_called(form) {
                     Some(definition) => form = checker.expand(definition, form)?,
                     None => return Ok(form),
                 }

@@ -20,7 +20,7 @@ impl Checker<'_> {
         let is_built = self.lone_type(written)?.rows() > 1;
         let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
         let span = forms.span(form);
-        let mut symbol = |name| Node { datum: Datum::Symbol(names.intern(name)), span };
+        let mut symbol = |name| Node::qualified(names.intern(name), span);
         let nodes = match forms.datum(form) {
             Datum::Vector(parts) if is_built => {
                 let parts = parts.iter().map(|part| forms.node(part));
@@ -29,7 +29,7 @@ impl Checker<'_> {
             _ => vec![symbol("the"), forms.node(written), forms.node(form)],
         };
         let datum = forms.add_list(&nodes);
-        let whole = forms.add_one(datum, span);
+        let whole = forms.add_one(Node::made(datum, span));
         self.check_forms(List::of(whole))
     }
 

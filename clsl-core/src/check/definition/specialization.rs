@@ -60,12 +60,9 @@ impl Checker<'_> {
         most: u32,
         what: &str,
     ) -> Checked<Option<(Id<Uniform>, u32)>> {
-        let definition = self
-            .forms()
-            .symbol(form)
-            .and_then(|name| self.definitions.find(Namespace::Variable, name));
+        let definition = self.definitions.find_seen(Namespace::Variable, self.forms().node(form));
         let Some(Resolved::Uniform(id)) =
-            definition.map(|id| self.require(id, Vec::new(), form)).transpose()?
+            definition.map(|(id, _)| self.require(id, Vec::new(), form)).transpose()?
         else {
             return Ok(None);
         };

@@ -303,7 +303,7 @@ impl Checker<'_> {
     fn constant_of_type(&mut self, form: Form, ty: Type) -> Checked<Typed> {
         let elements = match self.forms().datum(form) {
             Datum::Vector(elements) => Some(elements),
-            _ => self.forms().call_of(form, known::VECTOR),
+            _ => self.built_in_call(form, known::VECTOR),
         };
         let types = &self.lower.module.types;
         match (elements, types.part(ty, 0)) {

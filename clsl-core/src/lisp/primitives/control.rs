@@ -18,7 +18,8 @@ pub(super) const ROWS: &[Row] = &[
     }),
     Row("symbol-function", 1, 1, |l, a| l.symbol(a[0]).and_then(|_| l.function(a[0]))),
     Row("%expander-of", 1, 1, |l, a| {
-        let head = l.pair(a[0]).and_then(|(head, _)| head.symbol());
+        let head = l.pair(a[0]).filter(|(head, _)| l.sees(crate::lisp::GlobalKind::Macro, *head));
+        let head = head.and_then(|(head, _)| head.symbol());
         head.and_then(|name| l.globals.macro_of(name)).map_or(Ok(NIL), |found| l.expander(found))
     }),
     Row("error", 1, MANY, |l, a| Err(Trouble::new(l.format(a[0], &a[1..], true)?))),

@@ -1,0 +1,121 @@
+//! Decides between a built-in and a definition that has taken its name.
+//!
+//! The file in which the name is written decides, as [`super::files`] says. For a name in a
+//! macro's template that is the macro's file, wherever the macro is called.
+
+use super::code::{Meaning, Scope};
+use super::{Checker, Definition, Definitions, Facet, Namespace};
+use crate::base::{Fault, Id, Symbol};
+use crate::builtins::{self, Kind, Row};
+use crate::syntax::{Datum, Form, List, Node};
+
+/// The local function or macro that the symbol `node` means where it is written.
+#[inline]
+pub(super) fn local_function(
+    scope: &Scope,
+    definitions: &Definitions,
+    node: Node,
+) -> Option<Meaning> {
+    let Datum::Symbol(name) = node.datum else { return None };
+    let files = &definitions.files;
+    scope.find_function(name, &|definer| {
+        node.home().is_some_and(|home| files.sees(home, files.at(definer)))
+    })
+}
+
+impl Checker<'_> {
+    /// The local function or macro that the symbol `name` means.
+    #[inline]
+    pub(super) fn local_meaning(&self, name: Form) -> Option<Meaning> {
+        local_function(&self.code.scope, self.definitions, self.forms().node(name))
+    }
+
+    /// Whether the symbol `name`, which is also `row`'s name, means a function or a macro of the user's.
+    #[inline]
+    pub(super) fn is_shadowed(&self, row: &Row, name: Form) -> bool {
+        !row.is_reserved
+            && (self.local_meaning(name).is_some()
+                || self.shadow(Namespace::Function, name).is_some())
+    }
+
+    /// The top-level definition that the symbol `name` means, which is a built-in's name too.
+    #[inline]
+    fn shadow(&self, namespace: Namespace, name: Form) -> Option<(Id<Definition>, Facet)> {
+        if !self.definitions.has_shadows() || self.context.prelude.is_some() {
+            return None;
+        }
+        self.definitions.find_seen(namespace, self.forms().node(name))
+    }
+
+    /// The built-in that the symbol `name` means where a function is wanted.
+    pub(super) fn row_of(&self, name: Form) -> Option<&'static Row> {
+        let row = builtins::find(self.name(self.forms().symbol(name)?));
+        row.filter(|row| !self.is_shadowed(row, name))
+    }
+
+    /// The built-in that `form` is a call of.
+    pub(super) fn row_called(&self, form: Form) -> Option<&'static Row> {
+        self.row_of(self.forms().list(form)?.get(0)?)
+    }
+
+    /// The operands of `form`, if it is a call of the built-in `name`.
+    pub(super) fn built_in_call(&self, form: Form, name: Symbol) -> Option<List> {
+        self.forms().call_of(form, name).filter(|_| self.row_called(form).is_some())
+    }
+
+    /// The built-in constant that the symbol `name` means.
+    pub(super) fn built_in_constant(&self, name: Form) -> Option<crate::number::Number> {
+        match builtins::find(self.name(self.forms().symbol(name)?))?.kind {
+            Kind::Constant(number) if self.shadow(Namespace::Variable, name).is_none() => {
+                Some(number)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a definition of `name`, written at `form`, takes a built-in's name. It is refused if
+    /// it cannot.
+    pub(super) fn takes_built_in(
+        &self,
+        namespace: Namespace,
+        name: Symbol,
+        form: Form,
+    ) -> Result<bool, Fault> {
+        let text = self.name(name);
+        let row = builtins::find(text).filter(|row| match row.kind {
+            Kind::Constant(_) => namespace == Namespace::Variable,
+            _ => namespace == Namespace::Function,
+        });
+        let is_definer = namespace == Namespace::Function && Self::is_definer(name);
+        if is_definer || row.is_some_and(|row| row.is_reserved) {
+            let message = format!(
+                "`{text}` is built into the language, so no function or macro can have its name"
+            );
+            return Err(self.fault(form, message).help("choose another name"));
+        }
+        if row.is_some()
+            && self.forms().symbol(form) == Some(name)
+            && self.forms().node(form).is_qualified()
+        {
+            let message =
+                format!("`clsl:{text}` always names the built-in, so it cannot be defined");
+            return Err(self.fault(form, message).help(format!("write `{text}`, with no package")));
+        }
+        Ok(row.is_some())
+    }
+
+    /// Adds a note to the fault of a call of a built-in, if the user may have meant a definition
+    /// that the call's file does not see.
+    #[cold]
+    pub(super) fn with_hidden_definition(&self, fault: Fault, head: Form) -> Fault {
+        let name = self.forms().symbol(head);
+        let hidden = name.and_then(|name| self.definitions.find(Namespace::Function, name));
+        match hidden.filter(|_| !self.forms().node(head).is_qualified()) {
+            Some(id) => fault.note(
+                self.span(self.definitions.all[id].name_form),
+                format!("the call is of the built-in `{}`: only files that import this definition see it", self.lower.brief(head)),
+            ),
+            None => fault,
+        }
+    }
+}
