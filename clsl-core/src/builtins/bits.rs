@@ -82,9 +82,9 @@ pub(super) const ROWS: &[Row] = &[
             lower.against(Op::Add, highest, 1)
         })),
     ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).gives("(integer-length 255)", "8"),
-    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. A shift of 32 or more leaves zeros, or an `:int`'s sign bits.", &[
+    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. The count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift of 32 or more leaves zeros, or an `:int`'s sign bits.", &[
         over(INTEGERS, &[Spread, Count], &[T], With(ash)),
-    ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).objection(negated_count).gives("(ash -8 -1)", "-4"),
+    ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).gives("(ash -8 -1)", "-4"),
     Row::function("(ldb (byte size position) integer)", "The `size` bits from `position` on, shifted down. It is a place. A negative size or position computed as the shader runs counts as 0.", &[
         over(INTEGERS, BYTE_OF, &[T], With(ldb)),
     ]).byte_at(0).stored_by("dpb").objection(negative_byte)
@@ -170,16 +170,6 @@ fn negative_byte(lower: &Lower, call: &Call) -> Option<Fault> {
     negative_count(lower, &call.written[end - 2..end])
 }
 
-fn negated_count(lower: &Lower, call: &Call) -> Option<Fault> {
-    let count = call.arguments[1];
-    (count.ty.has(Scalar::Uint) && lower.origin(count.value)?.0 == Op::Negate).then(|| {
-        let message = "a negated `:uint` wraps to a large count, which would shift left";
-        lower
-            .fault(call.written[1].form, message)
-            .help("make the count an `:int` first: `(- (int count))`")
-    })
-}
-
 fn combine(lower: &mut Lower, call: &Call, op: Op, inverted: Inverted) -> Typed {
     let invert = |lower: &mut Lower, which, value| {
         if which == inverted { lower.unary(Op::LogNot, value) } else { value }
@@ -233,9 +223,10 @@ fn shift(lower: &mut Lower, op: Op, value: Typed, count: Typed) -> Typed {
 }
 
 fn ash(lower: &mut Lower, call: &Call) -> Typed {
-    let (value, count) = (call.arguments[0], call.arguments[1]);
+    // A `:uint` that was negated, or is a difference, has wrapped: as an `:int` it is Lisp's count.
+    let (value, count) = (call.arguments[0], lower.reinterpret(call.arguments[1], Scalar::Int));
     let leftwards = |lower: &mut Lower| {
-        let count = lower.reinterpret(count, Scalar::Uint);
+        let count = lower.reinterpret(call.arguments[1], Scalar::Uint);
         shift(lower, Op::ShiftLeft, value, count)
     };
     // The least `:int` negates to itself, which as a `:uint` is still its magnitude.
@@ -247,7 +238,6 @@ fn ash(lower: &mut Lower, call: &Call) -> Typed {
     match lower.known_integer(count) {
         Some(..0) => rightwards(lower),
         Some(_) => leftwards(lower),
-        None if count.ty.has(Scalar::Uint) => leftwards(lower),
         None => {
             let (negative, right, left) =
                 (lower.against(Op::Less, count, 0), rightwards(lower), leftwards(lower));

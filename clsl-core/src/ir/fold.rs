@@ -19,6 +19,15 @@ pub(super) fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) ->
         (Op::Select, &[_, yes, no]) if constants[first].ty == Type::BOOL => {
             return Some(if constants.bits(first)? != 0 { yes } else { no });
         }
+        (Op::Select, &[_, yes, no]) => {
+            let sides = [no.as_constant()?, yes.as_constant()?];
+            let part = |(index, test): (usize, &Id<Constant>)| {
+                let side = sides[usize::from(constants.bits(*test)? != 0)];
+                constants.parts(side).get(index).copied()
+            };
+            let parts = constants.parts(first).iter().enumerate().map(part);
+            constants.composite(ty, &parts.collect::<Option<Vec<_>>>()?)
+        }
         (Op::And | Op::Or, &[_, other]) if other.as_constant().is_none() => {
             return identity(module, op, other, first);
         }
@@ -104,8 +113,6 @@ fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
         (Scalar::Bool, Op::And) => Some(a & b),
         (Scalar::Bool, Op::Or) => Some(a | b),
         (Scalar::Bool, Op::Not) => Some(a ^ 1),
-        // The language looks for this instruction, to refuse it as a shift's count.
-        (Scalar::Uint, Op::Negate) => None,
         (Scalar::Int, _) => integer(op, to, (a as i32).into(), (b as i32).into()),
         (Scalar::Uint, _) => integer(op, to, a as i64, b as i64),
         (Scalar::Float, Op::Negate) => Some(a ^ 1 << 31),

@@ -98,6 +98,27 @@ fn shifts_and_bytes_go_past_32_bits() {
 }
 
 #[test]
+fn an_unsigned_shift_count_is_read_as_signed() {
+    let source =
+        "(define-function rotate ((v :uint) (n :uint)) (logior (ash v n) (ash v (- n 32))))
+                  (defconstant +halved+ (ash (uint 64) (- (uint 1))))
+                  (defconstant +spread+ (ash (uvec2 64) (- (uvec2 1 3) 2)))
+                  (define-function shifts ((v :int) (n :int))
+                    (let ((n (uint n)))
+                      (values (int (rotate (uint v) n)) (int (ash (uint v) (- n))) (ash v (- n))
+                              (int (y (ash (uvec2 (uint v)) (- (uvec2 0 n)))))
+                              (locally (declare (optimize (safety 0))) (ash v (- (logand n 31))))
+                              (int (+ +halved+ (x +spread+) (* 2 (y +spread+)))))))";
+    let rows = [
+        ([MIN + 1, 1], [3, 1 << 30, -1 << 30, 1 << 30, -1 << 30, 320]),
+        ([-8, 0], [-8, -8, -8, -8, -8, 320]),
+        ([0x1234_5678, 8], [0x3456_7812, 0x12_3456, 0x12_3456, 0x12_3456, 0x12_3456, 320]),
+        ([-8, 32], [-8, 0, -1, 0, -8, 320]),
+    ];
+    check(source, "shifts", &rows);
+}
+
+#[test]
 fn floats_become_the_nearest_integer_that_fits() {
     let source = "(define-function whole ((bits :int))
                     (let ((v (float-from-bits bits)))

@@ -90,7 +90,7 @@
 
 ;; Past 64 bits nothing changes in the low 32, and Lisp would fill the heap.
 (define-componentwise shader::ash
-  (lambda (integer count)
+  (lambda (integer written &aux (count (shader::int written)))
     (guard "long shift left" (>= count 32))
     (guard "long shift right" (<= count -32))
     (ash integer (min count 64))))

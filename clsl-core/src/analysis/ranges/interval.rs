@@ -161,8 +161,7 @@ mod tests {
                         let actual = value.as_constant().map_or(Interval::of_type(result), |id| {
                             super::super::walk::of_constant(&module.constants, id)
                         });
-                        let is_left_unfolded = op == Negate && ty == Type::UINT;
-                        assert!(bounds.contains(actual) || is_left_unfolded, "{op:?} {numbers:?}");
+                        assert!(bounds.contains(actual), "{op:?} {numbers:?}");
                     }
                 }
             }

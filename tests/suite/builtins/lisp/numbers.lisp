@@ -242,7 +242,9 @@ are good to 2^-11, and CONDITION is how much the function magnifies that."
   (apply name integers))
 
 (expect logbitp (:from (count any)) (index n) (logbitp (bit-count index) n))
-(expect ash (:from (any count)) (n count) (ash n (bit-count count -40)))
+(expect ash (:from (any count)) (n count)
+  (let ((signed (wrap count :int)))
+    (ash n (bit-count (if (= signed count) count (defined signed)) -40))))
 
 (expect (ldb ldb-test mask-field) (:from (count count any)) (size position n)
   (funcall name (byte (bit-count size) (bit-count position)) n))
