@@ -3,8 +3,10 @@
 use super::Lowering::{Library, Same, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Exact, Prelude, Row};
-use crate::number::{Computed, Number};
+use super::{Call, Exact, Prelude, Row};
+use crate::ir::Op;
+use crate::lower::{Lower, Typed};
+use crate::number::{Computed, Number, Real, Rounding};
 use crate::types::{Scalar, Type};
 
 const ANY_NUMBER: TypeSet = REALS.or(MATRICES);
@@ -26,9 +28,15 @@ pub(super) const ROWS: &[Row] = &[
     Row::function("(int integer)", "The `:int` with the same bits. A float becomes an integer by `truncate` and its kin.", &[
         over(INTEGERS, &[T], &[Like(Scalar::Int)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Int))),
     ]).gives("(int 4294967295)", "-1"),
-    Row::function("(uint integer)", "The `:uint` with the same bits.", &[
+    Row::function("(uint integer)", "The `:uint` with the same bits. A float becomes a `:uint` by `truncate-to`.", &[
         over(INTEGERS, &[T], &[Like(Scalar::Uint)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Uint))),
     ]).gives("(uint -1)", "4294967295"),
+    Row::function("(truncate-to type number)", "The real rounded towards zero, as the integer type: `:int` or `:uint`. A vector gives a vector, whose own type may be written instead. A number that the type cannot hold gives the nearer end of its range, and a NaN gives 0.", &[
+        over(NUMBERS, &[Named(Scalar::Int), T], &[Like(Scalar::Int)], With(truncate_to)),
+        over(NUMBERS, &[Named(Scalar::Uint), T], &[Like(Scalar::Uint)], With(truncate_to)),
+        over(PAIRS, &[Named(Scalar::Int), T], &[Like(Scalar::Int)], Library(Prelude::Pairs, "pair-to-int")),
+        over(PAIRS, &[Named(Scalar::Uint), T], &[Like(Scalar::Uint)], Library(Prelude::Pairs, "pair-to-uint")),
+    ]).takes_type(truncate_literal).gives("(truncate-to :uint (vec3 -1 2.75 3e9))", "#(0 2 3000000000)"),
     Row::function("(dfloat number)", "The float pair nearest the number, in its shape.", &[
         over(NO_T, &[Is(Type::PAIR)], &[Is(Type::PAIR)], Same),
         over(PAIRS.vectors(), &[T], &[T], Same),
@@ -45,4 +53,32 @@ fn exact_float(numbers: &[Number]) -> Computed<Exact> {
         None => real.irrational(|value| value)?,
     }
     .into())
+}
+
+fn truncate_to(lower: &mut Lower, call: &Call) -> Typed {
+    let (number, is_signed) = (call.arguments[1], call.result.has(Scalar::Int));
+    match number.ty.scalar() {
+        _ if number.ty == call.result => number,
+        Some(Scalar::Int) => {
+            let fitting = lower.against(Op::Max, number, 0);
+            lower.reinterpret(fitting, Scalar::Uint)
+        }
+        Some(Scalar::Uint) => {
+            let fitting = lower.against(Op::Min, number, i32::MAX);
+            lower.reinterpret(fitting, Scalar::Int)
+        }
+        _ if is_signed => lower.integer_of(number, number),
+        _ => lower.unsigned_of(number),
+    }
+}
+
+/// The result is a whole number, which a double holds exactly.
+fn truncate_literal(real: Real, scalar: Scalar) -> f64 {
+    let (low, high) = match scalar {
+        Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
+        _ => (0.0, u32::MAX.into()),
+    };
+    // Only a number far outside the range is too large to divide exactly.
+    let whole = Rounding::Truncate.divide(real, Real::integer(1)).map_or(real, |(whole, _)| whole);
+    whole.to_f64().clamp(low, high)
 }

@@ -53,6 +53,8 @@ pub enum Role {
     Count,
     /// It must be a number written in the code.
     Written,
+    /// It is no value: the type itself is written.
+    Type,
 }
 
 /// The type of a scalar, a vector or a matrix.
@@ -178,6 +180,7 @@ fn choices(pattern: Pattern, t: Type) -> impl Iterator<Item = (Shape, Role)> {
     let role = match pattern {
         Pattern::Count => Role::Count,
         Pattern::Written => Role::Written,
+        Pattern::Named(_) => Role::Type,
         _ => Role::Operand,
     };
     let is_taken =

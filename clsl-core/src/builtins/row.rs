@@ -4,9 +4,9 @@ use super::{Prelude, Signature};
 use crate::base::Fault;
 use crate::ir::{BuiltIn, Op, Stages};
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{Computed, Number};
+use crate::number::{Computed, Number, Real};
 use crate::syntax::Form;
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
@@ -66,6 +66,9 @@ pub(crate) struct Function {
     pub objection: Option<fn(&Lower, &Call) -> Option<Fault>>,
     /// The position of an argument written `(byte size position)`, which counts as those two.
     pub byte: Option<usize>,
+    /// For a function that takes an integer type and then a real: its result for a number written in
+    /// the code.
+    pub to_type: Option<fn(Real, Scalar) -> f64>,
     /// For a byte that is a place, the function that stores one.
     pub stored_by: Option<&'static str>,
 }
@@ -253,6 +256,7 @@ impl Row {
             exact: None,
             objection: None,
             byte: None,
+            to_type: None,
             stored_by: None,
         };
         Self::new(usage, documentation, Kind::Function(function))
@@ -317,6 +321,11 @@ impl Row {
 
     pub const fn byte_at(mut self, position: usize) -> Self {
         self.as_function().byte = Some(position);
+        self
+    }
+
+    pub const fn takes_type(mut self, of_literal: fn(Real, Scalar) -> f64) -> Self {
+        self.as_function().to_type = Some(of_literal);
         self
     }
 

@@ -94,6 +94,9 @@ pub(crate) enum Pattern {
     Count,
     /// An integer written in the code, which is lowered as an `:int`.
     Written,
+    /// A type, written where a value would stand: this scalar, or `T`'s shape of it. The lowering
+    /// gets the zero of that type.
+    Named(Scalar),
     Is(Type),
     /// `T`'s shape with other components.
     Like(Scalar),
@@ -152,6 +155,7 @@ impl Pattern {
             Self::Component if is_complex(t) => t.erased().component(),
             Self::Component => t.component(),
             Self::Count | Self::Written => Type::INT,
+            Self::Named(scalar) => Type::of(scalar),
             Self::Is(ty) => ty,
             Self::Like(other) => t.with_scalar(other),
             Self::Complex => complex_of(t),
@@ -170,6 +174,7 @@ impl Pattern {
             Self::Spread => ty == t || ty == Self::Component.ty(t, t),
             Self::Count => INTEGERS.contains(ty) && (ty.is_scalar() || ty.rows() == t.rows()),
             Self::Written => false,
+            Self::Named(scalar) => ty == Type::of(scalar) || ty == t.with_scalar(scalar),
             Self::Factor => ty.is_matrix() && ty.scalar() == t.scalar() && ty.rows() == t.columns(),
             Self::AnyVector => ty.is_vector() && ty.scalar() == t.scalar(),
             _ => ty == self.ty(t, t),
@@ -192,6 +197,7 @@ impl Pattern {
             Self::Component => "scalar",
             Self::Count => "integer",
             Self::Written => "literal-integer",
+            Self::Named(scalar) => return format!("{:?}", Type::of(scalar)),
             Self::Is(ty) => return format!("{ty:?}"),
             Self::Like(scalar) => {
                 return format!("T-of-{}", Type::of(scalar).keyword().unwrap_or_default());

@@ -38,21 +38,45 @@ impl Lower<'_> {
         }
     }
 
-    /// Whole floats as `:int` values: the nearest that fits, and 0 for a NaN. `unrounded` is what
-    /// they were rounded from, or they themselves.
+    /// Floats as `:int` values, rounded towards zero: the nearest that fits, and 0 for a NaN.
+    /// `unrounded` is what they were rounded from, or they themselves.
     pub fn integer_of(&mut self, whole: Typed, unrounded: Typed) -> Typed {
         let ty = whole.ty.with_scalar(Scalar::Int);
         let fitting = match whole.ty.has(Scalar::Float) {
             _ if !self.guarded => whole,
             true => return self.saturated(whole, unrounded),
-            false => {
-                let is_nan = self.op(Op::IsNan, ty.with_scalar(Scalar::Bool), [whole]);
-                let number = self.replace(is_nan, 0, whole);
-                let [low, high] = [i32::MIN, i32::MAX].map(|end| self.constant(whole.ty, end));
-                self.op(Op::Clamp, whole.ty, [number, low, high])
-            }
+            false => self.clamped_double(whole, i32::MIN.into(), i32::MAX.into()),
         };
         self.op(Op::Convert, ty, [fitting])
+    }
+
+    /// Floats as `:uint` values, rounded towards zero: the nearest that fits, and 0 for a NaN.
+    pub fn unsigned_of(&mut self, float: Typed) -> Typed {
+        let ty = float.ty.with_scalar(Scalar::Uint);
+        if !self.guarded {
+            return self.op(Op::Convert, ty, [float]);
+        }
+        if float.ty.has(Scalar::Double) {
+            let fitting = self.clamped_double(float, 0.0, u32::MAX.into());
+            return self.op(Op::Convert, ty, [fitting]);
+        }
+        // As unsigned bits, the floats that fit come first, then the larger ones up to infinity,
+        // and then the NaNs and the negative floats.
+        let bits = self.reinterpret(float, Scalar::Uint);
+        let is_outside = self.against(Op::GreaterEqual, bits, 4_294_967_296f32.to_bits());
+        let inside = self.replace(is_outside, 0, float);
+        let integer = self.op(Op::Convert, ty, [inside]);
+        let is_positive = self.against(Op::LessEqual, bits, f32::INFINITY.to_bits());
+        let is_large = self.binary(Op::And, is_outside, is_positive);
+        self.replace(is_large, u32::MAX, integer)
+    }
+
+    /// Doubles kept between two bounds, with 0 in place of a NaN.
+    fn clamped_double(&mut self, double: Typed, low: f64, high: f64) -> Typed {
+        let is_nan = self.op(Op::IsNan, double.ty.with_scalar(Scalar::Bool), [double]);
+        let number = self.replace(is_nan, 0, double);
+        let [low, high] = [low, high].map(|end| self.constant(double.ty, end));
+        self.op(Op::Clamp, double.ty, [number, low, high])
     }
 
     /// Tests bits, because `IsNan` makes the whole stage keep NaNs and signed zeros, which slows
@@ -121,7 +145,7 @@ fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
         (_, Scalar::Double) => format!("(float {form} 1d0)"),
         (_, Scalar::Pair) => format!("(dfloat {form})"),
         (_, Scalar::Int) => format!("(truncate {form})"),
-        (_, Scalar::Uint) => format!("(uint (truncate {form}))"),
+        (_, Scalar::Uint) => format!("(truncate-to :uint {form})"),
         (_, Scalar::Complex | Scalar::DoubleComplex) => {
             format!("(complex {})", converted(form, found, wanted.erased().component())?)
         }

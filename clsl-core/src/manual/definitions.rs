@@ -8,6 +8,7 @@ pub(super) const HOW_TO_READ: &str = "\
 In a signature, `T` is one type throughout. `T-or-scalar` is `T`, or a scalar that goes with each
 of its components, or a real where `T` is complex. `scalar` is one of `T`'s components. `integer`
 is an `:int` or a `:uint`, or one for each component. `T-of-int` and its kin have `T`'s shape.
+`:int` and `:uint` as the first argument of `truncate-to` are the types themselves.
 `column` and `row` are vectors as long as a matrix's column and row.
 ";
 

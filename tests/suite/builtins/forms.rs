@@ -139,6 +139,29 @@ fn floats_become_the_nearest_integer_that_fits() {
 }
 
 #[test]
+fn a_float_reaches_the_upper_half_of_uint() {
+    let source = "(define-type-alias word :uint)
+                  (define-function depth-bits ((d :float)) (truncate-to :uint (* d 4294967296.0)))
+                  (define-function words ((bits :int))
+                    (let ((d (float-from-bits bits)))
+                      (values (int (depth-bits d))
+                              (int (uint (truncate (* d 4294967296.0))))
+                              (int (funcall #'truncate-to 'word d)))))";
+    let rows = [
+        (0.75, [3221225472u32 as i32, MAX, 0]),
+        (1.0, [-1, MAX, 1]),
+        (-1.0, [0, MIN, 0]),
+        (f32::NAN, [0; 3]),
+    ];
+    check(source, "words", &rows.map(|(float, words)| ([f32::to_bits(float) as i32], words)));
+    let source = "(define-function written ((n :int))
+                    (values (truncate-to :int -7/3) (truncate-to :int 1d300)
+                            (int (truncate-to :uint (expt 10 30)))
+                            (truncate-to :int (- (expt 2 30) (expt 2 -60)))))";
+    check(source, "written", &[([0], [-2, MAX, -1, (1 << 30) - 1])]);
+}
+
+#[test]
 fn and_and_or_stop_early() {
     let source = "(define-function guarded ((a :int))
                     (let ((hits 0))

@@ -128,8 +128,10 @@ fn is_written(instance: &Instance) -> bool {
 
 /// By itself a literal is never a pair, and is a `:uint` only if it is large.
 fn takes_literals(instance: &Instance) -> bool {
-    let is_natural = |shape| !matches!(Kind::of(shape), Kind::Uint | Kind::Pair);
-    are_scalars(instance) && instance.parameters.iter().all(|(shape, _)| is_natural(*shape))
+    let is_natural = |&(shape, role): &(Shape, Role)| {
+        role == Role::Type || !matches!(Kind::of(shape), Kind::Uint | Kind::Pair)
+    };
+    are_scalars(instance) && instance.parameters.iter().all(is_natural)
 }
 
 /// All the cases from a buffer, and a sample in each way that the compiler may know arguments.

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use clsl_core::__private::listing::{Category, Instance, Listed, Shape};
+use clsl_core::__private::listing::{Category, Instance, Listed, Role, Shape};
 
 use super::machines::Machine;
 use super::oracle::Case;
@@ -41,6 +41,11 @@ impl Call<'_> {
     fn form(&self, mut arguments: Vec<String>) -> String {
         if self.listed.category == Category::Constant {
             return self.listed.name.to_owned();
+        }
+        for (argument, (shape, role)) in arguments.iter_mut().zip(&self.instance.parameters) {
+            if *role == Role::Type {
+                *argument = format!(":{}", shape.keyword());
+            }
         }
         if let Some(at) = self.listed.byte {
             let position = arguments.remove(at + 1);

@@ -9,9 +9,9 @@ use crate::builtins::{
 use crate::check::{Checked, Checker, Stop};
 use crate::ir::{Op, Stages, Value};
 use crate::lower::{Argument, Expression, Single, Typed};
-use crate::number::{ArithmeticError, Number};
+use crate::number::{ArithmeticError, Number, Real};
 use crate::syntax::{Form, List, Literal};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// No signature has more parameters.
 const MOST: usize = 4;
@@ -46,6 +46,9 @@ impl Checker<'_> {
             Kind::Function(Function { byte: Some(at), .. }) => {
                 self.arguments_with_byte(site, at)?
             }
+            Kind::Function(Function { to_type: Some(of_literal), .. }) => {
+                self.arguments_with_type(site, of_literal)?
+            }
             _ => self.arguments(site.rest)?,
         };
         let values = self.apply_as(site.row, site.row, site.form, &arguments);
@@ -62,6 +65,64 @@ impl Checker<'_> {
             .chain(self.byte_forms(site, byte)?)
             .chain(site.rest.skip(at + 1).iter());
         forms.map(|form| self.single(form)).collect()
+    }
+
+    /// The zero of an integer type, and a real. A literal is converted here, since a number such
+    /// as 1/3 fits no type that a signature could give it.
+    fn arguments_with_type(
+        &mut self,
+        site: Site,
+        of_literal: fn(Real, Scalar) -> f64,
+    ) -> Checked<Vec<Argument>> {
+        let [type_form, form] = self.operands(site)?;
+        let ty = self.any_type(type_form).map_err(|stop| match stop {
+            Stop::Fault(fault) if self.variable_meaning(type_form).is_some() => {
+                fault.help(format!("write the type first: `{}`", site.row.usage)).into()
+            }
+            other => other,
+        })?;
+        let name = site.row.name;
+        let Some(scalar) = ty.scalar().filter(|scalar| scalar.is_integer()) else {
+            let message =
+                format!("`{name}` gives an integer, and this is {}", self.lower.spell(ty));
+            let help = "write `:int` or `:uint`; `ftruncate` gives a whole float";
+            return Err(self.fault(type_form, message).help(help).into());
+        };
+        let mut number = self.single(form)?;
+        if let Some(real) =
+            number.literal().and_then(|literal| self.forms().number(literal).real().ok())
+        {
+            let integer = self.lower.constant(ty.component(), of_literal(real, scalar));
+            number.single = Single::Value(integer);
+        }
+        let is_real = |found: &Type| {
+            found.columns() == 1
+                && found
+                    .scalar()
+                    .is_some_and(|scalar| scalar != Scalar::Bool && !scalar.is_complex())
+        };
+        let (message, help) = match number.ty().filter(is_real) {
+            Some(found) if ty.is_scalar() || found.rows() == ty.rows() => {
+                return Ok(vec![Argument::of(self.lower.zero(ty), type_form), number]);
+            }
+            Some(found) => (
+                format!(
+                    "{} has {} components, and this has {}",
+                    self.lower.spell(ty),
+                    ty.rows(),
+                    found.rows()
+                ),
+                format!(
+                    "write {}, which keeps the number's shape",
+                    self.lower.spell(ty.component())
+                ),
+            ),
+            None => (
+                format!("`{name}` cannot take {}", self.lower.describe(number)),
+                "give it a real number, or a vector of those".to_owned(),
+            ),
+        };
+        Err(self.fault(form, message).help(help).into())
     }
 
     pub(super) fn apply_for_value(

@@ -110,6 +110,15 @@
 (expect dfloat () (x) (held x :dfloat))
 (expect (int uint) () (x) x)
 
+(expect truncate-to (:from (type saturating)) (type x)
+  (declare (ignore type))
+  (destructuring-bind (low high)
+      (ecase (first (first *results*)) (:int '(-2147483648 2147483647)) (:uint '(0 4294967295)))
+    (cond ((and (floatp x) (nan-p x)) (defined 0))
+          ((<= x (1- low)) (defined low))
+          ((>= x (1+ high)) (defined high))
+          (t (values (truncate (rational x)))))))
+
 (expect decode-float (:from (special)) (x)
   (if (finite-p x) (decode-float x) (values (abs x) 0 (float-sign x))))
 

@@ -35,6 +35,16 @@
                      2147483648.5d0 2147483649 3d9 1d20)))
    (* (moderate) (pick '(1 1 1000 1000000)))))
 
+(define-pool saturating
+  ((:float :double :dfloat)
+   (append (second (clause 'convertible :float))
+           (signed '(4294967040 4294967200 4294967294.5d0 4294967295 4294967295.5d0 4294967296
+                     4294967296.5d0 5d9)))
+   (* (moderate) (pick '(1 1000 1000000 50000000)))))
+
+;;; Where a call has a type, the number that stands for it is not used.
+(define-pool type ((:int :uint) '(0) 0))
+
 (define-pool divisor
   ((:float :double :dfloat) '(1 -1 2 3 -3 0.25d0 7) (moderate)))
 
