@@ -24,6 +24,7 @@ known! {
     KEY_FRAME ":frame" KEY_MATERIAL ":material" KEY_DRAW ":draw" KEY_PUSH ":push" KEY_SET ":set"
     KEY_BINDING ":binding" KEY_DYNAMIC ":dynamic" KEY_STEP ":step"
     DEFINE_MODIFY_MACRO "define-modify-macro" LOOP "loop" UNROLL "unroll"
+    RETURN "return" RETURN_FROM "return-from" AREF "aref" LENGTH "length"
 
     PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"

@@ -226,6 +226,20 @@ pub(crate) enum Special {
     Misplaced(&'static str),
 }
 
+impl Function {
+    /// See [`Row::comparison`].
+    #[inline]
+    pub fn comparison(&self) -> Option<Op> {
+        match (self.arity, self.signatures) {
+            (
+                Arity::Neighbours | Arity::AllPairs,
+                [Signature { lowering: Lowering::Op(op), .. }, ..],
+            ) => Some(*op),
+            _ => None,
+        }
+    }
+}
+
 impl Row {
     /// The name is the first word of `usage`.
     pub const fn new(usage: &'static str, documentation: &'static str, kind: Kind) -> Self {
@@ -272,6 +286,15 @@ impl Row {
 
     pub const fn shown(self, source: &'static str) -> Self {
         Self { example: Some(Example::Source(source)), ..self }
+    }
+
+    /// For `=`, `<` and the other four, the operation that compares two numbers.
+    #[inline]
+    pub fn comparison(&self) -> Option<Op> {
+        match &self.kind {
+            Kind::Function(function) => function.comparison(),
+            _ => None,
+        }
     }
 
     /// The stages whose shaders may use it in some way.

@@ -120,6 +120,10 @@ pub(crate) enum Want {
 }
 
 impl Want {
+    pub fn takes_all(self) -> bool {
+        self == Self::All
+    }
+
     pub fn limit(self) -> usize {
         match self {
             Self::Nothing => 0,

@@ -50,6 +50,7 @@ impl Checker<'_> {
     ) -> Checked<Located> {
         let local = self.local_meaning(head);
         if let Some(Meaning::Function(function)) = local {
+            self.begin_arguments(form);
             return self.call_local(function, form, rest).map(Located::Values);
         }
         let (name, is_passed) = match local {
@@ -62,6 +63,7 @@ impl Checker<'_> {
             let expansion = self.expand(definition, form)?;
             return self.locate(expansion, usage);
         }
+        self.begin_arguments(form);
         let namespace = self.context.prelude.map_or(Namespace::Function, Namespace::Prelude);
         let found = match self.definitions.find_facet(namespace, name) {
             None if self.name(name).starts_with(glam::PREFIX) => {
@@ -357,6 +359,8 @@ impl Checker<'_> {
         mut nodes: Vec<Node>,
         want: Want,
     ) -> Checked<Expression> {
+        // The call that is made up is no argument of the one that it stands for.
+        self.code.frame.call = None;
         nodes.insert(0, self.forms().node(function));
         let call = Node { datum: self.lower.forms.add_list(&nodes), ..self.forms().node(form) };
         let call = self.lower.forms.add_one(call);

@@ -36,7 +36,18 @@ impl Checker<'_> {
     /// Gives the exits one type; none after a fault.
     pub(super) fn join(&mut self, arms: &[Arm], want: Want) -> Option<Joined> {
         let joined = self.lower.join(arms, want);
-        self.recover(joined).flatten()
+        let joined = self.recover(joined).flatten();
+        // As the last form of a function, `(if p (= a 1) (setf a 2))` gives no value.
+        if want.takes_all() && matches!(joined, Some(Joined::Nothing(_))) {
+            for arm in arms {
+                if let Given::Values(_, form) = arm.given
+                    && let Some(fault) = self.dropped_comparison(form)
+                {
+                    self.report(fault);
+                }
+            }
+        }
+        joined
     }
 
     /// A test's value; after a fault, any.
@@ -250,9 +261,24 @@ impl Checker<'_> {
     }
 
     /// `and`, or `or`. It stays flat however long it is.
-    pub(super) fn connective(&mut self, site: Site, is_and: bool) -> Checked<Expression> {
-        let mut so_far = self.lower.truth(is_and);
-        for form in site.rest.iter() {
+    pub(super) fn connective(
+        &mut self,
+        site: Site,
+        is_and: bool,
+        want: Want,
+    ) -> Checked<Expression> {
+        let Some((first, rest)) = site.rest.split_first() else {
+            return Ok(self.lower.truth(is_and).into());
+        };
+        // Every operand but the last decides whether the next one runs.
+        let last = rest.split_last().map_or(first, |(_, last)| last);
+        if want == Want::Nothing
+            && let Some(fault) = self.dropped_comparison(last)
+        {
+            return Err(fault.into());
+        }
+        let mut so_far = self.test(first);
+        for form in rest.iter() {
             so_far = self.short_circuit(so_far, is_and, form, &mut |checker| checker.test(form));
         }
         Ok(so_far.into())
@@ -266,11 +292,25 @@ impl Checker<'_> {
         form: Form,
         next: &mut dyn FnMut(&mut Self) -> Typed,
     ) -> Typed {
+        let construct = self.lower.builder.open(Op::If, &[so_far.value]);
         if self.lower.known_integer(so_far) == Some(goes_on.into()) {
-            return next(self);
+            let value = next(self);
+            if self.lower.builder.is_reachable() {
+                self.lower.builder.function.instructions[construct.index].op = Op::Nop;
+                return value;
+            }
+            // What follows must be as reachable as it is after a test that is not known. The first
+            // block has left, so the test that runs it is true.
+            self.lower.builder.next_block(construct);
+            if self.lower.builder.is_reachable() {
+                let always = self.lower.truth(true).value;
+                self.lower.builder.function.rewrite(construct.index, Op::If, Type::VOID, &[always]);
+            }
+            self.lower.builder.push(Op::Exit, Type::VOID, &[]);
+            self.lower.builder.close(construct, Type::VOID, true);
+            return so_far;
         }
-        let (construct, mut arms) =
-            (self.lower.builder.open(Op::If, &[so_far.value]), Vec::with_capacity(2));
+        let mut arms = Vec::with_capacity(2);
         for side in [true, false] {
             self.lower.builder.next_block(construct);
             let value = if side == goes_on { next(self) } else { self.lower.truth(side) };

@@ -174,13 +174,20 @@ impl Checker<'_> {
                 self.descend(form)?;
                 let span = self.span(form);
                 let outer = std::mem::replace(&mut self.lower.builder.span, span);
+                let (before, call) = (self.before_argument(), self.code.frame.call.take());
                 let located = match list.split_first() {
                     Some((head, rest)) => self.call(head, form, rest, usage),
                     None => Err(Stop::Silent),
                 };
                 self.lower.builder.span = outer;
+                self.code.frame.call = call;
                 self.depth -= 1;
-                located
+                match before {
+                    Some(before) if !self.lower.builder.is_reachable() => {
+                        self.refuse_leaving(before, form, located)
+                    }
+                    _ => located,
+                }
             }
             Datum::Vector(elements) => self.literal_array(form, elements).map(Located::from),
             Datum::String(_) | Datum::Character(_) | Datum::Dotted(_) => {

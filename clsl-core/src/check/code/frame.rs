@@ -31,6 +31,8 @@ pub(super) struct Frame {
     pub counters: Vec<(Value, i64)>,
     /// What leaves the function itself.
     pub target: Option<Id<Target>>,
+    /// The call whose arguments are being checked, if it is of a function and the user wrote it.
+    pub call: Option<Form>,
     captures: Vec<Capture>,
     captured: FastMap<Capture, Value>,
     first_variable: usize,

@@ -326,7 +326,9 @@ impl Checker<'_> {
                 )
                 .into());
         };
+        self.begin_arguments(form);
         let (parameters, arguments) = (self.parameter_list(parameters)?, self.arguments(rest)?);
+        self.code.frame.call = None;
         if parameters.len() != arguments.len() {
             let message = format!(
                 "this `lambda` takes {}, and is given {}",

@@ -198,7 +198,7 @@ impl Checker<'_> {
     }
 
     /// Whether a form may have given nothing for want of something other than a way out of it.
-    fn is_in_doubt(&self) -> bool {
+    pub(super) fn is_in_doubt(&self) -> bool {
         self.context.failed || self.context.is_outline
     }
 

@@ -21,6 +21,7 @@ mod loops;
 mod place;
 mod scope;
 mod sequences;
+mod slips;
 mod special;
 mod stages;
 mod subgroups;

@@ -18,6 +18,15 @@ pub(super) struct Site {
 
 impl Checker<'_> {
     pub(super) fn built_in(&mut self, site: Site, usage: Use) -> Checked<Located> {
+        if !matches!(site.row.kind, Kind::Special(_)) {
+            self.begin_arguments(site.form);
+        }
+        if usage == Use::Read(Want::Nothing)
+            && site.row.comparison().is_some()
+            && let Some(fault) = self.dropped_comparison(site.form)
+        {
+            return Err(fault.into());
+        }
         let values = match &site.row.kind {
             Kind::Function(function) if usage == Use::Assign && function.stored_by.is_some() => {
                 return self.byte_place(site);
@@ -65,8 +74,8 @@ impl Checker<'_> {
             Special::Cond => self.cond(site, want),
             Special::Case => self.case(site, false, want),
             Special::Ecase => self.case(site, true, want),
-            Special::And => self.connective(site, true),
-            Special::Or => self.connective(site, false),
+            Special::And => self.connective(site, true, want),
+            Special::Or => self.connective(site, false, want),
             Special::Dotimes => self.dotimes(site, want),
             Special::Loop => self.any_loop(site, want),
             Special::Do | Special::DoStar => self.do_loop(site, special == Special::DoStar, want),

@@ -1,0 +1,75 @@
+//! Refuses two forms that have a meaning in Lisp, but that nobody writes on purpose: a comparison
+//! whose value is dropped, and an argument that always leaves. A macro may write either.
+
+use super::form::Located;
+use crate::base::{Fault, known};
+use crate::builtins::Row;
+use crate::check::{Checked, Checker, Stop};
+use crate::ir::Op;
+use crate::syntax::Form;
+
+/// The state before an argument of a call that the user wrote.
+#[derive(Clone, Copy)]
+pub(super) struct BeforeArgument {
+    call: Form,
+    errors_found: usize,
+}
+
+impl Checker<'_> {
+    /// The fault of a form whose value is dropped, if it is a comparison that the user wrote.
+    pub(super) fn dropped_comparison(&self, form: Form) -> Option<Fault> {
+        let (head, operands) = self.forms().list(form)?.split_first()?;
+        let comparison = self.row_of(head).and_then(Row::comparison)?;
+        if self.forms().node(form).is_made() || self.forms().node(head).is_made() {
+            return None;
+        }
+        let operands = operands.exactly().map(|forms| forms.map(|form| self.lower.brief(form)));
+        let help = match (comparison, operands) {
+            (Op::Equal, Some([place, value])) => format!("to assign, write `(setf {place} {value})`"),
+            (Op::NotEqual, Some([place, value])) => {
+                format!("to divide and assign, write `(setf {place} (/ {place} {value}))`")
+            }
+            _ => "to assign, write `(setf place value)`; to act on the answer, write `(when test form ...)`".to_owned(),
+        };
+        let message =
+            format!("`{}` only compares, and its value is dropped here", self.lower.brief(head));
+        Some(self.fault(form, message).help(help))
+    }
+
+    /// Says that the forms that come next are the arguments of `call`, which calls a function.
+    #[inline]
+    pub(super) fn begin_arguments(&mut self, call: Form) {
+        self.code.frame.call = Some(call).filter(|call| !self.forms().node(*call).is_made());
+    }
+
+    /// Gives none for a form that is no argument, and for one that control cannot reach.
+    #[inline]
+    pub(super) fn before_argument(&self) -> Option<BeforeArgument> {
+        let call = self.code.frame.call.filter(|_| self.lower.builder.is_reachable())?;
+        Some(BeforeArgument { call, errors_found: self.context.errors_found })
+    }
+
+    /// Refuses an argument that control entered, and did not come out of.
+    #[cold]
+    pub(super) fn refuse_leaving(
+        &self,
+        before: BeforeArgument,
+        argument: Form,
+        located: Checked<Located>,
+    ) -> Checked<Located> {
+        // A form that failed may have held the way out of a loop in the argument.
+        let is_exit =
+            matches!(self.forms().call(argument), Some((known::RETURN | known::RETURN_FROM, _)));
+        let has_fault = matches!(located, Err(Stop::Fault(_)))
+            || self.context.errors_found > before.errors_found;
+        if has_fault || (self.is_in_doubt() && !is_exit) {
+            return located;
+        }
+        let head = self.forms().list(before.call).and_then(|call| call.get(0));
+        let function = head.map(|head| self.lower.brief(head)).unwrap_or_default();
+        let message =
+            format!("this argument leaves on every path, so `{function}` is never called");
+        let help = "look for a misplaced `)`: an exit belongs after its test, as in `(when (< a b) (return))`";
+        Err(self.fault(argument, message).help(help).into())
+    }
+}
