@@ -17,6 +17,8 @@ mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
 pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
+#[cfg(any(test, feature = "eval"))]
+pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
 pub use table::DefinitionKind;
 pub(crate) use table::{Definition, Definitions, Facet, Namespace};

@@ -4,7 +4,7 @@ use clsl_types::Program;
 
 use super::Library;
 use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
-use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind};
+use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind, lost_values};
 use crate::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable, print};
 use crate::ir::{Function, Global, Module, verify};
 use crate::link;
@@ -109,6 +109,9 @@ impl Library {
             &image.catalog.routines[routine],
             image.forms.span(image.definitions.all[id].name_form),
         );
+        if let Some(form) = routine.results.lost() {
+            return Err(self.error([lost_values(image.forms.span(form), "the result").within(name)]));
+        }
         let handles =
             routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
         let uniforms = routine

@@ -3,7 +3,7 @@
 //! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
-use super::{Absence, Argument, Expression, Lower, Single, Typed, Want, fits, natural_type};
+use super::{Absence, Argument, Expression, History, Lower, Single, Typed, Want, fits, natural_type};
 use crate::base::Fault;
 use crate::ir::{Construct, Op, Value, ValueKind};
 use crate::syntax::Form;
@@ -36,10 +36,11 @@ pub(crate) enum Joined {
     One(Type),
     /// The members of this tuple.
     Several(Type),
-    /// One value, or the members of a tuple, where some exit has more that the others lack.
-    Uneven {
+    /// One value, or the members of a tuple, whose history matters where all of them are taken.
+    WithHistory {
         ty: Type,
         is_tuple: bool,
+        history: History,
     },
 }
 
@@ -47,15 +48,24 @@ impl Joined {
     pub fn ty(self) -> Type {
         match self {
             Self::Never | Self::Nothing(_) => Type::VOID,
-            Self::One(ty) | Self::Several(ty) | Self::Uneven { ty, .. } => ty,
+            Self::One(ty) | Self::Several(ty) | Self::WithHistory { ty, .. } => ty,
+        }
+    }
+
+    /// A `values` form that gave more than these.
+    pub fn lost(self) -> Option<Form> {
+        match self {
+            Self::Nothing(reason) => Expression::Nothing(reason).lost(0),
+            Self::WithHistory { history, .. } => history.written.filter(|_| history.has_lost),
+            Self::Never | Self::One(_) | Self::Several(_) => None,
         }
     }
 
     /// The type of each value.
     pub fn types(self, table: &Types) -> Vec<Type> {
         match self {
-            Self::One(ty) | Self::Uneven { ty, is_tuple: false } => vec![ty],
-            Self::Several(tuple) | Self::Uneven { ty: tuple, is_tuple: true } => {
+            Self::One(ty) | Self::WithHistory { ty, is_tuple: false, .. } => vec![ty],
+            Self::Several(tuple) | Self::WithHistory { ty: tuple, is_tuple: true, .. } => {
                 table.members(tuple).iter().map(|member| member.ty).collect()
             }
             Self::Never | Self::Nothing(_) => Vec::new(),
@@ -100,20 +110,21 @@ impl Lower<'_> {
             }));
         };
         let count = fewest.min(want.limit());
+        let lost = |kept| giving().find_map(|(values, _)| values.lost(kept));
         if count == 0 {
             let reason = giving().find_map(|(expression, _)| match expression {
                 Expression::Nothing(Absence::Plain) => None,
                 Expression::Nothing(reason) => Some(reason),
                 Expression::One(_) | Expression::Several(_) => Some(Absence::Branch),
             });
-            return Ok(Some(Joined::Nothing(reason.unwrap_or(Absence::Plain))));
+            return Ok(Some(Joined::Nothing(reason.unwrap_or(Absence::Plain).losing(lost(0)))));
         }
         let column = |lower: &Self, index| {
             lower.common_type(giving().filter_map(|(values, form)| lower.nth(values, index, form)))
         };
         let first = match column(self, 0) {
             Ok(ty) => ty,
-            Err(reason) => return Ok(Some(Joined::Nothing(reason))),
+            Err(reason) => return Ok(Some(Joined::Nothing(reason.losing(lost(0))))),
         };
         let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect();
         let joined = match rest[..] {
@@ -123,9 +134,17 @@ impl Lower<'_> {
         for arm in arms {
             self.fill(*arm, joined)?;
         }
-        let has_more = |values: Expression| values.count() > 1 + rest.len() || values.is_uneven();
-        if want == Want::All && giving().any(|(values, _)| has_more(values)) {
-            return Ok(Some(Joined::Uneven { ty: joined.ty(), is_tuple: !rest.is_empty() }));
+        if !want.takes_all() {
+            return Ok(Some(joined));
+        }
+        let (kept, lost) = (1 + rest.len(), lost(1 + rest.len()));
+        let history = History {
+            is_uneven: giving().any(|(values, _)| values.count() > kept || values.history().is_uneven),
+            written: lost.or_else(|| giving().find_map(|(values, _)| values.history().written)),
+            has_lost: lost.is_some(),
+        };
+        if history != History::default() {
+            return Ok(Some(Joined::WithHistory { ty: joined.ty(), is_tuple: kept > 1, history }));
         }
         Ok(Some(joined))
     }
@@ -140,12 +159,13 @@ impl Lower<'_> {
         for value in values.clone() {
             match value.single {
                 Single::Value(other) if other.ty != ty => {
-                    return Err(Absence::Mismatch(ty, other.ty));
+                    return Err(Absence::Mismatch(ty, other.ty, None));
                 }
                 Single::Literal(literal) if !fits(self.forms, literal, ty) => {
                     return Err(Absence::Mismatch(
                         ty,
                         natural_type(self.forms, [literal].into_iter()),
+None,
                     ));
                 }
                 _ => {}
@@ -200,10 +220,10 @@ impl Lower<'_> {
             Joined::Nothing(reason) => Some(Expression::Nothing(reason)),
             Joined::One(ty) => Some(Typed { value, ty }.into()),
             Joined::Several(ty) => Some(self.unpack(Typed { value, ty }, form)),
-            Joined::Uneven { ty, is_tuple } => {
+            Joined::WithHistory { ty, is_tuple, history } => {
                 let whole = Typed { value, ty };
                 let values = if is_tuple { self.unpack(whole, form) } else { whole.into() };
-                Some(self.uneven(&self.each_value(values, form)))
+                Some(self.keep(&self.each_value(values, form), history))
             }
         }
     }

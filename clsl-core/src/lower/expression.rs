@@ -60,13 +60,23 @@ impl Argument {
     }
 }
 
-/// Two or more values, or an uneven one, kept by the [`Lower`].
+/// Two or more values, or one that must be remembered with its form or its [`History`], kept by the [`Lower`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Several {
     first: u32,
     count: u32,
+    history: History,
+}
+
+/// How a form's values came about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct History {
     /// Whether Lisp would give more on some path: these are what every branch has.
-    is_uneven: bool,
+    pub is_uneven: bool,
+    /// A `values` form that gave them on some path.
+    pub written: Option<Form>,
+    /// Whether that form gave more values than these.
+    pub has_lost: bool,
 }
 
 /// Why a form gives no value, for the message where one is wanted.
@@ -78,8 +88,20 @@ pub(crate) enum Absence {
     Discarded,
     /// One of its branches gives none, or is missing.
     Branch,
-    /// Its branches give these two types.
-    Mismatch(Type, Type),
+    /// As `Branch`, where this `values` form is another branch.
+    Lost(Form),
+    /// Its branches give these two types. One of the branches may be a `values` form.
+    Mismatch(Type, Type, Option<Form>),
+}
+
+impl Absence {
+    /// The same reason, with the `values` form, if there is one, whose values it costs.
+    pub fn losing(self, lost: Option<Form>) -> Self {
+        match self {
+            Self::Mismatch(a, b, _) => Self::Mismatch(a, b, lost),
+            _ => lost.map_or(self, Self::Lost),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,8 +122,23 @@ impl Expression {
         }
     }
 
-    pub fn is_uneven(self) -> bool {
-        matches!(self, Self::Several(Several { is_uneven: true, .. }))
+    pub fn history(self) -> History {
+        match self {
+            Self::Several(several) => several.history,
+            Self::Nothing(_) | Self::One(_) => History::default(),
+        }
+    }
+
+    /// A `values` form that loses a value, where only the first `kept` of these are kept.
+    pub fn lost(self, kept: usize) -> Option<Form> {
+        match self {
+            Self::Nothing(Absence::Lost(form)) => Some(form),
+            Self::Nothing(Absence::Mismatch(_, _, lost)) => lost,
+            Self::Nothing(_) | Self::One(_) => None,
+            Self::Several(Several { history, .. }) => {
+                history.written.filter(|_| history.has_lost || self.count() > kept)
+            }
+        }
     }
 }
 
@@ -117,18 +154,20 @@ pub(crate) enum Want {
     Nothing,
     One,
     All,
+    /// All of them, as the outputs of a shader.
+    Outputs,
 }
 
 impl Want {
     pub fn takes_all(self) -> bool {
-        self == Self::All
+        matches!(self, Self::All | Self::Outputs)
     }
 
     pub fn limit(self) -> usize {
         match self {
             Self::Nothing => 0,
             Self::One => 1,
-            Self::All => usize::MAX,
+            Self::All | Self::Outputs => usize::MAX,
         }
     }
 }
@@ -139,19 +178,15 @@ impl Lower<'_> {
         match values {
             [] => Expression::NOTHING,
             [only] => Expression::One(only.single),
-            _ => self.keep(values, false),
+            _ => self.keep(values, History::default()),
         }
     }
 
-    /// The values that all branches give, where some branch gives more.
-    pub fn uneven(&mut self, values: &[Argument]) -> Expression {
-        self.keep(values, true)
-    }
-
-    fn keep(&mut self, values: &[Argument], is_uneven: bool) -> Expression {
+    /// One or more values, with how they came about.
+    pub fn keep(&mut self, values: &[Argument], history: History) -> Expression {
         let first = self.several.len() as u32;
         self.several.extend_from_slice(values);
-        Expression::Several(Several { first, count: values.len() as u32, is_uneven })
+        Expression::Several(Several { first, count: values.len() as u32, history })
     }
 
     /// One of the values that `form` gave.
@@ -178,6 +213,6 @@ impl Lower<'_> {
             let member = self.part(tuple, index);
             self.several.push(Argument::of(member, form));
         }
-        Expression::Several(Several { first, count, is_uneven: false })
+        Expression::Several(Several { first, count, history: History::default() })
     }
 }

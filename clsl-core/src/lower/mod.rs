@@ -8,7 +8,7 @@ mod literal;
 mod texel;
 
 pub(crate) use branch::{Arm, Given, Joined};
-pub(crate) use expression::{Absence, Argument, Expression, Single, Typed, Want};
+pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use literal::{fits, natural_type};
 
 use crate::base::{Fault, Span, Symbol, known};

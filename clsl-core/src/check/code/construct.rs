@@ -145,7 +145,7 @@ impl Checker<'_> {
                 .into());
         }
         let element = match self.lower.common_type(elements.iter().copied()) {
-            Ok(ty) | Err(Absence::Mismatch(ty, _)) => ty,
+            Ok(ty) | Err(Absence::Mismatch(ty, ..)) => ty,
             Err(_) => return Err(Stop::Silent),
         };
         let parts = elements.iter().map(|&argument| {

@@ -8,7 +8,7 @@ use super::frame::FrameId;
 use crate::base::Id;
 use crate::check::Checker;
 use crate::ir::{Local, Op, Value};
-use crate::lower::{Argument, Arm, Expression, Given, Single, Typed, Want};
+use crate::lower::{Absence, Argument, Arm, Expression, Given, Single, Typed, Want};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -122,7 +122,9 @@ impl Checker<'_> {
                 }
                 let given = match given {
                     Expression::Nothing(_) => given,
-                    _ if given.is_uneven() && !values.is_empty() => self.lower.uneven(&values),
+                    Expression::Several(_) if !values.is_empty() => self.lower.keep(&values, given.history()),
+                    // No value was wanted, but a `when` around the target may have to tell of them.
+                    Expression::Several(_) => Expression::Nothing(Absence::Plain.losing(given.lost(0))),
                     _ => self.lower.values(&values),
                 };
                 self.exit_near(target, Given::Values(given, form));

@@ -324,10 +324,10 @@ impl Checker<'_> {
         match reason {
             Absence::Plain | Absence::Discarded => self.fault(form, format!("`{written}` gives no value, and one is wanted here"))
                 .help("follow it with a form that gives one, in a `progn`"),
-            Absence::Branch => self.fault(form, format!("`{written}` gives no value, since one of its branches gives none")).help(
+            Absence::Branch | Absence::Lost(_) => self.fault(form, format!("`{written}` gives no value, since one of its branches gives none")).help(
                 "write an `if` with an else form, a `cond` that ends in `t`, a `case` that ends in `otherwise`, a `dotimes` with a result, or a `loop` with `finally (return value)`",
             ),
-            Absence::Mismatch(a, b) => {
+            Absence::Mismatch(a, b, _) => {
                 let (a, b) = (self.lower.spell(a), self.lower.spell(b));
                 self.fault(form, format!("`{written}` gives no value, since one branch gives {a} and another {b}")).help("give every branch the same type")
             }

@@ -30,6 +30,7 @@ mod values;
 
 pub(super) use bindings::Declarations;
 pub(super) use functions::Built;
+pub(crate) use values::lost_values;
 pub(super) use scope::{Meaning, Scope, Seen, Space};
 
 use crate::base::{Arena, Pool, SymbolMap};

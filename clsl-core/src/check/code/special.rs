@@ -112,7 +112,7 @@ impl Checker<'_> {
         want: Want,
     ) -> Checked<Expression> {
         match function {
-            ValueFunction::Values => self.values(site),
+            ValueFunction::Values => self.values(site, want),
             ValueFunction::Identity => self.identity(site),
             ValueFunction::Vector => self.vector(site),
             ValueFunction::MakeArray => self.make_array(site),

@@ -1,15 +1,20 @@
 //! Several values.
 
 use super::special::Site;
-use crate::base::{Fault, words};
+use crate::base::{Fault, Span, words};
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Absence, Argument, Expression, Want};
+use crate::lower::{Absence, Argument, Expression, History, Want};
 use crate::syntax::Form;
 
 impl Checker<'_> {
-    pub(super) fn values(&mut self, site: Site) -> Checked<Expression> {
+    pub(super) fn values(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let arguments = self.arguments(site.rest)?;
-        let values = self.lower.values(&arguments);
+        // A prelude's extra values are those of a built-in, which may be dropped as a remainder is.
+        let values = if arguments.is_empty() || self.context.prelude.is_some() {
+            self.lower.values(&arguments)
+        } else {
+            self.lower.keep(&arguments, History { written: Some(site.form), ..History::default() })
+        };
         self.recycle(arguments);
         Ok(values)
     }
@@ -82,7 +87,7 @@ impl Checker<'_> {
 
     pub(super) fn prog1(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let values =
-            self.multiple_value_prog1(site, if want == Want::All { Want::One } else { want })?;
+            self.multiple_value_prog1(site, if want.takes_all() { Want::One } else { want })?;
         Ok(self
             .lower
             .nth(values, 0, site.form)
@@ -103,10 +108,10 @@ impl Checker<'_> {
     /// Refuses values of which Lisp would pass on more, as one branch or another is taken.
     fn check_even(&self, values: Expression, form: Form) -> Result<(), Fault> {
         match values {
-            Expression::Nothing(reason @ (Absence::Branch | Absence::Mismatch(..))) => {
+            Expression::Nothing(reason @ (Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..))) => {
                 Err(self.no_value(form, reason))
             }
-            _ if values.is_uneven() => {
+            _ if values.history().is_uneven => {
                 let written = self.lower.brief(form);
                 let message = format!(
                     "the branches of `{written}` give different values, in number or in type"
@@ -125,4 +130,11 @@ impl Checker<'_> {
         let values = self.form(form, Want::All)?;
         Ok(Expression::One(self.value_at(values, index as usize, form, index_form)?.single))
     }
+}
+
+/// The fault of the `values` form at `span`, of which `taker`, as in "the shader", would lose a value.
+#[cold]
+pub(crate) fn lost_values(span: Span, taker: &str) -> Fault {
+    let message = format!("{taker} would lose a value of this `values`, because another branch gives fewer values or other types");
+    Fault::new(span, message).help("give every branch the same number of values, of the same types; a `when`, and an `if` with no else form, give none")
 }

@@ -3,7 +3,7 @@
 use clsl_types::Stage;
 
 use crate::base::{Id, known};
-use crate::check::{Checked, Checker, Routine, UniformKind};
+use crate::check::{Checked, Checker, Routine, UniformKind, lost_values};
 use crate::syntax::{Datum, Form, List, Node};
 
 impl Checker<'_> {
@@ -35,6 +35,9 @@ impl Checker<'_> {
 
     fn lone_routine(&mut self, forms: List, last: Form) -> Checked<Id<Routine>> {
         let built = self.function(known::MAIN, last, List::default(), &[], forms)?;
+        if let Some(form) = built.results.lost() {
+            return Err(lost_values(self.span(form), "the result").into());
+        }
         self.check_stage(Stage::Compute)?;
         if let Some(&uniform) = self
             .context

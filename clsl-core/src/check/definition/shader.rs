@@ -4,7 +4,7 @@ use clsl_types::Stage;
 
 use super::interface::{Qualifiers, Side};
 use crate::base::{Fault, Id, Span, Symbol, known, words};
-use crate::check::code::{Declarations, Meaning, Seen};
+use crate::check::code::{Declarations, Meaning, Seen, lost_values};
 use crate::check::{
     Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
 };
@@ -332,7 +332,10 @@ impl Checker<'_> {
         if per_vertex.is_some() {
             self.store_levels([&[], &[]]);
         }
-        let given = self.named_body(body, last, Want::All)?;
+        let given = self.named_body(body, last, Want::Outputs)?;
+        if let Some(form) = given.lost(given.count()) {
+            return Err(lost_values(self.span(form), "the shader").into());
+        }
         self.lower.builder.span = self.span(last);
         let mut values = self.lower.each_value(given, last).into_iter();
         let vertex = per_vertex.map(|_| self.built_in_input(BuiltIn::InvocationId, Type::UINT));
@@ -393,7 +396,7 @@ impl Checker<'_> {
                     "this shader must give its vertex's position, and its last form gives no value",
                 )
                 .help("end it with a `:vec4`, or with `(values position value ...)`"),
-            Absence::Branch | Absence::Mismatch(..) => self.no_value(last, reason),
+            Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..) => self.no_value(last, reason),
         }
     }
 
