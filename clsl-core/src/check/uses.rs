@@ -1,11 +1,13 @@
 //! What a definition's code needs of the shader that it ends up in, callees included.
 
+use std::collections::BTreeMap;
+
 use clsl_types::Stage;
 
 use super::{Catalog, Checked, Checker, Routine, Uniform};
-use crate::base::{FastMap, Fault, Id, Span, Symbol, words};
+use crate::base::{FastMap, Fault, Id, Span, Symbol, known, words};
 use crate::ir::{FloatKinds, Stages};
-use crate::syntax::Form;
+use crate::syntax::{Form, List};
 use crate::types::Type;
 
 /// Code that belongs to some stages only.
@@ -29,6 +31,9 @@ pub(crate) struct Uses {
     readers: Vec<Id<Routine>>,
     /// The tuple of what `emit-vertex` passes on, and the first call of it.
     pub(super) emits: Option<(Type, Span)>,
+    /// For each `values` or `emit-vertex` form that gives the next stage its inputs, the name of
+    /// each input that is a variable or an element of one.
+    pub passed: BTreeMap<Form, Vec<Option<Symbol>>>,
     /// The greatest index written in `input-position`.
     pub(super) last_vertex: Option<(i64, Span)>,
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.
@@ -109,11 +114,24 @@ impl Checker<'_> {
         }
         callee.last_vertex.into_iter().for_each(|(index, span)| uses.read_vertex(index, span));
         callee.levels.iter().for_each(|&(counts, span)| uses.set_levels(counts, span));
+        uses.passed.extend(callee.passed.iter().map(|(form, names)| (*form, names.clone())));
         uses.collective |= callee.collective;
         uses.depth = uses.depth.or(callee.depth);
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;
         callee.emits.map_or(Ok(()), |(tuple, span)| self.note_emit(tuple, span))
+    }
+
+    /// Records the names of `values`, which `form` gives the next stage.
+    pub(super) fn note_passed(&mut self, form: Form, values: List) {
+        let name = |value| {
+            let array = self.built_in_call(value, known::AREF).and_then(|operands| operands.get(0));
+            self.forms().symbol(array.unwrap_or(value))
+        };
+        let names: Vec<_> = values.iter().map(name).collect();
+        if names.iter().flatten().count() > 1 {
+            self.context.uses.passed.insert(form, names);
+        }
     }
 
     pub(super) fn note_emit(&mut self, tuple: Type, span: Span) -> Checked<()> {

@@ -110,7 +110,9 @@ impl Library {
             image.forms.span(image.definitions.all[id].name_form),
         );
         if let Some(form) = routine.results.lost() {
-            return Err(self.error([lost_values(image.forms.span(form), "the result").within(name)]));
+            return Err(
+                self.error([lost_values(image.forms.span(form), "the result").within(name)])
+            );
         }
         let handles =
             routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);

@@ -3,8 +3,8 @@
 use clsl_types::Stage;
 
 use super::shader_name;
-use crate::base::{Fault, Id, Span};
-use crate::check::{Image, Shader};
+use crate::base::{Fault, Id, Span, Symbol};
+use crate::check::{Image, Shader, Varying};
 use crate::ir::{Domain, Execution, InputPrimitive};
 use crate::types::Keywords;
 
@@ -40,7 +40,7 @@ pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault>
         [
             primitives(image, before, after, shaders[index].1),
             levels(image, before, after),
-            values(image, before, after),
+            values(image, before, after).or_else(|| names(image, before, after)),
         ]
     };
     (1..shaders.len()).flat_map(between).flatten().collect()
@@ -131,4 +131,33 @@ fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
         .help("the values after a stage's position are the next stage's inputs, in number, order and type")
         .note(before.outputs_span, format!("`{giver}` gives its values here"))
         .within(taker))
+}
+
+/// Values pass by position, so two names in the opposite order would get each other's values.
+fn names(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+    let mut passed = before.uses.passed.iter();
+    let (form, [first, second]) =
+        passed.find_map(|(form, given)| Some((form, crossing(given, &after.inputs)?)))?;
+    let (giver, taker) = (shader_name(image, before), shader_name(image, after));
+    let [a, b] = [first, second].map(|input| image.module.names.name(input.name));
+    let message =
+        format!("`{giver}` gives `{a}` before `{b}`, and `{taker}` takes `{b}` before `{a}`");
+    let help = "values pass between stages by position, not by name: put both in one order, or rename the inputs if the exchange is meant";
+    let fault = Fault::new(second.span, message).help(help);
+    Some(
+        fault
+            .note(image.forms.span(*form), format!("`{giver}` gives its values here"))
+            .within(taker),
+    )
+}
+
+/// Two inputs whose names are given in this order, and taken in the other.
+fn crossing<'a>(given: &[Option<Symbol>], inputs: &'a [Varying]) -> Option<[&'a Varying; 2]> {
+    let taken_at = |(position, name): (usize, &Option<Symbol>)| {
+        let taken = inputs.iter().position(|input| Some(input.name) == *name)?;
+        // A variable that reaches the input of its name may be given to another input as well.
+        (taken == position || given.get(taken) != Some(name)).then_some(taken)
+    };
+    let order: Vec<usize> = given.iter().enumerate().filter_map(taken_at).collect();
+    order.windows(2).find(|pair| pair[0] > pair[1]).map(|pair| [&inputs[pair[0]], &inputs[pair[1]]])
 }

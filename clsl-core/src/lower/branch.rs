@@ -3,7 +3,9 @@
 //! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
-use super::{Absence, Argument, Expression, History, Lower, Single, Typed, Want, fits, natural_type};
+use super::{
+    Absence, Argument, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
+};
 use crate::base::Fault;
 use crate::ir::{Construct, Op, Value, ValueKind};
 use crate::syntax::Form;
@@ -139,7 +141,8 @@ impl Lower<'_> {
         }
         let (kept, lost) = (1 + rest.len(), lost(1 + rest.len()));
         let history = History {
-            is_uneven: giving().any(|(values, _)| values.count() > kept || values.history().is_uneven),
+            is_uneven: giving()
+                .any(|(values, _)| values.count() > kept || values.history().is_uneven),
             written: lost.or_else(|| giving().find_map(|(values, _)| values.history().written)),
             has_lost: lost.is_some(),
         };
@@ -165,7 +168,7 @@ impl Lower<'_> {
                     return Err(Absence::Mismatch(
                         ty,
                         natural_type(self.forms, [literal].into_iter()),
-None,
+                        None,
                     ));
                 }
                 _ => {}

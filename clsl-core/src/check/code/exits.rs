@@ -122,9 +122,13 @@ impl Checker<'_> {
                 }
                 let given = match given {
                     Expression::Nothing(_) => given,
-                    Expression::Several(_) if !values.is_empty() => self.lower.keep(&values, given.history()),
+                    Expression::Several(_) if !values.is_empty() => {
+                        self.lower.keep(&values, given.history())
+                    }
                     // No value was wanted, but a `when` around the target may have to tell of them.
-                    Expression::Several(_) => Expression::Nothing(Absence::Plain.losing(given.lost(0))),
+                    Expression::Several(_) => {
+                        Expression::Nothing(Absence::Plain.losing(given.lost(0)))
+                    }
                     _ => self.lower.values(&values),
                 };
                 self.exit_near(target, Given::Values(given, form));

@@ -30,8 +30,8 @@ mod values;
 
 pub(super) use bindings::Declarations;
 pub(super) use functions::Built;
-pub(crate) use values::lost_values;
 pub(super) use scope::{Meaning, Scope, Seen, Space};
+pub(crate) use values::lost_values;
 
 use crate::base::{Arena, Pool, SymbolMap};
 use crate::builtins::Row;

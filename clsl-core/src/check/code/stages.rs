@@ -172,6 +172,7 @@ impl Checker<'_> {
             }
         };
         self.note_emit(tuple, self.span(site.form))?;
+        self.note_passed(site.form, rest);
         self.built_in_output(BuiltIn::Position, position);
         values.into_iter().for_each(|value| self.write_varying(&mut next, value, None));
         // Counted even where it is not guarded, for the sake of the calls that are.

@@ -8,6 +8,9 @@ use crate::syntax::Form;
 
 impl Checker<'_> {
     pub(super) fn values(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        if want == Want::Outputs {
+            self.note_passed(site.form, site.rest.skip(1));
+        }
         let arguments = self.arguments(site.rest)?;
         // A prelude's extra values are those of a built-in, which may be dropped as a remainder is.
         let values = if arguments.is_empty() || self.context.prelude.is_some() {
@@ -108,9 +111,9 @@ impl Checker<'_> {
     /// Refuses values of which Lisp would pass on more, as one branch or another is taken.
     fn check_even(&self, values: Expression, form: Form) -> Result<(), Fault> {
         match values {
-            Expression::Nothing(reason @ (Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..))) => {
-                Err(self.no_value(form, reason))
-            }
+            Expression::Nothing(
+                reason @ (Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..)),
+            ) => Err(self.no_value(form, reason)),
             _ if values.history().is_uneven => {
                 let written = self.lower.brief(form);
                 let message = format!(
@@ -135,6 +138,8 @@ impl Checker<'_> {
 /// The fault of the `values` form at `span`, of which `taker`, as in "the shader", would lose a value.
 #[cold]
 pub(crate) fn lost_values(span: Span, taker: &str) -> Fault {
-    let message = format!("{taker} would lose a value of this `values`, because another branch gives fewer values or other types");
+    let message = format!(
+        "{taker} would lose a value of this `values`, because another branch gives fewer values or other types"
+    );
     Fault::new(span, message).help("give every branch the same number of values, of the same types; a `when`, and an `if` with no else form, give none")
 }

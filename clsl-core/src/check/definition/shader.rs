@@ -396,7 +396,9 @@ impl Checker<'_> {
                     "this shader must give its vertex's position, and its last form gives no value",
                 )
                 .help("end it with a `:vec4`, or with `(values position value ...)`"),
-            Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..) => self.no_value(last, reason),
+            Absence::Branch | Absence::Lost(_) | Absence::Mismatch(..) => {
+                self.no_value(last, reason)
+            }
         }
     }
 
