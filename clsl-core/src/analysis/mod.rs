@@ -2,4 +2,5 @@
 
 pub(crate) mod liveness;
 pub(crate) mod ranges;
+pub(crate) mod reach;
 pub(crate) mod uniformity;

@@ -149,6 +149,7 @@ impl Checker<'_> {
         let index = self.single(index)?;
         let mut base = base.ok_or(crate::check::Stop::Silent)?;
         if let Some((value, _)) = before.filter(|(_, writes)| *writes != self.code.writes) {
+            self.note_read(base);
             let root = self.value_place(value);
             base = self.rebased(base, root);
         }

@@ -40,6 +40,7 @@ impl Checker<'_> {
             }))
         })?;
         self.write_place(place, value, form)?;
+        self.note_write(place, form);
         Ok(value)
     }
 

@@ -254,11 +254,11 @@ impl Checker<'_> {
         value: Option<Argument>,
         seen: Option<Seen>,
         declarations: &Declarations,
-    ) {
+    ) -> Option<Id<Variable>> {
         let named = self.variable_name(name, seen).map_err(Stop::from);
         let bound =
             named.and_then(|name| self.bind_value(name, value.ok_or(Stop::Silent)?, declarations));
-        self.recover_binding(name, bound);
+        self.recover_binding(name, bound)
     }
 
     /// The name of `(name value)`, and its value unless that failed.
@@ -308,6 +308,17 @@ impl Checker<'_> {
         let values: Vec<_> = bindings.iter().enumerate().map(value).collect();
         self.code.pending_let = outer;
         self.bind_all(values, body, want)
+    }
+
+    /// Binds the parameters of a `lambda` side by side, and gives those that have no fault.
+    pub(super) fn bind_together(
+        &mut self,
+        values: Vec<(Form, Option<Argument>)>,
+        declarations: &Declarations,
+    ) -> Vec<Id<Variable>> {
+        let seen = Some(self.code.scope.seen());
+        let bind = |(name, value)| self.bind_named(name, value, seen, declarations);
+        values.into_iter().filter_map(bind).collect()
     }
 
     /// Binds names to values side by side, around a body that may start with declarations.

@@ -5,6 +5,7 @@
 //! When the function is done, a variable that was never assigned loses its local altogether.
 
 use super::exits::Target;
+use super::parameters::Access;
 use crate::analysis::uniformity::Severity;
 use crate::base::{FastMap, Id, Symbol};
 use crate::builtins::Prelude;
@@ -33,6 +34,8 @@ pub(super) struct Frame {
     pub target: Option<Id<Target>>,
     /// The call whose arguments are being checked, if it is of a function and the user wrote it.
     pub call: Option<Form>,
+    /// The reads and writes of its parameters, for finding the writes that are lost.
+    pub accesses: Vec<Access>,
     captures: Vec<Capture>,
     captured: FastMap<Capture, Value>,
     first_variable: usize,
@@ -56,6 +59,8 @@ pub(in crate::check) struct Variable {
     pub counts: bool,
     /// Whether a `for` counts with it.
     pub is_stepped: bool,
+    /// Whether it is a parameter of a function or a `lambda`.
+    pub is_parameter: bool,
     /// For a fragment shader's input, its first global.
     pub input: Option<Id<Global>>,
 }
@@ -106,6 +111,9 @@ impl Checker<'_> {
     pub(in crate::check) fn leave_frame(&mut self, result: Type) -> Finished {
         let (frame, mut function) = self.pop_frame();
         function.result = result.erased();
+        if !frame.accesses.is_empty() {
+            self.report_lost_writes(&frame.accesses, &function);
+        }
         self.drop_unassigned(&frame, &mut function);
         self.catalog.operations += function.instructions.len();
         let function = self.lower.module.functions.push(function);
@@ -158,6 +166,12 @@ impl Checker<'_> {
         outer.map_or(&mut self.lower.builder, |(_, builder)| builder)
     }
 
+    /// The frame of the function being built, or of one around it.
+    pub(super) fn frame_of(&mut self, id: FrameId) -> &mut Frame {
+        let outer = self.code.outer.iter_mut().rev().find(|(outer, _)| outer.id == id);
+        outer.map_or(&mut self.code.frame, |(frame, _)| frame)
+    }
+
     /// A value of the function `frame`, in the function being built.
     pub(super) fn import(&mut self, frame: FrameId, value: Value) -> Value {
         if frame == self.code.frame.id
@@ -205,6 +219,7 @@ impl Checker<'_> {
             loaded: false,
             counts: false,
             is_stepped: false,
+            is_parameter: false,
             input: None,
         })
     }

@@ -156,7 +156,9 @@ impl Checker<'_> {
             let place = self.value_place(Typed { value, ty });
             self.bind(name, Meaning::Place(place));
         } else {
-            self.bind_value(name, Argument::of(Typed { value, ty }, form), declarations)?;
+            let variable =
+                self.bind_value(name, Argument::of(Typed { value, ty }, form), declarations)?;
+            self.code.variables[variable].is_parameter = true;
         }
         Ok(Some((name, ty)))
     }
@@ -347,7 +349,12 @@ impl Checker<'_> {
             .collect();
         let outer = self.environment();
         bindings.retain(|&(name, value)| !self.bind_handle(name, value));
-        let values = self.bind_all(bindings, self.documentation(body).1, want);
+        let (declarations, body) = self.declarations(self.documentation(body).1);
+        for variable in self.bind_together(bindings, &declarations) {
+            self.code.variables[variable].is_parameter = true;
+        }
+        self.declare(&declarations);
+        let values = self.body(body, want);
         self.restore(outer);
         values
     }

@@ -251,7 +251,7 @@ impl Checker<'_> {
             let first = self.recover(first);
             steps.extend(step.map(|step| (name, step)));
             match in_turn {
-                true => self.bind_named(name, first, None, declarations),
+                true => _ = self.bind_named(name, first, None, declarations),
                 false => waiting.push((name, first)),
             }
         }

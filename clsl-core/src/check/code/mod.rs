@@ -18,6 +18,7 @@ mod functions;
 mod generic;
 mod iteration;
 mod loops;
+mod parameters;
 mod place;
 mod scope;
 mod sequences;

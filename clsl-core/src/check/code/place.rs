@@ -164,6 +164,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn read_place(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
+        self.note_read(place);
+        self.read_part(place, form)
+    }
+
+    /// Reads a place, or a larger one on the way to it.
+    fn read_part(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
         let Place { ty, frame, kind } = self.code.places[place];
         let span = self.span(form);
         let outer = std::mem::replace(&mut self.lower.builder.span, span);
@@ -193,18 +199,18 @@ impl Checker<'_> {
         let Place { ty, kind, .. } = self.code.places[place];
         match kind {
             PlaceKind::Pair { high, low } => {
-                let halves = [self.read_place(high, form)?, self.read_place(low, form)?];
+                let halves = [self.read_part(high, form)?, self.read_part(low, form)?];
                 Ok(self.lower.op(Op::Construct, ty, halves))
             }
             PlaceKind::Swizzle { base, components } => {
-                let vector = self.read_place(base, form)?;
+                let vector = self.read_part(base, form)?;
                 Ok(self.lower.swizzle(vector, &components[..ty.rows() as usize]))
             }
             PlaceKind::Byte { base, size, position, row } => {
-                let integer = Argument::of(self.read_place(base, form)?, form);
+                let integer = Argument::of(self.read_part(base, form)?, form);
                 self.apply_for_value(row, form, &[size, position, integer])
             }
-            _ => self.read_place(place, form),
+            _ => self.read_part(place, form),
         }
     }
 
@@ -243,10 +249,10 @@ impl Checker<'_> {
         let Place { ty, frame, kind: PlaceKind::Part { base, index, guard } } =
             self.code.places[place]
         else {
-            return self.read_place(place, form);
+            return self.read_part(place, form);
         };
         let (whole, (index, guard)) =
-            (self.read_place(base, form)?.erased(), self.step(frame, index, guard));
+            (self.read_part(base, form)?.erased(), self.step(frame, index, guard));
         Ok(self.lower.guard(guard, ty, |lower| match lower.known_integer(index) {
             Some(position) => lower.part(whole, position as u32).value,
             None => lower.op(Op::ExtractDynamic, ty, [whole, index]).value,
@@ -506,7 +512,7 @@ impl Checker<'_> {
                 }
             }
             PlaceKind::Byte { base, size, position, row } => {
-                let old = Argument::of(self.read_place(base, form)?, form);
+                let old = Argument::of(self.read_part(base, form)?, form);
                 let new = Argument { single: Single::Value(value), form };
                 let whole = self.apply_for_value(
                     self.storing_row(row)?,

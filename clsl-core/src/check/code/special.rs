@@ -82,13 +82,15 @@ impl Checker<'_> {
             Special::Block => self.block(site, want),
             Special::ReturnFrom => self.return_from(site),
             Special::Prog1 => self.prog1(site, want),
-            Special::Psetf => self.psetf(site),
-            Special::Rotatef => self.rotatef(site),
-            Special::ModifyMacro => self.modify_with(site),
+            Special::Psetf => self.assignment(want, &mut |checker| checker.psetf(site)),
+            Special::Rotatef => self.assignment(want, &mut |checker| checker.rotatef(site)),
+            Special::ModifyMacro => self.assignment(want, &mut |checker| checker.modify_with(site)),
             Special::Return => self.exit_block(known::NIL, site),
-            Special::Setq | Special::Setf => self.setf(site, special == Special::Setq),
-            Special::Incf => self.modify(site, "+"),
-            Special::Decf => self.modify(site, "-"),
+            Special::Setq | Special::Setf => {
+                self.assignment(want, &mut |checker| checker.setf(site, special == Special::Setq))
+            }
+            Special::Incf => self.assignment(want, &mut |checker| checker.modify(site, "+")),
+            Special::Decf => self.assignment(want, &mut |checker| checker.modify(site, "-")),
             Special::MultipleValueBind => self.multiple_value_bind(site, want),
             Special::MultipleValueSetq => self.multiple_value_setq(site),
             Special::MultipleValueProg1 => self.multiple_value_prog1(site, want),
