@@ -73,5 +73,5 @@ pub(super) const ROWS: &[Row] = &[
     function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
     function("(make-array length :initial-element value [:element-type type])", ValueFunction::MakeArray, "An array, of a length written in the code, with the value in every element.").gives("(make-array 2 :initial-element 0 :element-type :float)", "#(0.0 0.0)"),
     function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
-    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length.").gives("(length (vec3 0))", "3"),
+    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length, so the count of a float vector is refused where it meets a float or is compared with a literal. `=`, `/=` and `case` may test it for 2, 3 or 4, and `(float (length v))` converts it.").gives("(length (vec3 0))", "3"),
 ];

@@ -24,7 +24,7 @@ pub(super) const ROWS: &[Row] = &[
         over(ANY_NUMBER, &[T, Is(Type::DOUBLE)], &[Like(Scalar::Double)], TO_DOUBLE),
         over(COMPLEXES, &[T, Is(Type::FLOAT)], &[Is(Type::COMPLEX)], TO_SINGLE),
         over(COMPLEXES, &[T, Is(Type::DOUBLE)], &[Is(DOUBLE_COMPLEX)], TO_DOUBLE),
-    ]).exact(exact_float).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
+    ]).makes_float().exact(exact_float).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
     Row::function("(int integer)", "The `:int` with the same bits. A float becomes an integer by `truncate` and its kin.", &[
         over(INTEGERS, &[T], &[Like(Scalar::Int)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Int))),
     ]).gives("(int 4294967295)", "-1"),
@@ -43,7 +43,7 @@ pub(super) const ROWS: &[Row] = &[
         over(SINGLES, &[T], &[Like(Scalar::Pair)], Library(Prelude::Pairs, "pair-of-float")),
         over(INTEGERS, &[T], &[Like(Scalar::Pair)], Library(Prelude::Pairs, "pair-of-integer")),
         over(DOUBLES, &[T], &[Like(Scalar::Pair)], Library(Prelude::Pairs, "pair-of-double")),
-    ]).gives("(+ (dfloat 16777216) 1)", "1.6777217d7"),
+    ]).makes_float().gives("(+ (dfloat 16777216) 1)", "1.6777217d7"),
 ];
 
 fn exact_float(numbers: &[Number]) -> Computed<Exact> {

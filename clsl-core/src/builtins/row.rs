@@ -69,6 +69,8 @@ pub(crate) struct Function {
     /// For a function that takes an integer type and then a real: its result for a number written in
     /// the code.
     pub to_type: Option<fn(Real, Scalar) -> f64>,
+    /// Whether its job is to convert a number to a float, so that calling it says that one is meant.
+    pub makes_float: bool,
     /// For a byte that is a place, the function that stores one.
     pub stored_by: Option<&'static str>,
 }
@@ -271,6 +273,7 @@ impl Row {
             objection: None,
             byte: None,
             to_type: None,
+            makes_float: false,
             stored_by: None,
         };
         Self::new(usage, documentation, Kind::Function(function))
@@ -349,6 +352,11 @@ impl Row {
 
     pub const fn takes_type(mut self, of_literal: fn(Real, Scalar) -> f64) -> Self {
         self.as_function().to_type = Some(of_literal);
+        self
+    }
+
+    pub const fn makes_float(mut self) -> Self {
+        self.as_function().makes_float = true;
         self
     }
 

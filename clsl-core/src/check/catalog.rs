@@ -8,7 +8,7 @@ use super::uses::Uses;
 use crate::analysis::uniformity;
 use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
-use crate::lower::{Joined, Single};
+use crate::lower::{Count, Joined, Single};
 use crate::syntax::Form;
 use crate::types::{Rule, Type};
 
@@ -31,6 +31,8 @@ pub(crate) struct Catalog {
     pub groups: Arena<FixedGroup>,
     /// The specialization that is the length of an array of textures or images.
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
+    /// The constants that are the count of a float vector's components.
+    pub(super) counts: FastMap<Id<Definition>, Count>,
     /// For each global of the module.
     origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,

@@ -126,7 +126,10 @@ impl Lower<'_> {
         };
         let first = match column(self, 0) {
             Ok(ty) => ty,
-            Err(reason) => return Ok(Some(Joined::Nothing(reason.losing(lost(0))))),
+            Err(reason) => {
+                self.check_counts(giving().filter_map(|(values, form)| self.nth(values, 0, form)))?;
+                return Ok(Some(Joined::Nothing(reason.losing(lost(0)))));
+            }
         };
         let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect();
         let joined = match rest[..] {

@@ -177,7 +177,7 @@ impl Lower<'_> {
     pub fn values(&mut self, values: &[Argument]) -> Expression {
         match values {
             [] => Expression::NOTHING,
-            [only] => Expression::One(only.single),
+            [only] => self.one(*only),
             _ => self.keep(values, History::default()),
         }
     }

@@ -1,6 +1,6 @@
 //! Fits numbers written in the code to the types that they meet.
 
-use super::{Argument, Lower, Single, Typed};
+use super::{Argument, Lower, Single, Typed, has_floats};
 use crate::base::Fault;
 use crate::ir::Value;
 use crate::number::{Number, Operator, Real};
@@ -87,6 +87,9 @@ pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal
 impl Lower<'_> {
     /// The number as a constant of the scalar type `ty`.
     pub fn fit(&mut self, literal: Literal, ty: Type, form: Form) -> Result<Typed, Fault> {
+        if let Some(count) = self.count_at(form).filter(|_| has_floats(ty)) {
+            return Err(self.count_as_float(count));
+        }
         let scalar = ty.scalar().filter(|_| ty.is_scalar());
         let Some(encoded) = scalar.and_then(|scalar| encode(self.forms, literal, scalar)) else {
             return Err(self.misfit(literal, ty, form));
@@ -131,6 +134,9 @@ impl Lower<'_> {
 
     #[cold]
     pub fn mismatch(&self, argument: Argument, ty: Type, role: &str) -> Fault {
+        if let Some(count) = self.count_at(argument.form).filter(|_| has_floats(ty)) {
+            return self.count_as_float(count);
+        }
         let message =
             format!("{role} must be {}, and this is {}", self.spell(ty), self.describe(argument));
         let no_conversion =

@@ -3,15 +3,17 @@
 mod branch;
 mod composite;
 mod convert;
+mod count;
 mod expression;
 mod literal;
 mod texel;
 
 pub(crate) use branch::{Arm, Given, Joined};
+pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use literal::{fits, natural_type};
 
-use crate::base::{Fault, Span, Symbol, known};
+use crate::base::{FastMap, Fault, Span, Symbol, known};
 use crate::ir::{Builder, FloatKinds, Module, Op, Value};
 use crate::syntax::{Form, Forms};
 use crate::types::{Scalar, Type};
@@ -27,12 +29,22 @@ pub(crate) struct Lower<'a> {
     pub signed_zeros: FloatKinds,
     /// The values of each [`Several`].
     several: Vec<Argument>,
+    /// The counts of float vectors' components, by the forms of the arguments that are those.
+    counts: FastMap<Form, Count>,
 }
 
 impl<'a> Lower<'a> {
     pub fn new(module: &'a mut Module, forms: &'a mut Forms) -> Self {
         let (builder, signed_zeros) = (Builder::new(known::MAIN, 0), FloatKinds::default());
-        Self { module, forms, builder, guarded: true, signed_zeros, several: Vec::new() }
+        Self {
+            module,
+            forms,
+            builder,
+            guarded: true,
+            signed_zeros,
+            several: Vec::new(),
+            counts: FastMap::default(),
+        }
     }
 
     pub fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [Typed; N]) -> Typed {

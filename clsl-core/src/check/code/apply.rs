@@ -166,7 +166,7 @@ impl Checker<'_> {
                     let values = self.apply_once(written, function, form, &[so_far, *next])?;
                     self.first_value(values, form)
                 })?;
-                Ok(Expression::One(so_far.single))
+                Ok(self.lower.one(so_far))
             }
             (Arity::Neighbours | Arity::AllPairs, &[only]) => {
                 self.apply_once(written, function, form, &[only, only])?;
@@ -199,7 +199,22 @@ impl Checker<'_> {
         Ok(all.into())
     }
 
+    #[inline]
     fn apply_once(
+        &mut self,
+        row: &'static Row,
+        function: &Function,
+        form: Form,
+        written: &[Argument],
+    ) -> Checked<Expression> {
+        match self.lower.count_among(written) {
+            Some(count) => self.apply_to_count(row, function, form, written, count),
+            None => self.apply_signature(row, function, form, written),
+        }
+    }
+
+    /// Applies the first signature that the arguments fit.
+    pub(super) fn apply_signature(
         &mut self,
         row: &'static Row,
         function: &Function,

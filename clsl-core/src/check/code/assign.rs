@@ -26,6 +26,10 @@ impl Checker<'_> {
         form: Form,
         value: Argument,
     ) -> Checked<Typed> {
+        if let Some(count) = self.count_in(place).filter(|_| self.lower.is_float(value)) {
+            return Err(self.lower.count_as_float(count).into());
+        }
+        self.set_count(place, None);
         let ty = self.place_type(place);
         let stored =
             self.lower.expect(value, ty, |lower| format!("a value for `{}`", lower.brief(form)));
@@ -100,7 +104,7 @@ impl Checker<'_> {
             |delta| self.single(delta),
         )?;
         let place = place.ok_or(Stop::Silent)?;
-        let old = Argument::of(self.read_place(place, form)?, form);
+        let old = self.read_argument(place, form)?;
         let new = self.apply_as(site.row, self.row_named(operator)?, site.form, &[old, delta])?;
         Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
     }
@@ -152,7 +156,7 @@ impl Checker<'_> {
         let (function, place) = (self.designated(function)?, self.assignable(form));
         let (place, mut arguments) = (self.recover(place), self.arguments(rest)?);
         let place = place.ok_or(Stop::Silent)?;
-        arguments.insert(0, Argument::of(self.read_place(place, form)?, form));
+        arguments.insert(0, self.read_argument(place, form)?);
         let new = self.call_with(function, site.form, &arguments, Want::One)?;
         Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
     }

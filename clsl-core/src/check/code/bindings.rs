@@ -241,6 +241,7 @@ impl Checker<'_> {
         let (typed, span) = (self.lower.storable(typed, value.form)?, self.span(value.form));
         let outer = std::mem::replace(&mut self.lower.builder.span, span);
         let variable = self.new_variable(name, typed);
+        self.code.variables[variable].count = self.lower.count_at(value.form);
         self.lower.builder.span = outer;
         let place = self.variable_place(variable);
         self.bind(name, Meaning::Place(place));

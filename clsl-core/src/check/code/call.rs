@@ -343,7 +343,7 @@ impl Checker<'_> {
         let stand_in = |argument: &Argument| {
             let name = self.lower.brief(argument.form);
             let name = self.lower.module.names.unique(&name);
-            self.bind(name, Meaning::Evaluated(argument.single));
+            self.bind(name, Meaning::Evaluated(*argument));
             Node::made(Datum::Symbol(name), self.span(argument.form))
         };
         let nodes = arguments.iter().map(stand_in).collect();

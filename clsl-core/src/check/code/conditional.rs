@@ -4,7 +4,7 @@ use super::special::Site;
 use crate::base::{FastMap, known};
 use crate::check::{Checked, Checker, Stop};
 use crate::ir::{Op, Value};
-use crate::lower::{Absence, Arm, Expression, Given, Joined, Typed, Want};
+use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
@@ -171,10 +171,15 @@ impl Checker<'_> {
     ) -> Checked<Expression> {
         let ([key], clauses) = self.leading(site)?;
         let key = self.case_key(key);
-        let key = self.recover(key);
+        let (key, count) = self.recover(key).unzip();
         let (ty, key) = (key.map(|key| key.ty), key.unwrap_or_else(|| self.lower.zero(Type::INT)));
         let (mut operands, mut branches) = (vec![key.value; 2], Vec::new());
         let otherwise = self.case_clauses(site, clauses, ty, &mut operands, &mut branches)?;
+        if let Some(count) = count.flatten() {
+            for &value in operands[2..].iter().step_by(2) {
+                self.check_count_key(count, self.lower.known_integer(Typed { value, ..key }))?;
+            }
+        }
         let otherwise = match (otherwise, clauses.split_last()) {
             (Branch::Missing, Some(_)) if is_exhaustive => Branch::Zero,
             (Branch::Forms(_), Some((_, last))) if is_exhaustive => {
@@ -202,11 +207,11 @@ impl Checker<'_> {
             .ok_or(Stop::Silent)
     }
 
-    fn case_key(&mut self, form: Form) -> Checked<Typed> {
+    fn case_key(&mut self, form: Form) -> Checked<(Typed, Option<Count>)> {
         let argument = self.single(form)?;
         let key = self.lower.typed(argument)?;
         if matches!(key.ty, Type::INT | Type::UINT) {
-            Ok(key)
+            Ok((key, self.lower.count_at(argument.form)))
         } else {
             Err(self.lower.mismatch(argument, Type::INT, "the key of `case`").into())
         }

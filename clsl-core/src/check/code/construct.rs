@@ -144,6 +144,7 @@ impl Checker<'_> {
                 .help("give it one, which also gives it its type")
                 .into());
         }
+        self.lower.check_counts(elements.iter().copied())?;
         let element = match self.lower.common_type(elements.iter().copied()) {
             Ok(ty) | Err(Absence::Mismatch(ty, ..)) => ty,
             Err(_) => return Err(Stop::Silent),

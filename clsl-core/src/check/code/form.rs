@@ -43,7 +43,9 @@ impl Checker<'_> {
         match self.locate(form, Use::Read(want))? {
             Located::Values(values) => Ok(values),
             Located::Place(_) if want == Want::Nothing => Ok(Expression::NOTHING),
-            Located::Place(place) => self.read_place(place, form).map(Expression::from),
+            Located::Place(place) => {
+                self.read_argument(place, form).map(|argument| self.lower.one(argument))
+            }
         }
     }
 
@@ -58,6 +60,7 @@ impl Checker<'_> {
                 if let Some(Meaning::Place(place)) = self.code.scope.find(Space::Variable, name)
                     && let PlaceKind::Variable(variable) = self.code.places[place].kind
                     && self.holds_first(variable)
+                    && self.code.variables[variable].count.is_none()
                 {
                     return Ok(Argument::of(self.code.variables[variable].first, form));
                 }
@@ -66,7 +69,7 @@ impl Checker<'_> {
         }
         match self.locate(form, Use::Read(Want::One))? {
             Located::Values(values) => self.first_value(values, form),
-            Located::Place(place) => Ok(Argument::of(self.read_place(place, form)?, form)),
+            Located::Place(place) => self.read_argument(place, form),
         }
     }
 
@@ -212,7 +215,7 @@ impl Checker<'_> {
     fn variable(&mut self, form: Form, name: Symbol, usage: Use) -> Checked<Located> {
         match self.code.scope.find(Space::Variable, name) {
             Some(Meaning::Place(place)) => Ok(Located::Place(place)),
-            Some(Meaning::Evaluated(single)) => Ok(Expression::One(single).into()),
+            Some(Meaning::Evaluated(argument)) => Ok(self.lower.one(argument).into()),
             Some(Meaning::SymbolMacro(expansion)) => self.locate_expansion(expansion, form, usage),
             Some(Meaning::Passed(_)) => Err(self
                 .fault(form, format!("`{}` is a function here, which is no value", self.name(name)))
@@ -251,7 +254,12 @@ impl Checker<'_> {
             (resolved, _) => resolved,
         };
         match resolved {
-            Resolved::Constant(single) => Ok(Expression::One(single).into()),
+            Resolved::Constant(single) => {
+                let argument = Argument { single, form };
+                let count = self.catalog.counts.get(&definition).copied();
+                let argument = count.map_or(argument, |count| self.lower.counted(argument, count));
+                Ok(self.lower.one(argument).into())
+            }
             Resolved::Uniform(uniform) => {
                 self.context.uses.read(uniform);
                 Ok(Located::Place(self.global_place(self.catalog.uniforms[uniform].global)))

@@ -7,11 +7,11 @@
 use super::exits::Target;
 use super::parameters::Access;
 use crate::analysis::uniformity::Severity;
-use crate::base::{FastMap, Id, Symbol};
+use crate::base::{FastMap, Fault, Id, Symbol};
 use crate::builtins::Prelude;
 use crate::check::Checker;
 use crate::ir::{Builder, Function, Global, Local, Op, Value, ValueKind};
-use crate::lower::Typed;
+use crate::lower::{Count, Typed};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -36,6 +36,8 @@ pub(super) struct Frame {
     pub call: Option<Form>,
     /// The reads and writes of its parameters, for finding the writes that are lost.
     pub accesses: Vec<Access>,
+    /// Faults that stand only if the variable, which holds a [`Count`], is never assigned.
+    pub misused_counts: Vec<(Id<Variable>, Fault)>,
     captures: Vec<Capture>,
     captured: FastMap<Capture, Value>,
     first_variable: usize,
@@ -61,6 +63,8 @@ pub(in crate::check) struct Variable {
     pub is_stepped: bool,
     /// Whether it is a parameter of a function or a `lambda`.
     pub is_parameter: bool,
+    /// The count of a float vector's components that it was bound to, until it is assigned.
+    pub count: Option<Count>,
     /// For a fragment shader's input, its first global.
     pub input: Option<Id<Global>>,
 }
@@ -123,6 +127,7 @@ impl Checker<'_> {
         for (instruction, severity) in frame.relaxed {
             self.catalog.uniformity.relax(function, instruction, severity);
         }
+        self.report_misused_counts(frame.misused_counts);
         Finished { function, captures: frame.captures }
     }
 
@@ -219,6 +224,7 @@ impl Checker<'_> {
             loaded: false,
             counts: false,
             is_stepped: false,
+            count: None,
             is_parameter: false,
             input: None,
         })

@@ -219,18 +219,21 @@ impl Checker<'_> {
         Ok(Some(match *driver {
             Driver::With(Variable { name, ty }, value) => {
                 self.variable_name(name, Some(seen))?;
+                let value = value.map(|value| self.single(value)).transpose()?;
                 let first = match (value, ty) {
-                    (Some(value), Some(ty)) => self.value_of(value, ty, "this variable's value")?,
-                    (Some(value), None) => {
-                        self.single(value).and_then(|value| Ok(self.lower.typed(value)?))?
+                    (Some(value), Some(ty)) => {
+                        self.lower.expect(value, ty, |_| "this variable's value".to_owned())?
                     }
+                    (Some(value), None) => self.lower.typed(value)?,
                     (None, Some(ty)) => self.lower.zero(ty),
                     (None, None) => {
                         let fault = self.fault(name, "this variable has no value, and so no type");
                         return Err(fault.help("write `=` and its first value").into());
                     }
                 };
-                return self.named(name, first).map(|_| None);
+                let place = self.named(name, first)?;
+                self.set_count(place, value.and_then(|value| self.lower.count_at(value.form)));
+                return Ok(None);
             }
             Driver::Range(variable, ref range) => {
                 self.variable_name(variable.name, Some(seen))?;
@@ -276,6 +279,7 @@ impl Checker<'_> {
     fn range(&mut self, Variable { name, ty }: Variable, range: &Range) -> Checked<Counter> {
         let written = range.forms.iter().map(|(_, form)| self.single(*form));
         let written = written.collect::<Checked<Vec<_>>>()?;
+        self.lower.check_counts(written.iter().copied())?;
         let ty = ty.or_else(|| written.iter().find_map(|value| value.ty()));
         let ty = ty.or_else(|| self.lower.common_type(written.iter().copied()).ok());
         let Some(ty @ (Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE)) = ty else {
@@ -380,6 +384,7 @@ impl Checker<'_> {
             }
             self.test_counter(counter, rounds)?;
         }
+        let is_each = matches!(stepper, Stepper::Each(..));
         let (late, value) = match stepper {
             Stepper::Count(_) => return Ok(()),
             Stepper::While(test, goes_on) => {
@@ -394,7 +399,11 @@ impl Checker<'_> {
             Stepper::Then(late, _, form) if !is_first => (late, self.single(*form)),
             Stepper::Then(late, form, _) | Stepper::Each(late, form) => (late, self.single(*form)),
         };
+        let count = value.as_ref().ok().and_then(|value| self.lower.count_at(value.form));
         self.set_late(late, value);
+        if let Some(place) = late.place.filter(|_| is_each) {
+            self.set_count(place, count);
+        }
         Ok(())
     }
 

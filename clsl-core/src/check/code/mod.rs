@@ -9,6 +9,7 @@ mod call;
 mod clauses;
 mod conditional;
 mod construct;
+mod counts;
 mod debug;
 mod descriptors;
 mod exits;

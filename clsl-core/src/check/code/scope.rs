@@ -5,7 +5,7 @@ use super::functions::LocalFunction;
 use super::place::Place;
 use crate::base::{Id, Symbol, SymbolMap};
 use crate::lisp::Macro;
-use crate::lower::Single;
+use crate::lower::Argument;
 use crate::syntax::Form;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +19,7 @@ pub(in crate::check) enum Space {
 pub(in crate::check) enum Meaning {
     Place(Id<Place>),
     /// An argument that has been evaluated, in a call that the checker makes up.
-    Evaluated(Single),
+    Evaluated(Argument),
     SymbolMacro(Form),
     Function(Id<LocalFunction>),
     Macro(Macro),

@@ -6,7 +6,7 @@ use crate::base::DiagnosticKind;
 use crate::builtins::{Kind, Lowering, Quantifier};
 use crate::check::{Checked, Checker};
 use crate::ir::Op;
-use crate::lower::{Argument, Expression, Single, Typed, Want};
+use crate::lower::{Argument, Count, Expression, Single, Typed, Want, has_floats};
 use crate::number::Number;
 use crate::syntax::{Form, List};
 use crate::types::{Scalar, Type};
@@ -28,12 +28,21 @@ impl Checker<'_> {
         if self.is_open_array(place) {
             return Err(self.unknown_length(form).into());
         }
-        Ok(match self.lower.module.types.part_count(ty) {
-            Some(count) => Expression::One(Single::Literal(
-                self.lower.forms.literal(Number::integer(count.into())),
-            )),
-            None => self.place_length(place).into(),
-        })
+        let Some(count) = self.lower.module.types.part_count(ty) else {
+            return Ok(self.place_length(place).into());
+        };
+        let single = Single::Literal(self.lower.forms.literal(Number::integer(count.into())));
+        let mut length = Argument { single, form: site.form };
+        if ty.is_vector() && has_floats(ty) {
+            let count = Count {
+                call: site.form,
+                is_derived: false,
+                is_named: false,
+                unless_assigned: None,
+            };
+            length = self.lower.counted(length, count);
+        }
+        Ok(self.lower.one(length))
     }
 
     pub(super) fn copy_seq(&mut self, site: Site) -> Checked<Expression> {

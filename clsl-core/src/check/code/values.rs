@@ -24,7 +24,7 @@ impl Checker<'_> {
 
     pub(super) fn identity(&mut self, site: Site) -> Checked<Expression> {
         let [form] = self.operands(site)?;
-        Ok(Expression::One(self.single(form)?.single))
+        self.single(form).map(|value| self.lower.one(value))
     }
 
     /// One of the values that `form` gave, which `taker` asks for.
@@ -91,10 +91,7 @@ impl Checker<'_> {
     pub(super) fn prog1(&mut self, site: Site, want: Want) -> Checked<Expression> {
         let values =
             self.multiple_value_prog1(site, if want.takes_all() { Want::One } else { want })?;
-        Ok(self
-            .lower
-            .nth(values, 0, site.form)
-            .map_or(values, |first| Expression::One(first.single)))
+        Ok(self.lower.nth(values, 0, site.form).map_or(values, |first| self.lower.one(first)))
     }
 
     pub(super) fn multiple_value_call(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -131,7 +128,7 @@ impl Checker<'_> {
         let [index_form, form] = self.operands(site)?;
         let index = self.written_count(index_form, 0..=u16::MAX.into(), "the index of a value")?;
         let values = self.form(form, Want::All)?;
-        Ok(Expression::One(self.value_at(values, index as usize, form, index_form)?.single))
+        self.value_at(values, index as usize, form, index_form).map(|value| self.lower.one(value))
     }
 }
 

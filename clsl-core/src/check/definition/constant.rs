@@ -2,18 +2,24 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::{Fault, known};
+use crate::base::{Fault, Id, known};
 use crate::check::{Checked, Checker, Definition, Stop};
 use crate::ir::{Effect, Instruction, Op, ValueKind};
-use crate::lower::{Argument, Single};
+use crate::lower::{Argument, Count, Single};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;
 
 impl Checker<'_> {
-    pub(super) fn define_constant(&mut self, definition: &Definition) -> Checked<Single> {
-        let form =
-            self.documented_value(definition, "(defconstant +name+ value [documentation])")?;
-        Ok(self.constant(form, "the value of `defconstant`")?.single)
+    pub(super) fn define_constant(&mut self, id: Id<Definition>) -> Checked<Single> {
+        let usage = "(defconstant +name+ value [documentation])";
+        let form = self.documented_value(&self.definitions.all[id], usage)?;
+        let value = self.constant(form, "the value of `defconstant`")?;
+        if let Some(count) = self.lower.count_at(value.form) {
+            self.catalog
+                .counts
+                .insert(id, Count { is_named: true, unless_assigned: None, ..count });
+        }
+        Ok(value.single)
     }
 
     /// A number written in the code, or a value made of such. `what` is as in "a length".

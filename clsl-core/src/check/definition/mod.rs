@@ -53,7 +53,7 @@ impl Checker<'_> {
             DefinitionKind::Specialization => {
                 Resolved::Uniform(self.define_specialization(&definition)?)
             }
-            DefinitionKind::Constant => Resolved::Constant(self.define_constant(&definition)?),
+            DefinitionKind::Constant => Resolved::Constant(self.define_constant(id)?),
             DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {
                 let message = "`defun` defines a Lisp helper for macro bodies, whose parameters have no types";
                 return Err(self
