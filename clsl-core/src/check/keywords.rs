@@ -1,10 +1,14 @@
 //! Keyword options and keyword arguments.
 
 use super::{Checked, Checker, Stop};
-use crate::base::{Fault, Symbol, words};
+use crate::base::{Fault, Symbol, known, words};
 use crate::lower::Argument;
 use crate::syntax::{Form, List};
 use crate::types::Keywords;
+
+/// The keyword arguments that must be constants, each with what a message calls it.
+const CONSTANT_KEYS: [(Symbol, &str); 2] =
+    [(known::KEY_OFFSET, "an `:offset`"), (known::KEY_COMPONENT, "the `:component`")];
 
 impl Checker<'_> {
     /// The form after each of `keys` in a list of keywords and forms. `owner` takes them.
@@ -74,8 +78,15 @@ impl Checker<'_> {
         keys: [Symbol; N],
         owner: &str,
     ) -> Checked<[Option<Argument>; N]> {
-        let forms = self.options(list, keys, owner)?;
+        let mut forms = self.options(list, keys, owner)?;
         let mut arguments = [None; N];
+        for (index, key) in keys.into_iter().enumerate() {
+            if let Some((_, what)) = CONSTANT_KEYS.iter().find(|(constant, _)| *constant == key)
+                && let Some(form) = forms[index].take()
+            {
+                arguments[index] = Some(self.constant(form, what)?);
+            }
+        }
         self.evaluate_in_order(&forms, &mut arguments)?;
         Ok(arguments)
     }

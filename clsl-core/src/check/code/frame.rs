@@ -4,13 +4,15 @@
 //! and a store, and a read uses its first value directly wherever nothing can have changed it.
 //! When the function is done, a variable that was never assigned loses its local altogether.
 
+use std::ops::Range;
+
 use super::exits::Target;
 use super::parameters::Access;
 use crate::analysis::uniformity::Severity;
 use crate::base::{FastMap, Fault, Id, Symbol};
 use crate::builtins::Prelude;
 use crate::check::Checker;
-use crate::ir::{Builder, Function, Global, Local, Op, Value, ValueKind};
+use crate::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
 use crate::lower::{Count, Typed};
 use crate::syntax::Form;
 use crate::types::Type;
@@ -38,6 +40,8 @@ pub(super) struct Frame {
     pub accesses: Vec<Access>,
     /// Faults that stand only if the variable, which holds a [`Count`], is never assigned.
     pub misused_counts: Vec<(Id<Variable>, Fault)>,
+    /// The instructions of each operand of `length` whose type alone gave the answer.
+    pub measured: Vec<Range<usize>>,
     captures: Vec<Capture>,
     captured: FastMap<Capture, Value>,
     first_variable: usize,
@@ -169,6 +173,24 @@ impl Checker<'_> {
     pub(super) fn builder_of(&mut self, frame: FrameId) -> &mut Builder {
         let outer = self.code.outer.iter_mut().rev().find(|(outer, _)| outer.id == frame);
         outer.map_or(&mut self.lower.builder, |(_, builder)| builder)
+    }
+
+    /// Whether the function being built reads anything but its own variables, other than to take
+    /// its `length`. A form that does is no constant, even if folding has left that read unused.
+    pub(in crate::check) fn has_read_outside(&self) -> bool {
+        let function = &self.lower.builder.function;
+        let mut reads: Vec<bool> = (function.instructions.iter())
+            .map(|instruction| {
+                let root = function
+                    .operands(instruction)
+                    .first()
+                    .map(|pointer| function.pointer_root(*pointer).kind());
+                instruction.op.effect() == Effect::Reads
+                    && !matches!(root, Some(ValueKind::Local(_)))
+            })
+            .collect();
+        self.code.frame.measured.iter().for_each(|range| reads[range.clone()].fill(false));
+        reads.contains(&true)
     }
 
     /// The frame of the function being built, or of one around it.

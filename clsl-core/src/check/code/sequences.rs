@@ -22,6 +22,7 @@ struct Sequences {
 impl Checker<'_> {
     pub(super) fn length(&mut self, site: Site) -> Checked<Expression> {
         let [form] = self.operands(site)?;
+        let start = self.lower.builder.function.instructions.len();
         let place = self.whole(form, Use::Read(Want::One))?;
         let ty = self.place_type(place);
         self.check_sequence(ty, form, "length")?;
@@ -31,6 +32,7 @@ impl Checker<'_> {
         let Some(count) = self.lower.module.types.part_count(ty) else {
             return Ok(self.place_length(place).into());
         };
+        self.code.frame.measured.push(start..self.lower.builder.function.instructions.len());
         let single = Single::Literal(self.lower.forms.literal(Number::integer(count.into())));
         let mut length = Argument { single, form: site.form };
         if ty.is_vector() && has_floats(ty) {

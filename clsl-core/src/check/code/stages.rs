@@ -235,50 +235,72 @@ impl Checker<'_> {
             }
             _ => return Err(self.wrongly_written(site).into()),
         };
-        // A GPU interpolates whole vectors, and the components are taken afterwards.
-        let vector = match self.code.places[place].kind {
+        let has_floats =
+            self.place_type(place).has(Scalar::Float) && self.place_type(place).columns() == 1;
+        let interpolated =
+            if has_floats { self.interpolated_place(place, op, extra) } else { None };
+        let Some(interpolated) = interpolated else {
+            let message = format!(
+                "`{}` takes an input of the fragment shader, and this is none",
+                site.row.name
+            );
+            let help = "give it an input, a `:float` or a vector of those, that has not been assigned, or a part of one";
+            return Err(self.fault(input, message).help(help).into());
+        };
+        Ok(self.read_place(interpolated, input)?.into())
+    }
+
+    /// The same part of an input, interpolated by `op`. A GPU interpolates whole vectors at constant
+    /// indexes, so components and other indexes are taken afterwards.
+    fn interpolated_place(
+        &mut self,
+        place: Id<Place>,
+        op: Op,
+        extra: Option<Typed>,
+    ) -> Option<Id<Place>> {
+        let mut part = self.code.places[place];
+        match &mut part.kind {
             PlaceKind::Part { base, .. } | PlaceKind::Swizzle { base, .. }
-                if self.place_type(base).is_vector() =>
+                if self.place_type(*base).is_vector() || self.input_path(place).is_none() =>
             {
-                base
+                *base = self.interpolated_place(*base, op, extra)?;
+                Some(self.code.places.push(part))
             }
-            _ => place,
-        };
-        let ty = self.place_type(vector);
-        let found = self.input_path(vector).filter(|_| ty.has(Scalar::Float) && ty.columns() == 1);
-        let Some((global, indexes)) = found else {
-            let help = "give it an input, a `:float` or a vector of those, that has not been assigned, or a part of one at constant indexes";
-            return Err(self
-                .fault(
-                    input,
-                    format!(
-                        "`{}` takes an input of the fragment shader, and this is none",
-                        site.row.name
-                    ),
-                )
-                .help(help)
-                .into());
-        };
+            _ => {
+                let value = self.interpolated_value(place, op, extra)?;
+                Some(self.value_place(value))
+            }
+        }
+    }
+
+    /// All the floats of a part of an input, interpolated. Its other numbers, which are not read, are zero.
+    fn interpolated_value(
+        &mut self,
+        place: Id<Place>,
+        op: Op,
+        extra: Option<Typed>,
+    ) -> Option<Typed> {
+        let (ty, (global, indexes)) = (self.place_type(place), self.input_path(place)?);
+        if ty.columns() != 1 {
+            let count = self.lower.module.types.part_count(ty)?;
+            let parts = (0..count).map(|position| {
+                let part = self.fixed_part(place, position);
+                self.interpolated_value(part, op, extra)
+            });
+            let parts = parts.collect::<Option<Vec<_>>>()?;
+            return Some(self.lower.assemble(ty, &parts));
+        }
+        if !ty.has(Scalar::Float) {
+            return Some(self.lower.zero(ty));
+        }
         let mut pointer = Value::global(global);
         if !indexes.is_empty() {
-            pointer = self
-                .lower
-                .raw(Op::Access, ty.pointer(Space::Input), &[&[pointer], &indexes[..]].concat())
-                .value;
+            let path = [&[pointer], &indexes[..]].concat();
+            pointer = self.lower.raw(Op::Access, ty.pointer(Space::Input), &path).value;
         }
         let operands: Vec<Value> =
             [pointer].into_iter().chain(extra.map(|extra| extra.value)).collect();
-        let value = self.lower.raw(op, ty, &operands);
-        let root = self.value_place(value);
-        let mut part = self.code.places[place];
-        let part = match &mut part.kind {
-            PlaceKind::Part { base, .. } | PlaceKind::Swizzle { base, .. } if place != vector => {
-                *base = root;
-                self.code.places.push(part)
-            }
-            _ => root,
-        };
-        Ok(self.read_place(part, input)?.into())
+        Some(self.lower.raw(op, ty, &operands))
     }
 
     /// The global that holds a part of a fragment shader's input, and the indexes into that.

@@ -173,14 +173,10 @@ impl Checker<'_> {
         let offset = self.integers(argument, handle.shape.axes(), "the `:offset`")?;
         for axis in 0..handle.shape.axes() {
             let component = self.lower.component(offset, axis);
-            match self.lower.known_integer(component) {
-                Some(-8..=7) => {}
-                Some(_) => {
-                    return Err(self
-                        .fault(argument.form, "an `:offset` runs from -8 to 7 texels")
-                        .help("add a larger one to the coordinates"));
-                }
-                None => return Err(self.not_constant(argument.form, "an `:offset`")),
+            if !matches!(self.lower.known_integer(component), Some(-8..=7)) {
+                return Err(self
+                    .fault(argument.form, "an `:offset` runs from -8 to 7 texels")
+                    .help("add a larger one to the coordinates"));
             }
         }
         Ok(Some(offset))

@@ -32,7 +32,7 @@ impl Checker<'_> {
         let (writes, argument) = (self.code.writes, self.single(form));
         let has_effect =
             |op: Op| op != Op::Store && (op.effect() == Effect::Writes || op == Op::Loop);
-        let function = self.abandon_frame();
+        let (is_computed, function) = (self.has_read_outside(), self.abandon_frame());
         let stores_outside = |store: &Instruction| {
             store.op == Op::Store
                 && !matches!(function.operands(store)[0].kind(), ValueKind::Local(_))
@@ -45,7 +45,7 @@ impl Checker<'_> {
         }
         match argument {
             Ok(Argument { single: Single::Value(typed), .. })
-                if typed.value.as_constant().is_none() =>
+                if is_computed || typed.value.as_constant().is_none() =>
             {
                 Err(self.not_constant(form, what).into())
             }
