@@ -209,6 +209,13 @@ impl Lower<'_> {
         Ok(())
     }
 
+    /// The constant that an exit carries once it is joined, if it carries one.
+    pub fn constant_of(&self, arm: Arm) -> Option<Value> {
+        let function = &self.builder.function;
+        let value = function.operands(&function.instructions[arm.exit]).first()?;
+        value.as_constant().map(Value::constant)
+    }
+
     /// Refuses a texture or an image where a value is kept.
     pub fn storable(&self, typed: Typed, form: Form) -> Result<Typed, Fault> {
         if !typed.ty.is_handle() {

@@ -82,7 +82,7 @@ impl Checker<'_> {
             let construct = self.lower.builder.open(Op::If, &[condition.value]);
             let arm = self.branch(branch, want, form);
             self.lower.builder.next_block(construct);
-            open.push((construct, arm.is_some()));
+            open.push((construct, self.lower.known_integer(condition), arm));
             arms.extend(arm);
         }
         let last = self.branch(otherwise, want, form);
@@ -90,7 +90,8 @@ impl Checker<'_> {
         let joined = self.join(&arms, want);
         let (ty, mut completes, mut inner) =
             (joined.map_or(Type::VOID, Joined::ty), last.is_some(), None);
-        while let Some((construct, has_arm)) = open.pop() {
+        let mut constant = last.and_then(|arm| self.lower.constant_of(arm));
+        while let Some((construct, known, arm)) = open.pop() {
             if let Some(inner) = inner {
                 self.lower.builder.push(
                     Op::Exit,
@@ -98,9 +99,15 @@ impl Checker<'_> {
                     &[inner][..usize::from(ty != Type::VOID)],
                 );
             }
-            completes |= has_arm;
+            completes |= arm.is_some();
             self.lower.builder.close(construct, if completes { ty } else { Type::VOID }, completes);
-            inner = Some(self.lower.flatten(construct));
+            // A choice among constants by a constant test is a constant, whatever its size and type.
+            constant = match known {
+                Some(0) => constant,
+                Some(_) => arm.and_then(|arm| self.lower.constant_of(arm)),
+                None => None,
+            };
+            inner = Some(constant.unwrap_or(self.lower.flatten(construct)));
         }
         self.code.constructs.give(open);
         self.code.arms.give(arms);
@@ -192,9 +199,12 @@ impl Checker<'_> {
         branches.push(otherwise);
         operands[1] = Value::literal(branches.len() as u32);
         let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &operands), Vec::new());
-        for branch in branches {
+        let (chosen, mut chosen_arm) = (chosen_branch(&operands, branches.len()), None);
+        for (index, branch) in branches.into_iter().enumerate() {
             self.lower.builder.next_block(construct);
-            arms.extend(self.branch(branch, want, site.form));
+            let arm = self.branch(branch, want, site.form);
+            chosen_arm = chosen_arm.or(arm.filter(|_| chosen == Some(index)));
+            arms.extend(arm);
         }
         let joined = self.join(&arms, want);
         self.lower.builder.close(
@@ -202,9 +212,9 @@ impl Checker<'_> {
             joined.map_or(Type::VOID, Joined::ty),
             !arms.is_empty(),
         );
-        joined
-            .and_then(|joined| self.lower.results(construct.value(), joined, site.form))
-            .ok_or(Stop::Silent)
+        let value =
+            chosen_arm.and_then(|arm| self.lower.constant_of(arm)).unwrap_or(construct.value());
+        joined.and_then(|joined| self.lower.results(value, joined, site.form)).ok_or(Stop::Silent)
     }
 
     fn case_key(&mut self, form: Form) -> Checked<(Typed, Option<Count>)> {
@@ -323,6 +333,15 @@ impl Checker<'_> {
         }
         self.join(&arms, Want::One);
         self.lower.builder.close(construct, Type::BOOL, true);
-        Typed { value: self.lower.flatten(construct), ty: Type::BOOL }
+        let value = self.lower.flatten(construct);
+        if so_far.value.as_constant().is_some() { so_far } else { Typed { value, ty: Type::BOOL } }
     }
+}
+
+/// Which of `count` blocks a `Switch` with these operands runs, if its key is a constant.
+fn chosen_branch(operands: &[Value], count: usize) -> Option<usize> {
+    let [key, _, clauses @ ..] = operands else { return None };
+    key.as_constant()?;
+    let clause = clauses.chunks(2).find(|clause| clause[0] == *key);
+    Some(clause.map_or(count - 1, |clause| clause[1].index()))
 }

@@ -62,7 +62,8 @@ pub(super) struct State {
     operands: Pool<Value>,
     parts: Pool<Typed>,
     arms: Pool<Arm>,
-    constructs: Pool<(Construct, bool)>,
+    /// The open `If`s of a `cond`, each with its test's value, if that is known, and its first exit.
+    constructs: Pool<(Construct, Option<i64>, Option<Arm>)>,
     /// The built-in that each symbol names, once that has been looked up.
     rows: SymbolMap<Option<&'static Row>>,
 }
