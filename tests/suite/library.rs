@@ -72,12 +72,21 @@ fn a_later_load_redefines_and_a_failed_one_changes_nothing() {
 }
 
 #[test]
-fn a_definition_may_take_a_name_that_yields() {
+fn no_value_of_a_values_form_is_lost_to_the_caller() {
     let mut library = Library::new();
-    assert_eq!(library.eval("(flet ((identity ((n :int)) (- n))) (identity 1))").unwrap(), "-1");
-    library.load("a", "(define-function one () (identity 1))").unwrap();
-    library.load("b", "(define-function identity ((n :int)) (* 7 n))").unwrap();
-    assert_eq!(library.eval("(one)").unwrap(), "7");
+    library.load("a", "(define-function split ((n :int)) (if (> n 0) (values n n) n))").unwrap();
+    for form in [
+        "(split 1)",
+        "(if t (values 1 2) 3)",
+        "(when t (values 1 2))",
+        "(if t (values 1 2) (vec2 0))",
+    ] {
+        let error = library.eval(form).unwrap_err();
+        assert!(error.diagnostics()[0].message().contains("would lose a value"), "{error}");
+    }
+    assert!(library.cpu_function("split").is_err());
+    assert_eq!(library.eval("(values (split 1) (if t (floor 7 2) 0))").unwrap(), "1 3");
+    assert_eq!(library.eval("(if t (floor 7 2) 0)").unwrap(), "3");
 }
 
 /// The values are SBCL's.

@@ -8,7 +8,7 @@ clsl::clsl! {
     (define-function infix ((gain :float)) (gain * 2))
     (define-function grouped ((gain :float)) ((* gain 2)))
     (define-function along ((t :float)) 1)
-    (define-function normalize ((v :vec3)) v)
+    (define-function when ((v :vec3)) v)
 }
 
 fn main() {}

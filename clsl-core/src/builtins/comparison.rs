@@ -31,7 +31,7 @@ macro_rules! order {
 pub(super) const ROWS: &[Row] = &[
     Row::function(
         "(= number ...)",
-        "Whether all are equal. A NaN equals nothing.",
+        "Whether all are equal. A NaN equals nothing. It does not assign: like the other five comparisons, it is refused where its value is dropped.",
         &[
             over(NUMBERS.scalars(), TWO, BOOL, By(Op::Equal)),
             over(

@@ -67,7 +67,7 @@ pub(super) const ROWS: &[Row] = &[
     accessor("(z vector)", Accessor::Component(2), "The third component. It is a place.").gives("(z (ivec4 1 2 3 4))", "3"),
     accessor("(w vector)", Accessor::Component(3), "The fourth component. It is a place.").gives("(w (ivec4 1 2 3 4))", "4"),
     accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` and `w`, or by `r`, `g`, `b` and `a`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) :zyx)", "#(3 2 1)"),
-    accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's column. Each further index goes one level in: `(aref grid row column)` is `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
+    accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
     accessor("(slot-value struct 'slot)", Accessor::SlotValue, "A slot of a struct. It is a place.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function diameter ((b ball))\n  (* 2 (slot-value b 'radius)))"),
     function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),

@@ -83,7 +83,7 @@ pub(super) const ROWS: &[Row] = &[
     form("(rotatef place ...)", Rotatef, "Gives each place the value of the next, and the last that of the first. It gives no value.").gives("(let ((v (ivec3 1 2 3))) (rotatef (x v) (y v) (z v)) v)", "#(2 3 1)"),
     form("(define-modify-macro name lambda-list function [documentation])", ModifyMacro, "At top level, defines a macro like `incf`: `(name place argument ...)` calls the function with the place's value and the arguments, and stores the result there. The lambda list may have `&optional` and `&rest`.")
         .shown("(define-modify-macro scalef (&optional (factor 2)) *)\n(define-function taller ((v :vec3))\n  (scalef (y v))\n  v)"),
-    function("(values value ...)", ValueFunction::Values, "Gives each argument as a value. Where one is wanted, the first is used.").gives("(values 1 2.0)", "1 2.0"),
+    function("(values value ...)", ValueFunction::Values, "Gives each argument as a value. Where one is wanted, the first is used. Where all are taken, as a shader's outputs are, every branch must give as many.").gives("(values 1 2.0)", "1 2.0"),
     reserved("(multiple-value-bind (variable ...) values form ...)", MultipleValueBind, "Binds each variable to one of the values.").gives("(multiple-value-bind (q r) (floor 7 2) (+ (* 10 q) r))", "31"),
     reserved("(multiple-value-setq (variable ...) values)", MultipleValueSetq, "Stores each value in its variable, and gives the first.").gives("(let ((q 0) (r 0)) (multiple-value-setq (q r) (floor 7 2)) r)", "1"),
     reserved("(multiple-value-prog1 values form ...)", MultipleValueProg1, "Evaluates all in order, and gives the values of the first.").gives("(let ((n 7)) (multiple-value-prog1 (floor n 2) (incf n)))", "3 1"),

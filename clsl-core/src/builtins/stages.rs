@@ -89,7 +89,7 @@ pub(super) const ROWS: &[Row] = &[
     derivative!("(dfdx-coarse value)", DfdxCoarse, "`dfdx`, which may be one for the whole quad."),
     derivative!("(dfdy-coarse value)", DfdyCoarse, "`dfdy`, which may be one for the whole quad."),
     derivative!("(fwidth-coarse value)", FwidthCoarse, "`fwidth` of the coarse derivatives."),
-    stage("(interpolate-at-centroid input)", StageFunction::Interpolate(Op::InterpolateAtCentroid), "A fragment shader's input of floats, or a part of one, interpolated at a point that both the pixel and the primitive cover."),
+    stage("(interpolate-at-centroid input)", StageFunction::Interpolate(Op::InterpolateAtCentroid), "A fragment shader's input of floats, or a part of one at any indexes, interpolated at a point that both the pixel and the primitive cover."),
     stage("(interpolate-at-sample input sample)", StageFunction::Interpolate(Op::InterpolateAtSample), "The input interpolated at the sample of that number."),
     stage("(interpolate-at-offset input offset)", StageFunction::Interpolate(Op::InterpolateAtOffset), "The input interpolated at a `:vec2` offset, in pixels, from the pixel's centre.")
         .shown("(define-shader nudged :fragment ((color :vec4))\n  (interpolate-at-offset color (vec2 0.25 0)))"),

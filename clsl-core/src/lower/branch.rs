@@ -26,7 +26,7 @@ pub(crate) enum Given {
 pub(crate) struct Arm {
     pub given: Given,
     /// The terminator's position. Before it there is room for a tuple, if it has several values.
-    exit: usize,
+    pub exit: usize,
 }
 
 /// What a construct or a function gives.

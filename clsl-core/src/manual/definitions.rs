@@ -20,7 +20,7 @@ pub(super) const FAMILY: Family = Family { title: "Definitions", rows: ROWS };
 
 const ROWS: &[Row] = &[
     row("(define-function name ((parameter type) ...) [documentation] form ...)",
-        "A function of shader code. A parameter is a value or a texture, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself.\n\n\
+        "A function of shader code. A parameter is a texture or a copy of a value, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself. It may [take a built-in's name](../shader-code.md#taking-a-built-ins-name).\n\n\
          A parameter that is a name alone makes the function generic: it is checked once for each set of types that it is called with, and a number written in the call has its own type. Such a parameter may also be given `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.")
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
@@ -38,7 +38,7 @@ const ROWS: &[Row] = &[
     row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name type [:zeroed nil])`. They start at zero. With `:zeroed nil` one costs no time to clear, and is undefined until it is written.")
         .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop (local-invocation-index))\n    (atomic-incf total here)))"),
     row("(define-program name [documentation] stage shader ...)",
-        "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one before gives, and uniforms of one name must be declared alike.")
+        "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one before gives, in that order and with no two names crossed, and uniforms of one name must be declared alike.")
         .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
     row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s]) ...)",
         "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it.")

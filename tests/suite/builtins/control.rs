@@ -1,6 +1,7 @@
 //! Blocks, loops, assignments and generic functions do what they do in SBCL.
 
 use clsl::{Stage, Target};
+use clsl_core::__private::listing::{Category, built_ins};
 use clsl_core::Safety;
 use clsl_tests::{sbcl, validate};
 use rspirv::dr::Operand;
@@ -129,6 +130,28 @@ fn a_definition_takes_the_name_of_an_added_form() {
                   (define-function apply-to (f v) (funcall f v))
                   (define-function own ((a :int)) (values (do a) (block) (apply-to #'step a)))";
     check(source, "own", &[([4], [5, 30, 8])]);
+}
+
+/// No target may confuse such a function with its own of the same name.
+#[test]
+fn a_function_takes_the_name_of_any_built_in_function() {
+    let operators = ["+", "-", "*", "/", "=", "/=", "<", ">", "<=", ">="];
+    let mut names = built_ins();
+    names
+        .retain(|listed| listed.category != Category::Special && !operators.contains(&listed.name));
+    // The shader around the call needs these.
+    names.retain(|listed| !["x", "aref", "values", "workgroup-id"].contains(&listed.name));
+    let definitions: String = (names.iter())
+        .map(|listed| format!("(define-function {} ((n :int)) (+ n 1))", listed.name))
+        .collect();
+    let calls: String =
+        names.iter().map(|listed| format!("(setf a ({} a))", listed.name)).collect();
+    let built_in =
+        "(clsl:truncate (clsl:dot (clsl:vec2 (clsl:float a)) (clsl:max (clsl:vec2 1) 0)))";
+    let source =
+        format!("{definitions} (define-function all ((a :int)) {calls} (values a {built_in}))");
+    let count = names.len() as i32;
+    check(&source, "all", &[([0], [count, 2 * count])]);
 }
 
 #[test]

@@ -162,6 +162,20 @@ fn a_float_reaches_the_upper_half_of_uint() {
 }
 
 #[test]
+fn a_known_test_chooses_as_any_other_does() {
+    let source = "(define-function chosen ((n :int))
+                    (let ((hits 0))
+                      (values (cond (nil 1) ((> n 0) 2) (t 3))
+                              (cond ((> 1 2) n) (t (incf hits) 4))
+                              (case 2 (1 10) ((2 3) (incf hits) 20) (otherwise n))
+                              (case 9 (1 10) (otherwise 30))
+                              (block out (or nil (return-from out 5)) 6)
+                              (block out (or t (return-from out 5)) 6)
+                              hits)))";
+    check(source, "chosen", &[([1], [2, 4, 20, 30, 5, 6, 2]), ([0], [3, 4, 20, 30, 5, 6, 2])]);
+}
+
+#[test]
 fn and_and_or_stop_early() {
     let source = "(define-function guarded ((a :int))
                     (let ((hits 0))

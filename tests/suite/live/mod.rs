@@ -4,6 +4,7 @@ mod fitting;
 mod imports;
 mod registry;
 mod reloader;
+mod shadowing;
 mod threads;
 
 use clsl::{Program, Stage};

@@ -103,11 +103,13 @@ fn source(programs: &[Program]) -> String {
     let (mut source, mut clauses) = (shared_definitions() + &digests(), String::new());
     source.extend(Memory::ALL.map(Memory::definition));
     for (index, Program { name, definitions }) in programs.iter().enumerate() {
-        source += &definitions.print(Language::Shader);
+        // Only code that a macro wrote may have an argument that always leaves.
+        source += &format!("(rewritten {})", definitions.print(Language::Shader));
         clauses += &format!("({index} ({name} (x row) (y row) (uint (z row)) quarters))");
     }
     format!(
-        "{source}
+        "(define-macro rewritten (&rest forms) (cons 'progn (copy-tree forms)))
+         {source}
          (define-shader batch (:compute :workgroup-size ({0}))
              (&uniform (rows (:array :ivec4) :storage :read)
                        (results (:array :uint) :storage :read-write)

@@ -207,8 +207,12 @@ impl Generator {
                 true => generator.parameter(ty),
                 false => Form::new(generator.bind(ty, true), Vec::new()),
             };
-            let parameters = Form::row(parameters.iter().map(parameter).collect());
-            form!("($) $", parameters, generator.body(gives))
+            let list = Form::row(parameters.iter().map(parameter).collect());
+            // A write to part of a parameter must be read afterwards, so the body gets copies.
+            let bound = generator.scope.variables.iter().rev().take(parameters.len());
+            let copies: String =
+                bound.map(|Variable { name, .. }| format!("({name} {name})")).collect();
+            form!("($) (let ({copies}) $)", list, generator.body(gives))
         })
     }
 

@@ -13,6 +13,8 @@ use crate::syntax::Form;
 pub(super) struct BeforeArgument {
     call: Form,
     errors_found: usize,
+    /// The position of the argument's first instruction.
+    start: usize,
 }
 
 impl Checker<'_> {
@@ -46,7 +48,8 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn before_argument(&self) -> Option<BeforeArgument> {
         let call = self.code.frame.call.filter(|_| self.lower.builder.is_reachable())?;
-        Some(BeforeArgument { call, errors_found: self.context.errors_found })
+        let start = self.lower.builder.function.instructions.len();
+        Some(BeforeArgument { call, errors_found: self.context.errors_found, start })
     }
 
     /// Refuses an argument that control entered, and did not come out of.
@@ -62,7 +65,12 @@ impl Checker<'_> {
             matches!(self.forms().call(argument), Some((known::RETURN | known::RETURN_FROM, _)));
         let has_fault = matches!(located, Err(Stop::Fault(_)))
             || self.context.errors_found > before.errors_found;
-        if has_fault || (self.is_in_doubt() && !is_exit) {
+        // A loop that never ends gives no value either, but it leaves nothing.
+        let mut around = self.code.frame.loops.iter().chain(&self.code.frame.target);
+        let leaves = around.any(|target| {
+            self.code.targets[*target].arms.last().is_some_and(|arm| arm.exit >= before.start)
+        });
+        if !leaves || has_fault || (self.is_in_doubt() && !is_exit) {
             return located;
         }
         let head = self.forms().list(before.call).and_then(|call| call.get(0));
