@@ -155,7 +155,8 @@ impl Refusal<'_, '_> {
         (is_real && matches!(self.name, "int" | "uint")).then(|| {
             let form = self.lower.brief(argument.form);
             if self.name == "uint" {
-                return format!("say how to round: `(truncate-to :uint {form})` rounds towards zero, and `(truncate-to :uint (fround {form}))` to the nearest");
+                return format!("say how to round: `(truncate-to :uint {form})` rounds towards zero, \
+                     and `(truncate-to :uint (fround {form}))` to the nearest");
             }
             format!("say how to round: `(truncate {form})`, `(floor {form})`, `(ceiling {form})` and `(round {form})` give an `:int`")
         })

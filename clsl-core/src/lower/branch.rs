@@ -4,7 +4,7 @@
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
 use super::{
-    Absence, Argument, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
+    Absence, Argument, Count, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
 };
 use crate::base::Fault;
 use crate::ir::{Construct, Op, Value, ValueKind};
@@ -36,6 +36,8 @@ pub(crate) enum Joined {
     Never,
     Nothing(Absence),
     One(Type),
+    /// One value, which is what `length` gave of a float vector.
+    Count(Type, Count),
     /// The members of this tuple.
     Several(Type),
     /// One value, or the members of a tuple, whose history matters where all of them are taken.
@@ -50,23 +52,29 @@ impl Joined {
     pub fn ty(self) -> Type {
         match self {
             Self::Never | Self::Nothing(_) => Type::VOID,
-            Self::One(ty) | Self::Several(ty) | Self::WithHistory { ty, .. } => ty,
+            Self::One(ty)
+            | Self::Count(ty, _)
+            | Self::Several(ty)
+            | Self::WithHistory { ty, .. } => ty,
         }
     }
 
     /// A `values` form that gave more than these.
+    #[cfg(any(test, feature = "eval"))]
     pub fn lost(self) -> Option<Form> {
         match self {
             Self::Nothing(reason) => Expression::Nothing(reason).lost(0),
             Self::WithHistory { history, .. } => history.written.filter(|_| history.has_lost),
-            Self::Never | Self::One(_) | Self::Several(_) => None,
+            Self::Never | Self::One(_) | Self::Count(..) | Self::Several(_) => None,
         }
     }
 
     /// The type of each value.
     pub fn types(self, table: &Types) -> Vec<Type> {
         match self {
-            Self::One(ty) | Self::WithHistory { ty, is_tuple: false, .. } => vec![ty],
+            Self::One(ty) | Self::Count(ty, _) | Self::WithHistory { ty, is_tuple: false, .. } => {
+                vec![ty]
+            }
             Self::Several(tuple) | Self::WithHistory { ty: tuple, is_tuple: true, .. } => {
                 table.members(tuple).iter().map(|member| member.ty).collect()
             }
@@ -139,6 +147,12 @@ impl Lower<'_> {
         for arm in arms {
             self.fill(*arm, joined)?;
         }
+        let joined = match self
+            .count_of_branches(giving().filter_map(|(values, form)| self.nth(values, 0, form)))
+        {
+            Some(count) if rest.is_empty() => Joined::Count(first, count),
+            _ => joined,
+        };
         if !want.takes_all() {
             return Ok(Some(joined));
         }
@@ -232,6 +246,10 @@ impl Lower<'_> {
             Joined::Never => None,
             Joined::Nothing(reason) => Some(Expression::Nothing(reason)),
             Joined::One(ty) => Some(Typed { value, ty }.into()),
+            Joined::Count(ty, count) => {
+                let counted = self.counted(Argument::of(Typed { value, ty }, form), count);
+                Some(self.one(counted))
+            }
             Joined::Several(ty) => Some(self.unpack(Typed { value, ty }, form)),
             Joined::WithHistory { ty, is_tuple, history } => {
                 let whole = Typed { value, ty };

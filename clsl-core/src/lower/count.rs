@@ -10,7 +10,7 @@ use crate::number::{Number, Real};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Count {
     /// The call of `length`.
     pub call: Form,
@@ -19,7 +19,7 @@ pub(crate) struct Count {
     /// Whether it has passed through a variable or a constant.
     pub is_named: bool,
     /// The index of a variable that it was read from, if a loop may yet assign that another value.
-    pub unless_assigned: Option<usize>,
+    pub unless_assigned: Option<u32>,
 }
 
 /// Whether a type holds floats of any kind.
@@ -49,6 +49,27 @@ impl Lower<'_> {
         }
         let counts = arguments.iter().filter_map(|argument| self.count_at(argument.form));
         counts.min_by_key(|count| (count.unless_assigned.is_none(), !count.is_named))
+    }
+
+    /// The count that branches give, if one gives a count and the others give counts or literals.
+    pub(super) fn count_of_branches(
+        &self,
+        values: impl Iterator<Item = Argument> + Clone,
+    ) -> Option<Count> {
+        if self.counts.is_empty() {
+            return None;
+        }
+        let mut joined = values.clone().find_map(|value| self.count_at(value.form))?;
+        for value in values {
+            match self.count_at(value.form) {
+                // A function's value outlives the variable that this would wait for.
+                Some(Count { unless_assigned: Some(_), .. }) => return None,
+                Some(count) => joined.is_derived |= count.is_derived,
+                None if value.literal().is_some() => joined.is_derived = true,
+                None => return None,
+            }
+        }
+        Some(joined)
     }
 
     /// One value, which stays a count if it is one.

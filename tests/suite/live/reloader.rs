@@ -171,6 +171,18 @@ fn imports_are_watched_from_when_they_are_named() {
 }
 
 #[test]
+fn a_new_definition_of_a_built_ins_name_leaves_an_import_alone() {
+    for mut watched in both(&glow("0.25")) {
+        let path = if watched.is_inline { "src/level" } else { "level" };
+        fs::write(watched.path("level"), "(define-function level () (abs -0.75))").unwrap();
+        let shader = glow("(level)");
+        watched
+            .save_by_rename(&format!("(import \"{path}\") (define-macro abs (form) 0.5) {shader}"));
+        watched.reach(0.75);
+    }
+}
+
+#[test]
 fn a_program_with_no_sources_says_so() {
     let error = Reloader::new(&compile(&glow("1"))).unwrap_err();
     assert!(matches!(error, ReloadError::NoSources { .. }), "{error}");

@@ -29,12 +29,11 @@ impl Checker<'_> {
         if let Some(count) = self.count_in(place).filter(|_| self.lower.is_float(value)) {
             return Err(self.lower.count_as_float(count).into());
         }
-        self.set_count(place, None);
         let ty = self.place_type(place);
         let stored =
             self.lower.expect(value, ty, |lower| format!("a value for `{}`", lower.brief(form)));
         // `(let ((sum 0)) ..)` is more often a slip for `0.0` than a wish to truncate.
-        let value = stored.map_err(|fault| {
+        let typed = stored.map_err(|fault| {
             let is_variable = matches!(self.code.places[place].kind, PlaceKind::Variable(_));
             fault.maybe_help((is_variable && ty == Type::INT && value.ty() == Some(Type::FLOAT)).then(|| {
                 format!(
@@ -43,9 +42,10 @@ impl Checker<'_> {
                 )
             }))
         })?;
-        self.write_place(place, value, form)?;
+        self.write_place(place, typed, form)?;
         self.note_write(place, form);
-        Ok(value)
+        self.note_stored(place, value);
+        Ok(typed)
     }
 
     pub(super) fn setf(&mut self, site: Site, variables_only: bool) -> Checked<Expression> {

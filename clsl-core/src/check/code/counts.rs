@@ -24,17 +24,31 @@ impl Checker<'_> {
         let Some(count) = self.code.variables[variable].count else { return Ok(argument) };
         let unless_assigned = match (count.unless_assigned, self.holds_first(variable)) {
             (earlier, true) => earlier,
-            (None, false) => Some(variable.index()),
+            (None, false) => Some(variable.index() as u32),
             // Either of two variables may yet be assigned, and only one can be waited for.
             (Some(_), false) => return Ok(argument),
         };
         Ok(self.lower.counted(argument, Count { is_named: true, unless_assigned, ..count }))
     }
 
-    /// Records whether the variable `place`, if it is one, holds a count from now on.
-    pub(super) fn set_count(&mut self, place: Id<Place>, count: Option<Count>) {
-        if let PlaceKind::Variable(variable) = self.root(place) {
-            self.code.variables[variable].count = count;
+    /// Records that `value` is stored in `place`. A variable that is given anything but a count is
+    /// none, and the faults that have waited for it are dropped.
+    #[inline]
+    pub(super) fn note_stored(&mut self, place: Id<Place>, value: Argument) {
+        let PlaceKind::Variable(id) = self.root(place) else { return };
+        // After `(decf n)`, a variable is a counter of its own.
+        let is_fresh = |count: &Count| {
+            count.unless_assigned.is_none() && !(count.is_named && count.is_derived)
+        };
+        let variable = &mut self.code.variables[id];
+        let count = self
+            .lower
+            .count_at(value.form)
+            .filter(is_fresh)
+            .filter(|_| variable.first.ty.is_scalar());
+        if std::mem::replace(&mut variable.count, count).is_some() && count.is_none() {
+            let owner = variable.frame;
+            self.frame_of(owner).misused_counts.retain(|(waiting, _)| *waiting != id);
         }
     }
 
@@ -49,21 +63,13 @@ impl Checker<'_> {
     /// Refuses a use of a count. If the count's variable may be assigned further down in a loop,
     /// as one that counts down is, the fault waits for the end of the variable's function.
     fn refuse_count(&mut self, count: Count, fault: Fault) -> Result<(), Fault> {
-        let Some(variable) = count.unless_assigned.map(Id::<Variable>::new) else {
+        let Some(variable) = count.unless_assigned.map(|index| Id::<Variable>::new(index as usize))
+        else {
             return Err(fault);
         };
         let owner = self.code.variables[variable].frame;
         self.frame_of(owner).misused_counts.push((variable, fault));
         Ok(())
-    }
-
-    /// Reports the faults that have waited, of the variables that were never assigned.
-    pub(super) fn report_misused_counts(&mut self, faults: Vec<(Id<Variable>, Fault)>) {
-        for (variable, fault) in faults {
-            if self.code.variables[variable].count.is_some() {
-                self.report(fault);
-            }
-        }
     }
 
     /// Applies a built-in to arguments among which is `count`.

@@ -38,7 +38,7 @@ pub(super) struct Frame {
     pub call: Option<Form>,
     /// The reads and writes of its parameters, for finding the writes that are lost.
     pub accesses: Vec<Access>,
-    /// Faults that stand only if the variable, which holds a [`Count`], is never assigned.
+    /// Faults that stand only if the variable, which holds a [`Count`], is not assigned anything else.
     pub misused_counts: Vec<(Id<Variable>, Fault)>,
     /// The instructions of each operand of `length` whose type alone gave the answer.
     pub measured: Vec<Range<usize>>,
@@ -67,7 +67,7 @@ pub(in crate::check) struct Variable {
     pub is_stepped: bool,
     /// Whether it is a parameter of a function or a `lambda`.
     pub is_parameter: bool,
-    /// The count of a float vector's components that it was bound to, until it is assigned.
+    /// The count of a float vector's components that it was last given, if it was given one.
     pub count: Option<Count>,
     /// For a fragment shader's input, its first global.
     pub input: Option<Id<Global>>,
@@ -131,7 +131,7 @@ impl Checker<'_> {
         for (instruction, severity) in frame.relaxed {
             self.catalog.uniformity.relax(function, instruction, severity);
         }
-        self.report_misused_counts(frame.misused_counts);
+        frame.misused_counts.into_iter().for_each(|(_, fault)| self.report(fault));
         Finished { function, captures: frame.captures }
     }
 

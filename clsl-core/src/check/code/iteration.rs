@@ -232,7 +232,7 @@ impl Checker<'_> {
                     }
                 };
                 let place = self.named(name, first)?;
-                self.set_count(place, value.and_then(|value| self.lower.count_at(value.form)));
+                value.into_iter().for_each(|value| self.note_stored(place, value));
                 return Ok(None);
             }
             Driver::Range(variable, ref range) => {
@@ -384,7 +384,6 @@ impl Checker<'_> {
             }
             self.test_counter(counter, rounds)?;
         }
-        let is_each = matches!(stepper, Stepper::Each(..));
         let (late, value) = match stepper {
             Stepper::Count(_) => return Ok(()),
             Stepper::While(test, goes_on) => {
@@ -399,11 +398,7 @@ impl Checker<'_> {
             Stepper::Then(late, _, form) if !is_first => (late, self.single(*form)),
             Stepper::Then(late, form, _) | Stepper::Each(late, form) => (late, self.single(*form)),
         };
-        let count = value.as_ref().ok().and_then(|value| self.lower.count_at(value.form));
         self.set_late(late, value);
-        if let Some(place) = late.place.filter(|_| is_each) {
-            self.set_count(place, count);
-        }
         Ok(())
     }
 

@@ -61,8 +61,12 @@ impl Checker<'_> {
 
     fn note_access(&mut self, part: Part, kind: AccessKind) {
         let owner = self.code.variables[part.variable].frame;
-        let position = self.builder_of(owner).function.instructions.len();
-        self.frame_of(owner).accesses.push(Access { part, position, kind });
+        let builder = self.builder_of(owner);
+        // A local function that is defined where control cannot come is never called.
+        if builder.is_reachable() {
+            let position = builder.function.instructions.len();
+            self.frame_of(owner).accesses.push(Access { part, position, kind });
+        }
     }
 
     #[inline]
@@ -159,7 +163,8 @@ impl Checker<'_> {
             "this write is lost: the parameter `{name}` is a copy, and nothing reads it afterwards"
         );
         self.fault(form, message).help(format!(
-            "the caller never sees the copy: give `{name}` back as the function's value and have the caller store it with `setf`, or write a macro, which can assign the caller's place"
+            "the caller never sees the copy: give `{name}` back as the function's value and have the \
+             caller store it with `setf`, or write a macro, which can assign the caller's place"
         ))
     }
 }

@@ -138,5 +138,8 @@ pub(crate) fn lost_values(span: Span, taker: &str) -> Fault {
     let message = format!(
         "{taker} would lose a value of this `values`, because another branch gives fewer values or other types"
     );
-    Fault::new(span, message).help("give every branch the same number of values, of the same types; a `when`, and an `if` with no else form, give none")
+    Fault::new(span, message).help(
+        "give every branch the same number of values, of the same types; \
+         a `when`, and an `if` with no else form, give none",
+    )
 }
