@@ -2,38 +2,29 @@
 //!
 //! Start at [`Library`].
 
-mod analysis;
-mod backend;
-mod base;
 mod builtins;
 mod check;
-#[cfg(any(test, feature = "eval"))]
-mod eval;
-mod ir;
 mod library;
 mod link;
 mod lisp;
 mod lower;
 mod manual;
 mod number;
-mod profile;
 mod syntax;
 #[cfg(feature = "ir")]
 mod toolkit;
-mod transform;
-mod types;
 
-pub use base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use check::DefinitionKind;
+pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use clsl_types::{ClipSpace, Target, VulkanVersion};
 pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::base::read_source;
-    pub use crate::base::words::suggest;
     pub use crate::library::{Entry, declarations, expanded_definitions};
+    pub use clsl_base::read_source;
+    pub use clsl_base::words::suggest;
 
     #[cfg(feature = "ir")]
     #[doc = include_str!("toolkit/overview.md")]
@@ -60,10 +51,10 @@ pub mod __private {
     /// Runs programs on the CPU.
     #[cfg(feature = "eval")]
     pub mod eval {
-        pub use crate::eval::{Address, Bindings, Bound, Comparison, CpuProgram, FUEL, Filter};
-        pub use crate::eval::{
+        pub use clsl_ir::eval::{Address, Bindings, Bound, Comparison, CpuProgram, FUEL, Filter};
+        pub use clsl_ir::eval::{
             CpuFunction, Fragment, Sampler, Texels, Variable, Varyings, convert_texels,
         };
-        pub use crate::ir::{BuiltIn, Slot};
+        pub use clsl_ir::ir::{BuiltIn, Slot};
     }
 }

@@ -51,11 +51,5 @@ pub use error::Error;
 pub use grammar::Version;
 pub use operand::Operand;
 
-/// What only the other crates of clsl use.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::grammar::names::distance;
-}
-
 /// The number that names a type, a value, a block or a function. No id is 0.
 pub type Id = u32;

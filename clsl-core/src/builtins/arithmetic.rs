@@ -1,11 +1,12 @@
 //! The four operations, and the functions that pick among their arguments.
 
+use clsl_base::Fault;
+use clsl_ir::ir::Op;
+
 use super::Lowering::{Library, Op as By, Same, Swapped, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::base::Fault;
-use crate::ir::Op;
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, Operator};
 use crate::syntax::Datum;

@@ -1,14 +1,15 @@
 //! The bits of integers: what Lisp gives of an unbounded integer, wrapped to 32 bits.
 
+use clsl_base::Fault;
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Scalar, Type};
+
 use super::Lowering::{Op as By, Same, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Row};
-use crate::base::Fault;
-use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, integer};
-use crate::types::{Scalar, Type};
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];

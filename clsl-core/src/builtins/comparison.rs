@@ -1,13 +1,14 @@
 //! Predicates, which take scalars and give one boolean.
 
+use clsl_ir::ir::Op;
+use clsl_ir::types::Type;
+
 use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
-use crate::ir::Op;
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number};
-use crate::types::Type;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];

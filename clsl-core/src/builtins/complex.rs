@@ -1,10 +1,11 @@
 //! The functions that make complex numbers and take them apart.
 
+use clsl_ir::ir::Op;
+
 use super::Lowering::{Library, Op as By, Same, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Exact, Prelude, Row};
-use crate::ir::Op;
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, Operator, Real};
 

@@ -1,12 +1,13 @@
 //! The functions that take floats apart.
 
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Scalar, Type};
+
 use super::Lowering::{Library, Op as By, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Prelude, Row};
-use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::types::{Scalar, Type};
 
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];
 

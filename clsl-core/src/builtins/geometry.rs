@@ -1,12 +1,12 @@
 //! The GPU's vocabulary of vectors, blends and matrices, for which Lisp has no names.
 
+use clsl_ir::ir::Op;
+
 use super::Lowering::{Op as By, With};
 use super::Row;
+use super::arithmetic::by_column;
 use super::signature::Pattern::*;
 use super::signature::*;
-use crate::ir::Op;
-
-use super::arithmetic::by_column;
 
 const THREE: &[Pattern] = &[Spread, Spread, Spread];
 

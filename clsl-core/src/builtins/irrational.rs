@@ -1,11 +1,12 @@
 //! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only.
 
+use clsl_base::Fault;
+use clsl_ir::ir::Op;
+
 use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Exact, Prelude, Row, domains};
-use crate::base::Fault;
-use crate::ir::Op;
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, Real, integer};
 

@@ -1,9 +1,10 @@
 //! Every built-in with its signatures at every concrete type, for the tests that walk them.
 
+use clsl_ir::types::Type;
+
 use super::signature::NO_T;
 use super::{Accessor, Arity, Function, Kind, Pattern, Row, Signature};
 use crate::number::{Number, Real};
-use crate::types::Type;
 
 /// One name of the language.
 #[derive(Clone, Debug)]

@@ -34,7 +34,7 @@ pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Qua
 pub(crate) use row::{Special, StageFunction, SubgroupFunction, TextureFunction, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 
-use crate::base::{NameTable, hash_name};
+use clsl_base::{NameTable, hash_name};
 
 /// The rows of one page of the manual.
 pub(crate) struct Family {

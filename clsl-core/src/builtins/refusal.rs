@@ -1,10 +1,11 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
+use clsl_base::{Fault, words};
+use clsl_ir::types::{Scalar, Type};
+
 use super::{Function, Pattern, Row};
-use crate::base::{Fault, words};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
 use crate::syntax::Form;
-use crate::types::{Scalar, Type};
 
 /// The fault of a call of `row`, whose `function` takes no such `arguments`. A shorthand's own
 /// last argument is among them.

@@ -1,15 +1,15 @@
 //! `floor` and its kin, which round and divide, and their remainders.
 
+use clsl_ir::ir::Op;
+use clsl_ir::types::Scalar;
+
 use super::Lowering::{LibraryWith, Several, With};
+use super::arithmetic::zero_divisor;
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Exact, Prelude, Row};
-use crate::ir::Op;
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{Computed, Number, Real, Rounding};
-use crate::types::Scalar;
-
-use super::arithmetic::zero_divisor;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 

@@ -1,11 +1,12 @@
 //! Signatures: patterns of one type variable, `T`, and how arguments are fitted to them.
 
+use clsl_base::{Fault, words};
+use clsl_ir::types::{Scalar, Type};
+
 use super::Lowering;
-use crate::base::{Fault, words};
 use crate::lower::{Argument, Lower, Single, Typed, fits, natural_type};
 use crate::number::Number;
 use crate::syntax::Forms;
-use crate::types::{Scalar, Type};
 
 /// The types that `T` may be: a bit for each [`Scalar`], and one for each shape.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,16 +1,16 @@
 //! What checking has found out about each definition.
 
+use clsl_base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
+use clsl_ir::analysis::uniformity;
+use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
+use clsl_ir::types::{Rule, Type};
 use clsl_types::{Access, VertexFormat};
 
 use super::Definition;
 use super::schedule::{Instance, Operand};
 use super::uses::Uses;
-use crate::analysis::uniformity;
-use crate::base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
-use crate::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
 use crate::lower::{Count, Joined, Single};
 use crate::syntax::Form;
-use crate::types::{Rule, Type};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {

@@ -13,7 +13,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use crate::base::{Arena, FastMap, Id};
+use clsl_base::{Arena, FastMap, Id};
 
 /// All the texts that were loaded under one name, so that loading a file again keeps what it sees.
 #[derive(Clone, Debug, Default)]

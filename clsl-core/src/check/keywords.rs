@@ -1,10 +1,11 @@
 //! Keyword options and keyword arguments.
 
+use clsl_base::{Fault, Symbol, known, words};
+use clsl_ir::types::Keywords;
+
 use super::{Checked, Checker, Stop};
-use crate::base::{Fault, Symbol, known, words};
 use crate::lower::Argument;
 use crate::syntax::{Form, List};
-use crate::types::Keywords;
 
 /// The keyword arguments that must be constants, each with what a message calls it.
 const CONSTANT_KEYS: [(Symbol, &str); 2] =

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
+use clsl_base::{Fault, Id, Symbol, known};
+
 use super::code::{Meaning, Scope, Space};
 use super::shadowing::local_function;
 use super::{Checked, Checker, Definition, DefinitionKind, Definitions, Namespace};
-use crate::base::{Fault, Id, Symbol, known};
 use crate::lisp::{GlobalKind, Globals, Interpreter, Macro};
 use crate::syntax::{Datum, Form, List, Node};
 

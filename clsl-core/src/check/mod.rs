@@ -17,16 +17,17 @@ mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
 pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
-#[cfg(any(test, feature = "eval"))]
+#[cfg(feature = "eval")]
 pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
 pub use table::DefinitionKind;
 pub(crate) use table::{Definition, Definitions, Facet, Namespace};
 
-use crate::analysis::uniformity::Severity;
-use crate::base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
+use clsl_base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
+use clsl_ir::analysis::uniformity::Severity;
+use clsl_ir::ir::Module;
+
 use crate::builtins::Prelude;
-use crate::ir::Module;
 use crate::lisp::Interpreter;
 use crate::lower::Lower;
 use crate::syntax::{Form, Forms};

@@ -1,8 +1,9 @@
 //! Which definitions each one needs, and why one has failed.
 
+use clsl_base::{FastMap, Fault, Id};
+
 use super::schedule::Instance;
 use super::{Catalog, Definition, DefinitionKind, Image, Namespace};
-use crate::base::{FastMap, Fault, Id};
 use crate::syntax::Datum;
 
 impl Catalog {

@@ -4,10 +4,11 @@
 //! deep, it is put off instead: those that need it are checked again after it, from a stack of our
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
 
+use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
+use clsl_ir::types::Type;
+
 use super::{Checked, Checker, Context, Definition, DefinitionKind, Namespace, Resolved, Stop};
-use crate::base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
 use crate::syntax::Form;
-use crate::types::Type;
 
 /// The depth from which a definition is put off.
 const SHALLOW: u32 = 32;

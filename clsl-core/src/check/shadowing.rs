@@ -3,9 +3,10 @@
 //! The file in which the name is written decides, as [`super::files`] says. For a name in a
 //! macro's template that is the macro's file, wherever the macro is called.
 
+use clsl_base::{Fault, Id, Symbol};
+
 use super::code::{Meaning, Scope};
 use super::{Checker, Definition, Definitions, Facet, Namespace};
-use crate::base::{Fault, Id, Symbol};
 use crate::builtins::{self, Kind, Row};
 use crate::syntax::{Datum, Form, List, Node};
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use clsl_base::{Arena, FastMap, Id, Symbol, known};
+
 use super::files::{File, Files};
-use crate::base::{Arena, FastMap, Id, Symbol, known};
 use crate::builtins::Prelude;
 use crate::syntax::{Datum, Form, List, Node};
 

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use clsl_base::{FastMap, Fault, Id, Span, Symbol, known, words};
+use clsl_ir::ir::{FloatKinds, Stages};
+use clsl_ir::types::Type;
 use clsl_types::Stage;
 
 use super::{Catalog, Checked, Checker, Routine, Uniform};
-use crate::base::{FastMap, Fault, Id, Span, Symbol, known, words};
-use crate::ir::{FloatKinds, Stages};
 use crate::syntax::{Form, List};
-use crate::types::Type;
 
 /// Code that belongs to some stages only.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ pub(crate) struct Uses {
 
 impl Uses {
     /// Something that it uses and that only some stages have.
-    #[cfg(any(test, feature = "eval"))]
+    #[cfg(feature = "eval")]
     pub fn of_a_stage(&self) -> Option<(&'static str, Span)> {
         self.restrictions.first().map(|restriction| (restriction.what, restriction.span))
     }

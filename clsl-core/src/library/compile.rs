@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
+use clsl_base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
+use clsl_ir::backend;
+use clsl_ir::ir::{Binding, Module, outputs};
 use clsl_types::__private::{into_parts, program};
 use clsl_types::{Program, Stage};
 
 use super::{Library, Options};
-use crate::backend;
-use crate::base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
 use crate::check::{self, Namespace, Resolved, Shader};
-use crate::ir::{Binding, Module, outputs};
 use crate::link::{self, Plan};
 use crate::syntax::Form;
 
@@ -135,10 +135,10 @@ impl Library {
     }
 
     /// The verified module of a stage, before any target's transforms.
-    #[cfg(any(test, feature = "eval", feature = "ir"))]
+    #[cfg(any(feature = "eval", feature = "ir"))]
     pub(super) fn stage_module(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         let module = self.link_stage(plan, position)?;
-        crate::ir::verify::verify(&module).map_err(|error| {
+        clsl_ir::ir::verify::verify(&module).map_err(|error| {
             self.stage_error(plan, position, &module, backend::Error::Internal(error.to_string()))
         })?;
         Ok(module)

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, words};
+
 use super::Library;
-use crate::base::{DiagnosticKind, Error, Fault, Id, Span, words};
 use crate::check::{Definition, DefinitionKind, Facet, Namespace, Resolved};
 use crate::syntax::{Form, List};
 use crate::{link, manual};

@@ -2,11 +2,11 @@
 
 use std::io;
 
+use clsl_base::{Error, Import};
 use clsl_types::__private::{SourceParts, source_parts};
 use clsl_types::Source;
 
 use super::{Library, Safety};
-use crate::base::{Error, Import};
 
 impl Library {
     /// A library of all that one invocation of `clsl!` or `include_clsl!` defines or imports, at its

@@ -1,12 +1,13 @@
 //! Runs forms and programs on the CPU.
 
+use clsl_base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+use clsl_ir::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable};
+use clsl_ir::ir::{Function, Global, Module, verify};
 use clsl_types::Program;
 
 use super::Library;
-use crate::base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+use super::print::print;
 use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind, lost_values};
-use crate::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable, print};
-use crate::ir::{Function, Global, Module, verify};
 use crate::link;
 
 impl Library {
@@ -162,7 +163,7 @@ impl Library {
     fn link_routine(&self, routine: &Routine) -> Result<Linked, Error> {
         let (module, function, globals) = link::link_function(&self.image, routine);
         verify::verify(&module).map_err(|error| {
-            self.error([crate::backend::Error::Internal(error.to_string())
+            self.error([clsl_ir::backend::Error::Internal(error.to_string())
                 .into_fault(Span::default(), &module)])
         })?;
         Ok((Executable::new(module).map_err(|fault| self.error([fault]))?, function, globals))

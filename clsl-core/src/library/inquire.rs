@@ -1,14 +1,14 @@
 //! What a library tells of its definitions, beside the programs that it compiles.
 
+use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
+use clsl_ir::types::{Scalar, Type};
 use clsl_types::{Program, Stage, Target};
 
 use super::Library;
-use crate::base::{FastMap, Faults, Id, Location, Span, Symbol};
 use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolved, Shader};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
 use crate::syntax::invert_case;
-use crate::types::{Scalar, Type};
 
 /// Something that a source gives a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Reads sources into a library, and checks what it holds.
 
+use clsl_base::{Diagnostic, Error, Fault, Faults, Id};
+
 use super::{Library, Safety};
-use crate::base::{Diagnostic, Error, Fault, Faults, Id};
 use crate::check::{Checker, Definition, DefinitionKind, Resolved, Uniform, UniformKind};
 use crate::link;
 

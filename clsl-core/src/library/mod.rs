@@ -3,14 +3,18 @@
 mod compile;
 mod describe;
 mod embedded;
-#[cfg(any(test, feature = "eval"))]
+#[cfg(feature = "eval")]
 mod evaluate;
 mod inquire;
 mod load;
 mod lone;
 mod options;
+#[cfg(feature = "eval")]
+mod print;
 mod redefine;
 mod refit;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -20,9 +24,9 @@ pub use options::{Options, Safety};
 
 pub use redefine::Dependencies;
 
-use crate::base::{Diagnostic, FastMap, Id, Resolver};
 use crate::check::{Image, Program};
 use crate::link;
+use clsl_base::{Diagnostic, FastMap, Id, Resolver};
 
 /// The names of shaders, each with its stage.
 type Stages<'a> = [(clsl_types::Stage, &'a str)];

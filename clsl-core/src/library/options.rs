@@ -1,10 +1,9 @@
 //! How a program is compiled.
 
+use clsl_base::{DiagnosticKind, Fault, Sources, Span};
+use clsl_ir::backend;
+use clsl_ir::profile::{MemoryModel, Profile};
 use clsl_types::{ClipSpace, Target, VulkanVersion};
-
-use crate::backend;
-use crate::base::{DiagnosticKind, Fault, Sources, Span};
-use crate::profile::{MemoryModel, Profile};
 
 /// Whether operations have the guards that give each a defined result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,8 @@
 //! Changing definitions one at a time, as at a REPL, where what uses them may be broken for a while.
 
+use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
+
 use super::{Library, Stages};
-use crate::base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 use crate::check::{Definition, DefinitionKind, Namespace, Needs};
 use crate::syntax::Form;
 

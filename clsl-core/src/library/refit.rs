@@ -1,10 +1,10 @@
 //! Compiles a program so that it can stand in for an earlier one.
 
+use clsl_base::{DiagnosticKind, Error, Fault, words};
 use clsl_types::__private::{parts_of, program};
 use clsl_types::{Binding, Feature, Group, Program, Stages, Target, Type};
 
 use super::{Library, Named, Options};
-use crate::base::{DiagnosticKind, Error, Fault, words};
 
 /// A member of a block, or a resource.
 struct Bound<'a> {

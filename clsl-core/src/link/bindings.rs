@@ -1,13 +1,13 @@
 //! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
 //! a specialization.
 
+use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
+use clsl_ir::ir::Module;
+use clsl_ir::types::TypeKind;
 use clsl_types::{Program, Stage, Stages};
 
 use super::shader_name;
-use crate::base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
 use crate::check::{Catalog, Group, Image, Shader, Uniform, UniformKind};
-use crate::ir::Module;
-use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
 const PUSH_SIZE: u64 = 128;

@@ -1,15 +1,16 @@
 //! Copies what an entry point reaches from a library's module into one of its own, leaving out
 //! dead code and erasing the language's own types.
 
+use clsl_base::{Arena, FastMap, Id, Pool, Symbol};
+use clsl_ir::analysis::liveness::Life;
+use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
+use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
+use clsl_ir::types::{Member, Scalar, Type, TypeKind};
+
 use super::Plan;
 use super::globals::Linked;
 use super::prune::{Live, live_functions};
-use crate::analysis::liveness::Life;
-use crate::base::{Arena, FastMap, Id, Pool, Symbol};
 use crate::check::{Image, Shader};
-use crate::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
-use crate::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
-use crate::types::{Member, Scalar, Type, TypeKind};
 
 pub(super) struct Copier<'a> {
     pub image: &'a Image,
@@ -55,12 +56,12 @@ pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module 
 
 /// A compute module that does nothing, and in it `routine`, which uses no resource. Each uniform
 /// that it reads is a private global, and those are listed in the order of its uses.
-#[cfg(any(test, feature = "eval"))]
+#[cfg(feature = "eval")]
 pub(crate) fn link_function(
     image: &Image,
     routine: &crate::check::Routine,
 ) -> (Module, Id<Function>, Vec<Option<Id<Global>>>) {
-    use crate::types::Space;
+    use clsl_ir::types::Space;
 
     let mut copier = Copier::new(image, None, None, routine.uses.signed_zeros);
     let function = copier.reachable(routine.function);
@@ -77,7 +78,7 @@ pub(crate) fn link_function(
         _ => None,
     };
     let globals = routine.uses.all_uniforms(&image.catalog).into_iter().map(linked).collect();
-    let mut entry = Function::new(crate::base::known::MAIN);
+    let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
     (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function, globals)

@@ -1,16 +1,17 @@
 //! What each global of a library becomes in one stage of one program.
 
-use super::bindings::Filler;
-use super::copy::Copier;
-use super::prune::{Live, live_functions};
-use crate::analysis::liveness::Life;
-use crate::base::{Id, Span, Symbol};
-use crate::check::{Group, Origin, Singleton, Uniform, UniformKind};
-use crate::ir::{
+use clsl_base::{Id, Span, Symbol};
+use clsl_ir::analysis::liveness::Life;
+use clsl_ir::ir::{
     Binding, BuiltIn, Constant, Execution, Function, Global, Interface, Op, Role, Slot, Value,
     ValueKind,
 };
-use crate::types::{Member, Type};
+use clsl_ir::types::{Member, Type};
+
+use super::bindings::Filler;
+use super::copy::Copier;
+use super::prune::{Live, live_functions};
+use crate::check::{Group, Origin, Singleton, Uniform, UniformKind};
 
 #[derive(Clone, Copy)]
 pub(super) enum Linked {

@@ -8,15 +8,16 @@ mod prune;
 mod reflect;
 mod stages;
 
-#[cfg(any(test, feature = "eval"))]
+#[cfg(feature = "eval")]
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
 pub(crate) use prune::operations;
 pub(crate) use reflect::{describe_structs, describe_types, documentation, reflect};
 
-use crate::base::{Fault, Id, Span};
+use clsl_base::{Fault, Id, Span};
+use clsl_ir::ir::Module;
+
 use crate::check::{Catalog, Image, Shader, Uniform};
-use crate::ir::Module;
 
 /// A program whose stages fit together.
 #[derive(Clone)]

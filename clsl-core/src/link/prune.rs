@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::analysis::liveness::{Life, liveness};
-use crate::analysis::ranges::{Needless, WorkgroupSize, needless};
-use crate::base::{FastMap, Id};
-use crate::ir::{Function, Module, Op, Structure, Value, ValueKind};
+use clsl_base::{FastMap, Id};
+use clsl_ir::analysis::liveness::{Life, liveness};
+use clsl_ir::analysis::ranges::{Needless, WorkgroupSize, needless};
+use clsl_ir::ir::{Function, Module, Op, Structure, Value, ValueKind};
 
 pub(super) struct Live<'a> {
     pub id: Id<Function>,

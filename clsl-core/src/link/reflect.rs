@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use clsl_base::{FastMap, Id, Symbol};
+use clsl_ir::ir::{Constant, ConstantData, Execution};
+use clsl_ir::types::{SampleKind, Scalar, Shape, Type, TypeKind};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{
     GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
@@ -9,11 +12,8 @@ use clsl_types::__private::{
 use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
-use crate::base::{FastMap, Id, Symbol};
 use crate::check::{Image, Namespace, UniformKind};
-use crate::ir::{Constant, ConstantData, Execution};
 use crate::syntax::Form;
-use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
 
 /// A documentation string, without the indentation that its lines have in the source.
 pub(crate) fn documentation(image: &Image, form: Option<Form>) -> Option<String> {
@@ -270,7 +270,7 @@ impl Describer<'_> {
                 return TypeRef::Matrix(public_scalar(scalar), columns, rows);
             }
             TypeKind::Sampler { compares } => return TypeRef::Sampler(compares),
-            TypeKind::Texture(crate::types::Texture { shape, kind, shadow, apart: true }) => {
+            TypeKind::Texture(clsl_ir::types::Texture { shape, kind, shadow, apart: true }) => {
                 return TypeRef::SeparateTexture(texture_shape(shape, kind, shadow));
             }
             TypeKind::Texture(texture) => {
@@ -280,7 +280,7 @@ impl Describer<'_> {
                     texture.shadow,
                 ));
             }
-            TypeKind::Image(crate::types::Image { shape, kind, format: Some(format) }) => {
+            TypeKind::Image(clsl_ir::types::Image { shape, kind, format: Some(format) }) => {
                 return TypeRef::Image(texture_shape(shape, kind, false), format);
             }
             // No uniform and no input has one of these.

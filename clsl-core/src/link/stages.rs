@@ -1,12 +1,12 @@
 //! Checks that each stage takes what the one before gives.
 
+use clsl_base::{Fault, Id, Span, Symbol};
+use clsl_ir::ir::{Domain, Execution, InputPrimitive};
+use clsl_ir::types::Keywords;
 use clsl_types::Stage;
 
 use super::shader_name;
-use crate::base::{Fault, Id, Span, Symbol};
 use crate::check::{Image, Shader, Varying};
-use crate::ir::{Domain, Execution, InputPrimitive};
-use crate::types::Keywords;
 
 pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
     let shader = |index: usize| &image.catalog.shaders[shaders[index].0];

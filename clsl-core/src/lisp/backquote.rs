@@ -3,7 +3,7 @@
 use super::Lisp;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, Value};
-use crate::base::{Symbol, known};
+use clsl_base::{Symbol, known};
 
 impl Lisp<'_> {
     /// The marker of a backquoted or unquoted form, and the forms after it.

@@ -5,8 +5,8 @@ use super::machine::{LINKS_PER_STEP, Label, Op};
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
 use super::{Lisp, derived, special};
-use crate::base::{Arena, Id, Span, Symbol, known, words};
 use crate::syntax::Form;
+use clsl_base::{Arena, Id, Span, Symbol, known, words};
 
 /// What compiling a form costs, beyond what it allocates.
 const STEPS_PER_FORM: usize = 10;

@@ -3,8 +3,8 @@
 use super::Lisp;
 use super::trouble::{Run, Trouble};
 use super::value::{Heap, Kind, NIL, Origin, Value};
-use crate::base::{Faults, Span, known, limits};
 use crate::syntax::{Datum, Form, Forms, List, Literal, Node, read};
+use clsl_base::{Faults, Span, known, limits};
 
 /// What a form of an expansion costs, since the checker has to walk it too.
 const STEPS_PER_FORM: usize = 8;

@@ -4,8 +4,8 @@ use super::primitives::Primitive;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
 use super::{GlobalKind, Lisp, Macro, derived, special};
-use crate::base::words;
 use crate::syntax::{Form, List};
+use clsl_base::words;
 
 /// Each definition starts a line, so that it is found without reading the others.
 const PRELUDE: &str = include_str!("prelude.lisp");

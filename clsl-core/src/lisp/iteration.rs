@@ -3,7 +3,7 @@
 use super::Lisp;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
-use crate::base::words;
+use clsl_base::words;
 
 /// Conditional clauses inside one another.
 const DEPTH: u32 = 64;

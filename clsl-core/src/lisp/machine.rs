@@ -4,8 +4,8 @@ use super::Lisp;
 use super::primitives::{Primitive, wrong_count};
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Value};
-use crate::base::{Arena, Id, Span, Symbol, known};
 use crate::syntax::Form;
+use clsl_base::{Arena, Id, Span, Symbol, known};
 
 /// Calls that may be unfinished at once.
 const CALLS: usize = 100_000;

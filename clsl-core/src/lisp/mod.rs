@@ -22,8 +22,8 @@ mod tests;
 mod trouble;
 mod value;
 
-use crate::base::{FastMap, Fault, Interner, Span, Symbol};
 use crate::syntax::{Form, Forms, List, Node};
+use clsl_base::{FastMap, Fault, Interner, Span, Symbol};
 use machine::Code;
 use trouble::Run;
 use value::{Heap, Origin, Value};

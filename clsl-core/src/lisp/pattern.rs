@@ -4,7 +4,7 @@ use super::Lisp;
 use super::compile::is_constant;
 use super::trouble::{Run, Trouble};
 use super::value::{Heap, Kind, NIL, Value};
-use crate::base::{FastMap, Interner, words};
+use clsl_base::{FastMap, Interner, words};
 
 /// Parameters in one lambda list, which also ends the walk of a circular one.
 const PARAMETERS: usize = 65_536;

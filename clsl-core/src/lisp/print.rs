@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::Lisp;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, Value};
-use crate::base::{Symbol, limits};
 use crate::number::parse_real;
 use crate::syntax::{CHARACTER_NAMES, invert_case};
+use clsl_base::{Symbol, limits};
 
 /// The characters of an object that a message quotes.
 const BRIEF: usize = 60;

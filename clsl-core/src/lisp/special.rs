@@ -5,7 +5,7 @@ use super::machine::{Lambda, Op};
 use super::pattern::{self, Use};
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
-use crate::base::known;
+use clsl_base::known;
 
 /// How it is written, starting with its name; the counts of arguments it takes; what plans it.
 pub(super) struct Special(&'static str, usize, usize, fn(&mut Compiler, &[Value]) -> Run<()>);

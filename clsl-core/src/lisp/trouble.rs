@@ -2,9 +2,9 @@
 
 use super::Lisp;
 use super::value::{Origin, Value};
-use crate::base::{DiagnosticKind, Fault, Span};
 use crate::number::ArithmeticError;
 use crate::syntax::Forms;
+use clsl_base::{DiagnosticKind, Fault, Span};
 
 pub(super) type Run<T> = Result<T, Trouble>;
 

@@ -4,9 +4,9 @@ use super::machine::Lambda;
 use super::primitives::{Primitive, Table};
 use super::trouble::{Run, Trouble};
 use super::{Lisp, STEPS};
-use crate::base::{Arena, Id, Span, Symbol, known};
 use crate::number::{Number, Real};
 use crate::syntax::{Form, Forms};
+use clsl_base::{Arena, Id, Span, Symbol, known};
 
 /// An object, with the form that it was read from. Only `kind` is its identity.
 #[derive(Clone, Copy, Debug)]

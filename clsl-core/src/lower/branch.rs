@@ -3,13 +3,14 @@
 //! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
+use clsl_base::Fault;
+use clsl_ir::ir::{Construct, Op, Value, ValueKind};
+use clsl_ir::types::{Space, Type, Types};
+
 use super::{
     Absence, Argument, Count, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
 };
-use crate::base::Fault;
-use crate::ir::{Construct, Op, Value, ValueKind};
 use crate::syntax::Form;
-use crate::types::{Space, Type, Types};
 
 /// What an exit carries.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +61,7 @@ impl Joined {
     }
 
     /// A `values` form that gave more than these.
-    #[cfg(any(test, feature = "eval"))]
+    #[cfg(feature = "eval")]
     pub fn lost(self) -> Option<Form> {
         match self {
             Self::Nothing(reason) => Expression::Nothing(reason).lost(0),

@@ -1,8 +1,9 @@
 //! Takes vectors, matrices, arrays and structs apart and puts them together, pairs included.
 
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use super::{Lower, Typed};
-use crate::ir::{Op, Value};
-use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
     /// A component, column, element or member that the composite has.

@@ -4,11 +4,12 @@
 //! A count is an ordinary integer whose [`Argument`] has a form of its own: a copy of the form that
 //! gave it, under which the [`Count`] is stored. So no other value has to carry anything.
 
+use clsl_base::Fault;
+use clsl_ir::types::{Scalar, Type};
+
 use super::{Argument, Expression, History, Lower, Single};
-use crate::base::Fault;
 use crate::number::{Number, Real};
 use crate::syntax::Form;
-use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Count {

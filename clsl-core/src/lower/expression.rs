@@ -1,9 +1,10 @@
 //! What a form gives: nothing, a number written in the code, a value, or several.
 
+use clsl_ir::ir::Value;
+use clsl_ir::types::Type;
+
 use super::Lower;
-use crate::ir::Value;
 use crate::syntax::{Form, Literal};
-use crate::types::Type;
 
 /// A value of the IR with its type in the language, which may be one that the IR erases.
 /// A texture's or an image's value is the pointer to it.

@@ -1,11 +1,12 @@
 //! Fits numbers written in the code to the types that they meet.
 
+use clsl_base::Fault;
+use clsl_ir::ir::Value;
+use clsl_ir::types::{Scalar, Type};
+
 use super::{Argument, Lower, Single, Typed, has_floats};
-use crate::base::Fault;
-use crate::ir::Value;
 use crate::number::{Number, Operator, Real};
 use crate::syntax::{Form, Forms, Literal};
-use crate::types::{Scalar, Type};
 
 /// The bits of a scalar, or of the two halves of a pair or a complex number.
 type Encoded = (u64, Option<u64>);

@@ -13,10 +13,11 @@ pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use literal::{fits, natural_type};
 
-use crate::base::{FastMap, Fault, Span, Symbol, known};
-use crate::ir::{Builder, FloatKinds, Module, Op, Value};
+use clsl_base::{FastMap, Fault, Span, Symbol, known};
+use clsl_ir::ir::{Builder, FloatKinds, Module, Op, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use crate::syntax::{Form, Forms};
-use crate::types::{Scalar, Type};
 
 /// Builds one function at a time of a library's module.
 pub(crate) struct Lower<'a> {

@@ -1,8 +1,9 @@
 //! Keeps the integers that are stored in an image within what its format holds.
 
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Image, ImageFormat, Scalar, Type, TypeKind};
+
 use super::{Lower, Typed};
-use crate::ir::Op;
-use crate::types::{Image, ImageFormat, Scalar, Type, TypeKind};
 
 impl Lower<'_> {
     /// `texel`, with each integer clamped to its channel of `image`. Vulkan leaves a wider one undefined.

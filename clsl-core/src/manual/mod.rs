@@ -6,10 +6,11 @@ mod types;
 
 use std::fmt::Write;
 
-use crate::base::words;
+use clsl_base::words;
+use clsl_ir::ir::Stages;
+use clsl_ir::types::Type;
+
 use crate::builtins::{self, FAMILIES, Family, Kind, Row};
-use crate::ir::Stages;
-use crate::types::Type;
 
 pub use crate::builtins::Example;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::types::{
+use clsl_ir::types::{
     Dimension, ImageFormat, Rule, SampleKind, Scalar, Shape, Type, TypeKind, Types,
 };
 

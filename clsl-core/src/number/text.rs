@@ -50,24 +50,14 @@ fn float(text: &str, double: bool) -> Computed<Real> {
 
 impl fmt::Display for Real {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (plain, scientific, marker) = match *self {
-            Self::Rational(ratio) => {
-                return match ratio.as_integer() {
-                    Some(integer) => write!(f, "{integer}"),
-                    None => write!(f, "{}/{}", ratio.numerator(), ratio.denominator()),
-                };
-            }
-            Self::Single(value) => (value.to_string(), format!("{value:e}"), 'e'),
-            Self::Double(value) => (value.to_string(), format!("{value:e}"), 'd'),
-        };
-        let (digits, exponent) = match scientific.split_once('e') {
-            Some((_, "-3" | "-2" | "-1" | "0" | "1" | "2" | "3" | "4" | "5" | "6")) | None => {
-                (plain.as_str(), "0")
-            }
-            Some(parts) => parts,
-        };
-        write!(f, "{digits}{}", if digits.contains('.') { "" } else { ".0" })?;
-        if marker == 'e' && exponent == "0" { Ok(()) } else { write!(f, "{marker}{exponent}") }
+        match *self {
+            Self::Rational(ratio) => match ratio.as_integer() {
+                Some(integer) => write!(f, "{integer}"),
+                None => write!(f, "{}/{}", ratio.numerator(), ratio.denominator()),
+            },
+            Self::Single(value) => f.write_str(&clsl_base::floats::single(value)),
+            Self::Double(value) => f.write_str(&clsl_base::floats::double(value)),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Forms: Lisp data, each with its place in the source.
 
-use crate::base::{Arena, Id, Span, Symbol, known};
+use clsl_base::{Arena, Id, Span, Symbol, known};
+
 use crate::number::{Number, Real};
 
 pub(crate) type Form = Id<Node>;

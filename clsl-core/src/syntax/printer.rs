@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use clsl_base::{Interner, known};
+
 use super::token::{CHARACTER_NAMES, invert_case};
 use super::{Datum, Form, Forms, List};
-use crate::base::{Interner, known};
 use crate::number::parse_real;
 
 /// The characters of a form that a message quotes.

@@ -1,8 +1,9 @@
 //! Builds forms from tokens, with a stack of its own so that no input overflows Rust's.
 
+use clsl_base::{DiagnosticKind, Fault, Faults, Interner, Span, Symbol, known, limits};
+
 use super::token::{Lexer, Token};
 use super::{Datum, Forms, List, Node};
-use crate::base::{DiagnosticKind, Fault, Faults, Interner, Span, Symbol, known, limits};
 use crate::number::Number;
 
 /// What the forms being read will be part of.

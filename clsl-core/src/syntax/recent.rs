@@ -1,7 +1,8 @@
 //! Remembers the atoms of short words, which most of a source is, so that each is read once.
 
+use clsl_base::mix;
+
 use super::Datum;
-use crate::base::mix;
 
 const SLOTS: usize = 128;
 

@@ -1,10 +1,10 @@
 //! Splits text into the tokens of Lisp's syntax.
 
-use crate::base::{DiagnosticKind, Fault, Interner, Span, Symbol, known};
-use crate::number::{ArithmeticError, Computed, Number, Real, parse_rational, parse_real};
+use clsl_base::{DiagnosticKind, Fault, Interner, Span, Symbol, known};
 
 use super::recent::{Key, Recent};
 use super::{Datum, Forms, Literal};
+use crate::number::{ArithmeticError, Computed, Number, Real, parse_rational, parse_real};
 
 pub(super) enum Token {
     Open,

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use clsl_base::{DiagnosticKind, Error, Fault, Faults, Span, limits};
+use clsl_ir::ir::verify::fitting_type;
+use clsl_ir::ir::{self, Builder, Local, Role, ValueKind};
+use clsl_ir::types::{self, Member, Scalar, Space};
+
 use super::{Effect, EntryPoint, Global, Module, Operation};
-use crate::base::{DiagnosticKind, Error, Fault, Faults, Span, limits};
-use crate::ir::verify::fitting_type;
-use crate::ir::{self, Builder, Local, Role, ValueKind, text};
-use crate::types::{self, Member, Scalar, Space};
 
 /// A type of the module that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,7 +113,8 @@ impl ModuleBuilder {
     /// `(:tuple :uint :uint)`.
     pub fn ty(&mut self, designator: &str) -> Type {
         let Module { inner, sources } = &mut self.module;
-        text::read_type(inner, sources, designator, &mut self.faults).map_or(Type::VOID, Type)
+        super::text::read_type(inner, sources, designator, &mut self.faults)
+            .map_or(Type::VOID, Type)
     }
 
     /// An array. One with no length may end a storage buffer.
@@ -225,7 +227,7 @@ impl ModuleBuilder {
             entry;
         self.module.inner.modes = modes;
         let specialized_size =
-            specialized_size.map(|axis| axis.map(|global| crate::base::Id::new(global.0.index())));
+            specialized_size.map(|axis| axis.map(|global| clsl_base::Id::new(global.0.index())));
         if let ValueKind::Function(function) = function.0.kind() {
             self.module.inner.entry = Some(ir::EntryPoint {
                 function,

@@ -1,12 +1,12 @@
 //! What a builder is told of a global and of the entry point.
 
+use clsl_ir::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
 use clsl_types::Access;
 
 use super::Value;
 use super::{
     Depth, Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
 };
-use crate::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
 
 /// Where a global variable is.
 #[derive(Clone, Copy, Debug)]

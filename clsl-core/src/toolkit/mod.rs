@@ -2,9 +2,9 @@
 
 mod builder;
 mod declare;
-mod operation;
 #[cfg(feature = "eval")]
 mod run;
+mod text;
 mod uniformity;
 
 use std::fmt;
@@ -15,14 +15,15 @@ pub use builder::{Block, ModuleBuilder, Type, Value};
 pub use declare::{EntryPoint, Global};
 pub use uniformity::UniformityFailure;
 
-use crate::base::{DiagnosticKind, Error, Fault, Faults, Sources};
-pub use crate::ir::op::{Effect, Op as Operation};
-use crate::ir::{self, text, verify};
-pub use crate::ir::{
+use crate::Options;
+use clsl_base::{DiagnosticKind, Error, Fault, Faults, Sources};
+use clsl_ir::backend;
+pub use clsl_ir::ir::op::{Effect, Op as Operation};
+use clsl_ir::ir::{self, verify};
+pub use clsl_ir::ir::{
     BuiltIn, Depth, Domain, InputPrimitive, OutputPrimitive, Slot, Spacing, Winding,
 };
-pub use crate::types::{Interpolation, Sampling};
-use crate::{Options, backend};
+pub use clsl_ir::types::{Interpolation, Sampling};
 
 /// One stage of a program. It prints as its external form, and equals a module that prints the same.
 #[derive(Clone)]
@@ -125,7 +126,7 @@ impl Module {
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::print(&self.inner))
+        f.write_str(&ir::text::print(&self.inner))
     }
 }
 

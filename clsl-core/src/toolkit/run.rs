@@ -1,12 +1,12 @@
 //! Runs a module on the CPU.
 
+use clsl_base::{DiagnosticKind, Error, Fault, Span, words};
+use clsl_ir::eval::{Bound, Executable, Resources, decode, encode};
+use clsl_ir::ir::Role;
+use clsl_ir::types::{Rule, Scalar, Type};
 use clsl_types::Stage;
 
 use super::Module;
-use crate::base::{DiagnosticKind, Error, Fault, Span, words};
-use crate::eval::{Bound, Executable, Resources, decode, encode};
-use crate::ir::Role;
-use crate::types::{Rule, Scalar, Type};
 
 /// The most bytes that [`Module::call`] takes or gives as numbers.
 const LARGEST: u64 = 1 << 24;
@@ -42,7 +42,9 @@ impl Module {
                 Role::Uniform(at) | Role::Storage(at, _) => {
                     Some((self.inner.names.name(global.name), at))
                 }
-                Role::Push => Some((self.inner.names.name(global.name), crate::ir::Binding::PUSH)),
+                Role::Push => {
+                    Some((self.inner.names.name(global.name), clsl_ir::ir::Binding::PUSH))
+                }
                 _ => None,
             })
         };

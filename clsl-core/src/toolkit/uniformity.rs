@@ -1,11 +1,11 @@
 //! The uniformity analysis of a module by itself.
 
+use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Id, Symbol};
+use clsl_ir::analysis::uniformity::{Analysis, Cohort, Failure, Need, Source, StepKind};
+use clsl_ir::ir::{Effect, Global, Role, Value};
 use clsl_types::Stage;
 
 use super::{Module, Operation};
-use crate::analysis::uniformity::{Analysis, Cohort, Failure, Need, Source, StepKind};
-use crate::base::{Diagnostic, DiagnosticKind, Error, Fault, Id, Symbol};
-use crate::ir::{Effect, Global, Role, Value};
 
 /// An operation that the invocations of a quad, a workgroup or a patch must run together, and that
 /// some of them may not.

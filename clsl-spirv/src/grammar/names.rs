@@ -57,34 +57,16 @@ pub(super) fn find<T>(
 
 /// The closest candidate, whatever the case, the separators, and an instruction's `Op`.
 fn nearest(name: &str, candidates: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let fold = |name: &str| -> Vec<u8> {
-        name.bytes().filter(u8::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    let fold = |name: &str| -> String {
+        name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
     };
     let name = fold(name);
     let allowed = name.len() / 4;
     let near = candidates.filter_map(|candidate| {
         let spellings = [Some(candidate), candidate.strip_prefix("Op")].into_iter().flatten();
         let similar = spellings.map(fold).filter(|one| one.len().abs_diff(name.len()) <= allowed);
-        let edits = similar.map(|one| distance(&name, &one)).min()?;
+        let edits = similar.map(|one| strsim::osa_distance(&name, &one)).min()?;
         (edits <= allowed).then_some((edits, candidate))
     });
     near.min_by_key(|near| near.0).map(|near| near.1)
-}
-
-/// The insertions, deletions, changes and swaps of neighbours that make `a` into `b`.
-pub fn distance(a: &[u8], b: &[u8]) -> usize {
-    let mut before = vec![0; b.len() + 1];
-    let mut last: Vec<usize> = (0..=b.len()).collect();
-    for i in 0..a.len() {
-        let mut row = vec![i + 1; b.len() + 1];
-        for j in 0..b.len() {
-            let changed = last[j] + usize::from(a[i] != b[j]);
-            row[j + 1] = changed.min(last[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
-                row[j + 1] = row[j + 1].min(before[j - 1] + 1);
-            }
-        }
-        before = std::mem::replace(&mut last, row);
-    }
-    last[b.len()]
 }

@@ -1,16 +1,17 @@
 //! The forms that name a part of a vector, a matrix, an array, a struct or an integer.
 
+use clsl_base::{Fault, Id, words};
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use super::{Declarations, Meaning};
-use crate::base::{Fault, Id, words};
 use crate::builtins::Accessor;
 use crate::check::{Checked, Checker};
-use crate::ir::{Op, Value};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
-use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
     /// What a form stands for, as a place, which it may be only for reading.

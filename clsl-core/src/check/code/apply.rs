@@ -1,17 +1,18 @@
 //! Calls the built-ins that have signatures.
 
+use clsl_base::{DiagnosticKind, Fault, Span, known};
+use clsl_ir::analysis::uniformity::Severity;
+use clsl_ir::ir::{Op, Stages, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use super::special::Site;
-use crate::analysis::uniformity::Severity;
-use crate::base::{DiagnosticKind, Fault, Span, known};
 use crate::builtins::{
     self, Arity, Call, Exact, Function, Kind, Lowering, Prelude, Row, Signature,
 };
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::{Op, Stages, Value};
 use crate::lower::{Argument, Expression, Single, Typed};
 use crate::number::{ArithmeticError, Number, Real};
 use crate::syntax::{Form, List, Literal};
-use crate::types::{Scalar, Type};
 
 /// No signature has more parameters.
 const MOST: usize = 4;

@@ -1,14 +1,15 @@
 //! `setf` and its kin, and the atomics.
 
+use clsl_base::{Id, known};
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Space, Type};
+
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
 use super::special::Site;
-use crate::base::{Id, known};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::Op;
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
-use crate::types::{Space, Type};
 
 impl Checker<'_> {
     /// The place that a form names, which can be written.

@@ -1,15 +1,16 @@
 //! The forms that bind names, and declarations.
 
+use clsl_base::{FastMap, Fault, Id, Symbol, known, words};
+use clsl_ir::analysis::uniformity::Severity;
+use clsl_ir::types::Type;
+
 use super::form::{Located, Use};
 use super::frame::Variable;
 use super::special::Site;
 use super::{Meaning, Seen, Space};
-use crate::analysis::uniformity::Severity;
-use crate::base::{FastMap, Fault, Id, Symbol, known, words};
 use crate::check::{Checked, Checker, DefinitionKind, Namespace, Stop};
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Form, List};
-use crate::types::Type;
 
 #[derive(Default)]
 pub(in crate::check) struct Declarations {

@@ -2,11 +2,12 @@
 //!
 //! A block is a loop of one round, which leaves no trace if nothing exits from it.
 
+use clsl_base::{Fault, Symbol, known, words};
+use clsl_ir::ir::Op;
+
 use super::special::Site;
 use super::{Meaning, Space};
-use crate::base::{Fault, Symbol, known, words};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::Op;
 use crate::lower::{Expression, Want};
 use crate::syntax::{Form, List};
 

@@ -1,18 +1,19 @@
 //! Finds what the head of a form names, and calls it.
 
+use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, words};
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::Type;
+
 use super::form::{Located, Use};
 use super::special::Site;
 use super::{Meaning, Space};
-use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, words};
 use crate::builtins::{self, Kind, Row, glam};
 use crate::check::schedule::Operand;
 use crate::check::{
     Checked, Checker, Definition, DefinitionKind, Facet, Namespace, Resolved, Stop,
 };
-use crate::ir::{Op, Value};
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Datum, Form, List, Node};
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn call(

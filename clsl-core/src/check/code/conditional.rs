@@ -1,12 +1,13 @@
 //! The forms that choose.
 
+use clsl_base::{FastMap, known};
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::Type;
+
 use super::special::Site;
-use crate::base::{FastMap, known};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::{Op, Value};
 use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want};
 use crate::syntax::{Form, List};
-use crate::types::Type;
 
 /// What one branch does.
 #[derive(Clone, Copy)]

@@ -1,12 +1,13 @@
 //! Makes vectors, matrices, arrays and structs.
 
+use clsl_base::{Fault, known, words};
+use clsl_ir::ir::{Local, Op};
+use clsl_ir::types::{Space, Type};
+
 use super::special::Site;
-use crate::base::{Fault, known, words};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::{Local, Op};
 use crate::lower::{Absence, Argument, Expression, Typed};
 use crate::syntax::{Datum, Form, List};
-use crate::types::{Space, Type};
 
 /// A longer array of one value is filled by a loop.
 const WRITTEN_OUT: u32 = 16;

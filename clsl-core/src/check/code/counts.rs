@@ -1,15 +1,16 @@
 //! Judges the uses of a [`Count`], which is what `length` gives of a float vector: in built-ins, in
 //! `case`, and through variables.
 
+use clsl_base::{Fault, Id, known};
+use clsl_ir::ir::Op;
+use clsl_ir::types::Type;
+
 use super::frame::Variable;
 use super::place::{Place, PlaceKind};
-use crate::base::{Fault, Id, known};
 use crate::builtins::{Function, Row};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::Op;
 use crate::lower::{Argument, Count, Expression, Single};
 use crate::syntax::Form;
-use crate::types::Type;
 
 /// The sizes that a vector can have.
 const SIZES: std::ops::RangeInclusive<i128> = 2..=4;

@@ -1,12 +1,13 @@
 //! `debug-format`, which linking drops unless the option `debug` is given.
 
+use clsl_base::Fault;
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use super::special::Site;
-use crate::base::Fault;
 use crate::check::{Checked, Checker};
-use crate::ir::{Op, Value};
 use crate::lower::{Argument, Expression, Typed};
 use crate::syntax::Form;
-use crate::types::{Scalar, Type};
 
 /// The most values that one call prints.
 const MOST: usize = 64;

@@ -1,13 +1,14 @@
 //! Arrays of textures and images, and samplers that come apart from their textures.
 
+use clsl_base::{Fault, Id};
+use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::{Space, Texture, Type, TypeKind};
+
 use super::place::{Place, PlaceKind};
 use super::special::Site;
-use crate::base::{Fault, Id};
 use crate::check::{Checked, Checker};
-use crate::ir::{Op, Value};
 use crate::lower::{Argument, Typed};
 use crate::syntax::Form;
-use crate::types::{Space, Texture, Type, TypeKind};
 
 impl Checker<'_> {
     /// Whether a place is an array of textures or images whose length only the host knows.

@@ -4,13 +4,14 @@
 //! stores its values and raises a flag; after each loop or call that it left, the flag is tested
 //! and the exit goes on.
 
+use clsl_base::Id;
+use clsl_ir::ir::{Local, Op, Value};
+use clsl_ir::types::Type;
+
 use super::frame::FrameId;
-use crate::base::Id;
 use crate::check::Checker;
-use crate::ir::{Local, Op, Value};
 use crate::lower::{Absence, Argument, Arm, Expression, Given, Single, Typed, Want};
 use crate::syntax::Form;
-use crate::types::Type;
 
 /// A loop or a function that exits leave.
 pub(in crate::check) struct Target {

@@ -6,16 +6,17 @@
 
 use std::ops::Range;
 
+use clsl_base::{FastMap, Fault, Id, Symbol};
+use clsl_ir::analysis::uniformity::Severity;
+use clsl_ir::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
+use clsl_ir::types::Type;
+
 use super::exits::Target;
 use super::parameters::Access;
-use crate::analysis::uniformity::Severity;
-use crate::base::{FastMap, Fault, Id, Symbol};
 use crate::builtins::Prelude;
 use crate::check::Checker;
-use crate::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
 use crate::lower::{Count, Typed};
 use crate::syntax::Form;
-use crate::types::Type;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct FrameId(u32);

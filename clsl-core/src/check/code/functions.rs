@@ -1,17 +1,18 @@
 //! The bodies of functions: `define-function`'s, `flet`'s and `labels`'s, and `lambda`'s.
 
+use clsl_base::{Fault, Id, Symbol, known, words};
+use clsl_ir::ir::{Function, Op, Value};
+use clsl_ir::types::{Space as Memory, Type, TypeKind};
+
 use super::bindings::Environment;
 use super::exits::FarExit;
 use super::frame::Capture;
 use super::special::Site;
 use super::{Declarations, Meaning, Seen, Space};
-use crate::base::{Fault, Id, Symbol, known, words};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Namespace, Stop};
-use crate::ir::{Function, Op, Value};
 use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
 use crate::syntax::{Form, List};
-use crate::types::{Space as Memory, Type, TypeKind};
 
 #[derive(Clone)]
 pub(in crate::check) struct Built {

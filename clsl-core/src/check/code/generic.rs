@@ -1,13 +1,14 @@
 //! Calls of functions whose parameters have no types, and functions as their arguments.
 
+use clsl_base::{Fault, Id, Symbol, known};
+use clsl_ir::types::TypeKind;
+
 use super::{Meaning, Space};
-use crate::base::{Fault, Id, Symbol, known};
 use crate::builtins::{Kind, glam};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Definition, DefinitionKind, Namespace, Resolved, Stop};
 use crate::lower::{Argument, Expression};
 use crate::syntax::{Datum, Form, List, Node};
-use crate::types::TypeKind;
 
 impl Checker<'_> {
     /// A function's parameters, if some have no type.

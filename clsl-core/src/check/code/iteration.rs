@@ -1,16 +1,17 @@
 //! The extended `loop`: a block, around a loop that each of its tests may end, and `finally`.
 
+use clsl_base::{Id, Symbol, known};
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Scalar, Type};
+
 use super::clauses::{Action, Bound, Clauses, Driver, Gather, Range, Variable};
 use super::exits::Target;
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use super::{Meaning, Seen, form::Use};
-use crate::base::{Id, Symbol, known};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::Op;
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
-use crate::types::{Scalar, Type};
 
 /// A variable that may get its type only inside the loop, from its first value.
 #[derive(Clone, Copy)]

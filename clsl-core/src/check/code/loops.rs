@@ -1,14 +1,15 @@
 //! `dotimes`, `do` and the simple `loop`.
 
+use clsl_base::{Id, Symbol, known};
+use clsl_ir::ir::{Construct, Local, Op, Value};
+use clsl_ir::types::Type;
+
 use super::exits::Target;
 use super::special::Site;
 use super::{Declarations, Meaning, Space};
-use crate::base::{Id, Symbol, known};
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::{Construct, Local, Op, Value};
 use crate::lower::{Argument, Expression, Joined, Typed, Want};
 use crate::syntax::{Form, List};
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn open_loop(&mut self, want: Want, unrolls: bool) -> (Construct, Id<Target>) {

@@ -35,9 +35,10 @@ pub(super) use functions::Built;
 pub(super) use scope::{Meaning, Scope, Seen, Space};
 pub(crate) use values::lost_values;
 
-use crate::base::{Arena, Pool, SymbolMap};
+use clsl_base::{Arena, Pool, SymbolMap};
+use clsl_ir::ir::{Builder, Construct, Value};
+
 use crate::builtins::Row;
-use crate::ir::{Builder, Construct, Value};
 use crate::lower::{Argument, Arm, Typed};
 use crate::syntax::List;
 

@@ -4,12 +4,13 @@
 //! Reads and writes are recorded as they are checked, each with its position among the
 //! instructions of the parameter's function. They are compared when that function is done.
 
+use clsl_base::{FastMap, Fault, Id};
+use clsl_ir::analysis::reach::marks_ahead;
+use clsl_ir::ir::{Effect, Function, Instruction, Op};
+
 use super::frame::Variable;
 use super::place::{Place, PlaceKind};
-use crate::analysis::reach::marks_ahead;
-use crate::base::{FastMap, Fault, Id};
 use crate::check::{Checked, Checker};
-use crate::ir::{Effect, Function, Instruction, Op};
 use crate::lower::{Expression, Want};
 use crate::syntax::Form;
 

@@ -2,14 +2,15 @@
 //!
 //! Making a place evaluates its indexes, once. Nothing is loaded until it is read.
 
+use clsl_base::{Fault, Id};
+use clsl_ir::ir::{Global, Local, Op, Role, Value};
+use clsl_ir::types::{Scalar, Space, Type};
+
 use super::frame::{FrameId, Variable};
-use crate::base::{Fault, Id};
 use crate::builtins::Row;
 use crate::check::{Checked, Checker, Origin, Singleton, UniformKind};
-use crate::ir::{Global, Local, Op, Role, Value};
 use crate::lower::{Argument, Single, Typed};
 use crate::syntax::Form;
-use crate::types::{Scalar, Space, Type};
 
 #[derive(Clone, Copy)]
 pub(in crate::check) struct Place {

@@ -1,9 +1,10 @@
 //! What names mean in the code being checked. A look-up takes one step however many are bound.
 
+use clsl_base::{Id, Symbol, SymbolMap};
+
 use super::exits::Target;
 use super::functions::LocalFunction;
 use super::place::Place;
-use crate::base::{Id, Symbol, SymbolMap};
 use crate::lisp::Macro;
 use crate::lower::Argument;
 use crate::syntax::Form;

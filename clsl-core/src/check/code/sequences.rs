@@ -1,15 +1,16 @@
 //! The functions of vectors and arrays as sequences.
 
+use clsl_base::DiagnosticKind;
+use clsl_ir::ir::Op;
+use clsl_ir::types::{Scalar, Type};
+
 use super::form::Use;
 use super::special::Site;
-use crate::base::DiagnosticKind;
 use crate::builtins::{Kind, Lowering, Quantifier};
 use crate::check::{Checked, Checker};
-use crate::ir::Op;
 use crate::lower::{Argument, Count, Expression, Single, Typed, Want, has_floats};
 use crate::number::Number;
 use crate::syntax::{Form, List};
-use crate::types::{Scalar, Type};
 
 const UNROLLED: u32 = 4096;
 

@@ -1,11 +1,12 @@
 //! Refuses two forms that have a meaning in Lisp, but that nobody writes on purpose: a comparison
 //! whose value is dropped, and an argument that always leaves. A macro may write either.
 
+use clsl_base::{Fault, known};
+use clsl_ir::ir::Op;
+
 use super::form::Located;
-use crate::base::{Fault, known};
 use crate::builtins::Row;
 use crate::check::{Checked, Checker, Stop};
-use crate::ir::Op;
 use crate::syntax::Form;
 
 /// The state before an argument of a call that the user wrote.

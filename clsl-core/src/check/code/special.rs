@@ -1,7 +1,8 @@
 //! Hands a call of a built-in to what checks it.
 
+use clsl_base::{Fault, known};
+
 use super::form::{Located, Use};
-use crate::base::{Fault, known};
 use crate::builtins::{Kind, Row, Special, TextureFunction, ValueFunction};
 use crate::check::{Checked, Checker};
 use crate::lower::{Expression, Want};

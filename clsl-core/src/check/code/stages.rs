@@ -1,17 +1,18 @@
 //! The functions that belong to some stages: inputs, vertices, levels and interpolation.
 
+use clsl_base::Id;
+use clsl_ir::ir::outputs::CLIP_DISTANCES;
+use clsl_ir::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
+use clsl_ir::types::{Keywords, Scalar, Space, Type};
+
 use super::form::Use;
 use super::place::{Place, PlaceKind};
 use super::special::Site;
-use crate::base::Id;
 use crate::builtins::StageFunction;
 use crate::check::definition::{Qualifiers, Side};
 use crate::check::{Checked, Checker, Singleton};
-use crate::ir::outputs::CLIP_DISTANCES;
-use crate::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
 use crate::lower::{Absence, Expression, Typed, Want};
 use crate::syntax::Form;
-use crate::types::{Keywords, Scalar, Space, Type};
 
 impl Checker<'_> {
     pub(super) fn stage_function(
@@ -58,7 +59,7 @@ impl Checker<'_> {
         self.singleton(Singleton::Output(built_in), built_in.name(), ty, role)
     }
 
-    /// The place of an output. [`crate::ir::outputs`] gives it its first value.
+    /// The place of an output. [`clsl_ir::ir::outputs`] gives it its first value.
     pub(super) fn output(&mut self, site: Site, built_in: BuiltIn) -> Checked<Id<Place>> {
         self.restrict(site.row.stages(), site.row.name, site.form);
         let types = &mut self.lower.module.types;

@@ -1,13 +1,14 @@
 //! The functions of subgroups that take a function, or the number of an invocation.
 
+use clsl_base::known;
+use clsl_ir::ir::{BuiltIn, Op, Sweep, Value};
+use clsl_ir::types::{Scalar, Type};
+
 use super::special::Site;
-use crate::base::known;
 use crate::builtins::SubgroupFunction;
 use crate::check::{Checked, Checker};
-use crate::ir::{BuiltIn, Op, Sweep, Value};
 use crate::lower::{Expression, Typed};
 use crate::syntax::Form;
-use crate::types::{Scalar, Type};
 
 const INTEGERS: &[Scalar] = &[Scalar::Int, Scalar::Uint];
 const NUMBERS: &[Scalar] = &[Scalar::Int, Scalar::Uint, Scalar::Float, Scalar::Double];

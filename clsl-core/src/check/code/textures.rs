@@ -1,16 +1,16 @@
 //! Reads textures, and reads and writes storage images.
 
+use clsl_base::{Fault, Id, known};
+use clsl_ir::ir::{Op, Role, Value, ValueKind};
+use clsl_ir::types::{Dimension, Scalar, Shape, Type, TypeKind};
 use clsl_types::Access;
 
 use super::place::{Place, PlaceKind};
 use super::special::Site;
-use crate::base::{Fault, Id, known};
 use crate::builtins::TextureFunction;
 use crate::check::{Checked, Checker};
-use crate::ir::{Op, Role, Value, ValueKind};
 use crate::lower::{Argument, Expression, Typed};
 use crate::syntax::{Form, List};
-use crate::types::{Dimension, Scalar, Shape, Type, TypeKind};
 
 /// A texture or an image, as a function's first argument.
 #[derive(Clone, Copy)]

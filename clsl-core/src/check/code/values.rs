@@ -1,7 +1,8 @@
 //! Several values.
 
+use clsl_base::{Fault, Span, words};
+
 use super::special::Site;
-use crate::base::{Fault, Span, words};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Absence, Argument, Expression, History, Want};
 use crate::syntax::Form;

@@ -1,6 +1,7 @@
 //! Finds the definitions in a source, and gives each its names.
 
-use crate::base::{DiagnosticKind, Fault, Faults, Id, Symbol, known, limits, words};
+use clsl_base::{DiagnosticKind, Fault, Faults, Id, Symbol, known, limits, words};
+
 use crate::builtins::Prelude;
 use crate::check::table::DEFINERS;
 use crate::check::{Checker, Definition, DefinitionKind, Facet, Namespace};

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use crate::base::{Fault, Id, known};
+use clsl_base::{Fault, Id, known};
+use clsl_ir::ir::{Effect, Instruction, Op, ValueKind};
+use clsl_ir::types::Type;
+
 use crate::check::{Checked, Checker, Definition, Stop};
-use crate::ir::{Effect, Instruction, Op, ValueKind};
 use crate::lower::{Argument, Count, Single};
 use crate::syntax::{Datum, Form};
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn define_constant(&mut self, id: Id<Definition>) -> Checked<Single> {

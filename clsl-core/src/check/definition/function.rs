@@ -1,6 +1,7 @@
 //! `define-function`.
 
-use crate::base::Id;
+use clsl_base::Id;
+
 use crate::check::code::Built;
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Definition, Routine};

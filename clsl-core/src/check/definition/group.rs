@@ -1,6 +1,7 @@
 //! Groups: their keywords, and `define-group`, which fixes what one holds.
 
-use crate::base::{Fault, Id, Symbol, known, words};
+use clsl_base::{Fault, Id, Symbol, known, words};
+
 use crate::check::{
     Checked, Checker, Definition, FixedGroup, Group, Namespace, Resolved, Stop, UniformKind,
 };

@@ -3,14 +3,14 @@
 //! A struct is split into one global for each slot, in order, so that each has its own
 //! interpolation and no back end meets a struct at a location.
 
+use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
+use clsl_ir::ir::{Global, Interface, Op, Role, Slot, Value};
+use clsl_ir::types::{Interpolation, Keywords, Rule, Sampling, Scalar, Space, Type};
 use clsl_types::{SampleKind, Step, VertexFormat};
 
-use crate::base::{DiagnosticKind, Fault, Id, Symbol, limits};
 use crate::check::{Checker, Feed, Origin};
-use crate::ir::{Global, Interface, Op, Role, Slot, Value};
 use crate::lower::Typed;
 use crate::syntax::Form;
-use crate::types::{Interpolation, Keywords, Rule, Sampling, Scalar, Space, Type};
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::check) struct Qualifiers {

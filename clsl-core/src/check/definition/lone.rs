@@ -1,8 +1,8 @@
 //! Forms that are evaluated by themselves, outside any definition.
 
+use clsl_base::{Id, known};
 use clsl_types::Stage;
 
-use crate::base::{Id, known};
 use crate::check::{Checked, Checker, Routine, UniformKind, lost_values};
 use crate::syntax::{Datum, Form, List, Node};
 

@@ -7,7 +7,7 @@ mod group;
 mod import;
 mod inspect;
 mod interface;
-#[cfg(any(test, feature = "eval"))]
+#[cfg(feature = "eval")]
 mod lone;
 mod program;
 mod shader;
@@ -19,9 +19,10 @@ mod uniformity;
 
 pub(super) use interface::{Qualifiers, Side};
 
+use clsl_base::Id;
+
 use super::schedule::Operand;
 use super::{Checked, Checker, Definition, DefinitionKind, Resolved};
-use crate::base::Id;
 use crate::syntax::{Form, List};
 
 impl Checker<'_> {

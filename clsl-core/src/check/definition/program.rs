@@ -1,8 +1,8 @@
 //! `define-program`: which shaders run together. Whether they fit is for linking to say.
 
+use clsl_base::{DiagnosticKind, Id, Span, words};
 use clsl_types::Stage;
 
-use crate::base::{DiagnosticKind, Id, Span, words};
 use crate::check::{Checked, Checker, Definition, Namespace, Program, Resolved, Shader, Stop};
 use crate::syntax::Form;
 

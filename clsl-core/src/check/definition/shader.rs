@@ -1,17 +1,17 @@
 //! `define-shader`: its parameters, its body, and what it gives.
 
+use clsl_base::{Fault, Id, Span, Symbol, known, words};
+use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
+use clsl_ir::types::{Scalar, Space, Type};
 use clsl_types::Stage;
 
 use super::interface::{Qualifiers, Side};
-use crate::base::{Fault, Id, Span, Symbol, known, words};
 use crate::check::code::{Declarations, Meaning, Seen, lost_values};
 use crate::check::{
     Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
 };
-use crate::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
 use crate::lower::{Absence, Argument, Expression, Typed, Want};
 use crate::syntax::{Form, List};
-use crate::types::{Scalar, Space, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {

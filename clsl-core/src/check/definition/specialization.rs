@@ -1,12 +1,13 @@
 //! `define-specialization`: a constant that is given its value when a pipeline is made.
 
-use crate::base::Id;
+use clsl_base::Id;
+use clsl_ir::ir::{Global, Role};
+use clsl_ir::types::Type;
+
 use crate::check::{
     Checked, Checker, Definition, Group, Namespace, Origin, Resolved, Uniform, UniformKind,
 };
-use crate::ir::{Global, Role};
 use crate::syntax::Form;
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn define_specialization(

@@ -1,10 +1,10 @@
 //! A shader's stage, with its options.
 
+use clsl_base::{Fault, known};
+use clsl_ir::ir::{Domain, Execution, InputPrimitive, Modes, Spacing, Winding};
 use clsl_types::Stage;
 
-use crate::base::{Fault, known};
 use crate::check::{Checked, Checker};
-use crate::ir::{Domain, Execution, InputPrimitive, Modes, Spacing, Winding};
 use crate::syntax::{Form, List};
 
 /// The vertices that every Vulkan device lets a patch have.

@@ -1,9 +1,10 @@
 //! Types as they are written: keywords, arrays, `define-struct` and `define-type-alias`.
 
-use crate::base::{DiagnosticKind, FastMap, Fault, known, limits, words};
+use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
+use clsl_ir::types::{Member, Rule, Type};
+
 use crate::check::{Checked, Checker, Definition, Namespace, Resolved, Stop};
 use crate::syntax::{Form, List};
-use crate::types::{Member, Rule, Type};
 
 impl Checker<'_> {
     /// Any type. It may be quoted, as Lisp's functions take types.

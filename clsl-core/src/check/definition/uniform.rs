@@ -1,13 +1,13 @@
 //! What shaders read from bind groups: `define-uniform`, and the parameters after `&uniform`.
 
+use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
+use clsl_ir::ir::{Binding, Coherence, Constant, Global, Role};
+use clsl_ir::types::{Image, Rule, Scalar, Type, TypeKind};
 use clsl_types::{Access, ImageFormat};
 
-use crate::base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
-use crate::ir::{Binding, Coherence, Constant, Global, Role};
 use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
-use crate::types::{Image, Rule, Scalar, Type, TypeKind};
 
 /// How many descriptors a resource has.
 #[derive(Clone, Copy)]

@@ -1,12 +1,12 @@
 //! Runs the uniformity analysis on a shader, and tells its failures in the terms of the source.
 
+use clsl_base::{DiagnosticKind, Fault, Id};
+use clsl_ir::analysis::uniformity::{Cohort, Failure, Need, Severity, Source, Step, StepKind};
+use clsl_ir::ir::{Function, Global, Op};
+use clsl_ir::types::{Keywords, Space};
 use clsl_types::Stage;
 
-use crate::analysis::uniformity::{Cohort, Failure, Need, Severity, Source, Step, StepKind};
-use crate::base::{DiagnosticKind, Fault, Id};
 use crate::check::{Checker, Origin, Singleton};
-use crate::ir::{Function, Global, Op};
-use crate::types::{Keywords, Space};
 
 impl Checker<'_> {
     pub(super) fn check_uniformity(&mut self, function: Id<Function>, stage: Stage) {

@@ -1,9 +1,9 @@
 //! Equality, several values, errors, and what lambda lists are checked with.
 
 use super::{Lisp, MANY, Row, Run, Trouble, Value, wrong_count};
-use crate::base::words;
 use crate::lisp::format::with_case;
 use crate::lisp::value::{Kind, NIL};
+use clsl_base::words;
 
 pub(super) const ROWS: &[Row] = &[
     Row("eql", 2, 2, |l, a| Ok(l.eql(a[0], a[1]).into())),

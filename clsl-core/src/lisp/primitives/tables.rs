@@ -4,9 +4,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::control::Equality;
 use super::{Lisp, Row, Run, Value};
-use crate::base::{FastMap, Id};
 use crate::lisp::format::with_case;
 use crate::lisp::value::{Kind, NIL};
+use clsl_base::{FastMap, Id};
 
 /// The parts of a key that its hash is made from.
 const PARTS: usize = 32;

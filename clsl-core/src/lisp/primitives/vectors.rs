@@ -1,8 +1,8 @@
 //! Vectors, and what the prelude's sequence functions stand on.
 
 use super::{Lisp, MANY, Row, Run, Trouble, Value};
-use crate::base::Id;
 use crate::lisp::value::{Kind, NIL, Vector};
+use clsl_base::Id;
 
 pub(super) const ROWS: &[Row] = &[
     Row("vector", 0, MANY, |l, a| Ok(l.state.heap.vector(a.to_vec(), false))),

@@ -4,8 +4,8 @@ mod faults;
 mod oracle;
 
 use super::{Globals, Interpreter, Macro};
-use crate::base::{Diagnostic, Faults, Interner, Sources, Symbol, known};
 use crate::syntax::{Form, Forms, List, read};
+use clsl_base::{Diagnostic, Faults, Interner, Sources, Symbol, known};
 
 #[derive(Default)]
 struct Definitions {

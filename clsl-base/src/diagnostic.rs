@@ -1,0 +1,367 @@
+//! Errors and warnings: as the compiler collects them, and as users get them.
+
+use std::fmt;
+
+use super::{Location, Sources, Span, limits};
+
+/// What a [`Diagnostic`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DiagnosticKind {
+    /// Text that is not well-formed Lisp.
+    Read,
+    /// A mistake in shader code, or stages that do not fit together.
+    Shader,
+    /// A call of a function that nothing defines.
+    UndefinedFunction,
+    /// A request for a program or a shader that nothing defines.
+    UndefinedProgram,
+    /// A request for a definition, or for documentation, by a name that nothing has.
+    UndefinedName,
+    /// An import that cannot be read, or that leads back to its own file.
+    Import,
+    /// An edit that no longer fits the Rust types or the pipeline layout of a running program.
+    LayoutChanged,
+    /// A module of the IR that is not well formed, or that breaks one of its rules.
+    Ir,
+    /// Input past one of the compiler's limits.
+    Limit,
+    /// Something that the target cannot express.
+    Unsupported,
+    /// A fault in clsl itself.
+    Internal,
+    /// The warning for a derivative that a declaration lets run in non-uniform control flow.
+    Uniformity,
+    /// The warning for push constants of more bytes than every device takes.
+    PushSize,
+    /// The warning for a call of a function that is not defined yet.
+    ForwardReference,
+    /// The warning for a program that a redefinition has broken. It has a [`Diagnostic::cause`].
+    BrokenProgram,
+}
+
+impl DiagnosticKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Read,
+        Self::Shader,
+        Self::UndefinedFunction,
+        Self::UndefinedProgram,
+        Self::UndefinedName,
+        Self::Import,
+        Self::LayoutChanged,
+        Self::Ir,
+        Self::Limit,
+        Self::Unsupported,
+        Self::Internal,
+        Self::Uniformity,
+        Self::PushSize,
+        Self::ForwardReference,
+        Self::BrokenProgram,
+    ];
+
+    /// The kind in lower case with hyphens, as JSON output and `#![allow(..)]` spell it.
+    pub fn name(self) -> &'static str {
+        // A kind that is added here belongs in `ALL` too.
+        match self {
+            Self::Read => "read",
+            Self::Shader => "shader",
+            Self::UndefinedFunction => "undefined-function",
+            Self::UndefinedProgram => "undefined-program",
+            Self::UndefinedName => "undefined-name",
+            Self::Import => "import",
+            Self::LayoutChanged => "layout-changed",
+            Self::PushSize => "push-size",
+            Self::ForwardReference => "forward-reference",
+            Self::BrokenProgram => "broken-program",
+            Self::Ir => "ir",
+            Self::Limit => "limit",
+            Self::Unsupported => "unsupported",
+            Self::Internal => "internal",
+            Self::Uniformity => "uniformity",
+        }
+    }
+
+    /// Whether compilation goes on in spite of it.
+    pub fn is_warning(self) -> bool {
+        matches!(
+            self,
+            Self::Uniformity | Self::PushSize | Self::ForwardReference | Self::BrokenProgram
+        )
+    }
+}
+
+/// A diagnostic whose places are still spans. It is boxed to keep `Result`s small.
+#[derive(Clone, Debug)]
+pub struct Fault(Box<FaultData>);
+
+#[derive(Clone, Debug)]
+struct FaultData {
+    kind: DiagnosticKind,
+    span: Span,
+    message: String,
+    help: Option<String>,
+    definition: Option<String>,
+    notes: Vec<(Span, String)>,
+    ir: Option<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        let (kind, message) = (DiagnosticKind::Shader, message.into());
+        Self(Box::new(FaultData {
+            kind,
+            span,
+            message,
+            help: None,
+            definition: None,
+            notes: vec![],
+            ir: None,
+        }))
+    }
+
+    pub fn kind(mut self, kind: DiagnosticKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Says what to write instead.
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.maybe_help(Some(help.into()))
+    }
+
+    pub fn maybe_help(mut self, help: Option<String>) -> Self {
+        self.0.help = help.or(self.0.help);
+        self
+    }
+
+    pub fn note(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.0.notes.push((span, message.into()));
+        self
+    }
+
+    pub fn with_ir(mut self, ir: String) -> Self {
+        self.0.ir = Some(ir);
+        self
+    }
+
+    /// Names the definition at fault, unless one is named already.
+    pub fn within(mut self, definition: &str) -> Self {
+        self.0.definition.get_or_insert_with(|| definition.to_owned());
+        self
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.0.kind.is_warning()
+    }
+
+    /// The warning in place of the error, if this is the call of an undefined function.
+    pub fn forgive_undefined_function(mut self) -> Self {
+        if self.0.kind == DiagnosticKind::UndefinedFunction {
+            self.0.kind = DiagnosticKind::ForwardReference;
+            self.0.message.push_str(" yet");
+        }
+        self
+    }
+
+    pub fn locate(self, sources: &Sources) -> Diagnostic {
+        let FaultData { kind, span, message, help, definition, notes, ir } = *self.0;
+        let note = |(span, message)| Note { message, location: sources.locate(span) };
+        let notes = notes.into_iter().map(note).collect();
+        Diagnostic {
+            kind,
+            message,
+            help,
+            definition,
+            location: sources.locate(span),
+            notes,
+            cause: None,
+            ir,
+        }
+    }
+}
+
+/// The faults of one run.
+#[derive(Clone, Debug, Default)]
+pub struct Faults {
+    all: Vec<Fault>,
+    drops_errors: bool,
+    exhaustions: u32,
+}
+
+impl Faults {
+    /// For a run that goes on whatever fails.
+    pub fn warnings_only() -> Self {
+        Self { drops_errors: true, ..Self::default() }
+    }
+
+    pub fn errors(&self) -> Vec<Fault> {
+        self.all.iter().filter(|fault| !fault.is_warning()).cloned().collect()
+    }
+
+    /// Keeps a fault, unless it was reported before, as those in a macro's argument may be.
+    pub fn push(&mut self, fault: Fault) {
+        if self.drops_errors && !fault.is_warning() {
+            return;
+        }
+        let alike = self.all.iter().filter(|other| other.is_warning() == fault.is_warning());
+        let repeats =
+            |other: &Fault| other.0.span == fault.0.span && other.0.message == fault.0.message;
+        if alike.clone().count() < limits::ERRORS && !alike.clone().any(repeats) {
+            self.all.push(fault);
+        }
+    }
+
+    pub fn append(&mut self, others: Self) {
+        others.all.into_iter().for_each(|fault| self.push(fault));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.all.iter().any(|fault| !fault.is_warning())
+    }
+
+    /// Notes that a form has used up its steps or its forms, which takes long.
+    pub fn note_exhaustion(&mut self) {
+        self.exhaustions += 1;
+    }
+
+    /// Whether looking for more errors is a waste: none would be kept, or each may take long.
+    pub fn is_full(&self) -> bool {
+        let most = if self.exhaustions < limits::EXHAUSTIONS { limits::ERRORS } else { 1 };
+        self.all.iter().filter(|fault| !fault.is_warning()).count() >= most
+    }
+
+    /// The warnings, or the errors if there are any, in the order of the source.
+    pub fn finish(mut self, sources: &Sources) -> Result<Vec<Diagnostic>, Error> {
+        let failed = self.has_errors();
+        self.all.retain(|fault| fault.is_warning() != failed);
+        self.all.sort_by_key(|fault| fault.0.span.start);
+        let located = self.all.into_iter().map(|fault| fault.locate(sources)).collect();
+        if failed { Err(Error::new(located)) } else { Ok(located) }
+    }
+}
+
+/// One error or warning. It prints as rustc's do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    kind: DiagnosticKind,
+    message: String,
+    help: Option<String>,
+    definition: Option<String>,
+    location: Option<Location>,
+    notes: Vec<Note>,
+    cause: Option<Error>,
+    ir: Option<String>,
+}
+
+impl Diagnostic {
+    #[doc(hidden)]
+    pub fn caused_by(self, error: Error) -> Self {
+        Self { cause: Some(error), ..self }
+    }
+
+    /// Of an internal error, the external form of the IR at fault, for the report.
+    pub fn ir(&self) -> Option<&str> {
+        self.ir.as_deref()
+    }
+
+    /// Of a warning that a program is broken, the error that compiling it gives.
+    pub fn cause(&self) -> Option<&Error> {
+        self.cause.as_ref()
+    }
+
+    /// What it is about.
+    pub fn kind(&self) -> DiagnosticKind {
+        self.kind
+    }
+
+    /// Whether compilation went on in spite of it.
+    pub fn is_warning(&self) -> bool {
+        self.kind.is_warning()
+    }
+
+    /// What is wrong, without the definition's name or the place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What to write instead.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    /// The name of the definition at fault.
+    pub fn definition(&self) -> Option<&str> {
+        self.definition.as_deref()
+    }
+
+    /// The form at fault.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+
+    /// Other places that have a part in it.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// A remark on a [`Diagnostic`], often about another form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    message: String,
+    location: Option<Location>,
+}
+
+impl Note {
+    /// The remark.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The form that it is about.
+    pub fn location(&self) -> Option<&Location> {
+        self.location.as_ref()
+    }
+}
+
+/// Every error of a run that failed: one or more.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Error {
+    #[doc(hidden)]
+    pub fn new(diagnostics: Vec<Diagnostic>) -> Self {
+        Self(diagnostics)
+    }
+
+    /// The errors, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rendered: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+// `?` in `main` and `unwrap` print with `Debug`, and a snippet helps there as much as anywhere.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,57 @@
+//! How a library gets the sources that `import` names, though it reads no files itself.
+
+use std::io;
+
+/// Finds the sources that `(import "path")` names.
+///
+/// A closure with the signature of [`resolve`](Self::resolve) is one.
+pub trait Resolver: Send + Sync {
+    /// The source that `path` names, as it is written in the source called `importer`.
+    ///
+    /// # Errors
+    ///
+    /// The error is reported at the `import`.
+    fn resolve(&self, importer: &str, path: &str) -> io::Result<Import>;
+}
+
+impl<F: Fn(&str, &str) -> io::Result<Import> + Send + Sync> Resolver for F {
+    fn resolve(&self, importer: &str, path: &str) -> io::Result<Import> {
+        self(importer, path)
+    }
+}
+
+/// A source that a [`Resolver`] found.
+#[derive(Clone, Debug)]
+pub struct Import {
+    #[doc(hidden)]
+    pub name: String,
+    #[doc(hidden)]
+    pub bytes: Vec<u8>,
+}
+
+impl Import {
+    /// `name` is for messages, and tells sources apart: a load reads each name once. `bytes` are
+    /// those of a file, as [`decode`](crate::decode) takes them.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+
+    /// What messages call the source.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The source as text.
+    ///
+    /// # Errors
+    ///
+    /// As [`decode`](crate::decode).
+    pub fn text(&self) -> Result<String, super::Error> {
+        super::decode(&self.name, &self.bytes)
+    }
+
+    /// The source, not yet decoded.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}

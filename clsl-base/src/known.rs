@@ -1,0 +1,61 @@
+//! The symbols that the compiler itself looks for, numbered ahead of time.
+
+use super::{NameTable, Symbol};
+
+macro_rules! known {
+    ($($constant:ident $name:literal)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Position { $($constant),* }
+        $(pub const $constant: Symbol = Symbol(Position::$constant as u32);)*
+        pub(super) const NAMES: &[&str] = &[$($name),*];
+    };
+}
+
+known! {
+    NIL "nil" T "t" MAIN "main"
+    QUOTE "quote" FUNCTION "function" QUASIQUOTE "quasiquote" UNQUOTE "unquote"
+    UNQUOTE_SPLICING "unquote-splicing"
+
+    DEFINE_FUNCTION "define-function" DEFINE_SHADER "define-shader" DEFINE_STRUCT "define-struct"
+    DEFINE_MACRO "define-macro" DEFINE_TYPE_ALIAS "define-type-alias"
+    DEFINE_UNIFORM "define-uniform" DEFINE_PROGRAM "define-program" DEFCONSTANT "defconstant"
+    DEFUN "defun" DEFPARAMETER "defparameter" DEFPACKAGE "defpackage" IN_PACKAGE "in-package"
+    IMPORT "import" DEFINE_GROUP "define-group" DEFINE_SPECIALIZATION "define-specialization"
+    KEY_FRAME ":frame" KEY_MATERIAL ":material" KEY_DRAW ":draw" KEY_PUSH ":push" KEY_SET ":set"
+    KEY_BINDING ":binding" KEY_DYNAMIC ":dynamic" KEY_STEP ":step"
+    DEFINE_MODIFY_MACRO "define-modify-macro" LOOP "loop" UNROLL "unroll"
+    RETURN "return" RETURN_FROM "return-from" AREF "aref" LENGTH "length"
+
+    PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
+    DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"
+    IGNORABLE "ignorable" DERIVATIVE_UNIFORMITY "derivative-uniformity"
+    AND_UNIFORM "&uniform" AND_SHARED "&shared"
+
+    KEY_GLAM ":glam"
+    KEY_ARRAY ":array" KEY_GROUP ":group" KEY_STORAGE ":storage" KEY_FORMAT ":format"
+    KEY_ACCESS ":access" KEY_VALUE ":value" KEY_DOCUMENTATION ":documentation"
+    KEY_METADATA ":metadata" KEY_LOCATION ":location" KEY_INTERPOLATION ":interpolation"
+    KEY_SAMPLING ":sampling" KEY_WORKGROUP_SIZE ":workgroup-size" KEY_PATCH_SIZE ":patch-size"
+    KEY_VERTICES ":vertices" KEY_DOMAIN ":domain" KEY_SPACING ":spacing" KEY_WINDING ":winding"
+    KEY_POINT_MODE ":point-mode" KEY_INPUT ":input" KEY_OUTPUT ":output"
+    KEY_MAX_VERTICES ":max-vertices" KEY_INVOCATIONS ":invocations"
+    KEY_INITIAL_ELEMENT ":initial-element" KEY_ELEMENT_TYPE ":element-type"
+    KEY_LEVEL ":level" KEY_BIAS ":bias" KEY_DDX ":ddx" KEY_DDY ":ddy" KEY_OFFSET ":offset"
+    KEY_COMPARE ":compare" KEY_SAMPLE ":sample" KEY_COMPONENT ":component"
+    KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
+    KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
+}
+
+pub fn name(symbol: Symbol) -> &'static str {
+    NAMES[symbol.index()]
+}
+
+pub(super) static TABLE: NameTable<256> = {
+    let mut table = NameTable::EMPTY;
+    let mut index = 0;
+    while index < NAMES.len() {
+        table.insert(NAMES[index], index as u16);
+        index += 1;
+    }
+    table
+};

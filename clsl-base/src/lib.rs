@@ -1,0 +1,27 @@
+//! What every part of the clsl compiler stands on: ids, interned symbols, spans and diagnostics.
+//!
+//! This crate is internal, and may change in any release. Depend on `clsl` or `clsl-runtime`.
+#![allow(missing_docs, reason = "only clsl's own crates read it")]
+
+mod arena;
+mod diagnostic;
+pub mod floats;
+mod hash;
+mod import;
+pub mod known;
+pub mod limits;
+mod pool;
+mod render;
+mod source;
+mod symbol;
+pub mod words;
+
+pub use arena::{Arena, Id};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
+pub use diagnostic::{Fault, Faults};
+pub use hash::{FastMap, IdTable, NameTable, hash_name, mix};
+pub use import::{Import, Resolver};
+pub use pool::Pool;
+pub use source::{Location, decode, read_source};
+pub use source::{Sources, Span};
+pub use symbol::{Interner, Symbol, SymbolMap};

@@ -1,0 +1,125 @@
+//! Symbols, interned once.
+
+use super::{IdTable, hash_name, known};
+
+/// A name. A keyword's name starts with its colon.
+///
+/// Names are stored with Lisp's case inverted: `FOO`, `foo` and `|FOO|` are all "foo".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol(pub(super) u32);
+
+impl Symbol {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The names of symbols. Those of [`known`] are in every interner, with the same numbers.
+#[derive(Clone, Debug, Default)]
+pub struct Interner {
+    text: String,
+    ranges: Vec<(u32, u32)>,
+    table: IdTable,
+}
+
+impl Interner {
+    /// Makes room for the names that a source of `bytes` usually has.
+    pub fn reserve_for(&mut self, bytes: usize) {
+        if self.ranges.is_empty() {
+            let names = (bytes / 32).clamp(32, 4096);
+            self.text.reserve(names * 12);
+            self.ranges.reserve(names);
+            self.table = IdTable::with_capacity(names);
+        }
+    }
+
+    /// Makes room for a stage's names, none of which will be looked up.
+    pub fn reserve_unique(&mut self) {
+        self.text.reserve(512);
+        self.ranges.reserve(64);
+    }
+
+    pub fn intern(&mut self, name: &str) -> Symbol {
+        let hash = hash_name(name);
+        self.find_hashed(name, hash).unwrap_or_else(|| {
+            let symbol = self.unique(name);
+            self.table.insert(hash, symbol.0);
+            symbol
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Option<Symbol> {
+        self.find_hashed(name, hash_name(name))
+    }
+
+    #[inline(always)]
+    fn find_hashed(&self, name: &str, hash: u64) -> Option<Symbol> {
+        let interned = self.table.find(hash, |id| self.bytes(Symbol(id)) == name.as_bytes());
+        interned
+            .or_else(|| {
+                known::TABLE.find(hash, |id| known::NAMES[usize::from(id)] == name).map(u32::from)
+            })
+            .map(Symbol)
+    }
+
+    /// A symbol that no other equals and that [`Self::find`] does not find, as `gensym` makes.
+    #[inline]
+    pub fn unique(&mut self, name: &str) -> Symbol {
+        let start = self.text.len() as u32;
+        self.text.push_str(name);
+        self.ranges.push((start, self.text.len() as u32));
+        Symbol((known::NAMES.len() + self.ranges.len() - 1) as u32)
+    }
+
+    #[inline]
+    pub fn name(&self, symbol: Symbol) -> &str {
+        match symbol.index().checked_sub(known::NAMES.len()) {
+            None => known::NAMES[symbol.index()],
+            Some(index) => {
+                let (start, end) = self.ranges[index];
+                &self.text[start as usize..end as usize]
+            }
+        }
+    }
+
+    /// The name of a symbol that is not among the known ones.
+    #[inline]
+    fn bytes(&self, symbol: Symbol) -> &[u8] {
+        let (start, end) = self.ranges[symbol.index() - known::NAMES.len()];
+        &self.text.as_bytes()[start as usize..end as usize]
+    }
+
+    pub fn is_keyword(&self, symbol: Symbol) -> bool {
+        self.name(symbol).starts_with(':')
+    }
+
+    /// The name of a keyword without its colon.
+    pub fn keyword(&self, symbol: Symbol) -> Option<&str> {
+        self.name(symbol).strip_prefix(':')
+    }
+}
+
+/// A value for some symbols, in a flat vector.
+#[derive(Clone, Debug)]
+pub struct SymbolMap<T>(Vec<Option<T>>);
+
+impl<T> Default for SymbolMap<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy> SymbolMap<T> {
+    #[inline]
+    pub fn get(&self, symbol: Symbol) -> Option<T> {
+        self.0.get(symbol.index()).copied().flatten()
+    }
+
+    /// Sets or removes a symbol's value, and returns the one before.
+    pub fn replace(&mut self, symbol: Symbol, value: Option<T>) -> Option<T> {
+        if self.0.len() <= symbol.index() {
+            self.0.resize(symbol.index() + 64, None);
+        }
+        std::mem::replace(&mut self.0[symbol.index()], value)
+    }
+}

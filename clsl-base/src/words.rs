@@ -1,0 +1,124 @@
+//! Pieces of messages: lists, counts, and "did you mean".
+
+use std::fmt::Display;
+
+/// "a", "a or b", "a, b or c".
+pub fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut texts = Vec::new();
+    for item in items {
+        texts.push(item.to_string());
+    }
+    join_texts(texts, conjunction)
+}
+
+fn join_texts(mut items: Vec<String>, conjunction: &str) -> String {
+    match items.pop() {
+        None => String::new(),
+        Some(last) if items.is_empty() => last,
+        Some(last) => format!("{} {conjunction} {last}", items.join(", ")),
+    }
+}
+
+/// "no values", "1 value", "2 values".
+pub fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// "did you mean `x`?", where a candidate is a slip of the fingers away from `name`.
+pub fn suggest<S: AsRef<str>>(
+    name: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> Option<String> {
+    // Each caller has a copy of this function, so it does as little as it can.
+    let mut nearest = Nearest::new(name)?;
+    for candidate in candidates {
+        nearest.offer(candidate.as_ref());
+    }
+    nearest.suggestion()
+}
+
+/// The search for the candidate that is fewest edits away from a name.
+struct Nearest<'a> {
+    name: &'a str,
+    /// The name with its accents masked, if it is not ASCII.
+    masked: Option<String>,
+    /// The first of the nearest candidates so far, and its distance.
+    best: Option<(usize, String)>,
+}
+
+impl<'a> Nearest<'a> {
+    fn new(name: &'a str) -> Option<Self> {
+        let masked = (!name.is_ascii()).then(|| accents_masked(name));
+        // Nobody mistypes a name this long, and the distance takes quadratic time.
+        (name.len() <= 100).then_some(Self { name, masked, best: None })
+    }
+
+    /// Whether `text` differs from the name only in how its accents are encoded.
+    fn is_twin(&self, text: &str) -> bool {
+        text.contains(is_combining) != self.name.contains(is_combining)
+            && self.masked.as_ref().is_some_and(|masked| *masked == accents_masked(text))
+    }
+
+    fn offer(&mut self, text: &str) {
+        let name = self.name;
+        let allowed = if name.len() < 3 { 0 } else { name.len().div_ceil(4) };
+        if text == name || text.len().abs_diff(name.len()) > allowed + 2 {
+            return;
+        }
+        let undecorated = text.trim_matches(['*', '+', ':']) == name.trim_matches(['*', '+', ':']);
+        let edits =
+            if undecorated || self.is_twin(text) { 0 } else { strsim::osa_distance(name, text) };
+        if edits <= allowed && self.best.as_ref().is_none_or(|(least, _)| edits < *least) {
+            self.best = Some((edits, text.to_owned()));
+        }
+    }
+
+    fn suggestion(&self) -> Option<String> {
+        let (_, best) = self.best.as_ref()?;
+        let cause = match self.is_twin(best) {
+            true => {
+                " One of the two has an accent saved as a character of its own: type both again"
+            }
+            false => "",
+        };
+        Some(format!("did you mean `{best}`?{cause}"))
+    }
+}
+
+fn is_combining(character: char) -> bool {
+    matches!(character, '\u{300}'..='\u{36f}')
+}
+
+/// A name with `?` for each accented letter, whether that is one character or several.
+fn accents_masked(name: &str) -> String {
+    let mut masked = String::new();
+    for character in name.chars() {
+        if is_combining(character) {
+            masked.pop();
+        }
+        masked.push(if character.is_ascii() { character } else { '?' });
+    }
+    masked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_near_names() {
+        let names = ["normalize", "norm", "*sun*", "x"];
+        let check = |name, expected: Option<&str>| {
+            assert_eq!(suggest(name, names), expected.map(|n| format!("did you mean `{n}`?")));
+        };
+        check("normalise", Some("normalize"));
+        check("nrom", Some("norm"));
+        check("sun", Some("*sun*"));
+        check("q", None);
+        check("texture", None);
+    }
+}

@@ -1,0 +1,124 @@
+//! Prints values of shader code as Lisp prints them.
+
+use std::fmt::Write;
+
+use clsl_base::Interner;
+use clsl_ir::eval::decode;
+use clsl_ir::types::{Scalar, Type, TypeKind, Types};
+
+use crate::number::Real;
+use crate::syntax::invert_case;
+
+struct Printer<'a> {
+    types: &'a Types,
+    names: &'a Interner,
+    cells: std::slice::Iter<'a, u64>,
+    text: String,
+}
+
+/// Values of the language's types, whose cells lie one after another, with a space between.
+pub(crate) fn print(values: &[Type], cells: &[u64], types: &Types, names: &Interner) -> String {
+    let mut printer = Printer { types, names, cells: cells.iter(), text: String::new() };
+    printer.each(values.iter().copied(), Printer::value);
+    printer.text
+}
+
+impl Printer<'_> {
+    fn each<T>(&mut self, items: impl IntoIterator<Item = T>, print: impl Fn(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            self.text.push_str(if index == 0 { "" } else { " " });
+            print(self, item);
+        }
+    }
+
+    fn enclosed<T>(
+        &mut self,
+        opener: &str,
+        items: impl IntoIterator<Item = T>,
+        print: impl Fn(&mut Self, T),
+    ) {
+        self.text.push_str(opener);
+        self.each(items, print);
+        self.text.push(')');
+    }
+
+    fn take(&mut self, scalar: Scalar) -> f64 {
+        decode(scalar, self.cells.next().copied().unwrap_or(0))
+    }
+
+    /// The sums of so many high parts and the low parts after them.
+    fn pairs(&mut self, count: u32) -> Vec<f64> {
+        let highs: Vec<f64> = (0..count).map(|_| self.take(Scalar::Float)).collect();
+        let sum = |high: f64| match self.take(Scalar::Float) {
+            low if high.is_finite() && low != 0.0 => high + low,
+            _ => high,
+        };
+        highs.into_iter().map(sum).collect()
+    }
+
+    /// Lisp has no syntax for an infinity or a NaN, so those are not meant to read back.
+    fn float(&mut self, number: f64, is_double: bool) {
+        let kind = if is_double { "DOUBLE-FLOAT" } else { "SINGLE-FLOAT" };
+        let sign = if number < 0.0 { "NEGATIVE" } else { "POSITIVE" };
+        _ = match number {
+            _ if number.is_nan() => write!(self.text, "#<{kind} NAN>"),
+            _ if number.is_infinite() => write!(self.text, "#<{kind} {sign}-INFINITY>"),
+            _ if is_double => write!(self.text, "{}", Real::Double(number)),
+            _ => write!(self.text, "{}", Real::Single(number as f32)),
+        };
+    }
+
+    fn scalar(&mut self, scalar: Scalar) {
+        match scalar {
+            Scalar::Bool => {
+                let is_true = self.take(scalar) != 0.0;
+                self.text.push_str(if is_true { "T" } else { "NIL" });
+            }
+            Scalar::Int | Scalar::Uint => {
+                let integer = self.take(scalar) as i64;
+                _ = write!(self.text, "{integer}");
+            }
+            Scalar::Float | Scalar::Double => {
+                let number = self.take(scalar);
+                self.float(number, scalar == Scalar::Double);
+            }
+            Scalar::Pair => self.pairs(1).into_iter().for_each(|sum| self.float(sum, true)),
+            Scalar::Complex => self.enclosed("#C(", [Scalar::Float; 2], Self::scalar),
+            Scalar::DoubleComplex => self.enclosed("#C(", [Scalar::Double; 2], Self::scalar),
+        }
+    }
+
+    /// The recursion is as deep as the type, which the limit on nesting bounds.
+    fn value(&mut self, ty: Type) {
+        let (types, names) = (self.types, self.names);
+        let spell = |name| names.name(name).chars().map(invert_case).collect::<String>();
+        match ty.kind() {
+            TypeKind::Scalar(scalar) => self.scalar(scalar),
+            TypeKind::Vector(Scalar::Pair, size) => {
+                let sums = self.pairs(size);
+                self.enclosed("#(", sums, |printer, sum| printer.float(sum, true));
+            }
+            TypeKind::Vector(..) | TypeKind::Matrix { .. } | TypeKind::Array(_) => {
+                let indices = 0..types.part_count(ty).unwrap_or(0);
+                self.enclosed("#(", indices.filter_map(|index| types.part(ty, index)), Self::value);
+            }
+            TypeKind::Struct(id) => {
+                let record = &types.structs[id];
+                _ = write!(self.text, "#S({}", record.name.map(spell).unwrap_or_default());
+                for member in &record.members {
+                    _ = write!(self.text, " :{} ", member.name.map(spell).unwrap_or_default());
+                    self.value(member.ty);
+                }
+                self.text.push(')');
+            }
+            TypeKind::Void => {}
+            TypeKind::Texture(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Image(_)
+            | TypeKind::Pointer(..) => {
+                self.cells.next();
+                _ = write!(self.text, "#<{}>", types.spell(ty, names).to_uppercase());
+            }
+        }
+    }
+}

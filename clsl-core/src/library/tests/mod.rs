@@ -1,0 +1,4 @@
+//! Runs forms and programs on the CPU.
+
+mod forms;
+mod programs;

@@ -1,0 +1,6 @@
+//! Questions about the IR. Nothing here changes it.
+
+pub mod liveness;
+pub mod ranges;
+pub mod reach;
+pub mod uniformity;

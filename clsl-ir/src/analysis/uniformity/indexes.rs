@@ -1,0 +1,37 @@
+//! Which values are sure to be the same in a whole draw, or a whole workgroup.
+//!
+//! A quad that agrees is not enough for the index of a descriptor. Calling a value varying is always
+//! safe, so parameters, variables and the results of branches are.
+
+use crate::ir::{BuiltIn, Effect, Function, Module, Op, Role, Value, ValueKind};
+
+/// By instruction, whether its result may differ between invocations.
+pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
+    let mut varying: Vec<bool> = Vec::with_capacity(function.instructions.len());
+    let is_fixed = |pointer: Value| match function.pointer_root(pointer).kind() {
+        ValueKind::Global(id) => match module.globals[id].role {
+            Role::Uniform(_) | Role::Push | Role::Specialization { .. } | Role::Handle(..) => true,
+            Role::Storage(_, access) => !access.writes(),
+            Role::Input(_) => matches!(
+                module.globals[id].built_in(),
+                Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount)
+            ),
+            Role::Output(_) | Role::Workgroup { .. } | Role::Private(_) => false,
+        },
+        // Only a whole variable is passed.
+        _ => module.type_of(function, pointer).pointee().is_handle(),
+    };
+    for instruction in &function.instructions {
+        let operands = function.operands(instruction);
+        let follows = instruction.op.effect() == Effect::Pure
+            || instruction.op == Op::Load && is_fixed(operands[0]);
+        let varies = |operand: &Value| match operand.kind() {
+            ValueKind::Instruction(index) => varying[index],
+            ValueKind::Parameter(index) => function.parameters[index].ty.space().is_none(),
+            _ => false,
+        };
+        let result = !follows || operands.iter().any(varies);
+        varying.push(result);
+    }
+    varying
+}

@@ -1,0 +1,222 @@
+//! Prints GLSL 4.50, a text for each stage.
+//!
+//! No coordinate is turned over. A picture has its first row where y is -1, as in Vulkan, so textures
+//! that are drawn, fragment coordinates and derivatives all agree with Vulkan's. The host sets the
+//! depth range and the winding to match.
+
+mod entry;
+mod globals;
+mod images;
+mod operations;
+mod samplers;
+mod types;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use clsl_base::{FastMap, Id};
+use clsl_types::Program;
+
+use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
+use super::{Options, bindings};
+use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
+use crate::types::{Space, Type};
+
+/// The keywords and built-in functions that are in lower case, as every name that we print is. Last
+/// come the layout qualifiers that we print after structs, since glslang takes no type's name for one.
+const RESERVED: &str = include_str!("reserved.txt");
+
+struct Writer<'a> {
+    module: &'a Module,
+    entry: EntryPoint,
+    /// Says where things are bound.
+    layout: &'a Program,
+    names: &'a mut Names,
+    extensions: BTreeSet<&'static str>,
+    /// All that comes before `main`, each thing after what it uses.
+    declarations: String,
+    /// The names of those that are made when first needed.
+    declared: HashSet<String>,
+    /// Of each struct, its name and its members'.
+    structs: FastMap<Type, (String, Vec<String>)>,
+    aggregates: FastMap<Id<Constant>, String>,
+    zeros: FastMap<Type, String>,
+    globals: Vec<String>,
+    functions: Vec<String>,
+    /// The binding point of each resource.
+    points: FastMap<Binding, u32>,
+    /// The statements that give GLSL's signed outputs the values of our unsigned ones.
+    handover: String,
+}
+
+/// The stages of one program, which must be given in order.
+pub struct Stages {
+    names: Names,
+    pub pairings: samplers::Pairings,
+}
+
+impl Stages {
+    pub fn new(options: &Options) -> Self {
+        Self { names: Names::new(RESERVED, options.strip), pairings: Default::default() }
+    }
+
+    pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
+        let entry =
+            module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
+        samplers::pair(module, &mut self.pairings)?;
+        let (extensions, declarations, declared, structs, aggregates, globals, functions) =
+            Default::default();
+        let names = &mut self.names;
+        Writer {
+            module,
+            entry,
+            layout,
+            names,
+            extensions,
+            declarations,
+            declared,
+            structs,
+            aggregates,
+            zeros: FastMap::default(),
+            globals,
+            functions,
+            points: bindings::by_binding(&mut layout.binding_points()),
+            handover: String::new(),
+        }
+        .write()
+    }
+}
+
+impl Writer<'_> {
+    fn write(mut self) -> Printed {
+        self.declare_structs()?;
+        self.declare_globals()?;
+        let mut counts = HashMap::new();
+        for (id, function) in self.module.functions.iter() {
+            let own = self.module.names.name(function.name);
+            let name = match (id == self.entry.function, self.handover.is_empty()) {
+                (true, true) => "main".to_owned(),
+                (true, false) => self.names.own("the entry point".into(), "main"),
+                (false, _) => {
+                    let count = counts.entry(own).or_insert(0);
+                    *count += 1;
+                    self.names.outer(format!("function {own} {count}"), Some(own))
+                }
+            };
+            self.declare_function(&name, function)?;
+            self.functions.push(name);
+        }
+        if !self.handover.is_empty() {
+            let inner = &self.functions[self.entry.function.index()];
+            let after: String = self.handover.lines().map(|line| format!("    {line}\n")).collect();
+            self.declarations += &format!("\nvoid main() {{\n    {inner}();\n{after}}}\n");
+        }
+        let (stage, extensions) = (self.stage_layout(), self.extensions.iter());
+        let extensions: String =
+            extensions.map(|name| format!("#extension {name} : require\n")).collect();
+        Ok(format!(
+            "#version 450\n{extensions}{}{stage}{}",
+            self.specializations(),
+            self.declarations
+        ))
+    }
+
+    fn declare_function(&mut self, name: &str, function: &Function) -> Printed<()> {
+        check_depth(function)?;
+        let (names, statements) = body(self, function)?;
+        let mut parameters = Vec::new();
+        for (name, parameter) in names.iter().zip(&function.parameters) {
+            let qualifier =
+                if parameter.ty.space() == Some(Space::Function) { "inout " } else { "" };
+            parameters.push(format!("{qualifier}{} {name}", self.ty(parameter.ty.pointee())?));
+        }
+        let result = self.ty(function.result)?;
+        self.declarations +=
+            &format!("\n{result} {name}({}) {{\n{statements}}}\n", parameters.join(", "));
+        Ok(())
+    }
+
+    /// The name of a function of ours, which is declared now if it has not been. Its parameters are
+    /// `$a`, `$b` and `$c`, and `$` starts its other names too.
+    fn helper(
+        &mut self,
+        stem: &str,
+        result: Type,
+        parameters: &[Type],
+        statements: &str,
+    ) -> Printed {
+        let parameters = parameters
+            .iter()
+            .zip('a'..)
+            .map(|(ty, name)| Ok(format!("{} clsl_{name}", self.ty(*ty)?)));
+        let (parameters, result) =
+            (parameters.collect::<Printed<Vec<_>>>()?.join(", "), self.ty(result)?);
+        let statements = statements.replace('$', "clsl_");
+        let name = self.names.own(format!("{result} ({parameters}) {statements}"), stem);
+        if self.declared.insert(name.clone()) {
+            self.declarations +=
+                &format!("\n{result} {name}({parameters}) {{\n    {statements}\n}}\n");
+        }
+        Ok(name)
+    }
+}
+
+/// The limit is SPIR-V's. The text of deeper code would be nearly all indentation.
+fn check_depth(function: &Function) -> Printed<()> {
+    let Some(first_inside) = Structure::new(function).first_deeper_than(1023) else {
+        return Ok(());
+    };
+    let message = "clsl writes GLSL of 1023 levels of control flow, and this needs more";
+    let help = "move the inner ones into a function";
+    Err(unsupported(None, message.into(), help).at(function.instructions[first_inside - 1].span))
+}
+
+impl<'a> Dialect<'a> for Writer<'a> {
+    const IS_WGSL: bool = false;
+
+    fn module(&self) -> &'a Module {
+        self.module
+    }
+
+    fn names(&mut self) -> &mut Names {
+        self.names
+    }
+
+    fn constant(&mut self, constant: Id<Constant>) -> Printed<Expression> {
+        self.spell_constant(constant).map(Expression::tight)
+    }
+
+    fn zero(&mut self, ty: Type) -> Printed {
+        self.spell_zero(ty)
+    }
+
+    fn global(&mut self, global: Id<Global>) -> Expression {
+        Expression::tight(self.globals[global.index()].clone())
+    }
+
+    fn parameter(&mut self, name: &str, _: Type) -> Expression {
+        Expression::tight(name.to_owned())
+    }
+
+    fn function(&mut self, function: Id<Function>) -> Expression {
+        Expression::tight(self.functions[function.index()].clone())
+    }
+
+    fn variable(&mut self, name: &str, ty: Type, initial: Option<&str>) -> Printed {
+        let initial = initial.map(|value| format!(" = {value}")).unwrap_or_default();
+        Ok(format!("{} {name}{initial};", self.ty(ty)?))
+    }
+
+    fn binding(&mut self, name: &str, instruction: &Instruction, value: &str) -> Printed {
+        let precise = if instruction.precise { "precise " } else { "" };
+        Ok(precise.to_owned() + &self.variable(name, instruction.ty, Some(value))?)
+    }
+
+    fn operation(
+        &mut self,
+        function: &Function,
+        index: usize,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
+        self.spell_operation(function, &function.instructions[index], operands)
+    }
+}

@@ -1,0 +1,194 @@
+//! Types and constants.
+
+use clsl_base::Id;
+
+use super::Writer;
+use crate::backend::text::{Printed, unsupported};
+use crate::ir::{Constant, ConstantData};
+use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
+
+fn handle(noun: &str, shape: Shape, kind: SampleKind) -> String {
+    let prefix = match kind {
+        SampleKind::Float => "",
+        SampleKind::Int => "i",
+        SampleKind::Uint => "u",
+    };
+    let shape = match shape {
+        Shape::One => "1D",
+        Shape::OneArray => "1DArray",
+        Shape::Two => "2D",
+        Shape::TwoArray => "2DArray",
+        Shape::Three => "3D",
+        Shape::Cube => "Cube",
+        Shape::CubeArray => "CubeArray",
+        Shape::Multisampled => "2DMS",
+        Shape::MultisampledArray => "2DMSArray",
+        Shape::Buffer => "Buffer",
+    };
+    format!("{prefix}{noun}{shape}")
+}
+
+/// A scalar, a vector or a matrix, which the language names as GLSL does.
+pub fn numeric(ty: Type) -> String {
+    ty.keyword().unwrap_or_default()
+}
+
+impl Writer<'_> {
+    /// Names every struct of the user's, so that no variable takes one's name.
+    pub(super) fn declare_structs(&mut self) -> Printed<()> {
+        for ty in self.module.types.all_structs() {
+            let (record, members) =
+                (self.module.types.as_struct(ty), self.module.types.members(ty));
+            let name_of = |name: Option<_>| name.map(|name| self.module.names.name(name));
+            let names = self.names.members(members.iter().map(|member| name_of(member.name)));
+            let fields = self.fields(ty, &names)?;
+            let name = match record.and_then(|record| name_of(record.name)) {
+                Some(name) => self.names.outer(format!("struct {name} {fields}"), Some(name)),
+                None => self.names.own(format!("tuple {fields}"), "values"),
+            };
+            if self.is_value(ty) && self.declared.insert(name.clone()) {
+                self.declarations += &format!("\nstruct {name} {{\n{fields}}};\n");
+            }
+            self.structs.insert(ty, (name, names));
+        }
+        Ok(())
+    }
+
+    /// Whether a struct is more than the members of a buffer.
+    fn is_value(&self, ty: Type) -> bool {
+        let is_buffer = self
+            .module
+            .globals
+            .iter()
+            .any(|(_, global)| global.ty == ty && super::globals::is_buffer(global));
+        let mut instructions =
+            self.module.functions.iter().flat_map(|(_, function)| &function.instructions);
+        self.module.types.is_sized(ty)
+            && (!is_buffer || instructions.any(|instruction| instruction.ty == ty))
+    }
+
+    pub(super) fn fields(&mut self, ty: Type, names: &[String]) -> Printed {
+        let members = self.module.types.members(ty);
+        let fields = members
+            .iter()
+            .zip(names)
+            .map(|(member, name)| Ok(format!("    {} {name};\n", self.ty(member.ty)?)));
+        // GLSL has no empty struct.
+        if members.is_empty() { Ok("    int nothing;\n".into()) } else { fields.collect() }
+    }
+
+    pub(super) fn ty(&mut self, ty: Type) -> Printed {
+        Ok(match ty.kind() {
+            TypeKind::Void => "void".into(),
+            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => numeric(ty),
+            TypeKind::Array(_) => {
+                let (mut inner, mut lengths) = (ty, String::new());
+                while let Some(array) = self.module.types.as_array(inner) {
+                    lengths += &format!(
+                        "[{}]",
+                        array.length.map_or(String::new(), |length| length.to_string())
+                    );
+                    inner = array.element;
+                }
+                self.ty(inner)? + &lengths
+            }
+            TypeKind::Struct(_) => self.structs[&ty].0.clone(),
+            TypeKind::Texture(texture) => {
+                handle("sampler", texture.shape, texture.kind)
+                    + if texture.shadow { "Shadow" } else { "" }
+            }
+            TypeKind::Image(image) => handle("image", image.shape, image.kind),
+            // It is bound with its texture, so this only holds its place among arguments.
+            TypeKind::Sampler { .. } => "int".into(),
+            TypeKind::Pointer(..) => {
+                return Err(unsupported(None, "GLSL has no pointers".into(), "pass the value"));
+            }
+        })
+    }
+
+    pub(super) fn member(&self, ty: Type, index: usize) -> &str {
+        &self.structs[&ty].1[index]
+    }
+
+    /// Types share parts, so each is spelled once.
+    pub(super) fn spell_zero(&mut self, ty: Type) -> Printed {
+        if let Some(zero) = self.zeros.get(&ty) {
+            return Ok(zero.clone());
+        }
+        let zero = self.make_zero(ty)?;
+        self.zeros.insert(ty, zero.clone());
+        Ok(zero)
+    }
+
+    fn make_zero(&mut self, ty: Type) -> Printed {
+        let name = self.ty(ty)?;
+        if let Some(array) = self.module.types.as_array(ty) {
+            let (length, element) = (array.length.unwrap_or(0), self.spell_zero(array.element)?);
+            let statements = format!(
+                "{name} $all; for (int $at = 0; $at < {length}; $at++) $all[$at] = {element}; return $all;"
+            );
+            return Ok(self.helper("zero", ty, &[], &statements)? + "()");
+        }
+        let members = self.module.types.members(ty);
+        if members.is_empty() {
+            return Ok(format!("{name}(0)"));
+        }
+        let zeros =
+            members.iter().map(|member| self.spell_zero(member.ty)).collect::<Printed<Vec<_>>>()?;
+        Ok(self.helper("zero", ty, &[], &format!("return {name}({});", zeros.join(", ")))? + "()")
+    }
+
+    pub(super) fn spell_constant(&mut self, id: Id<Constant>) -> Printed {
+        let constants = &self.module.constants;
+        let Constant { ty, data } = constants[id];
+        match data {
+            ConstantData::Scalar(bits) => return Ok(scalar(ty, bits)),
+            ConstantData::Zero | ConstantData::Composite { count: 0, .. } => {
+                return self.spell_zero(ty);
+            }
+            ConstantData::Composite { .. } => {}
+        }
+        if let Some(name) = self.aggregates.get(&id) {
+            return Ok(name.clone());
+        }
+        let parts = constants.parts(id);
+        let parts = if ty.is_vector() && parts.iter().all(|part| *part == parts[0]) {
+            &parts[..1]
+        } else {
+            parts
+        };
+        let parts =
+            parts.iter().map(|part| self.spell_constant(*part)).collect::<Printed<Vec<_>>>()?;
+        let (type_name, parts) = (self.ty(ty)?, parts.join(", "));
+        if ty.scalar().is_some() {
+            return Ok(format!("{type_name}({parts})"));
+        }
+        // Parts may be shared, so each array and struct is spelled once.
+        let name = self.names.own(format!("{type_name}({parts})"), "table");
+        if self.declared.insert(name.clone()) {
+            let qualifier =
+                if parts.contains("clsl_") || parts.contains("packDouble") { "" } else { "const " };
+            self.declarations +=
+                &format!("\n{qualifier}{type_name} {name} = {type_name}({parts});\n");
+        }
+        self.aggregates.insert(id, name.clone());
+        Ok(name)
+    }
+}
+
+pub fn scalar(ty: Type, bits: u64) -> String {
+    let (float, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    // A compiler may flush a literal that is not normal, and has none for an infinity.
+    match ty.scalar() {
+        Some(Scalar::Bool) => (bits != 0).to_string(),
+        Some(Scalar::Int) if bits as i32 == i32::MIN => "int(0x80000000u)".into(),
+        Some(Scalar::Int) => (bits as i32).to_string(),
+        Some(Scalar::Float) if float.is_normal() || bits == 0 => format!("{float:?}"),
+        Some(Scalar::Float) => format!("uintBitsToFloat({bits:#x}u)"),
+        Some(Scalar::Double) if double.is_normal() || bits == 0 => format!("{double:?}lf"),
+        Some(Scalar::Double) => {
+            format!("packDouble2x32(uvec2({:#x}u, {:#x}u))", bits as u32, bits >> 32)
+        }
+        _ => format!("{bits}u"),
+    }
+}

@@ -1,0 +1,195 @@
+//! Prints linked, verified modules as a target's code. Back ends never see source.
+//!
+//! [`translate`] first runs the transforms that the target's profile needs, so a back end only prints.
+
+#[cfg(any(feature = "opengl", feature = "webgpu"))]
+mod bindings;
+#[cfg(feature = "opengl")]
+mod glsl;
+pub mod spirv;
+#[cfg(any(feature = "opengl", feature = "webgpu"))]
+mod text;
+#[cfg(feature = "webgpu")]
+mod wgsl;
+
+use clsl_base::{DiagnosticKind, FastMap, Fault, Sources, Span};
+use clsl_types::{ClipSpace, Feature, Program, Stage};
+
+use crate::ir::{self, Binding, Module, Op};
+use crate::profile::{Language, Profile};
+use crate::transform::{self, Findings};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub profile: Profile,
+    /// Which way y points in the positions that the source gives.
+    pub clip_space: ClipSpace,
+    /// Leaves out the names of variables, functions and structs.
+    pub strip: bool,
+    /// With these, what prints is kept, and instructions are marked with their lines.
+    pub debug: Option<&'a Sources>,
+}
+
+/// The code of one stage: words for Vulkan, and text for the others.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Code {
+    pub words: Vec<u32>,
+    /// In WGSL, the first stage has the text of all.
+    pub text: String,
+    pub features: Vec<Feature>,
+    /// The bytes of shared variables, as WebGPU counts them against its limit.
+    pub shared_size: Option<u32>,
+    /// The variables between stages, as WebGPU counts them against its limit.
+    pub varying_count: Option<u32>,
+}
+
+/// The code of one program.
+#[derive(Default)]
+pub struct Translation {
+    pub stages: Vec<Code>,
+    /// The sampler that OpenGL binds together with each texture that has none of its own.
+    pub samplers: FastMap<Binding, Binding>,
+}
+
+/// An error, and the position of the stage that has it.
+pub type StageError = (usize, Error);
+
+/// Whether this build has the back end that prints `language`.
+pub fn prints(language: Language) -> bool {
+    match language {
+        Language::Spirv(_) => true,
+        Language::Glsl => cfg!(feature = "opengl"),
+        Language::Wgsl => cfg!(feature = "webgpu"),
+    }
+}
+
+/// Runs the transforms of the stage at `position` among a program's `modules`.
+pub fn prepare(
+    modules: &mut [Module],
+    position: usize,
+    options: &Options,
+) -> Result<Findings, Error> {
+    let next = modules.get(position + 1).and_then(|next| next.entry);
+    let is_last = next.is_none_or(|next| next.execution.stage() == Stage::Fragment);
+    let module = &mut modules[position];
+    #[cfg(feature = "webgpu")]
+    if options.profile.language == Language::Wgsl {
+        wgsl::check(module)?;
+    }
+    let findings =
+        transform::apply(module, &options.profile, is_last.then_some(options.clip_space))?;
+    #[cfg(feature = "verify")]
+    ir::verify::verify(module).map_err(|error| Error::Internal(error.to_string()))?;
+    Ok(findings)
+}
+
+/// Translates the stages of one program, which are in the order that they run, and which it leaves
+/// transformed. `layout` is the program's reflection, which says where OpenGL and WebGPU bind things.
+#[cfg_attr(not(any(feature = "opengl", feature = "webgpu")), allow(unused_variables))]
+pub fn translate(
+    modules: &mut [Module],
+    layout: &Program,
+    options: &Options,
+) -> Result<Translation, StageError> {
+    let mut findings = Vec::with_capacity(modules.len());
+    for position in 0..modules.len() {
+        findings.push(prepare(modules, position, options).map_err(|error| (position, error))?);
+    }
+    let mut translation = Translation::default();
+    match options.profile.language {
+        Language::Spirv(version) => {
+            translation.stages =
+                each_stage(modules, &mut |_, module| spirv::translate(module, version, options))?;
+        }
+        #[cfg(feature = "opengl")]
+        Language::Glsl => {
+            let mut stages = glsl::Stages::new(options);
+            translation.stages = each_stage(modules, &mut |_, module| {
+                Ok(Code { text: stages.translate(module, layout)?, ..Code::default() })
+            })?;
+            translation.samplers = stages.pairings;
+        }
+        #[cfg(feature = "webgpu")]
+        Language::Wgsl => {
+            let mut stages = wgsl::Stages::new(modules, layout, options);
+            translation.stages = each_stage(modules, &mut |position, module| {
+                stages.translate(module, layout, findings[position])
+            })?;
+            if let Some(first) = translation.stages.first_mut() {
+                first.text = stages.finish();
+            }
+        }
+        #[cfg(not(all(feature = "opengl", feature = "webgpu")))]
+        _ => return Err((0, Error::Internal("this build lacks the back end".into()))),
+    }
+    Ok(translation)
+}
+
+fn each_stage(
+    modules: &[Module],
+    print: &mut dyn FnMut(usize, &Module) -> Result<Code, Error>,
+) -> Result<Vec<Code>, StageError> {
+    let mut codes = Vec::with_capacity(modules.len());
+    for (position, module) in modules.iter().enumerate() {
+        codes.push(print(position, module).map_err(|error| (position, error))?);
+    }
+    Ok(codes)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Error {
+    /// The target cannot express the module. `span` is the form that needs it, if one does.
+    Unsupported { message: String, span: Option<Span>, help: Option<String> },
+    /// A fault of ours.
+    Internal(String),
+}
+
+impl Error {
+    /// Blames the form at `place`, unless one is blamed already.
+    #[cfg(any(feature = "opengl", feature = "webgpu"))]
+    pub fn at(mut self, place: Span) -> Self {
+        if let Self::Unsupported { span, .. } = &mut self {
+            *span = span.or(Some(place).filter(|place| *place != Span::default()));
+        }
+        self
+    }
+
+    /// Moves the blame out of the code for which `is_ours` holds, to a call that leads there.
+    #[cold]
+    pub fn blaming_callers(mut self, module: &Module, is_ours: impl Fn(Span) -> bool) -> Self {
+        let Self::Unsupported { span, .. } = &mut self else { return self };
+        // Callees come before their callers, so one pass follows the calls outwards.
+        let mut inside = None;
+        for (id, function) in module.functions.iter() {
+            let Some(place) = span.filter(|place| is_ours(*place)) else { break };
+            let found = function.instructions.iter().find(|one| match inside {
+                None => one.span == place,
+                Some(callee) => one.op == Op::Call && function.operands(one)[0].index() == callee,
+            });
+            if let Some(found) = found {
+                (inside, *span) = (Some(id.index()), Some(found.span));
+            }
+        }
+        *span = span.filter(|place| !is_ours(*place));
+        self
+    }
+
+    /// `whole` is the place to blame where no form is.
+    #[cold]
+    pub fn into_fault(self, whole: Span, module: &Module) -> Fault {
+        match self {
+            Self::Unsupported { message, span, help } => Fault::new(span.unwrap_or(whole), message)
+                .kind(DiagnosticKind::Unsupported)
+                .maybe_help(
+                    help.or(span.map(|_| "split it into smaller functions or structs".to_owned())),
+                ),
+            Self::Internal(message) => Fault::new(
+                whole,
+                format!("clsl made invalid code of this: {message}"),
+            )
+            .kind(DiagnosticKind::Internal)
+            .help("this is a fault in clsl, not in the shader: please report it, with the source")
+            .with_ir(ir::text::print(module)),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Puts a module through Khronos's validator, which must be on the path.
+
+use clsl_spirv::Version;
+use spirv_tools::val::Validator;
+use spirv_tools::val::tool::ToolValidator;
+use spirv_tools::{SpirvResult, TargetEnv};
+
+use crate::backend::Error;
+
+pub fn validate(words: &[u32], version: Version) -> Result<(), Error> {
+    let environment = match version {
+        _ if version <= Version::new(1, 3) => TargetEnv::Vulkan_1_1,
+        _ if version <= Version::new(1, 5) => TargetEnv::Vulkan_1_2,
+        _ => TargetEnv::Vulkan_1_4,
+    };
+    ToolValidator::with_env(environment).validate(words, None).map_err(|error| match error.inner {
+        SpirvResult::Unsupported => Error::Unsupported {
+            help: None,
+            message: format!(
+                "the feature `validate` needs `spirv-val`, of SPIRV-Tools, on the path: {error}"
+            ),
+            span: None,
+        },
+        _ => Error::Internal(format!("spirv-val says: {error}")),
+    })
+}

@@ -1,0 +1,137 @@
+//! Constants, and how to keep WGSL from evaluating what it would refuse.
+
+use clsl_base::Id;
+
+use super::types::numeric;
+use super::{Section, Writer, apply};
+use crate::backend::text::Printed;
+use crate::ir::{Constant, ConstantData, Function, Instruction, Op, Value, ValueKind};
+use crate::types::{Scalar, Type};
+
+/// The most elements that WGSL lets an array's constructor have.
+pub const MOST_ELEMENTS: usize = 2047;
+
+#[derive(Clone)]
+pub struct Spelled {
+    pub text: String,
+    /// Whether WGSL takes it for a constant expression.
+    pub is_const: bool,
+}
+
+/// A scalar, unless WGSL has no literal that is sure to be it.
+pub fn literal(ty: Type, bits: u64) -> Option<String> {
+    let float = f32::from_bits(bits as u32);
+    match ty.scalar()? {
+        Scalar::Bool => Some((bits != 0).to_string()),
+        Scalar::Int if bits as i32 == i32::MIN => Some("i32(-2147483648)".into()),
+        Scalar::Int => Some(format!("{}i", bits as i32)),
+        Scalar::Uint => Some(format!("{bits}u")),
+        _ => (float.is_normal() || bits == 0).then(|| float_literal(float)),
+    }
+}
+
+/// The fewest digits, unless a reader that goes through a double would miss the float or overflow.
+pub fn float_literal(float: f32) -> String {
+    let short = format!("{float:?}");
+    let is_safe = |wide: f64| wide as f32 == float && wide.abs() <= f32::MAX.into();
+    if short.parse().is_ok_and(is_safe) { short + "f" } else { format!("{:?}f", f64::from(float)) }
+}
+
+impl Writer<'_> {
+    pub(super) fn spell_constant(&mut self, id: Id<Constant>) -> Printed<Spelled> {
+        if let Some(known) = self.aggregates.get(&id) {
+            return Ok(known.clone());
+        }
+        let Constant { ty, data } = self.module.constants[id];
+        let (name, mut parts) = (self.ty(ty)?, self.module.constants.parts(id));
+        if let ConstantData::Scalar(bits) = data {
+            return Ok(match literal(ty, bits) {
+                Some(text) => Spelled { text, is_const: true },
+                None => Spelled { text: self.float_of_bits(bits as u32)?, is_const: false },
+            });
+        }
+        if ty.is_vector() && parts.iter().all(|part| *part == parts[0]) {
+            parts = &parts[..1];
+        }
+        let parts =
+            parts.iter().map(|part| self.spell_constant(*part)).collect::<Printed<Vec<_>>>()?;
+        let is_const = parts.len() <= MOST_ELEMENTS && parts.iter().all(|part| part.is_const);
+        let parts: Vec<_> = parts.into_iter().map(|part| part.text).collect();
+        let value = apply(&name, &parts).text;
+        // Parts may be shared, so each array and struct is spelled once.
+        let text = if ty.scalar().is_some() || parts.is_empty() {
+            value
+        } else if is_const {
+            let table = self.program.names.own(value.clone(), "table");
+            self.declare(Section::Constants, &table, &format!("const {table} = {value};"));
+            table
+        } else if parts.len() <= MOST_ELEMENTS {
+            self.helper("table", ty, &[], &format!("return {value};"))? + "()"
+        } else {
+            let stores =
+                parts.iter().enumerate().map(|(at, part)| format!("$all[{at}] = {part};\n"));
+            let statements =
+                format!("var $all: {name};\n{}return $all;", stores.collect::<String>());
+            self.helper("table", ty, &[], &statements)? + "()"
+        };
+        let spelled = Spelled { text, is_const };
+        self.aggregates.insert(id, spelled.clone());
+        Ok(spelled)
+    }
+
+    /// A constant expression may be no infinity and no NaN, and may lose a subnormal or a zero's sign.
+    pub(super) fn float_of_bits(&mut self, bits: u32) -> Printed {
+        let name =
+            self.helper("float", Type::FLOAT, &[numeric(Type::UINT)], "return bitcast<f32>($a);")?;
+        Ok(format!("{name}({bits:#x}u)"))
+    }
+
+    /// The bits of each component of a constant scalar or vector; none for any other value.
+    pub(super) fn components(&self, value: Value) -> Vec<u64> {
+        let (constants, id) = (&self.module.constants, value.as_constant());
+        let all = id.iter().chain(id.iter().flat_map(|id| constants.parts(*id)));
+        all.filter_map(|id| constants.bits(*id)).collect()
+    }
+
+    /// WGSL refuses a constant expression that overflows, and a few constant operands by themselves,
+    /// even where a guard keeps them from running.
+    pub(super) fn keep_from_folding(
+        &self,
+        function: &Function,
+        instruction: &Instruction,
+    ) -> Option<&'static str> {
+        let operands = function.operands(instruction);
+        let is_fixed =
+            |value: &Value| matches!(value.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
+        let is_refused = match instruction.op {
+            Op::Divide | Op::Mod | Op::Rem if !instruction.ty.has(Scalar::Float) => {
+                self.components(operands[1]).contains(&0)
+            }
+            Op::ShiftLeft | Op::ShiftRight => {
+                self.components(operands[1]).iter().any(|count| *count >= 32)
+            }
+            Op::SubgroupBroadcast | Op::SubgroupShuffle => {
+                self.components(operands[1]).iter().any(|source| *source >= 128)
+            }
+            Op::Clamp | Op::Smoothstep => {
+                let edges = &operands[usize::from(instruction.op == Op::Clamp)..];
+                let number = |bits: u64| match instruction.ty.scalar() {
+                    Some(Scalar::Float) => f64::from(f32::from_bits(bits as u32)),
+                    Some(Scalar::Int) => f64::from(bits as i32),
+                    _ => bits as f64,
+                };
+                let mut pairs =
+                    self.components(edges[0]).into_iter().zip(self.components(edges[1]));
+                pairs.any(|(low, high)| number(low) >= number(high))
+            }
+            _ => false,
+        };
+        let is_constant =
+            instruction.op.effect() == crate::ir::Effect::Pure && operands.iter().all(is_fixed);
+        // naga looks through a `let` for those operands, and for all when it sets overrides.
+        match is_refused || is_constant && self.layout.specializations().next().is_some() {
+            true => Some("var"),
+            false => is_constant.then_some("let"),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Runs one shader function, with values that are given as cells.
+
+use clsl_base::{Error, Id, Sources};
+use clsl_types::OwnedType;
+
+use super::{Executable, Resources};
+use crate::ir::{Function, Global};
+
+/// A function that is ready to run on the CPU. Any number of threads may run it at once.
+pub struct CpuFunction {
+    /// Its name.
+    pub name: String,
+    /// Its parameters.
+    pub parameters: Vec<Variable>,
+    /// The uniforms that it reads.
+    pub uniforms: Vec<Variable>,
+    /// The type of its one value, or else a struct of them all.
+    pub result: OwnedType,
+    pub executable: Executable,
+    pub function: Id<Function>,
+    /// Where each uniform is, unless only dead code reads it.
+    pub globals: Vec<Option<Id<Global>>>,
+    pub sources: Sources,
+}
+
+/// A parameter or a uniform.
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its type.
+    pub ty: OwnedType,
+    /// Whether it has a `:value`.
+    pub has_default: bool,
+}
+
+impl CpuFunction {
+    /// Gives the cells of its values. A uniform that is given none has its `:value`.
+    pub fn call(
+        &self,
+        arguments: &[u64],
+        uniforms: &[Option<Vec<u64>>],
+        fuel: u64,
+    ) -> Result<Vec<u64>, Error> {
+        let given = self.globals.iter().zip(uniforms);
+        let given: Vec<_> =
+            given.filter_map(|(global, cells)| global.zip(cells.as_deref())).collect();
+        (self.executable)
+            .call_with(self.function, arguments, &given, &mut Resources { bound: Vec::new(), fuel })
+            .map_err(|fault| Error::new(vec![fault.locate(&self.sources)]))
+    }
+}

@@ -1,0 +1,278 @@
+//! One invocation: its cells, and its flow of control.
+
+use clsl_base::{DiagnosticKind, Fault, Id};
+
+use super::cell::{decode, encode};
+use super::prepare::{Place, Step};
+use super::resources::Attached;
+use super::{Defined, Evaluated, Executable};
+use crate::ir::{Function, Op};
+use crate::types::Scalar;
+
+/// The cells that one step of fuel may copy.
+pub(super) const CELLS_PER_STEP: usize = 16;
+
+/// Why an invocation stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Finished,
+    Barrier,
+    /// Its subgroup gives it the result of the step before the next.
+    Subgroup,
+    /// It goes on with the same step, once it has the [`Slopes`] of that operand.
+    Derivative {
+        operand: usize,
+        is_coarse: bool,
+    },
+    EmitVertex,
+    EndPrimitive,
+}
+
+/// How up to four floats change to the right, and downwards.
+pub(super) type Slopes = [[f64; 4]; 2];
+
+#[derive(Clone)]
+pub(super) struct Invocation {
+    pub cells: Vec<u64>,
+    /// Kept for the cells of variables only.
+    pub defined: Vec<bool>,
+    pub next: usize,
+    /// The step of each unfinished call.
+    pub calls: Vec<usize>,
+    /// Whether its writes are dropped.
+    pub is_helper: bool,
+    pub slopes: Option<Slopes>,
+    /// Whether it has passed the barrier before its step's load.
+    pub has_waited: bool,
+    /// By construct, the round that each loop is in. Kept only where subgroups need it.
+    pub rounds: Vec<u64>,
+    /// The slopes of a fragment's inputs, by their cells.
+    pub input_slopes: Vec<[f64; 2]>,
+}
+
+/// What the invocations that run together share.
+pub(super) struct World<'a, 'b> {
+    pub executable: &'a Executable,
+    pub resources: Attached<'a, 'b>,
+    pub shared: Vec<u64>,
+    /// Which of those cells hold a value.
+    pub shared_defined: Vec<bool>,
+    pub fuel: u64,
+}
+
+/// An invocation at one of its steps.
+pub(super) struct Running<'r, 'a, 'b> {
+    pub lane: &'r mut Invocation,
+    pub world: &'r mut World<'a, 'b>,
+    pub step: &'a Step,
+    pub stop: Option<Stop>,
+}
+
+impl Executable {
+    pub(super) fn fault_at(&self, step: usize, message: String) -> Fault {
+        let Step { span, function, .. } = self.steps[step];
+        let name = match &self.root {
+            Some((root, name)) if *root == function => name.as_deref(),
+            _ => Some(self.module.names.name(self.module.functions[function].name)),
+        };
+        name.into_iter().fold(Fault::new(span, message), Fault::within)
+    }
+}
+
+impl Invocation {
+    pub fn new(executable: &Executable) -> Self {
+        Self {
+            cells: executable.cells.clone(),
+            defined: executable.defined.clone(),
+            next: 0,
+            calls: Vec::new(),
+            is_helper: false,
+            slopes: None,
+            has_waited: false,
+            rounds: vec![0; if executable.has_subgroups { executable.constructs.len() } else { 0 }],
+            input_slopes: Vec::new(),
+        }
+    }
+
+    fn reset(&mut self, executable: &Executable, cells: std::ops::Range<usize>) {
+        if cells.start == cells.end {
+            return;
+        }
+        self.cells[cells.clone()].copy_from_slice(&executable.cells[cells.clone()]);
+        self.defined[cells.clone()].copy_from_slice(&executable.defined[cells]);
+    }
+
+    /// Makes it a new invocation of a function.
+    pub fn start(&mut self, executable: &Executable, function: Id<Function>) {
+        self.reset(executable, 0..executable.global_cells);
+        self.calls.clear();
+        self.is_helper = false;
+        self.enter(executable, function.index());
+    }
+
+    fn enter(&mut self, executable: &Executable, function: usize) {
+        let routine = &executable.routines[function];
+        self.reset(executable, routine.locals.clone());
+        self.next = routine.entry;
+    }
+
+    /// Runs until it finishes or needs another's help.
+    pub fn run(&mut self, world: &mut World) -> Evaluated<Stop> {
+        let executable = world.executable;
+        let (steps, shortcuts) = (&executable.steps[..], &executable.shortcuts[..]);
+        loop {
+            let shortcut = &shortcuts[self.next];
+            if shortcut.steps > 0 && shortcut.steps as u64 <= world.fuel {
+                world.fuel -= shortcut.steps as u64;
+                self.take(shortcut);
+            }
+            let at = self.next;
+            if world.fuel == 0 {
+                let fault = executable.fault_at(at, "this has run out of fuel on the CPU".into());
+                return Err(fault
+                    .kind(DiagnosticKind::Limit)
+                    .help("look for a loop that never ends"));
+            }
+            world.fuel -= 1;
+            self.next += 1;
+            let mut running = Running { lane: self, world, step: &steps[at], stop: None };
+            if let Err(message) = running.operate() {
+                return Err(self.undefined(executable, at, message));
+            }
+            if let Some(stop) = running.stop {
+                return Ok(stop);
+            }
+        }
+    }
+
+    fn undefined(&self, executable: &Executable, at: usize, what: String) -> Fault {
+        let fault = executable.fault_at(at, format!("{what}, so the result is undefined"));
+        let calls = self.calls.iter().rev().map(|call| executable.steps[*call].span);
+        let written = calls.filter(|span| span.start != span.end).take(4);
+        written.fold(fault, |fault, span| fault.note(span, "called from here"))
+    }
+}
+
+impl Running<'_, '_, '_> {
+    pub fn operand(&self, index: usize) -> Place {
+        self.step.operands[index]
+    }
+
+    /// A component of an operand. A scalar stands for every component.
+    pub fn cell(&self, index: usize, component: usize) -> u64 {
+        let place = &self.step.operands[index];
+        self.lane.cells[if place.size == 1 { place.at } else { place.at + component }]
+    }
+
+    pub fn scalar(&self, index: usize) -> Scalar {
+        self.step.operands[index].ty.scalar().unwrap_or(Scalar::Uint)
+    }
+
+    pub fn number(&self, index: usize, component: usize) -> f64 {
+        decode(self.scalar(index), self.cell(index, component))
+    }
+
+    /// The first `N` components of an operand, with zeros for those that it lacks.
+    pub fn numbers<const N: usize>(&self, index: usize) -> [f64; N] {
+        let size = self.step.operands.get(index).map_or(0, |place| place.size);
+        std::array::from_fn(|at| if at < size { self.number(index, at) } else { 0.0 })
+    }
+
+    pub fn put(&mut self, component: usize, cell: u64) {
+        self.lane.cells[self.step.result.at + component] = cell;
+    }
+
+    /// Gives a scalar, a vector or a matrix, of as many of these numbers as it holds.
+    pub fn give(&mut self, numbers: &[f64]) {
+        let Place { size, ty, .. } = self.step.result;
+        for (component, number) in numbers.iter().enumerate().take(size) {
+            self.put(component, encode(ty.scalar().unwrap_or(Scalar::Uint), *number));
+        }
+    }
+
+    pub fn charge(&mut self, cells: usize) {
+        self.world.fuel = self.world.fuel.saturating_sub((cells / CELLS_PER_STEP) as u64);
+    }
+
+    pub fn copy(&mut self, from: Place, to: usize) {
+        self.charge(from.size);
+        let cells = &mut self.lane.cells[..];
+        if from.size == 1 {
+            cells[to] = cells[from.at]
+        } else {
+            cells.copy_within(from.range(), to)
+        }
+    }
+
+    /// Goes to a block of the step's construct.
+    pub fn go_to_block(&mut self, block: usize) {
+        self.lane.next = self.world.executable.constructs[self.step.construct].starts[block];
+    }
+
+    /// Goes to the body of the step's loop.
+    pub fn start_round(&mut self) {
+        if let Some(round) = self.lane.rounds.get_mut(self.step.construct) {
+            *round = if self.step.op == Op::Loop { 0 } else { *round + 1 };
+        }
+        self.go_to_block(0);
+    }
+
+    pub fn switch(&mut self) {
+        let keys = (2..self.step.operands.len()).step_by(2);
+        self.charge(keys.len() * 4);
+        let found = keys.into_iter().find(|key| self.cell(*key, 0) == self.cell(0, 0));
+        self.go_to_block(found.map_or(self.operand(1).at - 1, |key| self.operand(key + 1).at));
+    }
+
+    /// Leaves the step's construct, with the value of an operand if there is one.
+    pub fn leave(&mut self, operand: usize) {
+        let construct = &self.world.executable.constructs[self.step.construct];
+        if let Some(value) = self.step.operands.get(operand) {
+            self.copy(*value, construct.result.at);
+        }
+        self.go_to_block(construct.starts.len() - 1);
+    }
+
+    pub fn call(&mut self) {
+        let (executable, callee) = (self.world.executable, self.operand(0).at);
+        let routine = &executable.routines[callee];
+        for (argument, parameter) in self.step.operands[1..].iter().zip(&routine.parameters) {
+            self.copy(*argument, parameter.at);
+        }
+        self.charge(routine.locals.len());
+        self.lane.calls.push(self.lane.next - 1);
+        self.lane.enter(executable, callee);
+    }
+
+    pub fn finish_call(&mut self) {
+        let (executable, call) = (self.world.executable, self.lane.calls.pop());
+        let result = match call {
+            Some(call) => {
+                self.lane.next = call + 1;
+                executable.steps[call].result
+            }
+            None => {
+                self.stop = Some(Stop::Finished);
+                executable.routines[self.step.function.index()].result
+            }
+        };
+        if let Some(value) = self.step.operands.first() {
+            self.copy(*value, result.at);
+        }
+    }
+
+    /// Does what needs the slopes of an operand, or stops until the quad has worked them out.
+    pub fn with_slopes(
+        &mut self,
+        operand: usize,
+        is_coarse: bool,
+        work: impl FnOnce(&mut Self, Slopes) -> Defined<()>,
+    ) -> Defined<()> {
+        if let Some(slopes) = self.lane.slopes.take() {
+            return work(self, slopes);
+        }
+        self.lane.next -= 1;
+        self.stop = Some(Stop::Derivative { operand, is_coarse });
+        Ok(())
+    }
+}

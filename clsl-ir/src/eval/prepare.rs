@@ -1,0 +1,332 @@
+//! Gives every value of a module its cells, and every jump its target.
+
+use std::ops::Range;
+
+use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Span};
+
+use super::Evaluated;
+use super::shortcuts::Shortcut;
+use crate::ir::{
+    Constant, ConstantData, Effect, Function, Module, Op, Role, Stages, Value, ValueKind,
+};
+use crate::types::{Rule, Space, Type, Types};
+
+/// The most cells that the invocations which run together may have.
+pub(super) const CELLS: usize = 64 << 20;
+/// A pointer into a buffer is a byte's offset, with its global's number from this bit up.
+pub(super) const OFFSET_BITS: u32 = 40;
+
+/// A value's cells. A literal and a function have none, and `at` is their number.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub at: usize,
+    pub size: usize,
+    pub ty: Type,
+}
+
+impl Place {
+    pub fn range(self) -> Range<usize> {
+        self.at..self.at + self.size
+    }
+}
+
+/// What an index does to a pointer, or to a position in a composite.
+#[derive(Clone, Copy)]
+pub(super) enum Hop {
+    Member { offset: usize },
+    Element { stride: usize, length: Option<u32> },
+}
+
+pub(super) struct Step {
+    pub op: Op,
+    pub result: Place,
+    pub operands: Box<[Place]>,
+    /// One for each index of an `Access`, an `Extract` or an `Insert`.
+    pub hops: Box<[Hop]>,
+    /// The construct that it opens, leaves or repeats.
+    pub construct: usize,
+    pub function: Id<Function>,
+    pub span: Span,
+}
+
+pub(super) struct Construct {
+    pub result: Place,
+    /// The first step of each block, and then the step after the last.
+    pub starts: Vec<usize>,
+}
+
+pub(super) struct Routine {
+    pub entry: usize,
+    pub parameters: Vec<Place>,
+    pub result: Place,
+    /// The cells of its variables, which each call sets afresh.
+    pub locals: Range<usize>,
+}
+
+/// A module that is ready to run. Any number of threads may run it at once.
+pub struct Executable {
+    pub module: Module,
+    /// The function where running starts, and what messages call it.
+    pub(super) root: Option<(Id<Function>, Option<String>)>,
+    pub(super) steps: Vec<Step>,
+    /// One for each step.
+    pub(super) shortcuts: Vec<Shortcut>,
+    pub(super) constructs: Vec<Construct>,
+    pub(super) routines: Vec<Routine>,
+    /// Each global's cells: among the shared ones for a workgroup's, and none for a resource.
+    pub(super) globals: Vec<Place>,
+    /// What an invocation's cells start as, and which of them hold a value from the start.
+    pub(super) cells: Vec<u64>,
+    pub(super) defined: Vec<bool>,
+    /// The globals' cells come first.
+    pub(super) global_cells: usize,
+    pub(super) shared_cells: usize,
+    /// Whether any step needs the slopes of the inputs.
+    pub(super) interpolates: bool,
+    pub(super) has_subgroups: bool,
+}
+
+/// The layout of what a pointer into `space` points to; none if that is cells.
+pub(super) fn rule_of(space: Option<Space>) -> Option<Rule> {
+    match space? {
+        Space::Uniform => Some(Rule::Std140),
+        Space::Storage | Space::Push => Some(Rule::Std430),
+        Space::Function | Space::Private | Space::Workgroup | Space::Input | Space::Output => None,
+        Space::Handle => None,
+    }
+}
+
+/// It is of the whole, so it blames the end of the function that calls the others.
+pub(super) fn too_large(module: &Module) -> Fault {
+    let all = module.functions.iter().flat_map(|(_, function)| &function.instructions);
+    let last = all.map(|one| one.span).rfind(|span| *span != Span::default());
+    Fault::new(
+        last.unwrap_or_default(),
+        "running this on the CPU needs more than the limit of 512 MiB",
+    )
+    .kind(DiagnosticKind::Limit)
+    .help("keep large arrays in storage buffers")
+}
+
+struct Preparer<'a> {
+    module: &'a Module,
+    out: Executable,
+    sizes: FastMap<Type, usize>,
+    constants: FastMap<Value, Place>,
+}
+
+impl Executable {
+    pub fn new(module: Module) -> Evaluated<Self> {
+        let (steps, constructs, routines, globals, cells, defined) = Default::default();
+        let out = Self {
+            module: Module::default(),
+            root: None,
+            steps,
+            shortcuts: Vec::new(),
+            constructs,
+            routines,
+            globals,
+            cells,
+            defined,
+            global_cells: 0,
+            shared_cells: 0,
+            interpolates: false,
+            has_subgroups: false,
+        };
+        let (sizes, constants) = Default::default();
+        let mut preparer = Preparer { module: &module, out, sizes, constants };
+        preparer.globals()?;
+        for (id, function) in module.functions.iter() {
+            preparer.function(id, function)?;
+        }
+        let mut out = preparer.out;
+        out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
+        out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == Stages::SUBGROUPS);
+        out.find_shortcuts();
+        if out.has_subgroups {
+            // A shortcut does not count the rounds of a loop.
+            out.shortcuts.iter_mut().for_each(|shortcut| shortcut.steps = 0);
+        }
+        Ok(Self { module, ..out })
+    }
+
+    /// Has messages call a function `name`, or nothing, in place of the name that it has in the IR.
+    pub fn rooted(self, function: Id<Function>, name: Option<&str>) -> Self {
+        Self { root: Some((function, name.map(str::to_owned))), ..self }
+    }
+}
+
+/// The recursion is as deep as the type, which the limit on nesting bounds.
+fn cell_count(types: &Types, known: &mut FastMap<Type, usize>, ty: Type) -> usize {
+    if !ty.is_array() && !ty.is_struct() {
+        return ((ty.rows() * ty.columns()) as usize).max(usize::from(ty != Type::VOID));
+    } else if let Some(size) = known.get(&ty) {
+        return *size;
+    }
+    let size = match types.as_array(ty) {
+        Some(array) => {
+            let length = array.length.unwrap_or(0) as usize;
+            cell_count(types, known, array.element).saturating_mul(length)
+        }
+        None => (types.members(ty).iter())
+            .fold(0usize, |sum, member| sum.saturating_add(cell_count(types, known, member.ty))),
+    };
+    known.insert(ty, size);
+    size
+}
+
+impl Preparer<'_> {
+    fn size(&mut self, ty: Type) -> usize {
+        cell_count(&self.module.types, &mut self.sizes, ty)
+    }
+
+    fn allocate(&mut self, ty: Type, initial: Option<Id<Constant>>) -> Evaluated<Place> {
+        let place = Place { at: self.out.cells.len(), size: self.size(ty), ty };
+        if place.at.saturating_add(place.size) > CELLS {
+            return Err(too_large(self.module));
+        }
+        let (constants, mut waiting) = (&self.module.constants, Vec::from_iter(initial));
+        while let Some(id) = waiting.pop() {
+            match constants[id].data {
+                ConstantData::Scalar(bits) => self.out.cells.push(bits),
+                ConstantData::Composite { .. } => waiting.extend(constants.parts(id).iter().rev()),
+                ConstantData::Zero => {
+                    let size = self.size(constants[id].ty);
+                    self.out.cells.extend(std::iter::repeat_n(0, size));
+                }
+            }
+        }
+        self.out.cells.resize(place.range().end, 0);
+        self.out.defined.resize(place.range().end, initial.is_some());
+        Ok(place)
+    }
+
+    fn pointer(&mut self, ty: Type, address: u64) -> Evaluated<Place> {
+        let place = self.allocate(ty, None)?;
+        self.out.cells[place.at] = address;
+        self.out.defined[place.at] = true;
+        Ok(place)
+    }
+
+    fn globals(&mut self) -> Evaluated<()> {
+        for (_, global) in self.module.globals.iter() {
+            let place = match global.role {
+                Role::Input(_) | Role::Output(_) => self.allocate(global.ty, None)?,
+                Role::Private(initial) | Role::Specialization { default: initial, .. } => {
+                    self.allocate(global.ty, Some(initial))?
+                }
+                Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) | Role::Push => {
+                    Place { at: 0, size: 0, ty: global.ty }
+                }
+                Role::Workgroup { .. } => {
+                    let (at, size) = (self.out.shared_cells, self.size(global.ty));
+                    self.out.shared_cells = at.saturating_add(size);
+                    Place { at, size, ty: global.ty }
+                }
+            };
+            self.out.globals.push(place);
+        }
+        self.out.global_cells = self.out.cells.len();
+        if self.out.shared_cells > CELLS { Err(too_large(self.module)) } else { Ok(()) }
+    }
+
+    /// The place of a constant, or of a pointer to a global.
+    fn fixed(&mut self, value: Value) -> Evaluated<Place> {
+        if let Some(place) = self.constants.get(&value) {
+            return Ok(*place);
+        }
+        let place = match value.as_constant() {
+            Some(id) => self.allocate(self.module.constants[id].ty, Some(id))?,
+            None => {
+                let (index, global) = (value.index(), &self.module.globals[Id::new(value.index())]);
+                let is_resource = matches!(
+                    global.space(),
+                    Space::Uniform | Space::Storage | Space::Handle | Space::Push
+                );
+                let at = self.out.globals[index].at as u64;
+                let address = if is_resource { (index as u64) << OFFSET_BITS } else { at };
+                self.pointer(global.pointer_type(), address)?
+            }
+        };
+        self.constants.insert(value, place);
+        Ok(place)
+    }
+
+    fn function(&mut self, id: Id<Function>, function: &Function) -> Evaluated<()> {
+        let first = self.out.cells.len();
+        let variables = function.locals.iter().map(|local| self.allocate(local.ty, local.initial));
+        let variables = variables.collect::<Evaluated<Vec<_>>>()?;
+        let locals = first..self.out.cells.len();
+        let pointers =
+            variables.iter().map(|at| self.pointer(at.ty.pointer(Space::Function), at.at as u64));
+        let pointers = pointers.collect::<Evaluated<Vec<_>>>()?;
+        let parameters =
+            function.parameters.iter().map(|parameter| self.allocate(parameter.ty, None));
+        let parameters = parameters.collect::<Evaluated<Vec<_>>>()?;
+        let (entry, result) = (self.out.steps.len(), self.allocate(function.result, None)?);
+        // Each open construct, its blocks, and the innermost loop's construct.
+        let mut open: Vec<(usize, usize, usize)> = Vec::new();
+        for instruction in &function.instructions {
+            let op = instruction.op;
+            let values = if op == Op::Nop { &[] } else { function.operands(instruction) };
+            let operands = values.iter().map(|value| match value.kind() {
+                ValueKind::Instruction(index) => Ok(self.out.steps[entry + index].result),
+                ValueKind::Parameter(index) => Ok(parameters[index]),
+                ValueKind::Local(index) => Ok(pointers[index]),
+                ValueKind::Constant(_) | ValueKind::Global(_) => self.fixed(*value),
+                ValueKind::Function(_) | ValueKind::Literal(_) => {
+                    Ok(Place { at: value.index(), size: 0, ty: Type::VOID })
+                }
+            });
+            let operands = operands.collect::<Evaluated<Box<[_]>>>()?;
+            let (result, next) = (self.allocate(instruction.ty, None)?, self.out.steps.len() + 1);
+            let (mut construct, _, in_loop) = open.last().copied().unwrap_or_default();
+            if op.effect() == Effect::Construct {
+                construct = self.out.constructs.len();
+                self.out.constructs.push(Construct { result, starts: vec![next] });
+                let in_loop = if op == Op::Loop { construct } else { in_loop };
+                open.push((construct, function.block_count(instruction), in_loop));
+            } else if let (Effect::Terminator, Some(&(_, blocks, _))) = (op.effect(), open.last()) {
+                let starts = &mut self.out.constructs[construct].starts;
+                starts.push(next);
+                if starts.len() > blocks {
+                    open.pop();
+                }
+                construct = if op == Op::Exit { construct } else { in_loop };
+            }
+            let (hops, span) = (self.hops(op, &operands), instruction.span);
+            self.out.steps.push(Step { op, result, operands, hops, construct, function: id, span });
+        }
+        self.out.routines.push(Routine { entry, parameters, result, locals });
+        Ok(())
+    }
+
+    fn hops(&mut self, op: Op, operands: &[Place]) -> Box<[Hop]> {
+        if !matches!(op, Op::Access | Op::Extract | Op::Insert) {
+            return Box::default();
+        }
+        let (types, rule) = (&self.module.types, rule_of(operands[0].ty.space()));
+        let mut ty = operands[0].ty.pointee();
+        let hop = |index: &Place| {
+            let position =
+                if index.size == 0 { index.at } else { self.out.cells[index.at] as usize };
+            let whole = ty;
+            ty = types.part(whole, position as u32).unwrap_or(Type::VOID);
+            if whole.is_struct() {
+                let before = types.members(whole).iter().take(position);
+                let offset = match rule {
+                    Some(rule) => types.offsets(whole, rule).nth(position).unwrap_or(0) as usize,
+                    None => before.map(|member| self.size(member.ty)).sum(),
+                };
+                return Hop::Member { offset };
+            }
+            let stride = match rule {
+                Some(rule) if whole.is_vector() => types.size(ty, rule) as usize,
+                Some(rule) => types.stride(ty, rule) as usize,
+                None => self.size(ty),
+            };
+            Hop::Element { stride, length: types.part_count(whole) }
+        };
+        operands[if op == Op::Insert { 2 } else { 1 }..].iter().map(hop).collect()
+    }
+}

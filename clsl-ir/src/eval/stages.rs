@@ -1,0 +1,382 @@
+//! Runs the invocations of a function or of a stage, in lock step where they work together.
+
+use clsl_base::{Fault, Id, Span};
+
+use super::cell::{decode, encode};
+use super::invocation::{Invocation, Stop, World};
+use super::prepare::{CELLS, Place, too_large};
+use super::resources::Attached;
+use super::{Evaluated, Executable, Resources};
+use crate::ir::{BuiltIn, Execution, Function, Global, Interface, Role, Slot};
+use crate::types::{Keywords, Scalar};
+
+/// A stage's inputs or outputs: the scalars of each, with a matrix by columns and `t` as 1.
+///
+/// What a stage has for each vertex of a patch or a primitive is those values, one after another.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Varyings(Vec<(Slot, Vec<f64>)>);
+
+impl Varyings {
+    /// The same with one more value, or with another for a slot that it has.
+    pub fn with(mut self, slot: Slot, scalars: &[f64]) -> Self {
+        self.0.retain(|(known, _)| *known != slot);
+        self.0.push((slot, scalars.to_vec()));
+        self
+    }
+
+    /// The value at a slot.
+    pub fn get(&self, slot: Slot) -> Option<&[f64]> {
+        self.iter().find(|(known, _)| *known == slot).map(|(_, scalars)| scalars)
+    }
+
+    /// Every value.
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, &[f64])> {
+        self.0.iter().map(|(slot, scalars)| (*slot, &scalars[..]))
+    }
+}
+
+/// One pixel of a quad.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fragment {
+    /// Its inputs, at the pixel's centre.
+    pub inputs: Varyings,
+    /// Whether it lies outside the primitive, and runs only for its neighbours' derivatives.
+    pub is_helper: bool,
+}
+
+pub(super) fn mistake(message: String) -> Fault {
+    Fault::new(Span::default(), message)
+}
+
+impl Invocation {
+    /// Sets an input of unsigned integers or of a boolean, if the module has it.
+    pub fn set_built_in(&mut self, executable: &Executable, built_in: BuiltIn, words: &[u32]) {
+        let mut inputs = executable.interface(true);
+        if let Some((_, place, _)) = inputs.find(|(slot, ..)| *slot == Slot::BuiltIn(built_in)) {
+            self.fill(place, words.iter().map(|word| u64::from(*word)));
+        }
+    }
+
+    pub fn fill(&mut self, place: Place, cells: impl Iterator<Item = u64>) {
+        place.range().zip(cells).for_each(|(at, cell)| self.cells[at] = cell);
+        self.defined[place.range()].fill(true);
+    }
+
+    /// Sets every input that has no value yet.
+    fn take_inputs(&mut self, executable: &Executable, inputs: &Varyings) -> Evaluated<()> {
+        for (slot, place, scalar) in executable.interface(true) {
+            match inputs.get(slot) {
+                _ if self.defined[place.at] => {}
+                Some(given) if given.len() == place.size => {
+                    self.fill(place, given.iter().map(|number| encode(scalar, *number)));
+                }
+                given => {
+                    let name = match slot {
+                        Slot::Location(location) => format!("at location {location}"),
+                        Slot::BuiltIn(built_in) => format!("`{}`", built_in.name()),
+                    };
+                    let (size, given) = (place.size, given.map_or(0, <[f64]>::len));
+                    return Err(mistake(format!(
+                        "the input {name} needs {size} scalars, and has {given}"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The outputs that have been written whole.
+    fn outputs(&self, executable: &Executable) -> Varyings {
+        let is_written = |place: &Place| !self.defined[place.range()].contains(&false);
+        let written = executable.interface(false).filter(|(_, place, _)| is_written(place));
+        let numbers = |place: Place, scalar| {
+            self.cells[place.range()].iter().map(move |cell| decode(scalar, *cell))
+        };
+        Varyings(
+            written.map(|(slot, place, scalar)| (slot, numbers(place, scalar).collect())).collect(),
+        )
+    }
+}
+
+impl Executable {
+    /// The inputs or the outputs, each with the kind of its scalars.
+    pub(super) fn interface(&self, inputs: bool) -> impl Iterator<Item = (Slot, Place, Scalar)> {
+        let part = move |((_, global), place): ((_, &Global), &Place)| match (global.role, inputs) {
+            (Role::Input(Interface { slot, .. }), true)
+            | (Role::Output(Interface { slot, .. }), false) => {
+                let mut parts =
+                    std::iter::successors(Some(global.ty), |ty| self.module.types.part(*ty, 0));
+                Some((slot, *place, parts.find_map(|ty| ty.scalar())?))
+            }
+            _ => None,
+        };
+        self.module.globals.iter().zip(&self.globals).filter_map(part)
+    }
+
+    pub(super) fn world<'a, 'b>(
+        &'a self,
+        resources: &'a mut Resources<'b>,
+    ) -> Evaluated<World<'a, 'b>> {
+        let (fuel, shared) = (resources.fuel, vec![0; self.shared_cells]);
+        let (resources, shared_defined) = (Attached::new(self, resources)?, self.zeroed_cells());
+        Ok(World { executable: self, resources, shared, shared_defined, fuel })
+    }
+
+    /// Which of the shared cells a workgroup starts with a value in.
+    fn zeroed_cells(&self) -> Vec<bool> {
+        let mut zeroed = vec![true; self.shared_cells];
+        for ((_, global), place) in self.module.globals.iter().zip(&self.globals) {
+            if global.role == (Role::Workgroup { zeroed: false }) {
+                zeroed[place.range()].fill(false);
+            }
+        }
+        zeroed
+    }
+
+    /// The entry point's function, and what `accept` takes from its stage.
+    pub(super) fn entry<T>(
+        &self,
+        stage: &str,
+        accept: fn(Execution) -> Option<T>,
+    ) -> Evaluated<(Id<Function>, T)> {
+        let entry =
+            self.module.entry.and_then(|entry| Some((entry.function, accept(entry.execution)?)));
+        entry.ok_or_else(|| mistake(format!("this is not a {stage} shader")))
+    }
+
+    /// Calls a function whose parameters are values, given as one run of cells.
+    pub fn call(
+        &self,
+        function: Id<Function>,
+        arguments: &[u64],
+        resources: &mut Resources,
+    ) -> Evaluated<Vec<u64>> {
+        self.call_with(function, arguments, &[], resources)
+    }
+
+    /// The same, with other first values for some private globals.
+    pub(super) fn call_with(
+        &self,
+        function: Id<Function>,
+        arguments: &[u64],
+        globals: &[(Id<Global>, &[u64])],
+        resources: &mut Resources,
+    ) -> Evaluated<Vec<u64>> {
+        let (routine, mut lane) = (&self.routines[function.index()], Invocation::new(self));
+        let places: Vec<usize> =
+            routine.parameters.iter().flat_map(|place| place.range()).collect();
+        let takes_pointer = routine.parameters.iter().any(|place| place.ty.space().is_some());
+        if places.len() != arguments.len() || takes_pointer {
+            return Err(mistake("these arguments do not fit the function's parameters".into()));
+        }
+        lane.start(self, function);
+        places.into_iter().zip(arguments).for_each(|(at, cell)| lane.cells[at] = *cell);
+        for (global, cells) in globals {
+            lane.fill(self.globals[global.index()], cells.iter().copied());
+        }
+        self.run_alone(&mut lane, &mut self.world(resources)?)?;
+        Ok(lane.cells[routine.result.range()].to_vec())
+    }
+
+    fn run_alone(&self, lane: &mut Invocation, world: &mut World) -> Evaluated<()> {
+        let at = match lane.run(world)? {
+            Stop::Finished => return Ok(()),
+            Stop::Derivative { .. } => lane.next,
+            Stop::Barrier | Stop::Subgroup | Stop::EmitVertex | Stop::EndPrimitive => lane.next - 1,
+        };
+        Err(self.fault_at(at, "this runs only as part of its stage".into()))
+    }
+
+    /// Runs each invocation up to the one place where all of them stop.
+    fn run_together(
+        &self,
+        lanes: &mut [Invocation],
+        world: &mut World,
+        group: &str,
+    ) -> Evaluated<Stop> {
+        let mut stops =
+            lanes.iter_mut().map(|lane| lane.run(world)).collect::<Evaluated<Vec<_>>>()?;
+        if self.has_subgroups {
+            self.run_subgroups(lanes, &mut stops, world)?;
+        }
+        let Some((waiting, stop)) =
+            lanes.iter().zip(stops).find(|(_, stop)| *stop != Stop::Finished)
+        else {
+            return Ok(Stop::Finished);
+        };
+        if lanes.iter().all(|lane| lane.next == waiting.next && lane.calls == waiting.calls) {
+            return Ok(stop);
+        }
+        let message = format!("only part of the {group} comes here, so the result is undefined");
+        Err(self.fault_at(
+            waiting.next - usize::from(stop == Stop::Barrier && !waiting.has_waited),
+            message,
+        ))
+    }
+
+    /// Runs so many workgroups of a compute shader, one after another.
+    pub fn dispatch(&self, groups: [u32; 3], resources: &mut Resources) -> Evaluated<()> {
+        let (function, size) = self.entry("compute", |execution| match execution {
+            Execution::Compute { workgroup_size } => Some(workgroup_size),
+            _ => None,
+        })?;
+        let size = self.module.specialized_size(size);
+        if size.contains(&0) {
+            return Err(Fault::new(Default::default(), "a workgroup's size cannot be 0"));
+        }
+        let count =
+            size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
+        // With no barrier, one invocation's cells serve them all in turn.
+        let together =
+            if self.has_subgroups || self.steps.iter().any(|step| step.op.is_collective()) {
+                count
+            } else {
+                1
+            };
+        if together.saturating_mul(self.cells.len().max(1)) > CELLS {
+            return Err(too_large(&self.module));
+        }
+        let (fuel, mut lanes) = (resources.fuel, vec![Invocation::new(self); together]);
+        let mut world = self.world(resources)?;
+        for group in grid(groups) {
+            world.shared.fill(0);
+            world.shared_defined = self.zeroed_cells();
+            world.fuel = fuel;
+            for (index, local) in grid(size).enumerate() {
+                let global =
+                    [0, 1, 2].map(|at| group[at].wrapping_mul(size[at]).wrapping_add(local[at]));
+                let lane = &mut lanes[index % together];
+                lane.start(self, function);
+                lane.set_built_in(self, BuiltIn::GlobalInvocationId, &global);
+                lane.set_built_in(self, BuiltIn::LocalInvocationId, &local);
+                lane.set_built_in(self, BuiltIn::LocalInvocationIndex, &[index as u32]);
+                lane.set_built_in(self, BuiltIn::WorkgroupId, &group);
+                lane.set_built_in(self, BuiltIn::WorkgroupCount, &groups);
+                lane.join_subgroup(self, index);
+                if (index + 1) % together == 0 {
+                    while self.run_together(&mut lanes, &mut world, "workgroup")? != Stop::Finished
+                    {
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a vertex or a tessellation evaluation shader once, or a control shader for one patch.
+    pub fn invoke(&self, inputs: &Varyings, resources: &mut Resources) -> Evaluated<Varyings> {
+        let (function, count) =
+            self.entry("vertex or tessellation", |execution| match execution {
+                Execution::Vertex | Execution::TessellationEvaluation { .. } => Some(1),
+                Execution::TessellationControl { output_vertices } => Some(output_vertices),
+                _ => None,
+            })?;
+        let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
+        for id in 0..count {
+            let before = lane.clone();
+            lane.start(self, function);
+            // A patch's invocations share their outputs.
+            for (_, place, _) in self.interface(false) {
+                lane.cells[place.range()].copy_from_slice(&before.cells[place.range()]);
+                lane.defined[place.range()].copy_from_slice(&before.defined[place.range()]);
+            }
+            lane.set_built_in(self, BuiltIn::InvocationId, &[id]);
+            lane.take_inputs(self, inputs)?;
+            self.run_alone(&mut lane, &mut world)?;
+        }
+        Ok(lane.outputs(self))
+    }
+
+    /// Runs a geometry shader's invocations for one primitive, and gives the strips of vertices.
+    pub fn emit(
+        &self,
+        inputs: &Varyings,
+        resources: &mut Resources,
+    ) -> Evaluated<Vec<Vec<Varyings>>> {
+        let (function, (count, most)) = self.entry("geometry", |execution| match execution {
+            Execution::Geometry { invocations, max_vertices, .. } => {
+                Some((invocations, max_vertices))
+            }
+            _ => None,
+        })?;
+        let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
+        let (mut strips, mut strip) = (Vec::new(), Vec::new());
+        for id in 0..count {
+            lane.start(self, function);
+            lane.set_built_in(self, BuiltIn::InvocationId, &[id]);
+            lane.take_inputs(self, inputs)?;
+            let (mut emitted, mut stop) = (0, Stop::EndPrimitive);
+            while stop != Stop::Finished {
+                stop = lane.run(&mut world)?;
+                if stop != Stop::EmitVertex {
+                    strips
+                        .extend(Some(std::mem::take(&mut strip)).filter(|strip| !strip.is_empty()));
+                    continue;
+                } else if emitted == most {
+                    let message =
+                        format!("this emits more than {most} vertices, so the result is undefined");
+                    return Err(self.fault_at(lane.next - 1, message));
+                }
+                emitted += 1;
+                strip.push(lane.outputs(self));
+                self.interface(false)
+                    .for_each(|(_, place, _)| lane.defined[place.range()].fill(false));
+            }
+        }
+        Ok(strips)
+    }
+
+    /// Shades two rows of two pixels. One that is a helper, or is discarded, has no outputs.
+    pub fn shade(
+        &self,
+        quad: &[Fragment; 4],
+        resources: &mut Resources,
+    ) -> Evaluated<[Option<Varyings>; 4]> {
+        let (function, ()) =
+            self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
+        let (mut world, mut lanes) =
+            (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
+        for (index, (lane, fragment)) in lanes.iter_mut().zip(quad).enumerate() {
+            lane.start(self, function);
+            lane.join_subgroup(self, index);
+            lane.is_helper = fragment.is_helper;
+            lane.set_built_in(self, BuiltIn::HelperInvocation, &[fragment.is_helper.into()]);
+            lane.take_inputs(self, &fragment.inputs)?;
+        }
+        self.run_quad(&mut lanes, &mut world)?;
+        Ok(lanes.map(|lane| (!lane.is_helper).then(|| lane.outputs(self))))
+    }
+
+    /// Runs four invocations that have their inputs.
+    pub(super) fn run_quad(&self, lanes: &mut [Invocation; 4], world: &mut World) -> Evaluated<()> {
+        for pixel in (0..4).filter(|_| self.interpolates) {
+            lanes[pixel].input_slopes =
+                (0..self.global_cells).map(|at| slope(lanes, pixel, at)).collect();
+        }
+        while let Stop::Derivative { operand, is_coarse } =
+            self.run_together(lanes, world, "quad")?
+        {
+            let place = self.steps[lanes[0].next].operands[operand];
+            for pixel in 0..4 {
+                let mut slopes = [[0.0; 4]; 2];
+                for (component, at) in place.range().enumerate() {
+                    let from = if is_coarse { 0 } else { pixel };
+                    [slopes[0][component], slopes[1][component]] = slope(lanes, from, at);
+                }
+                lanes[pixel].slopes = Some(slopes);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How the float in a cell changes along a pixel's row of the quad, and along its column.
+fn slope(lanes: &[Invocation; 4], pixel: usize, at: usize) -> [f64; 2] {
+    let float = |pixel: usize| f32::from_bits(lanes[pixel].cells[at] as u32);
+    [1, 2].map(|bit| (float(pixel | bit) - float(pixel & !bit)).into())
+}
+
+/// Every position in a box, with x changing fastest.
+fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
+    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
+}

@@ -1,0 +1,144 @@
+//! A module's entry point, and the options of its stage.
+
+use clsl_base::Id;
+use clsl_types::Stage;
+
+use super::{Function, Global};
+use crate::types::keywords;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EntryPoint {
+    /// Takes nothing and returns nothing.
+    pub function: Id<Function>,
+    pub execution: Execution,
+    /// The `:uint` specialization that is a workgroup's size along each axis, in place of the count.
+    pub specialized_size: [Option<Id<Global>>; 3],
+    /// The floats that the GPU must round to the nearest.
+    pub round_to_nearest: FloatKinds,
+    /// The floats whose signed zeros, infinities and NaNs the GPU must keep.
+    pub preserve_specials: FloatKinds,
+}
+
+/// What a stage promises of its outputs, or asks of the pipeline for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modes {
+    /// Of a fragment stage: depth and stencil are tested before it runs.
+    pub early_tests: bool,
+    /// Of a fragment stage that writes its depth.
+    pub depth: Depth,
+    /// Of a vertex stage: the same code and inputs give the same position in every program.
+    pub invariant: bool,
+}
+
+keywords! {
+    /// Where the depth that a fragment stage writes lies, from the depth that it is given.
+    #[derive(Default)]
+    enum Depth { #[default] Any "any", Greater "greater", Less "less" }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FloatKinds {
+    pub float: bool,
+    pub double: bool,
+}
+
+/// A stage with its options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Execution {
+    Vertex,
+    TessellationControl { output_vertices: u32 },
+    TessellationEvaluation { domain: Domain, spacing: Spacing, winding: Winding, point_mode: bool },
+    Geometry { input: InputPrimitive, output: OutputPrimitive, max_vertices: u32, invocations: u32 },
+    Fragment,
+    Compute { workgroup_size: [u32; 3] },
+}
+
+impl Execution {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Vertex => Stage::Vertex,
+            Self::TessellationControl { .. } => Stage::TessellationControl,
+            Self::TessellationEvaluation { .. } => Stage::TessellationEvaluation,
+            Self::Geometry { .. } => Stage::Geometry,
+            Self::Fragment => Stage::Fragment,
+            Self::Compute { .. } => Stage::Compute,
+        }
+    }
+}
+
+keywords! {
+    /// What a tessellator divides.
+    enum Domain { Triangles "triangles", Quads "quads", Isolines "isolines" }
+}
+
+keywords! {
+    /// How a tessellator spaces the parts of an edge.
+    enum Spacing { Equal "equal", FractionalEven "fractional-even", FractionalOdd "fractional-odd" }
+}
+
+keywords! {
+    /// In the domain, whose origin is its top left, as Vulkan's is.
+    enum Winding { CounterClockwise "counter-clockwise", Clockwise "clockwise" }
+}
+
+keywords! {
+    /// What a geometry stage takes.
+    enum InputPrimitive {
+        Points "points", Lines "lines", LinesAdjacency "lines-adjacency", Triangles "triangles",
+        TrianglesAdjacency "triangles-adjacency",
+    }
+}
+
+impl InputPrimitive {
+    pub fn vertices(self) -> u32 {
+        match self {
+            Self::Points => 1,
+            Self::Lines => 2,
+            Self::Triangles => 3,
+            Self::LinesAdjacency => 4,
+            Self::TrianglesAdjacency => 6,
+        }
+    }
+}
+
+keywords! {
+    /// What a geometry stage makes.
+    enum OutputPrimitive { Points "points", LineStrip "line-strip", TriangleStrip "triangle-strip" }
+}
+
+/// A set of stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stages(u8);
+
+impl Stages {
+    pub const ALL: Self = Self(u8::MAX);
+    pub const VERTEX: Self = Self::of(Stage::Vertex);
+    pub const CONTROL: Self = Self::of(Stage::TessellationControl);
+    pub const EVALUATION: Self = Self::of(Stage::TessellationEvaluation);
+    pub const GEOMETRY: Self = Self::of(Stage::Geometry);
+    pub const FRAGMENT: Self = Self::of(Stage::Fragment);
+    pub const COMPUTE: Self = Self::of(Stage::Compute);
+    pub const SUBGROUPS: Self = Self::COMPUTE.or(Self::FRAGMENT);
+    /// Those that may come last before the rasterizer.
+    pub const PLACING: Self = Self::VERTEX.or(Self::EVALUATION).or(Self::GEOMETRY);
+
+    pub const fn of(stage: Stage) -> Self {
+        Self(1 << stage as u8)
+    }
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub const fn contains(self, stage: Stage) -> bool {
+        self.0 & Self::of(stage).0 != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Stage> {
+        Stage::ALL.iter().copied().filter(move |stage| self.contains(*stage))
+    }
+}

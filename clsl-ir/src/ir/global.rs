@@ -1,0 +1,180 @@
+//! Global variables: a stage's interface, its resources, and the memory that it shares.
+
+use clsl_base::{Id, Symbol};
+use clsl_types::Access;
+
+use super::Constant;
+use crate::types::{Interpolation, Sampling, Space, Type, keywords};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Global {
+    pub name: Symbol,
+    /// Of what it holds.
+    pub ty: Type,
+    pub role: Role,
+    /// Only a storage buffer or a storage image has any.
+    pub coherence: Coherence,
+}
+
+/// Which other invocations can see what one writes to a resource, once a barrier or a fence orders that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coherence {
+    /// Those that the module's barriers and fences speak of. A transform works that out for a target.
+    #[default]
+    None,
+    Workgroup,
+    /// All those of the dispatch or the draw.
+    Device,
+}
+
+impl Coherence {
+    /// That of a resource which is or is not declared `:coherent`.
+    pub fn declared(is_coherent: bool) -> Self {
+        if is_coherent { Self::Device } else { Self::None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Holds numbers, a vector or a matrix of them, or arrays of those; never a struct. In a
+    /// tessellation or geometry stage, a location or a position is an array of a value for each
+    /// vertex.
+    Input(Interface),
+    /// As an input; here only a tessellation control stage has arrays of a value for each vertex.
+    Output(Interface),
+    /// A struct laid out by std140, which is the type of no other global and of no member.
+    Uniform(Binding),
+    /// A struct laid out by std430, which is the type of no member. Its last member may be an
+    /// array with no length.
+    Storage(Binding, Access),
+    /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of either
+    /// of the last two, which may have no length.
+    Handle(Binding, Access),
+    /// A struct laid out by std430. A module has at most one.
+    Push,
+    /// A scalar that is only loaded, whose value a pipeline may set by its id.
+    Specialization { id: u32, default: Id<Constant> },
+    /// Starts at zero in each workgroup, or else with no value.
+    Workgroup { zeroed: bool },
+    /// Belongs to one invocation, and starts with this value.
+    Private(Id<Constant>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Binding {
+    /// The descriptor set.
+    pub group: u32,
+    pub number: u32,
+}
+
+#[cfg(feature = "eval")]
+impl Binding {
+    /// Stands for the push constants, where resources are found by their bindings.
+    pub const PUSH: Self = Self { group: u32::MAX, number: 0 };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interface {
+    pub slot: Slot,
+    /// Other than `Smooth` and `Center` only on a fragment stage's input at a location, which is
+    /// `Flat` if it holds integers or doubles. Vulkan takes both from the fragment stage.
+    pub interpolation: Interpolation,
+    pub sampling: Sampling,
+}
+
+impl Interface {
+    pub fn at(slot: Slot) -> Self {
+        Self { slot, interpolation: Interpolation::Smooth, sampling: Sampling::Center }
+    }
+}
+
+/// Names an input or an output of a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// One of the user's.
+    Location(u32),
+    /// One of the pipeline's.
+    BuiltIn(BuiltIn),
+}
+
+keywords! {
+    /// An input or an output that the pipeline gives a meaning.
+    #[non_exhaustive]
+    enum BuiltIn {
+        /// A `:vec4`, or an array of one for each vertex.
+        Position "position",
+        /// A `:uint`, as are the next three.
+        VertexIndex "vertex-index",
+        InstanceIndex "instance-index",
+        InvocationId "invocation-id",
+        /// An input; and an output of a geometry stage, which passes it on.
+        PrimitiveId "primitive-id",
+        /// A `:vec3`.
+        TessellationCoord "tessellation-coord",
+        /// An output of the whole patch: an `(:array :float 4)`.
+        TessellationLevelOuter "tessellation-level-outer",
+        /// An output of the whole patch: an `(:array :float 2)`.
+        TessellationLevelInner "tessellation-level-inner",
+        /// A `:vec4`.
+        FragmentCoord "fragment-coord",
+        /// A `:bool`, as is the next.
+        FrontFacing "front-facing-p",
+        HelperInvocation "helper-invocation-p",
+        /// A `:vec2`.
+        PointCoord "point-coord",
+        /// A `:uint`.
+        SampleIndex "sample-index",
+        /// A `:vec2`.
+        SamplePosition "sample-position",
+        /// A `:uvec3`, as are the next three.
+        GlobalInvocationId "global-invocation-id",
+        LocalInvocationId "local-invocation-id",
+        WorkgroupId "workgroup-id",
+        WorkgroupCount "workgroup-count",
+        /// A `:uint`.
+        LocalInvocationIndex "local-invocation-index",
+        /// A `:uint`, as is the next.
+        SubgroupSize "subgroup-size",
+        SubgroupInvocationId "subgroup-invocation-id",
+        /// An output: a `:float`, as is the next.
+        FragmentDepth "fragment-depth",
+        PointSize "point-size",
+        /// An output: an `(:array :uint 1)`.
+        SampleMask "sample-mask",
+        /// An output: an array of one to eight `:float` values.
+        ClipDistance "clip-distance",
+        /// An output: a `:uint`.
+        Layer "layer",
+    }
+}
+
+impl Global {
+    pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
+        Self { name, ty, role, coherence: Coherence::None }
+    }
+
+    pub fn space(&self) -> Space {
+        match self.role {
+            Role::Input(_) => Space::Input,
+            Role::Output(_) => Space::Output,
+            Role::Uniform(_) => Space::Uniform,
+            Role::Storage(..) => Space::Storage,
+            Role::Handle(..) => Space::Handle,
+            Role::Workgroup { .. } => Space::Workgroup,
+            Role::Push => Space::Push,
+            Role::Private(_) | Role::Specialization { .. } => Space::Private,
+        }
+    }
+
+    pub fn pointer_type(&self) -> Type {
+        self.ty.pointer(self.space())
+    }
+
+    pub fn built_in(&self) -> Option<BuiltIn> {
+        match self.role {
+            Role::Input(Interface { slot: Slot::BuiltIn(built_in), .. })
+            | Role::Output(Interface { slot: Slot::BuiltIn(built_in), .. }) => Some(built_in),
+            _ => None,
+        }
+    }
+}

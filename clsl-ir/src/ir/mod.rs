@@ -1,0 +1,166 @@
+//! The intermediate representation: structured SSA. This comment is its specification, with
+//! the operations' own in [`op`].
+//!
+//! # Modules
+//!
+//! A [`Module`] owns its names, types, constants, globals and functions. A linked module is one
+//! stage of a program: it has an [`EntryPoint`], holds only what that stage reaches, and has no
+//! [`Op::Nop`] and none of the language's own types (see [`Type::erased`]). Only linked modules
+//! are verified, translated and evaluated. The checker keeps every function of a library in one
+//! module with no entry point, from which linking copies.
+//!
+//! A function calls only functions that come before it in the module, so none recurses.
+//!
+//! # Values
+//!
+//! A [`Value`] is the result of an instruction, a parameter, a constant, or a pointer to a global
+//! or to a local variable. Two more kinds are operands only: the function of a call, and a
+//! literal index. [`Module::type_of`] gives a value's type.
+//!
+//! # Control flow
+//!
+//! A function's instructions are one flat list, which is a *block*: statements, then exactly one
+//! terminator. A *construct* is a statement that is followed at once by its own blocks:
+//!
+//! | Construct | Operands | Blocks |
+//! |---|---|---|
+//! | `If` | a `:bool` | then, else |
+//! | `Loop` | none, or the literal 1 to ask that it be unrolled | body, continuing |
+//! | `Switch` | an integer; the number of blocks, a literal; then pairs of a constant key and a literal block number | that many; the last is the default, and has no keys |
+//!
+//! After the terminator of a construct's last block, the block around it goes on. So a pass needs
+//! only a stack, never recursion. A construct's type is `VOID`, or that of the value that each of
+//! its exits gives.
+//!
+//! | Terminator | Stands in | Does |
+//! |---|---|---|
+//! | `Exit [value]` | a block of an `If` or a `Switch` | leaves that construct |
+//! | `ExitLoop [value]` | a loop's body, at any depth of `If` and `Switch` | leaves the innermost loop |
+//! | `Continue` | the same | goes to its continuing block |
+//! | `NextIteration` | a continuing block itself | runs the body again |
+//! | `BreakIf condition [value]` | the same | leaves the loop if true, else runs the body again |
+//! | `Return [value]` | any block that is not inside a continuing block | returns |
+//! | `Unreachable` | the same | is never reached |
+//!
+//! A construct that no exit leaves never completes, and only `Unreachable` follows it.
+//! An instruction's result may be used after it in its own block, and in the blocks inside that.
+//! A continuing block is not inside the body.
+//!
+//! # Memory
+//!
+//! Variables are pointers, which `Load`, `Store` and `Access` reach through. A local variable
+//! lives for one call of its function, and holds its `initial` value or, with none, an undefined
+//! one. A call passes pointers only to whole variables: a local, a texture's global, or a pointer
+//! parameter. Textures and images are read from their pointers by `Load`, for the operations that
+//! take them, in the same block as their use or one around it.
+//!
+//! # Undefined results
+//!
+//! Where SPIR-V leaves a result undefined, so does the IR: an integer divided by zero, the least
+//! `:int` divided by -1, a shift by 32 or more, an index or a texel out of range, a float
+//! converted to an integer that cannot hold it. The language guards each case.
+
+mod builder;
+mod constant;
+mod entry;
+mod fold;
+mod function;
+mod global;
+pub mod op;
+#[cfg(feature = "verify")]
+mod operation;
+pub mod outputs;
+pub mod rewrite;
+#[cfg(test)]
+pub mod sketch;
+mod structure;
+pub mod text;
+#[cfg(feature = "verify")]
+pub mod verify;
+
+pub use builder::{Builder, Construct};
+pub use constant::{Constant, ConstantData, Constants};
+pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
+pub use entry::{EntryPoint, Execution, FloatKinds, Modes, Stages};
+pub use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
+pub use global::{Binding, Coherence, Global, Interface, Role};
+pub use global::{BuiltIn, Slot};
+pub use op::{Effect, Op, OpSet, Sweep};
+pub use structure::{Structure, uses};
+
+use clsl_base::{Arena, Id, Interner, words};
+
+use crate::types::{Keywords, Space, Type, Types};
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub names: Interner,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: Arena<Global>,
+    pub functions: Arena<Function>,
+    pub entry: Option<EntryPoint>,
+    pub modes: Modes,
+    /// For each text that is printed, the pieces around its values.
+    pub formats: Vec<Vec<String>>,
+}
+
+impl Module {
+    /// The type of a value of `function`. A literal and a function have the type `VOID`.
+    #[inline(always)]
+    pub fn type_of(&self, function: &Function, value: Value) -> Type {
+        match value.kind() {
+            ValueKind::Instruction(index) => function.instructions[index].ty,
+            ValueKind::Parameter(index) => function.parameters[index].ty,
+            ValueKind::Local(index) => function.locals[index].ty.pointer(Space::Function),
+            ValueKind::Constant(id) => self.constants[id].ty,
+            ValueKind::Global(id) => self.globals[id].pointer_type(),
+            ValueKind::Function(_) | ValueKind::Literal(_) => Type::VOID,
+        }
+    }
+
+    /// `size`, with the default of each specialization that stands for one of its counts.
+    #[cfg(feature = "eval")]
+    pub fn specialized_size(&self, size: [u32; 3]) -> [u32; 3] {
+        let specialized = |axis: usize| match self.globals[self.entry?.specialized_size[axis]?].role
+        {
+            Role::Specialization { default, .. } => self.constants.bits(default),
+            _ => None,
+        };
+        [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
+    }
+
+    /// The operations that its functions have.
+    pub fn operations(&self) -> OpSet {
+        let mut all = OpSet::default();
+        for (_, function) in self.functions.iter() {
+            for instruction in &function.instructions {
+                all.insert(instruction.op);
+            }
+        }
+        all
+    }
+
+    /// The global of a built-in input of the type `ty`, which is added if the module lacks it.
+    pub fn built_in_input(&mut self, built_in: BuiltIn, ty: Type) -> Id<Global> {
+        let is_wanted =
+            |global: &Global| global.built_in() == Some(built_in) && global.space() == Space::Input;
+        let found = self.globals.iter().find(|(_, global)| is_wanted(global)).map(|(id, _)| id);
+        found.unwrap_or_else(|| {
+            let role = Role::Input(Interface::at(Slot::BuiltIn(built_in)));
+            let name = self.names.unique(built_in.name());
+            self.globals.push(Global::new(name, ty, role))
+        })
+    }
+
+    /// The type as source spells it.
+    pub fn spell(&self, ty: Type) -> String {
+        self.types.spell(ty, &self.names)
+    }
+
+    /// Types for a message, or "nothing".
+    pub fn spell_all(&self, types: impl Iterator<Item = Type>) -> String {
+        let spelled = words::join(types.map(|ty| format!("`{}`", self.spell(ty))), "and");
+        if spelled.is_empty() { "nothing".to_owned() } else { spelled }
+    }
+}

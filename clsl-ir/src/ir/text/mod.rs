@@ -1,0 +1,32 @@
+//! Prints the IR's external form, which `docs/ir.md` specifies.
+
+mod labels;
+mod print;
+
+pub use print::{print, print_statement};
+
+use super::Op;
+
+/// The format's version. Text of every version up to this one must stay readable.
+pub const VERSION: u32 = 1;
+
+impl Op {
+    /// Whether its operands leave its result's type open, so that the type is written before them.
+    #[doc(hidden)]
+    pub const fn is_typed(self) -> bool {
+        use Op::{
+            AddCarry, Bitcast, Construct, Convert, Frexp, MultiplyExtended, Splat, SubtractBorrow,
+        };
+        matches!(
+            self,
+            Construct
+                | Splat
+                | Convert
+                | Bitcast
+                | AddCarry
+                | SubtractBorrow
+                | MultiplyExtended
+                | Frexp
+        )
+    }
+}

@@ -1,0 +1,17 @@
+//! The middle and the back of the clsl compiler. It knows no Lisp form.
+//!
+//! [`ir`] specifies the representation. [`transform`] rewrites a module for a target's [`profile`], and
+//! [`backend`] prints it.
+//!
+//! This crate is internal, and may change in any release. The public face of the IR is the module `ir`
+//! of `clsl-runtime`.
+#![allow(missing_docs, reason = "only clsl's own crates read it")]
+
+pub mod analysis;
+pub mod backend;
+#[cfg(feature = "eval")]
+pub mod eval;
+pub mod ir;
+pub mod profile;
+pub mod transform;
+pub mod types;

@@ -1,0 +1,117 @@
+//! What each target can do by itself. The transforms make up for the rest.
+
+use clsl_spirv::Version;
+use clsl_types::{ClipSpace, Target, VulkanVersion};
+
+/// What a back end prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Spirv(Version),
+    Glsl,
+    Wgsl,
+}
+
+/// How a target says that one invocation's writes must reach another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MemoryModel {
+    /// A variable is declared coherent.
+    Glsl,
+    /// Each access says whom it is made visible to. No variable may be declared coherent.
+    Vulkan,
+    /// A barrier covers every variable of its address space.
+    Wgsl,
+}
+
+/// Which values one `Select` can choose between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    /// Scalars, and vectors by a vector of booleans.
+    Components,
+    /// Vectors by one boolean too.
+    Vectors,
+    Anything,
+}
+
+/// The facts about a target that choose its transforms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Profile {
+    pub language: Language,
+    pub memory_model: MemoryModel,
+    /// Which way y points in the positions that the target takes.
+    pub clip_space: ClipSpace,
+    pub selection: Selection,
+    /// Whether `discard` leaves the invocation running as a helper.
+    pub demotes: bool,
+    /// Whether shared variables can be declared to start at zero.
+    pub zeroes_shared: bool,
+    /// Whether the remainder of a negative integer is defined, with the dividend's sign.
+    pub has_signed_rem: bool,
+    /// Whether floats have the remainder with the dividend's sign.
+    pub has_float_rem: bool,
+    /// Whether floats have the remainder with the divisor's sign.
+    pub has_float_mod: bool,
+    /// Whether an array or a struct can be loaded from a buffer, or stored in one, whole.
+    pub copies_aggregates: bool,
+    /// Whether the target's compiler refuses a barrier that it cannot prove uniform.
+    pub checks_uniformity: bool,
+}
+
+impl Profile {
+    pub const OPENGL: Self = Self {
+        language: Language::Glsl,
+        memory_model: MemoryModel::Glsl,
+        clip_space: ClipSpace::YDown,
+        selection: Selection::Anything,
+        demotes: false,
+        zeroes_shared: false,
+        has_signed_rem: false,
+        has_float_rem: false,
+        has_float_mod: true,
+        copies_aggregates: true,
+        checks_uniformity: false,
+    };
+
+    /// Browsers do demote and zero, but wgpu does not demote, and a host can switch its zeroing off.
+    pub const WEBGPU: Self = Self {
+        language: Language::Wgsl,
+        memory_model: MemoryModel::Wgsl,
+        clip_space: ClipSpace::YUp,
+        selection: Selection::Vectors,
+        demotes: false,
+        zeroes_shared: false,
+        has_signed_rem: true,
+        has_float_rem: true,
+        has_float_mod: false,
+        copies_aggregates: true,
+        checks_uniformity: true,
+    };
+
+    pub fn vulkan(version: VulkanVersion) -> Self {
+        let (major, minor) = version.spirv();
+        let is_1_2 = version >= VulkanVersion::V1_2;
+        let is_1_3 = version >= VulkanVersion::V1_3;
+        Self {
+            language: Language::Spirv(Version::new(major, minor)),
+            memory_model: MemoryModel::Glsl,
+            clip_space: ClipSpace::YDown,
+            selection: if is_1_2 { Selection::Anything } else { Selection::Components },
+            demotes: is_1_3,
+            zeroes_shared: is_1_3,
+            has_signed_rem: false,
+            has_float_rem: true,
+            has_float_mod: true,
+            copies_aggregates: is_1_2,
+            checks_uniformity: false,
+        }
+    }
+
+    /// `vulkan` counts only for that target. It is `None` for a target that this compiler does not know.
+    pub fn of(target: Target, vulkan: VulkanVersion) -> Option<Self> {
+        match target {
+            Target::Vulkan => Some(Self::vulkan(vulkan)),
+            Target::OpenGl => Some(Self::OPENGL),
+            Target::WebGpu => Some(Self::WEBGPU),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Rewrites a linked module into one that a target runs with the IR's meaning.
+//!
+//! A transform is a plain function in a file of its own. [`apply`] runs those that a [`Profile`] needs,
+//! and only if the module has the operation that they rewrite. Afterwards a back end only prints.
+//!
+//! Each transform keeps what the module computes, apart from the one that turns y over. Their tests are
+//! the texts in `tests/ir/transforms`, which the evaluator runs before and after.
+
+mod arguments;
+mod barriers;
+mod clip_space;
+mod copies;
+mod discard;
+mod helpers;
+mod remainders;
+mod select;
+mod tables;
+mod zeroing;
+
+use clsl_types::ClipSpace;
+
+use crate::backend::Error;
+use crate::ir::{Module, Op};
+use crate::profile::{Profile, Selection};
+
+/// What the transforms found out, which a back end needs to know.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Findings {
+    /// Whether the target's compiler will check that the source's barriers are uniform.
+    pub checks_uniformity: bool,
+}
+
+/// `clip_space` is that of the module's positions, if it is the last stage before the rasterizer.
+pub fn apply(
+    module: &mut Module,
+    profile: &Profile,
+    clip_space: Option<ClipSpace>,
+) -> Result<Findings, Error> {
+    let operations = module.operations();
+    let checks_uniformity = profile.checks_uniformity && operations.has_barrier();
+    helpers::define_atomics(module);
+    if checks_uniformity {
+        arguments::pass_unwritten_by_value(module);
+        tables::copy_into_functions(module);
+    }
+    barriers::order(module, &operations, profile);
+    if operations.contains(Op::Mod) || operations.contains(Op::Rem) {
+        remainders::expand(module, profile);
+    }
+    if profile.selection != Selection::Anything && operations.contains(Op::Select) {
+        select::narrow(module, profile.selection);
+    }
+    if !profile.copies_aggregates {
+        copies::split(module)?;
+    }
+    if !profile.demotes && operations.contains(Op::Discard) {
+        discard::make_flag(module);
+    }
+    if !profile.zeroes_shared {
+        zeroing::clear_shared(module);
+    }
+    if clip_space.is_some_and(|own| own != profile.clip_space) {
+        clip_space::turn_over(module);
+    }
+    Ok(Findings { checks_uniformity })
+}

@@ -1,0 +1,370 @@
+//! The types of shader code and of the IR.
+//!
+//! A [`Type`] is 32 bits that describe a number, a vector, a matrix, a texture or a pointer by
+//! themselves. Only arrays and structs need a table, [`Types`].
+//!
+//! Float pairs and complex numbers are the language's alone. The IR knows them as what they are
+//! made of ([`Type::erased`]), and no linked module holds one.
+
+mod handle;
+mod keywords;
+mod layout;
+mod table;
+
+use std::fmt;
+
+pub use clsl_types::{Dimension, ImageFormat, SampleKind};
+pub use handle::{Image, Shape, Texture};
+pub use keywords::{Keywords, keywords};
+pub use layout::Rule;
+pub use table::{Array, Member, Struct, Types};
+
+use clsl_base::Id;
+
+/// What the components of a scalar, a vector or a matrix are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Bool,
+    Int,
+    Uint,
+    Float,
+    Double,
+    /// A float and the float nearest what it misses.
+    Pair,
+    Complex,
+    DoubleComplex,
+}
+
+impl Scalar {
+    pub const ALL: [Self; 8] = [
+        Self::Bool,
+        Self::Int,
+        Self::Uint,
+        Self::Float,
+        Self::Double,
+        Self::Pair,
+        Self::Complex,
+        Self::DoubleComplex,
+    ];
+
+    pub const fn is_integer(self) -> bool {
+        matches!(self, Self::Int | Self::Uint)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::Float | Self::Double)
+    }
+
+    pub const fn is_complex(self) -> bool {
+        matches!(self, Self::Complex | Self::DoubleComplex)
+    }
+}
+
+keywords! {
+    /// Where a pointer points.
+    enum Space {
+        Function "function", Private "private", Workgroup "workgroup", Input "input",
+        Output "output", Uniform "uniform", Storage "storage", Handle "handle", Push "push",
+    }
+}
+
+keywords! {
+    /// How a value is interpolated across a primitive.
+    enum Interpolation { Smooth "smooth", Linear "linear", Flat "flat" }
+}
+
+keywords! {
+    /// Where in a pixel a value is interpolated.
+    enum Sampling { Center "center", Centroid "centroid", Sample "sample" }
+}
+
+/// A type. Two types of one [`Types`] are the same exactly when they are equal.
+///
+/// Bits 0 to 23 are the details, 24 to 27 the class, and 28 to 31 a pointer's space, plus one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(u32);
+
+/// A [`Type`] taken apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Void,
+    Scalar(Scalar),
+    Vector(Scalar, u32),
+    Matrix { scalar: Scalar, columns: u32, rows: u32 },
+    Texture(Texture),
+    Image(Image),
+    Sampler { compares: bool },
+    Array(Id<Array>),
+    Struct(Id<Struct>),
+    Pointer(Space, Type),
+}
+
+const NUMERIC: u32 = 1;
+const TEXTURE: u32 = 2;
+const IMAGE: u32 = 3;
+const ARRAY: u32 = 4;
+const STRUCT: u32 = 5;
+const SAMPLER: u32 = 6;
+
+impl Type {
+    pub const VOID: Self = Self(0);
+    pub const BOOL: Self = Self::of(Scalar::Bool);
+    pub const INT: Self = Self::of(Scalar::Int);
+    pub const UINT: Self = Self::of(Scalar::Uint);
+    pub const FLOAT: Self = Self::of(Scalar::Float);
+    pub const DOUBLE: Self = Self::of(Scalar::Double);
+    pub const PAIR: Self = Self::of(Scalar::Pair);
+    pub const COMPLEX: Self = Self::of(Scalar::Complex);
+    pub const VEC2: Self = Self::vector(Scalar::Float, 2);
+    pub const VEC3: Self = Self::vector(Scalar::Float, 3);
+    pub const VEC4: Self = Self::vector(Scalar::Float, 4);
+    pub const UVEC2: Self = Self::vector(Scalar::Uint, 2);
+    pub const UVEC3: Self = Self::vector(Scalar::Uint, 3);
+
+    const fn new(class: u32, details: u32) -> Self {
+        Self(class << 24 | details)
+    }
+
+    pub const fn of(scalar: Scalar) -> Self {
+        Self::matrix(scalar, 1, 1)
+    }
+
+    /// A vector, or with a size of 1 a scalar.
+    pub const fn vector(scalar: Scalar, size: u32) -> Self {
+        Self::matrix(scalar, 1, size)
+    }
+
+    /// A matrix, or with one column a vector.
+    pub const fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Self {
+        Self::new(NUMERIC, scalar as u32 | rows << 3 | columns << 6)
+    }
+
+    pub const fn sampler(compares: bool) -> Self {
+        Self::new(SAMPLER, compares as u32)
+    }
+
+    pub const fn pointer(self, space: Space) -> Self {
+        Self(self.pointee().0 | (space as u32 + 1) << 28)
+    }
+
+    /// A number that no other type of the same table has.
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
+    const fn class(self) -> u32 {
+        self.0 >> 24
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> TypeKind {
+        let details = self.0 & 0xFF_FFFF;
+        match self.class() {
+            NUMERIC => match (Scalar::ALL[details as usize & 7], self.columns(), self.rows()) {
+                (scalar, 1, 1) => TypeKind::Scalar(scalar),
+                (scalar, 1, size) => TypeKind::Vector(scalar, size),
+                (scalar, columns, rows) => TypeKind::Matrix { scalar, columns, rows },
+            },
+            TEXTURE => TypeKind::Texture(Texture::from_bits(details)),
+            IMAGE => TypeKind::Image(Image::from_bits(details)),
+            SAMPLER => TypeKind::Sampler { compares: details != 0 },
+            ARRAY => TypeKind::Array(Id::new(details as usize)),
+            STRUCT => TypeKind::Struct(Id::new(details as usize)),
+            _ => self.space().map_or(TypeKind::Void, |at| TypeKind::Pointer(at, self.pointee())),
+        }
+    }
+
+    /// The space of a pointer.
+    #[inline]
+    pub fn space(self) -> Option<Space> {
+        Space::ALL.get((self.0 >> 28).checked_sub(1)? as usize).copied()
+    }
+
+    /// What a pointer points to; any other type itself.
+    pub const fn pointee(self) -> Self {
+        Self(self.0 & 0x0FFF_FFFF)
+    }
+
+    /// The components of a scalar, a vector or a matrix.
+    pub const fn scalar(self) -> Option<Scalar> {
+        if self.class() == NUMERIC { Some(Scalar::ALL[self.0 as usize & 7]) } else { None }
+    }
+
+    /// 1 for a scalar, a vector's size, a matrix's rows; 0 for any other type.
+    pub const fn rows(self) -> u32 {
+        if self.class() == NUMERIC { self.0 >> 3 & 7 } else { 0 }
+    }
+
+    /// 1 for a scalar or a vector, a matrix's columns; 0 for any other type.
+    pub const fn columns(self) -> u32 {
+        if self.class() == NUMERIC { self.0 >> 6 & 7 } else { 0 }
+    }
+
+    pub const fn is_scalar(self) -> bool {
+        self.rows() == 1
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.columns() == 1 && self.rows() > 1
+    }
+
+    pub const fn is_matrix(self) -> bool {
+        self.columns() > 1
+    }
+
+    pub const fn is_array(self) -> bool {
+        self.class() == ARRAY
+    }
+
+    pub const fn is_struct(self) -> bool {
+        self.class() == STRUCT
+    }
+
+    /// Whether it is a texture, a sampler or a storage image.
+    pub const fn is_handle(self) -> bool {
+        matches!(self.class(), TEXTURE | IMAGE | SAMPLER)
+    }
+
+    /// Whether it is a handle of which there may be an array.
+    pub fn makes_arrays(self) -> bool {
+        match self.kind() {
+            TypeKind::Texture(Texture { shape, .. }) | TypeKind::Image(Image { shape, .. }) => {
+                shape != Shape::Buffer
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it is a scalar, a vector or a matrix of `scalar`.
+    #[inline]
+    pub fn has(self, scalar: Scalar) -> bool {
+        self.scalar() == Some(scalar)
+    }
+
+    /// The same shape with other components.
+    pub const fn with_scalar(self, scalar: Scalar) -> Self {
+        Self::matrix(scalar, self.columns(), self.rows())
+    }
+
+    /// The type of one component of a scalar, a vector or a matrix; any other type itself.
+    pub const fn component(self) -> Self {
+        match self.scalar() {
+            Some(scalar) => Self::of(scalar),
+            None => self,
+        }
+    }
+
+    /// The type of a matrix's column.
+    pub const fn column(self) -> Self {
+        match self.scalar() {
+            Some(scalar) => Self::vector(scalar, self.rows()),
+            None => self,
+        }
+    }
+
+    /// What a float pair or a complex number is made of; any other type itself.
+    ///
+    /// A complex number is a vector of its real and imaginary parts, and a pair of its high and
+    /// low parts. A vector of pairs is a matrix of two columns: the high parts, then the low.
+    #[inline]
+    pub const fn erased(self) -> Self {
+        if self.0 & 7 < Scalar::Pair as u32 {
+            return self;
+        }
+        let bare = self.pointee();
+        let erased = match bare.scalar() {
+            Some(Scalar::Pair) if bare.is_vector() => Self::matrix(Scalar::Float, 2, bare.rows()),
+            Some(Scalar::Pair | Scalar::Complex) => Self::VEC2,
+            Some(Scalar::DoubleComplex) => Self::vector(Scalar::Double, 2),
+            _ => bare,
+        };
+        Self(erased.0 | (self.0 ^ bare.0))
+    }
+
+    /// The keyword, without its colon, of a type that is no array, struct or pointer.
+    pub fn keyword(self) -> Option<String> {
+        let (rows, columns) = (self.rows(), self.columns());
+        Some(match self.kind() {
+            TypeKind::Void => "void".to_owned(),
+            TypeKind::Scalar(scalar) => SCALAR_NAMES[scalar as usize].to_owned(),
+            TypeKind::Vector(scalar, _) => format!("{}vec{rows}", PREFIXES.get(scalar as usize)?),
+            TypeKind::Matrix { scalar, .. } => {
+                let prefix = PREFIXES.get(scalar as usize)?;
+                match rows == columns {
+                    true => format!("{prefix}mat{rows}"),
+                    false => format!("{prefix}mat{columns}x{rows}"),
+                }
+            }
+            TypeKind::Texture(texture) => texture.keyword(),
+            TypeKind::Image(image) => image.keyword(),
+            TypeKind::Sampler { compares } => handle::SAMPLERS[usize::from(compares)].to_owned(),
+            TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => return None,
+        })
+    }
+
+    /// The type that a keyword, without its colon, names. An image comes with no format.
+    pub fn from_keyword(name: &str) -> Option<Self> {
+        let size = |digit: &u8| matches!(digit, b'2'..=b'4').then(|| u32::from(digit - b'0'));
+        let kind = |prefix: &[u8]| {
+            PREFIXES.iter().position(|known| known.as_bytes() == prefix).map(|at| Scalar::ALL[at])
+        };
+        let matrix = |prefix, columns, rows| {
+            Some(Self::matrix(kind(prefix).filter(|s| s.is_float())?, size(columns)?, size(rows)?))
+        };
+        match name.as_bytes() {
+            [prefix @ .., b'v', b'e', b'c', rows] => Some(Self::vector(kind(prefix)?, size(rows)?)),
+            [prefix @ .., b'm', b'a', b't', rows] => matrix(prefix, rows, rows),
+            [prefix @ .., b'm', b'a', b't', columns, b'x', rows] => matrix(prefix, columns, rows),
+            _ => match SCALAR_NAMES.iter().position(|known| *known == name) {
+                Some(at) => Some(Self::of(Scalar::ALL[at])),
+                None => handle::from_keyword(name),
+            },
+        }
+    }
+
+    /// Every scalar, vector and matrix type of the language.
+    pub fn all_numeric() -> impl Iterator<Item = Self> {
+        Scalar::ALL.into_iter().flat_map(|scalar| {
+            let most_rows = if scalar.is_complex() { 1 } else { 4 };
+            let most_columns = if scalar.is_float() { 4 } else { 1 };
+            (1..=most_columns).flat_map(move |columns| {
+                (columns.min(2)..=most_rows).map(move |rows| Self::matrix(scalar, columns, rows))
+            })
+        })
+    }
+
+    /// Every type that has a keyword of the language.
+    pub fn all_named() -> impl Iterator<Item = Self> {
+        Self::all_numeric().chain(handle::all())
+    }
+}
+
+/// By [`Scalar`].
+const SCALAR_NAMES: [&str; 8] =
+    ["bool", "int", "uint", "float", "double", "dfloat", "complex", "dcomplex"];
+/// By [`Scalar`], for those that make vectors.
+const PREFIXES: [&str; 6] = ["b", "i", "u", "", "d", "df"];
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.keyword() {
+            Some(keyword) => write!(f, ":{keyword}"),
+            None => self.kind().fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_keyword_reads_back() {
+        for ty in Type::all_named() {
+            assert_eq!(ty.keyword().and_then(|name| Type::from_keyword(&name)), Some(ty));
+        }
+        for wrong in ["vec5", "imat2", "mat2x", "sampler3d-array", "isampler2d-shadow", "void"] {
+            assert_eq!(Type::from_keyword(wrong), None, "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The table of arrays and structs.
+
+use clsl_base::{Arena, FastMap, Id, Interner, Symbol};
+
+use super::layout::{Extent, Rule};
+use super::{ARRAY, Interpolation, STRUCT, Sampling, Scalar, Type, TypeKind};
+use super::{Keywords, layout};
+
+/// What is asked often of an aggregate, kept so that no question walks a whole type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Facts {
+    /// By [`Rule`].
+    pub extents: [Extent; 2],
+    /// A bit for each [`Scalar`] inside.
+    scalars: u8,
+    depth: u32,
+    sized: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    pub element: Type,
+    /// None where only the storage buffer that holds it tells.
+    pub length: Option<u32>,
+    facts: Facts,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    /// None for a tuple, which carries several values.
+    pub name: Option<Symbol>,
+    pub members: Vec<Member>,
+    facts: Facts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Member {
+    pub name: Option<Symbol>,
+    pub ty: Type,
+    /// How the slot passes between stages. Only the language reads these two: it splits a struct
+    /// into one input or output for each slot.
+    pub interpolation: Option<Interpolation>,
+    pub sampling: Option<Sampling>,
+}
+
+impl Member {
+    pub fn new(name: Option<Symbol>, ty: Type) -> Self {
+        Self { name, ty, interpolation: None, sampling: None }
+    }
+}
+
+/// Arrays and tuples are interned by their parts; each named struct is a type of its own.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    pub arrays: Arena<Array>,
+    pub structs: Arena<Struct>,
+    array_types: FastMap<(Type, Option<u32>), Type>,
+    tuple_types: FastMap<Vec<Type>, Type>,
+}
+
+impl Types {
+    pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
+        if let Some(&known) = self.array_types.get(&(element, length)) {
+            return known;
+        }
+        let inner = self.facts(element);
+        let facts = Facts {
+            extents: Rule::ALL
+                .map(|rule| layout::array(inner.extents[rule as usize], length, rule)),
+            scalars: inner.scalars,
+            depth: inner.depth + 1,
+            sized: length.is_some(),
+        };
+        let id = self.arrays.push(Array { element, length, facts });
+        let ty = Type::new(ARRAY, id.index() as u32);
+        self.array_types.insert((element, length), ty);
+        ty
+    }
+
+    pub fn add_struct(&mut self, name: Option<Symbol>, members: Vec<Member>) -> Type {
+        let inner = || members.iter().map(|member| self.facts(member.ty));
+        let facts = Facts {
+            extents: Rule::ALL.map(|rule| {
+                layout::record(inner().map(|facts| facts.extents[rule as usize]), rule)
+            }),
+            scalars: inner().fold(0, |scalars, facts| scalars | facts.scalars),
+            depth: inner().map(|facts| facts.depth).max().unwrap_or(0) + 1,
+            sized: inner().all(|facts| facts.sized),
+        };
+        Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
+    }
+
+    pub fn tuple(&mut self, members: &[Type]) -> Type {
+        if let Some(&known) = self.tuple_types.get(members) {
+            return known;
+        }
+        let ty = self.add_struct(None, members.iter().map(|&ty| Member::new(None, ty)).collect());
+        self.tuple_types.insert(members.to_vec(), ty);
+        ty
+    }
+
+    #[inline]
+    pub fn as_array(&self, ty: Type) -> Option<&Array> {
+        ty.is_array().then(|| &self.arrays[Id::new(ty.bits() as usize & 0xFF_FFFF)])
+    }
+
+    #[inline]
+    pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
+        ty.is_struct().then(|| &self.structs[Id::new(ty.bits() as usize & 0xFF_FFFF)])
+    }
+
+    /// Every struct, each after those inside it.
+    pub fn all_structs(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.structs.len() as u32).map(|index| Type::new(STRUCT, index))
+    }
+
+    /// A struct's members; none for any other type.
+    pub fn members(&self, ty: Type) -> &[Member] {
+        self.as_struct(ty).map_or(&[], |record| &record.members)
+    }
+
+    /// How many components, columns, elements or members a composite has, if that is fixed.
+    #[inline]
+    pub fn part_count(&self, ty: Type) -> Option<u32> {
+        match ty.kind() {
+            TypeKind::Vector(_, size) => Some(size),
+            TypeKind::Matrix { columns, .. } => Some(columns),
+            TypeKind::Array(id) => self.arrays[id].length,
+            TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type of a composite's part. Only for a struct does the index matter, and is it checked.
+    #[inline]
+    pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
+        match ty.kind() {
+            TypeKind::Vector(..) => Some(ty.component()),
+            TypeKind::Matrix { .. } => Some(ty.column()),
+            TypeKind::Array(id) => Some(self.arrays[id].element),
+            TypeKind::Struct(id) => self.structs[id].members.get(index as usize).map(|m| m.ty),
+            _ => None,
+        }
+    }
+
+    /// Whether `scalar` is anywhere inside.
+    pub fn contains(&self, ty: Type, scalar: Scalar) -> bool {
+        ty.scalar()
+            .map_or_else(|| self.facts(ty).scalars & 1 << scalar as u8 != 0, |own| own == scalar)
+    }
+
+    /// The element of an array; any other type itself. Of a resource, it is what one descriptor is.
+    pub fn element(&self, ty: Type) -> Type {
+        self.as_array(ty).map_or(ty, |array| array.element)
+    }
+
+    /// False for an array with no length, and for a struct that ends in one.
+    #[inline]
+    pub fn is_sized(&self, ty: Type) -> bool {
+        ty.scalar().is_some() || self.facts(ty).sized
+    }
+
+    /// How many arrays and structs lie inside one another.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.facts(ty).depth
+    }
+
+    pub(super) fn facts(&self, ty: Type) -> Facts {
+        match ty.kind() {
+            TypeKind::Array(id) => self.arrays[id].facts,
+            TypeKind::Struct(id) => self.structs[id].facts,
+            _ => Facts {
+                extents: Rule::ALL.map(|rule| layout::numeric(ty, rule)),
+                scalars: ty.scalar().map_or(0, |scalar| 1 << scalar as u8),
+                depth: 0,
+                sized: true,
+            },
+        }
+    }
+
+    /// The type as source spells it.
+    pub fn spell(&self, ty: Type, names: &Interner) -> String {
+        match ty.kind() {
+            TypeKind::Array(id) => {
+                let Array { element, length, .. } = self.arrays[id];
+                let length = length.map_or(String::new(), |length| format!(" {length}"));
+                format!("(:array {}{length})", self.spell(element, names))
+            }
+            TypeKind::Struct(id) => match self.structs[id].name {
+                Some(name) => names.name(name).to_owned(),
+                None => {
+                    let members = self.structs[id].members.iter().map(|m| self.spell(m.ty, names));
+                    format!("(values {})", members.collect::<Vec<_>>().join(" "))
+                }
+            },
+            TypeKind::Pointer(space, pointee) => {
+                format!("(:pointer :{} {})", space.name(), self.spell(pointee, names))
+            }
+            _ => format!("{ty:?}"),
+        }
+    }
+}
