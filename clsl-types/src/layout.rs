@@ -1,44 +1,53 @@
-//! The rules of std140 and std430.
+//! The layout engine: where std140 and std430 put the parts of a value.
+//!
+//! The compiler lays out its own types with this too, so code and reflection cannot disagree.
 
-use crate::Scalar;
 use crate::parts::{TypeRef, TypeTable};
 
 /// The rules that place a value's parts in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Layout {
     /// Uniform blocks: arrays, matrix columns and structs are aligned to 16 bytes.
     Std140,
-    /// Storage buffers.
+    /// Storage buffers and push constants.
     Std430,
 }
 
-impl Layout {
-    pub(crate) const BOTH: [Self; 2] = [Self::Std140, Self::Std430];
-}
+/// Every layout, in the order of their numbers. A table of sizes has an entry for each.
+pub const LAYOUTS: [Layout; 2] = [Layout::Std140, Layout::Std430];
 
-/// The room that a type takes. Sizes saturate: an array that fits by std430 may not by std140.
-#[derive(Clone, Copy)]
-pub(crate) struct Extent {
-    pub size: u32,
+/// The room that a type takes. Sizes saturate, so that a type past a limit can be measured and refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// In bytes.
+    pub size: u64,
+    /// What its offset must be a multiple of. It is a power of two.
     pub alignment: u32,
 }
 
 impl Extent {
+    /// That of a struct before its first slot.
     pub const EMPTY: Self = Self { size: 0, alignment: 1 };
 
-    /// A scalar counts as a vector of one.
-    fn vector(scalar: Scalar, count: u32) -> Self {
-        let width = if scalar == Scalar::Double { 8 } else { 4 };
-        Self { size: width * count, alignment: width * count.next_power_of_two() }
+    /// That of a scalar, a vector or a matrix, whose components take `width` bytes each.
+    #[inline]
+    pub fn numeric(width: u32, columns: u32, rows: u32, layout: Layout) -> Self {
+        let column =
+            Self { size: (width * rows).into(), alignment: width * rows.next_power_of_two() };
+        if columns > 1 { column.array(columns, layout) } else { column }
     }
 
-    /// A matrix's column, with its padding.
-    pub fn column(scalar: Scalar, rows: u32, layout: Layout) -> Self {
-        Self::vector(scalar, rows).as_element(layout)
+    /// That of an array of `length` of these.
+    #[inline]
+    pub fn array(self, length: u32, layout: Layout) -> Self {
+        let element = self.as_element(layout);
+        Self { size: element.size.saturating_mul(length.into()), ..element }
     }
 
     /// Grows a struct by a slot, and gives the slot's offset.
-    pub fn append(&mut self, slot: Self) -> u32 {
+    #[inline]
+    pub fn append(&mut self, slot: Self) -> u64 {
         let offset = self.aligned_size(slot.alignment);
         *self = Self {
             size: offset.saturating_add(slot.size),
@@ -47,7 +56,8 @@ impl Extent {
         offset
     }
 
-    /// The padding that an array gives its element, which is also what ends a struct.
+    /// Adds the padding that an array gives its element, which is also what ends a struct.
+    #[inline]
     pub fn as_element(self, layout: Layout) -> Self {
         let alignment = match layout {
             Layout::Std140 => self.alignment.max(16),
@@ -56,34 +66,41 @@ impl Extent {
         Self { size: self.aligned_size(alignment), alignment }
     }
 
-    fn aligned_size(self, alignment: u32) -> u32 {
-        self.size.checked_next_multiple_of(alignment).unwrap_or(u32::MAX)
+    #[inline]
+    fn aligned_size(self, alignment: u32) -> u64 {
+        self.size.checked_next_multiple_of(alignment.into()).unwrap_or(u64::MAX)
     }
+}
+
+/// A size or an offset as the reflection holds it. An array that fits by std430 may not by std140.
+pub(crate) fn saturated(bytes: u64) -> u32 {
+    bytes.try_into().unwrap_or(u32::MAX)
 }
 
 impl TypeTable {
     pub(crate) fn extent(&self, ty: TypeRef, layout: Layout) -> Extent {
         let rules = layout as usize;
         match ty {
-            TypeRef::Scalar(Scalar::FloatPair) => Extent::vector(Scalar::Float, 2),
-            TypeRef::Vector(Scalar::FloatPair, count) => {
-                self.extent(TypeRef::Matrix(Scalar::Float, 2, count), layout)
+            TypeRef::Scalar(scalar) => {
+                Extent::numeric(scalar.component_size(), 1, scalar.component_count(), layout)
             }
-            TypeRef::Scalar(scalar) => Extent::vector(scalar, 1),
-            TypeRef::Vector(scalar, count) => Extent::vector(scalar, count),
-            TypeRef::Complex(scalar) => Extent::vector(scalar, 2),
+            // A vector of pairs is its high parts and then its low parts, as two columns.
+            TypeRef::Vector(scalar, count) => {
+                Extent::numeric(scalar.component_size(), scalar.component_count(), count, layout)
+            }
+            TypeRef::Complex(scalar) => Extent::numeric(scalar.component_size(), 1, 2, layout),
             TypeRef::Matrix(scalar, columns, rows) => {
-                let column = Extent::column(scalar, rows, layout);
-                Extent { size: column.size * columns, ..column }
+                Extent::numeric(scalar.component_size(), columns, rows, layout)
             }
             TypeRef::Array(index) => {
                 let array = &self.arrays[index as usize];
-                let size = array.stride[rules].saturating_mul(array.length.unwrap_or(0));
-                Extent { size, alignment: array.alignment[rules] }
+                let element =
+                    Extent { size: array.stride[rules].into(), alignment: array.alignment[rules] };
+                element.array(array.length.unwrap_or(0), layout)
             }
             TypeRef::Struct(index) => {
                 let parts = &self.structs[index as usize];
-                Extent { size: parts.size[rules], alignment: parts.alignment[rules] }
+                Extent { size: parts.size[rules].into(), alignment: parts.alignment[rules] }
             }
             TypeRef::Texture(_)
             | TypeRef::SeparateTexture(_)

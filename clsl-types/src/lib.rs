@@ -56,6 +56,7 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 /// What the compiler and its generated code need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::parts::*;
     pub use crate::targets::for_browsers;
     pub use alloc::borrow::Cow;

@@ -7,7 +7,7 @@
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
-use crate::layout::{Extent, Layout};
+use crate::layout::{Extent, LAYOUTS, saturated};
 use crate::{
     Access, Binding, BindingKind, Feature, ImageFormat, Program, Scalar, Stage, Stages, Step,
     Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
@@ -166,8 +166,8 @@ pub struct ArrayParts {
     pub element: TypeRef,
     /// `None` for a runtime array.
     pub length: Option<u32>,
-    pub stride: [u32; 2],
-    pub alignment: [u32; 2],
+    pub stride: [u32; LAYOUTS.len()],
+    pub alignment: [u32; LAYOUTS.len()],
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -175,15 +175,15 @@ pub struct StructParts {
     pub name: Text,
     pub documentation: Option<Text>,
     pub slots: List<SlotParts>,
-    pub size: [u32; 2],
-    pub alignment: [u32; 2],
+    pub size: [u32; LAYOUTS.len()],
+    pub alignment: [u32; LAYOUTS.len()],
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SlotParts {
     pub name: Text,
     pub ty: TypeRef,
-    pub offset: [u32; 2],
+    pub offset: [u32; LAYOUTS.len()],
 }
 
 impl TypeTable {
@@ -193,11 +193,11 @@ impl TypeTable {
         if let Some(index) = self.arrays.iter().position(same) {
             return TypeRef::Array(index as u32);
         }
-        let extents = Layout::BOTH.map(|layout| self.extent(element, layout).as_element(layout));
+        let extents = LAYOUTS.map(|layout| self.extent(element, layout).as_element(layout));
         self.arrays.to_mut().push(ArrayParts {
             element,
             length,
-            stride: extents.map(|extent| extent.size),
+            stride: extents.map(|extent| saturated(extent.size)),
             alignment: extents.map(|extent| extent.alignment),
         });
         TypeRef::Array(self.arrays.len() as u32 - 1)
@@ -216,20 +216,21 @@ impl TypeTable {
         documentation: Option<Text>,
         slots: impl IntoIterator<Item = (Text, TypeRef)>,
     ) -> TypeRef {
-        let mut extents = [Extent::EMPTY; 2];
+        let mut extents = [Extent::EMPTY; LAYOUTS.len()];
         let slots: Vec<_> = (slots.into_iter())
             .map(|(name, ty)| {
-                let append = |layout| extents[layout as usize].append(self.extent(ty, layout));
-                SlotParts { name, ty, offset: Layout::BOTH.map(append) }
+                let append =
+                    |layout| saturated(extents[layout as usize].append(self.extent(ty, layout)));
+                SlotParts { name, ty, offset: LAYOUTS.map(append) }
             })
             .collect();
         let ends_open = slots.last().is_some_and(|slot| self.is_open(slot.ty));
-        let closed = Layout::BOTH.map(|layout| extents[layout as usize].as_element(layout));
+        let closed = LAYOUTS.map(|layout| extents[layout as usize].as_element(layout));
         self.structs.to_mut().push(StructParts {
             name,
             documentation,
             slots: Cow::Owned(slots),
-            size: if ends_open { extents } else { closed }.map(|extent| extent.size),
+            size: if ends_open { extents } else { closed }.map(|extent| saturated(extent.size)),
             alignment: closed.map(|extent| extent.alignment),
         });
         TypeRef::Struct(self.structs.len() as u32 - 1)

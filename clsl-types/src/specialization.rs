@@ -35,7 +35,7 @@ impl<'a> Specialization<'a> {
 
     /// The bytes of its value.
     pub fn size(self) -> u32 {
-        if self.scalar() == Scalar::Double { 8 } else { 4 }
+        self.scalar().component_size()
     }
 
     /// The value that it has unless a pipeline gives another.

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::layout::Extent;
+use crate::layout::{Extent, saturated};
 use crate::parts::{SlotParts, StructParts, TypeRef, TypeTable};
 use crate::{ImageFormat, Layout, TextureShape};
 
@@ -130,7 +130,7 @@ impl<'a> Type<'a> {
     /// How many bytes a value takes, where a runtime array has no elements.
     /// A texture or an image takes none.
     pub fn size(self, layout: Layout) -> u32 {
-        self.table.extent(self.reference, layout).size
+        saturated(self.table.extent(self.reference, layout).size)
     }
 
     /// What a value's offset must be a multiple of.
@@ -147,7 +147,8 @@ impl<'a> Type<'a> {
             }
             TypeRef::Matrix(scalar, _, rows)
             | TypeRef::Vector(scalar @ Scalar::FloatPair, rows) => {
-                Some(Extent::column(scalar, rows, layout).size)
+                let column = Extent::numeric(scalar.component_size(), 1, rows, layout);
+                Some(saturated(column.as_element(layout).size))
             }
             _ => None,
         }
@@ -237,3 +238,18 @@ impl<'a> Slot<'a> {
 
 debug_by_accessors!(Struct: name);
 debug_by_accessors!(Slot: name, ty);
+
+impl Scalar {
+    /// The bytes of one number of this kind, or of each of the two floats of a pair.
+    pub const fn component_size(self) -> u32 {
+        match self {
+            Self::Bool | Self::Int | Self::Uint | Self::Float | Self::FloatPair => 4,
+            Self::Double => 8,
+        }
+    }
+
+    /// How many such components one number is made of.
+    pub(crate) const fn component_count(self) -> u32 {
+        if matches!(self, Self::FloatPair) { 2 } else { 1 }
+    }
+}

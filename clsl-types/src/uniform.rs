@@ -1,6 +1,6 @@
 //! Groups, their uniform blocks, and the members of those.
 
-use crate::layout::Extent;
+use crate::layout::{Extent, saturated};
 use crate::parts::{ProgramParts, UniformParts};
 use crate::{Binding, BindingKind, Layout, Resource, Stages, Type};
 
@@ -80,10 +80,10 @@ impl<'a> Block<'a> {
     pub fn size(self) -> u32 {
         let layout = self.layout();
         let extent = self.uniforms().fold(Extent::EMPTY, |extent, uniform| Extent {
-            size: extent.size.max(uniform.offset() + uniform.ty().size(layout)),
+            size: extent.size.max((uniform.offset() + uniform.ty().size(layout)).into()),
             alignment: extent.alignment.max(uniform.ty().alignment(layout)),
         });
-        extent.as_element(layout).size
+        saturated(extent.as_element(layout).size)
     }
 
     /// The stages that have any of its members.

@@ -3,7 +3,7 @@
 use clsl_base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use clsl_ir::analysis::uniformity;
 use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
-use clsl_ir::types::{Rule, Type};
+use clsl_ir::types::{Layout, Type};
 use clsl_types::{Access, VertexFormat};
 
 use super::Definition;
@@ -137,8 +137,8 @@ impl Group {
     }
 
     /// How its block is laid out.
-    pub fn rule(self) -> Rule {
-        if self.set.is_some() { Rule::Std140 } else { Rule::Std430 }
+    pub fn rule(self) -> Layout {
+        if self.set.is_some() { Layout::Std140 } else { Layout::Std430 }
     }
 }
 

@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use clsl_base::Interner;
-use clsl_ir::eval::decode;
 use clsl_ir::types::{Scalar, Type, TypeKind, Types};
 
 use crate::number::Real;
@@ -43,7 +42,7 @@ impl Printer<'_> {
     }
 
     fn take(&mut self, scalar: Scalar) -> f64 {
-        decode(scalar, self.cells.next().copied().unwrap_or(0))
+        scalar.float(self.cells.next().copied().unwrap_or(0))
     }
 
     /// The sums of so many high parts and the low parts after them.

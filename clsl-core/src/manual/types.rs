@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use clsl_ir::types::{
-    Dimension, ImageFormat, Rule, SampleKind, Scalar, Shape, Type, TypeKind, Types,
+    Dimension, ImageFormat, Layout, SampleKind, Scalar, Shape, Type, TypeKind, Types,
 };
 
 const ARRAY: &str = "`(:array type length)` is that many values of one type. `(:array type)` has as many as its storage buffer has room for, and is read and written an element at a time.\n";
@@ -22,10 +22,11 @@ pub(super) fn table() -> String {
     text += "\n## Values\n\nThe last two columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 |\n|---|---|---|---|\n";
     let types = Types::default();
     for ty in Type::all_numeric() {
-        let [block, storage] = Rule::ALL.map(|rule| match ty.has(Scalar::Bool) {
-            true => "none".to_owned(),
-            false => format!("{}, {}", types.size(ty, rule), types.alignment(ty, rule)),
-        });
+        let [block, storage] =
+            [Layout::Std140, Layout::Std430].map(|rule| match ty.has(Scalar::Bool) {
+                true => "none".to_owned(),
+                false => format!("{}, {}", types.size(ty, rule), types.alignment(ty, rule)),
+            });
         _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} |", sentence(ty));
     }
     text += "\n## Textures and storage images\n\nThese are no values: code passes them by name.\n\n| Type | What |\n|---|---|\n";

@@ -190,10 +190,8 @@ impl ModuleBuilder {
         }
         let role = place.0.unwrap_or_else(|| Role::Private(inner.constants.zero(ty)));
         Value(ir::Value::global(inner.globals.push(ir::Global {
-            name: inner.names.intern(name),
-            ty,
-            role,
             coherence: ir::Coherence::declared(place.1),
+            ..ir::Global::new(inner.names.intern(name), ty, role)
         })))
     }
 

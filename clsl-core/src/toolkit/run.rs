@@ -1,9 +1,9 @@
 //! Runs a module on the CPU.
 
 use clsl_base::{DiagnosticKind, Error, Fault, Span, words};
-use clsl_ir::eval::{Bound, Executable, Resources, decode, encode};
+use clsl_ir::eval::{Bound, Executable, Resources};
 use clsl_ir::ir::Role;
-use clsl_ir::types::{Rule, Scalar, Type};
+use clsl_ir::types::{Layout, Scalar, Type};
 use clsl_types::Stage;
 
 use super::Module;
@@ -90,16 +90,16 @@ impl Module {
             ));
         }
         let cells: Vec<_> =
-            taken.iter().zip(arguments).map(|(scalar, number)| encode(*scalar, *number)).collect();
+            taken.iter().zip(arguments).map(|(scalar, number)| scalar.round(*number)).collect();
         let cells = executable
             .call(id, &cells, &mut Resources::default())
             .map_err(|fault| self.error(fault))?;
-        Ok(given.iter().zip(cells).map(|(scalar, cell)| decode(*scalar, cell)).collect())
+        Ok(given.iter().zip(cells).map(|(scalar, cell)| scalar.float(cell)).collect())
     }
 
     fn scalars(&self, ty: Type) -> Option<Vec<Scalar>> {
         let types = &self.inner.types;
-        if ty.space().is_some() || ty != Type::VOID && types.size(ty, Rule::Std430) > LARGEST {
+        if ty.space().is_some() || ty != Type::VOID && types.size(ty, Layout::Std430) > LARGEST {
             return None;
         }
         if let Some(scalar) = ty.scalar() {

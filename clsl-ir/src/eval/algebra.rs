@@ -11,7 +11,7 @@ struct Precision(Scalar);
 
 impl Precision {
     fn round(self, number: f64) -> f64 {
-        if self.0 == Scalar::Double { number } else { (number as f32).into() }
+        self.0.float(self.0.round(number))
     }
 
     fn sum(self, terms: impl Iterator<Item = f64>) -> f64 {

@@ -1,28 +1,4 @@
-//! Scalars as cells and as numbers, and the narrow numbers that texels and packed words hold.
-//!
-//! A double holds every scalar exactly. It also has over twice a single's digits, so a sum, a
-//! product, a quotient or a root that is worked out in doubles rounds to the right single.
-
-use crate::types::Scalar;
-
-pub fn decode(scalar: Scalar, cell: u64) -> f64 {
-    match scalar {
-        Scalar::Bool | Scalar::Uint => (cell as u32).into(),
-        Scalar::Int => (cell as i32).into(),
-        Scalar::Float | Scalar::Pair | Scalar::Complex => f32::from_bits(cell as u32).into(),
-        Scalar::Double | Scalar::DoubleComplex => f64::from_bits(cell),
-    }
-}
-
-/// Integers wrap, and floats round to the nearest.
-pub fn encode(scalar: Scalar, number: f64) -> u64 {
-    match scalar {
-        Scalar::Bool => (number != 0.0).into(),
-        Scalar::Int | Scalar::Uint => (number as i64 as u32).into(),
-        Scalar::Float | Scalar::Pair | Scalar::Complex => (number as f32).to_bits().into(),
-        Scalar::Double | Scalar::DoubleComplex => number.to_bits(),
-    }
-}
+//! The narrow numbers that texels and packed words hold.
 
 /// How a channel of a texel, or a part of a packed word, stands for a number.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,10 +2,11 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id};
 
-use super::cell::{decode, encode};
 use super::prepare::{Place, Step};
 use super::resources::Attached;
+use super::steps::{Action, Move};
 use super::{Defined, Evaluated, Executable};
+use crate::ir::meaning::Scalars;
 use crate::ir::{Function, Op};
 use crate::types::Scalar;
 
@@ -119,13 +120,8 @@ impl Invocation {
     /// Runs until it finishes or needs another's help.
     pub fn run(&mut self, world: &mut World) -> Evaluated<Stop> {
         let executable = world.executable;
-        let (steps, shortcuts) = (&executable.steps[..], &executable.shortcuts[..]);
+        let steps = &executable.steps[..];
         loop {
-            let shortcut = &shortcuts[self.next];
-            if shortcut.steps > 0 && shortcut.steps as u64 <= world.fuel {
-                world.fuel -= shortcut.steps as u64;
-                self.take(shortcut);
-            }
             let at = self.next;
             if world.fuel == 0 {
                 let fault = executable.fault_at(at, "this has run out of fuel on the CPU".into());
@@ -135,12 +131,50 @@ impl Invocation {
             }
             world.fuel -= 1;
             self.next += 1;
-            let mut running = Running { lane: self, world, step: &steps[at], stop: None };
-            if let Err(message) = running.operate() {
-                return Err(self.undefined(executable, at, message));
-            }
-            if let Some(stop) = running.stop {
-                return Ok(stop);
+            let step = &steps[at];
+            // With no optimisation every iterator is a call, so these two loops have none.
+            match &step.action {
+                Action::Compute { meaning, scalars, operands: [a, b, c] } => {
+                    let (cells, mut component) = (&mut self.cells[..], 0);
+                    while component < step.result.size {
+                        let x = cells[a.first + a.stride * component];
+                        let y = cells[b.first + b.stride * component];
+                        let z = cells[c.first + c.stride * component];
+                        match meaning(*scalars, x, y, z) {
+                            Ok(cell) => cells[step.result.at + component] = cell,
+                            Err(what) => {
+                                let message = with_operands(
+                                    what,
+                                    *scalars,
+                                    &[x, y, z][..step.operands.len()],
+                                );
+                                return Err(self.undefined(executable, at, message));
+                            }
+                        }
+                        component += 1;
+                    }
+                }
+                Action::Copy(moves) => {
+                    let (cells, mut rest) = (&mut self.cells[..], &moves[..]);
+                    while let [Move { from, to, count }, later @ ..] = rest {
+                        if *count == 1 {
+                            cells[*to] = cells[*from];
+                        } else {
+                            cells.copy_within(*from..from + count, *to);
+                            world.fuel = world.fuel.saturating_sub((count / CELLS_PER_STEP) as u64);
+                        }
+                        rest = later;
+                    }
+                }
+                Action::Operate => {
+                    let mut running = Running { lane: self, world, step, stop: None };
+                    if let Err(message) = running.operate() {
+                        return Err(self.undefined(executable, at, message));
+                    }
+                    if let Some(stop) = running.stop {
+                        return Ok(stop);
+                    }
+                }
             }
         }
     }
@@ -151,6 +185,15 @@ impl Invocation {
         let written = calls.filter(|span| span.start != span.end).take(4);
         written.fold(fault, |fault, span| fault.note(span, "called from here"))
     }
+}
+
+/// `what`, followed by the numbers that an operation was given.
+pub(super) fn with_operands(what: &str, scalars: Scalars, cells: &[u64]) -> String {
+    let spell = |cell: &u64| match scalars.from.is_float() {
+        true => scalars.from.float(*cell).to_string(),
+        false => scalars.from.integer(*cell).to_string(),
+    };
+    format!("{what} ({})", cells.iter().map(spell).collect::<Vec<_>>().join(", "))
 }
 
 impl Running<'_, '_, '_> {
@@ -169,7 +212,7 @@ impl Running<'_, '_, '_> {
     }
 
     pub fn number(&self, index: usize, component: usize) -> f64 {
-        decode(self.scalar(index), self.cell(index, component))
+        Scalar::float(self.scalar(index), self.cell(index, component))
     }
 
     /// The first `N` components of an operand, with zeros for those that it lacks.
@@ -186,7 +229,7 @@ impl Running<'_, '_, '_> {
     pub fn give(&mut self, numbers: &[f64]) {
         let Place { size, ty, .. } = self.step.result;
         for (component, number) in numbers.iter().enumerate().take(size) {
-            self.put(component, encode(ty.scalar().unwrap_or(Scalar::Uint), *number));
+            self.put(component, Scalar::round(ty.scalar().unwrap_or(Scalar::Uint), *number));
         }
     }
 

@@ -1,11 +1,11 @@
 //! Pointers, loads, stores and atomics: of cells, and of the bytes of buffers.
 
 use super::Defined;
-use super::cell::{decode, encode};
 use super::invocation::{Running, Stop};
-use super::prepare::{Hop, OFFSET_BITS, Place, rule_of};
-use crate::ir::BuiltIn;
-use crate::types::{Rule, Scalar, Space, Type, Types};
+use super::prepare::{Hop, OFFSET_BITS, Place};
+use crate::ir::meaning::{self, Scalars};
+use crate::ir::{BuiltIn, Op};
+use crate::types::{Layout, Scalar, Space, Type, Types};
 
 /// The global and the byte that a pointer into a resource names.
 pub(super) fn split(pointer: u64) -> (usize, usize) {
@@ -16,20 +16,21 @@ pub(super) fn split(pointer: u64) -> (usize, usize) {
 fn scalars(
     types: &Types,
     ty: Type,
-    rule: Rule,
+    layout: Layout,
     offset: usize,
     visit: &mut impl FnMut(usize, usize),
 ) {
-    if ty.columns() == 1 {
-        let width = if ty.has(Scalar::Double) { 8 } else { 4 };
+    if let Some(scalar) = ty.scalar().filter(|_| ty.columns() == 1) {
+        let width = scalar.size() as usize;
         (0..ty.rows() as usize).for_each(|row| visit(offset + row * width, width));
     } else if ty.is_struct() {
-        for (member, at) in types.members(ty).iter().zip(types.offsets(ty, rule)) {
-            scalars(types, member.ty, rule, offset + at as usize, visit);
+        for (member, at) in types.members(ty).iter().zip(types.offsets(ty, layout)) {
+            scalars(types, member.ty, layout, offset + at as usize, visit);
         }
     } else if let (Some(part), Some(count)) = (types.part(ty, 0), types.part_count(ty)) {
-        let stride = types.stride(part, rule) as usize;
-        (0..count as usize).for_each(|at| scalars(types, part, rule, offset + at * stride, visit));
+        let stride = types.stride(part, layout) as usize;
+        (0..count as usize)
+            .for_each(|at| scalars(types, part, layout, offset + at * stride, visit));
     }
 }
 
@@ -64,9 +65,10 @@ impl Running<'_, '_, '_> {
 
     pub fn array_length(&mut self) {
         let (types, block) = (&self.world.executable.module.types, self.operand(0).ty.pointee());
-        let offset = types.offsets(block, Rule::Std430).last().unwrap_or(0);
+        let layout = self.step.layout.unwrap_or(Layout::Std430);
+        let offset = types.offsets(block, layout).last().unwrap_or(0);
         let element = types.members(block).last().and_then(|member| types.part(member.ty, 0));
-        let stride = element.map_or(0, |element| types.stride(element, Rule::Std430));
+        let stride = element.map_or(0, |element| types.stride(element, layout));
         self.put(0, self.room(self.cell(0, 0) + u64::from(offset), stride as usize) as u64);
     }
 
@@ -75,15 +77,21 @@ impl Running<'_, '_, '_> {
         let (global, offset) = split(pointer);
         let from = offset..offset + to.size;
         self.charge(to.size);
-        if let Some(rule) = rule_of(space) {
+        if let Some(layout) = self.step.layout {
             // Attaching the buffer checked its size, and `follow` each index.
             let (bytes, mut next) = (self.world.resources.bytes(global), to.at);
-            scalars(&self.world.executable.module.types, to.ty, rule, offset, &mut |at, width| {
-                let mut word = [0; 8];
-                word[..width].copy_from_slice(&bytes[at..at + width]);
-                self.lane.cells[next] = u64::from_le_bytes(word);
-                next += 1;
-            });
+            scalars(
+                &self.world.executable.module.types,
+                to.ty,
+                layout,
+                offset,
+                &mut |at, width| {
+                    let mut word = [0; 8];
+                    word[..width].copy_from_slice(&bytes[at..at + width]);
+                    self.lane.cells[next] = u64::from_le_bytes(word);
+                    next += 1;
+                },
+            );
         } else if space == Some(Space::Handle) {
             self.put(0, pointer);
         } else if space == Some(Space::Workgroup) {
@@ -115,11 +123,11 @@ impl Running<'_, '_, '_> {
         let ((global, offset), space) = (split(self.cell(0, 0)), self.operand(0).ty.space());
         let to = offset..offset + from.size;
         self.charge(from.size);
-        if let Some(rule) = rule_of(space) {
+        if let Some(layout) = self.step.layout {
             let (types, mut next) = (&self.world.executable.module.types, from.at);
             let bytes = self.world.resources.bytes_mut(global);
             if let Some(bytes) = bytes.filter(|_| !self.lane.is_helper) {
-                scalars(types, from.ty, rule, offset, &mut |at, width| {
+                scalars(types, from.ty, layout, offset, &mut |at, width| {
                     let word = self.lane.cells[next].to_le_bytes();
                     bytes[at..at + width].copy_from_slice(&word[..width]);
                     next += 1;
@@ -134,17 +142,31 @@ impl Running<'_, '_, '_> {
         }
     }
 
-    /// `update` takes what memory holds and the operands after the pointer.
-    pub fn atomic(&mut self, update: fn(i64, i64, i64) -> i64) -> Defined<()> {
+    /// What an atomic stores in a place that holds `old`. Its last operands are its values.
+    pub fn updated(&self, old: u64) -> Defined<u64> {
+        let last = self.step.operands.len() - 1;
+        let (scalar, value) = (self.scalar(last), self.cell(last, 0));
+        match self.step.op {
+            Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange
+                if old != self.cell(last - 1, 0) =>
+            {
+                Ok(old)
+            }
+            op => match meaning::of(meaning::combined_by(op), scalar) {
+                Some(combine) => Ok(combine(Scalars { from: scalar, to: scalar }, old, value, 0)?),
+                None => Ok(value),
+            },
+        }
+    }
+
+    pub fn atomic(&mut self) -> Defined<()> {
         if self.operand(0).ty.space() == Some(Space::Handle) {
-            return self.update_texel(update);
+            return self.update_texel();
         }
         self.load()?;
-        let (result, last) = (self.step.result, self.step.operands.len() - 1);
+        let result = self.step.result;
         let old = self.lane.cells[result.at];
-        let numbers = [decode(self.scalar(1), old), self.number(1, 0), self.number(last, 0)];
-        let [held, first, second] = numbers.map(|number| number as i64);
-        self.put(0, (update(held, first, second) as u32).into());
+        self.put(0, self.updated(old)?);
         self.write(result);
         self.put(0, old);
         Ok(())
@@ -155,8 +177,8 @@ impl Running<'_, '_, '_> {
         let ([x, y], input, result) = (self.numbers(1), self.cell(0, 0) as usize, self.step.result);
         for component in 0..result.size {
             let [right, down] = self.lane.input_slopes[input + component];
-            let centre = decode(Scalar::Float, self.lane.cells[result.at + component]);
-            self.put(component, encode(Scalar::Float, centre + right * x + down * y));
+            let centre = Scalar::Float.float(self.lane.cells[result.at + component]);
+            self.put(component, Scalar::Float.round(centre + right * x + down * y));
         }
         Ok(())
     }

@@ -17,15 +17,14 @@ mod prepare;
 mod program;
 mod resources;
 mod sampler;
-mod shortcuts;
 mod stages;
+mod steps;
 mod subgroups;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod textures;
 
-pub use cell::{decode, encode};
 pub use function::{CpuFunction, Variable};
 pub use prepare::Executable;
 pub use program::{Bindings, CpuProgram};

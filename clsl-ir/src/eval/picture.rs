@@ -1,6 +1,5 @@
 //! Runs a fragment shader over a whole picture.
 
-use super::cell::{decode, encode};
 use super::invocation::Invocation;
 use super::prepare::Place;
 use super::stages::mistake;
@@ -73,7 +72,7 @@ impl Executable {
                         Slot::BuiltIn(BuiltIn::SubgroupInvocationId) => [index.into(); 4],
                         Slot::BuiltIn(_) => [0.0; 4],
                     };
-                    lane.fill(place, numbers.iter().map(|number| encode(scalar, *number)));
+                    lane.fill(place, numbers.iter().map(|number| scalar.round(*number)));
                 }
             }
             world.fuel = fuel;
@@ -81,7 +80,7 @@ impl Executable {
             for (lane, [x, y]) in lanes.iter().zip(pixels).filter(|(lane, _)| !lane.is_helper) {
                 let mut texel = [0.0, 0.0, 0.0, 1.0];
                 for (channel, cell) in texel.iter_mut().zip(&lane.cells[value.range()]) {
-                    *channel = decode(scalar, *cell);
+                    *channel = scalar.float(*cell);
                 }
                 let index = (y - top) as usize * width as usize + x as usize;
                 write_texel(format, texel, &mut band[index * size..][..size]);

@@ -5,11 +5,11 @@ use std::ops::Range;
 use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Span};
 
 use super::Evaluated;
-use super::shortcuts::Shortcut;
+use super::steps::Action;
 use crate::ir::{
-    Constant, ConstantData, Effect, Function, Module, Op, Role, Stages, Value, ValueKind,
+    Constant, ConstantData, Effect, Function, Module, Op, Role, Stages, Structure, Value, ValueKind,
 };
-use crate::types::{Rule, Space, Type, Types};
+use crate::types::{Layout, Space, Type, Types};
 
 /// The most cells that the invocations which run together may have.
 pub(super) const CELLS: usize = 64 << 20;
@@ -39,6 +39,9 @@ pub(super) enum Hop {
 
 pub(super) struct Step {
     pub op: Op,
+    pub action: Action,
+    /// The layout of the buffer that its first operand points into, if it points into one.
+    pub layout: Option<Layout>,
     pub result: Place,
     pub operands: Box<[Place]>,
     /// One for each index of an `Access`, an `Extract` or an `Insert`.
@@ -69,8 +72,6 @@ pub struct Executable {
     /// The function where running starts, and what messages call it.
     pub(super) root: Option<(Id<Function>, Option<String>)>,
     pub(super) steps: Vec<Step>,
-    /// One for each step.
-    pub(super) shortcuts: Vec<Shortcut>,
     pub(super) constructs: Vec<Construct>,
     pub(super) routines: Vec<Routine>,
     /// Each global's cells: among the shared ones for a workgroup's, and none for a resource.
@@ -84,16 +85,6 @@ pub struct Executable {
     /// Whether any step needs the slopes of the inputs.
     pub(super) interpolates: bool,
     pub(super) has_subgroups: bool,
-}
-
-/// The layout of what a pointer into `space` points to; none if that is cells.
-pub(super) fn rule_of(space: Option<Space>) -> Option<Rule> {
-    match space? {
-        Space::Uniform => Some(Rule::Std140),
-        Space::Storage | Space::Push => Some(Rule::Std430),
-        Space::Function | Space::Private | Space::Workgroup | Space::Input | Space::Output => None,
-        Space::Handle => None,
-    }
 }
 
 /// It is of the whole, so it blames the end of the function that calls the others.
@@ -122,7 +113,6 @@ impl Executable {
             module: Module::default(),
             root: None,
             steps,
-            shortcuts: Vec::new(),
             constructs,
             routines,
             globals,
@@ -142,11 +132,6 @@ impl Executable {
         let mut out = preparer.out;
         out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
         out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == Stages::SUBGROUPS);
-        out.find_shortcuts();
-        if out.has_subgroups {
-            // A shortcut does not count the rounds of a loop.
-            out.shortcuts.iter_mut().for_each(|shortcut| shortcut.steps = 0);
-        }
         Ok(Self { module, ..out })
     }
 
@@ -264,9 +249,8 @@ impl Preparer<'_> {
             function.parameters.iter().map(|parameter| self.allocate(parameter.ty, None));
         let parameters = parameters.collect::<Evaluated<Vec<_>>>()?;
         let (entry, result) = (self.out.steps.len(), self.allocate(function.result, None)?);
-        // Each open construct, its blocks, and the innermost loop's construct.
-        let mut open: Vec<(usize, usize, usize)> = Vec::new();
-        for instruction in &function.instructions {
+        let structure = Structure::new(function);
+        for (index, instruction) in function.instructions.iter().enumerate() {
             let op = instruction.op;
             let values = if op == Op::Nop { &[] } else { function.operands(instruction) };
             let operands = values.iter().map(|value| match value.kind() {
@@ -280,32 +264,40 @@ impl Preparer<'_> {
             });
             let operands = operands.collect::<Evaluated<Box<[_]>>>()?;
             let (result, next) = (self.allocate(instruction.ty, None)?, self.out.steps.len() + 1);
-            let (mut construct, _, in_loop) = open.last().copied().unwrap_or_default();
+            let number = |construct: usize| self.out.steps[entry + construct].construct;
+            let (parent, mut construct) = (structure.parent(index).map(number), 0);
             if op.effect() == Effect::Construct {
                 construct = self.out.constructs.len();
                 self.out.constructs.push(Construct { result, starts: vec![next] });
-                let in_loop = if op == Op::Loop { construct } else { in_loop };
-                open.push((construct, function.block_count(instruction), in_loop));
-            } else if let (Effect::Terminator, Some(&(_, blocks, _))) = (op.effect(), open.last()) {
-                let starts = &mut self.out.constructs[construct].starts;
-                starts.push(next);
-                if starts.len() > blocks {
-                    open.pop();
-                }
-                construct = if op == Op::Exit { construct } else { in_loop };
+            } else if let (Effect::Terminator, Some(parent)) = (op.effect(), parent) {
+                let innermost_loop = structure.innermost_loop(index).map_or(0, number);
+                construct = if op == Op::Exit { parent } else { innermost_loop };
+                self.out.constructs[parent].starts.push(next);
             }
-            let (hops, span) = (self.hops(op, &operands), instruction.span);
-            self.out.steps.push(Step { op, result, operands, hops, construct, function: id, span });
+            let layout = values.first().and_then(|first| self.module.layout_at(function, *first));
+            let (hops, span) = (self.hops(op, &operands, layout), instruction.span);
+            let action = Action::of(op, result, &operands, &hops);
+            self.out.steps.push(Step {
+                op,
+                action,
+                layout,
+                result,
+                operands,
+                hops,
+                construct,
+                function: id,
+                span,
+            });
         }
         self.out.routines.push(Routine { entry, parameters, result, locals });
         Ok(())
     }
 
-    fn hops(&mut self, op: Op, operands: &[Place]) -> Box<[Hop]> {
+    fn hops(&mut self, op: Op, operands: &[Place], layout: Option<Layout>) -> Box<[Hop]> {
         if !matches!(op, Op::Access | Op::Extract | Op::Insert) {
             return Box::default();
         }
-        let (types, rule) = (&self.module.types, rule_of(operands[0].ty.space()));
+        let types = &self.module.types;
         let mut ty = operands[0].ty.pointee();
         let hop = |index: &Place| {
             let position =
@@ -314,15 +306,17 @@ impl Preparer<'_> {
             ty = types.part(whole, position as u32).unwrap_or(Type::VOID);
             if whole.is_struct() {
                 let before = types.members(whole).iter().take(position);
-                let offset = match rule {
-                    Some(rule) => types.offsets(whole, rule).nth(position).unwrap_or(0) as usize,
+                let offset = match layout {
+                    Some(layout) => {
+                        types.offsets(whole, layout).nth(position).unwrap_or(0) as usize
+                    }
                     None => before.map(|member| self.size(member.ty)).sum(),
                 };
                 return Hop::Member { offset };
             }
-            let stride = match rule {
-                Some(rule) if whole.is_vector() => types.size(ty, rule) as usize,
-                Some(rule) => types.stride(ty, rule) as usize,
+            let stride = match layout {
+                Some(layout) if whole.is_vector() => types.size(ty, layout) as usize,
+                Some(layout) => types.stride(ty, layout) as usize,
                 None => self.size(ty),
             };
             Hop::Element { stride, length: types.part_count(whole) }

@@ -5,7 +5,7 @@ use clsl_types::Access;
 
 use super::{Evaluated, Executable, Sampler, Texels};
 use crate::ir::{Binding, Global, Role};
-use crate::types::{Image, Rule, Texture, TypeKind};
+use crate::types::{Image, Texture, TypeKind};
 
 /// What is given for one binding.
 #[derive(Debug)]
@@ -171,10 +171,11 @@ fn check(
         (_, Bound::BytesMut(bytes)) => bytes.len(),
         _ => return Err("needs a buffer".into()),
     };
-    let rule = if matches!(global.role, Role::Uniform(_)) { Rule::Std140 } else { Rule::Std430 };
+    let Some(layout) = global.layout else { return Ok(()) };
     // The padding after the last member is not needed.
-    let last = types.offsets(global.ty, rule).zip(types.members(global.ty)).last();
-    let needed = last.map_or(0, |(offset, member)| u64::from(offset) + types.size(member.ty, rule));
+    let last = types.offsets(global.ty, layout).zip(types.members(global.ty)).last();
+    let needed =
+        last.map_or(0, |(offset, member)| u64::from(offset) + types.size(member.ty, layout));
     match length as u64 >= needed {
         true => Ok(()),
         false => Err(format!("needs at least {needed} bytes, and has {length}")),

@@ -2,7 +2,6 @@
 
 use clsl_base::{Fault, Id, Span};
 
-use super::cell::{decode, encode};
 use super::invocation::{Invocation, Stop, World};
 use super::prepare::{CELLS, Place, too_large};
 use super::resources::Attached;
@@ -68,7 +67,7 @@ impl Invocation {
             match inputs.get(slot) {
                 _ if self.defined[place.at] => {}
                 Some(given) if given.len() == place.size => {
-                    self.fill(place, given.iter().map(|number| encode(scalar, *number)));
+                    self.fill(place, given.iter().map(|number| scalar.round(*number)));
                 }
                 given => {
                     let name = match slot {
@@ -89,8 +88,8 @@ impl Invocation {
     fn outputs(&self, executable: &Executable) -> Varyings {
         let is_written = |place: &Place| !self.defined[place.range()].contains(&false);
         let written = executable.interface(false).filter(|(_, place, _)| is_written(place));
-        let numbers = |place: Place, scalar| {
-            self.cells[place.range()].iter().map(move |cell| decode(scalar, *cell))
+        let numbers = |place: Place, scalar: Scalar| {
+            self.cells[place.range()].iter().map(move |cell| scalar.float(*cell))
         };
         Varyings(
             written.map(|(slot, place, scalar)| (slot, numbers(place, scalar).collect())).collect(),

@@ -1,9 +1,9 @@
 //! Runs the operations of subgroups, whose invocations meet again as early as they can.
 
-use super::cell::{decode, encode};
 use super::invocation::{Invocation, Stop, World};
 use super::prepare::Step;
 use super::{Defined, Evaluated, Executable};
+use crate::ir::meaning::{self, Scalars};
 use crate::ir::{BuiltIn, Op, Sweep};
 use crate::types::Scalar;
 
@@ -112,23 +112,9 @@ fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize]) -> Defined<(
 }
 
 /// Of no cells, it gives the operation's identity.
-fn combine(op: Op, scalar: Scalar, cells: impl Iterator<Item = u64>) -> Defined<u64> {
-    let (least, most) = match scalar {
-        Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
-        Scalar::Uint => (0.0, u32::MAX.into()),
-        _ => (f64::NEG_INFINITY, f64::INFINITY),
-    };
-    let (identity, function): (f64, fn(f64, f64) -> f64) = match op {
-        Op::SubgroupAdd => (0.0, |a, b| a + b),
-        Op::SubgroupMultiply if scalar.is_float() => (1.0, |a, b| a * b),
-        Op::SubgroupMultiply => (1.0, |a, b| ((a as i64).wrapping_mul(b as i64) as u32).into()),
-        Op::SubgroupMin => (most, f64::min),
-        Op::SubgroupMax => (least, f64::max),
-        Op::SubgroupAnd => (-1.0, |a, b| (a as i64 & b as i64) as f64),
-        Op::SubgroupOr => (0.0, |a, b| (a as i64 | b as i64) as f64),
-        Op::SubgroupXor => (0.0, |a, b| (a as i64 ^ b as i64) as f64),
-        _ => return Err("this is no operation of a subgroup".into()),
-    };
-    let both = |a, b| encode(scalar, function(decode(scalar, a), decode(scalar, b)));
-    Ok(cells.reduce(both).unwrap_or(encode(scalar, identity)))
+fn combine(op: Op, scalar: Scalar, mut cells: impl Iterator<Item = u64>) -> Defined<u64> {
+    let (op, scalars) = (meaning::combined_by(op), Scalars { from: scalar, to: scalar });
+    let both = meaning::of(op, scalar).ok_or("this is no operation of a subgroup")?;
+    let first = cells.next().unwrap_or(meaning::identity(op, scalar));
+    Ok(cells.try_fold(first, |so_far, next| both(scalars, so_far, next, 0))?)
 }

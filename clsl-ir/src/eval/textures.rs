@@ -1,6 +1,5 @@
 //! The operations of textures and storage images: which operand is which.
 
-use super::cell::decode;
 use super::invocation::{Running, Slopes};
 use super::memory::split;
 use super::sampler::Lookup;
@@ -123,15 +122,15 @@ impl Running<'_, '_, '_> {
     }
 
     /// As [`Self::atomic`].
-    pub fn update_texel(&mut self, update: fn(i64, i64, i64) -> i64) -> Defined<()> {
-        let (position, last) = (self.position(2), self.step.operands.len() - 1);
+    pub fn update_texel(&mut self) -> Defined<()> {
+        let position = self.position(2);
         let held = self.texels()?.0.read(position)?[0];
         self.give(&[held]);
         if self.lane.is_helper {
             return Ok(());
         }
-        let new = update(held as i64, self.number(3, 0) as i64, self.number(last, 0) as i64);
-        let texel = [decode(self.scalar(3), (new as u32).into()), 0.0, 0.0, 0.0];
+        let scalar = self.scalar(3);
+        let texel = [scalar.float(self.updated(scalar.round(held))?), 0.0, 0.0, 0.0];
         let (position, handle) = (self.position(2), split(self.cell(0, 0)));
         self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write(position, texel)
     }

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use clsl_base::{Arena, Id, IdTable, mix};
 
-use crate::types::{Type, Types};
+use crate::types::{ScalarKind, Type, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constant {
@@ -114,6 +114,14 @@ impl Constants {
             ConstantData::Scalar(bits) => Some(bits),
             ConstantData::Composite { .. } | ConstantData::Zero => None,
         }
+    }
+
+    /// The value of an integer or a boolean.
+    #[inline]
+    pub fn integer(&self, id: Id<Constant>) -> Option<i128> {
+        let scalar =
+            self.all[id].ty.scalar().filter(|scalar| scalar.kind() != ScalarKind::Float)?;
+        Some(scalar.integer(self.bits(id)?))
     }
 
     pub fn len(&self) -> usize {

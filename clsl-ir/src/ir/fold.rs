@@ -4,6 +4,7 @@
 
 use clsl_base::Id;
 
+use super::meaning::{self, Scalars};
 use super::{Constant, Module, Op, Value};
 use crate::types::{Scalar, Type};
 
@@ -70,11 +71,7 @@ pub(super) fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) ->
 
 /// `value op constant`, where that is one of the two.
 fn identity(module: &Module, op: Op, value: Value, constant: Id<Constant>) -> Option<Value> {
-    let ty = module.constants[constant].ty;
-    if !matches!(ty, Type::BOOL | Type::INT | Type::UINT) {
-        return None;
-    }
-    match (op, module.constants.bits(constant)?) {
+    match (op, module.constants.integer(constant)?) {
         (Op::And, 1) | (Op::Or, 0) | (Op::Multiply | Op::Divide, 1) => Some(value),
         (Op::Add | Op::Subtract | Op::LogIor | Op::ShiftLeft | Op::ShiftRight, 0) => Some(value),
         (Op::And, 0) | (Op::Or, 1) => Some(Value::constant(constant)),
@@ -108,57 +105,20 @@ fn componentwise(
     })
 }
 
+/// One component of a result, if every GPU gives the same.
 fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
-    match (from, op) {
-        (_, Op::Bitcast) => Some(a),
-        (Scalar::Bool, Op::And) => Some(a & b),
-        (Scalar::Bool, Op::Or) => Some(a | b),
-        (Scalar::Bool, Op::Not) => Some(a ^ 1),
-        (Scalar::Int, _) => integer(op, to, (a as i32).into(), (b as i32).into()),
-        (Scalar::Uint, _) => integer(op, to, a as i64, b as i64),
-        (Scalar::Float, Op::Negate) => Some(a ^ 1 << 31),
-        (Scalar::Double, Op::Negate) => Some(a ^ 1 << 63),
-        (Scalar::Float, Op::Convert) if to == Scalar::Double => {
-            let value = f32::from_bits(a as u32);
-            (!value.is_nan()).then(|| f64::from(value).to_bits())
-        }
-        (Scalar::Double, Op::Convert) if to == Scalar::Float => {
-            let value = f64::from_bits(a) as f32;
-            (!value.is_nan()).then(|| value.to_bits().into())
-        }
-        _ => None,
+    if op == Op::Bitcast {
+        return Some(a);
     }
-}
-
-fn integer(op: Op, to: Scalar, a: i64, b: i64) -> Option<u64> {
-    let divides = b != 0 && (a, b) != (i32::MIN.into(), -1);
-    let result = match op {
-        Op::Convert if to == Scalar::Double => return Some((a as f64).to_bits()),
-        Op::Convert => return (a as f32 as i64 == a).then(|| (a as f32).to_bits().into()),
-        Op::Add => a + b,
-        Op::Subtract => a - b,
-        Op::Multiply => a.wrapping_mul(b),
-        Op::Divide if divides => a / b,
-        Op::Rem if divides => a % b,
-        Op::Mod if divides => (a % b + b) % b,
-        Op::Negate => -a,
-        Op::Abs => a.abs(),
-        Op::Sign => a.signum(),
-        Op::Min => a.min(b),
-        Op::Max => a.max(b),
-        Op::LogAnd => a & b,
-        Op::LogIor => a | b,
-        Op::LogXor => a ^ b,
-        Op::LogNot => !a,
-        Op::ShiftLeft if (0..32).contains(&b) => a << b,
-        Op::ShiftRight if (0..32).contains(&b) => a >> b,
-        Op::Equal => (a == b).into(),
-        Op::NotEqual => (a != b).into(),
-        Op::Less => (a < b).into(),
-        Op::LessEqual => (a <= b).into(),
-        Op::Greater => (a > b).into(),
-        Op::GreaterEqual => (a >= b).into(),
-        _ => return None,
+    // GPUs round float arithmetic in different ways, so only negations and conversions are folded.
+    if from.is_float() && op != Op::Negate && !(op == Op::Convert && to.is_float()) {
+        return None;
+    }
+    let result = meaning::of(op, from)?(Scalars { from, to }, a, b, 0).ok()?;
+    let is_exact = match op {
+        Op::Convert if from.is_float() => !from.float(a).is_nan(),
+        Op::Convert => to.float(result) as i128 == from.integer(a),
+        _ => true,
     };
-    Some((result as u32).into())
+    is_exact.then_some(result)
 }

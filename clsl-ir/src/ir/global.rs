@@ -4,7 +4,7 @@ use clsl_base::{Id, Symbol};
 use clsl_types::Access;
 
 use super::Constant;
-use crate::types::{Interpolation, Sampling, Space, Type, keywords};
+use crate::types::{Interpolation, Layout, Sampling, Space, Type, keywords};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Global {
@@ -12,6 +12,8 @@ pub struct Global {
     /// Of what it holds.
     pub ty: Type,
     pub role: Role,
+    /// The rules that place its contents, if it is a buffer.
+    pub layout: Option<Layout>,
     /// Only a storage buffer or a storage image has any.
     pub coherence: Coherence,
 }
@@ -42,15 +44,15 @@ pub enum Role {
     Input(Interface),
     /// As an input; here only a tessellation control stage has arrays of a value for each vertex.
     Output(Interface),
-    /// A struct laid out by std140, which is the type of no other global and of no member.
+    /// A struct, which is the type of no other global and of no member.
     Uniform(Binding),
-    /// A struct laid out by std430, which is the type of no member. Its last member may be an
+    /// A struct, which is the type of no member. Its last member may be an
     /// array with no length.
     Storage(Binding, Access),
     /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of either
     /// of the last two, which may have no length.
     Handle(Binding, Access),
-    /// A struct laid out by std430. A module has at most one.
+    /// A struct. A module has at most one.
     Push,
     /// A scalar that is only loaded, whose value a pipeline may set by its id.
     Specialization { id: u32, default: Id<Constant> },
@@ -149,8 +151,19 @@ keywords! {
 }
 
 impl Global {
+    /// A buffer gets the layout that is usual for its role.
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
-        Self { name, ty, role, coherence: Coherence::None }
+        let layout = match role {
+            Role::Uniform(_) => Some(Layout::Std140),
+            Role::Storage(..) | Role::Push => Some(Layout::Std430),
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Handle(..)
+            | Role::Specialization { .. }
+            | Role::Workgroup { .. }
+            | Role::Private(_) => None,
+        };
+        Self { name, ty, role, layout, coherence: Coherence::None }
     }
 
     pub fn space(&self) -> Space {

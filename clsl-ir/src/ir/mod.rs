@@ -66,6 +66,7 @@ mod entry;
 mod fold;
 mod function;
 mod global;
+pub mod meaning;
 pub mod op;
 #[cfg(feature = "verify")]
 mod operation;
@@ -90,7 +91,7 @@ pub use structure::{Structure, uses};
 
 use clsl_base::{Arena, Id, Interner, words};
 
-use crate::types::{Keywords, Space, Type, Types};
+use crate::types::{Keywords, Layout, Space, Type, Types};
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -128,6 +129,13 @@ impl Module {
             _ => None,
         };
         [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
+    }
+
+    /// The layout of the buffer that `pointer` points into, if it points into one.
+    #[inline]
+    pub fn layout_at(&self, function: &Function, pointer: Value) -> Option<Layout> {
+        let ValueKind::Global(id) = function.pointer_root(pointer).kind() else { return None };
+        self.globals[id].layout
     }
 
     /// The operations that its functions have.

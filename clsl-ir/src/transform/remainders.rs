@@ -6,15 +6,18 @@
 use crate::ir::rewrite::{Rewriter, rewrite};
 use crate::ir::{Instruction, Module, Op, Value};
 use crate::profile::Profile;
-use crate::types::{Scalar, Type};
+use crate::types::{Scalar, ScalarKind, Type};
 
 pub(super) fn expand(module: &mut Module, profile: &Profile) {
-    let is_lacking = |instruction: &Instruction| match (instruction.op, instruction.ty.scalar()) {
-        (Op::Mod, Some(Scalar::Int)) => true,
-        (Op::Rem, Some(Scalar::Int)) => !profile.has_signed_rem,
-        (Op::Mod, Some(scalar)) => scalar.is_float() && !profile.has_float_mod,
-        (Op::Rem, Some(scalar)) => scalar.is_float() && !profile.has_float_rem,
-        _ => false,
+    let is_lacking = |instruction: &Instruction| {
+        let is_mod = instruction.op == Op::Mod;
+        (is_mod || instruction.op == Op::Rem)
+            && match instruction.ty.scalar().map(Scalar::kind) {
+                Some(ScalarKind::Signed) => is_mod || !profile.has_signed_rem,
+                Some(ScalarKind::Float) if is_mod => !profile.has_float_mod,
+                Some(ScalarKind::Float) => !profile.has_float_rem,
+                Some(ScalarKind::Unsigned | ScalarKind::Bool) | None => false,
+            }
     };
     for id in module.functions.ids() {
         if !module.functions[id].instructions.iter().any(is_lacking) {
@@ -27,7 +30,7 @@ pub(super) fn expand(module: &mut Module, profile: &Profile) {
             let (op, ty) = (old.instruction.op, old.instruction.ty);
             let [dividend, divisor] = [old.operands[0], old.operands[1]];
             let remainder = match op {
-                Op::Mod if ty.has(Scalar::Int) => {
+                Op::Mod if ty.is_of(ScalarKind::Signed) => {
                     signed_mod(rewriter, profile, ty, dividend, divisor)
                 }
                 _ => by_quotient(rewriter, op, ty, dividend, divisor),
@@ -46,7 +49,7 @@ fn by_quotient(
     divisor: Value,
 ) -> Value {
     let mut quotient = rewriter.push(Op::Divide, ty, &[dividend, divisor]);
-    if ty.scalar().is_some_and(Scalar::is_float) {
+    if ty.is_of(ScalarKind::Float) {
         quotient =
             rewriter.push(if op == Op::Mod { Op::Floor } else { Op::Truncate }, ty, &[quotient]);
     }
@@ -63,8 +66,8 @@ fn signed_mod(
     divisor: Value,
 ) -> Value {
     let constants = &mut rewriter.module.constants;
-    let known = divisor.as_constant().and_then(|divisor| constants.bits(divisor));
-    let positive = known.filter(|&bits| bits as i32 > 0);
+    let known = divisor.as_constant().and_then(|divisor| constants.integer(divisor));
+    let positive = known.filter(|divisor| *divisor > 0).map(|divisor| divisor as u64);
     if let Some(power) = positive.filter(|bits| bits.is_power_of_two()) {
         let mask = Value::constant(constants.scalar(ty, power - 1));
         return rewriter.push(Op::LogAnd, ty, &[dividend, mask]);

@@ -4,7 +4,7 @@
 
 use crate::ir::rewrite::{Rewriter, rewrite};
 use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Op, Role, Value};
-use crate::types::{Rule, Type, Types};
+use crate::types::{Layout, Type, Types};
 
 /// A struct of more bytes than this is cleared member by member, so that its arrays are shared out.
 const LARGEST_WHOLE: u64 = 256;
@@ -64,7 +64,7 @@ fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
         part.ty = array.element;
     }
     let is_in_struct = part.path.iter().any(|step| matches!(step, Step::Member(_)));
-    if is_in_struct || types.size(part.ty, Rule::Std430) <= LARGEST_WHOLE {
+    if is_in_struct || types.size(part.ty, Layout::Std430) <= LARGEST_WHOLE {
         return parts.push(part);
     }
     for (member, position) in types.members(part.ty).iter().zip(0..) {

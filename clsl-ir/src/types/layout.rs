@@ -1,91 +1,48 @@
-//! Where values lie in buffers, by std140 and std430.
-//!
-//! Sizes are 64 bits and saturate, so that a type past the limit is measured, then refused.
+//! Where the IR's values lie in buffers. The rules themselves are those of `clsl-types`.
 
-use super::{Scalar, Type, Types};
+use clsl_types::__private::Extent;
+use clsl_types::Layout;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rule {
-    /// Of uniform blocks: arrays, structs and a matrix's columns are aligned to 16 bytes.
-    Std140,
-    /// Of storage buffers.
-    Std430,
-}
+use super::{Type, Types};
 
-impl Rule {
-    pub const ALL: [Self; 2] = [Self::Std140, Self::Std430];
-
-    fn aggregate_alignment(self, alignment: u32) -> u32 {
-        if self == Self::Std140 { alignment.max(16) } else { alignment }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Extent {
-    size: u64,
-    alignment: u32,
-}
-
-fn round_up(size: u64, alignment: u32) -> u64 {
-    let mask = u64::from(alignment) - 1;
-    size.saturating_add(mask) & !mask
-}
-
-pub(super) fn numeric(ty: Type, rule: Rule) -> Extent {
+/// The extent of a type that is no array and no struct. A handle or a pointer is in no buffer.
+#[inline]
+pub(super) fn numeric(ty: Type, layout: Layout) -> Extent {
     let ty = ty.erased();
-    let width = if ty.has(Scalar::Double) { 8 } else { 4 };
-    let rows = ty.rows().max(1);
-    let column =
-        Extent { size: (width * rows).into(), alignment: width * rows.next_power_of_two() };
-    if ty.is_matrix() { array(column, Some(ty.columns()), rule) } else { column }
-}
-
-pub(super) fn array(element: Extent, length: Option<u32>, rule: Rule) -> Extent {
-    let alignment = rule.aggregate_alignment(element.alignment);
-    let size = round_up(element.size, alignment).saturating_mul(length.unwrap_or(0).into());
-    Extent { size, alignment }
-}
-
-pub(super) fn record(members: impl Iterator<Item = Extent>, rule: Rule) -> Extent {
-    let (mut end, mut alignment) = (0, rule.aggregate_alignment(1));
-    for member in members {
-        end = round_up(end, member.alignment).saturating_add(member.size);
-        alignment = alignment.max(member.alignment);
-    }
-    Extent { size: round_up(end, alignment), alignment }
+    ty.scalar().map_or(Extent::EMPTY, |scalar| {
+        Extent::numeric(scalar.size(), ty.columns(), ty.rows(), layout)
+    })
 }
 
 impl Types {
-    fn extent(&self, ty: Type, rule: Rule) -> Extent {
+    #[inline]
+    fn extent(&self, ty: Type, layout: Layout) -> Extent {
         if ty.scalar().is_some() {
-            numeric(ty, rule)
+            numeric(ty, layout)
         } else {
-            self.facts(ty).extents[rule as usize]
+            self.facts(ty).extents[layout as usize]
         }
     }
 
     /// An array with no length takes no bytes.
-    pub fn size(&self, ty: Type, rule: Rule) -> u64 {
-        self.extent(ty, rule).size
+    pub fn size(&self, ty: Type, layout: Layout) -> u64 {
+        self.extent(ty, layout).size
     }
 
-    pub fn alignment(&self, ty: Type, rule: Rule) -> u32 {
-        self.extent(ty, rule).alignment
+    pub fn alignment(&self, ty: Type, layout: Layout) -> u32 {
+        self.extent(ty, layout).alignment
     }
 
     /// The bytes from one `element` of an array to the next, or from one column to the next.
-    pub fn stride(&self, element: Type, rule: Rule) -> u32 {
-        array(self.extent(element, rule), Some(1), rule).size as u32
+    pub fn stride(&self, element: Type, layout: Layout) -> u32 {
+        self.extent(element, layout).as_element(layout).size as u32
     }
 
     /// The offset of each of a struct's members.
-    pub fn offsets(&self, ty: Type, rule: Rule) -> impl Iterator<Item = u32> {
-        let mut end = 0;
-        self.members(ty).iter().map(move |member| {
-            let extent = self.extent(member.ty, rule);
-            let offset = round_up(end, extent.alignment);
-            end = offset.saturating_add(extent.size);
-            offset as u32
-        })
+    pub fn offsets(&self, ty: Type, layout: Layout) -> impl Iterator<Item = u32> {
+        let mut so_far = Extent::EMPTY;
+        self.members(ty)
+            .iter()
+            .map(move |member| so_far.append(self.extent(member.ty, layout)) as u32)
     }
 }

@@ -9,14 +9,15 @@
 mod handle;
 mod keywords;
 mod layout;
+mod number;
 mod table;
 
 use std::fmt;
 
-pub use clsl_types::{Dimension, ImageFormat, SampleKind};
+pub use clsl_types::{Dimension, ImageFormat, Layout, SampleKind};
 pub use handle::{Image, Shape, Texture};
 pub use keywords::{Keywords, keywords};
-pub use layout::Rule;
+pub use number::ScalarKind;
 pub use table::{Array, Member, Struct, Types};
 
 use clsl_base::Id;
@@ -46,14 +47,6 @@ impl Scalar {
         Self::Complex,
         Self::DoubleComplex,
     ];
-
-    pub const fn is_integer(self) -> bool {
-        matches!(self, Self::Int | Self::Uint)
-    }
-
-    pub const fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
-    }
 
     pub const fn is_complex(self) -> bool {
         matches!(self, Self::Complex | Self::DoubleComplex)
@@ -239,6 +232,12 @@ impl Type {
     #[inline]
     pub fn has(self, scalar: Scalar) -> bool {
         self.scalar() == Some(scalar)
+    }
+
+    /// Whether it is a scalar, a vector or a matrix whose components are of this kind, at any width.
+    #[inline]
+    pub fn is_of(self, kind: ScalarKind) -> bool {
+        self.scalar().is_some_and(|scalar| scalar.kind() == kind)
     }
 
     /// The same shape with other components.

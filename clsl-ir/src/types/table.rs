@@ -1,18 +1,18 @@
 //! The table of arrays and structs.
 
 use clsl_base::{Arena, FastMap, Id, Interner, Symbol};
+use clsl_types::__private::{Extent, LAYOUTS};
 
-use super::layout::{Extent, Rule};
 use super::{ARRAY, Interpolation, STRUCT, Sampling, Scalar, Type, TypeKind};
 use super::{Keywords, layout};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Facts {
-    /// By [`Rule`].
-    pub extents: [Extent; 2],
+    /// By layout.
+    pub extents: [Extent; LAYOUTS.len()],
     /// A bit for each [`Scalar`] inside.
-    scalars: u8,
+    scalars: u16,
     depth: u32,
     sized: bool,
 }
@@ -65,8 +65,8 @@ impl Types {
         }
         let inner = self.facts(element);
         let facts = Facts {
-            extents: Rule::ALL
-                .map(|rule| layout::array(inner.extents[rule as usize], length, rule)),
+            extents: LAYOUTS
+                .map(|layout| inner.extents[layout as usize].array(length.unwrap_or(0), layout)),
             scalars: inner.scalars,
             depth: inner.depth + 1,
             sized: length.is_some(),
@@ -78,15 +78,18 @@ impl Types {
     }
 
     pub fn add_struct(&mut self, name: Option<Symbol>, members: Vec<Member>) -> Type {
-        let inner = || members.iter().map(|member| self.facts(member.ty));
-        let facts = Facts {
-            extents: Rule::ALL.map(|rule| {
-                layout::record(inner().map(|facts| facts.extents[rule as usize]), rule)
-            }),
-            scalars: inner().fold(0, |scalars, facts| scalars | facts.scalars),
-            depth: inner().map(|facts| facts.depth).max().unwrap_or(0) + 1,
-            sized: inner().all(|facts| facts.sized),
-        };
+        let mut facts =
+            Facts { extents: [Extent::EMPTY; LAYOUTS.len()], scalars: 0, depth: 1, sized: true };
+        for member in &members {
+            let inner = self.facts(member.ty);
+            for (whole, part) in facts.extents.iter_mut().zip(inner.extents) {
+                whole.append(part);
+            }
+            facts.scalars |= inner.scalars;
+            facts.depth = facts.depth.max(inner.depth + 1);
+            facts.sized &= inner.sized;
+        }
+        facts.extents = LAYOUTS.map(|layout| facts.extents[layout as usize].as_element(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
     }
 
@@ -170,7 +173,7 @@ impl Types {
             TypeKind::Array(id) => self.arrays[id].facts,
             TypeKind::Struct(id) => self.structs[id].facts,
             _ => Facts {
-                extents: Rule::ALL.map(|rule| layout::numeric(ty, rule)),
+                extents: LAYOUTS.map(|layout| layout::numeric(ty, layout)),
                 scalars: ty.scalar().map_or(0, |scalar| 1 << scalar as u8),
                 depth: 0,
                 sized: true,

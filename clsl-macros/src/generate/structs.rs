@@ -181,8 +181,8 @@ impl<'a> Structs<'a> {
         });
         let summary = docs::or_named(definition.documentation(), "The struct", definition.name());
         let purpose = match form {
-            STD430 => "It is laid out by std430, for storage buffers.",
             STD140 => "It is laid out by std140, for uniform blocks.",
+            Form::Buffer(_) => "It is laid out by std430, for storage buffers.",
             Form::Vertex => "It has no padding, for vertex buffers.",
         };
         let docs = quote!(#summary #[doc = ""] #[doc = #purpose]);

@@ -28,7 +28,7 @@ enum Shape<'a> {
 }
 
 fn width(scalar: Scalar) -> usize {
-    if scalar == Scalar::Double { 8 } else { 4 }
+    scalar.component_size() as usize
 }
 
 impl<'a> Part<'a> {

@@ -49,7 +49,7 @@ impl Types {
     }
 
     pub fn size(&self, ty: TypeRef, layout: Layout) -> u32 {
-        self.table.extent(ty, layout).size
+        crate::layout::saturated(self.table.extent(ty, layout).size)
     }
 
     pub fn add_struct(

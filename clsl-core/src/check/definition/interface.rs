@@ -5,7 +5,7 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
 use clsl_ir::ir::{Global, Interface, Op, Role, Slot, Value};
-use clsl_ir::types::{Interpolation, Keywords, Rule, Sampling, Scalar, Space, Type};
+use clsl_ir::types::{Interpolation, Keywords, Layout, Sampling, Scalar, Space, Type};
 use clsl_types::{SampleKind, Step, VertexFormat};
 
 use crate::check::{Checker, Feed, Origin};
@@ -106,7 +106,7 @@ impl Checker<'_> {
         self.check_value_type(ty, form, "an input or an output")?;
         self.check_no_bool(ty, form, place)?;
         let is_small =
-            self.lower.module.types.size(ty, Rule::Std430) <= u64::from(limits::LOCATIONS) * 16;
+            self.lower.module.types.size(ty, Layout::Std430) <= u64::from(limits::LOCATIONS) * 16;
         if is_small && location + self.location_count(ty) <= limits::LOCATIONS {
             return Ok(());
         }

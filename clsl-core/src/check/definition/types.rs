@@ -1,7 +1,7 @@
 //! Types as they are written: keywords, arrays, `define-struct` and `define-type-alias`.
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
-use clsl_ir::types::{Member, Rule, Type};
+use clsl_ir::types::{Layout, Member, Type};
 
 use crate::check::{Checked, Checker, Definition, Namespace, Resolved, Stop};
 use crate::syntax::{Form, List};
@@ -90,7 +90,7 @@ impl Checker<'_> {
                 "types nest deeper here than the limit of 254 levels",
                 "flatten the structs or the arrays",
             )
-        } else if types.size(ty, Rule::Std430) > limits::TYPE_SIZE {
+        } else if types.size(ty, Layout::Std430) > limits::TYPE_SIZE {
             (
                 "this type is too large: the limit is 2 GiB",
                 "give an array in a storage buffer no length: `(:array type)`",

@@ -2,7 +2,7 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
 use clsl_ir::ir::{Binding, Coherence, Constant, Global, Role};
-use clsl_ir::types::{Image, Rule, Scalar, Type, TypeKind};
+use clsl_ir::types::{Image, Layout, Scalar, Type, TypeKind};
 use clsl_types::{Access, ImageFormat};
 
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
@@ -181,7 +181,7 @@ impl Checker<'_> {
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
         let global = self.catalog.add_global(
             self.lower.module,
-            Global { name, ty, role, coherence },
+            Global { coherence, ..Global::new(name, ty, role) },
             origin,
         );
         let (span, metadata) =
@@ -287,7 +287,7 @@ impl Checker<'_> {
                 .into());
         }
         // The reflection lists its every number.
-        let size = self.lower.module.types.size(ty, Rule::Std430);
+        let size = self.lower.module.types.size(ty, Layout::Std430);
         if size > limits::VALUE_SIZE {
             return Err(self
                 .fault(form, "this `:value` is larger than the limit of 1 MiB")

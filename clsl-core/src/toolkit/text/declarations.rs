@@ -166,7 +166,7 @@ impl Reader<'_> {
         let label =
             self.declare(label, Value::global(clsl_base::Id::new(self.module.globals.len())))?;
         let name = self.name(label, name)?.unwrap_or(label);
-        self.module.globals.push(Global { name, ty, role, coherence });
+        self.module.globals.push(Global { coherence, ..Global::new(name, ty, role) });
         Ok(())
     }
 

@@ -27,11 +27,12 @@ impl Interval {
 
     #[inline]
     pub fn of_type(ty: Type) -> Self {
-        match ty.scalar() {
-            Some(Scalar::Int) => Self::new(i32::MIN.into(), i32::MAX.into()),
-            Some(Scalar::Uint) => Self::new(0, u32::MAX.into()),
-            Some(Scalar::Bool) => Self::new(0, 1),
-            _ => Self::ANY,
+        match ty.scalar().and_then(Scalar::range) {
+            Some((low, high)) if Self::ANY.low as i128 <= low && high <= Self::ANY.high as i128 => {
+                Self::new(low as i64, high as i64)
+            }
+            // Nothing is known of an integer that is wider than 32 bits.
+            Some(_) | None => Self::ANY,
         }
     }
 

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use self::survey::{Survey, Trend};
 use crate::ir::{Function, Instruction, Module, Op, Structure, Value};
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 /// How many invocations a workgroup has along each axis, where no pipeline can change that.
 pub type WorkgroupSize = [Option<u32>; 3];
@@ -63,5 +63,5 @@ pub fn needless(
 }
 
 fn is_integer(ty: Type) -> bool {
-    matches!(ty.scalar(), Some(Scalar::Int | Scalar::Uint))
+    ty.scalar().is_some_and(|scalar| scalar.is_integer() && scalar.width() <= 32)
 }

@@ -85,7 +85,7 @@ fn trend(module: &Module, function: &Function, value: Value) -> Trend {
     let Some(index) = value.as_instruction() else { return Trend::Any };
     let instruction = &function.instructions[index];
     let step = function.operands(instruction).get(1).and_then(|step| step.as_constant());
-    let is_positive = step.and_then(|id| module.constants.bits(id)).map(|bits| bits as i32 > 0);
+    let is_positive = step.and_then(|id| module.constants.integer(id)).map(|step| step as i32 > 0);
     match (instruction.op, is_positive) {
         (Op::Add, Some(true)) | (Op::Subtract, Some(false)) => Trend::Rising,
         (Op::Subtract | Op::Divide | Op::ShiftRight, Some(true)) | (Op::Add, Some(false)) => {

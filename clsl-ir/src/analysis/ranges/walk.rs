@@ -5,9 +5,8 @@ use clsl_base::{FastMap, Id};
 use super::interval::Interval;
 use super::survey::{Survey, Trend};
 use super::{Needless, WorkgroupSize, is_integer};
-use crate::ir::{BuiltIn, Constant, ConstantData, Constants, Effect, Function, Instruction};
+use crate::ir::{BuiltIn, Constant, Constants, Effect, Function, Instruction};
 use crate::ir::{Module, Op, Value, ValueKind};
-use crate::types::Type;
 
 /// How many levels of `and`, `or` and `not` a test is taken apart by.
 const TEST_DEPTH: u32 = 6;
@@ -108,15 +107,13 @@ pub(super) fn walk(
 }
 
 pub(super) fn of_constant(constants: &Constants, id: Id<Constant>) -> Interval {
-    match (constants[id].ty, constants[id].data) {
-        (Type::INT, ConstantData::Scalar(bits)) => Interval::exactly((bits as i32).into()),
-        (Type::UINT | Type::BOOL, ConstantData::Scalar(bits)) => Interval::exactly(bits as i64),
-        (ty, _) if ty.is_vector() => {
-            let parts = constants.parts(id).iter().map(|part| of_constant(constants, *part));
-            parts.reduce(Interval::hull).unwrap_or(Interval::ANY)
-        }
-        _ => Interval::ANY,
+    let ty = constants[id].ty;
+    if ty.is_vector() {
+        let parts = constants.parts(id).iter().map(|part| of_constant(constants, *part));
+        return parts.reduce(Interval::hull).unwrap_or(Interval::ANY);
     }
+    let known = constants.integer(id).filter(|_| Interval::of_type(ty) != Interval::ANY);
+    known.map_or(Interval::ANY, |integer| Interval::exactly(integer as i64))
 }
 
 impl<'a> Walk<'a> {

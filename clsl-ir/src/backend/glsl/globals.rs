@@ -8,11 +8,7 @@ use crate::backend::text::{Operand, Printed};
 use crate::ir::{
     Binding, BuiltIn, Coherence, Function, Global, Interface, Op, Role, Slot, Value, ValueKind,
 };
-use crate::types::{Image, Interpolation, Sampling, Space, TypeKind};
-
-pub fn is_buffer(global: &Global) -> bool {
-    matches!(global.space(), Space::Uniform | Space::Storage | Space::Push)
-}
+use crate::types::{Image, Interpolation, Layout, Sampling, Space, TypeKind};
 
 fn qualifiers(global: &Global, access: Access) -> String {
     let access = match access {
@@ -85,7 +81,7 @@ impl Writer<'_> {
 
     fn declare_global(&mut self, global: &Global, name: &str) -> Printed {
         let ty = self.ty(global.ty)?;
-        let (layout, point, keyword) = match global.role {
+        let (point, keyword) = match global.role {
             // An input of a patch has as many elements as the largest patch, so it has no length.
             Role::Input(interface) if self.takes_patch() && global.ty.is_array() => {
                 let element = self.ty(self.module.types.element(global.ty))?;
@@ -117,17 +113,16 @@ impl Writer<'_> {
                     self.point(at)
                 ));
             }
-            Role::Uniform(at) => ("std140", self.point(at), "uniform".to_owned()),
+            Role::Uniform(at) => (self.point(at), "uniform".to_owned()),
             Role::Storage(at, access) => {
-                ("std430", self.point(at), format!("{}buffer", qualifiers(global, access)))
+                (self.point(at), format!("{}buffer", qualifiers(global, access)))
             }
             // A uniform block cannot be laid out by std430.
-            Role::Push => (
-                "std430",
-                self.layout.push_binding_point().unwrap_or(0),
-                "readonly buffer".to_owned(),
-            ),
+            Role::Push => {
+                (self.layout.push_binding_point().unwrap_or(0), "readonly buffer".to_owned())
+            }
         };
+        let layout = if global.layout == Some(Layout::Std140) { "std140" } else { "std430" };
         let members = self.structs[&global.ty].1.clone();
         let (block, fields) = (
             self.names.own(format!("block {name}"), &format!("{name}_block")),

@@ -5,7 +5,7 @@ use super::types::numeric;
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, call, unsupported};
 use crate::ir::{BuiltIn, Function, Instruction, Op, ValueKind};
-use crate::types::{Scalar, Space, Type, TypeKind};
+use crate::types::{Scalar, ScalarKind, Space, Type, TypeKind};
 
 fn no_subgroups() -> Error {
     unsupported(None, "GLSL 4.50 has no subgroups".into(), "use a shared variable and `(barrier)`")
@@ -46,7 +46,7 @@ impl Writer<'_> {
             | Op::VectorTimesMatrix
             | Op::MatrixTimesMatrix => infix("*"),
             Op::Divide => infix("/"),
-            Op::Mod if !ty.has(Scalar::Uint) => named("mod"),
+            Op::Mod if ty.is_of(ScalarKind::Float) => named("mod"),
             Op::Mod | Op::Rem => infix("%"),
             Op::Negate => prefix("-"),
             Op::Abs => named("abs"),
@@ -131,7 +131,7 @@ impl Writer<'_> {
             Op::BitReverse => named("bitfieldReverse"),
             Op::AddCarry => self.two_values(ty, operands, "$one = uaddCarry($a, $b, $two);"),
             Op::SubtractBorrow => self.two_values(ty, operands, "$one = usubBorrow($a, $b, $two);"),
-            Op::MultiplyExtended if first.has(Scalar::Int) => {
+            Op::MultiplyExtended if first.is_of(ScalarKind::Signed) => {
                 self.two_values(ty, operands, "imulExtended($a, $b, $two, $one);")
             }
             Op::MultiplyExtended => {
@@ -189,7 +189,7 @@ impl Writer<'_> {
                 Ok(Expression::tight(format!("uint({}.{last}.length())", operands[0])))
             }
 
-            Op::Load if matches!(operands[0].value.kind(), ValueKind::Global(id) if super::globals::is_buffer(&self.module.globals[id])) =>
+            Op::Load if matches!(operands[0].value.kind(), ValueKind::Global(id) if self.module.globals[id].layout.is_some()) =>
             {
                 let members: Vec<_> = self.structs[&ty]
                     .1
@@ -431,7 +431,7 @@ impl Writer<'_> {
             _ => None,
         };
         let is_whole_buffer = matches!(place.value.kind(), ValueKind::Global(_))
-            && root.is_some_and(super::globals::is_buffer);
+            && root.is_some_and(|global| global.layout.is_some());
         let text = if is_whole_buffer {
             let members = self.structs[&value.ty]
                 .1

@@ -1,10 +1,12 @@
 //! Types and constants.
 
+use std::collections::HashSet;
+
 use clsl_base::Id;
 
 use super::Writer;
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{Constant, ConstantData};
+use crate::ir::{Constant, ConstantData, Module};
 use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
 
 fn handle(noun: &str, shape: Shape, kind: SampleKind) -> String {
@@ -33,9 +35,22 @@ pub fn numeric(ty: Type) -> String {
     ty.keyword().unwrap_or_default()
 }
 
+/// The structs that are only the members of a buffer, and never a value.
+fn only_buffers(module: &Module) -> HashSet<Type> {
+    let buffers = module.globals.iter().filter(|(_, global)| global.layout.is_some());
+    let mut types: HashSet<Type> = buffers.map(|(_, global)| global.ty).collect();
+    for (_, function) in module.functions.iter() {
+        for instruction in function.instructions.iter().filter(|one| one.ty.is_struct()) {
+            types.remove(&instruction.ty);
+        }
+    }
+    types
+}
+
 impl Writer<'_> {
     /// Names every struct of the user's, so that no variable takes one's name.
     pub(super) fn declare_structs(&mut self) -> Printed<()> {
+        let only_buffers = only_buffers(self.module);
         for ty in self.module.types.all_structs() {
             let (record, members) =
                 (self.module.types.as_struct(ty), self.module.types.members(ty));
@@ -46,25 +61,13 @@ impl Writer<'_> {
                 Some(name) => self.names.outer(format!("struct {name} {fields}"), Some(name)),
                 None => self.names.own(format!("tuple {fields}"), "values"),
             };
-            if self.is_value(ty) && self.declared.insert(name.clone()) {
+            let is_value = self.module.types.is_sized(ty) && !only_buffers.contains(&ty);
+            if is_value && self.declared.insert(name.clone()) {
                 self.declarations += &format!("\nstruct {name} {{\n{fields}}};\n");
             }
             self.structs.insert(ty, (name, names));
         }
         Ok(())
-    }
-
-    /// Whether a struct is more than the members of a buffer.
-    fn is_value(&self, ty: Type) -> bool {
-        let is_buffer = self
-            .module
-            .globals
-            .iter()
-            .any(|(_, global)| global.ty == ty && super::globals::is_buffer(global));
-        let mut instructions =
-            self.module.functions.iter().flat_map(|(_, function)| &function.instructions);
-        self.module.types.is_sized(ty)
-            && (!is_buffer || instructions.any(|instruction| instruction.ty == ty))
     }
 
     pub(super) fn fields(&mut self, ty: Type, names: &[String]) -> Printed {

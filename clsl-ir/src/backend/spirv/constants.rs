@@ -7,6 +7,14 @@ use super::{Limit, NO_ID, Writer};
 use crate::ir::{Constant, ConstantData};
 use crate::types::Type;
 
+/// The words of a number, low first, and how many it has. A narrow signed integer is sign-extended.
+#[inline]
+fn literal(ty: Type, bits: u64) -> ([u32; 2], usize) {
+    let Some(scalar) = ty.scalar() else { return ([0; 2], 1) };
+    let extended = scalar.integer(bits) as u64;
+    ([extended as u32, (extended >> 32) as u32], scalar.width().div_ceil(32) as usize)
+}
+
 impl Writer<'_> {
     #[inline]
     pub(super) fn constant(&mut self, constant: clsl_base::Id<Constant>) -> Id {
@@ -22,11 +30,11 @@ impl Writer<'_> {
         let Constant { ty, data } = constants[constant];
         let (type_id, parts) = (self.ty(ty), constants.parts(constant));
         match data {
-            ConstantData::Scalar(bits) => match ty {
-                Type::BOOL => self.builder.bool_constant(bits != 0),
-                Type::DOUBLE => self.builder.constant(type_id, &[bits as u32, (bits >> 32) as u32]),
-                _ => self.builder.constant(type_id, &[bits as u32]),
-            },
+            ConstantData::Scalar(bits) if ty == Type::BOOL => self.builder.bool_constant(bits != 0),
+            ConstantData::Scalar(bits) => {
+                let (words, count) = literal(ty, bits);
+                self.builder.constant(type_id, &words[..count])
+            }
             ConstantData::Composite { .. }
                 if parts.iter().any(|&part| constants.bits(part) != Some(0)) =>
             {
@@ -49,14 +57,16 @@ impl Writer<'_> {
     pub(super) fn specialization(&mut self, number: u32, default: clsl_base::Id<Constant>) -> Id {
         let (ty, bits) =
             (self.module.constants[default].ty, self.module.constants.bits(default).unwrap_or(0));
-        let (head, words) =
-            ([self.ty(ty), self.builder.new_id()], [bits as u32, (bits >> 32) as u32]);
-        match ty {
-            Type::BOOL if bits == 0 => self.builder.write(Spirv::SpecConstantFalse, &head),
-            Type::BOOL => self.builder.write(Spirv::SpecConstantTrue, &head),
-            Type::DOUBLE => self.builder.write_parts(Spirv::SpecConstant, &head, &words),
-            _ => self.builder.write_parts(Spirv::SpecConstant, &head, &words[..1]),
-        };
+        let head = [self.ty(ty), self.builder.new_id()];
+        if ty == Type::BOOL {
+            self.builder.write(
+                if bits == 0 { Spirv::SpecConstantFalse } else { Spirv::SpecConstantTrue },
+                &head,
+            );
+        } else {
+            let (words, count) = literal(ty, bits);
+            self.builder.write_parts(Spirv::SpecConstant, &head, &words[..count]);
+        }
         self.decorate(head[1], Decoration::SpecId, &[number]);
         head[1]
     }

@@ -6,7 +6,7 @@ use clsl_spirv::spirv::{Op as Spirv, SourceLanguage};
 
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Instruction, Value};
-use crate::types::{Scalar, Type};
+use crate::types::{Scalar, ScalarKind, Type};
 
 #[derive(Default)]
 pub(super) struct Debugging {
@@ -57,10 +57,10 @@ impl Writer<'_> {
 }
 
 fn specifier(ty: Type) -> String {
-    let letter = match ty.scalar() {
-        Some(Scalar::Int) => 'd',
-        Some(Scalar::Uint) => 'u',
-        _ => 'f',
+    let letter = match ty.scalar().map(Scalar::kind) {
+        Some(ScalarKind::Signed) => 'd',
+        Some(ScalarKind::Unsigned | ScalarKind::Bool) => 'u',
+        Some(ScalarKind::Float) | None => 'f',
     };
     if ty.is_vector() { format!("%v{}{letter}", ty.rows()) } else { format!("%{letter}") }
 }

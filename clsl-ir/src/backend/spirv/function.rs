@@ -96,7 +96,7 @@ impl<'a> Writer<'a> {
         if self.locals[index] == NO_ID {
             let local = self.function.locals[index];
             let initial = local.initial.map(|constant| self.constant(constant));
-            self.locals[index] = self.variable(Space::Function, local.ty, initial);
+            self.locals[index] = self.variable(Space::Function, local.ty, None, initial);
             self.name(self.locals[index], local.name);
         }
         self.locals[index]

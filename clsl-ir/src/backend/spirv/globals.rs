@@ -4,10 +4,10 @@ use clsl_spirv::Id;
 use clsl_spirv::spirv::{self, Decoration, Op as Spirv};
 use clsl_types::Stage;
 
-use super::types::{Layout, storage_class};
+use super::types::{Placement, storage_class};
 use super::{Limit, Writer};
 use crate::ir::{BuiltIn, Global, Interface, Role, Slot};
-use crate::types::{Interpolation, Sampling, Space, Type};
+use crate::types::{Interpolation, Layout, Sampling, Space, Type};
 
 impl Writer<'_> {
     pub(super) fn declare_globals(&mut self, stage: Stage) {
@@ -19,8 +19,14 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn variable(&mut self, space: Space, ty: Type, initial: Option<Id>) -> Id {
-        let pointer = self.pointer(space, ty, Layout::of_variable(space));
+    pub(super) fn variable(
+        &mut self,
+        space: Space,
+        ty: Type,
+        layout: Option<Layout>,
+        initial: Option<Id>,
+    ) -> Id {
+        let pointer = self.pointer(space, ty, Placement::of_variable(layout));
         let head = [pointer, self.builder.new_id(), storage_class(space) as u32];
         self.builder.write_parts(Spirv::Variable, &head, initial.as_slice());
         head[1]
@@ -45,7 +51,7 @@ impl Writer<'_> {
         if global.space() == Space::Handle && !self.module.types.is_sized(global.ty) {
             self.require(spirv::Capability::RuntimeDescriptorArray);
         }
-        let id = self.variable(global.space(), global.ty, initial);
+        let id = self.variable(global.space(), global.ty, global.layout, initial);
         match global.role {
             Role::Input(interface) | Role::Output(interface) => {
                 self.decorate_interface(id, interface);

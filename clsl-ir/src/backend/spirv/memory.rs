@@ -4,8 +4,8 @@ use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, MemorySemantics, Op as Spirv, Scope, StorageClass};
 use clsl_types::Access;
 
-use super::Writer;
-use super::types::Layout;
+use super::types::Placement;
+use super::{Limit, Writer};
 use crate::ir::{Coherence, Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
@@ -77,12 +77,24 @@ impl Writer<'_> {
         if space == Space::Storage {
             self.note(pointer, done);
         }
-        let layout = Layout::of_variable(space);
-        if layout == Layout::Plain || ty.pointee().scalar().is_some() {
+        if ty.pointee().scalar().is_some() {
             return None;
         }
+        let placement = Placement::Block(self.module.layout_at(self.function, pointer)?);
         let is_whole = matches!(pointer.kind(), ValueKind::Global(_));
-        Some(self.laid_out(ty.pointee(), if is_whole { layout } else { layout.of_parts() }))
+        Some(self.laid_out(ty.pointee(), if is_whole { placement } else { placement.of_parts() }))
+    }
+
+    /// An `Access`, whose result points to a type with the offsets of its buffer.
+    pub(super) fn access(&mut self, ty: Type, operands: &[Value]) -> Id {
+        self.limit(operands.len() - 1, Limit::INDEXES);
+        let placement =
+            Placement::of_variable(self.module.layout_at(self.function, operands[0])).of_parts();
+        let pointer = self.pointer(ty.space().unwrap_or(Space::Function), ty.pointee(), placement);
+        self.push(operands);
+        let id = self.builder.value(Spirv::AccessChain, pointer, &self.stack);
+        self.stack.clear();
+        id
     }
 
     pub(super) fn load(&mut self, ty: Type, pointer: Value) -> Id {

@@ -9,7 +9,7 @@ use super::coherence::{BUFFERS, IMAGES, SHARED};
 use super::memory::Use;
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Instruction, Op, Sweep, Value};
-use crate::types::{Scalar, Type};
+use crate::types::{Scalar, ScalarKind, Type};
 
 /// How an operation is written.
 enum Code {
@@ -30,12 +30,12 @@ enum Code {
     Done(Id),
 }
 
-/// The choice for floats, for `:int`s, or for the rest.
-fn choose<T>(scalar: Option<Scalar>, float: T, int: T, unsigned: T) -> T {
-    match scalar {
-        Some(Scalar::Float | Scalar::Double) => float,
-        Some(Scalar::Int) => int,
-        _ => unsigned,
+/// The choice for floats, for signed integers, or for the rest.
+fn choose<T>(scalar: Option<Scalar>, float: T, signed: T, unsigned: T) -> T {
+    match scalar.map(Scalar::kind) {
+        Some(ScalarKind::Float) => float,
+        Some(ScalarKind::Signed) => signed,
+        Some(ScalarKind::Unsigned | ScalarKind::Bool) | None => unsigned,
     }
 }
 
@@ -91,7 +91,8 @@ impl Writer<'_> {
         let scalar = operands.first().and_then(|&first| self.type_of(first).pointee().scalar());
         let core = |float, int, unsigned| Core(choose(scalar, float, int, unsigned));
         let extended = |float, int, unsigned| Extended(choose(scalar, float, int, unsigned));
-        let (is_int, is_bool) = (scalar == Some(Scalar::Int), scalar == Some(Scalar::Bool));
+        let (is_int, is_bool) =
+            (scalar.map(Scalar::kind) == Some(ScalarKind::Signed), scalar == Some(Scalar::Bool));
         match instruction.op {
             // Neither is in a module that has been linked and transformed.
             Op::Nop | Op::WorkgroupUniformLoad => Done(NO_ID),
@@ -234,7 +235,7 @@ impl Writer<'_> {
             Op::Bitcast => Core(Spirv::Bitcast),
 
             Op::Access if ty.pointee().is_handle() => Done(self.element(index, ty, operands)),
-            Op::Access => self.limited(Spirv::AccessChain, &operands[1..], Limit::INDEXES),
+            Op::Access => Done(self.access(ty, operands)),
             Op::ArrayLength => Done(self.array_length(operands[0])),
             Op::Load if ty.is_handle() => {
                 let loaded = self.load(ty, operands[0]);

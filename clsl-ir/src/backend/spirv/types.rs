@@ -2,53 +2,45 @@
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, Op as Spirv, StorageClass};
+use clsl_types::__private::LAYOUTS;
 
 use super::{Limit, NO_ID, Writer};
-use crate::types::{Rule, Scalar, Space, Type, TypeKind, Types};
+use crate::types::{Layout, Scalar, ScalarKind, Space, Type, TypeKind, Types};
 
 /// How an aggregate is declared. Vulkan wants offsets and strides in buffers, and nowhere else.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Layout {
+pub(super) enum Placement {
     Plain,
     /// A part of a buffer.
-    Explicit(Rule),
+    Explicit(Layout),
     /// The struct of a whole buffer.
-    Block(Rule),
+    Block(Layout),
 }
 
-impl Layout {
-    const COUNT: usize = 1 + 2 * Rule::ALL.len();
+impl Placement {
+    const COUNT: usize = 1 + 2 * LAYOUTS.len();
 
-    /// Of a variable in `space`.
-    pub fn of_variable(space: Space) -> Self {
-        match space {
-            Space::Uniform => Self::Block(Rule::Std140),
-            Space::Storage | Space::Push => Self::Block(Rule::Std430),
-            Space::Function
-            | Space::Private
-            | Space::Workgroup
-            | Space::Input
-            | Space::Output
-            | Space::Handle => Self::Plain,
-        }
+    /// That of a whole variable, which has a layout if it is a buffer.
+    pub fn of_variable(layout: Option<Layout>) -> Self {
+        layout.map_or(Self::Plain, Self::Block)
     }
 
     pub fn of_parts(self) -> Self {
-        self.rule().map_or(Self::Plain, Self::Explicit)
+        self.layout().map_or(Self::Plain, Self::Explicit)
     }
 
-    fn rule(self) -> Option<Rule> {
+    fn layout(self) -> Option<Layout> {
         match self {
             Self::Plain => None,
-            Self::Explicit(rule) | Self::Block(rule) => Some(rule),
+            Self::Explicit(layout) | Self::Block(layout) => Some(layout),
         }
     }
 
     fn index(self) -> usize {
         match self {
             Self::Plain => 0,
-            Self::Explicit(rule) => 1 + rule as usize,
-            Self::Block(rule) => 1 + Rule::ALL.len() + rule as usize,
+            Self::Explicit(layout) => 1 + layout as usize,
+            Self::Block(layout) => 1 + LAYOUTS.len() + layout as usize,
         }
     }
 }
@@ -57,16 +49,16 @@ impl Layout {
 pub(super) struct TypeIds {
     /// By scalar, columns and rows.
     numeric: [[[Id; 4]; 4]; Scalar::ALL.len()],
-    arrays: Vec<[Id; Layout::COUNT]>,
-    structs: Vec<[Id; Layout::COUNT]>,
+    arrays: Vec<[Id; Placement::COUNT]>,
+    structs: Vec<[Id; Placement::COUNT]>,
 }
 
 impl TypeIds {
     pub fn new(types: &Types) -> Self {
         Self {
             numeric: Default::default(),
-            arrays: vec![[NO_ID; Layout::COUNT]; types.arrays.len()],
-            structs: vec![[NO_ID; Layout::COUNT]; types.structs.len()],
+            arrays: vec![[NO_ID; Placement::COUNT]; types.arrays.len()],
+            structs: vec![[NO_ID; Placement::COUNT]; types.structs.len()],
         }
     }
 }
@@ -86,39 +78,37 @@ pub(super) fn storage_class(space: Space) -> StorageClass {
 }
 
 impl Writer<'_> {
-    /// The type of a value. A pointer's is that of one to a part of a variable.
+    /// The type of a value. A pointer into a buffer has none of its own: see [`Self::access`].
     #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> Id {
-        self.laid_out(ty, Layout::Plain)
+        self.laid_out(ty, Placement::Plain)
     }
 
     #[inline]
-    pub(super) fn laid_out(&mut self, ty: Type, layout: Layout) -> Id {
-        let Some(scalar) = ty.scalar() else { return self.declare(ty, layout) };
+    pub(super) fn laid_out(&mut self, ty: Type, placement: Placement) -> Id {
+        let Some(scalar) = ty.scalar() else { return self.declare(ty, placement) };
         let (column, row) = (ty.columns() as usize - 1, ty.rows() as usize - 1);
         if self.types.numeric[scalar as usize][column][row] == NO_ID {
-            self.types.numeric[scalar as usize][column][row] = self.declare(ty, layout);
+            self.types.numeric[scalar as usize][column][row] = self.declare(ty, placement);
         }
         self.types.numeric[scalar as usize][column][row]
     }
 
-    pub(super) fn pointer(&mut self, space: Space, pointee: Type, layout: Layout) -> Id {
-        let pointee = self.laid_out(pointee, layout);
+    pub(super) fn pointer(&mut self, space: Space, pointee: Type, placement: Placement) -> Id {
+        let pointee = self.laid_out(pointee, placement);
         self.builder.pointer_type(storage_class(space), pointee)
     }
 
     /// Recurses as deep as types nest, which the verifier limits.
-    fn declare(&mut self, ty: Type, layout: Layout) -> Id {
+    fn declare(&mut self, ty: Type, placement: Placement) -> Id {
         match ty.kind() {
             TypeKind::Void => self.builder.void_type(),
-            TypeKind::Scalar(Scalar::Bool) => self.builder.bool_type(),
-            TypeKind::Scalar(Scalar::Int) => self.builder.int_type(32, true),
-            TypeKind::Scalar(Scalar::Uint) => self.builder.int_type(32, false),
-            TypeKind::Scalar(Scalar::Float) => self.builder.float_type(32),
-            TypeKind::Scalar(Scalar::Double) => self.builder.float_type(64),
-            TypeKind::Scalar(Scalar::Pair | Scalar::Complex | Scalar::DoubleComplex) => {
-                self.ty(ty.erased())
-            }
+            TypeKind::Scalar(scalar) => match scalar.kind() {
+                ScalarKind::Bool => self.builder.bool_type(),
+                ScalarKind::Signed => self.builder.int_type(scalar.width(), true),
+                ScalarKind::Unsigned => self.builder.int_type(scalar.width(), false),
+                ScalarKind::Float => self.builder.float_type(scalar.width()),
+            },
             TypeKind::Vector(_, size) => {
                 let component = self.ty(ty.component());
                 self.builder.vector_type(component, size)
@@ -130,30 +120,28 @@ impl Writer<'_> {
             TypeKind::Texture(texture) => self.texture_type(texture),
             TypeKind::Image(image) => self.storage_image_type(image),
             TypeKind::Sampler { .. } => self.builder.intern_type(Spirv::TypeSampler, &[]),
-            TypeKind::Pointer(space, pointee) => {
-                self.pointer(space, pointee, Layout::of_variable(space).of_parts())
-            }
+            TypeKind::Pointer(space, pointee) => self.pointer(space, pointee, Placement::Plain),
             TypeKind::Array(id) => {
-                if self.types.arrays[id.index()][layout.index()] == NO_ID {
+                if self.types.arrays[id.index()][placement.index()] == NO_ID {
                     let array = &self.module.types.arrays[id];
-                    self.types.arrays[id.index()][layout.index()] =
-                        self.declare_array(array.element, array.length, layout);
+                    self.types.arrays[id.index()][placement.index()] =
+                        self.declare_array(array.element, array.length, placement);
                 }
-                self.types.arrays[id.index()][layout.index()]
+                self.types.arrays[id.index()][placement.index()]
             }
             TypeKind::Struct(id) => {
-                if self.types.structs[id.index()][layout.index()] == NO_ID {
-                    let declared = self.declare_struct(ty, layout);
+                if self.types.structs[id.index()][placement.index()] == NO_ID {
+                    let declared = self.declare_struct(ty, placement);
                     self.name(declared, self.module.types.structs[id].name);
-                    self.types.structs[id.index()][layout.index()] = declared;
+                    self.types.structs[id.index()][placement.index()] = declared;
                 }
-                self.types.structs[id.index()][layout.index()]
+                self.types.structs[id.index()][placement.index()]
             }
         }
     }
 
-    fn declare_array(&mut self, element: Type, length: Option<u32>, layout: Layout) -> Id {
-        let element_id = self.laid_out(element, layout);
+    fn declare_array(&mut self, element: Type, length: Option<u32>, placement: Placement) -> Id {
+        let element_id = self.laid_out(element, placement);
         let id = match length {
             Some(length) => {
                 let length = self.uint(length);
@@ -161,20 +149,24 @@ impl Writer<'_> {
             }
             None => self.builder.new_type(Spirv::TypeRuntimeArray, &[element_id]),
         };
-        if let Some(rule) = layout.rule() {
-            self.decorate(id, Decoration::ArrayStride, &[self.module.types.stride(element, rule)]);
+        if let Some(layout) = placement.layout() {
+            self.decorate(
+                id,
+                Decoration::ArrayStride,
+                &[self.module.types.stride(element, layout)],
+            );
         }
         id
     }
 
-    fn declare_struct(&mut self, ty: Type, layout: Layout) -> Id {
+    fn declare_struct(&mut self, ty: Type, placement: Placement) -> Id {
         let types = &self.module.types;
         let members = types.members(ty);
         self.limit(members.len(), Limit::MEMBERS);
         self.limit(types.depth(ty) as usize, Limit::STRUCT_DEPTH);
         let start = self.stack.len();
         for member in members {
-            let id = self.laid_out(member.ty, layout.of_parts());
+            let id = self.laid_out(member.ty, placement.of_parts());
             self.stack.push(id);
         }
         let id = self.builder.new_type(Spirv::TypeStruct, &self.stack[start..]);
@@ -182,11 +174,11 @@ impl Writer<'_> {
         for (member, index) in members.iter().zip(0..) {
             self.write_name(Spirv::MemberName, &[id, index], member.name);
         }
-        if let Layout::Block(_) = layout {
+        if let Placement::Block(_) = placement {
             self.decorate(id, Decoration::Block, &[]);
         }
-        let Some(rule) = layout.rule() else { return id };
-        for ((member, offset), index) in members.iter().zip(types.offsets(ty, rule)).zip(0..) {
+        let Some(layout) = placement.layout() else { return id };
+        for ((member, offset), index) in members.iter().zip(types.offsets(ty, layout)).zip(0..) {
             let mut decorate = |decoration: Decoration, operands: &[u32]| {
                 self.builder.write_parts(
                     Spirv::MemberDecorate,
@@ -202,7 +194,7 @@ impl Writer<'_> {
             }
             if inner.is_matrix() {
                 decorate(Decoration::ColMajor, &[]);
-                decorate(Decoration::MatrixStride, &[types.stride(inner.column(), rule)]);
+                decorate(Decoration::MatrixStride, &[types.stride(inner.column(), layout)]);
             }
         }
         id

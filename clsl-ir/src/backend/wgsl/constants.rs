@@ -6,7 +6,7 @@ use super::types::numeric;
 use super::{Section, Writer, apply};
 use crate::backend::text::Printed;
 use crate::ir::{Constant, ConstantData, Function, Instruction, Op, Value, ValueKind};
-use crate::types::{Scalar, Type};
+use crate::types::{Scalar, ScalarKind, Type};
 
 /// The most elements that WGSL lets an array's constructor have.
 pub const MOST_ELEMENTS: usize = 2047;
@@ -26,7 +26,8 @@ pub fn literal(ty: Type, bits: u64) -> Option<String> {
         Scalar::Int if bits as i32 == i32::MIN => Some("i32(-2147483648)".into()),
         Scalar::Int => Some(format!("{}i", bits as i32)),
         Scalar::Uint => Some(format!("{bits}u")),
-        _ => (float.is_normal() || bits == 0).then(|| float_literal(float)),
+        Scalar::Float => (float.is_normal() || bits == 0).then(|| float_literal(float)),
+        Scalar::Double | Scalar::Pair | Scalar::Complex | Scalar::DoubleComplex => None,
     }
 }
 
@@ -104,7 +105,7 @@ impl Writer<'_> {
         let is_fixed =
             |value: &Value| matches!(value.kind(), ValueKind::Constant(_) | ValueKind::Literal(_));
         let is_refused = match instruction.op {
-            Op::Divide | Op::Mod | Op::Rem if !instruction.ty.has(Scalar::Float) => {
+            Op::Divide | Op::Mod | Op::Rem if !instruction.ty.is_of(ScalarKind::Float) => {
                 self.components(operands[1]).contains(&0)
             }
             Op::ShiftLeft | Op::ShiftRight => {
@@ -115,11 +116,8 @@ impl Writer<'_> {
             }
             Op::Clamp | Op::Smoothstep => {
                 let edges = &operands[usize::from(instruction.op == Op::Clamp)..];
-                let number = |bits: u64| match instruction.ty.scalar() {
-                    Some(Scalar::Float) => f64::from(f32::from_bits(bits as u32)),
-                    Some(Scalar::Int) => f64::from(bits as i32),
-                    _ => bits as f64,
-                };
+                let number =
+                    |bits| instruction.ty.scalar().map_or(0.0, |scalar| scalar.float(bits));
                 let mut pairs =
                     self.components(edges[0]).into_iter().zip(self.components(edges[1]));
                 pairs.any(|(low, high)| number(low) >= number(high))

@@ -9,7 +9,7 @@ use super::types::numeric;
 use super::{Section, Writer, apply};
 use crate::backend::text::{Printed, unsupported};
 use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot};
-use crate::types::{Interpolation, Keywords, Sampling, Scalar, Type};
+use crate::types::{Interpolation, Keywords, Sampling, ScalarKind, Type};
 
 /// What the vertex stage returns. It is declared last: WGSL wants it to say how the fragment stage
 /// interpolates.
@@ -84,7 +84,7 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
 fn interpolation(interface: Interface, ty: Type) -> String {
     let kind = match interface.interpolation {
         Interpolation::Flat => return "@interpolate(flat) ".into(),
-        _ if !ty.has(Scalar::Float) => return "@interpolate(flat) ".into(),
+        _ if !ty.is_of(ScalarKind::Float) => return "@interpolate(flat) ".into(),
         Interpolation::Smooth => "perspective",
         Interpolation::Linear => "linear",
     };

@@ -1,13 +1,13 @@
 //! What a stage takes of WebGPU's limits, counted as its specification counts.
 
 use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Role, Slot};
-use crate::types::{Rule, Type, Types};
+use crate::types::{Layout, Type, Types};
 
 pub fn shared_size(module: &Module, entry: EntryPoint) -> Option<u32> {
     let Execution::Compute { .. } = entry.execution else { return None };
     let shared =
         module.globals.iter().filter(|(_, one)| matches!(one.role, Role::Workgroup { .. }));
-    let sizes = shared.map(|(_, one)| module.types.size(one.ty, Rule::Std430).div_ceil(16));
+    let sizes = shared.map(|(_, one)| module.types.size(one.ty, Layout::Std430).div_ceil(16));
     Some(sizes.fold(0, u64::saturating_add).saturating_mul(16).try_into().unwrap_or(u32::MAX))
 }
 

@@ -6,7 +6,7 @@ use super::{Writer, apply, call, images};
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, unsupported};
 use crate::ir::{Function, Instruction, Op, Value};
-use crate::types::{Keywords, Scalar, Type};
+use crate::types::{Keywords, Scalar, ScalarKind, Type};
 
 /// The operator of an operation on two operands.
 fn operator(op: Op) -> Option<&'static str> {
@@ -98,10 +98,10 @@ impl Writer<'_> {
         if let Some(sign) = operator(op) {
             return match op {
                 // wgpu's `!=` is false of a NaN.
-                NotEqual if first.has(Scalar::Float) => {
+                NotEqual if first.is_of(ScalarKind::Float) => {
                     loose(format!("!({} == {})", operands[0], operands[1]))
                 }
-                ShiftLeft | ShiftRight if ty.has(Scalar::Int) => {
+                ShiftLeft | ShiftRight if ty.is_of(ScalarKind::Signed) => {
                     let count = call(&numeric(ty.with_scalar(Scalar::Uint)), &operands[1..]).text;
                     loose(format!("{} {sign} {count}", operands[0]))
                 }
@@ -120,7 +120,7 @@ impl Writer<'_> {
             return self.atomic(name, operands);
         }
         match op {
-            Negate if ty.has(Scalar::Uint) => loose(format!("0u - {}", operands[0])),
+            Negate if ty.is_of(ScalarKind::Unsigned) => loose(format!("0u - {}", operands[0])),
             Negate => loose(format!("-{}", operands[0])),
             Not => loose(format!("!{}", operands[0])),
             LogNot => loose(format!("~{}", operands[0])),

@@ -11,7 +11,7 @@ use super::atomics::{AtomicPart, AtomicParts};
 use super::types::{array, numeric};
 use crate::backend::text::Printed;
 use crate::ir::{Global, Module, Role};
-use crate::types::{Rule, Type};
+use crate::types::{Layout, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -45,7 +45,7 @@ impl<'a> Forms<'a> {
     pub fn of_global(&mut self, id: Id<Global>) -> Stored {
         let global = &self.module.globals[id];
         let form = match global.role {
-            Role::Uniform(_) => Form::Std140,
+            _ if global.layout == Some(Layout::Std140) => Form::Std140,
             Role::Push => Form::Immediate,
             _ => self.atomics.of_global(id).map_or(Form::Plain, Form::Atomic),
         };
@@ -77,12 +77,12 @@ impl<'a> Forms<'a> {
 
     fn changes(&mut self, stored: Stored) -> bool {
         let (types, Stored { ty, form }) = (&self.module.types, stored);
-        let extent = |rule| (types.size(ty, rule), types.alignment(ty, rule));
+        let extent = |layout| (types.size(ty, layout), types.alignment(ty, layout));
         let changes_itself = match form {
             Form::Plain => return false,
             Form::Atomic(_) => true,
             // std140 only ever adds padding, and all of it shows in the size or the alignment.
-            Form::Std140 => extent(Rule::Std140) != extent(Rule::Std430),
+            Form::Std140 => extent(Layout::Std140) != extent(Layout::Std430),
             Form::Immediate => ty.is_array(),
         };
         if changes_itself || ty.scalar().is_some() {
@@ -134,7 +134,7 @@ impl Writer<'_> {
         let mut fields = Vec::new();
         for index in 0..types.part_count(ty).unwrap_or(0) {
             let (part, _) = self.forms.part(stored, index);
-            let alignment = types.alignment(part.ty, Rule::Std430);
+            let alignment = types.alignment(part.ty, Layout::Std430);
             // naga aligns a member by its own attribute, and not by those inside its type.
             let attribute = match part.form {
                 Form::Std140 => "@align(16) ".to_owned(),

@@ -5,8 +5,8 @@ use clsl_types::Feature;
 use super::types::numeric;
 use super::{Writer, apply, call};
 use crate::backend::text::{Expression, Operand, Printed};
-use crate::ir::{Op, Sweep};
-use crate::types::{Scalar, Type};
+use crate::ir::{Op, Sweep, meaning};
+use crate::types::{Scalar, ScalarKind, Type};
 
 impl Writer<'_> {
     pub(super) fn subgroup(
@@ -55,18 +55,13 @@ impl Writer<'_> {
     /// WGSL scans only sums and products. Any other scan is a reduction for each active invocation.
     fn scan(&mut self, op: Op, name: &str, sweep: Sweep, value: &[Operand]) -> Printed<Expression> {
         let ty = value[0].ty;
-        let identity = match (op, ty.scalar()) {
-            (Op::SubgroupMin, Some(Scalar::Float)) => {
-                self.float_of_bits(f32::INFINITY.to_bits())?
+        let scalar = ty.scalar().unwrap_or(Scalar::Uint);
+        let bits = meaning::identity(meaning::combined_by(op), scalar);
+        let identity = match scalar.kind() {
+            ScalarKind::Float => self.float_of_bits(bits as u32)?,
+            ScalarKind::Signed | ScalarKind::Unsigned | ScalarKind::Bool => {
+                scalar.integer(bits).to_string()
             }
-            (Op::SubgroupMax, Some(Scalar::Float)) => {
-                self.float_of_bits(f32::NEG_INFINITY.to_bits())?
-            }
-            (Op::SubgroupMin, Some(Scalar::Int)) => i32::MAX.to_string(),
-            (Op::SubgroupMax, Some(Scalar::Int)) => i32::MIN.to_string(),
-            (Op::SubgroupAnd, Some(Scalar::Int)) => "-1".into(),
-            (Op::SubgroupMin | Op::SubgroupAnd, _) => u32::MAX.to_string(),
-            _ => "0".into(),
         };
         let statements = format!(
             "let $none = {}({identity});\nlet $rank = subgroupExclusiveAdd(1u);\nlet $count = subgroupAdd(1u);\nvar $own = $none;\n\

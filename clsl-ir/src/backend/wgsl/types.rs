@@ -13,7 +13,11 @@ pub fn numeric(ty: Type) -> String {
         Some(Scalar::Bool) => ("bool", "<bool>"),
         Some(Scalar::Int) => ("i32", "i"),
         Some(Scalar::Uint) => ("u32", "u"),
-        _ => ("f32", "f"),
+        Some(Scalar::Float) => ("f32", "f"),
+        // No WGSL compiler takes these, and `refusals` has seen to it that none is printed.
+        Some(Scalar::Double | Scalar::Pair | Scalar::Complex | Scalar::DoubleComplex) | None => {
+            ("f64", "<f64>")
+        }
     };
     match (ty.columns(), ty.rows()) {
         (1, 1) => scalar.to_owned(),

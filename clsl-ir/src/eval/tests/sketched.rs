@@ -2,7 +2,6 @@
 
 use clsl_base::Sources;
 
-use crate::eval::cell::{decode, encode};
 use crate::eval::{Bound, Evaluated, Executable, Resources};
 use crate::ir::sketch::{COMPUTE, Sketch};
 use crate::ir::verify::verify;
@@ -19,7 +18,7 @@ fn message<T>(result: Evaluated<T>) -> String {
 }
 
 fn number(sketch: &mut Sketch, ty: Type, number: f64) -> Value {
-    sketch.constant(ty, encode(ty.scalar().unwrap(), number))
+    sketch.constant(ty, Scalar::round(ty.scalar().unwrap(), number))
 }
 
 /// One operation, of a function's parameters.
@@ -27,7 +26,7 @@ fn apply(op: Op, ty: Type, operands: Operands) -> Evaluated<Vec<f64>> {
     let (mut sketch, mut cells) = (Sketch::new(), Vec::new());
     for (ty, numbers) in operands {
         sketch.function.parameters.push(crate::ir::Parameter { name: None, ty: *ty });
-        cells.extend(numbers.iter().map(|number| encode(ty.scalar().unwrap(), *number)));
+        cells.extend(numbers.iter().map(|number| Scalar::round(ty.scalar().unwrap(), *number)));
     }
     let result = sketch.add(op, ty, &Vec::from_iter((0..operands.len()).map(Value::parameter)));
     sketch.statement(Op::Return, &[result]);
@@ -36,7 +35,7 @@ fn apply(op: Op, ty: Type, operands: Operands) -> Evaluated<Vec<f64>> {
     let module = sketch.finish(COMPUTE);
     verify(&module).unwrap();
     let cells = Executable::new(module)?.call(function, &cells, &mut Resources::default())?;
-    Ok(cells.into_iter().map(|cell| decode(ty.scalar().unwrap(), cell)).collect())
+    Ok(cells.into_iter().map(|cell| Scalar::float(ty.scalar().unwrap(), cell)).collect())
 }
 
 #[test]

@@ -2,26 +2,18 @@
 
 use super::images;
 use crate::ir::{Module, Op, Value, ValueKind};
-use crate::types::{Scalar, Space, Type, Types};
+use crate::types::{Scalar, ScalarKind, Space, Type, Types};
 
 /// The type of a result, or what the operation takes.
 pub(super) type Signature = Result<Type, &'static str>;
 
 /// A set of scalars, which holds their scalar and vector types.
 #[derive(Clone, Copy)]
-struct Class(u8);
+struct Class(fn(Scalar) -> bool);
 
 impl Class {
-    const fn of(scalar: Scalar) -> Self {
-        Self(1 << scalar as u8)
-    }
-
-    const fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
     fn has(self, ty: Type) -> bool {
-        ty.columns() == 1 && ty.scalar().is_some_and(|scalar| self.0 & Self::of(scalar).0 != 0)
+        ty.columns() == 1 && ty.scalar().is_some_and(self.0)
     }
 
     fn has_vector(self, ty: Type) -> bool {
@@ -36,16 +28,18 @@ impl Class {
     }
 }
 
-const BOOLEANS: Class = Class::of(Scalar::Bool);
-const UNSIGNED: Class = Class::of(Scalar::Uint);
-const SINGLES: Class = Class::of(Scalar::Float);
-const INTEGERS: Class = Class::of(Scalar::Int).or(UNSIGNED);
-const FLOATS: Class = SINGLES.or(Class::of(Scalar::Double));
-const SIGNED: Class = Class::of(Scalar::Int).or(FLOATS);
-const NUMBERS: Class = INTEGERS.or(FLOATS);
+const BOOLEANS: Class = Class(|scalar| scalar == Scalar::Bool);
+const UNSIGNED: Class = Class(|scalar| scalar.kind() == ScalarKind::Unsigned);
+const SINGLES: Class = Class(|scalar| scalar == Scalar::Float);
+const INTEGERS: Class = Class(Scalar::is_integer);
+const FLOATS: Class = Class(Scalar::is_float);
+const SIGNED: Class = Class(|scalar| scalar.kind() == ScalarKind::Signed || scalar.is_float());
+const NUMBERS: Class = Class(|scalar| scalar.is_integer() || scalar.is_float());
+const SCALARS: Class = Class(|scalar| scalar == Scalar::Bool || (NUMBERS.0)(scalar));
+const PRINTABLE: Class = Class(|scalar| scalar.is_integer() || scalar == Scalar::Float);
 
 fn is_index(ty: Type) -> bool {
-    matches!(ty, Type::INT | Type::UINT)
+    ty.is_scalar() && INTEGERS.has(ty)
 }
 
 fn is_data(table: &Types, ty: Type) -> bool {
@@ -166,10 +160,9 @@ pub fn result_type(
             "two floats of one type and a scalar",
         ),
 
-        Op::Equal | Op::NotEqual => (
-            NUMBERS.or(BOOLEANS).alike(types, 2).map(to_booleans),
-            "two numbers or booleans of one type",
-        ),
+        Op::Equal | Op::NotEqual => {
+            (SCALARS.alike(types, 2).map(to_booleans), "two numbers or booleans of one type")
+        }
         Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual => {
             (NUMBERS.alike(types, 2).map(to_booleans), "two numbers of one type")
         }
@@ -293,7 +286,7 @@ pub fn result_type(
             "a pointer into a workgroup's variable",
         ),
         Op::DebugPrint => (
-            when!([_, ref values @ ..] if values.iter().all(|ty| INTEGERS.or(SINGLES).has(*ty))
+            when!([_, ref values @ ..] if values.iter().all(|ty| PRINTABLE.has(*ty))
                 && matches!(operands[0].kind(), ValueKind::Literal(_))
                 && module.formats.get(operands[0].index()).is_some_and(|pieces| pieces.len() == types.len())
                 => Type::VOID),
@@ -302,11 +295,10 @@ pub fn result_type(
         Op::SubgroupElect => (when!([] => Type::BOOL), "no operands"),
         Op::SubgroupAll | Op::SubgroupAny => (when!([Type::BOOL] => Type::BOOL), "a `:bool`"),
         Op::SubgroupBallot => (when!([Type::BOOL] => Type::vector(Scalar::Uint, 4)), "a `:bool`"),
-        Op::SubgroupFirst => (NUMBERS.or(BOOLEANS).alike(types, 1), "numbers or booleans"),
-        Op::SubgroupBroadcast | Op::SubgroupShuffle => (
-            when!([v, Type::UINT] if NUMBERS.or(BOOLEANS).has(v) => v),
-            "numbers or booleans, and a `:uint`",
-        ),
+        Op::SubgroupFirst => (SCALARS.alike(types, 1), "numbers or booleans"),
+        Op::SubgroupBroadcast | Op::SubgroupShuffle => {
+            (when!([v, Type::UINT] if SCALARS.has(v) => v), "numbers or booleans, and a `:uint`")
+        }
         Op::SubgroupAdd | Op::SubgroupMultiply | Op::SubgroupMin | Op::SubgroupMax => (
             when!([v, _] if NUMBERS.has(v) && is_sweep(operands[1]) => v),
             "numbers, and a literal from 0 to 2",

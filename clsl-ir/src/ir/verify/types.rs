@@ -4,7 +4,7 @@ use clsl_base::{Id, limits};
 
 use super::{Checked, Verifier, require};
 use crate::ir::{Constant, ConstantData};
-use crate::types::{Rule, Type, TypeKind};
+use crate::types::{Layout, Type, TypeKind};
 
 impl Verifier<'_> {
     /// Checks that values can have this type.
@@ -35,7 +35,7 @@ impl Verifier<'_> {
         // A buffer's struct goes around a type that may be at the limit already.
         require(types.depth(ty) <= limits::NESTING + 1, "a type is nested past the limit")?;
         require(
-            types.size(ty, Rule::Std430) <= 2 * limits::TYPE_SIZE,
+            types.size(ty, Layout::Std430) <= 2 * limits::TYPE_SIZE,
             "a type is larger than the limit",
         )?;
         if let Some(array) = types.as_array(ty) {
