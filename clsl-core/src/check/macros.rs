@@ -61,6 +61,10 @@ impl Globals for Visible<'_> {
         parameter.or_else(|| self.find(DefinitionKind::Constant, name))?.rest.get(0)
     }
 
+    fn is_constant(&self, name: Symbol) -> bool {
+        self.find(DefinitionKind::Constant, name).is_some()
+    }
+
     fn macro_of(&self, name: Symbol) -> Option<Macro> {
         match self.scope.find(Space::Function, name) {
             Some(Meaning::Macro(local)) => Some(local),

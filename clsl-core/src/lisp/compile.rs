@@ -4,26 +4,12 @@ use super::global::Definition;
 use super::machine::{LINKS_PER_STEP, Label, Op};
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
-use super::{Lisp, derived, special};
+use super::{Lisp, derived, special, standard};
 use crate::syntax::Form;
 use clsl_base::{Arena, Id, Span, Symbol, known, words};
 
 /// What compiling a form costs, beyond what it allocates.
 const STEPS_PER_FORM: usize = 10;
-
-const CONSTANTS: &[(&str, &str)] = &[
-    ("pi", "3.141592653589793d0"),
-    ("most-positive-fixnum", "4611686018427387903"),
-    ("most-negative-fixnum", "-4611686018427387904"),
-    ("most-positive-single-float", "3.4028235e38"),
-    ("most-negative-single-float", "-3.4028235e38"),
-    ("most-positive-double-float", "1.7976931348623157d308"),
-    ("most-negative-double-float", "-1.7976931348623157d308"),
-    ("least-positive-normalized-single-float", "1.1754944e-38"),
-    ("single-float-epsilon", "5.960465e-8"),
-    ("double-float-epsilon", "1.1102230246251568d-16"),
-    ("lambda-list-keywords", "'(&allow-other-keys &aux &body &key &optional &rest &whole)"),
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Namespace {
@@ -267,8 +253,8 @@ impl Compiler<'_, '_> {
             (Some(Meaning::Macro(expansion)), _) => self.form(expansion),
             (_, Some((name, value))) => self.emit(Op::Special(name, value)),
             _ => {
-                let constant = CONSTANTS.iter().find(|(name, _)| *name == self.lisp.name(form));
-                let (_, text) = constant.ok_or_else(|| self.unbound(form))?;
+                let text = standard::value_of(self.lisp.name(form));
+                let text = text.ok_or_else(|| self.unbound(form))?;
                 let value = self.lisp.template(text, &[])?;
                 self.form(value);
             }

@@ -47,7 +47,9 @@ const DERIVED: &[Derived] = &[
     Derived("(destructuring-bind lambda-list list form...)", 2, MANY, Code(|c, a| c.lisp.take_apart(a))),
     Derived("(multiple-value-bind (name...) values form...)", 2, MANY,
         Template("(destructuring-bind (&optional ,@0 &rest ,3) (multiple-value-list ,1) ,@2)")),
-    Derived("(multiple-value-setq (name...) values)", 2, 2, Template("(values (setf (values ,@0) ,1))")),
+    Derived("(multiple-value-setq (name...) values)", 2, 2, Code(|c, a| {
+        c.lisp.template(if a[0].is_nil() { "(values ,1)" } else { "(values (setf (values ,@0) ,1))" }, a)
+    })),
     Derived("(multiple-value-prog1 first form...)", 1, MANY,
         Template("(values-list (prog1 (multiple-value-list ,0) ,@1))")),
     Derived("(multiple-value-call function form...)", 1, MANY, Code(|c, a| c.lisp.call_with_values(a))),
@@ -127,12 +129,20 @@ impl Lisp<'_> {
 
     fn case(&mut self, forms: &[Value], by_type: bool, is_exhaustive: bool) -> Run<Value> {
         let (key, mut clauses, mut all) = (self.temporary(), Vec::new(), Vec::new());
-        for clause in &forms[1..] {
+        for (index, clause) in forms.iter().enumerate().skip(1) {
             let (keys, body) = self.clause(*clause)?;
             let is_list = !by_type && (keys.is_cons() || keys.is_nil());
             all.extend(if is_list { self.items(keys)? } else { vec![keys] });
             let text = match self.name(keys) {
-                "t" | "otherwise" if !is_exhaustive => "(t (progn ,@2))",
+                "t" | "otherwise" if !is_exhaustive && index + 1 == forms.len() => {
+                    "(t (progn ,@2))"
+                }
+                word @ ("t" | "otherwise") if !is_exhaustive && !by_type => {
+                    let message =
+                        format!("`{word}` takes every key, so its clause must be the last");
+                    let help = format!("move it to the end, or write `({word})` for the symbol");
+                    return Err(Trouble::new(message).help(help).at(keys));
+                }
                 _ if by_type => "((typep ,0 ',1) (progn ,@2))",
                 _ if is_list => "((%member ,0 ',1) (progn ,@2))",
                 _ => "((eql ,0 ',1) (progn ,@2))",

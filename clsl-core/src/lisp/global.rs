@@ -11,17 +11,13 @@ use clsl_base::words;
 const PRELUDE: &str = include_str!("prelude.lisp");
 const DEFINITION: &str = "\n(defun ";
 
-/// Functions that differ from another only in what they may destroy or assume.
+/// Functions that the standard lets do just what another does.
 const SYNONYMS: &[(&str, &str)] = &[
     ("delete", "remove"),
     ("delete-if", "remove-if"),
     ("delete-if-not", "remove-if-not"),
     ("delete-duplicates", "remove-duplicates"),
-    ("nsubstitute", "substitute"),
-    ("nsubst", "subst"),
-    ("nreverse", "reverse"),
     ("nreconc", "revappend"),
-    ("nbutlast", "butlast"),
     ("nunion", "union"),
     ("nintersection", "intersection"),
     ("nset-difference", "set-difference"),
@@ -33,10 +29,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("rest", "cdr"),
     ("not", "null"),
     ("eq", "eql"),
-    ("fill-pointer", "length"),
-    ("array-total-size", "length"),
     ("arrayp", "vectorp"),
-    ("write-to-string", "prin1-to-string"),
 ];
 
 /// The name that a standard function is defined under.

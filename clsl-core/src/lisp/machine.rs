@@ -335,8 +335,8 @@ impl Machine<'_, '_> {
     }
 
     fn enter(&mut self) {
-        // The position of the cons about to be made is a number that no other exit has.
-        let number = self.lisp.state.heap.conses.len().into();
+        self.lisp.state.exits = self.lisp.state.exits.wrapping_add(1);
+        let number = Value::new(Kind::Integer(self.lisp.state.exits as i32));
         self.variables = self.lisp.cons(number, self.variables);
         self.exits.push(Exit {
             number,

@@ -5,6 +5,7 @@
 //! Functions that call functions are Lisp, in `prelude.lisp`, each read when it is first needed.
 
 mod backquote;
+mod collect;
 mod compile;
 mod convert;
 mod derived;
@@ -17,6 +18,7 @@ mod place;
 mod primitives;
 mod print;
 mod special;
+mod standard;
 #[cfg(test)]
 mod tests;
 mod trouble;
@@ -30,7 +32,7 @@ use value::{Heap, Origin, Value};
 
 /// Steps of macro code for each top-level form.
 const STEPS: i64 = 10_000_000;
-/// The steps after which the heap is dropped, between two top-level forms.
+/// The steps after which garbage is collected, between two top-level forms.
 const STEPS_KEPT: i64 = 4_000_000;
 
 /// A shader macro.
@@ -48,6 +50,8 @@ pub(crate) trait Globals {
     fn function(&self, name: Symbol) -> Option<(Form, List)>;
     /// The value form of a `defparameter` or a `defconstant`.
     fn variable(&self, name: Symbol) -> Option<Form>;
+    /// Whether a `defconstant` defines this name.
+    fn is_constant(&self, name: Symbol) -> bool;
     /// A shader macro in scope.
     fn macro_of(&self, name: Symbol) -> Option<Macro>;
     /// Whether `name` means the user's definition in the file where it is written, and no built-in.
@@ -79,6 +83,8 @@ pub(crate) struct Interpreter {
     templates: FastMap<(usize, usize), Form>,
     template_forms: Forms,
     gensyms: u32,
+    /// How many blocks and tagbodies have been entered, which gives each a number of its own.
+    exits: u32,
     /// The steps of earlier top-level forms whose objects are still in the heap.
     earlier_steps: i64,
 }
@@ -101,10 +107,8 @@ impl Interpreter {
         let taken = std::mem::take(&mut self.heap.steps);
         self.earlier_steps += taken;
         if self.earlier_steps > STEPS_KEPT {
-            // There is no collector. Variables that held objects are computed again when needed.
-            let mut variables = std::mem::take(&mut self.variables);
-            variables.retain(|_, value| value.is_immediate());
-            *self = Self { variables, gensyms: self.gensyms, ..Self::default() };
+            self.collect_garbage();
+            self.earlier_steps = 0;
         }
         taken
     }
@@ -133,6 +137,14 @@ impl Interpreter {
         let mut lisp = Lisp { state: self, forms, names, globals, several: None, machines: 0 };
         let expansion = lisp.expand(definition, call, span);
         expansion.map_err(|trouble| trouble.into_fault(span, names.name(definition.name)))
+    }
+
+    /// Refuses to define one of the standard's special variables, which would have no effect.
+    pub fn check_global_name(name: &str, span: Span) -> Result<(), Fault> {
+        match standard::is_setting(name) {
+            true => Err(standard::fixed_setting(name).into_fault(span, name)),
+            false => Ok(()),
+        }
     }
 
     /// Checks the lambda list of a macro or a function, which may never be called.

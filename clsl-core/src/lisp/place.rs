@@ -66,7 +66,9 @@ impl Compiler<'_, '_> {
         let (text, outer) = match (canonical(self.lisp.name(head)), arguments.len()) {
             ("car", 1) => ("(%set-car ,@0 ,1)", None),
             ("cdr", 1) => ("(%set-cdr ,@0 ,1)", None),
-            ("aref" | "elt", 2) => ("(%set-elt ,@0 ,1)", None),
+            ("aref", 2) => ("(%set-aref ,@0 ,1)", None),
+            ("elt", 2) => ("(%set-elt ,@0 ,1)", None),
+            ("fill-pointer", 1) => ("(%set-fill-pointer ,@0 ,1)", None),
             ("gethash", 2 | 3) => ("(%set-gethash ,1 ,@0)", None),
             ("subseq", 2 | 3) => ("(%set-subseq ,1 ,@0)", None),
             ("getf", 2 | 3) => ("(%put-property ,1 ,@0)", Some(0)),
@@ -75,7 +77,7 @@ impl Compiler<'_, '_> {
             _ => {
                 let message = format!("macro code cannot assign to `{}`", self.lisp.brief(form));
                 let help = "places are variables, parts of lists, `aref`, `elt`, `char`, \
-                            `subseq`, `gethash`, `getf`, `ldb` and `mask-field`";
+                            `subseq`, `fill-pointer`, `gethash`, `getf`, `ldb` and `mask-field`";
                 return Err(Trouble::new(message).help(help.to_owned()).at(form));
             }
         };

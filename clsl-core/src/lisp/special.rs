@@ -3,6 +3,8 @@
 use super::compile::{Compiler, Meaning, Namespace};
 use super::machine::{Lambda, Op};
 use super::pattern::{self, Use};
+use super::primitives::Primitive;
+use super::standard;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
 use clsl_base::known;
@@ -126,13 +128,23 @@ impl Compiler<'_, '_> {
     /// Pops a value into a new variable, and returns the operation that ends the binding.
     fn bind(&mut self, name: Value) -> Run<Op> {
         pattern::check_variable(self.lisp.names, name)?;
-        if let Some((name, _)) = self.global(name) {
+        if standard::is_setting(self.lisp.name(name)) {
+            self.check_setting(name)?;
+        } else if let Some((name, _)) = self.global(name) {
             self.emit(Op::BindSpecial(name));
             return Ok(Op::UnbindSpecial);
         }
         self.emit(Op::Bind);
         self.new_slot(Namespace::Variable, name);
         Ok(Op::Unbind)
+    }
+
+    /// Refuses the value on the stack unless the setting `name` has it already.
+    fn check_setting(&mut self, name: Value) -> Run<()> {
+        let check = Primitive::named("%check-setting");
+        let check = check.ok_or_else(|| standard::fixed_setting(self.lisp.name(name)))?;
+        self.emit(Op::Constant(name));
+        self.just(Op::Primitive(check, 2))
     }
 
     fn bind_all(&mut self, forms: &[Value], in_turn: bool) -> Run<()> {
@@ -156,6 +168,10 @@ impl Compiler<'_, '_> {
 
     fn assign(&mut self, name: Value, value: Value) -> Run<()> {
         pattern::check_variable(self.lisp.names, name)?;
+        if standard::is_setting(self.lisp.name(name)) {
+            self.form(value);
+            return self.check_setting(name);
+        }
         let op = match (self.lookup(Namespace::Variable, name), self.global(name)) {
             (Some(Meaning::Slot(slot)), _) => Op::SetLocal(self.scope.slots - slot),
             (None, Some((name, form))) => Op::SetSpecial(name, form),
@@ -194,9 +210,12 @@ impl Compiler<'_, '_> {
     }
 
     fn macrolet(&mut self, forms: &[Value]) -> Run<()> {
+        let mut expanders = Vec::new();
         for (name, lambda) in self.definitions(forms[0], "(%expander ,@0)")? {
             let around = self.surroundings()?;
-            let expander = self.lisp.nested(|lisp| lisp.compile(lambda, Some(around)))?;
+            expanders.push((name, self.lisp.nested(|lisp| lisp.compile(lambda, Some(around)))?));
+        }
+        for (name, expander) in expanders {
             self.define(Namespace::Function, name, Meaning::Macro(expander));
         }
         self.body_then(&forms[1..], &[])

@@ -49,10 +49,16 @@ impl Origin {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Vector {
+    /// The items below the fill pointer, which are all that a sequence function sees.
     pub items: Vec<Value>,
     /// Whether it holds only characters.
     pub is_string: bool,
+    /// If it has a fill pointer, the items past that, from the last to the first.
+    pub inactive: Option<Vec<Value>>,
+    /// Whether it was made with neither `:adjustable` nor `:fill-pointer`.
+    pub is_simple: bool,
 }
 
 pub(super) const NIL: Value = Value::new(Kind::Symbol(known::NIL));
@@ -73,14 +79,6 @@ impl Value {
 
     pub fn symbol(self) -> Option<Symbol> {
         if let Kind::Symbol(symbol) = self.kind { Some(symbol) } else { None }
-    }
-
-    /// Whether it means the same without the heap.
-    pub fn is_immediate(self) -> bool {
-        matches!(
-            self.kind,
-            Kind::Symbol(_) | Kind::Integer(_) | Kind::Single(_) | Kind::Character(_)
-        )
     }
 }
 
@@ -133,7 +131,8 @@ impl Heap {
 
     pub fn vector(&mut self, items: Vec<Value>, is_string: bool) -> Value {
         self.steps += 2 + items.len() as i64;
-        Value::new(Kind::Vector(self.vectors.push(Vector { items, is_string })))
+        let vector = Vector { items, is_string, inactive: None, is_simple: true };
+        Value::new(Kind::Vector(self.vectors.push(vector)))
     }
 
     pub fn string(&mut self, text: &str) -> Value {

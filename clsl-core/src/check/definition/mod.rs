@@ -23,6 +23,7 @@ use clsl_base::Id;
 
 use super::schedule::Operand;
 use super::{Checked, Checker, Definition, DefinitionKind, Resolved};
+use crate::lisp::Interpreter;
 use crate::syntax::{Form, List};
 
 impl Checker<'_> {
@@ -67,6 +68,8 @@ impl Checker<'_> {
                 Resolved::Lisp
             }
             DefinitionKind::LispVariable => {
+                let span = self.span(definition.name_form);
+                Interpreter::check_global_name(self.name(definition.name), span)?;
                 self.documented_value(&definition, "(defparameter name value [documentation])")?;
                 Resolved::Lisp
             }

@@ -2,8 +2,10 @@
 
 use super::{Lisp, MANY, Row, Run, Trouble, Value, wrong_count};
 use crate::lisp::format::with_case;
+use crate::lisp::standard;
 use crate::lisp::value::{Kind, NIL};
 use clsl_base::words;
+use crate::number::Real;
 
 pub(super) const ROWS: &[Row] = &[
     Row("eql", 2, 2, |l, a| Ok(l.eql(a[0], a[1]).into())),
@@ -23,25 +25,34 @@ pub(super) const ROWS: &[Row] = &[
         head.and_then(|name| l.globals.macro_of(name)).map_or(Ok(NIL), |found| l.expander(found))
     }),
     Row("error", 1, MANY, |l, a| Err(Trouble::new(l.format(a[0], &a[1..], true)?))),
+    Row("%constant-p", 1, 1, |l, a| {
+        let is_users = l.globals.is_constant(l.symbol(a[0])?);
+        Ok((is_users || standard::is_constant(l.name(a[0]))).into())
+    }),
+    Row("%check-setting", 2, 2, |l, a| l.check_setting(a[0], a[1])),
+    Row("%loop-step", 1, 1, |l, a| match l.real(a[0])?.to_f64() > 0.0 {
+        true => Ok(a[0]),
+        false => Err(l
+            .not_a(a[0], "a positive number after `by`")
+            .help("to count down, write `downto` or `above`".to_owned())),
+    }),
     Row("%check-shape", 5, 5, check_shape),
     Row("%check-keys", 4, 4, check_keys),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Equality {
+    #[default]
     Eql,
     Equal,
     Equalp,
 }
 
 impl Lisp<'_> {
-    pub(super) fn eql(&self, a: Value, b: Value) -> bool {
+    pub(in crate::lisp) fn eql(&self, a: Value, b: Value) -> bool {
         let (Kind::Number(a), Kind::Number(b)) = (a.kind, b.kind) else { return a.kind == b.kind };
         let [a, b] = [a, b].map(|id| self.state.heap.numbers[id]);
-        let signs = |(x, y): (_, _)| {
-            [x, y]
-                .map(|part| matches!(part, crate::number::Real::Double(d) if d.is_sign_negative()))
-        };
+        let signs = |(x, y): (Real, Real)| [x, y].map(|part| part.to_f64().is_sign_negative());
         a == b && signs(a.parts()) == signs(b.parts())
     }
 
@@ -65,6 +76,9 @@ impl Lisp<'_> {
                     }
                     waiting.extend(a.items.iter().copied().zip(b.items.iter().copied()));
                     self.spend(length)?;
+                }
+                (Kind::Table(_), Kind::Table(_)) if is_loose => {
+                    return Err(Trouble::new("macro code has no `equalp` of two hash tables"));
                 }
                 (Kind::Character(a), Kind::Character(b))
                     if is_loose && with_case(a, true) == with_case(b, true) => {}

@@ -37,8 +37,8 @@ pub(super) const ROWS: &[Row] = with_accessors![
     }),
     Row("%set-car", 2, 2, |l, a| l.cell(a[0]).map(|cell| cell.0 = a[1]).map(|()| a[1])),
     Row("%set-cdr", 2, 2, |l, a| l.cell(a[0]).map(|cell| cell.1 = a[1]).map(|()| a[1])),
-    Row("%member", 2, 2, |l, a| find(l, a[0], a[1], 1)),
-    Row("%find-key", 2, 2, |l, a| find(l, a[1], a[0], 2).and_then(|found| l.tail(1, found))),
+    Row("%member", 2, 2, member),
+    Row("%find-key", 2, 2, find_key),
 ];
 
 impl Lisp<'_> {
@@ -86,10 +86,26 @@ fn last(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
     lisp.tail(length.saturating_sub(count), arguments[0])
 }
 
-/// The first tail that starts with `item`, trying every `stride`th.
-fn find(lisp: &mut Lisp, item: Value, mut list: Value, stride: usize) -> Run<Value> {
+/// The first tail of a list that starts with an item.
+fn member(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
+    let (item, mut list) = (arguments[0], arguments[1]);
     while !list.is_nil() && !lisp.eql(item, lisp.split(list)?.0) {
-        list = lisp.tail(stride, list)?;
+        list = lisp.tail(1, list)?;
     }
     Ok(list)
+}
+
+/// The tail of a property list that starts with the value of a key, or `nil`.
+fn find_key(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
+    let mut list = arguments[0];
+    while !list.is_nil() {
+        let (key, rest) = lisp.split(list)?;
+        if !rest.is_cons() {
+            return Err(lisp.not_a(arguments[0], "a list of keys and values in pairs"));
+        } else if lisp.eql(key, arguments[1]) {
+            return Ok(rest);
+        }
+        list = lisp.tail(2, list)?;
+    }
+    Ok(NIL)
 }

@@ -3,6 +3,7 @@
 mod control;
 mod lists;
 mod numbers;
+mod sequences;
 mod tables;
 mod text;
 mod vectors;
@@ -18,8 +19,15 @@ use clsl_base::words;
 /// A name, the least and the most arguments, and the function. A name with `%` is for our own code.
 struct Row(&'static str, usize, usize, fn(&mut Lisp, &[Value]) -> Run<Value>);
 
-static FAMILIES: [&[Row]; 6] =
-    [lists::ROWS, control::ROWS, numbers::ROWS, vectors::ROWS, text::ROWS, tables::ROWS];
+static FAMILIES: [&[Row]; 7] = [
+    lists::ROWS,
+    control::ROWS,
+    numbers::ROWS,
+    sequences::ROWS,
+    vectors::ROWS,
+    text::ROWS,
+    tables::ROWS,
+];
 
 /// A family and a row of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,6 +11,7 @@ use clsl_base::{FastMap, Id};
 /// The parts of a key that its hash is made from.
 const PARTS: usize = 32;
 
+#[derive(Default)]
 pub(in crate::lisp) struct Table {
     equality: Equality,
     /// None where an entry was removed.
@@ -18,13 +19,26 @@ pub(in crate::lisp) struct Table {
     /// The positions of the entries with each hash.
     buckets: FastMap<u64, Vec<usize>>,
     count: usize,
+    /// Whether the keys have moved, so that the buckets must be filled again.
+    needs_hashing: bool,
+}
+
+impl Table {
+    /// Replaces each key and value by its copy in a new heap.
+    pub fn relocate(&mut self, mut copy_of: impl FnMut(Value) -> Value) {
+        for (key, value) in self.entries.iter_mut().flatten() {
+            (*key, *value) = (copy_of(*key), copy_of(*value));
+        }
+        self.buckets.clear();
+        self.needs_hashing = true;
+    }
 }
 
 pub(super) const ROWS: &[Row] = &[
     Row("%make-table", 1, 1, |l, a| {
         let equality = [Equality::Eql, Equality::Equal, Equality::Equalp][l.index(a[0])?.min(2)];
         l.spend(8)?;
-        let table = Table { equality, entries: Vec::new(), buckets: FastMap::default(), count: 0 };
+        let table = Table { equality, ..Table::default() };
         Ok(Value::new(Kind::Table(l.state.heap.tables.push(table))))
     }),
     Row("hash-table-p", 1, 1, |_, a| Ok(matches!(a[0].kind, Kind::Table(_)).into())),
@@ -75,6 +89,17 @@ fn table(lisp: &Lisp, value: Value) -> Run<Id<Table>> {
 fn find(lisp: &mut Lisp, key: Value, within: Value) -> Run<(Id<Table>, u64, Option<usize>)> {
     let id = table(lisp, within)?;
     let equality = lisp.state.heap.tables[id].equality;
+    if lisp.state.heap.tables[id].needs_hashing {
+        let mut buckets = FastMap::<u64, Vec<usize>>::default();
+        for (position, entry) in lisp.state.heap.tables[id].entries.clone().into_iter().enumerate()
+        {
+            if let Some((key, _)) = entry {
+                buckets.entry(hash(lisp, key, equality)?).or_default().push(position);
+            }
+        }
+        let table = &mut lisp.state.heap.tables[id];
+        (table.buckets, table.needs_hashing) = (buckets, false);
+    }
     let hash = hash(lisp, key, equality)?;
     let bucket = lisp.state.heap.tables[id].buckets.get(&hash).cloned().unwrap_or_default();
     lisp.spend(bucket.len())?;
@@ -105,6 +130,7 @@ fn hash(lisp: &mut Lisp, key: Value, equality: Equality) -> Run<u64> {
             {
                 waiting.extend(vector.items.iter().rev().take(PARTS));
             }
+            (Kind::Table(_), ..) if equality == Equality::Equalp => {}
             (kind, ..) => kind.hash(&mut hasher),
         }
     }

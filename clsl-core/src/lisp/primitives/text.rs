@@ -17,8 +17,8 @@ pub(super) const ROWS: &[Row] = &[
     Row("char-downcase", 1, 1, |l, a| Ok(with_case(l.character(a[0])?, false).into())),
     Row("alpha-char-p", 1, 1, |l, a| Ok(l.character(a[0])?.is_alphabetic().into())),
     Row("alphanumericp", 1, 1, |l, a| Ok(l.character(a[0])?.is_alphanumeric().into())),
-    Row("upper-case-p", 1, 1, |l, a| Ok(l.character(a[0])?.is_uppercase().into())),
-    Row("lower-case-p", 1, 1, |l, a| Ok(l.character(a[0])?.is_lowercase().into())),
+    Row("upper-case-p", 1, 1, |l, a| l.character(a[0]).map(|c| (with_case(c, false) != c).into())),
+    Row("lower-case-p", 1, 1, |l, a| l.character(a[0]).map(|c| (with_case(c, true) != c).into())),
     Row("digit-char-p", 1, 2, |l, a| {
         Ok(l.character(a[0])?.to_digit(radix(l, a)?).map_or(NIL, |digit| (digit as usize).into()))
     }),
@@ -50,11 +50,7 @@ pub(super) const ROWS: &[Row] = &[
         let name = l.symbol_name(l.symbol(a[0])?);
         Ok(l.state.heap.string(&name))
     }),
-    Row("intern", 1, 2, |l, a| {
-        let package = a.get(1).map_or(Ok(String::new()), |package| l.designated(*package))?;
-        let name = stored(l, a[0])?;
-        Ok(l.names.intern(&if package == "KEYWORD" { format!(":{name}") } else { name }).into())
-    }),
+    Row("intern", 1, 2, intern),
     Row("make-symbol", 1, 1, |l, a| stored(l, a[0]).map(|name| l.names.unique(&name).into())),
     Row("gensym", 0, 1, |l, a| {
         let prefix = a.first().map_or(Ok("g".to_owned()), |prefix| stored(l, *prefix))?;
@@ -80,11 +76,29 @@ impl Lisp<'_> {
     }
 }
 
-/// A string as the interner stores it.
+/// The name of a new symbol, as the interner stores it.
 fn stored(lisp: &mut Lisp, name: Value) -> Run<String> {
     let text = lisp.text(name).ok_or_else(|| lisp.not_a(name, "a string"))?;
     lisp.spend(text.len() + 8)?;
+    if text.starts_with(':') {
+        return Err(Trouble::new("macro code has no symbols whose names start with a colon")
+            .help("to make a keyword, write `(intern \"NAME\" :keyword)`".to_owned()));
+    }
     Ok(text.chars().map(invert_case).collect())
+}
+
+fn intern(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
+    let name = stored(lisp, arguments[0])?;
+    let package = arguments.get(1).map(|package| lisp.designated(*package)).transpose()?;
+    let name = match package.as_deref() {
+        Some("KEYWORD") => format!(":{name}"),
+        None | Some("CLSL" | "CL" | "COMMON-LISP" | "CL-USER" | "COMMON-LISP-USER") => name,
+        Some(other) => {
+            return Err(Trouble::new(format!("macro code has no package named \"{other}\""))
+                .help("leave the package out, or write `:keyword`".to_owned()));
+        }
+    };
+    Ok(lisp.names.intern(&name).into())
 }
 
 fn radix(lisp: &Lisp, arguments: &[Value]) -> Run<u32> {

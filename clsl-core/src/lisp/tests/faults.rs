@@ -98,7 +98,7 @@ fn what_is_missing_is_refused_by_name() {
             "macro code has no function `handler-case` @ handler-case",
         ),
         ("(format t \"x\")", "macro code has no streams for `format` to write to @ (m)"),
-        ("(format nil \"~e\" 1.0)", "`format` in macro code has no `~e` here @ (m)"),
+        ("(format nil \"~e\" 1.0)", "`format` in macro code has no `~e` @ (m)"),
         (
             "(loop for x in nil colect x)",
             "`loop` needs a clause here, not `colect` @ colect | did you mean `collect`?",
@@ -121,6 +121,68 @@ fn what_is_missing_is_refused_by_name() {
         let summary = summary(&source, &fault(&source));
         assert!(summary.starts_with(expected), "{summary}");
     }
+}
+
+/// Common Lisp gives each of these a meaning that macro code lacks, or signals an error.
+#[test]
+fn what_is_not_obeyed_is_never_ignored() {
+    for (form, part) in [
+        (
+            "(let ((*print-case* :downcase) (*print-base* 16)) (format nil \"~a ~a\" 'fog 255))",
+            "no way to change `*print-base*`",
+        ),
+        ("((lambda (*print-case*) 1) :downcase)", "no way to change `*print-case*`"),
+        ("(setq *print-length* 2)", "no way to change `*print-length*`"),
+        ("(let ((*gensym-counter* 0)) (gensym))", "no way to change `*gensym-counter*`"),
+        ("(write-to-string 255 :base 16)", "`write-to-string` takes no `:base`"),
+        ("(format nil \"~:f\" 1.0)", "has no `~:f`"),
+        ("(format nil \"~:@*\")", "has no `~:@*`"),
+        ("(format nil \"~3c\" #\\a)", "`~c` of `format` takes no parameters, not 1"),
+        ("(format nil \"~1,2%\")", "`~%` of `format` takes 1 parameter, not 2"),
+        ("(format nil \"~r\" 4)", "has no `~r`"),
+        ("(format nil \"~2f\" 1.1)", "has no `~2f` of a number as wide as 1.1"),
+        ("(format nil \"~x\" 1/16)", "an integer for `~x`"),
+        ("(format nil \"~{~}\" \"~a\" '(1))", "has no `~{~}`"),
+        ("(format nil \"~{~a~:^~}\" '(1))", "not inside `~:{`"),
+        ("(format nil \"~:[a~]\" t)", "needs two clauses"),
+        ("(format nil \"~[a~:;b~;c~]\" 1)", "has a `~;` that is out of place"),
+        ("(find-if #'oddp '(1) :test #'=)", "`find-if` takes no `:test`"),
+        ("(position 1 '(1) :count 1)", "`position` takes no `:count`"),
+        ("(union nil nil :tset #'equal)", "`union` takes no `:tset`"),
+        ("(member 1 '(1) :test #'= :test-not #'=)", "both `:test` and `:test-not`"),
+        ("(make-array 2 :element-type 'bit)", "no vectors of `bit`"),
+        ("(typep #(1) '(vector single-float))", "no test for a vector of `single-float`"),
+        ("(map '(vector * 3) #'1+ '(1))", "1 item is not of the type `(vector * 3)`"),
+        ("(coerce 2 '(float 0.0 1.0))", "`2.0` is not of the type"),
+        ("(vector-push-extend 1 (vector))", "has no fill pointer"),
+        ("(equalp (make-hash-table) (make-hash-table))", "no `equalp` of two hash tables"),
+        ("(intern \"A\" \"OTHER\")", "no package named \"OTHER\""),
+        ("(intern \":A\")", "names start with a colon"),
+        ("(character \"ab\")", "is not one character"),
+        ("(getf '(:a 1 :b) :c)", "keys and values in pairs"),
+        ("(pairlis '(a b) '(1))", "as many keys as values"),
+        ("(case 1 (t 1) (1 2))", "its clause must be the last"),
+        ("(loop for i from 9 to 0 by -1 collect i)", "a positive number after `by`"),
+        ("(loop for i downto 0 collect i)", "counts down from nowhere"),
+        ("(loop for i downfrom 9 below 3 collect i)", "`below` contradicts"),
+        ("(loop for i to 3 to 4 collect i)", "`to` contradicts"),
+        ("(loop for i below 2 for i below 3 collect i)", "binds `i` twice"),
+        ("(loop with n = 5 repeat 2 sum 1 into n)", "binds `n` twice"),
+        ("(loop for i below 2 collect i always i)", "both a list and the answer of a test"),
+        ("(loop for i below 2 sum i maximize i)", "both a total and a maximum"),
+        ("(loop for k being each hash-key of 1 using (hash-key v))", "is malformed"),
+    ] {
+        let fault = Loaded::default().evaluate(form).expect_err(form);
+        assert!(fault.message().contains(part), "{form}: {fault}");
+    }
+}
+
+#[test]
+fn a_variable_of_the_printer_cannot_be_defined() {
+    let error = crate::Library::new().load("a", "(defparameter *print-base* 16)").unwrap_err();
+    let fault = &error.diagnostics()[0];
+    assert_eq!(fault.message(), "macro code has no way to change `*print-base*`");
+    assert_eq!(fault.location().unwrap().form(), "*print-base*");
 }
 
 #[test]
@@ -195,12 +257,17 @@ fn length_and_depth_below_the_limits_work() {
 }
 
 #[test]
-fn each_top_level_form_has_fresh_fuel_and_the_heap_is_dropped() {
+fn each_top_level_form_has_fresh_fuel_and_only_garbage_is_freed() {
     let mut loaded = Loaded::default();
-    loaded.load("(defparameter *calls* 0) (defparameter *table* '(a b))");
+    loaded.load(
+        "(defparameter *seen* nil) (defparameter *key* (list 1d0))
+         (defparameter *table* (make-hash-table))
+         (defparameter *next* (let ((counts (vector 0))) (lambda () (incf (aref counts 0)))))",
+    );
+    let form = "(progn (make-list 2000000)
+        (values (length (push (funcall *next*) *seen*)) (car *seen*) (incf (gethash *key* *table* 0)) *key*))";
     for call in 1..=4 {
-        let values = loaded.evaluate("(progn (make-list 2000000) (values (incf *calls*) *table*))");
-        assert_eq!(values.unwrap(), format!("({call} (A B))"));
+        assert_eq!(loaded.evaluate(form).unwrap(), format!("({call} {call} {call} (1.0d0))"));
         assert!(loaded.interpreter.heap.conses.len() < 4_000_000);
     }
 }

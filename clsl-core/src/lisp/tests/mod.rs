@@ -29,6 +29,10 @@ impl Globals for Definitions {
         self.find(&[known::DEFPARAMETER, known::DEFCONSTANT], name).map(|(value, _)| value)
     }
 
+    fn is_constant(&self, name: Symbol) -> bool {
+        self.find(&[known::DEFCONSTANT], name).is_some()
+    }
+
     fn macro_of(&self, name: Symbol) -> Option<Macro> {
         let (lambda_list, body) = self.find(&[known::DEFINE_MACRO], name)?;
         Some(Macro { name, lambda_list, body })
