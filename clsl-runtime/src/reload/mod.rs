@@ -1,6 +1,7 @@
 //! Hot reload: watches the sources of an embedded program, and compiles them when they change.
 
 mod error;
+mod folders;
 mod inline;
 mod sources;
 pub(crate) mod watch;

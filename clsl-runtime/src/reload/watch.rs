@@ -5,13 +5,15 @@
 //! that give no events.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 use std::{fs, thread};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Event, RecommendedWatcher};
+
+use super::folders::{self, Folders};
 
 /// How long a file must stay as it is for its save to count as finished.
 const SETTLED: Duration = Duration::from_millis(5);
@@ -29,7 +31,7 @@ enum Signal {
 
 /// The one watcher that all share, since Linux gives a user only 128.
 struct Hub {
-    watcher: Option<RecommendedWatcher>,
+    folders: Option<Folders<RecommendedWatcher>>,
     listeners: Arc<Mutex<Vec<Sender<Signal>>>>,
 }
 
@@ -52,7 +54,7 @@ impl Hub {
                 told.retain(|listener| listener.send(Signal::Look).is_ok());
             }
         });
-        Self { watcher: watcher.ok(), listeners }
+        Self { folders: watcher.ok().map(Folders::new), listeners }
     }
 }
 
@@ -61,6 +63,8 @@ pub struct Watch {
     hub: Arc<Mutex<Hub>>,
     signals: Receiver<Signal>,
     contents: Contents,
+    /// The folders that the hub watches on its behalf.
+    folders: HashSet<PathBuf>,
     /// Whether any contents count as a change.
     is_forgotten: bool,
 }
@@ -75,28 +79,37 @@ impl Drop for Stop {
     }
 }
 
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.follow(Vec::new());
+    }
+}
+
 impl Watch {
     /// It follows no file yet.
     pub fn new() -> (Self, Stop) {
         let (hub, (sender, signals)) = (Hub::shared(), mpsc::channel());
         let listeners = Arc::clone(&hub.lock().unwrap_or_else(PoisonError::into_inner).listeners);
         listeners.lock().unwrap_or_else(PoisonError::into_inner).push(sender.clone());
-        (Self { hub, signals, contents: Vec::new(), is_forgotten: false }, Stop(sender))
+        (
+            Self {
+                hub,
+                signals,
+                contents: Vec::new(),
+                folders: HashSet::new(),
+                is_forgotten: false,
+            },
+            Stop(sender),
+        )
     }
 
     /// From now on, waits for these files to differ from these contents.
     pub fn follow(&mut self, contents: Contents) {
-        let paths =
-            contents.iter().flat_map(|(path, _)| [Some(path.clone()), path.canonicalize().ok()]);
-        let folders: HashSet<_> =
-            paths.flatten().filter_map(|path| path.parent().map(Path::to_owned)).collect();
-        if let Some(watcher) = &mut self.hub.lock().unwrap_or_else(PoisonError::into_inner).watcher
-        {
-            // The clock stands in where this fails.
-            folders
-                .iter()
-                .for_each(|folder| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+        let folders = contents.iter().flat_map(|(path, _)| folders::of_file(path)).collect();
+        if let Some(all) = &mut self.hub.lock().unwrap_or_else(PoisonError::into_inner).folders {
+            all.exchange(&self.folders, &folders);
         }
+        self.folders = folders;
         (self.contents, self.is_forgotten) = (contents, false);
     }
 
