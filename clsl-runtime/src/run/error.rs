@@ -1,6 +1,7 @@
 //! Why a program could not be run.
 
 use std::fmt;
+use std::time::Duration;
 
 use clsl_types::Feature;
 
@@ -26,6 +27,8 @@ pub enum RunError {
     Validation(Vec<String>),
     /// A Vulkan call failed.
     Driver(String),
+    /// The device did not finish in this time. It may still be busy, so it takes no more work.
+    Timeout(Duration),
 }
 
 impl fmt::Display for RunError {
@@ -46,6 +49,7 @@ impl fmt::Display for RunError {
                 write!(formatter, "the validation layer says:\n{}", messages.join("\n"))
             }
             Self::Driver(message) => write!(formatter, "the Vulkan driver failed: {message}"),
+            Self::Timeout(time) => write!(formatter, "the device did not finish in {time:?}"),
         }
     }
 }

@@ -105,6 +105,23 @@ impl Resources {
         Ok(bits.collect())
     }
 
+    /// The size of a compute program's workgroup, with the specializations that are given here.
+    ///
+    /// # Errors
+    ///
+    /// If the program has no compute shader, or a specialization does not fit or makes the size 0.
+    pub fn workgroup_size(&self, program: &Program) -> Result<[u32; 3]> {
+        let lacking = || format!("`{}` has no compute shader to dispatch", program.name());
+        let mut size = program.workgroup_size().ok_or_else(|| RunError::Input(lacking()))?;
+        for (one, bits) in program.specializations().zip(self.specialized_bits(program)?) {
+            for axis in (0..3).filter(|axis| one.workgroup_axes()[*axis]) {
+                size[axis] = bits as u32;
+            }
+        }
+        require!(!size.contains(&0), "a workgroup's size cannot be 0");
+        Ok(size)
+    }
+
     /// Gives a storage buffer.
     pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Self {
         self.buffers.insert(name.into(), bytemuck::cast_slice(contents).to_vec());

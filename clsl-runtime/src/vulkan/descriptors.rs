@@ -6,6 +6,7 @@ use clsl_types::{Binding, Program};
 
 use super::error::{Result, driver, require};
 use super::job::Job;
+use super::limits;
 
 /// What is bound to one binding.
 pub(super) type Bound = Box<dyn Descriptor>;
@@ -41,6 +42,7 @@ impl Job<'_> {
             count <= most as usize,
             "the program has {count} sets, and the device takes {most}"
         );
+        limits::check_descriptors(self.device.limits(), program, &bindings.descriptors)?;
         let set_layouts: Vec<_> = (plan.sets().iter())
             .map(|set| unsafe { raw.create_descriptor_set_layout(&set.create_info(), None) })
             .map(|made| self.own(made, ash::Device::destroy_descriptor_set_layout))

@@ -1,14 +1,18 @@
 //! Chooses a device and opens it.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
+use ash::khr::portability_subset;
 use ash::vk;
 use clsl_ash::ash_0_38::{DeviceFeatures, missing_features};
 use clsl_types::Feature;
 
 use super::error::{Error, Result, driver};
-use super::instance::{Instance, VULKAN_1_4};
+use super::instance::{Instance, VULKAN_1_4, lists};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -19,9 +23,13 @@ pub struct DeviceOptions {
     validation: bool,
     debug_output: bool,
     name: String,
+    timeout: Option<Duration>,
 }
 
 impl DeviceOptions {
+    /// How long a run may take, unless [`Self::timeout`] says otherwise.
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+
     /// The fastest kind of device there is, with no optional feature and no validation.
     pub fn new() -> Self {
         Self::default()
@@ -52,6 +60,12 @@ impl DeviceOptions {
         self
     }
 
+    /// Sets how long to wait for a dispatch or a draw, before it fails with [`Error::Timeout`].
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
     /// Considers only devices whose names hold `part`, in either case.
     pub fn name(mut self, part: &str) -> Self {
         self.name = part.to_lowercase();
@@ -70,7 +84,10 @@ pub struct Device {
     pub(super) queue: Mutex<vk::Queue>,
     pub(super) physical: Physical,
     features: Vec<Feature>,
-    pub(super) instance: Instance,
+    pub(super) instance: ManuallyDrop<Instance>,
+    pub(super) timeout: Duration,
+    /// Whether a run has timed out. Nothing that the device may still be using is ever destroyed.
+    pub(super) is_hung: AtomicBool,
 }
 
 pub(super) struct Physical {
@@ -142,6 +159,15 @@ impl Physical {
         if self.properties.api_version >= VULKAN_1_4 {
             info = info.push_next(&mut maintenance5);
         }
+        // A device that lacks parts of Vulkan lists this extension, which must then be enabled.
+        let extensions = [portability_subset::NAME.as_ptr()];
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        let offered = unsafe { instance.enumerate_device_extension_properties(self.handle) };
+        if lists(offered, portability_subset::NAME) {
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            unsafe { instance.get_physical_device_features2(self.handle, &mut all) };
+            info = info.enabled_extension_names(&extensions).push_next(&mut subset);
+        }
         unsafe { instance.create_device(self.handle, &info, None) }.map_err(driver)
     }
 }
@@ -163,7 +189,15 @@ impl Device {
         let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
         let raw = instance.validated(|| physical.open(&instance.raw, &features))?;
         let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
-        Ok(Self { raw, queue, physical, features, instance })
+        Ok(Self {
+            raw,
+            queue,
+            physical,
+            features,
+            instance: ManuallyDrop::new(instance),
+            timeout: options.timeout.unwrap_or(DeviceOptions::DEFAULT_TIMEOUT),
+            is_hung: AtomicBool::new(false),
+        })
     }
 
     /// What its driver calls it.
@@ -199,6 +233,11 @@ impl fmt::Debug for Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        unsafe { self.raw.destroy_device(None) };
+        if !*self.is_hung.get_mut() {
+            unsafe {
+                self.raw.destroy_device(None);
+                ManuallyDrop::drop(&mut self.instance);
+            }
+        }
     }
 }

@@ -5,7 +5,8 @@ use clsl_ash::ash_0_38::{SpecializationMap, shader_stages};
 use clsl_types::Program;
 
 use super::device::Device;
-use super::error::{Error, Result, require};
+use super::error::{Error, Result};
+use super::limits;
 use crate::Resources;
 
 impl Device {
@@ -21,28 +22,11 @@ impl Device {
         resources: &mut Resources,
         workgroups: [u32; 3],
     ) -> Result<()> {
-        let name = program.name();
-        let (Some(stage), Some(size)) = (shader_stages(program).next(), program.workgroup_size())
-        else {
-            return Err(Error::Input(format!("`{name}` has no compute shader to dispatch")));
+        let size = resources.workgroup_size(program)?;
+        let Some(stage) = shader_stages(program).next() else {
+            return Err(Error::Input(format!("`{}` is not compiled for Vulkan", program.name())));
         };
-        let (bits, mut size) = (resources.specialized_bits(program)?, size);
-        for (one, bits) in program.specializations().zip(bits) {
-            (0..3)
-                .filter(|axis| one.workgroup_axes()[*axis])
-                .for_each(|axis| size[axis] = bits as u32);
-        }
-        require!(!size.contains(&0), "a workgroup's size cannot be 0");
-        let limits = self.limits();
-        let within = |counts: [u32; 3], most: [u32; 3]| (0..3).all(|i| counts[i] <= most[i]);
-        let most = limits.max_compute_work_group_count;
-        require!(within(workgroups, most), "the device dispatches at most {most:?} workgroups");
-        require!(
-            within(size, limits.max_compute_work_group_size)
-                && size.into_iter().fold(1, u32::saturating_mul)
-                    <= limits.max_compute_work_group_invocations,
-            "the workgroup of `{name}`, {size:?}, is too large for the device"
-        );
+        limits::check_dispatch(self.limits(), program, size, workgroups)?;
         self.with_job(program, |job| {
             let uploaded = job.upload(program, resources)?;
             let point = vk::PipelineBindPoint::COMPUTE;

@@ -5,6 +5,8 @@ use std::ffi::{CStr, c_void};
 use std::sync::{Mutex, PoisonError};
 
 use ash::ext::debug_utils;
+use ash::khr::portability_enumeration;
+use ash::prelude::VkResult;
 use ash::vk;
 
 use super::error::{Error, Result, driver};
@@ -38,12 +40,24 @@ impl Instance {
     pub fn new(validation: bool, prints: bool) -> Result<Self> {
         let entry = unsafe { ash::Entry::load() }
             .map_err(|error| Error::NoDriver(format!("cannot open the loader: {error}")))?;
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
-        let application = vk::ApplicationInfo::default().api_version(VULKAN_1_4);
-        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let (mut layers, mut extensions) = (Vec::new(), Vec::new());
         if validation {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+            layers.push(VALIDATION_LAYER.as_ptr());
+            extensions.push(debug_utils::NAME.as_ptr());
         }
+        // The loader hides a driver that is built on another API, as MoltenVK is, unless asked.
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
+        let mut flags = vk::InstanceCreateFlags::empty();
+        if lists(offered, portability_enumeration::NAME) {
+            flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+            extensions.push(portability_enumeration::NAME.as_ptr());
+        }
+        let application = vk::ApplicationInfo::default().api_version(VULKAN_1_4);
+        let mut info = vk::InstanceCreateInfo::default()
+            .application_info(&application)
+            .flags(flags)
+            .enabled_layer_names(&layers)
+            .enabled_extension_names(&extensions);
         let mut printing = vk::ValidationFeaturesEXT::default()
             .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::DEBUG_PRINTF]);
         if prints {
@@ -84,6 +98,11 @@ impl Instance {
         messages.append(&mut self.inbox.strays.lock().unwrap_or_else(PoisonError::into_inner));
         if messages.is_empty() { result } else { Err(Error::Validation(messages)) }
     }
+}
+
+/// Whether the extensions that a loader or a device has `offered` include the one of this name.
+pub(super) fn lists(offered: VkResult<Vec<vk::ExtensionProperties>>, name: &CStr) -> bool {
+    offered.unwrap_or_default().iter().any(|one| one.extension_name_as_c_str() == Ok(name))
 }
 
 /// Whether the layer has objected to this thread's work so far.

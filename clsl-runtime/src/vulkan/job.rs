@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 
 use ash::prelude::VkResult;
 use ash::vk;
@@ -37,6 +38,9 @@ impl Device {
         program: &Program,
         work: impl FnOnce(&Job<'_>) -> Result<T>,
     ) -> Result<T> {
+        if self.is_hung.load(Ordering::Relaxed) {
+            return Err(Error::Timeout(self.timeout));
+        }
         check_features(program.features(), self.features())?;
         self.instance.validated(|| work(&Job::new(self)?))
     }
@@ -152,7 +156,16 @@ impl<'a> Job<'a> {
         let queue = self.device.queue.lock().unwrap_or_else(PoisonError::into_inner);
         unsafe { self.raw.queue_submit(*queue, &[info], fence) }.map_err(driver)?;
         drop(queue);
-        unsafe { self.raw.wait_for_fences(&[fence], true, u64::MAX) }.map_err(driver)
+        let nanoseconds = self.device.timeout.as_nanos().try_into().unwrap_or(u64::MAX);
+        match unsafe { self.raw.wait_for_fences(&[fence], true, nanoseconds) } {
+            Err(vk::Result::TIMEOUT) => {
+                // The commands are still running, so their objects must outlive the job.
+                self.destructors.take();
+                self.device.is_hung.store(true, Ordering::Relaxed);
+                Err(Error::Timeout(self.device.timeout))
+            }
+            outcome => outcome.map_err(driver),
+        }
     }
 }
 

@@ -28,12 +28,22 @@ mod error;
 mod image;
 mod instance;
 mod job;
+mod limits;
 mod pass;
 mod samples;
 mod upload;
 
 pub use device::{Device, DeviceOptions};
 pub use draw::{Cull, Draw, Frame, Topology};
+
+/// Ends the process without running its exit handlers, which can crash a driver that is still busy.
+#[doc(hidden)]
+pub fn exit_past_driver(code: u8) -> ! {
+    unsafe extern "C" {
+        safe fn _exit(code: std::ffi::c_int) -> !;
+    }
+    _exit(code.into())
+}
 
 #[doc(no_inline)]
 pub use crate::{Compare, Filter, Resources, RunError as Error, Sampler, Texture, Wrap};
