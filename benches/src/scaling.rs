@@ -92,6 +92,30 @@ const SHAPES: [Shape; 15] = [
     }),
 ];
 
+/// Ways for the input of a REPL to grow.
+const SESSIONS: [Shape; 3] = [
+    ("definitions", |count| {
+        "(define-function f0 ((n :int)) n)\n".to_owned()
+            + &each(count, |i| format!("(define-function f{} ((n :int)) (+ (f{i} n) {i}))", i + 1))
+    }),
+    ("definitions of all kinds", |count| {
+        each(count / 5, |i| {
+            format!(
+                "(defconstant +c{i}+ {i})\n(define-struct s{i} (a :int))\n\
+                 (define-macro m{i} (form) `(+ ,form +c{i}+))\n{}\n(define-program p{i} :compute s{i})",
+                shader(
+                    &format!("s{i}"),
+                    "",
+                    &format!("(incf sum (m{i} (s{i}-a (make-s{i} :a n))))")
+                )
+            )
+        })
+    }),
+    ("definitions and calls", |count| {
+        each(count, |i| format!("(define-function f{i} ((n :int)) (* n {i}))\n(f{i} 2)"))
+    }),
+];
+
 fn compile(source: &str) -> Result<()> {
     let mut library = Library::new();
     library.load("scaling.clsl", source)?;
@@ -109,6 +133,8 @@ enum Subject {
     Command(PathBuf),
     /// rustc, checking a crate that includes the source. This is the folder of a debug build.
     Macro(PathBuf),
+    /// `clsl repl`, in a debug build, with the source piped to it.
+    Repl(PathBuf),
 }
 
 /// Builds a package of the workspace, and gives the folder that has it.
@@ -155,6 +181,11 @@ impl Subject {
                 clsl.args(["check", "scaling.clsl"]);
                 clsl
             }
+            Self::Repl(built) => {
+                let mut shell = Command::new("sh");
+                shell.args(["-c", "\"$0\" repl < scaling.clsl"]).arg(built.join("clsl"));
+                shell
+            }
             Self::Macro(built) => {
                 let mut rustc = Command::new("rustc");
                 rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"]);
@@ -166,27 +197,34 @@ impl Subject {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("scaling.clsl"), source)?;
         fs::write(folder.path().join("lib.rs"), "clsl::include_clsl!(\"scaling.clsl\");")?;
-        cost_of(&program, folder.path(), if let Self::Command(_) = self { 20 } else { 1 })
+        let runs = match self {
+            Self::Command(_) => 20,
+            Self::Repl(_) => 5,
+            Self::Library | Self::Macro(_) => 1,
+        };
+        cost_of(&program, folder.path(), runs)
     }
 }
 
-/// Of the library, unless the first word is `command` or `macro`; and of the shapes whose names have
-/// one of the other words, or of all.
+/// Of the library, unless the first word is `command`, `macro` or `repl`; and of the shapes whose
+/// names have one of the other words, or of all.
 pub fn report(words: &[String]) -> Result<()> {
     let (subject, words) = match words.split_first().map(|(first, rest)| (first.as_str(), rest)) {
         Some(("command", rest)) => {
             (Subject::Command(build("clsl-cli", "release", "release")?), rest)
         }
         Some(("macro", rest)) => (Subject::Macro(build("clsl", "dev", "debug")?), rest),
+        Some(("repl", rest)) => (Subject::Repl(build("clsl-cli", "dev", "debug")?), rest),
         _ => (Subject::Library, words),
     };
     let (small, rounds) = match subject {
         Subject::Library => (400, 15),
         Subject::Command(_) => (400, 2),
-        Subject::Macro(_) => (100, 2),
+        Subject::Macro(_) | Subject::Repl(_) => (100, 2),
     };
+    let shapes: &[Shape] = if let Subject::Repl(_) = subject { &SESSIONS } else { &SHAPES };
     println!("{:24} {:>9} {:>9} {:>8} {:>8}", "more", "small, ms", "large, ms", "time", "memory");
-    for (name, source) in SHAPES {
+    for (name, source) in shapes {
         if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {
             continue;
         }

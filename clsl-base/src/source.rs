@@ -22,6 +22,8 @@ const TOO_LARGE: &str = "this source is larger than the limit of 16 MiB";
 struct Source {
     name: String,
     text: String,
+    /// How many lines of its stream came before it, as at a REPL.
+    lines_before: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -41,7 +43,8 @@ impl Source {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, &self.text) == (&other.name, &other.text)
+        (&self.name, &self.text, self.lines_before)
+            == (&other.name, &other.text, other.lines_before)
     }
 }
 
@@ -54,6 +57,8 @@ pub struct Sources {
     /// For each, its place in the order that puts a source after those that it imports.
     ranks: Vec<u32>,
     ranked: u32,
+    /// How many lines come before the next text that is added.
+    pub lines_before_next: usize,
 }
 
 impl Sources {
@@ -63,8 +68,12 @@ impl Sources {
         let base = self.all.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
         let fits = text.len() <= limits::SOURCE_SIZE && base < u32::MAX - (32 << 20);
         let kept = if fits { text } else { "" };
-        let source =
-            Source { name: name.to_owned(), text: kept.to_owned(), line_starts: OnceLock::new() };
+        let source = Source {
+            name: name.to_owned(),
+            text: kept.to_owned(),
+            lines_before: std::mem::take(&mut self.lines_before_next),
+            line_starts: OnceLock::new(),
+        };
         self.all.push((base, Arc::new(source)));
         self.ranks.push(0);
         if fits {
@@ -180,7 +189,7 @@ impl Location {
 
     /// The line on which the form starts, from 1. LF, CRLF and CR each end a line.
     pub fn line(&self) -> usize {
-        self.line_at(self.range.start)
+        self.source.lines_before + self.line_at(self.range.start)
     }
 
     fn line_at(&self, position: usize) -> usize {
@@ -195,7 +204,7 @@ impl Location {
     fn line_start(&self) -> usize {
         let before = &self.source.text[..self.range.start];
         let first = if before.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        first.max(self.source.line_starts()[self.line() - 1] as usize)
+        first.max(self.source.line_starts()[self.line_at(self.range.start) - 1] as usize)
     }
 
     /// The whole lines that hold the form, and the form's range in them.

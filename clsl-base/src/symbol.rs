@@ -48,6 +48,11 @@ impl Interner {
         })
     }
 
+    /// How many symbols there are, which is the index of the next.
+    pub fn count(&self) -> usize {
+        known::NAMES.len() + self.ranges.len()
+    }
+
     pub fn find(&self, name: &str) -> Option<Symbol> {
         self.find_hashed(name, hash_name(name))
     }

@@ -1,9 +1,11 @@
 //! Picks the device and the program of `run` and `render`.
 
+use std::time::Duration;
+
 use clap::{Args, ValueEnum};
 use clsl_runtime::vulkan::{self, DeviceOptions};
 use clsl_runtime::{Library, RunError, Target, cpu};
-use clsl_types::Stage;
+use clsl_types::{Program, Stage};
 
 use crate::messages::{Failure, Messages};
 
@@ -18,6 +20,14 @@ pub struct Choice {
     /// On the CPU, the steps that a workgroup or a square of four pixels may take
     #[arg(long, value_name = "STEPS", default_value_t = clsl_runtime::__private::eval::FUEL)]
     fuel: u64,
+    /// On Vulkan, how long to wait for the device [default: 120]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("write a number of seconds above 0")
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -33,7 +43,8 @@ impl Choice {
             messages.note("running on the CPU");
             return Ok(None);
         }
-        match vulkan::Device::new(&DeviceOptions::new().every_feature()) {
+        let timeout = self.timeout.unwrap_or(DeviceOptions::DEFAULT_TIMEOUT);
+        match vulkan::Device::new(&DeviceOptions::new().every_feature().timeout(timeout)) {
             Ok(device) => {
                 messages.note(&format!("running on Vulkan: {}", device.name()));
                 Ok(Some(device))
@@ -47,19 +58,24 @@ impl Choice {
     }
 
     /// The program that was asked for, or else the only one that has `stage`.
-    pub fn program(&self, library: &Library, stage: Stage) -> Result<cpu::Program, Failure> {
-        let mut names = self.program.clone().map_or_else(|| library.programs(), |name| vec![name]);
-        let mut compiled = Vec::new();
-        for name in &names {
-            compiled.push(library.compile(name, Target::Vulkan)?.stages().contains(stage));
-        }
-        let mut has_stage = compiled.into_iter();
-        names.retain(|_| has_stage.next() == Some(true));
-        Err(Failure::Other(match (&names[..], &self.program) {
-            ([name], _) => return Ok(cpu::Program::new(library, name)?.fuel(self.fuel)),
-            ([], Some(name)) => format!("`{name}` has no {stage} shader"),
-            ([], None) => format!("there is no {stage} shader to run"),
-            _ => format!("choose one of `{}` with `--program`", names.join("`, `")),
+    pub fn program(&self, library: &Library, stage: Stage) -> Result<Program, Failure> {
+        let names = self.program.clone().map_or_else(|| library.programs(), |name| vec![name]);
+        let compiled = names.iter().map(|name| library.compile(name, Target::Vulkan));
+        let mut programs = compiled.collect::<Result<Vec<_>, _>>()?;
+        programs.retain(|program| program.stages().contains(stage));
+        Err(Failure::Other(match (programs.len(), &self.program) {
+            (1, _) => return Ok(programs.remove(0)),
+            (0, Some(name)) => format!("`{name}` has no {stage} shader"),
+            (0, None) => format!("there is no {stage} shader to run"),
+            _ => {
+                let names: Vec<_> = programs.iter().map(Program::name).collect();
+                format!("choose one of `{}` with `--program`", names.join("`, `"))
+            }
         }))
+    }
+
+    /// Makes a program ready for the CPU, whose limits a Vulkan device does not share.
+    pub fn for_cpu(&self, library: &Library, program: &Program) -> Result<cpu::Program, Failure> {
+        Ok(cpu::Program::new(library, program.name())?.fuel(self.fuel))
     }
 }

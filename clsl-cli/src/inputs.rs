@@ -1,12 +1,14 @@
 //! Gives a program's uniforms and resources what the command line says.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::str::FromStr;
 
 use clsl_runtime::__private::{bytes_of_cells, suggest};
-use clsl_runtime::{Filter, Library, Resources, Sampler, Texture};
-use clsl_types::{BindingKind, Layout, Program, Resource, Scalar, Type, TypeKind};
+use clsl_runtime::{Library, Resources, Texture};
+use clsl_types::{BindingKind, ImageFormat, Layout, Program, Resource, Scalar, Type, TypeKind};
+use png::BitDepth;
 
 use crate::messages::Failure;
 use crate::pictures;
@@ -28,6 +30,19 @@ impl<T: FromStr<Err: std::fmt::Display>> FromStr for Named<T> {
             value: value.parse().map_err(|error| format!("{error}"))?,
         })
     }
+}
+
+/// The names of a list of arguments.
+pub fn names<T>(arguments: &[Named<T>]) -> impl Iterator<Item = &str> {
+    arguments.iter().map(|argument| &*argument.name)
+}
+
+/// Refuses a name that is given `what` twice, since one of the two would be lost.
+pub fn check_once<'a>(names: impl IntoIterator<Item = &'a str>, what: &str) -> Result<(), Failure> {
+    let mut seen = HashSet::new();
+    names.into_iter().find(|name| !seen.insert(*name)).map_or(Ok(()), |name| {
+        Err(Failure::Other(format!("`{name}` is given {what} twice: remove one of the two")))
+    })
 }
 
 /// The most bytes of a buffer that `--zero` makes.
@@ -64,6 +79,13 @@ pub fn find_buffer<'a>(program: &'a Program, name: &str) -> Result<Resource<'a>,
 
 pub fn is_buffer(kind: BindingKind) -> bool {
     matches!(kind, BindingKind::StorageBuffer(_))
+}
+
+pub fn has_texels(kind: BindingKind) -> bool {
+    matches!(
+        kind,
+        BindingKind::Texture(_) | BindingKind::SeparateTexture(_) | BindingKind::Image(..)
+    )
 }
 
 fn unknown(program: &Program, what: &str, name: &str, known: Vec<&str>) -> Failure {
@@ -173,23 +195,19 @@ pub fn picture(
     name: &str,
     source: &Path,
 ) -> Result<Resources, Failure> {
-    let resource = find(program, name, "texture or image", |kind| !is_buffer(kind))?;
-    let format = match resource.kind() {
-        BindingKind::Image(_, format, _) => format,
-        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) if shape.shadow => {
-            clsl_types::ImageFormat::R32Float
-        }
+    let (kind, format) = match find(program, name, "texture or image", has_texels)?.kind() {
+        BindingKind::Image(shape, format, _) => (shape.kind, Some(format)),
         BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => {
-            pictures::format_of_bytes(shape.kind)
+            (shape.kind, shape.shadow.then_some(ImageFormat::R32Float))
         }
-        _ => clsl_types::ImageFormat::Rgba8Unorm,
+        _ => return Ok(resources),
     };
     let texture = match source.to_str().and_then(|text| pictures::size(text).ok()) {
-        Some([width, height]) => Texture::new(format, [width, height, 1]),
-        None => pictures::read(source, format)?,
+        Some([width, height]) => Texture::new(
+            format.unwrap_or(pictures::format_for(kind, BitDepth::Eight)),
+            [width, height, 1],
+        ),
+        None => pictures::read(source, kind, format)?,
     };
-    // Integers are not blended.
-    let is_float = format.kind() == clsl_types::SampleKind::Float;
-    let sampler = Sampler::new().filter(if is_float { Filter::Linear } else { Filter::Nearest });
-    Ok(resources.texture(name, texture.with_sampler(sampler)))
+    Ok(resources.texture(name, texture))
 }

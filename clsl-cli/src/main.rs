@@ -2,10 +2,12 @@
 
 mod commands;
 mod device;
+mod groups;
 mod inputs;
 mod messages;
 mod output;
 mod pictures;
+mod samplers;
 mod session;
 mod sources;
 
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::Command;
-use messages::Messages;
+use messages::{Failure, Messages};
 
 /// Compiles shaders that are written in Common Lisp
 #[derive(Parser)]
@@ -32,6 +34,9 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             messages.failure(&failure);
+            if let Failure::Hung(_) = failure {
+                clsl_runtime::vulkan::exit_past_driver(1);
+            }
             ExitCode::FAILURE
         }
     }

@@ -7,9 +7,13 @@ use clap::{Args, ValueEnum};
 use clsl_runtime::{Diagnostic, Location, RunError};
 use serde_json::{Value, json};
 
+use crate::output;
+
 /// Why a command failed.
 pub enum Failure {
     Source(Vec<Diagnostic>),
+    /// The Vulkan device has not finished in time, and may still be busy.
+    Hung(RunError),
     Other(String),
 }
 
@@ -29,6 +33,7 @@ impl From<RunError> for Failure {
     fn from(error: RunError) -> Self {
         match error {
             RunError::Shader(error) => error.into(),
+            RunError::Timeout(_) => Self::Hung(error),
             other => Self::Other(other.to_string()),
         }
     }
@@ -54,6 +59,9 @@ impl Messages {
     pub fn failure(self, failure: &Failure) {
         match failure {
             Failure::Source(errors) => errors.iter().for_each(|error| self.diagnostic(error)),
+            Failure::Hung(error) => {
+                self.plain("error", &format!("{error}: `--timeout` gives it longer"))
+            }
             Failure::Other(message) => self.plain("error", message),
         }
     }
@@ -65,6 +73,11 @@ impl Messages {
     /// Says what the command is doing.
     pub fn note(self, message: &str) {
         self.plain("note", message);
+    }
+
+    /// Says that the command may not do what was meant.
+    pub fn warning(self, message: &str) {
+        self.plain("warning", message);
     }
 
     pub fn is_for_people(self) -> bool {
@@ -120,5 +133,5 @@ fn place(location: &Location) -> Value {
 /// anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
 fn print(line: impl std::fmt::Display) {
     // With stderr closed there is nowhere to complain, and the exit code still tells.
-    let _ = writeln!(anstream::stderr(), "{line}");
+    _ = output::unless_cut_off(writeln!(anstream::stderr(), "{line}"));
 }

@@ -3,8 +3,12 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::messages::Failure;
+
+/// Whether the reader of stdout or of stderr has closed its pipe.
+static IS_CUT_OFF: AtomicBool = AtomicBool::new(false);
 
 /// A Lisp name as the start of a file name on any system. What some system would refuse or
 /// misread, such as the `/` in `light/sun`, is escaped as in a URL.
@@ -35,15 +39,54 @@ fn is_windows_device(name: &str) -> bool {
     )
 }
 
-/// Prints to stdout. A reader that has seen enough, as `head` has, is no failure.
-pub fn print(text: &str) -> Result<(), Failure> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.map_err(Failure::of_file("write", Path::new("standard output"))),
-    }
+pub fn is_cut_off() -> bool {
+    IS_CUT_OFF.load(Ordering::Relaxed)
 }
 
-/// Writes one file, so that no viewer sees half of it.
+/// The outcome of printing. A reader that has seen enough, as `head` has, is no failure.
+pub fn unless_cut_off(outcome: io::Result<()>) -> io::Result<()> {
+    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        IS_CUT_OFF.store(true, Ordering::Relaxed);
+        return Ok(());
+    }
+    outcome
+}
+
+/// Prints to stdout.
+pub fn print(text: &str) -> Result<(), Failure> {
+    unless_cut_off(io::stdout().write_all(text.as_bytes()))
+        .map_err(Failure::of_file("write", Path::new("standard output")))
+}
+
+/// Whether two paths lead to one plain file, by any kind of link.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Comparing opens both, which a pipe would notice.
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// Whether writing to one path would overwrite what was written to the other.
+pub fn collide(a: &Path, b: &Path) -> bool {
+    let place = |path: &Path| {
+        let path = std::path::absolute(path).ok()?;
+        let folder = path.parent()?;
+        Some(folder.canonicalize().unwrap_or_else(|_| folder.into()).join(path.file_name()?))
+    };
+    is_same_file(a, b) || (!a.exists() && place(a) == place(b))
+}
+
+/// Refuses an output that is one of the `sources`, a folder, or a read-only file.
+pub fn check(path: &Path, sources: &[PathBuf]) -> Result<(), Failure> {
+    let source = sources.iter().find(|source| is_same_file(source, path));
+    let reason = match (source, path.metadata()) {
+        (Some(source), _) => format!("it is the source `{}`", source.display()),
+        (_, Ok(found)) if found.is_dir() => "it is a folder".to_owned(),
+        (_, Ok(found)) if found.permissions().readonly() => "it is read-only".to_owned(),
+        _ => return Ok(()),
+    };
+    Err(Failure::Other(format!("cannot write `{}`: {reason}", path.display())))
+}
+
+/// Writes one file that has passed [`check`], so that no viewer sees half of it.
 pub fn write(path: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
     // Renaming would replace a link or a device.
     let is_plain = path.symlink_metadata().map_or(true, |found| found.is_file());
@@ -53,26 +96,31 @@ pub fn write(path: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
     }
 }
 
-/// Writes every file beside its place, and only then moves each there.
+/// Writes every file beside its place, and only then moves each there. Each has passed [`check`].
 pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
     fs::create_dir_all(folder).map_err(Failure::of_file("make the folder", folder))?;
     let mut drafts = Drafts(Vec::new());
     for (index, (name, bytes)) in files.iter().enumerate() {
         let path = folder.join(name);
-        if path.is_dir() {
-            return Err(Failure::Other(format!(
-                "cannot write `{}`: it is a folder",
-                path.display()
-            )));
-        }
         let draft = folder.join(format!(".{name}.{}", std::process::id()));
         drafts.0.push(draft);
-        fs::write(&drafts.0[index], bytes).map_err(Failure::of_file("write", &path))?;
+        write_draft(&drafts.0[index], &path, bytes).map_err(Failure::of_file("write", &path))?;
     }
     drafts.0.iter().zip(files).try_for_each(|(draft, (name, _))| {
         let path = folder.join(name);
         fs::rename(draft, &path).map_err(Failure::of_file("write", &path))
     })
+}
+
+/// Writes a file with the permissions of the one that it will replace.
+fn write_draft(draft: &Path, replaced: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = fs::File::create(draft)?;
+    if let Ok(old) = replaced.metadata()
+        && old.permissions() != file.metadata()?.permissions()
+    {
+        file.set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)
 }
 
 /// Files that must not outlive the build.

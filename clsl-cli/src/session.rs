@@ -32,11 +32,6 @@ pub struct Session {
     pub has_failed: bool,
 }
 
-/// Spaces in place of a text, so that what follows keeps its line and column.
-fn blanks(text: &str) -> String {
-    text.chars().map(|character| if character == '\n' { '\n' } else { ' ' }).collect()
-}
-
 fn command(text: &str) -> (&str, &str) {
     let (word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
     (word, rest.trim())
@@ -47,8 +42,8 @@ impl Session {
         Self { library, files, messages, has_failed: false }
     }
 
-    pub fn is_finished(&self, text: &str) -> bool {
-        command(text).0 == ":load" || !matches!(self.library.entries(SOURCE, text), Ok(None))
+    pub fn is_finished(text: &str) -> bool {
+        command(text).0 == ":load" || !matches!(Library::entries(SOURCE, text, 0), Ok(None))
     }
 
     /// Does what `text` says, which comes after so many lines, and reports what fails.
@@ -59,7 +54,7 @@ impl Session {
             (":doc", name) => doc::print(&self.library, Some(name).filter(|name| !name.is_empty())),
             (":expand", form) => self.expand(form),
             (":load", path) => self.load(Path::new(path.trim_matches('"'))),
-            _ => self.forms("\n".repeat(lines) + text),
+            _ => self.forms(text, lines),
         };
         self.report(outcome);
         ControlFlow::Continue(())
@@ -78,31 +73,39 @@ impl Session {
 
     fn load(&mut self, path: &Path) -> Result<(), Failure> {
         let file = self.files.read(path).map_err(Failure::of_file("read", path))?;
-        self.define(file.name(), &file.text()?)
+        self.define(file.name(), &file.text()?, 0)
     }
 
-    fn define(&mut self, name: &str, text: &str) -> Result<(), Failure> {
-        self.messages.warnings(&self.library.define(name, text)?);
+    fn define(&mut self, name: &str, text: &str, lines: usize) -> Result<(), Failure> {
+        self.messages.warnings(&self.library.after_lines(lines).define(name, text)?);
         Ok(())
     }
 
-    fn evaluate(&self, text: &str) -> Result<(), Failure> {
-        // A copy keeps the form's code out of the library.
-        output::print(&(self.library.clone().eval_named(SOURCE, text)? + "\n"))
+    fn evaluate(&mut self, text: &str, lines: usize) -> Result<(), Failure> {
+        output::print(&(self.library.after_lines(lines).eval_named(SOURCE, text)? + "\n"))
     }
 
-    /// One at a time, since a form may define the macro that the next one calls.
-    fn forms(&mut self, mut text: String) -> Result<(), Failure> {
-        loop {
-            let Some(entries) = self.library.entries(SOURCE, &text)? else {
-                return self.evaluate(&text);
+    /// Takes the forms one at a time, since one may define the macro that the next one calls.
+    fn forms(&mut self, text: &str, mut lines: usize) -> Result<(), Failure> {
+        let Some(entries) = Library::entries(SOURCE, text, lines)? else {
+            return self.evaluate(text, lines);
+        };
+        let (mut start, mut column) = (0, 0);
+        for entry in entries {
+            let piece = &text[start..entry.range.end];
+            // Spaces stand for the earlier forms of its line, so that messages have its column.
+            let own = " ".repeat(column) + piece;
+            let outcome = if entry.defines || self.library.expands_to_definition(piece) {
+                self.define(SOURCE, &own, lines)
+            } else {
+                self.evaluate(&own, lines)
             };
-            let Some(entry) = entries.first() else { return Ok(()) };
-            let (own, rest) = text.split_at_checked(entry.range.end).unwrap_or((&text, ""));
-            let outcome = if entry.defines { self.define(SOURCE, own) } else { self.evaluate(own) };
             self.report(outcome);
-            text = blanks(own) + rest;
+            lines += piece.matches('\n').count();
+            column = own.rsplit('\n').next().map_or(0, |last| last.chars().count());
+            start = entry.range.end;
         }
+        Ok(())
     }
 
     /// Where the word before the cursor starts, and the names that start with it.
@@ -134,7 +137,7 @@ impl Completer for Session {
 
 impl Validator for Session {
     fn validate(&self, context: &mut ValidationContext<'_>) -> rustyline::Result<ValidationResult> {
-        let is_finished = self.is_finished(context.input());
+        let is_finished = Self::is_finished(context.input());
         Ok(if is_finished { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
 }

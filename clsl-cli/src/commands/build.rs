@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clsl_runtime::{Options, Safety};
+use clsl_runtime::{Files, Options, Safety};
 use clsl_types::{Program, Reflection, Stage, Target};
 
 use crate::messages::{Failure, Messages};
@@ -49,7 +49,8 @@ fn target_parser() -> impl TypedValueParser<Value = Target> {
 impl Build {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
         let safety = if self.safety == 0 { Safety::Unguarded } else { Safety::Guarded };
-        let mut library = self.sources.load(safety)?;
+        let read = Files::new();
+        let mut library = self.sources.load_from(&read, safety)?;
         let names = self.program.map_or_else(|| library.programs(), |name| vec![name]);
         if names.is_empty() {
             let message = "there is no program to build: define one, or a shader that stands alone";
@@ -58,7 +59,9 @@ impl Build {
         let options = Options::new(self.target).safety(safety).strip(self.strip).debug(self.debug);
         let programs = compile(&mut library, &names, options, messages)?;
         let files: Vec<_> = programs.iter().map(files).collect::<Result<_, _>>()?;
-        output::write_all(&self.out, &files.concat())
+        let (files, sources) = (files.concat(), read.paths());
+        files.iter().try_for_each(|(name, _)| output::check(&self.out.join(name), &sources))?;
+        output::write_all(&self.out, &files)
     }
 }
 

@@ -1,13 +1,14 @@
 //! `clsl dis`.
 
 use std::fs;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clsl_spirv::read::{Ids, Module};
 
 use crate::messages::Failure;
+use crate::output;
 
 /// Print any SPIR-V module as spirv-dis does
 #[derive(Args)]
@@ -28,10 +29,7 @@ impl Dis {
             .map_err(Failure::of_file("disassemble", &self.file))?;
         let ids = if self.raw_ids { Ids::Raw } else { Ids::Named };
         let mut out = BufWriter::new(io::stdout().lock());
-        match module.write_assembly(ids, &mut out).and_then(|()| out.flush()) {
-            // A reader such as `head` has seen all that it wants.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            outcome => outcome.map_err(Failure::of_file("write", Path::new("standard output"))),
-        }
+        output::unless_cut_off(module.write_assembly(ids, &mut out).and_then(|()| out.flush()))
+            .map_err(Failure::of_file("write", Path::new("standard output")))
     }
 }

@@ -14,6 +14,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::device::Choice;
 use crate::inputs::{self, Named};
 use crate::messages::{Failure, Messages};
+use crate::samplers::Samplers;
 use crate::sources::Sources;
 use crate::{output, pictures};
 
@@ -41,6 +42,8 @@ pub struct Render {
     /// Give a texture a picture
     #[arg(long, value_name = "NAME=X.png")]
     texture: Vec<Named<PathBuf>>,
+    #[command(flatten)]
+    samplers: Samplers,
     /// Draw again whenever the file, its imports or a texture is saved, until interrupted
     #[arg(long)]
     watch: bool,
@@ -48,6 +51,8 @@ pub struct Render {
 
 impl Render {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
+        let names = inputs::names(&self.set).chain(inputs::names(&self.texture));
+        inputs::check_once(names, "a value")?;
         let device = self.choice.open(messages)?;
         if !self.watch {
             return self.draw(self.load(&Files::new())?, device.as_ref(), messages);
@@ -69,6 +74,7 @@ impl Render {
             watch.follow(contents.collect());
             match loaded.and_then(|library| self.draw(library, device.as_ref(), messages)) {
                 Ok(()) => messages.note(&format!("drew `{}`", self.out.display())),
+                Err(hung @ Failure::Hung(_)) => return Err(hung),
                 Err(failure) => messages.failure(&failure),
             }
             if !watch.wait_for_change() {
@@ -78,7 +84,9 @@ impl Render {
     }
 
     fn load(&self, files: &Files) -> Result<Library, Failure> {
-        Sources { files: vec![self.file.clone()] }.load_from(files, Safety::Guarded)
+        let library =
+            Sources { files: vec![self.file.clone()] }.load_from(files, Safety::Guarded)?;
+        output::check(&self.out, &files.paths()).map(|()| library)
     }
 
     fn draw(
@@ -88,21 +96,23 @@ impl Render {
         messages: Messages,
     ) -> Result<(), Failure> {
         messages.warnings(library.warnings());
-        let on_cpu = self.choice.program(&library, Stage::Fragment)?;
-        let (program, mut resources) = (on_cpu.compiled(), Resources::new());
-        let channels =
-            library.cpu_program(program.name())?.picture_channels(ImageFormat::Rgba8Unorm)?;
+        let program = &self.choice.program(&library, Stage::Fragment)?;
+        let shader = program.shader_name(Stage::Fragment).unwrap_or_default();
+        let channels = library.picture_channels(shader, ImageFormat::Rgba8Unorm)?;
+        let mut resources = Resources::new();
         for given in &self.set {
             resources = inputs::set(resources, &mut library, program, given)?;
         }
         for Named { name, value } in &self.texture {
             resources = inputs::picture(resources, program, name, value)?;
         }
+        resources = self.samplers.give(resources, program)?;
         let [width, height] = self.size;
         let picture = match device {
-            None => self.shade(&on_cpu, &mut resources, messages)?,
+            None => {
+                self.shade(&self.choice.for_cpu(&library, program)?, &mut resources, messages)?
+            }
             Some(device) => {
-                let shader = program.shader_name(Stage::Fragment).unwrap_or_default();
                 let alone = library.compile_stages(&[(Stage::Fragment, shader)], Target::Vulkan)?;
                 device.draw(&alone, &mut resources, &Draw::new(width, height))?.targets.remove(0)
             }
@@ -112,7 +122,7 @@ impl Render {
         texels
             .iter_mut()
             .for_each(|texel| texel[channels..].copy_from_slice(&[0, 0, 0, 255][channels..]));
-        output::write(&self.out, pictures::encode(&picture.with_texels(&texels))?)
+        output::write(&self.out, pictures::encode(shader, &picture.with_texels(&texels))?)
     }
 
     fn shade(

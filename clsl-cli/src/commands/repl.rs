@@ -11,6 +11,7 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use crate::messages::{Failure, Messages};
+use crate::output;
 use crate::session::Session;
 use crate::sources::Sources;
 
@@ -43,8 +44,9 @@ fn follow_pipe(mut session: Session) -> Result<(), Failure> {
     let (mut text, mut first_line) = (String::new(), 0);
     for (index, line) in io::stdin().lines().enumerate() {
         text += &(line.map_err(Failure::of_file("read", Path::new("standard input")))? + "\n");
-        if session.is_finished(&text) {
-            if session.enter(&std::mem::take(&mut text), first_line).is_break() {
+        if Session::is_finished(&text) {
+            let flow = session.enter(&std::mem::take(&mut text), first_line);
+            if flow.is_break() || output::is_cut_off() {
                 break;
             }
             first_line = index + 1;

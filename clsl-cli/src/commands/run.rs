@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clsl_runtime::__private::cells_of_bytes;
-use clsl_runtime::{Library, Resources, Safety};
-use clsl_types::{Layout, Stage, Type, TypeKind};
+use clsl_runtime::{Files, Library, Resources, Safety};
+use clsl_types::{Layout, Program, Stage, Type, TypeKind};
 
 use crate::device::Choice;
+use crate::groups::Groups;
 use crate::inputs::{self, Named};
 use crate::messages::{Failure, Messages};
+use crate::samplers::Samplers;
 use crate::sources::Sources;
 use crate::{output, pictures};
 
@@ -20,9 +22,8 @@ pub struct Run {
     file: PathBuf,
     #[command(flatten)]
     choice: Choice,
-    /// How many workgroups to dispatch; a count that is left out is 1
-    #[arg(long, value_name = "X,Y,Z", default_value = "1,1,1", value_parser = groups)]
-    groups: [u32; 3],
+    #[command(flatten)]
+    groups: Groups,
     /// Give a uniform, or a buffer, the value of a form
     #[arg(long, value_name = "NAME=FORM")]
     set: Vec<Named<String>>,
@@ -35,29 +36,49 @@ pub struct Run {
     /// Give a storage image or a texture a picture, or zeros of a size
     #[arg(long, value_name = "NAME=X.png|WxH")]
     image: Vec<Named<PathBuf>>,
+    #[command(flatten)]
+    samplers: Samplers,
     /// Print a buffer afterwards, an element on each line
     #[arg(long, value_name = "NAME")]
     print: Vec<String>,
-    /// Save a buffer's bytes afterwards, or an image as a PNG
+    /// Save a buffer's bytes afterwards, or an image: as a PNG, or as bytes if FILE ends in .bin
     #[arg(long, value_name = "NAME=FILE")]
     save: Vec<Named<PathBuf>>,
 }
 
-fn groups(text: &str) -> Result<[u32; 3], &'static str> {
-    let counts: Result<Vec<u32>, _> = text.split(',').map(|count| count.trim().parse()).collect();
-    let counts = counts.ok().filter(|counts| counts.len() <= 3);
-    let counts = counts.ok_or("write up to three counts, as in 8,8,1")?;
-    Ok([0, 1, 2].map(|axis| counts.get(axis).copied().unwrap_or(1)))
-}
-
 impl Run {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let mut library = Sources { files: vec![self.file] }.load(Safety::Guarded)?;
+        let (sources, files) = (Sources { files: vec![self.file.clone()] }, Files::new());
+        let mut library = sources.load_from(&files, Safety::Guarded)?;
         messages.warnings(library.warnings());
-        let on_cpu = self.choice.program(&library, Stage::Compute)?;
-        let (program, mut resources) = (on_cpu.compiled(), Resources::new());
+        let program = &self.choice.program(&library, Stage::Compute)?;
+        let mut resources = self.resources(&mut library, program)?;
+        // A mistake in the outputs should not wait for the end of a long run.
+        let printed =
+            self.print.iter().map(|name| inputs::find_buffer(program, &name.to_lowercase()));
+        let printed: Vec<_> = printed.collect::<Result<_, _>>()?;
+        self.check_saves(program, &files.paths())?;
+
+        let groups = self.groups.count(program, &resources, messages)?;
+        match self.choice.open(messages)? {
+            Some(device) => device.dispatch(program, &mut resources, groups)?,
+            None => self.choice.for_cpu(&library, program)?.dispatch(&mut resources, groups)?,
+        }
+
+        self.save(&resources)?;
+        for buffer in printed {
+            output::print(&lines(&mut library, buffer.ty(), &resources.read(buffer.name())?)?)?;
+        }
+        Ok(())
+    }
+
+    fn resources(&self, library: &mut Library, program: &Program) -> Result<Resources, Failure> {
+        let names = (inputs::names(&self.set).chain(inputs::names(&self.zero)))
+            .chain(inputs::names(&self.buffer).chain(inputs::names(&self.image)));
+        inputs::check_once(names, "a value")?;
+        let mut resources = Resources::new();
         for given in &self.set {
-            resources = inputs::set(resources, &mut library, program, given)?;
+            resources = inputs::set(resources, library, program, given)?;
         }
         for given in &self.zero {
             resources = inputs::zero(resources, program, given)?;
@@ -68,27 +89,33 @@ impl Run {
         for Named { name, value } in &self.image {
             resources = inputs::picture(resources, program, name, value)?;
         }
-        // A wrong name should not wait for the end of a long run.
-        let printed =
-            self.print.iter().map(|name| inputs::find_buffer(program, &name.to_lowercase()));
-        let printed: Vec<_> = printed.collect::<Result<_, _>>()?;
-        for Named { name, .. } in &self.save {
-            inputs::find(program, name, "buffer or image", |_| true)?;
-        }
+        self.samplers.give(resources, program)
+    }
 
-        match self.choice.open(messages)? {
-            Some(device) => device.dispatch(program, &mut resources, self.groups)?,
-            None => on_cpu.dispatch(&mut resources, self.groups)?,
-        }
-
-        for Named { name, value: path } in &self.save {
-            let image = resources.image(name).map(pictures::encode);
-            output::write(path, image.unwrap_or_else(|| Ok(resources.read(name)?))?)?;
-        }
-        for buffer in printed {
-            output::print(&lines(&mut library, buffer.ty(), &resources.read(buffer.name())?)?)?;
+    fn check_saves(&self, program: &Program, sources: &[PathBuf]) -> Result<(), Failure> {
+        for (index, Named { name, value: path }) in self.save.iter().enumerate() {
+            let has_contents = |kind| inputs::is_buffer(kind) || inputs::has_texels(kind);
+            inputs::find(program, name, "buffer or image", has_contents)?;
+            output::check(path, sources)?;
+            if self.save[..index].iter().any(|earlier| output::collide(&earlier.value, path)) {
+                let path = path.display();
+                return Err(Failure::Other(format!("`--save` names the file `{path}` twice")));
+            }
         }
         Ok(())
+    }
+
+    /// Writes no file unless the contents of all can be made.
+    fn save(&self, resources: &Resources) -> Result<(), Failure> {
+        let contents = |Named { name, value: path }: &Named<PathBuf>| {
+            let is_raw = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bin"));
+            match resources.image(name) {
+                Some(image) if !is_raw => pictures::encode(name, image),
+                _ => Ok(resources.read(name)?),
+            }
+        };
+        let all: Vec<_> = self.save.iter().map(contents).collect::<Result<_, _>>()?;
+        self.save.iter().zip(all).try_for_each(|(save, bytes)| output::write(&save.value, bytes))
     }
 }
 

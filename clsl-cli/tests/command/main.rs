@@ -1,7 +1,11 @@
 //! The `clsl` command, run as a user runs it.
 
+mod devices;
 mod dis;
 mod limits;
+mod outputs;
+mod pictures;
+mod repl;
 mod running;
 mod workloads;
 

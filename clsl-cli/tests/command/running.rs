@@ -1,4 +1,4 @@
-//! `run`, `render`, `repl` and `expand`, and imports.
+//! `run`, `render` and `expand`, and imports.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Cursor, Write};
@@ -17,7 +17,7 @@ const SCENE: [(&str, &str); 2] = [
 ];
 
 impl Folder {
-    fn of_scene() -> Self {
+    pub(super) fn of_scene() -> Self {
         let folder = Self::with(&[]);
         fs::create_dir(folder.0.path().join("parts")).unwrap();
         SCENE.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
@@ -40,7 +40,7 @@ impl Folder {
     }
 
     /// `arguments` has `|` for a space within one.
-    fn command(&self, arguments: &str) -> Command {
+    pub(super) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clsl"));
         command.args(arguments.split_whitespace().map(|argument| argument.replace('|', " ")));
         command.env("NO_COLOR", "1").current_dir(self.0.path());
@@ -96,15 +96,63 @@ fn the_users_names_are_expanded_evaluated_and_described() {
 }
 
 #[test]
-fn the_repl_redefines_and_goes_on_after_a_mistake() {
-    let input = "(haze\n 4)\n(define-macro share (count) `(float ,count)) (haze 4)\n\
-                 (define-function haze ((steps :int)) (/ steps 2))\n(haze 4) ; as it was\n\
-                 :expand (share 1)\n:quit\n(haze 1)\n";
-    let (code, values, messages) = Folder::of_scene().feed("repl scene.clsl", input);
-    assert_eq!((code, &*values), (1, "0.6\n3.0\n3.0\n(float 1)\n"), "{messages}");
-    assert!(messages.contains("<repl>:4:38"), "{messages}");
-    assert_eq!(Folder::with(&[]).feed("repl", "1 2"), (0, "1\n2\n".into(), String::new()));
-    assert!(Folder::with(&[]).feed("repl", "(+ 1").2.contains("never closed"));
+fn an_expansion_marks_the_symbols_of_gensym() {
+    let source = b"(define-macro keep (form) (let ((name (gensym))) `(let ((,name ,form)) ,name)))";
+    let expansion =
+        answer(&Folder::with(&[("a.clsl", source)]), &["expand", "a.clsl", "(keep g1)"]);
+    assert_eq!(expansion, (0, "(let ((#:g1 g1)) #:g1)\n".to_owned()));
+}
+
+const COUNTING: &[u8] = b"(define-specialization +width+ :uint 64)
+  (define-shader count-up (:compute :workgroup-size (+width+))
+      (&uniform (a (:array :uint) :storage :read-write))
+    (incf (aref a (x (global-invocation-id)))))";
+
+#[test]
+fn a_name_is_given_once() {
+    let folder = Folder::with(&[("a.clsl", COUNTING)]);
+    for arguments in [
+        "run a.clsl --zero a=2 --set a=#(5|6|7)",
+        "run a.clsl --zero a=2 --buffer A=a.clsl",
+        "render a.clsl --out a.png --set a=1 --set a=2",
+    ] {
+        let (code, _, messages) = folder.feed(arguments, "");
+        assert!(code == 1 && messages.contains("`a` is given a value twice"), "{messages}");
+    }
+}
+
+#[test]
+fn threads_round_up_and_one_workgroup_that_falls_short_is_named() {
+    let blank = b"(define-shader blank (:compute :workgroup-size (8 8))
+        (&uniform (out :image2d :format :rgba8-unorm))
+      (image-store out (ivec2 0) (vec4 0)))";
+    let folder = Folder::with(&[("a.clsl", COUNTING), ("blank.clsl", blank)]);
+    for (options, changed, warning) in [
+        (
+            "--zero a=100",
+            64,
+            Some("`a` has 100 elements, and one workgroup of 64 runs: write `--groups 2`"),
+        ),
+        ("--zero a=100 --set +width+=16", 16, Some("write `--groups 7`")),
+        ("--zero a=64", 64, None),
+        ("--zero a=100 --groups 1", 64, None),
+        ("--zero a=200 --threads 100", 128, None),
+        ("--zero a=200 --threads 100 --set +width+=16", 112, None),
+    ] {
+        let (code, lines, messages) =
+            folder.feed(&format!("run a.clsl --device cpu --print a {options}"), "");
+        assert_eq!((code, lines.matches('1').count()), (0, changed), "{options}: {messages}");
+        assert!(
+            warning.map_or(!messages.contains("warning"), |text| messages.contains(text)),
+            "{messages}"
+        );
+    }
+    let (_, messages) = folder.run("run blank.clsl --device cpu --image out=20x8");
+    assert!(
+        messages.contains("`out` has 20x8 texels") && messages.contains("`--groups 3,1`"),
+        "{messages}"
+    );
+    assert_eq!(folder.run("run a.clsl --zero a=1 --groups 1 --threads 1").0, 2);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
 pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
 pub use table::DefinitionKind;
-pub(crate) use table::{Definition, Definitions, Facet, Namespace};
+pub(crate) use table::{Checkpoint, Definition, Definitions, Facet, Namespace};
 
 use clsl_base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
 use clsl_ir::analysis::uniformity::Severity;

@@ -63,7 +63,12 @@ pub(super) struct Schedule {
 impl Checker<'_> {
     /// Checks every definition that has not been.
     pub fn check_definitions(&mut self) {
-        let all: Vec<_> = self.definitions.current().map(|(id, _)| id).collect();
+        self.check_definitions_since(0);
+    }
+
+    /// The same, where the first `count` definitions are known to have been.
+    pub fn check_definitions_since(&mut self, count: usize) {
+        let all: Vec<_> = self.definitions.since(count).map(|(id, _)| id).collect();
         self.catalog.instance_ids.reserve(all.len());
         for definition in all {
             if self.faults.is_full() {

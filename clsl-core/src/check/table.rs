@@ -129,6 +129,23 @@ pub(crate) struct Definitions {
     /// The names that a built-in may have too, each with the files that have defined it. A
     /// redefinition adds its file, so that the callers of the old definition get the new one.
     shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
+    /// What redefinitions have overwritten since the last [`Checkpoint`].
+    overwritten: Vec<Overwritten>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Overwritten {
+    Definition(Id<Definition>),
+    Name((Namespace, Symbol), (Id<Definition>, Facet)),
+}
+
+/// A state of the [`Definitions`] to go back to. Making one copies no definition.
+pub(crate) struct Checkpoint {
+    /// How many definitions there were.
+    pub count: usize,
+    pub had_glam: bool,
+    loaded: BTreeMap<String, (usize, List)>,
+    shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
 }
 
 impl Definitions {
@@ -150,7 +167,35 @@ impl Definitions {
 
     pub fn bind(&mut self, namespace: Namespace, name: Symbol, id: Id<Definition>, facet: Facet) {
         self.has_variables |= namespace == Namespace::Variable;
-        self.names.insert((namespace, name), (id, facet));
+        if let Some(earlier) = self.names.insert((namespace, name), (id, facet)) {
+            self.overwritten.push(Overwritten::Name((namespace, name), earlier));
+        }
+    }
+
+    /// Takes a definition out of force, since a later one has its name.
+    pub fn replace(&mut self, earlier: Id<Definition>) {
+        self.all[earlier].replaced = true;
+        self.overwritten.push(Overwritten::Definition(earlier));
+    }
+
+    /// Only the latest checkpoint can be gone back to.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.overwritten.clear();
+        Checkpoint { count: self.all.len(), had_glam: self.has_glam, loaded: self.loaded.clone(), shadows: self.shadows.clone() }
+    }
+
+    /// Forgets the definitions that were added after a checkpoint, and restores those they replaced.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        while let Some(overwritten) = self.overwritten.pop() {
+            match overwritten {
+                Overwritten::Definition(id) => self.all[id].replaced = false,
+                Overwritten::Name(name, meaning) => _ = self.names.insert(name, meaning),
+            }
+        }
+        self.names.retain(|_, (id, _)| id.index() < checkpoint.count);
+        self.all.truncate(checkpoint.count);
+        (self.has_glam, self.loaded) = (checkpoint.had_glam, checkpoint.loaded);
+        self.shadows = checkpoint.shadows;
     }
 
     /// Limits the definition of `name`, which is written at `node`, to the files that see that place.
@@ -191,8 +236,13 @@ impl Definitions {
 
     /// The user's definitions that are in force, oldest first.
     pub fn current(&self) -> impl Iterator<Item = (Id<Definition>, &Definition)> {
-        self.all
-            .iter()
+        self.since(0)
+    }
+
+    /// As [`Self::current`], without the first `count` definitions that were ever added.
+    pub fn since(&self, count: usize) -> impl Iterator<Item = (Id<Definition>, &Definition)> {
+        (count..self.all.len())
+            .map(|index| (Id::new(index), &self.all[Id::new(index)]))
             .filter(|(_, definition)| !definition.replaced && definition.prelude.is_none())
     }
 

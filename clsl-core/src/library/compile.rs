@@ -213,7 +213,7 @@ impl Library {
         Ok(Request { name: name.to_owned(), shaders, program, documentation })
     }
 
-    fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Error> {
+    pub(super) fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Error> {
         named
             .iter()
             .try_for_each(|(_, name)| self.check_whole(self.find(Namespace::Shader, name)))?;

@@ -1,9 +1,9 @@
 //! Runs forms and programs on the CPU.
 
 use clsl_base::{DiagnosticKind, Error, Fault, Faults, Id, Span, words};
-use clsl_ir::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable};
+use clsl_ir::eval::{CpuFunction, CpuProgram, Executable, Resources, Variable, picture_output};
 use clsl_ir::ir::{Function, Global, Module, verify};
-use clsl_types::Program;
+use clsl_types::{ImageFormat, Program, Stage};
 
 use super::Library;
 use super::print::print;
@@ -143,6 +143,16 @@ impl Library {
         let (modules, reflection) = self.link_program(name)?;
         CpuProgram::new(reflection, modules, &self.image.sources)
             .map_err(|fault| self.error([fault]))
+    }
+
+    /// How many channels a fragment shader gives, if it can be drawn alone into a picture.
+    #[doc(hidden)]
+    pub fn picture_channels(&self, shader: &str, format: ImageFormat) -> Result<usize, Error> {
+        let request = self.request_stages(&[(Stage::Fragment, shader)])?;
+        let module = self.stage_module(&*self.plan(&request)?, 0)?;
+        let output =
+            picture_output(&module, shader, format).map_err(|fault| self.error([fault]))?;
+        Ok(module.globals[output].ty.rows() as usize)
     }
 
     /// The IR of each stage of a program, and its reflection.

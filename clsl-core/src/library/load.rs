@@ -27,12 +27,14 @@ impl Library {
     pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
         let (before, mut faults) = (self.image.definitions.clone(), Faults::default());
         if let Some(replaces) = self.add_sources(sources, &mut faults) {
-            if replaces || self.has_faults {
+            let known = if replaces || self.has_faults {
                 self.uncheck();
-            }
-            let known_programs = self.image.catalog.programs.len();
+                0
+            } else {
+                before.all.len()
+            };
             self.checker(&mut faults).check_definitions();
-            self.plan_programs(known_programs, &mut faults);
+            self.plan_programs(known, &mut faults);
             self.warn_of_programs(&mut faults);
         }
         match faults.finish(&self.image.sources) {
@@ -86,15 +88,12 @@ impl Library {
         self.warnings.clone()
     }
 
-    /// Fits together the stages of each program but the first `known`.
-    fn plan_programs(&mut self, known: usize, faults: &mut Faults) {
+    /// Fits together the stages of each program that is not among the first `known` definitions.
+    pub(super) fn plan_programs(&mut self, known: usize, faults: &mut Faults) {
         let image = &self.image;
-        let programs = image.definitions.current();
+        let programs = image.definitions.since(known);
         for (id, _) in programs.filter(|(_, one)| one.kind == DefinitionKind::Program) {
             let Some(Resolved::Program(program)) = image.catalog.resolved(id) else { continue };
-            if program.index() < known {
-                continue;
-            }
             match link::plan(image, &image.catalog.programs[program].shaders) {
                 Ok(plan) => _ = self.plans.insert(program, plan),
                 Err(_) => self.misfits(id).into_iter().for_each(|fault| faults.push(fault)),
@@ -106,12 +105,14 @@ impl Library {
         let is_pushed =
             |uniform: &Uniform| uniform.kind == UniformKind::Member && uniform.group.set.is_none();
         if self.image.catalog.uniforms.iter().any(|(_, uniform)| is_pushed(uniform)) {
-            for name in self.programs() {
-                let plan = self.request(&name).and_then(|request| self.plan(&request));
-                let warning = plan.ok().and_then(|plan| plan.warning(&self.image));
-                warning.into_iter().for_each(|warning| faults.push(warning.within(&name)));
-            }
+            self.programs().iter().for_each(|name| self.warn_of_program(name, faults));
         }
+    }
+
+    pub(super) fn warn_of_program(&self, name: &str, faults: &mut Faults) {
+        let plan = self.request(name).and_then(|request| self.plan(&request));
+        let warning = plan.ok().and_then(|plan| plan.warning(&self.image));
+        warning.into_iter().for_each(|warning| faults.push(warning.within(name)));
     }
 
     /// How the stages of `definition` fail to fit, if it is a program.

@@ -16,7 +16,7 @@ use crate::syntax::Form;
 pub struct Entry {
     /// Its bytes in the text.
     pub range: Range<usize>,
-    /// Whether it belongs at top level, and is not for evaluation.
+    /// Whether it is a definition as it stands. A call of a macro may expand to one too.
     pub defines: bool,
 }
 
@@ -41,13 +41,27 @@ impl Library {
         let mut library = self.clone();
         let form = library.with_form("<form>", form, |checker, form| checker.expand_lone(form))?;
         // A macro's forms may share parts, and so be vast in print.
-        Ok(library.image.forms.print_start(form, &library.image.module.names, 1 << 24))
+        Ok(library.image.forms.print_expansion(form, &library.image.module.names, 1 << 24))
     }
 
-    /// The forms of a text, or none if its last is not finished yet.
+    /// Makes messages count so many lines before the next text that the library is given.
     #[doc(hidden)]
-    pub fn entries(&self, name: &str, text: &str) -> Result<Option<Vec<Entry>>, Error> {
-        let (mut library, mut faults) = (self.clone(), Faults::default());
+    pub fn after_lines(&mut self, lines: usize) -> &mut Self {
+        self.image.sources.lines_before_next = lines;
+        self
+    }
+
+    /// Whether the one form of a text expands to a definition. Its faults are not reported.
+    #[doc(hidden)]
+    pub fn expands_to_definition(&mut self, text: &str) -> bool {
+        self.with_form("<form>", text, |checker, form| Some(checker.defines(form))).unwrap_or(false)
+    }
+
+    /// The forms of a text that follows so many lines, or none if its last is not finished yet.
+    #[doc(hidden)]
+    pub fn entries(name: &str, text: &str, lines: usize) -> Result<Option<Vec<Entry>>, Error> {
+        let (mut library, mut faults) = (Self::new(), Faults::default());
+        library.after_lines(lines);
         let forms = library.checker(&mut faults).read(name, text).unwrap_or_default();
         if let Err(error) = faults.finish(&library.image.sources) {
             let is_open =

@@ -3,7 +3,7 @@
 use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 
 use super::{Library, Stages};
-use crate::check::{Definition, DefinitionKind, Namespace, Needs};
+use crate::check::{Checkpoint, Definition, DefinitionKind, Namespace, Needs};
 use crate::syntax::Form;
 
 /// The definitions that a program comes from, as they were at one time.
@@ -24,14 +24,68 @@ impl Library {
     ///
     /// If one of the source's own definitions has a mistake. The library stays as it was.
     pub fn define(&mut self, name: &str, text: &str) -> Result<Vec<Diagnostic>, Error> {
-        let (mut next, mut faults) = (self.clone(), Faults::default());
-        next.add_sources(&[(name, text)], &mut faults);
-        faults.finish(&next.image.sources)?;
-        let warnings = next.check_leniently();
+        let (checkpoint, mut faults) = (self.image.definitions.checkpoint(), Faults::default());
+        let symbols = self.image.module.names.count();
+        let replaces = self.add_sources(&[(name, text)], &mut faults);
+        if let Err(error) = faults.finish(&self.image.sources) {
+            self.image.definitions.roll_back(checkpoint);
+            return Err(error);
+        }
+        let only_adds = replaces == Some(false) && self.leaves_the_rest(&checkpoint, symbols);
+        if only_adds && let Some(warnings) = self.check_additions(checkpoint.count) {
+            return Ok(warnings);
+        }
+        let (next, first) = (self.clone(), checkpoint.count);
+        self.image.definitions.roll_back(checkpoint);
+        if only_adds {
+            // The catalog must forget what it has learnt of the definitions that are gone.
+            self.check_leniently();
+        }
+        self.change_to(next, first)
+    }
 
+    /// Whether the definitions since a checkpoint cannot change what an earlier one means.
+    /// There were so many `symbols` before they were read.
+    fn leaves_the_rest(&self, checkpoint: &Checkpoint, symbols: usize) -> bool {
+        use DefinitionKind::{Function, Program, Shader, Struct, TypeAlias};
+        let definitions = &self.image.definitions;
+        // A form that was evaluated may have left a generic function broken too.
+        let is_whole = !self.has_faults && self.image.catalog.failures.is_empty();
+        let is_harmless = |(_, definition): (_, &Definition)| match definition.kind {
+            // Earlier code that wanted one of these would have failed without it.
+            Function | Program | Shader | Struct | TypeAlias if is_whole => true,
+            // Broken code may be waiting for one of its functions.
+            Struct => false,
+            // No earlier code has the name in it.
+            _ => definition.name.index() >= symbols,
+        };
+        definitions.has_glam == checkpoint.had_glam
+            && definitions.since(checkpoint.count).all(is_harmless)
+    }
+
+    /// Checks only the definitions after the first `known`. Gives their warnings, if none fails.
+    fn check_additions(&mut self, known: usize) -> Option<Vec<Diagnostic>> {
+        let mut faults = Faults::default();
+        self.checker(&mut faults).check_definitions_since(known);
+        self.plan_programs(known, &mut faults);
+        for (id, definition) in self.image.definitions.since(known) {
+            self.image.catalog.resolved(id)?;
+            if matches!(definition.kind, DefinitionKind::Program | DefinitionKind::Shader) {
+                self.warn_of_program(self.image.module.names.name(definition.name), &mut faults);
+            }
+        }
+        let mut warnings = faults.finish(&self.image.sources).ok()?;
+        warnings.retain(|warning| !self.warnings.contains(warning));
+        self.warnings.extend(warnings.iter().cloned());
+        Some(warnings)
+    }
+
+    /// Checks all of `next`, and becomes it unless a definition from `first` on has a mistake.
+    fn change_to(&mut self, mut next: Self, first: usize) -> Result<Vec<Diagnostic>, Error> {
+        let warnings = next.check_leniently();
         let (image, mut faults) = (&next.image, Faults::default());
-        let (needs, first) = (Needs::new(image), self.image.definitions.all.len());
-        for (id, _) in image.definitions.current().filter(|(id, _)| id.index() >= first) {
+        let needs = Needs::new(image);
+        for (id, _) in image.definitions.since(first) {
             let own = needs.own_faults(id).into_iter().chain(next.misfits(id));
             own.for_each(|fault| faults.push(fault.forgive_undefined_function()));
         }

@@ -19,14 +19,21 @@ impl Forms {
 
     /// A form on one line, cut off after about `room` bytes.
     pub fn print_start(&self, form: Form, names: &Interner, room: usize) -> String {
-        let mut printer = Printer { forms: self, names, text: String::new(), room };
+        let mut printer = Printer::new(self, names, room);
+        printer.form(form);
+        printer.text
+    }
+
+    /// As [`Self::print_start`], with `#:` before each symbol that `gensym` made.
+    pub fn print_expansion(&self, form: Form, names: &Interner, room: usize) -> String {
+        let mut printer = Printer { marks_gensyms: true, ..Printer::new(self, names, room) };
         printer.form(form);
         printer.text
     }
 
     /// A form for a message: whole if it is short, else as `(head ...)`.
     pub fn brief(&self, form: Form, names: &Interner) -> String {
-        let mut printer = Printer { forms: self, names, text: String::new(), room: BRIEF };
+        let mut printer = Printer::new(self, names, BRIEF);
         printer.form(form);
         match self.call(form) {
             _ if printer.text.len() <= BRIEF || self.symbol(form).is_some() => printer.text,
@@ -42,16 +49,25 @@ struct Printer<'a> {
     text: String,
     /// The length past which lists are cut short.
     room: usize,
+    marks_gensyms: bool,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(forms: &'a Forms, names: &'a Interner, room: usize) -> Self {
+        Self { forms, names, text: String::new(), room, marks_gensyms: false }
+    }
+
     fn form(&mut self, form: Form) {
         match self.forms.datum(form) {
             Datum::Symbol(symbol) => {
                 if self.forms.node(form).is_qualified() {
                     self.text.push_str("clsl:");
                 }
-                self.symbol(self.names.name(symbol));
+                let name = self.names.name(symbol);
+                if self.marks_gensyms && self.names.find(name) != Some(symbol) {
+                    self.text.push_str("#:");
+                }
+                self.symbol(name);
             }
             Datum::Number(literal) => _ = write!(self.text, "{}", self.forms.number(literal)),
             Datum::String(string) => {

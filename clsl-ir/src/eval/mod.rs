@@ -26,6 +26,7 @@ mod texels;
 mod textures;
 
 pub use function::{CpuFunction, Variable};
+pub use picture::picture_output;
 pub use prepare::Executable;
 pub use program::{Bindings, CpuProgram};
 pub use resources::Bound;

@@ -1,42 +1,49 @@
 //! Runs a fragment shader over a whole picture.
 
 use super::invocation::Invocation;
-use super::prepare::Place;
 use super::stages::mistake;
 use super::subgroups::SUBGROUP_SIZE;
 use super::texels::write_texel;
 use super::{Evaluated, Executable, Resources};
-use crate::ir::{BuiltIn, Execution, Slot};
-use crate::types::{ImageFormat, SampleKind, Scalar};
+use clsl_base::Id;
+use crate::ir::{BuiltIn, Execution, Global, Interface, Module, Role, Slot};
+use crate::types::{ImageFormat, SampleKind, Scalar, Type};
+
+/// The first value of the fragment shader `name`, if it can be drawn alone into a picture of `format`.
+pub fn picture_output(
+    module: &Module,
+    name: &str,
+    format: ImageFormat,
+) -> Evaluated<Id<Global>> {
+    let is_unfed = |(_, global): (_, &Global)| match global.role {
+        Role::Input(Interface { slot: Slot::Location(location), .. }) => {
+            (location, global.ty) != (0, Type::VEC2)
+        }
+        _ => false,
+    };
+    if module.globals.iter().any(is_unfed) {
+        return Err(mistake(format!("`{name}` has inputs that only a vertex shader can give"))
+            .help("to be drawn over a picture, it may have one input: a `:vec2`, from 0 to 1"));
+    }
+    let is_first = |(_, global): &(_, &Global)| {
+        matches!(global.role, Role::Output(Interface { slot: Slot::Location(0), .. }))
+            && global.ty.scalar() == Some(scalar_of(format))
+    };
+    module.globals.iter().find(is_first).map(|(id, _)| id).ok_or_else(|| {
+        mistake(format!("`{name}` gives no value for a picture of :{format}"))
+            .help(format!("make its first value a `:{}` or a vector of them", format.kind()))
+    })
+}
+
+fn scalar_of(format: ImageFormat) -> Scalar {
+    match format.kind() {
+        SampleKind::Float => Scalar::Float,
+        SampleKind::Int => Scalar::Int,
+        SampleKind::Uint => Scalar::Uint,
+    }
+}
 
 impl Executable {
-    /// The shader's first value, if it can be drawn alone into a picture of `format`.
-    pub(super) fn picture_value(&self, format: ImageFormat) -> Evaluated<(Place, Scalar)> {
-        let name = self.root.as_ref().and_then(|(_, name)| name.as_deref()).unwrap_or_default();
-        let is_fed = |(slot, place, scalar): (Slot, Place, Scalar)| match slot {
-            Slot::Location(location) => (location, place.size, scalar) == (0, 2, Scalar::Float),
-            Slot::BuiltIn(_) => true,
-        };
-        if !self.interface(true).all(is_fed) {
-            return Err(mistake(format!("`{name}` has inputs that only a vertex shader can give"))
-                .help(
-                    "to be drawn over a picture, it may have one input: a `:vec2`, from 0 to 1",
-                ));
-        }
-        let wanted = match format.kind() {
-            SampleKind::Float => Scalar::Float,
-            SampleKind::Int => Scalar::Int,
-            SampleKind::Uint => Scalar::Uint,
-        };
-        let first = self.interface(false).find(|(slot, ..)| *slot == Slot::Location(0));
-        let fitting =
-            first.map(|(_, place, scalar)| (place, scalar)).filter(|(_, own)| *own == wanted);
-        fitting.ok_or_else(|| {
-            mistake(format!("`{name}` gives no value for a picture of :{format}"))
-                .help(format!("make its first value a `:{}` or a vector of them", format.kind()))
-        })
-    }
-
     /// Shades the one or two rows from `top` that `band` has room for.
     pub(super) fn paint(
         &self,
@@ -48,7 +55,15 @@ impl Executable {
     ) -> Evaluated<()> {
         let (function, ()) =
             self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
-        let ((value, scalar), fuel) = (self.picture_value(format)?, resources.fuel);
+        let name = self.root.as_ref().and_then(|(_, name)| name.as_deref()).unwrap_or_default();
+        let value = self.globals[picture_output(&self.module, name, format)?.index()];
+        let (scalar, fuel) = (scalar_of(format), resources.fuel);
+        let mask =
+            self.interface(false).find(|(slot, ..)| *slot == Slot::BuiltIn(BuiltIn::SampleMask));
+        // A pixel has one sample, which is drawn if the lowest bit of the mask is set.
+        let is_drawn = |lane: &Invocation| {
+            !lane.is_helper && mask.is_none_or(|(_, place, _)| lane.cells[place.at] & 1 == 1)
+        };
         let (inputs, size) =
             (self.interface(true).collect::<Vec<_>>(), format.texel_size() as usize);
         let (mut world, mut lanes) =
@@ -77,7 +92,7 @@ impl Executable {
             }
             world.fuel = fuel;
             self.run_quad(&mut lanes, &mut world)?;
-            for (lane, [x, y]) in lanes.iter().zip(pixels).filter(|(lane, _)| !lane.is_helper) {
+            for (lane, [x, y]) in lanes.iter().zip(pixels).filter(|(lane, _)| is_drawn(lane)) {
                 let mut texel = [0.0, 0.0, 0.0, 1.0];
                 for (channel, cell) in texel.iter_mut().zip(&lane.cells[value.range()]) {
                     *channel = scalar.float(*cell);

@@ -163,11 +163,6 @@ impl CpuProgram {
         self.run(Stage::Geometry, |stage| stage.emit(inputs, &mut bindings.resources))
     }
 
-    /// How many channels the fragment stage gives, if it can be drawn alone into a picture.
-    pub fn picture_channels(&self, format: ImageFormat) -> Result<usize, Error> {
-        self.run(Stage::Fragment, |stage| Ok(stage.picture_value(format)?.0.size))
-    }
-
     /// Shades the rows `top` and `top + 1` of a picture of `size`, into the bytes of those it has.
     pub fn paint(
         &self,

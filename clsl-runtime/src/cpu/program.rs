@@ -100,7 +100,7 @@ impl Program {
 
     /// Runs the fragment shader for each pixel, and gives the picture of its first value, top row
     /// first. No other stage runs: the shader may have one input, a `:vec2`, which goes from 0 at
-    /// the top left to 1. A pixel that is discarded stays zero.
+    /// the top left to 1. A pixel that is discarded, or whose sample mask is clear, stays zero.
     ///
     /// It uses every core, unless the shader may write to a buffer or an image.
     ///

@@ -305,7 +305,7 @@ impl Checker<'_> {
                     .help("rename one of the two")
                     .note(self.span(first), note));
             }
-            self.definitions.all[earlier].replaced = true;
+            self.definitions.replace(earlier);
             batch.replaces = true;
         }
         // Code from an earlier load may have used the built-in that this shadows.

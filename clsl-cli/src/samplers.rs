@@ -1,0 +1,75 @@
+//! `--sampler`, and the samplers that it does not name.
+
+use std::str::FromStr;
+
+use clap::Args;
+use clsl_runtime::{Filter, Resources, Sampler, Wrap};
+use clsl_types::{BindingKind, Program, SampleKind};
+
+use crate::inputs::{self, Named};
+use crate::messages::Failure;
+
+#[derive(Args)]
+pub struct Samplers {
+    /// Say how a sampler, or a texture that has its own, reads [default: linear,clamp]
+    #[arg(long, value_name = "NAME=linear|nearest[,repeat|clamp]")]
+    sampler: Vec<Named<Sampling>>,
+}
+
+#[derive(Clone, Copy)]
+struct Sampling {
+    filter: Filter,
+    wrap: Wrap,
+}
+
+impl FromStr for Sampling {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (filter, wrap) = text.split_once(',').unwrap_or((text, "clamp"));
+        let filter = match filter {
+            "linear" => Filter::Linear,
+            "nearest" => Filter::Nearest,
+            _ => return Err("write `linear` or `nearest`, and then perhaps `,repeat` or `,clamp`"),
+        };
+        match wrap {
+            "clamp" => Ok(Self { filter, wrap: Wrap::Clamp }),
+            "repeat" => Ok(Self { filter, wrap: Wrap::Repeat }),
+            _ => Err("write `repeat` or `clamp` after the comma"),
+        }
+    }
+}
+
+fn has_sampler(kind: BindingKind) -> bool {
+    matches!(kind, BindingKind::Sampler { .. } | BindingKind::Texture(_))
+}
+
+impl Samplers {
+    /// Gives a sampler to all that need one. The textures are among the `resources` already.
+    pub fn give(&self, mut resources: Resources, program: &Program) -> Result<Resources, Failure> {
+        inputs::check_once(inputs::names(&self.sampler), "a sampler")?;
+        for name in inputs::names(&self.sampler) {
+            inputs::find(program, name, "sampler", has_sampler)?;
+        }
+        for resource in program.resources().filter(|resource| has_sampler(resource.kind())) {
+            let (name, kind) = (resource.name(), resource.kind());
+            let holds_integers =
+                matches!(kind, BindingKind::Texture(shape) if shape.kind != SampleKind::Float);
+            let filter = if holds_integers { Filter::Nearest } else { Filter::Linear };
+            let given = self.sampler.iter().find(|given| given.name == name);
+            let Sampling { filter, wrap } =
+                given.map_or(Sampling { filter, wrap: Wrap::Clamp }, |given| given.value);
+            if holds_integers && filter == Filter::Linear {
+                return Err(Failure::Other(format!(
+                    "`{name}` holds integers, which are not blended: write `--sampler {name}=nearest`"
+                )));
+            }
+            let sampler = Sampler::new().filter(filter).wrap(wrap);
+            resources = match resources.image(name).cloned() {
+                Some(texture) => resources.texture(name, texture.with_sampler(sampler)),
+                None => resources.sampler(name, sampler),
+            };
+        }
+        Ok(resources)
+    }
+}

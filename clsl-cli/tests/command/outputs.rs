@@ -1,0 +1,68 @@
+//! The files that a command refuses to write, and how it replaces the others.
+
+use std::fs;
+
+use super::Folder;
+
+const MAIN: &[u8] = b"(import \"fill.json\")
+  (define-shader paint :fragment () (vec4 (level)))
+  (define-shader fill (:compute :workgroup-size (1)) (&uniform (a :float :storage :read-write))
+    (setf a (level)))";
+/// Its name is that of the reflection of `fill`.
+const IMPORTED: &[u8] = b"(define-function level () 1.0)";
+const SAVE: &str = "run main.clsl --device cpu --zero a=1 --save a=";
+
+fn folder() -> Folder {
+    Folder::with(&[("main.clsl", MAIN), ("fill.json", IMPORTED), ("old", b"old")])
+}
+
+#[test]
+fn no_output_overwrites_a_source() {
+    let (folder, mut outputs) = (folder(), vec!["main.clsl", "./fill.json", "hard"]);
+    let path = |name| folder.0.path().join(name);
+    fs::hard_link(path("main.clsl"), path("hard")).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(path("fill.json"), path("soft")).unwrap();
+    outputs.extend(cfg!(unix).then_some("soft"));
+    let commands = outputs.iter().flat_map(|output| {
+        [format!("{SAVE}{output}"), format!("render main.clsl --device cpu --out {output}")]
+    });
+    for command in commands.chain(["build main.clsl --out .".to_owned()]) {
+        let (code, messages) = folder.run(&command);
+        assert!(code == 1 && messages.contains("it is the source"), "{command}: {messages}");
+        assert_eq!([folder.read("main.clsl"), folder.read("fill.json")], [MAIN, IMPORTED]);
+    }
+}
+
+#[test]
+fn one_file_is_not_saved_twice() {
+    for saves in ["new --save a=./new", "old --save a=old"] {
+        let (code, messages) = folder().run(&format!("{SAVE}{saves}"));
+        assert!(code == 1 && messages.contains("twice"), "{messages}");
+    }
+}
+
+#[test]
+fn a_read_only_file_is_refused() {
+    let folder = folder();
+    let path = folder.0.path().join("old");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions).unwrap();
+    let (code, messages) = folder.run(&format!("{SAVE}old"));
+    assert!(code == 1 && messages.contains("cannot write `old`: it is read-only"), "{messages}");
+    assert_eq!(folder.read("old"), b"old");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = folder();
+    let path = folder.0.path().join("old");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    assert_eq!(folder.run(&format!("{SAVE}old")).0, 0);
+    assert_eq!(folder.read("old"), 1f32.to_ne_bytes());
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
