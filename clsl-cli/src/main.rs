@@ -14,7 +14,6 @@ mod sources;
 use std::process::ExitCode;
 
 use clap::Parser;
-
 use commands::Command;
 use messages::{Failure, Messages};
 

@@ -181,7 +181,12 @@ impl Definitions {
     /// Only the latest checkpoint can be gone back to.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.overwritten.clear();
-        Checkpoint { count: self.all.len(), had_glam: self.has_glam, loaded: self.loaded.clone(), shadows: self.shadows.clone() }
+        Checkpoint {
+            count: self.all.len(),
+            had_glam: self.has_glam,
+            loaded: self.loaded.clone(),
+            shadows: self.shadows.clone(),
+        }
     }
 
     /// Forgets the definitions that were added after a checkpoint, and restores those they replaced.

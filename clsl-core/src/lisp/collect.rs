@@ -1,9 +1,10 @@
 //! Frees garbage between two top-level forms, by moving what is still in use to a new heap.
 
+use clsl_base::FastMap;
+
 use super::Interpreter;
 use super::machine::Op;
 use super::value::{Heap, Kind, Value};
-use clsl_base::FastMap;
 
 struct Collector {
     from: Heap,

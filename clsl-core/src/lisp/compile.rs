@@ -1,12 +1,13 @@
 //! Compiles macro code for the machine. It keeps a list of work, and so never recurses.
 
+use clsl_base::{Arena, Id, Span, Symbol, known, words};
+
 use super::global::Definition;
 use super::machine::{LINKS_PER_STEP, Label, Op};
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
 use super::{Lisp, derived, special, standard};
 use crate::syntax::Form;
-use clsl_base::{Arena, Id, Span, Symbol, known, words};
 
 /// What compiling a form costs, beyond what it allocates.
 const STEPS_PER_FORM: usize = 10;

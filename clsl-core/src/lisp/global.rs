@@ -1,11 +1,12 @@
 //! Finds global functions: the user's, the primitives, and those of the prelude.
 
+use clsl_base::words;
+
 use super::primitives::Primitive;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Origin, Value};
 use super::{GlobalKind, Lisp, Macro, derived, special};
 use crate::syntax::{Form, List};
-use clsl_base::words;
 
 /// Each definition starts a line, so that it is found without reading the others.
 const PRELUDE: &str = include_str!("prelude.lisp");

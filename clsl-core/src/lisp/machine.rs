@@ -1,11 +1,12 @@
 //! The machine that runs compiled macro code.
 
+use clsl_base::{Arena, Id, Span, Symbol, known};
+
 use super::Lisp;
 use super::primitives::{Primitive, wrong_count};
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Value};
 use crate::syntax::Form;
-use clsl_base::{Arena, Id, Span, Symbol, known};
 
 /// Calls that may be unfinished at once.
 const CALLS: usize = 100_000;

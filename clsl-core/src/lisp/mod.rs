@@ -24,11 +24,12 @@ mod tests;
 mod trouble;
 mod value;
 
-use crate::syntax::{Form, Forms, List, Node};
 use clsl_base::{FastMap, Fault, Interner, Span, Symbol};
 use machine::Code;
 use trouble::Run;
 use value::{Heap, Origin, Value};
+
+use crate::syntax::{Form, Forms, List, Node};
 
 /// Steps of macro code for each top-level form.
 const STEPS: i64 = 10_000_000;

@@ -1,5 +1,7 @@
 //! The special operators, which become operations of the machine.
 
+use clsl_base::known;
+
 use super::compile::{Compiler, Meaning, Namespace};
 use super::machine::{Lambda, Op};
 use super::pattern::{self, Use};
@@ -7,7 +9,6 @@ use super::primitives::Primitive;
 use super::standard;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
-use clsl_base::known;
 
 /// How it is written, starting with its name; the counts of arguments it takes; what plans it.
 pub(super) struct Special(&'static str, usize, usize, fn(&mut Compiler, &[Value]) -> Run<()>);

@@ -1,12 +1,13 @@
 //! Lisp's objects, and the arenas that hold them.
 
+use clsl_base::{Arena, Id, Span, Symbol, known};
+
 use super::machine::Lambda;
 use super::primitives::{Primitive, Table};
 use super::trouble::{Run, Trouble};
 use super::{Lisp, STEPS};
 use crate::number::{Number, Real};
 use crate::syntax::{Form, Forms};
-use clsl_base::{Arena, Id, Span, Symbol, known};
 
 /// An object, with the form that it was read from. Only `kind` is its identity.
 #[derive(Clone, Copy, Debug)]

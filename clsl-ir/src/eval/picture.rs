@@ -1,20 +1,17 @@
 //! Runs a fragment shader over a whole picture.
 
+use clsl_base::Id;
+
 use super::invocation::Invocation;
 use super::stages::mistake;
 use super::subgroups::SUBGROUP_SIZE;
 use super::texels::write_texel;
 use super::{Evaluated, Executable, Resources};
-use clsl_base::Id;
 use crate::ir::{BuiltIn, Execution, Global, Interface, Module, Role, Slot};
 use crate::types::{ImageFormat, SampleKind, Scalar, Type};
 
 /// The first value of the fragment shader `name`, if it can be drawn alone into a picture of `format`.
-pub fn picture_output(
-    module: &Module,
-    name: &str,
-    format: ImageFormat,
-) -> Evaluated<Id<Global>> {
+pub fn picture_output(module: &Module, name: &str, format: ImageFormat) -> Evaluated<Id<Global>> {
     let is_unfed = |(_, global): (_, &Global)| match global.role {
         Role::Input(Interface { slot: Slot::Location(location), .. }) => {
             (location, global.ty) != (0, Type::VEC2)

@@ -3,13 +3,14 @@
 mod numbers;
 mod parse;
 
+use parse::{Directive, PARAMETERS, Parameter, Piece, bad};
+
 use super::Lisp;
 use super::print::Style;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Value};
 use crate::number::Number;
 use crate::syntax::{CHARACTER_NAMES, invert_case};
-use parse::{Directive, PARAMETERS, Parameter, Piece, bad};
 
 /// The values of a directive's parameters, with `nil` for those that are left out.
 type Parameters = [Value; PARAMETERS];

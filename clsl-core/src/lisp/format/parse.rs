@@ -1,6 +1,7 @@
 //! Parses a control string, and refuses every directive, parameter and modifier that is not obeyed.
 
 use clsl_base::words;
+
 use crate::lisp::trouble::{Run, Trouble};
 use crate::lisp::value::{Kind, NIL, Value};
 

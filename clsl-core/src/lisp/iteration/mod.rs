@@ -3,11 +3,12 @@
 mod clauses;
 mod drivers;
 
+use clauses::Accumulator;
+use clsl_base::{FastMap, words};
+
 use super::Lisp;
 use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, T, Value};
-use clsl_base::{FastMap, words};
-use clauses::Accumulator;
 
 struct Loop<'a, 'b> {
     lisp: &'a mut Lisp<'b>,

@@ -1,10 +1,11 @@
 //! Equality, several values, errors, and what lambda lists are checked with.
 
+use clsl_base::words;
+
 use super::{Lisp, MANY, Row, Run, Trouble, Value, wrong_count};
 use crate::lisp::format::with_case;
 use crate::lisp::standard;
 use crate::lisp::value::{Kind, NIL};
-use clsl_base::words;
 use crate::number::Real;
 
 pub(super) const ROWS: &[Row] = &[

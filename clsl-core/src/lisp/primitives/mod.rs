@@ -10,11 +10,12 @@ mod vectors;
 
 pub(super) use tables::Table;
 
+use clsl_base::words;
+
 use super::Lisp;
 use super::special::MANY;
 use super::trouble::{Run, Trouble};
 use super::value::Value;
-use clsl_base::words;
 
 /// A name, the least and the most arguments, and the function. A name with `%` is for our own code.
 struct Row(&'static str, usize, usize, fn(&mut Lisp, &[Value]) -> Run<Value>);

@@ -1,7 +1,8 @@
 //! What the prelude's sequence functions stand on.
 
-use super::{Lisp, Row, Run, Trouble, Value};
 use clsl_base::words;
+
+use super::{Lisp, Row, Run, Trouble, Value};
 use crate::lisp::value::{Kind, NIL};
 
 pub(super) const ROWS: &[Row] = &[

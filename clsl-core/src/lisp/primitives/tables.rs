@@ -2,11 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use clsl_base::{FastMap, Id};
+
 use super::control::Equality;
 use super::{Lisp, Row, Run, Value};
 use crate::lisp::format::with_case;
 use crate::lisp::value::{Kind, NIL};
-use clsl_base::{FastMap, Id};
 
 /// The parts of a key that its hash is made from.
 const PARTS: usize = 32;

@@ -1,11 +1,12 @@
 //! Characters, strings and symbols.
 
+use clsl_base::Symbol;
+
 use super::{Lisp, MANY, Row, Run, Trouble, Value};
 use crate::lisp::format::with_case;
 use crate::lisp::print::Style;
 use crate::lisp::value::{Kind, NIL};
 use crate::syntax::invert_case;
-use clsl_base::Symbol;
 
 pub(super) const ROWS: &[Row] = &[
     Row("characterp", 1, 1, |_, a| Ok(matches!(a[0].kind, Kind::Character(_)).into())),

@@ -2,7 +2,6 @@
 
 use super::{Lisp, MANY, Row, Run, Trouble, Value};
 use crate::lisp::value::{Kind, NIL, Vector};
-use clsl_base::Id;
 
 pub(super) const ROWS: &[Row] = &[
     Row("vector", 0, MANY, |l, a| Ok(l.state.heap.vector(a.to_vec(), false))),

@@ -1,8 +1,9 @@
 //! Spans, refusals and limits.
 
+use clsl_base::{Diagnostic, DiagnosticKind, Location};
+
 use super::Loaded;
 use crate::lisp::Interpreter;
-use clsl_base::{Diagnostic, DiagnosticKind, Location};
 
 /// The fault of the last form of a source, on half of the smallest stack that clsl may get.
 fn fault(source: &str) -> Diagnostic {

@@ -3,9 +3,10 @@
 mod faults;
 mod oracle;
 
+use clsl_base::{Diagnostic, Faults, Interner, Sources, Symbol, known};
+
 use super::{Globals, Interpreter, Macro};
 use crate::syntax::{Form, Forms, List, read};
-use clsl_base::{Diagnostic, Faults, Interner, Sources, Symbol, known};
 
 #[derive(Default)]
 struct Definitions {
