@@ -13,6 +13,7 @@ mod number;
 mod syntax;
 #[cfg(feature = "ir")]
 mod toolkit;
+mod types;
 
 pub use check::DefinitionKind;
 pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};

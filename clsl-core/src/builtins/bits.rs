@@ -2,7 +2,6 @@
 
 use clsl_base::Fault;
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering::{Op as By, Same, Several, With};
 use super::signature::Pattern::*;
@@ -10,6 +9,7 @@ use super::signature::*;
 use super::{Arity, Call, Exact, Row};
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, integer};
+use crate::types::{Scalar, Type};
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];
@@ -193,7 +193,7 @@ fn logcount(lower: &mut Lower, call: &Call) -> Typed {
 }
 
 fn two_halves(lower: &mut Lower, call: &Call, op: Op) -> Expression {
-    let tuple = lower.module.types.tuple(&[call.result; 2]);
+    let tuple = lower.tuple(&[call.result; 2]);
     let halves = lower.op(op, tuple, [call.arguments[0], call.arguments[1]]);
     lower.unpack(halves, call.form)
 }

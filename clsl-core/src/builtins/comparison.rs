@@ -1,7 +1,6 @@
 //! Predicates, which take scalars and give one boolean.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::Type;
 
 use super::Lowering::{Library, Op as By, With};
 use super::signature::Pattern::*;
@@ -9,6 +8,7 @@ use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
 use crate::lower::{Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number};
+use crate::types::Type;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];

@@ -1,10 +1,9 @@
 //! What makes vectors, matrices and arrays, and what names their parts.
 
-use clsl_ir::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
-use clsl_ir::types::Type;
-
 use super::forms::function;
 use super::{Accessor, Kind, Row, ValueFunction};
+use crate::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
+use crate::types::Type;
 
 const fn vector(usage: &'static str, scalar: Scalar, size: u32) -> Row {
     let documentation = "The vector of the components given, alone or in vectors, or with one scalar in every component.";

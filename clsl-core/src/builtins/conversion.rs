@@ -1,7 +1,6 @@
 //! The functions that change the kind of a number.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering::{Library, Same, With};
 use super::signature::Pattern::*;
@@ -9,6 +8,7 @@ use super::signature::*;
 use super::{Call, Exact, Prelude, Row};
 use crate::lower::{Lower, Typed};
 use crate::number::{Computed, Number, Real, Rounding};
+use crate::types::{Scalar, Type};
 
 const ANY_NUMBER: TypeSet = REALS.or(MATRICES);
 const DOUBLE_COMPLEX: Type = Type::of(Scalar::DoubleComplex);

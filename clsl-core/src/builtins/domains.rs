@@ -1,10 +1,10 @@
 //! Guards for float functions that some API leaves undefined where Lisp has an answer.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::Scalar;
 
 use super::Call;
 use crate::lower::{Lower, Typed};
+use crate::types::Scalar;
 
 /// Whether `low` and `high` are constants, and each component of `low` is below that of `high`.
 fn are_ordered(lower: &Lower, low: Typed, high: Typed) -> bool {

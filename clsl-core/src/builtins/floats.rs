@@ -1,13 +1,13 @@
 //! The functions that take floats apart.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering::{Library, Op as By, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Prelude, Row};
 use crate::lower::{Argument, Expression, Lower, Typed};
+use crate::types::{Scalar, Type};
 
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];
 
@@ -73,7 +73,7 @@ fn decode(lower: &mut Lower, call: &Call) -> Expression {
     });
     // Zero has the exponent that the special values are given.
     let finite = special.map_or(magnitude, |special| lower.replace(special, 0, magnitude));
-    let tuple = lower.module.types.tuple(&[float.ty, float.ty.with_scalar(Scalar::Int)]);
+    let tuple = lower.tuple(&[float.ty, float.ty.with_scalar(Scalar::Int)]);
     let parts = lower.op(Op::Frexp, tuple, [finite]);
     let (significand, exponent) = (lower.part(parts, 0), lower.part(parts, 1));
     let significand =

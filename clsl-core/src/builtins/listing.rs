@@ -1,10 +1,9 @@
 //! Every built-in with its signatures at every concrete type, for the tests that walk them.
 
-use clsl_ir::types::Type;
-
 use super::signature::NO_T;
 use super::{Accessor, Arity, Function, Kind, Pattern, Row, Signature};
 use crate::number::{Number, Real};
+use crate::types::Type;
 
 /// One name of the language.
 #[derive(Clone, Debug)]
@@ -151,7 +150,9 @@ fn of_function(function: &Function) -> Vec<Instance> {
 fn of_signature(signature: &Signature) -> Vec<Instance> {
     let variables: Vec<Type> = match signature.over == NO_T {
         true => vec![Type::VOID],
-        false => Type::all_numeric().filter(|ty| signature.over.contains(*ty)).collect(),
+        false => {
+            Type::all_numeric().into_iter().filter(|ty| signature.over.contains(*ty)).collect()
+        }
     };
     let mut all = Vec::new();
     for t in variables {
@@ -186,7 +187,7 @@ fn choices(pattern: Pattern, t: Type) -> impl Iterator<Item = (Shape, Role)> {
     };
     let is_taken =
         move |ty: &Type| pattern.takes(t, *ty) || (role == Role::Written && *ty == Type::INT);
-    Type::all_numeric().filter(is_taken).map(move |ty| (Shape(ty), role))
+    Type::all_numeric().into_iter().filter(is_taken).map(move |ty| (Shape(ty), role))
 }
 
 fn of_shorthand(name: &str) -> Vec<Instance> {
@@ -206,7 +207,7 @@ fn of_constructor(ty: Type) -> Vec<Instance> {
         lists.push(vec![ty.component(); (ty.rows() * ty.columns()) as usize]);
         lists.push(vec![ty.column(); ty.columns() as usize]);
         let is_kin = |other: &Type| other.is_matrix() && other.scalar() == ty.scalar();
-        lists.extend(Type::all_numeric().filter(is_kin).map(|other| vec![other]));
+        lists.extend(Type::all_numeric().into_iter().filter(is_kin).map(|other| vec![other]));
     }
     lists.iter().map(|parts| instance(parts, ty)).collect()
 }
@@ -221,11 +222,12 @@ fn splits(ty: Type, count: u32) -> Vec<Vec<Type>> {
     let starting = |first: Type| {
         splits(ty, count - first.rows()).into_iter().map(move |rest| [vec![first], rest].concat())
     };
-    Type::all_numeric().filter(fits).flat_map(starting).collect()
+    Type::all_numeric().into_iter().filter(fits).flat_map(starting).collect()
 }
 
 fn of_component(index: u8) -> Vec<Instance> {
-    let vectors = Type::all_numeric().filter(|ty| ty.is_vector() && ty.rows() > index.into());
+    let vectors =
+        Type::all_numeric().into_iter().filter(|ty| ty.is_vector() && ty.rows() > index.into());
     vectors.map(|ty| instance(&[ty], ty.component())).collect()
 }
 
@@ -236,5 +238,5 @@ fn of_aref() -> Vec<Instance> {
             results: vec![Shape(if ty.is_matrix() { ty.column() } else { ty.component() })],
         })
     };
-    Type::all_numeric().filter(|ty| !ty.is_scalar()).flat_map(indexed).collect()
+    Type::all_numeric().into_iter().filter(|ty| !ty.is_scalar()).flat_map(indexed).collect()
 }

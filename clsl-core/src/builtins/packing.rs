@@ -1,12 +1,12 @@
 //! Floats packed into the bits of a `:uint`, the first component lowest, and back.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::Type;
 
 use super::Lowering::Op as By;
 use super::Row;
 use super::signature::Pattern::*;
 use super::signature::*;
+use crate::types::Type;
 
 macro_rules! packing {
     ($usage:literal, $documentation:literal, $from:ident, $to:ident, $op:ident) => {

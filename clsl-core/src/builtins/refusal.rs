@@ -1,11 +1,11 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
 use clsl_base::{Fault, words};
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Function, Pattern, Row};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 /// The fault of a call of `row`, whose `function` takes no such `arguments`. A shorthand's own
 /// last argument is among them.
@@ -167,7 +167,7 @@ impl Refusal<'_, '_> {
     fn conversion(&self) -> Option<String> {
         let kinds = || self.arguments.iter().filter_map(|argument| argument.ty()?.scalar());
         let widest_first =
-            Scalar::ALL.into_iter().rev().filter(|kind| kinds().any(|found| found == *kind));
+            Scalar::ALL.iter().copied().rev().filter(|kind| kinds().any(|found| found == *kind));
         for kind in widest_first
             .chain([Scalar::Complex].into_iter().filter(|_| kinds().any(Scalar::is_complex)))
             .chain([Scalar::Float, Scalar::Uint, Scalar::Int])

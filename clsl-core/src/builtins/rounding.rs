@@ -1,7 +1,6 @@
 //! `floor` and its kin, which round and divide, and their remainders.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::Scalar;
 
 use super::Lowering::{LibraryWith, Several, With};
 use super::arithmetic::zero_divisor;
@@ -10,6 +9,7 @@ use super::signature::*;
 use super::{Call, Exact, Prelude, Row};
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{Computed, Number, Real, Rounding};
+use crate::types::Scalar;
 
 const TWO: &[Pattern] = &[Spread, Spread];
 

@@ -2,12 +2,12 @@
 
 use clsl_base::Fault;
 use clsl_ir::ir::{BuiltIn, Op, Stages};
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Prelude, Signature};
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{Computed, Number, Real};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row {

@@ -1,13 +1,13 @@
 //! Short words that other shading languages have.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering::{Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Call, Kind, Row, TextureFunction};
 use crate::lower::{Lower, Typed};
+use crate::types::{Scalar, Type};
 
 const SELECTABLE: TypeSet = NUMBERS.or(BOOLS);
 

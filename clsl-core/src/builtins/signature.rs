@@ -1,17 +1,17 @@
 //! Signatures: patterns of one type variable, `T`, and how arguments are fitted to them.
 
 use clsl_base::{Fault, words};
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering;
 use crate::lower::{Argument, Lower, Single, Typed, fits, natural_type};
 use crate::number::Number;
 use crate::syntax::Forms;
+use crate::types::{Class, Scalar, Scalars, Type};
 
-/// The types that `T` may be: a bit for each [`Scalar`], and one for each shape.
+/// The types that `T` may be: some scalars, and a bit for each shape.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct TypeSet {
-    scalars: u8,
+    scalars: Scalars,
     shapes: u8,
 }
 
@@ -22,7 +22,7 @@ const SQUARE: u8 = 16;
 const MATRIX: u8 = SQUARE | 32;
 
 /// For a signature that has no `T`.
-pub(super) const NO_T: TypeSet = TypeSet { scalars: 0, shapes: 0 };
+pub(super) const NO_T: TypeSet = TypeSet { scalars: Scalars::NONE, shapes: 0 };
 pub(super) const BOOLS: TypeSet = TypeSet::of(Scalar::Bool);
 pub(super) const INTS: TypeSet = TypeSet::of(Scalar::Int);
 pub(super) const UINTS: TypeSet = TypeSet::of(Scalar::Uint);
@@ -30,9 +30,9 @@ pub(super) const SINGLES: TypeSet = TypeSet::of(Scalar::Float);
 pub(super) const DOUBLES: TypeSet = TypeSet::of(Scalar::Double);
 pub(super) const PAIRS: TypeSet = TypeSet::of(Scalar::Pair);
 pub(super) const COMPLEX: TypeSet = TypeSet::of(Scalar::Complex).scalars();
-pub(super) const COMPLEXES: TypeSet = COMPLEX.or(TypeSet::of(Scalar::DoubleComplex).scalars());
-pub(super) const INTEGERS: TypeSet = INTS.or(UINTS);
-pub(super) const FLOATS: TypeSet = SINGLES.or(DOUBLES);
+pub(super) const COMPLEXES: TypeSet = TypeSet::of_class(Class::Complex).scalars();
+pub(super) const INTEGERS: TypeSet = TypeSet::of_class(Class::Integer);
+pub(super) const FLOATS: TypeSet = TypeSet::of_class(Class::Float);
 /// Those that the IR computes with.
 pub(super) const NUMBERS: TypeSet = INTEGERS.or(FLOATS);
 pub(super) const REALS: TypeSet = NUMBERS.or(PAIRS);
@@ -42,12 +42,16 @@ pub(super) const VECTORS_OF_3: TypeSet = TypeSet { shapes: VECTOR_OF_3, ..FLOATS
 
 impl TypeSet {
     const fn of(scalar: Scalar) -> Self {
-        Self { scalars: 1 << scalar as u8, shapes: SCALAR | VECTOR }
+        Self { scalars: Scalars::of(scalar), shapes: SCALAR | VECTOR }
+    }
+
+    const fn of_class(class: Class) -> Self {
+        Self { scalars: Scalars::of_class(class), shapes: SCALAR | VECTOR }
     }
 
     /// Each kind of either in each shape of either, where the language has such a type.
     pub const fn or(self, other: Self) -> Self {
-        Self { scalars: self.scalars | other.scalars, shapes: self.shapes | other.shapes }
+        Self { scalars: self.scalars.or(other.scalars), shapes: self.shapes | other.shapes }
     }
 
     pub const fn scalars(self) -> Self {
@@ -66,12 +70,12 @@ impl TypeSet {
             columns if columns == ty.rows() => SQUARE,
             _ => MATRIX & !SQUARE,
         };
-        self.scalars & 1 << scalar as u8 != 0 && self.shapes & shape != 0
+        self.scalars.contains(scalar) && self.shapes & shape != 0
     }
 
     fn describe(self) -> String {
-        let kinds = Scalar::ALL.into_iter().filter(|scalar| self.scalars & 1 << *scalar as u8 != 0);
-        let kinds = words::join(kinds.map(|scalar| format!("`{:?}`", Type::of(scalar))), "or");
+        let kinds = Scalar::ALL.iter().filter(|scalar| self.scalars.contains(**scalar));
+        let kinds = words::join(kinds.map(|scalar| format!("`{:?}`", Type::of(*scalar))), "or");
         match self.shapes {
             SCALAR => kinds,
             VECTOR => format!("a vector of {kinds}"),

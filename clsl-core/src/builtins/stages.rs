@@ -1,12 +1,12 @@
 //! What belongs to some stages only: inputs, derivatives, vertices, barriers and atomics.
 
 use clsl_ir::ir::{BuiltIn, Op, Stages};
-use clsl_ir::types::Type;
 
 use super::Lowering::Op as By;
 use super::signature::Pattern::T;
 use super::signature::{NO_T, SINGLES, over};
 use super::{Kind, Row, StageFunction};
+use crate::types::Type;
 
 pub(super) const fn input(
     usage: &'static str,

@@ -1,7 +1,6 @@
 //! What the invocations of a subgroup do together.
 
 use clsl_ir::ir::{BuiltIn, Op, Stages};
-use clsl_ir::types::{Scalar, Type};
 
 use super::Lowering::Op as By;
 use super::SubgroupFunction::{self, Read, Reduce, Scan};
@@ -9,6 +8,7 @@ use super::signature::Pattern::Is;
 use super::signature::{NO_T, over};
 use super::stages::input;
 use super::{Kind, Row};
+use crate::types::{Scalar, Type};
 
 const fn row(usage: &'static str, function: SubgroupFunction, documentation: &'static str) -> Row {
     Row::new(usage, documentation, Kind::Subgroup(function))

@@ -2,8 +2,8 @@
 
 use clsl_base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use clsl_ir::analysis::uniformity;
-use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module};
-use clsl_ir::types::{Layout, Type};
+use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module, Role};
+use clsl_ir::types::Layout;
 use clsl_types::{Access, VertexFormat};
 
 use super::Definition;
@@ -11,6 +11,7 @@ use super::schedule::{Instance, Operand};
 use super::uses::Uses;
 use crate::lower::{Count, Joined, Single};
 use crate::syntax::Form;
+use crate::types::Type;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
@@ -33,8 +34,8 @@ pub(crate) struct Catalog {
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// The constants that are the count of a float vector's components.
     pub(super) counts: FastMap<Id<Definition>, Count>,
-    /// For each global of the module.
-    origins: Vec<Origin>,
+    /// What each global of the module stands for, and its type in the language.
+    globals: Vec<(Origin, Type)>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
     pub(super) uniformity: uniformity::Analysis,
 }
@@ -213,21 +214,28 @@ pub(crate) enum Origin {
 
 impl Catalog {
     pub fn origin(&self, global: Id<Global>) -> Origin {
-        self.origins[global.index()]
+        self.globals[global.index()].0
+    }
+
+    /// The type of what a global holds.
+    pub(super) fn global_type(&self, global: Id<Global>) -> Type {
+        self.globals[global.index()].1
     }
 
     pub(super) fn add_global(
         &mut self,
         module: &mut Module,
-        global: Global,
+        name: Symbol,
+        ty: Type,
+        role: Role,
         origin: Origin,
     ) -> Id<Global> {
-        if self.origins.is_empty() {
-            self.origins.reserve(16);
+        if self.globals.is_empty() {
+            self.globals.reserve(16);
             module.globals = Arena::with_capacity(16);
         }
-        self.origins.push(origin);
-        module.globals.push(global)
+        self.globals.push((origin, ty));
+        module.globals.push(Global::new(name, ty.ir(), role))
     }
 
     /// What a definition came to, if it has been checked and has no fault.

@@ -31,6 +31,7 @@ use crate::builtins::Prelude;
 use crate::lisp::Interpreter;
 use crate::lower::Lower;
 use crate::syntax::{Form, Forms};
+use crate::types::{Records, Types};
 
 /// All that a library knows, and all that checking reads and adds to.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +41,8 @@ pub(crate) struct Image {
     pub definitions: Definitions,
     /// Every function of every definition.
     pub module: Module,
+    /// The slots of the module's structs, in the language's types.
+    pub records: Records,
     pub catalog: Catalog,
 }
 
@@ -47,7 +50,12 @@ impl Image {
     /// Forgets what checking found, and keeps the definitions.
     pub fn uncheck(&mut self) {
         self.module = Module { names: std::mem::take(&mut self.module.names), ..Module::default() };
+        self.records = Records::default();
         self.catalog = Catalog::default();
+    }
+
+    pub fn types(&self) -> Types<'_> {
+        Types::new(&self.module, &self.records)
     }
 }
 
@@ -112,9 +120,9 @@ struct Context {
 
 impl<'a> Checker<'a> {
     pub fn new(image: &'a mut Image, faults: &'a mut Faults, guarded: bool) -> Self {
-        let Image { sources, forms, definitions, module, catalog } = image;
+        let Image { sources, forms, definitions, module, records, catalog } = image;
         Self {
-            lower: Lower::new(module, forms),
+            lower: Lower::new(module, records, forms),
             sources,
             definitions,
             catalog,
@@ -127,6 +135,11 @@ impl<'a> Checker<'a> {
             code: code::State::default(),
             depth: 0,
         }
+    }
+
+    #[inline(always)]
+    fn types(&self) -> Types<'_> {
+        self.lower.types()
     }
 
     fn forms(&self) -> &Forms {

@@ -5,10 +5,10 @@
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
-use clsl_ir::types::Type;
 
 use super::{Checked, Checker, Context, Definition, DefinitionKind, Namespace, Resolved, Stop};
 use crate::syntax::Form;
+use crate::types::Type;
 
 /// The depth from which a definition is put off.
 const SHALLOW: u32 = 32;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use clsl_base::{FastMap, Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{FloatKinds, Stages};
-use clsl_ir::types::Type;
 use clsl_types::Stage;
 
 use super::{Catalog, Checked, Checker, Routine, Uniform};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 /// Code that belongs to some stages only.
 #[derive(Clone, Copy, Debug)]
@@ -139,9 +139,7 @@ impl Checker<'_> {
         if first == tuple {
             return Ok(());
         }
-        let module = &*self.lower.module;
-        let passes =
-            |tuple| module.spell_all(module.types.members(tuple).iter().map(|member| member.ty));
+        let passes = |tuple| self.types().spell_all(&self.types().parts(tuple));
         Err(Fault::new(
             span,
             format!(

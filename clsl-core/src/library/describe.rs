@@ -102,8 +102,8 @@ impl Library {
             _ = writeln!(text, "\n{about}");
         }
         if let Some(Resolved::Function(routine)) = image.catalog.resolved(id) {
-            let types = image.catalog.routines[routine].results.types(&image.module.types);
-            _ = writeln!(text, "\nIt gives {}.", image.module.spell_all(types.into_iter()));
+            let types = image.catalog.routines[routine].results.types(image.types());
+            _ = writeln!(text, "\nIt gives {}.", image.types().spell_all(&types));
         }
         if let Some(place) = image.sources.locate(image.forms.span(definition.name_form)) {
             _ = writeln!(text, "\nIt is defined at {place}.");

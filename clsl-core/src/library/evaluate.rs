@@ -32,8 +32,8 @@ impl Library {
                 .help("write one, as in `(+ 1 2)`")]));
         };
         let (cells, module) = (self.run_alone(routine)?, &self.image.module);
-        let types = self.image.catalog.routines[routine].results.types(&module.types);
-        Ok(print(&types, &cells, &module.types, &module.names))
+        let types = self.image.catalog.routines[routine].results.types(self.image.types());
+        Ok(print(&types, &cells, self.image.types(), &module.names))
     }
 
     /// The cells of the value of a form, which must have the type `ty`.
@@ -46,8 +46,8 @@ impl Library {
     /// Prints values of the type `ty` as Lisp does, from their cells.
     #[doc(hidden)]
     pub fn printer(&mut self, ty: &str) -> Result<impl Fn(&[u64]) -> String + use<'_>, Error> {
-        let (ty, module) = (self.read_type(ty)?, &self.image.module);
-        Ok(move |cells: &[u64]| print(&[ty], cells, &module.types, &module.names))
+        let (ty, image) = (self.read_type(ty)?, &self.image);
+        Ok(move |cells: &[u64]| print(&[ty], cells, image.types(), &image.module.names))
     }
 
     /// Makes a function ready to run on the CPU.
@@ -72,7 +72,7 @@ impl Library {
                 .map(|(name, ty)| variable(*name, *ty, false))
                 .collect(),
             uniforms: uniforms.collect(),
-            result: link::describe_types(image, &routine.results.types(&image.module.types)),
+            result: link::describe_types(image, &routine.results.types(image.types())),
             executable,
             function,
             globals,

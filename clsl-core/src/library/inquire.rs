@@ -1,7 +1,6 @@
 //! What a library tells of its definitions, beside the programs that it compiles.
 
 use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
-use clsl_ir::types::{Scalar, Type};
 use clsl_types::{Program, Stage, Target};
 
 use super::Library;
@@ -9,6 +8,7 @@ use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolv
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
 use crate::syntax::invert_case;
+use crate::types::{Scalar, Type};
 
 /// Something that a source gives a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,7 @@ pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
     if every_struct {
         let structs =
             library.of_kind(DefinitionKind::Struct).filter_map(|(_, resolved)| match resolved {
-                Resolved::Type(ty) if !image.module.types.contains(ty, Scalar::Bool) => Some(ty),
+                Resolved::Type(ty) if !image.types().scalars(ty).contains(Scalar::Bool) => Some(ty),
                 _ => None,
             });
         programs.push(link::describe_structs(image, &structs.collect::<Vec<_>>()));

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use clsl_base::{Error, Fault, Faults, Span};
-use clsl_ir::types::Type;
 use clsl_types::OwnedType;
 
 use super::Library;
 use crate::check::Checker;
 use crate::link;
 use crate::syntax::Form;
+use crate::types::Type;
 
 /// One form of what was typed.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,20 +3,20 @@
 use std::fmt::Write;
 
 use clsl_base::Interner;
-use clsl_ir::types::{Scalar, Type, TypeKind, Types};
 
 use crate::number::Real;
 use crate::syntax::invert_case;
+use crate::types::{Scalar, Type, TypeKind, Types};
 
 struct Printer<'a> {
-    types: &'a Types,
+    types: Types<'a>,
     names: &'a Interner,
     cells: std::slice::Iter<'a, u64>,
     text: String,
 }
 
 /// Values of the language's types, whose cells lie one after another, with a space between.
-pub(crate) fn print(values: &[Type], cells: &[u64], types: &Types, names: &Interner) -> String {
+pub(crate) fn print(values: &[Type], cells: &[u64], types: Types<'_>, names: &Interner) -> String {
     let mut printer = Printer { types, names, cells: cells.iter(), text: String::new() };
     printer.each(values.iter().copied(), Printer::value);
     printer.text
@@ -42,7 +42,7 @@ impl Printer<'_> {
     }
 
     fn take(&mut self, scalar: Scalar) -> f64 {
-        scalar.float(self.cells.next().copied().unwrap_or(0))
+        scalar.part().float(self.cells.next().copied().unwrap_or(0))
     }
 
     /// The sums of so many high parts and the low parts after them.
@@ -97,14 +97,13 @@ impl Printer<'_> {
                 let sums = self.pairs(size);
                 self.enclosed("#(", sums, |printer, sum| printer.float(sum, true));
             }
-            TypeKind::Vector(..) | TypeKind::Matrix { .. } | TypeKind::Array(_) => {
+            TypeKind::Vector(..) | TypeKind::Matrix { .. } | TypeKind::Array => {
                 let indices = 0..types.part_count(ty).unwrap_or(0);
                 self.enclosed("#(", indices.filter_map(|index| types.part(ty, index)), Self::value);
             }
-            TypeKind::Struct(id) => {
-                let record = &types.structs[id];
-                _ = write!(self.text, "#S({}", record.name.map(spell).unwrap_or_default());
-                for member in &record.members {
+            TypeKind::Struct => {
+                _ = write!(self.text, "#S({}", types.name(ty).map(spell).unwrap_or_default());
+                for member in types.members(ty) {
                     _ = write!(self.text, " :{} ", member.name.map(spell).unwrap_or_default());
                     self.value(member.ty);
                 }
@@ -114,9 +113,9 @@ impl Printer<'_> {
             TypeKind::Texture(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Image(_)
-            | TypeKind::Pointer(..) => {
+            | TypeKind::Pointer => {
                 self.cells.next();
-                _ = write!(self.text, "#<{}>", types.spell(ty, names).to_uppercase());
+                _ = write!(self.text, "#<{}>", types.spell(ty).to_uppercase());
             }
         }
     }

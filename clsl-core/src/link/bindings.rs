@@ -3,11 +3,11 @@
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
 use clsl_ir::ir::Module;
-use clsl_ir::types::TypeKind;
 use clsl_types::{Program, Stage, Stages};
 
 use super::shader_name;
 use crate::check::{Catalog, Group, Image, Shader, Uniform, UniformKind};
+use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
 const PUSH_SIZE: u64 = 128;
@@ -121,8 +121,8 @@ impl Bindings {
             let uniform = &catalog.uniforms[entry.uniform];
             let rule = uniform.group.rule();
             let append = |count: &mut u32, bytes: &mut u64| {
-                let offset = bytes.next_multiple_of(types.alignment(uniform.ty, rule).into());
-                (*count, *bytes) = (*count + 1, offset + types.size(uniform.ty, rule));
+                let offset = bytes.next_multiple_of(types.alignment(uniform.ty.ir(), rule).into());
+                (*count, *bytes) = (*count + 1, offset + types.size(uniform.ty.ir(), rule));
                 (*count - 1, offset)
             };
             let (number, offset) = match uniform.kind {
@@ -165,7 +165,7 @@ impl Bindings {
         let pushed = self.entries.iter().filter_map(|entry| {
             let uniform = &image.catalog.uniforms[entry.uniform];
             let end =
-                u64::from(entry.offset) + image.module.types.size(uniform.ty, uniform.group.rule());
+                u64::from(entry.offset) + image.types().size(uniform.ty, uniform.group.rule());
             (uniform.kind == UniformKind::Member && uniform.group.set.is_none())
                 .then_some((uniform, end))
         });
@@ -198,8 +198,8 @@ impl Bindings {
                 entry.filler = filler(taken.bytes as u32, entry.offset);
                 entry.number = taken.members + entry.filler.len() as u32;
                 taken.members = entry.number + 1;
-                taken.bytes = u64::from(entry.offset)
-                    + image.module.types.size(uniform.ty, uniform.group.rule());
+                taken.bytes =
+                    u64::from(entry.offset) + image.types().size(uniform.ty, uniform.group.rule());
             }
         }
     }
@@ -290,7 +290,7 @@ fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
 #[cold]
 fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
-        let options = match (uniform.kind, image.module.types.element(uniform.ty).kind()) {
+        let options = match (uniform.kind, image.types().element(uniform.ty).kind()) {
             (UniformKind::Specialization, _) => return "a specialization".to_owned(),
             (UniformKind::Storage(access), _) => format!(" :storage :{}", access.name()),
             (UniformKind::Handle(access), TypeKind::Image(image)) => {
@@ -307,7 +307,7 @@ fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
             image.module.names.name(uniform.group.name),
             if uniform.dynamic { " :dynamic t" } else { "" },
         );
-        format!("`{} :group {group}{options}{pinned}{dynamic}`", image.module.spell(uniform.ty))
+        format!("`{} :group {group}{options}{pinned}{dynamic}`", image.types().spell(uniform.ty))
     };
     let name = image.module.names.name(second.name);
     Fault::new(

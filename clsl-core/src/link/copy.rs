@@ -1,5 +1,5 @@
 //! Copies what an entry point reaches from a library's module into one of its own, leaving out
-//! dead code and erasing the language's own types.
+//! dead code.
 
 use clsl_base::{Arena, FastMap, Id, Pool, Symbol};
 use clsl_ir::analysis::liveness::Life;
@@ -155,7 +155,7 @@ impl<'a> Copier<'a> {
     pub fn ty(&mut self, ty: Type) -> Type {
         let bare = ty.pointee();
         if !bare.is_array() && !bare.is_struct() {
-            return ty.erased();
+            return ty;
         }
         let copy = self.types.get(&bare).copied().unwrap_or_else(|| self.aggregate(bare));
         ty.space().map_or(copy, |space| copy.pointer(space))

@@ -110,7 +110,7 @@ impl Copier<'_> {
             .and_then(|plan| plan.bindings.find(uniform.name))
             .map_or(0, |entry| entry.number);
         let (binding, ty) =
-            (Binding { group: uniform.group.set.unwrap_or(0), number }, self.ty(uniform.ty));
+            (Binding { group: uniform.group.set.unwrap_or(0), number }, self.ty(uniform.ty.ir()));
         match uniform.kind {
             UniformKind::Specialization => {
                 let default = match uniform.default {
@@ -174,7 +174,7 @@ impl Copier<'_> {
                         Member::new(None, self.to.types.array(Type::VEC4, Some(rows)))
                     }
                 }));
-                members.push(Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty)));
+                members.push(Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty.ir())));
             }
         }
         let [type_name, name] = ["-block", "-uniforms"].map(|suffix| {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use clsl_base::{FastMap, Id, Symbol};
 use clsl_ir::ir::{Constant, ConstantData, Execution};
-use clsl_ir::types::{SampleKind, Scalar, Shape, Type, TypeKind};
+use clsl_ir::types::{SampleKind, Shape};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{
     GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
@@ -14,6 +14,7 @@ use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
 use super::{Plan, shader_name};
 use crate::check::{Image, Namespace, UniformKind};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type, TypeKind};
 
 /// A documentation string, without the indentation that its lines have in the source.
 pub(crate) fn documentation(image: &Image, form: Option<Form>) -> Option<String> {
@@ -109,9 +110,7 @@ pub(crate) fn describe_types(image: &Image, types: &[Type]) -> OwnedType {
     let whole = match described[..] {
         [one] => one,
         _ => {
-            let spelled = types
-                .iter()
-                .map(|ty| format!(" {}", image.module.types.spell(*ty, &image.module.names)));
+            let spelled = types.iter().map(|ty| format!(" {}", image.types().spell(*ty)));
             let name = format!("(values{})", spelled.collect::<String>());
             let slots =
                 described.iter().zip(0..).map(|(ty, index)| (Cow::Owned(format!("{index}")), *ty));
@@ -256,7 +255,7 @@ impl Describer<'_> {
     }
 
     fn ty(&mut self, ty: Type) -> TypeRef {
-        let types = &self.image.module.types;
+        let types = self.image.types();
         if let Some(&described) = self.described.get(&ty) {
             return described;
         }
@@ -284,17 +283,17 @@ impl Describer<'_> {
                 return TypeRef::Image(texture_shape(shape, kind, false), format);
             }
             // No uniform and no input has one of these.
-            TypeKind::Image(_) | TypeKind::Void | TypeKind::Pointer(..) => {
+            TypeKind::Image(_) | TypeKind::Void | TypeKind::Pointer => {
                 return TypeRef::Scalar(clsl_types::Scalar::Bool);
             }
-            TypeKind::Array(id) => {
-                let element = self.ty(types.arrays[id].element);
-                self.table.add_array(element, types.arrays[id].length)
+            TypeKind::Array => {
+                let element = self.ty(types.element(ty));
+                self.table.add_array(element, types.part_count(ty))
             }
-            TypeKind::Struct(id) => {
-                let (record, image) = (&types.structs[id], self.image);
-                let slots: Vec<_> = record
-                    .members
+            TypeKind::Struct => {
+                let image = self.image;
+                let slots: Vec<_> = types
+                    .members(ty)
                     .iter()
                     .map(|slot| {
                         (
@@ -304,13 +303,13 @@ impl Describer<'_> {
                     })
                     .collect();
                 let definition =
-                    record.name.and_then(|name| image.definitions.find(Namespace::Type, name));
+                    types.name(ty).and_then(|name| image.definitions.find(Namespace::Type, name));
                 let about = documentation(
                     image,
                     definition.and_then(|id| image.definitions.all[id].rest.get(0)),
                 );
                 self.table.add_struct(
-                    record.name.map(|name| self.text(name)).unwrap_or_default(),
+                    types.name(ty).map(|name| self.text(name)).unwrap_or_default(),
                     about.map(Cow::Owned),
                     slots,
                 )
@@ -332,7 +331,7 @@ impl Describer<'_> {
             numbers.extend(high.iter().zip(low).map(|(high, low)| high + low));
             return numbers;
         }
-        let Some(count) = module.types.part_count(ty.erased()) else {
+        let Some(count) = self.image.types().part_count(ty.erased()) else {
             let bits = if let Some(ConstantData::Scalar(bits)) =
                 constant.map(|id| module.constants[id].data)
             {
@@ -349,7 +348,11 @@ impl Describer<'_> {
             return numbers;
         };
         (0..count).fold(numbers, |numbers, index| {
-            self.numbers(module.types.part(ty.erased(), index).unwrap_or(ty), part(index), numbers)
+            self.numbers(
+                self.image.types().part(ty.erased(), index).unwrap_or(ty),
+                part(index),
+                numbers,
+            )
         })
     }
 }

@@ -120,8 +120,8 @@ fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
     let (giver, taker) = (shader_name(image, before), shader_name(image, after));
     let message = format!(
         "`{giver}` passes on {}, and `{taker}` takes {}",
-        image.module.spell_all(given),
-        image.module.spell_all(taken)
+        image.types().spell_all(&before.outputs),
+        image.types().spell_all(&taken.collect::<Vec<_>>())
     );
     let fault = Fault::new(
         after.inputs.get(agreeing).map_or(after.inputs_span, |input| input.span),

@@ -5,12 +5,13 @@
 
 use clsl_base::Fault;
 use clsl_ir::ir::{Construct, Op, Value, ValueKind};
-use clsl_ir::types::{Space, Type, Types};
+use clsl_ir::types::Space;
 
 use super::{
     Absence, Argument, Count, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
 };
 use crate::syntax::Form;
+use crate::types::{Type, Types};
 
 /// What an exit carries.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +72,7 @@ impl Joined {
     }
 
     /// The type of each value.
-    pub fn types(self, table: &Types) -> Vec<Type> {
+    pub fn types(self, table: Types<'_>) -> Vec<Type> {
         match self {
             Self::One(ty) | Self::Count(ty, _) | Self::WithHistory { ty, is_tuple: false, .. } => {
                 vec![ty]
@@ -96,7 +97,7 @@ impl Lower<'_> {
         if let Given::Values(Expression::Several(_), _) = given {
             self.builder.reserve();
         }
-        Some(Arm { given, exit: self.builder.push(op, Type::VOID, &[]).index() })
+        Some(Arm { given, exit: self.statement(op, &[]).index() })
     }
 
     /// Gives the exits one type. Gives none if one of them failed.
@@ -143,7 +144,7 @@ impl Lower<'_> {
         let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect();
         let joined = match rest[..] {
             [] => Joined::One(first),
-            _ => Joined::Several(self.module.types.tuple(&[&[first], &rest[..]].concat())),
+            _ => Joined::Several(self.tuple(&[&[first], &rest[..]].concat())),
         };
         for arm in arms {
             self.fill(*arm, joined)?;
@@ -203,14 +204,14 @@ impl Lower<'_> {
         let value = match (arm.given, joined) {
             (Given::Values(values @ Expression::Several(_), form), Joined::Several(tuple)) => {
                 let types: Vec<Type> =
-                    self.module.types.members(tuple).iter().map(|member| member.ty).collect();
+                    self.types().members(tuple).iter().map(|member| member.ty).collect();
                 let members = self
                     .each_value(values, form)
                     .into_iter()
                     .zip(types)
                     .map(|(value, ty)| member(self, value, ty));
                 let members = members.collect::<Result<Vec<_>, Fault>>()?;
-                self.builder.function.rewrite(arm.exit - 1, Op::Construct, tuple, &members);
+                self.builder.function.rewrite(arm.exit - 1, Op::Construct, tuple.ir(), &members);
                 Value::instruction(arm.exit - 1)
             }
             (Given::Values(values, form), Joined::One(ty)) => match self.nth(values, 0, form) {
@@ -220,7 +221,7 @@ impl Lower<'_> {
             _ => self.zero(joined.ty()).value,
         };
         let op = self.builder.function.instructions[arm.exit].op;
-        self.builder.function.rewrite(arm.exit, op, Type::VOID, &[value]);
+        self.builder.function.rewrite(arm.exit, op, Type::VOID.ir(), &[value]);
         Ok(())
     }
 
@@ -276,10 +277,10 @@ impl Lower<'_> {
         }
         let construct = self.builder.open(Op::If, &[condition.value]);
         let value = build(self);
-        self.builder.push(Op::Exit, Type::VOID, &[value][..count]);
+        self.statement(Op::Exit, &[value][..count]);
         self.builder.next_block(construct);
-        self.builder.push(Op::Exit, Type::VOID, &[zero.value][..count]);
-        self.builder.close(construct, ty, true);
+        self.statement(Op::Exit, &[zero.value][..count]);
+        self.close(construct, ty, true);
         Typed { value: construct.value(), ty }
     }
 
@@ -308,13 +309,12 @@ impl Lower<'_> {
         for at in [construct.index, first, second] {
             self.builder.function.instructions[at].op = Op::Nop;
         }
-        let known = |value| {
-            self.known_integer(Typed { value, ty: head.ty }).filter(|_| head.ty == Type::BOOL)
-        };
+        let ty = Type::plain(head.ty);
+        let known = |value| self.known_integer(Typed { value, ty }).filter(|_| ty == Type::BOOL);
         match (known(yes), known(no)) {
-            (_, Some(0)) => self.raw(Op::And, head.ty, &[condition, yes]).value,
-            (Some(1), _) => self.raw(Op::Or, head.ty, &[condition, no]).value,
-            _ => self.raw(Op::Select, head.ty, &[condition, yes, no]).value,
+            (_, Some(0)) => self.raw(Op::And, ty, &[condition, yes]).value,
+            (Some(1), _) => self.raw(Op::Or, ty, &[condition, no]).value,
+            _ => self.raw(Op::Select, ty, &[condition, yes, no]).value,
         }
     }
 

@@ -1,9 +1,9 @@
 //! Takes vectors, matrices, arrays and structs apart and puts them together, pairs included.
 
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Lower, Typed};
+use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
     /// A component, column, element or member that the composite has.
@@ -15,7 +15,7 @@ impl Lower<'_> {
             });
             return self.op(Op::Construct, Type::PAIR, halves);
         }
-        let types = &self.module.types;
+        let types = self.types();
         let ty = types.part(whole.ty, index).unwrap_or(whole.ty);
         let is_whole = |parts: &[Value]| types.part_count(whole.ty) == Some(parts.len() as u32);
         match self.origin(whole.value) {
@@ -53,7 +53,7 @@ impl Lower<'_> {
     /// A vector or a matrix of what `make` gives for each position; of a scalar type, that alone.
     pub fn by_part(&mut self, ty: Type, mut make: impl FnMut(&mut Self, u32) -> Typed) -> Typed {
         let mut parts = [make(self, 0); 4];
-        let Some(count) = self.module.types.part_count(ty) else { return parts[0] };
+        let Some(count) = self.types().part_count(ty) else { return parts[0] };
         for index in 1..count {
             parts[index as usize] = make(self, index);
         }

@@ -1,9 +1,9 @@
 //! Conversions between kinds of numbers, and the advice that names them.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Argument, Lower, Typed};
+use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
     /// The same bits as the other kind of integer, or as the same.

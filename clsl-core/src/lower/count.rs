@@ -5,11 +5,11 @@
 //! gave it, under which the [`Count`] is stored. So no other value has to carry anything.
 
 use clsl_base::Fault;
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Argument, Expression, History, Lower, Single};
 use crate::number::{Number, Real};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Count {

@@ -1,12 +1,12 @@
 //! What a form gives: nothing, a number written in the code, a value, or several.
 
 use clsl_ir::ir::Value;
-use clsl_ir::types::Type;
 
 use super::Lower;
 use crate::syntax::{Form, Literal};
+use crate::types::Type;
 
-/// A value of the IR with its type in the language, which may be one that the IR erases.
+/// A value of the IR with its type in the language, which may say more than the IR's type does.
 /// A texture's or an image's value is the pointer to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Typed {
@@ -15,7 +15,7 @@ pub(crate) struct Typed {
 }
 
 impl Typed {
-    /// The same value as a type that erases alike.
+    /// The same value as another type that the IR holds alike.
     pub fn retyped(self, ty: Type) -> Self {
         Self { ty, ..self }
     }
@@ -208,7 +208,7 @@ impl Lower<'_> {
 
     /// The members of a tuple, as several values.
     pub fn unpack(&mut self, tuple: Typed, form: Form) -> Expression {
-        let count = self.module.types.members(tuple.ty).len() as u32;
+        let count = self.types().members(tuple.ty).len() as u32;
         let first = self.several.len() as u32;
         for index in 0..count {
             let member = self.part(tuple, index);

@@ -2,11 +2,11 @@
 
 use clsl_base::Fault;
 use clsl_ir::ir::Value;
-use clsl_ir::types::{Scalar, Type};
 
 use super::{Argument, Lower, Single, Typed, has_floats};
 use crate::number::{Number, Operator, Real};
 use crate::syntax::{Form, Forms, Literal};
+use crate::types::{Scalar, Type};
 
 /// The bits of a scalar, or of the two halves of a pair or a complex number.
 type Encoded = (u64, Option<u64>);
@@ -97,11 +97,10 @@ impl Lower<'_> {
         };
         let constants = &mut self.module.constants;
         let id = match encoded {
-            (bits, None) => constants.scalar(ty, bits),
+            (bits, None) => constants.scalar(ty.ir(), bits),
             (first, Some(second)) => {
-                let parts =
-                    [first, second].map(|bits| constants.scalar(ty.erased().component(), bits));
-                constants.composite(ty.erased(), &parts)
+                let parts = [first, second].map(|bits| constants.scalar(ty.ir().component(), bits));
+                constants.composite(ty.ir(), &parts)
             }
         };
         Ok(Typed { value: Value::constant(id), ty })

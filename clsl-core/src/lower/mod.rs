@@ -14,14 +14,15 @@ pub(crate) use expression::{Absence, Argument, Expression, History, Single, Type
 pub(crate) use literal::{fits, natural_type};
 
 use clsl_base::{FastMap, Fault, Span, Symbol, known};
-use clsl_ir::ir::{Builder, FloatKinds, Module, Op, Value};
-use clsl_ir::types::{Scalar, Type};
+use clsl_ir::ir::{Builder, Construct, FloatKinds, Module, Op, Value};
 
 use crate::syntax::{Form, Forms};
+use crate::types::{Records, Scalar, Type, Types};
 
 /// Builds one function at a time of a library's module.
 pub(crate) struct Lower<'a> {
     pub module: &'a mut Module,
+    pub records: &'a mut Records,
     pub forms: &'a mut Forms,
     pub builder: Builder,
     /// Whether operations get the guards that define their results: false at `(safety 0)`.
@@ -35,10 +36,11 @@ pub(crate) struct Lower<'a> {
 }
 
 impl<'a> Lower<'a> {
-    pub fn new(module: &'a mut Module, forms: &'a mut Forms) -> Self {
+    pub fn new(module: &'a mut Module, records: &'a mut Records, forms: &'a mut Forms) -> Self {
         let (builder, signed_zeros) = (Builder::new(known::MAIN, 0), FloatKinds::default());
         Self {
             module,
+            records,
             forms,
             builder,
             guarded: true,
@@ -48,12 +50,38 @@ impl<'a> Lower<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn types(&self) -> Types<'_> {
+        Types::new(self.module, self.records)
+    }
+
+    pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
+        Type::array(&mut self.module.types, element, length)
+    }
+
+    /// The type that carries several values of these types.
+    pub fn tuple(&mut self, types: &[Type]) -> Type {
+        self.records.tuple(self.module, types)
+    }
+
     pub fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [Typed; N]) -> Typed {
         self.raw(op, ty, &operands.map(|operand| operand.value))
     }
 
     pub fn raw(&mut self, op: Op, ty: Type, operands: &[Value]) -> Typed {
-        Typed { value: self.builder.build(self.module, op, ty, operands), ty }
+        Typed { value: self.builder.build(self.module, op, ty.ir(), operands), ty }
+    }
+
+    /// Adds an instruction that gives no value.
+    #[inline(always)]
+    pub fn statement(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.builder.push(op, const { Type::VOID.ir() }, operands)
+    }
+
+    /// Goes on after a construct's last block. `completes` says whether any exit leaves it.
+    #[inline(always)]
+    pub fn close(&mut self, construct: Construct, ty: Type, completes: bool) {
+        self.builder.close(construct, ty.ir(), completes);
     }
 
     pub fn unary(&mut self, op: Op, a: Typed) -> Typed {
@@ -95,12 +123,12 @@ impl<'a> Lower<'a> {
             Some(Scalar::Double) => number.to_bits(),
             _ => (number as i64 as u32).into(),
         };
-        let scalar = self.module.constants.scalar(ty.component(), bits);
-        Typed { value: Value::constant(self.module.constants.splat(ty, scalar)), ty }
+        let scalar = self.module.constants.scalar(ty.ir().component(), bits);
+        Typed { value: Value::constant(self.module.constants.splat(ty.ir(), scalar)), ty }
     }
 
     pub fn zero(&mut self, ty: Type) -> Typed {
-        Typed { value: Value::constant(self.module.constants.zero(ty)), ty }
+        Typed { value: Value::constant(self.module.constants.zero(ty.ir())), ty }
     }
 
     pub fn truth(&mut self, truth: bool) -> Typed {
@@ -131,7 +159,7 @@ impl<'a> Lower<'a> {
 
     /// A type for a message.
     pub fn spell(&self, ty: Type) -> String {
-        format!("`{}`", self.module.spell(ty))
+        format!("`{}`", self.types().spell(ty))
     }
 
     /// A form for a message, without quotes.

@@ -1,9 +1,10 @@
 //! Keeps the integers that are stored in an image within what its format holds.
 
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Image, ImageFormat, Scalar, Type, TypeKind};
+use clsl_ir::types::{Image, ImageFormat};
 
 use super::{Lower, Typed};
+use crate::types::{Scalar, Type, TypeKind};
 
 impl Lower<'_> {
     /// `texel`, with each integer clamped to its channel of `image`. Vulkan leaves a wider one undefined.

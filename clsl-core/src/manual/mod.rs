@@ -8,9 +8,9 @@ use std::fmt::Write;
 
 use clsl_base::words;
 use clsl_ir::ir::Stages;
-use clsl_ir::types::Type;
 
 use crate::builtins::{self, FAMILIES, Family, Kind, Row};
+use crate::types::Type;
 
 pub use crate::builtins::Example;
 
@@ -38,7 +38,7 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
 
 /// Every name that [`describe`] knows.
 pub fn names() -> impl Iterator<Item = String> {
-    let types = Type::all_named().map(|ty| format!("{ty:?}"));
+    let types = Type::all_named().into_iter().map(|ty| format!("{ty:?}"));
     rows().map(|row| row.name.to_owned()).chain(types).chain(builtins::glam::names())
 }
 

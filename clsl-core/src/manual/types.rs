@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use clsl_ir::types::{
-    Dimension, ImageFormat, Layout, SampleKind, Scalar, Shape, Type, TypeKind, Types,
-};
+use clsl_ir::types::{Dimension, ImageFormat, Layout, SampleKind, Shape};
+
+use crate::types::{Scalar, Type, TypeKind};
 
 const ARRAY: &str = "`(:array type length)` is that many values of one type. `(:array type)` has as many as its storage buffer has room for, and is read and written an element at a time.\n";
 
@@ -20,17 +20,19 @@ pub(super) fn table() -> String {
     let mut text =
         format!("The name of a `define-struct` or of a `define-type-alias` is a type. {ARRAY}");
     text += "\n## Values\n\nThe last two columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 |\n|---|---|---|---|\n";
-    let types = Types::default();
+    let types = clsl_ir::types::Types::default();
     for ty in Type::all_numeric() {
         let [block, storage] =
             [Layout::Std140, Layout::Std430].map(|rule| match ty.has(Scalar::Bool) {
                 true => "none".to_owned(),
-                false => format!("{}, {}", types.size(ty, rule), types.alignment(ty, rule)),
+                false => {
+                    format!("{}, {}", types.size(ty.ir(), rule), types.alignment(ty.ir(), rule))
+                }
             });
         _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} |", sentence(ty));
     }
     text += "\n## Textures and storage images\n\nThese are no values: code passes them by name.\n\n| Type | What |\n|---|---|\n";
-    for ty in Type::all_named().filter(|ty| ty.is_handle()) {
+    for ty in Type::all_named().into_iter().filter(|ty| ty.is_handle()) {
         _ = writeln!(text, "| `{ty:?}` | {} |", sentence(ty));
     }
     let formats: Vec<String> =
@@ -60,7 +62,7 @@ fn sentence(ty: Type) -> String {
         TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, with a sampler that compares them.", shape(texture.shape, "texture")),
         TypeKind::Texture(texture) => format!("{} of {}.", shape(texture.shape, "texture"), numbers(texture.kind)),
         TypeKind::Image(image) => format!("{} of {}.", shape(image.shape, "storage image"), numbers(image.kind)),
-        TypeKind::Void | TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => String::new(),
+        TypeKind::Void | TypeKind::Array | TypeKind::Struct | TypeKind::Pointer => String::new(),
     }
 }
 

@@ -142,7 +142,6 @@ impl ModuleBuilder {
             Scalar::Uint => (f64::from(*number as u32) == *number).then_some(*number as u64),
             Scalar::Float => Some((*number as f32).to_bits().into()),
             Scalar::Double => Some(number.to_bits()),
-            _ => None,
         };
         let bits: Option<Vec<u64>> = numbers.iter().map(bits).collect();
         let Some(bits) = bits.filter(|bits| {

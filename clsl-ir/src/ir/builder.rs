@@ -46,18 +46,17 @@ impl Builder {
     }
 
     pub fn parameter(&mut self, name: Option<Symbol>, ty: Type) -> Value {
-        self.function.parameters.push(Parameter { name, ty: ty.erased() });
+        self.function.parameters.push(Parameter { name, ty });
         Value::parameter(self.function.parameters.len() - 1)
     }
 
     pub fn local(&mut self, local: Local) -> Value {
-        self.function.locals.push(Local { ty: local.ty.erased(), ..local });
+        self.function.locals.push(local);
         Value::local(self.function.locals.len() - 1)
     }
 
     /// Adds an instruction, unless its result is known already.
     pub fn build(&mut self, module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let ty = ty.erased();
         fold::fold(module, op, ty, operands).unwrap_or_else(|| self.push(op, ty, operands))
     }
 
@@ -92,7 +91,7 @@ impl Builder {
 
     /// Goes on after a construct's last block. `completes` says whether any exit leaves it.
     pub fn close(&mut self, construct: Construct, ty: Type, completes: bool) {
-        self.function.instructions[construct.index].ty = ty.erased();
+        self.function.instructions[construct.index].ty = ty;
         self.reachable = construct.reachable;
         if !completes {
             self.push(Op::Unreachable, Type::VOID, &[]);

@@ -60,7 +60,6 @@ impl Constants {
     }
 
     pub fn zero(&mut self, ty: Type) -> Id<Constant> {
-        let ty = ty.erased();
         if ty.scalar().is_none() {
             return self
                 .intern(Constant { ty, data: ConstantData::Zero }, mix(2, ty.bits().into()));

@@ -5,7 +5,7 @@
 //!
 //! A [`Module`] owns its names, types, constants, globals and functions. A linked module is one
 //! stage of a program: it has an [`EntryPoint`], holds only what that stage reaches, and has no
-//! [`Op::Nop`] and none of the language's own types (see [`Type::erased`]). Only linked modules
+//! [`Op::Nop`]. Only linked modules
 //! are verified, translated and evaluated. The checker keeps every function of a library in one
 //! module with no entry point, from which linking copies.
 //!
@@ -89,7 +89,7 @@ pub use global::{BuiltIn, Slot};
 pub use op::{Effect, Op, OpSet, Sweep};
 pub use structure::{Structure, uses};
 
-use clsl_base::{Arena, Id, Interner, words};
+use clsl_base::{Arena, Id, Interner};
 
 use crate::types::{Keywords, Layout, Space, Type, Types};
 
@@ -164,11 +164,5 @@ impl Module {
     /// The type as source spells it.
     pub fn spell(&self, ty: Type) -> String {
         self.types.spell(ty, &self.names)
-    }
-
-    /// Types for a message, or "nothing".
-    pub fn spell_all(&self, types: impl Iterator<Item = Type>) -> String {
-        let spelled = words::join(types.map(|ty| format!("`{}`", self.spell(ty))), "and");
-        if spelled.is_empty() { "nothing".to_owned() } else { spelled }
     }
 }

@@ -1,10 +1,7 @@
-//! The types of shader code and of the IR.
+//! The types of the IR.
 //!
 //! A [`Type`] is 32 bits that describe a number, a vector, a matrix, a texture or a pointer by
 //! themselves. Only arrays and structs need a table, [`Types`].
-//!
-//! Float pairs and complex numbers are the language's alone. The IR knows them as what they are
-//! made of ([`Type::erased`]), and no linked module holds one.
 
 mod handle;
 mod keywords;
@@ -30,27 +27,10 @@ pub enum Scalar {
     Uint,
     Float,
     Double,
-    /// A float and the float nearest what it misses.
-    Pair,
-    Complex,
-    DoubleComplex,
 }
 
 impl Scalar {
-    pub const ALL: [Self; 8] = [
-        Self::Bool,
-        Self::Int,
-        Self::Uint,
-        Self::Float,
-        Self::Double,
-        Self::Pair,
-        Self::Complex,
-        Self::DoubleComplex,
-    ];
-
-    pub const fn is_complex(self) -> bool {
-        matches!(self, Self::Complex | Self::DoubleComplex)
-    }
+    pub const ALL: [Self; 5] = [Self::Bool, Self::Int, Self::Uint, Self::Float, Self::Double];
 }
 
 keywords! {
@@ -106,8 +86,6 @@ impl Type {
     pub const UINT: Self = Self::of(Scalar::Uint);
     pub const FLOAT: Self = Self::of(Scalar::Float);
     pub const DOUBLE: Self = Self::of(Scalar::Double);
-    pub const PAIR: Self = Self::of(Scalar::Pair);
-    pub const COMPLEX: Self = Self::of(Scalar::Complex);
     pub const VEC2: Self = Self::vector(Scalar::Float, 2);
     pub const VEC3: Self = Self::vector(Scalar::Float, 3);
     pub const VEC4: Self = Self::vector(Scalar::Float, 4);
@@ -261,25 +239,6 @@ impl Type {
         }
     }
 
-    /// What a float pair or a complex number is made of; any other type itself.
-    ///
-    /// A complex number is a vector of its real and imaginary parts, and a pair of its high and
-    /// low parts. A vector of pairs is a matrix of two columns: the high parts, then the low.
-    #[inline]
-    pub const fn erased(self) -> Self {
-        if self.0 & 7 < Scalar::Pair as u32 {
-            return self;
-        }
-        let bare = self.pointee();
-        let erased = match bare.scalar() {
-            Some(Scalar::Pair) if bare.is_vector() => Self::matrix(Scalar::Float, 2, bare.rows()),
-            Some(Scalar::Pair | Scalar::Complex) => Self::VEC2,
-            Some(Scalar::DoubleComplex) => Self::vector(Scalar::Double, 2),
-            _ => bare,
-        };
-        Self(erased.0 | (self.0 ^ bare.0))
-    }
-
     /// The keyword, without its colon, of a type that is no array, struct or pointer.
     pub fn keyword(self) -> Option<String> {
         let (rows, columns) = (self.rows(), self.columns());
@@ -321,28 +280,26 @@ impl Type {
         }
     }
 
-    /// Every scalar, vector and matrix type of the language.
+    /// Every scalar, vector and matrix type.
     pub fn all_numeric() -> impl Iterator<Item = Self> {
         Scalar::ALL.into_iter().flat_map(|scalar| {
-            let most_rows = if scalar.is_complex() { 1 } else { 4 };
             let most_columns = if scalar.is_float() { 4 } else { 1 };
             (1..=most_columns).flat_map(move |columns| {
-                (columns.min(2)..=most_rows).map(move |rows| Self::matrix(scalar, columns, rows))
+                (columns.min(2)..=4).map(move |rows| Self::matrix(scalar, columns, rows))
             })
         })
     }
 
-    /// Every type that has a keyword of the language.
+    /// Every type that has a keyword.
     pub fn all_named() -> impl Iterator<Item = Self> {
         Self::all_numeric().chain(handle::all())
     }
 }
 
 /// By [`Scalar`].
-const SCALAR_NAMES: [&str; 8] =
-    ["bool", "int", "uint", "float", "double", "dfloat", "complex", "dcomplex"];
-/// By [`Scalar`], for those that make vectors.
-const PREFIXES: [&str; 6] = ["b", "i", "u", "", "d", "df"];
+const SCALAR_NAMES: [&str; 5] = ["bool", "int", "uint", "float", "double"];
+/// By [`Scalar`].
+const PREFIXES: [&str; 5] = ["b", "i", "u", "", "d"];
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -23,8 +23,8 @@ impl Scalar {
             Self::Bool => (ScalarKind::Bool, 32),
             Self::Int => (ScalarKind::Signed, 32),
             Self::Uint => (ScalarKind::Unsigned, 32),
-            Self::Float | Self::Pair | Self::Complex => (ScalarKind::Float, 32),
-            Self::Double | Self::DoubleComplex => (ScalarKind::Float, 64),
+            Self::Float => (ScalarKind::Float, 32),
+            Self::Double => (ScalarKind::Float, 64),
         }
     }
 
@@ -87,8 +87,8 @@ impl Scalar {
     #[inline(always)]
     pub const fn float(self, bits: u64) -> f64 {
         match self {
-            Self::Double | Self::DoubleComplex => f64::from_bits(bits),
-            Self::Float | Self::Pair | Self::Complex => f32::from_bits(bits as u32) as f64,
+            Self::Double => f64::from_bits(bits),
+            Self::Float => f32::from_bits(bits as u32) as f64,
             Self::Bool | Self::Int | Self::Uint => self.integer(bits) as f64,
         }
     }
@@ -97,8 +97,8 @@ impl Scalar {
     #[inline(always)]
     pub const fn round(self, number: f64) -> u64 {
         match self {
-            Self::Double | Self::DoubleComplex => number.to_bits(),
-            Self::Float | Self::Pair | Self::Complex => (number as f32).to_bits() as u64,
+            Self::Double => number.to_bits(),
+            Self::Float => (number as f32).to_bits() as u64,
             Self::Bool => (number != 0.0) as u64,
             Self::Int | Self::Uint => self.wrap(number as i128),
         }

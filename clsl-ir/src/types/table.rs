@@ -3,7 +3,7 @@
 use clsl_base::{Arena, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
-use super::{ARRAY, Interpolation, STRUCT, Sampling, Scalar, Type, TypeKind};
+use super::{ARRAY, STRUCT, Scalar, Type, TypeKind};
 use super::{Keywords, layout};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
@@ -37,15 +37,11 @@ pub struct Struct {
 pub struct Member {
     pub name: Option<Symbol>,
     pub ty: Type,
-    /// How the slot passes between stages. Only the language reads these two: it splits a struct
-    /// into one input or output for each slot.
-    pub interpolation: Option<Interpolation>,
-    pub sampling: Option<Sampling>,
 }
 
 impl Member {
     pub fn new(name: Option<Symbol>, ty: Type) -> Self {
-        Self { name, ty, interpolation: None, sampling: None }
+        Self { name, ty }
     }
 }
 

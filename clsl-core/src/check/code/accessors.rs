@@ -2,7 +2,6 @@
 
 use clsl_base::{Fault, Id, words};
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::{Scalar, Type};
 
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
@@ -12,6 +11,7 @@ use crate::builtins::Accessor;
 use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
+use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
     /// What a form stands for, as a place, which it may be only for reading.
@@ -160,7 +160,7 @@ impl Checker<'_> {
 
     pub(super) fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
         let ty = self.place_type(base);
-        let count = self.lower.module.types.part_count(ty);
+        let count = self.types().part_count(ty);
         let (typed, written) = (self.index(index)?, index.form);
         if let (Single::Literal(_), Some(position)) =
             (index.single, self.lower.known_integer(typed))
@@ -185,7 +185,7 @@ impl Checker<'_> {
             .find(|(counter, _)| *counter == typed.value)
             .map(|(_, bound)| *bound);
         let index = self.lower.reinterpret(typed, Scalar::Uint);
-        if self.lower.module.types.element(ty).is_handle() {
+        if self.types().element(ty).is_handle() {
             return self.descriptor(base, index, written);
         }
         let is_inside = bound
@@ -213,7 +213,7 @@ impl Checker<'_> {
 
     /// How many parts a sequence has, as a `:uint`.
     pub(super) fn place_length(&mut self, place: Id<Place>) -> Typed {
-        match (self.lower.module.types.part_count(self.place_type(place)), self.root(place)) {
+        match (self.types().part_count(self.place_type(place)), self.root(place)) {
             (None, PlaceKind::Global(array))
                 if self.catalog.specialized_lengths.contains_key(&array) =>
             {
@@ -245,7 +245,7 @@ impl Checker<'_> {
                 .help(help)
                 .into());
         }
-        let (members, symbol) = (self.lower.module.types.members(ty), self.forms().symbol(name));
+        let (members, symbol) = (self.types().members(ty), self.forms().symbol(name));
         let Some(position) = members.iter().position(|member| member.name == symbol) else {
             let (written, slots) = (
                 self.lower.brief(name),

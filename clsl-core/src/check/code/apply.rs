@@ -3,7 +3,6 @@
 use clsl_base::{DiagnosticKind, Fault, Span, known};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::{Op, Stages, Value};
-use clsl_ir::types::{Scalar, Type};
 
 use super::special::Site;
 use crate::builtins::{
@@ -13,6 +12,7 @@ use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed};
 use crate::number::{ArithmeticError, Number, Real};
 use crate::syntax::{Form, List, Literal};
+use crate::types::{Scalar, Type};
 
 /// No signature has more parameters.
 const MOST: usize = 4;

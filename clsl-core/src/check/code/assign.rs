@@ -2,7 +2,7 @@
 
 use clsl_base::{Id, known};
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Space, Type};
+use clsl_ir::types::Space;
 
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
@@ -10,6 +10,7 @@ use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
+use crate::types::Type;
 
 impl Checker<'_> {
     /// The place that a form names, which can be written.

@@ -2,7 +2,6 @@
 
 use clsl_base::{FastMap, Fault, Id, Symbol, known, words};
 use clsl_ir::analysis::uniformity::Severity;
-use clsl_ir::types::Type;
 
 use super::form::{Located, Use};
 use super::frame::Variable;
@@ -11,6 +10,7 @@ use super::{Meaning, Seen, Space};
 use crate::check::{Checked, Checker, DefinitionKind, Namespace, Stop};
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 #[derive(Default)]
 pub(in crate::check) struct Declarations {

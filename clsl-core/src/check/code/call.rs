@@ -2,7 +2,6 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::Type;
 
 use super::form::{Located, Use};
 use super::special::Site;
@@ -14,6 +13,7 @@ use crate::check::{
 };
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Datum, Form, List, Node};
+use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -154,7 +154,7 @@ impl Checker<'_> {
         let (mut operands, routine) = (operands?, &self.catalog.routines[id]);
         operands[0] = Value::function(routine.function);
         let results = routine.results;
-        let value = self.lower.builder.push(Op::Call, results.ty().erased(), &operands);
+        let value = self.lower.builder.push(Op::Call, results.ty().ir(), &operands);
         self.code.operands.give(operands);
         self.inherit(id, form)?;
         self.outcome(value, Some(results), form)
@@ -230,7 +230,7 @@ impl Checker<'_> {
                 .malformed(
                     form,
                     &format!("`{name}`"),
-                    &format!("({name} {})", self.lower.module.spell(ty)),
+                    &format!("({name} {})", self.types().spell(ty)),
                 )
                 .into());
         };

@@ -1,10 +1,10 @@
 //! Reads the clauses of an extended `loop`.
 
 use clsl_base::{Fault, Symbol, known, words};
-use clsl_ir::types::Type;
 
 use crate::check::{Checked, Checker};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable {

@@ -2,12 +2,12 @@
 
 use clsl_base::{FastMap, known};
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::Type;
 
 use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 /// What one branch does.
 #[derive(Clone, Copy)]
@@ -94,14 +94,10 @@ impl Checker<'_> {
         let mut constant = last.and_then(|arm| self.lower.constant_of(arm));
         while let Some((construct, known, arm)) = open.pop() {
             if let Some(inner) = inner {
-                self.lower.builder.push(
-                    Op::Exit,
-                    Type::VOID,
-                    &[inner][..usize::from(ty != Type::VOID)],
-                );
+                self.lower.statement(Op::Exit, &[inner][..usize::from(ty != Type::VOID)]);
             }
             completes |= arm.is_some();
-            self.lower.builder.close(construct, if completes { ty } else { Type::VOID }, completes);
+            self.lower.close(construct, if completes { ty } else { Type::VOID }, completes);
             // A choice among constants by a constant test is a constant, whatever its size and type.
             constant = match known {
                 Some(0) => constant,
@@ -208,11 +204,7 @@ impl Checker<'_> {
             arms.extend(arm);
         }
         let joined = self.join(&arms, want);
-        self.lower.builder.close(
-            construct,
-            joined.map_or(Type::VOID, Joined::ty),
-            !arms.is_empty(),
-        );
+        self.lower.close(construct, joined.map_or(Type::VOID, Joined::ty), !arms.is_empty());
         let value =
             chosen_arm.and_then(|arm| self.lower.constant_of(arm)).unwrap_or(construct.value());
         joined.and_then(|joined| self.lower.results(value, joined, site.form)).ok_or(Stop::Silent)
@@ -320,10 +312,15 @@ impl Checker<'_> {
             self.lower.builder.next_block(construct);
             if self.lower.builder.is_reachable() {
                 let always = self.lower.truth(true).value;
-                self.lower.builder.function.rewrite(construct.index, Op::If, Type::VOID, &[always]);
+                self.lower.builder.function.rewrite(
+                    construct.index,
+                    Op::If,
+                    Type::VOID.ir(),
+                    &[always],
+                );
             }
-            self.lower.builder.push(Op::Exit, Type::VOID, &[]);
-            self.lower.builder.close(construct, Type::VOID, true);
+            self.lower.statement(Op::Exit, &[]);
+            self.lower.close(construct, Type::VOID, true);
             return so_far;
         }
         let mut arms = Vec::with_capacity(2);
@@ -333,7 +330,7 @@ impl Checker<'_> {
             arms.extend(self.lower.exit(Op::Exit, Given::Values(value.into(), form)));
         }
         self.join(&arms, Want::One);
-        self.lower.builder.close(construct, Type::BOOL, true);
+        self.lower.close(construct, Type::BOOL, true);
         let value = self.lower.flatten(construct);
         if so_far.value.as_constant().is_some() { so_far } else { Typed { value, ty: Type::BOOL } }
     }

@@ -2,12 +2,13 @@
 
 use clsl_base::{Fault, known, words};
 use clsl_ir::ir::{Local, Op};
-use clsl_ir::types::{Space, Type};
+use clsl_ir::types::Space;
 
 use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Absence, Argument, Expression, Typed};
 use crate::syntax::{Datum, Form, List};
+use crate::types::Type;
 
 /// A longer array of one value is filled by a loop.
 const WRITTEN_OUT: u32 = 16;
@@ -50,7 +51,7 @@ impl Checker<'_> {
                 .zip(ty.scalar())
                 .map_or(ty.component(), |(shape, scalar)| shape.with_scalar(scalar));
             parts.push(self.lower.expect(argument, wanted, |lower| {
-                format!("an argument of `{}`", &lower.module.spell(ty)[1..])
+                format!("an argument of `{}`", &lower.types().spell(ty)[1..])
             })?);
         }
         let count: u32 = parts.iter().map(|part| part.ty.rows()).sum();
@@ -203,8 +204,8 @@ impl Checker<'_> {
 
     fn filled(&mut self, ty: Type, length: u32, element: Typed) -> Typed {
         let lower = &mut self.lower;
-        let [array, counter] =
-            [ty, Type::UINT].map(|ty| lower.builder.local(Local { name: None, ty, initial: None }));
+        let [array, counter] = [ty, Type::UINT]
+            .map(|ty| lower.builder.local(Local { name: None, ty: ty.ir(), initial: None }));
         let zero = lower.zero(Type::UINT);
         lower.raw(Op::Store, Type::VOID, &[counter, zero.value]);
         let construct = lower.builder.open(Op::Loop, &[]);
@@ -212,20 +213,20 @@ impl Checker<'_> {
         let pointer =
             lower.raw(Op::Access, element.ty.pointer(Space::Function), &[array, index.value]);
         lower.op(Op::Store, Type::VOID, [pointer, element]);
-        lower.builder.push(Op::Continue, Type::VOID, &[]);
+        lower.statement(Op::Continue, &[]);
         lower.builder.next_block(construct);
         let index = lower.raw(Op::Load, Type::UINT, &[counter]);
         let next = lower.against(Op::Add, index, 1);
         lower.raw(Op::Store, Type::VOID, &[counter, next.value]);
         let done = lower.against(Op::Equal, next, length);
-        lower.builder.push(Op::BreakIf, Type::VOID, &[done.value]);
-        lower.builder.close(construct, Type::VOID, true);
+        lower.statement(Op::BreakIf, &[done.value]);
+        lower.close(construct, Type::VOID, true);
         lower.raw(Op::Load, ty, &[array])
     }
 
     pub(super) fn make_struct(&mut self, ty: Type, form: Form, rest: List) -> Checked<Typed> {
         self.check_value_type(ty, form, "a value")?;
-        let members = self.lower.module.types.members(ty).to_vec();
+        let members = self.types().members(ty).to_vec();
         let slot = |checker: &Self, index: usize| {
             members[index].name.map_or(String::new(), |name| format!(":{}", checker.name(name)))
         };

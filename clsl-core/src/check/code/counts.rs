@@ -3,7 +3,6 @@
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::Op;
-use clsl_ir::types::Type;
 
 use super::frame::Variable;
 use super::place::{Place, PlaceKind};
@@ -11,6 +10,7 @@ use crate::builtins::{Function, Row};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Count, Expression, Single};
 use crate::syntax::Form;
+use crate::types::Type;
 
 /// The sizes that a vector can have.
 const SIZES: std::ops::RangeInclusive<i128> = 2..=4;

@@ -2,12 +2,12 @@
 
 use clsl_base::Fault;
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::{Scalar, Type};
 
 use super::special::Site;
 use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Expression, Typed};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 /// The most values that one call prints.
 const MOST: usize = 64;

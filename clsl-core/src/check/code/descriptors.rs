@@ -2,18 +2,19 @@
 
 use clsl_base::{Fault, Id};
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::{Space, Texture, Type, TypeKind};
+use clsl_ir::types::{Space, Texture};
 
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Typed};
 use crate::syntax::Form;
+use crate::types::{Type, TypeKind};
 
 impl Checker<'_> {
     /// Whether a place is an array of textures or images whose length only the host knows.
     pub(super) fn is_open_array(&self, place: Id<Place>) -> bool {
-        let (types, ty) = (&self.lower.module.types, self.place_type(place));
+        let (types, ty) = (self.types(), self.place_type(place));
         matches!(self.root(place), PlaceKind::Global(global)
             if types.element(ty).is_handle() && !types.is_sized(ty)
                 && !self.catalog.specialized_lengths.contains_key(&global))
@@ -32,7 +33,7 @@ impl Checker<'_> {
         mut index: Typed,
         form: Form,
     ) -> Checked<Id<Place>> {
-        let types = &self.lower.module.types;
+        let types = self.types();
         let (ty, count) =
             (types.element(self.place_type(base)), types.part_count(self.place_type(base)));
         match (count, self.lower.known_integer(index)) {
@@ -79,7 +80,7 @@ impl Checker<'_> {
                 let sampler = self.lower.expect(sampler, Type::sampler(shadow), role)?;
                 let (sampler, ty) =
                     (self.lower.unary(Op::Load, sampler), Texture { apart: false, ..own }.ty());
-                Ok(self.lower.op(Op::TextureWithSampler, ty, [texture, sampler]))
+                Ok(self.lower.op(Op::TextureWithSampler, Type::plain(ty), [texture, sampler]))
             }
             (TypeKind::Texture(Texture { apart: true, shadow, .. }), None) => Err(self
                 .fault(site.form, format!("{} has no sampler of its own", spelled(self)))

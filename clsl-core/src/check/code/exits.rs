@@ -6,12 +6,12 @@
 
 use clsl_base::Id;
 use clsl_ir::ir::{Local, Op, Value};
-use clsl_ir::types::Type;
 
 use super::frame::FrameId;
 use crate::check::Checker;
 use crate::lower::{Absence, Argument, Arm, Expression, Given, Single, Typed, Want};
 use crate::syntax::Form;
+use crate::types::Type;
 
 /// A loop or a function that exits leave.
 pub(in crate::check) struct Target {
@@ -60,7 +60,7 @@ impl Checker<'_> {
         match given {
             _ if !self.lower.builder.is_reachable() => {}
             None if self.is_near(target) => self.exit_near(target, Given::Failed),
-            None => _ = self.lower.builder.push(Op::Unreachable, Type::VOID, &[]),
+            None => _ = self.lower.statement(Op::Unreachable, &[]),
             Some(given) if self.is_near(target) => {
                 self.exit_near(target, Given::Values(given, form))
             }
@@ -87,16 +87,16 @@ impl Checker<'_> {
 
     /// Stores a value in a new local of the function `frame`, which starts at zero.
     fn store_in(&mut self, frame: FrameId, typed: Typed) -> Value {
-        let initial = Some(self.lower.module.constants.zero(typed.ty));
-        let local = self.builder_of(frame).local(Local { name: None, ty: typed.ty, initial });
+        let initial = Some(self.lower.module.constants.zero(typed.ty.ir()));
+        let local = self.builder_of(frame).local(Local { name: None, ty: typed.ty.ir(), initial });
         let pointer = self.import(frame, local);
-        self.lower.builder.push(Op::Store, Type::VOID, &[pointer, typed.value]);
+        self.lower.statement(Op::Store, &[pointer, typed.value]);
         local
     }
 
     fn pass_on(&mut self, exit: Id<FarExit>) {
         let Some(level) = self.code.frame.loops.last().copied().or(self.code.frame.target) else {
-            self.lower.builder.push(Op::Unreachable, Type::VOID, &[]);
+            self.lower.statement(Op::Unreachable, &[]);
             return;
         };
         self.exit_near(level, Given::Anything);
@@ -111,11 +111,11 @@ impl Checker<'_> {
         for &id in exits {
             let FarExit { target, flag, mut values, given, form } = self.code.far_exits[id].clone();
             let flag = self.import(self.code.targets[target].frame, flag);
-            let raised = self.lower.builder.push(Op::Load, Type::BOOL, &[flag]);
+            let raised = self.lower.builder.push(Op::Load, Type::BOOL.ir(), &[flag]);
             let construct = self.lower.builder.open(Op::If, &[raised]);
             if self.is_near(target) {
                 let lowered = self.lower.truth(false);
-                self.lower.builder.push(Op::Store, Type::VOID, &[flag, lowered.value]);
+                self.lower.statement(Op::Store, &[flag, lowered.value]);
                 for value in &mut values {
                     if let Single::Value(typed) = &mut value.single {
                         *typed = self.lower.raw(Op::Load, typed.ty, &[typed.value]);
@@ -137,8 +137,8 @@ impl Checker<'_> {
                 self.pass_on(id);
             }
             self.lower.builder.next_block(construct);
-            self.lower.builder.push(Op::Exit, Type::VOID, &[]);
-            self.lower.builder.close(construct, Type::VOID, true);
+            self.lower.statement(Op::Exit, &[]);
+            self.lower.close(construct, Type::VOID, true);
         }
     }
 }

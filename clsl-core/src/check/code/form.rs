@@ -1,7 +1,6 @@
 //! Any form: finds what it is, and hands it on.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
-use clsl_ir::types::Type;
 
 use super::place::{Place, PlaceKind};
 use super::{Meaning, Space};
@@ -9,6 +8,7 @@ use crate::builtins::{self, Kind};
 use crate::check::{Checked, Checker, Facet, Namespace, Resolved, Stop};
 use crate::lower::{Absence, Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
+use crate::types::Type;
 
 /// What a form stands for, before a place is read.
 #[derive(Clone, Copy)]

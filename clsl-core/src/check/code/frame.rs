@@ -9,7 +9,6 @@ use std::ops::Range;
 use clsl_base::{FastMap, Fault, Id, Symbol};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
-use clsl_ir::types::Type;
 
 use super::exits::Target;
 use super::parameters::Access;
@@ -17,6 +16,7 @@ use crate::builtins::Prelude;
 use crate::check::Checker;
 use crate::lower::{Count, Typed};
 use crate::syntax::Form;
+use crate::types::Type;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct FrameId(u32);
@@ -119,7 +119,7 @@ impl Checker<'_> {
 
     pub(in crate::check) fn leave_frame(&mut self, result: Type) -> Finished {
         let (frame, mut function) = self.pop_frame();
-        function.result = result.erased();
+        function.result = result.ir();
         if !frame.accesses.is_empty() {
             self.report_lost_writes(&frame.accesses, &function);
         }
@@ -232,8 +232,8 @@ impl Checker<'_> {
     pub(super) fn new_variable(&mut self, name: Symbol, first: Typed) -> Id<Variable> {
         let builder = &mut self.lower.builder;
         builder.name(first.value, name);
-        let local = builder.local(Local { name: Some(name), ty: first.ty, initial: None });
-        let store = builder.push(Op::Store, Type::VOID, &[local, first.value]).index();
+        let local = builder.local(Local { name: Some(name), ty: first.ty.ir(), initial: None });
+        let store = builder.push(Op::Store, Type::VOID.ir(), &[local, first.value]).index();
         let (frame, loop_depth) = (self.code.frame.id, self.code.frame.loop_depth);
         self.code.variables.push(Variable {
             name,
@@ -258,7 +258,12 @@ impl Checker<'_> {
         let (variable, function) = (&self.code.variables[id], &mut self.lower.builder.function);
         function.instructions[variable.store].op = Op::Nop;
         if let Some(room) = room {
-            function.rewrite(room, Op::Store, Type::VOID, &[variable.local, variable.first.value]);
+            function.rewrite(
+                room,
+                Op::Store,
+                Type::VOID.ir(),
+                &[variable.local, variable.first.value],
+            );
         }
     }
 
@@ -280,6 +285,6 @@ impl Checker<'_> {
         variable.addressed |= variable.frame != self.code.frame.id;
         let (frame, local, ty) = (variable.frame, variable.local, variable.first.ty);
         let pointer = self.import(frame, local);
-        Typed { value: self.lower.builder.push(Op::Load, ty.erased(), &[pointer]), ty }
+        Typed { value: self.lower.builder.push(Op::Load, ty.ir(), &[pointer]), ty }
     }
 }

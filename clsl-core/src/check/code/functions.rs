@@ -2,7 +2,7 @@
 
 use clsl_base::{Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Function, Op, Value};
-use clsl_ir::types::{Space as Memory, Type, TypeKind};
+use clsl_ir::types::Space as Memory;
 
 use super::bindings::Environment;
 use super::exits::FarExit;
@@ -13,6 +13,7 @@ use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Namespace, Stop};
 use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
 use crate::syntax::{Form, List};
+use crate::types::{Type, TypeKind};
 
 #[derive(Clone)]
 pub(in crate::check) struct Built {
@@ -149,10 +150,10 @@ impl Checker<'_> {
                 }
             };
         let name = self.variable_name(name, Some(seen))?;
-        let value = self
-            .lower
-            .builder
-            .parameter(Some(name), if ty.is_handle() { ty.pointer(Memory::Handle) } else { ty });
+        let value = self.lower.builder.parameter(
+            Some(name),
+            if ty.is_handle() { ty.pointer(Memory::Handle) } else { ty }.ir(),
+        );
         if ty.is_handle() {
             let place = self.value_place(Typed { value, ty });
             self.bind(name, Meaning::Place(place));
@@ -302,7 +303,7 @@ impl Checker<'_> {
             operands.push(self.import(frame, value));
         }
         self.code.writes += 1;
-        let value = self.lower.builder.push(Op::Call, built.results.ty().erased(), &operands);
+        let value = self.lower.builder.push(Op::Call, built.results.ty().ir(), &operands);
         self.resume_exits(&built.passing);
         self.outcome(value, Some(built.results), form)
     }

@@ -1,7 +1,6 @@
 //! Calls of functions whose parameters have no types, and functions as their arguments.
 
 use clsl_base::{Fault, Id, Symbol, known};
-use clsl_ir::types::TypeKind;
 
 use super::{Meaning, Space};
 use crate::builtins::{Kind, glam};
@@ -9,6 +8,7 @@ use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Definition, DefinitionKind, Namespace, Resolved, Stop};
 use crate::lower::{Argument, Expression};
 use crate::syntax::{Datum, Form, List, Node};
+use crate::types::TypeKind;
 
 impl Checker<'_> {
     /// A function's parameters, if some have no type.

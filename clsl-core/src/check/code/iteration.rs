@@ -2,7 +2,6 @@
 
 use clsl_base::{Id, Symbol, known};
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::clauses::{Action, Bound, Clauses, Driver, Gather, Range, Variable};
 use super::exits::Target;
@@ -12,6 +11,7 @@ use super::{Meaning, Seen, form::Use};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
+use crate::types::{Scalar, Type};
 
 /// A variable that may get its type only inside the loop, from its first value.
 #[derive(Clone, Copy)]
@@ -105,7 +105,7 @@ impl Checker<'_> {
                         checker.either(is_first, &mut |checker, is_first| {
                             // No later round comes if the first cannot get through.
                             if !goes_on {
-                                checker.lower.builder.push(Op::Unreachable, Type::VOID, &[]);
+                                checker.lower.statement(Op::Unreachable, &[]);
                             }
                             run.iter_mut()
                                 .try_for_each(|one| checker.step_one(one, is_first, &rounds))?;
@@ -244,7 +244,7 @@ impl Checker<'_> {
                 let mut sequence = self.whole(form, Use::Read(Want::One))?;
                 self.check_sequence(self.place_type(sequence), form, "across")?;
                 // A buffer is read where it lies. Anything else is a value, as if it were bound.
-                let element = self.lower.module.types.element(self.place_type(sequence));
+                let element = self.types().element(self.place_type(sequence));
                 if !matches!(self.root(sequence), PlaceKind::Global(_)) || element.is_handle() {
                     let value = self.read_place(sequence, form)?;
                     sequence = match value.value.as_constant() {
@@ -335,9 +335,9 @@ impl Checker<'_> {
             self.lower.builder.next_block(construct);
             checked = checked.and_then(|()| side(self, truth));
             completes |= self.lower.builder.is_reachable();
-            self.lower.builder.push(Op::Exit, Type::VOID, &[]);
+            self.lower.statement(Op::Exit, &[]);
         }
-        self.lower.builder.close(construct, Type::VOID, completes);
+        self.lower.close(construct, Type::VOID, completes);
         checked
     }
 

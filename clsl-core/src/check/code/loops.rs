@@ -2,7 +2,6 @@
 
 use clsl_base::{Id, Symbol, known};
 use clsl_ir::ir::{Construct, Local, Op, Value};
-use clsl_ir::types::Type;
 
 use super::exits::Target;
 use super::special::Site;
@@ -10,6 +9,7 @@ use super::{Declarations, Meaning, Space};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Joined, Typed, Want};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn open_loop(&mut self, want: Want, unrolls: bool) -> (Construct, Id<Target>) {
@@ -45,24 +45,20 @@ impl Checker<'_> {
         counter: Option<Typed>,
         form: Form,
     ) -> Checked<Expression> {
-        self.lower.builder.push(Op::Continue, Type::VOID, &[]);
+        self.lower.statement(Op::Continue, &[]);
         self.lower.builder.next_block(construct);
         if let Some(Typed { value: local, ty }) = counter {
             let count = self.lower.raw(Op::Load, ty, &[local]);
             let next = self.lower.against(Op::Add, count, 1);
-            self.lower.builder.push(Op::Store, Type::VOID, &[local, next.value]);
+            self.lower.statement(Op::Store, &[local, next.value]);
         }
-        self.lower.builder.push(Op::NextIteration, Type::VOID, &[]);
+        self.lower.statement(Op::NextIteration, &[]);
         self.code.frame.loops.pop();
         let target = &mut self.code.targets[target];
         let (arms, passing, want) =
             (std::mem::take(&mut target.arms), std::mem::take(&mut target.passing), target.want);
         let joined = self.join(&arms, want);
-        self.lower.builder.close(
-            construct,
-            joined.map_or(Type::VOID, Joined::ty),
-            !arms.is_empty(),
-        );
+        self.lower.close(construct, joined.map_or(Type::VOID, Joined::ty), !arms.is_empty());
         self.resume_exits(&passing);
         self.outcome(construct.value(), joined, form)
     }
@@ -75,7 +71,7 @@ impl Checker<'_> {
         form: Form,
     ) -> Checked<Expression> {
         if joined == Some(Joined::Never) {
-            self.lower.builder.push(Op::Unreachable, Type::VOID, &[]);
+            self.lower.statement(Op::Unreachable, &[]);
         }
         joined.and_then(|joined| self.lower.results(value, joined, form)).ok_or(Stop::Silent)
     }
@@ -142,7 +138,7 @@ impl Checker<'_> {
         let values = result.map_or(Ok(Expression::NOTHING), |result| self.form(result, want));
         let values = self.recover(values);
         self.leave(opened.1, values, result.unwrap_or(site.form));
-        self.lower.builder.close(counter.1, Type::VOID, true);
+        self.lower.close(counter.1, Type::VOID, true);
         let known = self.code.frame.counters.len();
         self.code.frame.counters.extend(
             count.and_then(|count| self.lower.known_integer(count)).map(|count| (counter.2, count)),
@@ -164,11 +160,11 @@ impl Checker<'_> {
     ) -> ((Construct, Id<Target>), (Typed, Construct, Value)) {
         let ty = count.map_or(Type::INT, |count| count.ty);
         let (local, zero) = (
-            self.lower.builder.local(Local { name: Some(name), ty, initial: None }),
+            self.lower.builder.local(Local { name: Some(name), ty: ty.ir(), initial: None }),
             self.lower.zero(ty),
         );
         let outer = std::mem::replace(&mut self.lower.builder.span, self.lower.forms.span(head));
-        self.lower.builder.push(Op::Store, Type::VOID, &[local, zero.value]);
+        self.lower.statement(Op::Store, &[local, zero.value]);
         let opened = self.open_returning(want, declarations.unroll.take().is_some());
         let index = self.lower.raw(Op::Load, ty, &[local]);
         let bound = count
@@ -180,7 +176,7 @@ impl Checker<'_> {
         self.declare(declarations);
         let more = self.lower.binary(Op::Less, index, count.unwrap_or(zero));
         let test = self.lower.builder.open(Op::If, &[more.value]);
-        self.lower.builder.push(Op::Exit, Type::VOID, &[]);
+        self.lower.statement(Op::Exit, &[]);
         self.lower.builder.next_block(test);
         self.lower.builder.span = outer;
         (opened, (Typed { value: local, ty }, test, index.value))
@@ -227,8 +223,8 @@ impl Checker<'_> {
         let values = self.recover(values);
         self.leave(opened.1, values, results.split_last().map_or(end, |(_, last)| last));
         self.lower.builder.next_block(ending);
-        self.lower.builder.push(Op::Exit, Type::VOID, &[]);
-        self.lower.builder.close(ending, Type::VOID, true);
+        self.lower.statement(Op::Exit, &[]);
+        self.lower.close(ending, Type::VOID, true);
         self.loop_body(body, "shader code has no `go`: remove the tag");
         for together in steps.chunks(if in_turn { 1 } else { usize::MAX }) {
             self.assign_together(together);

@@ -4,13 +4,14 @@
 
 use clsl_base::{Fault, Id};
 use clsl_ir::ir::{Global, Local, Op, Role, Value};
-use clsl_ir::types::{Scalar, Space, Type};
+use clsl_ir::types::Space;
 
 use super::frame::{FrameId, Variable};
 use crate::builtins::Row;
 use crate::check::{Checked, Checker, Origin, Singleton, UniformKind};
 use crate::lower::{Argument, Single, Typed};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(in crate::check) struct Place {
@@ -75,7 +76,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn global_place(&mut self, global: Id<Global>) -> Id<Place> {
-        self.new_place(self.lower.module.globals[global].ty, PlaceKind::Global(global))
+        self.new_place(self.catalog.global_type(global), PlaceKind::Global(global))
     }
 
     pub(super) fn value_place(&mut self, typed: Typed) -> Id<Place> {
@@ -155,12 +156,7 @@ impl Checker<'_> {
             });
             return self.new_place(Type::PAIR, PlaceKind::Pair { high, low });
         }
-        let ty = self
-            .lower
-            .module
-            .types
-            .part(whole.ty, position.unwrap_or(0) as u32)
-            .unwrap_or(whole.ty);
+        let ty = self.types().part(whole.ty, position.unwrap_or(0) as u32).unwrap_or(whole.ty);
         self.new_place(ty, PlaceKind::Part { base, index, guard: guard.map(|guard| guard.value) })
     }
 
@@ -181,7 +177,7 @@ impl Checker<'_> {
                 Ok(Typed { value: Value::global(global), ty })
             }
             PlaceKind::Global(_) | PlaceKind::Part { .. }
-                if self.lower.module.types.element(ty).is_handle() =>
+                if self.types().element(ty).is_handle() =>
             {
                 self.read_descriptor(place, form)
             }
@@ -262,7 +258,7 @@ impl Checker<'_> {
 
     fn load(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
         let ty = self.place_type(place);
-        if !self.lower.module.types.is_sized(ty) {
+        if !self.types().is_sized(ty) {
             let message = format!(
                 "{} has as many elements as its buffer holds, so it is no value",
                 self.lower.spell(ty)
@@ -288,8 +284,7 @@ impl Checker<'_> {
     /// Whether each array on the way to a place is sure to have an element.
     fn has_fixed_lengths(&self, place: Id<Place>) -> bool {
         let PlaceKind::Part { base, .. } = self.code.places[place].kind else { return true };
-        self.lower.module.types.part_count(self.place_type(base)).is_some()
-            && self.has_fixed_lengths(base)
+        self.types().part_count(self.place_type(base)).is_some() && self.has_fixed_lengths(base)
     }
 
     /// The operation `op` on a place's pointer and `operands`; zero where the place is not there.
@@ -316,13 +311,11 @@ impl Checker<'_> {
                 [root] if !matches!(path.space, Space::Uniform | Space::Storage | Space::Push) => {
                     root
                 }
-                _ => {
-                    lower.builder.push(Op::Access, ty.pointer(path.space).erased(), &path.operands)
-                }
+                _ => lower.builder.push(Op::Access, ty.pointer(path.space).ir(), &path.operands),
             };
             let mut all = [pointer; 3];
             all[1..=operands.len()].copy_from_slice(operands);
-            lower.builder.push(op, result.erased(), &all[..=operands.len()])
+            lower.builder.push(op, result.ir(), &all[..=operands.len()])
         });
         self.code.operands.give(path.operands);
         value
@@ -347,7 +340,7 @@ impl Checker<'_> {
                     path = Path { operands: vec![root], space, guard: outer };
                 }
                 if let (true, Some(_), Some(count)) =
-                    (clamps, guard, self.lower.module.types.part_count(self.place_type(base)))
+                    (clamps, guard, self.types().part_count(self.place_type(base)))
                 {
                     index = self.lower.against(Op::Min, index, count - 1);
                 }
@@ -391,9 +384,9 @@ impl Checker<'_> {
         }
         let (value, local) = (
             self.import(frame, typed.value),
-            self.lower.builder.local(Local { name: None, ty: typed.ty, initial: None }),
+            self.lower.builder.local(Local { name: None, ty: typed.ty.ir(), initial: None }),
         );
-        self.lower.builder.push(Op::Store, Type::VOID, &[local, value]);
+        self.lower.statement(Op::Store, &[local, value]);
         (local, Space::Function)
     }
 
@@ -407,9 +400,14 @@ impl Checker<'_> {
         if let Some(&global) = self.catalog.singletons.get(&singleton) {
             return global;
         }
-        let global = Global::new(self.lower.module.names.unique(name), ty, role);
-        let global =
-            self.catalog.add_global(self.lower.module, global, Origin::Singleton(singleton));
+        let name = self.lower.module.names.unique(name);
+        let global = self.catalog.add_global(
+            self.lower.module,
+            name,
+            ty,
+            role,
+            Origin::Singleton(singleton),
+        );
         self.catalog.singletons.insert(singleton, global);
         global
     }

@@ -2,7 +2,6 @@
 
 use clsl_base::DiagnosticKind;
 use clsl_ir::ir::Op;
-use clsl_ir::types::{Scalar, Type};
 
 use super::form::Use;
 use super::special::Site;
@@ -11,6 +10,7 @@ use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Count, Expression, Single, Typed, Want, has_floats};
 use crate::number::Number;
 use crate::syntax::{Form, List};
+use crate::types::{Scalar, Type};
 
 const UNROLLED: u32 = 4096;
 
@@ -30,7 +30,7 @@ impl Checker<'_> {
         if self.is_open_array(place) {
             return Err(self.unknown_length(form).into());
         }
-        let Some(count) = self.lower.module.types.part_count(ty) else {
+        let Some(count) = self.types().part_count(ty) else {
             return Ok(self.place_length(place).into());
         };
         self.code.frame.measured.push(start..self.lower.builder.function.instructions.len());
@@ -61,8 +61,7 @@ impl Checker<'_> {
         for argument in self.arguments(forms)? {
             let typed = self.lower.typed(argument)?;
             self.check_sequence(typed.ty, argument.form, site.row.name)?;
-            sequences.length =
-                sequences.length.min(self.lower.module.types.part_count(typed.ty).unwrap_or(0));
+            sequences.length = sequences.length.min(self.types().part_count(typed.ty).unwrap_or(0));
             sequences.all.push((typed, argument.form));
         }
         Ok(sequences)
@@ -147,7 +146,7 @@ impl Checker<'_> {
         let ty = self.value_type(type_form, "the result of `map`")?;
         self.check_sequence(ty, type_form, "map")?;
         let (function, sequences) = (self.designated(function)?, self.sequences(site, forms)?);
-        let types = &self.lower.module.types;
+        let types = self.types();
         let (count, part) = (types.part_count(ty).unwrap_or(0), types.part(ty, 0).unwrap_or(ty));
         if count != sequences.length {
             let message = format!(

@@ -3,16 +3,17 @@
 use clsl_base::Id;
 use clsl_ir::ir::outputs::CLIP_DISTANCES;
 use clsl_ir::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
-use clsl_ir::types::{Keywords, Scalar, Space, Type};
+use clsl_ir::types::{Keywords, Space};
 
 use super::form::Use;
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use crate::builtins::StageFunction;
-use crate::check::definition::{Qualifiers, Side};
+use crate::check::definition::Side;
 use crate::check::{Checked, Checker, Singleton};
 use crate::lower::{Absence, Expression, Typed, Want};
 use crate::syntax::Form;
+use crate::types::{Qualifiers, Scalar, Type};
 
 impl Checker<'_> {
     pub(super) fn stage_function(
@@ -62,10 +63,10 @@ impl Checker<'_> {
     /// The place of an output. [`clsl_ir::ir::outputs`] gives it its first value.
     pub(super) fn output(&mut self, site: Site, built_in: BuiltIn) -> Checked<Id<Place>> {
         self.restrict(site.row.stages(), site.row.name, site.form);
-        let types = &mut self.lower.module.types;
+
         let ty = match built_in {
-            BuiltIn::ClipDistance => types.array(Type::FLOAT, Some(CLIP_DISTANCES)),
-            BuiltIn::SampleMask => types.array(Type::UINT, Some(1)),
+            BuiltIn::ClipDistance => self.lower.array(Type::FLOAT, Some(CLIP_DISTANCES)),
+            BuiltIn::SampleMask => self.lower.array(Type::UINT, Some(1)),
             BuiltIn::Layer => Type::UINT,
             _ => Type::FLOAT,
         };
@@ -114,7 +115,7 @@ impl Checker<'_> {
 
     /// The pointer to a variable whose first value depends on the shader that the code ends up in.
     fn linked_value(&mut self, singleton: Singleton, name: &str, ty: Type) -> Value {
-        let zero = self.lower.module.constants.zero(ty);
+        let zero = self.lower.module.constants.zero(ty.ir());
         Value::global(self.singleton(singleton, name, ty, Role::Private(zero)))
     }
 
@@ -126,7 +127,7 @@ impl Checker<'_> {
             self.context.uses.read_vertex(index, span);
         }
         let (ty, role) = (
-            self.lower.module.types.array(Type::VEC4, None),
+            self.lower.array(Type::VEC4, None),
             Role::Input(Interface::at(Slot::BuiltIn(BuiltIn::Position))),
         );
         let (positions, index) = (
@@ -152,8 +153,7 @@ impl Checker<'_> {
             .iter()
             .map(|argument| self.lower.typed(*argument))
             .collect::<Result<Vec<_>, _>>()?;
-        let tuple =
-            self.lower.module.types.tuple(&values.iter().map(|value| value.ty).collect::<Vec<_>>());
+        let tuple = self.lower.tuple(&values.iter().map(|value| value.ty).collect::<Vec<_>>());
         let mut next = match self.catalog.singletons.get(&Singleton::Emitted(tuple)) {
             Some(&first) => first,
             None => {
@@ -216,7 +216,7 @@ impl Checker<'_> {
         {
             let mut parts = given.to_vec();
             parts.resize(count as usize, self.lower.zero(Type::FLOAT));
-            let ty = self.lower.module.types.array(Type::FLOAT, Some(count));
+            let ty = self.lower.array(Type::FLOAT, Some(count));
             let array = self.lower.assemble(ty, &parts);
             self.built_in_output(built_in, array);
         }
@@ -283,7 +283,7 @@ impl Checker<'_> {
     ) -> Option<Typed> {
         let (ty, (global, indexes)) = (self.place_type(place), self.input_path(place)?);
         if ty.columns() != 1 {
-            let count = self.lower.module.types.part_count(ty)?;
+            let count = self.types().part_count(ty)?;
             let parts = (0..count).map(|position| {
                 let part = self.fixed_part(place, position);
                 self.interpolated_value(part, op, extra)
@@ -314,7 +314,7 @@ impl Checker<'_> {
             PlaceKind::Part { base, index, .. } => {
                 let ((global, mut indexes), whole) =
                     (self.input_path(base)?, self.place_type(base));
-                let parts = self.parts_of(whole);
+                let parts = self.types().parts(whole);
                 let position = usize::try_from(self.lower.known_integer(index)?)
                     .ok()
                     .filter(|position| *position < parts.len())?;

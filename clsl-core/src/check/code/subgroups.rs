@@ -2,13 +2,13 @@
 
 use clsl_base::known;
 use clsl_ir::ir::{BuiltIn, Op, Sweep, Value};
-use clsl_ir::types::{Scalar, Type};
 
 use super::special::Site;
 use crate::builtins::SubgroupFunction;
 use crate::check::{Checked, Checker};
 use crate::lower::{Expression, Typed};
 use crate::syntax::Form;
+use crate::types::{Scalar, Type};
 
 const INTEGERS: &[Scalar] = &[Scalar::Int, Scalar::Uint];
 const NUMBERS: &[Scalar] = &[Scalar::Int, Scalar::Uint, Scalar::Float, Scalar::Double];

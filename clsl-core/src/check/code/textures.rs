@@ -2,7 +2,7 @@
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::{Op, Role, Value, ValueKind};
-use clsl_ir::types::{Dimension, Scalar, Shape, Type, TypeKind};
+use clsl_ir::types::{Dimension, Shape};
 use clsl_types::Access;
 
 use super::place::{Place, PlaceKind};
@@ -11,6 +11,7 @@ use crate::builtins::TextureFunction;
 use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Expression, Typed};
 use crate::syntax::{Form, List};
+use crate::types::{Scalar, Type, TypeKind};
 
 /// A texture or an image, as a function's first argument.
 #[derive(Clone, Copy)]
@@ -106,7 +107,16 @@ impl Checker<'_> {
             Samples if !shape.is_multisampled() => {
                 "only a multisampled texture or image has samples"
             }
-            _ => return Ok(Handle { pointer, form, shape, shadow, is_image, texel }),
+            _ => {
+                return Ok(Handle {
+                    pointer,
+                    form,
+                    shape,
+                    shadow,
+                    is_image,
+                    texel: Type::plain(texel),
+                });
+            }
         }))
     }
 

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::{Effect, Instruction, Op, ValueKind};
-use clsl_ir::types::Type;
 
 use crate::check::{Checked, Checker, Definition, Stop};
 use crate::lower::{Argument, Count, Single};
 use crate::syntax::{Datum, Form};
+use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn define_constant(&mut self, id: Id<Definition>) -> Checked<Single> {

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use clsl_base::{DiagnosticKind, Fault, Id, Resolver, Symbol, known, limits, words};
-use clsl_ir::types::Type;
 
 use crate::builtins::Prelude;
 use crate::builtins::glam::{self, Missing};
 use crate::check::{Checker, Definition, Namespace};
 use crate::syntax::{Form, List};
+use crate::types::Type;
 
 struct Imports<'a> {
     resolver: Option<&'a dyn Resolver>,

@@ -1,10 +1,10 @@
 //! Looks at a form outside any definition: as a type, as a macro's call, or as what a REPL is given.
 
 use clsl_base::{known, limits};
-use clsl_ir::types::Type;
 
 use crate::check::{Checked, Checker, Context};
 use crate::syntax::Form;
+use crate::types::Type;
 
 impl Checker<'_> {
     pub fn lone_type(&mut self, form: Form) -> Option<Type> {

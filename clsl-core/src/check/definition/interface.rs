@@ -5,18 +5,13 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
 use clsl_ir::ir::{Global, Interface, Op, Role, Slot, Value};
-use clsl_ir::types::{Interpolation, Keywords, Layout, Sampling, Scalar, Space, Type};
+use clsl_ir::types::{Interpolation, Keywords, Layout, Sampling, Space};
 use clsl_types::{SampleKind, Step, VertexFormat};
 
 use crate::check::{Checker, Feed, Origin};
 use crate::lower::Typed;
 use crate::syntax::Form;
-
-#[derive(Clone, Copy, Default)]
-pub(in crate::check) struct Qualifiers {
-    pub interpolation: Option<Interpolation>,
-    pub sampling: Option<Sampling>,
-}
+use crate::types::{Qualifiers, Scalar, Scalars, Type};
 
 /// One side of a stage, whose globals are being declared.
 pub(in crate::check) struct Side {
@@ -34,10 +29,11 @@ impl Side {
 }
 
 impl Checker<'_> {
+    /// Whether a type holds a number that a GPU cannot interpolate.
     fn must_be_flat(&self, ty: Type) -> bool {
-        let kinds =
-            [Scalar::Int, Scalar::Uint, Scalar::Double, Scalar::Pair, Scalar::DoubleComplex];
-        kinds.into_iter().any(|kind| self.lower.module.types.contains(ty, kind))
+        const INTERPOLATED: Scalars = Scalars::of(Scalar::Float).or(Scalars::of(Scalar::Complex));
+        // A `:bool` passes between no stages, which has an error of its own.
+        !self.types().scalars(ty).is_within(INTERPOLATED.or(Scalars::of(Scalar::Bool)))
     }
 
     pub(super) fn qualifiers(
@@ -66,22 +62,14 @@ impl Checker<'_> {
     }
 
     /// Whether a type is a struct, or an array of those.
-    pub(in crate::check) fn is_split(&self, mut ty: Type) -> bool {
-        while let Some(array) = self.lower.module.types.as_array(ty) {
-            ty = array.element;
-        }
-        ty.is_struct()
-    }
-
-    pub(in crate::check) fn parts_of(&self, ty: Type) -> Vec<Type> {
-        let types = &self.lower.module.types;
-        (0..types.part_count(ty).unwrap_or(0)).filter_map(|index| types.part(ty, index)).collect()
+    pub(in crate::check) fn is_split(&self, ty: Type) -> bool {
+        self.types().innermost(ty).is_struct()
     }
 
     /// How many globals a value of the type is split into.
     pub(in crate::check) fn global_count(&self, ty: Type) -> usize {
         if self.is_split(ty) {
-            self.parts_of(ty).into_iter().map(|part| self.global_count(part)).sum()
+            self.types().parts(ty).into_iter().map(|part| self.global_count(part)).sum()
         } else {
             1
         }
@@ -90,7 +78,7 @@ impl Checker<'_> {
     fn location_count(&self, ty: Type) -> u32 {
         let ty = ty.erased();
         match ty.columns() {
-            0 => self.parts_of(ty).into_iter().map(|part| self.location_count(part)).sum(),
+            0 => self.types().parts(ty).into_iter().map(|part| self.location_count(part)).sum(),
             columns => columns * if ty.has(Scalar::Double) && ty.rows() > 2 { 2 } else { 1 },
         }
     }
@@ -105,8 +93,7 @@ impl Checker<'_> {
     ) -> Result<(), Fault> {
         self.check_value_type(ty, form, "an input or an output")?;
         self.check_no_bool(ty, form, place)?;
-        let is_small =
-            self.lower.module.types.size(ty, Layout::Std430) <= u64::from(limits::LOCATIONS) * 16;
+        let is_small = self.types().size(ty, Layout::Std430) <= u64::from(limits::LOCATIONS) * 16;
         if is_small && location + self.location_count(ty) <= limits::LOCATIONS {
             return Ok(());
         }
@@ -133,17 +120,19 @@ impl Checker<'_> {
 
     fn declare_parts(&mut self, side: &mut Side, name: Symbol, ty: Type, qualifiers: Qualifiers) {
         if self.is_split(ty) {
-            for (index, part) in self.parts_of(ty).into_iter().enumerate() {
-                let member = self.lower.module.types.members(ty).get(index).copied();
+            for (index, part) in self.types().parts(ty).into_iter().enumerate() {
+                let member = self.types().members(ty).get(index).copied();
                 let suffix = member
                     .and_then(|member| member.name)
                     .map_or(index.to_string(), |slot| self.name(slot).to_owned());
                 let part_name = format!("{}-{suffix}", self.name(name));
                 let qualifiers = Qualifiers {
                     interpolation: member
-                        .and_then(|member| member.interpolation)
+                        .and_then(|member| member.qualifiers.interpolation)
                         .or(qualifiers.interpolation),
-                    sampling: member.and_then(|member| member.sampling).or(qualifiers.sampling),
+                    sampling: member
+                        .and_then(|member| member.qualifiers.sampling)
+                        .or(qualifiers.sampling),
                 };
                 let part_name = self.lower.module.names.unique(&part_name);
                 self.declare_parts(side, part_name, part, qualifiers);
@@ -158,13 +147,13 @@ impl Checker<'_> {
             interface.sampling = qualifiers.sampling.unwrap_or(Sampling::Center);
         }
         side.next_location += self.location_count(ty);
-        let ty = side.per_vertex.map_or(ty, |count| self.lower.module.types.array(ty, Some(count)));
+        let ty = side.per_vertex.map_or(ty, |count| self.lower.array(ty, Some(count)));
         let role = if side.space == Space::Input {
             Role::Input(interface)
         } else {
             Role::Output(interface)
         };
-        self.catalog.add_global(self.lower.module, Global::new(name, ty, role), Origin::Itself);
+        self.catalog.add_global(self.lower.module, name, ty, role, Origin::Itself);
     }
 
     /// The pointer to the next global, or to one vertex's value in it.
@@ -190,7 +179,8 @@ impl Checker<'_> {
             return self.lower.raw(Op::Load, ty, &[pointer]);
         }
         let parts: Vec<Typed> = self
-            .parts_of(ty)
+            .types()
+            .parts(ty)
             .into_iter()
             .map(|part| self.read_varying(next, part, vertex))
             .collect();
@@ -208,7 +198,7 @@ impl Checker<'_> {
             self.lower.raw(Op::Store, Type::VOID, &[pointer, value.value]);
             return;
         }
-        for index in 0..self.lower.module.types.part_count(value.ty).unwrap_or(0) {
+        for index in 0..self.types().part_count(value.ty).unwrap_or(0) {
             let part = self.lower.part(value, index);
             self.write_varying(next, part, vertex);
         }
@@ -250,7 +240,8 @@ impl Checker<'_> {
         let erased = ty.erased();
         if ty == Type::PAIR || erased.columns() != 1 {
             let parts: Vec<Typed> = self
-                .parts_of(erased)
+                .types()
+                .parts(erased)
                 .into_iter()
                 .map(|part| self.read_attribute(name, part, location))
                 .collect();
@@ -271,8 +262,7 @@ impl Checker<'_> {
         }
         let role = Role::Input(Interface::at(Slot::Location(*location)));
         *location += 1;
-        let global =
-            self.catalog.add_global(self.lower.module, Global::new(name, ty, role), Origin::Itself);
+        let global = self.catalog.add_global(self.lower.module, name, ty, role, Origin::Itself);
         self.lower.raw(Op::Load, ty, &[Value::global(global)])
     }
 }

@@ -17,7 +17,7 @@ mod types;
 mod uniform;
 mod uniformity;
 
-pub(super) use interface::{Qualifiers, Side};
+pub(super) use interface::Side;
 
 use clsl_base::Id;
 

@@ -2,16 +2,17 @@
 
 use clsl_base::{Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
-use clsl_ir::types::{Scalar, Space, Type};
+use clsl_ir::types::Space;
 use clsl_types::Stage;
 
-use super::interface::{Qualifiers, Side};
+use super::interface::Side;
 use crate::check::code::{Declarations, Meaning, Seen, lost_values};
 use crate::check::{
     Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
 };
 use crate::lower::{Absence, Argument, Expression, Typed, Want};
 use crate::syntax::{Form, List};
+use crate::types::{Qualifiers, Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -75,7 +76,7 @@ impl Checker<'_> {
         let last = body.split_last().map_or(definition.form, |(_, last)| last);
         let gave = self.shader_body(body, last, &mut draft);
         self.recover(gave);
-        self.lower.builder.push(Op::Return, Type::VOID, &[]);
+        self.lower.statement(Op::Return, &[]);
         let function = self.leave_frame(Type::VOID).function;
 
         self.check_stage(stage)?;
@@ -177,7 +178,9 @@ impl Checker<'_> {
                 let ty = self.value_type(type_form, "a shared variable")?;
                 self.catalog.add_global(
                     self.lower.module,
-                    Global::new(name, ty, Role::Workgroup { zeroed }),
+                    name,
+                    ty,
+                    Role::Workgroup { zeroed },
                     Origin::Itself,
                 )
             }
@@ -283,13 +286,13 @@ impl Checker<'_> {
         draft: &mut Draft,
     ) -> Checked<Typed> {
         let [] = self.options(parameter.options, [], "an input of this stage")?;
-        let array = self.lower.module.types.as_array(ty);
+        let array = self.types().as_array(ty);
         let Some(element) =
             array.filter(|array| array.length == Some(count)).map(|array| array.element)
         else {
             let help = format!(
                 "write `(:array {} {count})`",
-                self.lower.module.spell(array.map_or(ty, |array| array.element))
+                self.types().spell(array.map_or(ty, |array| array.element))
             );
             let message = format!(
                 "an input of this stage is an array of a value for each vertex, and it takes {count}"
@@ -351,18 +354,14 @@ impl Checker<'_> {
                 let position = self.lower.expect(position, Type::VEC4, |_| {
                     "the position, which is the shader's first value,".to_owned()
                 })?;
-                let ty = per_vertex.map_or(Type::VEC4, |count| {
-                    self.lower.module.types.array(Type::VEC4, Some(count))
-                });
+                let ty = per_vertex
+                    .map_or(Type::VEC4, |count| self.lower.array(Type::VEC4, Some(count)));
                 let (name, role) = (
                     self.lower.module.names.unique("position"),
                     Role::Output(Interface::at(Slot::BuiltIn(BuiltIn::Position))),
                 );
-                let mut global = self.catalog.add_global(
-                    self.lower.module,
-                    Global::new(name, ty, role),
-                    Origin::Itself,
-                );
+                let mut global =
+                    self.catalog.add_global(self.lower.module, name, ty, role, Origin::Itself);
                 self.write_varying(&mut global, position, vertex);
             }
         }
@@ -431,7 +430,7 @@ impl Checker<'_> {
             (Stage::Geometry, None) => Err(self.fault(name, "this shader never emits a vertex, so it would draw nothing")
                 .help("call `(emit-vertex position value ...)`")),
             (Stage::Geometry, Some((tuple, span))) => {
-                draft.outputs = self.parts_of(tuple);
+                draft.outputs = self.types().parts(tuple);
                 let first = self.catalog.singletons.get(&Singleton::Emitted(tuple)).map_or(0, |first| first.index());
                 draft.interface.extend((first..first + self.global_count(tuple)).map(Id::new));
                 Ok(Some(span))

@@ -1,13 +1,13 @@
 //! `define-specialization`: a constant that is given its value when a pipeline is made.
 
 use clsl_base::Id;
-use clsl_ir::ir::{Global, Role};
-use clsl_ir::types::Type;
+use clsl_ir::ir::Role;
 
 use crate::check::{
     Checked, Checker, Definition, Group, Namespace, Origin, Resolved, Uniform, UniformKind,
 };
 use crate::syntax::Form;
+use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn define_specialization(
@@ -35,8 +35,8 @@ impl Checker<'_> {
             default.ok_or_else(|| self.not_constant(value, "a specialization's default"))?;
         let (name, span) = (definition.name, self.span(definition.name_form));
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global = Global::new(name, ty, Role::Specialization { id: 0, default });
-        let global = self.catalog.add_global(self.lower.module, global, origin);
+        let role = Role::Specialization { id: 0, default };
+        let global = self.catalog.add_global(self.lower.module, name, ty, role, origin);
         Ok(self.catalog.uniforms.push(Uniform {
             name,
             span,

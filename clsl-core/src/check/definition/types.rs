@@ -1,10 +1,11 @@
 //! Types as they are written: keywords, arrays, `define-struct` and `define-type-alias`.
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
-use clsl_ir::types::{Layout, Member, Type};
+use clsl_ir::types::Layout;
 
 use crate::check::{Checked, Checker, Definition, Namespace, Resolved, Stop};
 use crate::syntax::{Form, List};
+use crate::types::{Member, Type};
 
 impl Checker<'_> {
     /// Any type. It may be quoted, as Lisp's functions take types.
@@ -47,7 +48,7 @@ impl Checker<'_> {
         form: Form,
         what: &str,
     ) -> Result<Type, Fault> {
-        let help = match self.lower.module.types.is_sized(ty) {
+        let help = match self.types().is_sized(ty) {
             _ if ty.is_handle() => "a texture or an image is no value: declare it after `&uniform`",
             true => return Ok(ty),
             false => {
@@ -78,12 +79,12 @@ impl Checker<'_> {
         length: Option<u32>,
         form: Form,
     ) -> Result<Type, Fault> {
-        let ty = self.lower.module.types.array(element, length);
+        let ty = self.lower.array(element, length);
         self.within_limits(ty, form)
     }
 
     fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
-        let types = &self.lower.module.types;
+        let types = self.types();
         // SPIR-V lets structs nest 255 deep, and a buffer is one more.
         let (message, help) = if types.depth(ty) > limits::NESTING - 2 {
             (
@@ -115,7 +116,10 @@ impl Checker<'_> {
             "fixnum" | "integer" | ":i32" | "i32" => Some("write `:int`".to_owned()),
             ":u32" | "u32" => Some("write `:uint`".to_owned()),
             "boolean" => Some("write `:bool`".to_owned()),
-            _ => words::suggest(&written, own.chain(Type::all_named().map(|ty| format!("{ty:?}")))),
+            _ => words::suggest(
+                &written,
+                own.chain(Type::all_named().into_iter().map(|ty| format!("{ty:?}"))),
+            ),
         };
         let general = || {
             "write a keyword such as `:float` or `:vec3`, a struct's name, or `(:array type length)`".to_owned()
@@ -153,7 +157,7 @@ impl Checker<'_> {
         if members.len() < slots.len() {
             return Err(Stop::Silent);
         }
-        let ty = self.lower.module.types.add_struct(Some(definition.name), members);
+        let ty = self.lower.records.add(self.lower.module, Some(definition.name), members);
         Ok(self.within_limits(ty, definition.name_form)?)
     }
 
@@ -167,7 +171,7 @@ impl Checker<'_> {
         let [interpolation, sampling] =
             self.options(options, [known::KEY_INTERPOLATION, known::KEY_SAMPLING], "a slot")?;
         let ty = self.any_type(type_form)?;
-        match self.lower.module.types.as_array(ty) {
+        match self.types().as_array(ty) {
             Some(array) if array.length.is_none() && !is_last => {
                 let message = "only a struct's last slot can be an array with no length";
                 return Err(self
@@ -179,11 +183,6 @@ impl Checker<'_> {
             None => _ = self.check_value_type(ty, type_form, "a slot")?,
         }
         let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
-        Ok(Member {
-            name: Some(name),
-            ty,
-            interpolation: qualifiers.interpolation,
-            sampling: qualifiers.sampling,
-        })
+        Ok(Member { name: Some(name), ty, qualifiers })
     }
 }

@@ -1,13 +1,14 @@
 //! What shaders read from bind groups: `define-uniform`, and the parameters after `&uniform`.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits};
-use clsl_ir::ir::{Binding, Coherence, Constant, Global, Role};
-use clsl_ir::types::{Image, Layout, Scalar, Type, TypeKind};
+use clsl_ir::ir::{Binding, Coherence, Constant, Role};
+use clsl_ir::types::{Image, Layout};
 use clsl_types::{Access, ImageFormat};
 
 use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
 use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
+use crate::types::{Scalar, Type, TypeKind};
 
 /// How many descriptors a resource has.
 #[derive(Clone, Copy)]
@@ -163,8 +164,8 @@ impl Checker<'_> {
         let coherence = Coherence::declared(self.switch_option(coherent, ":coherent")?);
         let ty = match length {
             Length::Single => ty,
-            Length::Fixed(length) => self.lower.module.types.array(ty, Some(length)),
-            Length::Specialized(_) | Length::Open => self.lower.module.types.array(ty, None),
+            Length::Fixed(length) => self.lower.array(ty, Some(length)),
+            Length::Specialized(_) | Length::Open => self.lower.array(ty, None),
         };
         if let Length::Specialized(count) = length {
             self.catalog
@@ -179,11 +180,8 @@ impl Checker<'_> {
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global = self.catalog.add_global(
-            self.lower.module,
-            Global { coherence, ..Global::new(name, ty, role) },
-            origin,
-        );
+        let global = self.catalog.add_global(self.lower.module, name, ty, role, origin);
+        self.lower.module.globals[global].coherence = coherence;
         let (span, metadata) =
             (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
         Ok(self.catalog.uniforms.push(Uniform {
@@ -209,7 +207,7 @@ impl Checker<'_> {
         if let Some((element_form, rest)) = array.filter(|(_, rest)| rest.len() <= 1)
             && self.forms().symbol(element_form).is_some()
             && let element = self.any_type(element_form)?
-            && element.makes_arrays()
+            && element.ir().makes_arrays()
         {
             let Some(length) = rest.get(0) else { return Ok((element, Length::Open)) };
             let what = "the length of an array of textures or images";
@@ -248,11 +246,11 @@ impl Checker<'_> {
         };
         let format: ImageFormat = self.keyword(form, "an image's format")?;
         if format.kind() == image.kind {
-            return Ok(Image { format: Some(format), ..image }.ty());
+            return Ok(Type::plain(Image { format: Some(format), ..image }.ty()));
         }
         let (written, fitting) = (
-            self.lower.spell(image.ty()),
-            self.lower.spell(Image { kind: format.kind(), ..image }.ty()),
+            self.lower.spell(Type::plain(image.ty())),
+            self.lower.spell(Type::plain(Image { kind: format.kind(), ..image }.ty())),
         );
         Err(self
             .fault(form, format!("`:{}` holds other numbers than {written} does", format.name()))
@@ -261,7 +259,7 @@ impl Checker<'_> {
 
     /// `place` is as in "a buffer".
     pub(super) fn check_no_bool(&self, ty: Type, form: Form, place: &str) -> Result<(), Fault> {
-        if !self.lower.module.types.contains(ty, Scalar::Bool) {
+        if !self.types().scalars(ty).contains(Scalar::Bool) {
             return Ok(());
         }
         let inside = if ty == Type::BOOL {
@@ -287,7 +285,7 @@ impl Checker<'_> {
                 .into());
         }
         // The reflection lists its every number.
-        let size = self.lower.module.types.size(ty, Layout::Std430);
+        let size = self.types().size(ty, Layout::Std430);
         if size > limits::VALUE_SIZE {
             return Err(self
                 .fault(form, "this `:value` is larger than the limit of 1 MiB")
@@ -305,7 +303,7 @@ impl Checker<'_> {
             Datum::Vector(elements) => Some(elements),
             _ => self.built_in_call(form, known::VECTOR),
         };
-        let types = &self.lower.module.types;
+        let types = self.types();
         match (elements, types.part(ty, 0)) {
             (Some(elements), Some(part))
                 if ty.is_array() && types.part_count(ty) == Some(elements.len() as u32) =>

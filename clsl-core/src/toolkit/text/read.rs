@@ -285,9 +285,7 @@ impl<'a> Reader<'a> {
                 let ty = self.ty(rest.get(0).unwrap_or(form), 1)?;
                 Ok(self.module.constants.zero(ty))
             }
-            Some((_, Some(ty), rest)) if ty.scalar().is_some() && ty.erased() == ty => {
-                self.numbers(form, ty, rest)
-            }
+            Some((_, Some(ty), rest)) if ty.scalar().is_some() => self.numbers(form, ty, rest),
             _ => Err(wanted(self)),
         }
     }

@@ -27,7 +27,7 @@ pub fn literal(ty: Type, bits: u64) -> Option<String> {
         Scalar::Int => Some(format!("{}i", bits as i32)),
         Scalar::Uint => Some(format!("{bits}u")),
         Scalar::Float => (float.is_normal() || bits == 0).then(|| float_literal(float)),
-        Scalar::Double | Scalar::Pair | Scalar::Complex | Scalar::DoubleComplex => None,
+        Scalar::Double => None,
     }
 }
 

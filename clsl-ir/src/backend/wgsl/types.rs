@@ -15,9 +15,7 @@ pub fn numeric(ty: Type) -> String {
         Some(Scalar::Uint) => ("u32", "u"),
         Some(Scalar::Float) => ("f32", "f"),
         // No WGSL compiler takes these, and `refusals` has seen to it that none is printed.
-        Some(Scalar::Double | Scalar::Pair | Scalar::Complex | Scalar::DoubleComplex) | None => {
-            ("f64", "<f64>")
-        }
+        Some(Scalar::Double) | None => ("f64", "<f64>"),
     };
     match (ty.columns(), ty.rows()) {
         (1, 1) => scalar.to_owned(),

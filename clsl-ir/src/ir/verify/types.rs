@@ -10,7 +10,7 @@ impl Verifier<'_> {
     /// Checks that values can have this type.
     #[inline]
     pub(super) fn data_type(&mut self, ty: Type) -> Checked {
-        if ty.scalar().is_some() && ty.erased() == ty {
+        if ty.scalar().is_some() {
             return Ok(());
         }
         self.aggregate_type(ty)?;

@@ -13,7 +13,7 @@ use crate::ir::{
 use crate::types::{Image, ImageFormat, Keywords, Scalar, Shape, Space, Type, TypeKind};
 
 fn numeric_types() -> Vec<Type> {
-    Type::all_numeric().filter(|ty| ty.erased() == *ty).collect()
+    Type::all_numeric().collect()
 }
 
 fn numeric_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {

@@ -1,0 +1,165 @@
+//! The table of the language's scalars, and sets of them.
+
+use clsl_ir::types as ir;
+
+/// How the language reads the numbers that the IR holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum View {
+    /// Each number of the IR is one number of the language.
+    Plain,
+    /// Two floats are one number: a float, and the float nearest what it misses.
+    Pair,
+    /// Two floats are the real and the imaginary part of one number.
+    Complex,
+}
+
+/// A family of scalars that the built-ins treat alike, whatever their widths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    Boolean,
+    Integer,
+    Float,
+    Pair,
+    Complex,
+}
+
+/// What the table says of one scalar.
+struct Facts {
+    class: Class,
+    /// The IR's scalar that holds it, or each of its two parts.
+    part: ir::Scalar,
+    /// Its keyword, without the colon.
+    name: &'static str,
+    /// What stands before `vec` and `mat` in the keywords of its shapes, if it makes vectors.
+    prefix: Option<&'static str>,
+}
+
+macro_rules! scalars {
+    ($($scalar:ident: $class:ident of $part:ident, $name:literal, $prefix:expr;)*) => {
+        /// What the components of a scalar, a vector or a matrix are.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Scalar {
+            $($scalar),*
+        }
+
+        impl Scalar {
+            /// Every scalar. Advice on a conversion prefers a later one to an earlier one.
+            pub const ALL: &[Self] = &[$(Self::$scalar),*];
+        }
+
+        const FACTS: &[Facts] = &[
+            $(Facts { class: Class::$class, part: ir::Scalar::$part, name: $name, prefix: $prefix }),*
+        ];
+    };
+}
+
+scalars! {
+    Bool:          Boolean of Bool,   "bool",     Some("b");
+    Int:           Integer of Int,    "int",      Some("i");
+    Uint:          Integer of Uint,   "uint",     Some("u");
+    Float:         Float   of Float,  "float",    Some("");
+    Double:        Float   of Double, "double",   Some("d");
+    Pair:          Pair    of Float,  "dfloat",   Some("df");
+    Complex:       Complex of Float,  "complex",  None;
+    DoubleComplex: Complex of Double, "dcomplex", None;
+}
+
+/// The scalar that each view makes of each of the IR's scalars, where the language has one.
+const BY_VIEW: [[Option<Scalar>; ir::Scalar::ALL.len()]; 3] = {
+    let mut table = [[None; ir::Scalar::ALL.len()]; 3];
+    let mut index = 0;
+    while index < Scalar::ALL.len() {
+        let scalar = Scalar::ALL[index];
+        table[scalar.view() as usize][scalar.part() as usize] = Some(scalar);
+        index += 1;
+    }
+    table
+};
+
+impl Scalar {
+    #[inline(always)]
+    pub(super) const fn viewing(part: ir::Scalar, view: View) -> Option<Self> {
+        BY_VIEW[view as usize][part as usize]
+    }
+
+    #[inline(always)]
+    pub(super) const fn view(self) -> View {
+        match self.class() {
+            Class::Boolean | Class::Integer | Class::Float => View::Plain,
+            Class::Pair => View::Pair,
+            Class::Complex => View::Complex,
+        }
+    }
+
+    #[inline(always)]
+    pub const fn class(self) -> Class {
+        FACTS[self as usize].class
+    }
+
+    /// The IR's scalar that holds this one, or each of its two parts.
+    #[inline(always)]
+    pub const fn part(self) -> ir::Scalar {
+        FACTS[self as usize].part
+    }
+
+    pub(super) const fn name(self) -> &'static str {
+        FACTS[self as usize].name
+    }
+
+    pub(super) const fn prefix(self) -> Option<&'static str> {
+        FACTS[self as usize].prefix
+    }
+
+    pub const fn is_integer(self) -> bool {
+        matches!(self.class(), Class::Integer)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self.class(), Class::Float)
+    }
+
+    pub const fn is_complex(self) -> bool {
+        matches!(self.class(), Class::Complex)
+    }
+}
+
+/// A set of scalars, with a bit for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Scalars(u32);
+
+const _: () = assert!(Scalar::ALL.len() <= u32::BITS as usize);
+
+impl Scalars {
+    pub const NONE: Self = Self(0);
+
+    pub const fn of(scalar: Scalar) -> Self {
+        Self(1 << scalar as u32)
+    }
+
+    /// Every scalar of a class.
+    pub const fn of_class(class: Class) -> Self {
+        let mut set = Self::NONE;
+        let mut index = 0;
+        while index < FACTS.len() {
+            if FACTS[index].class as u8 == class as u8 {
+                set = set.or(Self::of(Scalar::ALL[index]));
+            }
+            index += 1;
+        }
+        set
+    }
+
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub const fn contains(self, scalar: Scalar) -> bool {
+        self.0 & 1 << scalar as u32 != 0
+    }
+
+    /// Whether each of its scalars is also in `other`.
+    pub const fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+}
