@@ -21,7 +21,7 @@ pub(super) const ROWS: &[Row] = &[
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-add")),
         over(ANY_NUMBER, &[T], &[T], Same),
     ]).arity(Arity::Fold(Some(0))).exact(|numbers| exact(Operator::Add, numbers))
-    .reserved().gives("(+ (vec2 1 2) 0.5)", "#(1.5 2.5)"),
+    .reserved().in_subgroups(Op::SubgroupAdd, NUMBERS).gives("(+ (vec2 1 2) 0.5)", "#(1.5 2.5)"),
     Row::function("(- number ...)", "The first less the others, or the negation of one. Integers wrap.", &[
         over(NUMBERS.or(COMPLEXES), TWO, &[T], By(Op::Subtract)),
         over(MATRICES, &[T, T], &[T], With(|lower, call| by_column(lower, Op::Subtract, call))),
@@ -44,7 +44,7 @@ pub(super) const ROWS: &[Row] = &[
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-multiply")),
         over(ANY_NUMBER, &[T], &[T], Same),
     ]).arity(Arity::Fold(Some(1))).exact(|numbers| exact(Operator::Multiply, numbers))
-    .reserved().gives("(* (mat2 0 1 -1 0) (vec2 3 4))", "#(-4.0 3.0)"),
+    .reserved().in_subgroups(Op::SubgroupMultiply, NUMBERS).gives("(* (mat2 0 1 -1 0) (vec2 3 4))", "#(-4.0 3.0)"),
     Row::function("(/ number ...)", "The first divided by the others, or the reciprocal of one. Integers are divided by `truncate` and its kin.", &[
         over(FLOATS, TWO, &[T], By(Op::Divide)),
         over(MATRICES, &[T, Component], &[T], With(|lower, call| by_column(lower, Op::Divide, call))),
@@ -75,13 +75,13 @@ pub(super) const ROWS: &[Row] = &[
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-min")),
         over(REALS, &[T], &[T], Same),
     ]).arity(Arity::Fold(None)).exact(|numbers| extreme(numbers, std::cmp::Ordering::Less))
-    .gives("(min (vec2 1 5) 3)", "#(1.0 3.0)"),
+    .in_subgroups(Op::SubgroupMin, NUMBERS).gives("(min (vec2 1 5) 3)", "#(1.0 3.0)"),
     Row::function("(max number ...)", "The greatest, in each component of vectors.", &[
         over(NUMBERS, TWO, &[T], By(Op::Max)),
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-max")),
         over(REALS, &[T], &[T], Same),
     ]).arity(Arity::Fold(None)).exact(|numbers| extreme(numbers, std::cmp::Ordering::Greater))
-    .gives("(max 1 7 4)", "7"),
+    .in_subgroups(Op::SubgroupMax, NUMBERS).gives("(max 1 7 4)", "7"),
     Row::function("(clamp x low high)", "`(min (max x low) high)`.", &[
         over(NUMBERS, &[Spread, Spread, Spread], &[T], With(super::domains::clamp)),
     ]).gives("(clamp (vec3 -1 0.5 2) 0 1)", "#(0.0 0.5 1.0)"),

@@ -52,9 +52,9 @@ enum Inverted {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    folded!("(logand integer ...)", "The bits that all have.", -1, By(Op::LogAnd), |a, b| a & b).gives("(logand 12 10)", "8"),
-    folded!("(logior integer ...)", "The bits that any has.", 0, By(Op::LogIor), |a, b| a | b).gives("(logior 12 10)", "14"),
-    folded!("(logxor integer ...)", "The bits that an odd number of them have.", 0, By(Op::LogXor), |a, b| a ^ b).gives("(logxor 12 10)", "6"),
+    folded!("(logand integer ...)", "The bits that all have.", -1, By(Op::LogAnd), |a, b| a & b).in_subgroups(Op::SubgroupAnd, INTEGERS).gives("(logand 12 10)", "8"),
+    folded!("(logior integer ...)", "The bits that any has.", 0, By(Op::LogIor), |a, b| a | b).in_subgroups(Op::SubgroupOr, INTEGERS).gives("(logior 12 10)", "14"),
+    folded!("(logxor integer ...)", "The bits that an odd number of them have.", 0, By(Op::LogXor), |a, b| a ^ b).in_subgroups(Op::SubgroupXor, INTEGERS).gives("(logxor 12 10)", "6"),
     folded!("(logeqv integer ...)", "The bits in which two agree.", -1, With(|lower, call| combine(lower, call, Op::LogXor, Inverted::Result)), |a, b| !(a ^ b)).gives("(logeqv 12 10)", "-7"),
     inverting!("(lognand a b)", "`(lognot (logand a b))`.", Op::LogAnd, Inverted::Result, |a, b| !(a & b)).gives("(lognand 12 10)", "-9"),
     inverting!("(lognor a b)", "`(lognot (logior a b))`.", Op::LogIor, Inverted::Result, |a, b| !(a | b)).gives("(lognor 12 10)", "-15"),

@@ -105,10 +105,9 @@ fn list(row: &Row) -> Listed {
         }
         Kind::Accessor(_) | Kind::Value(_) => (Category::Generic, Vec::new()),
         Kind::Special(_) => (Category::Special, Vec::new()),
-        Kind::Texture(_) => (Category::Texture, Vec::new()),
-        Kind::Stage(_) | Kind::Output(..) | Kind::Subgroup(_) | Kind::Atomic(..) => {
-            (Category::Stage, Vec::new())
-        }
+
+        Kind::Intrinsic(_) if is_staged => (Category::Stage, Vec::new()),
+        Kind::Intrinsic(_) => (Category::Texture, Vec::new()),
     };
     let mut instances: Vec<Instance> = Vec::new();
     for instance in all {

@@ -13,6 +13,7 @@ mod floats;
 mod forms;
 mod geometry;
 pub(crate) mod glam;
+pub(crate) mod intrinsic;
 mod irrational;
 #[cfg(feature = "eval")]
 pub(crate) mod listing;
@@ -25,16 +26,19 @@ mod shorthands;
 mod signature;
 mod stages;
 mod subgroups;
+mod texture_parameters;
 mod textures;
 
 pub(crate) use prelude::Prelude;
 pub(crate) use refusal::{advice_for_missing, refuse};
 pub use row::Example;
 pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
-pub(crate) use row::{Special, StageFunction, SubgroupFunction, TextureFunction, ValueFunction};
+pub(crate) use row::{Advice, Special, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
+pub(crate) use subgroups::{not_a_combiner, not_combinable};
 
 use clsl_base::{NameTable, hash_name};
+use clsl_ir::ir::Op;
 
 /// The rows of one page of the manual.
 pub(crate) struct Family {
@@ -87,6 +91,18 @@ pub(crate) fn find(name: &str) -> Option<&'static Row> {
 
 pub(crate) fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().flat_map(|family| family.rows)
+}
+
+/// The built-ins whose calls the operation `op` comes from.
+#[cold]
+pub(crate) fn sources_of(op: Op) -> Vec<&'static Row> {
+    let mut sources = Vec::new();
+    for row in rows() {
+        if row.builds(op) {
+            sources.push(row);
+        }
+    }
+    sources
 }
 
 #[cfg(test)]

@@ -1,8 +1,12 @@
 //! What a row of the table of built-ins holds.
 
-use clsl_base::Fault;
-use clsl_ir::ir::{BuiltIn, Op, Stages};
+use std::fmt;
 
+use clsl_base::Fault;
+use clsl_ir::ir::{Op, Stages};
+
+use super::intrinsic::Intrinsic;
+use super::signature::TypeSet;
 use super::{Prelude, Signature};
 use crate::lower::{Argument, Expression, Lower, Typed};
 use crate::number::{Computed, Number, Real};
@@ -19,6 +23,15 @@ pub(crate) struct Row {
     pub kind: Kind,
     /// Whether no definition can take its name. No new row is reserved, so that none breaks a program.
     pub is_reserved: bool,
+    pub advice: &'static Advice,
+}
+
+/// The wording of errors about where a built-in is used, if the general wording would mislead.
+pub(crate) struct Advice {
+    /// In the wrong stage: words that follow its name in the message, and the help.
+    pub wrong_stage: Option<(&'static str, &'static str)>,
+    /// In control flow that may not be uniform: the message, and the help.
+    pub divergent: Option<(&'static str, &'static str)>,
 }
 
 /// What the manual shows of a built-in.
@@ -41,13 +54,8 @@ pub(crate) enum Kind {
     /// Names a place, or a part of a value.
     Accessor(Accessor),
     Value(ValueFunction),
-    Texture(TextureFunction),
-    Stage(StageFunction),
-    /// The place of a built-in output, in these stages.
-    Output(BuiltIn, Stages),
-    Subgroup(SubgroupFunction),
-    /// Changes an integer in one step. The integer is the operand where none is written.
-    Atomic(Op, Option<i32>),
+    /// Checked by one signature, which may have keywords and places.
+    Intrinsic(Intrinsic),
     /// No function: it evaluates its operands in a way of its own.
     Special(Special),
     Constant(Number),
@@ -74,6 +82,8 @@ pub(crate) struct Function {
     pub makes_float: bool,
     /// For a byte that is a place, the function that stores one.
     pub stored_by: Option<&'static str>,
+    /// The operation by which a subgroup combines values with this function, and their types.
+    pub combines: Option<(Op, TypeSet)>,
 }
 
 /// How a call's arguments are brought to the signatures.
@@ -151,41 +161,6 @@ pub(crate) enum Quantifier {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum TextureFunction {
-    Sample,
-    Fetch,
-    Gather,
-    Size,
-    Levels,
-    Samples,
-    QueryLod,
-    ImageLoad,
-    ImageStore,
-    Texel,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum StageFunction {
-    Input(BuiltIn, Type, Stages),
-    InputPosition,
-    WorkgroupSize,
-    Interpolate(Op),
-    Discard,
-    EmitVertex,
-    SetTessellationLevels,
-    WorkgroupUniform,
-    DebugFormat,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum SubgroupFunction {
-    Reduce,
-    Scan,
-    /// Reads the value of another invocation.
-    Read(Op),
-}
-
-#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Special {
     Progn,
     Locally,
@@ -243,6 +218,12 @@ impl Function {
     }
 }
 
+impl fmt::Debug for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.usage)
+    }
+}
+
 impl Row {
     /// The name is the first word of `usage`.
     pub const fn new(usage: &'static str, documentation: &'static str, kind: Kind) -> Self {
@@ -258,6 +239,7 @@ impl Row {
             example: None,
             kind,
             is_reserved: false,
+            advice: &Advice { wrong_stage: None, divergent: None },
         }
     }
 
@@ -276,12 +258,17 @@ impl Row {
             to_type: None,
             makes_float: false,
             stored_by: None,
+            combines: None,
         };
         Self::new(usage, documentation, Kind::Function(function))
     }
 
     pub const fn reserved(self) -> Self {
         Self { is_reserved: true, ..self }
+    }
+
+    pub const fn advice(self, advice: &'static Advice) -> Self {
+        Self { advice, ..self }
     }
 
     pub const fn gives(self, form: &'static str, values: &'static str) -> Self {
@@ -301,20 +288,39 @@ impl Row {
         }
     }
 
+    /// Whether it may stand where a function is wanted, as in `funcall`.
+    pub fn is_function(&self) -> bool {
+        match &self.kind {
+            Kind::Special(_) => false,
+            Kind::Intrinsic(intrinsic) => !intrinsic.is_atomic(),
+            _ => true,
+        }
+    }
+
+    /// See [`Function::combines`].
+    pub fn combines(&self) -> Option<(Op, TypeSet)> {
+        match &self.kind {
+            Kind::Function(function) => function.combines,
+            _ => None,
+        }
+    }
+
+    /// Whether its calls are where the operation `op` comes from, for a message about that.
+    pub(super) fn builds(&self, op: Op) -> bool {
+        match &self.kind {
+            Kind::Intrinsic(intrinsic) => intrinsic.builds(op),
+            Kind::Function(Function {
+                signatures: [Signature { lowering: Lowering::Op(own), .. }],
+                ..
+            }) => *own == op,
+            _ => false,
+        }
+    }
+
     /// The stages whose shaders may use it in some way.
     pub fn stages(&self) -> Stages {
         match self.kind {
-            Kind::Stage(StageFunction::Input(_, _, stages)) | Kind::Output(_, stages) => stages,
-            Kind::Subgroup(_) => Stages::SUBGROUPS,
-            Kind::Stage(StageFunction::InputPosition) => {
-                Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY)
-            }
-            Kind::Stage(StageFunction::WorkgroupSize | StageFunction::WorkgroupUniform) => {
-                Stages::COMPUTE
-            }
-            Kind::Stage(StageFunction::Interpolate(_) | StageFunction::Discard) => Stages::FRAGMENT,
-            Kind::Stage(StageFunction::EmitVertex) => Stages::GEOMETRY,
-            Kind::Stage(StageFunction::SetTessellationLevels) => Stages::CONTROL,
+            Kind::Intrinsic(intrinsic) => intrinsic.stages,
             Kind::Function(Function {
                 signatures: [Signature { lowering: Lowering::Op(op), .. }],
                 ..
@@ -358,6 +364,11 @@ impl Row {
 
     pub const fn makes_float(mut self) -> Self {
         self.as_function().makes_float = true;
+        self
+    }
+
+    pub const fn in_subgroups(mut self, op: Op, types: TypeSet) -> Self {
+        self.as_function().combines = Some((op, types));
         self
     }
 

@@ -5,7 +5,7 @@ use clsl_ir::ir::Op;
 use super::Lowering::{Op as By, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Call, Kind, Row, TextureFunction};
+use super::{Call, Row};
 use crate::lower::{Lower, Typed};
 use crate::types::{Scalar, Type};
 
@@ -30,7 +30,7 @@ pub(super) const ROWS: &[Row] = &[
         over(SELECTABLE.vectors(), &[Is(Type::BOOL), Spread, Spread], &[T], By(Op::Select)),
         over(SELECTABLE, &[Like(Scalar::Bool), Spread, Spread], &[T], By(Op::Select)),
     ]).gives("(select (bvec2 t nil) (ivec2 1 2) 0)", "#(1 0)"),
-    Row::new("(image-size image)", "The size of a storage image, as `texture-size` gives it.", Kind::Texture(TextureFunction::Size))
+    super::textures::size("(image-size image)", "The size of a storage image, as `texture-size` gives it.")
         .shown("(define-shader measure (:compute :workgroup-size (1))\n    (&uniform (canvas :image2d :format :r32-float) (size :ivec2 :storage :read-write))\n  (setf size (image-size canvas)))"),
 ];
 

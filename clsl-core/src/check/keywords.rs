@@ -1,15 +1,11 @@
-//! Keyword options and keyword arguments.
+//! Keyword options, and the order in which keyword arguments are evaluated.
 
-use clsl_base::{Fault, Symbol, known, words};
+use clsl_base::{Fault, Symbol, words};
 use clsl_ir::types::Keywords;
 
 use super::{Checked, Checker, Stop};
 use crate::lower::Argument;
 use crate::syntax::{Form, List};
-
-/// The keyword arguments that must be constants, each with what a message calls it.
-const CONSTANT_KEYS: [(Symbol, &str); 2] =
-    [(known::KEY_OFFSET, "an `:offset`"), (known::KEY_COMPONENT, "the `:component`")];
 
 impl Checker<'_> {
     /// The form after each of `keys` in a list of keywords and forms. `owner` takes them.
@@ -70,26 +66,6 @@ impl Checker<'_> {
             }
         }
         Ok(())
-    }
-
-    /// As [`Self::options`], with the forms evaluated in the order that they are written.
-    pub(super) fn keyword_arguments<const N: usize>(
-        &mut self,
-        list: List,
-        keys: [Symbol; N],
-        owner: &str,
-    ) -> Checked<[Option<Argument>; N]> {
-        let mut forms = self.options(list, keys, owner)?;
-        let mut arguments = [None; N];
-        for (index, key) in keys.into_iter().enumerate() {
-            if let Some((_, what)) = CONSTANT_KEYS.iter().find(|(constant, _)| *constant == key)
-                && let Some(form) = forms[index].take()
-            {
-                arguments[index] = Some(self.constant(form, what)?);
-            }
-        }
-        self.evaluate_in_order(&forms, &mut arguments)?;
-        Ok(arguments)
     }
 
     /// Evaluates forms of one list in that list's order, each to its position in `arguments`.

@@ -7,6 +7,7 @@ use clsl_ir::ir::{FloatKinds, Stages};
 use clsl_types::Stage;
 
 use super::{Catalog, Checked, Checker, Routine, Uniform};
+use crate::builtins::Row;
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
@@ -14,8 +15,7 @@ use crate::types::Type;
 #[derive(Clone, Copy, Debug)]
 struct Restriction {
     stages: Stages,
-    /// The built-in's name.
-    what: &'static str,
+    row: &'static Row,
     span: Span,
     /// The function that holds it, and the call that leads there.
     through: Option<(Symbol, Span)>,
@@ -49,7 +49,7 @@ impl Uses {
     /// Something that it uses and that only some stages have.
     #[cfg(feature = "eval")]
     pub fn of_a_stage(&self) -> Option<(&'static str, Span)> {
-        self.restrictions.first().map(|restriction| (restriction.what, restriction.span))
+        self.restrictions.first().map(|restriction| (restriction.row.name, restriction.span))
     }
 
     fn restrict(&mut self, restriction: Restriction) {
@@ -95,9 +95,12 @@ impl Uses {
 }
 
 impl Checker<'_> {
-    pub(super) fn restrict(&mut self, stages: Stages, what: &'static str, form: Form) {
+    pub(super) fn restrict(&mut self, stages: Stages, row: &'static Row, form: Form) {
+        if stages == Stages::ALL {
+            return;
+        }
         let span = self.span(form);
-        self.context.uses.restrict(Restriction { stages, what, span, through: None });
+        self.context.uses.restrict(Restriction { stages, row, span, through: None });
     }
 
     /// Takes on what a callee needs.
@@ -167,13 +170,13 @@ impl Checker<'_> {
             return Ok(());
         };
         let stages = |conjunction| words::join(found.stages.iter().map(Stage::name), conjunction);
-        let (manner, help) = match found.what {
-            "sample" => (" with no level", "say which level to read, as in `:level 0`".to_owned()),
-            _ => ("", format!("move it to a {} shader", stages("or"))),
+        let (manner, help) = match found.row.advice.wrong_stage {
+            Some((manner, help)) => (manner, help.to_owned()),
+            None => ("", format!("move it to a {} shader", stages("or"))),
         };
         let message = format!(
             "`{}`{manner} belongs to {} shaders, and this is a {} shader",
-            found.what,
+            found.row.name,
             stages("and"),
             stage.name()
         );

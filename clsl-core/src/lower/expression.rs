@@ -15,6 +15,9 @@ pub(crate) struct Typed {
 }
 
 impl Typed {
+    /// Stands where there is no value.
+    pub const NOTHING: Self = Self { value: Value::literal(0), ty: Type::VOID };
+
     /// The same value as another type that the IR holds alike.
     pub fn retyped(self, ty: Type) -> Self {
         Self { ty, ..self }

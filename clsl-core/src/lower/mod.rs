@@ -12,6 +12,7 @@ pub(crate) use branch::{Arm, Given, Joined};
 pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use literal::{fits, natural_type};
+pub(crate) use texel::Handle;
 
 use clsl_base::{FastMap, Fault, Span, Symbol, known};
 use clsl_ir::ir::{Builder, Construct, FloatKinds, Module, Op, Value};

@@ -9,6 +9,7 @@ use std::fmt::Write;
 use clsl_base::words;
 use clsl_ir::ir::Stages;
 
+use crate::builtins::intrinsic::{Action, Gives, Intrinsic};
 use crate::builtins::{self, FAMILIES, Family, Kind, Row};
 use crate::types::Type;
 
@@ -89,8 +90,11 @@ fn entry(row: &Row) -> String {
             }
         }
         Kind::Shorthand(name, last) => _ = writeln!(text, "\nIt is `({name} number {last})`."),
-        Kind::Stage(builtins::StageFunction::Input(_, ty, _)) => {
+        Kind::Intrinsic(Intrinsic { action: Action::Input(_), gives: Gives::Is(ty), .. }) => {
             _ = writeln!(text, "\nIt gives `{ty:?}`.")
+        }
+        Kind::Intrinsic(intrinsic) if !intrinsic.parameters.is_empty() => {
+            _ = writeln!(text, "\n- {}", intrinsic.describe(row.name))
         }
         _ => {}
     }

@@ -235,7 +235,7 @@ impl Checker<'_> {
         let Some((signature, t)) = found else {
             return Err(builtins::refuse(&mut self.lower, row, function, form, written).into());
         };
-        let mut arguments = [Typed { value: Value::literal(0), ty: Type::VOID }; MOST];
+        let mut arguments = [Typed::NOTHING; MOST];
         for (index, argument) in written.iter().enumerate() {
             arguments[index] = signature.fit(&mut self.lower, t, index, *argument)?;
         }
@@ -323,7 +323,7 @@ impl Checker<'_> {
         values.iter_mut().zip(operands).for_each(|(value, operand)| *value = operand.value);
         let result = self.lower.raw(op, ty, &values[..operands.len()]);
         if op.stages() != Stages::ALL {
-            self.restrict(op.stages(), row.name, form);
+            self.restrict(op.stages(), row, form);
             self.context.uses.collective |= op.is_collective();
             if op.is_collective() && op != Op::Barrier && self.context.severity != Severity::Error {
                 self.code.frame.relaxed.push((result.value.index(), self.context.severity));

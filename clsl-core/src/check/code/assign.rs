@@ -1,8 +1,6 @@
-//! `setf` and its kin, and the atomics.
+//! `setf` and its kin.
 
 use clsl_base::{Id, known};
-use clsl_ir::ir::Op;
-use clsl_ir::types::Space;
 
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
@@ -161,58 +159,5 @@ impl Checker<'_> {
         arguments.insert(0, self.read_argument(place, form)?);
         let new = self.call_with(function, site.form, &arguments, Want::One)?;
         Ok(self.store(place, form, self.first_value(new, site.form)?)?.into())
-    }
-
-    pub(super) fn atomic(
-        &mut self,
-        site: Site,
-        op: Op,
-        default: Option<i32>,
-    ) -> Checked<Expression> {
-        let ([form], rest) = self.leading(site)?;
-        let count = if op == Op::AtomicCompareExchange { 2 } else { 1 };
-        if rest.len() != count && !(rest.is_empty() && default.is_some()) {
-            return Err(self.wrongly_written(site).into());
-        }
-        let place = match self.locate(form, Use::Assign)? {
-            Located::Place(place) => place,
-            Located::Values(_) => return Err(self.not_a_place(form).into()),
-        };
-        if !matches!(self.code.places[place].kind, PlaceKind::Texel { .. }) {
-            self.check_atomic(site, place, form)?;
-        }
-        let ty = self.place_type(place);
-        let mut operands = [self.lower.constant(ty, default.unwrap_or(0)).value; 2];
-        for (operand, form) in operands.iter_mut().zip(rest.iter()) {
-            *operand = self.value_of(form, ty, "an atomic's operand")?.value;
-        }
-        Ok(self.change_atomically(place, op, &operands[..count]).into())
-    }
-
-    fn check_atomic(&self, site: Site, place: Id<Place>, form: Form) -> Checked<()> {
-        self.check_writable(place, form)?;
-        let (ty, name) = (self.place_type(place), site.row.name);
-        if !matches!(self.space_of(place), Some(Space::Storage | Space::Workgroup))
-            || matches!(self.code.places[place].kind, PlaceKind::Byte { .. })
-        {
-            let message = format!(
-                "`{name}` changes a whole integer of a storage buffer or a shared variable"
-            );
-            return Err(self
-                .fault(form, message)
-                .help("no other invocation sees a variable: change it with `incf` or `setf`")
-                .into());
-        }
-        if !matches!(ty, Type::INT | Type::UINT) {
-            let message = format!(
-                "`{name}` changes an `:int` or a `:uint`, and this is {}",
-                self.lower.spell(ty)
-            );
-            return Err(self
-                .fault(form, message)
-                .help("keep the number as an integer, in fixed point if need be")
-                .into());
-        }
-        Ok(())
     }
 }

@@ -312,10 +312,7 @@ impl Checker<'_> {
         let is_function = match self.forms().symbol(function) {
             Some(_) => {
                 (self.context.prelude.is_some() || self.macro_of(function).is_none())
-                    && !matches!(
-                        self.row_of(function),
-                        Some(Row { kind: Kind::Special(_) | Kind::Atomic(..), .. })
-                    )
+                    && self.row_of(function).is_none_or(Row::is_function)
             }
             None => self.forms().call_of(function, known::LAMBDA).is_some(),
         };

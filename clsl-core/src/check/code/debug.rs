@@ -3,9 +3,9 @@
 use clsl_base::Fault;
 use clsl_ir::ir::{Op, Value};
 
-use super::special::Site;
+use crate::builtins::intrinsic::Application;
 use crate::check::{Checked, Checker};
-use crate::lower::{Argument, Expression, Typed};
+use crate::lower::{Argument, Typed};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
@@ -13,8 +13,8 @@ use crate::types::{Scalar, Type};
 const MOST: usize = 64;
 
 impl Checker<'_> {
-    pub(super) fn debug_format(&mut self, site: Site) -> Checked<Expression> {
-        let ([format], rest) = self.leading(site)?;
+    pub(super) fn debug_format(&mut self, call: &Application) -> Checked<()> {
+        let (format, rest) = (call.form_at(0), call.rest);
         let pieces = self.pieces(format)?;
         if pieces.len() != rest.len() + 1 || rest.len() > MOST {
             let message =
@@ -29,7 +29,7 @@ impl Checker<'_> {
         operands[0] = Value::literal(self.lower.module.formats.len() as u32);
         self.lower.module.formats.push(pieces);
         self.lower.raw(Op::DebugPrint, Type::VOID, &operands);
-        Ok(Expression::NOTHING)
+        Ok(())
     }
 
     /// The text around the values.

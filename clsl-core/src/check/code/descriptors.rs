@@ -1,15 +1,15 @@
-//! Arrays of textures and images, and samplers that come apart from their textures.
+//! Arrays of textures and images.
 
 use clsl_base::{Fault, Id};
 use clsl_ir::ir::{Op, Value};
-use clsl_ir::types::{Space, Texture};
+use clsl_ir::types::Space;
 
 use super::place::{Place, PlaceKind};
-use super::special::Site;
+
 use crate::check::{Checked, Checker};
-use crate::lower::{Argument, Typed};
+use crate::lower::Typed;
 use crate::syntax::Form;
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
 impl Checker<'_> {
     /// Whether a place is an array of textures or images whose length only the host knows.
@@ -64,31 +64,5 @@ impl Checker<'_> {
         };
         let operands = [Value::global(array), self.import(frame, index.value)];
         Ok(self.lower.raw(Op::Access, ty.pointer(Space::Handle), &operands).retyped(ty))
-    }
-
-    /// The loaded texture with its sampler, which is given exactly if it has none of its own.
-    pub(super) fn with_sampler(
-        &mut self,
-        site: Site,
-        texture: Typed,
-        sampler: Option<Argument>,
-    ) -> Result<Typed, Fault> {
-        let spelled = |checker: &Self| checker.lower.spell(texture.ty);
-        match (texture.ty.kind(), sampler) {
-            (TypeKind::Texture(own @ Texture { apart: true, shadow, .. }), Some(sampler)) => {
-                let role = |_: &_| "the `:sampler`".to_owned();
-                let sampler = self.lower.expect(sampler, Type::sampler(shadow), role)?;
-                let (sampler, ty) =
-                    (self.lower.unary(Op::Load, sampler), Texture { apart: false, ..own }.ty());
-                Ok(self.lower.op(Op::TextureWithSampler, Type::plain(ty), [texture, sampler]))
-            }
-            (TypeKind::Texture(Texture { apart: true, shadow, .. }), None) => Err(self
-                .fault(site.form, format!("{} has no sampler of its own", spelled(self)))
-                .help(format!("add `:sampler s`, where `s` is a `{:?}`", Type::sampler(shadow)))),
-            (_, Some(sampler)) => Err(self
-                .fault(sampler.form, format!("{} has a sampler of its own", spelled(self)))
-                .help("remove `:sampler`, or declare a texture with none, such as `:texture2d`")),
-            (_, None) => Ok(texture),
-        }
     }
 }

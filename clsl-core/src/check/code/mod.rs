@@ -17,6 +17,7 @@ mod form;
 mod frame;
 mod functions;
 mod generic;
+mod intrinsics;
 mod iteration;
 mod loops;
 mod parameters;
@@ -26,8 +27,7 @@ mod sequences;
 mod slips;
 mod special;
 mod stages;
-mod subgroups;
-mod textures;
+
 mod values;
 
 pub(super) use bindings::Declarations;

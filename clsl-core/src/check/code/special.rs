@@ -3,7 +3,7 @@
 use clsl_base::{Fault, known};
 
 use super::form::{Located, Use};
-use crate::builtins::{Kind, Row, Special, TextureFunction, ValueFunction};
+use crate::builtins::{Kind, Row, Special, ValueFunction};
 use crate::check::{Checked, Checker};
 use crate::lower::{Expression, Want};
 use crate::syntax::{Form, List};
@@ -35,19 +35,12 @@ impl Checker<'_> {
             Kind::Accessor(accessor) => {
                 return self.accessor(site, *accessor, usage).map(Located::Place);
             }
-            Kind::Output(built_in, _) => return self.output(site, *built_in).map(Located::Place),
+            Kind::Intrinsic(intrinsic) => return self.call_intrinsic(site, intrinsic, usage),
             Kind::Special(Special::The) => return self.the(site, usage),
             Kind::Function(_) | Kind::Shorthand(..) => self.call_row(site),
             Kind::Special(special) => self.special(site, *special, usage.want()),
             Kind::Constructor(ty) => self.call_constructor(site, *ty),
             Kind::Value(function) => self.value_function(site, *function, usage.want()),
-            Kind::Texture(TextureFunction::Texel) if usage == Use::Assign => {
-                return self.texel_place(site).map(Located::Place);
-            }
-            Kind::Texture(function) => self.texture_function(site, *function),
-            Kind::Stage(function) => self.stage_function(site, *function),
-            Kind::Subgroup(function) => self.subgroup_function(site, *function),
-            Kind::Atomic(op, default) => self.atomic(site, *op, *default),
             Kind::Constant(_) => {
                 Err(self.misplaced(site, "it is a constant: write it without parentheses").into())
             }

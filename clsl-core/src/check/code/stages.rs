@@ -1,48 +1,23 @@
 //! The functions that belong to some stages: inputs, vertices, levels and interpolation.
 
 use clsl_base::Id;
-use clsl_ir::ir::outputs::CLIP_DISTANCES;
+
 use clsl_ir::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
 use clsl_ir::types::{Keywords, Space};
 
-use super::form::Use;
 use super::place::{Place, PlaceKind};
-use super::special::Site;
-use crate::builtins::StageFunction;
+
+use crate::builtins::intrinsic::Application;
 use crate::check::definition::Side;
 use crate::check::{Checked, Checker, Singleton};
-use crate::lower::{Absence, Expression, Typed, Want};
-use crate::syntax::Form;
+use crate::lower::{Argument, Typed};
+
 use crate::types::{Qualifiers, Scalar, Type};
 
 impl Checker<'_> {
-    pub(super) fn stage_function(
-        &mut self,
-        site: Site,
-        function: StageFunction,
-    ) -> Checked<Expression> {
-        self.restrict(site.row.stages(), site.row.name, site.form);
-        match function {
-            StageFunction::InputPosition => return self.input_position(site),
-            StageFunction::Interpolate(op) => return self.interpolate(site, op),
-            StageFunction::EmitVertex => return self.emit_vertex(site),
-            StageFunction::SetTessellationLevels => return self.set_levels(site),
-            StageFunction::WorkgroupUniform => return self.workgroup_uniform(site),
-            StageFunction::DebugFormat => return self.debug_format(site),
-            _ => _ = self.operands::<0>(site)?,
-        }
-        Ok(match function {
-            StageFunction::Input(built_in, ty, _) => self.built_in_input(built_in, ty).into(),
-            StageFunction::WorkgroupSize => {
-                let size =
-                    self.linked_value(Singleton::WorkgroupSize, "workgroup-size", Type::UVEC3);
-                self.lower.raw(Op::Load, Type::UVEC3, &[size]).into()
-            }
-            _ => {
-                self.lower.raw(Op::Discard, Type::VOID, &[]);
-                Expression::Nothing(Absence::Discarded)
-            }
-        })
+    pub(super) fn workgroup_size(&mut self) -> Typed {
+        let size = self.linked_value(Singleton::WorkgroupSize, "workgroup-size", Type::UVEC3);
+        self.lower.raw(Op::Load, Type::UVEC3, &[size])
     }
 
     pub(in crate::check) fn built_in_input(&mut self, built_in: BuiltIn, ty: Type) -> Typed {
@@ -61,51 +36,23 @@ impl Checker<'_> {
     }
 
     /// The place of an output. [`clsl_ir::ir::outputs`] gives it its first value.
-    pub(super) fn output(&mut self, site: Site, built_in: BuiltIn) -> Checked<Id<Place>> {
-        self.restrict(site.row.stages(), site.row.name, site.form);
-
-        let ty = match built_in {
-            BuiltIn::ClipDistance => self.lower.array(Type::FLOAT, Some(CLIP_DISTANCES)),
-            BuiltIn::SampleMask => self.lower.array(Type::UINT, Some(1)),
-            BuiltIn::Layer => Type::UINT,
-            _ => Type::FLOAT,
-        };
+    pub(super) fn output(
+        &mut self,
+        call: &Application,
+        built_in: BuiltIn,
+        length: Option<u32>,
+    ) -> Checked<Id<Place>> {
+        if built_in == BuiltIn::FragmentDepth {
+            self.context.uses.depth = Some(self.span(call.form));
+        }
+        let ty = if length.is_some() { self.lower.array(call.result, length) } else { call.result };
         let global = self.output_global(built_in, ty);
         let whole = self.global_place(global);
-        if built_in == BuiltIn::ClipDistance {
-            let [index] = self.operands(site)?;
-            let index = self.single(index)?;
-            return self.element(whole, index);
+        match call.written[0] {
+            Some(index) => self.element(whole, index),
+            None if ty.is_array() => Ok(self.fixed_part(whole, 0)),
+            None => Ok(whole),
         }
-        let [] = self.operands(site)?;
-        if built_in == BuiltIn::FragmentDepth {
-            self.context.uses.depth = Some(self.span(site.form));
-        }
-        Ok(if ty.is_array() { self.fixed_part(whole, 0) } else { whole })
-    }
-
-    /// The space of the global that a place is a part of.
-    pub(super) fn space_of(&self, place: Id<Place>) -> Option<Space> {
-        match self.root(place) {
-            PlaceKind::Global(global) => Some(self.lower.module.globals[global].space()),
-            _ => None,
-        }
-    }
-
-    fn workgroup_uniform(&mut self, site: Site) -> Checked<Expression> {
-        let [form] = self.operands(site)?;
-        let place = self.whole(form, Use::Read(Want::One))?;
-        let Place { ty, kind, .. } = self.code.places[place];
-        if self.space_of(place) != Some(Space::Workgroup)
-            || !matches!(kind, PlaceKind::Global(_) | PlaceKind::Part { .. })
-        {
-            let message =
-                "`workgroup-uniform` reads a shared variable, or an element or a slot of one";
-            let help = "store the value in a variable declared after `&shared`, and name that";
-            return Err(self.fault(form, message).help(help).into());
-        }
-        self.context.uses.collective = true;
-        Ok(self.through_pointer(place, Op::WorkgroupUniformLoad, ty, &[]).into())
     }
 
     fn built_in_output(&mut self, built_in: BuiltIn, value: Typed) {
@@ -119,11 +66,11 @@ impl Checker<'_> {
         Value::global(self.singleton(singleton, name, ty, Role::Private(zero)))
     }
 
-    fn input_position(&mut self, site: Site) -> Checked<Expression> {
-        let [index] = self.operands(site)?;
-        let written = self.single(index)?;
-        let (index, span) = (self.index(written)?, self.span(index));
-        if let Some(index) = written.literal().and(self.lower.known_integer(index)) {
+    pub(super) fn input_position(&mut self, call: &Application) -> Checked<Typed> {
+        let (index, span) = (call.value(0), self.span(call.form_at(0)));
+        if let Some(index) =
+            call.written[0].and_then(Argument::literal).and(self.lower.known_integer(index))
+        {
             self.context.uses.read_vertex(index, span);
         }
         let (ty, role) = (
@@ -142,12 +89,11 @@ impl Checker<'_> {
         let (positions, element) = (self.global_place(positions), guard.map(|guard| guard.value));
         let place =
             self.new_place(Type::VEC4, PlaceKind::Part { base: positions, index, guard: element });
-        Ok(self.read_place(place, site.form)?.into())
+        self.read_place(place, call.form)
     }
 
-    fn emit_vertex(&mut self, site: Site) -> Checked<Expression> {
-        let ([position], rest) = self.leading(site)?;
-        let position = self.value_of(position, Type::VEC4, "the position")?;
+    pub(super) fn emit_vertex(&mut self, call: &Application) -> Checked<()> {
+        let (position, rest) = (call.value(0), call.rest);
         let arguments = self.arguments(rest)?;
         let values = arguments
             .iter()
@@ -172,8 +118,8 @@ impl Checker<'_> {
                 *self.catalog.singletons.entry(Singleton::Emitted(tuple)).or_insert(first)
             }
         };
-        self.note_emit(tuple, self.span(site.form))?;
-        self.note_passed(site.form, rest);
+        self.note_emit(tuple, self.span(call.form))?;
+        self.note_passed(call.form, rest);
         self.built_in_output(BuiltIn::Position, position);
         values.into_iter().for_each(|value| self.write_varying(&mut next, value, None));
         // Counted even where it is not guarded, for the sake of the calls that are.
@@ -185,27 +131,22 @@ impl Checker<'_> {
             lower.raw(Op::Store, Type::VOID, &[counter, fewer.value]);
             lower.raw(Op::EmitVertex, Type::VOID, &[]).value
         });
-        Ok(Expression::NOTHING)
+        Ok(())
     }
 
-    fn set_levels(&mut self, site: Site) -> Checked<Expression> {
-        let ([outer], inner) = self.with_optional(site, site.rest)?;
-        let (outer, inner) =
-            (self.levels(outer, 4)?, inner.map_or(Ok(Vec::new()), |inner| self.levels(inner, 2))?);
-        self.store_levels([&outer, &inner]);
-        let span = self.span(site.form);
+    pub(super) fn set_levels(&mut self, call: &Application) {
+        let mut levels = [Vec::new(), Vec::new()];
+        for (components, given) in levels.iter_mut().zip(call.values) {
+            let Some(given) = given else { continue };
+            for index in 0..given.ty.rows() {
+                components.push(self.lower.component(given, index));
+            }
+        }
+        let [outer, inner] = &levels;
+        self.store_levels([outer, inner]);
+        let span = self.span(call.form);
         self.context.uses.set_levels([outer.len(), inner.len()], span);
         self.context.uses.collective = true;
-        Ok(Expression::NOTHING)
-    }
-
-    fn levels(&mut self, form: Form, most: u32) -> Checked<Vec<Typed>> {
-        let argument = self.single(form)?;
-        let count = argument.ty().map_or(1, |ty| ty.rows().clamp(1, most));
-        let levels = self
-            .lower
-            .expect(argument, Type::vector(Scalar::Float, count), |_| "the levels".to_owned())?;
-        Ok((0..count).map(|index| self.lower.component(levels, index)).collect())
     }
 
     /// Stores the outer and the inner levels, and zero for those not given.
@@ -222,20 +163,13 @@ impl Checker<'_> {
         }
     }
 
-    fn interpolate(&mut self, site: Site, op: Op) -> Checked<Expression> {
-        let ([input], extra) = self.with_optional(site, site.rest)?;
-        let place = self.whole(input, Use::Read(Want::One))?;
-        let extra = match (op, extra) {
-            (Op::InterpolateAtCentroid, None) => None,
-            (Op::InterpolateAtOffset, Some(offset)) => {
-                Some(self.value_of(offset, Type::VEC2, "the offset")?)
-            }
-            (Op::InterpolateAtSample, Some(sample)) => {
-                let sample = self.single(sample)?;
-                Some(self.integers(sample, 1, "the sample")?)
-            }
-            _ => return Err(self.wrongly_written(site).into()),
-        };
+    pub(super) fn interpolate(
+        &mut self,
+        call: &Application,
+        op: Op,
+        place: Id<Place>,
+    ) -> Checked<Typed> {
+        let (input, extra) = (call.form_at(0), call.values[1]);
         let has_floats =
             self.place_type(place).has(Scalar::Float) && self.place_type(place).columns() == 1;
         let interpolated =
@@ -243,12 +177,12 @@ impl Checker<'_> {
         let Some(interpolated) = interpolated else {
             let message = format!(
                 "`{}` takes an input of the fragment shader, and this is none",
-                site.row.name
+                call.row.name
             );
             let help = "give it an input, a `:float` or a vector of those, that has not been assigned, or a part of one";
             return Err(self.fault(input, message).help(help).into());
         };
-        Ok(self.read_place(interpolated, input)?.into())
+        self.read_place(interpolated, input)
     }
 
     /// The same part of an input, interpolated by `op`. A GPU interpolates whole vectors at constant

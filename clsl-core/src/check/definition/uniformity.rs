@@ -1,11 +1,12 @@
 //! Runs the uniformity analysis on a shader, and tells its failures in the terms of the source.
 
-use clsl_base::{DiagnosticKind, Fault, Id};
+use clsl_base::{DiagnosticKind, Fault, Id, words};
 use clsl_ir::analysis::uniformity::{Cohort, Failure, Need, Severity, Source, Step, StepKind};
 use clsl_ir::ir::{Function, Global, Op};
 use clsl_ir::types::{Keywords, Space};
 use clsl_types::Stage;
 
+use crate::builtins;
 use crate::check::{Checker, Origin, Singleton};
 
 impl Checker<'_> {
@@ -36,27 +37,7 @@ impl Checker<'_> {
 
     #[cold]
     fn uniformity_fault(&self, failure: &Failure) -> Fault {
-        const SAME_LEVELS: &str = "compute the levels from the whole patch's inputs, outside any test of `(invocation-id)`";
-        let (message, help) = match (failure.op, failure.need) {
-            (Op::Store, Need::Stored) => ("the tessellation levels may differ between the invocations of a patch".to_owned(), SAME_LEVELS),
-            (Op::Store, _) => ("some invocations of a patch may not set the tessellation levels".to_owned(), SAME_LEVELS),
-            (Op::WorkgroupUniformLoad, _) => (
-                "some invocations of a workgroup may not reach this `workgroup-uniform`, or may name another place".to_owned(),
-                "move it out of the branch or the loop, and index with values that the whole workgroup shares",
-            ),
-            (Op::Barrier, _) => (
-                "some invocations of a workgroup may not reach this `barrier`".to_owned(),
-                "move it out of the branch or the loop, or decide on a value that the whole workgroup shares",
-            ),
-            (Op::Sample | Op::SampleBias | Op::SampleCompare | Op::SampleCompareBias, _) => (
-                "some fragments of a quad may not reach this `sample`, whose level of detail needs all four".to_owned(),
-                "move it before the branch, or give it `:level`, or `:ddx` and `:ddy`",
-            ),
-            (op, _) => (
-                format!("some fragments of a quad may not reach this `{}`, which needs all four", op.name()),
-                "move it before the branch, or write `(declare (derivative-uniformity :off))` to take the risk",
-            ),
-        };
+        let (message, help) = divergence(failure);
         let fault = Fault::new(failure.span, message).help(help);
         let fault = if failure.severity == Severity::Warning {
             fault.kind(DiagnosticKind::Uniformity)
@@ -83,7 +64,7 @@ impl Checker<'_> {
             }
             StepKind::Assigned(None) => "that depends on whether this is reached".to_owned(),
             StepKind::Source(Source::Operation(op)) => {
-                format!("the result of `{}` may differ between invocations", source_name(op))
+                format!("the result of {} may differ between invocations", source_names(op))
             }
             StepKind::Source(Source::Global(global)) => {
                 let global = &self.lower.module.globals[global];
@@ -102,30 +83,32 @@ impl Checker<'_> {
     }
 }
 
-/// The name that shader code calls an operation by.
-fn source_name(op: Op) -> &'static str {
-    match op {
-        Op::SampleBias | Op::SampleCompare | Op::SampleCompareBias => "sample",
-        Op::AtomicAdd | Op::ImageAtomicAdd => "atomic-incf",
-        Op::AtomicSubtract | Op::ImageAtomicSubtract => "atomic-decf",
-        Op::AtomicAnd | Op::ImageAtomicAnd => "atomic-logand",
-        Op::AtomicOr | Op::ImageAtomicOr => "atomic-logior",
-        Op::AtomicXor | Op::ImageAtomicXor => "atomic-logxor",
-        Op::AtomicCompareExchange | Op::ImageAtomicCompareExchange => "compare-and-swap",
-        Op::ImageAtomicMin => "atomic-min",
-        Op::ImageAtomicMax => "atomic-max",
-        Op::ImageAtomicExchange => "atomic-exchange",
-        Op::SubgroupElect => "subgroup-elect-p",
-        Op::SubgroupAll => "subgroup-every",
-        Op::SubgroupAny => "subgroup-some",
-        Op::SubgroupFirst => "subgroup-broadcast",
-        Op::SubgroupAdd
-        | Op::SubgroupMultiply
-        | Op::SubgroupMin
-        | Op::SubgroupMax
-        | Op::SubgroupAnd
-        | Op::SubgroupOr
-        | Op::SubgroupXor => "subgroup-reduce` or `subgroup-scan",
-        _ => op.name(),
+/// The message and the help for an operation that not all invocations may reach.
+fn divergence(failure: &Failure) -> (String, &'static str) {
+    // The only stores that must be uniform are those of a patch's tessellation levels.
+    if failure.op == Op::Store {
+        let message = match failure.need {
+            Need::Stored => "the tessellation levels may differ between the invocations of a patch",
+            _ => "some invocations of a patch may not set the tessellation levels",
+        };
+        let help = "compute the levels from the whole patch's inputs, outside any test of `(invocation-id)`";
+        return (message.to_owned(), help);
     }
+    if let [row] = builtins::sources_of(failure.op)[..]
+        && let Some((message, help)) = row.advice.divergent
+    {
+        return (message.to_owned(), help);
+    }
+    let name = source_names(failure.op);
+    let help = "move it before the branch, or write `(declare (derivative-uniformity :off))` to take the risk";
+    (format!("some fragments of a quad may not reach this {name}, which needs all four"), help)
+}
+
+/// The quoted names that shader code calls an operation by.
+fn source_names(op: Op) -> String {
+    let mut names = Vec::new();
+    for row in builtins::sources_of(op) {
+        names.push(format!("`{}`", row.name));
+    }
+    if names.is_empty() { format!("`{}`", op.name()) } else { words::join(names, "or") }
 }

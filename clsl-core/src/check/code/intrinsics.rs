@@ -1,0 +1,436 @@
+//! Calls the built-ins whose signatures have keywords and places.
+
+use clsl_base::{Fault, Id, known};
+use clsl_ir::ir::{BuiltIn, Op, Role, Value, ValueKind};
+use clsl_ir::types::Space;
+use clsl_types::Access;
+
+use super::form::{Located, Use};
+use super::place::{Place, PlaceKind};
+use super::special::Site;
+use crate::builtins::intrinsic::{Action, Application, Caller, Intrinsic, Limits, MOST_PARAMETERS};
+use crate::builtins::intrinsic::{Memory, Parameter, Passing, Requirement, Takes};
+use crate::builtins::{self, Row};
+use crate::check::{Checked, Checker, Stop};
+use crate::lower::{Absence, Argument, Expression, Handle, Lower, Single, Typed, Want};
+use crate::syntax::{Form, List, Literal};
+use crate::types::{Scalar, Type};
+
+impl<'a> Caller<'a> for Checker<'a> {
+    fn lower(&mut self) -> &mut Lower<'a> {
+        &mut self.lower
+    }
+
+    fn input(&mut self, built_in: BuiltIn, ty: Type) -> Typed {
+        self.built_in_input(built_in, ty)
+    }
+
+    fn finish(&mut self, call: &Application, op: Op, operands: &[Typed]) -> Typed {
+        self.operation(op, call.row, call.form, call.result, operands)
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn call_intrinsic(
+        &mut self,
+        site: Site,
+        intrinsic: &Intrinsic,
+        usage: Use,
+    ) -> Checked<Located> {
+        self.restrict(intrinsic.stages, site.row, site.form);
+        if matches!(intrinsic.action, Action::TexelPlace) && usage != Use::Assign {
+            return Err(self.only_for_atomics(site.form).into());
+        }
+        let mut call = Application {
+            row: site.row,
+            parameters: intrinsic.parameters,
+            form: site.form,
+            forms: [None; MOST_PARAMETERS],
+            written: [None; MOST_PARAMETERS],
+            values: [None; MOST_PARAMETERS],
+            rest: List::default(),
+            t: Type::VOID,
+            handle: Handle::NONE,
+            combiner: None,
+            result: Type::VOID,
+        };
+        let positional = self.match_forms(site, &mut call)?;
+        let place = self.bind_positional(&mut call, positional)?;
+        if positional < call.parameters.len() {
+            self.bind_keywords(&mut call, positional)?;
+        }
+        call.result = intrinsic.gives.ty(call.t, call.handle);
+        self.perform(intrinsic.action, &call, place)
+    }
+
+    /// `place` is the first argument, if that is a place.
+    fn perform(
+        &mut self,
+        action: Action,
+        call: &Application,
+        place: Option<Id<Place>>,
+    ) -> Checked<Located> {
+        let value = match action {
+            Action::With(build, _) => build(self, call)?,
+            Action::Input(built_in) => self.built_in_input(built_in, call.result),
+            Action::Output(built_in, length) => {
+                return self.output(call, built_in, length).map(Located::Place);
+            }
+            Action::OnPlace(op) => self.on_place(call, op, place.ok_or(Stop::Silent)?),
+            Action::Interpolate(op) => self.interpolate(call, op, place.ok_or(Stop::Silent)?)?,
+            Action::TexelPlace => return Ok(Located::Place(self.texel_place(call))),
+            Action::InputPosition => self.input_position(call)?,
+            Action::WorkgroupSize => self.workgroup_size(),
+            Action::Discard => {
+                self.lower.statement(Op::Discard, &[]);
+                return Ok(Expression::Nothing(Absence::Discarded).into());
+            }
+            Action::EmitVertex => self.emit_vertex(call).map(|()| Typed::NOTHING)?,
+            Action::SetTessellationLevels => {
+                self.set_levels(call);
+                Typed::NOTHING
+            }
+            Action::DebugFormat => self.debug_format(call).map(|()| Typed::NOTHING)?,
+        };
+        Ok(if call.result == Type::VOID { Expression::NOTHING.into() } else { value.into() })
+    }
+
+    /// Finds the form of each argument. Gives how many parameters are passed by position.
+    fn match_forms(&self, site: Site, call: &mut Application) -> Result<usize, Fault> {
+        let mut rest = site.rest;
+        let mut positional = 0;
+        for parameter in call.parameters {
+            match parameter.passing {
+                Passing::Required if rest.is_empty() => return Err(self.wrongly_written(site)),
+                Passing::Key(_) => break,
+                Passing::OptionalOrKey(_) if rest.len() > 1 => break,
+                Passing::Rest => call.rest = std::mem::take(&mut rest),
+                Passing::Required
+                | Passing::Optional
+                | Passing::Defaulted(_)
+                | Passing::OptionalOrKey(_) => {
+                    if let Some((form, after)) = rest.split_first() {
+                        call.forms[positional] = Some(form);
+                        rest = after;
+                    }
+                }
+            }
+            positional += 1;
+        }
+        match &call.parameters[positional..] {
+            _ if rest.is_empty() => {}
+            [] => return Err(self.wrongly_written(site)),
+            keyed => self.match_keys(
+                rest,
+                &["`", site.row.name, "`"].concat(),
+                &mut call.forms[positional..positional + keyed.len()],
+                &|index, key| keyed[index].key() == Some(key),
+                &|index| keyed[index].key().map_or("", known::name).to_owned(),
+            )?,
+        }
+        Ok(positional)
+    }
+
+    /// Evaluates and fits the first `count` arguments. Gives the place among them, if there is one.
+    fn bind_positional(
+        &mut self,
+        call: &mut Application,
+        count: usize,
+    ) -> Checked<Option<Id<Place>>> {
+        let mut place = None;
+        for position in 0..count {
+            let parameter = &call.parameters[position];
+            match (call.forms[position], parameter.takes, parameter.passing) {
+                (Some(form), Takes::Place(memory), _) => {
+                    let found = self.place_argument(call.row, memory, form)?;
+                    call.t = self.place_type(found);
+                    place = Some(found);
+                }
+                (Some(form), Takes::Combiner, _) => {
+                    call.combiner = Some(self.combiner(call.row, form)?)
+                }
+                (Some(_), Takes::Text, _) => {}
+                (Some(form), ..) => call.written[position] = Some(self.single(form)?),
+                (None, _, Passing::Defaulted(integer)) => {
+                    let single = Single::Literal(Literal::Integer(integer));
+                    call.written[position] = Some(Argument { single, form: call.form });
+                }
+                (None, ..) => {}
+            }
+            self.fit_argument(call, position)?;
+        }
+        Ok(place)
+    }
+
+    /// Evaluates the arguments from `first` on in the order that they are written, and fits them.
+    fn bind_keywords(&mut self, call: &mut Application, first: usize) -> Checked<()> {
+        let mut computed = [None; MOST_PARAMETERS];
+        for position in first..call.parameters.len() {
+            let Some(form) = call.forms[position] else { continue };
+            let parameter = &call.parameters[position];
+            call.written[position] = match parameter.takes {
+                Takes::Constants(_, limits) => Some(self.constant(form, limits.subject)?),
+                Takes::Switch => {
+                    let key = parameter.key().map_or(parameter.role, known::name);
+                    let is_on = self.switch_option(Some(form), key)?;
+                    Some(Argument::of(self.lower.truth(is_on), form))
+                }
+                _ => {
+                    computed[position] = Some(form);
+                    continue;
+                }
+            };
+        }
+        if computed != [None; MOST_PARAMETERS] {
+            self.evaluate_in_order(&computed, &mut call.written)?;
+        }
+        for position in first..call.parameters.len() {
+            self.fit_argument(call, position)?;
+        }
+        Ok(())
+    }
+
+    /// Gives an evaluated argument the type that its parameter takes.
+    fn fit_argument(&mut self, call: &mut Application, position: usize) -> Checked<()> {
+        let Parameter { role, takes, objection, .. } = call.parameters[position];
+        let handle = call.handle;
+        if let Some(objection) = objection
+            && let Some(fault) = objection(&self.lower, handle, call.form, call.forms[position])
+        {
+            return Err(fault.into());
+        }
+        let Some(argument) = call.written[position] else { return Ok(()) };
+        let expect = |lower: &mut Lower, ty| lower.expect(argument, ty, |_| role.to_owned());
+        let value = match takes {
+            Takes::Is(ty) => expect(&mut self.lower, ty)?,
+            Takes::T => expect(&mut self.lower, call.t)?,
+            Takes::Texel => expect(&mut self.lower, handle.texel)?,
+            Takes::Sampler => expect(&mut self.lower, Type::sampler(handle.is_shadow))?,
+            Takes::Floats(width) => {
+                expect(&mut self.lower, Type::vector(Scalar::Float, width.of(handle)))?
+            }
+            Takes::FloatsUpTo(most) => {
+                let count = argument.ty().map_or(1, |ty| ty.rows().clamp(1, most));
+                expect(&mut self.lower, Type::vector(Scalar::Float, count))?
+            }
+            Takes::Integers(width) => self.integers(argument, width.of(handle), role)?,
+            Takes::Constants(width, limits) => {
+                let integers = self.integers(argument, width.of(handle), role)?;
+                self.check_limits(integers, argument.form, limits)?
+            }
+            Takes::Index => self.index(argument)?,
+            Takes::Handle(requirements, access) => {
+                call.handle = self.handle_argument(call.row, argument, requirements)?;
+                self.check_access(call.row, call.handle, argument.form, access)?;
+                call.handle.pointer
+            }
+            Takes::Any(bound) => {
+                let value = self.lower.typed(argument)?;
+                if !(bound.holds)(value.ty) {
+                    return Err(self
+                        .cannot_take(call.row, value, argument.form)
+                        .help(bound.help)
+                        .into());
+                }
+                value
+            }
+            Takes::Combined => self.combined(call.combiner.ok_or(Stop::Silent)?, argument)?,
+            Takes::Switch | Takes::Place(_) | Takes::Combiner | Takes::Text | Takes::Values => {
+                self.lower.typed(argument)?
+            }
+        };
+        if call.t == Type::VOID {
+            call.t = value.ty;
+        }
+        call.values[position] = Some(value);
+        Ok(())
+    }
+
+    /// Fits `count` integers of either kind, and gives them as `:int` values.
+    fn integers(&mut self, argument: Argument, count: u32, role: &str) -> Result<Typed, Fault> {
+        let unsigned = Type::vector(Scalar::Uint, count);
+        let ty = if argument.ty() == Some(unsigned) {
+            unsigned
+        } else {
+            unsigned.with_scalar(Scalar::Int)
+        };
+        let typed = self.lower.expect(argument, ty, |_| role.to_owned())?;
+        Ok(self.lower.reinterpret(typed, Scalar::Int))
+    }
+
+    fn check_limits(
+        &mut self,
+        integers: Typed,
+        form: Form,
+        limits: &Limits,
+    ) -> Result<Typed, Fault> {
+        for index in 0..integers.ty.rows() {
+            let component = self.lower.component(integers, index);
+            if !self
+                .lower
+                .known_integer(component)
+                .is_some_and(|known| limits.range.contains(&known))
+            {
+                return Err(self.fault(form, limits.message).help(limits.help));
+            }
+        }
+        Ok(integers)
+    }
+
+    #[cold]
+    fn cannot_take(&self, row: &Row, value: Typed, form: Form) -> Fault {
+        self.fault(form, format!("`{}` cannot take {}", row.name, self.lower.spell(value.ty)))
+    }
+
+    fn handle_argument(
+        &mut self,
+        row: &Row,
+        argument: Argument,
+        requirements: &[Requirement],
+    ) -> Result<Handle, Fault> {
+        let pointer = self.lower.typed(argument)?;
+        let Some(handle) = Handle::new(pointer) else {
+            let help = "its first argument is a texture or an image, declared after `&uniform`, as in `(picture :sampler2d)`";
+            return Err(self.cannot_take(row, pointer, argument.form).help(help));
+        };
+        for requirement in requirements {
+            if !(requirement.holds)(handle) {
+                let fault = match requirement.message {
+                    Some(message) => self.fault(argument.form, message),
+                    None => self.cannot_take(row, pointer, argument.form),
+                };
+                return Err(fault.help(requirement.help));
+            }
+        }
+        Ok(handle)
+    }
+
+    /// Refuses an image whose declaration forbids what the built-in does with its texels.
+    fn check_access(
+        &self,
+        row: &Row,
+        handle: Handle,
+        form: Form,
+        needed: Option<Access>,
+    ) -> Result<(), Fault> {
+        if let Some(needed) = needed
+            && let ValueKind::Global(global) =
+                self.lower.builder.function.pointer_root(handle.pointer.value).kind()
+            && let Role::Handle(_, access) = self.lower.module.globals[global].role
+            && ![needed, Access::ReadWrite].contains(&access)
+        {
+            let message = format!(
+                "`{}` has `:access :{}`, so `{}` cannot take it",
+                self.lower.brief(form),
+                access.name(),
+                row.name
+            );
+            return Err(self.fault(form, message).help("declare it with `:access :read-write`"));
+        }
+        Ok(())
+    }
+
+    /// The row of the function that `form` names, if a subgroup can combine values with it.
+    fn combiner(&self, row: &Row, form: Form) -> Checked<&'static Row> {
+        match self.row_of(self.designated(form)?) {
+            Some(combiner) if combiner.combines().is_some() => Ok(combiner),
+            _ => Err(builtins::not_a_combiner(&self.lower, row, form).into()),
+        }
+    }
+
+    fn combined(&mut self, combiner: &Row, argument: Argument) -> Result<Typed, Fault> {
+        let value = self.lower.typed(argument)?;
+        match combiner.combines() {
+            Some((_, types)) if types.contains(value.ty) => Ok(value),
+            _ => Err(builtins::not_combinable(&self.lower, combiner, value.ty, argument.form)),
+        }
+    }
+
+    fn place_argument(&mut self, row: &Row, memory: Memory, form: Form) -> Checked<Id<Place>> {
+        match memory {
+            Memory::Atomic => self.atomic_place(row, form),
+            Memory::Shared => self.shared_place(row, form),
+            // Whether it is an input shows when its path is followed.
+            Memory::Input => self.whole(form, Use::Read(Want::One)),
+        }
+    }
+
+    fn shared_place(&mut self, row: &Row, form: Form) -> Checked<Id<Place>> {
+        let place = self.whole(form, Use::Read(Want::One))?;
+        if self.space_of(place) == Some(Space::Workgroup)
+            && matches!(self.code.places[place].kind, PlaceKind::Global(_) | PlaceKind::Part { .. })
+        {
+            return Ok(place);
+        }
+        let message =
+            format!("`{}` reads a shared variable, or an element or a slot of one", row.name);
+        let help = "store the value in a variable declared after `&shared`, and name that";
+        Err(self.fault(form, message).help(help).into())
+    }
+
+    fn atomic_place(&mut self, row: &Row, form: Form) -> Checked<Id<Place>> {
+        let Located::Place(place) = self.locate(form, Use::Assign)? else {
+            return Err(self.not_a_place(form).into());
+        };
+        let Place { ty, kind, .. } = self.code.places[place];
+        if matches!(kind, PlaceKind::Texel { .. }) {
+            return Ok(place);
+        }
+        self.check_writable(place, form)?;
+        let name = row.name;
+        if !matches!(self.space_of(place), Some(Space::Storage | Space::Workgroup))
+            || matches!(kind, PlaceKind::Byte { .. })
+        {
+            let message = format!(
+                "`{name}` changes a whole integer of a storage buffer or a shared variable"
+            );
+            let help = "no other invocation sees a variable: change it with `incf` or `setf`";
+            return Err(self.fault(form, message).help(help).into());
+        }
+        if !matches!(ty, Type::INT | Type::UINT) {
+            let message = format!(
+                "`{name}` changes an `:int` or a `:uint`, and this is {}",
+                self.lower.spell(ty)
+            );
+            let help = "keep the number as an integer, in fixed point if need be";
+            return Err(self.fault(form, message).help(help).into());
+        }
+        Ok(place)
+    }
+
+    /// The space of the global that a place is a part of.
+    pub(super) fn space_of(&self, place: Id<Place>) -> Option<Space> {
+        match self.root(place) {
+            PlaceKind::Global(global) => Some(self.lower.module.globals[global].space()),
+            _ => None,
+        }
+    }
+
+    fn on_place(&mut self, call: &Application, op: Op, place: Id<Place>) -> Typed {
+        let values: [Value; 2] = [call.value(1).value, call.value(2).value];
+        let values = &values[..call.parameters.len() - 1];
+        self.context.uses.collective |= op.is_collective();
+        let PlaceKind::Texel { operands, guard } = self.code.places[place].kind else {
+            return self.through_pointer(place, op, call.result, values);
+        };
+        let operands = [&operands, values].concat();
+        self.lower.guard(guard, call.result, |lower| {
+            lower.raw(op.on_texel(), call.result, &operands).value
+        })
+    }
+
+    fn texel_place(&mut self, call: &Application) -> Id<Place> {
+        let (handle, texel, sample) = (call.handle, call.value(1), call.key(known::KEY_SAMPLE));
+        let loaded = self.lower.unary(Op::Load, handle.pointer);
+        let guard = self.lower.has_texel(handle, [loaded, texel], None, sample);
+        let sample = sample.unwrap_or_else(|| self.lower.zero(Type::INT));
+        let operands = [handle.pointer.value, texel.value, sample.value];
+        self.new_place(call.result, PlaceKind::Texel { operands, guard })
+    }
+
+    #[cold]
+    pub(super) fn only_for_atomics(&self, form: Form) -> Fault {
+        self.fault(form, "`image-texel` names a place for an atomic only")
+            .help("read a texel with `image-load`, and write it with `image-store`")
+    }
+}
