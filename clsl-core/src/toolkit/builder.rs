@@ -5,9 +5,9 @@ use std::fmt;
 use clsl_base::{DiagnosticKind, Error, Fault, Faults, Span, limits};
 use clsl_ir::ir::verify::fitting_type;
 use clsl_ir::ir::{self, Builder, Local, Role, ValueKind};
-use clsl_ir::types::{self, Member, Scalar, Space};
+use clsl_ir::types::{self, Member, Space};
 
-use super::{Effect, EntryPoint, Global, Module, Operation};
+use super::{Effect, EntryPoint, Global, Module, Number, Operation};
 
 /// A type of the module that gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,17 +132,10 @@ impl ModuleBuilder {
         Type(inner.types.add_struct(Some(inner.names.intern(name)), members))
     }
 
-    /// A scalar, a vector or a matrix of these numbers, column by column. A `:bool` is 0 or 1.
-    pub fn constant(&mut self, Type(ty): Type, numbers: &[f64]) -> Value {
-        let bits = |number: &f64| match ty.scalar()? {
-            Scalar::Bool => [0.0, 1.0].iter().position(|one| one == number).map(|bit| bit as u64),
-            Scalar::Int => {
-                (f64::from(*number as i32) == *number).then_some(u64::from(*number as i32 as u32))
-            }
-            Scalar::Uint => (f64::from(*number as u32) == *number).then_some(*number as u64),
-            Scalar::Float => Some((*number as f32).to_bits().into()),
-            Scalar::Double => Some(number.to_bits()),
-        };
+    /// A scalar, a vector or a matrix of these numbers, column by column. A float type takes the nearest
+    /// value that it has. Any other type must hold each number exactly.
+    pub fn constant(&mut self, Type(ty): Type, numbers: &[impl Copy + Into<Number>]) -> Value {
+        let bits = |number: &_| Into::<Number>::into(*number).to_bits(ty.scalar()?);
         let bits: Option<Vec<u64>> = numbers.iter().map(bits).collect();
         let Some(bits) = bits.filter(|bits| {
             ty.scalar().is_some() && bits.len() == (ty.rows() * ty.columns()) as usize

@@ -2,10 +2,12 @@
 
 mod builder;
 mod declare;
+mod number;
 #[cfg(feature = "eval")]
 mod run;
 mod text;
 mod uniformity;
+pub mod walk;
 
 use std::fmt;
 
@@ -13,6 +15,9 @@ use clsl_types::{Feature, Stage};
 
 pub use builder::{Block, ModuleBuilder, Type, Value};
 pub use declare::{EntryPoint, Global};
+pub use number::Number;
+#[cfg(feature = "eval")]
+pub use run::Values;
 pub use uniformity::UniformityFailure;
 
 use crate::Options;

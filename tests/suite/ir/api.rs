@@ -2,7 +2,7 @@
 
 use clsl::{Access, Stage, Stages};
 use clsl_runtime::ir::{
-    Block, Effect, EntryPoint, Global, Module, ModuleBuilder, Operation, Type, Value,
+    Block, Effect, EntryPoint, Global, Module, ModuleBuilder, Number, Operation, Type, Value,
 };
 
 #[test]
@@ -15,7 +15,7 @@ fn a_module_that_is_built_equals_its_text() {
     let totals = builder.add_struct("totals", &[("sum", int)]);
     let data = builder.global("data", totals, Global::storage(0, 1, Access::ReadWrite));
     let [zero, one, two, five] =
-        [0.0, 1.0, 2.0, 5.0].map(|number| builder.constant(int, &[number]));
+        [0, 1, 2, 5].map(|number| builder.constant(int, &[number]));
     let weight = builder.function("weight", &[("n", int)], int, |body, parameters| {
         let chosen = body.build_switch(parameters[0], int, &[&[one, two]], |block, case| {
             let ten = block.build(Add, &[five, five]);
@@ -87,7 +87,7 @@ fn a_builders_misuse_is_an_error() {
         ("must end in a terminator", &|body| _ = body.build_loop(Type::VOID, |_| (), |_| ())),
         ("a number that fits", &|body| {
             let uint = body.module().ty(":uint");
-            body.module().constant(uint, &[-1.0]);
+            body.module().constant(uint, &[-1]);
         }),
     ];
     for (wanted, misuse) in cases {
@@ -118,4 +118,21 @@ fn the_table_describes_each_operation() {
         ("nothing", "two vectors of three floats")
     );
     assert!(Operation::Convert.takes_a_type() && !Operation::Add.takes_a_type());
+}
+
+#[test]
+fn a_call_takes_and_gives_exact_numbers() {
+    let text = "(:module :compute
+      (:function odd ((n :uint) (x :double)) (:tuple :bool :uint :double)
+       (%a (:logand n (:uint 1))) (%b (:equal %a (:uint 1)))
+       (%c (:construct (:tuple :bool :uint :double) %b n x)) (:return %c))
+      (:function main () :void (:return))
+      (:entry-point main :workgroup-size (1 1 1)))";
+    let module = Module::read("odd", text).unwrap();
+    let given = [Number::from(u32::MAX), Number::from(0.1)];
+    assert_eq!(module.call("odd", &given).unwrap(), [Number::Bool(true), given[0], given[1]]);
+    for misfit in [Number::from(-1), Number::from(1u64 << 32), Number::from(0.5), f64::NAN.into()] {
+        let error = module.call("odd", &[misfit, given[1]]).unwrap_err().to_string();
+        assert!(error.contains(&format!("`:uint` cannot hold {misfit}")), "{error}");
+    }
 }

@@ -3,4 +3,7 @@
 mod api;
 mod mangled;
 mod operations;
+mod outside;
+mod runs;
 mod texts;
+mod transforms;

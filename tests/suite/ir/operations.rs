@@ -217,7 +217,7 @@ fn members(cases: &[Case]) -> Vec<(&Case, Option<usize>, Numeric)> {
 
 fn emit(body: &mut Block<'_>, case: &Case, next: &mut dyn FnMut(&mut Block<'_>) -> Value) {
     use Operation::{Extract, Load, NotEqual, Select, Store};
-    let filled = |body: &mut Block<'_>, ty: Numeric, number| {
+    let filled = |body: &mut Block<'_>, ty: Numeric, number: f64| {
         let stored = body.module().ty(&ty.stored().designator());
         body.module().constant(stored, &vec![number; ty.2 as usize])
     };
@@ -287,7 +287,7 @@ fn module(api: Api, cases: &[Case]) -> Module {
         let (round, mut members) = (body.build(Operation::Extract, &[id, Value::position(0)]), 0..);
         let mut next = |body: &mut Block<'_>| {
             let path = [0, members.next().unwrap()]
-                .map(|index| body.module().constant(int, &[index.into()]));
+                .map(|index| body.module().constant(int, &[index]));
             body.build(Operation::Access, &[data, path[0], round, path[1]])
         };
         cases.iter().for_each(|case| emit(body, case, &mut next));

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `;; error: TEXT` | that reading or verifying fails with this in its message |
 //! | `;; fails: TEXT` | one failure of uniformity, with this in its message or its notes |
-//! | `;; call: NAME NUMBER... => NUMBER...` | what a function gives |
+//! | `;; call:` and the other runs of [`super::runs`] | what the evaluator gives |
 //! | any other, or none | that it verifies, is uniform, validates, and reads back as it was |
 
 use std::fs;
@@ -14,10 +14,16 @@ use clsl::Target;
 use clsl_runtime::ir::Module;
 use clsl_tests::{read_back, text_verdict, verdict};
 
+use super::runs::check_runs;
+
 /// Each paragraph, with a name that says where it is.
 pub fn cases() -> Vec<(String, String)> {
+    cases_in(&["ir", "ir/transforms", "stored"])
+}
+
+pub fn cases_in(folders: &[&str]) -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let files = ["ir", "stored"].iter().flat_map(|name| fs::read_dir(folder.join(name)).unwrap());
+    let files = folders.iter().flat_map(|name| fs::read_dir(folder.join(name)).unwrap());
     let mut paths: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "ir"));
     paths.sort();
@@ -50,18 +56,7 @@ fn check(name: &str, text: &str) -> Result<(), String> {
     {
         return Err(format!("{name} has these failures: {}", failures.concat()));
     }
-    for call in expected(";; call: ") {
-        let (function, numbers) = call.split_once(' ').unwrap();
-        let parse = |text: &str| {
-            text.split_whitespace().map(|one| one.parse().unwrap()).collect::<Vec<f64>>()
-        };
-        let (arguments, results) = numbers.split_once("=>").unwrap();
-        assert_eq!(
-            module.call(function, &parse(arguments)).unwrap(),
-            parse(results),
-            "{name}: {call}"
-        );
-    }
+    check_runs(name, text, &module);
     read_back(&module);
     verdict(module.translate(Target::Vulkan).unwrap().spirv().unwrap())
         .and_then(|()| if failures.is_empty() { text_verdict(&module) } else { Ok(()) })
