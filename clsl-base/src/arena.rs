@@ -76,6 +76,10 @@ impl<T> Arena<T> {
         self.0.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Forgets the newest items, whose ids nothing may hold any more.
     pub fn truncate(&mut self, length: usize) {
         self.0.truncate(length);

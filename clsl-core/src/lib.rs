@@ -6,19 +6,20 @@ mod builtins;
 mod check;
 mod library;
 mod link;
-mod lisp;
 mod lower;
 mod manual;
-mod number;
-mod syntax;
+mod options;
 #[cfg(feature = "ir")]
 mod toolkit;
 mod types;
 
+use clsl_syntax::{lisp, number, syntax};
+
 pub use check::DefinitionKind;
 pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use clsl_types::{ClipSpace, Target, VulkanVersion};
-pub use library::{Constant, ConstantValue, Dependencies, Library, Named, Options, Safety};
+pub use library::{Constant, ConstantValue, Dependencies, Library, Named};
+pub use options::{Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]

@@ -13,5 +13,6 @@ pub mod backend;
 pub mod eval;
 pub mod ir;
 pub mod profile;
+mod refusal;
 pub mod transform;
 pub mod types;

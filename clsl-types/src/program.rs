@@ -63,12 +63,7 @@ impl Program {
     /// The name of the function that `stage` starts at: `main`, or for WebGPU `vertex_main`,
     /// `fragment_main` or `compute_main`.
     pub fn entry_point(&self, stage: Stage) -> &'static str {
-        match (self.target(), stage) {
-            (Target::WebGpu, Stage::Vertex) => "vertex_main",
-            (Target::WebGpu, Stage::Fragment) => "fragment_main",
-            (Target::WebGpu, _) => "compute_main",
-            _ => "main",
-        }
+        stage.facts().wgsl_entry.filter(|_| self.target() == Target::WebGpu).unwrap_or("main")
     }
 
     fn shader(&self, stage: Stage) -> Option<&ShaderParts> {

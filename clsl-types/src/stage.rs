@@ -1,5 +1,7 @@
 //! The stages of a pipeline, and the APIs that programs are compiled for.
 
+use crate::Feature;
+
 keywords! {
     /// A stage of a pipeline. Stages sort in the order that they run.
     #[non_exhaustive]
@@ -10,6 +12,116 @@ keywords! {
         Geometry = "geometry",
         Fragment = "fragment",
         Compute = "compute",
+    }
+}
+
+/// What the compiler and its hosts need to know of a stage.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct StageFacts {
+    /// What the name of a file of its code ends in.
+    pub extension: &'static str,
+    /// The number of its `ExecutionModel` in SPIR-V.
+    pub execution_model: u32,
+    /// Its bit of `VkShaderStageFlags`.
+    pub vulkan_flag: u32,
+    /// The name of its function in WGSL, if WGSL has the stage.
+    pub wgsl_entry: Option<&'static str>,
+    /// What a device needs for the stage to write to a buffer or an image.
+    pub stores: Option<Feature>,
+    /// Whether its invocations form workgroups, which share variables.
+    pub has_workgroup: bool,
+    /// Whether it has inputs and outputs at locations.
+    pub has_locations: bool,
+    /// Whether each input is an array of a value for each vertex.
+    pub takes_arrays: bool,
+    /// Whether each output is an array of a value for each vertex.
+    pub gives_arrays: bool,
+    /// Whether it may come last before the rasterizer, and so give the positions.
+    pub places_vertices: bool,
+    /// Whether it may use subgroup operations.
+    pub has_subgroups: bool,
+    /// Whether no other stage may be in its program.
+    pub is_solitary: bool,
+    /// The stages that its program must have too.
+    pub needs: &'static [Stage],
+}
+
+impl Stage {
+    /// The table of stages.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn facts(self) -> &'static StageFacts {
+        const VERTEX: StageFacts = StageFacts {
+            extension: "vert",
+            execution_model: 0,
+            vulkan_flag: 0x1,
+            wgsl_entry: Some("vertex_main"),
+            stores: Some(Feature::VertexStores),
+            has_workgroup: false,
+            has_locations: true,
+            takes_arrays: false,
+            gives_arrays: false,
+            places_vertices: true,
+            has_subgroups: false,
+            is_solitary: false,
+            needs: &[],
+        };
+        match self {
+            Self::Vertex => &VERTEX,
+            Self::TessellationControl => &StageFacts {
+                extension: "tesc",
+                execution_model: 1,
+                vulkan_flag: 0x2,
+                wgsl_entry: None,
+                takes_arrays: true,
+                gives_arrays: true,
+                places_vertices: false,
+                needs: &[Self::TessellationEvaluation, Self::Vertex],
+                ..VERTEX
+            },
+            Self::TessellationEvaluation => &StageFacts {
+                extension: "tese",
+                execution_model: 2,
+                vulkan_flag: 0x4,
+                wgsl_entry: None,
+                takes_arrays: true,
+                needs: &[Self::TessellationControl],
+                ..VERTEX
+            },
+            Self::Geometry => &StageFacts {
+                extension: "geom",
+                execution_model: 3,
+                vulkan_flag: 0x8,
+                wgsl_entry: None,
+                takes_arrays: true,
+                needs: &[Self::Vertex],
+                ..VERTEX
+            },
+            Self::Fragment => &StageFacts {
+                extension: "frag",
+                execution_model: 4,
+                vulkan_flag: 0x10,
+                wgsl_entry: Some("fragment_main"),
+                stores: Some(Feature::FragmentStores),
+                places_vertices: false,
+                has_subgroups: true,
+                ..VERTEX
+            },
+            Self::Compute => &StageFacts {
+                extension: "comp",
+                execution_model: 5,
+                vulkan_flag: 0x20,
+                wgsl_entry: Some("compute_main"),
+                stores: None,
+                has_workgroup: true,
+                has_locations: false,
+                places_vertices: false,
+                has_subgroups: true,
+                is_solitary: true,
+                ..VERTEX
+            },
+        }
     }
 }
 

@@ -55,7 +55,7 @@ fn sources() -> io::Result<Vec<String>> {
 
 /// Each form of the interpreter's tests and of its prelude, and each macro's body.
 fn macro_bodies(sources: &[String]) -> io::Result<Vec<String>> {
-    let (lisp, mut bodies) = (texts(&["clsl-core/src/lisp"], "lisp")?, Vec::new());
+    let (lisp, mut bodies) = (texts(&["clsl-syntax/src/lisp"], "lisp")?, Vec::new());
     for text in lisp.iter().chain(sources).map(|text| uncommented(text)) {
         let is_shader_code = text.contains("(define-function") || text.contains("(define-shader");
         for (place, _) in forms(text.as_bytes()).into_iter().filter(|(_, depth)| *depth == 0) {

@@ -157,3 +157,11 @@ fn safety_is_lexical() {
     assert_eq!(divisions_guarded(&at(1), Safety::Unguarded), 1);
     assert_eq!(divisions_guarded(&at(0), Safety::Unguarded), 0);
 }
+
+#[test]
+fn a_variable_of_the_printer_cannot_be_defined() {
+    let error = Library::new().load("a", "(defparameter *print-base* 16)").unwrap_err();
+    let fault = &error.diagnostics()[0];
+    assert_eq!(fault.message(), "macro code has no way to change `*print-base*`");
+    assert_eq!(fault.location().unwrap().form(), "*print-base*");
+}

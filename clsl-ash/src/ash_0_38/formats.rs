@@ -2,7 +2,7 @@
 
 use ash::vk::{Format, ShaderStageFlags};
 
-use clsl_types::{ImageFormat, Stage, Stages, VertexFormat};
+use clsl_types::{ImageFormat, Stages, VertexFormat};
 
 /// The format that an image must have to be bound as one of `format`.
 pub const fn image_format(format: ImageFormat) -> Format {
@@ -97,18 +97,7 @@ pub const fn vertex_format(format: VertexFormat) -> Format {
 
 /// The flags of a set of stages.
 pub fn stage_flags(stages: Stages) -> ShaderStageFlags {
-    stages.iter().fold(ShaderStageFlags::empty(), |flags, stage| {
-        flags
-            | match stage {
-                Stage::Vertex => ShaderStageFlags::VERTEX,
-                Stage::TessellationControl => ShaderStageFlags::TESSELLATION_CONTROL,
-                Stage::TessellationEvaluation => ShaderStageFlags::TESSELLATION_EVALUATION,
-                Stage::Geometry => ShaderStageFlags::GEOMETRY,
-                Stage::Fragment => ShaderStageFlags::FRAGMENT,
-                Stage::Compute => ShaderStageFlags::COMPUTE,
-                _ => ShaderStageFlags::empty(),
-            }
-    })
+    ShaderStageFlags::from_raw(stages.iter().fold(0, |all, one| all | one.facts().vulkan_flag))
 }
 
 #[cfg(test)]

@@ -69,9 +69,9 @@ impl Build {
 fn files(program: &Program) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let stem = output::file_stem(program.name());
     let code_file = |stage| match program.target() {
-        Target::OpenGl => format!("{stem}.{}.glsl", extension(stage)),
+        Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
         Target::WebGpu => format!("{stem}.wgsl"),
-        _ => format!("{stem}.{}.spv", extension(stage)),
+        _ => format!("{stem}.{}.spv", stage.facts().extension),
     };
     let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
     let code = program.stages().iter().take(count).map(|stage| {
@@ -82,16 +82,4 @@ fn files(program: &Program) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let json = serde_json::to_string_pretty(&Reflection::new(program, code_file))
         .map_err(|error| Failure::Other(format!("cannot write the reflection: {error}")))?;
     Ok(code.chain([(format!("{stem}.json"), (json + "\n").into_bytes())]).collect())
-}
-
-fn extension(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Vertex => "vert",
-        Stage::TessellationControl => "tesc",
-        Stage::TessellationEvaluation => "tese",
-        Stage::Geometry => "geom",
-        Stage::Fragment => "frag",
-        Stage::Compute => "comp",
-        other => other.name(),
-    }
 }

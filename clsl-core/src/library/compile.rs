@@ -8,9 +8,10 @@ use clsl_ir::ir::{Binding, Module, outputs};
 use clsl_types::__private::{into_parts, program};
 use clsl_types::{Program, Stage};
 
-use super::{Library, Options};
+use super::Library;
 use crate::check::{self, Namespace, Resolved, Shader};
 use crate::link::{self, Plan};
+use crate::options::Options;
 use crate::syntax::Form;
 
 /// The shaders to compile, in the order that they run, each with the place that names it.

@@ -6,7 +6,8 @@ use clsl_base::{Error, Import};
 use clsl_types::__private::{SourceParts, source_parts};
 use clsl_types::Source;
 
-use super::{Library, Safety};
+use super::Library;
+use crate::options::Safety;
 
 impl Library {
     /// A library of all that one invocation of `clsl!` or `include_clsl!` defines or imports, at its

@@ -1,7 +1,7 @@
 //! What a library tells of its definitions, beside the programs that it compiles.
 
 use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
-use clsl_types::{Program, Stage, Target};
+use clsl_types::{Program, Target};
 
 use super::Library;
 use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolved, Shader};
@@ -146,7 +146,7 @@ impl Library {
             .collect();
         let stands_alone = |(definition, resolved): &(&Definition, Resolved)| {
             matches!(resolved, Resolved::Shader(id) if !named.contains_key(id)
-                && matches!(self.image.catalog.shaders[*id].execution.stage(), Stage::Vertex | Stage::Fragment | Stage::Compute))
+                && self.image.catalog.shaders[*id].execution.stage().facts().needs.is_empty())
                 && self.image.definitions.find(Namespace::Program, definition.name).is_none()
         };
         let all = programs().chain(self.of_kind(DefinitionKind::Shader).filter(stands_alone));

@@ -2,9 +2,10 @@
 
 use clsl_base::{Diagnostic, Error, Fault, Faults, Id};
 
-use super::{Library, Safety};
+use super::Library;
 use crate::check::{Checker, Definition, DefinitionKind, Resolved, Uniform, UniformKind};
 use crate::link;
+use crate::options::Safety;
 
 impl Library {
     /// Adds the definitions of a source, and checks each. `name` is for messages.

@@ -8,7 +8,6 @@ mod evaluate;
 mod inquire;
 mod load;
 mod lone;
-mod options;
 #[cfg(feature = "eval")]
 mod print;
 mod redefine;
@@ -20,7 +19,6 @@ use std::sync::Arc;
 
 pub use inquire::{Constant, ConstantValue, Named, declarations, expanded_definitions};
 pub use lone::Entry;
-pub use options::{Options, Safety};
 
 pub use redefine::Dependencies;
 

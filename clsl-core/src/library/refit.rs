@@ -4,7 +4,8 @@ use clsl_base::{DiagnosticKind, Error, Fault, words};
 use clsl_types::__private::{parts_of, program};
 use clsl_types::{Binding, Feature, Group, Program, Stages, Target, Type};
 
-use super::{Library, Named, Options};
+use super::{Library, Named};
+use crate::options::Options;
 
 /// A member of a block, or a resource.
 struct Bound<'a> {

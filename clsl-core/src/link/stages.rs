@@ -12,25 +12,26 @@ pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault>
     let shader = |index: usize| &image.catalog.shaders[shaders[index].0];
     let has = |stage| (0..shaders.len()).any(|index| shader(index).execution.stage() == stage);
     let misplaced = |index: usize| {
-        let (message, help) = match shader(index).execution.stage() {
-            Stage::Compute if shaders.len() > 1 => (
-                "a compute shader is a program by itself",
-                "move it to a `define-program` of its own",
-            ),
-            Stage::TessellationControl if !has(Stage::TessellationEvaluation) => (
-                "a tessellation control shader needs an evaluation shader after it",
-                "add one after `:tessellation-evaluation`",
-            ),
-            Stage::TessellationEvaluation if !has(Stage::TessellationControl) => (
-                "a tessellation evaluation shader needs a control shader before it",
-                "add one after `:tessellation-control`",
-            ),
-            Stage::TessellationControl | Stage::Geometry if !has(Stage::Vertex) => {
-                ("this shader needs a vertex shader before it", "add one after `:vertex`")
+        let (stage, span) = (shader(index).execution.stage(), shaders[index].1);
+        let spelled = |stage: Stage| stage.name().replace('-', " ");
+        if stage.facts().is_solitary && shaders.len() > 1 {
+            let message = format!("a {} shader is a program by itself", spelled(stage));
+            return Some(
+                Fault::new(span, message).help("move it to a `define-program` of its own"),
+            );
+        }
+        let missing = *stage.facts().needs.iter().find(|needed| !has(**needed))?;
+        let side = if missing < stage { "before" } else { "after" };
+        let message = match missing {
+            Stage::TessellationEvaluation => {
+                format!("a {} shader needs an evaluation shader {side} it", spelled(stage))
             }
-            _ => return None,
+            Stage::TessellationControl => {
+                format!("a {} shader needs a control shader {side} it", spelled(stage))
+            }
+            _ => format!("this shader needs a {} shader {side} it", spelled(missing)),
         };
-        Some(Fault::new(shaders[index].1, message).help(help))
+        Some(Fault::new(span, message).help(format!("add one after `:{}`", missing.name())))
     };
     if let Some(fault) = (0..shaders.len()).find_map(misplaced) {
         return vec![fault];

@@ -20,7 +20,6 @@ pub use number::Number;
 pub use run::Values;
 pub use uniformity::UniformityFailure;
 
-use crate::Options;
 use clsl_base::{DiagnosticKind, Error, Fault, Faults, Sources};
 use clsl_ir::backend;
 pub use clsl_ir::ir::op::{Effect, Op as Operation};
@@ -29,6 +28,8 @@ pub use clsl_ir::ir::{
     BuiltIn, Depth, Domain, InputPrimitive, OutputPrimitive, Slot, Spacing, Winding,
 };
 pub use clsl_ir::types::{Interpolation, Sampling};
+
+use crate::options::Options;
 
 /// One stage of a program. It prints as its external form, and equals a module that prints the same.
 #[derive(Clone)]

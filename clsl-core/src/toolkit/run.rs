@@ -65,7 +65,9 @@ impl Module {
         if self.stage() != Stage::Compute {
             return Err(self.misuse(format!("a {} stage cannot be dispatched", self.stage()), None));
         }
-        executable.dispatch(groups, &mut self.resources(buffers)?).map_err(|fault| self.error(fault))
+        executable
+            .dispatch(groups, &mut self.resources(buffers)?)
+            .map_err(|fault| self.error(fault))
     }
 
     /// Runs a vertex or a tessellation evaluation stage once, or a control stage for one patch, and gives
@@ -136,7 +138,9 @@ impl Module {
 
     fn cell(&self, number: Number, scalar: Scalar) -> Result<u64, Error> {
         let ty = Type::of(scalar);
-        number.to_bits(scalar).ok_or_else(|| self.misuse(format!("`{ty:?}` cannot hold {number}"), None))
+        number
+            .to_bits(scalar)
+            .ok_or_else(|| self.misuse(format!("`{ty:?}` cannot hold {number}"), None))
     }
 
     /// Calls the function `name`. `arguments` are the numbers of all its parameters in order, and the

@@ -12,11 +12,12 @@ mod text;
 #[cfg(feature = "webgpu")]
 mod wgsl;
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Sources, Span};
+use clsl_base::{FastMap, Sources};
 use clsl_types::{ClipSpace, Feature, Program, Stage};
 
-use crate::ir::{self, Binding, Module, Op};
+use crate::ir::{Binding, Module};
 use crate::profile::{Language, Profile};
+pub use crate::refusal::Error;
 use crate::transform::{self, Findings};
 
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +80,7 @@ pub fn prepare(
     let findings =
         transform::apply(module, &options.profile, is_last.then_some(options.clip_space))?;
     #[cfg(feature = "verify")]
-    ir::verify::verify(module).map_err(|error| Error::Internal(error.to_string()))?;
+    crate::ir::verify::verify(module).map_err(|error| Error::Internal(error.to_string()))?;
     Ok(findings)
 }
 
@@ -134,62 +135,4 @@ fn each_stage(
         codes.push(print(position, module).map_err(|error| (position, error))?);
     }
     Ok(codes)
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Error {
-    /// The target cannot express the module. `span` is the form that needs it, if one does.
-    Unsupported { message: String, span: Option<Span>, help: Option<String> },
-    /// A fault of ours.
-    Internal(String),
-}
-
-impl Error {
-    /// Blames the form at `place`, unless one is blamed already.
-    #[cfg(any(feature = "opengl", feature = "webgpu"))]
-    pub fn at(mut self, place: Span) -> Self {
-        if let Self::Unsupported { span, .. } = &mut self {
-            *span = span.or(Some(place).filter(|place| *place != Span::default()));
-        }
-        self
-    }
-
-    /// Moves the blame out of the code for which `is_ours` holds, to a call that leads there.
-    #[cold]
-    pub fn blaming_callers(mut self, module: &Module, is_ours: impl Fn(Span) -> bool) -> Self {
-        let Self::Unsupported { span, .. } = &mut self else { return self };
-        // Callees come before their callers, so one pass follows the calls outwards.
-        let mut inside = None;
-        for (id, function) in module.functions.iter() {
-            let Some(place) = span.filter(|place| is_ours(*place)) else { break };
-            let found = function.instructions.iter().find(|one| match inside {
-                None => one.span == place,
-                Some(callee) => one.op == Op::Call && function.operands(one)[0].index() == callee,
-            });
-            if let Some(found) = found {
-                (inside, *span) = (Some(id.index()), Some(found.span));
-            }
-        }
-        *span = span.filter(|place| !is_ours(*place));
-        self
-    }
-
-    /// `whole` is the place to blame where no form is.
-    #[cold]
-    pub fn into_fault(self, whole: Span, module: &Module) -> Fault {
-        match self {
-            Self::Unsupported { message, span, help } => Fault::new(span.unwrap_or(whole), message)
-                .kind(DiagnosticKind::Unsupported)
-                .maybe_help(
-                    help.or(span.map(|_| "split it into smaller functions or structs".to_owned())),
-                ),
-            Self::Internal(message) => Fault::new(
-                whole,
-                format!("clsl made invalid code of this: {message}"),
-            )
-            .kind(DiagnosticKind::Internal)
-            .help("this is a fault in clsl, not in the shader: please report it, with the source")
-            .with_ir(ir::text::print(module)),
-        }
-    }
 }

@@ -76,7 +76,7 @@ impl Constants {
     }
 
     fn add(&mut self, constant: Constant, hash: u64) -> Id<Constant> {
-        if self.all.len() == 0 {
+        if self.is_empty() {
             self.all = Arena::with_capacity(32);
             self.table = IdTable::with_capacity(32);
             self.parts.reserve(32);
@@ -125,6 +125,10 @@ impl Constants {
 
     pub fn len(&self) -> usize {
         self.all.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
     }
 }
 

@@ -108,22 +108,34 @@ keywords! {
 
 /// A set of stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stages(u8);
+pub struct Stages(u16);
+
+/// The stages for which one field of the table of stages is true.
+macro_rules! stages_where {
+    ($fact:ident) => {{
+        let (mut stages, mut index) = (0, 0);
+        while index < Stage::ALL.len() {
+            stages |= (Stage::ALL[index].facts().$fact as u16) << index;
+            index += 1;
+        }
+        Stages(stages)
+    }};
+}
 
 impl Stages {
-    pub const ALL: Self = Self(u8::MAX);
+    pub const ALL: Self = Self(u16::MAX);
     pub const VERTEX: Self = Self::of(Stage::Vertex);
     pub const CONTROL: Self = Self::of(Stage::TessellationControl);
     pub const EVALUATION: Self = Self::of(Stage::TessellationEvaluation);
     pub const GEOMETRY: Self = Self::of(Stage::Geometry);
     pub const FRAGMENT: Self = Self::of(Stage::Fragment);
     pub const COMPUTE: Self = Self::of(Stage::Compute);
-    pub const SUBGROUPS: Self = Self::COMPUTE.or(Self::FRAGMENT);
+    pub const SUBGROUPS: Self = stages_where!(has_subgroups);
     /// Those that may come last before the rasterizer.
-    pub const PLACING: Self = Self::VERTEX.or(Self::EVALUATION).or(Self::GEOMETRY);
+    pub const PLACING: Self = stages_where!(places_vertices);
 
     pub const fn of(stage: Stage) -> Self {
-        Self(1 << stage as u8)
+        Self(1 << stage as u16)
     }
 
     pub const fn or(self, other: Self) -> Self {

@@ -4,9 +4,9 @@
 //! instruction converts between the two. Each copy goes through a local variable, so that an array is a
 //! loop and its length does not matter.
 
-use crate::backend::Error;
 use crate::ir::rewrite::{NO_VALUE, Rewriter, rewrite};
 use crate::ir::{Local, Module, Op, Value};
+use crate::refusal::Error;
 use crate::types::{Space, Type};
 
 /// A struct that holds another twice, at each level, would otherwise double the code at each.

@@ -19,9 +19,9 @@ mod zeroing;
 
 use clsl_types::ClipSpace;
 
-use crate::backend::Error;
 use crate::ir::{Module, Op};
 use crate::profile::{Profile, Selection};
+use crate::refusal::Error;
 
 /// What the transforms found out, which a back end needs to know.
 #[derive(Clone, Copy, Debug, Default)]

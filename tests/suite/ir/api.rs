@@ -14,8 +14,7 @@ fn a_module_that_is_built_equals_its_text() {
     let int = builder.ty(":int");
     let totals = builder.add_struct("totals", &[("sum", int)]);
     let data = builder.global("data", totals, Global::storage(0, 1, Access::ReadWrite));
-    let [zero, one, two, five] =
-        [0, 1, 2, 5].map(|number| builder.constant(int, &[number]));
+    let [zero, one, two, five] = [0, 1, 2, 5].map(|number| builder.constant(int, &[number]));
     let weight = builder.function("weight", &[("n", int)], int, |body, parameters| {
         let chosen = body.build_switch(parameters[0], int, &[&[one, two]], |block, case| {
             let ten = block.build(Add, &[five, five]);

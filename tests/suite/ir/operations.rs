@@ -286,8 +286,8 @@ fn module(api: Api, cases: &[Case]) -> Module {
         let id = body.build(Operation::Load, &[id]);
         let (round, mut members) = (body.build(Operation::Extract, &[id, Value::position(0)]), 0..);
         let mut next = |body: &mut Block<'_>| {
-            let path = [0, members.next().unwrap()]
-                .map(|index| body.module().constant(int, &[index]));
+            let path =
+                [0, members.next().unwrap()].map(|index| body.module().constant(int, &[index]));
             body.build(Operation::Access, &[data, path[0], round, path[1]])
         };
         cases.iter().for_each(|case| emit(body, case, &mut next));

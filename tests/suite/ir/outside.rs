@@ -1,12 +1,12 @@
 //! A back end that uses only the public views of a module. It prints Common Lisp, and SBCL must then give
 //! what it gives for the source itself.
 
+use clsl::{Access, Layout};
 use clsl_runtime::Library;
 use clsl_runtime::ir::walk::{
     Block, Constant, ConstantKind, Function, Operand, ScalarKind, Space, Statement, TypeKind,
 };
 use clsl_runtime::ir::{Module, Number, Operation};
-use clsl::{Access, Layout};
 use clsl_tests::sbcl;
 
 const FUNCTIONS: &str = "
@@ -48,7 +48,8 @@ fn operand(operand: Operand<'_>) -> String {
 }
 
 fn block(block: Block<'_>) -> String {
-    let bindings: String = block.map(|one| format!("(r{} {})", one.index(), statement(one))).collect();
+    let bindings: String =
+        block.map(|one| format!("(r{} {})", one.index(), statement(one))).collect();
     format!("(let* ({bindings}))")
 }
 
@@ -63,15 +64,29 @@ fn statement(statement: Statement<'_>) -> String {
         }
         Operation::If => return format!("(block b{own} (if {all} {}))", blocks.concat()),
         Operation::Loop => {
-            return format!("(block b{own} (loop (block c{own} {}) (block n{own} {})))", blocks[0], blocks[1]);
+            return format!(
+                "(block b{own} (loop (block c{own} {}) (block n{own} {})))",
+                blocks[0], blocks[1]
+            );
         }
         Operation::Switch => {
-            let clause = |pair: &[String]| format!("({} {})", pair[0], blocks[pair[1].parse::<usize>().unwrap()]);
+            let clause = |pair: &[String]| {
+                format!("({} {})", pair[0], blocks[pair[1].parse::<usize>().unwrap()])
+            };
             let clauses: String = operands[2..].chunks(2).map(clause).collect();
-            return format!("(block b{own} (case {} {clauses} (t {})))", operands[0], blocks.last().unwrap());
+            return format!(
+                "(block b{own} (case {} {clauses} (t {})))",
+                operands[0],
+                blocks.last().unwrap()
+            );
         }
         Operation::BreakIf => {
-            return format!("(when {} (return-from b{} {}))", operands[0], around(), operands[1..].concat());
+            return format!(
+                "(when {} (return-from b{} {}))",
+                operands[0],
+                around(),
+                operands[1..].concat()
+            );
         }
         Operation::Exit => &format!("return-from b{}", statement.parent().unwrap().index()),
         Operation::ExitLoop => &format!("return-from b{}", around()),
@@ -97,10 +112,17 @@ fn statement(statement: Statement<'_>) -> String {
 }
 
 fn function(function: Function<'_>) -> String {
-    let parameters: String = (0..function.parameters().count()).map(|at| format!(" p{at}")).collect();
-    let local = |(at, initial): (usize, Option<_>)| format!("(v{at} {})", initial.map_or(String::new(), constant));
+    let parameters: String =
+        (0..function.parameters().count()).map(|at| format!(" p{at}")).collect();
+    let local = |(at, initial): (usize, Option<_>)| {
+        format!("(v{at} {})", initial.map_or(String::new(), constant))
+    };
     let locals: String = function.locals().map(|one| one.initial).enumerate().map(local).collect();
-    format!("(defun f{} ({parameters}) (let ({locals}) (block body {})))", function.index(), block(function.body()))
+    format!(
+        "(defun f{} ({parameters}) (let ({locals}) (block body {})))",
+        function.index(),
+        block(function.body())
+    )
 }
 
 fn module() -> Module {
@@ -118,7 +140,9 @@ fn a_back_end_can_be_written_outside_the_compiler() {
     let weigh = walk.functions().find(|one| one.name() == "weigh").unwrap().index();
     let table = |name: &str| format!("(dotimes (n 9) (print ({name} n)))");
     let ours = sbcl(&(printed + &table(&format!("f{weigh}"))));
-    let lisps = sbcl(&(FUNCTIONS.replace("define-function", "defun").replace("(n :int)", "n") + &table("weigh")));
+    let lisps = sbcl(
+        &(FUNCTIONS.replace("define-function", "defun").replace("(n :int)", "n") + &table("weigh")),
+    );
     assert_eq!(ours, lisps);
     assert_eq!(ours.split_whitespace().count(), 9);
 }

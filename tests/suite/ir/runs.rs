@@ -24,7 +24,7 @@ fn at(values: &Values, slot: Slot) -> Vec<String> {
 /// Gives `run` a buffer of these words, and gives them as it leaves them.
 fn with_buffer(words: &[&str], run: impl FnOnce(&mut [(&str, &mut [u8])])) -> Vec<String> {
     let mut words: Vec<i32> = words.iter().map(|word| word.parse().unwrap()).collect();
-    run(&mut [("data", bytemuck::cast_slice_mut(&mut words))]);
+    run(&mut [("data", clsl::bytemuck::cast_slice_mut(&mut words))]);
     words.iter().map(i32::to_string).collect()
 }
 
@@ -41,7 +41,9 @@ fn run(module: &Module, kind: &str, given: &[&str]) -> Option<Vec<String>> {
             let mut pixels = Vec::new();
             let words = with_buffer(&given[4..], |buffers| {
                 for outputs in module.shade(&quad, buffers).unwrap() {
-                    pixels.extend(outputs.map_or(vec!["-".into()], |all| at(&all, Slot::Location(0))));
+                    pixels.extend(
+                        outputs.map_or(vec!["-".into()], |all| at(&all, Slot::Location(0))),
+                    );
                 }
             });
             [pixels, words].concat()

@@ -164,7 +164,7 @@ impl Checker<'_> {
                 draft.uniforms.push(uniform);
                 self.catalog.uniforms[uniform].global
             }
-            Section::Shared if draft.execution.stage() != Stage::Compute => {
+            Section::Shared if !draft.execution.stage().facts().has_workgroup => {
                 let help =
                     "pass values between other stages as their results, or in a storage buffer";
                 return Err(self

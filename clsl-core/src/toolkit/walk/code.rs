@@ -115,11 +115,12 @@ impl<'a> Iterator for Block<'a> {
     fn next(&mut self) -> Option<Statement<'a>> {
         let statement = self.next.take()?;
         let Statement { function, index } = statement;
-        let last = match statement.operation().effect() {
-            ir::Effect::Terminator => return Some(statement),
-            ir::Effect::Construct => function.structure().end(index),
-            ir::Effect::Pure | ir::Effect::Reads | ir::Effect::Writes => index,
-        };
+        let effect = statement.operation().effect();
+        if effect == ir::Effect::Terminator {
+            return Some(statement);
+        }
+        let last =
+            if effect == ir::Effect::Construct { function.structure().end(index) } else { index };
         self.next = Some(Statement { function, index: last + 1 });
         Some(statement)
     }

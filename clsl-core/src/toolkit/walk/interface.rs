@@ -109,7 +109,10 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn new(entry: ir::EntryPoint, Modes { early_tests, depth, invariant }: Modes) -> Self {
+    pub(super) fn new(
+        entry: ir::EntryPoint,
+        Modes { early_tests, depth, invariant }: Modes,
+    ) -> Self {
         let widths = |FloatKinds { float, double }| {
             float.then_some(32).into_iter().chain(double.then_some(64)).collect()
         };

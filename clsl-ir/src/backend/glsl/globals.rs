@@ -224,12 +224,9 @@ impl Writer<'_> {
 
     /// Whether it is a global with an element for each vertex of a patch or a primitive.
     pub(super) fn is_by_vertex(&self, pointer: &Operand) -> bool {
-        let is_arrayed = match (self.entry.execution.stage(), pointer.ty.space()) {
-            (Stage::TessellationControl, Some(Space::Output)) => true,
-            (stage, space) => {
-                space == Some(Space::Input) && !matches!(stage, Stage::Vertex | Stage::Fragment)
-            }
-        };
+        let (facts, space) = (self.entry.execution.stage().facts(), pointer.ty.space());
+        let is_arrayed = facts.takes_arrays && space == Some(Space::Input)
+            || facts.gives_arrays && space == Some(Space::Output);
         is_arrayed
             && matches!(pointer.value.kind(), ValueKind::Global(_))
             && pointer.ty.pointee().is_array()

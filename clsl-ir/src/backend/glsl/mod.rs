@@ -136,7 +136,7 @@ impl Writer<'_> {
     }
 
     /// The name of a function of ours, which is declared now if it has not been. Its parameters are
-    /// `$a`, `$b` and `$c`, and `$` starts its other names too.
+    /// `clsl_a`, `clsl_b` and `clsl_c`, and `clsl_` starts its other names too.
     fn helper(
         &mut self,
         stem: &str,
@@ -150,7 +150,6 @@ impl Writer<'_> {
             .map(|(ty, name)| Ok(format!("{} clsl_{name}", self.ty(*ty)?)));
         let (parameters, result) =
             (parameters.collect::<Printed<Vec<_>>>()?.join(", "), self.ty(result)?);
-        let statements = statements.replace('$', "clsl_");
         let name = self.names.own(format!("{result} ({parameters}) {statements}"), stem);
         if self.declared.insert(name.clone()) {
             self.declarations +=

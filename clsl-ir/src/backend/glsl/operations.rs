@@ -104,9 +104,11 @@ impl Writer<'_> {
             Op::Greater => compare(">", "greaterThan"),
             Op::GreaterEqual => compare(">=", "greaterThanEqual"),
             Op::And if ty.is_vector() => {
-                self.through("and", ty, operands, "return mix($a, $b, $a);")
+                self.through("and", ty, operands, "return mix(clsl_a, clsl_b, clsl_a);")
             }
-            Op::Or if ty.is_vector() => self.through("or", ty, operands, "return mix($b, $a, $a);"),
+            Op::Or if ty.is_vector() => {
+                self.through("or", ty, operands, "return mix(clsl_b, clsl_a, clsl_a);")
+            }
             Op::And => infix("&&"),
             Op::Or => infix("||"),
             Op::Not if ty.is_vector() => named("not"),
@@ -129,15 +131,19 @@ impl Writer<'_> {
             Op::FindMsb => cast(call("findMSB", operands)),
             Op::FindLsb => cast(call("findLSB", operands)),
             Op::BitReverse => named("bitfieldReverse"),
-            Op::AddCarry => self.two_values(ty, operands, "$one = uaddCarry($a, $b, $two);"),
-            Op::SubtractBorrow => self.two_values(ty, operands, "$one = usubBorrow($a, $b, $two);"),
+            Op::AddCarry => {
+                self.two_values(ty, operands, "clsl_one = uaddCarry(clsl_a, clsl_b, clsl_two);")
+            }
+            Op::SubtractBorrow => {
+                self.two_values(ty, operands, "clsl_one = usubBorrow(clsl_a, clsl_b, clsl_two);")
+            }
             Op::MultiplyExtended if first.is_of(ScalarKind::Signed) => {
-                self.two_values(ty, operands, "imulExtended($a, $b, $two, $one);")
+                self.two_values(ty, operands, "imulExtended(clsl_a, clsl_b, clsl_two, clsl_one);")
             }
             Op::MultiplyExtended => {
-                self.two_values(ty, operands, "umulExtended($a, $b, $two, $one);")
+                self.two_values(ty, operands, "umulExtended(clsl_a, clsl_b, clsl_two, clsl_one);")
             }
-            Op::Frexp => self.two_values(ty, operands, "$one = frexp($a, $two);"),
+            Op::Frexp => self.two_values(ty, operands, "clsl_one = frexp(clsl_a, clsl_two);"),
             Op::IsNan => self.classify(ty, operands, ">"),
             Op::IsInf => self.classify(ty, operands, "=="),
 
@@ -171,10 +177,13 @@ impl Writer<'_> {
                 Ok(Expression::tight(text + &self.path(whole, rest)))
             }
             Op::Insert => {
-                let body = format!("$a{} = $b; return $a;", self.path(first, &operands[2..]));
+                let body =
+                    format!("clsl_a{} = clsl_b; return clsl_a;", self.path(first, &operands[2..]));
                 self.through("insert", ty, &operands[..2], &body)
             }
-            Op::InsertDynamic => self.through("insert", ty, operands, "$a[$c] = $b; return $a;"),
+            Op::InsertDynamic => {
+                self.through("insert", ty, operands, "clsl_a[clsl_c] = clsl_b; return clsl_a;")
+            }
             Op::Swizzle => {
                 let letters: String = operands[1..]
                     .iter()
@@ -343,8 +352,10 @@ impl Writer<'_> {
         statement: &str,
     ) -> Printed<Expression> {
         let [one, two] = [0, 1].map(|index| numeric(self.module.types.members(ty)[index].ty));
-        let statements =
-            format!("{one} $one; {two} $two; {statement} return {}($one, $two);", self.ty(ty)?);
+        let statements = format!(
+            "{one} clsl_one; {two} clsl_two; {statement} return {}(clsl_one, clsl_two);",
+            self.ty(ty)?
+        );
         self.through("both", ty, operands, &statements)
     }
 
@@ -352,7 +363,8 @@ impl Writer<'_> {
     fn classify(&mut self, ty: Type, operands: &[Operand], sign: &str) -> Printed<Expression> {
         let from = operands[0].ty;
         let test = |index| {
-            let number = if from.is_vector() { format!("$a[{index}]") } else { "$a".to_owned() };
+            let number =
+                if from.is_vector() { format!("clsl_a[{index}]") } else { "clsl_a".to_owned() };
             match from.has(Scalar::Double) {
                 true => format!(
                     "((unpackDouble2x32({number}).y & 0x7FFFFFFFu) | min(unpackDouble2x32({number}).x, 1u)) {sign} 0x7FF00000u"
@@ -389,7 +401,7 @@ impl Writer<'_> {
             _ => format!("{}({})", numeric(ty), bits(value)),
         };
         match [from, ty].iter().any(|one| one.has(Scalar::Double) && one.is_vector()) {
-            true => self.through("bitcast", ty, operands, &format!("return {};", whole("$a"))),
+            true => self.through("bitcast", ty, operands, &format!("return {};", whole("clsl_a"))),
             false => Ok(Expression::tight(whole(operands[0].bare()))),
         }
     }

@@ -128,7 +128,7 @@ impl Writer<'_> {
         if let Some(array) = self.module.types.as_array(ty) {
             let (length, element) = (array.length.unwrap_or(0), self.spell_zero(array.element)?);
             let statements = format!(
-                "{name} $all; for (int $at = 0; $at < {length}; $at++) $all[$at] = {element}; return $all;"
+                "{name} clsl_all; for (int clsl_at = 0; clsl_at < {length}; clsl_at++) clsl_all[clsl_at] = {element}; return clsl_all;"
             );
             return Ok(self.helper("zero", ty, &[], &statements)? + "()");
         }

@@ -2,7 +2,7 @@
 
 use clsl_spirv::spirv::{
     AddressingModel, BuiltIn as SpirvBuiltIn, Capability, Decoration, ExecutionMode as Mode,
-    ExecutionModel, MemoryModel, Op as Spirv,
+    MemoryModel, Op as Spirv,
 };
 use clsl_spirv::{Id, Version};
 use clsl_types::{Feature, Stage};
@@ -79,7 +79,7 @@ impl Writer<'_> {
         }
         self.builder.write_text(
             Spirv::EntryPoint,
-            &[model(stage) as u32, main],
+            &[stage.facts().execution_model, main],
             "main",
             &variables,
         );
@@ -101,11 +101,7 @@ impl Writer<'_> {
             (is_specialized && self.has_size_ids()).then_some(Feature::SpecializedWorkgroups),
         );
         if self.decorate_usage() {
-            match stage {
-                Stage::Fragment => features.push(Feature::FragmentStores),
-                Stage::Compute => {}
-                _ => features.push(Feature::VertexStores),
-            }
+            features.extend(stage.facts().stores);
         }
         let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
         self.builder.declare_requirements(&CAPABILITIES.map(|row| row.0)).map_err(internal)?;
@@ -271,17 +267,5 @@ impl Writer<'_> {
             }
         }
         Ok(features)
-    }
-}
-
-fn model(stage: Stage) -> ExecutionModel {
-    match stage {
-        Stage::Vertex => ExecutionModel::Vertex,
-        Stage::TessellationControl => ExecutionModel::TessellationControl,
-        Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
-        Stage::Geometry => ExecutionModel::Geometry,
-        Stage::Fragment => ExecutionModel::Fragment,
-        Stage::Compute => ExecutionModel::GLCompute,
-        _ => unreachable!("the IR has no {stage} stage"),
     }
 }

@@ -6,11 +6,11 @@ use crate::backend::text::{Expression, Operand, Printed};
 use crate::ir::Op;
 use crate::types::{Scalar, Type};
 
-/// The determinant of the matrix `$a` of this size without one column and one row.
+/// The determinant of the matrix `clsl_a` of this size without one column and one row.
 fn minor(size: u32, column: u32, row: u32) -> String {
     let others = move |skipped| (0..size).filter(move |at| *at != skipped);
     let parts: Vec<_> = others(column)
-        .flat_map(|column| others(row).map(move |row| format!("$a[{column}][{row}]")))
+        .flat_map(|column| others(row).map(move |row| format!("clsl_a[{column}][{row}]")))
         .collect();
     match size - 1 {
         1 => parts.concat(),
@@ -20,7 +20,8 @@ fn minor(size: u32, column: u32, row: u32) -> String {
 
 impl Writer<'_> {
     pub(super) fn outer_product(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {
-        let columns: Vec<_> = (0..ty.columns()).map(|at| format!("$a * $b[{at}]")).collect();
+        let columns: Vec<_> =
+            (0..ty.columns()).map(|at| format!("clsl_a * clsl_b[{at}]")).collect();
         self.through(
             "outer_product",
             ty,
@@ -45,7 +46,7 @@ impl Writer<'_> {
             "inverse",
             ty,
             operands,
-            &format!("return {}(\n{cofactors}) * (1.0f / determinant($a));", numeric(ty)),
+            &format!("return {}(\n{cofactors}) * (1.0f / determinant(clsl_a));", numeric(ty)),
         )
     }
 
@@ -79,27 +80,35 @@ impl Writer<'_> {
         let (from, both) = (operands[0].ty, self.ty(ty)?);
         let (own, words) = (numeric(from), numeric(from.with_scalar(Scalar::Uint)));
         let (stem, statements) = match op {
-            Op::AddCarry => ("add_carry", format!("return {both}($a + $b, {own}($a + $b < $a));")),
-            Op::SubtractBorrow => {
-                ("subtract_borrow", format!("return {both}($a - $b, {own}($a < $b));"))
-            }
+            Op::AddCarry => (
+                "add_carry",
+                format!("return {both}(clsl_a + clsl_b, {own}(clsl_a + clsl_b < clsl_a));"),
+            ),
+            Op::SubtractBorrow => (
+                "subtract_borrow",
+                format!("return {both}(clsl_a - clsl_b, {own}(clsl_a < clsl_b));"),
+            ),
             Op::Frexp => (
                 "frexp",
-                format!("let $parts = frexp($a);\nreturn {both}($parts.fract, $parts.exp);"),
+                format!(
+                    "let clsl_parts = frexp(clsl_a);\nreturn {both}(clsl_parts.fract, clsl_parts.exp);"
+                ),
             ),
             _ => {
                 // A signed product is the unsigned one, less each factor times 2^32 for a negative other.
                 let signs = match from.has(Scalar::Int) {
-                    true => format!(" - (($a >> {words}(31u)) & $b) - (($b >> {words}(31u)) & $a)"),
+                    true => format!(
+                        " - ((clsl_a >> {words}(31u)) & clsl_b) - ((clsl_b >> {words}(31u)) & clsl_a)"
+                    ),
                     false => String::new(),
                 };
                 let statements = format!(
-                    "let $half = {words}(16u);\nlet $mask = {words}(0xffffu);\n\
-                     let $a0 = {words}($a) & $mask;\nlet $a1 = {words}($a) >> $half;\n\
-                     let $b0 = {words}($b) & $mask;\nlet $b1 = {words}($b) >> $half;\n\
-                     let $one = $a1 * $b0 + (($a0 * $b0) >> $half);\n\
-                     let $two = $a0 * $b1 + ($one & $mask);\n\
-                     return {both}($a * $b, {own}($a1 * $b1 + ($one >> $half) + ($two >> $half)){signs});"
+                    "let clsl_half = {words}(16u);\nlet clsl_mask = {words}(0xffffu);\n\
+                     let clsl_a0 = {words}(clsl_a) & clsl_mask;\nlet clsl_a1 = {words}(clsl_a) >> clsl_half;\n\
+                     let clsl_b0 = {words}(clsl_b) & clsl_mask;\nlet clsl_b1 = {words}(clsl_b) >> clsl_half;\n\
+                     let clsl_one = clsl_a1 * clsl_b0 + ((clsl_a0 * clsl_b0) >> clsl_half);\n\
+                     let clsl_two = clsl_a0 * clsl_b1 + (clsl_one & clsl_mask);\n\
+                     return {both}(clsl_a * clsl_b, {own}(clsl_a1 * clsl_b1 + (clsl_one >> clsl_half) + (clsl_two >> clsl_half)){signs});"
                 );
                 ("multiply_wide", statements)
             }
@@ -117,7 +126,7 @@ impl Writer<'_> {
         let (stem, sign) = if op == Op::IsNan { ("is_nan", ">") } else { ("is_inf", "==") };
         let words = numeric(ty.with_scalar(Scalar::Uint));
         let statements = format!(
-            "return (bitcast<{words}>($a) & {words}(0x7fffffffu)) {sign} {words}(0x7f800000u);"
+            "return (bitcast<{words}>(clsl_a) & {words}(0x7fffffffu)) {sign} {words}(0x7f800000u);"
         );
         self.through(stem, ty, operands, &statements)
     }

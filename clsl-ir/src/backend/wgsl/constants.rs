@@ -70,9 +70,9 @@ impl Writer<'_> {
             self.helper("table", ty, &[], &format!("return {value};"))? + "()"
         } else {
             let stores =
-                parts.iter().enumerate().map(|(at, part)| format!("$all[{at}] = {part};\n"));
+                parts.iter().enumerate().map(|(at, part)| format!("clsl_all[{at}] = {part};\n"));
             let statements =
-                format!("var $all: {name};\n{}return $all;", stores.collect::<String>());
+                format!("var clsl_all: {name};\n{}return clsl_all;", stores.collect::<String>());
             self.helper("table", ty, &[], &statements)? + "()"
         };
         let spelled = Spelled { text, is_const };
@@ -82,8 +82,12 @@ impl Writer<'_> {
 
     /// A constant expression may be no infinity and no NaN, and may lose a subnormal or a zero's sign.
     pub(super) fn float_of_bits(&mut self, bits: u32) -> Printed {
-        let name =
-            self.helper("float", Type::FLOAT, &[numeric(Type::UINT)], "return bitcast<f32>($a);")?;
+        let name = self.helper(
+            "float",
+            Type::FLOAT,
+            &[numeric(Type::UINT)],
+            "return bitcast<f32>(clsl_a);",
+        )?;
         Ok(format!("{name}({bits:#x}u)"))
     }
 

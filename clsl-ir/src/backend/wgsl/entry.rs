@@ -153,10 +153,11 @@ impl Writer<'_> {
         }
         let mut parameters: String = parameters.iter().map(|one| format!("\n    {one},")).collect();
         parameters.extend((!parameters.is_empty()).then_some('\n'));
-        let (attributes, name) = (self.stage_attributes()?, format!("{stage}_main"));
+        let (attributes, name) =
+            (self.stage_attributes()?, stage.facts().wgsl_entry.unwrap_or_default());
         self.declare(
             Section::Functions,
-            &name,
+            name,
             &format!("{attributes}\nfn {name}({parameters}){result} {{\n{statements}}}"),
         );
         Ok(())

@@ -1,7 +1,7 @@
 //! Declares global variables and resources.
 
 use clsl_base::Id;
-use clsl_types::{Access, Feature, Stage};
+use clsl_types::{Access, Feature};
 
 use super::constants::{float_literal, literal};
 use super::memory::Place;
@@ -29,7 +29,7 @@ impl Writer<'_> {
                 Role::Specialization { .. } => {
                     format!(
                         "{}({name})",
-                        self.helper("late", global.ty, &[numeric(global.ty)], "return $a;")?
+                        self.helper("late", global.ty, &[numeric(global.ty)], "return clsl_a;")?
                     )
                 }
                 _ => name.clone(),
@@ -86,11 +86,7 @@ impl Writer<'_> {
         if let Role::Storage(_, access) | Role::Handle(_, access) = global.role
             && access.writes()
         {
-            match stage {
-                Stage::Vertex => self.need(Feature::VertexStores),
-                Stage::Fragment => self.need(Feature::FragmentStores),
-                _ => {}
-            }
+            stage.facts().stores.into_iter().for_each(|feature| self.need(feature));
         }
         let (section, head, value) = match global.role {
             Role::Input(_) => {

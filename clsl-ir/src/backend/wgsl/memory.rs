@@ -116,8 +116,8 @@ impl Writer<'_> {
 
     fn load_in_parts(&mut self, place: &Place, copying: Copying) -> Printed<Expression> {
         let ty = place.stored.ty;
-        let copy = self.copy(place.stored, &place.template, "$all", copying, 0);
-        let statements = format!("var $all: {};\n{copy}return $all;", self.ty(ty)?);
+        let copy = self.copy(place.stored, &place.template, "clsl_all", copying, 0);
+        let statements = format!("var clsl_all: {};\n{copy}return clsl_all;", self.ty(ty)?);
         self.through("load", ty, &place.indexes, &statements)
     }
 
@@ -150,7 +150,7 @@ impl Writer<'_> {
             };
             return (0..count).map(member).collect();
         }
-        let at = format!("$at{depth}");
+        let at = format!("clsl_at{depth}");
         let [place, value] = [place, value].map(|whole| format!("{whole}[{at}]"));
         let (element, _) = self.forms.part(stored, 0);
         let inner = self.copy(element, &place, &value, copying, depth + 1);
@@ -183,8 +183,8 @@ impl Writer<'_> {
         let [expected, new] = [0, 1].map(|at| parameter(indexes.len() + at));
         // WGSL's exchange may fail though the value is the one expected.
         let statements = format!(
-            "loop {{\n    let $try = {name}(&{template}, {expected}, {new});\n    \
-             if ($try.exchanged | ($try.old_value != {expected})) {{ return $try.old_value; }}\n\
+            "loop {{\n    let clsl_try = {name}(&{template}, {expected}, {new});\n    \
+             if (clsl_try.exchanged | (clsl_try.old_value != {expected})) {{ return clsl_try.old_value; }}\n\
              }}\nreturn {expected};"
         );
         indexes.extend_from_slice(values);

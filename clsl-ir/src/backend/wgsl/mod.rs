@@ -183,8 +183,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The name of a function of ours, whose parameters have these types and are `$a`, `$b` and so on.
-    /// `$` starts its other names too.
+    /// The name of a function of ours, whose parameters have these types and are `clsl_a`, `clsl_b` and so on.
+    /// `clsl_` starts its other names too.
     fn helper(
         &mut self,
         stem: &str,
@@ -197,7 +197,6 @@ impl Writer<'_> {
             parameters.map(|(at, ty)| format!("{}: {ty}", parameter(at))).collect();
         let statements: String = statements.lines().map(|line| format!("    {line}\n")).collect();
         let rest = format!("({}){} {{\n{statements}}}", parameters.join(", "), self.arrow(result)?);
-        let rest = rest.replace('$', "clsl_");
         let name = self.program.names.own(rest.clone(), stem);
         self.declare(Section::Helpers, &name, &format!("fn {name}{rest}"));
         Ok(name)
@@ -224,7 +223,9 @@ impl Writer<'_> {
 
 /// The name of a helper's parameter.
 fn parameter(position: usize) -> String {
-    ('a'..='z').nth(position).map_or_else(|| format!("$a{position}"), |letter| format!("${letter}"))
+    ('a'..='z')
+        .nth(position)
+        .map_or_else(|| format!("clsl_a{position}"), |letter| format!("clsl_{letter}"))
 }
 
 fn call(name: &str, operands: &[Operand]) -> Expression {

@@ -143,12 +143,15 @@ impl Writer<'_> {
                     "insert",
                     ty,
                     &operands[..2],
-                    &format!("var $all = $a;\n$all{path} = $b;\nreturn $all;"),
+                    &format!("var clsl_all = clsl_a;\nclsl_all{path} = clsl_b;\nreturn clsl_all;"),
                 )
             }
-            InsertDynamic => {
-                self.through("insert", ty, operands, "var $all = $a;\n$all[$c] = $b;\nreturn $all;")
-            }
+            InsertDynamic => self.through(
+                "insert",
+                ty,
+                operands,
+                "var clsl_all = clsl_a;\nclsl_all[clsl_c] = clsl_b;\nreturn clsl_all;",
+            ),
             Swizzle => {
                 let letters =
                     operands[1..].iter().map(|index| ['x', 'y', 'z', 'w'][index.value.index()]);

@@ -6,7 +6,7 @@ use clsl_types::{BindingKind, Dimension, Program, Stage};
 use super::entry::built_in_name;
 use crate::backend::Error;
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{BuiltIn, Coherence, Execution, Function, Instruction, Module, Op, ValueKind};
+use crate::ir::{BuiltIn, Coherence, Function, Instruction, Module, Op, ValueKind};
 use crate::types::{Keywords, Scalar};
 
 /// For a double that no instruction touches, but that a variable's type holds.
@@ -22,10 +22,7 @@ pub fn unread_doubles() -> Error {
 /// Checks a module as the user wrote it, before any transform.
 pub fn check(module: &Module) -> Printed<()> {
     let Some(entry) = module.entry else { return Ok(()) };
-    if !matches!(
-        entry.execution,
-        Execution::Vertex | Execution::Fragment | Execution::Compute { .. }
-    ) {
+    if entry.execution.stage().facts().wgsl_entry.is_none() {
         let message = format!("WGSL has no {} shaders", entry.execution.stage());
         return Err(unsupported(
             None,

@@ -175,18 +175,18 @@ impl Writer<'_> {
         let (name, count) = (self.ty(ty)?, self.module.types.part_count(ty).unwrap_or(0));
         let statements = if ty.is_struct() || stored.form == Form::Immediate {
             let parts = (0..count).map(|index| {
-                let field = format!("$a.{}", self.field(ty, index));
+                let field = format!("clsl_a.{}", self.field(ty, index));
                 let (part, _) = self.forms.part(stored, index);
                 self.convert_stored(part, &field)
             });
             format!("return {name}({});", parts.collect::<Printed<Vec<_>>>()?.join(", "))
         } else {
             let (part, swizzle) = self.forms.part(stored, 0);
-            let element = self.convert_stored(part, &format!("$a[$at]{swizzle}"))?;
+            let element = self.convert_stored(part, &format!("clsl_a[clsl_at]{swizzle}"))?;
             format!(
-                "var $all: {name};\n\
-                 for (var $at = 0u; $at < {count}u; $at++) {{ $all[$at] = {element}; }}\n\
-                 return $all;"
+                "var clsl_all: {name};\n\
+                 for (var clsl_at = 0u; clsl_at < {count}u; clsl_at++) {{ clsl_all[clsl_at] = {element}; }}\n\
+                 return clsl_all;"
             )
         };
         let parameter = self.stored_type(stored)?;

@@ -64,9 +64,9 @@ impl Writer<'_> {
             }
         };
         let statements = format!(
-            "let $none = {}({identity});\nlet $rank = subgroupExclusiveAdd(1u);\nlet $count = subgroupAdd(1u);\nvar $own = $none;\n\
-             for (var $at = 0u; $at < $count; $at++) {{\n    \
-             $own = select($own, subgroup{name}(select($none, $a, $rank {} $at)), $rank == $at);\n}}\nreturn $own;",
+            "let clsl_none = {}({identity});\nlet clsl_rank = subgroupExclusiveAdd(1u);\nlet clsl_count = subgroupAdd(1u);\nvar clsl_own = clsl_none;\n\
+             for (var clsl_at = 0u; clsl_at < clsl_count; clsl_at++) {{\n    \
+             clsl_own = select(clsl_own, subgroup{name}(select(clsl_none, clsl_a, clsl_rank {} clsl_at)), clsl_rank == clsl_at);\n}}\nreturn clsl_own;",
             numeric(ty),
             if sweep == Sweep::Inclusive { "<=" } else { "<" },
         );

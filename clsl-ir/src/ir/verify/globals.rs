@@ -62,7 +62,7 @@ impl Verifier<'_> {
                 return self.interface(ty, interface, global.space() == Space::Input).map(Some);
             }
             Role::Workgroup { .. } => {
-                require(self.stage == Stage::Compute, "only a compute stage has a workgroup")?;
+                require(self.stage.facts().has_workgroup, "only a compute stage has a workgroup")?;
                 return self.data_type(ty).map(|()| None);
             }
             Role::Private(initial) => return self.initial_value(initial, ty).map(|()| None),
@@ -124,14 +124,15 @@ impl Verifier<'_> {
 
     /// What one vertex has of a variable, where the stage has a value for each.
     fn for_one_vertex(&self, ty: Type, is_input: bool) -> Checked<Type> {
+        let facts = self.stage.facts();
+        if !if is_input { facts.takes_arrays } else { facts.gives_arrays } {
+            return Ok(ty);
+        }
         let count = match (self.entry.execution, is_input) {
             (Execution::TessellationControl { output_vertices }, false) => Some(output_vertices),
             (Execution::Geometry { input, .. }, true) => Some(input.vertices()),
-            (
-                Execution::TessellationControl { .. } | Execution::TessellationEvaluation { .. },
-                true,
-            ) => None,
-            _ => return Ok(ty),
+            // The pipeline sets the size of a patch.
+            _ => None,
         };
         let array =
             self.module.types.as_array(ty).filter(|array| count.is_none() || array.length == count);
@@ -155,7 +156,7 @@ impl Verifier<'_> {
                 return Ok((Numbering::BuiltIns { is_input }, built_in as u64, 1));
             }
         };
-        require(self.stage != Stage::Compute, "a compute stage has no locations")?;
+        require(self.stage.facts().has_locations, "a compute stage has no locations")?;
         let (mut inner, mut count) = (self.for_one_vertex(ty, is_input)?, 1u64);
         while let Some(array) = self.module.types.as_array(inner) {
             (inner, count) =

@@ -33,7 +33,7 @@ struct Reader<'a> {
 }
 
 /// The forms of a text whose first byte has the number `base`. They mean nothing after a fault.
-pub(crate) fn read(
+pub fn read(
     text: &str,
     base: u32,
     forms: &mut Forms,
@@ -44,7 +44,7 @@ pub(crate) fn read(
 }
 
 /// As [`read`], of forms that may nest `deepest` levels.
-pub(crate) fn read_deep(
+pub fn read_deep(
     text: &str,
     base: u32,
     (forms, names): (&mut Forms, &mut Interner),

@@ -3,7 +3,7 @@
 use super::ratio::fitting;
 use super::{ArithmeticError, Computed};
 
-pub(crate) fn gcd(a: i128, b: i128) -> i128 {
+pub fn gcd(a: i128, b: i128) -> i128 {
     let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
     while b > 1 {
         (a, b) = (b, a % b);
@@ -11,7 +11,7 @@ pub(crate) fn gcd(a: i128, b: i128) -> i128 {
     if b == 1 { 1 } else { a as i128 }
 }
 
-pub(crate) fn ash(value: i128, count: i128) -> Computed<i128> {
+pub fn ash(value: i128, count: i128) -> Computed<i128> {
     if count <= 0 || value == 0 {
         return Ok(value >> count.unsigned_abs().min(127));
     }
@@ -20,15 +20,15 @@ pub(crate) fn ash(value: i128, count: i128) -> Computed<i128> {
     )
 }
 
-pub(crate) fn logcount(value: i128) -> i128 {
+pub fn logcount(value: i128) -> i128 {
     value.max(!value).count_ones().into()
 }
 
-pub(crate) fn integer_length(value: i128) -> i128 {
+pub fn integer_length(value: i128) -> i128 {
     (128 - value.max(!value).leading_zeros()).into()
 }
 
-pub(crate) fn isqrt(value: i128) -> Computed<i128> {
+pub fn isqrt(value: i128) -> Computed<i128> {
     value.checked_isqrt().ok_or(ArithmeticError::Domain)
 }
 
@@ -40,19 +40,19 @@ fn mask(size: i128, position: i128) -> Computed<i128> {
     ash(ash(1, size)? - 1, position)
 }
 
-pub(crate) fn ldb(size: i128, position: i128, value: i128) -> Computed<i128> {
+pub fn ldb(size: i128, position: i128, value: i128) -> Computed<i128> {
     Ok(ash(value, -position)? & mask(size, position.min(0))?)
 }
 
-pub(crate) fn mask_field(size: i128, position: i128, value: i128) -> Computed<i128> {
+pub fn mask_field(size: i128, position: i128, value: i128) -> Computed<i128> {
     Ok(value & mask(size, position)?)
 }
 
-pub(crate) fn deposit_field(new: i128, size: i128, position: i128, value: i128) -> Computed<i128> {
+pub fn deposit_field(new: i128, size: i128, position: i128, value: i128) -> Computed<i128> {
     let mask = mask(size, position)?;
     fitting(Some(new & mask | value & !mask))
 }
 
-pub(crate) fn dpb(new: i128, size: i128, position: i128, value: i128) -> Computed<i128> {
+pub fn dpb(new: i128, size: i128, position: i128, value: i128) -> Computed<i128> {
     deposit_field(ash(ldb(size, 0, new)?, position)?, size, position, value)
 }

@@ -4,10 +4,10 @@ use clsl_base::{Arena, Id, Span, Symbol, known};
 
 use crate::number::{Number, Real};
 
-pub(crate) type Form = Id<Node>;
+pub type Form = Id<Node>;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub datum: Datum,
     /// Where errors point. For a form that a macro wrote, that is the macro's call.
     pub span: Span,
@@ -17,7 +17,7 @@ pub(crate) struct Node {
 /// Who wrote a form. It is one of the two constants, or else the position in the sources of the
 /// code that made the form. Both constants lie outside the range of positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Provenance(u32);
+pub struct Provenance(u32);
 
 impl Provenance {
     /// The form was read from the text at its span.
@@ -69,7 +69,7 @@ impl Node {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Datum {
+pub enum Datum {
     Symbol(Symbol),
     Number(Literal),
     String(Id<Box<str>>),
@@ -83,7 +83,7 @@ pub(crate) enum Datum {
 
 /// A [`Number`] in eight bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Literal {
+pub enum Literal {
     Integer(i32),
     Single(f32),
     Other(Id<Number>),
@@ -91,7 +91,7 @@ pub(crate) enum Literal {
 
 /// Forms that lie side by side. It borrows nothing, so forms may be added while it is walked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct List {
+pub struct List {
     start: u32,
     end: u32,
 }
@@ -156,7 +156,7 @@ impl List {
 
 /// Every form that was read or that a macro made.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Forms {
+pub struct Forms {
     nodes: Vec<Node>,
     strings: Arena<Box<str>>,
     numbers: Arena<Number>,

@@ -7,7 +7,7 @@ use super::{ArithmeticError, Computed};
 
 /// In lowest terms, with a positive denominator. Neither part is `i128::MIN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ratio {
+pub struct Ratio {
     numerator: i128,
     denominator: i128,
 }

@@ -19,13 +19,13 @@ pub enum Safety {
 /// A target, and what else there is to choose. A [`Target`] alone converts to these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
-    pub(super) target: Target,
-    pub(super) vulkan: VulkanVersion,
-    pub(super) clip_space: ClipSpace,
+    pub(crate) target: Target,
+    pub(crate) vulkan: VulkanVersion,
+    pub(crate) clip_space: ClipSpace,
     has_vulkan_memory_model: bool,
-    pub(super) strip: bool,
-    pub(super) debug: bool,
-    pub(super) safety: Option<Safety>,
+    pub(crate) strip: bool,
+    pub(crate) debug: bool,
+    pub(crate) safety: Option<Safety>,
 }
 
 impl Options {

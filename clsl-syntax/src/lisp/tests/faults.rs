@@ -179,14 +179,6 @@ fn what_is_not_obeyed_is_never_ignored() {
 }
 
 #[test]
-fn a_variable_of_the_printer_cannot_be_defined() {
-    let error = crate::Library::new().load("a", "(defparameter *print-base* 16)").unwrap_err();
-    let fault = &error.diagnostics()[0];
-    assert_eq!(fault.message(), "macro code has no way to change `*print-base*`");
-    assert_eq!(fault.location().unwrap().form(), "*print-base*");
-}
-
-#[test]
 fn lambda_lists_are_checked_without_a_call() {
     for (list, expected) in [
         ("(a &environment e)", "lambda lists have no `&environment` @ &environment | remove it"),

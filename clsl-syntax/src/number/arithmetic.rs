@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{ArithmeticError, Computed, Number, Ratio, Real};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Operator {
+pub enum Operator {
     Add,
     Subtract,
     Multiply,

@@ -38,7 +38,7 @@ const STEPS_KEPT: i64 = 4_000_000;
 
 /// A shader macro.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Macro {
+pub struct Macro {
     pub name: Symbol,
     pub lambda_list: Form,
     /// It may open with a docstring and declarations.
@@ -46,7 +46,7 @@ pub(crate) struct Macro {
 }
 
 /// The definitions that macro code can see.
-pub(crate) trait Globals {
+pub trait Globals {
     /// A top-level `defun`'s lambda list and body.
     fn function(&self, name: Symbol) -> Option<(Form, List)>;
     /// The value form of a `defparameter` or a `defconstant`.
@@ -63,7 +63,7 @@ pub(crate) trait Globals {
 
 /// Which method of [`Globals`] finds a definition.
 #[derive(Clone, Copy)]
-pub(crate) enum GlobalKind {
+pub enum GlobalKind {
     Function,
     Variable,
     Macro,
@@ -71,7 +71,7 @@ pub(crate) enum GlobalKind {
 
 /// What lasts from one expansion to the next. It serves one [`Forms`] and one [`Interner`].
 #[derive(Default)]
-pub(crate) struct Interpreter {
+pub struct Interpreter {
     heap: Heap,
     code: Code,
     /// The user's functions and macros, by their lambda lists.

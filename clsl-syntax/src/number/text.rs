@@ -6,7 +6,7 @@ use super::ratio::fitting;
 use super::{ArithmeticError, Computed, Number, Ratio, Real};
 
 /// An integer or a ratio in `radix`, or none if the token is not spelled as one.
-pub(crate) fn parse_rational(token: &str, radix: u32) -> Option<Computed<Real>> {
+pub fn parse_rational(token: &str, radix: u32) -> Option<Computed<Real>> {
     let digits = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_digit(radix));
     let (top, bottom) = token.split_once('/').unwrap_or((token, "1"));
     if !digits(top.strip_prefix(['+', '-']).unwrap_or(top)) || !digits(bottom) {
@@ -17,7 +17,7 @@ pub(crate) fn parse_rational(token: &str, radix: u32) -> Option<Computed<Real>> 
 }
 
 /// A decimal integer, ratio or float, or none if the token is not spelled as one.
-pub(crate) fn parse_real(token: &str) -> Option<Computed<Real>> {
+pub fn parse_real(token: &str) -> Option<Computed<Real>> {
     let bytes = token.as_bytes();
     let digits =
         |from: usize| from + bytes[from..].iter().take_while(|b| b.is_ascii_digit()).count();

@@ -50,7 +50,7 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
-pub(crate) const CHARACTER_NAMES: [(&str, char); 7] = [
+pub const CHARACTER_NAMES: [(&str, char); 7] = [
     ("Space", ' '),
     ("Newline", '\n'),
     ("Tab", '\t'),
@@ -360,7 +360,7 @@ impl Lexer<'_> {
 }
 
 /// Swaps a letter's case, where the other case is one letter that swaps back.
-pub(crate) fn invert_case(character: char) -> char {
+pub fn invert_case(character: char) -> char {
     let swap = |letter: char| match letter.is_uppercase() {
         true => letter.to_lowercase().next().unwrap_or(letter),
         false => letter.to_uppercase().next().unwrap_or(letter),

@@ -3,7 +3,7 @@
 use super::{Computed, Operator, Ratio, Real};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rounding {
+pub enum Rounding {
     Floor,
     Ceiling,
     Truncate,

@@ -1,26 +1,26 @@
 //! Lisp's numbers, for literals and for macro bodies: exact to 128 bits, and the same on any host.
 
 mod arithmetic;
-pub(crate) mod integer;
+pub mod integer;
 mod ratio;
 mod rounding;
 mod text;
 
-pub(crate) use arithmetic::Operator;
-pub(crate) use ratio::Ratio;
-pub(crate) use rounding::Rounding;
-pub(crate) use text::{parse_rational, parse_real};
+pub use arithmetic::Operator;
+pub use ratio::Ratio;
+pub use rounding::Rounding;
+pub use text::{parse_rational, parse_real};
 
 /// A float is always finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Real {
+pub enum Real {
     Rational(Ratio),
     Single(f32),
     Double(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Number {
+pub enum Number {
     Real(Real),
     /// Both parts are of one kind, and a rational imaginary part is not zero.
     Complex(Real, Real),
@@ -28,7 +28,7 @@ pub(crate) enum Number {
 
 /// Why a computation has no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ArithmeticError {
+pub enum ArithmeticError {
     DivisionByZero,
     /// An exact result needs more than 128 bits.
     TooLarge,
@@ -48,7 +48,7 @@ impl ArithmeticError {
     }
 }
 
-pub(crate) type Computed<T> = Result<T, ArithmeticError>;
+pub type Computed<T> = Result<T, ArithmeticError>;
 
 impl Real {
     pub const fn integer(value: i128) -> Self {

@@ -1,0 +1,63 @@
+//! Why a transform or a back end gives no code for a module.
+
+use clsl_base::{DiagnosticKind, Fault, Span};
+
+use crate::ir::{self, Module, Op};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Error {
+    /// The target cannot express the module. `span` is the form that needs it, if one does.
+    Unsupported { message: String, span: Option<Span>, help: Option<String> },
+    /// A fault of ours.
+    Internal(String),
+}
+
+impl Error {
+    /// Blames the form at `place`, unless one is blamed already.
+    #[cfg(any(feature = "opengl", feature = "webgpu"))]
+    pub fn at(mut self, place: Span) -> Self {
+        if let Self::Unsupported { span, .. } = &mut self {
+            *span = span.or(Some(place).filter(|place| *place != Span::default()));
+        }
+        self
+    }
+
+    /// Moves the blame out of the code for which `is_ours` holds, to a call that leads there.
+    #[cold]
+    pub fn blaming_callers(mut self, module: &Module, is_ours: impl Fn(Span) -> bool) -> Self {
+        let Self::Unsupported { span, .. } = &mut self else { return self };
+        // Callees come before their callers, so one pass follows the calls outwards.
+        let mut inside = None;
+        for (id, function) in module.functions.iter() {
+            let Some(place) = span.filter(|place| is_ours(*place)) else { break };
+            let found = function.instructions.iter().find(|one| match inside {
+                None => one.span == place,
+                Some(callee) => one.op == Op::Call && function.operands(one)[0].index() == callee,
+            });
+            if let Some(found) = found {
+                (inside, *span) = (Some(id.index()), Some(found.span));
+            }
+        }
+        *span = span.filter(|place| !is_ours(*place));
+        self
+    }
+
+    /// `whole` is the place to blame where no form is.
+    #[cold]
+    pub fn into_fault(self, whole: Span, module: &Module) -> Fault {
+        match self {
+            Self::Unsupported { message, span, help } => Fault::new(span.unwrap_or(whole), message)
+                .kind(DiagnosticKind::Unsupported)
+                .maybe_help(
+                    help.or(span.map(|_| "split it into smaller functions or structs".to_owned())),
+                ),
+            Self::Internal(message) => Fault::new(
+                whole,
+                format!("clsl made invalid code of this: {message}"),
+            )
+            .kind(DiagnosticKind::Internal)
+            .help("this is a fault in clsl, not in the shader: please report it, with the source")
+            .with_ir(ir::text::print(module)),
+        }
+    }
+}
