@@ -22,9 +22,11 @@ pub use lone::Entry;
 
 pub use redefine::Dependencies;
 
+use clsl_base::{Diagnostic, FastMap, Id, Resolver};
+
 use crate::check::{Image, Program};
 use crate::link;
-use clsl_base::{Diagnostic, FastMap, Id, Resolver};
+use crate::options::Safety;
 
 /// The names of shaders, each with its stage.
 type Stages<'a> = [(clsl_types::Stage, &'a str)];
