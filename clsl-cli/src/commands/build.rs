@@ -68,7 +68,7 @@ impl Build {
 /// The name and the bytes of each of a program's files.
 fn files(program: &Program) -> Result<Vec<(String, Vec<u8>)>, Failure> {
     let stem = output::file_stem(program.name());
-    let code_file = |stage| match program.target() {
+    let code_file = |stage: Stage| match program.target() {
         Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
         Target::WebGpu => format!("{stem}.wgsl"),
         _ => format!("{stem}.{}.spv", stage.facts().extension),
