@@ -322,6 +322,14 @@ impl Intrinsic {
         matches!(self.parameters, [Parameter { takes: Takes::Place(Memory::Atomic), .. }, ..])
     }
 
+    pub fn writes_memory(&self) -> bool {
+        self.is_atomic()
+            || matches!(
+                self.parameters,
+                [Parameter { takes: Takes::Handle(_, Some(Access::Write)), .. }, ..]
+            )
+    }
+
     /// Whether its calls are where the operation `op` comes from.
     pub(super) fn builds(&self, op: Op) -> bool {
         if let [Parameter { takes: Takes::Combiner, .. }, ..] = self.parameters {

@@ -108,6 +108,8 @@ struct Context {
     early_calls: u32,
     severity: Severity,
     specialized_size: [Option<Id<Uniform>>; 3],
+    /// The first form that ends the shader on some path, and does nothing but give a value.
+    first_output: Option<Form>,
     uses: uses::Uses,
     faults: Faults,
     /// Whether it has a fault, or needs a definition that has one.

@@ -42,6 +42,8 @@ pub(crate) struct Uses {
     pub(super) depth: Option<Span>,
     /// Whether it has an operation that needs uniform control flow.
     pub(super) collective: bool,
+    /// A count that goes up at each write to a buffer, an image, a shared variable or an output.
+    pub(super) memory_writes: u32,
     pub signed_zeros: FloatKinds,
 }
 
@@ -119,6 +121,7 @@ impl Checker<'_> {
         callee.levels.iter().for_each(|&(counts, span)| uses.set_levels(counts, span));
         uses.passed.extend(callee.passed.iter().map(|(form, names)| (*form, names.clone())));
         uses.collective |= callee.collective;
+        uses.memory_writes += u32::from(callee.memory_writes > 0);
         uses.depth = uses.depth.or(callee.depth);
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;

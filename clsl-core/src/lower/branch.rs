@@ -104,7 +104,7 @@ impl Lower<'_> {
     pub fn join(&mut self, arms: &[Arm], want: Want) -> Result<Option<Joined>, Fault> {
         if arms.iter().any(|arm| matches!(arm.given, Given::Failed)) {
             // Where no value is wanted, what follows can still be checked.
-            return Ok((want == Want::Nothing).then_some(Joined::Nothing(Absence::Plain)));
+            return Ok(want.is_nothing().then_some(Joined::Nothing(Absence::Plain)));
         }
         let giving = || {
             arms.iter().filter_map(|arm| match arm.given {

@@ -160,16 +160,34 @@ pub(crate) enum Want {
     All,
     /// All of them, as the outputs of a shader.
     Outputs,
+    /// None of them, where they would be a shader's outputs if every branch gave some.
+    LostOutputs,
 }
 
 impl Want {
+    #[inline]
+    pub fn is_nothing(self) -> bool {
+        matches!(self, Self::Nothing | Self::LostOutputs)
+    }
+
+    /// Whether the form ends a shader, on some path.
+    #[inline]
+    pub fn ends_shader(self) -> bool {
+        matches!(self, Self::Outputs | Self::LostOutputs)
+    }
+
+    /// What is wanted of the branches of a form that can give no value, such as `when`.
+    pub fn dropped(self) -> Self {
+        if self.ends_shader() { Self::LostOutputs } else { Self::Nothing }
+    }
+
     pub fn takes_all(self) -> bool {
         matches!(self, Self::All | Self::Outputs)
     }
 
     pub fn limit(self) -> usize {
         match self {
-            Self::Nothing => 0,
+            Self::Nothing | Self::LostOutputs => 0,
             Self::One => 1,
             Self::All | Self::Outputs => usize::MAX,
         }

@@ -5,12 +5,14 @@ mod composite;
 mod convert;
 mod count;
 mod expression;
+mod forward;
 mod literal;
 mod texel;
 
 pub(crate) use branch::{Arm, Given, Joined};
 pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
+pub(crate) use forward::{chosen_case, forward};
 pub(crate) use literal::{fits, natural_type};
 pub(crate) use texel::Handle;
 

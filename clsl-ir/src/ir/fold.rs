@@ -9,7 +9,7 @@ use super::{Constant, Module, Op, Value};
 use crate::types::{Scalar, Type};
 
 /// The result of an operation, if no instruction is needed to get it.
-pub(super) fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
     let Some(first) = operands.first()?.as_constant() else {
         return match *operands {
             [value, other] => identity(module, op, value, other.as_constant()?),

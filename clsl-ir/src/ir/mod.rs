@@ -83,6 +83,7 @@ pub use builder::{Builder, Construct};
 pub use constant::{Constant, ConstantData, Constants};
 pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
 pub use entry::{EntryPoint, Execution, FloatKinds, Modes, Stages};
+pub use fold::fold;
 pub use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub use global::{Binding, Coherence, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};

@@ -5,7 +5,7 @@ use clsl_ir::ir::{Op, Value};
 
 use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want};
+use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want, chosen_case};
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
@@ -98,6 +98,7 @@ impl Checker<'_> {
             }
             completes |= arm.is_some();
             self.lower.close(construct, if completes { ty } else { Type::VOID }, completes);
+            self.code.frame.has_constant_test |= known.is_some();
             // A choice among constants by a constant test is a constant, whatever its size and type.
             constant = match known {
                 Some(0) => constant,
@@ -122,20 +123,20 @@ impl Checker<'_> {
                 ),
                 _ => fault,
             })?;
-        let want = if otherwise.is_some() { want } else { Want::Nothing };
+        let want = if otherwise.is_some() { want } else { want.dropped() };
         let otherwise = otherwise.map_or(Branch::Missing, |form| Branch::Forms(List::of(form)));
         self.chain(&[(test, Branch::Forms(List::of(then)))], otherwise, want, site.form)
     }
 
     /// `when`, or `unless`.
-    pub(super) fn one_sided(&mut self, site: Site, when: bool) -> Checked<Expression> {
+    pub(super) fn one_sided(&mut self, site: Site, when: bool, want: Want) -> Checked<Expression> {
         let ([test], body) = self.leading(site)?;
         let (then, otherwise) = if when {
             (Branch::Forms(body), Branch::Missing)
         } else {
             (Branch::Missing, Branch::Forms(body))
         };
-        self.chain(&[(test, then)], otherwise, Want::Nothing, site.form)
+        self.chain(&[(test, then)], otherwise, want.dropped(), site.form)
     }
 
     pub(super) fn cond(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -162,7 +163,7 @@ impl Checker<'_> {
             Branch::Forms(body) if clauses.is_empty() => self.body(body, want),
             Branch::True if clauses.is_empty() => Ok(self.lower.truth(true).into()),
             Branch::Missing if clauses.is_empty() => Ok(Expression::NOTHING),
-            Branch::Missing => self.chain(&clauses, otherwise, Want::Nothing, site.form),
+            Branch::Missing => self.chain(&clauses, otherwise, want.dropped(), site.form),
             _ => self.chain(&clauses, otherwise, want, site.form),
         }
     }
@@ -192,11 +193,14 @@ impl Checker<'_> {
             }
             _ => otherwise,
         };
-        let want = if matches!(otherwise, Branch::Missing) { Want::Nothing } else { want };
+        let want = if matches!(otherwise, Branch::Missing) { want.dropped() } else { want };
         branches.push(otherwise);
         operands[1] = Value::literal(branches.len() as u32);
         let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &operands), Vec::new());
-        let (chosen, mut chosen_arm) = (chosen_branch(&operands, branches.len()), None);
+        let chosen =
+            key.value.as_constant().map(|_| chosen_case(key.value, &operands[2..], branches.len()));
+        self.code.frame.has_constant_test |= chosen.is_some();
+        let mut chosen_arm = None;
         for (index, branch) in branches.into_iter().enumerate() {
             self.lower.builder.next_block(construct);
             let arm = self.branch(branch, want, site.form);
@@ -280,7 +284,7 @@ impl Checker<'_> {
         };
         // Every operand but the last decides whether the next one runs.
         let last = rest.split_last().map_or(first, |(_, last)| last);
-        if want == Want::Nothing
+        if want.is_nothing()
             && let Some(fault) = self.dropped_comparison(last)
         {
             return Err(fault.into());
@@ -334,12 +338,4 @@ impl Checker<'_> {
         let value = self.lower.flatten(construct);
         if so_far.value.as_constant().is_some() { so_far } else { Typed { value, ty: Type::BOOL } }
     }
-}
-
-/// Which of `count` blocks a `Switch` with these operands runs, if its key is a constant.
-fn chosen_branch(operands: &[Value], count: usize) -> Option<usize> {
-    let [key, _, clauses @ ..] = operands else { return None };
-    key.as_constant()?;
-    let clause = clauses.chunks(2).find(|clause| clause[0] == *key);
-    Some(clause.map_or(count - 1, |clause| clause[1].index()))
 }

@@ -41,13 +41,38 @@ impl<T: Into<Expression>> From<T> for Located {
 
 impl Checker<'_> {
     pub(in crate::check) fn form(&mut self, form: Form, want: Want) -> Checked<Expression> {
-        match self.locate(form, Use::Read(want))? {
+        let located = if want.ends_shader() {
+            self.locate_output(form, want)?
+        } else {
+            self.locate(form, Use::Read(want))?
+        };
+        match located {
             Located::Values(values) => Ok(values),
-            Located::Place(_) if want == Want::Nothing => Ok(Expression::NOTHING),
+            Located::Place(_) if want.is_nothing() => Ok(Expression::NOTHING),
             Located::Place(place) => {
                 self.read_argument(place, form).map(|argument| self.lower.one(argument))
             }
         }
+    }
+
+    /// Checks a form that ends a shader on some path, and notes it if it is there for its value alone.
+    fn locate_output(&mut self, form: Form, want: Want) -> Checked<Located> {
+        let before = (self.code.writes, self.context.uses.memory_writes);
+        let located = self.locate(form, Use::Read(want))?;
+        let ty = match located {
+            Located::Place(place) => Some(self.place_type(place)),
+            Located::Values(values) => {
+                self.lower.nth(values, 0, form).map(|first| first.ty().unwrap_or(Type::FLOAT))
+            }
+        };
+        // A `:bool` is no output, and `nil` is how Lisp writes a branch that does nothing.
+        if ty.is_some_and(|ty| ty != Type::BOOL)
+            && before == (self.code.writes, self.context.uses.memory_writes)
+            && self.lower.builder.is_reachable()
+        {
+            self.context.first_output.get_or_insert(form);
+        }
+        Ok(located)
     }
 
     /// A form's first value.

@@ -14,7 +14,7 @@ use super::exits::Target;
 use super::parameters::Access;
 use crate::builtins::Prelude;
 use crate::check::Checker;
-use crate::lower::{Count, Typed};
+use crate::lower::{Count, Typed, forward};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -43,6 +43,8 @@ pub(super) struct Frame {
     pub misused_counts: Vec<(Id<Variable>, Fault)>,
     /// The instructions of each operand of `length` whose type alone gave the answer.
     pub measured: Vec<Range<usize>>,
+    /// Whether a constant decides which branch of some form gives its value.
+    pub has_constant_test: bool,
     captures: Vec<Capture>,
     captured: FastMap<Capture, Value>,
     first_variable: usize,
@@ -136,7 +138,7 @@ impl Checker<'_> {
         Finished { function, captures: frame.captures }
     }
 
-    fn drop_unassigned(&self, frame: &Frame, function: &mut Function) {
+    fn drop_unassigned(&mut self, frame: &Frame, function: &mut Function) {
         let mut first_values = Vec::new();
         for variable in (frame.first_variable..self.code.variables.len())
             .map(|index| &self.code.variables[Id::new(index)])
@@ -149,24 +151,9 @@ impl Checker<'_> {
                 }
             }
         }
-        if first_values.is_empty() {
-            return;
-        }
-        let mut same_as: Vec<Value> =
-            (0..function.instructions.len()).map(Value::instruction).collect();
-        let resolve = |same_as: &[Value], value: Value| {
-            value.as_instruction().map_or(value, |index| same_as[index])
-        };
-        for (index, instruction) in function.instructions.iter_mut().enumerate() {
-            let operands = &mut function.pool[instruction.operand_range()];
-            operands.iter_mut().for_each(|operand| *operand = resolve(&same_as, *operand));
-            if let (Op::Load, [pointer]) = (instruction.op, &*operands)
-                && let ValueKind::Local(local) = pointer.kind()
-                && let Some(first) = first_values[local]
-            {
-                same_as[index] = resolve(&same_as, first);
-                instruction.op = Op::Nop;
-            }
+        if !first_values.is_empty() || frame.has_constant_test {
+            let is_whole = !self.context.failed;
+            forward(self.lower.module, function, &first_values, is_whole);
         }
     }
 

@@ -59,6 +59,7 @@ impl Checker<'_> {
         if positional < call.parameters.len() {
             self.bind_keywords(&mut call, positional)?;
         }
+        self.context.uses.memory_writes += u32::from(intrinsic.writes_memory());
         call.result = intrinsic.gives.ty(call.t, call.handle);
         self.perform(intrinsic.action, &call, place)
     }

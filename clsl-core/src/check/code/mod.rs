@@ -73,6 +73,7 @@ pub(super) struct State {
 pub(super) struct Mark {
     floor: usize,
     lengths: [usize; 5],
+    writes: u32,
 }
 
 impl State {
@@ -88,10 +89,12 @@ impl State {
             self.far_exits.len(),
             self.local_functions.len(),
         ];
-        Mark { floor: self.scope.hide_all(), lengths }
+        Mark { floor: self.scope.hide_all(), lengths, writes: self.writes }
     }
 
-    pub fn end_definition(&mut self, Mark { floor, lengths }: Mark) {
+    pub fn end_definition(&mut self, Mark { floor, lengths, writes }: Mark) {
+        // What another definition assigns is its own, even if it is checked in the midst of this one.
+        self.writes = writes;
         self.scope.reveal(floor);
         self.variables.truncate(lengths[0]);
         self.places.truncate(lengths[1]);

@@ -124,7 +124,7 @@ impl Checker<'_> {
         };
         let writes_another =
             accesses.any(|other| matches!(other.kind, AccessKind::Write(_)) && other.part != part);
-        if want == Want::Nothing
+        if want.is_nothing()
             && !writes_another
             && function.instructions[start..].iter().all(is_quiet)
         {

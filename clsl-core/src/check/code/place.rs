@@ -524,6 +524,8 @@ impl Checker<'_> {
                 if let PlaceKind::Variable(variable) = self.root(place) {
                     self.code.variables[variable].assigned = true;
                     self.code.writes += 1;
+                } else {
+                    self.context.uses.memory_writes += 1;
                 }
                 self.through_pointer(place, Op::Store, Type::VOID, &[value.value]);
             }

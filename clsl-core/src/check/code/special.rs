@@ -22,7 +22,7 @@ impl Checker<'_> {
         if !matches!(site.row.kind, Kind::Special(_)) {
             self.begin_arguments(site.form);
         }
-        if usage == Use::Read(Want::Nothing)
+        if usage.want().is_nothing()
             && site.row.comparison().is_some()
             && let Some(fault) = self.dropped_comparison(site.form)
         {
@@ -63,8 +63,8 @@ impl Checker<'_> {
             Special::Let => self.parallel_let(site, want),
             Special::LetStar => self.sequential_let(site, want),
             Special::If => self.conditional(site, want),
-            Special::When => self.one_sided(site, true),
-            Special::Unless => self.one_sided(site, false),
+            Special::When => self.one_sided(site, true, want),
+            Special::Unless => self.one_sided(site, false, want),
             Special::Cond => self.cond(site, want),
             Special::Case => self.case(site, false, want),
             Special::Ecase => self.case(site, true, want),

@@ -31,6 +31,8 @@ struct Draft {
     interface: Vec<Id<Global>>,
     uniforms: Vec<Id<Uniform>>,
     outputs: Vec<Type>,
+    /// A form whose value would be an output, if every path gave one.
+    lost_output: Option<Form>,
 }
 
 /// `(name type option ...)`.
@@ -66,7 +68,16 @@ impl Checker<'_> {
             next_location: 0,
         };
         let (inputs, input_ends, interface, uniforms, outputs) = Default::default();
-        let mut draft = Draft { execution, side, inputs, input_ends, interface, uniforms, outputs };
+        let mut draft = Draft {
+            execution,
+            side,
+            inputs,
+            input_ends,
+            interface,
+            uniforms,
+            outputs,
+            lost_output: None,
+        };
 
         self.enter_frame(known::MAIN, self.size_of(definition.form));
         let (declarations, body) = self.declarations(body);
@@ -94,6 +105,11 @@ impl Checker<'_> {
         let outputs_span =
             self.finish_stage(definition.name_form, &mut draft)?.unwrap_or(self.span(last));
         self.check_uniformity(function, stage);
+        if let Some(output) = draft.lost_output
+            && !self.context.failed
+        {
+            return Err(self.lost_output(output).into());
+        }
         let Draft { inputs, interface, uniforms, outputs, .. } = draft;
         let (inputs_span, uses) = (self.span(parameters), self.take_uses());
         Ok(self.catalog.shaders.push(Shader {
@@ -347,6 +363,9 @@ impl Checker<'_> {
             (Execution::Fragment, Expression::Nothing(reason @ Absence::Mismatch(..))) => {
                 return Err(self.no_value(last, reason).into());
             }
+            (Execution::Fragment, Expression::Nothing(_)) => {
+                draft.lost_output = self.context.first_output
+            }
             (Execution::Fragment, _) => {}
             (_, Expression::Nothing(reason)) => return Err(self.no_position(last, reason).into()),
             _ => {
@@ -384,6 +403,16 @@ impl Checker<'_> {
         }
         draft.interface.extend((first..self.lower.module.globals.len()).map(Id::new));
         Ok(())
+    }
+
+    #[cold]
+    fn lost_output(&self, output: Form) -> Fault {
+        let message = format!(
+            "this shader would draw nothing, because it gives `{}` on one path and no value on another",
+            self.lower.brief(output)
+        );
+        self.fault(output, message).help("give every path a value, or end the others in `(discard)`, as in `(if test color (discard))`; \
+end with `(values)` to give nothing")
     }
 
     #[cold]

@@ -1,0 +1,214 @@
+//! Gives each read of a variable that is never assigned the variable's first value.
+//!
+//! Inside a loop, the checker cannot yet tell whether a variable from outside will be assigned, so
+//! it loads the variable. Code must be judged alike in both positions, above all by the uniformity
+//! analysis. So once a function is complete, this pass draws the conclusions that the checker draws
+//! outside a loop: a choice by a constant depends only on what it chooses.
+//!
+//! Arithmetic on constants is followed, and is not rewritten. It is uniform as it stands, and a
+//! target may refuse a constant operand even in code that a guard keeps from running.
+
+use clsl_base::FastMap;
+use clsl_ir::ir::{Effect, Function, Instruction, Module, Op, Structure, Value, ValueKind, fold};
+use clsl_ir::types::Type;
+
+/// What has been found out about one instruction's result.
+#[derive(Clone, Copy, Default)]
+struct Finding {
+    /// The value that takes its place in every later instruction.
+    replacement: Option<Value>,
+    /// The constant that it is known to be.
+    constant: Option<Value>,
+}
+
+struct Forwarder<'a> {
+    module: &'a mut Module,
+    function: &'a mut Function,
+    findings: Vec<Finding>,
+    /// The nesting of the function's blocks, which is worked out when it is first needed.
+    structure: Option<Structure>,
+    /// For the exit of each block that a constant has chosen, that block's construct.
+    chosen: FastMap<usize, usize>,
+    /// Whether some block has been found to give a constant `:bool`.
+    has_known_exit: bool,
+}
+
+/// `first_values` has, by local, the value of each variable whose loads are to be replaced.
+/// A function that has a fault may be ill formed, so unless `is_whole` nothing more is done.
+pub(crate) fn forward(
+    module: &mut Module,
+    function: &mut Function,
+    first_values: &[Option<Value>],
+    is_whole: bool,
+) {
+    let count = function.instructions.len();
+    let mut forwarder = Forwarder {
+        module,
+        function,
+        findings: vec![Finding::default(); count],
+        structure: None,
+        chosen: FastMap::default(),
+        has_known_exit: false,
+    };
+    for index in 0..count {
+        let instruction = forwarder.function.instructions[index];
+        let has_news = forwarder.replace_operands(&instruction);
+        match (instruction.op, forwarder.function.operands(&instruction)) {
+            (Op::Load, &[pointer]) => {
+                if let ValueKind::Local(local) = pointer.kind()
+                    && let Some(&Some(first)) = first_values.get(local)
+                {
+                    forwarder.replace(index, first);
+                }
+            }
+            _ if !is_whole => {}
+            (Op::If | Op::Switch, _) => forwarder.choose(index),
+            (Op::Exit, &[value]) => forwarder.exit(index, value, has_news),
+            (Op::Nop, _) => {}
+            (op, _) if has_news && op.effect() == Effect::Pure => forwarder.simplify(index),
+            _ => {}
+        }
+    }
+}
+
+impl Forwarder<'_> {
+    /// Says whether anything has been found out about one of the instruction's operands.
+    #[inline]
+    fn replace_operands(&mut self, instruction: &Instruction) -> bool {
+        let mut has_news = false;
+        for operand in &mut self.function.pool[instruction.operand_range()] {
+            let Some(index) = operand.as_instruction() else { continue };
+            match self.findings[index] {
+                Finding { replacement: Some(replacement), .. } => {
+                    *operand = replacement;
+                    has_news = true;
+                }
+                Finding { constant: Some(_), .. } => has_news = true,
+                _ => {}
+            }
+        }
+        has_news
+    }
+
+    /// Removes an instruction whose result is `value`.
+    fn replace(&mut self, index: usize, value: Value) {
+        let earlier = value.as_instruction().and_then(|earlier| self.findings[earlier].replacement);
+        self.findings[index].replacement = Some(earlier.unwrap_or(value));
+        self.function.instructions[index].op = Op::Nop;
+    }
+
+    /// The constant that a value is known to be, or else the value itself.
+    fn known(&self, value: Value) -> Value {
+        value.as_instruction().and_then(|index| self.findings[index].constant).unwrap_or(value)
+    }
+
+    fn truth(&self, value: Value) -> Option<bool> {
+        let constant = self.known(value).as_constant()?;
+        let constants = &self.module.constants;
+        (constants[constant].ty == Type::BOOL).then(|| constants.bits(constant) == Some(1))
+    }
+
+    /// Follows an operation that has no effect, one of whose operands has become better known.
+    fn simplify(&mut self, index: usize) {
+        let instruction = self.function.instructions[index];
+        if let Some(value) = self.deciding_operand(&instruction) {
+            return self.replace(index, value);
+        }
+        let mut operands = Vec::new();
+        for &operand in self.function.operands(&instruction) {
+            let known = self.known(operand);
+            if !matches!(known.kind(), ValueKind::Constant(_) | ValueKind::Literal(_)) {
+                return;
+            }
+            operands.push(known);
+        }
+        self.findings[index].constant =
+            fold(self.module, instruction.op, instruction.ty, &operands);
+    }
+
+    /// The one operand, or part of one, that is an instruction's result whatever the others are.
+    fn deciding_operand(&self, instruction: &Instruction) -> Option<Value> {
+        match (instruction.op, self.function.operands(instruction)) {
+            (Op::And | Op::Or, &[a, b]) => {
+                let deciding = Some(instruction.op == Op::Or);
+                if self.truth(a) == deciding {
+                    Some(a)
+                } else {
+                    (self.truth(b) == deciding).then_some(b)
+                }
+            }
+            (Op::Select, &[test, yes, no]) => match self.truth(test) {
+                Some(truth) => Some(if truth { yes } else { no }),
+                None => (self.truth(yes)? == self.truth(no)?).then_some(yes),
+            },
+            (Op::Extract, &[whole, position]) => {
+                let made = &self.function.instructions[whole.as_instruction()?];
+                let parts = self.function.operands(made);
+                let is_whole = made.op == Op::Construct
+                    && self.module.types.part_count(made.ty) == Some(parts.len() as u32);
+                is_whole.then(|| parts[position.index()])
+            }
+            _ => None,
+        }
+    }
+
+    /// If a constant chooses among a construct's blocks, makes the blocks that cannot run give zero.
+    fn choose(&mut self, construct: usize) {
+        let instruction = self.function.instructions[construct];
+        let operands = self.function.operands(&instruction);
+        let key = self.known(operands[0]);
+        if instruction.ty == Type::VOID || key.as_constant().is_none() {
+            return;
+        }
+        let count = self.function.block_count(&instruction);
+        let chosen = match instruction.op {
+            Op::If => usize::from(self.truth(key) == Some(false)),
+            _ => chosen_case(key, &operands[2..], count),
+        };
+        let zero = Value::constant(self.module.constants.zero(instruction.ty));
+        let structure = self.structure.get_or_insert_with(|| Structure::new(self.function));
+        let mut exit = construct;
+        for block in 0..count {
+            exit = structure.block_end(exit);
+            if block == chosen {
+                self.chosen.insert(exit, construct);
+            } else if self.function.instructions[exit].op == Op::Exit {
+                self.function.rewrite(exit, Op::Exit, Type::VOID, &[zero]);
+            }
+        }
+    }
+
+    /// Follows the value that a block gives to its construct.
+    fn exit(&mut self, index: usize, value: Value, has_news: bool) {
+        let known = self.known(value);
+        if known.as_constant().is_none() {
+            return;
+        }
+        if let Some(&construct) = self.chosen.get(&index) {
+            self.findings[construct].constant = Some(known);
+            return;
+        }
+        let Some(truth) = self.truth(known) else { return };
+        self.has_known_exit |= has_news;
+        if !self.has_known_exit {
+            return;
+        }
+        // As in `(and varying nil)`, an `If` whose blocks give the same truth gives that.
+        let structure = self.structure.get_or_insert_with(|| Structure::new(self.function));
+        let Some(construct) = structure.parent(index) else { return };
+        let first_exit = structure.block_end(construct);
+        let first = &self.function.instructions[first_exit];
+        if self.function.instructions[construct].op == Op::If
+            && first_exit != index
+            && let (Op::Exit, &[other]) = (first.op, self.function.operands(first))
+            && self.truth(other) == Some(truth)
+        {
+            self.findings[construct].replacement = Some(known);
+        }
+    }
+}
+
+/// Which of `count` blocks a `Switch` runs for a constant key. `cases` holds each key and its block.
+pub(crate) fn chosen_case(key: Value, cases: &[Value], count: usize) -> usize {
+    cases.chunks(2).find(|case| case[0] == key).map_or(count - 1, |case| case[1].index())
+}
