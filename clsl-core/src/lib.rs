@@ -4,8 +4,12 @@
 
 mod builtins;
 mod check;
+mod definitions;
+mod expand;
+mod interface;
 mod library;
 mod link;
+mod load;
 mod lower;
 mod manual;
 mod options;
@@ -15,9 +19,9 @@ mod types;
 
 use clsl_syntax::{lisp, number, syntax};
 
-pub use check::DefinitionKind;
 pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use clsl_types::{ClipSpace, Target, VulkanVersion};
+pub use definitions::DefinitionKind;
 pub use library::{Constant, ConstantValue, Dependencies, Library, Named};
 pub use options::{Options, Safety};
 

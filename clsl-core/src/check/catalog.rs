@@ -2,14 +2,14 @@
 
 use clsl_base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use clsl_ir::analysis::uniformity;
-use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Module, Role};
+use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Role};
 use clsl_ir::types::Layout;
 use clsl_types::{Access, VertexFormat};
 
-use super::Definition;
 use super::schedule::{Instance, Operand};
 use super::uses::Uses;
-use crate::lower::{Count, Joined, Single};
+use crate::definitions::Definition;
+use crate::lower::{Count, Joined, Lower, Single};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -34,8 +34,8 @@ pub(crate) struct Catalog {
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// The constants that are the count of a float vector's components.
     pub(super) counts: FastMap<Id<Definition>, Count>,
-    /// What each global of the module stands for, and its type in the language.
-    globals: Vec<(Origin, Type)>,
+    /// What each global of the module stands for. Those past the end stand for themselves.
+    origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
     pub(super) uniformity: uniformity::Analysis,
 }
@@ -214,28 +214,21 @@ pub(crate) enum Origin {
 
 impl Catalog {
     pub fn origin(&self, global: Id<Global>) -> Origin {
-        self.globals[global.index()].0
-    }
-
-    /// The type of what a global holds.
-    pub(super) fn global_type(&self, global: Id<Global>) -> Type {
-        self.globals[global.index()].1
+        self.origins.get(global.index()).copied().unwrap_or(Origin::Itself)
     }
 
     pub(super) fn add_global(
         &mut self,
-        module: &mut Module,
+        lower: &mut Lower,
         name: Symbol,
         ty: Type,
         role: Role,
         origin: Origin,
     ) -> Id<Global> {
-        if self.globals.is_empty() {
-            self.globals.reserve(16);
-            module.globals = Arena::with_capacity(16);
-        }
-        self.globals.push((origin, ty));
-        module.globals.push(Global::new(name, ty.ir(), role))
+        let global = lower.add_global(name, ty, role);
+        self.origins.resize(global.index(), Origin::Itself);
+        self.origins.push(origin);
+        global
     }
 
     /// What a definition came to, if it has been checked and has no fault.

@@ -1,4 +1,4 @@
-//! Expands, checks and lowers definitions, in one walk.
+//! Checks definitions and lowers them to the IR, in one walk.
 //!
 //! [`definition`] has what stands at top level, and [`code`] what stands in a body. An error stops
 //! only the form that it is in: what depends on that form fails in silence, and the rest goes on.
@@ -6,13 +6,14 @@
 mod catalog;
 mod code;
 mod definition;
-mod files;
+
 mod keywords;
 mod macros;
 mod needs;
+mod placement;
 mod schedule;
 mod shadowing;
-mod table;
+
 mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
@@ -20,15 +21,16 @@ pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
 #[cfg(feature = "eval")]
 pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
-pub use table::DefinitionKind;
-pub(crate) use table::{Checkpoint, Definition, Definitions, Facet, Namespace};
+pub(crate) use placement::place_uniforms;
 
 use clsl_base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::Module;
 
 use crate::builtins::Prelude;
-use crate::lisp::Interpreter;
+use crate::definitions::{Definitions, Written};
+use crate::expand::Expander;
+use crate::load::Loader;
 use crate::lower::Lower;
 use crate::syntax::{Form, Forms};
 use crate::types::{Records, Types};
@@ -47,6 +49,11 @@ pub(crate) struct Image {
 }
 
 impl Image {
+    pub fn loader<'a>(&'a mut self, faults: &'a mut Faults) -> Loader<'a> {
+        let Self { sources, forms, definitions, module, .. } = self;
+        Loader { sources, forms, names: &mut module.names, definitions, faults }
+    }
+
     /// Forgets what checking found, and keeps the definitions.
     pub fn uncheck(&mut self) {
         self.module = Module { names: std::mem::take(&mut self.module.names), ..Module::default() };
@@ -80,7 +87,7 @@ pub(crate) struct Checker<'a> {
     definitions: &'a mut Definitions,
     catalog: &'a mut Catalog,
     faults: &'a mut Faults,
-    lisp: Interpreter,
+    expander: Expander,
     /// Whether code has guards where no declaration says.
     guarded_by_default: bool,
     /// Whether to report again the errors of what failed in an earlier run, when it is needed.
@@ -129,7 +136,7 @@ impl<'a> Checker<'a> {
             definitions,
             catalog,
             faults,
-            lisp: Interpreter::default(),
+            expander: Expander::default(),
             guarded_by_default: guarded,
             reports_causes: false,
             schedule: schedule::Schedule::default(),
@@ -142,6 +149,22 @@ impl<'a> Checker<'a> {
     #[inline(always)]
     fn types(&self) -> Types<'_> {
         self.lower.types()
+    }
+
+    #[inline]
+    fn written(&self) -> Written<'_> {
+        Written { forms: self.lower.forms, names: &self.lower.module.names }
+    }
+
+    /// Loads more text in the midst of checking, such as a prelude or a form to evaluate.
+    pub fn loader(&mut self) -> Loader<'_> {
+        Loader {
+            sources: self.sources,
+            forms: self.lower.forms,
+            names: &mut self.lower.module.names,
+            definitions: self.definitions,
+            faults: self.faults,
+        }
     }
 
     fn forms(&self) -> &Forms {
@@ -166,8 +189,7 @@ impl<'a> Checker<'a> {
     /// The fault of a form that is not written as `usage` shows.
     #[cold]
     fn malformed(&self, form: Form, what: &str, usage: &str) -> Fault {
-        self.fault(form, format!("this is not how {what} is written"))
-            .help(format!("write `{usage}`"))
+        self.written().malformed(form, what, usage)
     }
 
     #[cold]

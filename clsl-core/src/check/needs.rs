@@ -3,7 +3,8 @@
 use clsl_base::{FastMap, Fault, Id};
 
 use super::schedule::Instance;
-use super::{Catalog, Definition, DefinitionKind, Image, Namespace};
+use super::{Catalog, Image};
+use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Datum;
 
 impl Catalog {

@@ -6,7 +6,8 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
 
-use super::{Checked, Checker, Context, Definition, DefinitionKind, Namespace, Resolved, Stop};
+use super::{Checked, Checker, Context, Resolved, Stop};
+use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -206,10 +207,12 @@ impl Checker<'_> {
             ..Context::default()
         };
         // The steps of macro code are its own, whichever definition is the first to need it.
-        let outer_steps = (self.depth > 0 && types.is_empty()).then(|| self.lisp.refuel());
+        let outer_steps = (self.depth > 0 && types.is_empty()).then(|| self.expander.refuel());
         let outcome =
             self.apart(context, definition.form, |checker| checker.definition(id, &types));
-        outer_steps.inspect(|steps| self.lisp.resume(*steps));
+        if let Some(steps) = outer_steps {
+            self.expander.resume(steps);
+        }
         let Some(outcome) = outcome else { return false };
         self.catalog.instances[instance].state = outcome.map_or(State::Failed, State::Done);
         true
@@ -224,7 +227,7 @@ impl Checker<'_> {
         check: impl FnOnce(&mut Self) -> Checked<T>,
     ) -> Option<Option<T>> {
         if self.depth == 0 {
-            self.lisp.refuel();
+            self.expander.refuel();
         }
         self.depth += 2;
         let outer_guarded = std::mem::replace(&mut self.lower.guarded, self.guarded_by_default);
@@ -266,6 +269,7 @@ impl Checker<'_> {
             (DefinitionKind::Function, _) => self.self_call(form, definition.name),
             (DefinitionKind::Constant, _)
                 if self
+                    .written()
                     .takes_built_in(Namespace::Variable, definition.name, definition.name_form)
                     .is_ok_and(|takes| takes) =>
             {

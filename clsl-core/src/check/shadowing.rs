@@ -1,13 +1,14 @@
 //! Decides between a built-in and a definition that has taken its name.
 //!
-//! The file in which the name is written decides, as [`super::files`] says. For a name in a
+//! The file in which the name is written decides, as `definitions::files` says. For a name in a
 //! macro's template that is the macro's file, wherever the macro is called.
 
 use clsl_base::{Fault, Id, Symbol};
 
+use super::Checker;
 use super::code::{Meaning, Scope};
-use super::{Checker, Definition, Definitions, Facet, Namespace};
 use crate::builtins::{self, Kind, Row};
+use crate::definitions::{Definition, Definitions, Facet, Namespace};
 use crate::syntax::{Datum, Form, List, Node};
 
 /// The local function or macro that the symbol `node` means where it is written.
@@ -72,37 +73,6 @@ impl Checker<'_> {
             }
             _ => None,
         }
-    }
-
-    /// Whether a definition of `name`, written at `form`, takes a built-in's name. It is refused if
-    /// it cannot.
-    pub(super) fn takes_built_in(
-        &self,
-        namespace: Namespace,
-        name: Symbol,
-        form: Form,
-    ) -> Result<bool, Fault> {
-        let text = self.name(name);
-        let row = builtins::find(text).filter(|row| match row.kind {
-            Kind::Constant(_) => namespace == Namespace::Variable,
-            _ => namespace == Namespace::Function,
-        });
-        let is_definer = namespace == Namespace::Function && Self::is_definer(name);
-        if is_definer || row.is_some_and(|row| row.is_reserved) {
-            let message = format!(
-                "`{text}` is built into the language, so no function or macro can have its name"
-            );
-            return Err(self.fault(form, message).help("choose another name"));
-        }
-        if row.is_some()
-            && self.forms().symbol(form) == Some(name)
-            && self.forms().node(form).is_qualified()
-        {
-            let message =
-                format!("`clsl:{text}` always names the built-in, so it cannot be defined");
-            return Err(self.fault(form, message).help(format!("write `{text}`, with no package")));
-        }
-        Ok(row.is_some())
     }
 
     /// Adds a note to the fault of a call of a built-in, if the user may have meant a definition

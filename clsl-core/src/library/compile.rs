@@ -9,7 +9,8 @@ use clsl_types::__private::{into_parts, program};
 use clsl_types::{Program, Stage};
 
 use super::Library;
-use crate::check::{self, Namespace, Resolved, Shader};
+use crate::check::{self, Resolved, Shader};
+use crate::definitions::{Definition, Namespace};
 use crate::link::{self, Plan};
 use crate::options::Options;
 use crate::syntax::Form;
@@ -180,10 +181,7 @@ impl Library {
     }
 
     /// Fails if a redefinition has broken what `definition` needs.
-    pub(super) fn check_whole(
-        &self,
-        definition: Option<Id<check::Definition>>,
-    ) -> Result<(), Error> {
+    pub(super) fn check_whole(&self, definition: Option<Id<Definition>>) -> Result<(), Error> {
         match definition.filter(|id| self.image.catalog.resolved(*id).is_none()) {
             Some(broken) => Err(self.error(self.image.catalog.faults_behind(broken))),
             None => Ok(()),

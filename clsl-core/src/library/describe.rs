@@ -5,7 +5,8 @@ use std::fmt::Write;
 use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, words};
 
 use super::Library;
-use crate::check::{Definition, DefinitionKind, Facet, Namespace, Resolved};
+use crate::check::Resolved;
+use crate::definitions::{Definition, DefinitionKind, Facet, Namespace};
 use crate::syntax::{Form, List};
 use crate::{link, manual};
 

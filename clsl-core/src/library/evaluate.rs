@@ -7,7 +7,8 @@ use clsl_types::{ImageFormat, Program, Stage};
 
 use super::Library;
 use super::print::print;
-use crate::check::{DefinitionKind, Namespace, Resolved, Routine, UniformKind, lost_values};
+use crate::check::{Resolved, Routine, UniformKind, lost_values};
+use crate::definitions::{DefinitionKind, Namespace};
 use crate::link;
 
 impl Library {
@@ -25,7 +26,8 @@ impl Library {
     pub fn eval_named(&mut self, name: &str, text: &str) -> Result<String, Error> {
         let mut faults = Faults::default();
         let mut checker = self.checker(&mut faults);
-        let routine = checker.read(name, text).and_then(|forms| checker.check_forms(forms));
+        let routine =
+            checker.loader().read(name, text).and_then(|forms| checker.check_forms(forms));
         faults.finish(&self.image.sources)?;
         let Some(routine) = routine else {
             return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")

@@ -4,7 +4,8 @@ use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
 use clsl_types::{Program, Target};
 
 use super::Library;
-use crate::check::{Checker, Definition, DefinitionKind, Image, Namespace, Resolved, Shader};
+use crate::check::{Image, Resolved, Shader};
+use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
 use crate::syntax::invert_case;
@@ -72,9 +73,9 @@ impl Constant {
 /// The definitions of sources that may have faults, as text, with macros at top level expanded.
 pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
     let (mut image, mut faults) = (Image::default(), Faults::default());
-    let mut checker = Checker::new(&mut image, &mut faults, true);
-    let read: Vec<_> = sources.iter().filter_map(|(name, text)| checker.read(name, text)).collect();
-    checker.collect(&read);
+    let mut loader = image.loader(&mut faults);
+    let read: Vec<_> = sources.iter().filter_map(|(name, text)| loader.read(name, text)).collect();
+    loader.collect(&read);
     let forms = image.definitions.current().map(|(_, definition)| definition.form);
     // A macro's forms may share parts, and so be vast in print.
     let print = |form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n";

@@ -3,7 +3,8 @@
 use clsl_base::{Diagnostic, Error, Fault, Faults, Id};
 
 use super::Library;
-use crate::check::{Checker, Definition, DefinitionKind, Resolved, Uniform, UniformKind};
+use crate::check::{Checker, Resolved, Uniform, UniformKind};
+use crate::definitions::{Definition, DefinitionKind};
 use crate::link;
 use crate::options::Safety;
 
@@ -63,10 +64,9 @@ impl Library {
         sources: &[(&str, &str)],
         faults: &mut Faults,
     ) -> Option<bool> {
-        let resolver = self.resolver.clone();
-        let mut checker = self.checker(faults);
-        let read = checker.read_all(sources, resolver.as_deref())?;
-        Some(checker.collect(&read))
+        let mut loader = self.image.loader(faults);
+        let read = loader.read_all(sources, self.resolver.as_deref())?;
+        Some(loader.collect(&read))
     }
 
     fn uncheck(&mut self) {

@@ -62,7 +62,7 @@ impl Library {
     pub fn entries(name: &str, text: &str, lines: usize) -> Result<Option<Vec<Entry>>, Error> {
         let (mut library, mut faults) = (Self::new(), Faults::default());
         library.after_lines(lines);
-        let forms = library.checker(&mut faults).read(name, text).unwrap_or_default();
+        let forms = library.image.loader(&mut faults).read(name, text).unwrap_or_default();
         if let Err(error) = faults.finish(&library.image.sources) {
             let is_open =
                 error.diagnostics().iter().all(|one| one.message().ends_with("is never closed"));
@@ -90,7 +90,7 @@ impl Library {
     ) -> Result<T, Error> {
         let mut faults = Faults::default();
         let mut checker = self.checker(&mut faults);
-        let form = checker.read(name, text).and_then(|forms| forms.exactly());
+        let form = checker.loader().read(name, text).and_then(|forms| forms.exactly());
         let outcome = form.and_then(|[form]| work(&mut checker, form));
         faults.finish(&self.image.sources)?;
         outcome.ok_or_else(|| {

@@ -3,7 +3,8 @@
 use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 
 use super::{Library, Stages};
-use crate::check::{Checkpoint, Definition, DefinitionKind, Namespace, Needs};
+use crate::check::Needs;
+use crate::definitions::{Checkpoint, Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
 
 /// The definitions that a program comes from, as they were at one time.

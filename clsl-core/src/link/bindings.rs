@@ -1,18 +1,16 @@
 //! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
 //! a specialization.
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, limits};
+use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol};
 use clsl_ir::ir::Module;
 use clsl_types::{Program, Stage, Stages};
 
 use super::shader_name;
-use crate::check::{Catalog, Group, Image, Shader, Uniform, UniformKind};
+use crate::check::{Catalog, Image, Shader, Uniform, UniformKind, place_uniforms};
 use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
 const PUSH_SIZE: u64 = 128;
-/// Of more groups than this, which are the sets and `:push`, two are sure to have one set.
-const GROUPS: usize = 257;
 
 /// A uniform, which several stages may declare.
 #[derive(Clone)]
@@ -43,40 +41,17 @@ pub(super) struct Bindings {
     by_name: FastMap<Symbol, usize>,
 }
 
-/// How much of a group is taken.
-struct Taken {
-    group: Group,
-    /// The uniform that brought the group in.
-    first: Id<Uniform>,
-    members: u32,
-    bytes: u64,
-    resources: u32,
-}
-
-fn taken_of<'a>(all: &'a mut Vec<Taken>, uniform: &Uniform, first: Id<Uniform>) -> &'a mut Taken {
-    let group = uniform.group;
-    let index = all.iter().position(|taken| taken.group.name == group.name).unwrap_or_else(|| {
-        all.push(Taken { group, first, members: 0, bytes: 0, resources: 0 });
-        all.len() - 1
-    });
-    &mut all[index]
-}
-
 impl Bindings {
     pub fn find(&self, name: Symbol) -> Option<&Entry> {
         Some(&self.entries[*self.by_name.get(&name)?])
     }
 
     /// Those of `members`, which are a whole group.
-    pub fn of_group(
-        catalog: &Catalog,
-        module: &Module,
-        members: &[Id<Uniform>],
-        faults: &mut Vec<Fault>,
-    ) -> Self {
+    pub fn of_group(catalog: &Catalog, module: &Module, members: &[Id<Uniform>]) -> Self {
         let mut bindings = Self::default();
         members.iter().for_each(|member| _ = bindings.add(catalog, *member, Stages::NONE));
-        bindings.place(catalog, module, faults);
+        // The faults of a group were reported when it was checked.
+        bindings.place(catalog, module, &mut Vec::new());
         bindings
     }
 
@@ -101,62 +76,11 @@ impl Bindings {
     }
 
     fn place(&mut self, catalog: &Catalog, module: &Module, faults: &mut Vec<Fault>) {
-        let (types, mut groups, mut pins) = (&module.types, Vec::new(), FastMap::default());
-        let uniforms = || self.entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
-        for uniform in uniforms() {
-            let Some(number) = uniform.pinned else { continue };
-            let is_in_block = |other: &&Uniform| {
-                other.kind == UniformKind::Member && other.group == uniform.group
-            };
-            let block = if number == 0 { uniforms().find(is_in_block) } else { None };
-            if let Some(other) = pins.insert((uniform.group.name, number), uniform).or(block) {
-                faults.push(same_binding(module, uniform, other, number));
-            }
-        }
-        let (mut specializations, mut specialized_bytes) = (0, 0u64);
-        for entry in &mut self.entries {
-            if groups.len() > GROUPS {
-                break;
-            }
-            let uniform = &catalog.uniforms[entry.uniform];
-            let rule = uniform.group.rule();
-            let append = |count: &mut u32, bytes: &mut u64| {
-                let offset = bytes.next_multiple_of(types.alignment(uniform.ty.ir(), rule).into());
-                (*count, *bytes) = (*count + 1, offset + types.size(uniform.ty.ir(), rule));
-                (*count - 1, offset)
-            };
-            let (number, offset) = match uniform.kind {
-                UniformKind::Specialization => append(&mut specializations, &mut specialized_bytes),
-                UniformKind::Member => {
-                    let taken = taken_of(&mut groups, uniform, entry.uniform);
-                    let (number, offset) = append(&mut taken.members, &mut taken.bytes);
-                    if taken.bytes > limits::TYPE_SIZE && offset <= limits::TYPE_SIZE {
-                        faults.push(too_large(uniform));
-                    }
-                    (number, offset)
-                }
-                UniformKind::Storage(_) | UniformKind::Handle(_) => {
-                    let taken = taken_of(&mut groups, uniform, entry.uniform);
-                    // Binding 0 is the block's, even where there is none.
-                    let is_free = |number: &u32| !pins.contains_key(&(uniform.group.name, *number));
-                    if uniform.pinned.is_none() {
-                        taken.resources = (taken.resources + 1..).find(is_free).unwrap_or_default();
-                    }
-                    (uniform.pinned.unwrap_or(taken.resources), 0)
-                }
-            };
-            (entry.number, entry.offset) = (number, offset as u32);
-        }
-        for (index, taken) in groups.iter().enumerate() {
-            if let Some(other) =
-                groups[..index].iter().find(|other| other.group.set == taken.group.set)
-            {
-                faults.push(same_set(
-                    module,
-                    &catalog.uniforms[taken.first],
-                    &catalog.uniforms[other.first],
-                ));
-            }
+        let uniforms: Vec<_> = self.entries.iter().map(|entry| entry.uniform).collect();
+        let positions = place_uniforms(catalog, module, &uniforms, faults);
+        for (entry, position) in self.entries.iter_mut().zip(positions) {
+            entry.number = position.number;
+            entry.offset = position.offset;
         }
     }
 
@@ -189,17 +113,19 @@ impl Bindings {
             entry.number = binding.or(layout.specialization(name).map(|one| one.id())).unwrap_or(0);
         }
         self.entries.sort_by_key(|entry| entry.offset);
-        let mut groups = Vec::new();
+        // For each group, how many members and bytes its block has so far.
+        let mut blocks: FastMap<Symbol, (u32, u32)> = FastMap::default();
         for (index, entry) in self.entries.iter_mut().enumerate() {
             let uniform = uniform(entry);
             self.by_name.insert(uniform.name, index);
             if uniform.kind == UniformKind::Member {
-                let taken = taken_of(&mut groups, uniform, entry.uniform);
-                entry.filler = filler(taken.bytes as u32, entry.offset);
-                entry.number = taken.members + entry.filler.len() as u32;
-                taken.members = entry.number + 1;
-                taken.bytes =
-                    u64::from(entry.offset) + image.types().size(uniform.ty, uniform.group.rule());
+                let (members, bytes) = blocks.entry(uniform.group.name).or_default();
+                entry.filler = filler(*bytes, entry.offset);
+                entry.number = *members + entry.filler.len() as u32;
+                *members = entry.number + 1;
+                *bytes = entry
+                    .offset
+                    .saturating_add(image.types().size(uniform.ty, uniform.group.rule()) as u32);
             }
         }
     }
@@ -250,41 +176,6 @@ pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fau
         );
     }
     bindings
-}
-
-#[cold]
-fn too_large(uniform: &Uniform) -> Fault {
-    Fault::new(
-        uniform.span,
-        "with this, its group's uniform block is too large: the limit is 2 GiB",
-    )
-    .kind(DiagnosticKind::Limit)
-    .help("make it a storage buffer, with `:storage :read`")
-}
-
-#[cold]
-fn same_binding(module: &Module, uniform: &Uniform, other: &Uniform, number: u32) -> Fault {
-    let [name, other_name, group] =
-        [uniform.name, other.name, uniform.group.name].map(|name| module.names.name(name));
-    let holder = if other.kind == UniformKind::Member { "the block that holds " } else { "" };
-    Fault::new(
-        uniform.span,
-        format!("`{name}` and {holder}`{other_name}` are both at binding {number} of `{group}`"),
-    )
-    .help("give it another `:binding`, or none")
-    .note(other.span, "the other is here")
-}
-
-#[cold]
-fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
-    let [group, other_group] = [uniform, other].map(|one| module.names.name(one.group.name));
-    let set = uniform.group.set.unwrap_or_default();
-    Fault::new(
-        uniform.span,
-        format!("this program has `{group}` and `{other_group}`, and both are set {set}"),
-    )
-    .help("give one of them another `:set`")
-    .note(other.span, format!("this is in `{other_group}`"))
 }
 
 #[cold]

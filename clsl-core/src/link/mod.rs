@@ -15,9 +15,8 @@ pub(crate) use prune::operations;
 pub(crate) use reflect::{describe_structs, describe_types, documentation, reflect};
 
 use clsl_base::{Fault, Id, Span};
-use clsl_ir::ir::Module;
 
-use crate::check::{Catalog, Image, Shader, Uniform};
+use crate::check::{Image, Shader, Uniform};
 
 /// A program whose stages fit together.
 #[derive(Clone)]
@@ -29,22 +28,10 @@ pub(crate) struct Plan {
     pub prints: bool,
 }
 
-/// The faults in the places of a group's members.
-pub(crate) fn check_group(
-    catalog: &Catalog,
-    module: &Module,
-    members: &[Id<Uniform>],
-) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    bindings::Bindings::of_group(catalog, module, members, &mut faults);
-    faults
-}
-
 impl Plan {
     /// That of a program with no stages, which has these uniforms.
     pub fn of_group(image: &Image, members: &[Id<Uniform>]) -> Self {
-        let bindings =
-            bindings::Bindings::of_group(&image.catalog, &image.module, members, &mut Vec::new());
+        let bindings = bindings::Bindings::of_group(&image.catalog, &image.module, members);
         Self { prints: false, shaders: Vec::new(), bindings }
     }
 

@@ -12,7 +12,8 @@ use clsl_types::__private::{
 use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
-use crate::check::{Image, Namespace, UniformKind};
+use crate::check::{Image, UniformKind};
+use crate::definitions::Namespace;
 use crate::syntax::Form;
 use crate::types::{Scalar, Type, TypeKind};
 

@@ -7,6 +7,7 @@ mod count;
 mod expression;
 mod forward;
 mod literal;
+mod storage;
 mod texel;
 
 pub(crate) use branch::{Arm, Given, Joined};
@@ -16,8 +17,8 @@ pub(crate) use forward::{chosen_case, forward};
 pub(crate) use literal::{fits, natural_type};
 pub(crate) use texel::Handle;
 
-use clsl_base::{FastMap, Fault, Span, Symbol, known};
-use clsl_ir::ir::{Builder, Construct, FloatKinds, Module, Op, Value};
+use clsl_base::{FastMap, Fault, Id, Span, Symbol, known};
+use clsl_ir::ir::{Builder, Construct, FloatKinds, Global, Module, Op, Role, Value};
 
 use crate::syntax::{Form, Forms};
 use crate::types::{Records, Scalar, Type, Types};
@@ -65,6 +66,11 @@ impl<'a> Lower<'a> {
     /// The type that carries several values of these types.
     pub fn tuple(&mut self, types: &[Type]) -> Type {
         self.records.tuple(self.module, types)
+    }
+
+    /// Adds a global that holds a value of the type `ty`.
+    pub fn add_global(&mut self, name: Symbol, ty: Type, role: Role) -> Id<Global> {
+        self.records.add_global(self.module, name, ty, role)
     }
 
     pub fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [Typed; N]) -> Typed {

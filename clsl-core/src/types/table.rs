@@ -1,7 +1,7 @@
 //! What arrays and structs hold, in the language's types.
 
-use clsl_base::{FastMap, Symbol, words};
-use clsl_ir::ir::Module;
+use clsl_base::{Arena, FastMap, Id, Symbol, words};
+use clsl_ir::ir::{Global, Module, Role};
 use clsl_ir::types::{self as ir, Interpolation, Layout, Sampling};
 
 use super::{Scalars, Type};
@@ -35,17 +35,24 @@ struct Record {
     scalars: Scalars,
 }
 
-/// The language's side of each struct of a library's module. Every such struct is made here.
+/// The language's side of each struct and each global of a library's module. All are made here.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Records {
     /// They are in the order of the module's structs.
     all: Vec<Record>,
     tuples: FastMap<Vec<Type>, Type>,
+    /// The type of what each global holds.
+    globals: Vec<Type>,
 }
 
 impl Records {
     /// Adds a struct, which is a type of its own.
-    pub fn add(&mut self, module: &mut Module, name: Option<Symbol>, members: Vec<Member>) -> Type {
+    pub fn add_struct(
+        &mut self,
+        module: &mut Module,
+        name: Option<Symbol>,
+        members: Vec<Member>,
+    ) -> Type {
         let mut scalars = Scalars::NONE;
         let mut lowered = Vec::with_capacity(members.len());
         for member in &members {
@@ -54,6 +61,21 @@ impl Records {
         }
         self.all.push(Record { members, scalars });
         Type::plain(module.types.add_struct(name, lowered))
+    }
+
+    pub fn add_global(
+        &mut self,
+        module: &mut Module,
+        name: Symbol,
+        ty: Type,
+        role: Role,
+    ) -> Id<Global> {
+        if self.globals.is_empty() {
+            self.globals.reserve(16);
+            module.globals = Arena::with_capacity(16);
+        }
+        self.globals.push(ty);
+        module.globals.push(Global::new(name, ty.ir(), role))
     }
 
     /// The struct with no name that carries several values of these types.
@@ -65,7 +87,7 @@ impl Records {
         for &ty in types {
             members.push(Member { name: None, ty, qualifiers: Qualifiers::default() });
         }
-        let tuple = self.add(module, None, members);
+        let tuple = self.add_struct(module, None, members);
         self.tuples.insert(types.to_vec(), tuple);
         tuple
     }
@@ -117,6 +139,11 @@ impl<'a> Types<'a> {
     fn record(self, ty: Type) -> Option<&'a Record> {
         let ir::TypeKind::Struct(id) = ty.shape.kind() else { return None };
         Some(&self.records.all[id.index()])
+    }
+
+    /// The type of what a global holds.
+    pub fn of_global(self, global: Id<Global>) -> Type {
+        self.records.globals[global.index()]
     }
 
     /// The name of a struct. A tuple has none.

@@ -340,7 +340,8 @@ impl Checker<'_> {
         t: Type,
         call: &Call,
     ) -> Checked<Expression> {
-        let definition = self.prelude_function(prelude, name).ok_or_else(|| missing(name))?;
+        let definition =
+            self.loader().prelude_function(prelude, name).ok_or_else(|| missing(name))?;
         let mut columns = vec![Vec::new(); signature.results.len()];
         for index in 0..t.rows() {
             let mut arguments: Vec<Typed> = call

@@ -7,7 +7,9 @@ use super::form::{Located, Use};
 use super::frame::Variable;
 use super::special::Site;
 use super::{Meaning, Seen, Space};
-use crate::check::{Checked, Checker, DefinitionKind, Namespace, Stop};
+use crate::check::{Checked, Checker, Stop};
+use crate::definitions::{DefinitionKind, Namespace};
+use crate::expand::macro_definition;
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Form, List};
 use crate::types::Type;
@@ -79,7 +81,7 @@ impl Checker<'_> {
                 })?;
                 let ty = self.any_type(ty)?;
                 for variable in variables.iter() {
-                    let name = self.plain_name(variable, "a variable")?;
+                    let name = self.written().plain_name(variable, "a variable")?;
                     declarations.types.insert(name, ty);
                     declarations.typed.push((name, variable));
                 }
@@ -88,7 +90,7 @@ impl Checker<'_> {
                 qualities.iter().try_for_each(|quality| self.check_quality(quality))?;
                 for quality in qualities
                     .iter()
-                    .filter(|&quality| self.leading_name(quality) == Some(known::SAFETY))
+                    .filter(|&quality| self.written().leading_name(quality) == Some(known::SAFETY))
                     .collect::<Vec<_>>()
                 {
                     let level = self.forms().call(quality).and_then(|(_, level)| level.get(0));
@@ -127,7 +129,7 @@ impl Checker<'_> {
     /// A misspelt `safety` must not leave the guards in without a word.
     fn check_quality(&self, quality: Form) -> Result<(), Fault> {
         const QUALITIES: [&str; 5] = ["safety", "speed", "space", "debug", "compilation-speed"];
-        let name = self.leading_name(quality).map_or("", |name| self.name(name));
+        let name = self.written().leading_name(quality).map_or("", |name| self.name(name));
         if QUALITIES.contains(&name) {
             return Ok(());
         }
@@ -171,7 +173,7 @@ impl Checker<'_> {
         form: Form,
         seen: Option<Seen>,
     ) -> Result<Symbol, Fault> {
-        let name = self.plain_name(form, "a variable")?;
+        let name = self.written().plain_name(form, "a variable")?;
         if self.built_in_constant(form).is_some() {
             let message = format!("`{}` is a constant of the language", self.name(name));
             return Err(self.fault(form, message).help("choose another name"));
@@ -221,7 +223,7 @@ impl Checker<'_> {
         bound: Checked<T>,
     ) -> Option<T> {
         let recovered = self.recover(bound);
-        if let (None, Some(name)) = (&recovered, self.leading_name(binding)) {
+        if let (None, Some(name)) = (&recovered, self.written().leading_name(binding)) {
             self.bind(name, Meaning::Failed);
         }
         recovered
@@ -385,7 +387,7 @@ impl Checker<'_> {
             let ([name], rest) =
                 self.leading(Site { form, rest: self.list_in(site, form)?, ..site })?;
             let (name, definer) = self.local_name(name, seen)?;
-            let meaning = Meaning::Macro(self.macro_definition(name, form, rest)?);
+            let meaning = Meaning::Macro(macro_definition(self.written(), name, form, rest)?);
             self.code.scope.bind_function(name, meaning, definer);
         }
         self.declared_body(body, want)

@@ -8,9 +8,8 @@ use super::special::Site;
 use super::{Meaning, Space};
 use crate::builtins::{self, Kind, Row, glam};
 use crate::check::schedule::Operand;
-use crate::check::{
-    Checked, Checker, Definition, DefinitionKind, Facet, Namespace, Resolved, Stop,
-};
+use crate::check::{Checked, Checker, Resolved, Stop};
+use crate::definitions::{Definition, DefinitionKind, Facet, Namespace, is_definer};
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Datum, Form, List, Node};
 use crate::types::Type;
@@ -105,6 +104,16 @@ impl Checker<'_> {
             }
             None => Err(self.undefined(name, head).into()),
         }
+    }
+
+    /// The function of a name that starts with `glam:`.
+    pub(super) fn glam_function(
+        &mut self,
+        name: Symbol,
+        form: Form,
+    ) -> Result<Id<Definition>, Fault> {
+        let is_users = self.context.prelude.is_none();
+        self.loader().glam_function(name, form, is_users)
     }
 
     /// Asks for a function that cannot be called yet, so that one round finds all that is needed.
@@ -269,7 +278,7 @@ impl Checker<'_> {
             .is_some()
         {
             Some("`defun` defines a helper for macro bodies: write `define-function`, with typed parameters, for shader code".to_owned())
-        } else if Self::is_definer(name) {
+        } else if is_definer(name) {
             Some("a definition stands at top level: a `)` may be missing before it, or write `flet` for a local function".to_owned())
         } else if self.definitions.find(Namespace::Shader, name).is_some() {
             Some("it is a shader, which only a program can use: move the shared code to a `define-function`".to_owned())

@@ -225,7 +225,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn make_struct(&mut self, ty: Type, form: Form, rest: List) -> Checked<Typed> {
-        self.check_value_type(ty, form, "a value")?;
+        self.lower.check_value_type(ty, form, "a value")?;
         let members = self.types().members(ty).to_vec();
         let slot = |checker: &Self, index: usize| {
             members[index].name.map_or(String::new(), |name| format!(":{}", checker.name(name)))

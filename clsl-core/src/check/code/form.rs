@@ -5,7 +5,9 @@ use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
 use super::place::{Place, PlaceKind};
 use super::{Meaning, Space};
 use crate::builtins::{self, Kind};
-use crate::check::{Checked, Checker, Facet, Namespace, Resolved, Stop};
+use crate::check::{Checked, Checker, Resolved, Stop};
+use crate::definitions::{Facet, Namespace};
+use crate::expand::too_deep;
 use crate::lower::{Absence, Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
 use crate::types::Type;
@@ -185,7 +187,7 @@ impl Checker<'_> {
                 .kind(DiagnosticKind::Limit)
                 .help("define each function before those that call it")
                 .into(),
-            _ => self.too_deep(form).into(),
+            _ => too_deep(self.written(), form).into(),
         }
     }
 
@@ -321,7 +323,10 @@ impl Checker<'_> {
             .filter(|row| matches!(row.kind, Kind::Constant(_)))
             .map(|row| row.name);
         let is_sibling = self.code.pending_let.is_some_and(|(bindings, done)| {
-            bindings.iter().take(done).any(|binding| self.leading_name(binding) == Some(name))
+            bindings
+                .iter()
+                .take(done)
+                .any(|binding| self.written().leading_name(binding) == Some(name))
         });
         let help = match (text, builtins::find(text)) {
             _ if is_sibling => {

@@ -10,7 +10,8 @@ use super::frame::Capture;
 use super::special::Site;
 use super::{Declarations, Meaning, Seen, Space};
 use crate::check::schedule::Operand;
-use crate::check::{Checked, Checker, Namespace, Stop};
+use crate::check::{Checked, Checker, Stop};
+use crate::definitions::Namespace;
 use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::{Type, TypeKind};
@@ -179,7 +180,7 @@ impl Checker<'_> {
         match ty.kind() {
             TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(ty),
             TypeKind::Image(_) => Err(self.image_parameter(form).into()),
-            _ => Ok(self.check_value_type(ty, form, "a parameter")?),
+            _ => Ok(self.lower.check_value_type(ty, form, "a parameter")?),
         }
     }
 
@@ -204,8 +205,8 @@ impl Checker<'_> {
         form: Form,
         seen: Seen,
     ) -> Result<(Symbol, Option<u32>), Fault> {
-        let name = self.plain_name(form, "a function")?;
-        let takes_built_in = self.takes_built_in(Namespace::Function, name, form)?;
+        let name = self.written().plain_name(form, "a function")?;
+        let takes_built_in = self.written().takes_built_in(Namespace::Function, name, form)?;
         match self.code.scope.find_since(Space::Function, name, seen) {
             Some(_) => Err(self
                 .fault(form, format!("`{}` is defined twice here", self.name(name)))
@@ -229,7 +230,7 @@ impl Checker<'_> {
             let ((name, definer), parameters, body) = (
                 self.local_name(name, before.seen)?,
                 self.parameter_list(parameters)?,
-                self.documentation(body).1,
+                self.written().documentation(body).1,
             );
             let function = self.code.local_functions.push(LocalFunction {
                 name,
@@ -351,7 +352,7 @@ impl Checker<'_> {
             .collect();
         let outer = self.environment();
         bindings.retain(|&(name, value)| !self.bind_handle(name, value));
-        let (declarations, body) = self.declarations(self.documentation(body).1);
+        let (declarations, body) = self.declarations(self.written().documentation(body).1);
         for variable in self.bind_together(bindings, &declarations) {
             self.code.variables[variable].is_parameter = true;
         }

@@ -5,7 +5,8 @@ use clsl_base::{Fault, Id, Symbol, known};
 use super::{Meaning, Space};
 use crate::builtins::{Kind, glam};
 use crate::check::schedule::Operand;
-use crate::check::{Checked, Checker, Definition, DefinitionKind, Namespace, Resolved, Stop};
+use crate::check::{Checked, Checker, Resolved, Stop};
+use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::lower::{Argument, Expression};
 use crate::syntax::{Datum, Form, List, Node};
 use crate::types::TypeKind;
@@ -32,7 +33,7 @@ impl Checker<'_> {
             self.recover(outline).is_some_and(|outline| matches!(outline, Resolved::Generic));
         if is_sound && parameters.len() != rest.len() {
             let names: Vec<_> =
-                parameters.iter().filter_map(|form| self.leading_name(form)).collect();
+                parameters.iter().filter_map(|form| self.written().leading_name(form)).collect();
             let name = self.definitions.all[definition].name;
             return Err(self.wrong_count(name, &names, form, rest.len()).into());
         }

@@ -76,7 +76,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn global_place(&mut self, global: Id<Global>) -> Id<Place> {
-        self.new_place(self.catalog.global_type(global), PlaceKind::Global(global))
+        self.new_place(self.types().of_global(global), PlaceKind::Global(global))
     }
 
     pub(super) fn value_place(&mut self, typed: Typed) -> Id<Place> {
@@ -401,13 +401,8 @@ impl Checker<'_> {
             return global;
         }
         let name = self.lower.module.names.unique(name);
-        let global = self.catalog.add_global(
-            self.lower.module,
-            name,
-            ty,
-            role,
-            Origin::Singleton(singleton),
-        );
+        let global =
+            self.catalog.add_global(&mut self.lower, name, ty, role, Origin::Singleton(singleton));
         self.catalog.singletons.insert(singleton, global);
         global
     }

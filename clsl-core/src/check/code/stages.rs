@@ -8,11 +8,11 @@ use clsl_ir::types::{Keywords, Space};
 use super::place::{Place, PlaceKind};
 
 use crate::builtins::intrinsic::Application;
-use crate::check::definition::Side;
 use crate::check::{Checked, Checker, Singleton};
+use crate::interface::{Cursor, Side, global_count, is_split};
 use crate::lower::{Argument, Typed};
 
-use crate::types::{Qualifiers, Scalar, Type};
+use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
     pub(super) fn workgroup_size(&mut self) -> Typed {
@@ -100,20 +100,13 @@ impl Checker<'_> {
             .map(|argument| self.lower.typed(*argument))
             .collect::<Result<Vec<_>, _>>()?;
         let tuple = self.lower.tuple(&values.iter().map(|value| value.ty).collect::<Vec<_>>());
-        let mut next = match self.catalog.singletons.get(&Singleton::Emitted(tuple)) {
+        let first = match self.catalog.singletons.get(&Singleton::Emitted(tuple)) {
             Some(&first) => first,
             None => {
                 let (first, mut side) =
                     (Id::new(self.lower.module.globals.len()), Side::outputs(None));
                 for (index, (value, argument)) in values.iter().zip(&arguments).enumerate() {
-                    let name = self.output_name(index);
-                    self.declare_varying(
-                        &mut side,
-                        name,
-                        value.ty,
-                        Qualifiers::default(),
-                        argument.form,
-                    )?;
+                    side.declare_output(&mut self.lower, index, value.ty, argument.form)?;
                 }
                 *self.catalog.singletons.entry(Singleton::Emitted(tuple)).or_insert(first)
             }
@@ -121,7 +114,10 @@ impl Checker<'_> {
         self.note_emit(tuple, self.span(call.form))?;
         self.note_passed(call.form, rest);
         self.built_in_output(BuiltIn::Position, position);
-        values.into_iter().for_each(|value| self.write_varying(&mut next, value, None));
+        let mut next = Cursor(first);
+        for value in values {
+            next.write(&mut self.lower, value, None);
+        }
         // Counted even where it is not guarded, for the sake of the calls that are.
         let counter = self.linked_value(Singleton::VerticesLeft, "vertices-left", Type::UINT);
         let left = self.lower.raw(Op::Load, Type::UINT, &[counter]);
@@ -252,12 +248,12 @@ impl Checker<'_> {
                 let position = usize::try_from(self.lower.known_integer(index)?)
                     .ok()
                     .filter(|position| *position < parts.len())?;
-                if !self.is_split(whole) {
+                if !is_split(self.types(), whole) {
                     indexes.push(index.value);
                     return Some((global, indexes));
                 }
                 let before: usize =
-                    parts[..position].iter().map(|part| self.global_count(*part)).sum();
+                    parts[..position].iter().map(|part| global_count(self.types(), *part)).sum();
                 Some((Id::new(global.index() + before), indexes))
             }
             _ => None,

@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::{Effect, Instruction, Op, ValueKind};
 
-use crate::check::{Checked, Checker, Definition, Stop};
+use crate::check::{Checked, Checker, Stop};
+use crate::definitions::Definition;
 use crate::lower::{Argument, Count, Single};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;

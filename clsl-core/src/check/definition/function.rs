@@ -4,7 +4,8 @@ use clsl_base::Id;
 
 use crate::check::code::Built;
 use crate::check::schedule::Operand;
-use crate::check::{Checked, Checker, Definition, Routine};
+use crate::check::{Checked, Checker, Routine};
+use crate::definitions::Definition;
 
 impl Checker<'_> {
     pub(super) fn define_function(
@@ -22,7 +23,7 @@ impl Checker<'_> {
             definition.form,
             parameters,
             types,
-            self.documentation(body).1,
+            self.written().documentation(body).1,
         )?;
         Ok(self.routine(built))
     }

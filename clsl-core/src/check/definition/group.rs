@@ -1,10 +1,11 @@
 //! Groups: their keywords, and `define-group`, which fixes what one holds.
 
-use clsl_base::{Fault, Id, Symbol, known, words};
+use clsl_base::{Fault, Id, known, words};
 
 use crate::check::{
-    Checked, Checker, Definition, FixedGroup, Group, Namespace, Resolved, Stop, UniformKind,
+    Checked, Checker, FixedGroup, Group, Resolved, Stop, UniformKind, place_uniforms,
 };
+use crate::definitions::{Definition, Namespace};
 use crate::syntax::{Form, List};
 
 /// No device binds nearly as many sets.
@@ -13,18 +14,9 @@ const LAST_SET: u32 = 255;
 const USAGE: &str = "(define-group :name [:set n] [documentation] (member type option ...) ...)";
 
 impl Checker<'_> {
-    /// What follows a group's name: its options, its documentation and its members.
-    pub(super) fn group_parts(&self, rest: List) -> (List, Option<Form>, List) {
-        let (before, rest) = self.documentation(rest);
-        let is_key = |form: &Form| self.forms().symbol(*form).is_some();
-        let count = 2 * rest.iter().step_by(2).take_while(is_key).count();
-        let (after, members) = self.documentation(rest.skip(count));
-        (rest.take(count), before.or(after), members)
-    }
-
     pub(super) fn define_group(&mut self, id: Id<Definition>) -> Checked<Id<FixedGroup>> {
         let definition = self.definitions.all[id];
-        let (options, documentation, members) = self.group_parts(definition.rest);
+        let (options, documentation, members) = self.written().group_parts(definition.rest);
         let [set, dynamic] =
             self.options(options, [known::KEY_SET, known::KEY_DYNAMIC], "a group")?;
         let group = match (Group::standard(definition.name), set) {
@@ -51,6 +43,7 @@ impl Checker<'_> {
         for member in members.iter() {
             let checked = match self.forms().list(member).and_then(List::split) {
                 Some(([name_form, ty], options)) => self
+                    .written()
                     .plain_name(name_form, "a group's member")
                     .map_err(Stop::from)
                     .and_then(|name| self.uniform_in(Some(group), name, name_form, ty, options)),
@@ -63,9 +56,11 @@ impl Checker<'_> {
             uniform.fixed = Some(fixed);
             uniform.dynamic |= dynamic && uniform.kind == UniformKind::Member;
         }
-        crate::link::check_group(self.catalog, self.lower.module, &all)
-            .into_iter()
-            .for_each(|fault| self.report(fault));
+        let mut faults = Vec::new();
+        place_uniforms(self.catalog, self.lower.module, &all, &mut faults);
+        for fault in faults {
+            self.report(fault);
+        }
         self.catalog.groups[fixed].members = all;
         Ok(fixed)
     }
@@ -79,7 +74,7 @@ impl Checker<'_> {
             return name.and_then(Group::standard).ok_or_else(|| self.not_a_group(place).into());
         };
         let Definition { name, name_form, rest, .. } = self.definitions.all[definition];
-        if !self.group_parts(rest).2.is_empty() {
+        if !self.written().group_parts(rest).2.is_empty() {
             let message = format!(
                 "`define-group` fixes what `{}` holds, so nothing else can join it",
                 self.name(name)
@@ -135,9 +130,5 @@ impl Checker<'_> {
                 .help("remove `:dynamic`")),
             (dynamic, _) => Ok(dynamic),
         }
-    }
-
-    pub(super) fn is_group_name(&self, name: Symbol) -> bool {
-        self.lower.module.names.keyword(name).is_some_and(|word| !word.is_empty())
     }
 }

@@ -3,6 +3,8 @@
 use clsl_base::{known, limits};
 
 use crate::check::{Checked, Checker, Context};
+use crate::definitions::is_definer;
+use crate::expand::too_deep;
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -21,7 +23,7 @@ impl Checker<'_> {
                     None => return Ok(form),
                 }
             }
-            Err(checker.too_deep(call).into())
+            Err(too_deep(checker.written(), call).into())
         })
     }
 
@@ -36,7 +38,7 @@ impl Checker<'_> {
             match rest.get(0) {
                 Some(first) if head == known::PROGN => form = first,
                 _ => {
-                    return Self::is_definer(head)
+                    return is_definer(head)
                         || [
                             known::IMPORT,
                             known::DEFINE_MODIFY_MACRO,

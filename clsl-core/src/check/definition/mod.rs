@@ -1,15 +1,15 @@
 //! The forms that stand at top level.
 
-mod collect;
 mod constant;
 mod function;
 mod group;
-mod import;
+
 mod inspect;
-mod interface;
+
 #[cfg(feature = "eval")]
 mod lone;
 mod program;
+mod qualifiers;
 mod shader;
 mod specialization;
 mod stage;
@@ -17,14 +17,14 @@ mod types;
 mod uniform;
 mod uniformity;
 
-pub(super) use interface::Side;
-
 use clsl_base::Id;
 
 use super::schedule::Operand;
-use super::{Checked, Checker, Definition, DefinitionKind, Resolved};
+use super::{Checked, Checker, Resolved};
+use crate::definitions::{Definition, DefinitionKind};
+use crate::expand::macro_definition;
 use crate::lisp::Interpreter;
-use crate::syntax::{Form, List};
+use crate::syntax::Form;
 
 impl Checker<'_> {
     /// `types` are those of a function's parameters that have none written.
@@ -64,7 +64,12 @@ impl Checker<'_> {
                     .into());
             }
             DefinitionKind::Macro | DefinitionKind::LispFunction => {
-                self.macro_definition(definition.name, definition.form, definition.rest)?;
+                macro_definition(
+                    self.written(),
+                    definition.name,
+                    definition.form,
+                    definition.rest,
+                )?;
                 Resolved::Lisp
             }
             DefinitionKind::LispVariable => {
@@ -84,16 +89,8 @@ impl Checker<'_> {
     /// The one form after a definition's name, which a documentation string may follow.
     fn documented_value(&self, definition: &Definition, usage: &str) -> Checked<Form> {
         match definition.rest.split_first() {
-            Some((value, rest)) if self.documentation(rest).1.is_empty() => Ok(value),
+            Some((value, rest)) if self.written().documentation(rest).1.is_empty() => Ok(value),
             _ => Err(self.malformed(definition.form, "this definition", usage).into()),
-        }
-    }
-
-    /// The string that a list starts with, if it does, and the rest.
-    pub(super) fn documentation(&self, list: List) -> (Option<Form>, List) {
-        match list.split_first() {
-            Some((first, rest)) if self.forms().string(first).is_some() => (Some(first), rest),
-            _ => (None, list),
         }
     }
 }

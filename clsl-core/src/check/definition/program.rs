@@ -3,12 +3,13 @@
 use clsl_base::{DiagnosticKind, Id, Span, words};
 use clsl_types::Stage;
 
-use crate::check::{Checked, Checker, Definition, Namespace, Program, Resolved, Shader, Stop};
+use crate::check::{Checked, Checker, Program, Resolved, Shader, Stop};
+use crate::definitions::{Definition, Namespace};
 use crate::syntax::Form;
 
 impl Checker<'_> {
     pub(super) fn define_program(&mut self, definition: &Definition) -> Checked<Id<Program>> {
-        let (documentation, stages) = self.documentation(definition.rest);
+        let (documentation, stages) = self.written().documentation(definition.rest);
         let mut forms = [None; Stage::ALL.len()];
         let matches = |index: usize, key| {
             self.lower.module.names.keyword(key) == Some(Stage::ALL[index].name())
@@ -32,7 +33,7 @@ impl Checker<'_> {
     }
 
     fn program_stage(&mut self, form: Form, stage: Stage) -> Checked<(Id<Shader>, Span)> {
-        let name = self.plain_name(form, "a shader")?;
+        let name = self.written().plain_name(form, "a shader")?;
         let Some(definition) = self.definitions.find(Namespace::Shader, name) else {
             let known =
                 self.definitions.names(Namespace::Shader).into_iter().map(|name| self.name(name));

@@ -5,11 +5,10 @@ use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
 use clsl_ir::types::Space;
 use clsl_types::Stage;
 
-use super::interface::Side;
 use crate::check::code::{Declarations, Meaning, Seen, lost_values};
-use crate::check::{
-    Checked, Checker, Definition, Feed, Origin, Shader, Singleton, Stop, Uniform, Varying,
-};
+use crate::check::{Checked, Checker, Feed, Shader, Singleton, Stop, Uniform, Varying};
+use crate::definitions::Definition;
+use crate::interface::{Cursor, Side, global_count, is_split};
 use crate::lower::{Absence, Argument, Expression, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::{Qualifiers, Scalar, Type};
@@ -60,22 +59,17 @@ impl Checker<'_> {
         let mut modes = Modes::default();
         let (execution, input_vertices) = self.stage(stage, &mut modes)?;
         let (list, stage) = (self.parameter_list(parameters)?, execution.stage());
-        let (documentation, body) = self.documentation(body);
-        let side = Side {
-            space: Space::Input,
-            per_vertex: input_vertices,
-            interpolated: stage == Stage::Fragment,
-            next_location: 0,
-        };
-        let (inputs, input_ends, interface, uniforms, outputs) = Default::default();
+        let (documentation, body) = self.written().documentation(body);
+        let side = Side::inputs(input_vertices, stage == Stage::Fragment);
+
         let mut draft = Draft {
             execution,
             side,
-            inputs,
-            input_ends,
-            interface,
-            uniforms,
-            outputs,
+            inputs: Vec::new(),
+            input_ends: Vec::new(),
+            interface: Vec::new(),
+            uniforms: Vec::new(),
+            outputs: Vec::new(),
             lost_output: None,
         };
 
@@ -192,13 +186,7 @@ impl Checker<'_> {
                 let [zeroed] = self.options(options, [known::KEY_ZEROED], "a shared variable")?;
                 let zeroed = zeroed.is_none() || self.switch_option(zeroed, ":zeroed")?;
                 let ty = self.value_type(type_form, "a shared variable")?;
-                self.catalog.add_global(
-                    self.lower.module,
-                    name,
-                    ty,
-                    Role::Workgroup { zeroed },
-                    Origin::Itself,
-                )
+                self.lower.add_global(name, ty, Role::Workgroup { zeroed })
             }
         };
         let place = self.global_place(global);
@@ -237,8 +225,8 @@ impl Checker<'_> {
                     span: self.span(form),
                 });
                 let mut next =
-                    self.declare_varying(&mut draft.side, name, ty, qualifiers, type_form)?;
-                self.read_varying(&mut next, ty, None)
+                    draft.side.declare(&mut self.lower, name, ty, qualifiers, type_form)?;
+                next.read(&mut self.lower, ty, None)
             }
         };
         let is_input = |id: &Id<Global>| self.lower.module.globals[*id].space() == Space::Input;
@@ -246,7 +234,7 @@ impl Checker<'_> {
             .interface
             .extend((first..self.lower.module.globals.len()).map(Id::new).filter(is_input));
         let variable = self.bind_value(name, Argument::of(value, form), declarations)?;
-        self.code.variables[variable].input = draft.side.interpolated.then_some(Id::new(first));
+        self.code.variables[variable].input = draft.side.is_interpolated.then_some(Id::new(first));
         Ok(())
     }
 
@@ -263,9 +251,10 @@ impl Checker<'_> {
         let location = location.map_or(Ok(draft.side.next_location), |form| {
             self.written_count(form, 0..=255, "a location")
         })?;
-        self.check_located(ty, location, parameter.type_form, "a vertex buffer")?;
+
         draft.side.next_location = location;
-        let value = self.read_attribute(parameter.name, ty, &mut draft.side.next_location);
+        let value =
+            draft.side.attribute(&mut self.lower, parameter.name, ty, parameter.type_form)?;
         let end = draft.side.next_location;
         let mut earlier = draft.inputs.iter().zip(&draft.input_ends);
         if let Some((other, _)) =
@@ -322,19 +311,19 @@ impl Checker<'_> {
             location: draft.side.next_location,
             span: self.span(parameter.form),
         });
-        let first = self.declare_varying(
-            &mut draft.side,
+        let first = draft.side.declare(
+            &mut self.lower,
             parameter.name,
             element,
             Qualifiers::default(),
             parameter.type_form,
         )?;
-        if !self.is_split(element) {
-            return Ok(self.read_varying(&mut { first }, ty, None));
+        if !is_split(self.types(), element) {
+            return Ok(first.clone().read(&mut self.lower, ty, None));
         }
         let elements = (0..count).map(|index| {
             let vertex = self.lower.constant(Type::UINT, index);
-            self.read_varying(&mut { first }, element, Some(vertex))
+            first.clone().read(&mut self.lower, element, Some(vertex))
         });
         let elements: Vec<Typed> = elements.collect();
         Ok(self.lower.assemble(ty, &elements))
@@ -379,9 +368,8 @@ impl Checker<'_> {
                     self.lower.module.names.unique("position"),
                     Role::Output(Interface::at(Slot::BuiltIn(BuiltIn::Position))),
                 );
-                let mut global =
-                    self.catalog.add_global(self.lower.module, name, ty, role, Origin::Itself);
-                self.write_varying(&mut global, position, vertex);
+                let global = self.lower.add_global(name, ty, role);
+                Cursor(global).write(&mut self.lower, position, vertex);
             }
         }
         let mut side = Side::outputs(per_vertex);
@@ -390,15 +378,8 @@ impl Checker<'_> {
             if draft.execution == Execution::Fragment {
                 self.check_render_target(value.ty, argument.form)?;
             }
-            let name = self.output_name(index);
-            let mut next = self.declare_varying(
-                &mut side,
-                name,
-                value.ty,
-                Qualifiers::default(),
-                argument.form,
-            )?;
-            self.write_varying(&mut next, value, vertex);
+            let mut next = side.declare_output(&mut self.lower, index, value.ty, argument.form)?;
+            next.write(&mut self.lower, value, vertex);
             draft.outputs.push(value.ty);
         }
         draft.interface.extend((first..self.lower.module.globals.len()).map(Id::new));
@@ -461,7 +442,7 @@ end with `(values)` to give nothing")
             (Stage::Geometry, Some((tuple, span))) => {
                 draft.outputs = self.types().parts(tuple);
                 let first = self.catalog.singletons.get(&Singleton::Emitted(tuple)).map_or(0, |first| first.index());
-                draft.interface.extend((first..first + self.global_count(tuple)).map(Id::new));
+                draft.interface.extend((first..first + global_count(self.types(), tuple)).map(Id::new));
                 Ok(Some(span))
             }
             _ => Ok(None),

@@ -3,9 +3,8 @@
 use clsl_base::Id;
 use clsl_ir::ir::Role;
 
-use crate::check::{
-    Checked, Checker, Definition, Group, Namespace, Origin, Resolved, Uniform, UniformKind,
-};
+use crate::check::{Checked, Checker, Group, Origin, Resolved, Uniform, UniformKind};
+use crate::definitions::{Definition, Namespace};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -14,7 +13,10 @@ impl Checker<'_> {
         &mut self,
         definition: &Definition,
     ) -> Checked<Id<Uniform>> {
-        let parts = definition.rest.split().map(|(parts, rest)| (parts, self.documentation(rest)));
+        let parts = definition
+            .rest
+            .split()
+            .map(|(parts, rest)| (parts, self.written().documentation(rest)));
         let Some(([type_form, value], (documentation, _))) =
             parts.filter(|(_, (_, rest))| rest.is_empty())
         else {
@@ -36,7 +38,7 @@ impl Checker<'_> {
         let (name, span) = (definition.name, self.span(definition.name_form));
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
         let role = Role::Specialization { id: 0, default };
-        let global = self.catalog.add_global(self.lower.module, name, ty, role, origin);
+        let global = self.catalog.add_global(&mut self.lower, name, ty, role, origin);
         Ok(self.catalog.uniforms.push(Uniform {
             name,
             span,

@@ -3,7 +3,8 @@
 use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
 use clsl_ir::types::Layout;
 
-use crate::check::{Checked, Checker, Definition, Namespace, Resolved, Stop};
+use crate::check::{Checked, Checker, Resolved, Stop};
+use crate::definitions::{Definition, Namespace};
 use crate::syntax::{Form, List};
 use crate::types::{Member, Type};
 
@@ -27,6 +28,7 @@ impl Checker<'_> {
             .filter(|_| self.context.prelude.is_none());
         let Some(definition) = own else {
             return Ok(self
+                .loader()
                 .glam_type(symbol, form)
                 .unwrap_or_else(|| Err(self.unknown_type(form)))?);
         };
@@ -39,25 +41,7 @@ impl Checker<'_> {
     /// The type of what a variable can hold. `what` is as in "a variable".
     pub(in crate::check) fn value_type(&mut self, form: Form, what: &str) -> Checked<Type> {
         let ty = self.any_type(form)?;
-        Ok(self.check_value_type(ty, form, what)?)
-    }
-
-    pub(in crate::check) fn check_value_type(
-        &self,
-        ty: Type,
-        form: Form,
-        what: &str,
-    ) -> Result<Type, Fault> {
-        let help = match self.types().is_sized(ty) {
-            _ if ty.is_handle() => "a texture or an image is no value: declare it after `&uniform`",
-            true => return Ok(ty),
-            false => {
-                "only a storage buffer holds an array with no length: give it one, or declare it after `&uniform` with `:storage`"
-            }
-        };
-        Err(self
-            .fault(form, format!("{what} cannot have the type {}", self.lower.spell(ty)))
-            .help(help))
+        Ok(self.lower.check_value_type(ty, form, what)?)
     }
 
     fn array_type(&mut self, form: Form, rest: List) -> Checked<Type> {
@@ -134,7 +118,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn define_struct(&mut self, definition: &Definition) -> Checked<Type> {
-        let slots = self.documentation(definition.rest).1;
+        let slots = self.written().documentation(definition.rest).1;
         if slots.is_empty() {
             return Err(self
                 .fault(definition.form, "a struct needs at least one slot")
@@ -157,7 +141,7 @@ impl Checker<'_> {
         if members.len() < slots.len() {
             return Err(Stop::Silent);
         }
-        let ty = self.lower.records.add(self.lower.module, Some(definition.name), members);
+        let ty = self.lower.records.add_struct(self.lower.module, Some(definition.name), members);
         Ok(self.within_limits(ty, definition.name_form)?)
     }
 
@@ -167,7 +151,7 @@ impl Checker<'_> {
         else {
             return Err(self.malformed(slot, "a slot", "(name type)").into());
         };
-        let name = self.plain_name(name, "a slot")?;
+        let name = self.written().plain_name(name, "a slot")?;
         let [interpolation, sampling] =
             self.options(options, [known::KEY_INTERPOLATION, known::KEY_SAMPLING], "a slot")?;
         let ty = self.any_type(type_form)?;
@@ -180,7 +164,7 @@ impl Checker<'_> {
                     .into());
             }
             Some(_) => {}
-            None => _ = self.check_value_type(ty, type_form, "a slot")?,
+            None => _ = self.lower.check_value_type(ty, type_form, "a slot")?,
         }
         let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
         Ok(Member { name: Some(name), ty, qualifiers })

@@ -5,10 +5,11 @@ use clsl_ir::ir::{Binding, Coherence, Constant, Role};
 use clsl_ir::types::{Image, Layout};
 use clsl_types::{Access, ImageFormat};
 
-use crate::check::{Checked, Checker, Definition, Group, Origin, Uniform, UniformKind};
+use crate::check::{Checked, Checker, Group, Origin, Uniform, UniformKind};
+use crate::definitions::Definition;
 use crate::lower::Typed;
 use crate::syntax::{Datum, Form, List};
-use crate::types::{Scalar, Type, TypeKind};
+use crate::types::{Type, TypeKind};
 
 /// How many descriptors a resource has.
 #[derive(Clone, Copy)]
@@ -123,11 +124,11 @@ impl Checker<'_> {
             }
             (_, Some(storage), _) => (written, UniformKind::Storage(self.storage_access(storage)?)),
             (_, None, _) => (
-                self.check_value_type(written, type_form, "a member of a uniform block")?,
+                self.lower.check_value_type(written, type_form, "a member of a uniform block")?,
                 UniformKind::Member,
             ),
         };
-        self.check_no_bool(ty, type_form, "a buffer")?;
+        self.lower.check_no_bool(ty, type_form, "a buffer")?;
         if group.set.is_none() && kind != UniformKind::Member {
             return Err(self
                 .fault(
@@ -180,7 +181,7 @@ impl Checker<'_> {
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global = self.catalog.add_global(self.lower.module, name, ty, role, origin);
+        let global = self.catalog.add_global(&mut self.lower, name, ty, role, origin);
         self.lower.module.globals[global].coherence = coherence;
         let (span, metadata) =
             (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
@@ -255,21 +256,6 @@ impl Checker<'_> {
         Err(self
             .fault(form, format!("`:{}` holds other numbers than {written} does", format.name()))
             .help(format!("write the type {fitting}, or choose another format")))
-    }
-
-    /// `place` is as in "a buffer".
-    pub(super) fn check_no_bool(&self, ty: Type, form: Form, place: &str) -> Result<(), Fault> {
-        if !self.types().scalars(ty).contains(Scalar::Bool) {
-            return Ok(());
-        }
-        let inside = if ty == Type::BOOL {
-            String::new()
-        } else {
-            format!(", and {} holds one", self.lower.spell(ty))
-        };
-        Err(self
-            .fault(form, format!("a `:bool` has no bytes, so it cannot be in {place}{inside}"))
-            .help("write `:uint`, and test it with `plusp`"))
     }
 
     fn default_value(

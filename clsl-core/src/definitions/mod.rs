@@ -1,10 +1,14 @@
 //! The definitions that sources hold, by name, as they are written.
 
+mod files;
+mod written;
+
 use std::collections::BTreeMap;
 
 use clsl_base::{Arena, FastMap, Id, Symbol, known};
+use files::{File, Files};
+pub(crate) use written::Written;
 
-use super::files::{File, Files};
 use crate::builtins::Prelude;
 use crate::syntax::{Datum, Form, List, Node};
 
@@ -38,7 +42,7 @@ pub enum DefinitionKind {
     LispVariable,
 }
 
-pub(super) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
+pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
     (known::DEFINE_FUNCTION, DefinitionKind::Function),
     (known::DEFINE_SHADER, DefinitionKind::Shader),
     (known::DEFINE_PROGRAM, DefinitionKind::Program),
@@ -52,6 +56,11 @@ pub(super) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
     (known::DEFUN, DefinitionKind::LispFunction),
     (known::DEFPARAMETER, DefinitionKind::LispVariable),
 ];
+
+/// Whether a form that starts with this symbol is a definition.
+pub(crate) fn is_definer(head: Symbol) -> bool {
+    DEFINERS.iter().any(|(definer, _)| *definer == head)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Namespace {

@@ -1,0 +1,65 @@
+//! The options of a shader's inputs and of a struct's slots.
+
+use clsl_base::Fault;
+use clsl_ir::types::{Interpolation, Keywords};
+use clsl_types::{SampleKind, Step, VertexFormat};
+
+use crate::check::{Checker, Feed};
+use crate::interface::{is_split, must_be_flat};
+use crate::syntax::Form;
+use crate::types::{Qualifiers, Scalar, Type};
+
+impl Checker<'_> {
+    /// What `:interpolation` and `:sampling` say of a value of the type `ty`.
+    pub(super) fn qualifiers(
+        &self,
+        ty: Type,
+        interpolation: Option<Form>,
+        sampling: Option<Form>,
+    ) -> Result<Qualifiers, Fault> {
+        let qualifiers = Qualifiers {
+            interpolation: self.optional_keyword(interpolation, "an interpolation")?,
+            sampling: self.optional_keyword(sampling, "a sampling")?,
+        };
+        match (interpolation, qualifiers.interpolation) {
+            (Some(form), Some(asked))
+                if asked != Interpolation::Flat
+                    && must_be_flat(self.types(), ty)
+                    && !is_split(self.types(), ty) =>
+            {
+                let message = format!(
+                    "{} cannot be interpolated `:{}`: a GPU interpolates `:float` values only",
+                    self.lower.spell(ty),
+                    asked.name()
+                );
+                Err(self.fault(form, message).help("write `:flat`, or leave the option out"))
+            }
+            _ => Ok(qualifiers),
+        }
+    }
+
+    /// What `:format` and `:step` say of a vertex shader's input.
+    pub(super) fn feed(
+        &self,
+        ty: Type,
+        format: Option<Form>,
+        step: Option<Form>,
+    ) -> Result<Feed, Fault> {
+        let per_instance = self.optional_keyword(step, "a step")? == Some(Step::Instance);
+        let Some(form) = format else { return Ok(Feed { per_instance, format: None }) };
+        let format: VertexFormat = self.keyword(form, "a vertex format")?;
+        let scalar = match format.kind() {
+            SampleKind::Float => Scalar::Float,
+            SampleKind::Int => Scalar::Int,
+            SampleKind::Uint => Scalar::Uint,
+        };
+        if ty.columns() == 1 && ty.has(scalar) {
+            return Ok(Feed { per_instance, format: Some(format) });
+        }
+        let (given, own) =
+            (self.lower.spell(Type::vector(scalar, format.channels())), self.lower.spell(ty));
+        Err(self.fault(form, format!("`:{format}` gives {given}, and this input is {own}")).help(
+            format!("make it {given} and convert it in the shader, or choose another format"),
+        ))
+    }
+}

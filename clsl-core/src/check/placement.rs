@@ -1,0 +1,139 @@
+//! Gives uniforms their positions: a member of a group's block, a binding, or a specialization's id.
+//!
+//! Checking places the members of each `define-group`, to find their faults. Linking places all
+//! the uniforms of a program.
+
+use clsl_base::{DiagnosticKind, FastMap, Fault, Id, limits};
+use clsl_ir::ir::Module;
+
+use super::{Catalog, Group, Uniform, UniformKind};
+
+/// Of more groups than this, which are the sets and `:push`, two are sure to have one set.
+const GROUPS: usize = 257;
+
+pub(crate) struct Position {
+    /// The uniform's index in its block, its binding, or its id.
+    pub number: u32,
+    /// Its offset in bytes, in its block or among the specializations.
+    pub offset: u32,
+}
+
+/// How much of a group is taken.
+struct Taken {
+    group: Group,
+    /// The uniform that brought the group in.
+    first: Id<Uniform>,
+    members: u32,
+    bytes: u64,
+    resources: u32,
+}
+
+fn taken_of<'a>(all: &'a mut Vec<Taken>, uniform: &Uniform, first: Id<Uniform>) -> &'a mut Taken {
+    let group = uniform.group;
+    let index = all.iter().position(|taken| taken.group.name == group.name).unwrap_or_else(|| {
+        all.push(Taken { group, first, members: 0, bytes: 0, resources: 0 });
+        all.len() - 1
+    });
+    &mut all[index]
+}
+
+/// The position of each uniform, in order. After a fault there may be fewer.
+pub(crate) fn place_uniforms(
+    catalog: &Catalog,
+    module: &Module,
+    ids: &[Id<Uniform>],
+    faults: &mut Vec<Fault>,
+) -> Vec<Position> {
+    let (types, mut groups, mut pins) = (&module.types, Vec::new(), FastMap::default());
+    let uniforms = || ids.iter().map(|id| &catalog.uniforms[*id]);
+    for uniform in uniforms() {
+        let Some(number) = uniform.pinned else { continue };
+        let is_in_block =
+            |other: &&Uniform| other.kind == UniformKind::Member && other.group == uniform.group;
+        let block = if number == 0 { uniforms().find(is_in_block) } else { None };
+        if let Some(other) = pins.insert((uniform.group.name, number), uniform).or(block) {
+            faults.push(same_binding(module, uniform, other, number));
+        }
+    }
+    let (mut specializations, mut specialized_bytes) = (0, 0u64);
+    let mut positions = Vec::with_capacity(ids.len());
+    for &id in ids {
+        if groups.len() > GROUPS {
+            break;
+        }
+        let uniform = &catalog.uniforms[id];
+        let rule = uniform.group.rule();
+        let append = |count: &mut u32, bytes: &mut u64| {
+            let offset = bytes.next_multiple_of(types.alignment(uniform.ty.ir(), rule).into());
+            (*count, *bytes) = (*count + 1, offset + types.size(uniform.ty.ir(), rule));
+            (*count - 1, offset)
+        };
+        let (number, offset) = match uniform.kind {
+            UniformKind::Specialization => append(&mut specializations, &mut specialized_bytes),
+            UniformKind::Member => {
+                let taken = taken_of(&mut groups, uniform, id);
+                let (number, offset) = append(&mut taken.members, &mut taken.bytes);
+                if taken.bytes > limits::TYPE_SIZE && offset <= limits::TYPE_SIZE {
+                    faults.push(too_large(uniform));
+                }
+                (number, offset)
+            }
+            UniformKind::Storage(_) | UniformKind::Handle(_) => {
+                let taken = taken_of(&mut groups, uniform, id);
+                // Binding 0 is the block's, even where there is none.
+                let is_free = |number: &u32| !pins.contains_key(&(uniform.group.name, *number));
+                if uniform.pinned.is_none() {
+                    taken.resources = (taken.resources + 1..).find(is_free).unwrap_or_default();
+                }
+                (uniform.pinned.unwrap_or(taken.resources), 0)
+            }
+        };
+        positions.push(Position { number, offset: offset as u32 });
+    }
+    for (index, taken) in groups.iter().enumerate() {
+        if let Some(other) = groups[..index].iter().find(|other| other.group.set == taken.group.set)
+        {
+            faults.push(same_set(
+                module,
+                &catalog.uniforms[taken.first],
+                &catalog.uniforms[other.first],
+            ));
+        }
+    }
+    positions
+}
+
+#[cold]
+fn too_large(uniform: &Uniform) -> Fault {
+    Fault::new(
+        uniform.span,
+        "with this, its group's uniform block is too large: the limit is 2 GiB",
+    )
+    .kind(DiagnosticKind::Limit)
+    .help("make it a storage buffer, with `:storage :read`")
+}
+
+#[cold]
+fn same_binding(module: &Module, uniform: &Uniform, other: &Uniform, number: u32) -> Fault {
+    let [name, other_name, group] =
+        [uniform.name, other.name, uniform.group.name].map(|name| module.names.name(name));
+    let holder = if other.kind == UniformKind::Member { "the block that holds " } else { "" };
+    Fault::new(
+        uniform.span,
+        format!("`{name}` and {holder}`{other_name}` are both at binding {number} of `{group}`"),
+    )
+    .help("give it another `:binding`, or none")
+    .note(other.span, "the other is here")
+}
+
+#[cold]
+fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
+    let [group, other_group] = [uniform, other].map(|one| module.names.name(one.group.name));
+    let set = uniform.group.set.unwrap_or_default();
+    Fault::new(
+        uniform.span,
+        format!("this program has `{group}` and `{other_group}`, and both are set {set}"),
+    )
+    .help("give one of them another `:set`")
+    .note(other.span, format!("this is in `{other_group}`"))
+}

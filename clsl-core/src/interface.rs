@@ -1,0 +1,218 @@
+//! Lays out a stage's interface: the globals through which values come from vertex buffers and pass
+//! between stages.
+//!
+//! A struct is split into one global for each slot, in order, so that each has its own
+//! interpolation and no back end meets a struct at a location.
+
+use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
+use clsl_ir::ir::{self, Global, Op, Role, Slot, Value};
+use clsl_ir::types::{Interpolation, Layout, Sampling};
+
+use crate::lower::{Lower, Typed};
+use crate::syntax::Form;
+use crate::types::{Member, Qualifiers, Scalar, Scalars, Type, Types};
+
+/// The inputs or the outputs of a stage, whose globals are being declared.
+pub(crate) struct Side {
+    is_input: bool,
+    /// How many vertices each global has a value for, if it is an array of those.
+    pub per_vertex: Option<u32>,
+    /// Whether these are the inputs of a fragment shader.
+    pub is_interpolated: bool,
+    pub next_location: u32,
+}
+
+impl Side {
+    pub fn inputs(per_vertex: Option<u32>, is_interpolated: bool) -> Self {
+        Self { is_input: true, per_vertex, is_interpolated, next_location: 0 }
+    }
+
+    pub fn outputs(per_vertex: Option<u32>) -> Self {
+        Self { is_input: false, per_vertex, is_interpolated: false, next_location: 0 }
+    }
+
+    /// Declares the globals of the output at a position among a stage's values.
+    pub fn declare_output(
+        &mut self,
+        lower: &mut Lower,
+        position: usize,
+        ty: Type,
+        form: Form,
+    ) -> Result<Cursor, Fault> {
+        let name = lower.module.names.unique(&format!("output-{position}"));
+        self.declare(lower, name, ty, Qualifiers::default(), form)
+    }
+
+    /// Declares the globals of one value, one after another.
+    pub fn declare(
+        &mut self,
+        lower: &mut Lower,
+        name: Symbol,
+        ty: Type,
+        qualifiers: Qualifiers,
+        form: Form,
+    ) -> Result<Cursor, Fault> {
+        self.check_room(lower, ty, form, "what passes between stages")?;
+        let first = Id::new(lower.module.globals.len());
+        self.declare_parts(lower, name, ty, qualifiers);
+        Ok(Cursor(first))
+    }
+
+    /// Declares and reads an input of a vertex shader.
+    pub fn attribute(
+        &mut self,
+        lower: &mut Lower,
+        name: Symbol,
+        ty: Type,
+        form: Form,
+    ) -> Result<Typed, Fault> {
+        self.check_room(lower, ty, form, "a vertex buffer")?;
+        Ok(self.read_attribute(lower, name, ty))
+    }
+
+    /// Refuses a type that cannot be at the next location. `holder` is as in "a vertex buffer".
+    fn check_room(&self, lower: &Lower, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
+        lower.check_value_type(ty, form, "an input or an output")?;
+        lower.check_no_bool(ty, form, holder)?;
+        let types = lower.types();
+        let is_small = types.size(ty, Layout::Std430) <= u64::from(limits::LOCATIONS) * 16;
+        if is_small && self.next_location + location_count(types, ty) <= limits::LOCATIONS {
+            return Ok(());
+        }
+        Err(lower
+            .fault(form, "with this, the stage is past the limit of 256 locations")
+            .kind(DiagnosticKind::Limit)
+            .help("pass large data in a storage buffer"))
+    }
+
+    fn declare_parts(&mut self, lower: &mut Lower, name: Symbol, ty: Type, qualifiers: Qualifiers) {
+        if !is_split(lower.types(), ty) {
+            return self.declare_whole(lower, name, ty, qualifiers);
+        }
+        for (index, part) in lower.types().parts(ty).into_iter().enumerate() {
+            let (suffix, own) = match lower.types().members(ty).get(index) {
+                Some(Member { name: Some(slot), qualifiers, .. }) => {
+                    (lower.name(*slot).to_owned(), *qualifiers)
+                }
+                _ => (index.to_string(), Qualifiers::default()),
+            };
+            let qualifiers = Qualifiers {
+                interpolation: own.interpolation.or(qualifiers.interpolation),
+                sampling: own.sampling.or(qualifiers.sampling),
+            };
+            let part_name = format!("{}-{suffix}", lower.name(name));
+            let part_name = lower.module.names.unique(&part_name);
+            self.declare_parts(lower, part_name, part, qualifiers);
+        }
+    }
+
+    fn declare_whole(&mut self, lower: &mut Lower, name: Symbol, ty: Type, qualifiers: Qualifiers) {
+        let mut interface = ir::Interface::at(Slot::Location(self.next_location));
+        if self.is_interpolated {
+            interface.interpolation = match must_be_flat(lower.types(), ty) {
+                true => Interpolation::Flat,
+                false => qualifiers.interpolation.unwrap_or(Interpolation::Smooth),
+            };
+            interface.sampling = qualifiers.sampling.unwrap_or(Sampling::Center);
+        }
+        self.next_location += location_count(lower.types(), ty);
+        let ty = if self.per_vertex.is_some() { lower.array(ty, self.per_vertex) } else { ty };
+        let role = if self.is_input { Role::Input(interface) } else { Role::Output(interface) };
+        lower.add_global(name, ty, role);
+    }
+
+    /// Doubles come as their words, which every GPU can fetch. Pairs come as their high parts, and
+    /// then their low parts.
+    fn read_attribute(&mut self, lower: &mut Lower, name: Symbol, ty: Type) -> Typed {
+        let erased = ty.erased();
+        let mut parts = Vec::new();
+        if ty == Type::PAIR || erased.columns() != 1 {
+            for part in lower.types().parts(erased) {
+                parts.push(self.read_attribute(lower, name, part));
+            }
+        } else if erased.has(Scalar::Double) {
+            for first in (0..erased.rows()).step_by(2) {
+                let count = (erased.rows() - first).min(2);
+                let words = self.read_attribute(lower, name, Type::vector(Scalar::Uint, count * 2));
+                for &low in &[0, 2][..count as usize] {
+                    let two = lower.swizzle(words, &[low, low + 1]);
+                    parts.push(lower.op(Op::Bitcast, Type::DOUBLE, [two]));
+                }
+            }
+        } else {
+            let role = Role::Input(ir::Interface::at(Slot::Location(self.next_location)));
+            self.next_location += 1;
+            let global = lower.add_global(name, ty, role);
+            return lower.raw(Op::Load, ty, &[Value::global(global)]);
+        }
+        lower.assemble(erased, &parts).retyped(ty)
+    }
+}
+
+/// The next of the globals that values are split into. Reading or writing a value moves it on.
+///
+/// With a `vertex`, those methods take that vertex's element of each global.
+#[derive(Clone)]
+pub(crate) struct Cursor(pub Id<Global>);
+
+impl Cursor {
+    pub fn read(&mut self, lower: &mut Lower, ty: Type, vertex: Option<Typed>) -> Typed {
+        if !is_split(lower.types(), ty) {
+            let pointer = self.next_pointer(lower, ty, vertex);
+            return lower.raw(Op::Load, ty, &[pointer]);
+        }
+        let mut parts = Vec::new();
+        for part in lower.types().parts(ty) {
+            parts.push(self.read(lower, part, vertex));
+        }
+        lower.assemble(ty, &parts)
+    }
+
+    pub fn write(&mut self, lower: &mut Lower, value: Typed, vertex: Option<Typed>) {
+        if !is_split(lower.types(), value.ty) {
+            let pointer = self.next_pointer(lower, value.ty, vertex);
+            lower.statement(Op::Store, &[pointer, value.value]);
+            return;
+        }
+        for index in 0..lower.types().part_count(value.ty).unwrap_or(0) {
+            let part = lower.part(value, index);
+            self.write(lower, part, vertex);
+        }
+    }
+
+    fn next_pointer(&mut self, lower: &mut Lower, ty: Type, vertex: Option<Typed>) -> Value {
+        let global = self.0;
+        self.0 = Id::new(global.index() + 1);
+        let Some(vertex) = vertex else { return Value::global(global) };
+        let pointer = ty.pointer(lower.module.globals[global].space());
+        lower.raw(Op::Access, pointer, &[Value::global(global), vertex.value]).value
+    }
+}
+
+/// Whether a type holds a number that a GPU cannot interpolate.
+pub(crate) fn must_be_flat(types: Types<'_>, ty: Type) -> bool {
+    const INTERPOLATED: Scalars = Scalars::of(Scalar::Float).or(Scalars::of(Scalar::Complex));
+    // A `:bool` cannot pass between stages at all, which has an error of its own.
+    !types.scalars(ty).is_within(INTERPOLATED.or(Scalars::of(Scalar::Bool)))
+}
+
+/// Whether a type is a struct, or an array of those, and so takes several globals.
+pub(crate) fn is_split(types: Types<'_>, ty: Type) -> bool {
+    types.innermost(ty).is_struct()
+}
+
+/// How many globals a value of the type is split into.
+pub(crate) fn global_count(types: Types<'_>, ty: Type) -> usize {
+    if !is_split(types, ty) {
+        return 1;
+    }
+    types.parts(ty).into_iter().map(|part| global_count(types, part)).sum()
+}
+
+fn location_count(types: Types<'_>, ty: Type) -> u32 {
+    let ty = ty.erased();
+    match ty.columns() {
+        0 => types.parts(ty).into_iter().map(|part| location_count(types, part)).sum(),
+        columns => columns * if ty.has(Scalar::Double) && ty.rows() > 2 { 2 } else { 1 },
+    }
+}

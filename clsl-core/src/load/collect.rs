@@ -1,0 +1,315 @@
+//! Finds the definitions in a source, and gives each its names.
+
+use clsl_base::{Fault, Id, Symbol, known, limits, words};
+
+use super::Loader;
+use crate::builtins::Prelude;
+use crate::definitions::{DEFINERS, Definition, DefinitionKind, Facet, Namespace};
+use crate::expand::{self, Expander, TopLevel, Visible};
+use crate::syntax::{Form, List};
+
+/// Collects the definitions of sources that are loaded together.
+struct Collector<'a, 'l> {
+    loader: &'a mut Loader<'l>,
+    expander: Expander,
+    /// The index of the load's first definition. Only the definitions before it may be replaced.
+    first: usize,
+    /// The file of built-ins that the sources are, if they are not the user's.
+    prelude: Option<Prelude>,
+    /// Calls of what may be macros, each with how many expansions made it.
+    calls: Vec<(Form, u32)>,
+    /// Whether the definitions of earlier loads must be checked again.
+    replaces: bool,
+    /// Whether the forms being collected come from macros.
+    is_expanding: bool,
+}
+
+impl Loader<'_> {
+    /// Adds the definitions among top-level forms. Says whether earlier ones must be checked again.
+    pub fn collect(&mut self, sources: &[List]) -> bool {
+        // A file that is loaded again may import more, and so change what its importers see.
+        let sees_more = self.definitions.files.has_reread() && self.definitions.has_shadows();
+        self.collect_for(sources, None) || sees_more
+    }
+
+    pub(super) fn collect_for(&mut self, sources: &[List], prelude: Option<Prelude>) -> bool {
+        let first = self.definitions.all.len();
+        let collector = Collector {
+            loader: self,
+            expander: Expander::default(),
+            first,
+            prelude,
+            calls: Vec::new(),
+            replaces: false,
+            is_expanding: false,
+        };
+        collector.run(sources)
+    }
+}
+
+impl Collector<'_, '_> {
+    /// Says whether a definition has replaced an earlier one, or may change what one means.
+    fn run(mut self, sources: &[List]) -> bool {
+        self.loader.definitions.reserve(sources.iter().map(|forms| forms.len()).sum());
+        for form in sources.iter().flat_map(|forms| forms.iter()) {
+            self.top_level(form, 0);
+        }
+        // A macro may follow its call, and may itself come out of another's.
+        self.is_expanding = true;
+        let (mut expanded, mut rounds) = (true, 0);
+        while std::mem::take(&mut expanded) {
+            for (call, depth) in std::mem::take(&mut self.calls) {
+                if self.loader.faults.is_full() {
+                    break;
+                }
+                self.expander.refuel();
+                // A call that waits for its macro is as deep as the expansions that make that.
+                let (before, depth) = (self.calls.len(), depth.max(rounds));
+                self.top_level_call(call, depth);
+                expanded |= self.calls.get(before) != Some(&(call, depth));
+            }
+            rounds += 1;
+        }
+        for (call, _) in std::mem::take(&mut self.calls).into_iter().take(limits::ERRORS) {
+            self.loader.faults.push(self.not_a_definition(call));
+        }
+        self.replaces
+    }
+
+    fn top_level(&mut self, form: Form, depth: u32) {
+        let Some((head, rest)) = self.loader.forms.call(form) else {
+            if self.loader.forms.symbol(form) != Some(known::NIL) && !self.loader.faults.is_full() {
+                self.loader.faults.push(self.not_a_definition(form));
+            }
+            return;
+        };
+        match DEFINERS.iter().find(|(definer, _)| *definer == head) {
+            Some(&(_, kind)) => {
+                if let Err(fault) = self.add_definition(kind, form, rest) {
+                    self.loader.faults.push(fault);
+                }
+            }
+            None if head == known::PROGN => {
+                rest.iter().for_each(|form| self.top_level(form, depth + 1))
+            }
+            // Those in the text were followed when it was read.
+            None if head == known::IMPORT && self.is_expanding => self.loader.faults.push(
+                self.loader
+                    .written()
+                    .fault(form, "a macro cannot expand to an `import`")
+                    .help("write the `import` in the file itself"),
+            ),
+            None if head == known::IMPORT => {}
+            None if head == known::DEFPACKAGE || head == known::IN_PACKAGE => {}
+            None => self.calls.push((form, depth)),
+        }
+    }
+
+    /// Expands a call and the calls that come of it, on one tank of fuel, if it names a macro.
+    fn top_level_call(&mut self, call: Form, depth: u32) {
+        let mut pending = vec![(call, depth)];
+        while let Some((call, depth)) = pending.pop() {
+            let Some(definition) = Visible::new(self.loader.definitions, &TopLevel)
+                .macro_called(self.loader.forms, call)
+            else {
+                match self.loader.forms.call_of(call, known::DEFINE_MODIFY_MACRO) {
+                    Some(rest) => {
+                        match expand::modify_macro(self.loader.forms, self.loader.names, call, rest)
+                        {
+                            Ok(form) => self.top_level(form, depth + 1),
+                            Err(fault) => self.loader.faults.push(fault),
+                        }
+                    }
+                    None => self.calls.push((call, depth)),
+                }
+                continue;
+            };
+            let expansion = if depth < limits::NESTING {
+                let Loader { forms, names, definitions, faults, .. } = self.loader;
+                let visible = Visible::new(definitions, &TopLevel);
+                self.expander.expand((forms, names), &visible, definition, call, faults)
+            } else {
+                Err(expand::too_deep(self.loader.written(), call))
+            };
+            match expansion {
+                Ok(form) => {
+                    let before = self.calls.len();
+                    self.top_level(form, depth + 1);
+                    pending.extend(self.calls.drain(before..).rev());
+                }
+                Err(fault) => return self.loader.faults.push(fault),
+            }
+        }
+    }
+
+    #[cold]
+    fn not_a_definition(&self, form: Form) -> Fault {
+        let head =
+            self.loader.forms.call(form).map_or("", |(head, _)| self.loader.written().name(head));
+        let macros = self
+            .loader
+            .definitions
+            .current()
+            .filter(|(_, definition)| definition.kind == DefinitionKind::Macro);
+        let known = DEFINERS
+            .iter()
+            .map(|(definer, _)| *definer)
+            .chain(macros.map(|(_, definition)| definition.name));
+        let help = match head {
+            "defmacro" => Some("write `define-macro`".to_owned()),
+            "defstruct" => Some("write `define-struct`".to_owned()),
+            "deftype" => Some("write `define-type-alias`".to_owned()),
+            "defvar" => Some(
+                "write `define-uniform` for a shader's variable, or `defparameter` for a macro's"
+                    .to_owned(),
+            ),
+            _ => words::suggest(head, known.map(|name| self.loader.written().name(name))),
+        };
+        self.loader
+            .written()
+            .fault(
+                form,
+                format!(
+                    "`{}` is no definition, and only definitions stand at top level",
+                    if head.is_empty() {
+                        self.loader.written().brief(form)
+                    } else {
+                        format!("({head} ...)")
+                    }
+                ),
+            )
+            .help(help.unwrap_or_else(|| {
+                "put it in the body of a `define-function` or a `define-shader`".to_owned()
+            }))
+    }
+
+    fn add_definition(
+        &mut self,
+        kind: DefinitionKind,
+        form: Form,
+        rest: List,
+    ) -> Result<(), Fault> {
+        let Some((name_form, rest)) = rest.split_first() else {
+            return Err(self
+                .loader
+                .written()
+                .fault(form, "this definition has no name")
+                .help("write a symbol after its first word"));
+        };
+        let name = match self.loader.forms.symbol(name_form) {
+            Some(name)
+                if kind == DefinitionKind::Group && self.loader.written().is_group_name(name) =>
+            {
+                Ok(name)
+            }
+            _ if kind == DefinitionKind::Group => Err(self
+                .loader
+                .written()
+                .fault(name_form, "a group's name is a keyword")
+                .help("write one, such as `:frame`")),
+            _ => self.loader.written().plain_name(name_form, "a definition"),
+        };
+        let name = name.map_err(|fault| match kind {
+            DefinitionKind::Struct if self.loader.forms.list(name_form).is_some() => {
+                fault.help("`define-struct` takes no options: write the name alone")
+            }
+            _ => fault,
+        })?;
+        let definition = Definition {
+            kind,
+            name,
+            form,
+            name_form,
+            rest,
+            prelude: self.prelude,
+            replaced: false,
+        };
+        let id = self.loader.definitions.all.push(definition);
+        let namespace = self.prelude.map_or(kind.namespace(), Namespace::Prelude);
+        if let Err(fault) = self.claim(namespace, name, name_form, (id, Facet::Itself)) {
+            self.loader.definitions.all[id].replaced = true;
+            return Err(fault.within(self.loader.written().name(name)));
+        }
+        if kind == DefinitionKind::Struct {
+            self.claim_struct_functions(id);
+        }
+        if kind == DefinitionKind::Group {
+            for (member, index) in self.loader.written().group_parts(rest).2.iter().zip(0..) {
+                let Some(own) = self.loader.written().leading_name(member) else { continue };
+                if let Err(fault) =
+                    self.claim(Namespace::Variable, own, member, (id, Facet::Slot(index)))
+                {
+                    self.loader.faults.push(fault.within(self.loader.written().name(name)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn claim_struct_functions(&mut self, id: Id<Definition>) {
+        let Definition { name, name_form, rest, .. } = self.loader.definitions.all[id];
+        let name = self.loader.written().name(name).to_owned();
+        let mut functions = vec![
+            (["make-", &name].concat(), name_form, Facet::Constructor),
+            (["copy-", &name].concat(), name_form, Facet::Copier),
+        ];
+        for (index, slot) in self.loader.written().documentation(rest).1.iter().enumerate() {
+            if let Some(slot_name) = self.loader.written().leading_name(slot) {
+                functions.push((
+                    [&name, "-", self.loader.written().name(slot_name)].concat(),
+                    slot,
+                    Facet::Slot(index as u32),
+                ));
+            }
+        }
+        for (function, form, facet) in functions {
+            let function = self.loader.names.intern(&function);
+            // A slot written twice is the struct's own fault to report.
+            let repeated = matches!(self.loader.definitions.find_facet(Namespace::Function, function), Some((owner, Facet::Slot(_))) if owner == id);
+            if !repeated
+                && let Err(fault) = self.claim(Namespace::Function, function, form, (id, facet))
+            {
+                self.loader.faults.push(fault.within(&name));
+            }
+        }
+    }
+
+    fn claim(
+        &mut self,
+        namespace: Namespace,
+        name: Symbol,
+        form: Form,
+        (id, facet): (Id<Definition>, Facet),
+    ) -> Result<(), Fault> {
+        let takes_built_in = self.loader.written().takes_built_in(namespace, name, form)?;
+        if let Some((earlier, earlier_facet)) = self.loader.definitions.find_facet(namespace, name)
+        {
+            // A later source replaces a whole definition, and never one function of a struct.
+            if earlier.index() >= self.first || earlier_facet != Facet::Itself {
+                let first = self.loader.definitions.all[earlier].name_form;
+                let note = if earlier_facet == Facet::Itself || namespace == Namespace::Variable {
+                    "it is first defined here"
+                } else {
+                    "this struct has a function of that name"
+                };
+                return Err(self
+                    .loader
+                    .written()
+                    .fault(form, format!("`{}` is defined twice", self.loader.written().name(name)))
+                    .help("rename one of the two")
+                    .note(self.loader.forms.span(first), note));
+            }
+            self.loader.definitions.replace(earlier);
+            self.replaces = true;
+        }
+        // Code from an earlier load may have used the built-in that this shadows.
+        // So may it have declared a uniform in the group that this fixes.
+        self.replaces |= self.first > 0 && (takes_built_in || namespace == Namespace::Group);
+        // The interpreter knows the built-ins of macro code, and asks only about their names.
+        if takes_built_in || namespace == Namespace::LispFunction {
+            self.loader.definitions.shadow(namespace, name, self.loader.forms.node(form));
+        }
+        self.loader.definitions.bind(namespace, name, id, facet);
+        Ok(())
+    }
+}

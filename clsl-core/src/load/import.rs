@@ -1,0 +1,150 @@
+//! Reads sources and all that they import.
+
+use std::collections::HashSet;
+
+use clsl_base::{DiagnosticKind, Fault, Resolver, known, limits};
+
+use super::Loader;
+use crate::syntax::{Form, List};
+
+/// Follows the imports of one load.
+struct Importer<'a, 'l> {
+    loader: &'a mut Loader<'l>,
+    resolver: Option<&'a dyn Resolver>,
+    /// The name and the text of each source that the load was given.
+    given: &'a [(&'a str, &'a str)],
+    /// The names of the sources that have been read, or are being read.
+    seen: HashSet<String>,
+    /// The names in `seen` that an import led to.
+    imported: HashSet<String>,
+    /// The sources being read, each imported by the one before.
+    chain: Vec<String>,
+    /// The forms of each source that has been read, after those of its imports.
+    read: Vec<List>,
+    /// Whether every source has been read with no fault so far.
+    whole: bool,
+}
+
+impl Loader<'_> {
+    /// The forms of each source, after those of its imports, unless one has a fault.
+    pub fn read_all(
+        &mut self,
+        sources: &[(&str, &str)],
+        resolver: Option<&dyn Resolver>,
+    ) -> Option<Vec<List>> {
+        self.definitions.files.begin_load(sources.iter().map(|(name, _)| *name));
+        let mut importer = Importer {
+            loader: self,
+            resolver,
+            given: sources,
+            seen: HashSet::new(),
+            imported: HashSet::new(),
+            chain: Vec::new(),
+            read: Vec::new(),
+            whole: true,
+        };
+        for (index, (name, text)) in sources.iter().enumerate() {
+            let is_repeated =
+                importer.seen.contains(*name) && sources[..index].contains(&(name, text));
+            if !importer.imported.contains(*name) && !is_repeated {
+                importer.read_importing(name, text);
+            }
+        }
+        importer.whole.then_some(importer.read)
+    }
+}
+
+impl Importer<'_, '_> {
+    fn read_importing(&mut self, name: &str, text: &str) {
+        let source = self.loader.sources.count();
+        let Some(forms) = self.loader.read(name, text) else { return self.whole = false };
+        self.loader.definitions.files.add_text(name, self.loader.sources.positions(source));
+        self.follow_imports(name, forms);
+        if self.resolver.is_some() {
+            self.seen.insert(name.to_owned());
+            self.loader.definitions.loaded.insert(name.to_owned(), (source, forms));
+        }
+        self.loader.sources.rank_last(source);
+        self.read.push(forms);
+    }
+
+    fn follow_imports(&mut self, name: &str, forms: List) {
+        let mut pending: Vec<Form> = forms.iter().rev().collect();
+        while let Some(form) = pending.pop() {
+            match self.loader.forms.call(form) {
+                Some((known::PROGN, rest)) => pending.extend(rest.iter().rev()),
+                Some((known::IMPORT, rest)) => {
+                    self.chain.push(name.to_owned());
+                    if let Err(fault) = self.follow_import(name, form, rest) {
+                        self.loader.faults.push(fault);
+                        self.whole = false;
+                    }
+                    self.chain.pop();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn follow_import(&mut self, importer: &str, form: Form, rest: List) -> Result<(), Fault> {
+        if rest
+            .exactly()
+            .is_some_and(|[name]| self.loader.forms.symbol(name) == Some(known::KEY_GLAM))
+        {
+            self.loader.definitions.has_glam = true;
+            return Ok(());
+        }
+        let fault = |message: String| {
+            self.loader.written().fault(form, message).kind(DiagnosticKind::Import)
+        };
+        let Some(path) = rest.exactly().and_then(|[path]| self.loader.forms.string(path)) else {
+            return Err(self.loader.written().malformed(
+                form,
+                "an import",
+                "(import \"common.clsl\")` or `(import :glam)",
+            ));
+        };
+        let Some(resolver) = self.resolver else {
+            return Err(fault(format!("cannot import `{path}`: this library reads no files"))
+                .help(
+                    "give it a resolver, as in `library.set_resolver(clsl_runtime::Files::new())`",
+                ));
+        };
+        let found = resolver.resolve(importer, path).map_err(|error| {
+            fault(format!("cannot import `{path}`: {error}")).help(
+                "a path starts at the importing file's folder, or at the crate's for inline code",
+            )
+        })?;
+        if let Some(start) = self.chain.iter().position(|name| *name == found.name) {
+            let circle = self.chain[start..].join("` imports `");
+            return Err(fault(format!(
+                "imports go in a circle: `{circle}` imports `{}`",
+                found.name
+            ))
+            .help("move what these files share into one that imports none of them"));
+        }
+        if self.chain.len() >= limits::NESTING as usize {
+            return Err(fault("imports nest deeper here than the limit of 256 levels".into())
+                .kind(DiagnosticKind::Limit)
+                .help("import the files side by side, from one of them"));
+        }
+        self.loader.definitions.files.add_import(importer, &found.name);
+        if !self.seen.insert(found.name.clone()) {
+            return Ok(());
+        }
+        self.imported.insert(found.name.clone());
+        if let Some((name, text)) = self.given.iter().find(|(name, _)| *name == found.name) {
+            self.read_importing(name, text);
+            return Ok(());
+        }
+        let text = self.loader.sources.decode(&found.name, &found.bytes)?;
+        match self.loader.definitions.loaded.get(&found.name) {
+            // Loading it again would undo what has been redefined since.
+            Some(&(source, forms)) if self.loader.sources.text(source) == text => {
+                self.follow_imports(&found.name, forms);
+            }
+            _ => self.read_importing(&found.name, &text),
+        }
+        Ok(())
+    }
+}
