@@ -2,7 +2,7 @@
 
 use clsl_base::Symbol;
 
-use super::code::{Meaning, Scope, Space};
+use super::code::{Meaning, NameKind, Scope};
 use super::shadowing::local_function;
 use super::{Checked, Checker};
 use crate::definitions::{Definitions, Namespace};
@@ -23,7 +23,7 @@ impl Locals for Scope {
     }
 
     fn innermost(&self, name: Symbol) -> Option<Local> {
-        self.find(Space::Function, name).map(as_local)
+        self.find(NameKind::Function, name).map(as_local)
     }
 }
 

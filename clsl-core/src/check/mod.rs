@@ -37,7 +37,7 @@ use crate::types::{Records, Types};
 
 /// All that a library knows, and all that checking reads and adds to.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Image {
+pub(crate) struct Database {
     pub sources: Sources,
     pub forms: Forms,
     pub definitions: Definitions,
@@ -48,7 +48,7 @@ pub(crate) struct Image {
     pub catalog: Catalog,
 }
 
-impl Image {
+impl Database {
     pub fn loader<'a>(&'a mut self, faults: &'a mut Faults) -> Loader<'a> {
         let Self { sources, forms, definitions, module, .. } = self;
         Loader { sources, forms, names: &mut module.names, definitions, faults }
@@ -128,8 +128,8 @@ struct Context {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(image: &'a mut Image, faults: &'a mut Faults, guarded: bool) -> Self {
-        let Image { sources, forms, definitions, module, records, catalog } = image;
+    pub fn new(database: &'a mut Database, faults: &'a mut Faults, guarded: bool) -> Self {
+        let Database { sources, forms, definitions, module, records, catalog } = database;
         Self {
             lower: Lower::new(module, records, forms),
             sources,

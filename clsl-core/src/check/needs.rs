@@ -3,7 +3,7 @@
 use clsl_base::{FastMap, Fault, Id};
 
 use super::schedule::Instance;
-use super::{Catalog, Image};
+use super::{Catalog, Database};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Datum;
 
@@ -33,17 +33,17 @@ impl Catalog {
 
 /// The needs that checking found, ready to follow.
 pub(crate) struct Needs<'a> {
-    image: &'a Image,
+    database: &'a Database,
     edges: FastMap<Id<Instance>, Vec<Id<Instance>>>,
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(image: &'a Image) -> Self {
+    pub fn new(database: &'a Database) -> Self {
         let mut edges: FastMap<_, Vec<_>> = FastMap::default();
-        for &(user, needed) in &image.catalog.needs {
+        for &(user, needed) in &database.catalog.needs {
             edges.entry(user).or_default().push(needed);
         }
-        Self { image, edges }
+        Self { database, edges }
     }
 
     /// What `roots` need, directly or not, as far as `goes_on` lets the search go.
@@ -69,7 +69,7 @@ impl<'a> Needs<'a> {
     /// that it rests on. It needs whatever it names.
     fn mentioned(&self, user: Id<Instance>) -> Vec<Id<Instance>> {
         use DefinitionKind::{Constant, LispFunction, LispVariable, Macro};
-        let Image { definitions, forms, catalog, .. } = self.image;
+        let Database { definitions, forms, catalog, .. } = self.database;
         let definition = &definitions.all[catalog.instances[user].definition];
         if !matches!(definition.kind, Macro | LispFunction | LispVariable) {
             return Vec::new();
@@ -101,15 +101,16 @@ impl<'a> Needs<'a> {
     }
 
     fn instances(&self, definitions: &[Id<Definition>]) -> Vec<Id<Instance>> {
-        definitions.iter().filter_map(|id| self.image.catalog.plain_instance(*id)).collect()
+        definitions.iter().filter_map(|id| self.database.catalog.plain_instance(*id)).collect()
     }
 
     /// `roots` and the user's definitions that they need, each once, oldest first.
     pub fn definitions(&self, roots: &[Id<Definition>]) -> Vec<Id<Definition>> {
         let below = self.below(&self.instances(roots), |_| true).into_iter();
-        let mut all: Vec<_> = below.map(|id| self.image.catalog.instances[id].definition).collect();
+        let mut all: Vec<_> =
+            below.map(|id| self.database.catalog.instances[id].definition).collect();
         all.extend(roots);
-        all.retain(|id| self.image.definitions.all[*id].prelude.is_none());
+        all.retain(|id| self.database.definitions.all[*id].prelude.is_none());
         all.sort_unstable();
         all.dedup();
         all
@@ -118,15 +119,15 @@ impl<'a> Needs<'a> {
     /// The errors that a definition itself is to blame for: its own, those of the generic functions
     /// at the types that it gives them, and those of a circle that it is part of.
     pub fn own_faults(&self, definition: Id<Definition>) -> Vec<Fault> {
-        let (root, instances) = (self.instances(&[definition]), &self.image.catalog.instances);
+        let (root, instances) = (self.instances(&[definition]), &self.database.catalog.instances);
         let failed = |id: Id<Instance>| instances[id].resolved().is_none();
         if root.iter().any(|id| failed(*id) && self.below(&root, failed).contains(id)) {
-            return self.image.catalog.faults_behind(definition);
+            return self.database.catalog.faults_behind(definition);
         }
         let blamed = [self.below(&root, |id| !instances[id].types.is_empty()), root].concat();
         blamed
             .iter()
-            .filter_map(|id| self.image.catalog.failures.get(id))
+            .filter_map(|id| self.database.catalog.failures.get(id))
             .flatten()
             .cloned()
             .collect()

@@ -53,7 +53,7 @@ impl Library {
     /// As [`Self::compile`].
     #[cfg(feature = "ir")]
     pub fn ir(&self, name: &str) -> Result<Vec<crate::toolkit::Module>, Error> {
-        let (plan, sources) = (self.plan(&self.request(name)?)?, &self.image.sources);
+        let (plan, sources) = (self.plan(&self.request(name)?)?, &self.database.sources);
         let stage = |position| {
             Ok(crate::toolkit::Module {
                 inner: self.stage_module(&plan, position)?,
@@ -78,19 +78,19 @@ impl Library {
         let request = request(self)?;
         let mut plan = self.plan(&request)?;
         if let Some(layout) = layout {
-            plan.to_mut().pin(&self.image, layout);
+            plan.to_mut().pin(&self.database, layout);
         }
         if options.debug {
             plan.to_mut().prints = true;
         }
         let bare = link::reflect(
-            &self.image,
+            &self.database,
             &plan,
             (&request.name, request.documentation),
             options.target,
         );
         let settings =
-            options.for_backend(&self.image.sources).map_err(|fault| self.error([fault]))?;
+            options.for_backend(&self.database.sources).map_err(|fault| self.error([fault]))?;
         let mut modules = Vec::with_capacity(plan.shaders.len());
         for position in 0..plan.shaders.len() {
             modules.push(self.link_stage(&plan, position)?);
@@ -116,22 +116,22 @@ impl Library {
     }
 
     pub(super) fn error(&self, faults: impl IntoIterator<Item = Fault>) -> Error {
-        Error::new(faults.into_iter().map(|fault| fault.locate(&self.image.sources)).collect())
+        Error::new(faults.into_iter().map(|fault| fault.locate(&self.database.sources)).collect())
     }
 
     pub(super) fn plan(&self, request: &Request) -> Result<Cow<'_, Plan>, Error> {
         match request.program.and_then(|program| self.plans.get(&program)) {
             Some(plan) => Ok(Cow::Borrowed(plan)),
-            None => link::plan(&self.image, &request.shaders)
+            None => link::plan(&self.database, &request.shaders)
                 .map(Cow::Owned)
                 .map_err(|faults| self.error(faults)),
         }
     }
 
     fn link_stage(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
-        self.check_size(&self.image.catalog.shaders[plan.shaders[position]])?;
-        let mut module = link::link_stage(&self.image, plan, position);
-        module.modes = self.image.catalog.shaders[plan.shaders[position]].modes;
+        self.check_size(&self.database.catalog.shaders[plan.shaders[position]])?;
+        let mut module = link::link_stage(&self.database, plan, position);
+        module.modes = self.database.catalog.shaders[plan.shaders[position]].modes;
         outputs::define(&mut module);
         Ok(module)
     }
@@ -148,18 +148,18 @@ impl Library {
 
     /// SPIR-V has room for few more values, but finding that out would take long.
     fn check_size(&self, shader: &Shader) -> Result<(), Error> {
-        let (image, most) = (&self.image, limits::FORMS as usize);
-        if image.catalog.operations <= most
-            || link::operations(&image.module, shader.function) <= most
+        let (database, most) = (&self.database, limits::FORMS as usize);
+        if database.catalog.operations <= most
+            || link::operations(&database.module, shader.function) <= most
         {
             return Ok(());
         }
-        let definition = &image.definitions.all[shader.definition];
+        let definition = &database.definitions.all[shader.definition];
         let message = "with its functions, this shader is past the limit of 4 million operations";
-        Err(self.error([Fault::new(image.forms.span(definition.name_form), message)
+        Err(self.error([Fault::new(database.forms.span(definition.name_form), message)
             .kind(DiagnosticKind::Limit)
             .help("write loops in place of repeated code")
-            .within(image.module.names.name(definition.name))]))
+            .within(database.module.names.name(definition.name))]))
     }
 
     #[cold]
@@ -170,41 +170,42 @@ impl Library {
         module: &Module,
         error: backend::Error,
     ) -> Error {
-        let definition = &self.image.definitions.all
-            [self.image.catalog.shaders[plan.shaders[position]].definition];
-        let whole = self.image.forms.span(definition.name_form);
+        let definition = &self.database.definitions.all
+            [self.database.catalog.shaders[plan.shaders[position]].definition];
+        let whole = self.database.forms.span(definition.name_form);
         let is_ours = |span| {
-            self.image.sources.locate(span).is_some_and(|at| at.file().starts_with("<clsl>/"))
+            self.database.sources.locate(span).is_some_and(|at| at.file().starts_with("<clsl>/"))
         };
         let fault = error.blaming_callers(module, is_ours).into_fault(whole, module);
-        self.error([fault.within(self.image.module.names.name(definition.name))])
+        self.error([fault.within(self.database.module.names.name(definition.name))])
     }
 
     /// Fails if a redefinition has broken what `definition` needs.
     pub(super) fn check_whole(&self, definition: Option<Id<Definition>>) -> Result<(), Error> {
-        match definition.filter(|id| self.image.catalog.resolved(*id).is_none()) {
-            Some(broken) => Err(self.error(self.image.catalog.faults_behind(broken))),
+        match definition.filter(|id| self.database.catalog.resolved(*id).is_none()) {
+            Some(broken) => Err(self.error(self.database.catalog.faults_behind(broken))),
             None => Ok(()),
         }
     }
 
     pub(super) fn request(&self, name: &str) -> Result<Request, Error> {
-        let (catalog, found) = (&self.image.catalog, self.find_program(name));
+        let (catalog, found) = (&self.database.catalog, self.find_program(name));
         self.check_whole(found)?;
         let (shaders, documentation) = match found
-            .and_then(|id| Some((catalog.resolved(id)?, &self.image.definitions.all[id])))
+            .and_then(|id| Some((catalog.resolved(id)?, &self.database.definitions.all[id])))
         {
             Some((Resolved::Program(id), _)) => {
                 (catalog.programs[id].shaders.clone(), catalog.programs[id].documentation)
             }
             Some((Resolved::Shader(id), definition)) => (
-                vec![(id, self.image.forms.span(definition.name_form))],
+                vec![(id, self.database.forms.span(definition.name_form))],
                 catalog.shaders[id].documentation,
             ),
             _ => return Err(self.error([undefined("program", name, self.programs())])),
         };
-        let name = found
-            .map_or(name, |id| self.image.module.names.name(self.image.definitions.all[id].name));
+        let name = found.map_or(name, |id| {
+            self.database.module.names.name(self.database.definitions.all[id].name)
+        });
         let program = match found.and_then(|id| catalog.resolved(id)) {
             Some(Resolved::Program(program)) => Some(program),
             _ => None,
@@ -220,7 +221,7 @@ impl Library {
     }
 
     fn find_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
-        let (image, mut named) = (&self.image, named.to_vec());
+        let (database, mut named) = (&self.database, named.to_vec());
         named.sort_by_key(|(stage, _)| *stage);
         if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return Err(Fault::new(
@@ -230,24 +231,24 @@ impl Library {
         }
         let shader = |&(stage, name): &(Stage, &str)| match self
             .find(Namespace::Shader, name)
-            .and_then(|id| Some((id, image.catalog.resolved(id)?)))
+            .and_then(|id| Some((id, database.catalog.resolved(id)?)))
         {
             Some((id, Resolved::Shader(shader)))
-                if image.catalog.shaders[shader].execution.stage() == stage =>
+                if database.catalog.shaders[shader].execution.stage() == stage =>
             {
-                Ok((shader, image.forms.span(image.definitions.all[id].name_form)))
+                Ok((shader, database.forms.span(database.definitions.all[id].name_form)))
             }
             _ => {
-                let of_stage = image
+                let of_stage = database
                     .catalog
                     .shaders
                     .iter()
                     .filter(|(_, shader)| shader.execution.stage() == stage);
                 let known = of_stage.map(|(_, shader)| {
-                    image
+                    database
                         .module
                         .names
-                        .name(image.definitions.all[shader.definition].name)
+                        .name(database.definitions.all[shader.definition].name)
                         .to_owned()
                 });
                 Err(undefined(&format!("{} shader", stage.name()), name, known.collect()))

@@ -29,7 +29,7 @@ impl Library {
     /// If nothing has the name.
     pub fn documentation(&self, name: &str) -> Result<String, Error> {
         let own = self.symbol(name).into_iter().flat_map(|symbol| {
-            NAMESPACES.map(|space| self.image.definitions.find_facet(space, symbol))
+            NAMESPACES.map(|space| self.database.definitions.find_facet(space, symbol))
         });
         let mut entries: Vec<_> = own.flatten().map(|(id, facet)| self.entry(id, facet)).collect();
         match manual::describe(name) {
@@ -55,17 +55,18 @@ impl Library {
     }
 
     fn own_names(&self) -> impl Iterator<Item = &str> {
-        let symbols = NAMESPACES.into_iter().flat_map(|space| self.image.definitions.names(space));
-        symbols.map(|symbol| self.image.module.names.name(symbol))
+        let symbols =
+            NAMESPACES.into_iter().flat_map(|space| self.database.definitions.names(space));
+        symbols.map(|symbol| self.database.module.names.name(symbol))
     }
 
     fn entry(&self, id: Id<Definition>, facet: Facet) -> String {
-        let image = &self.image;
-        let definition = &image.definitions.all[id];
-        let name = image.module.names.name(definition.name);
-        let print = |form: Form| image.forms.print(form, &image.module.names);
-        let is_string = |form: &Form| image.forms.string(*form).is_some();
-        let slots = || definition.rest.iter().filter_map(|slot| image.forms.list(slot));
+        let database = &self.database;
+        let definition = &database.definitions.all[id];
+        let name = database.module.names.name(definition.name);
+        let print = |form: Form| database.forms.print(form, &database.module.names);
+        let is_string = |form: &Form| database.forms.string(*form).is_some();
+        let slots = || definition.rest.iter().filter_map(|slot| database.forms.list(slot));
         let part = |slot: List, index| slot.get(index).map(print).unwrap_or_default();
         match facet {
             _ if definition.kind == DefinitionKind::Group => {}
@@ -99,14 +100,14 @@ impl Library {
         let shown: String =
             shown.filter(|word| word != ":documentation").map(|word| format!(" {word}")).collect();
         let mut text = format!("`({} {name}{shown})`\n", definition.kind.definer());
-        if let Some(about) = link::documentation(image, about) {
+        if let Some(about) = link::documentation(database, about) {
             _ = writeln!(text, "\n{about}");
         }
-        if let Some(Resolved::Function(routine)) = image.catalog.resolved(id) {
-            let types = image.catalog.routines[routine].results.types(image.types());
-            _ = writeln!(text, "\nIt gives {}.", image.types().spell_all(&types));
+        if let Some(Resolved::Function(routine)) = database.catalog.resolved(id) {
+            let types = database.catalog.routines[routine].results.types(database.types());
+            _ = writeln!(text, "\nIt gives {}.", database.types().spell_all(&types));
         }
-        if let Some(place) = image.sources.locate(image.forms.span(definition.name_form)) {
+        if let Some(place) = database.sources.locate(database.forms.span(definition.name_form)) {
             _ = writeln!(text, "\nIt is defined at {place}.");
         }
         text

@@ -28,14 +28,14 @@ impl Library {
         let mut checker = self.checker(&mut faults);
         let routine =
             checker.loader().read(name, text).and_then(|forms| checker.check_forms(forms));
-        faults.finish(&self.image.sources)?;
+        faults.finish(&self.database.sources)?;
         let Some(routine) = routine else {
             return Err(self.error([Fault::new(Span::default(), "there is no form to evaluate")
                 .help("write one, as in `(+ 1 2)`")]));
         };
-        let (cells, module) = (self.run_alone(routine)?, &self.image.module);
-        let types = self.image.catalog.routines[routine].results.types(self.image.types());
-        Ok(print(&types, &cells, self.image.types(), &module.names))
+        let (cells, module) = (self.run_alone(routine)?, &self.database.module);
+        let types = self.database.catalog.routines[routine].results.types(self.database.types());
+        Ok(print(&types, &cells, self.database.types(), &module.names))
     }
 
     /// The cells of the value of a form, which must have the type `ty`.
@@ -48,22 +48,22 @@ impl Library {
     /// Prints values of the type `ty` as Lisp does, from their cells.
     #[doc(hidden)]
     pub fn printer(&mut self, ty: &str) -> Result<impl Fn(&[u64]) -> String + use<'_>, Error> {
-        let (ty, image) = (self.read_type(ty)?, &self.image);
-        Ok(move |cells: &[u64]| print(&[ty], cells, image.types(), &image.module.names))
+        let (ty, database) = (self.read_type(ty)?, &self.database);
+        Ok(move |cells: &[u64]| print(&[ty], cells, database.types(), &database.module.names))
     }
 
     /// Makes a function ready to run on the CPU.
     #[doc(hidden)]
     pub fn cpu_function(&self, name: &str) -> Result<CpuFunction, Error> {
-        let (image, routine) = (&self.image, self.callable(name)?);
+        let (database, routine) = (&self.database, self.callable(name)?);
         let (executable, function, globals) = self.link_routine(routine)?;
         let variable = |name, ty, has_default| Variable {
-            name: image.module.names.name(name).to_owned(),
-            ty: link::describe_types(image, &[ty]),
+            name: database.module.names.name(name).to_owned(),
+            ty: link::describe_types(database, &[ty]),
             has_default,
         };
-        let uniforms = routine.uses.all_uniforms(&image.catalog).into_iter().map(|id| {
-            let uniform = &image.catalog.uniforms[id];
+        let uniforms = routine.uses.all_uniforms(&database.catalog).into_iter().map(|id| {
+            let uniform = &database.catalog.uniforms[id];
             variable(uniform.name, uniform.ty, uniform.default.is_some())
         });
         Ok(CpuFunction {
@@ -74,22 +74,22 @@ impl Library {
                 .map(|(name, ty)| variable(*name, *ty, false))
                 .collect(),
             uniforms: uniforms.collect(),
-            result: link::describe_types(image, &routine.results.types(image.types())),
+            result: link::describe_types(database, &routine.results.types(database.types())),
             executable,
             function,
             globals,
-            sources: image.sources.clone(),
+            sources: database.sources.clone(),
         })
     }
 
     /// The function `name`, if it can run with no program around it.
     fn callable(&self, name: &str) -> Result<&Routine, Error> {
-        let (image, found) = (&self.image, self.find(Namespace::Function, name));
+        let (database, found) = (&self.database, self.find(Namespace::Function, name));
         self.check_whole(found)?;
         if let Some(id) =
-            found.filter(|id| matches!(image.catalog.resolved(*id), Some(Resolved::Generic)))
+            found.filter(|id| matches!(database.catalog.resolved(*id), Some(Resolved::Generic)))
         {
-            let place = image.forms.span(image.definitions.all[id].name_form);
+            let place = database.forms.span(database.definitions.all[id].name_form);
             let fault =
                 Fault::new(place, format!("`{name}` is generic, so only shader code can call it"));
             return Err(
@@ -97,7 +97,7 @@ impl Library {
             );
         }
         let Some((id, Resolved::Function(routine))) =
-            found.and_then(|id| Some((id, image.catalog.resolved(id)?)))
+            found.and_then(|id| Some((id, database.catalog.resolved(id)?)))
         else {
             let functions =
                 self.definitions().filter(|(kind, _)| *kind == DefinitionKind::Function);
@@ -109,26 +109,26 @@ impl Library {
             );
         };
         let (routine, place) = (
-            &image.catalog.routines[routine],
-            image.forms.span(image.definitions.all[id].name_form),
+            &database.catalog.routines[routine],
+            database.forms.span(database.definitions.all[id].name_form),
         );
         if let Some(form) = routine.results.lost() {
             return Err(
-                self.error([lost_values(image.forms.span(form), "the result").within(name)])
+                self.error([lost_values(database.forms.span(form), "the result").within(name)])
             );
         }
         let handles =
             routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
         let uniforms = routine
             .uses
-            .all_uniforms(&image.catalog)
+            .all_uniforms(&database.catalog)
             .into_iter()
-            .map(|id| &image.catalog.uniforms[id]);
+            .map(|id| &database.catalog.uniforms[id]);
         let resources = uniforms
             .filter(|one| matches!(one.kind, UniformKind::Storage(_) | UniformKind::Handle(_)))
             .map(|one| one.name);
         let resource =
-            handles.chain(resources).next().map(|name| (image.module.names.name(name), place));
+            handles.chain(resources).next().map(|name| (database.module.names.name(name), place));
         match resource.or(routine.uses.of_a_stage()) {
             None => Ok(routine),
             Some((what, span)) => Err(self.error([Fault::new(
@@ -143,7 +143,7 @@ impl Library {
     #[doc(hidden)]
     pub fn cpu_program(&self, name: &str) -> Result<CpuProgram, Error> {
         let (modules, reflection) = self.link_program(name)?;
-        CpuProgram::new(reflection, modules, &self.image.sources)
+        CpuProgram::new(reflection, modules, &self.database.sources)
             .map_err(|fault| self.error([fault]))
     }
 
@@ -166,14 +166,15 @@ impl Library {
     }
 
     fn run_alone(&self, routine: Id<Routine>) -> Result<Vec<u64>, Error> {
-        let (executable, function, _) = self.link_routine(&self.image.catalog.routines[routine])?;
+        let (executable, function, _) =
+            self.link_routine(&self.database.catalog.routines[routine])?;
         let outcome =
             executable.rooted(function, None).call(function, &[], &mut Resources::default());
         outcome.map_err(|fault| self.error([fault]))
     }
 
     fn link_routine(&self, routine: &Routine) -> Result<Linked, Error> {
-        let (module, function, globals) = link::link_function(&self.image, routine);
+        let (module, function, globals) = link::link_function(&self.database, routine);
         verify::verify(&module).map_err(|error| {
             self.error([clsl_ir::backend::Error::Internal(error.to_string())
                 .into_fault(Span::default(), &module)])

@@ -4,7 +4,7 @@ use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
 use clsl_types::{Program, Target};
 
 use super::Library;
-use crate::check::{Image, Resolved, Shader};
+use crate::check::{Database, Resolved, Shader};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
@@ -72,13 +72,13 @@ impl Constant {
 
 /// The definitions of sources that may have faults, as text, with macros at top level expanded.
 pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
-    let (mut image, mut faults) = (Image::default(), Faults::default());
-    let mut loader = image.loader(&mut faults);
+    let (mut database, mut faults) = (Database::default(), Faults::default());
+    let mut loader = database.loader(&mut faults);
     let read: Vec<_> = sources.iter().filter_map(|(name, text)| loader.read(name, text)).collect();
     loader.collect(&read);
-    let forms = image.definitions.current().map(|(_, definition)| definition.form);
+    let forms = database.definitions.current().map(|(_, definition)| definition.form);
     // A macro's forms may share parts, and so be vast in print.
-    let print = |form| image.forms.print_start(form, &image.module.names, 1 << 16) + "\n";
+    let print = |form| database.forms.print_start(form, &database.module.names, 1 << 16) + "\n";
     // The scan that reads this text knows the words of definitions without their package.
     forms.map(print).collect::<String>().replace("clsl:", "")
 }
@@ -86,20 +86,22 @@ pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
 /// Programs with no stages, for what has Rust items whether or not a program uses it: one for each
 /// `define-group`; and, with `every_struct`, one that has each struct that could be in a buffer.
 pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
-    let image = &library.image;
+    let database = &library.database;
     let group = |(_, resolved)| {
         let Resolved::Group(id) = resolved else { return None };
-        let plan = link::Plan::of_group(image, &image.catalog.groups[id].members);
-        Some(link::reflect(image, &plan, ("", None), Target::Vulkan))
+        let plan = link::Plan::of_group(database, &database.catalog.groups[id].members);
+        Some(link::reflect(database, &plan, ("", None), Target::Vulkan))
     };
     let mut programs: Vec<_> = library.of_kind(DefinitionKind::Group).filter_map(group).collect();
     if every_struct {
         let structs =
             library.of_kind(DefinitionKind::Struct).filter_map(|(_, resolved)| match resolved {
-                Resolved::Type(ty) if !image.types().scalars(ty).contains(Scalar::Bool) => Some(ty),
+                Resolved::Type(ty) if !database.types().scalars(ty).contains(Scalar::Bool) => {
+                    Some(ty)
+                }
                 _ => None,
             });
-        programs.push(link::describe_structs(image, &structs.collect::<Vec<_>>()));
+        programs.push(link::describe_structs(database, &structs.collect::<Vec<_>>()));
     }
     programs
 }
@@ -107,13 +109,13 @@ pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
 impl Library {
     /// A name as the library stores it, or else with its case folded as the reader folds it.
     pub(super) fn symbol(&self, name: &str) -> Option<Symbol> {
-        let names = &self.image.module.names;
+        let names = &self.database.module.names;
         let fold = |letter: char| if letter.is_uppercase() { invert_case(letter) } else { letter };
         names.find(name).or_else(|| names.find(&name.chars().map(fold).collect::<String>()))
     }
 
     pub(super) fn find(&self, namespace: Namespace, name: &str) -> Option<Id<Definition>> {
-        self.image.definitions.find(namespace, self.symbol(name)?)
+        self.database.definitions.find(namespace, self.symbol(name)?)
     }
 
     /// A program, or else a shader, which is a program of its own.
@@ -122,16 +124,22 @@ impl Library {
     }
 
     fn of_kind(&self, kind: DefinitionKind) -> impl Iterator<Item = (&Definition, Resolved)> {
-        let current =
-            self.image.definitions.current().filter(move |(_, definition)| definition.kind == kind);
-        current.filter_map(|(id, definition)| Some((definition, self.image.catalog.resolved(id)?)))
+        let current = self
+            .database
+            .definitions
+            .current()
+            .filter(move |(_, definition)| definition.kind == kind);
+        current
+            .filter_map(|(id, definition)| Some((definition, self.database.catalog.resolved(id)?)))
     }
 
     fn shaders_of(&self, resolved: Resolved) -> Vec<Id<Shader>> {
         match resolved {
-            Resolved::Program(id) => {
-                self.image.catalog.programs[id].shaders.iter().map(|(shader, _)| *shader).collect()
-            }
+            Resolved::Program(id) => self.database.catalog.programs[id]
+                .shaders
+                .iter()
+                .map(|(shader, _)| *shader)
+                .collect(),
             Resolved::Shader(id) => vec![id],
             _ => Vec::new(),
         }
@@ -147,11 +155,11 @@ impl Library {
             .collect();
         let stands_alone = |(definition, resolved): &(&Definition, Resolved)| {
             matches!(resolved, Resolved::Shader(id) if !named.contains_key(id)
-                && self.image.catalog.shaders[*id].execution.stage().facts().needs.is_empty())
-                && self.image.definitions.find(Namespace::Program, definition.name).is_none()
+                && self.database.catalog.shaders[*id].execution.stage().facts().needs.is_empty())
+                && self.database.definitions.find(Namespace::Program, definition.name).is_none()
         };
         let all = programs().chain(self.of_kind(DefinitionKind::Shader).filter(stands_alone));
-        all.map(|(definition, _)| self.image.module.names.name(definition.name).to_owned())
+        all.map(|(definition, _)| self.database.module.names.name(definition.name).to_owned())
             .collect()
     }
 
@@ -159,10 +167,10 @@ impl Library {
     pub fn constants(&self) -> Vec<Constant> {
         let constant = |(definition, resolved): (&Definition, Resolved)| {
             let Resolved::Constant(single) = resolved else { return None };
-            let name = self.image.module.names.name(definition.name).to_owned();
+            let name = self.database.module.names.name(definition.name).to_owned();
             Some(Constant {
                 name,
-                documentation: link::documentation(&self.image, definition.rest.get(1)),
+                documentation: link::documentation(&self.database, definition.rest.get(1)),
                 value: self.constant_value(single)?,
             })
         };
@@ -170,7 +178,7 @@ impl Library {
     }
 
     fn constant_value(&self, single: Single) -> Option<ConstantValue> {
-        let forms = &self.image.forms;
+        let forms = &self.database.forms;
         Some(match single {
             Single::Literal(literal) => {
                 let (ty, real) = (
@@ -186,7 +194,7 @@ impl Library {
                 }
             }
             Single::Value(typed) => {
-                match (typed.ty, self.image.module.constants.bits(typed.value.as_constant()?)?) {
+                match (typed.ty, self.database.module.constants.bits(typed.value.as_constant()?)?) {
                     (Type::INT, bits) => ConstantValue::Int(bits as i32),
                     (Type::UINT, bits) => ConstantValue::Uint(bits as u32),
                     (Type::FLOAT, bits) => ConstantValue::Float(f32::from_bits(bits as u32)),
@@ -199,17 +207,17 @@ impl Library {
 
     /// Where something is given its name.
     pub fn locate(&self, named: Named<'_>) -> Option<Location> {
-        self.image.sources.locate(self.span_of(named)?)
+        self.database.sources.locate(self.span_of(named)?)
     }
 
     pub(super) fn span_of(&self, named: Named<'_>) -> Option<Span> {
-        let image = &self.image;
+        let database = &self.database;
         let program = |name| self.find_program(name);
         let shaders = |name| {
             Some(
-                self.shaders_of(image.catalog.resolved(program(name)?)?)
+                self.shaders_of(database.catalog.resolved(program(name)?)?)
                     .into_iter()
-                    .map(|id| &image.catalog.shaders[id]),
+                    .map(|id| &database.catalog.shaders[id]),
             )
         };
         let definition = match named {
@@ -219,13 +227,13 @@ impl Library {
             Named::Constant(name) => self.find(Namespace::Variable, name)?,
             Named::Slot(name, slot) => {
                 let (slots, slot) = (
-                    image.definitions.all[self.find(Namespace::Type, name)?].rest,
+                    database.definitions.all[self.find(Namespace::Type, name)?].rest,
                     self.symbol(slot),
                 );
-                let mut names = slots.iter().filter_map(|form| image.forms.list(form)?.get(0));
+                let mut names = slots.iter().filter_map(|form| database.forms.list(form)?.get(0));
                 return names
-                    .find(|name| image.forms.symbol(*name) == slot)
-                    .map(|name| image.forms.span(name));
+                    .find(|name| database.forms.symbol(*name) == slot)
+                    .map(|name| database.forms.span(name));
             }
             Named::Input(name, input) => {
                 let input = self.symbol(input)?;
@@ -238,14 +246,14 @@ impl Library {
                 let symbol = self.symbol(uniform)?;
                 let declared =
                     shaders(name).into_iter().flatten().flat_map(|shader| &shader.uniforms);
-                let members = image.catalog.groups.iter().flat_map(|(_, group)| &group.members);
-                let mut all = declared.chain(members).map(|id| &image.catalog.uniforms[*id]);
+                let members = database.catalog.groups.iter().flat_map(|(_, group)| &group.members);
+                let mut all = declared.chain(members).map(|id| &database.catalog.uniforms[*id]);
                 match all.find(|found| found.name == symbol) {
                     Some(found) => return Some(found.span),
                     None => self.find(Namespace::Variable, uniform)?,
                 }
             }
         };
-        Some(image.forms.span(image.definitions.all[definition].name_form))
+        Some(database.forms.span(database.definitions.all[definition].name_form))
     }
 }

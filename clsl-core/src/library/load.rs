@@ -27,7 +27,7 @@ impl Library {
     ///
     /// As [`Self::load`]. A name that two of the sources define is one too.
     pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
-        let (before, mut faults) = (self.image.definitions.clone(), Faults::default());
+        let (before, mut faults) = (self.database.definitions.clone(), Faults::default());
         if let Some(replaces) = self.add_sources(sources, &mut faults) {
             let known = if replaces || self.has_faults {
                 self.uncheck();
@@ -39,13 +39,13 @@ impl Library {
             self.plan_programs(known, &mut faults);
             self.warn_of_programs(&mut faults);
         }
-        match faults.finish(&self.image.sources) {
+        match faults.finish(&self.database.sources) {
             Ok(mut warnings) => {
                 warnings.retain(|warning| !self.warnings.contains(warning));
                 self.warnings.extend(warnings);
             }
             Err(error) => {
-                self.image.definitions = before;
+                self.database.definitions = before;
                 self.check_leniently();
                 return Err(error);
             }
@@ -54,7 +54,7 @@ impl Library {
     }
 
     pub(super) fn checker<'a>(&'a mut self, faults: &'a mut Faults) -> Checker<'a> {
-        Checker::new(&mut self.image, faults, self.safety == Safety::Guarded)
+        Checker::new(&mut self.database, faults, self.safety == Safety::Guarded)
     }
 
     /// Adds definitions without checking them, if the sources can be read. Says whether the
@@ -64,13 +64,13 @@ impl Library {
         sources: &[(&str, &str)],
         faults: &mut Faults,
     ) -> Option<bool> {
-        let mut loader = self.image.loader(faults);
+        let mut loader = self.database.loader(faults);
         let read = loader.read_all(sources, self.resolver.as_deref())?;
         Some(loader.collect(&read))
     }
 
     fn uncheck(&mut self) {
-        self.image.uncheck();
+        self.database.uncheck();
         self.warnings.clear();
         self.plans.clear();
         self.has_faults = false;
@@ -84,18 +84,18 @@ impl Library {
         let mut misfits = Faults::default();
         self.plan_programs(0, &mut misfits);
         self.warn_of_programs(&mut faults);
-        self.warnings = faults.finish(&self.image.sources).unwrap_or_default();
-        self.has_faults = misfits.has_errors() || !self.image.catalog.failures.is_empty();
+        self.warnings = faults.finish(&self.database.sources).unwrap_or_default();
+        self.has_faults = misfits.has_errors() || !self.database.catalog.failures.is_empty();
         self.warnings.clone()
     }
 
     /// Fits together the stages of each program that is not among the first `known` definitions.
     pub(super) fn plan_programs(&mut self, known: usize, faults: &mut Faults) {
-        let image = &self.image;
-        let programs = image.definitions.since(known);
+        let database = &self.database;
+        let programs = database.definitions.since(known);
         for (id, _) in programs.filter(|(_, one)| one.kind == DefinitionKind::Program) {
-            let Some(Resolved::Program(program)) = image.catalog.resolved(id) else { continue };
-            match link::plan(image, &image.catalog.programs[program].shaders) {
+            let Some(Resolved::Program(program)) = database.catalog.resolved(id) else { continue };
+            match link::plan(database, &database.catalog.programs[program].shaders) {
                 Ok(plan) => _ = self.plans.insert(program, plan),
                 Err(_) => self.misfits(id).into_iter().for_each(|fault| faults.push(fault)),
             }
@@ -105,25 +105,25 @@ impl Library {
     fn warn_of_programs(&self, faults: &mut Faults) {
         let is_pushed =
             |uniform: &Uniform| uniform.kind == UniformKind::Member && uniform.group.set.is_none();
-        if self.image.catalog.uniforms.iter().any(|(_, uniform)| is_pushed(uniform)) {
+        if self.database.catalog.uniforms.iter().any(|(_, uniform)| is_pushed(uniform)) {
             self.programs().iter().for_each(|name| self.warn_of_program(name, faults));
         }
     }
 
     pub(super) fn warn_of_program(&self, name: &str, faults: &mut Faults) {
         let plan = self.request(name).and_then(|request| self.plan(&request));
-        let warning = plan.ok().and_then(|plan| plan.warning(&self.image));
+        let warning = plan.ok().and_then(|plan| plan.warning(&self.database));
         warning.into_iter().for_each(|warning| faults.push(warning.within(name)));
     }
 
     /// How the stages of `definition` fail to fit, if it is a program.
     pub(super) fn misfits(&self, definition: Id<Definition>) -> Vec<Fault> {
-        let image = &self.image;
-        let Some(Resolved::Program(program)) = image.catalog.resolved(definition) else {
+        let database = &self.database;
+        let Some(Resolved::Program(program)) = database.catalog.resolved(definition) else {
             return Vec::new();
         };
-        let name = image.module.names.name(image.definitions.all[definition].name);
-        let faults = link::plan(image, &image.catalog.programs[program].shaders).err();
+        let name = database.module.names.name(database.definitions.all[definition].name);
+        let faults = link::plan(database, &database.catalog.programs[program].shaders).err();
         faults.into_iter().flatten().map(|fault| fault.within(name)).collect()
     }
 }

@@ -29,7 +29,7 @@ impl Library {
     pub fn type_of(&self, text: &str) -> Result<OwnedType, Error> {
         let mut library = self.clone();
         let ty = library.read_type(text)?;
-        Ok(link::describe_types(&library.image, &[ty]))
+        Ok(link::describe_types(&library.database, &[ty]))
     }
 
     /// A call of a macro, expanded until it is no longer one, as `macroexpand` does, and printed.
@@ -41,13 +41,13 @@ impl Library {
         let mut library = self.clone();
         let form = library.with_form("<form>", form, |checker, form| checker.expand_lone(form))?;
         // A macro's forms may share parts, and so be vast in print.
-        Ok(library.image.forms.print_expansion(form, &library.image.module.names, 1 << 24))
+        Ok(library.database.forms.print_expansion(form, &library.database.module.names, 1 << 24))
     }
 
     /// Makes messages count so many lines before the next text that the library is given.
     #[doc(hidden)]
     pub fn after_lines(&mut self, lines: usize) -> &mut Self {
-        self.image.sources.lines_before_next = lines;
+        self.database.sources.lines_before_next = lines;
         self
     }
 
@@ -62,8 +62,8 @@ impl Library {
     pub fn entries(name: &str, text: &str, lines: usize) -> Result<Option<Vec<Entry>>, Error> {
         let (mut library, mut faults) = (Self::new(), Faults::default());
         library.after_lines(lines);
-        let forms = library.image.loader(&mut faults).read(name, text).unwrap_or_default();
-        if let Err(error) = faults.finish(&library.image.sources) {
+        let forms = library.database.loader(&mut faults).read(name, text).unwrap_or_default();
+        if let Err(error) = faults.finish(&library.database.sources) {
             let is_open =
                 error.diagnostics().iter().all(|one| one.message().ends_with("is never closed"));
             return if is_open { Ok(None) } else { Err(error) };
@@ -71,7 +71,7 @@ impl Library {
         let entry = |form| {
             // Its faults are reported when it is defined or evaluated.
             let defines = library.checker(&mut Faults::default()).defines(form);
-            let place = library.image.sources.locate(library.image.forms.span(form))?;
+            let place = library.database.sources.locate(library.database.forms.span(form))?;
             Some(Entry { range: place.range(), defines })
         };
         Ok(Some(forms.iter().filter_map(entry).collect()))
@@ -92,7 +92,7 @@ impl Library {
         let mut checker = self.checker(&mut faults);
         let form = checker.loader().read(name, text).and_then(|forms| forms.exactly());
         let outcome = form.and_then(|[form]| work(&mut checker, form));
-        faults.finish(&self.image.sources)?;
+        faults.finish(&self.database.sources)?;
         outcome.ok_or_else(|| {
             self.error([Fault::new(Span::default(), format!("`{text}` is not one form"))])
         })

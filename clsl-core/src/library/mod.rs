@@ -24,7 +24,7 @@ pub use redefine::Dependencies;
 
 use clsl_base::{Diagnostic, FastMap, Id, Resolver};
 
-use crate::check::{Image, Program};
+use crate::check::{Database, Program};
 use crate::link;
 use crate::options::Safety;
 
@@ -44,7 +44,7 @@ type Stages<'a> = [(clsl_types::Stage, &'a str)];
 /// ```
 #[derive(Clone, Default)]
 pub struct Library {
-    image: Image,
+    database: Database,
     safety: Safety,
     resolver: Option<Arc<dyn Resolver>>,
     warnings: Vec<Diagnostic>,

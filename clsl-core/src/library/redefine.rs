@@ -25,11 +25,11 @@ impl Library {
     ///
     /// If one of the source's own definitions has a mistake. The library stays as it was.
     pub fn define(&mut self, name: &str, text: &str) -> Result<Vec<Diagnostic>, Error> {
-        let (checkpoint, mut faults) = (self.image.definitions.checkpoint(), Faults::default());
-        let symbols = self.image.module.names.count();
+        let (checkpoint, mut faults) = (self.database.definitions.checkpoint(), Faults::default());
+        let symbols = self.database.module.names.count();
         let replaces = self.add_sources(&[(name, text)], &mut faults);
-        if let Err(error) = faults.finish(&self.image.sources) {
-            self.image.definitions.roll_back(checkpoint);
+        if let Err(error) = faults.finish(&self.database.sources) {
+            self.database.definitions.roll_back(checkpoint);
             return Err(error);
         }
         let only_adds = replaces == Some(false) && self.leaves_the_rest(&checkpoint, symbols);
@@ -37,7 +37,7 @@ impl Library {
             return Ok(warnings);
         }
         let (next, first) = (self.clone(), checkpoint.count);
-        self.image.definitions.roll_back(checkpoint);
+        self.database.definitions.roll_back(checkpoint);
         if only_adds {
             // The catalog must forget what it has learnt of the definitions that are gone.
             self.check_leniently();
@@ -49,9 +49,9 @@ impl Library {
     /// There were so many `symbols` before they were read.
     fn leaves_the_rest(&self, checkpoint: &Checkpoint, symbols: usize) -> bool {
         use DefinitionKind::{Function, Program, Shader, Struct, TypeAlias};
-        let definitions = &self.image.definitions;
+        let definitions = &self.database.definitions;
         // A form that was evaluated may have left a generic function broken too.
-        let is_whole = !self.has_faults && self.image.catalog.failures.is_empty();
+        let is_whole = !self.has_faults && self.database.catalog.failures.is_empty();
         let is_harmless = |(_, definition): (_, &Definition)| match definition.kind {
             // Earlier code that wanted one of these would have failed without it.
             Function | Program | Shader | Struct | TypeAlias if is_whole => true,
@@ -69,13 +69,13 @@ impl Library {
         let mut faults = Faults::default();
         self.checker(&mut faults).check_definitions_since(known);
         self.plan_programs(known, &mut faults);
-        for (id, definition) in self.image.definitions.since(known) {
-            self.image.catalog.resolved(id)?;
+        for (id, definition) in self.database.definitions.since(known) {
+            self.database.catalog.resolved(id)?;
             if matches!(definition.kind, DefinitionKind::Program | DefinitionKind::Shader) {
-                self.warn_of_program(self.image.module.names.name(definition.name), &mut faults);
+                self.warn_of_program(self.database.module.names.name(definition.name), &mut faults);
             }
         }
-        let mut warnings = faults.finish(&self.image.sources).ok()?;
+        let mut warnings = faults.finish(&self.database.sources).ok()?;
         warnings.retain(|warning| !self.warnings.contains(warning));
         self.warnings.extend(warnings.iter().cloned());
         Some(warnings)
@@ -84,13 +84,13 @@ impl Library {
     /// Checks all of `next`, and becomes it unless a definition from `first` on has a mistake.
     fn change_to(&mut self, mut next: Self, first: usize) -> Result<Vec<Diagnostic>, Error> {
         let warnings = next.check_leniently();
-        let (image, mut faults) = (&next.image, Faults::default());
-        let needs = Needs::new(image);
-        for (id, _) in image.definitions.since(first) {
+        let (database, mut faults) = (&next.database, Faults::default());
+        let needs = Needs::new(database);
+        for (id, _) in database.definitions.since(first) {
             let own = needs.own_faults(id).into_iter().chain(next.misfits(id));
             own.for_each(|fault| faults.push(fault.forgive_undefined_function()));
         }
-        let mut all = faults.finish(&image.sources)?;
+        let mut all = faults.finish(&database.sources)?;
         all.extend(warnings.into_iter().filter(|warning| !self.warnings.contains(warning)));
         all.extend(next.broken_since(self));
         *self = next;
@@ -103,7 +103,7 @@ impl Library {
     ///
     /// If there is no such definition.
     pub fn remove(&mut self, kind: DefinitionKind, name: &str) -> Result<Vec<Diagnostic>, Error> {
-        let definitions = &self.image.definitions;
+        let definitions = &self.database.definitions;
         let is_it = |id: &Id<Definition>| {
             definitions.all[*id].kind == kind
                 && Some(definitions.all[*id].name) == self.symbol(name)
@@ -115,15 +115,15 @@ impl Library {
             return Err(self.error([fault.maybe_help(words::suggest(name, known))]));
         };
         let before = self.clone();
-        self.image.definitions.remove(id);
+        self.database.definitions.remove(id);
         self.check_leniently();
         Ok(self.broken_since(&before))
     }
 
     /// The kind and the name of each definition, oldest first.
     pub fn definitions(&self) -> impl Iterator<Item = (DefinitionKind, &str)> {
-        let names = &self.image.module.names;
-        self.image.definitions.current().map(|(_, one)| (one.kind, names.name(one.name)))
+        let names = &self.database.module.names;
+        self.database.definitions.current().map(|(_, one)| (one.kind, names.name(one.name)))
     }
 
     /// What the program `name` comes from: its shaders, and the functions, macros, types, uniforms
@@ -139,10 +139,10 @@ impl Library {
     }
 
     fn dependencies_of(&self, roots: &[Id<Definition>]) -> Dependencies {
-        let all = Needs::new(&self.image).definitions(roots).into_iter();
+        let all = Needs::new(&self.database).definitions(roots).into_iter();
         // A failed load gives its ids back, and never its forms.
-        let mut forms: Vec<_> = all.map(|id| self.image.definitions.all[id].form).collect();
-        if roots.iter().any(|id| self.image.catalog.resolved(*id).is_none()) {
+        let mut forms: Vec<_> = all.map(|id| self.database.definitions.all[id].form).collect();
+        if roots.iter().any(|id| self.database.catalog.resolved(*id).is_none()) {
             forms.clear();
         }
         Dependencies(forms)
@@ -152,13 +152,13 @@ impl Library {
     fn broken_since(&self, before: &Self) -> Vec<Diagnostic> {
         let link = |library: &Self, name: &str| library.plan(&library.request(name)?).map(drop);
         let warning = |name: String| {
-            let definition = &self.image.definitions.all[self.find_program(&name)?];
+            let definition = &self.database.definitions.all[self.find_program(&name)?];
             let error = link(self, &name).err().filter(|_| link(before, &name).is_ok())?;
-            let span = self.image.forms.span(definition.name_form);
+            let span = self.database.forms.span(definition.name_form);
             let fault = Fault::new(span, "this program no longer compiles")
                 .kind(DiagnosticKind::BrokenProgram)
                 .within(&name);
-            Some(fault.locate(&self.image.sources).caused_by(error))
+            Some(fault.locate(&self.database.sources).caused_by(error))
         };
         before.programs().into_iter().filter_map(warning).collect()
     }

@@ -227,10 +227,12 @@ impl Library {
     /// The resources of a program that have a `:binding`, with that.
     fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
         let plan = self.request(program).and_then(|request| self.plan(&request));
-        let uniforms =
-            plan.iter().flat_map(|plan| plan.uniforms()).map(|id| &self.image.catalog.uniforms[id]);
+        let uniforms = plan
+            .iter()
+            .flat_map(|plan| plan.uniforms())
+            .map(|id| &self.database.catalog.uniforms[id]);
         uniforms
-            .filter_map(|one| Some((self.image.module.names.name(one.name), one.pinned?)))
+            .filter_map(|one| Some((self.database.module.names.name(one.name), one.pinned?)))
             .collect()
     }
 

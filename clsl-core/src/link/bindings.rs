@@ -6,7 +6,7 @@ use clsl_ir::ir::Module;
 use clsl_types::{Program, Stage, Stages};
 
 use super::shader_name;
-use crate::check::{Catalog, Image, Shader, Uniform, UniformKind, place_uniforms};
+use crate::check::{Catalog, Database, Shader, Uniform, UniformKind, place_uniforms};
 use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
@@ -85,11 +85,11 @@ impl Bindings {
     }
 
     /// The warning for the push constant that ends past what every device takes, if one does.
-    pub fn push_warning(&self, image: &Image) -> Option<Fault> {
+    pub fn push_warning(&self, database: &Database) -> Option<Fault> {
         let pushed = self.entries.iter().filter_map(|entry| {
-            let uniform = &image.catalog.uniforms[entry.uniform];
+            let uniform = &database.catalog.uniforms[entry.uniform];
             let end =
-                u64::from(entry.offset) + image.types().size(uniform.ty, uniform.group.rule());
+                u64::from(entry.offset) + database.types().size(uniform.ty, uniform.group.rule());
             (uniform.kind == UniformKind::Member && uniform.group.set.is_none())
                 .then_some((uniform, end))
         });
@@ -104,10 +104,10 @@ impl Bindings {
         )
     }
 
-    pub fn pin(&mut self, image: &Image, layout: &Program) {
-        let uniform = |entry: &Entry| &image.catalog.uniforms[entry.uniform];
+    pub fn pin(&mut self, database: &Database, layout: &Program) {
+        let uniform = |entry: &Entry| &database.catalog.uniforms[entry.uniform];
         for entry in &mut self.entries {
-            let name = image.module.names.name(uniform(entry).name);
+            let name = database.module.names.name(uniform(entry).name);
             entry.offset = layout.uniform(name).map_or(0, |member| member.offset());
             let binding = layout.resource(name).map(|resource| resource.binding().number());
             entry.number = binding.or(layout.specialization(name).map(|one| one.id())).unwrap_or(0);
@@ -125,7 +125,7 @@ impl Bindings {
                 *members = entry.number + 1;
                 *bytes = entry
                     .offset
-                    .saturating_add(image.types().size(uniform.ty, uniform.group.rule()) as u32);
+                    .saturating_add(database.types().size(uniform.ty, uniform.group.rule()) as u32);
             }
         }
     }
@@ -142,9 +142,13 @@ fn filler(mut start: u32, end: u32) -> Vec<Filler> {
     members
 }
 
-pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fault>) -> Bindings {
+pub(super) fn assign(
+    database: &Database,
+    shaders: &[Id<Shader>],
+    faults: &mut Vec<Fault>,
+) -> Bindings {
     let (mut bindings, catalog, mut whole) =
-        (Bindings::default(), &image.catalog, FastMap::default());
+        (Bindings::default(), &database.catalog, FastMap::default());
     let declared = shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum();
     bindings.by_name.reserve(declared);
     bindings.entries.reserve(declared);
@@ -161,27 +165,29 @@ pub(super) fn assign(image: &Image, shaders: &[Id<Shader>], faults: &mut Vec<Fau
                 let declaration =
                     |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic);
                 if declaration(first) != declaration(uniform) {
-                    faults.push(unlike(image, first, uniform).within(shader_name(image, shader)));
+                    faults.push(
+                        unlike(database, first, uniform).within(shader_name(database, shader)),
+                    );
                 }
             }
         }
     }
     let mut misplaced = Vec::new();
-    bindings.place(catalog, &image.module, &mut misplaced);
+    bindings.place(catalog, &database.module, &mut misplaced);
     if let Some(last) = shaders.last() {
         faults.extend(
             misplaced
                 .into_iter()
-                .map(|fault| fault.within(shader_name(image, &catalog.shaders[*last]))),
+                .map(|fault| fault.within(shader_name(database, &catalog.shaders[*last]))),
         );
     }
     bindings
 }
 
 #[cold]
-fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
+fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
-        let options = match (uniform.kind, image.types().element(uniform.ty).kind()) {
+        let options = match (uniform.kind, database.types().element(uniform.ty).kind()) {
             (UniformKind::Specialization, _) => return "a specialization".to_owned(),
             (UniformKind::Storage(access), _) => format!(" :storage :{}", access.name()),
             (UniformKind::Handle(access), TypeKind::Image(image)) => {
@@ -195,12 +201,12 @@ fn unlike(image: &Image, first: &Uniform, second: &Uniform) -> Fault {
         };
         let pinned = uniform.pinned.map(|number| format!(" :binding {number}")).unwrap_or_default();
         let (group, dynamic) = (
-            image.module.names.name(uniform.group.name),
+            database.module.names.name(uniform.group.name),
             if uniform.dynamic { " :dynamic t" } else { "" },
         );
-        format!("`{} :group {group}{options}{pinned}{dynamic}`", image.types().spell(uniform.ty))
+        format!("`{} :group {group}{options}{pinned}{dynamic}`", database.types().spell(uniform.ty))
     };
-    let name = image.module.names.name(second.name);
+    let name = database.module.names.name(second.name);
     Fault::new(
         second.span,
         format!(

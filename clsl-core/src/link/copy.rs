@@ -10,10 +10,10 @@ use clsl_ir::types::{Member, Scalar, Type, TypeKind};
 use super::Plan;
 use super::globals::Linked;
 use super::prune::{Live, live_functions};
-use crate::check::{Image, Shader};
+use crate::check::{Database, Shader};
 
 pub(super) struct Copier<'a> {
-    pub image: &'a Image,
+    pub database: &'a Database,
     pub plan: Option<&'a Plan>,
     pub shader: Option<&'a Shader>,
     pub to: Module,
@@ -39,16 +39,16 @@ struct Renumbering<'a> {
 }
 
 /// The module of the stage at `position` of a program.
-pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module {
-    let shader = &image.catalog.shaders[plan.shaders[position]];
-    let mut copier = Copier::new(image, Some(plan), Some(shader), shader.uses.signed_zeros);
+pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> Module {
+    let shader = &database.catalog.shaders[plan.shaders[position]];
+    let mut copier = Copier::new(database, Some(plan), Some(shader), shader.uses.signed_zeros);
     for &global in &shader.interface {
         copier.global(global);
     }
     if let (Execution::Geometry { .. }, Some(&next)) =
         (shader.execution, plan.shaders.get(position + 1))
     {
-        copier.relay_primitive_id(image.catalog.shaders[next].function);
+        copier.relay_primitive_id(database.catalog.shaders[next].function);
     }
     let function = copier.reachable(shader.function);
     copier.finish(function, shader.execution)
@@ -58,12 +58,12 @@ pub(crate) fn link_stage(image: &Image, plan: &Plan, position: usize) -> Module 
 /// that it reads is a private global, and those are listed in the order of its uses.
 #[cfg(feature = "eval")]
 pub(crate) fn link_function(
-    image: &Image,
+    database: &Database,
     routine: &crate::check::Routine,
 ) -> (Module, Id<Function>, Vec<Option<Id<Global>>>) {
     use clsl_ir::types::Space;
 
-    let mut copier = Copier::new(image, None, None, routine.uses.signed_zeros);
+    let mut copier = Copier::new(database, None, None, routine.uses.signed_zeros);
     let function = copier.reachable(routine.function);
     for index in 0..copier.to.functions.len() {
         let instructions = copier.to.functions[Id::new(index)].instructions.iter_mut();
@@ -73,11 +73,11 @@ pub(crate) fn link_function(
             instruction.ty = instruction.ty.pointee().pointer(Space::Private);
         }
     }
-    let linked = |uniform| match copier.globals.get(&image.catalog.uniforms[uniform].global)? {
+    let linked = |uniform| match copier.globals.get(&database.catalog.uniforms[uniform].global)? {
         Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
         _ => None,
     };
-    let globals = routine.uses.all_uniforms(&image.catalog).into_iter().map(linked).collect();
+    let globals = routine.uses.all_uniforms(&database.catalog).into_iter().map(linked).collect();
     let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
@@ -86,7 +86,7 @@ pub(crate) fn link_function(
 
 impl<'a> Copier<'a> {
     fn new(
-        image: &'a Image,
+        database: &'a Database,
         plan: Option<&'a Plan>,
         shader: Option<&'a Shader>,
         preserve_specials: FloatKinds,
@@ -98,7 +98,7 @@ impl<'a> Copier<'a> {
         let constants = FastMap::default();
         let globals = FastMap::with_capacity_and_hasher(14, Default::default());
         Self {
-            image,
+            database,
             plan,
             shader,
             to,
@@ -139,7 +139,7 @@ impl<'a> Copier<'a> {
             _ => [None; 3],
         };
         for Live { id, function, life, .. } in
-            live_functions(&self.image.module, entry, size, self.prints())
+            live_functions(&self.database.module, entry, size, self.prints())
         {
             let function = self.function(&function, &life);
             self.functions.insert(id, self.to.functions.push(function));
@@ -148,7 +148,7 @@ impl<'a> Copier<'a> {
     }
 
     pub fn name(&mut self, name: Symbol) -> Symbol {
-        self.to.names.unique(self.image.module.names.name(name))
+        self.to.names.unique(self.database.module.names.name(name))
     }
 
     #[inline(always)]
@@ -162,7 +162,7 @@ impl<'a> Copier<'a> {
     }
 
     fn aggregate(&mut self, ty: Type) -> Type {
-        let types = &self.image.module.types;
+        let types = &self.database.module.types;
         let copy = match ty.kind() {
             TypeKind::Array(id) => {
                 let element = self.ty(types.arrays[id].element);
@@ -188,7 +188,7 @@ impl<'a> Copier<'a> {
     }
 
     pub fn constant(&mut self, id: Id<Constant>) -> Id<Constant> {
-        let constants = &self.image.module.constants;
+        let constants = &self.database.module.constants;
         let Constant { ty, data } = constants[id];
         if let ConstantData::Scalar(bits) = data {
             return self.to.constants.scalar(ty, bits);
@@ -248,7 +248,7 @@ impl<'a> Copier<'a> {
                 operands = &operands[..usize::from(op == Op::BreakIf)]
             }
             Op::IsNan | Op::IsInf => {
-                match self.image.module.type_of(function.from, operands[0]).has(Scalar::Double) {
+                match self.database.module.type_of(function.from, operands[0]).has(Scalar::Double) {
                     true => self.preserve_specials.double = true,
                     false => self.preserve_specials.float = true,
                 }
@@ -259,7 +259,7 @@ impl<'a> Copier<'a> {
         let first = function.to.pool.len();
         if let (Op::DebugPrint, [format, values @ ..]) = (op, operands) {
             function.to.pool.push(Value::literal(self.to.formats.len() as u32));
-            self.to.formats.push(self.image.module.formats[format.index()].clone());
+            self.to.formats.push(self.database.module.formats[format.index()].clone());
             operands = values;
         }
         if let Some(ValueKind::Global(global)) = operands.first().map(|root| root.kind()) {

@@ -29,7 +29,7 @@ impl Copier<'_> {
         if let Some(&linked) = self.globals.get(&id) {
             return linked;
         }
-        let (global, catalog) = (self.image.module.globals[id], &self.image.catalog);
+        let (global, catalog) = (self.database.module.globals[id], &self.database.catalog);
         let (execution, input_vertices) = (
             self.shader.map(|shader| shader.execution),
             self.shader.and_then(|shader| shader.input_vertices),
@@ -89,7 +89,7 @@ impl Copier<'_> {
 
     pub fn specialized_size(&mut self) -> [Option<Id<Global>>; 3] {
         let axes = self.shader.map_or([None; 3], |shader| shader.specialized_size);
-        axes.map(|axis| match self.global(self.image.catalog.uniforms[axis?].global) {
+        axes.map(|axis| match self.global(self.database.catalog.uniforms[axis?].global) {
             Linked::Whole(global) => Some(global),
             _ => None,
         })
@@ -146,7 +146,7 @@ impl Copier<'_> {
                 let name = self
                     .to
                     .names
-                    .unique(&[self.image.module.names.name(uniform.name), "-buffer"].concat());
+                    .unique(&[self.database.module.names.name(uniform.name), "-buffer"].concat());
                 let member = Member::new(Some(self.name(uniform.name)), ty);
                 let ty = self.to.types.add_struct(Some(name), vec![member]);
                 Linked::Member(
@@ -163,7 +163,7 @@ impl Copier<'_> {
             return block;
         }
         let (catalog, entries) =
-            (&self.image.catalog, self.plan.map_or(&[][..], |plan| &plan.bindings.entries));
+            (&self.database.catalog, self.plan.map_or(&[][..], |plan| &plan.bindings.entries));
         let mut members = Vec::new();
         for entry in entries {
             let uniform = &catalog.uniforms[entry.uniform];
@@ -178,7 +178,9 @@ impl Copier<'_> {
             }
         }
         let [type_name, name] = ["-block", "-uniforms"].map(|suffix| {
-            self.to.names.unique(&[&self.image.module.names.name(group.name)[1..], suffix].concat())
+            self.to
+                .names
+                .unique(&[&self.database.module.names.name(group.name)[1..], suffix].concat())
         });
         let (ty, role) = (
             self.to.types.add_struct(Some(type_name), members),
@@ -191,7 +193,7 @@ impl Copier<'_> {
 
     /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
-        let module = &self.image.module;
+        let module = &self.database.module;
         let read = live_functions(module, fragment, [None; 3], self.prints()).into_iter().find_map(
             |Live { function, life, .. }| {
                 let mut loads = function

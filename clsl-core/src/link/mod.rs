@@ -16,7 +16,7 @@ pub(crate) use reflect::{describe_structs, describe_types, documentation, reflec
 
 use clsl_base::{Fault, Id, Span};
 
-use crate::check::{Image, Shader, Uniform};
+use crate::check::{Database, Shader, Uniform};
 
 /// A program whose stages fit together.
 #[derive(Clone)]
@@ -30,8 +30,8 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// That of a program with no stages, which has these uniforms.
-    pub fn of_group(image: &Image, members: &[Id<Uniform>]) -> Self {
-        let bindings = bindings::Bindings::of_group(&image.catalog, &image.module, members);
+    pub fn of_group(database: &Database, members: &[Id<Uniform>]) -> Self {
+        let bindings = bindings::Bindings::of_group(&database.catalog, &database.module, members);
         Self { prints: false, shaders: Vec::new(), bindings }
     }
 
@@ -39,24 +39,27 @@ impl Plan {
         self.bindings.entries.iter().map(|entry| entry.uniform)
     }
 
-    pub fn warning(&self, image: &Image) -> Option<Fault> {
-        self.bindings.push_warning(image)
+    pub fn warning(&self, database: &Database) -> Option<Fault> {
+        self.bindings.push_warning(database)
     }
 
     /// Gives each uniform the place that it has in `layout`, which has them all.
-    pub fn pin(&mut self, image: &Image, layout: &clsl_types::Program) {
-        self.bindings.pin(image, layout);
+    pub fn pin(&mut self, database: &Database, layout: &clsl_types::Program) {
+        self.bindings.pin(database, layout);
     }
 }
 
 /// `shaders` are in the order that they run, each with the place that names it.
-pub(crate) fn plan(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Result<Plan, Vec<Fault>> {
-    let mut faults = stages::check(image, shaders);
+pub(crate) fn plan(
+    database: &Database,
+    shaders: &[(Id<Shader>, Span)],
+) -> Result<Plan, Vec<Fault>> {
+    let mut faults = stages::check(database, shaders);
     let shaders: Vec<Id<Shader>> = shaders.iter().map(|(shader, _)| *shader).collect();
-    let bindings = bindings::assign(image, &shaders, &mut faults);
+    let bindings = bindings::assign(database, &shaders, &mut faults);
     if faults.is_empty() { Ok(Plan { prints: false, shaders, bindings }) } else { Err(faults) }
 }
 
-fn shader_name<'a>(image: &'a Image, shader: &Shader) -> &'a str {
-    image.module.names.name(image.definitions.all[shader.definition].name)
+fn shader_name<'a>(database: &'a Database, shader: &Shader) -> &'a str {
+    database.module.names.name(database.definitions.all[shader.definition].name)
 }

@@ -12,14 +12,14 @@ use clsl_types::__private::{
 use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
-use crate::check::{Image, UniformKind};
+use crate::check::{Database, UniformKind};
 use crate::definitions::Namespace;
 use crate::syntax::Form;
 use crate::types::{Scalar, Type, TypeKind};
 
 /// A documentation string, without the indentation that its lines have in the source.
-pub(crate) fn documentation(image: &Image, form: Option<Form>) -> Option<String> {
-    let text = image.forms.string(form?)?;
+pub(crate) fn documentation(database: &Database, form: Option<Form>) -> Option<String> {
+    let text = database.forms.string(form?)?;
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = text
         .split('\n')
@@ -36,21 +36,21 @@ pub(crate) fn documentation(image: &Image, form: Option<Form>) -> Option<String>
 }
 
 struct Describer<'a> {
-    image: &'a Image,
+    database: &'a Database,
     table: TypeTable,
     described: FastMap<Type, TypeRef>,
 }
 
 /// The program has no code yet, and so no features.
 pub(crate) fn reflect(
-    image: &Image,
+    database: &Database,
     plan: &Plan,
     (name, about): (&str, Option<Form>),
     target: Target,
 ) -> Program {
     let mut describer =
-        Describer { image, table: TypeTable::default(), described: FastMap::default() };
-    let shaders = || plan.shaders.iter().map(|&shader| &image.catalog.shaders[shader]);
+        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    let shaders = || plan.shaders.iter().map(|&shader| &database.catalog.shaders[shader]);
     let vertex_inputs = shaders()
         .filter(|shader| shader.execution == Execution::Vertex)
         .flat_map(|shader| &shader.inputs);
@@ -66,13 +66,13 @@ pub(crate) fn reflect(
     let (uniforms, resources) = describer.bindings(plan, &keywords);
     let stage = |shader: &crate::check::Shader| ShaderParts {
         stage: shader.execution.stage(),
-        name: Cow::Owned(shader_name(image, shader).to_owned()),
+        name: Cow::Owned(shader_name(database, shader).to_owned()),
         spirv: Cow::default(),
         source: Cow::default(),
     };
     parts::program(ProgramParts {
         name: Cow::Owned(name.to_owned()),
-        documentation: documentation(image, about).map(Cow::Owned),
+        documentation: documentation(database, about).map(Cow::Owned),
         target,
         shaders: shaders().map(stage).collect(),
         workgroup_size: shaders().find_map(|shader| match shader.execution {
@@ -95,23 +95,23 @@ pub(crate) fn reflect(
 }
 
 /// A program that has nothing but these structs, and those inside them.
-pub(crate) fn describe_structs(image: &Image, structs: &[Type]) -> Program {
+pub(crate) fn describe_structs(database: &Database, structs: &[Type]) -> Program {
     let mut describer =
-        Describer { image, table: TypeTable::default(), described: FastMap::default() };
+        Describer { database, table: TypeTable::default(), described: FastMap::default() };
     structs.iter().for_each(|ty| _ = describer.ty(*ty));
-    let empty = reflect(image, &Plan::of_group(image, &[]), ("", None), Target::Vulkan);
+    let empty = reflect(database, &Plan::of_group(database, &[]), ("", None), Target::Vulkan);
     parts::program(ProgramParts { types: describer.table, ..parts::parts_of(&empty).clone() })
 }
 
 /// Describes one type, or else a struct of them all, as a function's values.
-pub(crate) fn describe_types(image: &Image, types: &[Type]) -> OwnedType {
+pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
     let mut describer =
-        Describer { image, table: TypeTable::default(), described: FastMap::default() };
+        Describer { database, table: TypeTable::default(), described: FastMap::default() };
     let described: Vec<_> = types.iter().map(|ty| describer.ty(*ty)).collect();
     let whole = match described[..] {
         [one] => one,
         _ => {
-            let spelled = types.iter().map(|ty| format!(" {}", image.types().spell(*ty)));
+            let spelled = types.iter().map(|ty| format!(" {}", database.types().spell(*ty)));
             let name = format!("(values{})", spelled.collect::<String>());
             let slots =
                 described.iter().zip(0..).map(|(ty, index)| (Cow::Owned(format!("{index}")), *ty));
@@ -145,12 +145,12 @@ fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
 
 impl Describer<'_> {
     fn text(&self, name: Symbol) -> Text {
-        Cow::Owned(self.image.module.names.name(name).to_owned())
+        Cow::Owned(self.database.module.names.name(name).to_owned())
     }
 
     /// By set, and then the push constants; and the keyword of each.
     fn groups(&self, plan: &Plan) -> (Vec<GroupParts>, Vec<Symbol>) {
-        let (catalog, mut groups) = (&self.image.catalog, Vec::<(GroupParts, Symbol)>::new());
+        let (catalog, mut groups) = (&self.database.catalog, Vec::<(GroupParts, Symbol)>::new());
         let uniforms = plan.bindings.entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
         for uniform in uniforms.filter(|one| one.kind != UniformKind::Specialization) {
             let (group, dynamic) =
@@ -161,8 +161,8 @@ impl Describer<'_> {
             }
             let about = uniform.fixed.and_then(|fixed| catalog.groups[fixed].documentation);
             let (name, documentation) = (
-                Cow::Owned(self.image.module.names.name(group.name)[1..].into()),
-                documentation(self.image, about).map(Cow::Owned),
+                Cow::Owned(self.database.module.names.name(group.name)[1..].into()),
+                documentation(self.database, about).map(Cow::Owned),
             );
             groups.push((
                 GroupParts {
@@ -180,7 +180,7 @@ impl Describer<'_> {
     }
 
     fn specializations(&self, plan: &Plan) -> Vec<SpecializationParts> {
-        let catalog = &self.image.catalog;
+        let catalog = &self.database.catalog;
         let axes = plan
             .shaders
             .first()
@@ -198,7 +198,7 @@ impl Describer<'_> {
                     .pop()
                     .unwrap_or_default(),
                 axes: axes.map(|axis| axis == Some(entry.uniform)),
-                documentation: documentation(self.image, uniform.documentation).map(Cow::Owned),
+                documentation: documentation(self.database, uniform.documentation).map(Cow::Owned),
             })
             .collect()
     }
@@ -208,13 +208,13 @@ impl Describer<'_> {
         plan: &Plan,
         keywords: &[Symbol],
     ) -> (Vec<UniformParts>, Vec<ResourceParts>) {
-        let (image, mut uniforms, mut resources) = (self.image, Vec::new(), Vec::new());
+        let (database, mut uniforms, mut resources) = (self.database, Vec::new(), Vec::new());
         for entry in &plan.bindings.entries {
-            let uniform = &image.catalog.uniforms[entry.uniform];
+            let uniform = &database.catalog.uniforms[entry.uniform];
             let group =
                 keywords.iter().take_while(|name| **name != uniform.group.name).count() as u32;
             let (name, ty, stages) = (self.text(uniform.name), self.ty(uniform.ty), entry.stages);
-            let documentation = documentation(image, uniform.documentation).map(Cow::Owned);
+            let documentation = documentation(database, uniform.documentation).map(Cow::Owned);
             match uniform.kind {
                 UniformKind::Specialization => {}
                 UniformKind::Member => {
@@ -223,7 +223,7 @@ impl Describer<'_> {
                         .map(|value| Cow::Owned(self.numbers(uniform.ty, Some(value), Vec::new())));
                     let metadata = uniform
                         .metadata
-                        .map(|form| Cow::Owned(image.forms.print(form, &image.module.names)));
+                        .map(|form| Cow::Owned(database.forms.print(form, &database.module.names)));
                     uniforms.push(UniformParts {
                         name,
                         ty,
@@ -256,7 +256,7 @@ impl Describer<'_> {
     }
 
     fn ty(&mut self, ty: Type) -> TypeRef {
-        let types = self.image.types();
+        let types = self.database.types();
         if let Some(&described) = self.described.get(&ty) {
             return described;
         }
@@ -292,7 +292,7 @@ impl Describer<'_> {
                 self.table.add_array(element, types.part_count(ty))
             }
             TypeKind::Struct => {
-                let image = self.image;
+                let database = self.database;
                 let slots: Vec<_> = types
                     .members(ty)
                     .iter()
@@ -303,11 +303,12 @@ impl Describer<'_> {
                         )
                     })
                     .collect();
-                let definition =
-                    types.name(ty).and_then(|name| image.definitions.find(Namespace::Type, name));
+                let definition = types
+                    .name(ty)
+                    .and_then(|name| database.definitions.find(Namespace::Type, name));
                 let about = documentation(
-                    image,
-                    definition.and_then(|id| image.definitions.all[id].rest.get(0)),
+                    database,
+                    definition.and_then(|id| database.definitions.all[id].rest.get(0)),
                 );
                 self.table.add_struct(
                     types.name(ty).map(|name| self.text(name)).unwrap_or_default(),
@@ -322,7 +323,7 @@ impl Describer<'_> {
 
     /// Adds all the numbers of a constant, which is zero if there is none.
     fn numbers(&self, ty: Type, constant: Option<Id<Constant>>, mut numbers: Vec<f64>) -> Vec<f64> {
-        let module = &self.image.module;
+        let module = &self.database.module;
         let part = |index: u32| {
             constant.and_then(|id| module.constants.parts(id).get(index as usize).copied())
         };
@@ -332,7 +333,7 @@ impl Describer<'_> {
             numbers.extend(high.iter().zip(low).map(|(high, low)| high + low));
             return numbers;
         }
-        let Some(count) = self.image.types().part_count(ty.erased()) else {
+        let Some(count) = self.database.types().part_count(ty.erased()) else {
             let bits = if let Some(ConstantData::Scalar(bits)) =
                 constant.map(|id| module.constants[id].data)
             {
@@ -350,7 +351,7 @@ impl Describer<'_> {
         };
         (0..count).fold(numbers, |numbers, index| {
             self.numbers(
-                self.image.types().part(ty.erased(), index).unwrap_or(ty),
+                self.database.types().part(ty.erased(), index).unwrap_or(ty),
                 part(index),
                 numbers,
             )

@@ -6,10 +6,10 @@ use clsl_ir::types::Keywords;
 use clsl_types::Stage;
 
 use super::shader_name;
-use crate::check::{Image, Shader, Varying};
+use crate::check::{Database, Shader, Varying};
 
-pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
-    let shader = |index: usize| &image.catalog.shaders[shaders[index].0];
+pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
+    let shader = |index: usize| &database.catalog.shaders[shaders[index].0];
     let has = |stage| (0..shaders.len()).any(|index| shader(index).execution.stage() == stage);
     let misplaced = |index: usize| {
         let (stage, span) = (shader(index).execution.stage(), shaders[index].1);
@@ -39,16 +39,16 @@ pub(super) fn check(image: &Image, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault>
     let between = |index: usize| {
         let (before, after) = (shader(index - 1), shader(index));
         [
-            primitives(image, before, after, shaders[index].1),
-            levels(image, before, after),
-            values(image, before, after).or_else(|| names(image, before, after)),
+            primitives(database, before, after, shaders[index].1),
+            levels(database, before, after),
+            values(database, before, after).or_else(|| names(database, before, after)),
         ]
     };
     (1..shaders.len()).flat_map(between).flatten().collect()
 }
 
-fn primitives(image: &Image, before: &Shader, after: &Shader, span: Span) -> Option<Fault> {
-    let names = || (shader_name(image, before), shader_name(image, after));
+fn primitives(database: &Database, before: &Shader, after: &Shader, span: Span) -> Option<Fault> {
+    let names = || (shader_name(database, before), shader_name(database, after));
     match (before.execution, after.execution) {
         (Execution::TessellationControl { output_vertices }, _)
             if after.input_vertices != Some(output_vertices) =>
@@ -86,7 +86,7 @@ fn primitives(image: &Image, before: &Shader, after: &Shader, span: Span) -> Opt
 }
 
 /// A level that the domain uses and that stays 0 would discard every patch.
-fn levels(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+fn levels(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     let Execution::TessellationEvaluation { domain, .. } = after.execution else { return None };
     let (needed, types) = match domain {
         Domain::Triangles => ([3, 1], "a `:vec3` and a `:float`"),
@@ -100,17 +100,17 @@ fn levels(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
         .find(|([outer, inner], _)| *outer < needed[0] || *inner < needed[1])?;
     let message = format!(
         "`{}` has the domain `:{}`, which uses more levels than this sets",
-        shader_name(image, after),
+        shader_name(database, after),
         domain.name()
     );
     Some(
         Fault::new(*span, message)
             .help(format!("give it {types}"))
-            .within(shader_name(image, before)),
+            .within(shader_name(database, before)),
     )
 }
 
-fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     let (given, taken) =
         (before.outputs.iter().copied(), after.inputs.iter().map(|input| input.ty));
     if given.clone().eq(taken.clone()) {
@@ -118,11 +118,11 @@ fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
     }
     let agreeing =
         given.clone().zip(taken.clone()).take_while(|(given, taken)| given == taken).count();
-    let (giver, taker) = (shader_name(image, before), shader_name(image, after));
+    let (giver, taker) = (shader_name(database, before), shader_name(database, after));
     let message = format!(
         "`{giver}` passes on {}, and `{taker}` takes {}",
-        image.types().spell_all(&before.outputs),
-        image.types().spell_all(&taken.collect::<Vec<_>>())
+        database.types().spell_all(&before.outputs),
+        database.types().spell_all(&taken.collect::<Vec<_>>())
     );
     let fault = Fault::new(
         after.inputs.get(agreeing).map_or(after.inputs_span, |input| input.span),
@@ -135,19 +135,19 @@ fn values(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
 }
 
 /// Values pass by position, so two names in the opposite order would get each other's values.
-fn names(image: &Image, before: &Shader, after: &Shader) -> Option<Fault> {
+fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     let mut passed = before.uses.passed.iter();
     let (form, [first, second]) =
         passed.find_map(|(form, given)| Some((form, crossing(given, &after.inputs)?)))?;
-    let (giver, taker) = (shader_name(image, before), shader_name(image, after));
-    let [a, b] = [first, second].map(|input| image.module.names.name(input.name));
+    let (giver, taker) = (shader_name(database, before), shader_name(database, after));
+    let [a, b] = [first, second].map(|input| database.module.names.name(input.name));
     let message =
         format!("`{giver}` gives `{a}` before `{b}`, and `{taker}` takes `{b}` before `{a}`");
     let help = "values pass between stages by position, not by name: put both in one order, or rename the inputs if the exchange is meant";
     let fault = Fault::new(second.span, message).help(help);
     Some(
         fault
-            .note(image.forms.span(*form), format!("`{giver}` gives its values here"))
+            .note(database.forms.span(*form), format!("`{giver}` gives its values here"))
             .within(taker),
     )
 }

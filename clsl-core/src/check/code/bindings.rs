@@ -6,7 +6,7 @@ use clsl_ir::analysis::uniformity::Severity;
 use super::form::{Located, Use};
 use super::frame::Variable;
 use super::special::Site;
-use super::{Meaning, Seen, Space};
+use super::{Meaning, NameKind, Seen};
 use crate::check::{Checked, Checker, Stop};
 use crate::definitions::{DefinitionKind, Namespace};
 use crate::expand::macro_definition;
@@ -178,9 +178,9 @@ impl Checker<'_> {
             let message = format!("`{}` is a constant of the language", self.name(name));
             return Err(self.fault(form, message).help("choose another name"));
         }
-        if seen
-            .is_some_and(|seen| self.code.scope.find_since(Space::Variable, name, seen).is_some())
-        {
+        if seen.is_some_and(|seen| {
+            self.code.scope.find_since(NameKind::Variable, name, seen).is_some()
+        }) {
             return Err(self
                 .fault(form, format!("`{}` is bound twice here", self.name(name)))
                 .help("rename one of the two"));
@@ -213,7 +213,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn bind(&mut self, name: Symbol, meaning: Meaning) {
-        self.code.scope.bind(Space::Variable, name, meaning);
+        self.code.scope.bind(NameKind::Variable, name, meaning);
     }
 
     /// Reports the fault of a binding, written `name` or `(name ...)`, whose uses then say nothing.

@@ -6,7 +6,7 @@ use clsl_base::{Fault, Symbol, known, words};
 use clsl_ir::ir::Op;
 
 use super::special::Site;
-use super::{Meaning, Space};
+use super::{Meaning, NameKind};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Expression, Want};
 use crate::syntax::{Form, List};
@@ -22,7 +22,7 @@ impl Checker<'_> {
     ) -> Checked<Expression> {
         let (seen, target) = (self.code.scope.seen(), self.new_target(Op::ExitLoop, want));
         self.code.frame.loops.push(target);
-        self.code.scope.bind(Space::Block, name, Meaning::Block(target));
+        self.code.scope.bind(NameKind::Block, name, Meaning::Block(target));
         let construct = self.lower.builder.open(Op::Loop, &[]);
         let values = body(self);
         self.code.scope.unwind(seen);
@@ -75,7 +75,7 @@ impl Checker<'_> {
     /// Leaves a block with the value in `site`, if it has one.
     pub(super) fn exit_block(&mut self, name: Symbol, site: Site) -> Checked<Expression> {
         let ([], value) = self.with_optional(site, site.rest)?;
-        let Some(Meaning::Block(target)) = self.code.scope.find(Space::Block, name) else {
+        let Some(Meaning::Block(target)) = self.code.scope.find(NameKind::Block, name) else {
             return Err(self.no_block(name, site.form).into());
         };
         let want = self.code.targets[target].want;
@@ -88,7 +88,7 @@ impl Checker<'_> {
     #[cold]
     fn no_block(&self, name: Symbol, form: Form) -> Fault {
         let around = || {
-            let names = self.code.scope.names(Space::Block).filter(|name| *name != known::NIL);
+            let names = self.code.scope.names(NameKind::Block).filter(|name| *name != known::NIL);
             names.map(|name| self.name(name))
         };
         let leave = |name| format!("to leave `{name}`, write `(return-from {name} value)`");

@@ -5,7 +5,7 @@ use clsl_ir::ir::{Op, Value};
 
 use super::form::{Located, Use};
 use super::special::Site;
-use super::{Meaning, Space};
+use super::{Meaning, NameKind};
 use crate::builtins::{self, Kind, Row, glam};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Resolved, Stop};
@@ -269,7 +269,7 @@ impl Checker<'_> {
         let own = self
             .code
             .scope
-            .names(Space::Function)
+            .names(NameKind::Function)
             .chain(self.definitions.names(Namespace::Function))
             .map(|name| self.name(name));
         let help = if self
@@ -285,11 +285,11 @@ impl Checker<'_> {
         } else if self.definitions.find(Namespace::Type, name).is_some() {
             Some(format!("it is a type: make a struct with `(make-{text} :slot value ...)`"))
         } else if matches!(
-            self.code.scope.find(Space::Variable, name),
+            self.code.scope.find(NameKind::Variable, name),
             Some(Meaning::Passed(_) | Meaning::Failed)
         ) {
             Some(format!("to call a function that was passed, write `(funcall {text} ...)`"))
-        } else if self.code.scope.find(Space::Variable, name).is_some()
+        } else if self.code.scope.find(NameKind::Variable, name).is_some()
             || builtins::find(text).is_some()
         {
             Some(format!(

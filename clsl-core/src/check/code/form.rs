@@ -3,7 +3,7 @@
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
 
 use super::place::{Place, PlaceKind};
-use super::{Meaning, Space};
+use super::{Meaning, NameKind};
 use crate::builtins::{self, Kind};
 use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Facet, Namespace};
@@ -85,7 +85,7 @@ impl Checker<'_> {
                 return Ok(Argument { single: Single::Literal(literal), form });
             }
             Datum::Symbol(name) => {
-                if let Some(Meaning::Place(place)) = self.code.scope.find(Space::Variable, name)
+                if let Some(Meaning::Place(place)) = self.code.scope.find(NameKind::Variable, name)
                     && let PlaceKind::Variable(variable) = self.code.places[place].kind
                     && self.holds_first(variable)
                     && self.code.variables[variable].count.is_none()
@@ -241,7 +241,7 @@ impl Checker<'_> {
     }
 
     fn variable(&mut self, form: Form, name: Symbol, usage: Use) -> Checked<Located> {
-        match self.code.scope.find(Space::Variable, name) {
+        match self.code.scope.find(NameKind::Variable, name) {
             Some(Meaning::Place(place)) => Ok(Located::Place(place)),
             Some(Meaning::Evaluated(argument)) => Ok(self.lower.one(argument).into()),
             Some(Meaning::SymbolMacro(expansion)) => self.locate_expansion(expansion, form, usage),
@@ -316,7 +316,7 @@ impl Checker<'_> {
         let own = self
             .code
             .scope
-            .names(Space::Variable)
+            .names(NameKind::Variable)
             .chain(self.definitions.names(Namespace::Variable))
             .map(|name| self.name(name));
         let constants = builtins::rows()

@@ -2,13 +2,13 @@
 
 use clsl_base::{Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Function, Op, Value};
-use clsl_ir::types::Space as Memory;
+use clsl_ir::types::Space;
 
 use super::bindings::Environment;
 use super::exits::FarExit;
 use super::frame::Capture;
 use super::special::Site;
-use super::{Declarations, Meaning, Seen, Space};
+use super::{Declarations, Meaning, NameKind, Seen};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Stop};
 use crate::definitions::Namespace;
@@ -72,7 +72,7 @@ impl Checker<'_> {
         self.lower.builder.span = self.span(form);
         let target = self.new_target(Op::Return, Want::All);
         self.code.frame.target = Some(target);
-        self.code.scope.bind(Space::Block, name, Meaning::Block(target));
+        self.code.scope.bind(NameKind::Block, name, Meaning::Block(target));
         let (declarations, body) = self.declarations(body);
         let parameters = self.bind_parameters(parameters, types, &declarations);
         self.declare(&declarations);
@@ -153,7 +153,7 @@ impl Checker<'_> {
         let name = self.variable_name(name, Some(seen))?;
         let value = self.lower.builder.parameter(
             Some(name),
-            if ty.is_handle() { ty.pointer(Memory::Handle) } else { ty }.ir(),
+            if ty.is_handle() { ty.pointer(Space::Handle) } else { ty }.ir(),
         );
         if ty.is_handle() {
             let place = self.value_place(Typed { value, ty });
@@ -207,7 +207,7 @@ impl Checker<'_> {
     ) -> Result<(Symbol, Option<u32>), Fault> {
         let name = self.written().plain_name(form, "a function")?;
         let takes_built_in = self.written().takes_built_in(Namespace::Function, name, form)?;
-        match self.code.scope.find_since(Space::Function, name, seen) {
+        match self.code.scope.find_since(NameKind::Function, name, seen) {
             Some(_) => Err(self
                 .fault(form, format!("`{}` is defined twice here", self.name(name)))
                 .help("rename one of the two")),

@@ -2,7 +2,7 @@
 
 use clsl_base::{Fault, Id, Symbol, known};
 
-use super::{Meaning, Space};
+use super::{Meaning, NameKind};
 use crate::builtins::{Kind, glam};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Resolved, Stop};
@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable_meaning(&self, form: Form) -> Option<Meaning> {
-        self.code.scope.find(Space::Variable, self.forms().symbol(form)?)
+        self.code.scope.find(NameKind::Variable, self.forms().symbol(form)?)
     }
 
     fn passed_function(&mut self, form: Form) -> Checked<Operand> {
@@ -119,7 +119,7 @@ impl Checker<'_> {
         };
         let (alias, span) = (self.lower.module.names.unique(&text), self.span(form));
         if let Operand::Defined(function) = operand {
-            self.code.scope.bind(Space::Function, alias, Meaning::Global(function));
+            self.code.scope.bind(NameKind::Function, alias, Meaning::Global(function));
         }
         let head = self.lower.forms.add_one(Node::made(Datum::Symbol(alias), span));
         self.bind(name, Meaning::Passed(head));

@@ -5,7 +5,7 @@ use clsl_ir::ir::{Construct, Local, Op, Value};
 
 use super::exits::Target;
 use super::special::Site;
-use super::{Declarations, Meaning, Space};
+use super::{Declarations, Meaning, NameKind};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Joined, Typed, Want};
 use crate::syntax::{Form, List};
@@ -23,7 +23,7 @@ impl Checker<'_> {
     /// Opens a loop that `return` leaves.
     fn open_returning(&mut self, want: Want, unrolls: bool) -> (Construct, Id<Target>) {
         let opened = self.open_loop(want, unrolls);
-        self.code.scope.bind(Space::Block, known::NIL, Meaning::Block(opened.1));
+        self.code.scope.bind(NameKind::Block, known::NIL, Meaning::Block(opened.1));
         opened
     }
 

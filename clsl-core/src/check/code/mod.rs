@@ -32,7 +32,7 @@ mod values;
 
 pub(super) use bindings::Declarations;
 pub(super) use functions::Built;
-pub(super) use scope::{Meaning, Scope, Seen, Space};
+pub(super) use scope::{Meaning, NameKind, Scope, Seen};
 pub(crate) use values::lost_values;
 
 use clsl_base::{Arena, Pool, SymbolMap};

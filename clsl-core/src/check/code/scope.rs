@@ -9,8 +9,9 @@ use crate::lisp::Macro;
 use crate::lower::Argument;
 use crate::syntax::Form;
 
+/// What a local name is used as. One symbol may be bound as each of these at once.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::check) enum Space {
+pub(in crate::check) enum NameKind {
     Variable,
     Function,
     Block,
@@ -37,7 +38,7 @@ pub(in crate::check) enum Meaning {
 
 #[derive(Clone, Copy)]
 pub(in crate::check) struct Binding {
-    space: Space,
+    kind: NameKind,
     name: Symbol,
     meaning: Meaning,
     shadowed: Option<u32>,
@@ -52,7 +53,7 @@ pub(in crate::check) struct Seen(usize);
 #[derive(Default)]
 pub(in crate::check) struct Scope {
     bindings: Vec<Binding>,
-    /// By [`Space`], the newest binding of each name.
+    /// By [`NameKind`], the newest binding of each name.
     newest: [SymbolMap<u32>; 3],
     /// Bindings below this belong to another definition.
     floor: usize,
@@ -60,13 +61,13 @@ pub(in crate::check) struct Scope {
 
 impl Scope {
     #[inline]
-    pub fn find(&self, space: Space, name: Symbol) -> Option<Meaning> {
-        self.find_since(space, name, Seen(self.floor))
+    pub fn find(&self, kind: NameKind, name: Symbol) -> Option<Meaning> {
+        self.find_since(kind, name, Seen(self.floor))
     }
 
     #[inline]
-    pub fn find_since(&self, space: Space, name: Symbol, seen: Seen) -> Option<Meaning> {
-        let index = self.newest[space as usize].get(name)? as usize;
+    pub fn find_since(&self, kind: NameKind, name: Symbol, seen: Seen) -> Option<Meaning> {
+        let index = self.newest[kind as usize].get(name)? as usize;
         (index >= seen.0).then(|| self.bindings[index].meaning)
     }
 
@@ -74,7 +75,7 @@ impl Scope {
     /// `sees` is true of the position of its definition.
     #[inline]
     pub fn find_function(&self, name: Symbol, sees: &dyn Fn(u32) -> bool) -> Option<Meaning> {
-        let mut next = self.newest[Space::Function as usize].get(name);
+        let mut next = self.newest[NameKind::Function as usize].get(name);
         while let Some(index) = next.filter(|index| *index as usize >= self.floor) {
             let binding = &self.bindings[index as usize];
             if binding.definer.is_none_or(sees) {
@@ -85,13 +86,13 @@ impl Scope {
         None
     }
 
-    pub fn bind(&mut self, space: Space, name: Symbol, meaning: Meaning) {
-        self.push(Binding { space, name, meaning, shadowed: None, definer: None });
+    pub fn bind(&mut self, kind: NameKind, name: Symbol, meaning: Meaning) {
+        self.push(Binding { kind, name, meaning, shadowed: None, definer: None });
     }
 
     /// Binds a local function or macro. `definer` is its position, if it takes a built-in's name.
     pub fn bind_function(&mut self, name: Symbol, meaning: Meaning, definer: Option<u32>) {
-        self.push(Binding { space: Space::Function, name, meaning, shadowed: None, definer });
+        self.push(Binding { kind: NameKind::Function, name, meaning, shadowed: None, definer });
     }
 
     #[inline]
@@ -100,7 +101,7 @@ impl Scope {
             self.bindings.reserve(48);
         }
         let index = Some(self.bindings.len() as u32);
-        let shadowed = self.newest[binding.space as usize].replace(binding.name, index);
+        let shadowed = self.newest[binding.kind as usize].replace(binding.name, index);
         self.bindings.push(Binding { shadowed, ..binding });
     }
 
@@ -113,7 +114,7 @@ impl Scope {
         while self.bindings.len() > seen.0
             && let Some(binding) = self.bindings.pop()
         {
-            self.newest[binding.space as usize].replace(binding.name, binding.shadowed);
+            self.newest[binding.kind as usize].replace(binding.name, binding.shadowed);
         }
     }
 
@@ -138,12 +139,12 @@ impl Scope {
         self.floor = floor;
     }
 
-    /// The names bound in a space, newest first.
-    pub fn names(&self, space: Space) -> impl Iterator<Item = Symbol> {
+    /// The names of one kind that are bound, newest first.
+    pub fn names(&self, kind: NameKind) -> impl Iterator<Item = Symbol> {
         self.bindings[self.floor..]
             .iter()
             .rev()
-            .filter(move |binding| binding.space == space)
+            .filter(move |binding| binding.kind == kind)
             .map(|binding| binding.name)
     }
 }
