@@ -83,7 +83,9 @@ pub(super) const ROWS: &[Row] = &[
             lower.against(Op::Add, highest, 1)
         })),
     ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).gives("(integer-length 255)", "8"),
-    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. The count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift of 32 or more leaves zeros, or an `:int`'s sign bits.", &[
+    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. The \
+        count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift of 32 or \
+        more leaves zeros, or an `:int`'s sign bits.", &[
         over(INTEGERS, &[Spread, Count], &[T], With(ash)),
     ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).gives("(ash -8 -1)", "-4"),
     Row::function("(ldb (byte size position) integer)", "The `size` bits from `position` on, shifted down. It is a place. A negative size or position computed as the shader runs counts as 0.", &[

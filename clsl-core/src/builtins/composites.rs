@@ -11,7 +11,8 @@ const fn vector(usage: &'static str, scalar: Scalar, size: u32) -> Row {
 }
 
 const fn matrix(usage: &'static str, scalar: Scalar, columns: u32, rows: u32) -> Row {
-    let documentation = "The matrix of the columns given, or of scalars column by column; with one scalar on its diagonal; or of another matrix, cut or filled out from the identity. The first digit of its name counts the columns.";
+    let documentation = "The matrix of the columns given, or of scalars column by column; with one scalar on its \
+        diagonal; or of another matrix, cut or filled out from the identity. The first digit of its name counts the columns.";
     Row::new(usage, documentation, Kind::Constructor(Type::matrix(scalar, columns, rows)))
 }
 
@@ -66,12 +67,22 @@ pub(super) const ROWS: &[Row] = &[
     accessor("(y vector)", Accessor::Component(1), "The second component. It is a place.").gives("(y (ivec4 1 2 3 4))", "2"),
     accessor("(z vector)", Accessor::Component(2), "The third component. It is a place.").gives("(z (ivec4 1 2 3 4))", "3"),
     accessor("(w vector)", Accessor::Component(3), "The fourth component. It is a place.").gives("(w (ivec4 1 2 3 4))", "4"),
-    accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` and `w`, or by `r`, `g`, `b` and `a`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) :zyx)", "#(3 2 1)"),
-    accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
+    accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` \
+        and `w`, or by `r`, `g`, `b` and `a`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) \
+        :zyx)", "#(3 2 1)"),
+    accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's \
+        column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is \
+        `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read \
+        gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
     accessor("(slot-value struct 'slot)", Accessor::SlotValue, "A slot of a struct. It is a place.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function diameter ((b ball))\n  (* 2 (slot-value b 'radius)))"),
     function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
-    function("(make-array length :initial-element value [:element-type type])", ValueFunction::MakeArray, "An array, of a length written in the code, with the value in every element.").gives("(make-array 2 :initial-element 0 :element-type :float)", "#(0.0 0.0)"),
+    function("(make-array length :initial-element value [:element-type type])", ValueFunction::MakeArray, "An array, of \
+        a length written in the code, with the value in every element.").gives("(make-array 2 :initial-element 0 \
+        :element-type :float)", "#(0.0 0.0)"),
     function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
-    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length, so the count of a float vector is refused where it meets a float or is compared with a literal. `=`, `/=` and `case` may test it for 2, 3 or 4, and `(float (length v))` converts it.").gives("(length (vec3 0))", "3"),
+    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as \
+        if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length, so the count \
+        of a float vector is refused where it meets a float or is compared with a literal. `=`, `/=` and `case` may \
+        test it for 2, 3 or 4, and `(float (length v))` converts it.").gives("(length (vec3 0))", "3"),
 ];

@@ -32,7 +32,9 @@ pub(super) const ROWS: &[Row] = &[
     Row::function("(uint integer)", "The `:uint` with the same bits. A float becomes a `:uint` by `truncate-to`.", &[
         over(INTEGERS, &[T], &[Like(Scalar::Uint)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Uint))),
     ]).gives("(uint -1)", "4294967295"),
-    Row::function("(truncate-to type number)", "The real rounded towards zero, as the integer type: `:int` or `:uint`. A vector gives a vector, whose own type may be written instead. A number that the type cannot hold gives the nearer end of its range, and a NaN gives 0.", &[
+    Row::function("(truncate-to type number)", "The real rounded towards zero, as the integer type: `:int` or `:uint`. \
+        A vector gives a vector, whose own type may be written instead. A number that the type cannot hold gives the \
+        nearer end of its range, and a NaN gives 0.", &[
         over(NUMBERS, &[Named(Scalar::Int), T], &[Like(Scalar::Int)], With(truncate_to)),
         over(NUMBERS, &[Named(Scalar::Uint), T], &[Like(Scalar::Uint)], With(truncate_to)),
         over(PAIRS, &[Named(Scalar::Int), T], &[Like(Scalar::Int)], Library(Prelude::Pairs, "pair-to-int")),

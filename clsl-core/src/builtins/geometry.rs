@@ -31,7 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ]).gives("(face-forward (vec2 1 2) (vec2 0 1) (vec2 0 1))", "#(-1.0 -2.0)"),
     Row::function("(mix a b amount)", "`a` at the amount 0, `b` at 1, and the line through them elsewhere.", &[over(FLOATS, THREE, &[T], By(Op::Mix))])
         .gives("(mix (vec2 0 10) (vec2 4 20) 0.25)", "#(1.0 12.5)"),
-    Row::function("(smoothstep low high x)", "0 up to `low`, 1 from `high` on, and a cubic between. With `low` above `high` the curve falls. The two must differ.", &[over(FLOATS, THREE, &[T], With(super::domains::smoothstep))])
+    Row::function("(smoothstep low high x)", "0 up to `low`, 1 from `high` on, and a cubic between. With `low` above \
+        `high` the curve falls. The two must differ.", &[over(FLOATS, THREE, &[T], With(super::domains::smoothstep))])
         .gives("(smoothstep 0 4 1.0)", "0.15625"),
     Row::function("(fma a b c)", "`(+ (* a b) c)`, which a GPU may round once only.", &[over(FLOATS, THREE, &[T], By(Op::Fma))])
         .gives("(fma 2.0 3.0 1.0)", "7.0"),

@@ -39,7 +39,9 @@ pub(super) const ROWS: &[Row] = &[
         over(UINTS, &[T], &[T], Library(Prelude::Numbers, "uint-isqrt")),
     ]).exact(|numbers| Ok(Number::integer(integer::isqrt(numbers[0].as_integer().ok_or(ArithmeticError::Domain)?)?).into()))
     .gives("(isqrt 99)", "9"),
-    Row::function("(expt base power)", "The base to the power. The base may be negative if the power is an integer, or a whole float written in the code; an integer to a negative power computed as the shader runs is truncated, and of zero it is 0.", &[
+    Row::function("(expt base power)", "The base to the power. The base may be negative if the power is an integer, or \
+        a whole float written in the code; an integer to a negative power computed as the shader runs is truncated, and \
+        of zero it is 0.", &[
         over(NUMBERS, &[T, Written], &[T], With(written_power)),
         over(INTEGERS, &[Spread, Count], &[T], Library(Prelude::Numbers, "integer-power")),
         over(FLOATS.or(PAIRS).or(COMPLEXES), &[Spread, Count], &[T], Library(Prelude::Numbers, "float-power")),

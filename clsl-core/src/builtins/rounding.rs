@@ -132,7 +132,9 @@ macro_rules! remainder {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    to_integer!("(floor number [divisor])", "The quotient rounded down to an integer, and the remainder. An integer divided by zero gives itself and 0. A float that no `:int` holds gives the nearest that fits, and a NaN gives 0.", Rounding::Floor).gives("(floor -7 2)", "-4 1"),
+    to_integer!("(floor number [divisor])", "The quotient rounded down to an integer, and the remainder. An integer \
+        divided by zero gives itself and 0. A float that no `:int` holds gives the nearest that fits, and a NaN gives \
+        0.", Rounding::Floor).gives("(floor -7 2)", "-4 1"),
     to_integer!("(ceiling number [divisor])", "As `floor`, rounding up.", Rounding::Ceiling).gives("(ceiling 2.25)", "3 -0.75"),
     to_integer!("(truncate number [divisor])", "As `floor`, rounding towards zero.", Rounding::Truncate).gives("(truncate -7 2)", "-3 -1"),
     to_integer!("(round number [divisor])", "As `floor`, rounding to the nearest, and halves to the even.", Rounding::Round).gives("(round 2.5)", "2 0.5"),

@@ -73,7 +73,8 @@ pub(super) const ROWS: &[Row] = &[
     input("(vertex-index)", BuiltIn::VertexIndex, Type::UINT, Stages::VERTEX, "The number of the vertex.")
         .shown("(define-shader whole-screen :vertex ()\n  (let ((i (vertex-index)))\n    (vec4 (if (= i 1) 3.0 -1) (if (= i 2) 3.0 -1) 0 1)))"),
     input("(instance-index)", BuiltIn::InstanceIndex, Type::UINT, Stages::VERTEX, "The number of the instance, counted from the draw's first instance."),
-    input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, Stages::CONTROL.or(Stages::GEOMETRY), "The number of the vertex that a tessellation control shader makes, or of a geometry shader's run for its primitive."),
+    input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, Stages::CONTROL.or(Stages::GEOMETRY), "The number of \
+        the vertex that a tessellation control shader makes, or of a geometry shader's run for its primitive."),
     input("(primitive-id)", BuiltIn::PrimitiveId, Type::UINT, HAS_PRIMITIVES, "The number of the patch or the primitive. In a fragment shader it needs the device feature of geometry shaders."),
     input("(tessellation-coord)", BuiltIn::TessellationCoord, Type::VEC3, Stages::EVALUATION, "Where in its domain the tessellator put the vertex."),
     Row::intrinsic("(input-position index)",
@@ -81,7 +82,8 @@ pub(super) const ROWS: &[Row] = &[
         &[INDEX],
         Gives::Is(Type::VEC4), Action::InputPosition).only_in(HAS_VERTICES),
     Row::intrinsic("(set-tessellation-levels outer inner)",
-        "Says how finely the patch is divided: a `:vec4` and a `:vec2`, or shorter vectors or scalars of just the levels that the domain uses. Every invocation of the patch must set the same. Levels left unset are 0.",
+        "Says how finely the patch is divided: a `:vec4` and a `:vec2`, or shorter vectors or scalars of just the \
+         levels that the domain uses. Every invocation of the patch must set the same. Levels left unset are 0.",
         &[Parameter::new("the levels", Takes::FloatsUpTo(4)), Parameter::new("the levels", Takes::FloatsUpTo(2)).passed(Passing::Optional)],
         Gives::Nothing, Action::SetTessellationLevels).only_in(Stages::CONTROL),
     Row::intrinsic("(emit-vertex position value ...)",
@@ -91,7 +93,8 @@ pub(super) const ROWS: &[Row] = &[
         .shown("(define-shader corners (:geometry :input :triangles :output :points :max-vertices 3) ()\n  (dotimes (i 3)\n    (emit-vertex (input-position i) (float i))))"),
     statement!("(end-primitive)", EndPrimitive, "Ends the strip that a geometry shader is emitting."),
     Row::intrinsic("(point-size)",
-        "The place of the point's width in pixels, a `:float` that starts as 1. Like `clip-distance` and `layer`, it counts in the last stage before the fragment shader, and keeps its value past `emit-vertex`.",
+        "The place of the point's width in pixels, a `:float` that starts as 1. Like `clip-distance` and `layer`, it \
+         counts in the last stage before the fragment shader, and keeps its value past `emit-vertex`.",
         &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::PointSize, None)).only_in(Stages::PLACING)
         .shown("(define-shader dots :vertex ((at :vec2))\n  (setf (point-size) 4)\n  (vec4 at 0 1))"),
     Row::intrinsic("(clip-distance index)",
@@ -102,7 +105,9 @@ pub(super) const ROWS: &[Row] = &[
         "The place of the render targets' layer that the primitive is drawn into, a `:uint` that starts as 0. Give all its vertices the same, and one that the targets have.",
         &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::Layer, None)).only_in(Stages::PLACING),
     Row::intrinsic("(fragment-depth)",
-        "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`, and is clamped to 0 to 1 at the end. Under the stage's `:depth :greater` it ends no lower than that, and under `:less` no higher.",
+        "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`, and is \
+         clamped to 0 to 1 at the end. Under the stage's `:depth :greater` it ends no lower than that, and under \
+         `:less` no higher.",
         &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::FragmentDepth, None)).only_in(Stages::FRAGMENT)
         .shown("(define-shader dented (:fragment :depth :greater) ((dent :float))\n  (incf (fragment-depth) dent)\n  (vec4 1))"),
     Row::intrinsic("(sample-mask)",
@@ -151,11 +156,16 @@ pub(super) const ROWS: &[Row] = &[
         "The compute shader's `:workgroup-size`, a `:uvec3`.",
         &[],
         Gives::Is(Type::UVEC3), Action::WorkgroupSize).only_in(Stages::COMPUTE),
-    statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. It needs uniform control flow.")
+    statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the \
+        others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. \
+        It needs uniform control flow.")
         .advice(&WHOLE_WORKGROUP)
-        .shown("(define-shader reverse-numbers (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint 64) :storage :read-write))\n  (let* ((i (local-invocation-index))\n         (mine (aref numbers i)))\n    (barrier)\n    (setf (aref numbers (- 63 i)) mine)))"),
+        .shown("(define-shader reverse-numbers (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint \
+            64) :storage :read-write))\n  (let* ((i (local-invocation-index))\n         (mine (aref numbers \
+            i)))\n    (barrier)\n    (setf (aref numbers (- 63 i)) mine)))"),
     Row::intrinsic("(workgroup-uniform place)",
-        "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.",
+        "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, \
+         so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.",
         &[Parameter::new("the place", Takes::Place(Memory::Shared))],
         Gives::T, Action::OnPlace(Op::WorkgroupUniformLoad)).only_in(Stages::COMPUTE).advice(&SAME_PLACE)
         .shown("(define-shader rounds (:compute :workgroup-size (64)) (&shared (most :uint))\n  (atomic-max most (local-invocation-index))\n  (dotimes (i (workgroup-uniform most))\n    (barrier)))"),
@@ -165,7 +175,8 @@ pub(super) const ROWS: &[Row] = &[
     statement!("(memory-barrier-shared)", MemoryBarrierShared, "As `memory-barrier`, for shared variables."),
     statement!("(group-memory-barrier)", GroupMemoryBarrier, "As `memory-barrier`, as the workgroup sees them."),
     atomic("(atomic-incf place [delta])", Op::AtomicAdd, &[ATOMIC, DELTA],
-        "Adds `delta`, or 1, to an integer of a storage buffer or a shared variable in one step, and gives what it held. Like every atomic it is relaxed; out of range it changes nothing and gives 0.")
+        "Adds `delta`, or 1, to an integer of a storage buffer or a shared variable in one step, and gives what it \
+         held. Like every atomic it is relaxed; out of range it changes nothing and gives 0.")
         .shown("(define-shader tally (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write))\n  (atomic-incf total))"),
     atomic("(atomic-decf place [delta])", Op::AtomicSubtract, &[ATOMIC, DELTA],
         "Takes `delta`, or 1, from the place in one step, and gives what it held."),
@@ -184,7 +195,9 @@ pub(super) const ROWS: &[Row] = &[
     atomic("(compare-and-swap place old new)", Op::AtomicCompareExchange, &[ATOMIC, OPERAND, OPERAND],
         "Stores `new` if the place holds `old`, in one step, and gives what it held."),
     Row::intrinsic("(debug-format string value ...)",
-        "With the option `debug`, prints through the validation layer's debug printf. Without it, it only evaluates its arguments. Each `~a` stands for a scalar or a vector, `~%` for a new line and `~~` for a tilde. `t` and `nil` print as 1 and 0, and a double as a `:float`.",
+        "With the option `debug`, prints through the validation layer's debug printf. Without it, it only evaluates its \
+         arguments. Each `~a` stands for a scalar or a vector, `~%` for a new line and `~~` for a tilde. `t` and `nil` \
+         print as 1 and 0, and a double as a `:float`.",
         &[Parameter::new("the string", Takes::Text), VALUES],
         Gives::Nothing, Action::DebugFormat)
         .shown("(define-shader chatty (:compute :workgroup-size (1)) ()\n  (debug-format \"this is workgroup ~a\" (workgroup-id)))"),

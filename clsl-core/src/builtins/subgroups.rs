@@ -25,7 +25,10 @@ macro_rules! vote {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, Stages::SUBGROUPS, "How many invocations a subgroup has room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs uniform control flow."),
+    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, Stages::SUBGROUPS, "How many invocations a subgroup has \
+        room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that \
+        the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs \
+        uniform control flow."),
     input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, Stages::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
     Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
     vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Whether the test is true in every active invocation."),
@@ -34,9 +37,13 @@ pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(subgroup-reduce function value)",
         "The values of all active invocations, combined in any order by `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. A vector is combined component by component.",
         &[COMBINER, COMBINED], Gives::T, With(reduce, &[])).only_in(Stages::SUBGROUPS)
-        .shown("(define-shader total (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint) :storage :read) (sum :uint :storage :read-write))\n  (let ((part (subgroup-reduce #'+ (aref numbers (x (global-invocation-id))))))\n    (when (subgroup-elect-p)\n      (atomic-incf sum part))))"),
+        .shown("(define-shader total (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint) :storage \
+            :read) (sum :uint :storage :read-write))\n  (let ((part (subgroup-reduce #'+ (aref numbers (x \
+            (global-invocation-id))))))\n    (when (subgroup-elect-p)\n      (atomic-incf sum part))))"),
     Row::intrinsic("(subgroup-scan function value [:exclusive t])",
-        "As `subgroup-reduce`, of the active invocations up to this one; with `:exclusive t`, of those before it. Then the first gets the function's identity, which for `min` and `max` is the type's greatest or least value, or an infinity.",
+        "As `subgroup-reduce`, of the active invocations up to this one; with `:exclusive t`, of those before it. Then \
+         the first gets the function's identity, which for `min` and `max` is the type's greatest or least value, or an \
+         infinity.",
         &[COMBINER, COMBINED, EXCLUSIVE], Gives::T, With(scan, &[])).only_in(Stages::SUBGROUPS),
     Row::intrinsic("(subgroup-broadcast value invocation)",
         "The scalar or vector that one invocation has: the one that the first active invocation names. Past `subgroup-size` it gives zero. That of an invocation that is not active is undefined.",

@@ -15,7 +15,10 @@ use crate::types::{Type, TypeKind};
 
 pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(sample texture coordinates [:level l | :bias b | :ddx x :ddy y] [:offset o] [:compare depth] [:sampler s])",
-        "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass. A texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`.",
+        "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no \
+         `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from \
+         -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass. A \
+         texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`.",
         &[TEXTURE_WITH_LEVELS, COORDINATES, SAMPLE_LEVEL, BIAS, DDX, DDY, OFFSET, COMPARE, SAMPLER],
         Gives::Filtered, With(sample, &[Op::Sample, Op::SampleBias, Op::SampleCompare, Op::SampleCompareBias]))
         .advice(&IMPLICIT_LEVEL)
@@ -30,7 +33,8 @@ pub(super) const ROWS: &[Row] = &[
         &[texture(&[SAMPLED, HAS_LEVELS, GATHERABLE]), COORDINATES, COMPONENT, COMPARE, OFFSET, SAMPLER],
         Gives::Texel, With(gather, &[]))
         .shown("(define-shader greens :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (gather picture uv :component 1))"),
-    size("(texture-size texture [level])", "The size of a level, the first by default, or of a storage image: an `:int` for each axis, then an array's layers. A level that the texture lacks has the size zero.")
+    size("(texture-size texture [level])", "The size of a level, the first by default, or of a storage image: an `:int` \
+        for each axis, then an array's layers. A level that the texture lacks has the size zero.")
         .shown("(define-function texel-size ((picture :sampler2d))\n  (/ (float (texture-size picture))))"),
     Row::intrinsic("(texture-levels texture)",
         "How many mip levels it has, an `:int`.",
@@ -51,12 +55,15 @@ pub(super) const ROWS: &[Row] = &[
         "A texel of a storage image, a vector of four. Outside the image it gives zero. A cube's third coordinate is its face, plus 6 times its layer.",
         &[image(&[STORAGE], Access::Read), TEXEL, SAMPLE],
         Gives::Texel, With(image_load, &[Op::ImageLoad]))
-        .shown("(define-shader peek (:compute :workgroup-size (1))\n    (&uniform (source :image2d :format :r32-float :access :read)\n              (found :float :storage :read-write))\n  (setf found (x (image-load source (ivec2 0)))))"),
+        .shown("(define-shader peek (:compute :workgroup-size (1))\n    (&uniform (source :image2d :format :r32-float \
+            :access :read)\n              (found :float :storage :read-write))\n  (setf found (x (image-load source \
+            (ivec2 0)))))"),
     Row::intrinsic("(image-store image texel value [:sample s])",
         "Writes a vector of four to a texel of a storage image. Outside the image it does nothing.",
         &[image(&[STORAGE], Access::Write), TEXEL, Parameter::new("the texel's value", Takes::Texel), SAMPLE],
         Gives::Nothing, With(image_store, &[]))
-        .shown("(define-shader clear (:compute :workgroup-size (8 8))\n    (&uniform (target :image2d :format :rgba8-unorm :access :write))\n  (image-store target (swizzle (global-invocation-id) :xy) (vec4 0 0 0 1)))"),
+        .shown("(define-shader clear (:compute :workgroup-size (8 8))\n    (&uniform (target :image2d :format \
+            :rgba8-unorm :access :write))\n  (image-store target (swizzle (global-invocation-id) :xy) (vec4 0 0 0 1)))"),
     Row::intrinsic("(image-texel image texel [:sample s])",
         "The place, for an atomic only, of a texel of an `:r32-uint` or `:r32-sint` image. Outside the image the atomic changes nothing and gives 0.",
         &[image(&[STORAGE, HAS_ATOMICS], Access::ReadWrite), TEXEL, SAMPLE],

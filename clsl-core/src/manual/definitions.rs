@@ -20,48 +20,89 @@ pub(super) const FAMILY: Family = Family { title: "Definitions", rows: ROWS };
 
 const ROWS: &[Row] = &[
     row("(define-function name ((parameter type) ...) [documentation] form ...)",
-        "A function of shader code. A parameter is a texture or a copy of a value, and the last form gives the values, whose types are inferred. It may stand after its callers, and may not call itself. It may [take a built-in's name](../shader-code.md#taking-a-built-ins-name).\n\n\
-         A parameter that is a name alone makes the function generic: it is checked once for each set of types that it is called with, and a number written in the call has its own type. Such a parameter may also be given `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.")
+        "A function of shader code. A parameter is a texture or a copy of a value, and the last form gives the values, \
+         whose types are inferred. It may stand after its callers, and may not call itself. It may [take a built-in's \
+         name](../shader-code.md#taking-a-built-ins-name).\n\n\
+         A parameter that is a name alone makes the function generic: it is checked once for each set of types that it \
+         is called with, and a number written in the call has its own type. Such a parameter may also be given \
+         `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.")
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
-         - `:vertex`. An input is `(name type [:location n] [:format f] [:step s])`: the format is how its buffer holds it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. It gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs. With `(:vertex :invariant t)`, programs that compute the position alike get the very same.\n\
-         - `(:tessellation-control :patch-size n :vertices n)`. An input is `(name (:array type n))`. It runs for each vertex that it makes, gives what a vertex shader does, and calls `set-tessellation-levels`.\n\
-         - `(:tessellation-evaluation :patch-size n [:domain d] [:spacing s] [:winding w] [:point-mode t])`. The domain is `:triangles`, `:quads` or `:isolines`; the spacing `:equal`, `:fractional-even` or `:fractional-odd`; the winding `:counter-clockwise` or `:clockwise`. The first of each is the default.\n\
-         - `(:geometry :input p :output p :max-vertices n [:invocations n])`. It takes `:points`, `:lines`, `:lines-adjacency`, `:triangles` or `:triangles-adjacency`, and makes `:points`, `:line-strip` or `:triangle-strip` with `emit-vertex`.\n\
-         - `:fragment`. An input is `(name type [:interpolation i] [:sampling s])`: `:smooth`, `:linear` or `:flat`, at the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
+         - `:vertex`. An input is `(name type [:location n] [:format f] [:step s])`: the format is how its buffer holds \
+         it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. It \
+         gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs. With `(:vertex \
+         :invariant t)`, programs that compute the position alike get the very same.\n\
+         - `(:tessellation-control :patch-size n :vertices n)`. An input is `(name (:array type n))`. It runs for each \
+         vertex that it makes, gives what a vertex shader does, and calls `set-tessellation-levels`.\n\
+         - `(:tessellation-evaluation :patch-size n [:domain d] [:spacing s] [:winding w] [:point-mode t])`. The domain \
+         is `:triangles`, `:quads` or `:isolines`; the spacing `:equal`, `:fractional-even` or `:fractional-odd`; the \
+         winding `:counter-clockwise` or `:clockwise`. The first of each is the default.\n\
+         - `(:geometry :input p :output p :max-vertices n [:invocations n])`. It takes `:points`, `:lines`, \
+         `:lines-adjacency`, `:triangles` or `:triangles-adjacency`, and makes `:points`, `:line-strip` or \
+         `:triangle-strip` with `emit-vertex`.\n\
+         - `:fragment`. An input is `(name type [:interpolation i] [:sampling s])`: `:smooth`, `:linear` or `:flat`, at \
+         the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for \
+         each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have \
+         passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
          - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`.")
         .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),
     row("&uniform",
-        "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] [:format f] [:access a] [:binding n] [:dynamic t])`. The group is `:frame`, `:material` (the default) or `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, `:write` or `:read-write` (the default). With `:coherent t`, what one invocation writes to a storage buffer or image bypasses its core's cache, for other workgroups to read. Textures, images and buffers take their group's bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` has a storage buffer, or a member's whole block, bound with a dynamic offset.")
-        .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
-    row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name type [:zeroed nil])`. They start at zero. With `:zeroed nil` one costs no time to clear, and is undefined until it is written.")
-        .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop (local-invocation-index))\n    (atomic-incf total here)))"),
+        "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] \
+         [:format f] [:access a] [:binding n] [:dynamic t])`. The group is `:frame`, `:material` (the default) or \
+         `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of \
+         its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` \
+         it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, \
+         `:write` or `:read-write` (the default). With `:coherent t`, what one invocation writes to a storage buffer or \
+         image bypasses its core's cache, for other workgroups to read. Textures, images and buffers take their group's \
+         bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` \
+         has a storage buffer, or a member's whole block, bound with a dynamic offset.")
+        .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage \
+            :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
+    row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name \
+        type [:zeroed nil])`. They start at zero. With `:zeroed nil` one costs no time to clear, and is undefined until \
+        it is written.")
+        .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage \
+            :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop \
+            (local-invocation-index))\n    (atomic-incf total here)))"),
     row("(define-program name [documentation] stage shader ...)",
-        "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one before gives, in that order and with no two names crossed, and uniforms of one name must be declared alike.")
-        .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
+        "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation \
+         stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one \
+         before gives, in that order and with no two names crossed, and uniforms of one name must be declared alike.")
+        .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment \
+            ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
     row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s]) ...)",
-        "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it.")
+        "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and \
+         the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function unit-radius ()\n  (ball-radius (make-ball :center (vec3 0) :radius 1)))"),
     row("(define-type-alias name type [documentation])", "Another name for a type.")
         .shown("(define-type-alias color :vec3)\n(define-function dim ((c color)) (* c 0.5))"),
     row("(define-uniform name type [:value v] [:documentation text] [:metadata datum] option ...)",
-        "A uniform that any function or shader may read, with the options of `&uniform`. A program has those that it reads, after each stage's own. `:value` is a constant, and the field's default in Rust.")
+        "A uniform that any function or shader may read, with the options of `&uniform`. A program has those that it \
+         reads, after each stage's own. `:value` is a constant, and the field's default in Rust.")
         .shown("(define-uniform *gain* :float :value 1 :group :frame)\n(define-shader grey :fragment () (vec4 *gain*))"),
     row("(define-group name [:set n] [:dynamic t] [documentation] (member type option ...) ...)",
-        "Fixes what a group holds. Any code may read its members, which have the options of `define-uniform`, and a local variable may hide one. A program that reads one has them all, visible to every stage, so programs share one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a `:set`. With no members it only gives a keyword its set, for use after `:group`.")
+        "Fixes what a group holds. Any code may read its members, which have the options of `define-uniform`, and a \
+         local variable may hide one. A program that reads one has them all, visible to every stage, so programs share \
+         one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a \
+         `:set`. With no members it only gives a keyword its set, for use after `:group`.")
         .shown("(define-group :frame (view :mat4) (time :float) (sky :sampler-cube))\n(define-shader pulse :fragment () (vec4 (sin time)))"),
     row("(define-specialization name type default [documentation])",
         "A scalar that is given its value when a pipeline is made, so that the driver can fold it. It is uniform, and a `:uint` one may be a workgroup's size. To the compiler it is no constant.")
         .shown("(define-specialization +width+ :uint 64)\n(define-shader idle (:compute :workgroup-size (+width+)) ())"),
     row("(defconstant name value [documentation])",
-        "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
+        "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key \
+         of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
     row("(import path)",
-        "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's folder for inline code. A file is loaded once however many import it, its definitions come before the importer's, and imports may not go in a circle. A macro cannot expand to one. `(import :glam)` gives [the functions of glam](glam.md)."),
+        "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's \
+         folder for inline code. A file is loaded once however many import it, its definitions come before the \
+         importer's, and imports may not go in a circle. A macro cannot expand to one. `(import :glam)` gives [the \
+         functions of glam](glam.md)."),
     row("(define-macro name lambda-list [documentation] form ...)",
         "A macro, as `defmacro` defines one. Its body is Common Lisp, which runs while the shader is compiled. A call at top level may expand to definitions.")
-        .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),
+        .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i \
+            variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),
     row("(defun name lambda-list [documentation] form ...)", "A Lisp function for macro bodies. Shader code cannot call it.")
         .shown("(defun factorial (n) (if (< n 2) 1 (* n (factorial (1- n)))))\n(define-macro ways (n) (factorial n))\n(define-function shuffles () (ways 5))"),
     row("(defparameter name value [documentation])", "A Lisp variable for macro bodies. Shader code cannot read it.")

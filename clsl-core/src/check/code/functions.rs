@@ -171,7 +171,8 @@ impl Checker<'_> {
         let name = self.lower.brief(form);
         match name.starts_with('&') {
             true => self.fault(form, format!("a function takes no `{name}`")).help("give it required parameters only; read a uniform of `define-uniform`, or write a macro"),
-            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a list of its name and its type, as in `((n :int) (v :vec3))`: only `define-function` and `lambda` can do without"),
+            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a \
+                list of its name and its type, as in `((n :int) (v :vec3))`: only `define-function` and `lambda` can do without"),
         }
     }
 
