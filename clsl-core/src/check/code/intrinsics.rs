@@ -166,9 +166,8 @@ impl Checker<'_> {
     /// Evaluates the arguments from `first` on in the order that they are written, and fits them.
     fn bind_keywords(&mut self, call: &mut Application, first: usize) -> Checked<()> {
         let mut computed = [None; MOST_PARAMETERS];
-        for position in first..call.parameters.len() {
+        for (position, parameter) in call.parameters.iter().enumerate().skip(first) {
             let Some(form) = call.forms[position] else { continue };
-            let parameter = &call.parameters[position];
             call.written[position] = match parameter.takes {
                 Takes::Constants(_, limits) => Some(self.constant(form, limits.subject)?),
                 Takes::Switch => {
