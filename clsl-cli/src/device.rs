@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use clsl_runtime::vulkan::{self, DeviceOptions};
-use clsl_runtime::{Library, RunError, Target, cpu};
-use clsl_types::{Program, Stage};
+use clsl_runtime::{Library, Options, RunError, Target, cpu};
+use clsl_types::{Program, Stage, VulkanVersion};
 
 use crate::messages::{Failure, Messages};
+use crate::settings::one_of;
 
 #[derive(Args)]
 pub struct Choice {
@@ -23,6 +24,10 @@ pub struct Choice {
     /// On Vulkan, how long to wait for the device [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Compile for this version of Vulkan, and open a device made for it
+    #[arg(long, value_name = "VERSION", default_value_t)]
+    #[arg(value_parser = one_of(VulkanVersion::ALL, VulkanVersion::name))]
+    vulkan: VulkanVersion,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -44,7 +49,8 @@ impl Choice {
             return Ok(None);
         }
         let timeout = self.timeout.unwrap_or(DeviceOptions::DEFAULT_TIMEOUT);
-        match vulkan::Device::new(&DeviceOptions::new().every_feature().timeout(timeout)) {
+        let options = DeviceOptions::new().vulkan(self.vulkan).every_feature().timeout(timeout);
+        match vulkan::Device::new(&options) {
             Ok(device) => {
                 messages.note(&format!("running on Vulkan: {}", device.name()));
                 Ok(Some(device))
@@ -60,7 +66,8 @@ impl Choice {
     /// The program that was asked for, or else the only one that has `stage`.
     pub fn program(&self, library: &Library, stage: Stage) -> Result<Program, Failure> {
         let names = self.program.clone().map_or_else(|| library.programs(), |name| vec![name]);
-        let compiled = names.iter().map(|name| library.compile(name, Target::Vulkan));
+        let options = Options::new(Target::Vulkan).vulkan(self.vulkan);
+        let compiled = names.iter().map(|name| library.compile(name, options));
         let mut programs = compiled.collect::<Result<Vec<_>, _>>()?;
         programs.retain(|program| program.stages().contains(stage));
         Err(Failure::Other(match (programs.len(), &self.program) {

@@ -1,5 +1,6 @@
 //! The `clsl` command. It exits with 0 on success, 1 for a fault in the input, 2 for wrong usage.
 
+mod browsers;
 mod commands;
 mod device;
 mod groups;
@@ -9,6 +10,7 @@ mod output;
 mod pictures;
 mod samplers;
 mod session;
+mod settings;
 mod sources;
 
 use std::process::ExitCode;

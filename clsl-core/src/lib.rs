@@ -38,11 +38,6 @@ pub mod __private {
         pub use crate::toolkit::*;
     }
 
-    /// Makes text of inline code.
-    pub mod inline {
-        pub use crate::syntax::inline::*;
-    }
-
     /// Lists the built-ins.
     #[cfg(feature = "eval")]
     pub mod listing {

@@ -3,16 +3,17 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::mpsc;
 
-use clsl_core::{Library, Resolver};
+use clsl_core::Library;
+use clsl_input::Files;
 use clsl_types::Target;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::generate;
-use crate::imports::Imports;
+use crate::imports::Recorder;
 use crate::options::{Options, Shared};
 use crate::report::{Place, Report};
-use crate::source::{Input, Source};
+use crate::source::{Input, Source, resolve};
 
 /// Makes sources of the tokens after the options.
 pub type Reader = fn(&[TokenTree], &mut Report) -> Input;
@@ -21,9 +22,10 @@ pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
     let tokens: Vec<_> = input.into_iter().collect();
     let mut report = Report::default();
     let (options, code) = Options::parse(&tokens, &mut report);
-    let Input { paths, mut sources, is_whole } = read(code, &mut report);
+    let Input { paths, files, mut sources, is_whole } = read(code, &mut report);
     // What the input lacks would be reported again wherever it is used.
-    let items = if is_whole { compile(&paths, &mut sources, &options, &mut report) } else { None };
+    let items =
+        if is_whole { compile(&paths, &files, &mut sources, &options, &mut report) } else { None };
     let items = match report.breakage() {
         Some(breakage) => {
             Some(generate::stubs(&with_expansions(&sources), options.source.as_ref(), &breakage))
@@ -60,21 +62,17 @@ fn with_expansions(sources: &[Source]) -> String {
 
 fn compile(
     paths: &[String],
+    files: &Files,
     sources: &mut Vec<Source>,
     options: &Options,
     report: &mut Report,
 ) -> Option<TokenStream> {
     let mut library = Library::new();
     library.set_safety(options.safety);
-    let imports = Imports::after(paths);
-    let (resolver, roots, (link, links)) = (imports.clone(), sources.len(), mpsc::channel());
-    library.set_resolver(move |importer: &str, path: &str| {
-        let found = resolver.resolve(importer, path)?;
-        _ = link.send((importer.to_owned(), path.to_owned(), found.name().to_owned()));
-        Ok(found)
-    });
+    let (roots, (sender, found)) = (sources.len(), mpsc::channel());
+    library.set_resolver(Recorder { files: files.clone(), found: sender });
     let loaded = library.load_all(&texts(sources));
-    imports.record(sources, report);
+    let links: Vec<_> = found.try_iter().map(|found| found.record(sources, report)).collect();
     if let Err(error) = loaded {
         report.diagnostics(sources, error.diagnostics());
         return None;
@@ -83,6 +81,8 @@ fn compile(
     for name in library.programs() {
         let compile = |target: &Target| {
             let settings = clsl_core::Options::new(*target)
+                .vulkan(options.vulkan)
+                .clip_space(options.clip_space)
                 .strip(options.strip)
                 .debug(options.debug)
                 .safety(options.safety);
@@ -96,9 +96,9 @@ fn compile(
     }
     let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
     report.diagnostics(sources, warnings);
-    let (links, mut homes): (Vec<_>, _) = (links.try_iter().collect(), generate::Homes::default());
+    let mut homes = generate::Homes::default();
     for Shared { file, span, module } in &options.shared {
-        match imports.name_of(file) {
+        match files.name_of(&resolve(file)) {
             Some(name) => homes.add(name, module, &links),
             None => {
                 let help =

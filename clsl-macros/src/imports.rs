@@ -1,91 +1,62 @@
-//! Finds the files that an invocation's code imports.
+//! Records the files that an invocation's code imports.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{fs, io};
+use std::io;
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
-use clsl_core::__private::read_source;
 use clsl_core::{Import, Resolver};
+use clsl_input::Files;
 
+use crate::generate::source::Link;
 use crate::report::{Place, Report};
-use crate::source::{Origin, Source, resolve, shown};
+use crate::source::{Origin, Source, resolve};
 
-/// Clones share what has been found.
-#[derive(Clone, Default)]
-pub struct Imports(Arc<Mutex<Vec<File>>>);
-
-struct File {
-    name: String,
+/// One `import` that was resolved.
+pub struct Found {
+    importer: String,
+    written: String,
     path: PathBuf,
-    identity: Option<PathBuf>,
-    /// Of an import: its text, and the source and the path that first named it.
-    imported: Option<(String, String, String)>,
+    import: Import,
 }
 
-impl File {
-    fn new(path: PathBuf) -> Self {
-        Self { name: shown(&path), identity: path.canonicalize().ok(), path, imported: None }
+/// Resolves imports as `files` does, and tells `found` of each.
+pub struct Recorder {
+    pub files: Files,
+    pub found: Sender<Found>,
+}
+
+impl Resolver for Recorder {
+    fn resolve(&self, importer: &str, written: &str) -> io::Result<Import> {
+        let path = resolve(self.files.locate(importer, written));
+        let import = self.files.open(path.clone())?;
+        let (importer, written) = (importer.to_owned(), written.to_owned());
+        _ = self.found.send(Found { importer, written, path, import: import.clone() });
+        Ok(import)
     }
 }
 
-impl Imports {
-    /// `paths` are those of the invocation itself.
-    pub fn after(paths: &[String]) -> Self {
-        Self(Arc::new(Mutex::new(paths.iter().map(|path| File::new(resolve(path))).collect())))
-    }
-
-    fn files(&self) -> MutexGuard<'_, Vec<File>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// What messages call the file at `path`, if it was read.
-    pub fn name_of(&self, path: &str) -> Option<String> {
-        let identity = resolve(path).canonicalize().ok()?;
-        Some(
-            self.files()
-                .iter()
-                .find(|file| file.identity.as_ref() == Some(&identity))?
-                .name
-                .clone(),
-        )
-    }
-
-    /// Adds the files that were imported to `sources`, and has cargo watch them.
-    pub fn record(&self, sources: &mut Vec<Source>, report: &mut Report) {
-        for file in self.files().iter_mut() {
-            let Some((text, importer, written)) = file.imported.take() else { continue };
+impl Found {
+    /// Adds the file to `sources` unless it is there, and has cargo watch it.
+    pub fn record(self, sources: &mut Vec<Source>, report: &mut Report) -> Link {
+        let name = self.import.name().to_owned();
+        if sources.iter().all(|source| source.name != name) {
             // rustc points at the last thing on the way there that it can see.
-            let importer = sources.iter().find(|source| source.name == importer);
+            let importer = sources.iter().find(|source| source.name == self.importer);
             let place = importer.map_or_else(Place::call_site, |source| match &source.origin {
                 Origin::Literal(span) => Place::at(*span),
                 Origin::Tokens(map) => {
-                    let start = source.text.find(&format!("\"{written}\"")).unwrap_or(0);
+                    let start = source.text.find(&format!("\"{}\"", self.written)).unwrap_or(0);
                     map.place(&(start..start + 1))
                 }
             });
-            report.depend_on(&file.path, place.start());
+            report.depend_on(&self.path, place.start());
+            let text = self.import.text().unwrap_or_default();
             sources.push(Source {
-                name: file.name.clone(),
+                name: name.clone(),
                 text,
                 origin: Origin::Literal(place.start()),
             });
         }
-    }
-}
-
-impl Resolver for Imports {
-    fn resolve(&self, importer: &str, written: &str) -> io::Result<Import> {
-        let mut files = self.files();
-        let folder = files.iter().find(|file| file.name == importer).map(|file| file.path.parent());
-        let mut file = File::new(resolve(folder.flatten().unwrap_or(Path::new("")).join(written)));
-        let bytes = read_source(fs::File::open(&file.path)?)?;
-        let is_same = |known: &&File| known.identity.is_some() && known.identity == file.identity;
-        if let Some(known) = files.iter().find(is_same) {
-            return Ok(Import::new(&known.name, bytes));
-        }
-        let import = Import::new(&file.name, bytes);
-        file.imported = Some((import.text().unwrap_or_default(), importer.into(), written.into()));
-        files.push(file);
-        Ok(import)
+        (self.importer, self.written, name)
     }
 }

@@ -2,7 +2,6 @@
 
 mod expand;
 mod generate;
-mod glue;
 mod guess;
 mod imports;
 mod options;
@@ -45,6 +44,8 @@ use proc_macro::TokenStream;
 /// | Before the code | Does |
 /// |---|---|
 /// | `#![target(vulkan, opengl, webgpu)]` | names the APIs; the last two need the cargo features of their names |
+/// | `#![vulkan = "1.1"]` | names the oldest Vulkan to run on: `"1.1"`, `"1.2"` or `"1.3"`, the default |
+/// | `#![clip_space(y_up)]` | says that positions have y up, as in WGSL and Direct3D; the picture is the same on every target |
 /// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
 /// | `#![strip]` | leaves names out of the code |
 /// | `#![debug]` | keeps `debug-format`, and marks the SPIR-V with the lines of its source |

@@ -2,25 +2,121 @@
 
 use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Safety};
-use clsl_types::Target;
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use clsl_input::tokens::{split_attribute, visible};
+use clsl_types::{ClipSpace, Target, VulkanVersion};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, LitStr, Token, parenthesized};
 
 use crate::report::{Place, Report};
-use crate::source::string_value;
 
-/// How each option is written.
-const OPTIONS: [&str; 10] = [
-    "#![target(vulkan)]",
-    "#![safety(0)]",
-    "#![strip]",
-    "#![debug]",
-    "#![reload]",
-    "#![source = NAME]",
-    "#![allow(uniformity)]",
-    "#![derive(Eq)]",
-    "#![shared(\"file\" = path)]",
-    "#![crate = ::path]",
+/// An option of the macros.
+struct Attribute {
+    name: &'static str,
+    /// How it is written, for messages.
+    usage: &'static str,
+    shape: Shape,
+    /// Parses one value, and sets the option.
+    set: fn(&mut Options, ParseStream<'_>) -> Result<(), Mistake>,
+}
+
+/// What follows an option's name.
+enum Shape {
+    Flag,
+    /// `= VALUE`.
+    Value,
+    /// `(VALUE, ..)`.
+    List,
+}
+
+enum Mistake {
+    /// The option is not written as its usage says.
+    Syntax,
+    /// A value is wrong. The message has its own help.
+    Value(String),
+}
+
+impl From<Error> for Mistake {
+    fn from(_: Error) -> Self {
+        Self::Syntax
+    }
+}
+
+const ATTRIBUTES: [Attribute; 12] = [
+    Attribute {
+        name: "target",
+        usage: "#![target(vulkan)]",
+        shape: Shape::List,
+        set: Options::add_target,
+    },
+    Attribute {
+        name: "vulkan",
+        usage: "#![vulkan = \"1.1\"]",
+        shape: Shape::Value,
+        set: Options::set_vulkan,
+    },
+    Attribute {
+        name: "clip_space",
+        usage: "#![clip_space(y_up)]",
+        shape: Shape::List,
+        set: Options::set_clip_space,
+    },
+    Attribute {
+        name: "safety",
+        usage: "#![safety(0)]",
+        shape: Shape::List,
+        set: Options::set_safety,
+    },
+    Attribute {
+        name: "strip",
+        usage: "#![strip]",
+        shape: Shape::Flag,
+        set: |options, _| raise(&mut options.strip),
+    },
+    Attribute {
+        name: "debug",
+        usage: "#![debug]",
+        shape: Shape::Flag,
+        set: |options, _| raise(&mut options.debug),
+    },
+    Attribute {
+        name: "reload",
+        usage: "#![reload]",
+        shape: Shape::Flag,
+        set: |options, _| raise(&mut options.reload),
+    },
+    Attribute {
+        name: "source",
+        usage: "#![source = NAME]",
+        shape: Shape::Value,
+        set: Options::set_source,
+    },
+    Attribute {
+        name: "allow",
+        usage: "#![allow(uniformity)]",
+        shape: Shape::List,
+        set: Options::add_allowed,
+    },
+    Attribute {
+        name: "derive",
+        usage: "#![derive(Eq)]",
+        shape: Shape::List,
+        set: Options::add_derive,
+    },
+    Attribute {
+        name: "shared",
+        usage: "#![shared(\"file\" = path)]",
+        shape: Shape::List,
+        set: Options::add_shared,
+    },
+    Attribute {
+        name: "crate",
+        usage: "#![crate = ::path]",
+        shape: Shape::Value,
+        set: Options::set_root,
+    },
 ];
 
 /// The traits that every generated struct has already.
@@ -37,6 +133,8 @@ pub struct Shared {
 
 pub struct Options {
     targets: Vec<Target>,
+    pub vulkan: VulkanVersion,
+    pub clip_space: ClipSpace,
     pub shared: Vec<Shared>,
     pub safety: Safety,
     pub strip: bool,
@@ -56,6 +154,8 @@ impl Options {
         let mut options = Self {
             safety: Safety::Guarded,
             targets: Vec::new(),
+            vulkan: VulkanVersion::default(),
+            clip_space: ClipSpace::default(),
             shared: Vec::new(),
             strip: false,
             debug: false,
@@ -65,93 +165,149 @@ impl Options {
             derives: Vec::new(),
             root: quote!(::clsl),
         };
-        while let [hash, bang, TokenTree::Group(body), rest @ ..] = tokens
-            && is_punct(hash, '#')
-            && is_punct(bang, '!')
-            && body.delimiter() == Delimiter::Bracket
-        {
-            if let Err(message) = options.set(&visible(body.stream())) {
-                report.error(Place::between(hash.span(), body.span()), message);
+        while let Some((body, rest)) = split_attribute(tokens) {
+            if let Err(message) = options.apply(body.stream()) {
+                report.error(Place::between(tokens[0].span(), body.span()), message);
             }
             tokens = rest;
         }
         (options, tokens)
     }
 
-    fn set(&mut self, tokens: &[TokenTree]) -> Result<(), String> {
-        let name = tokens.first().map(ToString::to_string).unwrap_or_default();
-        match (name.as_str(), tokens.get(1..).unwrap_or_default()) {
-            // A `//!` comment.
-            ("doc", _) => {}
-            ("strip", []) => self.strip = true,
-            ("debug", []) => self.debug = true,
-            ("reload", []) => self.reload = true,
-            ("source", [equals, TokenTree::Ident(name)]) if is_punct(equals, '=') => {
-                self.source = Some(name.clone())
-            }
-            ("crate", [equals, path @ ..]) if is_punct(equals, '=') && is_path(path) => {
-                self.root = path.iter().cloned().collect();
-            }
-            (
-                "safety" | "target" | "allow" | "derive" | "shared",
-                [TokenTree::Group(arguments)],
-            ) => {
-                let arguments = visible(arguments.stream());
-                (arguments.split(|token| is_punct(token, ',')))
-                    .filter(|argument| !argument.is_empty())
-                    .try_for_each(|argument| self.add(&name, argument))?;
-            }
-            _ => {
-                let spelling = |option: &str| {
-                    option[3..].split(['(', ' ', ']']).next().unwrap_or_default().to_owned()
-                };
-                if let Some(usage) = OPTIONS.iter().find(|option| spelling(option) == name) {
-                    return Err(format!(
-                        "this is not how `{name}` is written\nhelp: write `{usage}`"
-                    ));
+    /// Applies the attribute whose brackets hold `body`.
+    fn apply(&mut self, body: TokenStream) -> Result<(), String> {
+        let mut tokens = visible(body).into_iter();
+        let name = tokens.next().map(|name| name.to_string()).unwrap_or_default();
+        // A `//!` comment.
+        if name == "doc" {
+            return Ok(());
+        }
+        let Some(attribute) = ATTRIBUTES.iter().find(|one| one.name == name) else {
+            let help = suggest(&name, ATTRIBUTES.map(|one| one.name)).unwrap_or_else(|| {
+                format!("the options are `{}`", ATTRIBUTES.map(|one| one.usage).join("`, `"))
+            });
+            return Err(format!("clsl has no option `{name}`\nhelp: {help}"));
+        };
+        let mut wrong_value = None;
+        let mut set = |input: ParseStream<'_>| {
+            (attribute.set)(self, input).map_err(|mistake| {
+                if let Mistake::Value(message) = mistake {
+                    wrong_value = Some(message);
                 }
-                let help = suggest(&name, OPTIONS.map(spelling))
-                    .unwrap_or_else(|| format!("the options are `{}`", OPTIONS.join("`, `")));
-                return Err(format!("clsl has no option `{name}`\nhelp: {help}"));
+                input.error("the value is wrong")
+            })
+        };
+        let parser = |input: ParseStream<'_>| match attribute.shape {
+            Shape::Flag => set(input),
+            Shape::Value => input.parse::<Token![=]>().and_then(|_| set(input)),
+            Shape::List => {
+                let values;
+                parenthesized!(values in input);
+                while !values.is_empty() {
+                    set(&values)?;
+                    if !values.is_empty() {
+                        values.parse::<Token![,]>()?;
+                    }
+                }
+                Ok(())
             }
+        };
+        parser.parse2(tokens.collect()).map_err(|_| {
+            wrong_value.unwrap_or_else(|| {
+                format!("this is not how `{name}` is written\nhelp: write `{}`", attribute.usage)
+            })
+        })
+    }
+
+    fn add_target(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let target = Target::ALL
+            [choose("target", input, Target::ALL.iter().map(|one| one.name()).collect())?];
+        if !self.targets.contains(&target) {
+            self.targets.push(target);
         }
         Ok(())
     }
 
-    fn add(&mut self, option: &str, argument: &[TokenTree]) -> Result<(), String> {
-        let word: String = argument.iter().map(ToString::to_string).collect();
-        match (option, word.as_str()) {
-            ("safety", "0") => self.safety = Safety::Unguarded,
-            ("safety", "1" | "2" | "3") => self.safety = Safety::Guarded,
-            ("safety", _) => {
-                return Err(format!(
-                    "`{word}` is no level of safety\nhelp: 0 leaves the guards out, and 1, 2 and 3 \
-                     keep them"
-                ));
+    fn set_vulkan(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let name = input.parse::<LitStr>()?.value();
+        self.vulkan = VulkanVersion::from_name(&name).ok_or_else(|| {
+            let all: Vec<_> = VulkanVersion::ALL.iter().map(|one| format!("`\"{one}\"`")).collect();
+            let help = format!("name the oldest to run on: {}", all.join(" or "));
+            Mistake::Value(format!("clsl has no version of Vulkan `{name}`\nhelp: {help}"))
+        })?;
+        Ok(())
+    }
+
+    fn set_clip_space(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let names = ClipSpace::ALL.iter().map(|one| one.name()).collect();
+        self.clip_space = ClipSpace::ALL[choose("clip space", input, names)?];
+        if input.is_empty() { Ok(()) } else { Err(Mistake::Syntax) }
+    }
+
+    fn set_safety(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        self.safety = match value_text(input)?.as_str() {
+            "0" => Safety::Unguarded,
+            "1" | "2" | "3" => Safety::Guarded,
+            other => {
+                let help = "0 leaves the guards out, and 1, 2 and 3 keep them";
+                return Err(Mistake::Value(format!(
+                    "`{other}` is no level of safety\nhelp: {help}"
+                )));
             }
-            ("shared", _) => self.shared.push(shared(argument)?),
-            ("target", _) => {
-                let target =
-                    choose("target", &word, Target::ALL.iter().map(|one| (one.name(), *one)))?;
-                self.targets.extend(Some(target).filter(|target| !self.targets.contains(target)));
-            }
-            ("allow", _) => {
-                // These come only of redefinition.
-                let later = [DiagnosticKind::ForwardReference, DiagnosticKind::BrokenProgram];
-                let kinds = DiagnosticKind::ALL
-                    .iter()
-                    .filter(|kind| kind.is_warning() && !later.contains(kind));
-                let kinds = kinds.map(|kind| (kind.name(), *kind));
-                self.allowed.push(choose("warning", &word, kinds)?);
-            }
-            _ if !is_path(argument) => {
-                return Err(format!(
-                    "`{word}` is not the path of a trait\nhelp: write as in `#![derive(Eq, serde::Serialize)]`"
-                ));
-            }
-            _ if IMPLEMENTED.contains(&word.rsplit(':').next().unwrap_or_default()) => {}
-            _ => self.derives.push(argument.iter().cloned().collect()),
+        };
+        Ok(())
+    }
+
+    fn set_source(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        self.source = Some(input.parse()?);
+        Ok(())
+    }
+
+    fn set_root(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        self.root = Path::parse(input)?.tokens();
+        Ok(())
+    }
+
+    fn add_allowed(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        // These come only of redefinition.
+        let later = [DiagnosticKind::ForwardReference, DiagnosticKind::BrokenProgram];
+        let mut kinds = DiagnosticKind::ALL.to_vec();
+        kinds.retain(|kind| kind.is_warning() && !later.contains(kind));
+        self.allowed
+            .push(kinds[choose("warning", input, kinds.iter().map(|kind| kind.name()).collect())?]);
+        Ok(())
+    }
+
+    fn add_derive(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let text = value_text(&input.fork())?;
+        let Ok(path) = Path::parse(input) else {
+            let help = "write as in `#![derive(Eq, serde::Serialize)]`";
+            return Err(Mistake::Value(format!(
+                "`{text}` is not the path of a trait\nhelp: {help}"
+            )));
+        };
+        if !path.names.last().is_some_and(|last| IMPLEMENTED.iter().any(|name| last == name)) {
+            self.derives.push(path.tokens());
         }
+        Ok(())
+    }
+
+    fn add_shared(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let (Ok(file), Ok(_), Ok(mut path)) =
+            (input.parse::<LitStr>(), input.parse::<Token![=]>(), Path::parse(input))
+        else {
+            let message = "`shared` takes a file and the module that has its items\n\
+                           help: write `#![shared(\"shaders/common.clsl\" = crate::common)]`";
+            return Err(Mistake::Value(message.into()));
+        };
+        // The items are emitted one module further in than the invocation.
+        let outer = Ident::new("super", Span::call_site());
+        if path.names[0] == "self" {
+            path.names[0] = outer;
+        } else if path.names[0] == "super" {
+            path.names.insert(0, outer);
+        }
+        self.shared.push(Shared { file: file.value(), span: file.span(), module: path.tokens() });
         Ok(())
     }
 
@@ -173,54 +329,57 @@ impl Options {
     }
 }
 
-fn shared(argument: &[TokenTree]) -> Result<Shared, String> {
-    if let [literal, equals, path @ ..] = argument
-        && is_punct(equals, '=')
-        && is_path(path)
-        && let Some(file) = string_value(literal)
-    {
-        let module = match path[0].to_string().as_str() {
-            "self" => quote!(super).into_iter().chain(path[1..].iter().cloned()).collect(),
-            "super" => quote!(super::#(#path)*),
-            _ => quote!(#(#path)*),
-        };
-        return Ok(Shared { file, span: literal.span(), module });
-    }
-    Err("`shared` takes a file and the module that has its items\n\
-         help: write `#![shared(\"shaders/common.clsl\" = crate::common)]`"
-        .into())
+fn raise(flag: &mut bool) -> Result<(), Mistake> {
+    *flag = true;
+    Ok(())
 }
 
-fn choose<T>(
-    noun: &str,
-    word: &str,
-    choices: impl Iterator<Item = (&'static str, T)>,
-) -> Result<T, String> {
-    let mut names = Vec::new();
-    for (name, value) in choices {
-        if name == word.replace('_', "-") {
-            return Ok(value);
+/// A path with no generic arguments. syn's own needs its feature `derive`, which is slow to build.
+struct Path {
+    is_absolute: bool,
+    /// There is at least one.
+    names: Vec<Ident>,
+}
+
+impl Path {
+    /// Parses a whole value, up to a comma or the end.
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let is_absolute = input.parse::<Option<Token![::]>>()?.is_some();
+        let mut names = vec![Ident::parse_any(input)?];
+        while !is_at_value_end(input) {
+            input.parse::<Token![::]>()?;
+            names.push(Ident::parse_any(input)?);
         }
-        names.push(format!("`{}`", name.replace('-', "_")));
+        Ok(Self { is_absolute, names })
     }
-    Err(format!("clsl has no {noun} `{word}`\nhelp: write {}", names.join(" or ")))
+
+    fn tokens(&self) -> TokenStream {
+        let (start, names) = (self.is_absolute.then(|| quote!(::)), &self.names);
+        quote!(#start #(#names)::*)
+    }
 }
 
-pub fn is_punct(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+fn is_at_value_end(input: ParseStream<'_>) -> bool {
+    input.is_empty() || input.peek(Token![,])
 }
 
-fn is_path(tokens: &[TokenTree]) -> bool {
-    let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(_));
-    tokens.last().is_some_and(is_name)
-        && tokens.iter().all(|token| is_name(token) || is_punct(token, ':'))
+/// Takes a value of any form, and gives its text with no blanks between tokens.
+fn value_text(input: ParseStream<'_>) -> syn::Result<String> {
+    let mut text = String::new();
+    while !is_at_value_end(input) {
+        for token in visible([input.parse::<TokenTree>()?]) {
+            text += &token.to_string();
+        }
+    }
+    Ok(text)
 }
 
-/// The tokens, out of the invisible groups that `macro_rules!` puts around its arguments.
-pub fn visible(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
-    let open = |token| match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => visible(group.stream()),
-        token => vec![token],
-    };
-    tokens.into_iter().flat_map(open).collect()
+/// Takes a value that is one of `names`, with `_` or `-` between its words, and gives its position.
+fn choose(noun: &str, input: ParseStream<'_>, names: Vec<&str>) -> Result<usize, Mistake> {
+    let word = value_text(input)?;
+    names.iter().position(|name| *name == word.replace('_', "-")).ok_or_else(|| {
+        let names: Vec<_> =
+            names.iter().map(|name| format!("`{}`", name.replace('-', "_"))).collect();
+        Mistake::Value(format!("clsl has no {noun} `{word}`\nhelp: write {}", names.join(" or ")))
+    })
 }

@@ -1,7 +1,9 @@
 //! Where a token is, which alone tells `a-b` from `a - b`.
 
-use clsl_core::__private::inline::Position;
-use proc_macro2::{Group, Span};
+use clsl_input::tokens::{self, Position};
+use proc_macro2::{Group, Span, TokenTree};
+
+use crate::guess;
 
 /// How the compiler that runs the macro tells positions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +26,18 @@ impl Ruler {
         let [open, close] = ends.map(|span| byte_range(&format!("{span:?}")));
         if open == close { Self::Blind } else { Self::Bytes }
     }
+}
 
-    /// The start and the end of a token.
-    pub fn measure(self, span: Span) -> [Position; 2] {
+impl tokens::Ruler for Ruler {
+    fn has_lines(&self) -> bool {
+        *self == Self::Lines
+    }
+
+    fn guess(&self, list: &[TokenTree]) -> Option<Vec<bool>> {
+        (*self == Self::Blind).then(|| guess::touches(list))
+    }
+
+    fn measure(&self, span: Span) -> [Position; 2] {
         match self {
             Self::Lines => [span.unwrap().start(), span.unwrap().end()].map(position),
             Self::Bytes => {
@@ -38,7 +49,7 @@ impl Ruler {
     }
 }
 
-fn position(span: proc_macro::Span) -> Position {
+pub fn position(span: proc_macro::Span) -> Position {
     Position { line: span.line(), column: span.column() }
 }
 

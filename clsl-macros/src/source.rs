@@ -1,21 +1,22 @@
 //! Gets an invocation's text from its tokens, its string literal or its files.
 
+use std::env;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use clsl_core::__private::read_source;
+use clsl_input::Files;
+use clsl_input::tokens::{Glued, glue, is_punct, string_code, string_value, visible};
 use proc_macro2::{Span, TokenTree};
 
-use crate::glue::{Glued, TokenMap, glue};
-use crate::options::{is_punct, visible};
-use crate::position::{Ruler, in_rust_analyzer};
+use crate::position::{Ruler, in_rust_analyzer, position};
 use crate::report::{Place, Report};
 
 /// What an invocation asks to have compiled.
-#[derive(Default)]
 pub struct Input {
     /// Those of `include_clsl!`, as they are written.
     pub paths: Vec<String>,
+    /// What has read those, and will read their imports.
+    pub files: Files,
     pub sources: Vec<Source>,
     /// If not, an error has said why, and the sources serve only to name stubs.
     pub is_whole: bool,
@@ -35,22 +36,36 @@ pub enum Origin {
     Literal(Span),
 }
 
+/// Each token's bytes in the text and its span, in order.
+pub struct TokenMap(Vec<(Range<usize>, Span)>);
+
+impl TokenMap {
+    /// The tokens that hold `bytes`.
+    pub fn place(&self, bytes: &Range<usize>) -> Place {
+        let first = self.0.partition_point(|(token, _)| token.end <= bytes.start);
+        let last = self.0.partition_point(|(token, _)| token.start < bytes.end).saturating_sub(1);
+        let span = |index: usize| self.0.get(index).or(self.0.last()).map(|(_, span)| *span);
+        match (span(first), span(last.max(first))) {
+            (Some(first), Some(last)) => Place::between(first, last),
+            _ => Place::call_site(),
+        }
+    }
+}
+
 /// The source of `clsl!`.
 pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     let tokens = visible(tokens.to_vec());
-    let Some(first) = tokens.first() else { return Input { is_whole: true, ..Input::default() } };
+    let Some(first) = tokens.first() else { return Input::empty() };
     // rust-analyzer tells no file.
     let name = Some(first.span().unwrap().file()).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| "clsl!".into());
-    if let ([literal], Some(value)) = (tokens.as_slice(), string_value(first)) {
-        // Blanks before the text make its lines and columns those of the Rust file.
-        let start = literal.span().unwrap().start();
-        let quotes = literal.to_string().find('"').unwrap_or(0);
-        let blanks =
-            "\n".repeat(start.line().saturating_sub(1)) + &" ".repeat(start.column() + quotes);
+    if let [literal] = tokens.as_slice()
+        && let start = literal.span().unwrap().start()
+        && let Some(text) = string_code(literal, position(start))
+    {
         // A span with no width keeps rustc from printing the whole literal.
-        let source = Source { name, text: blanks + &value, origin: Origin::Literal(start.into()) };
-        return Input { sources: vec![source], is_whole: true, paths: Vec::new() };
+        let source = Source { name, text, origin: Origin::Literal(start.into()) };
+        return Input { sources: vec![source], ..Input::empty() };
     }
     let first_group = tokens.iter().find_map(|token| match token {
         // The group that a `///` comment becomes has no ends of its own.
@@ -69,9 +84,12 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
         report.error(Place::at(first.span()), message.into());
         is_whole = false;
     }
-    let Glued { text, map, has_prose } = glue(&tokens, ruler, report);
-    let sources = vec![Source { name, text, origin: Origin::Tokens(map) }];
-    Input { sources, is_whole: is_whole && !has_prose, paths: Vec::new() }
+    let Glued { text, map, errors, has_prose } = glue(&tokens, &ruler);
+    for (span, message) in errors {
+        report.error(Place::at(span), message);
+    }
+    let sources = vec![Source { name, text, origin: Origin::Tokens(TokenMap(map)) }];
+    Input { sources, is_whole: is_whole && !has_prose, ..Input::empty() }
 }
 
 /// The sources of `include_clsl!`.
@@ -83,7 +101,7 @@ pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
         Some((last, others)) if is_punct(last, ',') => others,
         _ => &tokens,
     };
-    let mut input = Input { is_whole: true, ..Input::default() };
+    let mut input = Input::empty();
     for argument in paths.split(|token| is_punct(token, ',')) {
         let [first, last] = [argument.first(), argument.last()]
             .map(|token| token.map_or_else(Span::call_site, TokenTree::span));
@@ -110,23 +128,30 @@ pub fn resolve(written: impl AsRef<Path>) -> PathBuf {
 }
 
 impl Input {
+    fn empty() -> Self {
+        // Files are named as rustc names its own: from the folder that it runs in, where it can.
+        let files =
+            Files::in_folder(resolve("")).named_from(env::current_dir().unwrap_or_default());
+        Self { paths: Vec::new(), files, sources: Vec::new(), is_whole: true }
+    }
+
     fn add_file(&mut self, path: &Path, span: Span, report: &mut Report) {
-        let name = shown(path);
-        if self.sources.iter().any(|source| source.name == name) {
-            return;
-        }
-        let bytes = match fs::File::open(path).and_then(read_source) {
-            Ok(bytes) => bytes,
+        let file = match self.files.open(path.into()) {
+            Ok(file) => file,
             Err(error) => {
                 self.is_whole = false;
                 return report.unreadable(path, span, &error);
             }
         };
+        let name = file.name().to_owned();
+        if self.sources.iter().any(|source| source.name == name) {
+            return;
+        }
         report.depend_on(path, span);
-        let (text, error) = match clsl_core::decode(&name, &bytes) {
+        let (text, error) = match file.text() {
             Ok(text) => (text, None),
             // UTF-16 has a zero byte beside each of ASCII's.
-            Err(error) => (String::from_utf8_lossy(&bytes).replace('\0', ""), Some(error)),
+            Err(error) => (String::from_utf8_lossy(file.bytes()).replace('\0', ""), Some(error)),
         };
         self.sources.push(Source { name, text, origin: Origin::Literal(span) });
         if let Some(error) = error {
@@ -134,17 +159,4 @@ impl Input {
             report.diagnostics(&self.sources, error.diagnostics());
         }
     }
-}
-
-/// A path as rustc shows its own: from the folder that it runs in, where it can.
-pub fn shown(path: &Path) -> String {
-    let here = env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
-}
-
-/// The value of a string literal, raw or not, unless it has a suffix.
-pub fn string_value(token: &TokenTree) -> Option<String> {
-    let TokenTree::Literal(literal) = token else { return None };
-    let string = litrs::StringLit::parse(literal.to_string()).ok()?;
-    string.suffix().is_empty().then(|| string.value().to_owned())
 }

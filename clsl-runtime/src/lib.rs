@@ -9,10 +9,19 @@
 //! | call a shader function, or run a program, with no driver | the module `cpu`, with the feature `eval` |
 //! | build, read, verify or translate the IR | the module `ir`, with that feature |
 //! | run a program once on a GPU | the module `vulkan`, with that feature |
+//!
+//! ```no_run
+//! use clsl_runtime::{Files, Library};
+//!
+//! let (mut library, files) = (Library::new(), Files::new());
+//! library.set_resolver(files.clone());
+//! let scene = files.read("shaders/scene.clsl")?;
+//! library.load(scene.name(), &scene.text()?)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #[cfg(feature = "eval")]
 pub mod cpu;
-mod files;
 pub mod pack;
 mod registry;
 #[cfg(feature = "reload")]
@@ -26,7 +35,7 @@ pub mod vulkan;
 #[doc(inline)]
 pub use clsl_core::__private::ir;
 pub use clsl_core::*;
-pub use files::Files;
+pub use clsl_input::Files;
 pub use registry::{Compiled, Registry};
 #[cfg(feature = "reload")]
 pub use reload::{ReloadError, Reloader};

@@ -1,5 +1,9 @@
 //! What a program may need of a device beyond what every device does by default.
 
+use core::ffi::CStr;
+
+use crate::VulkanVersion;
+
 keywords! {
     /// A feature to enable, or a property to look for, on the device that runs a program.
     #[non_exhaustive]
@@ -71,12 +75,38 @@ keywords! {
         EarlyTests = "early-tests",
         /// A storage buffer that is `:coherent`.
         CoherentBuffers = "coherent-buffers",
-        /// `vulkanMemoryModel`: code that is compiled under Vulkan's memory model.
+        /// `vulkanMemoryModel`: code that is compiled under Vulkan's memory model. Enable
+        /// `vulkanMemoryModelDeviceScope` with it, which the device's other programs then need.
         VulkanMemoryModel = "vulkan-memory-model",
+        /// `VK_EXT_shader_viewport_index_layer`: what a program for Vulkan 1.1 needs in place of
+        /// [`OutputLayer`](Self::OutputLayer).
+        ViewportIndexLayer = "viewport-index-layer",
+        /// `VK_KHR_shader_non_semantic_info`: `debug-format`, in a program for Vulkan 1.1 or 1.2.
+        NonSemanticInfo = "non-semantic-info",
     }
 }
 
 impl Feature {
+    /// The extension that gives it to a device made for `version`, unless that version has it in its core.
+    pub fn vulkan_extension(self, version: VulkanVersion) -> Option<&'static CStr> {
+        let (extension, is_core_in) = match self {
+            Self::RoundingModeRteFloat32
+            | Self::SignedZeroInfNanPreserveFloat32
+            | Self::SignedZeroInfNanPreserveFloat64 => {
+                (c"VK_KHR_shader_float_controls", VulkanVersion::V1_2)
+            }
+            Self::NonUniformTextureIndexing
+            | Self::NonUniformImageIndexing
+            | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
+            Self::VulkanMemoryModel => (c"VK_KHR_vulkan_memory_model", VulkanVersion::V1_2),
+            Self::NonSemanticInfo => (c"VK_KHR_shader_non_semantic_info", VulkanVersion::V1_3),
+            // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
+            Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
+            _ => return None,
+        };
+        (version < is_core_in).then_some(extension)
+    }
+
     /// Whether it is a property, which a device has or lacks, and nobody enables.
     pub const fn is_property(self) -> bool {
         matches!(

@@ -42,6 +42,7 @@ macro_rules! formats {
 
 formats! {
     /// The format of a storage image's texels.
+    #[non_exhaustive]
     pub enum ImageFormat, texel_size {
         R8Unorm = "r8-unorm": Float, 1, 1;
         R8Snorm = "r8-snorm": Float, 1, 1;

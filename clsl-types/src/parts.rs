@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 
 use crate::layout::{Extent, LAYOUTS, saturated};
 use crate::{
-    Access, Binding, BindingKind, Feature, ImageFormat, Program, Scalar, Stage, Stages, Step,
-    Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
+    Access, Binding, BindingKind, ClipSpace, Feature, ImageFormat, Program, Scalar, Stage, Stages,
+    Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout, VulkanVersion,
 };
 
 pub type Text = Cow<'static, str>;
@@ -21,6 +21,9 @@ pub struct ProgramParts {
     pub name: Text,
     pub documentation: Option<Text>,
     pub target: Target,
+    /// `None` for a target other than Vulkan.
+    pub vulkan: Option<VulkanVersion>,
+    pub clip_space: ClipSpace,
     /// In the order that the stages run.
     pub shaders: List<ShaderParts>,
     pub workgroup_size: Option<[u32; 3]>,
@@ -48,6 +51,8 @@ pub fn empty_program() -> Program {
         name: Text::default(),
         documentation: None,
         target: Target::Vulkan,
+        vulkan: Some(VulkanVersion::default()),
+        clip_space: ClipSpace::default(),
         shaders: List::default(),
         workgroup_size: None,
         patch_size: None,

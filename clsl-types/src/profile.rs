@@ -1,5 +1,10 @@
 //! The choices, beside its target, that a program's code is made for.
 
+use alloc::vec::Vec;
+use core::ffi::CStr;
+
+use crate::Feature;
+
 keywords! {
     /// The oldest Vulkan that a program runs on.
     #[derive(Default)]
@@ -16,6 +21,22 @@ keywords! {
 }
 
 impl VulkanVersion {
+    /// The extensions that give `features` to a device made for this version, sorted and each once.
+    pub fn extensions<'a>(
+        self,
+        features: impl IntoIterator<Item = &'a Feature>,
+    ) -> Vec<&'static CStr> {
+        let mut extensions = Vec::new();
+        for feature in features {
+            if let Some(extension) = feature.vulkan_extension(self)
+                && let Err(position) = extensions.binary_search(&extension)
+            {
+                extensions.insert(position, extension);
+            }
+        }
+        extensions
+    }
+
     /// The major and the minor number of the newest SPIR-V that it takes.
     pub const fn spirv(self) -> (u8, u8) {
         match self {

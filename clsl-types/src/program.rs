@@ -1,12 +1,13 @@
 //! A compiled program: its code, and all that a pipeline needs to know of it.
 
 use alloc::vec::Vec;
+use core::ffi::CStr;
 use core::fmt;
 
 use crate::parts::{Origin, ProgramParts, ShaderParts};
 use crate::{
-    Binding, Block, Feature, Group, Resource, Specialization, Stage, Stages, Step, Struct, Target,
-    Uniform, VertexInput, VertexLayout,
+    Binding, Block, ClipSpace, Feature, Group, Resource, Specialization, Stage, Stages, Step,
+    Struct, Target, Uniform, VertexInput, VertexLayout, VulkanVersion,
 };
 
 /// The stages that draw or compute together, compiled for one target.
@@ -33,6 +34,22 @@ impl Program {
     /// The API that its code is for.
     pub fn target(&self) -> Target {
         self.parts.target
+    }
+
+    /// The oldest Vulkan that it runs on. A program for another target has none.
+    pub fn vulkan_version(&self) -> Option<VulkanVersion> {
+        self.parts.vulkan
+    }
+
+    /// The extensions that give its [`features`](Self::features) to a device made for its
+    /// [`vulkan_version`](Self::vulkan_version), sorted by name.
+    pub fn vulkan_extensions(&self) -> Vec<&'static CStr> {
+        self.parts.vulkan.map(|version| version.extensions(self.features())).unwrap_or_default()
+    }
+
+    /// Which way y points in the positions that its source gives, and so in the host's projection.
+    pub fn clip_space(&self) -> ClipSpace {
+        self.parts.clip_space
     }
 
     /// Its stages.

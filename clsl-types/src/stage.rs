@@ -129,7 +129,7 @@ keywords! {
     /// The API that a program's code is for.
     #[non_exhaustive]
     pub enum Target {
-        /// SPIR-V 1.6 for Vulkan 1.4.
+        /// SPIR-V, for the Vulkan that a [`VulkanVersion`](crate::VulkanVersion) names.
         Vulkan = "vulkan",
         /// GLSL 4.50 for OpenGL 4.5.
         OpenGl = "opengl",

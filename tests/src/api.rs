@@ -1,6 +1,6 @@
 //! Compiles and runs a program on each of the APIs.
 
-use clsl::{Program, Target};
+use clsl::{Program, Target, VulkanVersion};
 use clsl_runtime::vulkan::Draw;
 use clsl_runtime::{Library, Options, Resources, Texture};
 
@@ -15,25 +15,40 @@ pub enum Api {
     OpenGl,
     /// wgpu, over Vulkan.
     WebGpu,
+    /// Under the validation layer, on an instance and a device made for Vulkan 1.1.
+    Vulkan11,
 }
 
 impl Api {
     /// Vulkan comes first.
-    pub const ALL: [Self; 3] = [Self::Vulkan, Self::OpenGl, Self::WebGpu];
+    pub const ALL: [Self; 4] = [Self::Vulkan, Self::OpenGl, Self::WebGpu, Self::Vulkan11];
 
     /// The target whose code it takes.
     pub fn target(self) -> Target {
         match self {
-            Self::Vulkan => Target::Vulkan,
+            Self::Vulkan | Self::Vulkan11 => Target::Vulkan,
             Self::OpenGl => Target::OpenGl,
             Self::WebGpu => Target::WebGpu,
         }
     }
 
+    /// The options that compile for it.
+    pub fn options(self) -> Options {
+        let version =
+            if self == Self::Vulkan11 { VulkanVersion::V1_1 } else { VulkanVersion::default() };
+        Options::new(self.target()).vulkan(version)
+    }
+
     /// The validated program, or `None` if it has what the manual says that this target refuses.
     #[track_caller]
     pub fn compile(self, library: &Library, name: &str) -> Option<Program> {
-        targets::compile(library, name, Options::new(self.target()), self.target())
+        self.compile_with(library, name, self.options())
+    }
+
+    /// As [`Self::compile`], with options that start from [`Self::options`].
+    #[track_caller]
+    pub fn compile_with(self, library: &Library, name: &str, options: Options) -> Option<Program> {
+        targets::compile(library, name, options, self.target())
     }
 
     /// As [`Self::compile`], from a source.
@@ -51,7 +66,7 @@ impl Api {
         workgroups: [u32; 3],
     ) -> Resources {
         match self {
-            Self::Vulkan => return gpu::dispatch(program, resources, workgroups),
+            Self::Vulkan | Self::Vulkan11 => return gpu::dispatch(program, resources, workgroups),
             Self::OpenGl => opengl::dispatch(program, &mut resources, workgroups),
             Self::WebGpu => wgpu::dispatch(program, &mut resources, workgroups),
         }
@@ -73,14 +88,16 @@ impl Api {
         draw: &Draw,
     ) -> Vec<Texture> {
         match self {
-            Self::Vulkan => gpu::succeed(gpu::device().draw(program, resources, draw)).targets,
+            Self::Vulkan | Self::Vulkan11 => {
+                gpu::succeed(gpu::shared_device(program).draw(program, resources, draw)).targets
+            }
             Self::OpenGl => opengl::draw(program, resources, draw),
             Self::WebGpu => wgpu::draw_in_wgpu(program, resources, draw).0,
         }
     }
 }
 
-/// What the program `main` leaves on each API but Vulkan, of those that take it.
+/// What the program `main` leaves on each API but the newest Vulkan, of those that take it.
 #[track_caller]
 pub fn dispatch_elsewhere(
     source: &str,
@@ -91,7 +108,7 @@ pub fn dispatch_elsewhere(
     let run = |api: Api| {
         Some((api, api.dispatch(&api.compile(&library, "main")?, given.clone(), workgroups)))
     };
-    [Api::OpenGl, Api::WebGpu].into_iter().filter_map(run).collect()
+    [Api::OpenGl, Api::WebGpu, Api::Vulkan11].into_iter().filter_map(run).collect()
 }
 
 /// Writes a picture as a PPM file, for a person to look at, if `CLSL_PICTURES` names a folder.

@@ -1,12 +1,12 @@
 //! Compiles a test's source, and has other projects' tools and ours read every module of it.
 
 use clsl::bytemuck::cast_slice;
-use clsl::{Program, Target};
+use clsl::{Program, Target, VulkanVersion};
 use clsl_runtime::{Error, Library, Options, ir};
 use clsl_spirv::read::{Ids, Module, words_from_bytes};
 use rspirv::binary::{Consumer, ParseAction};
 
-use crate::tools;
+use crate::{tools, validator, versions};
 
 /// What messages call a test's source.
 const FILE: &str = "test.clsl";
@@ -75,7 +75,7 @@ pub fn refusal(source: &str) -> Error {
 pub fn validate(program: &Program) {
     for stage in program.stages().iter() {
         let words = program.spirv(stage).expect("each stage should have a module");
-        if let Err(complaint) = verdict(words) {
+        if let Err(complaint) = verdict_for(words, program.vulkan_version().unwrap_or_default()) {
             let (name, assembly) = (program.name(), tools::disassemble(words));
             panic!("{assembly}\nthe {stage} shader of `{name}` is invalid: {complaint}");
         }
@@ -84,7 +84,11 @@ pub fn validate(program: &Program) {
 
 /// The first complaint of those that [`validate`] asks.
 pub fn verdict(words: &[u32]) -> Result<(), String> {
-    tools::validate(words)?;
+    verdict_for(words, VulkanVersion::default())
+}
+
+fn verdict_for(words: &[u32], version: VulkanVersion) -> Result<(), String> {
+    validator::validate(words, &versions::environment(version))?;
     rspirv::binary::parse_words(words, &mut Parsed).map_err(|error| format!("rspirv: {error}"))?;
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }

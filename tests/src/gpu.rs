@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use clsl::Program;
+use clsl::{Program, VulkanVersion};
 use clsl_runtime::vulkan::{Device, DeviceOptions, Draw, Error, Frame, Resources};
 
 #[track_caller]
@@ -23,23 +23,37 @@ pub fn device() -> &'static Device {
     succeed(DEVICE.as_ref().map_err(Error::clone))
 }
 
-/// A new device with only the features that `program` says it needs.
+/// The shared device that runs `program`: [`device`], or one made for Vulkan 1.1 if the program is.
+pub fn shared_device(program: &Program) -> &'static Device {
+    static OLDEST: LazyLock<Result<Device, Error>> = LazyLock::new(|| {
+        Device::new(
+            &DeviceOptions::new().vulkan(VulkanVersion::V1_1).validation(true).every_feature(),
+        )
+    });
+    match program.vulkan_version() {
+        Some(VulkanVersion::V1_1) => succeed(OLDEST.as_ref().map_err(Error::clone)),
+        _ => device(),
+    }
+}
+
+/// A new device with only the version and the features that `program` says it needs.
 #[track_caller]
 pub fn device_for(program: &Program) -> Device {
     // NVIDIA's driver takes OpenGL down with the last Vulkan instance, so one stays open.
     device();
-    succeed(Device::new(&DeviceOptions::new().validation(true).features(program.features())))
+    let options = DeviceOptions::new().vulkan(program.vulkan_version().unwrap_or_default());
+    succeed(Device::new(&options.validation(true).features(program.features())))
 }
 
 /// Dispatches on the shared device, and gives the resources as the program left them.
 #[track_caller]
 pub fn dispatch(program: &Program, mut resources: Resources, workgroups: [u32; 3]) -> Resources {
-    succeed(device().dispatch(program, &mut resources, workgroups));
+    succeed(shared_device(program).dispatch(program, &mut resources, workgroups));
     resources
 }
 
 /// Draws on the shared device.
 #[track_caller]
 pub fn draw(program: &Program, mut resources: Resources, draw: &Draw) -> Frame {
-    succeed(device().draw(program, &mut resources, draw))
+    succeed(shared_device(program).draw(program, &mut resources, draw))
 }

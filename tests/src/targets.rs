@@ -5,33 +5,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
 use clsl::{Feature, Program, Stage, Target};
-use clsl_runtime::{DiagnosticKind, Error, Library, Options, ir};
+use clsl_runtime::{Error, Library, Options, ir};
 
+use crate::refusals::expect_refusal;
+use crate::versions::{modules_of_ir, modules_of_program, validate_versions, versions_verdict};
 use crate::{glslang, tint};
-
-/// What a target may refuse, by a word of its message. The manual has the same list.
-fn may_refuse(target: Target) -> &'static [&'static str] {
-    match target {
-        Target::OpenGl => {
-            &["subgroups", "cannot print", "array of textures", "pairing", "array of cubes"]
-        }
-        Target::WebGpu => &[
-            "no doubles",
-            "float pairs",
-            "no tessellation",
-            "no geometry",
-            "no texture of the shape",
-            "no built-in",
-            "no coherent access",
-            "no array of textures in a group",
-            "no nesting",
-            "of more than",
-            "no loop that never ends",
-            "no `debug-format`",
-        ],
-        _ => &[],
-    }
-}
 
 /// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
 const WGPU_EXTENSIONS: [Feature; 4] =
@@ -76,10 +54,12 @@ fn naga(source: &str) -> Result<(), String> {
     })
 }
 
-/// Has glslang, naga and Tint check the program `name`, unless a target refuses it for a reason that it may.
+/// Has glslang, naga and Tint check the program `name`, and the validator check it for each version of
+/// Vulkan, unless a target gives it a named refusal that it deserves.
 #[track_caller]
 pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>) {
     let options = options.into();
+    validate_versions(library, name, options);
     for target in [Target::OpenGl, Target::WebGpu] {
         compile(library, name, options, target);
     }
@@ -87,6 +67,7 @@ pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>
 
 /// As [`validate_texts`], of a module of the IR.
 pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
+    versions_verdict(module)?;
     [Target::OpenGl, Target::WebGpu].into_iter().try_for_each(|target| {
         match module.translate(target) {
             Ok(code) => source_verdict(
@@ -95,16 +76,31 @@ pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
                 code.source().unwrap_or_default(),
                 code.features(),
             ),
-            Err(error) if is_listed(target, &error) => Ok(()),
-            Err(error) => Err(error.to_string()),
+            Err(error) => expect_refusal(
+                target,
+                &error,
+                target.into(),
+                &|options| modules_of_ir(module, options),
+                &module.to_string(),
+            ),
         }
     })
 }
 
-fn is_listed(target: Target, error: &Error) -> bool {
-    let first = &error.diagnostics()[0];
-    first.kind() == DiagnosticKind::Unsupported
-        && may_refuse(target).iter().any(|word| first.message().contains(word))
+/// Fails unless `error` is a named refusal of `target` that the program `name` deserves.
+pub fn refusal_verdict(
+    target: Target,
+    error: &Error,
+    library: &Library,
+    name: &str,
+) -> Result<(), String> {
+    expect_refusal(
+        target,
+        error,
+        target.into(),
+        &|options| modules_of_program(library, name, options),
+        "",
+    )
 }
 
 /// The complaint of glslang, or for WebGPU of naga or Tint.
@@ -135,7 +131,7 @@ pub fn program_verdict(program: &Program) -> Result<(), String> {
     })
 }
 
-/// The checked program, or `None` if its target refuses it for a reason that it may.
+/// The checked program, or `None` if its target gives it a named refusal that it deserves.
 #[track_caller]
 pub(crate) fn compile(
     library: &Library,
@@ -146,13 +142,17 @@ pub(crate) fn compile(
     let program = match library.compile(name, options.target(target)) {
         Ok(program) => program,
         Err(error) => {
-            assert!(is_listed(target, &error), "{error}");
+            let translate = |options| modules_of_program(library, name, options);
+            if let Err(complaint) = expect_refusal(target, &error, options, &translate, "") {
+                panic!("{complaint}");
+            }
             eprintln!("{target} refuses `{name}`: {}", error.diagnostics()[0].message());
             return None;
         }
     };
     if target == Target::Vulkan {
         crate::validate(&program);
+        validate_versions(library, name, options);
         return Some(program);
     }
     if let Err(complaint) = program_verdict(&program) {

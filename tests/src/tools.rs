@@ -33,10 +33,6 @@ pub(crate) fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8
     Err(format!("{tool}: {}", String::from_utf8_lossy(&[output.stderr, output.stdout].concat())))
 }
 
-pub(crate) fn validate(words: &[u32]) -> Result<(), String> {
-    pipe("spirv-val", &["--target-env", "vulkan1.4"], cast_slice(words)).map(drop)
-}
-
 /// A module as `spirv-dis` prints it, or that tool's complaint.
 pub fn disassemble(words: &[u32]) -> String {
     pipe("spirv-dis", &[], cast_slice(words))

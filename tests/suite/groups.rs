@@ -138,7 +138,7 @@ fn vertices_are_packed_and_instances_have_a_buffer_of_their_own() {
             .targets[0]
             .texels::<f32>()
     };
-    validate(&packed::PROGRAM);
+    clsl_tests::validate_embedded(&packed::PROGRAM, packed::SOURCE);
     clsl_tests::assert_close(&render(-127), &[0.5, 0.1, 0.75, 0.125, 0.0, 0.0, 0.0, 0.0], 1e-6);
     clsl_tests::assert_close(&render(0), &[0.0, 0.0, 0.0, 0.0, 0.5, 0.1, 0.75, 0.125], 1e-6);
 }

@@ -48,3 +48,26 @@ fn a_text_that_is_not_valid_is_noticed() {
         assert!(verdict("1").is_ok() && verdict("1.5f").is_err(), "{target}: {:?}", verdict("1"));
     }
 }
+
+#[test]
+#[should_panic(expected = "spirv-val, for vulkan1.1")]
+fn a_module_that_is_too_new_for_its_version_fails() {
+    let mut parts = __private::parts_of(&compile(COUNTER)).clone();
+    parts.vulkan = Some(clsl::VulkanVersion::V1_1);
+    validate(&__private::program(parts));
+}
+
+#[test]
+fn a_refusal_must_be_named_and_deserved() {
+    use clsl::Target;
+    let library = |ty: &str| {
+        let mut library = clsl_runtime::Library::new();
+        library.load("counter.clsl", &COUNTER.replace(":uint", ty)).unwrap();
+        library
+    };
+    let error = library(":double").compile("counter", Target::WebGpu).unwrap_err();
+    let verdict = |target, ty| clsl_tests::refusal_verdict(target, &error, &library(ty), "counter");
+    assert_eq!(verdict(Target::WebGpu, ":double"), Ok(()));
+    assert!(verdict(Target::WebGpu, ":float").unwrap_err().contains("refuses too much"));
+    assert!(verdict(Target::OpenGl, ":double").unwrap_err().contains("no such refusal"));
+}

@@ -5,12 +5,18 @@ use std::fs;
 use std::path::Path;
 
 use clsl::bytemuck::cast_slice;
-use clsl::{Layout, Program, Reflection, Stage, Target};
+use clsl::{ClipSpace, Layout, Program, Reflection, Stage, Target, VulkanVersion};
 use clsl_core::Library;
 use serde_json::{Value, from_str, from_value, json, to_string, to_value};
 
 const SCENE: &str = include_str!("../stored/reflection-1-scene.json");
 const SWEEP: &str = include_str!("../stored/reflection-1-sweep.json");
+/// A program for each target, in the order of `Target::ALL`.
+const CARDS: [&str; 3] = [
+    include_str!("../stored/reflection-1-vulkan.json"),
+    include_str!("../stored/reflection-1-opengl.json"),
+    include_str!("../stored/reflection-1-webgpu.json"),
+];
 
 clsl::include_clsl!("stored/reflection-1.clsl");
 
@@ -38,7 +44,7 @@ fn changed(pointer: &str, value: Value) -> serde_json::Result<Reflection> {
 
 #[test]
 fn files_of_version_1_open_whole() {
-    for text in [SCENE, SWEEP] {
+    for text in [SCENE, SWEEP].into_iter().chain(CARDS) {
         let stored: Value = from_str(text).unwrap();
         let again = to_value(from_str::<Reflection>(text).unwrap()).unwrap();
         for pointer in pointers(&stored, "") {
@@ -52,6 +58,23 @@ fn files_of_version_1_open_whole() {
     assert_eq!(program.spirv(Stage::Vertex), None);
     assert_eq!(program.uniform("tint").unwrap().default_value(), Some(&[1.0, 0.5, 0.25][..]));
     assert_eq!(program.resource("grid").unwrap().ty().stride(Layout::Std430), Some(32));
+}
+
+#[test]
+fn a_file_that_names_no_version_of_vulkan_is_for_1_3_with_y_down() {
+    for (text, target) in CARDS.into_iter().zip(Target::ALL) {
+        let reflection: Reflection = from_str(text).unwrap();
+        let program = reflection.program();
+        assert_eq!((program.target(), program.clip_space()), (*target, ClipSpace::YDown));
+        assert_eq!(
+            program.vulkan_version(),
+            (*target == Target::Vulkan).then_some(VulkanVersion::V1_3)
+        );
+        assert!(program.vulkan_extensions().is_empty());
+    }
+    let older = CARDS[0].replacen("\"target\":", "\"vulkan\": \"1.1\", \"target\":", 1);
+    let error = from_str::<Reflection>(&older).unwrap_err().to_string();
+    assert!(error.contains("`extensions` do not agree"), "{error}");
 }
 
 #[test]

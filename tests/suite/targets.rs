@@ -52,7 +52,7 @@ fn a_textured_culled_scene_is_the_same_way_up() {
     let pictures = Api::ALL.map(|api| {
         let program = api.compile_source(SCENE, "main").unwrap();
         let pixels = api.draw(&program, resources.clone(), &draw)[0].texels::<[u8; 4]>();
-        clsl_tests::keep_picture(&format!("cube-{}", api.target()), 128, &pixels);
+        clsl_tests::keep_picture(&format!("cube-{api:?}"), 128, &pixels);
         (api, pixels)
     });
     for (api, pixels) in &pictures {

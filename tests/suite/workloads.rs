@@ -175,7 +175,7 @@ fn sdf_traces() {
     );
 
     for (api, [ours, twin]) in Api::ALL.into_iter().zip(read_all::<[u8; 4]>(&results, "pixels")) {
-        keep_picture(&format!("sdf-{}", api.target()), 100, &ours);
+        keep_picture(&format!("sdf-{api:?}"), 100, &ours);
         assert!(twin.iter().collect::<HashSet<_>>().len() > 500, "the scene should be in view");
         // The pixels are floats rounded to bytes, so they may differ by one.
         let mut channels = ours.as_flattened().iter().zip(twin.as_flattened());
@@ -301,7 +301,7 @@ fn pbr_draws_with_textures() {
         let program = api.compile_source(workload!("pbr.clsl"), "pbr").unwrap();
         let ours = api.draw(&program, resources.clone(), &mesh)[0].texels::<[f32; 4]>();
         let bytes: Vec<_> = ours.iter().map(|pixel| pixel.map(|one| (one * 255.0) as u8)).collect();
-        keep_picture(&format!("pbr-{}", api.target()), 96, &bytes);
+        keep_picture(&format!("pbr-{api:?}"), 96, &bytes);
         // A quarter of a step of an 8-bit picture.
         assert_close(ours.as_flattened(), &twin, 1e-3);
     }

@@ -10,4 +10,10 @@ clsl::clsl! {
     (define-shader grey :fragment () (vec4 half))
 }
 
+clsl::clsl! {
+    #![vulkan = "1.0"]
+    #![vulkan = 1.1]
+    #![clip_space(up)]
+}
+
 fn main() {}

@@ -1,31 +1,61 @@
 //! The device features that programs need: which to enable, and which a device lacks.
 
 use alloc::vec::Vec;
+use core::ffi::{CStr, c_char};
 use core::ptr;
 
 use ash::vk;
 
-use clsl_types::Feature;
+use clsl_types::{Feature, VulkanVersion};
 
-/// The features to enable on a device. Switch on your own in its fields too, since Vulkan takes
-/// each of these structs only once.
+/// The features and the extensions to enable on a device. Add your own in its fields too, since
+/// Vulkan takes each of these structs only once. A struct counts only on the versions that it names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeviceFeatures {
-    /// Those of Vulkan 1.0.
+    /// The features of Vulkan 1.0.
     pub vulkan_1_0: vk::PhysicalDeviceFeatures,
-    /// Those that came with Vulkan 1.1.
+    /// The features that came with Vulkan 1.1. Vulkan has this struct from version 1.2.
     pub vulkan_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
-    /// Those that came with Vulkan 1.2.
+    /// The features that came with Vulkan 1.2, for that version and later ones.
     pub vulkan_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
-    /// Those that came with Vulkan 1.3.
+    /// The features that came with Vulkan 1.3, for that version and later ones.
     pub vulkan_1_3: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// For Vulkan 1.1, if `extensions` has `VK_EXT_descriptor_indexing`.
+    pub descriptor_indexing: vk::PhysicalDeviceDescriptorIndexingFeatures<'static>,
+    /// For Vulkan 1.1, if `extensions` has `VK_KHR_vulkan_memory_model`.
+    pub memory_model: vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>,
+    /// The device's extensions. Push your own, such as the swapchain's.
+    pub extensions: Vec<&'static CStr>,
+    version: VulkanVersion,
+    names: Names,
 }
+
+/// The addresses of the extensions' names, which a create-info borrows.
+#[derive(Clone, Debug, Default)]
+struct Names(Vec<*const c_char>);
+
+// SAFETY: each pointer is that of a `&'static CStr`, which any thread may read.
+#[allow(unsafe_code)]
+unsafe impl Send for Names {}
+// SAFETY: as for `Send`.
+#[allow(unsafe_code)]
+unsafe impl Sync for Names {}
 
 impl DeviceFeatures {
     /// Switches on `features`, such as [`Program::features`](clsl_types::Program::features), and those
-    /// that any program may use unasked, which every Vulkan 1.3 device has.
+    /// that any program may use unasked, for a device made for Vulkan 1.3 or later.
     pub fn new<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
+        Self::for_vulkan(VulkanVersion::V1_3, features)
+    }
+
+    /// As [`Self::new`], for a device made for `version`, with the extensions that stand in for core
+    /// features there. That is the lower of the instance's `api_version` and the physical device's.
+    pub fn for_vulkan<'a>(
+        version: VulkanVersion,
+        features: impl IntoIterator<Item = &'a Feature>,
+    ) -> Self {
+        let features: Vec<_> = features.into_iter().copied().collect();
         let mut all = Self {
             vulkan_1_0: Default::default(),
             vulkan_1_1: Default::default(),
@@ -33,25 +63,68 @@ impl DeviceFeatures {
             vulkan_1_3: vk::PhysicalDeviceVulkan13Features::default()
                 .shader_demote_to_helper_invocation(true)
                 .shader_zero_initialize_workgroup_memory(true),
+            descriptor_indexing: Default::default(),
+            memory_model: Default::default(),
+            extensions: version.extensions(&features),
+            version,
+            names: Names::default(),
         };
         for feature in features {
-            if let Some(switch) = switch(&mut all, *feature) {
+            if let Some(switch) = switch(&mut all, feature) {
                 *switch = vk::TRUE;
+            }
+            // Without this, such a device refuses the atomics of every program under GLSL's model.
+            if feature == Feature::VulkanMemoryModel {
+                all.vulkan_1_2.vulkan_memory_model_device_scope = vk::TRUE;
+                all.memory_model.vulkan_memory_model_device_scope = vk::TRUE;
+            }
+            // Vulkan 1.2 takes this extension only along with both features that replace it.
+            if feature == Feature::ViewportIndexLayer {
+                all.vulkan_1_2.shader_output_layer = vk::TRUE;
+                all.vulkan_1_2.shader_output_viewport_index = vk::TRUE;
             }
         }
         all
     }
 
     /// Adds them all to `info`, which must hold no other struct of the same features.
-    pub fn enable<'a>(&'a mut self, info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
+    ///
+    /// # Panics
+    ///
+    /// If both `info` and [`extensions`](Self::extensions) name extensions, since Vulkan takes one list.
+    pub fn enable<'a>(
+        &'a mut self,
+        mut info: vk::DeviceCreateInfo<'a>,
+    ) -> vk::DeviceCreateInfo<'a> {
+        if !self.extensions.is_empty() {
+            assert!(
+                info.enabled_extension_count == 0,
+                "push your extensions onto `DeviceFeatures::extensions`, which has the programs' own"
+            );
+            self.names.0 = self.extensions.iter().map(|name| name.as_ptr()).collect();
+            info = info.enabled_extension_names(&self.names.0);
+        }
         // ash would follow the links that an earlier call left.
         self.vulkan_1_1.p_next = ptr::null_mut();
         self.vulkan_1_2.p_next = ptr::null_mut();
         self.vulkan_1_3.p_next = ptr::null_mut();
-        info.enabled_features(&self.vulkan_1_0)
-            .push_next(&mut self.vulkan_1_1)
-            .push_next(&mut self.vulkan_1_2)
-            .push_next(&mut self.vulkan_1_3)
+        self.descriptor_indexing.p_next = ptr::null_mut();
+        self.memory_model.p_next = ptr::null_mut();
+        info = info.enabled_features(&self.vulkan_1_0);
+        if self.version >= VulkanVersion::V1_2 {
+            info = info.push_next(&mut self.vulkan_1_1).push_next(&mut self.vulkan_1_2);
+        } else {
+            if self.extensions.contains(&vk::EXT_DESCRIPTOR_INDEXING_NAME) {
+                info = info.push_next(&mut self.descriptor_indexing);
+            }
+            if self.extensions.contains(&vk::KHR_VULKAN_MEMORY_MODEL_NAME) {
+                info = info.push_next(&mut self.memory_model);
+            }
+        }
+        if self.version >= VulkanVersion::V1_3 {
+            info = info.push_next(&mut self.vulkan_1_3);
+        }
+        info
     }
 }
 
@@ -66,23 +139,62 @@ pub unsafe fn missing_features<'a>(
     device: vk::PhysicalDevice,
     features: impl IntoIterator<Item = &'a Feature>,
 ) -> Vec<Feature> {
+    // SAFETY: the caller vouches for the handles and the version.
+    unsafe { missing_features_for_vulkan(instance, device, VulkanVersion::V1_3, features) }
+}
+
+/// As [`missing_features`], for a device that will be made for `version`. A feature is missing too
+/// if it needs an extension there, and `device` does not offer that.
+///
+/// # Safety
+///
+/// `device` must belong to `instance`, and both must have `version` or a later one.
+#[allow(unsafe_code)]
+pub unsafe fn missing_features_for_vulkan<'a>(
+    instance: &ash::Instance,
+    device: vk::PhysicalDevice,
+    version: VulkanVersion,
+    features: impl IntoIterator<Item = &'a Feature>,
+) -> Vec<Feature> {
+    // SAFETY: the caller vouches for the handles.
+    let offered =
+        unsafe { instance.enumerate_device_extension_properties(device) }.unwrap_or_default();
+    let mut extensions = version.extensions(Feature::ALL);
+    extensions.retain(|name| offered.iter().any(|one| one.extension_name_as_c_str() == Ok(*name)));
+
+    // Vulkan may be asked only for the structs that the version or an offered extension has.
+    let is_1_2 = version >= VulkanVersion::V1_2;
     let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
     let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-    let mut properties =
-        vk::PhysicalDeviceProperties2::default().push_next(&mut floats).push_next(&mut subgroups);
-    let mut switches = DeviceFeatures::new([]);
-    let mut all = vk::PhysicalDeviceFeatures2::default()
-        .push_next(&mut switches.vulkan_1_2)
-        .push_next(&mut switches.vulkan_1_3);
+    let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    if is_1_2 || extensions.contains(&vk::KHR_SHADER_FLOAT_CONTROLS_NAME) {
+        properties = properties.push_next(&mut floats);
+    }
+    let mut switches = DeviceFeatures::for_vulkan(version, []);
+    let mut all = vk::PhysicalDeviceFeatures2::default();
+    if is_1_2 {
+        all = all.push_next(&mut switches.vulkan_1_2);
+    }
+    if version >= VulkanVersion::V1_3 {
+        all = all.push_next(&mut switches.vulkan_1_3);
+    }
+    if extensions.contains(&vk::EXT_DESCRIPTOR_INDEXING_NAME) {
+        all = all.push_next(&mut switches.descriptor_indexing);
+    }
+    if extensions.contains(&vk::KHR_VULKAN_MEMORY_MODEL_NAME) {
+        all = all.push_next(&mut switches.memory_model);
+    }
     // SAFETY: the caller vouches for the handles and the version.
     unsafe {
         instance.get_physical_device_properties2(device, &mut properties);
         instance.get_physical_device_features2(device, &mut all);
     }
     switches.vulkan_1_0 = all.features;
+    switches.extensions = extensions;
     missing(switches, &floats, &subgroups, features)
 }
 
+/// `switches` has the features and the extensions that the device offers.
 fn missing<'a>(
     mut switches: DeviceFeatures,
     floats: &vk::PhysicalDeviceFloatControlsProperties<'_>,
@@ -90,7 +202,15 @@ fn missing<'a>(
     features: impl IntoIterator<Item = &'a Feature>,
 ) -> Vec<Feature> {
     let has = |operations| subgroups.supported_operations.contains(operations).into();
-    let mut answer = |feature| match feature {
+    let (version, offered) = (switches.version, switches.extensions.clone());
+    let has_device_scope = switches.vulkan_1_2.vulkan_memory_model_device_scope == vk::TRUE
+        || switches.memory_model.vulkan_memory_model_device_scope == vk::TRUE;
+    let mut answer = |feature: Feature| match feature {
+        Feature::VulkanMemoryModel if !has_device_scope => vk::FALSE,
+        _ if feature.vulkan_extension(version).is_some_and(|name| !offered.contains(&name)) => {
+            vk::FALSE
+        }
+        Feature::ViewportIndexLayer | Feature::NonSemanticInfo => vk::TRUE,
         Feature::SubgroupVote => has(vk::SubgroupFeatureFlags::VOTE),
         Feature::SubgroupArithmetic => has(vk::SubgroupFeatureFlags::ARITHMETIC),
         Feature::SubgroupBallot => has(vk::SubgroupFeatureFlags::BALLOT),
@@ -114,9 +234,18 @@ fn missing<'a>(
     missing
 }
 
-/// `None` for a property, which needs no enabling.
+/// `None` for a property or a bare extension, which have no switch, and for what the version lacks.
 fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
-    let DeviceFeatures { vulkan_1_0: all, vulkan_1_2, vulkan_1_3, .. } = features;
+    let is_1_2 = features.version >= VulkanVersion::V1_2;
+    let is_1_3 = features.version >= VulkanVersion::V1_3;
+    let DeviceFeatures {
+        vulkan_1_0: all,
+        vulkan_1_2,
+        vulkan_1_3,
+        descriptor_indexing,
+        memory_model,
+        ..
+    } = features;
     Some(match feature {
         Feature::GeometryShaders => &mut all.geometry_shader,
         Feature::TessellationShaders => &mut all.tessellation_shader,
@@ -132,17 +261,26 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         Feature::TessellationAndGeometryPointSize => {
             &mut all.shader_tessellation_and_geometry_point_size
         }
-        Feature::OutputLayer => &mut vulkan_1_2.shader_output_layer,
-        Feature::SpecializedWorkgroups => &mut vulkan_1_3.maintenance4,
+        Feature::OutputLayer if is_1_2 => &mut vulkan_1_2.shader_output_layer,
+        Feature::SpecializedWorkgroups if is_1_3 => &mut vulkan_1_3.maintenance4,
         Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,
         Feature::ImageIndexing => &mut all.shader_storage_image_array_dynamic_indexing,
-        Feature::NonUniformTextureIndexing => {
+        Feature::NonUniformTextureIndexing if is_1_2 => {
             &mut vulkan_1_2.shader_sampled_image_array_non_uniform_indexing
         }
-        Feature::NonUniformImageIndexing => {
+        Feature::NonUniformImageIndexing if is_1_2 => {
             &mut vulkan_1_2.shader_storage_image_array_non_uniform_indexing
         }
-        Feature::RuntimeDescriptorArrays => &mut vulkan_1_2.runtime_descriptor_array,
+        Feature::RuntimeDescriptorArrays if is_1_2 => &mut vulkan_1_2.runtime_descriptor_array,
+        Feature::VulkanMemoryModel if is_1_2 => &mut vulkan_1_2.vulkan_memory_model,
+        Feature::NonUniformTextureIndexing => {
+            &mut descriptor_indexing.shader_sampled_image_array_non_uniform_indexing
+        }
+        Feature::NonUniformImageIndexing => {
+            &mut descriptor_indexing.shader_storage_image_array_non_uniform_indexing
+        }
+        Feature::RuntimeDescriptorArrays => &mut descriptor_indexing.runtime_descriptor_array,
+        Feature::VulkanMemoryModel => &mut memory_model.vulkan_memory_model,
         _ => return None,
     })
 }
@@ -155,10 +293,13 @@ mod tests {
     fn a_device_lacks_what_it_does_not_report() {
         let floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        assert_eq!(
-            missing(DeviceFeatures::new([]), &floats, &subgroups, Feature::ALL),
-            Feature::ALL
-        );
+        for version in VulkanVersion::ALL {
+            let mut expected = Feature::ALL.to_vec();
+            // Every device of Vulkan 1.3 takes non-semantic instructions.
+            expected.retain(|one| *one != NonSemanticInfo || *version < VulkanVersion::V1_3);
+            let bare = DeviceFeatures::for_vulkan(*version, []);
+            assert_eq!(missing(bare, &floats, &subgroups, Feature::ALL), expected);
+        }
 
         use Feature::*;
         let switches = DeviceFeatures::new(&[Float64]);

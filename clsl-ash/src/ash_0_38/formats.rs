@@ -4,49 +4,57 @@ use ash::vk::{Format, ShaderStageFlags};
 
 use clsl_types::{ImageFormat, Stages, VertexFormat};
 
+/// Vulkan's name for each format. The length makes a format without a row a compile error.
+const IMAGE_FORMATS: [(ImageFormat, Format); ImageFormat::ALL.len()] = [
+    (ImageFormat::R8Unorm, Format::R8_UNORM),
+    (ImageFormat::R8Snorm, Format::R8_SNORM),
+    (ImageFormat::R8Uint, Format::R8_UINT),
+    (ImageFormat::R8Sint, Format::R8_SINT),
+    (ImageFormat::Rg8Unorm, Format::R8G8_UNORM),
+    (ImageFormat::Rg8Snorm, Format::R8G8_SNORM),
+    (ImageFormat::Rg8Uint, Format::R8G8_UINT),
+    (ImageFormat::Rg8Sint, Format::R8G8_SINT),
+    (ImageFormat::Rgba8Unorm, Format::R8G8B8A8_UNORM),
+    (ImageFormat::Rgba8Snorm, Format::R8G8B8A8_SNORM),
+    (ImageFormat::Rgba8Uint, Format::R8G8B8A8_UINT),
+    (ImageFormat::Rgba8Sint, Format::R8G8B8A8_SINT),
+    (ImageFormat::R16Unorm, Format::R16_UNORM),
+    (ImageFormat::R16Snorm, Format::R16_SNORM),
+    (ImageFormat::R16Uint, Format::R16_UINT),
+    (ImageFormat::R16Sint, Format::R16_SINT),
+    (ImageFormat::R16Float, Format::R16_SFLOAT),
+    (ImageFormat::Rg16Unorm, Format::R16G16_UNORM),
+    (ImageFormat::Rg16Snorm, Format::R16G16_SNORM),
+    (ImageFormat::Rg16Uint, Format::R16G16_UINT),
+    (ImageFormat::Rg16Sint, Format::R16G16_SINT),
+    (ImageFormat::Rg16Float, Format::R16G16_SFLOAT),
+    (ImageFormat::Rgba16Unorm, Format::R16G16B16A16_UNORM),
+    (ImageFormat::Rgba16Snorm, Format::R16G16B16A16_SNORM),
+    (ImageFormat::Rgba16Uint, Format::R16G16B16A16_UINT),
+    (ImageFormat::Rgba16Sint, Format::R16G16B16A16_SINT),
+    (ImageFormat::Rgba16Float, Format::R16G16B16A16_SFLOAT),
+    (ImageFormat::R32Uint, Format::R32_UINT),
+    (ImageFormat::R32Sint, Format::R32_SINT),
+    (ImageFormat::R32Float, Format::R32_SFLOAT),
+    (ImageFormat::Rg32Uint, Format::R32G32_UINT),
+    (ImageFormat::Rg32Sint, Format::R32G32_SINT),
+    (ImageFormat::Rg32Float, Format::R32G32_SFLOAT),
+    (ImageFormat::Rgba32Uint, Format::R32G32B32A32_UINT),
+    (ImageFormat::Rgba32Sint, Format::R32G32B32A32_SINT),
+    (ImageFormat::Rgba32Float, Format::R32G32B32A32_SFLOAT),
+    (ImageFormat::Rgb10a2Unorm, Format::A2B10G10R10_UNORM_PACK32),
+    (ImageFormat::Rgb10a2Uint, Format::A2B10G10R10_UINT_PACK32),
+    (ImageFormat::Rg11b10Ufloat, Format::B10G11R11_UFLOAT_PACK32),
+];
+
 /// The format that an image must have to be bound as one of `format`.
 pub const fn image_format(format: ImageFormat) -> Format {
-    match format {
-        ImageFormat::R8Unorm => Format::R8_UNORM,
-        ImageFormat::R8Snorm => Format::R8_SNORM,
-        ImageFormat::R8Uint => Format::R8_UINT,
-        ImageFormat::R8Sint => Format::R8_SINT,
-        ImageFormat::Rg8Unorm => Format::R8G8_UNORM,
-        ImageFormat::Rg8Snorm => Format::R8G8_SNORM,
-        ImageFormat::Rg8Uint => Format::R8G8_UINT,
-        ImageFormat::Rg8Sint => Format::R8G8_SINT,
-        ImageFormat::Rgba8Unorm => Format::R8G8B8A8_UNORM,
-        ImageFormat::Rgba8Snorm => Format::R8G8B8A8_SNORM,
-        ImageFormat::Rgba8Uint => Format::R8G8B8A8_UINT,
-        ImageFormat::Rgba8Sint => Format::R8G8B8A8_SINT,
-        ImageFormat::R16Unorm => Format::R16_UNORM,
-        ImageFormat::R16Snorm => Format::R16_SNORM,
-        ImageFormat::R16Uint => Format::R16_UINT,
-        ImageFormat::R16Sint => Format::R16_SINT,
-        ImageFormat::R16Float => Format::R16_SFLOAT,
-        ImageFormat::Rg16Unorm => Format::R16G16_UNORM,
-        ImageFormat::Rg16Snorm => Format::R16G16_SNORM,
-        ImageFormat::Rg16Uint => Format::R16G16_UINT,
-        ImageFormat::Rg16Sint => Format::R16G16_SINT,
-        ImageFormat::Rg16Float => Format::R16G16_SFLOAT,
-        ImageFormat::Rgba16Unorm => Format::R16G16B16A16_UNORM,
-        ImageFormat::Rgba16Snorm => Format::R16G16B16A16_SNORM,
-        ImageFormat::Rgba16Uint => Format::R16G16B16A16_UINT,
-        ImageFormat::Rgba16Sint => Format::R16G16B16A16_SINT,
-        ImageFormat::Rgba16Float => Format::R16G16B16A16_SFLOAT,
-        ImageFormat::R32Uint => Format::R32_UINT,
-        ImageFormat::R32Sint => Format::R32_SINT,
-        ImageFormat::R32Float => Format::R32_SFLOAT,
-        ImageFormat::Rg32Uint => Format::R32G32_UINT,
-        ImageFormat::Rg32Sint => Format::R32G32_SINT,
-        ImageFormat::Rg32Float => Format::R32G32_SFLOAT,
-        ImageFormat::Rgba32Uint => Format::R32G32B32A32_UINT,
-        ImageFormat::Rgba32Sint => Format::R32G32B32A32_SINT,
-        ImageFormat::Rgba32Float => Format::R32G32B32A32_SFLOAT,
-        ImageFormat::Rgb10a2Unorm => Format::A2B10G10R10_UNORM_PACK32,
-        ImageFormat::Rgb10a2Uint => Format::A2B10G10R10_UINT_PACK32,
-        ImageFormat::Rg11b10Ufloat => Format::B10G11R11_UFLOAT_PACK32,
-    }
+    let (own, name) = IMAGE_FORMATS[format as usize];
+    debug_assert!(
+        own as usize == format as usize,
+        "the rows should be in the order of the formats"
+    );
+    name
 }
 
 /// The format of a vertex attribute.

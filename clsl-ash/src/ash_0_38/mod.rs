@@ -5,6 +5,7 @@
 //! | To | Use |
 //! |---|---|
 //! | choose and open a device | [`missing_features`], [`DeviceFeatures`] |
+//! | do that on Vulkan 1.1 or 1.2 | [`missing_features_for_vulkan`], [`DeviceFeatures::for_vulkan`] |
 //! | make the layouts and a descriptor pool | [`PipelineLayout`], [`SetLayout`] |
 //! | make the pipeline | [`shader_stages`], [`VertexInputState`] |
 //! | fill a descriptor set | the generated `PROGRAM::ash_0_38::GROUP::Resources`, or [`Descriptor`] |
@@ -20,7 +21,7 @@ pub use descriptor::{
     CombinedImageSampler, Descriptor, SampledImage, Sampler, StorageBuffer, StorageImage,
     StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
-pub use features::{DeviceFeatures, missing_features};
+pub use features::{DeviceFeatures, missing_features, missing_features_for_vulkan};
 pub use formats::{image_format, stage_flags, vertex_format};
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
 pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};

@@ -1,23 +1,25 @@
 //! `clsl check`.
 
+use std::path::PathBuf;
+
 use clap::Args;
-use clsl_runtime::Options;
-use clsl_types::Target;
+use clsl_runtime::Files;
 
 use crate::messages::{Failure, Messages};
-use crate::sources::{Sources, compile};
+use crate::settings::Settings;
 
-/// Check every definition, and compile every program
+/// Check every definition, and compile every program as `build` does, but write nothing
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    sources: Sources,
+    settings: Settings,
+    /// Ignored, so that the arguments of any `build` can be checked
+    #[arg(long = "out", value_name = "DIR")]
+    _out: Option<PathBuf>,
 }
 
 impl Check {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let mut library = self.sources.load(clsl_runtime::Safety::Guarded)?;
-        let names = library.programs();
-        compile(&mut library, &names, Options::new(Target::Vulkan), messages).map(drop)
+        self.settings.compile(&Files::new(), messages).map(drop)
     }
 }

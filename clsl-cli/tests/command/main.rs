@@ -3,6 +3,7 @@
 mod devices;
 mod dis;
 mod limits;
+mod options;
 mod outputs;
 mod pictures;
 mod repl;

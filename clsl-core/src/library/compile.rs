@@ -6,7 +6,7 @@ use clsl_base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
 use clsl_ir::backend;
 use clsl_ir::ir::{Binding, Module, outputs};
 use clsl_types::__private::{into_parts, program};
-use clsl_types::{Program, Stage};
+use clsl_types::{Program, Stage, Target};
 
 use super::Library;
 use crate::check::{self, Resolved, Shader};
@@ -101,6 +101,8 @@ impl Library {
             )?;
         let samplers = paired_samplers(&bare, &samplers);
         let mut parts = into_parts(bare);
+        parts.vulkan = (options.target == Target::Vulkan).then_some(options.vulkan);
+        parts.clip_space = options.clip_space;
         for (texture, sampler) in samplers {
             parts.resources.to_mut()[texture].sampler = Some(sampler);
         }

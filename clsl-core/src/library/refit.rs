@@ -192,8 +192,13 @@ fn changes<'a>(
     if old.target() == Target::WebGpu {
         changes.extend(webgpu_changes(old, new).map(|message| (whole, message)));
     }
+    // Nobody enables a property, but on an older Vulkan the host does enable its extension.
+    let version = old.vulkan_version().unwrap_or_default();
+    let extensions = version.extensions(old.features().iter().chain(enabled));
     let is_missing = |feature: &&Feature| {
-        !feature.is_property() && !old.features().contains(feature) && !enabled.contains(feature)
+        let is_free = feature.is_property()
+            && feature.vulkan_extension(version).is_none_or(|name| extensions.contains(&name));
+        !is_free && !old.features().contains(feature) && !enabled.contains(feature)
     };
     let missing: Vec<_> =
         new.features().iter().filter(is_missing).map(|one| format!("`{one}`")).collect();
@@ -238,7 +243,8 @@ impl Library {
 
     /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
     /// layout, descriptor sets and Rust types. The result has `old`'s reflection: what the source no
-    /// longer reads keeps its place.
+    /// longer reads keeps its place. It also has `old`'s version of Vulkan, clip space and memory
+    /// model, whatever `options` says of those.
     ///
     /// `enabled` are the device's features, beyond `old`'s, that the new code may need.
     ///
@@ -252,7 +258,10 @@ impl Library {
         options: impl Into<Options>,
         enabled: &[Feature],
     ) -> Result<Program, Error> {
-        let options = options.into();
+        let options = (options.into())
+            .vulkan(old.vulkan_version().unwrap_or_default())
+            .clip_space(old.clip_space())
+            .vulkan_memory_model(old.features().contains(&Feature::VulkanMemoryModel));
         let fault = |(what, message): (Named<'_>, String)| {
             Fault::new(self.span_of(what).unwrap_or_default(), message)
                 .kind(DiagnosticKind::LayoutChanged)

@@ -74,6 +74,8 @@ pub(crate) fn reflect(
         name: Cow::Owned(name.to_owned()),
         documentation: documentation(database, about).map(Cow::Owned),
         target,
+        vulkan: None,
+        clip_space: Default::default(),
         shaders: shaders().map(stage).collect(),
         workgroup_size: shaders().find_map(|shader| match shader.execution {
             Execution::Compute { workgroup_size } => Some(workgroup_size),

@@ -9,8 +9,9 @@ use clsl_types::__private::{
     SpecializationParts, StructParts, TypeRef, TypeTable, UniformParts, parts_of,
 };
 use clsl_types::{
-    Access, Binding, BindingKind, Dimension, Feature, ImageFormat, Program, SampleKind, Scalar,
-    Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
+    Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
+    Scalar, Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
+    VulkanVersion,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -71,6 +72,7 @@ macro_rules! records {
 
 variants!(
     Access,
+    ClipSpace,
     Dimension,
     Feature,
     ImageFormat,
@@ -79,13 +81,15 @@ variants!(
     Stage,
     Step,
     Target,
-    VertexFormat
+    VertexFormat,
+    VulkanVersion
 );
 
 records! {
     ProgramParts {
-        name, documentation, target, shaders, workgroup_size, patch_size, shared_size,
-        varying_count, features, inputs, groups, uniforms, resources, specializations, types,
+        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, patch_size,
+        shared_size, varying_count, features, inputs, groups, uniforms, resources,
+        specializations, types,
     }
     InputParts { name, ty, location, step, format }
     SpecializationParts { name, scalar, id, offset, default, axes, documentation }

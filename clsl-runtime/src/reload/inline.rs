@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use clsl_core::__private::inline::{Page, Position, SEMICOLON, lisp_string};
-use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenStream, TokenTree};
+use clsl_input::tokens::{Position, Ruler, glue, is_punct, split_attribute, string_code};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use super::ReloadError;
 
@@ -33,10 +33,6 @@ struct Candidate {
     line: usize,
     scope: Vec<Scope>,
     body: Group,
-}
-
-fn is_punct(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
 fn candidates(file: TokenStream) -> Vec<Candidate> {
@@ -198,94 +194,30 @@ impl Invocation {
     }
 }
 
-struct Glue {
-    page: Page,
-    /// Where the last token ended.
-    end: Option<LineColumn>,
-}
+/// Measures the tokens that proc-macro2 has read from a file's text.
+struct Lines;
 
-impl Glue {
-    fn push(&mut self, text: &str, span: Span) {
-        let start @ LineColumn { line, column } = span.start();
-        if self.end.replace(span.end()) != Some(start) {
-            self.page.move_to(Position { line, column: column + 1 });
-        }
-        self.page.write(text);
-    }
-}
-
-fn string_value(token: &TokenTree) -> Option<String> {
-    let TokenTree::Literal(literal) = token else { return None };
-    Some(litrs::StringLit::parse(literal.to_string()).ok()?.value().to_owned())
-}
-
-/// How many tokens the option or the documentation comment at the start takes.
-fn attribute(tokens: &[TokenTree]) -> Option<usize> {
-    let is_doc = |body: &Group| {
-        body.stream().into_iter().next().is_some_and(|name| name.to_string() == "doc")
-    };
-    match tokens {
-        [hash, bang, TokenTree::Group(_), ..] if is_punct(hash, '#') && is_punct(bang, '!') => {
-            Some(3)
-        }
-        [hash, TokenTree::Group(body), ..]
-            if is_punct(hash, '#') && body.delimiter() == Delimiter::Bracket && is_doc(body) =>
-        {
-            Some(2)
-        }
-        _ => None,
+impl Ruler for Lines {
+    fn measure(&self, span: Span) -> [Position; 2] {
+        [span.start(), span.end()].map(|at| Position { line: at.line, column: at.column + 1 })
     }
 }
 
 /// The text that the macro makes of `body`, or the line of what it would refuse, and why.
 fn text_of(body: &Group) -> Result<String, (usize, String)> {
-    let mut glue = Glue { page: Page::default(), end: None };
-    let mut tokens: Vec<_> = body.stream().into_iter().collect();
-    while let Some(length) = attribute(&tokens) {
-        tokens.drain(..length);
+    let tokens: Vec<_> = body.stream().into_iter().collect();
+    let mut code = &tokens[..];
+    while let Some((_, rest)) = split_attribute(code) {
+        code = rest;
     }
-    if let [literal] = &tokens[..]
-        && let Some(value) = string_value(literal)
+    if let [literal] = code
+        && let Some(text) = string_code(literal, Lines.measure(literal.span())[0])
     {
-        let quotes = literal.to_string().find('"').unwrap_or(0);
-        glue.push(&(" ".repeat(quotes + 1) + &value), literal.span());
-        return Ok(glue.page.text);
+        return Ok(text);
     }
-    let mut open = vec![(tokens.into_iter(), None)];
-    while let Some((tokens, closer)) = open.last_mut() {
-        if let Some(length) = attribute(tokens.as_slice()) {
-            tokens.nth(length - 1);
-            continue;
-        }
-        match tokens.next() {
-            Some(TokenTree::Group(group)) => {
-                let ends = [group.span_open(), group.span_close()];
-                glue.push(&ends[0].source_text().unwrap_or_default(), ends[0]);
-                open.push((
-                    group.stream().into_iter().collect::<Vec<_>>().into_iter(),
-                    Some(ends[1]),
-                ));
-            }
-            Some(token) if is_punct(&token, ';') => {
-                return Err((token.span().start().line, SEMICOLON.into()));
-            }
-            Some(token) => {
-                let text = string_value(&token)
-                    .map_or_else(|| token.to_string(), |text| lisp_string(&text));
-                glue.push(&text, token.span());
-                if let (TokenTree::Literal(_), Some(message)) =
-                    (&token, glue.page.refuse_suffix(&text))
-                {
-                    return Err((token.span().start().line, message));
-                }
-            }
-            None => {
-                closer
-                    .iter()
-                    .for_each(|span| glue.push(&span.source_text().unwrap_or_default(), *span));
-                open.pop();
-            }
-        }
+    let glued = glue(code, &Lines);
+    match glued.errors.into_iter().next() {
+        Some((span, message)) => Err((span.start().line, message)),
+        None => Ok(glued.text),
     }
-    Ok(glue.page.text)
 }

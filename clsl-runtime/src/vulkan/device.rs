@@ -8,16 +8,29 @@ use std::time::Duration;
 
 use ash::khr::portability_subset;
 use ash::vk;
-use clsl_ash::ash_0_38::{DeviceFeatures, missing_features};
-use clsl_types::Feature;
+use clsl_ash::ash_0_38::{DeviceFeatures, missing_features_for_vulkan};
+use clsl_types::{Feature, VulkanVersion};
 
 use super::error::{Error, Result, driver};
-use super::instance::{Instance, VULKAN_1_4, lists};
+use super::instance::{Instance, lists};
+use super::samples::Shaders;
+
+const VULKAN_1_4: u32 = vk::make_api_version(0, 1, 4, 0);
+
+/// The number that Vulkan gives `version`.
+fn api_version(version: VulkanVersion) -> u32 {
+    match version {
+        VulkanVersion::V1_1 => vk::API_VERSION_1_1,
+        VulkanVersion::V1_2 => vk::API_VERSION_1_2,
+        _ => vk::API_VERSION_1_3,
+    }
+}
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct DeviceOptions {
+    vulkan: VulkanVersion,
     features: Vec<Feature>,
     every_feature: bool,
     validation: bool,
@@ -33,6 +46,13 @@ impl DeviceOptions {
     /// The fastest kind of device there is, with no optional feature and no validation.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Makes the instance and the device for this version of Vulkan, which is 1.3 by default. The
+    /// device then runs programs that were compiled for this version or an older one.
+    pub fn vulkan(mut self, version: VulkanVersion) -> Self {
+        self.vulkan = version;
+        self
     }
 
     /// Requires these features, and enables them.
@@ -75,16 +95,18 @@ impl DeviceOptions {
 
 /// An open Vulkan device, which threads may share.
 ///
-/// Besides the features asked for, it enables those that Vulkan 1.4 requires of every device and
-/// that programs or the runner rely on: `shaderDemoteToHelperInvocation`,
-/// `shaderTerminateInvocation`, `shaderZeroInitializeWorkgroupMemory`, `maintenance4`,
-/// `maintenance5` and `dynamicRendering`. A Vulkan 1.3 device will do, but for drawing points.
+/// Besides the features asked for and their extensions, a device for Vulkan 1.3 enables those that
+/// every such device has and that programs rely on: `shaderDemoteToHelperInvocation`,
+/// `shaderTerminateInvocation`, `shaderZeroInitializeWorkgroupMemory` and `maintenance4`. With a
+/// driver of Vulkan 1.4 it enables `maintenance5` too. Without that, a program that draws points
+/// must set `(point-size)`.
 pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) queue: Mutex<vk::Queue>,
     pub(super) physical: Physical,
     features: Vec<Feature>,
     pub(super) instance: ManuallyDrop<Instance>,
+    pub(super) shaders: Shaders,
     pub(super) timeout: Duration,
     /// Whether a run has timed out. Nothing that the device may still be using is ever destroyed.
     pub(super) is_hung: AtomicBool,
@@ -94,25 +116,33 @@ pub(super) struct Physical {
     pub handle: vk::PhysicalDevice,
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
+    /// The version that it is used as, which may be older than its own.
+    pub version: VulkanVersion,
     name: String,
     features: Vec<Feature>,
 }
 
 impl Physical {
-    /// `None` if the device cannot take SPIR-V 1.6, or cannot both draw and compute.
-    fn describe(instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Self> {
+    /// `None` if the device is older than `version`, or cannot both draw and compute.
+    fn describe(
+        instance: &ash::Instance,
+        handle: vk::PhysicalDevice,
+        version: VulkanVersion,
+    ) -> Option<Self> {
         let properties = unsafe { instance.get_physical_device_properties(handle) };
-        if properties.api_version < vk::API_VERSION_1_3 {
+        if properties.api_version < api_version(version) {
             return None;
         }
         let families = unsafe { instance.get_physical_device_queue_family_properties(handle) };
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let queue_family = families.iter().position(|family| family.queue_flags.contains(both))?;
-        let missing = unsafe { missing_features(instance, handle, Feature::ALL) };
+        let missing =
+            unsafe { missing_features_for_vulkan(instance, handle, version, Feature::ALL) };
         Some(Self {
             handle,
             properties,
             queue_family: queue_family as u32,
+            version,
             name: properties.device_name_as_c_str().ok()?.to_string_lossy().into_owned(),
             features: Feature::ALL.iter().copied().filter(|one| !missing.contains(one)).collect(),
         })
@@ -123,7 +153,7 @@ impl Physical {
             Error::NoDriver(format!("the loader cannot list devices ({error:?})"))
         })?;
         let (named, others): (Vec<_>, Vec<_>) = (handles.into_iter())
-            .filter_map(|handle| Self::describe(instance, handle))
+            .filter_map(|handle| Self::describe(instance, handle, options.vulkan))
             .partition(|device| device.name.to_lowercase().contains(&options.name));
         let best = named.into_iter().min_by_key(|device| {
             let speed = match device.properties.device_type {
@@ -136,7 +166,7 @@ impl Physical {
         best.ok_or_else(|| {
             let names: Vec<_> = others.iter().map(|device| device.name.as_str()).collect();
             Error::NoDriver(if names.is_empty() {
-                "no device has Vulkan 1.3 or later".into()
+                format!("no device has Vulkan {} or later", options.vulkan)
             } else {
                 format!("no device is named `{}`, only {}", options.name, names.join(", "))
             })
@@ -147,27 +177,26 @@ impl Physical {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(self.queue_family)
             .queue_priorities(&[1.0])];
-        let mut features = DeviceFeatures::new(features);
-        features.vulkan_1_3 = (features.vulkan_1_3)
-            .shader_terminate_invocation(true)
-            .maintenance4(true)
-            .dynamic_rendering(true);
+        let mut features = DeviceFeatures::for_vulkan(self.version, features);
+        features.vulkan_1_3 =
+            features.vulkan_1_3.shader_terminate_invocation(true).maintenance4(true);
+        let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
         // With it a point is one pixel wide, though no shader says so.
         let mut maintenance5 =
             vk::PhysicalDeviceMaintenance5FeaturesKHR::default().maintenance5(true);
-        let mut info = features.enable(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
-        if self.properties.api_version >= VULKAN_1_4 {
+        if self.version >= VulkanVersion::V1_3 && self.properties.api_version >= VULKAN_1_4 {
             info = info.push_next(&mut maintenance5);
         }
         // A device that lacks parts of Vulkan lists this extension, which must then be enabled.
-        let extensions = [portability_subset::NAME.as_ptr()];
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
         let offered = unsafe { instance.enumerate_device_extension_properties(self.handle) };
         if lists(offered, portability_subset::NAME) {
             let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             unsafe { instance.get_physical_device_features2(self.handle, &mut all) };
-            info = info.enabled_extension_names(&extensions).push_next(&mut subset);
+            features.extensions.push(portability_subset::NAME);
+            info = info.push_next(&mut subset);
         }
+        let info = features.enable(info);
         unsafe { instance.create_device(self.handle, &info, None) }.map_err(driver)
     }
 }
@@ -180,12 +209,21 @@ impl Device {
     /// [`Error::NoDriver`] where Vulkan is not installed, and [`Error::MissingFeatures`] where no
     /// device has what `options` asks for.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
-        let instance =
-            Instance::new(options.validation || options.debug_output, options.debug_output)?;
+        // A device for Vulkan 1.3 uses 1.4 where it can, to draw points.
+        let newest = if options.vulkan >= VulkanVersion::V1_3 {
+            VULKAN_1_4
+        } else {
+            api_version(options.vulkan)
+        };
+        let validation = options.validation || options.debug_output;
+        let instance = Instance::new(newest, validation, options.debug_output)?;
         let physical = Physical::choose(&instance.raw, options)?;
         check_features(&options.features, &physical.features)?;
-        let wanted =
-            |feature: &Feature| options.every_feature || options.features.contains(feature);
+        let wanted = |feature: &Feature| {
+            options.every_feature
+                || options.features.contains(feature)
+                || *feature == Feature::NonSemanticInfo && options.debug_output
+        };
         let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
         let raw = instance.validated(|| physical.open(&instance.raw, &features))?;
         let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
@@ -195,6 +233,7 @@ impl Device {
             physical,
             features,
             instance: ManuallyDrop::new(instance),
+            shaders: Shaders::default(),
             timeout: options.timeout.unwrap_or(DeviceOptions::DEFAULT_TIMEOUT),
             is_hung: AtomicBool::new(false),
         })
@@ -203,6 +242,11 @@ impl Device {
     /// What its driver calls it.
     pub fn name(&self) -> &str {
         &self.physical.name
+    }
+
+    /// The version of Vulkan that it was made for.
+    pub fn vulkan_version(&self) -> VulkanVersion {
+        self.physical.version
     }
 
     /// The features that are enabled.

@@ -4,11 +4,12 @@ use ash::vk;
 use bytemuck::Pod;
 use clsl_types::{ImageFormat, Program, SampleKind, Stage, Step, VertexLayout};
 
+use super::attachments::Attachment;
 use super::device::Device;
 use super::error::{Error, Result, require};
 use super::image::{Image, Purpose};
 use super::job::Job;
-use super::pass::{Attachment, Pass};
+use super::pass::Pass;
 use super::samples;
 use crate::Resources;
 use crate::{Compare, Texture};
@@ -200,7 +201,7 @@ impl Draw {
         Ok(buffers)
     }
 
-    /// Makes a picture to draw into, and the image that holds the result.
+    /// Makes a picture to draw into, and the image that holds the result. Depths are left unresolved.
     fn picture(
         &self,
         job: &Job<'_>,
@@ -213,15 +214,16 @@ impl Draw {
         if kept {
             purpose.usage |= samples::USAGE;
         }
+        if purpose.depth && self.samples > 1 {
+            purpose.usage |= vk::ImageUsageFlags::SAMPLED;
+        }
         let image = job.image(&texture.clone().with_samples(self.samples), purpose)?;
-        let mut attachment = Attachment::new(job, &image, 0)?.cleared(clear);
-        if self.samples == 1 || kept {
+        let attachment = Attachment::new(job, &image, 0)?.cleared(clear);
+        if self.samples == 1 || kept || purpose.depth {
             return Ok((attachment, image));
         }
         let resolved = job.image(&texture, purpose)?;
-        let averaged = format.kind() == SampleKind::Float && !purpose.depth;
-        attachment.resolve(job.layer_view(&resolved, 0)?, averaged);
-        Ok((attachment, resolved))
+        Ok((attachment.resolved_into(job.layer_view(&resolved, 0)?), resolved))
     }
 
     fn color_picture(&self, job: &Job<'_>, format: ImageFormat) -> Result<(Attachment, Image)> {
@@ -315,7 +317,6 @@ impl Device {
             let (colors, mut images): (Vec<_>, Vec<_>) = colors.collect::<Result<_>>()?;
             let depth = draw.depth_test.map(|test| draw.depth_picture(job, test)).transpose()?;
             let (depth, depth_image) = depth.unzip();
-            images.extend(depth_image);
             job.record(&Pass {
                 program,
                 bindings: &uploaded.bindings,
@@ -325,6 +326,7 @@ impl Device {
                 depth,
                 sample_mask: u64::MAX,
             })?;
+            images.extend(depth_image.map(|image| job.first_sample(image)).transpose()?);
             let downloads: Vec<_> =
                 images.iter().map(|image| job.download(image)).collect::<Result<_>>()?;
             job.finish(&uploaded, resources)?;

@@ -8,11 +8,11 @@ use ash::ext::debug_utils;
 use ash::khr::portability_enumeration;
 use ash::prelude::VkResult;
 use ash::vk;
+use once_cell::sync::OnceCell;
 
 use super::error::{Error, Result, driver};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-pub(super) const VULKAN_1_4: u32 = vk::make_api_version(0, 1, 4, 0);
 
 thread_local! {
     /// The layer calls back on the thread at fault, so jobs that run at once keep theirs apart.
@@ -32,14 +32,20 @@ pub(super) struct Instance {
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed because the callback holds its address.
     inbox: Box<Inbox>,
-    /// Keeps the loader's library open.
-    _entry: ash::Entry,
+}
+
+/// The Vulkan loader, which stays open once it is found. A failure is tried again at the next call.
+fn loader() -> Result<&'static ash::Entry> {
+    static LOADER: OnceCell<ash::Entry> = OnceCell::new();
+    LOADER
+        .get_or_try_init(|| unsafe { ash::Entry::load() })
+        .map_err(|error| Error::NoDriver(format!("cannot open the loader: {error}")))
 }
 
 impl Instance {
-    pub fn new(validation: bool, prints: bool) -> Result<Self> {
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| Error::NoDriver(format!("cannot open the loader: {error}")))?;
+    /// `api_version` is the newest Vulkan that its devices will be used as.
+    pub fn new(api_version: u32, validation: bool, prints: bool) -> Result<Self> {
+        let entry = loader()?;
         let (mut layers, mut extensions) = (Vec::new(), Vec::new());
         if validation {
             layers.push(VALIDATION_LAYER.as_ptr());
@@ -52,7 +58,7 @@ impl Instance {
             flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
             extensions.push(portability_enumeration::NAME.as_ptr());
         }
-        let application = vk::ApplicationInfo::default().api_version(VULKAN_1_4);
+        let application = vk::ApplicationInfo::default().api_version(api_version);
         let mut info = vk::InstanceCreateInfo::default()
             .application_info(&application)
             .flags(flags)
@@ -67,8 +73,8 @@ impl Instance {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
             _ => Error::NoDriver(format!("the loader found none that starts ({error:?})")),
         })?;
-        let utilities = validation.then(|| debug_utils::Instance::new(&entry, &raw));
-        let mut instance = Self { raw, messenger: None, inbox: Box::default(), _entry: entry };
+        let utilities = validation.then(|| debug_utils::Instance::new(entry, &raw));
+        let mut instance = Self { raw, messenger: None, inbox: Box::default() };
         if let Some(utilities) = utilities {
             use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
             use vk::DebugUtilsMessageTypeFlagsEXT as Kind;
@@ -128,6 +134,10 @@ unsafe extern "system" fn collect(
         || kind == vk::DebugUtilsMessageTypeFlagsEXT::GENERAL
         || id == "WARNING-Setting-Limit-Adjusted"
     {
+        return vk::FALSE;
+    }
+    // The runner's pictures have one layer. The warning comes even where a shader names that one.
+    if id == "Undefined-Value-Layer-Written" {
         return vk::FALSE;
     }
     let message = format!("{id}: {text}");

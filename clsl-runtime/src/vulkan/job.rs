@@ -10,7 +10,7 @@ use clsl_ash::ash_0_38::ShaderStage;
 use clsl_types::Program;
 
 use super::device::{Device, check_features};
-use super::error::{Error, Result, driver};
+use super::error::{Error, Result, driver, require};
 use super::instance;
 
 /// The shape of ash's `destroy_*` methods.
@@ -41,6 +41,13 @@ impl Device {
         if self.is_hung.load(Ordering::Relaxed) {
             return Err(Error::Timeout(self.timeout));
         }
+        let (needed, own) =
+            (program.vulkan_version().unwrap_or(self.vulkan_version()), self.vulkan_version());
+        require!(
+            needed <= own,
+            "`{}` needs Vulkan {needed}, and the device is made for {own}: compile it for {own}",
+            program.name()
+        );
         check_features(program.features(), self.features())?;
         self.instance.validated(|| work(&Job::new(self)?))
     }

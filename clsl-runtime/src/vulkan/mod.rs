@@ -20,6 +20,7 @@
 // the only object that jobs share, is behind a lock.
 #![allow(unsafe_code)]
 
+mod attachments;
 mod descriptors;
 mod device;
 mod dispatch;

@@ -4,42 +4,12 @@ use ash::vk;
 use clsl_ash::ash_0_38::{SpecializationMap, VertexInputState, shader_stages};
 use clsl_types::{Program, Stage, VertexLayout};
 
+use super::attachments::Attachment;
 use super::descriptors::Bindings;
 use super::draw::{Cull, Draw, Topology};
 use super::error::Result;
-use super::image::{Image, comparison};
+use super::image::comparison;
 use super::job::Job;
-use super::samples;
-
-/// One layer of an image, to draw into.
-#[derive(Clone, Copy)]
-pub(super) struct Attachment {
-    format: vk::Format,
-    info: vk::RenderingAttachmentInfo<'static>,
-}
-
-impl Attachment {
-    pub fn new(job: &Job<'_>, image: &Image, layer: u32) -> Result<Self> {
-        let info = vk::RenderingAttachmentInfo::default()
-            .image_view(job.layer_view(image, layer)?)
-            .image_layout(vk::ImageLayout::GENERAL)
-            .load_op(vk::AttachmentLoadOp::LOAD)
-            .store_op(vk::AttachmentStoreOp::STORE);
-        Ok(Self { format: image.format, info })
-    }
-
-    pub fn cleared(self, value: vk::ClearValue) -> Self {
-        Self { info: self.info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(value), ..self }
-    }
-
-    pub fn resolve(&mut self, into: vk::ImageView, averaged: bool) {
-        use vk::ResolveModeFlags as Mode;
-        self.info = (self.info)
-            .resolve_mode(if averaged { Mode::AVERAGE } else { Mode::SAMPLE_ZERO })
-            .resolve_image_view(into)
-            .resolve_image_layout(vk::ImageLayout::GENERAL);
-    }
-}
 
 pub(super) struct Pass<'a> {
     pub program: &'a Program,
@@ -75,8 +45,9 @@ impl Job<'_> {
     pub fn record(&self, pass: &Pass<'_>) -> Result<()> {
         let (raw, commands, draw) = (self.raw, self.commands, pass.draw);
         let point = vk::PipelineBindPoint::GRAPHICS;
-        let pipeline =
-            self.graphics_pipeline(pass, self.bind(pass.program, point, pass.bindings)?)?;
+        let target = self.target(pass.colors, pass.depth, pass.area())?;
+        let layout = self.bind(pass.program, point, pass.bindings)?;
+        let pipeline = self.graphics_pipeline(pass, layout, target.render_pass)?;
         unsafe { raw.cmd_bind_pipeline(commands, point, pipeline) };
         for (slot, (_, bytes)) in (0..).zip(pass.buffers) {
             let buffer = self.buffer(bytes, vk::BufferUsageFlags::VERTEX_BUFFER)?;
@@ -87,24 +58,16 @@ impl Job<'_> {
             let buffer = self.buffer(bytemuck::cast_slice(indices), usage)?;
             unsafe { raw.cmd_bind_index_buffer(commands, buffer.handle, 0, vk::IndexType::UINT32) };
         }
-        let colors: Vec<_> = pass.colors.iter().map(|color| color.info).collect();
-        let mut info = vk::RenderingInfo::default()
-            .render_area(pass.area())
-            .layer_count(1)
-            .color_attachments(&colors);
-        if let Some(depth) = &pass.depth {
-            info = info.depth_attachment(&depth.info);
-        }
         let (instances, first) = (draw.instances.len() as u32, draw.instances.start);
         unsafe {
-            raw.cmd_begin_rendering(commands, &info);
+            raw.cmd_begin_render_pass(commands, &target.begin_info(), vk::SubpassContents::INLINE);
             if let Some(indices) = &draw.indices {
                 raw.cmd_draw_indexed(commands, indices.len() as u32, instances, 0, 0, first);
             } else {
                 let vertices = &draw.vertices;
                 raw.cmd_draw(commands, vertices.len() as u32, instances, vertices.start, first);
             }
-            raw.cmd_end_rendering(commands);
+            raw.cmd_end_render_pass(commands);
         }
         self.barrier();
         Ok(())
@@ -114,9 +77,10 @@ impl Job<'_> {
         &self,
         program: &Program,
     ) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
-        let cover = (!program.stages().contains(Stage::Vertex)).then(samples::cover).transpose()?;
+        let cover =
+            (!program.stages().contains(Stage::Vertex)).then(|| self.device.cover()).transpose()?;
         cover
-            .iter()
+            .into_iter()
             .chain([program])
             .flat_map(shader_stages)
             .map(|stage| self.shader(stage))
@@ -127,6 +91,7 @@ impl Job<'_> {
         &self,
         pass: &Pass<'_>,
         layout: vk::PipelineLayout,
+        render_pass: vk::RenderPass,
     ) -> Result<vk::Pipeline> {
         let draw = pass.draw;
         let map = SpecializationMap::new(pass.program);
@@ -165,10 +130,6 @@ impl Job<'_> {
             .color_write_mask(vk::ColorComponentFlags::RGBA);
         let unblended = vec![unblended; pass.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&unblended);
-        let color_formats: Vec<_> = pass.colors.iter().map(|color| color.format).collect();
-        let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(&color_formats)
-            .depth_attachment_format(pass.depth.map(|depth| depth.format).unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&vertex_input)
@@ -180,7 +141,7 @@ impl Job<'_> {
             .depth_stencil_state(&depth)
             .color_blend_state(&blend)
             .layout(layout)
-            .push_next(&mut rendering);
+            .render_pass(render_pass);
         self.own_pipeline(unsafe {
             self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
         })

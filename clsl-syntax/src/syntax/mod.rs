@@ -1,7 +1,6 @@
 //! Forms, and the reader and the printer that turn text into them and back.
 
 mod form;
-pub mod inline;
 mod printer;
 mod reader;
 mod recent;

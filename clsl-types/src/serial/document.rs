@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::scalars::{Number, Version};
 use crate::{
-    Access, Feature, ImageFormat, Scalar, Stage, Step, Target, TextureShape, VertexAttribute,
-    VertexFormat,
+    Access, ClipSpace, Feature, ImageFormat, Scalar, Stage, Step, Target, TextureShape,
+    VertexAttribute, VertexFormat, VulkanVersion,
 };
 
 /// Declares structs whose fields are the keys of objects.
@@ -29,12 +29,17 @@ objects! {
         name: String,
         documentation: Option<String>,
         target: Target,
+        vulkan: Option<VulkanVersion>,
+        #[serde(default)]
+        clip_space: ClipSpace,
         shaders: Vec<Shader>,
         workgroup_size: Option<[u32; 3]>,
         patch_size: Option<u32>,
         shared_size: Option<u32>,
         varying_count: Option<u32>,
         features: Vec<Feature>,
+        #[serde(default)]
+        extensions: Vec<String>,
         vertex_inputs: Vec<Input>,
         vertex_buffers: Vec<VertexBuffer>,
         blocks: Vec<Block>,

@@ -12,7 +12,7 @@ use crate::parts::{
     GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SpecializationParts, Text,
     TypeRef, UniformParts,
 };
-use crate::{Access, Layout, Target};
+use crate::{Access, Layout, Target, VulkanVersion};
 
 /// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
 const LOCATION_SIZE: usize = 64;
@@ -38,6 +38,7 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
     agree!(
         shaders,
         features,
+        extensions,
         structs,
         vertex_inputs,
         vertex_buffers,
@@ -78,6 +79,10 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         name: text(&document.name),
         documentation: document.documentation.as_deref().map(text),
         target: document.target,
+        // Before the key came, every program for Vulkan was for version 1.3.
+        vulkan: (document.target == Target::Vulkan)
+            .then(|| document.vulkan.unwrap_or(VulkanVersion::V1_3)),
+        clip_space: document.clip_space,
         shaders: shaders.collect(),
         workgroup_size: document.workgroup_size,
         patch_size: document.patch_size,

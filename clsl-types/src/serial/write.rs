@@ -26,12 +26,19 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         name: program.name().into(),
         documentation: program.documentation().map(String::from),
         target: program.target(),
+        vulkan: program.vulkan_version(),
+        clip_space: program.clip_space(),
         shaders: program.stages().iter().map(shader).collect(),
         workgroup_size: program.workgroup_size(),
         patch_size: program.patch_size(),
         shared_size: program.shared_size(),
         varying_count: program.varying_count(),
         features: program.features().into(),
+        extensions: program
+            .vulkan_extensions()
+            .iter()
+            .map(|name| name.to_string_lossy().into())
+            .collect(),
         vertex_inputs: program.vertex_inputs().map(input).collect(),
         vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),
         blocks: program.blocks().map(|one| block(program, one)).collect(),

@@ -4,24 +4,33 @@ use clsl_types::{Dimension, ImageFormat, TextureShape, VertexFormat};
 
 /// Matches each variant to its namesake.
 macro_rules! namesakes {
-    ($value:ident: $ours:ident => $theirs:ident; $($name:ident)* $(; $other:expr)?) => {
+    ($value:ident: $ours:ident => $theirs:ident; $($name:ident)* ; $other:expr) => {
         match $value {
             $($ours::$name => wgpu::$theirs::$name,)*
-            $(_ => $other,)?
+            _ => $other,
         }
     };
 }
 
 /// The format that a storage image's texture must have.
 pub const fn texture_format(format: ImageFormat) -> wgpu::TextureFormat {
-    namesakes! {
-        format: ImageFormat => TextureFormat;
+    macro_rules! table {
+        ($($name:ident)*) => { [$((ImageFormat::$name, wgpu::TextureFormat::$name)),*] };
+    }
+    // The length makes a format without a row a compile error.
+    const FORMATS: [(ImageFormat, wgpu::TextureFormat); ImageFormat::ALL.len()] = table! {
         R8Unorm R8Snorm R8Uint R8Sint Rg8Unorm Rg8Snorm Rg8Uint Rg8Sint Rgba8Unorm Rgba8Snorm
         Rgba8Uint Rgba8Sint R16Unorm R16Snorm R16Uint R16Sint R16Float Rg16Unorm Rg16Snorm
         Rg16Uint Rg16Sint Rg16Float Rgba16Unorm Rgba16Snorm Rgba16Uint Rgba16Sint Rgba16Float
         R32Uint R32Sint R32Float Rg32Uint Rg32Sint Rg32Float Rgba32Uint Rgba32Sint Rgba32Float
         Rgb10a2Unorm Rgb10a2Uint Rg11b10Ufloat
-    }
+    };
+    let (own, name) = FORMATS[format as usize];
+    debug_assert!(
+        own as usize == format as usize,
+        "the rows should be in the order of the formats"
+    );
+    name
 }
 
 /// The format of a vertex's attribute.

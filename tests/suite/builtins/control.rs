@@ -174,6 +174,7 @@ fn only_a_loop_that_asks_is_marked_for_unrolling() {
     let library = load(source, Safety::Guarded).unwrap_or_else(|error| panic!("{error}"));
     let program = library.compile("main", Target::Vulkan).expect("it was checked");
     validate(&program);
+    clsl_tests::validate_versions(&library, "main", Target::Vulkan);
     let words = program.spirv(Stage::Compute).expect("it is a compute shader");
     let module = rspirv::dr::load_words(words).expect("it is valid");
     let operands = module.all_inst_iter().flat_map(|instruction| &instruction.operands);

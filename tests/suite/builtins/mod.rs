@@ -202,13 +202,13 @@ fn source(instance: &Instance, case: &Case, unknown: usize, at: usize) -> Source
 fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
     let (mut whole, mut faults) = (Vec::new(), Vec::new());
     for &machine in machines {
-        let Machine::Device(api @ (Api::OpenGl | Api::WebGpu)) = machine else {
+        let Machine::Device(api @ (Api::OpenGl | Api::WebGpu | Api::Vulkan11)) = machine else {
             whole.push(machine);
             continue;
         };
         // WGSL has no doubles and no pairs, and must take all the other calls.
         let is_tried =
-            |call: &&Call| is_sampled(call) && (api == Api::OpenGl || !call.has_doubles_or_pairs());
+            |call: &&Call| is_sampled(call) && (api != Api::WebGpu || !call.has_doubles_or_pairs());
         let own: Vec<_> = calls.iter().filter(is_tried).cloned().collect();
         faults.extend(faults_of_all(&[machine], safety, &own));
     }
@@ -216,7 +216,7 @@ fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
 }
 
 /// `ir::operations` has every operation at every size on every API. So unless built-ins are chosen by
-/// name, the targets that take text get only scalars and threes, of a built-in that has those.
+/// name, the targets that take text, and Vulkan 1.1, get only scalars and threes, of a built-in that has those.
 fn is_sampled(call: &Call) -> bool {
     let is_odd =
         |instance: &Instance| instance.parameters.iter().all(|(shape, _)| shape.rows() % 2 == 1);

@@ -317,8 +317,12 @@ fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
         }
     }
     let module = module(api, cases);
-    let code = module.translate(api.target()).unwrap();
-    code.spirv().into_iter().for_each(|words| verdict(words).unwrap());
+    let code = module.translate(api.options()).unwrap();
+    if api == Api::Vulkan {
+        verdict(code.spirv().unwrap())
+            .and_then(|()| clsl_tests::versions_verdict(&module))
+            .unwrap();
+    }
     let host = "(define-shader host (:compute :workgroup-size (1)) (&uniform (data :uint :storage :read-write :group :frame :binding 0)))";
     let program = with_code(&api.compile_source(host, "host").unwrap(), &code);
     let actual = api
@@ -364,7 +368,7 @@ fn the_device_and_the_evaluator_agree() {
     let mut faults = Vec::new();
     for api in Api::ALL {
         let is_there = |case: &&Case| match api {
-            Api::Vulkan => true,
+            Api::Vulkan | Api::Vulkan11 => true,
             Api::OpenGl => !case.operation.keyword().starts_with("subgroup"),
             Api::WebGpu => {
                 members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use clsl::Target;
 use clsl_runtime::ir::Module;
-use clsl_tests::{read_back, text_verdict, verdict};
+use clsl_tests::{read_back, text_verdict, verdict, versions_verdict};
 
 use super::runs::check_runs;
 
@@ -59,7 +59,9 @@ fn check(name: &str, text: &str) -> Result<(), String> {
     check_runs(name, text, &module);
     read_back(&module);
     verdict(module.translate(Target::Vulkan).unwrap().spirv().unwrap())
-        .and_then(|()| if failures.is_empty() { text_verdict(&module) } else { Ok(()) })
+        .and_then(|()| {
+            if failures.is_empty() { text_verdict(&module) } else { versions_verdict(&module) }
+        })
         .map_err(|complaint| format!("{name}: {complaint}"))
 }
 

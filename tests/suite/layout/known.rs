@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use clsl::ImageFormat;
 use clsl::bytemuck::{bytes_of, cast_slice};
 use clsl_runtime::vulkan::{Draw, Resources};
-use clsl_tests::{dispatch, validate};
+use clsl_tests::{dispatch, validate_embedded};
 
 clsl::clsl! {
     (define-struct spark (at :vec3) (age :uint) (vel :vec3) (mass :float))
@@ -103,7 +103,7 @@ fn a_struct_goes_from_a_block_to_a_buffer_whole() {
         .block("material", &copy_rig::Material { source: rig.into() })
         .buffer("target", &[Rig::default()])
         .buffer("picks", &[0f32; 4]);
-    validate(&copy_rig::PROGRAM);
+    validate_embedded(&copy_rig::PROGRAM, copy_rig::SOURCE);
     let results = dispatch(&copy_rig::PROGRAM, resources, [1; 3]);
     assert_eq!(results.read::<Rig>("target").unwrap(), [rig]);
     assert_eq!(results.read::<f32>("picks").unwrap(), [204.0, 208.0, 9.0, 13.0]);
@@ -123,7 +123,7 @@ fn doubles_complex_numbers_and_pairs_go_whole() {
     let resources = Resources::new()
         .uniform("source", &PreciseStd140::from(precise))
         .buffer("target", &[Precise::default()]);
-    validate(&copy_precise::PROGRAM);
+    validate_embedded(&copy_precise::PROGRAM, copy_precise::SOURCE);
     let results = dispatch(&copy_precise::PROGRAM, resources, [1; 3]);
     assert_eq!(results.read::<Precise>("target").unwrap(), [precise]);
     assert!((f64::from(precise.pair) - 6_371_000.123).abs() < 1e-7);
@@ -133,7 +133,7 @@ fn doubles_complex_numbers_and_pairs_go_whole() {
 fn a_runtime_array_follows_its_header() {
     assert_eq!(offsets!(ProbeSetElement: pos dir uv), ([0, 16, 32], 48));
     assert_eq!((size_of::<ProbeSet>(), ProbeSet::size_for(3)), (16, 160));
-    validate(&count_probes::PROGRAM);
+    validate_embedded(&count_probes::PROGRAM, count_probes::SOURCE);
     let points: [count_probes::buffers::PointsElement; 2] =
         [[0.0; 3].into(), [1.0, 2.0, 3.0].into()];
     for size in [160, 200] {
@@ -150,14 +150,14 @@ fn one_struct_is_in_a_block_a_buffer_and_a_variable() {
     let source = RampStd140 { stops: [1.0, 2.0, 3.0].into() };
     let resources =
         Resources::new().uniform("source", &source).buffer("target", &[Ramp::default()]);
-    validate(&copy_ramp::PROGRAM);
+    validate_embedded(&copy_ramp::PROGRAM, copy_ramp::SOURCE);
     let results = dispatch(&copy_ramp::PROGRAM, resources, [1; 3]);
     assert_eq!(results.read::<Ramp>("target").unwrap(), [Ramp { stops: [2.0, 2.0, 3.0] }]);
 }
 
 #[test]
 fn a_struct_that_reaches_no_buffer_needs_no_layout() {
-    validate(&local_only::PROGRAM);
+    validate_embedded(&local_only::PROGRAM, local_only::SOURCE);
     let draw = Draw::new(1, 1).vertices(0..3).targets(&[ImageFormat::Rgba32Float]);
     let frame = clsl_tests::draw(&local_only::PROGRAM, Resources::new(), &draw);
     assert_eq!(frame.targets[0].texels::<[f32; 4]>(), [[0.5, 1.0, 0.0, 1.0]]);

@@ -24,6 +24,7 @@ fn gives(source: &str, argument: i32, expected: i32) {
         let shader = "(define-shader s (:compute :workgroup-size (1)) (&uniform (n :int :storage :read-write)) (setf n (f n)))";
         library.load_all(&[("long.clsl", source), ("shader.clsl", shader)]).unwrap();
         validate(&library.compile("s", Target::Vulkan).unwrap());
+        clsl_tests::validate_versions(&library, "s", Target::Vulkan);
         assert_eq!(library.eval(&format!("(f {argument})")).unwrap(), expected.to_string());
     });
 }

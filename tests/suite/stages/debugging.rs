@@ -1,9 +1,9 @@
 //! The option `debug`: what is printed, and the lines that a module is marked with.
 
-use clsl::{Program, Stage, Target};
+use clsl::{Program, Stage, Target, VulkanVersion};
 use clsl_runtime::vulkan::{Device, DeviceOptions};
 use clsl_runtime::{Library, Options, Resources};
-use clsl_tests::{compile_named, compile_with, disassemble, validate};
+use clsl_tests::{compile_named, compile_with, disassemble, validate, validate_versions};
 
 const PRINTS: &str =
     r#"(debug-format "~a: 100% of ~a,~%~~~a ~a" (x (workgroup-id)) (* scale (vec2 1 -2)) -3 t)"#;
@@ -34,6 +34,19 @@ fn text_arrives_through_the_validation_layer() {
     assert_eq!(printed, [0, 1].map(|id| format!("{id}: 100% of 0.500000, -1.000000,\n~-3 1")));
     assert_eq!(line_of(&program, "OpAtomicIAdd"), ("test.clsl".into(), 4));
     assert!(program.bindings().eq(compile_named(&source(PRINTS), "main").bindings()));
+}
+
+#[test]
+fn an_older_vulkan_prints_through_an_extension() {
+    for version in [VulkanVersion::V1_1, VulkanVersion::V1_2] {
+        let options = Options::new(Target::Vulkan).vulkan(version).debug(true);
+        let program = compile_with(&source(r#"(debug-format "~a" scale)"#), "main", options);
+        assert_eq!(program.vulkan_extensions(), [c"VK_KHR_shader_non_semantic_info"]);
+        let device = Device::new(&DeviceOptions::new().vulkan(version).debug_output()).unwrap();
+        let mut resources = Resources::new().uniform("scale", &0.5f32).buffer("data", &[0u32]);
+        device.dispatch(&program, &mut resources, [1; 3]).unwrap();
+        assert_eq!(device.take_debug_output(), ["0.500000"]);
+    }
 }
 
 #[test]
@@ -68,6 +81,7 @@ fn marks_stand_where_they_may_among_branches_and_loops() {
         for name in library.programs() {
             let marked = library.compile(&name, Options::new(Target::Vulkan).debug(true)).unwrap();
             validate(&marked);
+            validate_versions(&library, &name, Options::new(Target::Vulkan).debug(true));
             assert_eq!(marked.features(), compile_named(source, &name).features());
         }
     }

@@ -50,7 +50,7 @@ fn a_compare_and_swap_loop_ends_with_the_right_total() {
         }
         // WGSL has no exchange of texels.
         let texel = "(image-texel canvas (ivec2 0))";
-        for api in [Api::Vulkan, Api::OpenGl] {
+        for api in [Api::Vulkan, Api::OpenGl, Api::Vulkan11] {
             let found = draw(api, &counting(texel, &format!("(atomic-logior {texel} 0)"), first));
             assert_eq!(found, Some([count, 0, count]), "{api:?}, {first}");
         }

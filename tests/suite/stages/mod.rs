@@ -19,8 +19,8 @@ use clsl::ImageFormat;
 use clsl_core::__private::eval::CpuProgram;
 use clsl_core::Library;
 use clsl_runtime::__private::host;
-use clsl_runtime::vulkan::{Draw, Frame, Resources};
-use clsl_tests::{Api, assert_close, compile_named, device_for, draw_in_wgpu};
+use clsl_runtime::vulkan::{Draw, Frame, Resources, Topology};
+use clsl_tests::{Api, assert_close, compile_named, device_for, draw_in_wgpu, shared_device};
 
 /// One triangle over the whole picture, counter-clockwise, whose `uv` runs from 0 to 1 across it.
 const COVER: &str = "
@@ -28,30 +28,43 @@ const COVER: &str = "
   (let ((uv (vec2 (if (= (vertex-index) 2) 2.0 0) (if (= (vertex-index) 1) 2.0 0))))
     (values (vec4 (- (* 2 uv) 1) 0 1) uv)))";
 
-/// Draws the program `main`. wgpu must agree, in its pictures and its buffers.
+/// Draws the program `main`. Vulkan 1.1 and wgpu must agree, in its pictures and its buffers.
 #[track_caller]
 fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
     let program = compile_named(source, "main");
-    let mut theirs = resources.clone();
+    let given = resources.clone();
     let frame = device_for(&program)
         .draw(&program, resources, draw)
         .unwrap_or_else(|error| panic!("{error}"));
-    if let Some(program) = Api::WebGpu.compile_source(source, "main") {
-        let (targets, depth) = draw_in_wgpu(&program, &mut theirs, draw);
+    // Before version 1.4, Vulkan gives a point no size unless a shader does.
+    let has_points = source.contains(":points")
+        || source.contains(":point-mode")
+        || host::draw_parts(draw, &program).unwrap().topology == Topology::Points;
+    for api in [Api::WebGpu, Api::Vulkan11] {
+        let Some(program) = api.compile_source(source, "main") else { continue };
+        let mut theirs = given.clone();
+        let (targets, depth) = match api {
+            Api::WebGpu => draw_in_wgpu(&program, &mut theirs, draw),
+            _ if has_points => continue,
+            _ => {
+                let frame = shared_device(&program).draw(&program, &mut theirs, draw).unwrap();
+                (frame.targets, frame.depth)
+            }
+        };
         let ours = frame.targets.iter().chain(&frame.depth);
         for (theirs, ours) in targets.iter().chain(&depth).zip(ours) {
             match ours.format() {
                 ImageFormat::Rgba32Float => {
                     assert_close(&theirs.texels::<f32>(), &ours.texels::<f32>(), 1e-3)
                 }
-                _ => assert_eq!(theirs.texels::<u8>(), ours.texels::<u8>(), "in wgpu"),
+                _ => assert_eq!(theirs.texels::<u8>(), ours.texels::<u8>(), "{api:?}"),
             }
         }
         for name in program.resources().map(|resource| resource.name()) {
             assert_eq!(
                 theirs.read::<u8>(name).unwrap(),
                 resources.read::<u8>(name).unwrap(),
-                "in wgpu"
+                "{api:?}"
             );
         }
     }

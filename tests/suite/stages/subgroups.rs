@@ -19,11 +19,16 @@ fn check(form: &str, expected: impl Fn(Lane, &[Lane]) -> u32) {
     );
     let (program, mut library) = (compile_named(&source, "main"), clsl_runtime::Library::new());
     let mut results = [(); 2].map(|()| Resources::new().buffer("data", &[[0u32; 4]; 128]));
-    let [(_, in_wgpu)] = dispatch_elsewhere(&source, &results[0], [1; 3]).try_into().unwrap();
+    let [(_, in_wgpu), (_, on_oldest)] =
+        dispatch_elsewhere(&source, &results[0], [1; 3]).try_into().unwrap();
     device_for(&program).dispatch(&program, &mut results[0], [1; 3]).unwrap();
     library.load("test.clsl", &source).unwrap();
     cpu::Program::new(&library, "main").unwrap().dispatch(&mut results[1], [1; 3]).unwrap();
-    for rows in results.iter().chain([&in_wgpu]).map(|one| one.read::<[u32; 4]>("data").unwrap()) {
+    for rows in results
+        .iter()
+        .chain([&in_wgpu, &on_oldest])
+        .map(|one| one.read::<[u32; 4]>("data").unwrap())
+    {
         for (&[leader, id, size, given], i) in rows.iter().zip(0..) {
             let members = rows.iter().zip(0..).filter(|(row, _)| row[0] == leader);
             let mut subgroup: Vec<Lane> = members.map(|(row, i)| (i, row[1])).collect();

@@ -17,7 +17,7 @@ fn codes(body: &str) -> [String; 3] {
              (&uniform (canvas :uimage2d :format :r32-uint) &shared (n :uint :zeroed nil))
            (let ((i (local-invocation-index))) {body} (values)))"
     );
-    Api::ALL.map(|api| {
+    [Api::Vulkan, Api::OpenGl, Api::WebGpu].map(|api| {
         let program = api.compile_source(&source, "main").unwrap();
         let words = program.spirv(Stage::Compute).filter(|_| api == Api::Vulkan);
         words.map_or_else(|| program.source(Stage::Compute).unwrap().to_owned(), disassemble)

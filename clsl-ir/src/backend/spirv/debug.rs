@@ -15,6 +15,12 @@ pub(super) struct Debugging {
     printing_set: Id,
 }
 
+impl Debugging {
+    pub fn prints(&self) -> bool {
+        self.printing_set != NO_ID
+    }
+}
+
 impl Writer<'_> {
     fn string(&mut self, text: &str) -> Id {
         self.limit(text.len(), Limit::TEXT);

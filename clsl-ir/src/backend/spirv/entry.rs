@@ -31,7 +31,7 @@ const CAPABILITIES: [(Capability, Option<Feature>); 37] = [
     (Capability::ImageGatherExtended, Some(Feature::ImageGatherExtended)),
     (Capability::ClipDistance, Some(Feature::ClipDistances)),
     (Capability::ShaderLayer, Some(Feature::OutputLayer)),
-    (Capability::ShaderViewportIndexLayerEXT, Some(Feature::OutputLayer)),
+    (Capability::ShaderViewportIndexLayerEXT, Some(Feature::ViewportIndexLayer)),
     (Capability::VulkanMemoryModel, Some(Feature::VulkanMemoryModel)),
     (Capability::GeometryPointSize, Some(Feature::TessellationAndGeometryPointSize)),
     (Capability::TessellationPointSize, Some(Feature::TessellationAndGeometryPointSize)),
@@ -100,6 +100,9 @@ impl Writer<'_> {
         features.extend(
             (is_specialized && self.has_size_ids()).then_some(Feature::SpecializedWorkgroups),
         );
+        if self.debugging.prints() && self.version < Version::new(1, 6) {
+            features.push(Feature::NonSemanticInfo);
+        }
         if self.decorate_usage() {
             features.extend(stage.facts().stores);
         }

@@ -1,13 +1,11 @@
-//! The text of code that is written among Rust's tokens, which the macro and hot reload both make.
-#![allow(missing_docs)]
-
-pub const SEMICOLON: &str = "`;` starts no comment here, since Rust reads the rest of the line\n\
-                             help: write `//`, or put the code in a string literal or a file";
+//! Text that is written a token at a time, and how Rust's literals are spelled in it.
 
 /// A place in a Rust file. Both numbers start at 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
+    /// The line.
     pub line: usize,
+    /// The column, in characters.
     pub column: usize,
 }
 

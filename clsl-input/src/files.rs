@@ -5,35 +5,26 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-use clsl_core::__private::read_source;
-use clsl_core::{Import, Resolver};
+use clsl_base::{Import, Resolver, read_source};
 
 /// The [`Resolver`] of files: an import's path starts at the folder of the file that has it.
 ///
 /// A file keeps the name that it was first found under, however a later path spells it. Clones share
-/// what they know.
-///
-/// ```no_run
-/// use clsl_runtime::{Files, Library};
-///
-/// let (mut library, files) = (Library::new(), Files::new());
-/// library.set_resolver(files.clone());
-/// let scene = files.read("shaders/scene.clsl")?;
-/// library.load(scene.name(), &scene.text()?)?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// what they know. Give a clone to `Library::set_resolver`, and load what [`Self::read`] gives.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     folder: PathBuf,
+    /// A prefix that names leave out of their paths.
+    hidden_prefix: PathBuf,
     known: Arc<Mutex<Known>>,
 }
 
 #[derive(Debug, Default)]
 struct Known {
-    /// By canonical path.
+    /// The name of each file, by its canonical path.
     names: HashMap<PathBuf, String>,
-    /// By name.
-    folders: HashMap<String, PathBuf>,
+    /// The path that each file was first found at, by its name.
+    paths: HashMap<String, PathBuf>,
     asked: Vec<PathBuf>,
 }
 
@@ -45,7 +36,13 @@ impl Files {
 
     /// Paths in text that came from no file start at `folder`, as do those of [`Self::read`].
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), known: Arc::default() }
+        Self { folder: folder.into(), ..Self::default() }
+    }
+
+    /// Leaves `prefix` out of the names of the files that are under it.
+    #[doc(hidden)]
+    pub fn named_from(self, prefix: PathBuf) -> Self {
+        Self { hidden_prefix: prefix, ..self }
     }
 
     /// Reads a source that is to be loaded by the name that it has here.
@@ -67,26 +64,40 @@ impl Files {
     }
 
     /// The file that `path` names in the source called `importer`.
-    pub(crate) fn locate(&self, importer: &str, path: &str) -> PathBuf {
-        self.known().folders.get(importer).unwrap_or(&self.folder).join(path)
+    #[doc(hidden)]
+    pub fn locate(&self, importer: &str, path: &str) -> PathBuf {
+        let known = self.known();
+        known.paths.get(importer).and_then(|file| file.parent()).unwrap_or(&self.folder).join(path)
     }
 
     /// Treats the source called `name` as text that came from no file.
-    #[cfg(feature = "reload")]
-    pub(crate) fn forget_folder(&self, name: &str) {
-        self.known().folders.remove(name);
+    #[doc(hidden)]
+    pub fn forget_folder(&self, name: &str) {
+        self.known().paths.remove(name);
     }
 
-    pub(crate) fn open(&self, path: PathBuf) -> io::Result<Import> {
+    /// The name of the file at `path`, if it has been read, by this path or another.
+    #[doc(hidden)]
+    pub fn name_of(&self, path: &Path) -> Option<String> {
+        self.known().names.get(&fs::canonicalize(path).ok()?).cloned()
+    }
+
+    /// As [`Self::read`], of a path that does not start at the folder.
+    #[doc(hidden)]
+    pub fn open(&self, path: PathBuf) -> io::Result<Import> {
         let mut known = self.known();
         if !known.asked.contains(&path) {
             known.asked.push(path.clone());
         }
         let bytes = read_source(fs::File::open(&path)?)?;
         let identity = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        let shown = match self.hidden_prefix.as_os_str().is_empty() {
+            true => &path,
+            false => path.strip_prefix(&self.hidden_prefix).unwrap_or(&path),
+        };
         let name =
-            known.names.entry(identity).or_insert_with(|| path.display().to_string()).clone();
-        known.folders.entry(name.clone()).or_insert_with(|| path.parent().unwrap_or(&path).into());
+            known.names.entry(identity).or_insert_with(|| shown.display().to_string()).clone();
+        known.paths.entry(name.clone()).or_insert(path);
         Ok(Import::new(name, bytes))
     }
 }

@@ -3,61 +3,65 @@
 use std::ops::Range;
 use std::{iter, vec};
 
-use clsl_core::__private::inline::{Page, Position, SEMICOLON, lisp_string};
 use proc_macro2::{Delimiter, Spacing, Span, TokenTree};
 
-use crate::guess;
-use crate::options::{is_punct, visible};
-use crate::position::Ruler;
-use crate::report::{Place, Report};
-use crate::source::string_value;
+use super::page::{Page, Position, lisp_string};
+use super::{is_punct, string_value, visible};
 
-/// Each token's bytes in the text and its span, in order.
-pub struct TokenMap(Vec<(Range<usize>, Span)>);
+const SEMICOLON: &str = "`;` starts no comment here, since Rust reads the rest of the line\n\
+                         help: write `//`, or put the code in a string literal or a file";
 
-impl TokenMap {
-    /// The tokens that hold `bytes`.
-    pub fn place(&self, bytes: &Range<usize>) -> Place {
-        let first = self.0.partition_point(|(token, _)| token.end <= bytes.start);
-        let last = self.0.partition_point(|(token, _)| token.start < bytes.end).saturating_sub(1);
-        let span = |index: usize| self.0.get(index).or(self.0.last()).map(|(_, span)| *span);
-        match (span(first), span(last.max(first))) {
-            (Some(first), Some(last)) => Place::between(first, last),
-            _ => Place::at(Span::call_site()),
-        }
+/// Tells where tokens are, which alone tells `a-b` from `a - b`.
+pub trait Ruler {
+    /// The start and the end of a token.
+    fn measure(&self, span: Span) -> [Position; 2];
+
+    /// Whether the lines of those positions are the file's.
+    fn has_lines(&self) -> bool {
+        true
+    }
+
+    /// From a ruler that cannot measure: a guess, for each token of a list, of whether it touches the one before.
+    fn guess(&self, _list: &[TokenTree]) -> Option<Vec<bool>> {
+        None
     }
 }
 
+/// What [`glue`] makes.
 pub struct Glued {
-    /// Each token keeps its line and column where it can.
+    /// The code, where each token keeps its line and column if it can.
     pub text: String,
-    pub map: TokenMap,
-    /// Whether the words of a `;` comment are left in it, since nothing told where the line ends.
+    /// Each token's bytes in the text and its span, in order.
+    pub map: Vec<(Range<usize>, Span)>,
+    /// Each token that is refused, with the message.
+    pub errors: Vec<(Span, String)>,
+    /// Whether the words of a `;` comment are left in the text, since nothing told where the line ends.
     pub has_prose: bool,
 }
 
-pub fn glue(tokens: &[TokenTree], ruler: Ruler, report: &mut Report) -> Glued {
+/// Makes text of `tokens`, with a blank wherever two do not touch.
+pub fn glue(tokens: &[TokenTree], ruler: &dyn Ruler) -> Glued {
     let mut glue = Glue {
         ruler,
         page: Page::default(),
         map: Vec::new(),
         previous: None,
         commented_line: None,
-        report,
+        errors: Vec::new(),
     };
     glue.tokens(tokens.to_vec());
-    let has_prose = glue.commented_line.is_some() && ruler != Ruler::Lines;
-    Glued { text: glue.page.text, map: TokenMap(glue.map), has_prose }
+    let has_prose = glue.commented_line.is_some() && !ruler.has_lines();
+    Glued { text: glue.page.text, map: glue.map, errors: glue.errors, has_prose }
 }
 
 struct Glue<'a> {
-    ruler: Ruler,
+    ruler: &'a dyn Ruler,
     page: Page,
     map: Vec<(Range<usize>, Span)>,
     previous: Option<Previous>,
     /// The line of the last `;`, the rest of which was meant as a comment.
     commented_line: Option<usize>,
-    report: &'a mut Report,
+    errors: Vec<(Span, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +91,7 @@ impl Glue<'_> {
                 Some((token, guessed)) => self.leaf(&token, guessed),
                 None => {
                     if let Some((text, span)) = *closer {
-                        self.push(text, span, false, false);
+                        self.push(text, span, false, None);
                     }
                     open.pop();
                 }
@@ -99,7 +103,7 @@ impl Glue<'_> {
     fn list(
         &self,
         tokens: impl IntoIterator<Item = TokenTree>,
-    ) -> vec::IntoIter<(TokenTree, bool)> {
+    ) -> vec::IntoIter<(TokenTree, Option<bool>)> {
         let (mut rest, mut code) = (visible(tokens).into_iter(), Vec::new());
         while !rest.as_slice().is_empty() {
             match doc_comment(rest.as_slice()) {
@@ -107,8 +111,8 @@ impl Glue<'_> {
                 None => code.extend(rest.next()),
             }
         }
-        let guesses = if self.ruler == Ruler::Blind { guess::touches(&code) } else { Vec::new() };
-        let guesses = guesses.into_iter().chain(iter::repeat(false));
+        let guesses = self.ruler.guess(&code).unwrap_or_default();
+        let guesses = guesses.into_iter().map(Some).chain(iter::repeat(None));
         code.into_iter().zip(guesses).collect::<Vec<_>>().into_iter()
     }
 
@@ -120,27 +124,25 @@ impl Glue<'_> {
         }
         let [start, end] = self.ruler.measure(token.span());
         if is_semicolon && self.commented_line.replace(start.line) != Some(start.line) {
-            self.report.error(Place::at(token.span()), SEMICOLON.into());
+            self.errors.push((token.span(), SEMICOLON.into()));
         }
-        is_semicolon || (self.ruler == Ruler::Lines && self.commented_line == Some(end.line))
+        is_semicolon || (self.ruler.has_lines() && self.commented_line == Some(end.line))
     }
 
-    fn leaf(&mut self, token: &TokenTree, guessed: bool) {
+    fn leaf(&mut self, token: &TokenTree, guessed: Option<bool>) {
         let text = string_value(token).map_or_else(|| token.to_string(), |text| lisp_string(&text));
         let joint = matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
         self.push(&text, token.span(), joint, guessed);
         if let (TokenTree::Literal(_), Some(message)) = (token, self.page.refuse_suffix(&text)) {
-            self.report.error(Place::at(token.span()), message);
+            self.errors.push((token.span(), message));
         }
     }
 
-    fn push(&mut self, text: &str, span: Span, joint: bool, guessed: bool) {
+    fn push(&mut self, text: &str, span: Span, joint: bool, guessed: Option<bool>) {
         let ends @ [start, _] = self.ruler.measure(span);
         let touches = self.previous.replace(Previous { ends, joint }).is_some_and(|previous| {
-            match self.ruler {
-                Ruler::Blind => guessed,
-                _ => previous.ends[1] == start || (previous.joint && previous.ends == ends),
-            }
+            guessed
+                .unwrap_or(previous.ends[1] == start || (previous.joint && previous.ends == ends))
         });
         if !touches {
             self.page.move_to(start);

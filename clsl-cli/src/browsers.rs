@@ -1,0 +1,36 @@
+//! Refuses the extensions of WGSL that wgpu has and browsers lack.
+
+use clsl_types::{Feature, Program};
+
+use crate::messages::Failure;
+
+/// For each extension: the feature that a program reports, what the source has, and what to write.
+const EXTENSIONS: [(Feature, &str, &str); 4] = [
+    (Feature::VertexStores, "writes storage in a vertex shader", "write it in a compute shader"),
+    (Feature::EarlyTests, "has `:early-tests`", "remove the option"),
+    (Feature::CoherentBuffers, "has a `:coherent` buffer", "use atomics, or a second dispatch"),
+    (Feature::TextureAtomics, "has an atomic on a texel", "keep the numbers in a storage buffer"),
+];
+
+/// Fails with a line for each extension that each program uses.
+pub fn check(programs: &[Program]) -> Result<(), Failure> {
+    let mut lines = Vec::new();
+    for program in programs {
+        let mut refuse = |what: &str, help: &str| {
+            lines.push(format!(
+                "`{}` {what}, which wgpu takes and browsers do not: {help}",
+                program.name()
+            ));
+        };
+        for (feature, what, help) in EXTENSIONS {
+            if program.features().contains(&feature) {
+                refuse(what, help);
+            }
+        }
+        for array in program.resources().filter(|resource| resource.is_array()) {
+            let what = format!("has the array of textures `{}`", array.name());
+            refuse(&what, "use one texture with layers, such as a `:sampler2d-array`");
+        }
+    }
+    if lines.is_empty() { Ok(()) } else { Err(Failure::Other(lines.join("\n"))) }
+}

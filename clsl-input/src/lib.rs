@@ -1,0 +1,10 @@
+//! Gets shader source for the compiler, which reads nothing itself: from files, and from Rust's tokens.
+//!
+//! The macros and hot reload both use this crate, so that a reload compiles the text that the macro
+//! would. Depend on `clsl` or `clsl-runtime`: anything here may change in any release.
+
+mod files;
+#[cfg(feature = "tokens")]
+pub mod tokens;
+
+pub use files::Files;

@@ -1,0 +1,108 @@
+//! The pictures of one draw, as a render pass and a framebuffer, which every version of Vulkan has.
+
+use ash::vk;
+
+use super::error::Result;
+use super::image::Image;
+use super::job::Job;
+
+/// One layer of an image, to draw into.
+#[derive(Clone, Copy)]
+pub(super) struct Attachment {
+    view: vk::ImageView,
+    format: vk::Format,
+    samples: u32,
+    /// What it starts as. With `None`, it keeps its texels.
+    clear: Option<vk::ClearValue>,
+    /// Where the samples of a colour are resolved to.
+    resolved: Option<vk::ImageView>,
+}
+
+impl Attachment {
+    pub fn new(job: &Job<'_>, image: &Image, layer: u32) -> Result<Self> {
+        let (view, samples) = (job.layer_view(image, layer)?, image.description.samples);
+        Ok(Self { view, format: image.format, samples, clear: None, resolved: None })
+    }
+
+    pub fn cleared(self, value: vk::ClearValue) -> Self {
+        Self { clear: Some(value), ..self }
+    }
+
+    pub fn resolved_into(self, view: vk::ImageView) -> Self {
+        Self { resolved: Some(view), ..self }
+    }
+
+    fn description(&self) -> vk::AttachmentDescription {
+        use vk::AttachmentLoadOp as Load;
+        vk::AttachmentDescription::default()
+            .format(self.format)
+            .samples(vk::SampleCountFlags::from_raw(self.samples))
+            .load_op(if self.clear.is_some() { Load::CLEAR } else { Load::LOAD })
+            .store_op(vk::AttachmentStoreOp::STORE)
+            .initial_layout(vk::ImageLayout::GENERAL)
+            .final_layout(vk::ImageLayout::GENERAL)
+    }
+}
+
+/// A render pass of one subpass, and what beginning it takes.
+pub(super) struct Target {
+    pub render_pass: vk::RenderPass,
+    framebuffer: vk::Framebuffer,
+    area: vk::Rect2D,
+    clear_values: Vec<vk::ClearValue>,
+}
+
+impl Target {
+    pub fn begin_info(&self) -> vk::RenderPassBeginInfo<'_> {
+        vk::RenderPassBeginInfo::default()
+            .render_pass(self.render_pass)
+            .framebuffer(self.framebuffer)
+            .render_area(self.area)
+            .clear_values(&self.clear_values)
+    }
+}
+
+impl Job<'_> {
+    pub fn target(
+        &self,
+        colors: &[Attachment],
+        depth: Option<Attachment>,
+        area: vk::Rect2D,
+    ) -> Result<Target> {
+        let mut all = Vec::new();
+        let mut refer = |attachment: Option<Attachment>| {
+            let index = attachment.map_or(vk::ATTACHMENT_UNUSED, |_| all.len() as u32);
+            all.extend(attachment);
+            vk::AttachmentReference { attachment: index, layout: vk::ImageLayout::GENERAL }
+        };
+        let resolved = |color: &Attachment| {
+            color.resolved.map(|view| Attachment { view, samples: 1, clear: None, ..*color })
+        };
+        let drawn: Vec<_> = colors.iter().map(|color| refer(Some(*color))).collect();
+        let resolves: Vec<_> = colors.iter().map(|color| refer(resolved(color))).collect();
+        let depth = refer(depth);
+        let subpasses = [vk::SubpassDescription::default()
+            .pipeline_bind_point(vk::PipelineBindPoint::GRAPHICS)
+            .color_attachments(&drawn)
+            .resolve_attachments(&resolves)
+            .depth_stencil_attachment(&depth)];
+        let descriptions: Vec<_> = all.iter().map(Attachment::description).collect();
+        let info =
+            vk::RenderPassCreateInfo::default().attachments(&descriptions).subpasses(&subpasses);
+        let render_pass = unsafe { self.raw.create_render_pass(&info, None) };
+        let render_pass = self.own(render_pass, ash::Device::destroy_render_pass)?;
+
+        let views: Vec<_> = all.iter().map(|attachment| attachment.view).collect();
+        let info = vk::FramebufferCreateInfo::default()
+            .render_pass(render_pass)
+            .attachments(&views)
+            .width(area.extent.width)
+            .height(area.extent.height)
+            .layers(1);
+        let framebuffer = unsafe { self.raw.create_framebuffer(&info, None) };
+        let framebuffer = self.own(framebuffer, ash::Device::destroy_framebuffer)?;
+        let clear_values =
+            all.iter().map(|attachment| attachment.clear.unwrap_or_default()).collect();
+        Ok(Target { render_pass, framebuffer, area, clear_values })
+    }
+}

@@ -1,0 +1,113 @@
+//! Names each refusal that a test may meet, with what a program must have to deserve it.
+//!
+//! The manual lists the same. The cause is looked for in the program's SPIR-V for Vulkan 1.3, which no
+//! other back end has a part in. So a target fails if it gives a known refusal to a program without the
+//! cause. Refusals of sizes are not here: the tests that meet them expect them by their messages.
+
+use clsl::{Target, VulkanVersion};
+use clsl_runtime::{DiagnosticKind, Error, Options};
+use clsl_spirv::read::{Ids, Module};
+
+use crate::versions::Translate;
+
+struct Refusal {
+    target: Target,
+    /// How its message starts.
+    message: &'static str,
+    /// Each of these must be found in the SPIR-V's text. One is found if some line has, in order, all the
+    /// words of any of its alternatives, which `|` separates. A word that ends in `*` is a prefix.
+    cause: &'static [&'static str],
+}
+
+const fn glsl(message: &'static str, cause: &'static [&'static str]) -> Refusal {
+    Refusal { target: Target::OpenGl, message, cause }
+}
+
+const fn wgsl(message: &'static str, cause: &'static [&'static str]) -> Refusal {
+    Refusal { target: Target::WebGpu, message, cause }
+}
+
+const PRINTS: &str = "OpExtInstImport \"NonSemantic.DebugPrintf\"";
+const DESCRIPTOR_ARRAY: &str =
+    "OpTypePointer UniformConstant %_arr_* | OpTypePointer UniformConstant %_runtimearr_*";
+const FENCE: &str = "OpMemoryBarrier";
+
+#[rustfmt::skip]
+const REFUSALS: &[Refusal] = &[
+    glsl("GLSL 4.50 has no subgroups", &["OpCapability GroupNonUniform*"]),
+    glsl("GLSL for OpenGL cannot print", &[PRINTS]),
+    glsl("OpenGL 4.5 cannot index an array of textures or images freely", &[DESCRIPTOR_ARRAY]),
+    glsl("OpenGL gives a texture one sampler, and this is its second pairing", &["OpTypeSampler", "OpSampledImage"]),
+    glsl("GLSL cannot compare with an array of cubes by `:ddx` and `:ddy`", &["OpTypeImage Cube 1 1 0", "OpImageSampleDrefExplicitLod Grad*"]),
+    wgsl("WGSL has no doubles", &["OpTypeFloat 64 | (:var :double"]),
+    wgsl("WGSL cannot keep float pairs exact", &["OpDecorate NoContraction"]),
+    wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
+    wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
+    wgsl("WGSL has no `debug-format`", &[PRINTS]),
+    wgsl("WGSL has no array of textures in a group with a uniform block", &[DESCRIPTOR_ARRAY]),
+    wgsl("WGSL has no coherent access to an image", &["OpDecorate Coherent", "OpTypeImage 2"]),
+    wgsl("WGSL has no loop that never ends, in a shader with a barrier", &["OpLoopMerge", "OpControlBarrier"]),
+    wgsl("WGSL has no texture of the shape of", &[
+        // After the dimension come: whether it has depths, is an array, is multisampled, and is for storage (2).
+        "OpTypeImage Buffer | OpTypeImage 1D 1 0 0 1 | OpTypeImage 1D 1 0 1 | OpTypeImage 1D 1 0 2 \
+         | OpTypeImage Cube 2 | OpTypeImage 2D 0 1 1 1 | OpTypeImage 2D 0 1 2",
+    ]),
+    wgsl("WGSL has no built-in `point-size`", &["BuiltIn PointSize"]),
+    wgsl("WGSL has no built-in `point-coord`", &["BuiltIn PointCoord"]),
+    wgsl("WGSL has no built-in `layer`", &["BuiltIn Layer"]),
+    wgsl("WGSL has no built-in `sample-position`", &["BuiltIn SamplePosition"]),
+    wgsl("WGSL has no built-in `helper-invocation", &["BuiltIn HelperInvocation | OpIsHelperInvocationEXT"]),
+    wgsl("WGSL has no built-in `subgroup-invocation-id` in a workgroup of several rows", &["BuiltIn SubgroupLocalInvocationId"]),
+    wgsl("WGSL has no built-in `memory-barrier", &[FENCE]),
+    wgsl("WGSL has no built-in `group-memory-barrier`", &[FENCE]),
+    wgsl("WGSL has no built-in that samples a texture of integers", &["OpTypeImage %int | OpTypeImage %uint", "OpImageSample*"]),
+    wgsl("WGSL has no built-in that samples a 1D texture with", &["OpTypeImage 1D", "OpImageSample* Bias* | OpImageSample* Grad* | OpImageSample* ConstOffset | OpImageSample* Lod|ConstOffset"]),
+    wgsl("WGSL has no built-in that compares depths with", &["OpImageSampleDref* Bias* | OpImageSampleDref* Grad* | OpImageSampleDref* Lod*"]),
+    wgsl("WGSL has no built-in that gives what a texel held before an atomic", &["OpImageTexelPointer"]),
+    wgsl("WGSL has no built-in that tells the level", &["OpImageQueryLod"]),
+    wgsl("WGSL has no built-in that interpolates an input at a chosen place", &["OpExtInst InterpolateAt*"]),
+];
+
+/// Whether `line` has the words of `pattern`, in their order.
+fn has_words(line: &str, pattern: &str) -> bool {
+    let mut words = line.split_whitespace();
+    pattern.split_whitespace().all(|wanted| {
+        words.any(|word| {
+            wanted.strip_suffix('*').map_or(word == wanted, |prefix| word.starts_with(prefix))
+        })
+    })
+}
+
+/// Fails unless `error` is a named refusal of `target`, and what `translate` makes for Vulkan has its cause.
+/// `ir` is the text of a module that was written by hand, whose unused variables SPIR-V leaves out.
+pub(crate) fn expect_refusal(
+    target: Target,
+    error: &Error,
+    options: Options,
+    translate: Translate<'_>,
+    ir: &str,
+) -> Result<(), String> {
+    let first = &error.diagnostics()[0];
+    let is_named =
+        |one: &&Refusal| one.target == target && first.message().starts_with(one.message);
+    let refusal =
+        REFUSALS.iter().find(is_named).filter(|_| first.kind() == DiagnosticKind::Unsupported);
+    let refusal =
+        refusal.ok_or_else(|| format!("{error}\nno such refusal of {target} is expected"))?;
+    let modules = translate(options.target(Target::Vulkan).vulkan(VulkanVersion::V1_3))
+        .map_err(|error| error.to_string())?;
+    let mut text = ir.to_owned();
+    for words in modules {
+        text +=
+            &Module::from_words(&words).map_err(|error| error.to_string())?.disassemble(Ids::Named);
+    }
+    let is_found = |cause: &str| {
+        cause.split(" | ").any(|pattern| text.lines().any(|line| has_words(line, pattern)))
+    };
+    match refusal.cause.iter().find(|cause| !is_found(cause)) {
+        Some(cause) => {
+            Err(format!("{text}\n{error}\n{target} refuses too much: the program has no `{cause}`"))
+        }
+        None => Ok(()),
+    }
+}

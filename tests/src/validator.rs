@@ -1,0 +1,80 @@
+//! Has Khronos's validator check SPIR-V.
+//!
+//! The suite validates each module for several versions of Vulkan. So the validator's library is used
+//! where there is one, in place of its command, and no module is checked twice.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeSet;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ptr;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use clsl::bytemuck::cast_slice;
+use libloading::{Library, library_filename};
+
+use crate::tools;
+
+/// `spv_diagnostic_t`.
+#[repr(C)]
+struct Diagnostic {
+    position: [usize; 3],
+    message: *const c_char,
+}
+
+// SAFETY: its initialisers ask nothing of the program that loads it.
+static LIBRARY: LazyLock<Option<Library>> =
+    LazyLock::new(|| unsafe { Library::new(library_filename("SPIRV-Tools-shared")) }.ok());
+
+/// What is wrong with a module in `environment`, such as `vulkan1.1`, if anything.
+pub(crate) fn validate(words: &[u32], environment: &str) -> Result<(), String> {
+    static PASSED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+    let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((words, environment));
+    if passed().contains(&hash) {
+        return Ok(());
+    }
+    match &*LIBRARY {
+        Some(library) => {
+            call(library, words, environment).expect("SPIRV-Tools should have its C interface")?
+        }
+        None => drop(tools::pipe("spirv-val", &["--target-env", environment], cast_slice(words))?),
+    }
+    passed().insert(hash);
+    Ok(())
+}
+
+fn call(
+    library: &Library,
+    words: &[u32],
+    environment: &str,
+) -> Result<Result<(), String>, libloading::Error> {
+    type Context = *mut c_void;
+    type Validate = extern "C" fn(Context, *const u32, usize, &mut *mut Diagnostic) -> c_int;
+    let name = CString::new(environment).expect("a name should hold no NUL");
+    // SAFETY: each type is that of the function's declaration in libspirv.h, and the context and the
+    // diagnostic are used only until they are destroyed.
+    unsafe {
+        let mut number = 0;
+        let parse = library
+            .get::<extern "C" fn(*const c_char, &mut c_int) -> bool>(b"spvParseTargetEnv")?;
+        assert!(parse(name.as_ptr(), &mut number), "SPIRV-Tools should know {environment}");
+        let context = library.get::<extern "C" fn(c_int) -> Context>(b"spvContextCreate")?(number);
+        let mut diagnostic = ptr::null_mut();
+        let status = library.get::<Validate>(b"spvValidateBinary")?(
+            context,
+            words.as_ptr(),
+            words.len(),
+            &mut diagnostic,
+        );
+        let message = diagnostic
+            .as_ref()
+            .map(|one| CStr::from_ptr(one.message).to_string_lossy().into_owned());
+        library.get::<extern "C" fn(*mut Diagnostic)>(b"spvDiagnosticDestroy")?(diagnostic);
+        library.get::<extern "C" fn(Context)>(b"spvContextDestroy")?(context);
+        Ok(match status {
+            0 => Ok(()),
+            _ => Err(format!("spirv-val, for {environment}: {}", message.unwrap_or_default())),
+        })
+    }
+}

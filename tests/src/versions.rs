@@ -1,0 +1,107 @@
+//! Compiles a test's program for the older versions of Vulkan and under Vulkan's memory model, and
+//! validates each module for its own version.
+
+use clsl::{Program, Source, Target, VulkanVersion};
+use clsl_runtime::{Error, Library, Options, ir};
+use rspirv::spirv::{Decoration, Op, StorageClass};
+
+use crate::refusals::expect_refusal;
+use crate::{tools, validator};
+
+/// Makes the modules of a program, or of one stage's IR.
+pub(crate) type Translate<'a> = &'a dyn Fn(Options) -> Result<Vec<Vec<u32>>, Error>;
+
+pub(crate) fn modules_of_program(
+    library: &Library,
+    name: &str,
+    options: Options,
+) -> Result<Vec<Vec<u32>>, Error> {
+    let program = library.compile(name, options)?;
+    Ok(program.stages().iter().filter_map(|stage| program.spirv(stage)).map(Vec::from).collect())
+}
+
+pub(crate) fn modules_of_ir(module: &ir::Module, options: Options) -> Result<Vec<Vec<u32>>, Error> {
+    Ok(module.translate(options)?.spirv().into_iter().map(Vec::from).collect())
+}
+
+/// Validates the program `name` for each version of Vulkan, and under both memory models if they differ for it.
+#[track_caller]
+pub fn validate_versions(library: &Library, name: &str, options: impl Into<Options>) {
+    if let Err(complaint) =
+        verdict(options.into(), &|options| modules_of_program(library, name, options))
+    {
+        panic!("in `{name}`:\n{complaint}");
+    }
+}
+
+/// Validates a program that a macro embedded, and its `source` as [`validate_versions`] does.
+#[track_caller]
+pub fn validate_embedded(program: &Program, source: Source) {
+    crate::validate(program);
+    let library = Library::from_source(source).expect("the macro took this source");
+    validate_versions(&library, program.name(), Target::Vulkan);
+}
+
+/// As [`validate_versions`], of a module of the IR.
+pub fn versions_verdict(module: &ir::Module) -> Result<(), String> {
+    verdict(Target::Vulkan.into(), &|options| modules_of_ir(module, options))
+}
+
+fn verdict(options: Options, translate: Translate<'_>) -> Result<(), String> {
+    for version in VulkanVersion::ALL {
+        let options = options.target(Target::Vulkan).vulkan(*version);
+        let modules = match translate(options) {
+            Ok(modules) => modules,
+            Err(error) => {
+                expect_refusal(Target::Vulkan, &error, options, translate, "")?;
+                continue;
+            }
+        };
+        modules.iter().try_for_each(|words| check(words, *version))?;
+        if modules.iter().any(|words| depends_on_memory_model(words)) {
+            let modules =
+                translate(options.vulkan_memory_model(true)).map_err(|error| error.to_string())?;
+            modules.iter().try_for_each(|words| check(words, *version))?;
+        }
+    }
+    Ok(())
+}
+
+/// The validator's name for what a program for `version` must be valid in.
+pub(crate) fn environment(version: VulkanVersion) -> String {
+    match version {
+        // It takes the same SPIR-V, and has more rules.
+        VulkanVersion::V1_3 => "vulkan1.4".into(),
+        older => format!("vulkan{older}"),
+    }
+}
+
+fn check(words: &[u32], version: VulkanVersion) -> Result<(), String> {
+    validator::validate(words, &environment(version))
+        .map_err(|complaint| format!("{}\n{complaint}", tools::disassemble(words)))
+}
+
+/// Whether a module has a barrier, an atomic, a shared variable, or something coherent or volatile.
+fn depends_on_memory_model(words: &[u32]) -> bool {
+    let atomics = Op::AtomicLoad as u32..=Op::AtomicXor as u32;
+    let mut rest = &words[5..];
+    while let Some(first) = rest.first() {
+        let (instruction, after) = rest.split_at((first >> 16) as usize);
+        let depends = match (Op::from_u32(first & 0xFFFF), &instruction[1..]) {
+            (Some(Op::ControlBarrier | Op::MemoryBarrier), _) => true,
+            (Some(Op::Variable), [_, _, class, ..]) => *class == StorageClass::Workgroup as u32,
+            (Some(Op::Decorate), [_, decoration]) => {
+                matches!(
+                    Decoration::from_u32(*decoration),
+                    Some(Decoration::Coherent | Decoration::Volatile)
+                )
+            }
+            _ => atomics.contains(&(first & 0xFFFF)),
+        };
+        if depends {
+            return true;
+        }
+        rest = after;
+    }
+    false
+}
