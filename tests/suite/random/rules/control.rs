@@ -132,6 +132,8 @@ fn bindings(generator: &mut Generator, name: &str, wanted: &[Type]) -> Option<Fo
         let fresh = generator.scope.variables.pop();
         let variable = shadowed.or(fresh)?;
         let bound = &variable.name;
+        // The new variable is in no buffer, so no atomic can change it.
+        generator.scope.in_memory.retain(|(name, ..)| name != bound);
         if is_declared {
             declarations += &format!("[ (declare (type {ty} {bound}))]");
         }
