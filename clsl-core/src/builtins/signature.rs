@@ -147,7 +147,7 @@ fn complex_of(ty: Type) -> Type {
 }
 
 fn is_complex(ty: Type) -> bool {
-    ty.scalar().is_some_and(Scalar::is_complex)
+    matches!(ty.scalar(), Some(scalar) if scalar.is_complex())
 }
 
 impl Pattern {
@@ -224,15 +224,11 @@ impl Signature {
             return None;
         }
         // The commonest call has values of one type, all where `T` may stand.
-        if let [first, rest @ ..] = arguments
-            && let Some(ty) = first.ty()
-            && rest.iter().all(|argument| argument.ty() == Some(ty))
-            && self.parameters.iter().all(|pattern| matches!(pattern, Pattern::T | Pattern::Spread))
-        {
+        if let Some(ty) = self.sole_type(arguments) {
             return self.over.contains(ty).then_some(ty);
         }
-        let t = if self.over == NO_T { Type::VOID } else { self.infer(arguments, forms)? };
-        let fit = |(pattern, argument): (&Pattern, &Argument)| match argument.single {
+        let t = if matches!(self.over, NO_T) { Type::VOID } else { self.infer(arguments, forms)? };
+        let fit = |pattern: &Pattern, argument: &Argument| match argument.single {
             Single::Value(typed) => pattern.takes(t, typed.ty),
             Single::Literal(literal) => {
                 let ty = pattern.literal_type(t, || forms.number(literal));
@@ -241,13 +237,40 @@ impl Signature {
                 loosely || fits(forms, literal, ty)
             }
         };
-        self.parameters.iter().zip(arguments).all(fit).then_some(t)
+        let mut pending = (self.parameters, arguments);
+        while let ([pattern, patterns @ ..], [argument, rest @ ..]) = pending {
+            if !fit(pattern, argument) {
+                return None;
+            }
+            pending = (patterns, rest);
+        }
+        Some(t)
+    }
+
+    /// The type of the arguments, if they all have that one and each stands where `T` may.
+    fn sole_type(&self, mut arguments: &[Argument]) -> Option<Type> {
+        let [Argument { single: Single::Value(Typed { ty, .. }), .. }, ..] = *arguments else {
+            return None;
+        };
+        let mut patterns = self.parameters;
+        while let (
+            [Pattern::T | Pattern::Spread, later @ ..],
+            [Argument { single: Single::Value(typed), .. }, rest @ ..],
+        ) = (patterns, arguments)
+            && typed.ty == ty
+        {
+            patterns = later;
+            arguments = rest;
+        }
+        if arguments.is_empty() { Some(ty) } else { None }
     }
 
     fn infer(&self, arguments: &[Argument], forms: &Forms) -> Option<Type> {
         let (mut found, mut count, mut has_literals) = (None::<Type>, None::<Type>, false);
         let mut mask = None;
-        for (pattern, argument) in self.parameters.iter().zip(arguments) {
+        let mut pending = (self.parameters, arguments);
+        while let ([pattern, patterns @ ..], [argument, rest @ ..]) = pending {
+            pending = (patterns, rest);
             match (pattern, argument.ty()) {
                 (Pattern::T, Some(ty)) => return self.over.contains(ty).then_some(ty),
                 (Pattern::Spread | Pattern::Component, Some(ty)) => {
@@ -301,7 +324,7 @@ impl Signature {
                 lower.fit(literal, ty, argument.form)?
             }
         };
-        Ok(if pattern == Pattern::Spread { lower.spread(typed, t) } else { typed })
+        Ok(if matches!(pattern, Pattern::Spread) { lower.spread(typed, t) } else { typed })
     }
 
     /// As in "`(dot T T)` gives scalar, where T is a vector of `:float` or `:double`".

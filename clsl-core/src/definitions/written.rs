@@ -45,8 +45,7 @@ impl<'a> Written<'a> {
     pub fn plain_name(self, form: Form, what: &str) -> Result<Symbol, Fault> {
         let is_plain = |name: &Symbol| {
             !matches!(*name, known::NIL | known::T)
-                && !self.name(*name).starts_with([':', '&'])
-                && !self.name(*name).ends_with(':')
+                && !matches!(self.name(*name).as_bytes(), [b':' | b'&', ..] | [.., b':'])
         };
         self.forms.symbol(form).filter(is_plain).ok_or_else(|| {
             let help = match self.forms.symbol(form) {

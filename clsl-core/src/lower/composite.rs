@@ -68,8 +68,10 @@ impl Lower<'_> {
     /// A scalar as a vector of `ty` with it in each component, or a real as a complex number.
     #[inline]
     pub fn spread(&mut self, value: Typed, ty: Type) -> Typed {
+        if value.ty == ty {
+            return value;
+        }
         match ty.scalar() {
-            _ if value.ty == ty => value,
             Some(Scalar::Pair) => self.by_part(ty, |_, _| value),
             Some(Scalar::Complex | Scalar::DoubleComplex) => {
                 let zero = self.zero(value.ty);

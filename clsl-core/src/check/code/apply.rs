@@ -319,9 +319,15 @@ impl Checker<'_> {
         ty: Type,
         operands: &[Typed],
     ) -> Typed {
-        let mut values = [Value::literal(0); 6];
-        values.iter_mut().zip(operands).for_each(|(value, operand)| *value = operand.value);
-        let result = self.lower.raw(op, ty, &values[..operands.len()]);
+        let result = match operands {
+            [a] => self.lower.raw(op, ty, &[a.value]),
+            [a, b] => self.lower.raw(op, ty, &[a.value, b.value]),
+            _ => {
+                let mut values = [Value::literal(0); 6];
+                values.iter_mut().zip(operands).for_each(|(value, operand)| *value = operand.value);
+                self.lower.raw(op, ty, &values[..operands.len()])
+            }
+        };
         if op.stages() != Stages::ALL {
             self.restrict(op.stages(), row, form);
             self.context.uses.collective |= op.is_collective();
