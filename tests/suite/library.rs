@@ -165,3 +165,22 @@ fn a_variable_of_the_printer_cannot_be_defined() {
     assert_eq!(fault.message(), "macro code has no way to change `*print-base*`");
     assert_eq!(fault.location().unwrap().form(), "*print-base*");
 }
+
+/// Each of the standard library's hash tables has a seed of its own, so an order that leaked would show.
+#[test]
+fn the_same_source_gives_the_same_code_each_time() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../benches/workloads");
+    for name in ["blur", "matmul", "nbody", "pbr", "scan", "sdf"] {
+        let text = std::fs::read_to_string(format!("{folder}/{name}.clsl")).unwrap();
+        let compile = || {
+            let mut library = Library::new();
+            library.load(name, &text).unwrap();
+            Target::ALL
+                .iter()
+                .map(|target| library.compile(name, *target).unwrap())
+                .collect::<Vec<_>>()
+        };
+        let first = compile();
+        assert!((0..3).all(|_| compile() == first), "{name}");
+    }
+}

@@ -24,6 +24,7 @@ mod stages;
 mod stored;
 mod targets;
 mod textures;
+mod tidy;
 mod ui_cases;
 mod versions;
 mod wgpu;
