@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use clsl_core::{Library, Target};
+use clsl_core::{Library, Options, Target};
 use cpu_time::ThreadTime;
 
 use crate::{Result, discard, memory};
@@ -29,7 +29,7 @@ fn main(body: &str) -> String {
     shader("main", "", body)
 }
 
-const SHAPES: [Shape; 15] = [
+const SHAPES: [Shape; 18] = [
     ("functions", |count| {
         each(count, |i| format!("(define-function f{i} ((n :int)) (if (< n {i}) (* n n) (- n))) "))
             + &main(&each(count, |i| format!("(incf sum (f{i} n))")))
@@ -86,6 +86,19 @@ const SHAPES: [Shape; 15] = [
         let uniforms = each(count, |i| format!("(u{i} :int)"));
         shader("main", &uniforms, &each(count, |i| format!("(incf sum u{i})")))
     }),
+    ("atomic slots", |count| {
+        let body = each(count, |i| format!("(atomic-incf (counts-c{i} counts))"));
+        format!("(define-struct counts {})", each(count, |i| format!("(c{i} :int)")))
+            + &shader("main", "(counts counts :storage :read-write)", &body)
+    }),
+    ("textures", |count| {
+        let body = each(count, |i| format!("(incf sum (x (texture-size t{i})))"));
+        shader("main", &each(count, |i| format!("(t{i} :sampler2d)")), &body)
+    }),
+    ("buffers", |count| {
+        let uniforms = each(count, |i| format!("(b{i} (:array :int) :storage :read)"));
+        shader("main", &uniforms, &each(count, |i| format!("(incf sum (aref b{i} n))")))
+    }),
     ("macros", |count| {
         each(count, |i| format!("(define-macro m{i} (form) `(+ ,form {i}))"))
             + &main(&each(count, |i| format!("(incf sum (m{i} n))")))
@@ -116,19 +129,19 @@ const SESSIONS: [Shape; 3] = [
     }),
 ];
 
-fn compile(source: &str) -> Result<()> {
+fn compile(source: &str, options: Options) -> Result<()> {
     let mut library = Library::new();
     library.load("scaling.clsl", source)?;
     let mut programs = library.programs();
     if programs.is_empty() {
         programs.push("main".to_owned());
     }
-    Ok(programs.iter().try_for_each(|name| library.compile(name, Target::Vulkan).map(discard))?)
+    Ok(programs.iter().try_for_each(|name| library.compile(name, options).map(discard))?)
 }
 
 /// What is given the sources.
 enum Subject {
-    Library,
+    Library(Options),
     /// `clsl check`, in a release build.
     Command(PathBuf),
     /// rustc, checking a crate that includes the source. This is the folder of a debug build.
@@ -171,9 +184,10 @@ impl Subject {
     /// The CPU seconds and the peak bytes of one run.
     fn cost(&self, source: &str) -> Result<[f64; 2]> {
         let program = match self {
-            Self::Library => {
-                let (bytes, start) = (memory::peak(&|| compile(source))?, ThreadTime::now());
-                compile(source)?;
+            &Self::Library(options) => {
+                let (bytes, start) =
+                    (memory::peak(&|| compile(source, options))?, ThreadTime::now());
+                compile(source, options)?;
                 return Ok([start.elapsed().as_secs_f64(), bytes as f64]);
             }
             Self::Command(built) => {
@@ -200,14 +214,14 @@ impl Subject {
         let runs = match self {
             Self::Command(_) => 20,
             Self::Repl(_) => 5,
-            Self::Library | Self::Macro(_) => 1,
+            Self::Library(_) | Self::Macro(_) => 1,
         };
         cost_of(&program, folder.path(), runs)
     }
 }
 
-/// Of the library, unless the first word is `command`, `macro` or `repl`; and of the shapes whose
-/// names have one of the other words, or of all.
+/// Times the library for Vulkan, unless the first word is `opengl`, `webgpu`, `command`, `macro` or `repl`.
+/// It times the shapes whose names have one of the other words, or all of them.
 pub fn report(words: &[String]) -> Result<()> {
     let (subject, words) = match words.split_first().map(|(first, rest)| (first.as_str(), rest)) {
         Some(("command", rest)) => {
@@ -215,10 +229,14 @@ pub fn report(words: &[String]) -> Result<()> {
         }
         Some(("macro", rest)) => (Subject::Macro(build("clsl", "dev", "debug")?), rest),
         Some(("repl", rest)) => (Subject::Repl(build("clsl-cli", "dev", "debug")?), rest),
-        _ => (Subject::Library, words),
+        Some(("opengl", rest)) => {
+            (Subject::Library(Options::new(Target::OpenGl).strip(true)), rest)
+        }
+        Some(("webgpu", rest)) => (Subject::Library(Target::WebGpu.into()), rest),
+        _ => (Subject::Library(Target::Vulkan.into()), words),
     };
     let (small, rounds) = match subject {
-        Subject::Library => (400, 15),
+        Subject::Library(_) => (400, 15),
         Subject::Command(_) => (400, 2),
         Subject::Macro(_) | Subject::Repl(_) => (100, 2),
     };
@@ -229,6 +247,14 @@ pub fn report(words: &[String]) -> Result<()> {
             continue;
         }
         let sources = [source(small), source(small * 10)];
+        // A target has limits of its own, such as WGSL's on the clauses of a `cond`.
+        if let Subject::Library(options) = subject
+            && options != Target::Vulkan.into()
+            && let Err(refusal) = compile(&sources[1], options)
+        {
+            println!("{name:24} {}", refusal.to_string().lines().next().unwrap_or_default());
+            continue;
+        }
         let mut least = [[f64::INFINITY; 2]; 2];
         for _ in 0..rounds {
             for (source, [seconds, bytes]) in sources.iter().zip(&mut least) {

@@ -58,6 +58,6 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 pub mod __private {
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::parts::*;
-    pub use crate::targets::for_browsers;
+    pub use crate::targets::{BindingNumbers, for_browsers};
     pub use alloc::borrow::Cow;
 }

@@ -1,6 +1,7 @@
 //! Where OpenGL and WebGPU bind what a program has, and how OpenGL is given its specializations.
 
 use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 
@@ -20,6 +21,26 @@ fn class(binding: Binding) -> Option<usize> {
 fn number_of(wanted: Binding, mut all: impl Iterator<Item = (Binding, u32)>) -> Option<u32> {
     let place = |one: Binding| (one.group(), one.number());
     all.find(|(one, _)| place(*one) == place(wanted)).map(|(_, number)| number)
+}
+
+/// A number for each of some bindings, for code that looks up all of them.
+pub struct BindingNumbers(BTreeMap<(u32, u32), u32>);
+
+impl BindingNumbers {
+    /// Indexes a list such as [`Program::binding_points`].
+    pub fn new(all: impl Iterator<Item = (Binding, u32)>) -> Self {
+        Self(all.map(|(binding, number)| ((binding.group(), binding.number()), number)).collect())
+    }
+
+    /// The number of the binding that has this number in this group.
+    pub fn at(&self, group: u32, number: u32) -> Option<u32> {
+        self.0.get(&(group, number)).copied()
+    }
+
+    /// The number of `binding`.
+    pub fn of(&self, binding: Binding) -> Option<u32> {
+        self.at(binding.group(), binding.number())
+    }
 }
 
 /// `source`, which is the WGSL of a program that has `features`, as a browser takes it.

@@ -23,7 +23,7 @@ usage: cargo xtask TASK
   fuzz [SECONDS [TARGET...]]
                        fuzz each target, or those named, for 600 seconds or so many
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
-  bench scaling [command|macro|repl] [WORD...]
+  bench scaling [opengl|webgpu|command|macro|repl] [WORD...]
                        time sources of two sizes, one ten times the other
   bench profile COUNT  compile each workload COUNT times with clsl alone, for a profiler
   bench gpu            time the compute workloads on a device, as each compiler builds them

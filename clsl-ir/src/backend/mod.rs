@@ -2,8 +2,6 @@
 //!
 //! [`translate`] first runs the transforms that the target's profile needs, so a back end only prints.
 
-#[cfg(any(feature = "opengl", feature = "webgpu"))]
-mod bindings;
 #[cfg(feature = "opengl")]
 mod glsl;
 pub mod spirv;

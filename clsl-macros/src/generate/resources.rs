@@ -1,5 +1,6 @@
 //! Writes each group's `Resources`: a field for each thing to bind, in an API's own types.
 
+use clsl_types::__private::BindingNumbers;
 use clsl_types::{Binding, BindingKind, Dimension, Group, Program};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
@@ -142,9 +143,9 @@ fn wgpu_resources(
 ) -> TokenStream {
     let (api, wgpu) = (quote!(#root::wgpu_31), quote!(#root::wgpu_31::wgpu));
     let (mut fields, mut entries) = (TokenStream::new(), Vec::new());
+    let samplers = BindingNumbers::new(program.sampler_bindings());
     for member in members {
-        let (Member { name, docs, binding, .. }, sampler) =
-            (member, program.sampler_binding(member.binding));
+        let (Member { name, docs, binding, .. }, sampler) = (member, samplers.of(member.binding));
         let (ty, resources) = wgpu_field(&api, member, sampler.is_some());
         fields.extend(quote!(#docs pub #name: #ty,));
         for (number, resource) in [binding.number()].into_iter().chain(sampler).zip(resources) {

@@ -5,10 +5,19 @@ use alloc::vec::Vec;
 
 use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
+use crate::targets::BindingNumbers;
 use crate::{
     Binding, BindingKind, Block, Layout, Program, Resource, Specialization, Stage, Struct, Target,
     VertexInput, VertexLayout,
 };
+
+/// The numbers that only one target gives to bindings.
+struct Numbers {
+    /// OpenGL's binding points.
+    points: Option<BindingNumbers>,
+    /// The bindings of WebGPU's samplers.
+    samplers: Option<BindingNumbers>,
+}
 
 pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
     let shader = |stage| stored::Shader {
@@ -19,8 +28,14 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         source: program.source(stage).map(String::from),
         spirv: program.spirv(stage).map(Vec::from),
     };
+    let numbers = &Numbers {
+        points: (program.target() == Target::OpenGl)
+            .then(|| BindingNumbers::new(program.binding_points())),
+        samplers: (program.target() == Target::WebGpu)
+            .then(|| BindingNumbers::new(program.sampler_bindings())),
+    };
     let layout =
-        |entries: Vec<Binding>| entries.into_iter().map(|one| binding(program, one)).collect();
+        |entries: Vec<Binding>| entries.into_iter().map(|one| binding(numbers, one)).collect();
     Document {
         format_version: Version,
         name: program.name().into(),
@@ -41,8 +56,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
             .collect(),
         vertex_inputs: program.vertex_inputs().map(input).collect(),
         vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),
-        blocks: program.blocks().map(|one| block(program, one)).collect(),
-        resources: program.resources().map(|one| resource(program, one)).collect(),
+        blocks: program.blocks().map(|one| block(program, numbers, one)).collect(),
+        resources: program.resources().map(|one| resource(numbers, one)).collect(),
         layouts: program.layout_entries().into_iter().map(layout).collect(),
         structs: program.structs().map(structure).collect(),
         fixed_groups: (program.groups().filter(|group| group.is_fixed()))
@@ -83,7 +98,7 @@ fn vertex_buffer(layout: VertexLayout) -> stored::VertexBuffer {
     stored::VertexBuffer { stride, step, attributes: attributes.into_owned() }
 }
 
-fn block(program: &Program, block: Block<'_>) -> stored::Block {
+fn block(program: &Program, numbers: &Numbers, block: Block<'_>) -> stored::Block {
     let uniforms = block.uniforms().map(|uniform| stored::Uniform {
         name: uniform.name().into(),
         r#type: uniform.ty().to_string(),
@@ -99,8 +114,8 @@ fn block(program: &Program, block: Block<'_>) -> stored::Block {
         group: block.group().name().into(),
         set: block.group().set(),
         binding: block.binding().map(Binding::number),
-        point: only_for(Target::OpenGl, program, || match block.binding() {
-            Some(binding) => program.binding_point(binding),
+        point: numbers.points.as_ref().and_then(|points| match block.binding() {
+            Some(binding) => points.of(binding),
             None => program.push_binding_point(),
         }),
         size: block.size(),
@@ -108,13 +123,13 @@ fn block(program: &Program, block: Block<'_>) -> stored::Block {
     }
 }
 
-fn resource(program: &Program, resource: Resource<'_>) -> stored::Resource {
+fn resource(numbers: &Numbers, resource: Resource<'_>) -> stored::Resource {
     let contents = matches!(resource.kind(), BindingKind::StorageBuffer(_)).then(|| resource.ty());
     stored::Resource {
         name: resource.name().into(),
         r#type: resource.ty().to_string(),
         group: resource.group().name().into(),
-        binding: binding(program, resource.binding()),
+        binding: binding(numbers, resource.binding()),
         array: resource.is_array(),
         sampler: resource.parts.sampler,
         size: contents.map(|ty| ty.size(Layout::Std430)),
@@ -123,12 +138,12 @@ fn resource(program: &Program, resource: Resource<'_>) -> stored::Resource {
     }
 }
 
-fn binding(program: &Program, binding: Binding) -> stored::Binding {
+fn binding(numbers: &Numbers, binding: Binding) -> stored::Binding {
     stored::Binding {
         set: binding.group(),
         binding: binding.number(),
-        point: only_for(Target::OpenGl, program, || program.binding_point(binding)),
-        sampler_binding: only_for(Target::WebGpu, program, || program.sampler_binding(binding)),
+        point: numbers.points.as_ref().and_then(|points| points.of(binding)),
+        sampler_binding: numbers.samplers.as_ref().and_then(|samplers| samplers.of(binding)),
         stages: binding.stages().iter().collect(),
         dynamic: binding.is_dynamic(),
         count: binding.count(),
@@ -141,10 +156,6 @@ fn binding(program: &Program, binding: Binding) -> stored::Binding {
             BindingKind::Image(shape, format, access) => Kind::Image { shape, format, access },
         },
     }
-}
-
-fn only_for(target: Target, program: &Program, number: impl Fn() -> Option<u32>) -> Option<u32> {
-    (program.target() == target).then(number).flatten()
 }
 
 fn by_layout<T>(measure: impl Fn(Layout) -> T) -> ByLayout<T> {

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
+use clsl_types::__private::BindingNumbers;
 use clsl_types::{
     Access, Binding, BindingKind, Feature, ImageFormat, Program, SampleKind, Stage, TextureShape,
 };
@@ -92,16 +93,18 @@ impl<'a> LayoutEntries<'a> {
     /// Those of `program`. A texture of floats is filterable, a sampler that is apart filters, and an
     /// array whose length the host chooses has one element.
     pub fn new(program: &'a Program) -> Self {
+        let samplers = BindingNumbers::new(program.sampler_bindings());
+        let arrays = program.resources().filter(|one| one.is_array());
+        let lengths = arrays.map(|one| (one.binding(), one.binding().count().unwrap_or(1)));
+        let lengths = BindingNumbers::new(lengths);
         let entries = |binding: Binding| {
-            let is_array =
-                program.resources().any(|one| one.binding() == binding && one.is_array());
             let own = BindGroupLayoutEntry {
                 binding: binding.number(),
                 visibility: visibility(program, binding),
                 ty: binding_type(program, binding),
-                count: NonZeroU32::new(binding.count().unwrap_or(1)).filter(|_| is_array),
+                count: lengths.of(binding).and_then(NonZeroU32::new),
             };
-            let paired = match (binding.kind(), program.sampler_binding(binding)) {
+            let paired = match (binding.kind(), samplers.of(binding)) {
                 (BindingKind::Texture(shape), Some(binding)) => Some(BindGroupLayoutEntry {
                     binding,
                     ty: sampler(shape.shadow, shape.kind == SampleKind::Float),

@@ -6,6 +6,7 @@
 //! | `;; PROFILE... has: TEXT` | this text in the result, with each run of white space as one space |
 //! | `;; PROFILE... lacks: TEXT` | that the result does not have it |
 //! | `;; PROFILE... keeps it` | that the result is the module itself |
+//! | `;; PROFILE refuses it: MESSAGE` | that error |
 //!
 //! The profiles are `1.1`, `1.2`, `1.3`, `opengl` and `webgpu`.
 
@@ -58,6 +59,11 @@ fn each_transform_keeps_what_a_module_computes() {
         assert!(check_runs(&name, &text, &before) > 0, "{name} has no run");
         let mut shapes = 0;
         for (profile, options) in profiles() {
+            let refusal = format!(";; {profile} refuses it: ");
+            if let Some(wanted) = text.lines().find_map(|line| line.strip_prefix(&refusal)) {
+                assert_eq!(before.transformed(options).unwrap_err().diagnostics()[0].message(), wanted);
+                continue;
+            }
             let after = before.transformed(options).unwrap();
             after.verify().unwrap_or_else(|error| panic!("{name}, for {profile}: {error}"));
             read_back(&after);

@@ -76,7 +76,7 @@ impl Writer<'_> {
     }
 
     fn point(&self, at: Binding) -> u32 {
-        self.points.get(&at).copied().unwrap_or(at.number)
+        self.points.at(at.group, at.number).unwrap_or(at.number)
     }
 
     fn declare_global(&mut self, global: &Global, name: &str) -> Printed {

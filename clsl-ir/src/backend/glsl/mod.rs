@@ -14,11 +14,12 @@ mod types;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clsl_base::{FastMap, Id};
+use clsl_types::__private::BindingNumbers;
 use clsl_types::Program;
 
+use super::Options;
 use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
-use super::{Options, bindings};
-use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
+use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
 use crate::types::{Space, Type};
 
 /// The keywords and built-in functions that are in lower case, as every name that we print is. Last
@@ -43,7 +44,7 @@ struct Writer<'a> {
     globals: Vec<String>,
     functions: Vec<String>,
     /// The binding point of each resource.
-    points: FastMap<Binding, u32>,
+    points: BindingNumbers,
     /// The statements that give GLSL's signed outputs the values of our unsigned ones.
     handover: String,
 }
@@ -79,7 +80,7 @@ impl Stages {
             zeros: FastMap::default(),
             globals,
             functions,
-            points: bindings::by_binding(&mut layout.binding_points()),
+            points: BindingNumbers::new(layout.binding_points()),
             handover: String::new(),
         }
         .write()

@@ -48,7 +48,7 @@ impl Writer<'_> {
 
     /// A module of the IR by itself has no reflection, and its own resources are all that there are.
     fn sampler_number(&self, at: Binding) -> u32 {
-        self.sampler_numbers.get(&at).copied().unwrap_or_else(|| {
+        self.sampler_numbers.at(at.group, at.number).unwrap_or_else(|| {
             let (mut last, mut earlier) = (at.number, 0);
             for (_, global) in self.module.globals.iter() {
                 if let Role::Uniform(own) | Role::Storage(own, _) | Role::Handle(own, _) =

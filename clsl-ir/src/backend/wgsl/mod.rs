@@ -22,11 +22,12 @@ mod types;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clsl_base::{FastMap, Id};
+use clsl_types::__private::BindingNumbers;
 use clsl_types::{Access, Feature, Program};
 
 use super::text::{Dialect, Expression, Names, Operand, Printed};
-use super::{Code, Error, Options, bindings};
-use crate::ir::{Binding, Constant, EntryPoint, Function, Global, Instruction, Module, Value};
+use super::{Code, Error, Options};
+use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Value};
 use crate::transform::Findings;
 use crate::types::{Space, Type};
 
@@ -103,7 +104,7 @@ impl Stages {
             globals,
             conversions: HashMap::new(),
             forms: stored::Forms::new(module),
-            sampler_numbers: bindings::by_binding(&mut layout.sampler_bindings()),
+            sampler_numbers: BindingNumbers::new(layout.sampler_bindings()),
             places,
             samplers: FastMap::default(),
             inputs: functions::inputs(module),
@@ -149,7 +150,7 @@ struct Writer<'a> {
     conversions: HashMap<stored::Stored, String>,
     forms: stored::Forms<'a>,
     /// The binding number of the sampler of each texture that has one.
-    sampler_numbers: FastMap<Binding, u32>,
+    sampler_numbers: BindingNumbers,
     /// The pointers of this function into memory that is spelled otherwise, by their text.
     places: HashMap<String, memory::Place>,
     /// The sampler of each texture that this function puts together with one.
