@@ -57,6 +57,8 @@ pub struct Generator {
     /// Roughly how many forms the one being made may hold. Below zero its parts are leaves.
     size: i32,
     names: u32,
+    /// Whether any of the program's variables lies in a buffer or in shared memory.
+    has_memory: bool,
 }
 
 const EDGES: [i32; 10] = [i32::MIN, i32::MAX, -1, 31, 32, 33, -32, 65536, 0x1234_5678, -1000];
@@ -64,7 +66,7 @@ const EDGES: [i32; 10] = [i32::MIN, i32::MAX, -1, 31, 32, 33, -32, 65536, 0x1234
 impl Program {
     pub fn new(seed: u64) -> Self {
         let (random, scope) = (Rng::with_seed(seed), Scope::default());
-        let mut generator = Generator { random, scope, size: 6, names: 0 };
+        let mut generator = Generator { random, scope, size: 6, names: 0, has_memory: false };
         let (name, mut definitions) = (format!("program-{seed}"), Vec::new());
         for index in 0..generator.pick(&[0, 0, 1, 2]) {
             let gives = generator.any_values();
@@ -119,6 +121,7 @@ impl Generator {
         let names: String =
             in_memory.iter().map(|(name, place)| format!("({name} {place})")).collect();
         self.scope.has_hash = true;
+        self.has_memory = !in_memory.is_empty();
         self.size = self.random.i32(8..40);
         let ty = self.any_type();
         let mut body = vec![self.statement(), rules::observed(ty, self.value(ty))];
@@ -197,6 +200,21 @@ impl Generator {
         let made = make(self);
         self.scope = outer;
         made
+    }
+
+    /// Makes a form that writes to no buffer and no shared variable.
+    ///
+    /// `aref` reads those after its index, and a variable before. SBCL has only variables here.
+    pub fn leaving_memory(&mut self, make: impl FnOnce(&mut Self) -> Form) -> Form {
+        self.scoped(|generator| {
+            if generator.has_memory {
+                // Any of these may stand for a place in memory, or assign one.
+                generator.scope.variables.iter_mut().for_each(|one| one.assignable = false);
+                generator.scope.functions.clear();
+                generator.scope.in_memory.clear();
+            }
+            make(generator)
+        })
     }
 
     /// The parameters and the body of a function.

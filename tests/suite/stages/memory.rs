@@ -47,6 +47,17 @@ fn a_barrier_may_depend_on_what_the_workgroup_reads_together() {
 }
 
 #[test]
+fn an_element_of_memory_is_read_after_its_index_and_one_of_a_variable_before() {
+    let source = "(define-shader main (:compute :workgroup-size (1))
+            (&uniform (data (:array :uint) :storage :read-write) &shared (pair :uvec2))
+          (let ((own (uvec2 0)))
+            (setf (aref data 0) (aref data (1- (setf (aref data 1) 2)))
+                  (aref data 2) (aref pair (setf (y pair) 1))
+                  (aref data 3) (aref own (setf (y own) 1)))))";
+    assert_eq!(run(source, [1; 3], &[9; 4]), [2, 2, 1, 0]);
+}
+
+#[test]
 fn the_cpu_stops_at_a_shared_variable_with_no_value() {
     let code = on_cpu(
         "(define-shader main (:compute :workgroup-size (1)) (&shared (sum :uint :zeroed nil)) (incf sum))",

@@ -80,6 +80,10 @@ pub fn part(generator: &mut Generator, base: Form, whole: Type, ty: Type, usage:
             let name = generator.pick(&["x", "y", "z", "w"][..count]);
             (form!("({name} $)", base), element)
         }
+        Step::Element if usage == Use::Read => {
+            let index = generator.leaving_memory(|generator| index(generator, count));
+            (form!("(aref $ $)", base, index), element)
+        }
         Step::Element => (form!("(aref $ $)", base, index(generator, count)), element),
         Step::Swizzle => swizzle(generator, base, whole, ty, usage),
         Step::Accessor | Step::SlotValue => {
