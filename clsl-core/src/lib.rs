@@ -6,15 +6,19 @@ mod builtins;
 mod check;
 mod definitions;
 mod expand;
+#[warn(clippy::wildcard_enum_match_arm)]
 mod interface;
 mod library;
+#[warn(clippy::wildcard_enum_match_arm)]
 mod link;
 mod load;
+#[warn(clippy::wildcard_enum_match_arm)]
 mod lower;
 mod manual;
 mod options;
 #[cfg(feature = "ir")]
 mod toolkit;
+#[warn(clippy::wildcard_enum_match_arm)]
 mod types;
 
 use clsl_syntax::{lisp, number, syntax};

@@ -6,6 +6,7 @@
 //! This crate is internal, and may change in any release. The public face of the IR is the module `ir`
 //! of `clsl-runtime`.
 #![allow(missing_docs, reason = "only clsl's own crates read it")]
+#![cfg_attr(not(test), warn(clippy::wildcard_enum_match_arm))]
 
 pub mod analysis;
 pub mod backend;

@@ -1,4 +1,5 @@
 //! The functions that change the kind of a number.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_ir::ir::Op;
 
@@ -79,7 +80,13 @@ fn truncate_to(lower: &mut Lower, call: &Call) -> Typed {
 fn truncate_literal(real: Real, scalar: Scalar) -> f64 {
     let (low, high) = match scalar {
         Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
-        _ => (0.0, u32::MAX.into()),
+        Scalar::Bool
+        | Scalar::Uint
+        | Scalar::Float
+        | Scalar::Double
+        | Scalar::Pair
+        | Scalar::Complex
+        | Scalar::DoubleComplex => (0.0, u32::MAX.into()),
     };
     // Only a number far outside the range is too large to divide exactly.
     let whole = Rounding::Truncate.divide(real, Real::integer(1)).map_or(real, |(whole, _)| whole);

@@ -75,7 +75,7 @@ pub(crate) fn link_function(
     }
     let linked = |uniform| match copier.globals.get(&database.catalog.uniforms[uniform].global)? {
         Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
-        _ => None,
+        Linked::Constant(_) | Linked::Axes(_) => None,
     };
     let globals = routine.uses.all_uniforms(&database.catalog).into_iter().map(linked).collect();
     let mut entry = Function::new(clsl_base::known::MAIN);
@@ -168,7 +168,15 @@ impl<'a> Copier<'a> {
                 let element = self.ty(types.arrays[id].element);
                 self.to.types.array(element, types.arrays[id].length)
             }
-            _ => {
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Struct(_)
+            | TypeKind::Pointer(..) => {
                 let copy = |member: &Member| {
                     Member::new(member.name.map(|name| self.name(name)), self.ty(member.ty))
                 };
@@ -202,7 +210,9 @@ impl<'a> Copier<'a> {
         }
         let copy = match data {
             ConstantData::Zero => self.to.constants.zero(ty),
-            _ => self.to.constants.composite(ty, &parts),
+            ConstantData::Scalar(_) | ConstantData::Composite { .. } => {
+                self.to.constants.composite(ty, &parts)
+            }
         };
         self.parts.give(parts);
         self.constants.insert(id, copy);
@@ -234,6 +244,7 @@ impl<'a> Copier<'a> {
         function.to
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn instruction(
         &mut self,
         function: &mut Renumbering,

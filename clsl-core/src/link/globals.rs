@@ -91,7 +91,7 @@ impl Copier<'_> {
         let axes = self.shader.map_or([None; 3], |shader| shader.specialized_size);
         axes.map(|axis| match self.global(self.database.catalog.uniforms[axis?].global) {
             Linked::Whole(global) => Some(global),
-            _ => None,
+            Linked::Member(..) | Linked::Constant(_) | Linked::Axes(_) => None,
         })
     }
 
@@ -192,6 +192,7 @@ impl Copier<'_> {
     }
 
     /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
         let module = &self.database.module;
         let read = live_functions(module, fragment, [None; 3], self.prints()).into_iter().find_map(

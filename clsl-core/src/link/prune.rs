@@ -76,6 +76,7 @@ pub(crate) fn operations(module: &Module, entry: Id<Function>) -> usize {
 }
 
 /// The position and the callee of each.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn calls(function: &Function) -> impl Iterator<Item = (usize, Id<Function>)> {
     let all = function.instructions.iter().enumerate();
     all.filter(|(_, call)| call.op == Op::Call).filter_map(|(index, call)| {

@@ -79,7 +79,11 @@ pub(crate) fn reflect(
         shaders: shaders().map(stage).collect(),
         workgroup_size: shaders().find_map(|shader| match shader.execution {
             Execution::Compute { workgroup_size } => Some(workgroup_size),
-            _ => None,
+            Execution::Vertex
+            | Execution::TessellationControl { .. }
+            | Execution::TessellationEvaluation { .. }
+            | Execution::Geometry { .. }
+            | Execution::Fragment => None,
         }),
         patch_size: shaders()
             .find(|shader| shader.execution.stage() == Stage::TessellationControl)

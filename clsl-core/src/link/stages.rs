@@ -8,6 +8,7 @@ use clsl_types::Stage;
 use super::shader_name;
 use crate::check::{Database, Shader, Varying};
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "only the tessellation stages have short names")]
 pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
     let shader = |index: usize| &database.catalog.shaders[shaders[index].0];
     let has = |stage| (0..shaders.len()).any(|index| shader(index).execution.stage() == stage);

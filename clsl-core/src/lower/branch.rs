@@ -190,7 +190,7 @@ impl Lower<'_> {
                         None,
                     ));
                 }
-                _ => {}
+                Single::Literal(_) | Single::Value(_) => {}
             }
         }
         Ok(ty)
@@ -319,6 +319,7 @@ impl Lower<'_> {
     }
 
     /// Whether an instruction is cheap, and defined whatever the condition around it.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn is_speculable(&self, at: usize) -> bool {
         let function = &self.builder.function;
         let instruction = &function.instructions[at];

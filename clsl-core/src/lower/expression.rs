@@ -103,7 +103,9 @@ impl Absence {
     pub fn losing(self, lost: Option<Form>) -> Self {
         match self {
             Self::Mismatch(a, b, _) => Self::Mismatch(a, b, lost),
-            _ => lost.map_or(self, Self::Lost),
+            Self::Plain | Self::Discarded | Self::Branch | Self::Lost(_) => {
+                lost.map_or(self, Self::Lost)
+            }
         }
     }
 }

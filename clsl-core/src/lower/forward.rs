@@ -153,6 +153,7 @@ impl Forwarder<'_> {
     }
 
     /// If a constant chooses among a construct's blocks, makes the blocks that cannot run give zero.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn choose(&mut self, construct: usize) {
         let instruction = self.function.instructions[construct];
         let operands = self.function.operands(&instruction);

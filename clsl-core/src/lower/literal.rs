@@ -57,7 +57,9 @@ fn encode(forms: &Forms, literal: Literal, scalar: Scalar) -> Option<Encoded> {
         Scalar::Complex => parts(Scalar::Float),
         Scalar::DoubleComplex => parts(Scalar::Double),
         Scalar::Pair => encode_pair(number.real().ok()?),
-        _ => Some((encode_real(number.real().ok()?, scalar)?, None)),
+        Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float | Scalar::Double => {
+            Some((encode_real(number.real().ok()?, scalar)?, None))
+        }
     }
 }
 
@@ -128,7 +130,7 @@ impl Lower<'_> {
             Single::Literal(literal) if ty.is_scalar() && ty != Type::BOOL => {
                 self.fit(literal, ty, argument.form)
             }
-            _ => Err(self.mismatch(argument, ty, &role(self))),
+            Single::Literal(_) | Single::Value(_) => Err(self.mismatch(argument, ty, &role(self))),
         }
     }
 

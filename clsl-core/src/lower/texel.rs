@@ -63,6 +63,7 @@ impl Handle {
 
 impl Lower<'_> {
     /// `texel`, with each integer clamped to its channel of `image`. Vulkan leaves a wider one undefined.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "only packed formats differ")]
     pub fn saturate_texel(&mut self, image: Type, texel: Typed) -> Typed {
         let TypeKind::Image(Image { format: Some(format), .. }) = image.kind() else {
             return texel;

@@ -1,4 +1,5 @@
 //! Builds a module, over ids that mean nothing outside it.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use std::fmt;
 
@@ -100,7 +101,14 @@ impl ModuleBuilder {
         let exists = match ty.pointee().kind() {
             types::TypeKind::Array(id) => id.index() < types.arrays.len(),
             types::TypeKind::Struct(id) => id.index() < types.structs.len(),
-            _ => true,
+            types::TypeKind::Void
+            | types::TypeKind::Scalar(_)
+            | types::TypeKind::Vector(..)
+            | types::TypeKind::Matrix { .. }
+            | types::TypeKind::Texture(_)
+            | types::TypeKind::Image(_)
+            | types::TypeKind::Sampler { .. }
+            | types::TypeKind::Pointer(..) => true,
         };
         match exists && types.depth(ty.pointee()) <= limits::NESTING + 1 {
             true => ty,

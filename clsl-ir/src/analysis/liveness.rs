@@ -22,6 +22,7 @@ pub struct Lives {
 
 /// No value flows backwards but through a variable, so one pass from the end finds all.
 /// `is_inert` says which callees have no effect.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn liveness(
     function: &Function,
     structure: &Structure,
@@ -97,6 +98,7 @@ pub fn liveness(
 }
 
 /// The local that a pointer points into.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn local(function: &Function, pointer: Value) -> Option<usize> {
     match function.pointer_root(pointer).kind() {
         ValueKind::Local(local) => Some(local),

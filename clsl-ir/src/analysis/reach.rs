@@ -4,6 +4,7 @@ use crate::ir::{Effect, Function, Op};
 
 /// For each instruction, the union of `marks` over all the instructions that may run from there
 /// on, itself included. No test is looked at: every block of a construct may run.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn marks_ahead(function: &Function, marks: &[u64]) -> Vec<u64> {
     let constructs = Constructs::of(function, marks);
     // There is one more element, for the position after the last instruction.

@@ -143,6 +143,7 @@ impl Running<'_, '_, '_> {
     }
 
     /// What an atomic stores in a place that holds `old`. Its last operands are its values.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn updated(&self, old: u64) -> Defined<u64> {
         let last = self.step.operands.len() - 1;
         let (scalar, value) = (self.scalar(last), self.cell(last, 0));

@@ -16,7 +16,15 @@ pub fn picture_output(module: &Module, name: &str, format: ImageFormat) -> Evalu
         Role::Input(Interface { slot: Slot::Location(location), .. }) => {
             (location, global.ty) != (0, Type::VEC2)
         }
-        _ => false,
+        Role::Input(_)
+        | Role::Output(_)
+        | Role::Uniform(_)
+        | Role::Storage(..)
+        | Role::Handle(..)
+        | Role::Push
+        | Role::Specialization { .. }
+        | Role::Workgroup { .. }
+        | Role::Private(_) => false,
     };
     if module.globals.iter().any(is_unfed) {
         return Err(mistake(format!("`{name}` has inputs that only a vertex shader can give"))

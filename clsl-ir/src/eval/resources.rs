@@ -72,6 +72,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         Ok(Self { positions: positions.collect::<Evaluated<_>>()?, bound: &mut resources.bound })
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn bytes(&self, global: usize) -> &[u8] {
         match &self.bound[self.positions[global]].1 {
             Bound::Bytes(bytes) => bytes,
@@ -80,6 +81,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn bytes_mut(&mut self, global: usize) -> Option<&mut [u8]> {
         match &mut self.bound[self.positions[global]].1 {
             Bound::BytesMut(bytes) => Some(bytes),
@@ -88,6 +90,7 @@ impl<'a, 'b> Attached<'a, 'b> {
     }
 
     /// How many elements an array of textures or images has.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn count(&self, global: usize) -> Option<usize> {
         match &self.bound[self.positions[global]].1 {
             Bound::Array(elements) => Some(elements.len()),
@@ -95,6 +98,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn sampler(&self, global: usize) -> Option<Sampler> {
         match self.bound[self.positions[global]].1 {
             Bound::Sampler(sampler) => Some(sampler),
@@ -102,6 +106,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn texels(&self, (global, element): (usize, usize)) -> Option<(&Texels, Sampler)> {
         let bound = match &self.bound[self.positions[global]].1 {
             Bound::Array(elements) => elements.get(element)?,
@@ -115,6 +120,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn texels_mut(&mut self, (global, element): (usize, usize)) -> Option<&mut Texels> {
         let bound = match &mut self.bound[self.positions[global]].1 {
             Bound::Array(elements) => elements.get_mut(element)?,

@@ -217,7 +217,11 @@ impl Executable {
     pub fn dispatch(&self, groups: [u32; 3], resources: &mut Resources) -> Evaluated<()> {
         let (function, size) = self.entry("compute", |execution| match execution {
             Execution::Compute { workgroup_size } => Some(workgroup_size),
-            _ => None,
+            Execution::Vertex
+            | Execution::TessellationControl { .. }
+            | Execution::TessellationEvaluation { .. }
+            | Execution::Geometry { .. }
+            | Execution::Fragment => None,
         })?;
         let size = self.module.specialized_size(size);
         if size.contains(&0) {
@@ -268,7 +272,9 @@ impl Executable {
             self.entry("vertex or tessellation", |execution| match execution {
                 Execution::Vertex | Execution::TessellationEvaluation { .. } => Some(1),
                 Execution::TessellationControl { output_vertices } => Some(output_vertices),
-                _ => None,
+                Execution::Geometry { .. } | Execution::Fragment | Execution::Compute { .. } => {
+                    None
+                }
             })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
         for id in 0..count {
@@ -296,7 +302,11 @@ impl Executable {
             Execution::Geometry { invocations, max_vertices, .. } => {
                 Some((invocations, max_vertices))
             }
-            _ => None,
+            Execution::Vertex
+            | Execution::TessellationControl { .. }
+            | Execution::TessellationEvaluation { .. }
+            | Execution::Fragment
+            | Execution::Compute { .. } => None,
         })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
         let (mut strips, mut strip) = (Vec::new(), Vec::new());

@@ -30,6 +30,7 @@ pub(super) struct Move {
 }
 
 impl Action {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn of(op: Op, result: Place, operands: &[Place], hops: &[Hop]) -> Self {
         let Some(first) = operands.first() else { return Self::Operate };
         if let Some((from, to)) = first.ty.scalar().zip(result.ty.scalar())

@@ -69,6 +69,7 @@ impl Executable {
 }
 
 /// Gives each active invocation the step's result.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize]) -> Defined<()> {
     let scalar = step.result.ty.scalar().unwrap_or(Scalar::Uint);
     for (rank, &own) in active.iter().enumerate() {

@@ -110,6 +110,7 @@ impl Texels {
 }
 
 /// The encoding of the channels, and the bits of each from the lowest up.
+#[expect(clippy::wildcard_enum_match_arm, reason = "only packed formats differ")]
 pub(super) fn channels(format: ImageFormat) -> (Encoding, impl Iterator<Item = u32>) {
     use ImageFormat::*;
     let encoding = match (format.kind(), format) {

@@ -30,7 +30,14 @@ impl Running<'_, '_, '_> {
         match self.operand(0).ty.pointee().kind() {
             TypeKind::Texture(texture) => (texture.shape, texture.shadow),
             TypeKind::Image(image) => (image.shape, false),
-            _ => (Shape::Two, false),
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Sampler { .. }
+            | TypeKind::Array(_)
+            | TypeKind::Struct(_)
+            | TypeKind::Pointer(..) => (Shape::Two, false),
         }
     }
 

@@ -103,7 +103,9 @@ impl Constants {
             ConstantData::Zero if index < types.part_count(ty)? => {
                 Some(self.zero(types.part(ty, index)?))
             }
-            _ => self.parts(id).get(index as usize).copied(),
+            ConstantData::Scalar(_) | ConstantData::Composite { .. } | ConstantData::Zero => {
+                self.parts(id).get(index as usize).copied()
+            }
         }
     }
 

@@ -106,6 +106,7 @@ fn componentwise(
 }
 
 /// One component of a result, if every GPU gives the same.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
     if op == Op::Bitcast {
         return Some(a);

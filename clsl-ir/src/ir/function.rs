@@ -82,6 +82,7 @@ impl Value {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub const fn as_constant(self) -> Option<Id<Constant>> {
         match self.kind() {
             ValueKind::Constant(id) => Some(id),
@@ -89,6 +90,7 @@ impl Value {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub const fn as_instruction(self) -> Option<usize> {
         match self.kind() {
             ValueKind::Instruction(index) => Some(index),
@@ -202,6 +204,7 @@ impl Function {
 
     /// How many blocks follow an instruction: none unless it is a construct.
     #[inline]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn block_count(&self, instruction: &Instruction) -> usize {
         match instruction.op {
             Op::If | Op::Loop => 2,

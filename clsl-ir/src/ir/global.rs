@@ -187,7 +187,15 @@ impl Global {
         match self.role {
             Role::Input(Interface { slot: Slot::BuiltIn(built_in), .. })
             | Role::Output(Interface { slot: Slot::BuiltIn(built_in), .. }) => Some(built_in),
-            _ => None,
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Handle(..)
+            | Role::Push
+            | Role::Specialization { .. }
+            | Role::Workgroup { .. }
+            | Role::Private(_) => None,
         }
     }
 }

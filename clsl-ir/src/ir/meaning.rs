@@ -39,6 +39,7 @@ macro_rules! integers {
     };
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn of_integers(op: Op) -> Option<Meaning> {
     let meaning: Meaning = match op {
         Op::Add => integers!(|_, a, b| a + b),
@@ -115,6 +116,7 @@ macro_rules! single {
     };
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn of_floats(op: Op) -> Option<Meaning> {
     let meaning: Meaning = match op {
         Op::Add => floats!(|a, b| a + b),
@@ -198,6 +200,7 @@ fn convert_float(scalars: Scalars, a: u64, _: u64, _: u64) -> Result<u64, Undefi
 }
 
 /// The operation by which an atomic or a subgroup combines two numbers. Any other is its own.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn combined_by(op: Op) -> Op {
     match op {
         Op::AtomicAdd | Op::ImageAtomicAdd | Op::SubgroupAdd => Op::Add,

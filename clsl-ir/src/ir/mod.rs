@@ -127,7 +127,14 @@ impl Module {
         let specialized = |axis: usize| match self.globals[self.entry?.specialized_size[axis]?].role
         {
             Role::Specialization { default, .. } => self.constants.bits(default),
-            _ => None,
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Handle(..)
+            | Role::Push
+            | Role::Workgroup { .. }
+            | Role::Private(_) => None,
         };
         [0, 1, 2].map(|axis| specialized(axis).map_or(size[axis], |bits| bits as u32))
     }

@@ -419,6 +419,7 @@ impl Op {
 
     /// The atomic that does to a texel what this one does through a pointer.
     #[doc(hidden)]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn on_texel(self) -> Self {
         match self {
             Self::AtomicAdd => Self::ImageAtomicAdd,

@@ -21,6 +21,7 @@ impl Op {
     }
 
     /// What it takes, in words.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn arguments(self) -> &'static str {
         match self {
             Self::Call => "a function and its arguments",

@@ -28,6 +28,7 @@ pub const NO_VALUE: Value = Value::literal(0);
 
 /// Replaces the body of the function `id`. `step` is called for each old instruction in order. It adds
 /// whatever takes that instruction's place, and gives the value that later operands get for it.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn rewrite(
     module: &mut Module,
     id: Id<Function>,

@@ -61,6 +61,7 @@ pub(super) fn pass_unwritten_by_value(module: &mut Module) {
 }
 
 /// The use of each parameter. `callees` has the uses of the functions before this one.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn uses(function: &Function, callees: &[Vec<Use>]) -> Vec<Use> {
     let mut uses = Vec::with_capacity(function.parameters.len());
     for parameter in &function.parameters {

@@ -117,6 +117,7 @@ fn usages(module: &Module) -> Vec<Usage> {
 }
 
 /// By instruction, how many barriers come before it. `waits` says which earlier functions have one.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn barriers_before(function: &Function, waits: &[bool]) -> Vec<u32> {
     let mut counts = Vec::with_capacity(function.instructions.len());
     let mut count = 0;

@@ -8,6 +8,7 @@ use crate::ir::{Instruction, Module, Op, Value};
 use crate::profile::Profile;
 use crate::types::{Scalar, ScalarKind, Type};
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn expand(module: &mut Module, profile: &Profile) {
     let is_lacking = |instruction: &Instruction| {
         let is_mod = instruction.op == Op::Mod;

@@ -202,7 +202,14 @@ impl Type {
             TypeKind::Texture(Texture { shape, .. }) | TypeKind::Image(Image { shape, .. }) => {
                 shape != Shape::Buffer
             }
-            _ => false,
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Sampler { .. }
+            | TypeKind::Array(_)
+            | TypeKind::Struct(_)
+            | TypeKind::Pointer(..) => false,
         }
     }
 

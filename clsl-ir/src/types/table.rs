@@ -126,7 +126,12 @@ impl Types {
             TypeKind::Matrix { columns, .. } => Some(columns),
             TypeKind::Array(id) => self.arrays[id].length,
             TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
-            _ => None,
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Pointer(..) => None,
         }
     }
 
@@ -138,7 +143,12 @@ impl Types {
             TypeKind::Matrix { .. } => Some(ty.column()),
             TypeKind::Array(id) => Some(self.arrays[id].element),
             TypeKind::Struct(id) => self.structs[id].members.get(index as usize).map(|m| m.ty),
-            _ => None,
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Pointer(..) => None,
         }
     }
 
@@ -168,7 +178,14 @@ impl Types {
         match ty.kind() {
             TypeKind::Array(id) => self.arrays[id].facts,
             TypeKind::Struct(id) => self.structs[id].facts,
-            _ => Facts {
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Pointer(..) => Facts {
                 extents: LAYOUTS.map(|layout| layout::numeric(ty, layout)),
                 scalars: ty.scalar().map_or(0, |scalar| 1 << scalar as u8),
                 depth: 0,
@@ -195,7 +212,13 @@ impl Types {
             TypeKind::Pointer(space, pointee) => {
                 format!("(:pointer :{} {})", space.name(), self.spell(pointee, names))
             }
-            _ => format!("{ty:?}"),
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. } => format!("{ty:?}"),
         }
     }
 }

@@ -61,7 +61,10 @@ fn each_transform_keeps_what_a_module_computes() {
         for (profile, options) in profiles() {
             let refusal = format!(";; {profile} refuses it: ");
             if let Some(wanted) = text.lines().find_map(|line| line.strip_prefix(&refusal)) {
-                assert_eq!(before.transformed(options).unwrap_err().diagnostics()[0].message(), wanted);
+                assert_eq!(
+                    before.transformed(options).unwrap_err().diagnostics()[0].message(),
+                    wanted
+                );
                 continue;
             }
             let after = before.transformed(options).unwrap();

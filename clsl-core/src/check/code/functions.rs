@@ -1,4 +1,5 @@
 //! The bodies of functions: `define-function`'s, `flet`'s and `labels`'s, and `lambda`'s.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_base::{Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Function, Op, Value};
@@ -181,7 +182,13 @@ impl Checker<'_> {
         match ty.kind() {
             TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(ty),
             TypeKind::Image(_) => Err(self.image_parameter(form).into()),
-            _ => Ok(self.lower.check_value_type(ty, form, "a parameter")?),
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Array
+            | TypeKind::Struct
+            | TypeKind::Pointer => Ok(self.lower.check_value_type(ty, form, "a parameter")?),
         }
     }
 

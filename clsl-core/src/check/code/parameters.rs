@@ -3,6 +3,7 @@
 //!
 //! Reads and writes are recorded as they are checked, each with its position among the
 //! instructions of the parameter's function. They are compared when that function is done.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_base::{FastMap, Fault, Id};
 use clsl_ir::analysis::reach::marks_ahead;
@@ -55,7 +56,10 @@ impl Checker<'_> {
                 PlaceKind::Swizzle { base, .. }
                 | PlaceKind::Byte { base, .. }
                 | PlaceKind::Pair { high: base, .. } => base,
-                _ => return None,
+                PlaceKind::Variable(_)
+                | PlaceKind::Global(_)
+                | PlaceKind::Value(_)
+                | PlaceKind::Texel { .. } => return None,
             };
         }
     }
@@ -101,6 +105,7 @@ impl Checker<'_> {
 
     /// Checks a form such as `incf`. If all that it does is to compute a parameter's part from that
     /// same part, its reads do not count: in a loop they would hide that every write is lost.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn assignment(
         &mut self,
         want: Want,
@@ -202,7 +207,7 @@ fn lost_writes(
         {
             Some((access.part.variable, form))
         }
-        _ => None,
+        AccessKind::Read | AccessKind::CapturedRead | AccessKind::Write(_) => None,
     };
     accesses.iter().filter_map(lost).collect()
 }

@@ -1,4 +1,5 @@
 //! `define-shader`: its parameters, its body, and what it gives.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_base::{Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
@@ -335,7 +336,9 @@ impl Checker<'_> {
                 return self.named_body(body, last, Want::Nothing).map(drop);
             }
             Execution::TessellationControl { output_vertices } => Some(output_vertices),
-            _ => None,
+            Execution::Vertex | Execution::TessellationEvaluation { .. } | Execution::Fragment => {
+                None
+            }
         };
         if per_vertex.is_some() {
             self.store_levels([&[], &[]]);

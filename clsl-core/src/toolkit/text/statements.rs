@@ -1,4 +1,5 @@
 //! Reads functions. Blocks nest as deep as SPIR-V allows, so the walk keeps its own stack.
+#![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_base::{FastMap, Id, Symbol, words};
 use clsl_ir::ir::verify::fitting_type;
@@ -152,6 +153,7 @@ impl Reader<'_> {
     }
 
     /// Adds an instruction or a variable, and gives a construct's `blocks`.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn instruction(
         &mut self,
         id: Id<Function>,
@@ -208,6 +210,7 @@ impl Reader<'_> {
     }
 
     /// Reads what follows a construct's operand, and gives its type.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn blocks(
         &mut self,
         id: Id<Function>,

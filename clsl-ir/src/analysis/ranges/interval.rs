@@ -76,6 +76,7 @@ impl Interval {
     }
 
     /// The result of an operation, before it wraps.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn unary(self, op: Op) -> Self {
         let Self { low, high } = self;
         match op {
@@ -91,6 +92,7 @@ impl Interval {
     }
 
     /// Likewise. Nothing is known of a result that may be undefined.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn binary(self, op: Op, b: Self) -> Self {
         let a = self;
         match op {

@@ -27,6 +27,7 @@ pub struct Needless {
     pub skipped: Vec<Range<usize>>,
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn needless(
     module: &Module,
     function: &Function,

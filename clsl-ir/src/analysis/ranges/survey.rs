@@ -26,6 +26,7 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn new(module: &Module, function: &Function, structure: &'a Structure) -> Self {
         let tracks = |local: &Local| match (local.ty, local.initial) {
             (Type::INT | Type::UINT, None) => Trend::Unassigned,
@@ -75,7 +76,7 @@ impl Trend {
             Self::Unassigned => Self::Steady,
             Self::Steady => store,
             _ if self == store => self,
-            _ => Self::Any,
+            Self::Rising | Self::Falling | Self::Any | Self::Untracked => Self::Any,
         }
     }
 }

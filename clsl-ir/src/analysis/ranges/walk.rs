@@ -125,6 +125,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn slot(&self, first: Value) -> Option<usize> {
         match first.kind() {
             ValueKind::Instruction(index) => Some(index),
@@ -253,6 +254,7 @@ impl<'a> Walk<'a> {
         count.map_or(Interval::ANY, |count| Interval::new(0, count - 1))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn tracked(&self, pointer: Value) -> Option<usize> {
         match pointer.kind() {
             ValueKind::Local(local) if self.survey.trends[local] != Trend::Untracked => Some(local),
@@ -293,7 +295,7 @@ impl<'a> Walk<'a> {
                 Trend::Steady => stored,
                 Trend::Rising => Interval::new(stored.low, all.high),
                 Trend::Falling => Interval::new(all.low, stored.high),
-                _ => Interval::ANY,
+                Trend::Unassigned | Trend::Any | Trend::Untracked => Interval::ANY,
             });
         if !supposed.contains(stored) {
             self.refuted.push(local);

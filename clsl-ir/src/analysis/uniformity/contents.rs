@@ -57,6 +57,7 @@ pub(super) struct Contents {
 }
 
 /// The variable that a pointer to a whole one stands for.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub(super) fn slot(function: &Function, root: Value) -> Option<usize> {
     match root.kind() {
         ValueKind::Local(index) => Some(index),
@@ -78,6 +79,7 @@ impl Meeting {
 
 impl Contents {
     /// Variables are followed from store to store unless constructs nest deeper than `deepest`.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn new(function: &Function, graph: &mut Graph, deepest: usize) -> Self {
         let unused = Variable {
             held: UNIFORM,

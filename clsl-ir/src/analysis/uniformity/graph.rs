@@ -175,7 +175,7 @@ impl Graph {
             match self.nodes[found.0 as usize].0 {
                 Mark::Given(given) => needs.push((given, self.extended(need, found))),
                 _ if std::mem::replace(&mut failed, true) => {}
-                _ => failures.push(self.extended(need, found)),
+                Mark::Plain | Mark::Step(_) => failures.push(self.extended(need, found)),
             }
         }
         self.spare.give(reached);

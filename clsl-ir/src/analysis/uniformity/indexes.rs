@@ -6,6 +6,7 @@
 use crate::ir::{BuiltIn, Effect, Function, Module, Op, Role, Value, ValueKind};
 
 /// By instruction, whether its result may differ between invocations.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
     let mut varying: Vec<bool> = Vec::with_capacity(function.instructions.len());
     let is_fixed = |pointer: Value| match function.pointer_root(pointer).kind() {

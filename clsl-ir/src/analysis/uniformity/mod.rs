@@ -124,6 +124,7 @@ impl Analysis {
 
     /// Whether all that needs uniformity stands in the entry point itself, outside any construct
     /// and before any return, where every invocation comes.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn is_straight(&self, module: &Module, entry: Id<Function>) -> bool {
         let function = &module.functions[entry];
         let structure = Structure::new(function);

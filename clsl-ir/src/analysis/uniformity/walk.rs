@@ -93,6 +93,7 @@ impl Walk<'_> {
     }
 
     #[inline]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn node(&self, value: Value) -> Node {
         match value.kind() {
             ValueKind::Instruction(index) => self.values[index],
@@ -159,6 +160,7 @@ impl Walk<'_> {
         matches!(self.setting.module.globals[global].role, Role::Handle(_, access) if access.writes())
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn load(&mut self, pointer: Value, span: Span) -> Node {
         let root = self.function.pointer_root(pointer);
         let held = match root.kind() {
@@ -189,6 +191,7 @@ impl Walk<'_> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn name_of(&self, root: Value) -> Option<Symbol> {
         match root.kind() {
             ValueKind::Local(index) => self.function.locals[index].name,
@@ -327,6 +330,7 @@ impl Walk<'_> {
         });
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn terminator(&mut self, index: usize, instruction: &Instruction) {
         let (op, mut operands) = (instruction.op, self.function.operands(instruction));
         if op == Op::BreakIf {

@@ -62,7 +62,13 @@ impl Writer<'_> {
                             format!("{at:?}")
                         }
                         Role::Push => "push".into(),
-                        _ => format!("global {} {}", self.entry.execution.stage(), id.index()),
+                        Role::Input(_)
+                        | Role::Output(_)
+                        | Role::Specialization { .. }
+                        | Role::Workgroup { .. }
+                        | Role::Private(_) => {
+                            format!("global {} {}", self.entry.execution.stage(), id.index())
+                        }
                     };
                     let name = self.names.outer(key, Some(name));
                     let declaration = self.declare_global(global, &name)?;
@@ -106,7 +112,16 @@ impl Writer<'_> {
                     TypeKind::Image(Image { format: Some(format), .. }) => {
                         (image_format(format) + ", ", qualifiers(global, access))
                     }
-                    _ => Default::default(),
+                    TypeKind::Void
+                    | TypeKind::Scalar(_)
+                    | TypeKind::Vector(..)
+                    | TypeKind::Matrix { .. }
+                    | TypeKind::Texture(_)
+                    | TypeKind::Image(_)
+                    | TypeKind::Sampler { .. }
+                    | TypeKind::Array(_)
+                    | TypeKind::Struct(_)
+                    | TypeKind::Pointer(..) => Default::default(),
                 };
                 return Ok(format!(
                     "\nlayout({format}binding = {}) uniform {access}{ty} {name};\n",

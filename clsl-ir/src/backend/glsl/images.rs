@@ -8,6 +8,7 @@ use crate::types::{Scalar, Shape, Type, TypeKind};
 
 impl Writer<'_> {
     /// Any sampling, gathering or fetching, whose operands are in the IR's order.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn read_texture(&mut self, op: Op, operands: &[Operand]) -> Printed<Expression> {
         let TypeKind::Texture(texture) = operands[0].ty.kind() else {
             return Ok(call("texture", operands));

@@ -407,6 +407,7 @@ impl Writer<'_> {
     }
 
     /// What follows a composite of the type `whole`, to reach its part.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn path(&self, mut whole: Type, indexes: &[Operand]) -> String {
         let mut text = String::new();
         for index in indexes {
@@ -436,6 +437,7 @@ impl Writer<'_> {
         text
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn store(&self, function: &Function, operands: &[Operand]) -> Expression {
         let (place, value) = (&operands[0], &operands[1]);
         let root = match function.pointer_root(place.value).kind() {

@@ -18,6 +18,7 @@ fn origin(function: &Function, mut value: Value) -> Value {
 }
 
 /// Adds a stage's pairings to those of the stages before it.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn pair(module: &Module, known: &mut Pairings) -> Printed<()> {
     // Of each function, the pairings that depend on its arguments.
     let mut open: Vec<Vec<[Value; 2]>> = Vec::new();

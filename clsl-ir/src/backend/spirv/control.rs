@@ -178,6 +178,7 @@ impl Writer<'_> {
     }
 
     /// The label that a terminator goes to from this block. Notes the value that it gives there.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn target(&mut self, terminator: &Instruction) -> Id {
         let operands = self.function.operands(terminator);
         let given = operands.get(usize::from(terminator.op == Op::BreakIf));

@@ -37,7 +37,15 @@ impl Writer<'_> {
                 Capability::StorageImageArrayDynamicIndexing,
                 Capability::StorageImageArrayNonUniformIndexing,
             ),
-            _ => (
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Array(_)
+            | TypeKind::Struct(_)
+            | TypeKind::Pointer(..) => (
                 Capability::SampledImageArrayDynamicIndexing,
                 Capability::SampledImageArrayNonUniformIndexing,
             ),

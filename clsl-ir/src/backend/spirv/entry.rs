@@ -70,7 +70,13 @@ impl Writer<'_> {
             // Before version 1.4, an entry point lists only its inputs and outputs.
             let is_listed = match global.role {
                 Role::Input(_) | Role::Output(_) => true,
-                role => {
+                role @ (Role::Uniform(_)
+                | Role::Storage(..)
+                | Role::Handle(..)
+                | Role::Push
+                | Role::Specialization { .. }
+                | Role::Workgroup { .. }
+                | Role::Private(_)) => {
                     !matches!(role, Role::Specialization { .. })
                         && self.version >= Version::new(1, 4)
                 }
@@ -92,7 +98,12 @@ impl Writer<'_> {
                 });
                 self.specialized_size(main, workgroup_size, size);
             }
-            execution => self.execution_modes(main, execution),
+            execution @ (Execution::Vertex
+            | Execution::TessellationControl { .. }
+            | Execution::TessellationEvaluation { .. }
+            | Execution::Geometry { .. }
+            | Execution::Fragment
+            | Execution::Compute { .. }) => self.execution_modes(main, execution),
         }
         self.output_modes(main, stage);
 

@@ -48,7 +48,17 @@ impl Writer<'_> {
         match texture.shape {
             Shape::Buffer => image,
             _ if texture.apart => image,
-            _ => self.builder.intern_type(Spirv::TypeSampledImage, &[image]),
+            Shape::One
+            | Shape::OneArray
+            | Shape::Two
+            | Shape::TwoArray
+            | Shape::Three
+            | Shape::Cube
+            | Shape::CubeArray
+            | Shape::Multisampled
+            | Shape::MultisampledArray => {
+                self.builder.intern_type(Spirv::TypeSampledImage, &[image])
+            }
         }
     }
 

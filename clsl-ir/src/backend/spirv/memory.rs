@@ -46,6 +46,7 @@ impl Usage {
 
 impl Writer<'_> {
     /// Notes a use of what `value` points into, or of the image that it is.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub(super) fn note(&mut self, value: Value, done: Use) {
         let function = self.function;
         let Usage { globals, parameters, .. } = &mut self.usage;

@@ -7,6 +7,7 @@ use spirv_tools::{SpirvResult, TargetEnv};
 
 use crate::backend::Error;
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "one result means that the tool is missing")]
 pub fn validate(words: &[u32], version: Version) -> Result<(), Error> {
     let environment = match version {
         _ if version <= Version::new(1, 3) => TargetEnv::Vulkan_1_1,

@@ -52,6 +52,7 @@ pub(super) struct Frame<'f> {
 }
 
 impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn open(
         &mut self,
         instruction: &'f Instruction,
@@ -142,6 +143,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         "break;".into()
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn terminate(&mut self, op: Op, operands: &[Operand]) -> Printed<()> {
         let innermost_loop = self.frames.iter().rposition(|frame| frame.shape == Shape::Loop);
         let (target, value) = match op {

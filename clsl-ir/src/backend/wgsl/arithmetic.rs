@@ -71,6 +71,7 @@ impl Writer<'_> {
     }
 
     /// An operation that gives a struct of two values.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn two_values(
         &mut self,
         op: Op,

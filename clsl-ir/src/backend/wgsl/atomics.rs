@@ -4,6 +4,7 @@ use clsl_base::{FastMap, Id};
 
 use crate::ir::{Global, Module, Op, ValueKind};
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn atomic_name(op: Op) -> Option<&'static str> {
     Some(match op {
         Op::AtomicAdd => "atomicAdd",

@@ -100,6 +100,7 @@ impl Writer<'_> {
 
     /// WGSL refuses a constant expression that overflows, and a few constant operands by themselves,
     /// even where a guard keeps them from running.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn keep_from_folding(
         &self,
         function: &Function,

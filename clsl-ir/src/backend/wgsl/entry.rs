@@ -127,7 +127,13 @@ impl Writer<'_> {
                         self.spell_constant(first)?.text
                     );
                 }
-                _ => {}
+                Role::Uniform(_)
+                | Role::Storage(..)
+                | Role::Handle(..)
+                | Role::Push
+                | Role::Specialization { .. }
+                | Role::Workgroup { .. }
+                | Role::Private(_) => {}
             }
         }
         statements += &format!("    {};\n", apply(main, &arguments).text);
@@ -179,6 +185,7 @@ impl Writer<'_> {
         Ok(format!("@compute @workgroup_size({})", sizes.collect::<Printed<Vec<_>>>()?.join(", ")))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few built-ins")]
     fn built_in(&mut self, built_in: BuiltIn) -> Printed {
         match built_in {
             BuiltIn::PrimitiveId => {
@@ -266,6 +273,7 @@ impl Writer<'_> {
         (self.module.types.part(ty, 0).unwrap_or(ty), self.module.types.part_count(ty).unwrap_or(0))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few built-ins")]
     fn output(
         &mut self,
         global: &Global,

@@ -16,6 +16,7 @@ use crate::ir::{Function, Global, Module, Op, Role, Value, ValueKind, uses};
 use crate::types::{Space, Type};
 
 /// Of each function, the inputs that it or a callee reads.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn inputs(module: &Module) -> Vec<Vec<Id<Global>>> {
     let mut all: Vec<Vec<Id<Global>>> = Vec::new();
     for (_, function) in module.functions.iter() {
@@ -35,6 +36,7 @@ pub fn inputs(module: &Module) -> Vec<Vec<Id<Global>>> {
 }
 
 /// The access of each argument of a call in a function whose parameters have `given`.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn accesses(
     module: &Module,
     function: &Function,
@@ -46,7 +48,14 @@ fn accesses(
             ValueKind::Parameter(index) => given[index],
             ValueKind::Global(id) => match module.globals[id].role {
                 Role::Handle(_, access) => access,
-                _ => Access::Read,
+                Role::Input(_)
+                | Role::Output(_)
+                | Role::Uniform(_)
+                | Role::Storage(..)
+                | Role::Push
+                | Role::Specialization { .. }
+                | Role::Workgroup { .. }
+                | Role::Private(_) => Access::Read,
             },
             _ => Access::Read,
         };
@@ -81,6 +90,7 @@ impl Writer<'_> {
         Ok(self.instances[&(self.entry.function.index(), Vec::new())].clone())
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn declare_function(&mut self, index: usize, function: &Function) -> Printed {
         self.places.clear();
         self.samplers.clear();

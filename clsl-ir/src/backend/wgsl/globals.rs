@@ -32,7 +32,13 @@ impl Writer<'_> {
                         self.helper("late", global.ty, &[numeric(global.ty)], "return clsl_a;")?
                     )
                 }
-                _ => name.clone(),
+                Role::Input(_)
+                | Role::Output(_)
+                | Role::Uniform(_)
+                | Role::Storage(..)
+                | Role::Handle(..)
+                | Role::Workgroup { .. }
+                | Role::Private(_) => name.clone(),
             };
             self.globals.insert(id, (name, contents));
         }
@@ -81,7 +87,14 @@ impl Writer<'_> {
         }
         let ty = match global.role {
             Role::Handle(_, access) => self.ty_with(global.ty, access)?,
-            _ => self.stored_type(stored)?,
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Push
+            | Role::Specialization { .. }
+            | Role::Workgroup { .. }
+            | Role::Private(_) => self.stored_type(stored)?,
         };
         if let Role::Storage(_, access) | Role::Handle(_, access) = global.role
             && access.writes()

@@ -11,7 +11,14 @@ fn shape(handle: &Operand) -> Shape {
     match handle.ty.pointee().kind() {
         TypeKind::Texture(texture) => texture.shape,
         TypeKind::Image(image) => image.shape,
-        _ => Shape::Two,
+        TypeKind::Void
+        | TypeKind::Scalar(_)
+        | TypeKind::Vector(..)
+        | TypeKind::Matrix { .. }
+        | TypeKind::Sampler { .. }
+        | TypeKind::Array(_)
+        | TypeKind::Struct(_)
+        | TypeKind::Pointer(..) => Shape::Two,
     }
 }
 
@@ -64,6 +71,7 @@ impl Writer<'_> {
     }
 
     /// Any sampling or gathering, whose operands are in the IR's order.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn sample(&mut self, op: Op, operands: &[Operand]) -> Printed<Expression> {
         let (handle, at, shape) = (&operands[0], &operands[1], shape(&operands[0]));
         let mut rest: Vec<_> =
@@ -108,13 +116,21 @@ impl Writer<'_> {
             Shape::CubeArray => {
                 arguments.extend([format!("{at}.xyz"), format!("i32(round({at}.w))")])
             }
-            _ => arguments.push(at.bare().to_owned()),
+            Shape::One
+            | Shape::OneArray
+            | Shape::Two
+            | Shape::Three
+            | Shape::Cube
+            | Shape::Multisampled
+            | Shape::MultisampledArray
+            | Shape::Buffer => arguments.push(at.bare().to_owned()),
         }
         arguments.append(&mut rest);
         Ok(apply(name, &arguments))
     }
 
     /// wgpu's atomics on texels give nothing, so they serve where the result is not used.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn image_atomic(
         &mut self,
         op: Op,

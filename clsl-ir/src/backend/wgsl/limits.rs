@@ -21,7 +21,11 @@ fn locations(types: &Types, ty: Type) -> u32 {
 pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
     let is_vertex = match entry.execution {
         Execution::Compute { .. } => return None,
-        execution => execution == Execution::Vertex,
+        execution @ (Execution::Vertex
+        | Execution::TessellationControl { .. }
+        | Execution::TessellationEvaluation { .. }
+        | Execution::Geometry { .. }
+        | Execution::Fragment) => execution == Execution::Vertex,
     };
     // The location after the last, how many are taken, and what the built-ins count for.
     let (mut end, mut taken, mut built_ins) = (0u32, 0u32, 0);
@@ -29,7 +33,15 @@ pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
         let slot = match global.role {
             Role::Output(interface) if is_vertex => interface.slot,
             Role::Input(interface) if !is_vertex => interface.slot,
-            _ => continue,
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Handle(..)
+            | Role::Push
+            | Role::Specialization { .. }
+            | Role::Workgroup { .. }
+            | Role::Private(_) => continue,
         };
         let count = locations(&module.types, global.ty);
         match slot {

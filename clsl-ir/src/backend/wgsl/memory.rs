@@ -28,6 +28,7 @@ enum Copying {
 
 impl Writer<'_> {
     /// The position that an index always has, or else 0, and what follows a composite to reach it.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn step(&mut self, whole: Type, index: &Operand) -> (u32, Option<String>) {
         let position = match index.value.kind() {
             ValueKind::Literal(position) => position,

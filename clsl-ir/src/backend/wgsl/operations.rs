@@ -9,6 +9,7 @@ use crate::ir::{Function, Instruction, Op, Value};
 use crate::types::{Keywords, Scalar, ScalarKind, Type};
 
 /// The operator of an operation on two operands.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn operator(op: Op) -> Option<&'static str> {
     Some(match op {
         Op::Add => "+",
@@ -38,6 +39,7 @@ fn operator(op: Op) -> Option<&'static str> {
 }
 
 /// The built-in function that takes an operation's operands as they are.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn built_in(op: Op) -> Option<&'static str> {
     use Op::*;
     Some(match op {
@@ -80,6 +82,7 @@ fn built_in(op: Op) -> Option<&'static str> {
 }
 
 impl Writer<'_> {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn spell_operation(
         &mut self,
         function: &Function,

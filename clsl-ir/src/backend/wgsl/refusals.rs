@@ -56,6 +56,7 @@ pub fn array_in_group(layout: &Program, group: u32, name: &str) -> Printed<()> {
 }
 
 /// A resource that no code uses is in no text, but is still in the layout of its bind group.
+#[expect(clippy::wildcard_enum_match_arm, reason = "only textures and images have a shape")]
 pub fn unused_resources(layout: &Program) -> Printed<()> {
     layout.resources().try_for_each(|resource| {
         let (shape, is_image) = match resource.kind() {
@@ -67,7 +68,7 @@ pub fn unused_resources(layout: &Program) -> Printed<()> {
             Dimension::Buffer => true,
             Dimension::One => shape.arrayed || shape.shadow,
             Dimension::Cube => is_image,
-            _ => shape.multisampled && (shape.arrayed || is_image),
+            Dimension::Two | Dimension::Three => shape.multisampled && (shape.arrayed || is_image),
         };
         if is_lacking {
             let message = format!(

@@ -47,7 +47,14 @@ impl<'a> Forms<'a> {
         let form = match global.role {
             _ if global.layout == Some(Layout::Std140) => Form::Std140,
             Role::Push => Form::Immediate,
-            _ => self.atomics.of_global(id).map_or(Form::Plain, Form::Atomic),
+            Role::Input(_)
+            | Role::Output(_)
+            | Role::Uniform(_)
+            | Role::Storage(..)
+            | Role::Handle(..)
+            | Role::Specialization { .. }
+            | Role::Workgroup { .. }
+            | Role::Private(_) => self.atomics.of_global(id).map_or(Form::Plain, Form::Atomic),
         };
         self.stored(global.ty, form)
     }
@@ -60,7 +67,7 @@ impl<'a> Forms<'a> {
                 let step = if whole.ty.is_struct() { index } else { 0 };
                 self.atomics.inside(part, step).map_or(Form::Plain, Form::Atomic)
             }
-            other => other,
+            other @ (Form::Plain | Form::Std140 | Form::Immediate) => other,
         };
         let is_widened = whole.form == Form::Std140 && !whole.ty.is_struct() && ty.columns() == 1;
         let swizzle = match ty.rows() {
@@ -142,7 +149,7 @@ impl Writer<'_> {
                 _ if stored.form == Form::Std140 && index == 0 && alignment < 16 => {
                     "@align(16) ".to_owned()
                 }
-                _ => String::new(),
+                Form::Plain | Form::Immediate | Form::Atomic(_) => String::new(),
             };
             fields.push(format!(
                 "{attribute}{}: {}",
@@ -153,7 +160,7 @@ impl Writer<'_> {
         let suffix = match stored.form {
             Form::Std140 => "-std140",
             Form::Immediate => "-immediate",
-            _ => "-atomic",
+            Form::Plain | Form::Atomic(_) => "-atomic",
         };
         Ok(self.declare_struct(ty, suffix, &fields))
     }

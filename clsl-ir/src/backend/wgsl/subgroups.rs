@@ -9,6 +9,7 @@ use crate::ir::{Op, Sweep, meaning};
 use crate::types::{Scalar, ScalarKind, Type};
 
 impl Writer<'_> {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn subgroup(
         &mut self,
         op: Op,

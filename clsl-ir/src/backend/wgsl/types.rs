@@ -57,7 +57,13 @@ fn image(image: Image, access: Access, has_atomics: bool) -> Printed {
         Shape::Multisampled => {
             return Err(lacks(image.ty(), "read it as a `:sampler2d-ms`, and write it by drawing"));
         }
-        shape => shape_name(image.ty(), shape)?,
+        shape @ (Shape::One
+        | Shape::OneArray
+        | Shape::Two
+        | Shape::TwoArray
+        | Shape::Three
+        | Shape::MultisampledArray
+        | Shape::Buffer) => shape_name(image.ty(), shape)?,
     };
     let format = image.format.map(|format| format.name().replace('-', "")).unwrap_or_default();
     let access = match access {
@@ -75,7 +81,15 @@ pub fn sampler(ty: Type) -> Option<&'static str> {
         TypeKind::Texture(Texture { apart: true, .. }) => None,
         TypeKind::Texture(Texture { shadow: true, .. }) => Some("sampler_comparison"),
         TypeKind::Texture(texture) => texture.shape.has_levels().then_some("sampler"),
-        _ => None,
+        TypeKind::Void
+        | TypeKind::Scalar(_)
+        | TypeKind::Vector(..)
+        | TypeKind::Matrix { .. }
+        | TypeKind::Image(_)
+        | TypeKind::Sampler { .. }
+        | TypeKind::Array(_)
+        | TypeKind::Struct(_)
+        | TypeKind::Pointer(..) => None,
     }
 }
 

@@ -195,7 +195,12 @@ impl<'a> Printer<'a> {
             TypeKind::Image(image @ Image { format: Some(format), .. }) => {
                 format!("({:?} :{})", Image { format: None, ..image }.ty(), format.name())
             }
-            _ => format!("{ty:?}"),
+            TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. } => format!("{ty:?}"),
         }
     }
 
@@ -357,6 +362,7 @@ impl<'a> Body<'a> {
     }
 
     /// The heads of a construct's blocks.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn heads(&self, construct: &Instruction) -> Vec<String> {
         match construct.op {
             Op::If => return vec![":then".into(), ":else".into()],
@@ -377,6 +383,7 @@ impl<'a> Body<'a> {
             .collect()
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "only constructs and terminators nest")]
     fn write(mut self, label: &Label, text: &mut String) {
         let (printer, function) = (self.printer, self.function);
         let parameters = function.parameters.iter().zip(&self.parameters);

@@ -186,6 +186,7 @@ impl Verifier<'_> {
         format!("({})", self.types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>().join(" "))
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn construct(
         &mut self,
         index: usize,
@@ -240,6 +241,7 @@ impl Verifier<'_> {
         require(self.flow.keys.is_sorted_by(|one, next| one < next), "a key may appear only once")
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn terminator(&mut self, instruction: &Instruction) -> Checked {
         let (op, flow) = (instruction.op, &mut self.flow);
         require(instruction.ty == Type::VOID, "a terminator has no type")?;

@@ -118,7 +118,15 @@ impl Verifier<'_> {
                 image.format.is_some_and(|format| format.kind() == image.kind),
                 "a storage image needs a format of its kind of components",
             ),
-            _ => Err(format!("a handle holds a texture or an image, not a {}", self.spell(ty))),
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Array(_)
+            | TypeKind::Struct(_)
+            | TypeKind::Pointer(..) => {
+                Err(format!("a handle holds a texture or an image, not a {}", self.spell(ty)))
+            }
         }
     }
 

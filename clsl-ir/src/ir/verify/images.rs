@@ -34,6 +34,7 @@ impl Rest<'_> {
     }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[Type]) -> Signature {
     let Some(TypeKind::Texture(texture)) = types.first().map(|ty| ty.kind()) else {
         return Err("a texture first");
@@ -133,6 +134,7 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
     if fits { Ok(result) } else { Err(rule) }
 }
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn of_image(op: Op, types: &[Type]) -> Signature {
     let Some(TypeKind::Image(image)) = types.first().map(|ty| ty.kind()) else {
         return Err("a storage image first");

@@ -31,6 +31,7 @@ impl Needs {
 impl Verifier<'_> {
     /// Checks an operation whose operands have the right types.
     #[inline]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn memory_access(&mut self, op: Op, operands: &[Value]) -> Checked {
         let (read, write) =
             (Need { reads: true, writes: false }, Need { reads: false, writes: true });
@@ -73,6 +74,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn need(&mut self, pointer: Value, need: Need) -> Checked {
         match self.function.pointer_root(pointer).kind() {
             ValueKind::Parameter(index) => {

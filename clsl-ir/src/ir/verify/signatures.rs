@@ -411,6 +411,7 @@ fn constructs(table: &Types, ty: Type, parts: &[Type]) -> bool {
 }
 
 /// The type of the part of `whole` that literal positions reach.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn part(table: &Types, whole: Type, positions: &[Value]) -> Option<Type> {
     positions.iter().try_fold(whole, |ty, position| match position.kind() {
         ValueKind::Literal(index) if index < table.part_count(ty)? => table.part(ty, index),

@@ -26,7 +26,16 @@ impl Verifier<'_> {
         let is_good = match ty.kind() {
             TypeKind::Array(id) => self.good_arrays.get_mut(id.index()),
             TypeKind::Struct(id) => self.good_structs.get_mut(id.index()),
-            _ => return Err(format!("{} is no type of data in the IR", self.spell(ty))),
+            TypeKind::Void
+            | TypeKind::Scalar(_)
+            | TypeKind::Vector(..)
+            | TypeKind::Matrix { .. }
+            | TypeKind::Texture(_)
+            | TypeKind::Image(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Pointer(..) => {
+                return Err(format!("{} is no type of data in the IR", self.spell(ty)));
+            }
         };
         // A failure ends the pass, so a type may be marked before it is checked.
         if std::mem::replace(is_good.ok_or("a type is not in the module's table")?, true) {
