@@ -15,7 +15,7 @@ struct Refusal {
     /// How its message starts.
     message: &'static str,
     /// Each of these must be found in the SPIR-V's text. One is found if some line has, in order, all the
-    /// words of any of its alternatives, which `|` separates. A word that ends in `*` is a prefix.
+    /// words of any of its alternatives, which ` | ` separates. A word that ends in `*` is a prefix.
     cause: &'static [&'static str],
 }
 
@@ -61,7 +61,10 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no built-in `memory-barrier", &[FENCE]),
     wgsl("WGSL has no built-in `group-memory-barrier`", &[FENCE]),
     wgsl("WGSL has no built-in that samples a texture of integers", &["OpTypeImage %int | OpTypeImage %uint", "OpImageSample*"]),
-    wgsl("WGSL has no built-in that samples a 1D texture with", &["OpTypeImage 1D", "OpImageSample* Bias* | OpImageSample* Grad* | OpImageSample* ConstOffset | OpImageSample* Lod|ConstOffset"]),
+    wgsl("WGSL has no built-in that samples a 1D texture with", &[
+        "OpTypeImage 1D",
+        "OpImageSample* Bias* | OpImageSample* Grad* | OpImageSample* ConstOffset | OpImageSample* Lod|ConstOffset",
+    ]),
     wgsl("WGSL has no built-in that compares depths with", &["OpImageSampleDref* Bias* | OpImageSampleDref* Grad* | OpImageSampleDref* Lod*"]),
     wgsl("WGSL has no built-in that gives what a texel held before an atomic", &["OpImageTexelPointer"]),
     wgsl("WGSL has no built-in that tells the level", &["OpImageQueryLod"]),
