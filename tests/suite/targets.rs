@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use clsl::{ImageFormat, Target};
+use clsl::{ImageFormat, Stage, Target};
 use clsl_runtime::vulkan::{Cull, Draw};
 use clsl_runtime::{DiagnosticKind, Filter, Library, Resources, Sampler, Texture};
 use clsl_tests::Api;
@@ -226,4 +226,17 @@ fn one_generated_struct_serves_each_target() {
         let stored = serde_json::to_string(program).unwrap();
         assert_eq!(&serde_json::from_str::<clsl::Program>(&stored).unwrap(), program);
     }
+}
+
+/// NVIDIA's OpenGL driver takes `fog fog; fog[2] layers;` for a syntax error.
+#[test]
+fn no_member_in_glsl_hides_the_type_of_another() {
+    let mut library = Library::new();
+    let source = "(define-struct fog (density :float))
+        (define-shader main :fragment (&uniform (fog fog) (layers (:array fog 2)))
+          (vec4 (* (fog-density fog) (fog-density (aref layers 1)))))";
+    library.load("fog.clsl", source).unwrap();
+    let program = library.compile("main", Target::OpenGl).unwrap();
+    let text = program.source(Stage::Fragment).unwrap();
+    assert!(text.contains("fog[2] layers;") && !text.contains(" fog;"), "{text}");
 }

@@ -13,6 +13,7 @@ pub struct Sketch {
     pub function: Function,
 }
 
+#[expect(clippy::new_without_default, reason = "only tests make one")]
 impl Sketch {
     pub fn new() -> Self {
         let mut module = Module::default();

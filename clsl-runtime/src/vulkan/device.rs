@@ -225,7 +225,11 @@ impl Device {
                 || *feature == Feature::NonSemanticInfo && options.debug_output
         };
         let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
-        let raw = instance.validated(|| physical.open(&instance.raw, &features))?;
+        // The layer may object to a device that the driver has made, which must then be destroyed.
+        let mut opened = None;
+        let raw = instance
+            .validated(|| Ok(opened.insert(physical.open(&instance.raw, &features)?).clone()))
+            .inspect_err(|_| opened.iter().for_each(|raw| unsafe { raw.destroy_device(None) }))?;
         let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
         Ok(Self {
             raw,

@@ -55,7 +55,11 @@ impl Writer<'_> {
             let (record, members) =
                 (self.module.types.as_struct(ty), self.module.types.members(ty));
             let name_of = |name: Option<_>| name.map(|name| self.module.names.name(name));
-            let names = self.names.members(members.iter().map(|member| name_of(member.name)));
+            // NVIDIA's compiler lets a member hide the type of that name from the members after it.
+            let held = members.iter().map(|member| self.innermost(member.ty));
+            let taken = held.filter_map(|ty| Some(self.structs.get(&ty)?.0.clone())).collect();
+            let names =
+                self.names.members(members.iter().map(|member| name_of(member.name)), taken);
             let fields = self.fields(ty, &names)?;
             let name = match record.and_then(|record| name_of(record.name)) {
                 Some(name) => self.names.outer(format!("struct {name} {fields}"), Some(name)),
@@ -68,6 +72,14 @@ impl Writer<'_> {
             self.structs.insert(ty, (name, names));
         }
         Ok(())
+    }
+
+    /// What an array holds under all its levels, or any other type itself.
+    fn innermost(&self, mut ty: Type) -> Type {
+        while let Some(array) = self.module.types.as_array(ty) {
+            ty = array.element;
+        }
+        ty
     }
 
     pub(super) fn fields(&mut self, ty: Type, names: &[String]) -> Printed {

@@ -136,9 +136,14 @@ impl Names {
         self.free(self.stem(name), true, true)
     }
 
-    /// The names of a struct's members, which depend on nothing else.
-    pub fn members<'n>(&mut self, names: impl Iterator<Item = Option<&'n str>>) -> Vec<String> {
-        let outside = (std::mem::take(&mut self.inner), std::mem::take(&mut self.numbers[1]));
+    /// The names of a struct's members, which depend on nothing else. None is one of `taken`.
+    pub fn members<'n>(
+        &mut self,
+        names: impl Iterator<Item = Option<&'n str>>,
+        taken: HashSet<String>,
+    ) -> Vec<String> {
+        let outside =
+            (std::mem::replace(&mut self.inner, taken), std::mem::take(&mut self.numbers[1]));
         let members = names.map(|name| self.free(self.stem(name), true, false)).collect();
         (self.inner, self.numbers[1]) = outside;
         members

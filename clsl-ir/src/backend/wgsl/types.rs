@@ -187,7 +187,10 @@ impl Writer<'_> {
             let members = module.types.members(ty).iter();
             (
                 String::new(),
-                names.members(members.map(|one| one.name.map(|name| module.names.name(name)))),
+                names.members(
+                    members.map(|one| one.name.map(|name| module.names.name(name))),
+                    Default::default(),
+                ),
             )
         });
         members[index].clone()
