@@ -52,6 +52,10 @@ pub struct Profile {
     pub has_float_mod: bool,
     /// Whether an array or a struct can be loaded from a buffer, or stored in one, whole.
     pub copies_aggregates: bool,
+    /// Whether a shared variable can safely hold booleans.
+    pub shares_booleans: bool,
+    /// Whether a write can safely go to any component that is chosen at run time.
+    pub indexes_components: bool,
     /// Whether the target's compiler refuses a barrier that it cannot prove uniform.
     pub checks_uniformity: bool,
 }
@@ -68,6 +72,8 @@ impl Profile {
         has_float_rem: false,
         has_float_mod: true,
         copies_aggregates: true,
+        shares_booleans: true,
+        indexes_components: false,
         checks_uniformity: false,
     };
 
@@ -83,6 +89,8 @@ impl Profile {
         has_float_rem: true,
         has_float_mod: false,
         copies_aggregates: true,
+        shares_booleans: false,
+        indexes_components: true,
         checks_uniformity: true,
     };
 
@@ -101,6 +109,8 @@ impl Profile {
             has_float_rem: true,
             has_float_mod: true,
             copies_aggregates: is_1_2,
+            shares_booleans: true,
+            indexes_components: true,
             checks_uniformity: false,
         }
     }

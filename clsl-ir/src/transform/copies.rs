@@ -4,13 +4,15 @@
 //! instruction converts between the two. Each copy goes through a local variable, so that an array is a
 //! loop and its length does not matter.
 
+use clsl_base::Span;
+
 use crate::ir::rewrite::{NO_VALUE, Rewriter, rewrite};
 use crate::ir::{Local, Module, Op, Value};
 use crate::refusal::Error;
-use crate::types::{Space, Type};
+use crate::types::{Scalar, Space, Type};
 
 /// A struct that holds another twice, at each level, would otherwise double the code at each.
-const MOST_INSTRUCTIONS: usize = 1 << 20;
+pub(super) const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 fn is_aggregate_in_buffer(pointer: Type) -> bool {
     let contents = pointer.pointee();
@@ -53,27 +55,30 @@ pub(super) fn split(module: &mut Module) -> Result<(), Error> {
             result
         });
     }
-    too_large.map_or(Ok(()), |span| {
-        Err(Error::Unsupported {
-            message:
-                "Vulkan 1.1 copies a buffer's struct slot by slot, and this has too many slots"
-                    .into(),
-            span: Some(span),
-            help: Some(
-                "read and write only the slots that you need, or gather them in arrays".into(),
-            ),
-        })
-    })
+    too_large
+        .map_or(Ok(()), |span| Err(too_many_slots("Vulkan 1.1 copies a buffer's struct", span)))
 }
 
-/// Recurses as deep as types nest, which the language limits. It stops when `room` is used up.
-fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut usize) {
+pub(super) fn too_many_slots(copying: &str, span: Span) -> Error {
+    Error::Unsupported {
+        message: format!("{copying} slot by slot, and this has too many slots"),
+        span: Some(span),
+        help: Some("read and write only the slots that you need, or gather them in arrays".into()),
+    }
+}
+
+/// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean.
+///
+/// It recurses as deep as types nest, which the language limits, and stops when `room` is used up.
+pub(super) fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut usize) {
     *room = room.saturating_sub(4);
-    let ty = rewriter.type_of(from).pointee();
+    let [wanted, ty] = [to, from].map(|pointer| rewriter.type_of(pointer).pointee());
     let count = rewriter.module.types.part_count(ty).unwrap_or(0);
     let mut copy_part = |rewriter: &mut Rewriter, index: Value, position: u32| {
-        if let Some(part) = rewriter.module.types.part(ty, position).filter(|_| *room > 0) {
-            let [to, from] = [to, from].map(|whole| rewriter.access(whole, part, &[index]));
+        let parts = [wanted, ty].map(|whole| rewriter.module.types.part(whole, position));
+        if let ([Some(wanted), Some(part)], 1..) = (parts, *room) {
+            let to = rewriter.access(to, wanted, &[index]);
+            let from = rewriter.access(from, part, &[index]);
             copy(rewriter, to, from, room);
         }
     };
@@ -86,7 +91,17 @@ fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut usize) {
         let range = [0, count, 1].map(|number| rewriter.uint(number));
         rewriter.count(range, &mut |rewriter, index| copy_part(rewriter, index, 0));
     } else {
-        let value = rewriter.load(from);
+        let mut value = rewriter.load(from);
+        if wanted != ty {
+            let (words, constants) = (ty.with_scalar(Scalar::Uint), &mut rewriter.module.constants);
+            let one = constants.scalar(Type::UINT, 1);
+            let [one, zero] =
+                [constants.splat(words, one), constants.zero(words)].map(Value::constant);
+            value = match wanted == words {
+                true => rewriter.push(Op::Select, wanted, &[value, one, zero]),
+                false => rewriter.push(Op::NotEqual, wanted, &[value, zero]),
+            };
+        }
         rewriter.store(to, value);
     }
 }

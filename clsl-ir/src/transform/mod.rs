@@ -8,7 +8,9 @@
 
 mod arguments;
 mod barriers;
+mod booleans;
 mod clip_space;
+mod components;
 mod copies;
 mod discard;
 mod helpers;
@@ -55,6 +57,12 @@ pub fn apply(
     }
     if !profile.demotes && operations.contains(Op::Discard) {
         discard::make_flag(module);
+    }
+    if !profile.shares_booleans {
+        booleans::widen_shared(module)?;
+    }
+    if !profile.indexes_components {
+        components::branch_on_indexes(module);
     }
     if !profile.zeroes_shared {
         zeroing::clear_shared(module);

@@ -47,6 +47,8 @@ pub struct Scope {
     pub blocks: Vec<(String, Vec<Type>)>,
     /// The variables that lie in a buffer or in shared memory.
     pub in_memory: Vec<(String, Type, Memory)>,
+    /// Whether the places being made are a symbol macro's, and so will be read as well as written.
+    pub reads_places: bool,
     /// Whether the hash `seen` is in scope.
     pub has_hash: bool,
 }

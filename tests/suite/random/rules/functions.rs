@@ -123,7 +123,9 @@ fn symbol_macrolet(generator: &mut Generator, _: &str, wanted: &[Type]) -> Optio
     let (ty, is_place) = (generator.any_type(), !generator.one_in(3));
     // Where it is used, a `return` would leave some other loop.
     let target = generator.scope.target.take();
+    generator.scope.reads_places = true;
     let expansion = if is_place { place(generator, ty)? } else { generator.value(ty) };
+    generator.scope.reads_places = false;
     generator.scope.target = target;
     let name = generator.bind(ty, is_place);
     Some(form!("(symbol-macrolet (({name} $)) $)", expansion, generator.body(wanted)))

@@ -80,7 +80,7 @@ pub fn part(generator: &mut Generator, base: Form, whole: Type, ty: Type, usage:
             let name = generator.pick(&["x", "y", "z", "w"][..count]);
             (form!("({name} $)", base), element)
         }
-        Step::Element if usage == Use::Read => {
+        Step::Element if usage == Use::Read || generator.scope.reads_places => {
             let index = generator.leaving_memory(|generator| index(generator, count));
             (form!("(aref $ $)", base, index), element)
         }
