@@ -1,7 +1,7 @@
 //! Chooses by a branch the component that a write goes to, where OpenGL drivers get that index wrong.
 //!
 //! NVIDIA's driver writes to the wrong place through an index that is not a constant, in two cases: a
-//! component of a shared vector, and a component of a column of any matrix.
+//! component of a vector in a buffer or a shared variable, and a component of a column of any matrix.
 
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
 use crate::ir::{Function, Module, Op, Value};
@@ -51,7 +51,8 @@ fn doubtful(module: &Module, function: &Function, path: &[Value]) -> Option<(usi
     let mut whole = root.pointee();
     for (at, index) in path.iter().enumerate().skip(1) {
         let known = index.as_constant().and_then(|id| module.constants.bits(id));
-        let is_doubtful = whole.is_vector() && root.space() == Some(Space::Workgroup)
+        let is_doubtful = whole.is_vector()
+            && matches!(root.space(), Some(Space::Workgroup | Space::Storage))
             || whole.is_matrix() && at + 1 < path.len();
         if is_doubtful && known.is_none() {
             return Some((at, module.types.part_count(whole)?));
