@@ -2,9 +2,9 @@
 //! operation that they must run together?
 //!
 //! A function becomes a graph in which an edge leads from a value, or from a point of control
-//! flow, to what it depends on ([`walk`]). An operation that needs uniformity fails if it can reach
+//! flow, to what it depends on (`walk`). An operation that needs uniformity fails if it can reach
 //! a value that differs between invocations, and the way there is the explanation. What reaches
-//! the function's start or a parameter instead goes into its [`Summary`], for its callers.
+//! the function's start or a parameter instead goes into its `Summary`, for its callers.
 
 mod contents;
 mod graph;
