@@ -44,6 +44,8 @@ pub(crate) struct Uses {
     pub(super) collective: bool,
     /// A count that goes up at each write to a buffer, an image, a shared variable or an output.
     pub(super) memory_writes: u32,
+    /// A count that goes up at each `discard` and each `debug-format`.
+    pub(super) other_effects: u32,
     pub signed_zeros: FloatKinds,
 }
 
@@ -122,6 +124,7 @@ impl Checker<'_> {
         uses.passed.extend(callee.passed.iter().map(|(form, names)| (*form, names.clone())));
         uses.collective |= callee.collective;
         uses.memory_writes += u32::from(callee.memory_writes > 0);
+        uses.other_effects += u32::from(callee.other_effects > 0);
         uses.depth = uses.depth.or(callee.depth);
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;

@@ -14,6 +14,7 @@ const MOST: usize = 64;
 
 impl Checker<'_> {
     pub(super) fn debug_format(&mut self, call: &Application) -> Checked<()> {
+        self.context.uses.other_effects += 1;
         let (format, rest) = (call.form_at(0), call.rest);
         let pieces = self.pieces(format)?;
         if pieces.len() != rest.len() + 1 || rest.len() > MOST {

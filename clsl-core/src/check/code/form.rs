@@ -1,6 +1,7 @@
 //! Any form: finds what it is, and hands it on.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
+use clsl_ir::ir::Op;
 
 use super::place::{Place, PlaceKind};
 use super::{Meaning, NameKind};
@@ -60,6 +61,7 @@ impl Checker<'_> {
     /// Checks a form that ends a shader on some path, and notes it if it is there for its value alone.
     fn locate_output(&mut self, form: Form, want: Want) -> Checked<Located> {
         let before = (self.code.writes, self.context.uses.memory_writes);
+        let effects = self.context.uses.other_effects;
         let located = self.locate(form, Use::Read(want))?;
         let ty = match located {
             Located::Place(place) => Some(self.place_type(place)),
@@ -68,7 +70,19 @@ impl Checker<'_> {
             }
         };
         // A `:bool` is no output, and `nil` is how Lisp writes a branch that does nothing.
-        if ty.is_some_and(|ty| ty != Type::BOOL)
+        let is_output = ty.is_some_and(|ty| ty != Type::BOOL);
+        // A function has been checked by itself, so all that is left of its value is why it has none.
+        let is_lost_in_callee =
+            matches!(located, Located::Values(Expression::Nothing(Absence::Branch)))
+                && effects == self.context.uses.other_effects
+                && self
+                    .lower
+                    .builder
+                    .function
+                    .instructions
+                    .last()
+                    .is_some_and(|last| last.op == Op::Call);
+        if (is_output || is_lost_in_callee)
             && before == (self.code.writes, self.context.uses.memory_writes)
             && self.lower.builder.is_reachable()
         {

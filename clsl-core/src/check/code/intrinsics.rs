@@ -83,6 +83,7 @@ impl Checker<'_> {
             Action::InputPosition => self.input_position(call)?,
             Action::WorkgroupSize => self.workgroup_size(),
             Action::Discard => {
+                self.context.uses.other_effects += 1;
                 self.lower.statement(Op::Discard, &[]);
                 return Ok(Expression::Nothing(Absence::Discarded).into());
             }

@@ -380,6 +380,10 @@ impl Checker<'_> {
             let value = self.lower.typed(argument)?;
             if draft.execution == Execution::Fragment {
                 self.check_render_target(value.ty, argument.form)?;
+                let count = self.lower.count_at(argument.form);
+                if let Some(count) = count.filter(|count| count.unless_assigned.is_none()) {
+                    return Err(self.lower.count_as_float(count).into());
+                }
             }
             let mut next = side.declare_output(&mut self.lower, index, value.ty, argument.form)?;
             next.write(&mut self.lower, value, vertex);
@@ -392,7 +396,7 @@ impl Checker<'_> {
     #[cold]
     fn lost_output(&self, output: Form) -> Fault {
         let message = format!(
-            "this shader would draw nothing, because it gives `{}` on one path and no value on another",
+            "this shader would draw nothing, because only some paths give the value of `{}`",
             self.lower.brief(output)
         );
         self.fault(output, message).help("give every path a value, or end the others in `(discard)`, as in `(if test color (discard))`; \

@@ -102,8 +102,8 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         let deepest = self.depth_inside(&frame) + if shape == Shape::Loop { 2 } else { 0 };
         if D::IS_WGSL && deepest > DEEPEST_WGSL {
             let message = "WGSL has no nesting of branches and loops this deep, in browsers";
-            let help =
-                "move the inner ones, or the later clauses of a long `cond`, into a function";
+            let help = "move the inner ones into a function; about 60 levels fit. \
+                        Each clause of a `cond` nests if the shader has a barrier, so use `case` for a long one";
             return Err(unsupported(None, message.into(), help));
         }
         self.frames.push(frame);
