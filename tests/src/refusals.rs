@@ -50,7 +50,7 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no texture of the shape of", &[
         // After the dimension come: whether it has depths, is an array, is multisampled, and is for storage (2).
         "OpTypeImage Buffer | OpTypeImage 1D 1 0 0 1 | OpTypeImage 1D 1 0 1 | OpTypeImage 1D 1 0 2 \
-         | OpTypeImage Cube 2 | OpTypeImage 2D 0 1 1 1 | OpTypeImage 2D 0 1 2",
+         | OpTypeImage Cube 2 | OpTypeImage 2D 0 1 1 1 | OpTypeImage 2D 0 1 2 | declares :sampler1d-array",
     ]),
     wgsl("WGSL has no built-in `point-size`", &["BuiltIn PointSize"]),
     wgsl("WGSL has no built-in `point-coord`", &["BuiltIn PointCoord"]),
@@ -82,13 +82,13 @@ fn has_words(line: &str, pattern: &str) -> bool {
 }
 
 /// Fails unless `error` is a named refusal of `target`, and what `translate` makes for Vulkan has its cause.
-/// `ir` is the text of a module that was written by hand, whose unused variables SPIR-V leaves out.
+/// `unused` has what SPIR-V leaves out: the text of a module that was written by hand, or a program's resources.
 pub(crate) fn expect_refusal(
     target: Target,
     error: &Error,
     options: Options,
     translate: Translate<'_>,
-    ir: &str,
+    unused: &str,
 ) -> Result<(), String> {
     let first = &error.diagnostics()[0];
     let is_named =
@@ -99,7 +99,7 @@ pub(crate) fn expect_refusal(
         refusal.ok_or_else(|| format!("{error}\nno such refusal of {target} is expected"))?;
     let modules = translate(options.target(Target::Vulkan).vulkan(VulkanVersion::V1_3))
         .map_err(|error| error.to_string())?;
-    let mut text = ir.to_owned();
+    let mut text = unused.to_owned();
     for words in modules {
         text +=
             &Module::from_words(&words).map_err(|error| error.to_string())?.disassemble(Ids::Named);

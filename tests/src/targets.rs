@@ -87,6 +87,13 @@ pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
     })
 }
 
+/// A line for the type of each of the program's resources, even those that its code does not use.
+fn declared(library: &Library, name: &str) -> String {
+    let program = library.compile(name, Target::Vulkan);
+    let resources = program.iter().flat_map(Program::resources);
+    resources.map(|resource| format!("declares {}\n", resource.ty())).collect()
+}
+
 /// Fails unless `error` is a named refusal of `target` that the program `name` deserves.
 pub fn refusal_verdict(
     target: Target,
@@ -99,7 +106,7 @@ pub fn refusal_verdict(
         error,
         target.into(),
         &|options| modules_of_program(library, name, options),
-        "",
+        &declared(library, name),
     )
 }
 
@@ -143,7 +150,9 @@ pub(crate) fn compile(
         Ok(program) => program,
         Err(error) => {
             let translate = |options| modules_of_program(library, name, options);
-            if let Err(complaint) = expect_refusal(target, &error, options, &translate, "") {
+            if let Err(complaint) =
+                expect_refusal(target, &error, options, &translate, &declared(library, name))
+            {
                 panic!("{complaint}");
             }
             eprintln!("{target} refuses `{name}`: {}", error.diagnostics()[0].message());
