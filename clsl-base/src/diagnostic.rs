@@ -236,7 +236,7 @@ impl Faults {
     pub fn finish(mut self, sources: &Sources) -> Result<Vec<Diagnostic>, Error> {
         let failed = self.has_errors();
         self.all.retain(|fault| fault.is_warning() != failed);
-        self.all.sort_by_key(|fault| fault.0.span.start);
+        crate::sort_by_rank(&mut self.all, |fault| fault.0.span.start as usize);
         let located = self.all.into_iter().map(|fault| fault.locate(sources)).collect();
         if failed { Err(Error::new(located)) } else { Ok(located) }
     }

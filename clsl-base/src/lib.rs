@@ -5,6 +5,7 @@
 
 mod arena;
 mod diagnostic;
+mod each;
 pub mod floats;
 mod hash;
 mod import;
@@ -12,6 +13,7 @@ pub mod known;
 pub mod limits;
 mod pool;
 mod render;
+mod sort;
 mod source;
 mod symbol;
 pub mod words;
@@ -19,9 +21,11 @@ pub mod words;
 pub use arena::{Arena, Id};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
 pub use diagnostic::{Fault, Faults};
+pub use each::Each;
 pub use hash::{FastMap, IdTable, NameTable, hash_name, mix};
 pub use import::{Import, Resolver};
 pub use pool::Pool;
+pub use sort::sort_by_rank;
 pub use source::{Location, decode, read_source};
 pub use source::{Sources, Span};
 pub use symbol::{Interner, Symbol, SymbolMap};

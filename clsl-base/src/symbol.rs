@@ -99,6 +99,7 @@ impl Interner {
     }
 
     /// The name of a keyword without its colon.
+    #[inline]
     pub fn keyword(&self, symbol: Symbol) -> Option<&str> {
         self.name(symbol).strip_prefix(':')
     }

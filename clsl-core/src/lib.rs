@@ -1,6 +1,14 @@
 //! The clsl shader compiler: source text in, programs out, with no I/O and no global state.
 //!
 //! Start at [`Library`].
+#![cfg_attr(
+    not(feature = "runtime"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "rustc makes no code for what only that feature calls"
+    )
+)]
 
 mod builtins;
 mod check;
@@ -14,6 +22,7 @@ mod link;
 mod load;
 #[warn(clippy::wildcard_enum_match_arm)]
 mod lower;
+#[cfg(feature = "runtime")]
 mod manual;
 mod options;
 #[cfg(feature = "ir")]
@@ -26,13 +35,17 @@ use clsl_syntax::{lisp, number, syntax};
 pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
 pub use clsl_types::{ClipSpace, Target, VulkanVersion};
 pub use definitions::DefinitionKind;
-pub use library::{Constant, ConstantValue, Dependencies, Library, Named};
+#[cfg(feature = "runtime")]
+pub use library::Dependencies;
+pub use library::{Constant, ConstantValue, Library, Named};
 pub use options::{Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::library::{Entry, declarations, expanded_definitions};
+    #[cfg(feature = "runtime")]
+    pub use crate::library::Entry;
+    pub use crate::library::{declarations, expanded_definitions};
     pub use clsl_base::read_source;
     pub use clsl_base::words::suggest;
 
@@ -49,6 +62,7 @@ pub mod __private {
     }
 
     /// The documentation of the language.
+    #[cfg(feature = "runtime")]
     pub mod manual {
         pub use crate::manual::{Example, describe, examples, index, names, pages};
     }

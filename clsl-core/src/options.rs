@@ -100,6 +100,7 @@ impl Options {
     /// Compiles at this safety. One that is not the library's costs a second check of its
     /// definitions, which [`Library::set_safety`](crate::Library::set_safety) saves.
     #[must_use]
+    #[cfg(feature = "runtime")]
     pub fn safety(self, safety: Safety) -> Self {
         Self { safety: Some(safety), ..self }
     }

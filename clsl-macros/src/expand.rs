@@ -84,8 +84,7 @@ fn compile(
                 .vulkan(options.vulkan)
                 .clip_space(options.clip_space)
                 .strip(options.strip)
-                .debug(options.debug)
-                .safety(options.safety);
+                .debug(options.debug);
             library
                 .compile(&name, settings)
                 .map_err(|error| report.diagnostics(sources, error.diagnostics()))

@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use crate::Program;
 use crate::parts::{ProgramParts, TypeRef, TypeTable};
 
+// These are `#[inline]` so that a build compiles them only if it compares programs.
 impl PartialEq for Program {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         let (one, two) = (&self.parts, &other.parts);
         one == two || (one.shaders == two.shaders && canonical(self) == canonical(other))
@@ -14,6 +16,7 @@ impl PartialEq for Program {
 }
 
 /// The same program, with only the groups that it uses, and its arrays in the order of their use.
+#[inline]
 fn canonical(program: &Program) -> ProgramParts {
     let (old, mut parts) = (&program.parts, program.parts.clone());
     let used: Vec<_> = program.groups().map(|group| group.index).collect();

@@ -164,6 +164,7 @@ fn hot_reload_compares_them_all() {
     let refit = |from: &str, to: &str| {
         let mut library = Library::new();
         library.load("edit", &SOURCE.replace(from, to)).unwrap();
+        clsl_tests::validate_versions(&library, "place", Target::Vulkan);
         library.compile_like(&old, Target::Vulkan, &[])
     };
     for (from, to, wanted) in [

@@ -1,5 +1,6 @@
 //! The functions that make complex numbers and take them apart.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Library, Op as By, Same, With};
@@ -95,12 +96,12 @@ fn exact_complex(numbers: &[Number]) -> Computed<Exact> {
 }
 
 fn conjugate(lower: &mut Lower, call: &Call) -> Typed {
-    let [real, imaginary] = [0, 1].map(|index| lower.part(call.arguments[0].erased(), index));
+    let [real, imaginary] = [0, 1].each(|index| lower.part(call.arguments[0].erased(), index));
     let negated = lower.unary(Op::Negate, imaginary);
     lower.op(Op::Construct, call.result, [real, negated])
 }
 
 fn cis(lower: &mut Lower, call: &Call) -> Typed {
-    let parts = [Op::Cos, Op::Sin].map(|op| lower.unary(op, call.arguments[0]));
+    let parts = [Op::Cos, Op::Sin].each(|op| lower.unary(op, call.arguments[0]));
     lower.op(Op::Construct, call.result, parts)
 }

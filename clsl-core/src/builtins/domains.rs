@@ -1,5 +1,6 @@
 //! Guards for float functions that some API leaves undefined where Lisp has an answer.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::Call;
@@ -24,9 +25,23 @@ fn are_ordered(lower: &Lower, low: Typed, high: Typed) -> bool {
         .is_some_and(|(low, high)| low.zip(high).all(|(a, b)| a < b))
 }
 
+/// Whether the float `x` is an absolute value, or has been raised to a constant that is 0 or more.
+pub(super) fn is_never_negative(lower: &mut Lower, x: Typed) -> bool {
+    let function = &lower.builder.function;
+    let Some(made) = x.value.as_instruction().map(|index| &function.instructions[index]) else {
+        return false;
+    };
+    let ((Op::Max, &[_, value]) | (Op::Clamp, &[_, value, _])) = (made.op, function.operands(made))
+    else {
+        return made.op == Op::Abs;
+    };
+    let (zero, bound) = (lower.zero(x.ty), Typed { value, ty: x.ty });
+    bound.value == zero.value || are_ordered(lower, zero, bound)
+}
+
 /// GLSL and SPIR-V leave crossed bounds undefined.
 pub(super) fn clamp(lower: &mut Lower, call: &Call) -> Typed {
-    let [x, low, high] = [0, 1, 2].map(|index| call.arguments[index]);
+    let [x, low, high] = [0, 1, 2].each(|index| call.arguments[index]);
     let is_float = x.ty.scalar().is_some_and(Scalar::is_float);
     if is_float && (!lower.guarded || are_ordered(lower, low, high)) {
         return lower.op(Op::Clamp, x.ty, [x, low, high]);
@@ -37,7 +52,7 @@ pub(super) fn clamp(lower: &mut Lower, call: &Call) -> Typed {
 
 /// GLSL and SPIR-V leave crossed edges undefined, though a falling curve is often written so.
 pub(super) fn smoothstep(lower: &mut Lower, call: &Call) -> Typed {
-    let [mut low, mut high, mut x] = [0, 1, 2].map(|index| call.arguments[index]);
+    let [mut low, mut high, mut x] = [0, 1, 2].each(|index| call.arguments[index]);
     if lower.guarded && !are_ordered(lower, low, high) {
         let (offset, width) =
             (lower.binary(Op::Subtract, x, low), lower.binary(Op::Subtract, high, low));
@@ -51,7 +66,7 @@ pub(super) fn smoothstep(lower: &mut Lower, call: &Call) -> Typed {
 pub(super) fn tanh(lower: &mut Lower, call: &Call) -> Typed {
     let mut x = call.arguments[0];
     if lower.guarded {
-        let [low, high] = [-10, 10].map(|bound| lower.constant(x.ty, bound));
+        let [low, high] = [-10, 10].each(|bound| lower.constant(x.ty, bound));
         x = lower.op(Op::Clamp, x.ty, [x, low, high]);
     }
     lower.unary(Op::Tanh, x)
@@ -73,7 +88,7 @@ pub(super) fn asinh(lower: &mut Lower, call: &Call) -> Typed {
 pub(super) fn atan(lower: &mut Lower, call: &Call) -> Typed {
     let (y, mut x) = (call.arguments[0], call.arguments[1]);
     if lower.guarded {
-        let [y_is_zero, x_is_zero] = [y, x].map(|one| lower.against(Op::Equal, one, 0));
+        let [y_is_zero, x_is_zero] = [y, x].each(|one| lower.against(Op::Equal, one, 0));
         let is_origin = lower.binary(Op::And, y_is_zero, x_is_zero);
         let bits = lower.op(Op::Bitcast, x.ty.with_scalar(Scalar::Uint), [x]);
         let one = lower.against(Op::LogIor, bits, 1f32.to_bits());

@@ -1,5 +1,6 @@
 //! The functions that take floats apart.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Library, Op as By, Several, With};
@@ -43,7 +44,7 @@ fn sign(lower: &mut Lower, float: Typed) -> Typed {
 fn with_sign(lower: &mut Lower, sign: Typed, magnitude: Typed) -> Typed {
     let merge = |lower: &mut Lower, sign: Typed, magnitude: Typed, mask: Typed| {
         let [sign_bits, bits] =
-            [sign, magnitude].map(|float| lower.op(Op::Bitcast, mask.ty, [float]));
+            [sign, magnitude].each(|float| lower.op(Op::Bitcast, mask.ty, [float]));
         let differing = lower.binary(Op::LogXor, sign_bits, bits);
         let flip = lower.binary(Op::LogAnd, differing, mask);
         let merged = lower.binary(Op::LogXor, bits, flip);
@@ -55,7 +56,7 @@ fn with_sign(lower: &mut Lower, sign: Typed, magnitude: Typed) -> Typed {
         return merge(lower, sign, magnitude, mask);
     }
     lower.signed_zeros.double = true;
-    let words = [0, 1u32 << 31].map(|word| lower.constant(Type::UINT, word));
+    let words = [0, 1u32 << 31].each(|word| lower.constant(Type::UINT, word));
     let mask = lower.assemble(Type::UVEC2, &words);
     lower.by_part(sign.ty, |lower, index| {
         let (sign, magnitude) = (lower.component(sign, index), lower.component(magnitude, index));
@@ -68,7 +69,7 @@ fn decode(lower: &mut Lower, call: &Call) -> Expression {
     let magnitude = lower.unary(Op::Abs, float);
     let special = lower.guarded.then(|| {
         let [nan, infinite] = [Op::IsNan, Op::IsInf]
-            .map(|op| lower.op(op, float.ty.with_scalar(Scalar::Bool), [float]));
+            .each(|op| lower.op(op, float.ty.with_scalar(Scalar::Bool), [float]));
         lower.binary(Op::Or, nan, infinite)
     });
     // Zero has the exponent that the special values are given.
@@ -79,5 +80,5 @@ fn decode(lower: &mut Lower, call: &Call) -> Expression {
     let significand =
         special.map_or(significand, |special| lower.select(special, magnitude, significand));
     let values = [significand, exponent, sign(lower, float)];
-    lower.values(&values.map(|value| Argument::of(value, call.form)))
+    lower.values(&values.each(|value| Argument::of(value, call.form)))
 }

@@ -1,6 +1,6 @@
 //! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only.
 
-use clsl_base::Fault;
+use clsl_base::{Each, Fault};
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Library, Op as By, With};
@@ -93,7 +93,7 @@ fn exact_of_two(a: Number, b: Number, function: fn(f64, f64) -> f64) -> Computed
 }
 
 fn log_base(lower: &mut Lower, call: &Call) -> Typed {
-    let [number, base] = [0, 1].map(|index| lower.unary(Op::Log2, call.arguments[index]));
+    let [number, base] = [0, 1].each(|index| lower.unary(Op::Log2, call.arguments[index]));
     lower.binary(Op::Divide, number, base)
 }
 
@@ -111,12 +111,15 @@ fn written_power(lower: &mut Lower, call: &Call) -> Typed {
     by_squaring(lower, call, power)
 }
 
-/// A GPU has no power of a negative base, so a whole power such as 2.0 is multiplied out.
+/// A GPU has no power of a negative base, so a whole power such as 2.0 is multiplied out. A high
+/// power of a base that cannot be negative, as in a specular highlight, stays one operation.
 fn float_power(lower: &mut Lower, call: &Call) -> Typed {
     let written = call.written[1].literal().and_then(|id| lower.forms.number(id).real().ok());
     match written.map(Real::to_f64).filter(|power| f64::from(*power as i32) == *power) {
-        Some(power) => by_squaring(lower, call, power as i64),
-        None => domains::power(lower, call.arguments[0], call.arguments[1]),
+        Some(power) if power <= 4.0 || !domains::is_never_negative(lower, call.arguments[0]) => {
+            by_squaring(lower, call, power as i64)
+        }
+        _ => domains::power(lower, call.arguments[0], call.arguments[1]),
     }
 }
 

@@ -37,6 +37,7 @@ pub(crate) use row::{Advice, Special, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 pub(crate) use subgroups::{not_a_combiner, not_combinable};
 
+use crate::number::Number;
 use clsl_base::{NameTable, hash_name};
 use clsl_ir::ir::Op;
 
@@ -87,6 +88,24 @@ pub(crate) fn find(name: &str) -> Option<&'static Row> {
         return None;
     }
     TABLE.find(hash_name(name), |id| row(id).name == name).map(row)
+}
+
+/// The value of the built-in constant `name`.
+#[inline]
+pub(crate) fn constant(name: &str) -> Option<Number> {
+    // Each variable's name is tried, and few are as long as any constant's.
+    const LENGTHS: u64 = {
+        let (mut lengths, mut row) = (0, 0);
+        while row < constants::ROWS.len() {
+            lengths |= 1 << constants::ROWS[row].name.len();
+            row += 1;
+        }
+        lengths
+    };
+    if name.len() >= 64 || (LENGTHS >> name.len()) & 1 == 0 {
+        return None;
+    }
+    if let Kind::Constant(number) = find(name)?.kind { Some(number) } else { None }
 }
 
 pub(crate) fn rows() -> impl Iterator<Item = &'static Row> {

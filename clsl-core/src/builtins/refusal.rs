@@ -1,6 +1,6 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
-use clsl_base::{Fault, words};
+use clsl_base::{Fault, sort_by_rank, words};
 
 use super::{Function, Pattern, Row};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
@@ -47,8 +47,8 @@ pub(crate) fn refuse(
     };
     let wants_complex = arguments.iter().any(is_complex);
     let mut candidates: Vec<_> = function.signatures.iter().filter(|_| meets_a_type).collect();
-    candidates.sort_by_key(|signature| {
-        wants_complex && signature.parameters.contains(&Pattern::Component)
+    sort_by_rank(&mut candidates, |signature| {
+        usize::from(wants_complex && signature.parameters.contains(&Pattern::Component))
     });
     for signature in candidates {
         let Some(t) = signature.resolve(arguments, lower.forms, true) else { continue };

@@ -1,5 +1,6 @@
 //! `floor` and its kin, which round and divide, and their remainders.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::Lowering::{LibraryWith, Several, With};
@@ -255,7 +256,7 @@ fn divide_integers(
 /// Whether the remainder is over half the divisor, or just half with an odd quotient.
 fn is_past_half(lower: &mut Lower, quotient: Typed, remainder: Typed, divisor: Typed) -> Typed {
     // Unsigned, since the magnitude of the least `:int` is no `:int`.
-    let [remainder, divisor] = [remainder, divisor].map(|value| {
+    let [remainder, divisor] = [remainder, divisor].each(|value| {
         let magnitude = if value.ty.has(Scalar::Int) { lower.unary(Op::Abs, value) } else { value };
         lower.reinterpret(magnitude, Scalar::Uint)
     });

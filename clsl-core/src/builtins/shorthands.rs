@@ -1,5 +1,6 @@
 //! Short words that other shading languages have.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Op as By, With};
@@ -46,6 +47,6 @@ fn step(lower: &mut Lower, call: &Call) -> Typed {
 }
 
 fn saturate(lower: &mut Lower, call: &Call) -> Typed {
-    let [low, high] = [0, 1].map(|bound| lower.constant(call.result, bound));
+    let [low, high] = [0, 1].each(|bound| lower.constant(call.result, bound));
     lower.op(Op::Clamp, call.result, [call.arguments[0], low, high])
 }

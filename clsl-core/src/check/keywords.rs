@@ -1,6 +1,6 @@
 //! Keyword options, and the order in which keyword arguments are evaluated.
 
-use clsl_base::{Fault, Symbol, words};
+use clsl_base::{Fault, Symbol, sort_by_rank, words};
 use clsl_ir::types::Keywords;
 
 use super::{Checked, Checker, Stop};
@@ -76,7 +76,7 @@ impl Checker<'_> {
     ) -> Checked<()> {
         let mut order: Vec<(Form, usize)> =
             forms.iter().zip(0..).filter_map(|(form, index)| Some(((*form)?, index))).collect();
-        order.sort_unstable();
+        sort_by_rank(&mut order, |(form, _)| form.index());
         let mut whole = true;
         for (form, index) in order {
             let argument = self.single(form);

@@ -3,7 +3,7 @@
 //! Checking places the members of each `define-group`, to find their faults. Linking places all
 //! the uniforms of a program.
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Id, limits};
+use clsl_base::{DiagnosticKind, Each, FastMap, Fault, Id, limits};
 use clsl_ir::ir::Module;
 
 use super::{Catalog, Group, Uniform, UniformKind};
@@ -116,7 +116,7 @@ fn too_large(uniform: &Uniform) -> Fault {
 #[cold]
 fn same_binding(module: &Module, uniform: &Uniform, other: &Uniform, number: u32) -> Fault {
     let [name, other_name, group] =
-        [uniform.name, other.name, uniform.group.name].map(|name| module.names.name(name));
+        [uniform.name, other.name, uniform.group.name].each(|name| module.names.name(name));
     let holder = if other.kind == UniformKind::Member { "the block that holds " } else { "" };
     Fault::new(
         uniform.span,
@@ -128,7 +128,7 @@ fn same_binding(module: &Module, uniform: &Uniform, other: &Uniform, number: u32
 
 #[cold]
 fn same_set(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
-    let [group, other_group] = [uniform, other].map(|one| module.names.name(one.group.name));
+    let [group, other_group] = [uniform, other].each(|one| module.names.name(one.group.name));
     let set = uniform.group.set.unwrap_or_default();
     Fault::new(
         uniform.span,

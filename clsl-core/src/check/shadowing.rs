@@ -7,7 +7,7 @@ use clsl_base::{Fault, Id, Symbol};
 
 use super::Checker;
 use super::code::{Meaning, Scope};
-use crate::builtins::{self, Kind, Row};
+use crate::builtins::{self, Row};
 use crate::definitions::{Definition, Definitions, Facet, Namespace};
 use crate::syntax::{Datum, Form, List, Node};
 
@@ -67,12 +67,8 @@ impl Checker<'_> {
 
     /// The built-in constant that the symbol `name` means.
     pub(super) fn built_in_constant(&self, name: Form) -> Option<crate::number::Number> {
-        match builtins::find(self.name(self.forms().symbol(name)?))?.kind {
-            Kind::Constant(number) if self.shadow(Namespace::Variable, name).is_none() => {
-                Some(number)
-            }
-            _ => None,
-        }
+        let number = builtins::constant(self.name(self.forms().symbol(name)?))?;
+        self.shadow(Namespace::Variable, name).is_none().then_some(number)
     }
 
     /// Adds a note to the fault of a call of a built-in, if the user may have meant a definition

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clsl_base::{FastMap, Fault, Id, Span, Symbol, known, words};
+use clsl_base::{FastMap, Fault, Id, Span, Symbol, known, sort_by_rank, words};
 use clsl_ir::ir::{FloatKinds, Stages};
 use clsl_types::Stage;
 
@@ -92,7 +92,9 @@ impl Uses {
                 pending.extend(&uses.readers);
             }
         }
-        uniforms.sort_by_key(|&uniform| (catalog.uniforms[uniform].rank, uniform));
+        sort_by_rank(&mut uniforms, |uniform| uniform.index());
+        sort_by_rank(&mut uniforms, |&uniform| catalog.uniforms[uniform].rank.1 as usize);
+        sort_by_rank(&mut uniforms, |&uniform| catalog.uniforms[uniform].rank.0 as usize);
         uniforms.dedup();
         uniforms
     }

@@ -5,7 +5,7 @@ mod written;
 
 use std::collections::BTreeMap;
 
-use clsl_base::{Arena, FastMap, Id, Symbol, known};
+use clsl_base::{Arena, FastMap, Id, Symbol, known, sort_by_rank};
 use files::{File, Files};
 pub(crate) use written::Written;
 
@@ -267,7 +267,7 @@ impl Definitions {
         };
         let mut names: Vec<Symbol> =
             self.names.keys().copied().filter(is_in).map(|(_, name)| name).collect();
-        names.sort_by_key(|name| name.index());
+        sort_by_rank(&mut names, |name| name.index());
         names
     }
 }

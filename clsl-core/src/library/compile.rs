@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clsl_base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, words};
+use clsl_base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, sort_by_rank, words};
 use clsl_ir::backend;
 use clsl_ir::ir::{Binding, Module, outputs};
 use clsl_types::__private::{into_parts, program};
@@ -38,6 +38,7 @@ impl Library {
     /// # Errors
     ///
     /// As [`Self::compile`], and if the shaders do not fit together.
+    #[cfg(feature = "runtime")]
     pub fn compile_stages(
         &self,
         shaders: &[(Stage, &str)],
@@ -70,6 +71,7 @@ impl Library {
         layout: Option<&Program>,
         request: &dyn Fn(&Self) -> Result<Request, Error>,
     ) -> Result<Program, Error> {
+        #[cfg(feature = "runtime")]
         if let Some(safety) = options.safety.filter(|safety| *safety != self.safety) {
             let mut other = self.clone();
             other.set_safety(safety);
@@ -112,7 +114,7 @@ impl Library {
             parts.shared_size = parts.shared_size.max(code.shared_size);
             parts.varying_count = parts.varying_count.max(code.varying_count);
         }
-        parts.features.to_mut().sort_unstable();
+        sort_by_rank(parts.features.to_mut(), |feature| *feature as usize);
         parts.features.to_mut().dedup();
         Ok(program(parts))
     }
@@ -224,7 +226,7 @@ impl Library {
 
     fn find_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
         let (database, mut named) = (&self.database, named.to_vec());
-        named.sort_by_key(|(stage, _)| *stage);
+        sort_by_rank(&mut named, |(stage, _)| *stage as usize);
         if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {
             return Err(Fault::new(
                 Span::default(),

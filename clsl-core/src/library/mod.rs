@@ -1,16 +1,21 @@
 //! A set of definitions, and the pipeline from their source to programs.
 
 mod compile;
+#[cfg(feature = "runtime")]
 mod describe;
+#[cfg(feature = "runtime")]
 mod embedded;
 #[cfg(feature = "eval")]
 mod evaluate;
 mod inquire;
 mod load;
+#[cfg(feature = "runtime")]
 mod lone;
 #[cfg(feature = "eval")]
 mod print;
+#[cfg(feature = "runtime")]
 mod redefine;
+#[cfg(feature = "runtime")]
 mod refit;
 #[cfg(test)]
 mod tests;
@@ -18,8 +23,9 @@ mod tests;
 use std::sync::Arc;
 
 pub use inquire::{Constant, ConstantValue, Named, declarations, expanded_definitions};
+#[cfg(feature = "runtime")]
 pub use lone::Entry;
-
+#[cfg(feature = "runtime")]
 pub use redefine::Dependencies;
 
 use clsl_base::{Diagnostic, FastMap, Id, Resolver};

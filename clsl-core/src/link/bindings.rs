@@ -1,7 +1,7 @@
 //! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
 //! a specialization.
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol};
+use clsl_base::{DiagnosticKind, Each, FastMap, Fault, Id, Symbol, sort_by_rank};
 use clsl_ir::ir::Module;
 use clsl_types::{Program, Stage, Stages};
 
@@ -112,7 +112,7 @@ impl Bindings {
             let binding = layout.resource(name).map(|resource| resource.binding().number());
             entry.number = binding.or(layout.specialization(name).map(|one| one.id())).unwrap_or(0);
         }
-        self.entries.sort_by_key(|entry| entry.offset);
+        sort_by_rank(&mut self.entries, |entry| entry.offset as usize);
         // For each group, how many members and bytes its block has so far.
         let mut blocks: FastMap<Symbol, (u32, u32)> = FastMap::default();
         for (index, entry) in self.entries.iter_mut().enumerate() {
@@ -161,7 +161,7 @@ pub(super) fn assign(
             };
             for &id in members {
                 let first = bindings.add(catalog, id, shader.execution.stage().into());
-                let [first, uniform] = [first, id].map(|id| &catalog.uniforms[id]);
+                let [first, uniform] = [first, id].each(|id| &catalog.uniforms[id]);
                 let declaration =
                     |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic);
                 if declaration(first) != declaration(uniform) {

@@ -1,7 +1,7 @@
 //! Copies what an entry point reaches from a library's module into one of its own, leaving out
 //! dead code.
 
-use clsl_base::{Arena, FastMap, Id, Pool, Symbol};
+use clsl_base::{Arena, Each, FastMap, Id, Pool, Symbol};
 use clsl_ir::analysis::liveness::Life;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
@@ -91,25 +91,21 @@ impl<'a> Copier<'a> {
         shader: Option<&'a Shader>,
         preserve_specials: FloatKinds,
     ) -> Self {
-        let (mut to, types, functions, blocks, relay, round_to_nearest): (Module, _, _, _, _, _) =
-            Default::default();
+        let mut to = Module { globals: Arena::with_capacity(16), ..Module::default() };
         to.names.reserve_unique();
-        to.globals = Arena::with_capacity(16);
-        let constants = FastMap::default();
-        let globals = FastMap::with_capacity_and_hasher(14, Default::default());
         Self {
             database,
             plan,
             shader,
             to,
-            types,
-            constants,
+            types: FastMap::default(),
+            constants: FastMap::default(),
             parts: Pool::default(),
-            functions,
-            globals,
-            blocks,
-            relay,
-            round_to_nearest,
+            functions: FastMap::default(),
+            globals: FastMap::with_capacity_and_hasher(14, Default::default()),
+            blocks: Vec::new(),
+            relay: None,
+            round_to_nearest: FloatKinds::default(),
             preserve_specials,
         }
     }
@@ -134,7 +130,7 @@ impl<'a> Copier<'a> {
     fn reachable(&mut self, entry: Id<Function>) -> Id<Function> {
         let size = match self.shader.map(|shader| (shader.execution, shader.specialized_size)) {
             Some((Execution::Compute { workgroup_size }, specialized)) => {
-                [0, 1, 2].map(|axis| specialized[axis].is_none().then_some(workgroup_size[axis]))
+                [0, 1, 2].each(|axis| specialized[axis].is_none().then_some(workgroup_size[axis]))
             }
             _ => [None; 3],
         };
@@ -283,7 +279,7 @@ impl<'a> Copier<'a> {
                         ValueKind::Global(_) => to.push(Op::Load, Type::UINT, &[axis], span),
                         _ => axis,
                     };
-                    let parts = axes.map(load);
+                    let parts = axes.each(load);
                     return function.to.push(Op::Construct, Type::UVEC3, &parts, span);
                 }
                 Linked::Member(block, position) if op == Op::Access => {

@@ -1,6 +1,6 @@
 //! What each global of a library becomes in one stage of one program.
 
-use clsl_base::{Id, Span, Symbol};
+use clsl_base::{Each, Id, Span, Symbol};
 use clsl_ir::analysis::liveness::Life;
 use clsl_ir::ir::{
     Binding, BuiltIn, Constant, Execution, Function, Global, Interface, Op, Role, Slot, Value,
@@ -51,14 +51,14 @@ impl Copier<'_> {
                 } else {
                     [1; 3]
                 };
-                let (parts, axes) = (size.map(|count| self.uint(count)), self.specialized_size());
+                let (parts, axes) = (size.each(|count| self.uint(count)), self.specialized_size());
                 match axes {
                     [None, None, None] => {
                         Linked::Constant(self.to.constants.composite(Type::UVEC3, &parts))
                     }
                     _ => Linked::Axes(
                         [0, 1, 2]
-                            .map(|at| axes[at].map_or(Value::constant(parts[at]), Value::global)),
+                            .each(|at| axes[at].map_or(Value::constant(parts[at]), Value::global)),
                     ),
                 }
             }
@@ -89,7 +89,7 @@ impl Copier<'_> {
 
     pub fn specialized_size(&mut self) -> [Option<Id<Global>>; 3] {
         let axes = self.shader.map_or([None; 3], |shader| shader.specialized_size);
-        axes.map(|axis| match self.global(self.database.catalog.uniforms[axis?].global) {
+        axes.each(|axis| match self.global(self.database.catalog.uniforms[axis?].global) {
             Linked::Whole(global) => Some(global),
             Linked::Member(..) | Linked::Constant(_) | Linked::Axes(_) => None,
         })
@@ -177,7 +177,7 @@ impl Copier<'_> {
                 members.push(Member::new(Some(self.name(uniform.name)), self.ty(uniform.ty.ir())));
             }
         }
-        let [type_name, name] = ["-block", "-uniforms"].map(|suffix| {
+        let [type_name, name] = ["-block", "-uniforms"].each(|suffix| {
             self.to
                 .names
                 .unique(&[&self.database.module.names.name(group.name)[1..], suffix].concat())

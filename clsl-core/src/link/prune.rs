@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clsl_base::{FastMap, Id};
+use clsl_base::{FastMap, Id, sort_by_rank};
 use clsl_ir::analysis::liveness::{Life, liveness};
 use clsl_ir::analysis::ranges::{Needless, WorkgroupSize, needless};
 use clsl_ir::ir::{Function, Module, Op, Structure, Value, ValueKind};
@@ -42,7 +42,7 @@ pub(super) fn live_functions(
         pending.extend(callees.filter(|callee| inert.insert(*callee, false).is_none()));
         found.push(Live { id, function, structure, life: Vec::new() });
     }
-    found.sort_unstable_by_key(|live| live.id);
+    sort_by_rank(&mut found, |live| live.id.index());
     let mut drops_calls = false;
     for live in &mut found {
         let lives = liveness(&live.function, &live.structure, prints, &|callee| {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clsl_base::{FastMap, Id, Symbol};
+use clsl_base::{Each, FastMap, Id, Symbol, sort_by_rank};
 use clsl_ir::ir::{Constant, ConstantData, Execution};
 use clsl_ir::types::{SampleKind, Shape};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
@@ -20,6 +20,9 @@ use crate::types::{Scalar, Type, TypeKind};
 /// A documentation string, without the indentation that its lines have in the source.
 pub(crate) fn documentation(database: &Database, form: Option<Form>) -> Option<String> {
     let text = database.forms.string(form?)?;
+    if !text.contains('\n') {
+        return Some(text.to_owned());
+    }
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let common = text
         .split('\n')
@@ -181,7 +184,7 @@ impl Describer<'_> {
                 group.name,
             ));
         }
-        groups.sort_by_key(|(group, _)| (group.set.is_none(), group.set));
+        sort_by_rank(&mut groups, |(group, _)| group.set.map_or(usize::MAX, |set| set as usize));
         groups.into_iter().unzip()
     }
 
@@ -203,7 +206,7 @@ impl Describer<'_> {
                     .numbers(uniform.ty, uniform.default, Vec::new())
                     .pop()
                     .unwrap_or_default(),
-                axes: axes.map(|axis| axis == Some(entry.uniform)),
+                axes: axes.each(|axis| axis == Some(entry.uniform)),
                 documentation: documentation(self.database, uniform.documentation).map(Cow::Owned),
             })
             .collect()
@@ -256,8 +259,9 @@ impl Describer<'_> {
                 }
             }
         }
-        uniforms.sort_by_key(|uniform| uniform.group);
-        resources.sort_by_key(|resource| (resource.group, resource.binding));
+        sort_by_rank(&mut uniforms, |uniform| uniform.group as usize);
+        sort_by_rank(&mut resources, |resource| resource.binding as usize);
+        sort_by_rank(&mut resources, |resource| resource.group as usize);
         (uniforms, resources)
     }
 

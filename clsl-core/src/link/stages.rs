@@ -1,6 +1,6 @@
 //! Checks that each stage takes what the one before gives.
 
-use clsl_base::{Fault, Id, Span, Symbol};
+use clsl_base::{Each, Fault, Id, Span, Symbol};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
 use clsl_types::Stage;
@@ -141,7 +141,7 @@ fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> 
     let (form, [first, second]) =
         passed.find_map(|(form, given)| Some((form, crossing(given, &after.inputs)?)))?;
     let (giver, taker) = (shader_name(database, before), shader_name(database, after));
-    let [a, b] = [first, second].map(|input| database.module.names.name(input.name));
+    let [a, b] = [first, second].each(|input| database.module.names.name(input.name));
     let message =
         format!("`{giver}` gives `{a}` before `{b}`, and `{taker}` takes `{b}` before `{a}`");
     let help = "values pass between stages by position, not by name: put both in one order, or rename the inputs if the exchange is meant";

@@ -1,5 +1,6 @@
 //! Takes vectors, matrices, arrays and structs apart and puts them together, pairs included.
 
+use clsl_base::Each;
 use clsl_ir::ir::{Op, Value};
 
 use super::{Lower, Typed};
@@ -9,7 +10,7 @@ impl Lower<'_> {
     /// A component, column, element or member that the composite has.
     pub fn part(&mut self, whole: Typed, index: u32) -> Typed {
         if whole.ty.has(Scalar::Pair) {
-            let halves = [0, 1].map(|half| {
+            let halves = [0, 1].each(|half| {
                 let half = self.part(whole.erased(), half);
                 self.part(half, index)
             });
@@ -30,7 +31,7 @@ impl Lower<'_> {
     /// A composite of its parts; those of a vector may be vectors too.
     pub fn assemble(&mut self, ty: Type, parts: &[Typed]) -> Typed {
         if ty.has(Scalar::Pair) {
-            let halves = [0, 1].map(|half| {
+            let halves = [0, 1].each(|half| {
                 let parts: Vec<Typed> =
                     parts.iter().map(|part| self.part(part.erased(), half)).collect();
                 self.assemble(ty.with_scalar(Scalar::Float), &parts)

@@ -1,5 +1,6 @@
 //! Conversions between kinds of numbers, and the advice that names them.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 
 use super::{Argument, Lower, Typed};
@@ -76,7 +77,7 @@ impl Lower<'_> {
     fn clamped_double(&mut self, double: Typed, low: f64, high: f64) -> Typed {
         let is_nan = self.op(Op::IsNan, double.ty.with_scalar(Scalar::Bool), [double]);
         let number = self.replace(is_nan, 0, double);
-        let [low, high] = [low, high].map(|end| self.constant(double.ty, end));
+        let [low, high] = [low, high].each(|end| self.constant(double.ty, end));
         self.op(Op::Clamp, double.ty, [number, low, high])
     }
 

@@ -8,17 +8,20 @@
 //! Arithmetic on constants is followed, and is not rewritten. It is uniform as it stands, and a
 //! target may refuse a constant operand even in code that a guard keeps from running.
 
+use std::ops::Range;
+
 use clsl_base::FastMap;
 use clsl_ir::ir::{Effect, Function, Instruction, Module, Op, Structure, Value, ValueKind, fold};
 use clsl_ir::types::Type;
 
 /// What has been found out about one instruction's result.
-#[derive(Clone, Copy, Default)]
-struct Finding {
-    /// The value that takes its place in every later instruction.
-    replacement: Option<Value>,
-    /// The constant that it is known to be.
-    constant: Option<Value>,
+#[derive(Clone, Copy)]
+enum Finding {
+    Nothing,
+    /// This value takes its place in every later instruction.
+    Replaced(Value),
+    /// It is known to be this constant.
+    Constant(Value),
 }
 
 struct Forwarder<'a> {
@@ -45,15 +48,19 @@ pub(crate) fn forward(
     let mut forwarder = Forwarder {
         module,
         function,
-        findings: vec![Finding::default(); count],
+        findings: vec![Finding::Nothing; count],
         structure: None,
         chosen: FastMap::default(),
         has_known_exit: false,
     };
     for index in 0..count {
-        let instruction = forwarder.function.instructions[index];
-        let has_news = forwarder.replace_operands(&instruction);
-        match (instruction.op, forwarder.function.operands(&instruction)) {
+        let instruction = &forwarder.function.instructions[index];
+        let (op, operands) = (instruction.op, instruction.operand_range());
+        let has_news = forwarder.replace_operands(operands.clone());
+        if !has_news && !matches!(op, Op::Load | Op::If | Op::Switch | Op::Exit) {
+            continue;
+        }
+        match (op, &forwarder.function.pool[operands]) {
             (Op::Load, &[pointer]) => {
                 if let ValueKind::Local(local) = pointer.kind()
                     && let Some(&Some(first)) = first_values.get(local)
@@ -72,19 +79,19 @@ pub(crate) fn forward(
 }
 
 impl Forwarder<'_> {
-    /// Says whether anything has been found out about one of the instruction's operands.
+    /// Says whether anything has been found out about one of the operands at these places in the pool.
     #[inline]
-    fn replace_operands(&mut self, instruction: &Instruction) -> bool {
+    fn replace_operands(&mut self, operands: Range<usize>) -> bool {
         let mut has_news = false;
-        for operand in &mut self.function.pool[instruction.operand_range()] {
+        for operand in &mut self.function.pool[operands] {
             let Some(index) = operand.as_instruction() else { continue };
             match self.findings[index] {
-                Finding { replacement: Some(replacement), .. } => {
+                Finding::Replaced(replacement) => {
                     *operand = replacement;
                     has_news = true;
                 }
-                Finding { constant: Some(_), .. } => has_news = true,
-                _ => {}
+                Finding::Constant(_) => has_news = true,
+                Finding::Nothing => {}
             }
         }
         has_news
@@ -92,14 +99,20 @@ impl Forwarder<'_> {
 
     /// Removes an instruction whose result is `value`.
     fn replace(&mut self, index: usize, value: Value) {
-        let earlier = value.as_instruction().and_then(|earlier| self.findings[earlier].replacement);
-        self.findings[index].replacement = Some(earlier.unwrap_or(value));
+        self.findings[index] = match self.finding(value) {
+            earlier @ Finding::Replaced(_) => earlier,
+            Finding::Nothing | Finding::Constant(_) => Finding::Replaced(value),
+        };
         self.function.instructions[index].op = Op::Nop;
+    }
+
+    fn finding(&self, value: Value) -> Finding {
+        value.as_instruction().map_or(Finding::Nothing, |index| self.findings[index])
     }
 
     /// The constant that a value is known to be, or else the value itself.
     fn known(&self, value: Value) -> Value {
-        value.as_instruction().and_then(|index| self.findings[index].constant).unwrap_or(value)
+        if let Finding::Constant(constant) = self.finding(value) { constant } else { value }
     }
 
     fn truth(&self, value: Value) -> Option<bool> {
@@ -122,8 +135,8 @@ impl Forwarder<'_> {
             }
             operands.push(known);
         }
-        self.findings[index].constant =
-            fold(self.module, instruction.op, instruction.ty, &operands);
+        let folded = fold(self.module, instruction.op, instruction.ty, &operands);
+        self.findings[index] = folded.map_or(Finding::Nothing, Finding::Constant);
     }
 
     /// The one operand, or part of one, that is an instruction's result whatever the others are.
@@ -186,7 +199,7 @@ impl Forwarder<'_> {
             return;
         }
         if let Some(&construct) = self.chosen.get(&index) {
-            self.findings[construct].constant = Some(known);
+            self.findings[construct] = Finding::Constant(known);
             return;
         }
         let Some(truth) = self.truth(known) else { return };
@@ -204,7 +217,7 @@ impl Forwarder<'_> {
             && let (Op::Exit, &[other]) = (first.op, self.function.operands(first))
             && self.truth(other) == Some(truth)
         {
-            self.findings[construct].replacement = Some(known);
+            self.findings[construct] = Finding::Replaced(known);
         }
     }
 }

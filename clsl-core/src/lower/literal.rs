@@ -1,6 +1,6 @@
 //! Fits numbers written in the code to the types that they meet.
 
-use clsl_base::Fault;
+use clsl_base::{Each, Fault};
 use clsl_ir::ir::Value;
 
 use super::{Argument, Lower, Single, Typed, has_floats};
@@ -101,7 +101,8 @@ impl Lower<'_> {
         let id = match encoded {
             (bits, None) => constants.scalar(ty.ir(), bits),
             (first, Some(second)) => {
-                let parts = [first, second].map(|bits| constants.scalar(ty.ir().component(), bits));
+                let parts =
+                    [first, second].each(|bits| constants.scalar(ty.ir().component(), bits));
                 constants.composite(ty.ir(), &parts)
             }
         };

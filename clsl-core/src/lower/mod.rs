@@ -74,7 +74,11 @@ impl<'a> Lower<'a> {
     }
 
     pub fn op<const N: usize>(&mut self, op: Op, ty: Type, operands: [Typed; N]) -> Typed {
-        self.raw(op, ty, &operands.map(|operand| operand.value))
+        let mut values = [Value::literal(0); N];
+        for index in 0..N {
+            values[index] = operands[index].value;
+        }
+        self.raw(op, ty, &values)
     }
 
     pub fn raw(&mut self, op: Op, ty: Type, operands: &[Value]) -> Typed {

@@ -1,5 +1,6 @@
 //! The guards of textures and images: whether a texel exists, and what its format can hold.
 
+use clsl_base::Each;
 use clsl_ir::ir::Op;
 use clsl_ir::types::{Image, ImageFormat, Shape};
 
@@ -76,7 +77,7 @@ impl Lower<'_> {
             return texel;
         }
         let is_signed = texel.ty.has(Scalar::Int);
-        let most = bits.map(|bits| {
+        let most = bits.each(|bits| {
             self.constant(texel.ty.component(), (1 << (bits - u32::from(is_signed))) - 1)
         });
         let most = self.assemble(texel.ty, &most);

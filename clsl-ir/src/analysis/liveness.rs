@@ -37,6 +37,13 @@ pub fn liveness(
             life[index] = Life::Dead;
             continue;
         }
+        // Most instructions only compute. The construct around one lives by whatever uses it.
+        if matches!(instruction.op.effect(), Effect::Pure | Effect::Reads) {
+            if life[index] != Life::Dead {
+                use_all(function.operands(instruction), &mut life);
+            }
+            continue;
+        }
         let parent = structure.parent(index);
         let mut operands = function.operands(instruction);
         match instruction.op {
@@ -78,9 +85,7 @@ pub fn liveness(
             _ if life[index] == Life::Dead => continue,
             _ => {}
         }
-        for used in operands.iter().filter_map(|operand| operand.as_instruction()) {
-            life[used] = Life::Used;
-        }
+        use_all(operands, &mut life);
         if let Some(parent) = parent.filter(|_| instruction.op != Op::Exit) {
             life[parent] = life[parent].max(Life::Runs);
         }
@@ -95,6 +100,15 @@ pub fn liveness(
         }
     }
     Lives { life, has_effect, drops_calls }
+}
+
+#[inline]
+fn use_all(operands: &[Value], life: &mut [Life]) {
+    for operand in operands {
+        if let Some(used) = operand.as_instruction() {
+            life[used] = Life::Used;
+        }
+    }
 }
 
 /// The local that a pointer points into.

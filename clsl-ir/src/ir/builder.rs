@@ -45,17 +45,20 @@ impl Builder {
         self.reachable
     }
 
+    #[inline]
     pub fn parameter(&mut self, name: Option<Symbol>, ty: Type) -> Value {
         self.function.parameters.push(Parameter { name, ty });
         Value::parameter(self.function.parameters.len() - 1)
     }
 
+    #[inline]
     pub fn local(&mut self, local: Local) -> Value {
         self.function.locals.push(local);
         Value::local(self.function.locals.len() - 1)
     }
 
     /// Adds an instruction, unless its result is known already.
+    #[inline]
     pub fn build(&mut self, module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Value {
         fold::fold(module, op, ty, operands).unwrap_or_else(|| self.push(op, ty, operands))
     }
@@ -90,6 +93,7 @@ impl Builder {
     }
 
     /// Goes on after a construct's last block. `completes` says whether any exit leaves it.
+    #[inline]
     pub fn close(&mut self, construct: Construct, ty: Type, completes: bool) {
         self.function.instructions[construct.index].ty = ty;
         self.reachable = construct.reachable;
@@ -99,6 +103,7 @@ impl Builder {
     }
 
     /// Gives an instruction's result a name, unless it has one.
+    #[inline]
     pub fn name(&mut self, value: Value, name: Symbol) {
         if let Some(index) = value.as_instruction() {
             self.function.instructions[index].name.get_or_insert(name);

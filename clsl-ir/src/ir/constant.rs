@@ -87,6 +87,7 @@ impl Constants {
     }
 
     /// The parts of a [`ConstantData::Composite`]; none for any other constant.
+    #[inline]
     pub fn parts(&self, id: Id<Constant>) -> &[Id<Constant>] {
         match self.all[id].data {
             ConstantData::Composite { first, count } => {

@@ -69,6 +69,7 @@ impl Value {
         (self.0 & ((1 << Self::INDEX_BITS) - 1)) as usize
     }
 
+    #[inline]
     pub const fn kind(self) -> ValueKind {
         let index = self.index();
         match self.0 >> Self::INDEX_BITS {
@@ -82,20 +83,15 @@ impl Value {
         }
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
+    #[inline]
     pub const fn as_constant(self) -> Option<Id<Constant>> {
-        match self.kind() {
-            ValueKind::Constant(id) => Some(id),
-            _ => None,
-        }
+        if let ValueKind::Constant(id) = self.kind() { Some(id) } else { None }
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
+    #[inline]
     pub const fn as_instruction(self) -> Option<usize> {
-        match self.kind() {
-            ValueKind::Instruction(index) => Some(index),
-            _ => None,
-        }
+        // An instruction's kind is zero, so its bits are its position.
+        if self.0 >> Self::INDEX_BITS == 0 { Some(self.0 as usize) } else { None }
     }
 }
 

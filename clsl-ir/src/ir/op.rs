@@ -45,8 +45,10 @@ macro_rules! operations {
 
         impl Op {
             /// What running it does. A call's effect is its callee's; the table says `Writes`.
+            #[inline]
             pub const fn effect(self) -> Effect {
-                match self { $($(Self::$op)|* => Effect::$effect,)* }
+                const EFFECTS: &[Effect] = &[$($((Op::$op, Effect::$effect).1,)*)*];
+                EFFECTS[self as usize]
             }
 
             /// The stages in which it may stand.

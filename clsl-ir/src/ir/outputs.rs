@@ -1,6 +1,6 @@
 //! Gives the outputs that code may assign a value on every path through a linked stage.
 
-use clsl_base::Id;
+use clsl_base::{Each, Id};
 
 use super::rewrite::{Rewriter, rewrite};
 use super::{BuiltIn, Depth, Function, Global, Module, Op, Role, Value, ValueKind};
@@ -127,7 +127,7 @@ fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     };
     let constants = &mut rewriter.module.constants;
     let [low, high] =
-        bounds.map(|one| Value::constant(constants.scalar(Type::FLOAT, one.to_bits().into())));
+        bounds.each(|one| Value::constant(constants.scalar(Type::FLOAT, one.to_bits().into())));
     // No form of the user's is to blame for this, should a target lack the output.
     let span = std::mem::take(&mut rewriter.span);
     let written = rewriter.load(output);

@@ -7,22 +7,24 @@ use super::{Effect, Function, Op};
 
 const NONE: u32 = u32::MAX;
 
+/// The function's own body, or one block of a construct.
 #[derive(Clone, Copy)]
-struct Node {
+struct Block {
     parent: u32,
     innermost_loop: u32,
-    /// The instruction before this one's block: its parent, or the terminator of an earlier block.
-    block: u32,
-    /// If a block follows this instruction, that block's terminator.
-    block_end: u32,
-    /// If this instruction is a construct, the terminator of its last block.
-    end: u32,
+    /// The instruction before the block: its parent, or the terminator of an earlier block.
+    before: u32,
+    terminator: u32,
+    /// In a construct's first block, the terminator of its last.
+    construct_end: u32,
     depth: u32,
 }
 
 /// The nesting of one function, whose blocks must be well formed.
 pub struct Structure {
-    nodes: Vec<Node>,
+    /// By instruction, the number of the block that holds it.
+    holders: Vec<u32>,
+    blocks: Vec<Block>,
 }
 
 fn position(number: u32) -> Option<usize> {
@@ -31,82 +33,99 @@ fn position(number: u32) -> Option<usize> {
 
 impl Structure {
     pub fn new(function: &Function) -> Self {
-        let mut nodes: Vec<Node> = Vec::with_capacity(function.instructions.len());
-        let mut here = Node {
+        let body = Block {
             parent: NONE,
             innermost_loop: NONE,
-            block: NONE,
-            block_end: NONE,
-            end: NONE,
+            before: NONE,
+            terminator: NONE,
+            construct_end: NONE,
             depth: 0,
         };
-        for (instruction, index) in function.instructions.iter().zip(0..) {
-            nodes.push(here);
+        let mut holders = vec![0; function.instructions.len()];
+        let mut blocks = Vec::with_capacity(1 + function.instructions.len() / 8);
+        blocks.push(body);
+        let mut here = 0;
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            holders[index] = here as u32;
             match instruction.op.effect() {
                 Effect::Construct => {
-                    // Until the construct ends, `end` counts the blocks that it has left.
-                    nodes[index as usize].end = function.block_count(instruction) as u32;
-                    (here.parent, here.block, here.depth) = (index, index, here.depth + 1);
-                    if instruction.op == Op::Loop {
-                        here.innermost_loop = index;
-                    }
+                    let (outer, index) = (blocks[here], index as u32);
+                    let is_loop = instruction.op == Op::Loop;
+                    here = blocks.len();
+                    blocks.push(Block {
+                        parent: index,
+                        innermost_loop: if is_loop { index } else { outer.innermost_loop },
+                        before: index,
+                        terminator: NONE,
+                        // Until the construct ends, this counts the blocks that it has left.
+                        construct_end: function.block_count(instruction) as u32,
+                        depth: outer.depth + 1,
+                    });
                 }
-                Effect::Terminator if here.parent != NONE => {
-                    nodes[here.block as usize].block_end = index;
-                    let construct = &mut nodes[here.parent as usize];
-                    if construct.end > 1 {
-                        construct.end -= 1;
-                        here.block = index;
+                Effect::Terminator if here != 0 => {
+                    blocks[here].terminator = index as u32;
+                    let ended = blocks[here];
+                    let first = &mut blocks[holders[ended.parent as usize + 1] as usize];
+                    if first.construct_end > 1 {
+                        first.construct_end -= 1;
+                        here = blocks.len();
+                        blocks.push(Block { before: index as u32, ..ended });
                     } else {
-                        construct.end = index;
-                        here = Node { block_end: NONE, end: NONE, ..*construct };
+                        first.construct_end = index as u32;
+                        here = holders[ended.parent as usize] as usize;
                     }
                 }
                 Effect::Terminator | Effect::Pure | Effect::Reads | Effect::Writes => {}
             }
         }
-        Self { nodes }
+        Self { holders, blocks }
+    }
+
+    #[inline]
+    fn holder(&self, index: usize) -> &Block {
+        &self.blocks[self.holders[index] as usize]
     }
 
     /// The construct in one of whose blocks the instruction stands.
     #[inline]
     pub fn parent(&self, index: usize) -> Option<usize> {
-        position(self.nodes[index].parent)
+        position(self.holder(index).parent)
     }
 
     /// The nearest loop around the instruction.
     #[inline]
     pub fn innermost_loop(&self, index: usize) -> Option<usize> {
-        position(self.nodes[index].innermost_loop)
+        position(self.holder(index).innermost_loop)
     }
 
     /// How many constructs are around the instruction.
     #[inline]
     pub fn depth(&self, index: usize) -> usize {
-        self.nodes[index].depth as usize
+        self.holder(index).depth as usize
     }
 
     /// The instruction before the block that holds this one. That names the block.
     #[inline]
     pub fn block(&self, index: usize) -> Option<usize> {
-        position(self.nodes[index].block)
+        position(self.holder(index).before)
     }
 
     /// The terminator of the block that follows `before`. For a construct, that is its first block.
     #[inline]
     pub fn block_end(&self, before: usize) -> usize {
-        self.nodes[before].block_end as usize
+        self.holder(before + 1).terminator as usize
     }
 
     /// The terminator of a construct's last block.
     #[inline]
     pub fn end(&self, construct: usize) -> usize {
-        self.nodes[construct].end as usize
+        self.holder(construct + 1).construct_end as usize
     }
 
     /// The first instruction that has more than `most` constructs around it.
     pub fn first_deeper_than(&self, most: usize) -> Option<usize> {
-        self.nodes.iter().position(|node| node.depth as usize > most)
+        let block = self.blocks.iter().find(|block| block.depth as usize > most)?;
+        Some(block.before as usize + 1)
     }
 }
 

@@ -96,6 +96,9 @@ fn usages(module: &Module) -> Vec<Usage> {
                 Effect::Pure | Effect::Construct | Effect::Terminator => continue,
             };
             for &operand in used {
+                if matches!(operand.kind(), ValueKind::Local(_) | ValueKind::Constant(_)) {
+                    continue;
+                }
                 let is_value =
                     op == Op::Call && !module.type_of(function, operand).pointee().is_handle();
                 let Some((at, is_writable)) =

@@ -4,7 +4,7 @@
 //! instruction converts between the two. Each copy goes through a local variable, so that an array is a
 //! loop and its length does not matter.
 
-use clsl_base::Span;
+use clsl_base::{Each, Span};
 
 use crate::ir::rewrite::{NO_VALUE, Rewriter, rewrite};
 use crate::ir::{Local, Module, Op, Value};
@@ -72,10 +72,10 @@ pub(super) fn too_many_slots(copying: &str, span: Span) -> Error {
 /// It recurses as deep as types nest, which the language limits, and stops when `room` is used up.
 pub(super) fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut usize) {
     *room = room.saturating_sub(4);
-    let [wanted, ty] = [to, from].map(|pointer| rewriter.type_of(pointer).pointee());
+    let [wanted, ty] = [to, from].each(|pointer| rewriter.type_of(pointer).pointee());
     let count = rewriter.module.types.part_count(ty).unwrap_or(0);
     let mut copy_part = |rewriter: &mut Rewriter, index: Value, position: u32| {
-        let parts = [wanted, ty].map(|whole| rewriter.module.types.part(whole, position));
+        let parts = [wanted, ty].each(|whole| rewriter.module.types.part(whole, position));
         if let ([Some(wanted), Some(part)], 1..) = (parts, *room) {
             let to = rewriter.access(to, wanted, &[index]);
             let from = rewriter.access(from, part, &[index]);
@@ -88,7 +88,7 @@ pub(super) fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut u
             copy_part(rewriter, index, position);
         }
     } else if ty.is_array() {
-        let range = [0, count, 1].map(|number| rewriter.uint(number));
+        let range = [0, count, 1].each(|number| rewriter.uint(number));
         rewriter.count(range, &mut |rewriter, index| copy_part(rewriter, index, 0));
     } else {
         let mut value = rewriter.load(from);

@@ -1,6 +1,6 @@
 //! The table of arrays and structs.
 
-use clsl_base::{Arena, FastMap, Id, Interner, Symbol};
+use clsl_base::{Arena, Each, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
 use super::{ARRAY, STRUCT, Scalar, Type, TypeKind};
@@ -62,7 +62,7 @@ impl Types {
         let inner = self.facts(element);
         let facts = Facts {
             extents: LAYOUTS
-                .map(|layout| inner.extents[layout as usize].array(length.unwrap_or(0), layout)),
+                .each(|layout| inner.extents[layout as usize].array(length.unwrap_or(0), layout)),
             scalars: inner.scalars,
             depth: inner.depth + 1,
             sized: length.is_some(),
@@ -85,7 +85,7 @@ impl Types {
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.sized &= inner.sized;
         }
-        facts.extents = LAYOUTS.map(|layout| facts.extents[layout as usize].as_element(layout));
+        facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].as_element(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
     }
 
@@ -186,7 +186,7 @@ impl Types {
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Pointer(..) => Facts {
-                extents: LAYOUTS.map(|layout| layout::numeric(ty, layout)),
+                extents: LAYOUTS.each(|layout| layout::numeric(ty, layout)),
                 scalars: ty.scalar().map_or(0, |scalar| 1 << scalar as u8),
                 depth: 0,
                 sized: true,

@@ -125,10 +125,7 @@ impl Checker {
         self.uses.clear();
         let mut inspection = Inspection { checker: self, typed, findings: Findings::default() };
         inspection.instruction(instruction);
-        if let Some((kind, enumerant)) =
-            sole_enumerant(instruction, words).filter(|_| !inspection.checker.is_thorough)
-        {
-            inspection.enumerant(kind, enumerant);
+        if !inspection.checker.is_thorough && inspection.short_cut(instruction, words).is_some() {
             inspection.findings.notable_operands = 1;
         } else if let Err(mismatch) = walk(instruction, words, &mut inspection) {
             let found = match (typed.and_then(|typed| typed.get(mismatch.index)), mismatch.word) {
@@ -192,30 +189,6 @@ impl Checker {
     }
 }
 
-/// The enumerant of an instruction whose other operands are all ids and plain numbers, so that
-/// a trusting builder need not walk them.
-fn sole_enumerant(
-    instruction: &Instruction,
-    words: &[u32],
-) -> Option<(OperandKind, &'static Enumerant)> {
-    let position = usize::from(instruction.first_notable).checked_sub(1)?;
-    let (before, [spec, after @ ..]) = instruction.operands().split_at_checked(position)? else {
-        return None;
-    };
-    if spec.kind.category() != Category::ValueEnum {
-        return None;
-    }
-    let enumerant = spec.kind.enumerant(*words.get(position)?)?;
-    let is_plain = |spec: &OperandSpec| {
-        spec.kind.category() == Category::Id || spec.kind == OperandKind::LiteralInteger
-    };
-    [before, after, enumerant.parameters()]
-        .into_iter()
-        .flatten()
-        .all(is_plain)
-        .then_some((spec.kind, enumerant))
-}
-
 #[derive(Clone, Copy, Default)]
 struct Findings {
     /// The id that the instruction defines.
@@ -228,6 +201,44 @@ struct Inspection<'a> {
     checker: &'a mut Checker,
     typed: Option<&'a [Operand<'a>]>,
     findings: Findings,
+}
+
+impl Inspection<'_> {
+    /// Notes what an instruction requires without walking it, if only one of its operands is
+    /// neither an id nor a plain number. It gives `None` for any other.
+    fn short_cut(&mut self, instruction: &Instruction, words: &[u32]) -> Option<()> {
+        let position = usize::from(instruction.first_notable).checked_sub(1)?;
+        let (before, [spec, after @ ..]) = instruction.operands().split_at_checked(position)?
+        else {
+            return None;
+        };
+        let word = *words.get(position)?;
+        if instruction.is(Op::ExtInst) {
+            let Import::Known(set) = self.import(words[position - 1])? else { return None };
+            let extended = Instruction::numbered(set, word)?;
+            return are_plain(extended.operands()).then(|| self.instruction(extended));
+        }
+        if !are_plain(before) || !are_plain(after) {
+            return None;
+        }
+        match spec.kind.category() {
+            Category::BitEnum if word == 0 => Some(()),
+            Category::ValueEnum => {
+                let enumerant = spec.kind.enumerant(word)?;
+                are_plain(enumerant.parameters()).then(|| self.enumerant(spec.kind, enumerant))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn are_plain(specs: &[OperandSpec]) -> bool {
+    for spec in specs {
+        if spec.kind.category() != Category::Id && spec.kind != OperandKind::LiteralInteger {
+            return false;
+        }
+    }
+    true
 }
 
 impl Visitor for Inspection<'_> {

@@ -115,6 +115,7 @@ impl List {
     }
 
     /// All but the first `count` forms.
+    #[inline]
     pub fn skip(self, count: usize) -> Self {
         Self { start: self.start + count.min(self.len()) as u32, ..self }
     }
@@ -123,10 +124,12 @@ impl List {
         Self { end: self.start + count.min(self.len()) as u32, ..self }
     }
 
+    #[inline]
     pub fn split_first(self) -> Option<(Form, Self)> {
         Some((self.get(0)?, self.skip(1)))
     }
 
+    #[inline]
     pub fn split_last(self) -> Option<(Self, Form)> {
         let last = self.len().checked_sub(1)?;
         Some((self.take(last), self.get(last)?))
@@ -264,6 +267,7 @@ impl Forms {
     }
 
     /// The form inside `'form`.
+    #[inline]
     pub fn quoted(&self, form: Form) -> Option<Form> {
         self.call_of(form, known::QUOTE)?.exactly().map(|[inner]| inner)
     }

@@ -4,7 +4,7 @@ use clsl_base::mix;
 
 use super::Datum;
 
-const SLOTS: usize = 128;
+const SLOTS: usize = 256;
 
 /// A word of up to 16 bytes, padded with zeros. No word holds a zero byte, or is empty.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +36,22 @@ impl Default for Recent {
 }
 
 impl Recent {
+    /// The remembered word that `text` starts with, and its length. It takes the word to end at
+    /// the first byte below `*`, as a space and both parentheses are, and looks at 16 bytes at once.
+    #[inline(always)]
+    pub fn at_start_of(&self, text: &[u8]) -> Option<(Datum, usize)> {
+        const ONES: u128 = u128::MAX / 0xFF;
+        let bytes = u128::from_le_bytes(*text.first_chunk()?);
+        // A byte below `*` borrows, which sets its high bit.
+        let low = bytes.wrapping_sub(ONES * b'*' as u128) & !bytes & (ONES * 0x80);
+        let length = low.trailing_zeros() as usize / 8;
+        if length == 0 || length == 16 {
+            return None;
+        }
+        let word = bytes & ((low ^ (low - 1)) >> 8);
+        Some((self.get(Key(word as u64, (word >> 64) as u64))?, length))
+    }
+
     #[inline]
     pub fn get(&self, key: Key) -> Option<Datum> {
         let (known, datum) = self.0[key.slot()];

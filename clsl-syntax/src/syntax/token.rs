@@ -198,6 +198,17 @@ impl Lexer<'_> {
     #[inline(always)]
     fn word(&mut self) -> Result<Token, Fault> {
         let rest = &self.text.as_bytes()[self.start..];
+        if let Some((datum, length)) = self.recent.at_start_of(rest)
+            && ends_token(rest[length])
+        {
+            self.at = self.start + length;
+            return Ok(Token::Atom(datum));
+        }
+        self.scanned_word(rest)
+    }
+
+    #[inline(never)]
+    fn scanned_word(&mut self, rest: &[u8]) -> Result<Token, Fault> {
         let length = rest.iter().position(|byte| !PLAIN[usize::from(*byte)]).unwrap_or(rest.len());
         if !rest.get(length).is_none_or(|byte| ends_token(*byte)) {
             return self.unusual_word();
@@ -210,7 +221,6 @@ impl Lexer<'_> {
         }
     }
 
-    #[inline(never)]
     fn new_word(&mut self, key: Option<Key>) -> Result<Token, Fault> {
         let token = self.classify(&self.text[self.start..self.at])?;
         if let (Some(key), Token::Atom(datum)) = (key, &token) {

@@ -4,12 +4,12 @@ use std::io;
 
 use clsl::Program;
 use clsl_core::{Error, Import, Library, Target, decode};
-use clsl_tests::validate;
+use clsl_tests::{validate, validate_versions};
 
 use super::inputs::{Input, past_limits, saved_badly, saved_well, within_limits};
 use super::on_small_stack;
 
-pub fn compile(input: &Input) -> Result<Program, Error> {
+fn load(input: &Input) -> Result<Library, Error> {
     let (mut library, files) = (Library::new(), input.files.clone());
     library.set_resolver(move |_: &str, path: &str| {
         let found = files.iter().find(|(name, _)| name == path).ok_or(io::ErrorKind::NotFound)?;
@@ -17,7 +17,11 @@ pub fn compile(input: &Input) -> Result<Program, Error> {
     });
     let (name, bytes) = &input.files[0];
     library.load(name, &decode(name, bytes)?)?;
-    library.compile("main", Target::Vulkan)
+    Ok(library)
+}
+
+pub fn compile(input: &Input) -> Result<Program, Error> {
+    load(input)?.compile("main", Target::Vulkan)
 }
 
 #[test]
@@ -36,10 +40,14 @@ fn what_is_past_a_limit_or_saved_badly_is_refused_at_its_place() {
 fn what_is_within_the_limits_compiles() {
     on_small_stack(|| {
         for input in within_limits() {
-            let program = compile(&input).unwrap_or_else(|error| panic!("{}: {error}", input.name));
+            let compiled = load(&input)
+                .and_then(|library| Ok((library.compile("main", Target::Vulkan)?, library)));
+            let (program, library) =
+                compiled.unwrap_or_else(|error| panic!("{}: {error}", input.name));
             // The validator walks each path through a struct, and each chain from each of its links.
             if !["doubling_structs", "chain"].contains(&input.name) {
                 validate(&program);
+                validate_versions(&library, "main", Target::Vulkan);
             }
         }
     });
@@ -50,6 +58,7 @@ fn however_a_source_is_saved_it_is_one_program() {
     let inputs = saved_well();
     let plain = compile(&inputs[0]).unwrap();
     validate(&plain);
+    validate_versions(&load(&inputs[0]).unwrap(), "main", Target::Vulkan);
     assert_eq!(plain.documentation(), Some("Two\nlines."));
     assert!(plain.resource("größe").is_some());
     for input in &inputs {

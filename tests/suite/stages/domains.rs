@@ -32,6 +32,16 @@ fn float_functions_are_defined_at_their_edges() {
         ("(abs (atan a b))", [0.0, -0.0], PI),
         ("(expt a b)", [0.0, 0.0], 1.0),
         ("(+ (expt a 2.0) (expt a -1.0))", [-2.0, 0.0], 3.5),
+        (
+            "(+ (expt (max a 0) 5.0) (expt (abs a) 5.0) (expt (clamp b 0.5 2) 6.0))",
+            [-2.0, 3.0],
+            96.0,
+        ),
+        (
+            "(+ (expt (max a -3) 5.0) (expt (max a b) 5.0) (expt (clamp a -1 1) 7.0))",
+            [-2.0, -4.0],
+            -65.0,
+        ),
     ] {
         let source = format!(
             "(define-shader main (:compute :workgroup-size (1))

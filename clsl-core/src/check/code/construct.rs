@@ -1,6 +1,6 @@
 //! Makes vectors, matrices, arrays and structs.
 
-use clsl_base::{Fault, known, words};
+use clsl_base::{Each, Fault, known, words};
 use clsl_ir::ir::{Local, Op};
 use clsl_ir::types::Space;
 
@@ -205,7 +205,7 @@ impl Checker<'_> {
     fn filled(&mut self, ty: Type, length: u32, element: Typed) -> Typed {
         let lower = &mut self.lower;
         let [array, counter] = [ty, Type::UINT]
-            .map(|ty| lower.builder.local(Local { name: None, ty: ty.ir(), initial: None }));
+            .each(|ty| lower.builder.local(Local { name: None, ty: ty.ir(), initial: None }));
         let zero = lower.zero(Type::UINT);
         lower.raw(Op::Store, Type::VOID, &[counter, zero.value]);
         let construct = lower.builder.open(Op::Loop, &[]);

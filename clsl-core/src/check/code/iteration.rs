@@ -1,6 +1,6 @@
 //! The extended `loop`: a block, around a loop that each of its tests may end, and `finally`.
 
-use clsl_base::{Id, Symbol, known};
+use clsl_base::{Each, Id, Symbol, known};
 use clsl_ir::ir::Op;
 
 use super::clauses::{Action, Bound, Clauses, Driver, Gather, Range, Variable};
@@ -90,7 +90,7 @@ impl Checker<'_> {
         };
         let differs =
             |stepper: &Stepper| !matches!(stepper, Stepper::Each(..) | Stepper::While(..));
-        let [no, yes] = [false, true].map(|truth| self.lower.truth(truth));
+        let [no, yes] = [false, true].each(|truth| self.lower.truth(truth));
         let is_first = others.iter().any(differs).then(|| self.hidden(yes));
         let opened = self.open_loop(Want::Nothing, unrolls);
         let mut rounds =

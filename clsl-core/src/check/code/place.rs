@@ -2,7 +2,7 @@
 //!
 //! Making a place evaluates its indexes, once. Nothing is loaded until it is read.
 
-use clsl_base::{Fault, Id};
+use clsl_base::{Each, Fault, Id};
 use clsl_ir::ir::{Global, Local, Op, Role, Value};
 use clsl_ir::types::Space;
 
@@ -134,7 +134,7 @@ impl Checker<'_> {
         let (whole, position) = (self.code.places[base], self.lower.known_integer(index));
         if let PlaceKind::Swizzle { base, components } = whole.kind {
             // The guard is false wherever the index is changed to keep it in range.
-            let parts = components.map(|component| self.lower.constant(Type::UINT, component));
+            let parts = components.each(|component| self.lower.constant(Type::UINT, component));
             let index = match position {
                 Some(position) => parts[position as usize % 4],
                 None => {
@@ -148,7 +148,7 @@ impl Checker<'_> {
             return self.part_place(base, index, guard);
         }
         if whole.ty.has(Scalar::Pair) {
-            let [high, low] = [0, 1].map(|half| {
+            let [high, low] = [0, 1].each(|half| {
                 let (half, ty) =
                     (self.lower.constant(Type::UINT, half), whole.ty.with_scalar(Scalar::Float));
                 let half = self.new_place(ty, PlaceKind::Part { base, index: half, guard: None });

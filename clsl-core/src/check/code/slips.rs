@@ -1,7 +1,7 @@
 //! Refuses two forms that have a meaning in Lisp, but that nobody writes on purpose: a comparison
 //! whose value is dropped, and an argument that always leaves. A macro may write either.
 
-use clsl_base::{Fault, known};
+use clsl_base::{Each, Fault, known};
 use clsl_ir::ir::Op;
 
 use super::form::Located;
@@ -26,7 +26,8 @@ impl Checker<'_> {
         if self.forms().node(form).is_made() || self.forms().node(head).is_made() {
             return None;
         }
-        let operands = operands.exactly().map(|forms| forms.map(|form| self.lower.brief(form)));
+        let operands =
+            operands.exactly::<2>().map(|forms| forms.each(|form| self.lower.brief(form)));
         let help = match (comparison, operands) {
             (Op::Equal, Some([place, value])) => format!("to assign, write `(setf {place} {value})`"),
             (Op::NotEqual, Some([place, value])) => {

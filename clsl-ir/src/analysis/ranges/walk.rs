@@ -1,6 +1,6 @@
 //! Follows a function from its start, knowing at each point what the way there has shown.
 
-use clsl_base::{FastMap, Id};
+use clsl_base::{Each, FastMap, Id};
 
 use super::interval::Interval;
 use super::survey::{Survey, Trend};
@@ -446,7 +446,7 @@ impl<'a> Walk<'a> {
         let all = Interval::of_type(construct.ty);
         self.facts[open.index].bounds = open.given.unwrap_or(all).wrapped(all);
         if let Some(test) = test {
-            let exits = self.ends(open.index).map(|end| self.function.instructions[end].op);
+            let exits = self.ends(open.index).each(|end| self.function.instructions[end].op);
             if (exits[0] == Op::Exit) != (exits[1] == Op::Exit) {
                 self.assume(test, exits[0] == Op::Exit, 0);
             }

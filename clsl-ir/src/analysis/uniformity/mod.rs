@@ -11,7 +11,7 @@ mod graph;
 pub mod indexes;
 mod walk;
 
-use clsl_base::{FastMap, Id, Span, Symbol};
+use clsl_base::{FastMap, Id, Span, Symbol, sort_by_rank};
 
 use crate::ir::{Function, Global, Module, Op, Structure, ValueKind};
 use crate::types::keywords;
@@ -182,7 +182,7 @@ impl Analysis {
             searched += 1;
         }
         // A function calls only those before it.
-        new.sort_unstable();
+        sort_by_rank(&mut new, |id| id.index());
         let (mut failures, mut graph) = (Vec::new(), graph::Graph::default());
         for function in new {
             let setting =

@@ -1,6 +1,6 @@
 //! Builds a function's graph in one walk, by the rules of WGSL's section on uniformity.
 
-use clsl_base::{Id, Span, Symbol};
+use clsl_base::{Id, Span, Symbol, sort_by_rank};
 
 use super::contents::{self, Contents, Meeting};
 use super::graph::{Graph, Mark, Node, UNIFORM};
@@ -400,7 +400,7 @@ impl Walk<'_> {
 
     fn summary(mut self, failures: &mut Vec<Failure>) -> Summary {
         let mut summary = Summary::default();
-        self.needs.sort_by_key(|(_, need)| need.severity);
+        sort_by_rank(&mut self.needs, |(_, need)| need.severity as usize);
         self.graph.begin_search();
         for (node, need) in self.needs.iter().filter(|(_, need)| need.severity != Severity::Off) {
             self.graph.require(*node, need, failures, &mut summary.needs);

@@ -4,6 +4,7 @@
 //! both sides of an `If` that only leaves or continues a loop; and the block between a loop's
 //! header and a test that opens its body.
 
+use clsl_base::Each;
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{LoopControl, Op as Spirv, SelectionControl};
 
@@ -139,7 +140,7 @@ impl Writer<'_> {
     /// A branch to a loop's merge or its continuing block needs no merge of its own.
     fn conditional_jump(&mut self, index: usize, condition: Id, sides: [&Instruction; 2]) {
         let onward = self.builder.new_id();
-        let targets = sides.map(|side| {
+        let targets = sides.each(|side| {
             if side.op != Op::Exit {
                 return self.target(side);
             }

@@ -1,5 +1,6 @@
 //! Ends a module: its entry point, execution modes, capabilities and device features.
 
+use clsl_base::{Each, sort_by_rank};
 use clsl_spirv::spirv::{
     AddressingModel, BuiltIn as SpirvBuiltIn, Capability, Decoration, ExecutionMode as Mode,
     MemoryModel, Op as Spirv,
@@ -92,7 +93,7 @@ impl Writer<'_> {
         let is_specialized = entry.specialized_size != [None; 3];
         match entry.execution {
             Execution::Compute { workgroup_size } if is_specialized => {
-                let size = [0, 1, 2].map(|axis| match entry.specialized_size[axis] {
+                let size = [0, 1, 2].each(|axis| match entry.specialized_size[axis] {
                     Some(global) => self.globals[global.index()],
                     None => self.uint(workgroup_size[axis]),
                 });
@@ -126,7 +127,7 @@ impl Writer<'_> {
         if stage == Stage::Fragment && self.builder.has_capability(Capability::GroupNonUniform) {
             features.push(Feature::FragmentSubgroups);
         }
-        features.sort_unstable();
+        sort_by_rank(&mut features, |feature| *feature as usize);
         features.dedup();
 
         self.limit(self.builder.bound() as usize, Limit::IDS);

@@ -102,6 +102,7 @@ impl<'a> Writer<'a> {
         self.locals[index]
     }
 
+    #[inline]
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.module.type_of(self.function, value)
     }
@@ -118,6 +119,12 @@ impl<'a> Writer<'a> {
     /// Writes an instruction that gives a `ty`, whose operands are the stack's and then `values`.
     #[inline]
     pub(super) fn emit(&mut self, op: Spirv, ty: Type, values: &[Value]) -> Id {
+        // Most operations have two operands and nothing on the stack.
+        if let (&[a, b], true) = (values, self.stack.is_empty()) {
+            let operands = [self.operand(a), self.operand(b)];
+            let ty = self.ty(ty);
+            return self.builder.value(op, ty, &operands);
+        }
         self.push(values);
         let ty = self.ty(ty);
         let id = self.builder.value(op, ty, &self.stack);

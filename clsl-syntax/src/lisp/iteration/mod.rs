@@ -4,7 +4,7 @@ mod clauses;
 mod drivers;
 
 use clauses::Accumulator;
-use clsl_base::{FastMap, words};
+use clsl_base::{Each, FastMap, words};
 
 use super::Lisp;
 use super::trouble::{Run, Trouble};
@@ -202,7 +202,7 @@ impl Loop<'_, '_> {
             }
         }
         let [bindings, before, body, after] =
-            [self.bindings, before, body, after].map(|forms| self.lisp.list(&forms));
+            [self.bindings, before, body, after].each(|forms| self.lisp.list(&forms));
         self.lisp.template(
             "(block ,0 (let* ,1 (tagbody ,@2 ,3 ,@4 (%assign ,5 nil) (go ,3) %loop-end ,@6) ,7))",
             &[self.name, bindings, before, top, body, self.is_first, after, self.result],

@@ -1,6 +1,6 @@
 //! Equality, several values, errors, and what lambda lists are checked with.
 
-use clsl_base::words;
+use clsl_base::{Each, words};
 
 use super::{Lisp, MANY, Row, Run, Trouble, Value, wrong_count};
 use crate::lisp::format::with_case;
@@ -52,8 +52,8 @@ pub(super) enum Equality {
 impl Lisp<'_> {
     pub(in crate::lisp) fn eql(&self, a: Value, b: Value) -> bool {
         let (Kind::Number(a), Kind::Number(b)) = (a.kind, b.kind) else { return a.kind == b.kind };
-        let [a, b] = [a, b].map(|id| self.state.heap.numbers[id]);
-        let signs = |(x, y): (Real, Real)| [x, y].map(|part| part.to_f64().is_sign_negative());
+        let [a, b] = [a, b].each(|id| self.state.heap.numbers[id]);
+        let signs = |(x, y): (Real, Real)| [x, y].each(|part| part.to_f64().is_sign_negative());
         a == b && signs(a.parts()) == signs(b.parts())
     }
 

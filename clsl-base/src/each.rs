@@ -1,0 +1,27 @@
+//! `array::map` for short arrays. Each call of that one makes ten functions for a user's first build
+//! to compile, and each call of this makes one.
+
+pub trait Each<T> {
+    type Mapped<U>;
+
+    /// Applies `function` to each element, from the first on.
+    fn each<U>(self, function: impl FnMut(T) -> U) -> Self::Mapped<U>;
+}
+
+macro_rules! each {
+    ($length:literal: $($element:ident)*) => {
+        impl<T> Each<T> for [T; $length] {
+            type Mapped<U> = [U; $length];
+
+            #[inline]
+            fn each<U>(self, mut function: impl FnMut(T) -> U) -> [U; $length] {
+                let [$($element),*] = self;
+                [$(function($element)),*]
+            }
+        }
+    };
+}
+
+each!(2: a b);
+each!(3: a b c);
+each!(4: a b c d);
