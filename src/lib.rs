@@ -2,7 +2,7 @@
 //!
 //! [`clsl!`] takes shader code inline, and [`include_clsl!`] takes it from files. Each gives a
 //! module for each program, with its SPIR-V, its [`Program`], and structs whose bytes are the GPU's.
-//! No part of the compiler reaches your binary.
+//! No part of the compiler reaches your binary. [`export_clsl!`] makes a crate a shader library.
 //!
 //! ```
 //! clsl::clsl! {
@@ -24,7 +24,7 @@ pub use bytemuck;
 #[cfg(feature = "ash-0_38")]
 #[doc(inline)]
 pub use clsl_ash::ash_0_38;
-pub use clsl_macros::{clsl, include_clsl};
+pub use clsl_macros::{clsl, export_clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;
 #[cfg(feature = "wgpu-31")]
@@ -77,8 +77,21 @@ pub mod __private {
         words
     }
 
+    /// Whether what `module_path!` gives is the root of a crate.
+    pub const fn is_crate_root(module: &str) -> bool {
+        let mut rest = module.as_bytes();
+        while let [first, others @ ..] = rest {
+            if *first == b':' {
+                return false;
+            }
+            rest = others;
+        }
+        true
+    }
+
     pub use core::option::Option::{None, Some};
 
+    pub use clsl_macros::__resume as resume;
     pub use clsl_types::__private::*;
     pub use clsl_types::*;
 

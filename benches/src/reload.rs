@@ -53,6 +53,7 @@ pub fn report(workload: &Workload) -> Result<()> {
             guarded: true,
             strip: false,
             debug: false,
+            dependencies: &[],
         }));
         let mut reloader = Reloader::new(&embedded(parts_of(&shader).clone(), Some(origin)))?;
         let mut times = Vec::new();

@@ -156,6 +156,11 @@ impl Fault {
         self.0.kind.is_warning()
     }
 
+    /// Whether the text ends inside the string, the comment or the list that is at fault.
+    pub fn is_unclosed(&self) -> bool {
+        self.0.kind == DiagnosticKind::Read && self.0.message.ends_with("is never closed")
+    }
+
     /// The warning in place of the error, if this is the call of an undefined function.
     pub fn forgive_undefined_function(mut self) -> Self {
         if self.0.kind == DiagnosticKind::UndefinedFunction {

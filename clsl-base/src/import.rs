@@ -12,6 +12,19 @@ pub trait Resolver: Send + Sync {
     ///
     /// The error is reported at the `import`.
     fn resolve(&self, importer: &str, path: &str) -> io::Result<Import>;
+
+    /// The source that `(import "path" :crate name)` names. Any hyphen in `name` has been made an
+    /// underscore.
+    ///
+    /// # Errors
+    ///
+    /// The error is reported at the `import`. A second line of its message is shown as help.
+    fn resolve_in_crate(&self, importer: &str, name: &str, path: &str) -> io::Result<Import> {
+        _ = (importer, name, path);
+        let message = "this library's resolver finds no crates\n\
+                       implement `Resolver::resolve_in_crate`, or use `Files::with_crate`";
+        Err(io::Error::new(io::ErrorKind::Unsupported, message))
+    }
 }
 
 impl<F: Fn(&str, &str) -> io::Result<Import> + Send + Sync> Resolver for F {

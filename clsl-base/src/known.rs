@@ -31,7 +31,8 @@ known! {
     IGNORABLE "ignorable" DERIVATIVE_UNIFORMITY "derivative-uniformity"
     AND_UNIFORM "&uniform" AND_SHARED "&shared"
 
-    KEY_GLAM ":glam"
+    KEY_GLAM ":glam" KEY_CRATE ":crate"
+    CLSL "clsl" CLSL_USER "clsl-user" GLAM "glam" KEYWORD "keyword"
     KEY_ARRAY ":array" KEY_GROUP ":group" KEY_STORAGE ":storage" KEY_FORMAT ":format"
     KEY_ACCESS ":access" KEY_VALUE ":value" KEY_DOCUMENTATION ":documentation"
     KEY_METADATA ":metadata" KEY_LOCATION ":location" KEY_INTERPOLATION ":interpolation"
@@ -48,6 +49,11 @@ known! {
 
 pub fn name(symbol: Symbol) -> &'static str {
     NAMES[symbol.index()]
+}
+
+/// Whether the compiler looks for this very symbol.
+pub fn contains(symbol: Symbol) -> bool {
+    symbol.index() < NAMES.len()
 }
 
 pub(super) static TABLE: NameTable<256> = {

@@ -20,5 +20,9 @@ pub const EXHAUSTIONS: u32 = 2;
 pub const FORMS: u32 = 4_000_000;
 /// Instances of generic functions in a library.
 pub const INSTANCES: usize = 10_000;
+/// Packages in a library.
+pub const PACKAGES: usize = 256;
+/// Bytes in the name of a package.
+pub const PACKAGE_NAME: usize = 128;
 /// Locations that a stage's inputs, or its outputs, may take. No GPU has nearly as many.
 pub const LOCATIONS: u32 = 256;

@@ -150,6 +150,15 @@ impl Sources {
         })
     }
 
+    /// The text at `span`, which is empty if no source has it.
+    pub fn written(&self, span: Span) -> &str {
+        let Some((base, source)) = self.index(span).map(|index| &self.all[index]) else {
+            return "";
+        };
+        let range = (span.start - base) as usize..span.end.saturating_sub(*base) as usize;
+        source.text.get(range).unwrap_or_default()
+    }
+
     pub fn locate(&self, span: Span) -> Option<Location> {
         let (base, source) = &self.all[self.index(span)?];
         let range = (span.start - base) as usize..span.end.checked_sub(*base)? as usize;

@@ -1,10 +1,12 @@
 //! Symbols, interned once.
 
-use super::{IdTable, hash_name, known};
+use super::{FastMap, IdTable, hash_name, known, mix};
 
 /// A name. A keyword's name starts with its colon.
 ///
-/// Names are stored with Lisp's case inverted: `FOO`, `foo` and `|FOO|` are all "foo".
+/// Names are stored with Lisp's case inverted: `FOO`, `foo` and `|FOO|` are all "foo". The built-ins,
+/// the keywords and the symbols of `clsl-user` are found by their names alone. Any other symbol is
+/// found by its name and its package.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) u32);
 
@@ -20,6 +22,10 @@ pub struct Interner {
     text: String,
     ranges: Vec<(u32, u32)>,
     table: IdTable,
+    /// The symbols that have a package. In `text`, the package's name and a colon precede each.
+    packaged: IdTable,
+    /// The name of the package of each symbol in `packaged`.
+    packages: FastMap<Symbol, Symbol>,
 }
 
 impl Interner {
@@ -46,6 +52,42 @@ impl Interner {
             self.table.insert(hash, symbol.0);
             symbol
         })
+    }
+
+    /// The symbol `name` of the package that is called `package`.
+    pub fn intern_in(&mut self, package: Symbol, name: &str) -> Symbol {
+        if let Some(symbol) = self.find_in(package, name) {
+            return symbol;
+        }
+        let prefix = [self.name(package), ":"].concat();
+        self.text.push_str(&prefix);
+        let symbol = self.unique(name);
+        self.packaged.insert(mix(hash_name(name), package.0.into()), symbol.0);
+        self.packages.insert(symbol, package);
+        symbol
+    }
+
+    /// What [`Self::intern_in`] gives, if it has been called with these arguments.
+    pub fn find_in(&self, package: Symbol, name: &str) -> Option<Symbol> {
+        let is_it = |id| self.package(Symbol(id)) == Some(package) && self.name(Symbol(id)) == name;
+        self.packaged.find(mix(hash_name(name), package.0.into()), is_it).map(Symbol)
+    }
+
+    /// The name of the package that [`Self::intern_in`] made a symbol in.
+    pub fn package(&self, symbol: Symbol) -> Option<Symbol> {
+        self.packages.get(&symbol).copied()
+    }
+
+    /// A symbol's name after that of its package, if it has one, as in `noise:hash`.
+    pub fn full_name(&self, symbol: Symbol) -> &str {
+        let Some(package) = self.package(symbol) else { return self.name(symbol) };
+        let (start, end) = self.ranges[symbol.index() - known::NAMES.len()];
+        &self.text[start as usize - self.name(package).len() - 1..end as usize]
+    }
+
+    /// Whether source text can name a symbol, as it cannot name one that `gensym` made.
+    pub fn is_interned(&self, symbol: Symbol) -> bool {
+        self.package(symbol).is_some() || self.find(self.name(symbol)) == Some(symbol)
     }
 
     /// How many symbols there are, which is the index of the next.
@@ -76,6 +118,7 @@ impl Interner {
         Symbol((known::NAMES.len() + self.ranges.len() - 1) as u32)
     }
 
+    /// A symbol's name, without its package.
     #[inline]
     pub fn name(&self, symbol: Symbol) -> &str {
         match symbol.index().checked_sub(known::NAMES.len()) {

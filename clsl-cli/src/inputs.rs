@@ -37,6 +37,20 @@ pub fn names<T>(arguments: &[Named<T>]) -> impl Iterator<Item = &str> {
     arguments.iter().map(|argument| &*argument.name)
 }
 
+/// The arguments, each with the name that `program`'s reflection has for it. A name may be written with
+/// its package, which the reflection has only where two uniforms share the name.
+pub fn reflected<T: Clone>(
+    library: &Library,
+    program: &Program,
+    arguments: &[Named<T>],
+) -> Result<Vec<Named<T>>, Failure> {
+    let mut all = arguments.to_vec();
+    for argument in &mut all {
+        argument.name = library.reflected_name(program, &argument.name)?;
+    }
+    Ok(all)
+}
+
 /// Refuses a name that is given `what` twice, since one of the two would be lost.
 pub fn check_once<'a>(names: impl IntoIterator<Item = &'a str>, what: &str) -> Result<(), Failure> {
     let mut seen = HashSet::new();

@@ -1,6 +1,7 @@
 //! The `clsl` command. It exits with 0 on success, 1 for a fault in the input, 2 for wrong usage.
 
 mod browsers;
+mod cargo;
 mod commands;
 mod device;
 mod groups;

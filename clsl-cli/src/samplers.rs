@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::Args;
-use clsl_runtime::{Filter, Resources, Sampler, Wrap};
+use clsl_runtime::{Filter, Library, Resources, Sampler, Wrap};
 use clsl_types::{BindingKind, Program, SampleKind};
 
 use crate::inputs::{self, Named};
@@ -46,9 +46,15 @@ fn has_sampler(kind: BindingKind) -> bool {
 
 impl Samplers {
     /// Gives a sampler to all that need one. The textures are among the `resources` already.
-    pub fn give(&self, mut resources: Resources, program: &Program) -> Result<Resources, Failure> {
-        inputs::check_once(inputs::names(&self.sampler), "a sampler")?;
-        for name in inputs::names(&self.sampler) {
+    pub fn give(
+        &self,
+        mut resources: Resources,
+        library: &Library,
+        program: &Program,
+    ) -> Result<Resources, Failure> {
+        let samplers = inputs::reflected(library, program, &self.sampler)?;
+        inputs::check_once(inputs::names(&samplers), "a sampler")?;
+        for name in inputs::names(&samplers) {
             inputs::find(program, name, "sampler", has_sampler)?;
         }
         for resource in program.resources().filter(|resource| has_sampler(resource.kind())) {
@@ -56,7 +62,7 @@ impl Samplers {
             let holds_integers =
                 matches!(kind, BindingKind::Texture(shape) if shape.kind != SampleKind::Float);
             let filter = if holds_integers { Filter::Nearest } else { Filter::Linear };
-            let given = self.sampler.iter().find(|given| given.name == name);
+            let given = samplers.iter().find(|given| given.name == name);
             let Sampling { filter, wrap } =
                 given.map_or(Sampling { filter, wrap: Wrap::Clamp }, |given| given.value);
             if holds_integers && filter == Filter::Linear {

@@ -6,7 +6,13 @@ use clap::Args;
 use clsl_runtime::{Files, Library, Options, Safety};
 use clsl_types::Program;
 
+use crate::cargo::Cargo;
 use crate::messages::{Failure, Messages};
+
+/// Reads files, and finds the crates that they import from as cargo does.
+pub fn files() -> Files {
+    Files::new().with_finder(Cargo::default())
+}
 
 #[derive(Args)]
 pub struct Sources {
@@ -17,7 +23,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn load(&self, safety: Safety) -> Result<Library, Failure> {
-        self.load_from(&Files::new(), safety)
+        self.load_from(&files(), safety)
     }
 
     /// `files` then knows every path that was read.

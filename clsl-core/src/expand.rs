@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use clsl_base::{DiagnosticKind, Fault, Faults, Id, Interner, Symbol, known};
+use clsl_base::{DiagnosticKind, Fault, Faults, Id, Interner, Span, Symbol, known};
 
 use crate::definitions::{Definition, DefinitionKind, Definitions, Namespace, Written};
 use crate::lisp::{GlobalKind, Globals, Interpreter, Macro};
@@ -155,6 +155,39 @@ impl Globals for Visible<'_> {
             GlobalKind::Variable => !self.definitions.is_hidden(Namespace::Variable, name),
             GlobalKind::Macro => self.macro_at(name).is_some(),
         }
+    }
+
+    fn intern(
+        &self,
+        names: &mut Interner,
+        name: &str,
+        package: Option<&str>,
+        call: Span,
+    ) -> Option<Symbol> {
+        let Definitions { packages, regions, .. } = self.definitions;
+        let current = regions.package_at(call.start);
+        let package =
+            package.map_or(Some(current), |name| packages.find_from(names, current, name))?;
+        let word = names.intern(name);
+        Some(packages.intern(names, package, word))
+    }
+
+    fn prefix(&self, names: &Interner, symbol: Symbol, call: Span) -> String {
+        self.definitions.packages.prefix(
+            names,
+            self.definitions.regions.package_at(call.start),
+            symbol,
+        )
+    }
+
+    fn elsewhere(&self, names: &Interner, kind: GlobalKind, name: Node) -> Option<String> {
+        let Datum::Symbol(symbol) = name.datum else { return None };
+        let namespace = match kind {
+            GlobalKind::Function => Namespace::LispFunction,
+            GlobalKind::Variable => Namespace::Variable,
+            GlobalKind::Macro => Namespace::Function,
+        };
+        self.definitions.elsewhere(names, namespace, symbol, name.span.start)
     }
 }
 

@@ -45,7 +45,7 @@ pub use options::{Options, Safety};
 pub mod __private {
     #[cfg(feature = "runtime")]
     pub use crate::library::Entry;
-    pub use crate::library::{declarations, expanded_definitions};
+    pub use crate::library::{Composite, composites, declarations, expanded_definitions};
     pub use clsl_base::read_source;
     pub use clsl_base::words::suggest;
 

@@ -6,17 +6,37 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
 use clsl_base::{Import, Resolver, read_source};
+use clsl_types::Source;
+
+use crate::{Bundle, Crate, CrateFinder};
 
 /// The [`Resolver`] of files: an import's path starts at the folder of the file that has it.
 ///
 /// A file keeps the name that it was first found under, however a later path spells it. Clones share
 /// what they know. Give a clone to `Library::set_resolver`, and load what [`Self::read`] gives.
+///
+/// `(import "noise.clsl" :crate shaderlib)` finds the libraries that [`Self::with_crate`] and
+/// [`Self::with_crate_folder`] have named.
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     folder: PathBuf,
     /// A prefix that names leave out of their paths.
     hidden_prefix: PathBuf,
     known: Arc<Mutex<Known>>,
+    /// The libraries whose text is embedded, each with the name that imports call it.
+    bundles: Vec<(String, Arc<Bundle>)>,
+    /// The libraries whose folders have been given. The label of each is its name in imports.
+    crates: Vec<Crate>,
+    /// Finds any other library.
+    finder: Option<Arc<dyn CrateFinder>>,
+}
+
+/// What came of following an import.
+pub struct Fetched {
+    /// The file that was asked for, unless the source is embedded or its crate is unknown.
+    pub path: Option<PathBuf>,
+    /// The source, or why there is none.
+    pub import: io::Result<Import>,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +45,8 @@ struct Known {
     names: HashMap<PathBuf, String>,
     /// The path that each file was first found at, by its name.
     paths: HashMap<String, PathBuf>,
+    /// The library of each file that was reached through an import from a crate, by its name.
+    owners: HashMap<String, Crate>,
     asked: Vec<PathBuf>,
 }
 
@@ -37,6 +59,32 @@ impl Files {
     /// Paths in text that came from no file start at `folder`, as do those of [`Self::read`].
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), ..Self::default() }
+    }
+
+    /// Lets imports name a shader library as `:crate name`. `source` is the `SOURCE` that its
+    /// `export_clsl!` makes, which holds all that the library imports too. No file is read for it.
+    #[must_use]
+    pub fn with_crate(self, name: &str, source: Source) -> Self {
+        self.with_bundle(name, Arc::new(source.into()))
+    }
+
+    /// Lets imports name the crate in `folder` as `:crate name`. Its files are read from the folder
+    /// `shaders` there, so an edit shows in the next load. Name the crates that those import too.
+    #[must_use]
+    pub fn with_crate_folder(mut self, name: &str, folder: impl Into<PathBuf>) -> Self {
+        self.crates.push(Crate { label: name.replace('-', "_"), folder: folder.into() });
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn with_bundle(mut self, name: &str, bundle: Arc<Bundle>) -> Self {
+        self.bundles.push((name.replace('-', "_"), bundle));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn with_finder(self, finder: impl CrateFinder + 'static) -> Self {
+        Self { finder: Some(Arc::new(finder)), ..self }
     }
 
     /// Leaves `prefix` out of the names of the files that are under it.
@@ -63,11 +111,46 @@ impl Files {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The file that `path` names in the source called `importer`.
+    /// Follows the import of `path`, from the crate `library` if it names one, in the source `importer`.
     #[doc(hidden)]
-    pub fn locate(&self, importer: &str, path: &str) -> PathBuf {
-        let known = self.known();
-        known.paths.get(importer).and_then(|file| file.parent()).unwrap_or(&self.folder).join(path)
+    pub fn fetch(&self, importer: &str, library: Option<&str>, path: &str) -> Fetched {
+        for (_, bundle) in &self.bundles {
+            if let Some(import) = bundle.follow(importer, library, path) {
+                return Fetched { path: None, import: Ok(import) };
+            }
+        }
+        let (folder, user) = {
+            let known = self.known();
+            let folder = known.paths.get(importer).and_then(|file| file.parent());
+            (folder.unwrap_or(&self.folder).to_owned(), known.owners.get(importer).cloned())
+        };
+        let (path, owner) = match library {
+            None => (folder.join(path), user),
+            Some(name) => {
+                if let Some((_, bundle)) = self.bundles.iter().find(|(own, _)| own == name) {
+                    return Fetched { path: None, import: bundle.open(path) };
+                }
+                match self.find_crate(user.as_ref(), &folder, name) {
+                    Ok(library) => (library.file(path), Some(library)),
+                    Err(error) => return Fetched { path: None, import: Err(error) },
+                }
+            }
+        };
+        Fetched { import: self.open_in(owner, path.clone()), path: Some(path) }
+    }
+
+    fn find_crate(&self, user: Option<&Crate>, folder: &Path, name: &str) -> io::Result<Crate> {
+        match (self.crates.iter().find(|library| library.label == name), &self.finder) {
+            (Some(library), _) => Ok(library.clone()),
+            (None, Some(finder)) => finder.find(user, folder, name),
+            (None, None) => Err(io::Error::new(
+                io::ErrorKind::NotFound,
+                format!(
+                    "this library has not been given that crate\n\
+                     give it a resolver such as `Files::new().with_crate(\"{name}\", {name}::SOURCE)`"
+                ),
+            )),
+        }
     }
 
     /// Treats the source called `name` as text that came from no file.
@@ -85,6 +168,11 @@ impl Files {
     /// As [`Self::read`], of a path that does not start at the folder.
     #[doc(hidden)]
     pub fn open(&self, path: PathBuf) -> io::Result<Import> {
+        self.open_in(None, path)
+    }
+
+    /// As [`Self::open`], of a file that may be a library's.
+    fn open_in(&self, owner: Option<Crate>, path: PathBuf) -> io::Result<Import> {
         let mut known = self.known();
         if !known.asked.contains(&path) {
             known.asked.push(path.clone());
@@ -95,8 +183,17 @@ impl Files {
             true => &path,
             false => path.strip_prefix(&self.hidden_prefix).unwrap_or(&path),
         };
-        let name =
-            known.names.entry(identity).or_insert_with(|| shown.display().to_string()).clone();
+        let mut name = owner
+            .as_ref()
+            .map_or_else(|| shown.display().to_string(), |owner| owner.name_of(&path));
+        // Two crates may have one name and version, if they come from two places.
+        if owner.is_some() && known.paths.contains_key(&name) {
+            name = shown.display().to_string();
+        }
+        let name = known.names.entry(identity).or_insert(name).clone();
+        if let Some(owner) = owner {
+            known.owners.entry(name.clone()).or_insert(owner);
+        }
         known.paths.entry(name.clone()).or_insert(path);
         Ok(Import::new(name, bytes))
     }
@@ -104,6 +201,10 @@ impl Files {
 
 impl Resolver for Files {
     fn resolve(&self, importer: &str, path: &str) -> io::Result<Import> {
-        self.open(self.locate(importer, path))
+        self.fetch(importer, None, path).import
+    }
+
+    fn resolve_in_crate(&self, importer: &str, name: &str, path: &str) -> io::Result<Import> {
+        self.fetch(importer, Some(name), path).import
     }
 }

@@ -3,8 +3,10 @@
 //! The macros and hot reload both use this crate, so that a reload compiles the text that the macro
 //! would. Depend on `clsl` or `clsl-runtime`: anything here may change in any release.
 
+mod crates;
 mod files;
 #[cfg(feature = "tokens")]
 pub mod tokens;
 
-pub use files::Files;
+pub use crates::{Bundle, Crate, CrateFinder, Link};
+pub use files::{Fetched, Files};

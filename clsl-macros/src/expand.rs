@@ -1,128 +1,224 @@
 //! An invocation from end to end: options, sources, programs, items.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::mpsc;
 
-use clsl_core::Library;
-use clsl_input::Files;
 use clsl_types::Target;
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
-use crate::generate;
-use crate::imports::Recorder;
+use crate::crates::{self, Dependency, Received};
+use crate::export;
+use crate::generate::{self, Homes};
+use crate::imports::Unit;
 use crate::options::{Options, Shared};
 use crate::report::{Place, Report};
-use crate::source::{Input, Source, resolve};
+use crate::source::{self, resolve, texts};
 
-/// Makes sources of the tokens after the options.
-pub type Reader = fn(&[TokenTree], &mut Report) -> Input;
-
-pub fn expand(input: TokenStream, read: Reader) -> TokenStream {
-    let tokens: Vec<_> = input.into_iter().collect();
-    let mut report = Report::default();
-    let (options, code) = Options::parse(&tokens, &mut report);
-    let Input { paths, files, mut sources, is_whole } = read(code, &mut report);
-    // What the input lacks would be reported again wherever it is used.
-    let items =
-        if is_whole { compile(&paths, &files, &mut sources, &options, &mut report) } else { None };
-    let items = match report.breakage() {
-        Some(breakage) => {
-            Some(generate::stubs(&with_expansions(&sources), options.source.as_ref(), &breakage))
-        }
-        None => items.filter(|items| !items.is_empty()).map(|items| {
-            let imports = options.imports();
-            quote!(#imports #items)
-        }),
-    };
-    let module = items.map(|items| {
-        // A module lets generated items name each other with `super`, in a function's body too.
-        // Its items come out by a glob, which yields to the user's own.
-        let name = format_ident!("__clsl_{:016x}", fingerprint(&paths, &sources));
-        quote! {
-            #[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)]
-            mod #name { #items }
-            pub use #name::*;
-        }
-    });
-    let report = report.into_tokens();
-    quote!(#report #module)
+/// The macro that the user invoked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Macro {
+    Inline,
+    Include,
+    Export,
 }
 
-fn texts(sources: &[Source]) -> Vec<(&str, &str)> {
-    sources.iter().map(|source| (&*source.name, &*source.text)).collect()
+impl Macro {
+    pub const ALL: [Self; 3] = [Self::Inline, Self::Include, Self::Export];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inline => "clsl",
+            Self::Include => "include_clsl",
+            Self::Export => "export_clsl",
+        }
+    }
+}
+
+pub struct Invocation {
+    pub kind: Macro,
+    /// Where the user invoked the macro. The call site is elsewhere once a library has called back.
+    pub site: Span,
+    pub input: TokenStream,
+    /// The shader libraries that have sent their text so far.
+    pub crates: Vec<Received>,
+}
+
+impl Invocation {
+    pub fn new(kind: Macro, input: TokenStream) -> Self {
+        Self { kind, site: Span::call_site(), input, crates: Vec::new() }
+    }
+
+    pub fn expand(&self) -> TokenStream {
+        let tokens: Vec<_> = self.input.clone().into_iter().collect();
+        let mut report = Report::default();
+        let (options, code) = Options::parse(&tokens, &mut report);
+        let items = match self.kind {
+            Macro::Inline | Macro::Include => self.embed(code, &options, &mut report),
+            Macro::Export => export::items(self, code, &options, &mut report),
+        };
+        match items {
+            Ok(items) => {
+                let report = report.into_tokens();
+                quote!(#report #items)
+            }
+            // Whatever was found will be found again when the crate has answered.
+            Err(missing) => crates::request(self, &missing, &options.root),
+        }
+    }
+
+    /// The items of `clsl!` or `include_clsl!`, or the name of a crate whose text they need first.
+    fn embed(
+        &self,
+        code: &[TokenTree],
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<TokenStream, Ident> {
+        let read = if self.kind == Macro::Inline { source::inline } else { source::files };
+        let unit = Unit::load(read(code, report), &self.crates, options, report)?;
+        let items = self.items(&unit, self.homes(), options, report);
+        if items.is_empty() {
+            return Ok(items);
+        }
+        // A module lets generated items name each other with `super`, in a function's body too.
+        // Its items come out by a glob, which yields to the user's own.
+        let (name, allowed) =
+            (format_ident!("__clsl_{:016x}", self.fingerprint(&unit)), allowed_lints());
+        Ok(quote! {
+            #allowed
+            mod #name { #items }
+            pub use #name::*;
+        })
+    }
+
+    /// The modules that have the Rust items of the libraries' files.
+    pub fn homes(&self) -> Homes {
+        let mut homes = Homes::default();
+        for Received { name, export, .. } in &self.crates {
+            for module in &export.modules {
+                homes.add_exported(quote!(::#name), module);
+            }
+        }
+        homes
+    }
+
+    /// The libraries that the invocation imports from, directly or through others. `user` is the
+    /// label of its own crate.
+    pub fn dependencies(&self, user: &str) -> Vec<Dependency> {
+        let mut all = Vec::new();
+        for received in &self.crates {
+            let (label, folder) =
+                (received.export.bundle.label.clone(), received.export.folder.clone());
+            all.push(Dependency { user: user.to_owned(), name: received.word(), label, folder });
+            for further in &received.export.dependencies {
+                if !all.contains(further) {
+                    all.push(further.clone());
+                }
+            }
+        }
+        all
+    }
+
+    /// The contents of the module of a unit: its items, or stubs for them if there has been an error.
+    pub fn items(
+        &self,
+        unit: &Unit,
+        homes: Homes,
+        options: &Options,
+        report: &mut Report,
+    ) -> TokenStream {
+        let items = self.compile(unit, homes, options, report).filter(|items| !items.is_empty());
+        match (report.breakage(), items) {
+            (Some(breakage), _) => generate::stubs(&with_expansions(unit), options, &breakage),
+            (None, Some(items)) => {
+                let imports = options.imports();
+                quote!(#imports #items)
+            }
+            (None, None) => TokenStream::new(),
+        }
+    }
+
+    fn compile(
+        &self,
+        unit: &Unit,
+        mut homes: Homes,
+        options: &Options,
+        report: &mut Report,
+    ) -> Option<TokenStream> {
+        let (library, sources) = (unit.library.as_ref()?, &unit.sources[..]);
+        let mut programs = Vec::new();
+        for name in library.programs() {
+            let compile = |target: &Target| {
+                let settings = clsl_core::Options::new(*target)
+                    .vulkan(options.vulkan)
+                    .clip_space(options.clip_space)
+                    .strip(options.strip)
+                    .debug(options.debug);
+                library
+                    .compile(&name, settings)
+                    .map_err(|error| report.diagnostics(sources, error.diagnostics()))
+                    .ok()
+            };
+            let targets: Vec<_> = options.targets().iter().filter_map(compile).collect();
+            programs.extend((!targets.is_empty()).then_some(targets));
+        }
+        let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
+        report.diagnostics(sources, warnings);
+        for Shared { file, span, module } in &options.shared {
+            match unit.files.name_of(&resolve(file)) {
+                Some(name) => homes.add_shared(library, name, module, &unit.links),
+                None => {
+                    let help = "help: write the path of a file that the code imports, from the crate's folder";
+                    report
+                        .error(Place::at(*span), format!("nothing here imports `{file}`\n{help}"));
+                }
+            }
+        }
+        let request = generate::Request {
+            roots: sources[..unit.roots].iter().map(|source| &*source.name).collect(),
+            origin: generate::origin::expression(
+                &unit.paths,
+                self.site,
+                &self.dependencies(""),
+                options,
+            ),
+            // A module with no program is there to be shared, as is each of a library's.
+            every_struct: programs.is_empty() || self.kind == Macro::Export,
+        };
+        let (mut items, clashes) = generate::items(library, &programs, homes, &request, options);
+        clashes.iter().for_each(|clash| report.clash(sources, clash));
+        if !programs.is_empty() || options.source.is_some() {
+            items.extend(generate::source::constants(
+                &texts(sources),
+                unit.roots,
+                &unit.links,
+                options,
+            ));
+        }
+        Some(items)
+    }
+
+    /// Tells invocations apart. An edit to a file leaves it as it was, so that rustc checks again only
+    /// the items that changed.
+    fn fingerprint(&self, unit: &Unit) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let site = self.site.unwrap();
+        match &unit.paths[..] {
+            [] => unit.sources.iter().for_each(|source| source.text.hash(&mut hasher)),
+            paths => paths.hash(&mut hasher),
+        }
+        (site.line(), site.column()).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+/// The attribute of a module of generated items.
+pub fn allowed_lints() -> TokenStream {
+    quote!(#[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)])
 }
 
 /// The sources, and the definitions that their macros make.
-fn with_expansions(sources: &[Source]) -> String {
-    let texts = texts(sources);
+fn with_expansions(unit: &Unit) -> String {
+    let texts = texts(&unit.sources);
     let expansions = clsl_core::__private::expanded_definitions(&texts);
     texts.iter().fold(expansions, |all, (_, text)| all + "\n" + text)
-}
-
-fn compile(
-    paths: &[String],
-    files: &Files,
-    sources: &mut Vec<Source>,
-    options: &Options,
-    report: &mut Report,
-) -> Option<TokenStream> {
-    let mut library = Library::new();
-    library.set_safety(options.safety);
-    let (roots, (sender, found)) = (sources.len(), mpsc::channel());
-    library.set_resolver(Recorder { files: files.clone(), found: sender });
-    let loaded = library.load_all(&texts(sources));
-    let links: Vec<_> = found.try_iter().map(|found| found.record(sources, report)).collect();
-    if let Err(error) = loaded {
-        report.diagnostics(sources, error.diagnostics());
-        return None;
-    }
-    let mut programs = Vec::new();
-    for name in library.programs() {
-        let compile = |target: &Target| {
-            let settings = clsl_core::Options::new(*target)
-                .vulkan(options.vulkan)
-                .clip_space(options.clip_space)
-                .strip(options.strip)
-                .debug(options.debug);
-            library
-                .compile(&name, settings)
-                .map_err(|error| report.diagnostics(sources, error.diagnostics()))
-                .ok()
-        };
-        let targets: Vec<_> = options.targets().iter().filter_map(compile).collect();
-        programs.extend((!targets.is_empty()).then_some(targets));
-    }
-    let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
-    report.diagnostics(sources, warnings);
-    let mut homes = generate::Homes::default();
-    for Shared { file, span, module } in &options.shared {
-        match files.name_of(&resolve(file)) {
-            Some(name) => homes.add(name, module, &links),
-            None => {
-                let help =
-                    "help: write the path of a file that the code imports, from the crate's folder";
-                report.error(Place::at(*span), format!("nothing here imports `{file}`\n{help}"));
-            }
-        }
-    }
-    let (mut items, clashes) = generate::items(&library, &programs, (paths, &homes), options);
-    clashes.iter().for_each(|clash| report.clash(sources, clash));
-    if !programs.is_empty() || options.source.is_some() {
-        items.extend(generate::source::constants(&texts(sources), roots, &links, options));
-    }
-    Some(items)
-}
-
-/// Tells invocations apart. An edit to a file leaves it as it was, so that rustc checks again only
-/// the items that changed.
-fn fingerprint(paths: &[String], sources: &[Source]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    let site = proc_macro::Span::call_site();
-    match paths {
-        [] => sources.iter().for_each(|source| source.text.hash(&mut hasher)),
-        _ => paths.hash(&mut hasher),
-    }
-    (site.line(), site.column()).hash(&mut hasher);
-    hasher.finish()
 }

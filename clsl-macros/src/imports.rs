@@ -1,62 +1,141 @@
-//! Records the files that an invocation's code imports.
+//! Loads an invocation's sources, and records what they import.
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::mpsc::Sender;
+use std::sync::mpsc::{self, Sender};
 
-use clsl_core::{Import, Resolver};
-use clsl_input::Files;
+use clsl_core::{Import, Library, Resolver};
+use clsl_input::{Fetched, Files, Link};
+use proc_macro2::Ident;
 
-use crate::generate::source::Link;
+use crate::crates::Received;
+use crate::generate::identifier;
+use crate::options::Options;
 use crate::report::{Place, Report};
-use crate::source::{Origin, Source, resolve};
+use crate::source::{Input, Origin, Source, texts};
 
-/// One `import` that was resolved.
-pub struct Found {
-    importer: String,
-    written: String,
-    path: PathBuf,
-    import: Import,
-}
-
-/// Resolves imports as `files` does, and tells `found` of each.
-pub struct Recorder {
+/// Sources that have been loaded together.
+pub struct Unit {
+    /// It is `None` if the sources have a mistake, which has been reported.
+    pub library: Option<Library>,
+    /// Those of `include_clsl!`, as they are written.
+    pub paths: Vec<String>,
     pub files: Files,
-    pub found: Sender<Found>,
+    /// The first `roots` are the invocation's own, and the rest are imported.
+    pub sources: Vec<Source>,
+    pub roots: usize,
+    pub links: Vec<Link>,
 }
 
-impl Resolver for Recorder {
-    fn resolve(&self, importer: &str, written: &str) -> io::Result<Import> {
-        let path = resolve(self.files.locate(importer, written));
-        let import = self.files.open(path.clone())?;
-        let (importer, written) = (importer.to_owned(), written.to_owned());
-        _ = self.found.send(Found { importer, written, path, import: import.clone() });
-        Ok(import)
+/// One `import` that was followed.
+struct Followed {
+    /// Its `name` is empty if nothing was found.
+    link: Link,
+    /// The file that was read, unless the source is a library's.
+    file: Option<PathBuf>,
+    import: Option<Import>,
+}
+
+/// Resolves imports as `files` does, and tells `followed` of each.
+struct Recorder {
+    files: Files,
+    followed: Sender<Followed>,
+}
+
+impl Recorder {
+    fn follow(&self, importer: &str, library: Option<&str>, path: &str) -> io::Result<Import> {
+        let Fetched { path: file, import } = self.files.fetch(importer, library, path);
+        let name = import.as_ref().map_or("", Import::name).to_owned();
+        let (importer, library, path) =
+            (importer.to_owned(), library.map(str::to_owned), path.to_owned());
+        let link = Link { importer, library, path, name };
+        _ = self.followed.send(Followed { link, file, import: import.as_ref().ok().cloned() });
+        import
     }
 }
 
-impl Found {
-    /// Adds the file to `sources` unless it is there, and has cargo watch it.
-    pub fn record(self, sources: &mut Vec<Source>, report: &mut Report) -> Link {
-        let name = self.import.name().to_owned();
-        if sources.iter().all(|source| source.name != name) {
-            // rustc points at the last thing on the way there that it can see.
-            let importer = sources.iter().find(|source| source.name == self.importer);
-            let place = importer.map_or_else(Place::call_site, |source| match &source.origin {
-                Origin::Literal(span) => Place::at(*span),
-                Origin::Tokens(map) => {
-                    let start = source.text.find(&format!("\"{}\"", self.written)).unwrap_or(0);
-                    map.place(&(start..start + 1))
+impl Resolver for Recorder {
+    fn resolve(&self, importer: &str, path: &str) -> io::Result<Import> {
+        self.follow(importer, None, path)
+    }
+
+    fn resolve_in_crate(&self, importer: &str, name: &str, path: &str) -> io::Result<Import> {
+        self.follow(importer, Some(name), path)
+    }
+}
+
+impl Unit {
+    /// Fails with the name of a crate that the sources import from, and that is not among `crates`.
+    pub fn load(
+        input: Input,
+        crates: &[Received],
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<Self, Ident> {
+        let Input { paths, mut files, sources, is_whole } = input;
+        for received in crates {
+            files = files.with_bundle(&received.word(), received.export.bundle.clone());
+        }
+        let mut unit =
+            Self { library: None, paths, files, roots: sources.len(), sources, links: Vec::new() };
+        // What the input lacks would be reported again wherever it is used.
+        if !is_whole {
+            return Ok(unit);
+        }
+        let (mut library, (sender, followed)) = (options.library(), mpsc::channel());
+        library.set_resolver(Recorder { files: unit.files.clone(), followed: sender });
+        let loaded = library.load_all(&texts(&unit.sources));
+        for Followed { link, file, import } in followed.try_iter() {
+            match (import, &link.library) {
+                (Some(import), _) => unit.record(link, file, &import, report),
+                (None, Some(name)) if crates.iter().all(|received| received.word() != *name) => {
+                    let mut name = identifier(name);
+                    name.set_span(unit.place_of(&link, true).start());
+                    return Err(name);
                 }
-            });
-            report.depend_on(&self.path, place.start());
-            let text = self.import.text().unwrap_or_default();
-            sources.push(Source {
-                name: name.clone(),
+                (None, _) => {}
+            }
+        }
+        match loaded {
+            Ok(()) => unit.library = Some(library),
+            Err(error) => report.diagnostics(&unit.sources, error.diagnostics()),
+        }
+        Ok(unit)
+    }
+
+    /// Adds an imported source unless it is there, and has cargo watch its file.
+    fn record(&mut self, link: Link, file: Option<PathBuf>, import: &Import, report: &mut Report) {
+        if self.sources.iter().all(|source| source.name != link.name) {
+            let span = self.place_of(&link, false).start();
+            if let Some(file) = &file {
+                report.depend_on(file, span);
+            }
+            let text = import.text().unwrap_or_default();
+            self.sources.push(Source {
+                name: link.name.clone(),
                 text,
-                origin: Origin::Literal(place.start()),
+                file,
+                origin: Origin::Literal(span),
             });
         }
-        (self.importer, self.written, name)
+        self.links.push(link);
+    }
+
+    /// The last thing on the way to an import that rustc can point at. In inline code that is the
+    /// import's path, or with `at_crate` the name of its crate.
+    fn place_of(&self, link: &Link, at_crate: bool) -> Place {
+        let importer = self.sources.iter().find(|source| source.name == link.importer);
+        importer.map_or_else(Place::call_site, |source| match &source.origin {
+            Origin::Literal(span) => Place::at(*span),
+            Origin::Tokens(map) => {
+                let mut start = source.text.find(&format!("\"{}\"", link.path)).unwrap_or(0);
+                if let Some((_, after)) =
+                    source.text[start..].split_once(":crate").filter(|_| at_crate)
+                {
+                    start = source.text.len() - after.trim_start().len();
+                }
+                map.place(&(start..start + 1))
+            }
+        })
     }
 }

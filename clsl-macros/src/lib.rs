@@ -1,6 +1,8 @@
 //! The procedural macros of clsl. Depend on the crate `clsl`, which re-exports them.
 
+mod crates;
 mod expand;
+mod export;
 mod generate;
 mod guess;
 mod imports;
@@ -11,6 +13,8 @@ mod report;
 mod source;
 
 use proc_macro::TokenStream;
+
+use expand::{Invocation, Macro};
 
 /// Compiles shader code that is written inline, or in one string literal.
 ///
@@ -23,7 +27,8 @@ use proc_macro::TokenStream;
 /// | program, and each shader that no program names | a module |
 /// | struct that reaches a buffer | `Light`, laid out by std430, and `LightStd140` |
 /// | `define-group` | the struct of its block, such as `Frame` |
-/// | `defconstant` of a number | a `const` |
+/// | `defconstant` of a number, a boolean, a vector, a matrix or an array | a `const` |
+/// | other package that is imported | a module with its items |
 ///
 /// | In a program's module | Is |
 /// |---|---|
@@ -37,7 +42,7 @@ use proc_macro::TokenStream;
 /// | `buffers::Name`, or `buffers::NameElement` | what a storage buffer holds |
 /// | `WORKGROUP_SIZE`, `workgroups` | how a compute program is dispatched |
 ///
-/// A struct with padding, such as `Light`, converts from `LightFields`, which has none.
+/// Each struct, such as `Light`, converts from a twin, `LightFields`, which has no padding.
 ///
 /// # Options
 ///
@@ -51,6 +56,7 @@ use proc_macro::TokenStream;
 /// | `#![debug]` | keeps `debug-format`, and marks the SPIR-V with the lines of its source |
 /// | `#![reload]` | keeps the sources' paths, for hot reload, in release builds too |
 /// | `#![source = NAME]` | makes a constant of the text, to run it on the CPU |
+/// | `#![programs = NAME]` | makes a constant of all the programs, for `Reloader::all` |
 /// | `#![allow(uniformity)]` | silences a kind of warning |
 /// | `#![shared("common.clsl" = path)]` | reuses the items of an imported file, which the module at `path` has |
 /// | `#![derive(..)]` | derives more traits for every struct |
@@ -69,7 +75,7 @@ use proc_macro::TokenStream;
 /// | a backquote | `~` |
 #[proc_macro]
 pub fn clsl(input: TokenStream) -> TokenStream {
-    expand::expand(input.into(), source::inline).into()
+    Invocation::new(Macro::Inline, input.into()).expand().into()
 }
 
 /// Compiles files of shader code, whose paths start at the folder of the crate's `Cargo.toml`.
@@ -78,5 +84,27 @@ pub fn clsl(input: TokenStream) -> TokenStream {
 /// The files see each other's definitions, and an edit to one rebuilds the crate.
 #[proc_macro]
 pub fn include_clsl(input: TokenStream) -> TokenStream {
-    expand::expand(input.into(), source::files).into()
+    Invocation::new(Macro::Include, input.into()).expand().into()
+}
+
+/// Makes this crate a shader library, whose files other crates can import.
+///
+/// It stands once, in the crate's root, and takes the options of [`clsl!`] and then names, with commas
+/// between. `export_clsl!(noise, brdf)` exports `shaders/noise.clsl` and `shaders/brdf.clsl`, with all
+/// that they import. A name's underscores may be hyphens in the file's name, and `lit = "pbr/lit.clsl"`
+/// gives any other path in the folder `shaders`.
+///
+/// Each name becomes a public module with the file's items, as [`include_clsl!`] gives them, and
+/// `SOURCE` has the text of all. A crate that depends on this one as `shaderlib` can then write
+/// `(import "noise.clsl" :crate shaderlib)`, and its blocks use this crate's Rust types.
+#[proc_macro]
+pub fn export_clsl(input: TokenStream) -> TokenStream {
+    Invocation::new(Macro::Export, input.into()).expand().into()
+}
+
+/// Goes on with an invocation, now that a shader library has sent its text.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __resume(input: TokenStream) -> TokenStream {
+    crates::resume(input.into()).into()
 }

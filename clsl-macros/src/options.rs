@@ -1,7 +1,7 @@
 //! The inner attributes that open an invocation.
 
 use clsl_core::__private::suggest;
-use clsl_core::{DiagnosticKind, Safety};
+use clsl_core::{DiagnosticKind, Library, Safety};
 use clsl_input::tokens::{split_attribute, visible};
 use clsl_types::{ClipSpace, Target, VulkanVersion};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
@@ -44,7 +44,7 @@ impl From<Error> for Mistake {
     }
 }
 
-const ATTRIBUTES: [Attribute; 12] = [
+const ATTRIBUTES: &[Attribute] = &[
     Attribute {
         name: "target",
         usage: "#![target(vulkan)]",
@@ -92,6 +92,12 @@ const ATTRIBUTES: [Attribute; 12] = [
         usage: "#![source = NAME]",
         shape: Shape::Value,
         set: Options::set_source,
+    },
+    Attribute {
+        name: "programs",
+        usage: "#![programs = NAME]",
+        shape: Shape::Value,
+        set: Options::set_programs,
     },
     Attribute {
         name: "allow",
@@ -142,6 +148,8 @@ pub struct Options {
     pub reload: bool,
     /// The name that the user gives the constant of the text.
     pub source: Option<Ident>,
+    /// The name that the user gives the constant of all the programs.
+    pub programs: Option<Ident>,
     allowed: Vec<DiagnosticKind>,
     pub derives: Vec<TokenStream>,
     /// The path of the crate `clsl`.
@@ -161,6 +169,7 @@ impl Options {
             debug: false,
             reload: false,
             source: None,
+            programs: None,
             allowed: Vec::new(),
             derives: Vec::new(),
             root: quote!(::clsl),
@@ -183,8 +192,9 @@ impl Options {
             return Ok(());
         }
         let Some(attribute) = ATTRIBUTES.iter().find(|one| one.name == name) else {
-            let help = suggest(&name, ATTRIBUTES.map(|one| one.name)).unwrap_or_else(|| {
-                format!("the options are `{}`", ATTRIBUTES.map(|one| one.usage).join("`, `"))
+            let help = suggest(&name, ATTRIBUTES.iter().map(|one| one.name)).unwrap_or_else(|| {
+                let usages: Vec<_> = ATTRIBUTES.iter().map(|one| one.usage).collect();
+                format!("the options are `{}`", usages.join("`, `"))
             });
             return Err(format!("clsl has no option `{name}`\nhelp: {help}"));
         };
@@ -263,6 +273,11 @@ impl Options {
         Ok(())
     }
 
+    fn set_programs(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        self.programs = Some(input.parse()?);
+        Ok(())
+    }
+
     fn set_root(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
         self.root = Path::parse(input)?.tokens();
         Ok(())
@@ -309,6 +324,13 @@ impl Options {
         }
         self.shared.push(Shared { file: file.value(), span: file.span(), module: path.tokens() });
         Ok(())
+    }
+
+    /// An empty library, which will check what it loads as the options say.
+    pub fn library(&self) -> Library {
+        let mut library = Library::new();
+        library.set_safety(self.safety);
+        library
     }
 
     pub fn targets(&self) -> &[Target] {

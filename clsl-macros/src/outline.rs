@@ -102,6 +102,19 @@ pub fn words(text: &str) -> Vec<&str> {
     iter::from_fn(next).collect()
 }
 
+/// The packages that the text enters, with `clsl-user` after them if there are any.
+pub fn packages<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    let mut packages = Vec::new();
+    for pair in words.windows(2).filter(|pair| pair[0] == "in-package") {
+        let name = pair[1].trim_matches(['#', ':', '"']);
+        if is_name(name) && !name.is_empty() && !packages.contains(&name) {
+            packages.push(name);
+        }
+    }
+    packages.extend((!packages.is_empty()).then_some("clsl-user"));
+    packages
+}
+
 pub fn definitions<'a>(words: &'a [&'a str]) -> Vec<Definition<'a>> {
     // The parenthesis before a definer may be the very thing that is missing.
     let starts: Vec<_> = (words.iter().enumerate())

@@ -26,7 +26,14 @@ pub struct Source {
     /// What messages call it.
     pub name: String,
     pub text: String,
+    /// Where it was read, unless it is inline or a library's.
+    pub file: Option<PathBuf>,
     pub origin: Origin,
+}
+
+/// The name and the text of each source.
+pub fn texts(sources: &[Source]) -> Vec<(&str, &str)> {
+    sources.iter().map(|source| (&*source.name, &*source.text)).collect()
 }
 
 pub enum Origin {
@@ -64,7 +71,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
         && let Some(text) = string_code(literal, position(start))
     {
         // A span with no width keeps rustc from printing the whole literal.
-        let source = Source { name, text, origin: Origin::Literal(start.into()) };
+        let source = Source { name, text, file: None, origin: Origin::Literal(start.into()) };
         return Input { sources: vec![source], ..Input::empty() };
     }
     let first_group = tokens.iter().find_map(|token| match token {
@@ -88,7 +95,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     for (span, message) in errors {
         report.error(Place::at(span), message);
     }
-    let sources = vec![Source { name, text, origin: Origin::Tokens(TokenMap(map)) }];
+    let sources = vec![Source { name, text, file: None, origin: Origin::Tokens(TokenMap(map)) }];
     Input { sources, is_whole: is_whole && !has_prose, ..Input::empty() }
 }
 
@@ -128,14 +135,14 @@ pub fn resolve(written: impl AsRef<Path>) -> PathBuf {
 }
 
 impl Input {
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         // Files are named as rustc names its own: from the folder that it runs in, where it can.
         let files =
             Files::in_folder(resolve("")).named_from(env::current_dir().unwrap_or_default());
         Self { paths: Vec::new(), files, sources: Vec::new(), is_whole: true }
     }
 
-    fn add_file(&mut self, path: &Path, span: Span, report: &mut Report) {
+    pub fn add_file(&mut self, path: &Path, span: Span, report: &mut Report) {
         let file = match self.files.open(path.into()) {
             Ok(file) => file,
             Err(error) => {
@@ -153,7 +160,12 @@ impl Input {
             // UTF-16 has a zero byte beside each of ASCII's.
             Err(error) => (String::from_utf8_lossy(file.bytes()).replace('\0', ""), Some(error)),
         };
-        self.sources.push(Source { name, text, origin: Origin::Literal(span) });
+        self.sources.push(Source {
+            name,
+            text,
+            file: Some(path.into()),
+            origin: Origin::Literal(span),
+        });
         if let Some(error) = error {
             self.is_whole = false;
             report.diagnostics(&self.sources, error.diagnostics());

@@ -50,6 +50,7 @@ pub use run::{
 #[doc(hidden)]
 pub mod __private {
     pub use clsl_core::__private::*;
+    pub use clsl_input::{Crate, CrateFinder};
 
     #[cfg(feature = "eval")]
     pub use crate::cpu::function::{bytes_of_cells, cells_of_bytes};

@@ -251,7 +251,7 @@ pub const fn program(parts: ProgramParts) -> Program {
 }
 
 /// Where a macro found a program, and how it compiled it.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Origin {
     /// The crate's folder.
     pub folder: &'static str,
@@ -259,9 +259,42 @@ pub struct Origin {
     pub guarded: bool,
     pub strip: bool,
     pub debug: bool,
+    /// The shader libraries that the sources import from, directly or through others.
+    pub dependencies: &'static [Dependency],
 }
 
-#[derive(Debug)]
+impl Origin {
+    /// Whether two programs come from the same sources, compiled in the same way.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        let same_place = match (&self.written, &other.written) {
+            (
+                Written::Inline { file, line, module },
+                Written::Inline { file: a, line: b, module: c },
+            ) => (file, line, invocation_of(module)) == (a, b, invocation_of(c)),
+            (own, other) => own == other,
+        };
+        same_place && *self == Self { written: self.written, ..*other }
+    }
+}
+
+/// The path of the module that a macro made, from the path of a program's module inside that.
+fn invocation_of(module: &str) -> &str {
+    let start = module.rfind("__clsl_").unwrap_or(0);
+    &module[..module[start..].find("::").map_or(module.len(), |length| start + length)]
+}
+
+/// Says which shader library a crate calls `name`.
+#[derive(Debug, PartialEq)]
+pub struct Dependency {
+    /// The label of the crate that has the dependency. It is empty for the program's own crate.
+    pub user: &'static str,
+    pub name: &'static str,
+    /// The library's package and version, as in `shaderlib@0.1.0`.
+    pub label: &'static str,
+    pub folder: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Written {
     /// The paths of `include_clsl!`.
     Files(&'static [&'static str]),
@@ -291,9 +324,11 @@ pub struct SourceParts {
     /// Each source's name and text. The first `roots` are the invocation's own.
     pub texts: &'static [(&'static str, &'static str)],
     pub roots: usize,
-    /// A source's name, the path that it imports, and the name of what that is.
-    pub links: &'static [(&'static str, &'static str, &'static str)],
+    /// For each `import`: the name of its source, its crate and its path, and the name of what it finds.
+    pub links: &'static [(&'static str, Option<&'static str>, &'static str, &'static str)],
     pub guarded: bool,
+    /// The package and the version of the crate, if `export_clsl!` made this.
+    pub label: Option<&'static str>,
 }
 
 pub const fn source(parts: SourceParts) -> crate::Source {

@@ -62,6 +62,18 @@ impl Scratch {
         self
     }
 
+    /// Copies all that is in the folder `from` into `folder`.
+    pub fn copy(&self, from: &Path, folder: &str) -> &Self {
+        for entry in fs::read_dir(from).expect("the folder should be read").flatten() {
+            let inner = format!("{folder}/{}", entry.file_name().to_string_lossy());
+            match fs::read(entry.path()) {
+                Ok(bytes) => self.write(&inner, bytes),
+                Err(_) => self.copy(&entry.path(), &inner),
+            };
+        }
+        self
+    }
+
     /// Writes the workspace's manifest, whose members are the folders in `crates`.
     pub fn workspace(&self) -> &Self {
         let manifest = "[workspace]\nresolver = '3'\nmembers = ['crates/*']\n\
@@ -73,7 +85,7 @@ impl Scratch {
     pub fn member(&self, name: &str, edition: u32, dependencies: &str) -> &Self {
         let dependencies = dependencies.replace("CHECKOUT", &checkout().to_string_lossy());
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '{edition}'\n[dependencies]\n{dependencies}\n"
+            "[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '{edition}'\n[dependencies]\n{dependencies}\n"
         );
         self.write(&format!("crates/{name}/Cargo.toml"), manifest)
     }

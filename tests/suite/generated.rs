@@ -124,3 +124,68 @@ fn serde_sees_no_padding() {
     let block: saved::Material = serde_json::from_str(text).unwrap();
     assert_eq!((block.list[1], serde_json::to_string(&block).unwrap().as_str()), (3.0, text));
 }
+
+mod additions {
+    #![no_implicit_prelude]
+
+    ::clsl::clsl! {
+        (defconstant +lit+ t)
+        (defconstant +up+ (vec3 0 1 -0.5))
+        (defconstant +mask+ (bvec2 t nil))
+        (defconstant +turn+ (mat3 2))
+        (defconstant +taps+ (vector (ivec2 -1 0) (ivec2 1 2)))
+        (defconstant +pair+ (vector (make-pose :turn (mat3 3) :weight 0.5)))
+        (defconstant *size* 4)
+        (defconstant +size+ (uvec2 4 8))
+
+        (define-struct pose (turn :mat3) (weight :float))
+        (define-struct tight (a :vec4))
+        (define-struct tight-fields (b :vec4))
+
+        (define-shader place :vertex ((at :vec3) (shift :vec3 :step :instance)) (vec4 (+ at shift) 1))
+        (define-shader alike :vertex ((at :vec3)) (vec4 at 1))
+        (define-shader red :fragment (&uniform (a tight) (b tight-fields) (pose pose))
+          (* (pose-weight pose) (tight-a a) (tight-fields-b b)))
+        (define-program one :vertex place :fragment red)
+        (define-program two :vertex place)
+        (define-program three :vertex alike)
+    }
+
+    // Programs with different vertex shaders have types of their own.
+    pub trait Mesh {}
+    impl Mesh for one::Vertex {}
+    impl Mesh for three::Vertex {}
+}
+
+#[test]
+fn constants_of_every_shape_are_plain_arrays() {
+    use additions::{LIT, MASK, PAIR, SIZE, SIZE_, TAPS, TURN, UP};
+    assert_eq!(
+        (LIT, UP, MASK, TAPS),
+        (true, [0.0f32, 1.0, -0.5], [true, false], [[-1i32, 0], [1, 2]])
+    );
+    assert_eq!(TURN, [[2.0f32, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 2.0]]);
+    assert_eq!((PAIR[0].turn[1], PAIR[0].weight), ([0.0, 3.0, 0.0], 0.5));
+    assert_eq!((SIZE, SIZE_), (4, [4u32, 8]));
+}
+
+#[test]
+fn every_struct_has_a_twin_that_pads_it_in_a_constant() {
+    use additions::{PAIR, Pose, PoseStd140Fields, Tight, TightFields, TightFields_, one};
+    const POSE: Pose = PoseStd140Fields { turn: PAIR[0].turn, weight: 2.0 }.padded();
+    const TIGHT: Tight = TightFields_ { a: [1.0; 4] }.padded();
+    let block = one::Material::from(one::MaterialFields {
+        a: TIGHT,
+        b: TightFields { b: [3.0; 4] },
+        pose: POSE,
+    });
+    assert_eq!(clsl::bytemuck::cast_slice::<_, f32>(&[block])[20..], [2.0, 0.0, 0.0, 0.0]);
+}
+
+#[test]
+fn programs_that_share_a_vertex_shader_share_its_structs() {
+    fn stride(_: impl additions::Mesh, _: additions::one::Instance) -> u32 {
+        additions::one::Vertex::LAYOUT.stride()
+    }
+    assert_eq!(stride(additions::two::Vertex::default(), additions::two::Instance::default()), 12);
+}

@@ -16,6 +16,7 @@ mod limits;
 mod live;
 mod macro_input;
 mod manual;
+mod packages;
 mod random;
 mod reflection;
 mod runner;

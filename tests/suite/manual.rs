@@ -46,6 +46,10 @@ fn the_lisp_in_the_manual_holds() {
         pages.chain([root.join("README.md")]).filter(|path| path.extension() == Some("md".as_ref()))
     {
         for block in fenced(&std::fs::read_to_string(&page).unwrap(), "lisp") {
+            // These are the files of crates, which `building::libraries` builds.
+            if page.ends_with("libraries.md") {
+                break;
+            }
             let (mut library, mut rest) = (Library::new(), block);
             while let Some((form, after)) = rest.split_once(";; => ") {
                 let values;

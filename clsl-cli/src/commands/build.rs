@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clsl_runtime::Files;
 use clsl_types::{Program, Reflection, Stage, Target};
 
 use crate::messages::{Failure, Messages};
@@ -26,7 +25,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let read = Files::new();
+        let read = crate::sources::files();
         let programs = self.settings.compile(&read, messages)?;
         if programs.is_empty() {
             let message = "there is no program to build: define one, or a shader that stands alone";

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clsl_runtime::Files;
 
 use crate::messages::{Failure, Messages};
 use crate::settings::Settings;
@@ -20,6 +19,6 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        self.settings.compile(&Files::new(), messages).map(drop)
+        self.settings.compile(&crate::sources::files(), messages).map(drop)
     }
 }

@@ -55,7 +55,7 @@ impl Render {
         inputs::check_once(names, "a value")?;
         let device = self.choice.open(messages)?;
         if !self.watch {
-            return self.draw(self.load(&Files::new())?, device.as_ref(), messages);
+            return self.draw(self.load(&crate::sources::files())?, device.as_ref(), messages);
         }
         let (mut watch, _stop) = Watch::new();
         let textures = || self.texture.iter().map(|texture| texture.value.clone());
@@ -64,7 +64,7 @@ impl Render {
             // What is read before the drawing shows a save that comes during it.
             let before: Vec<_> =
                 paths.iter().map(|path| (path.clone(), fs::read(path).ok())).collect();
-            let files = Files::new();
+            let files = crate::sources::files();
             let loaded = self.load(&files);
             paths = textures().chain(files.paths()).collect();
             let contents = paths.iter().map(|path| {
@@ -100,13 +100,16 @@ impl Render {
         let shader = program.shader_name(Stage::Fragment).unwrap_or_default();
         let channels = library.picture_channels(shader, ImageFormat::Rgba8Unorm)?;
         let mut resources = Resources::new();
-        for given in &self.set {
+        let set = inputs::reflected(&library, program, &self.set)?;
+        let textures = inputs::reflected(&library, program, &self.texture)?;
+        inputs::check_once(inputs::names(&set).chain(inputs::names(&textures)), "a value")?;
+        for given in &set {
             resources = inputs::set(resources, &mut library, program, given)?;
         }
-        for Named { name, value } in &self.texture {
+        for Named { name, value } in &textures {
             resources = inputs::picture(resources, program, name, value)?;
         }
-        resources = self.samplers.give(resources, program)?;
+        resources = self.samplers.give(resources, &library, program)?;
         let [width, height] = self.size;
         let picture = match device {
             None => {

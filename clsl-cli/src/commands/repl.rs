@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use clsl_runtime::{Files, Safety};
+use clsl_runtime::Safety;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
@@ -27,7 +27,7 @@ pub struct Repl {
 
 impl Repl {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let files = Files::new();
+        let files = crate::sources::files();
         let library = Sources { files: self.files }.load_from(&files, Safety::Guarded)?;
         messages.warnings(library.warnings());
         let session = Session::new(library, files, messages);

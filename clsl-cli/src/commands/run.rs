@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clsl_runtime::__private::cells_of_bytes;
-use clsl_runtime::{Files, Library, Resources, Safety};
+use clsl_runtime::{Library, Resources, Safety};
 use clsl_types::{Layout, Program, Stage, Type, TypeKind};
 
 use crate::device::Choice;
@@ -47,11 +47,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let (sources, files) = (Sources { files: vec![self.file.clone()] }, Files::new());
+    pub fn run(mut self, messages: Messages) -> Result<(), Failure> {
+        let (sources, files) =
+            (Sources { files: vec![self.file.clone()] }, crate::sources::files());
         let mut library = sources.load_from(&files, Safety::Guarded)?;
         messages.warnings(library.warnings());
         let program = &self.choice.program(&library, Stage::Compute)?;
+        self.reflect_names(&library, program)?;
         let mut resources = self.resources(&mut library, program)?;
         // A mistake in the outputs should not wait for the end of a long run.
         let printed =
@@ -68,6 +70,19 @@ impl Run {
         self.save(&resources)?;
         for buffer in printed {
             output::print(&lines(&mut library, buffer.ty(), &resources.read(buffer.name())?)?)?;
+        }
+        Ok(())
+    }
+
+    /// Gives each argument the name that the program's reflection has for it.
+    fn reflect_names(&mut self, library: &Library, program: &Program) -> Result<(), Failure> {
+        self.set = inputs::reflected(library, program, &self.set)?;
+        self.zero = inputs::reflected(library, program, &self.zero)?;
+        for files in [&mut self.buffer, &mut self.image, &mut self.save] {
+            *files = inputs::reflected(library, program, files)?;
+        }
+        for name in &mut self.print {
+            *name = library.reflected_name(program, name)?;
         }
         Ok(())
     }
@@ -89,7 +104,7 @@ impl Run {
         for Named { name, value } in &self.image {
             resources = inputs::picture(resources, program, name, value)?;
         }
-        self.samplers.give(resources, program)
+        self.samplers.give(resources, library, program)
     }
 
     fn check_saves(&self, program: &Program, sources: &[PathBuf]) -> Result<(), Failure> {

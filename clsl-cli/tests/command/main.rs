@@ -5,6 +5,7 @@ mod dis;
 mod limits;
 mod options;
 mod outputs;
+mod packages;
 mod pictures;
 mod repl;
 mod running;

@@ -28,7 +28,7 @@ use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::Module;
 
 use crate::builtins::Prelude;
-use crate::definitions::{Definitions, Written};
+use crate::definitions::{Definition, Definitions, Written};
 use crate::expand::Expander;
 use crate::load::Loader;
 use crate::lower::Lower;
@@ -59,6 +59,12 @@ impl Database {
         self.module = Module { names: std::mem::take(&mut self.module.names), ..Module::default() };
         self.records = Records::default();
         self.catalog = Catalog::default();
+    }
+
+    /// The name by which the host knows a definition. It has its package only if it needs that.
+    pub fn public_name(&self, id: Id<Definition>) -> &str {
+        let Definition { kind, name, .. } = self.definitions.all[id];
+        self.definitions.public_name(&self.module.names, kind.namespace(), name)
     }
 
     pub fn types(&self) -> Types<'_> {
@@ -201,7 +207,7 @@ impl<'a> Checker<'a> {
             self.context.forms_checked = u32::MAX;
         }
         let fault = match self.context.name {
-            Some(name) => fault.within(self.name(name)),
+            Some(name) => fault.within(self.lower.module.names.full_name(name)),
             None => fault,
         };
         let fault = self.with_calls(fault);

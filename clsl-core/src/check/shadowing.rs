@@ -71,6 +71,29 @@ impl Checker<'_> {
         self.shadow(Namespace::Variable, name).is_none().then_some(number)
     }
 
+    /// The help for the undefined symbol `form`, if another package defines one of its name.
+    #[cold]
+    pub(super) fn elsewhere(&self, namespace: Namespace, form: Form) -> Option<String> {
+        let position = self.forms().node(form).home().unwrap_or(self.span(form).start);
+        self.definitions.elsewhere(
+            &self.lower.module.names,
+            namespace,
+            self.forms().symbol(form)?,
+            position,
+        )
+    }
+
+    /// Whether the symbol `form` is a built-in's name that a package binds locally, while only
+    /// another package has given it a global meaning.
+    pub(super) fn is_foreign_global(&self, form: Form, global: &Definition) -> bool {
+        let package = |form| {
+            let position = self.forms().node(form).home().unwrap_or_default();
+            self.definitions.regions.package_at(position)
+        };
+        self.lower.module.names.package(global.name).is_none()
+            && package(form) != package(global.name_form)
+    }
+
     /// Adds a note to the fault of a call of a built-in, if the user may have meant a definition
     /// that the call's file does not see.
     #[cold]

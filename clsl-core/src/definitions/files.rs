@@ -15,6 +15,11 @@ use std::sync::OnceLock;
 
 use clsl_base::{Arena, FastMap, Id};
 
+/// Whether a source's name, such as `<repl>`, stands for text that was typed and is in no file.
+pub(crate) fn is_typed(name: &str) -> bool {
+    name.starts_with('<')
+}
+
 /// All the texts that were loaded under one name, so that loading a file again keeps what it sees.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct File {
@@ -55,8 +60,8 @@ impl Files {
             file.first_given.get_or_insert(load);
             file.shared_loads.extend(is_shared.then_some(load));
             if id.index() >= known {
-                // A name such as `<repl>` stands for typed text, which sees whatever is loaded.
-                file.horizon = if name.starts_with('<') { u32::MAX } else { load };
+                // Typed text sees whatever is loaded.
+                file.horizon = if is_typed(name) { u32::MAX } else { load };
             }
         }
     }
@@ -80,6 +85,12 @@ impl Files {
         let (importer, imported) = (self.named(importer), self.named(imported));
         self.all[importer].imports.push(imported);
         self.all[imported].importers.push(importer);
+    }
+
+    /// The positions of the newest text of the file `name`.
+    pub fn positions_of(&self, name: &str) -> Option<Range<u32>> {
+        let file = self.by_name.get(name)?;
+        self.texts.iter().rfind(|(_, owner)| owner == file).map(|(positions, _)| positions.clone())
     }
 
     /// The file that holds a position. A form to evaluate is in none, and nor is a prelude.

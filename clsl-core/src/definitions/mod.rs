@@ -1,12 +1,17 @@
 //! The definitions that sources hold, by name, as they are written.
 
 mod files;
+mod naming;
+mod packages;
 mod written;
 
 use std::collections::BTreeMap;
 
 use clsl_base::{Arena, FastMap, Id, Symbol, known, sort_by_rank};
+pub(crate) use files::is_typed;
 use files::{File, Files};
+use packages::Regions;
+pub(crate) use packages::{Package, Packages};
 pub(crate) use written::Written;
 
 use crate::builtins::Prelude;
@@ -77,6 +82,19 @@ pub(crate) enum Namespace {
     Prelude(Prelude),
 }
 
+impl Namespace {
+    /// Those that hold the user's definitions.
+    pub const OF_USERS: [Self; 7] = [
+        Self::Group,
+        Self::Function,
+        Self::Type,
+        Self::Variable,
+        Self::Shader,
+        Self::Program,
+        Self::LispFunction,
+    ];
+}
+
 impl DefinitionKind {
     /// The word that starts such a definition.
     pub fn definer(self) -> &'static str {
@@ -134,10 +152,14 @@ pub(crate) struct Definitions {
     /// The position and the forms of the last source of each name, if there is a resolver.
     pub loaded: BTreeMap<String, (usize, List)>,
     pub files: Files,
+    pub packages: Packages,
+    pub regions: Regions,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
     /// The names that a built-in may have too, each with the files that have defined it. A
     /// redefinition adds its file, so that the callers of the old definition get the new one.
     shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
+    /// Whether a package's own symbol has a definition. All files see that, even if a built-in has its name.
+    has_packaged_shadows: bool,
     /// What redefinitions have overwritten since the last [`Checkpoint`].
     overwritten: Vec<Overwritten>,
 }
@@ -153,6 +175,7 @@ pub(crate) struct Checkpoint {
     /// How many definitions there were.
     pub count: usize,
     pub had_glam: bool,
+    packages: Packages,
     loaded: BTreeMap<String, (usize, List)>,
     shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
 }
@@ -193,6 +216,7 @@ impl Definitions {
         Checkpoint {
             count: self.all.len(),
             had_glam: self.has_glam,
+            packages: self.packages.clone(),
             loaded: self.loaded.clone(),
             shadows: self.shadows.clone(),
         }
@@ -210,6 +234,7 @@ impl Definitions {
         self.all.truncate(checkpoint.count);
         (self.has_glam, self.loaded) = (checkpoint.had_glam, checkpoint.loaded);
         self.shadows = checkpoint.shadows;
+        self.packages = checkpoint.packages;
     }
 
     /// Limits the definition of `name`, which is written at `node`, to the files that see that place.
@@ -224,9 +249,14 @@ impl Definitions {
         }
     }
 
+    /// Notes that a package's own symbol, whose name a built-in may have too, has a definition.
+    pub fn shadow_in_package(&mut self) {
+        self.has_packaged_shadows = true;
+    }
+
     #[inline]
     pub fn has_shadows(&self) -> bool {
-        !self.shadows.is_empty()
+        self.has_packaged_shadows || !self.shadows.is_empty()
     }
 
     /// Whether the symbol `node` means a built-in where it is written, though a definition has its name.

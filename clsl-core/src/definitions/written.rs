@@ -2,7 +2,7 @@
 
 use clsl_base::{Fault, Interner, Symbol, known};
 
-use super::{Namespace, is_definer};
+use super::{Facet, Namespace, is_definer};
 use crate::builtins::{self, Kind};
 use crate::syntax::{Form, Forms, List};
 
@@ -75,6 +75,26 @@ impl<'a> Written<'a> {
         let count = 2 * rest.iter().step_by(2).take_while(is_key).count();
         let (after, members) = self.documentation(rest.skip(count));
         (rest.take(count), before.or(after), members)
+    }
+
+    /// The functions of the struct whose name is `name_form`, and whose slots are in `rest`: each
+    /// one's name, the form that gives it that, and what it does.
+    pub fn struct_functions(self, name_form: Form, rest: List) -> Vec<(String, Form, Facet)> {
+        let name = self.forms.symbol(name_form).map_or("", |name| self.name(name));
+        let mut functions = vec![
+            (["make-", name].concat(), name_form, Facet::Constructor),
+            (["copy-", name].concat(), name_form, Facet::Copier),
+        ];
+        for (slot, index) in self.documentation(rest).1.iter().zip(0..) {
+            if let Some(slot_name) = self.leading_name(slot) {
+                functions.push((
+                    [name, "-", self.name(slot_name)].concat(),
+                    slot,
+                    Facet::Slot(index),
+                ));
+            }
+        }
+        functions
     }
 
     pub fn is_group_name(self, name: Symbol) -> bool {

@@ -194,6 +194,7 @@ impl Library {
 
     pub(super) fn request(&self, name: &str) -> Result<Request, Error> {
         let (catalog, found) = (&self.database.catalog, self.find_program(name));
+        self.check_unambiguous(&super::names::PROGRAMS, name)?;
         self.check_whole(found)?;
         let (shaders, documentation) = match found
             .and_then(|id| Some((catalog.resolved(id)?, &self.database.definitions.all[id])))
@@ -207,9 +208,7 @@ impl Library {
             ),
             _ => return Err(self.error([undefined("program", name, self.programs())])),
         };
-        let name = found.map_or(name, |id| {
-            self.database.module.names.name(self.database.definitions.all[id].name)
-        });
+        let name = found.map_or(name, |id| self.database.public_name(id));
         let program = match found.and_then(|id| catalog.resolved(id)) {
             Some(Resolved::Program(program)) => Some(program),
             _ => None,
@@ -218,9 +217,10 @@ impl Library {
     }
 
     pub(super) fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Error> {
-        named
-            .iter()
-            .try_for_each(|(_, name)| self.check_whole(self.find(Namespace::Shader, name)))?;
+        for (_, name) in named {
+            self.check_unambiguous(&[Namespace::Shader], name)?;
+            self.check_whole(self.find(Namespace::Shader, name))?;
+        }
         self.find_stages(named).map_err(|fault| self.error([fault]))
     }
 
@@ -248,13 +248,8 @@ impl Library {
                     .shaders
                     .iter()
                     .filter(|(_, shader)| shader.execution.stage() == stage);
-                let known = of_stage.map(|(_, shader)| {
-                    database
-                        .module
-                        .names
-                        .name(database.definitions.all[shader.definition].name)
-                        .to_owned()
-                });
+                let known =
+                    of_stage.map(|(_, shader)| database.public_name(shader.definition).to_owned());
                 Err(undefined(&format!("{} shader", stage.name()), name, known.collect()))
             }
         };

@@ -2,23 +2,13 @@
 
 use std::fmt::Write;
 
-use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, words};
+use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, Symbol, known, words};
 
 use super::Library;
 use crate::check::Resolved;
 use crate::definitions::{Definition, DefinitionKind, Facet, Namespace};
 use crate::syntax::{Form, List};
 use crate::{link, manual};
-
-const NAMESPACES: [Namespace; 7] = [
-    Namespace::Group,
-    Namespace::Function,
-    Namespace::Type,
-    Namespace::Variable,
-    Namespace::Shader,
-    Namespace::Program,
-    Namespace::LispFunction,
-];
 
 impl Library {
     /// What `name` is, in Markdown: each definition of it, a struct's function, a built-in or a type.
@@ -28,16 +18,26 @@ impl Library {
     ///
     /// If nothing has the name.
     pub fn documentation(&self, name: &str) -> Result<String, Error> {
-        let own = self.symbol(name).into_iter().flat_map(|symbol| {
-            NAMESPACES.map(|space| self.database.definitions.find_facet(space, symbol))
+        let own = self.symbols(name).into_iter().flat_map(|symbol| {
+            Namespace::OF_USERS.map(|space| self.database.definitions.find_facet(space, symbol))
         });
         let mut entries: Vec<_> = own.flatten().map(|(id, facet)| self.entry(id, facet)).collect();
+        if let Some(about) = self.package_documentation(name) {
+            entries.push(format!("`(defpackage :{name})`\n\n{about}\n"));
+        }
         match manual::describe(name) {
             Ok(entry) => entries.push(entry),
             Err(hint) if entries.is_empty() => {
                 let fault = Fault::new(Span::default(), format!("nothing is named `{name}`"))
                     .kind(DiagnosticKind::UndefinedName)
-                    .maybe_help(words::suggest(name, self.own_names()).or(hint));
+                    .maybe_help(
+                        words::suggest(
+                            name,
+                            self.own_symbols()
+                                .map(|symbol| self.database.module.names.name(symbol)),
+                        )
+                        .or(hint),
+                    );
                 return Err(self.error([fault]));
             }
             Err(_) => {}
@@ -45,19 +45,21 @@ impl Library {
         Ok(entries.join("\n"))
     }
 
-    /// Every name that [`Self::documentation`] knows, in alphabetical order.
+    /// Every name that [`Self::documentation`] knows, in alphabetical order. One from another package
+    /// has the prefix that a form to evaluate would need.
     pub fn names(&self) -> Vec<String> {
-        let mut names: Vec<_> =
-            self.own_names().map(str::to_owned).chain(manual::names()).collect();
+        let (interner, packages) =
+            (&self.database.module.names, &self.database.definitions.packages);
+        let current = packages.current.unwrap_or(known::CLSL_USER);
+        let spell = |symbol| packages.prefix(interner, current, symbol) + interner.name(symbol);
+        let mut names: Vec<_> = self.own_symbols().map(spell).chain(manual::names()).collect();
         names.sort_unstable();
         names.dedup();
         names
     }
 
-    fn own_names(&self) -> impl Iterator<Item = &str> {
-        let symbols =
-            NAMESPACES.into_iter().flat_map(|space| self.database.definitions.names(space));
-        symbols.map(|symbol| self.database.module.names.name(symbol))
+    fn own_symbols(&self) -> impl Iterator<Item = Symbol> {
+        Namespace::OF_USERS.into_iter().flat_map(|space| self.database.definitions.names(space))
     }
 
     fn entry(&self, id: Id<Definition>, facet: Facet) -> String {
@@ -99,7 +101,11 @@ impl Library {
         let shown = shown.map(|word| if word == "nil" { "()".into() } else { word });
         let shown: String =
             shown.filter(|word| word != ":documentation").map(|word| format!(" {word}")).collect();
-        let mut text = format!("`({} {name}{shown})`\n", definition.kind.definer());
+        let mut text = format!(
+            "`({} {}{shown})`\n",
+            definition.kind.definer(),
+            database.module.names.full_name(definition.name)
+        );
         if let Some(about) = link::documentation(database, about) {
             _ = writeln!(text, "\n{about}");
         }

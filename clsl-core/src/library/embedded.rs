@@ -2,7 +2,7 @@
 
 use std::io;
 
-use clsl_base::{Error, Import};
+use clsl_base::{Error, Import, Resolver};
 use clsl_types::__private::{SourceParts, source_parts};
 use clsl_types::Source;
 
@@ -17,16 +17,37 @@ impl Library {
     ///
     /// Only if this compiler refuses what the macro's accepted.
     pub fn from_source(source: Source) -> Result<Self, Error> {
-        let SourceParts { texts, roots, links, guarded } = source_parts(source);
+        let parts @ SourceParts { texts, roots, guarded, .. } = source_parts(source);
         let mut library = Self::new();
         library.set_safety(if guarded { Safety::Guarded } else { Safety::Unguarded });
-        library.set_resolver(move |importer: &str, path: &str| {
-            let link = links.iter().find(|link| (link.0, link.1) == (importer, path));
-            let found = link.and_then(|link| texts.iter().find(|(name, _)| *name == link.2));
-            let import = found.map(|(name, text)| Import::new(*name, *text));
-            import.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it was not embedded"))
-        });
+        library.set_resolver(Embedded(parts));
         library.load_all(&texts[..roots])?;
         Ok(library)
+    }
+}
+
+/// Resolves the imports that a macro followed, and no others.
+struct Embedded(SourceParts);
+
+impl Embedded {
+    fn follow(&self, importer: &str, library: Option<&str>, path: &str) -> io::Result<Import> {
+        let SourceParts { texts, links, .. } = self.0;
+        let alike = || links.iter().filter(|link| (link.1, link.2) == (library, path));
+        // Text that is added later may import from a crate what the embedded text does.
+        let link =
+            alike().find(|link| link.0 == importer).or_else(|| library.and(alike().next_back()));
+        let found = link.and_then(|link| texts.iter().find(|(name, _)| *name == link.3));
+        let import = found.map(|(name, text)| Import::new(*name, *text));
+        import.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it was not embedded"))
+    }
+}
+
+impl Resolver for Embedded {
+    fn resolve(&self, importer: &str, path: &str) -> io::Result<Import> {
+        self.follow(importer, None, path)
+    }
+
+    fn resolve_in_crate(&self, importer: &str, name: &str, path: &str) -> io::Result<Import> {
+        self.follow(importer, Some(name), path)
     }
 }

@@ -62,9 +62,12 @@ impl Library {
             ty: link::describe_types(database, &[ty]),
             has_default,
         };
-        let uniforms = routine.uses.all_uniforms(&database.catalog).into_iter().map(|id| {
-            let uniform = &database.catalog.uniforms[id];
-            variable(uniform.name, uniform.ty, uniform.default.is_some())
+        let (names, all) = (&database.module.names, routine.uses.all_uniforms(&database.catalog));
+        let is_read = |symbol| all.iter().any(|id| database.catalog.uniforms[*id].name == symbol);
+        let uniforms = all.iter().map(|id| {
+            let uniform = &database.catalog.uniforms[*id];
+            let name = database.definitions.name_among(names, uniform.name, &is_read).to_owned();
+            Variable { name, ..variable(uniform.name, uniform.ty, uniform.default.is_some()) }
         });
         Ok(CpuFunction {
             name: name.to_owned(),
@@ -85,6 +88,7 @@ impl Library {
     /// The function `name`, if it can run with no program around it.
     fn callable(&self, name: &str) -> Result<&Routine, Error> {
         let (database, found) = (&self.database, self.find(Namespace::Function, name));
+        self.check_unambiguous(&[Namespace::Function], name)?;
         self.check_whole(found)?;
         if let Some(id) =
             found.filter(|id| matches!(database.catalog.resolved(*id), Some(Resolved::Generic)))

@@ -1,14 +1,14 @@
 //! What a library tells of its definitions, beside the programs that it compiles.
 
-use clsl_base::{FastMap, Faults, Id, Location, Span, Symbol};
-use clsl_types::{Program, Target};
+use clsl_base::{FastMap, Faults, Id, Location, Span};
+use clsl_ir::types::Layout;
+use clsl_types::{OwnedType, Program, Target};
 
 use super::Library;
 use crate::check::{Database, Resolved, Shader};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
-use crate::syntax::invert_case;
 use crate::types::{Scalar, Type};
 
 /// Something that a source gives a name.
@@ -29,6 +29,19 @@ pub enum Named<'a> {
     Group(&'a str),
     /// A constant of `defconstant` or `define-specialization`.
     Constant(&'a str),
+}
+
+impl<'a> Named<'a> {
+    /// The name of the definition, or of the one that this is a part of.
+    #[doc(hidden)]
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Program(name) | Self::Struct(name) | Self::Group(name) | Self::Constant(name) => {
+                name
+            }
+            Self::Slot(name, _) | Self::Uniform(name, _) | Self::Input(name, _) => name,
+        }
+    }
 }
 
 /// A number that `defconstant` names.
@@ -70,11 +83,43 @@ impl Constant {
     }
 }
 
+/// A boolean, a vector, a matrix or an array that `defconstant` names.
+pub struct Composite {
+    /// Its name, as [`Constant::name`] would give it.
+    pub name: String,
+    /// Its documentation string.
+    pub documentation: Option<String>,
+    /// Its type.
+    pub ty: OwnedType,
+    /// Its numbers in order, with a matrix's by column.
+    pub numbers: Vec<f64>,
+}
+
+/// The constants that [`Library::constants`] leaves out, but for those of more than `most` bytes.
+pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
+    let (database, mut found) = (&library.database, Vec::new());
+    for (definition, resolved) in library.of_kind(DefinitionKind::Constant) {
+        let Resolved::Constant(single @ Single::Value(typed)) = resolved else { continue };
+        let Some(constant) = typed.value.as_constant() else { continue };
+        if library.constant_value(single).is_none()
+            && database.types().size(typed.ty, Layout::Std430) <= most
+        {
+            found.push(Composite {
+                name: library.public_name(definition).to_owned(),
+                documentation: link::documentation(database, definition.rest.get(1)),
+                ty: link::describe_types(database, &[typed.ty]),
+                numbers: link::constant_numbers(database, typed.ty, constant),
+            });
+        }
+    }
+    found
+}
+
 /// The definitions of sources that may have faults, as text, with macros at top level expanded.
 pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
     let (mut database, mut faults) = (Database::default(), Faults::default());
     let mut loader = database.loader(&mut faults);
-    let read: Vec<_> = sources.iter().filter_map(|(name, text)| loader.read(name, text)).collect();
+    let read = loader.read_leniently(sources);
     loader.collect(&read);
     let forms = database.definitions.current().map(|(_, definition)| definition.form);
     // A macro's forms may share parts, and so be vast in print.
@@ -107,22 +152,6 @@ pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
 }
 
 impl Library {
-    /// A name as the library stores it, or else with its case folded as the reader folds it.
-    pub(super) fn symbol(&self, name: &str) -> Option<Symbol> {
-        let names = &self.database.module.names;
-        let fold = |letter: char| if letter.is_uppercase() { invert_case(letter) } else { letter };
-        names.find(name).or_else(|| names.find(&name.chars().map(fold).collect::<String>()))
-    }
-
-    pub(super) fn find(&self, namespace: Namespace, name: &str) -> Option<Id<Definition>> {
-        self.database.definitions.find(namespace, self.symbol(name)?)
-    }
-
-    /// A program, or else a shader, which is a program of its own.
-    pub(super) fn find_program(&self, name: &str) -> Option<Id<Definition>> {
-        self.find(Namespace::Program, name).or_else(|| self.find(Namespace::Shader, name))
-    }
-
     fn of_kind(&self, kind: DefinitionKind) -> impl Iterator<Item = (&Definition, Resolved)> {
         let current = self
             .database
@@ -159,15 +188,14 @@ impl Library {
                 && self.database.definitions.find(Namespace::Program, definition.name).is_none()
         };
         let all = programs().chain(self.of_kind(DefinitionKind::Shader).filter(stands_alone));
-        all.map(|(definition, _)| self.database.module.names.name(definition.name).to_owned())
-            .collect()
+        all.map(|(definition, _)| self.public_name(definition).to_owned()).collect()
     }
 
     /// The constants that are integers or floats, in the order of their definitions.
     pub fn constants(&self) -> Vec<Constant> {
         let constant = |(definition, resolved): (&Definition, Resolved)| {
             let Resolved::Constant(single) = resolved else { return None };
-            let name = self.database.module.names.name(definition.name).to_owned();
+            let name = self.public_name(definition).to_owned();
             Some(Constant {
                 name,
                 documentation: link::documentation(&self.database, definition.rest.get(1)),
@@ -226,29 +254,29 @@ impl Library {
             Named::Group(name) => self.find(Namespace::Group, &format!(":{name}"))?,
             Named::Constant(name) => self.find(Namespace::Variable, name)?,
             Named::Slot(name, slot) => {
-                let (slots, slot) = (
-                    database.definitions.all[self.find(Namespace::Type, name)?].rest,
-                    self.symbol(slot),
-                );
+                let slots = database.definitions.all[self.find(Namespace::Type, name)?].rest;
+                let meant = self.symbols(slot);
                 let mut names = slots.iter().filter_map(|form| database.forms.list(form)?.get(0));
                 return names
-                    .find(|name| database.forms.symbol(*name) == slot)
+                    .find(|name| {
+                        database.forms.symbol(*name).is_some_and(|name| meant.contains(&name))
+                    })
                     .map(|name| database.forms.span(name));
             }
             Named::Input(name, input) => {
-                let input = self.symbol(input)?;
+                let meant = self.symbols(input);
                 return shaders(name)?
                     .flat_map(|shader| &shader.inputs)
-                    .find(|found| found.name == input)
+                    .find(|found| meant.contains(&found.name))
                     .map(|found| found.span);
             }
             Named::Uniform(name, uniform) => {
-                let symbol = self.symbol(uniform)?;
+                let meant = self.symbols(uniform);
                 let declared =
                     shaders(name).into_iter().flatten().flat_map(|shader| &shader.uniforms);
                 let members = database.catalog.groups.iter().flat_map(|(_, group)| &group.members);
                 let mut all = declared.chain(members).map(|id| &database.catalog.uniforms[*id]);
-                match all.find(|found| found.name == symbol) {
+                match all.find(|found| meant.contains(&found.name)) {
                     Some(found) => return Some(found.span),
                     None => self.find(Namespace::Variable, uniform)?,
                 }

@@ -13,6 +13,7 @@ impl Library {
     ///
     /// A definition may follow its use, and replaces one of its name from an earlier load. One that
     /// takes a built-in's name does not change the sources of earlier loads, or those that it imports.
+    /// A form that is evaluated or expanded later is read in the package in which this source ends.
     ///
     /// # Errors
     ///
@@ -29,6 +30,9 @@ impl Library {
     pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
         let (before, mut faults) = (self.database.definitions.clone(), Faults::default());
         if let Some(replaces) = self.add_sources(sources, &mut faults) {
+            if let Some((last, _)) = sources.last() {
+                self.database.loader(&mut faults).enter_package_of(last);
+            }
             let known = if replaces || self.has_faults {
                 self.uncheck();
                 0
@@ -66,7 +70,9 @@ impl Library {
     ) -> Option<bool> {
         let mut loader = self.database.loader(faults);
         let read = loader.read_all(sources, self.resolver.as_deref())?;
-        Some(loader.collect(&read))
+        let replaces = loader.collect(&read.sources);
+        loader.check_unseen(&read.unseen);
+        Some(replaces)
     }
 
     fn uncheck(&mut self) {
@@ -122,7 +128,7 @@ impl Library {
         let Some(Resolved::Program(program)) = database.catalog.resolved(definition) else {
             return Vec::new();
         };
-        let name = database.module.names.name(database.definitions.all[definition].name);
+        let name = database.public_name(definition);
         let faults = link::plan(database, &database.catalog.programs[program].shaders).err();
         faults.into_iter().flatten().map(|fault| fault.within(name)).collect()
     }

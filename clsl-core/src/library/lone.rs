@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use clsl_base::{Error, Fault, Faults, Span};
+use clsl_base::{Error, Fault, Faults, Span, known};
 use clsl_types::OwnedType;
 
 use super::Library;
 use crate::check::Checker;
 use crate::link;
-use crate::syntax::Form;
+use crate::syntax::{Form, List};
 use crate::types::Type;
 
 /// One form of what was typed.
@@ -41,7 +41,11 @@ impl Library {
         let mut library = self.clone();
         let form = library.with_form("<form>", form, |checker, form| checker.expand_lone(form))?;
         // A macro's forms may share parts, and so be vast in print.
-        Ok(library.database.forms.print_expansion(form, &library.database.module.names, 1 << 24))
+        let (names, packages) =
+            (&library.database.module.names, &library.database.definitions.packages);
+        let prefix =
+            |symbol| packages.prefix(names, packages.current.unwrap_or(known::CLSL_USER), symbol);
+        Ok(library.database.forms.print_expansion(form, names, 1 << 24, &prefix))
     }
 
     /// Makes messages count so many lines before the next text that the library is given.
@@ -62,7 +66,7 @@ impl Library {
     pub fn entries(name: &str, text: &str, lines: usize) -> Result<Option<Vec<Entry>>, Error> {
         let (mut library, mut faults) = (Self::new(), Faults::default());
         library.after_lines(lines);
-        let forms = library.database.loader(&mut faults).read(name, text).unwrap_or_default();
+        let forms = library.database.loader(&mut faults).read_words(name, text).unwrap_or_default();
         if let Err(error) = faults.finish(&library.database.sources) {
             let is_open =
                 error.diagnostics().iter().all(|one| one.message().ends_with("is never closed"));
@@ -78,7 +82,8 @@ impl Library {
     }
 
     pub(super) fn read_type(&mut self, text: &str) -> Result<Type, Error> {
-        self.with_form("<type>", text, |checker, form| checker.lone_type(form))
+        let read = |checker: &mut Checker<'_>| checker.loader().read_type("<type>", text);
+        self.with_read(text, &read, |checker, form| checker.lone_type(form))
     }
 
     /// Does `work` on the one form of a text. It gives none only where it has reported why.
@@ -88,9 +93,19 @@ impl Library {
         text: &str,
         work: impl FnOnce(&mut Checker<'_>, Form) -> Option<T>,
     ) -> Result<T, Error> {
+        self.with_read(text, &|checker| checker.loader().read(name, text), work)
+    }
+
+    /// As [`Self::with_form`], where `read` gives the forms of the text.
+    fn with_read<T>(
+        &mut self,
+        text: &str,
+        read: &dyn Fn(&mut Checker<'_>) -> Option<List>,
+        work: impl FnOnce(&mut Checker<'_>, Form) -> Option<T>,
+    ) -> Result<T, Error> {
         let mut faults = Faults::default();
         let mut checker = self.checker(&mut faults);
-        let form = checker.loader().read(name, text).and_then(|forms| forms.exactly());
+        let form = read(&mut checker).and_then(|forms| forms.exactly());
         let outcome = form.and_then(|[form]| work(&mut checker, form));
         faults.finish(&self.database.sources)?;
         outcome.ok_or_else(|| {

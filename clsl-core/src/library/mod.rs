@@ -11,6 +11,7 @@ mod inquire;
 mod load;
 #[cfg(feature = "runtime")]
 mod lone;
+mod names;
 #[cfg(feature = "eval")]
 mod print;
 #[cfg(feature = "runtime")]
@@ -22,7 +23,9 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use inquire::{Constant, ConstantValue, Named, declarations, expanded_definitions};
+pub use inquire::{
+    Composite, Constant, ConstantValue, Named, composites, declarations, expanded_definitions,
+};
 #[cfg(feature = "runtime")]
 pub use lone::Entry;
 #[cfg(feature = "runtime")]

@@ -72,7 +72,7 @@ impl Library {
         for (id, definition) in self.database.definitions.since(known) {
             self.database.catalog.resolved(id)?;
             if matches!(definition.kind, DefinitionKind::Program | DefinitionKind::Shader) {
-                self.warn_of_program(self.database.module.names.name(definition.name), &mut faults);
+                self.warn_of_program(self.public_name(definition), &mut faults);
             }
         }
         let mut warnings = faults.finish(&self.database.sources).ok()?;
@@ -106,8 +106,9 @@ impl Library {
         let definitions = &self.database.definitions;
         let is_it = |id: &Id<Definition>| {
             definitions.all[*id].kind == kind
-                && Some(definitions.all[*id].name) == self.symbol(name)
+                && self.symbols(name).contains(&definitions.all[*id].name)
         };
+        self.check_unambiguous(&[kind.namespace()], name)?;
         let Some(id) = self.find(kind.namespace(), name).filter(is_it) else {
             let known = self.definitions().filter(|(own, _)| *own == kind).map(|(_, name)| name);
             let message = format!("no `{}` has the name `{name}`", kind.definer());
@@ -122,8 +123,7 @@ impl Library {
 
     /// The kind and the name of each definition, oldest first.
     pub fn definitions(&self) -> impl Iterator<Item = (DefinitionKind, &str)> {
-        let names = &self.database.module.names;
-        self.database.definitions.current().map(|(_, one)| (one.kind, names.name(one.name)))
+        self.database.definitions.current().map(|(_, one)| (one.kind, self.public_name(one)))
     }
 
     /// What the program `name` comes from: its shaders, and the functions, macros, types, uniforms

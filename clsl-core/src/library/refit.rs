@@ -231,14 +231,38 @@ fn webgpu_changes(old: &Program, new: &Program) -> impl Iterator<Item = String> 
 impl Library {
     /// The resources of a program that have a `:binding`, with that.
     fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
-        let plan = self.request(program).and_then(|request| self.plan(&request));
-        let uniforms = plan
-            .iter()
-            .flat_map(|plan| plan.uniforms())
-            .map(|id| &self.database.catalog.uniforms[id]);
+        let Ok(plan) = self.request(program).and_then(|request| self.plan(&request)) else {
+            return Vec::new();
+        };
+        let uniforms = plan.uniforms().map(|id| &self.database.catalog.uniforms[id]);
         uniforms
-            .filter_map(|one| Some((self.database.module.names.name(one.name), one.pinned?)))
+            .filter_map(|one| Some((plan.uniform_name(&self.database, one.name), one.pinned?)))
             .collect()
+    }
+
+    /// The uniforms that `old` tells apart from their namesakes by their packages, and that have no
+    /// namesake now. Each would be taken for the other of the two, or for one that is new.
+    fn renamed_uniforms(&self, old: &Program) -> Vec<(&str, &str)> {
+        let Ok(plan) = self.request(old.name()).and_then(|request| self.plan(&request)) else {
+            return Vec::new();
+        };
+        let mut renamed = Vec::new();
+        for id in plan.uniforms() {
+            let symbol = self.database.catalog.uniforms[id].name;
+            let (now, full) = (
+                plan.uniform_name(&self.database, symbol),
+                self.database.module.names.full_name(symbol),
+            );
+            let was_full = || {
+                old.uniform(full).is_some()
+                    || old.resource(full).is_some()
+                    || old.specialization(full).is_some()
+            };
+            if now != full && was_full() {
+                renamed.push((now, full));
+            }
+        }
+        renamed
     }
 
     /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
@@ -277,6 +301,12 @@ impl Library {
             };
             changes
                 .extend(before.map(|before| (Named::Uniform(old.name(), name), message(before))));
+        }
+        for (name, full) in self.renamed_uniforms(old) {
+            let message = format!(
+                "`{full}` is now the program's only `{name}`, which changes its name in the reflection"
+            );
+            changes.push((Named::Uniform(old.name(), name), message));
         }
         if !changes.is_empty() {
             return Err(self.error(changes.into_iter().map(fault)));

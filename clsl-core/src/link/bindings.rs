@@ -104,10 +104,18 @@ impl Bindings {
         )
     }
 
+    /// The name of a uniform in the reflection. It has its package only if another is named like it.
+    pub fn name_of<'a>(&self, database: &'a Database, uniform: Symbol) -> &'a str {
+        database
+            .definitions
+            .name_among(&database.module.names, uniform, &|other| self.by_name.contains_key(&other))
+    }
+
     pub fn pin(&mut self, database: &Database, layout: &Program) {
         let uniform = |entry: &Entry| &database.catalog.uniforms[entry.uniform];
-        for entry in &mut self.entries {
-            let name = database.module.names.name(uniform(entry).name);
+        let names: Vec<_> =
+            self.entries.iter().map(|entry| self.name_of(database, uniform(entry).name)).collect();
+        for (entry, name) in self.entries.iter_mut().zip(names) {
             entry.offset = layout.uniform(name).map_or(0, |member| member.offset());
             let binding = layout.resource(name).map(|resource| resource.binding().number());
             entry.number = binding.or(layout.specialization(name).map(|one| one.id())).unwrap_or(0);

@@ -12,7 +12,9 @@ mod stages;
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
 pub(crate) use prune::operations;
-pub(crate) use reflect::{describe_structs, describe_types, documentation, reflect};
+pub(crate) use reflect::{
+    constant_numbers, describe_structs, describe_types, documentation, reflect,
+};
 
 use clsl_base::{Fault, Id, Span};
 
@@ -29,6 +31,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// The name that the reflection gives one of the program's uniforms.
+    pub fn uniform_name<'a>(&self, database: &'a Database, uniform: clsl_base::Symbol) -> &'a str {
+        self.bindings.name_of(database, uniform)
+    }
+
     /// That of a program with no stages, which has these uniforms.
     pub fn of_group(database: &Database, members: &[Id<Uniform>]) -> Self {
         let bindings = bindings::Bindings::of_group(&database.catalog, &database.module, members);
@@ -61,5 +68,5 @@ pub(crate) fn plan(
 }
 
 fn shader_name<'a>(database: &'a Database, shader: &Shader) -> &'a str {
-    database.module.names.name(database.definitions.all[shader.definition].name)
+    database.public_name(shader.definition)
 }

@@ -130,6 +130,13 @@ pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
     parts::owned_type(describer.table, whole)
 }
 
+/// All the numbers of a constant of the type `ty`.
+pub(crate) fn constant_numbers(database: &Database, ty: Type, constant: Id<Constant>) -> Vec<f64> {
+    let describer =
+        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    describer.numbers(ty, Some(constant), Vec::new())
+}
+
 fn texture_shape(shape: Shape, kind: SampleKind, shadow: bool) -> TextureShape {
     TextureShape {
         dimension: shape.dimension(),
@@ -198,7 +205,7 @@ impl Describer<'_> {
             plan.bindings.entries.iter().map(|entry| (entry, &catalog.uniforms[entry.uniform]));
         (entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization))
             .map(|(entry, uniform)| SpecializationParts {
-                name: self.text(uniform.name),
+                name: Cow::Owned(plan.uniform_name(self.database, uniform.name).to_owned()),
                 scalar: public_scalar(uniform.ty.scalar().unwrap_or(Scalar::Uint)),
                 id: entry.number,
                 offset: entry.offset,
@@ -222,7 +229,8 @@ impl Describer<'_> {
             let uniform = &database.catalog.uniforms[entry.uniform];
             let group =
                 keywords.iter().take_while(|name| **name != uniform.group.name).count() as u32;
-            let (name, ty, stages) = (self.text(uniform.name), self.ty(uniform.ty), entry.stages);
+            let name = Cow::Owned(plan.uniform_name(database, uniform.name).to_owned());
+            let (ty, stages) = (self.ty(uniform.ty), entry.stages);
             let documentation = documentation(database, uniform.documentation).map(Cow::Owned);
             match uniform.kind {
                 UniformKind::Specialization => {}
@@ -321,7 +329,7 @@ impl Describer<'_> {
                     definition.and_then(|id| database.definitions.all[id].rest.get(0)),
                 );
                 self.table.add_struct(
-                    types.name(ty).map(|name| self.text(name)).unwrap_or_default(),
+                    Cow::Owned(definition.map_or("", |id| database.public_name(id)).to_owned()),
                     about.map(Cow::Owned),
                     slots,
                 )

@@ -93,14 +93,17 @@ impl Collector<'_, '_> {
                 rest.iter().for_each(|form| self.top_level(form, depth + 1))
             }
             // Those in the text were followed when it was read.
-            None if head == known::IMPORT && self.is_expanding => self.loader.faults.push(
-                self.loader
-                    .written()
-                    .fault(form, "a macro cannot expand to an `import`")
-                    .help("write the `import` in the file itself"),
-            ),
-            None if head == known::IMPORT => {}
-            None if head == known::DEFPACKAGE || head == known::IN_PACKAGE => {}
+            None if matches!(head, known::IMPORT | known::DEFPACKAGE | known::IN_PACKAGE) => {
+                if self.is_expanding {
+                    let (word, article) =
+                        (known::name(head), if head == known::DEFPACKAGE { "a" } else { "an" });
+                    let message = format!("a macro cannot expand to {article} `{word}`");
+                    let fault = self.loader.written().fault(form, message);
+                    self.loader
+                        .faults
+                        .push(fault.help(format!("write the `{word}` in the file itself")));
+                }
+            }
             None => self.calls.push((form, depth)),
         }
     }
@@ -155,6 +158,15 @@ impl Collector<'_, '_> {
             .iter()
             .map(|(definer, _)| *definer)
             .chain(macros.map(|(_, definition)| definition.name));
+        let elsewhere = || {
+            let Loader { forms, names, definitions, .. } = &*self.loader;
+            definitions.elsewhere(
+                names,
+                Namespace::Function,
+                forms.call(form)?.0,
+                forms.span(form).start,
+            )
+        };
         let help = match head {
             "defmacro" => Some("write `define-macro`".to_owned()),
             "defstruct" => Some("write `define-struct`".to_owned()),
@@ -163,7 +175,9 @@ impl Collector<'_, '_> {
                 "write `define-uniform` for a shader's variable, or `defparameter` for a macro's"
                     .to_owned(),
             ),
-            _ => words::suggest(head, known.map(|name| self.loader.written().name(name))),
+            _ => elsewhere().or_else(|| {
+                words::suggest(head, known.map(|name| self.loader.written().name(name)))
+            }),
         };
         self.loader
             .written()
@@ -249,21 +263,13 @@ impl Collector<'_, '_> {
     fn claim_struct_functions(&mut self, id: Id<Definition>) {
         let Definition { name, name_form, rest, .. } = self.loader.definitions.all[id];
         let name = self.loader.written().name(name).to_owned();
-        let mut functions = vec![
-            (["make-", &name].concat(), name_form, Facet::Constructor),
-            (["copy-", &name].concat(), name_form, Facet::Copier),
-        ];
-        for (index, slot) in self.loader.written().documentation(rest).1.iter().enumerate() {
-            if let Some(slot_name) = self.loader.written().leading_name(slot) {
-                functions.push((
-                    [&name, "-", self.loader.written().name(slot_name)].concat(),
-                    slot,
-                    Facet::Slot(index as u32),
-                ));
-            }
-        }
-        for (function, form, facet) in functions {
-            let function = self.loader.names.intern(&function);
+        // As in Lisp, they are in the package where the definition stands.
+        let package =
+            self.loader.definitions.regions.package_at(self.loader.forms.span(name_form).start);
+        for (function, form, facet) in self.loader.written().struct_functions(name_form, rest) {
+            let word = self.loader.names.intern(&function);
+            let function =
+                self.loader.definitions.packages.intern(self.loader.names, package, word);
             // A slot written twice is the struct's own fault to report.
             let repeated = matches!(self.loader.definitions.find_facet(Namespace::Function, function), Some((owner, Facet::Slot(_))) if owner == id);
             if !repeated
@@ -271,6 +277,32 @@ impl Collector<'_, '_> {
             {
                 self.loader.faults.push(fault.within(&name));
             }
+        }
+    }
+
+    /// The help for two definitions of `name`, which are written at `forms`.
+    #[cold]
+    fn advice_for_twins(&self, name: Symbol, forms: [Form; 2]) -> String {
+        let Loader { names, definitions, sources, .. } = &*self.loader;
+        let spans = forms.map(|form| self.loader.forms.span(form));
+        let packages = spans.map(|span| definitions.regions.package_at(span.start));
+        let heir = packages
+            .into_iter()
+            .find(|package| Some(*package) != names.package(name) && *package != known::CLSL_USER);
+        match heir {
+            _ if names.is_keyword(name) => "rename one of the two".to_owned(),
+            Some(heir) => format!(
+                "rename one of the two, or add `(:shadow #:{})` to the package `{}`",
+                names.name(name),
+                names.name(heir)
+            ),
+            None if names.package(name).is_none()
+                && sources.index(spans[0]) != sources.index(spans[1]) =>
+            {
+                "rename one of the two, or give each file a package of its own with `defpackage`"
+                    .to_owned()
+            }
+            None => "rename one of the two".to_owned(),
         }
     }
 
@@ -295,8 +327,11 @@ impl Collector<'_, '_> {
                 return Err(self
                     .loader
                     .written()
-                    .fault(form, format!("`{}` is defined twice", self.loader.written().name(name)))
-                    .help("rename one of the two")
+                    .fault(
+                        form,
+                        format!("`{}` is defined twice", self.loader.names.full_name(name)),
+                    )
+                    .help(self.advice_for_twins(name, [first, form]))
                     .note(self.loader.forms.span(first), note));
             }
             self.loader.definitions.replace(earlier);
@@ -306,7 +341,9 @@ impl Collector<'_, '_> {
         // So may it have declared a uniform in the group that this fixes.
         self.replaces |= self.first > 0 && (takes_built_in || namespace == Namespace::Group);
         // The interpreter knows the built-ins of macro code, and asks only about their names.
-        if takes_built_in || namespace == Namespace::LispFunction {
+        if self.loader.names.package(name).is_some() {
+            self.loader.definitions.shadow_in_package();
+        } else if takes_built_in || namespace == Namespace::LispFunction {
             self.loader.definitions.shadow(namespace, name, self.loader.forms.node(form));
         }
         self.loader.definitions.bind(namespace, name, id, facet);

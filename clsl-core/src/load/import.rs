@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use clsl_base::{DiagnosticKind, Fault, Resolver, known, limits};
+use clsl_base::{DiagnosticKind, Fault, Faults, Resolver, known, limits};
 
-use super::Loader;
+use super::intern::Unseen;
+use super::{Loader, Text};
 use crate::syntax::{Form, List};
 
 /// Follows the imports of one load.
@@ -19,19 +20,26 @@ struct Importer<'a, 'l> {
     imported: HashSet<String>,
     /// The sources being read, each imported by the one before.
     chain: Vec<String>,
-    /// The forms of each source that has been read, after those of its imports.
-    read: Vec<List>,
+    /// Each source that has been read, after its imports.
+    read: Vec<Text>,
     /// Whether every source has been read with no fault so far.
     whole: bool,
 }
 
+/// The sources of a load, with their symbols in their packages.
+pub(crate) struct Loaded {
+    /// The top-level forms of each source, after those of its imports.
+    pub sources: Vec<List>,
+    pub unseen: Vec<Unseen>,
+}
+
 impl Loader<'_> {
-    /// The forms of each source, after those of its imports, unless one has a fault.
+    /// Reads sources and all that they import, unless one has a fault.
     pub fn read_all(
         &mut self,
         sources: &[(&str, &str)],
         resolver: Option<&dyn Resolver>,
-    ) -> Option<Vec<List>> {
+    ) -> Option<Loaded> {
         self.definitions.files.begin_load(sources.iter().map(|(name, _)| *name));
         let mut importer = Importer {
             loader: self,
@@ -50,14 +58,39 @@ impl Loader<'_> {
                 importer.read_importing(name, text);
             }
         }
-        importer.whole.then_some(importer.read)
+        let texts = importer.whole.then_some(importer.read)?;
+        let unseen = self.intern_all(&texts);
+        let sources = texts.iter().map(|text| text.top_level).collect();
+        (!self.faults.has_errors()).then_some(Loaded { sources, unseen })
+    }
+
+    /// The top-level forms of those of `sources` that can be read, whatever faults they have.
+    pub fn read_leniently(&mut self, sources: &[(&str, &str)]) -> Vec<List> {
+        let mut texts = Vec::new();
+        for (name, text) in sources {
+            texts.extend(self.read_text(name, text));
+        }
+        *self.faults = Faults::default();
+        self.intern_all(&texts);
+        texts.iter().map(|text| text.top_level).collect()
+    }
+
+    /// Makes the package in which the source `name` ends that of the text which is typed later.
+    pub fn enter_package_of(&mut self, name: &str) {
+        if !self.definitions.packages.is_empty()
+            && let Some(positions) = self.definitions.files.positions_of(name)
+        {
+            self.definitions.packages.current =
+                Some(self.definitions.regions.last_package(positions));
+        }
     }
 }
 
 impl Importer<'_, '_> {
     fn read_importing(&mut self, name: &str, text: &str) {
         let source = self.loader.sources.count();
-        let Some(forms) = self.loader.read(name, text) else { return self.whole = false };
+        let Some(read) = self.loader.read_text(name, text) else { return self.whole = false };
+        let forms = read.top_level;
         self.loader.definitions.files.add_text(name, self.loader.sources.positions(source));
         self.follow_imports(name, forms);
         if self.resolver.is_some() {
@@ -65,7 +98,7 @@ impl Importer<'_, '_> {
             self.loader.definitions.loaded.insert(name.to_owned(), (source, forms));
         }
         self.loader.sources.rank_last(source);
-        self.read.push(forms);
+        self.read.push(read);
     }
 
     fn follow_imports(&mut self, name: &str, forms: List) {
@@ -86,6 +119,23 @@ impl Importer<'_, '_> {
         }
     }
 
+    /// The path of an `import`, and the crate that it names, as Rust spells that.
+    fn path_and_crate(&self, rest: List) -> Option<(&str, Option<String>)> {
+        let Loader { forms, names, .. } = &*self.loader;
+        let (path, options) = rest.split_first()?;
+        let path = forms.string(path)?;
+        if options.is_empty() {
+            return Some((path, None));
+        }
+        let [_, name] =
+            options.exactly().filter(|[key, _]| forms.symbol(*key) == Some(known::KEY_CRATE))?;
+        let symbol = || forms.symbol(name).map(|name| names.name(name).trim_start_matches(':'));
+        let name = forms.string(name).or_else(symbol)?.replace('-', "_");
+        let is_name = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        is_name.then_some((path, Some(name)))
+    }
+
     fn follow_import(&mut self, importer: &str, form: Form, rest: List) -> Result<(), Fault> {
         if rest
             .exactly()
@@ -97,11 +147,11 @@ impl Importer<'_, '_> {
         let fault = |message: String| {
             self.loader.written().fault(form, message).kind(DiagnosticKind::Import)
         };
-        let Some(path) = rest.exactly().and_then(|[path]| self.loader.forms.string(path)) else {
+        let Some((path, library)) = self.path_and_crate(rest) else {
             return Err(self.loader.written().malformed(
                 form,
                 "an import",
-                "(import \"common.clsl\")` or `(import :glam)",
+                "(import \"common.clsl\")`, `(import \"noise.clsl\" :crate name)` or `(import :glam)",
             ));
         };
         let Some(resolver) = self.resolver else {
@@ -110,11 +160,18 @@ impl Importer<'_, '_> {
                     "give it a resolver, as in `library.set_resolver(clsl_runtime::Files::new())`",
                 ));
         };
-        let found = resolver.resolve(importer, path).map_err(|error| {
-            fault(format!("cannot import `{path}`: {error}")).help(
-                "a path starts at the importing file's folder, or at the crate's for inline code",
-            )
-        })?;
+        let found = match library {
+            Some(library) => resolver.resolve_in_crate(importer, &library, path).map_err(|error| {
+                let error = error.to_string();
+                let (why, help) = error.split_once('\n').unwrap_or((&error, "a path starts at that crate's folder `shaders`"));
+                fault(format!("cannot import `{path}` from the crate `{library}`: {why}")).help(help)
+            })?,
+            None => resolver.resolve(importer, path).map_err(|error| {
+                fault(format!("cannot import `{path}`: {error}")).help(
+                    "a path starts at the importing file's folder, or at the crate's for inline code",
+                )
+            })?,
+        };
         if let Some(start) = self.chain.iter().position(|name| *name == found.name) {
             let circle = self.chain[start..].join("` imports `");
             return Err(fault(format!(

@@ -15,7 +15,7 @@ impl Loader<'_> {
         let name = self.names.intern(name);
         if self.definitions.find(Namespace::Prelude(prelude), name).is_none() {
             let (file, text) = prelude.source();
-            let forms = self.read(file, text)?;
+            let forms = self.read_words(file, text)?;
             self.collect_for(&[forms], Some(prelude));
         }
         self.definitions.find(Namespace::Prelude(prelude), name)
@@ -53,7 +53,7 @@ impl Loader<'_> {
         if self.definitions.find(namespace, name).is_none() {
             let text = glam::definition(self.written().name(name))
                 .map_err(|why| self.not_in_glam(name, form, why))?;
-            let forms = self.read(Prelude::Glam.source().0, &text).unwrap_or_default();
+            let forms = self.read_words(Prelude::Glam.source().0, &text).unwrap_or_default();
             self.collect_for(&[forms], Some(Prelude::Glam));
         }
         self.definitions

@@ -94,9 +94,19 @@ const ROWS: &[Row] = &[
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key \
          of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
-    row("(import path)",
+    row("(defpackage name option ...)",
+        "A package, whose names are apart from those of every other. Its options are `(:export name ...)`, `(:use package ...)`, \
+         `(:import-from package name ...)`, `(:shadow name ...)`, `(:shadowing-import-from package name ...)`, \
+         `(:local-nicknames (nickname package) ...)`, `(:nicknames name ...)` and `(:documentation text)`. Other code writes \
+         `noise:fbm` for an exported name, and `noise::hash` for any other. Every package sees the built-ins.")
+        .shown("(defpackage :tone (:use :clsl) (:export #:dim))\n(in-package :tone)\n(define-function dim ((c :vec3)) (* c 0.5))"),
+    row("(in-package name)",
+        "Puts the rest of the file in a package, which a `defpackage` in any loaded file defines. A file starts in `clsl-user`. \
+         A macro cannot expand to this form, or to a `defpackage`.")
+        .shown("(defpackage :sky (:use :clsl))\n(in-package :sky)\n(define-function step ((x :float)) (clsl:step 0.5 x))"),
+    row("(import path [:crate name])",
         "Loads the definitions of another file, whose path starts at the importing file's folder, or at the crate's \
-         folder for inline code. A file is loaded once however many import it, its definitions come before the \
+         folder for inline code. With `:crate` it starts at the folder `shaders` of that dependency. A file is loaded once however many import it, its definitions come before the \
          importer's, and imports may not go in a circle. A macro cannot expand to one. `(import :glam)` gives [the \
          functions of glam](glam.md)."),
     row("(define-macro name lambda-list [documentation] form ...)",

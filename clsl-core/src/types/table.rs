@@ -215,7 +215,7 @@ impl<'a> Types<'a> {
             return format!("(:array {}{length})", self.spell(element));
         }
         match self.name(ty) {
-            Some(name) => self.module.names.name(name).to_owned(),
+            Some(name) => self.module.names.full_name(name).to_owned(),
             None if ty.is_struct() => {
                 let mut text = "(values".to_owned();
                 for member in self.members(ty) {

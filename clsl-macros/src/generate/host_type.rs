@@ -191,7 +191,7 @@ impl Structs<'_> {
                 quote!(#root::FloatPair<#parts, #padding>)
             }
             HostType::Struct(index) => {
-                let (name, up) = (&self.record(*index).name, (0..depth.0).map(|_| quote!(super)));
+                let (name, up) = (self.path(*index), (0..depth.0).map(|_| quote!(super)));
                 quote!(#(#up::)* #name)
             }
         }

@@ -2,10 +2,12 @@
 
 mod block;
 mod code;
+mod constants;
 mod docs;
 mod host_type;
 mod names;
-mod origin;
+pub mod origin;
+mod packages;
 mod program;
 mod record;
 mod reflection;
@@ -15,83 +17,158 @@ pub mod source;
 mod specialization;
 mod structs;
 mod stubs;
+mod vertices;
 
 use std::collections::HashMap;
 
-use clsl_core::{Constant, ConstantValue, Library, Named};
-use clsl_types::Program;
-use proc_macro2::TokenStream;
-use quote::quote;
+use clsl_core::{Library, Named};
+use clsl_types::{Program, Target};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
+use crate::imports::Unit;
 use crate::options::Options;
 use host_type::Depth;
-pub use names::Clash;
-use names::{Case, Names, Scope};
-pub use shared::Homes;
+use names::{Case, Names, bare};
+pub use names::{Clash, identifier};
+use packages::Sections;
+pub use shared::{Homes, fingerprints};
 use structs::Structs;
 pub use stubs::stubs;
+use vertices::Vertices;
+
+/// What an invocation asks of [`items`], beside its options.
+pub struct Request<'a> {
+    /// The names of the sources that it gives itself, and does not import.
+    pub roots: Vec<&'a str>,
+    /// What tells hot reload where those are.
+    pub origin: TokenStream,
+    /// Whether a struct that reaches no buffer of a program gets a type too.
+    pub every_struct: bool,
+}
 
 /// `compiled` has each program for each target.
 /// Gives the items, and the pairs of the user's names that Rust cannot tell apart.
 pub fn items(
     library: &Library,
     compiled: &[Vec<Program>],
-    (paths, homes): (&[String], &Homes),
+    mut homes: Homes,
+    request: &Request<'_>,
     options: &Options,
 ) -> (TokenStream, Vec<Clash>) {
+    let aliases = homes.prepare(library);
     let (mut names, home) = (Names::new(library), |what: Named<'_>| homes.of(library, what));
+    let exporter = |what: Named<'_>| home(what).filter(|_| homes.is_exported(library, what));
     let programs: Vec<_> = compiled.iter().filter_map(|targets| targets.first()).collect();
-    // An invocation with no program is there to be shared.
-    let declarations = clsl_core::__private::declarations(library, programs.is_empty());
-    let mut items = TokenStream::new();
+    let declarations = clsl_core::__private::declarations(library, request.every_struct);
+    let numbers = library.constants();
+    let mut sections = Sections::new(library, &request.roots);
+    sections.top.items.extend(aliases);
 
-    let mut values = Scope::default();
-    for constant in &library.constants() {
-        let name = constant.name();
-        let rust = names.claim(&mut values, Case::Upper, name, Named::Constant(name));
-        let reused = home(Named::Constant(name)).map(|home| quote!(pub use #home::#rust;));
-        items.extend(reused.unwrap_or_else(|| constant_item(constant, &rust)));
+    for constant in &numbers {
+        let what = Named::Constant(constant.name());
+        let rust = names.claim_definition(&mut sections.of(what).values, Case::Upper, what);
+        let reused = home(what).map(|home| quote!(pub use #home::#rust;));
+        sections.add(
+            what,
+            reused.unwrap_or_else(|| constants::number(constant, &rust)),
+            exporter(what),
+        );
     }
 
-    // Modules and structs share a namespace.
-    let mut types = Scope::default();
-    let modules: Vec<_> = (programs.iter().map(|program| program.name()))
-        .map(|name| names.claim(&mut types, Case::Snake, name, Named::Program(name)))
-        .collect();
+    let mut modules = Vec::new();
+    for program in &programs {
+        let what = Named::Program(program.name());
+        modules.push(names.claim_definition(&mut sections.of(what).types, Case::Snake, what));
+    }
     let all: Vec<_> = declarations.iter().chain(programs.iter().copied()).collect();
-    let structs = Structs::new(&all, &home, options, &mut names, &mut types, &mut items);
+    let structs = Structs::new(&all, (&home, &exporter), options, &mut names, &mut sections);
     let mut fixed = HashMap::new();
     for block in declarations.iter().flat_map(Program::blocks) {
         let group = block.group().name();
-        let mut declared = structs.block(
-            ("", block),
-            home(Named::Group(group)),
-            (&mut names, &mut types),
-            Depth(0),
+        let what = Named::Group(group);
+        let mut declared =
+            structs.block(("", block), home(what), (&mut names, &mut sections.top.types), Depth(0));
+        let declared_names = [declared.name.clone(), declared.twin.clone()];
+        sections.add_group(
+            what,
+            &declared_names,
+            std::mem::take(&mut declared.items),
+            exporter(what),
         );
-        items.extend(std::mem::take(&mut declared.items));
         fixed.insert(group, declared);
     }
-    let origin = origin::expression(paths, options);
-    for ((program, targets), name) in programs.iter().zip(compiled).zip(modules) {
-        items.extend(match home(Named::Program(program.name())) {
-            Some(home) => quote!(pub use #home::#name;),
-            None => {
-                program::module((program, targets), &name, &origin, &fixed, &structs, &mut names)
-            }
-        });
+
+    // The names of these yield to those of numbers, and to those that the options give.
+    for name in options.source.iter().chain(&options.programs) {
+        sections.top.values.invent(name.to_string());
     }
-    (items, names.into_clashes())
+    for constant in clsl_core::__private::composites(library, constants::LARGEST) {
+        let (what, Some(typed)) = (Named::Constant(&constant.name), structs.composite(&constant))
+        else {
+            continue;
+        };
+        let rust = sections.of(what).values.invent(Case::Upper.spell(bare(&constant.name)));
+        // An array of structs has a `const` only where the struct has a type, which a shared module may lack.
+        let reused = exporter(what).map(|home| quote!(pub use #home::#rust;));
+        sections.add(what, reused.unwrap_or_else(|| typed.item(&constant, &rust)), exporter(what));
+    }
+
+    let (mut vertices, mut paths) = (Vertices::default(), Vec::new());
+    for ((program, targets), name) in programs.iter().zip(compiled).zip(modules) {
+        let what = Named::Program(program.name());
+        let section = &sections.of(what).path;
+        let path = quote!(#section #name);
+        match home(what) {
+            Some(home) => sections.add(what, quote!(pub use #home::#name;), None),
+            None => {
+                let mut share = |items| {
+                    vertices.share(program.shader_name(clsl_types::Stage::Vertex), &path, items)
+                };
+                let module = program::module(
+                    (program, targets),
+                    &name,
+                    &request.origin,
+                    &fixed,
+                    &structs,
+                    &mut names,
+                    &mut share,
+                );
+                sections.add_program(what, &name, module);
+            }
+        }
+        paths.push(path);
+    }
+    if let Some(name) = &options.programs {
+        sections.top.items.extend(all_programs(name, compiled, &paths, options));
+    }
+    (sections.into_tokens(), names.into_clashes())
 }
 
-fn constant_item(constant: &Constant, name: &proc_macro2::Ident) -> TokenStream {
-    let (ty, value) = match constant.value() {
-        ConstantValue::Int(value) => (quote!(i32), quote!(#value)),
-        ConstantValue::Uint(value) => (quote!(u32), quote!(#value)),
-        ConstantValue::Float(value) => (quote!(f32), host_type::float(value)),
-        ConstantValue::Double(value) => (quote!(f64), host_type::double(value)),
-        _ => return TokenStream::new(),
-    };
-    let docs = docs::or_named(constant.documentation(), "The constant", constant.name());
-    quote!(#docs pub const #name: #ty = #value;)
+/// The constant of `#![programs = NAME]`. `paths` lead to the module of each of `compiled`.
+fn all_programs(
+    name: &Ident,
+    compiled: &[Vec<Program>],
+    paths: &[TokenStream],
+    options: &Options,
+) -> TokenStream {
+    let (root, mut all) = (&options.root, Vec::new());
+    for (targets, path) in compiled.iter().zip(paths) {
+        for target in targets.iter().map(Program::target) {
+            let inner = (target != Target::Vulkan).then(|| format_ident!("{target}")).into_iter();
+            all.push(quote!(&#path #(::#inner)*::PROGRAM));
+        }
+    }
+    quote! {
+        /// Every program of this invocation, for each of its targets.
+        pub const #name: &[&#root::Program] = &[#(#all),*];
+    }
+}
+
+/// The documentation of a library's module for the file at `path`: that of its package, if it has some.
+pub fn module_docs(unit: &Unit, path: &str) -> TokenStream {
+    let about = unit.library.as_ref().zip(unit.sources.first()).and_then(|(library, source)| {
+        library.package_documentation(library.packages_in(&source.name).first()?)
+    });
+    docs::or_named(about.as_deref(), "The items of the shader file", path)
 }

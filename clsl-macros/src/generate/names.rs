@@ -41,6 +41,14 @@ impl Case {
     }
 }
 
+/// A name from the reflection, without the package that it has if it is ambiguous.
+pub fn bare(name: &str) -> &str {
+    match name.split_once(':') {
+        Some((package, rest)) if !package.is_empty() && !rest.is_empty() => rest,
+        _ => name,
+    }
+}
+
 fn capitalize(word: &str) -> String {
     let mut characters = word.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
@@ -106,7 +114,26 @@ impl<'a> Names<'a> {
         name: &'n str,
         what: Named<'n>,
     ) -> Ident {
-        let rust = case.spell(name);
+        self.claim_as(scope, case.spell(name), name, what)
+    }
+
+    /// As [`Self::claim`], of a definition, which its module sets apart from those of other packages.
+    pub fn claim_definition<'n>(
+        &mut self,
+        scope: &mut Scope<'n>,
+        case: Case,
+        what: Named<'n>,
+    ) -> Ident {
+        self.claim_as(scope, case.spell(bare(what.name())), what.name(), what)
+    }
+
+    fn claim_as<'n>(
+        &mut self,
+        scope: &mut Scope<'n>,
+        rust: String,
+        name: &'n str,
+        what: Named<'n>,
+    ) -> Ident {
         let claimed = identifier(&rust);
         if let Some(first) = *scope.0.entry(rust.clone()).or_insert(Some((name, what)))
             && first.0 != name

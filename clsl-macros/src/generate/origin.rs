@@ -1,18 +1,24 @@
 //! Tells a program where its sources are, for hot reload.
 
 use clsl_core::Safety;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
+use crate::crates::Dependency;
 use crate::options::Options;
 use crate::source::resolve;
 
 /// An expression of an `Option<&Origin>`, in a program's module. `paths` are those of
 /// `include_clsl!`, and none means inline code.
-pub fn expression(paths: &[String], options: &Options) -> TokenStream {
+pub fn expression(
+    paths: &[String],
+    site: Span,
+    dependencies: &[Dependency],
+    options: &Options,
+) -> TokenStream {
     let (root, strip, guarded) = (&options.root, options.strip, options.safety == Safety::Guarded);
     let private = quote!(#root::__private);
-    let site = proc_macro::Span::call_site();
+    let site = site.unwrap();
     let written = match site.local_file().and_then(|file| std::path::absolute(file).ok()) {
         _ if !paths.is_empty() => quote!(Files(&[#(#paths),*])),
         Some(file) => {
@@ -23,6 +29,9 @@ pub fn expression(paths: &[String], options: &Options) -> TokenStream {
     };
     let folder = resolve("");
     let (folder, always, debug) = (folder.to_string_lossy(), options.reload, options.debug);
+    let dependencies = dependencies.iter().map(|Dependency { user, name, label, folder }| {
+        quote!(#private::Dependency { user: #user, name: #name, label: #label, folder: #folder })
+    });
     quote! {
         if #always || ::core::cfg!(debug_assertions) {
             #private::Some(&#private::Origin {
@@ -31,6 +40,7 @@ pub fn expression(paths: &[String], options: &Options) -> TokenStream {
                 guarded: #guarded,
                 strip: #strip,
                 debug: #debug,
+                dependencies: &[#(#dependencies),*],
             })
         } else {
             #private::None

@@ -26,6 +26,7 @@ pub fn module<'a>(
     fixed: &HashMap<&str, Declared>,
     structs: &Structs<'a>,
     names: &mut Names<'_>,
+    share_vertices: &mut dyn FnMut(TokenStream) -> TokenStream,
 ) -> TokenStream {
     let mut module =
         Module { program, structs, names, types: Scope::default(), blocks: HashMap::new() };
@@ -35,8 +36,8 @@ pub fn module<'a>(
     let code = targets.iter().map(|one| code::items(one, root, origin));
     let blocks: TokenStream = program.blocks().map(|block| module.block(block, fixed)).collect();
     let workgroups = specialization::items(program, structs, module.names, &mut module.types);
-    let vertices: TokenStream =
-        program.vertex_layouts().map(|layout| module.vertex(&layout)).collect();
+    let vertices =
+        share_vertices(program.vertex_layouts().map(|layout| module.vertex(&layout)).collect());
     let resources = module.resources();
     let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
     let is_for_ash =
@@ -80,12 +81,9 @@ impl<'a> Module<'a, '_, '_> {
             return declared.items;
         };
         let name = self.types.invent(Case::Camel.spell(group));
-        let twin = twin.as_ref().map(|twin| {
-            let own = self.types.invent(format!("{name}Fields"));
-            quote!(#twin as #own)
-        });
+        let own_twin = self.types.invent(format!("{name}Fields"));
         self.blocks.insert(group, name.clone());
-        quote!(pub use super::{#outer as #name, #twin};)
+        quote!(pub use super::{#outer as #name, #twin as #own_twin};)
     }
 
     fn vertex(&mut self, layout: &VertexLayout) -> TokenStream {

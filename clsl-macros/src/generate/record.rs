@@ -34,7 +34,7 @@ pub struct Record<'a> {
 pub struct Declared {
     pub items: TokenStream,
     pub name: Ident,
-    pub twin: Option<Ident>,
+    pub twin: Ident,
 }
 
 impl Record<'_> {
@@ -93,11 +93,11 @@ impl<'a> Structs<'a> {
     ) -> Declared {
         let Some(home) = home else { return self.declare(record, scope, depth) };
         let (name, names, twin) =
-            (&record.name, record.field_names(), self.twin_name(record, scope));
-        let (all, assertions) = ([name].into_iter().chain(&twin), Self::assertions(record));
+            (&record.name, record.field_names(), Self::twin_name(record, scope));
+        let assertions = Self::assertions(record);
         let types = record.fields.iter().map(|field| self.spell(&field.ty, depth));
         let items = quote! {
-            pub use #home::{#(#all),*};
+            pub use #home::{#name, #twin};
             #assertions
             #(const _: fn(#name) -> #types = |value| value.#names;)*
         };
@@ -117,14 +117,17 @@ impl<'a> Structs<'a> {
         }
     }
 
-    fn twin_name(&self, record: &Record<'_>, scope: &mut Scope<'_>) -> Option<Ident> {
-        self.gaps(record)
-            .iter()
-            .any(|gap| *gap > 0)
-            .then(|| scope.invent(format!("{}Fields", record.name)))
+    pub fn twin_name(record: &Record<'_>, scope: &mut Scope<'_>) -> Ident {
+        scope.invent(format!("{}Fields", record.name))
     }
 
-    /// The struct, with an unpadded twin if it needs one, named in `scope`.
+    pub fn twin_docs(name: &Ident) -> TokenStream {
+        let docs =
+            format!("The fields of [`{name}`] with no padding, so that none can be forgotten.");
+        quote!(#[doc = #docs])
+    }
+
+    /// The struct, and its twin with no padding, named in `scope`.
     pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> Declared {
         let Record { name, docs, .. } = record;
         let root = &self.options.root;
@@ -135,7 +138,7 @@ impl<'a> Structs<'a> {
         }
         let is_serde = |path| is_trait(path, "Serialize") || is_trait(path, "Deserialize");
         let skip = derives.clone().any(is_serde).then(|| quote!(#[serde(skip)]));
-        let gaps = self.gaps(record);
+        let (gaps, mut zeros) = (self.gaps(record), TokenStream::new());
         let fields = record.fields.iter().zip(&gaps).map(|(field, gap)| {
             let mut tokens = self.declare_field(field, depth);
             if *gap > 0 {
@@ -148,18 +151,20 @@ impl<'a> Structs<'a> {
                     (quote!(u8), count(*gap))
                 };
                 tokens.extend(quote!(#skip #[doc(hidden)] pub #name: [#unit; #length],));
+                zeros.extend(quote!(#name: [0; #length],));
             }
             tokens
         });
+        let fields: TokenStream = fields.collect();
         let packing = record.packed.then(|| quote!(packed(4)));
         let (assertions, traits) = (Self::assertions(record), self.traits(record, depth));
-        let twin = self.twin_name(record, scope);
-        let twin_items = twin.as_ref().map(|twin| self.twin(record, twin, depth));
+        let twin = Self::twin_name(record, scope);
+        let twin_items = self.twin(record, &twin, &zeros, depth);
         let items = quote! {
             #docs
             #[derive(::core::clone::Clone, ::core::marker::Copy, #(#derives),*)]
             #[repr(C, #packing)]
-            pub struct #name { #(#fields)* }
+            pub struct #name { #fields }
             #assertions
             unsafe impl #root::bytemuck::Zeroable for #name {}
             unsafe impl #root::bytemuck::Pod for #name {}
@@ -225,24 +230,38 @@ impl<'a> Structs<'a> {
         }
     }
 
-    fn twin(&self, record: &Record<'_>, twin: &Ident, depth: Depth) -> TokenStream {
-        let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
-        let docs =
-            format!("The fields of [`{name}`] with no padding, so that none can be forgotten.");
+    /// `zeros` are the padding fields of the struct, with their values.
+    fn twin(
+        &self,
+        record: &Record<'_>,
+        twin: &Ident,
+        zeros: &TokenStream,
+        depth: Depth,
+    ) -> TokenStream {
+        let (name, names, docs) =
+            (&record.name, record.field_names(), Self::twin_docs(&record.name));
         let fields = record.fields.iter().map(|field| self.declare_field(field, depth));
         let derives = &self.options.derives;
         quote! {
-            #[doc = #docs]
+            #docs
             #[derive(
                 ::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug,
                 ::core::cmp::PartialEq, #(#derives),*
             )]
             pub struct #twin { #(#fields)* }
 
+            impl #twin {
+                /// The same fields, with the padding that the GPU wants between them.
+                #[must_use]
+                pub const fn padded(self) -> #name {
+                    #name { #(#names: self.#names,)* #zeros }
+                }
+            }
+
             #[automatically_derived]
             impl ::core::convert::From<#twin> for #name {
                 fn from(fields: #twin) -> Self {
-                    Self { #(#names: fields.#names,)* ..#zeroed }
+                    fields.padded()
                 }
             }
         }

@@ -1,31 +1,218 @@
-//! `#![shared(..)]`: which definitions have their Rust items in another module already.
+//! Says which definitions have their Rust items in another module already: one that `#![shared(..)]`
+//! names, or one of a shader library.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use clsl_core::{Library, Named};
+use clsl_input::Link;
+use clsl_types::{Program, Type, TypeKind};
 use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 
-/// The module of each file whose items are reused, by the file's name.
+use super::constants::LARGEST;
+use super::names::bare;
+use super::packages::{Roots, alias};
+use crate::crates::ExportedModule;
+
+/// A module that has the items of some files.
+struct Home {
+    path: TokenStream,
+    /// The file that the module is made of, and the packages of that.
+    file: String,
+    packages: Vec<String>,
+    /// For a library's module, the fingerprints of its items. The module of `#![shared]` has none.
+    fingerprints: Option<HashSet<String>>,
+}
+
 #[derive(Default)]
-pub struct Homes(HashMap<String, TokenStream>);
+pub struct Homes {
+    homes: Vec<Home>,
+    /// The index of each file's home, by the file's name.
+    by_file: HashMap<String, usize>,
+    /// The path of the module for a package in a home, by the index of the home and the package.
+    inner: HashMap<(usize, String), TokenStream>,
+    /// What the importer makes of each struct, block and constant, by [`key`].
+    fingerprints: HashMap<String, String>,
+    /// Gives a name that works at any depth to each home whose path is relative.
+    aliases: TokenStream,
+}
 
 impl Homes {
-    /// Says that `module` has the items of `file`, and so of all that that imports. Each of `links` is
-    /// an importer, a path and what that names.
-    pub fn add(&mut self, file: String, module: &TokenStream, links: &[(String, String, String)]) {
-        self.0.insert(file.clone(), module.clone());
+    /// Says that `module` has the items of `file`, and so of all that that imports.
+    pub fn add_shared(
+        &mut self,
+        library: &Library,
+        file: String,
+        module: &TokenStream,
+        links: &[Link],
+    ) {
+        let (index, mut path) = (self.homes.len(), module.clone());
+        if module.clone().into_iter().next().is_some_and(|first| first.to_string() == "super") {
+            let name = format_ident!("__home_{index}");
+            self.aliases.extend(quote!(use #module as #name;));
+            path = quote!(#name);
+        }
+        let packages = library.packages_in(&file).into_iter().map(str::to_owned).collect();
+        self.homes.push(Home { path, file: file.clone(), packages, fingerprints: None });
+        self.by_file.insert(file.clone(), index);
         let mut pending = vec![file];
         while let Some(file) = pending.pop() {
-            for (_, _, imported) in links.iter().filter(|(importer, ..)| *importer == file) {
-                if !self.0.contains_key(imported) {
-                    self.0.insert(imported.clone(), module.clone());
-                    pending.push(imported.clone());
+            for Link { name, .. } in links.iter().filter(|link| link.importer == file) {
+                if !self.by_file.contains_key(name) {
+                    self.by_file.insert(name.clone(), index);
+                    pending.push(name.clone());
                 }
             }
         }
     }
 
-    pub fn of(&self, library: &Library, what: Named<'_>) -> Option<&TokenStream> {
-        if self.0.is_empty() { None } else { self.0.get(library.locate(what)?.file()) }
+    /// Adds a module of the library whose root is at `root`.
+    pub fn add_exported(&mut self, root: TokenStream, module: &ExportedModule) {
+        let ExportedModule { path, files, packages, fingerprints } = module;
+        let (Ok(path), Some(file)) = (path.parse::<TokenStream>(), files.first()) else { return };
+        for file in files {
+            self.by_file.entry(file.clone()).or_insert(self.homes.len());
+        }
+        let fingerprints = Some(fingerprints.iter().cloned().collect());
+        self.homes.push(Home {
+            path: quote!(#root::#path),
+            file: file.clone(),
+            packages: packages.clone(),
+            fingerprints,
+        });
     }
+
+    /// Makes ready to answer for the definitions of `library`. Gives the items that the answers need.
+    pub(super) fn prepare(&mut self, library: &Library) -> TokenStream {
+        if self.homes.iter().any(|home| home.fingerprints.is_some()) {
+            self.fingerprints.extend(keyed_fingerprints(library));
+        }
+        for (index, Home { path, .. }) in self.homes.iter().enumerate() {
+            for package in library.packages() {
+                let alias = alias(package);
+                self.inner.insert((index, package.to_owned()), quote!(#path::#alias));
+            }
+        }
+        self.aliases.clone()
+    }
+
+    /// The module that has the items of `what`.
+    pub(super) fn of(&self, library: &Library, what: Named<'_>) -> Option<&TokenStream> {
+        let (index, home) = self.find(library, what)?;
+        if let Some(theirs) = &home.fingerprints {
+            // The importer's options decide a program's code, and may change an array's length too.
+            let differs =
+                self.fingerprints.get(&key(what)).is_some_and(|ours| !theirs.contains(ours));
+            if differs || matches!(what, Named::Program(_)) {
+                return None;
+            }
+        }
+        let roots = Roots {
+            files: vec![&home.file],
+            packages: home.packages.iter().map(|name| &**name).collect(),
+        };
+        match roots.module_of(library, what).filter(|_| !matches!(what, Named::Group(_))) {
+            Some(package) => self.inner.get(&(index, package.to_owned())),
+            None => Some(&home.path),
+        }
+    }
+
+    /// Whether the home of `what` is a library's, which has an item for every struct of its files.
+    pub(super) fn is_exported(&self, library: &Library, what: Named<'_>) -> bool {
+        self.find(library, what).is_some_and(|(_, home)| home.fingerprints.is_some())
+    }
+
+    fn find(&self, library: &Library, what: Named<'_>) -> Option<(usize, &Home)> {
+        if self.homes.is_empty() {
+            return None;
+        }
+        let index = *self.by_file.get(library.locate(what)?.file())?;
+        Some((index, &self.homes[index]))
+    }
+}
+
+fn key(what: Named<'_>) -> String {
+    format!("{what:?}")
+}
+
+/// A fingerprint of each struct, block and constant. An importer that finds the same one for a
+/// definition can use the library's Rust item.
+pub fn fingerprints(library: &Library) -> Vec<String> {
+    keyed_fingerprints(library).into_iter().map(|(_, fingerprint)| fingerprint).collect()
+}
+
+fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
+    let mut all = Vec::new();
+    let mut add = |what: Named<'_>, name: &str, description: String| {
+        all.push((
+            key(what),
+            digest(&format!("{} {} {description}", library.package_of(what), bare(name))),
+        ));
+    };
+    let declarations = clsl_core::__private::declarations(library, true);
+    let mut structs = HashMap::new();
+    // A struct comes after those that it holds.
+    for definition in declarations.iter().flat_map(Program::structs) {
+        let mut slots = String::new();
+        for slot in definition.slots() {
+            _ = write!(slots, "({} {})", slot.name(), describe(slot.ty(), &structs));
+        }
+        structs.insert(definition.name(), digest(&slots));
+        add(Named::Struct(definition.name()), definition.name(), slots);
+    }
+    for program in &declarations {
+        for group in program.groups() {
+            let mut members = String::new();
+            for one in group.block().iter().flat_map(|block| block.uniforms()) {
+                _ = write!(
+                    members,
+                    "({} {} {:?})",
+                    one.name(),
+                    describe(one.ty(), &structs),
+                    one.default_value()
+                );
+            }
+            for one in group.resources() {
+                _ = write!(
+                    members,
+                    "({} {} {:?})",
+                    one.name(),
+                    describe(one.ty(), &structs),
+                    one.binding()
+                );
+            }
+            add(Named::Group(group.name()), group.name(), members);
+        }
+    }
+    for constant in library.constants() {
+        add(Named::Constant(constant.name()), constant.name(), format!("{:?}", constant.value()));
+    }
+    for constant in clsl_core::__private::composites(library, LARGEST) {
+        let ty = describe(constant.ty.as_type(), &structs);
+        add(
+            Named::Constant(&constant.name),
+            &constant.name,
+            format!("{ty} {:?}", constant.numbers),
+        );
+    }
+    all
+}
+
+/// A type, in which each struct stands as its entry in `structs`.
+fn describe(ty: Type<'_>, structs: &HashMap<&str, String>) -> String {
+    match ty.kind() {
+        TypeKind::Array(element, length) => format!("[{} {length}]", describe(element, structs)),
+        TypeKind::RuntimeArray(element) => format!("[{}]", describe(element, structs)),
+        TypeKind::Struct(definition) => structs.get(definition.name()).cloned().unwrap_or_default(),
+        _ => bare(&ty.to_string()).to_owned(),
+    }
+}
+
+/// The library and its importer are built by one compiler, so they hash alike.
+fn digest(text: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }

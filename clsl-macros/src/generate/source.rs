@@ -1,13 +1,11 @@
 //! Writes the constant that holds an invocation's text.
 
 use clsl_core::Safety;
+use clsl_input::{Bundle, Link};
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::options::Options;
-
-/// A source's name, the path that it imports, and the name of what that is.
-pub type Link = (String, String, String);
 
 /// The first `roots` of `texts` are the invocation's own, and the rest are imported. The constant is
 /// private, so it meets no name outside, and no name of the user's is spelled in lower case.
@@ -17,21 +15,49 @@ pub fn constants(
     links: &[Link],
     options: &Options,
 ) -> TokenStream {
-    let (root, guarded) = (&options.root, options.safety == Safety::Guarded);
-    let texts = texts.iter().map(|(name, text)| quote!((#name, #text)));
-    let links = links.iter().map(|(importer, path, name)| quote!((#importer, #path, #name)));
-    let named = options.source.iter();
+    let (root, named) = (&options.root, options.source.iter());
+    let source = expression(None, texts, roots, links, options);
     quote! {
         #[allow(non_upper_case_globals, dead_code)]
-        const __clsl_source: #root::Source = #root::__private::source(#root::__private::SourceParts {
-            texts: &[#(#texts),*],
-            roots: #roots,
-            links: &[#(#links),*],
-            guarded: #guarded,
-        });
+        const __clsl_source: #root::Source = #source;
         #(
             /// The shader code, for a `Library`.
             pub const #named: #root::Source = __clsl_source;
         )*
+    }
+}
+
+/// An expression of the `Source` of a shader library, whose first `roots` texts are those that it names.
+pub fn of_bundle(bundle: &Bundle, roots: usize, options: &Options) -> TokenStream {
+    let texts: Vec<_> = bundle.texts.iter().map(|(name, text)| (&**name, &**text)).collect();
+    expression(Some(&bundle.label), &texts, roots, &bundle.links, options)
+}
+
+fn expression(
+    label: Option<&str>,
+    texts: &[(&str, &str)],
+    roots: usize,
+    links: &[Link],
+    options: &Options,
+) -> TokenStream {
+    let (root, guarded) = (&options.root, options.safety == Safety::Guarded);
+    let optional = |text: Option<&str>| match text {
+        Some(text) => quote!(#root::__private::Some(#text)),
+        None => quote!(#root::__private::None),
+    };
+    let texts = texts.iter().map(|(name, text)| quote!((#name, #text)));
+    let links = links.iter().map(|Link { importer, library, path, name }| {
+        let library = optional(library.as_deref());
+        quote!((#importer, #library, #path, #name))
+    });
+    let label = optional(label);
+    quote! {
+        #root::__private::source(#root::__private::SourceParts {
+            texts: &[#(#texts),*],
+            roots: #roots,
+            links: &[#(#links),*],
+            guarded: #guarded,
+            label: #label,
+        })
     }
 }

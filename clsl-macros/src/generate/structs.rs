@@ -10,7 +10,8 @@ use quote::quote;
 use super::docs;
 use super::host_type::{Depth, Form, count};
 use super::names::{Case, Names, Scope};
-use super::record::{Field, Record};
+use super::packages::{Section, Sections};
+use super::record::{Declared, Field, Record};
 use crate::options::Options;
 
 const STD140: Form = Form::Buffer(Layout::Std140);
@@ -19,51 +20,64 @@ const STD430: Form = Form::Buffer(Layout::Std430);
 /// The largest type that the compiler lays out. A struct may be past it by std140 alone.
 const LARGEST: u32 = 1 << 31;
 
+/// Finds the module that has the items of a definition.
+type Finder<'f, 'a> = &'f dyn Fn(Named<'_>) -> Option<&'a TokenStream>;
+
 pub struct Structs<'a> {
     pub options: &'a Options,
     records: Vec<Record<'a>>,
+    /// For each record, the path from the top to its module.
+    paths: Vec<TokenStream>,
     /// The record of each form of each struct. Forms that agree share one.
     forms: HashMap<&'a str, Vec<(Form, usize)>>,
 }
 
 impl<'a> Structs<'a> {
-    /// Names the structs of `programs` in `scope`, and adds them to `items`.
+    /// Names the structs of `programs`, and adds their items to `sections`. `home` gives the module
+    /// that has a struct's items already, and `exporter` gives that only if it is a library's.
     pub fn new(
         programs: &[&'a Program],
-        home: &dyn Fn(Named<'_>) -> Option<&'a TokenStream>,
+        (home, exporter): (Finder<'_, 'a>, Finder<'_, 'a>),
         options: &'a Options,
         names: &mut Names<'_>,
-        scope: &mut Scope<'a>,
-        items: &mut TokenStream,
+        sections: &mut Sections<'a>,
     ) -> Self {
         let mut seen = HashSet::new();
         let definitions: Vec<_> = (programs.iter().flat_map(|program| program.structs()))
             .filter(|definition| seen.insert(definition.name()))
             .map(|definition| {
-                let name = definition.name();
-                (definition, names.claim(scope, Case::Camel, name, Named::Struct(name)))
+                let what = Named::Struct(definition.name());
+                (
+                    definition,
+                    names.claim_definition(&mut sections.of(what).types, Case::Camel, what),
+                )
             })
             .collect();
         let mut in_vertices = HashSet::new();
         for input in programs.iter().flat_map(|program| program.vertex_inputs()) {
             collect_structs(input.ty(), &mut in_vertices);
         }
-        let mut structs = Self { options, records: Vec::new(), forms: HashMap::new() };
+        let mut structs =
+            Self { options, records: Vec::new(), paths: Vec::new(), forms: HashMap::new() };
         for (definition, name) in definitions {
             let in_vertex = in_vertices.contains(definition.name());
-            items.extend(structs.add(
-                definition,
-                (&name, home(Named::Struct(definition.name()))),
-                in_vertex,
-                names,
-                scope,
-            ));
+            let what = Named::Struct(definition.name());
+            let items =
+                structs.add(definition, (&name, home(what)), in_vertex, names, sections.of(what));
+            // A library has no form of a struct for vertex buffers.
+            sections.add(what, items, exporter(what).filter(|_| !in_vertex));
         }
         structs
     }
 
     pub fn record(&self, index: usize) -> &Record<'a> {
         &self.records[index]
+    }
+
+    /// The path of a record from the top, with its name.
+    pub fn path(&self, index: usize) -> TokenStream {
+        let (path, name) = (&self.paths[index], &self.records[index].name);
+        quote!(#path #name)
     }
 
     pub fn find(&self, name: &str, form: Form) -> Option<usize> {
@@ -76,7 +90,7 @@ impl<'a> Structs<'a> {
         (name, home): (&Ident, Option<&TokenStream>),
         in_vertex: bool,
         names: &mut Names<'_>,
-        scope: &mut Scope<'_>,
+        Section { types: scope, path, .. }: &mut Section<'_>,
     ) -> TokenStream {
         let mut slot_scope = Scope::default();
         let slots: Vec<_> = (definition.slots())
@@ -86,9 +100,10 @@ impl<'a> Structs<'a> {
             })
             .collect();
         let main = self.form_of(definition, &slots, name.clone(), STD430);
-        let mut items = self.declare_or_reuse(&main, home, scope, Depth(0)).items;
+        let Declared { mut items, twin, .. } = self.declare_or_reuse(&main, home, scope, Depth(0));
         let first = self.records.len();
         self.records.push(main);
+        self.paths.push(path.clone());
         let mut forms = vec![(STD430, first)];
 
         let tail = definition.slots().next_back().and_then(|slot| self.runtime_element(slot.ty()));
@@ -126,7 +141,13 @@ impl<'a> Structs<'a> {
                     self.form_of(definition, &slots, scope.invent(format!("{name}{suffix}")), form);
                 forms.push((
                     form,
-                    self.add_form(first, other, home.filter(|_| form == STD140), scope, &mut items),
+                    self.add_form(
+                        (first, &twin),
+                        other,
+                        home.filter(|_| form == STD140),
+                        scope,
+                        &mut items,
+                    ),
                 ));
             }
         }
@@ -134,10 +155,10 @@ impl<'a> Structs<'a> {
         items
     }
 
-    /// Declares another form of the struct whose first record is `main`, and gives its record.
+    /// Declares another form of the struct whose first record is `main`, with that `twin`, and gives its record.
     fn add_form(
         &mut self,
-        main: usize,
+        (main, twin): (usize, &Ident),
         other: Record<'a>,
         home: Option<&TokenStream>,
         scope: &mut Scope<'_>,
@@ -148,9 +169,10 @@ impl<'a> Structs<'a> {
             |(one, two): (&Field<'_>, &Field<'_>)| one.offset == two.offset && one.ty == two.ty;
         if record.size == other.size && record.fields.iter().zip(&other.fields).all(alike) {
             let (Record { name: alias, docs, .. }, name) = (&other, &record.name);
+            let (twin_alias, twin_docs) = (Self::twin_name(&other, scope), Self::twin_docs(alias));
             items.extend(home.map_or_else(
-                || quote!(#docs pub type #alias = #name;),
-                |home| quote!(pub use #home::#alias;),
+                || quote!(#docs pub type #alias = #name; #twin_docs pub type #twin_alias = #twin;),
+                |home| quote!(pub use #home::{#alias, #twin_alias};),
             ));
             return main;
         }
@@ -159,6 +181,7 @@ impl<'a> Structs<'a> {
             items.extend([self.conversion(record, &other), self.conversion(&other, record)]);
         }
         self.records.push(other);
+        self.paths.push(self.paths[main].clone());
         self.records.len() - 1
     }
 

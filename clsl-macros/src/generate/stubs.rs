@@ -7,10 +7,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use clsl_types::{Stage, Target};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::names::{Case, identifier};
+use crate::options::Options;
 use crate::outline::{self, Definition, Kind};
 
 /// What may follow the name of a `define-struct`'s type.
@@ -28,14 +29,17 @@ const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
 /// Among more shaders than this, a program has stubs only for those that it names.
 const SHADERS_GUESSED: usize = 64;
 
+/// Only so many packages have modules of stubs.
+const PACKAGES_GUESSED: usize = 16;
+
 /// Stubs for all that `text` seems to define. `breakage` is an error, as an item.
-/// `source` is the name of `#![source]`.
-pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> TokenStream {
+pub fn stubs(text: &str, options: &Options, breakage: &TokenStream) -> TokenStream {
     let text = text.to_lowercase();
     let words = outline::words(&text);
     let all = outline::definitions(&words);
     let mut top = Stubs::default();
-    top.values.extend(source.map(|name| name.to_string().trim_start_matches("r#").to_owned()));
+    let named = options.source.iter().chain(&options.programs);
+    top.values.extend(named.map(|name| name.to_string().trim_start_matches("r#").to_owned()));
     let of =
         |kinds: &[Kind]| all.iter().filter(|one| kinds.contains(&one.kind)).collect::<Vec<_>>();
     let (shaders, common) = (of(&[Kind::Shader, Kind::Unknown]), of(&[Kind::Uniform, Kind::Group]));
@@ -67,6 +71,11 @@ pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> Toke
             top.module(&Case::Snake.spell(name)).add_program(&[&own[..], &common].concat());
         }
     }
+    // Any package may be an imported one, whose items stand in a module. So each has all the stubs.
+    let everything = top.clone();
+    for package in outline::packages(&words).into_iter().take(PACKAGES_GUESSED) {
+        top.module(&Case::Snake.spell(package)).merge(&everything);
+    }
     let items = top.into_tokens(&quote!(self));
     quote! {
         mod __clsl {
@@ -78,7 +87,7 @@ pub fn stubs(text: &str, source: Option<&Ident>, breakage: &TokenStream) -> Toke
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Stubs {
     types: BTreeSet<String>,
     values: BTreeSet<String>,
@@ -88,6 +97,12 @@ struct Stubs {
 impl Stubs {
     fn module(&mut self, name: &str) -> &mut Self {
         self.modules.entry(name.to_owned()).or_default()
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.types.extend(other.types.iter().cloned());
+        self.values.extend(other.values.iter().cloned());
+        self.modules.extend(other.modules.clone());
     }
 
     fn add_types(&mut self, name: &str, suffixes: &[&str]) {

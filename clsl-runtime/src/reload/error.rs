@@ -8,6 +8,8 @@ use std::{error, fmt, io};
 pub enum ReloadError {
     /// The shader has a mistake, or no longer fits the host.
     Shader(clsl_core::Error),
+    /// The list of programs to watch is empty.
+    NoPrograms,
     /// The program does not know where its sources are.
     #[non_exhaustive]
     NoSources {
@@ -48,6 +50,11 @@ impl fmt::Display for ReloadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Shader(error) => error.fmt(f),
+            Self::NoPrograms => write!(
+                f,
+                "error: there is no program to watch\n\
+                 help: give the `#![programs]` of an invocation that has a shader"
+            ),
             Self::NoSources { program } => write!(
                 f,
                 "error: `{program}` does not know where its sources are\n\

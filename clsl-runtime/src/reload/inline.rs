@@ -164,7 +164,8 @@ impl Invocation {
             .filter(|word| !word.is_empty())
             .collect();
         let defines = words.windows(2).any(|pair| {
-            matches!(pair[0], "define-program" | "define-shader") && pair[1] == self.program
+            matches!(pair[0], "define-program" | "define-shader")
+                && Some(pair[1]) == self.program.rsplit(':').next()
         });
         let in_macro = candidate.scope.iter().any(|one| matches!(one, Scope::MacroRules(_)));
         let is_exact = self.scope.is_none() && candidate.line == self.line;

@@ -3,22 +3,25 @@
 mod error;
 mod folders;
 mod inline;
+mod serve;
 mod sources;
 pub(crate) mod watch;
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
+use clsl_types::__private::origin_of;
 use clsl_types::{Feature, Program};
 
 pub use error::ReloadError;
-use sources::Sources;
+use serve::Server;
 use watch::Watch;
 
-type Outcome = Result<Program, ReloadError>;
+/// The new code of the watched program at an index, or why a save gave none.
+type Outcome = Result<(usize, Program), ReloadError>;
 
-/// Gives a frame loop the new code of a program whose source has been saved.
+/// Gives a frame loop the new code of programs whose sources have been saved.
 ///
 /// A thread of its own watches and compiles. Every program that it gives has the reflection of the
 /// embedded one, so the pipeline layout, the descriptor sets and the Rust structs stay as they are.
@@ -39,7 +42,12 @@ type Outcome = Result<Program, ReloadError>;
 /// ```
 #[derive(Debug)]
 pub struct Reloader {
-    program: Program,
+    /// The programs that are watched, as the macro embedded them.
+    embedded: Vec<Program>,
+    /// The last good code of each of those.
+    current: Vec<Program>,
+    /// The index of the program that was given last.
+    latest: usize,
     outcomes: Receiver<Outcome>,
     /// Dropping it ends the thread.
     _stop: watch::Stop,
@@ -62,19 +70,68 @@ impl Reloader {
     ///
     /// As [`Self::new`].
     pub fn with_features(program: &Program, enabled: &[Feature]) -> Result<Self, ReloadError> {
-        let sources = Sources::of(program, enabled)?;
-        let ((watch, stop), (sender, outcomes)) = (Watch::new(), mpsc::channel());
-        let first = program.clone();
-        thread::Builder::new()
-            .name(format!("clsl {}", program.name()))
-            .spawn(move || serve(sources, watch, first, &sender))
-            .map_err(ReloadError::Thread)?;
-        Ok(Self { program: program.clone(), outcomes, _stop: stop })
+        Self::all_with_features(&[program], enabled)
     }
 
-    /// The last good program: at first, the embedded one.
+    /// Starts to watch many programs on one thread, such as those of `#![programs = NAME]`. They may
+    /// come from several invocations.
+    ///
+    /// [`Self::poll`] then gives each program that a save has changed, one at a time. A mistake is
+    /// reported once, however many programs it breaks.
+    ///
+    /// ```no_run
+    /// # fn watch(PROGRAMS: &[&clsl_types::Program]) -> Result<(), clsl_runtime::ReloadError> {
+    /// # let rebuild_pipeline = |_: &str, _: &clsl_types::Program| {};
+    /// let mut reloader = clsl_runtime::Reloader::all(PROGRAMS)?;
+    /// loop {
+    ///     while let Some(outcome) = reloader.poll() {
+    ///         match outcome {
+    ///             Ok(program) => rebuild_pipeline(program.name(), program),
+    ///             Err(error) => eprintln!("{error}"),
+    ///         }
+    ///     }
+    ///     // Draw.
+    /// }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::new`], and if there is no program.
+    pub fn all(programs: &[&Program]) -> Result<Self, ReloadError> {
+        Self::all_with_features(programs, &[])
+    }
+
+    /// As [`Self::all`], for a device that has these features enabled, as in [`Self::with_features`].
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::all`].
+    pub fn all_with_features(
+        programs: &[&Program],
+        enabled: &[Feature],
+    ) -> Result<Self, ReloadError> {
+        let first = programs.first().ok_or(ReloadError::NoPrograms)?;
+        let server = Server::new(programs, enabled)?;
+        let ((watch, stop), (sender, outcomes)) = (Watch::new(), mpsc::channel());
+        thread::Builder::new()
+            .name(format!("clsl {}", first.name()))
+            .spawn(move || server.serve(watch, &sender))
+            .map_err(ReloadError::Thread)?;
+        let embedded: Vec<_> = programs.iter().map(|program| (*program).clone()).collect();
+        Ok(Self { current: embedded.clone(), embedded, latest: 0, outcomes, _stop: stop })
+    }
+
+    /// The last good program: at first, the embedded one. Among several it is the one that
+    /// [`Self::poll`] gave last, or else the first.
     pub fn program(&self) -> &Program {
-        &self.program
+        &self.current[self.latest]
+    }
+
+    /// The last good code of an embedded program. If that is not watched, it is the program itself.
+    pub fn current<'a>(&'a self, embedded: &'a Program) -> &'a Program {
+        let is_it = |own: &Program| own == embedded && origin_of(own) == origin_of(embedded);
+        self.embedded.iter().position(is_it).map_or(embedded, |index| &self.current[index])
     }
 
     /// What came of the next save that has not been reported, if there is one. It never blocks.
@@ -91,29 +148,8 @@ impl Reloader {
     }
 
     fn accept(&mut self, outcome: Outcome) -> Result<&Program, ReloadError> {
-        self.program = outcome?;
-        Ok(&self.program)
-    }
-}
-
-/// Compiles at once, since the sources may be newer than the binary, and then after each change.
-fn serve(mut sources: Sources, mut watch: Watch, first: Program, outcomes: &Sender<Outcome>) {
-    let mut last = Ok(first);
-    loop {
-        let (outcome, read) = sources.compile();
-        watch.follow(read);
-        let shown = outcome.as_ref().map_err(ToString::to_string).cloned();
-        // What was read in the middle of a save is of no interest.
-        if watch.has_changed() {
-            watch.forget();
-        } else if shown != last {
-            last = shown;
-            if outcomes.send(outcome).is_err() {
-                return;
-            }
-        }
-        if !watch.wait_for_change() {
-            return;
-        }
+        let (index, program) = outcome?;
+        (self.latest, self.current[index]) = (index, program);
+        Ok(self.program())
     }
 }

@@ -1,21 +1,21 @@
-//! Reads the sources of an embedded program again, and compiles them against its layout.
+//! Reads the sources of an invocation again, and compiles its programs against their layouts.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clsl_core::{Import, Library, Options, Resolver, Safety};
-use clsl_types::__private::{Origin, Written, origin_of};
+use clsl_input::{Crate, CrateFinder, Fetched};
+use clsl_types::__private::{Dependency, Origin, Written, origin_of};
 use clsl_types::{Feature, Program};
 
+use super::ReloadError;
 use super::inline::Invocation;
 use super::watch::Contents;
-use super::{Outcome, ReloadError};
 use crate::Files;
 
+/// The sources of one invocation of a macro.
 pub struct Sources {
-    embedded: Program,
-    enabled: Vec<Feature>,
     origin: &'static Origin,
     roots: Roots,
 }
@@ -33,26 +33,53 @@ struct Recorder {
 }
 
 impl Recorder {
-    fn record(&self, path: PathBuf) -> io::Result<Import> {
-        let found = self.files.open(path.clone());
+    fn record(&self, path: PathBuf, found: &io::Result<Import>) {
         let bytes = found.as_ref().ok().map(|import| import.bytes().to_vec());
         self.read.lock().unwrap_or_else(PoisonError::into_inner).push((path, bytes));
-        found
     }
 
     fn root(&self, path: PathBuf) -> Result<Import, ReloadError> {
-        self.record(path.clone()).map_err(|error| ReloadError::Unreadable { path, error })
+        let found = self.files.open(path.clone());
+        self.record(path.clone(), &found);
+        found.map_err(|error| ReloadError::Unreadable { path, error })
+    }
+
+    fn follow(&self, importer: &str, library: Option<&str>, path: &str) -> io::Result<Import> {
+        let Fetched { path, import } = self.files.fetch(importer, library, path);
+        if let Some(path) = path {
+            self.record(path, &import);
+        }
+        import
     }
 }
 
 impl Resolver for Recorder {
     fn resolve(&self, importer: &str, path: &str) -> io::Result<Import> {
-        self.record(self.files.locate(importer, path))
+        self.follow(importer, None, path)
+    }
+
+    fn resolve_in_crate(&self, importer: &str, name: &str, path: &str) -> io::Result<Import> {
+        self.follow(importer, Some(name), path)
+    }
+}
+
+/// The shader libraries that a macro imported from, where they lay when it ran.
+#[derive(Debug)]
+struct Built(&'static [Dependency]);
+
+impl CrateFinder for Built {
+    fn find(&self, user: Option<&Crate>, _: &Path, name: &str) -> io::Result<Crate> {
+        let user = user.map_or("", |user| &user.label);
+        let found = self.0.iter().find(|one| (one.user, one.name) == (user, name));
+        let message =
+            "the program was built with no import from it\nbuild and start the host again";
+        let found = found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, message))?;
+        Ok(Crate { label: found.label.to_owned(), folder: found.folder.into() })
     }
 }
 
 impl Sources {
-    pub fn of(program: &Program, enabled: &[Feature]) -> Result<Self, ReloadError> {
+    pub fn of(program: &Program) -> Result<Self, ReloadError> {
         let origin = origin_of(program)
             .ok_or_else(|| ReloadError::NoSources { program: program.name().into() })?;
         let recorder = Self::recorder(origin);
@@ -74,21 +101,27 @@ impl Sources {
                 )?)
             }
         };
-        Ok(Self { embedded: program.clone(), enabled: enabled.into(), origin, roots })
+        Ok(Self { origin, roots })
+    }
+
+    /// Whether `program` comes from these sources too.
+    pub fn has(&self, program: &Program) -> bool {
+        origin_of(program).is_some_and(|origin| origin.is_beside(self.origin))
     }
 
     fn recorder(origin: &Origin) -> Recorder {
-        Recorder { files: Files::in_folder(origin.folder), read: Arc::default() }
+        let files = Files::in_folder(origin.folder).with_finder(Built(origin.dependencies));
+        Recorder { files, read: Arc::default() }
     }
 
-    /// The new program, and every file that had a part in the outcome.
-    pub fn compile(&mut self) -> (Outcome, Contents) {
+    /// The sources as they are now, and every file that had a part in the outcome.
+    pub fn load(&mut self) -> (Result<Library, ReloadError>, Contents) {
         let recorder = Self::recorder(self.origin);
-        let outcome = self.compile_with(&recorder);
+        let outcome = self.load_with(&recorder);
         (outcome, std::mem::take(&mut recorder.read.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 
-    fn compile_with(&mut self, recorder: &Recorder) -> Outcome {
+    fn load_with(&mut self, recorder: &Recorder) -> Result<Library, ReloadError> {
         let mut texts = Vec::new();
         match &mut self.roots {
             Roots::Files(paths) => {
@@ -109,8 +142,18 @@ impl Sources {
         library.set_resolver(recorder.clone());
         library
             .load_all(&texts.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
+        Ok(library)
+    }
+
+    /// The program of `library` that can take the place of `embedded`.
+    pub fn compile(
+        &self,
+        library: &Library,
+        embedded: &Program,
+        enabled: &[Feature],
+    ) -> Result<Program, clsl_core::Error> {
         let options =
-            Options::new(self.embedded.target()).strip(self.origin.strip).debug(self.origin.debug);
-        Ok(library.compile_like(&self.embedded, options, &self.enabled)?)
+            Options::new(embedded.target()).strip(self.origin.strip).debug(self.origin.debug);
+        library.compile_like(embedded, options, enabled)
     }
 }

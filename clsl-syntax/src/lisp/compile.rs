@@ -265,7 +265,8 @@ impl Compiler<'_, '_> {
 
     pub fn unbound(&self, name: Value) -> Trouble {
         let text = self.lisp.name(name);
-        let help = words::suggest(text, self.names_in(Namespace::Variable))
+        let help = (self.lisp.elsewhere(super::GlobalKind::Variable, name))
+            .or_else(|| words::suggest(text, self.names_in(Namespace::Variable)))
             .unwrap_or_else(|| format!("if it is shader code, quote it: `'{text}`"));
         Trouble::new(format!("macro code has no variable `{text}`")).help(help).at(name)
     }

@@ -167,6 +167,7 @@ impl Lisp<'_> {
         let standard: Vec<&str> = operator_names().collect();
         let help = advice(text)
             .map(str::to_owned)
+            .or_else(|| self.elsewhere(GlobalKind::Function, name))
             .or_else(|| words::suggest(text, locals.iter().chain(&standard)))
             .unwrap_or_else(|| {
                 "define it with a top-level `defun`, or quote the form if it is shader code".into()

@@ -59,6 +59,30 @@ pub trait Globals {
     fn sees(&self, _kind: GlobalKind, _name: Node) -> bool {
         true
     }
+    /// The symbol `name` of the package that is called `package`, or else of the package that is
+    /// current at `call`. It is `None` if there is no such package.
+    fn intern(
+        &self,
+        names: &mut Interner,
+        name: &str,
+        package: Option<&str>,
+        _call: Span,
+    ) -> Option<Symbol> {
+        matches!(package, None | Some("cl-user")).then(|| names.intern(name))
+    }
+    /// What text at `call` must write before a symbol's name, such as `noise::`.
+    fn prefix(&self, _names: &Interner, _symbol: Symbol, _call: Span) -> String {
+        String::new()
+    }
+    /// What to write for `name`, if it is undefined and another package defines one like it.
+    fn elsewhere(&self, _names: &Interner, _kind: GlobalKind, _name: Node) -> Option<String> {
+        None
+    }
+}
+
+/// The names that mean something to macro code, which every package therefore shares.
+pub fn standard_names() -> impl Iterator<Item = &'static str> {
+    global::operator_names().chain(standard::names())
 }
 
 /// Which method of [`Globals`] finds a definition.
@@ -96,6 +120,8 @@ struct Lisp<'a> {
     forms: &'a mut Forms,
     names: &'a mut Interner,
     globals: &'a dyn Globals,
+    /// The place of the macro's call, whose package is the current one.
+    call: Span,
     /// The values of the last form, if it gave other than one.
     several: Option<Vec<Value>>,
     /// How many machines are running, since compiling a use of a local macro starts another.
@@ -135,7 +161,8 @@ impl Interpreter {
         call: Form,
     ) -> Result<Form, Fault> {
         let span = forms.span(call);
-        let mut lisp = Lisp { state: self, forms, names, globals, several: None, machines: 0 };
+        let mut lisp =
+            Lisp { state: self, forms, names, globals, call: span, several: None, machines: 0 };
         let expansion = lisp.expand(definition, call, span);
         expansion.map_err(|trouble| trouble.into_fault(span, names.name(definition.name)))
     }
@@ -170,6 +197,12 @@ impl Lisp<'_> {
             }
             Origin::None => true,
         }
+    }
+
+    /// [`Globals::elsewhere`], of a symbol that may have been computed.
+    fn elsewhere(&self, kind: GlobalKind, name: Value) -> Option<String> {
+        let (Origin::Code(form) | Origin::Call(form)) = name.origin else { return None };
+        self.globals.elsewhere(self.names, kind, self.forms.node(form))
     }
 
     fn expand(&mut self, definition: Macro, call: Form, span: Span) -> Run<Form> {

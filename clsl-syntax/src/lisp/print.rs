@@ -57,7 +57,9 @@ impl Lisp<'_> {
     /// Lisp's `symbol-name`.
     pub(super) fn symbol_name(&self, symbol: Symbol) -> String {
         let stored = self.names.name(symbol);
-        stored.strip_prefix(':').unwrap_or(stored).chars().map(invert_case).collect()
+        // A keyword, and a symbol of the package `glam`, are stored with their prefixes.
+        let name = stored.strip_prefix(':').or_else(|| stored.strip_prefix("glam:"));
+        name.unwrap_or(stored).chars().map(invert_case).collect()
     }
 }
 
@@ -131,8 +133,13 @@ impl Printer<'_, '_> {
         if self.style.escapes {
             if names.is_keyword(symbol) {
                 self.text.push(':');
-            } else if names.find(names.name(symbol)) != Some(symbol) {
+            } else if !names.is_interned(symbol) {
                 self.text.push_str("#:");
+            } else {
+                let prefix = self.lisp.globals.prefix(names, symbol, self.lisp.call);
+                let spell =
+                    |letter| if self.style.is_message { letter } else { invert_case(letter) };
+                self.text.extend(prefix.chars().map(spell));
             }
             let special =
                 |c: char| c.is_lowercase() || c.is_whitespace() || "()\"';`,|\\".contains(c);

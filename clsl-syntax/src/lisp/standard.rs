@@ -57,6 +57,16 @@ const HIDDEN_SETTINGS: &[&str] = &[
     "*readtable*",
 ];
 
+/// The types that macro code knows, and that are not also the names of functions.
+const TYPES: &str = "array base-char base-string bit boolean double-float fixnum hash-table integer \
+    keyword long-float number ratio real sequence short-float signed-byte simple-array \
+    satisfies simple-string simple-vector single-float symbol unsigned-byte character complex rational";
+
+/// The standard's constants, variables and types that macro code knows.
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    CONSTANTS.iter().chain(SETTINGS).map(|(name, _)| *name).chain(TYPES.split(' '))
+}
+
 /// The text of the value of a standard constant or variable, if macro code can read it.
 pub(super) fn value_of(name: &str) -> Option<&'static str> {
     CONSTANTS.iter().chain(SETTINGS).find(|(known, _)| *known == name).map(|(_, text)| *text)
@@ -96,7 +106,7 @@ pub(super) fn fixed_setting(name: &str) -> Trouble {
             Some("print the integer with `~b`, `~o`, `~x` or `~3r`")
         }
         "*print-escape*" => Some("write `princ-to-string`, or `~a` in `format`"),
-        "*package*" => Some("remove this: all symbols but keywords are in one package"),
+        "*package*" => Some("give `intern` the package, as in `(intern \"NAME\" :noise)`"),
         _ => None,
     };
     Trouble::new(format!("macro code has no way to change `{name}`")).help(help.map(str::to_owned))

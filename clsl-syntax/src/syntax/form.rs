@@ -179,6 +179,26 @@ impl Forms {
         List { start, end: self.nodes.len() as u32 }
     }
 
+    /// How many forms there are, which is the index of the next.
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The forms that were added after the first `count`, at every depth.
+    pub fn since(&self, count: usize) -> List {
+        List { start: count as u32, end: self.nodes.len() as u32 }
+    }
+
+    /// Forgets all but the first `count` forms.
+    pub(super) fn truncate(&mut self, count: usize) {
+        self.nodes.truncate(count);
+    }
+
+    /// Puts another node in a form's place, as interning a symbol in its package does.
+    pub fn replace(&mut self, form: Form, node: Node) {
+        self.nodes[form.index()] = node;
+    }
+
     pub fn add_one(&mut self, node: Node) -> Form {
         self.nodes.push(node);
         Id::new(self.nodes.len() - 1)

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clsl_base::{Interner, known};
+use clsl_base::{Interner, Symbol, known};
 
 use super::token::{CHARACTER_NAMES, invert_case};
 use super::{Datum, Form, Forms, List};
@@ -24,9 +24,16 @@ impl Forms {
         printer.text
     }
 
-    /// As [`Self::print_start`], with `#:` before each symbol that `gensym` made.
-    pub fn print_expansion(&self, form: Form, names: &Interner, room: usize) -> String {
-        let mut printer = Printer { marks_gensyms: true, ..Printer::new(self, names, room) };
+    /// As [`Self::print_start`], with `#:` before each symbol that `gensym` made, and before any
+    /// other symbol what `prefix` gives, such as `noise::`.
+    pub fn print_expansion(
+        &self,
+        form: Form,
+        names: &Interner,
+        room: usize,
+        prefix: &dyn Fn(Symbol) -> String,
+    ) -> String {
+        let mut printer = Printer { prefix: Some(prefix), ..Printer::new(self, names, room) };
         printer.form(form);
         printer.text
     }
@@ -49,25 +56,24 @@ struct Printer<'a> {
     text: String,
     /// The length past which lists are cut short.
     room: usize,
-    marks_gensyms: bool,
+    prefix: Option<&'a dyn Fn(Symbol) -> String>,
 }
 
 impl<'a> Printer<'a> {
     fn new(forms: &'a Forms, names: &'a Interner, room: usize) -> Self {
-        Self { forms, names, text: String::new(), room, marks_gensyms: false }
+        Self { forms, names, text: String::new(), room, prefix: None }
     }
 
     fn form(&mut self, form: Form) {
         match self.forms.datum(form) {
             Datum::Symbol(symbol) => {
-                if self.forms.node(form).is_qualified() {
-                    self.text.push_str("clsl:");
+                match self.prefix {
+                    _ if self.forms.node(form).is_qualified() => self.text.push_str("clsl:"),
+                    Some(_) if !self.names.is_interned(symbol) => self.text.push_str("#:"),
+                    Some(prefix) => self.text.push_str(&prefix(symbol)),
+                    None => {}
                 }
-                let name = self.names.name(symbol);
-                if self.marks_gensyms && self.names.find(name) != Some(symbol) {
-                    self.text.push_str("#:");
-                }
-                self.symbol(name);
+                self.symbol(self.names.name(symbol));
             }
             Datum::Number(literal) => _ = write!(self.text, "{}", self.forms.number(literal)),
             Datum::String(string) => {

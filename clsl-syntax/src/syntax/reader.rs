@@ -2,6 +2,7 @@
 
 use clsl_base::{DiagnosticKind, Fault, Faults, Interner, Span, Symbol, known, limits};
 
+use super::feature::is_present;
 use super::token::{Lexer, Token};
 use super::{Datum, Forms, List, Node};
 use crate::number::Number;
@@ -14,6 +15,23 @@ enum Opening {
     Vector,
     Prefix(Symbol),
     Complex,
+    /// `#+` or `#-` before its test, with the number of forms that there were then.
+    Test {
+        wants: bool,
+        forms: usize,
+    },
+    /// `#+` or `#-` whose test has been read, and lets the next form stand.
+    Kept,
+    /// The same, where the next form is left out.
+    Skipped {
+        forms: usize,
+    },
+}
+
+impl Opening {
+    fn is_list(self) -> bool {
+        matches!(self, Self::List(_) | Self::Vector)
+    }
 }
 
 struct Open {
@@ -30,6 +48,17 @@ struct Reader<'a> {
     /// The first list that starts a line and yet lies inside another: a likely sign of a lost `)`.
     suspect: Option<Span>,
     deepest: usize,
+    /// How many of the open forms are [`Opening::Skipped`].
+    skipping: u32,
+}
+
+/// What [`read_source`] finds in a text.
+#[derive(Clone, Copy, Default)]
+pub struct Read {
+    pub top_level: List,
+    /// Whether a symbol may be written with a package. Such a symbol has the whole word as its name,
+    /// until the loader, which knows the packages, interns it.
+    pub has_prefixes: bool,
 }
 
 /// The forms of a text whose first byte has the number `base`. They mean nothing after a fault.
@@ -51,15 +80,29 @@ pub fn read_deep(
     deepest: u32,
     faults: &mut Faults,
 ) -> List {
+    read_source(text, base, (forms, names), deepest, faults).top_level
+}
+
+/// As [`read_deep`], of a text that may name packages.
+pub fn read_source(
+    text: &str,
+    base: u32,
+    (forms, names): (&mut Forms, &mut Interner),
+    deepest: u32,
+    faults: &mut Faults,
+) -> Read {
     forms.reserve_for(text.len());
     names.reserve_for(text.len());
-    let lexer = Lexer { text, base, forms, names, start: 0, at: 0, recent: Default::default() };
+    let recent = Default::default();
+    let lexer = Lexer { text, base, forms, names, start: 0, at: 0, recent, has_prefixes: false };
     let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
-    let mut reader = Reader { lexer, open, pending, suspect: None, deepest: deepest as usize };
+    let mut reader =
+        Reader { lexer, open, pending, suspect: None, deepest: deepest as usize, skipping: 0 };
     loop {
         let stepped = match reader.lexer.next() {
             Ok(Token::End) => break,
             Ok(token) => reader.step(token),
+            Err(fault) if reader.skipping > 0 && !fault.is_unclosed() => reader.pass_over(),
             // A placeholder keeps the lists around a bad token whole.
             Err(fault) => reader
                 .finish(Node::written(Datum::Symbol(known::NIL), reader.lexer.span()))
@@ -69,14 +112,15 @@ pub fn read_deep(
             faults.push(fault);
             let at_end = reader.lexer.at == text.len();
             if at_end || faults.is_full() || reader.open.len() > reader.deepest {
-                return List::default();
+                return Read::default();
             }
         }
     }
     if let Some(fault) = reader.unfinished() {
         faults.push(fault);
     }
-    reader.lexer.forms.add(&reader.pending)
+    let top_level = reader.lexer.forms.add(&reader.pending);
+    Read { top_level, has_prefixes: reader.lexer.has_prefixes }
 }
 
 fn fault(span: Span, message: &str) -> Fault {
@@ -113,6 +157,7 @@ impl Reader<'_> {
             Token::OpenVector => Opening::Vector,
             Token::Prefix(symbol) => Opening::Prefix(symbol),
             Token::Complex => Opening::Complex,
+            Token::Conditional(wants) => Opening::Test { wants, forms: self.lexer.forms.count() },
         };
         if self.open.is_empty() {
             self.suspect = None;
@@ -131,8 +176,16 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Goes on after a token that clsl cannot read, in a form that is left out.
+    #[cold]
+    fn pass_over(&mut self) -> Result<(), Fault> {
+        let token = self.lexer.pass_over();
+        self.step(token)
+    }
+
     fn dot(&mut self, span: Span) -> Result<(), Fault> {
         match self.open.last_mut() {
+            _ if self.skipping > 0 => self.finish(Node::written(Datum::Symbol(known::NIL), span)),
             Some(Open { opening: Opening::List(dot @ None), first, .. })
                 if *first < self.pending.len() =>
             {
@@ -156,7 +209,8 @@ impl Reader<'_> {
             Opening::List(Some(_)) => {
                 Err(fault(closer, "just one form must follow a list's dot").help(DOT))
             }
-            Opening::Prefix(_) | Opening::Complex => {
+            _ => {
+                self.skipping -= u32::from(matches!(opening, Opening::Skipped { .. }));
                 return self.close(closer).and(Err(dangling(span)));
             }
         };
@@ -182,8 +236,7 @@ impl Reader<'_> {
     /// Takes a whole form, with the prefixes that waited for it.
     #[inline]
     fn finish(&mut self, node: Node) -> Result<(), Fault> {
-        if let Some(Open { opening: Opening::Prefix(_) | Opening::Complex, .. }) = self.open.last()
-        {
+        if self.open.last().is_some_and(|open| !open.opening.is_list()) {
             return self.finish_prefixed(node);
         }
         self.pending.push(node);
@@ -200,7 +253,19 @@ impl Reader<'_> {
                     let head = Node::written(Datum::Symbol(symbol), prefix);
                     Some(self.lexer.forms.add_list(&[head, node]))
                 }
+                Opening::Complex if self.skipping > 0 => Some(node.datum),
                 Opening::Complex => self.complex(node.datum),
+                Opening::Test { wants, forms } => return self.test(node, wants, forms),
+                Opening::Kept => {
+                    self.open.pop();
+                    continue;
+                }
+                Opening::Skipped { forms } => {
+                    self.open.pop();
+                    self.skipping -= 1;
+                    self.lexer.forms.truncate(forms);
+                    return Ok(());
+                }
             };
             self.open.pop();
             let wrong = || {
@@ -211,6 +276,19 @@ impl Reader<'_> {
         }
         self.pending.push(node);
         Ok(())
+    }
+
+    /// Takes the test of the `#+` or `#-` that is open, before which there were so many `forms`.
+    fn test(&mut self, test: Node, wants: bool, forms: usize) -> Result<(), Fault> {
+        let present = is_present(test, self.lexer.forms, self.lexer.names);
+        let is_inside_skipped = self.skipping > 0;
+        let is_kept = present.as_ref().is_ok_and(|present| *present) == wants;
+        self.lexer.forms.truncate(forms);
+        self.skipping += u32::from(!is_kept);
+        if let Some(open) = self.open.last_mut() {
+            open.opening = if is_kept { Opening::Kept } else { Opening::Skipped { forms } };
+        }
+        if is_inside_skipped { Ok(()) } else { present.map(drop) }
     }
 
     fn complex(&mut self, parts: Datum) -> Option<Datum> {
@@ -224,7 +302,7 @@ impl Reader<'_> {
     }
 
     fn unfinished(&self) -> Option<Fault> {
-        let is_list = |open: &&Open| matches!(open.opening, Opening::List(_) | Opening::Vector);
+        let is_list = |open: &&Open| open.opening.is_list();
         let Some(outermost) = self.open.iter().find(is_list) else {
             return Some(dangling(self.open.last()?.span));
         };

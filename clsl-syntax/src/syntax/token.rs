@@ -15,6 +15,8 @@ pub(super) enum Token {
     Prefix(Symbol),
     /// `#c`.
     Complex,
+    /// `#+`, which holds true, or `#-`.
+    Conditional(bool),
     Atom(Datum),
     /// A symbol that is written with the package of the built-ins, as `clsl:step` is.
     Qualified(Symbol),
@@ -30,6 +32,8 @@ pub(super) struct Lexer<'a> {
     pub start: usize,
     pub at: usize,
     pub recent: Recent,
+    /// Whether a symbol's name has had a colon inside, as `noise:fbm` has.
+    pub has_prefixes: bool,
 }
 
 /// The bytes of a token that needs no second look: ASCII with no capital and no escape.
@@ -133,6 +137,7 @@ impl Lexer<'_> {
                 [b'#', b'\'', ..] => (2, Token::Prefix(known::FUNCTION)),
                 [b'#', b'(', ..] => (2, Token::OpenVector),
                 [b'#', b'c' | b'C', ..] => (2, Token::Complex),
+                [b'#', sign @ (b'+' | b'-'), ..] => (2, Token::Conditional(*sign == b'+')),
                 [b'#', ..] => return self.sharp().map(Token::Atom),
                 [b'"', ..] => return self.string().map(Token::Atom),
                 [0x80..=0xFF, ..] if self.text[self.at..].starts_with(is_space) => {
@@ -286,28 +291,57 @@ impl Lexer<'_> {
     fn classify(&mut self, word: &str) -> Result<Token, Fault> {
         match word.as_bytes() {
             b"." => Ok(Token::Dot),
-            [b'0'..=b'9', ..] | [b'+' | b'-' | b'.', _, ..] => {
-                self.number_or_symbol(word).map(Token::Atom)
-            }
+            [b'0'..=b'9', ..] | [b'+' | b'-' | b'.', _, ..] => self.number_or_symbol(word),
             _ => Ok(self.symbol(word)),
         }
     }
 
     #[inline(always)]
     fn symbol(&mut self, name: &str) -> Token {
-        match unqualified(name) {
-            Some(name) => Token::Qualified(self.names.intern(name)),
-            None => Token::Atom(Datum::Symbol(self.names.intern(name))),
+        if let [_, inside @ .., _] = name.as_bytes()
+            && inside.contains(&b':')
+        {
+            match unqualified(name) {
+                Some(name) => return Token::Qualified(self.names.intern(name)),
+                None => self.has_prefixes = true,
+            }
+        }
+        Token::Atom(Datum::Symbol(self.names.intern(name)))
+    }
+
+    fn number_or_symbol(&mut self, word: &str) -> Result<Token, Fault> {
+        if let Ok(integer) = word.parse() {
+            return Ok(Token::Atom(Datum::Number(Literal::Integer(integer))));
+        }
+        match parse_real(word) {
+            Some(real) => self.number(real).map(Token::Atom),
+            None => Ok(self.symbol(word)),
         }
     }
 
-    fn number_or_symbol(&mut self, word: &str) -> Result<Datum, Fault> {
-        if let Ok(integer) = word.parse() {
-            return Ok(Datum::Number(Literal::Integer(integer)));
-        }
-        match parse_real(word) {
-            Some(real) => self.number(real),
-            None => Ok(Datum::Symbol(self.names.intern(word))),
+    /// What the token that was just refused stands for in a form that `#+` leaves out. There Lisp
+    /// wants only to find the form's end, so `#.(f)` is one form and `1/0` is an atom.
+    #[cold]
+    pub fn pass_over(&mut self) -> Token {
+        let atom = Token::Atom(Datum::Symbol(known::NIL));
+        let Some(rest) = self.text[self.start..].strip_prefix('#') else { return atom };
+        let rest = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let at = self.text.len() - rest.len();
+        match rest.as_bytes().first().map(u8::to_ascii_lowercase) {
+            Some(b'.' | b'=' | b'a' | b'p' | b's') => {
+                self.at = at + 1;
+                Token::Prefix(known::QUOTE)
+            }
+            Some(b'(') => {
+                self.at = at + 1;
+                Token::OpenVector
+            }
+            Some(b'\\') => atom,
+            _ => {
+                self.at = at;
+                _ = self.folded_word();
+                atom
+            }
         }
     }
 
@@ -341,7 +375,9 @@ impl Lexer<'_> {
                     Some('0'..='9') => {
                         "write shared forms out again, and numbers in a radix of 2, 8, 10 or 16"
                     }
-                    _ => "`#` starts `#'`, `#(`, `#x`, `#b`, `#o`, `#c`, `#\\`, `#:` and `#|`",
+                    _ => {
+                        "`#` starts `#'`, `#(`, `#x`, `#b`, `#o`, `#c`, `#\\`, `#:`, `#+`, `#-` and `#|`"
+                    }
                 };
                 let written = self.text[self.start..self.at].trim_end();
                 return Err(self.fault(format!("clsl does not read `{written}`")).help(help));
@@ -379,11 +415,7 @@ pub fn invert_case(character: char) -> char {
 }
 
 /// The rest of a name that starts with a package of the language's own symbols.
-#[inline]
 fn unqualified(name: &str) -> Option<&str> {
-    if !matches!(name.as_bytes(), [b'c', b'l', b':' | b's', ..] | [b'c', b'o', b'm', b'm', ..]) {
-        return None;
-    }
     match name.split_once(':') {
         Some(("cl" | "clsl" | "common-lisp", rest)) => Some(rest.strip_prefix(':').unwrap_or(rest)),
         _ => None,

@@ -51,6 +51,7 @@ fn both(shader: &str) -> [Watched; 2] {
             guarded: true,
             strip: false,
             debug: false,
+            dependencies: &[],
         };
         let program = embedded(parts_of(&compile(shader)).clone(), Some(Box::leak(origin.into())));
         Watched { folder, is_inline, reloader: Reloader::new(&program).unwrap() }

@@ -4,6 +4,8 @@
 //! once, for `:float`, and stands for its twin of `:double` too. With a word like `$n` in its name,
 //! it stands for each of [`VARIANTS`] that has that word. A name with `%` is not for users.
 
+use clsl_base::FastMap;
+
 pub(crate) const PREFIX: &str = "glam:";
 const DEFINITION: &str = "\n(define-function ";
 
@@ -159,4 +161,22 @@ pub(crate) fn entries() -> impl Iterator<Item = Entry> {
 
 pub(crate) fn names() -> impl Iterator<Item = String> {
     entries().flat_map(|entry| [Some(entry.name().to_owned()), entry.twin()]).flatten()
+}
+
+/// The names that the package `glam` exports, without their prefix. Finding which functions have no
+/// twin takes long, so the names of those twins are among them.
+pub(crate) fn exports() -> FastMap<String, ()> {
+    let mut names = vec!["quat".to_owned()];
+    for (_, text) in FILES {
+        for template in text.split(DEFINITION).skip(1) {
+            names.append(&mut variants(first_word(template)));
+        }
+    }
+    let mut exports = FastMap::default();
+    for name in names.iter().filter(|name| !name.contains('%')) {
+        let name = name.trim_start_matches(PREFIX);
+        exports.insert(name.to_owned(), ());
+        exports.insert(["d", name].concat(), ());
+    }
+    exports
 }

@@ -257,7 +257,18 @@ impl Checker<'_> {
                     words::join(slots.clone().take(20).map(|slot| format!("`{slot}`")), "and")
                 )
             };
-            let help = words::suggest(&written, slots.clone()).unwrap_or_else(listed);
+            let namesake = members
+                .iter()
+                .filter_map(|member| member.name)
+                .find(|slot| self.name(*slot) == written);
+            let help = match namesake {
+                Some(slot) => self.definitions.advice_for(
+                    &self.lower.module.names,
+                    slot,
+                    self.span(name).start,
+                ),
+                None => words::suggest(&written, slots.clone()).unwrap_or_else(listed),
+            };
             return Err(self
                 .fault(name, format!("{} has no slot `{written}`", self.lower.spell(ty)))
                 .help(help)

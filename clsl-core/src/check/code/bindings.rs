@@ -190,6 +190,7 @@ impl Checker<'_> {
         }
         let global = self.definitions.find(Namespace::Variable, name);
         let (what, definition) = match global.map(|id| self.definitions.all[id]) {
+            Some(definition) if self.is_foreign_global(form, &definition) => return Ok(name),
             Some(definition) if definition.kind == DefinitionKind::Uniform => {
                 ("uniform", definition)
             }

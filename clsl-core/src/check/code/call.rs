@@ -300,6 +300,7 @@ impl Checker<'_> {
                 .map(str::to_owned)
                 .or_else(|| words::suggest(text, own.chain(builtins::rows().map(|row| row.name))))
         };
+        let help = self.elsewhere(Namespace::Function, head).or(help);
         self.fault(head, format!("no function is named `{text}`"))
             .kind(DiagnosticKind::UndefinedFunction)
             .help(help.unwrap_or_else(|| "define it with `define-function`".to_owned()))

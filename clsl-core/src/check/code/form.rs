@@ -351,6 +351,7 @@ impl Checker<'_> {
             _ => words::suggest(text, own.chain(constants)),
         };
         let help = foreign_spelling(text)
+            .or_else(|| self.elsewhere(Namespace::Variable, form))
             .or(help)
             .unwrap_or_else(|| "bind it with `let`, or make it a parameter".to_owned());
         self.fault(form, format!("no variable is named `{text}`")).help(help)

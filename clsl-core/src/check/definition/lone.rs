@@ -16,7 +16,7 @@ impl Checker<'_> {
     /// The same of one form, whose value must have the type that `ty` writes. `#(1 2)` may stand
     /// for a vector or a matrix, as in a uniform's `:value`.
     pub fn check_typed(&mut self, form: Form, ty: &str) -> Option<Id<Routine>> {
-        let written = self.loader().read("<type>", ty)?.get(0)?;
+        let written = self.loader().read_type("<type>", ty)?.get(0)?;
         let is_built = self.lone_type(written)?.rows() > 1;
         let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
         let span = forms.span(form);

@@ -37,7 +37,8 @@ impl Checker<'_> {
         let Some(definition) = self.definitions.find(Namespace::Shader, name) else {
             let known =
                 self.definitions.names(Namespace::Shader).into_iter().map(|name| self.name(name));
-            let help = words::suggest(self.name(name), known)
+            let help = (self.elsewhere(Namespace::Shader, form))
+                .or_else(|| words::suggest(self.name(name), known))
                 .unwrap_or_else(|| "define it with `define-shader`".to_owned());
             return Err(self
                 .fault(form, format!("no shader is named `{}`", self.name(name)))

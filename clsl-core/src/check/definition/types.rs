@@ -105,6 +105,7 @@ impl Checker<'_> {
                 own.chain(Type::all_named().into_iter().map(|ty| format!("{ty:?}"))),
             ),
         };
+        let help = self.elsewhere(Namespace::Type, form).or(help);
         let general = || {
             "write a keyword such as `:float` or `:vec3`, a struct's name, or `(:array type length)`".to_owned()
         };
@@ -129,7 +130,12 @@ impl Checker<'_> {
         for (index, slot) in slots.iter().enumerate() {
             let member = self.slot(slot, index + 1 == slots.len());
             let Some(member) = self.recover(member) else { continue };
-            if let Some(first) = seen.insert(member.name, slot) {
+            // The constructor's keywords and the host tell slots apart by name, whatever their packages.
+            let names = &self.lower.module.names;
+            let word = member.name.map(|name| {
+                names.package(name).and_then(|_| names.find(names.name(name))).unwrap_or(name)
+            });
+            if let Some(first) = seen.insert(word, slot) {
                 self.report(
                     self.fault(slot, "the struct has a slot of this name already")
                         .help("rename one of the two")

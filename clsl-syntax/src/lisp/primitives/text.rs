@@ -91,15 +91,22 @@ fn stored(lisp: &mut Lisp, name: Value) -> Run<String> {
 fn intern(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
     let name = stored(lisp, arguments[0])?;
     let package = arguments.get(1).map(|package| lisp.designated(*package)).transpose()?;
-    let name = match package.as_deref() {
-        Some("KEYWORD") => format!(":{name}"),
-        None | Some("CLSL" | "CL" | "COMMON-LISP" | "CL-USER" | "COMMON-LISP-USER") => name,
-        Some(other) => {
-            return Err(Trouble::new(format!("macro code has no package named \"{other}\""))
-                .help("leave the package out, or write `:keyword`".to_owned()));
+    let stored: Option<String> =
+        package.as_ref().map(|name| name.chars().map(invert_case).collect());
+    if stored.as_deref() == Some("keyword") {
+        return Ok(lisp.names.intern(&format!(":{name}")).into());
+    }
+    lisp.spend(16)?;
+    match lisp.globals.intern(lisp.names, &name, stored.as_deref(), lisp.call) {
+        Some(symbol) => Ok(symbol.into()),
+        None => {
+            let package = package.unwrap_or_default();
+            Err(Trouble::new(format!("macro code has no package named \"{package}\"")).help(
+                "leave the package out, or write `:keyword` or the name of a `defpackage`"
+                    .to_owned(),
+            ))
         }
-    };
-    Ok(lisp.names.intern(&name).into())
+    }
 }
 
 fn radix(lisp: &Lisp, arguments: &[Value]) -> Run<u32> {

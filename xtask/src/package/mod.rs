@@ -1,5 +1,7 @@
 //! Checks what a release needs and the tests have no time for.
 
+mod libraries;
+
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
@@ -52,15 +54,16 @@ fn build_outside(packages: &[Package], folder: &Path) -> Result<()> {
     arguments.extend(packages.iter().flat_map(|package| ["-p", &package.name]));
     cargo(root(), &arguments)?;
 
-    let mut manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
-                        [dependencies]\nclsl = '*'\nclsl-runtime = '*'\n[patch.crates-io]\n"
-        .to_owned();
+    let mut patches = "[patch.crates-io]\n".to_owned();
     for Package { name, version, .. } in packages {
-        manifest += &format!("{name}.path = '../package/{name}-{version}'\n");
+        patches += &format!("{name}.path = '../package/{name}-{version}'\n");
     }
-    fs::write(folder.join("user/Cargo.toml"), manifest)?;
+    let manifest = "[package]\nname = 'user'\nedition = '2024'\n[workspace]\n\
+                    [dependencies]\nclsl = '*'\nclsl-runtime = '*'\n";
+    fs::write(folder.join("user/Cargo.toml"), [manifest, &patches].concat())?;
     fs::write(folder.join("user/src/main.rs"), USER)?;
-    cargo(&folder.join("user"), &["run"])
+    cargo(&folder.join("user"), &["run"])?;
+    libraries::check(folder, &patches)
 }
 
 fn published() -> Result<Vec<Package>> {
@@ -79,7 +82,11 @@ fn published() -> Result<Vec<Package>> {
 
 fn succeed(command: &mut Command) -> Result<()> {
     let words: Vec<_> = command.get_args().map(OsStr::to_string_lossy).collect();
-    let line = format!("cargo {}", words.join(" "));
+    let line = format!(
+        "{} {}",
+        Path::new(command.get_program()).file_stem().unwrap_or_default().display(),
+        words.join(" ")
+    );
     eprintln!("{line}");
     if command.status()?.success() { Ok(()) } else { Err(format!("`{line}` failed").into()) }
 }

@@ -1,0 +1,181 @@
+//! `export_clsl!`: a module for each file of a shader library, and the macro that sends its text.
+
+use std::collections::HashMap;
+use std::env;
+use std::sync::Arc;
+
+use clsl_input::tokens::{is_punct, string_value, visible};
+use clsl_input::{Bundle, Crate, Link};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::crates::{self, Export, ExportedModule, Received};
+use crate::expand::{Invocation, allowed_lints};
+use crate::generate;
+use crate::imports::Unit;
+use crate::options::Options;
+use crate::report::{Place, Report};
+use crate::source::{Input, resolve};
+
+/// One file to export.
+struct Entry {
+    module: Ident,
+    /// It starts at the folder `shaders`.
+    path: String,
+    span: Span,
+}
+
+/// The items of the invocation, or the name of a crate whose text they need first.
+pub fn items(
+    invocation: &Invocation,
+    code: &[TokenTree],
+    options: &Options,
+    report: &mut Report,
+) -> Result<TokenStream, Ident> {
+    let variable = |name| env::var(name).unwrap_or_default();
+    let label = format!("{}@{}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"));
+    let (own, files) = (Crate { label, folder: resolve("") }, Input::empty().files);
+    let mut units = Vec::new();
+    for entry in entries(code, &own, report) {
+        let paths = vec![format!("shaders/{}", entry.path)];
+        let mut input = Input { paths, files: files.clone(), ..Input::empty() };
+        input.add_file(&own.file(&entry.path), entry.span, report);
+        units.push((entry, Unit::load(input, &invocation.crates, options, report)?));
+    }
+    // A file's items are declared in the first module that has the file. So a file must come before
+    // those that import it, each of which has more sources than it has.
+    units.sort_by_key(|(_, unit)| unit.sources.len());
+
+    let (mut items, mut modules) = (TokenStream::new(), Vec::<ExportedModule>::new());
+    for (Entry { module, path, .. }, unit) in &units {
+        let mut homes = invocation.homes();
+        for earlier in &modules {
+            homes.add_exported(quote!(crate), earlier);
+        }
+        let (contents, allowed) = (invocation.items(unit, homes, options, report), allowed_lints());
+        let docs = generate::module_docs(unit, path);
+        items.extend(quote!(#docs #allowed pub mod #module { #contents }));
+        let Some(library) = &unit.library else { continue };
+        let own_files = unit.sources.iter().filter(|source| source.file.is_some());
+        modules.push(ExportedModule {
+            path: module.to_string(),
+            files: own_files.map(|source| source.name.clone()).collect(),
+            packages: library
+                .packages_in(&unit.sources[0].name)
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            fingerprints: generate::fingerprints(library),
+        });
+    }
+
+    let (export, roots) = export_of(invocation, &own, &units, modules);
+    let (root, definition) = (&options.root, crates::definition(&export));
+    let names = invocation.crates.iter().map(|received| &received.name);
+    let source = generate::source::of_bundle(&export.bundle, roots, options);
+    Ok(quote! {
+        #items
+        #definition
+        #[doc(hidden)]
+        pub mod __clsl_crates { #(pub use ::#names;)* }
+        mod __clsl_export {
+            /// All the shader code that this crate exports, for a `Library` or `Files::with_crate`.
+            pub const SOURCE: #root::Source = #source;
+        }
+        pub use __clsl_export::*;
+        const _: () = ::core::assert!(
+            #root::__private::is_crate_root(::core::module_path!()),
+            "`export_clsl!` must stand in the crate's root, where other crates look for its modules: move it to lib.rs",
+        );
+    })
+}
+
+fn entries(code: &[TokenTree], own: &Crate, report: &mut Report) -> Vec<Entry> {
+    const USAGE: &str = "`export_clsl!` takes the names of files in the folder `shaders`, with commas between\n\
+        help: write `export_clsl!(noise)` for `shaders/noise.clsl`, or `export_clsl!(lit = \"pbr/lit.clsl\")`";
+    let (tokens, mut entries) = (visible(code.to_vec()), Vec::new());
+    let tokens = match tokens.split_last() {
+        Some((last, others)) if is_punct(last, ',') => others,
+        _ => &tokens,
+    };
+    for argument in tokens.split(|token| is_punct(token, ',')) {
+        let [first, last] = [argument.first(), argument.last()]
+            .map(|token| token.map_or_else(Span::call_site, TokenTree::span));
+        let entry = match argument {
+            [TokenTree::Ident(module)] => {
+                let path = format!("{}.clsl", module.to_string().trim_start_matches("r#"));
+                let hyphenated = path.replace('_', "-");
+                let is_hyphenated = !own.file(&path).exists() && own.file(&hyphenated).exists();
+                Some((module, if is_hyphenated { hyphenated } else { path }))
+            }
+            [TokenTree::Ident(module), sign, path] if is_punct(sign, '=') => {
+                string_value(path).map(|path| (module, path))
+            }
+            _ => None,
+        };
+        match entry {
+            Some((module, path)) => {
+                entries.push(Entry { module: module.clone(), path, span: last })
+            }
+            None => report.error(Place::between(first, last), USAGE.into()),
+        }
+    }
+    entries
+}
+
+/// The export, whose sources have the names by which every crate knows them. The number says how many
+/// of its texts, which come first, are those that the invocation names.
+fn export_of(
+    invocation: &Invocation,
+    own: &Crate,
+    units: &[(Entry, Unit)],
+    mut modules: Vec<ExportedModule>,
+) -> (Export, usize) {
+    let mut bundle = Bundle { label: own.label.clone(), ..Bundle::default() };
+    let (mut names, mut roots) = (HashMap::new(), 0);
+    let named = units
+        .iter()
+        .flat_map(|(entry, unit)| unit.sources.first().map(|source| (Some(entry), source)));
+    let imported = units.iter().flat_map(|(_, unit)| &unit.sources).map(|source| (None, source));
+    for (entry, source) in named.chain(imported) {
+        if !names.contains_key(&source.name) {
+            let name =
+                source.file.as_ref().map_or_else(|| source.name.clone(), |file| own.name_of(file));
+            names.insert(&source.name, name.clone());
+            bundle.texts.push((name, source.text.clone()));
+            roots += usize::from(entry.is_some());
+        }
+    }
+    let rename = |name: &String| names.get(name).unwrap_or(name).clone();
+    for link in units.iter().flat_map(|(_, unit)| &unit.links) {
+        let link =
+            Link { importer: rename(&link.importer), name: rename(&link.name), ..link.clone() };
+        if !bundle.links.contains(&link) {
+            bundle.links.push(link);
+        }
+    }
+    for module in &mut modules {
+        module.files = module.files.iter().map(rename).collect();
+    }
+    for Received { name, export, .. } in &invocation.crates {
+        for module in &export.modules {
+            // Libraries that share a library would each bring its modules, and double them at each level.
+            if modules.iter().all(|other| other.files != module.files) {
+                modules.push(ExportedModule {
+                    path: format!("__clsl_crates::{name}::{}", module.path),
+                    ..module.clone()
+                });
+            }
+        }
+    }
+    let folder = own.folder.to_string_lossy().into_owned();
+    (
+        Export {
+            bundle: Arc::new(bundle),
+            folder,
+            dependencies: invocation.dependencies(&own.label),
+            modules,
+        },
+        roots,
+    )
+}

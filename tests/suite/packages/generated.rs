@@ -1,0 +1,52 @@
+//! The items of an imported package stand in its module.
+#![deny(warnings, clippy::pedantic)]
+
+mod own {
+    clsl::clsl! {
+        #![target(vulkan, webgpu)]
+        #![programs = PROGRAMS]
+        (import "suite/packages/lamps.clsl")
+        (defconstant +count+ 3)
+        (define-struct light (inner (:array lamps:light lamps:+count+)))
+        (define-uniform gain :float)
+        (define-shader paint :fragment (&uniform (all light))
+          (vec4 (* gain lamps:gain (lamps:light-color (aref (light-inner all) 0))) 1))
+        (define-program painted :vertex lamps:cover :fragment paint)
+    }
+}
+
+mod common {
+    clsl::include_clsl!("suite/packages/lamps.clsl");
+}
+
+mod sharing {
+    clsl::clsl! {
+        #![shared("suite/packages/lamps.clsl" = super::common)]
+        (import "suite/packages/lamps.clsl")
+        // This program pushes the package's module aside.
+        (define-shader lamps :fragment (&uniform (one lamps:light)) (vec4 (lamps:light-color one) 1))
+    }
+}
+
+#[test]
+fn an_imported_package_has_a_module() {
+    assert_eq!((own::COUNT, own::lamps::COUNT, common::COUNT), (3, 2, 2));
+    let all = own::Light { inner: [own::lamps::Light::default(); 2] };
+    let block = own::painted::MaterialFields { all, gain: 1.0, lamps_gain: 2.0 }.padded();
+    assert_eq!(
+        clsl::bytemuck::cast_slice::<_, u32>(&[block])[8..10],
+        [2f32.to_bits(), 1f32.to_bits()]
+    );
+    let _: own::lamps::lamps::Frame = own::lamps::Frame { ambient: all.inner[0] };
+    let _: own::lamps::lamps::Vertex = own::painted::Vertex::default();
+    let listed: Vec<_> =
+        own::PROGRAMS.iter().map(|one| format!("{} {}", one.name(), one.target())).collect();
+    assert_eq!(listed, ["lamps vulkan", "lamps webgpu", "painted vulkan", "painted webgpu"]);
+}
+
+#[test]
+fn a_shared_package_keeps_its_types() {
+    let one: sharing::lamps_::Light = common::Light::default();
+    assert_eq!(sharing::lamps::Material { one }.one, one);
+    assert_eq!(sharing::lamps_::lamps::FRAGMENT, common::lamps::FRAGMENT);
+}
