@@ -5,11 +5,11 @@
 
 mod arena;
 mod diagnostic;
-mod each;
 pub mod floats;
 mod hash;
 mod import;
 pub mod known;
+mod lean;
 pub mod limits;
 mod pool;
 mod render;
@@ -21,9 +21,9 @@ pub mod words;
 pub use arena::{Arena, Id};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
 pub use diagnostic::{Fault, Faults};
-pub use each::Each;
 pub use hash::{FastMap, IdTable, NameTable, hash_name, mix};
 pub use import::{Import, Resolver};
+pub use lean::{CollectVec, Each};
 pub use pool::Pool;
 pub use sort::sort_by_rank;
 pub use source::{Location, decode, read_source};

@@ -1,6 +1,6 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
-use clsl_base::{Fault, sort_by_rank, words};
+use clsl_base::{CollectVec, Fault, sort_by_rank, words};
 
 use super::{Function, Pattern, Row};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
@@ -46,7 +46,7 @@ pub(crate) fn refuse(
         argument.literal().is_some_and(|literal| lower.forms.number(literal).real().is_err())
     };
     let wants_complex = arguments.iter().any(is_complex);
-    let mut candidates: Vec<_> = function.signatures.iter().filter(|_| meets_a_type).collect();
+    let mut candidates = function.signatures.iter().filter(|_| meets_a_type).collect_vec();
     sort_by_rank(&mut candidates, |signature| {
         usize::from(wants_complex && signature.parameters.contains(&Pattern::Component))
     });
@@ -91,7 +91,7 @@ impl Refusal<'_, '_> {
                 }
                 Single::Literal(_) => *argument,
             });
-        let changed: Vec<Argument> = changed.collect();
+        let changed: Vec<Argument> = changed.collect_vec();
         self.function
             .signatures
             .iter()
@@ -100,7 +100,7 @@ impl Refusal<'_, '_> {
 
     fn written(&self) -> Vec<String> {
         let own = self.arguments.iter().filter(|argument| argument.form != self.form);
-        own.map(|argument| self.lower.brief(argument.form)).collect()
+        own.map(|argument| self.lower.brief(argument.form)).collect_vec()
     }
 
     fn integer_division(&self) -> Option<Fault> {
@@ -117,7 +117,7 @@ impl Refusal<'_, '_> {
             Some(_) => format!("(float {})", self.lower.brief(argument.form)),
             None => self.lower.brief(argument.form),
         });
-        let floats = floats.collect::<Vec<_>>().join(" ");
+        let floats = floats.collect_vec().join(" ");
         let help = match &self.written()[..] {
             [a, b] => format!(
                 "write `(truncate {a} {b})` or `(floor {a} {b})` for an integer, or `(/ {floats})` for a float"
@@ -207,7 +207,7 @@ impl Refusal<'_, '_> {
     fn signatures(&self) -> String {
         let alike =
             self.function.signatures.iter().filter(|s| s.parameters.len() == self.arguments.len());
-        let lines: Vec<String> = alike.map(|signature| signature.describe(self.name)).collect();
+        let lines: Vec<String> = alike.map(|signature| signature.describe(self.name)).collect_vec();
         if let [only] = &lines[..] {
             only.clone()
         } else {

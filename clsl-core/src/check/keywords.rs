@@ -1,6 +1,6 @@
 //! Keyword options, and the order in which keyword arguments are evaluated.
 
-use clsl_base::{Fault, Symbol, sort_by_rank, words};
+use clsl_base::{CollectVec, Fault, Symbol, sort_by_rank, words};
 use clsl_ir::types::Keywords;
 
 use super::{Checked, Checker, Stop};
@@ -75,7 +75,7 @@ impl Checker<'_> {
         arguments: &mut [Option<Argument>],
     ) -> Checked<()> {
         let mut order: Vec<(Form, usize)> =
-            forms.iter().zip(0..).filter_map(|(form, index)| Some(((*form)?, index))).collect();
+            forms.iter().zip(0..).filter_map(|(form, index)| Some(((*form)?, index))).collect_vec();
         sort_by_rank(&mut order, |(form, _)| form.index());
         let mut whole = true;
         for (form, index) in order {
@@ -94,7 +94,7 @@ impl Checker<'_> {
             self.unknown_keyword(
                 form,
                 what,
-                K::ALL.iter().map(|variant| format!(":{}", variant.name())).collect(),
+                K::ALL.iter().map(|variant| format!(":{}", variant.name())).collect_vec(),
             )
         })
     }

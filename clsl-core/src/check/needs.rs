@@ -1,6 +1,6 @@
 //! Which definitions each one needs, and why one has failed.
 
-use clsl_base::{FastMap, Fault, Id};
+use clsl_base::{CollectVec, FastMap, Fault, Id};
 
 use super::schedule::Instance;
 use super::{Catalog, Database};
@@ -74,7 +74,7 @@ impl<'a> Needs<'a> {
         if !matches!(definition.kind, Macro | LispFunction | LispVariable) {
             return Vec::new();
         }
-        let (mut pending, mut found) = (definition.rest.iter().collect::<Vec<_>>(), Vec::new());
+        let (mut pending, mut found) = (definition.rest.iter().collect_vec(), Vec::new());
         while let Some(form) = pending.pop() {
             match forms.datum(form) {
                 Datum::List(items) | Datum::Dotted(items) | Datum::Vector(items) => {
@@ -101,14 +101,13 @@ impl<'a> Needs<'a> {
     }
 
     fn instances(&self, definitions: &[Id<Definition>]) -> Vec<Id<Instance>> {
-        definitions.iter().filter_map(|id| self.database.catalog.plain_instance(*id)).collect()
+        definitions.iter().filter_map(|id| self.database.catalog.plain_instance(*id)).collect_vec()
     }
 
     /// `roots` and the user's definitions that they need, each once, oldest first.
     pub fn definitions(&self, roots: &[Id<Definition>]) -> Vec<Id<Definition>> {
         let below = self.below(&self.instances(roots), |_| true).into_iter();
-        let mut all: Vec<_> =
-            below.map(|id| self.database.catalog.instances[id].definition).collect();
+        let mut all = below.map(|id| self.database.catalog.instances[id].definition).collect_vec();
         all.extend(roots);
         all.retain(|id| self.database.definitions.all[*id].prelude.is_none());
         all.sort_unstable();
@@ -130,6 +129,6 @@ impl<'a> Needs<'a> {
             .filter_map(|id| self.database.catalog.failures.get(id))
             .flatten()
             .cloned()
-            .collect()
+            .collect_vec()
     }
 }

@@ -4,7 +4,7 @@
 //! deep, it is put off instead: those that need it are checked again after it, from a stack of our
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
 
-use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits, words};
+use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, words};
 
 use super::{Checked, Checker, Context, Resolved, Stop};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
@@ -69,7 +69,7 @@ impl Checker<'_> {
 
     /// The same, where the first `count` definitions are known to have been.
     pub fn check_definitions_since(&mut self, count: usize) {
-        let all: Vec<_> = self.definitions.since(count).map(|(id, _)| id).collect();
+        let all = self.definitions.since(count).map(|(id, _)| id).collect_vec();
         self.catalog.instance_ids.reserve(all.len());
         for definition in all {
             if self.faults.is_full() {

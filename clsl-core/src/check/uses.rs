@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clsl_base::{FastMap, Fault, Id, Span, Symbol, known, sort_by_rank, words};
+use clsl_base::{CollectVec, FastMap, Fault, Id, Span, Symbol, known, sort_by_rank, words};
 use clsl_ir::ir::{FloatKinds, Stages};
 use clsl_types::Stage;
 
@@ -139,7 +139,7 @@ impl Checker<'_> {
             let array = self.built_in_call(value, known::AREF).and_then(|operands| operands.get(0));
             self.forms().symbol(array.unwrap_or(value))
         };
-        let names: Vec<_> = values.iter().map(name).collect();
+        let names = values.iter().map(name).collect_vec();
         if names.iter().flatten().count() > 1 {
             self.context.uses.passed.insert(form, names);
         }

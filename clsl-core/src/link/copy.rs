@@ -1,7 +1,7 @@
 //! Copies what an entry point reaches from a library's module into one of its own, leaving out
 //! dead code.
 
-use clsl_base::{Arena, Each, FastMap, Id, Pool, Symbol};
+use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Pool, Symbol};
 use clsl_ir::analysis::liveness::Life;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
@@ -77,7 +77,8 @@ pub(crate) fn link_function(
         Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
         Linked::Constant(_) | Linked::Axes(_) => None,
     };
-    let globals = routine.uses.all_uniforms(&database.catalog).into_iter().map(linked).collect();
+    let globals =
+        routine.uses.all_uniforms(&database.catalog).into_iter().map(linked).collect_vec();
     let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
@@ -176,13 +177,12 @@ impl<'a> Copier<'a> {
                 let copy = |member: &Member| {
                     Member::new(member.name.map(|name| self.name(name)), self.ty(member.ty))
                 };
-                let members: Vec<Member> = types.members(ty).iter().map(copy).collect();
+                let members: Vec<Member> = types.members(ty).iter().map(copy).collect_vec();
                 match types.as_struct(ty).and_then(|record| record.name).map(|name| self.name(name))
                 {
-                    None => self
-                        .to
-                        .types
-                        .tuple(&members.iter().map(|member| member.ty).collect::<Vec<_>>()),
+                    None => {
+                        self.to.types.tuple(&members.iter().map(|member| member.ty).collect_vec())
+                    }
                     name => self.to.types.add_struct(name, members),
                 }
             }
@@ -222,7 +222,7 @@ impl<'a> Copier<'a> {
             name: parameter.name.map(|name| self.name(name)),
             ty: self.ty(parameter.ty),
         };
-        to.parameters = from.parameters.iter().map(parameter).collect();
+        to.parameters = from.parameters.iter().map(parameter).collect_vec();
         to.instructions.reserve(from.instructions.len());
         to.pool.reserve(from.pool.len());
         to.locals.reserve(from.locals.len());

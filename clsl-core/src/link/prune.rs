@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clsl_base::{FastMap, Id, sort_by_rank};
+use clsl_base::{CollectVec, FastMap, Id, sort_by_rank};
 use clsl_ir::analysis::liveness::{Life, liveness};
 use clsl_ir::analysis::ranges::{Needless, WorkgroupSize, needless};
 use clsl_ir::ir::{Function, Module, Op, Structure, Value, ValueKind};
@@ -93,7 +93,7 @@ fn without(function: &Function, needless: &Needless) -> Function {
     for range in &needless.skipped {
         instructions[range.clone()].iter_mut().for_each(|skipped| skipped.op = Op::Nop);
     }
-    let mut same: Vec<Value> = (0..instructions.len()).map(Value::instruction).collect();
+    let mut same: Vec<Value> = (0..instructions.len()).map(Value::instruction).collect_vec();
     for &(index, value) in &needless.copies {
         same[index] = value.as_instruction().map_or(value, |earlier| same[earlier]);
         instructions[index].op = Op::Nop;

@@ -1,6 +1,6 @@
 //! Checks that each stage takes what the one before gives.
 
-use clsl_base::{Each, Fault, Id, Span, Symbol};
+use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
 use clsl_types::Stage;
@@ -45,7 +45,7 @@ pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<
             values(database, before, after).or_else(|| names(database, before, after)),
         ]
     };
-    (1..shaders.len()).flat_map(between).flatten().collect()
+    (1..shaders.len()).flat_map(between).flatten().collect_vec()
 }
 
 fn primitives(database: &Database, before: &Shader, after: &Shader, span: Span) -> Option<Fault> {
@@ -123,7 +123,7 @@ fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault>
     let message = format!(
         "`{giver}` passes on {}, and `{taker}` takes {}",
         database.types().spell_all(&before.outputs),
-        database.types().spell_all(&taken.collect::<Vec<_>>())
+        database.types().spell_all(&taken.collect_vec())
     );
     let fault = Fault::new(
         after.inputs.get(agreeing).map_or(after.inputs_span, |input| input.span),
@@ -160,6 +160,6 @@ fn crossing<'a>(given: &[Option<Symbol>], inputs: &'a [Varying]) -> Option<[&'a 
         // A variable that reaches the input of its name may be given to another input as well.
         (taken == position || given.get(taken) != Some(name)).then_some(taken)
     };
-    let order: Vec<usize> = given.iter().enumerate().filter_map(taken_at).collect();
+    let order: Vec<usize> = given.iter().enumerate().filter_map(taken_at).collect_vec();
     order.windows(2).find(|pair| pair[0] > pair[1]).map(|pair| [&inputs[pair[0]], &inputs[pair[1]]])
 }

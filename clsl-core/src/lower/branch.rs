@@ -3,7 +3,7 @@
 //! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
-use clsl_base::Fault;
+use clsl_base::{CollectVec, Fault};
 use clsl_ir::ir::{Construct, Op, Value, ValueKind};
 use clsl_ir::types::Space;
 
@@ -78,7 +78,7 @@ impl Joined {
                 vec![ty]
             }
             Self::Several(tuple) | Self::WithHistory { ty: tuple, is_tuple: true, .. } => {
-                table.members(tuple).iter().map(|member| member.ty).collect()
+                table.members(tuple).iter().map(|member| member.ty).collect_vec()
             }
             Self::Never | Self::Nothing(_) => Vec::new(),
         }
@@ -141,7 +141,7 @@ impl Lower<'_> {
                 return Ok(Some(Joined::Nothing(reason.losing(lost(0)))));
             }
         };
-        let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect();
+        let rest: Vec<Type> = (1..count).map_while(|index| column(self, index).ok()).collect_vec();
         let joined = match rest[..] {
             [] => Joined::One(first),
             _ => Joined::Several(self.tuple(&[&[first], &rest[..]].concat())),
@@ -204,7 +204,7 @@ impl Lower<'_> {
         let value = match (arm.given, joined) {
             (Given::Values(values @ Expression::Several(_), form), Joined::Several(tuple)) => {
                 let types: Vec<Type> =
-                    self.types().members(tuple).iter().map(|member| member.ty).collect();
+                    self.types().members(tuple).iter().map(|member| member.ty).collect_vec();
                 let members = self
                     .each_value(values, form)
                     .into_iter()

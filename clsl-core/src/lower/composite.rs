@@ -1,6 +1,6 @@
 //! Takes vectors, matrices, arrays and structs apart and puts them together, pairs included.
 
-use clsl_base::Each;
+use clsl_base::{CollectVec, Each};
 use clsl_ir::ir::{Op, Value};
 
 use super::{Lower, Typed};
@@ -33,7 +33,7 @@ impl Lower<'_> {
         if ty.has(Scalar::Pair) {
             let halves = [0, 1].each(|half| {
                 let parts: Vec<Typed> =
-                    parts.iter().map(|part| self.part(part.erased(), half)).collect();
+                    parts.iter().map(|part| self.part(part.erased(), half)).collect_vec();
                 self.assemble(ty.with_scalar(Scalar::Float), &parts)
             });
             return self.op(Op::Construct, ty, halves);
@@ -43,11 +43,7 @@ impl Lower<'_> {
             [a, b] => self.op(Op::Construct, ty, [a, b]),
             [a, b, c] => self.op(Op::Construct, ty, [a, b, c]),
             [a, b, c, d] => self.op(Op::Construct, ty, [a, b, c, d]),
-            _ => self.raw(
-                Op::Construct,
-                ty,
-                &parts.iter().map(|part| part.value).collect::<Vec<_>>(),
-            ),
+            _ => self.raw(Op::Construct, ty, &parts.iter().map(|part| part.value).collect_vec()),
         }
     }
 

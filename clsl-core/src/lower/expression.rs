@@ -1,5 +1,6 @@
 //! What a form gives: nothing, a number written in the code, a value, or several.
 
+use clsl_base::CollectVec;
 use clsl_ir::ir::Value;
 
 use super::Lower;
@@ -226,7 +227,7 @@ impl Lower<'_> {
 
     /// All the values that `form` gave.
     pub fn each_value(&self, expression: Expression, form: Form) -> Vec<Argument> {
-        (0..expression.count()).filter_map(|index| self.nth(expression, index, form)).collect()
+        (0..expression.count()).filter_map(|index| self.nth(expression, index, form)).collect_vec()
     }
 
     /// The members of a tuple, as several values.

@@ -1,6 +1,6 @@
 //! The guards of textures and images: whether a texel exists, and what its format can hold.
 
-use clsl_base::Each;
+use clsl_base::{CollectVec, Each};
 use clsl_ir::ir::Op;
 use clsl_ir::types::{Image, ImageFormat, Shape};
 
@@ -166,7 +166,7 @@ impl Lower<'_> {
     ) -> Typed {
         let (guard, values): (_, Vec<_>) = (
             self.has_texel(handle, [operands[0], operands[1]], level, sample),
-            operands.iter().map(|operand| operand.value).collect(),
+            operands.iter().map(|operand| operand.value).collect_vec(),
         );
         self.guard(guard, ty, |lower| lower.raw(op, ty, &values).value)
     }

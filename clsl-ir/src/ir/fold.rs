@@ -2,7 +2,7 @@
 //!
 //! Float arithmetic is not among them, nor is anything that the IR leaves undefined.
 
-use clsl_base::Id;
+use clsl_base::{CollectVec, Id};
 
 use super::meaning::{self, Scalars};
 use super::{Constant, Module, Op, Value};
@@ -45,7 +45,7 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option
         (Op::Construct, _) if operands.iter().all(|operand| operand.as_constant().is_some()) => {
             let ids = operands.iter().filter_map(|operand| operand.as_constant());
             if !ty.is_vector() {
-                return Some(Value::constant(constants.composite(ty, &ids.collect::<Vec<_>>())));
+                return Some(Value::constant(constants.composite(ty, &ids.collect_vec())));
             }
             let (mut parts, mut count) = ([first; 4], 0);
             for id in ids {

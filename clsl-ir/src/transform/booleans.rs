@@ -2,7 +2,7 @@
 //!
 //! wgpu gives a shared boolean one byte, and NVIDIA's driver then writes four, over its neighbours.
 
-use clsl_base::FastMap;
+use clsl_base::{CollectVec, FastMap};
 
 use super::copies::{MOST_INSTRUCTIONS, copy, too_many_slots};
 use crate::ir::rewrite::{NO_VALUE, rewrite};
@@ -70,7 +70,7 @@ fn twin(types: &mut Types, twins: &mut FastMap<Type, Type>, ty: Type) -> Type {
         types.array(element, length)
     } else if let Some(record) = types.as_struct(ty).cloned() {
         let widen = |member: &Member| Member { ty: twin(types, twins, member.ty), ..*member };
-        let members = record.members.iter().map(widen).collect();
+        let members = record.members.iter().map(widen).collect_vec();
         types.add_struct(record.name, members)
     } else {
         twins.insert(Type::BOOL, Type::UINT);

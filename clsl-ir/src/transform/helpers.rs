@@ -3,6 +3,8 @@
 //! Every API leaves that result undefined, so a compare-and-swap loop might never end after
 //! `discard`, or at the edge of a triangle.
 
+use clsl_base::CollectVec;
+
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
 use crate::ir::{BuiltIn, Execution, Function, Module, Op, Value, uses};
 use crate::types::{Type, TypeKind};
@@ -36,7 +38,10 @@ pub(super) fn read_atomics(function: &Function) -> Vec<bool> {
     if !all.iter().any(|instruction| instruction.op.is_atomic()) {
         return Vec::new();
     }
-    all.iter().zip(uses(function)).map(|(one, uses)| one.op.is_atomic() && uses.count > 0).collect()
+    all.iter()
+        .zip(uses(function))
+        .map(|(one, uses)| one.op.is_atomic() && uses.count > 0)
+        .collect_vec()
 }
 
 /// Reads the integer or the texel that an atomic would update.

@@ -1,6 +1,6 @@
 //! The table of arrays and structs.
 
-use clsl_base::{Arena, Each, FastMap, Id, Interner, Symbol};
+use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
 use super::{ARRAY, STRUCT, Scalar, Type, TypeKind};
@@ -93,7 +93,8 @@ impl Types {
         if let Some(&known) = self.tuple_types.get(members) {
             return known;
         }
-        let ty = self.add_struct(None, members.iter().map(|&ty| Member::new(None, ty)).collect());
+        let ty =
+            self.add_struct(None, members.iter().map(|&ty| Member::new(None, ty)).collect_vec());
         self.tuple_types.insert(members.to_vec(), ty);
         ty
     }
@@ -206,7 +207,7 @@ impl Types {
                 Some(name) => names.name(name).to_owned(),
                 None => {
                     let members = self.structs[id].members.iter().map(|m| self.spell(m.ty, names));
-                    format!("(values {})", members.collect::<Vec<_>>().join(" "))
+                    format!("(values {})", members.collect_vec().join(" "))
                 }
             },
             TypeKind::Pointer(space, pointee) => {

@@ -1,5 +1,7 @@
 //! Places, and the macros that change them. The subforms of a place are evaluated once.
 
+use clsl_base::CollectVec;
+
 use super::compile::Compiler;
 use super::global::canonical;
 use super::trouble::{Run, Trouble};
@@ -213,14 +215,14 @@ impl Compiler<'_, '_> {
     pub fn shift(&mut self, forms: &[Value], last: Option<&Value>) -> Run<Value> {
         let places = forms.iter().map(|form| self.place(*form, 0)).collect::<Run<Vec<_>>>()?;
         let Some(first) = places.first() else { return Ok(NIL) };
-        let mut bindings: Vec<_> = places.iter().flat_map(|place| place.bindings.clone()).collect();
+        let mut bindings = places.iter().flat_map(|place| place.bindings.clone()).collect_vec();
         let old = self.keep(first.read, &mut bindings);
         let values = places[1..].iter().map(|place| place.read).chain([*last.unwrap_or(&old)]);
         for (place, value) in places.iter().zip(values) {
             bindings.push(self.lisp.list(&[place.new, value]));
         }
         let result = if last.is_some() { old } else { NIL };
-        let body: Vec<_> = places.iter().map(|place| place.write).chain([result]).collect();
+        let body = places.iter().map(|place| place.write).chain([result]).collect_vec();
         self.within(&bindings, &body)
     }
 }

@@ -1,6 +1,6 @@
 //! Lisp's objects, and the arenas that hold them.
 
-use clsl_base::{Arena, Id, Span, Symbol, known};
+use clsl_base::{Arena, CollectVec, Id, Span, Symbol, known};
 
 use super::machine::Lambda;
 use super::primitives::{Primitive, Table};
@@ -137,7 +137,7 @@ impl Heap {
     }
 
     pub fn string(&mut self, text: &str) -> Value {
-        self.vector(text.chars().map(Value::from).collect(), true)
+        self.vector(text.chars().map(Value::from).collect_vec(), true)
     }
 
     pub fn number(&mut self, number: Number) -> Value {

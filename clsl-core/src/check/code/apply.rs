@@ -1,6 +1,6 @@
 //! Calls the built-ins that have signatures.
 
-use clsl_base::{DiagnosticKind, Fault, Span, known};
+use clsl_base::{CollectVec, DiagnosticKind, Fault, Span, known};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::{Op, Stages, Value};
 
@@ -286,7 +286,7 @@ impl Checker<'_> {
             .iter()
             .filter_map(|argument| argument.literal())
             .map(|literal| self.forms().number(literal))
-            .collect();
+            .collect_vec();
         let mut literal =
             |number| Argument { single: Single::Literal(self.lower.forms.literal(number)), form };
         match exact(&numbers) {
@@ -354,7 +354,7 @@ impl Checker<'_> {
                 .arguments
                 .iter()
                 .map(|argument| self.lower.component(*argument, index))
-                .collect();
+                .collect_vec();
             arguments.extend(last.map(|last| self.lower.constant(Type::INT, last)));
             // The pairs' own functions know them as what they are made of.
             let written = |typed: Typed| {
@@ -363,7 +363,7 @@ impl Checker<'_> {
                     call.form,
                 )
             };
-            let arguments: Vec<Argument> = arguments.into_iter().map(written).collect();
+            let arguments: Vec<Argument> = arguments.into_iter().map(written).collect_vec();
             let values = self.call_function(definition, call.form, &arguments)?;
             for (position, column) in columns.iter_mut().enumerate() {
                 let value = self.lower.nth(values, position, call.form).ok_or(Stop::Silent)?;
@@ -382,7 +382,7 @@ impl Checker<'_> {
             };
             Argument::of(typed, call.form)
         };
-        let values: Vec<Argument> = columns.iter().zip(signature.results).map(whole).collect();
+        let values: Vec<Argument> = columns.iter().zip(signature.results).map(whole).collect_vec();
         Ok(self.lower.values(&values))
     }
 }

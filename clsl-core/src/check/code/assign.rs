@@ -1,6 +1,6 @@
 //! `setf` and its kin.
 
-use clsl_base::{Id, known};
+use clsl_base::{CollectVec, Id, known};
 
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
@@ -130,7 +130,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn psetf(&mut self, site: Site) -> Checked<Expression> {
-        let pairs: Vec<_> = site.rest.pairs().ok_or_else(|| self.wrongly_written(site))?.collect();
+        let pairs = site.rest.pairs().ok_or_else(|| self.wrongly_written(site))?.collect_vec();
         self.assign_together(&pairs);
         Ok(Expression::NOTHING)
     }

@@ -1,6 +1,6 @@
 //! Makes vectors, matrices, arrays and structs.
 
-use clsl_base::{Each, Fault, known, words};
+use clsl_base::{CollectVec, Each, Fault, known, words};
 use clsl_ir::ir::{Local, Op};
 use clsl_ir::types::Space;
 
@@ -69,7 +69,7 @@ impl Checker<'_> {
                     .iter()
                     .flat_map(|part| (0..part.ty.rows()).map(move |index| (*part, index)));
                 let scalars: Vec<Typed> =
-                    scalars.map(|(part, index)| self.lower.component(part, index)).collect();
+                    scalars.map(|(part, index)| self.lower.component(part, index)).collect_vec();
                 Ok(self.lower.by_part(ty, |lower, column| {
                     lower.assemble(
                         ty.column(),

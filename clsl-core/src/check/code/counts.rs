@@ -1,7 +1,7 @@
 //! Judges the uses of a [`Count`], which is what `length` gives of a float vector: in built-ins, in
 //! `case`, and through variables.
 
-use clsl_base::{Fault, Id, known};
+use clsl_base::{CollectVec, Fault, Id, known};
 use clsl_ir::ir::Op;
 
 use super::frame::Variable;
@@ -91,7 +91,7 @@ impl Checker<'_> {
                 form: self.lower.count_at(argument.form).map_or(argument.form, |count| count.call),
                 ..*argument
             };
-            let written: Vec<Argument> = written.iter().map(unmarked).collect();
+            let written: Vec<Argument> = written.iter().map(unmarked).collect_vec();
             return self.apply_signature(row, function, form, &written);
         }
         let meets_float = written.iter().any(|argument| self.lower.is_float(*argument));
@@ -128,7 +128,7 @@ impl Checker<'_> {
             }
             _ => *argument,
         };
-        let floats: Vec<Argument> = written.iter().map(as_float).collect();
+        let floats: Vec<Argument> = written.iter().map(as_float).collect_vec();
         let fits = |arguments| {
             function
                 .signatures

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use clsl_base::{FastMap, Fault, Id, Symbol};
+use clsl_base::{CollectVec, FastMap, Fault, Id, Symbol};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
 
@@ -176,7 +176,7 @@ impl Checker<'_> {
                 instruction.op.effect() == Effect::Reads
                     && !matches!(root, Some(ValueKind::Local(_)))
             })
-            .collect();
+            .collect_vec();
         self.code.frame.measured.iter().for_each(|range| reads[range.clone()].fill(false));
         reads.contains(&true)
     }

@@ -1,7 +1,7 @@
 //! The bodies of functions: `define-function`'s, `flet`'s and `labels`'s, and `lambda`'s.
 #![warn(clippy::wildcard_enum_match_arm)]
 
-use clsl_base::{Fault, Id, Symbol, known, words};
+use clsl_base::{CollectVec, Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Function, Op, Value};
 use clsl_ir::types::Space;
 
@@ -353,11 +353,11 @@ impl Checker<'_> {
                 .help("give it one argument for each parameter")
                 .into());
         }
-        let mut bindings: Vec<_> = parameters
+        let mut bindings = parameters
             .iter()
             .zip(arguments)
             .map(|(parameter, argument)| self.lambda_binding(parameter, argument))
-            .collect();
+            .collect_vec();
         let outer = self.environment();
         bindings.retain(|&(name, value)| !self.bind_handle(name, value));
         let (declarations, body) = self.declarations(self.written().documentation(body).1);

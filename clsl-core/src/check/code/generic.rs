@@ -1,6 +1,6 @@
 //! Calls of functions whose parameters have no types, and functions as their arguments.
 
-use clsl_base::{Fault, Id, Symbol, known};
+use clsl_base::{CollectVec, Fault, Id, Symbol, known};
 
 use super::{Meaning, NameKind};
 use crate::builtins::{Kind, glam};
@@ -32,8 +32,10 @@ impl Checker<'_> {
         let is_sound =
             self.recover(outline).is_some_and(|outline| matches!(outline, Resolved::Generic));
         if is_sound && parameters.len() != rest.len() {
-            let names: Vec<_> =
-                parameters.iter().filter_map(|form| self.written().leading_name(form)).collect();
+            let names = parameters
+                .iter()
+                .filter_map(|form| self.written().leading_name(form))
+                .collect_vec();
             let name = self.definitions.all[definition].name;
             return Err(self.wrong_count(name, &names, form, rest.len()).into());
         }

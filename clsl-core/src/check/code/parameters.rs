@@ -5,7 +5,7 @@
 //! instructions of the parameter's function. They are compared when that function is done.
 #![warn(clippy::wildcard_enum_match_arm)]
 
-use clsl_base::{FastMap, Fault, Id};
+use clsl_base::{CollectVec, FastMap, Fault, Id};
 use clsl_ir::analysis::reach::marks_ahead;
 use clsl_ir::ir::{Effect, Function, Instruction, Op};
 
@@ -209,5 +209,5 @@ fn lost_writes(
         }
         AccessKind::Read | AccessKind::CapturedRead | AccessKind::Write(_) => None,
     };
-    accesses.iter().filter_map(lost).collect()
+    accesses.iter().filter_map(lost).collect_vec()
 }

@@ -1,6 +1,6 @@
 //! The functions of vectors and arrays as sequences.
 
-use clsl_base::DiagnosticKind;
+use clsl_base::{CollectVec, DiagnosticKind};
 use clsl_ir::ir::Op;
 
 use super::form::Use;
@@ -91,7 +91,7 @@ impl Checker<'_> {
             .all
             .iter()
             .map(|&(whole, form)| Argument::of(self.lower.part(whole, position), form))
-            .collect();
+            .collect_vec();
         let values = self.call_with(function, site.form, &parts, Want::One)?;
         let value = self.first_value(values, function)?;
         let help = "give it a function whose value has that type: a `lambda` can convert";

@@ -1,6 +1,6 @@
 //! The functions that belong to some stages: inputs, vertices, levels and interpolation.
 
-use clsl_base::Id;
+use clsl_base::{CollectVec, Id};
 
 use clsl_ir::ir::{BuiltIn, Global, Interface, Op, Role, Slot, Value};
 use clsl_ir::types::{Keywords, Space};
@@ -99,7 +99,7 @@ impl Checker<'_> {
             .iter()
             .map(|argument| self.lower.typed(*argument))
             .collect::<Result<Vec<_>, _>>()?;
-        let tuple = self.lower.tuple(&values.iter().map(|value| value.ty).collect::<Vec<_>>());
+        let tuple = self.lower.tuple(&values.iter().map(|value| value.ty).collect_vec());
         let first = match self.catalog.singletons.get(&Singleton::Emitted(tuple)) {
             Some(&first) => first,
             None => {
@@ -230,7 +230,7 @@ impl Checker<'_> {
             pointer = self.lower.raw(Op::Access, ty.pointer(Space::Input), &path).value;
         }
         let operands: Vec<Value> =
-            [pointer].into_iter().chain(extra.map(|extra| extra.value)).collect();
+            [pointer].into_iter().chain(extra.map(|extra| extra.value)).collect_vec();
         Some(self.lower.raw(op, ty, &operands))
     }
 

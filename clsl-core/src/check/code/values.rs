@@ -1,6 +1,6 @@
 //! Several values.
 
-use clsl_base::{Fault, Span, words};
+use clsl_base::{CollectVec, Fault, Span, words};
 
 use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
@@ -60,7 +60,7 @@ impl Checker<'_> {
                 .and_then(|values| self.value_at(values, index, form, name));
             (name, self.recover(value))
         };
-        let bindings = names.iter().enumerate().map(value).collect();
+        let bindings = names.iter().enumerate().map(value).collect_vec();
         self.bind_all(bindings, body, want)
     }
 

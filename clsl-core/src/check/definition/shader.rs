@@ -1,7 +1,7 @@
 //! `define-shader`: its parameters, its body, and what it gives.
 #![warn(clippy::wildcard_enum_match_arm)]
 
-use clsl_base::{Fault, Id, Span, Symbol, known, words};
+use clsl_base::{CollectVec, Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
 use clsl_ir::types::Space;
 use clsl_types::Stage;
@@ -326,7 +326,7 @@ impl Checker<'_> {
             let vertex = self.lower.constant(Type::UINT, index);
             first.clone().read(&mut self.lower, element, Some(vertex))
         });
-        let elements: Vec<Typed> = elements.collect();
+        let elements: Vec<Typed> = elements.collect_vec();
         Ok(self.lower.assemble(ty, &elements))
     }
 

@@ -1,5 +1,7 @@
 //! What the walk must know ahead: which blocks leave a loop, and how variables are assigned.
 
+use clsl_base::CollectVec;
+
 use crate::ir::{Function, Local, Module, Op, Structure, Value, ValueKind};
 use crate::types::Type;
 
@@ -32,7 +34,7 @@ impl<'a> Survey<'a> {
             (Type::INT | Type::UINT, None) => Trend::Unassigned,
             _ => Trend::Untracked,
         };
-        let mut trends: Vec<Trend> = function.locals.iter().map(tracks).collect();
+        let mut trends: Vec<Trend> = function.locals.iter().map(tracks).collect_vec();
         let mut breaks = vec![false; function.instructions.len()];
         let mut stores = Vec::new();
         for (index, instruction) in function.instructions.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Builds a function's graph in one walk, by the rules of WGSL's section on uniformity.
 
-use clsl_base::{Id, Span, Symbol, sort_by_rank};
+use clsl_base::{CollectVec, Id, Span, Symbol, sort_by_rank};
 
 use super::contents::{self, Contents, Meeting};
 use super::graph::{Graph, Mark, Node, UNIFORM};
@@ -68,7 +68,7 @@ pub(super) fn summarize(
     let flow = graph.add(Mark::Given(Given::ControlFlow));
     let parameters = (0..function.parameters.len())
         .map(|index| graph.add(Mark::Given(Given::Parameter(index))))
-        .collect();
+        .collect_vec();
     let values = vec![UNIFORM; function.instructions.len()];
     // SPIR-V allows no deeper control flow than the second.
     let deepest = if setting.care == Care::Rough { 32 } else { 1023 };
@@ -278,7 +278,7 @@ impl Walk<'_> {
             .contents
             .iter()
             .map(|(_, contents)| self.depending(contents, arguments, returned))
-            .collect();
+            .collect_vec();
         for ((parameter, _), node) in summary.contents.iter().zip(written) {
             if let Some(slot) = self.slot(arguments[*parameter]) {
                 self.contents.set(self.graph, slot, node);
@@ -413,7 +413,7 @@ impl Walk<'_> {
             let slot = self.slot(Value::parameter(parameter))?;
             Some((parameter, slot, self.contents.get(slot)))
         });
-        let pointers: Vec<_> = pointers.collect();
+        let pointers = pointers.collect_vec();
         if !pointers.is_empty() {
             self.contents.resume(&self.returns, self.graph);
         }

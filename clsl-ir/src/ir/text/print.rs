@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use clsl_base::{FastMap, Id, Symbol};
+use clsl_base::{CollectVec, FastMap, Id, Symbol};
 
 use super::VERSION;
 use super::labels::{Label, Labels, spell};
@@ -145,10 +145,10 @@ fn options(entry: EntryPoint, globals: &[Label]) -> String {
         ("rounding-mode-rte", entry.round_to_nearest),
         ("signed-zero-inf-nan-preserve", entry.preserve_specials),
     ] {
-        let kinds: Vec<_> = [(float, ":float"), (double, ":double")]
+        let kinds = [(float, ":float"), (double, ":double")]
             .into_iter()
             .filter_map(|(has, kind)| has.then_some(kind))
-            .collect();
+            .collect_vec();
         if !kinds.is_empty() {
             _ = write!(text, " :{key} ({})", kinds.join(" "));
         }
@@ -163,11 +163,14 @@ impl<'a> Printer<'a> {
         let structs = module.types.structs.iter().map(|(_, record)| {
             record.name.map(|own| types.next(name(own), "s")).unwrap_or_default()
         });
-        let globals =
-            module.globals.iter().map(|(_, global)| labels.next(name(global.name), "g")).collect();
+        let globals = module
+            .globals
+            .iter()
+            .map(|(_, global)| labels.next(name(global.name), "g"))
+            .collect_vec();
         let functions =
-            module.functions.iter().map(|(_, one)| labels.next(name(one.name), "f")).collect();
-        Self { module, structs: structs.collect(), labels, globals, functions }
+            module.functions.iter().map(|(_, one)| labels.next(name(one.name), "f")).collect_vec();
+        Self { module, structs: structs.collect_vec(), labels, globals, functions }
     }
 
     fn ty(&self, ty: Type) -> String {
@@ -268,7 +271,7 @@ impl<'a> Printer<'a> {
                 true => format!("({})", self.numbers(*part)),
                 false => self.numbers(*part),
             };
-            return constants.parts(id).iter().map(part).collect::<Vec<_>>().join(" ");
+            return constants.parts(id).iter().map(part).collect_vec().join(" ");
         };
         let (float, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         match ty {
@@ -294,12 +297,12 @@ impl<'a> Body<'a> {
         let mut label = |name: Option<Symbol>| {
             labels.next(name.map(|name| printer.module.names.name(name)), "")
         };
-        let parameters = function.parameters.iter().map(|one| label(one.name)).collect();
-        let locals = function.locals.iter().map(|one| label(one.name)).collect();
+        let parameters = function.parameters.iter().map(|one| label(one.name)).collect_vec();
+        let locals = function.locals.iter().map(|one| label(one.name)).collect_vec();
         let result = |one: &Instruction| {
             if one.ty == Type::VOID { Label::default() } else { label(one.name) }
         };
-        let results = function.instructions.iter().map(result).collect();
+        let results = function.instructions.iter().map(result).collect_vec();
         Self { printer, aggregates, function, parameters, locals, results }
     }
 
@@ -380,7 +383,7 @@ impl<'a> Body<'a> {
         keys.iter()
             .map(|keys| format!(":case ({})", keys.join(" ")))
             .chain([":default".into()])
-            .collect()
+            .collect_vec()
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "only constructs and terminators nest")]
@@ -389,7 +392,7 @@ impl<'a> Body<'a> {
         let parameters = function.parameters.iter().zip(&self.parameters);
         let parameters = parameters
             .map(|(one, label)| format!("({} {}{})", label.text, printer.ty(one.ty), label.option));
-        let parameters = parameters.collect::<Vec<_>>().join(" ");
+        let parameters = parameters.collect_vec().join(" ");
         _ = write!(
             text,
             "\n (:function {} ({parameters}) {}{}",

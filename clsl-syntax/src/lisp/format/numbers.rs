@@ -1,5 +1,7 @@
 //! The directives that print numbers.
 
+use clsl_base::CollectVec;
+
 use super::parse::{Directive, unsupported};
 use super::{Formatter, Parameters};
 use crate::lisp::trouble::{Run, Trouble};
@@ -21,7 +23,7 @@ impl Decimal {
     fn parse(scientific: &str, scale: i64) -> Self {
         let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
         let digits = mantissa.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0');
-        Self { digits: digits.collect(), point: exponent.parse().unwrap_or(0) + 1 + scale }
+        Self { digits: digits.collect_vec(), point: exponent.parse().unwrap_or(0) + 1 + scale }
     }
 
     /// The fewest digits that read back as the float. Lisp prints a rational as a single float.

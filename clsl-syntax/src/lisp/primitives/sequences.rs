@@ -1,6 +1,6 @@
 //! What the prelude's sequence functions stand on.
 
-use clsl_base::words;
+use clsl_base::{CollectVec, words};
 
 use super::{Lisp, Row, Run, Trouble, Value};
 use crate::lisp::value::{Kind, NIL};
@@ -17,11 +17,11 @@ pub(super) const ROWS: &[Row] = &[
         Ok(a[2])
     }),
     Row("reverse", 1, 1, |l, a| {
-        let items = l.elements(a[0])?.into_iter().rev().collect();
+        let items = l.elements(a[0])?.into_iter().rev().collect_vec();
         l.like(a[0], items)
     }),
     Row("nreverse", 1, 1, |l, a| {
-        let items: Vec<_> = l.elements(a[0])?.into_iter().rev().collect();
+        let items = l.elements(a[0])?.into_iter().rev().collect_vec();
         let Kind::Vector(id) = a[0].kind else { return Ok(l.list(&items)) };
         l.state.heap.vectors[id].items = items;
         Ok(a[0])

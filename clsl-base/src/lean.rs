@@ -1,5 +1,17 @@
-//! `array::map` for short arrays. Each call of that one makes ten functions for a user's first build
-//! to compile, and each call of this makes one.
+//! Stand-ins for `array::map` and for collecting a `Vec`. Each call of those makes ten or more functions
+//! for a user's first build to compile, and each call of these makes one or two.
+
+pub trait CollectVec: Iterator + Sized {
+    fn collect_vec(self) -> Vec<Self::Item> {
+        let mut items = Vec::with_capacity(self.size_hint().0);
+        for item in self {
+            items.push(item);
+        }
+        items
+    }
+}
+
+impl<I: Iterator> CollectVec for I {}
 
 pub trait Each<T> {
     type Mapped<U>;
