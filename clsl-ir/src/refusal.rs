@@ -2,7 +2,7 @@
 
 use clsl_base::{DiagnosticKind, Fault, Span};
 
-use crate::ir::{self, Module, Op};
+use crate::ir::{Module, Op};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Error {
@@ -42,8 +42,10 @@ impl Error {
         self
     }
 
-    /// `whole` is the place to blame where no form is.
+    /// `whole` is the place to blame where no form is. A build that can print the IR
+    /// gives an internal error that of `module`.
     #[cold]
+    #[cfg_attr(not(feature = "text"), allow(unused_variables))]
     pub fn into_fault(self, whole: Span, module: &Module) -> Fault {
         match self {
             Self::Unsupported { message, span, help } => Fault::new(span.unwrap_or(whole), message)
@@ -51,13 +53,14 @@ impl Error {
                 .maybe_help(
                     help.or(span.map(|_| "split it into smaller functions or structs".to_owned())),
                 ),
-            Self::Internal(message) => Fault::new(
-                whole,
-                format!("clsl made invalid code of this: {message}"),
-            )
-            .kind(DiagnosticKind::Internal)
-            .help("this is a fault in clsl, not in the shader: please report it, with the source")
-            .with_ir(ir::text::print(module)),
+            Self::Internal(message) => {
+                let fault = Fault::new(whole, format!("clsl made invalid code of this: {message}"))
+                    .kind(DiagnosticKind::Internal)
+                    .help("this is a fault in clsl, not in the shader: please report it, with the source");
+                #[cfg(feature = "text")]
+                let fault = fault.with_ir(crate::ir::text::print(module));
+                fault
+            }
         }
     }
 }

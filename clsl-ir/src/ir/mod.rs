@@ -75,6 +75,7 @@ pub mod rewrite;
 #[cfg(test)]
 pub mod sketch;
 mod structure;
+#[cfg(feature = "text")]
 pub mod text;
 #[cfg(feature = "verify")]
 pub mod verify;
