@@ -61,8 +61,12 @@ impl Crate {
 
     /// The seconds that a check takes, and how many crates it builds beside this one.
     fn check(&self) -> Result<(f64, usize)> {
+        self.check_with(&[])
+    }
+
+    fn check_with(&self, arguments: &[&str]) -> Result<(f64, usize)> {
         let start = Instant::now();
-        let said = self.cargo(&["check", "--offline", "--jobs", "1"])?;
+        let said = self.cargo(&[&["check", "--offline", "--jobs", "1"], arguments].concat())?;
         let seconds = start.elapsed().as_secs_f64();
         let built: BTreeSet<_> = (said.lines().map(str::trim))
             .filter_map(|line| line.strip_prefix("Compiling").or(line.strip_prefix("Checking")))
@@ -123,8 +127,72 @@ pub fn edit() -> Result<()> {
         empty.write("src/lib.rs", &format!("// {edit}"))?;
         samples[1].push(empty.check()?.0);
     }
-    let [full, empty] = samples.map(median);
-    println!("six workloads {:4.0} ms\nempty         {:4.0} ms", full * 1e3, empty * 1e3);
-    println!("ratio         {:4.2}", full / empty);
+    let [six, none] = samples.map(median);
+    println!("six workloads {:4.0} ms\nempty         {:4.0} ms", six * 1e3, none * 1e3);
+    println!("ratio         {:4.2}", six / none);
+    variants(&full)
+}
+
+/// The seconds of the processor that the finished children of this process have used. Only Linux
+/// tells them so, in hundredths.
+fn children_seconds() -> Option<f64> {
+    let stat = fs::read_to_string("/proc/self/stat").ok()?;
+    let fields = stat.rsplit_once(')')?.1.split_whitespace().skip(13).take(2);
+    Some(fields.filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>() / 100.0)
+}
+
+/// Times `pbr` with 64 variants beside the same source with one, after an edit that changes the
+/// fragment shader of every variant. The two are examples of `user`, whose dependencies are built.
+fn variants(user: &Crate) -> Result<()> {
+    let pbr = workloads::named("pbr")?.clsl;
+    let between = |start: &str, end: &str| Some(&pbr[pbr.find(start)?..pbr.find(end)?]);
+    let structs = between("(define-struct", "(define-shader").ok_or("pbr has no structs")?;
+    let functions =
+        between("(define-function", "(define-shader pbr-fragment").ok_or("pbr has no functions")?;
+    let source = [structs, functions, include_str!("pbr-options.clsl")].concat();
+    let sides = [
+        ("one", ""),
+        ("many", ":variants (+skinned+ +normal-mapped+ +shadowed+ +punctual+ +ambient+ +masked+)"),
+    ];
+    user.write("src/lib.rs", "")?;
+    fs::create_dir_all(user.0.join("examples"))?;
+    for (name, _) in sides {
+        user.write(
+            &format!("examples/{name}.rs"),
+            &format!("clsl::include_clsl!(\"{name}.clsl\");\nfn main() {{}}"),
+        )?;
+    }
+    let (mut samples, mut processor) = ([Vec::new(), Vec::new()], [Some(0.0); 2]);
+    for edit in 0..=EDITS {
+        for (side, (name, variants)) in sides.into_iter().enumerate() {
+            let program = format!(
+                "(define-program pbr :vertex pbr-vertex :fragment pbr-fragment {variants})"
+            );
+            user.write(
+                &format!("{name}.clsl"),
+                &(source.replace("2.51", &format!("2.5{edit:02}")) + &program),
+            )?;
+            let before = children_seconds();
+            let seconds = user.check_with(&["--example", name])?.0;
+            // The first check of each has nothing to reuse.
+            if edit > 0 {
+                samples[side].push(seconds);
+                let used = children_seconds().zip(before).map(|(after, before)| after - before);
+                processor[side] =
+                    processor[side].zip(used).map(|(sum, used)| sum + used / EDITS as f64);
+            }
+        }
+    }
+    let [one, many] = samples.map(median);
+    println!("\none variant   {:4.0} ms\n64 variants   {:4.0} ms", one * 1e3, many * 1e3);
+    println!("ratio         {:4.2}", many / one);
+    if let [Some(one), Some(many)] = processor {
+        println!(
+            "by the processor's mean time: {:.0} ms and {:.0} ms, ratio {:4.2}",
+            one * 1e3,
+            many * 1e3,
+            many / one
+        );
+    }
     Ok(())
 }

@@ -54,6 +54,7 @@ pub fn report(workload: &Workload) -> Result<()> {
             strip: false,
             debug: false,
             dependencies: &[],
+            defines: &[],
         }));
         let mut reloader = Reloader::new(&embedded(parts_of(&shader).clone(), Some(origin)))?;
         let mut times = Vec::new();

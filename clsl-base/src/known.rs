@@ -45,6 +45,10 @@ known! {
     KEY_COMPARE ":compare" KEY_SAMPLE ":sample" KEY_COMPONENT ":component"
     KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
     KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
+
+    DEFINE_OPTION "define-option" DEFINE_ENUM "define-enum" DEFINE_FLAGS "define-flags"
+    KEY_WHEN ":when" KEY_VARIANTS ":variants" KEY_ONLY ":only" KEY_UNIFORM ":uniform"
+    KEY_STAGES ":stages" KEY_FILTERABLE ":filterable" KEY_BUFFER ":buffer"
 }
 
 pub fn name(symbol: Symbol) -> &'static str {

@@ -24,5 +24,9 @@ pub const INSTANCES: usize = 10_000;
 pub const PACKAGES: usize = 256;
 /// Bytes in the name of a package.
 pub const PACKAGE_NAME: usize = 128;
+/// Variants of one program.
+pub const VARIANTS: usize = 1024;
+/// Combinations of options among which `:only` chooses the variants of one program.
+pub const COMBINATIONS: usize = 1 << 16;
 /// Locations that a stage's inputs, or its outputs, may take. No GPU has nearly as many.
 pub const LOCATIONS: u32 = 256;

@@ -1,5 +1,6 @@
 //! Picks the device and the program of `run` and `render`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
@@ -7,14 +8,18 @@ use clsl_runtime::vulkan::{self, DeviceOptions};
 use clsl_runtime::{Library, Options, RunError, Target, cpu};
 use clsl_types::{Program, Stage, VulkanVersion};
 
+use crate::defines::Defines;
 use crate::messages::{Failure, Messages};
 use crate::settings::one_of;
+use crate::sources::Sources;
 
 #[derive(Args)]
 pub struct Choice {
     /// The program or the shader to run, where the file has several
     #[arg(long, value_name = "NAME")]
     program: Option<String>,
+    #[command(flatten)]
+    defines: Defines,
     /// Where to run it [default: vulkan where there is a driver, else cpu]
     #[arg(long)]
     device: Option<Device>,
@@ -42,6 +47,11 @@ enum Device {
 }
 
 impl Choice {
+    /// `file`, with the options that were defined.
+    pub fn sources(&self, file: &Path) -> Sources {
+        Sources { files: vec![file.into()], defines: self.defines.clone() }
+    }
+
     /// The Vulkan device, or none for the CPU. It says which.
     pub fn open(&self, messages: Messages) -> Result<Option<vulkan::Device>, Failure> {
         if self.device == Some(Device::Cpu) {
@@ -63,15 +73,25 @@ impl Choice {
         }
     }
 
-    /// The program that was asked for, or else the only one that has `stage`.
-    pub fn program(&self, library: &Library, stage: Stage) -> Result<Program, Failure> {
+    /// The program that was asked for, or else the only one that has `stage`. The library's options
+    /// are left as they are in its variant.
+    pub fn program(&self, library: &mut Library, stage: Stage) -> Result<Program, Failure> {
         let names = self.program.clone().map_or_else(|| library.programs(), |name| vec![name]);
         let options = Options::new(Target::Vulkan).vulkan(self.vulkan);
         let compiled = names.iter().map(|name| library.compile(name, options));
         let mut programs = compiled.collect::<Result<Vec<_>, _>>()?;
         programs.retain(|program| program.stages().contains(stage));
         Err(Failure::Other(match (programs.len(), &self.program) {
-            (1, _) => return Ok(programs.remove(0)),
+            (1, _) => {
+                let (program, options) = (programs.remove(0), library.options());
+                for (name, value) in program.variant() {
+                    if options.iter().any(|option| option.name() == name && option.value() != value)
+                    {
+                        library.set_option(name, value)?;
+                    }
+                }
+                return Ok(program);
+            }
             (0, Some(name)) => format!("`{name}` has no {stage} shader"),
             (0, None) => format!("there is no {stage} shader to run"),
             _ => {

@@ -69,7 +69,8 @@ fn excess(resource: Resource<'_>, resources: &Resources, size: [u32; 3]) -> Opti
 
 /// How many elements a buffer has, if it is an array or ends in one.
 fn length(resource: Resource<'_>, resources: &Resources) -> Option<usize> {
-    let ty = Some(resource.ty()).filter(|_| inputs::is_buffer(resource.kind()))?;
+    let ty =
+        Some(resource.ty()).filter(|_| matches!(resource.kind(), BindingKind::StorageBuffer(_)))?;
     if let TypeKind::Array(_, length) = ty.kind() {
         return Some(length as usize);
     }

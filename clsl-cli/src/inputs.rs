@@ -92,7 +92,7 @@ pub fn find_buffer<'a>(program: &'a Program, name: &str) -> Result<Resource<'a>,
 }
 
 pub fn is_buffer(kind: BindingKind) -> bool {
-    matches!(kind, BindingKind::StorageBuffer(_))
+    matches!(kind, BindingKind::StorageBuffer(_) | BindingKind::UniformBlock)
 }
 
 pub fn has_texels(kind: BindingKind) -> bool {
@@ -143,15 +143,16 @@ pub fn set(
     let specializations = || program.specializations().map(|one| one.name());
     let uniforms =
         || program.uniforms().map(|uniform| uniform.name()).chain(specializations()).collect();
-    let ty =
-        find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?.ty();
+    let buffer =
+        find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?;
+    let ty = buffer.ty();
     let bytes = match ty.kind() {
         TypeKind::RuntimeArray(element) => {
             let length = library.eval_named(&source, &format!("(clsl:length {form}\n)"))?;
             let sized = library.type_of(&format!("(:array {element} {length})"))?;
             pack(library, sized.as_type(), Layout::Std430)?
         }
-        _ => pack(library, ty, Layout::Std430)?,
+        _ => pack(library, ty, buffer.layout())?,
     };
     Ok(resources.buffer(name, &bytes))
 }
@@ -162,11 +163,12 @@ pub fn zero(
     program: &Program,
     Named { name, value: count }: &Named<u32>,
 ) -> Result<Resources, Failure> {
-    let ty = find_buffer(program, name)?.ty();
+    let buffer = find_buffer(program, name)?;
+    let ty = buffer.ty();
     let fixed = if let TypeKind::Array(_, length) = ty.kind() { length } else { 1 };
     let size = match open_end(ty) {
         Some((offset, _, stride)) => offset as u64 + u64::from(*count) * stride as u64,
-        None if *count == fixed => ty.size(Layout::Std430).into(),
+        None if *count == fixed => ty.size(buffer.layout()).into(),
         None => {
             return Err(Failure::Other(format!(
                 "`{name}` is a {ty}: write `--zero {name}={fixed}`"

@@ -3,6 +3,7 @@
 mod browsers;
 mod cargo;
 mod commands;
+mod defines;
 mod device;
 mod groups;
 mod inputs;

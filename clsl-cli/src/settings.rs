@@ -42,6 +42,13 @@ pub struct Settings {
     debug: bool,
 }
 
+/// A program, in each variant that `--define` leaves.
+pub struct Built {
+    pub variants: Vec<Program>,
+    /// The position of the default variant, unless the program has no option that is still free.
+    pub default: Option<usize>,
+}
+
 /// Parses the `name` of one of `all`.
 pub fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
@@ -54,7 +61,7 @@ pub fn one_of<T: Copy + Send + Sync>(
 
 impl Settings {
     /// Compiles the programs, and prints the warnings. `files` then knows every path that was read.
-    pub fn compile(&self, files: &Files, messages: Messages) -> Result<Vec<Program>, Failure> {
+    pub fn compile(&self, files: &Files, messages: Messages) -> Result<Vec<Built>, Failure> {
         if self.browser && self.target != Target::WebGpu {
             let message = "`--browser` is for WGSL: add `--target webgpu`\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
@@ -70,8 +77,20 @@ impl Settings {
             .debug(self.debug);
         let programs = compile(&mut library, &names, options, messages)?;
         if self.browser {
-            browsers::check(&programs)?;
+            browsers::check(&programs.concat())?;
         }
-        Ok(programs)
+        let free: Vec<_> =
+            library.options().into_iter().filter(|option| !option.is_set()).collect();
+        let built = |(variants, name): (Vec<Program>, &String)| {
+            let varies = variants[0]
+                .variant()
+                .any(|(name, _)| free.iter().any(|option| option.name() == name));
+            let default = varies.then(|| library.compile(name, options)).transpose()?;
+            let is_default = |default: Program| {
+                variants.iter().position(|one| one.variant().eq(default.variant()))
+            };
+            Ok(Built { default: default.and_then(is_default), variants })
+        };
+        programs.into_iter().zip(&names).map(built).collect()
     }
 }

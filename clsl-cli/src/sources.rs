@@ -7,6 +7,7 @@ use clsl_runtime::{Files, Library, Options, Safety};
 use clsl_types::Program;
 
 use crate::cargo::Cargo;
+use crate::defines::Defines;
 use crate::messages::{Failure, Messages};
 
 /// Reads files, and finds the crates that they import from as cargo does.
@@ -19,9 +20,16 @@ pub struct Sources {
     /// Files of shader code, which see each other's definitions
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub defines: Defines,
 }
 
 impl Sources {
+    /// These files, with every option at its default.
+    pub fn new(files: Vec<PathBuf>) -> Self {
+        Self { files, defines: Defines::default() }
+    }
+
     pub fn load(&self, safety: Safety) -> Result<Library, Failure> {
         self.load_from(&files(), safety)
     }
@@ -36,22 +44,23 @@ impl Sources {
         let texts: Vec<_> = texts.iter().map(|(name, text)| (&**name, &**text)).collect();
         let mut library = Library::new();
         library.set_safety(safety);
+        self.defines.apply(&mut library)?;
         library.set_resolver(files.clone());
         library.load_all(&texts)?;
         Ok(library)
     }
 }
 
-/// Compiles the programs of these names, and prints the warnings. It fails with the errors of all.
+/// Compiles each variant of the programs of these names, and prints the warnings. It fails with the errors of all.
 pub fn compile(
     library: &mut Library,
     names: &[String],
     options: Options,
     messages: Messages,
-) -> Result<Vec<Program>, Failure> {
+) -> Result<Vec<Vec<Program>>, Failure> {
     let (mut programs, mut errors) = (Vec::new(), Vec::new());
     for name in names {
-        match library.compile(name, options) {
+        match library.compile_variants(name, options) {
             Ok(program) => programs.push(program),
             Err(error) => {
                 for diagnostic in error.diagnostics() {

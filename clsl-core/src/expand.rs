@@ -1,6 +1,6 @@
 //! Expands macros: hands each call to the Lisp interpreter, with the definitions that its body may use.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use clsl_base::{DiagnosticKind, Fault, Faults, Id, Interner, Span, Symbol, known};
 
@@ -32,7 +32,17 @@ impl Expander {
         if !was_spent && self.interpreter.is_spent() {
             faults.note_exhaustion();
         }
+        if !visible.has_seen_option.get() {
+            return expansion;
+        }
+        // The interpreter keeps each variable's value, and an option has another in the next variant.
+        let fuel = self.refuel();
+        *self = Self::default();
+        self.resume(fuel);
+        let help = "a call at top level makes the same definitions for every build, so it cannot read an option: \
+                    put the option in the expansion";
         expansion
+            .map_err(|fault| if visible.locals.is_top_level() { fault.help(help) } else { fault })
     }
 
     /// Gives the macros that follow the whole limit of steps. Returns what was left before.
@@ -60,12 +70,20 @@ pub(crate) trait Locals {
 
     /// The innermost binding of a name.
     fn innermost(&self, name: Symbol) -> Option<Local>;
+
+    fn is_top_level(&self) -> bool {
+        false
+    }
 }
 
 /// The top level of a file, where nothing is bound locally.
 pub(crate) struct TopLevel;
 
 impl Locals for TopLevel {
+    fn is_top_level(&self) -> bool {
+        true
+    }
+
     fn at(&self, _: &Definitions, _: Node) -> Option<Local> {
         None
     }
@@ -81,11 +99,12 @@ pub(crate) struct Visible<'a> {
     locals: &'a dyn Locals,
     /// The definitions that have been looked at.
     seen: RefCell<Vec<Id<Definition>>>,
+    has_seen_option: Cell<bool>,
 }
 
 impl<'a> Visible<'a> {
     pub fn new(definitions: &'a Definitions, locals: &'a dyn Locals) -> Self {
-        Self { definitions, locals, seen: RefCell::default() }
+        Self { definitions, locals, seen: RefCell::default(), has_seen_option: Cell::new(false) }
     }
 
     fn find(&self, kind: DefinitionKind, name: Symbol) -> Option<&Definition> {
@@ -133,12 +152,22 @@ impl Globals for Visible<'_> {
     }
 
     fn variable(&self, name: Symbol) -> Option<Form> {
+        if self.find(DefinitionKind::Option, name).is_some() {
+            self.has_seen_option.set(true);
+            let option = self
+                .definitions
+                .find(Namespace::Variable, name)
+                .filter(|_| !self.locals.is_top_level());
+            return self.definitions.option_forms.get(&option?).copied();
+        }
         let parameter = self.find(DefinitionKind::LispVariable, name);
         parameter.or_else(|| self.find(DefinitionKind::Constant, name))?.rest.get(0)
     }
 
     fn is_constant(&self, name: Symbol) -> bool {
-        self.find(DefinitionKind::Constant, name).is_some()
+        self.find(DefinitionKind::Constant, name)
+            .or_else(|| self.find(DefinitionKind::Option, name))
+            .is_some()
     }
 
     fn macro_of(&self, name: Symbol) -> Option<Macro> {

@@ -2,7 +2,8 @@
 //! between stages.
 //!
 //! A struct is split into one global for each slot, in order, so that each has its own
-//! interpolation and no back end meets a struct at a location.
+//! interpolation and no back end meets a struct at a location. A slot that its `:when` leaves out
+//! has no global, and keeps its locations.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
 use clsl_ir::ir::{self, Global, Op, Role, Slot, Value};
@@ -96,9 +97,14 @@ impl Side {
                 }
                 _ => (index.to_string(), Qualifiers::default()),
             };
+            if own.absence.is_some() {
+                self.next_location += location_count(lower.types(), part);
+                continue;
+            }
             let qualifiers = Qualifiers {
                 interpolation: own.interpolation.or(qualifiers.interpolation),
                 sampling: own.sampling.or(qualifiers.sampling),
+                ..own
             };
             let part_name = format!("{}-{suffix}", lower.name(name));
             let part_name = lower.module.names.unique(&part_name);
@@ -162,8 +168,12 @@ impl Cursor {
             return lower.raw(Op::Load, ty, &[pointer]);
         }
         let mut parts = Vec::new();
-        for part in lower.types().parts(ty) {
-            parts.push(self.read(lower, part, vertex));
+        for (index, part) in lower.types().parts(ty).into_iter().enumerate() {
+            parts.push(if lower.types().has_part(ty, index) {
+                self.read(lower, part, vertex)
+            } else {
+                lower.zero(part)
+            });
         }
         lower.assemble(ty, &parts)
     }
@@ -175,8 +185,10 @@ impl Cursor {
             return;
         }
         for index in 0..lower.types().part_count(value.ty).unwrap_or(0) {
-            let part = lower.part(value, index);
-            self.write(lower, part, vertex);
+            if lower.types().has_part(value.ty, index as usize) {
+                let part = lower.part(value, index);
+                self.write(lower, part, vertex);
+            }
         }
     }
 
@@ -206,7 +218,26 @@ pub(crate) fn global_count(types: Types<'_>, ty: Type) -> usize {
     if !is_split(types, ty) {
         return 1;
     }
-    types.parts(ty).into_iter().map(|part| global_count(types, part)).sum()
+    globals_before(types, ty, usize::MAX)
+}
+
+/// How many globals the parts of a split type take, up to the one at `position`.
+pub(crate) fn globals_before(types: Types<'_>, ty: Type, position: usize) -> usize {
+    let mut count = 0;
+    for (index, part) in types.parts(ty).into_iter().enumerate().take(position) {
+        count += if types.has_part(ty, index) { global_count(types, part) } else { 0 };
+    }
+    count
+}
+
+/// The first location of each of some values that follow one another.
+pub(crate) fn first_locations(types: Types<'_>, values: &[Type]) -> Vec<u32> {
+    let (mut locations, mut next) = (Vec::with_capacity(values.len()), 0);
+    for &ty in values {
+        locations.push(next);
+        next += location_count(types, ty);
+    }
+    locations
 }
 
 fn location_count(types: Types<'_>, ty: Type) -> u32 {

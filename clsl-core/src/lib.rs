@@ -37,7 +37,7 @@ pub use clsl_types::{ClipSpace, Target, VulkanVersion};
 pub use definitions::DefinitionKind;
 #[cfg(feature = "runtime")]
 pub use library::Dependencies;
-pub use library::{Constant, ConstantValue, Library, Named};
+pub use library::{BuildOption, Constant, ConstantValue, Library, Named};
 pub use options::{Options, Safety};
 
 /// What only clsl's own crates use. It may change in any release.
@@ -45,7 +45,9 @@ pub use options::{Options, Safety};
 pub mod __private {
     #[cfg(feature = "runtime")]
     pub use crate::library::Entry;
-    pub use crate::library::{Composite, composites, declarations, expanded_definitions};
+    pub use crate::library::{
+        Composite, composites, declarations, expanded_definitions, setting_source,
+    };
     pub use clsl_base::read_source;
     pub use clsl_base::words::suggest;
 

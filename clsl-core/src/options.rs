@@ -26,6 +26,41 @@ pub struct Options {
     pub(crate) strip: bool,
     pub(crate) debug: bool,
     pub(crate) safety: Option<Safety>,
+    defines: Defines,
+}
+
+/// The texts that [`Options::define`] was given. They are kept in place, so that `Options` is `Copy`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Defines {
+    /// Each name and then its value, each followed by [`Self::END`].
+    bytes: [u8; 1024],
+    /// How many bytes they take, which is more than there are if some were lost.
+    length: usize,
+}
+
+impl Defines {
+    const NONE: Self = Self { bytes: [0; 1024], length: 0 };
+    /// No text in UTF-8 has this byte.
+    const END: u8 = 0xFF;
+
+    fn push(&mut self, text: &str) {
+        let start = self.length;
+        self.length = start.saturating_add(text.len() + 1);
+        if let Some([room @ .., end]) = self.bytes.get_mut(start..self.length) {
+            room.copy_from_slice(text.as_bytes());
+            *end = Self::END;
+        }
+    }
+}
+
+impl std::fmt::Debug for Defines {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let texts = self.bytes[..self.length.min(self.bytes.len())]
+            .split_inclusive(|byte| *byte == Self::END);
+        f.debug_list()
+            .entries(texts.map(|text| String::from_utf8_lossy(&text[..text.len() - 1])))
+            .finish()
+    }
 }
 
 impl Options {
@@ -39,12 +74,16 @@ impl Options {
             strip: false,
             debug: false,
             safety: None,
+            defines: Defines::NONE,
         }
     }
 
     /// Fails if this build has no back end for the target.
-    pub(crate) fn for_backend(self, sources: &Sources) -> Result<backend::Options<'_>, Fault> {
-        let Self { target, clip_space, strip, .. } = self;
+    pub(crate) fn for_backend<'a>(
+        &self,
+        sources: &'a Sources,
+    ) -> Result<backend::Options<'a>, Fault> {
+        let Self { target, clip_space, strip, .. } = *self;
         let profile = Profile::of(target, self.vulkan).filter(|one| backend::prints(one.language));
         let mut profile = profile.ok_or_else(|| {
             Fault::new(
@@ -77,6 +116,38 @@ impl Options {
     #[must_use]
     pub fn vulkan_memory_model(self, has_vulkan_memory_model: bool) -> Self {
         Self { has_vulkan_memory_model, ..self }
+    }
+
+    /// Sets an option of `define-option`. The value is written as in source, such as `32`, `t` or
+    /// `:high`, and may be a Rust `bool`.
+    ///
+    /// For an option in the program's `:variants`, this only chooses among those. Any other costs a
+    /// second check of the library's definitions, which [`Library::set_option`](crate::Library::set_option) saves.
+    #[must_use]
+    pub fn define(mut self, name: &str, value: impl std::fmt::Display) -> Self {
+        self.defines.push(name);
+        self.defines.push(&value.to_string());
+        self
+    }
+
+    /// The name and the value of each option that is set. Of two values for one name, it has the last.
+    pub(crate) fn defines(&self) -> Result<Vec<(String, String)>, Fault> {
+        let Some(bytes) = self.defines.bytes.get(..self.defines.length) else {
+            return Err(Fault::new(
+                Span::default(),
+                "what one `Options` defines is past the limit of 1,024 bytes",
+            )
+            .kind(DiagnosticKind::Limit)
+            .help("set some of the options with `Library::set_option`"));
+        };
+        let (mut texts, mut all) =
+            (bytes.split(|byte| *byte == Defines::END), Vec::<(String, String)>::new());
+        while let (Some(name), Some(value)) = (texts.next(), texts.next()) {
+            let name = String::from_utf8_lossy(name).into_owned();
+            all.retain(|(earlier, _)| *earlier != name);
+            all.push((name, String::from_utf8_lossy(value).into_owned()));
+        }
+        Ok(all)
     }
 
     /// The same options, for another target.

@@ -154,12 +154,12 @@ impl Invocation {
                     .strip(options.strip)
                     .debug(options.debug);
                 library
-                    .compile(&name, settings)
+                    .compile_variants(&name, settings)
                     .map_err(|error| report.diagnostics(sources, error.diagnostics()))
                     .ok()
             };
             let targets: Vec<_> = options.targets().iter().filter_map(compile).collect();
-            programs.extend((!targets.is_empty()).then_some(targets));
+            programs.extend(generate::Compiled::new(targets));
         }
         let warnings = library.warnings().iter().filter(|warning| !options.allows(warning.kind()));
         report.diagnostics(sources, warnings);

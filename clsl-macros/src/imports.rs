@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 
+use clsl_core::__private::setting_source;
 use clsl_core::{Import, Library, Resolver};
 use clsl_input::{Fetched, Files, Link};
 use proc_macro2::Ident;
@@ -83,6 +84,12 @@ impl Unit {
             return Ok(unit);
         }
         let (mut library, (sender, followed)) = (options.library(), mpsc::channel());
+        for define in &options.defines {
+            report.add_attribute(setting_source(&define.name), define.place);
+            if let Err(error) = library.set_option(&define.name, &define.value) {
+                report.diagnostics(&unit.sources, error.diagnostics());
+            }
+        }
         library.set_resolver(Recorder { files: unit.files.clone(), followed: sender });
         let loaded = library.load_all(&texts(&unit.sources));
         for Followed { link, file, import } in followed.try_iter() {

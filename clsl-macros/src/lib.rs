@@ -1,6 +1,7 @@
 //! The procedural macros of clsl. Depend on the crate `clsl`, which re-exports them.
 
 mod crates;
+mod defines;
 mod expand;
 mod export;
 mod generate;
@@ -26,7 +27,9 @@ use expand::{Invocation, Macro};
 /// |---|---|
 /// | program, and each shader that no program names | a module |
 /// | struct that reaches a buffer | `Light`, laid out by std430, and `LightStd140` |
-/// | `define-group` | the struct of its block, such as `Frame` |
+/// | `define-group` | the struct of its block, such as `Frame`, and a module with its layout, such as `frame` |
+/// | `define-enum`, `define-flags` | a struct that wraps a `u32`, with a constant for each member |
+/// | `define-option` of keywords | an `enum` |
 /// | `defconstant` of a number, a boolean, a vector, a matrix or an array | a `const` |
 /// | other package that is imported | a module with its items |
 ///
@@ -34,6 +37,7 @@ use expand::{Invocation, Macro};
 /// |---|---|
 /// | `VERTEX`, `FRAGMENT`, `COMPUTE` and so on | a stage's SPIR-V |
 /// | `PROGRAM` | the code and its reflection |
+/// | `Variant`, `program`, `VARIANTS` | for a program with `:variants`: a choice of its options, and the code for each |
 /// | `opengl`, `webgpu` | a module with that target's text and its `PROGRAM` |
 /// | `Vertex` and `Instance`, with `LAYOUT` | an element of a vertex buffer |
 /// | `Push`, `Specialization` | the push constants; the values of the specializations |
@@ -51,6 +55,7 @@ use expand::{Invocation, Macro};
 /// | `#![target(vulkan, opengl, webgpu)]` | names the APIs; the last two need the cargo features of their names |
 /// | `#![vulkan = "1.1"]` | names the oldest Vulkan to run on: `"1.1"`, `"1.2"` or `"1.3"`, the default |
 /// | `#![clip_space(y_up)]` | says that positions have y up, as in WGSL and Direct3D; the picture is the same on every target |
+/// | `#![define(+max-lights+ 32, +quality+ :high)]` | sets options of `define-option` |
 /// | `#![safety(0)]` | leaves out the guards that give every operation a defined result |
 /// | `#![strip]` | leaves names out of the code |
 /// | `#![debug]` | keeps `debug-format`, and marks the SPIR-V with the lines of its source |

@@ -10,6 +10,7 @@ use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Token, parenthesized};
 
+use crate::defines::{self, Define};
 use crate::report::{Place, Report};
 
 /// An option of the macros.
@@ -29,6 +30,8 @@ enum Shape {
     Value,
     /// `(VALUE, ..)`.
     List,
+    /// `(..)`, whose contents are Lisp.
+    Code,
 }
 
 enum Mistake {
@@ -62,6 +65,12 @@ const ATTRIBUTES: &[Attribute] = &[
         usage: "#![clip_space(y_up)]",
         shape: Shape::List,
         set: Options::set_clip_space,
+    },
+    Attribute {
+        name: "define",
+        usage: "#![define(+name+ value)]",
+        shape: Shape::Code,
+        set: Options::add_defines,
     },
     Attribute {
         name: "safety",
@@ -141,6 +150,7 @@ pub struct Options {
     targets: Vec<Target>,
     pub vulkan: VulkanVersion,
     pub clip_space: ClipSpace,
+    pub defines: Vec<Define>,
     pub shared: Vec<Shared>,
     pub safety: Safety,
     pub strip: bool,
@@ -164,6 +174,7 @@ impl Options {
             targets: Vec::new(),
             vulkan: VulkanVersion::default(),
             clip_space: ClipSpace::default(),
+            defines: Vec::new(),
             shared: Vec::new(),
             strip: false,
             debug: false,
@@ -208,7 +219,7 @@ impl Options {
             })
         };
         let parser = |input: ParseStream<'_>| match attribute.shape {
-            Shape::Flag => set(input),
+            Shape::Flag | Shape::Code => set(input),
             Shape::Value => input.parse::<Token![=]>().and_then(|_| set(input)),
             Shape::List => {
                 let values;
@@ -252,6 +263,20 @@ impl Options {
         let names = ClipSpace::ALL.iter().map(|one| one.name()).collect();
         self.clip_space = ClipSpace::ALL[choose("clip space", input, names)?];
         if input.is_empty() { Ok(()) } else { Err(Mistake::Syntax) }
+    }
+
+    fn add_defines(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
+        let TokenTree::Group(group) = input.parse()? else { return Err(Mistake::Syntax) };
+        for define in defines::parse(&group).ok_or(Mistake::Syntax)? {
+            if self.defines.iter().any(|earlier| earlier.name == define.name) {
+                let name = define.name;
+                return Err(Mistake::Value(format!(
+                    "`{name}` is defined twice\nhelp: remove one of the two"
+                )));
+            }
+            self.defines.push(define);
+        }
+        Ok(())
     }
 
     fn set_safety(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {

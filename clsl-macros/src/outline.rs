@@ -19,6 +19,8 @@ pub enum Kind {
     /// Anything: the definer is misspelled, or is a macro.
     Unknown,
     Group,
+    Enum,
+    Option,
 }
 
 impl Kind {
@@ -30,6 +32,8 @@ impl Kind {
             "defconstant" => Self::Constant,
             "define-uniform" => Self::Uniform,
             "define-group" => Self::Group,
+            "define-enum" | "define-flags" => Self::Enum,
+            "define-option" => Self::Option,
             "define-specialization"
             | "define-function"
             | "define-macro"

@@ -45,12 +45,19 @@ pub struct Report {
     is_silent: bool,
     /// A fault in a shader comes back for each program that has the shader.
     told: HashSet<String>,
+    /// The attributes that gave the library a text, each after that text's name.
+    attributes: Vec<(String, Place)>,
 }
 
 impl Report {
     /// Tells nothing, since what is found may be false.
     pub fn silence(&mut self) {
         self.is_silent = true;
+    }
+
+    /// Says that the text which the library calls `name` is written in the attribute at `place`.
+    pub fn add_attribute(&mut self, name: String, place: Place) {
+        self.attributes.push((name, place));
     }
 
     /// If there was an error, items that make a module broken and add no message.
@@ -130,7 +137,10 @@ impl Report {
             if !self.told.insert(rendered.clone()) {
                 continue;
             }
-            let (place, underlined) = find(sources, diagnostic.location());
+            let file = diagnostic.location().map(Location::file);
+            let attribute = self.attributes.iter().find(|(name, _)| Some(name.as_str()) == file);
+            let (place, underlined) = attribute
+                .map_or_else(|| find(sources, diagnostic.location()), |(_, place)| (*place, true));
             let message = match rendered.split_once(": ") {
                 Some((_level, with_snippet)) if !underlined => with_snippet.to_owned(),
                 _ => without_snippet(diagnostic),

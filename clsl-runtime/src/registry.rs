@@ -63,6 +63,8 @@ struct Entry {
     program: Program,
     request: Request,
     dependencies: Dependencies,
+    /// The last generation in which the program was known not to be stale.
+    fresh_in: AtomicU64,
 }
 
 impl Deref for Compiled {
@@ -85,8 +87,10 @@ fn borrowed(shaders: &[(Stage, String)]) -> Vec<(Stage, &str)> {
 impl Request {
     fn dependencies(&self, library: &Library) -> Dependencies {
         match &self.subject {
-            Subject::Program(name) => library.dependencies(name),
-            Subject::Stages(shaders) => library.stage_dependencies(&borrowed(shaders)),
+            Subject::Program(name) => library.dependencies_with(name, &self.options),
+            Subject::Stages(shaders) => {
+                library.stage_dependencies_with(&borrowed(shaders), &self.options)
+            }
         }
     }
 
@@ -205,15 +209,27 @@ impl Registry {
     }
 
     fn serve(&self, request: Request) -> Result<Compiled, Error> {
-        let library = self.snapshot();
-        let dependencies = request.dependencies(&library);
+        // The generation is read first, so that it is never newer than the definitions.
+        let (generation, library) = (self.generation(), self.snapshot());
         let kept = lock(&self.compiled).get(&request).cloned();
+        // With other options than the library's, finding the dependencies checks every definition.
+        if let Some(kept) =
+            kept.as_ref().filter(|kept| kept.0.fresh_in.load(Ordering::Relaxed) == generation)
+        {
+            return Ok(kept.clone());
+        }
+        let dependencies = request.dependencies(&library);
         if let Some(kept) = kept.filter(|kept| kept.0.dependencies == dependencies) {
+            kept.0.fresh_in.store(generation, Ordering::Relaxed);
             return Ok(kept);
         }
         let program = request.compile(&library)?;
-        let compiled =
-            Compiled(Arc::new(Entry { program, request: request.clone(), dependencies }));
+        let compiled = Compiled(Arc::new(Entry {
+            program,
+            request: request.clone(),
+            dependencies,
+            fresh_in: generation.into(),
+        }));
         lock(&self.compiled).insert(request, compiled.clone());
         Ok(compiled)
     }

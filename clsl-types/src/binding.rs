@@ -11,6 +11,7 @@ pub struct Binding {
     pub(crate) stages: Stages,
     pub(crate) dynamic: bool,
     pub(crate) count: Option<u32>,
+    pub(crate) filterable: bool,
 }
 
 impl Binding {
@@ -19,7 +20,7 @@ impl Binding {
         self.group
     }
 
-    /// Its number in that group. A uniform block's is 0.
+    /// Its number in that group. That of the group's own block is 0.
     pub const fn number(self) -> u32 {
         self.number
     }
@@ -40,6 +41,12 @@ impl Binding {
         self.count
     }
 
+    /// False for a texture or a sampler that is declared `:filterable nil`, which WebGPU's layouts
+    /// must know.
+    pub const fn is_filterable(self) -> bool {
+        self.filterable
+    }
+
     /// The stages that see it.
     pub const fn stages(self) -> Stages {
         self.stages
@@ -50,7 +57,7 @@ impl Binding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BindingKind {
-    /// A uniform buffer that holds the group's block.
+    /// A uniform buffer, which holds the group's block or a resource of `:storage :uniform`.
     UniformBlock,
     /// A storage buffer.
     StorageBuffer(Access),

@@ -19,11 +19,14 @@ impl PartialEq for Program {
 #[inline]
 fn canonical(program: &Program) -> ProgramParts {
     let (old, mut parts) = (&program.parts, program.parts.clone());
-    let used: Vec<_> = program.groups().map(|group| group.index).collect();
+    let mut used: Vec<_> = old.uniforms.iter().map(|uniform| uniform.group).collect();
+    used.extend(old.resources.iter().map(|resource| resource.group));
+    used.sort_unstable();
+    used.dedup();
     let renumber = |group: u32| used.partition_point(|index| *index < group) as u32;
     parts.groups = used.iter().map(|index| old.groups[*index as usize].clone()).collect();
 
-    let mut types = TypeTable { arrays: Cow::default(), structs: old.types.structs.clone() };
+    let mut types = TypeTable { arrays: Cow::default(), ..old.types.clone() };
     let mut adopt = |ty: &mut TypeRef| *ty = copy(*ty, &old.types, &mut types);
     for definition in parts.types.structs.to_mut() {
         definition.slots.to_mut().iter_mut().for_each(|slot| adopt(&mut slot.ty));

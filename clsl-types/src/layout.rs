@@ -88,6 +88,7 @@ impl TypeTable {
             TypeRef::Vector(scalar, count) => {
                 Extent::numeric(scalar.component_size(), scalar.component_count(), count, layout)
             }
+            TypeRef::Enum(_) => Extent::numeric(4, 1, 1, layout),
             TypeRef::Complex(scalar) => Extent::numeric(scalar.component_size(), 1, 2, layout),
             TypeRef::Matrix(scalar, columns, rows) => {
                 Extent::numeric(scalar.component_size(), columns, rows, layout)

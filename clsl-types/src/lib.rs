@@ -11,6 +11,7 @@ mod macros;
 mod binding;
 #[cfg(any(feature = "glam-0_34", feature = "mint"))]
 mod convert;
+mod enumeration;
 mod equality;
 mod feature;
 mod format;
@@ -30,11 +31,13 @@ mod targets;
 mod texture;
 mod types;
 mod uniform;
+mod variant;
 mod vertex;
 
 pub use binding::{Binding, BindingKind};
 #[cfg(any(feature = "glam-0_34", feature = "mint"))]
 pub use convert::Convert;
+pub use enumeration::Enum;
 pub use feature::Feature;
 pub use format::{ImageFormat, VertexFormat};
 pub use layout::Layout;
@@ -56,8 +59,11 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 /// What the compiler and its generated code need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::enumeration::{write_flags, write_member};
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::parts::*;
     pub use crate::targets::{BindingNumbers, for_browsers};
+    pub use crate::variant::{VariantParts, present, sibling, variant, whole};
     pub use alloc::borrow::Cow;
+    pub use alloc::vec::Vec;
 }

@@ -8,6 +8,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::layout::{Extent, LAYOUTS, saturated};
+use crate::variant::VariantParts;
 use crate::{
     Access, Binding, BindingKind, ClipSpace, Feature, ImageFormat, Program, Scalar, Stage, Stages,
     Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout, VulkanVersion,
@@ -43,6 +44,7 @@ pub struct ProgramParts {
     /// In the order of their ids, from 0.
     pub specializations: List<SpecializationParts>,
     pub types: TypeTable,
+    pub variant: VariantParts,
 }
 
 /// A program with no stages and no resources.
@@ -65,6 +67,7 @@ pub fn empty_program() -> Program {
         resources: List::default(),
         specializations: List::default(),
         types: TypeTable::default(),
+        variant: VariantParts::NONE,
     })
 }
 
@@ -84,6 +87,8 @@ pub struct InputParts {
     pub location: u32,
     pub step: Step,
     pub format: Option<VertexFormat>,
+    /// Its `:buffer`, if it has one.
+    pub buffer: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -126,7 +131,7 @@ pub struct UniformParts {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ResourceParts {
     pub name: Text,
-    /// A texture, an image, or else what a storage buffer holds.
+    /// A texture, an image, or else what a buffer holds.
     pub ty: TypeRef,
     /// An index into the program's groups.
     pub group: u32,
@@ -134,6 +139,10 @@ pub struct ResourceParts {
     pub dynamic: bool,
     /// `Read` for a texture.
     pub access: Access,
+    /// Whether it is a uniform buffer, of `:storage :uniform`.
+    pub is_uniform: bool,
+    /// False for a texture or a sampler with `:filterable nil`.
+    pub is_filterable: bool,
     /// For OpenGL, of a texture with no sampler: an index into the program's resources.
     pub sampler: Option<u32>,
     pub stages: Stages,
@@ -150,6 +159,7 @@ pub enum TypeRef {
     Complex(Scalar),
     Array(u32),
     Struct(u32),
+    Enum(u32),
     Texture(TextureShape),
     Image(TextureShape, ImageFormat),
     SeparateTexture(TextureShape),
@@ -162,6 +172,16 @@ pub enum TypeRef {
 pub struct TypeTable {
     pub arrays: List<ArrayParts>,
     pub structs: List<StructParts>,
+    pub enums: List<EnumParts>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct EnumParts {
+    pub name: Text,
+    pub documentation: Option<Text>,
+    pub is_flags: bool,
+    /// The keywords without their colons. Flags have at most 32.
+    pub members: List<Text>,
 }
 
 /// Here and below, a pair holds a measure in std140 and then in std430. They are stored because a
@@ -189,6 +209,8 @@ pub struct SlotParts {
     pub name: Text,
     pub ty: TypeRef,
     pub offset: [u32; LAYOUTS.len()],
+    /// How a vertex buffer holds it, if it has a `:format`.
+    pub format: Option<VertexFormat>,
 }
 
 impl TypeTable {
@@ -219,14 +241,14 @@ impl TypeTable {
         &mut self,
         name: Text,
         documentation: Option<Text>,
-        slots: impl IntoIterator<Item = (Text, TypeRef)>,
+        slots: impl IntoIterator<Item = (Text, TypeRef, Option<VertexFormat>)>,
     ) -> TypeRef {
         let mut extents = [Extent::EMPTY; LAYOUTS.len()];
         let slots: Vec<_> = (slots.into_iter())
-            .map(|(name, ty)| {
+            .map(|(name, ty, format)| {
                 let append =
                     |layout| saturated(extents[layout as usize].append(self.extent(ty, layout)));
-                SlotParts { name, ty, offset: LAYOUTS.map(append) }
+                SlotParts { name, ty, offset: LAYOUTS.map(append), format }
             })
             .collect();
         let ends_open = slots.last().is_some_and(|slot| self.is_open(slot.ty));
@@ -239,6 +261,12 @@ impl TypeTable {
             alignment: closed.map(|extent| extent.alignment),
         });
         TypeRef::Struct(self.structs.len() as u32 - 1)
+    }
+
+    /// Adds an enum. The caller adds each enum once.
+    pub fn add_enum(&mut self, parts: EnumParts) -> TypeRef {
+        self.enums.to_mut().push(parts);
+        TypeRef::Enum(self.enums.len() as u32 - 1)
     }
 
     fn is_open(&self, ty: TypeRef) -> bool {
@@ -261,6 +289,8 @@ pub struct Origin {
     pub debug: bool,
     /// The shader libraries that the sources import from, directly or through others.
     pub dependencies: &'static [Dependency],
+    /// The name and the value of each option of `#![define]`.
+    pub defines: &'static [(&'static str, &'static str)],
 }
 
 impl Origin {
@@ -329,6 +359,8 @@ pub struct SourceParts {
     pub guarded: bool,
     /// The package and the version of the crate, if `export_clsl!` made this.
     pub label: Option<&'static str>,
+    /// The name and the value of each option of `#![define]`.
+    pub defines: &'static [(&'static str, &'static str)],
 }
 
 pub const fn source(parts: SourceParts) -> crate::Source {
@@ -350,14 +382,25 @@ pub const fn binding(
     stages: Stages,
     dynamic: bool,
     count: Option<u32>,
+    filterable: bool,
 ) -> Binding {
-    Binding { group, number, kind, stages, dynamic, count }
+    Binding { group, number, kind, stages, dynamic, count, filterable }
 }
 
 pub const fn vertex_layout(
+    buffer: u32,
     stride: u32,
     step: Step,
     attributes: &'static [VertexAttribute],
 ) -> VertexLayout {
-    VertexLayout { stride, step, attributes: Cow::Borrowed(attributes) }
+    VertexLayout { buffer, stride, step, attributes: Cow::Borrowed(attributes) }
+}
+
+/// The bytes of `words`, each word's lowest first. On most hosts that takes no loop, which matters
+/// in a macro, since that runs unoptimised.
+pub fn little_endian(words: &[u32]) -> Cow<'_, [u8]> {
+    match cfg!(target_endian = "little") {
+        true => Cow::Borrowed(bytemuck::cast_slice(words)),
+        false => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+    }
 }

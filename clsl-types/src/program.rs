@@ -6,7 +6,7 @@ use core::fmt;
 
 use crate::parts::{Origin, ProgramParts, ShaderParts};
 use crate::{
-    Binding, Block, ClipSpace, Feature, Group, Resource, Specialization, Stage, Stages, Step,
+    Binding, Block, ClipSpace, Enum, Feature, Group, Resource, Specialization, Stage, Stages,
     Struct, Target, Uniform, VertexInput, VertexLayout, VulkanVersion,
 };
 
@@ -104,15 +104,23 @@ impl Program {
 
     /// The vertex shader's inputs, in the order of their locations.
     pub fn vertex_inputs(&self) -> impl Iterator<Item = VertexInput<'_>> {
+        self.declared_inputs().filter(|input| input.is_present())
+    }
+
+    /// The vertex inputs of all its variants, in the order of their locations.
+    fn declared_inputs(&self) -> impl Iterator<Item = VertexInput<'_>> {
         let mut inputs: Vec<_> = self.parts.inputs.iter().collect();
         inputs.sort_by_key(|input| input.location);
         inputs.into_iter().map(|parts| VertexInput { program: &self.parts, parts })
     }
 
-    /// The vertex buffers that feed every input, in the order of their slots: the vertices', and
-    /// then the instances'. One that would hold nothing is left out.
+    /// The vertex buffers that feed every input, in the order of their
+    /// [slots](VertexLayout::buffer). One that would hold nothing is left out.
     pub fn vertex_layouts(&self) -> impl Iterator<Item = VertexLayout> {
-        Step::ALL.iter().filter_map(|step| VertexLayout::new(self.vertex_inputs(), *step))
+        let mut slots: Vec<_> = self.vertex_inputs().map(VertexInput::buffer).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots.into_iter().map(|slot| VertexLayout::new(self.declared_inputs(), slot))
     }
 
     /// The groups that it has anything of, in the order of their sets.
@@ -142,7 +150,7 @@ impl Program {
         self.uniforms().find(|uniform| uniform.name() == name)
     }
 
-    /// The textures, storage images and storage buffers, group by group.
+    /// The textures, samplers, storage images and buffers, group by group.
     pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
         self.groups().flat_map(Group::resources)
     }
@@ -189,6 +197,11 @@ impl Program {
     pub fn structs(&self) -> impl Iterator<Item = Struct<'_>> {
         let table = &self.parts.types;
         table.structs.iter().map(move |parts| Struct { table, parts })
+    }
+
+    /// The enums and the flags that its inputs, uniforms and resources hold.
+    pub fn enums(&self) -> impl Iterator<Item = Enum<'_>> {
+        self.parts.types.enums.iter().map(|parts| Enum { parts })
     }
 }
 

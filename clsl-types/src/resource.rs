@@ -1,9 +1,9 @@
-//! Textures, storage images and storage buffers.
+//! Textures, samplers, storage images and buffers.
 
 use crate::parts::{ProgramParts, ResourceParts, TypeRef};
-use crate::{Access, Binding, BindingKind, Group, Type};
+use crate::{Access, Binding, BindingKind, Group, Layout, Type};
 
-/// A texture, a storage image or a storage buffer that a program uses.
+/// A texture, a sampler, a storage image or a buffer that a program uses.
 #[derive(Clone, Copy)]
 pub struct Resource<'a> {
     pub(crate) program: &'a ProgramParts,
@@ -16,9 +16,14 @@ impl<'a> Resource<'a> {
         &self.parts.name
     }
 
-    /// Its type. A storage buffer's is that of its contents, laid out by std430.
+    /// Its type. A buffer's is that of its contents.
     pub fn ty(self) -> Type<'a> {
         Type { table: &self.program.types, reference: self.parts.ty }
+    }
+
+    /// The rules that place a buffer's contents: std140 for a uniform buffer, and else std430.
+    pub fn layout(self) -> Layout {
+        if self.parts.is_uniform { Layout::Std140 } else { Layout::Std430 }
     }
 
     /// The group that it is bound in.
@@ -38,6 +43,7 @@ impl<'a> Resource<'a> {
             TypeRef::Sampler(compares) => BindingKind::Sampler { compares },
             TypeRef::Texture(shape) => BindingKind::Texture(shape),
             TypeRef::Image(shape, format) => BindingKind::Image(shape, format, self.access()),
+            _ if self.parts.is_uniform => BindingKind::UniformBlock,
             _ => BindingKind::StorageBuffer(self.access()),
         }
     }
@@ -68,6 +74,7 @@ impl<'a> Resource<'a> {
             stages: self.parts.stages,
             dynamic: self.parts.dynamic,
             count: self.array().map_or(Some(1), |(_, length)| length),
+            filterable: self.parts.is_filterable,
         }
     }
 

@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 
-use crate::{Binding, BindingKind, Feature, Program, Scalar, Stage, Target};
+use crate::{Binding, BindingKind, Feature, Group, Program, Scalar, Stage, Target};
 
 /// Which of OpenGL's four ranges of binding points a binding is in.
 fn class(binding: Binding) -> Option<usize> {
@@ -62,10 +62,10 @@ impl Program {
     /// Each binding that OpenGL binds by itself, with its [`binding_point`](Self::binding_point).
     pub fn binding_points(&self) -> impl Iterator<Item = (Binding, u32)> {
         let mut counts = [0; 4];
-        self.bindings().filter_map(move |binding| {
+        self.declared_bindings().filter_map(move |(binding, is_present)| {
             let count = &mut counts[class(binding)?];
             *count += 1;
-            Some((binding, *count - 1))
+            is_present.then_some((binding, *count - 1))
         })
     }
 
@@ -79,9 +79,17 @@ impl Program {
     pub fn sampler_bindings(&self) -> impl Iterator<Item = (Binding, u32)> {
         let has_sampler = |one: &Binding| matches!(one.kind(), BindingKind::Texture(shape) if !shape.multisampled);
         self.groups().flat_map(move |group| {
-            let last = group.bindings().map(Binding::number).max().unwrap_or(0);
-            group.bindings().filter(has_sampler).zip((last..=u32::MAX).skip(1))
+            let last = group.declared_bindings().map(|(one, _)| one.number()).max().unwrap_or(0);
+            let textures = group.declared_bindings().filter(move |(one, _)| has_sampler(one));
+            (textures.zip((last..=u32::MAX).skip(1)))
+                .filter_map(|((one, is_present), number)| is_present.then_some((one, number)))
         })
+    }
+
+    /// The bindings of all its variants, which number them alike, each with whether this one has it.
+    fn declared_bindings(&self) -> impl Iterator<Item = (Binding, bool)> {
+        (0..self.parts.groups.len() as u32)
+            .flat_map(|index| Group { program: &self.parts, index }.declared_bindings())
     }
 
     /// The WGSL as a browser's `createShaderModule` takes it. It differs from [`source`](Self::source)
@@ -106,8 +114,9 @@ impl Program {
 
     /// The index of the storage buffer that holds its push constants in OpenGL, after all the others.
     pub fn push_binding_point(&self) -> Option<u32> {
-        let buffers =
-            self.bindings().filter(|one| matches!(one.kind(), BindingKind::StorageBuffer(_)));
+        let buffers = self
+            .declared_bindings()
+            .filter(|(one, _)| matches!(one.kind(), BindingKind::StorageBuffer(_)));
         self.blocks().any(|block| block.binding().is_none()).then(|| buffers.count() as u32)
     }
 

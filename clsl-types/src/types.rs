@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::layout::{Extent, saturated};
 use crate::parts::{SlotParts, StructParts, TypeRef, TypeTable};
-use crate::{ImageFormat, Layout, TextureShape};
+use crate::{Enum, ImageFormat, Layout, TextureShape, VertexFormat};
 
 keywords! {
     /// A single number or truth value.
@@ -87,6 +87,8 @@ pub enum TypeKind<'a> {
     RuntimeArray(Type<'a>),
     /// A type of `define-struct`.
     Struct(Struct<'a>),
+    /// A type of `define-enum` or `define-flags`.
+    Enum(Enum<'a>),
     /// A texture with its sampler.
     Texture(TextureShape),
     /// A storage image.
@@ -120,6 +122,7 @@ impl<'a> Type<'a> {
             TypeRef::Struct(index) => {
                 TypeKind::Struct(Struct { table, parts: &table.structs[index as usize] })
             }
+            TypeRef::Enum(index) => TypeKind::Enum(Enum { parts: &table.enums[index as usize] }),
             TypeRef::Texture(shape) => TypeKind::Texture(shape),
             TypeRef::Image(shape, format) => TypeKind::Image(shape, format),
             TypeRef::SeparateTexture(shape) => TypeKind::SeparateTexture(shape),
@@ -168,6 +171,7 @@ impl fmt::Display for Type<'_> {
             TypeKind::Array(element, length) => write!(formatter, "(:array {element} {length})"),
             TypeKind::RuntimeArray(element) => write!(formatter, "(:array {element})"),
             TypeKind::Struct(definition) => formatter.write_str(definition.name()),
+            TypeKind::Enum(definition) => formatter.write_str(definition.name()),
             TypeKind::Texture(shape) => shape.write("sampler", formatter),
             TypeKind::Image(shape, _) => shape.write("image", formatter),
             TypeKind::SeparateTexture(shape) => shape.write("texture", formatter),
@@ -233,6 +237,11 @@ impl<'a> Slot<'a> {
     /// Where it starts in its struct, in bytes.
     pub fn offset(self, layout: Layout) -> u32 {
         self.parts.offset[layout as usize]
+    }
+
+    /// Its `:format`, which says how a vertex buffer holds it.
+    pub fn format(self) -> Option<VertexFormat> {
+        self.parts.format
     }
 }
 

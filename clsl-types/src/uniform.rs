@@ -32,17 +32,36 @@ impl<'a> Group<'a> {
         self.program.groups[self.index as usize].documentation.as_deref()
     }
 
-    /// Its uniform block, if it has uniforms.
+    /// Its uniform block, if it has uniforms. A variant binds no block of which it lacks every member.
     pub fn block(self) -> Option<Block<'a>> {
+        let is_needed = |uniform: Uniform<'_>| self.set().is_none() || uniform.is_present();
+        self.declared_block().filter(|block| block.uniforms().any(is_needed))
+    }
+
+    /// Its uniform block, if any variant has one.
+    fn declared_block(self) -> Option<Block<'a>> {
         let block = Block { group: self };
         block.uniforms().next().map(|_| block)
     }
 
-    /// Its textures, storage images and storage buffers, in the order of their bindings.
+    /// Its textures, samplers, storage images and buffers, in the order of their bindings.
     pub fn resources(self) -> impl Iterator<Item = Resource<'a>> {
+        self.declared_resources().filter(move |one| self.program.variant.has_uniform(one.name()))
+    }
+
+    /// The resources that any variant has in it.
+    fn declared_resources(self) -> impl Iterator<Item = Resource<'a>> {
         let Self { program, index } = self;
         let own = program.resources.iter().filter(move |parts| parts.group == index);
         own.map(move |parts| Resource { program, parts })
+    }
+
+    /// The entries that any variant has in its layout, each with whether this variant has it.
+    pub(crate) fn declared_bindings(self) -> impl Iterator<Item = (Binding, bool)> {
+        let block = self.declared_block().and_then(Block::binding);
+        let resources = (self.declared_resources())
+            .map(move |one| (one.binding(), self.program.variant.has_uniform(one.name())));
+        block.map(|binding| (binding, self.block().is_some())).into_iter().chain(resources)
     }
 
     /// The entries of its layout, in order.
@@ -64,7 +83,7 @@ impl<'a> Block<'a> {
         self.group
     }
 
-    /// Its members, in the order of their offsets.
+    /// Its members, in the order of their offsets. They are the same in every variant.
     pub fn uniforms(self) -> impl Iterator<Item = Uniform<'a>> {
         let Group { program, index } = self.group;
         let own = program.uniforms.iter().filter(move |parts| parts.group == index);
@@ -102,6 +121,7 @@ impl<'a> Block<'a> {
             stages: self.stages(),
             dynamic,
             count: Some(1),
+            filterable: true,
         })
     }
 }
@@ -132,6 +152,12 @@ impl<'a> Uniform<'a> {
     /// Where it starts in the block, in bytes.
     pub fn offset(self) -> u32 {
         self.parts.offset
+    }
+
+    /// False where its `:when` is, or where only other variants read it. It then only takes up its
+    /// bytes, and needs no value.
+    pub fn is_present(self) -> bool {
+        self.program.variant.has_uniform(self.name())
     }
 
     /// The stages that have it.

@@ -45,11 +45,23 @@ impl<'a> VertexInput<'a> {
     /// The attribute at each of its locations. Doubles are read as their words, and float pairs as
     /// their high parts and then their low parts.
     pub fn formats(self) -> Vec<VertexFormat> {
-        let mut formats = Vec::from_iter(self.format());
-        if formats.is_empty() {
-            push_formats(self.ty(), &mut formats);
-        }
-        formats
+        let mut element = Element::default();
+        element.add_input(self);
+        element.attributes.iter().map(|attribute| attribute.format).collect()
+    }
+
+    /// The slot of the vertex buffer that feeds it. Without a `:buffer`, a vertex's input is in slot
+    /// 0, and an instance's in the slot after all the others.
+    pub fn buffer(self) -> u32 {
+        let fixed = |input: &InputParts| input.buffer.or((input.step == Step::Vertex).then_some(0));
+        let after_all = || {
+            self.program.inputs.iter().filter_map(fixed).max().map(|last| last.saturating_add(1))
+        };
+        fixed(self.parts).or_else(after_all).unwrap_or(0)
+    }
+
+    pub(crate) fn is_present(self) -> bool {
+        self.program.variant.has_input(self.name())
     }
 
     /// Its `:format`, if it has one.
@@ -60,42 +72,73 @@ impl<'a> VertexInput<'a> {
 
 debug_by_accessors!(VertexInput: name, ty, location, step);
 
-fn push_formats(ty: Type<'_>, formats: &mut Vec<VertexFormat>) {
-    match ty.kind() {
-        TypeKind::Scalar(scalar) => push_vector(scalar, 1, formats),
-        TypeKind::Vector(scalar, count) => push_vector(scalar, count, formats),
-        TypeKind::Complex(scalar) => push_vector(scalar, 2, formats),
-        TypeKind::Matrix { scalar, columns, rows } => {
-            (0..columns).for_each(|_| push_vector(scalar, rows, formats));
-        }
-        TypeKind::Array(element, length) => {
-            (0..length).for_each(|_| push_formats(element, formats));
-        }
-        TypeKind::Struct(definition) => {
-            definition.slots().for_each(|slot| push_formats(slot.ty(), formats));
-        }
-        TypeKind::RuntimeArray(_)
-        | TypeKind::Texture(_)
-        | TypeKind::SeparateTexture(_)
-        | TypeKind::Sampler { .. }
-        | TypeKind::Image(..) => {}
-    }
+/// One element of a vertex buffer, whose attributes are being placed.
+#[derive(Default)]
+struct Element {
+    attributes: Vec<VertexAttribute>,
+    next_location: u32,
+    size: u32,
 }
 
-fn push_vector(scalar: Scalar, count: u32, formats: &mut Vec<VertexFormat>) {
-    use VertexFormat::*;
-    let by_count = match scalar {
-        Scalar::Float | Scalar::FloatPair => [Float32, Float32x2, Float32x3, Float32x4],
-        Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
-        Scalar::Uint | Scalar::Bool | Scalar::Double => [Uint32, Uint32x2, Uint32x3, Uint32x4],
-    };
-    let counts = match scalar {
-        Scalar::Double => [count.min(2) * 2, count.saturating_sub(2) * 2],
-        Scalar::FloatPair => [count, count],
-        _ => [count, 0],
-    };
-    let used = counts.into_iter().filter(|count| *count > 0);
-    formats.extend(used.map(|count| by_count[count as usize - 1]));
+impl Element {
+    fn add_input(&mut self, input: VertexInput<'_>) {
+        self.next_location = input.location();
+        self.add_value(input.ty(), input.format());
+    }
+
+    fn add_value(&mut self, ty: Type<'_>, format: Option<VertexFormat>) {
+        if let Some(format) = format {
+            return self.add_attribute(format);
+        }
+        match ty.kind() {
+            TypeKind::Scalar(scalar) => self.add_vector(scalar, 1),
+            TypeKind::Enum(_) => self.add_vector(Scalar::Uint, 1),
+            TypeKind::Vector(scalar, count) => self.add_vector(scalar, count),
+            TypeKind::Complex(scalar) => self.add_vector(scalar, 2),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                (0..columns).for_each(|_| self.add_vector(scalar, rows));
+            }
+            TypeKind::Array(element, length) => {
+                (0..length).for_each(|_| self.add_value(element, None))
+            }
+            // A struct takes whole words, so that its slots have the same offsets wherever it stands.
+            TypeKind::Struct(definition) => {
+                self.size = self.size.next_multiple_of(4);
+                definition.slots().for_each(|slot| self.add_value(slot.ty(), slot.format()));
+                self.size = self.size.next_multiple_of(4);
+            }
+            TypeKind::RuntimeArray(_)
+            | TypeKind::Texture(_)
+            | TypeKind::SeparateTexture(_)
+            | TypeKind::Sampler { .. }
+            | TypeKind::Image(..) => {}
+        }
+    }
+
+    fn add_vector(&mut self, scalar: Scalar, count: u32) {
+        use VertexFormat::*;
+        let by_count = match scalar {
+            Scalar::Float | Scalar::FloatPair => [Float32, Float32x2, Float32x3, Float32x4],
+            Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
+            Scalar::Uint | Scalar::Bool | Scalar::Double => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+        };
+        let counts = match scalar {
+            Scalar::Double => [count.min(2) * 2, count.saturating_sub(2) * 2],
+            Scalar::FloatPair => [count, count],
+            _ => [count, 0],
+        };
+        for count in counts.into_iter().filter(|count| *count > 0) {
+            self.add_attribute(by_count[count as usize - 1]);
+        }
+    }
+
+    fn add_attribute(&mut self, format: VertexFormat) {
+        // WebGPU asks for this alignment, and for a stride of whole words.
+        let offset = self.size.next_multiple_of(format.size().min(4));
+        self.attributes.push(VertexAttribute { location: self.next_location, format, offset });
+        self.next_location += 1;
+        self.size = offset + format.size();
+    }
 }
 
 /// Where one location's value is in a vertex buffer's element.
@@ -113,32 +156,32 @@ pub struct VertexAttribute {
 /// A vertex buffer whose attributes lie side by side, in the order of their locations.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VertexLayout {
+    pub(crate) buffer: u32,
     pub(crate) stride: u32,
     pub(crate) step: Step,
     pub(crate) attributes: Cow<'static, [VertexAttribute]>,
 }
 
 impl VertexLayout {
-    /// The buffer of those `inputs` that advance by `step`, unless there are none.
-    pub(crate) fn new<'a>(
-        inputs: impl Iterator<Item = VertexInput<'a>>,
-        step: Step,
-    ) -> Option<Self> {
-        let mut attributes = Vec::new();
-        let mut offset = 0u32;
-        for input in inputs.filter(|input| input.step() == step) {
-            for (location, format) in (input.location()..).zip(input.formats()) {
-                // WebGPU asks for this alignment, and for a stride of whole words.
-                offset = offset.next_multiple_of(format.size().min(4));
-                attributes.push(VertexAttribute { location, format, offset });
-                offset += format.size();
+    /// The buffer of those `inputs` that are in the slot `buffer`. One that is absent leaves a gap.
+    pub(crate) fn new<'a>(inputs: impl Iterator<Item = VertexInput<'a>>, buffer: u32) -> Self {
+        let (mut element, mut step) = (Element::default(), Step::Vertex);
+        for input in inputs.filter(|input| input.buffer() == buffer) {
+            let before = element.attributes.len();
+            element.add_input(input);
+            if !input.is_present() {
+                element.attributes.truncate(before);
             }
+            step = input.step();
         }
-        (offset > 0).then_some(Self {
-            stride: offset.next_multiple_of(4),
-            step,
-            attributes: Cow::Owned(attributes),
-        })
+        let stride = element.size.next_multiple_of(4);
+        Self { buffer, stride, step, attributes: Cow::Owned(element.attributes) }
+    }
+
+    /// The slot that the buffer is bound to: Vulkan's binding, and the first argument of wgpu's
+    /// `set_vertex_buffer`.
+    pub const fn buffer(&self) -> u32 {
+        self.buffer
     }
 
     /// The bytes from one element to the next.

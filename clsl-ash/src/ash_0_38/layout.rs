@@ -38,7 +38,13 @@ pub struct SetLayout {
 }
 
 impl SetLayout {
-    fn new(bindings: Vec<Binding>, count: &impl Fn(Binding) -> u32) -> Self {
+    /// The layout of the set at `index` of `program`. An array whose length the host chooses gets one
+    /// element.
+    pub fn new(program: &Program, index: u32) -> Self {
+        Self::of(program.bindings().filter(|binding| binding.group() == index).collect(), &|_| 1)
+    }
+
+    fn of(bindings: Vec<Binding>, count: &impl Fn(Binding) -> u32) -> Self {
         let entry = |binding: Binding| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding.number())
@@ -91,7 +97,7 @@ impl PipelineLayout {
             sets: program
                 .layout_entries()
                 .into_iter()
-                .map(|set| SetLayout::new(set, &count))
+                .map(|set| SetLayout::of(set, &count))
                 .collect(),
             push_constants: ranges.collect(),
         }

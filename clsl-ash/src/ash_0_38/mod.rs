@@ -8,7 +8,7 @@
 //! | do that on Vulkan 1.1 or 1.2 | [`missing_features_for_vulkan`], [`DeviceFeatures::for_vulkan`] |
 //! | make the layouts and a descriptor pool | [`PipelineLayout`], [`SetLayout`] |
 //! | make the pipeline | [`shader_stages`], [`VertexInputState`] |
-//! | fill a descriptor set | the generated `PROGRAM::ash_0_38::GROUP::Resources`, or [`Descriptor`] |
+//! | fill a descriptor set | the generated `PROGRAM::ash_0_38::GROUP::Resources`, `GROUP::ash_0_38::Resources` of a `define-group`, or [`Descriptor`] |
 
 mod descriptor;
 mod features;

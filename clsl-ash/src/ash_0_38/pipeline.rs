@@ -52,15 +52,19 @@ pub struct VertexInputState {
 }
 
 impl VertexInputState {
-    /// The buffers of [`Program::vertex_layouts`], bound from 0 in that order.
+    /// The buffers of [`Program::vertex_layouts`], each bound at its own [slot](VertexLayout::buffer).
     pub fn new(program: &Program) -> Self {
-        Self::from_layouts(program.vertex_layouts())
+        Self::bound(program.vertex_layouts().map(|layout| (layout.buffer(), layout)))
     }
 
     /// A buffer for each of `layouts`, bound from 0 in that order.
     pub fn from_layouts(layouts: impl IntoIterator<Item: Borrow<VertexLayout>>) -> Self {
+        Self::bound((0..).zip(layouts))
+    }
+
+    fn bound(layouts: impl Iterator<Item = (u32, impl Borrow<VertexLayout>)>) -> Self {
         let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
-        for (binding, layout) in (0..).zip(layouts) {
+        for (binding, layout) in layouts {
             let layout: &VertexLayout = layout.borrow();
             let input_rate = match layout.step() {
                 Step::Vertex => vk::VertexInputRate::VERTEX,

@@ -7,12 +7,14 @@ use clsl_types::{Program, Reflection, Stage, Target};
 
 use crate::messages::{Failure, Messages};
 use crate::output;
-use crate::settings::Settings;
+use crate::settings::{Built, Settings};
 
 /// Write each program's code and reflection
 ///
 /// A stage goes to PROGRAM.STAGE.spv or PROGRAM.STAGE.glsl, where STAGE is vert, tesc, tese, geom,
 /// frag or comp; or all of them to PROGRAM.wgsl. The reflection goes to PROGRAM.json.
+/// A program with variants has such files for each, as PROGRAM.N.STAGE.spv and PROGRAM.N.json, and
+/// PROGRAM.json says which options each N has.
 /// A build that fails leaves earlier output as it was.
 #[derive(Args)]
 pub struct Build {
@@ -39,14 +41,32 @@ impl Build {
     }
 }
 
-/// The name and the bytes of each of a program's files.
-fn files(program: &Program, is_for_browsers: bool) -> Result<Vec<(String, Vec<u8>)>, Failure> {
-    let stem = output::file_stem(program.name());
-    let code_file = |stage: Stage| match program.target() {
-        Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
-        Target::WebGpu => format!("{stem}.wgsl"),
-        _ => format!("{stem}.{}.spv", stage.facts().extension),
+/// The name and the bytes of a file.
+type File = (String, Vec<u8>);
+
+/// All the files of a program.
+fn files(Built { variants, default }: &Built, is_for_browsers: bool) -> Result<Vec<File>, Failure> {
+    let stem = output::file_stem(variants[0].name());
+    let Some(default) = *default else {
+        return variant_files(&variants[0], &stem, is_for_browsers);
     };
+    let first = &variants[default];
+    let mut index =
+        Reflection::new(first, |stage| code_file(first, &format!("{stem}.{default}"), stage));
+    let mut files = Vec::new();
+    for (number, variant) in variants.iter().enumerate() {
+        files.extend(variant_files(variant, &format!("{stem}.{number}"), is_for_browsers)?);
+        index.add_variant(variant, format!("{stem}.{number}.json"));
+    }
+    files.push(reflection_file(&index, &stem)?);
+    Ok(files)
+}
+
+fn variant_files(
+    program: &Program,
+    stem: &str,
+    is_for_browsers: bool,
+) -> Result<Vec<File>, Failure> {
     let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
     let code = program.stages().iter().take(count).map(|stage| {
         let words =
@@ -55,9 +75,22 @@ fn files(program: &Program, is_for_browsers: bool) -> Result<Vec<(String, Vec<u8
             true => program.browser_source(),
             false => program.source(stage).map(Into::into),
         };
-        (code_file(stage), words.chain(text.unwrap_or_default().bytes()).collect())
+        (code_file(program, stem, stage), words.chain(text.unwrap_or_default().bytes()).collect())
     });
-    let json = serde_json::to_string_pretty(&Reflection::new(program, code_file))
+    let reflection = Reflection::new(program, |stage| code_file(program, stem, stage));
+    Ok(code.chain([reflection_file(&reflection, stem)?]).collect())
+}
+
+fn code_file(program: &Program, stem: &str, stage: Stage) -> String {
+    match program.target() {
+        Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
+        Target::WebGpu => format!("{stem}.wgsl"),
+        _ => format!("{stem}.{}.spv", stage.facts().extension),
+    }
+}
+
+fn reflection_file(reflection: &Reflection, stem: &str) -> Result<File, Failure> {
+    let json = serde_json::to_string_pretty(reflection)
         .map_err(|error| Failure::Other(format!("cannot write the reflection: {error}")))?;
-    Ok(code.chain([(format!("{stem}.json"), (json + "\n").into_bytes())]).collect())
+    Ok((format!("{stem}.json"), (json + "\n").into_bytes()))
 }

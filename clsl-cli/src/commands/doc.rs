@@ -23,7 +23,7 @@ pub struct Doc {
 
 impl Doc {
     pub fn run(self) -> Result<(), Failure> {
-        print(&Sources { files: self.files }.load(Safety::Guarded)?, self.name.as_deref())
+        print(&Sources::new(self.files).load(Safety::Guarded)?, self.name.as_deref())
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clsl_runtime::Safety;
 
+use crate::defines::Defines;
 use crate::messages::{Failure, Messages};
 use crate::output;
 use crate::sources::Sources;
@@ -18,11 +19,14 @@ pub struct Eval {
     /// A form of shader code
     #[arg(allow_hyphen_values = true)]
     form: String,
+    #[command(flatten)]
+    defines: Defines,
 }
 
 impl Eval {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
-        let mut library = Sources { files: self.files }.load(Safety::Guarded)?;
+        let mut library =
+            Sources { files: self.files, defines: self.defines }.load(Safety::Guarded)?;
         messages.warnings(library.warnings());
         output::print(&(library.eval(&self.form)? + "\n"))
     }

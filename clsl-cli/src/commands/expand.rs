@@ -21,7 +21,7 @@ pub struct Expand {
 
 impl Expand {
     pub fn run(self) -> Result<(), Failure> {
-        let library = Sources { files: vec![self.file] }.load(Safety::Guarded)?;
+        let library = Sources::new(vec![self.file]).load(Safety::Guarded)?;
         output::print(&(library.expand(&self.form)? + "\n"))
     }
 }

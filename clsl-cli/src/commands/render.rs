@@ -15,7 +15,6 @@ use crate::device::Choice;
 use crate::inputs::{self, Named};
 use crate::messages::{Failure, Messages};
 use crate::samplers::Samplers;
-use crate::sources::Sources;
 use crate::{output, pictures};
 
 /// A render that ends sooner shows no progress bar.
@@ -84,8 +83,7 @@ impl Render {
     }
 
     fn load(&self, files: &Files) -> Result<Library, Failure> {
-        let library =
-            Sources { files: vec![self.file.clone()] }.load_from(files, Safety::Guarded)?;
+        let library = self.choice.sources(&self.file).load_from(files, Safety::Guarded)?;
         output::check(&self.out, &files.paths()).map(|()| library)
     }
 
@@ -96,7 +94,7 @@ impl Render {
         messages: Messages,
     ) -> Result<(), Failure> {
         messages.warnings(library.warnings());
-        let program = &self.choice.program(&library, Stage::Fragment)?;
+        let program = &self.choice.program(&mut library, Stage::Fragment)?;
         let shader = program.shader_name(Stage::Fragment).unwrap_or_default();
         let channels = library.picture_channels(shader, ImageFormat::Rgba8Unorm)?;
         let mut resources = Resources::new();

@@ -28,7 +28,7 @@ pub struct Repl {
 impl Repl {
     pub fn run(self, messages: Messages) -> Result<(), Failure> {
         let files = crate::sources::files();
-        let library = Sources { files: self.files }.load_from(&files, Safety::Guarded)?;
+        let library = Sources::new(self.files).load_from(&files, Safety::Guarded)?;
         messages.warnings(library.warnings());
         let session = Session::new(library, files, messages);
         if !io::stdin().is_terminal() {

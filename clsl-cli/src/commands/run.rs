@@ -12,7 +12,6 @@ use crate::groups::Groups;
 use crate::inputs::{self, Named};
 use crate::messages::{Failure, Messages};
 use crate::samplers::Samplers;
-use crate::sources::Sources;
 use crate::{output, pictures};
 
 /// Dispatch a compute program
@@ -30,7 +29,7 @@ pub struct Run {
     /// Give a buffer so many elements, all zero
     #[arg(long, value_name = "NAME=COUNT")]
     zero: Vec<Named<u32>>,
-    /// Give a buffer the bytes of a file, laid out by std430
+    /// Give a buffer the bytes of a file, laid out by std430, or for a uniform buffer by std140
     #[arg(long, value_name = "NAME=FILE")]
     buffer: Vec<Named<PathBuf>>,
     /// Give a storage image or a texture a picture, or zeros of a size
@@ -48,11 +47,10 @@ pub struct Run {
 
 impl Run {
     pub fn run(mut self, messages: Messages) -> Result<(), Failure> {
-        let (sources, files) =
-            (Sources { files: vec![self.file.clone()] }, crate::sources::files());
+        let (sources, files) = (self.choice.sources(&self.file), crate::sources::files());
         let mut library = sources.load_from(&files, Safety::Guarded)?;
         messages.warnings(library.warnings());
-        let program = &self.choice.program(&library, Stage::Compute)?;
+        let program = &self.choice.program(&mut library, Stage::Compute)?;
         self.reflect_names(&library, program)?;
         let mut resources = self.resources(&mut library, program)?;
         // A mistake in the outputs should not wait for the end of a long run.
@@ -69,7 +67,12 @@ impl Run {
 
         self.save(&resources)?;
         for buffer in printed {
-            output::print(&lines(&mut library, buffer.ty(), &resources.read(buffer.name())?)?)?;
+            output::print(&lines(
+                &mut library,
+                buffer.ty(),
+                buffer.layout(),
+                &resources.read(buffer.name())?,
+            )?)?;
         }
         Ok(())
     }
@@ -135,21 +138,25 @@ impl Run {
 }
 
 /// A line for each element of an array, or each slot before one with no length, or else the value.
-fn lines(library: &mut Library, ty: Type<'_>, bytes: &[u8]) -> Result<String, Failure> {
-    const LAYOUT: Layout = Layout::Std430;
+fn lines(
+    library: &mut Library,
+    ty: Type<'_>,
+    layout: Layout,
+    bytes: &[u8],
+) -> Result<String, Failure> {
     let (element, count) = match ty.kind() {
         TypeKind::Array(element, length) => (element, length as usize),
         TypeKind::RuntimeArray(element) => (element, usize::MAX),
         TypeKind::Struct(own) if inputs::open_end(ty).is_some() => {
-            let slots = own
-                .slots()
-                .map(|slot| lines(library, slot.ty(), &bytes[slot.offset(LAYOUT) as usize..]));
+            let slots = own.slots().map(|slot| {
+                lines(library, slot.ty(), layout, &bytes[slot.offset(layout) as usize..])
+            });
             return slots.collect();
         }
         _ => (ty, 1),
     };
-    let stride = ty.stride(LAYOUT).filter(|_| count > 1).unwrap_or(ty.size(LAYOUT));
+    let stride = ty.stride(layout).filter(|_| count > 1).unwrap_or(ty.size(layout));
     let print = library.printer(&element.to_string())?;
     let elements = bytes.chunks_exact(stride.max(1) as usize).take(count);
-    Ok(elements.map(|bytes| print(&cells_of_bytes(element, LAYOUT, bytes)) + "\n").collect())
+    Ok(elements.map(|bytes| print(&cells_of_bytes(element, layout, bytes)) + "\n").collect())
 }

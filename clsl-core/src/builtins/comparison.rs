@@ -121,6 +121,12 @@ pub(super) const ROWS: &[Row] = &[
         &[over(BOOLS.scalars(), &[T], BOOL, By(Op::Not))],
     )
     .gives("(not nil)", "T"),
+    Row::function(
+        "(eql a b)",
+        "Whether they are the same. It also compares keywords, enums and flags.",
+        &[over(INTEGERS.scalars(), TWO, BOOL, By(Op::Equal))],
+    )
+    .gives("(eql 2 2)", "T"),
 ];
 
 fn by_parts(lower: &mut Lower, call: &Call, compare: Op, combine: Op) -> Typed {

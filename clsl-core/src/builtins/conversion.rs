@@ -86,7 +86,8 @@ fn truncate_literal(real: Real, scalar: Scalar) -> f64 {
         | Scalar::Double
         | Scalar::Pair
         | Scalar::Complex
-        | Scalar::DoubleComplex => (0.0, u32::MAX.into()),
+        | Scalar::DoubleComplex
+        | Scalar::Enum => (0.0, u32::MAX.into()),
     };
     // Only a number far outside the range is too large to divide exactly.
     let whole = Rounding::Truncate.divide(real, Real::integer(1)).map_or(real, |(whole, _)| whole);

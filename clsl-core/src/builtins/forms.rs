@@ -51,11 +51,12 @@ pub(super) const ROWS: &[Row] = &[
     reserved("(unless test form ...)", Unless, "The forms, if the test is false. It gives no value.").gives("(let ((n 1)) (unless (plusp n) (incf n)) n)", "1"),
     reserved("(cond (test form ...) ...)", Cond, "The forms of the first clause whose test is true. It gives a value \
         where its last test is `t`.").gives("(cond ((> 1 2) 10) ((> 2 1) 20) (t 30))", "20"),
-    reserved("(case key (keys form ...) ...)", Case, "The forms of the first clause whose keys, an integer or a list of \
-        them written in the code, hold the integer `key`. It gives a value where its last clause is `otherwise` or `t`.")
+    reserved("(case key (keys form ...) ...)", Case, "The forms of the first clause whose keys, one or a list of them \
+        written in the code, hold `key`, which is an integer, an enum or a keyword. It gives a value where its last clause is `otherwise` or `t`.")
         .gives("(case 3 (1 10) ((2 3) 20) (otherwise 30))", "20"),
     form("(ecase key (keys form ...) ...)", Ecase, "As `case`, but it gives a value with no `otherwise`. A shader \
-        cannot signal an error, so where no key matches no clause runs, and each value is zero.")
+        cannot signal an error, so where no key matches no clause runs, and each value is zero. On an enum or \
+        an option, it must name every member.")
         .gives("(ecase 3 (1 10) (2 20))", "0"),
     reserved("(and boolean ...)", And, "Evaluates until one is false, and says whether none was.").gives("(and t (> 1 2))", "NIL"),
     reserved("(or boolean ...)", Or, "Evaluates until one is true, and says whether one was.").gives("(or nil (< 1 2))", "T"),

@@ -9,6 +9,7 @@ mod composites;
 mod constants;
 mod conversion;
 mod domains;
+mod enums;
 mod floats;
 mod forms;
 mod geometry;
@@ -58,6 +59,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "The parts of floats", rows: floats::ROWS },
     Family { title: "Complex numbers", rows: complex::ROWS },
     Family { title: "Bits", rows: bits::ROWS },
+    Family { title: "Flags", rows: enums::ROWS },
     Family { title: "Geometry", rows: geometry::ROWS },
     Family { title: "Shorthands", rows: shorthands::ROWS },
     Family { title: "Packing", rows: packing::ROWS },

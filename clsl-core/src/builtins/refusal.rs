@@ -231,7 +231,7 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
         "texel-fetch" | "texelfetch" | "texture-load" => "write `(fetch texture texel)`",
         "magnitude" => "write `norm`",
         "%" => "write `mod` or `rem`",
-        "==" | "eq" | "eql" | "equal" | "equalp" => {
+        "==" | "eq" | "equal" | "equalp" => {
             "compare numbers with `=`, and vectors with `(every = a b)`"
         }
         "!=" => "write `/=`",

@@ -4,10 +4,11 @@ use clsl_base::{Arena, FastMap, Fault, Id, Span, Symbol, known};
 use clsl_ir::analysis::uniformity;
 use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Role};
 use clsl_ir::types::Layout;
-use clsl_types::{Access, VertexFormat};
+use clsl_types::{Access, Stages, VertexFormat};
 
 use super::schedule::{Instance, Operand};
 use super::uses::Uses;
+use super::{BuildOption, Variant};
 use crate::definitions::Definition;
 use crate::lower::{Count, Joined, Lower, Single};
 use crate::syntax::Form;
@@ -16,6 +17,7 @@ use crate::types::Type;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
     pub(super) instances: Arena<Instance>,
+    /// The first instance of each definition and types. Those for other values of options follow it.
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,
     /// How many instances of the user's generic functions there are.
     pub(super) generic_instances: usize,
@@ -30,6 +32,7 @@ pub(crate) struct Catalog {
     pub programs: Arena<Program>,
     pub uniforms: Arena<Uniform>,
     pub groups: Arena<FixedGroup>,
+    pub options: Arena<BuildOption>,
     /// The specialization that is the length of an array of textures or images.
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// The constants that are the count of a float vector's components.
@@ -52,6 +55,7 @@ pub(crate) enum Resolved {
     Uniform(Id<Uniform>),
     Group(Id<FixedGroup>),
     Constant(Single),
+    Option(Id<BuildOption>),
     /// Lisp code, which means something only when it runs.
     Lisp,
 }
@@ -75,13 +79,21 @@ pub(crate) struct Varying {
     pub span: Span,
     /// Of a vertex shader's input.
     pub feed: Feed,
+    /// The location after its last.
+    pub end: u32,
+    /// Whether `:location` has placed it.
+    pub is_pinned: bool,
+    /// Whether its `:when` is false, so that it only keeps its place.
+    pub is_absent: bool,
 }
 
 /// How a vertex buffer holds an input.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Feed {
     pub per_instance: bool,
     pub format: Option<VertexFormat>,
+    /// Its `:buffer`.
+    pub buffer: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,10 +107,10 @@ pub(crate) struct Shader {
     pub specialized_size: [Option<Id<Uniform>>; 3],
     pub function: Id<Function>,
     pub inputs: Vec<Varying>,
-    /// The parameter list.
-    pub inputs_span: Span,
     /// What it gives the next stage, after the position.
     pub outputs: Vec<Type>,
+    /// The first location of each of those.
+    pub output_locations: Vec<u32>,
     /// The form that gives them.
     pub outputs_span: Span,
     /// The globals of its inputs and outputs, which are linked even where nothing reads them.
@@ -111,8 +123,12 @@ pub(crate) struct Shader {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
-    /// In the order that they run, each with the place that names it.
-    pub shaders: Vec<(Id<Shader>, Span)>,
+    /// Those after `:variants`.
+    pub options: Vec<Id<BuildOption>>,
+    /// There is at least one.
+    pub variants: Vec<Variant>,
+    /// The place of the test of `:only`, or else of the list of `:variants`.
+    pub variants_span: Span,
     pub documentation: Option<Form>,
 }
 
@@ -156,10 +172,18 @@ pub(crate) enum UniformKind {
     /// Of its group's uniform block.
     Member,
     Storage(Access),
+    /// A uniform buffer of its own.
+    Buffer,
     /// A texture, whose access is `Read`, or a storage image.
     Handle(Access),
     /// It is in no group, and is laid out as a push constant is.
     Specialization,
+}
+
+impl UniformKind {
+    pub fn is_writable(self) -> bool {
+        matches!(self, Self::Storage(access) | Self::Handle(access) if access.writes())
+    }
 }
 
 /// Something that a shader reads from a bind group.
@@ -178,6 +202,14 @@ pub(crate) struct Uniform {
     pub pinned: Option<u32>,
     /// Whether its buffer is bound with a dynamic offset.
     pub dynamic: bool,
+    /// False for a texture or a sampler with `:filterable nil`.
+    pub is_filterable: bool,
+    /// The `:stages` of a member of a group.
+    pub stages: Option<Stages>,
+    /// The place of the test of its `:when`, if that is false.
+    pub absence: Option<Span>,
+    /// Whether it only keeps its place: its `:when` is false, or options rule out all that reads it.
+    pub is_absent: bool,
     /// Stands for it in the library's module. Its binding is the linker's to give.
     pub global: Id<Global>,
     pub default: Option<Id<Constant>>,
@@ -236,7 +268,15 @@ impl Catalog {
         self.instances[self.plain_instance(definition)?].resolved()
     }
 
+    /// The instance of a definition for the library's options. If only variants with other values
+    /// have needed the definition, it is the first of theirs.
     pub(super) fn plain_instance(&self, definition: Id<Definition>) -> Option<Id<Instance>> {
-        self.instance_ids.get(&(definition, Vec::new())).copied()
+        let first = *self.instance_ids.get(&(definition, Vec::new()))?;
+        Some(self.current_instance(first).unwrap_or(first))
+    }
+
+    /// The options that a definition has read, itself or through what it needs.
+    pub fn options_read(&self, definition: Id<Definition>) -> &[(Id<BuildOption>, u32)] {
+        self.plain_instance(definition).map_or(&[], |id| &self.instances[id].options)
     }
 }

@@ -4,8 +4,8 @@ use clsl_base::Symbol;
 
 use super::code::{Meaning, NameKind, Scope};
 use super::shadowing::local_function;
-use super::{Checked, Checker};
-use crate::definitions::{Definitions, Namespace};
+use super::{Checked, Checker, Resolved};
+use crate::definitions::{DefinitionKind, Definitions, Namespace};
 use crate::expand::{Local, Locals, Visible};
 use crate::lisp::Macro;
 use crate::syntax::{Form, Node};
@@ -52,6 +52,11 @@ impl Checker<'_> {
         let expansion = self.expander.expand(written, &visible, definition, call, self.faults);
         for seen in visible.into_seen() {
             self.need(seen, Vec::new());
+            if self.definitions.all[seen].kind == DefinitionKind::Option
+                && let Resolved::Option(option) = self.require(seen, Vec::new(), call)?
+            {
+                self.note_option(option);
+            }
         }
         Ok(expansion?)
     }

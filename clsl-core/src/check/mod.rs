@@ -10,6 +10,7 @@ mod definition;
 mod keywords;
 mod macros;
 mod needs;
+mod options;
 mod placement;
 mod schedule;
 mod shadowing;
@@ -21,9 +22,10 @@ pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
 #[cfg(feature = "eval")]
 pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
+pub(crate) use options::{BuildOption, Choice, Variant, variant_note};
 pub(crate) use placement::place_uniforms;
 
-use clsl_base::{Fault, Faults, Id, Sources, Span, Symbol, limits};
+use clsl_base::{FastMap, Fault, Faults, Id, Sources, Span, Symbol, limits};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::Module;
 
@@ -32,7 +34,7 @@ use crate::definitions::{Definition, Definitions, Written};
 use crate::expand::Expander;
 use crate::load::Loader;
 use crate::lower::Lower;
-use crate::syntax::{Form, Forms};
+use crate::syntax::{Form, Forms, List};
 use crate::types::{Records, Types};
 
 /// All that a library knows, and all that checking reads and adds to.
@@ -70,6 +72,15 @@ impl Database {
     pub fn types(&self) -> Types<'_> {
         Types::new(&self.module, &self.records)
     }
+
+    pub fn written(&self) -> Written<'_> {
+        Written { forms: &self.forms, names: &self.module.names }
+    }
+
+    /// The name and the value of each of `options`, as source writes them.
+    pub fn settings(&self, options: &[Id<BuildOption>], values: &[u32]) -> Vec<(String, String)> {
+        self.catalog.settings(&self.definitions, self.written(), options, values)
+    }
 }
 
 /// Why a form gives nothing to go on with.
@@ -103,6 +114,10 @@ pub(crate) struct Checker<'a> {
     code: code::State,
     /// How many forms and definitions are being checked, one inside another.
     depth: u32,
+    /// While the variants of a program are checked, its options and the place that lists them.
+    variant: Option<(Vec<Id<BuildOption>>, Span)>,
+    /// The keywords that are values, once one has been met.
+    keywords: FastMap<Symbol, ()>,
 }
 
 /// What belongs to the one definition being checked.
@@ -124,6 +139,11 @@ struct Context {
     /// The first form that ends the shader on some path, and does nothing but give a value.
     first_output: Option<Form>,
     uses: uses::Uses,
+    /// The options that it has read, itself or through what it needs.
+    options: Vec<Id<BuildOption>>,
+    read_counts: code::ReadCounts,
+    /// The forms that options have ruled out.
+    skipped: Vec<List>,
     faults: Faults,
     /// Whether it has a fault, or needs a definition that has one.
     failed: bool,
@@ -149,6 +169,8 @@ impl<'a> Checker<'a> {
             context: Context::default(),
             code: code::State::default(),
             depth: 0,
+            variant: None,
+            keywords: FastMap::default(),
         }
     }
 
@@ -210,7 +232,7 @@ impl<'a> Checker<'a> {
             Some(name) => fault.within(self.lower.module.names.full_name(name)),
             None => fault,
         };
-        let fault = self.with_calls(fault);
+        let fault = self.with_variant(self.with_calls(fault));
         self.context.faults.push(fault);
     }
 

@@ -1,6 +1,6 @@
 //! Which definitions each one needs, and why one has failed.
 
-use clsl_base::{CollectVec, FastMap, Fault, Id};
+use clsl_base::{CollectVec, FastMap, Fault, Faults, Id};
 
 use super::schedule::Instance;
 use super::{Catalog, Database};
@@ -27,7 +27,14 @@ impl Catalog {
 
     /// The errors that keep a definition from being used.
     pub fn faults_behind(&self, definition: Id<Definition>) -> Vec<Fault> {
-        self.plain_instance(definition).map(|root| self.causes(root)).unwrap_or_default()
+        // Several variants may have one fault.
+        let mut faults = Faults::default();
+        for fault in
+            self.plain_instance(definition).map(|root| self.causes(root)).unwrap_or_default()
+        {
+            faults.push(fault);
+        }
+        faults.errors()
     }
 }
 
@@ -88,7 +95,7 @@ impl<'a> Needs<'a> {
                     let for_lisp = |id: &Id<Definition>| {
                         matches!(
                             definitions.all[*id].kind,
-                            Macro | LispFunction | LispVariable | Constant
+                            Macro | LispFunction | LispVariable | Constant | DefinitionKind::Option
                         )
                     };
                     found
@@ -101,7 +108,12 @@ impl<'a> Needs<'a> {
     }
 
     fn instances(&self, definitions: &[Id<Definition>]) -> Vec<Id<Instance>> {
-        definitions.iter().filter_map(|id| self.database.catalog.plain_instance(*id)).collect_vec()
+        let (catalog, mut all) = (&self.database.catalog, Vec::new());
+        for definition in definitions {
+            let first = catalog.instance_ids.get(&(*definition, Vec::new())).copied();
+            all.extend(std::iter::successors(first, |id| catalog.instances[*id].next));
+        }
+        all
     }
 
     /// `roots` and the user's definitions that they need, each once, oldest first.
@@ -120,7 +132,12 @@ impl<'a> Needs<'a> {
     pub fn own_faults(&self, definition: Id<Definition>) -> Vec<Fault> {
         let (root, instances) = (self.instances(&[definition]), &self.database.catalog.instances);
         let failed = |id: Id<Instance>| instances[id].resolved().is_none();
-        if root.iter().any(|id| failed(*id) && self.below(&root, failed).contains(id)) {
+        let is_in_circle = || {
+            self.below(&root, failed)
+                .iter()
+                .any(|id| instances[*id].definition == definition && root.contains(id))
+        };
+        if root.iter().any(|id| failed(*id)) && is_in_circle() {
             return self.database.catalog.faults_behind(definition);
         }
         let blamed = [self.below(&root, |id| !instances[id].types.is_empty()), root].concat();

@@ -78,7 +78,7 @@ pub(crate) fn place_uniforms(
                 }
                 (number, offset)
             }
-            UniformKind::Storage(_) | UniformKind::Handle(_) => {
+            UniformKind::Storage(_) | UniformKind::Buffer | UniformKind::Handle(_) => {
                 let taken = taken_of(&mut groups, uniform, id);
                 // Binding 0 is the block's, even where there is none.
                 let is_free = |number: &u32| !pins.contains_key(&(uniform.group.name, *number));

@@ -3,10 +3,13 @@
 //! A definition that is needed and unchecked is checked on the spot. Where that would nest too
 //! deep, it is put off instead: those that need it are checked again after it, from a stack of our
 //! own. So a long chain of definitions, each before the one that it uses, takes linear time.
+//!
+//! An instance records the options that it has read. It serves every variant in which those have
+//! the same values, and only another variant checks the definition again.
 
-use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, words};
+use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, sort_by_rank, words};
 
-use super::{Checked, Checker, Context, Resolved, Stop};
+use super::{BuildOption, Catalog, Checked, Checker, Context, Resolved, Stop};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
 use crate::types::Type;
@@ -33,6 +36,12 @@ pub(crate) struct Instance {
     state: State,
     /// For a generic function of the user's, its first call and what that is in.
     call: Option<(Form, Option<Id<Instance>>)>,
+    /// The options that it has read, each with the position of the choice that it had.
+    pub(super) options: Vec<(Id<BuildOption>, u32)>,
+    /// The next instance of the definition and the types, which is for other values of options.
+    pub(super) next: Option<Id<Instance>>,
+    /// Whether it is the first of those.
+    is_first: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +64,27 @@ impl Instance {
     }
 }
 
+impl Catalog {
+    /// The instance, from `first` on, that fits the values which the options have now. Without one,
+    /// it gives the last.
+    pub(super) fn current_instance(
+        &self,
+        first: Id<Instance>,
+    ) -> Result<Id<Instance>, Id<Instance>> {
+        let mut id = first;
+        'instances: loop {
+            let instance = &self.instances[id];
+            for &(option, value) in &instance.options {
+                if self.options[option].current != value {
+                    id = instance.next.ok_or(id)?;
+                    continue 'instances;
+                }
+            }
+            return Ok(id);
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Schedule {
     put_off: Vec<Id<Instance>>,
@@ -69,13 +99,26 @@ impl Checker<'_> {
 
     /// The same, where the first `count` definitions are known to have been.
     pub fn check_definitions_since(&mut self, count: usize) {
-        let all = self.definitions.since(count).map(|(id, _)| id).collect_vec();
+        let mut all: Vec<_> = self.definitions.since(count).map(|(id, _)| id).collect_vec();
         self.catalog.instance_ids.reserve(all.len());
+        let kind = |id: &Id<Definition>| self.definitions.all[*id].kind;
+        let has_options = !self.catalog.options.is_empty()
+            || all.iter().any(|id| kind(id) == DefinitionKind::Option);
+        if has_options {
+            // Macro code can read only an option that is checked. Programs come next, so that what
+            // only some of their variants need is not checked for values that it was not written for.
+            sort_by_rank(&mut all, |id| match kind(id) {
+                DefinitionKind::Option => 0,
+                DefinitionKind::Program => 1,
+                _ => 2,
+            });
+        }
         for definition in all {
             if self.faults.is_full() {
                 return;
             }
-            let instance = self.instance(definition, Vec::new());
+            let known = has_options.then(|| self.catalog.plain_instance(definition)).flatten();
+            let instance = known.unwrap_or_else(|| self.instance(definition, Vec::new()));
             self.schedule.put_off.push(instance);
             self.settle();
         }
@@ -83,7 +126,12 @@ impl Checker<'_> {
 
     /// Checks what was put off, and all that it needs.
     pub(super) fn settle(&mut self) {
-        while let Some(&instance) = self.schedule.put_off.last() {
+        self.settle_above(0);
+    }
+
+    /// The same, apart from the first `floor` instances that were put off.
+    fn settle_above(&mut self, floor: usize) {
+        while let Some(&instance) = self.schedule.put_off[floor..].last() {
             self.schedule.round += 1;
             match self.catalog.instances[instance].state {
                 State::Failed | State::Done(_) => _ = self.schedule.put_off.pop(),
@@ -92,16 +140,51 @@ impl Checker<'_> {
         }
     }
 
+    /// Runs `check` until it has nothing to wait for, so that all that it needs is checked for the
+    /// values which the options have now.
+    pub(super) fn without_waiting<T>(
+        &mut self,
+        check: &mut dyn FnMut(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        loop {
+            let (failed, floor) = (self.context.failed, self.schedule.put_off.len());
+            let result = check(self);
+            if !std::mem::take(&mut self.context.waiting) {
+                return result;
+            }
+            self.context.failed = failed;
+            self.settle_above(floor);
+        }
+    }
+
     fn instance(&mut self, definition: Id<Definition>, types: Vec<Operand>) -> Id<Instance> {
-        let instances = &mut self.catalog.instances;
-        *self.catalog.instance_ids.entry((definition, types)).or_insert_with_key(|(_, types)| {
-            instances.push(Instance {
-                definition,
-                types: types.clone(),
-                state: State::Unchecked,
-                call: None,
-            })
+        let new = Id::new(self.catalog.instances.len());
+        let first = *self.catalog.instance_ids.entry((definition, types.clone())).or_insert(new);
+        if first != new {
+            match self.catalog.current_instance(first) {
+                Ok(known) => return known,
+                Err(last) => self.catalog.instances[last].next = Some(new),
+            }
+        }
+        self.catalog.instances.push(Instance {
+            definition,
+            types,
+            state: State::Unchecked,
+            call: None,
+            options: Vec::new(),
+            next: None,
+            is_first: first == new,
         })
+    }
+
+    /// Makes what is being checked depend on the options that `instance` has read.
+    #[inline]
+    fn inherit_options(&mut self, instance: Id<Instance>) {
+        for (option, _) in &self.catalog.instances[instance].options {
+            if !self.context.options.contains(option) {
+                self.context.options.push(*option);
+            }
+        }
     }
 
     /// Records that what is being checked needs a definition, and gives its instance.
@@ -123,7 +206,10 @@ impl Checker<'_> {
         let instance = self.need(definition, types);
         self.note_call(instance, form)?;
         let waits = match self.catalog.instances[instance].state {
-            State::Done(resolved) => return Ok(resolved),
+            State::Done(resolved) => {
+                self.inherit_options(instance);
+                return Ok(resolved);
+            }
             State::Active => return Err(self.cycle(definition, form).into()),
             State::Failed if self.reports_causes => {
                 self.catalog.causes(instance).into_iter().for_each(|fault| self.faults.push(fault));
@@ -138,6 +224,7 @@ impl Checker<'_> {
             }
             State::Unchecked | State::Waiting(_) => !self.attempt(instance),
         };
+        self.inherit_options(instance);
         if waits {
             self.catalog.instances[instance].state = State::Waiting(self.schedule.round);
         }
@@ -157,9 +244,9 @@ impl Checker<'_> {
         {
             return Ok(());
         }
-        if self.catalog.generic_instances < limits::INSTANCES {
+        if self.catalog.generic_instances < limits::INSTANCES || !instance.is_first {
             instance.call = Some((form, self.context.instance));
-            self.catalog.generic_instances += 1;
+            self.catalog.generic_instances += usize::from(instance.is_first);
             return Ok(());
         }
         let fault = Fault::new(
@@ -251,6 +338,13 @@ impl Checker<'_> {
         self.depth -= 2;
         if context.waiting {
             return None;
+        }
+        for option in context.options {
+            if let Some(instance) = context.instance {
+                self.catalog.instances[instance]
+                    .options
+                    .push((option, self.catalog.options[option].current));
+            }
         }
         if let Some(instance) = context.instance.filter(|_| context.faults.has_errors()) {
             self.catalog.failures.insert(instance, context.faults.errors());

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use clsl_base::{CollectVec, FastMap, Fault, Id, Span, Symbol, known, sort_by_rank, words};
+use clsl_base::{
+    CollectVec, FastMap, Fault, Id, Interner, Span, Symbol, known, sort_by_rank, words,
+};
 use clsl_ir::ir::{FloatKinds, Stages};
 use clsl_types::Stage;
 
@@ -21,8 +23,35 @@ struct Restriction {
     through: Option<(Symbol, Span)>,
 }
 
+/// A use of something that its `:when` has left out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AbsentUse {
+    pub(super) name: Symbol,
+    pub(super) span: Span,
+    /// The place of the test of its `:when`.
+    pub(super) test: Span,
+    /// The call that leads to the use, if that is in another function.
+    pub(super) call: Option<Span>,
+}
+
+impl AbsentUse {
+    #[cold]
+    pub fn fault(self, names: &Interner) -> Fault {
+        let message =
+            format!("`{}` is used here, and its `:when` has left it out", names.name(self.name));
+        let fault = Fault::new(self.span, message)
+            .help("use it under the same test, as in `(if +option+ ...)`")
+            .note(self.test, "this test is false");
+        self.call
+            .into_iter()
+            .fold(fault, |fault, call| fault.note(call, "the use is reached through this call"))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Uses {
+    /// The first use of something that is left out.
+    pub absent: Option<AbsentUse>,
     /// Each rules out a stage that those before it allow.
     restrictions: Vec<Restriction>,
     /// Of `define-uniform`, read by this definition's own code.
@@ -124,6 +153,8 @@ impl Checker<'_> {
         callee.last_vertex.into_iter().for_each(|(index, span)| uses.read_vertex(index, span));
         callee.levels.iter().for_each(|&(counts, span)| uses.set_levels(counts, span));
         uses.passed.extend(callee.passed.iter().map(|(form, names)| (*form, names.clone())));
+        uses.absent =
+            uses.absent.or(callee.absent.map(|found| AbsentUse { call: Some(span), ..found }));
         uses.collective |= callee.collective;
         uses.memory_writes += u32::from(callee.memory_writes > 0);
         uses.other_effects += u32::from(callee.other_effects > 0);
@@ -139,8 +170,8 @@ impl Checker<'_> {
             let array = self.built_in_call(value, known::AREF).and_then(|operands| operands.get(0));
             self.forms().symbol(array.unwrap_or(value))
         };
-        let names = values.iter().map(name).collect_vec();
-        if names.iter().flatten().count() > 1 {
+        let names: Vec<_> = values.iter().map(name).collect_vec();
+        if names.iter().any(Option::is_some) {
             self.context.uses.passed.insert(form, names);
         }
     }
@@ -171,6 +202,7 @@ impl Checker<'_> {
 
     /// Refuses code that does not belong in a shader of `stage`.
     pub(super) fn check_stage(&self, stage: Stage) -> Result<(), Fault> {
+        self.check_presence()?;
         let restrictions = &self.context.uses.restrictions;
         let Some(found) =
             restrictions.iter().find(|restriction| !restriction.stages.contains(stage))

@@ -45,9 +45,15 @@ pub enum DefinitionKind {
     LispFunction,
     /// Of `defparameter`, for macro bodies.
     LispVariable,
+    /// Of `define-option`.
+    Option,
+    /// Of `define-enum`.
+    Enum,
+    /// Of `define-flags`.
+    Flags,
 }
 
-pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
+pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 15] = [
     (known::DEFINE_FUNCTION, DefinitionKind::Function),
     (known::DEFINE_SHADER, DefinitionKind::Shader),
     (known::DEFINE_PROGRAM, DefinitionKind::Program),
@@ -60,11 +66,19 @@ pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 12] = [
     (known::DEFINE_MACRO, DefinitionKind::Macro),
     (known::DEFUN, DefinitionKind::LispFunction),
     (known::DEFPARAMETER, DefinitionKind::LispVariable),
+    (known::DEFINE_OPTION, DefinitionKind::Option),
+    (known::DEFINE_ENUM, DefinitionKind::Enum),
+    (known::DEFINE_FLAGS, DefinitionKind::Flags),
 ];
+
+/// What a form that starts with this symbol defines, if it is a definition.
+pub(crate) fn defined_by(head: Symbol) -> Option<DefinitionKind> {
+    DEFINERS.iter().find(|(definer, _)| *definer == head).map(|(_, kind)| *kind)
+}
 
 /// Whether a form that starts with this symbol is a definition.
 pub(crate) fn is_definer(head: Symbol) -> bool {
-    DEFINERS.iter().any(|(definer, _)| *definer == head)
+    defined_by(head).is_some()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,13 +118,21 @@ impl DefinitionKind {
             .map_or("", |(definer, _)| known::name(*definer))
     }
 
+    /// Whether no macro can have the name of its definer. No new definer is reserved, so that none
+    /// breaks a program.
+    pub(crate) fn is_reserved(self) -> bool {
+        self as usize <= Self::LispVariable as usize
+    }
+
     pub(crate) fn namespace(self) -> Namespace {
         match self {
             Self::Function | Self::Macro => Namespace::Function,
-            Self::Uniform | Self::Specialization | Self::Constant | Self::LispVariable => {
-                Namespace::Variable
-            }
-            Self::Struct | Self::TypeAlias => Namespace::Type,
+            Self::Uniform
+            | Self::Specialization
+            | Self::Constant
+            | Self::LispVariable
+            | Self::Option => Namespace::Variable,
+            Self::Struct | Self::TypeAlias | Self::Enum | Self::Flags => Namespace::Type,
             Self::Group => Namespace::Group,
             Self::Shader => Namespace::Shader,
             Self::Program => Namespace::Program,
@@ -154,6 +176,10 @@ pub(crate) struct Definitions {
     pub files: Files,
     pub packages: Packages,
     pub regions: Regions,
+    /// The value that the build gives each option that it sets.
+    pub settings: FastMap<Id<Definition>, Form>,
+    /// The value of each option in the variant being checked, for macro code to read.
+    pub option_forms: FastMap<Id<Definition>, Form>,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
     /// The names that a built-in may have too, each with the files that have defined it. A
     /// redefinition adds its file, so that the callers of the old definition get the new one.

@@ -2,7 +2,7 @@
 
 use clsl_base::{Fault, Interner, Symbol, known};
 
-use super::{Facet, Namespace, is_definer};
+use super::{DefinitionKind, Facet, Namespace, defined_by};
 use crate::builtins::{self, Kind};
 use crate::syntax::{Form, Forms, List};
 
@@ -114,8 +114,10 @@ impl<'a> Written<'a> {
             Kind::Constant(_) => namespace == Namespace::Variable,
             _ => namespace == Namespace::Function,
         });
-        let is_definer = namespace == Namespace::Function && is_definer(name);
-        if is_definer || row.is_some_and(|row| row.is_reserved) {
+        let definer = if namespace == Namespace::Function { defined_by(name) } else { None };
+        if definer.is_some_and(DefinitionKind::is_reserved)
+            || row.is_some_and(|row| row.is_reserved)
+        {
             let message = format!(
                 "`{text}` is built into the language, so no function or macro can have its name"
             );
@@ -129,6 +131,6 @@ impl<'a> Written<'a> {
                 format!("`clsl:{text}` always names the built-in, so it cannot be defined");
             return Err(self.fault(form, message).help(format!("write `{text}`, with no package")));
         }
-        Ok(row.is_some())
+        Ok(row.is_some() || definer.is_some())
     }
 }

@@ -2,35 +2,93 @@
 
 use std::borrow::Cow;
 
-use clsl_base::{DiagnosticKind, Error, FastMap, Fault, Id, Span, limits, sort_by_rank, words};
+use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, limits, sort_by_rank, words};
 use clsl_ir::backend;
-use clsl_ir::ir::{Binding, Module, outputs};
+use clsl_ir::ir::{Module, outputs};
 use clsl_types::__private::{into_parts, program};
 use clsl_types::{Program, Stage, Target};
 
 use super::Library;
-use crate::check::{self, Resolved, Shader};
+use super::translate::Translator;
+use crate::check::{self, Resolved, Shader, Variant};
 use crate::definitions::{Definition, Namespace};
 use crate::link::{self, Plan};
 use crate::options::Options;
 use crate::syntax::Form;
 
-/// The shaders to compile, in the order that they run, each with the place that names it.
-pub(super) struct Request {
+/// What to compile.
+pub(super) struct Request<'a> {
     name: String,
-    shaders: Vec<(Id<Shader>, Span)>,
-    program: Option<Id<check::Program>>,
-    documentation: Option<Form>,
+    program: Cow<'a, check::Program>,
+    /// The program's id, if `define-program` made it.
+    id: Option<Id<check::Program>>,
+}
+
+impl Request<'_> {
+    /// That of some shaders that no `define-program` joins, in the order that they run.
+    fn of_shaders(
+        name: String,
+        shaders: Vec<(Id<Shader>, Span)>,
+        documentation: Option<Form>,
+    ) -> Self {
+        let variants = vec![Variant { values: Vec::new(), shaders }];
+        let program = check::Program {
+            options: Vec::new(),
+            variants,
+            variants_span: Span::default(),
+            documentation,
+        };
+        Self { name, program: Cow::Owned(program), id: None }
+    }
+}
+
+/// What a compilation is of.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    /// One variant of a program.
+    One(&'a str),
+    /// The program and the variant that an earlier one is, and whether with its offsets and bindings.
+    Like(&'a Program, bool),
+    /// Every variant of a program.
+    All(&'a str),
+    Stages(&'a super::Stages<'a>),
+}
+
+impl<'a> Subject<'a> {
+    fn name(self) -> Option<&'a str> {
+        match self {
+            Self::One(name) | Self::All(name) => Some(name),
+            Self::Like(old, _) => Some(old.name()),
+            Self::Stages(_) => None,
+        }
+    }
 }
 
 impl Library {
     /// Compiles the program `name`, or the shader of that name as a program of its own.
     ///
+    /// Of a program with variants it gives the one that [`Options::define`] chooses. Each option that
+    /// is not defined has its default, as far as `:only` allows.
+    ///
     /// # Errors
     ///
     /// If nothing has the name, or the target cannot express the program.
     pub fn compile(&self, name: &str, options: impl Into<Options>) -> Result<Program, Error> {
-        self.compile_request(options.into(), None, &|library| library.request(name))
+        self.compile_one(Subject::One(name), &options.into())
+    }
+
+    /// Compiles every variant of the program `name`, apart from those that a defined option rules out.
+    /// The last option of `:variants` changes fastest. A program with no variants gives one.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::compile`].
+    pub fn compile_variants(
+        &self,
+        name: &str,
+        options: impl Into<Options>,
+    ) -> Result<Vec<Program>, Error> {
+        self.compile_subject(Subject::All(name), &options.into())
     }
 
     /// Compiles a program of the shaders named, one for each stage, in any order.
@@ -44,7 +102,7 @@ impl Library {
         shaders: &[(Stage, &str)],
         options: impl Into<Options>,
     ) -> Result<Program, Error> {
-        self.compile_request(options.into(), None, &|library| library.request_stages(shaders))
+        self.compile_one(Subject::Stages(shaders), &options.into())
     }
 
     /// The IR of each stage of the program `name`, in the order that they run.
@@ -64,75 +122,103 @@ impl Library {
         (0..plan.shaders.len()).map(stage).collect()
     }
 
-    /// `layout` is a program whose offsets and bindings this one must have.
-    pub(super) fn compile_request(
+    pub(super) fn compile_one(
         &self,
-        options: Options,
-        layout: Option<&Program>,
-        request: &dyn Fn(&Self) -> Result<Request, Error>,
+        subject: Subject<'_>,
+        options: &Options,
     ) -> Result<Program, Error> {
-        #[cfg(feature = "runtime")]
+        Ok(self.compile_subject(subject, options)?.swap_remove(0))
+    }
+
+    /// Gives at least one program.
+    fn compile_subject(
+        &self,
+        subject: Subject<'_>,
+        options: &Options,
+    ) -> Result<Vec<Program>, Error> {
+        let mut defines = options.defines().map_err(|fault| self.error([fault]))?;
+        if let Subject::Like(old, _) = subject {
+            defines.retain(|(name, _)| old.variant().all(|(own, _)| own != name));
+            defines.extend(old.variant().map(|(name, value)| (name.to_owned(), value.to_owned())));
+        }
+        let program =
+            subject.name().filter(|_| !defines.is_empty()).and_then(|name| self.find_program(name));
+        let mut other = self.defined(&defines, program)?;
         if let Some(safety) = options.safety.filter(|safety| *safety != self.safety) {
-            let mut other = self.clone();
-            other.set_safety(safety);
-            return other.compile_request(options, layout, request);
+            other.get_or_insert_with(|| self.clone()).set_safety(safety);
         }
-        let request = request(self)?;
-        let mut plan = self.plan(&request)?;
-        if let Some(layout) = layout {
-            plan.to_mut().pin(&self.database, layout);
+        other.as_ref().unwrap_or(self).compile_here(subject, options, &defines)
+    }
+
+    /// As [`Self::compile_subject`], where the library has been checked as `options` asks.
+    fn compile_here(
+        &self,
+        subject: Subject<'_>,
+        options: &Options,
+        defines: &[(String, String)],
+    ) -> Result<Vec<Program>, Error> {
+        let (request, layout) = match subject {
+            Subject::Like(old, is_pinned) => (self.request(old.name())?, is_pinned.then_some(old)),
+            Subject::One(name) | Subject::All(name) => (self.request(name)?, None),
+            Subject::Stages(shaders) => (self.request_stages(shaders)?, None),
+        };
+        let (plans, database) = (self.plans(&request)?, &self.database);
+        let mut chosen = self.remaining_variants(&request.program, defines)?;
+        if !matches!(subject, Subject::All(_)) {
+            chosen = vec![self.default_variant(&request.program, &chosen)];
         }
-        if options.debug {
-            plan.to_mut().prints = true;
-        }
-        let bare = link::reflect(
-            &self.database,
-            &plan,
-            (&request.name, request.documentation),
-            options.target,
-        );
         let settings =
-            options.for_backend(&self.database.sources).map_err(|fault| self.error([fault]))?;
-        let mut modules = Vec::with_capacity(plan.shaders.len());
-        for position in 0..plan.shaders.len() {
-            modules.push(self.link_stage(&plan, position)?);
+            options.for_backend(&database.sources).map_err(|fault| self.error([fault]))?;
+        let mut translator = Translator::new(self, settings, chosen.len() > 1);
+        let (mut programs, mut whole) = (Vec::with_capacity(chosen.len()), None);
+        for &position in &chosen {
+            let mut plan = Cow::Borrowed(&plans[position]);
+            if let Some(layout) = layout {
+                plan.to_mut().pin(database, layout);
+            }
+            if options.debug {
+                plan.to_mut().prints = true;
+            }
+            let own = whole.take().unwrap_or_else(|| {
+                let about = (request.name.as_str(), request.program.documentation);
+                let mut parts = into_parts(link::reflect(database, &plan, about, options.target));
+                parts.vulkan = (options.target == Target::Vulkan).then_some(options.vulkan);
+                parts.clip_space = options.clip_space;
+                program(parts)
+            });
+            whole = (programs.len() + 1 < chosen.len()).then(|| own.clone());
+            programs.push(translator.program(
+                &plan,
+                link::describe_variant(database, &plan, own),
+                layout,
+            )?);
         }
-        let backend::Translation { stages, samplers } =
-            backend::translate(&mut modules, layout.unwrap_or(&bare), &settings).map_err(
-                |(position, error)| self.stage_error(&plan, position, &modules[position], error),
-            )?;
-        let samplers = paired_samplers(&bare, &samplers);
-        let mut parts = into_parts(bare);
-        parts.vulkan = (options.target == Target::Vulkan).then_some(options.vulkan);
-        parts.clip_space = options.clip_space;
-        for (texture, sampler) in samplers {
-            parts.resources.to_mut()[texture].sampler = Some(sampler);
-        }
-        for (shader, code) in parts.shaders.to_mut().iter_mut().zip(stages) {
-            (shader.spirv, shader.source) = (code.words.into(), code.text.into());
-            parts.features.to_mut().extend(code.features);
-            parts.shared_size = parts.shared_size.max(code.shared_size);
-            parts.varying_count = parts.varying_count.max(code.varying_count);
-        }
-        sort_by_rank(parts.features.to_mut(), |feature| *feature as usize);
-        parts.features.to_mut().dedup();
-        Ok(program(parts))
+        Ok(programs)
     }
 
     pub(super) fn error(&self, faults: impl IntoIterator<Item = Fault>) -> Error {
         Error::new(faults.into_iter().map(|fault| fault.locate(&self.database.sources)).collect())
     }
 
-    pub(super) fn plan(&self, request: &Request) -> Result<Cow<'_, Plan>, Error> {
-        match request.program.and_then(|program| self.plans.get(&program)) {
-            Some(plan) => Ok(Cow::Borrowed(plan)),
-            None => link::plan(&self.database, &request.shaders)
+    /// The plan of each variant.
+    pub(super) fn plans(&self, request: &Request<'_>) -> Result<Cow<'_, [Plan]>, Error> {
+        match request.id.and_then(|program| self.plans.get(&program)) {
+            Some(plans) => Ok(Cow::Borrowed(plans)),
+            None => link::plans(&self.database, &request.program)
                 .map(Cow::Owned)
                 .map_err(|faults| self.error(faults)),
         }
     }
 
-    fn link_stage(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
+    /// The plan of the variant that the library's own options choose.
+    #[cfg(feature = "runtime")]
+    pub(super) fn plan(&self, request: &Request<'_>) -> Result<Plan, Error> {
+        let position = self
+            .default_variant(&request.program, &self.remaining_variants(&request.program, &[])?);
+        Ok(self.plans(request)?[position].clone())
+    }
+
+    pub(super) fn link_stage(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         self.check_size(&self.database.catalog.shaders[plan.shaders[position]])?;
         let mut module = link::link_stage(&self.database, plan, position);
         module.modes = self.database.catalog.shaders[plan.shaders[position]].modes;
@@ -167,7 +253,7 @@ impl Library {
     }
 
     #[cold]
-    fn stage_error(
+    pub(super) fn stage_error(
         &self,
         plan: &Plan,
         position: usize,
@@ -180,7 +266,10 @@ impl Library {
         let is_ours = |span| {
             self.database.sources.locate(span).is_some_and(|at| at.file().starts_with("<clsl>/"))
         };
-        let fault = error.blaming_callers(module, is_ours).into_fault(whole, module);
+        let fault = plan.with_variant(
+            &self.database,
+            error.blaming_callers(module, is_ours).into_fault(whole, module),
+        );
         self.error([fault.within(self.database.module.names.name(definition.name))])
     }
 
@@ -192,31 +281,32 @@ impl Library {
         }
     }
 
-    pub(super) fn request(&self, name: &str) -> Result<Request, Error> {
+    pub(super) fn request(&self, name: &str) -> Result<Request<'_>, Error> {
         let (catalog, found) = (&self.database.catalog, self.find_program(name));
         self.check_unambiguous(&super::names::PROGRAMS, name)?;
         self.check_whole(found)?;
-        let (shaders, documentation) = match found
-            .and_then(|id| Some((catalog.resolved(id)?, &self.database.definitions.all[id])))
-        {
-            Some((Resolved::Program(id), _)) => {
-                (catalog.programs[id].shaders.clone(), catalog.programs[id].documentation)
+        let named =
+            found.and_then(|id| Some((catalog.resolved(id)?, &self.database.definitions.all[id])));
+        let own_name = |definition: &Definition| self.public_name(definition).to_owned();
+        match named {
+            Some((Resolved::Program(id), definition)) => Ok(Request {
+                name: own_name(definition),
+                program: Cow::Borrowed(&catalog.programs[id]),
+                id: Some(id),
+            }),
+            Some((Resolved::Shader(id), definition)) => {
+                let shaders = vec![(id, self.database.forms.span(definition.name_form))];
+                Ok(Request::of_shaders(
+                    own_name(definition),
+                    shaders,
+                    catalog.shaders[id].documentation,
+                ))
             }
-            Some((Resolved::Shader(id), definition)) => (
-                vec![(id, self.database.forms.span(definition.name_form))],
-                catalog.shaders[id].documentation,
-            ),
-            _ => return Err(self.error([undefined("program", name, self.programs())])),
-        };
-        let name = found.map_or(name, |id| self.database.public_name(id));
-        let program = match found.and_then(|id| catalog.resolved(id)) {
-            Some(Resolved::Program(program)) => Some(program),
-            _ => None,
-        };
-        Ok(Request { name: name.to_owned(), shaders, program, documentation })
+            _ => Err(self.error([undefined("program", name, self.programs())])),
+        }
     }
 
-    pub(super) fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Error> {
+    pub(super) fn request_stages(&self, named: &[(Stage, &str)]) -> Result<Request<'_>, Error> {
         for (_, name) in named {
             self.check_unambiguous(&[Namespace::Shader], name)?;
             self.check_whole(self.find(Namespace::Shader, name))?;
@@ -224,7 +314,7 @@ impl Library {
         self.find_stages(named).map_err(|fault| self.error([fault]))
     }
 
-    fn find_stages(&self, named: &[(Stage, &str)]) -> Result<Request, Fault> {
+    fn find_stages(&self, named: &[(Stage, &str)]) -> Result<Request<'_>, Fault> {
         let (database, mut named) = (&self.database, named.to_vec());
         sort_by_rank(&mut named, |(stage, _)| *stage as usize);
         if named.is_empty() || named.windows(2).any(|pair| pair[0].0 == pair[1].0) {
@@ -254,28 +344,8 @@ impl Library {
             }
         };
         let name = named.iter().map(|(_, name)| name.to_lowercase()).collect::<Vec<_>>().join("+");
-        Ok(Request {
-            name,
-            shaders: named.iter().map(shader).collect::<Result<_, _>>()?,
-            program: None,
-            documentation: None,
-        })
+        Ok(Request::of_shaders(name, named.iter().map(shader).collect::<Result<_, _>>()?, None))
     }
-}
-
-/// The positions, among `program`'s resources, of each texture and the sampler that is bound with it.
-fn paired_samplers(program: &Program, samplers: &FastMap<Binding, Binding>) -> Vec<(usize, u32)> {
-    if samplers.is_empty() {
-        return Vec::new();
-    }
-    let mut positions = FastMap::default();
-    for (resource, position) in program.resources().zip(0..) {
-        let at = resource.binding();
-        positions.insert(Binding { group: at.group(), number: at.number() }, position);
-    }
-    let pair =
-        |(texture, sampler)| Some((*positions.get(texture)? as usize, *positions.get(sampler)?));
-    samplers.iter().filter_map(pair).collect()
 }
 
 #[cold]

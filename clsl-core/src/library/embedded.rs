@@ -10,17 +10,18 @@ use super::Library;
 use crate::options::Safety;
 
 impl Library {
-    /// A library of all that one invocation of `clsl!` or `include_clsl!` defines or imports, at its
-    /// safety. `source` is the `SOURCE` of any of its programs. No file is read.
+    /// A library of all that one invocation of `clsl!` or `include_clsl!` defines or imports, with its
+    /// safety and its `#![define]`s. `source` is the `SOURCE` of any of its programs. No file is read.
     ///
     /// # Errors
     ///
     /// Only if this compiler refuses what the macro's accepted.
     pub fn from_source(source: Source) -> Result<Self, Error> {
-        let parts @ SourceParts { texts, roots, guarded, .. } = source_parts(source);
+        let parts @ SourceParts { texts, roots, guarded, defines, .. } = source_parts(source);
         let mut library = Self::new();
         library.set_safety(if guarded { Safety::Guarded } else { Safety::Unguarded });
         library.set_resolver(Embedded(parts));
+        defines.iter().try_for_each(|(name, value)| library.set_option(name, value))?;
         library.load_all(&texts[..roots])?;
         Ok(library)
     }

@@ -10,6 +10,7 @@ use super::print::print;
 use crate::check::{Resolved, Routine, UniformKind, lost_values};
 use crate::definitions::{DefinitionKind, Namespace};
 use crate::link;
+use crate::types::{EnumKind, Type};
 
 impl Library {
     /// Runs a form on the CPU, and prints its values on one line as Lisp does.
@@ -121,6 +122,24 @@ impl Library {
                 self.error([lost_values(database.forms.span(form), "the result").within(name)])
             );
         }
+        if let Some(found) = routine.uses.absent {
+            return Err(self.error([found.fault(&database.module.names).within(name)]));
+        }
+        let types = database.types();
+        let is_bare = |ty: &Type| {
+            types
+                .enumeration(types.innermost(*ty))
+                .is_some_and(|one| one.kind == EnumKind::Keywords)
+        };
+        if routine.results.types(types).iter().any(is_bare) {
+            let fault = Fault::new(
+                place,
+                format!("`{name}` gives a keyword, which has a number only in an enum"),
+            );
+            return Err(
+                self.error([fault.help("give it its enum's type, as in `(the type :keyword)`")])
+            );
+        }
         let handles =
             routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
         let uniforms = routine
@@ -129,7 +148,12 @@ impl Library {
             .into_iter()
             .map(|id| &database.catalog.uniforms[id]);
         let resources = uniforms
-            .filter(|one| matches!(one.kind, UniformKind::Storage(_) | UniformKind::Handle(_)))
+            .filter(|one| {
+                matches!(
+                    one.kind,
+                    UniformKind::Storage(_) | UniformKind::Buffer | UniformKind::Handle(_)
+                )
+            })
             .map(|one| one.name);
         let resource =
             handles.chain(resources).next().map(|name| (database.module.names.name(name), place));
@@ -155,7 +179,7 @@ impl Library {
     #[doc(hidden)]
     pub fn picture_channels(&self, shader: &str, format: ImageFormat) -> Result<usize, Error> {
         let request = self.request_stages(&[(Stage::Fragment, shader)])?;
-        let module = self.stage_module(&*self.plan(&request)?, 0)?;
+        let module = self.stage_module(&self.plan(&request)?, 0)?;
         let output =
             picture_output(&module, shader, format).map_err(|fault| self.error([fault]))?;
         Ok(module.globals[output].ty.rows() as usize)

@@ -9,6 +9,7 @@ use crate::check::{Database, Resolved, Shader};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::link;
 use crate::lower::{Single, fits, natural_type};
+use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
 /// Something that a source gives a name.
@@ -17,7 +18,7 @@ use crate::types::{Scalar, Type};
 pub enum Named<'a> {
     /// A program, or a shader that is one of its own.
     Program(&'a str),
-    /// A struct.
+    /// A struct, an enum or flags.
     Struct(&'a str),
     /// A struct's slot: the struct, then the slot.
     Slot(&'a str, &'a str),
@@ -27,7 +28,7 @@ pub enum Named<'a> {
     Input(&'a str, &'a str),
     /// A group of `define-group`, by its keyword without the colon.
     Group(&'a str),
-    /// A constant of `defconstant` or `define-specialization`.
+    /// A constant of `defconstant`, `define-option` or `define-specialization`.
     Constant(&'a str),
 }
 
@@ -44,7 +45,7 @@ impl<'a> Named<'a> {
     }
 }
 
-/// A number that `defconstant` names.
+/// A number that `defconstant` or `define-option` names.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constant {
     name: String,
@@ -98,15 +99,15 @@ pub struct Composite {
 /// The constants that [`Library::constants`] leaves out, but for those of more than `most` bytes.
 pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
     let (database, mut found) = (&library.database, Vec::new());
-    for (definition, resolved) in library.of_kind(DefinitionKind::Constant) {
-        let Resolved::Constant(single @ Single::Value(typed)) = resolved else { continue };
+    for (definition, single, about) in library.fixed_constants() {
+        let Single::Value(typed) = single else { continue };
         let Some(constant) = typed.value.as_constant() else { continue };
         if library.constant_value(single).is_none()
             && database.types().size(typed.ty, Layout::Std430) <= most
         {
             found.push(Composite {
                 name: library.public_name(definition).to_owned(),
-                documentation: link::documentation(database, definition.rest.get(1)),
+                documentation: link::documentation(database, about),
                 ty: link::describe_types(database, &[typed.ty]),
                 numbers: link::constant_numbers(database, typed.ty, constant),
             });
@@ -129,15 +130,29 @@ pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
 }
 
 /// Programs with no stages, for what has Rust items whether or not a program uses it: one for each
-/// `define-group`; and, with `every_struct`, one that has each struct that could be in a buffer.
+/// `define-group`; one that has each enum; and, with `every_struct`, one that has each struct that could be in a buffer.
 pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
     let database = &library.database;
     let group = |(_, resolved)| {
         let Resolved::Group(id) = resolved else { return None };
         let plan = link::Plan::of_group(database, &database.catalog.groups[id].members);
-        Some(link::reflect(database, &plan, ("", None), Target::Vulkan))
+        Some(link::describe_variant(
+            database,
+            &plan,
+            link::reflect(database, &plan, ("", None), Target::Vulkan),
+        ))
     };
     let mut programs: Vec<_> = library.of_kind(DefinitionKind::Group).filter_map(group).collect();
+    let mut enums = Vec::new();
+    for (_, resolved) in [DefinitionKind::Enum, DefinitionKind::Flags]
+        .into_iter()
+        .flat_map(|kind| library.of_kind(kind))
+    {
+        if let Resolved::Type(ty) = resolved {
+            enums.push(ty);
+        }
+    }
+    programs.extend((!enums.is_empty()).then(|| link::describe_structs(database, &enums)));
     if every_struct {
         let structs =
             library.of_kind(DefinitionKind::Struct).filter_map(|(_, resolved)| match resolved {
@@ -164,7 +179,7 @@ impl Library {
 
     fn shaders_of(&self, resolved: Resolved) -> Vec<Id<Shader>> {
         match resolved {
-            Resolved::Program(id) => self.database.catalog.programs[id]
+            Resolved::Program(id) => self.database.catalog.programs[id].variants[0]
                 .shaders
                 .iter()
                 .map(|(shader, _)| *shader)
@@ -180,10 +195,10 @@ impl Library {
         let programs = || self.of_kind(DefinitionKind::Program);
         let named: FastMap<_, _> = programs()
             .flat_map(|(_, program)| self.shaders_of(program))
-            .map(|shader| (shader, ()))
+            .map(|shader| (self.database.catalog.shaders[shader].definition, ()))
             .collect();
         let stands_alone = |(definition, resolved): &(&Definition, Resolved)| {
-            matches!(resolved, Resolved::Shader(id) if !named.contains_key(id)
+            matches!(resolved, Resolved::Shader(id) if !named.contains_key(&self.database.catalog.shaders[*id].definition)
                 && self.database.catalog.shaders[*id].execution.stage().facts().needs.is_empty())
                 && self.database.definitions.find(Namespace::Program, definition.name).is_none()
         };
@@ -191,18 +206,50 @@ impl Library {
         all.map(|(definition, _)| self.public_name(definition).to_owned()).collect()
     }
 
-    /// The constants that are integers or floats, in the order of their definitions.
+    /// The constants and the options that are integers or floats, in the order of their definitions.
+    /// One that differs between the variants of a program is left out.
     pub fn constants(&self) -> Vec<Constant> {
-        let constant = |(definition, resolved): (&Definition, Resolved)| {
-            let Resolved::Constant(single) = resolved else { return None };
-            let name = self.public_name(definition).to_owned();
-            Some(Constant {
-                name,
-                documentation: link::documentation(&self.database, definition.rest.get(1)),
-                value: self.constant_value(single)?,
-            })
-        };
-        self.of_kind(DefinitionKind::Constant).filter_map(constant).collect()
+        let mut all = Vec::new();
+        for (definition, single, about) in self.fixed_constants() {
+            all.extend(self.constant_value(single).map(|value| Constant {
+                name: self.public_name(definition).to_owned(),
+                documentation: link::documentation(&self.database, about),
+                value,
+            }));
+        }
+        all
+    }
+
+    /// Each constant and each numeric option that has one value in the whole library, with that and
+    /// its documentation.
+    fn fixed_constants(&self) -> Vec<(&Definition, Single, Option<Form>)> {
+        let (catalog, mut all) = (&self.database.catalog, Vec::new());
+        let mut is_varied = vec![false; catalog.options.len()];
+        for option in catalog.programs.iter().flat_map(|(_, program)| &program.options) {
+            is_varied[option.index()] = !catalog.options[*option].is_set;
+        }
+        for (id, definition) in self.database.definitions.current() {
+            if !matches!(definition.kind, DefinitionKind::Constant | DefinitionKind::Option) {
+                continue;
+            }
+            match catalog.resolved(id) {
+                _ if catalog
+                    .options_read(id)
+                    .iter()
+                    .any(|(option, _)| is_varied[option.index()]) => {}
+                Some(Resolved::Constant(single)) => {
+                    all.push((definition, single, definition.rest.get(1)))
+                }
+                Some(Resolved::Option(option)) => {
+                    let option = &catalog.options[option];
+                    if let single @ Single::Literal(_) = option.choices[0].value {
+                        all.push((definition, single, option.documentation));
+                    }
+                }
+                _ => {}
+            }
+        }
+        all
     }
 
     fn constant_value(&self, single: Single) -> Option<ConstantValue> {

@@ -39,6 +39,7 @@ impl Library {
             } else {
                 before.all.len()
             };
+            self.apply_settings(&mut faults);
             self.checker(&mut faults).check_definitions();
             self.plan_programs(known, &mut faults);
             self.warn_of_programs(&mut faults);
@@ -47,6 +48,7 @@ impl Library {
             Ok(mut warnings) => {
                 warnings.retain(|warning| !self.warnings.contains(warning));
                 self.warnings.extend(warnings);
+                self.settle_settings();
             }
             Err(error) => {
                 self.database.definitions = before;
@@ -86,6 +88,7 @@ impl Library {
     pub(super) fn check_leniently(&mut self) -> Vec<Diagnostic> {
         self.uncheck();
         let mut faults = Faults::warnings_only();
+        self.apply_settings(&mut faults);
         self.checker(&mut faults).check_definitions();
         let mut misfits = Faults::default();
         self.plan_programs(0, &mut misfits);
@@ -101,8 +104,8 @@ impl Library {
         let programs = database.definitions.since(known);
         for (id, _) in programs.filter(|(_, one)| one.kind == DefinitionKind::Program) {
             let Some(Resolved::Program(program)) = database.catalog.resolved(id) else { continue };
-            match link::plan(database, &database.catalog.programs[program].shaders) {
-                Ok(plan) => _ = self.plans.insert(program, plan),
+            match link::plans(database, &database.catalog.programs[program]) {
+                Ok(plans) => _ = self.plans.insert(program, plans),
                 Err(_) => self.misfits(id).into_iter().for_each(|fault| faults.push(fault)),
             }
         }
@@ -117,8 +120,8 @@ impl Library {
     }
 
     pub(super) fn warn_of_program(&self, name: &str, faults: &mut Faults) {
-        let plan = self.request(name).and_then(|request| self.plan(&request));
-        let warning = plan.ok().and_then(|plan| plan.warning(&self.database));
+        let plan = self.request(name).and_then(|request| self.plans(&request));
+        let warning = plan.ok().and_then(|plans| plans[0].warning(&self.database));
         warning.into_iter().for_each(|warning| faults.push(warning.within(name)));
     }
 
@@ -129,7 +132,7 @@ impl Library {
             return Vec::new();
         };
         let name = database.public_name(definition);
-        let faults = link::plan(database, &database.catalog.programs[program].shaders).err();
+        let faults = link::plans(database, &database.catalog.programs[program]).err();
         faults.into_iter().flatten().map(|fault| fault.within(name)).collect()
     }
 }

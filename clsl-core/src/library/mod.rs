@@ -18,8 +18,10 @@ mod print;
 mod redefine;
 #[cfg(feature = "runtime")]
 mod refit;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod translate;
 
 use std::sync::Arc;
 
@@ -30,6 +32,7 @@ pub use inquire::{
 pub use lone::Entry;
 #[cfg(feature = "runtime")]
 pub use redefine::Dependencies;
+pub use settings::{BuildOption, setting_source};
 
 use clsl_base::{Diagnostic, FastMap, Id, Resolver};
 
@@ -59,8 +62,10 @@ pub struct Library {
     warnings: Vec<Diagnostic>,
     /// Whether a redefinition has left something broken.
     has_faults: bool,
-    /// Of the programs of `define-program`.
-    plans: FastMap<Id<Program>, link::Plan>,
+    /// The plan of each variant of each program of `define-program`.
+    plans: FastMap<Id<Program>, Vec<link::Plan>>,
+    /// The values that the build gives options.
+    settings: Vec<settings::Setting>,
 }
 
 impl Library {

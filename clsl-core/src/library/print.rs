@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use clsl_base::Interner;
+use clsl_base::{Interner, Symbol};
 
 use crate::number::Real;
 use crate::syntax::invert_case;
-use crate::types::{Scalar, Type, TypeKind, Types};
+use crate::types::{EnumKind, Enumeration, Scalar, Type, TypeKind, Types};
 
 struct Printer<'a> {
     types: Types<'a>,
@@ -73,7 +73,7 @@ impl Printer<'_> {
                 let is_true = self.take(scalar) != 0.0;
                 self.text.push_str(if is_true { "T" } else { "NIL" });
             }
-            Scalar::Int | Scalar::Uint => {
+            Scalar::Int | Scalar::Uint | Scalar::Enum => {
                 let integer = self.take(scalar) as i64;
                 _ = write!(self.text, "{integer}");
             }
@@ -87,10 +87,37 @@ impl Printer<'_> {
         }
     }
 
+    /// A keyword, or the form that makes flags. A number that no keywords make is not meant to read back.
+    fn keywords(
+        &mut self,
+        enumeration: &Enumeration,
+        number: u32,
+        spell: &dyn Fn(Symbol) -> String,
+    ) {
+        let count = enumeration.members.len() as u32;
+        _ = match (enumeration.kind, enumeration.member(number)) {
+            (EnumKind::Flags(name), _) if number.checked_shr(count).unwrap_or(0) == 0 => {
+                let set =
+                    enumeration.members.iter().zip(0..).filter(|(_, bit)| number & 1 << bit != 0);
+                let set: String = set.map(|(flag, _)| format!(" {}", spell(*flag))).collect();
+                write!(self.text, "(FLAGS {}{set})", spell(name))
+            }
+            (_, Some(member)) => write!(self.text, "{}", spell(member)),
+            (EnumKind::Enum(name) | EnumKind::Flags(name), None) => {
+                write!(self.text, "#<{} {number}>", spell(name))
+            }
+            (EnumKind::Keywords, None) => write!(self.text, "NIL"),
+        };
+    }
+
     /// The recursion is as deep as the type, which the limit on nesting bounds.
     fn value(&mut self, ty: Type) {
         let (types, names) = (self.types, self.names);
         let spell = |name| names.name(name).chars().map(invert_case).collect::<String>();
+        if let Some(enumeration) = types.enumeration(ty) {
+            let number = self.cells.next().copied().unwrap_or(0) as u32;
+            return self.keywords(enumeration, number, &spell);
+        }
         match ty.kind() {
             TypeKind::Scalar(scalar) => self.scalar(scalar),
             TypeKind::Vector(Scalar::Pair, size) => {

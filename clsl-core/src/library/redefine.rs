@@ -5,6 +5,7 @@ use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, word
 use super::{Library, Stages};
 use crate::check::Needs;
 use crate::definitions::{Checkpoint, Definition, DefinitionKind, Namespace};
+use crate::options::Options;
 use crate::syntax::Form;
 
 /// The definitions that a program comes from, as they were at one time.
@@ -48,15 +49,17 @@ impl Library {
     /// Whether the definitions since a checkpoint cannot change what an earlier one means.
     /// There were so many `symbols` before they were read.
     fn leaves_the_rest(&self, checkpoint: &Checkpoint, symbols: usize) -> bool {
-        use DefinitionKind::{Function, Program, Shader, Struct, TypeAlias};
+        use DefinitionKind::{Enum, Flags, Function, Program, Shader, Struct, TypeAlias};
         let definitions = &self.database.definitions;
         // A form that was evaluated may have left a generic function broken too.
         let is_whole = !self.has_faults && self.database.catalog.failures.is_empty();
         let is_harmless = |(_, definition): (_, &Definition)| match definition.kind {
             // Earlier code that wanted one of these would have failed without it.
-            Function | Program | Shader | Struct | TypeAlias if is_whole => true,
-            // Broken code may be waiting for one of its functions.
-            Struct => false,
+            Function | Program | Shader | Struct | TypeAlias | Enum | Flags if is_whole => true,
+            // Broken code may be waiting for one of its functions or its keywords.
+            Struct | Enum | Flags => false,
+            // The build may have set it.
+            DefinitionKind::Option => false,
             // No earlier code has the name in it.
             _ => definition.name.index() >= symbols,
         };
@@ -94,6 +97,7 @@ impl Library {
         all.extend(warnings.into_iter().filter(|warning| !self.warnings.contains(warning)));
         all.extend(next.broken_since(self));
         *self = next;
+        self.settle_settings();
         Ok(all)
     }
 
@@ -138,6 +142,27 @@ impl Library {
         self.dependencies_of(&found.collect::<Vec<_>>())
     }
 
+    /// As [`Self::dependencies`], where the definitions in `options` may take other branches.
+    #[doc(hidden)]
+    pub fn dependencies_with(&self, name: &str, options: &Options) -> Dependencies {
+        let defined = options
+            .defines()
+            .ok()
+            .and_then(|defines| self.defined(&defines, self.find_program(name)).ok());
+        defined.map_or(Dependencies(Vec::new()), |other| {
+            other.as_ref().unwrap_or(self).dependencies(name)
+        })
+    }
+
+    /// As [`Self::dependencies_with`], of the program that [`Self::compile_stages`] makes.
+    #[doc(hidden)]
+    pub fn stage_dependencies_with(&self, shaders: &Stages<'_>, options: &Options) -> Dependencies {
+        let defined = options.defines().ok().and_then(|defines| self.defined(&defines, None).ok());
+        defined.map_or(Dependencies(Vec::new()), |other| {
+            other.as_ref().unwrap_or(self).stage_dependencies(shaders)
+        })
+    }
+
     fn dependencies_of(&self, roots: &[Id<Definition>]) -> Dependencies {
         let all = Needs::new(&self.database).definitions(roots).into_iter();
         // A failed load gives its ids back, and never its forms.
@@ -150,7 +175,7 @@ impl Library {
 
     /// A warning for each program of `before` that is still defined, and now fails.
     fn broken_since(&self, before: &Self) -> Vec<Diagnostic> {
-        let link = |library: &Self, name: &str| library.plan(&library.request(name)?).map(drop);
+        let link = |library: &Self, name: &str| library.plans(&library.request(name)?).map(drop);
         let warning = |name: String| {
             let definition = &self.database.definitions.all[self.find_program(&name)?];
             let error = link(self, &name).err().filter(|_| link(before, &name).is_ok())?;

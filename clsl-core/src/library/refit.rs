@@ -4,7 +4,9 @@ use clsl_base::{DiagnosticKind, Error, Fault, words};
 use clsl_types::__private::{parts_of, program};
 use clsl_types::{Binding, Feature, Group, Program, Stages, Target, Type};
 
+use super::compile::{Request, Subject};
 use super::{Library, Named};
+use crate::link::Plan;
 use crate::options::Options;
 
 /// A member of a block, or a resource.
@@ -50,6 +52,10 @@ impl Bound<'_> {
         };
         let access = match self.resource.map(|binding| binding.kind()) {
             Some(clsl_types::BindingKind::StorageBuffer(access)) => format!(" :storage :{access}"),
+            Some(clsl_types::BindingKind::UniformBlock) => " :storage :uniform".to_owned(),
+            _ if self.resource.is_some_and(|binding| !binding.is_filterable()) => {
+                " :filterable nil".to_owned()
+            }
             Some(clsl_types::BindingKind::Image(_, _, access)) => format!(" :access :{access}"),
             _ => String::new(),
         };
@@ -111,7 +117,46 @@ fn changes<'a>(
         };
         listed(one.vertex_inputs().map(input).collect())
     });
+    let are_inputs_alike = inputs[0] == inputs[1];
     compare(whole, "the vertex inputs", inputs);
+    if are_inputs_alike {
+        // An input may also move because of one that is left out, or of a slot's `:format`.
+        let buffers = both(&|one| {
+            let buffer = |layout: clsl_types::VertexLayout| {
+                let attributes = layout
+                    .attributes()
+                    .iter()
+                    .map(|one| format!(" :{} at {}", one.format, one.offset));
+                format!(
+                    "(buffer {} of {} bytes:{})",
+                    layout.buffer(),
+                    layout.stride(),
+                    attributes.collect::<String>()
+                )
+            };
+            listed(one.vertex_layouts().map(buffer).collect())
+        });
+        compare(whole, "the vertex buffers", buffers);
+    }
+    for now in new.enums() {
+        // The numbers that the host knows keep their meaning if members are only added at the end.
+        let is_changed = |before: &clsl_types::Enum<'_>| {
+            before.is_flags() != now.is_flags()
+                || !before.members().eq(now.members().take(before.members().count()))
+        };
+        if let Some(before) =
+            old.enums().find(|before| before.name() == now.name()).filter(is_changed)
+        {
+            let members = [before, now].map(|one| {
+                listed(one.members().map(|(name, number)| format!(":{name} {number}")).collect())
+            });
+            compare(
+                Named::Struct(now.name()),
+                &format!("the members of `{}`", now.name()),
+                members,
+            );
+        }
+    }
     let axes = both(&|one| {
         let named = |axis| {
             one.specializations()
@@ -229,9 +274,14 @@ fn webgpu_changes(old: &Program, new: &Program) -> impl Iterator<Item = String> 
 }
 
 impl Library {
+    /// The plan of any one variant, which has the uniforms of all.
+    fn any_plan(&self, request: &Request<'_>) -> Result<Plan, Error> {
+        Ok(self.plans(request)?[0].clone())
+    }
+
     /// The resources of a program that have a `:binding`, with that.
     fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
-        let Ok(plan) = self.request(program).and_then(|request| self.plan(&request)) else {
+        let Ok(plan) = self.request(program).and_then(|request| self.any_plan(&request)) else {
             return Vec::new();
         };
         let uniforms = plan.uniforms().map(|id| &self.database.catalog.uniforms[id]);
@@ -243,7 +293,7 @@ impl Library {
     /// The uniforms that `old` tells apart from their namesakes by their packages, and that have no
     /// namesake now. Each would be taken for the other of the two, or for one that is new.
     fn renamed_uniforms(&self, old: &Program) -> Vec<(&str, &str)> {
-        let Ok(plan) = self.request(old.name()).and_then(|request| self.plan(&request)) else {
+        let Ok(plan) = self.request(old.name()).and_then(|request| self.any_plan(&request)) else {
             return Vec::new();
         };
         let mut renamed = Vec::new();
@@ -267,8 +317,8 @@ impl Library {
 
     /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
     /// layout, descriptor sets and Rust types. The result has `old`'s reflection: what the source no
-    /// longer reads keeps its place. It also has `old`'s version of Vulkan, clip space and memory
-    /// model, whatever `options` says of those.
+    /// longer reads keeps its place. It is the same variant as `old`, and has its version of Vulkan,
+    /// clip space and memory model, whatever `options` says of those.
     ///
     /// `enabled` are the device's features, beyond `old`'s, that the new code may need.
     ///
@@ -292,7 +342,7 @@ impl Library {
                 .help("undo the change, or build and start the host again")
                 .within(old.name())
         };
-        let free = self.compile(old.name(), options)?;
+        let free = self.compile_one(Subject::Like(old, false), &options)?;
         let mut changes = changes(old, &free, enabled);
         for (name, number) in self.pinned_bindings(old.name()) {
             let before = old.resource(name).filter(|before| before.binding().number() != number);
@@ -311,8 +361,7 @@ impl Library {
         if !changes.is_empty() {
             return Err(self.error(changes.into_iter().map(fault)));
         }
-        let pinned =
-            self.compile_request(options, Some(old), &|library| library.request(old.name()))?;
+        let pinned = self.compile_one(Subject::Like(old, true), &options)?;
         let (mut parts, new) = (parts_of(old).clone(), parts_of(&pinned));
         parts.shaders.clone_from(&new.shaders);
         parts.features.clone_from(&new.features);

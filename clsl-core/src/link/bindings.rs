@@ -1,12 +1,13 @@
 //! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
 //! a specialization.
 
-use clsl_base::{DiagnosticKind, Each, FastMap, Fault, Id, Symbol, sort_by_rank};
+use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, sort_by_rank};
 use clsl_ir::ir::Module;
 use clsl_types::{Program, Stage, Stages};
 
-use super::shader_name;
-use crate::check::{Catalog, Database, Shader, Uniform, UniformKind, place_uniforms};
+use super::{shader_name, visibility};
+use crate::check::{Catalog, Database, Shader, Uniform, UniformKind, Variant, place_uniforms};
+use crate::definitions::Namespace;
 use crate::types::TypeKind;
 
 /// The bytes of push constants that every device takes.
@@ -39,11 +40,31 @@ pub(super) struct Bindings {
     /// In the order that the stages declare them.
     pub entries: Vec<Entry>,
     by_name: FastMap<Symbol, usize>,
+    /// The names of the uniforms that each shader makes a variant have.
+    present: FastMap<Id<Shader>, Vec<Symbol>>,
 }
 
 impl Bindings {
     pub fn find(&self, name: Symbol) -> Option<&Entry> {
         Some(&self.entries[*self.by_name.get(&name)?])
+    }
+
+    /// The names of the uniforms that the variant with these shaders lacks. With no shaders, they are
+    /// the members that a group's `:when`s leave out.
+    pub fn absent(&self, catalog: &Catalog, shaders: &[Id<Shader>]) -> Vec<Symbol> {
+        let mut is_present = vec![false; self.entries.len()];
+        for name in shaders.iter().flat_map(|shader| &self.present[shader]) {
+            is_present[self.by_name[name]] = true;
+        }
+        let mut absent = Vec::new();
+        for (entry, is_present) in self.entries.iter().zip(is_present) {
+            let uniform = &catalog.uniforms[entry.uniform];
+            let is_absent = if shaders.is_empty() { uniform.is_absent } else { !is_present };
+            if is_absent && uniform.kind != UniformKind::Specialization {
+                absent.push(uniform.name);
+            }
+        }
+        absent
     }
 
     /// Those of `members`, which are a whole group.
@@ -69,8 +90,10 @@ impl Bindings {
             });
         }
         // Programs share a fixed group's set, whatever their stages.
-        let stages =
-            if uniform.fixed.is_some() { Stage::ALL.iter().copied().collect() } else { stages };
+        let stages = match uniform.fixed {
+            Some(_) => uniform.stages.unwrap_or_else(|| Stage::ALL.iter().copied().collect()),
+            None => stages,
+        };
         self.entries[index].stages = self.entries[index].stages.union(stages);
         self.entries[index].uniform
     }
@@ -150,39 +173,75 @@ fn filler(mut start: u32, end: u32) -> Vec<Filler> {
     members
 }
 
+/// What the shaders of the stage at `position` declare and then what they read, in all the variants,
+/// each with the shader. One variant's are in the same order among those of all.
+fn uniforms_of_stage(
+    catalog: &Catalog,
+    variants: &[Variant],
+    position: usize,
+    bindings: &mut Bindings,
+) -> Vec<(Id<Uniform>, Id<Shader>)> {
+    let (mut declared, mut read, mut count) = (Vec::new(), Vec::new(), 0);
+    for variant in variants {
+        let id = variant.shaders[position].0;
+        if bindings.present.insert(id, Vec::new()).is_none() {
+            let shader = &catalog.shaders[id];
+            declared.extend(shader.uniforms.iter().map(|uniform| (*uniform, id)));
+            read.extend(shader.uses.all_uniforms(catalog).into_iter().map(|uniform| (uniform, id)));
+            count += 1;
+        }
+    }
+    if count > 1 {
+        sort_by_rank(&mut read, |(uniform, _)| catalog.uniforms[*uniform].rank.1 as usize);
+        sort_by_rank(&mut read, |(uniform, _)| catalog.uniforms[*uniform].rank.0 as usize);
+    }
+    declared.append(&mut read);
+    declared
+}
+
+/// Places all that any of a program's `variants` has.
 pub(super) fn assign(
     database: &Database,
-    shaders: &[Id<Shader>],
+    variants: &[Variant],
     faults: &mut Vec<Fault>,
 ) -> Bindings {
     let (mut bindings, catalog, mut whole) =
         (Bindings::default(), &database.catalog, FastMap::default());
-    let declared = shaders.iter().map(|&shader| catalog.shaders[shader].uniforms.len()).sum();
+    let shaders = &variants[0].shaders;
+    let declared = shaders.iter().map(|(shader, _)| catalog.shaders[*shader].uniforms.len()).sum();
     bindings.by_name.reserve(declared);
     bindings.entries.reserve(declared);
-    for shader in shaders.iter().map(|&shader| &catalog.shaders[shader]) {
-        for read in shader.uniforms.iter().copied().chain(shader.uses.all_uniforms(catalog)) {
-            let members = match catalog.uniforms[read].fixed {
-                Some(fixed) if whole.insert(fixed, ()).is_some() => continue,
+    for position in 0..shaders.len() {
+        for (read, shader_id) in uniforms_of_stage(catalog, variants, position, &mut bindings) {
+            let (shader, used) = (&catalog.shaders[shader_id], &catalog.uniforms[read]);
+            let stage = shader.execution.stage();
+            if used.stages.is_some_and(|stages| !stages.contains(stage)) {
+                faults.push(visibility::hidden_member(database, shader, used));
+            }
+            let members = match used.fixed {
+                Some(fixed) if whole.insert((fixed, shader_id), ()).is_some() => continue,
                 Some(fixed) => &catalog.groups[fixed].members[..],
                 None => &[read],
             };
             for &id in members {
-                let first = bindings.add(catalog, id, shader.execution.stage().into());
-                let [first, uniform] = [first, id].each(|id| &catalog.uniforms[id]);
-                let declaration =
-                    |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic);
-                if declaration(first) != declaration(uniform) {
-                    faults.push(
-                        unlike(database, first, uniform).within(shader_name(database, shader)),
-                    );
+                let first = bindings.add(catalog, id, stage.into());
+                let uniform = &catalog.uniforms[id];
+                if first != id
+                    && let Some(fault) = unlike(database, &catalog.uniforms[first], uniform)
+                {
+                    faults.push(fault.within(shader_name(database, shader)));
+                }
+                if let (false, Some(present)) =
+                    (uniform.is_absent, bindings.present.get_mut(&shader_id))
+                {
+                    present.push(uniform.name);
                 }
             }
         }
     }
     let mut misplaced = Vec::new();
     bindings.place(catalog, &database.module, &mut misplaced);
-    if let Some(last) = shaders.last() {
+    if let Some((last, _)) = shaders.last() {
         faults.extend(
             misplaced
                 .into_iter()
@@ -192,8 +251,42 @@ pub(super) fn assign(
     bindings
 }
 
+/// The fault of two declarations of one name, if they differ.
+fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Option<Fault> {
+    let declaration =
+        |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic, one.is_filterable);
+    let is_alike = declaration(first) == declaration(second);
+    match first.span == second.span {
+        true if !is_alike || (first.default, first.fixed) != (second.default, second.fixed) => {
+            Some(unlike_in_variants(database, first, second))
+        }
+        false if !is_alike => Some(unlike_in_stages(database, first, second)),
+        _ => None,
+    }
+}
+
 #[cold]
-fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
+fn unlike_in_variants(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
+    let names = &database.module.names;
+    let group = database.definitions.find(Namespace::Group, first.group.name);
+    if let Some(group) = group.filter(|_| first.fixed != second.fixed) {
+        let message = format!(
+            "programs share the layout of `{}`, so it cannot depend on an option of `:variants`",
+            names.name(first.group.name)
+        );
+        return Fault::new(database.forms.span(database.definitions.all[group].name_form), message)
+            .help("remove `:when`, since a member that a variant does not read costs it nothing; or move the member to `&uniform`");
+    }
+    let message = format!(
+        "the variants share their Rust types, so the type, the place and the `:value` of `{}` cannot depend on their options",
+        names.name(first.name)
+    );
+    Fault::new(first.span, message)
+        .help("give it the largest type, or write a uniform of its own for each case, with `:when`")
+}
+
+#[cold]
+fn unlike_in_stages(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
         let options = match (uniform.kind, database.types().element(uniform.ty).kind()) {
             (UniformKind::Specialization, _) => return "a specialization".to_owned(),
@@ -205,6 +298,8 @@ fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
                     access.name()
                 )
             }
+            (UniformKind::Buffer, _) => " :storage :uniform".to_owned(),
+            _ if !uniform.is_filterable => " :filterable nil".to_owned(),
             _ => String::new(),
         };
         let pinned = uniform.pinned.map(|number| format!(" :binding {number}")).unwrap_or_default();

@@ -142,17 +142,21 @@ impl Copier<'_> {
             UniformKind::Storage(access) if ty.is_struct() && !self.to.types.is_sized(ty) => {
                 Linked::Whole(self.add(uniform.name, ty, Role::Storage(binding, access)))
             }
-            UniformKind::Storage(access) => {
+            UniformKind::Storage(_) | UniformKind::Buffer => {
+                let role = match uniform.kind {
+                    UniformKind::Storage(access) => Role::Storage(binding, access),
+                    UniformKind::Member
+                    | UniformKind::Buffer
+                    | UniformKind::Handle(_)
+                    | UniformKind::Specialization => Role::Uniform(binding),
+                };
                 let name = self
                     .to
                     .names
                     .unique(&[self.database.module.names.name(uniform.name), "-buffer"].concat());
                 let member = Member::new(Some(self.name(uniform.name)), ty);
                 let ty = self.to.types.add_struct(Some(name), vec![member]);
-                Linked::Member(
-                    self.add(uniform.name, ty, Role::Storage(binding, access)),
-                    self.uint(0),
-                )
+                Linked::Member(self.add(uniform.name, ty, role), self.uint(0))
             }
         }
     }

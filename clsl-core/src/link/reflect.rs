@@ -7,15 +7,16 @@ use clsl_ir::ir::{Constant, ConstantData, Execution};
 use clsl_ir::types::{SampleKind, Shape};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{
-    GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
+    EnumParts, GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
+    VariantParts,
 };
-use clsl_types::{OwnedType, Program, Stage, Step, Target, TextureShape};
+use clsl_types::{Access, OwnedType, Program, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
 use crate::check::{Database, UniformKind};
 use crate::definitions::Namespace;
 use crate::syntax::Form;
-use crate::types::{Scalar, Type, TypeKind};
+use crate::types::{EnumKind, Enumeration, Scalar, Type, TypeKind};
 
 /// A documentation string, without the indentation that its lines have in the source.
 pub(crate) fn documentation(database: &Database, form: Option<Form>) -> Option<String> {
@@ -44,7 +45,7 @@ struct Describer<'a> {
     described: FastMap<Type, TypeRef>,
 }
 
-/// The program has no code yet, and so no features.
+/// The reflection of all that any variant of a program has. It has no code yet, and so no features.
 pub(crate) fn reflect(
     database: &Database,
     plan: &Plan,
@@ -63,6 +64,7 @@ pub(crate) fn reflect(
         location: input.location,
         step: if input.feed.per_instance { Step::Instance } else { Step::Vertex },
         format: input.feed.format,
+        buffer: input.feed.buffer,
     });
     let inputs = Cow::Owned(inputs.collect());
     let (groups, keywords) = describer.groups(plan);
@@ -80,17 +82,8 @@ pub(crate) fn reflect(
         vulkan: None,
         clip_space: Default::default(),
         shaders: shaders().map(stage).collect(),
-        workgroup_size: shaders().find_map(|shader| match shader.execution {
-            Execution::Compute { workgroup_size } => Some(workgroup_size),
-            Execution::Vertex
-            | Execution::TessellationControl { .. }
-            | Execution::TessellationEvaluation { .. }
-            | Execution::Geometry { .. }
-            | Execution::Fragment => None,
-        }),
-        patch_size: shaders()
-            .find(|shader| shader.execution.stage() == Stage::TessellationControl)
-            .and_then(|shader| shader.input_vertices),
+        workgroup_size: None,
+        patch_size: None,
         shared_size: None,
         varying_count: None,
         features: Cow::default(),
@@ -100,10 +93,53 @@ pub(crate) fn reflect(
         uniforms: Cow::Owned(uniforms),
         resources: Cow::Owned(resources),
         types: describer.table,
+        variant: VariantParts::NONE,
     })
 }
 
-/// A program that has nothing but these structs, and those inside them.
+/// Makes what [`reflect`] gave the reflection of the one variant that `plan` is of.
+pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program) -> Program {
+    let (mut parts, mut absent_inputs) = (parts::into_parts(whole), Vec::new());
+    for &shader in &plan.shaders {
+        let shader = &database.catalog.shaders[shader];
+        match shader.execution {
+            Execution::Compute { workgroup_size } => parts.workgroup_size = Some(workgroup_size),
+            Execution::TessellationControl { .. } => parts.patch_size = shader.input_vertices,
+            Execution::Vertex => {
+                absent_inputs.extend(
+                    shader.inputs.iter().filter(|input| input.is_absent).map(|input| input.name),
+                );
+            }
+            Execution::TessellationEvaluation { .. }
+            | Execution::Geometry { .. }
+            | Execution::Fragment => {}
+        }
+    }
+    let sorted = |symbols: Vec<Symbol>, are_uniforms: bool| {
+        let mut names: Vec<Text> = Vec::with_capacity(symbols.len());
+        for symbol in symbols {
+            let name = if are_uniforms {
+                plan.uniform_name(database, symbol)
+            } else {
+                database.module.names.name(symbol)
+            };
+            names.insert(
+                names.partition_point(|other| **other < *name),
+                Cow::Owned(name.to_owned()),
+            );
+        }
+        Cow::Owned(names)
+    };
+    let settings = database.settings(&plan.options, &plan.values).into_iter();
+    parts.variant = VariantParts {
+        options: settings.map(|(name, value)| (name.into(), value.into())).collect(),
+        absent_inputs: sorted(absent_inputs, false),
+        absent_uniforms: sorted(plan.bindings.absent(&database.catalog, &plan.shaders), true),
+    };
+    parts::program(parts)
+}
+
+/// A program that has nothing but these structs and enums, and those inside them.
 pub(crate) fn describe_structs(database: &Database, structs: &[Type]) -> Program {
     let mut describer =
         Describer { database, table: TypeTable::default(), described: FastMap::default() };
@@ -122,8 +158,10 @@ pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
         _ => {
             let spelled = types.iter().map(|ty| format!(" {}", database.types().spell(*ty)));
             let name = format!("(values{})", spelled.collect::<String>());
-            let slots =
-                described.iter().zip(0..).map(|(ty, index)| (Cow::Owned(format!("{index}")), *ty));
+            let slots = described
+                .iter()
+                .zip(0..)
+                .map(|(ty, index)| (Cow::Owned(format!("{index}")), *ty, None));
             describer.table.add_struct(Cow::Owned(name), None, slots)
         }
     };
@@ -152,7 +190,7 @@ fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
     match scalar {
         Scalar::Bool => clsl_types::Scalar::Bool,
         Scalar::Int => clsl_types::Scalar::Int,
-        Scalar::Uint => clsl_types::Scalar::Uint,
+        Scalar::Uint | Scalar::Enum => clsl_types::Scalar::Uint,
         Scalar::Float | Scalar::Complex => clsl_types::Scalar::Float,
         Scalar::Double | Scalar::DoubleComplex => clsl_types::Scalar::Double,
         Scalar::Pair => clsl_types::Scalar::FloatPair,
@@ -252,7 +290,13 @@ impl Describer<'_> {
                         metadata,
                     });
                 }
-                UniformKind::Storage(access) | UniformKind::Handle(access) => {
+                UniformKind::Storage(_) | UniformKind::Buffer | UniformKind::Handle(_) => {
+                    let access = match uniform.kind {
+                        UniformKind::Storage(access) | UniformKind::Handle(access) => access,
+                        UniformKind::Member | UniformKind::Buffer | UniformKind::Specialization => {
+                            Access::Read
+                        }
+                    };
                     resources.push(ResourceParts {
                         name,
                         ty,
@@ -260,6 +304,8 @@ impl Describer<'_> {
                         binding: entry.number,
                         dynamic: uniform.dynamic,
                         access,
+                        is_uniform: uniform.kind == UniformKind::Buffer,
+                        is_filterable: uniform.is_filterable,
                         sampler: None,
                         stages,
                         documentation,
@@ -279,6 +325,27 @@ impl Describer<'_> {
             return described;
         }
         let described = match ty.kind() {
+            TypeKind::Scalar(Scalar::Enum) => match types.enumeration(ty) {
+                Some(Enumeration {
+                    kind: kind @ (EnumKind::Enum(name) | EnumKind::Flags(name)),
+                    members,
+                    ..
+                }) => {
+                    let keyword = |member: &Symbol| {
+                        Cow::Owned(self.database.module.names.name(*member)[1..].to_owned())
+                    };
+                    self.table.add_enum(EnumParts {
+                        name: self.type_name(Some(*name)),
+                        documentation: self.type_documentation(Some(*name)),
+                        is_flags: matches!(kind, EnumKind::Flags(_)),
+                        members: members.iter().map(keyword).collect(),
+                    })
+                }
+                // No source can write such a type, so no host meets it.
+                Some(Enumeration { kind: EnumKind::Keywords, .. }) | None => {
+                    return TypeRef::Scalar(clsl_types::Scalar::Uint);
+                }
+            },
             TypeKind::Scalar(scalar) if scalar.is_complex() => {
                 return TypeRef::Complex(public_scalar(scalar));
             }
@@ -310,7 +377,6 @@ impl Describer<'_> {
                 self.table.add_array(element, types.part_count(ty))
             }
             TypeKind::Struct => {
-                let database = self.database;
                 let slots: Vec<_> = types
                     .members(ty)
                     .iter()
@@ -318,25 +384,30 @@ impl Describer<'_> {
                         (
                             slot.name.map(|name| self.text(name)).unwrap_or_default(),
                             self.ty(slot.ty),
+                            slot.qualifiers.format,
                         )
                     })
                     .collect();
-                let definition = types
-                    .name(ty)
-                    .and_then(|name| database.definitions.find(Namespace::Type, name));
-                let about = documentation(
-                    database,
-                    definition.and_then(|id| database.definitions.all[id].rest.get(0)),
-                );
-                self.table.add_struct(
-                    Cow::Owned(definition.map_or("", |id| database.public_name(id)).to_owned()),
-                    about.map(Cow::Owned),
-                    slots,
-                )
+                let about = self.type_documentation(types.name(ty));
+                self.table.add_struct(self.type_name(types.name(ty)), about, slots)
             }
         };
         self.described.insert(ty, described);
         described
+    }
+
+    /// The name by which the host knows the struct or the enum of this name.
+    fn type_name(&self, name: Option<Symbol>) -> Text {
+        let definition =
+            name.and_then(|name| self.database.definitions.find(Namespace::Type, name));
+        Cow::Owned(definition.map_or("", |id| self.database.public_name(id)).to_owned())
+    }
+
+    /// The documentation string of the struct or the enum of this name.
+    fn type_documentation(&self, name: Option<Symbol>) -> Option<Text> {
+        let definitions = &self.database.definitions;
+        let definition = &definitions.all[definitions.find(Namespace::Type, name?)?];
+        documentation(self.database, definition.rest.get(0)).map(Cow::Owned)
     }
 
     /// Adds all the numbers of a constant, which is zero if there is none.

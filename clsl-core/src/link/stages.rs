@@ -1,6 +1,6 @@
 //! Checks that each stage takes what the one before gives.
 
-use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol};
+use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol, words};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
 use clsl_types::Stage;
@@ -111,32 +111,91 @@ fn levels(database: &Database, before: &Shader, after: &Shader) -> Option<Fault>
     )
 }
 
+/// The position among the outputs of `before` of the one that starts at the location of `input`.
+fn source_of(before: &Shader, input: &Varying) -> Option<usize> {
+    before.output_locations.binary_search(&input.location).ok()
+}
+
 fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
-    let (given, taken) =
-        (before.outputs.iter().copied(), after.inputs.iter().map(|input| input.ty));
-    if given.clone().eq(taken.clone()) {
-        return None;
-    }
-    let agreeing =
-        given.clone().zip(taken.clone()).take_while(|(given, taken)| given == taken).count();
+    let is_unfed = |input: &&Varying| match source_of(before, input) {
+        Some(position) => before.outputs[position] != input.ty,
+        None => !input.is_absent,
+    };
+    let input = after.inputs.iter().find(is_unfed)?;
     let (giver, taker) = (shader_name(database, before), shader_name(database, after));
-    let message = format!(
-        "`{giver}` passes on {}, and `{taker}` takes {}",
-        database.types().spell_all(&before.outputs),
-        database.types().spell_all(&taken.collect_vec())
-    );
-    let fault = Fault::new(
-        after.inputs.get(agreeing).map_or(after.inputs_span, |input| input.span),
-        message,
-    );
-    Some(fault
-        .help("the values after a stage's position are the next stage's inputs, in number, order and type")
-        .note(before.outputs_span, format!("`{giver}` gives its values here"))
-        .within(taker))
+    let taken: Vec<_> = after.inputs.iter().map(|input| input.ty).collect_vec();
+    let (given, taken) =
+        (database.types().spell_all(&before.outputs), database.types().spell_all(&taken));
+    let fault = if after.inputs.iter().any(|input| input.is_pinned) {
+        let there = source_of(before, input).map(|position| &before.outputs[position..=position]);
+        let (there, own) = (
+            database.types().spell_all(there.unwrap_or_default()),
+            database.types().spell(input.ty),
+        );
+        let listed = before.outputs.iter().zip(&before.output_locations).take(20);
+        let listed =
+            listed.map(|(ty, location)| format!("`{}` at {location}", database.types().spell(*ty)));
+        let message = format!(
+            "`{giver}` passes on {there} at location {}, and `{taker}` takes `{own}` there",
+            input.location
+        );
+        Fault::new(input.span, message).help(match before.outputs.is_empty() {
+            true => "give the value after the position, with `values`".to_owned(),
+            false => format!(
+                "write the location and the type of one of its values: {}",
+                words::join(listed, "or")
+            ),
+        })
+    } else {
+        Fault::new(input.span, format!("`{giver}` passes on {given}, and `{taker}` takes {taken}")).help(
+            match after.inputs.iter().any(|input| input.is_absent) {
+                true => "an input that `:when` leaves out keeps its position: give it a zero there, move it to the end, or pass a struct with such a slot",
+                false => "the values after a stage's position are the next stage's inputs, in order and type; it may take only the first ones",
+            },
+        )
+    };
+    Some(fault.note(before.outputs_span, format!("`{giver}` gives its values here")).within(taker))
+}
+
+/// A stage that takes only some values is likely to have miscounted, if it takes one under the name
+/// of another.
+fn misnamed(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
+    for (form, given) in &before.uses.passed {
+        for input in after.inputs.iter().filter(|input| !input.is_absent) {
+            let is_own = source_of(before, input).and_then(|position| given.get(position))
+                == Some(&Some(input.name));
+            let named = given
+                .iter()
+                .zip(&before.output_locations)
+                .find(|(name, _)| **name == Some(input.name));
+            let Some((_, location)) = named.filter(|_| !is_own) else { continue };
+            let (giver, taker) = (shader_name(database, before), shader_name(database, after));
+            let name = database.module.names.name(input.name);
+            let message = format!(
+                "`{giver}` gives `{name}` at location {location}, and `{taker}` takes it at location {}",
+                input.location
+            );
+            let help = format!(
+                "values pass by position, not by name: add `:location {location}`, or rename the input if the other value is meant"
+            );
+            let fault = Fault::new(input.span, message).help(help);
+            return Some(
+                fault
+                    .note(database.forms.span(*form), format!("`{giver}` gives its values here"))
+                    .within(taker),
+            );
+        }
+    }
+    None
 }
 
 /// Values pass by position, so two names in the opposite order would get each other's values.
 fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
+    if after.inputs.len() != before.outputs.len()
+        || after.inputs.iter().any(|input| input.is_pinned)
+    {
+        return misnamed(database, before, after);
+    }
     let mut passed = before.uses.passed.iter();
     let (form, [first, second]) =
         passed.find_map(|(form, given)| Some((form, crossing(given, &after.inputs)?)))?;

@@ -4,7 +4,7 @@ use clsl_base::{Fault, Id, Symbol, known, limits, words};
 
 use super::Loader;
 use crate::builtins::Prelude;
-use crate::definitions::{DEFINERS, Definition, DefinitionKind, Facet, Namespace};
+use crate::definitions::{DEFINERS, Definition, DefinitionKind, Facet, Namespace, defined_by};
 use crate::expand::{self, Expander, TopLevel, Visible};
 use crate::syntax::{Form, List};
 
@@ -83,12 +83,9 @@ impl Collector<'_, '_> {
             }
             return;
         };
-        match DEFINERS.iter().find(|(definer, _)| *definer == head) {
-            Some(&(_, kind)) => {
-                if let Err(fault) = self.add_definition(kind, form, rest) {
-                    self.loader.faults.push(fault);
-                }
-            }
+        // A macro may have the name of any other definer, so that waits with the calls.
+        match defined_by(head).filter(|kind| kind.is_reserved()) {
+            Some(kind) => self.define(kind, form, rest),
             None if head == known::PROGN => {
                 rest.iter().for_each(|form| self.top_level(form, depth + 1))
             }
@@ -115,6 +112,12 @@ impl Collector<'_, '_> {
             let Some(definition) = Visible::new(self.loader.definitions, &TopLevel)
                 .macro_called(self.loader.forms, call)
             else {
+                if let Some((head, rest)) = self.loader.forms.call(call)
+                    && let Some(kind) = defined_by(head)
+                {
+                    self.define(kind, call, rest);
+                    continue;
+                }
                 match self.loader.forms.call_of(call, known::DEFINE_MODIFY_MACRO) {
                     Some(rest) => {
                         match expand::modify_macro(self.loader.forms, self.loader.names, call, rest)
@@ -195,6 +198,12 @@ impl Collector<'_, '_> {
             .help(help.unwrap_or_else(|| {
                 "put it in the body of a `define-function` or a `define-shader`".to_owned()
             }))
+    }
+
+    fn define(&mut self, kind: DefinitionKind, form: Form, rest: List) {
+        if let Err(fault) = self.add_definition(kind, form, rest) {
+            self.loader.faults.push(fault);
+        }
     }
 
     fn add_definition(

@@ -11,7 +11,7 @@ use super::{
     Absence, Argument, Count, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
 };
 use crate::syntax::Form;
-use crate::types::{Type, Types};
+use crate::types::{Scalar, Type, Types};
 
 /// What an exit carries.
 #[derive(Clone, Copy, Debug)]
@@ -131,6 +131,11 @@ impl Lower<'_> {
             });
             return Ok(Some(Joined::Nothing(reason.unwrap_or(Absence::Plain).losing(lost(0)))));
         }
+        for index in 0..if self.records.enumerations.is_empty() { 0 } else { count } {
+            let values: Vec<_> =
+                giving().filter_map(|(values, form)| self.nth(values, index, form)).collect();
+            self.unite_keywords(&values);
+        }
         let column = |lower: &Self, index| {
             lower.common_type(giving().filter_map(|(values, form)| lower.nth(values, index, form)))
         };
@@ -178,6 +183,9 @@ impl Lower<'_> {
     ) -> Result<Type, Absence> {
         let natural = || natural_type(self.forms, values.clone().filter_map(Argument::literal));
         let Some(ty) = values.clone().find_map(Argument::ty) else { return Ok(natural()) };
+        if ty.has(Scalar::Enum) {
+            return self.common_enum(ty, &values.collect::<Vec<_>>());
+        }
         for value in values.clone() {
             match value.single {
                 Single::Value(other) if other.ty != ty => {

@@ -100,6 +100,12 @@ impl Lower<'_> {
     #[cold]
     pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<String> {
         let found = argument.ty().unwrap_or(wanted.component());
+        if let Some(enumeration) = self.types().enumeration(wanted) {
+            return Some(format!("write {}", self.list_keywords(&enumeration.members, "or")));
+        }
+        if self.keywords_of(found).is_some() {
+            return None;
+        }
         let rewritten = converted(self.brief(argument.form), found, wanted)?;
         Some(format!("nothing converts silently: write `{rewritten}`"))
     }
@@ -113,6 +119,8 @@ fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
         _ if found.is_scalar() && !wanted.is_scalar() => {
             format!("({constructor} {})", converted(form, found, wanted.component())?)
         }
+        (Scalar::Enum, _) => converted(format!("(uint {form})"), Type::UINT, wanted)?,
+        (_, Scalar::Enum) => return None,
         (_, Scalar::Bool) if found.is_scalar() => format!("(/= {form} 0)"),
         (Scalar::Bool, Scalar::Bool) if wanted.is_scalar() => format!("(every #'identity {form})"),
         (Scalar::Bool, Scalar::Int) if found.is_scalar() => format!("(if {form} 1 0)"),

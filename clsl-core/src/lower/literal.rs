@@ -57,6 +57,7 @@ fn encode(forms: &Forms, literal: Literal, scalar: Scalar) -> Option<Encoded> {
         Scalar::Complex => parts(Scalar::Float),
         Scalar::DoubleComplex => parts(Scalar::Double),
         Scalar::Pair => encode_pair(number.real().ok()?),
+        Scalar::Enum => None,
         Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float | Scalar::Double => {
             Some((encode_real(number.real().ok()?, scalar)?, None))
         }
@@ -128,8 +129,15 @@ impl Lower<'_> {
     ) -> Result<Typed, Fault> {
         match argument.single {
             Single::Value(typed) if typed.ty == ty => Ok(typed),
-            Single::Literal(literal) if ty.is_scalar() && ty != Type::BOOL => {
+            Single::Literal(literal)
+                if ty.is_scalar() && ty != Type::BOOL && !ty.has(Scalar::Enum) =>
+            {
                 self.fit(literal, ty, argument.form)
+            }
+            Single::Value(typed)
+                if ty.has(Scalar::Enum) && self.keywords_of(typed.ty).is_some() =>
+            {
+                self.fit_keyword(typed, ty, argument.form)
             }
             Single::Literal(_) | Single::Value(_) => Err(self.mismatch(argument, ty, &role(self))),
         }
@@ -152,7 +160,10 @@ impl Lower<'_> {
     pub fn describe(&self, argument: Argument) -> String {
         match argument.single {
             Single::Literal(literal) => format!("the number {}", self.forms.number(literal)),
-            Single::Value(typed) => self.spell(typed.ty),
+            Single::Value(typed) => match self.keywords_of(typed.ty) {
+                Some(keywords) => format!("the keyword {}", self.list_keywords(keywords, "or")),
+                None => self.spell(typed.ty),
+            },
         }
     }
 

@@ -6,6 +6,7 @@ mod convert;
 mod count;
 mod expression;
 mod forward;
+mod keyword;
 mod literal;
 mod storage;
 mod texel;

@@ -29,8 +29,9 @@ const ROWS: &[Row] = &[
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
-         - `:vertex`. An input is `(name type [:location n] [:format f] [:step s])`: the format is how its buffer holds \
-         it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. It \
+         - `:vertex`. An input is `(name type [:location n] [:format f] [:step s] [:buffer n])`: the format is how its buffer holds \
+         it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. \
+         `:buffer` names the slot of its buffer, for data in several. It \
          gives the position, a `:vec4` with y down and depth from 0 to 1, then the next stage's inputs. With `(:vertex \
          :invariant t)`, programs that compute the position alike get the very same.\n\
          - `(:tessellation-control :patch-size n :vertices n)`. An input is `(name (:array type n))`. It runs for each \
@@ -45,14 +46,19 @@ const ROWS: &[Row] = &[
          the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for \
          each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have \
          passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
-         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`.")
+         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`.\n\n\
+         Any input may have a `:location`, and a `:when` whose test is a constant. One whose test is false keeps its \
+         locations, and cannot be read.")
         .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),
     row("&uniform",
         "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] \
-         [:format f] [:access a] [:binding n] [:dynamic t])`. The group is `:frame`, `:material` (the default) or \
+         [:format f] [:access a] [:binding n] [:dynamic t] [:filterable nil] [:when test])`. The group is `:frame`, `:material` (the default) or \
          `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of \
          its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` \
-         it is a storage buffer, laid out by std430. A storage image needs a `:format`, and its `:access` is `:read`, \
+         it is a storage buffer, laid out by std430, and with `:storage :uniform` a uniform buffer of its own. \
+         `:filterable nil` lets a texture have depths or 32-bit floats in WebGPU, and makes a sampler one that does not \
+         filter. Where the constant test of `:when` is false, the uniform keeps its place, and is neither bound nor \
+         read. A storage image needs a `:format`, and its `:access` is `:read`, \
          `:write` or `:read-write` (the default). With `:coherent t`, what one invocation writes to a storage buffer or \
          image bypasses its core's cache, for other workgroups to read. Textures, images and buffers take their group's \
          bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` \
@@ -65,16 +71,29 @@ const ROWS: &[Row] = &[
         .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage \
             :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop \
             (local-invocation-index))\n    (atomic-incf total here)))"),
-    row("(define-program name [documentation] stage shader ...)",
+    row("(define-program name [documentation] stage shader ... [:variants (option ...) [:only test]])",
         "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation \
-         stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each must take what the one \
-         before gives, in that order and with no two names crossed, and uniforms of one name must be declared alike.")
+         stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each takes the values that the one \
+         before gives, in that order and with no two names crossed. It may take only the first so many, or those that \
+         `:location` names. Uniforms of one name must be declared alike.\n\n\
+         `:variants` lists boolean and keyword options. The program is compiled for each combination of them for \
+         which the test of `:only` is true, [at most 1,024](../large-shaders.md#variants).")
         .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment \
             ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
-    row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s]) ...)",
+    row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s] [:format f] [:when test]) ...)",
         "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and \
-         the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it.")
+         the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it. \
+         `:format` is how a vertex buffer holds a slot. A slot whose `:when` is false does not pass between stages, \
+         and cannot be read. The constructor does not check or evaluate its value.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function unit-radius ()\n  (ball-radius (make-ball :center (vec3 0) :radius 1)))"),
+    row("(define-enum name [documentation] keyword ...)",
+        "A type whose values are these keywords, stored as a `:uint` that counts them from 0. A keyword fits it as a \
+         number written in the code fits a float. `eql` and `case` test it, and `uint` gives its number.")
+        .shown("(define-enum fog :none :linear)\n(define-function visible ((kind fog) (depth :float))\n  (ecase kind (:none 1.0) (:linear (- 1 depth))))"),
+    row("(define-flags name [documentation] keyword ...)",
+        "A type whose values are sets of these keywords, stored as a `:uint` with a bit for each, from bit 0. It has \
+         at most 32. [`flags`](flags.md) makes a value, and a keyword alone stands for its one flag.")
+        .shown("(define-flags traits :lit :skinned)\n(define-function lit ((all traits)) (logior all :lit))"),
     row("(define-type-alias name type [documentation])", "Another name for a type.")
         .shown("(define-type-alias color :vec3)\n(define-function dim ((c color)) (* c 0.5))"),
     row("(define-uniform name type [:value v] [:documentation text] [:metadata datum] option ...)",
@@ -83,7 +102,8 @@ const ROWS: &[Row] = &[
         .shown("(define-uniform *gain* :float :value 1 :group :frame)\n(define-shader grey :fragment () (vec4 *gain*))"),
     row("(define-group name [:set n] [:dynamic t] [documentation] (member type option ...) ...)",
         "Fixes what a group holds. Any code may read its members, which have the options of `define-uniform`, and a \
-         local variable may hide one. A program that reads one has them all, visible to every stage, so programs share \
+         local variable may hide one. A program that reads one has them all, visible to every stage or to those \
+         that a member lists, as in `:stages (:compute)`. So programs share \
          one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a \
          `:set`. With no members it only gives a keyword its set, for use after `:group`.")
         .shown("(define-group :frame (view :mat4) (time :float) (sky :sampler-cube))\n(define-shader pulse :fragment () (vec4 (sin time)))"),
@@ -94,6 +114,11 @@ const ROWS: &[Row] = &[
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key \
          of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
+    row("(define-option name default [(keyword ...)] [documentation])",
+        "A constant that a build may set: `t` or `nil`, a number, or one of the keywords in the list. Where options \
+         alone decide an `if`, `when`, `unless`, `cond`, `case`, `and` or `or`, that gives the values of the branch \
+         which is taken, and [the others are not checked](../large-shaders.md#options).")
+        .shown("(define-option +quality+ :low (:low :high))\n(define-function taps () (ecase +quality+ (:low 4) (:high 16)))"),
     row("(defpackage name option ...)",
         "A package, whose names are apart from those of every other. Its options are `(:export name ...)`, `(:use package ...)`, \
          `(:import-from package name ...)`, `(:shadow name ...)`, `(:shadowing-import-from package name ...)`, \

@@ -17,8 +17,9 @@ pub(super) fn describe(name: &str) -> Option<String> {
 
 /// Every type, with the room that each value takes in a buffer.
 pub(super) fn table() -> String {
-    let mut text =
-        format!("The name of a `define-struct` or of a `define-type-alias` is a type. {ARRAY}");
+    let mut text = format!(
+        "The name of a `define-struct`, a `define-enum`, a `define-flags` or a `define-type-alias` is a type. {ARRAY}"
+    );
     text += "\n## Values\n\nThe last two columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 |\n|---|---|---|---|\n";
     let types = clsl_ir::types::Types::default();
     for ty in Type::all_numeric() {
@@ -52,6 +53,7 @@ fn sentence(ty: Type) -> String {
             Scalar::Pair => "A float and the float nearest what it misses: about 14 digits, with no doubles. `dfloat` makes one.",
             Scalar::Complex => "A complex number of two `:float` parts. `complex` makes one.",
             Scalar::DoubleComplex => "A complex number of two `:double` parts.",
+            Scalar::Enum => "A keyword, which a `:uint` stands for.",
         }
         .to_owned(),
         TypeKind::Vector(_, size) => format!("A vector of {size} `{component:?}` values. `{keyword}` makes one."),

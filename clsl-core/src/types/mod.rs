@@ -1,17 +1,19 @@
 //! The types of shader code.
 //!
-//! The language has the IR's types, and also float pairs and complex numbers, which the IR knows
-//! only as the floats that they are made of. So a [`Type`] is a type of the IR and a view of its
+//! The language has the IR's types, and also float pairs, complex numbers and enums, which the IR
+//! knows only as the numbers that they are made of. So a [`Type`] is a type of the IR and a view of its
 //! numbers. [`Type::ir`] drops the view when an instruction is built.
 //!
 //! A struct's slots each have a view of their own, so they are kept in a side table, [`Records`].
 
+mod enumeration;
 mod scalar;
 mod table;
 
 use std::fmt;
 
 use clsl_ir::types::{self as ir, Image, Space, Texture};
+pub(crate) use enumeration::{EnumKind, Enumeration};
 use scalar::View;
 pub(crate) use scalar::{Class, Scalar, Scalars};
 pub(crate) use table::{Member, Qualifiers, Records, Types};
@@ -70,7 +72,7 @@ impl Type {
     /// A type of the IR, whose numbers are read as they are.
     #[inline(always)]
     pub const fn plain(ty: ir::Type) -> Self {
-        Self { shape: ty, view: View::Plain }
+        Self { shape: ty, view: View::PLAIN }
     }
 
     #[inline(always)]
@@ -100,11 +102,12 @@ impl Type {
     /// high and low parts. A vector of pairs is a matrix of two columns: the high parts, then the low.
     #[inline(always)]
     pub const fn ir(self) -> ir::Type {
-        if matches!(self.view, View::Plain) { self.shape } else { self.ir_of_view() }
+        if matches!(self.view, View::PLAIN) { self.shape } else { self.ir_of_view() }
     }
 
     const fn ir_of_view(self) -> ir::Type {
         match self.shape.scalar() {
+            _ if !matches!(self.view, View::PAIR | View::COMPLEX) => self.shape,
             Some(part) if self.is_scalar() => ir::Type::vector(part, 2),
             Some(part) => ir::Type::matrix(part, 2, self.rows()),
             None => self.shape,
@@ -114,14 +117,14 @@ impl Type {
     /// The type with this view that the IR holds as `ty`. It undoes [`Self::ir`].
     fn viewing(ty: ir::Type, view: View) -> Self {
         let shape = match view {
-            View::Plain => ty,
-            View::Pair | View::Complex if ty.is_matrix() => ty.column(),
-            View::Pair | View::Complex => ty.component(),
+            View::PAIR | View::COMPLEX if ty.is_matrix() => ty.column(),
+            View::PAIR | View::COMPLEX => ty.component(),
+            _ => ty,
         };
         Self { shape, view }
     }
 
-    /// The floats that pairs or complex numbers are made of. Any other type is unchanged.
+    /// The numbers that pairs, complex numbers or enums are made of. Any other type is unchanged.
     #[inline]
     pub const fn erased(self) -> Self {
         if self.is_array() { self } else { Self::plain(self.ir()) }
@@ -189,10 +192,11 @@ impl Type {
         }
     }
 
-    /// The keyword, without its colon, of a type that is no array, struct or pointer.
+    /// The keyword, without its colon, of a type that is no array, struct, enum or pointer.
     pub fn keyword(self) -> Option<String> {
         let Some(scalar) = self.scalar() else { return self.shape.keyword() };
         Some(match (self.columns(), self.rows()) {
+            _ if scalar == Scalar::Enum => return None,
             (1, 1) => scalar.name().to_owned(),
             (1, rows) => format!("{}vec{rows}", scalar.prefix()?),
             (columns, rows) if columns == rows => format!("{}mat{rows}", scalar.prefix()?),
@@ -223,7 +227,7 @@ impl Type {
     /// The scalar, the texture, the sampler or the image that a keyword names.
     fn unshaped_from_keyword(name: &str) -> Option<Self> {
         for &scalar in Scalar::ALL {
-            if scalar.name() == name {
+            if scalar.name() == name && scalar != Scalar::Enum {
                 return Some(Self::of(scalar));
             }
         }
@@ -233,7 +237,7 @@ impl Type {
     /// Every scalar, vector and matrix type.
     pub fn all_numeric() -> Vec<Self> {
         let mut all = Vec::new();
-        for &scalar in Scalar::ALL {
+        for &scalar in Scalar::ALL.iter().filter(|scalar| **scalar != Scalar::Enum) {
             let most_rows = if scalar.prefix().is_some() { 4 } else { 1 };
             let most_columns = if scalar.is_float() { 4 } else { 1 };
             for columns in 1..=most_columns {

@@ -4,13 +4,26 @@ use clsl_ir::types as ir;
 
 /// How the language reads the numbers that the IR holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum View {
+pub(super) struct View(u32);
+
+impl View {
     /// Each number of the IR is one number of the language.
-    Plain,
+    pub const PLAIN: Self = Self(0);
     /// Two floats are one number: a float, and the float nearest what it misses.
-    Pair,
+    pub const PAIR: Self = Self(1);
     /// Two floats are the real and the imaginary part of one number.
-    Complex,
+    pub const COMPLEX: Self = Self(2);
+    /// A `:uint` stands for a keyword of the library's first enumeration. The others follow it.
+    const ENUM: Self = Self(3);
+
+    pub const fn enumeration(index: usize) -> Self {
+        Self(Self::ENUM.0 + index as u32)
+    }
+
+    #[inline]
+    pub fn enumeration_index(self) -> Option<usize> {
+        Some(self.0.checked_sub(Self::ENUM.0)? as usize)
+    }
 }
 
 /// A family of scalars that the built-ins treat alike, whatever their widths.
@@ -21,6 +34,7 @@ pub(crate) enum Class {
     Float,
     Pair,
     Complex,
+    Enum,
 }
 
 /// What the table says of one scalar.
@@ -62,15 +76,16 @@ scalars! {
     Pair:          Pair    of Float,  "dfloat",   Some("df");
     Complex:       Complex of Float,  "complex",  None;
     DoubleComplex: Complex of Double, "dcomplex", None;
+    Enum:          Enum    of Uint,   "enum",     None;
 }
 
 /// The scalar that each view makes of each of the IR's scalars, where the language has one.
-const BY_VIEW: [[Option<Scalar>; ir::Scalar::ALL.len()]; 3] = {
-    let mut table = [[None; ir::Scalar::ALL.len()]; 3];
+const BY_VIEW: [[Option<Scalar>; ir::Scalar::ALL.len()]; 4] = {
+    let mut table = [[None; ir::Scalar::ALL.len()]; 4];
     let mut index = 0;
     while index < Scalar::ALL.len() {
         let scalar = Scalar::ALL[index];
-        table[scalar.view() as usize][scalar.part() as usize] = Some(scalar);
+        table[scalar.view().0 as usize][scalar.part() as usize] = Some(scalar);
         index += 1;
     }
     table
@@ -79,15 +94,16 @@ const BY_VIEW: [[Option<Scalar>; ir::Scalar::ALL.len()]; 3] = {
 impl Scalar {
     #[inline(always)]
     pub(super) const fn viewing(part: ir::Scalar, view: View) -> Option<Self> {
-        BY_VIEW[view as usize][part as usize]
+        BY_VIEW[if view.0 < View::ENUM.0 { view.0 } else { View::ENUM.0 } as usize][part as usize]
     }
 
     #[inline(always)]
     pub(super) const fn view(self) -> View {
         match self.class() {
-            Class::Boolean | Class::Integer | Class::Float => View::Plain,
-            Class::Pair => View::Pair,
-            Class::Complex => View::Complex,
+            Class::Boolean | Class::Integer | Class::Float => View::PLAIN,
+            Class::Pair => View::PAIR,
+            Class::Complex => View::COMPLEX,
+            Class::Enum => View::ENUM,
         }
     }
 

@@ -1,16 +1,22 @@
 //! What arrays and structs hold, in the language's types.
 
-use clsl_base::{Arena, FastMap, Id, Symbol, words};
+use clsl_base::{Arena, FastMap, Id, Span, Symbol, words};
 use clsl_ir::ir::{Global, Module, Role};
 use clsl_ir::types::{self as ir, Interpolation, Layout, Sampling};
+use clsl_types::VertexFormat;
 
-use super::{Scalars, Type};
+use super::enumeration::Enumerations;
+use super::{EnumKind, Enumeration, Scalars, Type};
 
-/// How a value passes to a fragment shader, as far as the source says.
+/// How a value passes into a stage, as far as the source says.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Qualifiers {
     pub interpolation: Option<Interpolation>,
     pub sampling: Option<Sampling>,
+    /// How a vertex buffer holds a slot.
+    pub format: Option<VertexFormat>,
+    /// The place of the test of a slot's `:when`, if that is false.
+    pub absence: Option<Span>,
 }
 
 /// A slot of a struct, or one of several values.
@@ -43,6 +49,7 @@ pub(crate) struct Records {
     tuples: FastMap<Vec<Type>, Type>,
     /// The type of what each global holds.
     globals: Vec<Type>,
+    pub enumerations: Enumerations,
 }
 
 impl Records {
@@ -141,6 +148,16 @@ impl<'a> Types<'a> {
         Some(&self.records.all[id.index()])
     }
 
+    /// The members of a type whose values are keywords.
+    pub fn enumeration(self, ty: Type) -> Option<&'a Enumeration> {
+        self.records.enumerations.get(ty)
+    }
+
+    /// False for the position of a slot that its `:when` leaves out.
+    pub fn has_part(self, ty: Type, index: usize) -> bool {
+        self.members(ty).get(index).is_none_or(|slot| slot.qualifiers.absence.is_none())
+    }
+
     /// The type of what a global holds.
     pub fn of_global(self, global: Id<Global>) -> Type {
         self.records.globals[global.index()]
@@ -213,6 +230,19 @@ impl<'a> Types<'a> {
         if let Some(Array { element, length }) = self.as_array(ty) {
             let length = length.map_or(String::new(), |length| format!(" {length}"));
             return format!("(:array {}{length})", self.spell(element));
+        }
+        match self.enumeration(ty).map(|one| (one.kind, &one.members)) {
+            Some((EnumKind::Enum(name) | EnumKind::Flags(name), _)) => {
+                return self.module.names.full_name(name).to_owned();
+            }
+            Some((EnumKind::Keywords, members)) => {
+                let mut text = "(member".to_owned();
+                for member in members.iter().take(20) {
+                    text = text + " " + self.module.names.name(*member);
+                }
+                return text + if members.len() > 20 { " ...)" } else { ")" };
+            }
+            None => {}
         }
         match self.name(ty) {
             Some(name) => self.module.names.full_name(name).to_owned(),

@@ -43,7 +43,7 @@ pub struct Code {
 }
 
 /// The code of one program.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Translation {
     pub stages: Vec<Code>,
     /// The sampler that OpenGL binds together with each texture that has none of its own.

@@ -1,46 +1,57 @@
 //! A program's code and its `PROGRAM`, for each target.
 
-use clsl_types::{Program, Target};
-use proc_macro2::{Literal, TokenStream};
+use clsl_types::{Program, Stage, Target};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::reflection::{self, Expression, stage_constant};
 
-/// Vulkan's items stand in the program's own module, and each other target's in a module of its name.
+/// The items of a program that has no variants, for one target.
 pub fn items(program: &Program, root: &TokenStream, origin: &TokenStream) -> TokenStream {
-    let target = program.target();
-    let code = program.stages().iter().enumerate().map(|(index, stage)| {
-        let (name, text) = (stage_constant(stage), program.source(stage).unwrap_or_default());
-        match target {
-            Target::Vulkan => {
-                let docs = format!("The {stage} shader's SPIR-V.");
-                let words = program.spirv(stage).unwrap_or_default();
-                let mut bytes = Vec::with_capacity(size_of_val(words));
-                words.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
-                let (size, count) = (bytes.len(), words.len());
-                let bytes = Literal::byte_string(&bytes);
-                quote! {
-                    #[doc = #docs]
-                    pub const #name: &[u32] = &#root::__private::words::<#size, #count>(*#bytes);
-                }
-            }
-            Target::WebGpu if index > 0 => quote!(),
-            Target::WebGpu => {
-                quote!(#[doc = "The WGSL of all the stages."] pub const SOURCE: &str = #text;)
-            }
-            _ => {
-                let docs = format!("The {stage} shader's GLSL.");
-                quote!(#[doc = #docs] pub const #name: &str = #text;)
-            }
-        }
-    });
+    let code = constants(program, &mut |stage| expression(program, stage, root));
     let reflection = reflection::in_scope(root, program.expression());
     let items = quote! {
-        #(#code)*
+        #code
         /// The program's code, and all that a pipeline needs to know of it.
         pub static PROGRAM: #root::Program = #root::__private::embedded(#reflection, #origin);
     };
+    in_module(program.target(), items)
+}
+
+/// Vulkan's items stand in the program's own module, and each other target's in a module of its name.
+pub fn in_module(target: Target, items: TokenStream) -> TokenStream {
     let (name, docs) =
         (format_ident!("{target}"), format!("The program for the target `{target}`."));
     if target == Target::Vulkan { items } else { quote!(#[doc = #docs] pub mod #name { #items }) }
+}
+
+/// The public constants of a program's code, where `value` gives the expression of a stage's.
+pub fn constants(program: &Program, value: &mut dyn FnMut(Stage) -> TokenStream) -> TokenStream {
+    let (mut items, target) = (TokenStream::new(), program.target());
+    let count = if target == Target::WebGpu { 1 } else { usize::MAX };
+    for stage in program.stages().iter().take(count) {
+        let (name, docs): (Ident, _) = match target {
+            Target::Vulkan => (stage_constant(stage), format!("The {stage} shader's SPIR-V.")),
+            Target::WebGpu => (format_ident!("SOURCE"), "The WGSL of all the stages.".to_owned()),
+            _ => (stage_constant(stage), format!("The {stage} shader's GLSL.")),
+        };
+        let (ty, value) = (code_type(target), value(stage));
+        items.extend(quote!(#[doc = #docs] pub const #name: #ty = #value;));
+    }
+    items
+}
+
+pub fn code_type(target: Target) -> TokenStream {
+    if target == Target::Vulkan { quote!(&[u32]) } else { quote!(&str) }
+}
+
+/// An expression of the words or the text of a stage.
+pub fn expression(program: &Program, stage: Stage, root: &TokenStream) -> TokenStream {
+    let Some(words) = program.spirv(stage) else {
+        let text = program.source(stage).unwrap_or_default();
+        return quote!(#text);
+    };
+    let bytes = clsl_types::__private::little_endian(words);
+    let (size, count, bytes) = (bytes.len(), words.len(), Literal::byte_string(&bytes));
+    quote!(&#root::__private::words::<#size, #count>(*#bytes))
 }

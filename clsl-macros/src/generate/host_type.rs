@@ -58,6 +58,8 @@ pub enum HostType {
     },
     /// An index into [`Structs`].
     Struct(usize),
+    /// The name of a `define-enum` or of a `define-flags`.
+    Enum(String),
 }
 
 impl HostType {
@@ -116,6 +118,7 @@ impl Structs<'_> {
             }
             TypeKind::Array(element, length) => array(self.host_type(element, form)?, length),
             TypeKind::Struct(definition) => HostType::Struct(self.find(definition.name(), form)?),
+            TypeKind::Enum(definition) => HostType::Enum(definition.name().to_owned()),
             _ => return None,
         })
     }
@@ -141,7 +144,7 @@ impl Structs<'_> {
 
     pub fn size(&self, ty: &HostType) -> u32 {
         let (part, count, padding) = match ty {
-            HostType::Number(_) => return self.alignment(ty),
+            HostType::Number(_) | HostType::Enum(_) => return self.alignment(ty),
             HostType::Struct(index) => return self.record(*index).size,
             HostType::Array { element, length, padding } => (element, *length, padding),
             HostType::Padded { value, padding } => (value, 1, padding),
@@ -156,7 +159,7 @@ impl Structs<'_> {
             HostType::Number(Number::I8 | Number::U8) => 1,
             HostType::Number(Number::I16 | Number::U16) => 2,
             HostType::Number(Number::F64) => 8,
-            HostType::Number(_) | HostType::Pair { .. } => 4,
+            HostType::Number(_) | HostType::Pair { .. } | HostType::Enum(_) => 4,
             HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
                 self.alignment(part)
             }
@@ -192,6 +195,10 @@ impl Structs<'_> {
             }
             HostType::Struct(index) => {
                 let (name, up) = (self.path(*index), (0..depth.0).map(|_| quote!(super)));
+                quote!(#(#up::)* #name)
+            }
+            HostType::Enum(name) => {
+                let (name, up) = (self.enum_path(name), (0..depth.0).map(|_| quote!(super)));
                 quote!(#(#up::)* #name)
             }
         }
@@ -237,6 +244,11 @@ impl Structs<'_> {
                     Number::F32 => float(number as f32),
                     Number::F64 => double(number),
                 }
+            }
+            HostType::Enum(_) => {
+                let (name, number) =
+                    (self.spell(ty, depth), numbers.next().unwrap_or_default() as u32);
+                quote!(#name(#number))
             }
             HostType::Array { element, length, .. } => {
                 let elements = (0..*length).map(|_| self.value(element, numbers, depth));

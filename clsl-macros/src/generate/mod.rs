@@ -1,9 +1,13 @@
 //! Writes the Rust items of compiled programs.
 
+mod ash;
 mod block;
 mod code;
+mod compiled;
 mod constants;
 mod docs;
+mod enums;
+mod group;
 mod host_type;
 mod names;
 pub mod origin;
@@ -17,7 +21,10 @@ pub mod source;
 mod specialization;
 mod structs;
 mod stubs;
+mod variant;
+mod variant_code;
 mod vertices;
+mod wgpu;
 
 use std::collections::HashMap;
 
@@ -28,6 +35,7 @@ use quote::{format_ident, quote};
 
 use crate::imports::Unit;
 use crate::options::Options;
+pub use compiled::Compiled;
 use host_type::Depth;
 use names::{Case, Names, bare};
 pub use names::{Clash, identifier};
@@ -47,11 +55,10 @@ pub struct Request<'a> {
     pub every_struct: bool,
 }
 
-/// `compiled` has each program for each target.
 /// Gives the items, and the pairs of the user's names that Rust cannot tell apart.
 pub fn items(
     library: &Library,
-    compiled: &[Vec<Program>],
+    compiled: &[Compiled],
     mut homes: Homes,
     request: &Request<'_>,
     options: &Options,
@@ -59,7 +66,7 @@ pub fn items(
     let aliases = homes.prepare(library);
     let (mut names, home) = (Names::new(library), |what: Named<'_>| homes.of(library, what));
     let exporter = |what: Named<'_>| home(what).filter(|_| homes.is_exported(library, what));
-    let programs: Vec<_> = compiled.iter().filter_map(|targets| targets.first()).collect();
+    let programs: Vec<_> = compiled.iter().map(Compiled::reflection).collect();
     let declarations = clsl_core::__private::declarations(library, request.every_struct);
     let numbers = library.constants();
     let mut sections = Sections::new(library, &request.roots);
@@ -99,6 +106,21 @@ pub fn items(
         fixed.insert(group, declared);
     }
 
+    for layout in &declarations {
+        for group in layout.groups().filter(|group| group.set().is_some()) {
+            let (what, name) = (
+                Named::Group(group.name()),
+                sections.top.types.invent(Case::Snake.spell(group.name())),
+            );
+            let block = fixed.get(group.name()).map(|declared| &declared.name);
+            let module = match home(what) {
+                Some(home) => quote!(pub use #home::#name;),
+                None => group::module((layout, group), (&name, block), &structs, &mut names),
+            };
+            sections.add_group(what, &[name], module, exporter(what));
+        }
+    }
+    let choices = variant::Choices::new(library, (&home, &exporter), &mut names, &mut sections);
     // The names of these yield to those of numbers, and to those that the options give.
     for name in options.source.iter().chain(&options.programs) {
         sections.top.values.invent(name.to_string());
@@ -115,7 +137,7 @@ pub fn items(
     }
 
     let (mut vertices, mut paths) = (Vertices::default(), Vec::new());
-    for ((program, targets), name) in programs.iter().zip(compiled).zip(modules) {
+    for ((program, compiled), name) in programs.iter().zip(compiled).zip(modules) {
         let what = Named::Program(program.name());
         let section = &sections.of(what).path;
         let path = quote!(#section #name);
@@ -126,7 +148,7 @@ pub fn items(
                     vertices.share(program.shader_name(clsl_types::Stage::Vertex), &path, items)
                 };
                 let module = program::module(
-                    (program, targets),
+                    (compiled, &choices),
                     &name,
                     &request.origin,
                     &fixed,
@@ -140,7 +162,7 @@ pub fn items(
         paths.push(path);
     }
     if let Some(name) = &options.programs {
-        sections.top.items.extend(all_programs(name, compiled, &paths, options));
+        sections.top.items.extend(all_programs(name, (compiled, &choices), &paths, options));
     }
     (sections.into_tokens(), names.into_clashes())
 }
@@ -148,19 +170,26 @@ pub fn items(
 /// The constant of `#![programs = NAME]`. `paths` lead to the module of each of `compiled`.
 fn all_programs(
     name: &Ident,
-    compiled: &[Vec<Program>],
+    (compiled, choices): (&[Compiled], &variant::Choices),
     paths: &[TokenStream],
     options: &Options,
 ) -> TokenStream {
     let (root, mut all) = (&options.root, Vec::new());
-    for (targets, path) in compiled.iter().zip(paths) {
-        for target in targets.iter().map(Program::target) {
+    for (compiled, path) in compiled.iter().zip(paths) {
+        for variants in &compiled.targets {
+            let target = variants[0].target();
             let inner = (target != Target::Vulkan).then(|| format_ident!("{target}")).into_iter();
-            all.push(quote!(&#path #(::#inner)*::PROGRAM));
+            let module = quote!(#path #(::#inner)*);
+            match choices.has_free_option(&variants[0]) {
+                true => {
+                    all.extend((0..variants.len()).map(|index| quote!(&#module::VARIANTS[#index])))
+                }
+                false => all.push(quote!(&#module::PROGRAM)),
+            }
         }
     }
     quote! {
-        /// Every program of this invocation, for each of its targets.
+        /// Every program of this invocation, in each of its variants and for each of its targets.
         pub const #name: &[&#root::Program] = &[#(#all),*];
     }
 }

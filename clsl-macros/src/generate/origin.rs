@@ -32,6 +32,7 @@ pub fn expression(
     let dependencies = dependencies.iter().map(|Dependency { user, name, label, folder }| {
         quote!(#private::Dependency { user: #user, name: #name, label: #label, folder: #folder })
     });
+    let defines = crate::defines::expression(&options.defines);
     quote! {
         if #always || ::core::cfg!(debug_assertions) {
             #private::Some(&#private::Origin {
@@ -40,6 +41,7 @@ pub fn expression(
                 guarded: #guarded,
                 strip: #strip,
                 debug: #debug,
+                defines: #defines,
                 dependencies: &[#(#dependencies),*],
             })
         } else {

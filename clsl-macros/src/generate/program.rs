@@ -1,12 +1,13 @@
 //! Writes the module of one program.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use clsl_core::Named;
-use clsl_types::{Block, Group, Layout, Program, Resource, Target, VertexLayout};
+use clsl_types::{Block, Group, Program, Resource, Step, Target, VertexLayout};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::compiled::{Compiled, Presence};
 use super::host_type::{Depth, Form, HostType};
 use super::names::{Case, Names, Scope};
 use super::record::{Declared, Field};
@@ -14,13 +15,13 @@ use super::reflection::{self, Expression};
 use super::resources::{self, Member};
 use super::specialization;
 use super::structs::Structs;
-use super::{code, docs};
+use super::variant::Choices;
+use super::{ash, code, docs, variant_code, wgpu};
 
 const DEPTH: Depth = Depth(1);
 
-/// `targets` has the program for each target, and `program` is any of those.
 pub fn module<'a>(
-    (program, targets): (&'a Program, &[Program]),
+    (compiled, choices): (&'a Compiled, &Choices),
     name: &Ident,
     origin: &TokenStream,
     fixed: &HashMap<&str, Declared>,
@@ -28,23 +29,30 @@ pub fn module<'a>(
     names: &mut Names<'_>,
     share_vertices: &mut dyn FnMut(TokenStream) -> TokenStream,
 ) -> TokenStream {
+    let (program, targets) = (compiled.reflection(), &compiled.targets);
     let mut module =
         Module { program, structs, names, types: Scope::default(), blocks: HashMap::new() };
     let root = &structs.options.root;
     let docs = docs::or_named(program.documentation(), "The program", program.name());
     let imports = structs.options.imports();
-    let code = targets.iter().map(|one| code::items(one, root, origin));
     let blocks: TokenStream = program.blocks().map(|block| module.block(block, fixed)).collect();
-    let workgroups = specialization::items(program, structs, module.names, &mut module.types);
+    let workgroups = specialization::items(compiled, structs, module.names, &mut module.types);
     let vertices =
         share_vertices(program.vertex_layouts().map(|layout| module.vertex(&layout)).collect());
+    let variant = choices.variant(compiled.variants(), module.names, &mut module.types);
+    let code = targets.iter().map(|variants| match &variant {
+        Some(variant) => variant_code::items(variants, variant, root, origin),
+        None => code::items(&variants[0], root, origin),
+    });
     let resources = module.resources();
-    let groups: Vec<_> = program.groups().map(|group| (group, module.members(group))).collect();
-    let is_for_ash =
-        cfg!(feature = "ash-0_38") && targets.iter().any(|one| one.target() == Target::Vulkan);
-    let ash = is_for_ash.then(|| resources::ash_module(root, &groups));
-    let for_webgpu = targets.iter().find(|one| one.target() == Target::WebGpu);
-    let wgpu = for_webgpu.and_then(|program| resources::wgpu_module(root, program, &groups));
+    let mut groups: Vec<_> =
+        program.groups().map(|group| (group, module.members(compiled, group))).collect();
+    groups.retain(|(_, members)| !members.is_empty());
+    let has_target = |target| targets.iter().any(|variants| variants[0].target() == target);
+    let is_for_ash = cfg!(feature = "ash-0_38") && has_target(Target::Vulkan);
+    let ash = is_for_ash.then(|| ash::program_module(root, &groups));
+    let wgpu = has_target(Target::WebGpu).then(|| wgpu::program_module(root, program, &groups));
+    let variant = variant.as_ref().map(|variant| &variant.items);
     quote! {
         #docs
         pub mod #name {
@@ -52,7 +60,7 @@ pub fn module<'a>(
             #(#code)*
             /// All the shader code of the invocation that made this, for a `Library`.
             pub const SOURCE: #root::Source = super::__clsl_source;
-            #workgroups #vertices #blocks #resources #ash #wgpu
+            #variant #workgroups #vertices #blocks #resources #ash #wgpu
         }
     }
 }
@@ -88,7 +96,7 @@ impl<'a> Module<'a, '_, '_> {
 
     fn vertex(&mut self, layout: &VertexLayout) -> TokenStream {
         let (mut scope, step) = (Scope::default(), layout.step());
-        let inputs = self.program.vertex_inputs().filter(|input| input.step() == step);
+        let inputs = self.program.vertex_inputs().filter(|input| input.buffer() == layout.buffer());
         let fields = inputs.filter_map(|input| {
             let (name, ty, location) = (input.name(), input.ty(), input.location());
             let what = Named::Input(self.program.name(), name);
@@ -106,8 +114,9 @@ impl<'a> Module<'a, '_, '_> {
             })
         });
         let fields = fields.collect();
-        let name = self.types.invent(Case::Camel.spell(step.name()));
-        let docs = docs::plain(&format!("An element of the {step} buffer."));
+        let name = self.types.invent(vertex_name(self.program, step, layout.buffer()));
+        let docs =
+            docs::plain(&format!("An element of the {step} buffer in slot {}.", layout.buffer()));
         let record = self.structs.lay_out(name.clone(), docs, fields, layout.stride());
         let items = self.structs.declare(&record, &mut self.types, DEPTH).items;
         let root = &self.structs.options.root;
@@ -138,63 +147,58 @@ impl<'a> Module<'a, '_, '_> {
         }
         let buffers = (!buffers.is_empty()).then(|| {
             quote! {
-                /// What each storage buffer holds.
+                /// What each buffer holds.
                 pub mod buffers { #buffers }
             }
         });
         Some(quote! {
-            /// Where each texture, storage image and storage buffer is bound.
+            /// Where each texture, sampler, storage image and buffer is bound.
             pub mod bindings { #bindings }
             #buffers
         })
     }
 
     /// The fields of a group's `Resources`.
-    fn members(&mut self, group: Group<'a>) -> Vec<Member> {
-        let (mut scope, mut constants) = (Scope::default(), HashSet::new());
-        // Names that meet as the constants of their bindings have had their error.
-        let distinct =
-            group.resources().filter(|one| constants.insert(Case::Upper.spell(one.name())));
-        let members = distinct.map(|resource| {
-            let (name, ty) = (resource.name(), resource.ty());
-            let what = Named::Uniform(self.program.name(), name);
-            let description = format!("{name}, of type {ty}");
-            let spell = |host| self.structs.spell(&host, resources::DEPTH);
-            let contents = match self.structs.runtime_element(ty).map(spell) {
-                _ if resource.is_array() => None,
-                Some(element) => Some(quote!([#element])),
-                None => self.structs.host_type(ty, Form::Buffer(Layout::Std430)).map(spell),
-            };
-            Member {
-                name: self.names.claim(&mut scope, Case::Snake, name, what),
-                docs: docs::or_named(resource.documentation(), "The resource", &description),
-                binding: resource.binding(),
-                is_array: resource.is_array(),
-                contents,
+    fn members(&mut self, compiled: &Compiled, group: Group<'a>) -> Vec<Member> {
+        let block = self.blocks.get(group.name());
+        let all = resources::members(
+            (self.program.name(), group),
+            block,
+            self.structs,
+            self.names,
+            Depth(3),
+        );
+        let bindings: Vec<_> = all.iter().map(|member| member.binding).collect();
+        let mut members = Vec::with_capacity(all.len());
+        for (member, presence) in all.into_iter().zip(compiled.presence(group, &bindings)) {
+            if presence != Presence::Never {
+                members.push(Member { is_optional: presence == Presence::Sometimes, ..member });
             }
-        });
-        let members: Vec<_> = members.collect();
-        let block = group.block().and_then(Block::binding).map(|binding| Member {
-            name: scope.invent("block".into()),
-            docs: docs::plain("The buffer that holds the uniform block."),
-            binding,
-            is_array: false,
-            contents: self.blocks.get(group.name()).map(|name| quote!(super::super::#name)),
-        });
-        block.into_iter().chain(members).collect()
+        }
+        members
     }
 
-    /// The alias of what a storage buffer holds.
+    /// The alias of what a buffer holds.
     fn contents(&self, resource: Resource<'_>, scope: &mut Scope<'_>) -> Option<TokenStream> {
         let (name, ty) = (resource.name(), resource.ty());
         let (host, suffix, noun) = match self.structs.runtime_element(ty) {
             Some(element) => (element, "Element", "An element of"),
-            None => {
-                (self.structs.host_type(ty, Form::Buffer(Layout::Std430))?, "", "The contents of")
-            }
+            None => (
+                self.structs.host_type(ty, Form::Buffer(resource.layout()))?,
+                "",
+                "The contents of",
+            ),
         };
         let alias = scope.invent(Case::Camel.spell(name) + suffix);
         let (docs, host) = (docs::or_named(None, noun, name), self.structs.spell(&host, Depth(2)));
         Some(quote!(#docs pub type #alias = #host;))
     }
+}
+
+/// The name of the struct of a vertex buffer's elements. A buffer that is not the first of its step
+/// has its slot in the name, as `Vertex1` has.
+fn vertex_name(program: &Program, step: Step, buffer: u32) -> String {
+    let is_later =
+        program.vertex_inputs().any(|input| input.step() == step && input.buffer() < buffer);
+    Case::Camel.spell(step.name()) + &if is_later { buffer.to_string() } else { String::new() }
 }

@@ -43,7 +43,7 @@ impl Record<'_> {
     }
 }
 
-fn is_trait(path: &TokenStream, wanted: &str) -> bool {
+pub fn is_trait(path: &TokenStream, wanted: &str) -> bool {
     path.clone().into_iter().last().is_some_and(|name| name.to_string() == wanted)
 }
 
@@ -61,7 +61,7 @@ impl<'a> Structs<'a> {
         Record { name, docs, fields, size, alignment: if packed { 4 } else { widest }, packed }
     }
 
-    /// Places `fields` side by side.
+    /// Places `fields` side by side, each as far aligned as a vertex attribute must be.
     pub fn lay_out_tightly(
         &self,
         name: Ident,
@@ -70,10 +70,10 @@ impl<'a> Structs<'a> {
     ) -> Record<'a> {
         let mut end = 0;
         for field in &mut fields {
-            field.offset = end;
-            end += self.size(&field.ty);
+            field.offset = u32::next_multiple_of(end, self.size(&field.ty).clamp(1, 4));
+            end = field.offset + self.size(&field.ty);
         }
-        self.lay_out(name, docs, fields, end)
+        self.lay_out(name, docs, fields, end.next_multiple_of(4))
     }
 
     /// The bytes of padding after each field.

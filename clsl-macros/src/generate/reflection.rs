@@ -5,8 +5,9 @@
 use std::borrow::Cow;
 
 use clsl_types::__private::{
-    ArrayParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SlotParts,
-    SpecializationParts, StructParts, TypeRef, TypeTable, UniformParts, parts_of,
+    ArrayParts, EnumParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts,
+    SlotParts, SpecializationParts, StructParts, Text, TypeRef, TypeTable, UniformParts,
+    VariantParts, parts_of,
 };
 use clsl_types::{
     Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
@@ -89,17 +90,18 @@ records! {
     ProgramParts {
         name, documentation, target, vulkan, clip_space, shaders, workgroup_size, patch_size,
         shared_size, varying_count, features, inputs, groups, uniforms, resources,
-        specializations, types,
+        specializations, types, variant,
     }
-    InputParts { name, ty, location, step, format }
+    InputParts { name, ty, location, step, format, buffer }
     SpecializationParts { name, scalar, id, offset, default, axes, documentation }
     GroupParts { name, set, fixed, dynamic, documentation }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
-    ResourceParts { name, ty, group, binding, dynamic, access, sampler, stages, documentation }
-    TypeTable { arrays, structs }
+    ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_filterable, sampler, stages, documentation }
+    TypeTable { arrays, structs, enums }
+    EnumParts { name, documentation, is_flags, members }
     ArrayParts { element, length, stride, alignment }
     StructParts { name, documentation, slots, size, alignment }
-    SlotParts { name, ty, offset }
+    SlotParts { name, ty, offset, format }
     TextureShape { dimension, kind, arrayed, multisampled, shadow }
     VertexAttribute { location, format, offset }
 }
@@ -114,6 +116,14 @@ expressions! {
     u32: |value| quote!(#value);
     f64: |value| double(*value);
     Cow<'_, str>: |text| quote!(Cow::Borrowed(#text));
+    (Text, Text): |(name, value)| call(quote!(), &[name, value]);
+    VariantParts: |parts @ VariantParts { options, absent_inputs, absent_uniforms }| match *parts == VariantParts::NONE {
+        true => quote!(VariantParts::NONE),
+        false => {
+            let [options, inputs, uniforms] = [options.expression(), absent_inputs.expression(), absent_uniforms.expression()];
+            quote!(VariantParts { options: #options, absent_inputs: #inputs, absent_uniforms: #uniforms })
+        }
+    };
     Program: |program| parts_of(program).expression();
     Stages: |stages| {
         let stages = stages.iter().map(|stage| stage.expression());
@@ -140,6 +150,7 @@ expressions! {
         TypeRef::Complex(scalar) => call(quote!(TypeRef::Complex), &[scalar]),
         TypeRef::Array(index) => call(quote!(TypeRef::Array), &[index]),
         TypeRef::Struct(index) => call(quote!(TypeRef::Struct), &[index]),
+        TypeRef::Enum(index) => call(quote!(TypeRef::Enum), &[index]),
         TypeRef::SeparateTexture(shape) => call(quote!(TypeRef::SeparateTexture), &[shape]),
         TypeRef::Sampler(compares) => call(quote!(TypeRef::Sampler), &[compares]),
         TypeRef::Texture(shape) => call(quote!(TypeRef::Texture), &[shape]),
@@ -157,10 +168,10 @@ expressions! {
     };
     Binding: |binding| {
         let (group, number) = (binding.group(), binding.number());
-        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages(), &binding.is_dynamic(), &binding.count()])
+        call(quote!(binding), &[&group, &number, &binding.kind(), &binding.stages(), &binding.is_dynamic(), &binding.count(), &binding.is_filterable()])
     };
     VertexLayout: |layout| {
-        call(quote!(vertex_layout), &[&layout.stride(), &layout.step(), &layout.attributes()])
+        call(quote!(vertex_layout), &[&layout.buffer(), &layout.stride(), &layout.step(), &layout.attributes()])
     };
 }
 

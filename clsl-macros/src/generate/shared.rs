@@ -153,6 +153,14 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
     };
     let declarations = clsl_core::__private::declarations(library, true);
     let mut structs = HashMap::new();
+    for definition in declarations.iter().flat_map(Program::enums) {
+        let members = format!("{:?}", definition.members().collect::<Vec<_>>());
+        structs.insert(definition.name(), digest(&members));
+        add(Named::Struct(definition.name()), definition.name(), members);
+    }
+    for option in library.options().iter().filter(|option| !option.choices().is_empty()) {
+        add(Named::Constant(option.name()), option.name(), option.choices().concat());
+    }
     // A struct comes after those that it holds.
     for definition in declarations.iter().flat_map(Program::structs) {
         let mut slots = String::new();
@@ -200,12 +208,13 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
     all
 }
 
-/// A type, in which each struct stands as its entry in `structs`.
+/// A type, in which each struct and each enum stands as its entry in `structs`.
 fn describe(ty: Type<'_>, structs: &HashMap<&str, String>) -> String {
     match ty.kind() {
         TypeKind::Array(element, length) => format!("[{} {length}]", describe(element, structs)),
         TypeKind::RuntimeArray(element) => format!("[{}]", describe(element, structs)),
         TypeKind::Struct(definition) => structs.get(definition.name()).cloned().unwrap_or_default(),
+        TypeKind::Enum(definition) => structs.get(definition.name()).cloned().unwrap_or_default(),
         _ => bare(&ty.to_string()).to_owned(),
     }
 }

@@ -50,13 +50,14 @@ fn expression(
         let library = optional(library.as_deref());
         quote!((#importer, #library, #path, #name))
     });
-    let label = optional(label);
+    let (label, defines) = (optional(label), crate::defines::expression(&options.defines));
     quote! {
         #root::__private::source(#root::__private::SourceParts {
             texts: &[#(#texts),*],
             roots: #roots,
             links: &[#(#links),*],
             guarded: #guarded,
+            defines: #defines,
             label: #label,
         })
     }

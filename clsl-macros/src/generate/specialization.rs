@@ -1,10 +1,10 @@
 //! A program's struct `Specialization`, and how to dispatch it.
 
 use clsl_core::Named;
-use clsl_types::Program;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::compiled::Compiled;
 use super::docs;
 use super::host_type::{Depth, HostType, Number};
 use super::names::{Case, Names, Scope};
@@ -12,13 +12,18 @@ use super::record::Field;
 use super::structs::Structs;
 
 pub fn items<'a>(
-    program: &'a Program,
+    compiled: &'a Compiled,
     structs: &Structs<'a>,
     names: &mut Names<'_>,
     types: &mut Scope<'_>,
 ) -> TokenStream {
     let (mut scope, mut fields) = (Scope::default(), Vec::new());
-    let mut size = program.workgroup_size().map(|size| size.map(|count| quote!(#count)));
+    let program = compiled.reflection();
+    // Where the variants differ in their size, only each one's reflection tells it.
+    let is_common =
+        |size: &[u32; 3]| compiled.variants().iter().all(|one| one.workgroup_size() == Some(*size));
+    let mut size =
+        program.workgroup_size().filter(is_common).map(|size| size.map(|count| quote!(#count)));
     let is_fixed = program.specializations().all(|one| one.workgroup_axes() == [false; 3]);
     for one in program.specializations() {
         let name = names.claim(&mut scope, Case::Snake, one.name(), Named::Constant(one.name()));

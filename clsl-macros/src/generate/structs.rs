@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use clsl_core::Named;
-use clsl_types::{Layout, Program, Struct, Type, TypeKind};
+use clsl_types::{Layout, Program, Slot, Struct, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::docs;
-use super::host_type::{Depth, Form, count};
+use super::host_type::{Depth, Form, HostType, count};
 use super::names::{Case, Names, Scope};
 use super::packages::{Section, Sections};
 use super::record::{Declared, Field, Record};
@@ -21,7 +21,7 @@ const STD430: Form = Form::Buffer(Layout::Std430);
 const LARGEST: u32 = 1 << 31;
 
 /// Finds the module that has the items of a definition.
-type Finder<'f, 'a> = &'f dyn Fn(Named<'_>) -> Option<&'a TokenStream>;
+pub type Finder<'f, 'a> = &'f dyn Fn(Named<'_>) -> Option<&'a TokenStream>;
 
 pub struct Structs<'a> {
     pub options: &'a Options,
@@ -30,6 +30,8 @@ pub struct Structs<'a> {
     paths: Vec<TokenStream>,
     /// The record of each form of each struct. Forms that agree share one.
     forms: HashMap<&'a str, Vec<(Form, usize)>>,
+    /// The path from the top to each enum and each type of flags, with its name.
+    enums: HashMap<&'a str, TokenStream>,
 }
 
 impl<'a> Structs<'a> {
@@ -57,8 +59,22 @@ impl<'a> Structs<'a> {
         for input in programs.iter().flat_map(|program| program.vertex_inputs()) {
             collect_structs(input.ty(), &mut in_vertices);
         }
+        let mut enums = HashMap::new();
+        for definition in programs.iter().flat_map(|program| program.enums()) {
+            enums.entry(definition.name()).or_insert_with(|| {
+                let what = Named::Struct(definition.name());
+                let name = names.claim_definition(&mut sections.of(what).types, Case::Camel, what);
+                let items = match home(what) {
+                    Some(home) => quote!(pub use #home::#name;),
+                    None => super::enums::items(definition, &name, options, names),
+                };
+                sections.add(what, items, exporter(what));
+                let path = &sections.of(what).path;
+                quote!(#path #name)
+            });
+        }
         let mut structs =
-            Self { options, records: Vec::new(), paths: Vec::new(), forms: HashMap::new() };
+            Self { options, records: Vec::new(), paths: Vec::new(), forms: HashMap::new(), enums };
         for (definition, name) in definitions {
             let in_vertex = in_vertices.contains(definition.name());
             let what = Named::Struct(definition.name());
@@ -82,6 +98,11 @@ impl<'a> Structs<'a> {
 
     pub fn find(&self, name: &str, form: Form) -> Option<usize> {
         self.forms.get(name)?.iter().find(|(own, _)| *own == form).map(|(_, index)| *index)
+    }
+
+    /// The path of an enum or of flags from the top, with its name.
+    pub fn enum_path(&self, name: &str) -> Option<&TokenStream> {
+        self.enums.get(name)
     }
 
     fn add(
@@ -139,11 +160,13 @@ impl<'a> Structs<'a> {
             if wanted {
                 let other =
                     self.form_of(definition, &slots, scope.invent(format!("{name}{suffix}")), form);
+                // A number in a `:format` is not the one that shader code gets, so it does not convert.
+                let converts = form == STD140 || !definition.slots().any(has_format);
                 forms.push((
                     form,
                     self.add_form(
                         (first, &twin),
-                        other,
+                        (other, converts),
                         home.filter(|_| form == STD140),
                         scope,
                         &mut items,
@@ -159,7 +182,7 @@ impl<'a> Structs<'a> {
     fn add_form(
         &mut self,
         (main, twin): (usize, &Ident),
-        other: Record<'a>,
+        (other, converts): (Record<'a>, bool),
         home: Option<&TokenStream>,
         scope: &mut Scope<'_>,
         items: &mut TokenStream,
@@ -177,7 +200,7 @@ impl<'a> Structs<'a> {
             return main;
         }
         items.extend(self.declare_or_reuse(&other, home, scope, Depth(0)).items);
-        if home.is_none() {
+        if home.is_none() && converts {
             items.extend([self.conversion(record, &other), self.conversion(&other, record)]);
         }
         self.records.push(other);
@@ -196,7 +219,10 @@ impl<'a> Structs<'a> {
         let fields = definition.slots().zip(slots).filter_map(|(slot, name)| {
             Some(Field {
                 name: name.clone(),
-                ty: self.host_type(slot.ty(), form)?,
+                ty: match slot.format().filter(|_| form == Form::Vertex) {
+                    Some(format) => HostType::of_format(format),
+                    None => self.host_type(slot.ty(), form)?,
+                },
                 offset: slot.offset(layout),
                 docs: docs::plain(&format!("The slot {}, of type {}.", slot.name(), slot.ty())),
                 default: None,
@@ -206,7 +232,7 @@ impl<'a> Structs<'a> {
         let purpose = match form {
             STD140 => "It is laid out by std140, for uniform blocks.",
             Form::Buffer(_) => "It is laid out by std430, for storage buffers.",
-            Form::Vertex => "It has no padding, for vertex buffers.",
+            Form::Vertex => "It is laid out as a vertex buffer holds it.",
         };
         let docs = quote!(#summary #[doc = ""] #[doc = #purpose]);
         match form {
@@ -226,4 +252,14 @@ fn collect_structs<'a>(ty: Type<'a>, names: &mut HashSet<&'a str>) {
         }
         _ => {}
     }
+}
+
+/// Whether a slot has a `:format`, or holds a struct with a slot that has.
+fn has_format(slot: Slot<'_>) -> bool {
+    let mut ty = slot.ty();
+    while let TypeKind::Array(element, _) = ty.kind() {
+        ty = element;
+    }
+    slot.format().is_some()
+        || matches!(ty.kind(), TypeKind::Struct(inner) if inner.slots().any(has_format))
 }

@@ -42,7 +42,8 @@ pub fn stubs(text: &str, options: &Options, breakage: &TokenStream) -> TokenStre
     top.values.extend(named.map(|name| name.to_string().trim_start_matches("r#").to_owned()));
     let of =
         |kinds: &[Kind]| all.iter().filter(|one| kinds.contains(&one.kind)).collect::<Vec<_>>();
-    let (shaders, common) = (of(&[Kind::Shader, Kind::Unknown]), of(&[Kind::Uniform, Kind::Group]));
+    let (shaders, common) =
+        (of(&[Kind::Shader, Kind::Unknown]), of(&[Kind::Uniform, Kind::Group, Kind::Option]));
     let staged: HashSet<_> = of(&[Kind::Program]).iter().flat_map(|one| one.rest).collect();
     let mut by_name = HashMap::<_, Vec<_>>::new();
     shaders.iter().for_each(|one| by_name.entry(one.name).or_default().push(*one));
@@ -52,8 +53,12 @@ pub fn stubs(text: &str, options: &Options, breakage: &TokenStream) -> TokenStre
         let is_declared = || all.iter().any(|one| !one.uniforms().is_empty() && one.mentions(name));
         if kind == Kind::Group {
             top.add_types(name.trim_start_matches(':'), &["", "Fields"]);
+            top.module(&Case::Snake.spell(name.trim_start_matches(':'))).add_own_group();
         }
-        if may_be(Kind::Constant) {
+        if kind == Kind::Enum || kind == Kind::Option {
+            top.add_types(name, &[""]);
+        }
+        if may_be(Kind::Constant) || kind == Kind::Option {
             top.values.insert(Case::Upper.spell(name));
         }
         if may_be(Kind::Struct) && (!PRELUDE.contains(&&*Case::Camel.spell(name)) || is_declared())
@@ -116,9 +121,31 @@ impl Stubs {
         }
     }
 
+    /// The items of the module of a `define-group`.
+    fn add_own_group(&mut self) {
+        self.values.extend(["GROUP", "LAYOUT"].map(String::from));
+        for api in APIS {
+            self.module(api).types.insert("Resources".into());
+            self.module(api).values.insert("layout".into());
+        }
+    }
+
     fn add_program(&mut self, parts: &[&Definition<'_>]) {
         self.values.extend(Stage::ALL.iter().map(|stage| Case::Upper.spell(stage.name())));
         self.values.extend(["PROGRAM", "SOURCE", "WORKGROUP_SIZE", "workgroups"].map(String::from));
+        for option in parts.iter().filter(|one| one.kind == Kind::Option) {
+            self.values.extend(["VARIANTS", "program"].map(String::from));
+            self.add_types("variant", &[""]);
+            self.add_types(option.name, &[""]);
+        }
+        for slot in parts
+            .iter()
+            .flat_map(|part| part.after(":buffer"))
+            .filter(|slot| slot.parse::<u8>().is_ok())
+        {
+            self.add_types(&format!("vertex{slot}"), &["", "Fields"]);
+            self.add_types(&format!("instance{slot}"), &["", "Fields"]);
+        }
         self.add_types("vertex", &["", "Fields"]);
         self.add_types("instance", &["", "Fields"]);
         for target in [Target::OpenGl, Target::WebGpu] {

@@ -43,7 +43,8 @@ pub use write::{Pack, Slots};
 pub struct Raw<T>(pub T);
 
 /// Writes the uniform block of `group`, such as `"material"`, at the start of `bytes`, and gives its
-/// size. A uniform that `values` leaves out has its `:value`. Only an error allocates.
+/// size. A uniform that `values` leaves out has its `:value`, or is zero if the program's variant
+/// lacks it. Only an error allocates.
 ///
 /// # Errors
 ///
@@ -77,6 +78,7 @@ pub fn block(
                 part.fill(&mut numbers.iter().copied(), bytes);
                 Ok(())
             }
+            (None, None) if !uniform.is_present() => Ok(()),
             (None, None) => Err(Error::missing(part)),
         }
         .map_err(|error| error.in_slot(name))?;

@@ -131,9 +131,23 @@ impl<'a> Part<'a> {
         })
     }
 
+    /// The scalar that this is stored as, if it is one number, and the gap to a pair's low part.
+    fn number(self) -> Option<(Scalar, usize)> {
+        match (self.shape, self.kind()) {
+            (Shape::Number { scalar, gap }, _) => Some((scalar, gap)),
+            (_, TypeKind::Enum(_)) => Some((Scalar::Uint, 0)),
+            _ => None,
+        }
+    }
+
+    /// The same type, at the start of other bytes.
+    pub(super) fn alone(self) -> Self {
+        Self { offset: 0, ..self }
+    }
+
     /// Stores the number that this is. A double holds every scalar exactly.
     pub(super) fn store(self, number: f64, bytes: &mut [u8]) {
-        let Shape::Number { scalar, gap } = self.shape else { return };
+        let Some((scalar, gap)) = self.number() else { return };
         let mut put = |at: usize, word: &[u8]| {
             bytes[self.offset + at..][..word.len()].copy_from_slice(word);
         };
@@ -151,7 +165,7 @@ impl<'a> Part<'a> {
 
     /// The number that this is, if it is one.
     pub(super) fn load(self, bytes: &[u8]) -> Option<(Scalar, f64)> {
-        let Shape::Number { scalar, gap } = self.shape else { return None };
+        let (scalar, gap) = self.number()?;
         let bytes = &bytes[self.offset..];
         let float = |at: usize| Some(f32::from_le_bytes(*bytes[at..].first_chunk()?));
         let number = match scalar {
@@ -184,8 +198,8 @@ impl<'a> Part<'a> {
     #[cfg(feature = "eval")]
     pub(crate) fn cells(self, room: usize) -> Vec<Range<usize>> {
         let mut cells = Vec::new();
-        self.numbers(room, &mut |Self { shape, offset, .. }| {
-            if let Shape::Number { scalar, gap } = shape {
+        self.numbers(room, &mut |part @ Self { offset, .. }| {
+            if let Some((scalar, gap)) = part.number() {
                 cells.push(offset..offset + width(scalar));
                 cells.extend(
                     (scalar == Scalar::FloatPair).then_some(offset + gap..offset + gap + 4),

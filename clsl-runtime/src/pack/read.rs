@@ -17,6 +17,8 @@ use super::{Error, Part, Raw};
 /// | `:double`, `:dfloat` | `f64` |
 /// | a vector, a complex number, an array | an array or a `Vec` of its parts |
 /// | a matrix | the same, of its columns |
+/// | an enum | a `String` of its member's name, or `u32` |
+/// | flags | a `Vec` of those, for the flags that are set, or `u32` |
 /// | a struct, or a function's several values | a tuple of them, in order |
 /// | any | [`Value`], [`Raw`] |
 pub trait Unpack: Sized {
@@ -33,7 +35,7 @@ pub enum Value {
     Bool(bool),
     /// An `:int`.
     Int(i32),
-    /// A `:uint`.
+    /// A `:uint`, or the number of an enum or of flags.
     Uint(u32),
     /// A `:float`.
     Float(f32),
@@ -68,8 +70,24 @@ numbers! {
     f64: Scalar::Float | Scalar::Double | Scalar::FloatPair => std::convert::identity;
 }
 
+impl Unpack for String {
+    fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        let TypeKind::Enum(own) = part.kind() else { return Err(cannot_be::<Self>(part)) };
+        let number = u32::read(part, bytes)?;
+        let member = own.members().find(|(_, own)| *own == number).map(|(name, _)| name.to_owned());
+        member.ok_or_else(|| {
+            Error::mismatch(part, format_args!("read as one member, since it is {number}"))
+        })
+    }
+}
+
 impl<T: Unpack> Unpack for Vec<T> {
     fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error> {
+        if matches!(part.kind(), TypeKind::Enum(own) if own.is_flags()) {
+            let bits = u32::read(part, bytes)?;
+            let set = (0..u32::BITS).map(|position| bits & 1 << position).filter(|bit| *bit != 0);
+            return set.map(|bit| T::read(part.alone(), &bit.to_le_bytes())).collect();
+        }
         let length = part.length(bytes.len());
         let length = length.ok_or_else(|| Error::mismatch(part, "read as a sequence"))?;
         let element =
@@ -129,7 +147,9 @@ impl Unpack for Value {
         match part.kind() {
             TypeKind::Scalar(Scalar::Bool) => Unpack::read(part, bytes).map(Self::Bool),
             TypeKind::Scalar(Scalar::Int) => Unpack::read(part, bytes).map(Self::Int),
-            TypeKind::Scalar(Scalar::Uint) => Unpack::read(part, bytes).map(Self::Uint),
+            TypeKind::Scalar(Scalar::Uint) | TypeKind::Enum(_) => {
+                Unpack::read(part, bytes).map(Self::Uint)
+            }
             TypeKind::Scalar(Scalar::Float) => Unpack::read(part, bytes).map(Self::Float),
             TypeKind::Scalar(_) => Unpack::read(part, bytes).map(Self::Double),
             TypeKind::Struct(own) => {

@@ -14,6 +14,8 @@ use super::{Error, ErrorKind, Part, Raw, Value};
 /// | `:float`, `:double`, `:dfloat` | those, `f32` or `f64`, rounded to the nearest |
 /// | a vector, a complex number, an array | an array, a slice or a `Vec` of its parts |
 /// | a matrix | the same, of its columns or of all its numbers column by column |
+/// | an enum | a member's name, such as `"aces"` or `":aces"`, or its number |
+/// | flags | the same, or an array, a slice or a `Vec` of those, or all their bits |
 /// | a struct | [`Slots`] |
 /// | any | [`Value`], [`Raw`] |
 pub trait Pack {
@@ -33,7 +35,15 @@ fn write_number(
     part: Part<'_>,
     bytes: &mut [u8],
 ) -> Result<(), Error> {
-    if !matches!(part.kind(), TypeKind::Scalar(scalar) if fits(scalar)) {
+    let is_fitting = match part.kind() {
+        TypeKind::Scalar(scalar) => fits(scalar),
+        TypeKind::Enum(own) if own.is_flags() => {
+            fits(Scalar::Uint) && number as u64 >> own.members().count() == 0
+        }
+        TypeKind::Enum(own) => fits(Scalar::Uint) && (number as usize) < own.members().count(),
+        _ => false,
+    };
+    if !is_fitting {
         return Err(Error::mismatch(part, format_args!("{shown:?}")));
     }
     part.store(number, bytes);
@@ -71,8 +81,45 @@ numbers! {
     f64: |scalar, _| is_float(scalar);
 }
 
+impl Pack for str {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        let TypeKind::Enum(own) = part.kind() else {
+            return Err(Error::mismatch(part, format_args!("{self:?}")));
+        };
+        let unknown = || {
+            Error::unknown(
+                &format!("{part} has no member"),
+                self,
+                own.members().map(|(name, _)| name),
+            )
+        };
+        part.store(own.value(self).ok_or_else(unknown)?.into(), bytes);
+        Ok(())
+    }
+}
+
+impl Pack for String {
+    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        self.as_str().write(part, bytes)
+    }
+}
+
+/// Writes the flags that any of `flags` has.
+fn write_flags(flags: &[impl Pack], part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+    let (mut all, mut one) = (0, [0; 4]);
+    for (index, flag) in flags.iter().enumerate() {
+        flag.write(part.alone(), &mut one).map_err(|error| error.in_element(index))?;
+        all |= u32::from_le_bytes(one);
+    }
+    part.store(all.into(), bytes);
+    Ok(())
+}
+
 impl<T: Pack> Pack for [T] {
     fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+        if matches!(part.kind(), TypeKind::Enum(own) if own.is_flags()) {
+            return write_flags(self, part, bytes);
+        }
         let given = self.len();
         let length = part.length(bytes.len()).ok_or_else(|| Error::mismatch(part, "a sequence"))?;
         let flat_rows = match part.kind() {

@@ -140,6 +140,7 @@ impl Sources {
         let mut library = Library::new();
         library.set_safety(if self.origin.guarded { Safety::Guarded } else { Safety::Unguarded });
         library.set_resolver(recorder.clone());
+        self.origin.defines.iter().try_for_each(|(name, value)| library.set_option(name, value))?;
         library
             .load_all(&texts.iter().map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>())?;
         Ok(library)

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use clsl_types::{
-    BindingKind, Block, Dimension, Layout, Program, Resource, Scalar, Stages, TextureShape,
-};
+use clsl_types::{BindingKind, Block, Dimension, Program, Resource, Scalar, Stages, TextureShape};
 
 use super::error::{Result, RunError, require};
 use super::texture::{Sampler, Texture};
@@ -122,7 +120,7 @@ impl Resources {
         Ok(size)
     }
 
-    /// Gives a storage buffer.
+    /// Gives a storage buffer, or a uniform buffer of `:storage :uniform`.
     pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Self {
         self.buffers.insert(name.into(), bytemuck::cast_slice(contents).to_vec());
         self
@@ -175,7 +173,7 @@ impl Resources {
     pub(crate) fn buffer_for(&self, program: &Program, resource: Resource<'_>) -> Result<&[u8]> {
         let (name, ty) = (resource.name(), resource.ty());
         let bytes = self.buffers.get(name).ok_or_else(|| missing(program, "buffer", resource))?;
-        let (least, given) = (ty.size(Layout::Std430) as usize, bytes.len());
+        let (least, given) = (ty.size(resource.layout()) as usize, bytes.len());
         require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
         Ok(bytes)
     }
@@ -242,7 +240,7 @@ impl Resources {
                 let (program, is_read) =
                     (program.name(), stages.iter().any(|stage| uniform.stages().contains(stage)));
                 require!(
-                    whole.is_some() || !is_read,
+                    whole.is_some() || !is_read || !uniform.is_present(),
                     "`{program}` needs the uniform `{name}`, a {ty}"
                 );
                 continue;

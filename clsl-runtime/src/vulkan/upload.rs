@@ -68,7 +68,9 @@ impl Job<'_> {
                     let textures = resources.textures_for(program, resource, shape)?.into_iter();
                     textures.map(|one| self.texture(resource, shape, one)).collect::<Result<_>>()?
                 }
-                _ => vec![self.storage_buffer(resource, resources.buffer_for(program, resource)?)?],
+                _ => {
+                    vec![self.resource_buffer(resource, resources.buffer_for(program, resource)?)?]
+                }
             };
             for (element, (descriptor, storage)) in elements.into_iter().enumerate() {
                 bindings.descriptors.push((resource.binding(), descriptor));
@@ -80,10 +82,22 @@ impl Job<'_> {
         Ok(Uploaded { bindings, writable })
     }
 
-    fn storage_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Storage)> {
+    fn resource_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Storage)> {
         let (name, given) = (resource.name(), bytes.len());
-        let most = self.device.limits().max_storage_buffer_range as usize;
-        require!(given <= most, "`{name}` is past the device's {most} bytes");
+        let (limits, is_uniform) =
+            (self.device.limits(), resource.kind() == BindingKind::UniformBlock);
+        let most = if is_uniform {
+            limits.max_uniform_buffer_range
+        } else {
+            limits.max_storage_buffer_range
+        };
+        require!(given <= most as usize, "`{name}` is past the device's {most} bytes");
+        if is_uniform {
+            let buffer = self.buffer(bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+            let whole =
+                vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE);
+            return Ok((Box::new(<UniformBuffer>::from(whole)), Storage::Buffer(buffer)));
+        }
         let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         Ok((Box::new(<StorageBuffer>::new(buffer.handle)), Storage::Buffer(buffer)))
     }

@@ -17,7 +17,7 @@ use crate::{
 /// Declares structs whose fields are the keys of objects.
 macro_rules! objects {
     ($($name:ident $(<$parameter:ident>)? { $($(#[$attribute:meta])* $key:ident: $ty:ty,)* })*) => {$(
-        #[derive(PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         pub struct $name $(<$parameter>)? { $($(#[$attribute])* pub $key: $ty,)* }
     )*};
 }
@@ -50,6 +50,42 @@ objects! {
         fixed_groups: Vec<FixedGroup>,
         #[serde(default)]
         specializations: Vec<Specialization>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        enums: Vec<Enum>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        options: Vec<Setting>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        absent: Option<Absent>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        variants: Vec<Variant>,
+    }
+    Setting {
+        name: String,
+        value: String,
+    }
+    // The names that a variant lacks, and the tables of all variants, in which those have their places.
+    Absent {
+        vertex_inputs: Vec<String>,
+        uniforms: Vec<String>,
+        all_variants: Tables,
+    }
+    Tables {
+        vertex_inputs: Vec<Input>,
+        blocks: Vec<Block>,
+        resources: Vec<Resource>,
+        layouts: Vec<Vec<Binding>>,
+        fixed_groups: Vec<FixedGroup>,
+    }
+    Variant {
+        number: u32,
+        options: Vec<Setting>,
+        reflection: String,
+    }
+    Enum {
+        name: String,
+        documentation: Option<String>,
+        flags: bool,
+        members: Vec<String>,
     }
     FixedGroup {
         name: String,
@@ -79,8 +115,13 @@ objects! {
         step: Step,
         formats: Vec<VertexFormat>,
         format: Option<VertexFormat>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        buffer: Option<u32>,
     }
     VertexBuffer {
+        // Without the key, the slot is the buffer's position in the list.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        buffer: Option<u32>,
         stride: u32,
         step: Step,
         attributes: Vec<VertexAttribute>,
@@ -128,6 +169,8 @@ objects! {
         dynamic: bool,
         #[serde(default = "one")]
         count: Option<u32>,
+        #[serde(default = "yes", skip_serializing_if = "Clone::clone")]
+        filterable: bool,
         #[serde(flatten)]
         kind: Kind,
     }
@@ -142,6 +185,8 @@ objects! {
         r#type: String,
         offset: ByLayout<u32>,
         stride: ByLayout<Option<u32>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        format: Option<VertexFormat>,
     }
     ByLayout<T> {
         std140: T,
@@ -149,7 +194,7 @@ objects! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Kind {
     UniformBlock,
@@ -163,4 +208,8 @@ pub enum Kind {
 /// The descriptors of a binding that is no array.
 fn one() -> Option<u32> {
     Some(1)
+}
+
+fn yes() -> bool {
+    true
 }

@@ -26,6 +26,7 @@ use document::Document;
 pub struct Reflection {
     program: Program,
     files: Vec<(Stage, String)>,
+    variants: Vec<document::Variant>,
 }
 
 impl Reflection {
@@ -39,7 +40,23 @@ impl Reflection {
             .iter_mut()
             .for_each(|shader| (shader.spirv, shader.source) = Default::default());
         let files = program.stages().iter().map(|stage| (stage, file(stage))).collect();
-        Self { program, files }
+        Self { program, files, variants: Vec::new() }
+    }
+
+    /// Lists the next variant of the program, whose own reflection is in `file`.
+    pub fn add_variant(&mut self, variant: &Program, file: String) {
+        let number = self.variants.len() as u32;
+        let options = write::settings(variant);
+        self.variants.push(document::Variant { number, options, reflection: file });
+    }
+
+    /// Each variant that is listed: the file of its reflection, and its
+    /// [options](Program::variant).
+    pub fn variants(&self) -> impl Iterator<Item = (&str, Vec<(&str, &str)>)> {
+        self.variants.iter().map(|variant| {
+            let options = variant.options.iter().map(|one| (&*one.name, &*one.value));
+            (&*variant.reflection, options.collect())
+        })
     }
 
     /// The program, without the code that is in files.
@@ -76,7 +93,8 @@ impl Reflection {
 
 impl Serialize for Reflection {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::document(&self.program, &self.files).serialize(serializer)
+        let variants = self.variants.clone();
+        Document { variants, ..write::document(&self.program, &self.files) }.serialize(serializer)
     }
 }
 
@@ -94,7 +112,7 @@ impl Serialize for Program {
 
 impl<'de> Deserialize<'de> for Program {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        let Reflection { program, files } = Reflection::deserialize(source)?;
+        let Reflection { program, files, .. } = Reflection::deserialize(source)?;
         match files
             .iter()
             .find(|(stage, _)| program.spirv(*stage).is_none() && program.source(*stage).is_none())

@@ -12,6 +12,7 @@ use crate::parts::{
     GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SpecializationParts, Text,
     TypeRef, UniformParts,
 };
+use crate::variant::VariantParts;
 use crate::{Access, Layout, Target, VulkanVersion};
 
 /// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
@@ -45,21 +46,31 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
         blocks,
         resources,
         layouts,
-        fixed_groups
+        fixed_groups,
+        absent
     );
-    Ok(Reflection { program, files })
+    Ok(Reflection { program, files, variants: document.variants.clone() })
 }
 
 fn parts(document: &Document) -> Result<ProgramParts, String> {
-    let mut reader = Reader { types: Types::new(), groups: groups(document)? };
+    let own = || stored::Tables {
+        vertex_inputs: document.vertex_inputs.clone(),
+        blocks: document.blocks.clone(),
+        resources: document.resources.clone(),
+        layouts: document.layouts.clone(),
+        fixed_groups: document.fixed_groups.clone(),
+    };
+    let tables = document.absent.as_ref().map_or_else(own, |absent| absent.all_variants.clone());
+    let mut reader = Reader { types: Types::new(), groups: groups(&tables)? };
+    document.enums.iter().try_for_each(|definition| reader.types.add_enum(definition))?;
     document.structs.iter().try_for_each(|definition| reader.types.add_struct(definition))?;
-    let inputs = document.vertex_inputs.iter().map(|input| reader.input(input));
+    let inputs = tables.vertex_inputs.iter().map(|input| reader.input(input));
     let inputs = inputs.collect::<Result<_, _>>()?;
-    let uniforms = (document.blocks.iter())
+    let uniforms = (tables.blocks.iter())
         .flat_map(|block| block.uniforms.iter().map(move |uniform| (block, uniform)))
         .map(|(block, uniform)| reader.uniform(block, uniform))
         .collect::<Result<_, _>>()?;
-    let resources = document.resources.iter().map(|resource| reader.resource(resource));
+    let resources = tables.resources.iter().map(|resource| reader.resource(resource));
     let resources = resources.collect::<Result<_, _>>()?;
     let shaders = document.shaders.iter().enumerate().map(|(index, shader)| ShaderParts {
         source: (shader
@@ -95,7 +106,22 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         resources,
         specializations: specializations(document)?.into(),
         types: reader.types.table,
+        variant: variant(document),
     })
+}
+
+fn variant(document: &Document) -> VariantParts {
+    let sorted = |names: &[String]| {
+        let mut names: Vec<_> = names.iter().map(|name| text(name)).collect();
+        names.sort_unstable();
+        Cow::Owned(names)
+    };
+    let absent = document.absent.as_ref();
+    VariantParts {
+        options: document.options.iter().map(|one| (text(&one.name), text(&one.value))).collect(),
+        absent_inputs: absent.map(|absent| sorted(&absent.vertex_inputs)).unwrap_or_default(),
+        absent_uniforms: absent.map(|absent| sorted(&absent.uniforms)).unwrap_or_default(),
+    }
 }
 
 fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, String> {
@@ -118,24 +144,25 @@ fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, Stri
 }
 
 /// By set, and then the push constants.
-fn groups(document: &Document) -> Result<Vec<GroupParts>, String> {
-    let of_blocks = document.blocks.iter().map(|block| (block.set, &block.group));
-    let of_resources = document.resources.iter().map(|one| (Some(one.binding.set), &one.group));
+fn groups(tables: &stored::Tables) -> Result<Vec<GroupParts>, String> {
+    let of_blocks = tables.blocks.iter().map(|block| (block.set, &block.group));
+    let of_resources = tables.resources.iter().map(|one| (Some(one.binding.set), &one.group));
     let mut groups: Vec<_> = of_blocks.chain(of_resources).collect();
     groups.sort_by_key(|(set, _)| (set.is_none(), *set));
     groups.dedup_by_key(|(set, _)| *set);
     let group = |(set, name): (Option<u32>, &String)| match set {
-        Some(set) if set as usize >= document.layouts.len() => {
+        Some(set) if set as usize >= tables.layouts.len() => {
             Err(format!("the group `{name}` is set {set}, which `layouts` does not have"))
         }
         _ => {
-            let fixed = document.fixed_groups.iter().find(|group| group.name == *name);
-            let mut bindings = set.iter().flat_map(|set| &document.layouts[*set as usize]);
+            let fixed = tables.fixed_groups.iter().find(|group| group.name == *name);
+            let has_block = tables.blocks.iter().any(|block| block.set == set);
+            let mut bindings = set.iter().flat_map(|set| &tables.layouts[*set as usize]);
             Ok(GroupParts {
                 name: text(name),
                 set,
                 fixed: fixed.is_some(),
-                dynamic: bindings.any(|one| one.kind == Kind::UniformBlock && one.dynamic),
+                dynamic: has_block && bindings.any(|one| one.binding == 0 && one.dynamic),
                 documentation: fixed.and_then(|group| group.documentation.as_deref()).map(text),
             })
         }
@@ -167,6 +194,7 @@ impl Reader {
             location: *location,
             step: *step,
             format: input.format,
+            buffer: input.buffer,
         })
     }
 
@@ -195,7 +223,7 @@ impl Reader {
     fn resource(&mut self, resource: &stored::Resource) -> Result<ResourceParts, String> {
         let stored::Resource { name, binding, .. } = resource;
         let (ty, access) = match binding.kind {
-            Kind::UniformBlock => return Err(format!("the resource `{name}` is a uniform block")),
+            Kind::UniformBlock => (self.types.sized(&resource.r#type)?.ty, Access::Read),
             Kind::StorageBuffer { access } => (self.types.any(&resource.r#type)?.ty, access),
             Kind::SeparateTexture { shape } => (TypeRef::SeparateTexture(shape), Access::Read),
             Kind::Sampler { compares } => (TypeRef::Sampler(compares), Access::Read),
@@ -218,6 +246,8 @@ impl Reader {
             binding: binding.binding,
             dynamic: binding.dynamic,
             access,
+            is_uniform: binding.kind == Kind::UniformBlock,
+            is_filterable: binding.filterable,
             sampler: resource.sampler,
             stages: binding.stages.iter().copied().collect(),
             documentation: resource.documentation.as_deref().map(text),

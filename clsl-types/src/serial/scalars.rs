@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 const FORMAT_VERSION: u64 = 1;
 
 /// A version of the format that can be read.
-#[derive(PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Version;
 
 impl Serialize for Version {
@@ -32,7 +32,7 @@ impl<'de> Deserialize<'de> for Version {
 }
 
 /// A float, or a word for one that JSON cannot hold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Number(pub f64);
 
 const WORDS: [(&str, Number); 3] = [

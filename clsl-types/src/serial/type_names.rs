@@ -5,9 +5,9 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::document::Struct;
+use super::document::{Enum, Struct};
 use super::read::text;
-use crate::parts::{TypeRef, TypeTable};
+use crate::parts::{EnumParts, TypeRef, TypeTable};
 use crate::{Layout, Scalar, Type};
 
 /// The compiler's limits. Within them no accessor of a program overflows, in sums or on the stack.
@@ -63,11 +63,30 @@ impl Types {
             others.iter().map(|slot| self.sized(&slot.r#type)).collect::<Result<_, _>>()?;
         let tail = self.any(&last.r#type)?;
         types.push(tail);
-        let named = slots.iter().zip(&types).map(|(slot, known)| (text(&slot.name), known.ty));
+        let named =
+            slots.iter().zip(&types).map(|(slot, known)| (text(&slot.name), known.ty, slot.format));
         let ty = self.table.add_struct(text(name), documentation.as_deref().map(text), named);
         let depth = types.iter().map(|known| known.depth + 1).max().unwrap_or_default();
         let known = self.within_limits(name, Known { ty, depth, open: tail.open })?;
-        match self.by_name.insert(name.clone(), known) {
+        self.add_name(name, known)
+    }
+
+    pub fn add_enum(&mut self, definition: &Enum) -> Result<(), String> {
+        let Enum { name, documentation, flags, members } = definition;
+        if *flags && members.len() > u32::BITS as usize {
+            return Err(format!("the flags `{name}` have more members than a `:uint` has bits"));
+        }
+        let ty = self.table.add_enum(EnumParts {
+            name: text(name),
+            documentation: documentation.as_deref().map(text),
+            is_flags: *flags,
+            members: members.iter().map(|member| text(member)).collect(),
+        });
+        self.add_name(name, Known { ty, depth: 0, open: false })
+    }
+
+    fn add_name(&mut self, name: &str, known: Known) -> Result<(), String> {
+        match self.by_name.insert(name.into(), known) {
             None => Ok(()),
             Some(_) => Err(format!("two types are named `{name}`")),
         }

@@ -7,8 +7,8 @@ use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
 use crate::targets::BindingNumbers;
 use crate::{
-    Binding, BindingKind, Block, Layout, Program, Resource, Specialization, Stage, Struct, Target,
-    VertexInput, VertexLayout,
+    Binding, BindingKind, Block, Enum, Layout, Program, Resource, Specialization, Stage, Struct,
+    Target, VertexInput, VertexLayout,
 };
 
 /// The numbers that only one target gives to bindings.
@@ -28,14 +28,8 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         source: program.source(stage).map(String::from),
         spirv: program.spirv(stage).map(Vec::from),
     };
-    let numbers = &Numbers {
-        points: (program.target() == Target::OpenGl)
-            .then(|| BindingNumbers::new(program.binding_points())),
-        samplers: (program.target() == Target::WebGpu)
-            .then(|| BindingNumbers::new(program.sampler_bindings())),
-    };
-    let layout =
-        |entries: Vec<Binding>| entries.into_iter().map(|one| binding(numbers, one)).collect();
+    let stored::Tables { vertex_inputs, blocks, resources, layouts, fixed_groups } =
+        tables(program);
     Document {
         format_version: Version,
         name: program.name().into(),
@@ -54,19 +48,67 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
             .iter()
             .map(|name| name.to_string_lossy().into())
             .collect(),
-        vertex_inputs: program.vertex_inputs().map(input).collect(),
-        vertex_buffers: program.vertex_layouts().map(vertex_buffer).collect(),
-        blocks: program.blocks().map(|one| block(program, numbers, one)).collect(),
-        resources: program.resources().map(|one| resource(numbers, one)).collect(),
-        layouts: program.layout_entries().into_iter().map(layout).collect(),
+        vertex_inputs,
+        vertex_buffers: program.vertex_layouts().zip(0..).map(vertex_buffer).collect(),
+        blocks,
+        resources,
+        layouts,
         structs: program.structs().map(structure).collect(),
+        fixed_groups,
+        specializations: program.specializations().map(specialization).collect(),
+        enums: program.enums().map(enumeration).collect(),
+        options: settings(program),
+        absent: absent(program),
+        variants: Vec::new(),
+    }
+}
+
+fn tables(program: &Program) -> stored::Tables {
+    let numbers = &Numbers {
+        points: (program.target() == Target::OpenGl)
+            .then(|| BindingNumbers::new(program.binding_points())),
+        samplers: (program.target() == Target::WebGpu)
+            .then(|| BindingNumbers::new(program.sampler_bindings())),
+    };
+    let layout =
+        |entries: Vec<Binding>| entries.into_iter().map(|one| binding(numbers, one)).collect();
+    stored::Tables {
+        vertex_inputs: program.vertex_inputs().map(input).collect(),
+        blocks: program.blocks().map(|one| block(program, numbers, one)).collect(),
+        resources: program.resources().map(|one| resource(program, numbers, one)).collect(),
+        layouts: program.layout_entries().into_iter().map(layout).collect(),
         fixed_groups: (program.groups().filter(|group| group.is_fixed()))
             .map(|group| stored::FixedGroup {
                 name: group.name().into(),
                 documentation: group.documentation().map(String::from),
             })
             .collect(),
-        specializations: program.specializations().map(specialization).collect(),
+    }
+}
+
+pub fn settings(program: &Program) -> Vec<stored::Setting> {
+    let setting =
+        |(name, value): (&str, &str)| stored::Setting { name: name.into(), value: value.into() };
+    program.variant().map(setting).collect()
+}
+
+fn absent(program: &Program) -> Option<stored::Absent> {
+    let variant = &program.parts.variant;
+    let [vertex_inputs, uniforms] = [&variant.absent_inputs, &variant.absent_uniforms]
+        .map(|names| names.iter().map(ToString::to_string).collect::<Vec<_>>());
+    (!vertex_inputs.is_empty() || !uniforms.is_empty()).then(|| stored::Absent {
+        vertex_inputs,
+        uniforms,
+        all_variants: tables(&crate::variant::whole(program)),
+    })
+}
+
+fn enumeration(definition: Enum<'_>) -> stored::Enum {
+    stored::Enum {
+        name: definition.name().into(),
+        documentation: definition.documentation().map(String::from),
+        flags: definition.is_flags(),
+        members: definition.members().map(|(name, _)| name.into()).collect(),
     }
 }
 
@@ -90,12 +132,14 @@ fn input(input: VertexInput<'_>) -> stored::Input {
         step: input.step(),
         formats: input.formats(),
         format: input.format(),
+        buffer: input.parts.buffer,
     }
 }
 
-fn vertex_buffer(layout: VertexLayout) -> stored::VertexBuffer {
-    let VertexLayout { stride, step, attributes } = layout;
-    stored::VertexBuffer { stride, step, attributes: attributes.into_owned() }
+fn vertex_buffer((layout, position): (VertexLayout, u32)) -> stored::VertexBuffer {
+    let VertexLayout { buffer, stride, step, attributes } = layout;
+    let buffer = (buffer != position).then_some(buffer);
+    stored::VertexBuffer { buffer, stride, step, attributes: attributes.into_owned() }
 }
 
 fn block(program: &Program, numbers: &Numbers, block: Block<'_>) -> stored::Block {
@@ -123,17 +167,21 @@ fn block(program: &Program, numbers: &Numbers, block: Block<'_>) -> stored::Bloc
     }
 }
 
-fn resource(numbers: &Numbers, resource: Resource<'_>) -> stored::Resource {
-    let contents = matches!(resource.kind(), BindingKind::StorageBuffer(_)).then(|| resource.ty());
+fn resource(program: &Program, numbers: &Numbers, resource: Resource<'_>) -> stored::Resource {
+    let contents =
+        matches!(resource.kind(), BindingKind::StorageBuffer(_) | BindingKind::UniformBlock)
+            .then(|| resource.ty());
+    let position =
+        |sampler: Resource<'_>| program.resources().position(|one| one.name() == sampler.name());
     stored::Resource {
         name: resource.name().into(),
         r#type: resource.ty().to_string(),
         group: resource.group().name().into(),
         binding: binding(numbers, resource.binding()),
         array: resource.is_array(),
-        sampler: resource.parts.sampler,
-        size: contents.map(|ty| ty.size(Layout::Std430)),
-        stride: contents.and_then(|ty| ty.stride(Layout::Std430)),
+        sampler: resource.sampler().and_then(position).map(|position| position as u32),
+        size: contents.map(|ty| ty.size(resource.layout())),
+        stride: contents.and_then(|ty| ty.stride(resource.layout())),
         documentation: resource.documentation().map(String::from),
     }
 }
@@ -147,6 +195,7 @@ fn binding(numbers: &Numbers, binding: Binding) -> stored::Binding {
         stages: binding.stages().iter().collect(),
         dynamic: binding.is_dynamic(),
         count: binding.count(),
+        filterable: binding.is_filterable(),
         kind: match binding.kind() {
             BindingKind::UniformBlock => Kind::UniformBlock,
             BindingKind::StorageBuffer(access) => Kind::StorageBuffer { access },
@@ -168,6 +217,7 @@ fn structure(definition: Struct<'_>) -> stored::Struct {
         r#type: slot.ty().to_string(),
         offset: by_layout(|layout| slot.offset(layout)),
         stride: by_layout(|layout| slot.ty().stride(layout)),
+        format: slot.format(),
     });
     stored::Struct {
         name: definition.name().into(),

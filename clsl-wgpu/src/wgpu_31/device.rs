@@ -4,6 +4,7 @@ use clsl_types::{Access, BindingKind, Feature, ImageFormat, Layout, Program};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages};
 
 use super::LayoutEntries;
+use super::layout::visibility;
 
 /// What a device must be opened with to run `program`. Join those of several with `|`.
 pub fn required_features(program: &Program) -> Features {
@@ -24,6 +25,11 @@ pub fn required_features(program: &Program) -> Features {
     let mut all = named.fold(Features::empty(), |all, one| all | one);
     all.set(Features::IMMEDIATES, program.blocks().any(|block| block.binding().is_none()));
     for resource in program.resources() {
+        if resource.access().writes()
+            && visibility(program, resource.binding()).contains(ShaderStages::VERTEX)
+        {
+            all |= Features::VERTEX_WRITABLE_STORAGE;
+        }
         if resource.is_array() {
             all |= Features::TEXTURE_BINDING_ARRAY;
         }
@@ -78,6 +84,9 @@ impl LayoutEntries<'_> {
         for block in program.blocks().filter(|block| block.binding().is_some()) {
             raise(&mut limits.max_uniform_buffer_binding_size, block.size());
         }
+        for buffer in program.resources().filter(|one| one.kind() == BindingKind::UniformBlock) {
+            raise(&mut limits.max_uniform_buffer_binding_size, buffer.ty().size(Layout::Std140));
+        }
         for buffer in
             program.resources().filter(|one| matches!(one.kind(), BindingKind::StorageBuffer(_)))
         {
@@ -87,6 +96,7 @@ impl LayoutEntries<'_> {
         for layout in program.vertex_layouts() {
             let locations = layout.attributes().iter().map(|attribute| attribute.location + 1);
             raise(&mut limits.max_vertex_attributes, locations.max().unwrap_or(0));
+            raise(&mut limits.max_vertex_buffers, layout.buffer() + 1);
             raise(&mut limits.max_vertex_buffer_array_stride, layout.stride());
         }
         raise(&mut limits.max_inter_stage_shader_variables, program.varying_count().unwrap_or(0));
@@ -134,7 +144,9 @@ impl LayoutEntries<'_> {
             };
             let is_sampler = |ty| matches!(ty, BindingType::Sampler(_));
             let vertex_buffers = match stage {
-                ShaderStages::VERTEX => self.program.vertex_layouts().count() as u32,
+                ShaderStages::VERTEX => {
+                    self.program.vertex_layouts().last().map_or(0, |last| last.buffer() + 1)
+                }
                 _ => 0,
             };
             let (buffers, images) = (

@@ -17,9 +17,14 @@ fn writes(binding: Binding) -> bool {
     matches!(binding.kind(), BindingKind::StorageBuffer(access) | BindingKind::Image(.., access) if access.writes())
 }
 
-fn visibility(program: &Program, binding: Binding) -> ShaderStages {
-    // A fixed group is seen by every stage, but a vertex shader may see written storage only by a feature.
-    let has_vertex = !writes(binding) || program.features().contains(&Feature::VertexStores);
+pub(super) fn visibility(program: &Program, binding: Binding) -> ShaderStages {
+    // A vertex shader may see written storage only by a feature. A `define-group` shows a member to
+    // every stage unless `:stages` names some, and only then is the vertex stage really asked for.
+    let is_fixed =
+        || program.groups().any(|group| group.is_fixed() && group.set() == Some(binding.group()));
+    let has_vertex = !writes(binding)
+        || program.features().contains(&Feature::VertexStores)
+        || (binding.stages().iter().count() < Stage::ALL.len() && is_fixed());
     let stage = |stage| match stage {
         Stage::Vertex if has_vertex => ShaderStages::VERTEX,
         Stage::Fragment => ShaderStages::FRAGMENT,
@@ -29,10 +34,12 @@ fn visibility(program: &Program, binding: Binding) -> ShaderStages {
     binding.stages().iter().map(stage).fold(ShaderStages::NONE, |all, one| all | one)
 }
 
-fn texture(shape: TextureShape) -> BindingType {
+fn texture(shape: TextureShape, is_filterable: bool) -> BindingType {
     let sample_type = match shape.kind {
         _ if shape.shadow => TextureSampleType::Depth,
-        SampleKind::Float => TextureSampleType::Float { filterable: !shape.multisampled },
+        SampleKind::Float => {
+            TextureSampleType::Float { filterable: is_filterable && !shape.multisampled }
+        }
         SampleKind::Int => TextureSampleType::Sint,
         SampleKind::Uint => TextureSampleType::Uint,
     };
@@ -61,8 +68,10 @@ fn binding_type(program: &Program, binding: Binding) -> BindingType {
         BindingKind::StorageBuffer(access) => {
             buffer(wgpu::BufferBindingType::Storage { read_only: !access.writes() })
         }
-        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => texture(shape),
-        BindingKind::Sampler { compares } => sampler(compares, true),
+        BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => {
+            texture(shape, binding.is_filterable())
+        }
+        BindingKind::Sampler { compares } => sampler(compares, binding.is_filterable()),
         BindingKind::Image(shape, format, access) => {
             let is_atomic = matches!(format, ImageFormat::R32Uint | ImageFormat::R32Sint)
                 && program.features().contains(&Feature::TextureAtomics);
@@ -90,8 +99,8 @@ pub struct LayoutEntries<'a> {
 }
 
 impl<'a> LayoutEntries<'a> {
-    /// Those of `program`. A texture of floats is filterable, a sampler that is apart filters, and an
-    /// array whose length the host chooses has one element.
+    /// Those of `program`. Unless it is declared `:filterable nil`, a texture of floats is filterable,
+    /// and a sampler that is apart filters. An array whose length the host chooses has one element.
     pub fn new(program: &'a Program) -> Self {
         let samplers = BindingNumbers::new(program.sampler_bindings());
         let arrays = program.resources().filter(|one| one.is_array());
@@ -104,10 +113,11 @@ impl<'a> LayoutEntries<'a> {
                 ty: binding_type(program, binding),
                 count: lengths.of(binding).and_then(NonZeroU32::new),
             };
+            let is_filterable = binding.is_filterable();
             let paired = match (binding.kind(), samplers.of(binding)) {
                 (BindingKind::Texture(shape), Some(binding)) => Some(BindGroupLayoutEntry {
                     binding,
-                    ty: sampler(shape.shadow, shape.kind == SampleKind::Float),
+                    ty: sampler(shape.shadow, shape.kind == SampleKind::Float && is_filterable),
                     ..own
                 }),
                 _ => None,
@@ -168,21 +178,29 @@ impl<'a> LayoutEntries<'a> {
             .map_or(0, |block| block.size())
     }
 
+    /// Makes the layout of the group at `index` alone.
+    pub fn create_group(&self, device: &wgpu::Device, index: u32) -> wgpu::BindGroupLayout {
+        let label = Some(self.program.name()).filter(|name| !name.is_empty());
+        let entries = self.groups.get(index as usize).map_or(&[][..], Vec::as_slice);
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
+    }
+
     /// Makes the layouts.
     pub fn create(&self, device: &wgpu::Device) -> PipelineLayout {
         let label = Some(self.program.name());
-        let group = |entries: &Vec<_>| {
-            (!entries.is_empty()).then(|| {
-                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
-            })
+        let group = |(entries, index): (&Vec<_>, u32)| {
+            (!entries.is_empty()).then(|| self.create_group(device, index))
         };
-        let groups: Vec<_> = self.groups.iter().map(group).collect();
+        let groups: Vec<_> = self.groups.iter().zip(0..).map(group).collect();
         let handle = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &groups.iter().map(Option::as_ref).collect::<Vec<_>>(),
             immediate_size: self.immediate_size(),
         });
-        PipelineLayout { handle, groups }
+        let numbers = |entries: &Vec<BindGroupLayoutEntry>| {
+            entries.iter().map(|entry| entry.binding).collect()
+        };
+        PipelineLayout { handle, groups, bindings: self.groups.iter().map(numbers).collect() }
     }
 }
 
@@ -191,6 +209,8 @@ impl<'a> LayoutEntries<'a> {
 pub struct PipelineLayout {
     handle: wgpu::PipelineLayout,
     groups: Vec<Option<wgpu::BindGroupLayout>>,
+    /// The numbers of each group's bindings, in order.
+    bindings: Vec<Vec<u32>>,
 }
 
 impl PipelineLayout {
@@ -225,5 +245,27 @@ impl PipelineLayout {
             panic!("this layout's program has nothing of the group {index}")
         };
         device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+
+    /// As [`Self::bind_group`], without the entries that this layout's variant lacks. `optional` has
+    /// the binding and the name of each field that may be `None`.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn bind_variant(
+        &self,
+        device: &wgpu::Device,
+        index: u32,
+        mut entries: Vec<wgpu::BindGroupEntry<'_>>,
+        optional: &[(u32, &str)],
+    ) -> wgpu::BindGroup {
+        let numbers = self.bindings.get(index as usize).map_or(&[][..], Vec::as_slice);
+        entries.retain(|entry| numbers.binary_search(&entry.binding).is_ok());
+        for (number, name) in
+            optional.iter().filter(|(number, _)| numbers.binary_search(number).is_ok())
+        {
+            let is_given = entries.iter().any(|entry| entry.binding == *number);
+            assert!(is_given, "this layout's variant has `{name}`, so that cannot be `None`");
+        }
+        self.bind_group(device, index, &entries)
     }
 }

@@ -5,7 +5,7 @@
 //! | open a device | [`required_features`], [`required_limits`] |
 //! | make the layouts | [`PipelineLayout`], or first [`LayoutEntries`] to adjust them |
 //! | make the pipeline | [`shader_module`], [`compilation_options`], [`VertexBuffers`], [`Overrides`] |
-//! | make a bind group | the generated `PROGRAM::wgpu_31::GROUP::Resources` |
+//! | make a bind group | the generated `PROGRAM::wgpu_31::GROUP::Resources`, or `GROUP::wgpu_31::Resources` of a `define-group` |
 
 mod bind;
 mod device;

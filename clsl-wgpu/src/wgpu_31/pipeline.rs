@@ -45,13 +45,19 @@ pub fn compilation_options<'a>(
 /// The vertex buffers of a pipeline, and their attributes.
 #[derive(Clone, Debug)]
 pub struct VertexBuffers {
-    buffers: Vec<(u32, Step, Vec<wgpu::VertexAttribute>)>,
+    /// The stride, the step and the attributes of each slot that has a buffer.
+    buffers: Vec<Option<(u32, Step, Vec<wgpu::VertexAttribute>)>>,
 }
 
 impl VertexBuffers {
-    /// The buffers of [`Program::vertex_layouts`], in slots from 0 in that order.
+    /// The buffers of [`Program::vertex_layouts`], each in its own [slot](VertexLayout::buffer).
     pub fn new(program: &Program) -> Self {
-        Self::from_layouts(program.vertex_layouts())
+        let mut buffers = Vec::new();
+        for layout in program.vertex_layouts() {
+            buffers.resize(layout.buffer() as usize, None);
+            buffers.append(&mut Self::from_layouts([layout]).buffers);
+        }
+        Self { buffers }
     }
 
     /// A buffer for each of `layouts`, in slots from 0 in that order.
@@ -63,14 +69,15 @@ impl VertexBuffers {
                 offset: attribute.offset.into(),
                 shader_location: attribute.location,
             });
-            (layout.stride(), layout.step(), attributes.collect())
+            Some((layout.stride(), layout.step(), attributes.collect()))
         });
         Self { buffers: buffers.collect() }
     }
 
     /// The `buffers` of a `VertexState`.
     pub fn layouts(&self) -> Vec<Option<wgpu::VertexBufferLayout<'_>>> {
-        let layouts = self.buffers.iter().map(|(stride, step, attributes)| {
+        let layouts = self.buffers.iter().map(|buffer| {
+            let (stride, step, attributes) = buffer.as_ref()?;
             let step_mode = match step {
                 Step::Vertex => wgpu::VertexStepMode::Vertex,
                 Step::Instance => wgpu::VertexStepMode::Instance,

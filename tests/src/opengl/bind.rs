@@ -159,7 +159,12 @@ pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce(
             _ => {
                 let bytes = host::buffer(resources, program, resource).unwrap();
                 let (name, size) = (buffer(bytes), bytes.len());
-                call!(glBindBufferBase(STORAGE_BUFFER, point, name));
+                let is_uniform = resource.kind() == BindingKind::UniformBlock;
+                call!(glBindBufferBase(
+                    if is_uniform { UNIFORM_BUFFER } else { STORAGE_BUFFER },
+                    point,
+                    name
+                ));
                 readers.push((resource, Box::new(move || read_buffer(name, size))));
             }
         }

@@ -65,7 +65,7 @@ impl Objects {
         } else {
             all.buffer = Some(gpu.buffer(
                 host::buffer(resources, program, resource).unwrap(),
-                BufferUsages::STORAGE,
+                BufferUsages::STORAGE | BufferUsages::UNIFORM,
             ));
         }
         all

@@ -52,6 +52,7 @@ fn both(shader: &str) -> [Watched; 2] {
             strip: false,
             debug: false,
             dependencies: &[],
+            defines: &[],
         };
         let program = embedded(parts_of(&compile(shader)).clone(), Some(Box::leak(origin.into())));
         Watched { folder, is_inline, reloader: Reloader::new(&program).unwrap() }

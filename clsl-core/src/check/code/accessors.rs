@@ -1,6 +1,6 @@
 //! The forms that name a part of a vector, a matrix, an array, a struct or an integer.
 
-use clsl_base::{Fault, Id, words};
+use clsl_base::{Fault, Id, Span, words};
 use clsl_ir::ir::{Op, Value};
 
 use super::form::{Located, Use};
@@ -49,7 +49,11 @@ impl Checker<'_> {
             Accessor::SlotValue => {
                 let name =
                     self.forms().quoted(selector).ok_or_else(|| self.wrongly_written(site))?;
-                self.slot_place(base?, whole, name)
+                let (place, absence) = self.slot_place(base?, whole, name)?;
+                if let (Some(test), Some(slot)) = (absence, self.forms().symbol(name)) {
+                    self.use_absent(slot, site.form, test);
+                }
+                Ok(place)
             }
             _ => self.components(site, base?, &self.swizzle_letters(selector)?),
         }
@@ -232,7 +236,13 @@ impl Checker<'_> {
         }
     }
 
-    fn slot_place(&mut self, base: Id<Place>, whole: Form, name: Form) -> Checked<Id<Place>> {
+    /// The place of a slot, and that of the test of its `:when` if that is false.
+    fn slot_place(
+        &mut self,
+        base: Id<Place>,
+        whole: Form,
+        name: Form,
+    ) -> Checked<(Id<Place>, Option<Span>)> {
         let ty = self.place_type(base);
         if !ty.is_struct() {
             let help =
@@ -274,7 +284,8 @@ impl Checker<'_> {
                 .help(help)
                 .into());
         };
-        Ok(self.fixed_part(base, position as u32))
+        let absence = members[position].qualifiers.absence;
+        Ok((self.fixed_part(base, position as u32), absence))
     }
 
     pub(super) fn with_slots(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -286,9 +297,12 @@ impl Checker<'_> {
             let [name, slot_name] =
                 self.forms().list(slot).and_then(List::exactly).unwrap_or([slot, slot]);
             let bound = self.variable_name(name, Some(seen)).map_err(Into::into).and_then(|name| {
-                let place =
+                let (place, absence) =
                     self.slot_place(base.ok_or(crate::check::Stop::Silent)?, whole, slot_name)?;
-                self.bind(name, Meaning::Place(place));
+                self.bind(
+                    name,
+                    absence.map_or(Meaning::Place(place), |test| Meaning::Absent(place, test)),
+                );
                 Ok(())
             });
             self.recover_binding(name, bound);

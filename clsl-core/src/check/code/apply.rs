@@ -233,6 +233,9 @@ impl Checker<'_> {
             .iter()
             .find_map(|signature| Some((signature, signature.resolve(written, forms, false)?)));
         let Some((signature, t)) = found else {
+            if written.iter().any(|argument| argument.ty().is_some_and(|ty| ty.has(Scalar::Enum))) {
+                return self.apply_to_enums(row, function, form, written);
+            }
             return Err(builtins::refuse(&mut self.lower, row, function, form, written).into());
         };
         let mut arguments = [Typed::NOTHING; MOST];

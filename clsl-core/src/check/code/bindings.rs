@@ -197,7 +197,9 @@ impl Checker<'_> {
             Some(definition)
                 if matches!(
                     definition.kind,
-                    DefinitionKind::Constant | DefinitionKind::Specialization
+                    DefinitionKind::Constant
+                        | DefinitionKind::Specialization
+                        | DefinitionKind::Option
                 ) =>
             {
                 ("constant", definition)

@@ -258,7 +258,10 @@ impl Checker<'_> {
                 .into());
         }
         match facet {
-            Facet::Slot(position) => Ok(Located::Place(self.fixed_part(base, position))),
+            Facet::Slot(position) => {
+                self.use_slot(ty, position, form);
+                Ok(Located::Place(self.fixed_part(base, position)))
+            }
             _ => self.read_place(base, whole).map(Located::from),
         }
     }

@@ -7,7 +7,7 @@ use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Absence, Arm, Count, Expression, Given, Joined, Typed, Want, chosen_case};
 use crate::syntax::{Form, List};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// What one branch does.
 #[derive(Clone, Copy)]
@@ -69,22 +69,60 @@ impl Checker<'_> {
         self.exit_with(Op::Exit, values, last)
     }
 
-    /// An `If` for each clause, each in the else block of the one before.
+    /// The branch that options have chosen, as if nothing else were written.
+    fn taken(&mut self, branch: Branch, want: Want) -> Checked<Expression> {
+        match branch {
+            Branch::Forms(forms) => self.body(forms, want),
+            Branch::True => Ok(self.lower.truth(true).into()),
+            Branch::Missing => Ok(Expression::NOTHING),
+            Branch::Zero => Ok(Expression::Nothing(Absence::Discarded)),
+        }
+    }
+
+    fn skip_branch(&mut self, branch: Branch) {
+        if let Branch::Forms(forms) = branch {
+            self.skip(forms);
+        }
+    }
+
+    /// An `If` for each clause that options do not decide, each in the else block of the one before.
     fn chain(
         &mut self,
         clauses: &[(Form, Branch)],
-        otherwise: Branch,
-        want: Want,
+        mut otherwise: Branch,
+        whole_want: Want,
         form: Form,
     ) -> Checked<Expression> {
+        let is_partial =
+            matches!((otherwise, clauses), (Branch::Missing, _) | (_, [(_, Branch::Missing)]));
+        let want = if is_partial { whole_want.dropped() } else { whole_want };
         let (mut open, mut arms) = (self.code.constructs.take(), self.code.arms.take());
-        for &(test, branch) in clauses {
-            let condition = self.test(test);
+        for (index, &(test, branch)) in clauses.iter().enumerate() {
+            let condition = match self.decided_test(test) {
+                (condition, None) => condition,
+                (_, Some(false)) => {
+                    self.skip_branch(branch);
+                    continue;
+                }
+                (_, Some(true)) => {
+                    for &(test, later) in &clauses[index + 1..] {
+                        self.skip(List::of(test));
+                        self.skip_branch(later);
+                    }
+                    self.skip_branch(std::mem::replace(&mut otherwise, branch));
+                    break;
+                }
+            };
             let construct = self.lower.builder.open(Op::If, &[condition.value]);
             let arm = self.branch(branch, want, form);
             self.lower.builder.next_block(construct);
             open.push((construct, self.lower.known_integer(condition), arm));
             arms.extend(arm);
+        }
+        if open.is_empty() {
+            self.code.constructs.give(open);
+            self.code.arms.give(arms);
+            return self.taken(otherwise, whole_want);
         }
         let last = self.branch(otherwise, want, form);
         arms.extend(last);
@@ -123,7 +161,6 @@ impl Checker<'_> {
                 ),
                 _ => fault,
             })?;
-        let want = if otherwise.is_some() { want } else { want.dropped() };
         let otherwise = otherwise.map_or(Branch::Missing, |form| Branch::Forms(List::of(form)));
         self.chain(&[(test, Branch::Forms(List::of(then)))], otherwise, want, site.form)
     }
@@ -136,7 +173,7 @@ impl Checker<'_> {
         } else {
             (Branch::Missing, Branch::Forms(body))
         };
-        self.chain(&[(test, then)], otherwise, want.dropped(), site.form)
+        self.chain(&[(test, then)], otherwise, want, site.form)
     }
 
     pub(super) fn cond(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -159,13 +196,7 @@ impl Checker<'_> {
                 _ => clauses.push((test, branch)),
             }
         }
-        match otherwise {
-            Branch::Forms(body) if clauses.is_empty() => self.body(body, want),
-            Branch::True if clauses.is_empty() => Ok(self.lower.truth(true).into()),
-            Branch::Missing if clauses.is_empty() => Ok(Expression::NOTHING),
-            Branch::Missing => self.chain(&clauses, otherwise, want.dropped(), site.form),
-            _ => self.chain(&clauses, otherwise, want, site.form),
-        }
+        self.chain(&clauses, otherwise, want, site.form)
     }
 
     pub(super) fn case(
@@ -175,6 +206,7 @@ impl Checker<'_> {
         want: Want,
     ) -> Checked<Expression> {
         let ([key], clauses) = self.leading(site)?;
+        let before = self.context.read_counts;
         let key = self.case_key(key);
         let (key, count) = self.recover(key).unzip();
         let (ty, key) = (key.map(|key| key.ty), key.unwrap_or_else(|| self.lower.zero(Type::INT)));
@@ -185,6 +217,11 @@ impl Checker<'_> {
                 self.check_count_key(count, self.lower.known_integer(Typed { value, ..key }))?;
             }
         }
+        if let (true, Branch::Missing, Some(ty), false) =
+            (is_exhaustive, otherwise, ty, self.context.failed)
+        {
+            self.check_exhaustive(site.form, ty, &operands[2..])?;
+        }
         let otherwise = match (otherwise, clauses.split_last()) {
             (Branch::Missing, Some(_)) if is_exhaustive => Branch::Zero,
             (Branch::Forms(_), Some((_, last))) if is_exhaustive => {
@@ -193,8 +230,13 @@ impl Checker<'_> {
             }
             _ => otherwise,
         };
-        let want = if matches!(otherwise, Branch::Missing) { want.dropped() } else { want };
         branches.push(otherwise);
+        if self.is_decided(key, before) && ty.is_some() {
+            let chosen = branches.remove(chosen_case(key.value, &operands[2..], branches.len()));
+            branches.into_iter().for_each(|branch| self.skip_branch(branch));
+            return self.taken(chosen, want);
+        }
+        let want = if matches!(otherwise, Branch::Missing) { want.dropped() } else { want };
         operands[1] = Value::literal(branches.len() as u32);
         let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &operands), Vec::new());
         let chosen =
@@ -217,7 +259,7 @@ impl Checker<'_> {
     fn case_key(&mut self, form: Form) -> Checked<(Typed, Option<Count>)> {
         let argument = self.single(form)?;
         let key = self.lower.typed(argument)?;
-        if matches!(key.ty, Type::INT | Type::UINT) {
+        if matches!(key.ty, Type::INT | Type::UINT) || key.ty.has(Scalar::Enum) {
             Ok((key, self.lower.count_at(argument.form)))
         } else {
             Err(self.lower.mismatch(argument, Type::INT, "the key of `case`").into())
@@ -254,9 +296,9 @@ impl Checker<'_> {
                     let ty = match ty {
                         Some(ty) => ty,
                         None if self.lower.typed(key)?.ty == Type::UINT => Type::UINT,
-                        None => Type::INT,
+                        None => key.ty().filter(|own| own.has(Scalar::Enum)).unwrap_or(Type::INT),
                     };
-                    Ok(self.lower.expect(key, ty, |_| "a key of this `case`".to_owned())?)
+                    Ok(self.fit_key(key, ty)?)
                 });
                 // As in Lisp, the first clause that has a key gets it.
                 if let Some(key) =
@@ -289,11 +331,24 @@ impl Checker<'_> {
         {
             return Err(fault.into());
         }
-        let mut so_far = self.test(first);
-        for form in rest.iter() {
-            so_far = self.short_circuit(so_far, is_and, form, &mut |checker| checker.test(form));
+        let variables = self.context.read_counts.variables;
+        let (mut so_far, mut truth) = self.decided_test(first);
+        let mut rest = rest;
+        while let Some((form, later)) = rest.split_first().filter(|_| truth != Some(!is_and)) {
+            so_far = self.short_circuit(so_far, is_and, form, &mut |checker| {
+                let test;
+                (test, truth) = checker.decided_test(form);
+                test
+            });
+            rest = later;
         }
-        Ok(so_far.into())
+        if truth != Some(!is_and) {
+            return Ok(so_far.into());
+        }
+        // Options have decided the whole, whatever variables the earlier operands read.
+        self.skip(rest);
+        self.context.read_counts.variables = variables;
+        Ok(self.lower.truth(!is_and).into())
     }
 
     /// What `next` gives if `so_far` is `goes_on`, and else `so_far`.

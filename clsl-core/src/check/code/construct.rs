@@ -124,10 +124,13 @@ impl Checker<'_> {
     /// `#(1 2 3)`, whose elements Lisp does not evaluate.
     pub(super) fn literal_array(&mut self, form: Form, elements: List) -> Checked<Typed> {
         let is_data = |element| {
-            matches!(
-                self.forms().datum(element),
-                Datum::Number(_) | Datum::Vector(_) | Datum::Symbol(known::T | known::NIL)
-            )
+            self.forms()
+                .symbol(element)
+                .is_some_and(|name| self.lower.module.names.is_keyword(name))
+                || matches!(
+                    self.forms().datum(element),
+                    Datum::Number(_) | Datum::Vector(_) | Datum::Symbol(known::T | known::NIL)
+                )
         };
         if let Some(element) = elements.iter().find(|&element| !is_data(element)) {
             return Err(self
@@ -147,6 +150,7 @@ impl Checker<'_> {
                 .into());
         }
         self.lower.check_counts(elements.iter().copied())?;
+        self.lower.unite_keywords(elements);
         let element = match self.lower.common_type(elements.iter().copied()) {
             Ok(ty) | Err(Absence::Mismatch(ty, ..)) => ty,
             Err(_) => return Err(Stop::Silent),
@@ -239,6 +243,13 @@ impl Checker<'_> {
         self.match_keys(rest, "the struct's constructor", &mut forms, &matches, &|index| {
             slot(self, index)
         })?;
+        // A slot that is left out is zero, and what would be its value is not even checked.
+        for (index, member) in
+            members.iter().enumerate().filter(|(_, one)| one.qualifiers.absence.is_some())
+        {
+            self.skip(forms[index].take().map(List::of).unwrap_or_default());
+            arguments[index] = Some(Argument::of(self.lower.zero(member.ty), form));
+        }
         self.evaluate_in_order(&forms, &mut arguments)?;
         if arguments.iter().any(Option::is_none) {
             let missing = (0..members.len())

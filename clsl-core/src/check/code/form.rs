@@ -104,6 +104,7 @@ impl Checker<'_> {
                     && self.holds_first(variable)
                     && self.code.variables[variable].count.is_none()
                 {
+                    self.context.read_counts.variables += 1;
                     return Ok(Argument::of(self.code.variables[variable].first, form));
                 }
             }
@@ -255,8 +256,15 @@ impl Checker<'_> {
     }
 
     fn variable(&mut self, form: Form, name: Symbol, usage: Use) -> Checked<Located> {
-        match self.code.scope.find(NameKind::Variable, name) {
+        let meaning = self.code.scope.find(NameKind::Variable, name);
+        self.context.read_counts.variables +=
+            !matches!(meaning, None | Some(Meaning::SymbolMacro(_))) as u32;
+        match meaning {
             Some(Meaning::Place(place)) => Ok(Located::Place(place)),
+            Some(Meaning::Absent(place, test)) => {
+                self.use_absent(name, form, test);
+                Ok(Located::Place(place))
+            }
             Some(Meaning::Evaluated(argument)) => Ok(self.lower.one(argument).into()),
             Some(Meaning::SymbolMacro(expansion)) => self.locate_expansion(expansion, form, usage),
             Some(Meaning::Passed(_)) => Err(self
@@ -285,6 +293,9 @@ impl Checker<'_> {
         if let Some(number) = self.built_in_constant(form) {
             return Ok(Expression::One(Single::Literal(self.lower.forms.literal(number))).into());
         }
+        if self.lower.module.names.is_keyword(name) {
+            return Ok(self.keyword_value(form, name)?.into());
+        }
         let (definition, facet) = self
             .definitions
             .find_facet(Namespace::Variable, name)
@@ -296,7 +307,11 @@ impl Checker<'_> {
             (resolved, _) => resolved,
         };
         match resolved {
+            Resolved::Option(option) => Ok(Expression::One(self.option_value(option)).into()),
             Resolved::Constant(single) => {
+                let is_of_options = !self.catalog.options.is_empty()
+                    && !self.catalog.options_read(definition).is_empty();
+                self.context.read_counts.options += u32::from(is_of_options);
                 let argument = Argument { single, form };
                 let count = self.catalog.counts.get(&definition).copied();
                 let argument = count.map_or(argument, |count| self.lower.counted(argument, count));
@@ -304,6 +319,9 @@ impl Checker<'_> {
             }
             Resolved::Uniform(uniform) => {
                 self.context.uses.read(uniform);
+                if let Some(test) = self.catalog.uniforms[uniform].absence {
+                    self.use_absent(name, form, test);
+                }
                 Ok(Located::Place(self.global_place(self.catalog.uniforms[uniform].global)))
             }
             _ => Err(self
@@ -322,11 +340,6 @@ impl Checker<'_> {
     #[cold]
     fn unbound(&self, form: Form, name: Symbol) -> Fault {
         let text = self.name(name);
-        if text.starts_with(':') {
-            return self.fault(form, format!("the keyword `{text}` is no value")).help(
-                "a keyword names a type or an option: here a number or a variable is wanted",
-            );
-        }
         let own = self
             .code
             .scope

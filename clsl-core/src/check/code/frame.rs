@@ -122,7 +122,8 @@ impl Checker<'_> {
     pub(in crate::check) fn leave_frame(&mut self, result: Type) -> Finished {
         let (frame, mut function) = self.pop_frame();
         function.result = result.ir();
-        if !frame.accesses.is_empty() {
+        // A branch that options have ruled out may hold the read.
+        if !frame.accesses.is_empty() && self.context.skipped.is_empty() {
             self.report_lost_writes(&frame.accesses, &function);
         }
         self.drop_unassigned(&frame, &mut function);

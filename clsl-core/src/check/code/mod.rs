@@ -12,6 +12,7 @@ mod construct;
 mod counts;
 mod debug;
 mod descriptors;
+mod enums;
 mod exits;
 mod form;
 mod frame;
@@ -20,6 +21,7 @@ mod generic;
 mod intrinsics;
 mod iteration;
 mod loops;
+mod options;
 mod parameters;
 mod place;
 mod scope;
@@ -32,6 +34,7 @@ mod values;
 
 pub(super) use bindings::Declarations;
 pub(super) use functions::Built;
+pub(super) use options::ReadCounts;
 pub(super) use scope::{Meaning, NameKind, Scope, Seen};
 pub(crate) use values::lost_values;
 

@@ -438,7 +438,7 @@ impl Checker<'_> {
                         format!("the storage buffer `{name}` can only be read"),
                         "declare it with `:storage :read-write`",
                     ),
-                    UniformKind::Member => (
+                    UniformKind::Member | UniformKind::Buffer => (
                         format!("`{name}` is a uniform, which can only be read"),
                         "copy it with `let`, or declare it with `:storage :read-write`",
                     ),

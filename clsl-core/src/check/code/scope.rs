@@ -1,6 +1,6 @@
 //! What names mean in the code being checked. A look-up takes one step however many are bound.
 
-use clsl_base::{Id, Symbol, SymbolMap};
+use clsl_base::{Id, Span, Symbol, SymbolMap};
 
 use super::exits::Target;
 use super::functions::LocalFunction;
@@ -20,6 +20,8 @@ pub(in crate::check) enum NameKind {
 #[derive(Clone, Copy)]
 pub(in crate::check) enum Meaning {
     Place(Id<Place>),
+    /// An input, a uniform or a slot that its `:when` has left out, with the place of that test.
+    Absent(Id<Place>, Span),
     /// An argument that has been evaluated, in a call that the checker makes up.
     Evaluated(Argument),
     SymbolMacro(Form),

@@ -90,6 +90,7 @@ impl Checker<'_> {
             Special::MultipleValueProg1 => self.multiple_value_prog1(site, want),
             Special::MultipleValueCall => self.multiple_value_call(site, want),
             Special::NthValue => self.nth_value(site),
+            Special::Flags => self.flags(site),
             Special::WithSlots => self.with_slots(site, want),
             Special::Flet | Special::Labels => {
                 self.local_functions(site, special == Special::Labels, want)
@@ -114,6 +115,7 @@ impl Checker<'_> {
             ValueFunction::MakeArray => self.make_array(site),
             ValueFunction::CopySeq => self.copy_seq(site),
             ValueFunction::Length => self.length(site),
+            ValueFunction::FlagP => self.flag_p(site),
             ValueFunction::Funcall => self.funcall(site, want),
             ValueFunction::Map => self.map(site),
             ValueFunction::Quantifier(quantifier) => self.quantify(site, quantifier),

@@ -9,7 +9,7 @@ use super::place::{Place, PlaceKind};
 
 use crate::builtins::intrinsic::Application;
 use crate::check::{Checked, Checker, Singleton};
-use crate::interface::{Cursor, Side, global_count, is_split};
+use crate::interface::{Cursor, Side, globals_before, is_split};
 use crate::lower::{Argument, Typed};
 
 use crate::types::{Scalar, Type};
@@ -252,9 +252,10 @@ impl Checker<'_> {
                     indexes.push(index.value);
                     return Some((global, indexes));
                 }
-                let before: usize =
-                    parts[..position].iter().map(|part| global_count(self.types(), *part)).sum();
-                Some((Id::new(global.index() + before), indexes))
+                let before = globals_before(self.types(), whole, position);
+                self.types()
+                    .has_part(whole, position)
+                    .then(|| (Id::new(global.index() + before), indexes))
             }
             _ => None,
         }

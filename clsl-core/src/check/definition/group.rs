@@ -1,6 +1,7 @@
 //! Groups: their keywords, and `define-group`, which fixes what one holds.
 
 use clsl_base::{Fault, Id, known, words};
+use clsl_types::Stages;
 
 use crate::check::{
     Checked, Checker, FixedGroup, Group, Resolved, Stop, UniformKind, place_uniforms,
@@ -116,14 +117,26 @@ impl Checker<'_> {
         }
     }
 
+    /// The stages in the list after `:stages`.
+    pub(super) fn visible_stages(&self, form: Form) -> Result<Stages, Fault> {
+        let Some(list) = self.forms().list(form).filter(|list| !list.is_empty()) else {
+            return Err(self.malformed(form, "`:stages`", ":stages (:compute :fragment)"));
+        };
+        let mut stages = Stages::NONE;
+        for stage in list.iter() {
+            stages = stages.with(self.keyword(stage, "a stage")?);
+        }
+        Ok(stages)
+    }
+
     pub(super) fn dynamic(
         &self,
         form: Option<Form>,
         group: Group,
         kind: UniformKind,
     ) -> Result<bool, Fault> {
-        let is_buffer =
-            group.set.is_some() && matches!(kind, UniformKind::Member | UniformKind::Storage(_));
+        let is_buffer = group.set.is_some()
+            && matches!(kind, UniformKind::Member | UniformKind::Buffer | UniformKind::Storage(_));
         match (self.switch_option(form, ":dynamic")?, form) {
             (true, Some(form)) if !is_buffer => Err(self
                 .fault(form, "only a uniform block or a storage buffer has a dynamic offset")

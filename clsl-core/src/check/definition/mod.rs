@@ -1,21 +1,26 @@
 //! The forms that stand at top level.
 
 mod constant;
+mod enumeration;
 mod function;
 mod group;
 
+mod input;
 mod inspect;
 
 #[cfg(feature = "eval")]
 mod lone;
+mod option;
 mod program;
 mod qualifiers;
 mod shader;
 mod specialization;
 mod stage;
 mod types;
+mod unbound;
 mod uniform;
 mod uniformity;
+mod variants;
 
 use clsl_base::Id;
 
@@ -54,6 +59,10 @@ impl Checker<'_> {
             DefinitionKind::Group => Resolved::Group(self.define_group(id)?),
             DefinitionKind::Specialization => {
                 Resolved::Uniform(self.define_specialization(&definition)?)
+            }
+            DefinitionKind::Option => Resolved::Option(self.define_option(id)?),
+            DefinitionKind::Enum | DefinitionKind::Flags => {
+                Resolved::Type(self.define_enum(&definition)?)
             }
             DefinitionKind::Constant => Resolved::Constant(self.define_constant(id)?),
             DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {

@@ -1,35 +1,68 @@
 //! `define-program`: which shaders run together. Whether they fit is for linking to say.
 
-use clsl_base::{DiagnosticKind, Id, Span, words};
+use clsl_base::{DiagnosticKind, Id, Span, Symbol, known, words};
 use clsl_types::Stage;
 
-use crate::check::{Checked, Checker, Program, Resolved, Shader, Stop};
+use crate::check::{Checked, Checker, Program, Resolved, Shader, Stop, Variant};
 use crate::definitions::{Definition, Namespace};
 use crate::syntax::Form;
 
+/// The form after the keyword of each stage.
+pub(super) type StageForms = [Option<Form>; Stage::ALL.len()];
+
+/// The keywords that a program takes beside those of the stages.
+const KEYS: [Symbol; 2] = [known::KEY_VARIANTS, known::KEY_ONLY];
+
 impl Checker<'_> {
     pub(super) fn define_program(&mut self, definition: &Definition) -> Checked<Id<Program>> {
-        let (documentation, stages) = self.written().documentation(definition.rest);
-        let mut forms = [None; Stage::ALL.len()];
-        let matches = |index: usize, key| {
-            self.lower.module.names.keyword(key) == Some(Stage::ALL[index].name())
+        let (documentation, list) = self.written().documentation(definition.rest);
+        let mut forms = [None; Stage::ALL.len() + KEYS.len()];
+        let name = |index: usize| match Stage::ALL.get(index) {
+            Some(stage) => stage.name(),
+            None => &known::name(KEYS[index - Stage::ALL.len()])[1..],
         };
-        self.match_keys(stages, "a program", &mut forms, &matches, &|index| {
-            format!(":{}", Stage::ALL[index].name())
+        let matches = |index: usize, key| self.lower.module.names.keyword(key) == Some(name(index));
+        self.match_keys(list, "a program", &mut forms, &matches, &|index| {
+            format!(":{}", name(index))
         })?;
-        if stages.is_empty() {
+        let [stages @ .., variants, only] = forms;
+        if stages.iter().all(Option::is_none) {
             let help = "name its shaders, as in `:vertex my-vertex :fragment my-fragment`";
             return Err(self
                 .fault(definition.form, "this program has no stages")
                 .help(help)
                 .into());
         }
+        let mut program = Program {
+            options: Vec::new(),
+            variants: Vec::new(),
+            variants_span: Span::default(),
+            documentation,
+        };
+        match (variants, only) {
+            (Some(variants), _) => self.add_variants(&mut program, &stages, variants, only)?,
+            (None, None) => program
+                .variants
+                .push(Variant { values: Vec::new(), shaders: self.program_stages(&stages) }),
+            (None, Some(only)) => {
+                let fault =
+                    self.fault(only, "`:only` chooses among variants, and this program has none");
+                return Err(fault
+                    .help("list the options first, as in `:variants (+a+ +b+)`")
+                    .into());
+            }
+        }
+        Ok(self.catalog.programs.push(program))
+    }
+
+    /// The shaders that have no fault, each with the place that names it.
+    pub(super) fn program_stages(&mut self, forms: &StageForms) -> Vec<(Id<Shader>, Span)> {
         let mut shaders = Vec::new();
-        for (form, &stage) in forms.into_iter().zip(Stage::ALL) {
+        for (form, &stage) in forms.iter().zip(Stage::ALL) {
             let shader = form.map(|form| self.program_stage(form, stage));
             shaders.extend(shader.and_then(|shader| self.recover(shader)));
         }
-        Ok(self.catalog.programs.push(Program { shaders, documentation }))
+        shaders
     }
 
     fn program_stage(&mut self, form: Form, stage: Stage) -> Checked<(Id<Shader>, Span)> {

@@ -2,9 +2,9 @@
 
 use clsl_base::Fault;
 use clsl_ir::types::{Interpolation, Keywords};
-use clsl_types::{SampleKind, Step, VertexFormat};
+use clsl_types::{SampleKind, VertexFormat};
 
-use crate::check::{Checker, Feed};
+use crate::check::Checker;
 use crate::interface::{is_split, must_be_flat};
 use crate::syntax::Form;
 use crate::types::{Qualifiers, Scalar, Type};
@@ -20,6 +20,7 @@ impl Checker<'_> {
         let qualifiers = Qualifiers {
             interpolation: self.optional_keyword(interpolation, "an interpolation")?,
             sampling: self.optional_keyword(sampling, "a sampling")?,
+            ..Qualifiers::default()
         };
         match (interpolation, qualifiers.interpolation) {
             (Some(form), Some(asked))
@@ -38,23 +39,22 @@ impl Checker<'_> {
         }
     }
 
-    /// What `:format` and `:step` say of a vertex shader's input.
-    pub(super) fn feed(
+    /// What a `:format` says of a vertex shader's input or a slot, of the type `ty`.
+    pub(super) fn vertex_format(
         &self,
         ty: Type,
         format: Option<Form>,
-        step: Option<Form>,
-    ) -> Result<Feed, Fault> {
-        let per_instance = self.optional_keyword(step, "a step")? == Some(Step::Instance);
-        let Some(form) = format else { return Ok(Feed { per_instance, format: None }) };
+    ) -> Result<Option<VertexFormat>, Fault> {
+        let Some(form) = format else { return Ok(None) };
         let format: VertexFormat = self.keyword(form, "a vertex format")?;
         let scalar = match format.kind() {
             SampleKind::Float => Scalar::Float,
             SampleKind::Int => Scalar::Int,
             SampleKind::Uint => Scalar::Uint,
         };
-        if ty.columns() == 1 && ty.has(scalar) {
-            return Ok(Feed { per_instance, format: Some(format) });
+        if (ty.columns() == 1 && ty.has(scalar)) || (ty.has(Scalar::Enum) && scalar == Scalar::Uint)
+        {
+            return Ok(Some(format));
         }
         let (given, own) =
             (self.lower.spell(Type::vector(scalar, format.channels())), self.lower.spell(ty));

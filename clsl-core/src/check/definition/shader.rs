@@ -1,18 +1,17 @@
 //! `define-shader`: its parameters, its body, and what it gives.
 #![warn(clippy::wildcard_enum_match_arm)]
 
-use clsl_base::{CollectVec, Fault, Id, Span, Symbol, known, words};
+use clsl_base::{Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
-use clsl_ir::types::Space;
 use clsl_types::Stage;
 
 use crate::check::code::{Declarations, Meaning, Seen, lost_values};
-use crate::check::{Checked, Checker, Feed, Shader, Singleton, Stop, Uniform, Varying};
+use crate::check::{Checked, Checker, Shader, Singleton, Stop, Uniform, Varying};
 use crate::definitions::Definition;
-use crate::interface::{Cursor, Side, global_count, is_split};
-use crate::lower::{Absence, Argument, Expression, Typed, Want};
+use crate::interface::{Cursor, Side, first_locations, global_count};
+use crate::lower::{Absence, Expression, Want};
 use crate::syntax::{Form, List};
-use crate::types::{Qualifiers, Scalar, Type};
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -22,13 +21,11 @@ enum Section {
 }
 
 /// A shader whose parts are being gathered.
-struct Draft {
-    execution: Execution,
-    side: Side,
-    inputs: Vec<Varying>,
-    /// Of each vertex input, the location after its last.
-    input_ends: Vec<u32>,
-    interface: Vec<Id<Global>>,
+pub(super) struct Draft {
+    pub execution: Execution,
+    pub side: Side,
+    pub inputs: Vec<Varying>,
+    pub interface: Vec<Id<Global>>,
     uniforms: Vec<Id<Uniform>>,
     outputs: Vec<Type>,
     /// A form whose value would be an output, if every path gave one.
@@ -37,12 +34,12 @@ struct Draft {
 
 /// `(name type option ...)`.
 #[derive(Clone, Copy)]
-struct Parameter {
-    name: Symbol,
-    name_form: Form,
-    type_form: Form,
-    options: List,
-    form: Form,
+pub(super) struct Parameter {
+    pub name: Symbol,
+    pub name_form: Form,
+    pub type_form: Form,
+    pub options: List,
+    pub form: Form,
 }
 
 impl Checker<'_> {
@@ -67,13 +64,13 @@ impl Checker<'_> {
             execution,
             side,
             inputs: Vec::new(),
-            input_ends: Vec::new(),
             interface: Vec::new(),
             uniforms: Vec::new(),
             outputs: Vec::new(),
             lost_output: None,
         };
 
+        let first_function = self.lower.module.functions.len();
         self.enter_frame(known::MAIN, self.size_of(definition.form));
         let (declarations, body) = self.declarations(body);
         self.shader_parameters(list, &declarations, &mut draft);
@@ -106,7 +103,11 @@ impl Checker<'_> {
             return Err(self.lost_output(output).into());
         }
         let Draft { inputs, interface, uniforms, outputs, .. } = draft;
-        let (inputs_span, uses) = (self.span(parameters), self.take_uses());
+        if !self.context.skipped.is_empty() {
+            self.unbind_skipped(&uniforms, first_function);
+        }
+        let output_locations = first_locations(self.types(), &outputs);
+        let uses = self.take_uses();
         Ok(self.catalog.shaders.push(Shader {
             definition: id,
             modes,
@@ -115,8 +116,8 @@ impl Checker<'_> {
             specialized_size: self.context.specialized_size,
             function,
             inputs,
-            inputs_span,
             outputs,
+            output_locations,
             outputs_span,
             interface,
             uniforms,
@@ -173,7 +174,13 @@ impl Checker<'_> {
             Section::Uniforms => {
                 let uniform = self.uniform(name, name_form, type_form, options)?;
                 draft.uniforms.push(uniform);
-                self.catalog.uniforms[uniform].global
+                let Uniform { global, absence, .. } = self.catalog.uniforms[uniform];
+                if let Some(test) = absence {
+                    let place = self.global_place(global);
+                    self.bind(name, Meaning::Absent(place, test));
+                    return Ok(());
+                }
+                global
             }
             Section::Shared if !draft.execution.stage().facts().has_workgroup => {
                 let help =
@@ -193,141 +200,6 @@ impl Checker<'_> {
         let place = self.global_place(global);
         self.bind(name, Meaning::Place(place));
         Ok(())
-    }
-
-    fn shader_input(
-        &mut self,
-        parameter: Parameter,
-        declarations: &Declarations,
-        draft: &mut Draft,
-    ) -> Checked<()> {
-        let Parameter { name, type_form, options, form, .. } = parameter;
-        let ty = self.any_type(type_form)?;
-        let first = self.lower.module.globals.len();
-        let value = match (draft.execution.stage(), draft.side.per_vertex) {
-            (Stage::Compute, _) => {
-                let help = "declare it after `&uniform`, or read `(global-invocation-id)`";
-                return Err(self.fault(form, "a compute shader has no inputs").help(help).into());
-            }
-            (Stage::Vertex, _) => self.vertex_input(parameter, ty, draft)?,
-            (_, Some(count)) => self.per_vertex_input(parameter, ty, count, draft)?,
-            (_, None) => {
-                let [interpolation, sampling] = self.options(
-                    options,
-                    [known::KEY_INTERPOLATION, known::KEY_SAMPLING],
-                    "a fragment shader's input",
-                )?;
-                let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
-                draft.inputs.push(Varying {
-                    feed: Feed::default(),
-                    name,
-                    ty,
-                    location: draft.side.next_location,
-                    span: self.span(form),
-                });
-                let mut next =
-                    draft.side.declare(&mut self.lower, name, ty, qualifiers, type_form)?;
-                next.read(&mut self.lower, ty, None)
-            }
-        };
-        let is_input = |id: &Id<Global>| self.lower.module.globals[*id].space() == Space::Input;
-        draft
-            .interface
-            .extend((first..self.lower.module.globals.len()).map(Id::new).filter(is_input));
-        let variable = self.bind_value(name, Argument::of(value, form), declarations)?;
-        self.code.variables[variable].input = draft.side.is_interpolated.then_some(Id::new(first));
-        Ok(())
-    }
-
-    fn vertex_input(
-        &mut self,
-        parameter: Parameter,
-        ty: Type,
-        draft: &mut Draft,
-    ) -> Checked<Typed> {
-        let keys = [known::KEY_LOCATION, known::KEY_FORMAT, known::KEY_STEP];
-        let [location, format, step] =
-            self.options(parameter.options, keys, "a vertex shader's input")?;
-        let feed = self.feed(ty, format, step)?;
-        let location = location.map_or(Ok(draft.side.next_location), |form| {
-            self.written_count(form, 0..=255, "a location")
-        })?;
-
-        draft.side.next_location = location;
-        let value =
-            draft.side.attribute(&mut self.lower, parameter.name, ty, parameter.type_form)?;
-        let end = draft.side.next_location;
-        let mut earlier = draft.inputs.iter().zip(&draft.input_ends);
-        if let Some((other, _)) =
-            earlier.find(|(other, other_end)| other.location < end && location < **other_end)
-        {
-            let message = format!(
-                "`{}` and `{}` are both at location {}",
-                self.name(other.name),
-                self.name(parameter.name),
-                location.max(other.location)
-            );
-            return Err(self
-                .fault(parameter.name_form, message)
-                .help("give one of them another `:location`")
-                .note(other.span, "the other is here")
-                .into());
-        }
-        draft.inputs.push(Varying {
-            feed,
-            name: parameter.name,
-            ty,
-            location,
-            span: self.span(parameter.form),
-        });
-        draft.input_ends.push(end);
-        Ok(value)
-    }
-
-    fn per_vertex_input(
-        &mut self,
-        parameter: Parameter,
-        ty: Type,
-        count: u32,
-        draft: &mut Draft,
-    ) -> Checked<Typed> {
-        let [] = self.options(parameter.options, [], "an input of this stage")?;
-        let array = self.types().as_array(ty);
-        let Some(element) =
-            array.filter(|array| array.length == Some(count)).map(|array| array.element)
-        else {
-            let help = format!(
-                "write `(:array {} {count})`",
-                self.types().spell(array.map_or(ty, |array| array.element))
-            );
-            let message = format!(
-                "an input of this stage is an array of a value for each vertex, and it takes {count}"
-            );
-            return Err(self.fault(parameter.type_form, message).help(help).into());
-        };
-        draft.inputs.push(Varying {
-            feed: Feed::default(),
-            name: parameter.name,
-            ty: element,
-            location: draft.side.next_location,
-            span: self.span(parameter.form),
-        });
-        let first = draft.side.declare(
-            &mut self.lower,
-            parameter.name,
-            element,
-            Qualifiers::default(),
-            parameter.type_form,
-        )?;
-        if !is_split(self.types(), element) {
-            return Ok(first.clone().read(&mut self.lower, ty, None));
-        }
-        let elements = (0..count).map(|index| {
-            let vertex = self.lower.constant(Type::UINT, index);
-            first.clone().read(&mut self.lower, element, Some(vertex))
-        });
-        let elements: Vec<Typed> = elements.collect_vec();
-        Ok(self.lower.assemble(ty, &elements))
     }
 
     fn shader_body(&mut self, body: List, last: Form, draft: &mut Draft) -> Checked<()> {

@@ -158,8 +158,9 @@ impl Checker<'_> {
             return Err(self.malformed(slot, "a slot", "(name type)").into());
         };
         let name = self.written().plain_name(name, "a slot")?;
-        let [interpolation, sampling] =
-            self.options(options, [known::KEY_INTERPOLATION, known::KEY_SAMPLING], "a slot")?;
+        let keys =
+            [known::KEY_INTERPOLATION, known::KEY_SAMPLING, known::KEY_FORMAT, known::KEY_WHEN];
+        let [interpolation, sampling, format, when] = self.options(options, keys, "a slot")?;
         let ty = self.any_type(type_form)?;
         match self.types().as_array(ty) {
             Some(array) if array.length.is_none() && !is_last => {
@@ -172,7 +173,9 @@ impl Checker<'_> {
             Some(_) => {}
             None => _ = self.lower.check_value_type(ty, type_form, "a slot")?,
         }
-        let qualifiers = self.qualifiers(ty, interpolation, sampling)?;
+        let mut qualifiers = self.qualifiers(ty, interpolation, sampling)?;
+        qualifiers.format = self.vertex_format(ty, format)?;
+        qualifiers.absence = self.absence(when)?;
         Ok(Member { name: Some(name), ty, qualifiers })
     }
 }

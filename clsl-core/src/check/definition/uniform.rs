@@ -23,7 +23,7 @@ enum Length {
 /// The most that an array of textures or images has.
 const DESCRIPTORS: u32 = 1 << 20;
 
-const KEYS: [Symbol; 10] = [
+const KEYS: [Symbol; 13] = [
     known::KEY_COHERENT,
     known::KEY_GROUP,
     known::KEY_STORAGE,
@@ -34,6 +34,9 @@ const KEYS: [Symbol; 10] = [
     known::KEY_METADATA,
     known::KEY_BINDING,
     known::KEY_DYNAMIC,
+    known::KEY_WHEN,
+    known::KEY_STAGES,
+    known::KEY_FILTERABLE,
 ];
 
 impl Checker<'_> {
@@ -80,6 +83,9 @@ impl Checker<'_> {
             metadata,
             binding,
             dynamic,
+            when,
+            stages,
+            filterable,
         ] = self.options(options, KEYS, "a uniform")?;
         let group = match (owner, group_form) {
             (Some(_), Some(form)) => {
@@ -91,6 +97,14 @@ impl Checker<'_> {
             (Some(owner), None) => owner,
             (None, _) => self.open_group(group_form, name_form)?,
         };
+        if let (None, Some(form)) = (owner, stages) {
+            return Err(self
+                .fault(form, "only a member of a `define-group` has `:stages`")
+                .help("remove it: any other uniform is seen by the stages that declare or read it")
+                .into());
+        }
+        let stages = stages.map(|form| self.visible_stages(form)).transpose()?;
+        let absence = self.absence(when)?;
         let (written, length) = self.resource_type(type_form)?;
         let (ty, kind) = match (written.kind(), storage, format.or(access)) {
             (
@@ -121,6 +135,9 @@ impl Checker<'_> {
             }
             (TypeKind::Texture(_) | TypeKind::Sampler { .. }, ..) => {
                 (written, UniformKind::Handle(Access::Read))
+            }
+            (_, Some(storage), _) if self.forms().symbol(storage) == Some(known::KEY_UNIFORM) => {
+                (self.uniform_buffer_type(written, type_form)?, UniformKind::Buffer)
             }
             (_, Some(storage), _) => (written, UniformKind::Storage(self.storage_access(storage)?)),
             (_, None, _) => (
@@ -163,6 +180,7 @@ impl Checker<'_> {
                 .into());
         }
         let coherence = Coherence::declared(self.switch_option(coherent, ":coherent")?);
+        let is_filterable = self.filterable(filterable, ty)?;
         let ty = match length {
             Length::Single => ty,
             Length::Fixed(length) => self.lower.array(ty, Some(length)),
@@ -177,6 +195,7 @@ impl Checker<'_> {
             UniformKind::Member | UniformKind::Specialization => {
                 group.set.map_or(Role::Push, |_| Role::Uniform(Binding::default()))
             }
+            UniformKind::Buffer => Role::Uniform(Binding::default()),
             UniformKind::Storage(access) => Role::Storage(Binding::default(), access),
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
@@ -195,6 +214,10 @@ impl Checker<'_> {
             kind,
             pinned,
             dynamic,
+            is_filterable,
+            stages,
+            absence,
+            is_absent: absence.is_some(),
             global,
             default,
             documentation,
@@ -222,11 +245,36 @@ impl Checker<'_> {
         Ok((self.any_type(form)?, Length::Single))
     }
 
+    fn uniform_buffer_type(&self, ty: Type, form: Form) -> Result<Type, Fault> {
+        self.lower.check_value_type(ty, form, "a uniform buffer")?;
+        if self.types().size(ty, Layout::Std140) <= limits::TYPE_SIZE {
+            return Ok(ty);
+        }
+        Err(self
+            .fault(form, "this uniform buffer is too large: the limit is 2 GiB")
+            .kind(DiagnosticKind::Limit)
+            .help("make it a storage buffer, with `:storage :read`"))
+    }
+
+    /// What `:filterable` says of a resource of the type `ty`.
+    fn filterable(&self, form: Option<Form>, ty: Type) -> Result<bool, Fault> {
+        let Some(option) = form else { return Ok(true) };
+        if matches!(ty.kind(), TypeKind::Texture(_) | TypeKind::Sampler { .. }) {
+            return self.switch_option(form, ":filterable");
+        }
+        let message = format!(
+            "only a texture or a sampler is `:filterable`, and this is {}",
+            self.lower.spell(ty)
+        );
+        Err(self.fault(option, message).help("remove it"))
+    }
+
     fn storage_access(&self, form: Form) -> Result<Access, Fault> {
         let access = self.keyword(form, "").ok().filter(|access| *access != Access::Write);
         access.ok_or_else(|| {
             let message = format!("`{}` is not a storage buffer's access", self.lower.brief(form));
-            self.fault(form, message).help("write `:read` or `:read-write`")
+            self.fault(form, message)
+                .help("write `:read` or `:read-write`, or `:uniform` for a uniform buffer")
         })
     }
 

@@ -1,0 +1,245 @@
+//! Keywords as values, and what the built-ins do with enums and flags.
+
+use clsl_base::{Fault, Symbol, words};
+use clsl_ir::ir::{Op, Value};
+
+use super::special::Site;
+use crate::builtins::{Function, Row};
+use crate::check::{Checked, Checker};
+use crate::lower::{Argument, Expression, Single, Typed};
+use crate::syntax::{Form, Literal};
+use crate::types::{EnumKind, Scalar, Type};
+
+/// What a function of integers does with keywords.
+#[derive(Clone, Copy, PartialEq)]
+enum Treatment {
+    /// It compares two of any kind.
+    Compares,
+    /// It gives one of its arguments.
+    Chooses,
+    /// It gives the number of an enum or of flags.
+    Converts,
+    /// It makes flags of flags.
+    Combines,
+    /// It says something about flags.
+    Tests,
+    /// It compares flags with zero.
+    TestsZero,
+}
+
+fn treatment(row: &Row) -> Option<Treatment> {
+    Some(match row.name {
+        "eql" => Treatment::Compares,
+        "select" => Treatment::Chooses,
+        "uint" | "int" => Treatment::Converts,
+        "logand" | "logior" | "logxor" | "logeqv" | "lognand" | "lognor" | "lognot" => {
+            Treatment::Combines
+        }
+        "logandc1" | "logandc2" | "logorc1" | "logorc2" => Treatment::Combines,
+        "logtest" | "logcount" => Treatment::Tests,
+        "zerop" | "plusp" => Treatment::TestsZero,
+        _ => return None,
+    })
+}
+
+impl Checker<'_> {
+    /// A keyword as a value. It must be a member of some enum, flags or option.
+    pub(super) fn keyword_value(&mut self, form: Form, keyword: Symbol) -> Result<Typed, Fault> {
+        if self.known_keywords().contains_key(&keyword) {
+            return Ok(self.lower.keyword(keyword));
+        }
+        let known = self.member_keywords();
+        let text = self.name(keyword);
+        let help = words::suggest(text, known.iter().map(|member| self.name(*member)));
+        let general = "a keyword names a type, an option or a member of a `define-enum`: here a value is wanted";
+        Err(self
+            .fault(form, format!("the keyword `{text}` is no value"))
+            .help(help.unwrap_or_else(|| general.to_owned())))
+    }
+
+    fn enum_kind(&self, ty: Type) -> Option<EnumKind> {
+        self.lower.records.enumerations.get(ty).map(|enumeration| enumeration.kind)
+    }
+
+    /// `(flags type flag ...)`.
+    pub(super) fn flags(&mut self, site: Site) -> Checked<Expression> {
+        let ([type_form], forms) = self.leading(site)?;
+        if self
+            .forms()
+            .symbol(type_form)
+            .is_some_and(|name| self.known_keywords().contains_key(&name))
+        {
+            return Err(self.wrongly_written(site).into());
+        }
+        let ty = self.any_type(type_form)?;
+        self.check_flags(ty, type_form, "flags")?;
+        let mut bits = self.lower.constant(Type::UINT, 0);
+        for flag in self.arguments(forms)? {
+            let flag = self.lower.expect(flag, ty, |_| "a flag".to_owned())?;
+            bits = self.lower.binary(Op::LogIor, bits, flag.erased());
+        }
+        Ok(bits.retyped(ty).into())
+    }
+
+    /// `(flag-p flags flag)`.
+    pub(super) fn flag_p(&mut self, site: Site) -> Checked<Expression> {
+        let [flags_form, flag] = self.operands(site)?;
+        let flags = self.single(flags_form)?;
+        let flags = self.lower.typed(flags)?;
+        self.check_flags(flags.ty, flags_form, "flag-p")?;
+        let flag = self.value_of(flag, flags.ty, "a flag")?.erased();
+        let common = self.lower.binary(Op::LogAnd, flags.erased(), flag);
+        Ok(self.lower.binary(Op::Equal, common, flag).into())
+    }
+
+    fn check_flags(&self, ty: Type, form: Form, function: &str) -> Result<(), Fault> {
+        let help = match self.enum_kind(ty) {
+            Some(EnumKind::Flags(_)) => return Ok(()),
+            Some(EnumKind::Enum(_)) => "test an enum with `eql` or `case`",
+            Some(EnumKind::Keywords) => "make flags of keywords with `(flags type :flag ...)`",
+            None => "define a type of flags with `(define-flags name :flag ...)`",
+        };
+        let message = format!("`{function}` takes flags, and this is {}", self.lower.spell(ty));
+        Err(self.fault(form, message).help(help))
+    }
+
+    /// Applies a built-in, none of whose signatures fit, to arguments among which is a keyword, an
+    /// enum or flags.
+    #[cold]
+    pub(super) fn apply_to_enums(
+        &mut self,
+        row: &'static Row,
+        function: &Function,
+        form: Form,
+        written: &[Argument],
+    ) -> Checked<Expression> {
+        let treatment = treatment(row);
+        let first = usize::from(treatment == Some(Treatment::Chooses));
+        let operands = match treatment {
+            Some(Treatment::TestsZero) => &written[..1],
+            _ => &written[first.min(written.len())..],
+        };
+        let ty = self.operand_type(operands, treatment);
+        let fits = match (treatment, self.enum_kind(ty)) {
+            (None, _) | (_, None) => false,
+            (Some(Treatment::Compares | Treatment::Chooses), _) | (_, Some(EnumKind::Flags(_))) => {
+                true
+            }
+            (Some(treatment), Some(kind)) => {
+                treatment == Treatment::Converts && kind != EnumKind::Keywords
+            }
+        };
+        if !fits {
+            return Err(self.no_arithmetic(row, form, written).into());
+        }
+        let mut numbers = written.to_vec();
+        for number in &mut numbers[first..first + operands.len()] {
+            let role = |_: &_| format!("like the other argument of `{}`, this", row.name);
+            number.single = Single::Value(self.lower.expect(*number, ty, role)?.erased());
+        }
+        Ok(match self.apply_signature(row, function, form, &numbers)? {
+            Expression::One(Single::Value(result))
+                if matches!(treatment, Some(Treatment::Chooses | Treatment::Combines))
+                    && result.ty == Type::UINT =>
+            {
+                result.retyped(ty).into()
+            }
+            other => other,
+        })
+    }
+
+    /// The type that the operands of one call are fitted to: that of an enum or flags among them, and
+    /// else one of keywords.
+    fn operand_type(&mut self, operands: &[Argument], treatment: Option<Treatment>) -> Type {
+        let (mut widest, mut all) = (Type::VOID, Vec::new());
+        for ty in
+            operands.iter().filter_map(|operand| operand.ty()).filter(|ty| ty.has(Scalar::Enum))
+        {
+            let Some(keywords) = self.lower.keywords_of(ty) else { return ty };
+            if keywords.len() > self.lower.keywords_of(widest).map_or(0, <[_]>::len) {
+                widest = ty;
+            }
+            all.extend_from_slice(keywords);
+        }
+        // A keyword that an option can never be is a slip, but any two keywords may be compared.
+        let is_mixed = self.lower.keywords_of(widest).is_some_and(|one| one.len() > 1)
+            && operands.iter().any(|operand| {
+                operand
+                    .ty()
+                    .and_then(|ty| self.lower.keywords_of(ty))
+                    .is_some_and(|one| one.len() == 1)
+            });
+        if all.is_empty() || (is_mixed && treatment == Some(Treatment::Compares)) {
+            return widest;
+        }
+        self.lower.records.enumerations.keywords(all)
+    }
+
+    #[cold]
+    fn no_arithmetic(&self, row: &Row, form: Form, written: &[Argument]) -> Fault {
+        let mut given = Vec::new();
+        let mut help = String::new();
+        for argument in written {
+            let is_implied = matches!(argument.single, Single::Literal(Literal::Integer(_)))
+                && argument.form == form;
+            given.extend((!is_implied).then(|| self.lower.describe(*argument)));
+            let brief = self.lower.brief(argument.form);
+            help = match argument.ty().and_then(|ty| self.enum_kind(ty)) {
+                Some(_) if matches!(row.name, "=" | "/=") => {
+                    "compare keywords, enums and flags with `eql`".to_owned()
+                }
+                Some(EnumKind::Keywords) if help.is_empty() => {
+                    format!("give it its type, as in `(the type {brief})`")
+                }
+                Some(EnumKind::Enum(_) | EnumKind::Flags(_)) => {
+                    format!("write `(uint {brief})` for its number")
+                }
+                _ => help,
+            };
+        }
+        self.fault(form, format!("`{}` cannot take {}", row.name, words::join(given, "and")))
+            .help(help)
+    }
+
+    /// A key of a `case` on a value of the type `ty`.
+    pub(super) fn fit_key(&mut self, key: Argument, ty: Type) -> Result<Typed, Fault> {
+        let is_one_keyword = |ty| self.lower.keywords_of(ty).is_some_and(|all| all.len() == 1);
+        // A macro may write a `case` on one keyword, whose clauses are mostly for others.
+        if is_one_keyword(ty) && key.ty().is_some_and(is_one_keyword) {
+            return self.lower.typed(key);
+        }
+        self.lower.expect(key, ty, |_| "a key of this `case`".to_owned())
+    }
+
+    /// Refuses an `ecase` on an enum or an option that leaves out a member. `keys` has each key, and
+    /// after it the position of its clause.
+    pub(super) fn check_exhaustive(
+        &self,
+        form: Form,
+        ty: Type,
+        keys: &[Value],
+    ) -> Result<(), Fault> {
+        let enumeration = self.lower.records.enumerations.get(ty);
+        let Some(enumeration) = enumeration.filter(|one| !matches!(one.kind, EnumKind::Flags(_)))
+        else {
+            return Ok(());
+        };
+        let mut named = clsl_base::FastMap::default();
+        for key in keys.iter().step_by(2) {
+            named.insert(
+                key.as_constant().and_then(|key| self.lower.module.constants.bits(key)),
+                (),
+            );
+        }
+        let mut missing = enumeration.members.clone();
+        missing.retain(|member| !named.contains_key(&enumeration.number(*member).map(u64::from)));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let message =
+            format!("this `ecase` has no clause for {}", self.lower.list_keywords(&missing, "or"));
+        Err(self
+            .fault(form, message)
+            .help("add one, or write `case` with a last clause `otherwise`"))
+    }
+}

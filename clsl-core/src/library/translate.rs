@@ -1,0 +1,127 @@
+//! Links and prints the variants of one program, and does no work twice for those that share a shader.
+
+use std::ops::Range;
+
+use clsl_base::{Error, FastMap, Id, sort_by_rank};
+use clsl_ir::backend::{self, Translation};
+use clsl_ir::ir::{Binding, Module};
+use clsl_types::__private::{ProgramParts, into_parts, program};
+use clsl_types::{Program, Stage, Target};
+
+use super::Library;
+use crate::check::Shader;
+use crate::link::{self, Plan};
+
+pub(super) struct Translator<'a> {
+    library: &'a Library,
+    options: backend::Options<'a>,
+    /// Whether several variants will be translated, so that what is made is worth keeping.
+    keeps: bool,
+    /// The module of each shader, before the target's transforms.
+    modules: FastMap<Id<Shader>, Module>,
+    /// The code of shaders that were printed together.
+    printed: FastMap<Vec<Id<Shader>>, Translation>,
+}
+
+impl<'a> Translator<'a> {
+    pub fn new(library: &'a Library, options: backend::Options<'a>, keeps: bool) -> Self {
+        Self { library, options, keeps, modules: FastMap::default(), printed: FastMap::default() }
+    }
+
+    /// Adds the code of `plan` to `bare`, its reflection. `layout` says where things are bound, if
+    /// that is not `bare` itself.
+    pub fn program(
+        &mut self,
+        plan: &Plan,
+        bare: Program,
+        layout: Option<&Program>,
+    ) -> Result<Program, Error> {
+        // A SPIR-V fragment shader owes nothing to the stages before it. Stages of text share names.
+        let count = plan.shaders.len();
+        let stands_apart =
+            self.keeps && bare.target() == Target::Vulkan && count > 1 && !self.has_geometry(plan);
+        let has_fragment = bare.stages().contains(Stage::Fragment);
+        let split = if stands_apart && has_fragment { count - 1 } else { count };
+        let mut translation = self.stages(plan, 0..split, layout.unwrap_or(&bare))?;
+        if split < count {
+            translation
+                .stages
+                .extend(self.stages(plan, split..count, layout.unwrap_or(&bare))?.stages);
+        }
+        let mut parts = into_parts(bare);
+        pair_samplers(&mut parts, &translation.samplers);
+        for (shader, code) in parts.shaders.to_mut().iter_mut().zip(translation.stages) {
+            (shader.spirv, shader.source) = (code.words.into(), code.text.into());
+            parts.features.to_mut().extend(code.features);
+            parts.shared_size = parts.shared_size.max(code.shared_size);
+            parts.varying_count = parts.varying_count.max(code.varying_count);
+        }
+        sort_by_rank(parts.features.to_mut(), |feature| *feature as usize);
+        parts.features.to_mut().dedup();
+        Ok(program(parts))
+    }
+
+    /// A geometry shader's code depends on what the fragment shader reads.
+    fn has_geometry(&self, plan: &Plan) -> bool {
+        let shaders = &self.library.database.catalog.shaders;
+        plan.shaders.iter().any(|shader| shaders[*shader].execution.stage() == Stage::Geometry)
+    }
+
+    /// The code of the stages at some positions.
+    fn stages(
+        &mut self,
+        plan: &Plan,
+        positions: Range<usize>,
+        layout: &Program,
+    ) -> Result<Translation, Error> {
+        let (library, shaders) = (self.library, &plan.shaders[positions.clone()]);
+        if let Some(known) = self.printed.get(shaders) {
+            return Ok(known.clone());
+        }
+        let keeps_modules =
+            self.keeps && layout.target() != Target::Vulkan && !self.has_geometry(plan);
+        let mut modules = Vec::with_capacity(shaders.len());
+        for position in positions.clone() {
+            let shader = plan.shaders[position];
+            let module = match self.modules.get(&shader) {
+                Some(known) => known.clone(),
+                None => library.link_stage(plan, position)?,
+            };
+            if keeps_modules && !self.modules.contains_key(&shader) {
+                self.modules.insert(shader, module.clone());
+            }
+            if layout.target() == Target::WebGpu {
+                link::check_vertex_storage(&library.database, plan, position, &module).map_err(
+                    |fault| library.error([plan.with_variant(&library.database, fault)]),
+                )?;
+            }
+            modules.push(module);
+        }
+        let translation = backend::translate(&mut modules, layout, &self.options).map_err(
+            |(position, error)| {
+                library.stage_error(plan, positions.start + position, &modules[position], error)
+            },
+        )?;
+        if self.keeps {
+            self.printed.insert(shaders.to_vec(), translation.clone());
+        }
+        Ok(translation)
+    }
+}
+
+/// Gives each texture among the resources the position of the sampler that is bound with it.
+fn pair_samplers(parts: &mut ProgramParts, samplers: &FastMap<Binding, Binding>) {
+    if samplers.is_empty() {
+        return;
+    }
+    let mut positions = FastMap::default();
+    for (position, resource) in parts.resources.iter().enumerate() {
+        let group = parts.groups[resource.group as usize].set.unwrap_or_default();
+        positions.insert(Binding { group, number: resource.binding }, position);
+    }
+    for (texture, sampler) in samplers {
+        if let (Some(&texture), Some(&sampler)) = (positions.get(texture), positions.get(sampler)) {
+            parts.resources.to_mut()[texture].sampler = Some(sampler as u32);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! `#![define(..)]`, which sets options of `define-option`.
+
+use clsl_input::tokens::{glue, is_punct, string_value, visible};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::position::Ruler;
+use crate::report::Place;
+
+#[derive(Clone)]
+pub struct Define {
+    pub name: String,
+    pub value: String,
+    pub place: Place,
+}
+
+/// Reads names with their values, with commas between. A name and its value may be in one string.
+pub fn parse(group: &Group) -> Option<Vec<Define>> {
+    let (tokens, ruler) = (visible(group.stream()), Ruler::for_group(group));
+    let mut defines = Vec::new();
+    for tokens in tokens.split(|token| is_punct(token, ',')).filter(|tokens| !tokens.is_empty()) {
+        let string = if let [only] = tokens { string_value(only) } else { None };
+        let text = string.unwrap_or_else(|| glue(tokens, &ruler).text);
+        let (name, value) = text.trim().split_once(char::is_whitespace)?;
+        let [first, last] = [tokens.first(), tokens.last()].map(|token| token.map(TokenTree::span));
+        let place = Place::between(first?, last?);
+        defines.push(Define { name: name.to_lowercase(), value: value.trim().to_owned(), place });
+    }
+    Some(defines).filter(|defines| !defines.is_empty())
+}
+
+/// An expression of the slice of each name with its value.
+pub fn expression(defines: &[Define]) -> TokenStream {
+    let pairs = defines.iter().map(|Define { name, value, .. }| quote!((#name, #value)));
+    quote!(&[#(#pairs),*])
+}
