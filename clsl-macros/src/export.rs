@@ -35,16 +35,17 @@ pub fn items(
     let variable = |name| env::var(name).unwrap_or_default();
     let label = format!("{}@{}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"));
     let (own, files) = (Crate { label, folder: resolve("") }, Input::empty().files);
-    let mut units = Vec::new();
+    let mut units = Vec::<(Entry, Unit)>::new();
     for entry in entries(code, &own, report) {
         let paths = vec![format!("shaders/{}", entry.path)];
         let mut input = Input { paths, files: files.clone(), ..Input::empty() };
         input.add_file(&own.file(&entry.path), entry.span, report);
-        units.push((entry, Unit::load(input, &invocation.crates, options, report)?));
+        let unit = Unit::load(input, &invocation.crates, options, report)?;
+        // A file's items are declared in the first module that has the file. So a file must come before
+        // those that import it, each of which has more sources than it has.
+        let place = units.partition_point(|(_, other)| other.sources.len() <= unit.sources.len());
+        units.insert(place, (entry, unit));
     }
-    // A file's items are declared in the first module that has the file. So a file must come before
-    // those that import it, each of which has more sources than it has.
-    units.sort_by_key(|(_, unit)| unit.sources.len());
 
     let (mut items, mut modules) = (TokenStream::new(), Vec::<ExportedModule>::new());
     for (Entry { module, path, .. }, unit) in &units {

@@ -1,6 +1,6 @@
 //! Reads the `defpackage` forms of a load, and checks that they agree with one another.
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Symbol, known, limits, words};
+use clsl_base::{DiagnosticKind, FastMap, Fault, Symbol, known, limits, sort_by_rank, words};
 
 use super::Loader;
 use crate::definitions::Package;
@@ -321,7 +321,7 @@ impl Loader<'_> {
             for &used in &package.uses {
                 let mut words: Vec<Symbol> = Vec::new();
                 words.extend(packages.get(used).into_iter().flat_map(|used| used.exports.keys()));
-                words.sort_unstable_by_key(|word| word.index());
+                sort_by_rank(&mut words, |word| word.index());
                 for word in words {
                     if package.present.contains_key(&word) {
                         continue;

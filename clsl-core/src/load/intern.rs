@@ -5,7 +5,7 @@
 //! the true symbols in their places once every file has been read. It does nothing for sources that
 //! name no package.
 
-use clsl_base::{DiagnosticKind, FastMap, Fault, Symbol, known, words};
+use clsl_base::{DiagnosticKind, FastMap, Fault, Symbol, known, sort_by_rank, words};
 
 use super::defpackage::Imported;
 use super::{Loader, Text};
@@ -294,11 +294,9 @@ impl Loader<'_> {
     #[cold]
     fn like_an_export(&self, package: Symbol, name: &str) -> Option<String> {
         let mut exports = Vec::new();
-        for word in self.definitions.packages.get(package)?.exports.keys() {
-            exports.push(self.names.name(*word));
-        }
-        exports.sort_unstable();
-        words::suggest(name, &exports)
+        exports.extend(self.definitions.packages.get(package)?.exports.keys().copied());
+        sort_by_rank(&mut exports, |word| word.index());
+        words::suggest(name, exports.iter().map(|word| self.names.name(*word)))
     }
 }
 
