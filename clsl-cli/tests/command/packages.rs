@@ -21,7 +21,7 @@ const GAINS: &[u8] = b"
 fn a_name_needs_its_package_only_where_two_share_it() {
     let folder = Folder::with(&[("gains.clsl", GAINS)]);
     let run = |more: &str| {
-        folder.feed(&format!("run gains.clsl --cpu --zero out=1 --print b:out {more}"), "")
+        folder.feed(&format!("run gains.clsl --device cpu --zero out=1 --print b:out {more}"), "")
     };
     for bias in ["bias", "a:bias"] {
         let (_, printed, messages) = run(&format!(

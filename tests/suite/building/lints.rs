@@ -11,6 +11,10 @@ fn nothing_is_reported_by_rustc_clippy_or_rustdoc() {
         scratch.member(&name, edition, dependency);
         scratch.write(&format!("crates/{name}/src/lib.rs"), include_str!("strict/lib.rs"));
         scratch.write(&format!("crates/{name}/all.clsl"), include_str!("strict/all.clsl"));
+        scratch.write(
+            &format!("crates/{name}/shaders/lamps.clsl"),
+            include_str!("../packages/lamps.clsl"),
+        );
     }
     let commands: [&[&str]; 3] =
         [&["clippy"], &["doc", "--no-deps", "--document-private-items"], &["test", "--doc"]];

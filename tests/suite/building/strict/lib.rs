@@ -16,6 +16,19 @@ mod private {
     ::shading::include_clsl!(#![crate = ::shading] "all.clsl");
 }
 
+::shading::export_clsl!(#![crate = ::shading] lamps);
+
+/// The items of an imported package.
+pub mod importing {
+    ::shading::clsl! {
+        #![crate = ::shading]
+        #![programs = PROGRAMS]
+        (import "shaders/lamps.clsl")
+        (defconstant +sizes+ (vector (vec2 1) (vec2 123456.5)))
+        (define-program unlit :vertex lamps:cover)
+    }
+}
+
 macro_rules! flat {
     ($name:ident $($color:tt)*) => {
         ::shading::clsl! {
