@@ -29,7 +29,11 @@ known! {
     PROGN "progn" LAMBDA "lambda" VALUES "values" VECTOR "vector" OTHERWISE "otherwise" BYTE "byte"
     DECLARE "declare" TYPE "type" OPTIMIZE "optimize" SAFETY "safety" IGNORE "ignore"
     IGNORABLE "ignorable" DERIVATIVE_UNIFORMITY "derivative-uniformity"
-    AND_UNIFORM "&uniform" AND_SHARED "&shared"
+    AND_UNIFORM "&uniform" AND_SHARED "&shared" AND_OPTIONAL "&optional" AND_KEY "&key"
+    DEFINE_VARIABLE "define-variable" DEFINE_SHARED "define-shared" EVAL_WHEN "eval-when"
+    DEFINE_SYMBOL_MACRO "define-symbol-macro" LOOP_FINISH "loop-finish" KEY_INOUT ":inout"
+    KEY_INITIAL_CONTENTS ":initial-contents" KEY_INITIAL_VALUE ":initial-value"
+    KEY_FROM_END ":from-end" KEY_KEY ":key"
 
     KEY_GLAM ":glam" KEY_CRATE ":crate"
     CLSL "clsl" CLSL_USER "clsl-user" GLAM "glam" KEYWORD "keyword"

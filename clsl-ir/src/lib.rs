@@ -10,7 +10,7 @@
 
 pub mod analysis;
 pub mod backend;
-#[cfg(feature = "eval")]
+#[cfg_attr(not(feature = "eval"), allow(dead_code, reason = "rustc makes no code for it"))]
 pub mod eval;
 pub mod ir;
 pub mod profile;

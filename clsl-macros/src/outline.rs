@@ -35,6 +35,9 @@ impl Kind {
             "define-enum" | "define-flags" => Self::Enum,
             "define-option" => Self::Option,
             "define-specialization"
+            | "define-variable"
+            | "define-shared"
+            | "define-symbol-macro"
             | "define-function"
             | "define-macro"
             | "define-type-alias"

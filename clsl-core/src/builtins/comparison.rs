@@ -123,10 +123,16 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(not nil)", "T"),
     Row::function(
         "(eql a b)",
-        "Whether they are the same. It also compares keywords, enums and flags.",
-        &[over(INTEGERS.scalars(), TWO, BOOL, By(Op::Equal))],
+        "Whether two integers or two booleans are the same. It also compares keywords, enums and flags.",
+        &[over(INTEGERS.or(BOOLS).scalars(), TWO, BOOL, By(Op::Equal))],
     )
     .gives("(eql 2 2)", "T"),
+    Row::function(
+        "(xor a b)",
+        "Whether just one of two booleans is true. For integers, see `logxor`.",
+        &[over(BOOLS.scalars(), &[T, T], BOOL, By(Op::NotEqual))],
+    )
+    .gives("(xor t (> 1 2))", "T"),
 ];
 
 fn by_parts(lower: &mut Lower, call: &Call, compare: Op, combine: Op) -> Typed {

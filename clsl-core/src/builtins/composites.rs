@@ -1,7 +1,7 @@
 //! What makes vectors, matrices and arrays, and what names their parts.
 
 use super::forms::function;
-use super::{Accessor, Kind, Row, ValueFunction};
+use super::{Accessor, Kind, Row, Special, ValueFunction};
 use crate::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
 use crate::types::Type;
 
@@ -70,6 +70,8 @@ pub(super) const ROWS: &[Row] = &[
     accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` \
         and `w`, or by `r`, `g`, `b` and `a`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) \
         :zyx)", "#(3 2 1)"),
+    accessor("(xy vector)", Accessor::Letters, "Short for `(swizzle vector :xy)`. Every swizzle of two to four letters is \
+        such a function and a place: `xyz`, `zyx`, `rgb`, `xxyy` and the rest.").gives("(xy (ivec3 1 2 3))", "#(1 2)"),
     accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's \
         column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is \
         `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read \
@@ -77,9 +79,12 @@ pub(super) const ROWS: &[Row] = &[
     accessor("(slot-value struct 'slot)", Accessor::SlotValue, "A slot of a struct. It is a place.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function diameter ((b ball))\n  (* 2 (slot-value b 'radius)))"),
     function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
-    function("(make-array length :initial-element value [:element-type type])", ValueFunction::MakeArray, "An array, of \
-        a length written in the code, with the value in every element.").gives("(make-array 2 :initial-element 0 \
-        :element-type :float)", "#(0.0 0.0)"),
+    function("(make-array length [:initial-element value] [:initial-contents contents] [:element-type type])",
+        ValueFunction::MakeArray, "An array, of a length written in the code. It has the value in every element, or \
+        else the contents: `'(1 2 3)`, `(list a b c)`, or an array or a vector of that length.")
+        .gives("(make-array 2 :initial-element 0 :element-type :float)", "#(0.0 0.0)"),
+    Row::new("(zero type)", "The value of a type that has 0, or false, in every part.", Kind::Special(Special::Zero))
+        .gives("(zero (:array :vec2 2))", "#(#(0.0 0.0) #(0.0 0.0))"),
     function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
     function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as \
         if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length, so the count \

@@ -14,6 +14,8 @@ const fn double(name: &'static str, value: f64, documentation: &'static str) -> 
 pub(super) const ROWS: &[Row] = &[
     double("pi", std::f64::consts::PI, "π, a double: `(float pi 1.0)` is the `:float`.")
         .gives("pi", "3.141592653589793d0"),
+    Row::new("float-infinity", "The `:float` that is above every other.", Kind::Infinity)
+        .gives("(< most-positive-single-float float-infinity)", "T"),
     single("most-positive-single-float", f32::MAX, "The greatest finite `:float`.")
         .gives("most-positive-single-float", "3.4028235e38"),
     single("most-negative-single-float", f32::MIN, "The least finite `:float`.")

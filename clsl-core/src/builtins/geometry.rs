@@ -3,16 +3,19 @@
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Op as By, With};
-use super::Row;
 use super::arithmetic::by_column;
 use super::signature::Pattern::*;
 use super::signature::*;
+use super::{Call, Row};
+use crate::lower::{Lower, Typed};
 
 const THREE: &[Pattern] = &[Spread, Spread, Spread];
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(dot a b)", "The dot product.", &[over(FLOATS.vectors(), &[T, T], &[Component], By(Op::Dot))])
-        .gives("(dot (vec3 1 2 3) (vec3 4 5 6))", "32.0"),
+    Row::function("(dot a b)", "The dot product. That of integers wraps.", &[
+        over(FLOATS.vectors(), &[T, T], &[Component], By(Op::Dot)),
+        over(INTEGERS.vectors(), &[T, T], &[Component], With(integer_dot)),
+    ]).gives("(dot (vec3 1 2 3) (vec3 4 5 6))", "32.0"),
     Row::function("(cross a b)", "The cross product.", &[over(VECTORS_OF_3, &[T, T], &[T], By(Op::Cross))])
         .gives("(cross (vec3 1 2 3) (vec3 4 5 6))", "#(-3.0 6.0 -3.0)"),
     Row::function("(norm vector)", "The Euclidean length. `length` counts components, as in Lisp.", &[over(FLOATS, &[T], &[Component], By(Op::Norm))])
@@ -49,3 +52,13 @@ pub(super) const ROWS: &[Row] = &[
         over(MATRICES, &[T, T], &[T], With(|lower, call| by_column(lower, Op::Multiply, call))),
     ]).gives("(matrix-component-product (mat2 1 2 3 4) (mat2 2))", "#(#(2.0 0.0) #(0.0 8.0))"),
 ];
+
+fn integer_dot(lower: &mut Lower, call: &Call) -> Typed {
+    let products = lower.binary(Op::Multiply, call.arguments[0], call.arguments[1]);
+    let mut sum = lower.part(products, 0);
+    for index in 1..products.ty.rows() {
+        let product = lower.part(products, index);
+        sum = lower.binary(Op::Add, sum, product);
+    }
+    sum
+}

@@ -98,6 +98,7 @@ fn list(row: &Row) -> Listed {
         Kind::Constructor(ty) => (Category::Function, of_constructor(ty)),
         Kind::Accessor(Accessor::Component(index)) => (Category::Function, of_component(index)),
         Kind::Accessor(Accessor::Aref) => (Category::Function, of_aref()),
+        Kind::Infinity => (Category::Constant, vec![instance(&[], Type::FLOAT)]),
         Kind::Constant(number) => {
             let is_double = matches!(number, Number::Real(Real::Double(_)));
             let ty = if is_double { Type::DOUBLE } else { Type::FLOAT };

@@ -89,7 +89,21 @@ pub(crate) fn find(name: &str) -> Option<&'static Row> {
     if name.len() > 64 {
         return None;
     }
+    // One row stands for every swizzle.
+    let name = if name.len() > 1 && swizzle(name).is_some() { "xy" } else { name };
     TABLE.find(hash_name(name), |id| row(id).name == name).map(row)
+}
+
+/// The components that one to four letters name, all of `xyzw` or all of `rgba`, and how many they are.
+#[inline]
+pub(crate) fn swizzle(letters: &str) -> Option<([u8; 4], usize)> {
+    let letters = letters.as_bytes();
+    let set = if *letters.first()? >= b'w' { b"xyzw" } else { b"rgba" };
+    let mut components = [0; 4];
+    for (index, letter) in letters.iter().enumerate() {
+        *components.get_mut(index)? = set.iter().position(|own| own == letter)? as u8;
+    }
+    Some((components, letters.len()))
 }
 
 /// The value of the built-in constant `name`.

@@ -59,6 +59,8 @@ pub(crate) enum Kind {
     /// No function: it evaluates its operands in a way of its own.
     Special(Special),
     Constant(Number),
+    /// A constant that is no number of Lisp's, and so has its type from the start.
+    Infinity,
 }
 
 type Exactly = fn(&[Number]) -> Computed<Exact>;
@@ -135,6 +137,8 @@ pub(crate) enum Lowering {
 pub(crate) enum Accessor {
     Component(u8),
     Swizzle,
+    /// A swizzle whose name is its letters.
+    Letters,
     Aref,
     SlotValue,
 }
@@ -150,6 +154,7 @@ pub(crate) enum ValueFunction {
     FlagP,
     Funcall,
     Map,
+    Reduce,
     Quantifier(Quantifier),
 }
 
@@ -184,7 +189,15 @@ pub(crate) enum Special {
     ReturnFrom,
     Ecase,
     Prog1,
+    Prog2,
     Psetf,
+    Psetq,
+    Shiftf,
+    LoopFinish,
+    WithAccessors,
+    Typecase,
+    Etypecase,
+    Zero,
     Rotatef,
     ModifyMacro,
     Setq,

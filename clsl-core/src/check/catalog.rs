@@ -6,11 +6,12 @@ use clsl_ir::ir::{BuiltIn, Constant, Execution, Function, Global, Modes, Role};
 use clsl_ir::types::Layout;
 use clsl_types::{Access, Stages, VertexFormat};
 
+use super::code::{Built, PassedGlobals};
 use super::schedule::{Instance, Operand};
 use super::uses::Uses;
 use super::{BuildOption, Variant};
 use crate::definitions::Definition;
-use crate::lower::{Count, Joined, Lower, Single};
+use crate::lower::{Count, Lower, Single};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -21,6 +22,11 @@ pub(crate) struct Catalog {
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,
     /// How many instances of the user's generic functions there are.
     pub(super) generic_instances: usize,
+    /// How many instances there are that take a large array as a place.
+    pub(super) lent_instances: usize,
+    pub(super) passed_globals: PassedGlobals,
+    /// Each function that is known to leave a global as it is, as do all that it calls.
+    pub(super) unchanging: FastMap<(Id<Function>, Id<Global>), ()>,
     /// How many instructions all the functions have.
     pub operations: usize,
     /// Each pair is something that was checked, and what it needed.
@@ -55,17 +61,18 @@ pub(crate) enum Resolved {
     Uniform(Id<Uniform>),
     Group(Id<FixedGroup>),
     Constant(Single),
+    /// Of `define-variable` or `define-shared`.
+    Global(Id<Global>),
+    SymbolMacro(Form),
     Option(Id<BuildOption>),
     /// Lisp code, which means something only when it runs.
     Lisp,
 }
 
-/// A shader function, for one set of parameter types.
+/// One copy of a top-level function.
 #[derive(Clone, Debug)]
 pub(crate) struct Routine {
-    pub function: Id<Function>,
-    pub parameters: Vec<(Symbol, Type)>,
-    pub results: Joined,
+    pub built: Built,
     pub uses: Uses,
 }
 
@@ -247,6 +254,11 @@ pub(crate) enum Origin {
 impl Catalog {
     pub fn origin(&self, global: Id<Global>) -> Origin {
         self.origins.get(global.index()).copied().unwrap_or(Origin::Itself)
+    }
+
+    /// The uniform that a global stands for, if it stands for one.
+    pub(super) fn uniform_of(&self, global: Id<Global>) -> Option<Id<Uniform>> {
+        if let Origin::Uniform(uniform) = self.origin(global) { Some(uniform) } else { None }
     }
 
     pub(super) fn add_global(

@@ -9,6 +9,7 @@
 
 use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, sort_by_rank, words};
 
+use super::code::Link;
 use super::{BuildOption, Catalog, Checked, Checker, Context, Resolved, Stop};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
@@ -19,16 +20,25 @@ const SHALLOW: u32 = 32;
 /// How many of the calls that have led to a fault in a generic function are shown.
 const CALLS_SHOWN: usize = 4;
 
-/// What a call gives a parameter that has no type written.
+/// What a call gives a parameter, as far as the function's code depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
+    /// A value of the type that is written.
+    Plain,
+    /// Nothing, so that the parameter has its default.
+    Absent,
+    /// A value, for a parameter that has no type written.
     Value(Type),
-    BuiltIn(&'static str),
+    /// A place of this type. The steps of the route to it follow, each as one more of these.
+    Place(Type, Link),
+    /// Says that the place which follows stands for a large value.
+    Lent,
+    BuiltIn(Symbol),
     /// A top-level function.
     Defined(Symbol),
 }
 
-/// A definition, with the types of its parameters that have none written.
+/// A definition, with the operands of a call if it is a function.
 #[derive(Clone, Debug)]
 pub(crate) struct Instance {
     pub(super) definition: Id<Definition>,
@@ -244,6 +254,12 @@ impl Checker<'_> {
         {
             return Ok(());
         }
+        if instance.types.contains(&Operand::Lent) {
+            // Past the limit, a large value is copied.
+            instance.call = Some((form, self.context.instance));
+            self.catalog.lent_instances += usize::from(instance.is_first);
+            return Ok(());
+        }
         if self.catalog.generic_instances < limits::INSTANCES || !instance.is_first {
             instance.call = Some((form, self.context.instance));
             self.catalog.generic_instances += usize::from(instance.is_first);
@@ -251,7 +267,7 @@ impl Checker<'_> {
         }
         let fault = Fault::new(
             self.lower.span(form),
-            "generic functions are called with more than the limit of 10,000 sets of types",
+            "functions are called with more than the limit of 10,000 sets of types and places",
         )
         .kind(DiagnosticKind::Limit)
         .help("look for ones that call each other with ever new types, or give parameters their types");
@@ -267,16 +283,30 @@ impl Checker<'_> {
             else {
                 break;
             };
-            let spell = |operand: &Operand| match *operand {
-                Operand::Value(ty) => self.lower.spell(ty),
-                Operand::BuiltIn(name) => format!("`#'{name}`"),
-                Operand::Defined(name) => format!("`#'{}`", self.name(name)),
-            };
-            let (name, types) = (
-                self.name(self.definitions.all[*definition].name),
-                words::join(types.iter().map(spell), "and"),
-            );
-            fault = fault.note(self.span(*form), format!("`{name}` is called here with {types}"));
+            let mut given = Vec::new();
+            for operand in types {
+                given.push(match *operand {
+                    Operand::Value(ty) => self.lower.spell(ty),
+                    Operand::BuiltIn(name) | Operand::Defined(name) => {
+                        format!("`#'{}`", self.name(name))
+                    }
+                    Operand::Place(_, Link::Global(global)) => {
+                        format!("`{}`", self.name(self.lower.module.globals[global].name))
+                    }
+                    Operand::Place(ty, Link::Pointer) => {
+                        format!("a variable of {}", self.lower.spell(ty))
+                    }
+                    Operand::Plain | Operand::Absent | Operand::Lent | Operand::Place(..) => {
+                        continue;
+                    }
+                });
+            }
+            if !given.is_empty() {
+                let (name, given) =
+                    (self.name(self.definitions.all[*definition].name), words::join(given, "and"));
+                fault =
+                    fault.note(self.span(*form), format!("`{name}` is called here with {given}"));
+            }
             next = *caller;
         }
         fault

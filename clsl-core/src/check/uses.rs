@@ -140,9 +140,10 @@ impl Checker<'_> {
 
     /// Takes on what a callee needs.
     pub(super) fn inherit(&mut self, routine: Id<Routine>, call: Form) -> Checked<()> {
-        let (span, Routine { function, uses: callee, .. }) =
+        let (span, Routine { built, uses: callee }) =
             (self.span(call), &self.catalog.routines[routine]);
-        let (name, uses) = (self.lower.module.functions[*function].name, &mut self.context.uses);
+        let (name, uses) =
+            (self.lower.module.functions[built.function].name, &mut self.context.uses);
         for restriction in &callee.restrictions {
             let holder = restriction.through.map_or(name, |(holder, _)| holder);
             uses.restrict(Restriction { through: Some((holder, span)), ..*restriction });

@@ -37,6 +37,12 @@ pub enum DefinitionKind {
     Group,
     /// Of `define-specialization`.
     Specialization,
+    /// Of `define-variable`.
+    Variable,
+    /// Of `define-shared`.
+    Shared,
+    /// Of `define-symbol-macro`.
+    SymbolMacro,
     /// Of `defconstant`.
     Constant,
     /// Of `define-macro`.
@@ -53,7 +59,7 @@ pub enum DefinitionKind {
     Flags,
 }
 
-pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 15] = [
+pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 18] = [
     (known::DEFINE_FUNCTION, DefinitionKind::Function),
     (known::DEFINE_SHADER, DefinitionKind::Shader),
     (known::DEFINE_PROGRAM, DefinitionKind::Program),
@@ -63,6 +69,9 @@ pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 15] = [
     (known::DEFINE_GROUP, DefinitionKind::Group),
     (known::DEFINE_SPECIALIZATION, DefinitionKind::Specialization),
     (known::DEFCONSTANT, DefinitionKind::Constant),
+    (known::DEFINE_VARIABLE, DefinitionKind::Variable),
+    (known::DEFINE_SHARED, DefinitionKind::Shared),
+    (known::DEFINE_SYMBOL_MACRO, DefinitionKind::SymbolMacro),
     (known::DEFINE_MACRO, DefinitionKind::Macro),
     (known::DEFUN, DefinitionKind::LispFunction),
     (known::DEFPARAMETER, DefinitionKind::LispVariable),
@@ -132,6 +141,7 @@ impl DefinitionKind {
             | Self::Constant
             | Self::LispVariable
             | Self::Option => Namespace::Variable,
+            Self::Variable | Self::Shared | Self::SymbolMacro => Namespace::Variable,
             Self::Struct | Self::TypeAlias | Self::Enum | Self::Flags => Namespace::Type,
             Self::Group => Namespace::Group,
             Self::Shader => Namespace::Shader,

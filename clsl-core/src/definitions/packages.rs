@@ -109,6 +109,7 @@ fn is_fixed(word: Symbol, name: &str) -> bool {
                 | known::UNQUOTE
                 | known::UNQUOTE_SPLICING
                 | known::PROGN
+                | known::EVAL_WHEN
                 | known::IMPORT
                 | known::DEFPACKAGE
                 | known::IN_PACKAGE

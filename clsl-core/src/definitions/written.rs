@@ -111,7 +111,7 @@ impl<'a> Written<'a> {
     ) -> Result<bool, Fault> {
         let text = self.name(name);
         let row = builtins::find(text).filter(|row| match row.kind {
-            Kind::Constant(_) => namespace == Namespace::Variable,
+            Kind::Constant(_) | Kind::Infinity => namespace == Namespace::Variable,
             _ => namespace == Namespace::Function,
         });
         let definer = if namespace == Namespace::Function { defined_by(name) } else { None };

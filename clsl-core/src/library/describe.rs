@@ -110,7 +110,7 @@ impl Library {
             _ = writeln!(text, "\n{about}");
         }
         if let Some(Resolved::Function(routine)) = database.catalog.resolved(id) {
-            let types = database.catalog.routines[routine].results.types(database.types());
+            let types = database.catalog.routines[routine].built.results.types(database.types());
             _ = writeln!(text, "\nIt gives {}.", database.types().spell_all(&types));
         }
         if let Some(place) = database.sources.locate(database.forms.span(definition.name_form)) {

@@ -35,7 +35,8 @@ impl Library {
                 .help("write one, as in `(+ 1 2)`")]));
         };
         let (cells, module) = (self.run_alone(routine)?, &self.database.module);
-        let types = self.database.catalog.routines[routine].results.types(self.database.types());
+        let types =
+            self.database.catalog.routines[routine].built.results.types(self.database.types());
         Ok(print(&types, &cells, self.database.types(), &module.names))
     }
 
@@ -73,12 +74,13 @@ impl Library {
         Ok(CpuFunction {
             name: name.to_owned(),
             parameters: routine
+                .built
                 .parameters
                 .iter()
                 .map(|(name, ty)| variable(*name, *ty, false))
                 .collect(),
             uniforms: uniforms.collect(),
-            result: link::describe_types(database, &routine.results.types(database.types())),
+            result: link::describe_types(database, &routine.built.results.types(database.types())),
             executable,
             function,
             globals,
@@ -117,10 +119,18 @@ impl Library {
             &database.catalog.routines[routine],
             database.forms.span(database.definitions.all[id].name_form),
         );
-        if let Some(form) = routine.results.lost() {
+        if let Some(form) = routine.built.results.lost() {
             return Err(
                 self.error([lost_values(database.forms.span(form), "the result").within(name)])
             );
+        }
+        if let Some(parameter) = routine.built.place {
+            let parameter = database.module.names.name(parameter);
+            let message =
+                format!("`{name}` takes `{parameter}` as a place, which only shader code has");
+            let help =
+                "call it from a function that binds a variable with `let`, and gives that back";
+            return Err(self.error([Fault::new(place, message).help(help)]));
         }
         if let Some(found) = routine.uses.absent {
             return Err(self.error([found.fault(&database.module.names).within(name)]));
@@ -131,7 +141,7 @@ impl Library {
                 .enumeration(types.innermost(*ty))
                 .is_some_and(|one| one.kind == EnumKind::Keywords)
         };
-        if routine.results.types(types).iter().any(is_bare) {
+        if routine.built.results.types(types).iter().any(is_bare) {
             let fault = Fault::new(
                 place,
                 format!("`{name}` gives a keyword, which has a number only in an enum"),
@@ -141,7 +151,7 @@ impl Library {
             );
         }
         let handles =
-            routine.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
+            routine.built.parameters.iter().filter(|(_, ty)| ty.is_handle()).map(|(name, _)| *name);
         let uniforms = routine
             .uses
             .all_uniforms(&database.catalog)

@@ -64,7 +64,7 @@ pub(crate) fn link_function(
     use clsl_ir::types::Space;
 
     let mut copier = Copier::new(database, None, None, routine.uses.signed_zeros);
-    let function = copier.reachable(routine.function);
+    let function = copier.reachable(routine.built.function);
     for index in 0..copier.to.functions.len() {
         let instructions = copier.to.functions[Id::new(index)].instructions.iter_mut();
         for instruction in

@@ -89,6 +89,14 @@ impl Collector<'_, '_> {
             None if head == known::PROGN => {
                 rest.iter().for_each(|form| self.top_level(form, depth + 1))
             }
+            None if head == known::EVAL_WHEN => match self.check_situations(form, rest) {
+                Ok(()) => {
+                    for form in self.loader.forms.top_level_body(form).unwrap_or_default().iter() {
+                        self.top_level(form, depth + 1);
+                    }
+                }
+                Err(fault) => self.loader.faults.push(fault),
+            },
             // Those in the text were followed when it was read.
             None if matches!(head, known::IMPORT | known::DEFPACKAGE | known::IN_PACKAGE) => {
                 if self.is_expanding {
@@ -103,6 +111,26 @@ impl Collector<'_, '_> {
             }
             None => self.calls.push((form, depth)),
         }
+    }
+
+    /// Refuses an `eval-when` whose situations are not Lisp's. `rest` follows its head.
+    fn check_situations(&self, form: Form, rest: List) -> Result<(), Fault> {
+        const SITUATIONS: [&str; 6] =
+            [":compile-toplevel", ":load-toplevel", ":execute", "compile", "load", "eval"];
+        let written = self.loader.written();
+        let usage = "(eval-when (:compile-toplevel :load-toplevel :execute) definition ...)";
+        let situations = rest.get(0).and_then(|list| self.loader.forms.list(list));
+        for situation in
+            situations.ok_or_else(|| written.malformed(form, "`eval-when`", usage))?.iter()
+        {
+            let name = self.loader.forms.symbol(situation).map_or("", |name| written.name(name));
+            if !SITUATIONS.contains(&name) {
+                let message =
+                    format!("`{}` is not a situation of `eval-when`", written.brief(situation));
+                return Err(written.fault(situation, message).help(format!("write `{usage}`")));
+            }
+        }
+        Ok(())
     }
 
     /// Expands a call and the calls that come of it, on one tank of fuel, if it names a macro.
@@ -175,7 +203,7 @@ impl Collector<'_, '_> {
             "defstruct" => Some("write `define-struct`".to_owned()),
             "deftype" => Some("write `define-type-alias`".to_owned()),
             "defvar" => Some(
-                "write `define-uniform` for a shader's variable, or `defparameter` for a macro's"
+                "write `define-variable` or `define-uniform` for a shader's variable, or `defparameter` for a macro's"
                     .to_owned(),
             ),
             _ => elsewhere().or_else(|| {

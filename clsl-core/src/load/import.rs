@@ -105,7 +105,11 @@ impl Importer<'_, '_> {
         let mut pending: Vec<Form> = forms.iter().rev().collect();
         while let Some(form) = pending.pop() {
             match self.loader.forms.call(form) {
-                Some((known::PROGN, rest)) => pending.extend(rest.iter().rev()),
+                Some((known::PROGN | known::EVAL_WHEN, _)) => {
+                    pending.extend(
+                        self.loader.forms.top_level_body(form).unwrap_or_default().iter().rev(),
+                    );
+                }
                 Some((known::IMPORT, rest)) => {
                     self.chain.push(name.to_owned());
                     if let Err(fault) = self.follow_import(name, form, rest) {

@@ -106,7 +106,7 @@ impl Loader<'_> {
         for outermost in forms.iter() {
             let (end, mut next) = (self.forms.span(outermost).end, Some(outermost));
             while let Some(form) = next {
-                match self.forms.call_of(form, known::PROGN) {
+                match self.forms.top_level_body(form) {
                     Some(inner) => pending.extend(inner.iter().rev()),
                     None => found.push((form, end)),
                 }

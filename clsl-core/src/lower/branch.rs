@@ -4,14 +4,14 @@
 //! finds their type, fits the literals among them, and writes each value into its exit.
 
 use clsl_base::{CollectVec, Fault};
-use clsl_ir::ir::{Construct, Op, Value, ValueKind};
+use clsl_ir::ir::{Construct, Op, Value, ValueKind, fold};
 use clsl_ir::types::Space;
 
 use super::{
     Absence, Argument, Count, Expression, History, Lower, Single, Typed, Want, fits, natural_type,
 };
 use crate::syntax::Form;
-use crate::types::{Scalar, Type, Types};
+use crate::types::{Scalar, Scalars, Type, Types};
 
 /// What an exit carries.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,8 @@ pub(crate) enum Joined {
     One(Type),
     /// One value, which is what `length` gave of a float vector.
     Count(Type, Count),
+    /// One value, which is a choice among numbers that each of these types holds.
+    Loose(Type, Scalars),
     /// The members of this tuple.
     Several(Type),
     /// One value, or the members of a tuple, whose history matters where all of them are taken.
@@ -56,9 +58,15 @@ impl Joined {
             Self::Never | Self::Nothing(_) => Type::VOID,
             Self::One(ty)
             | Self::Count(ty, _)
+            | Self::Loose(ty, _)
             | Self::Several(ty)
             | Self::WithHistory { ty, .. } => ty,
         }
+    }
+
+    /// The same, with a type that no longer depends on what the value meets.
+    pub fn settled(self) -> Self {
+        if let Self::Loose(ty, _) = self { Self::One(ty) } else { self }
     }
 
     /// A `values` form that gave more than these.
@@ -67,14 +75,19 @@ impl Joined {
         match self {
             Self::Nothing(reason) => Expression::Nothing(reason).lost(0),
             Self::WithHistory { history, .. } => history.written.filter(|_| history.has_lost),
-            Self::Never | Self::One(_) | Self::Count(..) | Self::Several(_) => None,
+            Self::Never | Self::One(_) | Self::Count(..) | Self::Loose(..) | Self::Several(_) => {
+                None
+            }
         }
     }
 
     /// The type of each value.
     pub fn types(self, table: Types<'_>) -> Vec<Type> {
         match self {
-            Self::One(ty) | Self::Count(ty, _) | Self::WithHistory { ty, is_tuple: false, .. } => {
+            Self::One(ty)
+            | Self::Count(ty, _)
+            | Self::Loose(ty, _)
+            | Self::WithHistory { ty, is_tuple: false, .. } => {
                 vec![ty]
             }
             Self::Several(tuple) | Self::WithHistory { ty: tuple, is_tuple: true, .. } => {
@@ -139,7 +152,11 @@ impl Lower<'_> {
         let column = |lower: &Self, index| {
             lower.common_type(giving().filter_map(|(values, form)| lower.nth(values, index, form)))
         };
-        let first = match column(self, 0) {
+        let firsts = || giving().filter_map(|(values, form)| self.nth(values, 0, form));
+        let holders = if count == 1 { self.holders_of_choice(&mut firsts()) } else { None };
+        let first = match column(self, 0)
+            .or_else(|reason| self.adapted_type(&firsts().collect_vec(), count).ok_or(reason))
+        {
             Ok(ty) => ty,
             Err(reason) => {
                 self.check_counts(giving().filter_map(|(values, form)| self.nth(values, 0, form)))?;
@@ -158,7 +175,7 @@ impl Lower<'_> {
             .count_of_branches(giving().filter_map(|(values, form)| self.nth(values, 0, form)))
         {
             Some(count) if rest.is_empty() => Joined::Count(first, count),
-            _ => joined,
+            _ => holders.map_or(joined, |holders| Joined::Loose(first, holders)),
         };
         if !want.takes_all() {
             return Ok(Some(joined));
@@ -204,6 +221,24 @@ impl Lower<'_> {
         Ok(ty)
     }
 
+    /// The one type of the first of `count` values of some exits, if those that are marked can take it.
+    /// An exit has room for one instruction, which a tuple needs for itself.
+    #[cold]
+    pub fn adapted_type(&self, values: &[Argument], count: usize) -> Option<Type> {
+        let takes = |value: &Argument, ty: Type| match value.single {
+            Single::Literal(literal) => fits(self.forms, literal, ty),
+            Single::Value(typed) => {
+                typed.ty == ty || ty.erased() == ty && self.may_become(*value, ty)
+            }
+        };
+        // The first value that is not marked decides, and else the widest number.
+        let is_fixed =
+            |value: &&Argument| value.ty().is_some() && self.holders_of(**value) == Scalars::NONE;
+        let fixed = values.iter().find(is_fixed).and_then(|value| value.ty());
+        let candidates = fixed.map_or([Type::UINT, Type::FLOAT, Type::DOUBLE], |ty| [ty; 3]);
+        candidates.into_iter().find(|ty| count == 1 && values.iter().all(|value| takes(value, *ty)))
+    }
+
     fn fill(&mut self, arm: Arm, joined: Joined) -> Result<(), Fault> {
         let member = |lower: &mut Self, value: Argument, ty| {
             let typed = lower.expect(value, ty, |_| "each value".to_owned())?;
@@ -223,6 +258,15 @@ impl Lower<'_> {
                 Value::instruction(arm.exit - 1)
             }
             (Given::Values(values, form), Joined::One(ty)) => match self.nth(values, 0, form) {
+                Some(first @ Argument { single: Single::Value(typed), .. })
+                    if typed.ty != ty && self.may_become(first, ty) =>
+                {
+                    let op = super::loose::conversion(ty);
+                    fold(self.module, op, ty.ir(), &[typed.value]).unwrap_or_else(|| {
+                        self.builder.function.rewrite(arm.exit - 1, op, ty.ir(), &[typed.value]);
+                        Value::instruction(arm.exit - 1)
+                    })
+                }
                 Some(first) => member(self, first, ty)?,
                 None => self.zero(ty).value,
             },
@@ -259,6 +303,10 @@ impl Lower<'_> {
             Joined::Count(ty, count) => {
                 let counted = self.counted(Argument::of(Typed { value, ty }, form), count);
                 Some(self.one(counted))
+            }
+            Joined::Loose(ty, holders) => {
+                let marked = self.loosen(Typed { value, ty }, form, holders);
+                Some(self.one(marked))
             }
             Joined::Several(ty) => Some(self.unpack(Typed { value, ty }, form)),
             Joined::WithHistory { ty, is_tuple, history } => {

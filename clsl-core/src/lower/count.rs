@@ -73,12 +73,13 @@ impl Lower<'_> {
         Some(joined)
     }
 
-    /// One value, which stays a count if it is one.
+    /// One value, which stays a count if it is one, and keeps a mark that it has just been given.
     #[inline]
     pub fn one(&mut self, argument: Argument) -> Expression {
-        match self.count_at(argument.form) {
-            Some(_) => self.keep(&[argument], History::default()),
-            None => Expression::One(argument.single),
+        let is_loose = self.loose.last().is_some_and(|mark| mark.form == argument.form);
+        match is_loose || self.count_at(argument.form).is_some() {
+            true => self.keep(&[argument], History::default()),
+            false => Expression::One(argument.single),
         }
     }
 

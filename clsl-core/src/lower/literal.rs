@@ -139,6 +139,7 @@ impl Lower<'_> {
             {
                 self.fit_keyword(typed, ty, argument.form)
             }
+            Single::Value(typed) if self.may_become(argument, ty) => Ok(self.adapt(typed, ty)),
             Single::Literal(_) | Single::Value(_) => Err(self.mismatch(argument, ty, &role(self))),
         }
     }

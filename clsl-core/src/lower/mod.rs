@@ -8,6 +8,7 @@ mod expression;
 mod forward;
 mod keyword;
 mod literal;
+mod loose;
 mod storage;
 mod texel;
 
@@ -16,6 +17,7 @@ pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use forward::{chosen_case, forward};
 pub(crate) use literal::{fits, natural_type};
+pub(crate) use loose::Loose;
 pub(crate) use texel::Handle;
 
 use clsl_base::{FastMap, Fault, Id, Span, Symbol, known};
@@ -38,6 +40,8 @@ pub(crate) struct Lower<'a> {
     several: Vec<Argument>,
     /// The counts of float vectors' components, by the forms of the arguments that are those.
     counts: FastMap<Form, Count>,
+    /// The marks of the functions that are being built, oldest first.
+    pub loose: Vec<Loose>,
 }
 
 impl<'a> Lower<'a> {
@@ -52,6 +56,7 @@ impl<'a> Lower<'a> {
             signed_zeros,
             several: Vec::new(),
             counts: FastMap::default(),
+            loose: Vec::new(),
         }
     }
 

@@ -25,7 +25,12 @@ const ROWS: &[Row] = &[
          name](../shader-code.md#taking-a-built-ins-name).\n\n\
          A parameter that is a name alone makes the function generic: it is checked once for each set of types that it \
          is called with, and a number written in the call has its own type. Such a parameter may also be given \
-         `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.")
+         `#'name`, of a built-in or a top-level function, for `funcall`, `map` and their kin.\n\n\
+         A parameter written `(name type :inout t)`, or `(name :inout t)`, is [the caller's place](../state.md). So is a \
+         storage buffer's array, `(name (:array type))`, and a storage image.\n\n\
+         After `&optional`, and then after `&key`, each parameter is `((name type) default [supplied])`. The default runs \
+         only if the call leaves the argument out, and sees the parameters before it. `supplied` names a `:bool` that says \
+         whether the call gave it.")
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
     row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
@@ -107,12 +112,21 @@ const ROWS: &[Row] = &[
          one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a \
          `:set`. With no members it only gives a keyword its set, for use after `:group`.")
         .shown("(define-group :frame (view :mat4) (time :float) (sky :sampler-cube))\n(define-shader pulse :fragment () (vec4 (sin time)))"),
+    row("(define-variable name type value [documentation])",
+        "A variable that each invocation has for itself, and that any function may read and assign. It starts as the \
+         constant `value` in every invocation of every stage. What is read from it is not uniform.")
+        .shown("(define-variable *seed* :uint 1)\n(define-function next-random ()\n  (setf *seed* (+ (* *seed* 1664525) 1013904223)))"),
+    row("(define-shared name type [:zeroed nil] [documentation])",
+        "A variable that a workgroup shares, as after `&shared`, and that any function may use. Only a compute shader \
+         that uses it has it.")
+        .shown("(define-shared *count* :uint)\n(define-function take-ticket () (atomic-incf *count*))"),
     row("(define-specialization name type default [documentation])",
         "A scalar that is given its value when a pipeline is made, so that the driver can fold it. It is uniform, and a `:uint` one may be a workgroup's size. To the compiler it is no constant.")
         .shown("(define-specialization +width+ :uint 64)\n(define-shader idle (:compute :workgroup-size (+width+)) ())"),
     row("(defconstant name value [documentation])",
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key \
-         of `case`. A vector, a matrix, a struct or an array of constants is a constant too.")
+         of `case`. A vector, a matrix, a struct or an array of constants is a constant too, and so is what \
+         any built-in without effects gives of constants, as in `(normalize (vec3 1 2 3))`.")
         .shown("(defconstant +tile+ 8)\n(define-shader idle (:compute :workgroup-size (+tile+ +tile+)) ())"),
     row("(define-option name default [(keyword ...)] [documentation])",
         "A constant that a build may set: `t` or `nil`, a number, or one of the keywords in the list. Where options \
@@ -138,6 +152,12 @@ const ROWS: &[Row] = &[
         "A macro, as `defmacro` defines one. Its body is Common Lisp, which runs while the shader is compiled. A call at top level may expand to definitions.")
         .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i \
             variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),
+    row("(define-symbol-macro name form)", "Makes a name stand for a form in shader code, unless a variable hides it. It is a place if the form is.")
+        .shown("(define-symbol-macro lane (local-invocation-index))\n(define-function first-lane-p () (zerop lane))"),
+    row("(eval-when (situation ...) definition ...)",
+        "The definitions, as if they stood by themselves, unless no situation is listed. Every definition is there for macros \
+         anyway, so this only lets Lisp code that has it be loaded.")
+        .shown("(eval-when (:compile-toplevel :load-toplevel :execute)\n  (defun twice (n) (* 2 n)))"),
     row("(defun name lambda-list [documentation] form ...)", "A Lisp function for macro bodies. Shader code cannot call it.")
         .shown("(defun factorial (n) (if (< n 2) 1 (* n (factorial (1- n)))))\n(define-macro ways (n) (factorial n))\n(define-function shuffles () (ways 5))"),
     row("(defparameter name value [documentation])", "A Lisp variable for macro bodies. Shader code cannot read it.")

@@ -147,6 +147,7 @@ const _: () = assert!(Scalar::ALL.len() <= u32::BITS as usize);
 
 impl Scalars {
     pub const NONE: Self = Self(0);
+    pub const EVERY: Self = Self(u32::MAX);
 
     pub const fn of(scalar: Scalar) -> Self {
         Self(1 << scalar as u32)
@@ -167,6 +168,10 @@ impl Scalars {
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     #[inline(always)]

@@ -3,8 +3,8 @@
 use super::Defined;
 use super::invocation::{Running, Stop};
 use super::prepare::{Hop, OFFSET_BITS, Place};
+use crate::ir::Op;
 use crate::ir::meaning::{self, Scalars};
-use crate::ir::{BuiltIn, Op};
 use crate::types::{Layout, Scalar, Space, Type, Types};
 
 /// The global and the byte that a pointer into a resource names.
@@ -184,8 +184,9 @@ impl Running<'_, '_, '_> {
         Ok(())
     }
 
+    #[cfg(feature = "eval")]
     pub fn discard(&mut self) {
         self.lane.is_helper = true;
-        self.lane.set_built_in(self.world.executable, BuiltIn::HelperInvocation, &[1]);
+        self.lane.set_built_in(self.world.executable, crate::ir::BuiltIn::HelperInvocation, &[1]);
     }
 }

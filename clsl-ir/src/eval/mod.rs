@@ -5,35 +5,48 @@
 //!
 //! Every value is a run of 64-bit *cells*, one for each scalar. No function recurses, so each
 //! value of a module has one place in an invocation's cells, and an invocation can stop anywhere.
+//!
+//! Without the feature `eval`, it only works out [`constant`]s.
 
 mod algebra;
 mod cell;
+mod constants;
+#[cfg(feature = "eval")]
 mod function;
 mod invocation;
 mod memory;
 mod operations;
+#[cfg(feature = "eval")]
 mod picture;
 mod prepare;
+#[cfg(feature = "eval")]
 mod program;
 mod resources;
 mod sampler;
+#[cfg(feature = "eval")]
 mod stages;
 mod steps;
+#[cfg(feature = "eval")]
 mod subgroups;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod textures;
 
-pub use function::{CpuFunction, Variable};
-pub use picture::picture_output;
-pub use prepare::Executable;
-pub use program::{Bindings, CpuProgram};
-pub use resources::Bound;
-pub use resources::Resources;
-pub use sampler::{Address, Comparison, Filter, Sampler};
-pub use stages::{Fragment, Varyings};
-pub use texels::{Texels, convert_texels};
+#[cfg(feature = "eval")]
+pub use self::{
+    function::{CpuFunction, Variable},
+    picture::picture_output,
+    prepare::Executable,
+    program::{Bindings, CpuProgram},
+    resources::{Bound, Resources},
+    sampler::{Address, Comparison, Filter, Sampler},
+    stages::{Fragment, Varyings},
+    texels::{Texels, convert_texels},
+};
+#[cfg(not(feature = "eval"))]
+use self::{prepare::Executable, sampler::Sampler, texels::Texels};
+pub use constants::constant;
 
 use clsl_base::Fault;
 

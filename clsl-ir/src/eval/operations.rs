@@ -2,9 +2,8 @@
 
 use super::Defined;
 use super::cell::Encoding;
-use super::invocation::{Running, Stop};
+use super::invocation::Running;
 use super::prepare::Place;
-use super::textures::Detail;
 use crate::ir::Op;
 use crate::types::Scalar;
 
@@ -55,9 +54,35 @@ impl Running<'_, '_, '_> {
             Op::Bitcast => self.bitcast(),
 
             Op::Access => self.put(0, self.follow(self.cell(0, 0), 1)?),
-            Op::ArrayLength => self.array_length(),
             Op::Load => self.load()?,
             Op::Store => self.store(),
+
+            Op::Call => self.call(),
+            Op::If => self.go_to_block(1 - self.cell(0, 0) as usize),
+            Op::Switch => self.switch(),
+            Op::Exit | Op::ExitLoop => self.leave(0),
+            Op::Continue => self.go_to_block(1),
+            Op::BreakIf if self.cell(0, 0) == 1 => self.leave(1),
+            Op::Loop | Op::NextIteration | Op::BreakIf => self.start_round(),
+            Op::Return => self.finish_call(),
+            Op::Unreachable => return Err("this is marked as never reached".into()),
+            #[cfg(feature = "eval")]
+            _ => self.operate_in_stage()?,
+            #[cfg(not(feature = "eval"))]
+            _ => return Err("this runs only as part of its stage".into()),
+        }
+        Ok(())
+    }
+
+    /// The operations that need resources, or other invocations.
+    #[cfg(feature = "eval")]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
+    fn operate_in_stage(&mut self) -> Defined<()> {
+        use super::invocation::Stop;
+        use super::textures::Detail;
+
+        match self.step.op {
+            Op::ArrayLength => self.array_length(),
             op if op.is_atomic() => self.atomic()?,
 
             Op::TextureSize | Op::ImageSize => self.size()?,
@@ -115,15 +140,6 @@ impl Running<'_, '_, '_> {
             Op::EmitVertex => self.stop = Some(Stop::EmitVertex),
             Op::EndPrimitive => self.stop = Some(Stop::EndPrimitive),
 
-            Op::Call => self.call(),
-            Op::If => self.go_to_block(1 - self.cell(0, 0) as usize),
-            Op::Switch => self.switch(),
-            Op::Exit | Op::ExitLoop => self.leave(0),
-            Op::Continue => self.go_to_block(1),
-            Op::BreakIf if self.cell(0, 0) == 1 => self.leave(1),
-            Op::Loop | Op::NextIteration | Op::BreakIf => self.start_round(),
-            Op::Return => self.finish_call(),
-            Op::Unreachable => return Err("this is marked as never reached".into()),
             // The rest have an action of their own.
             op => return Err(format!("the evaluator cannot run `{op:?}` of these operands")),
         }

@@ -108,6 +108,12 @@ struct Preparer<'a> {
 
 impl Executable {
     pub fn new(module: Module) -> Evaluated<Self> {
+        let prepared = Self::prepared(&module)?;
+        Ok(Self { module, ..prepared })
+    }
+
+    /// All that running `module` needs, apart from the module itself.
+    pub(super) fn prepared(module: &Module) -> Evaluated<Self> {
         let (steps, constructs, routines, globals, cells, defined) = Default::default();
         let out = Self {
             module: Module::default(),
@@ -124,7 +130,7 @@ impl Executable {
             has_subgroups: false,
         };
         let (sizes, constants) = Default::default();
-        let mut preparer = Preparer { module: &module, out, sizes, constants };
+        let mut preparer = Preparer { module, out, sizes, constants };
         preparer.globals()?;
         for (id, function) in module.functions.iter() {
             preparer.function(id, function)?;
@@ -132,7 +138,7 @@ impl Executable {
         let mut out = preparer.out;
         out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
         out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == Stages::SUBGROUPS);
-        Ok(Self { module, ..out })
+        Ok(out)
     }
 
     /// Has messages call a function `name`, or nothing, in place of the name that it has in the IR.

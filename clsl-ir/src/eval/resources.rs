@@ -46,6 +46,11 @@ pub(super) struct Attached<'a, 'b> {
 }
 
 impl<'a, 'b> Attached<'a, 'b> {
+    /// For a module that has no resources.
+    pub fn none() -> Self {
+        Self { bound: &mut [], positions: Vec::new() }
+    }
+
     pub fn new(executable: &Executable, resources: &'a mut Resources<'b>) -> Evaluated<Self> {
         let module = &executable.module;
         let position = |global: &Global| {

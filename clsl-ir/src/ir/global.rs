@@ -69,7 +69,6 @@ pub struct Binding {
     pub number: u32,
 }
 
-#[cfg(feature = "eval")]
 impl Binding {
     /// Stands for the push constants, where resources are found by their bindings.
     pub const PUSH: Self = Self { group: u32::MAX, number: 0 };

@@ -15,6 +15,7 @@ mod copies;
 mod discard;
 mod helpers;
 mod remainders;
+mod results;
 mod select;
 mod tables;
 mod zeroing;
@@ -43,6 +44,7 @@ pub fn apply(
     helpers::define_atomics(module);
     if checks_uniformity {
         arguments::pass_unwritten_by_value(module);
+        results::split(module);
         tables::copy_into_functions(module);
     }
     barriers::order(module, &operations, profile);

@@ -104,6 +104,12 @@ impl Types {
         ty.is_array().then(|| &self.arrays[Id::new(ty.bits() as usize & 0xFF_FFFF)])
     }
 
+    /// Whether it is a struct with no name, which carries several values.
+    #[inline]
+    pub fn is_tuple(&self, ty: Type) -> bool {
+        self.as_struct(ty).is_some_and(|record| record.name.is_none())
+    }
+
     #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
         ty.is_struct().then(|| &self.structs[Id::new(ty.bits() as usize & 0xFF_FFFF)])

@@ -190,6 +190,14 @@ impl Compiler<'_, '_> {
         self.lisp.run(expander, &[form]).map(Some)
     }
 
+    /// Whether the user has defined a function or a macro of this name.
+    fn is_users(&mut self, name: Value) -> bool {
+        let globals = &self.lisp.globals;
+        let is_global =
+            |symbol| globals.macro_of(symbol).is_some() || globals.function(symbol).is_some();
+        name.symbol().is_some_and(is_global) || self.lookup(Namespace::Function, name).is_some()
+    }
+
     fn plan_form(&mut self, form: Value) -> Run<()> {
         self.lisp.spend(STEPS_PER_FORM)?;
         let Some((head, rest)) = self.lisp.pair(form) else { return self.atom(form) };
@@ -198,7 +206,8 @@ impl Compiler<'_, '_> {
         if let Some(special) = special::named(name) {
             return special.plan(self, form, &arguments);
         }
-        let expansion = match derived::named(name) {
+        let (standard, borrowed) = (derived::named(name), derived::borrowed(name));
+        let expansion = match standard.or(borrowed.filter(|_| !self.is_users(head))) {
             Some(derived) => Some(derived.expand(self, form, &arguments)?),
             None => self.expand_once(form)?,
         };

@@ -73,6 +73,13 @@ const DERIVED: &[Derived] = &[
                   (or ,@2 (format nil \"of the type `~s`\" ',1))))")),
 ];
 
+/// Two macros of the library alexandria. A user's own definition of either name comes first.
+#[rustfmt::skip]
+const BORROWED: &[Derived] = &[
+    Derived("(with-gensyms (name...) form...)", 1, MANY, Code(|c, a| c.lisp.with_gensyms(a))),
+    Derived("(once-only (name...) form...)", 1, MANY, Code(|c, a| c.lisp.once_only(a))),
+];
+
 /// Filled with the variable, the list or the count, the results, the body and two temporaries.
 const DOLIST: &str = "(block nil (let ((,4 ,1))
     (tagbody ,5 (if ,4 (progn (let ((,0 (pop ,4))) (tagbody ,@3)) (go ,5))))
@@ -90,7 +97,11 @@ pub(super) fn named(name: &str) -> Option<&'static Derived> {
 }
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    DERIVED.iter().map(|derived| operator(derived.0))
+    DERIVED.iter().chain(BORROWED).map(|derived| operator(derived.0))
+}
+
+pub(super) fn borrowed(name: &str) -> Option<&'static Derived> {
+    BORROWED.iter().find(|derived| is_shape_of(derived.0, name))
 }
 
 impl Derived {
@@ -110,6 +121,42 @@ impl Derived {
 }
 
 impl Lisp<'_> {
+    /// The two parts of each `(name other)` in a list. A name alone is both.
+    fn named_pairs(&mut self, list: Value, usage: &str) -> Run<Vec<(Value, Value)>> {
+        let mut pairs = Vec::new();
+        for item in self.items(list)? {
+            let parts = if item.symbol().is_some() { vec![item; 2] } else { self.items(item)? };
+            match parts[..] {
+                [name, other] if name.symbol().is_some() => pairs.push((name, other)),
+                _ => return Err(self.malformed(item, usage)),
+            }
+        }
+        Ok(pairs)
+    }
+
+    fn with_gensyms(&mut self, forms: &[Value]) -> Run<Value> {
+        let mut bindings = Vec::new();
+        for (name, prefix) in self.named_pairs(forms[0], "(name prefix)")? {
+            bindings.push(self.template("(,0 (gensym (string ',1)))", &[name, prefix])?);
+        }
+        let parts = [self.list(&bindings), self.list(&forms[1..])];
+        self.template("(let ,0 ,@1)", &parts)
+    }
+
+    /// Binds each name to a new symbol, and wraps the body's result in a `let` of those.
+    fn once_only(&mut self, forms: &[Value]) -> Run<Value> {
+        let (mut symbols, mut values, mut names) = (Vec::new(), Vec::new(), Vec::new());
+        for (name, form) in self.named_pairs(forms[0], "(name form)")? {
+            let parts = [name, form, self.temporary()];
+            symbols.push(self.template("(,2 (gensym (string ',0)))", &parts)?);
+            values.push(self.template("(list ,2 ,1)", &parts)?);
+            names.push(self.template("(,0 ,2)", &parts)?);
+        }
+        let parts =
+            [self.list(&symbols), self.list(&values), self.list(&names), self.list(&forms[1..])];
+        self.template("(let ,0 (list 'let (list ,@1) (let ,2 ,@3)))", &parts)
+    }
+
     fn and(&mut self, forms: &[Value]) -> Run<Value> {
         let (last, tests) = forms.split_last().unwrap_or((&T, &[]));
         tests.iter().try_rfold(*last, |rest, test| self.template("(if ,0 ,1)", &[*test, rest]))

@@ -286,6 +286,18 @@ impl Forms {
         self.call(form).filter(|(found, _)| *found == head).map(|(_, rest)| rest)
     }
 
+    /// The forms inside a `progn` or an `eval-when`, which stand at top level if that does.
+    pub fn top_level_body(&self, form: Form) -> Option<List> {
+        match self.call(form)? {
+            (known::PROGN, body) => Some(body),
+            (known::EVAL_WHEN, rest) => {
+                let (situations, body) = rest.split_first()?;
+                Some(if self.list(situations)?.is_empty() { List::default() } else { body })
+            }
+            _ => None,
+        }
+    }
+
     /// The form inside `'form`.
     #[inline]
     pub fn quoted(&self, form: Form) -> Option<Form> {

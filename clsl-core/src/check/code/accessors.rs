@@ -7,10 +7,10 @@ use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use super::{Declarations, Meaning};
-use crate::builtins::Accessor;
+use crate::builtins::{self, Accessor};
 use crate::check::{Checked, Checker};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
-use crate::syntax::{Datum, Form, List};
+use crate::syntax::{Datum, Form, List, Node};
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
@@ -36,6 +36,12 @@ impl Checker<'_> {
             let base = self.whole(vector, usage)?;
             return self.components(site, base, &[component]);
         }
+        if accessor == Accessor::Letters {
+            let [vector] = self.operands(site)?;
+            let (components, count) = builtins::swizzle(self.head_name(site)).unwrap_or_default();
+            let base = self.whole(vector, usage)?;
+            return self.components(site, base, &components[..count]);
+        }
         if accessor == Accessor::Aref {
             let ([whole, _], _) = self.leading(site)?;
             let base = self.whole(whole, usage);
@@ -55,20 +61,18 @@ impl Checker<'_> {
                 }
                 Ok(place)
             }
-            _ => self.components(site, base?, &self.swizzle_letters(selector)?),
+            _ => {
+                let base = base?;
+                let (components, count) = self.swizzle_letters(selector)?;
+                self.components(site, base, &components[..count])
+            }
         }
     }
 
-    fn swizzle_letters(&self, form: Form) -> Result<Vec<u8>, Fault> {
+    fn swizzle_letters(&self, form: Form) -> Result<([u8; 4], usize), Fault> {
         let letters =
             self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));
-        let components =
-            letters.filter(|letters| (1..=4).contains(&letters.len())).and_then(|letters| {
-                ["xyzw", "rgba"].into_iter().find_map(|set| {
-                    letters.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect()
-                })
-            });
-        components.ok_or_else(|| {
+        letters.and_then(builtins::swizzle).ok_or_else(|| {
             self.fault(form, format!("`{}` names no components", self.lower.brief(form)))
                 .help("write a keyword of one to four of x, y, z and w, or of r, g, b and a, as in `:zyx`")
         })
@@ -110,8 +114,11 @@ impl Checker<'_> {
             _ if ty.is_struct() => "read a slot with its accessor, or with `slot-value`",
             _ => "read a column or an element with `aref`",
         };
-        self.fault(site.form, format!("`{}` takes a vector, and this is {spelled}", site.row.name))
-            .help(help)
+        self.fault(
+            site.form,
+            format!("`{}` takes a vector, and this is {spelled}", self.head_name(site)),
+        )
+        .help(help)
     }
 
     pub(super) fn check_sequence(&self, ty: Type, form: Form, function: &str) -> Result<(), Fault> {
@@ -310,8 +317,30 @@ impl Checker<'_> {
         self.declared_body(body, want)
     }
 
+    pub(super) fn with_accessors(&mut self, site: Site, want: Want) -> Checked<Expression> {
+        let ([entries, whole], body) = self.leading(site)?;
+        let entries = self.list_in(site, entries)?;
+        let base = self.assignable_whole(whole);
+        // The calls name the value by a symbol that nothing else can.
+        let (base, object) = (self.recover(base), self.lower.brief(whole));
+        let object = self.lower.module.names.unique(&object);
+        self.bind(object, base.map_or(Meaning::Failed, Meaning::Place));
+        let seen = self.code.scope.seen();
+        for entry in entries.iter() {
+            let [name, accessor] =
+                self.operands(Site { form: entry, rest: self.list_in(site, entry)?, ..site })?;
+            let operand = Node::made(Datum::Symbol(object), self.span(whole));
+            let nodes = [self.forms().node(accessor), operand];
+            let call = self.lower.forms.add_list(&nodes);
+            let call = Node::made(call, self.span(entry));
+            let call = self.lower.forms.add_one(call);
+            self.bind(self.variable_name(name, Some(seen))?, Meaning::SymbolMacro(call));
+        }
+        self.declared_body(body, want)
+    }
+
     /// A place as it is, and any other value in a variable of its own, as Lisp's object would be.
-    fn assignable_whole(&mut self, form: Form) -> Checked<Id<Place>> {
+    pub(super) fn assignable_whole(&mut self, form: Form) -> Checked<Id<Place>> {
         let place = self.whole(form, Use::Assign)?;
         if !matches!(self.root(place), PlaceKind::Value(_)) {
             return Ok(place);

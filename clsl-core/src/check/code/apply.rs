@@ -233,6 +233,9 @@ impl Checker<'_> {
             .iter()
             .find_map(|signature| Some((signature, signature.resolve(written, forms, false)?)));
         let Some((signature, t)) = found else {
+            if let Some(adapted) = self.adapted_arguments(function, written) {
+                return self.apply_signature(row, function, form, &adapted);
+            }
             if written.iter().any(|argument| argument.ty().is_some_and(|ty| ty.has(Scalar::Enum))) {
                 return self.apply_to_enums(row, function, form, written);
             }
@@ -272,7 +275,49 @@ impl Checker<'_> {
                 return self.apply_library((prelude, name), Some(last), signature, t, &call);
             }
         };
+        if matches!(signature.lowering, Lowering::Op(Op::Select))
+            && typed.ty.is_scalar()
+            && let Some(holders) = self.lower.holders_of_choice(&mut written[1..].iter().copied())
+        {
+            let marked = self.lower.loosen(typed, form, holders);
+            return Ok(self.lower.one(marked));
+        }
         Ok(if typed.ty == Type::VOID { Expression::NOTHING } else { typed.into() })
+    }
+
+    /// Arguments that fit a signature, once those that may take another type have taken one. That is
+    /// the type of some other argument's numbers, or else a float.
+    #[cold]
+    fn adapted_arguments(
+        &mut self,
+        function: &Function,
+        written: &[Argument],
+    ) -> Option<Vec<Argument>> {
+        let mut candidates = Vec::new();
+        for ty in written.iter().filter_map(|argument| argument.ty()) {
+            candidates.extend([ty.component(), ty.erased().component()]);
+        }
+        for ty in candidates.into_iter().chain([Type::FLOAT, Type::DOUBLE]) {
+            let (mut tried, mut changed) = (written.to_vec(), Vec::new());
+            for (index, argument) in tried.iter_mut().enumerate() {
+                if let Single::Value(typed) = argument.single
+                    && typed.ty != ty
+                    && self.lower.may_become(*argument, ty)
+                {
+                    argument.single = Single::Value(typed.retyped(ty));
+                    changed.push((index, typed));
+                }
+            }
+            let fits =
+                |signature: &Signature| signature.resolve(&tried, self.forms(), false).is_some();
+            if !changed.is_empty() && function.signatures.iter().any(fits) {
+                for (index, typed) in changed {
+                    tried[index].single = Single::Value(self.lower.adapt(typed, ty));
+                }
+                return Some(tried);
+            }
+        }
+        None
     }
 
     /// Lisp's own result for numbers written in the code, where the row has one.
@@ -367,7 +412,7 @@ impl Checker<'_> {
                 )
             };
             let arguments: Vec<Argument> = arguments.into_iter().map(written).collect_vec();
-            let values = self.call_function(definition, call.form, &arguments)?;
+            let values = self.call_prelude(definition, call.form, &arguments)?;
             for (position, column) in columns.iter_mut().enumerate() {
                 let value = self.lower.nth(values, position, call.form).ok_or(Stop::Silent)?;
                 column.push(

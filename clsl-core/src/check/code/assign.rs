@@ -135,6 +135,31 @@ impl Checker<'_> {
         Ok(Expression::NOTHING)
     }
 
+    pub(super) fn psetq(&mut self, site: Site) -> Checked<Expression> {
+        match site.rest.iter().step_by(2).find(|place| self.forms().symbol(*place).is_none()) {
+            Some(place) => Err(self
+                .fault(place, "`psetq` assigns variables only")
+                .help("write `psetf`, which assigns any place")
+                .into()),
+            None => self.psetf(site),
+        }
+    }
+
+    pub(super) fn shiftf(&mut self, site: Site) -> Checked<Expression> {
+        let parts = site.rest.split_last().filter(|(forms, _)| !forms.is_empty());
+        let (forms, last) = parts.ok_or_else(|| self.wrongly_written(site))?;
+        // As in SBCL, every place's subforms run first, then the places are read, and then the value runs.
+        let (places, mut values) = (self.assignables(forms)?, Vec::new());
+        for (&place, form) in places.iter().zip(forms.iter()) {
+            values.push(Argument::of(self.read_place(place, form)?, form));
+        }
+        values.push(self.single(last)?);
+        for (index, (place, form)) in places.into_iter().zip(forms.iter()).enumerate() {
+            self.store(place, form, values[index + 1])?;
+        }
+        Ok(Expression::One(values[0].single))
+    }
+
     pub(super) fn rotatef(&mut self, site: Site) -> Checked<Expression> {
         let (places, mut values) = (self.assignables(site.rest)?, Vec::new());
         for (&place, form) in places.iter().zip(site.rest.iter()) {

@@ -204,6 +204,11 @@ impl Checker<'_> {
             {
                 ("constant", definition)
             }
+            Some(definition)
+                if matches!(definition.kind, DefinitionKind::Variable | DefinitionKind::Shared) =>
+            {
+                ("global variable", definition)
+            }
             _ => return Ok(name),
         };
         Err(self

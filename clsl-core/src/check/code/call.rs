@@ -1,7 +1,6 @@
 //! Finds what the head of a form names, and calls it.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, words};
-use clsl_ir::ir::{Op, Value};
 
 use super::form::{Located, Use};
 use super::special::Site;
@@ -12,7 +11,6 @@ use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Definition, DefinitionKind, Facet, Namespace, is_definer};
 use crate::lower::{Argument, Expression, Want};
 use crate::syntax::{Datum, Form, List, Node};
-use crate::types::Type;
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -27,7 +25,7 @@ impl Checker<'_> {
         };
         let row = self.code.rows.get(name).unwrap_or_else(|| {
             let row = builtins::find(self.name(name))
-                .filter(|row| !matches!(row.kind, Kind::Constant(_)));
+                .filter(|row| !matches!(row.kind, Kind::Constant(_) | Kind::Infinity));
             self.code.rows.replace(name, Some(row));
             row
         });
@@ -72,18 +70,14 @@ impl Checker<'_> {
             found => found,
         };
         match found {
+            Some((definition, Facet::Itself))
+                if self.definitions.all[definition].prelude.is_none() =>
+            {
+                self.call_user(definition, form, rest).map(Located::Values)
+            }
             Some((definition, Facet::Itself)) => {
-                if self.context.prelude.is_none()
-                    && let Some(parameters) =
-                        self.generic_parameters(&self.definitions.all[definition])
-                {
-                    return self
-                        .call_generic(definition, parameters, form, rest)
-                        .map(Located::Values);
-                }
-                let arguments =
-                    self.arguments(rest).inspect_err(|_| self.look_ahead(definition, form))?;
-                let values = self.call_function(definition, form, &arguments);
+                let arguments = self.arguments(rest)?;
+                let values = self.call_prelude(definition, form, &arguments);
                 self.recycle(arguments);
                 values.map(Located::Values)
             }
@@ -116,101 +110,26 @@ impl Checker<'_> {
         self.loader().glam_function(name, form, is_users)
     }
 
-    /// Asks for a function that cannot be called yet, so that one round finds all that is needed.
-    fn look_ahead(&mut self, definition: Id<Definition>, form: Form) {
-        if self.context.waiting && self.context.prelude.is_none() {
-            _ = self.require(definition, Vec::new(), form);
-        }
-    }
-
-    pub(super) fn call_function(
+    /// Calls a built-in that is written in clsl. Some of its parameters may have no types.
+    pub(super) fn call_prelude(
         &mut self,
         definition: Id<Definition>,
         form: Form,
         arguments: &[Argument],
     ) -> Checked<Expression> {
-        let Definition { rest, prelude, .. } = self.definitions.all[definition];
-        let mut types = Vec::new();
-        if let Some(parameters) = prelude.and(rest.get(0)).and_then(|list| self.forms().list(list))
-        {
-            for (_, argument) in parameters
-                .iter()
-                .zip(arguments)
-                .filter(|(parameter, _)| self.lower.forms.symbol(*parameter).is_some())
-                .collect::<Vec<_>>()
-            {
-                types.push(Operand::Value(self.lower.typed(*argument)?.ty));
+        let Definition { name, rest, .. } = self.definitions.all[definition];
+        let parameters = rest.get(0).and_then(|list| self.forms().list(list)).unwrap_or_default();
+        let mut operands = Vec::new();
+        for (position, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
+            if self.forms().symbol(parameter).is_some() {
+                operands.resize(position, Operand::Plain);
+                operands.push(Operand::Value(self.lower.typed(*argument)?.ty));
             }
         }
-        self.call_instance(definition, types, form, arguments)
-    }
-
-    /// `types` are for the parameters that have none written. No function is among `arguments`.
-    pub(super) fn call_instance(
-        &mut self,
-        definition: Id<Definition>,
-        types: Vec<Operand>,
-        form: Form,
-        arguments: &[Argument],
-    ) -> Checked<Expression> {
-        let name = self.definitions.all[definition].name;
-        let Resolved::Function(id) = self.require(definition, types, form)? else {
+        let Resolved::Function(routine) = self.require(definition, operands, form)? else {
             return Err(Stop::Silent);
         };
-        let parameters = std::mem::take(&mut self.catalog.routines[id].parameters);
-        let operands = self.operands_for(name, &parameters, form, arguments);
-        self.catalog.routines[id].parameters = parameters;
-        let (mut operands, routine) = (operands?, &self.catalog.routines[id]);
-        operands[0] = Value::function(routine.function);
-        let results = routine.results;
-        let value = self.lower.builder.push(Op::Call, results.ty().ir(), &operands);
-        self.code.operands.give(operands);
-        self.inherit(id, form)?;
-        self.outcome(value, Some(results), form)
-    }
-
-    /// A call's operands, with room for the function first.
-    pub(super) fn operands_for(
-        &mut self,
-        name: Symbol,
-        parameters: &[(Symbol, Type)],
-        form: Form,
-        arguments: &[Argument],
-    ) -> Checked<Vec<Value>> {
-        if parameters.len() != arguments.len() {
-            let names: Vec<_> = parameters.iter().map(|(name, _)| *name).collect();
-            return Err(self.wrong_count(name, &names, form, arguments.len()).into());
-        }
-        let mut operands = self.code.operands.take();
-        operands.push(Value::literal(0));
-        for (&(parameter, ty), argument) in parameters.iter().zip(arguments) {
-            let typed = self.lower.expect(*argument, ty, |lower| {
-                format!("the argument `{}` of `{}`", lower.name(parameter), lower.name(name))
-            });
-            let typed = typed.and_then(|typed| match ty.is_handle() && typed.value.as_instruction().is_some() {
-                true => Err(self
-                    .fault(argument.form, "an element of an array of textures cannot be passed to a function")
-                    .help("pass its index, and declare the array with `define-uniform`, which any function can read")),
-                false => Ok(typed),
-            });
-            operands.extend(self.recover(typed).map(|typed| typed.value));
-        }
-        if operands.len() > arguments.len() { Ok(operands) } else { Err(Stop::Silent) }
-    }
-
-    #[cold]
-    pub(super) fn wrong_count(
-        &self,
-        name: Symbol,
-        parameters: &[Symbol],
-        form: Form,
-        given: usize,
-    ) -> Fault {
-        let usage: String =
-            parameters.iter().map(|name| format!(" {}", self.name(*name))).collect();
-        let (name, count) = (self.name(name), words::count(parameters.len(), "argument"));
-        self.fault(form, format!("`{name}` takes {count}, and is given {given}"))
-            .help(format!("write `({name}{usage})`"))
+        self.call_with_copies(name, routine, form, arguments)
     }
 
     fn call_struct_function(

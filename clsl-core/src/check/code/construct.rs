@@ -6,7 +6,8 @@ use clsl_ir::types::Space;
 
 use super::special::Site;
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Absence, Argument, Expression, Typed};
+use crate::definitions::Namespace;
+use crate::lower::{Absence, Argument, Expression, Single, Typed};
 use crate::syntax::{Datum, Form, List};
 use crate::types::Type;
 
@@ -123,6 +124,12 @@ impl Checker<'_> {
 
     /// `#(1 2 3)`, whose elements Lisp does not evaluate.
     pub(super) fn literal_array(&mut self, form: Form, elements: List) -> Checked<Typed> {
+        let elements = self.data(elements, "(vector ...)")?;
+        self.array(form, &elements)
+    }
+
+    /// Elements that are not evaluated. `evaluating` is the form to write for those that should be.
+    fn data(&mut self, elements: List, evaluating: &str) -> Checked<Vec<Argument>> {
         let is_data = |element| {
             self.forms()
                 .symbol(element)
@@ -134,12 +141,11 @@ impl Checker<'_> {
         };
         if let Some(element) = elements.iter().find(|&element| !is_data(element)) {
             return Err(self
-                .fault(element, "the elements of `#(...)` are not evaluated")
-                .help("write `(vector ...)`")
+                .fault(element, "the elements of `#(...)` and of a quoted list are not evaluated")
+                .help(format!("write `{evaluating}`"))
                 .into());
         }
-        let elements = self.arguments(elements)?;
-        self.array(form, &elements)
+        self.arguments(elements)
     }
 
     fn array(&mut self, form: Form, elements: &[Argument]) -> Checked<Typed> {
@@ -152,7 +158,8 @@ impl Checker<'_> {
         self.lower.check_counts(elements.iter().copied())?;
         self.lower.unite_keywords(elements);
         let element = match self.lower.common_type(elements.iter().copied()) {
-            Ok(ty) | Err(Absence::Mismatch(ty, ..)) => ty,
+            Ok(ty) => ty,
+            Err(Absence::Mismatch(ty, ..)) => self.lower.adapted_type(elements, 1).unwrap_or(ty),
             Err(_) => return Err(Stop::Silent),
         };
         let parts = elements.iter().map(|&argument| {
@@ -175,11 +182,20 @@ impl Checker<'_> {
                 .into());
         }
         let length = self.written_count(length, 1..=u32::MAX, "an array's length")?;
-        let [value, ty] = self.options(
-            options,
-            [known::KEY_INITIAL_ELEMENT, known::KEY_ELEMENT_TYPE],
-            "`make-array`",
-        )?;
+        let keys =
+            [known::KEY_INITIAL_ELEMENT, known::KEY_INITIAL_CONTENTS, known::KEY_ELEMENT_TYPE];
+        let [value, contents, ty] = self.options(options, keys, "`make-array`")?;
+        if let Some(contents) = contents {
+            if value.is_some() {
+                let fault = self.fault(
+                    contents,
+                    "`make-array` has both `:initial-element` and `:initial-contents`",
+                );
+                return Err(fault.help("remove one").into());
+            }
+            let ty = ty.map(|ty| self.value_type(ty, "an array's element")).transpose()?;
+            return Ok(self.array_of_contents(contents, length, ty)?.into());
+        }
         let no_value = || {
             self.fault(site.form, "`make-array` needs an `:initial-element`")
                 .help("add one, as in `:initial-element 0.0`: shader code has no unset values")
@@ -204,6 +220,55 @@ impl Checker<'_> {
             false => self.filled(ty, length, element),
         }
         .into())
+    }
+
+    /// An array of `length` elements, each of the type `ty` if that is given.
+    fn array_of_contents(
+        &mut self,
+        contents: Form,
+        length: u32,
+        ty: Option<Type>,
+    ) -> Checked<Typed> {
+        let quoted = self.forms().quoted(contents).and_then(|inner| self.forms().list(inner));
+        let listed = self.forms().call(contents).filter(|(head, _)| match self.name(*head) {
+            "list" => self.definitions.find(Namespace::Function, *head).is_none(),
+            name => name == "vector" && self.row_called(contents).is_some(),
+        });
+        let mut elements = match (self.forms().datum(contents), quoted, listed) {
+            (Datum::Vector(items), ..) | (_, Some(items), _) => self.data(items, "(list ...)")?,
+            (.., Some((_, forms))) => self.arguments(forms)?,
+            _ => {
+                let whole = self.single(contents)?;
+                let whole = self.lower.typed(whole)?;
+                self.check_sequence(whole.ty, contents, ":initial-contents")?;
+                let count = self.types().part_count(whole.ty).unwrap_or(0);
+                if count == length
+                    && whole.ty.is_array()
+                    && ty.is_none_or(|ty| ty == self.types().element(whole.ty))
+                {
+                    return Ok(whole);
+                }
+                self.count_forms(count, contents)?;
+                (0..count)
+                    .map(|index| Argument::of(self.lower.part(whole, index), contents))
+                    .collect_vec()
+            }
+        };
+        if elements.len() != length as usize {
+            let message = format!(
+                "the array has {}, and is given {}",
+                words::count(length as usize, "element"),
+                elements.len()
+            );
+            return Err(self.fault(contents, message).help("give one for each element").into());
+        }
+        for element in &mut elements {
+            if let Some(ty) = ty {
+                element.single =
+                    Single::Value(self.lower.expect(*element, ty, |_| "each element".to_owned())?);
+            }
+        }
+        self.array(contents, &elements)
     }
 
     fn filled(&mut self, ty: Type, length: u32, element: Typed) -> Typed {

@@ -10,7 +10,7 @@ use crate::builtins::{Function, Row};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Count, Expression, Single};
 use crate::syntax::Form;
-use crate::types::Type;
+use crate::types::{Scalar, Scalars, Type};
 
 /// The sizes that a vector can have.
 const SIZES: std::ops::RangeInclusive<i128> = 2..=4;
@@ -18,10 +18,14 @@ const SIZES: std::ops::RangeInclusive<i128> = 2..=4;
 impl Checker<'_> {
     /// Reads a place. A variable that holds a count gives a count.
     pub(super) fn read_argument(&mut self, place: Id<Place>, form: Form) -> Checked<Argument> {
-        let argument = Argument::of(self.read_place(place, form)?, form);
+        let value = self.read_place(place, form)?;
+        let argument = Argument::of(value, form);
         let PlaceKind::Variable(variable) = self.code.places[place].kind else {
             return Ok(argument);
         };
+        if self.code.variables[variable].is_natural {
+            return Ok(self.lower.loosen(value, form, Scalars::of(Scalar::Uint)));
+        }
         let Some(count) = self.code.variables[variable].count else { return Ok(argument) };
         let unless_assigned = match (count.unless_assigned, self.holds_first(variable)) {
             (earlier, true) => earlier,

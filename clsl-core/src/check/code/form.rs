@@ -103,6 +103,7 @@ impl Checker<'_> {
                     && let PlaceKind::Variable(variable) = self.code.places[place].kind
                     && self.holds_first(variable)
                     && self.code.variables[variable].count.is_none()
+                    && !self.code.variables[variable].is_natural
                 {
                     self.context.read_counts.variables += 1;
                     return Ok(Argument::of(self.code.variables[variable].first, form));
@@ -282,11 +283,11 @@ impl Checker<'_> {
                 .help("move its clause up, or write `of-type` and a type after the variable there")
                 .into()),
             Some(_) => Err(Stop::Silent),
-            None => self.global_variable(form, name),
+            None => self.global_variable(form, name, usage),
         }
     }
 
-    fn global_variable(&mut self, form: Form, name: Symbol) -> Checked<Located> {
+    fn global_variable(&mut self, form: Form, name: Symbol, usage: Use) -> Checked<Located> {
         if matches!(name, known::T | known::NIL) {
             return Ok(self.lower.truth(name == known::T).into());
         }
@@ -296,10 +297,13 @@ impl Checker<'_> {
         if self.lower.module.names.is_keyword(name) {
             return Ok(self.keyword_value(form, name)?.into());
         }
-        let (definition, facet) = self
-            .definitions
-            .find_facet(Namespace::Variable, name)
-            .ok_or_else(|| self.unbound(form, name))?;
+        let Some((definition, facet)) = self.definitions.find_facet(Namespace::Variable, name)
+        else {
+            return match builtins::find(self.name(name)).map(|row| row.kind) {
+                Some(Kind::Infinity) => Ok(self.lower.constant(Type::FLOAT, f32::INFINITY).into()),
+                _ => Err(self.unbound(form, name).into()),
+            };
+        };
         let resolved = match (self.require(definition, Vec::new(), form)?, facet) {
             (Resolved::Group(group), Facet::Slot(index)) => {
                 Resolved::Uniform(self.catalog.groups[group].members[index as usize])
@@ -317,6 +321,11 @@ impl Checker<'_> {
                 let argument = count.map_or(argument, |count| self.lower.counted(argument, count));
                 Ok(self.lower.one(argument).into())
             }
+            Resolved::Global(global) => {
+                self.use_global(global, form);
+                Ok(Located::Place(self.global_place(global)))
+            }
+            Resolved::SymbolMacro(expansion) => self.locate_expansion(expansion, form, usage),
             Resolved::Uniform(uniform) => {
                 self.context.uses.read(uniform);
                 if let Some(test) = self.catalog.uniforms[uniform].absence {
@@ -332,7 +341,7 @@ impl Checker<'_> {
                         self.name(name)
                     ),
                 )
-                .help("define it with `defconstant` or `define-uniform`")
+                .help("define it with `defconstant`, `define-uniform` or `define-variable`")
                 .into()),
         }
     }
@@ -347,7 +356,7 @@ impl Checker<'_> {
             .chain(self.definitions.names(Namespace::Variable))
             .map(|name| self.name(name));
         let constants = builtins::rows()
-            .filter(|row| matches!(row.kind, Kind::Constant(_)))
+            .filter(|row| matches!(row.kind, Kind::Constant(_) | Kind::Infinity))
             .map(|row| row.name);
         let is_sibling = self.code.pending_let.is_some_and(|(bindings, done)| {
             bindings
@@ -360,7 +369,9 @@ impl Checker<'_> {
                 Some("write `let*`, in which each binding sees those before it".to_owned())
             }
             ("true" | "false", _) => Some("write `t` for true, and `nil` for false".to_owned()),
-            (_, Some(row)) => Some(format!("it stands first in parentheses: `{}`", row.usage)),
+            (_, Some(row)) if row.name == text => {
+                Some(format!("it stands first in parentheses: `{}`", row.usage))
+            }
             _ => words::suggest(text, own.chain(constants)),
         };
         let help = foreign_spelling(text)

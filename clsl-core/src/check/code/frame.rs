@@ -11,21 +11,21 @@ use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::{Builder, Effect, Function, Global, Local, Op, Value, ValueKind};
 
 use super::exits::Target;
-use super::parameters::Access;
+use super::lost_writes::Access;
 use crate::builtins::Prelude;
 use crate::check::Checker;
 use crate::lower::{Count, Typed, forward};
 use crate::syntax::Form;
 use crate::types::Type;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct FrameId(u32);
 
 /// A value of a function around a local function, which that takes as one more parameter.
 pub(super) type Capture = (FrameId, Value);
 
 #[derive(Default)]
-pub(super) struct Frame {
+pub(in crate::check) struct Frame {
     pub id: FrameId,
     /// The loops and blocks around the form being checked, innermost last.
     pub loops: Vec<Id<Target>>,
@@ -38,11 +38,15 @@ pub(super) struct Frame {
     /// The call whose arguments are being checked, if it is of a function and the user wrote it.
     pub call: Option<Form>,
     /// The reads and writes of its parameters, for finding the writes that are lost.
-    pub accesses: Vec<Access>,
+    pub(super) accesses: Vec<Access>,
     /// Faults that stand only if the variable, which holds a [`Count`], is not assigned anything else.
     pub misused_counts: Vec<(Id<Variable>, Fault)>,
     /// The instructions of each operand of `length` whose type alone gave the answer.
     pub measured: Vec<Range<usize>>,
+    /// Whether it calls a function that is no built-in.
+    pub calls_user: bool,
+    /// How many values were marked as [`Loose`](crate::lower::Loose) before it began.
+    first_loose: usize,
     /// Whether a constant decides which branch of some form gives its value.
     pub has_constant_test: bool,
     captures: Vec<Capture>,
@@ -66,6 +70,8 @@ pub(in crate::check) struct Variable {
     loaded: bool,
     /// Whether it is the variable of `dotimes`.
     pub counts: bool,
+    /// Whether it is an `:int` that counts between written bounds, and so is never negative.
+    pub is_natural: bool,
     /// Whether a `for` counts with it.
     pub is_stepped: bool,
     /// Whether it is a parameter of a function or a `lambda`.
@@ -93,6 +99,7 @@ impl Checker<'_> {
         let frame = Frame {
             id: FrameId(self.code.frames_made),
             first_variable: self.code.variables.len(),
+            first_loose: self.lower.loose.len(),
             ..Frame::default()
         };
         let mut builder = Builder::new(name, size);
@@ -106,6 +113,7 @@ impl Checker<'_> {
     }
 
     fn pop_frame(&mut self) -> (Frame, Function) {
+        self.lower.loose.truncate(self.code.frame.first_loose);
         let (frame, builder) = self.code.outer.pop().unwrap_or_else(|| {
             (Frame::default(), Builder::new(self.lower.builder.function.name, 0))
         });
@@ -222,6 +230,38 @@ impl Checker<'_> {
         builder.name(first.value, name);
         let local = builder.local(Local { name: Some(name), ty: first.ty.ir(), initial: None });
         let store = builder.push(Op::Store, Type::VOID.ir(), &[local, first.value]).index();
+        self.add_variable(name, first, local, store)
+    }
+
+    /// The caller's variable that `pointer`, a parameter, points to.
+    pub(super) fn pointed_variable(
+        &mut self,
+        name: Symbol,
+        pointer: Value,
+        ty: Type,
+    ) -> Id<Variable> {
+        let id = self.add_variable(name, Typed { value: pointer, ty }, pointer, 0);
+        self.code.variables[id].assigned = true;
+        id
+    }
+
+    /// Records that a function which is called here may assign a variable.
+    pub(super) fn note_assigned_by_call(&mut self, id: Id<Variable>) {
+        let variable = &mut self.code.variables[id];
+        (variable.assigned, variable.count) = (true, None);
+        let owner = variable.frame;
+        self.frame_of(owner).misused_counts.retain(|(waiting, _)| *waiting != id);
+        self.code.writes += 1;
+    }
+
+    #[inline]
+    fn add_variable(
+        &mut self,
+        name: Symbol,
+        first: Typed,
+        local: Value,
+        store: usize,
+    ) -> Id<Variable> {
         let (frame, loop_depth) = (self.code.frame.id, self.code.frame.loop_depth);
         self.code.variables.push(Variable {
             name,
@@ -234,6 +274,7 @@ impl Checker<'_> {
             addressed: false,
             loaded: false,
             counts: false,
+            is_natural: false,
             is_stepped: false,
             count: None,
             is_parameter: false,

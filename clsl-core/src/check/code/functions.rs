@@ -3,69 +3,72 @@
 
 use clsl_base::{CollectVec, Fault, Id, Symbol, known, words};
 use clsl_ir::ir::{Function, Op, Value};
-use clsl_ir::types::Space;
 
 use super::bindings::Environment;
 use super::exits::FarExit;
 use super::frame::Capture;
 use super::special::Site;
-use super::{Declarations, Meaning, NameKind, Seen};
+use super::{Meaning, NameKind, Seen};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Stop};
 use crate::definitions::Namespace;
-use crate::lower::{Argument, Expression, Joined, Single, Typed, Want};
+use crate::lower::{Argument, Expression, Joined, Single, Want};
 use crate::syntax::{Form, List};
-use crate::types::{Type, TypeKind};
+use crate::types::Type;
 
-#[derive(Clone)]
-pub(in crate::check) struct Built {
+/// One copy of a function.
+#[derive(Clone, Debug)]
+pub(crate) struct Built {
     pub function: Id<Function>,
+    /// Those that take values.
     pub parameters: Vec<(Symbol, Type)>,
     pub results: Joined,
-    captures: Vec<Capture>,
+    /// Whether a call only has to give each of those a value, of which none is large or a texture.
+    pub takes_copies: bool,
+    /// The first parameter that is the caller's place.
+    pub place: Option<Symbol>,
+    /// The positions of the parameters that take large values, and are never assigned.
+    unassigned: Vec<usize>,
+    pub(super) captures: Vec<Capture>,
     /// The exits that leave it for a loop around it.
     passing: Vec<Id<FarExit>>,
 }
 
+impl Built {
+    /// Whether the parameter at `position` takes a large value, which the function only reads.
+    pub(super) fn only_reads(&self, position: usize) -> bool {
+        self.unassigned.contains(&position)
+    }
+}
+
 pub(in crate::check) struct LocalFunction {
-    name: Symbol,
+    pub(super) name: Symbol,
     form: Form,
-    parameters: List,
+    pub(super) parameters: List,
     body: List,
     /// Where it is defined.
-    environment: Environment,
-    state: State,
+    pub(super) environment: Environment,
+    /// How many variables there were at that point. It can see no later one.
+    pub(super) visible: usize,
+    /// Its copy for each list of operands.
+    copies: Vec<(Vec<Operand>, State)>,
 }
 
 #[derive(Clone)]
 enum State {
-    Unchecked,
     Active,
     Failed,
     Done(Built),
 }
 
 impl Checker<'_> {
-    pub(in crate::check) fn parameter_list(&self, form: Form) -> Result<List, Fault> {
-        let list = self.forms().list(form).ok_or_else(|| {
-            self.fault(form, "a list of parameters must stand here")
-                .help("write `((name type) ...)`, or `()` for none")
-        })?;
-        match list.get(1).and_then(|second| self.forms().symbol(second)) {
-            Some(second) if self.lower.module.names.is_keyword(second) => Err(self
-                .fault(form, "this is a list of parameters, each a list itself")
-                .help("write a second pair of parentheses, as in `((n :int))`")),
-            _ => Ok(list),
-        }
-    }
-
-    /// Builds a function. `types` are those of the parameters that have none written.
+    /// Builds the copy of a function for a call that has these operands.
     pub(in crate::check) fn function(
         &mut self,
         name: Symbol,
         form: Form,
         parameters: List,
-        types: &[Operand],
+        operands: &[Operand],
         body: List,
     ) -> Checked<Built> {
         let outer = self.environment();
@@ -75,7 +78,7 @@ impl Checker<'_> {
         self.code.frame.target = Some(target);
         self.code.scope.bind(NameKind::Block, name, Meaning::Block(target));
         let (declarations, body) = self.declarations(body);
-        let parameters = self.bind_parameters(parameters, types, &declarations);
+        let parameters = self.bind_parameters(parameters, operands, &declarations);
         self.declare(&declarations);
         let values = self.body(body, Want::All);
         let values = self.recover(values);
@@ -92,118 +95,21 @@ impl Checker<'_> {
         let finished = self.leave_frame(results.map_or(Type::VOID, Joined::ty));
         self.restore(outer);
         let (parameters, results) = parameters.zip(results).ok_or(Stop::Silent)?;
+        let mut unassigned = Vec::new();
+        for (position, variable) in parameters.large {
+            unassigned.extend((!self.code.variables[variable].assigned).then_some(position));
+        }
         Ok(Built {
             function: finished.function,
-            parameters,
-            results,
+            parameters: parameters.values,
+            // A function's value has one type, even if it is a choice among numbers.
+            results: results.settled(),
+            takes_copies: !parameters.is_special,
+            place: parameters.place,
+            unassigned,
             captures: finished.captures,
             passing,
         })
-    }
-
-    /// Gives none if any has a fault.
-    fn bind_parameters(
-        &mut self,
-        list: List,
-        types: &[Operand],
-        declarations: &Declarations,
-    ) -> Option<Vec<(Symbol, Type)>> {
-        let (mut parameters, mut types, seen) =
-            (Vec::with_capacity(list.len()), types.iter().copied(), self.code.scope.seen());
-        let mut is_whole = true;
-        for form in list.iter() {
-            let bound = self.bind_parameter(form, &mut types, seen, declarations);
-            let bound = self.recover_binding(form, bound);
-            is_whole &= bound.is_some();
-            parameters.extend(bound.flatten());
-        }
-        is_whole.then_some(parameters)
-    }
-
-    /// Gives none for a function, which is no parameter of the code that is built.
-    fn bind_parameter(
-        &mut self,
-        form: Form,
-        types: &mut dyn Iterator<Item = Operand>,
-        seen: Seen,
-        declarations: &Declarations,
-    ) -> Checked<Option<(Symbol, Type)>> {
-        let (name, ty) =
-            match (self.forms().list(form).and_then(List::exactly), self.forms().symbol(form)) {
-                (Some([name, ty]), _) => (name, self.parameter_type(ty)?),
-                (None, Some(name)) => match types.next() {
-                    Some(Operand::Value(ty)) => (form, ty),
-                    Some(function) => {
-                        self.bind_passed(self.variable_name(form, Some(seen))?, function, form);
-                        return Ok(None);
-                    }
-                    // In an outline it has no type, and nothing is said of what depends on it.
-                    None if self.context.is_outline
-                        && self.is_top_level()
-                        && !self.name(name).starts_with('&') =>
-                    {
-                        self.variable_name(form, Some(seen))?;
-                        return Err(Stop::Silent);
-                    }
-                    None => return Err(self.untyped(form).into()),
-                },
-                (None, None) => {
-                    return Err(self.malformed(form, "a parameter", "(name type)").into());
-                }
-            };
-        let name = self.variable_name(name, Some(seen))?;
-        let value = self.lower.builder.parameter(
-            Some(name),
-            if ty.is_handle() { ty.pointer(Space::Handle) } else { ty }.ir(),
-        );
-        if ty.is_handle() {
-            let place = self.value_place(Typed { value, ty });
-            self.bind(name, Meaning::Place(place));
-        } else {
-            let variable =
-                self.bind_value(name, Argument::of(Typed { value, ty }, form), declarations)?;
-            self.code.variables[variable].is_parameter = true;
-        }
-        Ok(Some((name, ty)))
-    }
-
-    #[cold]
-    fn untyped(&self, form: Form) -> Fault {
-        let name = self.lower.brief(form);
-        match name.starts_with('&') {
-            true => self.fault(form, format!("a function takes no `{name}`")).help("give it required parameters only; read a uniform of `define-uniform`, or write a macro"),
-            false => self.fault(form, format!("the parameter `{name}` has no type")).help("write each parameter as a \
-                list of its name and its type, as in `((n :int) (v :vec3))`: only `define-function` and `lambda` can do without"),
-        }
-    }
-
-    fn parameter_type(&mut self, form: Form) -> Checked<Type> {
-        let ty = self.any_type(form)?;
-        match ty.kind() {
-            TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(ty),
-            TypeKind::Image(_) => Err(self.image_parameter(form).into()),
-            TypeKind::Void
-            | TypeKind::Scalar(_)
-            | TypeKind::Vector(..)
-            | TypeKind::Matrix { .. }
-            | TypeKind::Array
-            | TypeKind::Struct
-            | TypeKind::Pointer => Ok(self.lower.check_value_type(ty, form, "a parameter")?),
-        }
-    }
-
-    #[cold]
-    pub(super) fn image_parameter(&self, form: Form) -> Fault {
-        self.fault(
-            form,
-            "a storage image cannot be a parameter, since its format is part of its type",
-        )
-        .help("declare it with `define-uniform`, which any function can read")
-    }
-
-    /// Whether the function being built is the definition itself, and none inside it.
-    fn is_top_level(&self) -> bool {
-        self.depth == self.context.base_depth
     }
 
     /// A name for a local function or macro. None since `seen` may have it already. If it is a
@@ -246,7 +152,8 @@ impl Checker<'_> {
                 parameters,
                 body,
                 environment: before,
-                state: State::Unchecked,
+                visible: self.code.variables.len(),
+                copies: Vec::new(),
             });
             self.code.scope.bind_function(name, Meaning::Function(function), definer);
             functions.push(function);
@@ -258,55 +165,73 @@ impl Checker<'_> {
         // All before the body, which must know the variables that they assign.
         let suspended = self.code.scope.suspend(environment.seen);
         for function in functions {
-            let built = self.local_function(function, site.form);
-            self.recover(built);
+            let built = self.local_function(function, &[], site.form);
+            if self.recover(built).is_some()
+                && let Some(fewest) =
+                    self.fewest_operands(self.code.local_functions[function].parameters)
+            {
+                let built = self.local_function(function, &fewest, site.form);
+                self.recover(built);
+            }
         }
         self.code.scope.resume(suspended);
         self.declared_body(body, want)
     }
 
-    /// Checks a local function where it was defined, if that has not been done.
-    fn local_function(&mut self, id: Id<LocalFunction>, call: Form) -> Checked<Built> {
-        let LocalFunction { name, form, parameters, body, environment, ref state } =
+    /// Checks a copy of a local function where that was defined, if that has not been done.
+    fn local_function(
+        &mut self,
+        id: Id<LocalFunction>,
+        operands: &[Operand],
+        call: Form,
+    ) -> Checked<Built> {
+        let LocalFunction { name, form, parameters, body, environment, ref copies, .. } =
             self.code.local_functions[id];
-        match state {
-            State::Done(built) => return Ok(built.clone()),
-            State::Failed => return Err(Stop::Silent),
-            State::Active => {
-                return Err(self.self_call(call, name).into());
+        let position = copies.len();
+        for (known, state) in copies {
+            match state {
+                State::Active => return Err(self.self_call(call, name).into()),
+                _ if known != operands => {}
+                State::Done(built) => return Ok(built.clone()),
+                State::Failed => return Err(Stop::Silent),
             }
-            State::Unchecked => self.code.local_functions[id].state = State::Active,
         }
+        // Finding a copy takes as long as checking so many forms.
+        self.count_forms(position as u32, call)?;
+        self.code.local_functions[id].copies.push((operands.to_vec(), State::Active));
         let (here, suspended) = (self.environment(), self.code.scope.suspend(environment.seen));
         self.restore(environment);
         // A function inside another takes more of the stack than a form does.
         self.depth += 1;
-        let built = self.function(name, form, parameters, &[], body);
+        let built = self.function(name, form, parameters, operands, body);
         self.depth -= 1;
         self.code.scope.resume(suspended);
         self.restore(here);
-        self.code.local_functions[id].state =
+        self.code.local_functions[id].copies[position].1 =
             built.as_ref().map_or(State::Failed, |built| State::Done(built.clone()));
         built
     }
 
-    pub(super) fn call_local(
+    /// As [`Self::local_function`], for a call, which may come before the function's own turn.
+    pub(super) fn called_local_function(
         &mut self,
         id: Id<LocalFunction>,
-        form: Form,
-        rest: List,
-    ) -> Checked<Expression> {
-        let arguments = self.arguments(rest)?;
+        operands: &[Operand],
+        call: Form,
+    ) -> Checked<Built> {
         self.context.early_calls += 1;
-        let built = self.local_function(id, form);
+        let built = self.local_function(id, operands, call);
         self.context.early_calls -= 1;
-        let built = built?;
-        let mut operands = self.operands_for(
-            self.code.local_functions[id].name,
-            &built.parameters,
-            form,
-            &arguments,
-        )?;
+        built
+    }
+
+    /// `operands` has room for the function first.
+    pub(super) fn finish_local_call(
+        &mut self,
+        built: &Built,
+        mut operands: Vec<Value>,
+        form: Form,
+    ) -> Checked<Expression> {
         operands[0] = Value::function(built.function);
         for &(frame, value) in &built.captures {
             operands.push(self.import(frame, value));
@@ -371,7 +296,7 @@ impl Checker<'_> {
     }
 
     /// Binds a name to a texture or an image, which no variable can hold. Says whether it was one.
-    fn bind_handle(&mut self, name: Form, value: Option<Argument>) -> bool {
+    pub(super) fn bind_handle(&mut self, name: Form, value: Option<Argument>) -> bool {
         let Some(Argument { single: Single::Value(handle), .. }) =
             value.filter(|value| value.ty().is_some_and(Type::is_handle))
         else {

@@ -7,7 +7,7 @@ use super::clauses::{Action, Bound, Clauses, Driver, Gather, Range, Variable};
 use super::exits::Target;
 use super::place::{Place, PlaceKind};
 use super::special::Site;
-use super::{Meaning, Seen, form::Use};
+use super::{Meaning, NameKind, Seen, form::Use};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
@@ -95,6 +95,7 @@ impl Checker<'_> {
         let opened = self.open_loop(Want::Nothing, unrolls);
         let mut rounds =
             Rounds { site, name: clauses.name.unwrap_or(known::NIL), target: opened.1, totals };
+        self.code.scope.bind(NameKind::Finish, known::LOOP, Meaning::Block(opened.1));
         let mut round = |checker: &mut Self| -> Checked<()> {
             leader.map_or(Ok(()), |counter| checker.test_counter(counter, &rounds))?;
             for run in others.chunk_by_mut(|a, b| differs(a) && differs(b)) {
@@ -124,7 +125,14 @@ impl Checker<'_> {
         let checked = self.recover(checked);
         let ended = self.close_loop(opened, None, form);
         checked.ok_or(Stop::Silent)?;
+        self.code.scope.bind(NameKind::Finish, known::LOOP, Meaning::Failed);
         for stepper in &steppers {
+            // After its last step, a counter may be past its bounds.
+            if let Stepper::Count(counter) = stepper
+                && let PlaceKind::Variable(variable) = self.root(counter.place)
+            {
+                self.code.variables[variable].is_natural = false;
+            }
             if let Stepper::Then(late, ..) | Stepper::Each(late, _) = stepper {
                 self.leave_untyped(late, false);
             }
@@ -139,8 +147,19 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn loop_finish(&mut self, site: Site) -> Checked<Expression> {
+        let [] = self.operands(site)?;
+        let Some(Meaning::Block(target)) = self.code.scope.find(NameKind::Finish, known::LOOP)
+        else {
+            let help = "it ends a `loop` that has clauses, from any but `finally`; leave another loop with `return`";
+            return Err(self.misplaced(site, help).into());
+        };
+        self.leave(target, Some(Expression::NOTHING), site.form);
+        Err(Stop::Silent)
+    }
+
     /// A variable that has no name, and is read from memory.
-    fn hidden(&mut self, first: Typed) -> Id<Place> {
+    pub(super) fn hidden(&mut self, first: Typed) -> Id<Place> {
         let variable = self.new_variable(known::LOOP, first);
         self.code.variables[variable].assigned = true;
         self.variable_place(variable)
@@ -264,7 +283,7 @@ impl Checker<'_> {
                 then.map_or(Stepper::Each(late, first), |then| Stepper::Then(late, first, then))
             }
             Driver::Repeat(count) => {
-                let count = self.loop_count(count, None, "the count of `repeat`")?;
+                let count = self.loop_count(count, None, "the count of `repeat`")?.0;
                 Stepper::Count(self.counter_below(count))
             }
             Driver::While(test, goes_on) => Stepper::While(test, goes_on),
@@ -281,6 +300,7 @@ impl Checker<'_> {
         let written = range.forms.iter().map(|(_, form)| self.single(*form));
         let written = written.collect::<Checked<Vec<_>>>()?;
         self.lower.check_counts(written.iter().copied())?;
+        let is_written = ty.is_none() && written.iter().all(|value| value.literal().is_some());
         let ty = ty.or_else(|| written.iter().find_map(|value| value.ty()));
         let ty = ty.or_else(|| self.lower.common_type(written.iter().copied()).ok());
         let Some(ty @ (Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE)) = ty else {
@@ -312,7 +332,16 @@ impl Checker<'_> {
         }
         let place = self.named(name, start)?;
         if let PlaceKind::Variable(variable) = self.code.places[place].kind {
-            self.code.variables[variable].is_stepped = true;
+            let [start, limit] =
+                [Some(start), limit].each(|bound| self.lower.known_integer(bound?));
+            let least = match range.descends {
+                true => limit.map(|limit| limit + i64::from(!range.reaches_limit)),
+                false => limit.and(start),
+            };
+            let variable = &mut self.code.variables[variable];
+            variable.is_stepped = true;
+            variable.is_natural =
+                is_written && ty == Type::INT && least.is_some_and(|least| least >= 0);
         }
         Ok(Counter {
             place,
@@ -404,6 +433,11 @@ impl Checker<'_> {
     }
 
     fn act_while(&mut self, test: Form, goes_on: bool, rounds: &Rounds) -> Checked<()> {
+        // `while t` never ends the loop, so it leaves the loop's value to a `return`.
+        let always = if goes_on { known::T } else { known::NIL };
+        if self.forms().symbol(test) == Some(always) && !self.context.failed {
+            return Ok(());
+        }
         let test = self.test(test);
         self.end_unless(test, goes_on, rounds)
     }

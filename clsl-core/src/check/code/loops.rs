@@ -4,10 +4,11 @@ use clsl_base::{Id, Symbol, known};
 use clsl_ir::ir::{Construct, Local, Op, Value};
 
 use super::exits::Target;
+use super::place::PlaceKind;
 use super::special::Site;
 use super::{Declarations, Meaning, NameKind};
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Argument, Expression, Joined, Typed, Want};
+use crate::lower::{Argument, Expression, Given, Joined, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
@@ -111,13 +112,17 @@ impl Checker<'_> {
             rest,
             "a `loop` with clauses starts with one, as in `(loop for i below n do ...)`",
         );
-        if self.context.failed {
-            // What failed may have held the only way out, and then what follows is still checked.
-            self.code.targets[opened.1]
-                .arms
-                .extend(self.lower.exit(Op::ExitLoop, crate::lower::Given::Failed));
-        }
+        self.allow_for_faults(opened.1);
         self.close_loop(opened, None, site.form)
+    }
+
+    /// Ends the body of a loop that has no test. A form that failed may have held the only way out,
+    /// and then what follows the loop is still checked.
+    fn allow_for_faults(&mut self, target: Id<Target>) {
+        if self.context.failed {
+            let arm = self.lower.exit(Op::ExitLoop, Given::Failed);
+            self.code.targets[target].arms.extend(arm);
+        }
     }
 
     pub(super) fn dotimes(&mut self, site: Site, want: Want) -> Checked<Expression> {
@@ -131,10 +136,17 @@ impl Checker<'_> {
             self.with_optional(Site { form: head, ..site }, self.list_in(site, head)?)?;
         let name = self.variable_name(name, None)?;
         let (mut declarations, body) = self.declarations(body);
-        let count = self.loop_count(count, declarations.type_of(name), "the count of `dotimes`");
-        let count = self.recover(count);
+        let declared = declarations.type_of(name);
+        let count = self.loop_count(count, declared, "the count of `dotimes`");
+        let (count, is_written) = self.recover(count).unzip();
         self.dissolve_block();
         let (opened, counter) = self.begin_counting(name, count, head, want, &mut declarations);
+        if let (Some(true), None, Some(Meaning::Place(place))) =
+            (is_written, declared, self.code.scope.find(NameKind::Variable, name))
+            && let PlaceKind::Variable(variable) = self.root(place)
+        {
+            self.code.variables[variable].is_natural = counter.0.ty == Type::INT;
+        }
         let values = result.map_or(Ok(Expression::NOTHING), |result| self.form(result, want));
         let values = self.recover(values);
         self.leave(opened.1, values, result.unwrap_or(site.form));
@@ -182,12 +194,13 @@ impl Checker<'_> {
         (opened, (Typed { value: local, ty }, test, index.value))
     }
 
+    /// Gives the count, and whether it is a number written in the code.
     pub(super) fn loop_count(
         &mut self,
         form: Form,
         declared: Option<Type>,
         role: &str,
-    ) -> Checked<Typed> {
+    ) -> Checked<(Typed, bool)> {
         let argument = self.single(form)?;
         let count = match declared {
             Some(ty) => self
@@ -196,7 +209,7 @@ impl Checker<'_> {
             None => self.lower.typed(argument)?,
         };
         match count.ty {
-            Type::INT | Type::UINT => Ok(count),
+            Type::INT | Type::UINT => Ok((count, argument.literal().is_some())),
             _ => Err(self.lower.mismatch(Argument::of(count, form), Type::INT, role).into()),
         }
     }
@@ -217,17 +230,24 @@ impl Checker<'_> {
         self.dissolve_block();
         let opened = self.open_returning(want, declarations.unroll.take().is_some());
         self.declare(&declarations);
-        let is_done = self.test(test);
-        let ending = self.lower.builder.open(Op::If, &[is_done.value]);
-        let values = self.body(results, want);
-        let values = self.recover(values);
-        self.leave(opened.1, values, results.split_last().map_or(end, |(_, last)| last));
-        self.lower.builder.next_block(ending);
-        self.lower.statement(Op::Exit, &[]);
-        self.lower.close(ending, Type::VOID, true);
+        // With the test `nil`, only a `return` leaves, and that decides what the loop gives.
+        let is_endless = self.forms().symbol(test) == Some(known::NIL) && results.is_empty();
+        if !is_endless {
+            let is_done = self.test(test);
+            let ending = self.lower.builder.open(Op::If, &[is_done.value]);
+            let values = self.body(results, want);
+            let values = self.recover(values);
+            self.leave(opened.1, values, results.split_last().map_or(end, |(_, last)| last));
+            self.lower.builder.next_block(ending);
+            self.lower.statement(Op::Exit, &[]);
+            self.lower.close(ending, Type::VOID, true);
+        }
         self.loop_body(body, "shader code has no `go`: remove the tag");
         for together in steps.chunks(if in_turn { 1 } else { usize::MAX }) {
             self.assign_together(together);
+        }
+        if is_endless {
+            self.allow_for_faults(opened.1);
         }
         self.close_loop(opened, None, site.form)
     }

@@ -2,6 +2,7 @@
 
 mod accessors;
 mod apply;
+mod arguments;
 mod assign;
 mod bindings;
 mod blocks;
@@ -20,21 +21,28 @@ mod functions;
 mod generic;
 mod intrinsics;
 mod iteration;
+mod lambda_list;
+mod lending;
 mod loops;
+mod lost_writes;
 mod options;
 mod parameters;
 mod place;
+mod reduce;
+mod references;
 mod scope;
 mod sequences;
 mod slips;
 mod special;
 mod stages;
-
+mod typecase;
 mod values;
 
 pub(super) use bindings::Declarations;
-pub(super) use functions::Built;
+pub(crate) use functions::Built;
 pub(super) use options::ReadCounts;
+pub(crate) use references::Link;
+pub(super) use references::PassedGlobals;
 pub(super) use scope::{Meaning, NameKind, Scope, Seen};
 pub(crate) use values::lost_values;
 
@@ -55,7 +63,7 @@ pub(super) struct State {
     far_exits: Arena<exits::FarExit>,
     local_functions: Arena<functions::LocalFunction>,
     /// The function being built, and those whose building it interrupts.
-    frame: frame::Frame,
+    pub frame: frame::Frame,
     outer: Vec<(frame::Frame, Builder)>,
     frames_made: u32,
     /// The bindings of the `let` whose values are being checked, and how many are done.

@@ -1,213 +1,196 @@
-//! Refuses a write to part of a parameter that nothing reads afterwards. A parameter is a copy,
-//! so such a write was meant for the caller, who never sees it.
-//!
-//! Reads and writes are recorded as they are checked, each with its position among the
-//! instructions of the parameter's function. They are compared when that function is done.
-#![warn(clippy::wildcard_enum_match_arm)]
+//! Binds a function's parameters, for the operands of the copy that is being checked.
 
-use clsl_base::{CollectVec, FastMap, Fault, Id};
-use clsl_ir::analysis::reach::marks_ahead;
-use clsl_ir::ir::{Effect, Function, Instruction, Op};
+use clsl_base::{Fault, Id, Symbol};
+use clsl_ir::types::Space;
 
 use super::frame::Variable;
-use super::place::{Place, PlaceKind};
-use crate::check::{Checked, Checker};
-use crate::lower::{Expression, Want};
-use crate::syntax::Form;
+use super::lambda_list::{Formal, Passing};
+use super::place::Place;
+use super::references::Arrivals;
+use super::{Declarations, Meaning, Seen};
+use crate::check::schedule::Operand;
+use crate::check::{Checked, Checker, Stop};
+use crate::lower::{Argument, Typed};
+use crate::syntax::{Form, List};
+use crate::types::Type;
 
-/// A parameter, or one slot of a parameter that is a struct. Elements are not told apart.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Part {
-    variable: Id<Variable>,
-    slot: Option<u32>,
+/// The parameters of one copy of a function.
+#[derive(Default)]
+pub(super) struct Parameters {
+    /// Those that take values, with their types.
+    pub values: Vec<(Symbol, Type)>,
+    /// The position and the variable of each that takes a large value.
+    pub large: Vec<(usize, Id<Variable>)>,
+    /// Whether a call must do more than give each a value.
+    pub is_special: bool,
+    /// The first that is a place.
+    pub place: Option<Symbol>,
 }
 
+/// What a parameter is in this copy.
 #[derive(Clone, Copy)]
-pub(super) struct Access {
-    part: Part,
-    /// The position of the next instruction of the parameter's function.
-    position: usize,
-    kind: AccessKind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum AccessKind {
-    Read,
-    /// A read in a local function, which may be called after any write.
-    CapturedRead,
-    /// A write to the place that this form names.
-    Write(Form),
+enum Given {
+    Value(Typed),
+    Place(Id<Place>),
+    Function(Operand),
+    /// The call leaves it to its default, of this type.
+    Default(Type),
+    Failed,
 }
 
 impl Checker<'_> {
-    /// The part of a parameter that a place lies in, if it lies in one.
-    fn parameter_part(&self, mut place: Id<Place>) -> Option<Part> {
-        let mut slot = None;
-        loop {
-            place = match self.code.places[place].kind {
-                PlaceKind::Variable(variable) if self.code.variables[variable].is_parameter => {
-                    return Some(Part { variable, slot });
-                }
-                PlaceKind::Part { base, index, .. } => {
-                    let position = self.lower.known_integer(index).map(|position| position as u32);
-                    slot = position.filter(|_| self.place_type(base).is_struct());
-                    base
-                }
-                PlaceKind::Swizzle { base, .. }
-                | PlaceKind::Byte { base, .. }
-                | PlaceKind::Pair { high: base, .. } => base,
-                PlaceKind::Variable(_)
-                | PlaceKind::Global(_)
-                | PlaceKind::Value(_)
-                | PlaceKind::Texel { .. } => return None,
-            };
-        }
-    }
-
-    fn note_access(&mut self, part: Part, kind: AccessKind) {
-        let owner = self.code.variables[part.variable].frame;
-        let builder = self.builder_of(owner);
-        // A local function that is defined where control cannot come is never called.
-        if builder.is_reachable() {
-            let position = builder.function.instructions.len();
-            self.frame_of(owner).accesses.push(Access { part, position, kind });
-        }
-    }
-
-    #[inline]
-    pub(super) fn note_read(&mut self, place: Id<Place>) {
-        // A read that no write can come before needs no record.
-        let PlaceKind::Variable(variable) = self.root(place) else { return };
-        if self.holds_first(variable) || !self.lower.builder.is_reachable() {
-            return;
-        }
-        if let Some(part) = self.parameter_part(place) {
-            let is_captured = self.code.variables[variable].frame != self.code.frame.id;
-            self.note_access(
-                part,
-                if is_captured { AccessKind::CapturedRead } else { AccessKind::Read },
-            );
-        }
-    }
-
-    /// Records the write that was just made to `place`, which `form` names.
-    pub(super) fn note_write(&mut self, place: Id<Place>, form: Form) {
-        let is_whole = matches!(self.code.places[place].kind, PlaceKind::Variable(_));
-        if is_whole || !self.lower.builder.is_reachable() {
-            return;
-        }
-        if let Some(part) = self.parameter_part(place) {
-            // The store may have been folded away, and earlier reads must lie before this position.
-            self.lower.builder.reserve();
-            self.note_access(part, AccessKind::Write(form));
-        }
-    }
-
-    /// Checks a form such as `incf`. If all that it does is to compute a parameter's part from that
-    /// same part, its reads do not count: in a loop they would hide that every write is lost.
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
-    pub(super) fn assignment(
+    /// Gives none if any has a fault.
+    pub(super) fn bind_parameters(
         &mut self,
-        want: Want,
-        check: &mut dyn FnMut(&mut Self) -> Checked<Expression>,
-    ) -> Checked<Expression> {
-        let (first, start) =
-            (self.code.frame.accesses.len(), self.lower.builder.function.instructions.len());
-        let values = check(self);
-        let mut accesses = self.code.frame.accesses[first..].iter();
-        let Some(&Access { part, .. }) =
-            accesses.rfind(|access| matches!(access.kind, AccessKind::Write(_)))
-        else {
-            return values;
-        };
-        let (function, local) =
-            (&self.lower.builder.function, self.code.variables[part.variable].local);
-        let is_quiet = |instruction: &Instruction| match instruction.op {
-            Op::Store => function.pointer_root(function.operands(instruction)[0]) == local,
-            Op::If | Op::Switch | Op::Exit => true,
-            op => matches!(op.effect(), Effect::Pure | Effect::Reads),
-        };
-        let writes_another =
-            accesses.any(|other| matches!(other.kind, AccessKind::Write(_)) && other.part != part);
-        if want.is_nothing()
-            && !writes_another
-            && function.instructions[start..].iter().all(is_quiet)
-        {
-            let mut own = self.code.frame.accesses.split_off(first);
-            own.retain(|access| access.kind != AccessKind::Read || access.part != part);
-            self.code.frame.accesses.append(&mut own);
+        list: List,
+        operands: &[Operand],
+        declarations: &Declarations,
+    ) -> Option<Parameters> {
+        let (seen, mut is_whole) = (self.code.scope.seen(), true);
+        let (mut formals, mut faults) = (Vec::with_capacity(list.len()), Vec::new());
+        self.read_formals(list, &mut |formal| match formal {
+            Ok(formal) => formals.push((formal, Given::Failed)),
+            Err(fault) => faults.push(fault),
+        });
+        for (form, fault) in faults {
+            is_whole &= self.recover_binding::<()>(form, Err(fault.into())).is_some();
         }
-        values
+        // A default may capture a variable, which is one more parameter of the IR. So these come first.
+        let mut arrivals = Arrivals { operands, pointers: Vec::new() };
+        for (formal, given) in &mut formals {
+            let arrived = self.arrive(formal, &mut arrivals);
+            *given = self.recover(arrived).unwrap_or(Given::Failed);
+        }
+        let values = Vec::with_capacity(formals.len());
+        let mut parameters = Parameters { values, ..Parameters::default() };
+        for (position, (formal, given)) in formals.iter().enumerate() {
+            let bound = self.bind_parameter(
+                formal,
+                (position, *given),
+                seen,
+                declarations,
+                &mut parameters,
+            );
+            is_whole &= self.recover_binding(formal.name, bound).is_some();
+            if let Some(name) = formal.supplied {
+                let truth = self.lower.truth(!matches!(given, Given::Default(_)));
+                is_whole &= self
+                    .bind_named(name, Some(Argument::of(truth, name)), Some(seen), declarations)
+                    .is_some();
+            }
+        }
+        is_whole.then_some(parameters)
     }
 
-    /// Reports the first lost write to each parameter of a function that is done.
-    pub(super) fn report_lost_writes(&mut self, accesses: &[Access], function: &Function) {
-        // A form that failed may have held a read.
-        if self.is_in_doubt() {
-            return;
+    /// Makes the IR's parameters for one of the function's.
+    fn arrive(&mut self, formal: &Formal, arrivals: &mut Arrivals) -> Checked<Given> {
+        let mut operand = arrivals.next();
+        if operand == Operand::Lent {
+            operand = arrivals.next();
         }
-        let (mut parts, mut seen) = (Vec::new(), FastMap::default());
-        for access in accesses.iter().filter(|access| matches!(access.kind, AccessKind::Write(_))) {
-            if seen.insert(access.part, ()).is_none() {
-                parts.push(access.part);
+        let name = self.written().plain_name(formal.name, "a variable")?;
+        let ty = match (operand, formal.ty) {
+            (Operand::Place(ty, link), _) => {
+                return self.receive((ty, link), arrivals, (formal.name, name)).map(Given::Place);
             }
+            (Operand::BuiltIn(_) | Operand::Defined(_), _) => return Ok(Given::Function(operand)),
+            (Operand::Value(ty), _) => ty,
+            (_, Some(ty)) => self.any_type(ty)?,
+            // In an outline it has no type, and nothing is said of what depends on it.
+            (_, None) if self.context.is_outline && self.depth == self.context.base_depth => {
+                return Ok(Given::Failed);
+            }
+            (_, None) => return Err(self.untyped(formal.name).into()),
+        };
+        if formal.is_inout && ty.is_handle() {
+            let fault = self.fault(
+                formal.form,
+                "a texture or an image cannot be assigned, so it cannot be `:inout`",
+            );
+            return Err(fault
+                .help("remove `:inout t`: a function can write to an image without it")
+                .into());
         }
-        let mut reported = FastMap::default();
-        for parts in parts.chunks(u64::BITS as usize) {
-            for (variable, form) in lost_writes(parts, accesses, function) {
-                if reported.insert(variable, ()).is_none() {
-                    self.report(self.lost_write(variable, form));
+        if operand == Operand::Absent {
+            return Ok(Given::Default(ty));
+        }
+        if formal.is_inout || ty.rows() == 0 && self.is_only_a_place(ty) {
+            return Ok(Given::Place(self.stand_in(name, ty)));
+        }
+        let held = if ty.is_handle() { ty.pointer(Space::Handle) } else { ty };
+        Ok(Given::Value(Typed { value: self.lower.builder.parameter(Some(name), held.ir()), ty }))
+    }
+
+    fn bind_parameter(
+        &mut self,
+        formal: &Formal,
+        (position, given): (usize, Given),
+        seen: Seen,
+        declarations: &Declarations,
+        parameters: &mut Parameters,
+    ) -> Checked<()> {
+        if matches!(given, Given::Failed) && !self.context.is_outline {
+            return Err(Stop::Silent);
+        }
+        let name = self.variable_name(formal.name, Some(seen))?;
+        parameters.is_special |= formal.passing != Passing::Required;
+        let value = match given {
+            Given::Failed => return Err(Stop::Silent),
+            Given::Function(function) => {
+                self.bind_passed(name, function, formal.name);
+                return Ok(());
+            }
+            Given::Place(place) => {
+                (parameters.is_special, parameters.place) = (true, parameters.place.or(Some(name)));
+                self.bind(name, Meaning::Place(place));
+                return Ok(());
+            }
+            Given::Value(value) => {
+                parameters.values.push((name, value.ty));
+                Argument::of(value, formal.form)
+            }
+            Given::Default(ty) => {
+                let form = formal.default.ok_or(Stop::Silent)?;
+                let role = format!("the default of `{}`", self.name(name));
+                if self.is_only_a_place(ty) {
+                    let place =
+                        self.whole(form, super::form::Use::Read(crate::lower::Want::One))?;
+                    let place = self.place_of_type(place, Some(ty), form, &role)?;
+                    self.bind(name, Meaning::Place(place));
+                    return Ok(());
                 }
+                Argument::of(self.value_of(form, ty, &role)?, form)
             }
+        };
+        if self.bind_handle(formal.name, Some(value)) {
+            parameters.is_special = true;
+            return Ok(());
         }
+        let variable = self.bind_value(name, value, declarations)?;
+        self.code.variables[variable].is_parameter = !formal.is_inout;
+        if self.is_large(self.code.variables[variable].first.ty) {
+            parameters.is_special = true;
+            parameters.large.push((position, variable));
+        }
+        Ok(())
     }
 
     #[cold]
-    fn lost_write(&self, variable: Id<Variable>, form: Form) -> Fault {
-        let name = self.name(self.code.variables[variable].name);
-        let message = format!(
-            "this write is lost: the parameter `{name}` is a copy, and nothing reads it afterwards"
-        );
-        self.fault(form, message).help(format!(
-            "the caller never sees the copy: give `{name}` back as the function's value and have the \
-             caller store it with `setf`, or write a macro, which can assign the caller's place"
-        ))
+    fn untyped(&self, form: Form) -> Fault {
+        self.fault(form, format!("the parameter `{}` has no type", self.lower.brief(form))).help(
+            "write each parameter as a list of its name and its type, as in `((n :int) (v :vec3))`: only \
+             `define-function` and `lambda` can do without",
+        )
     }
-}
 
-/// The writes to any of `parts`, at most 64, from which control cannot come to a read.
-fn lost_writes(
-    parts: &[Part],
-    accesses: &[Access],
-    function: &Function,
-) -> Vec<(Id<Variable>, Form)> {
-    let bits = |touched: Part| {
-        let overlaps = |part: &Part| {
-            part.variable == touched.variable
-                && (touched.slot.is_none() || touched.slot == part.slot)
-        };
-        parts
-            .iter()
-            .enumerate()
-            .filter(|(_, part)| overlaps(part))
-            .fold(0, |bits, (bit, _)| bits | 1 << bit)
-    };
-    let (mut reads, mut captured) = (vec![0u64; function.instructions.len() + 1], 0);
-    for access in accesses {
-        match access.kind {
-            AccessKind::Read => reads[access.position] |= bits(access.part),
-            AccessKind::CapturedRead => captured |= bits(access.part),
-            AccessKind::Write(_) => {}
+    /// The operands of a call that leaves out all that it may, if it may leave out any. Only the copy
+    /// for those checks the defaults.
+    pub(in crate::check) fn fewest_operands(&self, list: List) -> Option<Vec<Operand>> {
+        list.iter().find(|form| self.forms().symbol(*form).is_some())?;
+        let mut operands = Vec::new();
+        for formal in self.formals(list)? {
+            operands.push(if formal.default.is_some() { Operand::Absent } else { Operand::Plain });
         }
+        operands.contains(&Operand::Absent).then_some(operands)
     }
-    let ahead = marks_ahead(function, &reads);
-    let lost = |access: &Access| match access.kind {
-        AccessKind::Write(form)
-            if bits(access.part) & !(ahead[access.position] | captured) != 0 =>
-        {
-            Some((access.part.variable, form))
-        }
-        AccessKind::Read | AccessKind::CapturedRead | AccessKind::Write(_) => None,
-    };
-    accesses.iter().filter_map(lost).collect_vec()
 }

@@ -15,6 +15,8 @@ pub(in crate::check) enum NameKind {
     Variable,
     Function,
     Block,
+    /// The rounds of the innermost `loop` with clauses, which `loop-finish` leaves. Its name is `loop`.
+    Finish,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +58,7 @@ pub(in crate::check) struct Seen(usize);
 pub(in crate::check) struct Scope {
     bindings: Vec<Binding>,
     /// By [`NameKind`], the newest binding of each name.
-    newest: [SymbolMap<u32>; 3],
+    newest: [SymbolMap<u32>; 4],
     /// Bindings below this belong to another definition.
     floor: usize,
 }

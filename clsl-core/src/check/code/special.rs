@@ -3,7 +3,7 @@
 use clsl_base::{Fault, known};
 
 use super::form::{Located, Use};
-use crate::builtins::{Kind, Row, Special, ValueFunction};
+use crate::builtins::{Accessor, Kind, Row, Special, ValueFunction};
 use crate::check::{Checked, Checker};
 use crate::lower::{Expression, Want};
 use crate::syntax::{Form, List};
@@ -41,7 +41,7 @@ impl Checker<'_> {
             Kind::Special(special) => self.special(site, *special, usage.want()),
             Kind::Constructor(ty) => self.call_constructor(site, *ty),
             Kind::Value(function) => self.value_function(site, *function, usage.want()),
-            Kind::Constant(_) => {
+            Kind::Constant(_) | Kind::Infinity => {
                 Err(self.misplaced(site, "it is a constant: write it without parentheses").into())
             }
         };
@@ -76,6 +76,23 @@ impl Checker<'_> {
             Special::Block => self.block(site, want),
             Special::ReturnFrom => self.return_from(site),
             Special::Prog1 => self.prog1(site, want),
+            Special::Prog2 => {
+                let ([first, _], _) = self.leading(site)?;
+                self.statements(List::of(first));
+                self.prog1(Site { rest: site.rest.skip(1), ..site }, want)
+            }
+            Special::Psetq => self.assignment(want, &mut |checker| checker.psetq(site)),
+            Special::Shiftf => self.assignment(want, &mut |checker| checker.shiftf(site)),
+            Special::LoopFinish => self.loop_finish(site),
+            Special::WithAccessors => self.with_accessors(site, want),
+            Special::Typecase | Special::Etypecase => {
+                self.typecase(site, special == Special::Etypecase, want)
+            }
+            Special::Zero => {
+                let [ty] = self.operands(site)?;
+                let ty = self.value_type(ty, "a zero")?;
+                Ok(self.lower.zero(ty).into())
+            }
             Special::Psetf => self.assignment(want, &mut |checker| checker.psetf(site)),
             Special::Rotatef => self.assignment(want, &mut |checker| checker.rotatef(site)),
             Special::ModifyMacro => self.assignment(want, &mut |checker| checker.modify_with(site)),
@@ -118,6 +135,7 @@ impl Checker<'_> {
             ValueFunction::FlagP => self.flag_p(site),
             ValueFunction::Funcall => self.funcall(site, want),
             ValueFunction::Map => self.map(site),
+            ValueFunction::Reduce => self.reduce(site),
             ValueFunction::Quantifier(quantifier) => self.quantify(site, quantifier),
         }
     }
@@ -151,7 +169,20 @@ impl Checker<'_> {
 
     #[cold]
     pub(super) fn wrongly_written(&self, site: Site) -> Fault {
-        self.malformed(site.form, &format!("`{}`", site.row.name), site.row.usage)
+        let name = self.head_name(site);
+        self.malformed(
+            site.form,
+            &format!("`{name}`"),
+            &site.row.usage.replacen(site.row.name, name, 1),
+        )
+    }
+
+    /// The built-in's name. One row stands for every swizzle, so that name is the form's own.
+    pub(super) fn head_name(&self, site: Site) -> &str {
+        match (site.row.kind, self.forms().call(site.form)) {
+            (Kind::Accessor(Accessor::Letters), Some((head, _))) => self.name(head),
+            _ => site.row.name,
+        }
     }
 
     #[cold]

@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 
 use clsl_base::{Fault, Id, known};
-use clsl_ir::ir::{Effect, Instruction, Op, ValueKind};
+use clsl_ir::eval;
+use clsl_ir::ir::{Effect, Instruction, Op, Value, ValueKind};
 
 use crate::check::{Checked, Checker, Stop};
 use crate::definitions::Definition;
-use crate::lower::{Argument, Count, Single};
+use crate::lower::{Argument, Count, Single, Typed};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;
 
@@ -31,35 +32,91 @@ impl Checker<'_> {
         }
         // In a function of its own, so that a form that is no constant leaves no code behind.
         self.enter_frame(known::MAIN, 0);
+        let failed = std::mem::take(&mut self.context.failed);
         let (writes, argument) = (self.code.writes, self.single(form));
-        let has_effect =
-            |op: Op| op != Op::Store && (op.effect() == Effect::Writes || op == Op::Loop);
-        let (is_computed, function) = (self.has_read_outside(), self.abandon_frame());
-        let stores_outside = |store: &Instruction| {
-            store.op == Op::Store
-                && !matches!(function.operands(store)[0].kind(), ValueKind::Local(_))
+        let has_failed = self.context.failed;
+        self.context.failed |= failed;
+        let (is_computed, calls_user) = (self.has_read_outside(), self.code.frame.calls_user);
+        let (measured, mut function) =
+            (std::mem::take(&mut self.code.frame.measured), self.abandon_frame());
+        let has_effect = |instruction: &Instruction| match instruction.op {
+            Op::Store => !matches!(function.operands(instruction)[0].kind(), ValueKind::Local(_)),
+            // No built-in that is written in clsl has one.
+            Op::Call => calls_user,
+            op => op.effect() == Effect::Writes || op == Op::Loop,
         };
-        if writes != self.code.writes
-            || function.instructions.iter().any(|it| has_effect(it.op) || stores_outside(it))
-        {
+        if writes != self.code.writes || function.instructions.iter().any(has_effect) {
             self.recover(argument);
             return Err(self.not_constant(form, what).into());
         }
-        match argument {
-            Ok(Argument { single: Single::Value(typed), .. })
-                if is_computed || typed.value.as_constant().is_none() =>
-            {
-                Err(self.not_constant(form, what).into())
+        let (typed, written) = match argument {
+            Ok(Argument { single: Single::Value(typed), form }) => (typed, form),
+            Err(Stop::Silent) if !self.context.failed => {
+                return Err(self.not_constant(form, what).into());
             }
-            Err(Stop::Silent) if !self.context.failed => Err(self.not_constant(form, what).into()),
-            other => other,
+            other => return other,
+        };
+        let mut value = typed.value.as_constant().filter(|_| !is_computed);
+        let is_closed =
+            !is_computed && function.parameters.is_empty() && self.forms().symbol(form).is_none();
+        if value.is_none() && is_closed && !typed.ty.is_handle() {
+            // The code around a form that failed may not be whole.
+            if has_failed {
+                return Err(Stop::Silent);
+            }
+            for range in measured {
+                function.instructions[range].iter_mut().for_each(|unused| unused.op = Op::Nop);
+            }
+            function.result = typed.ty.ir();
+            function.push(Op::Return, Type::VOID.ir(), &[typed.value], self.span(form));
+            value = eval::constant(self.lower.module, function).map_err(|_| {
+                self.fault(form, format!("{what} has no defined result without its guards"))
+                    .help("compute it where `safety` is above 0")
+            })?;
+        }
+        let value = Value::constant(value.ok_or_else(|| self.not_constant(form, what))?);
+        Ok(Argument::of(Typed { value, ..typed }, written))
+    }
+
+    /// A constant of the type `ty`. `what` is as in "a uniform's `:value`".
+    /// In `(vector ...)` and `#(...)`, which Lisp writes for any sequence, numbers fit `ty`'s parts.
+    pub(super) fn constant_of_type(&mut self, form: Form, ty: Type, what: &str) -> Checked<Typed> {
+        let elements = match self.forms().datum(form) {
+            Datum::Vector(elements) => Some(elements),
+            _ => self.built_in_call(form, known::VECTOR),
+        };
+        let types = self.types();
+        match (elements, types.part(ty, 0)) {
+            (Some(elements), Some(part))
+                if ty.is_array() && types.part_count(ty) == Some(elements.len() as u32) =>
+            {
+                let parts = elements
+                    .iter()
+                    .map(|element| self.constant_of_type(element, part, what))
+                    .collect::<Checked<Vec<_>>>()?;
+                Ok(self.lower.assemble(ty, &parts))
+            }
+            (Some(elements), _) if ty.rows() > 1 => {
+                let parts = elements
+                    .iter()
+                    .map(|element| self.constant(element, what))
+                    .collect::<Checked<Vec<_>>>()?;
+                Ok(self.construct(ty, form, &parts)?)
+            }
+            _ => {
+                let argument = self.constant(form, what)?;
+                Ok(self.lower.expect(argument, ty, |_| what.replacen("a ", "the ", 1))?)
+            }
         }
     }
 
     #[cold]
     pub(in crate::check) fn not_constant(&self, form: Form, what: &str) -> Fault {
-        self.fault(form, format!("{what} must be a constant, and this is computed as the shader runs"))
-            .help("write a number, a name of `defconstant`, arithmetic of numbers, or a constructor of constants")
+        self.fault(
+            form,
+            format!("{what} must be a constant, and this is computed as the shader runs"),
+        )
+        .help("write a number, a name of `defconstant`, or built-in functions of constants")
     }
 
     pub(in crate::check) fn written_integer(&mut self, form: Form, what: &str) -> Checked<i128> {

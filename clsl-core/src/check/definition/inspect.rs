@@ -41,6 +41,7 @@ impl Checker<'_> {
                     return is_definer(head)
                         || [
                             known::IMPORT,
+                            known::EVAL_WHEN,
                             known::DEFINE_MODIFY_MACRO,
                             known::DEFPACKAGE,
                             known::IN_PACKAGE,

@@ -16,6 +16,7 @@ mod qualifiers;
 mod shader;
 mod specialization;
 mod stage;
+mod state;
 mod types;
 mod unbound;
 mod uniform;
@@ -32,7 +33,7 @@ use crate::lisp::Interpreter;
 use crate::syntax::Form;
 
 impl Checker<'_> {
-    /// `types` are those of a function's parameters that have none written.
+    /// `types` are the operands of the call that a function is checked for.
     pub(super) fn definition(
         &mut self,
         id: Id<Definition>,
@@ -40,17 +41,13 @@ impl Checker<'_> {
     ) -> Checked<Resolved> {
         let definition = self.definitions.all[id];
         Ok(match definition.kind {
-            DefinitionKind::Function
-                if types.is_empty() && self.generic_parameters(&definition).is_some() =>
-            {
+            DefinitionKind::Function if types.is_empty() && self.is_generic(&definition) => {
                 self.context.is_outline = true;
-                let outline = self.define_function(&definition, types);
+                let outline = self.define_function(id, types);
                 self.recover(outline);
                 Resolved::Generic
             }
-            DefinitionKind::Function => {
-                Resolved::Function(self.define_function(&definition, types)?)
-            }
+            DefinitionKind::Function => Resolved::Function(self.define_function(id, types)?),
             DefinitionKind::Shader => Resolved::Shader(self.define_shader(id)?),
             DefinitionKind::Program => Resolved::Program(self.define_program(&definition)?),
             DefinitionKind::Struct => Resolved::Type(self.define_struct(&definition)?),
@@ -63,6 +60,14 @@ impl Checker<'_> {
             DefinitionKind::Option => Resolved::Option(self.define_option(id)?),
             DefinitionKind::Enum | DefinitionKind::Flags => {
                 Resolved::Type(self.define_enum(&definition)?)
+            }
+            DefinitionKind::Variable => Resolved::Global(self.define_variable(&definition)?),
+            DefinitionKind::Shared => Resolved::Global(self.define_shared(&definition)?),
+            DefinitionKind::SymbolMacro => {
+                let usage = "(define-symbol-macro name form)";
+                let [expansion] = (definition.rest.exactly())
+                    .ok_or_else(|| self.malformed(definition.form, "a symbol macro", usage))?;
+                Resolved::SymbolMacro(expansion)
             }
             DefinitionKind::Constant => Resolved::Constant(self.define_constant(id)?),
             DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {

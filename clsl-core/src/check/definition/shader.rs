@@ -190,13 +190,9 @@ impl Checker<'_> {
                     .help(help)
                     .into());
             }
-            Section::Shared => {
-                let [zeroed] = self.options(options, [known::KEY_ZEROED], "a shared variable")?;
-                let zeroed = zeroed.is_none() || self.switch_option(zeroed, ":zeroed")?;
-                let ty = self.value_type(type_form, "a shared variable")?;
-                self.lower.add_global(name, ty, Role::Workgroup { zeroed })
-            }
+            Section::Shared => self.shared_variable(name, type_form, options)?,
         };
+        let global = self.lasting_global(global);
         let place = self.global_place(global);
         self.bind(name, Meaning::Place(place));
         Ok(())

@@ -7,8 +7,7 @@ use clsl_types::{Access, ImageFormat};
 
 use crate::check::{Checked, Checker, Group, Origin, Uniform, UniformKind};
 use crate::definitions::Definition;
-use crate::lower::Typed;
-use crate::syntax::{Datum, Form, List};
+use crate::syntax::{Form, List};
 use crate::types::{Type, TypeKind};
 
 /// How many descriptors a resource has.
@@ -328,37 +327,6 @@ impl Checker<'_> {
                 .into());
         }
         self.count_forms(size as u32 / 4, form)?;
-        Ok(self.constant_of_type(form, ty)?.value.as_constant())
-    }
-
-    /// In `(vector ...)` and `#(...)`, which Lisp writes for any sequence, numbers fit `ty`'s parts.
-    fn constant_of_type(&mut self, form: Form, ty: Type) -> Checked<Typed> {
-        let elements = match self.forms().datum(form) {
-            Datum::Vector(elements) => Some(elements),
-            _ => self.built_in_call(form, known::VECTOR),
-        };
-        let types = self.types();
-        match (elements, types.part(ty, 0)) {
-            (Some(elements), Some(part))
-                if ty.is_array() && types.part_count(ty) == Some(elements.len() as u32) =>
-            {
-                let parts = elements
-                    .iter()
-                    .map(|element| self.constant_of_type(element, part))
-                    .collect::<Checked<Vec<_>>>()?;
-                Ok(self.lower.assemble(ty, &parts))
-            }
-            (Some(elements), _) if ty.rows() > 1 => {
-                let parts = elements
-                    .iter()
-                    .map(|element| self.constant(element, "a uniform's `:value`"))
-                    .collect::<Checked<Vec<_>>>()?;
-                Ok(self.construct(ty, form, &parts)?)
-            }
-            _ => {
-                let argument = self.constant(form, "a uniform's `:value`")?;
-                Ok(self.lower.expect(argument, ty, |_| "the uniform's `:value`".to_owned())?)
-            }
-        }
+        Ok(self.constant_of_type(form, ty, "a uniform's `:value`")?.value.as_constant())
     }
 }

@@ -95,6 +95,8 @@ struct Summary {
     /// What must be uniform, each for the most severe reason.
     needs: Vec<(Given, Failure)>,
     result: Dependencies,
+    /// If it gives several values, what each depends on.
+    parts: Vec<Dependencies>,
     /// Of each pointer parameter that it may write through, the contents when it returns.
     contents: Vec<(usize, Dependencies)>,
 }

@@ -1,6 +1,6 @@
 //! Builds a function's graph in one walk, by the rules of WGSL's section on uniformity.
 
-use clsl_base::{CollectVec, Id, Span, Symbol, sort_by_rank};
+use clsl_base::{CollectVec, FastMap, Id, Span, Symbol, sort_by_rank};
 
 use super::contents::{self, Contents, Meeting};
 use super::graph::{Graph, Mark, Node, UNIFORM};
@@ -39,6 +39,8 @@ struct Open {
     /// The control flow at the ends of its blocks.
     flow_at_ends: Node,
     exits: Meeting,
+    /// If it gives several values, what each depends on.
+    parts: Vec<Node>,
     continues: Meeting,
     /// Whether some invocations may leave it for further out, so that they do not meet after it.
     breaks: bool,
@@ -50,6 +52,10 @@ struct Walk<'a> {
     function: &'a Function,
     graph: &'a mut Graph,
     values: Vec<Node>,
+    /// By instruction, what each member of a tuple depends on, where those are told apart.
+    parts: FastMap<usize, Vec<Node>>,
+    /// The same of the function's result.
+    returned_parts: Vec<Node>,
     parameters: Vec<Node>,
     flow: Node,
     contents: Contents,
@@ -74,8 +80,20 @@ pub(super) fn summarize(
     let deepest = if setting.care == Care::Rough { 32 } else { 1023 };
     let (contents, open, returns, needs) =
         (Contents::new(function, graph, deepest), Vec::new(), Meeting::default(), Vec::new());
-    let mut walk =
-        Walk { setting, function, graph, values, parameters, flow, contents, open, returns, needs };
+    let mut walk = Walk {
+        setting,
+        function,
+        graph,
+        values,
+        parts: FastMap::default(),
+        returned_parts: Vec::new(),
+        parameters,
+        flow,
+        contents,
+        open,
+        returns,
+        needs,
+    };
     for (index, instruction) in function
         .instructions
         .iter()
@@ -105,6 +123,40 @@ impl Walk<'_> {
     #[inline]
     fn all(&mut self, values: &[Value]) -> Node {
         values.iter().fold(UNIFORM, |all, value| self.graph.both(all, self.node(*value)))
+    }
+
+    /// What the part at `position` of a value depends on.
+    fn part(&self, whole: Value, position: usize) -> Node {
+        let parts = whole
+            .as_instruction()
+            .filter(|_| !self.parts.is_empty())
+            .and_then(|index| self.parts.get(&index));
+        parts.map_or(self.node(whole), |parts| parts[position])
+    }
+
+    /// Adds the members of `tuple`, which the terminator `op` gives, to those of what it leaves.
+    fn give_parts(&mut self, op: Op, tuple: Value) {
+        let (module, innermost) = (self.setting.module, self.open.len().checked_sub(1));
+        let ty = module.type_of(self.function, tuple);
+        if !module.types.is_tuple(ty) {
+            return;
+        }
+        let left = if op == Op::Exit {
+            innermost
+        } else {
+            innermost.and_then(|at| self.open[at].innermost_loop)
+        };
+        for position in 0..module.types.members(ty).len() {
+            let given = self.graph.both(self.part(tuple, position), self.flow);
+            let parts = match left.filter(|_| op != Op::Return) {
+                Some(at) => &mut self.open[at].parts,
+                None => &mut self.returned_parts,
+            };
+            match parts.get_mut(position) {
+                Some(part) => *part = self.graph.both(*part, given),
+                None => parts.push(given),
+            }
+        }
     }
 
     fn source(&mut self, source: Source, span: Span) -> Node {
@@ -139,13 +191,20 @@ impl Walk<'_> {
             self.need(needed, instruction, Need::ControlFlow, severity);
         }
         self.values[index] = match (op, op.effect()) {
+            (Op::Construct, _) if self.setting.module.types.is_tuple(instruction.ty) => {
+                let mut parts = Vec::with_capacity(operands.len());
+                operands.iter().for_each(|operand| parts.push(self.node(*operand)));
+                self.parts.insert(index, parts);
+                self.all(operands)
+            }
+            (Op::Extract, _) => self.part(operands[0], operands[1].index()),
             (_, Effect::Pure) => self.all(operands),
             (_, Effect::Construct) => return self.open(index, instruction),
             (_, Effect::Terminator) => return self.terminator(index, instruction),
             (Op::Load, _) => self.load(operands[0], instruction.span),
             (Op::WorkgroupUniformLoad, _) => UNIFORM,
             (Op::Store, _) => return self.store(index, instruction),
-            (Op::Call, _) => self.call(instruction),
+            (Op::Call, _) => self.call(index, instruction),
             (Op::ImageLoad, _) if !self.is_written_image(operands[0]) => self.all(operands),
             (_, Effect::Reads | Effect::Writes) => {
                 self.source(Source::Operation(op), instruction.span)
@@ -246,7 +305,7 @@ impl Walk<'_> {
             .fold(source, |all, given| self.graph.both(all, self.given(*given, arguments)))
     }
 
-    fn call(&mut self, instruction: &Instruction) -> Node {
+    fn call(&mut self, index: usize, instruction: &Instruction) -> Node {
         let (operands, setting, span) =
             (self.function.operands(instruction), self.setting, instruction.span);
         let (ValueKind::Function(callee), arguments) = (operands[0].kind(), &operands[1..]) else {
@@ -274,6 +333,14 @@ impl Walk<'_> {
         }
         let returned = Step { span, kind: StepKind::Returned(name) };
         let result = self.depending(&summary.result, arguments, returned);
+        if !summary.parts.is_empty() {
+            let mut parts = Vec::with_capacity(summary.parts.len());
+            summary
+                .parts
+                .iter()
+                .for_each(|part| parts.push(self.depending(part, arguments, returned)));
+            self.parts.insert(index, parts);
+        }
         let written: Vec<Node> = summary
             .contents
             .iter()
@@ -324,6 +391,7 @@ impl Walk<'_> {
             heads,
             flow_at_ends: UNIFORM,
             exits: Meeting::at(mark),
+            parts: Vec::new(),
             continues: Meeting::at(mark),
             breaks: false,
             returns: false,
@@ -336,6 +404,9 @@ impl Walk<'_> {
         if op == Op::BreakIf {
             self.flow = self.tested(operands[0], instruction.span);
             operands = &operands[1..];
+        }
+        if let [given] = *operands {
+            self.give_parts(op, given);
         }
         let value = self.all(operands);
         let value = self.graph.both(value, self.flow);
@@ -392,6 +463,9 @@ impl Walk<'_> {
         self.flow = if breaks || open.returns { open.flow_at_ends } else { open.flow_before };
         self.contents.resume(&open.exits, self.graph);
         self.values[open.index] = open.exits.value.unwrap_or(UNIFORM);
+        if !open.parts.is_empty() {
+            self.parts.insert(open.index, open.parts);
+        }
         if let Some(outer) = self.open.last_mut() {
             outer.breaks |= breaks;
             outer.returns |= open.returns;
@@ -407,6 +481,9 @@ impl Walk<'_> {
         }
         if self.function.result != crate::types::Type::VOID {
             summary.result = self.graph.dependencies(self.returns.value.unwrap_or(UNIFORM));
+        }
+        for part in &self.returned_parts {
+            summary.parts.push(self.graph.dependencies(*part));
         }
         self.contents.undo(0, 0..0, 0);
         let pointers = (0..self.function.parameters.len()).filter_map(|parameter| {

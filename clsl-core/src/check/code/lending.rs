@@ -1,0 +1,152 @@
+//! Passes a large array as a place, where the callee cannot tell that from a copy.
+
+use std::ops::Range;
+
+use clsl_base::{Id, limits};
+use clsl_ir::ir::{Effect, Function, Global, Module, Op, Role, Value, ValueKind};
+use clsl_ir::types::{Layout, Space};
+
+use super::functions::Built;
+use super::place::{Place, PlaceKind};
+use crate::check::{Checker, Singleton};
+use crate::types::Type;
+
+/// An array of more bytes than this is large.
+const LARGE_ARRAY: u64 = 64;
+/// A struct of more bytes than this is large. A smaller one stays in registers.
+const LARGE_STRUCT: u64 = 256;
+
+/// The place that a large argument was read from.
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub place: Id<Place>,
+    /// The position of the first instruction after that read.
+    pub read_at: usize,
+}
+
+impl Checker<'_> {
+    pub(super) fn is_large(&self, ty: Type) -> bool {
+        let size = || u64::from(self.types().size(ty, Layout::Std430));
+        ty.is_array() && size() > LARGE_ARRAY || ty.is_struct() && size() > LARGE_STRUCT
+    }
+
+    /// The place to pass for the parameter at `position` of `callee`, if that is sure to hold the same
+    /// value until the call ends. `assignable` are the places that the call passes as `:inout`.
+    pub(super) fn lendable(
+        &mut self,
+        Source { place, read_at }: Source,
+        (callee, position): (&Built, usize),
+        assignable: &[Id<Place>],
+    ) -> Option<Id<Place>> {
+        if !callee.only_reads(position) || self.catalog.lent_instances >= limits::INSTANCES {
+            return None;
+        }
+        match self.root(place) {
+            PlaceKind::Value(value) => {
+                let (constant, ty) = (value.as_constant()?, self.root_type(place));
+                let role = Role::Private(constant);
+                let table = self.singleton(Singleton::Table(constant), "table", ty, role);
+                let table = self.global_place(table);
+                Some(self.rebased(place, table))
+            }
+            PlaceKind::Variable(id) => {
+                let is_shared = |other: &Id<Place>| matches!(self.root(*other), PlaceKind::Variable(own) if own == id);
+                let (frame, local) = (self.code.variables[id].frame, self.code.variables[id].local);
+                if assignable.iter().any(is_shared) || callee.captures.contains(&(frame, local)) {
+                    return None;
+                }
+                let pointer = self.import(frame, local);
+                let function = &self.lower.builder.function;
+                let changes = |index: usize| {
+                    let instruction = &function.instructions[index];
+                    let mut operands = function.operands(instruction).iter();
+                    matches!(instruction.op, Op::Store | Op::Call)
+                        && operands.any(|operand| function.pointer_root(*operand) == pointer)
+                };
+                (!(read_at..function.instructions.len()).any(changes)).then_some(place)
+            }
+            PlaceKind::Global(global) => {
+                let is_still = match self.lower.module.globals[global].space() {
+                    Space::Uniform => true,
+                    Space::Workgroup | Space::Storage | Space::Private => {
+                        self.stays(global, read_at, callee.function)
+                    }
+                    // Push constants are copied to be indexed, and the rest hold nothing large.
+                    Space::Push
+                    | Space::Input
+                    | Space::Output
+                    | Space::Function
+                    | Space::Handle => false,
+                };
+                is_still.then_some(place)
+            }
+            _ => None,
+        }
+    }
+
+    /// The type of the variable or the value that a place is a part of.
+    fn root_type(&self, mut place: Id<Place>) -> Type {
+        while let PlaceKind::Part { base, .. } = self.code.places[place].kind {
+            place = base;
+        }
+        self.place_type(place)
+    }
+
+    /// Whether nothing changes `global` from the position `start` of the function being built, to the
+    /// end of a call of `callee`.
+    fn stays(&mut self, global: Id<Global>, start: usize, callee: Id<Function>) -> bool {
+        let (module, function) = (&*self.lower.module, &self.lower.builder.function);
+        let mut pending = vec![callee];
+        if changes(module, function, start..function.instructions.len(), global, &mut pending) {
+            return false;
+        }
+        // A function is taken to leave the global alone from when it is met, until one is found that does not.
+        let (known, mut met) = (&mut self.catalog.unchanging, Vec::new());
+        while let Some(id) = pending.pop() {
+            if known.insert((id, global), ()).is_some() {
+                continue;
+            }
+            met.push(id);
+            let function = &module.functions[id];
+            if changes(module, function, 0..function.instructions.len(), global, &mut pending) {
+                for id in met {
+                    known.remove(&(id, global));
+                }
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Whether some instructions write `global`, or let another invocation's writes to it show. The
+/// functions that they call are added to `callees`.
+fn changes(
+    module: &Module,
+    function: &Function,
+    range: Range<usize>,
+    global: Id<Global>,
+    callees: &mut Vec<Id<Function>>,
+) -> bool {
+    let others_write = match module.globals[global].role {
+        Role::Storage(_, access) => access.writes(),
+        role => matches!(role, Role::Workgroup { .. }),
+    };
+    for instruction in &function.instructions[range] {
+        let first = function.operands(instruction).first().copied();
+        let is_change = match (instruction.op, first.map(Value::kind)) {
+            (op, _) if op.effect() != Effect::Writes => false,
+            (Op::Call, Some(ValueKind::Function(callee))) => {
+                callees.push(callee);
+                false
+            }
+            // Each of these that has no operand is a barrier or a fence, or ends a fragment or a vertex.
+            (Op::WorkgroupUniformLoad, _) | (_, None) => others_write,
+            _ => first.is_some_and(|first| function.pointer_root(first) == Value::global(global)),
+        };
+        if is_change {
+            return true;
+        }
+    }
+    false
+}
