@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::env;
 use std::sync::Arc;
 
+use clsl_core::{DiagnosticKind, Library};
 use clsl_input::tokens::{is_punct, string_value, visible};
 use clsl_input::{Bundle, Crate, Link};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::crates::{self, Export, ExportedModule, Received};
+use crate::defines::Define;
 use crate::expand::{Invocation, allowed_lints};
 use crate::generate;
 use crate::imports::Unit;
@@ -23,6 +25,8 @@ struct Entry {
     /// It starts at the folder `shaders`.
     path: String,
     span: Span,
+    /// The invocation's, with only the `#![define]`s of the options that this file has.
+    options: Options,
 }
 
 /// The items of the invocation, or the name of a crate whose text they need first.
@@ -35,12 +39,21 @@ pub fn items(
     let variable = |name| env::var(name).unwrap_or_default();
     let label = format!("{}@{}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"));
     let (own, files) = (Crate { label, folder: resolve("") }, Input::empty().files);
-    let mut units = Vec::<(Entry, Unit)>::new();
-    for entry in entries(code, &own, report) {
+    let input = |entry: &Entry, report: &mut Report| {
         let paths = vec![format!("shaders/{}", entry.path)];
         let mut input = Input { paths, files: files.clone(), ..Input::empty() };
         input.add_file(&own.file(&entry.path), entry.span, report);
-        let unit = Unit::load(input, &invocation.crates, options, report)?;
+        input
+    };
+    let mut entries = entries(code, &own, options, report);
+    share_defines(&mut entries, options, &|entry| {
+        let (mut unset, mut unheard) = (options.clone(), Report::default());
+        unset.defines.clear();
+        Unit::load(input(entry, &mut unheard), &invocation.crates, &unset, &mut unheard)
+    })?;
+    let mut units = Vec::<(Entry, Unit)>::new();
+    for entry in entries {
+        let unit = Unit::load(input(&entry, report), &invocation.crates, &entry.options, report)?;
         // A file's items are declared in the first module that has the file. So a file must come before
         // those that import it, each of which has more sources than it has.
         let place = units.partition_point(|(_, other)| other.sources.len() <= unit.sources.len());
@@ -48,7 +61,7 @@ pub fn items(
     }
 
     let (mut items, mut modules) = (TokenStream::new(), Vec::<ExportedModule>::new());
-    for (Entry { module, path, .. }, unit) in &units {
+    for (Entry { module, path, options, .. }, unit) in &units {
         let mut homes = invocation.homes();
         for earlier in &modules {
             homes.add_exported(quote!(crate), earlier);
@@ -91,7 +104,39 @@ pub fn items(
     })
 }
 
-fn entries(code: &[TokenTree], own: &Crate, report: &mut Report) -> Vec<Entry> {
+/// Takes from each entry the `#![define]`s that only other entries have an option for. `load` loads an
+/// entry with no option set.
+fn share_defines(
+    entries: &mut [Entry],
+    options: &Options,
+    load: &dyn Fn(&Entry) -> Result<Unit, Ident>,
+) -> Result<(), Ident> {
+    if options.defines.is_empty() || entries.len() < 2 {
+        return Ok(());
+    }
+    let mut libraries = Vec::new();
+    for entry in &*entries {
+        libraries.push(load(entry)?.library);
+    }
+    for Define { name, value, .. } in &options.defines {
+        let lacks = |library: &Option<Library>| {
+            let error =
+                library.clone().and_then(|mut library| library.set_option(name, value).err());
+            error
+                .is_some_and(|error| error.diagnostics()[0].kind() == DiagnosticKind::UndefinedName)
+        };
+        let lacking: Vec<_> = libraries.iter().map(lacks).collect();
+        // If no file has the option, loading them says so.
+        if lacking.contains(&false) {
+            for (entry, _) in entries.iter_mut().zip(lacking).filter(|(_, lacks)| *lacks) {
+                entry.options.defines.retain(|define| define.name != *name);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn entries(code: &[TokenTree], own: &Crate, options: &Options, report: &mut Report) -> Vec<Entry> {
     const USAGE: &str = "`export_clsl!` takes the names of files in the folder `shaders`, with commas between\n\
         help: write `export_clsl!(noise)` for `shaders/noise.clsl`, or `export_clsl!(lit = \"pbr/lit.clsl\")`";
     let (tokens, mut entries) = (visible(code.to_vec()), Vec::new());
@@ -115,9 +160,12 @@ fn entries(code: &[TokenTree], own: &Crate, report: &mut Report) -> Vec<Entry> {
             _ => None,
         };
         match entry {
-            Some((module, path)) => {
-                entries.push(Entry { module: module.clone(), path, span: last })
-            }
+            Some((module, path)) => entries.push(Entry {
+                module: module.clone(),
+                path,
+                span: last,
+                options: options.clone(),
+            }),
             None => report.error(Place::between(first, last), USAGE.into()),
         }
     }

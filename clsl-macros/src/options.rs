@@ -139,6 +139,7 @@ const IMPLEMENTED: [&str; 7] =
     ["Clone", "Copy", "Debug", "Default", "PartialEq", "Pod", "Zeroable"];
 
 /// A file whose Rust items a module has already.
+#[derive(Clone)]
 pub struct Shared {
     pub file: String,
     pub span: Span,
@@ -146,6 +147,7 @@ pub struct Shared {
     pub module: TokenStream,
 }
 
+#[derive(Clone)]
 pub struct Options {
     targets: Vec<Target>,
     pub vulkan: VulkanVersion,

@@ -118,6 +118,17 @@ fn rust_analyzer_completes_and_reports_only_what_is_true() {
     assert_eq!(editor.write(&(blind(&misleading) + &host)), []);
     editor.assert_completes("(flat_color::", "Material");
 
+    // A library's text comes through a `macro_rules!`, and the tokens keep their places.
+    let importing = format!(
+        "(import \"random.clsl\" :crate shaderlib) {}",
+        SHADER.replace("(fade :float)", "(fade :float) (seed random:seed)")
+    );
+    let host = "pub fn state(block: flat_color::Material) -> u32 { block.seed.state }";
+    assert_eq!(editor.write(&(inline(&importing) + host)), []);
+    editor.assert_completes("block.seed.", "stream");
+    let found = editor.write(&(inline(&importing.replace("(1+ fade)", "(sqrt lit?)")) + host));
+    assert!(matches!(&found[..], [(_, text)] if text.starts_with("(sqrt lit?)")), "{found:?}");
+
     let found = editor.write("clsl::include_clsl!(\"shaders/sky.clsl\");");
     assert!(matches!(&found[..], [(message, _)] if message.contains("sky.clsl:3:9")), "{found:?}");
 }

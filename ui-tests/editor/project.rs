@@ -66,11 +66,18 @@ fn crates(file: &Path) -> Vec<Value> {
             "is_proc_macro": is_macro, "proc_macro_dylib_path": is_macro.then(|| built(name)),
         })
     };
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/libraries/random");
+    let library = json!({
+        "root_module": folder.join("src/lib.rs"), "edition": "2024", "deps": dependencies(&[3]),
+        "env": { "CARGO_MANIFEST_DIR": folder, "CARGO_PKG_NAME": "random", "CARGO_PKG_VERSION": "0.1.0" },
+    });
+    let mut needs = dependencies(&[3, 4]);
+    needs.push(json!({ "crate": graph.len(), "name": "shaderlib" }));
     let user = json!({
-        "root_module": file, "edition": "2024", "deps": dependencies(&[3, 4]),
+        "root_module": file, "edition": "2024", "deps": needs,
         "env": { "CARGO_MANIFEST_DIR": env!("CARGO_MANIFEST_DIR") },
     });
-    graph.into_iter().map(describe).chain([user]).collect()
+    graph.into_iter().map(describe).chain([library, user]).collect()
 }
 
 /// The latest build of a crate of macros, which lies beside this test.

@@ -65,7 +65,8 @@ impl Library {
         for stage in program.stages().iter() {
             shaders.extend(program.shader_name(stage).map(|shader| (stage, shader)));
         }
-        let plan = self.plan(&self.request_stages(&shaders)?)?;
+        let request = self.request(program.name()).or_else(|_| self.request_stages(&shaders))?;
+        let plan = self.plan(&request)?;
         let mut found = Vec::new();
         for symbol in self.symbols(name) {
             if plan.uniforms().any(|id| self.database.catalog.uniforms[id].name == symbol) {

@@ -1,5 +1,7 @@
 //! Checks that each stage takes what the one before gives.
 
+use std::borrow::Cow;
+
 use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol, words};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
@@ -161,6 +163,7 @@ fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault>
 /// of another.
 fn misnamed(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     for (form, given) in &before.uses.passed {
+        let given = as_inputs(database, given, after);
         for input in after.inputs.iter().filter(|input| !input.is_absent) {
             let is_own = source_of(before, input).and_then(|position| given.get(position))
                 == Some(&Some(input.name));
@@ -197,8 +200,9 @@ fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> 
         return misnamed(database, before, after);
     }
     let mut passed = before.uses.passed.iter();
-    let (form, [first, second]) =
-        passed.find_map(|(form, given)| Some((form, crossing(given, &after.inputs)?)))?;
+    let (form, [first, second]) = passed.find_map(|(form, given)| {
+        Some((form, crossing(&as_inputs(database, given, after), &after.inputs)?))
+    })?;
     let (giver, taker) = (shader_name(database, before), shader_name(database, after));
     let [a, b] = [first, second].each(|input| database.module.names.name(input.name));
     let message =
@@ -210,6 +214,27 @@ fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> 
             .note(database.forms.span(*form), format!("`{giver}` gives its values here"))
             .within(taker),
     )
+}
+
+/// The variables that a stage gives, where each that is named like an input of `after` stands as that
+/// input's symbol. The two differ if the stages are in different packages.
+fn as_inputs<'a>(
+    database: &Database,
+    given: &'a [Option<Symbol>],
+    after: &Shader,
+) -> Cow<'a, [Option<Symbol>]> {
+    if database.definitions.packages.is_empty() {
+        return Cow::Borrowed(given);
+    }
+    let (names, mut renamed) = (&database.module.names, given.to_vec());
+    for name in renamed.iter_mut().flatten().filter(|name| names.is_interned(**name)) {
+        if let Some(input) =
+            after.inputs.iter().find(|input| names.name(input.name) == names.name(*name))
+        {
+            *name = input.name;
+        }
+    }
+    Cow::Owned(renamed)
 }
 
 /// Two inputs whose names are given in this order, and taken in the other.

@@ -192,3 +192,14 @@ fn packages_have_a_limit() {
     let circle = "(defpackage :a (:use :b) (:export #:f)) (defpackage :b (:use :a) (:export #:f))";
     assert!(Library::new().load("circle", circle).unwrap_err().to_string().contains("in a circle"));
 }
+
+#[test]
+fn names_that_cross_between_stages_are_found_across_packages() {
+    let source = "(defpackage :mesh (:export #:place)) (in-package :mesh)
+        (define-shader place :vertex ((at :vec3) (normal :vec3)) (values (vec4 at 1) at normal))
+        (in-package :clsl-user)
+        (define-shader paint :fragment ((normal :vec3) (at :vec3)) (vec4 (+ normal at) 1))
+        (define-program lit :vertex mesh:place :fragment paint)";
+    let error = Library::new().load("crossed", source).unwrap_err();
+    assert!(error.to_string().contains("`place` gives `at` before `normal`"), "{error}");
+}

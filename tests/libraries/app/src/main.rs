@@ -9,13 +9,23 @@ use std::{env, fs};
 use clsl::{Program, Stage, Target};
 use clsl_runtime::{Files, Library, Reloader};
 
-clsl::include_clsl!(#![programs = PROGRAMS] "shaders/scene.clsl");
+clsl::include_clsl!(#![programs = PROGRAMS] #![define(+alpha+ 0.375)] "shaders/scene.clsl");
 
 // A second invocation gives the modules `noise` and `random` too.
 clsl::clsl! {
     (import "noise.clsl" :crate noise_lib)
     (define-shader inline :fragment (&uniform (layer noise:octave))
       (vec4 (* random:+level+ (noise:octave-gain layer))))
+}
+
+// The option changes the layout of `pool`, so only that struct is not the library's.
+mod wide {
+    clsl::clsl! {
+        #![define(random:+streams+ 3)]
+        (import "noise.clsl" :crate noise_lib)
+        (define-shader pooled :fragment (&uniform (pool random:pool :storage :read))
+          (uvec4 (random:seed-state (aref (random:pool-seeds pool) 2))))
+    }
 }
 
 fn holds(program: &Program, level: f32) -> bool {
@@ -34,6 +44,9 @@ fn types() {
     let _: painted::Frame = shading::brdf::Frame { sun: lamp, ..Default::default() };
     let _: (brdf::Frame, brdf::Light) = (Frame::default(), shading::brdf::Light::default());
     let _: (noise::Octave, random::Seed) = <(noise_lib::noise::Octave, shading::brdf::random::Seed)>::default();
+    let seeds = [noise_lib::noise::random::Seed::default(); 3];
+    let _ = wide::random::PoolFields { method: shading::brdf::random::Method::BLUE, seeds };
+    assert_eq!((noise_lib::domain_warp::SPAN, warp::SPAN), (4, 2));
     let _: flat::Vertex = painted::Vertex { corner: noise::AXIS[..2].try_into().unwrap() };
 }
 
@@ -62,13 +75,17 @@ fn reload(file: &str, level: f32) {
 
     save("7.75");
     let mut names = Vec::new();
-    for _ in 0..3 {
+    for _ in 0..6 {
         let program = reloader.wait(PATIENCE).unwrap().unwrap();
         assert!(holds(program, 7.75));
         names.push(program.name().to_owned());
     }
-    assert_eq!(names, ["painted", "flat", "inline"]);
-    assert!(holds(reloader.current(&flat::PROGRAM), 7.75));
+    assert_eq!(names, ["painted", "flat", "flat", "flat", "flat", "inline"]);
+    for variant in flat::Variant::ALL {
+        let (old, new) = (flat::program(variant), reloader.current(flat::program(variant)));
+        assert!(new.variant().eq(old.variant()) && holds(new, 7.75) && holds(new, 0.375));
+        assert_eq!(holds(new, 0.5), variant.dim);
+    }
     println!("reloaded");
 }
 
