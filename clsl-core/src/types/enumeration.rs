@@ -34,6 +34,7 @@ impl Enumeration {
     }
 
     /// The member that a `:uint` stands for, if it stands for one.
+    #[cfg(feature = "eval")]
     pub fn member(&self, number: u32) -> Option<Symbol> {
         self.members.iter().copied().find(|member| self.number(*member) == Some(number))
     }
