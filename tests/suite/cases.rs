@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clsl_core::{Diagnostic, Library, Target};
+use clsl_core::{Diagnostic, Library, Options, Target};
 use clsl_tests::{validate, validate_texts};
 
 /// A diagnostic that a case marks.
@@ -70,11 +70,16 @@ pub fn diagnostics(name: &str, case: &str) -> Vec<Diagnostic> {
     }
     let mut diagnostics = library.warnings().to_vec();
     for program in library.programs() {
-        match library.compile(&program, Target::Vulkan) {
-            Ok(program) => {
-                validate(&program);
-                validate_texts(&library, program.name(), Target::Vulkan);
-            }
+        match library.compile_variants(&program, Target::Vulkan) {
+            Ok(variants) => variants.iter().for_each(|variant| {
+                validate(variant);
+                let define = |options: Options, (name, value)| options.define(name, value);
+                validate_texts(
+                    &library,
+                    &program,
+                    variant.variant().fold(Target::Vulkan.into(), define),
+                );
+            }),
             Err(error) => diagnostics.extend_from_slice(error.diagnostics()),
         }
     }

@@ -9,6 +9,7 @@ mod packages;
 mod pictures;
 mod repl;
 mod running;
+mod variants;
 mod workloads;
 
 use std::collections::BTreeMap;

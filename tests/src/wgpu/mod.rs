@@ -96,6 +96,29 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
+    /// Runs one workgroup of a compute program, with each bind group at its index.
+    pub fn compute(
+        &self,
+        program: &Program,
+        layout: &PipelineLayout,
+        groups: &[(u32, wgpu::BindGroup)],
+    ) {
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(layout.handle()),
+            module: &self.device.create_shader_module(helpers::shader_module(program)),
+            entry_point: Some(program.entry_point(Stage::Compute)),
+            compilation_options: helpers::compilation_options(&[]),
+            cache: None,
+        });
+        self.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            groups.iter().for_each(|(index, group)| pass.set_bind_group(*index, group, &[]));
+            pass.dispatch_workgroups(1, 1, 1);
+        });
+    }
+
     /// The `size` bytes that `copy` puts in a buffer.
     fn download(
         &self,
