@@ -292,10 +292,25 @@ fn hot_reload_keeps_a_programs_variant() {
     let bright = refit("8.0", "16.0", 1).unwrap();
     assert!(holds(&bright, 16.0) && bright.variant().eq([("+bright+", "t")]));
     // The host has bound no mask for the dim variant.
-    for (from, to) in [("(vec4 +level+)", "(sample mask (vec2 0))"), (":variants (+bright+)", "")] {
-        let at = usize::from(to.is_empty());
-        let error = refit(from, to, at).unwrap_err();
-        assert_eq!(error.diagnostics()[0].kind(), DiagnosticKind::LayoutChanged, "{error}");
+    let error = refit("(vec4 +level+)", "(sample mask (vec2 0))", 0).unwrap_err();
+    assert_eq!(error.diagnostics()[0].kind(), DiagnosticKind::LayoutChanged, "{error}");
+}
+
+#[test]
+fn a_value_that_a_variant_does_not_take_is_not_computed() {
+    let library = glow(
+        "(define-option +tinted+ nil)
+         (define-shader place :vertex ((at :vec4)) (values at (* 0.75 at)))
+         (define-shader paint :fragment ((tint :vec4 :when +tinted+)) (if +tinted+ tint (vec4 1)))
+         (define-program tinted :vertex place :fragment paint :variants (+tinted+))",
+    );
+    let computes = |program: &Program| match program.spirv(Stage::Vertex) {
+        Some(words) => words.contains(&0.75f32.to_bits()),
+        None => program.source(Stage::Vertex).unwrap().contains("0.75"),
+    };
+    for target in [Target::Vulkan, Target::OpenGl, Target::WebGpu] {
+        let all = library.compile_variants("tinted", target).unwrap();
+        assert_eq!(all.iter().map(computes).collect::<Vec<_>>(), [false, true], "{target:?}");
     }
 }
 

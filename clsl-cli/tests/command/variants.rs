@@ -24,7 +24,8 @@ fn each_variant_has_its_files_and_one_file_lists_them() {
     let files = folder.output();
     assert_eq!(files.len(), 3 * 2 + 1);
     let index: Value = serde_json::from_slice(&files["glow.json"]).unwrap();
-    let last = json!({"number": 2, "options": {"+red+": true, "+quality+": ":high"}, "reflection": "glow.2.json"});
+    let options = json!([{"name": "+red+", "value": "t"}, {"name": "+quality+", "value": ":high"}]);
+    let last = json!({"number": 2, "options": options, "reflection": "glow.2.json"});
     assert_eq!(index["variants"][2], last);
     let mut library = Library::new();
     library.load("a.clsl", GLOW).unwrap();
@@ -90,7 +91,7 @@ fn run_takes_options_and_sets_and_prints_enums_and_flags() {
         (define-enum tonemap :none :aces) (define-flags traits :lit :skinned)
         (define-shader main (:compute :workgroup-size (1))
             (&uniform (mode tonemap) (traits traits) (modes (:array tonemap) :storage :read-write))
-          (when (and +kept+ (flag-p traits :skinned)) (setf (aref modes 0) mode)))";
+          (setf (aref modes 0) (if (and +kept+ (flag-p traits :skinned)) mode :none)))";
     let folder = Folder::with(&[("a.clsl", source.as_bytes())]);
     let command =
         "run a.clsl --device cpu --set traits=(flags|traits|:skinned) --zero modes=1 --print modes";

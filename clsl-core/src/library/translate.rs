@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clsl_base::{Error, FastMap, Id, sort_by_rank};
 use clsl_ir::backend::{self, Translation};
-use clsl_ir::ir::{Binding, Module};
+use clsl_ir::ir::{Binding, Global, Module};
 use clsl_types::__private::{ProgramParts, into_parts, program};
 use clsl_types::{Program, Stage, Target};
 
@@ -12,15 +12,19 @@ use super::Library;
 use crate::check::Shader;
 use crate::link::{self, Plan};
 
+/// All that the code of some stages depends on: their shaders, and the outputs of the last that the
+/// stage after it does not take.
+type Key = (Vec<Id<Shader>>, Vec<Id<Global>>);
+
 pub(super) struct Translator<'a> {
     library: &'a Library,
     options: backend::Options<'a>,
     /// Whether several variants will be translated, so that what is made is worth keeping.
     keeps: bool,
     /// The module of each shader, before the target's transforms.
-    modules: FastMap<Id<Shader>, Module>,
+    modules: FastMap<Key, Module>,
     /// The code of shaders that were printed together.
-    printed: FastMap<Vec<Id<Shader>>, Translation>,
+    printed: FastMap<Key, Translation>,
 }
 
 impl<'a> Translator<'a> {
@@ -67,6 +71,14 @@ impl<'a> Translator<'a> {
         plan.shaders.iter().any(|shader| shaders[*shader].execution.stage() == Stage::Geometry)
     }
 
+    fn key(&self, plan: &Plan, positions: Range<usize>) -> Key {
+        if !self.keeps {
+            return Key::default();
+        }
+        let untaken = plan.untaken_outputs(&self.library.database, positions.end - 1);
+        (plan.shaders[positions].to_vec(), untaken)
+    }
+
     /// The code of the stages at some positions.
     fn stages(
         &mut self,
@@ -74,15 +86,15 @@ impl<'a> Translator<'a> {
         positions: Range<usize>,
         layout: &Program,
     ) -> Result<Translation, Error> {
-        let (library, shaders) = (self.library, &plan.shaders[positions.clone()]);
-        if let Some(known) = self.printed.get(shaders) {
+        let (library, key) = (self.library, self.key(plan, positions.clone()));
+        if let Some(known) = self.printed.get(&key) {
             return Ok(known.clone());
         }
         let keeps_modules =
             self.keeps && layout.target() != Target::Vulkan && !self.has_geometry(plan);
-        let mut modules = Vec::with_capacity(shaders.len());
+        let mut modules = Vec::with_capacity(positions.len());
         for position in positions.clone() {
-            let shader = plan.shaders[position];
+            let shader = self.key(plan, position..position + 1);
             let module = match self.modules.get(&shader) {
                 Some(known) => known.clone(),
                 None => library.link_stage(plan, position)?,
@@ -103,7 +115,7 @@ impl<'a> Translator<'a> {
             },
         )?;
         if self.keeps {
-            self.printed.insert(shaders.to_vec(), translation.clone());
+            self.printed.insert(key, translation.clone());
         }
         Ok(translation)
     }

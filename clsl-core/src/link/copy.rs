@@ -42,15 +42,18 @@ struct Renumbering<'a> {
 pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> Module {
     let shader = &database.catalog.shaders[plan.shaders[position]];
     let mut copier = Copier::new(database, Some(plan), Some(shader), shader.uses.signed_zeros);
+    let untaken = plan.untaken_outputs(database, position);
     for &global in &shader.interface {
-        copier.global(global);
+        if !untaken.contains(&global) {
+            copier.global(global);
+        }
     }
     if let (Execution::Geometry { .. }, Some(&next)) =
         (shader.execution, plan.shaders.get(position + 1))
     {
         copier.relay_primitive_id(database.catalog.shaders[next].function);
     }
-    let function = copier.reachable(shader.function);
+    let function = copier.reachable(shader.function, &untaken);
     copier.finish(function, shader.execution)
 }
 
@@ -64,7 +67,7 @@ pub(crate) fn link_function(
     use clsl_ir::types::Space;
 
     let mut copier = Copier::new(database, None, None, routine.uses.signed_zeros);
-    let function = copier.reachable(routine.built.function);
+    let function = copier.reachable(routine.built.function, &[]);
     for index in 0..copier.to.functions.len() {
         let instructions = copier.to.functions[Id::new(index)].instructions.iter_mut();
         for instruction in
@@ -128,7 +131,7 @@ impl<'a> Copier<'a> {
         self.plan.is_some_and(|plan| plan.prints)
     }
 
-    fn reachable(&mut self, entry: Id<Function>) -> Id<Function> {
+    fn reachable(&mut self, entry: Id<Function>, untaken: &[Id<Global>]) -> Id<Function> {
         let size = match self.shader.map(|shader| (shader.execution, shader.specialized_size)) {
             Some((Execution::Compute { workgroup_size }, specialized)) => {
                 [0, 1, 2].each(|axis| specialized[axis].is_none().then_some(workgroup_size[axis]))
@@ -136,7 +139,7 @@ impl<'a> Copier<'a> {
             _ => [None; 3],
         };
         for Live { id, function, life, .. } in
-            live_functions(&self.database.module, entry, size, self.prints())
+            live_functions(&self.database.module, entry, size, self.prints(), untaken)
         {
             let function = self.function(&function, &life);
             self.functions.insert(id, self.to.functions.push(function));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clsl_base::{FastMap, Fault, Faults, Id, Span, Symbol};
+use clsl_ir::ir::{Global, Interface, Role, Slot};
 
 use super::bindings::{self, Bindings};
 use super::{shader_name, stages};
@@ -40,6 +41,25 @@ impl Plan {
             variants_span: Span::default(),
             prints: false,
         }
+    }
+
+    /// The outputs of the stage at `position` that the next stage does not take. Linking leaves them
+    /// out, with the code that only they need.
+    pub fn untaken_outputs(&self, database: &Database, position: usize) -> Vec<Id<Global>> {
+        let (shaders, mut untaken) = (&database.catalog.shaders, Vec::new());
+        let Some(&next) = self.shaders.get(position + 1) else { return untaken };
+        for &global in &shaders[self.shaders[position]].interface {
+            if let Role::Output(Interface { slot: Slot::Location(at), .. }) =
+                database.module.globals[global].role
+                && !shaders[next]
+                    .inputs
+                    .iter()
+                    .any(|input| !input.is_absent && (input.location..input.end).contains(&at))
+            {
+                untaken.push(global);
+            }
+        }
+        untaken
     }
 
     pub fn uniforms(&self) -> impl Iterator<Item = Id<Uniform>> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use clsl_base::{CollectVec, FastMap, Id, sort_by_rank};
 use clsl_ir::analysis::liveness::{Life, liveness};
 use clsl_ir::analysis::ranges::{Needless, WorkgroupSize, needless};
-use clsl_ir::ir::{Function, Module, Op, Structure, Value, ValueKind};
+use clsl_ir::ir::{Function, Global, Module, Op, Structure, Value, ValueKind};
 
 pub(super) struct Live<'a> {
     pub id: Id<Function>,
@@ -15,20 +15,21 @@ pub(super) struct Live<'a> {
     pub life: Vec<Life>,
 }
 
-/// The functions that calls lead to from `entry`, callees first.
-pub(super) fn live_functions(
-    module: &Module,
+/// The functions that calls lead to from `entry`, callees first. They store to none of the outputs `untaken`.
+pub(super) fn live_functions<'a>(
+    module: &'a Module,
     entry: Id<Function>,
     size: WorkgroupSize,
     prints: bool,
-) -> Vec<Live<'_>> {
+    untaken: &[Id<Global>],
+) -> Vec<Live<'a>> {
     // Of each function that is reached, whether a call of it does nothing but give its result.
     let mut inert = FastMap::default();
     let (mut pending, mut found) = (vec![entry], Vec::new());
     while let Some(id) = pending.pop() {
         let function = &module.functions[id];
         let mut structure = Structure::new(function);
-        let function = match needless(module, function, &structure, size) {
+        let mut function = match needless(module, function, &structure, size) {
             Some(needless) => {
                 let shorter = without(function, &needless);
                 if !needless.skipped.is_empty() {
@@ -38,6 +39,9 @@ pub(super) fn live_functions(
             }
             None => Cow::Borrowed(function),
         };
+        if !untaken.is_empty() {
+            drop_stores(&mut function, untaken);
+        }
         let callees = calls(&function).map(|(_, callee)| callee);
         pending.extend(callees.filter(|callee| inert.insert(*callee, false).is_none()));
         found.push(Live { id, function, structure, life: Vec::new() });
@@ -85,6 +89,24 @@ fn calls(function: &Function) -> impl Iterator<Item = (usize, Id<Function>)> {
             _ => None,
         }
     })
+}
+
+/// Removes each store to one of `outputs`, or to its element for one vertex.
+fn drop_stores(function: &mut Cow<'_, Function>, outputs: &[Id<Global>]) {
+    for index in 0..function.instructions.len() {
+        if function.instructions[index].op != Op::Store {
+            continue;
+        }
+        let mut target = function.operands(&function.instructions[index])[0];
+        if let Some(access) = target.as_instruction().map(|at| &function.instructions[at])
+            && access.op == Op::Access
+        {
+            target = function.operands(access)[0];
+        }
+        if matches!(target.kind(), ValueKind::Global(global) if outputs.contains(&global)) {
+            function.to_mut().instructions[index].op = Op::Nop;
+        }
+    }
 }
 
 fn without(function: &Function, needless: &Needless) -> Function {
