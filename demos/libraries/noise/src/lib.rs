@@ -1,0 +1,3 @@
+//! A shader library of noise that tiles.
+
+clsl::export_clsl!(noise);

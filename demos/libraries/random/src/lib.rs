@@ -1,0 +1,3 @@
+//! A shader library of random numbers.
+
+clsl::export_clsl!(random);
