@@ -98,7 +98,7 @@ impl Choices {
         for (position, (name, _)) in variants[0].variant().enumerate() {
             if let Some(choice) = self.free(name) {
                 fields.push((
-                    names.claim(&mut scope, Case::Snake, bare(name), Named::Constant(name)),
+                    names.claim(&mut scope, Case::Snake, name, Named::Constant(name)),
                     choice,
                     position,
                 ));
