@@ -3,11 +3,11 @@
 use clsl::{Stage, Target};
 use clsl_core::__private::listing::{Category, built_ins};
 use clsl_core::Safety;
-use clsl_tests::{sbcl, validate};
+use clsl_tests::validate;
 use rspirv::dr::Operand;
 use rspirv::spirv::LoopControl;
 
-use super::forms::check;
+use super::forms::{agree_with_lisp, check};
 use super::machines::load;
 
 /// Common Lisp as well as shader code, once `define-function` is `defun`.
@@ -85,25 +85,7 @@ const FORMS: [&str; 52] = [
 
 #[test]
 fn each_form_gives_what_lisp_gives() {
-    let arguments = [[0, 0], [1, 6], [3, 4], [7, 2], [5, -3], [-2, 3]];
-    let forms = FORMS.map(|form| format!("(let ((a a) (b b)) {form})")).join("\n");
-    let source =
-        format!("{DEFINITIONS}\n(define-function all ((a :int) (b :int)) (values {forms}))");
-    let in_lisp = source.replace("((a :int) (b :int))", "(a b)").replace(":int", "integer");
-    let calls = arguments
-        .map(|[a, b]| format!("(format t \"~{{~d ~}}~%\" (multiple-value-list (all {a} {b})))"));
-    let printed = sbcl(&format!(
-        "(setf sb-ext:*evaluator-mode* :interpret) (defun uint (n) n) {} {}",
-        in_lisp.replace("define-function", "defun"),
-        calls.concat()
-    ));
-    let row = |(arguments, line): ([i32; 2], &str)| {
-        let values: Vec<i32> = line.split_whitespace().map(|n| n.parse().expect(n)).collect();
-        (arguments, <[i32; FORMS.len()]>::try_from(values).expect("each form gave an integer"))
-    };
-    let rows: Vec<_> = arguments.into_iter().zip(printed.lines()).map(row).collect();
-    assert_eq!(rows.len(), arguments.len());
-    check(&source, "all", &rows);
+    agree_with_lisp(DEFINITIONS, "", &FORMS);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
 use clsl_core::__private::listing::{Category, built_ins};
 use clsl_core::Safety;
+use clsl_tests::sbcl;
 
 use super::machines::{Machine, load};
 
@@ -15,6 +16,42 @@ const MAX: i32 = i32::MAX;
 
 /// About how many values come of calls whose arguments are written in the code.
 const MOST_WRITTEN: usize = 48;
+
+/// Holds forms to SBCL, on every machine. Each gives an integer, of the integers `a` and `b`.
+///
+/// SBCL reads `prelude` first. It then gets the same text, less the types of the parameters, which must
+/// all be `:int`.
+#[track_caller]
+pub fn agree_with_lisp<const N: usize>(definitions: &str, prelude: &str, forms: &[&str; N]) {
+    let arguments = [[0, 0], [1, 6], [3, 4], [7, 2], [5, -3], [-2, 3]];
+    let forms = forms.map(|form| format!("(let ((a a) (b b)) {form})")).join("\n");
+    let source =
+        format!("{definitions}\n(define-function all ((a :int) (b :int)) (values {forms}))");
+    let mut in_lisp = source.replace("define-function", "defun");
+    while let Some(end) = in_lisp.find(" :int)") {
+        let start = in_lisp[..end].rfind('(').expect("a parameter is a list");
+        let name = in_lisp[start + 1..end].to_owned();
+        let is_parameter = !name.contains(' ');
+        let untyped = if is_parameter { name } else { format!("({name} integer)") };
+        in_lisp.replace_range(start..end + " :int)".len(), &untyped);
+    }
+    for (ours, lisps) in [(":int", "integer"), (":float", "float"), (":bool", "boolean")] {
+        in_lisp = in_lisp.replace(ours, lisps);
+    }
+    let calls = arguments
+        .map(|[a, b]| format!("(format t \"~{{~d ~}}~%\" (multiple-value-list (all {a} {b})))"));
+    let printed = sbcl(&format!(
+        "(setf sb-ext:*evaluator-mode* :interpret) (defun uint (n) n) {prelude} {in_lisp} {}",
+        calls.concat()
+    ));
+    let row = |(arguments, line): ([i32; 2], &str)| {
+        let values: Vec<i32> = line.split_whitespace().map(|n| n.parse().expect(n)).collect();
+        (arguments, <[i32; N]>::try_from(values).expect("each form gave an integer"))
+    };
+    let rows: Vec<_> = arguments.into_iter().zip(printed.lines()).map(row).collect();
+    assert_eq!(rows.len(), arguments.len());
+    check(&source, "all", &rows);
+}
 
 /// Calls the function `name` of `:int` values with each row's arguments from a buffer, and then
 /// with those of the first rows written in the code.

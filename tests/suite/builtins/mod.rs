@@ -4,6 +4,7 @@
 //! names, apart by spaces, to walk those alone.
 
 mod control;
+mod conveniences;
 mod forms;
 mod glam;
 mod machines;

@@ -11,13 +11,13 @@ use clsl_runtime::{Error, Library};
 use clsl_tests::{Api, sbcl, verdict};
 
 use super::form::Language;
-use super::generator::Program;
+use super::generator::{INVOCATIONS, Program};
 use super::memory::{MOST_BYTES, Memory};
 use super::types::{digests, shared_definitions};
 
 /// Each program's arguments: two `:int`s, a `:uint`'s bits and a float's quarters. They run side
 /// by side in one workgroup, so that its invocations diverge.
-const ROWS: [[i32; 4]; 8] = [
+const ROWS: [[i32; 4]; INVOCATIONS] = [
     [0, 1, 2, 0],
     [1, 0, 1, 6],
     [2, 3, 0, -10],

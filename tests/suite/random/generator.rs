@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::form::{Form, form};
+use super::form::{Form, Language, form};
 use super::memory::Memory;
 use super::rules::{self, Rule};
 use super::types::Type::{self, Bool, Float, Int, Uint};
@@ -27,6 +27,8 @@ pub struct Variable {
 pub struct Function {
     pub name: String,
     pub parameters: Vec<Type>,
+    /// The types of the `:inout` parameters, which follow the others.
+    pub places: Vec<Type>,
     pub gives: Vec<Type>,
 }
 
@@ -59,9 +61,15 @@ pub struct Generator {
     /// Roughly how many forms the one being made may hold. Below zero its parts are leaves.
     size: i32,
     names: u32,
-    /// Whether any of the program's variables lies in a buffer or in shared memory.
+    /// Whether any variable in scope may be global, or lie in a buffer or in shared memory.
     has_memory: bool,
 }
+
+/// How many invocations run a program side by side.
+pub const INVOCATIONS: usize = 8;
+
+/// What SBCL counts the global variables as.
+pub const GLOBALS: [&str; 2] = ["define-shared", "define-variable"];
 
 const EDGES: [i32; 10] = [i32::MIN, i32::MAX, -1, 31, 32, 33, -32, 65536, 0x1234_5678, -1000];
 
@@ -70,13 +78,19 @@ impl Program {
         let (random, scope) = (Rng::with_seed(seed), Scope::default());
         let mut generator = Generator { random, scope, size: 6, names: 0, has_memory: false };
         let (name, mut definitions) = (format!("program-{seed}"), Vec::new());
+        let mut resets = Vec::new();
+        for index in 0..generator.pick(&[0, 0, 1, 2]) {
+            let (definition, reset) = generator.global(&format!("*{name}-{index}*"));
+            definitions.push(definition);
+            resets.push(reset);
+        }
         for index in 0..generator.pick(&[0, 0, 1, 2]) {
             let gives = generator.any_values();
             let function = generator.function(format!("{name}-{index}"), gives);
             definitions.push(form!("(define-function $)\n", function.1));
             generator.scope.functions.push(function.0);
         }
-        let main = generator.main();
+        let main = generator.main(Form::row(resets));
         definitions.push(Self::entry(&name, main));
         Self { name, definitions: Form::row(definitions) }
     }
@@ -99,7 +113,39 @@ impl Program {
 }
 
 impl Generator {
-    fn main(&mut self) -> Form {
+    /// Puts a global variable in scope. Gives its definition, and the form by which Lisp starts it afresh.
+    fn global(&mut self, name: &str) -> (Form, Form) {
+        let (ty, is_shared) = (self.any_type(), self.one_in(2));
+        self.has_memory = true;
+        let (definition, first) = if is_shared {
+            self.scope.in_memory.push((name.into(), ty, Memory::Shared));
+            let definition = form!(
+                "[(define-shared {name}s (:array {ty} {INVOCATIONS}))
+                  (define-symbol-macro {name} (aref {name}s (local-invocation-index)))]"
+            );
+            (definition, Form::zero(&[ty]))
+        } else {
+            let first = self.constant(ty);
+            (form!("[(define-variable {name} {ty} $)]", first.clone()), first)
+        };
+        self.scope.variables.push(Variable { name: name.into(), ty, assignable: true });
+        let label = if is_shared { GLOBALS[0] } else { GLOBALS[1] };
+        // Only text that one language has is hidden from the other, so Lisp's part is written out here.
+        let reset =
+            format!("<|(reach \"{label}\" (setf {name} {}))|>", first.print(Language::Lisp));
+        let definition = format!("[{}]<|(defvar {name})|>\n", definition.print(Language::Shader));
+        (Form::new(definition, Vec::new()), Form::new(reset, Vec::new()))
+    }
+
+    fn constant(&mut self, ty: Type) -> Form {
+        match ty {
+            Bool => Form::new(self.pick(&["t", "nil"]).into(), Vec::new()),
+            Int | Uint | Float => form!("(the {ty} $)", self.number(ty)),
+            _ => self.composite(ty, Self::constant),
+        }
+    }
+
+    fn main(&mut self, resets: Form) -> Form {
         let parameters = [Int, Int, Uint, Float].map(|ty| self.parameter(ty));
         self.size = -1;
         let (mut bindings, mut in_memory) = (Vec::new(), Vec::new());
@@ -123,16 +169,16 @@ impl Generator {
         let names: String =
             in_memory.iter().map(|(name, place)| format!("({name} {place})")).collect();
         self.scope.has_hash = true;
-        self.has_memory = !in_memory.is_empty();
+        self.has_memory |= !in_memory.is_empty();
         self.size = self.random.i32(8..40);
         let ty = self.any_type();
         let mut body = vec![self.statement(), rules::observed(ty, self.value(ty))];
         for Variable { name, ty, .. } in &self.scope.variables {
             body.push(rules::observed(*ty, form!("{name}")).giving(&[]));
         }
-        let rows = [parameters.to_vec(), bindings, body].map(Form::row);
+        let rows = [parameters.to_vec(), vec![resets], bindings, body].map(Form::row);
         let text = format!(
-            "($)\n  (let* ((seen (uint 0)) $)\n    [(setf {moves}) (symbol-macrolet ({names})] $ seen[)])"
+            "($) $\n  (let* ((seen (uint 0)) $)\n    [(setf {moves}) (symbol-macrolet ({names})] $ seen[)])"
         );
         Form::new(text, rows.to_vec())
     }
@@ -221,28 +267,61 @@ impl Generator {
 
     /// The parameters and the body of a function.
     pub fn closure(&mut self, parameters: &[Type], gives: &[Type], is_typed: bool) -> Form {
-        self.scoped(|generator| {
+        self.closure_with_places(parameters, &[], gives, is_typed)
+    }
+
+    /// In Lisp, an `:inout` parameter is a pair of functions, which its name stands for.
+    fn closure_with_places(
+        &mut self,
+        parameters: &[Type],
+        places: &[Type],
+        gives: &[Type],
+        is_typed: bool,
+    ) -> Form {
+        let had_memory = self.has_memory;
+        self.has_memory |= !places.is_empty();
+        let closure = self.scoped(|generator| {
             generator.scope.target.iter_mut().for_each(|target| target.is_far = true);
             let parameter = |&ty: &Type| match is_typed {
                 true => generator.parameter(ty),
                 false => Form::new(generator.bind(ty, true), Vec::new()),
             };
-            let list = Form::row(parameters.iter().map(parameter).collect());
+            let mut list: Vec<_> = parameters.iter().map(parameter).collect();
             // A write to part of a parameter must be read afterwards, so the body gets copies.
             let bound = generator.scope.variables.iter().rev().take(parameters.len());
             let copies: String =
                 bound.map(|Variable { name, .. }| format!("({name} {name})")).collect();
-            form!("($) (let ({copies}) $)", list, generator.body(gives))
-        })
+            let mut meanings = String::new();
+            for &ty in places {
+                let name = generator.bind(ty, true);
+                list.push(form!("[(]{name}[ {ty} :inout t)]<|-place|>"));
+                meanings += &format!("({name} (follow {name}-place))");
+            }
+            let body = generator.body(gives);
+            form!(
+                "($) (let ({copies}) <|(symbol-macrolet ({meanings}) |>$<|)|>)",
+                Form::row(list),
+                body
+            )
+        });
+        self.has_memory = had_memory;
+        closure
     }
 
     /// A function that is not yet in scope, and its definition from the name on.
     pub fn function(&mut self, name: String, gives: Vec<Type>) -> (Function, Form) {
         let parameters: Vec<_> = (0..self.random.usize(..3)).map(|_| self.any_type()).collect();
+        let places = match self.random.u32(..6) {
+            0 => vec![self.any_type()],
+            1 => vec![self.any_type(); 2],
+            2 => vec![self.any_type(), self.any_integer()],
+            _ => Vec::new(),
+        };
         self.scope.blocks.push((name.clone(), gives.clone()));
-        let definition = form!("{name} $", self.closure(&parameters, &gives, true));
+        let definition =
+            form!("{name} $", self.closure_with_places(&parameters, &places, &gives, true));
         self.scope.blocks.pop();
-        (Function { name, parameters, gives }, definition)
+        (Function { name, parameters, places, gives }, definition)
     }
 
     /// Perhaps statements, then a form that gives the values.

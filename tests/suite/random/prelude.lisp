@@ -187,6 +187,16 @@
   (declare (ignore type))
   form)
 
+;;; Places as arguments.  A place's subforms run once, where it is referred to.
+
+(defmacro shader::refer (place &environment environment)
+  (multiple-value-bind (names forms stores setter getter) (get-setf-expansion place environment)
+    `(let* ,(mapcar #'list names forms)
+       (cons (lambda () ,getter) (lambda ,stores ,setter)))))
+
+(defun shader::follow (reference) (funcall (car reference)))
+(defun (setf shader::follow) (new reference) (funcall (cdr reference) new))
+
 ;;; Atomics.  Each invocation has memory of its own, so no other comes between the read and the write.
 
 (defmacro define-atomic (name update)
@@ -230,6 +240,7 @@
   (case (and (consp form) (first form))
     (shader::reach (place-p (third form) environment))
     (shader::aref (place-p (second form) environment))
+    (shader::follow t)
     (t (multiple-value-bind (expansion expanded) (macroexpand-1 form environment)
          (cond (expanded (place-p expansion environment))
                ((atom form) t)

@@ -10,7 +10,7 @@ use clsl_tests::{Api, assert_close};
 use super::{covered, render};
 
 /// What the program `main` leaves on the evaluator, and then on each API.
-fn everywhere(source: &str, given: &Resources) -> Vec<Resources> {
+pub fn everywhere(source: &str, given: &Resources) -> Vec<Resources> {
     let (mut library, mut evaluated) = (Library::new(), given.clone());
     library.load("test.clsl", source).unwrap();
     cpu::Program::new(&library, "main").unwrap().dispatch(&mut evaluated, [1; 3]).unwrap();

@@ -10,6 +10,7 @@ mod helpers;
 mod memory;
 mod modules;
 mod outputs;
+mod places;
 mod subgroups;
 mod tessellation;
 mod vertex;

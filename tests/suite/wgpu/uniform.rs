@@ -17,6 +17,9 @@ const DEFINITIONS: &str = "
 (defconstant +steps+ (vector 1 2 4 8))
 (define-specialization +rounds+ :int 2)
 (define-struct queue (head :int) (tail :int) (marks (:array :int 2)))
+(define-variable *own* :int 0)
+(define-function add ((place :int :inout t) (n :int)) (incf place n))
+(define-function pair ((a :int) (b :int)) (if (> count 0) (values a b) (values (1+ a) 2)))
 (define-uniform count :int)
 (define-uniform pushed (:array :int 2) :group :push)
 (define-uniform given (:array :int) :storage :read)
@@ -35,8 +38,12 @@ const UNIFORM: [&str; 7] = [
 ];
 
 /// Integers that may differ between invocations.
-const VARYING: [&str; 3] =
-    ["(int (local-invocation-index))", "(aref out 0)", "(atomic-incf (aref out 1))"];
+const VARYING: [&str; 4] = [
+    "(incf *own*)",
+    "(int (local-invocation-index))",
+    "(aref out 0)",
+    "(atomic-incf (aref out 1))",
+];
 
 #[derive(Clone, Default)]
 struct Scope {
@@ -122,7 +129,7 @@ impl Generator {
 
     fn value(&mut self, depth: u32) -> String {
         let inner = depth.saturating_sub(1);
-        let made = match self.random.u32(..if depth == 0 { 6 } else { 16 }) {
+        let made = match self.random.u32(..if depth == 0 { 6 } else { 19 }) {
             _ if self.random.u32(..self.rarity) == 0 => self.random.choice(VARYING).map(Into::into),
             0..3 => self.pick(|scope| &scope.places),
             3 => self.pick(|scope| &scope.counters),
@@ -158,6 +165,16 @@ impl Generator {
                 generator.scope.exits.push(format!("(return-from {name} $)"));
                 format!("(block {name} {} {})", generator.statements(inner), generator.value(0))
             })),
+            15 => {
+                let place = self.pick(|scope| &scope.places);
+                place.map(|place| format!("(add {place} {})", self.value(inner)))
+            }
+            16 | 17 => {
+                let (which, both) =
+                    (self.random.u32(..2), [self.value(inner), self.value(0)].join(" "));
+                let test = self.test(0);
+                Some(format!("(nth-value {which} (if {test} (pair {both}) (values count 3)))"))
+            }
             _ => Some(format!("(truncate {} (+ count {}))", self.value(inner), self.value(inner))),
         };
         made.unwrap_or_else(|| UNIFORM[self.random.usize(..UNIFORM.len())].into())

@@ -334,3 +334,7 @@
 (format nil "~{~a~#,1^ ~}|~{~v^~a~}|~{~1,v,3^~a~}" '(1 2 3) '(1 a 0 b) '(4 a 2 b))
 (format nil "~{once~:}|~0{never~:}|~2{~a~}" nil nil '(1 2 3))
 (format nil "~-1[a~:;b~] ~[a~;b~] ~:{~(~a~:^, ~)~}" 10000000000 '((a) (b)))
+(with-gensyms (a (b "OTHER")) (list (symbolp a) (eq a b) (eq a 'a)))
+(let* ((x '(f 1)) (code (once-only (x (y '(g 2))) (list '+ x y x))))
+  (sublis (mapcar (lambda (binding) (cons (first binding) (first (second binding)))) (second code)) code))
+(flet ((once-only (n) (* 2 n))) (once-only 4))

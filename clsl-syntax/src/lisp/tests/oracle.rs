@@ -8,9 +8,18 @@ use crate::lisp::global::operator_names;
 const CASES: &str = include_str!("cases.lisp");
 
 /// Prints the values of each form that is not a definition, with a form feed after each.
+/// Its two macros follow the manual of the library alexandria.
 const DRIVER: &str = "
 (progn
   (defmacro define-macro (&rest parts) `(defmacro ,@parts))
+  (defmacro with-gensyms (names &body body)
+    `(let ,(loop for name in names collect `(,(if (atom name) name (car name)) (gensym))) ,@body))
+  (defmacro once-only (names &body body)
+    (let ((pairs (loop for name in names collect (if (atom name) (list name name) name)))
+          (new (loop for nil in names collect (gensym))))
+      `(let ,(loop for one in new collect `(,one (gensym)))
+         (list 'let (list ,@(loop for one in new for (nil form) in pairs collect `(list ,one ,form)))
+               (let ,(loop for one in new for (name) in pairs collect (list name one)) ,@body)))))
   (setf *print-pretty* nil)
   (with-open-file (cases \"src/lisp/tests/cases.lisp\")
     (loop for form = (read cases nil cases) until (eq form cases)

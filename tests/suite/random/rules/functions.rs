@@ -29,14 +29,32 @@ pub const RULES: &[Rule] = &[
     rule(3, &["symbol-macrolet"], symbol_macrolet),
 ];
 
+/// What SBCL counts the `:inout` arguments as.
+pub const PLACES: [&str; 2] = ["a place as an argument", "one place as two arguments"];
+
 fn gives(function: &Function, wanted: &[Type]) -> bool {
     function.gives == wanted || (wanted.len() < 2 && function.gives.starts_with(wanted))
 }
 
 fn call(generator: &mut Generator, function: &Function, by_funcall: bool) -> Form {
-    let arguments = function.parameters.iter().map(|ty| generator.fitting(*ty)).collect();
+    let mut arguments: Vec<_> =
+        function.parameters.iter().map(|ty| generator.fitting(*ty)).collect();
+    let (mut bindings, mut earlier) = (Vec::new(), None::<(Type, Form)>);
+    for &ty in &function.places {
+        let again = earlier.take().filter(|(other, _)| *other == ty && generator.one_in(2));
+        let label = PLACES[usize::from(again.is_some())];
+        let given =
+            again.map(|(_, form)| form).or_else(|| place(generator, ty)).unwrap_or_else(|| {
+                let name = generator.name("v");
+                bindings.push(form!("({name} $)", generator.value(ty)));
+                form!("{name}")
+            });
+        earlier = Some((ty, given.clone()));
+        arguments.push(form!("<|(refer |>$<|)|>", given).counted(label));
+    }
     let (head, name) = (if by_funcall { "funcall #'" } else { "" }, &function.name);
-    form!("({head}{name} $)", Form::row(arguments))
+    let call = form!("({head}{name} $)", Form::row(arguments));
+    if bindings.is_empty() { call } else { form!("(let ($) $)", Form::row(bindings), call) }
 }
 
 fn local_functions(generator: &mut Generator, name: &str, wanted: &[Type]) -> Option<Form> {
@@ -96,7 +114,9 @@ fn over_sequences(generator: &mut Generator, length: Option<usize>, result: Type
     }
     let is_numeric = matches!(elements[0], Type::Int | Type::Uint | Type::Float);
     let functions = generator.scope.functions.clone();
-    let mut named = functions.iter().filter(|it| it.parameters == elements && gives(it, &[result]));
+    let mut named = functions
+        .iter()
+        .filter(|it| it.parameters == elements && it.places.is_empty() && gives(it, &[result]));
     let function = match named.next_back() {
         Some(Function { name, .. }) => form!("#'{name}"),
         None if result == Bool && is_numeric && generator.one_in(3) => {

@@ -56,6 +56,9 @@ pub fn labels() -> impl Iterator<Item = String> {
         .map(|name| name.to_string())
         .chain(places::labels())
         .chain(atomics::labels())
+        .chain(
+            [functions::PLACES, super::generator::GLOBALS].concat().into_iter().map(String::from),
+        )
 }
 
 /// The type, where just one value is wanted.
