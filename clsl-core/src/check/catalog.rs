@@ -238,6 +238,8 @@ pub(crate) enum Singleton {
     VerticesLeft,
     /// A constant that is indexed as the shader runs.
     Table(Id<Constant>),
+    /// Stands for any place of this type, in code that is only checked.
+    StandIn(Type),
     /// The first of the outputs for `emit-vertex` with the members of this tuple.
     Emitted(Type),
 }

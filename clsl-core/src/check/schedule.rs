@@ -10,7 +10,7 @@
 use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, sort_by_rank, words};
 
 use super::code::Link;
-use super::{BuildOption, Catalog, Checked, Checker, Context, Resolved, Stop};
+use super::{BuildOption, Catalog, Checked, Checker, Context, Origin, Resolved, Singleton, Stop};
 use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
 use crate::types::Type;
@@ -270,7 +270,7 @@ impl Checker<'_> {
             "functions are called with more than the limit of 10,000 sets of types and places",
         )
         .kind(DiagnosticKind::Limit)
-        .help("look for ones that call each other with ever new types, or give parameters their types");
+        .help("look for ones that call each other with ever new types or places, or give parameters their types");
         Err(fault.into())
     }
 
@@ -289,6 +289,14 @@ impl Checker<'_> {
                     Operand::Value(ty) => self.lower.spell(ty),
                     Operand::BuiltIn(name) | Operand::Defined(name) => {
                         format!("`#'{}`", self.name(name))
+                    }
+                    Operand::Place(_, Link::Global(global))
+                        if matches!(
+                            self.catalog.origin(global),
+                            Origin::Singleton(Singleton::StandIn(_))
+                        ) =>
+                    {
+                        continue;
                     }
                     Operand::Place(_, Link::Global(global)) => {
                         format!("`{}`", self.name(self.lower.module.globals[global].name))

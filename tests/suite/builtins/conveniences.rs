@@ -8,6 +8,7 @@ use super::forms::{agree_with_lisp, check};
 const PRELUDE: &str = "
     (defmacro define-macro (&rest all) `(defmacro ,@all))
     (defmacro define-struct (name &rest slots) `(defstruct ,name ,@slots))
+    (shadow 'int)
     (defun int (n) n)
     (defun xor (p q) (not (eq p q)))
     (defun select (p then else) (if p then else))
@@ -102,7 +103,7 @@ fn a_constant_is_what_its_form_computes() {
         "(* (inverse (mat2 1 2 3 4)) (sin (vec2 1 2)))",
         "(expt (complex 1.0 2.0) (complex 0.5 (sqrt (x (vec2 2)))))",
         "(* (dfloat 1d-1) (dfloat 3d0))",
-        "(truncate (* (vec2 1e20 -3.5) 2))",
+        "(values (truncate (* (vec2 1e20 -3.5) 2)))",
         "(gcd (ivec2 12 18) (isqrt (ivec2 17 99)))",
         "(let ((v (vec2 3 4))) (if (> (norm v) 4) (vector v (yx v)) (vector v v)))",
         "(pack-unorm-4x8 (smoothstep 0 1 (vec4 0.1 0.4 0.7 2)))",

@@ -124,12 +124,13 @@ impl Checker<'_> {
 
     /// `#(1 2 3)`, whose elements Lisp does not evaluate.
     pub(super) fn literal_array(&mut self, form: Form, elements: List) -> Checked<Typed> {
-        let elements = self.data(elements, "(vector ...)")?;
+        let elements = self.data(elements, ["`#(...)`", "(vector ...)"])?;
         self.array(form, &elements)
     }
 
-    /// Elements that are not evaluated. `evaluating` is the form to write for those that should be.
-    fn data(&mut self, elements: List, evaluating: &str) -> Checked<Vec<Argument>> {
+    /// Elements that are not evaluated. `holder` names what they are in, and `evaluating` is the
+    /// form to write for those that should be.
+    fn data(&mut self, elements: List, [holder, evaluating]: [&str; 2]) -> Checked<Vec<Argument>> {
         let is_data = |element| {
             self.forms()
                 .symbol(element)
@@ -141,7 +142,7 @@ impl Checker<'_> {
         };
         if let Some(element) = elements.iter().find(|&element| !is_data(element)) {
             return Err(self
-                .fault(element, "the elements of `#(...)` and of a quoted list are not evaluated")
+                .fault(element, format!("the elements of {holder} are not evaluated"))
                 .help(format!("write `{evaluating}`"))
                 .into());
         }
@@ -235,7 +236,9 @@ impl Checker<'_> {
             name => name == "vector" && self.row_called(contents).is_some(),
         });
         let mut elements = match (self.forms().datum(contents), quoted, listed) {
-            (Datum::Vector(items), ..) | (_, Some(items), _) => self.data(items, "(list ...)")?,
+            (Datum::Vector(items), ..) | (_, Some(items), _) => {
+                self.data(items, ["quoted contents", "(list ...)"])?
+            }
             (.., Some((_, forms))) => self.arguments(forms)?,
             _ => {
                 let whole = self.single(contents)?;

@@ -13,7 +13,7 @@ use clsl_types::{Access, ImageFormat};
 use super::frame::Variable;
 use super::place::{Place, PlaceKind};
 use crate::check::schedule::Operand;
-use crate::check::{Checked, Checker, Stop};
+use crate::check::{Checked, Checker, Singleton, Stop};
 use crate::definitions::DefinitionKind;
 use crate::lower::{Argument, Typed};
 use crate::syntax::Form;
@@ -203,7 +203,9 @@ impl Checker<'_> {
             ty = Type::plain(Image { format, ..image }.ty());
             role = Role::Handle(Binding::default(), Access::ReadWrite);
         }
-        let global = self.lower.add_global(name, ty, role);
+        // With one for each type, such code shares the copies of the functions that it passes it to.
+        let name = self.name(name).to_owned();
+        let global = self.singleton(Singleton::StandIn(ty), &name, ty, role);
         self.global_place(global)
     }
 
