@@ -104,7 +104,7 @@ fn a_constant_is_what_its_form_computes() {
         "(expt (complex 1.0 2.0) (complex 0.5 (sqrt (x (vec2 2)))))",
         "(* (dfloat 1d-1) (dfloat 3d0))",
         "(values (truncate (* (vec2 1e20 -3.5) 2)))",
-        "(gcd (ivec2 12 18) (isqrt (ivec2 17 99)))",
+        "(expt (ivec2 2 -3) (isqrt (ivec2 17 99)))",
         "(let ((v (vec2 3 4))) (if (> (norm v) 4) (vector v (yx v)) (vector v v)))",
         "(pack-unorm-4x8 (smoothstep 0 1 (vec4 0.1 0.4 0.7 2)))",
         "(reduce #'+ (dvec3 1 2 3))",

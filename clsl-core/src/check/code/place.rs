@@ -205,10 +205,21 @@ impl Checker<'_> {
             }
             PlaceKind::Byte { base, size, position, row } => {
                 let integer = Argument::of(self.read_part(base, form)?, form);
+                let [size, position] = self.byte_here(place, [size, position]);
                 self.apply_for_value(row, form, &[size, position, integer])
             }
             _ => self.read_part(place, form),
         }
+    }
+
+    /// The size and the position of the byte `place`, in the function being built.
+    pub(super) fn byte_here(&mut self, place: Id<Place>, mut both: [Argument; 2]) -> [Argument; 2] {
+        for argument in &mut both {
+            if let Single::Value(typed) = &mut argument.single {
+                typed.value = self.import(self.code.places[place].frame, typed.value);
+            }
+        }
+        both
     }
 
     /// Whether a place is best read by taking a value apart, with no pointer.
@@ -508,6 +519,7 @@ impl Checker<'_> {
             PlaceKind::Byte { base, size, position, row } => {
                 let old = Argument::of(self.read_part(base, form)?, form);
                 let new = Argument { single: Single::Value(value), form };
+                let [size, position] = self.byte_here(place, [size, position]);
                 let whole = self.apply_for_value(
                     self.storing_row(row)?,
                     form,

@@ -103,6 +103,7 @@ impl Checker<'_> {
                 return self.send(low, routes);
             }
             PlaceKind::Byte { base, size, position, row } => {
+                let [size, position] = self.byte_here(place, [size, position]);
                 let (size, position) = (self.lower.typed(size)?, self.lower.typed(position)?);
                 routes.values.extend([size.value, position.value]);
                 (Link::Byte(row.name, size.ty, position.ty), Some(base))

@@ -121,8 +121,12 @@ fn bindings(generator: &mut Generator, name: &str, wanted: &[Type]) -> Option<Fo
     let (mut bindings, mut declarations, mut unseen) = (Vec::new(), String::new(), Vec::new());
     for index in 0..generator.random.usize(1..=2) {
         // One that shadows keeps the type, so that a symbol macro may mean either.
-        let shadowed =
-            (index == 0 && generator.one_in(4)).then(|| generator.scope.variables.clone());
+        let shadowed = (index == 0 && generator.one_in(4)).then(|| {
+            // No `let` may bind the name of a global variable.
+            let mut variables = generator.scope.variables.clone();
+            variables.retain(|variable| !variable.name.starts_with('*'));
+            variables
+        });
         let shadowed =
             generator.pick_any(shadowed.into_iter().flatten().filter(|old| old.assignable));
         let ty = shadowed.as_ref().map_or_else(|| generator.any_type(), |old| old.ty);
