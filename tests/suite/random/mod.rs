@@ -62,7 +62,8 @@ fn failures(programs: &[Program], expected: &[Expected], apis: &[Api]) -> Vec<St
 #[test]
 fn programs_agree() {
     let (count, first) = (setting("CLSL_RANDOM_COUNT", QUICK), setting("CLSL_RANDOM_SEED", 0));
-    let is_quick = env::var_os("CLSL_RANDOM_COUNT").is_none();
+    let is_quick =
+        env::var_os("CLSL_RANDOM_COUNT").is_none() || env::var_os("CLSL_RANDOM_SAMPLED").is_some();
     let seeds: Vec<u64> = (0..count).map(|index| first.wrapping_add(index)).collect();
     let (mut reached, mut failed, mut ran) = (Reached::new(), 0, 0);
     for seeds in seeds.chunks(IN_ONE_SBCL) {
