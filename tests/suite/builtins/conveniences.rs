@@ -108,7 +108,7 @@ fn a_constant_is_what_its_form_computes() {
         "(let ((v (vec2 3 4))) (if (> (norm v) 4) (vector v (yx v)) (vector v v)))",
         "(pack-unorm-4x8 (smoothstep 0 1 (vec4 0.1 0.4 0.7 2)))",
         "(reduce #'+ (dvec3 1 2 3))",
-        "(/ (vec2 1) (vec2 float-infinity 0))",
+        "(/ (vec2 1 float-infinity) (vec2 float-infinity 2))",
     ] {
         let mut library = Library::new();
         library
