@@ -7,7 +7,7 @@ clsl::clsl! {
     (define-program misspelled :vertex plase :fragment paint)
     (define-program swapped :vertex paint)
     (define-program unlike :vertex place :fragment paint)
-    (define-program unused :vertex place :fragment plain)
+    (define-program fitting :vertex place :fragment plain)
     (define-program two-gains :vertex place :fragment counted)
 }
 

@@ -22,10 +22,12 @@ pub enum Case {
 
 impl Case {
     pub fn spell(self, name: &str) -> String {
-        let earmuffed = |mark| name.strip_prefix(mark)?.strip_suffix(mark);
-        let bare = earmuffed('*').or_else(|| earmuffed('+')).filter(|bare| !bare.is_empty());
-        let words = (bare.unwrap_or(name).replace('?', "-p").replace("->", "-to-"))
-            .replace(|character| !unicode_ident::is_xid_continue(character), "_");
+        let (package, own) = name.split_at(name.len() - bare(name).len());
+        let earmuffed = |mark| own.strip_prefix(mark)?.strip_suffix(mark);
+        let plain = earmuffed('*').or_else(|| earmuffed('+')).filter(|plain| !plain.is_empty());
+        let words =
+            ([package, plain.unwrap_or(own)].concat().replace('?', "-p").replace("->", "-to-"))
+                .replace(|character| !unicode_ident::is_xid_continue(character), "_");
         let mut spelled = match self {
             Self::Snake => words.to_lowercase(),
             Self::Upper => words.to_uppercase(),
@@ -157,6 +159,7 @@ mod tests {
         for (name, case, expected) in [
             ("light-count", Case::Snake, "light_count"),
             ("*sun*", Case::Snake, "sun"),
+            ("sky:+fog+", Case::Snake, "sky_fog"),
             ("+tile+", Case::Upper, "TILE"),
             ("type", Case::Snake, "r#type"),
             ("gen", Case::Snake, "r#gen"),
