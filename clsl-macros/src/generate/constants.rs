@@ -25,6 +25,20 @@ pub fn number(constant: &Constant, name: &Ident) -> TokenStream {
     quote!(#docs pub const #name: #ty = #value;)
 }
 
+/// Whether a constant of this type needs no generated type.
+pub fn is_plain(ty: Type<'_>) -> bool {
+    match ty.kind() {
+        TypeKind::Array(element, _) => is_plain(element),
+        kind => matches!(
+            kind,
+            TypeKind::Scalar(_)
+                | TypeKind::Vector(..)
+                | TypeKind::Complex(_)
+                | TypeKind::Matrix { .. }
+        ),
+    }
+}
+
 /// A type and a constant expression of it.
 pub struct Typed {
     ty: TokenStream,

@@ -132,7 +132,9 @@ pub fn items(
         };
         let rust = sections.of(what).values.invent(Case::Upper.spell(bare(&constant.name)));
         // An array of structs has a `const` only where the struct has a type, which a shared module may lack.
-        let reused = exporter(what).map(|home| quote!(pub use #home::#rust;));
+        let source =
+            if constants::is_plain(constant.ty.as_type()) { home(what) } else { exporter(what) };
+        let reused = source.map(|home| quote!(pub use #home::#rust;));
         sections.add(what, reused.unwrap_or_else(|| typed.item(&constant, &rust)), exporter(what));
     }
 

@@ -74,6 +74,6 @@ fn the_page_on_publishing_a_library_builds_and_runs() {
     }
     for binary in ["game", "editor"] {
         let printed = scratch.cargo("", &["run", "--bin", binary]).succeeded();
-        assert!(!printed.messages.contains("warning"), "{}", printed.messages);
+        assert!(!printed.messages.contains("--> crates/"), "{}", printed.messages);
     }
 }

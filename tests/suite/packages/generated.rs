@@ -50,3 +50,15 @@ fn a_shared_package_keeps_its_types() {
     assert_eq!(sharing::lamps::Material { one }.one, one);
     assert_eq!(sharing::lamps_::lamps::FRAGMENT, common::lamps::FRAGMENT);
 }
+
+/// Each invocation gives the items of the shared file, which must then be the same items.
+mod twice {
+    clsl::include_clsl!(#![shared("suite/packages/lamps.clsl" = super::common)] "suite/packages/lamps.clsl");
+    clsl::include_clsl!(#![shared("suite/packages/lamps.clsl" = super::common)] "suite/packages/lamps.clsl");
+}
+
+#[test]
+fn two_invocations_in_a_module_share_the_items_of_a_file() {
+    let light: common::Light = twice::LightFields { color: twice::WHITE, reach: 2.0 }.padded();
+    assert_eq!(clsl::bytemuck::cast::<_, [u32; 4]>(light), [1f32, 1.0, 1.0, 2.0].map(f32::to_bits));
+}
