@@ -140,6 +140,7 @@ fn compile(source: &str, options: Options) -> Result<()> {
 }
 
 /// What is given the sources.
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 enum Subject {
     Library(Options),
     /// `clsl check`, in a release build.
