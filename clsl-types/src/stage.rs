@@ -158,6 +158,12 @@ impl Stages {
         Self(self.0 | other.0)
     }
 
+    /// The stages that are in both sets.
+    #[must_use]
+    pub const fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     /// Whether `stage` is in the set.
     pub const fn contains(self, stage: Stage) -> bool {
         self.0 & 1 << stage as u16 != 0

@@ -7,8 +7,8 @@
 use std::ops::RangeInclusive;
 
 use clsl_base::{Fault, Symbol, known};
-use clsl_ir::ir::{BuiltIn, Op, Stages};
-use clsl_types::Access;
+use clsl_ir::ir::{BuiltIn, Op, stage_sets};
+use clsl_types::{Access, Stages};
 
 use super::Row;
 use crate::lower::{Argument, Handle, Lower, Typed};
@@ -375,7 +375,7 @@ impl Row {
         action: Action,
     ) -> Self {
         assert!(parameters.len() <= MOST_PARAMETERS);
-        let intrinsic = Intrinsic { parameters, gives, stages: Stages::ALL, action };
+        let intrinsic = Intrinsic { parameters, gives, stages: stage_sets::ALL, action };
         Self::new(usage, documentation, super::Kind::Intrinsic(intrinsic))
     }
 

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use clsl_base::Fault;
-use clsl_ir::ir::{Op, Stages};
+use clsl_ir::ir::{Op, stage_sets};
+use clsl_types::Stages;
 
 use super::intrinsic::Intrinsic;
 use super::signature::TypeSet;
@@ -340,7 +341,7 @@ impl Row {
                 signatures: [Signature { lowering: Lowering::Op(op), .. }],
                 ..
             }) => op.stages(),
-            _ => Stages::ALL,
+            _ => stage_sets::ALL,
         }
     }
 

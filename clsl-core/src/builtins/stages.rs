@@ -1,7 +1,8 @@
 //! What belongs to some stages only: inputs, derivatives, vertices, barriers and atomics.
 
 use clsl_ir::ir::outputs::CLIP_DISTANCES;
-use clsl_ir::ir::{BuiltIn, Op, Stages};
+use clsl_ir::ir::{BuiltIn, Op, stage_sets};
+use clsl_types::Stages;
 
 use super::Lowering::Op as By;
 use super::intrinsic::{Action, Gives, Memory, Parameter, Passing, Takes, Width};
@@ -43,8 +44,9 @@ macro_rules! statement {
 }
 
 /// The stages that take all the vertices of a patch or a primitive.
-const HAS_VERTICES: Stages = Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY);
-const HAS_PRIMITIVES: Stages = HAS_VERTICES.or(Stages::FRAGMENT);
+const HAS_VERTICES: Stages =
+    stage_sets::CONTROL.union(stage_sets::EVALUATION).union(stage_sets::GEOMETRY);
+const HAS_PRIMITIVES: Stages = HAS_VERTICES.union(stage_sets::FRAGMENT);
 
 const INDEX: Parameter = Parameter::new("an index", Takes::Index);
 const INPUT: Parameter = Parameter::new("the input", Takes::Place(Memory::Input));
@@ -70,13 +72,13 @@ const SAME_PLACE: Advice = Advice {
 };
 
 pub(super) const ROWS: &[Row] = &[
-    input("(vertex-index)", BuiltIn::VertexIndex, Type::UINT, Stages::VERTEX, "The number of the vertex.")
+    input("(vertex-index)", BuiltIn::VertexIndex, Type::UINT, stage_sets::VERTEX, "The number of the vertex.")
         .shown("(define-shader whole-screen :vertex ()\n  (let ((i (vertex-index)))\n    (vec4 (if (= i 1) 3.0 -1) (if (= i 2) 3.0 -1) 0 1)))"),
-    input("(instance-index)", BuiltIn::InstanceIndex, Type::UINT, Stages::VERTEX, "The number of the instance, counted from the draw's first instance."),
-    input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, Stages::CONTROL.or(Stages::GEOMETRY), "The number of \
+    input("(instance-index)", BuiltIn::InstanceIndex, Type::UINT, stage_sets::VERTEX, "The number of the instance, counted from the draw's first instance."),
+    input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, stage_sets::CONTROL.union(stage_sets::GEOMETRY), "The number of \
         the vertex that a tessellation control shader makes, or of a geometry shader's run for its primitive."),
     input("(primitive-id)", BuiltIn::PrimitiveId, Type::UINT, HAS_PRIMITIVES, "The number of the patch or the primitive. In a fragment shader it needs the device feature of geometry shaders."),
-    input("(tessellation-coord)", BuiltIn::TessellationCoord, Type::VEC3, Stages::EVALUATION, "Where in its domain the tessellator put the vertex."),
+    input("(tessellation-coord)", BuiltIn::TessellationCoord, Type::VEC3, stage_sets::EVALUATION, "Where in its domain the tessellator put the vertex."),
     Row::intrinsic("(input-position index)",
         "The position, a `:vec4`, that the stage before gave a vertex of the patch or the primitive.",
         &[INDEX],
@@ -85,44 +87,44 @@ pub(super) const ROWS: &[Row] = &[
         "Says how finely the patch is divided: a `:vec4` and a `:vec2`, or shorter vectors or scalars of just the \
          levels that the domain uses. Every invocation of the patch must set the same. Levels left unset are 0.",
         &[Parameter::new("the levels", Takes::FloatsUpTo(4)), Parameter::new("the levels", Takes::FloatsUpTo(2)).passed(Passing::Optional)],
-        Gives::Nothing, Action::SetTessellationLevels).only_in(Stages::CONTROL),
+        Gives::Nothing, Action::SetTessellationLevels).only_in(stage_sets::CONTROL),
     Row::intrinsic("(emit-vertex position value ...)",
         "Emits a vertex from a geometry shader, with the values that the fragment shader takes. One past `:max-vertices` is not emitted.",
         &[Parameter::new("the position", Takes::Is(Type::VEC4)), VALUES],
-        Gives::Nothing, Action::EmitVertex).only_in(Stages::GEOMETRY)
+        Gives::Nothing, Action::EmitVertex).only_in(stage_sets::GEOMETRY)
         .shown("(define-shader corners (:geometry :input :triangles :output :points :max-vertices 3) ()\n  (dotimes (i 3)\n    (emit-vertex (input-position i) (float i))))"),
     statement!("(end-primitive)", EndPrimitive, "Ends the strip that a geometry shader is emitting."),
     Row::intrinsic("(point-size)",
         "The place of the point's width in pixels, a `:float` that starts as 1. Like `clip-distance` and `layer`, it \
          counts in the last stage before the fragment shader, and keeps its value past `emit-vertex`.",
-        &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::PointSize, None)).only_in(Stages::PLACING)
+        &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::PointSize, None)).only_in(stage_sets::PLACING)
         .shown("(define-shader dots :vertex ((at :vec2))\n  (setf (point-size) 4)\n  (vec4 at 0 1))"),
     Row::intrinsic("(clip-distance index)",
         "The place of one of eight `:float` values, which start as 0. A primitive is cut away where any of them, interpolated, is negative.",
-        &[INDEX], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::ClipDistance, Some(CLIP_DISTANCES))).only_in(Stages::PLACING)
+        &[INDEX], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::ClipDistance, Some(CLIP_DISTANCES))).only_in(stage_sets::PLACING)
         .shown("(define-shader above-water :vertex ((at :vec3))\n  (setf (clip-distance 0) (y at))\n  (vec4 at 1))"),
     Row::intrinsic("(layer)",
         "The place of the render targets' layer that the primitive is drawn into, a `:uint` that starts as 0. Give all its vertices the same, and one that the targets have.",
-        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::Layer, None)).only_in(Stages::PLACING),
+        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::Layer, None)).only_in(stage_sets::PLACING),
     Row::intrinsic("(fragment-depth)",
         "The place of the depth that is tested and stored, a `:float` that starts as the z of `fragment-coord`, and is \
          clamped to 0 to 1 at the end. Under the stage's `:depth :greater` it ends no lower than that, and under \
          `:less` no higher.",
-        &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::FragmentDepth, None)).only_in(Stages::FRAGMENT)
+        &[], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::FragmentDepth, None)).only_in(stage_sets::FRAGMENT)
         .shown("(define-shader dented (:fragment :depth :greater) ((dent :float))\n  (incf (fragment-depth) dent)\n  (vec4 1))"),
     Row::intrinsic("(sample-mask)",
         "The place of a `:uint` with a bit for each sample, which starts with all set. A sample whose bit ends clear is not drawn.",
-        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::SampleMask, Some(1))).only_in(Stages::FRAGMENT),
-    input("(fragment-coord)", BuiltIn::FragmentCoord, Type::VEC4, Stages::FRAGMENT, "The fragment's x and y in pixels from the top left, its depth, and the reciprocal of its w."),
-    input("(front-facing-p)", BuiltIn::FrontFacing, Type::BOOL, Stages::FRAGMENT, "Whether the primitive faces the viewer."),
-    input("(helper-invocation-p)", BuiltIn::HelperInvocation, Type::BOOL, Stages::FRAGMENT, "Whether the invocation runs only for its quad's derivatives, as one does after `discard`."),
-    input("(point-coord)", BuiltIn::PointCoord, Type::VEC2, Stages::FRAGMENT, "Where the fragment is in its point, from 0 to 1."),
-    input("(sample-index)", BuiltIn::SampleIndex, Type::UINT, Stages::FRAGMENT, "The number of the sample. A shader that reads it runs for each sample."),
-    input("(sample-position)", BuiltIn::SamplePosition, Type::VEC2, Stages::FRAGMENT, "Where the sample is in its pixel, from 0 to 1. A shader that reads it runs for each sample."),
+        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::SampleMask, Some(1))).only_in(stage_sets::FRAGMENT),
+    input("(fragment-coord)", BuiltIn::FragmentCoord, Type::VEC4, stage_sets::FRAGMENT, "The fragment's x and y in pixels from the top left, its depth, and the reciprocal of its w."),
+    input("(front-facing-p)", BuiltIn::FrontFacing, Type::BOOL, stage_sets::FRAGMENT, "Whether the primitive faces the viewer."),
+    input("(helper-invocation-p)", BuiltIn::HelperInvocation, Type::BOOL, stage_sets::FRAGMENT, "Whether the invocation runs only for its quad's derivatives, as one does after `discard`."),
+    input("(point-coord)", BuiltIn::PointCoord, Type::VEC2, stage_sets::FRAGMENT, "Where the fragment is in its point, from 0 to 1."),
+    input("(sample-index)", BuiltIn::SampleIndex, Type::UINT, stage_sets::FRAGMENT, "The number of the sample. A shader that reads it runs for each sample."),
+    input("(sample-position)", BuiltIn::SamplePosition, Type::VEC2, stage_sets::FRAGMENT, "Where the sample is in its pixel, from 0 to 1. A shader that reads it runs for each sample."),
     Row::intrinsic("(discard)",
         "Makes the fragment draw nowhere and write nothing more. It goes on running, so derivatives stay defined. As a branch it fits any type.",
         &[],
-        Gives::Nothing, Action::Discard).only_in(Stages::FRAGMENT)
+        Gives::Nothing, Action::Discard).only_in(stage_sets::FRAGMENT)
         .shown("(define-shader cut-out :fragment ((color :vec4))\n  (when (< (w color) 0.5)\n    (discard))\n  color)"),
     derivative!("(dfdx value)", Dfdx, "How the value changes from one pixel to the next on the right. Like every derivative, it needs uniform control flow.")
         .shown("(define-shader facets :fragment ((point :vec3))\n  (vec4 (normalize (cross (dfdy point) (dfdx point))) 1))"),
@@ -137,25 +139,25 @@ pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(interpolate-at-centroid input)",
         "A fragment shader's input of floats, or a part of one at any indexes, interpolated at a point that both the pixel and the primitive cover.",
         &[INPUT],
-        Gives::T, Action::Interpolate(Op::InterpolateAtCentroid)).only_in(Stages::FRAGMENT),
+        Gives::T, Action::Interpolate(Op::InterpolateAtCentroid)).only_in(stage_sets::FRAGMENT),
     Row::intrinsic("(interpolate-at-sample input sample)",
         "The input interpolated at the sample of that number.",
         &[INPUT, Parameter::new("the sample", Takes::Integers(Width::One))],
-        Gives::T, Action::Interpolate(Op::InterpolateAtSample)).only_in(Stages::FRAGMENT),
+        Gives::T, Action::Interpolate(Op::InterpolateAtSample)).only_in(stage_sets::FRAGMENT),
     Row::intrinsic("(interpolate-at-offset input offset)",
         "The input interpolated at a `:vec2` offset, in pixels, from the pixel's centre.",
         &[INPUT, Parameter::new("the offset", Takes::Is(Type::VEC2))],
-        Gives::T, Action::Interpolate(Op::InterpolateAtOffset)).only_in(Stages::FRAGMENT)
+        Gives::T, Action::Interpolate(Op::InterpolateAtOffset)).only_in(stage_sets::FRAGMENT)
         .shown("(define-shader nudged :fragment ((color :vec4))\n  (interpolate-at-offset color (vec2 0.25 0)))"),
-    input("(global-invocation-id)", BuiltIn::GlobalInvocationId, Type::UVEC3, Stages::COMPUTE, "The invocation's position in the whole dispatch."),
-    input("(local-invocation-id)", BuiltIn::LocalInvocationId, Type::UVEC3, Stages::COMPUTE, "The invocation's position in its workgroup."),
-    input("(local-invocation-index)", BuiltIn::LocalInvocationIndex, Type::UINT, Stages::COMPUTE, "The invocation's number in its workgroup, x counting fastest."),
-    input("(workgroup-id)", BuiltIn::WorkgroupId, Type::UVEC3, Stages::COMPUTE, "The workgroup's position in the dispatch."),
-    input("(workgroup-count)", BuiltIn::WorkgroupCount, Type::UVEC3, Stages::COMPUTE, "How many workgroups were dispatched on each axis."),
+    input("(global-invocation-id)", BuiltIn::GlobalInvocationId, Type::UVEC3, stage_sets::COMPUTE, "The invocation's position in the whole dispatch."),
+    input("(local-invocation-id)", BuiltIn::LocalInvocationId, Type::UVEC3, stage_sets::COMPUTE, "The invocation's position in its workgroup."),
+    input("(local-invocation-index)", BuiltIn::LocalInvocationIndex, Type::UINT, stage_sets::COMPUTE, "The invocation's number in its workgroup, x counting fastest."),
+    input("(workgroup-id)", BuiltIn::WorkgroupId, Type::UVEC3, stage_sets::COMPUTE, "The workgroup's position in the dispatch."),
+    input("(workgroup-count)", BuiltIn::WorkgroupCount, Type::UVEC3, stage_sets::COMPUTE, "How many workgroups were dispatched on each axis."),
     Row::intrinsic("(workgroup-size)",
         "The compute shader's `:workgroup-size`, a `:uvec3`.",
         &[],
-        Gives::Is(Type::UVEC3), Action::WorkgroupSize).only_in(Stages::COMPUTE),
+        Gives::Is(Type::UVEC3), Action::WorkgroupSize).only_in(stage_sets::COMPUTE),
     statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the \
         others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. \
         It needs uniform control flow.")
@@ -167,7 +169,7 @@ pub(super) const ROWS: &[Row] = &[
         "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, \
          so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.",
         &[Parameter::new("the place", Takes::Place(Memory::Shared))],
-        Gives::T, Action::OnPlace(Op::WorkgroupUniformLoad)).only_in(Stages::COMPUTE).advice(&SAME_PLACE)
+        Gives::T, Action::OnPlace(Op::WorkgroupUniformLoad)).only_in(stage_sets::COMPUTE).advice(&SAME_PLACE)
         .shown("(define-shader rounds (:compute :workgroup-size (64)) (&shared (most :uint))\n  (atomic-max most (local-invocation-index))\n  (dotimes (i (workgroup-uniform most))\n    (barrier)))"),
     statement!("(memory-barrier)", MemoryBarrier, "Orders the invocation's reads and writes of all memory, as every other invocation sees them. It waits for none."),
     statement!("(memory-barrier-buffer)", MemoryBarrierBuffer, "As `memory-barrier`, for storage buffers."),

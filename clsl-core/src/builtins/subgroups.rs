@@ -1,7 +1,7 @@
 //! What the invocations of a subgroup do together.
 
 use clsl_base::{Fault, known, words};
-use clsl_ir::ir::{BuiltIn, Op, Stages, Sweep, Value};
+use clsl_ir::ir::{BuiltIn, Op, Sweep, Value, stage_sets};
 
 use super::Lowering::Op as By;
 use super::Row;
@@ -25,18 +25,18 @@ macro_rules! vote {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, Stages::SUBGROUPS, "How many invocations a subgroup has \
+    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, stage_sets::SUBGROUPS, "How many invocations a subgroup has \
         room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that \
         the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs \
         uniform control flow."),
-    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, Stages::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
+    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, stage_sets::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
     Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
     vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Whether the test is true in every active invocation."),
     vote!("(subgroup-some test)", SubgroupAny, Type::BOOL, "Whether the test is true in any active invocation."),
     vote!("(subgroup-ballot test)", SubgroupBallot, Type::vector(Scalar::Uint, 4), "A bit for each active invocation in which the test is true, from the lowest bit of x on."),
     Row::intrinsic("(subgroup-reduce function value)",
         "The values of all active invocations, combined in any order by `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. A vector is combined component by component.",
-        &[COMBINER, COMBINED], Gives::T, With(reduce, &[])).only_in(Stages::SUBGROUPS)
+        &[COMBINER, COMBINED], Gives::T, With(reduce, &[])).only_in(stage_sets::SUBGROUPS)
         .shown("(define-shader total (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint) :storage \
             :read) (sum :uint :storage :read-write))\n  (let ((part (subgroup-reduce #'+ (aref numbers (x \
             (global-invocation-id))))))\n    (when (subgroup-elect-p)\n      (atomic-incf sum part))))"),
@@ -44,13 +44,13 @@ pub(super) const ROWS: &[Row] = &[
         "As `subgroup-reduce`, of the active invocations up to this one; with `:exclusive t`, of those before it. Then \
          the first gets the function's identity, which for `min` and `max` is the type's greatest or least value, or an \
          infinity.",
-        &[COMBINER, COMBINED, EXCLUSIVE], Gives::T, With(scan, &[])).only_in(Stages::SUBGROUPS),
+        &[COMBINER, COMBINED, EXCLUSIVE], Gives::T, With(scan, &[])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-broadcast value invocation)",
         "The scalar or vector that one invocation has: the one that the first active invocation names. Past `subgroup-size` it gives zero. That of an invocation that is not active is undefined.",
-        &[PASSED, INVOCATION], Gives::T, With(broadcast, &[Op::SubgroupBroadcast, Op::SubgroupFirst])).only_in(Stages::SUBGROUPS),
+        &[PASSED, INVOCATION], Gives::T, With(broadcast, &[Op::SubgroupBroadcast, Op::SubgroupFirst])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-shuffle value invocation)",
         "As `subgroup-broadcast`, where each invocation names its own source.",
-        &[PASSED, INVOCATION], Gives::T, With(shuffle, &[Op::SubgroupShuffle])).only_in(Stages::SUBGROUPS),
+        &[PASSED, INVOCATION], Gives::T, With(shuffle, &[Op::SubgroupShuffle])).only_in(stage_sets::SUBGROUPS),
 ];
 
 const COMBINER: Parameter = Parameter::new("the function", Takes::Combiner);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use clsl_base::{
     CollectVec, FastMap, Fault, Id, Interner, Span, Symbol, known, sort_by_rank, words,
 };
-use clsl_ir::ir::{FloatKinds, Stages};
-use clsl_types::Stage;
+use clsl_ir::ir::{FloatKinds, stage_sets};
+use clsl_types::{Stage, Stages};
 
 use super::{Catalog, Checked, Checker, Routine, Uniform};
 use crate::builtins::Row;
@@ -86,9 +86,11 @@ impl Uses {
     }
 
     fn restrict(&mut self, restriction: Restriction) {
-        let allowed =
-            self.restrictions.iter().fold(Stages::ALL, |all, other| all.and(other.stages));
-        if allowed.and(restriction.stages) != allowed {
+        let allowed = self
+            .restrictions
+            .iter()
+            .fold(stage_sets::ALL, |all, other| all.intersection(other.stages));
+        if allowed.intersection(restriction.stages) != allowed {
             self.restrictions.push(restriction);
         }
     }
@@ -131,7 +133,7 @@ impl Uses {
 
 impl Checker<'_> {
     pub(super) fn restrict(&mut self, stages: Stages, row: &'static Row, form: Form) {
-        if stages == Stages::ALL {
+        if stages == stage_sets::ALL {
             return;
         }
         let span = self.span(form);

@@ -51,7 +51,7 @@ pub(super) enum Subject<'a> {
     Like(&'a Program, bool),
     /// Every variant of a program.
     All(&'a str),
-    Stages(&'a super::Stages<'a>),
+    Stages(&'a super::NamedShaders<'a>),
 }
 
 impl<'a> Subject<'a> {

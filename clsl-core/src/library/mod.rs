@@ -41,7 +41,7 @@ use crate::link;
 use crate::options::Safety;
 
 /// The names of shaders, each with its stage.
-type Stages<'a> = [(clsl_types::Stage, &'a str)];
+type NamedShaders<'a> = [(clsl_types::Stage, &'a str)];
 
 /// Definitions that have been loaded and checked, from which programs are compiled.
 ///

@@ -2,7 +2,7 @@
 
 use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 
-use super::{Library, Stages};
+use super::{Library, NamedShaders};
 use crate::check::Needs;
 use crate::definitions::{Checkpoint, Definition, DefinitionKind, Namespace};
 use crate::options::Options;
@@ -137,7 +137,7 @@ impl Library {
     }
 
     /// As [`Self::dependencies`], of the program that [`Self::compile_stages`] makes.
-    pub fn stage_dependencies(&self, shaders: &Stages<'_>) -> Dependencies {
+    pub fn stage_dependencies(&self, shaders: &NamedShaders<'_>) -> Dependencies {
         let found = shaders.iter().filter_map(|(_, name)| self.find(Namespace::Shader, name));
         self.dependencies_of(&found.collect::<Vec<_>>())
     }
@@ -156,7 +156,11 @@ impl Library {
 
     /// As [`Self::dependencies_with`], of the program that [`Self::compile_stages`] makes.
     #[doc(hidden)]
-    pub fn stage_dependencies_with(&self, shaders: &Stages<'_>, options: &Options) -> Dependencies {
+    pub fn stage_dependencies_with(
+        &self,
+        shaders: &NamedShaders<'_>,
+        options: &Options,
+    ) -> Dependencies {
         let defined = options.defines().ok().and_then(|defines| self.defined(&defines, None).ok());
         defined.map_or(Dependencies(Vec::new()), |other| {
             other.as_ref().unwrap_or(self).stage_dependencies(shaders)

@@ -7,7 +7,7 @@ mod types;
 use std::fmt::Write;
 
 use clsl_base::words;
-use clsl_ir::ir::Stages;
+use clsl_ir::ir::stage_sets;
 
 use crate::builtins::intrinsic::{Action, Gives, Intrinsic};
 use crate::builtins::{self, FAMILIES, Family, Kind, Row};
@@ -98,7 +98,7 @@ fn entry(row: &Row) -> String {
         }
         _ => {}
     }
-    if row.stages() != Stages::ALL {
+    if row.stages() != stage_sets::ALL {
         let stages = words::join(row.stages().iter().map(|stage| stage.name()), "and");
         _ = writeln!(text, "\nIt belongs to {stages} shaders.");
     }

@@ -2,7 +2,7 @@
 
 use clsl_base::{DiagnosticKind, Fault, Id};
 
-use super::prepare::{Place, Step};
+use super::prepare::{Cells, Step};
 use super::resources::Attached;
 use super::steps::{Action, Move};
 use super::{Defined, Evaluated, Executable};
@@ -197,7 +197,7 @@ pub(super) fn with_operands(what: &str, scalars: Scalars, cells: &[u64]) -> Stri
 }
 
 impl Running<'_, '_, '_> {
-    pub fn operand(&self, index: usize) -> Place {
+    pub fn operand(&self, index: usize) -> Cells {
         self.step.operands[index]
     }
 
@@ -227,7 +227,7 @@ impl Running<'_, '_, '_> {
 
     /// Gives a scalar, a vector or a matrix, of as many of these numbers as it holds.
     pub fn give(&mut self, numbers: &[f64]) {
-        let Place { size, ty, .. } = self.step.result;
+        let Cells { size, ty, .. } = self.step.result;
         for (component, number) in numbers.iter().enumerate().take(size) {
             self.put(component, Scalar::round(ty.scalar().unwrap_or(Scalar::Uint), *number));
         }
@@ -237,7 +237,7 @@ impl Running<'_, '_, '_> {
         self.world.fuel = self.world.fuel.saturating_sub((cells / CELLS_PER_STEP) as u64);
     }
 
-    pub fn copy(&mut self, from: Place, to: usize) {
+    pub fn copy(&mut self, from: Cells, to: usize) {
         self.charge(from.size);
         let cells = &mut self.lane.cells[..];
         if from.size == 1 {

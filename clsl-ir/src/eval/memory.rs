@@ -2,7 +2,7 @@
 
 use super::Defined;
 use super::invocation::{Running, Stop};
-use super::prepare::{Hop, OFFSET_BITS, Place};
+use super::prepare::{Cells, Hop, OFFSET_BITS};
 use crate::ir::Op;
 use crate::ir::meaning::{self, Scalars};
 use crate::types::{Layout, Scalar, Space, Type, Types};
@@ -37,7 +37,7 @@ fn scalars(
 impl Running<'_, '_, '_> {
     /// An operand, or a literal, that must be a position among `length`.
     pub fn index(&self, operand: usize, length: usize) -> Defined<usize> {
-        let Place { at, size, .. } = self.operand(operand);
+        let Cells { at, size, .. } = self.operand(operand);
         let index = if size == 0 { at as f64 } else { self.number(operand, 0) };
         match index >= 0.0 && index < length as f64 {
             true => Ok(index as usize),
@@ -119,7 +119,7 @@ impl Running<'_, '_, '_> {
     }
 
     /// Stores a value through the first operand.
-    fn write(&mut self, from: Place) {
+    fn write(&mut self, from: Cells) {
         let ((global, offset), space) = (split(self.cell(0, 0)), self.operand(0).ty.space());
         let to = offset..offset + from.size;
         self.charge(from.size);

@@ -3,7 +3,7 @@
 use super::Defined;
 use super::cell::Encoding;
 use super::invocation::Running;
-use super::prepare::Place;
+use super::prepare::Cells;
 use crate::ir::Op;
 use crate::types::Scalar;
 
@@ -217,7 +217,7 @@ impl Running<'_, '_, '_> {
     }
 
     fn extract(&mut self, offset: usize) {
-        let part = Place { at: self.operand(0).at + offset, ..self.step.result };
+        let part = Cells { at: self.operand(0).at + offset, ..self.step.result };
         self.copy(part, self.step.result.at);
     }
 

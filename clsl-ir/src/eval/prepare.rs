@@ -7,7 +7,8 @@ use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Span};
 use super::Evaluated;
 use super::steps::Action;
 use crate::ir::{
-    Constant, ConstantData, Effect, Function, Module, Op, Role, Stages, Structure, Value, ValueKind,
+    Constant, ConstantData, Effect, Function, Module, Op, Role, Structure, Value, ValueKind,
+    stage_sets,
 };
 use crate::types::{Layout, Space, Type, Types};
 
@@ -18,13 +19,13 @@ pub(super) const OFFSET_BITS: u32 = 40;
 
 /// A value's cells. A literal and a function have none, and `at` is their number.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct Cells {
     pub at: usize,
     pub size: usize,
     pub ty: Type,
 }
 
-impl Place {
+impl Cells {
     pub fn range(self) -> Range<usize> {
         self.at..self.at + self.size
     }
@@ -42,8 +43,8 @@ pub(super) struct Step {
     pub action: Action,
     /// The layout of the buffer that its first operand points into, if it points into one.
     pub layout: Option<Layout>,
-    pub result: Place,
-    pub operands: Box<[Place]>,
+    pub result: Cells,
+    pub operands: Box<[Cells]>,
     /// One for each index of an `Access`, an `Extract` or an `Insert`.
     pub hops: Box<[Hop]>,
     /// The construct that it opens, leaves or repeats.
@@ -53,15 +54,15 @@ pub(super) struct Step {
 }
 
 pub(super) struct Construct {
-    pub result: Place,
+    pub result: Cells,
     /// The first step of each block, and then the step after the last.
     pub starts: Vec<usize>,
 }
 
 pub(super) struct Routine {
     pub entry: usize,
-    pub parameters: Vec<Place>,
-    pub result: Place,
+    pub parameters: Vec<Cells>,
+    pub result: Cells,
     /// The cells of its variables, which each call sets afresh.
     pub locals: Range<usize>,
 }
@@ -75,7 +76,7 @@ pub struct Executable {
     pub(super) constructs: Vec<Construct>,
     pub(super) routines: Vec<Routine>,
     /// Each global's cells: among the shared ones for a workgroup's, and none for a resource.
-    pub(super) globals: Vec<Place>,
+    pub(super) globals: Vec<Cells>,
     /// What an invocation's cells start as, and which of them hold a value from the start.
     pub(super) cells: Vec<u64>,
     pub(super) defined: Vec<bool>,
@@ -103,7 +104,7 @@ struct Preparer<'a> {
     module: &'a Module,
     out: Executable,
     sizes: FastMap<Type, usize>,
-    constants: FastMap<Value, Place>,
+    constants: FastMap<Value, Cells>,
 }
 
 impl Executable {
@@ -137,7 +138,7 @@ impl Executable {
         }
         let mut out = preparer.out;
         out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
-        out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == Stages::SUBGROUPS);
+        out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == stage_sets::SUBGROUPS);
         Ok(out)
     }
 
@@ -171,8 +172,8 @@ impl Preparer<'_> {
         cell_count(&self.module.types, &mut self.sizes, ty)
     }
 
-    fn allocate(&mut self, ty: Type, initial: Option<Id<Constant>>) -> Evaluated<Place> {
-        let place = Place { at: self.out.cells.len(), size: self.size(ty), ty };
+    fn allocate(&mut self, ty: Type, initial: Option<Id<Constant>>) -> Evaluated<Cells> {
+        let place = Cells { at: self.out.cells.len(), size: self.size(ty), ty };
         if place.at.saturating_add(place.size) > CELLS {
             return Err(too_large(self.module));
         }
@@ -192,7 +193,7 @@ impl Preparer<'_> {
         Ok(place)
     }
 
-    fn pointer(&mut self, ty: Type, address: u64) -> Evaluated<Place> {
+    fn pointer(&mut self, ty: Type, address: u64) -> Evaluated<Cells> {
         let place = self.allocate(ty, None)?;
         self.out.cells[place.at] = address;
         self.out.defined[place.at] = true;
@@ -207,12 +208,12 @@ impl Preparer<'_> {
                     self.allocate(global.ty, Some(initial))?
                 }
                 Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) | Role::Push => {
-                    Place { at: 0, size: 0, ty: global.ty }
+                    Cells { at: 0, size: 0, ty: global.ty }
                 }
                 Role::Workgroup { .. } => {
                     let (at, size) = (self.out.shared_cells, self.size(global.ty));
                     self.out.shared_cells = at.saturating_add(size);
-                    Place { at, size, ty: global.ty }
+                    Cells { at, size, ty: global.ty }
                 }
             };
             self.out.globals.push(place);
@@ -222,7 +223,7 @@ impl Preparer<'_> {
     }
 
     /// The place of a constant, or of a pointer to a global.
-    fn fixed(&mut self, value: Value) -> Evaluated<Place> {
+    fn fixed(&mut self, value: Value) -> Evaluated<Cells> {
         if let Some(place) = self.constants.get(&value) {
             return Ok(*place);
         }
@@ -265,7 +266,7 @@ impl Preparer<'_> {
                 ValueKind::Local(index) => Ok(pointers[index]),
                 ValueKind::Constant(_) | ValueKind::Global(_) => self.fixed(*value),
                 ValueKind::Function(_) | ValueKind::Literal(_) => {
-                    Ok(Place { at: value.index(), size: 0, ty: Type::VOID })
+                    Ok(Cells { at: value.index(), size: 0, ty: Type::VOID })
                 }
             });
             let operands = operands.collect::<Evaluated<Box<[_]>>>()?;
@@ -299,13 +300,13 @@ impl Preparer<'_> {
         Ok(())
     }
 
-    fn hops(&mut self, op: Op, operands: &[Place], layout: Option<Layout>) -> Box<[Hop]> {
+    fn hops(&mut self, op: Op, operands: &[Cells], layout: Option<Layout>) -> Box<[Hop]> {
         if !matches!(op, Op::Access | Op::Extract | Op::Insert) {
             return Box::default();
         }
         let types = &self.module.types;
         let mut ty = operands[0].ty.pointee();
-        let hop = |index: &Place| {
+        let hop = |index: &Cells| {
             let position =
                 if index.size == 0 { index.at } else { self.out.cells[index.at] as usize };
             let whole = ty;

@@ -3,7 +3,7 @@
 use clsl_base::{Fault, Id, Span};
 
 use super::invocation::{Invocation, Stop, World};
-use super::prepare::{CELLS, Place, too_large};
+use super::prepare::{CELLS, Cells, too_large};
 use super::resources::Attached;
 use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Function, Global, Interface, Role, Slot};
@@ -56,7 +56,7 @@ impl Invocation {
         }
     }
 
-    pub fn fill(&mut self, place: Place, cells: impl Iterator<Item = u64>) {
+    pub fn fill(&mut self, place: Cells, cells: impl Iterator<Item = u64>) {
         place.range().zip(cells).for_each(|(at, cell)| self.cells[at] = cell);
         self.defined[place.range()].fill(true);
     }
@@ -86,9 +86,9 @@ impl Invocation {
 
     /// The outputs that have been written whole.
     fn outputs(&self, executable: &Executable) -> Varyings {
-        let is_written = |place: &Place| !self.defined[place.range()].contains(&false);
+        let is_written = |place: &Cells| !self.defined[place.range()].contains(&false);
         let written = executable.interface(false).filter(|(_, place, _)| is_written(place));
-        let numbers = |place: Place, scalar: Scalar| {
+        let numbers = |place: Cells, scalar: Scalar| {
             self.cells[place.range()].iter().map(move |cell| scalar.float(*cell))
         };
         Varyings(
@@ -99,8 +99,8 @@ impl Invocation {
 
 impl Executable {
     /// The inputs or the outputs, each with the kind of its scalars.
-    pub(super) fn interface(&self, inputs: bool) -> impl Iterator<Item = (Slot, Place, Scalar)> {
-        let part = move |((_, global), place): ((_, &Global), &Place)| match (global.role, inputs) {
+    pub(super) fn interface(&self, inputs: bool) -> impl Iterator<Item = (Slot, Cells, Scalar)> {
+        let part = move |((_, global), place): ((_, &Global), &Cells)| match (global.role, inputs) {
             (Role::Input(Interface { slot, .. }), true)
             | (Role::Output(Interface { slot, .. }), false) => {
                 let mut parts =

@@ -1,6 +1,6 @@
 //! Works out, before a module runs, what the simplest steps do to an invocation's cells.
 
-use super::prepare::{Hop, Place};
+use super::prepare::{Cells, Hop};
 use crate::ir::Op;
 use crate::ir::meaning::{self, Meaning, Scalars};
 
@@ -31,7 +31,7 @@ pub(super) struct Move {
 
 impl Action {
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
-    pub fn of(op: Op, result: Place, operands: &[Place], hops: &[Hop]) -> Self {
+    pub fn of(op: Op, result: Cells, operands: &[Cells], hops: &[Hop]) -> Self {
         let Some(first) = operands.first() else { return Self::Operate };
         if let Some((from, to)) = first.ty.scalar().zip(result.ty.scalar())
             && let Some(meaning) = meaning::of(op, from)
@@ -51,7 +51,7 @@ impl Action {
         let moves = match op {
             Op::Construct => {
                 let mut to = result.at;
-                let next = |part: &Place| {
+                let next = |part: &Cells| {
                     to += part.size;
                     Move { from: part.at, to: to - part.size, count: part.size }
                 };
@@ -75,8 +75,8 @@ impl Action {
 }
 
 /// The cell that literal `positions` lead to, from the start of a composite.
-fn offset(hops: &[Hop], positions: &[Place]) -> usize {
-    let step = |(hop, position): (&Hop, &Place)| match *hop {
+fn offset(hops: &[Hop], positions: &[Cells]) -> usize {
+    let step = |(hop, position): (&Hop, &Cells)| match *hop {
         Hop::Member { offset } => offset,
         Hop::Element { stride, .. } => position.at * stride,
     };

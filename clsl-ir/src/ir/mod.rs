@@ -74,6 +74,7 @@ pub mod outputs;
 pub mod rewrite;
 #[cfg(test)]
 pub mod sketch;
+pub mod stage_sets;
 mod structure;
 #[cfg(feature = "text")]
 pub mod text;
@@ -83,7 +84,7 @@ pub mod verify;
 pub use builder::{Builder, Construct};
 pub use constant::{Constant, ConstantData, Constants};
 pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
-pub use entry::{EntryPoint, Execution, FloatKinds, Modes, Stages};
+pub use entry::{EntryPoint, Execution, FloatKinds, Modes};
 pub use fold::fold;
 pub use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub use global::{Binding, Coherence, Global, Interface, Role};

@@ -5,7 +5,9 @@
 //! those and the integers, which wrap. An instruction carries its result's type, so no operation
 //! has a type among its operands.
 
-use super::Stages;
+use clsl_types::Stages;
+
+use super::stage_sets;
 
 /// What running an operation does beside giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ macro_rules! operations {
             /// The stages in which it may stand.
             #[doc(hidden)]
             pub const fn stages(self) -> Stages {
-                match self { $($(Self::$op)|* => Stages::$stages,)* }
+                match self { $($(Self::$op)|* => stage_sets::$stages,)* }
             }
 
             /// Whether a quad or a workgroup runs it together, in uniform control flow.

@@ -43,6 +43,6 @@ impl Op {
 
     /// The stages in which it may stand.
     pub fn allowed_stages(self) -> clsl_types::Stages {
-        self.stages().iter().collect()
+        self.stages()
     }
 }

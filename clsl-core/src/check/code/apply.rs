@@ -2,7 +2,7 @@
 
 use clsl_base::{CollectVec, DiagnosticKind, Fault, Span, known};
 use clsl_ir::analysis::uniformity::Severity;
-use clsl_ir::ir::{Op, Stages, Value};
+use clsl_ir::ir::{Op, Value, stage_sets};
 
 use super::special::Site;
 use crate::builtins::{
@@ -376,7 +376,7 @@ impl Checker<'_> {
                 self.lower.raw(op, ty, &values[..operands.len()])
             }
         };
-        if op.stages() != Stages::ALL {
+        if op.stages() != stage_sets::ALL {
             self.restrict(op.stages(), row, form);
             self.context.uses.collective |= op.is_collective();
             if op.is_collective() && op != Op::Barrier && self.context.severity != Severity::Error {

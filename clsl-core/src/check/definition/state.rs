@@ -1,7 +1,7 @@
 //! Variables that any function may use: `define-variable` and `define-shared`.
 
 use clsl_base::{Id, Symbol, known};
-use clsl_ir::ir::{Global, Role, Stages};
+use clsl_ir::ir::{Global, Role, stage_sets};
 
 use crate::builtins::{Advice, Kind, Row, Special};
 use crate::check::{Checked, Checker};
@@ -62,7 +62,7 @@ impl Checker<'_> {
     /// Records that `form` names the global of one of these definitions.
     pub(in crate::check) fn use_global(&mut self, global: Id<Global>, form: Form) {
         if matches!(self.lower.module.globals[global].role, Role::Workgroup { .. }) {
-            self.restrict(Stages::COMPUTE, &SHARED, form);
+            self.restrict(stage_sets::COMPUTE, &SHARED, form);
         }
     }
 }

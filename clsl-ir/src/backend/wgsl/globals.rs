@@ -4,7 +4,7 @@ use clsl_base::Id;
 use clsl_types::{Access, Feature};
 
 use super::constants::{float_literal, literal};
-use super::memory::Place;
+use super::memory::Pointee;
 use super::stored::{Form, Stored};
 use super::types::{array, numeric, sampler, sampler_of};
 use super::{Section, Writer, entry, refusals};
@@ -46,7 +46,7 @@ impl Writer<'_> {
         if matches!(stored.form, Form::Std140 | Form::Atomic(_)) {
             self.places.insert(
                 name.clone(),
-                Place { stored, template: name.clone(), indexes: Vec::new() },
+                Pointee { stored, template: name.clone(), indexes: Vec::new() },
             );
         }
         Ok(name)

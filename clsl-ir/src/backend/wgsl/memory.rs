@@ -10,7 +10,7 @@ use crate::types::{Space, Type, TypeKind};
 
 /// Where a pointer points, in memory whose type is not its values'.
 #[derive(Clone)]
-pub struct Place {
+pub struct Pointee {
     pub stored: Stored,
     /// Its text in a helper, which WGSL does not let take such a pointer: it takes the indexes.
     pub template: String,
@@ -56,7 +56,7 @@ impl Writer<'_> {
         text
     }
 
-    fn place(&self, pointer: &Operand) -> Option<Place> {
+    fn place(&self, pointer: &Operand) -> Option<Pointee> {
         self.places.get(pointer.bare()).cloned()
     }
 
@@ -98,7 +98,7 @@ impl Writer<'_> {
     pub(super) fn load(&mut self, pointer: &Operand) -> Printed<Expression> {
         match self.place(pointer) {
             None => Ok(pointer.expression.clone()),
-            Some(Place { stored, .. }) if stored.form == Form::Std140 => {
+            Some(Pointee { stored, .. }) if stored.form == Form::Std140 => {
                 self.convert_stored(stored, pointer.bare()).map(Expression::tight)
             }
             Some(place) if place.stored.ty.is_scalar() => {
@@ -115,7 +115,7 @@ impl Writer<'_> {
         }
     }
 
-    fn load_in_parts(&mut self, place: &Place, copying: Copying) -> Printed<Expression> {
+    fn load_in_parts(&mut self, place: &Pointee, copying: Copying) -> Printed<Expression> {
         let ty = place.stored.ty;
         let copy = self.copy(place.stored, &place.template, "clsl_all", copying, 0);
         let statements = format!("var clsl_all: {};\n{copy}return clsl_all;", self.ty(ty)?);
@@ -165,7 +165,7 @@ impl Writer<'_> {
             Some(_) if value.ty.is_scalar() => {
                 format!("atomicStore(&{pointer}, {});", value.bare())
             }
-            Some(Place { stored, template, mut indexes }) => {
+            Some(Pointee { stored, template, mut indexes }) => {
                 let copy =
                     self.copy(stored, &template, &parameter(indexes.len()), Copying::Store, 0);
                 indexes.push(value.clone());
@@ -178,7 +178,7 @@ impl Writer<'_> {
     pub(super) fn atomic(&mut self, name: &str, operands: &[Operand]) -> Printed<Expression> {
         let (pointer, values) = (&operands[0], &operands[1..]);
         let place = self.place(pointer).filter(|_| values.len() == 2);
-        let Some(Place { template, mut indexes, .. }) = place else {
+        let Some(Pointee { template, mut indexes, .. }) = place else {
             return Ok(apply(name, &[format!("&{pointer}").as_str(), values[0].bare()]));
         };
         let [expected, new] = [0, 1].map(|at| parameter(indexes.len() + at));

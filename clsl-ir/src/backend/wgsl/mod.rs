@@ -152,7 +152,7 @@ struct Writer<'a> {
     /// The binding number of the sampler of each texture that has one.
     sampler_numbers: BindingNumbers,
     /// The pointers of this function into memory that is spelled otherwise, by their text.
-    places: HashMap<String, memory::Place>,
+    places: HashMap<String, memory::Pointee>,
     /// The sampler of each texture that this function puts together with one.
     samplers: FastMap<Value, String>,
     /// Of each function, the inputs that it or a callee reads.

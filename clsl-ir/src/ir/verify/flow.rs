@@ -15,7 +15,7 @@ struct Frame {
     blocks_left: usize,
     completes: bool,
     /// Where the construct itself stands.
-    outside: Place,
+    outside: Position,
 }
 
 impl Frame {
@@ -25,7 +25,7 @@ impl Frame {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Position {
     /// Blocks are numbered as they start. No block is number 0.
     block: u32,
     /// Its position among the frames.
@@ -35,7 +35,7 @@ struct Place {
 
 #[derive(Default)]
 pub(super) struct Flow {
-    place: Place,
+    place: Position,
     frames: Vec<Frame>,
     /// By block.
     is_open: Vec<bool>,

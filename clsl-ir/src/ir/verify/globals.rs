@@ -1,10 +1,10 @@
 //! Checks global variables: what each holds, and that no two are in one place.
 
-use clsl_types::{Access, Stage};
+use clsl_types::{Access, Stage, Stages};
 
 use super::{Checked, Verifier, VerifyError, at, require};
 use crate::ir::outputs::CLIP_DISTANCES;
-use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, Stages};
+use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, stage_sets};
 use crate::types::{Interpolation, Keywords, Sampling, Scalar, Space, Type, TypeKind};
 
 /// The numbers that globals take up.
@@ -190,48 +190,51 @@ impl Verifier<'_> {
     }
 
     fn built_in(&self, ty: Type, built_in: BuiltIn, is_input: bool) -> Checked {
-        const NONE: Stages = Stages::VERTEX.and(Stages::FRAGMENT);
-        const MIDDLE: Stages = Stages::CONTROL.or(Stages::EVALUATION).or(Stages::GEOMETRY);
+        const NONE: Stages = Stages::NONE;
+        const MIDDLE: Stages =
+            stage_sets::CONTROL.union(stage_sets::EVALUATION).union(stage_sets::GEOMETRY);
         // The type, or an array's element and length; then who reads it, and who writes it.
         let (element, length, readers, writers) = match built_in {
-            BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.or(Stages::VERTEX)),
+            BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.union(stage_sets::VERTEX)),
             BuiltIn::VertexIndex | BuiltIn::InstanceIndex => {
-                (Type::UINT, None, Stages::VERTEX, NONE)
+                (Type::UINT, None, stage_sets::VERTEX, NONE)
             }
-            BuiltIn::InvocationId => (Type::UINT, None, Stages::CONTROL.or(Stages::GEOMETRY), NONE),
+            BuiltIn::InvocationId => {
+                (Type::UINT, None, stage_sets::CONTROL.union(stage_sets::GEOMETRY), NONE)
+            }
             BuiltIn::PrimitiveId => {
-                (Type::UINT, None, MIDDLE.or(Stages::FRAGMENT), Stages::GEOMETRY)
+                (Type::UINT, None, MIDDLE.union(stage_sets::FRAGMENT), stage_sets::GEOMETRY)
             }
-            BuiltIn::TessellationCoord => (Type::VEC3, None, Stages::EVALUATION, NONE),
+            BuiltIn::TessellationCoord => (Type::VEC3, None, stage_sets::EVALUATION, NONE),
             BuiltIn::TessellationLevelOuter => {
-                (Type::FLOAT, Some(4), Stages::EVALUATION, Stages::CONTROL)
+                (Type::FLOAT, Some(4), stage_sets::EVALUATION, stage_sets::CONTROL)
             }
             BuiltIn::TessellationLevelInner => {
-                (Type::FLOAT, Some(2), Stages::EVALUATION, Stages::CONTROL)
+                (Type::FLOAT, Some(2), stage_sets::EVALUATION, stage_sets::CONTROL)
             }
-            BuiltIn::FragmentCoord => (Type::VEC4, None, Stages::FRAGMENT, NONE),
+            BuiltIn::FragmentCoord => (Type::VEC4, None, stage_sets::FRAGMENT, NONE),
             BuiltIn::FrontFacing | BuiltIn::HelperInvocation => {
-                (Type::BOOL, None, Stages::FRAGMENT, NONE)
+                (Type::BOOL, None, stage_sets::FRAGMENT, NONE)
             }
             BuiltIn::PointCoord | BuiltIn::SamplePosition => {
-                (Type::VEC2, None, Stages::FRAGMENT, NONE)
+                (Type::VEC2, None, stage_sets::FRAGMENT, NONE)
             }
-            BuiltIn::SampleIndex => (Type::UINT, None, Stages::FRAGMENT, NONE),
+            BuiltIn::SampleIndex => (Type::UINT, None, stage_sets::FRAGMENT, NONE),
             BuiltIn::GlobalInvocationId
             | BuiltIn::LocalInvocationId
             | BuiltIn::WorkgroupId
-            | BuiltIn::WorkgroupCount => (Type::UVEC3, None, Stages::COMPUTE, NONE),
-            BuiltIn::LocalInvocationIndex => (Type::UINT, None, Stages::COMPUTE, NONE),
+            | BuiltIn::WorkgroupCount => (Type::UVEC3, None, stage_sets::COMPUTE, NONE),
+            BuiltIn::LocalInvocationIndex => (Type::UINT, None, stage_sets::COMPUTE, NONE),
             BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => {
-                (Type::UINT, None, Stages::SUBGROUPS, NONE)
+                (Type::UINT, None, stage_sets::SUBGROUPS, NONE)
             }
-            BuiltIn::FragmentDepth => (Type::FLOAT, None, NONE, Stages::FRAGMENT),
-            BuiltIn::SampleMask => (Type::UINT, Some(1), NONE, Stages::FRAGMENT),
-            BuiltIn::PointSize => (Type::FLOAT, None, NONE, Stages::PLACING),
-            BuiltIn::Layer => (Type::UINT, None, NONE, Stages::PLACING),
+            BuiltIn::FragmentDepth => (Type::FLOAT, None, NONE, stage_sets::FRAGMENT),
+            BuiltIn::SampleMask => (Type::UINT, Some(1), NONE, stage_sets::FRAGMENT),
+            BuiltIn::PointSize => (Type::FLOAT, None, NONE, stage_sets::PLACING),
+            BuiltIn::Layer => (Type::UINT, None, NONE, stage_sets::PLACING),
             BuiltIn::ClipDistance => {
                 let length = self.module.types.part_count(ty).unwrap_or(1).min(CLIP_DISTANCES);
-                (Type::FLOAT, Some(length), NONE, Stages::PLACING)
+                (Type::FLOAT, Some(length), NONE, stage_sets::PLACING)
             }
         };
         let (stages, direction) = if is_input { (readers, "input") } else { (writers, "output") };

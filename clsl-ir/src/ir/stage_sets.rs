@@ -1,0 +1,29 @@
+//! The sets of stages that operations and built-ins belong to.
+
+use clsl_types::{Stage, Stages};
+
+/// The stages of whose row in the table of stages a condition is true.
+macro_rules! stages_where {
+    (|$facts:pat_param| $holds:expr) => {{
+        let (mut stages, mut index) = (Stages::NONE, 0);
+        while index < Stage::ALL.len() {
+            let $facts = Stage::ALL[index].facts();
+            if $holds {
+                stages = stages.with(Stage::ALL[index]);
+            }
+            index += 1;
+        }
+        stages
+    }};
+}
+
+pub const ALL: Stages = stages_where!(|_| true);
+pub const VERTEX: Stages = Stages::NONE.with(Stage::Vertex);
+pub const CONTROL: Stages = Stages::NONE.with(Stage::TessellationControl);
+pub const EVALUATION: Stages = Stages::NONE.with(Stage::TessellationEvaluation);
+pub const GEOMETRY: Stages = Stages::NONE.with(Stage::Geometry);
+pub const FRAGMENT: Stages = Stages::NONE.with(Stage::Fragment);
+pub const COMPUTE: Stages = Stages::NONE.with(Stage::Compute);
+pub const SUBGROUPS: Stages = stages_where!(|facts| facts.has_subgroups);
+/// Those that may come last before the rasterizer.
+pub const PLACING: Stages = stages_where!(|facts| facts.places_vertices);
