@@ -21,6 +21,11 @@ fn counts(text: &str) -> Result<[u32; 3], &'static str> {
     let counts: Result<Vec<u32>, _> = text.split(',').map(|count| count.trim().parse()).collect();
     let counts = counts.ok().filter(|counts| counts.len() <= 3);
     let counts = counts.ok_or("write up to three counts, as in 8,8,1")?;
+    if counts.contains(&0) {
+        return Err(
+            "a count of 0 runs nothing; write 1 for a direction that the shader does not use",
+        );
+    }
     Ok([0, 1, 2].map(|axis| counts.get(axis).copied().unwrap_or(1)))
 }
 

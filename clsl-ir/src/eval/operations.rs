@@ -8,7 +8,6 @@ use crate::ir::Op;
 use crate::types::Scalar;
 
 impl Running<'_, '_, '_> {
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn operate(&mut self) -> Defined<()> {
         match self.step.op {
             Op::Nop => {}

@@ -26,6 +26,7 @@ pub(crate) struct Built {
     /// Whether a call only has to give each of those a value, of which none is large or a texture.
     pub takes_copies: bool,
     /// The first parameter that is the caller's place.
+    #[cfg_attr(not(feature = "eval"), expect(dead_code, reason = "only the CPU asks"))]
     pub place: Option<Symbol>,
     /// The positions of the parameters that take large values, and are never assigned.
     unassigned: Vec<usize>,

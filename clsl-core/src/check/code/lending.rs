@@ -26,7 +26,7 @@ pub(super) struct Source {
 
 impl Checker<'_> {
     pub(super) fn is_large(&self, ty: Type) -> bool {
-        let size = || u64::from(self.types().size(ty, Layout::Std430));
+        let size = || self.types().size(ty, Layout::Std430);
         ty.is_array() && size() > LARGE_ARRAY || ty.is_struct() && size() > LARGE_STRUCT
     }
 
