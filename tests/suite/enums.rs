@@ -39,6 +39,7 @@ fn members_count_from_zero_and_flags_from_the_first_bit() {
     let both = Traits::LIT | Traits::TWO_SIDED;
     assert!(both.contains(Traits::LIT) && !both.contains(Traits::LIT | Traits::SKINNED));
     assert_eq!((both & Traits::SKINNED, both & !Traits::LIT), (Traits::EMPTY, Traits::TWO_SIDED));
+    assert_eq!(!both, Traits::SKINNED);
 }
 
 #[test]
@@ -87,6 +88,10 @@ fn they_are_evaluated_and_printed_as_source_writes_them() {
         ("(uint (logxor (flags traits :lit :skinned) (flags traits :skinned :two-sided)))", "5"),
         ("(flag-p (flags traits :lit) (flags traits :lit :skinned))", "NIL"),
         ("(zerop (flags traits))", "T"),
+        ("(lognot (flags traits :lit))", "(FLAGS TRAITS :SKINNED :TWO-SIDED)"),
+        ("(uint (logeqv (flags traits :lit) (flags traits :skinned)))", "4"),
+        ("(uint (logorc2 (flags traits :lit) (flags traits :lit :skinned)))", "5"),
+        ("(typecase :aces (traits 1) (tonemap 2) (t 3))", "2"),
         ("(case (next :aces) ((:aces :reinhard) 1) (otherwise 2))", "2"),
     ] {
         assert_eq!(library.eval(form).unwrap(), printed, "{form}");

@@ -36,7 +36,8 @@ pub fn items(
         false => ("The enum", quote!(write_member)),
     };
     let docs = docs::or_named(definition.documentation(), noun, definition.name());
-    let sets = definition.is_flags().then(|| set_operations(name, &scope.invent("EMPTY".into())));
+    let sets =
+        definition.is_flags().then(|| set_operations(name, &scope.invent("EMPTY".into()), count));
     quote! {
         #docs
         #[derive(
@@ -68,7 +69,8 @@ pub fn items(
     }
 }
 
-fn set_operations(name: &Ident, empty: &Ident) -> TokenStream {
+fn set_operations(name: &Ident, empty: &Ident, count: usize) -> TokenStream {
+    let every_flag = u32::MAX >> (32 - count);
     let operators = [
         (quote!(BitOr), quote!(bitor), quote!(BitOrAssign), quote!(bitor_assign), quote!(|)),
         (quote!(BitAnd), quote!(bitand), quote!(BitAndAssign), quote!(bitand_assign), quote!(&)),
@@ -113,7 +115,7 @@ fn set_operations(name: &Ident, empty: &Ident) -> TokenStream {
         impl ::core::ops::Not for #name {
             type Output = Self;
             fn not(self) -> Self {
-                Self(!self.0)
+                Self(!self.0 & #every_flag)
             }
         }
     }

@@ -250,7 +250,11 @@ fn literals_stay_exact_until_they_meet_a_type() {
 }
 
 /// A form of `a`, which is 3, and `v`, which is `(ivec3 3 -4 5)`, and its value.
-const GENERIC: [(&str, i32); 15] = [
+const GENERIC: [(&str, i32); 19] = [
+    ("(+ a (span-high (zero span)))", 3),
+    ("(y (xy v))", -4),
+    ("(reduce #'* v)", -60),
+    ("(if (flag-p (flags sides :left) :left) a 0)", 3),
     ("(x (swizzle v :zy))", 5),
     ("(slot-value (make-span :low 1 :high a) 'high)", 3),
     ("(aref (vector 7 8 9 10) a)", 10),
@@ -277,6 +281,7 @@ fn each_function_with_no_signature_gives_its_value() {
     }
     let source = format!(
         "(define-struct span (low :int) (high :int))
+         (define-flags sides :left :right)
          (define-function generic ((a :int))
            (let ((v (ivec3 a (- -1 a) (+ a 2))))
              (values {})))",

@@ -48,6 +48,24 @@ fn atomics_work_through_a_parameter() {
 }
 
 #[test]
+fn a_default_that_is_a_place_is_assigned() {
+    let definitions = "(define-variable *seed* :int 1)
+        (define-shared tile (:array :int 4))
+        (define-function next (&key ((seed :int :inout t) *seed*)) (setf seed (+ (* seed 3) 1)))
+        (define-function mark (&optional ((cells (:array :int 4) :inout t) tile))
+          (setf (aref cells lane) (1+ lane)))
+        (define-function spare (&optional ((n :int :inout t) 5)) (incf n))";
+    let body = "(mark) (barrier)
+        (when (zerop lane)
+          (let ((near 10))
+            (flet ((bump (&optional ((n :int :inout t) near)) (incf n)))
+              (bump) (bump))
+            (setf (aref out 0) (next) (aref out 1) (next) (aref out 2) *seed* (aref out 3) (aref tile 3)
+                  (aref out 4) (spare) (aref out 5) (spare) (aref out 6) near)))";
+    leaves(definitions, body, [4, 13, 13, 4, 6, 6, 12, 0]);
+}
+
+#[test]
 fn two_parameters_may_name_one_place() {
     let definitions = "(define-variable *own* :ivec2 #(1 1))
         (define-function both ((p :int :inout t) (q :int :inout t)) (incf p) (setf q (* q 10)) p)";

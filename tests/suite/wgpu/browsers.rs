@@ -159,7 +159,7 @@ fn a_struct_that_holds_another_twice_is_converted_by_one_helper() {
     source += &format!(
         "(define-function leaf ((u s24)) (aref (s0-l {path}) 0))
          (define-shader main (:compute :workgroup-size (1)) (&uniform (o :int :storage :read-write) (u s24))
-           (setf o (leaf u)))"
+           (setf o (leaf (identity u))))"
     );
     let program = compile(&source).unwrap();
     assert_eq!(program.source(Stage::Compute).unwrap().matches("fn clsl_unpad").count(), 26);

@@ -177,7 +177,7 @@ impl Checker<'_> {
             written => written?,
         };
         let (mut actuals, mut is_whole) = (vec![Actual::Absent; formals.len()], is_sound);
-        for (position, form) in written {
+        for &(position, form) in &written {
             let actual = self.actual(call, &formals[position], form, is_sound);
             match self.recover(actual) {
                 Some(actual) => actuals[position] = actual,
@@ -211,10 +211,16 @@ impl Checker<'_> {
             }
         }
         routes.values.insert(0, Value::literal(0));
-        match routine {
+        let values = match routine {
             Some(routine) => self.finish_call(routine, routes.values, call.form),
             None => self.finish_local_call(&built, routes.values, call.form),
+        }?;
+        for (position, form) in written {
+            if let (true, Actual::Place(place)) = (formals[position].is_inout, actuals[position]) {
+                self.note_write(place, form);
+            }
         }
+        Ok(values)
     }
 
     /// Each argument that is written, in that order, with the position of its parameter.

@@ -204,8 +204,16 @@ impl Checker<'_> {
             Some("a definition stands at top level: a `)` may be missing before it, or write `flet` for a local function".to_owned())
         } else if self.definitions.find(Namespace::Shader, name).is_some() {
             Some("it is a shader, which only a program can use: move the shared code to a `define-function`".to_owned())
-        } else if self.definitions.find(Namespace::Type, name).is_some() {
-            Some(format!("it is a type: make a struct with `(make-{text} :slot value ...)`"))
+        } else if let Some(defined) = self.definitions.find(Namespace::Type, name) {
+            Some(match self.definitions.all[defined].kind {
+                DefinitionKind::Enum => format!(
+                    "it is an enum: write `(the {text} :member)`, and choose a member for a number with `case`"
+                ),
+                DefinitionKind::Flags => {
+                    format!("it is a type of flags: write `(flags {text} :flag ...)`")
+                }
+                _ => format!("it is a type: make a struct with `(make-{text} :slot value ...)`"),
+            })
         } else if matches!(
             self.code.scope.find(NameKind::Variable, name),
             Some(Meaning::Passed(_) | Meaning::Failed)

@@ -21,6 +21,8 @@ enum Treatment {
     Converts,
     /// It makes flags of flags.
     Combines,
+    /// It makes flags of flags, and may set a bit that no argument has.
+    Inverts,
     /// It says something about flags.
     Tests,
     /// It compares flags with zero.
@@ -32,10 +34,8 @@ fn treatment(row: &Row) -> Option<Treatment> {
         "eql" => Treatment::Compares,
         "select" => Treatment::Chooses,
         "uint" | "int" => Treatment::Converts,
-        "logand" | "logior" | "logxor" | "logeqv" | "lognand" | "lognor" | "lognot" => {
-            Treatment::Combines
-        }
-        "logandc1" | "logandc2" | "logorc1" | "logorc2" => Treatment::Combines,
+        "logand" | "logior" | "logxor" | "logandc1" | "logandc2" => Treatment::Combines,
+        "lognot" | "logeqv" | "lognand" | "lognor" | "logorc1" | "logorc2" => Treatment::Inverts,
         "logtest" | "logcount" => Treatment::Tests,
         "zerop" | "plusp" => Treatment::TestsZero,
         _ => return None,
@@ -51,10 +51,18 @@ impl Checker<'_> {
         let known = self.member_keywords();
         let text = self.name(keyword);
         let help = words::suggest(text, known.iter().map(|member| self.name(*member)));
-        let general = "a keyword names a type, an option or a member of a `define-enum`: here a value is wanted";
+        let general = || {
+            match known.len() {
+            1..=12 => format!(
+                "the enums, flags and options have {}",
+                self.lower.list_keywords(&known, "and")
+            ),
+            _ => "a keyword names a type, an option or a member of a `define-enum`: here a value is wanted".to_owned(),
+        }
+        };
         Err(self
             .fault(form, format!("the keyword `{text}` is no value"))
-            .help(help.unwrap_or_else(|| general.to_owned())))
+            .help(help.unwrap_or_else(general)))
     }
 
     fn enum_kind(&self, ty: Type) -> Option<EnumKind> {
@@ -143,6 +151,12 @@ impl Checker<'_> {
                     && result.ty == Type::UINT =>
             {
                 result.retyped(ty).into()
+            }
+            Expression::One(Single::Value(result)) if treatment == Some(Treatment::Inverts) => {
+                let count =
+                    self.lower.records.enumerations.get(ty).map_or(1, |all| all.members.len());
+                let every_flag = self.lower.constant(Type::UINT, u32::MAX >> (32 - count));
+                self.lower.binary(Op::LogAnd, result, every_flag).retyped(ty).into()
             }
             other => other,
         })

@@ -118,6 +118,17 @@ impl Checker<'_> {
         let Some(([name, second], rest)) = self.forms().list(form).and_then(List::split) else {
             return Err(self.malformed(form, "a parameter", "(name type)"));
         };
+        let qualifier = self.forms().symbol(name).map(|word| self.name(word));
+        if let (Some("inout" | "out"), Some([ty])) = (qualifier, rest.exactly())
+            && self
+                .forms()
+                .symbol(second)
+                .is_some_and(|word| !self.lower.module.names.is_keyword(word))
+        {
+            let (name, ty) = (self.lower.brief(second), self.lower.brief(ty));
+            let fault = self.fault(form, "a parameter starts with its name");
+            return Err(fault.help(format!("write `({name} {ty} :inout t)`")));
+        }
         formal.name = name;
         let mut options = rest;
         if self.forms().symbol(second) == Some(known::KEY_INOUT) {

@@ -3,14 +3,15 @@
 use clsl_base::{Fault, Id, Symbol};
 use clsl_ir::types::Space;
 
+use super::form::{Located, Use};
 use super::frame::Variable;
 use super::lambda_list::{Formal, Passing};
-use super::place::Place;
+use super::place::{Place, PlaceKind};
 use super::references::Arrivals;
 use super::{Declarations, Meaning, Seen};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Stop};
-use crate::lower::{Argument, Typed};
+use crate::lower::{Argument, Typed, Want};
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
@@ -152,14 +153,23 @@ impl Checker<'_> {
             Given::Default(ty) => {
                 let form = formal.default.ok_or(Stop::Silent)?;
                 let role = format!("the default of `{}`", self.name(name));
-                if self.is_only_a_place(ty) {
-                    let place =
-                        self.whole(form, super::form::Use::Read(crate::lower::Want::One))?;
-                    let place = self.place_of_type(place, Some(ty), form, &role)?;
-                    self.bind(name, Meaning::Place(place));
-                    return Ok(());
-                }
-                Argument::of(self.value_of(form, ty, &role)?, form)
+                let value = match self.locate(form, Use::Read(Want::One))? {
+                    Located::Place(place)
+                        if self.is_only_a_place(ty)
+                            || formal.is_inout
+                                && !matches!(self.root(place), PlaceKind::Value(_)) =>
+                    {
+                        if formal.is_inout {
+                            self.check_writable(place, form)?;
+                        }
+                        let place = self.place_of_type(place, Some(ty), form, &role)?;
+                        self.bind(name, Meaning::Place(place));
+                        return Ok(());
+                    }
+                    Located::Place(place) => self.read_argument(place, form)?,
+                    Located::Values(values) => self.first_value(values, form)?,
+                };
+                Argument::of(self.lower.expect(value, ty, |_| role.clone())?, form)
             }
         };
         if self.bind_handle(formal.name, Some(value)) {

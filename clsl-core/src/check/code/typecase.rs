@@ -77,6 +77,12 @@ impl Checker<'_> {
             return any;
         }
         let wanted = self.any_type(specifier)?;
+        if let Some(keywords) = self.lower.keywords_of(ty) {
+            let members = self.lower.records.enumerations.get(wanted);
+            return Ok(
+                members.is_some_and(|all| keywords.iter().all(|one| all.number(*one).is_some()))
+            );
+        }
         let (own, other) = (self.types().as_array(ty), self.types().as_array(wanted));
         Ok(match (ty.kind(), own.zip(other)) {
             (TypeKind::Image(_), _) => super::references::without_format(ty) == wanted,

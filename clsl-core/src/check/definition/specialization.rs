@@ -27,7 +27,12 @@ impl Checker<'_> {
         if !matches!(ty, Type::BOOL | Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE) {
             let message =
                 format!("a specialization is a scalar, and this is {}", self.lower.spell(ty));
-            let help = "write `:bool`, `:int`, `:uint`, `:float` or `:double`, and define one for each component";
+            let help = match self.lower.records.enumerations.get(ty) {
+                Some(_) => "make it a `:uint`, and compare it with `(uint (the type :member))`",
+                None => {
+                    "write `:bool`, `:int`, `:uint`, `:float` or `:double`, and define one for each component"
+                }
+            };
             return Err(self.fault(type_form, message).help(help).into());
         }
         let argument = self.constant(value, "a specialization's default")?;

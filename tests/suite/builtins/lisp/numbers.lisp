@@ -36,7 +36,9 @@
 (expect (abs signum) (:from (wide)) (x)
   (if (complexp x) (rounded (funcall name x) 0d0 (ulps 16)) (funcall name x)))
 
-(expect (min max evenp oddp not zerop plusp minusp realpart imagpart conjugate complex) ()
+(expect xor () (a b) (not (eq a b)))
+
+(expect (eql min max evenp oddp not zerop plusp minusp realpart imagpart conjugate complex) ()
     (&rest arguments)
   (apply name arguments))
 
@@ -147,6 +149,8 @@
          double-float-epsilon double-float-negative-epsilon)
     () ()
   (symbol-value name))
+
+(expect float-infinity () () +infinity+)
 
 ;;; Powers and trigonometry
 

@@ -38,7 +38,8 @@
 
 (defun norm (vector) (~sqrt (dot vector vector)))
 
-(expect dot (:whole t) (a b) (dot a b))
+(expect dot (:whole t) (a b)
+  (if (integerp (aref a 0)) (reduce #'+ (map 'list #'* a b)) (dot a b)))
 (expect norm (:whole t) (vector) (norm vector))
 (expect distance (:whole t) (a b) (norm (each #'~- a b)))
 
