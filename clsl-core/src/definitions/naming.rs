@@ -126,7 +126,17 @@ impl Definitions {
     ) -> Option<String> {
         let mut others = self.symbols_spelled(names, names.name(symbol));
         others.retain(|other| *other != symbol && self.find(namespace, *other).is_some());
-        Some(self.advice_for(names, *others.first()?, position))
+        let advice = self.advice_for(names, *others.first()?, position);
+        let here = self.regions.package_at(position);
+        Some(match (names.package(symbol), names.package(others[0])) {
+            (Some(named), None) if named != here => {
+                format!(
+                    "{advice}, or put `(in-package :{})` before its definition",
+                    names.name(named)
+                )
+            }
+            _ => advice,
+        })
     }
 
     /// Says how text at `position` can name `meant`, a symbol of another package.

@@ -22,7 +22,6 @@ struct Choice {
 
 /// The Rust enum of an option of keywords.
 struct Keywords {
-    name: Ident,
     /// How a program's module names it.
     path: TokenStream,
     members: Vec<Ident>,
@@ -36,7 +35,7 @@ impl Choice {
     /// The expression of the choice at `position`, in a program's module.
     fn value(&self, position: usize) -> TokenStream {
         match &self.keywords {
-            Some(Keywords { path, members, .. }) => {
+            Some(Keywords { path, members }) => {
                 let member = &members[position];
                 quote!(#path::#member)
             }
@@ -70,7 +69,7 @@ impl Choices {
                 };
                 sections.add(what, items, exporter(what));
                 let path = &sections.of(what).path;
-                Keywords { path: quote!(super::#path #name), name, members }
+                Keywords { path: quote!(super::#path #name), members }
             });
             all.insert(option.name().to_owned(), Choice { option, keywords });
         }
@@ -126,10 +125,9 @@ impl Choices {
         let name = types.invent("Variant".into());
         let fields: Vec<_> = fields.into_iter().map(|(field, choice, _)| (field, choice)).collect();
         let mut items = variant_struct(&name, &fields, &rows, default);
-        for Keywords { name, path, .. } in
-            fields.iter().filter_map(|(_, choice)| choice.keywords.as_ref())
-        {
-            let own = types.invent(name.to_string());
+        for (_, Choice { option, keywords }) in &fields {
+            let Some(Keywords { path, .. }) = keywords else { continue };
+            let own = types.invent(Case::Camel.spell(option.name()));
             items.extend(quote!(pub use #path as #own;));
         }
         Some(Variant { name, default, items })

@@ -62,3 +62,26 @@ fn two_invocations_in_a_module_share_the_items_of_a_file() {
     let light: common::Light = twice::LightFields { color: twice::WHITE, reach: 2.0 }.padded();
     assert_eq!(clsl::bytemuck::cast::<_, [u32; 4]>(light), [1f32, 1.0, 1.0, 2.0].map(f32::to_bits));
 }
+
+mod namesakes {
+    clsl::clsl! {
+        (defpackage :haze (:export #:+quality+))
+        (defpackage :tone (:export #:+quality+))
+        (in-package :haze)
+        (define-option +quality+ :low (:low :high))
+        (in-package :tone)
+        (define-option +quality+ :flat (:flat :filmic))
+        (in-package :clsl-user)
+        (define-shader fill (:compute :workgroup-size (1)) (&uniform (out :int :storage :read-write))
+          (setf out (+ (if (eql haze:+quality+ :low) 1 2) (if (eql tone:+quality+ :flat) 10 20))))
+        (define-program film :compute fill :variants (haze:+quality+ tone:+quality+))
+    }
+}
+
+#[test]
+fn two_options_of_one_name_have_their_packages_in_a_variant() {
+    use namesakes::film::{HazeQuality, ToneQuality, Variant, program};
+    let variant = Variant { haze_quality: HazeQuality::High, tone_quality: ToneQuality::Flat };
+    let values: Vec<_> = program(variant).variant().map(|(_, value)| value).collect();
+    assert_eq!(values, [":high", ":flat"]);
+}
