@@ -61,3 +61,14 @@ fn an_exit_from_a_function_is_over_when_its_loop_runs_again() {
         3,
     );
 }
+
+#[test]
+fn a_function_in_dead_code_may_step_a_variable_that_never_got_a_value() {
+    assert_gives(
+        "(loop (let ((never (return 7)))
+                 (flet ((unused () (loop repeat 2 for late = never then late finally (return 0)))
+                        (idle () (loop repeat 2 maximize never into most finally (return most))))
+                   1)))",
+        7,
+    );
+}

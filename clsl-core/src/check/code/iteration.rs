@@ -213,8 +213,9 @@ impl Checker<'_> {
             let place = self.place_for(late, value)?;
             self.store(place, late.name.unwrap_or(value.form), value)
         });
-        self.recover(stored);
-        self.leave_untyped(late, !self.lower.builder.is_reachable());
+        // A local function in dead code is reachable itself, and may read a variable that has no value.
+        let has_no_value = self.recover(stored).is_none();
+        self.leave_untyped(late, has_no_value || !self.lower.builder.is_reachable());
     }
 
     /// Whether a form may have given nothing for want of something other than a way out of it.
@@ -454,8 +455,8 @@ impl Checker<'_> {
                 }
                 Action::Gather(gather, form, total) => {
                     let gathered = self.gather_into(gather, form, total, rounds);
-                    self.recover(gathered);
-                    self.leave_untyped(&rounds.totals[total].0, false);
+                    let has_no_value = self.recover(gathered).is_none();
+                    self.leave_untyped(&rounds.totals[total].0, has_no_value);
                 }
                 Action::If(test, ref sides) => {
                     let test = self.test(test);
