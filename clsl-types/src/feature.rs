@@ -83,6 +83,53 @@ keywords! {
         ViewportIndexLayer = "viewport-index-layer",
         /// `VK_KHR_shader_non_semantic_info`: `debug-format`, in a program for Vulkan 1.1 or 1.2.
         NonSemanticInfo = "non-semantic-info",
+
+        /// `shaderFloat16`: computing with halves, or sharing them in a workgroup.
+        Float16 = "float16",
+        /// `shaderInt8`: computing with 8-bit integers, or sharing them in a workgroup.
+        Int8 = "int8",
+        /// `shaderInt16`: computing with 16-bit integers, or sharing them in a workgroup.
+        Int16 = "int16",
+        /// `shaderInt64`: 64-bit integers.
+        Int64 = "int64",
+        /// `storageBuffer8BitAccess`: 8-bit integers in a storage buffer.
+        StorageBuffer8Bit = "storage-buffer-8-bit",
+        /// `uniformAndStorageBuffer8BitAccess`: 8-bit integers in a uniform block.
+        UniformBuffer8Bit = "uniform-buffer-8-bit",
+        /// `storagePushConstant8`: 8-bit integers among the push constants.
+        PushConstant8Bit = "push-constant-8-bit",
+        /// `storageBuffer16BitAccess`: halves or 16-bit integers in a storage buffer.
+        StorageBuffer16Bit = "storage-buffer-16-bit",
+        /// `uniformAndStorageBuffer16BitAccess`: halves or 16-bit integers in a uniform block.
+        UniformBuffer16Bit = "uniform-buffer-16-bit",
+        /// `storagePushConstant16`: halves or 16-bit integers among the push constants.
+        PushConstant16Bit = "push-constant-16-bit",
+        /// The property `shaderRoundingModeRTEFloat16`: rounding a float to a half, in a program that
+        /// computes with halves.
+        RoundingModeRteFloat16 = "rounding-mode-rte-float16",
+        /// `shaderSubgroupExtendedTypes`: a subgroup operation on halves, or on integers of 8, 16 or
+        /// 64 bits.
+        SubgroupExtendedTypes = "subgroup-extended-types",
+        /// `shaderIntegerDotProduct`: `dot-4x8`.
+        IntegerDotProduct = "integer-dot-product",
+        /// `shaderBufferInt64Atomics`: an atomic on a 64-bit integer in a storage buffer.
+        BufferInt64Atomics = "buffer-int64-atomics",
+        /// `shaderSharedInt64Atomics`: an atomic on a 64-bit integer in a shared variable.
+        SharedInt64Atomics = "shared-int64-atomics",
+        /// `shaderImageInt64Atomics`: a storage image of 64-bit integers.
+        ImageInt64Atomics = "image-int64-atomics",
+        /// `shaderBufferFloat32Atomics`: `atomic-exchange` of a float in a storage buffer.
+        BufferFloat32Atomics = "buffer-float32-atomics",
+        /// `shaderBufferFloat32AtomicAdd`: `atomic-incf` of a float in a storage buffer.
+        BufferFloat32AtomicAdd = "buffer-float32-atomic-add",
+        /// `shaderSharedFloat32Atomics`: `atomic-exchange` of a float in a shared variable.
+        SharedFloat32Atomics = "shared-float32-atomics",
+        /// `shaderSharedFloat32AtomicAdd`: `atomic-incf` of a float in a shared variable.
+        SharedFloat32AtomicAdd = "shared-float32-atomic-add",
+        /// `shaderImageFloat32Atomics`: `atomic-exchange` of a texel that is a float.
+        ImageFloat32Atomics = "image-float32-atomics",
+        /// `shaderImageFloat32AtomicAdd`: `atomic-incf` of a texel that is a float.
+        ImageFloat32AtomicAdd = "image-float32-atomic-add",
     }
 }
 
@@ -90,7 +137,8 @@ impl Feature {
     /// The extension that gives it to a device made for `version`, unless that version has it in its core.
     pub fn vulkan_extension(self, version: VulkanVersion) -> Option<&'static CStr> {
         let (extension, is_core_in) = match self {
-            Self::RoundingModeRteFloat32
+            Self::RoundingModeRteFloat16
+            | Self::RoundingModeRteFloat32
             | Self::SignedZeroInfNanPreserveFloat32
             | Self::SignedZeroInfNanPreserveFloat64 => {
                 (c"VK_KHR_shader_float_controls", VulkanVersion::V1_2)
@@ -100,6 +148,24 @@ impl Feature {
             | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
             Self::VulkanMemoryModel => (c"VK_KHR_vulkan_memory_model", VulkanVersion::V1_2),
             Self::NonSemanticInfo => (c"VK_KHR_shader_non_semantic_info", VulkanVersion::V1_3),
+            Self::Float16 | Self::Int8 => (c"VK_KHR_shader_float16_int8", VulkanVersion::V1_2),
+            Self::StorageBuffer8Bit | Self::UniformBuffer8Bit | Self::PushConstant8Bit => {
+                (c"VK_KHR_8bit_storage", VulkanVersion::V1_2)
+            }
+            Self::SubgroupExtendedTypes => {
+                (c"VK_KHR_shader_subgroup_extended_types", VulkanVersion::V1_2)
+            }
+            Self::IntegerDotProduct => (c"VK_KHR_shader_integer_dot_product", VulkanVersion::V1_3),
+            Self::BufferInt64Atomics | Self::SharedInt64Atomics => {
+                (c"VK_KHR_shader_atomic_int64", VulkanVersion::V1_2)
+            }
+            Self::ImageInt64Atomics => return Some(c"VK_EXT_shader_image_atomic_int64"),
+            Self::BufferFloat32Atomics
+            | Self::BufferFloat32AtomicAdd
+            | Self::SharedFloat32Atomics
+            | Self::SharedFloat32AtomicAdd
+            | Self::ImageFloat32Atomics
+            | Self::ImageFloat32AtomicAdd => return Some(c"VK_EXT_shader_atomic_float"),
             // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
             Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
             _ => return None,
@@ -111,7 +177,8 @@ impl Feature {
     pub const fn is_property(self) -> bool {
         matches!(
             self,
-            Self::RoundingModeRteFloat32
+            Self::RoundingModeRteFloat16
+                | Self::RoundingModeRteFloat32
                 | Self::SignedZeroInfNanPreserveFloat32
                 | Self::SignedZeroInfNanPreserveFloat64
                 | Self::SubgroupVote

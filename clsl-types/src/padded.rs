@@ -7,7 +7,7 @@ use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::FloatPair;
+use crate::{F16, FloatPair};
 
 mod sealed {
     pub trait Sealed {}
@@ -32,7 +32,7 @@ macro_rules! paddable {
     )*};
 }
 
-paddable!(i32, u32, f32, f64);
+paddable!(i8, u8, i16, u16, i32, u32, i64, u64, F16, f32, f64);
 
 impl sealed::Sealed for FloatPair {}
 impl Paddable for FloatPair {

@@ -18,6 +18,14 @@ keywords! {
         /// A float and the float nearest what it misses. One is laid out as a `:vec2`, and a vector
         /// of them as a matrix of two columns: the high parts, then the low.
         FloatPair = "dfloat",
+        /// A float of 16 bits.
+        Half = "half",
+        Int8 = "int8",
+        Uint8 = "uint8",
+        Int16 = "int16",
+        Uint16 = "uint16",
+        Int64 = "int64",
+        Uint64 = "uint64",
     }
 }
 
@@ -31,6 +39,13 @@ impl Scalar {
             Self::Float => "",
             Self::Double => "d",
             Self::FloatPair => "df",
+            Self::Half => "h",
+            Self::Int8 => "i8",
+            Self::Uint8 => "u8",
+            Self::Int16 => "i16",
+            Self::Uint16 => "u16",
+            Self::Int64 => "i64",
+            Self::Uint64 => "u64",
         }
     }
 }
@@ -72,7 +87,7 @@ pub enum TypeKind<'a> {
     Vector(Scalar, u32),
     /// A matrix, stored by column.
     Matrix {
-        /// `Float` or `Double`.
+        /// `Half`, `Float` or `Double`.
         scalar: Scalar,
         /// How many columns it has.
         columns: u32,
@@ -253,7 +268,19 @@ impl Scalar {
     pub const fn component_size(self) -> u32 {
         match self {
             Self::Bool | Self::Int | Self::Uint | Self::Float | Self::FloatPair => 4,
-            Self::Double => 8,
+            Self::Int8 | Self::Uint8 => 1,
+            Self::Half | Self::Int16 | Self::Uint16 => 2,
+            Self::Double | Self::Int64 | Self::Uint64 => 8,
+        }
+    }
+
+    /// The least and the greatest value of an integer. Any other scalar has `None`.
+    pub const fn range(self) -> Option<(i128, i128)> {
+        let count = 1 << (8 * self.component_size());
+        match self {
+            Self::Int8 | Self::Int16 | Self::Int | Self::Int64 => Some((-count / 2, count / 2 - 1)),
+            Self::Uint8 | Self::Uint16 | Self::Uint | Self::Uint64 => Some((0, count - 1)),
+            Self::Bool | Self::Half | Self::Float | Self::Double | Self::FloatPair => None,
         }
     }
 

@@ -42,8 +42,9 @@ impl<'a> VertexInput<'a> {
         self.parts.step
     }
 
-    /// The attribute at each of its locations. Doubles are read as their words, and float pairs as
-    /// their high parts and then their low parts.
+    /// The attribute at each of its locations. Numbers of 64 bits are read as their words, and float
+    /// pairs as their high parts and then their low parts. Three numbers of 8 or 16 bits take the room
+    /// of four.
     pub fn formats(self) -> Vec<VertexFormat> {
         let mut element = Element::default();
         element.add_input(self);
@@ -120,11 +121,19 @@ impl Element {
         let by_count = match scalar {
             Scalar::Float | Scalar::FloatPair => [Float32, Float32x2, Float32x3, Float32x4],
             Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
-            Scalar::Uint | Scalar::Bool | Scalar::Double => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+            Scalar::Uint | Scalar::Bool | Scalar::Double | Scalar::Int64 | Scalar::Uint64 => {
+                [Uint32, Uint32x2, Uint32x3, Uint32x4]
+            }
+            // Not every device fetches three small numbers, so a fourth is fetched and ignored.
+            Scalar::Half => [Float16, Float16x2, Float16x4, Float16x4],
+            Scalar::Int8 => [Sint8, Sint8x2, Sint8x4, Sint8x4],
+            Scalar::Uint8 => [Uint8, Uint8x2, Uint8x4, Uint8x4],
+            Scalar::Int16 => [Sint16, Sint16x2, Sint16x4, Sint16x4],
+            Scalar::Uint16 => [Uint16, Uint16x2, Uint16x4, Uint16x4],
         };
         let counts = match scalar {
-            Scalar::Double => [count.min(2) * 2, count.saturating_sub(2) * 2],
             Scalar::FloatPair => [count, count],
+            _ if scalar.component_size() == 8 => [count.min(2) * 2, count.saturating_sub(2) * 2],
             _ => [count, 0],
         };
         for count in counts.into_iter().filter(|count| *count > 0) {

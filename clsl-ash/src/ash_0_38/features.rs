@@ -8,6 +8,8 @@ use ash::vk;
 
 use clsl_types::{Feature, VulkanVersion};
 
+use super::numbers::{self, NumberFeatures};
+
 /// The features and the extensions to enable on a device. Add your own in its fields too, since
 /// Vulkan takes each of these structs only once. A struct counts only on the versions that it names.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub struct DeviceFeatures {
     pub descriptor_indexing: vk::PhysicalDeviceDescriptorIndexingFeatures<'static>,
     /// For Vulkan 1.1, if `extensions` has `VK_KHR_vulkan_memory_model`.
     pub memory_model: vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>,
+    /// The features of small and wide numbers that the structs above lack.
+    pub numbers: NumberFeatures,
     /// The device's extensions. Push your own, such as the swapchain's.
     pub extensions: Vec<&'static CStr>,
     version: VulkanVersion,
@@ -65,6 +69,7 @@ impl DeviceFeatures {
                 .shader_zero_initialize_workgroup_memory(true),
             descriptor_indexing: Default::default(),
             memory_model: Default::default(),
+            numbers: NumberFeatures::default(),
             extensions: version.extensions(&features),
             version,
             names: Names::default(),
@@ -111,6 +116,7 @@ impl DeviceFeatures {
         self.descriptor_indexing.p_next = ptr::null_mut();
         self.memory_model.p_next = ptr::null_mut();
         info = info.enabled_features(&self.vulkan_1_0);
+        info = self.numbers.enable(self.version, info);
         if self.version >= VulkanVersion::V1_2 {
             info = info.push_next(&mut self.vulkan_1_1).push_next(&mut self.vulkan_1_2);
         } else {
@@ -172,8 +178,9 @@ pub unsafe fn missing_features_for_vulkan<'a>(
     }
     let mut switches = DeviceFeatures::for_vulkan(version, []);
     let mut all = vk::PhysicalDeviceFeatures2::default();
+    all = switches.numbers.query(version, &extensions, all);
     if is_1_2 {
-        all = all.push_next(&mut switches.vulkan_1_2);
+        all = all.push_next(&mut switches.vulkan_1_1).push_next(&mut switches.vulkan_1_2);
     }
     if version >= VulkanVersion::V1_3 {
         all = all.push_next(&mut switches.vulkan_1_3);
@@ -218,6 +225,7 @@ fn missing<'a>(
         Feature::FragmentSubgroups => {
             subgroups.supported_stages.contains(vk::ShaderStageFlags::FRAGMENT).into()
         }
+        Feature::RoundingModeRteFloat16 => floats.shader_rounding_mode_rte_float16,
         Feature::RoundingModeRteFloat32 => floats.shader_rounding_mode_rte_float32,
         Feature::SignedZeroInfNanPreserveFloat32 => {
             floats.shader_signed_zero_inf_nan_preserve_float32
@@ -236,6 +244,9 @@ fn missing<'a>(
 
 /// `None` for a property or a bare extension, which have no switch, and for what the version lacks.
 fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
+    if numbers::switch(features, features.version, feature).is_some() {
+        return numbers::switch(features, features.version, feature);
+    }
     let is_1_2 = features.version >= VulkanVersion::V1_2;
     let is_1_3 = features.version >= VulkanVersion::V1_3;
     let DeviceFeatures {
@@ -250,6 +261,8 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         Feature::GeometryShaders => &mut all.geometry_shader,
         Feature::TessellationShaders => &mut all.tessellation_shader,
         Feature::Float64 => &mut all.shader_float64,
+        Feature::Int16 => &mut all.shader_int16,
+        Feature::Int64 => &mut all.shader_int64,
         Feature::MultisampleStorageTextures => &mut all.shader_storage_image_multisample,
         Feature::VertexStores => &mut all.vertex_pipeline_stores_and_atomics,
         Feature::FragmentStores => &mut all.fragment_stores_and_atomics,

@@ -14,6 +14,7 @@ mod descriptor;
 mod features;
 mod formats;
 mod layout;
+mod numbers;
 mod pipeline;
 
 pub use ash;
@@ -24,4 +25,5 @@ pub use descriptor::{
 pub use features::{DeviceFeatures, missing_features, missing_features_for_vulkan};
 pub use formats::{image_format, stage_flags, vertex_format};
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
+pub use numbers::NumberFeatures;
 pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};

@@ -2,7 +2,8 @@
 
 use super::forms::function;
 use super::{Accessor, Kind, Row, Special, ValueFunction};
-use crate::types::Scalar::{self, Bool, Double, Float, Int, Pair, Uint};
+use crate::types::Scalar::{self, Bool, Double, Float, Half, Int, Pair, Uint};
+use crate::types::Scalar::{Int8, Int16, Int64, Uint8, Uint16, Uint64};
 use crate::types::Type;
 
 const fn vector(usage: &'static str, scalar: Scalar, size: u32) -> Row {
@@ -39,6 +40,27 @@ pub(super) const ROWS: &[Row] = &[
     vector("(dfvec2 part ...)", Pair, 2),
     vector("(dfvec3 part ...)", Pair, 3),
     vector("(dfvec4 part ...)", Pair, 4),
+    vector("(hvec2 part ...)", Half, 2),
+    vector("(hvec3 part ...)", Half, 3),
+    vector("(hvec4 part ...)", Half, 4),
+    vector("(i8vec2 part ...)", Int8, 2),
+    vector("(i8vec3 part ...)", Int8, 3),
+    vector("(i8vec4 part ...)", Int8, 4),
+    vector("(u8vec2 part ...)", Uint8, 2),
+    vector("(u8vec3 part ...)", Uint8, 3),
+    vector("(u8vec4 part ...)", Uint8, 4),
+    vector("(i16vec2 part ...)", Int16, 2),
+    vector("(i16vec3 part ...)", Int16, 3),
+    vector("(i16vec4 part ...)", Int16, 4),
+    vector("(u16vec2 part ...)", Uint16, 2),
+    vector("(u16vec3 part ...)", Uint16, 3),
+    vector("(u16vec4 part ...)", Uint16, 4),
+    vector("(i64vec2 part ...)", Int64, 2),
+    vector("(i64vec3 part ...)", Int64, 3),
+    vector("(i64vec4 part ...)", Int64, 4),
+    vector("(u64vec2 part ...)", Uint64, 2),
+    vector("(u64vec3 part ...)", Uint64, 3),
+    vector("(u64vec4 part ...)", Uint64, 4),
     matrix("(mat2 part ...)", Float, 2, 2).gives("(mat2 3)", "#(#(3.0 0.0) #(0.0 3.0))"),
     matrix("(mat2x2 part ...)", Float, 2, 2),
     matrix("(mat2x3 part ...)", Float, 2, 3).gives("(mat2x3 1 2 3 4 5 6)", "#(#(1.0 2.0 3.0) #(4.0 5.0 6.0))"),
@@ -63,6 +85,18 @@ pub(super) const ROWS: &[Row] = &[
     matrix("(dmat4x2 part ...)", Double, 4, 2),
     matrix("(dmat4x3 part ...)", Double, 4, 3),
     matrix("(dmat4x4 part ...)", Double, 4, 4),
+    matrix("(hmat2 part ...)", Half, 2, 2),
+    matrix("(hmat2x2 part ...)", Half, 2, 2),
+    matrix("(hmat2x3 part ...)", Half, 2, 3),
+    matrix("(hmat2x4 part ...)", Half, 2, 4),
+    matrix("(hmat3 part ...)", Half, 3, 3),
+    matrix("(hmat3x2 part ...)", Half, 3, 2),
+    matrix("(hmat3x3 part ...)", Half, 3, 3),
+    matrix("(hmat3x4 part ...)", Half, 3, 4),
+    matrix("(hmat4 part ...)", Half, 4, 4),
+    matrix("(hmat4x2 part ...)", Half, 4, 2),
+    matrix("(hmat4x3 part ...)", Half, 4, 3),
+    matrix("(hmat4x4 part ...)", Half, 4, 4),
     accessor("(x vector)", Accessor::Component(0), "The first component. It is a place.").gives("(x (ivec4 1 2 3 4))", "1"),
     accessor("(y vector)", Accessor::Component(1), "The second component. It is a place.").gives("(y (ivec4 1 2 3 4))", "2"),
     accessor("(z vector)", Accessor::Component(2), "The third component. It is a place.").gives("(z (ivec4 1 2 3 4))", "3"),

@@ -18,21 +18,43 @@ const TO_SINGLE: super::Lowering =
 const TO_DOUBLE: super::Lowering =
     With(|lower, call| lower.float_of(call.arguments[0], Scalar::Double));
 
+/// A function that gives the low bits of any integer, as the type of its own name.
+macro_rules! wrapping {
+    ($usage:literal, $documentation:literal, $scalar:ident) => {
+        Row::function(
+            $usage,
+            $documentation,
+            &[over(
+                INTEGERS,
+                &[T],
+                &[Like(Scalar::$scalar)],
+                With(|lower, call| lower.wrap_to(call.arguments[0], Scalar::$scalar)),
+            )],
+        )
+    };
+}
+
 pub(super) const ROWS: &[Row] = &[
     Row::function("(float number [prototype])", "The nearest float, in the number's shape. With the prototype `1.0` it is a `:float`, and with `1d0` a `:double`; with none, a double stays one.", &[
         over(INTEGERS.or(PAIRS), &[T], &[Like(Scalar::Float)], TO_SINGLE),
-        over(FLOATS.or(MATRICES).or(COMPLEXES), &[T], &[T], Same),
+        over(HALVES.and_matrices(), &[T], &[Like(Scalar::Float)], TO_SINGLE),
+        over(SINGLES.or(DOUBLES).or(COMPLEXES).and_matrices(), &[T], &[T], Same),
         over(ANY_NUMBER, &[T, Is(Type::FLOAT)], &[Like(Scalar::Float)], TO_SINGLE),
         over(ANY_NUMBER, &[T, Is(Type::DOUBLE)], &[Like(Scalar::Double)], TO_DOUBLE),
         over(COMPLEXES, &[T, Is(Type::FLOAT)], &[Is(Type::COMPLEX)], TO_SINGLE),
         over(COMPLEXES, &[T, Is(Type::DOUBLE)], &[Is(DOUBLE_COMPLEX)], TO_DOUBLE),
     ]).makes_float().exact(exact_float).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
-    Row::function("(int integer)", "The `:int` with the same bits. A float becomes an integer by `truncate` and its kin.", &[
-        over(INTEGERS, &[T], &[Like(Scalar::Int)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Int))),
-    ]).gives("(int 4294967295)", "-1"),
-    Row::function("(uint integer)", "The `:uint` with the same bits. A float becomes a `:uint` by `truncate-to`.", &[
-        over(INTEGERS, &[T], &[Like(Scalar::Uint)], With(|lower, call| lower.reinterpret(call.arguments[0], Scalar::Uint))),
-    ]).gives("(uint -1)", "4294967295"),
+    Row::function("(half number)", "The nearest `:half`, or the even one of two, in the number's shape. From 65520 on, that is an infinity.", &[
+        over(ANY_NUMBER, &[T], &[Like(Scalar::Half)], With(|lower, call| lower.float_of(call.arguments[0], Scalar::Half))),
+    ]).makes_float().gives("(half (vec2 0.1 2049))", "#(0.099975586 2048.0)"),
+    wrapping!("(int integer)", "The `:int` with the integer's low 32 bits. A float becomes an integer by `truncate` and its kin.", Int).gives("(int 4294967295)", "-1"),
+    wrapping!("(uint integer)", "The `:uint` with the integer's low 32 bits. A float becomes a `:uint` by `truncate-to`.", Uint).gives("(uint -1)", "4294967295"),
+    wrapping!("(int8 integer)", "The `:int8` with the integer's low 8 bits.", Int8).gives("(int8 200)", "-56"),
+    wrapping!("(uint8 integer)", "The `:uint8` with the integer's low 8 bits.", Uint8).gives("(uint8 (ivec2 300 -1))", "#(44 255)"),
+    wrapping!("(int16 integer)", "The `:int16` with the integer's low 16 bits.", Int16).gives("(int16 40000)", "-25536"),
+    wrapping!("(uint16 integer)", "The `:uint16` with the integer's low 16 bits.", Uint16).gives("(uint16 -1)", "65535"),
+    wrapping!("(int64 integer)", "The `:int64` with the integer's low 64 bits.", Int64).gives("(* (int64 65536) -65536)", "-4294967296"),
+    wrapping!("(uint64 integer)", "The `:uint64` with the integer's low 64 bits.", Uint64).gives("(uint64 -1)", "18446744073709551615"),
     Row::function("(truncate-to type number)", "The real rounded towards zero, as the integer type: `:int` or `:uint`. \
         A vector gives a vector, whose own type may be written instead. A number that the type cannot hold gives the \
         nearer end of its range, and a NaN gives 0.", &[
@@ -78,17 +100,8 @@ fn truncate_to(lower: &mut Lower, call: &Call) -> Typed {
 
 /// The result is a whole number, which a double holds exactly.
 fn truncate_literal(real: Real, scalar: Scalar) -> f64 {
-    let (low, high) = match scalar {
-        Scalar::Int => (i32::MIN.into(), i32::MAX.into()),
-        Scalar::Bool
-        | Scalar::Uint
-        | Scalar::Float
-        | Scalar::Double
-        | Scalar::Pair
-        | Scalar::Complex
-        | Scalar::DoubleComplex
-        | Scalar::Enum => (0.0, u32::MAX.into()),
-    };
+    let (low, high) = scalar.part().range().unwrap_or_default();
+    let (low, high) = (low as f64, high as f64);
     // Only a number far outside the range is too large to divide exactly.
     let whole = Rounding::Truncate.divide(real, Real::integer(1)).map_or(real, |(whole, _)| whole);
     whole.to_f64().clamp(low, high)

@@ -26,6 +26,7 @@ pub(super) const NO_T: TypeSet = TypeSet { scalars: Scalars::NONE, shapes: 0 };
 pub(super) const BOOLS: TypeSet = TypeSet::of(Scalar::Bool);
 pub(super) const INTS: TypeSet = TypeSet::of(Scalar::Int);
 pub(super) const UINTS: TypeSet = TypeSet::of(Scalar::Uint);
+pub(super) const HALVES: TypeSet = TypeSet::of(Scalar::Half);
 pub(super) const SINGLES: TypeSet = TypeSet::of(Scalar::Float);
 pub(super) const DOUBLES: TypeSet = TypeSet::of(Scalar::Double);
 pub(super) const PAIRS: TypeSet = TypeSet::of(Scalar::Pair);
@@ -56,6 +57,10 @@ impl TypeSet {
 
     pub const fn scalars(self) -> Self {
         Self { shapes: SCALAR, ..self }
+    }
+
+    pub const fn and_matrices(self) -> Self {
+        Self { shapes: self.shapes | MATRIX, ..self }
     }
 
     pub const fn vectors(self) -> Self {

@@ -73,11 +73,19 @@ impl Printer<'_> {
                 let is_true = self.take(scalar) != 0.0;
                 self.text.push_str(if is_true { "T" } else { "NIL" });
             }
-            Scalar::Int | Scalar::Uint | Scalar::Enum => {
-                let integer = self.take(scalar) as i64;
+            Scalar::Int8
+            | Scalar::Uint8
+            | Scalar::Int16
+            | Scalar::Uint16
+            | Scalar::Int
+            | Scalar::Uint
+            | Scalar::Int64
+            | Scalar::Uint64
+            | Scalar::Enum => {
+                let integer = scalar.part().integer(self.cells.next().copied().unwrap_or(0));
                 _ = write!(self.text, "{integer}");
             }
-            Scalar::Float | Scalar::Double => {
+            Scalar::Half | Scalar::Float | Scalar::Double => {
                 let number = self.take(scalar);
                 self.float(number, scalar == Scalar::Double);
             }

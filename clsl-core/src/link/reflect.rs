@@ -194,6 +194,13 @@ fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
         Scalar::Float | Scalar::Complex => clsl_types::Scalar::Float,
         Scalar::Double | Scalar::DoubleComplex => clsl_types::Scalar::Double,
         Scalar::Pair => clsl_types::Scalar::FloatPair,
+        Scalar::Half => clsl_types::Scalar::Half,
+        Scalar::Int8 => clsl_types::Scalar::Int8,
+        Scalar::Uint8 => clsl_types::Scalar::Uint8,
+        Scalar::Int16 => clsl_types::Scalar::Int16,
+        Scalar::Uint16 => clsl_types::Scalar::Uint16,
+        Scalar::Int64 => clsl_types::Scalar::Int64,
+        Scalar::Uint64 => clsl_types::Scalar::Uint64,
     }
 }
 

@@ -13,11 +13,16 @@ impl Lower<'_> {
         if ty == value.ty { value } else { self.op(Op::Bitcast, ty, [value]) }
     }
 
-    /// Any number as the nearest `:float` or `:double` values, in the same shape.
+    /// Any number as the nearest floats of the type `scalar`, in the same shape.
     pub fn float_of(&mut self, value: Typed, scalar: Scalar) -> Typed {
         let ty = value.ty.with_scalar(scalar);
         match value.ty.scalar() {
             _ if value.ty == ty => value,
+            _ if scalar == Scalar::Half && !ty.is_matrix() => self.half_of(value),
+            _ if value.ty.widened() != value.ty && !ty.is_matrix() => {
+                let wide = self.widen(value);
+                self.float_of(wide, scalar)
+            }
             Some(Scalar::Complex | Scalar::DoubleComplex) => {
                 let kind =
                     if scalar == Scalar::Float { Scalar::Complex } else { Scalar::DoubleComplex };
@@ -141,10 +146,8 @@ fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
             ),
         },
         _ if found.with_scalar(to) != wanted => return None,
-        (Scalar::Bool, _) | (_, Scalar::Bool) | (Scalar::Float, Scalar::Float) => return None,
-        (Scalar::Int, Scalar::Uint) => format!("(uint {form})"),
-        (Scalar::Uint, Scalar::Int) => format!("(int {form})"),
-        (Scalar::Int | Scalar::Uint | Scalar::Pair, Scalar::Float) => format!("(float {form})"),
+        (Scalar::Bool, _) | (_, Scalar::Bool) => return None,
+        _ if from.is_integer() && to.is_integer() => format!("({} {form})", to.name()),
         (Scalar::Double, Scalar::Float) | (Scalar::DoubleComplex, Scalar::Complex) => {
             format!("(float {form} 1.0)")
         }
@@ -152,10 +155,21 @@ fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
         (Scalar::Complex | Scalar::DoubleComplex, _) => {
             converted(format!("(realpart {form})"), found.erased().component(), wanted)?
         }
+        (_, Scalar::Float) => format!("(float {form})"),
         (_, Scalar::Double) => format!("(float {form} 1d0)"),
         (_, Scalar::Pair) => format!("(dfloat {form})"),
         (_, Scalar::Int) => format!("(truncate {form})"),
-        (_, Scalar::Uint) => format!("(truncate-to :uint {form})"),
+        (_, Scalar::Half) => format!("(half {form})"),
+        (
+            _,
+            Scalar::Int8
+            | Scalar::Uint8
+            | Scalar::Int16
+            | Scalar::Uint16
+            | Scalar::Uint
+            | Scalar::Int64
+            | Scalar::Uint64,
+        ) => format!("(truncate-to :{} {form})", to.name()),
         (_, Scalar::Complex | Scalar::DoubleComplex) => {
             format!("(complex {})", converted(form, found, wanted.erased().component())?)
         }

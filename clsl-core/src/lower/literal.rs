@@ -2,6 +2,7 @@
 
 use clsl_base::{Each, Fault};
 use clsl_ir::ir::Value;
+use clsl_types::F16;
 
 use super::{Argument, Lower, Single, Typed, has_floats};
 use crate::number::{Number, Operator, Real};
@@ -19,8 +20,17 @@ fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
         Real::Single(_) | Real::Double(_) => Some(real.to_f64()),
     };
     match (scalar, real) {
-        (Scalar::Int, _) => Some((i32::try_from(real.as_integer()?).ok()? as u32).into()),
-        (Scalar::Uint, _) => Some(u32::try_from(real.as_integer()?).ok()?.into()),
+        _ if scalar.is_integer() => {
+            let (integer, (least, most)) = (real.as_integer()?, scalar.part().range()?);
+            (least..=most).contains(&integer).then(|| scalar.part().wrap(integer))
+        }
+        // A float is rounded. An integer or a ratio fits only exactly, as it does any other float.
+        (Scalar::Half, _) => {
+            let (number, half) = (exactly(f64::MANTISSA_DIGITS)?, scalar.part());
+            let nearest = half.float(half.round(number));
+            let may_round = !matches!(real, Real::Rational(_)) && nearest.is_finite();
+            (nearest == number || may_round).then(|| half.round(number))
+        }
         (Scalar::Float, Real::Rational(_) | Real::Single(_)) => {
             Some((exactly(f32::MANTISSA_DIGITS)? as f32).to_bits().into())
         }
@@ -58,9 +68,18 @@ fn encode(forms: &Forms, literal: Literal, scalar: Scalar) -> Option<Encoded> {
         Scalar::DoubleComplex => parts(Scalar::Double),
         Scalar::Pair => encode_pair(number.real().ok()?),
         Scalar::Enum => None,
-        Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float | Scalar::Double => {
-            Some((encode_real(number.real().ok()?, scalar)?, None))
-        }
+        Scalar::Bool
+        | Scalar::Int8
+        | Scalar::Uint8
+        | Scalar::Int16
+        | Scalar::Uint16
+        | Scalar::Int
+        | Scalar::Uint
+        | Scalar::Int64
+        | Scalar::Uint64
+        | Scalar::Half
+        | Scalar::Float
+        | Scalar::Double => Some((encode_real(number.real().ok()?, scalar)?, None)),
     }
 }
 
@@ -71,9 +90,11 @@ pub(crate) fn fits(forms: &Forms, literal: Literal, ty: Type) -> bool {
 
 /// The type that Lisp's contagion gives numbers that meet no other. They may yet not fit it.
 pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal>) -> Type {
-    let (mut unsigned, mut float, mut double, mut complex) = (false, false, false, false);
+    let (mut float, mut double, mut complex) = (false, false, false);
+    let (mut least, mut most) = (0, 0);
     for number in literals.map(|literal| forms.number(literal)) {
-        unsigned |= number.as_integer().is_some_and(|integer| integer > i32::MAX.into());
+        let integer = number.as_integer().unwrap_or(0);
+        (least, most) = (least.min(integer), most.max(integer));
         float |= number.as_integer().is_none();
         double |= matches!(number.parts().0, Real::Double(_));
         complex |= matches!(number, Number::Complex(..));
@@ -83,7 +104,9 @@ pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal
         (true, false) => Scalar::Complex,
         (false, true) => Scalar::Double,
         _ if float => Scalar::Float,
-        _ if unsigned => Scalar::Uint,
+        _ if most > i64::MAX.into() => Scalar::Uint64,
+        _ if most > u32::MAX.into() || least < i32::MIN.into() => Scalar::Int64,
+        _ if most > i32::MAX.into() => Scalar::Uint,
         _ => Scalar::Int,
     })
 }
@@ -174,6 +197,7 @@ impl Lower<'_> {
         let real = number.parts().0;
         let nearest = match ty.scalar() {
             Some(Scalar::Float | Scalar::Complex) => Real::Single(real.to_f32()),
+            Some(Scalar::Half) => Real::Single(F16::from_f64(real.to_f64()).to_f32()),
             _ => Real::Double(real.to_f64()),
         };
         let integral = ty.scalar().is_some_and(Scalar::is_integer);
@@ -186,34 +210,54 @@ impl Lower<'_> {
                 format!("{name} cannot hold {number} exactly"),
                 "write its parts as floats of that kind".to_owned(),
             ),
-            _ if integral && real.as_integer().is_some() => (
-                format!("{number} does not fit in {name}"),
-                match ty == Type::INT {
-                    true => "an `:int` runs from -2147483648 to 2147483647; `(int n)` wraps a `:uint` to one",
-                    false => "a `:uint` runs from 0 to 4294967295; `(uint n)` wraps an `:int` to one",
-                }
-                .to_owned(),
-            ),
+            _ if integral && real.as_integer().is_some() => {
+                (format!("{number} does not fit in {name}"), range_advice(ty))
+            }
             _ if integral => (
                 format!("{number} is no integer, and it meets {name} here"),
                 "write an integer, or make the other value a float with `float`".to_owned(),
             ),
-            _ if nearest.to_f64().is_infinite() || (ty == Type::PAIR && real.to_f32().is_infinite()) => (
+            _ if ty == Type::HALF && nearest.to_f64().is_infinite() => (
                 format!("{number} is too large for {name}"),
-                "compute with doubles: `(float x 1d0)` makes one".to_owned(),
+                "the largest `:half` is 65504; compute with floats: `(float x)` makes one"
+                    .to_owned(),
             ),
+            _ if nearest.to_f64().is_infinite()
+                || (ty == Type::PAIR && real.to_f32().is_infinite()) =>
+            {
+                (
+                    format!("{number} is too large for {name}"),
+                    "compute with doubles: `(float x 1d0)` makes one".to_owned(),
+                )
+            }
             (_, Real::Double(_)) => (
                 format!("{number} is a double, and it meets {name} here"),
                 format!("write `(float {} 1.0)` for the nearest `:float`", self.brief(form)),
             ),
-            _ if real.as_integer().is_some() => {
-                (format!("{name} cannot hold {number} exactly"), format!("write `{nearest}`, the nearest"))
-            }
+            _ if real.as_integer().is_some() => (
+                format!("{name} cannot hold {number} exactly"),
+                format!("write `{nearest}`, the nearest"),
+            ),
             _ => (
-                format!("{number} is a ratio that {name} cannot hold exactly, and shader code has no ratios"),
+                format!(
+                    "{number} is a ratio that {name} cannot hold exactly, and shader code has no ratios"
+                ),
                 format!("write `{nearest}`, or divide floats"),
             ),
         };
         self.fault(form, message).help(help)
     }
+}
+
+/// Says which integers the type `ty` holds, and how to get another into it.
+fn range_advice(ty: Type) -> String {
+    let scalar = ty.scalar().unwrap_or(Scalar::Int);
+    let (name, (least, most)) = (scalar.name(), scalar.part().range().unwrap_or_default());
+    let article = if scalar.is_signed() { "an" } else { "a" };
+    let other = match scalar {
+        Scalar::Int => "a `:uint`",
+        Scalar::Uint => "an `:int`",
+        _ => "any integer",
+    };
+    format!("{article} `:{name}` runs from {least} to {most}; `({name} n)` wraps {other} to one")
 }

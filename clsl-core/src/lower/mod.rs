@@ -11,6 +11,7 @@ mod literal;
 mod loose;
 mod storage;
 mod texel;
+mod widths;
 
 pub(crate) use branch::{Arm, Given, Joined};
 pub(crate) use count::{Count, has_floats};
@@ -134,14 +135,19 @@ impl<'a> Lower<'a> {
         self.select(condition, replacement, otherwise)
     }
 
-    /// A value with `number` in every component. A negative `:uint` wraps.
+    /// A value with `number` in every component. An integer wraps.
     pub fn constant(&mut self, ty: Type, number: impl Into<f64>) -> Typed {
-        let number = number.into();
-        let bits = match ty.scalar() {
-            Some(Scalar::Float) => (number as f32).to_bits().into(),
-            Some(Scalar::Double) => number.to_bits(),
-            _ => (number as i64 as u32).into(),
-        };
+        let bits = ty.scalar().unwrap_or(Scalar::Uint).part().round(number.into());
+        self.of_bits(ty, bits)
+    }
+
+    /// As [`Self::constant`], for an integer that may have more digits than a double.
+    pub fn integer(&mut self, ty: Type, integer: i128) -> Typed {
+        self.of_bits(ty, ty.scalar().unwrap_or(Scalar::Uint).part().wrap(integer))
+    }
+
+    /// A value whose components all have these bits.
+    pub fn of_bits(&mut self, ty: Type, bits: u64) -> Typed {
         let scalar = self.module.constants.scalar(ty.ir().component(), bits);
         Typed { value: Value::constant(self.module.constants.splat(ty.ir(), scalar)), ty }
     }
@@ -154,15 +160,11 @@ impl<'a> Lower<'a> {
         self.constant(Type::BOOL, u8::from(truth))
     }
 
-    /// The value of a constant integer or `:bool`.
+    /// The value of a constant integer or `:bool`. A `:uint64` past the range of an `i64` saturates.
     #[inline]
     pub fn known_integer(&self, typed: Typed) -> Option<i64> {
-        let bits = self.module.constants.bits(typed.value.as_constant()?)?;
-        match typed.ty {
-            Type::INT => Some((bits as i32).into()),
-            Type::UINT | Type::BOOL => Some(bits as i64),
-            _ => None,
-        }
+        let integer = self.module.constants.integer(typed.value.as_constant()?)?;
+        if typed.ty.has(Scalar::Enum) { None } else { Some(integer.min(i64::MAX.into()) as i64) }
     }
 
     /// The operation and the operands that gave a value, if an instruction did.

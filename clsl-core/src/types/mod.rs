@@ -61,6 +61,8 @@ impl Type {
     pub const UINT: Self = Self::of(Scalar::Uint);
     pub const FLOAT: Self = Self::of(Scalar::Float);
     pub const DOUBLE: Self = Self::of(Scalar::Double);
+    pub const HALF: Self = Self::of(Scalar::Half);
+    pub const UINT64: Self = Self::of(Scalar::Uint64);
     pub const PAIR: Self = Self::of(Scalar::Pair);
     pub const COMPLEX: Self = Self::of(Scalar::Complex);
     pub const VEC2: Self = Self::vector(Scalar::Float, 2);
@@ -154,6 +156,33 @@ impl Type {
     #[inline]
     pub const fn has(self, scalar: Scalar) -> bool {
         matches!(self.scalar(), Some(own) if own as u8 == scalar as u8)
+    }
+
+    /// The bits of each component. A type that has no components has none.
+    #[inline]
+    pub fn width(self) -> u32 {
+        self.scalar().map_or(0, Scalar::width)
+    }
+
+    /// Whether it is one integer, of any width.
+    #[inline]
+    pub fn is_integer(self) -> bool {
+        self.is_scalar() && self.scalar().is_some_and(Scalar::is_integer)
+    }
+
+    /// Whether its components are integers that have a sign.
+    #[inline]
+    pub fn is_signed(self) -> bool {
+        self.scalar().is_some_and(Scalar::is_signed)
+    }
+
+    /// The same shape, with 32 bits in place of 8 or 16. Any other type is unchanged.
+    #[inline]
+    pub fn widened(self) -> Self {
+        match self.scalar() {
+            Some(scalar) if scalar.part().is_small() => self.with_scalar(scalar.widened()),
+            Some(_) | None => self,
+        }
     }
 
     /// The same shape with other components.

@@ -69,8 +69,15 @@ macro_rules! scalars {
 
 scalars! {
     Bool:          Boolean of Bool,   "bool",     Some("b");
+    Int8:          Integer of Int8,   "int8",     Some("i8");
+    Uint8:         Integer of Uint8,  "uint8",    Some("u8");
+    Int16:         Integer of Int16,  "int16",    Some("i16");
+    Uint16:        Integer of Uint16, "uint16",   Some("u16");
     Int:           Integer of Int,    "int",      Some("i");
     Uint:          Integer of Uint,   "uint",     Some("u");
+    Int64:         Integer of Int64,  "int64",    Some("i64");
+    Uint64:        Integer of Uint64, "uint64",   Some("u64");
+    Half:          Float   of Half,   "half",     Some("h");
     Float:         Float   of Float,  "float",    Some("");
     Double:        Float   of Double, "double",   Some("d");
     Pair:          Pair    of Float,  "dfloat",   Some("df");
@@ -118,7 +125,39 @@ impl Scalar {
         FACTS[self as usize].part
     }
 
-    pub(super) const fn name(self) -> &'static str {
+    /// The language's name for one of the IR's scalars.
+    #[inline]
+    pub const fn plain(part: ir::Scalar) -> Self {
+        match Self::viewing(part, View::PLAIN) {
+            Some(scalar) => scalar,
+            None => Self::Bool,
+        }
+    }
+
+    /// The bits of this scalar, or of each of its two parts.
+    #[inline]
+    pub const fn width(self) -> u32 {
+        self.part().width()
+    }
+
+    /// Whether it is an integer that has a sign.
+    #[inline]
+    pub const fn is_signed(self) -> bool {
+        self.part().is_signed()
+    }
+
+    /// The signed or the unsigned integer of the same width.
+    pub const fn with_sign(self, is_signed: bool) -> Self {
+        Self::plain(ir::Scalar::integer_of(is_signed, self.width()))
+    }
+
+    /// For a number of 8 or 16 bits, the one of its kind that has 32. Any other scalar is unchanged.
+    #[inline]
+    pub const fn widened(self) -> Self {
+        if self.part().is_small() { Self::plain(self.part().in_32_bits()) } else { self }
+    }
+
+    pub const fn name(self) -> &'static str {
         FACTS[self as usize].name
     }
 

@@ -118,7 +118,7 @@ fn scalar(op: Op, from: Scalar, to: Scalar, a: u64, b: u64) -> Option<u64> {
     let result = meaning::of(op, from)?(Scalars { from, to }, a, b, 0).ok()?;
     let is_exact = match op {
         Op::Convert if from.is_float() => !from.float(a).is_nan(),
-        Op::Convert => to.float(result) as i128 == from.integer(a),
+        Op::Convert if to.is_float() => to.float(result) as i128 == from.integer(a),
         _ => true,
     };
     is_exact.then_some(result)

@@ -75,7 +75,7 @@ fn of_integers(op: Op) -> Option<Meaning> {
         Op::FindMsb => integers!(|_, a| 127 - a.max(!a).leading_zeros() as i32),
         Op::FindLsb => integers!(|_, a| if a == 0 { -1 } else { a.trailing_zeros() as i32 }),
         Op::BitReverse => integers!(|own, a| own.wrap(a).reverse_bits() >> (64 - own.width())),
-        Op::Convert => |scalars, a, _, _| Ok(scalars.to.round(scalars.from.float(a))),
+        Op::Convert => convert_integer,
         _ => return None,
     };
     Some(meaning)
@@ -187,6 +187,19 @@ fn fused_multiply_add(scalars: Scalars, a: u64, b: u64, c: u64) -> Result<u64, U
         true => libm::fmaf(a as f32, b as f32, c as f32).into(),
         false => libm::fma(a, b, c),
     }))
+}
+
+fn convert_integer(scalars: Scalars, a: u64, _: u64, _: u64) -> Result<u64, Undefined> {
+    let integer = scalars.from.integer(a);
+    if scalars.to == Scalar::Float {
+        // Rounding a wide integer to a double first would round twice.
+        return Ok((integer as f32).to_bits().into());
+    }
+    Ok(if scalars.to.is_float() {
+        scalars.to.round(integer as f64)
+    } else {
+        scalars.to.wrap(integer)
+    })
 }
 
 fn convert_float(scalars: Scalars, a: u64, _: u64, _: u64) -> Result<u64, Undefined> {

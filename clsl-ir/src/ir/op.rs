@@ -225,8 +225,9 @@ operations! {
         ExtractDynamic "extract-dynamic",
         /// A vector, a component, and an integer of either kind.
         InsertDynamic "insert-dynamic",
-        /// Numbers to another kind of the same shape, but not between the two kinds of integer.
-        /// Floats truncate to integers.
+        /// Numbers to others of the same shape. An integer changes its width, and keeps its low bits,
+        /// or becomes a float. A float rounds to another, or truncates to an integer. A number of 8
+        /// or 16 bits converts only to and from the one of its kind that has 32.
         Convert "convert",
         /// Numbers to another type with as many bits. A `:double` is a `:uvec2`, low word first.
         Bitcast "bitcast",

@@ -14,7 +14,7 @@ use std::fmt;
 pub use clsl_types::{Dimension, ImageFormat, Layout, SampleKind};
 pub use handle::{Image, Shape, Texture};
 pub use keywords::{Keywords, keywords};
-pub use number::ScalarKind;
+pub use number::{ScalarKind, ScalarSet};
 pub use table::{Array, Member, Struct, Types};
 
 use clsl_base::Id;
@@ -27,10 +27,30 @@ pub enum Scalar {
     Uint,
     Float,
     Double,
+    Half,
+    Int8,
+    Uint8,
+    Int16,
+    Uint16,
+    Int64,
+    Uint64,
 }
 
 impl Scalar {
-    pub const ALL: [Self; 5] = [Self::Bool, Self::Int, Self::Uint, Self::Float, Self::Double];
+    pub const ALL: [Self; 12] = [
+        Self::Bool,
+        Self::Int,
+        Self::Uint,
+        Self::Float,
+        Self::Double,
+        Self::Half,
+        Self::Int8,
+        Self::Uint8,
+        Self::Int16,
+        Self::Uint16,
+        Self::Int64,
+        Self::Uint64,
+    ];
 }
 
 keywords! {
@@ -86,6 +106,8 @@ impl Type {
     pub const UINT: Self = Self::of(Scalar::Uint);
     pub const FLOAT: Self = Self::of(Scalar::Float);
     pub const DOUBLE: Self = Self::of(Scalar::Double);
+    pub const HALF: Self = Self::of(Scalar::Half);
+    pub const UINT64: Self = Self::of(Scalar::Uint64);
     pub const VEC2: Self = Self::vector(Scalar::Float, 2);
     pub const VEC3: Self = Self::vector(Scalar::Float, 3);
     pub const VEC4: Self = Self::vector(Scalar::Float, 4);
@@ -107,7 +129,7 @@ impl Type {
 
     /// A matrix, or with one column a vector.
     pub const fn matrix(scalar: Scalar, columns: u32, rows: u32) -> Self {
-        Self::new(NUMERIC, scalar as u32 | rows << 3 | columns << 6)
+        Self::new(NUMERIC, scalar as u32 | rows << 4 | columns << 7)
     }
 
     pub const fn sampler(compares: bool) -> Self {
@@ -131,7 +153,7 @@ impl Type {
     pub fn kind(self) -> TypeKind {
         let details = self.0 & 0xFF_FFFF;
         match self.class() {
-            NUMERIC => match (Scalar::ALL[details as usize & 7], self.columns(), self.rows()) {
+            NUMERIC => match (Scalar::ALL[details as usize & 15], self.columns(), self.rows()) {
                 (scalar, 1, 1) => TypeKind::Scalar(scalar),
                 (scalar, 1, size) => TypeKind::Vector(scalar, size),
                 (scalar, columns, rows) => TypeKind::Matrix { scalar, columns, rows },
@@ -158,17 +180,17 @@ impl Type {
 
     /// The components of a scalar, a vector or a matrix.
     pub const fn scalar(self) -> Option<Scalar> {
-        if self.class() == NUMERIC { Some(Scalar::ALL[self.0 as usize & 7]) } else { None }
+        if self.class() == NUMERIC { Some(Scalar::ALL[self.0 as usize & 15]) } else { None }
     }
 
     /// 1 for a scalar, a vector's size, a matrix's rows; 0 for any other type.
     pub const fn rows(self) -> u32 {
-        if self.class() == NUMERIC { self.0 >> 3 & 7 } else { 0 }
+        if self.class() == NUMERIC { self.0 >> 4 & 7 } else { 0 }
     }
 
     /// 1 for a scalar or a vector, a matrix's columns; 0 for any other type.
     pub const fn columns(self) -> u32 {
-        if self.class() == NUMERIC { self.0 >> 6 & 7 } else { 0 }
+        if self.class() == NUMERIC { self.0 >> 7 & 7 } else { 0 }
     }
 
     pub const fn is_scalar(self) -> bool {
@@ -304,9 +326,12 @@ impl Type {
 }
 
 /// By [`Scalar`].
-const SCALAR_NAMES: [&str; 5] = ["bool", "int", "uint", "float", "double"];
+const SCALAR_NAMES: [&str; 12] = [
+    "bool", "int", "uint", "float", "double", "half", "int8", "uint8", "int16", "uint16", "int64",
+    "uint64",
+];
 /// By [`Scalar`].
-const PREFIXES: [&str; 5] = ["b", "i", "u", "", "d"];
+const PREFIXES: [&str; 12] = ["b", "i", "u", "", "d", "h", "i8", "u8", "i16", "u16", "i64", "u64"];
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

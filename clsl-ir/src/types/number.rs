@@ -1,6 +1,8 @@
 //! What a scalar type is: a kind of number, and a width. Code that computes with scalars or prints them
 //! asks these two questions, so that a new width needs only its row here.
 
+use clsl_types::F16;
+
 use super::Scalar;
 
 /// How a scalar's bits stand for a number.
@@ -25,7 +27,48 @@ impl Scalar {
             Self::Uint => (ScalarKind::Unsigned, 32),
             Self::Float => (ScalarKind::Float, 32),
             Self::Double => (ScalarKind::Float, 64),
+            Self::Half => (ScalarKind::Float, 16),
+            Self::Int8 => (ScalarKind::Signed, 8),
+            Self::Uint8 => (ScalarKind::Unsigned, 8),
+            Self::Int16 => (ScalarKind::Signed, 16),
+            Self::Uint16 => (ScalarKind::Unsigned, 16),
+            Self::Int64 => (ScalarKind::Signed, 64),
+            Self::Uint64 => (ScalarKind::Unsigned, 64),
         }
+    }
+
+    /// The signed or the unsigned integer of 8, 16, 32 or 64 bits.
+    #[inline]
+    pub const fn integer_of(is_signed: bool, width: u32) -> Self {
+        let (signed, unsigned) = match width {
+            8 => (Self::Int8, Self::Uint8),
+            16 => (Self::Int16, Self::Uint16),
+            64 => (Self::Int64, Self::Uint64),
+            _ => (Self::Int, Self::Uint),
+        };
+        if is_signed { signed } else { unsigned }
+    }
+
+    /// The scalar of the same kind that has 32 bits.
+    #[inline]
+    pub const fn in_32_bits(self) -> Self {
+        match self.kind() {
+            ScalarKind::Bool => Self::Bool,
+            ScalarKind::Signed => Self::Int,
+            ScalarKind::Unsigned => Self::Uint,
+            ScalarKind::Float => Self::Float,
+        }
+    }
+
+    /// Whether it has 8 or 16 bits.
+    #[inline]
+    pub const fn is_small(self) -> bool {
+        self.width() < 32
+    }
+
+    #[inline]
+    pub const fn is_signed(self) -> bool {
+        matches!(self.kind(), ScalarKind::Signed)
     }
 
     #[inline(always)]
@@ -52,7 +95,7 @@ impl Scalar {
 
     #[inline]
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
+        matches!(self, Self::Float | Self::Double | Self::Half)
     }
 
     /// The least and the greatest value of an integer or a boolean.
@@ -89,7 +132,16 @@ impl Scalar {
         match self {
             Self::Double => f64::from_bits(bits),
             Self::Float => f32::from_bits(bits as u32) as f64,
-            Self::Bool | Self::Int | Self::Uint => self.integer(bits) as f64,
+            Self::Half => F16::from_bits(bits as u16).to_f32() as f64,
+            Self::Bool
+            | Self::Int
+            | Self::Uint
+            | Self::Int8
+            | Self::Uint8
+            | Self::Int16
+            | Self::Uint16
+            | Self::Int64
+            | Self::Uint64 => self.integer(bits) as f64,
         }
     }
 
@@ -100,7 +152,60 @@ impl Scalar {
             Self::Double => number.to_bits(),
             Self::Float => (number as f32).to_bits() as u64,
             Self::Bool => (number != 0.0) as u64,
-            Self::Int | Self::Uint => self.wrap(number as i128),
+            Self::Half => F16::from_f64(number).to_bits() as u64,
+            Self::Int
+            | Self::Uint
+            | Self::Int8
+            | Self::Uint8
+            | Self::Int16
+            | Self::Uint16
+            | Self::Int64
+            | Self::Uint64 => self.wrap(number as i128),
         }
+    }
+}
+
+/// A set of scalars, with a bit for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ScalarSet(u16);
+
+impl ScalarSet {
+    pub const NONE: Self = Self(0);
+    pub const HALF: Self = Self::of(Scalar::Half);
+    pub const INTEGERS_8: Self = Self::of(Scalar::Int8).or(Self::of(Scalar::Uint8));
+    pub const INTEGERS_16: Self = Self::of(Scalar::Int16).or(Self::of(Scalar::Uint16));
+    pub const INTEGERS_64: Self = Self::of(Scalar::Int64).or(Self::of(Scalar::Uint64));
+    pub const SMALL_INTEGERS: Self = Self::INTEGERS_8.or(Self::INTEGERS_16);
+    pub const SMALL: Self = Self::SMALL_INTEGERS.or(Self::HALF);
+
+    #[inline(always)]
+    pub const fn of(scalar: Scalar) -> Self {
+        Self(1 << scalar as u8)
+    }
+
+    #[inline(always)]
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    #[inline(always)]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether the two have a scalar in common.
+    #[inline(always)]
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline(always)]
+    pub const fn contains(self, scalar: Scalar) -> bool {
+        self.meets(Self::of(scalar))
     }
 }

@@ -3,7 +3,7 @@
 use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
-use super::{ARRAY, STRUCT, Scalar, Type, TypeKind};
+use super::{ARRAY, STRUCT, Scalar, ScalarSet, Type, TypeKind};
 use super::{Keywords, layout};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
@@ -11,8 +11,8 @@ use super::{Keywords, layout};
 pub(super) struct Facts {
     /// By layout.
     pub extents: [Extent; LAYOUTS.len()],
-    /// A bit for each [`Scalar`] inside.
-    scalars: u16,
+    /// The scalars inside.
+    scalars: ScalarSet,
     depth: u32,
     sized: bool,
 }
@@ -74,14 +74,18 @@ impl Types {
     }
 
     pub fn add_struct(&mut self, name: Option<Symbol>, members: Vec<Member>) -> Type {
-        let mut facts =
-            Facts { extents: [Extent::EMPTY; LAYOUTS.len()], scalars: 0, depth: 1, sized: true };
+        let mut facts = Facts {
+            extents: [Extent::EMPTY; LAYOUTS.len()],
+            scalars: ScalarSet::NONE,
+            depth: 1,
+            sized: true,
+        };
         for member in &members {
             let inner = self.facts(member.ty);
             for (whole, part) in facts.extents.iter_mut().zip(inner.extents) {
                 whole.append(part);
             }
-            facts.scalars |= inner.scalars;
+            facts.scalars = facts.scalars.or(inner.scalars);
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.sized &= inner.sized;
         }
@@ -161,8 +165,13 @@ impl Types {
 
     /// Whether `scalar` is anywhere inside.
     pub fn contains(&self, ty: Type, scalar: Scalar) -> bool {
-        ty.scalar()
-            .map_or_else(|| self.facts(ty).scalars & 1 << scalar as u8 != 0, |own| own == scalar)
+        self.scalars(ty).contains(scalar)
+    }
+
+    /// The scalars that are anywhere inside. A pointer has none.
+    #[inline]
+    pub fn scalars(&self, ty: Type) -> ScalarSet {
+        ty.scalar().map_or_else(|| self.facts(ty).scalars, ScalarSet::of)
     }
 
     /// The element of an array; any other type itself. Of a resource, it is what one descriptor is.
@@ -194,7 +203,7 @@ impl Types {
             | TypeKind::Sampler { .. }
             | TypeKind::Pointer(..) => Facts {
                 extents: LAYOUTS.each(|layout| layout::numeric(ty, layout)),
-                scalars: ty.scalar().map_or(0, |scalar| 1 << scalar as u8),
+                scalars: ty.scalar().map_or(ScalarSet::NONE, ScalarSet::of),
                 depth: 0,
                 sized: true,
             },

@@ -2,7 +2,7 @@
 
 use clsl_types::{Layout, SampleKind, Scalar, Type, TypeKind, VertexFormat};
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use super::structs::Structs;
 
@@ -22,6 +22,9 @@ pub enum Number {
     U16,
     I32,
     U32,
+    I64,
+    U64,
+    F16,
     F32,
     F64,
 }
@@ -32,6 +35,13 @@ impl Number {
             Scalar::Int => Self::I32,
             Scalar::Uint | Scalar::Bool => Self::U32,
             Scalar::Double => Self::F64,
+            Scalar::Half => Self::F16,
+            Scalar::Int8 => Self::I8,
+            Scalar::Uint8 => Self::U8,
+            Scalar::Int16 => Self::I16,
+            Scalar::Uint16 => Self::U16,
+            Scalar::Int64 => Self::I64,
+            Scalar::Uint64 => Self::U64,
             _ => Self::F32,
         }
     }
@@ -157,8 +167,8 @@ impl Structs<'_> {
     pub fn alignment(&self, ty: &HostType) -> u32 {
         match ty {
             HostType::Number(Number::I8 | Number::U8) => 1,
-            HostType::Number(Number::I16 | Number::U16) => 2,
-            HostType::Number(Number::F64) => 8,
+            HostType::Number(Number::I16 | Number::U16 | Number::F16) => 2,
+            HostType::Number(Number::I64 | Number::U64 | Number::F64) => 8,
             HostType::Number(_) | HostType::Pair { .. } | HostType::Enum(_) => 4,
             HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
                 self.alignment(part)
@@ -176,6 +186,9 @@ impl Structs<'_> {
             HostType::Number(Number::U16) => quote!(u16),
             HostType::Number(Number::I32) => quote!(i32),
             HostType::Number(Number::U32) => quote!(u32),
+            HostType::Number(Number::I64) => quote!(i64),
+            HostType::Number(Number::U64) => quote!(u64),
+            HostType::Number(Number::F16) => quote!(#root::F16),
             HostType::Number(Number::F32) => quote!(f32),
             HostType::Number(Number::F64) => quote!(f64),
             HostType::Array { element, length, padding } => {
@@ -237,8 +250,16 @@ impl Structs<'_> {
                 let number = numbers.next().unwrap_or_default();
                 let (int, uint) = (number as i32, number as u32);
                 match kind {
-                    // Only a vertex has these, and it has no defaults.
-                    Number::I8 | Number::U8 | Number::I16 | Number::U16 => quote!(0),
+                    Number::I8 | Number::U8 | Number::I16 | Number::U16 => {
+                        Literal::i32_unsuffixed(int).into_token_stream()
+                    }
+                    Number::I64 | Number::U64 => {
+                        Literal::i128_unsuffixed(number as i128).into_token_stream()
+                    }
+                    Number::F16 => {
+                        let (root, number) = (&self.options.root, float(number as f32));
+                        quote!(#root::F16::from_f32(#number))
+                    }
                     Number::I32 => quote!(#int),
                     Number::U32 => quote!(#uint),
                     Number::F32 => float(number as f32),

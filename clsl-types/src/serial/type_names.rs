@@ -35,8 +35,8 @@ impl Types {
             plain.push(TypeRef::Scalar(scalar));
             plain.extend((2..=4).map(|count| TypeRef::Vector(scalar, count)));
         }
-        for scalar in [Scalar::Float, Scalar::Double] {
-            plain.push(TypeRef::Complex(scalar));
+        plain.extend([Scalar::Float, Scalar::Double].map(TypeRef::Complex));
+        for scalar in [Scalar::Half, Scalar::Float, Scalar::Double] {
             for columns in 2..=4 {
                 plain.extend((2..=4).map(|rows| TypeRef::Matrix(scalar, columns, rows)));
             }

@@ -17,11 +17,21 @@ use crate::types::Type;
 
 /// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 37] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 47] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
     (Capability::Float64, Some(Feature::Float64)),
+    (Capability::Float16, Some(Feature::Float16)),
+    (Capability::Int8, Some(Feature::Int8)),
+    (Capability::Int16, Some(Feature::Int16)),
+    (Capability::Int64, Some(Feature::Int64)),
+    (Capability::StorageBuffer8BitAccess, Some(Feature::StorageBuffer8Bit)),
+    (Capability::UniformAndStorageBuffer8BitAccess, Some(Feature::UniformBuffer8Bit)),
+    (Capability::StoragePushConstant8, Some(Feature::PushConstant8Bit)),
+    (Capability::StorageBuffer16BitAccess, Some(Feature::StorageBuffer16Bit)),
+    (Capability::UniformAndStorageBuffer16BitAccess, Some(Feature::UniformBuffer16Bit)),
+    (Capability::StoragePushConstant16, Some(Feature::PushConstant16Bit)),
     (Capability::StorageImageMultisample, Some(Feature::MultisampleStorageTextures)),
     (Capability::ImageMSArray, Some(Feature::MultisampleStorageTextures)),
     (Capability::SampleRateShading, Some(Feature::SampleRateShading)),
@@ -118,6 +128,7 @@ impl Writer<'_> {
         if self.decorate_usage() {
             features.extend(stage.facts().stores);
         }
+        self.require_arithmetic();
         let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
         self.builder.declare_requirements(&CAPABILITIES.map(|row| row.0)).map_err(internal)?;
         for declared in self.builder.capabilities() {

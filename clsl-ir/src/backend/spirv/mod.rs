@@ -10,6 +10,7 @@ mod function;
 mod globals;
 mod images;
 mod memory;
+mod numbers;
 mod operations;
 mod types;
 #[cfg(feature = "validate")]

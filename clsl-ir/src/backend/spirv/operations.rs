@@ -229,8 +229,8 @@ impl Writer<'_> {
             Op::Convert => choose(
                 ty.scalar(),
                 core(Spirv::FConvert, Spirv::ConvertSToF, Spirv::ConvertUToF),
-                Core(Spirv::ConvertFToS),
-                Core(Spirv::ConvertFToU),
+                core(Spirv::ConvertFToS, Spirv::SConvert, Spirv::SConvert),
+                core(Spirv::ConvertFToU, Spirv::UConvert, Spirv::UConvert),
             ),
             Op::Bitcast => Core(Spirv::Bitcast),
 
@@ -293,12 +293,16 @@ impl Writer<'_> {
 
             Op::AtomicAdd | Op::ImageAtomicAdd => Atomic(Spirv::AtomicIAdd),
             Op::AtomicSubtract | Op::ImageAtomicSubtract => Atomic(Spirv::AtomicISub),
-            Op::AtomicMin | Op::ImageAtomicMin => {
-                Atomic(if ty == Type::INT { Spirv::AtomicSMin } else { Spirv::AtomicUMin })
-            }
-            Op::AtomicMax | Op::ImageAtomicMax => {
-                Atomic(if ty == Type::INT { Spirv::AtomicSMax } else { Spirv::AtomicUMax })
-            }
+            Op::AtomicMin | Op::ImageAtomicMin => Atomic(if ty.is_of(ScalarKind::Signed) {
+                Spirv::AtomicSMin
+            } else {
+                Spirv::AtomicUMin
+            }),
+            Op::AtomicMax | Op::ImageAtomicMax => Atomic(if ty.is_of(ScalarKind::Signed) {
+                Spirv::AtomicSMax
+            } else {
+                Spirv::AtomicUMax
+            }),
             Op::AtomicAnd | Op::ImageAtomicAnd => Atomic(Spirv::AtomicAnd),
             Op::AtomicOr | Op::ImageAtomicOr => Atomic(Spirv::AtomicOr),
             Op::AtomicXor | Op::ImageAtomicXor => Atomic(Spirv::AtomicXor),

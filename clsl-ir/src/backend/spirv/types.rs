@@ -5,7 +5,7 @@ use clsl_spirv::spirv::{Decoration, Op as Spirv, StorageClass};
 use clsl_types::__private::LAYOUTS;
 
 use super::{Limit, NO_ID, Writer};
-use crate::types::{Layout, Scalar, ScalarKind, Space, Type, TypeKind, Types};
+use crate::types::{Layout, Scalar, ScalarKind, ScalarSet, Space, Type, TypeKind, Types};
 
 /// How an aggregate is declared. Vulkan wants offsets and strides in buffers, and nowhere else.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,6 +61,16 @@ impl TypeIds {
             structs: vec![[NO_ID; Placement::COUNT]; types.structs.len()],
         }
     }
+
+    pub fn declared_scalars(&self) -> ScalarSet {
+        let mut declared = ScalarSet::NONE;
+        for scalar in Scalar::ALL {
+            if self.numeric[scalar as usize][0][0] != NO_ID {
+                declared = declared.or(ScalarSet::of(scalar));
+            }
+        }
+        declared
+    }
 }
 
 pub(super) fn storage_class(space: Space) -> StorageClass {
@@ -95,6 +105,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer(&mut self, space: Space, pointee: Type, placement: Placement) -> Id {
+        self.require_storage(space, pointee);
         let pointee = self.laid_out(pointee, placement);
         self.builder.pointer_type(storage_class(space), pointee)
     }

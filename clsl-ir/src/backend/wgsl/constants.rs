@@ -27,7 +27,17 @@ pub fn literal(ty: Type, bits: u64) -> Option<String> {
         Scalar::Int => Some(format!("{}i", bits as i32)),
         Scalar::Uint => Some(format!("{bits}u")),
         Scalar::Float => (float.is_normal() || bits == 0).then(|| float_literal(float)),
-        Scalar::Double => None,
+        Scalar::Half => {
+            let half = Scalar::Half.float(bits);
+            (half.is_finite() && half.abs() >= 2f64.powi(-14) || bits == 0)
+                .then(|| format!("{half:?}h"))
+        }
+        Scalar::Int16 => Some(format!("i16({})", bits as i16)),
+        Scalar::Uint16 => Some(format!("u16({bits})")),
+        Scalar::Int64 if bits as i64 == i64::MIN => Some("i64(-9223372036854775807 - 1)".into()),
+        Scalar::Int64 => Some(format!("{}li", bits as i64)),
+        Scalar::Uint64 => Some(format!("{bits}lu")),
+        Scalar::Double | Scalar::Int8 | Scalar::Uint8 => None,
     }
 }
 

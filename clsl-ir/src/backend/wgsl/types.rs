@@ -14,7 +14,14 @@ pub fn numeric(ty: Type) -> String {
         Some(Scalar::Int) => ("i32", "i"),
         Some(Scalar::Uint) => ("u32", "u"),
         Some(Scalar::Float) => ("f32", "f"),
+        Some(Scalar::Half) => ("f16", "h"),
+        Some(Scalar::Int16) => ("i16", "<i16>"),
+        Some(Scalar::Uint16) => ("u16", "<u16>"),
+        Some(Scalar::Int64) => ("i64", "<i64>"),
+        Some(Scalar::Uint64) => ("u64", "<u64>"),
         // No WGSL compiler takes these, and `refusals` has seen to it that none is printed.
+        Some(Scalar::Int8) => ("i8", "<i8>"),
+        Some(Scalar::Uint8) => ("u8", "<u8>"),
         Some(Scalar::Double) | None => ("f64", "<f64>"),
     };
     match (ty.columns(), ty.rows()) {

@@ -234,11 +234,11 @@ pub fn result_type(
         ),
         Op::Convert => (
             when!([from] if from != own && NUMBERS.has(from) && NUMBERS.has(own) && from.rows() == own.rows()
-                && (FLOATS.has(from) || FLOATS.has(own)) => own),
-            "numbers of another kind and the same shape, floats on at least one side",
+                && converts(from, own) => own),
+            "numbers of the same shape: of one kind, or floats on one side; and those of 8 or 16 bits only with 32 of their kind",
         ),
         Op::Bitcast => (
-            when!([from] if from != own && NUMBERS.has(from) && NUMBERS.has(own) && words(from) == words(own) => own),
+            when!([from] if from != own && NUMBERS.has(from) && NUMBERS.has(own) && bits(from) == bits(own) => own),
             "numbers of another type with as many bits",
         ),
 
@@ -382,8 +382,16 @@ fn is_square(ty: Type) -> bool {
     ty.is_matrix() && ty.rows() == ty.columns()
 }
 
-fn words(ty: Type) -> u32 {
-    ty.rows() * if ty.has(Scalar::Double) { 2 } else { 1 }
+fn bits(ty: Type) -> u32 {
+    ty.rows() * ty.scalar().map_or(0, Scalar::width)
+}
+
+fn converts(from: Type, to: Type) -> bool {
+    let (Some(from), Some(to)) = (from.scalar(), to.scalar()) else { return false };
+    if from.is_small() || to.is_small() {
+        return from.in_32_bits() == to || to.in_32_bits() == from;
+    }
+    from.kind() == to.kind() || from.is_float() || to.is_float()
 }
 
 fn is_atomic(pointer: Type, value: Type) -> bool {

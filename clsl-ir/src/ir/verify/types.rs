@@ -73,8 +73,7 @@ impl Verifier<'_> {
         let fits = match data {
             ConstantData::Scalar(bits) => match ty {
                 Type::BOOL => bits <= 1,
-                Type::DOUBLE => true,
-                _ => ty.is_scalar() && bits <= u32::MAX.into(),
+                _ => ty.is_scalar() && ty.scalar().is_some_and(|own| bits <= own.wrap(-1)),
             },
             ConstantData::Zero => ty.scalar().is_none(),
             // Types come first: a part of the right type is less deep, which ends the recursion.
