@@ -49,6 +49,8 @@ pub struct Scope {
     pub blocks: Vec<(String, Vec<Type>)>,
     /// The variables that lie in a buffer or in shared memory.
     pub in_memory: Vec<(String, Type, Memory)>,
+    /// The variables in memory that a symbol macro names. It may hold an atomic, so no `let` may shadow them.
+    pub pinned: Vec<String>,
     /// Whether the places being made are a symbol macro's, and so will be read as well as written.
     pub reads_places: bool,
     /// Whether the hash `seen` is in scope.

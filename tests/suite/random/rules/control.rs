@@ -125,6 +125,7 @@ fn bindings(generator: &mut Generator, name: &str, wanted: &[Type]) -> Option<Fo
             // No `let` may bind the name of a global variable.
             let mut variables = generator.scope.variables.clone();
             variables.retain(|variable| !variable.name.starts_with('*'));
+            variables.retain(|variable| !generator.scope.pinned.contains(&variable.name));
             variables
         });
         let shadowed =

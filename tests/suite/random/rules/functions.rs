@@ -2,7 +2,7 @@
 
 use super::places::place;
 use super::{Rule, only, rule, small};
-use crate::random::form::{Form, form};
+use crate::random::form::{Form, Language, form};
 use crate::random::generator::{Function, Generator};
 use crate::random::types::COMPOSITES;
 use crate::random::types::Type::{self, Bool};
@@ -147,6 +147,12 @@ fn symbol_macrolet(generator: &mut Generator, _: &str, wanted: &[Type]) -> Optio
     let expansion = if is_place { place(generator, ty)? } else { generator.value(ty) };
     generator.scope.reads_places = false;
     generator.scope.target = target;
+    let text = expansion.print(Language::Shader);
+    for (name, ..) in &generator.scope.in_memory {
+        if text.split([' ', '(', ')']).any(|word| word == name) {
+            generator.scope.pinned.push(name.clone());
+        }
+    }
     let name = generator.bind(ty, is_place);
     Some(form!("(symbol-macrolet (({name} $)) $)", expansion, generator.body(wanted)))
 }
