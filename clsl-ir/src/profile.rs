@@ -52,6 +52,8 @@ pub struct Profile {
     pub has_float_mod: bool,
     /// Whether an array or a struct can be loaded from a buffer, or stored in one, whole.
     pub copies_aggregates: bool,
+    /// Whether a variable's array can safely be read whole.
+    pub copies_variables: bool,
     /// Whether a shared variable can safely hold booleans.
     pub shares_booleans: bool,
     /// Whether a write can safely go to any component that is chosen at run time.
@@ -72,6 +74,7 @@ impl Profile {
         has_float_rem: false,
         has_float_mod: true,
         copies_aggregates: true,
+        copies_variables: false,
         shares_booleans: true,
         indexes_components: false,
         checks_uniformity: false,
@@ -89,6 +92,7 @@ impl Profile {
         has_float_rem: true,
         has_float_mod: false,
         copies_aggregates: true,
+        copies_variables: true,
         shares_booleans: false,
         indexes_components: true,
         checks_uniformity: true,
@@ -109,6 +113,7 @@ impl Profile {
             has_float_rem: true,
             has_float_mod: true,
             copies_aggregates: is_1_2,
+            copies_variables: true,
             shares_booleans: true,
             indexes_components: true,
             checks_uniformity: false,

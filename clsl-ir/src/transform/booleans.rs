@@ -4,7 +4,7 @@
 
 use clsl_base::{CollectVec, FastMap};
 
-use super::copies::{MOST_INSTRUCTIONS, copy, too_many_slots};
+use super::copies::{Copier, Order, too_many_slots};
 use crate::ir::rewrite::{NO_VALUE, rewrite};
 use crate::ir::{Local, Module, Op};
 use crate::refusal::Error;
@@ -20,7 +20,7 @@ pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
     if twins.is_empty() {
         return Ok(());
     }
-    let (mut room, mut too_large) = (MOST_INSTRUCTIONS, None);
+    let mut copier = Copier::new(Order::Rising);
     for id in module.functions.ids() {
         rewrite(module, id, &mut |rewriter, old| {
             let op = old.instruction.op;
@@ -39,20 +39,19 @@ pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
             let own = rewriter.local(Local { name: None, ty, initial: None });
             if op == Op::Store {
                 rewriter.store(own, old.operands[1]);
-                copy(rewriter, pointer, own, &mut room);
+                copier.copy(rewriter, pointer, own);
             } else if op == Op::WorkgroupUniformLoad {
                 let words = rewriter.local(Local { name: None, ty: stored, initial: None });
                 let loaded = rewriter.push(op, stored, &[pointer]);
                 rewriter.store(words, loaded);
-                copy(rewriter, own, words, &mut room);
+                copier.copy(rewriter, own, words);
             } else {
-                copy(rewriter, own, pointer, &mut room);
+                copier.copy(rewriter, own, pointer);
             }
-            too_large = too_large.or((room == 0).then_some(rewriter.span));
             if op == Op::Store { NO_VALUE } else { rewriter.load(own) }
         });
     }
-    too_large.map_or(Ok(()), |span| {
+    copier.overflow.map_or(Ok(()), |span| {
         Err(too_many_slots("WGSL copies a shared struct that has booleans", span))
     })
 }

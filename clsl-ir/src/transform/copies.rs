@@ -12,7 +12,7 @@ use crate::refusal::Error;
 use crate::types::{Scalar, Space, Type};
 
 /// A struct that holds another twice, at each level, would otherwise double the code at each.
-pub(super) const MOST_INSTRUCTIONS: usize = 1 << 20;
+const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 fn is_aggregate_in_buffer(pointer: Type) -> bool {
     let contents = pointer.pointee();
@@ -21,8 +21,7 @@ fn is_aggregate_in_buffer(pointer: Type) -> bool {
 }
 
 pub(super) fn split(module: &mut Module) -> Result<(), Error> {
-    let mut room = MOST_INSTRUCTIONS;
-    let mut too_large = None;
+    let mut copier = Copier::new(Order::Rising);
     for id in module.functions.ids() {
         let function = &module.functions[id];
         let mut accesses =
@@ -42,21 +41,19 @@ pub(super) fn split(module: &mut Module) -> Result<(), Error> {
             let in_buffer = old.operands[0];
             let ty = rewriter.type_of(in_buffer).pointee();
             let local = rewriter.local(Local { name: None, ty, initial: None });
-            let result = if op == Op::Load {
-                copy(rewriter, local, in_buffer, &mut room);
+            if op == Op::Load {
+                copier.copy(rewriter, local, in_buffer);
                 let whole = rewriter.load(local);
                 rewriter.name_like(whole, old)
             } else {
                 rewriter.store(local, old.operands[1]);
-                copy(rewriter, in_buffer, local, &mut room);
+                copier.copy(rewriter, in_buffer, local);
                 NO_VALUE
-            };
-            too_large = too_large.or((room == 0).then_some(rewriter.span));
-            result
+            }
         });
     }
-    too_large
-        .map_or(Ok(()), |span| Err(too_many_slots("Vulkan 1.1 copies a buffer's struct", span)))
+    let refusal = |span| Err(too_many_slots("Vulkan 1.1 copies a buffer's struct", span));
+    copier.overflow.map_or(Ok(()), refusal)
 }
 
 pub(super) fn too_many_slots(copying: &str, span: Span) -> Error {
@@ -67,41 +64,73 @@ pub(super) fn too_many_slots(copying: &str, span: Span) -> Error {
     }
 }
 
-/// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean.
-///
-/// It recurses as deep as types nest, which the language limits, and stops when `room` is used up.
-pub(super) fn copy(rewriter: &mut Rewriter, to: Value, from: Value, room: &mut usize) {
-    *room = room.saturating_sub(4);
-    let [wanted, ty] = [to, from].each(|pointer| rewriter.type_of(pointer).pointee());
-    let count = rewriter.module.types.part_count(ty).unwrap_or(0);
-    let mut copy_part = |rewriter: &mut Rewriter, index: Value, position: u32| {
-        let parts = [wanted, ty].each(|whole| rewriter.module.types.part(whole, position));
-        if let ([Some(wanted), Some(part)], 1..) = (parts, *room) {
-            let to = rewriter.access(to, wanted, &[index]);
-            let from = rewriter.access(from, part, &[index]);
-            copy(rewriter, to, from, room);
+/// The order in which an array's elements are copied.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Rising,
+    Falling,
+}
+
+/// Builds copies, up to a limit on the instructions of them all.
+pub(super) struct Copier {
+    order: Order,
+    room: usize,
+    /// The form whose copy went past the limit.
+    pub overflow: Option<Span>,
+}
+
+impl Copier {
+    pub fn new(order: Order) -> Self {
+        Self { order, room: MOST_INSTRUCTIONS, overflow: None }
+    }
+
+    /// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean.
+    ///
+    /// It recurses as deep as types nest, which the language limits.
+    pub fn copy(&mut self, rewriter: &mut Rewriter, to: Value, from: Value) {
+        self.room = self.room.saturating_sub(4);
+        if self.room == 0 {
+            self.overflow.get_or_insert(rewriter.span);
         }
-    };
-    if ty.is_struct() {
-        for position in 0..count {
-            let index = rewriter.uint(position);
-            copy_part(rewriter, index, position);
+        let order = self.order;
+        let [wanted, ty] = [to, from].each(|pointer| rewriter.type_of(pointer).pointee());
+        let count = rewriter.module.types.part_count(ty).unwrap_or(0);
+        let mut copy_part = |rewriter: &mut Rewriter, index: Value, position: u32| {
+            let parts = [wanted, ty].each(|whole| rewriter.module.types.part(whole, position));
+            if let ([Some(wanted), Some(part)], 1..) = (parts, self.room) {
+                let to = rewriter.access(to, wanted, &[index]);
+                let from = rewriter.access(from, part, &[index]);
+                self.copy(rewriter, to, from);
+            }
+        };
+        if ty.is_struct() {
+            for position in 0..count {
+                let index = rewriter.uint(position);
+                copy_part(rewriter, index, position);
+            }
+        } else if ty.is_array() {
+            let range = [0, count, 1].each(|number| rewriter.uint(number));
+            rewriter.count(range, &mut |rewriter, mut index| {
+                if order == Order::Falling {
+                    let last = rewriter.uint(count - 1);
+                    index = rewriter.push(Op::Subtract, Type::UINT, &[last, index]);
+                }
+                copy_part(rewriter, index, 0);
+            });
+        } else {
+            let mut value = rewriter.load(from);
+            if wanted != ty {
+                let (words, constants) =
+                    (ty.with_scalar(Scalar::Uint), &mut rewriter.module.constants);
+                let one = constants.scalar(Type::UINT, 1);
+                let [one, zero] =
+                    [constants.splat(words, one), constants.zero(words)].map(Value::constant);
+                value = match wanted == words {
+                    true => rewriter.push(Op::Select, wanted, &[value, one, zero]),
+                    false => rewriter.push(Op::NotEqual, wanted, &[value, zero]),
+                };
+            }
+            rewriter.store(to, value);
         }
-    } else if ty.is_array() {
-        let range = [0, count, 1].each(|number| rewriter.uint(number));
-        rewriter.count(range, &mut |rewriter, index| copy_part(rewriter, index, 0));
-    } else {
-        let mut value = rewriter.load(from);
-        if wanted != ty {
-            let (words, constants) = (ty.with_scalar(Scalar::Uint), &mut rewriter.module.constants);
-            let one = constants.scalar(Type::UINT, 1);
-            let [one, zero] =
-                [constants.splat(words, one), constants.zero(words)].map(Value::constant);
-            value = match wanted == words {
-                true => rewriter.push(Op::Select, wanted, &[value, one, zero]),
-                false => rewriter.push(Op::NotEqual, wanted, &[value, zero]),
-            };
-        }
-        rewriter.store(to, value);
     }
 }

@@ -17,6 +17,7 @@ mod helpers;
 mod remainders;
 mod results;
 mod select;
+mod snapshots;
 mod tables;
 mod zeroing;
 
@@ -62,6 +63,9 @@ pub fn apply(
     }
     if !profile.shares_booleans {
         booleans::widen_shared(module)?;
+    }
+    if !profile.copies_variables {
+        snapshots::read_by_element(module)?;
     }
     if !profile.indexes_components {
         components::branch_on_indexes(module);

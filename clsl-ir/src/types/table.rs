@@ -15,6 +15,7 @@ pub(super) struct Facts {
     scalars: ScalarSet,
     depth: u32,
     sized: bool,
+    has_array: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +67,7 @@ impl Types {
             scalars: inner.scalars,
             depth: inner.depth + 1,
             sized: length.is_some(),
+            has_array: true,
         };
         let id = self.arrays.push(Array { element, length, facts });
         let ty = Type::new(ARRAY, id.index() as u32);
@@ -79,6 +81,7 @@ impl Types {
             scalars: ScalarSet::NONE,
             depth: 1,
             sized: true,
+            has_array: false,
         };
         for member in &members {
             let inner = self.facts(member.ty);
@@ -88,6 +91,7 @@ impl Types {
             facts.scalars = facts.scalars.or(inner.scalars);
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.sized &= inner.sized;
+            facts.has_array |= inner.has_array;
         }
         facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].as_element(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
@@ -185,6 +189,11 @@ impl Types {
         ty.scalar().is_some() || self.facts(ty).sized
     }
 
+    /// Whether it is an array, or has one anywhere inside.
+    pub fn has_array(&self, ty: Type) -> bool {
+        self.facts(ty).has_array
+    }
+
     /// How many arrays and structs lie inside one another.
     pub fn depth(&self, ty: Type) -> u32 {
         self.facts(ty).depth
@@ -206,6 +215,7 @@ impl Types {
                 scalars: ty.scalar().map_or(ScalarSet::NONE, ScalarSet::of),
                 depth: 0,
                 sized: true,
+                has_array: false,
             },
         }
     }

@@ -5,7 +5,7 @@
 //!
 //! Where only the device differs, the driver may be at fault. Lavapipe 26.2 gets about one program in
 //! 10,000 wrong, and the same module right under `GALLIVM_PERF=nopt` or `LP_NATIVE_VECTOR_WIDTH=128`.
-//! Mesa's OpenGL driver gets 113128 wrong, by the fault that `docs/targets.md` describes.
+//! Mesa's OpenGL driver never finishes linking about one in 4,000, in its function `gl_nir_opts`.
 //! NVIDIA's 580.178 crashes in its own compiler on about as many valid modules.
 
 mod compare;

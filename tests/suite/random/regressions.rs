@@ -72,3 +72,17 @@ fn a_function_in_dead_code_may_step_a_variable_that_never_got_a_value() {
         7,
     );
 }
+
+/// Left to itself, Mesa's OpenGL driver lets a copy of an array follow its original.
+#[test]
+fn a_copy_of_an_array_does_not_follow_the_original() {
+    assert_gives(
+        "(let ((original (vector a a)))
+           (setf (aref original (logand u 1)) 1)
+           (let ((copy original))
+             (when (/= b 3) (incf (aref original 0)))
+             (let ((second copy))
+               (aref second (logand u 1)))))",
+        1,
+    );
+}
