@@ -35,6 +35,7 @@ known! {
     KEY_INITIAL_CONTENTS ":initial-contents" KEY_INITIAL_VALUE ":initial-value"
     KEY_FROM_END ":from-end" KEY_KEY ":key"
 
+    KEY_LAYOUT ":layout" KEY_ALIAS ":alias" KEY_ID ":id" KEY_POINTER ":pointer" KEY_SLICE ":slice"
     KEY_GLAM ":glam" KEY_CRATE ":crate"
     CLSL "clsl" CLSL_USER "clsl-user" GLAM "glam" KEYWORD "keyword"
     KEY_ARRAY ":array" KEY_GROUP ":group" KEY_STORAGE ":storage" KEY_FORMAT ":format"

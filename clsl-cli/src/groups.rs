@@ -79,6 +79,6 @@ fn length(resource: Resource<'_>, resources: &Resources) -> Option<usize> {
     if let TypeKind::Array(_, length) = ty.kind() {
         return Some(length as usize);
     }
-    let (offset, _, stride) = inputs::open_end(ty)?;
+    let (offset, _, stride) = inputs::open_end(ty, resource.layout())?;
     resources.read::<u8>(resource.name()).ok()?.len().checked_sub(offset)?.checked_div(stride)
 }

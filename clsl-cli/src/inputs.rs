@@ -63,13 +63,13 @@ pub fn check_once<'a>(names: impl IntoIterator<Item = &'a str>, what: &str) -> R
 const LARGEST: u64 = 1 << 31;
 
 /// The array with no length that ends a buffer, if one does: its offset, element and stride.
-pub fn open_end(ty: Type<'_>) -> Option<(usize, Type<'_>, usize)> {
+pub fn open_end(ty: Type<'_>, layout: Layout) -> Option<(usize, Type<'_>, usize)> {
     match ty.kind() {
-        TypeKind::RuntimeArray(element) => Some((0, element, ty.stride(Layout::Std430)? as usize)),
+        TypeKind::RuntimeArray(element) => Some((0, element, ty.stride(layout)? as usize)),
         TypeKind::Struct(own) => {
             let last = own.slots().next_back()?;
-            let (_, element, stride) = open_end(last.ty())?;
-            Some((last.offset(Layout::Std430) as usize, element, stride))
+            let (_, element, stride) = open_end(last.ty(), layout)?;
+            Some((last.offset(layout) as usize, element, stride))
         }
         _ => None,
     }
@@ -150,7 +150,11 @@ pub fn set(
         TypeKind::RuntimeArray(element) => {
             let length = library.eval_named(&source, &format!("(clsl:length {form}\n)"))?;
             let sized = library.type_of(&format!("(:array {element} {length})"))?;
-            pack(library, sized.as_type(), Layout::Std430)?
+            let (sized, layout) = (sized.as_type(), buffer.layout());
+            let mut bytes = pack(library, sized, layout)?;
+            // The last element counts only if it has its padding.
+            bytes.resize(bytes.len().next_multiple_of(sized.alignment(layout) as usize), 0);
+            bytes
         }
         _ => pack(library, ty, buffer.layout())?,
     };
@@ -166,7 +170,7 @@ pub fn zero(
     let buffer = find_buffer(program, name)?;
     let ty = buffer.ty();
     let fixed = if let TypeKind::Array(_, length) = ty.kind() { length } else { 1 };
-    let size = match open_end(ty) {
+    let size = match open_end(ty, buffer.layout()) {
         Some((offset, _, stride)) => offset as u64 + u64::from(*count) * stride as u64,
         None if *count == fixed => ty.size(buffer.layout()).into(),
         None => {
@@ -190,12 +194,12 @@ pub fn buffer(
     name: &str,
     path: &Path,
 ) -> Result<Resources, Failure> {
-    let ty = find_buffer(program, name)?.ty();
+    let buffer = find_buffer(program, name)?;
     let bytes = fs::read(path).map_err(Failure::of_file("read", path))?;
     let spare = |(offset, _, stride): &(usize, Type<'_>, usize)| {
         bytes.len().saturating_sub(*offset) % stride != 0
     };
-    if let Some((_, element, stride)) = open_end(ty).filter(spare) {
+    if let Some((_, element, stride)) = open_end(buffer.ty(), buffer.layout()).filter(spare) {
         let (path, length) = (path.display(), bytes.len());
         return Err(Failure::Other(format!(
             "the {length} bytes of `{path}` end in the middle of an element of `{name}`: a {element} takes {stride}"

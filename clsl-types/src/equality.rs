@@ -42,6 +42,7 @@ fn canonical(program: &Program) -> ProgramParts {
     for resource in parts.resources.to_mut() {
         resource.group = renumber(resource.group);
         adopt(&mut resource.ty);
+        resource.aliases.to_mut().iter_mut().for_each(|alias| adopt(&mut alias.ty));
     }
     parts.types.arrays = types.arrays;
     parts

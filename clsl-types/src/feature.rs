@@ -65,6 +65,8 @@ keywords! {
         NonUniformImageIndexing = "non-uniform-image-indexing",
         /// `runtimeDescriptorArray`: an array of textures or images with no constant length.
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
+        /// `scalarBlockLayout`: a buffer or a block in which `:layout :scalar` moves anything.
+        ScalarBlockLayout = "scalar-block-layout",
         /// Any use of subgroups. Only a program for WebGPU names this and the next four.
         Subgroups = "subgroups",
         /// `primitive-id` in a fragment shader.
@@ -146,6 +148,7 @@ impl Feature {
             Self::NonUniformTextureIndexing
             | Self::NonUniformImageIndexing
             | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
+            Self::ScalarBlockLayout => (c"VK_EXT_scalar_block_layout", VulkanVersion::V1_2),
             Self::VulkanMemoryModel => (c"VK_KHR_vulkan_memory_model", VulkanVersion::V1_2),
             Self::NonSemanticInfo => (c"VK_KHR_shader_non_semantic_info", VulkanVersion::V1_3),
             Self::Float16 | Self::Int8 => (c"VK_KHR_shader_float16_int8", VulkanVersion::V1_2),

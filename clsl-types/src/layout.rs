@@ -1,21 +1,25 @@
-//! The layout engine: where std140 and std430 put the parts of a value.
+//! The layout engine: where std140, std430 and the scalar layout put the parts of a value.
 //!
 //! The compiler lays out its own types with this too, so code and reflection cannot disagree.
 
 use crate::parts::{TypeRef, TypeTable};
 
-/// The rules that place a value's parts in a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Layout {
-    /// Uniform blocks: arrays, matrix columns and structs are aligned to 16 bytes.
-    Std140,
-    /// Storage buffers and push constants.
-    Std430,
+keywords! {
+    /// The rules that place a value's parts in a buffer.
+    #[non_exhaustive]
+    pub enum Layout {
+        /// Uniform blocks: arrays, matrix columns and structs are aligned to 16 bytes.
+        Std140 = "std140",
+        /// Storage buffers and push constants.
+        Std430 = "std430",
+        /// Vulkan's scalar block layout: everything is aligned as its largest number is. The size of
+        /// a struct or an array leaves out the padding at its end, and a later slot may lie there.
+        Scalar = "scalar",
+    }
 }
 
 /// Every layout, in the order of their numbers. A table of sizes has an entry for each.
-pub const LAYOUTS: [Layout; 2] = [Layout::Std140, Layout::Std430];
+pub const LAYOUTS: [Layout; 3] = [Layout::Std140, Layout::Std430, Layout::Scalar];
 
 /// The room that a type takes. Sizes saturate, so that a type past a limit can be measured and refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,8 +37,9 @@ impl Extent {
     /// That of a scalar, a vector or a matrix, whose components take `width` bytes each.
     #[inline]
     pub fn numeric(width: u32, columns: u32, rows: u32, layout: Layout) -> Self {
-        let column =
-            Self { size: (width * rows).into(), alignment: width * rows.next_power_of_two() };
+        let alignment =
+            if matches!(layout, Layout::Scalar) { width } else { width * rows.next_power_of_two() };
+        let column = Self { size: (width * rows).into(), alignment };
         if columns > 1 { column.array(columns, layout) } else { column }
     }
 
@@ -42,7 +47,9 @@ impl Extent {
     #[inline]
     pub fn array(self, length: u32, layout: Layout) -> Self {
         let element = self.as_element(layout);
-        Self { size: element.size.saturating_mul(length.into()), ..element }
+        let size = element.size.saturating_mul(length.into());
+        let unused = element.size - self.closed(layout).size;
+        Self { size: size.saturating_sub(unused), ..element }
     }
 
     /// Grows a struct by a slot, and gives the slot's offset.
@@ -56,12 +63,18 @@ impl Extent {
         offset
     }
 
-    /// Adds the padding that an array gives its element, which is also what ends a struct.
+    /// Adds the padding that ends a struct.
+    #[inline]
+    pub fn closed(self, layout: Layout) -> Self {
+        if matches!(layout, Layout::Scalar) { self } else { self.as_element(layout) }
+    }
+
+    /// Adds the padding that an array gives its element.
     #[inline]
     pub fn as_element(self, layout: Layout) -> Self {
         let alignment = match layout {
             Layout::Std140 => self.alignment.max(16),
-            Layout::Std430 => self.alignment,
+            Layout::Std430 | Layout::Scalar => self.alignment,
         };
         Self { size: self.aligned_size(alignment), alignment }
     }
@@ -95,8 +108,11 @@ impl TypeTable {
             }
             TypeRef::Array(index) => {
                 let array = &self.arrays[index as usize];
-                let element =
-                    Extent { size: array.stride[rules].into(), alignment: array.alignment[rules] };
+                let (size, alignment) = (array.stride[rules].into(), array.alignment[rules]);
+                let element = match layout {
+                    Layout::Std140 | Layout::Std430 => Extent { size, alignment },
+                    Layout::Scalar => self.extent(array.element, layout),
+                };
                 element.array(array.length.unwrap_or(0), layout)
             }
             TypeRef::Struct(index) => {

@@ -111,6 +111,8 @@ pub struct GroupParts {
     pub fixed: bool,
     /// Of its block.
     pub dynamic: bool,
+    /// Whether it has a block, and that has the scalar layout.
+    pub is_scalar: bool,
     pub documentation: Option<Text>,
 }
 
@@ -141,12 +143,22 @@ pub struct ResourceParts {
     pub access: Access,
     /// Whether it is a uniform buffer, of `:storage :uniform`.
     pub is_uniform: bool,
+    /// Whether it is a buffer with the scalar layout.
+    pub is_scalar: bool,
+    pub aliases: List<AliasParts>,
     /// False for a texture or a sampler with `:filterable nil`.
     pub is_filterable: bool,
     /// For OpenGL, of a texture with no sampler: an index into the program's resources.
     pub sampler: Option<u32>,
     pub stages: Stages,
     pub documentation: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AliasParts {
+    pub name: Text,
+    pub ty: TypeRef,
+    pub is_scalar: bool,
 }
 
 /// A type, whose arrays and structs are in a [`TypeTable`].
@@ -184,7 +196,7 @@ pub struct EnumParts {
     pub members: List<Text>,
 }
 
-/// Here and below, a pair holds a measure in std140 and then in std430. They are stored because a
+/// Here and below, an array holds a measure in each layout. They are stored because a
 /// struct may hold another twice, so that working them out on demand takes exponential time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArrayParts {
@@ -252,7 +264,7 @@ impl TypeTable {
             })
             .collect();
         let ends_open = slots.last().is_some_and(|slot| self.is_open(slot.ty));
-        let closed = LAYOUTS.map(|layout| extents[layout as usize].as_element(layout));
+        let closed = LAYOUTS.map(|layout| extents[layout as usize].closed(layout));
         self.structs.to_mut().push(StructParts {
             name,
             documentation,

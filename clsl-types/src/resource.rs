@@ -1,6 +1,6 @@
 //! Textures, samplers, storage images and buffers.
 
-use crate::parts::{ProgramParts, ResourceParts, TypeRef};
+use crate::parts::{AliasParts, ProgramParts, ResourceParts, TypeRef};
 use crate::{Access, Binding, BindingKind, Group, Layout, Type};
 
 /// A texture, a sampler, a storage image or a buffer that a program uses.
@@ -21,9 +21,26 @@ impl<'a> Resource<'a> {
         Type { table: &self.program.types, reference: self.parts.ty }
     }
 
-    /// The rules that place a buffer's contents: std140 for a uniform buffer, and else std430.
+    /// The rules that place a buffer's contents. Unless the source asks for the scalar layout, they
+    /// are std140 for a uniform buffer, and else std430.
     pub fn layout(self) -> Layout {
-        if self.parts.is_uniform { Layout::Std140 } else { Layout::Std430 }
+        match self.parts {
+            ResourceParts { is_scalar: true, .. } => Layout::Scalar,
+            ResourceParts { is_uniform: true, .. } => Layout::Std140,
+            _ => Layout::Std430,
+        }
+    }
+
+    /// The other views of a storage buffer, which `:alias` declares. Nothing is bound for them.
+    pub fn aliases(self) -> impl ExactSizeIterator<Item = Alias<'a>> {
+        self.parts.aliases.iter().map(move |parts| Alias { program: self.program, parts })
+    }
+
+    /// The fewest bytes that its buffer may have, which is what its largest view takes when an array
+    /// with no length is empty.
+    pub fn least_size(self) -> u32 {
+        let aliases = self.aliases().map(|alias| alias.ty().size(alias.layout()));
+        aliases.fold(self.ty().size(self.layout()), u32::max)
     }
 
     /// The group that it is bound in.
@@ -92,3 +109,29 @@ impl<'a> Resource<'a> {
 }
 
 debug_by_accessors!(Resource: name, ty, binding);
+
+/// Another view of a storage buffer's bytes.
+#[derive(Clone, Copy)]
+pub struct Alias<'a> {
+    program: &'a ProgramParts,
+    parts: &'a AliasParts,
+}
+
+impl<'a> Alias<'a> {
+    /// Its name, as the source spells it, in lower case.
+    pub fn name(self) -> &'a str {
+        &self.parts.name
+    }
+
+    /// The type that it reads the buffer as.
+    pub fn ty(self) -> Type<'a> {
+        Type { table: &self.program.types, reference: self.parts.ty }
+    }
+
+    /// The rules that place that type's parts.
+    pub fn layout(self) -> Layout {
+        if self.parts.is_scalar { Layout::Scalar } else { Layout::Std430 }
+    }
+}
+
+debug_by_accessors!(Alias: name, ty, layout);

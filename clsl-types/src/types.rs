@@ -229,6 +229,12 @@ impl<'a> Struct<'a> {
     pub fn size(self, layout: Layout) -> u32 {
         self.parts.size[layout as usize]
     }
+
+    /// The bytes from one to the next in an array. Only in the scalar layout is that more than its size.
+    pub fn stride(self, layout: Layout) -> u32 {
+        let (size, alignment) = (self.size(layout).into(), self.parts.alignment[layout as usize]);
+        saturated(Extent { size, alignment }.as_element(layout).size)
+    }
 }
 
 /// A slot of a [`Struct`].

@@ -1,7 +1,7 @@
 //! Groups, their uniform blocks, and the members of those.
 
 use crate::layout::{Extent, saturated};
-use crate::parts::{ProgramParts, UniformParts};
+use crate::parts::{GroupParts, ProgramParts, UniformParts};
 use crate::{Binding, BindingKind, Layout, Resource, Stages, Type};
 
 /// The uniforms and resources that are bound together, such as `:frame`'s.
@@ -92,7 +92,11 @@ impl<'a> Block<'a> {
 
     /// The rules that place its members.
     pub fn layout(self) -> Layout {
-        if self.group.set().is_some() { Layout::Std140 } else { Layout::Std430 }
+        match self.group.program.groups[self.group.index as usize] {
+            GroupParts { is_scalar: true, .. } => Layout::Scalar,
+            GroupParts { set: Some(_), .. } => Layout::Std140,
+            GroupParts { set: None, .. } => Layout::Std430,
+        }
     }
 
     /// Its size in bytes, with the padding at its end.

@@ -41,7 +41,11 @@ pub fn source(bytes: &[u8]) {
     let options = Options::new(Target::Vulkan).debug(debug).strip(hash(&text) % 8 != 1);
     for name in library.programs() {
         let Some(program) = accepted(library.compile(&name, options)) else { continue };
-        program.stages().iter().filter_map(|stage| program.spirv(stage)).for_each(assert_valid);
+        program
+            .stages()
+            .iter()
+            .filter_map(|stage| program.spirv(stage))
+            .for_each(|words| assert_valid(words, program.features()));
         accepted(library.compile(&name, Target::OpenGl));
         accepted(library.compile(&name, Target::WebGpu));
         accepted(library.ir(&name)).iter().flatten().for_each(read_back);
@@ -89,7 +93,11 @@ pub fn ir(bytes: &[u8]) {
     failures.iter().for_each(|failure| check_diagnostic(failure.diagnostic()));
     read_back(&module);
     let translation = accepted(module.translate(Options::new(Target::Vulkan)));
-    translation.iter().filter_map(|code| code.spirv()).for_each(assert_valid);
+    if let Some(code) = translation
+        && let Some(words) = code.spirv()
+    {
+        assert_valid(words, code.features());
+    }
     accepted(module.translate(Target::OpenGl));
     accepted(module.translate(Target::WebGpu));
 }

@@ -6,6 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use clsl_types::Feature;
+
 pub fn hash(what: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     what.hash(&mut hasher);
@@ -14,7 +16,13 @@ pub fn hash(what: impl Hash) -> u64 {
 
 /// Its complaint, if it has one.
 pub fn complaint(bytes: &[u8]) -> Option<String> {
+    complaint_with(bytes, &[])
+}
+
+/// Its complaint for a device with these features.
+fn complaint_with(bytes: &[u8], features: &[Feature]) -> Option<String> {
     let mut child = Command::new("spirv-val")
+        .args(features.contains(&Feature::ScalarBlockLayout).then_some("--scalar-block-layout"))
         .args(["--target-env", "vulkan1.4", "-"])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -33,10 +41,10 @@ pub fn bytes_of(words: &[u32]) -> Vec<u8> {
 }
 
 /// Starting the validator costs more than many inputs do, so it sees each module once.
-pub fn assert_valid(words: &[u32]) {
+pub fn assert_valid(words: &[u32], features: &[Feature]) {
     thread_local!(static SEEN: RefCell<HashSet<u64>> = RefCell::default());
     if SEEN.with_borrow_mut(|seen| seen.insert(hash(words)))
-        && let Some(complaint) = complaint(&bytes_of(words))
+        && let Some(complaint) = complaint_with(&bytes_of(words), features)
     {
         panic!("the module is invalid: {complaint}");
     }

@@ -1,7 +1,7 @@
 //! Compiles a test's source, and has other projects' tools and ours read every module of it.
 
 use clsl::bytemuck::cast_slice;
-use clsl::{Program, Target, VulkanVersion};
+use clsl::{Feature, Program, Target, VulkanVersion};
 use clsl_runtime::{Error, Library, Options, ir};
 use clsl_spirv::read::{Ids, Module, words_from_bytes};
 use rspirv::binary::{Consumer, ParseAction};
@@ -75,7 +75,9 @@ pub fn refusal(source: &str) -> Error {
 pub fn validate(program: &Program) {
     for stage in program.stages().iter() {
         let words = program.spirv(stage).expect("each stage should have a module");
-        if let Err(complaint) = verdict_for(words, program.vulkan_version().unwrap_or_default()) {
+        if let Err(complaint) =
+            verdict_for(words, program.features(), program.vulkan_version().unwrap_or_default())
+        {
             let (name, assembly) = (program.name(), tools::disassemble(words));
             panic!("{assembly}\nthe {stage} shader of `{name}` is invalid: {complaint}");
         }
@@ -84,11 +86,11 @@ pub fn validate(program: &Program) {
 
 /// The first complaint of those that [`validate`] asks.
 pub fn verdict(words: &[u32]) -> Result<(), String> {
-    verdict_for(words, VulkanVersion::default())
+    verdict_for(words, &[], VulkanVersion::default())
 }
 
-fn verdict_for(words: &[u32], version: VulkanVersion) -> Result<(), String> {
-    validator::validate(words, &versions::environment(version))?;
+fn verdict_for(words: &[u32], features: &[Feature], version: VulkanVersion) -> Result<(), String> {
+    validator::validate(&validator::Spirv::new(words, features), &versions::environment(version))?;
     rspirv::binary::parse_words(words, &mut Parsed).map_err(|error| format!("rspirv: {error}"))?;
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }

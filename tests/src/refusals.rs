@@ -41,6 +41,9 @@ const REFUSALS: &[Refusal] = &[
     glsl("GLSL cannot compare with an array of cubes by `:ddx` and `:ddy`", &["OpTypeImage Cube 1 1 0", "OpImageSampleDrefExplicitLod Grad*"]),
     wgsl("WGSL has no doubles", &["OpTypeFloat 64 | (:var :double"]),
     wgsl("WGSL cannot keep float pairs exact", &["OpDecorate NoContraction"]),
+    glsl("GLSL for OpenGL has no scalar layout", &[":layout :scalar*"]),
+    wgsl("WGSL has no scalar layout", &[":layout :scalar*"]),
+    wgsl("WGSL has no second view of a buffer", &["OpDecorate Aliased"]),
     wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
     wgsl("WGSL has no `debug-format`", &[PRINTS]),
@@ -100,9 +103,10 @@ pub(crate) fn expect_refusal(
     let modules = translate(options.target(Target::Vulkan).vulkan(VulkanVersion::V1_3))
         .map_err(|error| error.to_string())?;
     let mut text = unused.to_owned();
-    for words in modules {
-        text +=
-            &Module::from_words(&words).map_err(|error| error.to_string())?.disassemble(Ids::Named);
+    for module in modules {
+        text += &Module::from_words(&module.words)
+            .map_err(|error| error.to_string())?
+            .disassemble(Ids::Named);
     }
     let is_found = |cause: &str| {
         cause.split(" | ").any(|pattern| text.lines().any(|line| has_words(line, pattern)))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Mutex, PoisonError};
 
-use clsl::{Feature, Program, Stage, Target};
+use clsl::{Feature, Program, Resource, Stage, Target};
 use clsl_runtime::{Error, Library, Options, ir};
 
 use crate::refusals::expect_refusal;
@@ -87,11 +87,20 @@ pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
     })
 }
 
-/// A line for the type of each of the program's resources, even those that its code does not use.
+/// A line for the type and the layout of each of the program's uniforms and resources, even those that its code does not use.
 fn declared(library: &Library, name: &str) -> String {
     let program = library.compile(name, Target::Vulkan);
-    let resources = program.iter().flat_map(Program::resources);
-    resources.map(|resource| format!("declares {}\n", resource.ty())).collect()
+    let resources: Vec<_> = program.iter().flat_map(Program::resources).collect();
+    let resources = resources.into_iter();
+    let views =
+        resources.clone().flat_map(Resource::aliases).map(|view| (view.ty(), view.layout()));
+    let members = program
+        .iter()
+        .flat_map(Program::blocks)
+        .flat_map(|block| block.uniforms().map(move |one| (one.ty(), block.layout())));
+    let all =
+        resources.map(|resource| (resource.ty(), resource.layout())).chain(views).chain(members);
+    all.map(|(ty, layout)| format!("declares {ty} :layout :{layout}\n")).collect()
 }
 
 /// Fails unless `error` is a named refusal of `target` that the program `name` deserves.

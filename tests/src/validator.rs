@@ -10,10 +10,18 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use clsl::Feature;
 use clsl::bytemuck::cast_slice;
 use libloading::{Library, library_filename};
 
 use crate::tools;
+
+/// `spv_const_binary_t`.
+#[repr(C)]
+struct Binary {
+    words: *const u32,
+    count: usize,
+}
 
 /// `spv_diagnostic_t`.
 #[repr(C)]
@@ -26,19 +34,44 @@ struct Diagnostic {
 static LIBRARY: LazyLock<Option<Library>> =
     LazyLock::new(|| unsafe { Library::new(library_filename("SPIRV-Tools-shared")) }.ok());
 
+/// A module, with what the validator must be told of its device.
+pub(crate) struct Spirv {
+    pub words: Vec<u32>,
+    has_scalar_layout: bool,
+}
+
+impl Spirv {
+    /// `features` are those that the module's program reports.
+    pub fn new(words: &[u32], features: &[Feature]) -> Self {
+        Self {
+            words: words.into(),
+            has_scalar_layout: features.contains(&Feature::ScalarBlockLayout),
+        }
+    }
+}
+
 /// What is wrong with a module in `environment`, such as `vulkan1.1`, if anything.
-pub(crate) fn validate(words: &[u32], environment: &str) -> Result<(), String> {
+pub(crate) fn validate(module: &Spirv, environment: &str) -> Result<(), String> {
+    let Spirv { words, has_scalar_layout } = module;
     static PASSED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
     let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((words, environment));
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((
+        words,
+        has_scalar_layout,
+        environment,
+    ));
     if passed().contains(&hash) {
         return Ok(());
     }
     match &*LIBRARY {
         Some(library) => {
-            call(library, words, environment).expect("SPIRV-Tools should have its C interface")?
+            call(library, module, environment).expect("SPIRV-Tools should have its C interface")?
         }
-        None => drop(tools::pipe("spirv-val", &["--target-env", environment], cast_slice(words))?),
+        None => {
+            let mut arguments = vec!["--target-env", environment];
+            arguments.extend(has_scalar_layout.then_some("--scalar-block-layout"));
+            tools::pipe("spirv-val", &arguments, cast_slice(words))?;
+        }
     }
     passed().insert(hash);
     Ok(())
@@ -46,11 +79,12 @@ pub(crate) fn validate(words: &[u32], environment: &str) -> Result<(), String> {
 
 fn call(
     library: &Library,
-    words: &[u32],
+    Spirv { words, has_scalar_layout }: &Spirv,
     environment: &str,
 ) -> Result<Result<(), String>, libloading::Error> {
     type Context = *mut c_void;
-    type Validate = extern "C" fn(Context, *const u32, usize, &mut *mut Diagnostic) -> c_int;
+    type Options = *mut c_void;
+    type Validate = extern "C" fn(Context, Options, &Binary, &mut *mut Diagnostic) -> c_int;
     let name = CString::new(environment).expect("a name should hold no NUL");
     // SAFETY: each type is that of the function's declaration in libspirv.h, and the context and the
     // diagnostic are used only until they are destroyed.
@@ -61,12 +95,14 @@ fn call(
         assert!(parse(name.as_ptr(), &mut number), "SPIRV-Tools should know {environment}");
         let context = library.get::<extern "C" fn(c_int) -> Context>(b"spvContextCreate")?(number);
         let mut diagnostic = ptr::null_mut();
-        let status = library.get::<Validate>(b"spvValidateBinary")?(
-            context,
-            words.as_ptr(),
-            words.len(),
-            &mut diagnostic,
-        );
+        let options = library.get::<extern "C" fn() -> Options>(b"spvValidatorOptionsCreate")?();
+        let set_scalar_layout = library
+            .get::<extern "C" fn(Options, bool)>(b"spvValidatorOptionsSetScalarBlockLayout")?;
+        set_scalar_layout(options, *has_scalar_layout);
+        let binary = Binary { words: words.as_ptr(), count: words.len() };
+        let validate = library.get::<Validate>(b"spvValidateWithOptions")?;
+        let status = validate(context, options, &binary, &mut diagnostic);
+        library.get::<extern "C" fn(Options)>(b"spvValidatorOptionsDestroy")?(options);
         let message = diagnostic
             .as_ref()
             .map(|one| CStr::from_ptr(one.message).to_string_lossy().into_owned());

@@ -6,22 +6,29 @@ use clsl_runtime::{Error, Library, Options, ir};
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use crate::refusals::expect_refusal;
-use crate::{tools, validator};
+use crate::tools;
+use crate::validator::{self, Spirv};
 
 /// Makes the modules of a program, or of one stage's IR.
-pub(crate) type Translate<'a> = &'a dyn Fn(Options) -> Result<Vec<Vec<u32>>, Error>;
+pub(crate) type Translate<'a> = &'a dyn Fn(Options) -> Result<Vec<Spirv>, Error>;
 
 pub(crate) fn modules_of_program(
     library: &Library,
     name: &str,
     options: Options,
-) -> Result<Vec<Vec<u32>>, Error> {
+) -> Result<Vec<Spirv>, Error> {
     let program = library.compile(name, options)?;
-    Ok(program.stages().iter().filter_map(|stage| program.spirv(stage)).map(Vec::from).collect())
+    Ok(program
+        .stages()
+        .iter()
+        .filter_map(|stage| program.spirv(stage))
+        .map(|words| Spirv::new(words, program.features()))
+        .collect())
 }
 
-pub(crate) fn modules_of_ir(module: &ir::Module, options: Options) -> Result<Vec<Vec<u32>>, Error> {
-    Ok(module.translate(options)?.spirv().into_iter().map(Vec::from).collect())
+pub(crate) fn modules_of_ir(module: &ir::Module, options: Options) -> Result<Vec<Spirv>, Error> {
+    let code = module.translate(options)?;
+    Ok(code.spirv().into_iter().map(|words| Spirv::new(words, code.features())).collect())
 }
 
 /// Validates the program `name` for each version of Vulkan, and under both memory models if they differ for it.
@@ -57,11 +64,11 @@ fn verdict(options: Options, translate: Translate<'_>) -> Result<(), String> {
                 continue;
             }
         };
-        modules.iter().try_for_each(|words| check(words, *version))?;
-        if modules.iter().any(|words| depends_on_memory_model(words)) {
+        modules.iter().try_for_each(|module| check(module, *version))?;
+        if modules.iter().any(|module| depends_on_memory_model(&module.words)) {
             let modules =
                 translate(options.vulkan_memory_model(true)).map_err(|error| error.to_string())?;
-            modules.iter().try_for_each(|words| check(words, *version))?;
+            modules.iter().try_for_each(|module| check(module, *version))?;
         }
     }
     Ok(())
@@ -76,9 +83,9 @@ pub(crate) fn environment(version: VulkanVersion) -> String {
     }
 }
 
-fn check(words: &[u32], version: VulkanVersion) -> Result<(), String> {
-    validator::validate(words, &environment(version))
-        .map_err(|complaint| format!("{}\n{complaint}", tools::disassemble(words)))
+fn check(module: &Spirv, version: VulkanVersion) -> Result<(), String> {
+    validator::validate(module, &environment(version))
+        .map_err(|complaint| format!("{}\n{complaint}", tools::disassemble(&module.words)))
 }
 
 /// Whether a module has a barrier, an atomic, a shared variable, or something coherent or volatile.

@@ -29,6 +29,10 @@ pub struct DeviceFeatures {
     pub memory_model: vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>,
     /// The features of small and wide numbers that the structs above lack.
     pub numbers: NumberFeatures,
+    /// For Vulkan 1.1, if `extensions` has `VK_EXT_scalar_block_layout`.
+    pub scalar_block_layout: vk::PhysicalDeviceScalarBlockLayoutFeatures<'static>,
+    /// For Vulkan 1.1, if `extensions` has `VK_KHR_buffer_device_address`.
+    pub buffer_device_address: vk::PhysicalDeviceBufferDeviceAddressFeatures<'static>,
     /// The device's extensions. Push your own, such as the swapchain's.
     pub extensions: Vec<&'static CStr>,
     version: VulkanVersion,
@@ -68,6 +72,8 @@ impl DeviceFeatures {
                 .shader_demote_to_helper_invocation(true)
                 .shader_zero_initialize_workgroup_memory(true),
             descriptor_indexing: Default::default(),
+            scalar_block_layout: Default::default(),
+            buffer_device_address: Default::default(),
             memory_model: Default::default(),
             numbers: NumberFeatures::default(),
             extensions: version.extensions(&features),
@@ -114,6 +120,8 @@ impl DeviceFeatures {
         self.vulkan_1_2.p_next = ptr::null_mut();
         self.vulkan_1_3.p_next = ptr::null_mut();
         self.descriptor_indexing.p_next = ptr::null_mut();
+        self.scalar_block_layout.p_next = ptr::null_mut();
+        self.buffer_device_address.p_next = ptr::null_mut();
         self.memory_model.p_next = ptr::null_mut();
         info = info.enabled_features(&self.vulkan_1_0);
         info = self.numbers.enable(self.version, info);
@@ -122,6 +130,12 @@ impl DeviceFeatures {
         } else {
             if self.extensions.contains(&vk::EXT_DESCRIPTOR_INDEXING_NAME) {
                 info = info.push_next(&mut self.descriptor_indexing);
+            }
+            if self.extensions.contains(&vk::EXT_SCALAR_BLOCK_LAYOUT_NAME) {
+                info = info.push_next(&mut self.scalar_block_layout);
+            }
+            if self.extensions.contains(&vk::KHR_BUFFER_DEVICE_ADDRESS_NAME) {
+                info = info.push_next(&mut self.buffer_device_address);
             }
             if self.extensions.contains(&vk::KHR_VULKAN_MEMORY_MODEL_NAME) {
                 info = info.push_next(&mut self.memory_model);
@@ -187,6 +201,12 @@ pub unsafe fn missing_features_for_vulkan<'a>(
     }
     if extensions.contains(&vk::EXT_DESCRIPTOR_INDEXING_NAME) {
         all = all.push_next(&mut switches.descriptor_indexing);
+    }
+    if extensions.contains(&vk::EXT_SCALAR_BLOCK_LAYOUT_NAME) {
+        all = all.push_next(&mut switches.scalar_block_layout);
+    }
+    if extensions.contains(&vk::KHR_BUFFER_DEVICE_ADDRESS_NAME) {
+        all = all.push_next(&mut switches.buffer_device_address);
     }
     if extensions.contains(&vk::KHR_VULKAN_MEMORY_MODEL_NAME) {
         all = all.push_next(&mut switches.memory_model);
@@ -254,6 +274,7 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         vulkan_1_2,
         vulkan_1_3,
         descriptor_indexing,
+        scalar_block_layout,
         memory_model,
         ..
     } = features;
@@ -276,6 +297,8 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         }
         Feature::OutputLayer if is_1_2 => &mut vulkan_1_2.shader_output_layer,
         Feature::SpecializedWorkgroups if is_1_3 => &mut vulkan_1_3.maintenance4,
+        Feature::ScalarBlockLayout if is_1_2 => &mut vulkan_1_2.scalar_block_layout,
+        Feature::ScalarBlockLayout => &mut scalar_block_layout.scalar_block_layout,
         Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,
         Feature::ImageIndexing => &mut all.shader_storage_image_array_dynamic_indexing,
         Feature::NonUniformTextureIndexing if is_1_2 => {

@@ -29,7 +29,7 @@ pub struct Run {
     /// Give a buffer so many elements, all zero
     #[arg(long, value_name = "NAME=COUNT")]
     zero: Vec<Named<u32>>,
-    /// Give a buffer the bytes of a file, laid out by std430, or for a uniform buffer by std140
+    /// Give a buffer the bytes of a file, laid out as the buffer is
     #[arg(long, value_name = "NAME=FILE")]
     buffer: Vec<Named<PathBuf>>,
     /// Give a storage image or a texture a picture, or zeros of a size
@@ -147,7 +147,7 @@ fn lines(
     let (element, count) = match ty.kind() {
         TypeKind::Array(element, length) => (element, length as usize),
         TypeKind::RuntimeArray(element) => (element, usize::MAX),
-        TypeKind::Struct(own) if inputs::open_end(ty).is_some() => {
+        TypeKind::Struct(own) if inputs::open_end(ty, layout).is_some() => {
             let slots = own.slots().map(|slot| {
                 lines(library, slot.ty(), layout, &bytes[slot.offset(layout) as usize..])
             });
@@ -157,6 +157,9 @@ fn lines(
     };
     let stride = ty.stride(layout).filter(|_| count > 1).unwrap_or(ty.size(layout));
     let print = library.printer(&element.to_string())?;
-    let elements = bytes.chunks_exact(stride.max(1) as usize).take(count);
+    // In the scalar layout, the last element of an array with a length has no padding.
+    let least = if count == usize::MAX { stride } else { element.size(layout) } as usize;
+    let elements =
+        bytes.chunks(stride.max(1) as usize).filter(|one| one.len() >= least).take(count);
     Ok(elements.map(|bytes| print(&cells_of_bytes(element, layout, bytes)) + "\n").collect())
 }

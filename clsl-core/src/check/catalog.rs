@@ -44,7 +44,7 @@ pub(crate) struct Catalog {
     /// The constants that are the count of a float vector's components.
     pub(super) counts: FastMap<Id<Definition>, Count>,
     /// What each global of the module stands for. Those past the end stand for themselves.
-    origins: Vec<Origin>,
+    pub(super) origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
     pub(super) uniformity: uniformity::Analysis,
 }
@@ -146,23 +146,29 @@ pub(crate) struct Group {
     pub name: Symbol,
     /// None for the push constants.
     pub set: Option<u32>,
+    /// Whether it has `:layout :scalar`, which its block and its buffers then have.
+    pub is_scalar: bool,
 }
 
 impl Group {
-    pub const PUSH: Self = Self { name: known::KEY_PUSH, set: None };
+    pub const PUSH: Self = Self { name: known::KEY_PUSH, set: None, is_scalar: false };
 
     /// The group that needs no definition, if `name` is of one.
     pub fn standard(name: Symbol) -> Option<Self> {
         let set = [known::KEY_FRAME, known::KEY_MATERIAL, known::KEY_DRAW]
             .iter()
             .position(|own| *own == name);
-        set.map(|set| Self { name, set: Some(set as u32) })
+        set.map(|set| Self { name, set: Some(set as u32), is_scalar: false })
             .or((name == known::KEY_PUSH).then_some(Self::PUSH))
     }
 
     /// How its block is laid out.
     pub fn rule(self) -> Layout {
-        if self.set.is_some() { Layout::Std140 } else { Layout::Std430 }
+        match self.set {
+            _ if self.is_scalar => Layout::Scalar,
+            Some(_) => Layout::Std140,
+            None => Layout::Std430,
+        }
     }
 }
 
@@ -205,6 +211,10 @@ pub(crate) struct Uniform {
     /// The `define-group` that it is a member of.
     pub fixed: Option<Id<FixedGroup>>,
     pub kind: UniformKind,
+    /// Whether it is a buffer with the scalar layout.
+    pub is_scalar: bool,
+    /// The storage buffer that it is another view of, which is no such view itself.
+    pub alias: Option<Id<Uniform>>,
     /// Its `:binding`.
     pub pinned: Option<u32>,
     /// Whether its buffer is bound with a dynamic offset.

@@ -70,6 +70,8 @@ pub(crate) fn place_uniforms(
         };
         let (number, offset) = match uniform.kind {
             UniformKind::Specialization => append(&mut specializations, &mut specialized_bytes),
+            // It has its buffer's binding.
+            UniformKind::Storage(_) if uniform.alias.is_some() => (0, 0),
             UniformKind::Member => {
                 let taken = taken_of(&mut groups, uniform, id);
                 let (number, offset) = append(&mut taken.members, &mut taken.bytes);

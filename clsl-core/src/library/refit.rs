@@ -2,7 +2,7 @@
 
 use clsl_base::{DiagnosticKind, Error, Fault, words};
 use clsl_types::__private::{parts_of, program};
-use clsl_types::{Binding, Feature, Group, Program, Stages, Target, Type};
+use clsl_types::{Binding, Feature, Group, Layout, Program, Stages, Target, Type};
 
 use super::compile::{Request, Subject};
 use super::{Library, Named};
@@ -16,6 +16,7 @@ struct Bound<'a> {
     group: Group<'a>,
     /// `None` for a member.
     resource: Option<Binding>,
+    layout: Layout,
     readers: Stages,
     /// The stages that the pipeline layout lets read it.
     visible: Stages,
@@ -28,6 +29,7 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
             ty: uniform.ty(),
             group: uniform.group(),
             resource: None,
+            layout: block.layout(),
             readers: uniform.stages(),
             visible: block.stages(),
         })
@@ -37,6 +39,7 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
         ty: resource.ty(),
         group: resource.group(),
         resource: Some(resource.binding()),
+        layout: resource.layout(),
         readers: resource.binding().stages(),
         visible: resource.binding().stages(),
     });
@@ -62,7 +65,8 @@ impl Bound<'_> {
         let binding = self.resource.or(self.group.block().and_then(|block| block.binding()));
         let set = binding.map(|binding| format!(" :set {}", binding.group())).unwrap_or_default();
         let dynamic = if binding.is_some_and(Binding::is_dynamic) { " :dynamic t" } else { "" };
-        format!("`{} :group :{}{set}{format}{access}{dynamic}`", self.ty, self.group.name())
+        let layout = if self.layout == Layout::Scalar { " :layout :scalar" } else { "" };
+        format!("`{} :group :{}{set}{format}{access}{dynamic}{layout}`", self.ty, self.group.name())
     }
 
     /// Whether only a change of their declarations can change which of the two comes first.
@@ -234,6 +238,17 @@ fn changes<'a>(
         kept.push((position, one));
     }
 
+    for now in new.resources().filter(|resource| resource.aliases().len() > 0) {
+        let (shown, needed) = (now.name(), now.least_size());
+        if let Some(least) =
+            old.resource(shown).map(|before| before.least_size()).filter(|least| *least < needed)
+        {
+            let message = format!(
+                "a view of `{shown}` now takes {needed} bytes, and the host may bind only {least}"
+            );
+            changes.push((Named::Uniform(name, shown), message));
+        }
+    }
     if old.target() == Target::WebGpu {
         changes.extend(webgpu_changes(old, new).map(|message| (whole, message)));
     }

@@ -60,7 +60,7 @@ impl Bindings {
         for (entry, is_present) in self.entries.iter().zip(is_present) {
             let uniform = &catalog.uniforms[entry.uniform];
             let is_absent = if shaders.is_empty() { uniform.is_absent } else { !is_present };
-            if is_absent && uniform.kind != UniformKind::Specialization {
+            if is_absent && uniform.kind != UniformKind::Specialization && uniform.alias.is_none() {
                 absent.push(uniform.name);
             }
         }
@@ -196,7 +196,14 @@ fn uniforms_of_stage(
         sort_by_rank(&mut read, |(uniform, _)| catalog.uniforms[*uniform].rank.0 as usize);
     }
     declared.append(&mut read);
-    declared
+    let mut all = Vec::with_capacity(declared.len());
+    for (id, shader) in declared {
+        // Another view of a buffer brings that buffer in.
+        let view = &catalog.uniforms[id];
+        all.extend(view.alias.filter(|_| !view.is_absent).map(|buffer| (buffer, shader)));
+        all.push((id, shader));
+    }
+    all
 }
 
 /// Places all that any of a program's `variants` has.
@@ -253,8 +260,10 @@ pub(super) fn assign(
 
 /// The fault of two declarations of one name, if they differ.
 fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Option<Fault> {
-    let declaration =
-        |one: &Uniform| (one.ty, one.group, one.kind, one.pinned, one.dynamic, one.is_filterable);
+    let declaration = |one: &Uniform| {
+        let view = (one.is_scalar, one.alias.map(|buffer| database.catalog.uniforms[buffer].name));
+        (one.ty, one.group, one.kind, one.pinned, one.dynamic, one.is_filterable, view)
+    };
     let is_alike = declaration(first) == declaration(second);
     match first.span == second.span {
         true if !is_alike || (first.default, first.fixed) != (second.default, second.fixed) => {
@@ -288,7 +297,7 @@ fn unlike_in_variants(database: &Database, first: &Uniform, second: &Uniform) ->
 #[cold]
 fn unlike_in_stages(database: &Database, first: &Uniform, second: &Uniform) -> Fault {
     let describe = |uniform: &Uniform| {
-        let options = match (uniform.kind, database.types().element(uniform.ty).kind()) {
+        let mut options = match (uniform.kind, database.types().element(uniform.ty).kind()) {
             (UniformKind::Specialization, _) => return "a specialization".to_owned(),
             (UniformKind::Storage(access), _) => format!(" :storage :{}", access.name()),
             (UniformKind::Handle(access), TypeKind::Image(image)) => {
@@ -302,6 +311,11 @@ fn unlike_in_stages(database: &Database, first: &Uniform, second: &Uniform) -> F
             _ if !uniform.is_filterable => " :filterable nil".to_owned(),
             _ => String::new(),
         };
+        if let Some(buffer) = uniform.alias {
+            options += " :alias ";
+            options += database.module.names.name(database.catalog.uniforms[buffer].name);
+        }
+        options += if uniform.is_scalar { " :layout :scalar" } else { "" };
         let pinned = uniform.pinned.map(|number| format!(" :binding {number}")).unwrap_or_default();
         let (group, dynamic) = (
             database.module.names.name(uniform.group.name),

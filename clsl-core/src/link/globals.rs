@@ -6,7 +6,7 @@ use clsl_ir::ir::{
     Binding, BuiltIn, Constant, Execution, Function, Global, Interface, Op, Role, Slot, Value,
     ValueKind,
 };
-use clsl_ir::types::{Member, Type};
+use clsl_ir::types::{Layout, Member, Type};
 
 use super::bindings::Filler;
 use super::copy::Copier;
@@ -36,9 +36,13 @@ impl Copier<'_> {
         );
         let linked = match (catalog.origin(id), execution) {
             (Origin::Uniform(uniform), _) => {
-                let linked = self.uniform(&catalog.uniforms[uniform]);
+                let uniform = &catalog.uniforms[uniform];
+                let linked = self.uniform(uniform);
                 if let Linked::Whole(copy) | Linked::Member(copy, _) = linked {
                     self.to.globals[copy].coherence = global.coherence;
+                    if uniform.is_scalar {
+                        self.to.globals[copy].layout = Some(Layout::Scalar);
+                    }
                 }
                 linked
             }
@@ -105,13 +109,18 @@ impl Copier<'_> {
     }
 
     fn uniform(&mut self, uniform: &Uniform) -> Linked {
+        let bound = uniform.alias.map_or(uniform, |buffer| &self.database.catalog.uniforms[buffer]);
+        if uniform.alias.is_some() {
+            // A target that has no views then refuses this one, whichever of them the code uses.
+            self.global(bound.global);
+        }
         let number = self
             .plan
-            .and_then(|plan| plan.bindings.find(uniform.name))
+            .and_then(|plan| plan.bindings.find(bound.name))
             .map_or(0, |entry| entry.number);
         let (binding, ty) =
             (Binding { group: uniform.group.set.unwrap_or(0), number }, self.ty(uniform.ty.ir()));
-        match uniform.kind {
+        match bound.kind {
             UniformKind::Specialization => {
                 let default = match uniform.default {
                     Some(default) => self.constant(default),
@@ -143,7 +152,7 @@ impl Copier<'_> {
                 Linked::Whole(self.add(uniform.name, ty, Role::Storage(binding, access)))
             }
             UniformKind::Storage(_) | UniformKind::Buffer => {
-                let role = match uniform.kind {
+                let role = match bound.kind {
                     UniformKind::Storage(access) => Role::Storage(binding, access),
                     UniformKind::Member
                     | UniformKind::Buffer
@@ -190,7 +199,8 @@ impl Copier<'_> {
             self.to.types.add_struct(Some(type_name), members),
             group.set.map_or(Role::Push, |group| Role::Uniform(Binding { group, number: 0 })),
         );
-        let block = self.to.globals.push(Global::new(name, ty, role));
+        let layout = Some(group.rule());
+        let block = self.to.globals.push(Global { layout, ..Global::new(name, ty, role) });
         self.blocks.push((group.name, block));
         block
     }

@@ -7,7 +7,7 @@ use clsl_ir::ir::{Constant, ConstantData, Execution};
 use clsl_ir::types::{SampleKind, Shape};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{
-    EnumParts, GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
+    AliasParts, EnumParts, GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
     VariantParts,
 };
 use clsl_types::{Access, OwnedType, Program, Step, Target, TextureShape};
@@ -216,8 +216,10 @@ impl Describer<'_> {
         for uniform in uniforms.filter(|one| one.kind != UniformKind::Specialization) {
             let (group, dynamic) =
                 (uniform.group, uniform.dynamic && uniform.kind == UniformKind::Member);
+            let is_scalar = group.is_scalar && uniform.kind == UniformKind::Member;
             if let Some((known, _)) = groups.iter_mut().find(|(_, name)| *name == group.name) {
                 known.dynamic |= dynamic;
+                known.is_scalar |= is_scalar;
                 continue;
             }
             let about = uniform.fixed.and_then(|fixed| catalog.groups[fixed].documentation);
@@ -231,6 +233,7 @@ impl Describer<'_> {
                     set: group.set,
                     fixed: uniform.fixed.is_some(),
                     dynamic,
+                    is_scalar,
                     documentation,
                 },
                 group.name,
@@ -264,12 +267,28 @@ impl Describer<'_> {
             .collect()
     }
 
+    /// The other views of each buffer that has some, by the buffer's name.
+    fn aliases(&mut self, plan: &Plan) -> FastMap<Symbol, Vec<AliasParts>> {
+        let (database, mut aliases) = (self.database, FastMap::<_, Vec<_>>::default());
+        for entry in &plan.bindings.entries {
+            let view = &database.catalog.uniforms[entry.uniform];
+            let Some(buffer) = view.alias else { continue };
+            aliases.entry(database.catalog.uniforms[buffer].name).or_default().push(AliasParts {
+                name: Cow::Owned(plan.uniform_name(database, view.name).to_owned()),
+                ty: self.ty(view.ty),
+                is_scalar: view.is_scalar,
+            });
+        }
+        aliases
+    }
+
     fn bindings(
         &mut self,
         plan: &Plan,
         keywords: &[Symbol],
     ) -> (Vec<UniformParts>, Vec<ResourceParts>) {
         let (database, mut uniforms, mut resources) = (self.database, Vec::new(), Vec::new());
+        let mut aliases = self.aliases(plan);
         for entry in &plan.bindings.entries {
             let uniform = &database.catalog.uniforms[entry.uniform];
             let group =
@@ -279,6 +298,7 @@ impl Describer<'_> {
             let documentation = documentation(database, uniform.documentation).map(Cow::Owned);
             match uniform.kind {
                 UniformKind::Specialization => {}
+                UniformKind::Storage(_) if uniform.alias.is_some() => {}
                 UniformKind::Member => {
                     let default = uniform
                         .default
@@ -312,6 +332,8 @@ impl Describer<'_> {
                         dynamic: uniform.dynamic,
                         access,
                         is_uniform: uniform.kind == UniformKind::Buffer,
+                        is_scalar: uniform.is_scalar,
+                        aliases: aliases.remove(&uniform.name).unwrap_or_default().into(),
                         is_filterable: uniform.is_filterable,
                         sampler: None,
                         stages,

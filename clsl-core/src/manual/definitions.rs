@@ -57,7 +57,8 @@ const ROWS: &[Row] = &[
         .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),
     row("&uniform",
         "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] \
-         [:format f] [:access a] [:binding n] [:dynamic t] [:filterable nil] [:when test])`. The group is `:frame`, `:material` (the default) or \
+         [:format f] [:access a] [:binding n] [:dynamic t] [:filterable nil] [:layout :scalar] [:alias buffer] \
+         [:when test])`. The group is `:frame`, `:material` (the default) or \
          `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of \
          its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` \
          it is a storage buffer, laid out by std430, and with `:storage :uniform` a uniform buffer of its own. \
@@ -67,7 +68,9 @@ const ROWS: &[Row] = &[
          `:write` or `:read-write` (the default). With `:coherent t`, what one invocation writes to a storage buffer or \
          image bypasses its core's cache, for other workgroups to read. Textures, images and buffers take their group's \
          bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` \
-         has a storage buffer, or a member's whole block, bound with a dynamic offset.")
+         has a storage buffer, or a member's whole block, bound with a dynamic offset. `:layout :scalar` gives a \
+         buffer [the scalar layout](../memory.md#scalar-layout), and `:alias` declares [another view](../memory.md#several-views-of-a-buffer) \
+         of an earlier storage buffer.")
         .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage \
             :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
     row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name \
@@ -105,12 +108,13 @@ const ROWS: &[Row] = &[
         "A uniform that any function or shader may read, with the options of `&uniform`. A program has those that it \
          reads, after each stage's own. `:value` is a constant, and the field's default in Rust.")
         .shown("(define-uniform *gain* :float :value 1 :group :frame)\n(define-shader grey :fragment () (vec4 *gain*))"),
-    row("(define-group name [:set n] [:dynamic t] [documentation] (member type option ...) ...)",
+    row("(define-group name [:set n] [:dynamic t] [:layout :scalar] [documentation] (member type option ...) ...)",
         "Fixes what a group holds. Any code may read its members, which have the options of `define-uniform`, and a \
          local variable may hide one. A program that reads one has them all, visible to every stage or to those \
          that a member lists, as in `:stages (:compute)`. So programs share \
          one bind group and one Rust struct. The name is `:frame`, `:material`, `:draw`, `:push`, or any keyword with a \
-         `:set`. With no members it only gives a keyword its set, for use after `:group`.")
+         `:set`. With no members it only gives a keyword its set, for use after `:group`. \
+         `:layout :scalar` gives its block and its buffers [the scalar layout](../memory.md#scalar-layout).")
         .shown("(define-group :frame (view :mat4) (time :float) (sky :sampler-cube))\n(define-shader pulse :fragment () (vec4 (sin time)))"),
     row("(define-variable name type value [documentation])",
         "A variable that each invocation has for itself, and that any function may read and assign. It starts as the \

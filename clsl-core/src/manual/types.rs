@@ -20,17 +20,19 @@ pub(super) fn table() -> String {
     let mut text = format!(
         "The name of a `define-struct`, a `define-enum`, a `define-flags` or a `define-type-alias` is a type. {ARRAY}"
     );
-    text += "\n## Values\n\nThe last two columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 |\n|---|---|---|---|\n";
+    text += "\n## Values\n\nThe last three columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 | scalar |\n|---|---|---|---|---|\n";
     let types = clsl_ir::types::Types::default();
     for ty in Type::all_numeric() {
-        let [block, storage] =
-            [Layout::Std140, Layout::Std430].map(|rule| match ty.has(Scalar::Bool) {
-                true => "none".to_owned(),
-                false => {
-                    format!("{}, {}", types.size(ty.ir(), rule), types.alignment(ty.ir(), rule))
+        let [block, storage, scalar] =
+            [Layout::Std140, Layout::Std430, Layout::Scalar].map(|rule| {
+                match ty.has(Scalar::Bool) {
+                    true => "none".to_owned(),
+                    false => {
+                        format!("{}, {}", types.size(ty.ir(), rule), types.alignment(ty.ir(), rule))
+                    }
                 }
             });
-        _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} |", sentence(ty));
+        _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} | {scalar} |", sentence(ty));
     }
     text += "\n## Textures and storage images\n\nThese are no values: code passes them by name.\n\n| Type | What |\n|---|---|\n";
     for ty in Type::all_named().into_iter().filter(|ty| ty.is_handle()) {

@@ -184,15 +184,21 @@ impl ModuleBuilder {
     /// Adds a global variable that holds `ty`, and gives the pointer to it.
     pub fn global(&mut self, name: &str, ty: Type, place: Global) -> Value {
         let (ty, inner) = (self.own(ty), &mut self.module.inner);
-        if matches!(place.0, Some(Role::Specialization { default, .. }) if default.index() >= inner.constants.len())
+        if matches!(place.role, Some(Role::Specialization { default, .. }) if default.index() >= inner.constants.len())
         {
             return self.refuse("a default is of another module", Value::position(0));
         }
-        let role = place.0.unwrap_or_else(|| Role::Private(inner.constants.zero(ty)));
-        Value(ir::Value::global(inner.globals.push(ir::Global {
-            coherence: ir::Coherence::declared(place.1),
-            ..ir::Global::new(inner.names.intern(name), ty, role)
-        })))
+        let role = place.role.unwrap_or_else(|| Role::Private(inner.constants.zero(ty)));
+        Value(ir::Value::global(
+            inner.globals.push(ir::Global {
+                coherence: ir::Coherence::declared(place.is_coherent),
+                layout: place
+                    .is_scalar
+                    .then_some(clsl_types::Layout::Scalar)
+                    .or(ir::Global::usual_layout(role)),
+                ..ir::Global::new(inner.names.intern(name), ty, role)
+            }),
+        ))
     }
 
     /// Adds a function, which later ones may call. `body` is given its parameters.

@@ -10,17 +10,28 @@ use super::{
 
 /// Where a global variable is.
 #[derive(Clone, Copy, Debug)]
-pub struct Global(pub(super) Option<Role>, pub(super) bool);
+pub struct Global {
+    /// A private variable has none yet.
+    pub(super) role: Option<Role>,
+    pub(super) is_coherent: bool,
+    pub(super) is_scalar: bool,
+}
 
 impl Global {
     fn of(role: Option<Role>) -> Self {
-        Self(role, false)
+        Self { role, is_coherent: false, is_scalar: false }
     }
 
     /// Makes a storage buffer or image one whose writes other invocations see with no barrier.
     #[must_use]
     pub fn coherent(self) -> Self {
-        Self(self.0, true)
+        Self { is_coherent: true, ..self }
+    }
+
+    /// Gives a uniform block, a storage buffer or the push constants the scalar layout.
+    #[must_use]
+    pub fn scalar_layout(self) -> Self {
+        Self { is_scalar: true, ..self }
     }
 
     /// An input of the stage.
@@ -47,7 +58,7 @@ impl Global {
         Self::of(Some(Role::Uniform(Binding { group, number: binding })))
     }
 
-    /// A storage buffer, which holds a struct.
+    /// A storage buffer, which holds a struct. Several at one binding are views of one buffer.
     pub fn storage(group: u32, binding: u32, access: Access) -> Self {
         Self::of(Some(Role::Storage(Binding { group, number: binding }, access)))
     }

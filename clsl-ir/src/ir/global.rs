@@ -47,7 +47,7 @@ pub enum Role {
     /// A struct, which is the type of no other global and of no member.
     Uniform(Binding),
     /// A struct, which is the type of no member. Its last member may be an
-    /// array with no length.
+    /// array with no length. Several at one binding are views of one buffer, and have one access.
     Storage(Binding, Access),
     /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of either
     /// of the last two, which may have no length.
@@ -152,7 +152,12 @@ keywords! {
 impl Global {
     /// A buffer gets the layout that is usual for its role.
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
-        let layout = match role {
+        Self { name, ty, role, layout: Self::usual_layout(role), coherence: Coherence::None }
+    }
+
+    /// The layout that a buffer of this role has unless it has the scalar layout.
+    pub fn usual_layout(role: Role) -> Option<Layout> {
+        match role {
             Role::Uniform(_) => Some(Layout::Std140),
             Role::Storage(..) | Role::Push => Some(Layout::Std430),
             Role::Input(_)
@@ -161,8 +166,7 @@ impl Global {
             | Role::Specialization { .. }
             | Role::Workgroup { .. }
             | Role::Private(_) => None,
-        };
-        Self { name, ty, role, layout, coherence: Coherence::None }
+        }
     }
 
     pub fn space(&self) -> Space {

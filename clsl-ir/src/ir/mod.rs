@@ -92,7 +92,7 @@ pub use global::{BuiltIn, Slot};
 pub use op::{Effect, Op, OpSet, Sweep};
 pub use structure::{Structure, uses};
 
-use clsl_base::{Arena, Id, Interner};
+use clsl_base::{Arena, FastMap, Id, Interner};
 
 use crate::types::{Keywords, Layout, Space, Type, Types};
 
@@ -146,6 +146,25 @@ impl Module {
     pub fn layout_at(&self, function: &Function, pointer: Value) -> Option<Layout> {
         let ValueKind::Global(id) = function.pointer_root(pointer).kind() else { return None };
         self.globals[id].layout
+    }
+
+    /// Whether `global` has the scalar layout, and that puts some number where its usual one would not.
+    pub fn needs_scalar_layout(&self, global: &Global) -> bool {
+        global.layout == Some(Layout::Scalar)
+            && Global::usual_layout(global.role)
+                .is_some_and(|usual| !self.types.is_like_scalar(global.ty, usual))
+    }
+
+    /// Each storage buffer that has the binding of an earlier one, with the first that has it.
+    pub fn aliases(&self) -> Vec<(Id<Global>, Id<Global>)> {
+        let (mut firsts, mut aliases) = (FastMap::default(), Vec::new());
+        for (id, global) in self.globals.iter() {
+            if let Role::Storage(binding, _) = global.role {
+                let first = *firsts.entry(binding).or_insert(id);
+                aliases.extend((first != id).then_some((id, first)));
+            }
+        }
+        aliases
     }
 
     /// The operations that its functions have.

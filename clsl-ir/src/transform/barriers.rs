@@ -6,6 +6,8 @@
 //! In SPIR-V and GLSL, a barrier or a fence shows one invocation's writes to another only in coherent
 //! memory. An atomic is coherent by itself.
 
+use clsl_base::CollectVec;
+
 use crate::ir::rewrite::rewrite;
 use crate::ir::{
     Coherence, Effect, Function, Module, Op, OpSet, Role, Structure, Value, ValueKind,
@@ -80,6 +82,11 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
 /// By global, how it is used.
 fn usages(module: &Module) -> Vec<Usage> {
     let mut usages = vec![Usage::default(); module.globals.len()];
+    // The views of one buffer are all counted as the first.
+    let mut owners: Vec<usize> = (0..usages.len()).collect_vec();
+    for (alias, first) in module.aliases() {
+        owners[alias.index()] = first.index();
+    }
     let mut waits = Vec::with_capacity(module.functions.len());
     for (id, function) in module.functions.iter() {
         let barriers = barriers_before(function, &waits);
@@ -106,7 +113,7 @@ fn usages(module: &Module) -> Vec<Usage> {
                 else {
                     continue;
                 };
-                let usage = &mut usages[at];
+                let usage = &mut usages[owners[at]];
                 // A callee may do to an image all that its access allows.
                 usage.is_written |= is_writable && op.effect() == Effect::Writes;
                 usage.is_plainly_used |= !op.is_atomic();
@@ -116,7 +123,7 @@ fn usages(module: &Module) -> Vec<Usage> {
             }
         }
     }
-    usages
+    owners.iter().map(|owner| usages[*owner]).collect_vec()
 }
 
 /// By instruction, how many barriers come before it. `waits` says which earlier functions have one.

@@ -37,6 +37,16 @@ impl Types {
         self.extent(element, layout).as_element(layout).size as u32
     }
 
+    /// Whether `layout` spaces such elements or columns as the scalar layout does.
+    pub(super) fn has_scalar_stride(&self, element: Type, layout: Layout) -> bool {
+        self.stride(element, layout) == self.stride(element, Layout::Scalar)
+    }
+
+    /// Whether `layout` puts every number of `ty` where the scalar layout does.
+    pub fn is_like_scalar(&self, ty: Type, layout: Layout) -> bool {
+        self.facts(ty).is_like_scalar[layout as usize]
+    }
+
     /// The offset of each of a struct's members.
     pub fn offsets(&self, ty: Type, layout: Layout) -> impl Iterator<Item = u32> {
         let mut so_far = Extent::EMPTY;

@@ -4,7 +4,7 @@ use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
 use super::{ARRAY, STRUCT, Scalar, ScalarSet, Type, TypeKind};
-use super::{Keywords, layout};
+use super::{Keywords, Layout, layout};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,8 @@ pub(super) struct Facts {
     pub extents: [Extent; LAYOUTS.len()],
     /// The scalars inside.
     scalars: ScalarSet,
+    /// By layout, whether that puts every number where the scalar layout does.
+    pub is_like_scalar: [bool; LAYOUTS.len()],
     depth: u32,
     sized: bool,
     has_array: bool,
@@ -64,6 +66,9 @@ impl Types {
         let facts = Facts {
             extents: LAYOUTS
                 .each(|layout| inner.extents[layout as usize].array(length.unwrap_or(0), layout)),
+            is_like_scalar: LAYOUTS.each(|layout| {
+                inner.is_like_scalar[layout as usize] && self.has_scalar_stride(element, layout)
+            }),
             scalars: inner.scalars,
             depth: inner.depth + 1,
             sized: length.is_some(),
@@ -82,18 +87,22 @@ impl Types {
             depth: 1,
             sized: true,
             has_array: false,
+            is_like_scalar: [true; LAYOUTS.len()],
         };
         for member in &members {
             let inner = self.facts(member.ty);
-            for (whole, part) in facts.extents.iter_mut().zip(inner.extents) {
-                whole.append(part);
+            let offsets =
+                LAYOUTS.each(|at| facts.extents[at as usize].append(inner.extents[at as usize]));
+            for (at, offset) in offsets.into_iter().enumerate() {
+                facts.is_like_scalar[at] &=
+                    inner.is_like_scalar[at] && offset == offsets[Layout::Scalar as usize];
             }
             facts.scalars = facts.scalars.or(inner.scalars);
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.sized &= inner.sized;
             facts.has_array |= inner.has_array;
         }
-        facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].as_element(layout));
+        facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].closed(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
     }
 
@@ -213,6 +222,8 @@ impl Types {
             | TypeKind::Pointer(..) => Facts {
                 extents: LAYOUTS.each(|layout| layout::numeric(ty, layout)),
                 scalars: ty.scalar().map_or(ScalarSet::NONE, ScalarSet::of),
+                is_like_scalar: LAYOUTS
+                    .each(|layout| !ty.is_matrix() || self.has_scalar_stride(ty.column(), layout)),
                 depth: 0,
                 sized: true,
                 has_array: false,

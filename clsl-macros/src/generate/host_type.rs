@@ -66,6 +66,11 @@ pub enum HostType {
         parts: Box<HostType>,
         padding: u32,
     },
+    /// The first `size` bytes of a value, in whose padding the next field lies.
+    Trimmed {
+        value: Box<HostType>,
+        size: u32,
+    },
     /// An index into [`Structs`].
     Struct(usize),
     /// The name of a `define-enum` or of a `define-flags`.
@@ -134,9 +139,9 @@ impl Structs<'_> {
     }
 
     /// The type of an element of `ty`, if that is a runtime array.
-    pub fn runtime_element(&self, ty: Type<'_>) -> Option<HostType> {
+    pub fn runtime_element(&self, ty: Type<'_>, layout: Layout) -> Option<HostType> {
         let TypeKind::RuntimeArray(element) = ty.kind() else { return None };
-        let form = Form::Buffer(Layout::Std430);
+        let form = Form::Buffer(layout);
         let value = self.host_type(element, form)?;
         Some(match self.padding(ty, &value, form) {
             0 => value,
@@ -155,6 +160,7 @@ impl Structs<'_> {
     pub fn size(&self, ty: &HostType) -> u32 {
         let (part, count, padding) = match ty {
             HostType::Number(_) | HostType::Enum(_) => return self.alignment(ty),
+            HostType::Trimmed { size, .. } => return *size,
             HostType::Struct(index) => return self.record(*index).size,
             HostType::Array { element, length, padding } => (element, *length, padding),
             HostType::Padded { value, padding } => (value, 1, padding),
@@ -173,6 +179,7 @@ impl Structs<'_> {
             HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
                 self.alignment(part)
             }
+            HostType::Trimmed { .. } => 1,
             HostType::Struct(index) => self.record(*index).alignment,
         }
     }
@@ -206,6 +213,10 @@ impl Structs<'_> {
                 let (parts, padding) = (self.spell(parts, depth), count(*padding));
                 quote!(#root::FloatPair<#parts, #padding>)
             }
+            HostType::Trimmed { value, size } => {
+                let (value, size) = (self.spell(value, depth), count(*size));
+                quote!(#root::Trimmed<#value, #size>)
+            }
             HostType::Struct(index) => {
                 let (name, up) = (self.path(*index), (0..depth.0).map(|_| quote!(super)));
                 quote!(#(#up::)* #name)
@@ -221,6 +232,14 @@ impl Structs<'_> {
     pub fn convert(&self, value: TokenStream, from: &HostType, to: &HostType) -> TokenStream {
         match (from, to) {
             _ if from == to => value,
+            (HostType::Trimmed { value: whole, .. }, _) => {
+                self.convert(quote!(#value.get()), whole, to)
+            }
+            (_, HostType::Trimmed { value: whole, .. }) => {
+                let plain = self.spell(whole, Depth(0));
+                let value = self.convert(value, from, whole);
+                quote!(<_ as ::core::convert::From<#plain>>::from(#value))
+            }
             (
                 HostType::Array { element: from, length, .. },
                 HostType::Array { element: to, .. },
@@ -275,7 +294,7 @@ impl Structs<'_> {
                 let elements = (0..*length).map(|_| self.value(element, numbers, depth));
                 from_value(quote!([#(#elements),*]), self.spell(ty, depth))
             }
-            HostType::Padded { value, .. } => {
+            HostType::Padded { value, .. } | HostType::Trimmed { value, .. } => {
                 from_value(self.value(value, numbers, depth), self.spell(ty, depth))
             }
             HostType::Pair { parts, .. } => {

@@ -16,6 +16,7 @@ mod program;
 mod record;
 mod reflection;
 mod resources;
+mod scalar_forms;
 mod shared;
 pub mod source;
 mod specialization;

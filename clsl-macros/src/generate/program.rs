@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use clsl_core::Named;
-use clsl_types::{Block, Group, Program, Resource, Step, Target, VertexLayout};
+use clsl_types::{Block, Group, Layout, Program, Resource, Step, Target, Type, VertexLayout};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -143,7 +143,10 @@ impl<'a> Module<'a, '_, '_> {
             let docs = docs::or_named(resource.documentation(), "The binding of", &description);
             let binding = reflection::in_scope(root, resource.binding().expression());
             bindings.extend(quote!(#docs pub const #constant: #root::Binding = #binding;));
-            buffers.extend(self.contents(resource, &mut aliases));
+            buffers.extend(self.contents((name, ty, resource.layout()), &mut aliases));
+        }
+        for view in self.program.resources().flat_map(Resource::aliases) {
+            buffers.extend(self.contents((view.name(), view.ty(), view.layout()), &mut aliases));
         }
         let buffers = (!buffers.is_empty()).then(|| {
             quote! {
@@ -179,15 +182,14 @@ impl<'a> Module<'a, '_, '_> {
     }
 
     /// The alias of what a buffer holds.
-    fn contents(&self, resource: Resource<'_>, scope: &mut Scope<'_>) -> Option<TokenStream> {
-        let (name, ty) = (resource.name(), resource.ty());
-        let (host, suffix, noun) = match self.structs.runtime_element(ty) {
+    fn contents(
+        &self,
+        (name, ty, layout): (&str, Type<'_>, Layout),
+        scope: &mut Scope<'_>,
+    ) -> Option<TokenStream> {
+        let (host, suffix, noun) = match self.structs.runtime_element(ty, layout) {
             Some(element) => (element, "Element", "An element of"),
-            None => (
-                self.structs.host_type(ty, Form::Buffer(resource.layout()))?,
-                "",
-                "The contents of",
-            ),
+            None => (self.structs.host_type(ty, Form::Buffer(layout))?, "", "The contents of"),
         };
         let alias = scope.invent(Case::Camel.spell(name) + suffix);
         let (docs, host) = (docs::or_named(None, noun, name), self.structs.spell(&host, Depth(2)));

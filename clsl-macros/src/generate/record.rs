@@ -26,7 +26,8 @@ pub struct Record<'a> {
     pub size: u32,
     /// Rust's alignment of it.
     pub alignment: u32,
-    /// Whether a double lies where Rust would not put one, as it may in a vertex.
+    /// Whether it is aligned less than a field is: a vertex with a double may be, and so may the header
+    /// of an array with no length.
     packed: bool,
 }
 
@@ -52,13 +53,28 @@ impl<'a> Structs<'a> {
         &self,
         name: Ident,
         docs: TokenStream,
-        fields: Vec<Field<'a>>,
+        mut fields: Vec<Field<'a>>,
         size: u32,
     ) -> Record<'a> {
+        let mut end = size;
+        for field in fields.iter_mut().rev() {
+            let room = std::mem::replace(&mut end, field.offset) - field.offset;
+            if self.size(&field.ty) > room {
+                field.ty = HostType::Trimmed { value: Box::new(field.ty.clone()), size: room };
+            }
+        }
         let widest = fields.iter().map(|field| self.alignment(&field.ty)).max().unwrap_or(4);
-        let packed = !size.is_multiple_of(widest)
-            || fields.iter().any(|field| !field.offset.is_multiple_of(self.alignment(&field.ty)));
-        Record { name, docs, fields, size, alignment: if packed { 4 } else { widest }, packed }
+        let fits = |most: u32| {
+            let is_aligned = |field: &Field<'_>| {
+                field.offset.is_multiple_of(self.alignment(&field.ty).min(most))
+            };
+            size.is_multiple_of(most) && fields.iter().all(is_aligned)
+        };
+        let mut alignment = widest;
+        while !fits(alignment) {
+            alignment /= 2;
+        }
+        Record { name, docs, fields, size, alignment, packed: alignment < widest }
     }
 
     /// Places `fields` side by side, each as far aligned as a vertex attribute must be.
@@ -156,7 +172,8 @@ impl<'a> Structs<'a> {
             tokens
         });
         let fields: TokenStream = fields.collect();
-        let packing = record.packed.then(|| quote!(packed(4)));
+        let alignment = count(record.alignment);
+        let packing = record.packed.then(|| quote!(packed(#alignment)));
         let (assertions, traits) = (Self::assertions(record), self.traits(record, depth));
         let twin = Self::twin_name(record, scope);
         let twin_items = self.twin(record, &twin, &zeros, depth);

@@ -5,9 +5,9 @@
 use std::borrow::Cow;
 
 use clsl_types::__private::{
-    ArrayParts, EnumParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts,
-    SlotParts, SpecializationParts, StructParts, Text, TypeRef, TypeTable, UniformParts,
-    VariantParts, parts_of,
+    AliasParts, ArrayParts, EnumParts, GroupParts, InputParts, ProgramParts, ResourceParts,
+    ShaderParts, SlotParts, SpecializationParts, StructParts, Text, TypeRef, TypeTable,
+    UniformParts, VariantParts, parts_of,
 };
 use clsl_types::{
     Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
@@ -94,9 +94,10 @@ records! {
     }
     InputParts { name, ty, location, step, format, buffer }
     SpecializationParts { name, scalar, id, offset, default, axes, documentation }
-    GroupParts { name, set, fixed, dynamic, documentation }
+    GroupParts { name, set, fixed, dynamic, is_scalar, documentation }
+    AliasParts { name, ty, is_scalar }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
-    ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_filterable, sampler, stages, documentation }
+    ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_scalar, aliases, is_filterable, sampler, stages, documentation }
     TypeTable { arrays, structs, enums }
     EnumParts { name, documentation, is_flags, members }
     ArrayParts { element, length, stride, alignment }

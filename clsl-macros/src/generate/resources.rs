@@ -54,7 +54,7 @@ pub fn members<'a>(
         let (name, ty) = (resource.name(), resource.ty());
         let description = format!("{name}, of type {ty}");
         let spell = |host| structs.spell(&host, depth);
-        let contents = match structs.runtime_element(ty).map(spell) {
+        let contents = match structs.runtime_element(ty, resource.layout()).map(spell) {
             _ if resource.is_array() => None,
             Some(element) => Some(quote!([#element])),
             None => structs.host_type(ty, Form::Buffer(resource.layout())).map(spell),

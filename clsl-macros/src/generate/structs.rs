@@ -12,16 +12,25 @@ use super::host_type::{Depth, Form, HostType, count};
 use super::names::{Case, Names, Scope};
 use super::packages::{Section, Sections};
 use super::record::{Declared, Field, Record};
+use super::scalar_forms::{ScalarForm, scalar_forms};
 use crate::options::Options;
 
 const STD140: Form = Form::Buffer(Layout::Std140);
 const STD430: Form = Form::Buffer(Layout::Std430);
+const SCALAR: Form = Form::Buffer(Layout::Scalar);
 
 /// The largest type that the compiler lays out. A struct may be past it by std140 alone.
 const LARGEST: u32 = 1 << 31;
 
 /// Finds the module that has the items of a definition.
 pub type Finder<'f, 'a> = &'f dyn Fn(Named<'_>) -> Option<&'a TokenStream>;
+
+/// The forms of a struct that are generated only where something needs them.
+#[derive(Clone, Copy)]
+struct Wanted {
+    in_vertex: bool,
+    scalar: Option<ScalarForm>,
+}
 
 pub struct Structs<'a> {
     pub options: &'a Options,
@@ -59,6 +68,7 @@ impl<'a> Structs<'a> {
         for input in programs.iter().flat_map(|program| program.vertex_inputs()) {
             collect_structs(input.ty(), &mut in_vertices);
         }
+        let scalar_forms = scalar_forms(programs, home);
         let mut enums = HashMap::new();
         for definition in programs.iter().flat_map(|program| program.enums()) {
             enums.entry(definition.name()).or_insert_with(|| {
@@ -78,10 +88,13 @@ impl<'a> Structs<'a> {
         for (definition, name) in definitions {
             let in_vertex = in_vertices.contains(definition.name());
             let what = Named::Struct(definition.name());
+            let scalar = scalar_forms.get(definition.name()).copied();
+            let wanted = Wanted { in_vertex, scalar };
             let items =
-                structs.add(definition, (&name, home(what)), in_vertex, names, sections.of(what));
-            // A library has no form of a struct for vertex buffers.
-            sections.add(what, items, exporter(what).filter(|_| !in_vertex));
+                structs.add(definition, (&name, home(what)), wanted, names, sections.of(what));
+            // A library has no form of a struct that only its user needs.
+            let is_whole = !in_vertex && scalar != Some(ScalarForm::Own);
+            sections.add(what, items, exporter(what).filter(|_| is_whole));
         }
         structs
     }
@@ -109,7 +122,7 @@ impl<'a> Structs<'a> {
         &mut self,
         definition: Struct<'a>,
         (name, home): (&Ident, Option<&TokenStream>),
-        in_vertex: bool,
+        Wanted { in_vertex, scalar }: Wanted,
         names: &mut Names<'_>,
         Section { types: scope, path, .. }: &mut Section<'_>,
     ) -> TokenStream {
@@ -127,61 +140,82 @@ impl<'a> Structs<'a> {
         self.paths.push(path.clone());
         let mut forms = vec![(STD430, first)];
 
-        let tail = definition.slots().next_back().and_then(|slot| self.runtime_element(slot.ty()));
+        let tail = self.tail(definition, Layout::Std430);
         if let Some(element) = &tail {
-            let alias = scope.invent(format!("{name}Element"));
-            let (header, stride) = (count(self.records[first].size), count(self.size(element)));
-            let element = self.spell(element, Depth(0));
-            let docs = format!("An element of the array that follows a [`{name}`] in its buffer.");
-            items.extend(home.map(|home| {
-                quote! {
-                    pub use #home::#alias;
-                    const _: fn(#alias) -> #element = |element| element;
-                }
-            }));
-            items.extend(home.is_none().then(|| {
-                quote! {
-                    #[doc = #docs]
-                    pub type #alias = #element;
-                    impl #name {
-                        /// The size in bytes of a buffer that holds this header and `count` elements.
-                        #[must_use]
-                        pub const fn size_for(count: usize) -> usize {
-                            #header + #stride * count
-                        }
-                    }
-                }
-            }));
+            items.extend(self.tail_items((name, first), element, home, scope));
         }
         let in_block = tail.is_none() && definition.size(Layout::Std140) <= LARGEST;
-        for (form, suffix, wanted) in
-            [(STD140, "Std140", in_block), (Form::Vertex, "Vertex", in_vertex)]
-        {
-            if wanted {
-                let other =
-                    self.form_of(definition, &slots, scope.invent(format!("{name}{suffix}")), form);
-                // A number in a `:format` is not the one that shader code gets, so it does not convert.
-                let converts = form == STD140 || !definition.slots().any(has_format);
-                forms.push((
-                    form,
-                    self.add_form(
-                        (first, &twin),
-                        (other, converts),
-                        home.filter(|_| form == STD140),
-                        scope,
-                        &mut items,
-                    ),
-                ));
+        for (form, suffix, wanted, home) in [
+            (STD140, "Std140", in_block, home),
+            (Form::Vertex, "Vertex", in_vertex, None),
+            (
+                SCALAR,
+                "Scalar",
+                scalar.is_some(),
+                home.filter(|_| scalar == Some(ScalarForm::AtHome)),
+            ),
+        ] {
+            if !wanted {
+                continue;
+            }
+            let name = scope.invent(format!("{name}{suffix}"));
+            let other = self.form_of(definition, &slots, name.clone(), form);
+            // A number in a `:format` is not the one that shader code gets, so it does not convert.
+            let converts = form != Form::Vertex || !definition.slots().any(has_format);
+            let element = self.tail(definition, Layout::Scalar).filter(|_| form == SCALAR);
+            let main = (first, element.is_none().then_some(&twin));
+            let record = self.add_form(main, (other, converts), home, scope, &mut items);
+            forms.push((form, record));
+            if let Some(element) = &element {
+                items.extend(self.tail_items((&name, record), element, home, scope));
             }
         }
         self.forms.insert(definition.name(), forms);
         items
     }
 
-    /// Declares another form of the struct whose first record is `main`, with that `twin`, and gives its record.
+    /// The element of the array with no length that ends a struct, if one does.
+    fn tail(&self, definition: Struct<'_>, layout: Layout) -> Option<HostType> {
+        self.runtime_element(definition.slots().next_back()?.ty(), layout)
+    }
+
+    /// The items that go with the header `name`, whose record is `record`, of an array of `element`.
+    fn tail_items(
+        &self,
+        (name, record): (&Ident, usize),
+        element: &HostType,
+        home: Option<&TokenStream>,
+        scope: &mut Scope<'_>,
+    ) -> TokenStream {
+        let alias = scope.invent(format!("{name}Element"));
+        let (header, stride) = (count(self.records[record].size), count(self.size(element)));
+        let element = self.spell(element, Depth(0));
+        if let Some(home) = home {
+            return quote! {
+                pub use #home::#alias;
+                const _: fn(#alias) -> #element = |element| element;
+            };
+        }
+        let docs = format!("An element of the array that follows a [`{name}`] in its buffer.");
+        quote! {
+            #[doc = #docs]
+            pub type #alias = #element;
+
+            impl #name {
+                /// The size in bytes of a buffer that holds this header and `count` elements.
+                #[must_use]
+                pub const fn size_for(count: usize) -> usize {
+                    #header + #stride * count
+                }
+            }
+        }
+    }
+
+    /// Declares another form of the struct whose first record is `main`, and gives its record. With
+    /// that record's `twin`, a form that agrees with it is only another name for it.
     fn add_form(
         &mut self,
-        (main, twin): (usize, &Ident),
+        (main, twin): (usize, Option<&Ident>),
         (other, converts): (Record<'a>, bool),
         home: Option<&TokenStream>,
         scope: &mut Scope<'_>,
@@ -190,7 +224,10 @@ impl<'a> Structs<'a> {
         let record = &self.records[main];
         let alike =
             |(one, two): (&Field<'_>, &Field<'_>)| one.offset == two.offset && one.ty == two.ty;
-        if record.size == other.size && record.fields.iter().zip(&other.fields).all(alike) {
+        if let Some(twin) = twin
+            && record.size == other.size
+            && record.fields.iter().zip(&other.fields).all(alike)
+        {
             let (Record { name: alias, docs, .. }, name) = (&other, &record.name);
             let (twin_alias, twin_docs) = (Self::twin_name(&other, scope), Self::twin_docs(alias));
             items.extend(home.map_or_else(
@@ -215,7 +252,7 @@ impl<'a> Structs<'a> {
         name: Ident,
         form: Form,
     ) -> Record<'a> {
-        let layout = if form == STD140 { Layout::Std140 } else { Layout::Std430 };
+        let layout = if let Form::Buffer(layout) = form { layout } else { Layout::Std430 };
         let fields = definition.slots().zip(slots).filter_map(|(slot, name)| {
             Some(Field {
                 name: name.clone(),
@@ -231,13 +268,17 @@ impl<'a> Structs<'a> {
         let summary = docs::or_named(definition.documentation(), "The struct", definition.name());
         let purpose = match form {
             STD140 => "It is laid out by std140, for uniform blocks.",
+            SCALAR => "It is laid out for `:layout :scalar`.",
             Form::Buffer(_) => "It is laid out by std430, for storage buffers.",
             Form::Vertex => "It is laid out as a vertex buffer holds it.",
         };
         let docs = quote!(#summary #[doc = ""] #[doc = #purpose]);
         match form {
             Form::Buffer(layout) => {
-                self.lay_out(name, docs, fields.collect(), definition.size(layout))
+                let is_header = self.tail(definition, layout).is_some();
+                let size =
+                    if is_header { definition.size(layout) } else { definition.stride(layout) };
+                self.lay_out(name, docs, fields.collect(), size)
             }
             Form::Vertex => self.lay_out_tightly(name, docs, fields.collect()),
         }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use bytemuck::Pod;
-use clsl_types::{BindingKind, Block, Dimension, Program, Resource, Scalar, Stages, TextureShape};
+use clsl_types::{
+    BindingKind, Block, Dimension, Layout, Program, Resource, Scalar, Stages, TextureShape,
+};
 
 use super::error::{Result, RunError, require};
 use super::texture::{Sampler, Texture};
@@ -175,6 +177,8 @@ impl Resources {
         let bytes = self.buffers.get(name).ok_or_else(|| missing(program, "buffer", resource))?;
         let (least, given) = (ty.size(resource.layout()) as usize, bytes.len());
         require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
+        let least = resource.least_size() as usize;
+        require!(given >= least, "a view of `{name}` takes {least} bytes, and it has {given}");
         Ok(bytes)
     }
 
@@ -246,8 +250,13 @@ impl Resources {
                 continue;
             };
             let (given, size) = (value.len(), ty.size(block.layout()) as usize);
-            require!(given == size, "`{name}`, a {ty}, takes {size} bytes, and has {given}");
-            bytes[uniform.offset() as usize..][..size].copy_from_slice(value);
+            // A Rust struct ends in the padding that the scalar layout leaves out.
+            let padded = size.next_multiple_of(ty.alignment(block.layout()) as usize);
+            require!(
+                given == size || given == padded && block.layout() == Layout::Scalar,
+                "`{name}`, a {ty}, takes {size} bytes, and has {given}"
+            );
+            bytes[uniform.offset() as usize..][..size].copy_from_slice(&value[..size]);
         }
         Ok(bytes)
     }

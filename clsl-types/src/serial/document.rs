@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scalars::{Number, Version};
 use crate::{
-    Access, ClipSpace, Feature, ImageFormat, Scalar, Stage, Step, Target, TextureShape,
+    Access, ClipSpace, Feature, ImageFormat, Layout, Scalar, Stage, Step, Target, TextureShape,
     VertexAttribute, VertexFormat, VulkanVersion,
 };
 
@@ -131,6 +131,9 @@ objects! {
         set: Option<u32>,
         binding: Option<u32>,
         point: Option<u32>,
+        // Without the key, the layout is the usual one for the kind of buffer.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        layout: Option<Layout>,
         size: u32,
         uniforms: Vec<Uniform>,
     }
@@ -155,9 +158,20 @@ objects! {
         array: bool,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         sampler: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        layout: Option<Layout>,
         size: Option<u32>,
         stride: Option<u32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        aliases: Vec<Alias>,
         documentation: Option<String>,
+    }
+    Alias {
+        name: String,
+        r#type: String,
+        layout: Layout,
+        size: u32,
+        stride: Option<u32>,
     }
     Binding {
         set: u32,
@@ -191,6 +205,9 @@ objects! {
     ByLayout<T> {
         std140: T,
         std430: T,
+        // Only a program that uses the scalar layout has the key.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        scalar: Option<u32>,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{FloatPair, Paddable, Padded, PaddedArray};
+use crate::{FloatPair, Paddable, Padded, PaddedArray, Trimmed};
 
 macro_rules! as_plain {
     ($([$($parameters:tt)*] $padded:ty => $plain:ty, $unpad:expr;)*) => {$(
@@ -29,6 +29,7 @@ macro_rules! as_plain {
 as_plain! {
     [T: Paddable, const PAD: usize] Padded<T, PAD> => T, Padded::get;
     [T: Paddable, const N: usize, const PAD: usize] PaddedArray<T, N, PAD> => [T; N], <[T; N]>::from;
+    [T: bytemuck::Pod, const SIZE: usize] Trimmed<T, SIZE> => T, Trimmed::get;
     [] FloatPair => f64, f64::from;
     [const N: usize, const PAD: usize] FloatPair<[f32; N], PAD> => [f64; N], <[f64; N]>::from;
 }

@@ -9,8 +9,8 @@ use super::document::{self as stored, Document, Kind};
 use super::type_names::{LARGEST, Types};
 use super::{Reflection, write};
 use crate::parts::{
-    GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts, SpecializationParts, Text,
-    TypeRef, UniformParts,
+    AliasParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts,
+    SpecializationParts, Text, TypeRef, UniformParts,
 };
 use crate::variant::VariantParts;
 use crate::{Access, Layout, Target, VulkanVersion};
@@ -156,13 +156,14 @@ fn groups(tables: &stored::Tables) -> Result<Vec<GroupParts>, String> {
         }
         _ => {
             let fixed = tables.fixed_groups.iter().find(|group| group.name == *name);
-            let has_block = tables.blocks.iter().any(|block| block.set == set);
+            let block = tables.blocks.iter().find(|block| block.set == set);
             let mut bindings = set.iter().flat_map(|set| &tables.layouts[*set as usize]);
             Ok(GroupParts {
                 name: text(name),
                 set,
                 fixed: fixed.is_some(),
-                dynamic: has_block && bindings.any(|one| one.binding == 0 && one.dynamic),
+                is_scalar: block.is_some_and(|block| block.layout == Some(Layout::Scalar)),
+                dynamic: block.is_some() && bindings.any(|one| one.binding == 0 && one.dynamic),
                 documentation: fixed.and_then(|group| group.documentation.as_deref()).map(text),
             })
         }
@@ -239,7 +240,15 @@ impl Reader {
             }
             _ => return Err(format!("the resource `{name}` cannot be such an array")),
         };
+        let mut aliases = Vec::new();
+        for alias in &resource.aliases {
+            let (ty, is_scalar) =
+                (self.types.any(&alias.r#type)?.ty, alias.layout == Layout::Scalar);
+            aliases.push(AliasParts { name: text(&alias.name), ty, is_scalar });
+        }
         Ok(ResourceParts {
+            is_scalar: resource.layout == Some(Layout::Scalar),
+            aliases: aliases.into(),
             name: text(name),
             ty,
             group: self.group(Some(binding.set)),

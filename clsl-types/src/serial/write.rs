@@ -7,8 +7,8 @@ use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
 use crate::targets::BindingNumbers;
 use crate::{
-    Binding, BindingKind, Block, Enum, Layout, Program, Resource, Specialization, Stage, Struct,
-    Target, VertexInput, VertexLayout,
+    Alias, Binding, BindingKind, Block, Enum, Layout, Program, Resource, Specialization, Stage,
+    Struct, Target, VertexInput, VertexLayout,
 };
 
 /// The numbers that only one target gives to bindings.
@@ -30,6 +30,7 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
     };
     let stored::Tables { vertex_inputs, blocks, resources, layouts, fixed_groups } =
         tables(program);
+    let has_scalar = has_scalar_layout(program);
     Document {
         format_version: Version,
         name: program.name().into(),
@@ -53,7 +54,7 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         blocks,
         resources,
         layouts,
-        structs: program.structs().map(structure).collect(),
+        structs: program.structs().map(|one| structure(one, has_scalar)).collect(),
         fixed_groups,
         specializations: program.specializations().map(specialization).collect(),
         enums: program.enums().map(enumeration).collect(),
@@ -162,6 +163,7 @@ fn block(program: &Program, numbers: &Numbers, block: Block<'_>) -> stored::Bloc
             Some(binding) => points.of(binding),
             None => program.push_binding_point(),
         }),
+        layout: unusual(block.layout()),
         size: block.size(),
         uniforms: uniforms.collect(),
     }
@@ -180,6 +182,8 @@ fn resource(program: &Program, numbers: &Numbers, resource: Resource<'_>) -> sto
         binding: binding(numbers, resource.binding()),
         array: resource.is_array(),
         sampler: resource.sampler().and_then(position).map(|position| position as u32),
+        layout: unusual(resource.layout()),
+        aliases: resource.aliases().map(alias).collect(),
         size: contents.map(|ty| ty.size(resource.layout())),
         stride: contents.and_then(|ty| ty.stride(resource.layout())),
         documentation: resource.documentation().map(String::from),
@@ -207,22 +211,48 @@ fn binding(numbers: &Numbers, binding: Binding) -> stored::Binding {
     }
 }
 
-fn by_layout<T>(measure: impl Fn(Layout) -> T) -> ByLayout<T> {
-    ByLayout { std140: measure(Layout::Std140), std430: measure(Layout::Std430) }
+fn alias(alias: Alias<'_>) -> stored::Alias {
+    let (ty, layout) = (alias.ty(), alias.layout());
+    stored::Alias {
+        name: alias.name().into(),
+        r#type: ty.to_string(),
+        layout,
+        size: ty.size(layout),
+        stride: ty.stride(layout),
+    }
 }
 
-fn structure(definition: Struct<'_>) -> stored::Struct {
+/// A layout that only `:layout` gives.
+fn unusual(layout: Layout) -> Option<Layout> {
+    (layout == Layout::Scalar).then_some(layout)
+}
+
+/// Whether any variant of `program` lays anything out by the scalar layout.
+fn has_scalar_layout(program: &Program) -> bool {
+    let parts = &program.parts;
+    let mut aliases = parts.resources.iter().flat_map(|resource| &*resource.aliases);
+    parts.groups.iter().any(|group| group.is_scalar)
+        || parts.resources.iter().any(|resource| resource.is_scalar)
+        || aliases.any(|alias| alias.is_scalar)
+}
+
+fn by_layout<T: Into<Option<u32>>>(has_scalar: bool, measure: impl Fn(Layout) -> T) -> ByLayout<T> {
+    let scalar = measure(Layout::Scalar).into().filter(|_| has_scalar);
+    ByLayout { std140: measure(Layout::Std140), std430: measure(Layout::Std430), scalar }
+}
+
+fn structure(definition: Struct<'_>, has_scalar: bool) -> stored::Struct {
     let slots = definition.slots().map(|slot| stored::Slot {
         name: slot.name().into(),
         r#type: slot.ty().to_string(),
-        offset: by_layout(|layout| slot.offset(layout)),
-        stride: by_layout(|layout| slot.ty().stride(layout)),
+        offset: by_layout(has_scalar, |layout| slot.offset(layout)),
+        stride: by_layout(has_scalar, |layout| slot.ty().stride(layout)),
         format: slot.format(),
     });
     stored::Struct {
         name: definition.name().into(),
         documentation: definition.documentation().map(String::from),
-        size: by_layout(|layout| definition.size(layout)),
+        size: by_layout(has_scalar, |layout| definition.size(layout)),
         slots: slots.collect(),
     }
 }

@@ -1,6 +1,6 @@
 //! The features and the limits that a program needs of a device.
 
-use clsl_types::{Access, BindingKind, Feature, ImageFormat, Layout, Program};
+use clsl_types::{Access, BindingKind, Feature, ImageFormat, Program};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages};
 
 use super::LayoutEntries;
@@ -85,12 +85,12 @@ impl LayoutEntries<'_> {
             raise(&mut limits.max_uniform_buffer_binding_size, block.size());
         }
         for buffer in program.resources().filter(|one| one.kind() == BindingKind::UniformBlock) {
-            raise(&mut limits.max_uniform_buffer_binding_size, buffer.ty().size(Layout::Std140));
+            raise(&mut limits.max_uniform_buffer_binding_size, buffer.least_size());
         }
         for buffer in
             program.resources().filter(|one| matches!(one.kind(), BindingKind::StorageBuffer(_)))
         {
-            raise(&mut limits.max_storage_buffer_binding_size, buffer.ty().size(Layout::Std430));
+            raise(&mut limits.max_storage_buffer_binding_size, buffer.least_size());
             raise(&mut limits.max_buffer_size, limits.max_storage_buffer_binding_size);
         }
         for layout in program.vertex_layouts() {

@@ -8,7 +8,7 @@ use clsl_ir::types::{Layout, Space};
 
 use super::functions::Built;
 use super::place::{Place, PlaceKind};
-use crate::check::{Checker, Singleton};
+use crate::check::{Checker, Origin, Singleton};
 use crate::types::Type;
 
 /// An array of more bytes than this is large.
@@ -97,7 +97,17 @@ impl Checker<'_> {
     fn stays(&mut self, global: Id<Global>, start: usize, callee: Id<Function>) -> bool {
         let (module, function) = (&*self.lower.module, &self.lower.builder.function);
         let mut pending = vec![callee];
-        if changes(module, function, start..function.instructions.len(), global, &mut pending) {
+        let (origins, uniforms) = (&self.catalog.origins, &self.catalog.uniforms);
+        // The views of a buffer are known by that buffer's name.
+        let buffer = |id: Id<Global>| match origins.get(id.index()) {
+            Some(&Origin::Uniform(own)) => Some(uniforms[uniforms[own].alias.unwrap_or(own)].name),
+            _ => None,
+        };
+        let overlaps = |other| {
+            other == global || buffer(other).is_some_and(|name| Some(name) == buffer(global))
+        };
+        let memory = (global, &overlaps as &dyn Fn(Id<Global>) -> bool);
+        if changes(module, function, start..function.instructions.len(), memory, &mut pending) {
             return false;
         }
         // A function is taken to leave the global alone from when it is met, until one is found that does not.
@@ -108,7 +118,7 @@ impl Checker<'_> {
             }
             met.push(id);
             let function = &module.functions[id];
-            if changes(module, function, 0..function.instructions.len(), global, &mut pending) {
+            if changes(module, function, 0..function.instructions.len(), memory, &mut pending) {
                 for id in met {
                     known.remove(&(id, global));
                 }
@@ -120,12 +130,12 @@ impl Checker<'_> {
 }
 
 /// Whether some instructions write `global`, or let another invocation's writes to it show. The
-/// functions that they call are added to `callees`.
+/// globals for which `overlaps` holds have the same bytes. The functions that they call are added to `callees`.
 fn changes(
     module: &Module,
     function: &Function,
     range: Range<usize>,
-    global: Id<Global>,
+    (global, overlaps): (Id<Global>, &dyn Fn(Id<Global>) -> bool),
     callees: &mut Vec<Id<Function>>,
 ) -> bool {
     let others_write = match module.globals[global].role {
@@ -142,7 +152,9 @@ fn changes(
             }
             // Each of these that has no operand is a barrier or a fence, or ends a fragment or a vertex.
             (Op::WorkgroupUniformLoad, _) | (_, None) => others_write,
-            _ => first.is_some_and(|first| function.pointer_root(first) == Value::global(global)),
+            _ => first.is_some_and(|first| {
+                matches!(function.pointer_root(first).kind(), ValueKind::Global(root) if overlaps(root))
+            }),
         };
         if is_change {
             return true;

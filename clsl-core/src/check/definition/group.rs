@@ -12,15 +12,16 @@ use crate::syntax::{Form, List};
 /// No device binds nearly as many sets.
 const LAST_SET: u32 = 255;
 
-const USAGE: &str = "(define-group :name [:set n] [documentation] (member type option ...) ...)";
+const USAGE: &str =
+    "(define-group :name [:set n] [:layout :scalar] [documentation] (member type option ...) ...)";
 
 impl Checker<'_> {
     pub(super) fn define_group(&mut self, id: Id<Definition>) -> Checked<Id<FixedGroup>> {
         let definition = self.definitions.all[id];
         let (options, documentation, members) = self.written().group_parts(definition.rest);
-        let [set, dynamic] =
-            self.options(options, [known::KEY_SET, known::KEY_DYNAMIC], "a group")?;
-        let group = match (Group::standard(definition.name), set) {
+        let keys = [known::KEY_SET, known::KEY_DYNAMIC, known::KEY_LAYOUT];
+        let [set, dynamic, layout] = self.options(options, keys, "a group")?;
+        let mut group = match (Group::standard(definition.name), set) {
             (Some(Group { set: None, .. }), Some(form)) => {
                 return Err(self
                     .fault(form, "push constants are in no set")
@@ -30,6 +31,7 @@ impl Checker<'_> {
             (_, Some(form)) => Group {
                 name: definition.name,
                 set: Some(self.written_count(form, 0..=LAST_SET, "a set")?),
+                is_scalar: false,
             },
             (Some(standard), None) => standard,
             (None, None) => {
@@ -38,6 +40,7 @@ impl Checker<'_> {
                 return Err(self.fault(definition.name_form, message).help(help).into());
             }
         };
+        group.is_scalar = self.is_scalar_layout(layout, group.rule())?.unwrap_or(false);
         let dynamic = self.dynamic(dynamic, group, UniformKind::Member)?;
         let (fixed, mut all) = (Id::new(self.catalog.groups.len()), Vec::new());
         self.catalog.groups.push(FixedGroup { group, members: Vec::new(), documentation });
@@ -47,7 +50,9 @@ impl Checker<'_> {
                     .written()
                     .plain_name(name_form, "a group's member")
                     .map_err(Stop::from)
-                    .and_then(|name| self.uniform_in(Some(group), name, name_form, ty, options)),
+                    .and_then(|name| {
+                        self.uniform((Some(group), &all), name, name_form, ty, options)
+                    }),
                 None => Err(self.malformed(member, "a group's member", USAGE).into()),
             };
             all.extend(self.recover(checked));

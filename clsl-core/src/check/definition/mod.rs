@@ -1,5 +1,6 @@
 //! The forms that stand at top level.
 
+mod buffers;
 mod constant;
 mod enumeration;
 mod function;

@@ -172,7 +172,8 @@ impl Checker<'_> {
         let global = match section {
             Section::Inputs => return self.shader_input(parameter, declarations, draft),
             Section::Uniforms => {
-                let uniform = self.uniform(name, name_form, type_form, options)?;
+                let uniform =
+                    self.uniform((None, &draft.uniforms), name, name_form, type_form, options)?;
                 draft.uniforms.push(uniform);
                 let Uniform { global, absence, .. } = self.catalog.uniforms[uniform];
                 if let Some(test) = absence {

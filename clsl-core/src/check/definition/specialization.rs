@@ -52,6 +52,8 @@ impl Checker<'_> {
             group: Group::PUSH,
             fixed: None,
             kind: UniformKind::Specialization,
+            is_scalar: false,
+            alias: None,
             pinned: None,
             dynamic: false,
             is_filterable: true,

@@ -19,14 +19,22 @@ impl Checker<'_> {
                 }
             }
         }
-        let mut unused = FastMap::default();
+        let all = &self.catalog.uniforms;
         for &id in uniforms {
-            let uniform = &self.catalog.uniforms[id];
+            if let Some(buffer) = all[id].alias {
+                is_used[all[buffer].global.index()] |= is_used[all[id].global.index()];
+            }
+        }
+        let mut unused = FastMap::default();
+        for &view in uniforms {
+            // A view stands for its buffer, unless other shaders may read that too.
+            let id = all[view].alias.filter(|buffer| uniforms.contains(buffer)).unwrap_or(view);
+            let uniform = &all[id];
             if uniform.kind != UniformKind::Member
                 && !uniform.is_absent
                 && !is_used[uniform.global.index()]
             {
-                unused.insert(uniform.name, id);
+                unused.insert(all[view].name, id);
             }
         }
         if !unused.is_empty() {

@@ -22,7 +22,7 @@ enum Length {
 /// The most that an array of textures or images has.
 const DESCRIPTORS: u32 = 1 << 20;
 
-const KEYS: [Symbol; 13] = [
+const KEYS: [Symbol; 15] = [
     known::KEY_COHERENT,
     known::KEY_GROUP,
     known::KEY_STORAGE,
@@ -36,6 +36,8 @@ const KEYS: [Symbol; 13] = [
     known::KEY_WHEN,
     known::KEY_STAGES,
     known::KEY_FILTERABLE,
+    known::KEY_LAYOUT,
+    known::KEY_ALIAS,
 ];
 
 impl Checker<'_> {
@@ -49,23 +51,14 @@ impl Checker<'_> {
                 )
                 .into());
         };
-        self.uniform(definition.name, definition.name_form, type_form, options)
+        self.uniform((None, &[]), definition.name, definition.name_form, type_form, options)
     }
 
+    /// `owner` is the group that is being defined, if this is one of its members. `earlier` are the
+    /// uniforms before it, in that group or in its shader's parameters.
     pub(super) fn uniform(
         &mut self,
-        name: Symbol,
-        name_form: Form,
-        type_form: Form,
-        options: List,
-    ) -> Checked<Id<Uniform>> {
-        self.uniform_in(None, name, name_form, type_form, options)
-    }
-
-    /// `owner` is the group that is being defined, if this is one of its members.
-    pub(super) fn uniform_in(
-        &mut self,
-        owner: Option<Group>,
+        (owner, earlier): (Option<Group>, &[Id<Uniform>]),
         name: Symbol,
         name_form: Form,
         type_form: Form,
@@ -85,7 +78,13 @@ impl Checker<'_> {
             when,
             stages,
             filterable,
+            layout,
+            alias,
         ] = self.options(options, KEYS, "a uniform")?;
+        if let Some(target) = alias {
+            let buffer = self.aliased_buffer(target, owner, earlier)?;
+            return self.alias(buffer, name, name_form, type_form, options);
+        }
         let group = match (owner, group_form) {
             (Some(_), Some(form)) => {
                 return Err(self
@@ -180,6 +179,7 @@ impl Checker<'_> {
         }
         let coherence = Coherence::declared(self.switch_option(coherent, ":coherent")?);
         let is_filterable = self.filterable(filterable, ty)?;
+        let is_scalar = self.has_scalar_layout(layout, group, kind)?;
         let ty = match length {
             Length::Single => ty,
             Length::Fixed(length) => self.lower.array(ty, Some(length)),
@@ -211,6 +211,8 @@ impl Checker<'_> {
             group,
             fixed: None,
             kind,
+            is_scalar,
+            alias: None,
             pinned,
             dynamic,
             is_filterable,
@@ -268,7 +270,7 @@ impl Checker<'_> {
         Err(self.fault(option, message).help("remove it"))
     }
 
-    fn storage_access(&self, form: Form) -> Result<Access, Fault> {
+    pub(super) fn storage_access(&self, form: Form) -> Result<Access, Fault> {
         let access = self.keyword(form, "").ok().filter(|access| *access != Access::Write);
         access.ok_or_else(|| {
             let message = format!("`{}` is not a storage buffer's access", self.lower.brief(form));

@@ -95,7 +95,7 @@ impl Reader<'_> {
                 number: self.count(self.required(item, number, "binding")?)?,
             })
         };
-        let mut coherence = Coherence::None;
+        let (mut coherence, mut layout) = (Coherence::None, None);
         let (name, role) = match space {
             Space::Input | Space::Output => {
                 let keys = ["name", "location", "built-in", "interpolation", "sampling", "patch"];
@@ -122,12 +122,15 @@ impl Reader<'_> {
                 )
             }
             Space::Uniform => {
-                let [name, group, number] = self.options(options, ["name", "group", "binding"])?;
+                let (name, group, number);
+                [name, group, number, layout] =
+                    self.options(options, ["name", "group", "binding", "layout"])?;
                 (name, Role::Uniform(binding(group, number)?))
             }
             Space::Storage | Space::Handle => {
-                let [name, group, number, access, is_coherent] =
-                    self.options(options, ["name", "group", "binding", "access", "coherent"])?;
+                let keys = ["name", "group", "binding", "access", "coherent", "layout"];
+                let (name, group, number, access, is_coherent);
+                [name, group, number, access, is_coherent, layout] = self.options(options, keys)?;
                 let scope = is_coherent.and_then(|form| self.forms.symbol(form));
                 coherence = match scope.and_then(|symbol| self.module.names.keyword(symbol)) {
                     Some("workgroup") => Coherence::Workgroup,
@@ -148,7 +151,11 @@ impl Reader<'_> {
                 let [name, zeroed] = self.options(options, ["name", "zeroed"])?;
                 (name, Role::Workgroup { zeroed: self.truth_or(zeroed, true)? })
             }
-            Space::Push => (self.options(options, ["name"])?[0], Role::Push),
+            Space::Push => {
+                let name;
+                [name, layout] = self.options(options, ["name", "layout"])?;
+                (name, Role::Push)
+            }
             Space::Private => {
                 let [name, initial, id] =
                     self.options(options, ["name", "initial", "specialization"])?;
@@ -166,7 +173,9 @@ impl Reader<'_> {
         let label =
             self.declare(label, Value::global(clsl_base::Id::new(self.module.globals.len())))?;
         let name = self.name(label, name)?.unwrap_or(label);
-        self.module.globals.push(Global { coherence, ..Global::new(name, ty, role) });
+        let layout =
+            layout.map(|form| self.keyword(form)).transpose()?.or(Global::usual_layout(role));
+        self.module.globals.push(Global { coherence, layout, ..Global::new(name, ty, role) });
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Declares global variables, at their locations and binding points.
 
+use clsl_base::FastMap;
 use clsl_types::{Access, ImageFormat, Stage};
 
 use super::Writer;
@@ -52,14 +53,19 @@ fn varying(interface: Interface, direction: &str, ty: &str, name: &str) -> Strin
 
 impl Writer<'_> {
     pub(super) fn declare_globals(&mut self) -> Printed<()> {
+        let mut views = FastMap::default();
         for (id, global) in self.module.globals.iter() {
             let expression = match global.built_in() {
                 Some(built_in) => self.built_in(built_in, global),
                 None => {
                     let name = self.module.names.name(global.name);
                     let key = match global.role {
-                        Role::Uniform(at) | Role::Storage(at, _) | Role::Handle(at, _) => {
-                            format!("{at:?}")
+                        Role::Uniform(at) | Role::Handle(at, _) => format!("{at:?}"),
+                        // A buffer may have several views, which need not have different names.
+                        Role::Storage(at, _) => {
+                            let count = views.entry((at, name)).or_insert(0);
+                            *count += 1;
+                            format!("{at:?} {name} {count}")
                         }
                         Role::Push => "push".into(),
                         Role::Input(_)
@@ -137,7 +143,8 @@ impl Writer<'_> {
                 (self.layout.push_binding_point().unwrap_or(0), "readonly buffer".to_owned())
             }
         };
-        let layout = if global.layout == Some(Layout::Std140) { "std140" } else { "std430" };
+        // The scalar layout has been refused wherever it differs from the usual one.
+        let layout = Global::usual_layout(global.role).unwrap_or(Layout::Std430);
         let members = self.structs[&global.ty].1.clone();
         let (block, fields) = (
             self.names.own(format!("block {name}"), &format!("{name}_block")),

@@ -125,6 +125,9 @@ impl Writer<'_> {
         if self.debugging.prints() && self.version < Version::new(1, 6) {
             features.push(Feature::NonSemanticInfo);
         }
+        if self.module.globals.iter().any(|(_, global)| self.module.needs_scalar_layout(global)) {
+            features.push(Feature::ScalarBlockLayout);
+        }
         if self.decorate_usage() {
             features.extend(stage.facts().stores);
         }

@@ -159,9 +159,28 @@ impl Writer<'_> {
         self.emit(op, ty, values)
     }
 
+    /// Tells the driver which buffers are views of one. All count as written if one is, since a driver
+    /// may read a buffer that is not written through a cache that sees no write.
+    fn decorate_aliases(&mut self) {
+        let (aliases, mut is_aliased) = (self.module.aliases(), vec![false; self.globals.len()]);
+        for (alias, first) in &aliases {
+            self.usage.globals[first.index()].writes |= self.usage.globals[alias.index()].writes;
+        }
+        for (alias, first) in aliases {
+            self.usage.globals[alias.index()].writes = self.usage.globals[first.index()].writes;
+            (is_aliased[alias.index()], is_aliased[first.index()]) = (true, true);
+        }
+        for (index, is_aliased) in is_aliased.into_iter().enumerate() {
+            if is_aliased {
+                self.decorate(self.globals[index], Decoration::Aliased, &[]);
+            }
+        }
+    }
+
     /// Decorates storage buffers and images by their use, and says whether any is written.
     pub(super) fn decorate_usage(&mut self) -> bool {
         let mut is_any_written = false;
+        self.decorate_aliases();
         for (index, global) in self.module.globals.iter() {
             let access = match (global.role, self.module.types.element(global.ty).kind()) {
                 (Role::Storage(_, access), _) | (Role::Handle(_, access), TypeKind::Image(_)) => {

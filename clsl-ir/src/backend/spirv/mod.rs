@@ -38,7 +38,7 @@ pub fn translate(module: &Module, version: Version, options: &Options) -> Result
     }
     let code = writer.finish(&entry)?;
     #[cfg(feature = "validate")]
-    validate::validate(&code.words, version)?;
+    validate::validate(&code, version)?;
     Ok(code)
 }
 

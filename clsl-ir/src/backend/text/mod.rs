@@ -2,12 +2,14 @@
 //! turns a function's blocks into statements. Each supplies a [`Dialect`].
 
 mod body;
+mod buffers;
 mod chains;
 mod constructs;
 mod inlining;
 mod names;
 
 pub(super) use body::body;
+pub(super) use buffers::check_buffers;
 pub(super) use names::Names;
 
 use clsl_base::{Id, Span};

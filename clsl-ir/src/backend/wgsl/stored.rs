@@ -45,11 +45,10 @@ impl<'a> Forms<'a> {
     pub fn of_global(&mut self, id: Id<Global>) -> Stored {
         let global = &self.module.globals[id];
         let form = match global.role {
-            _ if global.layout == Some(Layout::Std140) => Form::Std140,
+            Role::Uniform(_) => Form::Std140,
             Role::Push => Form::Immediate,
             Role::Input(_)
             | Role::Output(_)
-            | Role::Uniform(_)
             | Role::Storage(..)
             | Role::Handle(..)
             | Role::Specialization { .. }

@@ -10,7 +10,7 @@ use crate::ir::{
     Coherence, Constant, ConstantData, Effect, EntryPoint, Execution, FloatKinds, Function, Global,
 };
 use crate::ir::{Depth, Instruction, Modes, Module, Op, Role, Slot, Value, ValueKind};
-use crate::types::{Image, Interpolation, Keywords, Sampling, Type, TypeKind};
+use crate::types::{Image, Interpolation, Keywords, Layout, Sampling, Type, TypeKind};
 
 /// Deeper blocks are indented no further, so that the text stays linear in size.
 const DEEPEST: usize = 40;
@@ -238,7 +238,8 @@ impl<'a> Printer<'a> {
             Coherence::Workgroup => " :coherent :workgroup",
             Coherence::Device => " :coherent t",
         };
-        format!(":{} {}{options}{coherent}", global.space().name(), self.ty(global.ty))
+        let layout = if global.layout == Some(Layout::Scalar) { " :layout :scalar" } else { "" };
+        format!(":{} {}{options}{coherent}{layout}", global.space().name(), self.ty(global.ty))
     }
 
     fn constant(&self, id: Id<Constant>, aggregates: &mut Aggregates) -> String {

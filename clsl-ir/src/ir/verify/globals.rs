@@ -5,7 +5,7 @@ use clsl_types::{Access, Stage, Stages};
 use super::{Checked, Verifier, VerifyError, at, require};
 use crate::ir::outputs::CLIP_DISTANCES;
 use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, stage_sets};
-use crate::types::{Interpolation, Keywords, Sampling, Scalar, Space, Type, TypeKind};
+use crate::types::{Interpolation, Keywords, Layout, Sampling, Scalar, Space, Type, TypeKind};
 
 /// The numbers that globals take up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +31,18 @@ impl Verifier<'_> {
             claims.extend(claim.map(|claim| (claim, id)));
         }
         claims.sort_unstable_by_key(|&(claim, id)| (claim, id.index()));
+        for (alias, first) in module.aliases() {
+            let [own, other] = [alias, first].map(|id| &module.globals[id]);
+            if (own.role, own.coherence) != (other.role, other.coherence) {
+                let message =
+                    format!("`{}` has its binding already, with other options", name(first));
+                return Err(at(place(alias), message));
+            }
+        }
+        claims.dedup_by(|(claim, id), (earlier, other)| {
+            claim == earlier
+                && [id, other].iter().all(|id| module.globals[**id].space() == Space::Storage)
+        });
         for (&((numbering, start, count), first), &(next, second)) in
             claims.iter().zip(claims.iter().skip(1))
         {
@@ -55,6 +67,11 @@ impl Verifier<'_> {
                 || global.space() == Space::Storage
                 || matches!(self.module.types.element(ty).kind(), TypeKind::Image(_)),
             "only a storage buffer or image is `:coherent`",
+        )?;
+        let usual = Global::usual_layout(global.role);
+        require(
+            global.layout == usual || usual.is_some() && global.layout == Some(Layout::Scalar),
+            "only a buffer has a `:layout`, which is `:scalar` or the usual one for its space",
         )?;
         let binding = match global.role {
             Role::Input(interface) | Role::Output(interface) => {

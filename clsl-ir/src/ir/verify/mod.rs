@@ -4,7 +4,7 @@
 //!   member has no length. No aggregate holds a handle or a pointer, or nests past the limit.
 //! - **Constants** have the parts that their types have.
 //! - **Globals** hold what their roles say. Each built-in has its type, its direction and its
-//!   stages. No two globals share a built-in, a location or a binding.
+//!   stages. No two globals share a built-in or a location, and only storage buffers share a binding.
 //! - **The entry point** takes and gives nothing, nothing calls it, and its counts are not 0.
 //! - **Blocks** end in a terminator, and only there. Each terminator stands where it may, and gives
 //!   a value of its construct's type. Only `Unreachable` follows a construct that nothing leaves.

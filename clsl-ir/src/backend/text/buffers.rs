@@ -1,0 +1,57 @@
+//! Refuses the ways to reach memory that only Vulkan has.
+
+use clsl_base::{Id, Span};
+
+use super::{Printed, unsupported};
+use crate::ir::{Global, Module, Value};
+use crate::profile::Language;
+use crate::types::Layout;
+
+/// Checks a module as the user wrote it, before any transform.
+pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
+    let target = if language == Language::Wgsl { "WGSL" } else { "GLSL for OpenGL" };
+    let name = |id: Id<Global>| module.names.name(module.globals[id].name);
+    for (id, global) in module.globals.iter() {
+        let (Some(Layout::Scalar), Some(usual)) =
+            (global.layout, Global::usual_layout(global.role))
+        else {
+            continue;
+        };
+        // These APIs want the padding at the end of a buffer to be bound too.
+        let is_shorter = module.types.is_sized(global.ty)
+            && module.types.size(global.ty, usual)
+                != module.types.stride(global.ty, Layout::Scalar).into();
+        if is_shorter || module.needs_scalar_layout(global) {
+            let message = format!(
+                "{target} has no scalar layout, and {usual} lays `{}` out in another way",
+                name(id)
+            );
+            let help = "remove `:layout :scalar`, or write vectors as arrays of their components";
+            return Err(unsupported(first_use(module, id), message, help));
+        }
+    }
+    match module.aliases().first() {
+        Some(&(alias, first)) if language == Language::Wgsl => {
+            let message = format!(
+                "WGSL has no second view of a buffer, and `{}` is one of `{}`",
+                name(alias),
+                name(first)
+            );
+            let help = "declare the buffer as `(:array :uint)`, and take its words apart";
+            Err(unsupported(first_use(module, alias), message, help))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The first form that uses a global.
+fn first_use(module: &Module, global: Id<Global>) -> Option<Span> {
+    for (_, function) in module.functions.iter() {
+        for instruction in &function.instructions {
+            if function.operands(instruction).contains(&Value::global(global)) {
+                return Some(instruction.span);
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,67 @@
+//! Finds the structs that need a Rust type for the scalar layout. Most programs have none.
+
+use std::collections::HashMap;
+
+use clsl_core::Named;
+use clsl_types::{Layout, Program, Type, TypeKind};
+
+use super::structs::Finder;
+
+/// Where the scalar form of a struct is declared.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ScalarForm {
+    /// In this invocation.
+    Own,
+    /// In the module that has the struct's other items, where something needs it already.
+    AtHome,
+}
+
+/// The scalar form of each struct that `programs` lay out so. `home` gives the module that has a
+/// definition's items already.
+pub fn scalar_forms<'a>(
+    programs: &[&'a Program],
+    home: Finder<'_, '_>,
+) -> HashMap<&'a str, ScalarForm> {
+    let mut pending: Vec<(Type<'a>, Named<'a>)> = Vec::new();
+    for program in programs {
+        for group in program.groups() {
+            let user = if group.is_fixed() {
+                Named::Group(group.name())
+            } else {
+                Named::Program(program.name())
+            };
+            let block = group.block().filter(|block| block.layout() == Layout::Scalar);
+            pending.extend(
+                block.iter().flat_map(|block| block.uniforms()).map(|one| (one.ty(), user)),
+            );
+            for resource in group.resources() {
+                pending
+                    .extend((resource.layout() == Layout::Scalar).then_some((resource.ty(), user)));
+                let views = resource.aliases().filter(|view| view.layout() == Layout::Scalar);
+                pending.extend(views.map(|view| (view.ty(), user)));
+            }
+        }
+    }
+    let (mut forms, path) = (HashMap::new(), |what| home(what).map(ToString::to_string));
+    while let Some((ty, user)) = pending.pop() {
+        match ty.kind() {
+            TypeKind::Array(element, _) | TypeKind::RuntimeArray(element) => {
+                pending.push((element, user))
+            }
+            TypeKind::Struct(definition) => {
+                let own = path(Named::Struct(definition.name()));
+                let form = if own.is_some() && own == path(user) {
+                    ScalarForm::AtHome
+                } else {
+                    ScalarForm::Own
+                };
+                if forms.get(definition.name()) < Some(&form) {
+                    forms.insert(definition.name(), form);
+                    pending.extend(definition.slots().map(|slot| (slot.ty(), user)));
+                }
+            }
+            _ => {}
+        }
+    }
+    forms
+}
