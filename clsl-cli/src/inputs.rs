@@ -10,6 +10,7 @@ use clsl_runtime::{Library, Resources, Texture};
 use clsl_types::{BindingKind, ImageFormat, Layout, Program, Resource, Scalar, Type, TypeKind};
 use png::BitDepth;
 
+use crate::data::Data;
 use crate::messages::Failure;
 use crate::pictures;
 
@@ -60,7 +61,7 @@ pub fn check_once<'a>(names: impl IntoIterator<Item = &'a str>, what: &str) -> R
 }
 
 /// The most bytes of a buffer that `--zero` makes.
-const LARGEST: u64 = 1 << 31;
+pub const LARGEST: u64 = 1 << 31;
 
 /// The array with no length that ends a buffer, if one does: its offset, element and stride.
 pub fn open_end(ty: Type<'_>, layout: Layout) -> Option<(usize, Type<'_>, usize)> {
@@ -87,10 +88,6 @@ pub fn find<'a>(
     found.ok_or_else(|| unknown(program, what, name, all().map(Resource::name).collect()))
 }
 
-pub fn find_buffer<'a>(program: &'a Program, name: &str) -> Result<Resource<'a>, Failure> {
-    find(program, name, "buffer", is_buffer)
-}
-
 pub fn is_buffer(kind: BindingKind) -> bool {
     matches!(kind, BindingKind::StorageBuffer(_) | BindingKind::UniformBlock)
 }
@@ -114,7 +111,7 @@ fn unknown(program: &Program, what: &str, name: &str, known: Vec<&str>) -> Failu
     Failure::Other(format!("`{}` has no {what} `{name}`: {help}", program.name()))
 }
 
-/// `--set`, of a uniform or of a buffer.
+/// `--set`, of a uniform, of a buffer, or of what a uniform pointer or slice reaches.
 pub fn set(
     resources: Resources,
     library: &mut Library,
@@ -127,7 +124,10 @@ pub fn set(
         Ok::<_, Failure>(bytes_of_cells(ty, layout, &cells))
     };
     for block in program.blocks() {
-        if let Some(uniform) = block.uniforms().find(|uniform| uniform.name() == name) {
+        if let Some(uniform) = block
+            .uniforms()
+            .find(|uniform| uniform.name() == name && Data::reached_by(*uniform).is_none())
+        {
             return Ok(resources.uniform_bytes(name, &pack(library, uniform.ty(), block.layout())?));
         }
     }
@@ -144,21 +144,23 @@ pub fn set(
     let uniforms =
         || program.uniforms().map(|uniform| uniform.name()).chain(specializations()).collect();
     let buffer =
-        find_buffer(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?;
-    let ty = buffer.ty();
-    let bytes = match ty.kind() {
-        TypeKind::RuntimeArray(element) => {
+        Data::find(program, name).map_err(|_| unknown(program, "uniform", name, uniforms()))?;
+    let bytes = match buffer.element() {
+        _ if program.uniform(name).is_some() && form.trim().eq_ignore_ascii_case("nil") => {
+            Vec::new()
+        }
+        Some(element) => {
             let length = library.eval_named(&source, &format!("(clsl:length {form}\n)"))?;
             let sized = library.type_of(&format!("(:array {element} {length})"))?;
-            let (sized, layout) = (sized.as_type(), buffer.layout());
+            let (sized, layout) = (sized.as_type(), buffer.layout);
             let mut bytes = pack(library, sized, layout)?;
             // The last element counts only if it has its padding.
             bytes.resize(bytes.len().next_multiple_of(sized.alignment(layout) as usize), 0);
             bytes
         }
-        _ => pack(library, ty, buffer.layout())?,
+        None => pack(library, buffer.ty, buffer.layout)?,
     };
-    Ok(resources.buffer(name, &bytes))
+    buffer.give(resources, &bytes)
 }
 
 /// `--zero`.
@@ -167,12 +169,12 @@ pub fn zero(
     program: &Program,
     Named { name, value: count }: &Named<u32>,
 ) -> Result<Resources, Failure> {
-    let buffer = find_buffer(program, name)?;
-    let ty = buffer.ty();
+    let buffer = Data::find(program, name)?;
+    let ty = buffer.ty;
     let fixed = if let TypeKind::Array(_, length) = ty.kind() { length } else { 1 };
-    let size = match open_end(ty, buffer.layout()) {
+    let size = match buffer.open_end() {
         Some((offset, _, stride)) => offset as u64 + u64::from(*count) * stride as u64,
-        None if *count == fixed => ty.size(buffer.layout()).into(),
+        None if *count == fixed => ty.size(buffer.layout).into(),
         None => {
             return Err(Failure::Other(format!(
                 "`{name}` is a {ty}: write `--zero {name}={fixed}`"
@@ -184,7 +186,7 @@ pub fn zero(
             "`{name}` would take {size} bytes, past the limit of 2 GiB"
         )));
     }
-    Ok(resources.buffer(name, &vec![0u8; size as usize]))
+    buffer.give(resources, &vec![0; size as usize])
 }
 
 /// `--buffer`.
@@ -194,18 +196,18 @@ pub fn buffer(
     name: &str,
     path: &Path,
 ) -> Result<Resources, Failure> {
-    let buffer = find_buffer(program, name)?;
+    let buffer = Data::find(program, name)?;
     let bytes = fs::read(path).map_err(Failure::of_file("read", path))?;
     let spare = |(offset, _, stride): &(usize, Type<'_>, usize)| {
         bytes.len().saturating_sub(*offset) % stride != 0
     };
-    if let Some((_, element, stride)) = open_end(buffer.ty(), buffer.layout()).filter(spare) {
+    if let Some((_, element, stride)) = buffer.open_end().filter(spare) {
         let (path, length) = (path.display(), bytes.len());
         return Err(Failure::Other(format!(
             "the {length} bytes of `{path}` end in the middle of an element of `{name}`: a {element} takes {stride}"
         )));
     }
-    Ok(resources.buffer(name, &bytes))
+    buffer.give(resources, &bytes)
 }
 
 /// `--image` and `--texture`. `source` is a PNG file, or the size of a picture of zeros.

@@ -3,6 +3,7 @@
 mod browsers;
 mod cargo;
 mod commands;
+mod data;
 mod defines;
 mod device;
 mod groups;

@@ -76,6 +76,11 @@ impl Side {
         lower.check_value_type(ty, form, "an input or an output")?;
         lower.check_no_bool(ty, form, holder)?;
         let types = lower.types();
+        if types.has_address(ty) {
+            return Err(lower
+                .fault(form, format!("a pointer or a slice cannot be in {holder}"))
+                .help("keep it in a uniform or a buffer, and pass an index"));
+        }
         let is_small = types.size(ty, Layout::Std430) <= u64::from(limits::LOCATIONS) * 16;
         if is_small && self.next_location + location_count(types, ty) <= limits::LOCATIONS {
             return Ok(());

@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::Program;
-use crate::parts::{ProgramParts, TypeRef, TypeTable};
+use crate::parts::{ProgramParts, TargetParts, TypeRef, TypeTable};
 
 // These are `#[inline]` so that a build compiles them only if it compares programs.
 impl PartialEq for Program {
@@ -15,7 +15,7 @@ impl PartialEq for Program {
     }
 }
 
-/// The same program, with only the groups that it uses, and its arrays in the order of their use.
+/// The same program, with only the groups that it uses, and its arrays and targets in the order of their use.
 #[inline]
 fn canonical(program: &Program) -> ProgramParts {
     let (old, mut parts) = (&program.parts, program.parts.clone());
@@ -26,7 +26,8 @@ fn canonical(program: &Program) -> ProgramParts {
     let renumber = |group: u32| used.partition_point(|index| *index < group) as u32;
     parts.groups = used.iter().map(|index| old.groups[*index as usize].clone()).collect();
 
-    let mut types = TypeTable { arrays: Cow::default(), ..old.types.clone() };
+    let mut types =
+        TypeTable { arrays: Cow::default(), targets: Cow::default(), ..old.types.clone() };
     let mut adopt = |ty: &mut TypeRef| *ty = copy(*ty, &old.types, &mut types);
     for definition in parts.types.structs.to_mut() {
         definition.slots.to_mut().iter_mut().for_each(|slot| adopt(&mut slot.ty));
@@ -45,13 +46,25 @@ fn canonical(program: &Program) -> ProgramParts {
         resource.aliases.to_mut().iter_mut().for_each(|alias| adopt(&mut alias.ty));
     }
     parts.types.arrays = types.arrays;
+    parts.types.targets = types.targets;
     parts
 }
 
 /// `ty` in a table that has the same structs.
 fn copy(ty: TypeRef, from: &TypeTable, to: &mut TypeTable) -> TypeRef {
-    let TypeRef::Array(index) = ty else { return ty };
-    let array = &from.arrays[index as usize];
-    let element = copy(array.element, from, to);
-    to.add_array(element, array.length)
+    let mut target = |index: u32| {
+        let target = from.targets[index as usize];
+        let ty = copy(target.ty, from, to);
+        to.add_target(TargetParts { ty, ..target })
+    };
+    match ty {
+        TypeRef::Pointer(index) => TypeRef::Pointer(target(index)),
+        TypeRef::Slice(index) => TypeRef::Slice(target(index)),
+        TypeRef::Array(index) => {
+            let array = &from.arrays[index as usize];
+            let element = copy(array.element, from, to);
+            to.add_array(element, array.length)
+        }
+        _ => ty,
+    }
 }

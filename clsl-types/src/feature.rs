@@ -67,6 +67,8 @@ keywords! {
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
         /// `scalarBlockLayout`: a buffer or a block in which `:layout :scalar` moves anything.
         ScalarBlockLayout = "scalar-block-layout",
+        /// `bufferDeviceAddress`: reading or writing through a pointer or a slice.
+        BufferDeviceAddress = "buffer-device-address",
         /// Any use of subgroups. Only a program for WebGPU names this and the next four.
         Subgroups = "subgroups",
         /// `primitive-id` in a fragment shader.
@@ -148,6 +150,7 @@ impl Feature {
             Self::NonUniformTextureIndexing
             | Self::NonUniformImageIndexing
             | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
+            Self::BufferDeviceAddress => (c"VK_KHR_buffer_device_address", VulkanVersion::V1_2),
             Self::ScalarBlockLayout => (c"VK_EXT_scalar_block_layout", VulkanVersion::V1_2),
             Self::VulkanMemoryModel => (c"VK_KHR_vulkan_memory_model", VulkanVersion::V1_2),
             Self::NonSemanticInfo => (c"VK_KHR_shader_non_semantic_info", VulkanVersion::V1_3),

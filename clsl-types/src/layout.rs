@@ -34,6 +34,9 @@ impl Extent {
     /// That of a struct before its first slot.
     pub const EMPTY: Self = Self { size: 0, alignment: 1 };
 
+    /// That of a device address.
+    pub const ADDRESS: Self = Self { size: 8, alignment: 8 };
+
     /// That of a scalar, a vector or a matrix, whose components take `width` bytes each.
     #[inline]
     pub fn numeric(width: u32, columns: u32, rows: u32, layout: Layout) -> Self {
@@ -101,6 +104,9 @@ impl TypeTable {
             TypeRef::Vector(scalar, count) => {
                 Extent::numeric(scalar.component_size(), scalar.component_count(), count, layout)
             }
+            TypeRef::Pointer(_) => Extent::ADDRESS,
+            // A slice is a struct of an address, a count and a word of padding.
+            TypeRef::Slice(_) => Extent { size: 16, ..Extent::ADDRESS }.closed(layout),
             TypeRef::Enum(_) => Extent::numeric(4, 1, 1, layout),
             TypeRef::Complex(scalar) => Extent::numeric(scalar.component_size(), 1, 2, layout),
             TypeRef::Matrix(scalar, columns, rows) => {

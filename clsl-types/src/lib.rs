@@ -8,6 +8,7 @@ extern crate alloc;
 #[macro_use]
 mod macros;
 
+mod address;
 mod binding;
 #[cfg(any(feature = "glam-0_34", feature = "mint"))]
 mod convert;
@@ -36,6 +37,7 @@ mod uniform;
 mod variant;
 mod vertex;
 
+pub use address::{Pointer, Slice};
 pub use binding::{Binding, BindingKind};
 #[cfg(any(feature = "glam-0_34", feature = "mint"))]
 pub use convert::Convert;
@@ -63,6 +65,7 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 /// What the compiler and its generated code need. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::address::FIRST_ADDRESS;
     pub use crate::enumeration::{write_flags, write_member};
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::parts::*;

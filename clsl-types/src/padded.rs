@@ -13,7 +13,7 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// A number or a vector: what [`Padded`] holds. This trait is sealed.
+/// A number, a vector or a pointer: what [`Padded`] holds. This trait is sealed.
 pub trait Paddable: Pod + sealed::Sealed {
     /// The type of its components, in which its padding is counted.
     type Component: Pod;
@@ -37,6 +37,11 @@ paddable!(i8, u8, i16, u16, i32, u32, i64, u64, F16, f32, f64);
 impl sealed::Sealed for FloatPair {}
 impl Paddable for FloatPair {
     type Component = f32;
+}
+
+impl<T> sealed::Sealed for crate::Pointer<T> {}
+impl<T: 'static> Paddable for crate::Pointer<T> {
+    type Component = u64;
 }
 
 /// A value, then `PAD` unused components: an element of a runtime array of `:vec3`, for one.

@@ -172,6 +172,10 @@ pub enum TypeRef {
     Array(u32),
     Struct(u32),
     Enum(u32),
+    /// An index into the table's targets.
+    Pointer(u32),
+    /// An index into the table's targets.
+    Slice(u32),
     Texture(TextureShape),
     Image(TextureShape, ImageFormat),
     SeparateTexture(TextureShape),
@@ -185,6 +189,15 @@ pub struct TypeTable {
     pub arrays: List<ArrayParts>,
     pub structs: List<StructParts>,
     pub enums: List<EnumParts>,
+    pub targets: List<TargetParts>,
+}
+
+/// What a pointer or a slice reaches. It may be a struct that comes after the one that holds the address.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TargetParts {
+    pub ty: TypeRef,
+    /// Whether it has the scalar layout, in place of std430.
+    pub is_scalar: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -273,6 +286,14 @@ impl TypeTable {
             alignment: closed.map(|extent| extent.alignment),
         });
         TypeRef::Struct(self.structs.len() as u32 - 1)
+    }
+
+    /// Adds a target, unless the table has it, and gives its index.
+    pub fn add_target(&mut self, target: TargetParts) -> u32 {
+        self.targets.iter().position(|known| *known == target).unwrap_or_else(|| {
+            self.targets.to_mut().push(target);
+            self.targets.len() - 1
+        }) as u32
     }
 
     /// Adds an enum. The caller adds each enum once.

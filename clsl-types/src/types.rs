@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::layout::{Extent, saturated};
-use crate::parts::{SlotParts, StructParts, TypeRef, TypeTable};
+use crate::parts::{SlotParts, StructParts, TargetParts, TypeRef, TypeTable};
 use crate::{Enum, ImageFormat, Layout, TextureShape, VertexFormat};
 
 keywords! {
@@ -104,6 +104,10 @@ pub enum TypeKind<'a> {
     Struct(Struct<'a>),
     /// A type of `define-enum` or `define-flags`.
     Enum(Enum<'a>),
+    /// The device address of a value of this type, which has this layout.
+    Pointer(Type<'a>, Layout),
+    /// The device address and the count of some values of this type, which have this layout.
+    Slice(Type<'a>, Layout),
     /// A texture with its sampler.
     Texture(TextureShape),
     /// A storage image.
@@ -138,6 +142,13 @@ impl<'a> Type<'a> {
                 TypeKind::Struct(Struct { table, parts: &table.structs[index as usize] })
             }
             TypeRef::Enum(index) => TypeKind::Enum(Enum { parts: &table.enums[index as usize] }),
+            TypeRef::Pointer(index) | TypeRef::Slice(index) => {
+                let TargetParts { ty: reference, is_scalar } = table.targets[index as usize];
+                let layout = if is_scalar { Layout::Scalar } else { Layout::Std430 };
+                let is_slice = matches!(self.reference, TypeRef::Slice(_));
+                let kind = if is_slice { TypeKind::Slice } else { TypeKind::Pointer };
+                kind(Type { table, reference }, layout)
+            }
             TypeRef::Texture(shape) => TypeKind::Texture(shape),
             TypeRef::Image(shape, format) => TypeKind::Image(shape, format),
             TypeRef::SeparateTexture(shape) => TypeKind::SeparateTexture(shape),
@@ -154,6 +165,11 @@ impl<'a> Type<'a> {
     /// What a value's offset must be a multiple of.
     pub fn alignment(self, layout: Layout) -> u32 {
         self.table.extent(self.reference, layout).alignment
+    }
+
+    /// The bytes from one value to the next, in an array or a slice of this type.
+    pub fn element_size(self, layout: Layout) -> u32 {
+        saturated(self.table.extent(self.reference, layout).as_element(layout).size)
     }
 
     /// The bytes from one element of an array, or one column of a matrix, to the next; or from the
@@ -187,6 +203,15 @@ impl fmt::Display for Type<'_> {
             TypeKind::RuntimeArray(element) => write!(formatter, "(:array {element})"),
             TypeKind::Struct(definition) => formatter.write_str(definition.name()),
             TypeKind::Enum(definition) => formatter.write_str(definition.name()),
+            TypeKind::Pointer(target, layout) | TypeKind::Slice(target, layout) => {
+                let is_slice = matches!(self.reference, TypeRef::Slice(_));
+                let option = if layout == Layout::Scalar { " :layout :scalar" } else { "" };
+                write!(
+                    formatter,
+                    "(:{} {target}{option})",
+                    if is_slice { "slice" } else { "pointer" }
+                )
+            }
             TypeKind::Texture(shape) => shape.write("sampler", formatter),
             TypeKind::Image(shape, _) => shape.write("image", formatter),
             TypeKind::SeparateTexture(shape) => shape.write("texture", formatter),

@@ -104,6 +104,7 @@ pub const fn sibling(
             arrays: borrow(&shared.types.arrays),
             structs: borrow(&shared.types.structs),
             enums: borrow(&shared.types.enums),
+            targets: borrow(&shared.types.targets),
         },
         variant,
     };

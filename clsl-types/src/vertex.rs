@@ -109,6 +109,8 @@ impl Element {
                 self.size = self.size.next_multiple_of(4);
             }
             TypeKind::RuntimeArray(_)
+            | TypeKind::Pointer(..)
+            | TypeKind::Slice(..)
             | TypeKind::Texture(_)
             | TypeKind::SeparateTexture(_)
             | TypeKind::Sampler { .. }

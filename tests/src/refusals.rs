@@ -30,6 +30,8 @@ const fn wgsl(message: &'static str, cause: &'static [&'static str]) -> Refusal 
 const PRINTS: &str = "OpExtInstImport \"NonSemantic.DebugPrintf\"";
 const DESCRIPTOR_ARRAY: &str =
     "OpTypePointer UniformConstant %_arr_* | OpTypePointer UniformConstant %_runtimearr_*";
+const ADDRESS: &str =
+    "OpCapability PhysicalStorageBufferAddresses | (:pointer | (:slice | :address*";
 const FENCE: &str = "OpMemoryBarrier";
 
 #[rustfmt::skip]
@@ -43,6 +45,8 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL cannot keep float pairs exact", &["OpDecorate NoContraction"]),
     glsl("GLSL for OpenGL has no scalar layout", &[":layout :scalar*"]),
     wgsl("WGSL has no scalar layout", &[":layout :scalar*"]),
+    glsl("GLSL for OpenGL has no pointers", &[ADDRESS]),
+    wgsl("WGSL has no pointers", &[ADDRESS]),
     wgsl("WGSL has no second view of a buffer", &["OpDecorate Aliased"]),
     wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),

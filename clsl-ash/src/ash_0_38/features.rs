@@ -275,6 +275,7 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         vulkan_1_3,
         descriptor_indexing,
         scalar_block_layout,
+        buffer_device_address,
         memory_model,
         ..
     } = features;
@@ -297,6 +298,8 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         }
         Feature::OutputLayer if is_1_2 => &mut vulkan_1_2.shader_output_layer,
         Feature::SpecializedWorkgroups if is_1_3 => &mut vulkan_1_3.maintenance4,
+        Feature::BufferDeviceAddress if is_1_2 => &mut vulkan_1_2.buffer_device_address,
+        Feature::BufferDeviceAddress => &mut buffer_device_address.buffer_device_address,
         Feature::ScalarBlockLayout if is_1_2 => &mut vulkan_1_2.scalar_block_layout,
         Feature::ScalarBlockLayout => &mut scalar_block_layout.scalar_block_layout,
         Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,

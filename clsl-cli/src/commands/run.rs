@@ -7,6 +7,7 @@ use clsl_runtime::__private::cells_of_bytes;
 use clsl_runtime::{Library, Resources, Safety};
 use clsl_types::{Layout, Program, Stage, Type, TypeKind};
 
+use crate::data::Data;
 use crate::device::Choice;
 use crate::groups::Groups;
 use crate::inputs::{self, Named};
@@ -23,10 +24,10 @@ pub struct Run {
     choice: Choice,
     #[command(flatten)]
     groups: Groups,
-    /// Give a uniform, or a buffer, the value of a form
+    /// Give a uniform, a buffer, or what a pointer or a slice reaches, the value of a form
     #[arg(long, value_name = "NAME=FORM")]
     set: Vec<Named<String>>,
-    /// Give a buffer so many elements, all zero
+    /// Give a buffer or a slice so many elements, all zero
     #[arg(long, value_name = "NAME=COUNT")]
     zero: Vec<Named<u32>>,
     /// Give a buffer the bytes of a file, laid out as the buffer is
@@ -37,7 +38,7 @@ pub struct Run {
     image: Vec<Named<PathBuf>>,
     #[command(flatten)]
     samplers: Samplers,
-    /// Print a buffer afterwards, an element on each line
+    /// Print a buffer, or what a pointer or a slice reaches, afterwards, an element on each line
     #[arg(long, value_name = "NAME")]
     print: Vec<String>,
     /// Save a buffer's bytes afterwards, or an image: as a PNG, or as bytes if FILE ends in .bin
@@ -54,8 +55,7 @@ impl Run {
         self.reflect_names(&library, program)?;
         let mut resources = self.resources(&mut library, program)?;
         // A mistake in the outputs should not wait for the end of a long run.
-        let printed =
-            self.print.iter().map(|name| inputs::find_buffer(program, &name.to_lowercase()));
+        let printed = self.print.iter().map(|name| Data::find(program, &name.to_lowercase()));
         let printed: Vec<_> = printed.collect::<Result<_, _>>()?;
         self.check_saves(program, &files.paths())?;
 
@@ -65,14 +65,13 @@ impl Run {
             None => self.choice.for_cpu(&library, program)?.dispatch(&mut resources, groups)?,
         }
 
-        self.save(&resources)?;
-        for buffer in printed {
-            output::print(&lines(
-                &mut library,
-                buffer.ty(),
-                buffer.layout(),
-                &resources.read(buffer.name())?,
-            )?)?;
+        self.save(&resources, program)?;
+        for data in printed {
+            let bytes = data.read(&resources, program)?;
+            output::print(&match data.element() {
+                Some(element) => elements(&mut library, element, data.layout, &bytes, None)?,
+                None => lines(&mut library, data.ty, data.layout, &bytes)?,
+            })?;
         }
         Ok(())
     }
@@ -113,7 +112,9 @@ impl Run {
     fn check_saves(&self, program: &Program, sources: &[PathBuf]) -> Result<(), Failure> {
         for (index, Named { name, value: path }) in self.save.iter().enumerate() {
             let has_contents = |kind| inputs::is_buffer(kind) || inputs::has_texels(kind);
-            inputs::find(program, name, "buffer or image", has_contents)?;
+            if Data::find(program, name).is_err() {
+                inputs::find(program, name, "buffer or image", has_contents)?;
+            }
             output::check(path, sources)?;
             if self.save[..index].iter().any(|earlier| output::collide(&earlier.value, path)) {
                 let path = path.display();
@@ -124,12 +125,15 @@ impl Run {
     }
 
     /// Writes no file unless the contents of all can be made.
-    fn save(&self, resources: &Resources) -> Result<(), Failure> {
+    fn save(&self, resources: &Resources, program: &Program) -> Result<(), Failure> {
         let contents = |Named { name, value: path }: &Named<PathBuf>| {
             let is_raw = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bin"));
             match resources.image(name) {
                 Some(image) if !is_raw => pictures::encode(name, image),
-                _ => Ok(resources.read(name)?),
+                _ => match Data::find(program, name) {
+                    Ok(data) => data.read(resources, program),
+                    Err(_) => Ok(resources.read(name)?),
+                },
             }
         };
         let all: Vec<_> = self.save.iter().map(contents).collect::<Result<_, _>>()?;
@@ -145,21 +149,31 @@ fn lines(
     bytes: &[u8],
 ) -> Result<String, Failure> {
     let (element, count) = match ty.kind() {
-        TypeKind::Array(element, length) => (element, length as usize),
-        TypeKind::RuntimeArray(element) => (element, usize::MAX),
+        TypeKind::Array(element, length) => (element, Some(length as usize)),
+        TypeKind::RuntimeArray(element) => (element, None),
         TypeKind::Struct(own) if inputs::open_end(ty, layout).is_some() => {
             let slots = own.slots().map(|slot| {
                 lines(library, slot.ty(), layout, &bytes[slot.offset(layout) as usize..])
             });
             return slots.collect();
         }
-        _ => (ty, 1),
+        _ => (ty, Some(1)),
     };
-    let stride = ty.stride(layout).filter(|_| count > 1).unwrap_or(ty.size(layout));
-    let print = library.printer(&element.to_string())?;
-    // In the scalar layout, the last element of an array with a length has no padding.
-    let least = if count == usize::MAX { stride } else { element.size(layout) } as usize;
-    let elements =
-        bytes.chunks(stride.max(1) as usize).filter(|one| one.len() >= least).take(count);
+    elements(library, element, layout, bytes, count)
+}
+
+/// A line for each of `count` elements, or with no count for as many as `bytes` has.
+fn elements(
+    library: &mut Library,
+    element: Type<'_>,
+    layout: Layout,
+    bytes: &[u8],
+    count: Option<usize>,
+) -> Result<String, Failure> {
+    let (stride, print) = (element.element_size(layout), library.printer(&element.to_string())?);
+    // The last element of an array with a length need not have its padding.
+    let least = count.map_or(stride, |_| element.size(layout)) as usize;
+    let whole = bytes.chunks(stride.max(1) as usize).filter(|one| one.len() >= least);
+    let elements = whole.take(count.unwrap_or(usize::MAX));
     Ok(elements.map(|bytes| print(&cells_of_bytes(element, layout, bytes)) + "\n").collect())
 }

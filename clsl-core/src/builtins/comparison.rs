@@ -123,7 +123,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(not nil)", "T"),
     Row::function(
         "(eql a b)",
-        "Whether two integers or two booleans are the same. It also compares keywords, enums and flags.",
+        "Whether two integers or two booleans are the same. It also compares keywords, enums, flags and pointers.",
         &[over(INTEGERS.or(BOOLS).scalars(), TWO, BOOL, By(Op::Equal))],
     )
     .gives("(eql 2 2)", "T"),

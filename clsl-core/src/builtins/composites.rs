@@ -106,7 +106,7 @@ pub(super) const ROWS: &[Row] = &[
         :zyx)", "#(3 2 1)"),
     accessor("(xy vector)", Accessor::Letters, "Short for `(swizzle vector :xy)`. Every swizzle of two to four letters is \
         such a function and a place: `xyz`, `zyx`, `rgb`, `xxyy` and the rest.").gives("(xy (ivec3 1 2 3))", "#(1 2)"),
-    accessor("(aref sequence index ...)", Accessor::Aref, "An array's element, a vector's component or a matrix's \
+    accessor("(aref sequence index ...)", Accessor::Aref, "An array's or a slice's element, a vector's component or a matrix's \
         column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is \
         `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read \
         gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
@@ -121,7 +121,7 @@ pub(super) const ROWS: &[Row] = &[
         .gives("(zero (:array :vec2 2))", "#(#(0.0 0.0) #(0.0 0.0))"),
     function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
     function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as \
-        if written in the code, or a `:uint` for a storage buffer's array. `norm` is the Euclidean length, so the count \
+        if written in the code, or a `:uint` for a slice or a storage buffer's array. `norm` is the Euclidean length, so the count \
         of a float vector is refused where it meets a float or is compared with a literal. `=`, `/=` and `case` may \
         test it for 2, 3 or 4, and `(float (length v))` converts it.").gives("(length (vec3 0))", "3"),
 ];

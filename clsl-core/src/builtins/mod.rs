@@ -1,6 +1,7 @@
 //! The table of built-ins. One row holds all that there is to know of a name: its signatures,
 //! how each is lowered, its documentation and its example.
 
+mod addresses;
 mod arithmetic;
 mod bits;
 mod comparison;
@@ -51,6 +52,7 @@ pub(crate) struct Family {
 pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Forms", rows: forms::ROWS },
     Family { title: "Vectors, matrices, arrays and structs", rows: composites::ROWS },
+    Family { title: "Pointers and slices", rows: addresses::ROWS },
     Family { title: "Arithmetic", rows: arithmetic::ROWS },
     Family { title: "Comparisons", rows: comparison::ROWS },
     Family { title: "Rounding and division", rows: rounding::ROWS },

@@ -236,7 +236,7 @@ pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
         }
         "!=" => "write `/=`",
         "&&" => "write `and`",
-        "!" | "null" => "write `not`",
+        "!" => "write `not`",
         "<<" | ">>" => "write `(ash integer count)`, with a negative count to shift right",
         "all" | "any" => "write `(every #'identity vector)` or `(some #'identity vector)`",
         "elt" | "svref" | "nth" => "write `(aref array index)`",

@@ -142,6 +142,7 @@ pub(crate) enum Accessor {
     Letters,
     Aref,
     SlotValue,
+    Deref,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -152,6 +153,8 @@ pub(crate) enum ValueFunction {
     MakeArray,
     CopySeq,
     Length,
+    Null,
+    Subseq,
     FlagP,
     Funcall,
     Map,

@@ -408,6 +408,9 @@ impl Checker<'_> {
                 self.fault(form, format!("`{name}` is defined in terms of itself"))
                     .help(format!("write `clsl:{name}` for the built-in"))
             }
+            (DefinitionKind::Struct, _) => self
+                .fault(form, format!("`{name}` is defined in terms of itself"))
+                .help(format!("break the circle: a struct cannot hold itself, but it can hold a `(:pointer {name})` or a `(:slice {name})`")),
             _ => self
                 .fault(form, format!("`{name}` is defined in terms of itself"))
                 .help("break the circle: nothing in a shader can hold itself"),

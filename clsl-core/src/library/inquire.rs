@@ -103,6 +103,7 @@ pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
         let Single::Value(typed) = single else { continue };
         let Some(constant) = typed.value.as_constant() else { continue };
         if library.constant_value(single).is_none()
+            && !database.types().has_address(typed.ty)
             && database.types().size(typed.ty, Layout::Std430) <= most
         {
             found.push(Composite {

@@ -136,6 +136,14 @@ impl Printer<'_> {
                 let indices = 0..types.part_count(ty).unwrap_or(0);
                 self.enclosed("#(", indices.filter_map(|index| types.part(ty, index)), Self::value);
             }
+            TypeKind::Address => match self.cells.next().copied().unwrap_or(0) {
+                0 => self.text.push_str("NIL"),
+                address => _ = write!(self.text, "#<POINTER #x{address:X}>"),
+            },
+            TypeKind::Struct if types.is_slice(ty) => {
+                let [address, count, _] = [(); 3].map(|()| self.cells.next().copied().unwrap_or(0));
+                _ = write!(self.text, "#<SLICE #x{address:X} {count}>");
+            }
             TypeKind::Struct => {
                 _ = write!(self.text, "#S({}", types.name(ty).map(spell).unwrap_or_default());
                 for member in types.members(ty) {

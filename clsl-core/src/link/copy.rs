@@ -154,10 +154,13 @@ impl<'a> Copier<'a> {
     #[inline(always)]
     pub fn ty(&mut self, ty: Type) -> Type {
         let bare = ty.pointee();
-        if !bare.is_array() && !bare.is_struct() {
+        let copy = if bare.is_array() || bare.is_struct() {
+            self.types.get(&bare).copied().unwrap_or_else(|| self.aggregate(bare))
+        } else if bare.is_address() {
+            Type::ADDRESS
+        } else {
             return ty;
-        }
-        let copy = self.types.get(&bare).copied().unwrap_or_else(|| self.aggregate(bare));
+        };
         ty.space().map_or(copy, |space| copy.pointer(space))
     }
 
@@ -169,6 +172,7 @@ impl<'a> Copier<'a> {
                 self.to.types.array(element, types.arrays[id].length)
             }
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

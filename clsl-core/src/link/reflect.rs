@@ -7,16 +7,18 @@ use clsl_ir::ir::{Constant, ConstantData, Execution};
 use clsl_ir::types::{SampleKind, Shape};
 use clsl_types::__private::{self as parts, InputParts, ProgramParts, ResourceParts, ShaderParts};
 use clsl_types::__private::{
-    AliasParts, EnumParts, GroupParts, SpecializationParts, Text, TypeRef, TypeTable, UniformParts,
-    VariantParts,
+    AliasParts, EnumParts, GroupParts, SpecializationParts, TargetParts, Text, TypeRef, TypeTable,
+    UniformParts, VariantParts,
 };
 use clsl_types::{Access, OwnedType, Program, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
-use crate::check::{Database, UniformKind};
+use crate::check::{Database, Resolved, UniformKind};
 use crate::definitions::Namespace;
 use crate::syntax::Form;
-use crate::types::{EnumKind, Enumeration, Scalar, Type, TypeKind};
+use crate::types::{
+    EnumKind, Enumeration, Referent, Scalar, Target as AddressTarget, Type, TypeKind,
+};
 
 /// A documentation string, without the indentation that its lines have in the source.
 pub(crate) fn documentation(database: &Database, form: Option<Form>) -> Option<String> {
@@ -43,6 +45,8 @@ struct Describer<'a> {
     database: &'a Database,
     table: TypeTable,
     described: FastMap<Type, TypeRef>,
+    /// The structs that addresses reach and that are still to be described, each with its target's index.
+    pending: Vec<(Type, usize)>,
 }
 
 /// The reflection of all that any variant of a program has. It has no code yet, and so no features.
@@ -52,8 +56,7 @@ pub(crate) fn reflect(
     (name, about): (&str, Option<Form>),
     target: Target,
 ) -> Program {
-    let mut describer =
-        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    let mut describer = Describer::new(database);
     let shaders = || plan.shaders.iter().map(|&shader| &database.catalog.shaders[shader]);
     let vertex_inputs = shaders()
         .filter(|shader| shader.execution == Execution::Vertex)
@@ -141,8 +144,7 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
 
 /// A program that has nothing but these structs and enums, and those inside them.
 pub(crate) fn describe_structs(database: &Database, structs: &[Type]) -> Program {
-    let mut describer =
-        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    let mut describer = Describer::new(database);
     structs.iter().for_each(|ty| _ = describer.ty(*ty));
     let empty = reflect(database, &Plan::of_group(database, &[]), ("", None), Target::Vulkan);
     parts::program(ProgramParts { types: describer.table, ..parts::parts_of(&empty).clone() })
@@ -150,8 +152,7 @@ pub(crate) fn describe_structs(database: &Database, structs: &[Type]) -> Program
 
 /// Describes one type, or else a struct of them all, as a function's values.
 pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
-    let mut describer =
-        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    let mut describer = Describer::new(database);
     let described: Vec<_> = types.iter().map(|ty| describer.ty(*ty)).collect();
     let whole = match described[..] {
         [one] => one,
@@ -170,8 +171,7 @@ pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
 
 /// All the numbers of a constant of the type `ty`.
 pub(crate) fn constant_numbers(database: &Database, ty: Type, constant: Id<Constant>) -> Vec<f64> {
-    let describer =
-        Describer { database, table: TypeTable::default(), described: FastMap::default() };
+    let describer = Describer::new(database);
     describer.numbers(ty, Some(constant), Vec::new())
 }
 
@@ -204,7 +204,16 @@ fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
     }
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    fn new(database: &'a Database) -> Self {
+        Self {
+            database,
+            table: TypeTable::default(),
+            described: FastMap::default(),
+            pending: Vec::new(),
+        }
+    }
+
     fn text(&self, name: Symbol) -> Text {
         Cow::Owned(self.database.module.names.name(name).to_owned())
     }
@@ -348,9 +357,42 @@ impl Describer<'_> {
         (uniforms, resources)
     }
 
+    /// Describes a type, and all that its addresses lead to.
     fn ty(&mut self, ty: Type) -> TypeRef {
+        let described = self.part(ty);
+        while let Some((target, index)) = self.pending.pop() {
+            self.table.targets.to_mut()[index].ty = self.part(target);
+        }
+        described
+    }
+
+    /// The index of what a pointer or a slice reaches. A struct is left for later, since it may hold that.
+    fn target(&mut self, Referent { target, layout, ty, .. }: Referent) -> u32 {
+        let Database { definitions, catalog, .. } = self.database;
+        let (ty, later) = match (target, ty) {
+            (AddressTarget::Other(ty), _) => (self.part(ty), None),
+            (AddressTarget::Struct(name), known) => {
+                let resolved =
+                    definitions.find(Namespace::Type, name).and_then(|id| catalog.resolved(id));
+                let plain = if let Some(Resolved::Type(ty)) = resolved { Some(ty) } else { None };
+                (TypeRef::Scalar(clsl_types::Scalar::Uint), known.or(plain))
+            }
+        };
+        let (index, is_scalar) = (self.table.targets.len(), layout == clsl_types::Layout::Scalar);
+        self.table.targets.to_mut().push(TargetParts { ty, is_scalar });
+        self.pending.extend(later.map(|ty| (ty, index)));
+        index as u32
+    }
+
+    fn part(&mut self, ty: Type) -> TypeRef {
         let types = self.database.types();
         if let Some(&described) = self.described.get(&ty) {
+            return described;
+        }
+        if let Some(referent) = types.referent(ty) {
+            let make = if ty.is_address() { TypeRef::Pointer } else { TypeRef::Slice };
+            let described = make(self.target(referent));
+            self.described.insert(ty, described);
             return described;
         }
         let described = match ty.kind() {
@@ -398,11 +440,11 @@ impl Describer<'_> {
                 return TypeRef::Image(texture_shape(shape, kind, false), format);
             }
             // No uniform and no input has one of these.
-            TypeKind::Image(_) | TypeKind::Void | TypeKind::Pointer => {
+            TypeKind::Image(_) | TypeKind::Address | TypeKind::Void | TypeKind::Pointer => {
                 return TypeRef::Scalar(clsl_types::Scalar::Bool);
             }
             TypeKind::Array => {
-                let element = self.ty(types.element(ty));
+                let element = self.part(types.element(ty));
                 self.table.add_array(element, types.part_count(ty))
             }
             TypeKind::Struct => {
@@ -412,7 +454,7 @@ impl Describer<'_> {
                     .map(|slot| {
                         (
                             slot.name.map(|name| self.text(name)).unwrap_or_default(),
-                            self.ty(slot.ty),
+                            self.part(slot.ty),
                             slot.qualifiers.format,
                         )
                     })

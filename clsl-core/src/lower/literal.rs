@@ -152,6 +152,11 @@ impl Lower<'_> {
     ) -> Result<Typed, Fault> {
         match argument.single {
             Single::Value(typed) if typed.ty == ty => Ok(typed),
+            _ if ty.is_address()
+                && self.forms.symbol(argument.form) == Some(clsl_base::known::NIL) =>
+            {
+                Ok(self.zero(ty))
+            }
             Single::Literal(literal)
                 if ty.is_scalar() && ty != Type::BOOL && !ty.has(Scalar::Enum) =>
             {
@@ -174,8 +179,17 @@ impl Lower<'_> {
         }
         let message =
             format!("{role} must be {}, and this is {}", self.spell(ty), self.describe(argument));
-        let no_conversion =
-            || format!("give it a {}, or change the type that is declared", self.spell(ty));
+        let no_conversion = || match argument.ty().is_some_and(Type::is_address) && !ty.is_address()
+        {
+            true if ty == Type::BOOL => {
+                format!("write `(not (null {}))`", self.brief(argument.form))
+            }
+            true => format!(
+                "write `(deref {})` for what the pointer reaches",
+                self.brief(argument.form)
+            ),
+            false => format!("give it a {}, or change the type that is declared", self.spell(ty)),
+        };
         self.fault(argument.form, message)
             .help(self.conversion_advice(argument, ty).unwrap_or_else(no_conversion))
     }

@@ -102,6 +102,7 @@ impl ModuleBuilder {
             types::TypeKind::Array(id) => id.index() < types.arrays.len(),
             types::TypeKind::Struct(id) => id.index() < types.structs.len(),
             types::TypeKind::Void
+            | types::TypeKind::Address
             | types::TypeKind::Scalar(_)
             | types::TypeKind::Vector(..)
             | types::TypeKind::Matrix { .. }

@@ -6,12 +6,14 @@
 //!
 //! A struct's slots each have a view of their own, so they are kept in a side table, [`Records`].
 
+mod address;
 mod enumeration;
 mod scalar;
 mod table;
 
 use std::fmt;
 
+pub(crate) use address::{Referent, Target};
 use clsl_ir::types::{self as ir, Image, Space, Texture};
 pub(crate) use enumeration::{EnumKind, Enumeration};
 use scalar::View;
@@ -32,12 +34,20 @@ pub(crate) struct Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TypeKind {
     Void,
+    /// A `(:pointer type)`. A slice is a `Struct`.
+    Address,
     Scalar(Scalar),
     Vector(Scalar, u32),
-    Matrix { scalar: Scalar, columns: u32, rows: u32 },
+    Matrix {
+        scalar: Scalar,
+        columns: u32,
+        rows: u32,
+    },
     Texture(Texture),
     Image(Image),
-    Sampler { compares: bool },
+    Sampler {
+        compares: bool,
+    },
     Array,
     Struct,
     Pointer,
@@ -207,6 +217,7 @@ impl Type {
         let scalar = self.scalar().unwrap_or(Scalar::Bool);
         match self.shape.kind() {
             ir::TypeKind::Void => TypeKind::Void,
+            ir::TypeKind::Address => TypeKind::Address,
             ir::TypeKind::Scalar(_) => TypeKind::Scalar(scalar),
             ir::TypeKind::Vector(_, size) => TypeKind::Vector(scalar, size),
             ir::TypeKind::Matrix { columns, rows, .. } => {

@@ -5,6 +5,7 @@ use clsl_ir::ir::{Global, Module, Role};
 use clsl_ir::types::{self as ir, Interpolation, Layout, Sampling};
 use clsl_types::VertexFormat;
 
+use super::address::Referents;
 use super::enumeration::Enumerations;
 use super::{EnumKind, Enumeration, Scalars, Type};
 
@@ -50,6 +51,7 @@ pub(crate) struct Records {
     /// The type of what each global holds.
     globals: Vec<Type>,
     pub enumerations: Enumerations,
+    pub(super) referents: Referents,
 }
 
 impl Records {
@@ -110,8 +112,8 @@ impl Type {
 /// Answers questions about the arrays and structs of a library.
 #[derive(Clone, Copy)]
 pub(crate) struct Types<'a> {
-    module: &'a Module,
-    records: &'a Records,
+    pub(super) module: &'a Module,
+    pub(super) records: &'a Records,
 }
 
 impl<'a> Types<'a> {
@@ -230,6 +232,9 @@ impl<'a> Types<'a> {
         if let Some(Array { element, length }) = self.as_array(ty) {
             let length = length.map_or(String::new(), |length| format!(" {length}"));
             return format!("(:array {}{length})", self.spell(element));
+        }
+        if let Some(spelled) = self.spell_address(ty) {
+            return spelled;
         }
         match self.enumeration(ty).map(|one| (one.kind, &one.members)) {
             Some((EnumKind::Enum(name) | EnumKind::Flags(name), _)) => {

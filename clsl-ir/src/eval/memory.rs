@@ -23,6 +23,8 @@ fn scalars(
     if let Some(scalar) = ty.scalar().filter(|_| ty.columns() == 1) {
         let width = scalar.size() as usize;
         (0..ty.rows() as usize).for_each(|row| visit(offset + row * width, width));
+    } else if ty.is_address() {
+        visit(offset, 8);
     } else if ty.is_struct() {
         for (member, at) in types.members(ty).iter().zip(types.offsets(ty, layout)) {
             scalars(types, member.ty, layout, offset + at as usize, visit);

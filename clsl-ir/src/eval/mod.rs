@@ -8,6 +8,8 @@
 //!
 //! Without the feature `eval`, it only works out [`constant`]s.
 
+#[cfg(feature = "eval")]
+mod addresses;
 mod algebra;
 mod cell;
 mod constants;

@@ -57,6 +57,8 @@ impl Running<'_, '_, '_> {
             Op::Store => self.store(),
 
             Op::Call => self.call(),
+            Op::SameAddress => self.put(0, (self.cell(0, 0) == self.cell(1, 0)).into()),
+            Op::IsReachable => self.put(0, (self.cell(0, 0) != 0).into()),
             Op::If => self.go_to_block(1 - self.cell(0, 0) as usize),
             Op::Switch => self.switch(),
             Op::Exit | Op::ExitLoop => self.leave(0),
@@ -82,6 +84,9 @@ impl Running<'_, '_, '_> {
 
         match self.step.op {
             Op::ArrayLength => self.array_length(),
+            Op::OffsetAddress => self.offset_address(),
+            Op::AtAddress => self.at_address(crate::types::Layout::Std430)?,
+            Op::AtScalarAddress => self.at_address(crate::types::Layout::Scalar)?,
             op if op.is_atomic() => self.atomic()?,
 
             Op::TextureSize | Op::ImageSize => self.size()?,

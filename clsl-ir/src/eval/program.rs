@@ -43,6 +43,12 @@ impl<'a> Bindings<'a> {
         self
     }
 
+    /// Binds the bytes that addresses reach, of which the first is at `FIRST_ADDRESS`.
+    pub fn bind_memory(&mut self, bytes: Bound<'a>) -> &mut Self {
+        self.resources.bound.push((Binding::MEMORY, bytes));
+        self
+    }
+
     /// Binds a storage buffer, a texture or a storage image.
     pub fn resource(&mut self, name: &str, bound: Bound<'a>) -> Result<&mut Self, Error> {
         let found = self.reflection.resource(name).map(|resource| resource.binding());

@@ -43,12 +43,14 @@ impl Default for Resources<'_> {
 pub(super) struct Attached<'a, 'b> {
     bound: &'a mut [(Binding, Bound<'b>)],
     positions: Vec<usize>,
+    /// The number after the last global's, which stands for the memory that addresses reach.
+    memory: usize,
 }
 
 impl<'a, 'b> Attached<'a, 'b> {
     /// For a module that has no resources.
     pub fn none() -> Self {
-        Self { bound: &mut [], positions: Vec::new() }
+        Self { bound: &mut [], positions: Vec::new(), memory: 0 }
     }
 
     pub fn new(executable: &Executable, resources: &'a mut Resources<'b>) -> Evaluated<Self> {
@@ -74,7 +76,14 @@ impl<'a, 'b> Attached<'a, 'b> {
             checked.map_err(|wrong| Fault::new(Span::default(), format!("`{name}` {wrong}")))
         };
         let positions = module.globals.iter().map(|(_, global)| position(global));
-        Ok(Self { positions: positions.collect::<Evaluated<_>>()?, bound: &mut resources.bound })
+        let mut positions: Vec<usize> = positions.collect::<Evaluated<_>>()?;
+        positions.extend(resources.bound.iter().position(|(given, _)| *given == Binding::MEMORY));
+        Ok(Self { positions, memory: module.globals.len(), bound: &mut resources.bound })
+    }
+
+    /// How many bytes addresses reach.
+    pub fn memory_size(&self) -> usize {
+        if self.memory < self.positions.len() { self.bytes(self.memory).len() } else { 0 }
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]

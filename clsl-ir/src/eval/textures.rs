@@ -31,6 +31,7 @@ impl Running<'_, '_, '_> {
             TypeKind::Texture(texture) => (texture.shape, texture.shadow),
             TypeKind::Image(image) => (image.shape, false),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

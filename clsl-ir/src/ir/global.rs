@@ -72,6 +72,8 @@ pub struct Binding {
 impl Binding {
     /// Stands for the push constants, where resources are found by their bindings.
     pub const PUSH: Self = Self { group: u32::MAX, number: 0 };
+    /// Stands likewise for the memory that addresses reach.
+    pub const MEMORY: Self = Self { group: u32::MAX, number: 1 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

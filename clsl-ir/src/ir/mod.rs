@@ -54,6 +54,10 @@
 //! parameter. Textures and images are read from their pointers by `Load`, for the operations that
 //! take them, in the same block as their use or one around it.
 //!
+//! An `:address` is a value like any other: a device address of 8 bytes, which says nothing of what
+//! lies there. `AtAddress` makes a pointer of it, which may reach the bytes of any other such pointer,
+//! or of any storage buffer that may be written.
+//!
 //! # Undefined results
 //!
 //! Where SPIR-V leaves a result undefined, so does the IR: an integer divided by zero, the least
@@ -105,6 +109,8 @@ pub struct Module {
     pub functions: Arena<Function>,
     pub entry: Option<EntryPoint>,
     pub modes: Modes,
+    /// Which invocations see what one writes to memory that it reaches by address.
+    pub address_coherence: Coherence,
     /// For each text that is printed, the pieces around its values.
     pub formats: Vec<Vec<String>>,
 }
@@ -143,9 +149,17 @@ impl Module {
 
     /// The layout of the buffer that `pointer` points into, if it points into one.
     #[inline]
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn layout_at(&self, function: &Function, pointer: Value) -> Option<Layout> {
-        let ValueKind::Global(id) = function.pointer_root(pointer).kind() else { return None };
-        self.globals[id].layout
+        match function.pointer_root(pointer).kind() {
+            ValueKind::Global(id) => self.globals[id].layout,
+            ValueKind::Instruction(index) => match function.instructions[index].op {
+                Op::AtAddress => Some(Layout::Std430),
+                Op::AtScalarAddress => Some(Layout::Scalar),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// Whether `global` has the scalar layout, and that puts some number where its usual one would not.

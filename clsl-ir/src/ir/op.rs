@@ -275,6 +275,21 @@ operations! {
         /// A buffer texture and an `:int`.
         FetchBuffer "fetch-buffer",
     }
+    [Pure, ALL, false] {
+        /// An `:address` and two `:uint`s give the address that is their product of bytes later.
+        OffsetAddress "offset-address",
+        /// Two `:address` values give a `:bool`. The null address is the zero of its type.
+        SameAddress "same-address",
+        /// An `:address` gives whether it is not null, as the guard of an access. A driver cannot tell
+        /// this from the result of a `same-address`, so it keeps the guard.
+        IsReachable "is-reachable",
+        /// An `:address` gives a pointer to the struct that lies there by std430, in the space
+        /// `:device`. The type that is written is the struct's. The pointer is undefined unless the
+        /// address is that of live memory, and is aligned as the struct is.
+        AtAddress "at-address",
+        /// As `AtAddress`, where the struct has the scalar layout.
+        AtScalarAddress "at-scalar-address",
+    }
     [Reads, FRAGMENT, true] {
         /// As `SampleLevel` with no level, which derivatives choose.
         Sample "sample",
@@ -460,6 +475,11 @@ impl OpSet {
     #[inline]
     pub fn contains(&self, op: Op) -> bool {
         self.0[op as usize]
+    }
+
+    /// Whether one of them reaches memory by its address.
+    pub fn reaches_addresses(&self) -> bool {
+        self.contains(Op::AtAddress) || self.contains(Op::AtScalarAddress)
     }
 
     /// Whether the invocations of a workgroup wait for each other at one of them.

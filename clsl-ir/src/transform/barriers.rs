@@ -13,7 +13,7 @@ use crate::ir::{
     Coherence, Effect, Function, Module, Op, OpSet, Role, Structure, Value, ValueKind,
 };
 use crate::profile::{MemoryModel, Profile};
-use crate::types::{Type, TypeKind};
+use crate::types::{Space, Type, TypeKind};
 
 /// How a module uses one storage buffer or storage image.
 #[derive(Clone, Copy, Default)]
@@ -42,19 +42,23 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
         return;
     }
     let mut orders_buffers = buffer_fence != Coherence::None;
-    for (id, usage) in module.globals.ids().zip(usages(module)) {
-        let global = &mut module.globals[id];
-        let is_buffer = matches!(global.role, Role::Storage(..));
+    let mut cohere = |coherence: &mut Coherence, usage: Usage, is_buffer: bool| {
         let mut needed = if is_buffer { buffer_fence } else { image_fence };
         if is_buffer && usage.is_written && usage.is_crossed && operations.has_barrier() {
             needed = needed.max(Coherence::Workgroup);
             orders_buffers = true;
         }
-        orders_buffers |= global.coherence != Coherence::None;
+        orders_buffers |= *coherence != Coherence::None;
         if usage.is_written && usage.is_plainly_used && profile.memory_model != MemoryModel::Wgsl {
-            global.coherence = global.coherence.max(needed);
+            *coherence = needed.max(*coherence);
         }
+    };
+    let usages = usages(module, operations);
+    for id in module.globals.ids() {
+        let global = &mut module.globals[id];
+        cohere(&mut global.coherence, usages[id.index()], matches!(global.role, Role::Storage(..)));
     }
+    cohere(&mut module.address_coherence, usages[module.globals.len()], true);
     let barrier = if orders_buffers { Op::Barrier } else { Op::SharedBarrier };
     for id in module.functions.ids() {
         let all = module.functions[id].instructions.iter_mut();
@@ -79,13 +83,19 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
     }
 }
 
-/// By global, how it is used.
-fn usages(module: &Module) -> Vec<Usage> {
-    let mut usages = vec![Usage::default(); module.globals.len()];
+/// How each global is used, and after those the memory that addresses reach.
+fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
+    let mut usages = vec![Usage::default(); module.globals.len() + 1];
     // The views of one buffer are all counted as the first.
     let mut owners: Vec<usize> = (0..usages.len()).collect_vec();
     for (alias, first) in module.aliases() {
         owners[alias.index()] = first.index();
+    }
+    // An address may be that of any buffer that is written.
+    for (id, global) in module.globals.iter().filter(|_| operations.reaches_addresses()) {
+        if matches!(global.role, Role::Storage(_, access) if access.writes()) {
+            owners[id.index()] = module.globals.len();
+        }
     }
     let mut waits = Vec::with_capacity(module.functions.len());
     for (id, function) in module.functions.iter() {
@@ -155,7 +165,11 @@ fn repeats_with_barrier(function: &Function, barriers_before: &[u32]) -> Vec<boo
 
 /// The resource that a pointer or an image leads to, and whether it is writable.
 fn resource(module: &Module, function: &Function, value: Value) -> Option<(usize, bool)> {
-    let is_image = matches!(module.type_of(function, value).kind(), TypeKind::Image(_));
+    let ty = module.type_of(function, value);
+    if ty.space() == Some(Space::Device) {
+        return Some((module.globals.len(), true));
+    }
+    let is_image = matches!(ty.kind(), TypeKind::Image(_));
     let pointer = if is_image { function.handle_root(value) } else { value };
     let ValueKind::Global(id) = function.pointer_root(pointer).kind() else { return None };
     let (Role::Storage(_, access) | Role::Handle(_, access)) = module.globals[id].role else {

@@ -16,7 +16,7 @@ const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 fn is_aggregate_in_buffer(pointer: Type) -> bool {
     let contents = pointer.pointee();
-    matches!(pointer.space(), Some(Space::Uniform | Space::Storage | Space::Push))
+    matches!(pointer.space(), Some(Space::Uniform | Space::Storage | Space::Push | Space::Device))
         && (contents.is_array() || contents.is_struct())
 }
 

@@ -53,5 +53,9 @@ fn is_helper_input(module: &Module, pointer: Value) -> bool {
 fn is_store_to_resource(rewriter: &Rewriter, old: Old) -> bool {
     let op = old.instruction.op;
     op == Op::ImageStore
-        || op == Op::Store && rewriter.type_of(old.operands[0]).space() == Some(Space::Storage)
+        || op == Op::Store
+            && matches!(
+                rewriter.type_of(old.operands[0]).space(),
+                Some(Space::Storage | Space::Device)
+            )
 }

@@ -8,7 +8,7 @@ use super::{Type, Types};
 /// The extent of a type that is no array and no struct. A handle or a pointer is in no buffer.
 #[inline]
 pub(super) fn numeric(ty: Type, layout: Layout) -> Extent {
-    ty.scalar().map_or(Extent::EMPTY, |scalar| {
+    ty.scalar().map_or(if ty.is_address() { Extent::ADDRESS } else { Extent::EMPTY }, |scalar| {
         Extent::numeric(scalar.size(), ty.columns(), ty.rows(), layout)
     })
 }

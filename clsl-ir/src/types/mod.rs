@@ -58,6 +58,8 @@ keywords! {
     enum Space {
         Function "function", Private "private", Workgroup "workgroup", Input "input",
         Output "output", Uniform "uniform", Storage "storage", Handle "handle", Push "push",
+        /// Memory that is reached by its device address.
+        Device "device",
     }
 }
 
@@ -81,12 +83,20 @@ pub struct Type(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeKind {
     Void,
+    /// A device address. A library tells its addresses apart by numbers, and linking makes them all one.
+    Address,
     Scalar(Scalar),
     Vector(Scalar, u32),
-    Matrix { scalar: Scalar, columns: u32, rows: u32 },
+    Matrix {
+        scalar: Scalar,
+        columns: u32,
+        rows: u32,
+    },
     Texture(Texture),
     Image(Image),
-    Sampler { compares: bool },
+    Sampler {
+        compares: bool,
+    },
     Array(Id<Array>),
     Struct(Id<Struct>),
     Pointer(Space, Type),
@@ -98,9 +108,11 @@ const IMAGE: u32 = 3;
 const ARRAY: u32 = 4;
 const STRUCT: u32 = 5;
 const SAMPLER: u32 = 6;
+const ADDRESS: u32 = 7;
 
 impl Type {
     pub const VOID: Self = Self(0);
+    pub const ADDRESS: Self = Self::address(0);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -136,6 +148,20 @@ impl Type {
         Self::new(SAMPLER, compares as u32)
     }
 
+    /// The address that a library knows by this number.
+    pub const fn address(number: u32) -> Self {
+        Self::new(ADDRESS, number)
+    }
+
+    /// The number of an address.
+    pub const fn address_number(self) -> Option<u32> {
+        if self.is_address() { Some(self.0 & 0xFF_FFFF) } else { None }
+    }
+
+    pub const fn is_address(self) -> bool {
+        self.class() == ADDRESS
+    }
+
     pub const fn pointer(self, space: Space) -> Self {
         Self(self.pointee().0 | (space as u32 + 1) << 28)
     }
@@ -158,6 +184,7 @@ impl Type {
                 (scalar, 1, size) => TypeKind::Vector(scalar, size),
                 (scalar, columns, rows) => TypeKind::Matrix { scalar, columns, rows },
             },
+            ADDRESS => TypeKind::Address,
             TEXTURE => TypeKind::Texture(Texture::from_bits(details)),
             IMAGE => TypeKind::Image(Image::from_bits(details)),
             SAMPLER => TypeKind::Sampler { compares: details != 0 },
@@ -225,6 +252,7 @@ impl Type {
                 shape != Shape::Buffer
             }
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
@@ -273,6 +301,7 @@ impl Type {
         let (rows, columns) = (self.rows(), self.columns());
         Some(match self.kind() {
             TypeKind::Void => "void".to_owned(),
+            TypeKind::Address => "address".to_owned(),
             TypeKind::Scalar(scalar) => SCALAR_NAMES[scalar as usize].to_owned(),
             TypeKind::Vector(scalar, _) => format!("{}vec{rows}", PREFIXES.get(scalar as usize)?),
             TypeKind::Matrix { scalar, .. } => {

@@ -18,6 +18,7 @@ pub(super) struct Facts {
     depth: u32,
     sized: bool,
     has_array: bool,
+    has_address: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +74,7 @@ impl Types {
             depth: inner.depth + 1,
             sized: length.is_some(),
             has_array: true,
+            has_address: inner.has_address,
         };
         let id = self.arrays.push(Array { element, length, facts });
         let ty = Type::new(ARRAY, id.index() as u32);
@@ -87,6 +89,7 @@ impl Types {
             depth: 1,
             sized: true,
             has_array: false,
+            has_address: false,
             is_like_scalar: [true; LAYOUTS.len()],
         };
         for member in &members {
@@ -101,6 +104,7 @@ impl Types {
             facts.depth = facts.depth.max(inner.depth + 1);
             facts.sized &= inner.sized;
             facts.has_array |= inner.has_array;
+            facts.has_address |= inner.has_address;
         }
         facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].closed(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
@@ -151,6 +155,7 @@ impl Types {
             TypeKind::Array(id) => self.arrays[id].length,
             TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
@@ -168,6 +173,7 @@ impl Types {
             TypeKind::Array(id) => Some(self.arrays[id].element),
             TypeKind::Struct(id) => self.structs[id].members.get(index as usize).map(|m| m.ty),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
@@ -203,6 +209,12 @@ impl Types {
         self.facts(ty).has_array
     }
 
+    /// Whether it is an address, or has one anywhere inside.
+    #[inline]
+    pub fn has_address(&self, ty: Type) -> bool {
+        ty.scalar().is_none() && self.facts(ty).has_address
+    }
+
     /// How many arrays and structs lie inside one another.
     pub fn depth(&self, ty: Type) -> u32 {
         self.facts(ty).depth
@@ -213,6 +225,7 @@ impl Types {
             TypeKind::Array(id) => self.arrays[id].facts,
             TypeKind::Struct(id) => self.structs[id].facts,
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
@@ -227,6 +240,7 @@ impl Types {
                 depth: 0,
                 sized: true,
                 has_array: false,
+                has_address: ty.is_address(),
             },
         }
     }
@@ -250,6 +264,7 @@ impl Types {
                 format!("(:pointer :{} {})", space.name(), self.spell(pointee, names))
             }
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

@@ -71,6 +71,13 @@ pub enum HostType {
         value: Box<HostType>,
         size: u32,
     },
+    /// A pointer or a slice, and the type of what it reaches.
+    Address {
+        target: Box<HostType>,
+        is_slice: bool,
+    },
+    /// The name and the layout of a struct that an address reaches, which may have no record yet.
+    Target(String, Layout),
     /// An index into [`Structs`].
     Struct(usize),
     /// The name of a `define-enum` or of a `define-flags`.
@@ -133,6 +140,17 @@ impl Structs<'_> {
             }
             TypeKind::Array(element, length) => array(self.host_type(element, form)?, length),
             TypeKind::Struct(definition) => HostType::Struct(self.find(definition.name(), form)?),
+            TypeKind::Pointer(target, layout) | TypeKind::Slice(target, layout) => {
+                let is_slice = matches!(ty.kind(), TypeKind::Slice(..));
+                let target = match target.kind() {
+                    TypeKind::Struct(definition) => {
+                        HostType::Target(definition.name().to_owned(), layout)
+                    }
+                    _ if is_slice => self.element(target, layout)?,
+                    _ => self.host_type(target, Form::Buffer(layout))?,
+                };
+                HostType::Address { target: Box::new(target), is_slice }
+            }
             TypeKind::Enum(definition) => HostType::Enum(definition.name().to_owned()),
             _ => return None,
         })
@@ -141,9 +159,14 @@ impl Structs<'_> {
     /// The type of an element of `ty`, if that is a runtime array.
     pub fn runtime_element(&self, ty: Type<'_>, layout: Layout) -> Option<HostType> {
         let TypeKind::RuntimeArray(element) = ty.kind() else { return None };
-        let form = Form::Buffer(layout);
-        let value = self.host_type(element, form)?;
-        Some(match self.padding(ty, &value, form) {
+        self.element(element, layout)
+    }
+
+    /// The type of each `element` of a runtime array or of a slice, with its padding.
+    fn element(&self, element: Type<'_>, layout: Layout) -> Option<HostType> {
+        let value = self.host_type(element, Form::Buffer(layout))?;
+        let bytes = element.element_size(layout).saturating_sub(self.size(&value));
+        Some(match bytes / self.alignment(&value) {
             0 => value,
             padding => HostType::Padded { value: Box::new(value), padding },
         })
@@ -160,6 +183,8 @@ impl Structs<'_> {
     pub fn size(&self, ty: &HostType) -> u32 {
         let (part, count, padding) = match ty {
             HostType::Number(_) | HostType::Enum(_) => return self.alignment(ty),
+            HostType::Address { is_slice, .. } => return if *is_slice { 16 } else { 8 },
+            HostType::Target(..) => return 0,
             HostType::Trimmed { size, .. } => return *size,
             HostType::Struct(index) => return self.record(*index).size,
             HostType::Array { element, length, padding } => (element, *length, padding),
@@ -179,7 +204,8 @@ impl Structs<'_> {
             HostType::Array { element: part, .. } | HostType::Padded { value: part, .. } => {
                 self.alignment(part)
             }
-            HostType::Trimmed { .. } => 1,
+            HostType::Address { .. } => 8,
+            HostType::Trimmed { .. } | HostType::Target(..) => 1,
             HostType::Struct(index) => self.record(*index).alignment,
         }
     }
@@ -212,6 +238,19 @@ impl Structs<'_> {
             HostType::Pair { parts, padding } => {
                 let (parts, padding) = (self.spell(parts, depth), count(*padding));
                 quote!(#root::FloatPair<#parts, #padding>)
+            }
+            HostType::Address { target, is_slice } => {
+                let target = self.spell(target, depth);
+                if *is_slice {
+                    quote!(#root::Slice<#target>)
+                } else {
+                    quote!(#root::Pointer<#target>)
+                }
+            }
+            HostType::Target(name, layout) => {
+                let (name, up) =
+                    (self.target_path(name, *layout), (0..depth.0).map(|_| quote!(super)));
+                quote!(#(#up::)* #name)
             }
             HostType::Trimmed { value, size } => {
                 let (value, size) = (self.spell(value, depth), count(*size));
@@ -285,6 +324,8 @@ impl Structs<'_> {
                     Number::F64 => double(number),
                 }
             }
+            // What holds an address has no default but zero.
+            HostType::Address { .. } | HostType::Target(..) => self.zeroed(),
             HostType::Enum(_) => {
                 let (name, number) =
                     (self.spell(ty, depth), numbers.next().unwrap_or_default() as u32);

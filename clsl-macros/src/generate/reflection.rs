@@ -6,8 +6,8 @@ use std::borrow::Cow;
 
 use clsl_types::__private::{
     AliasParts, ArrayParts, EnumParts, GroupParts, InputParts, ProgramParts, ResourceParts,
-    ShaderParts, SlotParts, SpecializationParts, StructParts, Text, TypeRef, TypeTable,
-    UniformParts, VariantParts, parts_of,
+    ShaderParts, SlotParts, SpecializationParts, StructParts, TargetParts, Text, TypeRef,
+    TypeTable, UniformParts, VariantParts, parts_of,
 };
 use clsl_types::{
     Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
@@ -98,7 +98,8 @@ records! {
     AliasParts { name, ty, is_scalar }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
     ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_scalar, aliases, is_filterable, sampler, stages, documentation }
-    TypeTable { arrays, structs, enums }
+    TypeTable { arrays, structs, enums, targets }
+    TargetParts { ty, is_scalar }
     EnumParts { name, documentation, is_flags, members }
     ArrayParts { element, length, stride, alignment }
     StructParts { name, documentation, slots, size, alignment }
@@ -151,6 +152,8 @@ expressions! {
         TypeRef::Complex(scalar) => call(quote!(TypeRef::Complex), &[scalar]),
         TypeRef::Array(index) => call(quote!(TypeRef::Array), &[index]),
         TypeRef::Struct(index) => call(quote!(TypeRef::Struct), &[index]),
+        TypeRef::Pointer(index) => call(quote!(TypeRef::Pointer), &[index]),
+        TypeRef::Slice(index) => call(quote!(TypeRef::Slice), &[index]),
         TypeRef::Enum(index) => call(quote!(TypeRef::Enum), &[index]),
         TypeRef::SeparateTexture(shape) => call(quote!(TypeRef::SeparateTexture), &[shape]),
         TypeRef::Sampler(compares) => call(quote!(TypeRef::Sampler), &[compares]),

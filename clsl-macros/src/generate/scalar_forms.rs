@@ -23,6 +23,14 @@ pub fn scalar_forms<'a>(
     home: Finder<'_, '_>,
 ) -> HashMap<&'a str, ScalarForm> {
     let mut pending: Vec<(Type<'a>, Named<'a>)> = Vec::new();
+    let mut add = |mut ty: Type<'a>, mut layout: Layout, user: Named<'a>| loop {
+        // What an address reaches has a layout of its own.
+        (ty, layout) = match ty.kind() {
+            TypeKind::Array(element, _) | TypeKind::RuntimeArray(element) => (element, layout),
+            TypeKind::Pointer(target, layout) | TypeKind::Slice(target, layout) => (target, layout),
+            _ => return pending.extend((layout == Layout::Scalar).then_some((ty, user))),
+        };
+    };
     for program in programs {
         for group in program.groups() {
             let user = if group.is_fixed() {
@@ -30,16 +38,17 @@ pub fn scalar_forms<'a>(
             } else {
                 Named::Program(program.name())
             };
-            let block = group.block().filter(|block| block.layout() == Layout::Scalar);
-            pending.extend(
-                block.iter().flat_map(|block| block.uniforms()).map(|one| (one.ty(), user)),
-            );
-            for resource in group.resources() {
-                pending
-                    .extend((resource.layout() == Layout::Scalar).then_some((resource.ty(), user)));
-                let views = resource.aliases().filter(|view| view.layout() == Layout::Scalar);
-                pending.extend(views.map(|view| (view.ty(), user)));
+            if let Some(block) = group.block() {
+                block.uniforms().for_each(|uniform| add(uniform.ty(), block.layout(), user));
             }
+            for resource in group.resources() {
+                add(resource.ty(), resource.layout(), user);
+                resource.aliases().for_each(|view| add(view.ty(), view.layout(), user));
+            }
+        }
+        for definition in program.structs() {
+            let user = Named::Struct(definition.name());
+            definition.slots().for_each(|slot| add(slot.ty(), Layout::Std430, user));
         }
     }
     let (mut forms, path) = (HashMap::new(), |what| home(what).map(ToString::to_string));

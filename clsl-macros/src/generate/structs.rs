@@ -41,6 +41,8 @@ pub struct Structs<'a> {
     forms: HashMap<&'a str, Vec<(Form, usize)>>,
     /// The path from the top to each enum and each type of flags, with its name.
     enums: HashMap<&'a str, TokenStream>,
+    /// The path from the top to each struct's module, its name, and that of its scalar form if it has one.
+    names: HashMap<&'a str, (TokenStream, Ident, Option<Ident>)>,
 }
 
 impl<'a> Structs<'a> {
@@ -83,8 +85,23 @@ impl<'a> Structs<'a> {
                 quote!(#path #name)
             });
         }
-        let mut structs =
-            Self { options, records: Vec::new(), paths: Vec::new(), forms: HashMap::new(), enums };
+        // A struct may point to a later one, so all are named first.
+        let mut all_names = HashMap::new();
+        for (definition, name) in &definitions {
+            let section = sections.of(Named::Struct(definition.name()));
+            let scalar = scalar_forms
+                .get(definition.name())
+                .map(|_| section.types.invent(format!("{name}Scalar")));
+            all_names.insert(definition.name(), (section.path.clone(), name.clone(), scalar));
+        }
+        let mut structs = Self {
+            options,
+            records: Vec::new(),
+            paths: Vec::new(),
+            forms: HashMap::new(),
+            enums,
+            names: all_names,
+        };
         for (definition, name) in definitions {
             let in_vertex = in_vertices.contains(definition.name());
             let what = Named::Struct(definition.name());
@@ -111,6 +128,13 @@ impl<'a> Structs<'a> {
 
     pub fn find(&self, name: &str, form: Form) -> Option<usize> {
         self.forms.get(name)?.iter().find(|(own, _)| *own == form).map(|(_, index)| *index)
+    }
+
+    /// The path from the top, with its name, of the form of a struct that an address reaches.
+    pub fn target_path(&self, name: &str, layout: Layout) -> Option<TokenStream> {
+        let (path, plain, scalar) = self.names.get(name)?;
+        let name = scalar.as_ref().filter(|_| layout == Layout::Scalar).unwrap_or(plain);
+        Some(quote!(#path #name))
     }
 
     /// The path of an enum or of flags from the top, with its name.
@@ -158,7 +182,8 @@ impl<'a> Structs<'a> {
             if !wanted {
                 continue;
             }
-            let name = scope.invent(format!("{name}{suffix}"));
+            let named = self.names[definition.name()].2.clone().filter(|_| form == SCALAR);
+            let name = named.unwrap_or_else(|| scope.invent(format!("{name}{suffix}")));
             let other = self.form_of(definition, &slots, name.clone(), form);
             // A number in a `:format` is not the one that shader code gets, so it does not convert.
             let converts = form != Form::Vertex || !definition.slots().any(has_format);

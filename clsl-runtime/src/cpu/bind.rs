@@ -1,8 +1,9 @@
 //! Checks a run's resources against its program, and lends them to the evaluator.
 
 use clsl_core::__private::eval::{self, Address, Bindings, Bound, Comparison, CpuProgram, Texels};
-use clsl_types::{Binding, BindingKind, Program, Resource, Stage};
+use clsl_types::{Binding, BindingKind, Feature, Program, Resource, Stage};
 
+use crate::run::addresses::Addresses;
 use crate::run::error::{Result, require};
 use crate::{Compare, Filter, Resources, Sampler, Texture, Wrap};
 
@@ -20,13 +21,18 @@ enum Held {
 pub(super) struct Loaded<'p> {
     blocks: Vec<(Option<Binding>, Vec<u8>)>,
     resources: Vec<(Resource<'p>, Held)>,
+    /// What addresses reach, if the program follows any.
+    memory: Option<Vec<u8>>,
 }
 
 impl<'p> Loaded<'p> {
     pub fn new(program: &'p Program, stage: Stage, given: &Resources) -> Result<Self> {
         let (mut blocks, mut resources) = (Vec::new(), Vec::new());
+        let follows = program.features().contains(&Feature::BufferDeviceAddress);
+        let mut addresses = follows.then(|| Addresses::new(&given.memory));
         for block in program.blocks().filter(|block| block.stages().contains(stage)) {
             let bytes = given.pack(program, block, [stage].into_iter().collect())?;
+            addresses.as_mut().map(|all| all.in_block(block, &bytes)).transpose()?;
             blocks.push((block.binding(), bytes));
         }
         for resource in program.resources().filter(|own| own.binding().stages().contains(stage)) {
@@ -42,11 +48,15 @@ impl<'p> Loaded<'p> {
                 BindingKind::Sampler { .. } => {
                     Held::Sampler(sampler(given.sampler_for(program, resource)?))
                 }
-                _ => Held::Bytes(given.buffer_for(program, resource)?.to_vec()),
+                _ => {
+                    let bytes = given.buffer_for(program, resource)?;
+                    addresses.as_mut().map(|all| all.in_buffer(resource, bytes)).transpose()?;
+                    Held::Bytes(bytes.to_vec())
+                }
             };
             resources.push((resource, held));
         }
-        Ok(Self { blocks, resources })
+        Ok(Self { blocks, resources, memory: follows.then(|| given.memory.bytes.clone()) })
     }
 
     fn bind_blocks<'a>(
@@ -63,6 +73,12 @@ impl<'p> Loaded<'p> {
     /// Bindings that several threads may have at once, if the stage has only what it reads.
     pub fn shared<'a>(&'a self, code: &'a CpuProgram) -> Option<Bindings<'a>> {
         let mut bindings = Self::bind_blocks(&self.blocks, code);
+        if let Some(memory) = &self.memory {
+            if code.reflection().features().contains(&Feature::FragmentStores) {
+                return None;
+            }
+            bindings.bind_memory(Bound::Bytes(memory));
+        }
         for (resource, held) in &self.resources {
             let bound = match (held, resource.kind()) {
                 _ if resource.access().writes() => return None,
@@ -83,6 +99,9 @@ impl<'p> Loaded<'p> {
 
     pub fn exclusive<'a>(&'a mut self, code: &'a CpuProgram) -> Bindings<'a> {
         let mut bindings = Self::bind_blocks(&self.blocks, code);
+        if let Some(memory) = &mut self.memory {
+            bindings.bind_memory(Bound::BytesMut(memory));
+        }
         for (resource, held) in &mut self.resources {
             let bound = match (held, resource.kind()) {
                 (Held::Bytes(bytes), _) => Bound::BytesMut(bytes),
@@ -102,6 +121,9 @@ impl<'p> Loaded<'p> {
 
     /// Puts what the stage may have written back in `given`.
     pub fn store(self, given: &mut Resources) {
+        if let Some(memory) = self.memory {
+            given.memory.bytes = memory;
+        }
         for (resource, held) in self.resources {
             match held {
                 _ if !resource.access().writes() => {}

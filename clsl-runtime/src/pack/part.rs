@@ -199,6 +199,7 @@ impl<'a> Part<'a> {
     pub(crate) fn cells(self, room: usize) -> Vec<Range<usize>> {
         let mut cells = Vec::new();
         self.numbers(room, &mut |part @ Self { offset, .. }| {
+            cells.extend(super::addresses::cells(part.kind(), offset));
             if let Some((scalar, gap)) = part.number() {
                 cells.push(offset..offset + width(scalar));
                 cells.extend(

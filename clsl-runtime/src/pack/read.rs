@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use clsl_types::{Scalar, TypeKind};
+use clsl_types::{Pointer, Scalar, Slice, TypeKind};
 
 use super::{Error, Part, Raw};
 
@@ -20,6 +20,7 @@ use super::{Error, Part, Raw};
 /// | an enum | a `String` of its member's name, or `u32` |
 /// | flags | a `Vec` of those, for the flags that are set, or `u32` |
 /// | a struct, or a function's several values | a tuple of them, in order |
+/// | a pointer, a slice | [`Pointer`], [`Slice`] |
 /// | any | [`Value`], [`Raw`] |
 pub trait Unpack: Sized {
     /// No other crate can name a `Part`.
@@ -41,6 +42,10 @@ pub enum Value {
     Float(f32),
     /// A `:double`, or the sum of a float pair.
     Double(f64),
+    /// A pointer, to whatever its type says.
+    Pointer(Pointer<()>),
+    /// A slice, of whatever its type says.
+    Slice(Slice<()>),
     /// The parts of a vector, a complex number or an array, or the columns of a matrix.
     Sequence(Vec<Value>),
     /// A struct's slots, by name.
@@ -152,6 +157,8 @@ impl Unpack for Value {
             }
             TypeKind::Scalar(Scalar::Float) => Unpack::read(part, bytes).map(Self::Float),
             TypeKind::Scalar(_) => Unpack::read(part, bytes).map(Self::Double),
+            TypeKind::Pointer(..) => Unpack::read(part, bytes).map(Self::Pointer),
+            TypeKind::Slice(..) => Unpack::read(part, bytes).map(Self::Slice),
             TypeKind::Struct(own) => {
                 let slot = |(name, slot): (&str, _)| Ok((name.into(), Self::read(slot, bytes)?));
                 part.slots(own).map(slot).collect::<Result<_, _>>().map(Self::Struct)

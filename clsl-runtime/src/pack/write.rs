@@ -17,6 +17,7 @@ use super::{Error, ErrorKind, Part, Raw, Value};
 /// | an enum | a member's name, such as `"aces"` or `":aces"`, or its number |
 /// | flags | the same, or an array, a slice or a `Vec` of those, or all their bits |
 /// | a struct | [`Slots`] |
+/// | a pointer, a slice | [`Pointer`](clsl_types::Pointer), [`Slice`](clsl_types::Slice) |
 /// | any | [`Value`], [`Raw`] |
 pub trait Pack {
     /// No other crate can name a `Part`.
@@ -179,6 +180,8 @@ impl Pack for Value {
             Self::Uint(own) => own.write(part, bytes),
             Self::Float(own) => own.write(part, bytes),
             Self::Double(own) => own.write(part, bytes),
+            Self::Pointer(own) => own.write(part, bytes),
+            Self::Slice(own) => own.write(part, bytes),
             Self::Sequence(own) => own.write(part, bytes),
             Self::Struct(slots) => write_slots(slots, part, bytes),
         }

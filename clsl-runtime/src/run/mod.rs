@@ -1,7 +1,9 @@
 //! What a run takes and gives, on the CPU or on Vulkan.
 
+pub mod addresses;
 pub mod error;
 #[allow(missing_docs)]
 pub mod host;
+pub mod memory;
 pub mod resources;
 pub mod texture;

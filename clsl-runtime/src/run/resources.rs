@@ -8,6 +8,7 @@ use clsl_types::{
 };
 
 use super::error::{Result, RunError, require};
+use super::memory::Memory;
 use super::texture::{Sampler, Texture};
 use crate::pack::Part;
 
@@ -24,6 +25,7 @@ pub struct Resources {
     textures: BTreeMap<String, Texture>,
     samplers: BTreeMap<String, Sampler>,
     specialization: Option<Vec<u8>>,
+    pub(crate) memory: Memory,
 }
 
 impl Resources {

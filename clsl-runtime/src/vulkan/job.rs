@@ -89,6 +89,15 @@ impl<'a> Job<'a> {
         needs: vk::MemoryRequirements,
         flags: vk::MemoryPropertyFlags,
     ) -> Result<vk::DeviceMemory> {
+        self.allocate_with(needs, flags, false)
+    }
+
+    fn allocate_with(
+        &self,
+        needs: vk::MemoryRequirements,
+        flags: vk::MemoryPropertyFlags,
+        has_address: bool,
+    ) -> Result<vk::DeviceMemory> {
         let Device { instance, physical, .. } = self.device;
         let memory = unsafe { instance.raw.get_physical_device_memory_properties(physical.handle) };
         let (index, _) = ((0..).zip(memory.memory_types_as_slice()))
@@ -96,16 +105,28 @@ impl<'a> Job<'a> {
                 needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(flags)
             })
             .ok_or_else(|| Error::Driver(format!("it has no {flags:?} memory that fits")))?;
-        let info =
+        let mut info =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressed =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if has_address {
+            info = info.push_next(&mut addressed);
+        }
         self.own(unsafe { self.raw.allocate_memory(&info, None) }, ash::Device::free_memory)
     }
 
     /// Makes a buffer that holds `bytes`.
     pub fn buffer(&self, bytes: &[u8], usage: vk::BufferUsageFlags) -> Result<Buffer> {
         let buffer = self.unfilled_buffer(bytes.len(), usage)?;
-        unsafe { buffer.mapped.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        self.write(buffer, bytes);
         Ok(buffer)
+    }
+
+    /// Fills a buffer of this job from its start, with as many of `bytes` as it has room for.
+    pub fn write(&self, buffer: Buffer, bytes: &[u8]) {
+        unsafe {
+            buffer.mapped.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len().min(buffer.length))
+        };
     }
 
     /// Makes a buffer for the device to fill.
@@ -114,9 +135,10 @@ impl<'a> Job<'a> {
         let info = vk::BufferCreateInfo::default().size(length.max(1) as u64).usage(usage);
         let handle =
             self.own(unsafe { self.raw.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
-        let memory = self.allocate(
+        let memory = self.allocate_with(
             unsafe { self.raw.get_buffer_memory_requirements(handle) },
             vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT,
+            usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS),
         )?;
         unsafe { self.raw.bind_buffer_memory(handle, memory, 0) }.map_err(driver)?;
         let mapped = unsafe { self.raw.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()) };

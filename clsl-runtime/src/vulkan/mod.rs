@@ -30,6 +30,7 @@ mod image;
 mod instance;
 mod job;
 mod limits;
+mod memory;
 mod pass;
 mod samples;
 mod upload;

@@ -1,22 +1,27 @@
 //! Checks a run's resources against its program, sends them to the device, and brings them back.
 
+use std::borrow::Cow;
+
 use ash::vk;
 use clsl_ash::ash_0_38::{
     self, SampledImage, Sampler, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer,
     UniformTexelBuffer,
 };
-use clsl_types::{BindingKind, Dimension, Program, Resource, TextureShape};
+use clsl_types::{BindingKind, Dimension, Feature, Program, Resource, TextureShape};
 
 use super::descriptors::{self, Bindings, Bound};
 use super::error::{Result, require};
 use super::image::{Image, Purpose};
 use super::job::{Buffer, Job};
+use super::memory::{DeviceMemory, Offsets};
 use crate::Resources;
 use crate::Texture;
+use crate::run::addresses::Addresses;
 
 /// Where the device holds a resource.
 enum Storage {
-    Buffer(Buffer),
+    /// A buffer, and where it holds addresses.
+    Buffer(Buffer, Offsets),
     Image(Image),
 }
 
@@ -24,6 +29,8 @@ enum Storage {
 pub(super) struct Uploaded<'a> {
     pub bindings: Bindings,
     writable: Vec<((Resource<'a>, usize), Storage)>,
+    /// What addresses reach, if the program follows any, and where that holds more of them.
+    memory: Option<(DeviceMemory, Offsets)>,
 }
 
 impl Job<'_> {
@@ -31,6 +38,9 @@ impl Job<'_> {
         let mut bindings =
             Bindings { specialization: resources.specialized(program)?, ..Bindings::default() };
         let limits = self.device.limits();
+        let follows = program.features().contains(&Feature::BufferDeviceAddress);
+        let memory = follows.then(|| self.device_memory(&resources.memory)).transpose()?;
+        let mut addresses = Addresses::new(&resources.memory);
         for block in program.blocks() {
             let most = match block.binding() {
                 Some(_) => limits.max_uniform_buffer_range,
@@ -41,7 +51,11 @@ impl Job<'_> {
                 block.size() <= most,
                 "the block of :{group} is past the device's {most} bytes"
             );
-            let bytes = resources.pack(program, block, program.stages())?;
+            let mut bytes = resources.pack(program, block, program.stages())?;
+            if let Some(memory) = memory {
+                let offsets = addresses.in_block(block, &bytes)?.into();
+                memory.to_device(&mut bytes, &offsets);
+            }
             if let Some(binding) = block.binding() {
                 let buffer = self.buffer(&bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
                 let whole =
@@ -69,7 +83,14 @@ impl Job<'_> {
                     textures.map(|one| self.texture(resource, shape, one)).collect::<Result<_>>()?
                 }
                 _ => {
-                    vec![self.resource_buffer(resource, resources.buffer_for(program, resource)?)?]
+                    let mut bytes = Cow::from(resources.buffer_for(program, resource)?);
+                    let mut offsets = Offsets::default();
+                    if let Some(memory) = memory {
+                        offsets = addresses.in_buffer(resource, &bytes)?.into();
+                        memory.to_device(bytes.to_mut(), &offsets);
+                    }
+                    let (descriptor, buffer) = self.resource_buffer(resource, &bytes)?;
+                    vec![(descriptor, Storage::Buffer(buffer, offsets))]
                 }
             };
             for (element, (descriptor, storage)) in elements.into_iter().enumerate() {
@@ -79,10 +100,14 @@ impl Job<'_> {
                 }
             }
         }
-        Ok(Uploaded { bindings, writable })
+        let memory = memory.map(|memory| (memory, Offsets::from(addresses.in_memory)));
+        if let Some((memory, offsets)) = &memory {
+            self.fill_memory(*memory, &resources.memory, offsets);
+        }
+        Ok(Uploaded { bindings, writable, memory })
     }
 
-    fn resource_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Storage)> {
+    fn resource_buffer(&self, resource: Resource<'_>, bytes: &[u8]) -> Result<(Bound, Buffer)> {
         let (name, given) = (resource.name(), bytes.len());
         let (limits, is_uniform) =
             (self.device.limits(), resource.kind() == BindingKind::UniformBlock);
@@ -96,10 +121,10 @@ impl Job<'_> {
             let buffer = self.buffer(bytes, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
             let whole =
                 vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE);
-            return Ok((Box::new(<UniformBuffer>::from(whole)), Storage::Buffer(buffer)));
+            return Ok((Box::new(<UniformBuffer>::from(whole)), buffer));
         }
         let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
-        Ok((Box::new(<StorageBuffer>::new(buffer.handle)), Storage::Buffer(buffer)))
+        Ok((Box::new(<StorageBuffer>::new(buffer.handle)), buffer))
     }
 
     fn texture(
@@ -175,20 +200,27 @@ impl Job<'_> {
         } else {
             Box::new(StorageTexelBuffer::new(view))
         };
-        Ok((bound, Storage::Buffer(buffer)))
+        Ok((bound, Storage::Buffer(buffer, Offsets::default())))
     }
 
     /// Submits the job, and puts what the program may have written back in `resources`.
     pub fn finish(&self, uploaded: &Uploaded<'_>, resources: &mut Resources) -> Result<()> {
         let buffers: Vec<_> = (uploaded.writable.iter())
             .map(|(_, storage)| match storage {
-                Storage::Buffer(buffer) => Ok(*buffer),
+                Storage::Buffer(buffer, _) => Ok(*buffer),
                 Storage::Image(image) => self.download(image),
             })
             .collect::<Result<_>>()?;
         self.submit()?;
-        for (((resource, element), _), buffer) in uploaded.writable.iter().zip(buffers) {
-            resources.store(*resource, *element, self.read(buffer));
+        for (((resource, element), storage), buffer) in uploaded.writable.iter().zip(buffers) {
+            let mut bytes = self.read(buffer);
+            if let (Some((memory, _)), Storage::Buffer(_, offsets)) = (&uploaded.memory, storage) {
+                memory.to_host(&mut bytes, offsets);
+            }
+            resources.store(*resource, *element, bytes);
+        }
+        if let Some((memory, offsets)) = &uploaded.memory {
+            self.read_memory(*memory, &mut resources.memory, offsets);
         }
         Ok(())
     }

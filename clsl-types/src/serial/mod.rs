@@ -1,5 +1,6 @@
 //! Stores a program's reflection through serde, in one versioned format.
 
+mod address;
 mod document;
 mod padded;
 mod read;

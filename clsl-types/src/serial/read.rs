@@ -63,7 +63,7 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
     let tables = document.absent.as_ref().map_or_else(own, |absent| absent.all_variants.clone());
     let mut reader = Reader { types: Types::new(), groups: groups(&tables)? };
     document.enums.iter().try_for_each(|definition| reader.types.add_enum(definition))?;
-    document.structs.iter().try_for_each(|definition| reader.types.add_struct(definition))?;
+    reader.types.add_structs(&document.structs)?;
     let inputs = tables.vertex_inputs.iter().map(|input| reader.input(input));
     let inputs = inputs.collect::<Result<_, _>>()?;
     let uniforms = (tables.blocks.iter())

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::document::{Enum, Struct};
 use super::read::text;
-use crate::parts::{EnumParts, TypeRef, TypeTable};
+use crate::parts::{EnumParts, TargetParts, TypeRef, TypeTable};
 use crate::{Layout, Scalar, Type};
 
 /// The compiler's limits. Within them no accessor of a program overflows, in sums or on the stack.
@@ -25,6 +25,15 @@ pub struct Known {
 pub struct Types {
     pub table: TypeTable,
     by_name: BTreeMap<String, Known>,
+    /// The structs that are still to be added, to which a pointer or a slice may lead already.
+    later: BTreeMap<String, Known>,
+}
+
+/// What a list makes of the type inside it.
+#[derive(Clone, Copy)]
+enum Wrapper {
+    Array(Option<u32>),
+    Address { make: fn(u32) -> TypeRef, is_scalar: bool },
 }
 
 impl Types {
@@ -45,14 +54,26 @@ impl Types {
         let named = |ty| {
             (Type { table: &table, reference: ty }.to_string(), Known { ty, depth: 0, open: false })
         };
-        Self { by_name: plain.into_iter().map(named).collect(), table }
+        Self { by_name: plain.into_iter().map(named).collect(), later: BTreeMap::new(), table }
     }
 
     pub fn size(&self, ty: TypeRef, layout: Layout) -> u32 {
         crate::layout::saturated(self.table.extent(ty, layout).size)
     }
 
-    pub fn add_struct(
+    /// Adds all the structs of a document.
+    pub fn add_structs(&mut self, all: &[Struct]) -> Result<(), String> {
+        for (definition, index) in all.iter().zip(0..) {
+            let open = definition.slots.last().is_some_and(|slot| is_open_array(&slot.r#type));
+            self.later.insert(
+                definition.name.clone(),
+                Known { ty: TypeRef::Struct(index), depth: 0, open },
+            );
+        }
+        all.iter().try_for_each(|definition| self.add_struct(definition))
+    }
+
+    fn add_struct(
         &mut self,
         Struct { name, documentation, slots, .. }: &Struct,
     ) -> Result<(), String> {
@@ -104,29 +125,59 @@ impl Types {
 
     /// Any type that a storage buffer can hold.
     pub fn any(&mut self, name: &str) -> Result<Known, String> {
-        let (mut inner, mut lengths) = (name, Vec::new());
+        let (mut inner, mut wrappers) = (name, Vec::new());
         let mut known = loop {
-            if let Some(known) = self.by_name.get(inner) {
+            let is_target = matches!(wrappers.last(), Some(Wrapper::Address { .. }));
+            if let Some(known) =
+                self.by_name.get(inner).or(self.later.get(inner).filter(|_| is_target))
+            {
                 break *known;
             }
-            let array = inner.strip_prefix("(:array ").and_then(|rest| rest.strip_suffix(')'));
-            let array = array.ok_or_else(|| format!("there is no type `{inner}`"))?;
-            let counted = (array.rsplit_once(' '))
-                .filter(|_| !self.by_name.contains_key(array))
-                .and_then(|(element, length)| Some((element, Some(length.parse::<u32>().ok()?))));
-            let length;
-            (inner, length) = counted.unwrap_or((array, None));
-            lengths.push(length);
+            let (wrapper, rest) =
+                self.unwrap(inner).ok_or_else(|| format!("there is no type `{inner}`"))?;
+            wrappers.push(wrapper);
+            inner = rest;
         };
-        for length in lengths.into_iter().rev() {
-            if known.open || length == Some(0) {
-                return Err(format!("there is no type `{name}`"));
-            }
-            let ty = self.table.add_array(known.ty, length);
-            let array = Known { ty, depth: known.depth + 1, open: length.is_none() };
-            known = self.within_limits(name, array)?;
+        for wrapper in wrappers.into_iter().rev() {
+            let (ty, depth, open) = match wrapper {
+                Wrapper::Array(length) if !known.open && length != Some(0) => {
+                    (self.table.add_array(known.ty, length), known.depth + 1, length.is_none())
+                }
+                Wrapper::Address { make, is_scalar } if !known.open => {
+                    // No accessor goes on into a struct that an address leads to.
+                    let depth =
+                        if matches!(known.ty, TypeRef::Struct(_)) { 0 } else { known.depth + 1 };
+                    (
+                        make(self.table.add_target(TargetParts { ty: known.ty, is_scalar })),
+                        depth,
+                        false,
+                    )
+                }
+                _ => return Err(format!("there is no type `{name}`")),
+            };
+            known = self.within_limits(name, Known { ty, depth, open })?;
         }
         Ok(known)
+    }
+
+    /// The outermost list of a type's name, and the name inside it.
+    fn unwrap<'a>(&self, name: &'a str) -> Option<(Wrapper, &'a str)> {
+        let (head, rest) = name.strip_prefix("(:")?.strip_suffix(')')?.split_once(' ')?;
+        let make = match head {
+            "pointer" => TypeRef::Pointer,
+            "slice" => TypeRef::Slice,
+            "array" => {
+                let counted =
+                    (rest.rsplit_once(' ')).filter(|_| !self.by_name.contains_key(rest)).and_then(
+                        |(element, length)| Some((element, Some(length.parse::<u32>().ok()?))),
+                    );
+                let (element, length) = counted.unwrap_or((rest, None));
+                return Some((Wrapper::Array(length), element));
+            }
+            _ => return None,
+        };
+        let scalar = rest.strip_suffix(" :layout :scalar");
+        Some((Wrapper::Address { make, is_scalar: scalar.is_some() }, scalar.unwrap_or(rest)))
     }
 
     fn within_limits(&self, name: &str, known: Known) -> Result<Known, String> {
@@ -135,4 +186,12 @@ impl Types {
         }
         Ok(known)
     }
+}
+
+/// Whether a name is that of an array with no length.
+fn is_open_array(name: &str) -> bool {
+    let array = name.strip_prefix("(:array ").and_then(|rest| rest.strip_suffix(')'));
+    array.is_some_and(|array| {
+        array.rsplit_once(' ').is_none_or(|(_, last)| last.parse::<u32>().is_err())
+    })
 }

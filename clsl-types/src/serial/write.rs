@@ -233,6 +233,7 @@ fn has_scalar_layout(program: &Program) -> bool {
     let mut aliases = parts.resources.iter().flat_map(|resource| &*resource.aliases);
     parts.groups.iter().any(|group| group.is_scalar)
         || parts.resources.iter().any(|resource| resource.is_scalar)
+        || parts.types.targets.iter().any(|target| target.is_scalar)
         || aliases.any(|alias| alias.is_scalar)
 }
 

@@ -380,7 +380,17 @@ fn the_device_and_the_evaluator_agree() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 
     let is_elsewhere = |one: &Operation| {
-        let words = ["sample", "gather", "fetch", "texture", "image", "access", "array-length"];
+        let words = [
+            "sample",
+            "gather",
+            "fetch",
+            "texture",
+            "image",
+            "access",
+            "array-length",
+            "address",
+            "reachable",
+        ];
         words.iter().any(|word| one.keyword().contains(word))
     };
     let wanted = Operation::all()

@@ -42,6 +42,9 @@ impl Checker<'_> {
             let base = self.whole(vector, usage)?;
             return self.components(site, base, &components[..count]);
         }
+        if accessor == Accessor::Deref {
+            return self.deref(site);
+        }
         if accessor == Accessor::Aref {
             let ([whole, _], _) = self.leading(site)?;
             let base = self.whole(whole, usage);
@@ -125,7 +128,11 @@ impl Checker<'_> {
         if ty.is_array() || ty.rows() > 1 {
             return Ok(());
         }
-        let help = if ty.is_struct() {
+        let help = if self.types().is_slice(ty) {
+            "go through a slice with `reduce`, or with `loop` and `across`"
+        } else if ty.is_address() {
+            "read what a pointer reaches with `deref`, or make it a `(:slice type)`"
+        } else if ty.is_struct() {
             "read a slot with its accessor, or with `slot-value`"
         } else {
             "make an array with `vector` or `make-array`"
@@ -148,6 +155,7 @@ impl Checker<'_> {
         index: Form,
         usage: Use,
     ) -> Checked<Id<Place>> {
+        let base = base.and_then(|base| self.through_slice(base, whole));
         let base = self.recover(base);
         // The sequence is evaluated first, so an index that assigns its variable must not change it.
         let before = match (base.map(|base| self.root(base)), self.forms().datum(index)) {
@@ -236,6 +244,9 @@ impl Checker<'_> {
                     &[Value::global(self.catalog.uniforms[count].global)],
                 )
             }
+            (None, PlaceKind::Elements { count, .. }) => {
+                Typed { value: self.import(self.code.places[place].frame, count), ty: Type::UINT }
+            }
             (None, PlaceKind::Global(buffer)) => {
                 self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)])
             }
@@ -251,9 +262,13 @@ impl Checker<'_> {
         name: Form,
     ) -> Checked<(Id<Place>, Option<Span>)> {
         let ty = self.place_type(base);
-        if !ty.is_struct() {
-            let help =
-                "read a vector with `x`, `y`, `z`, `w` or `swizzle`, and an array with `aref`";
+        if !ty.is_struct() || self.types().is_slice(ty) {
+            let help = match ty.is_address() {
+                true => "read what a pointer reaches with `deref`",
+                false => {
+                    "read a vector with `x`, `y`, `z`, `w` or `swizzle`, and an array with `aref`"
+                }
+            };
             return Err(self
                 .fault(
                     whole,

@@ -239,6 +239,9 @@ impl Checker<'_> {
             if written.iter().any(|argument| argument.ty().is_some_and(|ty| ty.has(Scalar::Enum))) {
                 return self.apply_to_enums(row, function, form, written);
             }
+            if let Some(same) = (row.name == "eql").then(|| self.same_pointers(written)).flatten() {
+                return Ok(same?.into());
+            }
             return Err(builtins::refuse(&mut self.lower, row, function, form, written).into());
         };
         let mut arguments = [Typed::NOTHING; MOST];

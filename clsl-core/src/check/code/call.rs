@@ -167,7 +167,13 @@ impl Checker<'_> {
         let base = self.whole(whole, usage)?;
         if self.place_type(base) != ty {
             let (name, found) = (function(self), self.lower.spell(self.place_type(base)));
-            let help = format!("give it a {}", self.lower.spell(ty));
+            let help = match self.place_type(base).is_address() {
+                true => format!(
+                    "write `(deref {})` for what the pointer reaches",
+                    self.lower.brief(whole)
+                ),
+                false => format!("give it a {}", self.lower.spell(ty)),
+            };
             return Err(self
                 .fault(
                     whole,

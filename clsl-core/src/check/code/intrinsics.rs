@@ -379,7 +379,7 @@ impl Checker<'_> {
         }
         self.check_writable(place, form)?;
         let name = row.name;
-        if !matches!(self.space_of(place), Some(Space::Storage | Space::Workgroup))
+        if !matches!(self.space_of(place), Some(Space::Storage | Space::Device | Space::Workgroup))
             || matches!(kind, PlaceKind::Byte { .. })
         {
             let message = format!(
@@ -399,10 +399,11 @@ impl Checker<'_> {
         Ok(place)
     }
 
-    /// The space of the global that a place is a part of.
+    /// The space of the global, or of the memory at an address, that a place is a part of.
     pub(super) fn space_of(&self, place: Id<Place>) -> Option<Space> {
         match self.root(place) {
             PlaceKind::Global(global) => Some(self.lower.module.globals[global].space()),
+            PlaceKind::Pointee { .. } | PlaceKind::Elements { .. } => Some(Space::Device),
             _ => None,
         }
     }

@@ -261,11 +261,14 @@ impl Checker<'_> {
                 Stepper::Count(self.range(variable, range)?)
             }
             Driver::Across(Variable { name, ty }, form) => {
-                let mut sequence = self.whole(form, Use::Read(Want::One))?;
+                let sequence = self.whole(form, Use::Read(Want::One))?;
+                let mut sequence = self.through_slice(sequence, form)?;
                 self.check_sequence(self.place_type(sequence), form, "across")?;
                 // A buffer is read where it lies. Anything else is a value, as if it were bound.
                 let element = self.types().element(self.place_type(sequence));
-                if !matches!(self.root(sequence), PlaceKind::Global(_)) || element.is_handle() {
+                if !matches!(self.root(sequence), PlaceKind::Global(_) | PlaceKind::Elements { .. })
+                    || element.is_handle()
+                {
                     let value = self.read_place(sequence, form)?;
                     sequence = match value.value.as_constant() {
                         Some(_) => self.value_place(value),

@@ -76,6 +76,7 @@ impl Checker<'_> {
                     | Space::Input
                     | Space::Output
                     | Space::Function
+                    | Space::Device
                     | Space::Handle => false,
                 };
                 is_still.then_some(place)
@@ -152,6 +153,10 @@ fn changes(
             }
             // Each of these that has no operand is a barrier or a fence, or ends a fragment or a vertex.
             (Op::WorkgroupUniformLoad, _) | (_, None) => others_write,
+            // An address may be that of any buffer that is written.
+            _ if first.is_some_and(|first| module.type_of(function, first).space() == Some(Space::Device)) => {
+                others_write && module.globals[global].space() == Space::Storage
+            }
             _ => first.is_some_and(|first| {
                 matches!(function.pointer_root(first).kind(), ValueKind::Global(root) if overlaps(root))
             }),

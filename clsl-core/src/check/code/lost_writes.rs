@@ -58,6 +58,8 @@ impl Checker<'_> {
                 | PlaceKind::Pair { high: base, .. } => base,
                 PlaceKind::Variable(_)
                 | PlaceKind::Global(_)
+                | PlaceKind::Pointee { .. }
+                | PlaceKind::Elements { .. }
                 | PlaceKind::Value(_)
                 | PlaceKind::Texel { .. } => return None,
             };

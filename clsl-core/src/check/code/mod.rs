@@ -1,6 +1,7 @@
 //! The forms that stand in a body.
 
 mod accessors;
+mod addresses;
 mod apply;
 mod arguments;
 mod assign;

@@ -4,7 +4,7 @@
 
 use clsl_base::{Each, Fault, Id};
 use clsl_ir::ir::{Global, Local, Op, Role, Value};
-use clsl_ir::types::Space;
+use clsl_ir::types::{Layout, Space};
 
 use super::frame::{FrameId, Variable};
 use crate::builtins::Row;
@@ -32,6 +32,18 @@ pub(in crate::check) enum PlaceKind {
         base: Id<Place>,
         index: Typed,
         guard: Option<Value>,
+    },
+    /// What lies at an address. It is there only where `guard` is true.
+    Pointee {
+        address: Value,
+        layout: Layout,
+        guard: Option<Value>,
+    },
+    /// The array that a slice reaches. It is only measured and indexed, and each element is a `Pointee`.
+    Elements {
+        address: Value,
+        layout: Layout,
+        count: Value,
     },
     /// One component of a vector of pairs.
     Pair {
@@ -62,6 +74,9 @@ pub(in crate::check) enum PlaceKind {
 pub(super) struct Path {
     /// The variable's pointer, then the indexes.
     operands: Vec<Value>,
+    /// For a path that starts at an address, in place of a variable: the operation that makes a pointer
+    /// of that, and the struct that it points to.
+    pointing: Option<(Op, Type)>,
     pub space: Space,
     pub guard: Option<Typed>,
 }
@@ -112,6 +127,8 @@ impl Checker<'_> {
             }
             PlaceKind::Variable(_)
             | PlaceKind::Global(_)
+            | PlaceKind::Pointee { .. }
+            | PlaceKind::Elements { .. }
             | PlaceKind::Value(_)
             | PlaceKind::Texel { .. } => return root,
         }
@@ -132,6 +149,9 @@ impl Checker<'_> {
         guard: Option<Typed>,
     ) -> Id<Place> {
         let (whole, position) = (self.code.places[base], self.lower.known_integer(index));
+        if let Some(element) = self.slice_element(whole, index, guard) {
+            return element;
+        }
         if let PlaceKind::Swizzle { base, components } = whole.kind {
             // The guard is false wherever the index is changed to keep it in range.
             let parts = components.each(|component| self.lower.constant(Type::UINT, component));
@@ -183,7 +203,10 @@ impl Checker<'_> {
             }
             PlaceKind::Texel { .. } => Err(self.only_for_atomics(form).into()),
             PlaceKind::Part { .. } if self.is_in_registers(place) => self.extract(place, form),
-            PlaceKind::Global(_) | PlaceKind::Part { .. } => self.load(place, form),
+            PlaceKind::Global(_)
+            | PlaceKind::Part { .. }
+            | PlaceKind::Pointee { .. }
+            | PlaceKind::Elements { .. } => self.load(place, form),
             PlaceKind::Pair { .. } | PlaceKind::Swizzle { .. } | PlaceKind::Byte { .. } => {
                 self.read_made_up(place, form)
             }
@@ -230,7 +253,10 @@ impl Checker<'_> {
                 self.holds_first(variable)
                     || !(self.code.variables[variable].assigned || ty.is_array())
             }
-            PlaceKind::Global(_) | PlaceKind::Texel { .. } => false,
+            PlaceKind::Global(_)
+            | PlaceKind::Texel { .. }
+            | PlaceKind::Pointee { .. }
+            | PlaceKind::Elements { .. } => false,
             PlaceKind::Part { base, index, .. } => {
                 (index.value.as_constant().is_some() || self.place_type(base).is_vector())
                     && self.is_in_registers(base)
@@ -292,9 +318,12 @@ impl Checker<'_> {
         }))
     }
 
-    /// Whether each array on the way to a place is sure to have an element.
+    /// Whether the root of a place is sure to be there, and each array on the way to have an element.
     fn has_fixed_lengths(&self, place: Id<Place>) -> bool {
-        let PlaceKind::Part { base, .. } = self.code.places[place].kind else { return true };
+        let base = match self.code.places[place].kind {
+            PlaceKind::Part { base, .. } => base,
+            root => return !matches!(root, PlaceKind::Pointee { guard: Some(_), .. }),
+        };
         self.types().part_count(self.place_type(base)).is_some() && self.has_fixed_lengths(base)
     }
 
@@ -315,8 +344,19 @@ impl Checker<'_> {
     }
 
     /// `ty` is what lies at the end of the path.
-    fn along(&mut self, path: Path, ty: Type, op: Op, result: Type, operands: &[Value]) -> Typed {
+    fn along(
+        &mut self,
+        mut path: Path,
+        ty: Type,
+        op: Op,
+        result: Type,
+        operands: &[Value],
+    ) -> Typed {
         let value = self.lower.guard(path.guard, result, |lower| {
+            if let Some((op, holder)) = path.pointing {
+                path.operands[0] =
+                    lower.builder.push(op, holder.pointer(Space::Device).ir(), &path.operands[..1]);
+            }
             // Linking finds the uses of a buffer's contents by their `Access`.
             let pointer = match path.operands[..] {
                 [root] if !matches!(path.space, Space::Uniform | Space::Storage | Space::Push) => {
@@ -348,7 +388,7 @@ impl Checker<'_> {
                     let outer = path.guard.take();
                     let copy = self.along(path, whole, Op::Load, whole, &[]);
                     let (root, space) = self.spill(self.code.frame.id, copy);
-                    path = Path { operands: vec![root], space, guard: outer };
+                    path = Path { operands: vec![root], pointing: None, space, guard: outer };
                 }
                 if let (true, Some(_), Some(count)) =
                     (clamps, guard, self.types().part_count(self.place_type(base)))
@@ -368,6 +408,21 @@ impl Checker<'_> {
                 let (frame, local) = (variable.frame, variable.local);
                 (self.import(frame, local), Space::Function)
             }
+            PlaceKind::Pointee { address, layout, guard } => {
+                // As in a buffer, a struct around the value says how a matrix lies.
+                let (holder, first) = (self.lower.tuple(&[ty]), self.lower.zero(Type::UINT));
+                let op = if layout == Layout::Scalar { Op::AtScalarAddress } else { Op::AtAddress };
+                let (address, guard) = self.step(frame, Typed { value: address, ty }, guard);
+                let operands = vec![address.value, first.value];
+                return Path {
+                    operands,
+                    pointing: Some((op, holder)),
+                    space: Space::Device,
+                    guard,
+                };
+            }
+            // `part_place` sees through it, and it is no value.
+            PlaceKind::Elements { address, .. } => (address, Space::Device),
             PlaceKind::Value(value) => self.spill(frame, Typed { value, ty }),
             PlaceKind::Texel { operands: [image, ..], .. } => (image, Space::Handle),
             // No part is made of these: `part_place` sees through them.
@@ -377,7 +432,7 @@ impl Checker<'_> {
         };
         let mut operands = self.code.operands.take();
         operands.push(root);
-        Path { operands, space, guard: None }
+        Path { operands, pointing: None, space, guard: None }
     }
 
     /// Puts a value in memory, to be indexed as the shader runs.
@@ -435,7 +490,9 @@ impl Checker<'_> {
                 ),
                 "write `for variable = first then next`, whose variable can be",
             ),
-            PlaceKind::Variable(_) => return self.check_distinct(place, form),
+            PlaceKind::Variable(_) | PlaceKind::Pointee { .. } => {
+                return self.check_distinct(place, form);
+            }
             PlaceKind::Global(global) => {
                 let Origin::Uniform(uniform) = self.catalog.origin(global) else {
                     return self.check_distinct(place, form);

@@ -34,12 +34,13 @@ impl Checker<'_> {
         let (function, from_end) =
             (self.designated(function)?, self.switch_option(from_end, ":from-end")?);
         let key = key.map(|key| self.designated(key)).transpose()?;
-        let mut sequence = self.whole(form, Use::Read(Want::One))?;
+        let sequence = self.whole(form, Use::Read(Want::One))?;
+        let mut sequence = self.through_slice(sequence, form)?;
         let ty = self.place_type(sequence);
         self.check_sequence(ty, form, "reduce")?;
         let count = self.types().part_count(ty);
         // A global is read where it lies. Anything else is a value, as if it were bound.
-        if !matches!(self.root(sequence), PlaceKind::Global(_))
+        if !matches!(self.root(sequence), PlaceKind::Global(_) | PlaceKind::Elements { .. })
             || self.types().element(ty).is_handle()
         {
             let value = self.read_place(sequence, form)?;

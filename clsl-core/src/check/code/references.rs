@@ -7,7 +7,7 @@
 
 use clsl_base::{FastMap, Id, Symbol};
 use clsl_ir::ir::{Binding, Global, Role, Value, ValueKind};
-use clsl_ir::types::{Image, Space};
+use clsl_ir::types::{Image, Layout, Space};
 use clsl_types::{Access, ImageFormat};
 
 use super::frame::Variable;
@@ -32,6 +32,12 @@ pub(crate) enum Link {
     /// A part at this position, or else at an index that is passed.
     Part {
         position: Option<u32>,
+        is_guarded: bool,
+    },
+    /// What lies at an address of the type `pointer`, which is passed.
+    Pointee {
+        pointer: Type,
+        layout: Layout,
         is_guarded: bool,
     },
     Swizzle([u8; 4]),
@@ -96,6 +102,14 @@ impl Checker<'_> {
                 let position = known.map(|position| position as u32);
                 (Link::Part { position, is_guarded: guard.is_some() }, Some(base))
             }
+            PlaceKind::Pointee { address, layout, guard } => {
+                let address = self.import(frame, address);
+                routes.values.push(address);
+                routes.values.extend(guard.map(|guard| self.import(frame, guard)));
+                let pointer =
+                    Type::plain(self.lower.module.type_of(&self.lower.builder.function, address));
+                (Link::Pointee { pointer, layout, is_guarded: guard.is_some() }, None)
+            }
             PlaceKind::Swizzle { base, components } => (Link::Swizzle(components), Some(base)),
             PlaceKind::Pair { high, low } => {
                 routes.operands.push(Operand::Place(ty, Link::Pair));
@@ -109,7 +123,9 @@ impl Checker<'_> {
                 (Link::Byte(row.name, size.ty, position.ty), Some(base))
             }
             // The caller has refused these, which cannot be assigned.
-            PlaceKind::Value(_) | PlaceKind::Texel { .. } => return Err(Stop::Silent),
+            PlaceKind::Value(_) | PlaceKind::Texel { .. } | PlaceKind::Elements { .. } => {
+                return Err(Stop::Silent);
+            }
         };
         routes.operands.push(Operand::Place(ty, link));
         base.map_or(Ok(()), |base| self.send(base, routes))
@@ -172,6 +188,11 @@ impl Checker<'_> {
                 let fixed = self.lower.constant(Type::UINT, position.unwrap_or(0));
                 PlaceKind::Part { index: index.unwrap_or(fixed), guard, base: base(self)? }
             }
+            Link::Pointee { pointer, layout, is_guarded } => PlaceKind::Pointee {
+                address: parameter(pointer).value,
+                layout,
+                guard: is_guarded.then(|| parameter(Type::BOOL).value),
+            },
             Link::Swizzle(components) => PlaceKind::Swizzle { base: base(self)?, components },
             Link::Pair => PlaceKind::Pair { high: base(self)?, low: base(self)? },
             Link::Byte(row, size, position) => PlaceKind::Byte {

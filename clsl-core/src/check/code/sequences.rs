@@ -25,6 +25,7 @@ impl Checker<'_> {
         let [form] = self.operands(site)?;
         let start = self.lower.builder.function.instructions.len();
         let place = self.whole(form, Use::Read(Want::One))?;
+        let place = self.through_slice(place, form)?;
         let ty = self.place_type(place);
         self.check_sequence(ty, form, "length")?;
         if self.is_open_array(place) {

@@ -132,6 +132,8 @@ impl Checker<'_> {
             ValueFunction::MakeArray => self.make_array(site),
             ValueFunction::CopySeq => self.copy_seq(site),
             ValueFunction::Length => self.length(site),
+            ValueFunction::Null => self.null(site),
+            ValueFunction::Subseq => self.subseq(site),
             ValueFunction::FlagP => self.flag_p(site),
             ValueFunction::Funcall => self.funcall(site, want),
             ValueFunction::Map => self.map(site),

@@ -122,6 +122,7 @@ impl Checker<'_> {
             return Err(self.fault(type_form, message).help(help).into());
         }
         self.lower.check_no_bool(ty, type_form, "a buffer")?;
+        self.check_targets(ty, type_form)?;
         let access = storage.map(|form| self.storage_access(form)).transpose()?;
         let kind = access.map_or(whole.kind, UniformKind::Storage);
         if let Some(form) = storage.filter(|_| kind.is_writable() && !whole.kind.is_writable()) {

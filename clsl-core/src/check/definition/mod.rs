@@ -1,5 +1,6 @@
 //! The forms that stand at top level.
 
+mod addresses;
 mod buffers;
 mod constant;
 mod enumeration;

@@ -18,6 +18,14 @@ impl Checker<'_> {
             self.depth -= 1;
             return array;
         }
+        if let Some((head @ (known::KEY_POINTER | known::KEY_SLICE), rest)) =
+            self.forms().call(form)
+        {
+            self.descend(form)?;
+            let address = self.address_type(form, rest, head == known::KEY_SLICE);
+            self.depth -= 1;
+            return address;
+        }
         let symbol = self.forms().symbol(form).ok_or_else(|| self.unknown_type(form))?;
         if let Some(keyword) = self.lower.module.names.keyword(symbol) {
             return Type::from_keyword(keyword).ok_or_else(|| self.unknown_type(form).into());
@@ -70,20 +78,23 @@ impl Checker<'_> {
     fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
         let types = self.types();
         // SPIR-V lets structs nest 255 deep, and a buffer is one more.
-        let (message, help) = if types.depth(ty) > limits::NESTING - 2 {
-            (
-                "types nest deeper here than the limit of 254 levels",
-                "flatten the structs or the arrays",
-            )
-        } else if types.size(ty, Layout::Std430) > limits::TYPE_SIZE {
-            (
-                "this type is too large: the limit is 2 GiB",
-                "give an array in a storage buffer no length: `(:array type)`",
-            )
-        } else {
-            return Ok(ty);
-        };
-        Err(self.fault(form, message).kind(DiagnosticKind::Limit).help(help))
+        if types.depth(ty) > limits::NESTING - 2 {
+            return Err(self.too_deep_a_type(form));
+        }
+        if types.size(ty, Layout::Std430) > limits::TYPE_SIZE {
+            return Err(self
+                .fault(form, "this type is too large: the limit is 2 GiB")
+                .kind(DiagnosticKind::Limit)
+                .help("give an array in a storage buffer no length: `(:array type)`"));
+        }
+        Ok(ty)
+    }
+
+    #[cold]
+    pub(super) fn too_deep_a_type(&self, form: Form) -> Fault {
+        self.fault(form, "types nest deeper here than the limit of 254 levels")
+            .kind(DiagnosticKind::Limit)
+            .help("flatten the structs or the arrays")
     }
 
     #[cold]

@@ -144,6 +144,7 @@ impl Checker<'_> {
             ),
         };
         self.lower.check_no_bool(ty, type_form, "a buffer")?;
+        self.check_targets(ty, type_form)?;
         if group.set.is_none() && kind != UniformKind::Member {
             return Err(self
                 .fault(
@@ -317,6 +318,13 @@ impl Checker<'_> {
             return Err(self
                 .fault(form, "only a member of a uniform block has a `:value`")
                 .help("remove it")
+                .into());
+        }
+        if self.types().has_address(ty) {
+            let fault =
+                self.fault(form, "only the host knows an address, so this can have no `:value`");
+            return Err(fault
+                .help("remove it: in Rust, a pointer or a slice is null by default")
                 .into());
         }
         // The reflection lists its every number.

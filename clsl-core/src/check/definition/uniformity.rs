@@ -63,6 +63,9 @@ impl Checker<'_> {
                 format!("that depends on `{}`, which gets its value here", self.name(name))
             }
             StepKind::Assigned(None) => "that depends on whether this is reached".to_owned(),
+            StepKind::Source(Source::Operation(Op::AtAddress | Op::AtScalarAddress)) => {
+                "what a pointer or a slice reaches can be written, so it may differ between invocations".to_owned()
+            }
             StepKind::Source(Source::Operation(op)) => {
                 format!("the result of {} may differ between invocations", source_names(op))
             }

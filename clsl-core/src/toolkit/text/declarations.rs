@@ -37,6 +37,14 @@ impl Reader<'_> {
         form.map_or(Ok(default), |form| self.truth(form))
     }
 
+    /// What follows `:coherent`.
+    pub(super) fn coherence(&self, form: Option<Form>) -> Read<Coherence> {
+        match form.and_then(|form| self.word(form)) {
+            Some("workgroup") => Ok(Coherence::Workgroup),
+            _ => self.truth_or(form, false).map(Coherence::declared),
+        }
+    }
+
     pub(super) fn add_struct(&mut self, item: Form, rest: List) -> Read<()> {
         let (label_form, rest) = rest
             .split_first()
@@ -131,11 +139,7 @@ impl Reader<'_> {
                 let keys = ["name", "group", "binding", "access", "coherent", "layout"];
                 let (name, group, number, access, is_coherent);
                 [name, group, number, access, is_coherent, layout] = self.options(options, keys)?;
-                let scope = is_coherent.and_then(|form| self.forms.symbol(form));
-                coherence = match scope.and_then(|symbol| self.module.names.keyword(symbol)) {
-                    Some("workgroup") => Coherence::Workgroup,
-                    _ => Coherence::declared(self.truth_or(is_coherent, false)?),
-                };
+                coherence = self.coherence(is_coherent)?;
                 let is_texture = matches!(
                     self.module.types.element(ty).kind(),
                     TypeKind::Texture(_) | TypeKind::Sampler { .. }
@@ -163,6 +167,9 @@ impl Reader<'_> {
                 let default = initial.unwrap_or_else(|| self.module.constants.zero(ty));
                 let id = id.map(|form| self.count(form)).transpose()?;
                 (name, id.map_or(Role::Private(default), |id| Role::Specialization { id, default }))
+            }
+            Space::Device => {
+                return Err(self.fault(space_form, "only `:at-address` reaches this space"));
             }
             Space::Function => {
                 return Err(

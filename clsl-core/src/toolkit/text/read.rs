@@ -189,6 +189,10 @@ impl<'a> Reader<'a> {
                 Some(("version", rest)) => self.version(item, rest)?,
                 Some(("struct", rest)) => self.add_struct(item, rest)?,
                 Some(("constant", rest)) => self.add_constant(item, rest)?,
+                Some(("addresses", rest)) => {
+                    let [coherent] = self.options(rest, ["coherent"])?;
+                    self.module.address_coherence = self.coherence(coherent)?;
+                }
                 Some(("format", rest)) => self.add_format(rest)?,
                 Some(("global", rest)) => self.add_global(item, rest)?,
                 Some(("function", rest)) => bodies.push(self.add_function(item, rest)?),
@@ -226,6 +230,7 @@ impl<'a> Reader<'a> {
         if let Some(name) = self.forms.symbol(form) {
             let named = match self.word(form) {
                 Some("void") => Some(Type::VOID),
+                Some("address") => Some(Type::ADDRESS),
                 Some(word) => Type::from_keyword(word),
                 None => self.structs.get(&name).copied(),
             };

@@ -22,6 +22,8 @@ pub struct Type<'a> {
 pub enum TypeKind<'a> {
     /// What a statement or a function has when it gives no value.
     Void,
+    /// A device address.
+    Address,
     /// A scalar, a vector or a matrix.
     Numeric {
         /// The kind of each component.
@@ -100,6 +102,7 @@ impl<'a> Type<'a> {
         let text = |name| module.names.name(name);
         match ty.kind() {
             Kind::Void => TypeKind::Void,
+            Kind::Address => TypeKind::Address,
             Kind::Scalar(scalar) | Kind::Vector(scalar, _) | Kind::Matrix { scalar, .. } => {
                 let (kind, width) = (scalar.kind(), scalar.width());
                 TypeKind::Numeric { kind, width, columns: ty.columns(), rows: ty.rows() }

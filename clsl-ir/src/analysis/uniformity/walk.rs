@@ -11,6 +11,7 @@ use super::{
 use crate::ir::{
     BuiltIn, Effect, Function, Global, Instruction, Module, Op, Role, Value, ValueKind,
 };
+use crate::types::Space;
 
 pub(super) struct Setting<'a> {
     pub module: &'a Module,
@@ -225,6 +226,12 @@ impl Walk<'_> {
         let held = match root.kind() {
             ValueKind::Global(global) if !self.is_uniform(global) => {
                 self.source(Source::Global(global), span)
+            }
+            // Any invocation may have written what an address reaches.
+            ValueKind::Instruction(index)
+                if self.function.instructions[index].ty.space() == Some(Space::Device) =>
+            {
+                self.source(Source::Operation(self.function.instructions[index].op), span)
             }
             _ => self.slot(root).map_or(UNIFORM, |slot| self.contents.get(slot)),
         };

@@ -119,6 +119,7 @@ impl Writer<'_> {
                         (image_format(format) + ", ", qualifiers(global, access))
                     }
                     TypeKind::Void
+                    | TypeKind::Address
                     | TypeKind::Scalar(_)
                     | TypeKind::Vector(..)
                     | TypeKind::Matrix { .. }

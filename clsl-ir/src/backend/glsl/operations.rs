@@ -3,7 +3,7 @@
 use super::Writer;
 use super::types::numeric;
 use crate::backend::Error;
-use crate::backend::text::{Expression, Operand, Printed, call, unsupported};
+use crate::backend::text::{Expression, Operand, Printed, call, no_addresses, unsupported};
 use crate::ir::{BuiltIn, Function, Instruction, Op, ValueKind};
 use crate::types::{Scalar, ScalarKind, Space, Type, TypeKind};
 
@@ -192,6 +192,11 @@ impl Writer<'_> {
                 Ok(Expression::tight(format!("{}.{letters}", operands[0])))
             }
             Op::Bitcast => self.bitcast(ty, operands),
+            Op::OffsetAddress
+            | Op::SameAddress
+            | Op::IsReachable
+            | Op::AtAddress
+            | Op::AtScalarAddress => Err(no_addresses("GLSL for OpenGL")),
             Op::ArrayLength => {
                 let last = self
                     .member(first.pointee(), self.module.types.members(first.pointee()).len() - 1);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use clsl_base::Id;
 
 use super::Writer;
-use crate::backend::text::{Printed, unsupported};
+use crate::backend::text::{Printed, no_addresses, unsupported};
 use crate::ir::{Constant, ConstantData, Module};
 use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
 
@@ -107,6 +107,7 @@ impl Writer<'_> {
                 }
                 self.ty(inner)? + &lengths
             }
+            TypeKind::Address => return Err(no_addresses("GLSL for OpenGL")),
             TypeKind::Struct(_) => self.structs[&ty].0.clone(),
             TypeKind::Texture(texture) => {
                 handle("sampler", texture.shape, texture.kind)

@@ -50,6 +50,7 @@ impl Writer<'_> {
         let globals = &self.module.globals;
         let coherence = match (root.kind(), self.type_of(root).space()) {
             (_, Some(Space::Workgroup)) => Coherence::Workgroup,
+            (_, Some(Space::Device)) => self.module.address_coherence,
             (ValueKind::Global(id), _) => globals[id].coherence,
             // The caller may pass any image.
             _ if self.type_of(root).pointee().is_handle() => {

@@ -56,9 +56,15 @@ impl Writer<'_> {
         self.start_block(label);
     }
 
-    fn start_block(&mut self, label: Id) {
+    pub(super) fn start_block(&mut self, label: Id) {
         self.builder.write(Spirv::Label, &[label]);
         self.control.block = label;
+    }
+
+    /// The label of the block being written, if the innermost construct is an `If`.
+    pub(super) fn block_in_if(&self) -> Option<Id> {
+        let innermost = self.control.frames.last()?;
+        (self.function.instructions[innermost.index].op == Op::If).then_some(self.control.block)
     }
 
     /// Writes the `OpLoopMerge` of a loop whose header is the block that is about to end.

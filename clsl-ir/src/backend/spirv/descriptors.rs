@@ -38,6 +38,7 @@ impl Writer<'_> {
                 Capability::StorageImageArrayNonUniformIndexing,
             ),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

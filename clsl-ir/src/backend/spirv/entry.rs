@@ -2,8 +2,8 @@
 
 use clsl_base::{Each, sort_by_rank};
 use clsl_spirv::spirv::{
-    AddressingModel, BuiltIn as SpirvBuiltIn, Capability, Decoration, ExecutionMode as Mode,
-    MemoryModel, Op as Spirv,
+    BuiltIn as SpirvBuiltIn, Capability, Decoration, ExecutionMode as Mode, MemoryModel,
+    Op as Spirv,
 };
 use clsl_spirv::{Id, Version};
 use clsl_types::{Feature, Stage};
@@ -17,7 +17,7 @@ use crate::types::Type;
 
 /// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 47] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 48] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -56,6 +56,7 @@ const CAPABILITIES: [(Capability, Option<Feature>); 47] = [
     (Capability::SampledImageArrayNonUniformIndexing, Some(Feature::NonUniformTextureIndexing)),
     (Capability::StorageImageArrayNonUniformIndexing, Some(Feature::NonUniformImageIndexing)),
     (Capability::RuntimeDescriptorArray, Some(Feature::RuntimeDescriptorArrays)),
+    (Capability::PhysicalStorageBufferAddresses, Some(Feature::BufferDeviceAddress)),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),
@@ -75,7 +76,8 @@ impl Writer<'_> {
         self.builder.write(Spirv::Capability, &[Capability::Shader as u32]);
         let memory =
             if self.has_vulkan_model() { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
-        self.builder.write(Spirv::MemoryModel, &[AddressingModel::Logical as u32, memory as u32]);
+        let addressing = self.finish_addresses();
+        self.builder.write(Spirv::MemoryModel, &[addressing as u32, memory as u32]);
         let mut variables = Vec::with_capacity(self.globals.len());
         for ((_, global), id) in self.module.globals.iter().zip(&self.globals) {
             // Before version 1.4, an entry point lists only its inputs and outputs.
@@ -125,7 +127,9 @@ impl Writer<'_> {
         if self.debugging.prints() && self.version < Version::new(1, 6) {
             features.push(Feature::NonSemanticInfo);
         }
-        if self.module.globals.iter().any(|(_, global)| self.module.needs_scalar_layout(global)) {
+        if self.addresses.needs_scalar_layout
+            || self.module.globals.iter().any(|(_, global)| self.module.needs_scalar_layout(global))
+        {
             features.push(Feature::ScalarBlockLayout);
         }
         if self.decorate_usage() {

@@ -23,6 +23,8 @@ impl Use {
 
 pub(super) struct Usage {
     globals: Vec<Use>,
+    /// Of all the memory that addresses reach.
+    addressed: Use,
     /// Of every function so far, in turn, so that a call passes them on to its arguments.
     parameters: Vec<Use>,
     /// By function.
@@ -33,6 +35,7 @@ impl Usage {
     pub fn new(module: &Module) -> Self {
         Self {
             globals: vec![Use::default(); module.globals.len()],
+            addressed: Use::default(),
             parameters: Vec::new(),
             first_parameters: Vec::with_capacity(module.functions.len()),
         }
@@ -49,11 +52,16 @@ impl Writer<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub(super) fn note(&mut self, value: Value, done: Use) {
         let function = self.function;
-        let Usage { globals, parameters, .. } = &mut self.usage;
+        let Usage { globals, addressed, parameters, .. } = &mut self.usage;
         let own_parameters = parameters.len() - function.parameters.len();
         let known = match function.pointer_root(function.handle_root(value)).kind() {
             ValueKind::Global(global) => &mut globals[global.index()],
             ValueKind::Parameter(index) => &mut parameters[own_parameters + index],
+            ValueKind::Instruction(index)
+                if function.instructions[index].ty.space() == Some(Space::Device) =>
+            {
+                addressed
+            }
             _ => return,
         };
         known.reads |= done.reads;
@@ -75,14 +83,14 @@ impl Writer<'_> {
     fn buffer_type(&mut self, pointer: Value, done: Use) -> Option<Id> {
         let ty = self.type_of(pointer);
         let space = ty.space()?;
-        if space == Space::Storage {
+        if matches!(space, Space::Storage | Space::Device) {
             self.note(pointer, done);
         }
-        if ty.pointee().scalar().is_some() {
+        if ty.pointee().scalar().is_some() || ty.pointee().is_address() {
             return None;
         }
         let placement = Placement::Block(self.module.layout_at(self.function, pointer)?);
-        let is_whole = matches!(pointer.kind(), ValueKind::Global(_));
+        let is_whole = self.function.pointer_root(pointer) == pointer;
         Some(self.laid_out(ty.pointee(), if is_whole { placement } else { placement.of_parts() }))
     }
 
@@ -111,6 +119,7 @@ impl Writer<'_> {
         if self.has_vulkan_model() && !self.type_of(pointer).pointee().is_handle() {
             self.push_visibility(pointer, false);
         }
+        self.push_alignment(pointer, 1);
         let loaded = self.builder.value(Spirv::Load, stored.unwrap_or(ty), &self.stack);
         self.stack.clear();
         stored.map_or(loaded, |_| self.builder.value(Spirv::CopyLogical, ty, &[loaded]))
@@ -126,6 +135,7 @@ impl Writer<'_> {
         if self.has_vulkan_model() {
             self.push_visibility(pointer, true);
         }
+        self.push_alignment(pointer, 2);
         self.emit_statement(Spirv::Store, &[])
     }
 
@@ -170,6 +180,13 @@ impl Writer<'_> {
             self.usage.globals[alias.index()].writes = self.usage.globals[first.index()].writes;
             (is_aliased[alias.index()], is_aliased[first.index()]) = (true, true);
         }
+        for (id, global) in self.module.globals.iter().filter(|_| self.addresses.are_reached()) {
+            // An address may be that of any buffer that is written.
+            if matches!(global.role, Role::Storage(_, access) if access.writes()) {
+                is_aliased[id.index()] = true;
+                self.usage.globals[id.index()].writes |= self.usage.addressed.writes;
+            }
+        }
         for (index, is_aliased) in is_aliased.into_iter().enumerate() {
             if is_aliased {
                 self.decorate(self.globals[index], Decoration::Aliased, &[]);
@@ -179,7 +196,7 @@ impl Writer<'_> {
 
     /// Decorates storage buffers and images by their use, and says whether any is written.
     pub(super) fn decorate_usage(&mut self) -> bool {
-        let mut is_any_written = false;
+        let mut is_any_written = self.usage.addressed.writes;
         self.decorate_aliases();
         for (index, global) in self.module.globals.iter() {
             let access = match (global.role, self.module.types.element(global.ty).kind()) {

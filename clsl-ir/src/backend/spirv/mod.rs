@@ -1,5 +1,6 @@
 //! The SPIR-V back end: SPIR-V 1.3 to 1.6 under Vulkan's rules, in one pass over the module.
 
+mod addresses;
 mod coherence;
 mod constants;
 mod control;
@@ -20,6 +21,7 @@ use clsl_base::{Span, Symbol};
 use clsl_spirv::spirv::Op as Spirv;
 use clsl_spirv::{Builder, Id, Version};
 
+use self::addresses::Addresses;
 use self::control::Control;
 use self::debug::Debugging;
 use self::memory::Usage;
@@ -81,6 +83,7 @@ struct Writer<'a> {
     functions: Vec<Id>,
     glsl: Id,
     usage: Usage,
+    addresses: Addresses,
     debugging: Debugging,
 
     // Of the function being written.
@@ -118,6 +121,7 @@ impl<'a> Writer<'a> {
             functions: Vec::with_capacity(module.functions.len()),
             glsl: NO_ID,
             usage: Usage::new(module),
+            addresses: Addresses::default(),
             debugging: Debugging::default(),
             function,
             span: None,

@@ -13,7 +13,7 @@ impl Writer<'_> {
             return;
         }
         let (bytes, shorts) = match space {
-            Space::Storage => {
+            Space::Storage | Space::Device => {
                 (Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess)
             }
             Space::Uniform => (

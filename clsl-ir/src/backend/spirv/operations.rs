@@ -9,7 +9,7 @@ use super::coherence::{BUFFERS, IMAGES, SHARED};
 use super::memory::Use;
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Instruction, Op, Sweep, Value};
-use crate::types::{Scalar, ScalarKind, Type};
+use crate::types::{Layout, Scalar, ScalarKind, Type};
 
 /// How an operation is written.
 enum Code {
@@ -236,12 +236,18 @@ impl Writer<'_> {
 
             Op::Access if ty.pointee().is_handle() => Done(self.element(index, ty, operands)),
             Op::Access => Done(self.access(ty, operands)),
+            Op::OffsetAddress => Done(self.offset_address(operands)),
+            Op::SameAddress => Done(self.same_address(operands)),
+            Op::IsReachable => Done(self.is_reachable(operands[0])),
+            Op::AtAddress => Done(self.at_address(ty, Layout::Std430, operands[0])),
+            Op::AtScalarAddress => Done(self.at_address(ty, Layout::Scalar, operands[0])),
             Op::ArrayLength => Done(self.array_length(operands[0])),
             Op::Load if ty.is_handle() => {
                 let loaded = self.load(ty, operands[0]);
                 self.mark_varying(operands[0], loaded);
                 Done(loaded)
             }
+            Op::Load if self.addresses.has_guards => Done(self.load_in_guard(ty, operands[0])),
             Op::Load => Done(self.load(ty, operands[0])),
             Op::Store => Done(self.store(operands[0], operands[1])),
             Op::Call => Done(self.call(ty, operands)),

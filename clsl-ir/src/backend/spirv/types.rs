@@ -82,6 +82,7 @@ pub(super) fn storage_class(space: Space) -> StorageClass {
         Space::Output => StorageClass::Output,
         Space::Uniform => StorageClass::Uniform,
         Space::Storage => StorageClass::StorageBuffer,
+        Space::Device => StorageClass::PhysicalStorageBuffer,
         Space::Push => StorageClass::PushConstant,
         Space::Handle => StorageClass::UniformConstant,
     }
@@ -114,6 +115,7 @@ impl Writer<'_> {
     fn declare(&mut self, ty: Type, placement: Placement) -> Id {
         match ty.kind() {
             TypeKind::Void => self.builder.void_type(),
+            TypeKind::Address => self.ty(Type::UVEC2),
             TypeKind::Scalar(scalar) => match scalar.kind() {
                 ScalarKind::Bool => self.builder.bool_type(),
                 ScalarKind::Signed => self.builder.int_type(scalar.width(), true),

@@ -2,15 +2,16 @@
 
 use clsl_base::{Id, Span};
 
-use super::{Printed, unsupported};
+use super::{Error, Printed, unsupported};
 use crate::ir::{Global, Module, Value};
 use crate::profile::Language;
-use crate::types::Layout;
+use crate::types::{Layout, Type};
 
 /// Checks a module as the user wrote it, before any transform.
 pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
     let target = if language == Language::Wgsl { "WGSL" } else { "GLSL for OpenGL" };
     let name = |id: Id<Global>| module.names.name(module.globals[id].name);
+    check_addresses(module, target)?;
     for (id, global) in module.globals.iter() {
         let (Some(Layout::Scalar), Some(usual)) =
             (global.layout, Global::usual_layout(global.role))
@@ -42,6 +43,33 @@ pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses the first form that has a pointer or a slice, or else what only holds one.
+fn check_addresses(module: &Module, target: &str) -> Printed<()> {
+    let has_address = |ty: Type| module.types.has_address(ty.pointee());
+    // Callers come last, and from there the first such form is one that the user wrote.
+    for id in (0..module.functions.len()).rev().map(Id::new) {
+        let function = &module.functions[id];
+        for instruction in &function.instructions {
+            let mut operands = function.operands(instruction).iter();
+            let is_address = |value: &Value| {
+                value.as_constant().is_some_and(|id| has_address(module.constants[id].ty))
+            };
+            if has_address(instruction.ty) || operands.any(is_address) {
+                return Err(no_addresses(target).at(instruction.span));
+            }
+        }
+    }
+    match module.globals.iter().find(|(_, global)| has_address(global.ty)) {
+        Some((id, _)) => Err(no_addresses(target).at(first_use(module, id).unwrap_or_default())),
+        None => Ok(()),
+    }
+}
+
+pub fn no_addresses(target: &str) -> Error {
+    let help = "keep the data in a storage buffer, and link it by `:uint` indexes";
+    unsupported(None, format!("{target} has no pointers or slices"), help)
 }
 
 /// The first form that uses a global.

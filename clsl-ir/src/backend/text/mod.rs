@@ -9,7 +9,7 @@ mod inlining;
 mod names;
 
 pub(super) use body::body;
-pub(super) use buffers::check_buffers;
+pub(super) use buffers::{check_buffers, no_addresses};
 pub(super) use names::Names;
 
 use clsl_base::{Id, Span};

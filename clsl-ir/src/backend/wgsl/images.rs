@@ -12,6 +12,7 @@ fn shape(handle: &Operand) -> Shape {
         TypeKind::Texture(texture) => texture.shape,
         TypeKind::Image(image) => image.shape,
         TypeKind::Void
+        | TypeKind::Address
         | TypeKind::Scalar(_)
         | TypeKind::Vector(..)
         | TypeKind::Matrix { .. }

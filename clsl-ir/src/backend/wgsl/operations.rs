@@ -4,7 +4,7 @@ use super::atomics::atomic_name;
 use super::types::numeric;
 use super::{Writer, apply, call, images};
 use crate::backend::Error;
-use crate::backend::text::{Expression, Operand, Printed, unsupported};
+use crate::backend::text::{Expression, Operand, Printed, no_addresses, unsupported};
 use crate::ir::{Function, Instruction, Op, Value};
 use crate::types::{Keywords, Scalar, ScalarKind, Type};
 
@@ -220,6 +220,9 @@ impl Writer<'_> {
             }
             SubgroupMin | SubgroupMax | SubgroupAnd | SubgroupOr | SubgroupXor => {
                 self.subgroup(op, ty, operands)
+            }
+            OffsetAddress | SameAddress | IsReachable | AtAddress | AtScalarAddress => {
+                Err(no_addresses("WGSL"))
             }
             DebugPrint => Err(unsupported(
                 None,

@@ -4,7 +4,7 @@ use clsl_types::{Access, Feature};
 
 use super::{Section, Writer, refusals};
 use crate::backend::Error;
-use crate::backend::text::{Printed, unsupported};
+use crate::backend::text::{Printed, no_addresses, unsupported};
 use crate::types::{Image, SampleKind, Scalar, Shape, Texture, Type, TypeKind};
 
 /// A scalar, a vector or a matrix, of anything but doubles.
@@ -89,6 +89,7 @@ pub fn sampler(ty: Type) -> Option<&'static str> {
         TypeKind::Texture(Texture { shadow: true, .. }) => Some("sampler_comparison"),
         TypeKind::Texture(texture) => texture.shape.has_levels().then_some("sampler"),
         TypeKind::Void
+        | TypeKind::Address
         | TypeKind::Scalar(_)
         | TypeKind::Vector(..)
         | TypeKind::Matrix { .. }
@@ -127,6 +128,7 @@ impl Writer<'_> {
                 let whole = &self.module.types.arrays[id];
                 Ok(array(&self.ty(whole.element)?, whole.length))
             }
+            TypeKind::Address => Err(no_addresses("WGSL")),
             TypeKind::Struct(_) => self.structure(ty),
             TypeKind::Texture(texture) => self.texture(texture),
             TypeKind::Sampler { compares } => {

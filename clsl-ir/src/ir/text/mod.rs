@@ -27,6 +27,8 @@ impl Op {
                 | SubtractBorrow
                 | MultiplyExtended
                 | Frexp
+                | Op::AtAddress
+                | Op::AtScalarAddress
         )
     }
 }

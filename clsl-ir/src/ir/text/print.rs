@@ -72,6 +72,11 @@ pub fn print(module: &Module) -> String {
             |piece: &String| format!(" \"{}\"", piece.replace('\\', "\\\\").replace('"', "\\\""));
         _ = write!(text, "\n (:format{})", pieces.iter().map(quoted).collect::<String>());
     }
+    match module.address_coherence {
+        Coherence::None => {}
+        Coherence::Workgroup => text += "\n (:addresses :coherent :workgroup)",
+        Coherence::Device => text += "\n (:addresses :coherent t)",
+    }
     text += &(aggregates.declarations + &rest);
     if let Some(entry) = module.entry {
         _ = write!(
@@ -177,6 +182,7 @@ impl<'a> Printer<'a> {
         let types = &self.module.types;
         match ty.kind() {
             TypeKind::Void => ":void".into(),
+            TypeKind::Address => ":address".into(),
             TypeKind::Array(id) => {
                 let length =
                     types.arrays[id].length.map_or(String::new(), |length| format!(" {length}"));
@@ -327,7 +333,9 @@ impl<'a> Body<'a> {
         let mut text = match (op, around) {
             (Op::Exit, Some(Op::Switch)) => "(:exit-switch".to_owned(),
             (Op::Exit, _) => "(:exit-if".to_owned(),
-            _ if op.is_typed() => format!("(:{} {ty}", op.name()),
+            _ if op.is_typed() => {
+                format!("(:{} {}", op.name(), self.printer.ty(instruction.ty.pointee()))
+            }
             _ => format!("(:{}", op.name()),
         };
         if op == Op::Switch {

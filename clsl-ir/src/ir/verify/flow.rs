@@ -163,8 +163,10 @@ impl Verifier<'_> {
             return self.call(ty, operands);
         }
         // A pointer's type and a handle's are checked by equalling what the operands give.
-        if ty.space().is_none() && !ty.is_handle() {
-            self.optional_data_type(ty)?;
+        if ty.space().is_none() && !ty.is_handle()
+            || matches!(op, Op::AtAddress | Op::AtScalarAddress)
+        {
+            self.optional_data_type(ty.pointee())?;
         }
         match result_type(self.module, op, ty, operands, &self.types) {
             Ok(result) if result == ty => self.memory_access(op, operands),

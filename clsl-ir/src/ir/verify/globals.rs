@@ -136,6 +136,7 @@ impl Verifier<'_> {
                 "a storage image needs a format of its kind of components",
             ),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

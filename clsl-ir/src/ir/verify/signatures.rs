@@ -43,7 +43,9 @@ fn is_index(ty: Type) -> bool {
 }
 
 fn is_data(table: &Types, ty: Type) -> bool {
-    ty.scalar().is_some() || (ty.is_array() || ty.is_struct()) && table.is_sized(ty)
+    ty.scalar().is_some()
+        || ty.is_address()
+        || (ty.is_array() || ty.is_struct()) && table.is_sized(ty)
 }
 
 /// The type that `op` gives of operands that have these `types`. Where they do not settle it, as
@@ -245,6 +247,23 @@ pub fn result_type(
         Op::Access => {
             (access(module, operands, types), "a pointer and integers, constants for a struct")
         }
+        Op::OffsetAddress => (
+            when!([Type::ADDRESS, Type::UINT, Type::UINT] => Type::ADDRESS),
+            "an `:address` and two `:uint` values",
+        ),
+        Op::IsReachable => (when!([Type::ADDRESS] => Type::BOOL), "an `:address`"),
+        Op::SameAddress => {
+            (when!([Type::ADDRESS, Type::ADDRESS] => Type::BOOL), "two `:address` values")
+        }
+        Op::AtAddress | Op::AtScalarAddress => {
+            let held = own.pointee();
+            let fits =
+                held.is_struct() && table.is_sized(held) && !table.contains(held, Scalar::Bool);
+            (
+                when!([Type::ADDRESS] if fits => held.pointer(Space::Device)),
+                "an `:address`, and the type of a struct that has a fixed size and no `:bool`",
+            )
+        }
         Op::ArrayLength => (
             when!([p] if p.space() == Some(Space::Storage) && p.pointee().is_struct() && !table.is_sized(p.pointee()) => Type::UINT),
             "a storage buffer whose last member has no length",
@@ -395,7 +414,7 @@ fn converts(from: Type, to: Type) -> bool {
 }
 
 fn is_atomic(pointer: Type, value: Type) -> bool {
-    matches!(pointer.space(), Some(Space::Storage | Space::Workgroup))
+    matches!(pointer.space(), Some(Space::Storage | Space::Device | Space::Workgroup))
         && pointer.pointee() == value
         && is_index(value)
 }

@@ -10,7 +10,7 @@ impl Verifier<'_> {
     /// Checks that values can have this type.
     #[inline]
     pub(super) fn data_type(&mut self, ty: Type) -> Checked {
-        if ty.scalar().is_some() {
+        if ty.scalar().is_some() || ty == Type::ADDRESS {
             return Ok(());
         }
         self.aggregate_type(ty)?;
@@ -27,6 +27,7 @@ impl Verifier<'_> {
             TypeKind::Array(id) => self.good_arrays.get_mut(id.index()),
             TypeKind::Struct(id) => self.good_structs.get_mut(id.index()),
             TypeKind::Void
+            | TypeKind::Address
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }

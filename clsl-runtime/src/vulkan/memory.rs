@@ -1,0 +1,89 @@
+//! Puts a run's memory on the device, and moves every address to where the device has it.
+
+use ash::khr::buffer_device_address;
+use ash::vk;
+use clsl_types::__private::FIRST_ADDRESS;
+use clsl_types::VulkanVersion;
+
+use super::error::Result;
+use super::job::{Buffer, Job};
+use crate::run::memory::{ALIGNMENT, Memory};
+
+/// The copy of a run's memory that a device has.
+#[derive(Clone, Copy)]
+pub(super) struct DeviceMemory {
+    buffer: Buffer,
+    /// The bytes of the buffer before the copy, which align it.
+    skipped: usize,
+    /// The device's address of the copy.
+    address: u64,
+    length: usize,
+}
+
+/// The offsets of the addresses in some bytes, each once.
+#[derive(Default)]
+pub(super) struct Offsets(Vec<usize>);
+
+impl From<Vec<usize>> for Offsets {
+    fn from(mut offsets: Vec<usize>) -> Self {
+        offsets.sort_unstable();
+        offsets.dedup();
+        Self(offsets)
+    }
+}
+
+impl DeviceMemory {
+    /// Changes the addresses in `bytes` from the host's to the device's.
+    pub fn to_device(self, bytes: &mut [u8], offsets: &Offsets) {
+        self.relocate(bytes, offsets, FIRST_ADDRESS, self.address);
+    }
+
+    /// Changes the addresses in `bytes` from the device's to the host's.
+    pub fn to_host(self, bytes: &mut [u8], offsets: &Offsets) {
+        self.relocate(bytes, offsets, self.address, FIRST_ADDRESS);
+    }
+
+    /// An address outside the memory stays: it is null, or that of an empty slice.
+    fn relocate(self, bytes: &mut [u8], offsets: &Offsets, from: u64, to: u64) {
+        for offset in &offsets.0 {
+            let word = &mut bytes[*offset..][..8];
+            let distance = bytemuck::pod_read_unaligned::<u64>(word).checked_sub(from);
+            if let Some(distance) = distance.filter(|distance| *distance <= self.length as u64) {
+                word.copy_from_slice(&(to + distance).to_ne_bytes());
+            }
+        }
+    }
+}
+
+impl Job<'_> {
+    /// Makes room for `memory`, which [`Self::fill_memory`] then copies.
+    pub fn device_memory(&self, memory: &Memory) -> Result<DeviceMemory> {
+        let usage =
+            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        let length = memory.bytes.len();
+        let buffer = self.unfilled_buffer(length + ALIGNMENT, usage)?;
+        let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.handle);
+        let start = if self.device.vulkan_version() >= VulkanVersion::V1_2 {
+            unsafe { self.raw.get_buffer_device_address(&info) }
+        } else {
+            let extension = buffer_device_address::Device::new(&self.device.instance.raw, self.raw);
+            unsafe { extension.get_buffer_device_address(&info) }
+        };
+        let address = start.next_multiple_of(ALIGNMENT as u64);
+        Ok(DeviceMemory { buffer, skipped: (address - start) as usize, address, length })
+    }
+
+    /// Copies `memory`, whose addresses are at `offsets`, to the device.
+    pub fn fill_memory(&self, copy: DeviceMemory, memory: &Memory, offsets: &Offsets) {
+        let mut bytes = vec![0; copy.skipped];
+        bytes.extend_from_slice(&memory.bytes);
+        copy.to_device(&mut bytes[copy.skipped..], offsets);
+        self.write(copy.buffer, &bytes);
+    }
+
+    /// Copies the memory back, once the job has been submitted.
+    pub fn read_memory(&self, copy: DeviceMemory, memory: &mut Memory, offsets: &Offsets) {
+        memory.bytes.copy_from_slice(&self.read(copy.buffer)[copy.skipped..][..copy.length]);
+        copy.to_host(&mut memory.bytes, offsets);
+    }
+}
