@@ -44,6 +44,10 @@ fn run() -> Result<()> {
         Some(("edit", [])) => return build::edit(),
         #[cfg(feature = "gpu")]
         Some(("gpu", [])) => return gpu::report(),
+        #[cfg(feature = "gpu")]
+        Some(("gemm", shapes)) => return gpu::gemm::report(shapes),
+        #[cfg(feature = "gpu")]
+        Some(("running-sum", [])) => return gpu::running_sum::report(),
         Some(("scaling", words)) => return scaling::report(words),
         Some(("profile", [count])) => return profile(count.parse()?),
         _ => {}

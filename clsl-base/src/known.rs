@@ -51,6 +51,9 @@ known! {
     KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
     KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
 
+    KEY_COOPERATIVE ":cooperative" KEY_CLUSTER ":cluster" KEY_ORDER ":order"
+    KEY_SUBGROUP_SIZE ":subgroup-size"
+
     DEFINE_OPTION "define-option" DEFINE_ENUM "define-enum" DEFINE_FLAGS "define-flags"
     KEY_WHEN ":when" KEY_VARIANTS ":variants" KEY_ONLY ":only" KEY_UNIFORM ":uniform"
     KEY_STAGES ":stages" KEY_FILTERABLE ":filterable" KEY_BUFFER ":buffer"

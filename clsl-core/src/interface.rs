@@ -75,6 +75,7 @@ impl Side {
     fn check_room(&self, lower: &Lower, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         lower.check_value_type(ty, form, "an input or an output")?;
         lower.check_no_bool(ty, form, holder)?;
+        lower.check_no_cooperative(ty, form, holder)?;
         let types = lower.types();
         if types.has_address(ty) {
             return Err(lower

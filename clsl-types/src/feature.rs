@@ -53,6 +53,18 @@ keywords! {
         SubgroupBallot = "subgroup-ballot",
         /// The property `VK_SUBGROUP_FEATURE_SHUFFLE_BIT`: `subgroup-shuffle`.
         SubgroupShuffle = "subgroup-shuffle",
+        /// The property `VK_SUBGROUP_FEATURE_CLUSTERED_BIT`: `subgroup-reduce` with `:cluster`.
+        SubgroupClustered = "subgroup-clustered",
+        /// The property `VK_SUBGROUP_FEATURE_QUAD_BIT`: `quad-swap` and `quad-broadcast`.
+        SubgroupQuad = "subgroup-quad",
+        /// `subgroupSizeControl`: `:subgroup-size`.
+        SubgroupSizeControl = "subgroup-size-control",
+        /// `computeFullSubgroups`: `:subgroup-size`, and cooperative matrices before Vulkan 1.3. The
+        /// pipeline's stage must require full subgroups.
+        FullSubgroups = "full-subgroups",
+        /// `cooperativeMatrix`. The device must also offer the program's
+        /// [shapes](crate::Program::fits_products).
+        CooperativeMatrices = "cooperative-matrices",
         /// The fragment stage among the property `subgroupSupportedStages`.
         FragmentSubgroups = "fragment-subgroups",
         /// `shaderSampledImageArrayDynamicIndexing`: an index into an array of textures that is no constant.
@@ -152,6 +164,10 @@ impl Feature {
             | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
             Self::BufferDeviceAddress => (c"VK_KHR_buffer_device_address", VulkanVersion::V1_2),
             Self::ScalarBlockLayout => (c"VK_EXT_scalar_block_layout", VulkanVersion::V1_2),
+            Self::SubgroupSizeControl | Self::FullSubgroups => {
+                (c"VK_EXT_subgroup_size_control", VulkanVersion::V1_3)
+            }
+            Self::CooperativeMatrices => return Some(c"VK_KHR_cooperative_matrix"),
             Self::VulkanMemoryModel => (c"VK_KHR_vulkan_memory_model", VulkanVersion::V1_2),
             Self::NonSemanticInfo => (c"VK_KHR_shader_non_semantic_info", VulkanVersion::V1_3),
             Self::Float16 | Self::Int8 => (c"VK_KHR_shader_float16_int8", VulkanVersion::V1_2),
@@ -191,6 +207,8 @@ impl Feature {
                 | Self::SubgroupArithmetic
                 | Self::SubgroupBallot
                 | Self::SubgroupShuffle
+                | Self::SubgroupClustered
+                | Self::SubgroupQuad
                 | Self::FragmentSubgroups
         )
     }

@@ -8,6 +8,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::layout::{Extent, LAYOUTS, saturated};
+use crate::subgroups::SubgroupParts;
 use crate::variant::VariantParts;
 use crate::{
     Access, Binding, BindingKind, ClipSpace, Feature, ImageFormat, Program, Scalar, Stage, Stages,
@@ -28,6 +29,7 @@ pub struct ProgramParts {
     /// In the order that the stages run.
     pub shaders: List<ShaderParts>,
     pub workgroup_size: Option<[u32; 3]>,
+    pub subgroups: SubgroupParts,
     pub patch_size: Option<u32>,
     pub shared_size: Option<u32>,
     pub varying_count: Option<u32>,
@@ -57,6 +59,7 @@ pub fn empty_program() -> Program {
         clip_space: ClipSpace::default(),
         shaders: List::default(),
         workgroup_size: None,
+        subgroups: SubgroupParts::NONE,
         patch_size: None,
         shared_size: None,
         varying_count: None,

@@ -91,6 +91,11 @@ pub const fn sibling(
         clip_space: shared.clip_space,
         shaders: Cow::Borrowed(shaders),
         workgroup_size: shared.workgroup_size,
+        subgroups: crate::subgroups::SubgroupParts {
+            size: shared.subgroups.size,
+            matrices: borrow(&shared.subgroups.matrices),
+            products: borrow(&shared.subgroups.products),
+        },
         patch_size: shared.patch_size,
         shared_size: sizes[0],
         varying_count: sizes[1],

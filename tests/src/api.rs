@@ -57,6 +57,16 @@ impl Api {
         self.compile(&crate::compile::load(source), name)
     }
 
+    /// False for GLSL with subgroups, where the driver lacks them. llvmpipe does, so `stages::subgroups`
+    /// runs again on Mesa's driver that is built on Vulkan.
+    pub fn can_run(self, program: &Program) -> bool {
+        const SUBGROUPS: &str = "GL_KHR_shader_subgroup";
+        let mut sources = program.stages().iter().filter_map(|stage| program.source(stage));
+        self != Self::OpenGl
+            || !sources.any(|text| text.contains(SUBGROUPS))
+            || opengl::opengl_has(SUBGROUPS)
+    }
+
     /// Gives the resources as the program left them.
     #[track_caller]
     pub fn dispatch(
@@ -106,7 +116,8 @@ pub fn dispatch_elsewhere(
 ) -> Vec<(Api, Resources)> {
     let library = crate::compile::load(source);
     let run = |api: Api| {
-        Some((api, api.dispatch(&api.compile(&library, "main")?, given.clone(), workgroups)))
+        let program = api.compile(&library, "main").filter(|program| api.can_run(program))?;
+        Some((api, api.dispatch(&program, given.clone(), workgroups)))
     };
     [Api::OpenGl, Api::WebGpu, Api::Vulkan11].into_iter().filter_map(run).collect()
 }

@@ -23,6 +23,7 @@ pub use compile::{compile, compile_named, compile_with, read_back, refusal, vali
 pub use gpu::{device, device_for, dispatch, draw, shared_device};
 pub use lisp::sbcl;
 pub use numbers::{Random, assert_close};
+pub use opengl::opengl_has;
 pub use scratch::{Printed, Scratch};
 pub use targets::{program_verdict, refusal_verdict, source_verdict, text_verdict, validate_texts};
 pub use tint::tint;

@@ -32,11 +32,14 @@ const DESCRIPTOR_ARRAY: &str =
     "OpTypePointer UniformConstant %_arr_* | OpTypePointer UniformConstant %_runtimearr_*";
 const ADDRESS: &str =
     "OpCapability PhysicalStorageBufferAddresses | (:pointer | (:slice | :address*";
+const MATRICES: &str = "OpCapability CooperativeMatrixKHR";
+const SUBGROUP_SIZE: &str = "asks subgroup-size | :subgroup-size";
 const FENCE: &str = "OpMemoryBarrier";
 
 #[rustfmt::skip]
 const REFUSALS: &[Refusal] = &[
-    glsl("GLSL 4.50 has no subgroups", &["OpCapability GroupNonUniform*"]),
+    glsl("GLSL for OpenGL has no cooperative matrices", &[MATRICES]),
+    glsl("OpenGL cannot choose the size of subgroups", &[SUBGROUP_SIZE]),
     glsl("GLSL for OpenGL cannot print", &[PRINTS]),
     glsl("OpenGL 4.5 cannot index an array of textures or images freely", &[DESCRIPTOR_ARRAY]),
     glsl("OpenGL gives a texture one sampler, and this is its second pairing", &["OpTypeSampler", "OpSampledImage"]),
@@ -65,6 +68,11 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no built-in `sample-position`", &["BuiltIn SamplePosition"]),
     wgsl("WGSL has no built-in `helper-invocation", &["BuiltIn HelperInvocation | OpIsHelperInvocationEXT"]),
     wgsl("WGSL has no built-in `subgroup-invocation-id` in a workgroup of several rows", &["BuiltIn SubgroupLocalInvocationId"]),
+    wgsl("WGSL has no built-in `subgroup-id` in a workgroup of several rows", &["BuiltIn SubgroupId"]),
+    wgsl("WGSL cannot choose the size of subgroups", &[SUBGROUP_SIZE]),
+    wgsl("WGSL has no `subgroup-barrier`", &["OpControlBarrier %uint_3"]),
+    wgsl("WGSL has no `subgroup-reduce` with `:cluster`", &["ClusteredReduce"]),
+    wgsl("WGSL's cooperative matrices have no", &[MATRICES]),
     wgsl("WGSL has no built-in `memory-barrier", &[FENCE]),
     wgsl("WGSL has no built-in `group-memory-barrier`", &[FENCE]),
     wgsl("WGSL has no built-in that samples a texture of integers", &["OpTypeImage %int | OpTypeImage %uint", "OpImageSample*"]),

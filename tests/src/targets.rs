@@ -12,8 +12,13 @@ use crate::versions::{modules_of_ir, modules_of_program, validate_versions, vers
 use crate::{glslang, tint};
 
 /// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
-const WGPU_EXTENSIONS: [Feature; 4] =
-    [Feature::VertexStores, Feature::EarlyTests, Feature::CoherentBuffers, Feature::TextureAtomics];
+const WGPU_EXTENSIONS: [Feature; 5] = [
+    Feature::CooperativeMatrices,
+    Feature::VertexStores,
+    Feature::EarlyTests,
+    Feature::CoherentBuffers,
+    Feature::TextureAtomics,
+];
 
 /// The directive of one more: arrays of textures and images.
 const WGPU_ARRAYS: &str = "enable wgpu_binding_array;";
@@ -88,6 +93,7 @@ pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
 }
 
 /// A line for the type and the layout of each of the program's uniforms and resources, even those that its code does not use.
+/// One more says that it asks for a size of subgroups.
 fn declared(library: &Library, name: &str) -> String {
     let program = library.compile(name, Target::Vulkan);
     let resources: Vec<_> = program.iter().flat_map(Program::resources).collect();
@@ -100,7 +106,9 @@ fn declared(library: &Library, name: &str) -> String {
         .flat_map(|block| block.uniforms().map(move |one| (one.ty(), block.layout())));
     let all =
         resources.map(|resource| (resource.ty(), resource.layout())).chain(views).chain(members);
-    all.map(|(ty, layout)| format!("declares {ty} :layout :{layout}\n")).collect()
+    let size =
+        program.iter().filter_map(Program::subgroup_size).map(|_| "asks subgroup-size\n".into());
+    all.map(|(ty, layout)| format!("declares {ty} :layout :{layout}\n")).chain(size).collect()
 }
 
 /// Fails unless `error` is a named refusal of `target` that the program `name` deserves.

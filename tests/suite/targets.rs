@@ -187,8 +187,6 @@ fn a_sampler_apart_goes_with_its_textures() {
 fn opengl_refuses_at_the_form_that_it_cannot_express() {
     for (definitions, form, at) in [
         (APART, "(+ (tap one soft) (tap one sharp))", "(tap one sharp)"),
-        ("", "(* 2 (subgroup-reduce #'+ (x (fragment-coord))))", "(subgroup-reduce"),
-        ("", "(float (subgroup-size))", "(subgroup-size)"),
         (
             "(define-uniform all (:array :sampler2d 2))",
             "(x (fetch (aref all 1) (ivec2 0)))",

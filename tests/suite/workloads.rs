@@ -1,10 +1,11 @@
-//! The benchmark's six workloads give on each API what their GLSL twins give.
+//! The benchmark's workloads give on each API what their GLSL twins give.
 
 use std::array;
 use std::collections::HashSet;
 use std::f32::consts::{PI, TAU};
 
-use clsl::{ImageFormat, Program, Stage};
+use clsl::{CooperativeProduct, F16, ImageFormat, Program, Scalar, Stage};
+use clsl_runtime::Library;
 use clsl_runtime::vulkan::{Compare, Draw, Filter, Resources, Sampler, Texture, Wrap};
 use clsl_tests::{Api, Random, assert_close, compile, dispatch, draw, glsl_twin, keep_picture};
 
@@ -16,6 +17,9 @@ clsl::include_clsl!(
     "../benches/workloads/scan.clsl",
     "../benches/workloads/sdf.clsl",
 );
+
+#[path = "../../benches/workloads/gemm.rs"]
+mod gemm;
 
 macro_rules! workload {
     ($file:literal) => {
@@ -103,6 +107,47 @@ fn matmul_multiplies() {
     for [ours, twin] in read_all(&results, "c") {
         assert_close(&ours, &twin, 1e-6);
         assert_close(&ours, &(0..m * n).map(entry).collect::<Vec<f32>>(), 1e-5);
+    }
+}
+
+#[test]
+fn gemm_multiplies_on_cooperative_matrices() {
+    let support = clsl_tests::device().subgroups();
+    let is_square = |one: &&CooperativeProduct| {
+        (one.m, one.n, one.a, one.accumulator) == (one.k, one.k, Scalar::Half, Scalar::Float)
+    };
+    let side =
+        support.products.iter().find(is_square).expect("the device should multiply halves").m;
+    for shape in [gemm::Shape::PLAIN, gemm::Shape { band: 2, ..gemm::Shape::TUNED }] {
+        let shape = shape.scaled(side, support.usual_size);
+        let mut library = Library::new();
+        library.load("gemm.clsl", gemm::CLSL).unwrap();
+        for (name, value) in shape.options() {
+            library.set_option(name, value).unwrap();
+        }
+        let program = Api::Vulkan.compile(&library, "gemm").unwrap();
+        let twin = glsl_twin(&program, &[(Stage::Compute, &shape.glsl())]);
+
+        let sizes = [2 * shape.block()[0], 2 * shape.block()[1], 3 * shape.depth, 0];
+        let [m, n, k, _] = sizes.map(|size| size as usize);
+        // Sixteenths, whose products and sums a float holds exactly.
+        let mut random = Random::new(7);
+        let [a, b] = [m * k, k * n]
+            .map(|count| random.many(count, |random| random.uint(0..65) as f32 / 16.0 - 2.0));
+        let halves = |all: &[f32]| all.iter().copied().map(F16::from_f32).collect::<Vec<_>>();
+        let resources = Resources::new()
+            .block("material", &sizes)
+            .buffer("a", &halves(&a))
+            .buffer("b", &halves(&b))
+            .buffer("c", &vec![f32::NAN; m * n]);
+        let entry = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
+        let expected: Vec<f32> = (0..m * n).map(entry).collect();
+        for one in [&program, &twin] {
+            assert!(
+                dispatch(one, resources.clone(), [2, 2, 1]).read::<f32>("c").unwrap() == expected,
+                "{shape:?}"
+            );
+        }
     }
 }
 

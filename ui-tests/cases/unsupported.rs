@@ -10,7 +10,7 @@ clsl::clsl! {
 // What OpenGL cannot do.
 clsl::clsl! {
     #![target(vulkan, opengl)]
-    (define-shader first :fragment () (vec4 (if (subgroup-elect-p) 1.0 0.0)))
+    (define-shader first (:compute :workgroup-size (32) :subgroup-size 32) ())
 }
 
 fn main() {}

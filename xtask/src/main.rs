@@ -27,6 +27,9 @@ usage: cargo xtask TASK
                        time sources of two sizes, one ten times the other
   bench profile COUNT  compile each workload COUNT times with clsl alone, for a profiler
   bench gpu            time the compute workloads on a device, as each compiler builds them
+  bench gemm [SHAPE...]
+                       time a product of matrices on tensor cores, beside its GLSL twin
+  bench running-sum    time a sum by subgroup scans, with and without guards and zeroing
   bench cold           time a first `cargo check` beside wgsl_to_wgpu's
   bench edit           time `cargo check` after an edit to a shader, beside an empty crate's
   bench reload         time hot reload, from a save to the new program
@@ -92,7 +95,10 @@ fn cargo(first: &[&str], rest: &[OsString]) -> Result<ExitCode> {
 }
 
 fn bench(arguments: &[OsString]) -> Result<ExitCode> {
-    let features = if arguments == ["gpu"] { "--features=gpu" } else { "--features=" };
+    let on_device = arguments
+        .first()
+        .is_some_and(|first| ["gpu", "gemm", "running-sum"].iter().any(|name| first == name));
+    let features = if on_device { "--features=gpu" } else { "--features=" };
     run(tools::command(&cargo_program())?
         .args(["run", "--release", "--package", "clsl-benches", features, "--"])
         .args(arguments)

@@ -6,8 +6,13 @@ use super::device::Gpu;
 use super::jobs::{Job, Resource};
 use crate::Result;
 
-/// Makes what `job` needs, and writes it to `set`.
-pub fn resources(gpu: &Gpu, job: &Job, set: vk::DescriptorSet) -> Result<()> {
+/// Makes what `job` needs, and writes it to `set`. `contents` gives a buffer so many words. It gives the buffers.
+pub fn resources(
+    gpu: &Gpu,
+    job: &Job,
+    set: vk::DescriptorSet,
+    contents: fn(u32) -> Vec<u32>,
+) -> Result<Vec<vk::Buffer>> {
     use vk::DescriptorType as Type;
     let write = |binding, ty| {
         vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(ty)
@@ -25,18 +30,39 @@ pub fn resources(gpu: &Gpu, job: &Job, set: vk::DescriptorSet) -> Result<()> {
     let (mut buffers, mut images) = (Vec::new(), Vec::new());
     for (binding, resource) in (1..).zip(&job.resources) {
         match *resource {
-            Resource::Buffer(words) => buffers.push((binding, whole(buffer(gpu, &noise(words))?))),
+            Resource::Buffer(words) => {
+                buffers.push((binding, whole(buffer(gpu, &contents(words))?)))
+            }
             Resource::Image(side) => images.push((binding, [image(gpu, side)?])),
         }
     }
+    let handles = buffers.iter().map(|(_, [one])| one.buffer).collect();
     let buffers = buffers.iter().map(|(at, one)| write(*at, Type::STORAGE_BUFFER).buffer_info(one));
     let images = images.iter().map(|(at, one)| write(*at, Type::STORAGE_IMAGE).image_info(one));
     buffers.chain(images).for_each(update);
-    Ok(())
+    Ok(handles)
+}
+
+/// The words at some positions of a buffer, which then holds only NaNs.
+pub fn take(gpu: &Gpu, buffer: vk::Buffer, positions: &[usize]) -> Result<Vec<u32>> {
+    let staging = gpu.buffer(&vec![0u32; positions.len()], vk::BufferUsageFlags::TRANSFER_DST)?;
+    let region = |(from, to): (&usize, u64)| vk::BufferCopy {
+        src_offset: 4 * *from as u64,
+        dst_offset: 4 * to,
+        size: 4,
+    };
+    let regions: Vec<_> = positions.iter().zip(0..).map(region).collect();
+    gpu.run(|commands| unsafe {
+        gpu.device.cmd_copy_buffer(commands, buffer, staging.handle, &regions)
+    })?;
+    gpu.run(|commands| unsafe {
+        gpu.device.cmd_fill_buffer(commands, buffer, 0, vk::WHOLE_SIZE, u32::MAX)
+    })?;
+    Ok(unsafe { std::slice::from_raw_parts(staging.mapped.cast(), positions.len()) }.to_vec())
 }
 
 /// Words that are ordinary numbers, as floats and as pairs of halves.
-fn noise(count: u32) -> Vec<u32> {
+pub fn noise(count: u32) -> Vec<u32> {
     (0..count).map(|index| 0x3800_3800 | (index.wrapping_mul(0x9e37_79b9) & 0x03ff_03ff)).collect()
 }
 
@@ -44,7 +70,8 @@ fn buffer(gpu: &Gpu, words: &[u32]) -> Result<vk::Buffer> {
     use vk::BufferUsageFlags as Usage;
     let (device, size) = (&gpu.device, size_of_val(words) as u64);
     let staging = gpu.buffer(words, Usage::TRANSFER_SRC)?.handle;
-    let usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::TRANSFER_DST;
+    let usage =
+        Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     let info = vk::BufferCreateInfo::default().size(size).usage(usage);
     unsafe {
         let buffer = gpu.own(device.create_buffer(&info, None), ash::Device::destroy_buffer)?;

@@ -8,9 +8,12 @@ mod bind;
 #[allow(dead_code, unused_imports)]
 #[path = "../../../examples/gpu/mod.rs"]
 mod device;
+pub mod gemm;
 mod jobs;
+pub mod running_sum;
 
 use ash::vk;
+use clsl::ash_0_38::shader_stages;
 use clsl_core::{Library, Safety, Target};
 use clsl_types::{Program, Stage};
 
@@ -28,32 +31,29 @@ const WARMING: usize = 20;
 pub fn report() -> Result<()> {
     let shaderc = Shaderc::load()?;
     let gpu = Gpu::new(&[])?;
-    let properties = unsafe { gpu.instance().1.get_physical_device_properties(gpu.physical) };
-    let scale = if properties.device_type == vk::PhysicalDeviceType::CPU { 1 } else { 16 };
+    let scale = if is_software(&gpu) { 1 } else { 16 };
     let row = |cells: [f64; 5]| cells.map(|ratio| format!("{ratio:9.3}")).join(" ");
     println!("{}: time over that of the faster of glslang's two builds\n", gpu.name);
     println!("{:8} {:>9} {}", "workload", "µs", BUILDS.map(|name| format!("{name:>9}")).join(" "));
     let mut ratios = Vec::new();
     for job in jobs::all(scale) {
-        let ticks = medians(&gpu, &shaderc, &job)?;
-        let best = ticks[0].min(ticks[1]);
-        let microseconds = best * f64::from(properties.limits.timestamp_period) / 1e3;
-        let ratio = ticks.map(|ticks| ticks / best);
-        println!("{:8} {microseconds:9.1} {}", job.workload, row(ratio));
+        let times = medians(&gpu, &shaderc, &job)?;
+        let best = times[0].min(times[1]);
+        let ratio = times.map(|time| time / best);
+        println!("{:8} {best:9.1} {}", job.workload, row(ratio));
         ratios.push(ratio);
     }
     println!("{:18} {}", "geometric mean", row(geometric_mean(&ratios)));
     gpu.close()
 }
 
-/// The median time of each of [`BUILDS`], in ticks of the device's clock.
+/// The median time of each of [`BUILDS`], in microseconds.
 fn medians(gpu: &Gpu, shaderc: &Shaderc, job: &Job) -> Result<[f64; 5]> {
     let workload = workloads::named(job.workload)?;
     let (guarded, unguarded) = (compilers::clsl(workload)?, unguarded(workload)?);
     let layout = Layout::new(gpu, &guarded)?;
     let set = *layout.sets.last().ok_or("the workload has no resources")?;
-    bind::resources(gpu, job, set)?;
-    let words = |program: &Program| program.spirv(Stage::Compute).unwrap_or_default().to_vec();
+    bind::resources(gpu, job, set, bind::noise)?;
     let modules = [
         compilers::glslang(shaderc, workload, false)?.concat(),
         compilers::glslang(shaderc, workload, true)?.concat(),
@@ -61,9 +61,19 @@ fn medians(gpu: &Gpu, shaderc: &Shaderc, job: &Job) -> Result<[f64; 5]> {
         words(&guarded),
         words(&unguarded),
     ];
-    let pipelines =
-        modules.iter().map(|words| pipeline(gpu, &layout, words)).collect::<Result<Vec<_>>>()?;
+    time_each(gpu, &layout, &guarded, modules.each_ref().map(Vec::as_slice), job.workgroups)
+}
 
+/// The median time of each module, in microseconds. Each takes the place of the code of `program`.
+fn time_each<const N: usize>(
+    gpu: &Gpu,
+    layout: &Layout,
+    program: &Program,
+    modules: [&[u32]; N],
+    [x, y]: [u32; 2],
+) -> Result<[f64; N]> {
+    let pipelines = modules.iter().map(|words| pipeline(gpu, layout, program, words));
+    let pipelines = pipelines.collect::<Result<Vec<_>>>()?;
     let device = &gpu.device;
     let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
     let made = unsafe { device.create_query_pool(&info.query_count(2), None) };
@@ -71,7 +81,6 @@ fn medians(gpu: &Gpu, shaderc: &Shaderc, job: &Job) -> Result<[f64; 5]> {
     let time = |pipeline| -> Result<u64> {
         let (point, stage) =
             (vk::PipelineBindPoint::COMPUTE, vk::PipelineStageFlags2::ALL_COMMANDS);
-        let [x, y] = job.workgroups;
         gpu.run(|commands| unsafe {
             device.cmd_reset_query_pool(commands, clock, 0, 2);
             device.cmd_bind_pipeline(commands, point, pipeline);
@@ -85,24 +94,37 @@ fn medians(gpu: &Gpu, shaderc: &Shaderc, job: &Job) -> Result<[f64; 5]> {
         unsafe { device.get_query_pool_results(clock, 0, &mut stamps, flags) }?;
         Ok(stamps[1].wrapping_sub(stamps[0]))
     };
-    let mut samples = [const { Vec::new() }; BUILDS.len()];
+    let mut samples = [const { Vec::new() }; N];
     for round in 0..WARMING + ROUNDS {
         // Each round starts with another build, so that none always follows the same one.
-        for build in (round..round + BUILDS.len()).map(|turn| turn % BUILDS.len()) {
+        for build in (round..round + N).map(|turn| turn % N) {
             samples[build].push(time(pipelines[build])?);
         }
     }
-    Ok(samples.map(|mut samples| *samples[WARMING..].select_nth_unstable(ROUNDS / 2).1 as f64))
+    let tick = f64::from(properties(gpu).limits.timestamp_period) / 1e3;
+    Ok(samples
+        .map(|mut samples| *samples[WARMING..].select_nth_unstable(ROUNDS / 2).1 as f64 * tick))
 }
 
-fn pipeline(gpu: &Gpu, layout: &Layout, words: &[u32]) -> Result<vk::Pipeline> {
+fn properties(gpu: &Gpu) -> vk::PhysicalDeviceProperties {
+    unsafe { gpu.instance().1.get_physical_device_properties(gpu.physical) }
+}
+
+/// Whether the device is a software driver, which gets smaller jobs.
+fn is_software(gpu: &Gpu) -> bool {
+    properties(gpu).device_type == vk::PhysicalDeviceType::CPU
+}
+
+fn words(program: &Program) -> Vec<u32> {
+    program.spirv(Stage::Compute).unwrap_or_default().to_vec()
+}
+
+fn pipeline(gpu: &Gpu, layout: &Layout, program: &Program, words: &[u32]) -> Result<vk::Pipeline> {
     let info = vk::ShaderModuleCreateInfo::default().code(words);
     let module = unsafe { gpu.device.create_shader_module(&info, None) };
-    let stage = vk::PipelineShaderStageCreateInfo::default()
-        .stage(vk::ShaderStageFlags::COMPUTE)
-        .module(gpu.own(module, ash::Device::destroy_shader_module)?)
-        .name(c"main");
-    layout.compute_pipeline_of(gpu, stage)
+    let module = gpu.own(module, ash::Device::destroy_shader_module)?;
+    let stage = shader_stages(program).next().ok_or("the program has no code")?;
+    layout.compute_pipeline_of(gpu, stage.create_info(module))
 }
 
 /// The workload as GLSL means it: with no guards, and its shared variables not zeroed.

@@ -33,6 +33,10 @@ pub struct DeviceFeatures {
     pub scalar_block_layout: vk::PhysicalDeviceScalarBlockLayoutFeatures<'static>,
     /// For Vulkan 1.1, if `extensions` has `VK_KHR_buffer_device_address`.
     pub buffer_device_address: vk::PhysicalDeviceBufferDeviceAddressFeatures<'static>,
+    /// For Vulkan 1.1 and 1.2, if `extensions` has `VK_EXT_subgroup_size_control`.
+    pub subgroup_size: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
+    /// If `extensions` has `VK_KHR_cooperative_matrix`.
+    pub cooperative_matrix: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
     /// The device's extensions. Push your own, such as the swapchain's.
     pub extensions: Vec<&'static CStr>,
     version: VulkanVersion,
@@ -76,6 +80,8 @@ impl DeviceFeatures {
             buffer_device_address: Default::default(),
             memory_model: Default::default(),
             numbers: NumberFeatures::default(),
+            subgroup_size: Default::default(),
+            cooperative_matrix: Default::default(),
             extensions: version.extensions(&features),
             version,
             names: Names::default(),
@@ -123,6 +129,16 @@ impl DeviceFeatures {
         self.scalar_block_layout.p_next = ptr::null_mut();
         self.buffer_device_address.p_next = ptr::null_mut();
         self.memory_model.p_next = ptr::null_mut();
+        self.subgroup_size.p_next = ptr::null_mut();
+        self.cooperative_matrix.p_next = ptr::null_mut();
+        if self.version < VulkanVersion::V1_3
+            && self.extensions.contains(&vk::EXT_SUBGROUP_SIZE_CONTROL_NAME)
+        {
+            info = info.push_next(&mut self.subgroup_size);
+        }
+        if self.extensions.contains(&vk::KHR_COOPERATIVE_MATRIX_NAME) {
+            info = info.push_next(&mut self.cooperative_matrix);
+        }
         info = info.enabled_features(&self.vulkan_1_0);
         info = self.numbers.enable(self.version, info);
         if self.version >= VulkanVersion::V1_2 {
@@ -199,6 +215,12 @@ pub unsafe fn missing_features_for_vulkan<'a>(
     if version >= VulkanVersion::V1_3 {
         all = all.push_next(&mut switches.vulkan_1_3);
     }
+    if extensions.contains(&vk::EXT_SUBGROUP_SIZE_CONTROL_NAME) {
+        all = all.push_next(&mut switches.subgroup_size);
+    }
+    if extensions.contains(&vk::KHR_COOPERATIVE_MATRIX_NAME) {
+        all = all.push_next(&mut switches.cooperative_matrix);
+    }
     if extensions.contains(&vk::EXT_DESCRIPTOR_INDEXING_NAME) {
         all = all.push_next(&mut switches.descriptor_indexing);
     }
@@ -242,6 +264,8 @@ fn missing<'a>(
         Feature::SubgroupArithmetic => has(vk::SubgroupFeatureFlags::ARITHMETIC),
         Feature::SubgroupBallot => has(vk::SubgroupFeatureFlags::BALLOT),
         Feature::SubgroupShuffle => has(vk::SubgroupFeatureFlags::SHUFFLE),
+        Feature::SubgroupClustered => has(vk::SubgroupFeatureFlags::CLUSTERED),
+        Feature::SubgroupQuad => has(vk::SubgroupFeatureFlags::QUAD),
         Feature::FragmentSubgroups => {
             subgroups.supported_stages.contains(vk::ShaderStageFlags::FRAGMENT).into()
         }
@@ -277,6 +301,8 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         scalar_block_layout,
         buffer_device_address,
         memory_model,
+        subgroup_size,
+        cooperative_matrix,
         ..
     } = features;
     Some(match feature {
@@ -302,6 +328,11 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         Feature::BufferDeviceAddress => &mut buffer_device_address.buffer_device_address,
         Feature::ScalarBlockLayout if is_1_2 => &mut vulkan_1_2.scalar_block_layout,
         Feature::ScalarBlockLayout => &mut scalar_block_layout.scalar_block_layout,
+        Feature::SubgroupSizeControl if is_1_3 => &mut vulkan_1_3.subgroup_size_control,
+        Feature::FullSubgroups if is_1_3 => &mut vulkan_1_3.compute_full_subgroups,
+        Feature::SubgroupSizeControl => &mut subgroup_size.subgroup_size_control,
+        Feature::FullSubgroups => &mut subgroup_size.compute_full_subgroups,
+        Feature::CooperativeMatrices => &mut cooperative_matrix.cooperative_matrix,
         Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,
         Feature::ImageIndexing => &mut all.shader_storage_image_array_dynamic_indexing,
         Feature::NonUniformTextureIndexing if is_1_2 => {

@@ -16,6 +16,7 @@ mod formats;
 mod layout;
 mod numbers;
 mod pipeline;
+mod subgroups;
 
 pub use ash;
 pub use descriptor::{
@@ -27,3 +28,4 @@ pub use formats::{image_format, stage_flags, vertex_format};
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
 pub use numbers::NumberFeatures;
 pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};
+pub use subgroups::SubgroupSupport;

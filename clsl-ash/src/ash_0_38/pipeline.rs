@@ -10,7 +10,7 @@ use clsl_types::{Program, Stage, Step, VertexLayout};
 
 /// The stages of `program`, in the order that they run.
 pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>> {
-    let with_code = |stage| Some(ShaderStage { stage, words: program.spirv(stage)? });
+    let with_code = move |stage| Some(ShaderStage { stage, words: program.spirv(stage)?, program });
     program.stages().iter().filter_map(with_code)
 }
 
@@ -19,6 +19,7 @@ pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>>
 pub struct ShaderStage<'a> {
     stage: Stage,
     words: &'a [u32],
+    program: &'a Program,
 }
 
 impl<'a> ShaderStage<'a> {
@@ -32,15 +33,17 @@ impl<'a> ShaderStage<'a> {
         vk::ShaderModuleCreateInfo::default().code(self.words)
     }
 
-    /// The stage of a pipeline, given the module made of [`module_info`](Self::module_info).
+    /// The stage of a pipeline, given the module made of [`module_info`](Self::module_info). It
+    /// requires the size of subgroups that the program asks for, and full ones where it needs them.
     pub fn create_info(
         self,
         module: vk::ShaderModule,
     ) -> vk::PipelineShaderStageCreateInfo<'static> {
-        vk::PipelineShaderStageCreateInfo::default()
+        let info = vk::PipelineShaderStageCreateInfo::default()
             .stage(stage_flags(self.stage.into()))
             .module(module)
-            .name(c"main")
+            .name(c"main");
+        super::subgroups::require(self.program, info)
     }
 }
 

@@ -4,6 +4,7 @@ use clsl_base::Fault;
 use clsl_ir::ir::Op;
 
 use super::Lowering::{Library, Op as By, Same, Swapped, With};
+use super::OnElements::Arithmetic;
 use super::signature::Pattern::*;
 use super::signature::*;
 use super::{Arity, Call, Exact, Kind, Prelude, Row};
@@ -21,14 +22,14 @@ pub(super) const ROWS: &[Row] = &[
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-add")),
         over(ANY_NUMBER, &[T], &[T], Same),
     ]).arity(Arity::Fold(Some(0))).exact(|numbers| exact(Operator::Add, numbers))
-    .reserved().in_subgroups(Op::SubgroupAdd, NUMBERS).gives("(+ (vec2 1 2) 0.5)", "#(1.5 2.5)"),
+    .reserved().in_subgroups(Op::SubgroupAdd, NUMBERS).on_elements(Arithmetic(Op::Add)).gives("(+ (vec2 1 2) 0.5)", "#(1.5 2.5)"),
     Row::function("(- number ...)", "The first less the others, or the negation of one. Integers wrap.", &[
         over(NUMBERS.or(COMPLEXES), TWO, &[T], By(Op::Subtract)),
         over(MATRICES, &[T, T], &[T], With(|lower, call| by_column(lower, Op::Subtract, call))),
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-subtract")),
         over(ANY_NUMBER, &[T], &[T], With(negate)),
     ]).arity(Arity::Fold(None)).exact(|numbers| exact(Operator::Subtract, numbers))
-    .reserved().gives("(- (ivec2 5 7) 1 2)", "#(2 4)"),
+    .reserved().on_elements(Arithmetic(Op::Subtract)).gives("(- (ivec2 5 7) 1 2)", "#(2 4)"),
     Row::function("(* number ...)", "The product: of vectors component by component, and of matrices as in linear algebra. Integers wrap.", &[
         over(FLOATS.vectors(), &[T, Component], &[T], By(Op::VectorTimesScalar)),
         over(FLOATS.vectors(), &[Component, T], &[T], Swapped(Op::VectorTimesScalar)),
@@ -44,7 +45,7 @@ pub(super) const ROWS: &[Row] = &[
         over(PAIRS, TWO, &[T], Library(Prelude::Pairs, "pair-multiply")),
         over(ANY_NUMBER, &[T], &[T], Same),
     ]).arity(Arity::Fold(Some(1))).exact(|numbers| exact(Operator::Multiply, numbers))
-    .reserved().in_subgroups(Op::SubgroupMultiply, NUMBERS).gives("(* (mat2 0 1 -1 0) (vec2 3 4))", "#(-4.0 3.0)"),
+    .reserved().in_subgroups(Op::SubgroupMultiply, NUMBERS).on_elements(Arithmetic(Op::Multiply)).gives("(* (mat2 0 1 -1 0) (vec2 3 4))", "#(-4.0 3.0)"),
     Row::function("(/ number ...)", "The first divided by the others, or the reciprocal of one. Integers are divided by `truncate` and its kin.", &[
         over(FLOATS, TWO, &[T], By(Op::Divide)),
         over(MATRICES, &[T, Component], &[T], With(|lower, call| by_column(lower, Op::Divide, call))),
@@ -55,7 +56,7 @@ pub(super) const ROWS: &[Row] = &[
         over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-reciprocal")),
         over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-reciprocal")),
     ]).arity(Arity::Fold(None)).exact(|numbers| exact(Operator::Divide, numbers)).objection(zero_divisor)
-    .reserved().gives("(/ (vec2 1 3) 2)", "#(0.5 1.5)"),
+    .reserved().on_elements(Arithmetic(Op::Divide)).gives("(/ (vec2 1 3) 2)", "#(0.5 1.5)"),
     Row::new("(1+ number)", "The number plus one.", Kind::Shorthand("+", 1)).gives("(1+ 41)", "42"),
     Row::new("(1- number)", "The number less one.", Kind::Shorthand("-", 1)).gives("(1- 0.5)", "-0.5"),
     Row::function("(abs number)", "The magnitude, of each component of a vector. The least `:int` is its own.", &[

@@ -43,10 +43,10 @@ pub(super) const ROWS: &[Row] = &[
         over(ANY_NUMBER, &[T, Is(Type::DOUBLE)], &[Like(Scalar::Double)], TO_DOUBLE),
         over(COMPLEXES, &[T, Is(Type::FLOAT)], &[Is(Type::COMPLEX)], TO_SINGLE),
         over(COMPLEXES, &[T, Is(Type::DOUBLE)], &[Is(DOUBLE_COMPLEX)], TO_DOUBLE),
-    ]).makes_float().exact(exact_float).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
+    ]).makes_float().exact(exact_float).on_elements(super::OnElements::Convert(Scalar::Float)).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
     Row::function("(half number)", "The nearest `:half`, or the even one of two, in the number's shape. From 65520 on, that is an infinity.", &[
         over(ANY_NUMBER, &[T], &[Like(Scalar::Half)], With(|lower, call| lower.float_of(call.arguments[0], Scalar::Half))),
-    ]).makes_float().gives("(half (vec2 0.1 2049))", "#(0.099975586 2048.0)"),
+    ]).makes_float().on_elements(super::OnElements::Convert(Scalar::Half)).gives("(half (vec2 0.1 2049))", "#(0.099975586 2048.0)"),
     wrapping!("(int integer)", "The `:int` with the integer's low 32 bits. A float becomes an integer by `truncate` and its kin.", Int).gives("(int 4294967295)", "-1"),
     wrapping!("(uint integer)", "The `:uint` with the integer's low 32 bits. A float becomes a `:uint` by `truncate-to`.", Uint).gives("(uint -1)", "4294967295"),
     wrapping!("(int8 integer)", "The `:int8` with the integer's low 8 bits.", Int8).gives("(int8 200)", "-56"),

@@ -83,6 +83,10 @@ pub(crate) enum Takes {
     Combined,
     /// `t` or `nil`, written in the code.
     Switch,
+    /// One of these keywords, written in the code. The action gets its position, as a `:uint`.
+    Keyword(&'static [&'static str]),
+    /// The type of a cooperative matrix, which is then `T`.
+    CooperativeType,
     /// A string, which the action reads from its form.
     Text,
     /// Values that the action checks one at a time.
@@ -107,6 +111,8 @@ pub(crate) enum Memory {
     /// It is an integer that other invocations see: of a storage buffer, a shared variable or an image.
     Atomic,
     Shared,
+    /// It is an array of numbers in a storage buffer or a shared variable, which is accessed so.
+    Tiles(Access),
     /// It is an input of a fragment shader.
     Input,
 }
@@ -144,6 +150,8 @@ pub(crate) enum Gives {
     Is(Type),
     /// The type of the first argument that is a value or a place.
     T,
+    /// The type of the last argument.
+    Last,
     /// The vector of four that a texel is read as.
     Texel,
     /// A texel, or the `:float` that a shadow texture's comparison gives.
@@ -165,6 +173,8 @@ pub(crate) enum Action {
     Output(BuiltIn, Option<u32>),
     /// Applies an operation to the place that is the first argument, and to the other arguments.
     OnPlace(Op),
+    /// Loads or stores a cooperative matrix, in the array that is the second argument.
+    Tile(Op),
     /// Interpolates the input that is the first argument anew.
     Interpolate(Op),
     /// Names the place of a texel, for an atomic.
@@ -274,7 +284,10 @@ impl Parameter {
             Takes::Handle(..) => self.role.trim_start_matches("the "),
             Takes::Texel => "texel",
             Takes::Sampler => "sampler",
+            Takes::Place(Memory::Tiles(_)) => "array",
             Takes::Place(_) => "place-of-T",
+            Takes::Keyword(_) => "keyword",
+            Takes::CooperativeType => "T",
             Takes::Combiner => "function",
             Takes::Switch => "t-or-nil",
             Takes::Text => "string",
@@ -303,11 +316,13 @@ impl Width {
 }
 
 impl Gives {
-    pub fn ty(self, t: Type, handle: Handle) -> Type {
+    pub fn ty(self, call: &Application) -> Type {
+        let handle = call.handle;
         match self {
             Self::Nothing => Type::VOID,
             Self::Is(ty) => ty,
-            Self::T => t,
+            Self::T => call.t,
+            Self::Last => call.value(call.parameters.len() - 1).ty,
             Self::Filtered if handle.is_shadow => Type::FLOAT,
             Self::Texel | Self::Filtered => handle.texel,
             Self::Channel => handle.texel.component(),
@@ -327,6 +342,7 @@ impl Intrinsic {
             || matches!(
                 self.parameters,
                 [Parameter { takes: Takes::Handle(_, Some(Access::Write)), .. }, ..]
+                    | [_, Parameter { takes: Takes::Place(Memory::Tiles(Access::Write)), .. }, ..]
             )
     }
 
@@ -337,6 +353,7 @@ impl Intrinsic {
         }
         match self.action {
             Action::With(_, operations) => operations.contains(&op),
+            Action::Tile(own) => op == own,
             Action::OnPlace(own) | Action::Interpolate(own) => op == own || op == own.on_texel(),
             _ => false,
         }
@@ -352,6 +369,7 @@ impl Intrinsic {
             Gives::Nothing => return text + ")`",
             Gives::Is(ty) => &format!("`{ty:?}`"),
             Gives::T => "`T`",
+            Gives::Last => "the type of its last argument",
             Gives::Texel => "`texel`",
             Gives::Filtered => "`texel`, or of a shadow texture `:float`",
             Gives::Channel => "`integer`",

@@ -89,7 +89,8 @@ pub fn built_ins() -> Vec<Listed> {
 }
 
 fn list(row: &Row) -> Listed {
-    let mut staged = super::stages::ROWS.iter().chain(super::subgroups::ROWS);
+    let mut staged =
+        super::stages::ROWS.iter().chain(super::subgroups::ROWS).chain(super::cooperative::ROWS);
     let is_staged = staged.any(|other| other.name == row.name);
     let (category, all) = match row.kind {
         Kind::Function(_) if is_staged => (Category::Stage, Vec::new()),

@@ -9,6 +9,7 @@ mod complex;
 mod composites;
 mod constants;
 mod conversion;
+mod cooperative;
 mod domains;
 mod enums;
 mod floats;
@@ -34,7 +35,9 @@ mod textures;
 pub(crate) use prelude::Prelude;
 pub(crate) use refusal::{advice_for_missing, refuse};
 pub use row::Example;
-pub(crate) use row::{Accessor, Arity, Call, Exact, Function, Kind, Lowering, Quantifier, Row};
+pub(crate) use row::{
+    Accessor, Arity, Call, Exact, Function, Kind, Lowering, OnElements, Quantifier, Row,
+};
 pub(crate) use row::{Advice, Special, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 pub(crate) use subgroups::{not_a_combiner, not_combinable};
@@ -69,6 +72,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Textures and images", rows: textures::ROWS },
     Family { title: "Stages, barriers and atomics", rows: stages::ROWS },
     Family { title: "Subgroups", rows: subgroups::ROWS },
+    Family { title: "Cooperative matrices", rows: cooperative::ROWS },
 ];
 
 /// A row's id is its family in the high byte, and its position there in the low.

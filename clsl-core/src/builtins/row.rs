@@ -87,6 +87,15 @@ pub(crate) struct Function {
     pub stored_by: Option<&'static str>,
     /// The operation by which a subgroup combines values with this function, and their types.
     pub combines: Option<(Op, TypeSet)>,
+    /// What it does to the elements of cooperative matrices, if it takes those.
+    pub on_elements: Option<OnElements>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum OnElements {
+    Arithmetic(Op),
+    /// Converts them to this float.
+    Convert(Scalar),
 }
 
 /// How a call's arguments are brought to the signatures.
@@ -278,6 +287,7 @@ impl Row {
             makes_float: false,
             stored_by: None,
             combines: None,
+            on_elements: None,
         };
         Self::new(usage, documentation, Kind::Function(function))
     }
@@ -388,6 +398,11 @@ impl Row {
 
     pub const fn in_subgroups(mut self, op: Op, types: TypeSet) -> Self {
         self.as_function().combines = Some((op, types));
+        self
+    }
+
+    pub const fn on_elements(mut self, action: OnElements) -> Self {
+        self.as_function().on_elements = Some(action);
         self
     }
 

@@ -1,12 +1,12 @@
 //! What the invocations of a subgroup do together.
 
 use clsl_base::{Fault, known, words};
-use clsl_ir::ir::{BuiltIn, Op, Sweep, Value, stage_sets};
+use clsl_ir::ir::{BuiltIn, LARGEST_SUBGROUP, Op, Sweep, Value, stage_sets};
 
 use super::Lowering::Op as By;
 use super::Row;
 use super::intrinsic::Action::With;
-use super::intrinsic::{Application, Bound, Caller, Gives, Parameter, Takes};
+use super::intrinsic::{Application, Bound, Caller, Gives, Limits, Parameter, Takes, Width};
 use super::signature::Pattern::Is;
 use super::signature::{INTEGERS, NO_T, over};
 use super::stages::input;
@@ -26,17 +26,25 @@ macro_rules! vote {
 
 pub(super) const ROWS: &[Row] = &[
     input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, stage_sets::SUBGROUPS, "How many invocations a subgroup has \
-        room for: a power of two up to 128, which the device chooses, and 32 on the CPU. A subgroup is invocations that \
-        the GPU runs side by side. Its *active* ones are those that reach an operation together, so none of these needs \
+        room for: a power of two up to 128, which the device chooses unless the stage has a \
+        `:subgroup-size`, and otherwise 32 on the CPU. A subgroup is invocations that \
+        the GPU runs side by side. Its *active* ones are those that reach an operation together, so only `subgroup-barrier` needs \
         uniform control flow."),
     input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, stage_sets::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
+    input("(subgroup-id)", BuiltIn::SubgroupId, Type::UINT, stage_sets::COMPUTE, "The number of the invocation's subgroup in its workgroup, below `subgroup-count`. The whole subgroup agrees on it."),
+    input("(subgroup-count)", BuiltIn::SubgroupCount, Type::UINT, stage_sets::COMPUTE, "How many subgroups the workgroup has."),
+    Row::function("(subgroup-barrier)", "As `barrier`, for the invocations of one subgroup. Control flow must be uniform in the subgroup.",
+        &[over(NO_T, &[], &[], By(Op::SubgroupBarrier))]),
     Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
     vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Whether the test is true in every active invocation."),
     vote!("(subgroup-some test)", SubgroupAny, Type::BOOL, "Whether the test is true in any active invocation."),
     vote!("(subgroup-ballot test)", SubgroupBallot, Type::vector(Scalar::Uint, 4), "A bit for each active invocation in which the test is true, from the lowest bit of x on."),
-    Row::intrinsic("(subgroup-reduce function value)",
-        "The values of all active invocations, combined in any order by `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. A vector is combined component by component.",
-        &[COMBINER, COMBINED], Gives::T, With(reduce, &[])).only_in(stage_sets::SUBGROUPS)
+    Row::intrinsic("(subgroup-count-votes test)", "The number of active invocations in which the test is true.",
+        &[Parameter::new("the test", Takes::Is(Type::BOOL))], Gives::Is(Type::UINT), With(count_votes, &[])).only_in(stage_sets::SUBGROUPS),
+    Row::intrinsic("(subgroup-reduce function value [:cluster size])",
+        "The values of all active invocations, combined in any order by `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. A vector is combined component by component. \
+         With `:cluster`, a constant power of two, each run of so many invocations combines its own values. A cluster that is larger than the subgroup is the whole subgroup.",
+        &[COMBINER, COMBINED, CLUSTER], Gives::T, With(reduce, &[])).only_in(stage_sets::SUBGROUPS)
         .shown("(define-shader total (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint) :storage \
             :read) (sum :uint :storage :read-write))\n  (let ((part (subgroup-reduce #'+ (aref numbers (x \
             (global-invocation-id))))))\n    (when (subgroup-elect-p)\n      (atomic-incf sum part))))"),
@@ -51,14 +59,42 @@ pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(subgroup-shuffle value invocation)",
         "As `subgroup-broadcast`, where each invocation names its own source.",
         &[PASSED, INVOCATION], Gives::T, With(shuffle, &[Op::SubgroupShuffle])).only_in(stage_sets::SUBGROUPS),
+    Row::intrinsic("(subgroup-shuffle-xor value mask)",
+        "`subgroup-shuffle` from the invocation whose number is the `logxor` of this one's and `mask`.",
+        &[PASSED, Parameter::new("the mask", Takes::Index)], Gives::T, With(shuffle_xor, &[Op::SubgroupShuffleXor])).only_in(stage_sets::SUBGROUPS),
+    Row::intrinsic("(subgroup-shuffle-up value distance)",
+        "`subgroup-shuffle` from the invocation whose number is `distance` less than this one's. The first invocations get zero.",
+        &[PASSED, DISTANCE], Gives::T, With(|caller, call| Ok(shuffle_by(caller, call, Op::Subtract)), &[])).only_in(stage_sets::SUBGROUPS),
+    Row::intrinsic("(subgroup-shuffle-down value distance)",
+        "`subgroup-shuffle` from the invocation whose number is `distance` more than this one's. The last invocations get zero.",
+        &[PASSED, DISTANCE], Gives::T, With(|caller, call| Ok(shuffle_by(caller, call, Op::Add)), &[])).only_in(stage_sets::SUBGROUPS),
+    Row::intrinsic("(quad-swap value direction)",
+        "The value of the neighbour in the quad that lies in the direction `:horizontal`, `:vertical` or `:diagonal`. A quad is two rows of two fragments, \
+         or in a compute shader each run of four invocations of a subgroup. That of an invocation that is not active is undefined.",
+        &[PASSED, Parameter::new("a direction", Takes::Keyword(&["horizontal", "vertical", "diagonal"]))],
+        Gives::T, With(quad_swap, &[Op::QuadSwap])).only_in(stage_sets::SUBGROUPS)
+        .shown("(define-shader smeared :fragment ((color :vec4))\n  (mix color (quad-swap color :horizontal) 0.5))"),
+    Row::intrinsic("(quad-broadcast value invocation)",
+        "The value of the quad's invocation with that number, from 0 to 3. Any other number gives zero.",
+        &[PASSED, INVOCATION], Gives::T, With(quad_broadcast, &[Op::QuadBroadcast])).only_in(stage_sets::SUBGROUPS),
 ];
 
 const COMBINER: Parameter = Parameter::new("the function", Takes::Combiner);
 const COMBINED: Parameter = Parameter::new("the value", Takes::Combined);
 const EXCLUSIVE: Parameter =
     Parameter::new("`:exclusive`", Takes::Switch).keyed(known::KEY_EXCLUSIVE);
+const CLUSTER: Parameter =
+    Parameter::new("`:cluster`", Takes::Constants(Width::One, &CLUSTERS)).keyed(known::KEY_CLUSTER);
+const DISTANCE: Parameter = Parameter::new("the distance", Takes::Index);
 const PASSED: Parameter = Parameter::new("the value", Takes::Any(&ONE_VECTOR));
 const INVOCATION: Parameter = Parameter::new("the invocation", Takes::Index);
+
+const CLUSTERS: Limits = Limits {
+    range: 1..=LARGEST_SUBGROUP as i64,
+    subject: "a cluster's size",
+    message: "a cluster's size must be a power of two up to 128",
+    help: "write 4 for a quad",
+};
 
 const ONE_VECTOR: Bound = Bound {
     holds: |ty| ty.erased().columns() == 1,
@@ -66,19 +102,62 @@ const ONE_VECTOR: Bound = Bound {
     help: "pass it a scalar or a vector at a time",
 };
 
+fn count_votes(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
+    let lower = caller.lower();
+    let ballot = lower.op(Op::SubgroupBallot, Type::vector(Scalar::Uint, 4), [call.value(0)]);
+    let counts = lower.unary(Op::BitCount, ballot);
+    let mut sum = lower.part(counts, 0);
+    for index in 1..4 {
+        let count = lower.part(counts, index);
+        sum = lower.binary(Op::Add, sum, count);
+    }
+    Ok(sum)
+}
+
 fn reduce(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
-    Ok(combine(caller.lower(), call, Sweep::Reduce))
+    let lower = caller.lower();
+    let Some(cluster) = call.key(known::KEY_CLUSTER).and_then(|key| lower.known_integer(key))
+    else {
+        return Ok(combine(lower, call, &[Sweep::Reduce as u32]));
+    };
+    let cluster = cluster as u32;
+    if !cluster.is_power_of_two() {
+        return Err(lower.fault(call.form_at(2), CLUSTERS.message).help(CLUSTERS.help));
+    }
+    if cluster == 1 {
+        return Ok(call.value(1));
+    }
+    if !lower.guarded {
+        return Ok(combine(lower, call, &[Sweep::Reduce as u32, cluster]));
+    }
+    let size = caller.input(BuiltIn::SubgroupSize, Type::UINT);
+    let lower = caller.lower();
+    let fits = lower.against(Op::GreaterEqual, size, cluster);
+    let construct = lower.builder.open(Op::If, &[fits.value]);
+    let part = combine(lower, call, &[Sweep::Reduce as u32, cluster]);
+    lower.statement(Op::Exit, &[part.value]);
+    lower.builder.next_block(construct);
+    let whole = combine(lower, call, &[Sweep::Reduce as u32]);
+    lower.statement(Op::Exit, &[whole.value]);
+    lower.close(construct, call.result, true);
+    Ok(Typed { value: construct.value(), ty: call.result })
 }
 
 fn scan(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
     let lower = caller.lower();
     let is_exclusive = call.key(known::KEY_EXCLUSIVE) == Some(lower.truth(true));
-    Ok(combine(lower, call, if is_exclusive { Sweep::Exclusive } else { Sweep::Inclusive }))
+    let sweep = if is_exclusive { Sweep::Exclusive } else { Sweep::Inclusive };
+    Ok(combine(lower, call, &[sweep as u32]))
 }
 
-fn combine(lower: &mut Lower, call: &Application, sweep: Sweep) -> Typed {
+/// `literals` are the sweep, and the size of a cluster if there is one.
+fn combine(lower: &mut Lower, call: &Application, literals: &[u32]) -> Typed {
     let op = call.combiner.and_then(Row::combines).map_or(Op::Nop, |(op, _)| op);
-    lower.raw(op, call.result, &[call.value(1).value, Value::literal(sweep as u32)])
+    let mut operands = [call.value(1).value; 3];
+    for (operand, literal) in operands[1..].iter_mut().zip(literals) {
+        *operand = Value::literal(*literal);
+    }
+    lower.raw(op, call.result, &operands[..=literals.len()])
 }
 
 fn broadcast(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
@@ -100,11 +179,40 @@ fn broadcast(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, F
 }
 
 fn shuffle(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
+    let source = caller.lower().reinterpret(call.value(1), Scalar::Uint);
+    Ok(shuffle_from(caller, call.value(0), source))
+}
+
+fn shuffle_xor(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
     let lower = caller.lower();
-    let value = call.value(0);
-    let source = lower.reinterpret(call.value(1), Scalar::Uint);
+    let (value, mask) = (call.value(0), lower.reinterpret(call.value(1), Scalar::Uint));
+    // WGSL takes only a mask that all invocations agree on.
+    if mask.value.as_constant().is_none() {
+        return Ok(shuffle_by(caller, call, Op::LogXor));
+    }
+    let mut exists = None;
+    if needs_guard(lower, mask) {
+        let size = caller.input(BuiltIn::SubgroupSize, Type::UINT);
+        exists = Some(caller.lower().is_below(mask, size));
+    }
+    Ok(caller.lower().guard(exists, value.ty, |lower| {
+        lower.op(Op::SubgroupShuffleXor, value.ty, [value, mask]).value
+    }))
+}
+
+/// Shuffles from the invocation whose number is `op` of this one's and the second argument.
+fn shuffle_by(caller: &mut dyn Caller<'_>, call: &Application, op: Op) -> Typed {
+    let own = caller.input(BuiltIn::SubgroupInvocationId, Type::UINT);
+    let lower = caller.lower();
+    let operand = lower.reinterpret(call.value(1), Scalar::Uint);
+    let source = lower.binary(op, own, operand);
+    shuffle_from(caller, call.value(0), source)
+}
+
+fn shuffle_from(caller: &mut dyn Caller<'_>, value: Typed, source: Typed) -> Typed {
+    let lower = caller.lower();
     if !needs_guard(lower, source) {
-        return Ok(lower.op(Op::SubgroupShuffle, value.ty, [value, source]));
+        return lower.op(Op::SubgroupShuffle, value.ty, [value, source]);
     }
     let size = caller.input(BuiltIn::SubgroupSize, Type::UINT);
     let exists = caller.lower().is_below(source, size);
@@ -114,7 +222,29 @@ fn shuffle(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fau
     let source = lower.select(exists, source, own);
     let read = lower.op(Op::SubgroupShuffle, value.ty, [value, source]);
     let zero = lower.zero(value.ty);
-    Ok(lower.select(exists, read, zero))
+    lower.select(exists, read, zero)
+}
+
+fn quad_swap(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
+    let lower = caller.lower();
+    let direction = Value::literal(lower.known_integer(call.value(1)).unwrap_or(0) as u32);
+    Ok(lower.raw(Op::QuadSwap, call.result, &[call.value(0).value, direction]))
+}
+
+/// Targets take only a constant, so a computed number chooses among all four values.
+fn quad_broadcast(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
+    let lower = caller.lower();
+    let (value, source) = (call.value(0), lower.reinterpret(call.value(1), Scalar::Uint));
+    let mut result = lower.zero(value.ty);
+    for number in 0..4u32 {
+        let number = lower.constant(Type::UINT, number);
+        let is_named = lower.binary(Op::Equal, source, number);
+        if lower.known_integer(is_named) != Some(0) {
+            let read = lower.op(Op::QuadBroadcast, value.ty, [value, number]);
+            result = lower.select(is_named, read, result);
+        }
+    }
+    Ok(result)
 }
 
 /// Whether the number of an invocation must be tested. Every subgroup has an invocation 0.

@@ -100,7 +100,7 @@ impl Checker<'_> {
     }
 
     #[cold]
-    fn unknown_keyword(&self, form: Form, what: &str, known: Vec<String>) -> Fault {
+    pub(super) fn unknown_keyword(&self, form: Form, what: &str, known: Vec<String>) -> Fault {
         let written = self.lower.brief(form);
         let listed =
             || format!("write {}", words::join(known.iter().map(|name| format!("`{name}`")), "or"));

@@ -71,6 +71,8 @@ pub(crate) struct Uses {
     pub(super) depth: Option<Span>,
     /// Whether it has an operation that needs uniform control flow.
     pub(super) collective: bool,
+    /// Whether it has an operation that a whole subgroup must run.
+    pub(super) whole_subgroup: bool,
     /// A count that goes up at each write to a buffer, an image, a shared variable or an output.
     pub(super) memory_writes: u32,
     /// A count that goes up at each `discard` and each `debug-format`.
@@ -159,6 +161,7 @@ impl Checker<'_> {
         uses.absent =
             uses.absent.or(callee.absent.map(|found| AbsentUse { call: Some(span), ..found }));
         uses.collective |= callee.collective;
+        uses.whole_subgroup |= callee.whole_subgroup;
         uses.memory_writes += u32::from(callee.memory_writes > 0);
         uses.other_effects += u32::from(callee.other_effects > 0);
         uses.depth = uses.depth.or(callee.depth);

@@ -152,6 +152,10 @@ impl Printer<'_> {
                 }
                 self.text.push(')');
             }
+            TypeKind::Cooperative(matrix) => {
+                self.cells.nth((matrix.rows * matrix.columns) as usize - 1);
+                _ = write!(self.text, "#<{}>", types.spell(ty).to_uppercase());
+            }
             TypeKind::Void => {}
             TypeKind::Texture(_)
             | TypeKind::Sampler { .. }

@@ -102,6 +102,8 @@ fn changes<'a>(
     let numbers = |numbers: Vec<u32>| listed(numbers.iter().map(u32::to_string).collect());
     let size = both(&|one| numbers(one.workgroup_size().into_iter().flatten().collect()));
     compare(whole, "the workgroup's size", size);
+    let size = both(&|one| numbers(one.subgroup_size().into_iter().collect()));
+    compare(whole, "the subgroups' size", size);
     compare(
         whole,
         "the patch's size",

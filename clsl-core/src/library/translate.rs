@@ -54,6 +54,7 @@ impl<'a> Translator<'a> {
         }
         let mut parts = into_parts(bare);
         pair_samplers(&mut parts, &translation.samplers);
+        link::describe_matrices(&mut parts.subgroups, &translation);
         for (shader, code) in parts.shaders.to_mut().iter_mut().zip(translation.stages) {
             (shader.spirv, shader.source) = (code.words.into(), code.text.into());
             parts.features.to_mut().extend(code.features);

@@ -3,6 +3,7 @@
 
 use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Pool, Symbol};
 use clsl_ir::analysis::liveness::Life;
+use clsl_ir::analysis::ranges::WorkgroupSize;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
 use clsl_ir::types::{Member, Scalar, Type, TypeKind};
@@ -132,12 +133,16 @@ impl<'a> Copier<'a> {
     }
 
     fn reachable(&mut self, entry: Id<Function>, untaken: &[Id<Global>]) -> Id<Function> {
-        let size = match self.shader.map(|shader| (shader.execution, shader.specialized_size)) {
-            Some((Execution::Compute { workgroup_size }, specialized)) => {
-                [0, 1, 2].each(|axis| specialized[axis].is_none().then_some(workgroup_size[axis]))
-            }
-            _ => [None; 3],
-        };
+        let mut size = WorkgroupSize::default();
+        if let Some(shader) = self.shader
+            && let Execution::Compute { workgroup_size } = shader.execution
+        {
+            let fixed = |axis: usize| {
+                shader.specialized_size[axis].is_none().then_some(workgroup_size[axis])
+            };
+            size =
+                WorkgroupSize { axes: [0, 1, 2].each(fixed), subgroup: shader.modes.subgroup_size };
+        }
         for Live { id, function, life, .. } in
             live_functions(&self.database.module, entry, size, self.prints(), untaken)
         {
@@ -154,6 +159,9 @@ impl<'a> Copier<'a> {
     #[inline(always)]
     pub fn ty(&mut self, ty: Type) -> Type {
         let bare = ty.pointee();
+        if let Some(matrix) = bare.as_cooperative() {
+            self.to.types.cooperative(matrix);
+        }
         let copy = if bare.is_array() || bare.is_struct() {
             self.types.get(&bare).copied().unwrap_or_else(|| self.aggregate(bare))
         } else if bare.is_address() {
@@ -176,6 +184,7 @@ impl<'a> Copier<'a> {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }

@@ -209,7 +209,7 @@ impl Copier<'_> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
         let module = &self.database.module;
-        let read = live_functions(module, fragment, [None; 3], self.prints(), &[])
+        let read = live_functions(module, fragment, Default::default(), self.prints(), &[])
             .into_iter()
             .find_map(|Live { function, life, .. }| {
                 let mut loads = function

@@ -4,6 +4,7 @@
 mod bindings;
 mod copy;
 mod globals;
+mod matrices;
 mod plan;
 mod prune;
 mod reflect;
@@ -13,6 +14,7 @@ mod visibility;
 #[cfg(feature = "eval")]
 pub(crate) use copy::link_function;
 pub(crate) use copy::link_stage;
+pub(crate) use matrices::describe_matrices;
 pub(crate) use plan::{Plan, plans};
 pub(crate) use prune::operations;
 pub(crate) use reflect::{

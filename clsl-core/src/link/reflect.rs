@@ -86,6 +86,7 @@ pub(crate) fn reflect(
         clip_space: Default::default(),
         shaders: shaders().map(stage).collect(),
         workgroup_size: None,
+        subgroups: parts::SubgroupParts::NONE,
         patch_size: None,
         shared_size: None,
         varying_count: None,
@@ -105,6 +106,7 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
     let (mut parts, mut absent_inputs) = (parts::into_parts(whole), Vec::new());
     for &shader in &plan.shaders {
         let shader = &database.catalog.shaders[shader];
+        parts.subgroups.size = shader.modes.subgroup_size;
         match shader.execution {
             Execution::Compute { workgroup_size } => parts.workgroup_size = Some(workgroup_size),
             Execution::TessellationControl { .. } => parts.patch_size = shader.input_vertices,
@@ -186,7 +188,7 @@ fn texture_shape(shape: Shape, kind: SampleKind, shadow: bool) -> TextureShape {
 }
 
 /// A complex number's is that of its parts.
-fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
+pub(super) fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
     match scalar {
         Scalar::Bool => clsl_types::Scalar::Bool,
         Scalar::Int => clsl_types::Scalar::Int,
@@ -440,7 +442,11 @@ impl<'a> Describer<'a> {
                 return TypeRef::Image(texture_shape(shape, kind, false), format);
             }
             // No uniform and no input has one of these.
-            TypeKind::Image(_) | TypeKind::Address | TypeKind::Void | TypeKind::Pointer => {
+            TypeKind::Image(_)
+            | TypeKind::Cooperative(_)
+            | TypeKind::Address
+            | TypeKind::Void
+            | TypeKind::Pointer => {
                 return TypeRef::Scalar(clsl_types::Scalar::Bool);
             }
             TypeKind::Array => {

@@ -19,6 +19,16 @@ impl Lower<'_> {
         Err(self.fault(form, format!("{what} cannot have the type {}", self.spell(ty))).help(help))
     }
 
+    /// Refuses a cooperative matrix, or an array of them. `holder` is as in "a buffer".
+    pub fn check_no_cooperative(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
+        if !self.module.types.has_cooperative(ty.ir()) {
+            return Ok(());
+        }
+        Err(self
+            .fault(form, format!("a cooperative matrix is spread over a subgroup, so it cannot be in {holder}"))
+            .help("keep it in a variable, and move its elements with `cooperative-load` and `cooperative-store`"))
+    }
+
     /// Refuses a type that holds a `:bool`. `holder` is as in "a buffer".
     pub fn check_no_bool(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         if !self.types().scalars(ty).contains(Scalar::Bool) {

@@ -10,11 +10,15 @@ const ARRAY: &str = "`(:array type length)` is that many values of one type. `(:
 const POINTER: &str = "`(:pointer type [:layout :scalar])` is the device address of a value, in 8 bytes. `deref` reaches the value.\n";
 const SLICE: &str = "`(:slice type [:layout :scalar])` is the device address of some values and their count, in 16 bytes. `aref` reaches each.\n";
 
+const COOPERATIVE: &str = "`(:cooperative element rows columns use)` is a matrix that a subgroup holds together, for the use `:a`, `:b` or `:accumulator`. \
+    Variables and their arrays hold it. `zero` and `cooperative-load` make one.\n";
+
 pub(super) fn describe(name: &str) -> Option<String> {
     match name.strip_prefix(':')? {
         "array" => Some(ARRAY.to_owned()),
         "pointer" => Some(POINTER.to_owned()),
         "slice" => Some(SLICE.to_owned()),
+        "cooperative" => Some(COOPERATIVE.to_owned()),
         keyword => Type::from_keyword(keyword).map(|ty| format!("`{ty:?}`\n\n{}\n", sentence(ty))),
     }
 }
@@ -22,7 +26,7 @@ pub(super) fn describe(name: &str) -> Option<String> {
 /// Every type, with the room that each value takes in a buffer.
 pub(super) fn table() -> String {
     let mut text = format!(
-        "The name of a `define-struct`, a `define-enum`, a `define-flags` or a `define-type-alias` is a type. {ARRAY}{POINTER}{SLICE}"
+        "The name of a `define-struct`, a `define-enum`, a `define-flags` or a `define-type-alias` is a type. {ARRAY}{POINTER}{SLICE}{COOPERATIVE}"
     );
     text += "\n## Values\n\nThe last three columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 | scalar |\n|---|---|---|---|---|\n";
     let types = clsl_ir::types::Types::default();
@@ -77,7 +81,7 @@ fn sentence(ty: Type) -> String {
         TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, with a sampler that compares them.", shape(texture.shape, "texture")),
         TypeKind::Texture(texture) => format!("{} of {}.", shape(texture.shape, "texture"), numbers(texture.kind)),
         TypeKind::Image(image) => format!("{} of {}.", shape(image.shape, "storage image"), numbers(image.kind)),
-        TypeKind::Void | TypeKind::Address | TypeKind::Array | TypeKind::Struct | TypeKind::Pointer => String::new(),
+        TypeKind::Void | TypeKind::Cooperative(_) | TypeKind::Address | TypeKind::Array | TypeKind::Struct | TypeKind::Pointer => String::new(),
     }
 }
 

@@ -106,6 +106,7 @@ impl ModuleBuilder {
             | types::TypeKind::Scalar(_)
             | types::TypeKind::Vector(..)
             | types::TypeKind::Matrix { .. }
+            | types::TypeKind::Cooperative(_)
             | types::TypeKind::Texture(_)
             | types::TypeKind::Image(_)
             | types::TypeKind::Sampler { .. }

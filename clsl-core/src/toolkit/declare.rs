@@ -161,6 +161,13 @@ impl EntryPoint {
         Self { specialized_size, ..self }
     }
 
+    /// Has a compute stage run in full subgroups of this size.
+    #[must_use]
+    pub fn subgroup_size(mut self, size: u32) -> Self {
+        self.modes.subgroup_size = Some(size);
+        self
+    }
+
     /// Has a fragment stage run only where the depth and stencil tests have passed.
     #[must_use]
     pub fn early_tests(mut self) -> Self {

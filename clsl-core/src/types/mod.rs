@@ -43,6 +43,7 @@ pub(crate) enum TypeKind {
         columns: u32,
         rows: u32,
     },
+    Cooperative(ir::Cooperative),
     Texture(Texture),
     Image(Image),
     Sampler {
@@ -150,7 +151,8 @@ impl Type {
 
     ask_the_shape! {
         rows -> u32, columns -> u32, is_scalar -> bool, is_vector -> bool, is_matrix -> bool,
-        is_array -> bool, is_struct -> bool, is_handle -> bool
+        is_array -> bool, is_struct -> bool, is_handle -> bool,
+        as_cooperative -> Option<ir::Cooperative>
     }
 
     /// The components of a scalar, a vector or a matrix.
@@ -223,6 +225,7 @@ impl Type {
             ir::TypeKind::Matrix { columns, rows, .. } => {
                 TypeKind::Matrix { scalar, columns, rows }
             }
+            ir::TypeKind::Cooperative(matrix) => TypeKind::Cooperative(matrix),
             ir::TypeKind::Texture(texture) => TypeKind::Texture(texture),
             ir::TypeKind::Image(image) => TypeKind::Image(image),
             ir::TypeKind::Sampler { compares } => TypeKind::Sampler { compares },

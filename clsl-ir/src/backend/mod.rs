@@ -13,10 +13,11 @@ mod wgsl;
 use clsl_base::{FastMap, Sources};
 use clsl_types::{ClipSpace, Feature, Program, Stage};
 
-use crate::ir::{Binding, Module};
-use crate::profile::{Language, Profile};
+use crate::ir::{Binding, Module, Op};
+use crate::profile::{Language, MemoryModel, Profile};
 pub use crate::refusal::Error;
 use crate::transform::{self, Findings};
+use crate::types::Cooperative;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -48,6 +49,10 @@ pub struct Translation {
     pub stages: Vec<Code>,
     /// The sampler that OpenGL binds together with each texture that has none of its own.
     pub samplers: FastMap<Binding, Binding>,
+    /// The type of each cooperative matrix, once.
+    pub matrices: Vec<Cooperative>,
+    /// The operands' types of each product of cooperative matrices, once.
+    pub products: Vec<[Cooperative; 3]>,
 }
 
 /// An error, and the position of the stage that has it.
@@ -94,11 +99,22 @@ pub fn translate(
     layout: &Program,
     options: &Options,
 ) -> Result<Translation, StageError> {
+    let mut options = *options;
+    if matches!(options.profile.language, Language::Spirv(_))
+        && modules.iter().any(|module| !module.types.cooperatives.is_empty())
+    {
+        options.profile.memory_model = MemoryModel::Vulkan;
+    }
+    let options = &options;
     let mut findings = Vec::with_capacity(modules.len());
     for position in 0..modules.len() {
         findings.push(prepare(modules, position, options).map_err(|error| (position, error))?);
     }
     let mut translation = Translation::default();
+    for module in modules.iter().filter(|module| !module.types.cooperatives.is_empty()) {
+        translation.matrices.extend(&module.types.cooperatives);
+        note_products(module, &mut translation.products);
+    }
     match options.profile.language {
         Language::Spirv(version) => {
             translation.stages =
@@ -126,6 +142,20 @@ pub fn translate(
         _ => return Err((0, Error::Internal("this build lacks the back end".into()))),
     }
     Ok(translation)
+}
+
+fn note_products(module: &Module, products: &mut Vec<[Cooperative; 3]>) {
+    for (_, function) in module.functions.iter() {
+        for one in function.instructions.iter().filter(|one| one.op == Op::CooperativeMultiplyAdd) {
+            let matrix =
+                |at: usize| module.type_of(function, function.operands(one)[at]).as_cooperative();
+            if let (Some(a), Some(b), Some(c)) = (matrix(0), matrix(1), matrix(2))
+                && !products.contains(&[a, b, c])
+            {
+                products.push([a, b, c]);
+            }
+        }
+    }
 }
 
 fn each_stage(

@@ -14,6 +14,8 @@ mod algebra;
 mod cell;
 mod constants;
 #[cfg(feature = "eval")]
+mod cooperative;
+#[cfg(feature = "eval")]
 mod function;
 mod invocation;
 mod memory;

@@ -137,6 +137,14 @@ impl Running<'_, '_, '_> {
             | Op::SubgroupMax
             | Op::SubgroupAnd
             | Op::SubgroupOr
+            | Op::SubgroupShuffleXor
+            | Op::QuadSwap
+            | Op::QuadBroadcast
+            | Op::SubgroupBarrier
+            | Op::SubgroupSharedBarrier
+            | Op::CooperativeLoad
+            | Op::CooperativeStore
+            | Op::CooperativeMultiplyAdd
             | Op::SubgroupXor => self.stop = Some(Stop::Subgroup),
             // Only a device prints.
             Op::DebugPrint => {}

@@ -138,7 +138,9 @@ impl Executable {
         }
         let mut out = preparer.out;
         out.interpolates = out.steps.iter().any(|step| step.op == Op::InterpolateAtOffset);
-        out.has_subgroups = out.steps.iter().any(|step| step.op.stages() == stage_sets::SUBGROUPS);
+        out.has_subgroups = out.steps.iter().any(|step| {
+            step.op.stages() == stage_sets::SUBGROUPS || step.op.needs_whole_subgroup()
+        });
         Ok(out)
     }
 
@@ -150,7 +152,9 @@ impl Executable {
 
 /// The recursion is as deep as the type, which the limit on nesting bounds.
 fn cell_count(types: &Types, known: &mut FastMap<Type, usize>, ty: Type) -> usize {
-    if !ty.is_array() && !ty.is_struct() {
+    if let Some(matrix) = ty.as_cooperative() {
+        return (matrix.rows * matrix.columns) as usize;
+    } else if !ty.is_array() && !ty.is_struct() {
         return ((ty.rows() * ty.columns()) as usize).max(usize::from(ty != Type::VOID));
     } else if let Some(size) = known.get(&ty) {
         return *size;

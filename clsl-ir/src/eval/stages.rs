@@ -227,6 +227,17 @@ impl Executable {
         if size.contains(&0) {
             return Err(Fault::new(Default::default(), "a workgroup's size cannot be 0"));
         }
+        let subgroup = self.subgroup_size();
+        let needs_full =
+            self.module.modes.subgroup_size.is_some() || !self.module.types.cooperatives.is_empty();
+        if needs_full && !(size[0] as usize).is_multiple_of(subgroup) {
+            let message = format!(
+                "the workgroup's x, {}, must be a multiple of the subgroups' size, {subgroup}",
+                size[0]
+            );
+            return Err(mistake(message)
+                .help("on the CPU that is 32, unless the stage has a `:subgroup-size`"));
+        }
         let count =
             size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
         // With no barrier, one invocation's cells serve them all in turn.
@@ -255,7 +266,7 @@ impl Executable {
                 lane.set_built_in(self, BuiltIn::LocalInvocationIndex, &[index as u32]);
                 lane.set_built_in(self, BuiltIn::WorkgroupId, &group);
                 lane.set_built_in(self, BuiltIn::WorkgroupCount, &groups);
-                lane.join_subgroup(self, index);
+                lane.join_subgroup(self, index, count);
                 if (index + 1) % together == 0 {
                     while self.run_together(&mut lanes, &mut world, "workgroup")? != Stop::Finished
                     {
@@ -347,7 +358,7 @@ impl Executable {
             (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
         for (index, (lane, fragment)) in lanes.iter_mut().zip(quad).enumerate() {
             lane.start(self, function);
-            lane.join_subgroup(self, index);
+            lane.join_subgroup(self, index, 4);
             lane.is_helper = fragment.is_helper;
             lane.set_built_in(self, BuiltIn::HelperInvocation, &[fragment.is_helper.into()]);
             lane.take_inputs(self, &fragment.inputs)?;

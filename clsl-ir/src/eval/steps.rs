@@ -33,7 +33,7 @@ impl Action {
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn of(op: Op, result: Cells, operands: &[Cells], hops: &[Hop]) -> Self {
         let Some(first) = operands.first() else { return Self::Operate };
-        if let Some((from, to)) = first.ty.scalar().zip(result.ty.scalar())
+        if let Some((from, to)) = first.ty.number().zip(result.ty.number())
             && let Some(meaning) = meaning::of(op, from)
         {
             let source = |index| {

@@ -7,19 +7,29 @@ use crate::ir::meaning::{self, Scalars};
 use crate::ir::{BuiltIn, Op, Sweep};
 use crate::types::Scalar;
 
-/// A workgroup is cut into subgroups of this many, in order. A quad is alone in its own.
+/// Unless its stage asks for a size, a workgroup is cut into subgroups of this many, in order. A quad is alone in its own.
 pub(super) const SUBGROUP_SIZE: usize = 32;
 
 impl Invocation {
-    /// `index` is its number in its workgroup or its quad.
-    pub fn join_subgroup(&mut self, executable: &Executable, index: usize) {
-        let id = (index % SUBGROUP_SIZE) as u32;
-        self.set_built_in(executable, BuiltIn::SubgroupSize, &[SUBGROUP_SIZE as u32]);
-        self.set_built_in(executable, BuiltIn::SubgroupInvocationId, &[id]);
+    /// `index` is its number among the `count` of its workgroup or its quad.
+    pub fn join_subgroup(&mut self, executable: &Executable, index: usize, count: usize) {
+        let size = executable.subgroup_size();
+        for (built_in, number) in [
+            (BuiltIn::SubgroupSize, size),
+            (BuiltIn::SubgroupInvocationId, index % size),
+            (BuiltIn::SubgroupId, index / size),
+            (BuiltIn::SubgroupCount, count.div_ceil(size)),
+        ] {
+            self.set_built_in(executable, built_in, &[number as u32]);
+        }
     }
 }
 
 impl Executable {
+    pub(super) fn subgroup_size(&self) -> usize {
+        self.module.modes.subgroup_size.map_or(SUBGROUP_SIZE, |size| size as usize)
+    }
+
     /// Runs invocations on, until none waits for its subgroup.
     pub(super) fn run_subgroups(
         &self,
@@ -27,10 +37,16 @@ impl Executable {
         stops: &mut [Stop],
         world: &mut World,
     ) -> Evaluated<()> {
-        for (lanes, stops) in lanes.chunks_mut(SUBGROUP_SIZE).zip(stops.chunks_mut(SUBGROUP_SIZE)) {
+        let size = self.subgroup_size();
+        for (lanes, stops) in lanes.chunks_mut(size).zip(stops.chunks_mut(size)) {
             while let active @ [first, ..] = &self.hindmost(lanes, stops)[..] {
                 let at = lanes[*first].next - 1;
-                operate(&self.steps[at], lanes, active).map_err(|what| {
+                let step = &self.steps[at];
+                let done = match step.op.needs_whole_subgroup() {
+                    true => super::cooperative::operate(step, lanes, active.len(), world),
+                    false => operate(step, lanes, active, size),
+                };
+                done.map_err(|what| {
                     self.fault_at(at, format!("{what}, so the result is undefined"))
                 })?;
                 for &lane in active {
@@ -70,12 +86,16 @@ impl Executable {
 
 /// Gives each active invocation the step's result.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
-fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize]) -> Defined<()> {
+fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize], size: usize) -> Defined<()> {
     let scalar = step.result.ty.scalar().unwrap_or(Scalar::Uint);
     for (rank, &own) in active.iter().enumerate() {
         for component in 0..step.result.size {
             let cell = |lane: usize, operand: usize, component: usize| {
                 lanes[lane].cells[step.operands[operand].at + component]
+            };
+            let from = |source: usize| match active.contains(&source) {
+                true => Ok(cell(source, 0, component)),
+                false => Err(format!("the subgroup's invocation {source} is not here")),
             };
             let voters = || active.iter().filter(|lane| cell(**lane, 0, 0) == 1);
             let result = match step.op {
@@ -90,15 +110,19 @@ fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize]) -> Defined<(
                 Op::SubgroupBroadcast if cell(own, 1, 0) != cell(active[0], 1, 0) => {
                     return Err("the invocations of a subgroup name different ones here".into());
                 }
-                Op::SubgroupBroadcast | Op::SubgroupShuffle => match cell(own, 1, 0) as usize {
-                    source if active.contains(&source) => cell(source, 0, component),
-                    source => {
-                        return Err(format!("the subgroup's invocation {source} is not here"));
-                    }
-                },
+                Op::SubgroupBroadcast | Op::SubgroupShuffle => from(cell(own, 1, 0) as usize)?,
+                Op::SubgroupShuffleXor => from(own ^ cell(own, 1, 0) as usize)?,
+                Op::QuadSwap => from(own ^ (step.operands[1].at + 1))?,
+                Op::QuadBroadcast => from(own & !3 | cell(own, 1, 0) as usize)?,
                 arithmetic => {
+                    let cluster = step.operands.get(2).map_or(size, |cluster| cluster.at);
+                    if cluster > size {
+                        return Err("this cluster is larger than the subgroup".into());
+                    }
+                    let before = |end: usize| active.partition_point(|lane| *lane < end);
+                    let start = own - own % cluster;
                     let swept = match Sweep::ALL[step.operands[1].at] {
-                        Sweep::Reduce => active,
+                        Sweep::Reduce => &active[before(start)..before(start + cluster)],
                         Sweep::Inclusive => &active[..=rank],
                         Sweep::Exclusive => &active[..rank],
                     };

@@ -35,6 +35,7 @@ impl Running<'_, '_, '_> {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Array(_)
             | TypeKind::Struct(_)

@@ -28,7 +28,12 @@ pub struct Modes {
     pub depth: Depth,
     /// Of a vertex stage: the same code and inputs give the same position in every program.
     pub invariant: bool,
+    /// Of a compute stage: the size of its subgroups, all of which are then full.
+    pub subgroup_size: Option<u32>,
 }
+
+/// The most invocations that Vulkan lets a subgroup have.
+pub const LARGEST_SUBGROUP: u32 = 128;
 
 keywords! {
     /// Where the depth that a fragment stage writes lies, from the depth that it is given.

@@ -33,7 +33,7 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option
         (Op::And | Op::Or, &[_, other]) if other.as_constant().is_none() => {
             return identity(module, op, other, first);
         }
-        (Op::Splat, _) => constants.splat(ty, first),
+        (Op::Splat, _) if !ty.is_cooperative() => constants.splat(ty, first),
         (Op::Extract, [_, path @ ..]) => {
             path.iter().try_fold(first, |id, at| constants.part(id, at.index() as u32, types))?
         }

@@ -139,6 +139,10 @@ keywords! {
         /// A `:uint`, as is the next.
         SubgroupSize "subgroup-size",
         SubgroupInvocationId "subgroup-invocation-id",
+        /// A `:uint`: the number of the invocation's subgroup in its workgroup.
+        SubgroupId "subgroup-id",
+        /// A `:uint`: how many subgroups the workgroup has.
+        SubgroupCount "subgroup-count",
         /// An output: a `:float`, as is the next.
         FragmentDepth "fragment-depth",
         PointSize "point-size",

@@ -58,6 +58,13 @@
 //! lies there. `AtAddress` makes a pointer of it, which may reach the bytes of any other such pointer,
 //! or of any storage buffer that may be written.
 //!
+//! # Cooperative matrices
+//!
+//! The invocations of a subgroup hold a cooperative matrix together, in a local or a private variable of
+//! a compute stage. All of them must run each instruction that takes or gives one, with the same other
+//! operands. `Add`, `Subtract`, `Multiply`, `Negate`, `MatrixTimesScalar`, `Splat`, `Convert` to floats
+//! and `Divide` of floats work on its elements. `Select` does not take one.
+//!
 //! # Undefined results
 //!
 //! Where SPIR-V leaves a result undefined, so does the IR: an integer divided by zero, the least
@@ -88,7 +95,7 @@ pub mod verify;
 pub use builder::{Builder, Construct};
 pub use constant::{Constant, ConstantData, Constants};
 pub use entry::{Depth, Domain, InputPrimitive, OutputPrimitive, Spacing, Winding};
-pub use entry::{EntryPoint, Execution, FloatKinds, Modes};
+pub use entry::{EntryPoint, Execution, FloatKinds, LARGEST_SUBGROUP, Modes};
 pub use fold::fold;
 pub use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub use global::{Binding, Coherence, Global, Interface, Role};

@@ -383,13 +383,38 @@ operations! {
         SubgroupBroadcast "subgroup-broadcast",
         /// Likewise, where the `:uint` may differ.
         SubgroupShuffle "subgroup-shuffle",
+        /// Likewise, of the invocation whose number differs in the bits of a constant `:uint`.
+        SubgroupShuffleXor "subgroup-shuffle-xor",
+        /// Numbers or booleans, and a literal, give those of a neighbour in the quad: 0 for the one
+        /// beside this invocation, 1 for the one above or below it, and 2 for the diagonal one.
+        QuadSwap "quad-swap",
+        /// Numbers or booleans, and a constant `:uint` below 4, give those of that invocation of the quad.
+        QuadBroadcast "quad-broadcast",
         /// Numbers, and a literal that says whose are combined, as are the next three: 0 for all
-        /// active invocations, 1 for those up to this one, and 2 for those before it.
+        /// active invocations, 1 for those up to this one, and 2 for those before it. After a 0, a
+        /// literal power of two may cut the subgroup into clusters of that size, which it must not exceed.
         SubgroupAdd "subgroup-add",
         SubgroupMultiply "subgroup-multiply", SubgroupMin "subgroup-min", SubgroupMax "subgroup-max",
         /// Integers, and such a literal, as are the next two.
         SubgroupAnd "subgroup-and",
         SubgroupOr "subgroup-or", SubgroupXor "subgroup-xor",
+    }
+    [Writes, COMPUTE, false] {
+        /// Waits for the whole subgroup, and orders its use of shared variables and storage buffers.
+        SubgroupBarrier "subgroup-barrier",
+        /// Waits for the whole subgroup, and orders its use of shared variables alone.
+        SubgroupSharedBarrier "subgroup-shared-barrier",
+        /// The pointer of a `CooperativeLoad`, a cooperative matrix, a stride that keeps its rows or
+        /// columns apart, and the literal order. Gives nothing.
+        CooperativeStore "cooperative-store",
+    }
+    [Reads, COMPUTE, false] {
+        /// A pointer to numbers that are an array's element, in storage or in a workgroup; a `:uint`
+        /// stride that counts such elements; and a literal, 0 for rows or 1 for columns. Gives a
+        /// cooperative matrix. The tile must be inside the array, and aligned as Vulkan asks.
+        CooperativeLoad "cooperative-load",
+        /// Three cooperative matrices, one of each use: a * b + c.
+        CooperativeMultiplyAdd "cooperative-multiply-add",
     }
     [Writes, FRAGMENT, false] {
         /// Makes the invocation a helper, whose writes are dropped, and whose atomics give what
@@ -418,6 +443,12 @@ impl Op {
     #[doc(hidden)]
     pub fn is_atomic(self) -> bool {
         (Self::AtomicAdd as u8..=Self::ImageAtomicCompareExchange as u8).contains(&(self as u8))
+    }
+
+    /// Whether all the invocations of a subgroup must run it together, with the same operands.
+    #[doc(hidden)]
+    pub fn needs_whole_subgroup(self) -> bool {
+        (Self::SubgroupBarrier as u8..=Self::CooperativeMultiplyAdd as u8).contains(&(self as u8))
     }
 
     /// Whether it orders memory without waiting for other invocations.

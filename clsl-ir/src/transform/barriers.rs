@@ -1,7 +1,8 @@
 //! Makes each barrier order no more than it must, and says which resources must be coherent.
 //!
 //! A `Barrier` orders shared variables and storage buffers. Where no buffer needs that, it becomes a
-//! `SharedBarrier`, which does not wait for the device's memory and can be a fifth faster.
+//! `SharedBarrier`, which does not wait for the device's memory and can be a fifth faster. A subgroup's
+//! barrier is narrowed likewise.
 //!
 //! In SPIR-V and GLSL, a barrier or a fence shows one invocation's writes to another only in coherent
 //! memory. An atomic is coherent by itself.
@@ -38,13 +39,14 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
         };
     let buffer_fence = fence_scope(Op::MemoryBarrierBuffer);
     let image_fence = fence_scope(Op::MemoryBarrierImage);
-    if !operations.has_barrier() && buffer_fence.max(image_fence) == Coherence::None {
+    let waits = operations.has_barrier() || operations.contains(Op::SubgroupBarrier);
+    if !waits && buffer_fence.max(image_fence) == Coherence::None {
         return;
     }
     let mut orders_buffers = buffer_fence != Coherence::None;
     let mut cohere = |coherence: &mut Coherence, usage: Usage, is_buffer: bool| {
         let mut needed = if is_buffer { buffer_fence } else { image_fence };
-        if is_buffer && usage.is_written && usage.is_crossed && operations.has_barrier() {
+        if is_buffer && usage.is_written && usage.is_crossed && waits {
             needed = needed.max(Coherence::Workgroup);
             orders_buffers = true;
         }
@@ -61,8 +63,13 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
     cohere(&mut module.address_coherence, usages[module.globals.len()], true);
     let barrier = if orders_buffers { Op::Barrier } else { Op::SharedBarrier };
     for id in module.functions.ids() {
-        let all = module.functions[id].instructions.iter_mut();
-        all.filter(|one| one.op == Op::Barrier).for_each(|one| one.op = barrier);
+        for one in &mut module.functions[id].instructions {
+            if one.op == Op::Barrier {
+                one.op = barrier;
+            } else if one.op == Op::SubgroupBarrier && !orders_buffers {
+                one.op = Op::SubgroupSharedBarrier;
+            }
+        }
         if !operations.contains(Op::WorkgroupUniformLoad) {
             continue;
         }
@@ -145,7 +152,7 @@ fn barriers_before(function: &Function, waits: &[bool]) -> Vec<u32> {
         counts.push(count);
         count += u32::from(match instruction.op {
             Op::Call => waits[function.operands(instruction)[0].index()],
-            op => matches!(op, Op::Barrier | Op::WorkgroupUniformLoad),
+            op => matches!(op, Op::Barrier | Op::SubgroupBarrier | Op::WorkgroupUniformLoad),
         });
     }
     counts

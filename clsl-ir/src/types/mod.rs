@@ -3,6 +3,7 @@
 //! A [`Type`] is 32 bits that describe a number, a vector, a matrix, a texture or a pointer by
 //! themselves. Only arrays and structs need a table, [`Types`].
 
+mod cooperative;
 mod handle;
 mod keywords;
 mod layout;
@@ -12,6 +13,7 @@ mod table;
 use std::fmt;
 
 pub use clsl_types::{Dimension, ImageFormat, Layout, SampleKind};
+pub use cooperative::{Cooperative, CooperativeUse, Order};
 pub use handle::{Image, Shape, Texture};
 pub use keywords::{Keywords, keywords};
 pub use number::{ScalarKind, ScalarSet};
@@ -92,6 +94,7 @@ pub enum TypeKind {
         columns: u32,
         rows: u32,
     },
+    Cooperative(Cooperative),
     Texture(Texture),
     Image(Image),
     Sampler {
@@ -109,6 +112,7 @@ const ARRAY: u32 = 4;
 const STRUCT: u32 = 5;
 const SAMPLER: u32 = 6;
 const ADDRESS: u32 = 7;
+const COOPERATIVE: u32 = 15;
 
 impl Type {
     pub const VOID: Self = Self(0);
@@ -185,6 +189,7 @@ impl Type {
                 (scalar, columns, rows) => TypeKind::Matrix { scalar, columns, rows },
             },
             ADDRESS => TypeKind::Address,
+            COOPERATIVE => TypeKind::Cooperative(Cooperative::from_bits(details)),
             TEXTURE => TypeKind::Texture(Texture::from_bits(details)),
             IMAGE => TypeKind::Image(Image::from_bits(details)),
             SAMPLER => TypeKind::Sampler { compares: details != 0 },
@@ -256,6 +261,7 @@ impl Type {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
@@ -314,6 +320,7 @@ impl Type {
             TypeKind::Texture(texture) => texture.keyword(),
             TypeKind::Image(image) => image.keyword(),
             TypeKind::Sampler { compares } => handle::SAMPLERS[usize::from(compares)].to_owned(),
+            TypeKind::Cooperative(_) => return None,
             TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => return None,
         })
     }
@@ -364,9 +371,10 @@ const PREFIXES: [&str; 12] = ["b", "i", "u", "", "d", "h", "i8", "u8", "i16", "u
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.keyword() {
-            Some(keyword) => write!(f, ":{keyword}"),
-            None => self.kind().fmt(f),
+        match (self.keyword(), self.as_cooperative()) {
+            (Some(keyword), _) => write!(f, ":{keyword}"),
+            (None, Some(matrix)) => matrix.fmt(f),
+            (None, None) => self.kind().fmt(f),
         }
     }
 }

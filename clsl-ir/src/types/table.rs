@@ -4,7 +4,7 @@ use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Interner, Symbol};
 use clsl_types::__private::{Extent, LAYOUTS};
 
 use super::{ARRAY, STRUCT, Scalar, ScalarSet, Type, TypeKind};
-use super::{Keywords, Layout, layout};
+use super::{Cooperative, Keywords, Layout, layout};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +19,7 @@ pub(super) struct Facts {
     sized: bool,
     has_array: bool,
     has_address: bool,
+    has_cooperative: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +55,8 @@ impl Member {
 pub struct Types {
     pub arrays: Arena<Array>,
     pub structs: Arena<Struct>,
+    /// Each type of cooperative matrix that has been made, once.
+    pub cooperatives: Vec<Cooperative>,
     array_types: FastMap<(Type, Option<u32>), Type>,
     tuple_types: FastMap<Vec<Type>, Type>,
 }
@@ -75,6 +78,7 @@ impl Types {
             sized: length.is_some(),
             has_array: true,
             has_address: inner.has_address,
+            has_cooperative: inner.has_cooperative,
         };
         let id = self.arrays.push(Array { element, length, facts });
         let ty = Type::new(ARRAY, id.index() as u32);
@@ -91,6 +95,7 @@ impl Types {
             has_array: false,
             has_address: false,
             is_like_scalar: [true; LAYOUTS.len()],
+            has_cooperative: false,
         };
         for member in &members {
             let inner = self.facts(member.ty);
@@ -105,9 +110,23 @@ impl Types {
             facts.sized &= inner.sized;
             facts.has_array |= inner.has_array;
             facts.has_address |= inner.has_address;
+            facts.has_cooperative |= inner.has_cooperative;
         }
         facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].closed(layout));
         Type::new(STRUCT, self.structs.push(Struct { name, members, facts }).index() as u32)
+    }
+
+    pub fn cooperative(&mut self, matrix: Cooperative) -> Type {
+        if !self.cooperatives.contains(&matrix) {
+            self.cooperatives.push(matrix);
+        }
+        matrix.ty()
+    }
+
+    /// Whether it is a cooperative matrix, or has one anywhere inside.
+    #[inline]
+    pub fn has_cooperative(&self, ty: Type) -> bool {
+        !self.cooperatives.is_empty() && self.facts(ty).has_cooperative
     }
 
     pub fn tuple(&mut self, members: &[Type]) -> Type {
@@ -157,6 +176,7 @@ impl Types {
             TypeKind::Void
             | TypeKind::Address
             | TypeKind::Scalar(_)
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
@@ -175,6 +195,7 @@ impl Types {
             TypeKind::Void
             | TypeKind::Address
             | TypeKind::Scalar(_)
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
@@ -229,18 +250,20 @@ impl Types {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Pointer(..) => Facts {
                 extents: LAYOUTS.each(|layout| layout::numeric(ty, layout)),
-                scalars: ty.scalar().map_or(ScalarSet::NONE, ScalarSet::of),
+                scalars: ty.number().map_or(ScalarSet::NONE, ScalarSet::of),
                 is_like_scalar: LAYOUTS
                     .each(|layout| !ty.is_matrix() || self.has_scalar_stride(ty.column(), layout)),
                 depth: 0,
                 sized: true,
                 has_array: false,
                 has_address: ty.is_address(),
+                has_cooperative: ty.is_cooperative(),
             },
         }
     }
@@ -268,6 +291,7 @@ impl Types {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. } => format!("{ty:?}"),

@@ -9,6 +9,7 @@ use clsl_types::__private::{
     ShaderParts, SlotParts, SpecializationParts, StructParts, TargetParts, Text, TypeRef,
     TypeTable, UniformParts, VariantParts, parts_of,
 };
+use clsl_types::{__private::SubgroupParts, CooperativeMatrix, CooperativeProduct, CooperativeUse};
 use clsl_types::{
     Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
     Scalar, Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
@@ -74,6 +75,7 @@ macro_rules! records {
 variants!(
     Access,
     ClipSpace,
+    CooperativeUse,
     Dimension,
     Feature,
     ImageFormat,
@@ -88,7 +90,7 @@ variants!(
 
 records! {
     ProgramParts {
-        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, patch_size,
+        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size,
         shared_size, varying_count, features, inputs, groups, uniforms, resources,
         specializations, types, variant,
     }
@@ -105,6 +107,8 @@ records! {
     StructParts { name, documentation, slots, size, alignment }
     SlotParts { name, ty, offset, format }
     TextureShape { dimension, kind, arrayed, multisampled, shadow }
+    CooperativeMatrix { scalar, rows, columns, usage }
+    CooperativeProduct { m, n, k, a, b, accumulator }
     VertexAttribute { location, format, offset }
 }
 
@@ -124,6 +128,13 @@ expressions! {
         false => {
             let [options, inputs, uniforms] = [options.expression(), absent_inputs.expression(), absent_uniforms.expression()];
             quote!(VariantParts { options: #options, absent_inputs: #inputs, absent_uniforms: #uniforms })
+        }
+    };
+    SubgroupParts: |parts @ SubgroupParts { size, matrices, products }| match *parts == SubgroupParts::NONE {
+        true => quote!(SubgroupParts::NONE),
+        false => {
+            let [size, matrices, products] = [size.expression(), matrices.expression(), products.expression()];
+            quote!(SubgroupParts { size: #size, matrices: #matrices, products: #products })
         }
     };
     Program: |program| parts_of(program).expression();

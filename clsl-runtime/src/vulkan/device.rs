@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use ash::khr::portability_subset;
 use ash::vk;
-use clsl_ash::ash_0_38::{DeviceFeatures, missing_features_for_vulkan};
+use clsl_ash::ash_0_38::{DeviceFeatures, SubgroupSupport, missing_features_for_vulkan};
 use clsl_types::{Feature, VulkanVersion};
 
 use super::error::{Error, Result, driver};
-use super::instance::{Instance, lists};
+use super::instance::{Instance, lists, loader};
 use super::samples::Shaders;
 
 const VULKAN_1_4: u32 = vk::make_api_version(0, 1, 4, 0);
@@ -105,6 +105,7 @@ pub struct Device {
     pub(super) queue: Mutex<vk::Queue>,
     pub(super) physical: Physical,
     features: Vec<Feature>,
+    subgroups: SubgroupSupport,
     pub(super) instance: ManuallyDrop<Instance>,
     pub(super) shaders: Shaders,
     pub(super) timeout: Duration,
@@ -217,7 +218,7 @@ impl Device {
         };
         let validation = options.validation || options.debug_output;
         let instance = Instance::new(newest, validation, options.debug_output)?;
-        let physical = Physical::choose(&instance.raw, options)?;
+        let (entry, physical) = (loader()?, Physical::choose(&instance.raw, options)?);
         check_features(&options.features, &physical.features)?;
         let wanted = |feature: &Feature| {
             options.every_feature
@@ -231,7 +232,10 @@ impl Device {
             .validated(|| Ok(opened.insert(physical.open(&instance.raw, &features)?).clone()))
             .inspect_err(|_| opened.iter().for_each(|raw| unsafe { raw.destroy_device(None) }))?;
         let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
+        let subgroups =
+            unsafe { SubgroupSupport::of(entry, &instance.raw, physical.handle, physical.version) };
         Ok(Self {
+            subgroups,
             raw,
             queue,
             physical,
@@ -256,6 +260,11 @@ impl Device {
     /// The features that are enabled.
     pub fn features(&self) -> &[Feature] {
         &self.features
+    }
+
+    /// The sizes of its subgroups, and the products of cooperative matrices that it has.
+    pub fn subgroups(&self) -> &SubgroupSupport {
+        &self.subgroups
     }
 
     /// What `debug-format` has printed since the last call, a text for each time that it ran.

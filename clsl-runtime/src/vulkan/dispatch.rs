@@ -27,6 +27,7 @@ impl Device {
             return Err(Error::Input(format!("`{}` is not compiled for Vulkan", program.name())));
         };
         limits::check_dispatch(self.limits(), program, size, workgroups)?;
+        limits::check_subgroups(self.subgroups(), program, size)?;
         self.with_job(program, |job| {
             let uploaded = job.upload(program, resources)?;
             let point = vk::PipelineBindPoint::COMPUTE;

@@ -35,7 +35,7 @@ pub(super) struct Instance {
 }
 
 /// The Vulkan loader, which stays open once it is found. A failure is tried again at the next call.
-fn loader() -> Result<&'static ash::Entry> {
+pub(super) fn loader() -> Result<&'static ash::Entry> {
     static LOADER: OnceCell<ash::Entry> = OnceCell::new();
     LOADER
         .get_or_try_init(|| unsafe { ash::Entry::load() })

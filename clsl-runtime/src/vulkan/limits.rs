@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use ash::vk;
-use clsl_ash::ash_0_38::descriptor_type;
+use clsl_ash::ash_0_38::{SubgroupSupport, descriptor_type};
 use clsl_spirv::spirv::{Op, StorageClass};
-use clsl_types::{Binding, Program, Stage};
+use clsl_types::{Binding, Program, Stage, VulkanVersion};
 
 use super::descriptors::Bound;
-use super::error::{Result, require};
+use super::error::{Error, Result, require};
 
 /// The words of a SPIR-V module that come before its instructions.
 const HEADER: usize = 5;
@@ -34,6 +34,52 @@ pub(super) fn check_dispatch(
     require!(
         shared <= most.into(),
         "the shared variables of `{name}` take {shared} bytes, and the device has {most}"
+    );
+    Ok(())
+}
+
+/// Checks what a program asks of its subgroups, in a workgroup of `size` invocations.
+pub(super) fn check_subgroups(
+    device: &SubgroupSupport,
+    program: &Program,
+    size: [u32; 3],
+) -> Result<()> {
+    let name = program.name();
+    let [least, most] = [*device.sizes.start(), *device.sizes.end()];
+    if !program.fits_products(&device.products) {
+        let list = |all: Vec<String>| if all.is_empty() { "none".into() } else { all.join(", ") };
+        let mut needed: Vec<_> =
+            program.cooperative_products().iter().map(ToString::to_string).collect();
+        needed.extend(program.cooperative_matrices().iter().map(ToString::to_string));
+        let (needed, offered) =
+            (list(needed), list(device.products.iter().map(ToString::to_string).collect()));
+        return Err(Error::Input(format!(
+            "`{name}` needs the cooperative matrices {needed}, and the device multiplies {offered}"
+        )));
+    }
+    let subgroup = match program.subgroup_size() {
+        Some(chosen) => {
+            let room = device.most_of_chosen_size.filter(|_| device.sizes.contains(&chosen));
+            require!(
+                room.is_some(),
+                "`{name}` asks for subgroups of {chosen}, and the device's have from {least} to {most}"
+            );
+            let count = size.into_iter().fold(1, u32::saturating_mul).div_ceil(chosen);
+            require!(
+                Some(count) <= room,
+                "`{name}` has {count} subgroups in a workgroup, which is too many for the device"
+            );
+            chosen
+        }
+        None if program.cooperative_matrices().is_empty() => return Ok(()),
+        // From Vulkan 1.3 on, the driver may choose any of its sizes.
+        None if program.vulkan_version() >= Some(VulkanVersion::V1_3) => most,
+        None => device.usual_size,
+    };
+    require!(
+        size[0].is_multiple_of(subgroup),
+        "`{name}` needs full subgroups of {subgroup}, and its workgroup's x is {}",
+        size[0]
     );
     Ok(())
 }

@@ -35,6 +35,7 @@ mod pass;
 mod samples;
 mod upload;
 
+pub use clsl_ash::ash_0_38::SubgroupSupport;
 pub use device::{Device, DeviceOptions};
 pub use draw::{Cull, Draw, Frame, Topology};
 

@@ -34,6 +34,12 @@ objects! {
         clip_space: ClipSpace,
         shaders: Vec<Shader>,
         workgroup_size: Option<[u32; 3]>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        subgroup_size: Option<u32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        cooperative_matrices: Vec<crate::CooperativeMatrix>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        cooperative_products: Vec<crate::CooperativeProduct>,
         patch_size: Option<u32>,
         shared_size: Option<u32>,
         varying_count: Option<u32>,

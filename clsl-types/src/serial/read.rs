@@ -96,6 +96,11 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         clip_space: document.clip_space,
         shaders: shaders.collect(),
         workgroup_size: document.workgroup_size,
+        subgroups: crate::subgroups::SubgroupParts {
+            size: document.subgroup_size,
+            matrices: document.cooperative_matrices.clone().into(),
+            products: document.cooperative_products.clone().into(),
+        },
         patch_size: document.patch_size,
         shared_size: document.shared_size,
         varying_count: document.varying_count,

@@ -12,6 +12,7 @@ pub fn required_features(program: &Program) -> Features {
         Feature::VertexStores => Features::VERTEX_WRITABLE_STORAGE,
         Feature::ClipDistances => Features::CLIP_DISTANCES,
         Feature::Subgroups => Features::SUBGROUP,
+        Feature::CooperativeMatrices => Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
         Feature::PrimitiveIndex => Features::PRIMITIVE_INDEX,
         Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
         Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,

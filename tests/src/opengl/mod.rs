@@ -203,3 +203,20 @@ fn feed(buffers: &[(VertexLayout, &[u8])], indices: Option<&[u32]>) {
         call!(glVertexArrayElementBuffer(array, bind::buffer(clsl::bytemuck::cast_slice(indices))));
     }
 }
+
+/// Whether the driver has an extension.
+pub fn opengl_has(extension: &str) -> bool {
+    static ALL: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+        const EXTENSIONS: u32 = 0x1F03;
+        const EXTENSION_COUNT: u32 = 0x821D;
+        let (_context, mut count) = (Context::new(), 0i32);
+        call!(glGetIntegerv(EXTENSION_COUNT, &raw mut count));
+        let name = |index: i32| {
+            let name = call!(glGetStringi(EXTENSIONS, index) -> *const std::ffi::c_char);
+            // SAFETY: the driver gives a string for each index below the count.
+            unsafe { std::ffi::CStr::from_ptr(name) }.to_string_lossy().into_owned()
+        };
+        (0..count).map(name).collect()
+    });
+    ALL.iter().any(|name| name == extension)
+}

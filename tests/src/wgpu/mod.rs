@@ -71,6 +71,9 @@ impl Gpu {
         let wanted = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits.clone(),
+            #[allow(unsafe_code)]
+            // SAFETY: the tests run only programs that the validators have taken.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

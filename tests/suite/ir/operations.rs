@@ -369,7 +369,10 @@ fn the_device_and_the_evaluator_agree() {
     for api in Api::ALL {
         let is_there = |case: &&Case| match api {
             Api::Vulkan | Api::Vulkan11 => true,
-            Api::OpenGl => !case.operation.keyword().starts_with("subgroup"),
+            // `stages::subgroups` has a driver that runs those.
+            Api::OpenGl => {
+                !["subgroup", "quad"].iter().any(|word| case.operation.keyword().starts_with(word))
+            }
             Api::WebGpu => {
                 members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)
             }

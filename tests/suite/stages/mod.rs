@@ -1,6 +1,7 @@
 //! What each stage does, on a device that has only the features that its program reports.
 
 mod compute;
+mod cooperative;
 mod debugging;
 mod domains;
 mod fragment;
@@ -78,6 +79,7 @@ fn pixels(source: &str, draw: Draw) -> Vec<[f32; 4]> {
     let draw = draw.targets(&[ImageFormat::Rgba32Float]);
     let pixels: Vec<[f32; 4]> = render(source, &mut Resources::new(), &draw).targets[0].texels();
     if let Some(program) = Api::OpenGl.compile_source(source, "main")
+        && Api::OpenGl.can_run(&program)
         && host::draw_parts(&draw, &program).unwrap().samples == 1
     {
         let theirs = Api::OpenGl.draw(&program, Resources::new(), &draw)[0].texels::<f32>();

@@ -144,8 +144,9 @@ fn subgroups_are_enabled_only_in_the_text_for_browsers() {
     let program = Api::WebGpu.compile_source(source, "main").unwrap();
     assert_eq!(tint(&program.browser_source().unwrap()), Ok(()));
     assert!(tint(program.source(Stage::Compute).unwrap()).unwrap_err().contains("subgroups"));
-    assert_eq!(library(source).compile("main", Target::OpenGl).ok(), None);
-    assert_eq!(library(source).compile("main", Target::Vulkan).unwrap().browser_source(), None);
+    for target in [Target::OpenGl, Target::Vulkan] {
+        assert_eq!(library(source).compile("main", target).unwrap().browser_source(), None);
+    }
 }
 
 #[test]

@@ -233,6 +233,12 @@ impl Checker<'_> {
             .iter()
             .find_map(|signature| Some((signature, signature.resolve(written, forms, false)?)));
         let Some((signature, t)) = found else {
+            if let Some(matrix) = written
+                .iter()
+                .find_map(|argument| argument.ty().filter(|ty| ty.as_cooperative().is_some()))
+            {
+                return Ok(self.apply_to_elements(row, function, form, written, matrix)?.into());
+            }
             if let Some(adapted) = self.adapted_arguments(function, written) {
                 return self.apply_signature(row, function, form, &adapted);
             }
@@ -382,6 +388,7 @@ impl Checker<'_> {
         if op.stages() != stage_sets::ALL {
             self.restrict(op.stages(), row, form);
             self.context.uses.collective |= op.is_collective();
+            self.context.uses.whole_subgroup |= op.needs_whole_subgroup();
             if op.is_collective() && op != Op::Barrier && self.context.severity != Severity::Error {
                 self.code.frame.relaxed.push((result.value.index(), self.context.severity));
             }

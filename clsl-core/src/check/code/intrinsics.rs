@@ -1,6 +1,6 @@
 //! Calls the built-ins whose signatures have keywords and places.
 
-use clsl_base::{Fault, Id, known};
+use clsl_base::{CollectVec, Fault, Id, known};
 use clsl_ir::ir::{BuiltIn, Op, Role, Value, ValueKind};
 use clsl_ir::types::Space;
 use clsl_types::Access;
@@ -60,7 +60,7 @@ impl Checker<'_> {
             self.bind_keywords(&mut call, positional)?;
         }
         self.context.uses.memory_writes += u32::from(intrinsic.writes_memory());
-        call.result = intrinsic.gives.ty(call.t, call.handle);
+        call.result = intrinsic.gives.ty(&call);
         self.perform(intrinsic.action, &call, place)
     }
 
@@ -79,6 +79,7 @@ impl Checker<'_> {
             }
             Action::OnPlace(op) => self.on_place(call, op, place.ok_or(Stop::Silent)?),
             Action::Interpolate(op) => self.interpolate(call, op, place.ok_or(Stop::Silent)?)?,
+            Action::Tile(op) => self.tile(call, op, place.ok_or(Stop::Silent)?)?,
             Action::TexelPlace => return Ok(Located::Place(self.texel_place(call))),
             Action::InputPosition => self.input_position(call)?,
             Action::WorkgroupSize => self.workgroup_size(),
@@ -145,11 +146,18 @@ impl Checker<'_> {
             match (call.forms[position], parameter.takes, parameter.passing) {
                 (Some(form), Takes::Place(memory), _) => {
                     let found = self.place_argument(call.row, memory, form)?;
-                    call.t = self.place_type(found);
+                    if call.t == Type::VOID {
+                        call.t = self.place_type(found);
+                    }
                     place = Some(found);
                 }
                 (Some(form), Takes::Combiner, _) => {
                     call.combiner = Some(self.combiner(call.row, form)?)
+                }
+                (Some(form), Takes::CooperativeType, _) => call.t = self.matrix_type(form)?,
+                (Some(form), Takes::Keyword(names), _) => {
+                    call.written[position] =
+                        Some(self.keyword_argument(form, names, parameter.role)?);
                 }
                 (Some(_), Takes::Text, _) => {}
                 (Some(form), ..) => call.written[position] = Some(self.single(form)?),
@@ -171,6 +179,9 @@ impl Checker<'_> {
             let Some(form) = call.forms[position] else { continue };
             call.written[position] = match parameter.takes {
                 Takes::Constants(_, limits) => Some(self.constant(form, limits.subject)?),
+                Takes::Keyword(names) => {
+                    Some(self.keyword_argument(form, names, parameter.role)?)
+                }
                 Takes::Switch => {
                     let key = parameter.key().map_or(parameter.role, known::name);
                     let is_on = self.switch_option(Some(form), key)?;
@@ -236,15 +247,40 @@ impl Checker<'_> {
                 value
             }
             Takes::Combined => self.combined(call.combiner.ok_or(Stop::Silent)?, argument)?,
-            Takes::Switch | Takes::Place(_) | Takes::Combiner | Takes::Text | Takes::Values => {
-                self.lower.typed(argument)?
-            }
+            Takes::Switch
+            | Takes::Keyword(_)
+            | Takes::CooperativeType
+            | Takes::Place(_)
+            | Takes::Combiner
+            | Takes::Text
+            | Takes::Values => self.lower.typed(argument)?,
         };
         if call.t == Type::VOID {
             call.t = value.ty;
         }
         call.values[position] = Some(value);
         Ok(())
+    }
+
+    /// The position among `names` of the keyword at `form`. `what` is as in "an order".
+    fn keyword_argument(
+        &mut self,
+        form: Form,
+        names: &[&str],
+        what: &str,
+    ) -> Result<Argument, Fault> {
+        let name =
+            self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));
+        match names.iter().position(|known| Some(*known) == name) {
+            Some(position) => {
+                Ok(Argument::of(self.lower.constant(Type::UINT, position as u32), form))
+            }
+            None => Err(self.unknown_keyword(
+                form,
+                what,
+                names.iter().map(|name| format!(":{name}")).collect_vec(),
+            )),
+        }
     }
 
     /// Fits `count` integers of either kind, and gives them as `:int` values.
@@ -351,6 +387,7 @@ impl Checker<'_> {
         match memory {
             Memory::Atomic => self.atomic_place(row, form),
             Memory::Shared => self.shared_place(row, form),
+            Memory::Tiles(access) => self.tiled_array(row, form, access),
             // Whether it is an input shows when its path is followed.
             Memory::Input => self.whole(form, Use::Read(Want::One)),
         }

@@ -11,6 +11,7 @@ mod call;
 mod clauses;
 mod conditional;
 mod construct;
+mod cooperative;
 mod counts;
 mod debug;
 mod descriptors;

@@ -364,7 +364,7 @@ impl Checker<'_> {
                 }
                 _ => lower.builder.push(Op::Access, ty.pointer(path.space).ir(), &path.operands),
             };
-            let mut all = [pointer; 3];
+            let mut all = [pointer; 4];
             all[1..=operands.len()].copy_from_slice(operands);
             lower.builder.push(op, result.ir(), &all[..=operands.len()])
         });

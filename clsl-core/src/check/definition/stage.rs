@@ -1,7 +1,7 @@
 //! A shader's stage, with its options.
 
 use clsl_base::{Fault, known};
-use clsl_ir::ir::{Domain, Execution, InputPrimitive, Modes, Spacing, Winding};
+use clsl_ir::ir::{Domain, Execution, InputPrimitive, LARGEST_SUBGROUP, Modes, Spacing, Winding};
 use clsl_types::Stage;
 
 use crate::check::{Checked, Checker};
@@ -34,7 +34,7 @@ impl Checker<'_> {
                     self.optional_keyword(depth, "a way for a depth to move")?.unwrap_or_default();
                 Ok((Execution::Fragment, None))
             }
-            Stage::Compute => Ok((self.compute_stage(form, options)?, None)),
+            Stage::Compute => Ok((self.compute_stage(form, options, modes)?, None)),
             Stage::TessellationControl => self.control_stage(form, options),
             Stage::TessellationEvaluation => self.evaluation_stage(form, options),
             Stage::Geometry => self.geometry_stage(form, options),
@@ -55,8 +55,14 @@ impl Checker<'_> {
         })
     }
 
-    fn compute_stage(&mut self, form: Form, options: List) -> Checked<Execution> {
-        let [size] = self.options(options, [known::KEY_WORKGROUP_SIZE], "a compute shader")?;
+    fn compute_stage(
+        &mut self,
+        form: Form,
+        options: List,
+        modes: &mut Modes,
+    ) -> Checked<Execution> {
+        let keys = [known::KEY_WORKGROUP_SIZE, known::KEY_SUBGROUP_SIZE];
+        let [size, subgroup] = self.options(options, keys, "a compute shader")?;
         let size =
             self.required(size, form, ":workgroup-size", "(:compute :workgroup-size (64))")?;
         let Some(axes) = self.forms().list(size).filter(|axes| (1..=3).contains(&axes.len()))
@@ -73,7 +79,26 @@ impl Checker<'_> {
                 None => self.written_count(axis, 1..=1024, what)?,
             };
         }
+        if let Some(form) = subgroup {
+            modes.subgroup_size = Some(self.subgroup_size(form, workgroup_size[0])?);
+        }
         Ok(Execution::Compute { workgroup_size })
+    }
+
+    /// `width` is the workgroup's size along x.
+    fn subgroup_size(&mut self, form: Form, width: u32) -> Checked<u32> {
+        let size = self.written_count(form, 1..=LARGEST_SUBGROUP, "a subgroup's size")?;
+        let (message, help) = if !size.is_power_of_two() {
+            ("a subgroup's size must be a power of two".to_owned(), "most GPUs have 32".to_owned())
+        } else if !width.is_multiple_of(size) {
+            (
+                format!("full subgroups of {size} cannot make up a workgroup whose x is {width}"),
+                format!("make x a multiple of {size}, such as {}", width.next_multiple_of(size)),
+            )
+        } else {
+            return Ok(size);
+        };
+        Err(self.fault(form, message).help(help).into())
     }
 
     fn control_stage(&mut self, form: Form, options: List) -> Checked<(Execution, Option<u32>)> {

@@ -55,7 +55,8 @@ impl Checker<'_> {
     ) -> Checked<Id<Global>> {
         let [zeroed] = self.options(options, [known::KEY_ZEROED], "a shared variable")?;
         let zeroed = zeroed.is_none() || self.switch_option(zeroed, ":zeroed")?;
-        let ty = self.value_type(ty, "a shared variable")?;
+        let (form, ty) = (ty, self.value_type(ty, "a shared variable")?);
+        self.lower.check_no_cooperative(ty, form, "a shared variable")?;
         Ok(self.lower.add_global(name, ty, Role::Workgroup { zeroed }))
     }
 

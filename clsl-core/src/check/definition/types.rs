@@ -26,6 +26,9 @@ impl Checker<'_> {
             self.depth -= 1;
             return address;
         }
+        if let Some(rest) = self.forms().call_of(form, known::KEY_COOPERATIVE) {
+            return self.cooperative_type(form, rest);
+        }
         let symbol = self.forms().symbol(form).ok_or_else(|| self.unknown_type(form))?;
         if let Some(keyword) = self.lower.module.names.keyword(symbol) {
             return Type::from_keyword(keyword).ok_or_else(|| self.unknown_type(form).into());
@@ -184,6 +187,7 @@ impl Checker<'_> {
             Some(_) => {}
             None => _ = self.lower.check_value_type(ty, type_form, "a slot")?,
         }
+        self.lower.check_no_cooperative(ty, type_form, "a struct")?;
         let mut qualifiers = self.qualifiers(ty, interpolation, sampling)?;
         qualifiers.format = self.vertex_format(ty, format)?;
         qualifiers.absence = self.absence(when)?;

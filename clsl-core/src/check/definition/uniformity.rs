@@ -1,6 +1,7 @@
 //! Runs the uniformity analysis on a shader, and tells its failures in the terms of the source.
 
 use clsl_base::{DiagnosticKind, Fault, Id, words};
+use clsl_ir::analysis::uniformity::subgroups::use_of_matrix;
 use clsl_ir::analysis::uniformity::{Cohort, Failure, Need, Severity, Source, Step, StepKind};
 use clsl_ir::ir::{Function, Global, Op};
 use clsl_ir::types::{Keywords, Space};
@@ -11,14 +12,26 @@ use crate::check::{Checker, Origin, Singleton};
 
 impl Checker<'_> {
     pub(super) fn check_uniformity(&mut self, function: Id<Function>, stage: Stage) {
-        if !self.context.uses.collective {
-            return;
+        if self.context.uses.collective {
+            let is_patch = stage == Stage::TessellationControl;
+            self.check_cohort(
+                function,
+                if is_patch { Cohort::Patch } else { Cohort::QuadOrWorkgroup },
+            );
         }
-        let cohort = if stage == Stage::TessellationControl {
-            Cohort::Patch
-        } else {
-            Cohort::QuadOrWorkgroup
-        };
+        match use_of_matrix(self.lower.module, function) {
+            Some(span) if !stage.facts().has_workgroup => {
+                let message = format!(
+                    "cooperative matrices belong to compute shaders, and this is a {stage} shader"
+                );
+                self.report(Fault::new(span, message).help("move it to a compute shader"));
+            }
+            None if !self.context.uses.whole_subgroup => {}
+            Some(_) | None => self.check_cohort(function, Cohort::Subgroup),
+        }
+    }
+
+    fn check_cohort(&mut self, function: Id<Function>, cohort: Cohort) {
         let mut analysis = std::mem::take(&mut self.catalog.uniformity);
         let is_fixed = |global: Id<Global>| {
             matches!(
@@ -31,13 +44,14 @@ impl Checker<'_> {
         let failures = analysis.failures(self.lower.module, function, cohort, &is_fixed);
         self.catalog.uniformity = analysis;
         for failure in failures {
-            self.report(self.uniformity_fault(&failure));
+            self.report(self.uniformity_fault(&failure, cohort));
         }
     }
 
     #[cold]
-    fn uniformity_fault(&self, failure: &Failure) -> Fault {
-        let (message, help) = divergence(failure);
+    fn uniformity_fault(&self, failure: &Failure, cohort: Cohort) -> Fault {
+        let (message, help) =
+            if cohort == Cohort::Subgroup { in_subgroup(failure) } else { divergence(failure) };
         let fault = Fault::new(failure.span, message).help(help);
         let fault = if failure.severity == Severity::Warning {
             fault.kind(DiagnosticKind::Uniformity)
@@ -105,6 +119,23 @@ fn divergence(failure: &Failure) -> (String, &'static str) {
     let name = source_names(failure.op);
     let help = "move it before the branch, or write `(declare (derivative-uniformity :off))` to take the risk";
     (format!("some fragments of a quad may not reach this {name}, which needs all four"), help)
+}
+
+/// The message and the help for what a subgroup may not do as one.
+fn in_subgroup(failure: &Failure) -> (String, &'static str) {
+    let what = match failure.op.needs_whole_subgroup() {
+        true => source_names(failure.op),
+        false => "use of a cooperative matrix".to_owned(),
+    };
+    if failure.need == Need::Operands {
+        let help = "compute them from what the subgroup shares, such as `(subgroup-id)`, or take one invocation's with `(subgroup-broadcast x 0)`";
+        return (
+            format!("the invocations of a subgroup may give different numbers to this {what}"),
+            help,
+        );
+    }
+    let help = "move it out of the branch or the loop, or decide on a value that the whole subgroup shares, such as `(subgroup-id)`";
+    (format!("some invocations of a subgroup may not reach this {what}"), help)
 }
 
 /// The quoted names that shader code calls an operation by.

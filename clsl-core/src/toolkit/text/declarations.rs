@@ -248,8 +248,9 @@ impl Reader<'_> {
                 (execution, controls)
             }
             Stage::Compute => {
-                let [size, controls @ ..] =
-                    self.options(options, ["workgroup-size", rounding, specials])?;
+                let [size, subgroup, controls @ ..] =
+                    self.options(options, ["workgroup-size", "subgroup-size", rounding, specials])?;
+                modes.subgroup_size = subgroup.map(|form| self.count(form)).transpose()?;
                 let size = self.required(item, size, "workgroup-size")?;
                 let axes: [Form; 3] = self
                     .forms

@@ -4,7 +4,7 @@ use clsl_base::{
     DiagnosticKind, FastMap, Fault, Faults, Id, Sources, Span, Symbol, known, limits, words,
 };
 use clsl_ir::ir::{Constant, Module, Value};
-use clsl_ir::types::{Image, Keywords, Type, TypeKind};
+use clsl_ir::types::{Cooperative, Image, Keywords, Type, TypeKind};
 
 use super::VERSION;
 use crate::number::Real;
@@ -246,6 +246,7 @@ impl<'a> Reader<'a> {
                 let element = self.ty(element, depth + 1)?;
                 self.module.types.array(element, length)
             }
+            ("cooperative", ..) => self.cooperative(form, rest)?,
             ("tuple", ..) => {
                 let members = rest
                     .iter()
@@ -265,6 +266,24 @@ impl<'a> Reader<'a> {
             _ => return Err(unknown(self)),
         };
         self.bounded(form, ty)
+    }
+
+    fn cooperative(&mut self, form: Form, rest: List) -> Read<Type> {
+        let wrong = || {
+            self.wanted(
+                form,
+                "`(:cooperative number rows columns use)`, of powers of two up to 256",
+            )
+        };
+        let [element, rows, columns, usage] = rest.exactly().ok_or_else(wrong)?;
+        let element = self.word(element).and_then(Type::from_keyword);
+        let scalar =
+            element.filter(|ty| ty.is_scalar() && *ty != Type::BOOL).and_then(Type::scalar);
+        let (rows, columns, usage) =
+            (self.count(rows)?, self.count(columns)?, self.keyword(usage)?);
+        let fits = Cooperative::is_length(rows) && Cooperative::is_length(columns);
+        let scalar = scalar.filter(|_| fits).ok_or_else(wrong)?;
+        Ok(self.module.types.cooperative(Cooperative { scalar, rows, columns, usage }))
     }
 
     /// Later passes recurse on types.

@@ -35,6 +35,17 @@ pub enum TypeKind<'a> {
         /// The components of a vector, or of a matrix's column. A scalar has 1.
         rows: u32,
     },
+    /// A matrix that the invocations of a subgroup hold together.
+    Cooperative {
+        /// The type of its elements.
+        element: Type<'a>,
+        /// How many rows it has.
+        rows: u32,
+        /// How many columns it has.
+        columns: u32,
+        /// The part that it plays in a product.
+        usage: clsl_types::CooperativeUse,
+    },
     /// An array's element, and its length if it has one.
     Array(Type<'a>, Option<u32>),
     /// A struct's name, which a tuple lacks, and its members.
@@ -106,6 +117,10 @@ impl<'a> Type<'a> {
             Kind::Scalar(scalar) | Kind::Vector(scalar, _) | Kind::Matrix { scalar, .. } => {
                 let (kind, width) = (scalar.kind(), scalar.width());
                 TypeKind::Numeric { kind, width, columns: ty.columns(), rows: ty.rows() }
+            }
+            Kind::Cooperative(types::Cooperative { scalar, rows, columns, usage }) => {
+                let element = Self::new(module, types::Type::of(scalar));
+                TypeKind::Cooperative { element, rows, columns, usage }
             }
             Kind::Array(id) => {
                 let array = &module.types.arrays[id];

@@ -86,6 +86,8 @@ pub struct Options {
     pub workgroup_size: Option<[u32; 3]>,
     /// For each axis, the index of a global whose specialization replaces that count.
     pub specialized_size: [Option<usize>; 3],
+    /// The size that a compute stage asks its subgroups to have.
+    pub subgroup_size: Option<u32>,
     /// The vertices of a tessellation control stage's patch, or the most that a geometry stage emits.
     pub output_vertices: Option<u32>,
     /// What a tessellation evaluation stage's tessellator does.
@@ -111,13 +113,14 @@ pub struct Options {
 impl Options {
     pub(super) fn new(
         entry: ir::EntryPoint,
-        Modes { early_tests, depth, invariant }: Modes,
+        Modes { early_tests, depth, invariant, subgroup_size }: Modes,
     ) -> Self {
         let widths = |FloatKinds { float, double }| {
             float.then_some(32).into_iter().chain(double.then_some(64)).collect()
         };
         let mut options = Self {
             specialized_size: entry.specialized_size.map(|axis| axis.map(Id::index)),
+            subgroup_size,
             early_tests,
             depth,
             invariant,

@@ -14,8 +14,14 @@ use self::survey::{Survey, Trend};
 use crate::ir::{Function, Instruction, Module, Op, Structure, Value};
 use crate::types::Type;
 
-/// How many invocations a workgroup has along each axis, where no pipeline can change that.
-pub type WorkgroupSize = [Option<u32>; 3];
+/// What no pipeline can change of a workgroup's size.
+#[derive(Clone, Copy, Default)]
+pub struct WorkgroupSize {
+    /// How many invocations it has along each axis.
+    pub axes: [Option<u32>; 3],
+    /// How many invocations each of its subgroups has.
+    pub subgroup: Option<u32>,
+}
 
 /// What a function does not need.
 #[derive(Default)]

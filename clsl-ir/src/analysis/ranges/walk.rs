@@ -6,7 +6,7 @@ use super::interval::Interval;
 use super::survey::{Survey, Trend};
 use super::{Needless, WorkgroupSize, is_integer};
 use crate::ir::{BuiltIn, Constant, Constants, Effect, Function, Instruction};
-use crate::ir::{Module, Op, Value, ValueKind};
+use crate::ir::{LARGEST_SUBGROUP, Module, Op, Value, ValueKind};
 
 /// How many levels of `and`, `or` and `not` a test is taken apart by.
 const TEST_DEPTH: u32 = 6;
@@ -240,12 +240,23 @@ impl<'a> Walk<'a> {
     /// What a global holds; of a vector, along one axis or along all.
     fn built_in(&self, pointer: Value, axis: Option<usize>) -> Interval {
         let ValueKind::Global(global) = pointer.kind() else { return Interval::ANY };
-        let mut counts = self.size.iter().map(|count| count.map(i64::from));
+        let mut counts = self.size.axes.iter().map(|count| count.map(i64::from));
+        let subgroup = self.size.subgroup;
         let count = match (self.module.globals[global].built_in(), axis) {
             (Some(BuiltIn::LocalInvocationId), Some(axis)) => counts.nth(axis).flatten(),
             (Some(BuiltIn::LocalInvocationId), None) => {
                 counts.try_fold(1, |most: i64, count| Some(most.max(count?)))
             }
+            (Some(BuiltIn::SubgroupSize), _) => {
+                let [least, most] = [1, LARGEST_SUBGROUP].each(|end| subgroup.unwrap_or(end));
+                return Interval::new(least.into(), most.into());
+            }
+            (Some(BuiltIn::SubgroupInvocationId), _) => {
+                Some(subgroup.unwrap_or(LARGEST_SUBGROUP).into())
+            }
+            (Some(BuiltIn::SubgroupId), _) => counts
+                .try_fold(1, |all: i64, count| all.checked_mul(count?))
+                .map(|all| all / i64::from(subgroup.unwrap_or(1))),
             (Some(BuiltIn::LocalInvocationIndex), _) => {
                 counts.try_fold(1, |all: i64, count| all.checked_mul(count?))
             }

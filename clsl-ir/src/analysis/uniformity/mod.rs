@@ -1,4 +1,4 @@
-//! WGSL's uniformity analysis: does every invocation of a quad, a workgroup or a patch reach each
+//! WGSL's uniformity analysis: does every invocation of a quad, a subgroup, a workgroup or a patch reach each
 //! operation that they must run together?
 //!
 //! A function becomes a graph in which an edge leads from a value, or from a point of control
@@ -9,6 +9,7 @@
 mod contents;
 mod graph;
 pub mod indexes;
+pub mod subgroups;
 mod walk;
 
 use clsl_base::{FastMap, Id, Span, Symbol, sort_by_rank};
@@ -28,6 +29,8 @@ pub enum Cohort {
     QuadOrWorkgroup,
     /// Those of one patch, whose inputs are the same for all.
     Patch,
+    /// Those of one subgroup, for its barriers and its cooperative matrices.
+    Subgroup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,8 @@ pub enum Need {
     ControlFlow,
     /// That every invocation stores the same value.
     Stored,
+    /// That every invocation gives the same numbers to an operation on a cooperative matrix.
+    Operands,
 }
 
 /// What differs between invocations.
@@ -152,6 +157,9 @@ impl Analysis {
         cohort: Cohort,
         is_fixed: &dyn Fn(Id<Global>) -> bool,
     ) -> Vec<Failure> {
+        if cohort == Cohort::Subgroup {
+            return self.analyse(module, entry, (cohort, Care::Exact), is_fixed);
+        }
         if cohort != Cohort::Patch && self.is_straight(module, entry) {
             return Vec::new();
         }

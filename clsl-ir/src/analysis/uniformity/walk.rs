@@ -4,6 +4,7 @@ use clsl_base::{CollectVec, FastMap, Id, Span, Symbol, sort_by_rank};
 
 use super::contents::{self, Contents, Meeting};
 use super::graph::{Graph, Mark, Node, UNIFORM};
+use super::subgroups::{gives_all_the_same, has_matrix};
 use super::{
     Analysis, Care, Cohort, Dependencies, Failure, Given, Need, Severity, Source, Step, StepKind,
     Summary,
@@ -179,7 +180,11 @@ impl Walk<'_> {
 
     fn instruction(&mut self, index: usize, instruction: &Instruction) {
         let (op, operands) = (instruction.op, self.function.operands(instruction));
-        if op.is_collective() {
+        if self.setting.cohort == Cohort::Subgroup {
+            if self.in_subgroup(instruction, operands) {
+                return;
+            }
+        } else if op.is_collective() {
             let severity = self
                 .setting
                 .analysis
@@ -211,6 +216,26 @@ impl Walk<'_> {
                 self.source(Source::Operation(op), instruction.span)
             }
         };
+    }
+
+    /// Notes what the instruction needs of a subgroup. Gives whether its result is then the same in all.
+    fn in_subgroup(&mut self, instruction: &Instruction, operands: &[Value]) -> bool {
+        let (op, module) = (instruction.op, self.setting.module);
+        if !op.needs_whole_subgroup() && !has_matrix(module, self.function, instruction) {
+            return gives_all_the_same(op, operands);
+        }
+        // These only pass a matrix along, perhaps beside values that differ.
+        let only_passes = matches!(op, Op::Call | Op::Construct | Op::Extract | Op::Insert)
+            || op.effect() == Effect::Terminator
+            || module.types.is_tuple(instruction.ty)
+            || op == Op::Store && module.types.is_tuple(module.type_of(self.function, operands[1]));
+        if !only_passes {
+            let given = self.all(operands);
+            self.need(given, instruction, Need::Operands, Severity::Error);
+        }
+        // This comes second, since a tile's guard makes control flow depend on its operands.
+        self.need(self.flow, instruction, Need::ControlFlow, Severity::Error);
+        !only_passes
     }
 
     fn is_written_image(&self, image: Value) -> bool {
@@ -248,10 +273,20 @@ impl Walk<'_> {
             (Role::Private(_), _) => (self.setting.is_fixed)(id),
             (Role::Workgroup { .. } | Role::Output(_), _) => false,
             (Role::Input(_), Cohort::Patch) => global.built_in() != Some(BuiltIn::InvocationId),
-            (Role::Input(_), Cohort::QuadOrWorkgroup) => {
+            (Role::Input(_), Cohort::Subgroup)
+                if global.built_in() == Some(BuiltIn::SubgroupId) =>
+            {
+                true
+            }
+            (Role::Input(_), Cohort::QuadOrWorkgroup | Cohort::Subgroup) => {
                 matches!(
                     global.built_in(),
-                    Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount | BuiltIn::SubgroupSize)
+                    Some(
+                        BuiltIn::WorkgroupId
+                            | BuiltIn::WorkgroupCount
+                            | BuiltIn::SubgroupSize
+                            | BuiltIn::SubgroupCount
+                    )
                 )
             }
         }

@@ -123,6 +123,7 @@ impl Writer<'_> {
                     | TypeKind::Scalar(_)
                     | TypeKind::Vector(..)
                     | TypeKind::Matrix { .. }
+                    | TypeKind::Cooperative(_)
                     | TypeKind::Texture(_)
                     | TypeKind::Image(_)
                     | TypeKind::Sampler { .. }
@@ -192,8 +193,10 @@ impl Writer<'_> {
             BuiltIn::WorkgroupId => "gl_WorkGroupID",
             BuiltIn::WorkgroupCount => "gl_NumWorkGroups",
             BuiltIn::LocalInvocationIndex => "gl_LocalInvocationIndex",
-            // Loading either is refused.
-            BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => "",
+            BuiltIn::SubgroupSize => self.of_subgroup("gl_SubgroupSize"),
+            BuiltIn::SubgroupInvocationId => self.of_subgroup("gl_SubgroupInvocationID"),
+            BuiltIn::SubgroupId => self.of_subgroup("gl_SubgroupID"),
+            BuiltIn::SubgroupCount => self.of_subgroup("gl_NumSubgroups"),
             BuiltIn::FragmentDepth => "gl_FragDepth",
             BuiltIn::PointSize => "gl_PointSize",
             BuiltIn::ClipDistance => {

@@ -9,6 +9,7 @@ mod globals;
 mod images;
 mod operations;
 mod samplers;
+mod subgroups;
 mod types;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -18,7 +19,10 @@ use clsl_types::__private::BindingNumbers;
 use clsl_types::Program;
 
 use super::Options;
-use super::text::{Dialect, Expression, Names, Operand, Printed, body, unsupported};
+use super::text::{
+    ANY_SUBGROUP_SIZE, Dialect, Expression, Names, Operand, Printed, body, unsupported,
+};
+use crate::analysis::uniformity::subgroups::use_of_matrix;
 use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
 use crate::types::{Space, Type};
 
@@ -63,6 +67,13 @@ impl Stages {
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
         let entry =
             module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
+        if let Some(span) = use_of_matrix(module, entry.function) {
+            return Err(subgroups::no_matrices().at(span));
+        }
+        if module.modes.subgroup_size.is_some() {
+            let message = "OpenGL cannot choose the size of subgroups".into();
+            return Err(unsupported(None, message, ANY_SUBGROUP_SIZE));
+        }
         samplers::pair(module, &mut self.pairings)?;
         let (extensions, declarations, declared, structs, aggregates, globals, functions) =
             Default::default();

@@ -7,10 +7,6 @@ use crate::backend::text::{Expression, Operand, Printed, call, no_addresses, uns
 use crate::ir::{BuiltIn, Function, Instruction, Op, ValueKind};
 use crate::types::{Scalar, ScalarKind, Space, Type, TypeKind};
 
-fn no_subgroups() -> Error {
-    unsupported(None, "GLSL 4.50 has no subgroups".into(), "use a shared variable and `(barrier)`")
-}
-
 impl Writer<'_> {
     pub(super) fn spell_operation(
         &mut self,
@@ -212,14 +208,6 @@ impl Writer<'_> {
                     .collect();
                 Ok(Expression::tight(format!("{}({})", self.ty(ty)?, members.join(", "))))
             }
-            Op::Load
-                if matches!(
-                    self.built_in_at(operands[0].value),
-                    Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId)
-                ) =>
-            {
-                Err(no_subgroups())
-            }
             // GLSL's array may be longer, or hold more than positions.
             Op::Load if self.is_by_vertex(&operands[0]) => {
                 let vertices = 0..self.module.types.part_count(ty).unwrap_or(0);
@@ -270,7 +258,15 @@ impl Writer<'_> {
             | Op::SubgroupMax
             | Op::SubgroupAnd
             | Op::SubgroupOr
-            | Op::SubgroupXor => Err(no_subgroups()),
+            | Op::SubgroupXor
+            | Op::SubgroupShuffleXor
+            | Op::QuadSwap
+            | Op::QuadBroadcast
+            | Op::SubgroupBarrier
+            | Op::SubgroupSharedBarrier => Ok(self.subgroup(op, operands)),
+            Op::CooperativeLoad | Op::CooperativeStore | Op::CooperativeMultiplyAdd => {
+                Err(super::subgroups::no_matrices())
+            }
             Op::DebugPrint => Err(unsupported(
                 None,
                 "GLSL for OpenGL cannot print".into(),

@@ -4,7 +4,9 @@
 //! is made available or visible to, and so does each access to a shared variable.
 
 use clsl_spirv::Id;
-use clsl_spirv::spirv::{ImageOperands, MemoryAccess, MemorySemantics, Op as Spirv, Scope};
+use clsl_spirv::spirv::{
+    Capability, ImageOperands, MemoryAccess, MemorySemantics, Op as Spirv, Scope,
+};
 
 use super::Writer;
 use crate::ir::{BuiltIn, Coherence, Value, ValueKind};
@@ -32,10 +34,13 @@ impl Writer<'_> {
         self.emit_statement(Spirv::MemoryBarrier, &[])
     }
 
-    pub(super) fn control_barrier(&mut self, memory: MemorySemantics) -> Id {
-        let waiting = self.scope(Scope::Workgroup);
+    pub(super) fn control_barrier(&mut self, scope: Scope, memory: MemorySemantics) -> Id {
+        if scope == Scope::Subgroup {
+            self.require(Capability::GroupNonUniform);
+        }
+        let waiting = self.scope(scope);
         self.stack.push(waiting);
-        self.push_ordering(Scope::Workgroup, memory);
+        self.push_ordering(scope, memory);
         self.emit_statement(Spirv::ControlBarrier, &[])
     }
 

@@ -42,6 +42,7 @@ impl Writer<'_> {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Sampler { .. }
             | TypeKind::Array(_)

@@ -17,7 +17,7 @@ use crate::types::Type;
 
 /// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 48] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 51] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -51,6 +51,9 @@ const CAPABILITIES: [(Capability, Option<Feature>); 48] = [
     (Capability::GroupNonUniformArithmetic, Some(Feature::SubgroupArithmetic)),
     (Capability::GroupNonUniformBallot, Some(Feature::SubgroupBallot)),
     (Capability::GroupNonUniformShuffle, Some(Feature::SubgroupShuffle)),
+    (Capability::GroupNonUniformClustered, Some(Feature::SubgroupClustered)),
+    (Capability::GroupNonUniformQuad, Some(Feature::SubgroupQuad)),
+    (Capability::CooperativeMatrixKHR, Some(Feature::CooperativeMatrices)),
     (Capability::SampledImageArrayDynamicIndexing, Some(Feature::TextureIndexing)),
     (Capability::StorageImageArrayDynamicIndexing, Some(Feature::ImageIndexing)),
     (Capability::SampledImageArrayNonUniformIndexing, Some(Feature::NonUniformTextureIndexing)),
@@ -131,6 +134,13 @@ impl Writer<'_> {
             || self.module.globals.iter().any(|(_, global)| self.module.needs_scalar_layout(global))
         {
             features.push(Feature::ScalarBlockLayout);
+        }
+        if self.module.modes.subgroup_size.is_some() {
+            features.extend([Feature::SubgroupSizeControl, Feature::FullSubgroups]);
+        }
+        // From version 1.6 on, subgroups are full wherever their size divides the workgroup's x.
+        if !self.module.types.cooperatives.is_empty() && self.version < Version::new(1, 6) {
+            features.push(Feature::FullSubgroups);
         }
         if self.decorate_usage() {
             features.extend(stage.facts().stores);

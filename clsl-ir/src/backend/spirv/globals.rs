@@ -134,6 +134,8 @@ fn spirv_built_in(built_in: BuiltIn) -> spirv::BuiltIn {
         BuiltIn::LocalInvocationIndex => Spirv::LocalInvocationIndex,
         BuiltIn::SubgroupSize => Spirv::SubgroupSize,
         BuiltIn::SubgroupInvocationId => Spirv::SubgroupLocalInvocationId,
+        BuiltIn::SubgroupId => Spirv::SubgroupId,
+        BuiltIn::SubgroupCount => Spirv::NumSubgroups,
         BuiltIn::FragmentDepth => Spirv::FragDepth,
         BuiltIn::PointSize => Spirv::PointSize,
         BuiltIn::SampleMask => Spirv::SampleMask,

@@ -4,6 +4,7 @@ mod addresses;
 mod coherence;
 mod constants;
 mod control;
+mod cooperative;
 mod debug;
 mod descriptors;
 mod entry;

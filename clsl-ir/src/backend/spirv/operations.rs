@@ -72,13 +72,19 @@ impl Writer<'_> {
             }
             Code::Swept(op) => {
                 let sweep = match Sweep::ALL[operands[1].index()] {
+                    Sweep::Reduce if operands.len() > 2 => GroupOperation::ClusteredReduce,
                     Sweep::Reduce => GroupOperation::Reduce,
                     Sweep::Inclusive => GroupOperation::InclusiveScan,
                     Sweep::Exclusive => GroupOperation::ExclusiveScan,
                 };
                 let scope = self.uint(Scope::Subgroup as u32);
                 self.stack.extend([scope, sweep as u32]);
-                self.emit(op, ty, &operands[..1])
+                self.push(&operands[..1]);
+                if let Some(cluster) = operands.get(2) {
+                    let size = self.uint(cluster.index() as u32);
+                    self.stack.push(size);
+                }
+                self.emit(op, ty, &[])
             }
             Code::Done(id) => id,
         }
@@ -88,7 +94,7 @@ impl Writer<'_> {
     fn select(&mut self, index: usize, instruction: &Instruction, operands: &[Value]) -> Code {
         use Code::{Atomic, Core, Done, Extended, Sampled, Statement, Subgroup, Swept, Unsampled};
         let ty = instruction.ty;
-        let scalar = operands.first().and_then(|&first| self.type_of(first).pointee().scalar());
+        let scalar = operands.first().and_then(|&first| self.type_of(first).pointee().number());
         let core = |float, int, unsigned| Core(choose(scalar, float, int, unsigned));
         let extended = |float, int, unsigned| Extended(choose(scalar, float, int, unsigned));
         let (is_int, is_bool) =
@@ -211,7 +217,7 @@ impl Writer<'_> {
             Op::Splat => Done(self.emit(
                 Spirv::CompositeConstruct,
                 ty,
-                &[operands[0]; 4][..ty.rows() as usize],
+                &[operands[0]; 4][..ty.rows().max(1) as usize],
             )),
             Op::Extract => self.limited(Spirv::CompositeExtract, &operands[1..], Limit::INDEXES),
             Op::Insert => {
@@ -227,7 +233,7 @@ impl Writer<'_> {
             Op::ExtractDynamic => Core(Spirv::VectorExtractDynamic),
             Op::InsertDynamic => Core(Spirv::VectorInsertDynamic),
             Op::Convert => choose(
-                ty.scalar(),
+                ty.number(),
                 core(Spirv::FConvert, Spirv::ConvertSToF, Spirv::ConvertUToF),
                 core(Spirv::ConvertFToS, Spirv::SConvert, Spirv::SConvert),
                 core(Spirv::ConvertFToU, Spirv::UConvert, Spirv::UConvert),
@@ -328,6 +334,14 @@ impl Writer<'_> {
             // A broadcast from a computed invocation needs a feature of its own, and is undefined
             // unless all invocations name the same one.
             Op::SubgroupBroadcast | Op::SubgroupShuffle => Subgroup(Spirv::GroupNonUniformShuffle),
+            Op::SubgroupShuffleXor => Subgroup(Spirv::GroupNonUniformShuffleXor),
+            Op::QuadBroadcast => Subgroup(Spirv::GroupNonUniformQuadBroadcast),
+            Op::QuadSwap => {
+                let (scope, value) = (self.uint(Scope::Subgroup as u32), self.operand(operands[0]));
+                let direction = self.uint(operands[1].index() as u32);
+                self.stack.extend([scope, value, direction]);
+                Done(self.emit(Spirv::GroupNonUniformQuadSwap, ty, &[]))
+            }
             Op::SubgroupAdd => Swept(choose(
                 scalar,
                 Spirv::GroupNonUniformFAdd,
@@ -365,8 +379,12 @@ impl Writer<'_> {
             Op::GroupMemoryBarrier => {
                 Done(self.memory_barrier(Scope::Workgroup, BUFFERS | IMAGES | SHARED))
             }
-            Op::Barrier => Done(self.control_barrier(BUFFERS | SHARED)),
-            Op::SharedBarrier => Done(self.control_barrier(SHARED)),
+            Op::Barrier => Done(self.control_barrier(Scope::Workgroup, BUFFERS | SHARED)),
+            Op::SharedBarrier => Done(self.control_barrier(Scope::Workgroup, SHARED)),
+            Op::SubgroupBarrier => Done(self.control_barrier(Scope::Subgroup, BUFFERS | SHARED)),
+            Op::SubgroupSharedBarrier => Done(self.control_barrier(Scope::Subgroup, SHARED)),
+            Op::CooperativeLoad | Op::CooperativeStore => Done(self.tile(ty, operands)),
+            Op::CooperativeMultiplyAdd => Done(self.multiply_add(ty, operands)),
             Op::DebugPrint => Done(self.print(operands)),
             Op::Discard if self.options.profile.demotes => {
                 Statement(Spirv::DemoteToHelperInvocation)

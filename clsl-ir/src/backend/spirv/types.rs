@@ -130,6 +130,7 @@ impl Writer<'_> {
                 let column = self.ty(ty.column());
                 self.builder.matrix_type(column, columns)
             }
+            TypeKind::Cooperative(matrix) => self.cooperative_type(matrix),
             TypeKind::Texture(texture) => self.texture_type(texture),
             TypeKind::Image(image) => self.storage_image_type(image),
             TypeKind::Sampler { .. } => self.builder.intern_type(Spirv::TypeSampler, &[]),

@@ -126,3 +126,22 @@ pub(super) trait Dialect<'a> {
         operands: &[Operand],
     ) -> Printed<Expression>;
 }
+
+/// How GLSL and WGSL both end the name of a subgroup's arithmetic.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
+pub fn combining_name(op: crate::ir::Op) -> &'static str {
+    use crate::ir::Op;
+    match op {
+        Op::SubgroupAdd => "Add",
+        Op::SubgroupMultiply => "Mul",
+        Op::SubgroupMin => "Min",
+        Op::SubgroupMax => "Max",
+        Op::SubgroupAnd => "And",
+        Op::SubgroupOr => "Or",
+        _ => "Xor",
+    }
+}
+
+/// The help for a target that has no `:subgroup-size`.
+pub const ANY_SUBGROUP_SIZE: &str =
+    "remove `:subgroup-size`, and read `(subgroup-size)` as the shader runs";

@@ -126,7 +126,7 @@ impl Writer<'_> {
             Op::ShiftLeft | Op::ShiftRight => {
                 self.components(operands[1]).iter().any(|count| *count >= 32)
             }
-            Op::SubgroupBroadcast | Op::SubgroupShuffle => {
+            Op::SubgroupBroadcast | Op::SubgroupShuffle | Op::SubgroupShuffleXor => {
                 self.components(operands[1]).iter().any(|source| *source >= 128)
             }
             Op::Clamp | Op::Smoothstep => {

@@ -64,6 +64,8 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         BuiltIn::LocalInvocationIndex => "local_invocation_index",
         BuiltIn::SubgroupSize => "subgroup_size",
         BuiltIn::SubgroupInvocationId => "subgroup_invocation_id",
+        BuiltIn::SubgroupId => "subgroup_id",
+        BuiltIn::SubgroupCount => "num_subgroups",
         BuiltIn::FragmentDepth => "frag_depth",
         BuiltIn::SampleMask => "sample_mask",
         BuiltIn::ClipDistance => "clip_distances",
@@ -197,7 +199,10 @@ impl Writer<'_> {
                 self.need(Feature::ClipDistances);
             }
             BuiltIn::SampleIndex => self.need(Feature::SampleRateShading),
-            BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => self.need(Feature::Subgroups),
+            BuiltIn::SubgroupSize
+            | BuiltIn::SubgroupInvocationId
+            | BuiltIn::SubgroupId
+            | BuiltIn::SubgroupCount => self.need(Feature::Subgroups),
             _ => {}
         }
         let invariant = if built_in == BuiltIn::Position && self.module.modes.invariant {

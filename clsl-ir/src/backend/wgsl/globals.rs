@@ -80,8 +80,13 @@ impl Writer<'_> {
         let own = self.module.names.name(global.name);
         if let Some(built_in) = global.built_in() {
             entry::built_in_name(built_in, stage)?;
-            if built_in == BuiltIn::SubgroupInvocationId && !self.is_one_dimensional() {
-                let message = "WGSL has no built-in `subgroup-invocation-id` in a workgroup of several rows, in wgpu".into();
+            if matches!(built_in, BuiltIn::SubgroupInvocationId | BuiltIn::SubgroupId)
+                && !self.is_one_dimensional()
+            {
+                let message = format!(
+                    "WGSL has no built-in `{}` in a workgroup of several rows, in wgpu",
+                    crate::types::Keywords::name(built_in)
+                );
                 return Err(unsupported(None, message, "give the workgroup a size along x alone"));
             }
         }

@@ -16,6 +16,7 @@ fn shape(handle: &Operand) -> Shape {
         | TypeKind::Scalar(_)
         | TypeKind::Vector(..)
         | TypeKind::Matrix { .. }
+        | TypeKind::Cooperative(_)
         | TypeKind::Sampler { .. }
         | TypeKind::Array(_)
         | TypeKind::Struct(_)

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod atomics;
 mod constants;
+mod cooperative;
 mod entry;
 mod functions;
 mod globals;
@@ -311,6 +312,10 @@ impl<'a> Dialect<'a> for Writer<'a> {
         index: usize,
         operands: &[Operand],
     ) -> Printed<Expression> {
-        self.spell_operation(function, index, operands)
+        let Instruction { op, ty, .. } = function.instructions[index];
+        match self.cooperative(op, ty, operands)? {
+            Some(expression) => Ok(expression),
+            None => self.spell_operation(function, index, operands),
+        }
     }
 }

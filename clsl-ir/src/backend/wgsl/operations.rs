@@ -218,6 +218,11 @@ impl Writer<'_> {
             SubgroupBroadcast | SubgroupShuffle | SubgroupAdd | SubgroupMultiply => {
                 self.subgroup(op, ty, operands)
             }
+            SubgroupShuffleXor
+            | QuadSwap
+            | QuadBroadcast
+            | SubgroupBarrier
+            | SubgroupSharedBarrier => self.subgroup(op, ty, operands),
             SubgroupMin | SubgroupMax | SubgroupAnd | SubgroupOr | SubgroupXor => {
                 self.subgroup(op, ty, operands)
             }

@@ -5,7 +5,7 @@ use clsl_types::{BindingKind, Dimension, Program, Stage};
 
 use super::entry::built_in_name;
 use crate::backend::Error;
-use crate::backend::text::{Printed, unsupported};
+use crate::backend::text::{ANY_SUBGROUP_SIZE, Printed, unsupported};
 use crate::ir::{BuiltIn, Coherence, Function, Instruction, Module, Op, ValueKind};
 use crate::types::{Keywords, Scalar};
 
@@ -30,11 +30,16 @@ pub fn check(module: &Module) -> Printed<()> {
             "make the vertices in a compute shader, and draw its buffer",
         ));
     }
+    if module.modes.subgroup_size.is_some() {
+        let message = "WGSL cannot choose the size of subgroups".into();
+        return Err(unsupported(None, message, ANY_SUBGROUP_SIZE));
+    }
     // Callers come last. From there the first form with a double is the one that the user wrote.
     let functions: Vec<_> = module.functions.iter().map(|(_, function)| function).collect();
     for function in functions.into_iter().rev() {
         for one in &function.instructions {
             precision(module, function, one).map_err(|error| error.at(one.span))?;
+            super::cooperative::check(module, function, one).map_err(|error| error.at(one.span))?;
         }
     }
     module.functions.iter().try_for_each(|(_, function)| {

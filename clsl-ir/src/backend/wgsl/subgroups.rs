@@ -4,7 +4,7 @@ use clsl_types::Feature;
 
 use super::types::numeric;
 use super::{Writer, apply, call};
-use crate::backend::text::{Expression, Operand, Printed};
+use crate::backend::text::{Expression, Operand, Printed, combining_name, unsupported};
 use crate::ir::{Op, Sweep, meaning};
 use crate::types::{Scalar, ScalarKind, Type};
 
@@ -32,13 +32,24 @@ impl Writer<'_> {
             Op::SubgroupBroadcast | Op::SubgroupShuffle => {
                 return Ok(exchange("subgroupShuffle", ty, operands));
             }
-            Op::SubgroupAdd => "Add",
-            Op::SubgroupMultiply => "Mul",
-            Op::SubgroupMin => "Min",
-            Op::SubgroupMax => "Max",
-            Op::SubgroupAnd => "And",
-            Op::SubgroupOr => "Or",
-            _ => "Xor",
+            Op::SubgroupShuffleXor => return Ok(exchange("subgroupShuffleXor", ty, operands)),
+            Op::QuadBroadcast => return Ok(exchange("quadBroadcast", ty, operands)),
+            Op::QuadSwap => {
+                let name =
+                    ["quadSwapX", "quadSwapY", "quadSwapDiagonal"][operands[1].value.index()];
+                return Ok(exchange(name, ty, &operands[..1]));
+            }
+            Op::SubgroupBarrier | Op::SubgroupSharedBarrier => {
+                let message =
+                    "WGSL has no `subgroup-barrier` that orders shared variables and buffers";
+                return Err(unsupported(None, message.into(), "write `(barrier)`"));
+            }
+            _ if operands.len() > 2 => {
+                let message = "WGSL has no `subgroup-reduce` with `:cluster`";
+                let help = "combine the values in steps, with `subgroup-shuffle-xor`";
+                return Err(unsupported(None, message.into(), help));
+            }
+            _ => combining_name(op),
         };
         let (value, sweep) = (&operands[..1], Sweep::ALL[operands[1].value.index()]);
         match (sweep, op) {

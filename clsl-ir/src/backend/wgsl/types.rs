@@ -93,6 +93,7 @@ pub fn sampler(ty: Type) -> Option<&'static str> {
         | TypeKind::Scalar(_)
         | TypeKind::Vector(..)
         | TypeKind::Matrix { .. }
+        | TypeKind::Cooperative(_)
         | TypeKind::Image(_)
         | TypeKind::Sampler { .. }
         | TypeKind::Array(_)
@@ -129,6 +130,7 @@ impl Writer<'_> {
                 Ok(array(&self.ty(whole.element)?, whole.length))
             }
             TypeKind::Address => Err(no_addresses("WGSL")),
+            TypeKind::Cooperative(matrix) => self.cooperative_type(matrix),
             TypeKind::Struct(_) => self.structure(ty),
             TypeKind::Texture(texture) => self.texture(texture),
             TypeKind::Sampler { compares } => {

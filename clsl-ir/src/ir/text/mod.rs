@@ -29,6 +29,7 @@ impl Op {
                 | Frexp
                 | Op::AtAddress
                 | Op::AtScalarAddress
+                | Self::CooperativeLoad
         )
     }
 }

@@ -109,11 +109,12 @@ fn label_at(labels: &[Label], index: usize) -> &str {
     labels.get(index).map_or("?", |label| &label.text)
 }
 
-fn modes(Modes { early_tests, depth, invariant }: Modes) -> String {
+fn modes(Modes { early_tests, depth, invariant, subgroup_size }: Modes) -> String {
     let all = [
         (early_tests, " :early-tests t".to_owned()),
         (depth != Depth::Any, format!(" :depth :{}", depth.name())),
         (invariant, " :invariant t".to_owned()),
+        (subgroup_size.is_some(), format!(" :subgroup-size {}", subgroup_size.unwrap_or(0))),
     ];
     all.into_iter().filter_map(|(is_set, text)| is_set.then_some(text)).collect()
 }
@@ -207,6 +208,7 @@ impl<'a> Printer<'a> {
             TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. } => format!("{ty:?}"),

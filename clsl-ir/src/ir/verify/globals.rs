@@ -73,6 +73,10 @@ impl Verifier<'_> {
             global.layout == usual || usual.is_some() && global.layout == Some(Layout::Scalar),
             "only a buffer has a `:layout`, which is `:scalar` or the usual one for its space",
         )?;
+        require(
+            matches!(global.role, Role::Private(_)) || !self.module.types.has_cooperative(ty),
+            "only a local or a private variable holds cooperative matrices",
+        )?;
         let binding = match global.role {
             Role::Input(interface) | Role::Output(interface) => {
                 self.data_type(ty)?;
@@ -140,6 +144,7 @@ impl Verifier<'_> {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => {
@@ -242,7 +247,9 @@ impl Verifier<'_> {
             | BuiltIn::LocalInvocationId
             | BuiltIn::WorkgroupId
             | BuiltIn::WorkgroupCount => (Type::UVEC3, None, stage_sets::COMPUTE, NONE),
-            BuiltIn::LocalInvocationIndex => (Type::UINT, None, stage_sets::COMPUTE, NONE),
+            BuiltIn::LocalInvocationIndex | BuiltIn::SubgroupId | BuiltIn::SubgroupCount => {
+                (Type::UINT, None, stage_sets::COMPUTE, NONE)
+            }
             BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => {
                 (Type::UINT, None, stage_sets::SUBGROUPS, NONE)
             }

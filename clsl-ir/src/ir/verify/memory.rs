@@ -38,6 +38,10 @@ impl Verifier<'_> {
         match op {
             // Loading a handle reads no texel.
             Op::Load if !self.types[0].pointee().is_handle() => self.need(operands[0], read),
+            Op::CooperativeLoad | Op::CooperativeStore => {
+                require(self.is_element(operands[0]), "a tile must start at an array's element")?;
+                self.need(operands[0], if op == Op::CooperativeLoad { read } else { write })
+            }
             Op::ImageLoad => self.need(self.function.handle_root(operands[0]), read),
             Op::Store => self.need(operands[0], write),
             Op::ImageStore => self.need(self.function.handle_root(operands[0]), write),
@@ -72,6 +76,24 @@ impl Verifier<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Whether the last index of the `Access` that gives `pointer` is one into an array.
+    fn is_element(&self, pointer: Value) -> bool {
+        let Some(access) = pointer.as_instruction().map(|at| &self.function.instructions[at])
+        else {
+            return false;
+        };
+        let (Op::Access, [base, outer @ .., _]) = (access.op, self.function.operands(access))
+        else {
+            return false;
+        };
+        let part = |whole, index: &Value| {
+            let position = index.as_constant().and_then(|id| self.module.constants.bits(id));
+            self.module.types.part(whole, position.unwrap_or(0) as u32)
+        };
+        let whole = self.module.type_of(self.function, *base).pointee();
+        outer.iter().try_fold(whole, part).is_some_and(Type::is_array)
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]

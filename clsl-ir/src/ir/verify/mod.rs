@@ -14,6 +14,7 @@
 //! - **Calls** go to earlier functions, and pass pointers only to whole variables.
 //! - **Operations** stand only in their stages, and only float arithmetic is `precise`.
 
+mod cooperative;
 mod flow;
 mod globals;
 mod images;
@@ -98,13 +99,24 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         Execution::Compute { workgroup_size } => workgroup_size.contains(&0),
     };
     require(!has_zero, "each count among its options must be at least 1")?;
-    let Modes { early_tests, depth, invariant } = module.modes;
+    let Modes { early_tests, depth, invariant, subgroup_size } = module.modes;
     let stage = entry.execution.stage();
     require(
         stage == Stage::Fragment || !early_tests && depth == Depth::Any,
         "only a fragment stage has `:early-tests` and `:depth`",
     )?;
     require(stage == Stage::Vertex || !invariant, "only a vertex stage is `:invariant`")?;
+    if let Some(size) = subgroup_size {
+        let Execution::Compute { workgroup_size: [width, ..] } = entry.execution else {
+            return Err("only a compute stage has a `:subgroup-size`".into());
+        };
+        require(
+            size.is_power_of_two()
+                && size <= super::LARGEST_SUBGROUP
+                && (width % size == 0 || entry.specialized_size[0].is_some()),
+            "a subgroup's size must be a power of two up to 128 that divides the workgroup's x",
+        )?;
+    }
     let is_count = |id: &clsl_base::Id<super::Global>| {
         let global = module.globals.get(*id);
         global.is_some_and(|one| {

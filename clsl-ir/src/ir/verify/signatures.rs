@@ -1,7 +1,7 @@
 //! The types that each operation takes and gives.
 
-use super::images;
-use crate::ir::{Module, Op, Value, ValueKind};
+use super::{cooperative, images};
+use crate::ir::{LARGEST_SUBGROUP, Module, Op, Sweep, Value, ValueKind};
 use crate::types::{Scalar, ScalarKind, Space, Type, Types};
 
 /// The type of a result, or what the operation takes.
@@ -43,7 +43,7 @@ fn is_index(ty: Type) -> bool {
 }
 
 fn is_data(table: &Types, ty: Type) -> bool {
-    ty.scalar().is_some()
+    ty.number().is_some()
         || ty.is_address()
         || (ty.is_array() || ty.is_struct()) && table.is_sized(ty)
 }
@@ -69,6 +69,9 @@ pub fn result_type(
     let as_pair = |first: Type, second: Type| {
         table.members(own).iter().map(|member| member.ty).eq([first, second]).then_some(own)
     };
+    if let Some(result) = cooperative::of_elements(op, own, types) {
+        return Ok(result);
+    }
     let (result, rule) = match op {
         Op::Add
         | Op::Subtract
@@ -174,7 +177,7 @@ pub fn result_type(
         Op::And | Op::Or => (BOOLEANS.alike(types, 2), "two booleans of one type"),
         Op::Not => (BOOLEANS.alike(types, 1), "booleans"),
         Op::Select => (
-            when!([c, a, b] if a == b && is_data(table, a) && (c == Type::BOOL || a.is_vector() && c == to_booleans(a)) => a),
+            when!([c, a, b] if a == b && is_data(table, a) && !table.has_cooperative(a) && (c == Type::BOOL || a.is_vector() && c == to_booleans(a)) => a),
             "a `:bool` and two values of one type, or booleans and two vectors of their size",
         ),
 
@@ -318,13 +321,29 @@ pub fn result_type(
         Op::SubgroupBroadcast | Op::SubgroupShuffle => {
             (when!([v, Type::UINT] if SCALARS.has(v) => v), "numbers or booleans, and a `:uint`")
         }
+        Op::SubgroupShuffleXor => (
+            when!([v, Type::UINT] if SCALARS.has(v) && operands[1].as_constant().is_some() => v),
+            "numbers or booleans, and a constant `:uint`",
+        ),
+        Op::QuadSwap => (
+            when!([v, _] if SCALARS.has(v) && matches!(operands[1].kind(), ValueKind::Literal(0..3)) => v),
+            "numbers or booleans, and a literal from 0 to 2",
+        ),
+        Op::QuadBroadcast => (
+            when!([v, Type::UINT] if SCALARS.has(v)
+                && matches!(operands[1].as_constant().and_then(|id| module.constants.bits(id)), Some(0..4)) => v),
+            "numbers or booleans, and a constant `:uint` below 4",
+        ),
+        Op::CooperativeLoad => return cooperative::of_load(own, operands, types),
+        Op::CooperativeStore => return cooperative::of_store(operands, types),
+        Op::CooperativeMultiplyAdd => return cooperative::of_product(types),
         Op::SubgroupAdd | Op::SubgroupMultiply | Op::SubgroupMin | Op::SubgroupMax => (
-            when!([v, _] if NUMBERS.has(v) && is_sweep(operands[1]) => v),
-            "numbers, and a literal from 0 to 2",
+            when!([v, ..] if NUMBERS.has(v) && is_sweep(&operands[1..]) => v),
+            "numbers, and a literal from 0 to 2, or 0 and the size of a cluster",
         ),
         Op::SubgroupAnd | Op::SubgroupOr | Op::SubgroupXor => (
-            when!([v, _] if INTEGERS.has(v) && is_sweep(operands[1]) => v),
-            "integers, and a literal from 0 to 2",
+            when!([v, ..] if INTEGERS.has(v) && is_sweep(&operands[1..]) => v),
+            "integers, and a literal from 0 to 2, or 0 and the size of a cluster",
         ),
         Op::InterpolateAtCentroid => (
             when!([p] if is_interpolant(p) => p.pointee()),
@@ -368,6 +387,8 @@ pub fn result_type(
         | Op::GroupMemoryBarrier
         | Op::Barrier
         | Op::SharedBarrier
+        | Op::SubgroupBarrier
+        | Op::SubgroupSharedBarrier
         | Op::Discard
         | Op::EmitVertex
         | Op::EndPrimitive => (when!([] => Type::VOID), "no operands"),
@@ -419,8 +440,15 @@ fn is_atomic(pointer: Type, value: Type) -> bool {
         && is_index(value)
 }
 
-fn is_sweep(operand: Value) -> bool {
-    matches!(operand.kind(), ValueKind::Literal(0..3))
+fn is_sweep(literals: &[Value]) -> bool {
+    match literals {
+        [sweep] => matches!(sweep.kind(), ValueKind::Literal(0..3)),
+        [sweep, cluster] => {
+            *sweep == Value::literal(Sweep::Reduce as u32)
+                && matches!(cluster.kind(), ValueKind::Literal(size @ ..=LARGEST_SUBGROUP) if size.is_power_of_two())
+        }
+        _ => false,
+    }
 }
 
 fn is_interpolant(pointer: Type) -> bool {

@@ -13,6 +13,16 @@ impl Verifier<'_> {
         if ty.scalar().is_some() || ty == Type::ADDRESS {
             return Ok(());
         }
+        if let Some(matrix) = ty.as_cooperative() {
+            require(
+                self.module.types.cooperatives.contains(&matrix),
+                "a type is not in the module's table",
+            )?;
+            return require(
+                self.stage.facts().has_workgroup,
+                "only a compute stage has cooperative matrices",
+            );
+        }
         self.aggregate_type(ty)?;
         if self.module.types.is_sized(ty) {
             return Ok(());
@@ -31,6 +41,7 @@ impl Verifier<'_> {
             | TypeKind::Scalar(_)
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
+            | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }

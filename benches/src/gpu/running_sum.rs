@@ -1,0 +1,55 @@
+//! Times a running sum by subgroup scans beside its GLSL twin, with and without each thing that clsl adds.
+
+use clsl_core::{Library, Safety, Target};
+use clsl_types::{Program, Stage};
+
+use super::device::{Gpu, Layout};
+use super::jobs::{Job, Resource};
+use super::{bind, is_software, time_each, without_zeroing, words};
+use crate::Result;
+use crate::shaderc::Shaderc;
+
+const CLSL: &str = include_str!("../../workloads/running-sum.clsl");
+const GLSL: &str = include_str!("../../workloads/running-sum.comp");
+
+pub fn report() -> Result<()> {
+    let (shaderc, program) = (Shaderc::load()?, compile(CLSL, Safety::default())?);
+    let gpu = Gpu::new(program.features())?;
+    let groups = if is_software(&gpu) { 256 } else { 32768 };
+    let resources = vec![Resource::Buffer(1024 * groups); 2];
+    let job = Job {
+        workload: "running-sum",
+        block: vec![1024 * groups],
+        resources,
+        workgroups: [groups, 1],
+    };
+    let layout = Layout::new(&gpu, &program)?;
+    bind::resources(
+        &gpu,
+        &job,
+        *layout.sets.last().ok_or("the workload has no resources")?,
+        bind::noise,
+    )?;
+    let unzeroed = without_zeroing(CLSL);
+    let builds = [
+        ("glslang", shaderc.compile(Stage::Compute, GLSL, false)?),
+        ("clsl", words(&program)),
+        ("safety 0", words(&compile(CLSL, Safety::Unguarded)?)),
+        (":zeroed nil", words(&compile(&unzeroed, Safety::default())?)),
+        ("both", words(&compile(&unzeroed, Safety::Unguarded)?)),
+    ];
+    let modules = builds.each_ref().map(|(_, words)| words.as_slice());
+    let times = time_each(&gpu, &layout, &program, modules, job.workgroups)?;
+    println!("{}: µs, and time over glslang's\n", gpu.name);
+    for ((name, _), time) in builds.iter().zip(times) {
+        println!("{name:12} {time:9.1} {:9.3}", time / times[0]);
+    }
+    gpu.close()
+}
+
+fn compile(source: &str, safety: Safety) -> Result<Program> {
+    let mut library = Library::new();
+    library.set_safety(safety);
+    library.load("running-sum.clsl", source)?;
+    Ok(library.compile("running-sum", Target::Vulkan)?)
+}
