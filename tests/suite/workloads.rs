@@ -152,6 +152,31 @@ fn gemm_multiplies_on_cooperative_matrices() {
 }
 
 #[test]
+fn the_running_sum_and_its_twin_agree_with_the_cpu() {
+    // A row is two stretches and a part of a third. Whole numbers keep the sums exact.
+    let (width, program) = (1100, compile(workload!("running-sum.clsl")));
+    let numbers = Random::new(8).many(2 * width, |random| random.uint(0..100) as f32);
+    let size =
+        format!("\n#define SUBGROUP_SIZE {}u\n", clsl_tests::device().subgroups().usual_size);
+    let twin = glsl_twin(
+        &program,
+        &[(Stage::Compute, &workload!("running-sum.comp").replacen('\n', &size, 1))],
+    );
+    let resources = Resources::new()
+        .block("material", &[width as u32, 0, 0, 0])
+        .buffer("numbers", &numbers)
+        .buffer("sums", &numbers);
+    let expected: Vec<f32> =
+        (0..2 * width).map(|at| numbers[at / width * width..=at].iter().sum()).collect();
+    for one in [&program, &twin] {
+        assert_eq!(
+            dispatch(one, resources.clone(), [2, 1, 1]).read::<f32>("sums").unwrap(),
+            expected
+        );
+    }
+}
+
+#[test]
 fn nbody_steps() {
     let mut random = Random::new(3);
     let [bodies, velocities] = [0.1..4.0, -1.0..1.0]

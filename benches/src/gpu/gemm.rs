@@ -4,14 +4,13 @@
 mod source;
 
 use ash::vk;
-use clsl::ash_0_38::SubgroupSupport;
 use clsl_core::{Library, Safety, Target};
-use clsl_types::{CooperativeProduct, F16, Program, Scalar, Stage, VulkanVersion};
+use clsl_types::{CooperativeProduct, F16, Program, Scalar, Stage};
 
 use self::source::Shape;
 use super::device::{Gpu, Layout};
 use super::jobs::{Job, Resource};
-use super::{bind, is_software, pipeline, time_each, words};
+use super::{bind, is_software, pipeline, subgroups, time_each, words};
 use crate::Result;
 use crate::shaderc::Shaderc;
 
@@ -26,9 +25,7 @@ pub fn report(shapes: &[String]) -> Result<()> {
     }
     let (shaderc, first) = (Shaderc::load()?, compile(Shape::PLAIN, Safety::default())?);
     let gpu = Gpu::new(first.features())?;
-    let (entry, instance) = gpu.instance();
-    let support =
-        unsafe { SubgroupSupport::of(entry, instance, gpu.physical, VulkanVersion::V1_3) };
+    let support = subgroups(&gpu);
     let is_square = |one: &&CooperativeProduct| {
         (one.m, one.n, one.a, one.accumulator) == (one.k, one.k, Scalar::Half, Scalar::Float)
     };

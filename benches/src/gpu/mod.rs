@@ -13,9 +13,9 @@ mod jobs;
 pub mod running_sum;
 
 use ash::vk;
-use clsl::ash_0_38::shader_stages;
+use clsl::ash_0_38::{SubgroupSupport, shader_stages};
 use clsl_core::{Library, Safety, Target};
-use clsl_types::{Program, Stage};
+use clsl_types::{Program, Stage, VulkanVersion};
 
 use self::device::{Gpu, Layout};
 use self::jobs::Job;
@@ -108,6 +108,11 @@ fn time_each<const N: usize>(
 
 fn properties(gpu: &Gpu) -> vk::PhysicalDeviceProperties {
     unsafe { gpu.instance().1.get_physical_device_properties(gpu.physical) }
+}
+
+fn subgroups(gpu: &Gpu) -> SubgroupSupport {
+    let (entry, instance) = gpu.instance();
+    unsafe { SubgroupSupport::of(entry, instance, gpu.physical, VulkanVersion::V1_3) }
 }
 
 /// Whether the device is a software driver, which gets smaller jobs.

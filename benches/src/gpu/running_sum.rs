@@ -5,7 +5,7 @@ use clsl_types::{Program, Stage};
 
 use super::device::{Gpu, Layout};
 use super::jobs::{Job, Resource};
-use super::{bind, is_software, time_each, without_zeroing, words};
+use super::{bind, is_software, subgroups, time_each, without_zeroing, words};
 use crate::Result;
 use crate::shaderc::Shaderc;
 
@@ -15,14 +15,10 @@ const GLSL: &str = include_str!("../../workloads/running-sum.comp");
 pub fn report() -> Result<()> {
     let (shaderc, program) = (Shaderc::load()?, compile(CLSL, Safety::default())?);
     let gpu = Gpu::new(program.features())?;
-    let groups = if is_software(&gpu) { 256 } else { 32768 };
-    let resources = vec![Resource::Buffer(1024 * groups); 2];
-    let job = Job {
-        workload: "running-sum",
-        block: vec![1024 * groups],
-        resources,
-        workgroups: [groups, 1],
-    };
+    let (width, groups) = (8192, if is_software(&gpu) { 32 } else { 4096 });
+    let resources = vec![Resource::Buffer(width * groups); 2];
+    let job =
+        Job { workload: "running-sum", block: vec![width], resources, workgroups: [groups, 1] };
     let layout = Layout::new(&gpu, &program)?;
     bind::resources(
         &gpu,
@@ -30,9 +26,15 @@ pub fn report() -> Result<()> {
         *layout.sets.last().ok_or("the workload has no resources")?,
         bind::noise,
     )?;
+    let glsl = |size: u32| {
+        let text = GLSL.replacen('\n', &format!("\n#define SUBGROUP_SIZE {size}u\n"), 1);
+        shaderc.compile(Stage::Compute, &text, false)
+    };
     let unzeroed = without_zeroing(CLSL);
     let builds = [
-        ("glslang", shaderc.compile(Stage::Compute, GLSL, false)?),
+        ("glslang", glsl(subgroups(&gpu).usual_size)?),
+        // Where subgroups are smaller than this, it skips work and gives wrong sums.
+        ("told 32", glsl(32)?),
         ("clsl", words(&program)),
         ("safety 0", words(&compile(CLSL, Safety::Unguarded)?)),
         (":zeroed nil", words(&compile(&unzeroed, Safety::default())?)),

@@ -51,7 +51,8 @@ const ROWS: &[Row] = &[
          the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for \
          each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have \
          passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
-         - `(:compute :workgroup-size (x [y [z]]))`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`.\n\n\
+         - `(:compute :workgroup-size (x [y [z]]) [:subgroup-size n])`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`. \
+           `:subgroup-size` asks for full subgroups of that size, a power of two that divides x.\n\n\
          Any input may have a `:location`, and a `:when` whose test is a constant. One whose test is false keeps its \
          locations, and cannot be read.")
         .shown("(define-shader tinted :fragment ((color :vec3) &uniform (tint :vec3))\n  (vec4 (* color tint) 1))"),

@@ -59,6 +59,7 @@ impl Checker<'_> {
 
     /// Refuses a type that cannot lie at an address.
     fn check_target(&self, ty: Type, form: Form) -> Checked<()> {
+        self.lower.check_no_cooperative(ty, form, "memory")?;
         let (types, spelled) = (self.types(), || self.lower.spell(ty));
         if ty.is_handle() || !types.is_sized(ty) {
             let help = match ty.is_handle() {
