@@ -5,11 +5,31 @@ use clsl_types::{Feature, Program};
 use crate::messages::Failure;
 
 /// For each extension: the feature that a program reports, what the source has, and what to write.
-const EXTENSIONS: [(Feature, &str, &str); 4] = [
+const EXTENSIONS: [(Feature, &str, &str); 8] = [
     (Feature::VertexStores, "writes storage in a vertex shader", "write it in a compute shader"),
     (Feature::EarlyTests, "has `:early-tests`", "remove the option"),
     (Feature::CoherentBuffers, "has a `:coherent` buffer", "use atomics, or a second dispatch"),
     (Feature::TextureAtomics, "has an atomic on a texel", "keep the numbers in a storage buffer"),
+    (
+        Feature::Int16,
+        "has 16-bit integers in a buffer",
+        "keep two in a `:uint`, and take them out with `bit-cast`",
+    ),
+    (
+        Feature::Int64,
+        "has 64-bit integers",
+        "compute with two words, by `add-carry` and `multiply-extended`",
+    ),
+    (
+        Feature::BufferFloat32AtomicAdd,
+        "adds to a float atomically",
+        "keep the number in fixed point",
+    ),
+    (
+        Feature::BufferFloat32Atomics,
+        "exchanges a float atomically",
+        "keep its `float-bits` in a `:uint`",
+    ),
 ];
 
 /// Fails with a line for each extension that each program uses.

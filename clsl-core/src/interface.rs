@@ -4,6 +4,8 @@
 //! A struct is split into one global for each slot, in order, so that each has its own
 //! interpolation and no back end meets a struct at a location. A slot that its `:when` leaves out
 //! has no global, and keeps its locations.
+//!
+//! Numbers of 8 and 16 bits travel as 32, which needs no feature and takes no more locations.
 
 use clsl_base::{DiagnosticKind, Fault, Id, Symbol, limits};
 use clsl_ir::ir::{self, Global, Op, Role, Slot, Value};
@@ -128,12 +130,13 @@ impl Side {
             interface.sampling = qualifiers.sampling.unwrap_or(Sampling::Center);
         }
         self.next_location += location_count(lower.types(), ty);
+        let ty = carrier(lower, ty);
         let ty = if self.per_vertex.is_some() { lower.array(ty, self.per_vertex) } else { ty };
         let role = if self.is_input { Role::Input(interface) } else { Role::Output(interface) };
         lower.add_global(name, ty, role);
     }
 
-    /// Doubles come as their words, which every GPU can fetch. Pairs come as their high parts, and
+    /// Numbers of 64 bits come as their words, which every GPU can fetch. Pairs come as their high parts, and
     /// then their low parts.
     fn read_attribute(&mut self, lower: &mut Lower, name: Symbol, ty: Type) -> Typed {
         let erased = ty.erased();
@@ -142,20 +145,21 @@ impl Side {
             for part in lower.types().parts(erased) {
                 parts.push(self.read_attribute(lower, name, part));
             }
-        } else if erased.has(Scalar::Double) {
+        } else if erased.width() == 64 {
             for first in (0..erased.rows()).step_by(2) {
                 let count = (erased.rows() - first).min(2);
                 let words = self.read_attribute(lower, name, Type::vector(Scalar::Uint, count * 2));
                 for &low in &[0, 2][..count as usize] {
                     let two = lower.swizzle(words, &[low, low + 1]);
-                    parts.push(lower.op(Op::Bitcast, Type::DOUBLE, [two]));
+                    parts.push(lower.op(Op::Bitcast, erased.component(), [two]));
                 }
             }
         } else {
             let role = Role::Input(ir::Interface::at(Slot::Location(self.next_location)));
             self.next_location += 1;
-            let global = lower.add_global(name, ty, role);
-            return lower.raw(Op::Load, ty, &[Value::global(global)]);
+            let global = lower.add_global(name, ty.widened(), role);
+            let fetched = lower.raw(Op::Load, ty.widened(), &[Value::global(global)]);
+            return lower.resize(fetched, ty);
         }
         lower.assemble(erased, &parts).retyped(ty)
     }
@@ -170,8 +174,10 @@ pub(crate) struct Cursor(pub Id<Global>);
 impl Cursor {
     pub fn read(&mut self, lower: &mut Lower, ty: Type, vertex: Option<Typed>) -> Typed {
         if !is_split(lower.types(), ty) {
-            let pointer = self.next_pointer(lower, ty, vertex);
-            return lower.raw(Op::Load, ty, &[pointer]);
+            let carried = carrier(lower, ty);
+            let pointer = self.next_pointer(lower, carried, vertex);
+            let loaded = lower.raw(Op::Load, carried, &[pointer]);
+            return resized(lower, loaded, ty);
         }
         let mut parts = Vec::new();
         for (index, part) in lower.types().parts(ty).into_iter().enumerate() {
@@ -186,7 +192,9 @@ impl Cursor {
 
     pub fn write(&mut self, lower: &mut Lower, value: Typed, vertex: Option<Typed>) {
         if !is_split(lower.types(), value.ty) {
-            let pointer = self.next_pointer(lower, value.ty, vertex);
+            let carried = carrier(lower, value.ty);
+            let (pointer, value) =
+                (self.next_pointer(lower, carried, vertex), resized(lower, value, carried));
             lower.statement(Op::Store, &[pointer, value.value]);
             return;
         }
@@ -207,9 +215,33 @@ impl Cursor {
     }
 }
 
+/// The type of the global that carries a `ty`, which holds no struct.
+fn carrier(lower: &mut Lower, ty: Type) -> Type {
+    if !ty.is_array() {
+        return ty.widened();
+    }
+    let (element, length) = (lower.types().element(ty), lower.types().part_count(ty));
+    let element = carrier(lower, element);
+    lower.array(element, length)
+}
+
+/// A value as the type `ty`, which is its carrier or which it is the carrier of.
+fn resized(lower: &mut Lower, value: Typed, ty: Type) -> Typed {
+    if !ty.is_array() || value.ty == ty {
+        return lower.resize(value, ty);
+    }
+    let (element, mut parts) = (lower.types().element(ty), Vec::new());
+    for index in 0..lower.types().part_count(ty).unwrap_or(0) {
+        let part = lower.part(value, index);
+        parts.push(resized(lower, part, element));
+    }
+    lower.assemble(ty, &parts)
+}
+
 /// Whether a type holds a number that a GPU cannot interpolate.
 pub(crate) fn must_be_flat(types: Types<'_>, ty: Type) -> bool {
-    const INTERPOLATED: Scalars = Scalars::of(Scalar::Float).or(Scalars::of(Scalar::Complex));
+    const INTERPOLATED: Scalars =
+        Scalars::of(Scalar::Float).or(Scalars::of(Scalar::Half)).or(Scalars::of(Scalar::Complex));
     // A `:bool` cannot pass between stages at all, which has an error of its own.
     !types.scalars(ty).is_within(INTERPOLATED.or(Scalars::of(Scalar::Bool)))
 }
@@ -250,6 +282,6 @@ fn location_count(types: Types<'_>, ty: Type) -> u32 {
     let ty = ty.erased();
     match ty.columns() {
         0 => types.parts(ty).into_iter().map(|part| location_count(types, part)).sum(),
-        columns => columns * if ty.has(Scalar::Double) && ty.rows() > 2 { 2 } else { 1 },
+        columns => columns * if ty.width() == 64 && ty.rows() > 2 { 2 } else { 1 },
     }
 }

@@ -32,6 +32,19 @@ pub enum Selection {
     Anything,
 }
 
+/// What a target does with small and wide numbers by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    /// It computes with all of them, at the price of a feature for each small one. It rounds to the
+    /// nearest half, and casts between any shapes.
+    All,
+    /// Of the small ones, it computes with halves. It may round a float to either half beside it, and its
+    /// subgroups exchange 32 bits.
+    Halves,
+    /// It computes with none of the small ones.
+    NoSmall,
+}
+
 /// The facts about a target that choose its transforms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Profile {
@@ -40,6 +53,7 @@ pub struct Profile {
     /// Which way y points in the positions that the target takes.
     pub clip_space: ClipSpace,
     pub selection: Selection,
+    pub numbers: Numbers,
     /// Whether `discard` leaves the invocation running as a helper.
     pub demotes: bool,
     /// Whether shared variables can be declared to start at zero.
@@ -68,6 +82,7 @@ impl Profile {
         memory_model: MemoryModel::Glsl,
         clip_space: ClipSpace::YDown,
         selection: Selection::Anything,
+        numbers: Numbers::NoSmall,
         demotes: false,
         zeroes_shared: false,
         has_signed_rem: false,
@@ -86,6 +101,7 @@ impl Profile {
         memory_model: MemoryModel::Wgsl,
         clip_space: ClipSpace::YUp,
         selection: Selection::Vectors,
+        numbers: Numbers::Halves,
         demotes: false,
         zeroes_shared: false,
         has_signed_rem: true,
@@ -107,6 +123,7 @@ impl Profile {
             memory_model: MemoryModel::Glsl,
             clip_space: ClipSpace::YDown,
             selection: if is_1_2 { Selection::Anything } else { Selection::Components },
+            numbers: Numbers::All,
             demotes: is_1_3,
             zeroes_shared: is_1_3,
             has_signed_rem: false,

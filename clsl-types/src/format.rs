@@ -83,6 +83,8 @@ formats! {
         Rgb10a2Unorm = "rgb10a2-unorm": Float, 4, 4;
         Rgb10a2Uint = "rgb10a2-uint": Uint, 4, 4;
         Rg11b10Ufloat = "rg11b10-ufloat": Float, 3, 4;
+        R64Uint = "r64-uint": Uint, 1, 8;
+        R64Sint = "r64-sint": Int, 1, 8;
     }
 }
 
@@ -106,7 +108,15 @@ impl ImageFormat {
                 | Rgba32Uint
                 | Rgba32Sint
                 | Rgba32Float
+                | R64Uint
+                | R64Sint
         )
+    }
+
+    /// Whether a texel is one integer of 64 bits, which needs
+    /// [`Feature::ImageInt64Atomics`](crate::Feature::ImageInt64Atomics).
+    pub const fn is_64_bit(self) -> bool {
+        matches!(self, Self::R64Uint | Self::R64Sint)
     }
 }
 

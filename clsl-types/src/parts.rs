@@ -101,6 +101,8 @@ pub struct SpecializationParts {
     pub id: u32,
     pub offset: u32,
     pub default: f64,
+    /// What `default` misses of an integer of 64 bits.
+    pub default_rest: i32,
     pub axes: [bool; 3],
     pub documentation: Option<Text>,
 }

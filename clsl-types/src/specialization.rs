@@ -1,7 +1,7 @@
 //! Constants that get their values when a pipeline is made.
 
-use crate::Scalar;
 use crate::parts::SpecializationParts;
+use crate::{F16, Scalar};
 
 /// A constant of `define-specialization` that a program reads.
 ///
@@ -38,9 +38,34 @@ impl<'a> Specialization<'a> {
         self.scalar().component_size()
     }
 
-    /// The value that it has unless a pipeline gives another.
+    /// The value that it has unless a pipeline gives another. An integer of 64 bits is rounded.
     pub fn default_value(self) -> f64 {
         self.parts.default
+    }
+
+    /// The exact bits of that value, in the low [`size`](Self::size) bytes.
+    pub fn default_bits(self) -> u64 {
+        let SpecializationParts { default, default_rest, scalar, .. } = *self.parts;
+        match scalar {
+            Scalar::Half => F16::from_f64(default).to_bits().into(),
+            Scalar::Float => (default as f32).to_bits().into(),
+            Scalar::Double => default.to_bits(),
+            _ => {
+                (default as i128).wrapping_add(default_rest.into()) as u64
+                    & u64::MAX >> (64 - 8 * self.size())
+            }
+        }
+    }
+
+    /// Its bits among `values`, the bytes of a program's `Specialization`. It is `None` if they are too few.
+    pub fn bits_in(self, values: &[u8]) -> Option<u64> {
+        let own = values.get(self.offset() as usize..)?;
+        Some(match self.size() {
+            1 => (*own.first()?).into(),
+            2 => u16::from_ne_bytes(*own.first_chunk()?).into(),
+            4 => u32::from_ne_bytes(*own.first_chunk()?).into(),
+            _ => u64::from_ne_bytes(*own.first_chunk()?),
+        })
     }
 
     /// For each axis, whether it is the workgroup's size along that.

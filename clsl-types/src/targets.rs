@@ -5,7 +5,7 @@ use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
 
-use crate::{Binding, BindingKind, Feature, Group, Program, Scalar, Stage, Target};
+use crate::{Binding, BindingKind, F16, Feature, Group, Program, Scalar, Stage, Target};
 
 /// Which of OpenGL's four ranges of binding points a binding is in.
 fn class(binding: Binding) -> Option<usize> {
@@ -126,12 +126,16 @@ impl Program {
         let rest = self.source(stage)?.strip_prefix("#version 450\n")?;
         let mut text = String::from("#version 450\n");
         for one in self.specializations() {
-            let bytes = values.get(one.offset() as usize..)?.get(..one.size() as usize)?;
-            let word = u32::from_ne_bytes(*bytes.first_chunk()?);
-            let value = match one.scalar() {
-                Scalar::Double => format!("{:?}lf", f64::from_ne_bytes(*bytes.first_chunk()?)),
-                Scalar::Float => format!("uintBitsToFloat({word}u)"),
-                _ => format!("{word}u"),
+            let bits = one.bits_in(values)?;
+            // A number of 8 or 16 bits is declared with 32.
+            let value = match (one.scalar(), one.scalar().integer(bits)) {
+                (Scalar::Double, _) => format!("{:?}lf", f64::from_bits(bits)),
+                (Scalar::Float, _) => format!("uintBitsToFloat({bits}u)"),
+                (Scalar::Half, _) => {
+                    format!("uintBitsToFloat({}u)", F16::from_bits(bits as u16).to_f32().to_bits())
+                }
+                (Scalar::Int64 | Scalar::Uint64, _) => format!("{bits}ul"),
+                (_, integer) => format!("{}u", integer.unwrap_or(bits.into()) as u32),
             };
             text += &format!("#define CLSL_SPECIALIZATION_{} {value}\n", one.id());
         }

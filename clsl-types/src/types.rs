@@ -315,6 +315,12 @@ impl Scalar {
         }
     }
 
+    /// The integer of this type that has these bits. Any other scalar has `None`.
+    pub const fn integer(self, bits: u64) -> Option<i128> {
+        let Some((least, most)) = self.range() else { return None };
+        Some(((bits as i128 - least) & (most - least)) + least)
+    }
+
     /// How many such components one number is made of.
     pub(crate) const fn component_count(self) -> u32 {
         if matches!(self, Self::FloatPair) { 2 } else { 1 }

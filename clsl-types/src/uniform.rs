@@ -106,7 +106,8 @@ impl<'a> Block<'a> {
             size: extent.size.max((uniform.offset() + uniform.ty().size(layout)).into()),
             alignment: extent.alignment.max(uniform.ty().alignment(layout)),
         });
-        saturated(extent.as_element(layout).size)
+        // Push constants are set in whole words.
+        saturated(extent.as_element(layout).size.next_multiple_of(4))
     }
 
     /// The stages that have any of its members.
@@ -170,7 +171,8 @@ impl<'a> Uniform<'a> {
     }
 
     /// The `:value` of its `define-uniform`, as all its numbers in order: a matrix column by
-    /// column, a complex number as its two parts, a float pair as their sum.
+    /// column, a complex number as its two parts, a float pair as their sum. An integer of 64 bits
+    /// is two numbers, whose sum it is: the nearest `f64`, and what that misses.
     pub fn default_value(self) -> Option<&'a [f64]> {
         self.parts.default.as_deref()
     }

@@ -4,7 +4,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::parts::{InputParts, ProgramParts};
-use crate::{Scalar, Type, TypeKind, VertexFormat};
+use crate::{Layout, Scalar, Type, TypeKind, VertexFormat};
 
 keywords! {
     /// How often a vertex buffer advances.
@@ -100,6 +100,9 @@ impl Element {
                 (0..columns).for_each(|_| self.add_vector(scalar, rows));
             }
             TypeKind::Array(element, length) => {
+                // An array of small numbers is aligned as one attribute of its size would be.
+                let alignment = ty.size(Layout::Std430).clamp(1, 4).next_power_of_two();
+                self.size = self.size.next_multiple_of(alignment);
                 (0..length).for_each(|_| self.add_value(element, None))
             }
             // A struct takes whole words, so that its slots have the same offsets wherever it stands.

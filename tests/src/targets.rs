@@ -12,12 +12,16 @@ use crate::versions::{modules_of_ir, modules_of_program, validate_versions, vers
 use crate::{glslang, tint};
 
 /// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
-const WGPU_EXTENSIONS: [Feature; 5] = [
+const WGPU_EXTENSIONS: [Feature; 9] = [
     Feature::CooperativeMatrices,
     Feature::VertexStores,
     Feature::EarlyTests,
     Feature::CoherentBuffers,
     Feature::TextureAtomics,
+    Feature::Int16,
+    Feature::Int64,
+    Feature::BufferFloat32AtomicAdd,
+    Feature::BufferFloat32Atomics,
 ];
 
 /// The directive of one more: arrays of textures and images.

@@ -45,6 +45,8 @@ const IMAGE_FORMATS: [(ImageFormat, Format); ImageFormat::ALL.len()] = [
     (ImageFormat::Rgb10a2Unorm, Format::A2B10G10R10_UNORM_PACK32),
     (ImageFormat::Rgb10a2Uint, Format::A2B10G10R10_UINT_PACK32),
     (ImageFormat::Rg11b10Ufloat, Format::B10G11R11_UFLOAT_PACK32),
+    (ImageFormat::R64Uint, Format::R64_UINT),
+    (ImageFormat::R64Sint, Format::R64_SINT),
 ];
 
 /// The format that an image must have to be bound as one of `format`.

@@ -59,15 +59,15 @@ pub(super) const ROWS: &[Row] = &[
     .reserved().on_elements(Arithmetic(Op::Divide)).gives("(/ (vec2 1 3) 2)", "#(0.5 1.5)"),
     Row::new("(1+ number)", "The number plus one.", Kind::Shorthand("+", 1)).gives("(1+ 41)", "42"),
     Row::new("(1- number)", "The number less one.", Kind::Shorthand("-", 1)).gives("(1- 0.5)", "-0.5"),
-    Row::function("(abs number)", "The magnitude, of each component of a vector. The least `:int` is its own.", &[
-        over(INTS.or(FLOATS), &[T], &[T], By(Op::Abs)),
-        over(UINTS, &[T], &[T], Same),
+    Row::function("(abs number)", "The magnitude, of each component of a vector. The least signed integer is its own.", &[
+        over(SIGNED.or(FLOATS), &[T], &[T], By(Op::Abs)),
+        over(UNSIGNED, &[T], &[T], Same),
         over(COMPLEXES, &[T], &[Component], Library(Prelude::Complex, "complex-abs")),
         over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-abs")),
     ]).exact(|numbers| Ok(numbers[0].real()?.abs().into())).gives("(abs (ivec2 -3 4))", "#(3 4)"),
     Row::function("(signum number)", "-1, 0 or 1, of the number's type; of a complex number, the one of magnitude 1 with its phase.", &[
-        over(INTS.or(FLOATS), &[T], &[T], By(Op::Sign)),
-        over(UINTS, &[T], &[T], With(|lower, call| lower.against(Op::Min, call.arguments[0], 1))),
+        over(SIGNED.or(FLOATS), &[T], &[T], By(Op::Sign)),
+        over(UNSIGNED, &[T], &[T], With(|lower, call| lower.against(Op::Min, call.arguments[0], 1))),
         over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-signum")),
         over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-signum")),
     ]).exact(|numbers| Ok(numbers[0].real()?.signum()?.into())).gives("(signum -2.5)", "-1.0"),

@@ -1,4 +1,6 @@
-//! The bits of integers: what Lisp gives of an unbounded integer, wrapped to 32 bits.
+//! The bits of integers: what Lisp gives of an unbounded integer, wrapped to the width of its type.
+//!
+//! Shifts of 8 and 16 bits are done with 32, since drivers often get the narrow ones wrong.
 
 use clsl_base::Fault;
 use clsl_ir::ir::Op;
@@ -6,8 +8,8 @@ use clsl_ir::ir::Op;
 use super::Lowering::{Op as By, Same, Several, With};
 use super::signature::Pattern::*;
 use super::signature::*;
-use super::{Arity, Call, Exact, Row};
-use crate::lower::{Argument, Expression, Lower, Typed};
+use super::{Arity, Call, Exact, Row, carries, counting};
+use crate::lower::{Argument, Lower, Typed};
 use crate::number::{ArithmeticError, Computed, Number, integer};
 use crate::types::{Scalar, Type};
 
@@ -70,42 +72,39 @@ pub(super) const ROWS: &[Row] = &[
             lower.against(Op::NotEqual, common, 0)
         })),
     ]).exact(|numbers| is_not_zero(numbers, |[a, b]| Ok(a & b))).gives("(logtest 12 3)", "NIL"),
-    Row::function("(logbitp index integer)", "Whether the bit at `index` is 1. Past bit 31 an `:int` has its sign.", &[
+    Row::function("(logbitp index integer)", "Whether the bit at `index` is 1. Past its last bit, a signed integer has its sign.", &[
         over(INTEGERS.scalars(), &[Count, T], BOOL, With(has_bit)),
     ]).objection(|lower, call| negative_count(lower, &call.written[..1]))
-    .exact(|numbers| is_not_zero(numbers, |[index, a]| integer::ldb(1, index, a))).gives("(logbitp 2 12)", "T"),
-    Row::function("(logcount integer)", "How many bits are 1, or of a negative `:int` 0.", &[
-        over(INTEGERS, &[T], &[T], With(logcount)),
-    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::logcount(a)))).gives("(logcount -8)", "3"),
+    .exact(|numbers| is_not_zero(numbers, |[index, a]| integer::ldb(1, index, a))).widens().gives("(logbitp 2 12)", "T"),
+    Row::function("(logcount integer)", "How many bits are 1, or of a negative integer 0.", &[
+        over(INTEGERS, &[T], &[T], With(counting::logcount)),
+    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::logcount(a)))).widens().gives("(logcount -8)", "3"),
     Row::function("(integer-length integer)", "How many bits it takes, without a sign bit.", &[
-        over(INTEGERS, &[T], &[T], With(|lower, call| {
-            let highest = lower.unary(Op::FindMsb, call.arguments[0]);
-            lower.against(Op::Add, highest, 1)
-        })),
-    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).gives("(integer-length 255)", "8"),
+        over(INTEGERS, &[T], &[T], With(counting::integer_length)),
+    ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).widens().gives("(integer-length 255)", "8"),
     Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. The \
-        count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift of 32 or \
-        more leaves zeros, or an `:int`'s sign bits.", &[
+        count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift by the integer's width or \
+        more leaves zeros, or a signed integer's sign bits.", &[
         over(INTEGERS, &[Spread, Count], &[T], With(ash)),
-    ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).gives("(ash -8 -1)", "-4"),
+    ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).widens().gives("(ash -8 -1)", "-4"),
     Row::function("(ldb (byte size position) integer)", "The `size` bits from `position` on, shifted down. It is a place. A negative size or position computed as the shader runs counts as 0.", &[
         over(INTEGERS, BYTE_OF, &[T], With(ldb)),
     ]).byte_at(0).stored_by("dpb").objection(negative_byte)
-    .exact(|numbers| exact(numbers, |[size, position, a]| integer::ldb(size, position, a))).gives("(ldb (byte 8 4) #xabcd)", "188"),
+    .exact(|numbers| exact(numbers, |[size, position, a]| integer::ldb(size, position, a))).widens().gives("(ldb (byte 8 4) #xabcd)", "188"),
     Row::function("(ldb-test (byte size position) integer)", "Whether any bit of the byte is 1.", &[
         over(INTEGERS.scalars(), BYTE_OF, BOOL, With(|lower, call| {
             let byte = ldb(lower, call);
             lower.against(Op::NotEqual, byte, 0)
         })),
     ]).byte_at(0).objection(negative_byte)
-    .exact(|numbers| is_not_zero(numbers, |[size, position, a]| integer::ldb(size, position, a))).gives("(ldb-test (byte 4 4) 15)", "NIL"),
+    .exact(|numbers| is_not_zero(numbers, |[size, position, a]| integer::ldb(size, position, a))).widens().gives("(ldb-test (byte 4 4) 15)", "NIL"),
     Row::function("(mask-field (byte size position) integer)", "The byte's bits where they are, and zeros around them. It is a place.", &[
         over(INTEGERS, BYTE_OF, &[T], With(|lower, call| {
             let mask = byte_mask(lower, call.result, call.arguments[0], call.arguments[1]);
             lower.binary(Op::LogAnd, call.arguments[2], mask)
         })),
     ]).byte_at(0).stored_by("deposit-field").objection(negative_byte)
-    .exact(|numbers| exact(numbers, |[size, position, a]| integer::mask_field(size, position, a))).gives("(mask-field (byte 4 4) 255)", "240"),
+    .exact(|numbers| exact(numbers, |[size, position, a]| integer::mask_field(size, position, a))).widens().gives("(mask-field (byte 4 4) 255)", "240"),
     Row::function("(dpb new (byte size position) integer)", "The integer with the byte replaced by the low bits of `new`.", &[
         over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| {
             let position = unsigned(lower, call.arguments[2]);
@@ -113,24 +112,27 @@ pub(super) const ROWS: &[Row] = &[
             deposit(lower, call, new)
         })),
     ]).byte_at(1).objection(negative_byte)
-    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::dpb(new, size, position, a))).gives("(dpb 5 (byte 4 4) 255)", "95"),
+    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::dpb(new, size, position, a))).widens().gives("(dpb 5 (byte 4 4) 255)", "95"),
     Row::function("(deposit-field new (byte size position) integer)", "The integer with the byte replaced by the same byte of `new`.", &[
         over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| deposit(lower, call, call.arguments[0]))),
     ]).byte_at(1).objection(negative_byte)
-    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::deposit_field(new, size, position, a))).gives("(deposit-field 0 (byte 4 4) 255)", "15"),
-    Row::function("(find-lsb integer)", "The index of the lowest bit that is 1, or -1, as the integer's type.", &[over(INTEGERS, &[T], &[T], By(Op::FindLsb))])
-        .gives("(find-lsb 12)", "2"),
-    Row::function("(bitfield-reverse integer)", "The 32 bits in reverse order.", &[over(INTEGERS, &[T], &[T], By(Op::BitReverse))])
+    .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::deposit_field(new, size, position, a))).widens().gives("(deposit-field 0 (byte 4 4) 255)", "15"),
+    Row::function("(find-lsb integer)", "The index of the lowest bit that is 1, or -1, as the integer's type.", &[over(INTEGERS, &[T], &[T], With(counting::find_lsb))])
+        .widens().gives("(find-lsb 12)", "2"),
+    Row::function("(bitfield-reverse integer)", "All the bits of the integer's type, in reverse order.", &[over(INTEGERS, &[T], &[T], With(counting::reverse))])
         .gives("(bitfield-reverse (uint 1))", "2147483648"),
     Row::function("(add-carry a b)", "The wrapped sum, and the carry: 1 or 0.", &[
-        over(UINTS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::AddCarry))),
+        over(UNSIGNED, TWO, &[T, T], Several(carries::add)),
     ]).gives("(add-carry 4294967295 3)", "2 1"),
     Row::function("(subtract-borrow a b)", "The wrapped difference, and the borrow: 1 or 0.", &[
-        over(UINTS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::SubtractBorrow))),
+        over(UNSIGNED, TWO, &[T, T], Several(carries::subtract)),
     ]).gives("(subtract-borrow 1 2)", "4294967295 1"),
-    Row::function("(multiply-extended a b)", "The low and the high 32 bits of the whole product.", &[
-        over(INTEGERS, TWO, &[T, T], Several(|lower, call| two_halves(lower, call, Op::MultiplyExtended))),
+    Row::function("(multiply-extended a b)", "The low and the high half of the whole product, which is twice as wide as the two.", &[
+        over(INTEGERS, TWO, &[T, T], Several(carries::multiply)),
     ]).gives("(multiply-extended 65536 -65536)", "0 -1"),
+    Row::function("(dot-4x8 a b)", "The dot product of the four bytes of each: signed bytes of an `:int`, and unsigned ones of a `:uint`.", &[
+        over(WORDS.scalars(), TWO, &[T], By(Op::Dot4x8)),
+    ]).gives("(dot-4x8 #x010203ff #x04050602)", "30"),
 ];
 
 fn exact<const N: usize>(
@@ -185,51 +187,41 @@ fn combine(lower: &mut Lower, call: &Call, op: Op, inverted: Inverted) -> Typed 
     invert(lower, Inverted::Result, combined)
 }
 
-fn logcount(lower: &mut Lower, call: &Call) -> Typed {
-    let mut bits = call.arguments[0];
-    if bits.ty.has(Scalar::Int) {
-        let sign = lower.against(Op::ShiftRight, bits, 31);
-        bits = lower.binary(Op::LogXor, bits, sign);
-    }
-    lower.unary(Op::BitCount, bits)
-}
-
-fn two_halves(lower: &mut Lower, call: &Call, op: Op) -> Expression {
-    let tuple = lower.tuple(&[call.result; 2]);
-    let halves = lower.op(op, tuple, [call.arguments[0], call.arguments[1]]);
-    lower.unpack(halves, call.form)
-}
-
 /// A count of bits as `:uint` values, a negative one as 0.
 fn unsigned(lower: &mut Lower, count: Typed) -> Typed {
+    let count = lower.in_32_bits(count);
     let clamps = count.ty.has(Scalar::Int) && lower.guarded;
     let count = if clamps { lower.against(Op::Max, count, 0) } else { count };
     lower.reinterpret(count, Scalar::Uint)
 }
 
-/// Shifts by `:uint` counts of any size. Even unguarded, no operation is given one past 31.
+/// Shifts by `:uint` counts of any size. Even unguarded, no operation is given one past the last bit.
 fn shift(lower: &mut Lower, op: Op, value: Typed, count: Typed) -> Typed {
+    let last = value.ty.width() - 1;
     let limited = match lower.guarded || count.value.as_constant().is_some() {
-        true => lower.against(Op::Min, count, 31),
-        false => lower.against(Op::LogAnd, count, 31),
+        true => lower.against(Op::Min, count, last),
+        false => lower.against(Op::LogAnd, count, last),
     };
     let exact = limited == count;
-    let limited = lower.reinterpret(limited, value.ty.scalar().unwrap_or(Scalar::Uint));
+    let limited = lower.wrap_to(limited, value.ty.scalar().unwrap_or(Scalar::Uint));
     let limited = lower.spread(limited, value.ty);
     let shifted = lower.binary(op, value, limited);
-    let keeps_sign = op == Op::ShiftRight && value.ty.has(Scalar::Int);
+    let keeps_sign = op == Op::ShiftRight && value.ty.is_signed();
     if exact || keeps_sign || !(lower.guarded || count.value.as_constant().is_some()) {
         return shifted;
     }
-    let emptied = lower.against(Op::Greater, count, 31);
+    let emptied = lower.against(Op::Greater, count, last);
     lower.replace(emptied, 0, shifted)
 }
 
 fn ash(lower: &mut Lower, call: &Call) -> Typed {
-    // A `:uint` that was negated, or is a difference, has wrapped: as an `:int` it is Lisp's count.
-    let (value, count) = (call.arguments[0], lower.reinterpret(call.arguments[1], Scalar::Int));
+    // An unsigned count that was negated, or is a difference, has wrapped: with a sign it is Lisp's count.
+    let (value, written) = (call.arguments[0], call.arguments[1]);
+    let count = lower.with_sign(written, true);
+    let count = lower.in_32_bits(count);
     let leftwards = |lower: &mut Lower| {
-        let count = lower.reinterpret(call.arguments[1], Scalar::Uint);
+        let count =
+            lower.reinterpret(if written.ty.width() == 32 { written } else { count }, Scalar::Uint);
         shift(lower, Op::ShiftLeft, value, count)
     };
     // The least `:int` negates to itself, which as a `:uint` is still its magnitude.
@@ -256,7 +248,7 @@ fn has_bit(lower: &mut Lower, call: &Call) -> Typed {
     lower.against(Op::NotEqual, bit, 0)
 }
 
-/// The lowest `size` bits. A size of 32 is a whole word even unguarded.
+/// The lowest `size` bits. A size of the type's width is all of them, even unguarded.
 fn low_bits(lower: &mut Lower, ty: Type, size: Typed) -> Typed {
     let (size, ones) = (unsigned(lower, size), lower.constant(ty, -1));
     let guarded = std::mem::replace(&mut lower.guarded, true);

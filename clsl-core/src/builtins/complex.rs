@@ -15,9 +15,9 @@ pub(super) const ROWS: &[Row] = &[
         "(complex real [imaginary])",
         "The complex number of two floats, or of two doubles.",
         &[
-            over(FLOATS.scalars(), &[T, T], &[Complex], By(Op::Construct)),
+            over(SINGLES.or(DOUBLES).scalars(), &[T, T], &[Complex], By(Op::Construct)),
             over(
-                FLOATS.scalars(),
+                SINGLES.or(DOUBLES).scalars(),
                 &[T],
                 &[Complex],
                 With(|lower, call| lower.spread(call.arguments[0], call.result)),

@@ -13,12 +13,8 @@ fn are_ordered(lower: &Lower, low: Typed, high: Typed) -> bool {
     let components = |typed: Typed| {
         let id = typed.value.as_constant()?;
         let all = [id].into_iter().chain(constants.parts(id).iter().copied());
-        Some(all.filter_map(|id| constants.bits(id)).map(move |bits| {
-            match typed.ty.has(Scalar::Double) {
-                true => f64::from_bits(bits),
-                false => f32::from_bits(bits as u32).into(),
-            }
-        }))
+        let scalar = typed.ty.scalar()?.part();
+        Some(all.filter_map(|id| constants.bits(id)).map(move |bits| scalar.float(bits)))
     };
     components(low)
         .zip(components(high))

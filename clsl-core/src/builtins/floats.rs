@@ -15,23 +15,23 @@ const BOOL: &[Pattern] = &[Is(Type::BOOL)];
 pub(super) const ROWS: &[Row] = &[
     Row::function("(decode-float x)", "The significand, from 1/2 to below 1, the `:int` exponent, and the sign. Of an infinity or a NaN: its magnitude, 0, and its sign.", &[
         over(FLOATS, &[T], &[T, Like(Scalar::Int), T], Several(decode)),
-    ]).gives("(decode-float -12.0)", "0.75 4 -1.0"),
+    ]).widens().gives("(decode-float -12.0)", "0.75 4 -1.0"),
     Row::function("(scale-float x count)", "The float times 2 to the integer `count`.", &[
-        over(SINGLES, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-single")),
+        over(SHORT_FLOATS, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-single")),
         over(DOUBLES, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-double")),
-    ]).gives("(scale-float 0.75 4)", "12.0"),
+    ]).widens().gives("(scale-float 0.75 4)", "12.0"),
     Row::function("(float-sign x [magnitude])", "The magnitude, or 1, with the sign of `x`. A zero has a sign too.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| sign(lower, call.arguments[0]))),
         over(FLOATS, &[Spread, Spread], &[T], With(|lower, call| with_sign(lower, call.arguments[0], call.arguments[1]))),
-    ]).gives("(float-sign -0.0 3.0)", "-3.0"),
+    ]).widens().gives("(float-sign -0.0 3.0)", "-3.0"),
     Row::function("(float-nan-p x)", "Whether the float is a NaN.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsNan))])
-        .gives("(float-nan-p (float-from-bits #x7fc00000))", "T"),
+        .widens().gives("(float-nan-p (float-from-bits #x7fc00000))", "T"),
     Row::function("(float-infinity-p x)", "Whether the float is an infinity.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsInf))])
-        .gives("(float-infinity-p most-positive-single-float)", "NIL"),
+        .widens().gives("(float-infinity-p most-positive-single-float)", "NIL"),
     Row::function("(float-bits x)", "The bits of a `:float`, as a `:uint`.", &[over(SINGLES, &[T], &[Like(Scalar::Uint)], By(Op::Bitcast))])
         .gives("(float-bits 1.0)", "1065353216"),
     Row::function("(float-from-bits integer)", "The `:float` that has these bits.", &[
-        over(INTEGERS, &[T], &[Like(Scalar::Float)], By(Op::Bitcast)),
+        over(WORDS, &[T], &[Like(Scalar::Float)], By(Op::Bitcast)),
     ]).gives("(float-from-bits #x40000000)", "2.0"),
 ];
 

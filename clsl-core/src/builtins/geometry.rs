@@ -19,32 +19,32 @@ pub(super) const ROWS: &[Row] = &[
     Row::function("(cross a b)", "The cross product.", &[over(VECTORS_OF_3, &[T, T], &[T], By(Op::Cross))])
         .gives("(cross (vec3 1 2 3) (vec3 4 5 6))", "#(-3.0 6.0 -3.0)"),
     Row::function("(norm vector)", "The Euclidean length. `length` counts components, as in Lisp.", &[over(FLOATS, &[T], &[Component], By(Op::Norm))])
-        .gives("(norm (vec2 3 4))", "5.0"),
+        .widens().gives("(norm (vec2 3 4))", "5.0"),
     Row::function("(distance a b)", "The norm of the difference.", &[over(FLOATS, &[T, T], &[Component], By(Op::Distance))])
-        .gives("(distance (vec2 1 1) (vec2 4 5))", "5.0"),
+        .widens().gives("(distance (vec2 1 1) (vec2 4 5))", "5.0"),
     Row::function("(normalize vector)", "The vector of norm 1 in the same direction.", &[over(FLOATS, &[T], &[T], By(Op::Normalize))])
-        .gives("(normalize (vec2 0 -2))", "#(0.0 -1.0)"),
+        .widens().gives("(normalize (vec2 0 -2))", "#(0.0 -1.0)"),
     Row::function("(reflect incident normal)", "The incident vector mirrored in the plane of the unit `normal`.", &[over(FLOATS, &[T, T], &[T], By(Op::Reflect))])
-        .gives("(reflect (vec2 1 -1) (vec2 0 1))", "#(1.0 1.0)"),
+        .widens().gives("(reflect (vec2 1 -1) (vec2 0 1))", "#(1.0 1.0)"),
     Row::function("(refract incident normal ratio)", "The unit incident vector bent by the `ratio` of two indices of refraction; zero where it is wholly reflected.", &[
         over(FLOATS, &[T, T, Component], &[T], By(Op::Refract)),
-    ]).gives("(refract (vec2 0 -1) (vec2 0 1) 0.5)", "#(0.0 -1.0)"),
+    ]).widens().gives("(refract (vec2 0 -1) (vec2 0 1) 0.5)", "#(0.0 -1.0)"),
     Row::function("(face-forward normal incident reference)", "`normal` if `(dot reference incident)` is negative, and its negation if not.", &[
         over(FLOATS, &[T, T, T], &[T], By(Op::FaceForward)),
-    ]).gives("(face-forward (vec2 1 2) (vec2 0 1) (vec2 0 1))", "#(-1.0 -2.0)"),
+    ]).widens().gives("(face-forward (vec2 1 2) (vec2 0 1) (vec2 0 1))", "#(-1.0 -2.0)"),
     Row::function("(mix a b amount)", "`a` at the amount 0, `b` at 1, and the line through them elsewhere.", &[over(FLOATS, THREE, &[T], By(Op::Mix))])
         .gives("(mix (vec2 0 10) (vec2 4 20) 0.25)", "#(1.0 12.5)"),
     Row::function("(smoothstep low high x)", "0 up to `low`, 1 from `high` on, and a cubic between. With `low` above \
         `high` the curve falls. The two must differ.", &[over(FLOATS, THREE, &[T], With(super::domains::smoothstep))])
-        .gives("(smoothstep 0 4 1.0)", "0.15625"),
+        .widens().gives("(smoothstep 0 4 1.0)", "0.15625"),
     Row::function("(fma a b c)", "`(+ (* a b) c)`, which a GPU may round once only.", &[over(FLOATS, THREE, &[T], By(Op::Fma))])
         .gives("(fma 2.0 3.0 1.0)", "7.0"),
     Row::function("(transpose matrix)", "The matrix with its rows as columns.", &[over(MATRICES, &[T], &[Transposed], By(Op::Transpose))])
         .gives("(transpose (mat2 1 2 3 4))", "#(#(1.0 3.0) #(2.0 4.0))"),
     Row::function("(determinant matrix)", "The determinant.", &[over(SQUARE_MATRICES, &[T], &[Component], By(Op::Determinant))])
-        .gives("(determinant (mat2 1 2 3 4))", "-2.0"),
+        .widens().gives("(determinant (mat2 1 2 3 4))", "-2.0"),
     Row::function("(inverse matrix)", "The inverse of a matrix whose determinant is not zero.", &[over(SQUARE_MATRICES, &[T], &[T], By(Op::Inverse))])
-        .gives("(inverse (mat2 1 2 3 4))", "#(#(-2.0 1.0) #(1.5 -0.5))"),
+        .widens().gives("(inverse (mat2 1 2 3 4))", "#(#(-2.0 1.0) #(1.5 -0.5))"),
     Row::function("(outer-product column row)", "The matrix whose columns are `column` times each component of `row`.", &[
         over(FLOATS.vectors(), &[T, AnyVector], &[Product], By(Op::OuterProduct)),
     ]).gives("(outer-product (vec2 1 2) (vec2 3 4))", "#(#(3.0 6.0) #(4.0 8.0))"),

@@ -1,4 +1,5 @@
-//! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only.
+//! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only, so a
+//! half is computed as a float and then rounded.
 
 use clsl_base::{Each, Fault};
 use clsl_ir::ir::Op;
@@ -18,11 +19,12 @@ macro_rules! elementary {
             $usage,
             $documentation,
             &[
-                over(SINGLES, &[T], &[T], $lowering),
+                over(SHORT_FLOATS, &[T], &[T], $lowering),
                 over(COMPLEX, &[T], &[T], Library(Prelude::Complex, $of_complex)),
             ],
         )
         .exact(|numbers| exact(numbers[0], libm::$exact))
+        .widens()
     };
 }
 
@@ -35,43 +37,42 @@ pub(super) const ROWS: &[Row] = &[
     Row::function("(inverse-sqrt x)", "The reciprocal of the square root.", &[over(FLOATS, &[T], &[T], By(Op::InverseSqrt))])
         .gives("(inverse-sqrt 4.0)", "0.5"),
     Row::function("(isqrt integer)", "The greatest integer whose square is at most the argument; 0 for a negative one.", &[
-        over(INTS, &[T], &[T], Library(Prelude::Numbers, "int-isqrt")),
-        over(UINTS, &[T], &[T], Library(Prelude::Numbers, "uint-isqrt")),
+        over(INTEGERS, &[T], &[T], Library(Prelude::Numbers, "integer-root")),
     ]).exact(|numbers| Ok(Number::integer(integer::isqrt(numbers[0].as_integer().ok_or(ArithmeticError::Domain)?)?).into()))
-    .gives("(isqrt 99)", "9"),
+    .widens().gives("(isqrt 99)", "9"),
     Row::function("(expt base power)", "The base to the power. The base may be negative if the power is an integer, or \
         a whole float written in the code; an integer to a negative power computed as the shader runs is truncated, and \
         of zero it is 0.", &[
         over(NUMBERS, &[T, Written], &[T], With(written_power)),
         over(INTEGERS, &[Spread, Count], &[T], Library(Prelude::Numbers, "integer-power")),
         over(FLOATS.or(PAIRS).or(COMPLEXES), &[Spread, Count], &[T], Library(Prelude::Numbers, "float-power")),
-        over(SINGLES, TWO, &[T], With(float_power)),
+        over(SHORT_FLOATS, TWO, &[T], With(float_power)),
         over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-expt")),
     ]).exact(|numbers| Ok(numbers[0].expt(numbers[1])?.into())).objection(negative_power)
-    .gives("(expt (vec2 -2 3) 3)", "#(-8.0 27.0)"),
+    .widens().gives("(expt (vec2 -2 3) 3)", "#(-8.0 27.0)"),
     elementary!("(exp number)", "e to the power.", By(Op::Exp), "complex-exp", exp).gives("(exp 0)", "1.0"),
     Row::function("(log number [base])", "The logarithm, natural where no base is given.", &[
-        over(SINGLES, &[T], &[T], By(Op::Log)),
-        over(SINGLES, TWO, &[T], With(log_base)),
+        over(SHORT_FLOATS, &[T], &[T], By(Op::Log)),
+        over(SHORT_FLOATS, TWO, &[T], With(log_base)),
         over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-log")),
         over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-log-base")),
     ]).exact(|numbers| match *numbers {
         [number, base] => exact_of_two(number, base, |x, base| libm::log2(x) / libm::log2(base)),
         _ => exact(numbers[0], libm::log),
-    }).gives("(log 8 2)", "3.0"),
+    }).widens().gives("(log 8 2)", "3.0"),
     elementary!("(sin radians)", "The sine.", By(Op::Sin), "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
     elementary!("(cos radians)", "The cosine.", By(Op::Cos), "complex-cos", cos).gives("(cos 0)", "1.0"),
     elementary!("(tan radians)", "The tangent.", By(Op::Tan), "complex-tan", tan).gives("(tan 0)", "0.0"),
     elementary!("(asin number)", "The arc sine.", By(Op::Asin), "complex-asin", asin).gives("(asin 1)", "1.5707964"),
     elementary!("(acos number)", "The arc cosine.", By(Op::Acos), "complex-acos", acos).gives("(acos -1)", "3.1415927"),
     Row::function("(atan y [x])", "The arc tangent; with two arguments, the angle of the point (x, y), from -π to π.", &[
-        over(SINGLES, &[T], &[T], By(Op::Atan)),
-        over(SINGLES, TWO, &[T], With(domains::atan)),
+        over(SHORT_FLOATS, &[T], &[T], By(Op::Atan)),
+        over(SHORT_FLOATS, TWO, &[T], With(domains::atan)),
         over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-atan")),
     ]).exact(|numbers| match *numbers {
         [y, x] => exact_of_two(y, x, libm::atan2),
         _ => exact(numbers[0], libm::atan),
-    }).gives("(atan 1 -1)", "2.3561945"),
+    }).widens().gives("(atan 1 -1)", "2.3561945"),
     elementary!("(sinh number)", "The hyperbolic sine.", By(Op::Sinh), "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
     elementary!("(cosh number)", "The hyperbolic cosine.", By(Op::Cosh), "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
     elementary!("(tanh number)", "The hyperbolic tangent.", With(domains::tanh), "complex-tanh", tanh).gives("(tanh 20)", "1.0"),

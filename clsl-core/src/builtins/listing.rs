@@ -49,7 +49,7 @@ pub struct Instance {
 pub enum Role {
     /// It has a say in the type of the result.
     Operand,
-    /// It counts, and may be either kind of integer.
+    /// It counts, and may be an integer of any type.
     Count,
     /// It must be a number written in the code.
     Written,
@@ -169,7 +169,9 @@ fn of_signature(signature: &Signature) -> Vec<Instance> {
             ty == t || (role == Role::Count && t.is_vector() && ty.is_vector())
         };
         for parameters in lists {
-            if t == Type::VOID || parameters.iter().any(shows_t) {
+            if (t == Type::VOID || parameters.iter().any(shows_t))
+                && has_usual_counts(&parameters, t)
+            {
                 let last = parameters.last().map_or(t, |last| last.0.0);
                 let results = signature.results.iter().map(|result| Shape(result.ty(t, last)));
                 all.push(Instance { parameters, results: results.collect() });
@@ -179,11 +181,29 @@ fn of_signature(signature: &Signature) -> Vec<Instance> {
     all
 }
 
+/// Counts are converted before they meet `T`, so some of their many combinations stand for the rest.
+/// An `:int` or a `:uint` counts for every `T`, in every shape where `T` has 32 bits. Counts of any
+/// other type all have that one type, and go with a `T` of its own scalar, or a scalar of 32 bits.
+fn has_usual_counts(parameters: &[(Shape, Role)], t: Type) -> bool {
+    let mut counts =
+        parameters.iter().filter(|(_, role)| *role == Role::Count).map(|(shape, _)| shape.0);
+    let Some(first) = counts.clone().next() else { return true };
+    if counts.clone().all(|count| count.width() == 32)
+        && (t.width() == 32 || !t.component().is_integer())
+    {
+        return true;
+    }
+    let is_usual = first.width() == 32 && first.is_scalar()
+        || first.component() == t.component()
+        || t.is_scalar() && t.width() == 32;
+    is_usual && counts.all(|count| count == first)
+}
+
 fn choices(pattern: Pattern, t: Type) -> impl Iterator<Item = (Shape, Role)> {
     let role = match pattern {
         Pattern::Count => Role::Count,
         Pattern::Written => Role::Written,
-        Pattern::Named(_) => Role::Type,
+        Pattern::Named(_) | Pattern::NamedT => Role::Type,
         _ => Role::Operand,
     };
     let is_taken =
@@ -234,7 +254,9 @@ fn of_component(index: u8) -> Vec<Instance> {
 
 fn of_aref() -> Vec<Instance> {
     let indexed = |ty: Type| {
-        [Type::INT, Type::UINT].map(|index| Instance {
+        let is_index =
+            move |index: &Type| index.is_integer() && (index.width() == 32 || ty == Type::VEC3);
+        Type::all_numeric().into_iter().filter(is_index).map(move |index| Instance {
             parameters: vec![(Shape(ty), Role::Operand), (Shape(index), Role::Count)],
             results: vec![Shape(if ty.is_matrix() { ty.column() } else { ty.component() })],
         })

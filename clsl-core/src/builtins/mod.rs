@@ -4,12 +4,14 @@
 mod addresses;
 mod arithmetic;
 mod bits;
+mod carries;
 mod comparison;
 mod complex;
 mod composites;
 mod constants;
 mod conversion;
 mod cooperative;
+mod counting;
 mod domains;
 mod enums;
 mod floats;
@@ -38,7 +40,7 @@ pub use row::Example;
 pub(crate) use row::{
     Accessor, Arity, Call, Exact, Function, Kind, Lowering, OnElements, Quantifier, Row,
 };
-pub(crate) use row::{Advice, Special, ValueFunction};
+pub(crate) use row::{Advice, Special, TypeArgument, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 pub(crate) use subgroups::{not_a_combiner, not_combinable};
 

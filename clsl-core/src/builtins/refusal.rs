@@ -41,7 +41,7 @@ pub(crate) fn refuse(
             .help("write `sqrt`, or make the base a float with `(float x 1.0)`");
     }
     // A literal is at fault only if there is a type that it could have met.
-    let meets_a_type = !matches!(name, "int" | "uint");
+    let meets_a_type = function.converts_to.is_none();
     let is_complex = |argument: &Argument| {
         argument.literal().is_some_and(|literal| lower.forms.number(literal).real().is_err())
     };
@@ -153,11 +153,12 @@ impl Refusal<'_, '_> {
             .ty()
             .unwrap_or_else(|| natural_type(self.lower.forms, argument.literal().into_iter()));
         let is_real = ty.scalar().is_some_and(|scalar| scalar.is_float() || scalar == Scalar::Pair);
-        (is_real && matches!(self.name, "int" | "uint")).then(|| {
-            let form = self.lower.brief(argument.form);
-            if self.name == "uint" {
-                return format!("say how to round: `(truncate-to :uint {form})` rounds towards zero, \
-                     and `(truncate-to :uint (fround {form}))` to the nearest");
+        let scalar = self.function.converts_to.filter(|scalar| scalar.is_integer())?;
+        is_real.then(|| {
+            let (form, name) = (self.lower.brief(argument.form), scalar.name());
+            if scalar != Scalar::Int {
+                return format!("say how to round: `(truncate-to :{name} {form})` rounds towards zero, \
+                    and `(truncate-to :{name} (fround {form}))` to the nearest");
             }
             format!("say how to round: `(truncate {form})`, `(floor {form})`, `(ceiling {form})` and `(round {form})` give an `:int`")
         })

@@ -51,6 +51,7 @@ macro_rules! to_integer {
         )
         .exact(|numbers| exact(numbers, |a, b| $rounding.divide(a, b)))
         .objection(zero_divisor)
+        .widens()
     };
 }
 
@@ -91,6 +92,7 @@ macro_rules! to_float {
         )
         .exact(|numbers| exact(numbers, |a, b| $rounding.divide_to_float(a, b)))
         .objection(zero_divisor)
+        .widens()
     };
 }
 
@@ -129,6 +131,7 @@ macro_rules! remainder {
         )
         .exact(|numbers| Ok($rounding.divide(numbers[0].real()?, numbers[1].real()?)?.1.into()))
         .objection(zero_divisor)
+        .widens()
     };
 }
 
@@ -195,16 +198,17 @@ fn divide_floats(
 /// 1 in place of a divisor that leaves the quotient undefined, which makes it the dividend.
 fn safe_divisor(lower: &mut Lower, dividend: Typed, divisor: Typed) -> Typed {
     let constants = &lower.module.constants;
-    let harmless = |id| !matches!(constants.bits(id), Some(0 | 0xFFFF_FFFF));
+    let harmless = |id| !matches!(constants.integer(id), Some(0 | -1));
     let is_safe = |id| harmless(id) && constants.parts(id).iter().all(|part| harmless(*part));
     if !lower.guarded || divisor.value.as_constant().is_some_and(is_safe) {
         return divisor;
     }
-    if divisor.ty.has(Scalar::Uint) {
+    if !divisor.ty.is_signed() {
         return lower.against(Op::Max, divisor, 1);
     }
+    let least = lower.integer(dividend.ty, -1 << (dividend.ty.width() - 1));
     let (least, minus_one) =
-        (lower.against(Op::Equal, dividend, i32::MIN), lower.against(Op::Equal, divisor, -1));
+        (lower.binary(Op::Equal, dividend, least), lower.against(Op::Equal, divisor, -1));
     let (overflows, zero) =
         (lower.binary(Op::And, least, minus_one), lower.against(Op::Equal, divisor, 0));
     let undefined = lower.binary(Op::Or, overflows, zero);
@@ -222,7 +226,7 @@ fn divide_integers(
     let quotient = lower.binary(Op::Divide, dividend, divisor);
     let taken = lower.binary(Op::Multiply, quotient, divisor);
     let remainder = lower.binary(Op::Subtract, dividend, taken);
-    let signed = dividend.ty.has(Scalar::Int);
+    let signed = dividend.ty.is_signed();
     if rounding == Rounding::Truncate || (rounding == Rounding::Floor && !signed) {
         return (quotient, remainder);
     }
@@ -255,13 +259,13 @@ fn divide_integers(
 
 /// Whether the remainder is over half the divisor, or just half with an odd quotient.
 fn is_past_half(lower: &mut Lower, quotient: Typed, remainder: Typed, divisor: Typed) -> Typed {
-    // Unsigned, since the magnitude of the least `:int` is no `:int`.
+    // Unsigned, since the magnitude of the least signed integer is not of its type.
     let [remainder, divisor] = [remainder, divisor].each(|value| {
-        let magnitude = if value.ty.has(Scalar::Int) { lower.unary(Op::Abs, value) } else { value };
-        lower.reinterpret(magnitude, Scalar::Uint)
+        let magnitude = if value.ty.is_signed() { lower.unary(Op::Abs, value) } else { value };
+        lower.with_sign(magnitude, false)
     });
     let odd = lower.against(Op::LogAnd, quotient, 1);
-    let odd = lower.reinterpret(odd, Scalar::Uint);
+    let odd = lower.with_sign(odd, false);
     let (near, far) =
         (lower.binary(Op::Add, remainder, odd), lower.binary(Op::Subtract, divisor, remainder));
     lower.binary(Op::Greater, near, far)

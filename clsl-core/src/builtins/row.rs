@@ -10,7 +10,7 @@ use super::intrinsic::Intrinsic;
 use super::signature::TypeSet;
 use super::{Prelude, Signature};
 use crate::lower::{Argument, Expression, Lower, Typed};
-use crate::number::{Computed, Number, Real};
+use crate::number::{Computed, Number};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
@@ -78,9 +78,12 @@ pub(crate) struct Function {
     pub objection: Option<fn(&Lower, &Call) -> Option<Fault>>,
     /// The position of an argument written `(byte size position)`, which counts as those two.
     pub byte: Option<usize>,
-    /// For a function that takes an integer type and then a real: its result for a number written in
-    /// the code.
-    pub to_type: Option<fn(Real, Scalar) -> f64>,
+    /// For a function whose first argument is a type, how that and the number after it are checked.
+    pub to_type: Option<TypeArgument>,
+    /// For a conversion, the scalar that it makes of a number written in the code, which may fit no type.
+    pub converts_to: Option<Scalar>,
+    /// Whether it computes with 32 bits where `T` has 8 or 16, and then narrows its results.
+    pub widens: bool,
     /// Whether its job is to convert a number to a float, so that calling it says that one is meant.
     pub makes_float: bool,
     /// For a byte that is a place, the function that stores one.
@@ -96,6 +99,15 @@ pub(crate) enum OnElements {
     Arithmetic(Op),
     /// Converts them to this float.
     Convert(Scalar),
+}
+
+/// What a function does with the type that it is given.
+#[derive(Clone, Copy)]
+pub(crate) enum TypeArgument {
+    /// It makes a real the nearest integer of that type.
+    Saturates,
+    /// It reads a number's bits as that type.
+    Reinterprets,
 }
 
 /// How a call's arguments are brought to the signatures.
@@ -284,6 +296,8 @@ impl Row {
             objection: None,
             byte: None,
             to_type: None,
+            converts_to: None,
+            widens: false,
             makes_float: false,
             stored_by: None,
             combines: None,
@@ -335,7 +349,7 @@ impl Row {
     }
 
     /// Whether its calls are where the operation `op` comes from, for a message about that.
-    pub(super) fn builds(&self, op: Op) -> bool {
+    pub fn builds(&self, op: Op) -> bool {
         match &self.kind {
             Kind::Intrinsic(intrinsic) => intrinsic.builds(op),
             Kind::Function(Function {
@@ -386,8 +400,18 @@ impl Row {
         self
     }
 
-    pub const fn takes_type(mut self, of_literal: fn(Real, Scalar) -> f64) -> Self {
-        self.as_function().to_type = Some(of_literal);
+    pub const fn takes_type(mut self, argument: TypeArgument) -> Self {
+        self.as_function().to_type = Some(argument);
+        self
+    }
+
+    pub const fn converts_to(mut self, scalar: Scalar) -> Self {
+        self.as_function().converts_to = Some(scalar);
+        self
+    }
+
+    pub const fn widens(mut self) -> Self {
+        self.as_function().widens = true;
         self
     }
 

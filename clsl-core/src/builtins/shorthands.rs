@@ -21,12 +21,12 @@ pub(super) const ROWS: &[Row] = &[
         .gives("(saturate (vec3 -1 0.5 2))", "#(0.0 0.5 1.0)"),
     Row::function("(radians degrees)", "The angle in radians.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| lower.against(Op::Multiply, call.arguments[0], 1f64.to_radians()))),
-    ]).gives("(radians 180)", "3.1415927"),
+    ]).widens().gives("(radians 180)", "3.1415927"),
     Row::function("(degrees radians)", "The angle in degrees.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| lower.against(Op::Multiply, call.arguments[0], 1f64.to_degrees()))),
-    ]).gives("(degrees 1)", "57.29578"),
-    Row::function("(exp2 x)", "2 to the power.", &[over(SINGLES, &[T], &[T], By(Op::Exp2))]).gives("(exp2 3)", "8.0"),
-    Row::function("(log2 x)", "The logarithm to the base 2.", &[over(SINGLES, &[T], &[T], By(Op::Log2))]).gives("(log2 8)", "3.0"),
+    ]).widens().gives("(degrees 1)", "57.29578"),
+    Row::function("(exp2 x)", "2 to the power.", &[over(SHORT_FLOATS, &[T], &[T], By(Op::Exp2))]).widens().gives("(exp2 3)", "8.0"),
+    Row::function("(log2 x)", "The logarithm to the base 2.", &[over(SHORT_FLOATS, &[T], &[T], By(Op::Log2))]).widens().gives("(log2 8)", "3.0"),
     Row::function("(select test then else)", "`then` where the test is true and `else` where not, for each component if the test is a vector. Unlike `if`, it evaluates both.", &[
         over(SELECTABLE.vectors(), &[Is(Type::BOOL), Spread, Spread], &[T], By(Op::Select)),
         over(SELECTABLE, &[Like(Scalar::Bool), Spread, Spread], &[T], By(Op::Select)),

@@ -3,7 +3,7 @@
 use clsl_base::{Fault, words};
 
 use super::Lowering;
-use crate::lower::{Argument, Lower, Single, Typed, fits, natural_type};
+use crate::lower::{Argument, Lower, Single, Typed, fits, holder_of, natural_type};
 use crate::number::Number;
 use crate::syntax::Forms;
 use crate::types::{Class, Scalar, Scalars, Type};
@@ -24,11 +24,21 @@ const MATRIX: u8 = SQUARE | 32;
 /// For a signature that has no `T`.
 pub(super) const NO_T: TypeSet = TypeSet { scalars: Scalars::NONE, shapes: 0 };
 pub(super) const BOOLS: TypeSet = TypeSet::of(Scalar::Bool);
-pub(super) const INTS: TypeSet = TypeSet::of(Scalar::Int);
-pub(super) const UINTS: TypeSet = TypeSet::of(Scalar::Uint);
+/// The integers of 32 bits.
+pub(super) const WORDS: TypeSet = TypeSet::of(Scalar::Int).or(TypeSet::of(Scalar::Uint));
+pub(super) const SIGNED: TypeSet = TypeSet::of(Scalar::Int8)
+    .or(TypeSet::of(Scalar::Int16))
+    .or(TypeSet::of(Scalar::Int))
+    .or(TypeSet::of(Scalar::Int64));
+pub(super) const UNSIGNED: TypeSet = TypeSet::of(Scalar::Uint8)
+    .or(TypeSet::of(Scalar::Uint16))
+    .or(TypeSet::of(Scalar::Uint))
+    .or(TypeSet::of(Scalar::Uint64));
 pub(super) const HALVES: TypeSet = TypeSet::of(Scalar::Half);
 pub(super) const SINGLES: TypeSet = TypeSet::of(Scalar::Float);
 pub(super) const DOUBLES: TypeSet = TypeSet::of(Scalar::Double);
+/// The floats that have powers, logarithms and trigonometry. A row that takes these widens the halves.
+pub(super) const SHORT_FLOATS: TypeSet = HALVES.or(SINGLES);
 pub(super) const PAIRS: TypeSet = TypeSet::of(Scalar::Pair);
 pub(super) const COMPLEX: TypeSet = TypeSet::of(Scalar::Complex).scalars();
 pub(super) const COMPLEXES: TypeSet = TypeSet::of_class(Class::Complex).scalars();
@@ -79,8 +89,21 @@ impl TypeSet {
     }
 
     fn describe(self) -> String {
-        let kinds = Scalar::ALL.iter().filter(|scalar| self.scalars.contains(**scalar));
-        let kinds = words::join(kinds.map(|scalar| format!("`{:?}`", Type::of(*scalar))), "or");
+        let families = [
+            (INTEGERS, "any integer"),
+            (SIGNED, "any signed integer"),
+            (UNSIGNED, "any unsigned integer"),
+        ];
+        let family = families.into_iter().find(|(all, _)| all.scalars.is_within(self.scalars));
+        let mut kinds = Vec::from_iter(family.map(|(_, name)| name.to_owned()));
+        for &scalar in Scalar::ALL {
+            if self.scalars.contains(scalar)
+                && !family.is_some_and(|(all, _)| all.scalars.contains(scalar))
+            {
+                kinds.push(format!("`{:?}`", Type::of(scalar)));
+            }
+        }
+        let kinds = words::join(kinds, "or");
         match self.shapes {
             SCALAR => kinds,
             VECTOR => format!("a vector of {kinds}"),
@@ -100,13 +123,17 @@ pub(crate) enum Pattern {
     Spread,
     /// A scalar of `T`'s components, or of the parts of a complex `T`.
     Component,
-    /// Integers of either kind: one, or one for each of `T`'s components.
+    /// Integers of any type: one, or one for each of `T`'s components.
     Count,
     /// An integer written in the code, which is lowered as an `:int`.
     Written,
     /// A type, written where a value would stand: this scalar, or `T`'s shape of it. The lowering
     /// gets the zero of that type.
     Named(Scalar),
+    /// The type `T` itself, written where a value would stand. The lowering gets its zero.
+    NamedT,
+    /// A number or a vector that has as many bits as `T`.
+    SameSize,
     Is(Type),
     /// `T`'s shape with other components.
     Like(Scalar),
@@ -151,6 +178,16 @@ fn complex_of(ty: Type) -> Type {
     }
 }
 
+/// The scalar of `bits` bits whose own bits a number written in the code stands for.
+fn literal_of_size(number: Number, bits: u32) -> Type {
+    match (number.as_integer(), bits) {
+        (Some(integer), _) => Type::of(Scalar::integer_of(integer < 0, bits)),
+        (None, 16) => Type::HALF,
+        (None, 64) => Type::DOUBLE,
+        (None, _) => Type::FLOAT,
+    }
+}
+
 fn is_complex(ty: Type) -> bool {
     matches!(ty.scalar(), Some(scalar) if scalar.is_complex())
 }
@@ -161,7 +198,12 @@ impl Pattern {
     pub fn ty(self, t: Type, last: Type) -> Type {
         let scalar = t.scalar().unwrap_or(Scalar::Float);
         match self {
-            Self::T | Self::Spread | Self::Factor | Self::AnyVector => t,
+            Self::T
+            | Self::NamedT
+            | Self::SameSize
+            | Self::Spread
+            | Self::Factor
+            | Self::AnyVector => t,
             Self::Component if is_complex(t) => t.erased().component(),
             Self::Component => t.component(),
             Self::Count | Self::Written => Type::INT,
@@ -184,6 +226,7 @@ impl Pattern {
             Self::Spread => ty == t || ty == Self::Component.ty(t, t),
             Self::Count => INTEGERS.contains(ty) && (ty.is_scalar() || ty.rows() == t.rows()),
             Self::Written => false,
+            Self::SameSize => NUMBERS.contains(ty) && ty.bits() == t.bits(),
             Self::Named(scalar) => ty == Type::of(scalar) || ty == t.with_scalar(scalar),
             Self::Factor => ty.is_matrix() && ty.scalar() == t.scalar() && ty.rows() == t.columns(),
             Self::AnyVector => ty.is_vector() && ty.scalar() == t.scalar(),
@@ -195,7 +238,8 @@ impl Pattern {
     fn literal_type(self, t: Type, number: impl FnOnce() -> Number) -> Type {
         match self {
             Self::Spread => t.component(),
-            Self::Count if number().as_integer().is_some_and(|n| n > i32::MAX.into()) => Type::UINT,
+            Self::Count => number().as_integer().map_or(Type::INT, |count| holder_of(count, count)),
+            Self::SameSize => literal_of_size(number(), t.bits()),
             _ => self.ty(t, t),
         }
     }
@@ -203,6 +247,8 @@ impl Pattern {
     fn describe(self) -> String {
         match self {
             Self::T => "T",
+            Self::NamedT => "type-T",
+            Self::SameSize => "number-as-large-as-T",
             Self::Spread => "T-or-scalar",
             Self::Component => "scalar",
             Self::Count => "integer",
@@ -277,7 +323,9 @@ impl Signature {
         while let ([pattern, patterns @ ..], [argument, rest @ ..]) = pending {
             pending = (patterns, rest);
             match (pattern, argument.ty()) {
-                (Pattern::T, Some(ty)) => return self.over.contains(ty).then_some(ty),
+                (Pattern::T | Pattern::NamedT, Some(ty)) => {
+                    return self.over.contains(ty).then_some(ty);
+                }
                 (Pattern::Spread | Pattern::Component, Some(ty)) => {
                     let wider = found.is_none_or(|old| ty.rows() > old.rows() || is_complex(ty));
                     found = if wider { Some(ty) } else { found };

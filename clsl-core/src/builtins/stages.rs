@@ -7,7 +7,7 @@ use clsl_types::Stages;
 use super::Lowering::Op as By;
 use super::intrinsic::{Action, Gives, Memory, Parameter, Passing, Takes, Width};
 use super::signature::Pattern::T;
-use super::signature::{NO_T, SINGLES, over};
+use super::signature::{NO_T, SHORT_FLOATS, over};
 use super::{Advice, Row};
 use crate::types::Type;
 
@@ -33,7 +33,8 @@ const fn atomic(
 
 macro_rules! derivative {
     ($usage:literal, $op:ident, $documentation:literal) => {
-        Row::function($usage, $documentation, &[over(SINGLES, &[T], &[T], By(Op::$op))])
+        Row::function($usage, $documentation, &[over(SHORT_FLOATS, &[T], &[T], By(Op::$op))])
+            .widens()
     };
 }
 
@@ -177,7 +178,7 @@ pub(super) const ROWS: &[Row] = &[
     statement!("(memory-barrier-shared)", MemoryBarrierShared, "As `memory-barrier`, for shared variables."),
     statement!("(group-memory-barrier)", GroupMemoryBarrier, "As `memory-barrier`, as the workgroup sees them."),
     atomic("(atomic-incf place [delta])", Op::AtomicAdd, &[ATOMIC, DELTA],
-        "Adds `delta`, or 1, to an integer of a storage buffer or a shared variable in one step, and gives what it \
+        "Adds `delta`, or 1, to an integer of 32 or 64 bits, or a `:float`, of a storage buffer or a shared variable in one step, and gives what it \
          held. Like every atomic it is relaxed; out of range it changes nothing and gives 0.")
         .shown("(define-shader tally (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage :read-write))\n  (atomic-incf total))"),
     atomic("(atomic-decf place [delta])", Op::AtomicSubtract, &[ATOMIC, DELTA],
@@ -192,14 +193,14 @@ pub(super) const ROWS: &[Row] = &[
         "Stores the `logior` of the two in one step, and gives what the place held."),
     atomic("(atomic-logxor place integer)", Op::AtomicXor, &[ATOMIC, OPERAND],
         "Stores the `logxor` of the two in one step, and gives what the place held."),
-    atomic("(atomic-exchange place integer)", Op::AtomicExchange, &[ATOMIC, OPERAND],
-        "Stores the integer, and gives what the place held."),
+    atomic("(atomic-exchange place number)", Op::AtomicExchange, &[ATOMIC, OPERAND],
+        "Stores the integer or the `:float`, and gives what the place held."),
     atomic("(compare-and-swap place old new)", Op::AtomicCompareExchange, &[ATOMIC, OPERAND, OPERAND],
         "Stores `new` if the place holds `old`, in one step, and gives what it held."),
     Row::intrinsic("(debug-format string value ...)",
         "With the option `debug`, prints through the validation layer's debug printf. Without it, it only evaluates its \
          arguments. Each `~a` stands for a scalar or a vector, `~%` for a new line and `~~` for a tilde. `t` and `nil` \
-         print as 1 and 0, and a double as a `:float`.",
+         print as 1 and 0, and a half or a double as a `:float`.",
         &[Parameter::new("the string", Takes::Text), VALUES],
         Gives::Nothing, Action::DebugFormat)
         .shown("(define-shader chatty (:compute :workgroup-size (1)) ()\n  (debug-format \"this is workgroup ~a\" (workgroup-id)))"),

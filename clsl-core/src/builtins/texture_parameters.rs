@@ -48,8 +48,8 @@ pub(super) const MULTISAMPLED: Requirement = requirement(
 );
 pub(super) const HAS_ATOMICS: Requirement = Requirement {
     holds: |handle| handle.has_atomics,
-    message: Some("an atomic changes a texel that is one 32-bit integer"),
-    help: "declare an image of integers, with `:format :r32-uint` or `:r32-sint`",
+    message: Some("an atomic changes a texel that is one number of 32 or 64 bits"),
+    help: "declare an image with `:format :r32-uint`, `:r32-sint`, `:r64-uint`, `:r64-sint` or `:r32-float`",
 };
 
 pub(super) const TEXTURE_WITH_LEVELS: Parameter = texture(&[SAMPLED, HAS_LEVELS]);

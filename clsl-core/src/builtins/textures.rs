@@ -65,7 +65,7 @@ pub(super) const ROWS: &[Row] = &[
         .shown("(define-shader clear (:compute :workgroup-size (8 8))\n    (&uniform (target :image2d :format \
             :rgba8-unorm :access :write))\n  (image-store target (swizzle (global-invocation-id) :xy) (vec4 0 0 0 1)))"),
     Row::intrinsic("(image-texel image texel [:sample s])",
-        "The place, for an atomic only, of a texel of an `:r32-uint` or `:r32-sint` image. Outside the image the atomic changes nothing and gives 0.",
+        "The place, for an atomic only, of a texel of an `:r32-uint`, `:r32-sint`, `:r64-uint`, `:r64-sint` or `:r32-float` image. Outside the image the atomic changes nothing and gives 0.",
         &[image(&[STORAGE, HAS_ATOMICS], Access::ReadWrite), TEXEL, SAMPLE],
         Gives::Channel, Action::TexelPlace)
         .shown("(define-shader heat (:compute :workgroup-size (8 8))\n    (&uniform (counts :uimage2d :format :r32-uint))\n  (atomic-incf (image-texel counts (swizzle (workgroup-id) :xy))))"),

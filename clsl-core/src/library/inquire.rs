@@ -65,6 +65,10 @@ pub enum ConstantValue {
     Float(f32),
     /// A `:double`.
     Double(f64),
+    /// An `:int64`.
+    Int64(i64),
+    /// A `:uint64`.
+    Uint64(u64),
 }
 
 impl Constant {
@@ -92,7 +96,7 @@ pub struct Composite {
     pub documentation: Option<String>,
     /// Its type.
     pub ty: OwnedType,
-    /// Its numbers in order, with a matrix's by column.
+    /// Its numbers, as [`clsl_types::Uniform::default_value`] would list them.
     pub numbers: Vec<f64>,
 }
 
@@ -265,6 +269,8 @@ impl Library {
                     _ if !fits(forms, literal, ty) => return None,
                     Type::INT => ConstantValue::Int(real.as_integer()? as i32),
                     Type::UINT => ConstantValue::Uint(real.as_integer()? as u32),
+                    Type::INT64 => ConstantValue::Int64(real.as_integer()? as i64),
+                    Type::UINT64 => ConstantValue::Uint64(real.as_integer()? as u64),
                     Type::FLOAT => ConstantValue::Float(real.to_f32()),
                     _ => ConstantValue::Double(real.to_f64()),
                 }
@@ -273,6 +279,8 @@ impl Library {
                 match (typed.ty, self.database.module.constants.bits(typed.value.as_constant()?)?) {
                     (Type::INT, bits) => ConstantValue::Int(bits as i32),
                     (Type::UINT, bits) => ConstantValue::Uint(bits as u32),
+                    (Type::INT64, bits) => ConstantValue::Int64(bits as i64),
+                    (Type::UINT64, bits) => ConstantValue::Uint64(bits),
                     (Type::FLOAT, bits) => ConstantValue::Float(f32::from_bits(bits as u32)),
                     (Type::DOUBLE, bits) => ConstantValue::Double(f64::from_bits(bits)),
                     _ => return None,

@@ -3,6 +3,7 @@
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, sort_by_rank};
 use clsl_ir::ir::Module;
+use clsl_ir::types as ir;
 use clsl_types::{Program, Stage, Stages};
 
 use super::{shader_name, visibility};
@@ -31,6 +32,8 @@ pub(super) struct Entry {
 #[derive(Clone, Copy)]
 pub(super) enum Filler {
     Word,
+    /// A number of 8 or 16 bits, like those of the member that it stands before.
+    Small(ir::Scalar),
     /// So many times 16 bytes.
     Rows(u32),
 }
@@ -151,7 +154,12 @@ impl Bindings {
             self.by_name.insert(uniform.name, index);
             if uniform.kind == UniformKind::Member {
                 let (members, bytes) = blocks.entry(uniform.group.name).or_default();
-                entry.filler = filler(*bytes, entry.offset);
+                let scalars = database.module.types.scalars(uniform.ty.ir());
+                let widest = ir::Scalar::ALL
+                    .into_iter()
+                    .filter(|one| scalars.contains(*one))
+                    .max_by_key(|one| one.width());
+                entry.filler = filler(*bytes, entry.offset, widest.unwrap_or(ir::Scalar::Uint));
                 entry.number = *members + entry.filler.len() as u32;
                 *members = entry.number + 1;
                 *bytes = entry
@@ -162,13 +170,19 @@ impl Bindings {
     }
 }
 
-/// Members that cover the bytes from `start` to `end`.
-fn filler(mut start: u32, end: u32) -> Vec<Filler> {
+/// The members that take the bytes from `start` to `end`, where a member starts whose widest scalar is
+/// `widest`. Each one's own alignment skips the bytes that are too few for it.
+fn filler(mut start: u32, end: u32, widest: ir::Scalar) -> Vec<Filler> {
     let mut members = Vec::new();
-    while start < end {
+    while start.next_multiple_of(4) + 4 <= end {
+        start = start.next_multiple_of(4);
         let rows = if start.is_multiple_of(16) { (end - start) / 16 } else { 0 };
         members.push(if rows == 0 { Filler::Word } else { Filler::Rows(rows) });
         start += (16 * rows).max(4);
+    }
+    if widest.is_small() {
+        let count = end.saturating_sub(start) / widest.size();
+        members.resize(members.len() + count as usize, Filler::Small(widest));
     }
     members
 }

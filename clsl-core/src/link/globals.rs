@@ -183,6 +183,7 @@ impl Copier<'_> {
             if uniform.group == group && uniform.kind == UniformKind::Member {
                 members.extend(entry.filler.iter().map(|filler| match *filler {
                     Filler::Word => Member::new(None, Type::UINT),
+                    Filler::Small(scalar) => Member::new(None, Type::of(scalar)),
                     Filler::Rows(rows) => {
                         Member::new(None, self.to.types.array(Type::VEC4, Some(rows)))
                     }

@@ -263,17 +263,19 @@ impl<'a> Describer<'a> {
         let entries =
             plan.bindings.entries.iter().map(|entry| (entry, &catalog.uniforms[entry.uniform]));
         (entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization))
-            .map(|(entry, uniform)| SpecializationParts {
-                name: Cow::Owned(plan.uniform_name(self.database, uniform.name).to_owned()),
-                scalar: public_scalar(uniform.ty.scalar().unwrap_or(Scalar::Uint)),
-                id: entry.number,
-                offset: entry.offset,
-                default: self
-                    .numbers(uniform.ty, uniform.default, Vec::new())
-                    .pop()
-                    .unwrap_or_default(),
-                axes: axes.each(|axis| axis == Some(entry.uniform)),
-                documentation: documentation(self.database, uniform.documentation).map(Cow::Owned),
+            .map(|(entry, uniform)| {
+                let default = self.numbers(uniform.ty, uniform.default, Vec::new());
+                SpecializationParts {
+                    name: Cow::Owned(plan.uniform_name(self.database, uniform.name).to_owned()),
+                    scalar: public_scalar(uniform.ty.scalar().unwrap_or(Scalar::Uint)),
+                    id: entry.number,
+                    offset: entry.offset,
+                    default: default.first().copied().unwrap_or_default(),
+                    default_rest: default.get(1).map_or(0, |rest| *rest as i32),
+                    axes: axes.each(|axis| axis == Some(entry.uniform)),
+                    documentation: documentation(self.database, uniform.documentation)
+                        .map(Cow::Owned),
+                }
             })
             .collect()
     }
@@ -507,12 +509,12 @@ impl<'a> Describer<'a> {
             } else {
                 0
             };
-            numbers.push(match ty {
-                Type::INT => (bits as i32).into(),
-                Type::FLOAT => f32::from_bits(bits as u32).into(),
-                Type::DOUBLE => f64::from_bits(bits),
-                _ => bits as f64,
-            });
+            let scalar = ty.scalar().unwrap_or(Scalar::Uint).part();
+            let nearest = scalar.float(bits);
+            numbers.push(nearest);
+            if ty.is_integer() && ty.width() == 64 {
+                numbers.push((scalar.integer(bits) - nearest as i128) as f64);
+            }
             return numbers;
         };
         (0..count).fold(numbers, |numbers, index| {

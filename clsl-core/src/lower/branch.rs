@@ -261,7 +261,7 @@ impl Lower<'_> {
                 Some(first @ Argument { single: Single::Value(typed), .. })
                     if typed.ty != ty && self.may_become(first, ty) =>
                 {
-                    let op = super::loose::conversion(ty);
+                    let op = super::loose::conversion(typed.ty, ty);
                     fold(self.module, op, ty.ir(), &[typed.value]).unwrap_or_else(|| {
                         self.builder.function.rewrite(arm.exit - 1, op, ty.ir(), &[typed.value]);
                         Value::instruction(arm.exit - 1)

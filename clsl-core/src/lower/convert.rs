@@ -19,10 +19,6 @@ impl Lower<'_> {
         match value.ty.scalar() {
             _ if value.ty == ty => value,
             _ if scalar == Scalar::Half && !ty.is_matrix() => self.half_of(value),
-            _ if value.ty.widened() != value.ty && !ty.is_matrix() => {
-                let wide = self.widen(value);
-                self.float_of(wide, scalar)
-            }
             Some(Scalar::Complex | Scalar::DoubleComplex) => {
                 let kind =
                     if scalar == Scalar::Float { Scalar::Complex } else { Scalar::DoubleComplex };

@@ -12,7 +12,7 @@ use crate::types::{Scalar, Type};
 /// The bits of a scalar, or of the two halves of a pair or a complex number.
 type Encoded = (u64, Option<u64>);
 
-fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
+pub(super) fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
     let exactly = |digits| match real {
         Real::Rational(ratio) => {
             Some(ratio.nearest(digits)).filter(|(_, exact)| *exact).map(|n| n.0)
@@ -104,10 +104,20 @@ pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal
         (true, false) => Scalar::Complex,
         (false, true) => Scalar::Double,
         _ if float => Scalar::Float,
-        _ if most > i64::MAX.into() => Scalar::Uint64,
-        _ if most > u32::MAX.into() || least < i32::MIN.into() => Scalar::Int64,
-        _ if most > i32::MAX.into() => Scalar::Uint,
-        _ => Scalar::Int,
+        _ => return holder_of(least, most),
+    })
+}
+
+/// The type that integers from `least` to `most` have where they meet no other. They may yet not fit it.
+pub(crate) fn holder_of(least: i128, most: i128) -> Type {
+    Type::of(if most > i64::MAX.into() {
+        Scalar::Uint64
+    } else if most > u32::MAX.into() || least < i32::MIN.into() {
+        Scalar::Int64
+    } else if most > i32::MAX.into() {
+        Scalar::Uint
+    } else {
+        Scalar::Int
     })
 }
 

@@ -7,20 +7,11 @@
 
 use clsl_ir::ir::{Op, Value};
 
-use super::{Argument, Lower, Single, Typed, fits};
+use super::literal::encode_real;
+use super::{Argument, Lower, Single, Typed};
+use crate::number::Real;
 use crate::syntax::Form;
 use crate::types::{Scalar, Scalars, Type};
-
-/// The types that a marked value may take.
-const TARGETS: [Scalar; 7] = [
-    Scalar::Int,
-    Scalar::Uint,
-    Scalar::Float,
-    Scalar::Double,
-    Scalar::Pair,
-    Scalar::Complex,
-    Scalar::DoubleComplex,
-];
 
 /// The mark of a value that `form` gave.
 #[derive(Clone, Copy)]
@@ -60,21 +51,14 @@ impl Lower<'_> {
     pub fn holders_of_choice(&self, values: &mut dyn Iterator<Item = Argument>) -> Option<Scalars> {
         let mut all = Scalars::EVERY;
         for value in values {
-            let mut own = Scalars::NONE;
-            match value.single {
-                Single::Literal(literal) if self.forms.number(literal).real().is_ok() => {
-                    for scalar in TARGETS {
-                        if fits(self.forms, literal, Type::of(part_of(scalar))) {
-                            own = own.or(Scalars::of(scalar));
-                        }
-                    }
+            let own = match value.single {
+                Single::Literal(literal) => {
+                    holders_of_real(self.forms.number(literal).real().ok()?)
                 }
                 // The marks of a choice's branches are the last to have been made.
-                Single::Value(_) if self.is_lately_marked(value.form) => {
-                    own = self.holders_of(value)
-                }
-                Single::Literal(_) | Single::Value(_) => return None,
-            }
+                Single::Value(_) if self.is_lately_marked(value.form) => self.holders_of(value),
+                Single::Value(_) => return None,
+            };
             all = all.and(own);
         }
         Some(all).filter(|all| *all != Scalars::NONE)
@@ -92,7 +76,11 @@ impl Lower<'_> {
     pub fn adapt(&mut self, value: Typed, ty: Type) -> Typed {
         let scalar = ty.scalar().unwrap_or(Scalar::Float);
         let part = Type::of(part_of(scalar));
-        let first = if part == value.ty { value } else { self.op(conversion(part), part, [value]) };
+        let first = if part == value.ty {
+            value
+        } else {
+            self.op(conversion(value.ty, part), part, [value])
+        };
         if part == ty {
             return first;
         }
@@ -106,7 +94,21 @@ fn part_of(scalar: Scalar) -> Scalar {
     Type::of(scalar).erased().scalar().unwrap_or(scalar)
 }
 
-/// The operation that makes a marked value one of the plain scalar type `ty`.
-pub(super) fn conversion(ty: Type) -> Op {
-    if ty.scalar().is_some_and(Scalar::is_integer) { Op::Bitcast } else { Op::Convert }
+/// The scalar types that a choice of this number, which is made in its own type, may be converted to.
+fn holders_of_real(real: Real) -> Scalars {
+    let mut holders = Scalars::NONE;
+    for &scalar in Scalar::ALL {
+        // A double takes more than one operation to become a half.
+        let is_convertible =
+            !matches!((scalar, real), (Scalar::Enum, _) | (Scalar::Half, Real::Double(_)));
+        if is_convertible && encode_real(real, part_of(scalar)).is_some() {
+            holders = holders.or(Scalars::of(scalar));
+        }
+    }
+    holders
+}
+
+/// The operation that makes a marked value of the type `from` one of the plain scalar type `to`.
+pub(super) fn conversion(from: Type, to: Type) -> Op {
+    if to.is_integer() && to.width() == from.width() { Op::Bitcast } else { Op::Convert }
 }

@@ -17,7 +17,7 @@ pub(crate) use branch::{Arm, Given, Joined};
 pub(crate) use count::{Count, has_floats};
 pub(crate) use expression::{Absence, Argument, Expression, History, Single, Typed, Want};
 pub(crate) use forward::{chosen_case, forward};
-pub(crate) use literal::{fits, natural_type};
+pub(crate) use literal::{fits, holder_of, natural_type};
 pub(crate) use loose::Loose;
 pub(crate) use texel::Handle;
 

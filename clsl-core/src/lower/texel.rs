@@ -73,7 +73,7 @@ impl Lower<'_> {
             ImageFormat::Rgb10a2Uint => [10, 10, 10, 2],
             _ => [8 * format.texel_size() / format.channels(); 4],
         };
-        if !self.guarded || texel.ty.has(Scalar::Float) || bits[0] == 32 {
+        if !self.guarded || texel.ty.has(Scalar::Float) || bits[0] >= 32 {
             return texel;
         }
         let is_signed = texel.ty.has(Scalar::Int);

@@ -1,10 +1,7 @@
 //! Conversions between the widths of numbers.
-//!
-//! A number of 8 or 16 bits converts only to and from the one of its kind that has 32. Those are the
-//! conversions that a device has even if it can only store such numbers.
 
 use clsl_base::Each;
-use clsl_ir::ir::Op;
+use clsl_ir::ir::{Op, Value};
 
 use super::{Lower, Typed};
 use crate::types::{Scalar, Type};
@@ -31,14 +28,15 @@ impl Lower<'_> {
 
     /// The low bits of any integers, as integers of the type `scalar`.
     pub fn wrap_to(&mut self, value: Typed, scalar: Scalar) -> Typed {
-        let ty = value.ty.with_scalar(scalar);
-        if value.ty == ty {
-            return value;
+        match value.ty.width() == scalar.width() {
+            true => self.reinterpret(value, scalar),
+            false => self.op(Op::Convert, value.ty.with_scalar(scalar), [value]),
         }
-        let (wide, target) = (self.widen(value), scalar.widened());
-        let resized = self.resize(wide, ty.with_scalar(target.with_sign(value.ty.is_signed())));
-        let wrapped = self.reinterpret(resized, target);
-        self.resize(wrapped, ty)
+    }
+
+    /// The same bits as signed or as unsigned integers.
+    pub fn with_sign(&mut self, value: Typed, is_signed: bool) -> Typed {
+        self.reinterpret(value, Scalar::integer_of(is_signed, value.ty.width()))
     }
 
     /// Any integers as the nearest of the type `scalar`.
@@ -59,15 +57,78 @@ impl Lower<'_> {
     #[inline]
     pub fn in_32_bits(&mut self, value: Typed) -> Typed {
         match value.ty.width() {
-            64 => self.saturate_to(value, Scalar::Int.with_sign(value.ty.is_signed())),
+            64 => self.saturate_to(value, Scalar::integer_of(value.ty.is_signed(), 32)),
             _ => self.widen(value),
         }
     }
 
+    /// Floats rounded towards zero, as the nearest integers of the type `scalar`. A NaN gives 0.
+    pub fn truncate_to(&mut self, float: Typed, scalar: Scalar) -> Typed {
+        let float = self.widen(float);
+        match scalar.width() {
+            _ if scalar == Scalar::Uint => self.unsigned_of(float),
+            64 => self.truncate_to_64_bits(float, scalar),
+            _ => {
+                let integer = self.integer_of(float, float);
+                self.saturate_to(integer, scalar)
+            }
+        }
+    }
+
+    fn truncate_to_64_bits(&mut self, float: Typed, scalar: Scalar) -> Typed {
+        let ty = float.ty.with_scalar(scalar);
+        if !self.guarded {
+            return self.op(Op::Convert, ty, [float]);
+        }
+        // Bits are tested, because `IsNan` makes the whole stage keep NaNs and signed zeros.
+        let (own, (least, most)) = (
+            float.ty.scalar().unwrap_or(Scalar::Float).part(),
+            scalar.part().range().unwrap_or_default(),
+        );
+        let bits = self.with_sign(float, true);
+        let [mask, past, infinity] =
+            [own.wrap(-1) >> 1, own.round((most + 1) as f64), own.round(f64::INFINITY)]
+                .each(|own| self.of_bits(bits.ty, own));
+        let magnitude = self.binary(Op::LogAnd, bits, mask);
+        let is_negative = self.against(Op::Less, bits, 0);
+        let mut is_outside = self.binary(Op::GreaterEqual, magnitude, past);
+        if !scalar.is_signed() {
+            is_outside = self.binary(Op::Or, is_outside, is_negative);
+        }
+        let inside = self.replace(is_outside, 0, float);
+        let integer = self.op(Op::Convert, ty, [inside]);
+
+        let [least, most] = [least, most].each(|end| self.integer(ty, end));
+        let end = self.select(is_negative, least, most);
+        let is_nan = self.binary(Op::Greater, magnitude, infinity);
+        let end = self.replace(is_nan, 0, end);
+        self.select(is_outside, end, integer)
+    }
+
+    /// The operands of a `Switch` whose key may have any width, as those of one with 32 bits.
+    pub fn switch_operands(&mut self, key: Typed, operands: &[Value]) -> Vec<Value> {
+        let mut operands = operands.to_vec();
+        if key.ty.width() < 32 {
+            for value in operands.iter_mut().step_by(2) {
+                *value = self.widen(Typed { value: *value, ..key }).value;
+            }
+        } else if key.ty.width() == 64 {
+            // Only SPIR-V switches on 64 bits, so each key is replaced by its position, from 1 on.
+            let mut found = self.zero(Type::UINT);
+            for (value, position) in operands[2..].iter_mut().step_by(2).zip(1u32..) {
+                let is_it = self.binary(Op::Equal, key, Typed { value: *value, ..key });
+                found = self.replace(is_it, position, found);
+                *value = self.constant(Type::UINT, position).value;
+            }
+            operands[0] = found.value;
+        }
+        operands
+    }
+
     /// Any real scalar or vector as the nearest halves.
     pub(super) fn half_of(&mut self, value: Typed) -> Typed {
-        let mut float = self.float_of(value, Scalar::Float);
         // An integer that a float cannot hold is far past the largest half.
+        let mut float = self.float_of(value, Scalar::Float);
         if value.ty.has(Scalar::Pair) {
             let low = self.part(value.erased(), 1);
             float = self.rounded_to_odd(float, low);

@@ -73,6 +73,7 @@ impl Type {
     pub const FLOAT: Self = Self::of(Scalar::Float);
     pub const DOUBLE: Self = Self::of(Scalar::Double);
     pub const HALF: Self = Self::of(Scalar::Half);
+    pub const INT64: Self = Self::of(Scalar::Int64);
     pub const UINT64: Self = Self::of(Scalar::Uint64);
     pub const PAIR: Self = Self::of(Scalar::Pair);
     pub const COMPLEX: Self = Self::of(Scalar::Complex);
@@ -174,6 +175,11 @@ impl Type {
     #[inline]
     pub fn width(self) -> u32 {
         self.scalar().map_or(0, Scalar::width)
+    }
+
+    /// The bits of a whole scalar or vector of plain numbers.
+    pub fn bits(self) -> u32 {
+        self.width() * self.rows()
     }
 
     /// Whether it is one integer, of any width.

@@ -146,9 +146,9 @@ impl Scalar {
         self.part().is_signed()
     }
 
-    /// The signed or the unsigned integer of the same width.
-    pub const fn with_sign(self, is_signed: bool) -> Self {
-        Self::plain(ir::Scalar::integer_of(is_signed, self.width()))
+    /// The signed or the unsigned integer of 8, 16, 32 or 64 bits.
+    pub const fn integer_of(is_signed: bool, width: u32) -> Self {
+        Self::plain(ir::Scalar::integer_of(is_signed, width))
     }
 
     /// For a number of 8 or 16 bits, the one of its kind that has 32. Any other scalar is unchanged.

@@ -2,7 +2,7 @@
 
 use super::Defined;
 use super::cell::Encoding;
-use crate::types::{ImageFormat, SampleKind, Shape};
+use crate::types::{ImageFormat, SampleKind, Scalar, Shape};
 
 /// The texels of a texture or a storage image.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +102,19 @@ impl Texels {
         Ok(read_texel(self.format, &self.levels[level][range]))
     }
 
+    /// The bits of a texel that is one number.
+    pub(super) fn read_bits(&self, position: Position) -> Defined<u64> {
+        let ((level, range), mut bytes) = (self.locate(position)?, [0; 8]);
+        bytes[..range.len()].copy_from_slice(&self.levels[level][range]);
+        Ok(u64::from_le_bytes(bytes))
+    }
+
+    pub(super) fn write_bits(&mut self, position: Position, bits: u64) -> Defined<()> {
+        let (level, range) = self.locate(position)?;
+        self.levels[level][range.clone()].copy_from_slice(&bits.to_le_bytes()[..range.len()]);
+        Ok(())
+    }
+
     pub(super) fn write(&mut self, position: Position, texel: [f64; 4]) -> Defined<()> {
         let (level, range) = self.locate(position)?;
         write_texel(self.format, texel, &mut self.levels[level][range]);
@@ -133,7 +146,17 @@ pub(super) fn channels(format: ImageFormat) -> (Encoding, impl Iterator<Item = u
     (encoding, widths.into_iter().take(format.channels() as usize))
 }
 
+/// The type of a texel that is one integer of 64 bits.
+fn wide_scalar(format: ImageFormat) -> Option<Scalar> {
+    format.is_64_bit().then(|| Scalar::integer_of(format.kind() == SampleKind::Int, 64))
+}
+
 pub(super) fn write_texel(format: ImageFormat, texel: [f64; 4], bytes: &mut [u8]) {
+    if let Some(scalar) = wide_scalar(format) {
+        let (least, most) = scalar.range().unwrap_or_default();
+        return bytes
+            .copy_from_slice(&scalar.wrap((texel[0] as i128).clamp(least, most)).to_le_bytes());
+    }
     let ((encoding, widths), mut bits, mut shift) = (channels(format), 0, 0);
     for (channel, width) in texel.into_iter().zip(widths) {
         bits |= u128::from(encoding.pack(width, channel)) << shift;
@@ -146,6 +169,9 @@ fn read_texel(format: ImageFormat, bytes: &[u8]) -> [f64; 4] {
     let mut padded = [0; 16];
     padded[..bytes.len()].copy_from_slice(bytes);
     let (mut bits, mut texel) = (u128::from_le_bytes(padded), [0.0, 0.0, 0.0, 1.0]);
+    if let Some(scalar) = wide_scalar(format) {
+        return [scalar.float(bits as u64), 0.0, 0.0, 1.0];
+    }
     let (encoding, widths) = channels(format);
     for (channel, width) in texel.iter_mut().zip(widths) {
         *channel = encoding.unpack(width, bits as u32);

@@ -127,21 +127,23 @@ impl Running<'_, '_, '_> {
             position.texel = [0, 1, 2].map(|axis| position.texel[axis] + offset[axis] as i64);
         }
         self.give(&self.texels()?.0.read(position)?);
+        // A double does not hold every such integer.
+        if self.texels()?.0.format.is_64_bit() {
+            self.put(0, self.texels()?.0.read_bits(position)?);
+        }
         Ok(())
     }
 
     /// As [`Self::atomic`].
     pub fn update_texel(&mut self) -> Defined<()> {
         let position = self.position(2);
-        let held = self.texels()?.0.read(position)?[0];
-        self.give(&[held]);
+        let held = self.texels()?.0.read_bits(position)?;
+        self.put(0, held);
         if self.lane.is_helper {
             return Ok(());
         }
-        let scalar = self.scalar(3);
-        let texel = [scalar.float(self.updated(scalar.round(held))?), 0.0, 0.0, 0.0];
-        let (position, handle) = (self.position(2), split(self.cell(0, 0)));
-        self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write(position, texel)
+        let (bits, handle) = (self.updated(held)?, split(self.cell(0, 0)));
+        self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write_bits(position, bits)
     }
 
     pub fn store_texel(&mut self) -> Defined<()> {
@@ -149,6 +151,12 @@ impl Running<'_, '_, '_> {
             return Ok(());
         }
         let (position, texel, handle) = (self.position(3), self.numbers(2), split(self.cell(0, 0)));
-        self.world.resources.texels_mut(handle).ok_or(UNBOUND)?.write(position, texel)
+        let bits = self.cell(2, 0);
+        let texels = self.world.resources.texels_mut(handle).ok_or(UNBOUND)?;
+        if texels.format.is_64_bit() {
+            texels.write_bits(position, bits)
+        } else {
+            texels.write(position, texel)
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use clsl_base::{Arena, Id, IdTable, mix};
 
-use crate::types::{ScalarKind, Type, Types};
+use crate::types::{ScalarKind, ScalarSet, Type, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Constant {
@@ -28,6 +28,7 @@ pub struct Constants {
     all: Arena<Constant>,
     parts: Vec<Id<Constant>>,
     table: IdTable,
+    scalars: ScalarSet,
 }
 
 impl Constants {
@@ -81,6 +82,7 @@ impl Constants {
             self.table = IdTable::with_capacity(32);
             self.parts.reserve(32);
         }
+        self.scalars = self.scalars.or(constant.ty.own_scalars());
         let id = self.all.push(constant);
         self.table.insert(hash, id.index() as u32);
         id
@@ -124,6 +126,11 @@ impl Constants {
         let scalar =
             self.all[id].ty.scalar().filter(|scalar| scalar.kind() != ScalarKind::Float)?;
         Some(scalar.integer(self.bits(id)?))
+    }
+
+    /// The scalars that any of them has.
+    pub fn scalars(&self) -> ScalarSet {
+        self.scalars
     }
 
     pub fn len(&self) -> usize {

@@ -75,10 +75,20 @@ fn of_integers(op: Op) -> Option<Meaning> {
         Op::FindMsb => integers!(|_, a| 127 - a.max(!a).leading_zeros() as i32),
         Op::FindLsb => integers!(|_, a| if a == 0 { -1 } else { a.trailing_zeros() as i32 }),
         Op::BitReverse => integers!(|own, a| own.wrap(a).reverse_bits() >> (64 - own.width())),
+        Op::Dot4x8 => integers!(|own, a, b| dot_of_bytes(own, a, b)),
         Op::Convert => convert_integer,
         _ => return None,
     };
     Some(meaning)
+}
+
+fn dot_of_bytes(scalar: Scalar, a: i128, b: i128) -> i128 {
+    let byte = Scalar::integer_of(scalar.is_signed(), 8);
+    let mut sum = 0;
+    for position in [0, 8, 16, 24] {
+        sum += byte.integer(byte.wrap(a >> position)) * byte.integer(byte.wrap(b >> position));
+    }
+    sum
 }
 
 const CROSSED: Undefined = "this clamps to a low bound above the high";

@@ -68,7 +68,7 @@
 //! # Undefined results
 //!
 //! Where SPIR-V leaves a result undefined, so does the IR: an integer divided by zero, the least
-//! `:int` divided by -1, a shift by 32 or more, an index or a texel out of range, a float
+//! signed integer divided by -1, a shift by its width or more, an index or a texel out of range, a float
 //! converted to an integer that cannot hold it. The language guards each case.
 
 mod builder;

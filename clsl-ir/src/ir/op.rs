@@ -1,13 +1,18 @@
 //! The table of operations.
 //!
 //! Unless its comment says otherwise, an operation takes scalars or vectors of one type and gives
-//! that type, component by component. "Floats" are `:float` or `:double` values; "numbers" are
+//! that type, component by component. "Floats" are `:half`, `:float` or `:double` values; "numbers" are
 //! those and the integers, which wrap. An instruction carries its result's type, so no operation
 //! has a type among its operands.
+//!
+//! Halves have arithmetic, but no geometry: `Smoothstep` to `Refract`, apart from `Cross`, take other floats
+//! only, as do `Determinant`, `Inverse`, `Frexp`, `IsNan` and `IsInf`. An index has 32 bits, as do the operands
+//! of `BitCount` to `MultiplyExtended`.
 
 use clsl_types::Stages;
 
 use super::stage_sets;
+use crate::types::Scalar;
 
 /// What running an operation does beside giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +35,7 @@ macro_rules! operations {
         $($(#[$doc:meta])* $op:ident $name:literal,)*
     })*) => {
         /// What an instruction does. Unless its entry says otherwise, it takes scalars or vectors of
-        /// one type and gives that type. "Floats" are `:float` or `:double` values, and "numbers" are
+        /// one type and gives that type. "Floats" are `:half`, `:float` or `:double` values, and "numbers" are
         /// those and the integers, which wrap.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[allow(missing_docs)]
@@ -86,7 +91,7 @@ operations! {
         Rem "rem",
         /// A number.
         Negate "negate",
-        /// A number that is no `:uint`, as is the next.
+        /// A float or a signed integer, as is the next.
         Abs "abs",
         /// -1, 0 or 1.
         Sign "sign",
@@ -175,7 +180,7 @@ operations! {
         LogAnd "logand", LogIor "logior", LogXor "logxor", LogNot "lognot",
         /// The count has the type of what is shifted, and is read as unsigned.
         ShiftLeft "shift-left",
-        /// Keeps the sign of an `:int`.
+        /// Keeps the sign of a signed integer.
         ShiftRight "shift-right",
         BitCount "bit-count",
         /// The index of the highest 1, or of a negative `:int`'s highest 0; -1 if there is none.
@@ -195,6 +200,9 @@ operations! {
         /// Floats give booleans of their shape, as does the next.
         IsNan "is-nan",
         IsInf "is-inf",
+
+        /// Two `:int` or two `:uint` scalars: the dot product of their four bytes, signed or unsigned.
+        Dot4x8 "dot-4x8",
 
         /// A `:vec4` gives a `:uint`, as does the next.
         PackUnorm4x8 "pack-unorm-4x8",
@@ -225,11 +233,10 @@ operations! {
         ExtractDynamic "extract-dynamic",
         /// A vector, a component, and an integer of either kind.
         InsertDynamic "insert-dynamic",
-        /// Numbers to others of the same shape. An integer changes its width, and keeps its low bits,
-        /// or becomes a float. A float rounds to another, or truncates to an integer. A number of 8
-        /// or 16 bits converts only to and from the one of its kind that has 32.
+        /// Numbers to others of the same shape. An integer keeps its low bits in one of another width. A
+        /// float truncates to an integer. Any number but a `:double` rounds to the nearest half.
         Convert "convert",
-        /// Numbers to another type with as many bits. A `:double` is a `:uvec2`, low word first.
+        /// Numbers to another type with as many bits. A vector's first component has the lowest.
         Bitcast "bitcast",
 
         /// A pointer, then one or more integers of either kind, constants for a struct: a
@@ -328,19 +335,20 @@ operations! {
         /// is multisampled. Gives nothing.
         ImageStore "image-store",
         /// A literal, the position of one of the module's formats, then a value for each of its
-        /// gaps: integers or `:float` values. Gives nothing.
+        /// gaps: integers of 32 or 64 bits, or `:float` values. Gives nothing.
         DebugPrint "debug-print",
         /// A function and its arguments.
         Call "call",
         /// A pointer to an integer of a written storage buffer or a workgroup's variable, and a
         /// value of its type, give what it held, as do the next seven. All are relaxed.
+        /// The integer has 32 or 64 bits. This and `AtomicExchange` also take a `:float`.
         AtomicAdd "atomic-add",
         AtomicSubtract "atomic-subtract", AtomicMin "atomic-min", AtomicMax "atomic-max",
         AtomicAnd "atomic-and", AtomicOr "atomic-or", AtomicXor "atomic-xor",
         AtomicExchange "atomic-exchange",
         /// The pointer, the value expected, and the new one.
         AtomicCompareExchange "atomic-compare-exchange",
-        /// As `AtomicAdd`, with these for its pointer: a pointer to an image of one 32-bit integer,
+        /// As `AtomicAdd`, with these for its pointer: a pointer to an image of one such number,
         /// a texel's `:int`s, and an `:int` sample, which is 0 unless it is multisampled. The next
         /// eight are to their namesakes likewise.
         ImageAtomicAdd "image-atomic-add",
@@ -449,6 +457,14 @@ impl Op {
     #[doc(hidden)]
     pub fn needs_whole_subgroup(self) -> bool {
         (Self::SubgroupBarrier as u8..=Self::CooperativeMultiplyAdd as u8).contains(&(self as u8))
+    }
+
+    /// Whether an atomic takes numbers of the type `scalar`.
+    #[doc(hidden)]
+    pub fn is_atomic_of(self, scalar: Scalar) -> bool {
+        let takes_floats =
+            matches!(self.on_texel(), Self::ImageAtomicAdd | Self::ImageAtomicExchange);
+        scalar.is_integer() && !scalar.is_small() || takes_floats && scalar == Scalar::Float
     }
 
     /// Whether it orders memory without waiting for other invocations.

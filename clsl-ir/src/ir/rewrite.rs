@@ -3,7 +3,7 @@
 use clsl_base::{Id, Span};
 
 use super::{Function, Instruction, Local, Module, Op, Value, ValueKind};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// The new body of one function. It starts with the old function's parameters and locals.
 pub struct Rewriter<'a> {
@@ -122,6 +122,25 @@ impl Rewriter<'_> {
 
     pub fn uint(&mut self, number: u32) -> Value {
         Value::constant(self.module.constants.scalar(Type::UINT, number.into()))
+    }
+
+    /// A constant scalar or vector whose components all have these bits.
+    pub fn splat(&mut self, ty: Type, bits: u64) -> Value {
+        let part = self.module.constants.scalar(ty.component(), bits);
+        Value::constant(self.module.constants.splat(ty, part))
+    }
+
+    /// Adds an operation on `value` and a constant of its type that has these bits.
+    pub fn against(&mut self, op: Op, value: Value, bits: u64) -> Value {
+        let ty = self.type_of(value);
+        let operands = [value, self.splat(ty, bits)];
+        self.push(op, if op.is_comparison() { ty.with_scalar(Scalar::Bool) } else { ty }, &operands)
+    }
+
+    /// Adds a `Convert` or a `Bitcast` of `value` to the same shape of `scalar`, unless it has that type.
+    pub fn cast(&mut self, op: Op, value: Value, scalar: Scalar) -> Value {
+        let ty = self.type_of(value);
+        if ty.has(scalar) { value } else { self.push(op, ty.with_scalar(scalar), &[value]) }
     }
 
     /// Adds a variable, and gives the pointer to it.

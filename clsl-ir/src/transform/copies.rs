@@ -84,7 +84,8 @@ impl Copier {
         Self { order, room: MOST_INSTRUCTIONS, overflow: None }
     }
 
-    /// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean.
+    /// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean,
+    /// or 32 bits for a small number.
     ///
     /// It recurses as deep as types nest, which the language limits.
     pub fn copy(&mut self, rewriter: &mut Rewriter, to: Value, from: Value) {
@@ -103,7 +104,7 @@ impl Copier {
                 self.copy(rewriter, to, from);
             }
         };
-        if ty.is_struct() {
+        if ty.is_struct() || ty.is_matrix() && wanted != ty {
             for position in 0..count {
                 let index = rewriter.uint(position);
                 copy_part(rewriter, index, position);
@@ -119,7 +120,9 @@ impl Copier {
             });
         } else {
             let mut value = rewriter.load(from);
-            if wanted != ty {
+            if wanted != ty && !wanted.has(Scalar::Bool) && !ty.has(Scalar::Bool) {
+                value = rewriter.push(Op::Convert, wanted, &[value]);
+            } else if wanted != ty {
                 let (words, constants) =
                     (ty.with_scalar(Scalar::Uint), &mut rewriter.module.constants);
                 let one = constants.scalar(Type::UINT, 1);

@@ -9,23 +9,28 @@
 mod arguments;
 mod barriers;
 mod booleans;
+mod casts;
 mod clip_space;
 mod components;
 mod copies;
 mod discard;
+mod halves;
 mod helpers;
 mod remainders;
 mod results;
 mod select;
+mod small;
 mod snapshots;
 mod tables;
 mod zeroing;
 
 use clsl_types::ClipSpace;
 
+use crate::analysis::numbers;
 use crate::ir::{Module, Op};
-use crate::profile::{Profile, Selection};
+use crate::profile::{Numbers, Profile, Selection};
 use crate::refusal::Error;
+use crate::types::ScalarSet;
 
 /// What the transforms found out, which a back end needs to know.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +47,14 @@ pub fn apply(
 ) -> Result<Findings, Error> {
     let operations = module.operations();
     let checks_uniformity = profile.checks_uniformity && operations.has_barrier();
+    let scalars = numbers::present(module);
+    if scalars.meets(ScalarSet::SMALL.or(ScalarSet::INTEGERS_64)) {
+        casts::split(module, profile.numbers);
+        small::widen(module, scalars, profile.numbers)?;
+    }
+    if scalars.meets(ScalarSet::HALF) && profile.numbers == Numbers::Halves {
+        halves::round_in_code(module);
+    }
     helpers::define_atomics(module);
     if checks_uniformity {
         arguments::pass_unwritten_by_value(module);

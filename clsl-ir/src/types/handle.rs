@@ -142,11 +142,14 @@ impl Image {
     }
 
     pub fn has_atomics(self) -> bool {
-        matches!(self.format, Some(ImageFormat::R32Uint | ImageFormat::R32Sint))
+        self.format.is_some_and(|format| format.channels() == 1 && format.texel_size() >= 4)
     }
 
     /// The vector of four that a load gives and a store takes.
     pub fn texel(self) -> Type {
+        if self.format.is_some_and(ImageFormat::is_64_bit) {
+            return Type::vector(Scalar::integer_of(self.kind == SampleKind::Int, 64), 4);
+        }
         Type::vector(KINDS[kind_index(self.kind)].2, 4)
     }
 

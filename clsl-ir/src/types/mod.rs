@@ -215,6 +215,12 @@ impl Type {
         if self.class() == NUMERIC { Some(Scalar::ALL[self.0 as usize & 15]) } else { None }
     }
 
+    /// The scalar of a number, a vector, a matrix or a pointer to one of those, as a set.
+    #[inline(always)]
+    pub const fn own_scalars(self) -> ScalarSet {
+        ScalarSet(((self.0 >> 24 & 15 == NUMERIC) as u16) << (self.0 & 15))
+    }
+
     /// 1 for a scalar, a vector's size, a matrix's rows; 0 for any other type.
     pub const fn rows(self) -> u32 {
         if self.class() == NUMERIC { self.0 >> 4 & 7 } else { 0 }

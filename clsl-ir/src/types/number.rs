@@ -167,7 +167,7 @@ impl Scalar {
 
 /// A set of scalars, with a bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ScalarSet(u16);
+pub struct ScalarSet(pub(super) u16);
 
 impl ScalarSet {
     pub const NONE: Self = Self(0);

@@ -214,6 +214,14 @@ impl Types {
         ty.scalar().map_or_else(|| self.facts(ty).scalars, ScalarSet::of)
     }
 
+    /// The scalars that are inside any array or struct of the table.
+    pub fn aggregated_scalars(&self) -> ScalarSet {
+        let mut all = ScalarSet::NONE;
+        self.arrays.iter().for_each(|(_, array)| all = all.or(array.facts.scalars));
+        self.structs.iter().for_each(|(_, record)| all = all.or(record.facts.scalars));
+        all
+    }
+
     /// The element of an array; any other type itself. Of a resource, it is what one descriptor is.
     pub fn element(&self, ty: Type) -> Type {
         self.as_array(ty).map_or(ty, |array| array.element)

@@ -17,6 +17,8 @@ pub fn number(constant: &Constant, name: &Ident) -> TokenStream {
     let (ty, value) = match constant.value() {
         ConstantValue::Int(value) => (quote!(i32), quote!(#value)),
         ConstantValue::Uint(value) => (quote!(u32), quote!(#value)),
+        ConstantValue::Int64(value) => (quote!(i64), quote!(#value)),
+        ConstantValue::Uint64(value) => (quote!(u64), quote!(#value)),
         ConstantValue::Float(value) => (quote!(f32), host_type::float(value)),
         ConstantValue::Double(value) => (quote!(f64), host_type::double(value)),
         _ => return TokenStream::new(),
@@ -109,9 +111,13 @@ impl Structs<'_> {
                     elements.push(match &**element {
                         _ if *padding == 0 => self.laid_out(element, numbers)?,
                         HostType::Array { element: number, length, .. } => {
-                            let mut parts: Vec<_> =
-                                numbers.take(*length as usize).copied().collect();
-                            parts.resize((length + padding) as usize, 0.0);
+                            // A row's numbers run out where its padding starts, which is then zero.
+                            let is_wide =
+                                matches!(**number, HostType::Number(Number::I64 | Number::U64));
+                            let parts: Vec<_> = numbers
+                                .take(*length as usize * (1 + usize::from(is_wide)))
+                                .copied()
+                                .collect();
                             let row = HostType::Array {
                                 element: number.clone(),
                                 length: length + padding,

@@ -56,7 +56,7 @@ pub enum HostType {
         length: u32,
         padding: u32,
     },
-    /// An element of a runtime array that has padding.
+    /// An element of a runtime array, or a vector of a vertex, that has padding.
     Padded {
         value: Box<HostType>,
         padding: u32,
@@ -85,7 +85,7 @@ pub enum HostType {
 }
 
 impl HostType {
-    /// A half is its bits, since Rust has no such float.
+    /// A half of a `:format` is its bits.
     pub fn of_format(format: VertexFormat) -> Self {
         let is_signed = format.name().starts_with('s');
         let number = match (format.size() / format.channels(), is_signed, format.kind()) {
@@ -127,17 +127,22 @@ impl Structs<'_> {
             let (parts, padding) = spaced(parts);
             HostType::Pair { parts, padding }
         };
+        // A vertex has room for four numbers of 8 or 16 bits where it has three.
+        let vector = |scalar: Scalar, count| match (form, count, HostType::vector(scalar, count)) {
+            (Form::Vertex, 3, three) if scalar.component_size() < 4 => {
+                HostType::Padded { value: Box::new(three), padding: 1 }
+            }
+            (.., plain) => plain,
+        };
         Some(match ty.kind() {
             TypeKind::Scalar(Scalar::FloatPair) => pair(HostType::Number(Number::F32)),
             TypeKind::Vector(Scalar::FloatPair, count) => {
                 pair(HostType::vector(Scalar::Float, count))
             }
             TypeKind::Scalar(scalar) => HostType::Number(Number::of(scalar)),
-            TypeKind::Vector(scalar, count) => HostType::vector(scalar, count),
+            TypeKind::Vector(scalar, count) => vector(scalar, count),
             TypeKind::Complex(scalar) => HostType::vector(scalar, 2),
-            TypeKind::Matrix { scalar, columns, rows } => {
-                array(HostType::vector(scalar, rows), columns)
-            }
+            TypeKind::Matrix { scalar, columns, rows } => array(vector(scalar, rows), columns),
             TypeKind::Array(element, length) => array(self.host_type(element, form)?, length),
             TypeKind::Struct(definition) => HostType::Struct(self.find(definition.name(), form)?),
             TypeKind::Pointer(target, layout) | TypeKind::Slice(target, layout) => {
@@ -312,8 +317,10 @@ impl Structs<'_> {
                         Literal::i32_unsuffixed(int).into_token_stream()
                     }
                     Number::I64 | Number::U64 => {
-                        Literal::i128_unsuffixed(number as i128).into_token_stream()
+                        let rest = numbers.next().unwrap_or_default();
+                        Literal::i128_unsuffixed(number as i128 + rest as i128).into_token_stream()
                     }
+
                     Number::F16 => {
                         let (root, number) = (&self.options.root, float(number as f32));
                         quote!(#root::F16::from_f32(#number))

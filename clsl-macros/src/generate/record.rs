@@ -86,7 +86,8 @@ impl<'a> Structs<'a> {
     ) -> Record<'a> {
         let mut end = 0;
         for field in &mut fields {
-            field.offset = u32::next_multiple_of(end, self.size(&field.ty).clamp(1, 4));
+            field.offset =
+                u32::next_multiple_of(end, self.size(&field.ty).clamp(1, 4).next_power_of_two());
             end = field.offset + self.size(&field.ty);
         }
         self.lay_out(name, docs, fields, end.next_multiple_of(4))

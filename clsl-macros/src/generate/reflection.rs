@@ -95,7 +95,7 @@ records! {
         specializations, types, variant,
     }
     InputParts { name, ty, location, step, format, buffer }
-    SpecializationParts { name, scalar, id, offset, default, axes, documentation }
+    SpecializationParts { name, scalar, id, offset, default, default_rest, axes, documentation }
     GroupParts { name, set, fixed, dynamic, is_scalar, documentation }
     AliasParts { name, ty, is_scalar }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }

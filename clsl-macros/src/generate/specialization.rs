@@ -1,6 +1,7 @@
 //! A program's struct `Specialization`, and how to dispatch it.
 
 use clsl_core::Named;
+use clsl_types::Specialization;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -38,7 +39,7 @@ pub fn items<'a>(
             ty: HostType::Number(Number::of(one.scalar())),
             offset: one.offset(),
             docs: docs::or_named(one.documentation(), "The specialization", &description),
-            default: Some(vec![one.default_value()].into()),
+            default: Some(default_numbers(one).into()),
         });
     }
     let dispatch = size.map(|[x, y, z]| {
@@ -68,4 +69,10 @@ pub fn items<'a>(
     let record = structs.lay_out(name.clone(), docs, fields, program.specialization_size());
     let items = structs.declare(&record, types, Depth(1)).items;
     if is_fixed { quote!(#items #dispatch) } else { quote!(#items impl #name { #dispatch }) }
+}
+
+/// Its default, as a uniform's is listed: the nearest `f64`, and for an integer what that misses.
+fn default_numbers(one: Specialization<'_>) -> Vec<f64> {
+    let (nearest, exact) = (one.default_value(), one.scalar().integer(one.default_bits()));
+    vec![nearest, exact.map_or(0, |exact| exact - nearest as i128) as f64]
 }

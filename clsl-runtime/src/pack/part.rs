@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use clsl_types::{FloatPair, Layout, Scalar, Struct, Type, TypeKind};
+use clsl_types::{F16, FloatPair, Layout, Scalar, Struct, Type, TypeKind};
 
 use super::Error;
 
@@ -25,6 +25,36 @@ enum Shape<'a> {
         scalar: Scalar,
         gap: usize,
     },
+}
+
+/// The value of one scalar, of any width. A `:bool` is the integer 0 or 1.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer(i128),
+    Float(f64),
+}
+
+impl Number {
+    pub fn to_i128(self) -> i128 {
+        match self {
+            Self::Integer(integer) => integer,
+            Self::Float(float) => float as i128,
+        }
+    }
+
+    pub fn to_f32(self) -> f32 {
+        match self {
+            Self::Integer(integer) => integer as f32,
+            Self::Float(float) => float as f32,
+        }
+    }
+
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Integer(integer) => integer as f64,
+            Self::Float(float) => float,
+        }
+    }
 }
 
 fn width(scalar: Scalar) -> usize {
@@ -145,35 +175,43 @@ impl<'a> Part<'a> {
         Self { offset: 0, ..self }
     }
 
-    /// Stores the number that this is. A double holds every scalar exactly.
-    pub(super) fn store(self, number: f64, bytes: &mut [u8]) {
+    /// Stores the number that this is. A float is rounded, and an integer must be in range.
+    pub(super) fn store(self, number: Number, bytes: &mut [u8]) {
         let Some((scalar, gap)) = self.number() else { return };
         let mut put = |at: usize, word: &[u8]| {
             bytes[self.offset + at..][..word.len()].copy_from_slice(word);
         };
         match scalar {
-            Scalar::Float => put(0, &(number as f32).to_le_bytes()),
-            Scalar::Double => put(0, &number.to_le_bytes()),
+            Scalar::Half => put(0, &F16::from_f64(number.to_f64()).to_bits().to_le_bytes()),
+            Scalar::Float => put(0, &number.to_f32().to_le_bytes()),
+            Scalar::Double => put(0, &number.to_f64().to_le_bytes()),
             Scalar::FloatPair => {
-                let pair: FloatPair = number.into();
+                let pair: FloatPair = number.to_f64().into();
                 put(0, &pair.high().to_le_bytes());
                 put(gap, &pair.low().to_le_bytes());
             }
-            _ => put(0, &(number as i64 as u32).to_le_bytes()),
+            _ => put(0, &number.to_i128().to_le_bytes()[..width(scalar)]),
         }
     }
 
     /// The number that this is, if it is one.
-    pub(super) fn load(self, bytes: &[u8]) -> Option<(Scalar, f64)> {
+    pub(super) fn load(self, bytes: &[u8]) -> Option<(Scalar, Number)> {
         let (scalar, gap) = self.number()?;
-        let bytes = &bytes[self.offset..];
-        let float = |at: usize| Some(f32::from_le_bytes(*bytes[at..].first_chunk()?));
+        let bits_at = |at: usize| {
+            let mut word = [0; 8];
+            word[..width(scalar)]
+                .copy_from_slice(bytes.get(self.offset + at..)?.get(..width(scalar))?);
+            Some(u64::from_le_bytes(word))
+        };
+        let (bits, float) = (bits_at(0)?, |bits: u64| f32::from_bits(bits as u32));
         let number = match scalar {
-            Scalar::Float => float(0)?.into(),
-            Scalar::Double => f64::from_le_bytes(*bytes.first_chunk()?),
-            Scalar::FloatPair => FloatPair::<f32>::from_parts(float(0)?, float(gap)?).into(),
-            Scalar::Int => i32::from_le_bytes(*bytes.first_chunk()?).into(),
-            _ => u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            Scalar::Half => Number::Float(F16::from_bits(bits as u16).into()),
+            Scalar::Float => Number::Float(float(bits).into()),
+            Scalar::Double => Number::Float(f64::from_bits(bits)),
+            Scalar::FloatPair => Number::Float(
+                FloatPair::<f32>::from_parts(float(bits), float(bits_at(gap)?)).into(),
+            ),
+            _ => Number::Integer(scalar.integer(bits).unwrap_or(bits.into())),
         };
         Some((scalar, number))
     }
@@ -191,7 +229,13 @@ impl<'a> Part<'a> {
 
     /// Stores all its numbers, as [`clsl_types::Uniform::default_value`] lists them.
     pub(crate) fn fill(self, numbers: &mut impl Iterator<Item = f64>, bytes: &mut [u8]) {
-        self.numbers(bytes.len(), &mut |part| part.store(numbers.next().unwrap_or(0.0), bytes));
+        let mut next = || numbers.next().unwrap_or(0.0);
+        self.numbers(bytes.len(), &mut |part| match part.number() {
+            Some((Scalar::Int64 | Scalar::Uint64, _)) => {
+                part.store(Number::Integer((next() as i128).wrapping_add(next() as i128)), bytes)
+            }
+            _ => part.store(Number::Float(next()), bytes),
+        });
     }
 
     /// The bytes of each of the evaluator's cells, which go in the order of their offsets.

@@ -4,8 +4,9 @@ use std::any::type_name;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use clsl_types::{Pointer, Scalar, Slice, TypeKind};
+use clsl_types::{F16, Pointer, Scalar, Slice, TypeKind};
 
+use super::part::Number;
 use super::{Error, Part, Raw};
 
 /// A Rust type that holds a value of shader code exactly. Only this crate implements it.
@@ -13,6 +14,8 @@ use super::{Error, Part, Raw};
 /// | Type | Is read as |
 /// |---|---|
 /// | `:bool`, `:int`, `:uint` | `bool`, `i32`, `u32` |
+/// | `:int8`, `:uint8`, `:int16`, `:uint16`, `:int64`, `:uint64` | `i8`, `u8`, `i16`, `u16`, `i64`, `u64` |
+/// | `:half` | [`F16`], `f32` or `f64` |
 /// | `:float` | `f32` or `f64` |
 /// | `:double`, `:dfloat` | `f64` |
 /// | a vector, a complex number, an array | an array or a `Vec` of its parts |
@@ -42,6 +45,20 @@ pub enum Value {
     Float(f32),
     /// A `:double`, or the sum of a float pair.
     Double(f64),
+    /// A `:half`.
+    Half(F16),
+    /// An `:int8`.
+    Int8(i8),
+    /// A `:uint8`.
+    Uint8(u8),
+    /// An `:int16`.
+    Int16(i16),
+    /// A `:uint16`.
+    Uint16(u16),
+    /// An `:int64`.
+    Int64(i64),
+    /// A `:uint64`.
+    Uint64(u64),
     /// A pointer, to whatever its type says.
     Pointer(Pointer<()>),
     /// A slice, of whatever its type says.
@@ -68,11 +85,18 @@ macro_rules! numbers {
 }
 
 numbers! {
-    bool: Scalar::Bool => |number| number != 0.0;
-    i32: Scalar::Int => |number| number as i32;
-    u32: Scalar::Uint => |number| number as u32;
-    f32: Scalar::Float => |number| number as f32;
-    f64: Scalar::Float | Scalar::Double | Scalar::FloatPair => std::convert::identity;
+    bool: Scalar::Bool => |number| number.to_i128() != 0;
+    i8: Scalar::Int8 => |number| number.to_i128() as i8;
+    u8: Scalar::Uint8 => |number| number.to_i128() as u8;
+    i16: Scalar::Int16 => |number| number.to_i128() as i16;
+    u16: Scalar::Uint16 => |number| number.to_i128() as u16;
+    i32: Scalar::Int => |number| number.to_i128() as i32;
+    u32: Scalar::Uint => |number| number.to_i128() as u32;
+    i64: Scalar::Int64 => |number| number.to_i128() as i64;
+    u64: Scalar::Uint64 => |number| number.to_i128() as u64;
+    F16: Scalar::Half => |number| F16::from_f64(number.to_f64());
+    f32: Scalar::Half | Scalar::Float => Number::to_f32;
+    f64: Scalar::Half | Scalar::Float | Scalar::Double | Scalar::FloatPair => Number::to_f64;
 }
 
 impl Unpack for String {
@@ -156,6 +180,13 @@ impl Unpack for Value {
                 Unpack::read(part, bytes).map(Self::Uint)
             }
             TypeKind::Scalar(Scalar::Float) => Unpack::read(part, bytes).map(Self::Float),
+            TypeKind::Scalar(Scalar::Half) => Unpack::read(part, bytes).map(Self::Half),
+            TypeKind::Scalar(Scalar::Int8) => Unpack::read(part, bytes).map(Self::Int8),
+            TypeKind::Scalar(Scalar::Uint8) => Unpack::read(part, bytes).map(Self::Uint8),
+            TypeKind::Scalar(Scalar::Int16) => Unpack::read(part, bytes).map(Self::Int16),
+            TypeKind::Scalar(Scalar::Uint16) => Unpack::read(part, bytes).map(Self::Uint16),
+            TypeKind::Scalar(Scalar::Int64) => Unpack::read(part, bytes).map(Self::Int64),
+            TypeKind::Scalar(Scalar::Uint64) => Unpack::read(part, bytes).map(Self::Uint64),
             TypeKind::Scalar(_) => Unpack::read(part, bytes).map(Self::Double),
             TypeKind::Pointer(..) => Unpack::read(part, bytes).map(Self::Pointer),
             TypeKind::Slice(..) => Unpack::read(part, bytes).map(Self::Slice),

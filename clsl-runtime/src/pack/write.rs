@@ -1,8 +1,9 @@
 //! The Rust values that can be packed.
 
 use bytemuck::Pod;
-use clsl_types::{Scalar, TypeKind};
+use clsl_types::{F16, Scalar, TypeKind};
 
+use super::part::Number;
 use super::{Error, ErrorKind, Part, Raw, Value};
 
 /// A Rust value that stands for one of shader code. Only this crate implements it.
@@ -10,8 +11,8 @@ use super::{Error, ErrorKind, Part, Raw, Value};
 /// | Type | Takes |
 /// |---|---|
 /// | `:bool` | `bool` |
-/// | `:int`, `:uint` | an `i32` or a `u32` in its range |
-/// | `:float`, `:double`, `:dfloat` | those, `f32` or `f64`, rounded to the nearest |
+/// | an integer type | any integer of up to 64 bits in its range |
+/// | `:half`, `:float`, `:double`, `:dfloat` | those, [`F16`], `f32` or `f64`, rounded to the nearest |
 /// | a vector, a complex number, an array | an array, a slice or a `Vec` of its parts |
 /// | a matrix | the same, of its columns or of all its numbers column by column |
 /// | an enum | a member's name, such as `"aces"` or `":aces"`, or its number |
@@ -30,7 +31,7 @@ pub trait Pack {
 pub struct Slots<'a>(pub &'a [(&'a str, &'a dyn Pack)]);
 
 fn write_number(
-    number: f64,
+    number: Number,
     fits: impl Fn(Scalar) -> bool,
     shown: impl std::fmt::Debug,
     part: Part<'_>,
@@ -39,9 +40,11 @@ fn write_number(
     let is_fitting = match part.kind() {
         TypeKind::Scalar(scalar) => fits(scalar),
         TypeKind::Enum(own) if own.is_flags() => {
-            fits(Scalar::Uint) && number as u64 >> own.members().count() == 0
+            fits(Scalar::Uint) && number.to_i128() >> own.members().count() == 0
         }
-        TypeKind::Enum(own) => fits(Scalar::Uint) && (number as usize) < own.members().count(),
+        TypeKind::Enum(own) => {
+            fits(Scalar::Uint) && (number.to_i128() as usize) < own.members().count()
+        }
         _ => false,
     };
     if !is_fitting {
@@ -52,34 +55,28 @@ fn write_number(
 }
 
 fn is_float(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::Float | Scalar::Double | Scalar::FloatPair)
+    matches!(scalar, Scalar::Half | Scalar::Float | Scalar::Double | Scalar::FloatPair)
 }
 
-fn holds(scalar: Scalar, integer: i64) -> bool {
-    match scalar {
-        Scalar::Int => i32::try_from(integer).is_ok(),
-        Scalar::Uint => u32::try_from(integer).is_ok(),
-        _ => is_float(scalar),
-    }
+fn holds(scalar: Scalar, integer: i128) -> bool {
+    scalar.range().map_or(is_float(scalar), |(least, most)| (least..=most).contains(&integer))
 }
 
 macro_rules! numbers {
-    ($($type:ty: $fits:expr;)*) => {$(
+    ($($($type:ty),* => $kind:ident, $fits:expr;)*) => {$($(
         impl Pack for $type {
             fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
                 let fits: fn(Scalar, Self) -> bool = $fits;
-                write_number((*self).into(), |scalar| fits(scalar, *self), self, part, bytes)
+                write_number(Number::$kind((*self).into()), |scalar| fits(scalar, *self), self, part, bytes)
             }
         }
-    )*};
+    )*)*};
 }
 
 numbers! {
-    bool: |scalar, _| scalar == Scalar::Bool;
-    i32: |scalar, own| holds(scalar, own.into());
-    u32: |scalar, own| holds(scalar, own.into());
-    f32: |scalar, _| is_float(scalar);
-    f64: |scalar, _| is_float(scalar);
+    bool => Integer, |scalar, _| scalar == Scalar::Bool;
+    i8, u8, i16, u16, i32, u32, i64, u64 => Integer, |scalar, own| holds(scalar, own.into());
+    F16, f32, f64 => Float, |scalar, _| is_float(scalar);
 }
 
 impl Pack for str {
@@ -94,7 +91,7 @@ impl Pack for str {
                 own.members().map(|(name, _)| name),
             )
         };
-        part.store(own.value(self).ok_or_else(unknown)?.into(), bytes);
+        part.store(Number::Integer(own.value(self).ok_or_else(unknown)?.into()), bytes);
         Ok(())
     }
 }
@@ -112,7 +109,7 @@ fn write_flags(flags: &[impl Pack], part: Part<'_>, bytes: &mut [u8]) -> Result<
         flag.write(part.alone(), &mut one).map_err(|error| error.in_element(index))?;
         all |= u32::from_le_bytes(one);
     }
-    part.store(all.into(), bytes);
+    part.store(Number::Integer(all.into()), bytes);
     Ok(())
 }
 
@@ -180,6 +177,13 @@ impl Pack for Value {
             Self::Uint(own) => own.write(part, bytes),
             Self::Float(own) => own.write(part, bytes),
             Self::Double(own) => own.write(part, bytes),
+            Self::Half(own) => own.write(part, bytes),
+            Self::Int8(own) => own.write(part, bytes),
+            Self::Uint8(own) => own.write(part, bytes),
+            Self::Int16(own) => own.write(part, bytes),
+            Self::Uint16(own) => own.write(part, bytes),
+            Self::Int64(own) => own.write(part, bytes),
+            Self::Uint64(own) => own.write(part, bytes),
             Self::Pointer(own) => own.write(part, bytes),
             Self::Slice(own) => own.write(part, bytes),
             Self::Sequence(own) => own.write(part, bytes),

@@ -74,11 +74,12 @@ impl Resources {
             bytes.len()
         );
         for one in program.specializations() {
-            let (name, number) = (one.name(), one.default_value());
-            let default = match one.scalar() {
-                Scalar::Double => number.to_ne_bytes().to_vec(),
-                Scalar::Float => (number as f32).to_ne_bytes().to_vec(),
-                _ => (number as i64 as u32).to_ne_bytes().to_vec(),
+            let (name, bits) = (one.name(), one.default_bits());
+            let default = match one.size() {
+                1 => vec![bits as u8],
+                2 => (bits as u16).to_ne_bytes().to_vec(),
+                4 => (bits as u32).to_ne_bytes().to_vec(),
+                _ => bits.to_ne_bytes().to_vec(),
             };
             if let Some(value) = self.uniforms.get(name).or(whole.is_none().then_some(&default)) {
                 require!(
@@ -97,12 +98,8 @@ impl Resources {
     pub(crate) fn specialized_bits(&self, program: &Program) -> Result<Vec<u64>> {
         let bytes = self.specialized(program)?;
         let bits = program.specializations().map(|one| {
-            let own = &bytes[one.offset() as usize..][..one.size() as usize];
-            match one.scalar() {
-                Scalar::Double => bytemuck::pod_read_unaligned(own),
-                Scalar::Bool => (own != [0; 4]).into(),
-                _ => bytemuck::pod_read_unaligned::<u32>(own).into(),
-            }
+            let bits = one.bits_in(&bytes).unwrap_or(0);
+            if one.scalar() == Scalar::Bool { (bits != 0).into() } else { bits }
         });
         Ok(bits.collect())
     }

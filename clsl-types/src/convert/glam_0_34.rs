@@ -21,6 +21,12 @@ vectors! {
     DVec2: [f64; 2], DVec3: [f64; 3], DVec4: [f64; 4], DQuat: [f64; 4],
     IVec2: [i32; 2], IVec3: [i32; 3], IVec4: [i32; 4],
     UVec2: [u32; 2], UVec3: [u32; 3], UVec4: [u32; 4],
+    I8Vec2: [i8; 2], I8Vec3: [i8; 3], I8Vec4: [i8; 4],
+    U8Vec2: [u8; 2], U8Vec3: [u8; 3], U8Vec4: [u8; 4],
+    I16Vec2: [i16; 2], I16Vec3: [i16; 3], I16Vec4: [i16; 4],
+    U16Vec2: [u16; 2], U16Vec3: [u16; 3], U16Vec4: [u16; 4],
+    I64Vec2: [i64; 2], I64Vec3: [i64; 3], I64Vec4: [i64; 4],
+    U64Vec2: [u64; 2], U64Vec3: [u64; 3], U64Vec4: [u64; 4],
 }
 
 matrices! {

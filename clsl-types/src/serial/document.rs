@@ -103,6 +103,8 @@ objects! {
         id: u32,
         offset: u32,
         default: Number,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        default_rest: Option<i32>,
         workgroup_axes: [bool; 3],
         documentation: Option<String>,
     }

@@ -141,6 +141,7 @@ fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, Stri
             id: *id,
             offset: *offset,
             default: one.default.0,
+            default_rest: one.default_rest.unwrap_or(0),
             axes: one.workgroup_axes,
             documentation: one.documentation.as_deref().map(text),
         })

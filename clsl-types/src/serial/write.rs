@@ -123,6 +123,7 @@ fn specialization(one: Specialization<'_>) -> stored::Specialization {
         id: one.id(),
         offset: one.offset(),
         default: Number(one.default_value()),
+        default_rest: Some(one.parts.default_rest).filter(|rest| *rest != 0),
         workgroup_axes: one.workgroup_axes(),
         documentation: one.documentation().map(String::from),
     }

@@ -17,6 +17,16 @@ pub fn required_features(program: &Program) -> Features {
         Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
         Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,
         Feature::CoherentBuffers => Features::MEMORY_DECORATION_COHERENT,
+        Feature::Float16 => Features::SHADER_F16,
+        Feature::Int16 => Features::SHADER_I16,
+        Feature::Int64 => Features::SHADER_INT64,
+        Feature::BufferInt64Atomics | Feature::SharedInt64Atomics => {
+            Features::SHADER_INT64_ATOMIC_ALL_OPS
+        }
+        Feature::ImageInt64Atomics => Features::TEXTURE_INT64_ATOMIC,
+        Feature::BufferFloat32Atomics | Feature::BufferFloat32AtomicAdd => {
+            Features::SHADER_FLOAT32_ATOMIC
+        }
         Feature::NonUniformTextureIndexing => {
             Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING
         }

@@ -12,10 +12,16 @@ macro_rules! namesakes {
     };
 }
 
-/// The format that a storage image's texture must have.
+/// The format that a storage image's texture must have. wgpu lacks `:r64-sint`, which no program for it
+/// has, so that gives the unsigned format of the same size.
 pub const fn texture_format(format: ImageFormat) -> wgpu::TextureFormat {
     macro_rules! table {
-        ($($name:ident)*) => { [$((ImageFormat::$name, wgpu::TextureFormat::$name)),*] };
+        ($($name:ident)*) => {
+            [
+                $((ImageFormat::$name, wgpu::TextureFormat::$name),)*
+                (ImageFormat::R64Sint, wgpu::TextureFormat::R64Uint),
+            ]
+        };
     }
     // The length makes a format without a row a compile error.
     const FORMATS: [(ImageFormat, wgpu::TextureFormat); ImageFormat::ALL.len()] = table! {
@@ -23,7 +29,7 @@ pub const fn texture_format(format: ImageFormat) -> wgpu::TextureFormat {
         Rgba8Uint Rgba8Sint R16Unorm R16Snorm R16Uint R16Sint R16Float Rg16Unorm Rg16Snorm
         Rg16Uint Rg16Sint Rg16Float Rgba16Unorm Rgba16Snorm Rgba16Uint Rgba16Sint Rgba16Float
         R32Uint R32Sint R32Float Rg32Uint Rg32Sint Rg32Float Rgba32Uint Rgba32Sint Rgba32Float
-        Rgb10a2Unorm Rgb10a2Uint Rg11b10Ufloat
+        Rgb10a2Unorm Rgb10a2Uint Rg11b10Ufloat R64Uint
     };
     let (own, name) = FORMATS[format as usize];
     debug_assert!(

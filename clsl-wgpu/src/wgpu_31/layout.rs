@@ -73,8 +73,10 @@ fn binding_type(program: &Program, binding: Binding) -> BindingType {
         }
         BindingKind::Sampler { compares } => sampler(compares, binding.is_filterable()),
         BindingKind::Image(shape, format, access) => {
-            let is_atomic = matches!(format, ImageFormat::R32Uint | ImageFormat::R32Sint)
-                && program.features().contains(&Feature::TextureAtomics);
+            let is_atomic = matches!(
+                format,
+                ImageFormat::R32Uint | ImageFormat::R32Sint | ImageFormat::R64Uint
+            ) && program.features().contains(&Feature::TextureAtomics);
             let access = match access {
                 Access::Read => wgpu::StorageTextureAccess::ReadOnly,
                 Access::Write => wgpu::StorageTextureAccess::WriteOnly,

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 
-use clsl_types::{Program, Scalar, Step, Target, VertexLayout};
+use clsl_types::{F16, Program, Scalar, Step, Target, VertexLayout};
 
 use super::vertex_format;
 
@@ -109,11 +109,11 @@ impl Overrides {
             "these are not the bytes of this program's `Specialization`"
         );
         let values = program.specializations().map(|one| {
-            let bits: u32 = bytemuck::pod_read_unaligned(&values[one.offset() as usize..][..4]);
+            let bits = one.bits_in(values).unwrap_or(0);
             let value = match one.scalar() {
-                Scalar::Float => f32::from_bits(bits).into(),
-                Scalar::Int => (bits as i32).into(),
-                _ => bits.into(),
+                Scalar::Half => F16::from_bits(bits as u16).into(),
+                Scalar::Float => f32::from_bits(bits as u32).into(),
+                scalar => scalar.integer(bits).unwrap_or(bits.into()) as f64,
             };
             (one.id().to_string(), value)
         });

@@ -43,9 +43,11 @@ impl Objects {
     fn new(gpu: &Gpu, program: &Program, resources: &Resources, resource: Resource<'_>) -> Self {
         let mut all = Self { is_array: resource.is_array(), ..Self::default() };
         let usage = match resource.kind() {
-            BindingKind::Image(_, ImageFormat::R32Uint | ImageFormat::R32Sint, _)
-                if program.features().contains(&Feature::TextureAtomics) =>
-            {
+            BindingKind::Image(
+                _,
+                ImageFormat::R32Uint | ImageFormat::R32Sint | ImageFormat::R64Uint,
+                _,
+            ) if program.features().contains(&Feature::TextureAtomics) => {
                 TextureUsages::STORAGE_BINDING | TextureUsages::STORAGE_ATOMIC
             }
             BindingKind::Image(..) => TextureUsages::STORAGE_BINDING,

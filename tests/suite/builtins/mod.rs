@@ -5,6 +5,7 @@
 
 mod control;
 mod conveniences;
+mod exhaustive;
 mod forms;
 mod glam;
 mod machines;
@@ -127,10 +128,12 @@ fn is_written(instance: &Instance) -> bool {
     instance.parameters.iter().any(|(_, role)| *role == Role::Written)
 }
 
-/// By itself a literal is never a pair, and is a `:uint` only if it is large.
+/// By itself a literal is never a pair or a small number, and is unsigned or wide only if it is large.
 fn takes_literals(instance: &Instance) -> bool {
     let is_natural = |&(shape, role): &(Shape, Role)| {
-        role == Role::Type || !matches!(Kind::of(shape), Kind::Uint | Kind::Pair)
+        role == Role::Type
+            || !(matches!(Kind::of(shape), Kind::Integer(false, _) | Kind::Pair)
+                || Kind::of(shape).is_sized())
     };
     are_scalars(instance) && instance.parameters.iter().all(is_natural)
 }
@@ -230,7 +233,8 @@ fn faults_of_all(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<St
     if machines.is_empty() || calls.is_empty() {
         return Vec::new();
     }
-    let shader = Shader::new(calls);
+    let takes_text = matches!(machines, [Machine::Device(Api::OpenGl | Api::WebGpu)]);
+    let shader = Shader::new(calls, takes_text);
     let library = match machines::load(&shader.source, safety) {
         Ok(library) => library,
         Err(error) => return vec![error],

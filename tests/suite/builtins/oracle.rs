@@ -8,8 +8,9 @@ use clsl_tests::sbcl;
 use super::machines::Machine;
 use super::value::real_count;
 
-const EXPECTATIONS: [&str; 5] = [
+pub const EXPECTATIONS: [&str; 6] = [
     include_str!("lisp/precision.lisp"),
+    include_str!("lisp/widths.lisp"),
     include_str!("lisp/cases.lisp"),
     include_str!("lisp/pools.lisp"),
     include_str!("lisp/numbers.lisp"),

@@ -67,22 +67,35 @@ impl Call<'_> {
 struct Record {
     definition: String,
     slots: Vec<Slot>,
+    /// Whether numbers of 8 and 16 bits are stored with 32.
+    is_widened: bool,
 }
 
 impl Record {
     /// Adds a slot, and gives the place that it is in this workgroup's element of `buffer`.
     fn add(&mut self, shape: Shape, buffer: &str) -> String {
         let number = self.slots.len();
-        self.slots.push(Slot::new(shape, self.slots.last().map_or(0, |last| last.end())));
-        let keyword = shape.keyword().replace("bool", "uint").replace("bvec", "uvec");
+        let mut kind = Kind::of(shape);
+        let mut keyword = shape.keyword().replace("bool", "uint").replace("bvec", "uvec");
+        if let Some((wide, scalar, prefix)) = self.widened(shape) {
+            let form = keyword.find("vec").or(keyword.find("mat"));
+            (kind, keyword) =
+                (wide, form.map_or(scalar.into(), |at| format!("{prefix}{}", &keyword[at..])));
+        }
+        self.slots.push(Slot::new(shape, kind, self.slots.last().map_or(0, |last| last.end())));
         _ = write!(self.definition, " (s{number} :{keyword})");
         format!("(slot-value (aref {buffer} row) 's{number})")
     }
 
+    fn widened(&self, shape: Shape) -> Option<(Kind, &'static str, &'static str)> {
+        Kind::of(shape).widened().filter(|_| self.is_widened)
+    }
+
     /// With a last slot of a `:uint`, so that the struct is never empty.
     fn size(&self) -> usize {
-        let alignment = self.slots.iter().map(|slot| slot.alignment).max().unwrap_or(4);
-        (self.slots.last().map_or(0, |last| last.end()) + 4).next_multiple_of(alignment)
+        let alignment = self.slots.iter().map(|slot| slot.alignment).fold(4, usize::max);
+        (self.slots.last().map_or(0, |last| last.end()).next_multiple_of(4) + 4)
+            .next_multiple_of(alignment)
     }
 }
 
@@ -96,8 +109,10 @@ pub struct Shader<'a> {
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(calls: &'a [Call<'a>]) -> Self {
-        let (mut inputs, mut results) = (Record::default(), Record::default());
+    /// With `is_widened`, the buffers have 32 bits for each number of 8 or 16, which not every API stores.
+    pub fn new(calls: &'a [Call<'a>], is_widened: bool) -> Self {
+        let [mut inputs, mut results] =
+            [(); 2].map(|()| Record { is_widened, ..Record::default() });
         let mut statements: Vec<(usize, String)> = (calls.iter())
             .map(|call| (call.cases.len(), statement(call, &mut inputs, &mut results)))
             .collect();
@@ -175,6 +190,9 @@ fn statement(call: &Call, inputs: &mut Record, results: &mut Record) -> String {
             Source::Buffer if kind == Kind::Bool => {
                 by_component(shape, "bvec", "(lambda (n) (= n 1))", &inputs.add(shape, "arguments"))
             }
+            Source::Buffer if inputs.widened(shape).is_some() => {
+                format!("({} {})", shape.component().keyword(), inputs.add(shape, "arguments"))
+            }
             Source::Buffer => inputs.add(shape, "arguments"),
         };
         _ = write!(bindings, "(a{at} {value})");
@@ -186,6 +204,8 @@ fn statement(call: &Call, inputs: &mut Record, results: &mut Record) -> String {
         _ = write!(names, " {value}");
         if Kind::of(shape) == Kind::Bool {
             value = by_component(shape, "uvec", "(lambda (b) (uint (if b 1 0)))", &value);
+        } else if let Some((_, conversion, _)) = results.widened(shape) {
+            value = format!("({conversion} (the :{} {value}))", shape.keyword());
         }
         _ = write!(stores, " {} {value}", results.add(shape, "results"));
     }

@@ -32,8 +32,9 @@ const ROWS: [[i32; 4]; INVOCATIONS] = [
 const FUEL: u64 = 5_000_000;
 
 /// The cases with a defined result that the prelude counts.
-pub const GUARDS: [&str; 12] = [
+pub const GUARDS: [&str; 13] = [
     "overflow",
+    "saturation",
     "zero divisor",
     "least integer by -1",
     "NaN to integer",
@@ -100,13 +101,14 @@ pub fn expect(programs: &[Program], reached: &mut Reached) -> Vec<Expected> {
 
 /// One shader, in which each workgroup runs one of the programs.
 fn source(programs: &[Program]) -> String {
-    let (mut source, mut clauses) = (shared_definitions() + &digests(), String::new());
-    source.extend(Memory::ALL.map(Memory::definition));
+    let (mut source, mut clauses) = (String::new(), String::new());
     for (index, Program { name, definitions }) in programs.iter().enumerate() {
         // Only code that a macro wrote may have an argument that always leaves.
         source += &format!("(rewritten {})", definitions.print(Language::Shader));
         clauses += &format!("({index} ({name} (x row) (y row) (uint (z row)) quarters))");
     }
+    let memories = Memory::ALL.map(|memory| memory.definition(&source)).concat();
+    let source = [shared_definitions(), digests(&source), memories, source].concat();
     format!(
         "(define-macro rewritten (&rest forms) (cons 'progn (copy-tree forms)))
          {source}

@@ -49,7 +49,7 @@ impl Form {
     /// Has SBCL wrap the integers that this gives, or that are stored in it, as `ty` does.
     pub fn wrapped(self, ty: Type) -> Self {
         match ty.component() {
-            scalar @ (Type::Int | Type::Uint) => form!("<|(wrapped {scalar} |>$<|)|>", self),
+            scalar if scalar.is_integer() => form!("<|(wrapped {scalar} |>$<|)|>", self),
             _ => self,
         }
     }
@@ -60,8 +60,8 @@ impl Form {
         match types {
             [] => form!("(progn)"),
             [Type::Bool] => form!("nil"),
-            [Type::Float] => form!("(the :float 0.0)"),
-            [ty @ (Type::Int | Type::Uint)] => form!("(the {ty} 0)"),
+            [ty @ (Type::Half | Type::Float)] => form!("(the {ty} 0.0)"),
+            [ty] if ty.is_integer() => form!("(the {ty} 0)"),
             [ty] => Self::new(ty.constructor(), zeros(&ty.parts())),
             _ => form!("(values $)", Self::row(zeros(types))),
         }

@@ -5,8 +5,8 @@ use fastrand::Rng;
 use super::form::{Form, Language, form};
 use super::memory::Memory;
 use super::rules::{self, Rule};
-use super::types::Type::{self, Bool, Float, Int, Uint};
-use super::types::{COMPOSITES, SCALARS};
+use super::types::Type::{self, Bool, Float, Half, Int, Sized, Uint};
+use super::types::{COMPOSITES, SCALARS, WIDTHS, Width};
 
 /// The function `name` takes an `:int`, an `:int`, a `:uint` and a `:float`, and gives a hash of
 /// all that it saw.
@@ -60,6 +60,7 @@ pub struct Scope {
 pub struct Generator {
     pub random: Rng,
     pub scope: Scope,
+    pub width: Width,
     /// Roughly how many forms the one being made may hold. Below zero its parts are leaves.
     size: i32,
     names: u32,
@@ -78,7 +79,10 @@ const EDGES: [i32; 10] = [i32::MIN, i32::MAX, -1, 31, 32, 33, -32, 65536, 0x1234
 impl Program {
     pub fn new(seed: u64) -> Self {
         let (random, scope) = (Rng::with_seed(seed), Scope::default());
-        let mut generator = Generator { random, scope, size: 6, names: 0, has_memory: false };
+        // The programs of one module have the same width, so that a module is not slowed by all.
+        let width = WIDTHS[(seed / super::IN_ONE_MODULE as u64) as usize % WIDTHS.len()];
+        let mut generator =
+            Generator { random, scope, width, size: 6, names: 0, has_memory: false };
         let (name, mut definitions) = (format!("program-{seed}"), Vec::new());
         let mut resets = Vec::new();
         for index in 0..generator.pick(&[0, 0, 1, 2]) {
@@ -142,7 +146,7 @@ impl Generator {
     fn constant(&mut self, ty: Type) -> Form {
         match ty {
             Bool => Form::new(self.pick(&["t", "nil"]).into(), Vec::new()),
-            Int | Uint | Float => form!("(the {ty} $)", self.number(ty)),
+            _ if ty.is_number() => form!("(the {ty} $)", self.number(ty)),
             _ => self.composite(ty, Self::constant),
         }
     }
@@ -152,7 +156,7 @@ impl Generator {
         self.size = -1;
         let (mut bindings, mut in_memory) = (Vec::new(), Vec::new());
         for _ in 0..self.random.usize(1..=3) {
-            let ty = self.pick(&COMPOSITES);
+            let ty = self.any_composite();
             let value = self.composite(ty, Self::value).giving(&[ty]);
             let memory = self.pick(&[None, Some(Memory::Buffer), Some(Memory::Shared)]);
             let place = memory.and_then(|memory| memory.place(ty));
@@ -199,15 +203,25 @@ impl Generator {
     }
 
     pub fn any_integer(&mut self) -> Type {
-        self.pick(&[Int, Int, Uint])
+        let sized = self.width.scalars.iter().copied().filter(|ty| ty.is_integer());
+        self.pick(&[Int, Int, Uint].into_iter().chain(sized).collect::<Vec<_>>())
+    }
+
+    pub fn any_composite(&mut self) -> Type {
+        let own = self.width.composites;
+        if !own.is_empty() && self.one_in(3) { self.pick(own) } else { self.pick(&COMPOSITES) }
+    }
+
+    pub fn has_halves(&self) -> bool {
+        self.width.scalars.contains(&Half)
     }
 
     pub fn any_type(&mut self) -> Type {
         match self.random.u32(..10) {
             0..4 => self.any_integer(),
-            4..6 => self.pick(&SCALARS),
+            4..6 => self.pick(&[&SCALARS, self.width.scalars].concat()),
             6..9 if !self.scope.variables.is_empty() => self.pick(&self.scope.variables.clone()).ty,
-            _ => self.pick(&COMPOSITES),
+            _ => self.any_composite(),
         }
     }
 
@@ -344,7 +358,7 @@ impl Generator {
     /// A value where the type is settled already, so that a bare number fits it.
     pub fn fitting(&mut self, ty: Type) -> Form {
         match ty {
-            Int | Uint | Float if self.one_in(4) => self.number(ty),
+            _ if ty.is_number() && self.one_in(4) => self.number(ty),
             _ => self.value(ty),
         }
     }
@@ -418,7 +432,7 @@ impl Generator {
                 rules::part(self, form!("{name}"), *whole, ty, rules::Use::Read)
             }
             Bool => Form::new(self.pick(&["t", "nil"]).into(), Vec::new()),
-            Int | Uint | Float => form!("(the {ty} $)", self.number(ty)),
+            _ if ty.is_number() => form!("(the {ty} $)", self.number(ty)),
             _ => self.composite(ty, Self::value),
         };
         self.size = outer;
@@ -437,6 +451,13 @@ impl Generator {
         match ty {
             Int => form!("{integer}"),
             Uint => form!("{unsigned}"),
+            Sized(..) => {
+                let (least, most) = ty.range();
+                let edges = [least, most, most / 2 + 1, i128::from(integer) << 32];
+                let exact = if self.one_in(6) { self.pick(&edges) } else { integer.into() };
+                let wrapped = (exact - least).rem_euclid(most - least + 1) + least;
+                form!("{wrapped}")
+            }
             _ if self.one_in(2) => form!("{small}<|.0|>"),
             _ => Form::new(format!("{:?}", f32::from(quarters) / 4.0), Vec::new()),
         }

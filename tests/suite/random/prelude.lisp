@@ -46,12 +46,37 @@
                                         #',name)))))
   (lift + - * min max logand logior logxor ffloor))
 
-(defun shader::uint (integer) (ldb (byte 32 0) integer))
-(defun shader::int (integer) (- (shader::uint (+ integer (ash 1 31))) (ash 1 31)))
+(defun low-bits (type integer)
+  (multiple-value-bind (least width)
+      (ecase type
+        (:int8 (values -128 8)) (:uint8 (values 0 8))
+        (:int16 (values -32768 16)) (:uint16 (values 0 16))
+        (:int (values (- (ash 1 31)) 32)) (:uint (values 0 32))
+        (:int64 (values (- (ash 1 63)) 64)) (:uint64 (values 0 64)))
+    (values (+ least (ldb (byte width 0) (- integer least))) least (+ least (ash 1 width) -1))))
+
+(dolist (type '(:int8 :uint8 :int16 :uint16 :int :uint :int64 :uint64))
+  (setf (fdefinition (intern (string type) :shader))
+        (let ((type type)) (lambda (integer) (values (low-bits type integer))))))
+
+(defun shader::truncate-to (type integer)
+  (multiple-value-bind (wrapped least most) (low-bits type integer)
+    (guard "saturation" (/= wrapped integer))
+    (max least (min integer most))))
+
+(defun shader::signed-count (width count)
+  "COUNT read as a signed integer of WIDTH bits, and then kept within those of an :int."
+  (let ((half (ash 1 (1- width))))
+    (max -100 (min (- (ldb (byte width 0) (+ count half)) half) 100))))
+
+(defun shader::half (float)
+  "The nearest float of 11 significant bits.  No program has one too large or too small for a half."
+  (multiple-value-bind (significand exponent sign) (decode-float float)
+    (* sign (scale-float (fround (scale-float significand 11)) (- exponent 11)))))
 
 (defun wrap (type &rest values)
   (flet ((wrap-one (integer)
-           (let ((wrapped (if (eq type :int) (shader::int integer) (shader::uint integer))))
+           (let ((wrapped (low-bits type integer)))
              (guard "overflow" (/= wrapped integer))
              wrapped)))
     (values-list (loop for value in values collect (componentwise #'wrap-one (list value))))))
@@ -109,7 +134,7 @@
       (shader::uint (+ (* 31 (logxor hash (ash hash -16)))
                        (etypecase value
                          (boolean (if value 1 0))
-                         (integer value)
+                         (integer (+ value (* 7 (truncate value (ash 1 32)))))
                          (float (truncate (* 4 value))))))))
 
 ;;; Parts
@@ -176,7 +201,7 @@
   (let ((flat (loop for part in parts append (if (vectorp part) (coerce part 'list) (list part)))))
     (if (rest flat) (coerce flat 'vector) (make-array length :initial-element (first flat)))))
 
-(dolist (prefix '("" "I" "U" "B"))
+(dolist (prefix '("" "I" "U" "B" "H" "U8" "I16" "U64"))
   (dolist (length '(2 3 4))
     (setf (fdefinition (intern (format nil "~aVEC~d" prefix length) :shader))
           (let ((length length)) (lambda (&rest parts) (make-vector length parts))))))

@@ -7,6 +7,9 @@ pub enum Type {
     Bool,
     Int,
     Uint,
+    /// An integer that has not 32 bits: whether it is signed, and its width.
+    Sized(bool, u32),
+    Half,
     Float,
     Vector(&'static Type, usize),
     Mat2,
@@ -43,7 +46,61 @@ pub const COMPOSITES: [Type; 14] = [
     SHELF,
 ];
 
+const SHORTS: Type = Vector(&Sized(true, 16), 2);
+const PACKET: Type =
+    Struct("packet", &[("level", Half), ("steps", SHORTS), ("mark", Sized(false, 16))]);
+
+/// The numbers of one more width, which a program has beside those of 32 bits.
+#[derive(Clone, Copy)]
+pub struct Width {
+    pub scalars: &'static [Type],
+    pub composites: &'static [Type],
+}
+
+/// The first has none, and so keeps programs that a browser takes.
+pub const WIDTHS: [Width; 4] = [
+    Width { scalars: &[], composites: &[] },
+    Width {
+        scalars: &[Sized(true, 8), Sized(false, 8)],
+        composites: &[Vector(&Sized(false, 8), 2), Array(&Sized(true, 8), 3)],
+    },
+    Width {
+        scalars: &[Sized(true, 16), Sized(false, 16), Half],
+        composites: &[SHORTS, Vector(&Half, 2), PACKET],
+    },
+    Width {
+        scalars: &[Sized(true, 64), Sized(false, 64)],
+        composites: &[Vector(&Sized(false, 64), 2), Array(&Sized(true, 64), 3)],
+    },
+];
+
+/// The composites of every width.
+pub fn all_composites() -> impl Iterator<Item = Type> {
+    COMPOSITES.into_iter().chain(WIDTHS.iter().flat_map(|width| width.composites).copied())
+}
+
 impl Type {
+    pub fn is_integer(self) -> bool {
+        matches!(self, Int | Uint | Sized(..))
+    }
+
+    pub fn is_number(self) -> bool {
+        self.is_integer() || matches!(self, Half | Float)
+    }
+
+    /// The least and the greatest value of an integer.
+    pub fn range(self) -> (i128, i128) {
+        let (is_signed, width) =
+            if let Sized(is_signed, width) = self { (is_signed, width) } else { (self == Int, 32) };
+        let least = if is_signed { -1 << (width - 1) } else { 0 };
+        (least, least + (1 << width) - 1)
+    }
+
+    /// Whether it holds a number of 8 or 16 bits.
+    pub fn is_small(self) -> bool {
+        matches!(self, Half | Sized(_, 8 | 16)) || self.parts().into_iter().any(Self::is_small)
+    }
+
     /// The type of a vector's components, or a scalar's own.
     pub fn component(self) -> Type {
         match self {
@@ -53,7 +110,7 @@ impl Type {
     }
 
     pub fn is_integral(self) -> bool {
-        matches!(self.component(), Int | Uint)
+        self.component().is_integer()
     }
 
     /// What `aref` gives, and how many of those there are.
@@ -113,8 +170,9 @@ impl Type {
         let stirred = |bits: &str| format!("(+ (* 31 (logxor hash (ash hash -16))) (uint {bits}))");
         let body = match self {
             Bool => stirred("(if value 1 0)"),
-            Int | Uint => stirred("value"),
-            Float => stirred("(truncate (* 4 value))"),
+            Sized(_, 64) => stirred("(+ value (* 7 (truncate value 4294967296)))"),
+            Int | Uint | Sized(..) => stirred("value"),
+            Half | Float => stirred("(truncate (* 4 value))"),
             _ => self.parts().iter().enumerate().fold("hash".to_owned(), |hash, (index, part)| {
                 let read = match self.slots().get(index) {
                     Some((slot, _)) => format!("(slot-value value '{slot})"),
@@ -133,7 +191,14 @@ impl fmt::Display for Type {
             Bool => write!(formatter, ":bool"),
             Int => write!(formatter, ":int"),
             Uint => write!(formatter, ":uint"),
+            Sized(is_signed, width) => {
+                write!(formatter, ":{}int{width}", if *is_signed { "" } else { "u" })
+            }
+            Half => write!(formatter, ":half"),
             Float => write!(formatter, ":float"),
+            Vector(Sized(is_signed, width), count) => {
+                write!(formatter, ":{}{width}vec{count}", if *is_signed { "i" } else { "u" })
+            }
             Vector(Float, count) => write!(formatter, ":vec{count}"),
             Vector(component, count) => write!(formatter, ":{}vec{count}", &component.word()[..1]),
             Mat2 => write!(formatter, ":mat2"),
@@ -149,9 +214,17 @@ pub fn shared_definitions() -> String {
         let slots: String = ty.slots().iter().map(|(name, ty)| format!(" ({name} {ty})")).collect();
         format!("(define-struct {ty}{slots})\n")
     };
-    STRUCTS.map(definition).concat() + "(define-macro itself (form) form)\n"
+    STRUCTS.map(definition).concat() + &definition(PACKET) + "(define-macro itself (form) form)\n"
 }
 
-pub fn digests() -> String {
-    SCALARS.into_iter().chain(COMPOSITES).map(Type::digest).collect()
+/// The digests of the types of 32 bits, and of each other width that `programs` observe a value of.
+pub fn digests(programs: &str) -> String {
+    let mut all = [&SCALARS[..], &COMPOSITES].concat();
+    for Width { scalars, composites } in WIDTHS {
+        let own = [scalars, composites].concat();
+        if own.iter().any(|ty| programs.contains(&format!("(digest-{} ", ty.word()))) {
+            all.extend(own);
+        }
+    }
+    all.into_iter().map(Type::digest).collect()
 }

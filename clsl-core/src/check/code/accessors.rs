@@ -2,6 +2,7 @@
 
 use clsl_base::{Fault, Id, Span, words};
 use clsl_ir::ir::{Op, Value};
+use clsl_ir::types::Layout;
 
 use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
@@ -221,11 +222,16 @@ impl Checker<'_> {
         Ok(self.part_place(base, index, guard))
     }
 
-    /// An integer of either kind.
+    /// An integer of any type, as an `:int` or a `:uint`. One that 32 bits cannot hold stays out of range.
     pub(super) fn index(&mut self, argument: Argument) -> Checked<Typed> {
         let typed = self.lower.typed(argument)?;
-        match typed.ty {
-            Type::INT | Type::UINT => Ok(typed),
+        match (typed.ty, argument.literal()) {
+            (Type::INT | Type::UINT, _) => Ok(typed),
+            (ty, Some(literal)) if ty.is_integer() => {
+                Ok(self.lower.fit(literal, Type::UINT, argument.form)?)
+            }
+            (ty, None) if ty.is_integer() && self.lower.guarded => Ok(self.lower.in_32_bits(typed)),
+            (ty, None) if ty.is_integer() => Ok(self.lower.wrap_to(typed, Scalar::Uint)),
             _ => Err(self.lower.mismatch(argument, Type::INT, "an index").into()),
         }
     }
@@ -248,7 +254,13 @@ impl Checker<'_> {
                 Typed { value: self.import(self.code.places[place].frame, count), ty: Type::UINT }
             }
             (None, PlaceKind::Global(buffer)) => {
-                self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)])
+                let length = self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)]);
+                // An index is signed on a device, and only single bytes can be more than it counts.
+                let element = self.types().element(self.place_type(place));
+                match self.types().size(element, Layout::Std430) {
+                    1 => self.lower.against(Op::Min, length, i32::MAX),
+                    _ => length,
+                }
             }
             (count, _) => self.lower.constant(Type::UINT, count.unwrap_or(0)),
         }

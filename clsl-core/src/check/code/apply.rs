@@ -10,7 +10,7 @@ use crate::builtins::{
 };
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed};
-use crate::number::{ArithmeticError, Number, Real};
+use crate::number::{ArithmeticError, Number};
 use crate::syntax::{Form, List, Literal};
 use crate::types::{Scalar, Type};
 
@@ -47,8 +47,8 @@ impl Checker<'_> {
             Kind::Function(Function { byte: Some(at), .. }) => {
                 self.arguments_with_byte(site, at)?
             }
-            Kind::Function(Function { to_type: Some(of_literal), .. }) => {
-                self.arguments_with_type(site, of_literal)?
+            Kind::Function(Function { to_type: Some(usage), .. }) => {
+                self.arguments_with_type(site, usage)?
             }
             _ => self.arguments(site.rest)?,
         };
@@ -66,64 +66,6 @@ impl Checker<'_> {
             .chain(self.byte_forms(site, byte)?)
             .chain(site.rest.skip(at + 1).iter());
         forms.map(|form| self.single(form)).collect()
-    }
-
-    /// The zero of an integer type, and a real. A literal is converted here, since a number such
-    /// as 1/3 fits no type that a signature could give it.
-    fn arguments_with_type(
-        &mut self,
-        site: Site,
-        of_literal: fn(Real, Scalar) -> f64,
-    ) -> Checked<Vec<Argument>> {
-        let [type_form, form] = self.operands(site)?;
-        let ty = self.any_type(type_form).map_err(|stop| match stop {
-            Stop::Fault(fault) if self.variable_meaning(type_form).is_some() => {
-                fault.help(format!("write the type first: `{}`", site.row.usage)).into()
-            }
-            other => other,
-        })?;
-        let name = site.row.name;
-        let Some(scalar) = ty.scalar().filter(|scalar| scalar.is_integer()) else {
-            let message =
-                format!("`{name}` gives an integer, and this is {}", self.lower.spell(ty));
-            let help = "write `:int` or `:uint`; `ftruncate` gives a whole float";
-            return Err(self.fault(type_form, message).help(help).into());
-        };
-        let mut number = self.single(form)?;
-        if let Some(real) =
-            number.literal().and_then(|literal| self.forms().number(literal).real().ok())
-        {
-            let integer = self.lower.constant(ty.component(), of_literal(real, scalar));
-            number.single = Single::Value(integer);
-        }
-        let is_real = |found: &Type| {
-            found.columns() == 1
-                && found
-                    .scalar()
-                    .is_some_and(|scalar| scalar != Scalar::Bool && !scalar.is_complex())
-        };
-        let (message, help) = match number.ty().filter(is_real) {
-            Some(found) if ty.is_scalar() || found.rows() == ty.rows() => {
-                return Ok(vec![Argument::of(self.lower.zero(ty), type_form), number]);
-            }
-            Some(found) => (
-                format!(
-                    "{} has {} components, and this has {}",
-                    self.lower.spell(ty),
-                    ty.rows(),
-                    found.rows()
-                ),
-                format!(
-                    "write {}, which keeps the number's shape",
-                    self.lower.spell(ty.component())
-                ),
-            ),
-            None => (
-                format!("`{name}` cannot take {}", self.lower.describe(number)),
-                "give it a real number, or a vector of those".to_owned(),
-            ),
-        };
-        Err(self.fault(form, message).help(help).into())
     }
 
     pub(super) fn apply_for_value(
@@ -227,6 +169,11 @@ impl Checker<'_> {
         {
             return Ok(values);
         }
+        if let Some(scalar) = function.converts_to
+            && let Some(converted) = self.converted_literal(scalar, written)?
+        {
+            return Ok(converted.into());
+        }
         let forms = self.forms();
         let found = function
             .signatures
@@ -271,17 +218,56 @@ impl Checker<'_> {
         {
             return Err(fault.into());
         }
+        match function.widens && t.widened() != t {
+            true => self.lower_widened(row, signature, t, &call),
+            false => self.lower_call(row, signature, t, &call),
+        }
+    }
+
+    /// Lowers a call whose `T` has 8 or 16 bits as one of 32, and narrows its results.
+    fn lower_widened(
+        &mut self,
+        row: &'static Row,
+        signature: &Signature,
+        t: Type,
+        call: &Call,
+    ) -> Checked<Expression> {
+        let mut arguments = call.arguments.to_vec();
+        for (argument, pattern) in arguments.iter_mut().zip(signature.parameters) {
+            if *pattern != builtins::Pattern::Count {
+                *argument = self.lower.widen(*argument);
+            }
+        }
+        let wide = Call { arguments: &arguments, result: call.result.widened(), ..*call };
+        let results = self.lower_call(row, signature, t.widened(), &wide)?;
+        let mut values = self.lower.each_value(results, call.form);
+        for (value, pattern) in values.iter_mut().zip(signature.results) {
+            let wide = self.lower.typed(*value)?;
+            value.single = Single::Value(self.lower.resize(wide, pattern.ty(t, t)));
+        }
+        Ok(self.lower.values(&values))
+    }
+
+    #[inline]
+    fn lower_call(
+        &mut self,
+        row: &'static Row,
+        signature: &Signature,
+        t: Type,
+        call: &Call,
+    ) -> Checked<Expression> {
+        let Call { form, arguments, written, .. } = *call;
         let typed = match signature.lowering {
             Lowering::Op(op) => self.operation(op, row, form, call.result, arguments),
             Lowering::Swapped(op) => self.lower.op(op, call.result, [arguments[1], arguments[0]]),
             Lowering::Same => arguments[0],
-            Lowering::With(lowering) => lowering(&mut self.lower, &call),
-            Lowering::Several(lowering) => return Ok(lowering(&mut self.lower, &call)),
+            Lowering::With(lowering) => lowering(&mut self.lower, call),
+            Lowering::Several(lowering) => return Ok(lowering(&mut self.lower, call)),
             Lowering::Library(prelude, name) => {
-                return self.apply_library((prelude, name), None, signature, t, &call);
+                return self.apply_library((prelude, name), None, signature, t, call);
             }
             Lowering::LibraryWith(prelude, name, last) => {
-                return self.apply_library((prelude, name), Some(last), signature, t, &call);
+                return self.apply_library((prelude, name), Some(last), signature, t, call);
             }
         };
         if matches!(signature.lowering, Lowering::Op(Op::Select))
@@ -413,6 +399,10 @@ impl Checker<'_> {
                 .iter()
                 .map(|argument| self.lower.component(*argument, index))
                 .collect_vec();
+            // The prelude of numbers counts with 32 or 64 bits.
+            if prelude == Prelude::Numbers {
+                arguments.iter_mut().for_each(|argument| *argument = self.lower.widen(*argument));
+            }
             arguments.extend(last.map(|last| self.lower.constant(Type::INT, last)));
             // The pairs' own functions know them as what they are made of.
             let written = |typed: Typed| {

@@ -238,7 +238,8 @@ impl Checker<'_> {
         }
         let want = if matches!(otherwise, Branch::Missing) { want.dropped() } else { want };
         operands[1] = Value::literal(branches.len() as u32);
-        let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &operands), Vec::new());
+        let switched = self.lower.switch_operands(key, &operands);
+        let (construct, mut arms) = (self.lower.builder.open(Op::Switch, &switched), Vec::new());
         let chosen =
             key.value.as_constant().map(|_| chosen_case(key.value, &operands[2..], branches.len()));
         self.code.frame.has_constant_test |= chosen.is_some();
@@ -259,7 +260,7 @@ impl Checker<'_> {
     fn case_key(&mut self, form: Form) -> Checked<(Typed, Option<Count>)> {
         let argument = self.single(form)?;
         let key = self.lower.typed(argument)?;
-        if matches!(key.ty, Type::INT | Type::UINT) || key.ty.has(Scalar::Enum) {
+        if key.ty.is_integer() || key.ty.has(Scalar::Enum) {
             Ok((key, self.lower.count_at(argument.form)))
         } else {
             Err(self.lower.mismatch(argument, Type::INT, "the key of `case`").into())
@@ -267,7 +268,7 @@ impl Checker<'_> {
     }
 
     /// Adds each clause that a key can reach, and gives the default. There is no `ty` where the
-    /// key has a fault or leaves by `return`, and then keys of either integer type will do.
+    /// key has a fault or leaves by `return`, and then keys of any integer type will do.
     fn case_clauses(
         &mut self,
         site: Site,
@@ -295,7 +296,7 @@ impl Checker<'_> {
                 let value = self.constant(key, "a key of `case`").and_then(|key| {
                     let ty = match ty {
                         Some(ty) => ty,
-                        None if self.lower.typed(key)?.ty == Type::UINT => Type::UINT,
+                        None if self.lower.typed(key)?.ty.is_integer() => self.lower.typed(key)?.ty,
                         None => key.ty().filter(|own| own.has(Scalar::Enum)).unwrap_or(Type::INT),
                     };
                     Ok(self.fit_key(key, ty)?)

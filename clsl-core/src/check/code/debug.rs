@@ -73,7 +73,7 @@ impl Checker<'_> {
                 let zero = self.lower.zero(value.ty.with_scalar(Scalar::Uint));
                 self.lower.replace(value, 1, zero)
             }
-            _ => value,
+            _ => self.lower.widen(value),
         })
     }
 }

@@ -283,16 +283,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Fits `count` integers of either kind, and gives them as `:int` values.
+    /// Fits `count` integers of any type, and gives them as `:int` values.
     fn integers(&mut self, argument: Argument, count: u32, role: &str) -> Result<Typed, Fault> {
-        let unsigned = Type::vector(Scalar::Uint, count);
-        let ty = if argument.ty() == Some(unsigned) {
-            unsigned
-        } else {
-            unsigned.with_scalar(Scalar::Int)
-        };
+        let own = argument.ty().filter(|ty| ty.component().is_integer() && ty.rows() == count);
+        let ty = own.unwrap_or(Type::vector(Scalar::Int, count));
         let typed = self.lower.expect(argument, ty, |_| role.to_owned())?;
-        Ok(self.lower.reinterpret(typed, Scalar::Int))
+        let words = self.lower.in_32_bits(typed);
+        Ok(self.lower.reinterpret(words, Scalar::Int))
     }
 
     fn check_limits(
@@ -412,6 +409,7 @@ impl Checker<'_> {
         };
         let Place { ty, kind, .. } = self.code.places[place];
         if matches!(kind, PlaceKind::Texel { .. }) {
+            self.check_atomic_type(row, ty, form)?;
             return Ok(place);
         }
         self.check_writable(place, form)?;
@@ -425,15 +423,28 @@ impl Checker<'_> {
             let help = "no other invocation sees a variable: change it with `incf` or `setf`";
             return Err(self.fault(form, message).help(help).into());
         }
-        if !matches!(ty, Type::INT | Type::UINT) {
-            let message = format!(
-                "`{name}` changes an `:int` or a `:uint`, and this is {}",
-                self.lower.spell(ty)
-            );
-            let help = "keep the number as an integer, in fixed point if need be";
-            return Err(self.fault(form, message).help(help).into());
-        }
+        self.check_atomic_type(row, ty, form)?;
         Ok(place)
+    }
+
+    fn check_atomic_type(&self, row: &Row, ty: Type, form: Form) -> Result<(), Fault> {
+        let takes_floats = [Op::AtomicAdd, Op::AtomicSubtract, Op::AtomicExchange]
+            .into_iter()
+            .any(|op| row.builds(op));
+        if ty.is_integer() && ty.width() >= 32 || takes_floats && ty == Type::FLOAT {
+            return Ok(());
+        }
+        let floats = if takes_floats { ", or a `:float`" } else { "" };
+        let message = format!(
+            "`{}` changes an integer of 32 or 64 bits{floats}, and this is {}",
+            row.name,
+            self.lower.spell(ty)
+        );
+        let help = match ty.is_integer() {
+            true => "keep the number in an `:int` or a `:uint`",
+            false => "keep the number as an integer, in fixed point if need be",
+        };
+        Err(self.fault(form, message).help(help))
     }
 
     /// The space of the global, or of the memory at an address, that a place is a part of.
@@ -445,8 +456,12 @@ impl Checker<'_> {
         }
     }
 
-    fn on_place(&mut self, call: &Application, op: Op, place: Id<Place>) -> Typed {
-        let values: [Value; 2] = [call.value(1).value, call.value(2).value];
+    fn on_place(&mut self, call: &Application, mut op: Op, place: Id<Place>) -> Typed {
+        let mut values: [Value; 2] = [call.value(1).value, call.value(2).value];
+        // No API subtracts a float in one step.
+        if op == Op::AtomicSubtract && call.result == Type::FLOAT {
+            (op, values[0]) = (Op::AtomicAdd, self.lower.unary(Op::Negate, call.value(1)).value);
+        }
         let values = &values[..call.parameters.len() - 1];
         self.context.uses.collective |= op.is_collective();
         let PlaceKind::Texel { operands, guard } = self.code.places[place].kind else {

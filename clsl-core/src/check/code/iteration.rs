@@ -11,7 +11,7 @@ use super::{Meaning, NameKind, Seen, form::Use};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Form, List, Literal};
-use crate::types::{Scalar, Type};
+use crate::types::Type;
 
 /// A variable that may get its type only inside the loop, from its first value.
 #[derive(Clone, Copy)]
@@ -307,9 +307,11 @@ impl Checker<'_> {
         let is_written = ty.is_none() && written.iter().all(|value| value.literal().is_some());
         let ty = ty.or_else(|| written.iter().find_map(|value| value.ty()));
         let ty = ty.or_else(|| self.lower.common_type(written.iter().copied()).ok());
-        let Some(ty @ (Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE)) = ty else {
+        let counts =
+            |ty: &Type| ty.is_integer() || matches!(*ty, Type::HALF | Type::FLOAT | Type::DOUBLE);
+        let Some(ty) = ty.filter(counts) else {
             return Err(self
-                .fault(name, "`for` counts in an `:int`, a `:uint`, a `:float` or a `:double`")
+                .fault(name, "`for` counts in an integer, a `:half`, a `:float` or a `:double`")
                 .help("step any other value with `for variable = first then next`")
                 .into());
         };
@@ -339,7 +341,7 @@ impl Checker<'_> {
             let [start, limit] =
                 [Some(start), limit].each(|bound| self.lower.known_integer(bound?));
             let least = match range.descends {
-                true => limit.map(|limit| limit + i64::from(!range.reaches_limit)),
+                true => limit.map(|limit| limit.saturating_add((!range.reaches_limit).into())),
                 false => limit.and(start),
             };
             let variable = &mut self.code.variables[variable];
@@ -404,7 +406,7 @@ impl Checker<'_> {
             return Ok(());
         }
         let mut moved = self.lower.binary(if descends { Op::Less } else { Op::Greater }, new, old);
-        if step.ty.has(Scalar::Int) && known.is_none_or(|step| step < 0) {
+        if step.ty.is_signed() && known.is_none_or(|step| step < 0) {
             let is_positive = self.lower.against(Op::Greater, step, 0);
             moved = self.lower.binary(Op::And, moved, is_positive);
         }

@@ -208,9 +208,9 @@ impl Checker<'_> {
                 .expect(argument, ty, |_| "as its variable is declared, the count".to_owned())?,
             None => self.lower.typed(argument)?,
         };
-        match count.ty {
-            Type::INT | Type::UINT => Ok((count, argument.literal().is_some())),
-            _ => Err(self.lower.mismatch(Argument::of(count, form), Type::INT, role).into()),
+        match count.ty.is_integer() {
+            true => Ok((count, argument.literal().is_some())),
+            false => Err(self.lower.mismatch(Argument::of(count, form), Type::INT, role).into()),
         }
     }
 

@@ -12,6 +12,7 @@ mod clauses;
 mod conditional;
 mod construct;
 mod cooperative;
+mod conversions;
 mod counts;
 mod debug;
 mod descriptors;

@@ -221,8 +221,9 @@ impl Checker<'_> {
             let parts = parts.collect::<Option<Vec<_>>>()?;
             return Some(self.lower.assemble(ty, &parts));
         }
+        let (own, ty) = (ty, ty.widened());
         if !ty.has(Scalar::Float) {
-            return Some(self.lower.zero(ty));
+            return Some(self.lower.zero(own));
         }
         let mut pointer = Value::global(global);
         if !indexes.is_empty() {
@@ -231,7 +232,8 @@ impl Checker<'_> {
         }
         let operands: Vec<Value> =
             [pointer].into_iter().chain(extra.map(|extra| extra.value)).collect_vec();
-        Some(self.lower.raw(op, ty, &operands))
+        let floats = self.lower.raw(op, ty, &operands);
+        Some(self.lower.resize(floats, own))
     }
 
     /// The global that holds a part of a fragment shader's input, and the indexes into that.

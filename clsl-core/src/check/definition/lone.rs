@@ -1,10 +1,11 @@
 //! Forms that are evaluated by themselves, outside any definition.
 
-use clsl_base::{Id, known};
+use clsl_base::{Id, Span, known};
 use clsl_types::Stage;
 
 use crate::check::{Checked, Checker, Routine, UniformKind, lost_values};
 use crate::syntax::{Datum, Form, List, Node};
+use crate::types::Type;
 
 impl Checker<'_> {
     /// Checks forms as the body of a function that runs by itself, with nothing bound.
@@ -14,23 +15,43 @@ impl Checker<'_> {
     }
 
     /// The same of one form, whose value must have the type that `ty` writes. `#(1 2)` may stand
-    /// for a vector or a matrix, as in a uniform's `:value`.
+    /// for a vector, a matrix or an array, as in a uniform's `:value`.
     pub fn check_typed(&mut self, form: Form, ty: &str) -> Option<Id<Routine>> {
         let written = self.loader().read_type("<type>", ty)?.get(0)?;
-        let is_built = self.lone_type(written)?.rows() > 1;
-        let (forms, names) = (&mut *self.lower.forms, &mut self.lower.module.names);
-        let span = forms.span(form);
-        let mut symbol = |name| Node::qualified(names.intern(name), span);
-        let nodes = match forms.datum(form) {
-            Datum::Vector(parts) if is_built => {
-                let parts = parts.iter().map(|part| forms.node(part));
-                [symbol(ty.trim_start_matches(':'))].into_iter().chain(parts).collect()
-            }
-            _ => vec![symbol("the"), forms.node(written), forms.node(form)],
-        };
-        let datum = forms.add_list(&nodes);
-        let whole = forms.add_one(Node::made(datum, span));
+        self.lone_type(written)?;
+        let node = self.typed_node(form, written);
+        let whole = self.lower.forms.add_one(node);
         self.check_forms(List::of(whole))
+    }
+
+    /// A form that gives `form` the type which `written` writes. It recurses as deep as that type.
+    fn typed_node(&mut self, form: Form, written: Form) -> Node {
+        let (span, element) =
+            (self.span(form), self.forms().list(written).and_then(|array| array.get(1)));
+        let keyword =
+            self.forms().symbol(written).and_then(|name| self.lower.module.names.keyword(name));
+        let constructor = keyword
+            .filter(|name| Type::from_keyword(name).is_some_and(|ty| ty.rows() > 1))
+            .map(str::to_owned);
+        let value = match (self.forms().datum(form), constructor, element) {
+            (Datum::Vector(parts), Some(name), _) => {
+                let parts: Vec<_> = parts.iter().map(|part| self.forms().node(part)).collect();
+                self.call_node(&name, &parts, span)
+            }
+            (Datum::Vector(parts), _, Some(element)) => {
+                let parts: Vec<_> =
+                    parts.iter().map(|part| self.typed_node(part, element)).collect();
+                self.call_node("vector", &parts, span)
+            }
+            _ => self.forms().node(form),
+        };
+        let operands = [self.forms().node(written), value];
+        self.call_node("the", &operands, span)
+    }
+
+    fn call_node(&mut self, head: &str, operands: &[Node], span: Span) -> Node {
+        let head = Node::qualified(self.lower.module.names.intern(head), span);
+        Node::made(self.lower.forms.add_list(&[&[head], operands].concat()), span)
     }
 
     fn lone_routine(&mut self, forms: List, last: Form) -> Checked<Id<Routine>> {

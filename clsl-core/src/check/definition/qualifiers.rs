@@ -29,7 +29,7 @@ impl Checker<'_> {
                     && !is_split(self.types(), ty) =>
             {
                 let message = format!(
-                    "{} cannot be interpolated `:{}`: a GPU interpolates `:float` values only",
+                    "{} cannot be interpolated `:{}`: a GPU interpolates `:float` and `:half` values only",
                     self.lower.spell(ty),
                     asked.name()
                 );
@@ -52,7 +52,8 @@ impl Checker<'_> {
             SampleKind::Int => Scalar::Int,
             SampleKind::Uint => Scalar::Uint,
         };
-        if (ty.columns() == 1 && ty.has(scalar)) || (ty.has(Scalar::Enum) && scalar == Scalar::Uint)
+        if (ty.columns() == 1 && ty.widened().has(scalar))
+            || (ty.has(Scalar::Enum) && scalar == Scalar::Uint)
         {
             return Ok(Some(format));
         }

@@ -289,7 +289,7 @@ end with `(values)` to give nothing")
 
     fn check_render_target(&self, ty: Type, form: Form) -> Result<(), Fault> {
         if ty.columns() == 1
-            && matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Uint))
+            && matches!(ty.widened().scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Uint))
         {
             return Ok(());
         }

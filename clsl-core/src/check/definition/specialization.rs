@@ -24,13 +24,13 @@ impl Checker<'_> {
             return Err(self.malformed(definition.form, "a specialization", usage).into());
         };
         let ty = self.any_type(type_form)?;
-        if !matches!(ty, Type::BOOL | Type::INT | Type::UINT | Type::FLOAT | Type::DOUBLE) {
+        if !ty.is_scalar() || ty.erased() != ty {
             let message =
                 format!("a specialization is a scalar, and this is {}", self.lower.spell(ty));
             let help = match self.lower.records.enumerations.get(ty) {
                 Some(_) => "make it a `:uint`, and compare it with `(uint (the type :member))`",
                 None => {
-                    "write `:bool`, `:int`, `:uint`, `:float` or `:double`, and define one for each component"
+                    "write `:bool`, or a type of integer or of float, and define one for each component"
                 }
             };
             return Err(self.fault(type_form, message).help(help).into());

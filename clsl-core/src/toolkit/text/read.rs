@@ -4,7 +4,7 @@ use clsl_base::{
     DiagnosticKind, FastMap, Fault, Faults, Id, Sources, Span, Symbol, known, limits, words,
 };
 use clsl_ir::ir::{Constant, Module, Value};
-use clsl_ir::types::{Cooperative, Image, Keywords, Type, TypeKind};
+use clsl_ir::types::{Cooperative, Image, Keywords, Scalar, Type, TypeKind};
 
 use super::VERSION;
 use crate::number::Real;
@@ -338,18 +338,20 @@ impl<'a> Reader<'a> {
             Datum::Number(literal) => self.forms.number(literal).real().ok(),
             _ => None,
         };
-        let bits = match ty {
-            Type::BOOL => Some(self.truth(form)?.into()),
-            Type::INT => self
+        let scalar = ty.scalar().unwrap_or(Scalar::Bool);
+        let bits = match scalar.range() {
+            _ if ty == Type::BOOL => Some(self.truth(form)?.into()),
+            Some((least, most)) => self
                 .integer(form)
-                .and_then(|one| i32::try_from(one).ok())
-                .map(|one| (one as u32).into()),
-            Type::UINT => self.integer(form).and_then(|one| u32::try_from(one).ok()).map(u64::from),
-            Type::FLOAT => real
-                .map(Real::to_f32)
-                .map(|one| one.to_bits().into())
-                .or(raw.filter(|bits| bits >> 32 == 0)),
-            _ => real.map(Real::to_f64).map(f64::to_bits).or(raw),
+                .filter(|one| (least..=most).contains(one))
+                .map(|one| scalar.wrap(one)),
+            None => {
+                let number = |real: Real| {
+                    if ty == Type::FLOAT { real.to_f32().into() } else { real.to_f64() }
+                };
+                real.map(|real| scalar.round(number(real)))
+                    .or(raw.filter(|bits| *bits <= scalar.wrap(-1)))
+            }
         };
         let bits =
             bits.ok_or_else(|| self.wanted(form, &format!("a number that `{ty:?}` holds")))?;

@@ -6,33 +6,30 @@ use crate::types::{Scalar, Type};
 /// Of a scalar, or of every component of a vector. False is 0, and true is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Interval {
-    pub low: i64,
-    pub high: i64,
+    pub low: i128,
+    pub high: i128,
 }
 
 impl Interval {
     /// Of what is no integer. It fits no type, so nothing follows from it.
-    pub const ANY: Self = Self::new(i32::MIN as i64, u32::MAX as i64);
+    pub const ANY: Self = Self::new(i64::MIN as i128, u64::MAX as i128);
     /// What an `:int` and a `:uint` spell with the same bits.
-    pub const NATURAL: Self = Self::new(0, i32::MAX as i64);
-    const SHIFTS: Self = Self::new(0, 31);
+    pub const NATURAL: Self = Self::new(0, i32::MAX as i128);
+    const SHIFTS: Self = Self::new(0, 63);
 
-    pub const fn new(low: i64, high: i64) -> Self {
+    pub const fn new(low: i128, high: i128) -> Self {
         Self { low, high }
     }
 
-    pub const fn exactly(number: i64) -> Self {
+    pub const fn exactly(number: i128) -> Self {
         Self::new(number, number)
     }
 
     #[inline]
     pub fn of_type(ty: Type) -> Self {
         match ty.scalar().and_then(Scalar::range) {
-            Some((low, high)) if Self::ANY.low as i128 <= low && high <= Self::ANY.high as i128 => {
-                Self::new(low as i64, high as i64)
-            }
-            // Nothing is known of an integer that is wider than 32 bits.
-            Some(_) | None => Self::ANY,
+            Some((low, high)) => Self::new(low, high),
+            None => Self::ANY,
         }
     }
 
@@ -69,7 +66,7 @@ impl Interval {
     }
 
     /// Of a function that is monotonic in each argument.
-    fn corners(self, other: Self, function: impl Fn(i64, i64) -> i64) -> Self {
+    fn corners(self, other: Self, function: impl Fn(i128, i128) -> i128) -> Self {
         let edge =
             |a| Self::exactly(function(a, other.low)).hull(Self::exactly(function(a, other.high)));
         edge(self.low).hull(edge(self.high))
@@ -80,7 +77,13 @@ impl Interval {
     pub fn unary(self, op: Op) -> Self {
         let Self { low, high } = self;
         match op {
-            Op::Bitcast | Op::Splat | Op::Swizzle | Op::Extract | Op::All | Op::Any => self,
+            Op::Bitcast
+            | Op::Convert
+            | Op::Splat
+            | Op::Swizzle
+            | Op::Extract
+            | Op::All
+            | Op::Any => self,
             Op::Not => self.not(),
             Op::Negate => Self::new(-high, -low),
             Op::Abs => Self::new(low.max(-high).max(0), high.max(-low)),
@@ -91,14 +94,24 @@ impl Interval {
         }
     }
 
-    /// Likewise. Nothing is known of a result that may be undefined.
+    /// As [`Self::binary`], for a result of the type `ty`. A shift past its last bit is undefined.
+    pub fn binary_of(self, ty: Type, op: Op, b: Self) -> Self {
+        let is_shift = matches!(op, Op::ShiftLeft | Op::ShiftRight);
+        if is_shift && b.high >= ty.scalar().map_or(0, Scalar::width).into() {
+            Self::ANY
+        } else {
+            self.binary(op, b)
+        }
+    }
+
+    /// The result of an operation on two operands, before it wraps. Nothing is known of a result that may be undefined.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn binary(self, op: Op, b: Self) -> Self {
         let a = self;
         match op {
             Op::Add => Self::new(a.low + b.low, a.high + b.high),
             Op::Subtract => Self::new(a.low - b.high, a.high - b.low),
-            Op::Multiply => a.corners(b, i64::saturating_mul),
+            Op::Multiply => a.corners(b, i128::saturating_mul),
             Op::Divide if b.low > 0 => a.corners(b, |a, b| a / b),
             Op::Mod | Op::Rem if b.low > 0 && a.low >= 0 => Self::new(0, a.high.min(b.high - 1)),
             Op::Mod if b.low > 0 => Self::new(0, b.high - 1),
@@ -109,7 +122,7 @@ impl Interval {
             Op::LogAnd if a.low >= 0 => Self::new(0, a.high),
             Op::LogAnd if b.low >= 0 => Self::new(0, b.high),
             Op::LogIor | Op::LogXor if a.low >= 0 && b.low >= 0 => {
-                Self::new(0, (1 << (64 - a.high.max(b.high).leading_zeros())) - 1)
+                Self::new(0, (1 << (128 - a.high.max(b.high).leading_zeros())) - 1)
             }
             Op::ShiftLeft if Self::SHIFTS.contains(b) => a.corners(b, |a, b| a << b),
             Op::ShiftRight if Self::SHIFTS.contains(b) => a.corners(b, |a, b| a >> b),
@@ -138,12 +151,21 @@ mod tests {
         use Op::*;
         let mut module = Module::default();
         let mut builder = Builder::new(clsl_base::known::MAIN, 0);
-        let edges = [-1 << 31, -65_537, -7, -1, 0, 1, 5, 31, 32, 65_536, (1 << 31) - 1, 1 << 31];
-        let edges = [&edges[..], &[u32::MAX.into()]].concat();
+        let mut edges = vec![-65_537, -7, -1, 0, 1, 5, 31, 32, 63, 64, 65_536];
+        for width in [8, 16, 32, 64] {
+            edges.extend([
+                -1 << (width - 1),
+                (1 << (width - 1)) - 1,
+                1 << (width - 1),
+                (1 << width) - 1,
+            ]);
+        }
+        edges.sort_unstable();
         let arithmetic = [Add, Subtract, Multiply, Divide, Mod, Rem, Min, Max, Negate, Abs, Sign];
         let bits = [LogAnd, LogIor, LogXor, ShiftLeft, ShiftRight];
         let tests = [Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual];
-        for ty in [Type::INT, Type::UINT] {
+        for scalar in Scalar::ALL.into_iter().filter(|scalar| scalar.is_integer()) {
+            let ty = Type::of(scalar);
             let all = Interval::of_type(ty);
             let spans = (1..=3).flat_map(|length| edges.windows(length));
             let intervals = spans.map(|span| Interval::new(span[0], span[span.len() - 1]));
@@ -153,12 +175,12 @@ mod tests {
                 let result = if tests.contains(&op) { Type::BOOL } else { ty };
                 let count = if matches!(op, Negate | Abs | Sign) { 1 } else { 2 };
                 for (a, b) in pairs() {
-                    let bounds = if count == 1 { a.unary(op) } else { a.binary(op, b) };
+                    let bounds = if count == 1 { a.unary(op) } else { a.binary_of(result, op, b) };
                     let bounds = bounds.wrapped(Interval::of_type(result));
                     let samples = |of: Interval| [of.low, (of.low + of.high) / 2, of.high];
                     for numbers in samples(a).into_iter().flat_map(|a| samples(b).map(|b| [a, b])) {
                         let operands = numbers.map(|number| {
-                            Value::constant(module.constants.scalar(ty, (number as u32).into()))
+                            Value::constant(module.constants.scalar(ty, scalar.wrap(number)))
                         });
                         let value = builder.build(&mut module, op, result, &operands[..count]);
                         let actual = value.as_constant().map_or(Interval::of_type(result), |id| {

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use self::survey::{Survey, Trend};
 use crate::ir::{Function, Instruction, Module, Op, Structure, Value};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// What no pipeline can change of a workgroup's size.
 #[derive(Clone, Copy, Default)]
@@ -70,5 +70,5 @@ pub fn needless(
 }
 
 fn is_integer(ty: Type) -> bool {
-    ty.scalar().is_some_and(|scalar| scalar.is_integer() && scalar.width() <= 32)
+    ty.scalar().is_some_and(Scalar::is_integer)
 }

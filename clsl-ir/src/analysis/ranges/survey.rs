@@ -3,7 +3,6 @@
 use clsl_base::CollectVec;
 
 use crate::ir::{Function, Local, Module, Op, Structure, Value, ValueKind};
-use crate::types::Type;
 
 /// How the stores after its first change a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +30,7 @@ impl<'a> Survey<'a> {
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn new(module: &Module, function: &Function, structure: &'a Structure) -> Self {
         let tracks = |local: &Local| match (local.ty, local.initial) {
-            (Type::INT | Type::UINT, None) => Trend::Unassigned,
+            (ty, None) if ty.is_scalar() && super::is_integer(ty) => Trend::Unassigned,
             _ => Trend::Untracked,
         };
         let mut trends: Vec<Trend> = function.locals.iter().map(tracks).collect_vec();
@@ -88,7 +87,10 @@ fn trend(module: &Module, function: &Function, value: Value) -> Trend {
     let Some(index) = value.as_instruction() else { return Trend::Any };
     let instruction = &function.instructions[index];
     let step = function.operands(instruction).get(1).and_then(|step| step.as_constant());
-    let is_positive = step.and_then(|id| module.constants.integer(id)).map(|step| step as i32 > 0);
+    // An unsigned step with its highest bit set is a negative one that has wrapped.
+    let sign = instruction.ty.scalar().map_or(0, |scalar| 1 << (scalar.width() - 1));
+    let is_positive =
+        step.and_then(|id| module.constants.integer(id)).map(|step| (1..sign).contains(&step));
     match (instruction.op, is_positive) {
         (Op::Add, Some(true)) | (Op::Subtract, Some(false)) => Trend::Rising,
         (Op::Subtract | Op::Divide | Op::ShiftRight, Some(true)) | (Op::Add, Some(false)) => {

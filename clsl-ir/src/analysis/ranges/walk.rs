@@ -7,6 +7,7 @@ use super::survey::{Survey, Trend};
 use super::{Needless, WorkgroupSize, is_integer};
 use crate::ir::{BuiltIn, Constant, Constants, Effect, Function, Instruction};
 use crate::ir::{LARGEST_SUBGROUP, Module, Op, Value, ValueKind};
+use crate::types::ScalarSet;
 
 /// How many levels of `and`, `or` and `not` a test is taken apart by.
 const TEST_DEPTH: u32 = 6;
@@ -112,8 +113,7 @@ pub(super) fn of_constant(constants: &Constants, id: Id<Constant>) -> Interval {
         let parts = constants.parts(id).iter().map(|part| of_constant(constants, *part));
         return parts.reduce(Interval::hull).unwrap_or(Interval::ANY);
     }
-    let known = constants.integer(id).filter(|_| Interval::of_type(ty) != Interval::ANY);
-    known.map_or(Interval::ANY, |integer| Interval::exactly(integer as i64))
+    constants.integer(id).map_or(Interval::ANY, Interval::exactly)
 }
 
 impl<'a> Walk<'a> {
@@ -165,12 +165,22 @@ impl<'a> Walk<'a> {
             (Op::Load, &[pointer]) => self.load(index, pointer, &mut same),
             (Op::ArrayLength, &[buffer]) => {
                 same = *self.lengths.entry(buffer).or_insert(Value::instruction(index));
-                // A buffer's size in bytes is 32 bits, and no element is as small as one byte.
-                Interval::NATURAL
+                // A buffer's size in bytes is 32 bits, so only single bytes can be more than an `:int` counts.
+                let holds_bytes = self
+                    .module
+                    .types
+                    .scalars(self.module.type_of(self.function, buffer).pointee())
+                    .meets(ScalarSet::INTEGERS_8);
+                if holds_bytes { all } else { Interval::NATURAL }
             }
-            (Op::Bitcast, &[value]) if Interval::NATURAL.contains(self.bounds(value)) => {
+            (Op::Bitcast, &[value])
+                if self.module.type_of(self.function, value).rows() != instruction.ty.rows() =>
+            {
+                all
+            }
+            (Op::Bitcast | Op::Convert, &[value]) if all.contains(self.bounds(value)) => {
                 same = self.first(value);
-                Interval::NATURAL
+                self.bounds(value)
             }
             (Op::Extract, &[vector, axis]) => match self.origin(vector) {
                 Some((Op::Load, &[pointer])) if pointer.as_instruction().is_none() => {
@@ -195,7 +205,7 @@ impl<'a> Walk<'a> {
                 if matches!(op, Op::Mod | Op::Rem) && second.low > 0 {
                     below = self.first(b);
                 }
-                self.bounds(a).binary(op, second)
+                self.bounds(a).binary_of(instruction.ty, op, second)
             }
             _ => all,
         };
@@ -240,12 +250,12 @@ impl<'a> Walk<'a> {
     /// What a global holds; of a vector, along one axis or along all.
     fn built_in(&self, pointer: Value, axis: Option<usize>) -> Interval {
         let ValueKind::Global(global) = pointer.kind() else { return Interval::ANY };
-        let mut counts = self.size.axes.iter().map(|count| count.map(i64::from));
+        let mut counts = self.size.axes.iter().map(|count| count.map(i128::from));
         let subgroup = self.size.subgroup;
         let count = match (self.module.globals[global].built_in(), axis) {
             (Some(BuiltIn::LocalInvocationId), Some(axis)) => counts.nth(axis).flatten(),
             (Some(BuiltIn::LocalInvocationId), None) => {
-                counts.try_fold(1, |most: i64, count| Some(most.max(count?)))
+                counts.try_fold(1, |most: i128, count| Some(most.max(count?)))
             }
             (Some(BuiltIn::SubgroupSize), _) => {
                 let [least, most] = [1, LARGEST_SUBGROUP].each(|end| subgroup.unwrap_or(end));
@@ -255,10 +265,10 @@ impl<'a> Walk<'a> {
                 Some(subgroup.unwrap_or(LARGEST_SUBGROUP).into())
             }
             (Some(BuiltIn::SubgroupId), _) => counts
-                .try_fold(1, |all: i64, count| all.checked_mul(count?))
-                .map(|all| all / i64::from(subgroup.unwrap_or(1))),
+                .try_fold(1, |all: i128, count| all.checked_mul(count?))
+                .map(|all| all / i128::from(subgroup.unwrap_or(1))),
             (Some(BuiltIn::LocalInvocationIndex), _) => {
-                counts.try_fold(1, |all: i64, count| all.checked_mul(count?))
+                counts.try_fold(1, |all: i128, count| all.checked_mul(count?))
             }
             _ => None,
         };
@@ -355,7 +365,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Learns that `a + gap <= b`, where `gap` is 0 or 1.
-    fn order(&mut self, a: Value, b: Value, gap: i64) {
+    fn order(&mut self, a: Value, b: Value, gap: i128) {
         let (low, high) = (self.bounds(a).low + gap, self.bounds(b).high - gap);
         let below = if gap == 1 { self.first(b) } else { NOTHING };
         self.narrow(a, Interval { high, ..Interval::ANY }, below);

@@ -7,6 +7,7 @@
 mod entry;
 mod globals;
 mod images;
+mod numbers;
 mod operations;
 mod samplers;
 mod subgroups;
@@ -37,6 +38,8 @@ struct Writer<'a> {
     layout: &'a Program,
     names: &'a mut Names,
     extensions: BTreeSet<&'static str>,
+    /// Extensions of different vendors that give the same. A driver needs only its own.
+    alternatives: BTreeSet<&'static str>,
     /// All that comes before `main`, each thing after what it uses.
     declarations: String,
     /// The names of those that are made when first needed.
@@ -84,6 +87,7 @@ impl Stages {
             layout,
             names,
             extensions,
+            alternatives: BTreeSet::new(),
             declarations,
             declared,
             structs,
@@ -123,8 +127,11 @@ impl Writer<'_> {
             self.declarations += &format!("\nvoid main() {{\n    {inner}();\n{after}}}\n");
         }
         let (stage, extensions) = (self.stage_layout(), self.extensions.iter());
-        let extensions: String =
+        let mut extensions: String =
             extensions.map(|name| format!("#extension {name} : require\n")).collect();
+        for name in self.alternatives.difference(&self.extensions) {
+            extensions += &format!("#ifdef {name}\n#extension {name} : enable\n#endif\n");
+        }
         Ok(format!(
             "#version 450\n{extensions}{}{stage}{}",
             self.specializations(),

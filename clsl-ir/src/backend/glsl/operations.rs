@@ -16,6 +16,10 @@ impl Writer<'_> {
     ) -> Printed<Expression> {
         let (op, ty) = (instruction.op, instruction.ty);
         let first = operands.first().map_or(Type::VOID, |operand| operand.ty);
+        self.extend_for_type(ty);
+        if op.is_atomic() {
+            self.extend_for_atomic(ty);
+        }
         let named = |name: &str| Ok(call(name, operands));
         let infix =
             |sign: &str| Ok(Expression::loose(format!("{} {sign} {}", operands[0], operands[1])));
@@ -139,6 +143,7 @@ impl Writer<'_> {
             Op::MultiplyExtended => {
                 self.two_values(ty, operands, "umulExtended(clsl_a, clsl_b, clsl_two, clsl_one);")
             }
+            Op::Dot4x8 => self.dot_of_bytes(ty, operands),
             Op::Frexp => self.two_values(ty, operands, "clsl_one = frexp(clsl_a, clsl_two);"),
             Op::IsNan => self.classify(ty, operands, ">"),
             Op::IsInf => self.classify(ty, operands, "=="),
@@ -334,7 +339,7 @@ impl Writer<'_> {
     }
 
     /// A call of a function of ours with these statements.
-    fn through(
+    pub(super) fn through(
         &mut self,
         stem: &str,
         ty: Type,

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use clsl_base::Id;
 
-use super::Writer;
+use super::{Writer, numbers};
 use crate::backend::text::{Printed, no_addresses, unsupported};
 use crate::ir::{Constant, ConstantData, Module};
-use crate::types::{SampleKind, Scalar, Shape, Type, TypeKind};
+use crate::types::{ImageFormat, SampleKind, Scalar, ScalarSet, Shape, Type, TypeKind};
 
 fn handle(noun: &str, shape: Shape, kind: SampleKind) -> String {
     let prefix = match kind {
@@ -30,9 +30,20 @@ fn handle(noun: &str, shape: Shape, kind: SampleKind) -> String {
     format!("{prefix}{noun}{shape}")
 }
 
-/// A scalar, a vector or a matrix, which the language names as GLSL does.
+/// A scalar, a vector or a matrix. The language names most as GLSL does.
 pub fn numeric(ty: Type) -> String {
-    ty.keyword().unwrap_or_default()
+    let keyword = ty.keyword().unwrap_or_default();
+    if ty == Type::HALF {
+        "float16_t".into()
+    } else if ty.has(Scalar::Half) {
+        keyword.replacen('h', "f16", 1)
+    } else if ty.is_scalar()
+        && ty.own_scalars().meets(ScalarSet::SMALL_INTEGERS.or(ScalarSet::INTEGERS_64))
+    {
+        keyword + "_t"
+    } else {
+        keyword
+    }
 }
 
 /// The structs that are only the members of a buffer, and never a value.
@@ -51,7 +62,8 @@ impl Writer<'_> {
     /// Names every struct of the user's, so that no variable takes one's name.
     pub(super) fn declare_structs(&mut self) -> Printed<()> {
         let only_buffers = only_buffers(self.module);
-        for ty in self.module.types.all_structs() {
+        let replaced = numbers::replaced_structs(self.module);
+        for ty in self.module.types.all_structs().filter(|ty| !replaced.contains(ty)) {
             let (record, members) =
                 (self.module.types.as_struct(ty), self.module.types.members(ty));
             let name_of = |name: Option<_>| name.map(|name| self.module.names.name(name));
@@ -95,7 +107,10 @@ impl Writer<'_> {
     pub(super) fn ty(&mut self, ty: Type) -> Printed {
         Ok(match ty.kind() {
             TypeKind::Void => "void".into(),
-            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => numeric(ty),
+            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => {
+                self.extend_for_type(ty);
+                numeric(ty)
+            }
             TypeKind::Array(_) => {
                 let (mut inner, mut lengths) = (ty, String::new());
                 while let Some(array) = self.module.types.as_array(inner) {
@@ -112,6 +127,10 @@ impl Writer<'_> {
             TypeKind::Texture(texture) => {
                 handle("sampler", texture.shape, texture.kind)
                     + if texture.shadow { "Shadow" } else { "" }
+            }
+            TypeKind::Image(image) if image.format.is_some_and(ImageFormat::is_64_bit) => {
+                let message = "OpenGL has no image of 64-bit integers".into();
+                return Err(unsupported(None, message, "keep the numbers in a storage buffer"));
             }
             TypeKind::Image(image) => handle("image", image.shape, image.kind),
             // It is bound with its texture, so this only holds its place among arguments.
@@ -159,7 +178,10 @@ impl Writer<'_> {
         let constants = &self.module.constants;
         let Constant { ty, data } = constants[id];
         match data {
-            ConstantData::Scalar(bits) => return Ok(scalar(ty, bits)),
+            ConstantData::Scalar(bits) => {
+                self.extend_for_type(ty);
+                return Ok(scalar(ty, bits));
+            }
             ConstantData::Zero | ConstantData::Composite { count: 0, .. } => {
                 return self.spell_zero(ty);
             }
@@ -206,6 +228,9 @@ pub fn scalar(ty: Type, bits: u64) -> String {
         Some(Scalar::Double) => {
             format!("packDouble2x32(uvec2({:#x}u, {:#x}u))", bits as u32, bits >> 32)
         }
+        Some(Scalar::Int64) if bits as i64 == i64::MIN => "int64_t(0x8000000000000000ul)".into(),
+        Some(Scalar::Int64) => format!("{}l", bits as i64),
+        Some(Scalar::Uint64) => format!("{bits}ul"),
         _ => format!("{bits}u"),
     }
 }

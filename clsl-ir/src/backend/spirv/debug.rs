@@ -68,5 +68,10 @@ fn specifier(ty: Type) -> String {
         Some(ScalarKind::Unsigned | ScalarKind::Bool) => 'u',
         Some(ScalarKind::Float) | None => 'f',
     };
-    if ty.is_vector() { format!("%v{}{letter}", ty.rows()) } else { format!("%{letter}") }
+    let long = if ty.scalar().is_some_and(|scalar| scalar.width() == 64) { "l" } else { "" };
+    if ty.is_vector() {
+        format!("%v{}{long}{letter}", ty.rows())
+    } else {
+        format!("%{long}{letter}")
+    }
 }

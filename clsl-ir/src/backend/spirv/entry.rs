@@ -17,7 +17,7 @@ use crate::types::Type;
 
 /// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 51] = [
+const CAPABILITIES: [(Capability, Option<Feature>); 54] = [
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -32,6 +32,9 @@ const CAPABILITIES: [(Capability, Option<Feature>); 51] = [
     (Capability::StorageBuffer16BitAccess, Some(Feature::StorageBuffer16Bit)),
     (Capability::UniformAndStorageBuffer16BitAccess, Some(Feature::UniformBuffer16Bit)),
     (Capability::StoragePushConstant16, Some(Feature::PushConstant16Bit)),
+    (Capability::Int64ImageEXT, Some(Feature::ImageInt64Atomics)),
+    (Capability::DotProduct, Some(Feature::IntegerDotProduct)),
+    (Capability::DotProductInput4x8BitPacked, None),
     (Capability::StorageImageMultisample, Some(Feature::MultisampleStorageTextures)),
     (Capability::ImageMSArray, Some(Feature::MultisampleStorageTextures)),
     (Capability::SampleRateShading, Some(Feature::SampleRateShading)),
@@ -145,7 +148,7 @@ impl Writer<'_> {
         if self.decorate_usage() {
             features.extend(stage.facts().stores);
         }
-        self.require_arithmetic();
+        features.extend(self.number_features(main));
         let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
         self.builder.declare_requirements(&CAPABILITIES.map(|row| row.0)).map_err(internal)?;
         for declared in self.builder.capabilities() {

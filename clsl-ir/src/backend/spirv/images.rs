@@ -138,6 +138,8 @@ const FORMATS: [(ImageFormat, spirv::ImageFormat); ImageFormat::ALL.len()] = [
     (ImageFormat::Rgb10a2Unorm, spirv::ImageFormat::Rgb10A2),
     (ImageFormat::Rgb10a2Uint, spirv::ImageFormat::Rgb10a2ui),
     (ImageFormat::Rg11b10Ufloat, spirv::ImageFormat::R11fG11fB10f),
+    (ImageFormat::R64Uint, spirv::ImageFormat::R64ui),
+    (ImageFormat::R64Sint, spirv::ImageFormat::R64i),
 ];
 
 fn spirv_format(format: ImageFormat) -> spirv::ImageFormat {

@@ -21,6 +21,7 @@ pub mod validate;
 use clsl_base::{Span, Symbol};
 use clsl_spirv::spirv::Op as Spirv;
 use clsl_spirv::{Builder, Id, Version};
+use clsl_types::Feature;
 
 use self::addresses::Addresses;
 use self::control::Control;
@@ -86,6 +87,10 @@ struct Writer<'a> {
     usage: Usage,
     addresses: Addresses,
     debugging: Debugging,
+    /// The results of the conversions to halves.
+    rounded_halves: Vec<Id>,
+    /// What the atomics on floats and on 64-bit integers need.
+    atomic_features: Vec<Feature>,
 
     // Of the function being written.
     function: &'a Function,
@@ -124,6 +129,8 @@ impl<'a> Writer<'a> {
             usage: Usage::new(module),
             addresses: Addresses::default(),
             debugging: Debugging::default(),
+            rounded_halves: Vec::new(),
+            atomic_features: Vec::new(),
             function,
             span: None,
             first_parameter: NO_ID,

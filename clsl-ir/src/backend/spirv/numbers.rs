@@ -1,9 +1,15 @@
 //! The capabilities and the features of small and wide numbers.
 
-use clsl_spirv::spirv::Capability;
+use clsl_spirv::Id;
+use clsl_spirv::spirv::{
+    Capability, Decoration, ExecutionMode, FPRoundingMode, Op as Spirv, PackedVectorFormat,
+};
+use clsl_types::Feature;
 
 use super::Writer;
-use crate::types::{ScalarSet, Space, Type};
+use crate::analysis::numbers;
+use crate::ir::{Instruction, Value};
+use crate::types::{Scalar, ScalarKind, ScalarSet, Space, Type};
 
 impl Writer<'_> {
     /// Declares what a buffer in `space` needs to hold a `ty`.
@@ -29,16 +35,74 @@ impl Writer<'_> {
             | Space::Handle => return,
         };
         if scalars.meets(ScalarSet::INTEGERS_8) {
-            self.require(bytes);
+            self.declare_capability(bytes);
         }
         if scalars.meets(ScalarSet::INTEGERS_16.or(ScalarSet::HALF)) {
-            self.require(shorts);
+            self.declare_capability(shorts);
         }
     }
 
-    /// Declares what computing with small numbers needs.
-    pub(super) fn require_arithmetic(&mut self) {
-        let computed = self.types.declared_scalars();
+    /// Declares a capability even if another implies it, since each stands for a feature of its own.
+    fn declare_capability(&mut self, capability: Capability) {
+        if !self.builder.capabilities().any(|declared| declared == capability) {
+            self.builder.write(Spirv::Capability, &[capability as u32]);
+        }
+    }
+
+    /// Converts floats to halves. [`Self::number_features`] says how that rounds.
+    pub(super) fn halves(&mut self, ty: Type, operands: &[Value]) -> Id {
+        let id = self.emit(Spirv::FConvert, ty, operands);
+        self.rounded_halves.push(id);
+        id
+    }
+
+    pub(super) fn dot_of_bytes(&mut self, ty: Type, operands: &[Value]) -> Id {
+        self.require(Capability::DotProductInput4x8BitPacked);
+        let format = Value::literal(PackedVectorFormat::PackedVectorFormat4x8Bit as u32);
+        let op = if ty.is_of(ScalarKind::Signed) { Spirv::SDot } else { Spirv::UDot };
+        self.emit(op, ty, &[operands[0], operands[1], format])
+    }
+
+    /// Notes what an atomic on a float or on a 64-bit integer needs, in the memory that `pointer` is in.
+    pub(super) fn require_atomic(&mut self, op: Spirv, ty: Type, pointer: Value) {
+        use Feature::*;
+        let [buffer, shared, image] = match ty.scalar() {
+            Some(Scalar::Float) if op == Spirv::AtomicExchange => {
+                [BufferFloat32Atomics, SharedFloat32Atomics, ImageFloat32Atomics]
+            }
+            Some(Scalar::Float) => {
+                self.require(Capability::AtomicFloat32AddEXT);
+                [BufferFloat32AtomicAdd, SharedFloat32AtomicAdd, ImageFloat32AtomicAdd]
+            }
+            Some(scalar) if scalar.width() == 64 => {
+                // The capability implies that of the type, which has a feature of its own.
+                self.declare_capability(Capability::Int64);
+                self.require(Capability::Int64Atomics);
+                [BufferInt64Atomics, SharedInt64Atomics, ImageInt64Atomics]
+            }
+            Some(_) | None => return,
+        };
+        let space = self.type_of(pointer).space();
+        let feature = if space == Some(Space::Workgroup) {
+            shared
+        } else if space == Some(Space::Handle) {
+            image
+        } else {
+            buffer
+        };
+        if !self.atomic_features.contains(&feature) {
+            self.atomic_features.push(feature);
+        }
+    }
+
+    /// Declares what computing with small and wide numbers needs. Gives the features that no capability stands for.
+    pub(super) fn number_features(&mut self, main: Id) -> Vec<Feature> {
+        let mut features = std::mem::take(&mut self.atomic_features);
+        let extended = ScalarSet::SMALL.or(ScalarSet::INTEGERS_64);
+        if !self.types.declared_scalars().meets(extended) {
+            return features;
+        }
+        let computed = numbers::computed(self.module);
         for (scalars, capability) in [
             (ScalarSet::HALF, Capability::Float16),
             (ScalarSet::INTEGERS_8, Capability::Int8),
@@ -48,5 +112,28 @@ impl Writer<'_> {
                 self.require(capability);
             }
         }
+
+        if !computed.meets(ScalarSet::HALF) {
+            // Each of these is only stored, so it can say how it rounds, which needs no feature.
+            for id in std::mem::take(&mut self.rounded_halves) {
+                self.decorate(id, Decoration::FPRoundingMode, &[FPRoundingMode::RTE as u32]);
+            }
+        } else if !self.rounded_halves.is_empty() {
+            self.builder
+                .write(Spirv::ExecutionMode, &[main, ExecutionMode::RoundingModeRTE as u32, 16]);
+            features.push(Feature::RoundingModeRteFloat16);
+        }
+
+        let is_extended =
+            |one: &Instruction| one.ty.own_scalars().meets(extended) && numbers::is_exchanged(one);
+        if self
+            .module
+            .functions
+            .iter()
+            .any(|(_, function)| function.instructions.iter().any(is_extended))
+        {
+            features.push(Feature::SubgroupExtendedTypes);
+        }
+        features
     }
 }

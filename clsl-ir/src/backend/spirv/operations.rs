@@ -64,7 +64,10 @@ impl Writer<'_> {
                 }
                 if ty == Type::VOID { self.emit_statement(op, &[]) } else { self.emit(op, ty, &[]) }
             }
-            Code::Atomic(op) => self.atomic(op, ty, operands),
+            Code::Atomic(op) => {
+                self.require_atomic(op, ty, operands[0]);
+                self.atomic(op, ty, operands)
+            }
             Code::Subgroup(op) => {
                 let scope = self.uint(Scope::Subgroup as u32);
                 self.stack.push(scope);
@@ -232,6 +235,8 @@ impl Writer<'_> {
             }
             Op::ExtractDynamic => Core(Spirv::VectorExtractDynamic),
             Op::InsertDynamic => Core(Spirv::VectorInsertDynamic),
+            Op::Dot4x8 => Done(self.dot_of_bytes(ty, operands)),
+            Op::Convert if ty.has(Scalar::Half) => Done(self.halves(ty, operands)),
             Op::Convert => choose(
                 ty.number(),
                 core(Spirv::FConvert, Spirv::ConvertSToF, Spirv::ConvertUToF),
@@ -303,6 +308,7 @@ impl Writer<'_> {
             Op::InterpolateAtSample => Extended(Glsl::InterpolateAtSample),
             Op::InterpolateAtOffset => Extended(Glsl::InterpolateAtOffset),
 
+            Op::AtomicAdd | Op::ImageAtomicAdd if ty == Type::FLOAT => Atomic(Spirv::AtomicFAddEXT),
             Op::AtomicAdd | Op::ImageAtomicAdd => Atomic(Spirv::AtomicIAdd),
             Op::AtomicSubtract | Op::ImageAtomicSubtract => Atomic(Spirv::AtomicISub),
             Op::AtomicMin | Op::ImageAtomicMin => Atomic(if ty.is_of(ScalarKind::Signed) {

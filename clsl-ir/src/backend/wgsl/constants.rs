@@ -58,7 +58,7 @@ impl Writer<'_> {
         if let ConstantData::Scalar(bits) = data {
             return Ok(match literal(ty, bits) {
                 Some(text) => Spelled { text, is_const: true },
-                None => Spelled { text: self.float_of_bits(bits as u32)?, is_const: false },
+                None => Spelled { text: self.float_of_bits(ty, bits)?, is_const: false },
             });
         }
         if ty.is_vector() && parts.iter().all(|part| *part == parts[0]) {
@@ -91,7 +91,12 @@ impl Writer<'_> {
     }
 
     /// A constant expression may be no infinity and no NaN, and may lose a subnormal or a zero's sign.
-    pub(super) fn float_of_bits(&mut self, bits: u32) -> Printed {
+    pub(super) fn float_of_bits(&mut self, ty: Type, bits: u64) -> Printed {
+        if ty == Type::HALF {
+            let float =
+                self.float_of_bits(Type::FLOAT, Scalar::Float.round(Scalar::Half.float(bits)))?;
+            return Ok(format!("f16({float})"));
+        }
         let name = self.helper(
             "float",
             Type::FLOAT,
@@ -123,9 +128,10 @@ impl Writer<'_> {
             Op::Divide | Op::Mod | Op::Rem if !instruction.ty.is_of(ScalarKind::Float) => {
                 self.components(operands[1]).contains(&0)
             }
-            Op::ShiftLeft | Op::ShiftRight => {
-                self.components(operands[1]).iter().any(|count| *count >= 32)
-            }
+            Op::ShiftLeft | Op::ShiftRight => self
+                .components(operands[1])
+                .iter()
+                .any(|count| *count >= instruction.ty.scalar().map_or(32, Scalar::width).into()),
             Op::SubgroupBroadcast | Op::SubgroupShuffle | Op::SubgroupShuffleXor => {
                 self.components(operands[1]).iter().any(|source| *source >= 128)
             }

@@ -78,6 +78,7 @@ impl Writer<'_> {
     fn declare_global(&mut self, id: Id<Global>, stored: Stored) -> Printed {
         let (global, stage) = (&self.module.globals[id], self.entry.execution.stage());
         let own = self.module.names.name(global.name);
+        self.check_numbers_of(global)?;
         if let Some(built_in) = global.built_in() {
             entry::built_in_name(built_in, stage)?;
             if matches!(built_in, BuiltIn::SubgroupInvocationId | BuiltIn::SubgroupId)
@@ -180,8 +181,10 @@ impl Writer<'_> {
 }
 
 fn override_value(name: &str, ty: Type, bits: u64) -> Printed {
-    let float = f32::from_bits(bits as u32);
-    literal(ty, bits).or_else(|| float.is_finite().then(|| float_literal(float))).ok_or_else(|| {
+    let float = ty.scalar().map_or(0.0, |scalar| scalar.float(bits));
+    let spell =
+        || if ty == Type::HALF { format!("{float:?}h") } else { float_literal(float as f32) };
+    literal(ty, bits).or_else(|| float.is_finite().then(spell)).ok_or_else(|| {
         let message = format!("WGSL's overrides are finite, and the default of `{name}` is not");
         unsupported(None, message, "give it a finite default")
     })

@@ -13,6 +13,7 @@ mod globals;
 mod images;
 mod limits;
 mod memory;
+mod numbers;
 mod operations;
 mod refusals;
 mod sizes;

@@ -98,13 +98,17 @@ impl Writer<'_> {
             // The language has its own analysis, and lets a user overrule it.
             self.program.directives.insert("diagnostic(off, derivative_uniformity)");
         }
+        self.need_scalar(ty)?;
+        if op.is_atomic() {
+            self.need_atomic(op, ty, first.space());
+        }
         if let Some(sign) = operator(op) {
             return match op {
                 // wgpu's `!=` is false of a NaN.
                 NotEqual if first.is_of(ScalarKind::Float) => {
                     loose(format!("!({} == {})", operands[0], operands[1]))
                 }
-                ShiftLeft | ShiftRight if ty.is_of(ScalarKind::Signed) => {
+                ShiftLeft | ShiftRight if !ty.has(Scalar::Uint) => {
                     let count = call(&numeric(ty.with_scalar(Scalar::Uint)), &operands[1..]).text;
                     loose(format!("{} {sign} {count}", operands[0]))
                 }
@@ -123,10 +127,20 @@ impl Writer<'_> {
             return self.atomic(name, operands);
         }
         match op {
-            Negate if ty.is_of(ScalarKind::Unsigned) => loose(format!("0u - {}", operands[0])),
+            Negate if ty.is_of(ScalarKind::Unsigned) => {
+                let zero = if ty.has(Scalar::Uint) { "0u" } else { "0lu" };
+                loose(format!("{zero} - {}", operands[0]))
+            }
             Negate => loose(format!("-{}", operands[0])),
             Not => loose(format!("!{}", operands[0])),
             LogNot => loose(format!("~{}", operands[0])),
+            Dot4x8 if ty == Type::UINT => Ok(call("dot4U8Packed", operands)),
+            Dot4x8 => self.through(
+                "dot_4x8",
+                ty,
+                operands,
+                "return dot4I8Packed(bitcast<u32>(clsl_a), bitcast<u32>(clsl_b));",
+            ),
             OuterProduct => self.outer_product(ty, operands),
             Inverse => self.inverse(ty, operands),
             AddCarry | SubtractBorrow | MultiplyExtended | Frexp => {

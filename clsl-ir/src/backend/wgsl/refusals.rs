@@ -40,6 +40,8 @@ pub fn check(module: &Module) -> Printed<()> {
         for one in &function.instructions {
             precision(module, function, one).map_err(|error| error.at(one.span))?;
             super::cooperative::check(module, function, one).map_err(|error| error.at(one.span))?;
+            super::numbers::check_instruction(module, function, one)
+                .map_err(|error| error.at(one.span))?;
         }
     }
     module.functions.iter().try_for_each(|(_, function)| {
@@ -66,7 +68,10 @@ pub fn unused_resources(layout: &Program) -> Printed<()> {
     layout.resources().try_for_each(|resource| {
         let (shape, is_image) = match resource.kind() {
             BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => (shape, false),
-            BindingKind::Image(shape, ..) => (shape, true),
+            BindingKind::Image(shape, format, _) => {
+                super::numbers::check_format(format)?;
+                (shape, true)
+            }
             _ => return Ok(()),
         };
         let is_lacking = match shape.dimension {

@@ -1,17 +1,21 @@
 //! The types that memory is declared with, where they are not those of its values.
 //!
 //! WGSL's own layout is std430, so a uniform block spells std140 out: narrow elements and columns
-//! become `vec4`s, and structs are aligned. What an atomic operation reaches has an atomic type. And
+//! become `vec4`s, or structs of 16 bytes if their numbers have not 32 bits, and structs are aligned.
+//! What an atomic operation reaches has an atomic type. And
 //! immediates may hold no array, so there an array is a struct of its elements.
 
 use clsl_base::{FastMap, Id};
 
 use super::Writer;
 use super::atomics::{AtomicPart, AtomicParts};
-use super::types::{array, numeric};
+use super::types::array;
 use crate::backend::text::Printed;
 use crate::ir::{Global, Module, Role};
 use crate::types::{Layout, Type};
+
+/// What takes an element from the struct that pads it to 16 bytes.
+const PADDED: &str = ".value";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -58,7 +62,7 @@ impl<'a> Forms<'a> {
         self.stored(global.ty, form)
     }
 
-    /// A part of `whole`, and the swizzle that takes it from its `vec4`, if it is in one.
+    /// A part of `whole`, and what takes it from its `vec4` or its struct of 16 bytes, if it is in one.
     pub fn part(&mut self, whole: Stored, index: u32) -> (Stored, &'static str) {
         let ty = self.module.types.part(whole.ty, index).unwrap_or(whole.ty);
         let form = match whole.form {
@@ -70,6 +74,9 @@ impl<'a> Forms<'a> {
         };
         let is_widened = whole.form == Form::Std140 && !whole.ty.is_struct() && ty.columns() == 1;
         let swizzle = match ty.rows() {
+            _ if is_widened && ty.scalar().is_some_and(|scalar| scalar.width() != 32) => {
+                if self.module.types.stride(ty, Layout::Std430) < 16 { PADDED } else { "" }
+            }
             1 if is_widened => ".x",
             2 if is_widened => ".xy",
             _ => "",
@@ -115,7 +122,7 @@ impl Writer<'_> {
         }
         let (types, ty) = (&self.module.types, stored.ty);
         let name = if ty.is_scalar() {
-            format!("atomic<{}>", numeric(ty))
+            format!("atomic<{}>", self.ty(ty)?)
         } else if ty.is_struct() || stored.form == Form::Immediate {
             self.twin_struct(stored)?
         } else {
@@ -126,6 +133,10 @@ impl Writer<'_> {
                     array(&self.stored_type(component)?, Some(part.ty.rows().next_power_of_two()))
                 }
                 (part, "") => self.stored_type(part)?,
+                (part, PADDED) => {
+                    let field = format!("@align(16) value: {}", self.ty(part.ty)?);
+                    self.declare_struct(part.ty, "-padded", &[field])
+                }
                 (part, _) => self
                     .ty(Type::vector(part.ty.scalar().unwrap_or(crate::types::Scalar::Float), 4))?,
             };

@@ -70,7 +70,7 @@ impl Writer<'_> {
         let scalar = ty.scalar().unwrap_or(Scalar::Uint);
         let bits = meaning::identity(meaning::combined_by(op), scalar);
         let identity = match scalar.kind() {
-            ScalarKind::Float => self.float_of_bits(bits as u32)?,
+            ScalarKind::Float => self.float_of_bits(Type::FLOAT, bits)?,
             ScalarKind::Signed | ScalarKind::Unsigned | ScalarKind::Bool => {
                 scalar.integer(bits).to_string()
             }

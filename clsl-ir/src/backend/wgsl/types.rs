@@ -76,7 +76,11 @@ fn image(image: Image, access: Access, has_atomics: bool) -> Printed {
     let access = match access {
         Access::Read => "read",
         Access::Write => "write",
-        Access::ReadWrite if has_atomics && image.has_atomics() => "atomic",
+        Access::ReadWrite
+            if has_atomics && image.has_atomics() && image.kind != SampleKind::Float =>
+        {
+            "atomic"
+        }
         Access::ReadWrite => "read_write",
     };
     Ok(format!("texture_storage_{shape}<{format}, {access}>"))
@@ -116,7 +120,10 @@ impl Writer<'_> {
     pub(super) fn ty_with(&mut self, ty: Type, access: Access) -> Printed {
         match ty.kind() {
             _ if ty.has(Scalar::Double) => Err(refusals::unread_doubles()),
-            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => Ok(numeric(ty)),
+            TypeKind::Scalar(_) | TypeKind::Vector(..) | TypeKind::Matrix { .. } => {
+                self.need_scalar(ty)?;
+                Ok(numeric(ty))
+            }
             TypeKind::Array(id) if self.module.types.element(ty).is_handle() => {
                 self.program.directives.insert("enable wgpu_binding_array");
                 let whole = &self.module.types.arrays[id];

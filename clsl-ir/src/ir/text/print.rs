@@ -283,10 +283,13 @@ impl<'a> Printer<'a> {
             return constants.parts(id).iter().map(part).collect_vec().join(" ");
         };
         let (float, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+        let half = clsl_types::F16::from_bits(bits as u16).to_f32();
+        if let Some(integer) = constants.integer(id).filter(|_| ty != Type::BOOL) {
+            return integer.to_string();
+        }
         match ty {
             Type::BOOL => if bits == 0 { "nil" } else { "t" }.into(),
-            Type::INT => (bits as i32).to_string(),
-            Type::UINT => bits.to_string(),
+            Type::HALF if half.is_finite() => clsl_base::floats::single(half),
             Type::FLOAT if float.is_normal() || float == 0.0 => clsl_base::floats::single(float),
             Type::DOUBLE if double.is_normal() || double == 0.0 => {
                 clsl_base::floats::double(double)

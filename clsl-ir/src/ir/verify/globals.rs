@@ -193,10 +193,10 @@ impl Verifier<'_> {
             (inner, count) =
                 (array.element, count.saturating_mul(array.length.unwrap_or(1).into()));
         }
-        let is_double = inner.has(Scalar::Double);
+        let is_wide = inner.scalar().is_some_and(|scalar| scalar.width() == 64);
         require(
-            inner.scalar().is_some_and(|scalar| scalar != Scalar::Bool),
-            "a location holds numbers, a vector or a matrix of them, or arrays of those",
+            inner.scalar().is_some_and(|scalar| scalar != Scalar::Bool && !scalar.is_small()),
+            "a location holds numbers of 32 or 64 bits, a vector or a matrix of them, or arrays of those",
         )?;
         require(
             !is_interpolated
@@ -205,10 +205,10 @@ impl Verifier<'_> {
             "integers and doubles must be `:flat`",
         )?;
         require(
-            self.stage != Stage::Fragment || is_input || !(is_double || inner.is_matrix()),
-            "a render target takes no doubles and no matrix",
+            self.stage != Stage::Fragment || is_input || !(is_wide || inner.is_matrix()),
+            "a render target takes no numbers of 64 bits and no matrix",
         )?;
-        let each = inner.columns() * if is_double && inner.rows() > 2 { 2 } else { 1 };
+        let each = inner.columns() * if is_wide && inner.rows() > 2 { 2 } else { 1 };
         Ok((Numbering::Locations { is_input }, location.into(), count.saturating_mul(each.into())))
     }
 

@@ -164,13 +164,14 @@ pub(super) fn of_image(op: Op, types: &[Type]) -> Signature {
 }
 
 pub(super) fn of_atomic(op: Op, types: &[Type]) -> Signature {
-    const RULE: &str = "a pointer to an image of one 32-bit integer, a texel's `:int`s, an `:int` \
+    const RULE: &str = "a pointer to an image of one number that it takes, a texel's `:int`s, an `:int` \
                         sample, and the values of its namesake";
     let [pointer, position, Type::INT, ref values @ ..] = *types else { return Err(RULE) };
     let TypeKind::Image(image) = pointer.pointee().kind() else { return Err(RULE) };
     let ty = image.texel().component();
     let fits = pointer.space().is_some()
         && image.has_atomics()
+        && ty.scalar().is_some_and(|scalar| op.is_atomic_of(scalar))
         && position == ints(image.shape.texel_coordinates())
         && values == &[ty; 2][..1 + usize::from(op == Op::ImageAtomicCompareExchange)];
     if fits { Ok(ty) } else { Err(RULE) }

@@ -29,17 +29,20 @@ impl Class {
 }
 
 const BOOLEANS: Class = Class(|scalar| scalar == Scalar::Bool);
-const UNSIGNED: Class = Class(|scalar| scalar.kind() == ScalarKind::Unsigned);
+const UNSIGNED: Class = Class(|scalar| scalar == Scalar::Uint);
+const WORDS: Class = Class(|scalar| matches!(scalar, Scalar::Int | Scalar::Uint));
+const FULL_FLOATS: Class = Class(|scalar| matches!(scalar, Scalar::Float | Scalar::Double));
 const SINGLES: Class = Class(|scalar| scalar == Scalar::Float);
 const INTEGERS: Class = Class(Scalar::is_integer);
 const FLOATS: Class = Class(Scalar::is_float);
 const SIGNED: Class = Class(|scalar| scalar.kind() == ScalarKind::Signed || scalar.is_float());
 const NUMBERS: Class = Class(|scalar| scalar.is_integer() || scalar.is_float());
 const SCALARS: Class = Class(|scalar| scalar == Scalar::Bool || (NUMBERS.0)(scalar));
-const PRINTABLE: Class = Class(|scalar| scalar.is_integer() || scalar == Scalar::Float);
+const PRINTABLE: Class =
+    Class(|scalar| scalar.is_integer() && !scalar.is_small() || scalar == Scalar::Float);
 
 fn is_index(ty: Type) -> bool {
-    ty.is_scalar() && INTEGERS.has(ty)
+    ty.is_scalar() && WORDS.has(ty)
 }
 
 fn is_data(table: &Types, ty: Type) -> bool {
@@ -82,7 +85,7 @@ pub fn result_type(
         | Op::Min
         | Op::Max => (NUMBERS.alike(types, 2), "two numbers of one type"),
         Op::Negate => (NUMBERS.alike(types, 1), "a number"),
-        Op::Abs | Op::Sign => (SIGNED.alike(types, 1), "a number that is no `:uint`"),
+        Op::Abs | Op::Sign => (SIGNED.alike(types, 1), "floats or signed integers"),
         Op::Clamp => (NUMBERS.alike(types, 3), "three numbers of one type"),
 
         Op::VectorTimesScalar => (
@@ -115,16 +118,15 @@ pub fn result_type(
             when!([a, b] if FLOATS.has_vector(a) && a == b => a.component()),
             "two vectors of floats, of one type",
         ),
-        Op::Determinant => (when!([m] if is_square(m) => m.component()), "a square matrix"),
-        Op::Inverse => (when!([m] if is_square(m) => m), "a square matrix"),
+        Op::Determinant => {
+            (when!([m] if is_square(m) => m.component()), "a square matrix, but not of halves")
+        }
+        Op::Inverse => (when!([m] if is_square(m) => m), "a square matrix, but not of halves"),
 
-        Op::Floor
-        | Op::Ceiling
-        | Op::Truncate
-        | Op::Round
-        | Op::Sqrt
-        | Op::InverseSqrt
-        | Op::Normalize => (FLOATS.alike(types, 1), "floats"),
+        Op::Floor | Op::Ceiling | Op::Truncate | Op::Round | Op::Sqrt | Op::InverseSqrt => {
+            (FLOATS.alike(types, 1), "floats")
+        }
+        Op::Normalize => (FULL_FLOATS.alike(types, 1), "floats, but no halves"),
         Op::Exp
         | Op::Exp2
         | Op::Log
@@ -151,18 +153,22 @@ pub fn result_type(
         | Op::DfdyCoarse
         | Op::FwidthCoarse => (SINGLES.alike(types, 1), "`:float` values"),
         Op::Power | Op::Atan2 => (SINGLES.alike(types, 2), "two `:float` values of one type"),
-        Op::Fma | Op::Mix | Op::Smoothstep | Op::FaceForward => {
-            (FLOATS.alike(types, 3), "three floats of one type")
+        Op::Fma | Op::Mix => (FLOATS.alike(types, 3), "three floats of one type"),
+        Op::Smoothstep | Op::FaceForward => {
+            (FULL_FLOATS.alike(types, 3), "three floats of one type, but no halves")
         }
-        Op::Norm => (FLOATS.alike(types, 1).map(Type::component), "floats"),
-        Op::Distance => (FLOATS.alike(types, 2).map(Type::component), "two floats of one type"),
-        Op::Reflect => (FLOATS.alike(types, 2), "two floats of one type"),
+        Op::Norm => (FULL_FLOATS.alike(types, 1).map(Type::component), "floats, but no halves"),
+        Op::Distance => (
+            FULL_FLOATS.alike(types, 2).map(Type::component),
+            "two floats of one type, but no halves",
+        ),
+        Op::Reflect => (FULL_FLOATS.alike(types, 2), "two floats of one type, but no halves"),
         Op::Cross => {
             (FLOATS.alike(types, 2).filter(|ty| ty.rows() == 3), "two vectors of three floats")
         }
         Op::Refract => (
-            when!([a, b, s] if FLOATS.has(a) && a == b && s == a.component() => a),
-            "two floats of one type and a scalar",
+            when!([a, b, s] if FULL_FLOATS.has(a) && a == b && s == a.component() => a),
+            "two floats of one type and a scalar, but no halves",
         ),
 
         Op::Equal | Op::NotEqual => {
@@ -184,22 +190,28 @@ pub fn result_type(
         Op::LogAnd | Op::LogIor | Op::LogXor | Op::ShiftLeft | Op::ShiftRight => {
             (INTEGERS.alike(types, 2), "two integers of one type")
         }
-        Op::LogNot | Op::BitCount | Op::FindMsb | Op::FindLsb | Op::BitReverse => {
-            (INTEGERS.alike(types, 1), "integers")
+        Op::LogNot => (INTEGERS.alike(types, 1), "integers"),
+        Op::BitCount | Op::FindMsb | Op::FindLsb | Op::BitReverse => {
+            (WORDS.alike(types, 1), "integers of 32 bits")
+        }
+        Op::Dot4x8 => {
+            (WORDS.alike(types, 2).filter(|ty| ty.is_scalar()), "two `:int` or two `:uint` scalars")
         }
         Op::AddCarry | Op::SubtractBorrow => (
             UNSIGNED.alike(types, 2).and_then(|ty| as_pair(ty, ty)),
             "two `:uint` values, for a struct of two of their type",
         ),
         Op::MultiplyExtended => (
-            INTEGERS.alike(types, 2).and_then(|ty| as_pair(ty, ty)),
-            "two integers, for a struct of two of their type",
+            WORDS.alike(types, 2).and_then(|ty| as_pair(ty, ty)),
+            "two integers of 32 bits, for a struct of two of their type",
         ),
         Op::Frexp => (
-            FLOATS.alike(types, 1).and_then(|ty| as_pair(ty, ty.with_scalar(Scalar::Int))),
-            "floats, for a struct of their type and `:int` values",
+            FULL_FLOATS.alike(types, 1).and_then(|ty| as_pair(ty, ty.with_scalar(Scalar::Int))),
+            "floats but no halves, for a struct of their type and `:int` values",
         ),
-        Op::IsNan | Op::IsInf => (FLOATS.alike(types, 1).map(to_booleans), "floats"),
+        Op::IsNan | Op::IsInf => {
+            (FULL_FLOATS.alike(types, 1).map(to_booleans), "floats, but no halves")
+        }
 
         Op::PackUnorm4x8 | Op::PackSnorm4x8 => (when!([Type::VEC4] => Type::UINT), "a `:vec4`"),
         Op::PackUnorm2x16 | Op::PackSnorm2x16 | Op::PackHalf2x16 => {
@@ -240,7 +252,7 @@ pub fn result_type(
         Op::Convert => (
             when!([from] if from != own && NUMBERS.has(from) && NUMBERS.has(own) && from.rows() == own.rows()
                 && converts(from, own) => own),
-            "numbers of the same shape: of one kind, or floats on one side; and those of 8 or 16 bits only with 32 of their kind",
+            "numbers of the same shape: not integers of one width, nor doubles for halves",
         ),
         Op::Bitcast => (
             when!([from] if from != own && NUMBERS.has(from) && NUMBERS.has(own) && bits(from) == bits(own) => own),
@@ -287,11 +299,11 @@ pub fn result_type(
         | Op::AtomicOr
         | Op::AtomicXor
         | Op::AtomicExchange => (
-            when!([p, v] if is_atomic(p, v) => v),
+            when!([p, v] if is_atomic(op, p, v) => v),
             "a pointer to an integer in storage or in a workgroup, and a value of its type",
         ),
         Op::AtomicCompareExchange => (
-            when!([p, a, b] if is_atomic(p, a) && a == b => a),
+            when!([p, a, b] if is_atomic(op, p, a) && a == b => a),
             "a pointer to an integer in storage or in a workgroup, and two values of its type",
         ),
         Op::ImageAtomicAdd
@@ -419,7 +431,7 @@ fn row(matrix: Type) -> Type {
 }
 
 fn is_square(ty: Type) -> bool {
-    ty.is_matrix() && ty.rows() == ty.columns()
+    ty.is_matrix() && ty.rows() == ty.columns() && !ty.has(Scalar::Half)
 }
 
 fn bits(ty: Type) -> u32 {
@@ -428,16 +440,15 @@ fn bits(ty: Type) -> u32 {
 
 fn converts(from: Type, to: Type) -> bool {
     let (Some(from), Some(to)) = (from.scalar(), to.scalar()) else { return false };
-    if from.is_small() || to.is_small() {
-        return from.in_32_bits() == to || to.in_32_bits() == from;
-    }
-    from.kind() == to.kind() || from.is_float() || to.is_float()
+    let is_cast = from.is_integer() && to.is_integer() && from.width() == to.width();
+    !is_cast && (from, to) != (Scalar::Double, Scalar::Half)
 }
 
-fn is_atomic(pointer: Type, value: Type) -> bool {
+fn is_atomic(op: Op, pointer: Type, value: Type) -> bool {
     matches!(pointer.space(), Some(Space::Storage | Space::Device | Space::Workgroup))
         && pointer.pointee() == value
-        && is_index(value)
+        && value.is_scalar()
+        && value.scalar().is_some_and(|scalar| op.is_atomic_of(scalar))
 }
 
 fn is_sweep(literals: &[Value]) -> bool {

@@ -5,6 +5,7 @@
 
 (defvar *expectations* (make-hash-table :test #'equal))
 (defvar *pools* (make-hash-table))
+(defvar *parameters* nil "The types of the call's arguments.")
 (defvar *results* nil "The types of the call's results.")
 (defvar *plain* t "Whether Lisp gives the result with no help, as it must for literals.")
 
@@ -39,18 +40,19 @@ BODY sees one component at a time, or with WHOLE the arguments as they are, and 
                        collect `(list ',kinds ,edges (lambda () ,form))))))
 
 (defun clause (pool kind)
-  (or (find-if (lambda (clause) (member kind (first clause))) (gethash pool *pools*))
-      (clause 'any kind)))
-
-(defun wrap (integer kind)
-  (let ((bits (ldb (byte 32 0) integer)))
-    (if (and (eq kind :int) (logbitp 31 bits)) (- bits (ash 1 32)) bits)))
+  "A half, or an integer of another width, does with the clause of its kind of 32 bits."
+  (flet ((own (kind) (find-if (lambda (clause) (member kind (first clause))) (gethash pool *pools*))))
+    (or (own kind)
+        (own (cond ((eq kind :half) :float) ((signed-p kind) :int) ((integer-kind-p kind) :uint)))
+        (clause 'any kind))))
 
 (defun held (x kind)
   "The nearest number to X that KIND holds."
   (ecase kind
     (:bool x)
-    ((:int :uint) (wrap x kind))
+    ((:int8 :uint8 :int16 :uint16 :int :uint :int64 :uint64) (wrap x kind))
+    ;; A pool of floats has numbers past the largest half.
+    (:half (nearest-half (if (and (finite-p x) (> (abs x) 65504)) (* 65504 (signum x)) x)))
     (:double (float x 1d0))
     (:float (float (float x 1f0) 1d0))
     (:dfloat (let ((high (held x :float)))
@@ -97,6 +99,14 @@ BODY sees one component at a time, or with WHOLE the arguments as they are, and 
 (defun scalars (x)
   (if (vectorp x) (loop for part across x append (scalars part)) (list x)))
 
+(defun as-half (x)
+  "What X, a result that may have been computed as a float, is once it has been rounded to a half."
+  (let* ((*kind* :half) (half (nearest-half (value x))))
+    (cond ((= (slack x) +infinity+) x)
+          ((near-p x) (within (< (size x) 65000)) (rounded (value x) (slack x)))
+          ((and *device* (finite-p half) (< 0 (abs half) (flushed))) (near half (flushed)))
+          (t half))))
+
 (defun results (expectation arguments *device*)
   "Each component of each result, with its kind."
   (let ((function (expectation-function expectation)))
@@ -104,13 +114,18 @@ BODY sees one component at a time, or with WHOLE the arguments as they are, and 
                             (multiple-value-list (apply function arguments))
                             (by-component function arguments))
           for (kind) in *results*
-          nconc (loop for x in (scalars result) collect (cons x kind)))))
+          nconc (loop for x in (scalars result) collect (cons (if (eq kind :half) (as-half x) x) kind)))))
 
 (defun reals (x kind)
   (ecase kind
     (:bool (list (if x 1 0)))
-    ((:int :uint) (list (if (= x (wrap x kind)) x (defined (wrap x kind)))))
-    ((:float :double :dfloat) (list (if (finite-p x) (the real x) (defined x))))
+    ((:int8 :uint8 :int16 :uint16 :int :uint)
+     (list (if (= x (wrap x kind)) x (defined (wrap x kind)))))
+    ((:int64 :uint64)
+     (let* ((integer (if (= x (wrap x kind)) x (defined (wrap x kind))))
+            (nearest (float integer 1d0)))
+       (list nearest (- integer (rational nearest)))))
+    ((:half :float :double :dfloat) (list (if (finite-p x) (the real x) (defined x))))
     ((:complex :dcomplex) (list (realpart x) (imagpart x)))))
 
 (defun write-real (x)
@@ -137,7 +152,16 @@ whether the case is plain, the arguments, and each result with its two errors."
       (terpri)
       t)))
 
-(defun float-kind-p (kind) (not (member kind '(:bool :int :uint))))
+(defun float-kind-p (kind) (not (or (eq kind :bool) (integer-kind-p kind))))
+
+(defparameter *of-halves*
+  '("+" "-" "*" "/" "1+" "1-" "sqrt" "inverse-sqrt" "dot" "cross" "mix" "fma" "fract" "outer-product"
+    "matrix-component-product")
+  "The functions that round as halves on their way. The others are as precise as they are of floats.")
+
+(defun computed-kind (name kinds)
+  (let ((kind (find-if #'float-kind-p kinds)))
+    (if (and (eq kind :half) (not (member name *of-halves* :test #'string=))) :float kind)))
 
 (defun print-signature (name parameters *results*)
   "Scalars get every combination of edge values, where those are not too many."
@@ -145,7 +169,8 @@ whether the case is plain, the arguments, and each result with its two errors."
          (pools (loop for nil in parameters
                       for rest = (expectation-pools expectation) then (or (cdr rest) rest)
                       collect (first rest)))
-         (*kind* (find-if #'float-kind-p (mapcar #'first (append *results* parameters))))
+         (*parameters* parameters)
+         (*kind* (computed-kind name (mapcar #'first (append *results* parameters))))
          (*random-state* (sb-ext:seed-random-state 1))
          (scalar (every (lambda (type) (equal (rest type) '(1 1))) parameters))
          (edges (and scalar (mapcar #'edges pools (mapcar #'first parameters))))

@@ -1,4 +1,4 @@
-;;; What the functions of numbers give: Lisp's own results, wrapped to 32 bits,
+;;; What the functions of numbers give: Lisp's own results, wrapped to their width,
 ;;; and the language's defined results where Lisp has none.
 
 ;;; Arithmetic
@@ -85,7 +85,11 @@
 
 (defun divide (rounding x divisor integral)
   (cond ((floatp x) (divide-floats rounding x divisor integral))
-        ((or (eql divisor 0) (and (eql divisor -1) (= x -2147483648))) (defined x 0))
+        ((or (eql divisor 0)
+             ;; A narrower quotient is computed with 32 bits, which hold it.
+             (let ((kind (first (first *parameters*))))
+               (and (eql divisor -1) (>= (width kind) 32) (= x (least kind)))))
+         (defined x 0))
         (t (funcall rounding x (or divisor 1)))))
 
 (defparameter *roundings*
@@ -106,16 +110,30 @@
 (defun converted (x)
   "X as the kind of the result: exactly if that holds it, or either neighbour."
   (let ((double (if (complexp x) x (float x 1d0))))
-    (if (= double (held double *kind*)) double (rounded double))))
+    (cond ((eq (first (first *results*)) :half) x)
+          ((= x (held double *kind*)) double)
+          (t (rounded double)))))
 
 (expect float () (x &optional prototype) (declare (ignore prototype)) (converted x))
-(expect dfloat () (x) (held x :dfloat))
-(expect (int uint) () (x) x)
+(expect half (:from (halving)) (x) x)
+(expect dfloat () (x) (if (and (integerp x) (> (integer-length x) 48)) (converted x) (held x :dfloat)))
+(expect (int8 uint8 int16 uint16 int uint int64 uint64) () (x) x)
+
+(expect bit-cast (:from (type any) :whole t) (type x)
+  (declare (ignore type))
+  (destructuring-bind ((to columns rows) (from &rest shape)) *parameters*
+    (declare (ignore columns shape))
+    (let* ((bits (loop for part in (scalars x)
+                       for position by (width from)
+                       sum (ash (bits-of part from) position)))
+           (parts (loop for index below rows
+                        collect (of-bits (ldb (byte (width to) (* index (width to))) bits) to))))
+      (coerce parts 'vector))))
 
 (expect truncate-to (:from (type saturating)) (type x)
   (declare (ignore type))
   (destructuring-bind (low high)
-      (ecase (first (first *results*)) (:int '(-2147483648 2147483647)) (:uint '(0 4294967295)))
+      (let ((kind (first (first *results*)))) (list (least kind) (greatest kind)))
     (cond ((and (floatp x) (nan-p x)) (defined 0))
           ((<= x (1- low)) (defined low))
           ((>= x (1+ high)) (defined high))
@@ -169,8 +187,8 @@ are good to 2^-11, and CONDITION is how much the function magnifies that."
 (defun wrapped-power (base power)
   (cond ((<= power 32) (expt base power))
         (t (defined (wrap (* (if (oddp power) base 1)
-                             (wrapped-power (wrap (* base base) :uint) (ash power -1)))
-                          :uint)))))
+                             (wrapped-power (wrap (* base base) :uint64) (ash power -1)))
+                          :uint64)))))
 
 (expect expt (:from (any power)) (base power)
   (cond ((and (integerp base) (minusp power))
@@ -247,7 +265,7 @@ are good to 2^-11, and CONDITION is how much the function magnifies that."
 
 (defun bit-count (count &optional (least 0))
   "COUNT from LEAST on, and short of where Lisp would run out of memory to no other effect."
-  (if (<= least count 40) count (defined (max least (min count 40)))))
+  (if (<= least count 40) count (defined (max (if (minusp least) -72 0) (min count 72)))))
 
 (expect (logand logior logxor logeqv lognand lognor logandc1 logandc2 logorc1 logorc2 lognot
          logtest logcount integer-length)
@@ -256,7 +274,7 @@ are good to 2^-11, and CONDITION is how much the function magnifies that."
 
 (expect logbitp (:from (count any)) (index n) (logbitp (bit-count index) n))
 (expect ash (:from (any count)) (n count)
-  (let ((signed (wrap count :int)))
+  (let ((signed (as-signed count (width (first (second *parameters*))))))
     (ash n (bit-count (if (= signed count) count (defined signed)) -40))))
 
 (expect (ldb ldb-test mask-field) (:from (count count any)) (size position n)
@@ -267,9 +285,16 @@ are good to 2^-11, and CONDITION is how much the function magnifies that."
 
 (expect find-lsb () (n) (1- (integer-length (logand n (- n)))))
 
-(expect bitfield-reverse () (n)
-  (loop for index below 32 when (logbitp index n) sum (ash 1 (- 31 index))))
+(defun result-width () (width (first (first *results*))))
 
-(expect add-carry () (a b) (values (+ a b) (ash (+ a b) -32)))
+(expect bitfield-reverse () (n)
+  (loop for index below (result-width) when (logbitp index n) sum (ash 1 (- (result-width) index 1))))
+
+(expect add-carry () (a b) (values (+ a b) (ash (+ a b) (- (result-width)))))
 (expect subtract-borrow () (a b) (values (- a b) (if (< a b) 1 0)))
-(expect multiply-extended () (a b) (values (* a b) (ash (* a b) -32)))
+(expect multiply-extended () (a b) (values (* a b) (ash (* a b) (- (result-width)))))
+
+(expect dot-4x8 (:from (packed)) (a b)
+  (let ((kind (if (signed-p (first (first *results*))) :int8 :uint8)))
+    (loop for position below 32 by 8
+          sum (* (wrap (ash a (- position)) kind) (wrap (ash b (- position)) kind)))))

@@ -27,6 +27,7 @@
 (defun unit ()
   "The relative error of a correctly rounded result. Of doubles, ours here is counted too."
   (ecase *kind*
+    (:half (expt 2d0 -10))
     ((:float :complex) (expt 2d0 -23))
     ((:double :dcomplex) (expt 2d0 -51))
     (:dfloat (expt 2d0 -45))))
@@ -34,14 +35,15 @@
 (defun ulps (count)
   "The relative error of COUNT units in the last place. A device owes doubles only a float's."
   (cond ((eq *kind* :dfloat) (unit))
-        (*device* (* count (expt 2d0 -23)))
+        ((and *device* (not (eq *kind* :half))) (* count (expt 2d0 -23)))
         (t (* count (unit)))))
 
 (defun flushed ()
   "What is lost where a denormal is taken for zero."
-  (if (member *kind* '(:double :dcomplex))
-      least-positive-normalized-double-float
-      (float least-positive-normalized-single-float 1d0)))
+  (case *kind*
+    ((:double :dcomplex) least-positive-normalized-double-float)
+    (:half (expt 2d0 (if *device* -14 -24)))
+    (t (float least-positive-normalized-single-float 1d0))))
 
 (defun rounded (x &optional (inherited 0d0) (relative (unit)))
   (let ((error (+ inherited (* relative (+ (abs x) inherited)) (flushed))))

@@ -9,13 +9,16 @@
 ;;; Vectors and matrices
 
 (expect (vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4
-         dvec2 dvec3 dvec4 dfvec2 dfvec3 dfvec4)
+         dvec2 dvec3 dvec4 dfvec2 dfvec3 dfvec4 hvec2 hvec3 hvec4
+         i8vec2 i8vec3 i8vec4 u8vec2 u8vec3 u8vec4 i16vec2 i16vec3 i16vec4 u16vec2 u16vec3 u16vec4
+         i64vec2 i64vec3 i64vec4 u64vec2 u64vec3 u64vec4)
     (:whole t) (&rest parts)
   (let ((all (scalars (coerce parts 'vector))))
     (tabulate (third (first *results*)) (lambda (row) (nth (if (rest all) row 0) all)))))
 
 (expect (mat2 mat2x2 mat2x3 mat2x4 mat3 mat3x2 mat3x3 mat3x4 mat4 mat4x2 mat4x3 mat4x4
-         dmat2 dmat2x2 dmat2x3 dmat2x4 dmat3 dmat3x2 dmat3x3 dmat3x4 dmat4 dmat4x2 dmat4x3 dmat4x4)
+         dmat2 dmat2x2 dmat2x3 dmat2x4 dmat3 dmat3x2 dmat3x3 dmat3x4 dmat4 dmat4x2 dmat4x3 dmat4x4
+         hmat2 hmat2x2 hmat2x3 hmat2x4 hmat3 hmat3x2 hmat3x3 hmat3x4 hmat4 hmat4x2 hmat4x3 hmat4x4)
     (:whole t) (first &rest others)
   (destructuring-bind (columns rows) (rest (first *results*))
     (flet ((element (column row)

@@ -3,7 +3,7 @@
 use super::{Rule, rule, small};
 use crate::random::form::{Form, form};
 use crate::random::generator::{Generator, Target};
-use crate::random::types::Type::{self, Bool, Int, Uint};
+use crate::random::types::Type::{self, Bool, Int};
 
 pub const RULES: &[Rule] = &[
     rule(4, &["progn", "locally"], |generator, name, wanted| {
@@ -81,7 +81,7 @@ fn dotimes(generator: &mut Generator, _: &str, wanted: &[Type]) -> Option<Form> 
     };
     let name = generator.bind(ty, false);
     let declaration =
-        if ty == Uint { format!("[ (declare (type :uint {name}))]") } else { "".into() };
+        if ty != Int { format!("[ (declare (type {ty} {name}))]") } else { "".into() };
     let result = match wanted.is_empty() && generator.one_in(2) {
         true => form!(""),
         false => form!(" $", generator.outcome(wanted)),

@@ -4,7 +4,6 @@ use super::places::{Use, part};
 use super::{Rule, only, rule, small};
 use crate::random::form::{Form, form};
 use crate::random::generator::Generator;
-use crate::random::types::COMPOSITES;
 use crate::random::types::Type::{self, Array, Int, Struct, Vector};
 
 pub const RULES: &[Rule] = &[
@@ -50,7 +49,7 @@ pub const RULES: &[Rule] = &[
         Some(form!("(make-array {count} :initial-element $)", generator.value(*element)))
     }),
     rule(2, &["length"], |generator, _, wanted| {
-        let ty = generator.pick(&COMPOSITES);
+        let ty = generator.any_composite();
         (wanted == [Int] && ty.elements().is_some())
             .then(|| form!("(the :int (length $))", generator.value(ty)))
     }),
@@ -71,7 +70,7 @@ pub fn observed(ty: Type, value: Form) -> Form {
 }
 
 fn constructor(generator: &mut Generator, _: &str, wanted: &[Type]) -> Option<Form> {
-    let ty = only(wanted).filter(|ty| COMPOSITES.contains(ty))?;
+    let ty = only(wanted).filter(|ty| !ty.parts().is_empty())?;
     let word = ty.word();
     Some(match ty {
         Struct(name, slots) => {

@@ -5,7 +5,7 @@ use super::{Rule, only, rule, small};
 use crate::random::form::{Form, form};
 use crate::random::generator::{Generator, Variable};
 use crate::random::types::STRUCTS;
-use crate::random::types::Type::{self, Float, Int, Uint, Vector};
+use crate::random::types::Type::{self, Float, Vector};
 
 pub const RULES: &[Rule] = &[
     small(14, &["setf"], setf),
@@ -60,7 +60,7 @@ fn label(step: Step, usage: Use) -> String {
 pub fn part(generator: &mut Generator, base: Form, whole: Type, ty: Type, usage: Use) -> Form {
     let step = match whole {
         _ if generator.one_in(24) => generator.pick(&[Step::The, Step::Macro]),
-        Int | Uint if !generator.is_spent() && generator.one_in(8) => Step::Byte,
+        _ if whole.is_integer() && !generator.is_spent() && generator.one_in(8) => Step::Byte,
         Vector(..) if whole == ty && !generator.one_in(4) => return base,
         Vector(..) if matches!(ty, Vector(..)) || generator.one_in(5) => Step::Swizzle,
         Vector(..) => generator.pick(&[Step::Component, Step::Element]),

@@ -1,0 +1,71 @@
+//! Which small and wide numbers a module has, and which of the small ones it only stores and converts.
+
+use crate::ir::{Effect, Instruction, Module, Op, Role};
+use crate::types::ScalarSet;
+
+/// Every scalar that a value, a variable or a constant of the module has.
+pub fn present(module: &Module) -> ScalarSet {
+    let mut all = module.constants.scalars().or(module.types.aggregated_scalars());
+    for (_, global) in module.globals.iter() {
+        all = all.or(global.ty.own_scalars());
+    }
+    for (_, function) in module.functions.iter() {
+        for instruction in &function.instructions {
+            all = all.or(instruction.ty.own_scalars());
+        }
+    }
+    all
+}
+
+/// Whether an operation only moves, chooses or converts values, whatever their type.
+pub fn only_moves(op: Op) -> bool {
+    use Op::{
+        Access, ArrayLength, Call, Construct, Convert, Extract, ExtractDynamic, Insert,
+        InsertDynamic,
+    };
+    use Op::{Load, Select, Splat, Store, Swizzle, WorkgroupUniformLoad};
+    matches!(op.effect(), Effect::Construct | Effect::Terminator)
+        || matches!(
+            op,
+            Access | ArrayLength | Load | WorkgroupUniformLoad | Store | Call | Convert | Select
+        )
+        || matches!(
+            op,
+            Construct | Splat | Extract | Insert | Swizzle | ExtractDynamic | InsertDynamic
+        )
+}
+
+/// Whether an instruction gets its result from the other invocations of its subgroup. It is asked only
+/// of results that have not 32 bits, which no derivative and no texture gives.
+pub fn is_exchanged(instruction: &Instruction) -> bool {
+    instruction.op.effect() == Effect::Reads && !matches!(instruction.op, Op::Load | Op::ImageLoad)
+}
+
+/// The small scalars that Vulkan's storage features are not enough for: those that the module computes
+/// with, or keeps in a shared variable or a specialization. Integers of one width count together, as
+/// their feature does.
+pub fn computed(module: &Module) -> ScalarSet {
+    let (types, mut found) = (&module.types, ScalarSet::NONE);
+    for (_, global) in module.globals.iter() {
+        if matches!(global.role, Role::Workgroup { .. } | Role::Specialization { .. }) {
+            found = found.or(types.scalars(global.ty));
+        }
+    }
+    for (_, function) in module.functions.iter() {
+        for instruction in &function.instructions {
+            if !only_moves(instruction.op) {
+                found = found.or(types.scalars(instruction.ty));
+                for operand in function.operands(instruction) {
+                    found = found.or(types.scalars(module.type_of(function, *operand)));
+                }
+            }
+        }
+    }
+    let mut computed = ScalarSet::NONE;
+    for family in [ScalarSet::HALF, ScalarSet::INTEGERS_8, ScalarSet::INTEGERS_16] {
+        if found.meets(family) {
+            computed = computed.or(family);
+        }
+    }
+    computed
+}
