@@ -57,14 +57,10 @@ impl Api {
         self.compile(&crate::compile::load(source), name)
     }
 
-    /// False for GLSL with subgroups, where the driver lacks them. llvmpipe does, so `stages::subgroups`
-    /// runs again on Mesa's driver that is built on Vulkan.
+    /// False for GLSL that needs an extension which the driver lacks; glslang has checked it anyway. llvmpipe
+    /// lacks subgroups, so `stages::subgroups` runs again on Mesa's driver that is built on Vulkan.
     pub fn can_run(self, program: &Program) -> bool {
-        const SUBGROUPS: &str = "GL_KHR_shader_subgroup";
-        let mut sources = program.stages().iter().filter_map(|stage| program.source(stage));
-        self != Self::OpenGl
-            || !sources.any(|text| text.contains(SUBGROUPS))
-            || opengl::opengl_has(SUBGROUPS)
+        self != Self::OpenGl || opengl::has_extensions_of(program)
     }
 
     /// Gives the resources as the program left them.

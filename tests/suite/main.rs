@@ -18,6 +18,7 @@ mod limits;
 mod live;
 mod macro_input;
 mod manual;
+mod numbers;
 mod packages;
 mod random;
 mod reflection;

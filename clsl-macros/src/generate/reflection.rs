@@ -120,6 +120,7 @@ fn call(function: TokenStream, arguments: &[&dyn Expression]) -> TokenStream {
 expressions! {
     bool: |value| quote!(#value);
     u32: |value| quote!(#value);
+    i32: |value| quote!(#value);
     f64: |value| double(*value);
     Cow<'_, str>: |text| quote!(Cow::Borrowed(#text));
     (Text, Text): |(name, value)| call(quote!(), &[name, value]);

@@ -204,6 +204,9 @@ fn feed(buffers: &[(VertexLayout, &[u8])], indices: Option<&[u32]>) {
     }
 }
 
+/// The driver has this one name for all the extensions of GLSL that start with it.
+const SUBGROUPS: &str = "GL_KHR_shader_subgroup";
+
 /// Whether the driver has an extension.
 pub fn opengl_has(extension: &str) -> bool {
     static ALL: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
@@ -219,4 +222,17 @@ pub fn opengl_has(extension: &str) -> bool {
         (0..count).map(name).collect()
     });
     ALL.iter().any(|name| name == extension)
+}
+
+/// Whether the driver has each extension that the program requires, and one of those that it enables.
+pub fn has_extensions_of(program: &Program) -> bool {
+    let lines =
+        program.stages().iter().flat_map(|stage| program.source(stage)).flat_map(str::lines);
+    let named = lines.filter_map(|line| line.strip_prefix("#extension ")?.split_once(" : "));
+    let (required, enabled): (Vec<_>, Vec<_>) =
+        named.partition(|(_, behaviour)| *behaviour == "require");
+    let is_offered = |(name, _): &(&str, &str)| {
+        opengl_has(if name.starts_with(SUBGROUPS) { SUBGROUPS } else { name })
+    };
+    required.iter().all(is_offered) && (enabled.is_empty() || enabled.iter().any(is_offered))
 }

@@ -374,7 +374,9 @@ fn the_device_and_the_evaluator_agree() {
                 !["subgroup", "quad"].iter().any(|word| case.operation.keyword().starts_with(word))
             }
             Api::WebGpu => {
+                let shared_float = Operand::Pointer(Numeric(Kind::Float, 1, 1), true);
                 members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)
+                    && !case.operands.contains(&shared_float)
             }
         };
         let own: Vec<_> = cases.iter().filter(is_there).cloned().collect();

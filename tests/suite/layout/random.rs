@@ -11,7 +11,7 @@ use clsl_runtime::vulkan::Resources;
 use clsl_tests::{Api, Random, Scratch, compile_glsl, compile_named};
 
 use super::decorations::Decorations;
-use super::shapes::{Atom, Number, Shape, Shapes};
+use super::shapes::{Atom, EVERY_WIDTH, NO_BYTES, Number, Shape, Shapes};
 
 /// The offset of each number: in the block, in the storage buffer, and in the buffer with a header.
 type Offsets = [Vec<u32>; 3];
@@ -140,10 +140,16 @@ impl Case<'_> {
     /// Runs the shader on the bytes of its three buffers, on each API that takes it. Gives those.
     fn go_through(&self, [block, stored, tail]: &[Vec<u8>; 3]) -> Vec<Api> {
         let (source, name) = (self.shapes.lisp() + &self.lisp(), format!("p{}", self.index));
-        let values: Vec<_> = (1..=self.readings("").len()).map(|serial| serial as f32).collect();
+        let values: Vec<_> = self
+            .shapes
+            .numbers(&self.whole())
+            .iter()
+            .zip(1..)
+            .map(|(number, serial)| number.value(serial) as f32)
+            .collect();
         // WebGPU wants a buffer to be as long as its struct's alignment rounds it to.
         let mut tail = tail.clone();
-        tail.resize(tail.len().next_multiple_of(16), 0);
+        tail.resize(tail.len().next_multiple_of(32), 0);
         let resources = Resources::new()
             .block_bytes("material", block)
             .buffer("stored", stored)
@@ -151,8 +157,10 @@ impl Case<'_> {
             .buffer("target", &vec![0u8; stored.len()])
             .buffer("read", &vec![0f32; 2 * values.len()]);
         let run = |api: Api| {
-            let results =
-                api.dispatch(&api.compile_source(&source, &name)?, resources.clone(), [1; 3]);
+            let program = api
+                .compile_source(&source, &name)
+                .filter(|program| api.can_run(program))?;
+            let results = api.dispatch(&program, resources.clone(), [1; 3]);
             assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}, {api:?}");
             assert_eq!(results.read::<u8>("target").unwrap(), *stored, "{name}, {api:?}");
             let (head, half) = (results.read::<u8>("tail").unwrap(), stored.len() / 2);
@@ -176,7 +184,7 @@ fn decorated(words: &[u32]) -> Offsets {
 
 fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
     let vector = |scalar, count, start| {
-        let width = if scalar == Scalar::Double { 8 } else { 4 };
+        let width = Scalar::component_size(scalar);
         (0..count).map(move |index: u32| start + index * width)
     };
     let starts = |count| (0..count).map(|index: u32| start + index * ty.stride(layout).unwrap());
@@ -201,9 +209,13 @@ fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
 
 #[test]
 fn the_reflection_and_the_spirv_agree_with_glslang() {
-    for seed in 1..=3 {
+    for seed in 1..=5 {
         let mut random = Random::new(seed);
-        let shapes = Shapes::new(&mut random, 16);
+        let shapes = if seed <= 3 {
+            Shapes::new(&mut random, 16)
+        } else {
+            Shapes::of_widths(&mut random, 12, EVERY_WIDTH)
+        };
         for case in cases(&shapes, &mut random) {
             let (program, expected) = (case.compile(), case.glslangs());
             let context =
@@ -230,8 +242,8 @@ fn packing_at_run_time_gives_glslangs_bytes() {
         _ => number.bytes(serial),
     };
     let mut random = Random::new(4);
-    let shapes = Shapes::new(&mut random, 16);
-    for case in cases(&shapes, &mut random) {
+    let all = [Shapes::new(&mut random, 16), Shapes::of_widths(&mut random, 12, EVERY_WIDTH)];
+    for case in all.iter().flat_map(|shapes| cases(shapes, &mut random)) {
         let (program, [block, stored, tail]) = (case.compile(), case.expected_bytes(bytes_of));
         let [whole, open] = ["stored", "tail"].map(|name| program.resource(name).unwrap().ty());
         // Each layout is written from what was read by the other.
@@ -253,7 +265,7 @@ fn packing_at_run_time_gives_glslangs_bytes() {
 #[test]
 fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
     let mut random = Random::new(1);
-    let shapes = Shapes::new(&mut random, 16);
+    let shapes = Shapes::new(&mut random, 16).and_widths(&mut random, 12, EVERY_WIDTH);
     let cases = cases(&shapes, &mut random);
     let lisp = shapes.lisp() + &cases.iter().map(Case::lisp).collect::<String>();
     let rust: String = cases.iter().map(Case::rust).collect();
@@ -284,5 +296,14 @@ fn structs_with_no_doubles_go_through_every_api() {
     let shapes = Shapes::narrow(&mut random, 16);
     for case in cases(&shapes, &mut random) {
         assert_eq!(case.go_through(&case.expected_bytes(Number::bytes)), Api::ALL);
+    }
+}
+
+#[test]
+fn structs_with_no_bytes_go_through_wgpu() {
+    let mut random = Random::new(3);
+    let shapes = Shapes::of_widths(&mut random, 12, NO_BYTES);
+    for case in cases(&shapes, &mut random) {
+        assert!(case.go_through(&case.expected_bytes(Number::bytes)).contains(&Api::WebGpu));
     }
 }

@@ -8,23 +8,72 @@ pub enum Number {
     Uint,
     Float,
     Double,
+    Half,
+    Int8,
+    Uint8,
+    Int16,
+    Uint16,
+    Int64,
+    Uint64,
     /// The float that is the low part of a pair.
     Low,
 }
 
+/// How clsl, GLSL and Rust name a number, and what the names of its vectors start with in the first two.
+struct Names {
+    lisp: [&'static str; 2],
+    glsl: [&'static str; 2],
+    rust: &'static str,
+}
+
 impl Number {
-    pub fn bytes(self, value: u32) -> Vec<u8> {
+    fn names(self) -> Names {
+        let (lisp, glsl, rust) = match self {
+            Self::Int => (["int", "i"], ["int", "i"], "i32"),
+            Self::Uint => (["uint", "u"], ["uint", "u"], "u32"),
+            Self::Float | Self::Low => (["float", ""], ["float", ""], "f32"),
+            Self::Double => (["double", "d"], ["double", "d"], "f64"),
+            Self::Half => (["half", "h"], ["float16_t", "f16"], "f32"),
+            Self::Int8 => (["int8", "i8"], ["int8_t", "i8"], "i8"),
+            Self::Uint8 => (["uint8", "u8"], ["uint8_t", "u8"], "u8"),
+            Self::Int16 => (["int16", "i16"], ["int16_t", "i16"], "i16"),
+            Self::Uint16 => (["uint16", "u16"], ["uint16_t", "u16"], "u16"),
+            Self::Int64 => (["int64", "i64"], ["int64_t", "i64"], "i64"),
+            Self::Uint64 => (["uint64", "u64"], ["uint64_t", "u64"], "u64"),
+        };
+        Names { lisp, glsl, rust }
+    }
+
+    /// The value of the number that is counted as `serial`. A byte holds only some.
+    pub fn value(self, serial: u32) -> u32 {
+        if matches!(self, Self::Int8 | Self::Uint8) { 1 + serial % 127 } else { serial }
+    }
+
+    pub fn bytes(self, serial: u32) -> Vec<u8> {
+        let value = self.value(serial);
         match self {
+            Self::Int8 | Self::Uint8 => vec![value as u8],
+            Self::Int16 | Self::Uint16 => (value as u16).to_ne_bytes().into(),
             Self::Int | Self::Uint => value.to_ne_bytes().into(),
+            Self::Int64 | Self::Uint64 => u64::from(value).to_ne_bytes().into(),
+            Self::Half => clsl::F16::from(value as f32).to_bits().to_ne_bytes().into(),
             Self::Float | Self::Low => (value as f32).to_ne_bytes().into(),
             Self::Double => f64::from(value).to_ne_bytes().into(),
         }
     }
 
-    fn rust(self, value: u32) -> String {
-        format!("{value}{}", ["i32", "u32", "f32", "f64"][self as usize])
+    fn rust(self, serial: u32) -> String {
+        let literal = format!("{}{}", self.value(serial), self.names().rust);
+        if self == Self::Half { format!("clsl::F16::from({literal})") } else { literal }
     }
 }
+
+/// The numbers of every width that structs are drawn from. wgpu has the second set.
+pub const EVERY_WIDTH: &[Number] = {
+    use Number::*;
+    &[Int8, Uint8, Int16, Uint16, Half, Half, Int, Float, Int64, Uint64]
+};
+pub const NO_BYTES: &[Number] = EVERY_WIDTH.split_at(2).1;
 
 #[derive(Clone)]
 pub enum Shape {
@@ -52,6 +101,8 @@ pub struct Shapes {
     is_wide: bool,
     /// The most numbers in one slot.
     largest: usize,
+    /// What scalars and vectors are drawn from.
+    kinds: &'static [Number],
 }
 
 /// The most numbers in one slot, which keeps a struct within a uniform block's 16 KiB.
@@ -72,8 +123,24 @@ impl Shapes {
         Self { largest: 20, ..Self::of(random, count, false, 4) }
     }
 
+    /// As [`Self::narrow`], with these numbers, and few enough of them for small alignments to show.
+    pub fn of_widths(random: &mut Random, count: usize, kinds: &'static [Number]) -> Self {
+        Self { structs: Vec::new(), is_wide: false, largest: 12, kinds }.filled(random, count)
+    }
+
+    /// These, and then more that are as those of [`Self::of_widths`].
+    pub fn and_widths(self, random: &mut Random, count: usize, kinds: &'static [Number]) -> Self {
+        Self { is_wide: false, largest: 12, kinds, ..self }.filled(random, count)
+    }
+
     fn of(random: &mut Random, count: usize, is_wide: bool, largest: usize) -> Self {
-        let mut shapes = Self { structs: Vec::new(), is_wide, largest };
+        use Number::{Double, Float, Int, Uint};
+        let kinds = &[Int, Uint, Float, Float, Double];
+        Self { structs: Vec::new(), is_wide, largest, kinds }.filled(random, count)
+    }
+
+    fn filled(self, random: &mut Random, count: usize) -> Self {
+        let mut shapes = self;
         for _ in 0..count {
             let slots = random.uint(1..6) as usize;
             let slots = random.many(slots, |random| shapes.slot(random));
@@ -95,14 +162,14 @@ impl Shapes {
     }
 
     fn any(&self, random: &mut Random) -> Shape {
-        use Number::{Double, Float, Int, Uint};
-        let number = [Int, Uint, Float, Float, Double][random.uint(0..5) as usize];
-        let real = if number == Double { Double } else { Float };
+        use Number::{Double, Float, Half};
+        let number = self.kinds[random.uint(0..self.kinds.len() as u32) as usize];
+        let real = if matches!(number, Double | Half) { number } else { Float };
         match random.uint(0..16) {
             0..3 => Shape::Vector(number, 1),
             3..6 => Shape::Vector(number, random.uint(2..5)),
             6..8 => Shape::Matrix(real, random.uint(2..5), random.uint(2..5)),
-            8 => Shape::Complex(real),
+            8 if real != Half => Shape::Complex(real),
             9 => Shape::Pair(random.uint(1..5)),
             10..13 if !self.structs.is_empty() => {
                 Shape::Struct(random.uint(0..self.structs.len() as u32) as usize)
@@ -161,10 +228,11 @@ impl Shapes {
     }
 
     pub fn glsl(&self) -> String {
-        self.definitions(
-            |at, slot| format!(" {};", slot.glsl(&format!("m{at}"))),
-            |index, slots| format!("struct s{index} {{{slots} }};\n"),
-        )
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require\n".to_owned()
+            + &self.definitions(
+                |at, slot| format!(" {};", slot.glsl(&format!("m{at}"))),
+                |index, slots| format!("struct s{index} {{{slots} }};\n"),
+            )
     }
 }
 
@@ -177,23 +245,27 @@ impl Shape {
             Self::Pair(count) => format!(":dfvec{count}"),
             Self::Array(element, length) => format!("(:array {} {length})", element.lisp()),
             Self::Struct(index) => format!("s{index}"),
-            Self::Vector(..) | Self::Matrix(..) => format!(":{}", self.glsl("").trim_end()),
+            Self::Vector(number, _) | Self::Matrix(number, ..) => {
+                format!(":{}", self.numeric(number.names().lisp))
+            }
+        }
+    }
+
+    /// The name of a scalar, a vector or a matrix, from that of its scalar and the prefix of the others.
+    fn numeric(&self, [scalar, prefix]: [&str; 2]) -> String {
+        match self {
+            Self::Vector(_, count @ 2..) => format!("{prefix}vec{count}"),
+            Self::Matrix(_, columns, rows) if columns == rows => format!("{prefix}mat{rows}"),
+            Self::Matrix(_, columns, rows) => format!("{prefix}mat{columns}x{rows}"),
+            _ => scalar.into(),
         }
     }
 
     /// The declaration of `name`. A pair is its high parts and then its low, as columns.
     pub fn glsl(&self, name: &str) -> String {
-        let prefix = |number: &Number| ["i", "u", "", "d"][*number as usize];
         match self {
-            Self::Vector(number, 1) => {
-                format!("{} {name}", ["int", "uint", "float", "double"][*number as usize])
-            }
-            Self::Vector(number, count) => format!("{}vec{count} {name}", prefix(number)),
-            Self::Matrix(number, columns, rows) if columns == rows => {
-                format!("{}mat{rows} {name}", prefix(number))
-            }
-            Self::Matrix(number, columns, rows) => {
-                format!("{}mat{columns}x{rows} {name}", prefix(number))
+            Self::Vector(number, _) | Self::Matrix(number, ..) => {
+                format!("{} {name}", self.numeric(number.names().glsl))
             }
             Self::Complex(number) => Self::Vector(*number, 2).glsl(name),
             Self::Pair(1) => Self::Vector(Number::Float, 2).glsl(name),

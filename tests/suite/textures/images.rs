@@ -67,7 +67,8 @@ fn every_shape_is_read_and_written_and_nothing_outside_it() {
 
 #[test]
 fn every_format_is_read_and_written() {
-    for format in ImageFormat::ALL {
+    // `numbers` has those of 64 bits.
+    for format in ImageFormat::ALL.iter().filter(|format| !format.is_64_bit()) {
         check(SQUARE, *format);
     }
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::Writer;
 use crate::backend::text::{Expression, Operand, Printed};
-use crate::ir::Module;
+use crate::ir::{Module, Op};
 use crate::types::{Scalar, ScalarSet, Type};
 
 const NVIDIA_TYPES: &str = "GL_NV_gpu_shader5";
@@ -50,6 +50,24 @@ impl Writer<'_> {
         } else if ty.own_scalars().meets(ScalarSet::INTEGERS_64) {
             self.extensions.insert("GL_NV_shader_atomic_int64");
         }
+    }
+
+    /// `min`, `max` or `clamp` of 64-bit integers. Mesa's compiler crashes where it merges two of GLSL's own.
+    pub(super) fn wide_extreme(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Printed<Expression> {
+        let take = |bound: &str, [less, more]: [&str; 2]| match ty.is_vector() {
+            true => format!("clsl_a = mix(clsl_a, {bound}, lessThan({less}, {more}));\n    "),
+            false => format!("if ({less} < {more}) clsl_a = {bound};\n    "),
+        };
+        let raise = take("clsl_b", ["clsl_a", "clsl_b"]);
+        let lower = |bound| take(bound, [bound, "clsl_a"]);
+        let statements = if op == Op::Min {
+            lower("clsl_b")
+        } else if op == Op::Max {
+            raise
+        } else {
+            raise + &lower("clsl_c")
+        };
+        self.through(op.name(), ty, operands, &(statements + "return clsl_a;"))
     }
 
     pub(super) fn dot_of_bytes(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {

@@ -5,7 +5,7 @@ use super::types::numeric;
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, Printed, call, no_addresses, unsupported};
 use crate::ir::{BuiltIn, Function, Instruction, Op, ValueKind};
-use crate::types::{Scalar, ScalarKind, Space, Type, TypeKind};
+use crate::types::{Scalar, ScalarKind, ScalarSet, Space, Type, TypeKind};
 
 impl Writer<'_> {
     pub(super) fn spell_operation(
@@ -51,6 +51,9 @@ impl Writer<'_> {
             Op::Negate => prefix("-"),
             Op::Abs => named("abs"),
             Op::Sign => named("sign"),
+            Op::Min | Op::Max | Op::Clamp if ty.own_scalars().meets(ScalarSet::INTEGERS_64) => {
+                self.wide_extreme(op, ty, operands)
+            }
             Op::Min => named("min"),
             Op::Max => named("max"),
             Op::Clamp => named("clamp"),

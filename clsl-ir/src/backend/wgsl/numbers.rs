@@ -6,7 +6,8 @@ use clsl_types::Feature;
 
 use super::Writer;
 use crate::analysis::numbers::is_exchanged;
-use crate::backend::text::{Printed, unsupported};
+use super::types::numeric;
+use crate::backend::text::{Operand, Printed, unsupported};
 use crate::ir::{Function, Global, Instruction, Module, Op, Role};
 use crate::types::{ImageFormat, Scalar, ScalarSet, Space, Type, TypeKind};
 
@@ -77,6 +78,18 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A shift's count, which WGSL takes as `u32`. naga cannot convert a constant of 64 bits.
+    pub(super) fn shift_count(&self, count: &Operand) -> String {
+        let name = numeric(count.ty.with_scalar(Scalar::Uint));
+        let known = self.components(count.value);
+        let is_wide = count.ty.own_scalars().meets(ScalarSet::INTEGERS_64);
+        if is_wide && count.value.as_constant().is_some() && known.iter().all(|one| *one < 64) {
+            format!("{name}({})", Vec::from_iter(known.iter().map(u64::to_string)).join(", "))
+        } else {
+            format!("{name}({})", count.bare())
+        }
     }
 
     /// Notes what an atomic on the type `ty` needs in `space`.

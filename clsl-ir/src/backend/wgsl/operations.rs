@@ -109,7 +109,7 @@ impl Writer<'_> {
                     loose(format!("!({} == {})", operands[0], operands[1]))
                 }
                 ShiftLeft | ShiftRight if !ty.has(Scalar::Uint) => {
-                    let count = call(&numeric(ty.with_scalar(Scalar::Uint)), &operands[1..]).text;
+                    let count = self.shift_count(&operands[1]);
                     loose(format!("{} {sign} {count}", operands[0]))
                 }
                 _ => loose(format!("{} {sign} {}", operands[0], operands[1])),

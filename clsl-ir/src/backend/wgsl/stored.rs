@@ -154,7 +154,7 @@ impl Writer<'_> {
             let alignment = types.alignment(part.ty, Layout::Std430);
             // naga aligns a member by its own attribute, and not by those inside its type.
             let attribute = match part.form {
-                Form::Std140 => "@align(16) ".to_owned(),
+                Form::Std140 => format!("@align({}) ", alignment.max(16)),
                 Form::Atomic(_) if alignment > 4 => format!("@align({alignment}) "),
                 _ if stored.form == Form::Std140 && index == 0 && alignment < 16 => {
                     "@align(16) ".to_owned()
