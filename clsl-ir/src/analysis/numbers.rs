@@ -17,22 +17,23 @@ pub fn present(module: &Module) -> ScalarSet {
     all
 }
 
+/// The components of the module's cooperative matrices.
+pub fn of_cooperatives(module: &Module) -> ScalarSet {
+    let mut all = ScalarSet::NONE;
+    for matrix in &module.types.cooperatives {
+        all = all.or(ScalarSet::of(matrix.scalar));
+    }
+    all
+}
+
 /// Whether an operation only moves, chooses or converts values, whatever their type.
 pub fn only_moves(op: Op) -> bool {
-    use Op::{
-        Access, ArrayLength, Call, Construct, Convert, Extract, ExtractDynamic, Insert,
-        InsertDynamic,
-    };
-    use Op::{Load, Select, Splat, Store, Swizzle, WorkgroupUniformLoad};
+    use Op::*;
     matches!(op.effect(), Effect::Construct | Effect::Terminator)
-        || matches!(
-            op,
-            Access | ArrayLength | Load | WorkgroupUniformLoad | Store | Call | Convert | Select
-        )
-        || matches!(
-            op,
-            Construct | Splat | Extract | Insert | Swizzle | ExtractDynamic | InsertDynamic
-        )
+        || matches!(op, Access | AtAddress | AtScalarAddress | ArrayLength)
+        || matches!(op, Load | WorkgroupUniformLoad | Store | Call | Convert | Select)
+        || matches!(op, Construct | Splat | Extract | Insert | Swizzle)
+        || matches!(op, ExtractDynamic | InsertDynamic)
 }
 
 /// Whether an instruction gets its result from the other invocations of its subgroup. It is asked only
@@ -42,10 +43,10 @@ pub fn is_exchanged(instruction: &Instruction) -> bool {
 }
 
 /// The small scalars that Vulkan's storage features are not enough for: those that the module computes
-/// with, or keeps in a shared variable or a specialization. Integers of one width count together, as
-/// their feature does.
+/// with, or keeps in a shared variable, a specialization or a cooperative matrix. Integers of one width
+/// count together, as their feature does.
 pub fn computed(module: &Module) -> ScalarSet {
-    let (types, mut found) = (&module.types, ScalarSet::NONE);
+    let (types, mut found) = (&module.types, of_cooperatives(module));
     for (_, global) in module.globals.iter() {
         if matches!(global.role, Role::Workgroup { .. } | Role::Specialization { .. }) {
             found = found.or(types.scalars(global.ty));

@@ -9,7 +9,7 @@ use clsl_base::{FastMap, Id};
 
 use super::copies::{Copier, Order, too_many_slots};
 use super::halves::nearest_half;
-use crate::analysis::numbers::{computed, only_moves};
+use crate::analysis::numbers::{computed, of_cooperatives, only_moves};
 use crate::ir::rewrite::{NO_VALUE, Old, Rewriter, rewrite};
 use crate::ir::{
     Constant, ConstantData, Function, Instruction, Local, Module, Op, Role, Value, uses,
@@ -33,7 +33,8 @@ pub(super) fn widen(
     present: ScalarSet,
     numbers: Numbers,
 ) -> Result<(), Error> {
-    let widened = present.and(match numbers {
+    // A cooperative matrix keeps its components. A target that lacks them refuses the matrix.
+    let widened = present.without(of_cooperatives(module)).and(match numbers {
         Numbers::All => ScalarSet::SMALL.without(computed(module)),
         Numbers::Halves => ScalarSet::SMALL_INTEGERS,
         Numbers::NoSmall => ScalarSet::SMALL,

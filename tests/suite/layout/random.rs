@@ -157,9 +157,8 @@ impl Case<'_> {
             .buffer("target", &vec![0u8; stored.len()])
             .buffer("read", &vec![0f32; 2 * values.len()]);
         let run = |api: Api| {
-            let program = api
-                .compile_source(&source, &name)
-                .filter(|program| api.can_run(program))?;
+            let program =
+                api.compile_source(&source, &name).filter(|program| api.can_run(program))?;
             let results = api.dispatch(&program, resources.clone(), [1; 3]);
             assert_eq!(results.read::<f32>("read").unwrap(), values.repeat(2), "{name}, {api:?}");
             assert_eq!(results.read::<u8>("target").unwrap(), *stored, "{name}, {api:?}");

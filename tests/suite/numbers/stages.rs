@@ -45,12 +45,7 @@ fn an_attribute_arrives_unchanged() {
             [3, 4, 0],
         ),
         (":int64", cast_slice(&longs[..1]), "(ivec3 (bit-cast :ivec2 value) 0)", [-3, -257, 0]),
-        (
-            ":i64vec3",
-            cast_slice(&longs),
-            "(+ (int (ash value -32)) (int value))",
-            [-260, 11, 7],
-        ),
+        (":i64vec3", cast_slice(&longs), "(+ (int (ash value -32)) (int value))", [-260, 11, 7]),
     ];
     for (ty, vertex, read, [x, y, z]) in cases {
         let source = format!(

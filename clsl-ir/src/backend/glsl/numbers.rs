@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::Writer;
 use crate::backend::text::{Expression, Operand, Printed};
 use crate::ir::{Module, Op};
-use crate::types::{Scalar, ScalarSet, Type};
+use crate::types::{Keywords, Scalar, ScalarSet, Type};
 
 const NVIDIA_TYPES: &str = "GL_NV_gpu_shader5";
 const AMD_HALVES: &str = "GL_AMD_gpu_shader_half_float";
@@ -53,7 +53,12 @@ impl Writer<'_> {
     }
 
     /// `min`, `max` or `clamp` of 64-bit integers. Mesa's compiler crashes where it merges two of GLSL's own.
-    pub(super) fn wide_extreme(&mut self, op: Op, ty: Type, operands: &[Operand]) -> Printed<Expression> {
+    pub(super) fn wide_extreme(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Operand],
+    ) -> Printed<Expression> {
         let take = |bound: &str, [less, more]: [&str; 2]| match ty.is_vector() {
             true => format!("clsl_a = mix(clsl_a, {bound}, lessThan({less}, {more}));\n    "),
             false => format!("if ({less} < {more}) clsl_a = {bound};\n    "),

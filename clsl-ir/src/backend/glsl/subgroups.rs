@@ -4,6 +4,7 @@ use super::Writer;
 use crate::backend::Error;
 use crate::backend::text::{Expression, Operand, call, combining_name, unsupported};
 use crate::ir::{Op, Sweep};
+use crate::types::ScalarSet;
 
 const BASIC: &str = "GL_KHR_shader_subgroup_basic";
 const VOTE: &str = "GL_KHR_shader_subgroup_vote";
@@ -27,6 +28,12 @@ impl Writer<'_> {
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn subgroup(&mut self, op: Op, operands: &[Operand]) -> Expression {
+        if operands
+            .first()
+            .is_some_and(|first| first.ty.own_scalars().meets(ScalarSet::INTEGERS_64))
+        {
+            self.extensions.insert("GL_EXT_shader_subgroup_extended_types_int64");
+        }
         let (extension, name) = match op {
             Op::SubgroupBarrier | Op::SubgroupSharedBarrier => {
                 self.extensions.insert(BASIC);

@@ -236,7 +236,12 @@ impl Writer<'_> {
             Op::ExtractDynamic => Core(Spirv::VectorExtractDynamic),
             Op::InsertDynamic => Core(Spirv::VectorInsertDynamic),
             Op::Dot4x8 => Done(self.dot_of_bytes(ty, operands)),
-            Op::Convert if ty.has(Scalar::Half) => Done(self.halves(ty, operands)),
+            Op::Convert
+                if ty.number() == Some(Scalar::Half)
+                    && self.type_of(operands[0]).number().is_some_and(Scalar::is_float) =>
+            {
+                Done(self.halves(ty, operands))
+            }
             Op::Convert => choose(
                 ty.number(),
                 core(Spirv::FConvert, Spirv::ConvertSToF, Spirv::ConvertUToF),

@@ -5,8 +5,8 @@
 use clsl_types::Feature;
 
 use super::Writer;
-use crate::analysis::numbers::is_exchanged;
 use super::types::numeric;
+use crate::analysis::numbers::is_exchanged;
 use crate::backend::text::{Operand, Printed, unsupported};
 use crate::ir::{Function, Global, Instruction, Module, Op, Role};
 use crate::types::{ImageFormat, Scalar, ScalarSet, Space, Type, TypeKind};
