@@ -48,7 +48,8 @@ macro_rules! truncations {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(float number [prototype])", "The nearest float, in the number's shape. With the prototype `1.0` it is a `:float`, with `1d0` a `:double`, and with a half a `:half`. With none it is a `:float`, but a double stays one.", &[
+    Row::function("(float number [prototype])", "The nearest float, in the number's shape. With the prototype `1.0` it is a `:float`, \
+        with `1d0` a `:double`, and with a half a `:half`. With none it is a `:float`, but a double stays one.", &[
         over(INTEGERS.or(PAIRS), &[T], &[Like(Scalar::Float)], TO_SINGLE),
         over(HALVES.and_matrices(), &[T], &[Like(Scalar::Float)], TO_SINGLE),
         over(SINGLES.or(DOUBLES).or(COMPLEXES).and_matrices(), &[T], &[T], Same),

@@ -36,7 +36,7 @@ pub fn numeric(ty: Type) -> String {
     if ty == Type::HALF {
         "float16_t".into()
     } else if ty.has(Scalar::Half) {
-        keyword.replacen('h', "f16", 1)
+        format!("f16{}", &keyword[1..])
     } else if ty.is_scalar()
         && ty.own_scalars().meets(ScalarSet::SMALL_INTEGERS.or(ScalarSet::INTEGERS_64))
     {

@@ -5,7 +5,7 @@ use clsl_spirv::spirv::{Decoration, FunctionControl, GlslStd450Op as Glsl, Op as
 
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Function, Instruction, Op, Value, ValueKind};
-use crate::types::{Space, Type};
+use crate::types::{Scalar, Space, Type};
 
 impl<'a> Writer<'a> {
     pub(super) fn define(&mut self, function: &'a Function) {
@@ -63,7 +63,10 @@ impl<'a> Writer<'a> {
     pub(super) fn bind(&mut self, index: usize, id: Id) {
         self.results[index] = id;
         let instruction = &self.function.instructions[index];
-        if instruction.precise {
+        // Mesa's drivers would drop a rounding to a half that is widened again.
+        let is_rounded =
+            self.rounded_halves.last() == Some(&id) && instruction.ty.has(Scalar::Half);
+        if instruction.precise || is_rounded {
             self.decorate(id, Decoration::NoContraction, &[]);
         }
         // What is loaded from a variable is known by the variable's name.

@@ -32,7 +32,7 @@ pub const RULES: &[Rule] = &[
         let head = if name == "converted" { ty.word() } else { format!("truncate-to {ty}") };
         (from != ty).then(|| form!("({head} $)", generator.value(from)))
     }),
-    small(6, &["half", "float of a half", "rounded to a half"], halves),
+    small(24, &["half", "float of a half", "float of a half", "rounded to a half"], halves),
     small(3, &["rounded float", "rounded large float", "truncated bits"], rounded),
     small(12, &["float sum", "float product", "float of an integer"], float),
     small(24, &["<", "<=", "=", "/=", ">", ">="], |generator, name, wanted| {
