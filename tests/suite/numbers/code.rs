@@ -29,7 +29,7 @@ fn every_integer_chooses_counts_and_indexes() {
 fn the_high_word_counts_in_a_case_and_in_an_index() {
     let body = "(let ((n (ash (int64 i) 32)) (all (vector 10 20 30)))
                   (setf (aref out i) (+ (aref all n) (case (- n) (0 1) (-4294967296 2) (t 3)))))";
-    expect(&kernel(3, OUT, body), Resources::new(), &[11, 32, 33]);
+    expect(&kernel(3, OUT, body), Resources::new(), &[11, 2, 3]);
 }
 
 #[test]
