@@ -76,7 +76,7 @@ impl Side {
     /// Refuses a type that cannot be at the next location. `holder` is as in "a vertex buffer".
     fn check_room(&self, lower: &Lower, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         lower.check_value_type(ty, form, "an input or an output")?;
-        lower.check_no_bool(ty, form, holder)?;
+        lower.check_has_bytes(ty, form, holder)?;
         lower.check_no_cooperative(ty, form, holder)?;
         let types = lower.types();
         if types.has_address(ty) {

@@ -17,6 +17,7 @@ mod equality;
 mod feature;
 mod float16;
 mod format;
+mod formula;
 mod layout;
 mod padded;
 mod pair;
@@ -69,6 +70,7 @@ pub use vertex::{Step, VertexAttribute, VertexInput, VertexLayout};
 pub mod __private {
     pub use crate::address::FIRST_ADDRESS;
     pub use crate::enumeration::{write_flags, write_member};
+    pub use crate::formula::{Operator, Term};
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::parts::*;
     pub use crate::subgroups::SubgroupParts;

@@ -32,6 +32,8 @@ pub struct ProgramParts {
     pub subgroups: SubgroupParts,
     pub patch_size: Option<u32>,
     pub shared_size: Option<u32>,
+    /// The bytes of the shared variables. It is empty unless they depend on specializations.
+    pub shared_formula: List<crate::formula::Term>,
     pub varying_count: Option<u32>,
     /// Sorted, each once.
     pub features: List<Feature>,
@@ -43,7 +45,7 @@ pub struct ProgramParts {
     pub uniforms: List<UniformParts>,
     /// In the order of their bindings within each group.
     pub resources: List<ResourceParts>,
-    /// In the order of their ids, from 0.
+    /// In the order of their ids.
     pub specializations: List<SpecializationParts>,
     pub types: TypeTable,
     pub variant: VariantParts,
@@ -62,6 +64,7 @@ pub fn empty_program() -> Program {
         subgroups: SubgroupParts::NONE,
         patch_size: None,
         shared_size: None,
+        shared_formula: List::default(),
         varying_count: None,
         features: List::default(),
         inputs: List::default(),

@@ -101,7 +101,8 @@ impl Program {
     }
 
     /// The bytes of a compute shader's shared variables, as WebGPU counts them against
-    /// `maxComputeWorkgroupStorageSize`. A program for another target has none.
+    /// `maxComputeWorkgroupStorageSize`, with the specializations' defaults. A program for another target
+    /// has none.
     pub fn shared_size(&self) -> Option<u32> {
         self.parts.shared_size
     }

@@ -98,6 +98,7 @@ pub const fn sibling(
         },
         patch_size: shared.patch_size,
         shared_size: sizes[0],
+        shared_formula: borrow(&shared.shared_formula),
         varying_count: sizes[1],
         features: Cow::Borrowed(features),
         inputs: borrow(&shared.inputs),

@@ -39,6 +39,8 @@ pub(crate) struct Catalog {
     pub uniforms: Arena<Uniform>,
     pub groups: Arena<FixedGroup>,
     pub options: Arena<BuildOption>,
+    /// The functions that compute constants from specializations.
+    pub(super) derived: FastMap<Id<Function>, ()>,
     /// The specialization that is the length of an array of textures or images.
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// The constants that are the count of a float vector's components.
@@ -61,6 +63,8 @@ pub(crate) enum Resolved {
     Uniform(Id<Uniform>),
     Group(Id<FixedGroup>),
     Constant(Single),
+    /// A constant that is derived from specializations, as the function that computes it.
+    Derived(Id<Routine>),
     /// Of `define-variable` or `define-shared`.
     Global(Id<Global>),
     SymbolMacro(Form),

@@ -3,8 +3,9 @@
 //! Checking places the members of each `define-group`, to find their faults. Linking places all
 //! the uniforms of a program.
 
-use clsl_base::{DiagnosticKind, Each, FastMap, Fault, Id, limits};
+use clsl_base::{DiagnosticKind, Each, FastMap, Fault, Id, limits, sort_by_rank};
 use clsl_ir::ir::Module;
+use clsl_ir::types::Layout;
 
 use super::{Catalog, Group, Uniform, UniformKind};
 
@@ -46,7 +47,7 @@ pub(crate) fn place_uniforms(
 ) -> Vec<Position> {
     let (types, mut groups, mut pins) = (&module.types, Vec::new(), FastMap::default());
     let uniforms = || ids.iter().map(|id| &catalog.uniforms[*id]);
-    for uniform in uniforms() {
+    for uniform in uniforms().filter(|one| one.kind != UniformKind::Specialization) {
         let Some(number) = uniform.pinned else { continue };
         let is_in_block =
             |other: &&Uniform| other.kind == UniformKind::Member && other.group == uniform.group;
@@ -55,7 +56,7 @@ pub(crate) fn place_uniforms(
             faults.push(same_binding(module, uniform, other, number));
         }
     }
-    let (mut specializations, mut specialized_bytes) = (0, 0u64);
+    let mut specializations = place_specializations(catalog, module, ids, faults).into_iter();
     let mut positions = Vec::with_capacity(ids.len());
     for &id in ids {
         if groups.len() > GROUPS {
@@ -69,7 +70,7 @@ pub(crate) fn place_uniforms(
             (*count - 1, offset)
         };
         let (number, offset) = match uniform.kind {
-            UniformKind::Specialization => append(&mut specializations, &mut specialized_bytes),
+            UniformKind::Specialization => specializations.next().unwrap_or_default(),
             // It has its buffer's binding.
             UniformKind::Storage(_) if uniform.alias.is_some() => (0, 0),
             UniformKind::Member => {
@@ -103,6 +104,50 @@ pub(crate) fn place_uniforms(
         }
     }
     positions
+}
+
+/// The id and the offset of each specialization among `ids`, in order. One with no `:id` has the lowest
+/// that is free, and their values lie in the order of the ids.
+fn place_specializations(
+    catalog: &Catalog,
+    module: &Module,
+    ids: &[Id<Uniform>],
+    faults: &mut Vec<Fault>,
+) -> Vec<(u32, u64)> {
+    let (mut all, mut pins) = (Vec::new(), FastMap::default());
+    for uniform in ids.iter().map(|id| &catalog.uniforms[*id]) {
+        if uniform.kind == UniformKind::Specialization {
+            all.push(uniform);
+            if let Some(other) = uniform.pinned.and_then(|id| pins.insert(id, uniform)) {
+                faults.push(same_id(module, uniform, other));
+            }
+        }
+    }
+    let mut free = (0..).filter(|id| !pins.contains_key(id));
+    let mut places = Vec::with_capacity(all.len());
+    for uniform in &all {
+        places.push((uniform.pinned.or_else(|| free.next()).unwrap_or_default(), 0));
+    }
+    let (mut order, mut end) = (Vec::from_iter(0..all.len()), 0u64);
+    sort_by_rank(&mut order, |index| places[*index].0 as usize);
+    for index in order {
+        let size = module.types.size(all[index].ty.ir(), Layout::Std430);
+        places[index].1 = end.next_multiple_of(size);
+        end = places[index].1 + size;
+    }
+    places
+}
+
+#[cold]
+fn same_id(module: &Module, uniform: &Uniform, other: &Uniform) -> Fault {
+    let [name, other_name] = [uniform, other].each(|one| module.names.name(one.name));
+    let id = uniform.pinned.unwrap_or_default();
+    Fault::new(
+        uniform.span,
+        format!("this program reads `{name}` and `{other_name}`, and both have the id {id}"),
+    )
+    .help("give it another `:id`, or none")
+    .note(other.span, "the other is here")
 }
 
 #[cold]

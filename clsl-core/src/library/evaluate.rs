@@ -66,7 +66,7 @@ impl Library {
         };
         let (names, all) = (&database.module.names, routine.uses.all_uniforms(&database.catalog));
         let is_read = |symbol| all.iter().any(|id| database.catalog.uniforms[*id].name == symbol);
-        let uniforms = all.iter().map(|id| {
+        let uniforms = globals.iter().map(|(id, _)| {
             let uniform = &database.catalog.uniforms[*id];
             let name = database.definitions.name_among(names, uniform.name, &is_read).to_owned();
             Variable { name, ..variable(uniform.name, uniform.ty, uniform.default.is_some()) }
@@ -83,7 +83,7 @@ impl Library {
             result: link::describe_types(database, &routine.built.results.types(database.types())),
             executable,
             function,
-            globals,
+            globals: globals.iter().map(|(_, global)| *global).collect(),
             sources: database.sources.clone(),
         })
     }
@@ -222,4 +222,4 @@ impl Library {
 }
 
 /// A function's code, the function in it, and the global of each uniform that it reads.
-type Linked = (Executable, Id<Function>, Vec<Option<Id<Global>>>);
+type Linked = (Executable, Id<Function>, Vec<(Id<crate::check::Uniform>, Option<Id<Global>>)>);

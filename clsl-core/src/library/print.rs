@@ -133,7 +133,7 @@ impl Printer<'_> {
                 self.enclosed("#(", sums, |printer, sum| printer.float(sum, true));
             }
             TypeKind::Vector(..) | TypeKind::Matrix { .. } | TypeKind::Array => {
-                let indices = 0..types.part_count(ty).unwrap_or(0);
+                let indices = 0..types.default_count(ty).unwrap_or(0);
                 self.enclosed("#(", indices.filter_map(|index| types.part(ty, index)), Self::value);
             }
             TypeKind::Address => match self.cells.next().copied().unwrap_or(0) {

@@ -296,7 +296,7 @@ impl Library {
         Ok(self.plans(request)?[0].clone())
     }
 
-    /// The resources of a program that have a `:binding`, with that.
+    /// The resources of a program that have a `:binding`, and its specializations that have an `:id`, with that.
     fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
         let Ok(plan) = self.request(program).and_then(|request| self.any_plan(&request)) else {
             return Vec::new();
@@ -368,6 +368,10 @@ impl Library {
             };
             changes
                 .extend(before.map(|before| (Named::Uniform(old.name(), name), message(before))));
+            if let Some(before) = old.specialization(name).filter(|before| before.id() != number) {
+                let message = format!("`{name}` changed from id {} to {number}", before.id());
+                changes.push((Named::Constant(name), message));
+            }
         }
         for (name, full) in self.renamed_uniforms(old) {
             let message = format!(
@@ -381,6 +385,7 @@ impl Library {
         let pinned = self.compile_one(Subject::Like(old, true), &options)?;
         let (mut parts, new) = (parts_of(old).clone(), parts_of(&pinned));
         parts.shaders.clone_from(&new.shaders);
+        parts.shared_formula.clone_from(&new.shared_formula);
         parts.features.clone_from(&new.features);
         Ok(program(parts))
     }

@@ -5,13 +5,13 @@ use clsl_base::{Arena, CollectVec, Each, FastMap, Id, Pool, Symbol};
 use clsl_ir::analysis::liveness::Life;
 use clsl_ir::analysis::ranges::WorkgroupSize;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
-use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Value, ValueKind};
-use clsl_ir::types::{Member, Scalar, Type, TypeKind};
+use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Role, Value, ValueKind};
+use clsl_ir::types::{Formula, Member, Scalar, Step, Type, TypeKind};
 
 use super::Plan;
 use super::globals::Linked;
 use super::prune::{Live, live_functions};
-use crate::check::{Database, Shader};
+use crate::check::{Database, Shader, Uniform};
 
 pub(super) struct Copier<'a> {
     pub database: &'a Database,
@@ -27,6 +27,8 @@ pub(super) struct Copier<'a> {
     pub blocks: Vec<(Symbol, Id<Global>)>,
     /// The input and the output by which a geometry shader hands on its primitive's number.
     pub relay: Option<[Id<Global>; 2]>,
+    /// With no plan, the specializations whose defaults have sized an array.
+    in_lengths: Vec<Id<Uniform>>,
     round_to_nearest: FloatKinds,
     preserve_specials: FloatKinds,
 }
@@ -59,12 +61,13 @@ pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> M
 }
 
 /// A compute module that does nothing, and in it `routine`, which uses no resource. Each uniform
-/// that it reads is a private global, and those are listed in the order of its uses.
+/// that it reads is a private global, and those are listed in the order of its uses, but for the
+/// specializations that size an array, which keep their defaults.
 #[cfg(feature = "eval")]
 pub(crate) fn link_function(
     database: &Database,
     routine: &crate::check::Routine,
-) -> (Module, Id<Function>, Vec<Option<Id<Global>>>) {
+) -> (Module, Id<Function>, Vec<(Id<Uniform>, Option<Id<Global>>)>) {
     use clsl_ir::types::Space;
 
     let mut copier = Copier::new(database, None, None, routine.uses.signed_zeros);
@@ -81,8 +84,9 @@ pub(crate) fn link_function(
         Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
         Linked::Constant(_) | Linked::Axes(_) => None,
     };
-    let globals =
-        routine.uses.all_uniforms(&database.catalog).into_iter().map(linked).collect_vec();
+    let mut uniforms = routine.uses.all_uniforms(&database.catalog);
+    uniforms.retain(|uniform| !copier.in_lengths.contains(uniform));
+    let globals = uniforms.into_iter().map(|uniform| (uniform, linked(uniform))).collect_vec();
     let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
@@ -110,6 +114,7 @@ impl<'a> Copier<'a> {
             globals: FastMap::with_capacity_and_hasher(14, Default::default()),
             blocks: Vec::new(),
             relay: None,
+            in_lengths: Vec::new(),
             round_to_nearest: FloatKinds::default(),
             preserve_specials,
         }
@@ -177,7 +182,18 @@ impl<'a> Copier<'a> {
         let copy = match ty.kind() {
             TypeKind::Array(id) => {
                 let element = self.ty(types.arrays[id].element);
-                self.to.types.array(element, types.arrays[id].length)
+                match types.arrays[id].specialized {
+                    Some(length) if self.plan.is_some() => {
+                        let written = self.formula(length.written);
+                        self.to.types.specialized_array(element, written)
+                    }
+                    _ => {
+                        self.in_lengths.extend(
+                            types.specializations(ty).iter().map(|(id, _)| Id::new(*id as usize)),
+                        );
+                        self.to.types.array(element, types.arrays[id].length)
+                    }
+                }
             }
             TypeKind::Void
             | TypeKind::Address
@@ -205,6 +221,26 @@ impl<'a> Copier<'a> {
         };
         self.types.insert(ty, copy);
         copy
+    }
+
+    /// In a library, a specialization's id is its place among the uniforms.
+    fn formula(&mut self, formula: Formula) -> Formula {
+        match self.database.module.types.formulas.step(formula) {
+            Step::Number(number) => self.to.types.formulas.number(number),
+            Step::Specialization { id, default } => {
+                let own = self.database.catalog.uniforms[Id::new(id as usize)].global;
+                if let Linked::Whole(global) = self.global(own)
+                    && let Role::Specialization { id, .. } = self.to.globals[global].role
+                {
+                    return self.to.types.formulas.specialization(id, default);
+                }
+                self.to.types.formulas.number(default)
+            }
+            Step::Apply(operator, a, b) => {
+                let (a, b) = (self.formula(a), self.formula(b));
+                self.to.types.formulas.apply(operator, a, b)
+            }
+        }
     }
 
     pub fn constant(&mut self, id: Id<Constant>) -> Id<Constant> {

@@ -89,6 +89,7 @@ pub(crate) fn reflect(
         subgroups: parts::SubgroupParts::NONE,
         patch_size: None,
         shared_size: None,
+        shared_formula: Cow::default(),
         varying_count: None,
         features: Cow::default(),
         inputs,
@@ -262,7 +263,8 @@ impl<'a> Describer<'a> {
             .map_or([None; 3], |shader| catalog.shaders[*shader].specialized_size);
         let entries =
             plan.bindings.entries.iter().map(|entry| (entry, &catalog.uniforms[entry.uniform]));
-        (entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization))
+        let own = entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization);
+ let mut all: Vec<_> = own
             .map(|(entry, uniform)| {
                 let default = self.numbers(uniform.ty, uniform.default, Vec::new());
                 SpecializationParts {
@@ -277,7 +279,9 @@ impl<'a> Describer<'a> {
                         .map(Cow::Owned),
                 }
             })
-            .collect()
+            .collect();
+ sort_by_rank(&mut all, |one| one.id as usize);
+ all
     }
 
     /// The other views of each buffer that has some, by the buffer's name.
@@ -453,7 +457,7 @@ impl<'a> Describer<'a> {
             }
             TypeKind::Array => {
                 let element = self.part(types.element(ty));
-                self.table.add_array(element, types.part_count(ty))
+                self.table.add_array(element, types.default_count(ty))
             }
             TypeKind::Struct => {
                 let slots: Vec<_> = types

@@ -1,8 +1,10 @@
 //! Refuses the types that a variable or a buffer cannot hold.
 
 use clsl_base::Fault;
+use clsl_ir::ir::{Module, Op, Value, lengths};
+use clsl_ir::types::Formula;
 
-use super::Lower;
+use super::{Lower, Typed};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
@@ -29,8 +31,26 @@ impl Lower<'_> {
             .help("keep it in a variable, and move its elements with `cooperative-load` and `cooperative-store`"))
     }
 
-    /// Refuses a type that holds a `:bool`. `holder` is as in "a buffer".
-    pub fn check_no_bool(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
+    /// Refuses a type whose size only a pipeline knows. `holder` is as in "a buffer".
+    pub fn check_unspecialized(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
+        if !self.types().is_specialized(ty) {
+            return Ok(());
+        }
+        Err(self
+            .fault(form, format!("an array whose length is specialized cannot be in {holder}"))
+            .help(
+                "give it a constant length, or keep it in a shared or a local variable of its own",
+            ))
+    }
+
+    /// The `:uint` that a formula of specializations gives.
+    pub fn formula(&mut self, formula: Formula) -> Typed {
+        Typed { value: lengths::compute(self, formula), ty: Type::UINT }
+    }
+
+    /// Refuses a type that has no bytes that a host could know. `holder` is as in "a buffer".
+    pub fn check_has_bytes(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
+        self.check_unspecialized(ty, form, holder)?;
         if !self.types().scalars(ty).contains(Scalar::Bool) {
             return Ok(());
         }
@@ -42,5 +62,15 @@ impl Lower<'_> {
         Err(self
             .fault(form, format!("a `:bool` has no bytes, so it cannot be in {holder}{inside}"))
             .help("write `:uint`, and test it with `plusp`"))
+    }
+}
+
+impl lengths::Emitter for Lower<'_> {
+    fn module(&mut self) -> &mut Module {
+        self.module
+    }
+
+    fn emit(&mut self, op: Op, ty: clsl_ir::types::Type, operands: &[Value]) -> Value {
+        self.builder.push(op, ty, operands)
     }
 }

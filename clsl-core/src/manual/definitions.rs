@@ -125,8 +125,10 @@ const ROWS: &[Row] = &[
         "A variable that a workgroup shares, as after `&shared`, and that any function may use. Only a compute shader \
          that uses it has it.")
         .shown("(define-shared *count* :uint)\n(define-function take-ticket () (atomic-incf *count*))"),
-    row("(define-specialization name type default [documentation])",
-        "A scalar that is given its value when a pipeline is made, so that the driver can fold it. It is uniform, and a `:uint` one may be a workgroup's size. To the compiler it is no constant.")
+    row("(define-specialization name type default [:id n] [documentation])",
+        "A scalar that is given its value when a pipeline is made, so that the driver can fold it. It is uniform, and a `:uint` one may be a workgroup's size. \
+         A `defconstant` and [the length of a shared or a local array](../memory.md#specialized-lengths) may be derived from it. Elsewhere it is no constant to the compiler.\n\n\
+         `:id`, from 0 to 65535, is its constant id in every program. One with no `:id` has the lowest id that is free in its program.")
         .shown("(define-specialization +width+ :uint 64)\n(define-shader idle (:compute :workgroup-size (+width+)) ())"),
     row("(defconstant name value [documentation])",
         "A named constant. A number behaves as if written out, also as an array's length, a workgroup's size or a key \

@@ -188,7 +188,7 @@ impl Module {
         if let Some(scalar) = ty.scalar() {
             return Some(vec![scalar; (ty.rows() * ty.columns()) as usize]);
         }
-        let parts = (0..types.part_count(ty).unwrap_or(0))
+        let parts = (0..types.default_count(ty).unwrap_or(0))
             .map(|index| self.scalars(types.part(ty, index)?));
         Some(parts.collect::<Option<Vec<_>>>()?.concat())
     }

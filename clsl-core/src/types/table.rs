@@ -107,6 +107,10 @@ impl Type {
     pub fn array(table: &mut ir::Types, element: Self, length: Option<u32>) -> Self {
         Self { shape: table.array(element.ir(), length), view: element.view }
     }
+
+    pub fn specialized_array(table: &mut ir::Types, element: Self, length: ir::Formula) -> Self {
+        Self { shape: table.specialized_array(element.ir(), length), view: element.view }
+    }
 }
 
 /// Answers questions about the arrays and structs of a library.
@@ -181,6 +185,17 @@ impl<'a> Types<'a> {
         self.module.types.part_count(ty.shape)
     }
 
+    /// As [`Self::part_count`], where each specialization has its default.
+    pub fn default_count(self, ty: Type) -> Option<u32> {
+        self.module.types.default_count(ty.shape)
+    }
+
+    /// Whether it is an array whose length depends on specializations, or has one inside.
+    #[inline]
+    pub fn is_specialized(self, ty: Type) -> bool {
+        self.module.types.is_specialized(ty.shape)
+    }
+
     /// The type of a composite's part. Only for a struct does the index matter, and is it checked.
     #[inline]
     pub fn part(self, ty: Type, index: u32) -> Option<Type> {
@@ -229,8 +244,12 @@ impl<'a> Types<'a> {
 
     /// The type as source spells it.
     pub fn spell(self, ty: Type) -> String {
-        if let Some(Array { element, length }) = self.as_array(ty) {
-            let length = length.map_or(String::new(), |length| format!(" {length}"));
+        if let Some(Array { element, .. }) = self.as_array(ty) {
+            let module = self.module;
+            let length = module.types.spell_length(ty.shape, &|id, _| {
+                let name = module.specialization(id).map(|global| module.globals[global].name);
+                name.map_or("", |name| module.names.full_name(name)).to_owned()
+            });
             return format!("(:array {}{length})", self.spell(element));
         }
         if let Some(spelled) = self.spell_address(ty) {

@@ -39,6 +39,8 @@ pub struct Code {
     pub features: Vec<Feature>,
     /// The bytes of shared variables, as WebGPU counts them against its limit.
     pub shared_size: Option<u32>,
+    /// The bytes of shared variables, if they depend on specializations.
+    pub shared_formula: Vec<crate::types::Term>,
     /// The variables between stages, as WebGPU counts them against its limit.
     pub varying_count: Option<u32>,
 }
@@ -140,6 +142,14 @@ pub fn translate(
         }
         #[cfg(not(all(feature = "opengl", feature = "webgpu")))]
         _ => return Err((0, Error::Internal("this build lacks the back end".into()))),
+    }
+    for (code, module) in translation.stages.iter_mut().zip(modules) {
+        code.shared_formula = match options.profile.language {
+            Language::Wgsl => module.shared_formula(crate::types::Layout::Std430, 16),
+            Language::Spirv(_) | Language::Glsl => {
+                module.shared_formula(crate::types::Layout::Scalar, 1)
+            }
+        };
     }
     Ok(translation)
 }

@@ -86,7 +86,7 @@ fn run(executable: &Executable) -> Evaluated<Option<Vec<u64>>> {
 
 /// The constant of the type `ty` that `cells` start with, which it takes from them.
 fn of_cells(module: &mut Module, ty: Type, cells: &mut &[u64]) -> Id<Constant> {
-    let Some(count) = module.types.part_count(ty) else {
+    let Some(count) = module.types.default_count(ty) else {
         let bits = cells[0];
         *cells = &cells[1..];
         return module.constants.scalar(ty, bits);

@@ -330,7 +330,7 @@ impl Preparer<'_> {
                 Some(layout) => types.stride(ty, layout) as usize,
                 None => self.size(ty),
             };
-            Hop::Element { stride, length: types.part_count(whole) }
+            Hop::Element { stride, length: types.default_count(whole) }
         };
         operands[if op == Op::Insert { 2 } else { 1 }..].iter().map(hop).collect()
     }

@@ -96,14 +96,17 @@ impl CpuProgram {
         Ok(Self { reflection, stages, sources: sources.clone() })
     }
 
-    /// The same program, with these bits for the specialization of each id.
+    /// The same program, with these bits for its specializations, in their order.
     pub fn specialized(&self, bits: &[u64]) -> Result<Self, Error> {
+        let ids = self.reflection.specializations().map(|one| one.id());
+        let by_id: clsl_base::FastMap<_, _> = ids.zip(bits.iter().copied()).collect();
         let specialize = |stage: &Executable| {
             let mut module = stage.module.clone();
+            module.types.specialize(&|id| by_id.get(&id).copied());
             for index in 0..module.globals.len() {
                 let global = &mut module.globals[clsl_base::Id::new(index)];
                 if let crate::ir::Role::Specialization { id, default } = &mut global.role
-                    && let Some(bits) = bits.get(*id as usize)
+                    && let Some(bits) = by_id.get(id)
                 {
                     *default = module.constants.scalar(global.ty, *bits);
                 }

@@ -65,6 +65,9 @@
 //! operands. `Add`, `Subtract`, `Multiply`, `Negate`, `MatrixTimesScalar`, `Splat`, `Convert` to floats
 //! and `Divide` of floats work on its elements. `Select` does not take one.
 //!
+//! An array's length may be a formula of specializations. Such an array is a value and may be in a
+//! variable, but in no named struct, buffer, input or output. Only `Access` reaches its elements.
+//!
 //! # Undefined results
 //!
 //! Where SPIR-V leaves a result undefined, so does the IR: an integer divided by zero, the least
@@ -77,6 +80,7 @@ mod entry;
 mod fold;
 mod function;
 mod global;
+pub mod lengths;
 pub mod meaning;
 pub mod op;
 #[cfg(feature = "verify")]

@@ -120,6 +120,14 @@ impl Rewriter<'_> {
         self.push(Op::Store, Type::VOID, &[pointer, value]);
     }
 
+    /// How many elements an array holds.
+    pub fn length(&mut self, array: Type) -> Value {
+        match self.module.types.specialized_length(array) {
+            Some(length) => super::lengths::compute(self, length.declared),
+            None => self.uint(self.module.types.part_count(array).unwrap_or(0)),
+        }
+    }
+
     pub fn uint(&mut self, number: u32) -> Value {
         Value::constant(self.module.constants.scalar(Type::UINT, number.into()))
     }
@@ -173,5 +181,15 @@ impl Rewriter<'_> {
             }
             NO_VALUE
         });
+    }
+}
+
+impl super::lengths::Emitter for Rewriter<'_> {
+    fn module(&mut self) -> &mut Module {
+        self.module
+    }
+
+    fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.push(op, ty, operands)
     }
 }

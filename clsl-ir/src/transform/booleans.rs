@@ -64,9 +64,12 @@ fn twin(types: &mut Types, twins: &mut FastMap<Type, Type>, ty: Type) -> Type {
     if let Some(&known) = twins.get(&ty) {
         return known;
     }
-    let made = if let Some(&Array { element, length, .. }) = types.as_array(ty) {
+    let made = if let Some(&Array { element, length, specialized, .. }) = types.as_array(ty) {
         let element = twin(types, twins, element);
-        types.array(element, length)
+        match specialized {
+            Some(length) => types.specialized_array(element, length.written),
+            None => types.array(element, length),
+        }
     } else if let Some(record) = types.as_struct(ty).cloned() {
         let widen = |member: &Member| Member { ty: twin(types, twins, member.ty), ..*member };
         let members = record.members.iter().map(widen).collect_vec();

@@ -110,10 +110,14 @@ impl Copier {
                 copy_part(rewriter, index, position);
             }
         } else if ty.is_array() {
-            let range = [0, count, 1].each(|number| rewriter.uint(number));
+            let range @ [_, length, one] =
+                [rewriter.uint(0), rewriter.length(ty), rewriter.uint(1)];
             rewriter.count(range, &mut |rewriter, mut index| {
                 if order == Order::Falling {
-                    let last = rewriter.uint(count - 1);
+                    let last = match count {
+                        0 => rewriter.push(Op::Subtract, Type::UINT, &[length, one]),
+                        _ => rewriter.uint(count - 1),
+                    };
                     index = rewriter.push(Op::Subtract, Type::UINT, &[last, index]);
                 }
                 copy_part(rewriter, index, 0);

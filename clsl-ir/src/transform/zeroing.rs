@@ -13,6 +13,8 @@ const LARGEST_WHOLE: u64 = 256;
 enum Step {
     /// Into every element of an array of this length.
     Elements(u32),
+    /// Into every element of this array, whose length is specialized.
+    Specialized(Type),
     Member(u32),
 }
 
@@ -60,7 +62,8 @@ pub(super) fn clear_shared(module: &mut Module) {
 /// Enters every array, but only the outermost struct, so that the code grows no faster than the source.
 fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
     while let Some(array) = types.as_array(part.ty) {
-        part.path.push(Step::Elements(array.length.unwrap_or(0)));
+        part.path
+            .push(types.part_count(part.ty).map_or(Step::Specialized(part.ty), Step::Elements));
         part.ty = array.element;
     }
     let is_in_struct = part.path.iter().any(|step| matches!(step, Step::Member(_)));
@@ -89,6 +92,9 @@ fn invocation_count(rewriter: &mut Rewriter, entry: EntryPoint) -> Value {
 
 /// Each invocation clears the place of its own number, and every so many after that.
 fn clear(rewriter: &mut Rewriter, part: &Part, workers: Workers) {
+    if part.path.iter().any(|step| matches!(step, Step::Specialized(_))) {
+        return clear_specialized(rewriter, part, workers);
+    }
     let mut total = 1u32;
     for step in &part.path {
         if let Step::Elements(length) = step {
@@ -114,7 +120,7 @@ fn store_zero(rewriter: &mut Rewriter, part: &Part, mut number: Value, mut total
     for step in &part.path {
         indexes.push(match *step {
             Step::Member(position) => rewriter.uint(position),
-            Step::Elements(1) => rewriter.uint(0),
+            Step::Elements(1) | Step::Specialized(_) => rewriter.uint(0),
             Step::Elements(length) if length >= total => number,
             Step::Elements(length) => {
                 total /= length.max(1);
@@ -124,7 +130,38 @@ fn store_zero(rewriter: &mut Rewriter, part: &Part, mut number: Value, mut total
             }
         });
     }
-    let pointer = rewriter.access(part.variable, part.ty, &indexes);
+    store_at(rewriter, part, &indexes);
+}
+
+/// As [`clear`], where only the pipeline knows how many places there are.
+fn clear_specialized(rewriter: &mut Rewriter, part: &Part, workers: Workers) {
+    let (mut total, mut lengths) = (rewriter.uint(1), Vec::new());
+    for step in &part.path {
+        let length = match *step {
+            Step::Member(_) => rewriter.uint(1),
+            Step::Elements(length) => rewriter.uint(length),
+            Step::Specialized(array) => rewriter.length(array),
+        };
+        lengths.push(length);
+        total = rewriter.push(Op::Multiply, Type::UINT, &[total, length]);
+    }
+    rewriter.count([workers.index, total, workers.count], &mut |rewriter, mut number| {
+        let mut indexes = vec![number; lengths.len()];
+        for at in (1..lengths.len()).rev() {
+            if let Step::Member(position) = part.path[at] {
+                indexes[at] = rewriter.uint(position);
+            } else {
+                indexes[at] = rewriter.push(Op::Rem, Type::UINT, &[number, lengths[at]]);
+                number = rewriter.push(Op::Divide, Type::UINT, &[number, lengths[at]]);
+            }
+        }
+        indexes[0] = number;
+        store_at(rewriter, part, &indexes);
+    });
+}
+
+fn store_at(rewriter: &mut Rewriter, part: &Part, indexes: &[Value]) {
+    let pointer = rewriter.access(part.variable, part.ty, indexes);
     let zero = rewriter.module.constants.zero(part.ty);
     rewriter.store(pointer, Value::constant(zero));
 }

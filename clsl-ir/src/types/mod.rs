@@ -4,6 +4,7 @@
 //! themselves. Only arrays and structs need a table, [`Types`].
 
 mod cooperative;
+mod formula;
 mod handle;
 mod keywords;
 mod layout;
@@ -14,10 +15,12 @@ use std::fmt;
 
 pub use clsl_types::{Dimension, ImageFormat, Layout, SampleKind};
 pub use cooperative::{Cooperative, CooperativeUse, Order};
+pub use formula::{FORMULA_DEPTH, FORMULA_TERMS, SPECIALIZED_BYTES};
+pub use formula::{Formula, Formulas, Length, Operator, Step, Term};
 pub use handle::{Image, Shape, Texture};
 pub use keywords::{Keywords, keywords};
 pub use number::{ScalarKind, ScalarSet};
-pub use table::{Array, Member, Struct, Types};
+pub use table::{Array, Member, Struct, Types, spell_specialization};
 
 use clsl_base::Id;
 

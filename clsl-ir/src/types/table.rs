@@ -5,6 +5,7 @@ use clsl_types::__private::{Extent, LAYOUTS};
 
 use super::{ARRAY, STRUCT, Scalar, ScalarSet, Type, TypeKind};
 use super::{Cooperative, Keywords, Layout, layout};
+use super::{Formula, Formulas, Length};
 
 /// What is asked often of an aggregate, kept so that no question walks a whole type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,14 +20,17 @@ pub(super) struct Facts {
     sized: bool,
     has_array: bool,
     has_address: bool,
+    is_specialized: bool,
     has_cooperative: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub element: Type,
-    /// None where only the storage buffer that holds it tells.
+    /// None where only the storage buffer that holds it tells. Of a specialized array, it is what the
+    /// specializations' defaults make it.
     pub length: Option<u32>,
+    pub specialized: Option<Length>,
     facts: Facts,
 }
 
@@ -57,13 +61,30 @@ pub struct Types {
     pub structs: Arena<Struct>,
     /// Each type of cooperative matrix that has been made, once.
     pub cooperatives: Vec<Cooperative>,
-    array_types: FastMap<(Type, Option<u32>), Type>,
+    pub formulas: Formulas,
+    array_types: FastMap<(Type, Option<u32>, Option<Formula>), Type>,
     tuple_types: FastMap<Vec<Type>, Type>,
 }
 
 impl Types {
     pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
-        if let Some(&known) = self.array_types.get(&(element, length)) {
+        self.any_array(element, length, None)
+    }
+
+    /// An array whose length depends on specializations.
+    pub fn specialized_array(&mut self, element: Type, written: Formula) -> Type {
+        let length = self.length(element, written);
+        self.any_array(element, Some(self.formulas.value(length.declared)), Some(length))
+    }
+
+    fn any_array(
+        &mut self,
+        element: Type,
+        length: Option<u32>,
+        specialized: Option<Length>,
+    ) -> Type {
+        let key = (element, length, specialized.map(|own| own.written));
+        if let Some(&known) = self.array_types.get(&key) {
             return known;
         }
         let inner = self.facts(element);
@@ -78,11 +99,12 @@ impl Types {
             sized: length.is_some(),
             has_array: true,
             has_address: inner.has_address,
+            is_specialized: inner.is_specialized || specialized.is_some(),
             has_cooperative: inner.has_cooperative,
         };
-        let id = self.arrays.push(Array { element, length, facts });
+        let id = self.arrays.push(Array { element, length, specialized, facts });
         let ty = Type::new(ARRAY, id.index() as u32);
-        self.array_types.insert((element, length), ty);
+        self.array_types.insert(key, ty);
         ty
     }
 
@@ -94,6 +116,7 @@ impl Types {
             sized: true,
             has_array: false,
             has_address: false,
+            is_specialized: false,
             is_like_scalar: [true; LAYOUTS.len()],
             has_cooperative: false,
         };
@@ -110,6 +133,7 @@ impl Types {
             facts.sized &= inner.sized;
             facts.has_array |= inner.has_array;
             facts.has_address |= inner.has_address;
+            facts.is_specialized |= inner.is_specialized;
             facts.has_cooperative |= inner.has_cooperative;
         }
         facts.extents = LAYOUTS.each(|layout| facts.extents[layout as usize].closed(layout));
@@ -171,7 +195,9 @@ impl Types {
         match ty.kind() {
             TypeKind::Vector(_, size) => Some(size),
             TypeKind::Matrix { columns, .. } => Some(columns),
-            TypeKind::Array(id) => self.arrays[id].length,
+            TypeKind::Array(id) => {
+                self.arrays[id].length.filter(|_| self.arrays[id].specialized.is_none())
+            }
             TypeKind::Struct(id) => Some(self.structs[id].members.len() as u32),
             TypeKind::Void
             | TypeKind::Address
@@ -244,6 +270,22 @@ impl Types {
         ty.scalar().is_none() && self.facts(ty).has_address
     }
 
+    /// Whether it is an array whose length depends on specializations, or has one anywhere inside.
+    #[inline]
+    pub fn is_specialized(&self, ty: Type) -> bool {
+        (ty.is_array() || ty.is_struct()) && self.facts(ty).is_specialized
+    }
+
+    #[inline]
+    pub fn specialized_length(&self, ty: Type) -> Option<Length> {
+        self.as_array(ty)?.specialized
+    }
+
+    /// As [`Self::part_count`], where each specialization has its default.
+    pub fn default_count(&self, ty: Type) -> Option<u32> {
+        self.as_array(ty).map_or_else(|| self.part_count(ty), |array| array.length)
+    }
+
     /// How many arrays and structs lie inside one another.
     pub fn depth(&self, ty: Type) -> u32 {
         self.facts(ty).depth
@@ -271,8 +313,17 @@ impl Types {
                 sized: true,
                 has_array: false,
                 has_address: ty.is_address(),
+                is_specialized: false,
                 has_cooperative: ty.is_cooperative(),
             },
+        }
+    }
+
+    /// What follows the element in an array's type. `name` is as in [`Formulas::spell`].
+    pub fn spell_length(&self, ty: Type, name: &dyn Fn(u32, u32) -> String) -> String {
+        match (self.specialized_length(ty), self.part_count(ty)) {
+            (Some(length), _) => format!(" {}", self.formulas.spell(length.written, name)),
+            (_, length) => length.map_or(String::new(), |length| format!(" {length}")),
         }
     }
 
@@ -280,8 +331,8 @@ impl Types {
     pub fn spell(&self, ty: Type, names: &Interner) -> String {
         match ty.kind() {
             TypeKind::Array(id) => {
-                let Array { element, length, .. } = self.arrays[id];
-                let length = length.map_or(String::new(), |length| format!(" {length}"));
+                let (element, length) =
+                    (self.arrays[id].element, self.spell_length(ty, &spell_specialization));
                 format!("(:array {}{length})", self.spell(element, names))
             }
             TypeKind::Struct(id) => match self.structs[id].name {
@@ -305,4 +356,9 @@ impl Types {
             | TypeKind::Sampler { .. } => format!("{ty:?}"),
         }
     }
+}
+
+/// A specialization in a length, as the IR's text has it.
+pub fn spell_specialization(id: u32, default: u32) -> String {
+    format!("(:specialization {id} {default})")
 }

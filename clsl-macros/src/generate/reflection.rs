@@ -5,9 +5,9 @@
 use std::borrow::Cow;
 
 use clsl_types::__private::{
-    AliasParts, ArrayParts, EnumParts, GroupParts, InputParts, ProgramParts, ResourceParts,
-    ShaderParts, SlotParts, SpecializationParts, StructParts, TargetParts, Text, TypeRef,
-    TypeTable, UniformParts, VariantParts, parts_of,
+    AliasParts, ArrayParts, EnumParts, GroupParts, InputParts, Operator, ProgramParts,
+    ResourceParts, ShaderParts, SlotParts, SpecializationParts, StructParts, TargetParts, Term,
+    Text, TypeRef, TypeTable, UniformParts, VariantParts, parts_of,
 };
 use clsl_types::{__private::SubgroupParts, CooperativeMatrix, CooperativeProduct, CooperativeUse};
 use clsl_types::{
@@ -79,6 +79,7 @@ variants!(
     Dimension,
     Feature,
     ImageFormat,
+    Operator,
     SampleKind,
     Scalar,
     Stage,
@@ -91,7 +92,7 @@ variants!(
 records! {
     ProgramParts {
         name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size,
-        shared_size, varying_count, features, inputs, groups, uniforms, resources,
+        shared_size, shared_formula, varying_count, features, inputs, groups, uniforms, resources,
         specializations, types, variant,
     }
     InputParts { name, ty, location, step, format, buffer }
@@ -154,6 +155,11 @@ expressions! {
         };
         let [spirv, source] = [spirv, source].map(|code| quote!(Cow::Borrowed(#code)));
         quote!(ShaderParts { stage: #stage, name: #name, spirv: #spirv, source: #source })
+    };
+    Term: |term| match term {
+        Term::Number(number) => call(quote!(Term::Number), &[number]),
+        Term::Specialization(id) => call(quote!(Term::Specialization), &[id]),
+        Term::Apply(operator, a, b) => call(quote!(Term::Apply), &[operator, a, b]),
     };
     TypeRef: |ty| match ty {
         TypeRef::Scalar(scalar) => call(quote!(TypeRef::Scalar), &[scalar]),

@@ -26,7 +26,13 @@ impl Device {
         let Some(stage) = shader_stages(program).next() else {
             return Err(Error::Input(format!("`{}` is not compiled for Vulkan", program.name())));
         };
-        limits::check_dispatch(self.limits(), program, size, workgroups)?;
+        limits::check_dispatch(
+            self.limits(),
+            program,
+            &resources.specialized(program)?,
+            size,
+            workgroups,
+        )?;
         limits::check_subgroups(self.subgroups(), program, size)?;
         self.with_job(program, |job| {
             let uploaded = job.upload(program, resources)?;

@@ -17,6 +17,7 @@ const HEADER: usize = 5;
 pub(super) fn check_dispatch(
     limits: &vk::PhysicalDeviceLimits,
     program: &Program,
+    specialization: &[u8],
     size: [u32; 3],
     workgroups: [u32; 3],
 ) -> Result<()> {
@@ -29,7 +30,10 @@ pub(super) fn check_dispatch(
                 <= limits.max_compute_work_group_invocations,
         "the workgroup of `{name}`, {size:?}, is too large for the device"
     );
-    let shared = shared_size(program.spirv(Stage::Compute).unwrap_or_default());
+    let shared = match program.specialized_shared_size(specialization) {
+        Some(bytes) => bytes.into(),
+        None => shared_size(program.spirv(Stage::Compute).unwrap_or_default()),
+    };
     let most = limits.max_compute_shared_memory_size;
     require!(
         shared <= most.into(),

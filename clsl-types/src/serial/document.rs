@@ -42,6 +42,8 @@ objects! {
         cooperative_products: Vec<crate::CooperativeProduct>,
         patch_size: Option<u32>,
         shared_size: Option<u32>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        shared_formula: Vec<crate::formula::Term>,
         varying_count: Option<u32>,
         features: Vec<Feature>,
         #[serde(default)]

@@ -103,6 +103,7 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         },
         patch_size: document.patch_size,
         shared_size: document.shared_size,
+        shared_formula: document.shared_formula.clone().into(),
         varying_count: document.varying_count,
         features: Cow::Owned(features),
         inputs,
@@ -130,9 +131,10 @@ fn variant(document: &Document) -> VariantParts {
 }
 
 fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, String> {
-    let part = |(one, position): (&stored::Specialization, u32)| {
+    let mut last = None;
+    let part = |one: &stored::Specialization| {
         let stored::Specialization { name, id, offset, .. } = one;
-        if *id != position || *offset > LARGEST {
+        if last.replace(*id) >= Some(*id) || *offset > LARGEST {
             return Err(format!("the specialization `{name}` is out of its place"));
         }
         Ok(SpecializationParts {
@@ -146,7 +148,7 @@ fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, Stri
             documentation: one.documentation.as_deref().map(text),
         })
     };
-    document.specializations.iter().zip(0..).map(part).collect()
+    document.specializations.iter().map(part).collect()
 }
 
 /// By set, and then the push constants.

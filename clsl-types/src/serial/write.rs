@@ -45,6 +45,7 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         cooperative_products: program.cooperative_products().into(),
         patch_size: program.patch_size(),
         shared_size: program.shared_size(),
+        shared_formula: program.parts.shared_formula.to_vec(),
         varying_count: program.varying_count(),
         features: program.features().into(),
         extensions: program

@@ -238,6 +238,9 @@ impl Checker<'_> {
 
     /// How many parts a sequence has, as a `:uint`.
     pub(super) fn place_length(&mut self, place: Id<Place>) -> Typed {
+        if let Some(length) = self.usable_length(self.place_type(place)) {
+            return length;
+        }
         match (self.types().part_count(self.place_type(place)), self.root(place)) {
             (None, PlaceKind::Global(array))
                 if self.catalog.specialized_lengths.contains_key(&array) =>

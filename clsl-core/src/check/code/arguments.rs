@@ -149,7 +149,7 @@ impl Checker<'_> {
             .help(format!("write `{usage}`"))
     }
 
-    fn finish_call(
+    pub(super) fn finish_call(
         &mut self,
         routine: Id<Routine>,
         mut operands: Vec<Value>,

@@ -5,6 +5,7 @@ use clsl_ir::ir::{Local, Op};
 use clsl_ir::types::Space;
 
 use super::special::Site;
+use crate::check::definition::WrittenLength;
 use crate::check::{Checked, Checker, Stop};
 use crate::definitions::Namespace;
 use crate::lower::{Absence, Argument, Expression, Single, Typed};
@@ -182,7 +183,7 @@ impl Checker<'_> {
                 .help("write a number, and make an array of arrays for more")
                 .into());
         }
-        let length = self.written_count(length, 1..=u32::MAX, "an array's length")?;
+        let length = self.written_length(length)?;
         let keys =
             [known::KEY_INITIAL_ELEMENT, known::KEY_INITIAL_CONTENTS, known::KEY_ELEMENT_TYPE];
         let [value, contents, ty] = self.options(options, keys, "`make-array`")?;
@@ -195,6 +196,13 @@ impl Checker<'_> {
                 return Err(fault.help("remove one").into());
             }
             let ty = ty.map(|ty| self.value_type(ty, "an array's element")).transpose()?;
+            let WrittenLength::Count(length) = length else {
+                let message = "an array whose length is specialized has no `:initial-contents`";
+                return Err(self
+                    .fault(contents, message)
+                    .help("give it an `:initial-element`")
+                    .into());
+            };
             return Ok(self.array_of_contents(contents, length, ty)?.into());
         }
         let no_value = || {
@@ -209,16 +217,17 @@ impl Checker<'_> {
                 self.lower.typed(argument)?
             }
         };
-        let ty = self.array_of(self.lower.storable(element, value)?.ty, Some(length), site.form)?;
+        let ty =
+            self.array_of_length(self.lower.storable(element, value)?.ty, length, site.form)?;
         let most =
             if element.value.as_constant().is_some() { CONSTANT_ELEMENTS } else { WRITTEN_OUT };
-        Ok(match element == self.lower.zero(element.ty) {
-            true => self.lower.zero(ty),
-            false if length <= most => {
+        Ok(match length {
+            _ if element == self.lower.zero(element.ty) => self.lower.zero(ty),
+            WrittenLength::Count(length) if length <= most => {
                 self.count_forms(length, site.form)?;
                 self.lower.assemble(ty, &vec![element; length as usize])
             }
-            false => self.filled(ty, length, element),
+            _ => self.filled(ty, element),
         }
         .into())
     }
@@ -244,7 +253,7 @@ impl Checker<'_> {
                 let whole = self.single(contents)?;
                 let whole = self.lower.typed(whole)?;
                 self.check_sequence(whole.ty, contents, ":initial-contents")?;
-                let count = self.types().part_count(whole.ty).unwrap_or(0);
+                let count = self.fixed_count(whole.ty, contents, ":initial-contents")?;
                 if count == length
                     && whole.ty.is_array()
                     && ty.is_none_or(|ty| ty == self.types().element(whole.ty))
@@ -274,7 +283,7 @@ impl Checker<'_> {
         self.array(contents, &elements)
     }
 
-    fn filled(&mut self, ty: Type, length: u32, element: Typed) -> Typed {
+    fn filled(&mut self, ty: Type, element: Typed) -> Typed {
         let lower = &mut self.lower;
         let [array, counter] = [ty, Type::UINT]
             .each(|ty| lower.builder.local(Local { name: None, ty: ty.ir(), initial: None }));
@@ -290,7 +299,11 @@ impl Checker<'_> {
         let index = lower.raw(Op::Load, Type::UINT, &[counter]);
         let next = lower.against(Op::Add, index, 1);
         lower.raw(Op::Store, Type::VOID, &[counter, next.value]);
-        let done = lower.against(Op::Equal, next, length);
+        let length = match lower.module.types.specialized_length(ty.ir()) {
+            Some(length) => lower.formula(length.declared),
+            None => lower.constant(Type::UINT, lower.types().part_count(ty).unwrap_or(0)),
+        };
+        let done = lower.binary(Op::Equal, next, length);
         lower.statement(Op::BreakIf, &[done.value]);
         lower.close(construct, Type::VOID, true);
         lower.raw(Op::Load, ty, &[array])

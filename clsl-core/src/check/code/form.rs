@@ -321,6 +321,9 @@ impl Checker<'_> {
                 let argument = count.map_or(argument, |count| self.lower.counted(argument, count));
                 Ok(self.lower.one(argument).into())
             }
+            Resolved::Derived(routine) => {
+                Ok(self.finish_call(routine, vec![clsl_ir::ir::Value::literal(0)], form)?.into())
+            }
             Resolved::Global(global) => {
                 self.use_global(global, form);
                 Ok(Located::Place(self.global_place(global)))

@@ -36,6 +36,21 @@ pub(crate) struct Built {
 }
 
 impl Built {
+    pub(in crate::check) fn of_no_parameters(function: Id<Function>, result: Type) -> Self {
+        let (parameters, place, unassigned, captures, passing) = Default::default();
+        let results = Joined::One(result);
+        Self {
+            function,
+            parameters,
+            results,
+            takes_copies: true,
+            place,
+            unassigned,
+            captures,
+            passing,
+        }
+    }
+
     /// Whether the parameter at `position` takes a large value, which the function only reads.
     pub(super) fn only_reads(&self, position: usize) -> bool {
         self.unassigned.contains(&position)

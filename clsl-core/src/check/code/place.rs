@@ -91,7 +91,9 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn global_place(&mut self, global: Id<Global>) -> Id<Place> {
-        self.new_place(self.types().of_global(global), PlaceKind::Global(global))
+        let ty = self.types().of_global(global);
+        self.use_lengths(ty);
+        self.new_place(ty, PlaceKind::Global(global))
     }
 
     pub(super) fn value_place(&mut self, typed: Typed) -> Id<Place> {
@@ -148,7 +150,9 @@ impl Checker<'_> {
         index: Typed,
         guard: Option<Typed>,
     ) -> Id<Place> {
-        let (whole, position) = (self.code.places[base], self.lower.known_integer(index));
+        let whole = self.code.places[base];
+        let index = self.index_within(whole.ty, index);
+        let position = self.lower.known_integer(index);
         if let Some(element) = self.slice_element(whole, index, guard) {
             return element;
         }

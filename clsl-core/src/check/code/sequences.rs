@@ -51,7 +51,22 @@ impl Checker<'_> {
 
     pub(super) fn copy_seq(&mut self, site: Site) -> Checked<Expression> {
         let [form] = self.operands(site)?;
-        Ok(self.sequences(site, List::of(form))?.all[0].0.into())
+        let argument = self.single(form)?;
+        let typed = self.lower.typed(argument)?;
+        self.check_sequence(typed.ty, argument.form, site.row.name)?;
+        Ok(typed.into())
+    }
+
+    /// How many parts a sequence has, for a `function` that must know.
+    pub(super) fn fixed_count(&self, ty: Type, form: Form, function: &str) -> Checked<u32> {
+        self.types().part_count(ty).ok_or_else(|| {
+            self.fault(
+                form,
+                format!("`{function}` needs a constant length, and this array's is specialized"),
+            )
+            .help("go through it with `dotimes`, `reduce`, or `loop` and `across`")
+            .into()
+        })
     }
 
     fn sequences(&mut self, site: Site, forms: List) -> Checked<Sequences> {
@@ -62,7 +77,8 @@ impl Checker<'_> {
         for argument in self.arguments(forms)? {
             let typed = self.lower.typed(argument)?;
             self.check_sequence(typed.ty, argument.form, site.row.name)?;
-            sequences.length = sequences.length.min(self.types().part_count(typed.ty).unwrap_or(0));
+            sequences.length =
+                sequences.length.min(self.fixed_count(typed.ty, argument.form, site.row.name)?);
             sequences.all.push((typed, argument.form));
         }
         Ok(sequences)

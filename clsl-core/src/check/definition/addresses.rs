@@ -81,7 +81,7 @@ impl Checker<'_> {
         if depth + types.depth(inner) >= limits::NESTING - 2 {
             return Err(self.too_deep_a_type(form).into());
         }
-        Ok(self.lower.check_no_bool(ty, form, HOLDER)?)
+        Ok(self.lower.check_has_bytes(ty, form, HOLDER)?)
     }
 
     /// The type that `referent` stands for. `form` is what needs it.

@@ -121,7 +121,7 @@ impl Checker<'_> {
             let help = "write the type that its bytes are read as, such as `(:array :uint)`";
             return Err(self.fault(type_form, message).help(help).into());
         }
-        self.lower.check_no_bool(ty, type_form, "a buffer")?;
+        self.lower.check_has_bytes(ty, type_form, "a buffer")?;
         self.check_targets(ty, type_form)?;
         let access = storage.map(|form| self.storage_access(form)).transpose()?;
         let kind = access.map_or(whole.kind, UniformKind::Storage);

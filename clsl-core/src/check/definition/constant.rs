@@ -4,31 +4,57 @@ use std::ops::RangeInclusive;
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::eval;
-use clsl_ir::ir::{Effect, Instruction, Op, Value, ValueKind};
+use clsl_ir::ir::{Effect, Function, Instruction, Op, Value, ValueKind};
 
-use crate::check::{Checked, Checker, Stop};
+use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::Definition;
 use crate::lower::{Argument, Count, Single, Typed};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;
 
+/// What a form is, whose value is known before a shader runs.
+pub(super) enum Fixed {
+    Constant(Argument),
+    /// It depends on specializations. This function computes it, and gives a value of this type.
+    Derived(Function, Type),
+}
+
 impl Checker<'_> {
-    pub(super) fn define_constant(&mut self, id: Id<Definition>) -> Checked<Single> {
+    pub(super) fn define_constant(&mut self, id: Id<Definition>) -> Checked<Resolved> {
         let usage = "(defconstant +name+ value [documentation])";
         let form = self.documented_value(&self.definitions.all[id], usage)?;
-        let value = self.constant(form, "the value of `defconstant`")?;
+        let value = match self.fixed(form, "the value of `defconstant`")? {
+            Fixed::Constant(value) => value,
+            Fixed::Derived(mut function, ty) => {
+                function.name = self.definitions.all[id].name;
+                return Ok(Resolved::Derived(self.derived_constant(function, ty)));
+            }
+        };
         if let Some(count) = self.lower.count_at(value.form) {
             self.catalog
                 .counts
                 .insert(id, Count { is_named: true, unless_assigned: None, ..count });
         }
-        Ok(value.single)
+        Ok(Resolved::Constant(value.single))
     }
 
     /// A number written in the code, or a value made of such. `what` is as in "a length".
     pub(in crate::check) fn constant(&mut self, form: Form, what: &str) -> Checked<Argument> {
+        match self.fixed(form, what)? {
+            Fixed::Constant(argument) => Ok(argument),
+            Fixed::Derived(..) => Err(self
+                .fault(
+                    form,
+                    format!("{what} must be a constant, and this depends on a specialization"),
+                )
+                .help("write a number, or choose among numbers with `define-option`")
+                .into()),
+        }
+    }
+
+    pub(super) fn fixed(&mut self, form: Form, what: &str) -> Checked<Fixed> {
         if let Datum::Number(literal) = self.forms().datum(form) {
-            return Ok(Argument { single: Single::Literal(literal), form });
+            return Ok(Fixed::Constant(Argument { single: Single::Literal(literal), form }));
         }
         // In a function of its own, so that a form that is no constant leaves no code behind.
         self.enter_frame(known::MAIN, 0);
@@ -54,28 +80,41 @@ impl Checker<'_> {
             Err(Stop::Silent) if !self.context.failed => {
                 return Err(self.not_constant(form, what).into());
             }
-            other => return other,
+            other => return other.map(Fixed::Constant),
         };
         let mut value = typed.value.as_constant().filter(|_| !is_computed);
         let is_closed =
             !is_computed && function.parameters.is_empty() && self.forms().symbol(form).is_none();
-        if value.is_none() && is_closed && !typed.ty.is_handle() {
-            // The code around a form that failed may not be whole.
-            if has_failed {
-                return Err(Stop::Silent);
-            }
+        if value.is_none() && !typed.ty.is_handle() && function.parameters.is_empty() {
             for range in measured {
                 function.instructions[range].iter_mut().for_each(|unused| unused.op = Op::Nop);
             }
             function.result = typed.ty.ir();
             function.push(Op::Return, Type::VOID.ir(), &[typed.value], self.span(form));
+            if self.is_derived(&function) {
+                return if has_failed {
+                    Err(Stop::Silent)
+                } else {
+                    Ok(Fixed::Derived(function, typed.ty))
+                };
+            }
+        }
+        if value.is_none()
+            && is_closed
+            && !typed.ty.is_handle()
+            && !self.types().is_specialized(typed.ty)
+        {
+            // The code around a form that failed may not be whole.
+            if has_failed {
+                return Err(Stop::Silent);
+            }
             value = eval::constant(self.lower.module, function).map_err(|_| {
                 self.fault(form, format!("{what} has no defined result without its guards"))
                     .help("compute it where `safety` is above 0")
             })?;
         }
         let value = Value::constant(value.ok_or_else(|| self.not_constant(form, what))?);
-        Ok(Argument::of(Typed { value, ..typed }, written))
+        Ok(Fixed::Constant(Argument::of(Typed { value, ..typed }, written)))
     }
 
     /// A constant of the type `ty`. `what` is as in "a uniform's `:value`".
@@ -121,6 +160,10 @@ impl Checker<'_> {
 
     pub(in crate::check) fn written_integer(&mut self, form: Form, what: &str) -> Checked<i128> {
         let argument = self.constant(form, what)?;
+        self.integer_of(argument, form, what)
+    }
+
+    pub(super) fn integer_of(&self, argument: Argument, form: Form, what: &str) -> Checked<i128> {
         let integer = match argument.single {
             Single::Literal(literal) => self.forms().number(literal).as_integer(),
             Single::Value(typed) if typed.ty == Type::BOOL => None,
@@ -140,6 +183,16 @@ impl Checker<'_> {
         what: &str,
     ) -> Checked<u32> {
         let integer = self.written_integer(form, what)?;
+        self.count_within(integer, form, range, what)
+    }
+
+    pub(super) fn count_within(
+        &self,
+        integer: i128,
+        form: Form,
+        range: RangeInclusive<u32>,
+        what: &str,
+    ) -> Checked<u32> {
         u32::try_from(integer).ok().filter(|count| range.contains(count)).ok_or_else(|| {
             let help = format!("write an integer from {} to {}", range.start(), range.end());
             self.fault(form, format!("{what} cannot be {integer}")).help(help).into()

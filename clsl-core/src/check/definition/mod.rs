@@ -4,12 +4,14 @@ mod addresses;
 mod buffers;
 mod constant;
 mod enumeration;
+mod formula;
 mod function;
 mod group;
 
 mod input;
 mod inspect;
 
+mod lengths;
 #[cfg(feature = "eval")]
 mod lone;
 mod option;
@@ -33,6 +35,8 @@ use crate::definitions::{Definition, DefinitionKind};
 use crate::expand::macro_definition;
 use crate::lisp::Interpreter;
 use crate::syntax::Form;
+
+pub(super) use lengths::WrittenLength;
 
 impl Checker<'_> {
     /// `types` are the operands of the call that a function is checked for.
@@ -71,7 +75,7 @@ impl Checker<'_> {
                     .ok_or_else(|| self.malformed(definition.form, "a symbol macro", usage))?;
                 Resolved::SymbolMacro(expansion)
             }
-            DefinitionKind::Constant => Resolved::Constant(self.define_constant(id)?),
+            DefinitionKind::Constant => self.define_constant(id)?,
             DefinitionKind::LispFunction if self.has_typed_parameter(&definition) => {
                 let message = "`defun` defines a Lisp helper for macro bodies, whose parameters have no types";
                 return Err(self

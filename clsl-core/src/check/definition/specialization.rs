@@ -1,11 +1,11 @@
 //! `define-specialization`: a constant that is given its value when a pipeline is made.
 
-use clsl_base::Id;
+use clsl_base::{Id, known};
 use clsl_ir::ir::Role;
 
 use crate::check::{Checked, Checker, Group, Origin, Resolved, Uniform, UniformKind};
 use crate::definitions::{Definition, Namespace};
-use crate::syntax::Form;
+use crate::syntax::{Form, List};
 use crate::types::Type;
 
 impl Checker<'_> {
@@ -13,16 +13,20 @@ impl Checker<'_> {
         &mut self,
         definition: &Definition,
     ) -> Checked<Id<Uniform>> {
-        let parts = definition
-            .rest
-            .split()
-            .map(|(parts, rest)| (parts, self.written().documentation(rest)));
-        let Some(([type_form, value], (documentation, _))) =
-            parts.filter(|(_, (_, rest))| rest.is_empty())
-        else {
-            let usage = "(define-specialization +name+ type default [documentation])";
+        let Some(([type_form, value], mut options)) = definition.rest.split() else {
+            let usage = "(define-specialization +name+ type default [:id n] [documentation])";
             return Err(self.malformed(definition.form, "a specialization", usage).into());
         };
+        let mut documentation = None;
+        if let Some((before, last)) = options.split_last().filter(|_| options.len() % 2 == 1) {
+            let (text, rest) = self.written().documentation(List::of(last));
+            if rest.is_empty() {
+                (options, documentation) = (before, text);
+            }
+        }
+        let [id] = self.options(options, [known::KEY_ID], "a specialization")?;
+        // WGSL has no larger id.
+        let pinned = id.map(|id| self.written_count(id, 0..=65535, "an `:id`")).transpose()?;
         let ty = self.any_type(type_form)?;
         if !ty.is_scalar() || ty.erased() != ty {
             let message =
@@ -42,7 +46,8 @@ impl Checker<'_> {
             default.ok_or_else(|| self.not_constant(value, "a specialization's default"))?;
         let (name, span) = (definition.name, self.span(definition.name_form));
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let role = Role::Specialization { id: 0, default };
+        // Linking gives it the id that it has in a program.
+        let role = Role::Specialization { id: self.catalog.uniforms.len() as u32, default };
         let global = self.catalog.add_global(&mut self.lower, name, ty, role, origin);
         Ok(self.catalog.uniforms.push(Uniform {
             name,
@@ -54,7 +59,7 @@ impl Checker<'_> {
             kind: UniformKind::Specialization,
             is_scalar: false,
             alias: None,
-            pinned: None,
+            pinned,
             dynamic: false,
             is_filterable: true,
             stages: None,

@@ -1,7 +1,6 @@
 //! Types as they are written: keywords, arrays, `define-struct` and `define-type-alias`.
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
-use clsl_ir::types::Layout;
 
 use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Definition, Namespace};
@@ -44,7 +43,10 @@ impl Checker<'_> {
                 .unwrap_or_else(|| Err(self.unknown_type(form)))?);
         };
         match self.require(definition, Vec::new(), form)? {
-            Resolved::Type(ty) => Ok(ty),
+            Resolved::Type(ty) => {
+                self.use_lengths(ty);
+                Ok(ty)
+            }
             _ => Err(Stop::Silent),
         }
     }
@@ -61,11 +63,9 @@ impl Checker<'_> {
             return Err(self.malformed(form, "an array's type", "(:array type length)").into());
         };
         let element = self.value_type(element, "an array's element")?;
-        let length = length
-            .get(0)
-            .map(|length| self.written_count(length, 1..=u32::MAX, "an array's length"))
-            .transpose()?;
-        Ok(self.array_of(element, length, form)?)
+        let Some(length) = length.get(0) else { return Ok(self.array_of(element, None, form)?) };
+        let length = self.written_length(length)?;
+        Ok(self.array_of_length(element, length, form)?)
     }
 
     pub(in crate::check) fn array_of(
@@ -78,13 +78,13 @@ impl Checker<'_> {
         self.within_limits(ty, form)
     }
 
-    fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
+    pub(super) fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
         let types = self.types();
         // SPIR-V lets structs nest 255 deep, and a buffer is one more.
         if types.depth(ty) > limits::NESTING - 2 {
             return Err(self.too_deep_a_type(form));
         }
-        if types.size(ty, Layout::Std430) > limits::TYPE_SIZE {
+        if self.lower.module.types.largest_size(ty.ir()) > limits::TYPE_SIZE {
             return Err(self
                 .fault(form, "this type is too large: the limit is 2 GiB")
                 .kind(DiagnosticKind::Limit)
@@ -176,6 +176,7 @@ impl Checker<'_> {
             [known::KEY_INTERPOLATION, known::KEY_SAMPLING, known::KEY_FORMAT, known::KEY_WHEN];
         let [interpolation, sampling, format, when] = self.options(options, keys, "a slot")?;
         let ty = self.any_type(type_form)?;
+        self.lower.check_unspecialized(ty, type_form, "a struct")?;
         match self.types().as_array(ty) {
             Some(array) if array.length.is_none() && !is_last => {
                 let message = "only a struct's last slot can be an array with no length";

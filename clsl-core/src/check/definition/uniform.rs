@@ -143,7 +143,7 @@ impl Checker<'_> {
                 UniformKind::Member,
             ),
         };
-        self.lower.check_no_bool(ty, type_form, "a buffer")?;
+        self.lower.check_has_bytes(ty, type_form, "a buffer")?;
         self.check_targets(ty, type_form)?;
         self.lower.check_no_cooperative(ty, type_form, "a buffer")?;
         if group.set.is_none() && kind != UniformKind::Member {

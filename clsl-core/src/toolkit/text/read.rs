@@ -5,6 +5,7 @@ use clsl_base::{
 };
 use clsl_ir::ir::{Constant, Module, Value};
 use clsl_ir::types::{Cooperative, Image, Keywords, Scalar, Type, TypeKind};
+use clsl_ir::types::{FORMULA_DEPTH, Formula, Operator};
 
 use super::VERSION;
 use crate::number::Real;
@@ -113,6 +114,29 @@ impl<'a> Reader<'a> {
         count
             .filter(|count| *count < 1 << 29)
             .ok_or_else(|| self.wanted(form, "an integer from 0 to below 2^29"))
+    }
+
+    /// The length of an array, where that depends on specializations.
+    fn formula(&mut self, form: Form, depth: u32) -> Read<Formula> {
+        let word = |form| self.integer(form).and_then(|integer| u32::try_from(integer).ok());
+        if let Some(number) = word(form) {
+            return Ok(self.module.types.formulas.number(number));
+        }
+        let call = self.forms.call(form).filter(|_| depth < FORMULA_DEPTH);
+        if let Some((head, Some([a, b]))) = call.map(|(head, rest)| (head, rest.exactly())) {
+            if let (Some("specialization"), Some(id), Some(default)) =
+                (self.module.names.keyword(head), word(a), word(b))
+            {
+                return Ok(self.module.types.formulas.specialization(id, default));
+            }
+            if let Some(operator) = Operator::from_name(self.module.names.name(head)) {
+                let (a, b) = (self.formula(a, depth + 1)?, self.formula(b, depth + 1)?);
+                return Ok(self.module.types.formulas.apply(operator, a, b));
+            }
+        }
+        Err(self.wanted(form, "a formula").help(
+            "write an integer, `(:specialization id default)`, or an operation on two formulas such as `(* a b)`",
+        ))
     }
 
     pub fn truth(&self, form: Form) -> Read<bool> {
@@ -241,6 +265,13 @@ impl<'a> Reader<'a> {
         }
         let (head, rest) = self.headed(form).ok_or_else(|| unknown(self))?;
         let ty = match (head, rest.get(0), rest.get(1), rest.len()) {
+            ("array", Some(element), Some(length), 2) if self.forms.list(length).is_some() => {
+                let (element, formula) = (self.ty(element, depth + 1)?, self.formula(length, 0)?);
+                if !self.module.types.formulas.is_within_limits(formula) {
+                    return Err(self.wanted(length, "a shorter formula"));
+                }
+                self.module.types.specialized_array(element, formula)
+            }
             ("array", Some(element), length, ..=2) => {
                 let length = length.map(|length| self.count(length)).transpose()?;
                 let element = self.ty(element, depth + 1)?;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use clsl_base::Id;
 
 use super::{Writer, numbers};
-use crate::backend::text::{Printed, no_addresses, unsupported};
+use crate::backend::text::{Printed, no_addresses, spell_formula, unsupported};
 use crate::ir::{Constant, ConstantData, Module};
 use crate::types::{ImageFormat, SampleKind, Scalar, ScalarSet, Shape, Type, TypeKind};
 
@@ -114,11 +114,9 @@ impl Writer<'_> {
             TypeKind::Array(_) => {
                 let (mut inner, mut lengths) = (ty, String::new());
                 while let Some(array) = self.module.types.as_array(inner) {
-                    lengths += &format!(
-                        "[{}]",
-                        array.length.map_or(String::new(), |length| length.to_string())
-                    );
-                    inner = array.element;
+                    let element = array.element;
+                    lengths += &format!("[{}]", self.length(inner)?);
+                    inner = element;
                 }
                 self.ty(inner)? + &lengths
             }
@@ -142,6 +140,29 @@ impl Writer<'_> {
         })
     }
 
+    /// What stands between the brackets of an array's type.
+    fn length(&mut self, ty: Type) -> Printed {
+        let (module, types) = (self.module, &self.module.types);
+        let Some(length) = types.specialized_length(ty) else {
+            return Ok(types.part_count(ty).map_or(String::new(), |length| length.to_string()));
+        };
+        let value = spell_formula(&types.formulas, length.declared, &mut |id| {
+            let own =
+                module.specialization(id).map_or(Type::UINT, |global| module.globals[global].ty);
+            let given = format!("CLSL_SPECIALIZATION_{id}");
+            Ok(if own == Type::BOOL {
+                format!("uint(bool({given}))")
+            } else {
+                format!("uint({given})")
+            })
+        })?;
+        let name = self.names.own(format!("length {value}"), "length");
+        if self.declared.insert(name.clone()) {
+            self.declarations += &format!("\nconst int {name} = int({value});\n");
+        }
+        Ok(name)
+    }
+
     pub(super) fn member(&self, ty: Type, index: usize) -> &str {
         &self.structs[&ty].1[index]
     }
@@ -159,7 +180,7 @@ impl Writer<'_> {
     fn make_zero(&mut self, ty: Type) -> Printed {
         let name = self.ty(ty)?;
         if let Some(array) = self.module.types.as_array(ty) {
-            let (length, element) = (array.length.unwrap_or(0), self.spell_zero(array.element)?);
+            let (length, element) = (self.length(ty)?, self.spell_zero(array.element)?);
             let statements = format!(
                 "{name} clsl_all; for (int clsl_at = 0; clsl_at < {length}; clsl_at++) clsl_all[clsl_at] = {element}; return clsl_all;"
             );

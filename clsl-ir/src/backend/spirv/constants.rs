@@ -55,6 +55,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn specialization(&mut self, number: u32, default: clsl_base::Id<Constant>) -> Id {
+        // An array's length may have declared it.
+        if let Some(&declared) = self.specialized.constants.get(&number) {
+            return declared;
+        }
         let (ty, bits) =
             (self.module.constants[default].ty, self.module.constants.bits(default).unwrap_or(0));
         let head = [self.ty(ty), self.builder.new_id()];
@@ -68,6 +72,7 @@ impl Writer<'_> {
             self.builder.write_parts(Spirv::SpecConstant, &head, &words[..count]);
         }
         self.decorate(head[1], Decoration::SpecId, &[number]);
+        self.specialized.constants.insert(number, head[1]);
         head[1]
     }
 

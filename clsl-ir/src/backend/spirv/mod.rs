@@ -11,6 +11,7 @@ mod entry;
 mod function;
 mod globals;
 mod images;
+mod lengths;
 mod memory;
 mod numbers;
 mod operations;
@@ -86,6 +87,7 @@ struct Writer<'a> {
     glsl: Id,
     usage: Usage,
     addresses: Addresses,
+    specialized: lengths::Specialized,
     debugging: Debugging,
     /// The results of the conversions to halves.
     rounded_halves: Vec<Id>,
@@ -128,6 +130,7 @@ impl<'a> Writer<'a> {
             glsl: NO_ID,
             usage: Usage::new(module),
             addresses: Addresses::default(),
+            specialized: Default::default(),
             debugging: Debugging::default(),
             rounded_halves: Vec::new(),
             atomic_features: Vec::new(),

@@ -139,7 +139,7 @@ impl Writer<'_> {
                 if self.types.arrays[id.index()][placement.index()] == NO_ID {
                     let array = &self.module.types.arrays[id];
                     self.types.arrays[id.index()][placement.index()] =
-                        self.declare_array(array.element, array.length, placement);
+                        self.declare_array(array, placement);
                 }
                 self.types.arrays[id.index()][placement.index()]
             }
@@ -154,11 +154,15 @@ impl Writer<'_> {
         }
     }
 
-    fn declare_array(&mut self, element: Type, length: Option<u32>, placement: Placement) -> Id {
+    fn declare_array(&mut self, array: &crate::types::Array, placement: Placement) -> Id {
+        let (element, length) = (array.element, array.length);
         let element_id = self.laid_out(element, placement);
         let id = match length {
             Some(length) => {
-                let length = self.uint(length);
+                let length = match array.specialized {
+                    Some(own) => self.formula(own.declared),
+                    None => self.uint(length),
+                };
                 self.builder.new_type(Spirv::TypeArray, &[element_id, length])
             }
             None => self.builder.new_type(Spirv::TypeRuntimeArray, &[element_id]),

@@ -5,13 +5,16 @@ use clsl_base::{Id, Span};
 use super::{Error, Printed, unsupported};
 use crate::ir::{Global, Module, Value};
 use crate::profile::Language;
-use crate::types::{Layout, Type};
+use crate::types::{Layout, Space, Type};
 
 /// Checks a module as the user wrote it, before any transform.
 pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
     let target = if language == Language::Wgsl { "WGSL" } else { "GLSL for OpenGL" };
     let name = |id: Id<Global>| module.names.name(module.globals[id].name);
     check_addresses(module, target)?;
+    if language == Language::Wgsl {
+        check_lengths(module)?;
+    }
     for (id, global) in module.globals.iter() {
         let (Some(Layout::Scalar), Some(usual)) =
             (global.layout, Global::usual_layout(global.role))
@@ -64,6 +67,38 @@ fn check_addresses(module: &Module, target: &str) -> Printed<()> {
     match module.globals.iter().find(|(_, global)| has_address(global.ty)) {
         Some((id, _)) => Err(no_addresses(target).at(first_use(module, id).unwrap_or_default())),
         None => Ok(()),
+    }
+}
+
+/// In WGSL only a shared variable's own length may depend on overrides, and such an array is no value.
+fn check_lengths(module: &Module) -> Printed<()> {
+    let types = &module.types;
+    if types.arrays.iter().all(|(_, array)| array.specialized.is_none()) {
+        return Ok(());
+    }
+    let is_refused = |ty: Type| match ty.space() {
+        Some(Space::Workgroup) => types.is_specialized(types.element(ty.pointee())),
+        _ => types.is_specialized(ty.pointee()),
+    };
+    let refusal = |span| {
+        let message = "WGSL has a specialized length only for a shared array that is read and written by element";
+        let help = "give the array a constant length, or make it one shared array with no specialized array inside";
+        Err(unsupported(span, message.into(), help))
+    };
+    for id in (0..module.functions.len()).rev().map(Id::new) {
+        let function = &module.functions[id];
+        for instruction in &function.instructions {
+            let mut operands = function.operands(instruction).iter();
+            if is_refused(instruction.ty)
+                || operands.any(|one| is_refused(module.type_of(function, *one)))
+            {
+                return refusal(Some(instruction.span));
+            }
+        }
+    }
+    match module.globals.iter().any(|(_, global)| is_refused(global.pointer_type())) {
+        true => refusal(None),
+        false => Ok(()),
     }
 }
 

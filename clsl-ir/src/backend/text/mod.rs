@@ -6,10 +6,12 @@ mod buffers;
 mod chains;
 mod constructs;
 mod inlining;
+mod lengths;
 mod names;
 
 pub(super) use body::body;
 pub(super) use buffers::{check_buffers, no_addresses};
+pub(super) use lengths::spell_formula;
 pub(super) use names::Names;
 
 use clsl_base::{Id, Span};

@@ -120,7 +120,7 @@ impl Writer<'_> {
         if let Some(name) = self.twins.get(&stored) {
             return Ok(name.clone());
         }
-        let (types, ty) = (&self.module.types, stored.ty);
+        let ty = stored.ty;
         let name = if ty.is_scalar() {
             format!("atomic<{}>", self.ty(ty)?)
         } else if ty.is_struct() || stored.form == Form::Immediate {
@@ -140,7 +140,7 @@ impl Writer<'_> {
                 (part, _) => self
                     .ty(Type::vector(part.ty.scalar().unwrap_or(crate::types::Scalar::Float), 4))?,
             };
-            array(&element, types.part_count(ty))
+            self.array_like(ty, &element)?
         };
         self.twins.insert(stored, name.clone());
         Ok(name)

@@ -116,6 +116,31 @@ impl Writer<'_> {
         self.ty_with(ty, Access::ReadWrite)
     }
 
+    /// An array of `element` that is as long as the array `ty`.
+    pub(super) fn array_like(&mut self, ty: Type, element: &str) -> Printed {
+        let module = self.module;
+        let Some(length) = module.types.specialized_length(ty) else {
+            return Ok(array(element, module.types.part_count(ty)));
+        };
+        let length = crate::backend::text::spell_formula(
+            &module.types.formulas,
+            length.declared,
+            &mut |id| {
+                let missing = || {
+                    crate::refusal::Error::Internal("a length's specialization is missing".into())
+                };
+                let global = module.specialization(id).ok_or_else(missing)?;
+                let name = self.use_global(global)?;
+                Ok(if module.globals[global].ty == Type::UINT {
+                    name
+                } else {
+                    format!("u32({name})")
+                })
+            },
+        )?;
+        Ok(format!("array<{element}, {length}>"))
+    }
+
     /// `access` is that of a storage image, which WGSL makes part of the type.
     pub(super) fn ty_with(&mut self, ty: Type, access: Access) -> Printed {
         match ty.kind() {
@@ -133,8 +158,8 @@ impl Writer<'_> {
                 ))
             }
             TypeKind::Array(id) => {
-                let whole = &self.module.types.arrays[id];
-                Ok(array(&self.ty(whole.element)?, whole.length))
+                let element = self.ty(self.module.types.arrays[id].element)?;
+                self.array_like(ty, &element)
             }
             TypeKind::Address => Err(no_addresses("WGSL")),
             TypeKind::Cooperative(matrix) => self.cooperative_type(matrix),

@@ -185,8 +185,7 @@ impl<'a> Printer<'a> {
             TypeKind::Void => ":void".into(),
             TypeKind::Address => ":address".into(),
             TypeKind::Array(id) => {
-                let length =
-                    types.arrays[id].length.map_or(String::new(), |length| format!(" {length}"));
+                let length = types.spell_length(ty, &crate::types::spell_specialization);
                 format!("(:array {}{length})", self.ty(types.arrays[id].element))
             }
             TypeKind::Struct(id) if types.structs[id].name.is_some() => {

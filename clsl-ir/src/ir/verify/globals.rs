@@ -68,6 +68,11 @@ impl Verifier<'_> {
                 || matches!(self.module.types.element(ty).kind(), TypeKind::Image(_)),
             "only a storage buffer or image is `:coherent`",
         )?;
+        require(
+            matches!(global.space(), Space::Private | Space::Workgroup)
+                || !self.module.types.is_specialized(ty),
+            "only a variable holds an array whose length is specialized",
+        )?;
         let usual = Global::usual_layout(global.role);
         require(
             global.layout == usual || usual.is_some() && global.layout == Some(Layout::Scalar),

@@ -272,8 +272,10 @@ pub fn result_type(
         }
         Op::AtAddress | Op::AtScalarAddress => {
             let held = own.pointee();
-            let fits =
-                held.is_struct() && table.is_sized(held) && !table.contains(held, Scalar::Bool);
+            let fits = held.is_struct()
+                && table.is_sized(held)
+                && !table.is_specialized(held)
+                && !table.contains(held, Scalar::Bool);
             (
                 when!([Type::ADDRESS] if fits => held.pointer(Space::Device)),
                 "an `:address`, and the type of a struct that has a fixed size and no `:bool`",

@@ -3,7 +3,7 @@
 use clsl_base::{Id, limits};
 
 use super::{Checked, Verifier, require};
-use crate::ir::{Constant, ConstantData};
+use crate::ir::{Constant, ConstantData, Role};
 use crate::types::{Layout, Type, TypeKind};
 
 impl Verifier<'_> {
@@ -61,11 +61,41 @@ impl Verifier<'_> {
         )?;
         if let Some(array) = types.as_array(ty) {
             require(array.length != Some(0), "an array needs at least one element")?;
+            if let Some(length) = array.specialized {
+                require(
+                    types.formulas.is_within_limits(length.written),
+                    "a length is longer than the limit",
+                )?;
+                require(
+                    types.largest_size(ty) <= limits::TYPE_SIZE,
+                    "a type is larger than the limit",
+                )?;
+                types.specializations(ty).into_iter().try_for_each(|one| self.in_length(one))?;
+            }
             return self.data_type(array.element);
         }
+        require(
+            types.is_tuple(ty) || !types.is_specialized(ty),
+            "a named struct cannot hold an array whose length is specialized",
+        )?;
         let Some((last, others)) = types.members(ty).split_last() else { return Ok(()) };
         others.iter().try_for_each(|member| self.data_type(member.ty))?;
         if last.ty.is_array() { self.aggregate_type(last.ty) } else { self.data_type(last.ty) }
+    }
+
+    /// Checks the id and the default of a specialization that a length depends on.
+    fn in_length(&self, (id, bits): (u32, u32)) -> Checked {
+        let global = self.module.specialization(id).map(|global| &self.module.globals[global]);
+        let fits = global.is_some_and(|global| {
+            matches!(global.ty, Type::BOOL | Type::INT | Type::UINT)
+                && matches!(global.role, Role::Specialization { default, .. }
+                    if default.index() < self.module.constants.len()
+                        && self.module.constants.bits(default) == Some(bits.into()))
+        });
+        require(
+            fits,
+            "a length needs a `:bool`, `:int` or `:uint` specialization with its id and its default",
+        )
     }
 
     /// Checks a constant, and returns its type.

@@ -1,0 +1,82 @@
+//! Arithmetic on specializations, which a pipeline works out when it is made.
+
+use alloc::vec::Vec;
+
+use crate::Program;
+
+keywords! {
+    /// An operation on two `u32`s, which wraps around.
+    pub enum Operator {
+        Add = "+",
+        Subtract = "-",
+        Multiply = "*",
+        /// The divisor is never 0.
+        Divide = "truncate",
+        /// The count of either shift is below 32.
+        ShiftLeft = "shift-left",
+        ShiftRight = "shift-right",
+        And = "logand",
+        Or = "logior",
+        Xor = "logxor",
+        Min = "min",
+        Max = "max",
+    }
+}
+
+impl Operator {
+    pub fn apply(self, a: u32, b: u32) -> u32 {
+        match self {
+            Self::Add => a.wrapping_add(b),
+            Self::Subtract => a.wrapping_sub(b),
+            Self::Multiply => a.wrapping_mul(b),
+            Self::Divide => a / b.max(1),
+            Self::ShiftLeft => a.wrapping_shl(b),
+            Self::ShiftRight => a.wrapping_shr(b),
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+        }
+    }
+}
+
+/// One step of a formula. A formula is a list of them, and its value is that of the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Term {
+    Number(u32),
+    /// The bits of the specialization that has this id. A `:bool` is 0 or 1.
+    Specialization(u32),
+    /// Its operands are the positions of earlier terms.
+    Apply(Operator, u32, u32),
+}
+
+impl Program {
+    /// The bytes of a compute shader's shared variables, where the length of an array among them depends
+    /// on specializations. `values` are the bytes of the program's `Specialization`.
+    ///
+    /// A pipeline may be made only if this is within the device's limit. For WebGPU it is counted as
+    /// [`Self::shared_size`] is, and otherwise with no padding. It is `None` if no length is specialized,
+    /// or `values` has another size.
+    pub fn specialized_shared_size(&self, values: &[u8]) -> Option<u32> {
+        if values.len() != self.specialization_size() as usize {
+            return None;
+        }
+        let mut results = Vec::new();
+        for term in self.parts.shared_formula.iter() {
+            let earlier = |position: u32| results.get(position as usize).copied();
+            results.push(match *term {
+                Term::Number(number) => number,
+                Term::Specialization(id) => {
+                    let one = self.specializations().find(|one| one.id() == id)?;
+                    let bits = u32::from_ne_bytes(*values[one.offset() as usize..].first_chunk()?);
+                    if one.scalar() == crate::Scalar::Bool { bits.min(1) } else { bits }
+                }
+                Term::Apply(operator, a, b) => operator.apply(earlier(a)?, earlier(b)?),
+            });
+        }
+        results.pop()
+    }
+}
