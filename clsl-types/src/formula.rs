@@ -24,6 +24,7 @@ keywords! {
 }
 
 impl Operator {
+    /// Its result.
     pub fn apply(self, a: u32, b: u32) -> u32 {
         match self {
             Self::Add => a.wrapping_add(b),
@@ -46,6 +47,7 @@ impl Operator {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Term {
+    /// A constant.
     Number(u32),
     /// The bits of the specialization that has this id. A `:bool` is 0 or 1.
     Specialization(u32),
@@ -61,11 +63,22 @@ impl Program {
     /// [`Self::shared_size`] is, and otherwise with no padding. It is `None` if no length is specialized,
     /// or `values` has another size.
     pub fn specialized_shared_size(&self, values: &[u8]) -> Option<u32> {
+        self.evaluate(&self.parts.shared_formula, values)
+    }
+
+    /// The length that `values` ask of an array, if that would make it larger than 256 KiB. The code then
+    /// cuts the array to what fits. `values` are the bytes of the program's `Specialization`.
+    pub fn excessive_length(&self, values: &[u8]) -> Option<u32> {
+        let formulas = self.parts.excess_formulas.iter();
+        formulas.filter_map(|terms| self.evaluate(terms, values)).find(|length| *length > 0)
+    }
+
+    fn evaluate(&self, terms: &[Term], values: &[u8]) -> Option<u32> {
         if values.len() != self.specialization_size() as usize {
             return None;
         }
         let mut results = Vec::new();
-        for term in self.parts.shared_formula.iter() {
+        for term in terms {
             let earlier = |position: u32| results.get(position as usize).copied();
             results.push(match *term {
                 Term::Number(number) => number,

@@ -34,6 +34,8 @@ pub struct ProgramParts {
     pub shared_size: Option<u32>,
     /// The bytes of the shared variables. It is empty unless they depend on specializations.
     pub shared_formula: List<crate::formula::Term>,
+    /// For each array whose length is specialized: that length if it is too long, and else 0.
+    pub excess_formulas: List<List<crate::formula::Term>>,
     pub varying_count: Option<u32>,
     /// Sorted, each once.
     pub features: List<Feature>,
@@ -65,6 +67,7 @@ pub fn empty_program() -> Program {
         patch_size: None,
         shared_size: None,
         shared_formula: List::default(),
+        excess_formulas: List::default(),
         varying_count: None,
         features: List::default(),
         inputs: List::default(),

@@ -99,6 +99,7 @@ pub const fn sibling(
         patch_size: shared.patch_size,
         shared_size: sizes[0],
         shared_formula: borrow(&shared.shared_formula),
+        excess_formulas: borrow(&shared.excess_formulas),
         varying_count: sizes[1],
         features: Cow::Borrowed(features),
         inputs: borrow(&shared.inputs),

@@ -60,6 +60,7 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no atomic on a float outside a storage buffer", &["OpAtomicFAddEXT | OpAtomicExchange %float", "OpVariable Workgroup | OpImageTexelPointer"]),
     wgsl("WGSL has no atomic on a 64-bit texel but", &["OpCapability Int64ImageEXT", "OpImageTexelPointer"]),
     wgsl("WGSL has no image of signed 64-bit integers", &["OpTypeImage R64i"]),
+    wgsl("WGSL has a specialized length only for a shared array", &["OpSpecConstantOp"]),
     wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
     wgsl("WGSL has no `debug-format`", &[PRINTS]),

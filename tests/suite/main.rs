@@ -19,6 +19,7 @@ mod live;
 mod macro_input;
 mod manual;
 mod numbers;
+mod memory;
 mod packages;
 mod random;
 mod reflection;

@@ -237,3 +237,18 @@ fn watch_follows_imports_and_outlives_a_mistake() {
     assert!(lines.any(|line| line.contains("drew")));
     assert_eq!(folder.pixels("a.png")[2], 255);
 }
+
+#[test]
+fn what_a_uniform_slice_reaches_is_filled_and_printed() {
+    let source = b"(define-shader scale (:compute :workgroup-size (2))
+        (&uniform (points (:slice :vec3 :layout :scalar)) (factor (:pointer :float)) (unset (:pointer :float)))
+      (setf (aref points (local-invocation-index))
+            (* (aref points (local-invocation-index)) (+ (deref factor) (deref unset)))))";
+    let folder = Folder::with(&[("scale.clsl", source)]);
+    for device in ["cpu", "vulkan"] {
+        let given = "--set points=#(#(1|2|3)|#(4|5|6)) --set factor=2 --set unset=nil --groups 1";
+        let (code, printed, errors) =
+            folder.feed(&format!("run scale.clsl --device {device} {given} --print points"), "");
+        assert_eq!((code, &*printed), (0, "#(2.0 4.0 6.0)\n#(8.0 10.0 12.0)\n"), "{errors}");
+    }
+}

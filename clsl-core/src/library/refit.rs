@@ -386,6 +386,7 @@ impl Library {
         let (mut parts, new) = (parts_of(old).clone(), parts_of(&pinned));
         parts.shaders.clone_from(&new.shaders);
         parts.shared_formula.clone_from(&new.shared_formula);
+        parts.excess_formulas.clone_from(&new.excess_formulas);
         parts.features.clone_from(&new.features);
         Ok(program(parts))
     }

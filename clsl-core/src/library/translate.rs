@@ -60,6 +60,7 @@ impl<'a> Translator<'a> {
             parts.features.to_mut().extend(code.features);
             parts.shared_size = parts.shared_size.max(code.shared_size);
             parts.shared_formula.to_mut().extend(code.shared_formula);
+            parts.excess_formulas.to_mut().extend(code.excess_formulas.into_iter().map(Into::into));
             parts.varying_count = parts.varying_count.max(code.varying_count);
         }
         sort_by_rank(parts.features.to_mut(), |feature| *feature as usize);

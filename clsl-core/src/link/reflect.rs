@@ -90,6 +90,7 @@ pub(crate) fn reflect(
         patch_size: None,
         shared_size: None,
         shared_formula: Cow::default(),
+        excess_formulas: Cow::default(),
         varying_count: None,
         features: Cow::default(),
         inputs,

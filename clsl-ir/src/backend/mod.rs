@@ -41,6 +41,8 @@ pub struct Code {
     pub shared_size: Option<u32>,
     /// The bytes of shared variables, if they depend on specializations.
     pub shared_formula: Vec<crate::types::Term>,
+    /// For each array whose length is specialized: that length if it is too long, and else 0.
+    pub excess_formulas: Vec<Vec<crate::types::Term>>,
     /// The variables between stages, as WebGPU counts them against its limit.
     pub varying_count: Option<u32>,
 }
@@ -144,6 +146,7 @@ pub fn translate(
         _ => return Err((0, Error::Internal("this build lacks the back end".into()))),
     }
     for (code, module) in translation.stages.iter_mut().zip(modules) {
+        code.excess_formulas = module.types.excess_formulas();
         code.shared_formula = match options.profile.language {
             Language::Wgsl => module.shared_formula(crate::types::Layout::Std430, 16),
             Language::Spirv(_) | Language::Glsl => {

@@ -203,6 +203,23 @@ impl Types {
         }
     }
 
+    /// For each array whose length is specialized: that length if it is cut to what fits, and else 0.
+    pub fn excess_formulas(&mut self) -> Vec<Vec<Term>> {
+        use Operator::*;
+        let (formulas, mut all) = (&mut self.formulas, Vec::new());
+        for Length { written, usable, .. } in
+            self.arrays.iter().filter_map(|(_, array)| array.specialized)
+        {
+            let is_negative = formulas.with(ShiftRight, written, 31);
+            let (lost, is_kept) =
+                (formulas.apply(Xor, written, usable), formulas.with(Xor, is_negative, 1));
+            let is_cut = formulas.apply(Min, lost, is_kept);
+            let excess = formulas.apply(Multiply, written, is_cut);
+            all.push(formulas.terms(excess));
+        }
+        all
+    }
+
     /// The most bytes that any specialization makes a value take, by std430.
     pub fn largest_size(&self, ty: Type) -> u64 {
         let Some(array) = self.as_array(ty).filter(|_| self.is_specialized(ty)) else {

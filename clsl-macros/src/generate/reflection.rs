@@ -92,7 +92,7 @@ variants!(
 records! {
     ProgramParts {
         name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size,
-        shared_size, shared_formula, varying_count, features, inputs, groups, uniforms, resources,
+        shared_size, shared_formula, excess_formulas, varying_count, features, inputs, groups, uniforms, resources,
         specializations, types, variant,
     }
     InputParts { name, ty, location, step, format, buffer }

@@ -91,7 +91,13 @@ impl Resources {
                 bytes[one.offset() as usize..][..value.len()].copy_from_slice(value);
             }
         }
-        Ok(bytes)
+        match program.excessive_length(&bytes) {
+            Some(length) => Err(RunError::Input(format!(
+                "the specializations give an array of `{}` {length} elements, which is past the limit of 256 KiB",
+                program.name()
+            ))),
+            None => Ok(bytes),
+        }
     }
 
     /// The bits of each of `program`'s specializations, in the order of their ids.

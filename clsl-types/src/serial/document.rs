@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::scalars::{Number, Version};
+use crate::formula::Term;
 use crate::{
     Access, ClipSpace, Feature, ImageFormat, Layout, Scalar, Stage, Step, Target, TextureShape,
     VertexAttribute, VertexFormat, VulkanVersion,
@@ -43,7 +44,9 @@ objects! {
         patch_size: Option<u32>,
         shared_size: Option<u32>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        shared_formula: Vec<crate::formula::Term>,
+        shared_formula: Vec<Term>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        excess_formulas: Vec<Vec<Term>>,
         varying_count: Option<u32>,
         features: Vec<Feature>,
         #[serde(default)]

@@ -104,6 +104,11 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         patch_size: document.patch_size,
         shared_size: document.shared_size,
         shared_formula: document.shared_formula.clone().into(),
+        excess_formulas: document
+            .excess_formulas
+            .iter()
+            .map(|terms| terms.clone().into())
+            .collect(),
         varying_count: document.varying_count,
         features: Cow::Owned(features),
         inputs,

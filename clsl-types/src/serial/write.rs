@@ -46,6 +46,7 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         patch_size: program.patch_size(),
         shared_size: program.shared_size(),
         shared_formula: program.parts.shared_formula.to_vec(),
+        excess_formulas: program.parts.excess_formulas.iter().map(|terms| terms.to_vec()).collect(),
         varying_count: program.varying_count(),
         features: program.features().into(),
         extensions: program

@@ -7,7 +7,7 @@ use clsl_spirv::spirv::{
 
 use super::Writer;
 use super::types::Placement;
-use crate::ir::{Coherence, Value};
+use crate::ir::{Coherence, Op, Value};
 use crate::types::{Layout, Scalar, Space, Type};
 
 /// What a module's code does with addresses.
@@ -16,8 +16,8 @@ pub(super) struct Addresses {
     /// The block that lies at each address, and how many members it has. One may be listed often.
     blocks: Vec<(Id, u32)>,
     pub needs_scalar_layout: bool,
-    /// Whether a guard of an address has been written.
-    pub has_guards: bool,
+    /// Whether the module guards any address, once a load has asked.
+    has_guards: Option<bool>,
     /// The struct of two words that wide arithmetic gives.
     pair: Option<Id>,
 }
@@ -47,9 +47,8 @@ impl Writer<'_> {
     }
 
     /// No memory has an address as low as 1, and asking for more than that keeps a driver from dropping
-    /// a guard that repeats a loop's test for null. [`Self::load_in_guard`] needs the guard to stay.
+    /// a guard that repeats a loop's test for null. [`Self::load_by_address`] needs the guard to stay.
     pub(super) fn is_reachable(&mut self, address: Value) -> Id {
-        self.addresses.has_guards = true;
         self.is_above(address, 1)
     }
 
@@ -65,9 +64,11 @@ impl Writer<'_> {
     /// Lavapipe (Mesa 26.2) runs a short branch even when no invocation takes it, and then crashes on a
     /// load from a null address that all invocations share. It does skip a branch that holds another,
     /// so a guarded load by address goes in a second branch, which is always taken.
-    pub(super) fn load_in_guard(&mut self, ty: Type, pointer: Value) -> Id {
-        let is_by_address = self.type_of(pointer).space() == Some(Space::Device);
-        let root = self.function.pointer_root(pointer).as_instruction().filter(|_| is_by_address);
+    pub(super) fn load_by_address(&mut self, ty: Type, pointer: Value) -> Id {
+        let module = self.module;
+        let has_guards = || module.operations().contains(Op::IsReachable);
+        let has_guards = *self.addresses.has_guards.get_or_insert_with(has_guards);
+        let root = self.function.pointer_root(pointer).as_instruction().filter(|_| has_guards);
         let (Some(root), Some(before)) = (root, self.block_in_if()) else {
             return self.load(ty, pointer);
         };

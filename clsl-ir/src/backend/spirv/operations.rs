@@ -9,7 +9,7 @@ use super::coherence::{BUFFERS, IMAGES, SHARED};
 use super::memory::Use;
 use super::{Limit, NO_ID, Writer};
 use crate::ir::{Instruction, Op, Sweep, Value};
-use crate::types::{Layout, Scalar, ScalarKind, Type};
+use crate::types::{Layout, Scalar, ScalarKind, Space, Type};
 
 /// How an operation is written.
 enum Code {
@@ -263,7 +263,9 @@ impl Writer<'_> {
                 self.mark_varying(operands[0], loaded);
                 Done(loaded)
             }
-            Op::Load if self.addresses.has_guards => Done(self.load_in_guard(ty, operands[0])),
+            Op::Load if self.type_of(operands[0]).space() == Some(Space::Device) => {
+                Done(self.load_by_address(ty, operands[0]))
+            }
             Op::Load => Done(self.load(ty, operands[0])),
             Op::Store => Done(self.store(operands[0], operands[1])),
             Op::Call => Done(self.call(ty, operands)),

@@ -110,6 +110,14 @@ fn memory_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>, execution: Execu
             vec![input, s.constant(Type::VEC2, 0)],
         ]);
     }
+    if execution == COMPUTE {
+        let (address, one) =
+            (Value::constant(s.module.constants.zero(Type::ADDRESS)), s.constant(Type::UINT, 1));
+        lists.extend([vec![address], vec![address; 2], vec![address, one, one]]);
+        for op in [Op::AtAddress, Op::AtScalarAddress] {
+            variables.push(s.add(op, inner.pointer(Space::Device), &[address]));
+        }
+    }
     let (whole, yes) = (s.load(block), s.constant(Type::BOOL, 1));
     lists.push(vec![yes, whole, whole]);
     for variable in variables {
@@ -160,6 +168,7 @@ fn every_operation_validates_at_every_type() {
                 let own: &[Type] = match op {
                     Op::Construct | Op::Splat | Op::Convert | Op::Bitcast => &numeric,
                     Op::AddCarry | Op::SubtractBorrow | Op::MultiplyExtended | Op::Frexp => &pairs,
+                    Op::AtAddress | Op::AtScalarAddress => &pairs[1..2],
                     _ => &[Type::VOID],
                 };
                 for &own in own {
