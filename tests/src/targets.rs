@@ -112,7 +112,12 @@ fn declared(library: &Library, name: &str) -> String {
         resources.map(|resource| (resource.ty(), resource.layout())).chain(views).chain(members);
     let size =
         program.iter().filter_map(Program::subgroup_size).map(|_| "asks subgroup-size\n".into());
-    all.map(|(ty, layout)| format!("declares {ty} :layout :{layout}\n")).chain(size).collect()
+    let slots = program.iter().flat_map(Program::structs).flat_map(|definition| definition.slots());
+    let slots = slots.map(|slot| format!("holds {}\n", slot.ty()));
+    all.map(|(ty, layout)| format!("declares {ty} :layout :{layout}\n"))
+        .chain(slots)
+        .chain(size)
+        .collect()
 }
 
 /// Fails unless `error` is a named refusal of `target` that the program `name` deserves.

@@ -265,7 +265,7 @@ impl<'a> Describer<'a> {
         let entries =
             plan.bindings.entries.iter().map(|entry| (entry, &catalog.uniforms[entry.uniform]));
         let own = entries.filter(|(_, uniform)| uniform.kind == UniformKind::Specialization);
- let mut all: Vec<_> = own
+        let mut all: Vec<_> = own
             .map(|(entry, uniform)| {
                 let default = self.numbers(uniform.ty, uniform.default, Vec::new());
                 SpecializationParts {
@@ -281,8 +281,8 @@ impl<'a> Describer<'a> {
                 }
             })
             .collect();
- sort_by_rank(&mut all, |one| one.id as usize);
- all
+        sort_by_rank(&mut all, |one| one.id as usize);
+        all
     }
 
     /// The other views of each buffer that has some, by the buffer's name.

@@ -47,6 +47,8 @@ impl Decorations {
         let array_stride = || self.find(ty, None, Decoration::ArrayStride).unwrap();
         let (count, stride) = match class.opcode {
             Op::TypeInt | Op::TypeFloat => return offsets.push(start),
+            // An address counts as its two words.
+            Op::TypePointer => return offsets.extend([start, start + 4]),
             Op::TypeVector => (literal(&operands[1]), literal(&part(0).operands[0]) / 8),
             Op::TypeMatrix => (literal(&operands[1]), matrix_stride.unwrap()),
             Op::TypeArray => (literal(&part(1).operands[0]), array_stride()),

@@ -4,4 +4,5 @@ mod blocks;
 mod decorations;
 mod known;
 mod random;
+mod scalar;
 mod shapes;

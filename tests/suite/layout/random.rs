@@ -28,7 +28,7 @@ fn cases<'a>(shapes: &'a Shapes, random: &mut Random) -> Vec<Case<'a>> {
     (0..shapes.structs.len()).map(case).collect()
 }
 
-fn two(shape: Shape) -> Shape {
+pub fn two(shape: Shape) -> Shape {
     Shape::Array(Box::new(shape), 2)
 }
 
@@ -181,7 +181,7 @@ fn decorated(words: &[u32]) -> Offsets {
     [0, 1, 2].map(|binding| decorations.offsets(binding))
 }
 
-fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
+pub fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
     let vector = |scalar, count, start| {
         let width = Scalar::component_size(scalar);
         (0..count).map(move |index: u32| start + index * width)
@@ -194,6 +194,8 @@ fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
         TypeKind::Scalar(Scalar::FloatPair) => vector(Scalar::Float, 2, start).collect(),
         TypeKind::Vector(Scalar::FloatPair, rows) => columns(Scalar::Float, 2, rows).collect(),
         TypeKind::Scalar(_) => vec![start],
+        TypeKind::Pointer(..) => vector(Scalar::Uint, 2, start).collect(),
+        TypeKind::Slice(..) => vector(Scalar::Uint, 4, start).collect(),
         TypeKind::Vector(scalar, count) => vector(scalar, count, start).collect(),
         TypeKind::Complex(scalar) => vector(scalar, 2, start).collect(),
         TypeKind::Matrix { scalar, columns: count, rows } => columns(scalar, count, rows).collect(),

@@ -17,6 +17,8 @@ pub enum Number {
     Uint64,
     /// The float that is the low part of a pair.
     Low,
+    /// The word that ends a slice, which is zero.
+    Padding,
 }
 
 /// How clsl, GLSL and Rust name a number, and what the names of its vectors start with in the first two.
@@ -30,7 +32,7 @@ impl Number {
     fn names(self) -> Names {
         let (lisp, glsl, rust) = match self {
             Self::Int => (["int", "i"], ["int", "i"], "i32"),
-            Self::Uint => (["uint", "u"], ["uint", "u"], "u32"),
+            Self::Uint | Self::Padding => (["uint", "u"], ["uint", "u"], "u32"),
             Self::Float | Self::Low => (["float", ""], ["float", ""], "f32"),
             Self::Double => (["double", "d"], ["double", "d"], "f64"),
             Self::Half => (["half", "h"], ["float16_t", "f16"], "f32"),
@@ -52,6 +54,7 @@ impl Number {
     pub fn bytes(self, serial: u32) -> Vec<u8> {
         let value = self.value(serial);
         match self {
+            Self::Padding => vec![0; 4],
             Self::Int8 | Self::Uint8 => vec![value as u8],
             Self::Int16 | Self::Uint16 => (value as u16).to_ne_bytes().into(),
             Self::Int | Self::Uint => value.to_ne_bytes().into(),
@@ -82,6 +85,9 @@ pub enum Shape {
     Matrix(Number, u32, u32),
     Complex(Number),
     Pair(u32),
+    /// Of a float, as is the next.
+    Pointer,
+    Slice,
     Array(Box<Shape>, u32),
     /// An index into [`Shapes::structs`].
     Struct(usize),
@@ -103,6 +109,7 @@ pub struct Shapes {
     largest: usize,
     /// What scalars and vectors are drawn from.
     kinds: &'static [Number],
+    has_addresses: bool,
 }
 
 /// The most numbers in one slot, which keeps a struct within a uniform block's 16 KiB.
@@ -125,7 +132,8 @@ impl Shapes {
 
     /// As [`Self::narrow`], with these numbers, and few enough of them for small alignments to show.
     pub fn of_widths(random: &mut Random, count: usize, kinds: &'static [Number]) -> Self {
-        Self { structs: Vec::new(), is_wide: false, largest: 12, kinds }.filled(random, count)
+        Self { structs: Vec::new(), is_wide: false, largest: 12, kinds, has_addresses: false }
+            .filled(random, count)
     }
 
     /// These, and then more that are as those of [`Self::of_widths`].
@@ -133,10 +141,16 @@ impl Shapes {
         Self { is_wide: false, largest: 12, kinds, ..self }.filled(random, count)
     }
 
+    /// These, and then more that may hold pointers and slices too.
+    pub fn and_addresses(self, random: &mut Random, count: usize) -> Self {
+        Self { has_addresses: true, ..self }.filled(random, count)
+    }
+
     fn of(random: &mut Random, count: usize, is_wide: bool, largest: usize) -> Self {
         use Number::{Double, Float, Int, Uint};
         let kinds = &[Int, Uint, Float, Float, Double];
-        Self { structs: Vec::new(), is_wide, largest, kinds }.filled(random, count)
+        Self { structs: Vec::new(), is_wide, largest, kinds, has_addresses: false }
+            .filled(random, count)
     }
 
     fn filled(self, random: &mut Random, count: usize) -> Self {
@@ -163,6 +177,9 @@ impl Shapes {
 
     fn any(&self, random: &mut Random) -> Shape {
         use Number::{Double, Float, Half};
+        if self.has_addresses && random.uint(0..3) == 0 {
+            return if random.uint(0..2) == 0 { Shape::Pointer } else { Shape::Slice };
+        }
         let number = self.kinds[random.uint(0..self.kinds.len() as u32) as usize];
         let real = if matches!(number, Double | Half) { number } else { Float };
         match random.uint(0..16) {
@@ -201,6 +218,8 @@ impl Shapes {
             Shape::Vector(number, count) => vec![number; count as usize],
             Shape::Matrix(number, columns, rows) => vec![number; (columns * rows) as usize],
             Shape::Complex(number) => vec![number; 2],
+            Shape::Pointer => vec![Number::Uint; 2],
+            Shape::Slice => vec![Number::Uint, Number::Uint, Number::Uint, Number::Padding],
             Shape::Pair(count) => {
                 [Number::Float, Number::Low].map(|part| vec![part; count as usize]).concat()
             }
@@ -241,6 +260,8 @@ impl Shape {
         match self {
             Self::Complex(Number::Double) => ":dcomplex".into(),
             Self::Complex(_) => ":complex".into(),
+            Self::Pointer => "(:pointer :float)".into(),
+            Self::Slice => "(:slice :float)".into(),
             Self::Pair(1) => ":dfloat".into(),
             Self::Pair(count) => format!(":dfvec{count}"),
             Self::Array(element, length) => format!("(:array {} {length})", element.lisp()),
@@ -271,6 +292,8 @@ impl Shape {
             Self::Pair(1) => Self::Vector(Number::Float, 2).glsl(name),
             Self::Pair(count) => Self::Matrix(Number::Float, 2, *count).glsl(name),
             Self::Array(element, length) => element.glsl(&format!("{name}[{length}]")),
+            Self::Pointer => format!("Pointer {name}"),
+            Self::Slice => format!("Slice {name}"),
             Self::Struct(index) => format!("s{index} {name}"),
         }
     }
@@ -286,6 +309,13 @@ impl Atom {
         let value = match self.shape {
             Shape::Vector(number, count) => vector(number, count),
             Shape::Complex(number) => vector(number, 2),
+            Shape::Pointer => {
+                format!("clsl::Pointer::new(clsl::bytemuck::cast({}))", vector(Number::Uint, 2))
+            }
+            Shape::Slice => {
+                let [address, count, _] = [2, 1, 1].map(|words| vector(Number::Uint, words));
+                format!("clsl::Slice::new(clsl::bytemuck::cast({address}), {count})")
+            }
             Shape::Matrix(number, columns, rows) => {
                 let columns: Vec<_> = (0..columns).map(|_| vector(number, rows)).collect();
                 format!("[{}].into()", columns.join(", "))
@@ -312,6 +342,9 @@ impl Atom {
                 let highs = components(whole, count);
                 let lows = highs.iter().map(|pair| format!("(- {pair} (dfloat (float {pair})))"));
                 highs.iter().cloned().chain(lows).collect()
+            }
+            Shape::Pointer | Shape::Slice => {
+                unreachable!("code cannot read the words of an address")
             }
             Shape::Complex(_) => vec![format!("(realpart {whole})"), format!("(imagpart {whole})")],
             Shape::Matrix(_, columns, rows) => components(whole, columns)
