@@ -20,6 +20,7 @@ usage: cargo xtask TASK
   run -- COMMAND...    any command with the test tools
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
   uniform COUNT [SEED] have Tint and naga check random programs with barriers
+  widths               walk the built-ins at every width and shape, on every API
   fuzz [SECONDS [TARGET...]]
                        fuzz each target, or those named, for 600 seconds or so many
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
@@ -64,6 +65,10 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         }
         Some("random") => seeded("random::programs_agree", rest),
         Some("uniform") => seeded("wgpu::uniform::browsers_take", rest),
+        Some("widths") => {
+            let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_EVERY_WIDTH='1'"];
+            cargo(&test, &["builtins::".into()])
+        }
         Some("fuzz") => fuzz::fuzz(rest),
         Some("bench") => bench(rest),
         Some("manual") => {

@@ -2,6 +2,9 @@
 //!
 //! The files in `lisp/` say what is expected, and within what error. Set `CLSL_BUILT_INS` to some
 //! names, apart by spaces, to walk those alone.
+//!
+//! Small and wide numbers have three times the signatures of the others. So they are walked as scalars, on
+//! the evaluator and on Vulkan, unless built-ins are chosen by name or `cargo xtask widths` asks for all.
 
 mod control;
 mod conveniences;
@@ -41,9 +44,28 @@ static CASES: LazyLock<(Vec<Listed>, Vec<Vec<Case>>)> = LazyLock::new(|| {
     if let Ok(chosen) = env::var("CLSL_BUILT_INS") {
         all.retain(|listed| chosen.split(' ').any(|name| name == listed.name));
     }
+    for listed in all.iter_mut().filter(|_| !walks_every_width()) {
+        let rows = |instance: &Instance| shapes(instance).map(Shape::rows).max();
+        let has_scalars = listed.instances.iter().any(|one| is_sized(one) && rows(one) == Some(1));
+        let kept = Some(if has_scalars { 1 } else { 3 });
+        listed.instances.retain(|one| !is_sized(one) || rows(one) == kept);
+    }
     let cases = oracle::cases(&all);
     (all, cases)
 });
+
+fn walks_every_width() -> bool {
+    ["CLSL_EVERY_WIDTH", "CLSL_BUILT_INS"].into_iter().any(|name| env::var_os(name).is_some())
+}
+
+fn shapes(instance: &Instance) -> impl Iterator<Item = Shape> {
+    instance.parameters.iter().map(|(shape, _)| shape).chain(&instance.results).copied()
+}
+
+/// Whether it takes or gives a half, or an integer that has not 32 bits.
+fn is_sized(instance: &Instance) -> bool {
+    shapes(instance).any(|shape| Kind::of(shape).is_sized())
+}
 
 #[test]
 fn every_signature_gives_what_lisp_gives() {
@@ -82,8 +104,7 @@ fn ordinary_arguments_give_the_same_with_no_guards() {
                 })
         };
         let cases: Vec<&Case> = cases.iter().filter(is_ordinary).collect();
-        let shapes = instance.parameters.iter().map(|(shape, _)| shape).chain(&instance.results);
-        let has_guards = shapes.map(|shape| Kind::of(*shape)).any(Kind::is_integer);
+        let has_guards = shapes(instance).map(Kind::of).any(Kind::is_integer);
         let is_tried = has_guards && !is_written(instance) && !cases.is_empty();
         let sources = vec![Source::Buffer; instance.parameters.len()];
         Vec::from_iter(is_tried.then_some(Call { listed, instance, sources, cases }))
@@ -150,6 +171,7 @@ fn calls<'a>(listed: &'a Listed, instance: &'a Instance, cases: &'a [Case]) -> V
     let kinds = || parameters.iter().map(|(shape, _)| Kind::of(*shape));
     let samples = match parameters.len() {
         0 => 0,
+        _ if is_sized(instance) && !walks_every_width() => 2,
         _ if is_written => 6,
         // Vectors of three stand for all.
         _ if !are_scalars(instance) => {
@@ -222,6 +244,9 @@ fn faults(machines: &[Machine], safety: Safety, calls: &[Call]) -> Vec<String> {
 /// `ir::operations` has every operation at every size on every API. So unless built-ins are chosen by
 /// name, the targets that take text, and Vulkan 1.1, get only scalars and threes, of a built-in that has those.
 fn is_sampled(call: &Call) -> bool {
+    if is_sized(call.instance) && !walks_every_width() {
+        return false;
+    }
     let is_odd =
         |instance: &Instance| instance.parameters.iter().all(|(shape, _)| shape.rows() % 2 == 1);
     is_odd(call.instance)
