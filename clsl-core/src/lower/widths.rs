@@ -127,17 +127,34 @@ impl Lower<'_> {
 
     /// Any real scalar or vector as the nearest halves.
     pub(super) fn half_of(&mut self, value: Typed) -> Typed {
+        let value = if value.ty.has(Scalar::Double) { self.shortened(value) } else { value };
         // An integer that a float cannot hold is far past the largest half.
         let mut float = self.float_of(value, Scalar::Float);
         if value.ty.has(Scalar::Pair) {
             let low = self.part(value.erased(), 1);
             float = self.rounded_to_odd(float, low);
-        } else if value.ty.has(Scalar::Double) {
-            let back = self.float_of(float, Scalar::Double);
-            let missed = self.binary(Op::Subtract, value, back);
-            float = self.rounded_to_odd(float, missed);
         }
         self.op(Op::Convert, value.ty.with_scalar(Scalar::Half), [float])
+    }
+
+    /// Doubles with no more digits than a float has, the last of which is 1 if any were dropped. They round
+    /// to the same halves. This works on bits, since a driver may skip a conversion to floats and back.
+    fn shortened(&mut self, doubles: Typed) -> Typed {
+        const DROPPED: u32 = (1 << 29) - 1;
+        if !doubles.ty.is_scalar() {
+            return self.by_part(doubles.ty, |lower, index| {
+                let one = lower.part(doubles, index);
+                lower.shortened(one)
+            });
+        }
+        let words = self.op(Op::Bitcast, Type::UVEC2, [doubles]);
+        let [low, high] = [0, 1].each(|index| self.part(words, index));
+        let dropped = self.against(Op::LogAnd, low, DROPPED);
+        let carried = self.against(Op::Add, dropped, DROPPED);
+        let odd = self.binary(Op::LogIor, low, carried);
+        let low = self.against(Op::LogAnd, odd, !DROPPED);
+        let words = self.op(Op::Construct, Type::UVEC2, [low, high]);
+        self.op(Op::Bitcast, Type::DOUBLE, [words])
     }
 
     /// Of the two floats around a number, the one whose last bit is 1. Rounding that to a half gives

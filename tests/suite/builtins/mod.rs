@@ -171,6 +171,8 @@ fn calls<'a>(listed: &'a Listed, instance: &'a Instance, cases: &'a [Case]) -> V
     let kinds = || parameters.iter().map(|(shape, _)| Kind::of(*shape));
     let samples = match parameters.len() {
         0 => 0,
+        // A literal is no prototype of a half.
+        2 if listed.name == "float" && Kind::of(parameters[1].0) == Kind::Half => 0,
         _ if is_sized(instance) && !walks_every_width() => 2,
         _ if is_written => 6,
         // Vectors of three stand for all.
