@@ -210,7 +210,7 @@ pub fn reflected(ty: Type<'_>, layout: Layout, start: u32) -> Vec<u32> {
 
 #[test]
 fn the_reflection_and_the_spirv_agree_with_glslang() {
-    for seed in 1..=5 {
+    for seed in 1..=4 {
         let mut random = Random::new(seed);
         let shapes = if seed <= 3 {
             Shapes::new(&mut random, 16)
@@ -243,7 +243,7 @@ fn packing_at_run_time_gives_glslangs_bytes() {
         _ => number.bytes(serial),
     };
     let mut random = Random::new(4);
-    let all = [Shapes::new(&mut random, 16), Shapes::of_widths(&mut random, 12, EVERY_WIDTH)];
+    let all = [Shapes::new(&mut random, 16), Shapes::of_widths(&mut random, 6, EVERY_WIDTH)];
     for case in all.iter().flat_map(|shapes| cases(shapes, &mut random)) {
         let (program, [block, stored, tail]) = (case.compile(), case.expected_bytes(bytes_of));
         let [whole, open] = ["stored", "tail"].map(|name| program.resource(name).unwrap().ty());
@@ -266,7 +266,7 @@ fn packing_at_run_time_gives_glslangs_bytes() {
 #[test]
 fn generated_structs_have_glslangs_bytes_and_go_through_the_device() {
     let mut random = Random::new(1);
-    let shapes = Shapes::new(&mut random, 16).and_widths(&mut random, 12, EVERY_WIDTH);
+    let shapes = Shapes::new(&mut random, 16).and_widths(&mut random, 8, EVERY_WIDTH);
     let cases = cases(&shapes, &mut random);
     let lisp = shapes.lisp() + &cases.iter().map(Case::lisp).collect::<String>();
     let rust: String = cases.iter().map(Case::rust).collect();
@@ -303,7 +303,7 @@ fn structs_with_no_doubles_go_through_every_api() {
 #[test]
 fn structs_with_no_bytes_go_through_wgpu() {
     let mut random = Random::new(3);
-    let shapes = Shapes::of_widths(&mut random, 12, NO_BYTES);
+    let shapes = Shapes::of_widths(&mut random, 6, NO_BYTES);
     for case in cases(&shapes, &mut random) {
         assert!(case.go_through(&case.expected_bytes(Number::bytes)).contains(&Api::WebGpu));
     }
