@@ -278,9 +278,9 @@ fn range_advice(ty: Type) -> String {
     let scalar = ty.scalar().unwrap_or(Scalar::Int);
     let (name, (least, most)) = (scalar.name(), scalar.part().range().unwrap_or_default());
     let article = if scalar.is_signed() { "an" } else { "a" };
-    let other = match scalar {
-        Scalar::Int => "a `:uint`",
-        Scalar::Uint => "an `:int`",
+    let other = match (scalar.part().width(), scalar.is_signed()) {
+        (32, true) => "a `:uint`",
+        (32, false) => "an `:int`",
         _ => "any integer",
     };
     format!("{article} `:{name}` runs from {least} to {most}; `({name} n)` wraps {other} to one")

@@ -9,6 +9,7 @@ use crate::ir::{Instruction, Module, Op, Value};
 use crate::profile::Numbers;
 use crate::types::{Scalar, ScalarSet, Type};
 
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn split(module: &mut Module, numbers: Numbers) {
     let is_cast = |instruction: &Instruction| matches!(instruction.op, Op::Convert | Op::Bitcast);
     for id in module.functions.ids() {

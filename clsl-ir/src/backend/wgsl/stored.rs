@@ -73,12 +73,12 @@ impl<'a> Forms<'a> {
             other @ (Form::Plain | Form::Std140 | Form::Immediate) => other,
         };
         let is_widened = whole.form == Form::Std140 && !whole.ty.is_struct() && ty.columns() == 1;
+        let is_of_words = ty.scalar().is_none_or(|scalar| scalar.width() == 32);
         let swizzle = match ty.rows() {
-            _ if is_widened && ty.scalar().is_some_and(|scalar| scalar.width() != 32) => {
-                if self.module.types.stride(ty, Layout::Std430) < 16 { PADDED } else { "" }
-            }
-            1 if is_widened => ".x",
-            2 if is_widened => ".xy",
+            _ if !is_widened => "",
+            1 if is_of_words => ".x",
+            2 if is_of_words => ".xy",
+            _ if !is_of_words && self.module.types.stride(ty, Layout::Std430) < 16 => PADDED,
             _ => "",
         };
         (self.stored(ty, form), swizzle)
