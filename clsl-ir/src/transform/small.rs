@@ -111,9 +111,12 @@ impl Twins {
                 members.push(Member { ty: self.ty(types, member.ty), ..member });
             }
             types.add_struct(record.name, members)
-        } else if let Some(&Array { element, length, .. }) = types.as_array(ty) {
+        } else if let Some(&Array { element, length, specialized, .. }) = types.as_array(ty) {
             let element = self.ty(types, element);
-            types.array(element, length)
+            match specialized {
+                Some(length) => types.specialized_array(element, length.written),
+                None => types.array(element, length),
+            }
         } else {
             ty
         };

@@ -134,3 +134,26 @@ fn an_array_of_bytes_ends_where_its_buffer_does() {
         &[8u32, 8],
     );
 }
+
+#[test]
+fn an_array_of_bytes_keeps_the_length_of_its_specialization() {
+    let source =
+        "(define-specialization +count+ :uint 2) (define-shared *all* (:array :uint8 +count+))"
+            .to_owned()
+            + &kernel(
+                6,
+                "(out (:array :uint) :storage :read-write)",
+                "(setf (aref *all* i) (uint8 (* 100 i)))
+             (barrier)
+             (setf (aref out i) (uint (aref *all* (- 5 i))))",
+            );
+    expect(&source, Resources::new().uniform("+count+", &5u32), &[0u32, 144, 44, 200, 100, 0]);
+}
+
+#[test]
+fn small_numbers_at_an_address_need_no_arithmetic() {
+    let uniforms = "(codes (:slice :int8)) (weights (:slice :half))";
+    let needed = features(&kernel(4, uniforms, "(setf (aref weights i) (half (aref codes i)))"));
+    assert!(needed.contains(&StorageBuffer8Bit) && needed.contains(&StorageBuffer16Bit));
+    assert!(!needed.contains(&Int8) && !needed.contains(&Float16), "{needed:?}");
+}
