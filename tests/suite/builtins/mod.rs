@@ -46,8 +46,8 @@ static CASES: LazyLock<(Vec<Listed>, Vec<Vec<Case>>)> = LazyLock::new(|| {
     }
     for listed in all.iter_mut().filter(|_| !walks_every_width()) {
         let rows = |instance: &Instance| shapes(instance).map(Shape::rows).max();
-        let has_scalars = listed.instances.iter().any(|one| is_sized(one) && rows(one) == Some(1));
-        let kept = Some(if has_scalars { 1 } else { 3 });
+        let has = |count| listed.instances.iter().any(|one| is_sized(one) && rows(one) == count);
+        let kept = [1, 3, 2, 4].into_iter().find(|count| has(Some(*count)));
         listed.instances.retain(|one| !is_sized(one) || rows(one) == kept);
     }
     let cases = oracle::cases(&all);
