@@ -30,7 +30,7 @@ pub fn of_cooperatives(module: &Module) -> ScalarSet {
 pub fn only_moves(op: Op) -> bool {
     use Op::*;
     matches!(op.effect(), Effect::Construct | Effect::Terminator)
-        || matches!(op, Access | AtAddress | AtScalarAddress | ArrayLength)
+        || matches!(op, Access | ArrayLength)
         || matches!(op, Load | WorkgroupUniformLoad | Store | Call | Convert | Select)
         || matches!(op, Construct | Splat | Extract | Insert | Swizzle)
         || matches!(op, ExtractDynamic | InsertDynamic)
@@ -43,8 +43,8 @@ pub fn is_exchanged(instruction: &Instruction) -> bool {
 }
 
 /// The small scalars that Vulkan's storage features are not enough for: those that the module computes
-/// with, or keeps in a shared variable, a specialization or a cooperative matrix. Integers of one width
-/// count together, as their feature does.
+/// with, reaches by address, or keeps in a shared variable, a specialization or a cooperative matrix.
+/// Integers of one width count together, as their feature does.
 pub fn computed(module: &Module) -> ScalarSet {
     let (types, mut found) = (&module.types, of_cooperatives(module));
     for (_, global) in module.globals.iter() {
@@ -55,7 +55,10 @@ pub fn computed(module: &Module) -> ScalarSet {
     for (_, function) in module.functions.iter() {
         for instruction in &function.instructions {
             if !only_moves(instruction.op) {
-                found = found.or(types.scalars(instruction.ty));
+                // Khronos's validator takes the cast of an address to a pointer as computing with its target.
+                let is_address = matches!(instruction.op, Op::AtAddress | Op::AtScalarAddress);
+                let ty = if is_address { instruction.ty.pointee() } else { instruction.ty };
+                found = found.or(types.scalars(ty));
                 for operand in function.operands(instruction) {
                     found = found.or(types.scalars(module.type_of(function, *operand)));
                 }

@@ -151,9 +151,9 @@ fn an_array_of_bytes_keeps_the_length_of_its_specialization() {
 }
 
 #[test]
-fn small_numbers_at_an_address_need_no_arithmetic() {
+fn small_numbers_at_an_address_need_both_features() {
     let uniforms = "(codes (:slice :int8)) (weights (:slice :half))";
     let needed = features(&kernel(4, uniforms, "(setf (aref weights i) (half (aref codes i)))"));
-    assert!(needed.contains(&StorageBuffer8Bit) && needed.contains(&StorageBuffer16Bit));
-    assert!(!needed.contains(&Int8) && !needed.contains(&Float16), "{needed:?}");
+    let wanted = [StorageBuffer8Bit, StorageBuffer16Bit, Int8, Float16];
+    assert!(wanted.iter().all(|one| needed.contains(one)), "{needed:?}");
 }
