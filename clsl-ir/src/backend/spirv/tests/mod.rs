@@ -45,7 +45,9 @@ fn translate(module: &Module) -> Result<Code, Error> {
 fn validated(module: &Module) -> Code {
     verify(module).unwrap();
     let output = translate(module).unwrap();
-    tool("spirv-val", &["--target-env", "vulkan1.4", "-"], &output.words);
+    let arguments = ["--scalar-block-layout", "--target-env", "vulkan1.4", "-"];
+    let is_scalar = output.features.contains(&clsl_types::Feature::ScalarBlockLayout);
+    tool("spirv-val", &arguments[usize::from(!is_scalar)..], &output.words);
     let read = read::Module::from_words(&output.words).unwrap();
     assert_eq!(read.to_builder().unwrap().finish().unwrap(), output.words);
     let printed = tool("spirv-dis", &["-"], &output.words);

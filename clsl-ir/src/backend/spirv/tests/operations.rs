@@ -197,7 +197,18 @@ fn every_operation_validates_at_every_type() {
                     SubgroupArithmetic,
                     SubgroupBallot,
                     SubgroupShuffle,
-                    FragmentSubgroups
+                    SubgroupQuad,
+                    FragmentSubgroups,
+                    Float16,
+                    Int8,
+                    Int16,
+                    Int64,
+                    RoundingModeRteFloat16,
+                    SubgroupExtendedTypes,
+                    IntegerDotProduct,
+                    ImageInt64Atomics,
+                    ImageFloat32Atomics,
+                    ImageFloat32AtomicAdd
                 ]
             );
         }
