@@ -154,10 +154,13 @@ fn gemm_multiplies_on_cooperative_matrices() {
 #[test]
 fn the_running_sum_and_its_twin_agree_with_the_cpu() {
     // A row is two stretches and a part of a third. Whole numbers keep the sums exact.
-    let (width, program) = (1100, compile(workload!("running-sum.clsl")));
+    let (width, size, mut library) =
+        (1100, clsl_tests::device().subgroups().usual_size, Library::new());
+    library.load("running-sum.clsl", workload!("running-sum.clsl")).unwrap();
+    library.set_option("+subgroup-size+", size).unwrap();
+    let program = Api::Vulkan.compile(&library, "running-sum").unwrap();
     let numbers = Random::new(8).many(2 * width, |random| random.uint(0..100) as f32);
-    let size =
-        format!("\n#define SUBGROUP_SIZE {}u\n", clsl_tests::device().subgroups().usual_size);
+    let size = format!("\n#define SUBGROUP_SIZE {size}u\n");
     let twin = glsl_twin(
         &program,
         &[(Stage::Compute, &workload!("running-sum.comp").replacen('\n', &size, 1))],

@@ -1,7 +1,7 @@
 //! Times a running sum by subgroup scans beside its GLSL twin, with and without each thing that clsl adds.
 
 use clsl_core::{Library, Safety, Target};
-use clsl_types::{Program, Stage};
+use clsl_types::{Feature, Program, Stage};
 
 use super::device::{Gpu, Layout};
 use super::jobs::{Job, Resource};
@@ -13,8 +13,10 @@ const CLSL: &str = include_str!("../../workloads/running-sum.clsl");
 const GLSL: &str = include_str!("../../workloads/running-sum.comp");
 
 pub fn report() -> Result<()> {
-    let (shaderc, program) = (Shaderc::load()?, compile(CLSL, Safety::default())?);
-    let gpu = Gpu::new(program.features())?;
+    let (shaderc, gpu) = (Shaderc::load()?, Gpu::new(&[Feature::SubgroupArithmetic])?);
+    let size = subgroups(&gpu).usual_size;
+    let compile = |source: &str, safety| compile(source, safety, size);
+    let program = compile(CLSL, Safety::default())?;
     let (width, groups) = (8192, if is_software(&gpu) { 32 } else { 4096 });
     let resources = vec![Resource::Buffer(width * groups); 2];
     let job =
@@ -32,7 +34,7 @@ pub fn report() -> Result<()> {
     };
     let unzeroed = without_zeroing(CLSL);
     let builds = [
-        ("glslang", glsl(subgroups(&gpu).usual_size)?),
+        ("glslang", glsl(size)?),
         // Where subgroups are smaller than this, it skips work and gives wrong sums.
         ("told 32", glsl(32)?),
         ("clsl", words(&program)),
@@ -49,9 +51,10 @@ pub fn report() -> Result<()> {
     gpu.close()
 }
 
-fn compile(source: &str, safety: Safety) -> Result<Program> {
+fn compile(source: &str, safety: Safety, subgroup_size: u32) -> Result<Program> {
     let mut library = Library::new();
     library.set_safety(safety);
     library.load("running-sum.clsl", source)?;
+    library.set_option("+subgroup-size+", subgroup_size)?;
     Ok(library.compile("running-sum", Target::Vulkan)?)
 }
