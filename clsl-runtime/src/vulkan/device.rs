@@ -228,10 +228,12 @@ impl Device {
         let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
         // The layer may object to a device that the driver has made, which must then be destroyed.
         let mut opened = None;
-        let raw = instance
-            .validated(|| Ok(opened.insert(physical.open(&instance.raw, &features)?).clone()))
-            .inspect_err(|_| opened.iter().for_each(|raw| unsafe { raw.destroy_device(None) }))?;
-        let queue = Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) });
+        let open = || {
+            let raw = opened.insert(physical.open(&instance.raw, &features)?);
+            Ok((raw.clone(), Mutex::new(unsafe { raw.get_device_queue(physical.queue_family, 0) })))
+        };
+        let (raw, queue) = (instance.validated(open))
+            .inspect_err(|_| opened.iter().for_each(|raw| unsafe { instance.destroy(raw) }))?;
         let subgroups =
             unsafe { SubgroupSupport::of(entry, &instance.raw, physical.handle, physical.version) };
         Ok(Self {
@@ -292,7 +294,7 @@ impl Drop for Device {
     fn drop(&mut self) {
         if !*self.is_hung.get_mut() {
             unsafe {
-                self.raw.destroy_device(None);
+                self.instance.destroy(&self.raw);
                 ManuallyDrop::drop(&mut self.instance);
             }
         }

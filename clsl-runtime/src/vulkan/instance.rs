@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use ash::ext::debug_utils;
 use ash::khr::portability_enumeration;
@@ -13,6 +13,10 @@ use once_cell::sync::OnceCell;
 use super::error::{Error, Result, driver};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// Keeps other threads out of the layer while a device is destroyed. The layer remembers the last
+/// device that any thread used, and another thread may read that device just as it is freed.
+static DEVICES: RwLock<()> = RwLock::new(());
 
 thread_local! {
     /// The layer calls back on the thread at fault, so jobs that run at once keep theirs apart.
@@ -96,8 +100,17 @@ impl Instance {
         std::mem::take(&mut self.inbox.printed.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// # Safety
+    ///
+    /// `device` is one of this instance's, it is idle, and nothing uses it afterwards.
+    pub unsafe fn destroy(&self, device: &ash::Device) {
+        let _alone = self.messenger.as_ref().map(|_| DEVICES.write());
+        unsafe { device.destroy_device(None) };
+    }
+
     /// Does `work`, which fails if the validation layer says anything meanwhile.
     pub fn validated<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _in_use = self.messenger.as_ref().map(|_| DEVICES.read());
         MESSAGES.set(Some(Vec::new()));
         let result = work();
         let mut messages = MESSAGES.take().unwrap_or_default();
