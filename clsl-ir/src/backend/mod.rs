@@ -80,6 +80,9 @@ pub fn prepare(
     let next = modules.get(position + 1).and_then(|next| next.entry);
     let is_last = next.is_none_or(|next| next.execution.stage() == Stage::Fragment);
     let module = &mut modules[position];
+    if options.debug.is_none() && !module.formats.is_empty() {
+        transform::printing::remove(module);
+    }
     #[cfg(any(feature = "opengl", feature = "webgpu"))]
     if matches!(options.profile.language, Language::Glsl | Language::Wgsl) {
         text::check_buffers(module, options.profile.language)?;

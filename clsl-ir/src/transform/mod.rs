@@ -16,6 +16,7 @@ mod copies;
 mod discard;
 mod halves;
 mod helpers;
+pub mod printing;
 mod remainders;
 mod results;
 mod select;

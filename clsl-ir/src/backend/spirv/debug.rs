@@ -44,9 +44,6 @@ impl Writer<'_> {
 
     pub(super) fn print(&mut self, operands: &[Value]) -> Id {
         const DEBUG_PRINTF: u32 = 1;
-        if self.options.debug.is_none() {
-            return NO_ID;
-        }
         let (mut values, mut text) = (operands[1..].iter(), String::new());
         for piece in &self.module.formats[operands[0].index()] {
             text += &piece.replace('%', "%%");
