@@ -370,12 +370,19 @@ fn pbr_draws_with_textures() {
 
     let shades: HashSet<_> = twin.iter().map(|channel| channel.to_bits()).collect();
     assert!(shades.len() > 10_000, "the mesh should be in view, and lit");
+    let mut faults = Vec::new();
     for api in Api::ALL {
         let program = api.compile_source(workload!("pbr.clsl"), "pbr").unwrap();
         let ours = api.draw(&program, resources.clone(), &mesh)[0].texels::<[f32; 4]>();
         let bytes: Vec<_> = ours.iter().map(|pixel| pixel.map(|one| (one * 255.0) as u8)).collect();
         keep_picture(&format!("pbr-{api:?}"), 96, &bytes);
         // A quarter of a step of an 8-bit picture.
-        assert_close(ours.as_flattened(), &twin, 1e-3);
+        let is_close = |(ours, twin): (&f32, &f32)| (ours - twin).abs() <= 1e-3;
+        for (at, (ours, twin)) in ours.iter().zip(twin.chunks(4)).enumerate() {
+            if !ours.iter().zip(twin).all(is_close) {
+                faults.push(format!("{api:?} at {}, {}: {ours:?}, not {twin:?}", at % 96, at / 96));
+            }
+        }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

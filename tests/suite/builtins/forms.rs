@@ -277,7 +277,9 @@ fn each_function_with_no_signature_gives_its_value() {
     for listed in built_ins().iter().filter(|listed| listed.category == Category::Generic) {
         let head = format!("({} ", listed.name);
         let is_tried = GENERIC.iter().any(|(form, _)| form.contains(&head));
-        assert!(is_tried, "`{}` has no expectation", listed.name);
+        // Only Vulkan has addresses, so `memory` tries these.
+        let is_elsewhere = ["deref", "null", "subseq"].contains(&listed.name);
+        assert!(is_tried || is_elsewhere, "`{}` has no expectation", listed.name);
     }
     let source = format!(
         "(define-struct span (low :int) (high :int))

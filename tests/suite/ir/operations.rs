@@ -87,6 +87,13 @@ fn result_type(module: &mut ModuleBuilder, results: &[Numeric]) -> Type {
     module.ty(&if all.len() == 1 { all.concat() } else { format!("(:tuple {})", all.join(" ")) })
 }
 
+/// A workgroup here has one invocation, so `stages::subgroups` tries the operations that need a neighbour.
+fn is_tried(operation: &Operation) -> bool {
+    use Operation::{QuadBroadcast, QuadSwap, SubgroupShuffleXor};
+    operation.allowed_stages().contains(Stage::Compute)
+        && !matches!(operation, SubgroupShuffleXor | QuadSwap | QuadBroadcast)
+}
+
 /// Asks the verifier's table about every short list of operands.
 fn cases() -> Vec<Case> {
     use Operand::{Pointer, Position, Value as V};
@@ -137,9 +144,7 @@ fn cases() -> Vec<Case> {
                     Position(index) => Value::position(index),
                 })
                 .collect();
-            for operation in
-                Operation::all().filter(|one| one.allowed_stages().contains(Stage::Compute))
-            {
+            for operation in Operation::all().filter(is_tried) {
                 for own in if operation.takes_a_type() { &types[..] } else { &[Type::VOID] } {
                     let given = body.result_type(operation, *own, &values);
                     if let Some(found) =
@@ -316,6 +321,8 @@ fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
             }
         }
     }
+    // A lost device ends the test, and the last of these lines then says what was running.
+    eprintln!("{api:?}: {:?} to {:?}", cases[0], cases[cases.len() - 1]);
     let module = module(api, cases);
     let code = module.translate(api.options()).unwrap();
     if api == Api::Vulkan {
@@ -370,9 +377,7 @@ fn the_device_and_the_evaluator_agree() {
         let is_there = |case: &&Case| match api {
             Api::Vulkan | Api::Vulkan11 => true,
             // `stages::subgroups` has a driver that runs those.
-            Api::OpenGl => {
-                !["subgroup", "quad"].iter().any(|word| case.operation.keyword().starts_with(word))
-            }
+            Api::OpenGl => !case.operation.keyword().starts_with("subgroup"),
             Api::WebGpu => {
                 let shared_float = Operand::Pointer(Numeric(Kind::Float, 1, 1), true);
                 members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)

@@ -10,7 +10,9 @@ use crate::ir::verify::result_type;
 use crate::ir::{
     Effect, Execution, InputPrimitive, Interface, Op, OutputPrimitive, Role, Slot, Value,
 };
-use crate::types::{Image, ImageFormat, Keywords, Scalar, Shape, Space, Type, TypeKind};
+use crate::types::{
+    Cooperative, CooperativeUse, Image, ImageFormat, Keywords, Scalar, Shape, Space, Type, TypeKind,
+};
 
 fn numeric_types() -> Vec<Type> {
     Type::all_numeric().collect()
@@ -168,7 +170,6 @@ fn every_operation_validates_at_every_type() {
                 let own: &[Type] = match op {
                     Op::Construct | Op::Splat | Op::Convert | Op::Bitcast => &numeric,
                     Op::AddCarry | Op::SubtractBorrow | Op::MultiplyExtended | Op::Frexp => &pairs,
-                    Op::AtAddress | Op::AtScalarAddress => &pairs[1..2],
                     _ => &[Type::VOID],
                 };
                 for &own in own {
@@ -179,6 +180,7 @@ fn every_operation_validates_at_every_type() {
                 }
             }
         }
+        written.extend(s.function.instructions.iter().map(|one| one.op));
         let output = validated(&s.finish(execution));
         let text = disassembled(&output);
         assert!(!text.contains("OpSRem") && !text.contains("OpSMod"));
@@ -213,9 +215,30 @@ fn every_operation_validates_at_every_type() {
             );
         }
     }
+    // Cooperative matrices have a module of their own, since they change its memory model.
+    let mut s = Sketch::new();
+    multiply_tiles(&mut s);
+    written.extend(s.function.instructions.iter().map(|one| one.op));
+    validated(&s.finish(COMPUTE));
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =
         Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
     // No option `debug` is given here.
     assert_eq!(missing, [&Op::Nop, &Op::DebugPrint, &Op::Call]);
+}
+
+/// Loads three matrices from a shared array, and stores their product there.
+fn multiply_tiles(s: &mut Sketch) {
+    let array = s.module.types.array(Type::FLOAT, Some(256));
+    let tiles = s.global("tiles", array, Role::Workgroup { zeroed: false });
+    let (zero, stride) = (s.constant(Type::UINT, 0), s.constant(Type::UINT, 16));
+    let start = s.add(Op::Access, Type::FLOAT.pointer(Space::Workgroup), &[tiles, zero]);
+    let load = |usage: &CooperativeUse| {
+        let matrix = Cooperative { scalar: Scalar::Float, rows: 16, columns: 16, usage: *usage };
+        let ty = s.module.types.cooperative(matrix);
+        s.add(Op::CooperativeLoad, ty, &[start, stride, Value::literal(0)])
+    };
+    let matrices: Vec<_> = CooperativeUse::ALL.iter().map(load).collect();
+    let sum = s.add(Op::CooperativeMultiplyAdd, s.type_of(matrices[2]), &matrices);
+    s.statement(Op::CooperativeStore, &[start, sum, stride, Value::literal(1)]);
 }
