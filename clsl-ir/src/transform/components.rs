@@ -2,6 +2,7 @@
 //!
 //! NVIDIA's driver writes to the wrong place through an index that is not a constant, in two cases: a
 //! component of a vector in a buffer or a shared variable, and a component of a column of any matrix.
+//! It fails to compile such a write to any vector of 64-bit numbers.
 
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
 use crate::ir::{Function, Module, Op, Value};
@@ -51,8 +52,9 @@ fn doubtful(module: &Module, function: &Function, path: &[Value]) -> Option<(usi
     let mut whole = root.pointee();
     for (at, index) in path.iter().enumerate().skip(1) {
         let known = index.as_constant().and_then(|id| module.constants.bits(id));
-        let is_doubtful = whole.is_vector()
-            && matches!(root.space(), Some(Space::Workgroup | Space::Storage))
+        let is_wide = whole.scalar().is_some_and(|scalar| scalar.width() == 64);
+        let is_in_memory = matches!(root.space(), Some(Space::Workgroup | Space::Storage));
+        let is_doubtful = whole.is_vector() && (is_in_memory || is_wide)
             || whole.is_matrix() && at + 1 < path.len();
         if is_doubtful && known.is_none() {
             return Some((at, module.types.part_count(whole)?));

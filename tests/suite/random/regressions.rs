@@ -86,3 +86,17 @@ fn a_copy_of_an_array_does_not_follow_the_original() {
         1,
     );
 }
+
+/// Left to itself, Mesa's OpenGL driver ignores the swizzle in `shared_vector.xx[index]`.
+#[test]
+fn a_swizzle_of_shared_memory_takes_a_computed_index() {
+    let source = "(define-shader main (:compute :workgroup-size (1))
+                      (&uniform (data (:array :int 2) :storage :read-write) &shared (all (:array :ivec3 2)))
+                    (symbol-macrolet ((own (aref all (local-invocation-index))))
+                      (setf own (ivec3 7 8 (aref data 1)))
+                      (setf (aref data 0) (aref (yy (let () (xx own))) (logand (z own) 1)))))";
+    let given = clsl_runtime::Resources::new().buffer("data", &[0, 1]);
+    for (api, result) in clsl_tests::dispatch_elsewhere(source, &given, [1; 3]) {
+        assert_eq!(result.read::<i32>("data").unwrap(), [7, 1], "{api:?}");
+    }
+}

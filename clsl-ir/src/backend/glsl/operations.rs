@@ -164,7 +164,9 @@ impl Writer<'_> {
 
             Op::Construct if operands.is_empty() => self.spell_zero(ty).map(Expression::tight),
             Op::Construct | Op::Splat | Op::Convert => named(&self.ty(ty)?),
-            Op::Extract | Op::ExtractDynamic | Op::Access => {
+            // Mesa's driver would ignore the swizzle in `shared_vector.xx[index]`.
+            Op::ExtractDynamic => self.through("component", ty, operands, "return clsl_a[clsl_b];"),
+            Op::Extract | Op::Access => {
                 let (own, rest) =
                     operands[1..].split_at(usize::from(self.is_by_vertex(&operands[0])));
                 let (mut text, mut whole) = (operands[0].to_string(), first.pointee());
@@ -185,8 +187,11 @@ impl Writer<'_> {
                     format!("clsl_a{} = clsl_b; return clsl_a;", self.path(first, &operands[2..]));
                 self.through("insert", ty, &operands[..2], &body)
             }
+            // NVIDIA's driver cannot assign to a computed component of a vector of doubles.
             Op::InsertDynamic => {
-                self.through("insert", ty, operands, "clsl_a[clsl_c] = clsl_b; return clsl_a;")
+                let set = |at| format!("if (uint(clsl_c) == {at}u) clsl_a[{at}] = clsl_b; ");
+                let body = (0..ty.rows()).map(set).collect::<String>() + "return clsl_a;";
+                self.through("insert", ty, operands, &body)
             }
             Op::Swizzle => {
                 let letters: String = operands[1..]
