@@ -1,6 +1,7 @@
 //! Runs a program in wgpu, on a device with only the features and limits that it says it needs.
 
 mod bind;
+mod depths;
 mod textures;
 
 use std::pin::pin;

@@ -60,17 +60,7 @@ impl Gpu {
     ) -> wgpu::TextureView {
         assert!(!shape.multisampled, "only a draw can fill a multisampled texture");
         let (texels, [width, height, depth]) = (host::texels(texture), texture.size());
-        // Of the formats of depths, only this one can be written by a copy.
-        let (format, bytes) = match shape.shadow {
-            true => {
-                let depths = texture
-                    .texels::<f32>()
-                    .into_iter()
-                    .map(|depth| (depth * 65535.0).round() as u16);
-                (wgpu::TextureFormat::Depth16Unorm, depths.flat_map(u16::to_ne_bytes).collect())
-            }
-            false => (texture_format(texture.format()), texels.bytes.into_owned()),
-        };
+        let format = texture_format(texture.format());
         let dimension = match shape.dimension {
             Dimension::One => wgpu::TextureDimension::D1,
             Dimension::Three => wgpu::TextureDimension::D3,
@@ -86,8 +76,9 @@ impl Gpu {
             &self.queue,
             &wanted,
             TextureDataOrder::MipMajor,
-            &bytes,
+            &texels.bytes,
         );
+        let made = if shape.shadow { self.depths(&wanted, &made) } else { made };
         made.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(view_dimension(shape)),
             ..Default::default()
