@@ -20,7 +20,9 @@ pub const RULES: &[Rule] = &[
     rule(4, &["case"], case),
     rule(2, &["ecase"], |generator, _, wanted| {
         let (key, low) = (generator.value(Int), generator.outcome(wanted));
-        Some(form!("(ecase (logand $ 3) ((0 1 3) $) (2 $))", key, low, generator.outcome(wanted)))
+        // If every clause left, the zero of a key that matches none would have no type.
+        let (high, stays) = (generator.outcome(wanted), Form::zero(wanted));
+        Some(form!("(ecase (logand $ 3) ((0 1 3) $) (2 $) (4 $))", key, low, high, stays))
     }),
     rule(2, &["prog1"], |generator, _, wanted| {
         (wanted.len() == 1)
