@@ -65,7 +65,7 @@ void main() {
             b_tile[b_start + at / B_WIDTH * B_STRIDE + at % B_WIDTH] = next_b[i];
         }
         barrier();
-        if (depth + DEPTH < k) fetch(top, start, depth + DEPTH);
+        fetch(top, start, min(depth + DEPTH, k - DEPTH));
         [[unroll]] for (uint part = 0; part < DEPTH / SIDE; part++) {
             Right right[MATRICES_ACROSS];
             [[unroll]] for (uint j = 0; j < MATRICES_ACROSS; j++)

@@ -28,9 +28,8 @@ impl Shape {
         copies: 1,
         band: 1,
     };
-    /// The fastest that was found on an NVIDIA H100.
-    pub const TUNED: Self =
-        Self { subgroups: [2, 2], matrices: [4, 4], copies: 2, band: 8, ..Self::PLAIN };
+    /// The fastest that was found on an NVIDIA H200.
+    pub const TUNED: Self = Self { subgroups: [2, 2], matrices: [4, 4], band: 8, ..Self::PLAIN };
 
     /// The same arrangement, for a device whose matrices have another side and whose subgroups another size.
     pub fn scaled(self, side: u32, subgroup_size: u32) -> Self {

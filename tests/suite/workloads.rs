@@ -118,7 +118,7 @@ fn gemm_multiplies_on_cooperative_matrices() {
     };
     let side =
         support.products.iter().find(is_square).expect("the device should multiply halves").m;
-    for shape in [gemm::Shape::PLAIN, gemm::Shape { band: 2, ..gemm::Shape::TUNED }] {
+    for shape in [gemm::Shape::PLAIN, gemm::Shape { band: 2, copies: 2, ..gemm::Shape::TUNED }] {
         let shape = shape.scaled(side, support.usual_size);
         let mut library = Library::new();
         library.load("gemm.clsl", gemm::CLSL).unwrap();
