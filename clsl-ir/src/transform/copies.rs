@@ -1,8 +1,10 @@
 //! Loads and stores an array or a struct of a buffer part by part.
 //!
 //! In SPIR-V, a type with a buffer's offsets is not the type of a value. Before version 1.4, no
-//! instruction converts between the two. Each copy goes through a local variable, so that an array is a
-//! loop and its length does not matter.
+//! instruction converts between the two. And NVIDIA's driver lets a whole copy follow a later write that
+//! reaches the buffer by another name, such as an alias.
+//!
+//! Each copy goes through a local variable, so that an array is a loop and its length does not matter.
 
 use clsl_base::{Each, Span};
 
@@ -52,7 +54,7 @@ pub(super) fn split(module: &mut Module) -> Result<(), Error> {
             }
         });
     }
-    let refusal = |span| Err(too_many_slots("Vulkan 1.1 copies a buffer's struct", span));
+    let refusal = |span| Err(too_many_slots("this shader copies a buffer's struct", span));
     copier.overflow.map_or(Ok(()), refusal)
 }
 

@@ -69,7 +69,8 @@ pub fn apply(
     if profile.selection != Selection::Anything && operations.contains(Op::Select) {
         select::narrow(module, profile.selection);
     }
-    if !profile.copies_aggregates {
+    if !profile.copies_aggregates || operations.reaches_addresses() || !module.aliases().is_empty()
+    {
         copies::split(module)?;
     }
     if !profile.demotes && operations.contains(Op::Discard) {

@@ -85,9 +85,8 @@ fn assert_views_leave(invocations: u32, body: &str, expected: &[u32]) {
     let mut all = everywhere(&source, "main", &given, 1);
     let program = Api::OpenGl.compile_source(&source, "main").unwrap();
     all.push(Api::OpenGl.dispatch(&program, given, [1; 3]));
-    for left in all {
-        assert_eq!(left.read::<u32>("quads").unwrap()[..expected.len()], *expected, "{body}");
-    }
+    let first = |left: &Resources| left.read::<u32>("quads").unwrap()[..expected.len()].to_vec();
+    assert_eq!(all.iter().map(first).collect::<Vec<_>>(), vec![expected; all.len()], "{body}");
 }
 
 #[test]
