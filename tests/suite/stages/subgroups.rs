@@ -220,7 +220,10 @@ fn fragments_have_subgroups() {
 fn opengl_runs_these_tests_through_zink() {
     let mut again = Command::new(env::current_exe().unwrap());
     again.env(DRIVER, "zink").env("LIBGL_ALWAYS_SOFTWARE", "1");
-    let output = again.args(["stages::subgroups::", "--skip", "through_zink"]).output().unwrap();
+    let output = again
+        .args(["stages::subgroups::", "--skip", "through_zink", "--test-threads=1"])
+        .output()
+        .unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success() && report.contains("values_are_combined ... ok"), "{report}");
 }

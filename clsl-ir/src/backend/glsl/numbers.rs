@@ -49,6 +49,8 @@ impl Writer<'_> {
             self.alternatives.extend(["GL_NV_shader_atomic_float", "GL_EXT_shader_atomic_float"]);
         } else if ty.own_scalars().meets(ScalarSet::INTEGERS_64) {
             self.extensions.insert("GL_NV_shader_atomic_int64");
+            // NVIDIA's driver keeps three of the atomics on a `uint64_t` in this extension.
+            self.alternatives.insert("GL_NV_gpu_shader5");
         }
     }
 
