@@ -2,11 +2,13 @@
 //!
 //! The float is first made one that a half holds exactly, so the target's own conversion has no choice.
 //! A subgroup exchanges halves as floats, since wgpu does not enable the feature for anything narrower.
+//!
+//! NVIDIA's Vulkan driver drops a conversion to a half that is widened again, so such a one is rounded in code too.
 
 use crate::analysis::numbers::is_exchanged;
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
-use crate::ir::{Instruction, Module, Op, Value};
-use crate::types::Scalar;
+use crate::ir::{Function, Instruction, Module, Op, Value};
+use crate::types::{Scalar, Space};
 
 pub(super) fn round_in_code(module: &mut Module) {
     let is_changed = |one: &Instruction| {
@@ -30,6 +32,48 @@ pub(super) fn round_in_code(module: &mut Module) {
             rewriter.name_like(half, old)
         });
     }
+}
+
+/// Rounds in code each float whose half may be widened again.
+pub(super) fn keep_roundings(module: &mut Module) {
+    for id in module.functions.ids() {
+        let is_exposed = exposed_roundings(module, &module.functions[id]);
+        if !is_exposed.contains(&true) {
+            continue;
+        }
+        rewrite(module, id, &mut |rewriter, old| {
+            if !is_exposed[old.index] {
+                return rewriter.keep(old);
+            }
+            let exact = nearest_half(rewriter, old.operands[0]);
+            rewriter.keep(Old { operands: &[exact], ..old })
+        });
+    }
+}
+
+/// By instruction, whether it rounds floats to halves that are not just computed with or written to memory.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
+fn exposed_roundings(module: &Module, function: &Function) -> Vec<bool> {
+    let mut is_exposed = vec![false; function.instructions.len()];
+    let first_type = |one: &Instruction| module.type_of(function, function.operands(one)[0]);
+    for user in &function.instructions {
+        let is_final = match user.op {
+            Op::Store => {
+                !matches!(first_type(user).space(), Some(Space::Function | Space::Private))
+            }
+            op => {
+                matches!(op, Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Fma | Op::Dot)
+            }
+        };
+        for at in function.operands(user).iter().filter_map(|operand| operand.as_instruction()) {
+            let given = &function.instructions[at];
+            is_exposed[at] |= !is_final
+                && given.op == Op::Convert
+                && given.ty.has(Scalar::Half)
+                && first_type(given).has(Scalar::Float);
+        }
+    }
+    is_exposed
 }
 
 /// A subgroup's operation on floats in place of its first operand's halves.

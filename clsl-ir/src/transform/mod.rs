@@ -53,8 +53,12 @@ pub fn apply(
         casts::split(module, profile.numbers);
         small::widen(module, scalars, profile.numbers)?;
     }
-    if scalars.meets(ScalarSet::HALF) && profile.numbers == Numbers::Halves {
-        halves::round_in_code(module);
+    if scalars.meets(ScalarSet::HALF) {
+        match profile.numbers {
+            Numbers::All => halves::keep_roundings(module),
+            Numbers::Halves => halves::round_in_code(module),
+            Numbers::NoSmall => {}
+        }
     }
     helpers::define_atomics(module);
     if checks_uniformity {
