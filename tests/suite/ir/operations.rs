@@ -372,20 +372,25 @@ fn compare(api: Api, cases: &[Case], random: &mut Random) -> Vec<String> {
 #[test]
 fn the_device_and_the_evaluator_agree() {
     let (cases, mut random) = (cases(), Random::new(3));
+    let is_of_subgroup = |case: &Case| case.operation.keyword().starts_with("subgroup");
     let mut faults = Vec::new();
     for api in Api::ALL {
         let is_there = |case: &&Case| match api {
             Api::Vulkan | Api::Vulkan11 => true,
             // `stages::subgroups` has a driver that runs those.
-            Api::OpenGl => !case.operation.keyword().starts_with("subgroup"),
+            Api::OpenGl => !is_of_subgroup(case),
             Api::WebGpu => {
                 let shared_float = Operand::Pointer(Numeric(Kind::Float, 1, 1), true);
                 members(std::slice::from_ref(*case)).iter().all(|(.., ty)| ty.0 != Kind::Double)
                     && !case.operands.contains(&shared_float)
             }
         };
-        let own: Vec<_> = cases.iter().filter(is_there).cloned().collect();
-        faults.extend(own.chunks(100).flat_map(|cases| compare(api, cases, &mut random)));
+        // Subgroup operations get modules of their own. NVIDIA's driver 580 makes code that never ends of
+        // a module with no loop, in which one of them follows three square roots of `dvec4` values.
+        let own = cases.iter().filter(is_there).cloned();
+        let (shared, alone): (Vec<_>, Vec<_>) = own.partition(is_of_subgroup);
+        let modules = alone.chunks(100).chain(shared.chunks(100));
+        faults.extend(modules.flat_map(|cases| compare(api, cases, &mut random)));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 

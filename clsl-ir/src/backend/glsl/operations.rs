@@ -48,12 +48,6 @@ impl Writer<'_> {
             Op::Divide => infix("/"),
             Op::Mod if ty.is_of(ScalarKind::Float) => named("mod"),
             Op::Mod | Op::Rem => infix("%"),
-            // NVIDIA's driver mixes up the components of a whole `dvec4` here.
-            Op::Negate | Op::Abs if ty == Type::vector(Scalar::Double, 4) => {
-                let name = if op == Op::Abs { "abs" } else { "-" };
-                let body = format!("return dvec4({name}(clsl_a.xy), {name}(clsl_a.zw));");
-                self.through("by_halves", ty, operands, &body)
-            }
             Op::Negate => prefix("-"),
             Op::Abs => named("abs"),
             Op::Sign => named("sign"),
