@@ -229,8 +229,8 @@ pub fn has_extensions_of(program: &Program) -> bool {
     let lines =
         program.stages().iter().flat_map(|stage| program.source(stage)).flat_map(str::lines);
     let named = lines.filter_map(|line| line.strip_prefix("#extension ")?.split_once(" : "));
-    // Only a driver that has this extension needs it.
-    let named = named.filter(|(name, _)| *name != "GL_NV_gpu_shader5");
+    // Where this extension is only enabled, a driver that lacks it does not need it.
+    let named = named.filter(|one| *one != ("GL_NV_gpu_shader5", "enable"));
     let (required, enabled): (Vec<_>, Vec<_>) =
         named.partition(|(_, behaviour)| *behaviour == "require");
     let is_offered = |(name, _): &(&str, &str)| {
