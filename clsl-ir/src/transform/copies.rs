@@ -8,7 +8,7 @@
 
 use clsl_base::{Each, Span};
 
-use crate::ir::rewrite::{NO_VALUE, Rewriter, rewrite};
+use crate::ir::rewrite::{NO_VALUE, Old, Rewriter, rewrite};
 use crate::ir::{Local, Module, Op, Value};
 use crate::refusal::Error;
 use crate::types::{Scalar, Space, Type};
@@ -40,18 +40,7 @@ pub(super) fn split(module: &mut Module) -> Result<(), Error> {
             {
                 return rewriter.keep(old);
             }
-            let in_buffer = old.operands[0];
-            let ty = rewriter.type_of(in_buffer).pointee();
-            let local = rewriter.local(Local { name: None, ty, initial: None });
-            if op == Op::Load {
-                copier.copy(rewriter, local, in_buffer);
-                let whole = rewriter.load(local);
-                rewriter.name_like(whole, old)
-            } else {
-                rewriter.store(local, old.operands[1]);
-                copier.copy(rewriter, in_buffer, local);
-                NO_VALUE
-            }
+            copier.through_local(rewriter, old)
         });
     }
     let refusal = |span| Err(too_many_slots("this shader copies a buffer's struct", span));
@@ -84,6 +73,22 @@ pub(super) struct Copier {
 impl Copier {
     pub fn new(order: Order) -> Self {
         Self { order, room: MOST_INSTRUCTIONS, overflow: None }
+    }
+
+    /// Stands in for a load or a store. Only a new local variable is then loaded or stored whole.
+    pub fn through_local(&mut self, rewriter: &mut Rewriter, old: Old) -> Value {
+        let place = old.operands[0];
+        let ty = rewriter.type_of(place).pointee();
+        let local = rewriter.local(Local { name: None, ty, initial: None });
+        if old.instruction.op == Op::Load {
+            self.copy(rewriter, local, place);
+            let whole = rewriter.load(local);
+            rewriter.name_like(whole, old)
+        } else {
+            rewriter.store(local, old.operands[1]);
+            self.copy(rewriter, place, local);
+            NO_VALUE
+        }
     }
 
     /// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean,

@@ -84,7 +84,7 @@ pub fn apply(
         booleans::widen_shared(module)?;
     }
     if !profile.copies_variables {
-        snapshots::read_by_element(module)?;
+        snapshots::copy_by_element(module)?;
     }
     if !profile.indexes_components {
         components::branch_on_indexes(module);

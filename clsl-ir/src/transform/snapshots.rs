@@ -1,4 +1,4 @@
-//! Reads a variable's array element by element, where a driver could mistake the value for the variable.
+//! Reads and writes a variable's array element by element, where a driver could mistake the value for the variable.
 //!
 //! Mesa's OpenGL compiler remembers that one array is a copy of another, and does not forget it when a
 //! branch changes the original. It also finds a copy in elements that are stored in rising order, so
@@ -6,7 +6,7 @@
 
 use super::copies::{Copier, Order, too_many_slots};
 use crate::ir::rewrite::rewrite;
-use crate::ir::{Function, Instruction, Local, Module, Op};
+use crate::ir::{Function, Instruction, Module, Op};
 use crate::refusal::Error;
 use crate::types::{Space, Type};
 
@@ -21,7 +21,7 @@ fn indexes_at_run_time(function: &Function, instruction: &Instruction) -> bool {
         && function.operands(instruction)[1..].iter().any(|index| index.as_constant().is_none())
 }
 
-pub(super) fn read_by_element(module: &mut Module) -> Result<(), Error> {
+pub(super) fn copy_by_element(module: &mut Module) -> Result<(), Error> {
     let has_index = |(_, function): (_, &Function)| {
         function.instructions.iter().any(|one| indexes_at_run_time(function, one))
     };
@@ -31,17 +31,15 @@ pub(super) fn read_by_element(module: &mut Module) -> Result<(), Error> {
     let mut copier = Copier::new(Order::Falling);
     for id in module.functions.ids() {
         rewrite(module, id, &mut |rewriter, old| {
-            let ty = old.instruction.ty;
-            if old.instruction.op != Op::Load
-                || !is_own(rewriter.type_of(old.operands[0]))
-                || !rewriter.module.types.has_array(ty)
-            {
+            let op = old.instruction.op;
+            if !matches!(op, Op::Load | Op::Store) {
                 return rewriter.keep(old);
             }
-            let local = rewriter.local(Local { name: None, ty, initial: None });
-            copier.copy(rewriter, local, old.operands[0]);
-            let whole = rewriter.load(local);
-            rewriter.name_like(whole, old)
+            let pointer = rewriter.type_of(old.operands[0]);
+            if !is_own(pointer) || !rewriter.module.types.has_array(pointer.pointee()) {
+                return rewriter.keep(old);
+            }
+            copier.through_local(rewriter, old)
         });
     }
     copier.overflow.map_or(Ok(()), |span| Err(too_many_slots("GLSL copies this struct", span)))

@@ -87,6 +87,14 @@ fn a_copy_of_an_array_does_not_follow_the_original() {
     );
 }
 
+/// The first program swaps two arrays in a loop. Left to itself, Mesa's OpenGL driver loses one of the two
+/// stores. No smaller program that shows this is known.
+#[test]
+fn arrays_change_places_in_a_loop() {
+    let programs = [210_152, 210_153, 210_154].map(Program::new);
+    check(&programs, &expect(&programs, &mut Reached::new())).unwrap();
+}
+
 /// Left to itself, Mesa's OpenGL driver ignores the swizzle in `shared_vector.xx[index]`.
 #[test]
 fn a_swizzle_of_shared_memory_takes_a_computed_index() {
