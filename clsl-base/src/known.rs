@@ -51,6 +51,9 @@ known! {
     KEY_EARLY_TESTS ":early-tests" KEY_DEPTH ":depth" KEY_INVARIANT ":invariant"
     KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
 
+    AND_PAYLOAD "&payload" KEY_MAX_PRIMITIVES ":max-primitives" KEY_PER_PRIMITIVE ":per-primitive"
+    KEY_CULL ":cull"
+
     KEY_COOPERATIVE ":cooperative" KEY_CLUSTER ":cluster" KEY_ORDER ":order"
     KEY_SUBGROUP_SIZE ":subgroup-size"
 

@@ -5,7 +5,8 @@ use clsl_types::{Feature, Program};
 use crate::messages::Failure;
 
 /// For each extension: the feature that a program reports, what the source has, and what to write.
-const EXTENSIONS: [(Feature, &str, &str); 8] = [
+const EXTENSIONS: &[(Feature, &str, &str)] = &[
+    (Feature::MeshShaders, "has a mesh shader", "make the vertices in a compute shader"),
     (Feature::VertexStores, "writes storage in a vertex shader", "write it in a compute shader"),
     (Feature::EarlyTests, "has `:early-tests`", "remove the option"),
     (Feature::CoherentBuffers, "has a `:coherent` buffer", "use atomics, or a second dispatch"),
@@ -42,7 +43,7 @@ pub fn check(programs: &[Program]) -> Result<(), Failure> {
                 program.name()
             ));
         };
-        for (feature, what, help) in EXTENSIONS {
+        for &(feature, what, help) in EXTENSIONS {
             if program.features().contains(&feature) {
                 refuse(what, help);
             }

@@ -22,16 +22,23 @@ pub(crate) struct Side {
     pub per_vertex: Option<u32>,
     /// Whether these are the inputs of a fragment shader.
     pub is_interpolated: bool,
+    /// Whether these are the values of a mesh's primitives, whose locations are counted apart.
+    pub per_primitive: bool,
     pub next_location: u32,
 }
 
 impl Side {
     pub fn inputs(per_vertex: Option<u32>, is_interpolated: bool) -> Self {
-        Self { is_input: true, per_vertex, is_interpolated, next_location: 0 }
+        Self { is_input: true, per_vertex, is_interpolated, per_primitive: false, next_location: 0 }
     }
 
     pub fn outputs(per_vertex: Option<u32>) -> Self {
-        Self { is_input: false, per_vertex, is_interpolated: false, next_location: 0 }
+        Self { is_input: false, ..Self::inputs(per_vertex, false) }
+    }
+
+    /// The same side, for the values of a mesh's primitives.
+    pub fn of_primitives(self) -> Self {
+        Self { per_primitive: true, ..self }
     }
 
     /// Declares the globals of the output at a position among a stage's values.
@@ -122,7 +129,12 @@ impl Side {
 
     fn declare_whole(&mut self, lower: &mut Lower, name: Symbol, ty: Type, qualifiers: Qualifiers) {
         let mut interface = ir::Interface::at(Slot::Location(self.next_location));
-        if self.is_interpolated {
+        if self.per_primitive {
+            interface.per_primitive = true;
+            if self.is_input {
+                interface.interpolation = Interpolation::Flat;
+            }
+        } else if self.is_interpolated {
             interface.interpolation = match must_be_flat(lower.types(), ty) {
                 true => Interpolation::Flat,
                 false => qualifiers.interpolation.unwrap_or(Interpolation::Smooth),
@@ -278,7 +290,8 @@ pub(crate) fn first_locations(types: Types<'_>, values: &[Type]) -> Vec<u32> {
     locations
 }
 
-fn location_count(types: Types<'_>, ty: Type) -> u32 {
+/// How many locations a value of the type takes.
+pub(crate) fn location_count(types: Types<'_>, ty: Type) -> u32 {
     let ty = ty.erased();
     match ty.columns() {
         0 => types.parts(ty).into_iter().map(|part| location_count(types, part)).sum(),

@@ -74,7 +74,7 @@ pub mod __private {
     pub mod eval {
         pub use clsl_ir::eval::{Address, Bindings, Bound, Comparison, CpuProgram, FUEL, Filter};
         pub use clsl_ir::eval::{
-            CpuFunction, Fragment, Sampler, Texels, Variable, Varyings, convert_texels,
+            CpuFunction, Fragment, Mesh, Sampler, Texels, Variable, Varyings, convert_texels,
         };
         pub use clsl_ir::ir::{BuiltIn, Slot};
     }

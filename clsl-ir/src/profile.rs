@@ -74,6 +74,8 @@ pub struct Profile {
     pub indexes_components: bool,
     /// Whether the target's compiler refuses a barrier that it cannot prove uniform.
     pub checks_uniformity: bool,
+    /// Whether a mesh of points must give each point its size.
+    pub sizes_points: bool,
 }
 
 impl Profile {
@@ -93,6 +95,7 @@ impl Profile {
         shares_booleans: true,
         indexes_components: false,
         checks_uniformity: false,
+        sizes_points: false,
     };
 
     /// Browsers do demote and zero, but wgpu does not demote, and a host can switch its zeroing off.
@@ -112,6 +115,7 @@ impl Profile {
         shares_booleans: false,
         indexes_components: true,
         checks_uniformity: true,
+        sizes_points: false,
     };
 
     pub fn vulkan(version: VulkanVersion) -> Self {
@@ -134,6 +138,7 @@ impl Profile {
             shares_booleans: true,
             indexes_components: true,
             checks_uniformity: false,
+            sizes_points: true,
         }
     }
 

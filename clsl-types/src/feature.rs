@@ -146,6 +146,15 @@ keywords! {
         ImageFloat32Atomics = "image-float32-atomics",
         /// `shaderImageFloat32AtomicAdd`: `atomic-incf` of a texel that is a float.
         ImageFloat32AtomicAdd = "image-float32-atomic-add",
+
+        /// `meshShader`: a mesh shader, or a fragment shader with a `:per-primitive` input.
+        MeshShaders = "mesh-shaders",
+        /// `taskShader`.
+        TaskShaders = "task-shaders",
+        /// The task stage among the property `subgroupSupportedStages`.
+        TaskSubgroups = "task-subgroups",
+        /// The mesh stage among the property `subgroupSupportedStages`.
+        MeshSubgroups = "mesh-subgroups",
     }
 }
 
@@ -188,11 +197,23 @@ impl Feature {
             | Self::SharedFloat32AtomicAdd
             | Self::ImageFloat32Atomics
             | Self::ImageFloat32AtomicAdd => return Some(c"VK_EXT_shader_atomic_float"),
+            Self::MeshShaders | Self::TaskShaders => return Some(c"VK_EXT_mesh_shader"),
             // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
             Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
             _ => return None,
         };
         (version < is_core_in).then_some(extension)
+    }
+
+    /// The extensions that its [own extension](Self::vulkan_extension) needs on a device made for `version`.
+    pub(crate) fn vulkan_dependencies(self, version: VulkanVersion) -> &'static [&'static CStr] {
+        match self {
+            _ if version >= VulkanVersion::V1_2 => &[],
+            Self::MeshShaders | Self::TaskShaders => {
+                &[c"VK_KHR_spirv_1_4", c"VK_KHR_shader_float_controls"]
+            }
+            _ => &[],
+        }
     }
 
     /// Whether it is a property, which a device has or lacks, and nobody enables.
@@ -210,6 +231,8 @@ impl Feature {
                 | Self::SubgroupClustered
                 | Self::SubgroupQuad
                 | Self::FragmentSubgroups
+                | Self::TaskSubgroups
+                | Self::MeshSubgroups
         )
     }
 }

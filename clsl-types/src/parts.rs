@@ -31,6 +31,7 @@ pub struct ProgramParts {
     pub workgroup_size: Option<[u32; 3]>,
     pub subgroups: SubgroupParts,
     pub patch_size: Option<u32>,
+    pub mesh: Option<crate::MeshShape>,
     pub shared_size: Option<u32>,
     /// The bytes of the shared variables. It is empty unless they depend on specializations.
     pub shared_formula: List<crate::formula::Term>,
@@ -65,6 +66,7 @@ pub fn empty_program() -> Program {
         workgroup_size: None,
         subgroups: SubgroupParts::NONE,
         patch_size: None,
+        mesh: None,
         shared_size: None,
         shared_formula: List::default(),
         excess_formulas: List::default(),

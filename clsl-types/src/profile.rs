@@ -28,10 +28,11 @@ impl VulkanVersion {
     ) -> Vec<&'static CStr> {
         let mut extensions = Vec::new();
         for feature in features {
-            if let Some(extension) = feature.vulkan_extension(self)
-                && let Err(position) = extensions.binary_search(&extension)
-            {
-                extensions.insert(position, extension);
+            let own = feature.vulkan_extension(self);
+            for extension in own.iter().chain(feature.vulkan_dependencies(self)) {
+                if let Err(position) = extensions.binary_search(extension) {
+                    extensions.insert(position, *extension);
+                }
             }
         }
         extensions

@@ -77,8 +77,8 @@ impl Program {
         Some(&*holder.source).filter(|source| !source.is_empty())
     }
 
-    /// The name of the function that `stage` starts at: `main`, or for WebGPU `vertex_main`,
-    /// `fragment_main` or `compute_main`.
+    /// The name of the function that `stage` starts at: `main`, or for WebGPU the stage's name and `_main`,
+    /// as in `vertex_main`.
     pub fn entry_point(&self, stage: Stage) -> &'static str {
         stage.facts().wgsl_entry.filter(|_| self.target() == Target::WebGpu).unwrap_or("main")
     }
@@ -87,7 +87,8 @@ impl Program {
         self.parts.shaders.iter().find(|shader| shader.stage == stage)
     }
 
-    /// The size of a compute shader's workgroup. Where that is specialized, it is the default.
+    /// The size of the workgroups that the host starts: those of its compute shader, of its task shader, or
+    /// else of its mesh shader. Where that is specialized, it is the default.
     pub fn workgroup_size(&self) -> Option<[u32; 3]> {
         self.parts.workgroup_size
     }

@@ -1,6 +1,6 @@
 //! The stages of a pipeline, and the APIs that programs are compiled for.
 
-use crate::Feature;
+use crate::{Access, Feature};
 
 keywords! {
     /// A stage of a pipeline. Stages sort in the order that they run.
@@ -10,6 +10,8 @@ keywords! {
         TessellationControl = "tessellation-control",
         TessellationEvaluation = "tessellation-evaluation",
         Geometry = "geometry",
+        Task = "task",
+        Mesh = "mesh",
         Fragment = "fragment",
         Compute = "compute",
     }
@@ -41,10 +43,21 @@ pub struct StageFacts {
     pub places_vertices: bool,
     /// Whether it may use subgroup operations.
     pub has_subgroups: bool,
+    /// What a device needs for the stage to use them.
+    pub subgroup_property: Option<Feature>,
+    /// What it may do to the payload that a task shader hands to its meshes, if it sees that.
+    pub task_payload: Option<Access>,
+    /// Whether a fragment shader after it has a primitive's number only if this stage hands that on.
+    pub relays_primitive_id: bool,
+    /// Whether it comes from an extension of Vulkan. Then its SPIR-V is at least version 1.4, OpenGL lacks
+    /// it, and a layout may name it only on a device that has it.
+    pub is_extension: bool,
     /// Whether no other stage may be in its program.
     pub is_solitary: bool,
     /// The stages that its program must have too.
     pub needs: &'static [Stage],
+    /// The stages that its program must not have.
+    pub excludes: &'static [Stage],
 }
 
 impl Stage {
@@ -64,8 +77,26 @@ impl Stage {
             gives_arrays: false,
             places_vertices: true,
             has_subgroups: false,
+            subgroup_property: None,
+            task_payload: None,
+            relays_primitive_id: false,
+            is_extension: false,
             is_solitary: false,
             needs: &[],
+            excludes: &[],
+        };
+        const COMPUTE: StageFacts = StageFacts {
+            extension: "comp",
+            execution_model: 5,
+            vulkan_flag: 0x20,
+            wgsl_entry: Some("compute_main"),
+            stores: None,
+            has_workgroup: true,
+            has_locations: false,
+            places_vertices: false,
+            has_subgroups: true,
+            is_solitary: true,
+            ..VERTEX
         };
         match self {
             Self::Vertex => &VERTEX,
@@ -95,8 +126,37 @@ impl Stage {
                 vulkan_flag: 0x8,
                 wgsl_entry: None,
                 takes_arrays: true,
+                relays_primitive_id: true,
                 needs: &[Self::Vertex],
                 ..VERTEX
+            },
+            Self::Task => &StageFacts {
+                extension: "task",
+                execution_model: 5364,
+                vulkan_flag: 0x40,
+                wgsl_entry: Some("task_main"),
+                subgroup_property: Some(Feature::TaskSubgroups),
+                task_payload: Some(Access::ReadWrite),
+                is_extension: true,
+                is_solitary: false,
+                needs: &[Self::Mesh],
+                ..COMPUTE
+            },
+            Self::Mesh => &StageFacts {
+                extension: "mesh",
+                execution_model: 5365,
+                vulkan_flag: 0x80,
+                wgsl_entry: Some("mesh_main"),
+                has_locations: true,
+                gives_arrays: true,
+                places_vertices: true,
+                subgroup_property: Some(Feature::MeshSubgroups),
+                task_payload: Some(Access::Read),
+                relays_primitive_id: true,
+                is_extension: true,
+                is_solitary: false,
+                excludes: &[Self::Vertex],
+                ..COMPUTE
             },
             Self::Fragment => &StageFacts {
                 extension: "frag",
@@ -106,21 +166,10 @@ impl Stage {
                 stores: Some(Feature::FragmentStores),
                 places_vertices: false,
                 has_subgroups: true,
+                subgroup_property: Some(Feature::FragmentSubgroups),
                 ..VERTEX
             },
-            Self::Compute => &StageFacts {
-                extension: "comp",
-                execution_model: 5,
-                vulkan_flag: 0x20,
-                wgsl_entry: Some("compute_main"),
-                stores: None,
-                has_workgroup: true,
-                has_locations: false,
-                places_vertices: false,
-                has_subgroups: true,
-                is_solitary: true,
-                ..VERTEX
-            },
+            Self::Compute => &COMPUTE,
         }
     }
 }
@@ -167,6 +216,13 @@ impl Stages {
     /// Whether `stage` is in the set.
     pub const fn contains(self, stage: Stage) -> bool {
         self.0 & 1 << stage as u16 != 0
+    }
+
+    /// Whether it has every stage that comes from no extension, as a member of a `define-group` has unless
+    /// its `:stages` name some.
+    #[doc(hidden)]
+    pub fn is_unrestricted(self) -> bool {
+        Stage::ALL.iter().all(|stage| stage.facts().is_extension || self.contains(*stage))
     }
 
     /// The stages, in the order that they run.

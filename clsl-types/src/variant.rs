@@ -97,6 +97,7 @@ pub const fn sibling(
             products: borrow(&shared.subgroups.products),
         },
         patch_size: shared.patch_size,
+        mesh: shared.mesh,
         shared_size: sizes[0],
         shared_formula: borrow(&shared.shared_formula),
         excess_formulas: borrow(&shared.excess_formulas),

@@ -90,7 +90,8 @@ pub fn verdict(words: &[u32]) -> Result<(), String> {
 }
 
 fn verdict_for(words: &[u32], features: &[Feature], version: VulkanVersion) -> Result<(), String> {
-    validator::validate(&validator::Spirv::new(words, features), &versions::environment(version))?;
+    let module = validator::Spirv::new(words, features);
+    validator::validate(&module, &versions::environment(&module, version))?;
     rspirv::binary::parse_words(words, &mut Parsed).map_err(|error| format!("rspirv: {error}"))?;
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }

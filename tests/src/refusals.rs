@@ -62,6 +62,8 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no image of signed 64-bit integers", &["OpTypeImage R64i"]),
     wgsl("WGSL has a specialized length only for a shared array", &["OpSpecConstantOp"]),
     wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
+    glsl("OpenGL 4.5 has no task shaders", &["OpEntryPoint TaskEXT"]),
+    glsl("OpenGL 4.5 has no mesh shaders", &["OpCapability MeshShadingEXT"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
     wgsl("WGSL has no `debug-format`", &[PRINTS]),
     wgsl("WGSL has no array of textures in a group with a uniform block", &[DESCRIPTOR_ARRAY]),

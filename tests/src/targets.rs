@@ -12,7 +12,8 @@ use crate::versions::{modules_of_ir, modules_of_program, validate_versions, vers
 use crate::{glslang, tint};
 
 /// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
-const WGPU_EXTENSIONS: [Feature; 9] = [
+const WGPU_EXTENSIONS: &[Feature] = &[
+    Feature::MeshShaders,
     Feature::CooperativeMatrices,
     Feature::VertexStores,
     Feature::EarlyTests,

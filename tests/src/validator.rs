@@ -10,8 +10,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use clsl::Feature;
 use clsl::bytemuck::cast_slice;
+use clsl::{Feature, VulkanVersion};
 use libloading::{Library, library_filename};
 
 use crate::tools;
@@ -38,6 +38,8 @@ static LIBRARY: LazyLock<Option<Library>> =
 pub(crate) struct Spirv {
     pub words: Vec<u32>,
     has_scalar_layout: bool,
+    /// Whether a device for Vulkan 1.1 would have `VK_KHR_spirv_1_4`.
+    pub has_spirv_1_4: bool,
 }
 
 impl Spirv {
@@ -46,13 +48,14 @@ impl Spirv {
         Self {
             words: words.into(),
             has_scalar_layout: features.contains(&Feature::ScalarBlockLayout),
+            has_spirv_1_4: VulkanVersion::V1_1.extensions(features).contains(&c"VK_KHR_spirv_1_4"),
         }
     }
 }
 
 /// What is wrong with a module in `environment`, such as `vulkan1.1`, if anything.
 pub(crate) fn validate(module: &Spirv, environment: &str) -> Result<(), String> {
-    let Spirv { words, has_scalar_layout } = module;
+    let Spirv { words, has_scalar_layout, .. } = module;
     static PASSED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
     let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
     let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((
@@ -79,7 +82,7 @@ pub(crate) fn validate(module: &Spirv, environment: &str) -> Result<(), String> 
 
 fn call(
     library: &Library,
-    Spirv { words, has_scalar_layout }: &Spirv,
+    Spirv { words, has_scalar_layout, .. }: &Spirv,
     environment: &str,
 ) -> Result<Result<(), String>, libloading::Error> {
     type Context = *mut c_void;

@@ -75,8 +75,9 @@ fn verdict(options: Options, translate: Translate<'_>) -> Result<(), String> {
 }
 
 /// The validator's name for what a program for `version` must be valid in.
-pub(crate) fn environment(version: VulkanVersion) -> String {
+pub(crate) fn environment(module: &Spirv, version: VulkanVersion) -> String {
     match version {
+        VulkanVersion::V1_1 if module.has_spirv_1_4 => "vulkan1.1spv1.4".into(),
         // It takes the same SPIR-V, and has more rules.
         VulkanVersion::V1_3 => "vulkan1.4".into(),
         older => format!("vulkan{older}"),
@@ -84,7 +85,7 @@ pub(crate) fn environment(version: VulkanVersion) -> String {
 }
 
 fn check(module: &Spirv, version: VulkanVersion) -> Result<(), String> {
-    validator::validate(module, &environment(version))
+    validator::validate(module, &environment(module, version))
         .map_err(|complaint| format!("{}\n{complaint}", tools::disassemble(&module.words)))
 }
 

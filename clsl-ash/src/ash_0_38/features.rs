@@ -8,6 +8,7 @@ use ash::vk;
 
 use clsl_types::{Feature, VulkanVersion};
 
+use super::graphics::{self, GraphicsFeatures};
 use super::numbers::{self, NumberFeatures};
 
 /// The features and the extensions to enable on a device. Add your own in its fields too, since
@@ -29,6 +30,8 @@ pub struct DeviceFeatures {
     pub memory_model: vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>,
     /// The features of small and wide numbers that the structs above lack.
     pub numbers: NumberFeatures,
+    /// The features of drawing that the structs above lack.
+    pub graphics: GraphicsFeatures,
     /// For Vulkan 1.1, if `extensions` has `VK_EXT_scalar_block_layout`.
     pub scalar_block_layout: vk::PhysicalDeviceScalarBlockLayoutFeatures<'static>,
     /// For Vulkan 1.1, if `extensions` has `VK_KHR_buffer_device_address`.
@@ -80,6 +83,7 @@ impl DeviceFeatures {
             buffer_device_address: Default::default(),
             memory_model: Default::default(),
             numbers: NumberFeatures::default(),
+            graphics: GraphicsFeatures::default(),
             subgroup_size: Default::default(),
             cooperative_matrix: Default::default(),
             extensions: version.extensions(&features),
@@ -141,6 +145,7 @@ impl DeviceFeatures {
         }
         info = info.enabled_features(&self.vulkan_1_0);
         info = self.numbers.enable(self.version, info);
+        info = self.graphics.enable(self.version, info);
         if self.version >= VulkanVersion::V1_2 {
             info = info.push_next(&mut self.vulkan_1_1).push_next(&mut self.vulkan_1_2);
         } else {
@@ -209,6 +214,7 @@ pub unsafe fn missing_features_for_vulkan<'a>(
     let mut switches = DeviceFeatures::for_vulkan(version, []);
     let mut all = vk::PhysicalDeviceFeatures2::default();
     all = switches.numbers.query(version, &extensions, all);
+    all = switches.graphics.query(version, &extensions, all);
     if is_1_2 {
         all = all.push_next(&mut switches.vulkan_1_1).push_next(&mut switches.vulkan_1_2);
     }
@@ -251,6 +257,7 @@ fn missing<'a>(
     features: impl IntoIterator<Item = &'a Feature>,
 ) -> Vec<Feature> {
     let has = |operations| subgroups.supported_operations.contains(operations).into();
+    let is_in = |stage| subgroups.supported_stages.contains(stage).into();
     let (version, offered) = (switches.version, switches.extensions.clone());
     let has_device_scope = switches.vulkan_1_2.vulkan_memory_model_device_scope == vk::TRUE
         || switches.memory_model.vulkan_memory_model_device_scope == vk::TRUE;
@@ -266,9 +273,9 @@ fn missing<'a>(
         Feature::SubgroupShuffle => has(vk::SubgroupFeatureFlags::SHUFFLE),
         Feature::SubgroupClustered => has(vk::SubgroupFeatureFlags::CLUSTERED),
         Feature::SubgroupQuad => has(vk::SubgroupFeatureFlags::QUAD),
-        Feature::FragmentSubgroups => {
-            subgroups.supported_stages.contains(vk::ShaderStageFlags::FRAGMENT).into()
-        }
+        Feature::FragmentSubgroups => is_in(vk::ShaderStageFlags::FRAGMENT),
+        Feature::TaskSubgroups => is_in(vk::ShaderStageFlags::TASK_EXT),
+        Feature::MeshSubgroups => is_in(vk::ShaderStageFlags::MESH_EXT),
         Feature::RoundingModeRteFloat16 => floats.shader_rounding_mode_rte_float16,
         Feature::RoundingModeRteFloat32 => floats.shader_rounding_mode_rte_float32,
         Feature::SignedZeroInfNanPreserveFloat32 => {
@@ -290,6 +297,9 @@ fn missing<'a>(
 fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
     if numbers::switch(features, features.version, feature).is_some() {
         return numbers::switch(features, features.version, feature);
+    }
+    if graphics::switch(features, features.version, feature).is_some() {
+        return graphics::switch(features, features.version, feature);
     }
     let is_1_2 = features.version >= VulkanVersion::V1_2;
     let is_1_3 = features.version >= VulkanVersion::V1_3;

@@ -2,7 +2,7 @@
 
 use ash::vk::{Format, ShaderStageFlags};
 
-use clsl_types::{ImageFormat, Stages, VertexFormat};
+use clsl_types::{ImageFormat, Stage, Stages, VertexFormat};
 
 /// Vulkan's name for each format. The length makes a format without a row a compile error.
 const IMAGE_FORMATS: [(ImageFormat, Format); ImageFormat::ALL.len()] = [
@@ -107,6 +107,10 @@ pub const fn vertex_format(format: VertexFormat) -> Format {
 
 /// The flags of a set of stages.
 pub fn stage_flags(stages: Stages) -> ShaderStageFlags {
+    // This needs none of the extensions that the flags of some stages belong to.
+    if stages == Stage::ALL.iter().copied().collect() {
+        return ShaderStageFlags::ALL;
+    }
     ShaderStageFlags::from_raw(stages.iter().fold(0, |all, one| all | one.facts().vulkan_flag))
 }
 

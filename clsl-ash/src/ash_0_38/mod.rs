@@ -13,9 +13,11 @@
 mod descriptor;
 mod features;
 mod formats;
+mod graphics;
 mod layout;
 mod numbers;
 mod pipeline;
+mod structs;
 mod subgroups;
 
 pub use ash;
@@ -25,6 +27,7 @@ pub use descriptor::{
 };
 pub use features::{DeviceFeatures, missing_features, missing_features_for_vulkan};
 pub use formats::{image_format, stage_flags, vertex_format};
+pub use graphics::GraphicsFeatures;
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
 pub use numbers::NumberFeatures;
 pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};

@@ -7,6 +7,7 @@ use ash::vk;
 use clsl_types::{Feature, VulkanVersion};
 
 use super::DeviceFeatures;
+use super::structs::structs;
 
 /// The features of numbers that have a struct of their own. [`DeviceFeatures::enable`] passes on each
 /// struct that has a feature switched on, unless the device's version has that among its core features.
@@ -31,60 +32,8 @@ pub struct NumberFeatures {
     pub image_int64: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
 }
 
-/// Defines what follows from the table of structs. A row has a struct's field; the version that took it
-/// into its core, if one did, with the field of that version's struct; and its switches.
-macro_rules! structs {
-    ($($own:ident $(until $version:ident in $core:ident)?: $switches:tt)*) => {
-        impl NumberFeatures {
-            /// Adds to `info` the structs that have a feature switched on.
-            pub(super) fn enable<'a>(&'a mut self, version: VulkanVersion, mut info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
-                $(
-                    // ash would follow the link that an earlier call left.
-                    self.$own.p_next = ptr::null_mut();
-                    if structs!(@any self.$own, $switches) $(&& version < VulkanVersion::$version)? {
-                        info = info.push_next(&mut self.$own);
-                    }
-                )*
-                info
-            }
-
-            /// Adds to `all` the structs that a device which offers `extensions` can be asked for.
-            pub(super) fn query<'a>(&'a mut self, version: VulkanVersion, extensions: &[&CStr], mut all: vk::PhysicalDeviceFeatures2<'a>) -> vk::PhysicalDeviceFeatures2<'a> {
-                $(
-                    let extension = structs!(@first $switches).vulkan_extension(version);
-                    if extension.is_none_or(|name| extensions.contains(&name)) $(&& version < VulkanVersion::$version)? {
-                        all = all.push_next(&mut self.$own);
-                    }
-                )*
-                all
-            }
-        }
-
-        /// The switch of a feature of numbers, on a device made for `version`.
-        pub(super) fn switch(all: &mut DeviceFeatures, version: VulkanVersion, feature: Feature) -> Option<&mut vk::Bool32> {
-            $(
-                $(if version >= VulkanVersion::$version {
-                    structs!(@find feature, all.$core, $switches);
-                })?
-                structs!(@find feature, all.numbers.$own, $switches);
-            )*
-            None
-        }
-    };
-    (@any $own:expr, { $($feature:ident: $switch:ident),* }) => {
-        [$($own.$switch),*].contains(&vk::TRUE)
-    };
-    (@first { $feature:ident $($rest:tt)* }) => {
-        Feature::$feature
-    };
-    (@find $wanted:ident, $own:expr, { $($feature:ident: $switch:ident),* }) => {
-        $(if $wanted == Feature::$feature {
-            return Some(&mut $own.$switch);
-        })*
-    };
-}
-
 structs! {
+    NumberFeatures in numbers;
     storage_16_bit until V1_2 in vulkan_1_1: {
         StorageBuffer16Bit: storage_buffer16_bit_access,
         UniformBuffer16Bit: uniform_and_storage_buffer16_bit_access,

@@ -11,8 +11,8 @@ use crate::settings::{Built, Settings};
 
 /// Write each program's code and reflection
 ///
-/// A stage goes to PROGRAM.STAGE.spv or PROGRAM.STAGE.glsl, where STAGE is vert, tesc, tese, geom,
-/// frag or comp; or all of them to PROGRAM.wgsl. The reflection goes to PROGRAM.json.
+/// A stage goes to PROGRAM.STAGE.spv or PROGRAM.STAGE.glsl, where STAGE is vert, tesc, tese, geom, task,
+/// mesh, frag or comp; or all of them to PROGRAM.wgsl. The reflection goes to PROGRAM.json.
 /// A program with variants has such files for each, as PROGRAM.N.STAGE.spv and PROGRAM.N.json, and
 /// PROGRAM.json says which options each N has.
 /// A build that fails leaves earlier output as it was.

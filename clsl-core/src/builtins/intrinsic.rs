@@ -184,7 +184,17 @@ pub(crate) enum Action {
     Discard,
     EmitVertex,
     SetTessellationLevels,
+    Mesh(MeshStep),
     DebugFormat,
+}
+
+/// What a task or a mesh shader does towards its meshes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MeshStep {
+    Launch,
+    Size,
+    Vertex,
+    Primitive,
 }
 
 pub(crate) type Build = fn(&mut dyn Caller<'_>, &Application) -> Result<Typed, Fault>;
@@ -354,6 +364,8 @@ impl Intrinsic {
         match self.action {
             Action::With(_, operations) => operations.contains(&op),
             Action::Tile(own) => op == own,
+            Action::Mesh(MeshStep::Launch) => op == Op::LaunchMeshes,
+            Action::Mesh(MeshStep::Size) => op == Op::SetMeshSize,
             Action::OnPlace(own) | Action::Interpolate(own) => op == own || op == own.on_texel(),
             _ => false,
         }

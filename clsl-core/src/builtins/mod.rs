@@ -22,6 +22,7 @@ pub(crate) mod intrinsic;
 mod irrational;
 #[cfg(feature = "eval")]
 pub(crate) mod listing;
+mod meshes;
 mod packing;
 mod prelude;
 mod refusal;
@@ -73,6 +74,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Constants", rows: constants::ROWS },
     Family { title: "Textures and images", rows: textures::ROWS },
     Family { title: "Stages, barriers and atomics", rows: stages::ROWS },
+    Family { title: "Meshes", rows: meshes::ROWS },
     Family { title: "Subgroups", rows: subgroups::ROWS },
     Family { title: "Cooperative matrices", rows: cooperative::ROWS },
 ];

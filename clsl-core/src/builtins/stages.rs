@@ -78,7 +78,8 @@ pub(super) const ROWS: &[Row] = &[
     input("(instance-index)", BuiltIn::InstanceIndex, Type::UINT, stage_sets::VERTEX, "The number of the instance, counted from the draw's first instance."),
     input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, stage_sets::CONTROL.union(stage_sets::GEOMETRY), "The number of \
         the vertex that a tessellation control shader makes, or of a geometry shader's run for its primitive."),
-    input("(primitive-id)", BuiltIn::PrimitiveId, Type::UINT, HAS_PRIMITIVES, "The number of the patch or the primitive. In a fragment shader it needs the device feature of geometry shaders."),
+    input("(primitive-id)", BuiltIn::PrimitiveId, Type::UINT, HAS_PRIMITIVES, "The number of the patch or the primitive, which after a mesh shader is its index in its mesh. \
+        In a fragment shader it needs the device feature of geometry shaders."),
     input("(tessellation-coord)", BuiltIn::TessellationCoord, Type::VEC3, stage_sets::EVALUATION, "Where in its domain the tessellator put the vertex."),
     Row::intrinsic("(input-position index)",
         "The position, a `:vec4`, that the stage before gave a vertex of the patch or the primitive.",
@@ -150,15 +151,15 @@ pub(super) const ROWS: &[Row] = &[
         &[INPUT, Parameter::new("the offset", Takes::Is(Type::VEC2))],
         Gives::T, Action::Interpolate(Op::InterpolateAtOffset)).only_in(stage_sets::FRAGMENT)
         .shown("(define-shader nudged :fragment ((color :vec4))\n  (interpolate-at-offset color (vec2 0.25 0)))"),
-    input("(global-invocation-id)", BuiltIn::GlobalInvocationId, Type::UVEC3, stage_sets::COMPUTE, "The invocation's position in the whole dispatch."),
-    input("(local-invocation-id)", BuiltIn::LocalInvocationId, Type::UVEC3, stage_sets::COMPUTE, "The invocation's position in its workgroup."),
-    input("(local-invocation-index)", BuiltIn::LocalInvocationIndex, Type::UINT, stage_sets::COMPUTE, "The invocation's number in its workgroup, x counting fastest."),
-    input("(workgroup-id)", BuiltIn::WorkgroupId, Type::UVEC3, stage_sets::COMPUTE, "The workgroup's position in the dispatch."),
-    input("(workgroup-count)", BuiltIn::WorkgroupCount, Type::UVEC3, stage_sets::COMPUTE, "How many workgroups were dispatched on each axis."),
+    input("(global-invocation-id)", BuiltIn::GlobalInvocationId, Type::UVEC3, stage_sets::WORKGROUPS, "The invocation's position in the whole dispatch."),
+    input("(local-invocation-id)", BuiltIn::LocalInvocationId, Type::UVEC3, stage_sets::WORKGROUPS, "The invocation's position in its workgroup."),
+    input("(local-invocation-index)", BuiltIn::LocalInvocationIndex, Type::UINT, stage_sets::WORKGROUPS, "The invocation's number in its workgroup, x counting fastest."),
+    input("(workgroup-id)", BuiltIn::WorkgroupId, Type::UVEC3, stage_sets::WORKGROUPS, "The workgroup's position in the dispatch."),
+    input("(workgroup-count)", BuiltIn::WorkgroupCount, Type::UVEC3, stage_sets::WORKGROUPS, "How many workgroups were dispatched on each axis."),
     Row::intrinsic("(workgroup-size)",
-        "The compute shader's `:workgroup-size`, a `:uvec3`.",
+        "The shader's `:workgroup-size`, a `:uvec3`.",
         &[],
-        Gives::Is(Type::UVEC3), Action::WorkgroupSize).only_in(stage_sets::COMPUTE),
+        Gives::Is(Type::UVEC3), Action::WorkgroupSize).only_in(stage_sets::WORKGROUPS),
     statement!("(barrier)", Barrier, "Waits until the whole workgroup is here, so that each invocation sees what the \
         others wrote to shared variables and storage buffers. For storage images, put `memory-barrier-image` before it. \
         It needs uniform control flow.")
@@ -170,7 +171,7 @@ pub(super) const ROWS: &[Row] = &[
         "What a shared variable, or a part of one, holds, read between two barriers. The whole workgroup gets the same, \
          so a branch or a loop around a `barrier` may depend on it. It needs uniform control flow and uniform indexes.",
         &[Parameter::new("the place", Takes::Place(Memory::Shared))],
-        Gives::T, Action::OnPlace(Op::WorkgroupUniformLoad)).only_in(stage_sets::COMPUTE).advice(&SAME_PLACE)
+        Gives::T, Action::OnPlace(Op::WorkgroupUniformLoad)).only_in(stage_sets::WORKGROUPS).advice(&SAME_PLACE)
         .shown("(define-shader rounds (:compute :workgroup-size (64)) (&shared (most :uint))\n  (atomic-max most (local-invocation-index))\n  (dotimes (i (workgroup-uniform most))\n    (barrier)))"),
     statement!("(memory-barrier)", MemoryBarrier, "Orders the invocation's reads and writes of all memory, as every other invocation sees them. It waits for none."),
     statement!("(memory-barrier-buffer)", MemoryBarrierBuffer, "As `memory-barrier`, for storage buffers."),

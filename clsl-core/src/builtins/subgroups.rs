@@ -31,8 +31,9 @@ pub(super) const ROWS: &[Row] = &[
         the GPU runs side by side. Its *active* ones are those that reach an operation together, so only `subgroup-barrier` needs \
         uniform control flow."),
     input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, stage_sets::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
-    input("(subgroup-id)", BuiltIn::SubgroupId, Type::UINT, stage_sets::COMPUTE, "The number of the invocation's subgroup in its workgroup, below `subgroup-count`. The whole subgroup agrees on it."),
-    input("(subgroup-count)", BuiltIn::SubgroupCount, Type::UINT, stage_sets::COMPUTE, "How many subgroups the workgroup has."),
+    input("(subgroup-id)", BuiltIn::SubgroupId, Type::UINT, stage_sets::WORKGROUPS, "The number of the invocation's subgroup in its workgroup, below `subgroup-count`. \
+        The whole subgroup agrees on it."),
+    input("(subgroup-count)", BuiltIn::SubgroupCount, Type::UINT, stage_sets::WORKGROUPS, "How many subgroups the workgroup has."),
     Row::function("(subgroup-barrier)", "As `barrier`, for the invocations of one subgroup. Control flow must be uniform in the subgroup.",
         &[over(NO_T, &[], &[], By(Op::SubgroupBarrier))]),
     Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),

@@ -124,12 +124,47 @@ pub(crate) struct Shader {
     pub output_locations: Vec<u32>,
     /// The form that gives them.
     pub outputs_span: Span,
+    pub mesh: MeshInterface,
     /// The globals of its inputs and outputs, which are linked even where nothing reads them.
     pub interface: Vec<Id<Global>>,
     /// Those after `&uniform`.
     pub uniforms: Vec<Id<Uniform>>,
     pub uses: Uses,
     pub documentation: Option<Form>,
+}
+
+impl Shader {
+    /// Whether it is a program by itself. A mesh shader with a payload needs a task shader.
+    pub fn can_run_alone(&self) -> bool {
+        self.execution.stage().facts().needs.is_empty() && self.mesh.payload.is_empty()
+    }
+}
+
+/// What a shader takes and gives only in a program of meshes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MeshInterface {
+    /// What stands after `&payload` in a task or a mesh shader.
+    pub payload: Vec<PayloadSlot>,
+    /// The bytes of that, by std430.
+    pub payload_size: u32,
+    /// A fragment shader's inputs with `:per-primitive`. Until linking, their locations count from 0.
+    pub inputs: Vec<Varying>,
+    /// What a mesh shader gives for each primitive.
+    pub outputs: Vec<Type>,
+    /// The first location of each of those.
+    pub output_locations: Vec<u32>,
+    /// How many locations the values of a vertex take.
+    pub vertex_locations: u32,
+    /// The form that gives them.
+    pub outputs_span: Span,
+}
+
+/// One variable of a task's payload.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PayloadSlot {
+    pub name: Symbol,
+    pub ty: Type,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -256,6 +291,14 @@ pub(crate) enum Singleton {
     StandIn(Type),
     /// The first of the outputs for `emit-vertex` with the members of this tuple.
     Emitted(Type),
+    /// The counts that `set-mesh-size` has set.
+    MeshSize,
+    /// The most that those may be. Linking makes each load of it a constant.
+    MeshCapacity,
+    /// The output of a mesh that has this built-in, of this type, for each vertex or primitive.
+    MeshBuiltIn(BuiltIn, Type),
+    /// The first of the outputs for a mesh's vertices or primitives with the members of this tuple.
+    MeshValues(super::mesh_uses::Element, Type),
 }
 
 /// What a global of the library's module stands for.

@@ -9,6 +9,7 @@ mod definition;
 
 mod keywords;
 mod macros;
+mod mesh_uses;
 mod needs;
 mod options;
 mod placement;
@@ -18,7 +19,9 @@ mod shadowing;
 mod uses;
 
 pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
-pub(crate) use catalog::{Feed, FixedGroup, Uniform, UniformKind, Varying};
+pub(crate) use catalog::{
+    Feed, FixedGroup, MeshInterface, PayloadSlot, Uniform, UniformKind, Varying,
+};
 #[cfg(feature = "eval")]
 pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;

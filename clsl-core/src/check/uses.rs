@@ -67,6 +67,7 @@ pub(crate) struct Uses {
     pub(super) last_vertex: Option<(i64, Span)>,
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.
     pub levels: Vec<([usize; 2], Span)>,
+    pub mesh: super::mesh_uses::MeshUses,
     /// A use of `fragment-depth`.
     pub(super) depth: Option<Span>,
     /// Whether it has an operation that needs uniform control flow.
@@ -167,19 +168,28 @@ impl Checker<'_> {
         uses.depth = uses.depth.or(callee.depth);
         self.lower.signed_zeros.float |= callee.signed_zeros.float;
         self.lower.signed_zeros.double |= callee.signed_zeros.double;
-        callee.emits.map_or(Ok(()), |(tuple, span)| self.note_emit(tuple, span))
+        let emits = callee.emits;
+        if !callee.mesh.is_empty() {
+            self.inherit_mesh(callee.mesh.clone())?;
+        }
+        emits.map_or(Ok(()), |(tuple, span)| self.note_emit(tuple, span))
     }
 
     /// Records the names of `values`, which `form` gives the next stage.
     pub(super) fn note_passed(&mut self, form: Form, values: List) {
+        if let Some(names) = self.passed_names(values) {
+            self.context.uses.passed.insert(form, names);
+        }
+    }
+
+    /// The name of each of `values` that is a variable or an element of one, if any is.
+    pub(super) fn passed_names(&self, values: List) -> Option<Vec<Option<Symbol>>> {
         let name = |value| {
             let array = self.built_in_call(value, known::AREF).and_then(|operands| operands.get(0));
             self.forms().symbol(array.unwrap_or(value))
         };
         let names: Vec<_> = values.iter().map(name).collect_vec();
-        if names.iter().any(Option::is_some) {
-            self.context.uses.passed.insert(form, names);
-        }
+        names.iter().any(Option::is_some).then_some(names)
     }
 
     pub(super) fn note_emit(&mut self, tuple: Type, span: Span) -> Checked<()> {

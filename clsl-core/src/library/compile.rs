@@ -221,8 +221,11 @@ impl Library {
     pub(super) fn link_stage(&self, plan: &Plan, position: usize) -> Result<Module, Error> {
         self.check_size(&self.database.catalog.shaders[plan.shaders[position]])?;
         let mut module = link::link_stage(&self.database, plan, position);
-        module.modes = self.database.catalog.shaders[plan.shaders[position]].modes;
+        let shader = &self.database.catalog.shaders[plan.shaders[position]];
+        module.modes = shader.modes;
         outputs::define(&mut module);
+        clsl_ir::ir::launches::move_to_ends(&mut module);
+        clsl_ir::ir::meshes::complete(&mut module, shader.uses.mesh.clears);
         Ok(module)
     }
 

@@ -204,7 +204,7 @@ impl Library {
             .collect();
         let stands_alone = |(definition, resolved): &(&Definition, Resolved)| {
             matches!(resolved, Resolved::Shader(id) if !named.contains_key(&self.database.catalog.shaders[*id].definition)
-                && self.database.catalog.shaders[*id].execution.stage().facts().needs.is_empty())
+                && self.database.catalog.shaders[*id].can_run_alone())
                 && self.database.definitions.find(Namespace::Program, definition.name).is_none()
         };
         let all = programs().chain(self.of_kind(DefinitionKind::Shader).filter(stands_alone));

@@ -280,11 +280,23 @@ fn webgpu_changes(old: &Program, new: &Program) -> impl Iterator<Item = String> 
         .into_iter()
         .filter(|one| new.features().contains(one) && !old.features().contains(one))
         .map(|one| format!("the bind group layouts were made without `{one}`"));
+    let meshes = [old, new].map(Program::mesh_shape);
     let limits = [
         ("bytes of shared variables", 16384, [old, new].map(Program::shared_size)),
         ("variables between its stages", 16, [old, new].map(Program::varying_count)),
+        (
+            "invocations for each mesh",
+            128,
+            meshes.map(|one| Some(one?.workgroup_size.iter().product())),
+        ),
+        ("bytes of payload", 16352, meshes.map(|one| Some(one?.payload_size))),
     ];
-    features.chain(limits.into_iter().filter_map(|(what, default, [old, new])| {
+    // wgpu's pipeline names the kind of a mesh's primitives too.
+    let output = meshes[0].zip(meshes[1]).filter(|(old, new)| old.output != new.output);
+    let output = output.map(|(old, new)| {
+        format!("the mesh's `:output` changed from `:{}` to `:{}`", old.output, new.output)
+    });
+    features.chain(output).chain(limits.into_iter().filter_map(|(what, default, [old, new])| {
         let (most, now) = (old?.max(default), new?);
         (now > most).then(|| format!("this now has {now} {what}, and the device may allow {most}"))
     }))
@@ -388,6 +400,7 @@ impl Library {
         parts.shared_formula.clone_from(&new.shared_formula);
         parts.excess_formulas.clone_from(&new.excess_formulas);
         parts.features.clone_from(&new.features);
+        parts.mesh = new.mesh;
         Ok(program(parts))
     }
 }

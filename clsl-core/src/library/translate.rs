@@ -42,8 +42,10 @@ impl<'a> Translator<'a> {
     ) -> Result<Program, Error> {
         // A SPIR-V fragment shader owes nothing to the stages before it. Stages of text share names.
         let count = plan.shaders.len();
-        let stands_apart =
-            self.keeps && bare.target() == Target::Vulkan && count > 1 && !self.has_geometry(plan);
+        let stands_apart = self.keeps
+            && bare.target() == Target::Vulkan
+            && count > 1
+            && !self.follows_fragment(plan);
         let has_fragment = bare.stages().contains(Stage::Fragment);
         let split = if stands_apart && has_fragment { count - 1 } else { count };
         let mut translation = self.stages(plan, 0..split, layout.unwrap_or(&bare))?;
@@ -68,10 +70,12 @@ impl<'a> Translator<'a> {
         Ok(program(parts))
     }
 
-    /// A geometry shader's code depends on what the fragment shader reads.
-    fn has_geometry(&self, plan: &Plan) -> bool {
+    /// Whether a stage's code depends on what the fragment shader reads, as a geometry shader's does.
+    fn follows_fragment(&self, plan: &Plan) -> bool {
         let shaders = &self.library.database.catalog.shaders;
-        plan.shaders.iter().any(|shader| shaders[*shader].execution.stage() == Stage::Geometry)
+        plan.shaders
+            .iter()
+            .any(|shader| shaders[*shader].execution.stage().facts().relays_primitive_id)
     }
 
     fn key(&self, plan: &Plan, positions: Range<usize>) -> Key {
@@ -94,7 +98,7 @@ impl<'a> Translator<'a> {
             return Ok(known.clone());
         }
         let keeps_modules =
-            self.keeps && layout.target() != Target::Vulkan && !self.has_geometry(plan);
+            self.keeps && layout.target() != Target::Vulkan && !self.follows_fragment(plan);
         let mut modules = Vec::with_capacity(positions.len());
         for position in positions.clone() {
             let shader = self.key(plan, position..position + 1);
@@ -106,9 +110,10 @@ impl<'a> Translator<'a> {
                 self.modules.insert(shader, module.clone());
             }
             if layout.target() == Target::WebGpu {
-                link::check_vertex_storage(&library.database, plan, position, &module).map_err(
-                    |fault| library.error([plan.with_variant(&library.database, fault)]),
-                )?;
+                let database = &library.database;
+                link::check_vertex_storage(database, plan, position, &module)
+                    .and_then(|()| link::check_mesh_groups(database, plan, position, &module))
+                    .map_err(|fault| library.error([plan.with_variant(database, fault)]))?;
             }
             modules.push(module);
         }

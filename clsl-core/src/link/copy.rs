@@ -51,14 +51,19 @@ pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> M
             copier.global(global);
         }
     }
-    if let (Execution::Geometry { .. }, Some(&next)) =
-        (shader.execution, plan.shaders.get(position + 1))
-    {
-        copier.relay_primitive_id(database.catalog.shaders[next].function);
+    let next = plan.shaders.get(position + 1).map(|next| &database.catalog.shaders[*next]);
+    if let Some(next) = next.filter(|_| shader.execution.stage().facts().relays_primitive_id) {
+        copier.relay_primitive_id(next.function, shader.execution);
     }
     let function = copier.reachable(shader.function, &untaken);
-    copier.finish(function, shader.execution)
+    let mut module = copier.finish(function, shader.execution);
+    super::meshes::place_primitive_values(&mut module, shader, next);
+    module
 }
+
+/// A uniform, and its global if the linked code reads it.
+#[cfg(feature = "eval")]
+type LinkedUniform = (Id<Uniform>, Option<Id<Global>>);
 
 /// A compute module that does nothing, and in it `routine`, which uses no resource. Each uniform
 /// that it reads is a private global, and those are listed in the order of its uses, but for the
@@ -67,7 +72,7 @@ pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> M
 pub(crate) fn link_function(
     database: &Database,
     routine: &crate::check::Routine,
-) -> (Module, Id<Function>, Vec<(Id<Uniform>, Option<Id<Global>>)>) {
+) -> (Module, Id<Function>, Vec<LinkedUniform>) {
     use clsl_ir::types::Space;
 
     let mut copier = Copier::new(database, None, None, routine.uses.signed_zeros);
@@ -140,7 +145,7 @@ impl<'a> Copier<'a> {
     fn reachable(&mut self, entry: Id<Function>, untaken: &[Id<Global>]) -> Id<Function> {
         let mut size = WorkgroupSize::default();
         if let Some(shader) = self.shader
-            && let Execution::Compute { workgroup_size } = shader.execution
+            && let Some(workgroup_size) = shader.execution.workgroup_size()
         {
             let fixed = |axis: usize| {
                 shader.specialized_size[axis].is_none().then_some(workgroup_size[axis])

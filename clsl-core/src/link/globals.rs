@@ -50,11 +50,7 @@ impl Copier<'_> {
                 Linked::Constant(self.uint(input_vertices.unwrap_or(0)))
             }
             (Origin::Singleton(Singleton::WorkgroupSize), _) => {
-                let size = if let Some(Execution::Compute { workgroup_size }) = execution {
-                    workgroup_size
-                } else {
-                    [1; 3]
-                };
+                let size = execution.and_then(Execution::workgroup_size).unwrap_or([1; 3]);
                 let (parts, axes) = (size.each(|count| self.uint(count)), self.specialized_size());
                 match axes {
                     [None, None, None] => {
@@ -77,6 +73,13 @@ impl Copier<'_> {
                 let role = Role::Private(self.uint(max_vertices));
                 Linked::Whole(self.add(global.name, global.ty, role))
             }
+            (
+                Origin::Singleton(Singleton::MeshCapacity),
+                Some(Execution::Mesh { max_vertices, max_primitives, .. }),
+            ) => {
+                let parts = [max_vertices, max_primitives].each(|count| self.uint(count));
+                Linked::Constant(self.to.constants.composite(Type::UVEC2, &parts))
+            }
             _ => {
                 let role = if let Role::Private(first) = global.role {
                     Role::Private(self.constant(first))
@@ -84,7 +87,9 @@ impl Copier<'_> {
                     global.role
                 };
                 let ty = self.ty(global.ty);
-                Linked::Whole(self.add(global.name, ty, role))
+                let copy = self.add(global.name, ty, role);
+                self.to.globals[copy].task_payload = global.task_payload;
+                Linked::Whole(copy)
             }
         };
         self.globals.insert(id, linked);
@@ -206,9 +211,9 @@ impl Copier<'_> {
         block
     }
 
-    /// After a geometry shader, a fragment shader has a primitive's number only if that hands it on.
+    /// After a geometry or a mesh shader, a fragment shader has a primitive's number only if that hands it on.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
-    pub fn relay_primitive_id(&mut self, fragment: Id<Function>) {
+    pub fn relay_primitive_id(&mut self, fragment: Id<Function>, execution: Execution) {
         let module = &self.database.module;
         let read = live_functions(module, fragment, Default::default(), self.prints(), &[])
             .into_iter()
@@ -227,10 +232,17 @@ impl Copier<'_> {
                     _ => None,
                 })
             });
-        if let Some(read) = read
-            && let Linked::Whole(input) = self.global(read)
-        {
-            let role = Role::Output(Interface::at(Slot::BuiltIn(BuiltIn::PrimitiveId)));
+        let Some(read) = read else { return };
+        let slot = Slot::BuiltIn(BuiltIn::PrimitiveId);
+        if let Execution::Mesh { max_primitives, .. } = execution {
+            let numbers = self.to.types.array(Type::UINT, Some(max_primitives));
+            self.add(
+                module.globals[read].name,
+                numbers,
+                Role::Output(Interface::of_primitive(slot)),
+            );
+        } else if let Linked::Whole(input) = self.global(read) {
+            let role = Role::Output(Interface::at(slot));
             self.relay = Some([input, self.add(module.globals[read].name, Type::UINT, role)]);
         }
     }

@@ -5,6 +5,7 @@ mod bindings;
 mod copy;
 mod globals;
 mod matrices;
+mod meshes;
 mod plan;
 mod prune;
 mod reflect;
@@ -20,7 +21,7 @@ pub(crate) use prune::operations;
 pub(crate) use reflect::{
     constant_numbers, describe_structs, describe_types, describe_variant, documentation, reflect,
 };
-pub(crate) use visibility::check_vertex_storage;
+pub(crate) use visibility::{check_mesh_groups, check_vertex_storage};
 
 use crate::check::{Database, Shader};
 

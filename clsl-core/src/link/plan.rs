@@ -49,10 +49,11 @@ impl Plan {
         let (shaders, mut untaken) = (&database.catalog.shaders, Vec::new());
         let Some(&next) = self.shaders.get(position + 1) else { return untaken };
         for &global in &shaders[self.shaders[position]].interface {
-            if let Role::Output(Interface { slot: Slot::Location(at), .. }) =
+            if let Role::Output(Interface { slot: Slot::Location(at), per_primitive, .. }) =
                 database.module.globals[global].role
-                && !shaders[next]
-                    .inputs
+                && let inputs =
+                    if per_primitive { &shaders[next].mesh.inputs } else { &shaders[next].inputs }
+                && !inputs
                     .iter()
                     .any(|input| !input.is_absent && (input.location..input.end).contains(&at))
             {

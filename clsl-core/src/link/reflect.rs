@@ -88,6 +88,7 @@ pub(crate) fn reflect(
         workgroup_size: None,
         subgroups: parts::SubgroupParts::NONE,
         patch_size: None,
+        mesh: None,
         shared_size: None,
         shared_formula: Cow::default(),
         excess_formulas: Cow::default(),
@@ -109,8 +110,12 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
     for &shader in &plan.shaders {
         let shader = &database.catalog.shaders[shader];
         parts.subgroups.size = shader.modes.subgroup_size;
+        parts.workgroup_size = parts.workgroup_size.or(shader.execution.workgroup_size());
         match shader.execution {
-            Execution::Compute { workgroup_size } => parts.workgroup_size = Some(workgroup_size),
+            Execution::Mesh { .. } => {
+                let shaders = plan.shaders.iter().map(|one| &database.catalog.shaders[*one]);
+                parts.mesh = super::meshes::describe(shaders);
+            }
             Execution::TessellationControl { .. } => parts.patch_size = shader.input_vertices,
             Execution::Vertex => {
                 absent_inputs.extend(
@@ -119,7 +124,9 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
             }
             Execution::TessellationEvaluation { .. }
             | Execution::Geometry { .. }
-            | Execution::Fragment => {}
+            | Execution::Task { .. }
+            | Execution::Fragment
+            | Execution::Compute { .. } => {}
         }
     }
     let sorted = |symbols: Vec<Symbol>, are_uniforms: bool| {

@@ -1,14 +1,17 @@
 //! Checks that each stage takes what the one before gives.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol, words};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
 use clsl_types::Stage;
 
-use super::shader_name;
+use super::{meshes, shader_name};
 use crate::check::{Database, Shader, Varying};
+use crate::syntax::Form;
+use crate::types::Type;
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "only the tessellation stages have short names")]
 pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<Fault> {
@@ -22,6 +25,11 @@ pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<
             return Some(
                 Fault::new(span, message).help("move it to a `define-program` of its own"),
             );
+        }
+        if let Some(&other) = stage.facts().excludes.iter().find(|other| has(**other)) {
+            let message =
+                format!("a program with a {stage} shader has no {} shader", spelled(other));
+            return Some(Fault::new(span, message).help("remove one of the two"));
         }
         let missing = *stage.facts().needs.iter().find(|needed| !has(**needed))?;
         let side = if missing < stage { "before" } else { "after" };
@@ -44,10 +52,12 @@ pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<
         [
             primitives(database, before, after, shaders[index].1),
             levels(database, before, after),
-            values(database, before, after).or_else(|| names(database, before, after)),
+            meshes::payloads(database, Some(before), after),
+            passed(database, before, after),
         ]
     };
-    (1..shaders.len()).flat_map(between).flatten().collect_vec()
+    let first = shaders.first().and_then(|_| meshes::payloads(database, None, shader(0)));
+    (1..shaders.len()).flat_map(between).flatten().chain(first).collect_vec()
 }
 
 fn primitives(database: &Database, before: &Shader, after: &Shader, span: Span) -> Option<Fault> {
@@ -113,35 +123,79 @@ fn levels(database: &Database, before: &Shader, after: &Shader) -> Option<Fault>
     )
 }
 
-/// The position among the outputs of `before` of the one that starts at the location of `input`.
-fn source_of(before: &Shader, input: &Varying) -> Option<usize> {
-    before.output_locations.binary_search(&input.location).ok()
+/// The values that one stage gives for each vertex, or for each primitive, and the inputs that take them.
+struct Passing<'a> {
+    giver: &'a str,
+    taker: &'a str,
+    per_primitive: bool,
+    outputs: &'a [Type],
+    /// The first location of each output.
+    locations: &'a [u32],
+    outputs_span: Span,
+    /// For each form that gives the outputs, the variables among them.
+    names: &'a BTreeMap<Form, Vec<Option<Symbol>>>,
+    inputs: &'a [Varying],
 }
 
-fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
-    let is_unfed = |input: &&Varying| match source_of(before, input) {
-        Some(position) => before.outputs[position] != input.ty,
+/// The first fault of the values that `before` gives `after`.
+fn passed(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
+    let check = |passing: &Passing| values(database, passing).or_else(|| names(database, passing));
+    let vertices = Passing {
+        giver: shader_name(database, before),
+        taker: shader_name(database, after),
+        per_primitive: false,
+        outputs: &before.outputs,
+        locations: &before.output_locations,
+        outputs_span: before.outputs_span,
+        names: &before.uses.passed,
+        inputs: &after.inputs,
+    };
+    let fault = meshes::primitive_source(database, before, after).or_else(|| check(&vertices));
+    if fault.is_some() || after.mesh.inputs.is_empty() {
+        return fault;
+    }
+    check(&Passing {
+        per_primitive: true,
+        outputs: &before.mesh.outputs,
+        locations: &before.mesh.output_locations,
+        outputs_span: before.mesh.outputs_span,
+        names: &before.uses.mesh.passed,
+        inputs: &after.mesh.inputs,
+        ..vertices
+    })
+}
+
+/// The position among the outputs of the one that starts at the location of `input`.
+fn source_of(passing: &Passing, input: &Varying) -> Option<usize> {
+    passing.locations.binary_search(&input.location).ok()
+}
+
+fn values(database: &Database, passing: &Passing) -> Option<Fault> {
+    let is_unfed = |input: &&Varying| match source_of(passing, input) {
+        Some(position) => passing.outputs[position] != input.ty,
         None => !input.is_absent,
     };
-    let input = after.inputs.iter().find(is_unfed)?;
-    let (giver, taker) = (shader_name(database, before), shader_name(database, after));
-    let taken: Vec<_> = after.inputs.iter().map(|input| input.ty).collect_vec();
+    let input = passing.inputs.iter().find(is_unfed)?;
+    let (giver, taker) = (passing.giver, passing.taker);
+    let taken: Vec<_> = passing.inputs.iter().map(|input| input.ty).collect_vec();
     let (given, taken) =
-        (database.types().spell_all(&before.outputs), database.types().spell_all(&taken));
-    let fault = if after.inputs.iter().any(|input| input.is_pinned) {
-        let there = source_of(before, input).map(|position| &before.outputs[position..=position]);
+        (database.types().spell_all(passing.outputs), database.types().spell_all(&taken));
+    let each = if passing.per_primitive { " for each primitive" } else { "" };
+    let fault = if passing.inputs.iter().any(|input| input.is_pinned) {
+        let there = source_of(passing, input).map(|position| &passing.outputs[position..=position]);
         let (there, own) = (
             database.types().spell_all(there.unwrap_or_default()),
             database.types().spell(input.ty),
         );
-        let listed = before.outputs.iter().zip(&before.output_locations).take(20);
+        let listed = passing.outputs.iter().zip(passing.locations).take(20);
         let listed =
             listed.map(|(ty, location)| format!("`{}` at {location}", database.types().spell(*ty)));
         let message = format!(
-            "`{giver}` passes on {there} at location {}, and `{taker}` takes `{own}` there",
+            "`{giver}` passes on {there}{each} at location {}, and `{taker}` takes `{own}` there",
             input.location
         );
-        Fault::new(input.span, message).help(match before.outputs.is_empty() {
+        Fault::new(input.span, message).help(match passing.outputs.is_empty() {
+            true if passing.per_primitive => "give the value after the indices".to_owned(),
             true => "give the value after the position, with `values`".to_owned(),
             false => format!(
                 "write the location and the type of one of its values: {}",
@@ -149,30 +203,29 @@ fn values(database: &Database, before: &Shader, after: &Shader) -> Option<Fault>
             ),
         })
     } else {
-        Fault::new(input.span, format!("`{giver}` passes on {given}, and `{taker}` takes {taken}")).help(
-            match after.inputs.iter().any(|input| input.is_absent) {
+        Fault::new(input.span, format!("`{giver}` passes on {given}{each}, and `{taker}` takes {taken}")).help(
+            match passing.inputs.iter().any(|input| input.is_absent) {
                 true => "an input that `:when` leaves out keeps its position: give it a zero there, move it to the end, or pass a struct with such a slot",
+                false if passing.per_primitive => "the values after a primitive's indices are the `:per-primitive` inputs, in order and type",
                 false => "the values after a stage's position are the next stage's inputs, in order and type; it may take only the first ones",
             },
         )
     };
-    Some(fault.note(before.outputs_span, format!("`{giver}` gives its values here")).within(taker))
+    Some(fault.note(passing.outputs_span, format!("`{giver}` gives its values here")).within(taker))
 }
 
 /// A stage that takes only some values is likely to have miscounted, if it takes one under the name
 /// of another.
-fn misnamed(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
-    for (form, given) in &before.uses.passed {
-        let given = as_inputs(database, given, after);
-        for input in after.inputs.iter().filter(|input| !input.is_absent) {
-            let is_own = source_of(before, input).and_then(|position| given.get(position))
+fn misnamed(database: &Database, passing: &Passing) -> Option<Fault> {
+    for (form, given) in passing.names {
+        let given = as_inputs(database, given, passing);
+        for input in passing.inputs.iter().filter(|input| !input.is_absent) {
+            let is_own = source_of(passing, input).and_then(|position| given.get(position))
                 == Some(&Some(input.name));
-            let named = given
-                .iter()
-                .zip(&before.output_locations)
-                .find(|(name, _)| **name == Some(input.name));
+            let named =
+                given.iter().zip(passing.locations).find(|(name, _)| **name == Some(input.name));
             let Some((_, location)) = named.filter(|_| !is_own) else { continue };
-            let (giver, taker) = (shader_name(database, before), shader_name(database, after));
+            let (giver, taker) = (passing.giver, passing.taker);
             let name = database.module.names.name(input.name);
             let message = format!(
                 "`{giver}` gives `{name}` at location {location}, and `{taker}` takes it at location {}",
@@ -193,17 +246,17 @@ fn misnamed(database: &Database, before: &Shader, after: &Shader) -> Option<Faul
 }
 
 /// Values pass by position, so two names in the opposite order would get each other's values.
-fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
-    if after.inputs.len() != before.outputs.len()
-        || after.inputs.iter().any(|input| input.is_pinned)
+fn names(database: &Database, passing: &Passing) -> Option<Fault> {
+    if passing.inputs.len() != passing.outputs.len()
+        || passing.inputs.iter().any(|input| input.is_pinned)
     {
-        return misnamed(database, before, after);
+        return misnamed(database, passing);
     }
-    let mut passed = before.uses.passed.iter();
+    let mut passed = passing.names.iter();
     let (form, [first, second]) = passed.find_map(|(form, given)| {
-        Some((form, crossing(&as_inputs(database, given, after), &after.inputs)?))
+        Some((form, crossing(&as_inputs(database, given, passing), passing.inputs)?))
     })?;
-    let (giver, taker) = (shader_name(database, before), shader_name(database, after));
+    let (giver, taker) = (passing.giver, passing.taker);
     let [a, b] = [first, second].each(|input| database.module.names.name(input.name));
     let message =
         format!("`{giver}` gives `{a}` before `{b}`, and `{taker}` takes `{b}` before `{a}`");
@@ -216,12 +269,12 @@ fn names(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> 
     )
 }
 
-/// The variables that a stage gives, where each that is named like an input of `after` stands as that
+/// The variables that a stage gives, where each that is named like an input stands as that
 /// input's symbol. The two differ if the stages are in different packages.
 fn as_inputs<'a>(
     database: &Database,
     given: &'a [Option<Symbol>],
-    after: &Shader,
+    passing: &Passing,
 ) -> Cow<'a, [Option<Symbol>]> {
     if database.definitions.packages.is_empty() {
         return Cow::Borrowed(given);
@@ -229,7 +282,7 @@ fn as_inputs<'a>(
     let (names, mut renamed) = (&database.module.names, given.to_vec());
     for name in renamed.iter_mut().flatten().filter(|name| names.is_interned(**name)) {
         if let Some(input) =
-            after.inputs.iter().find(|input| names.name(input.name) == names.name(*name))
+            passing.inputs.iter().find(|input| names.name(input.name) == names.name(*name))
         {
             *name = input.name;
         }

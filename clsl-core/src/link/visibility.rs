@@ -6,7 +6,7 @@ use clsl_ir::types::Space;
 use clsl_types::Stage;
 
 use super::{Plan, shader_name};
-use crate::check::{Database, Shader, Uniform};
+use crate::check::{Database, Shader, Uniform, UniformKind};
 
 /// The fault of a shader that reads a member whose `:stages` leave the shader's stage out.
 #[cold]
@@ -47,6 +47,45 @@ pub(crate) fn check_vertex_storage(
                 && member.kind.is_writable();
             if is_it && member.fixed.is_some() && !writes_resources(module) {
                 return Err(written_in_vertex(database, shader, member));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// wgpu lets a layout name the task and the mesh stage only on a device that has them. So there a member of a
+/// `define-group` is hidden from both unless its `:stages` name them. `module` is the linked stage at `position`.
+pub(crate) fn check_mesh_groups(
+    database: &Database,
+    plan: &Plan,
+    position: usize,
+    module: &Module,
+) -> Result<(), Fault> {
+    let shader = &database.catalog.shaders[plan.shaders[position]];
+    let stage = shader.execution.stage();
+    if !stage.facts().is_extension {
+        return Ok(());
+    }
+    for (_, global) in module.globals.iter() {
+        let (Role::Uniform(at) | Role::Storage(at, _) | Role::Handle(at, _)) = global.role else {
+            continue;
+        };
+        for entry in plan.bindings.entries.iter().filter(|entry| entry.stages.is_unrestricted()) {
+            let member = &database.catalog.uniforms[entry.uniform];
+            let number = if member.kind == UniformKind::Member { 0 } else { entry.number };
+            if member.group.set == Some(at.group) && number == at.number {
+                let name = database.module.names.name(member.name);
+                let message = format!(
+                    "WebGPU shows a group's binding to a {stage} shader only if it says so, and `{name}` does not"
+                );
+                let form = database.definitions.all[shader.definition].name_form;
+                return Err(Fault::new(database.forms.span(form), message)
+                    .kind(DiagnosticKind::Unsupported)
+                    .help(format!(
+                        "name the stages that see it, as in `:stages (:{stage} :fragment)`"
+                    ))
+                    .note(member.span, "it is declared here")
+                    .within(shader_name(database, shader)));
             }
         }
     }

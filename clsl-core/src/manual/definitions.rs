@@ -32,7 +32,7 @@ const ROWS: &[Row] = &[
          only if the call leaves the argument out, and sees the parameters before it. `supplied` names a `:bool` that says \
          whether the call gave it.")
         .shown("(define-function luminance ((color :vec3))\n  (dot color (vec3 0.25 0.7 0.05)))"),
-    row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...]) [documentation] form ...)",
+    row("(define-shader name stage (input ... [&uniform uniform ...] [&shared variable ...] [&payload variable ...]) [documentation] form ...)",
         "One stage of a program. The stage is one of these:\n\n\
          - `:vertex`. An input is `(name type [:location n] [:format f] [:step s] [:buffer n])`: the format is how its buffer holds \
          it, such as `:unorm8x4`, and with `:step :instance` it comes from a second buffer, once for each instance. \
@@ -47,8 +47,12 @@ const ROWS: &[Row] = &[
          - `(:geometry :input p :output p :max-vertices n [:invocations n])`. It takes `:points`, `:lines`, \
          `:lines-adjacency`, `:triangles` or `:triangles-adjacency`, and makes `:points`, `:line-strip` or \
          `:triangle-strip` with `emit-vertex`.\n\
+         - `(:task :workgroup-size (x [y [z]]))`. It has no inputs, and ends with `launch-meshes`.\n\
+         - `(:mesh :workgroup-size (x [y [z]]) :output p :max-vertices n :max-primitives n)`. It has no inputs, and \
+         [makes a mesh](../meshes.md) of `:points`, `:lines` or `:triangles`.\n\
          - `:fragment`. An input is `(name type [:interpolation i] [:sampling s])`: `:smooth`, `:linear` or `:flat`, at \
-         the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. It gives a value for \
+         the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. With `:per-primitive t`, an input takes a value of \
+         `set-mesh-primitive`. It gives a value for \
          each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have \
          passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
          - `(:compute :workgroup-size (x [y [z]]) [:subgroup-size n])`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`. \
@@ -74,15 +78,19 @@ const ROWS: &[Row] = &[
          of an earlier storage buffer.")
         .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage \
             :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
-    row("&shared", "In a compute shader's parameter list, starts the variables that its workgroup shares, each `(name \
+    row("&shared", "In the parameter list of a compute, a task or a mesh shader, starts the variables that its workgroup shares, each `(name \
         type [:zeroed nil])`. They start at zero. With `:zeroed nil` one costs no time to clear, and is undefined until \
         it is written.")
         .shown("(define-shader headcount (:compute :workgroup-size (64))\n    (&uniform (total :uint :storage \
             :read-write) &shared (here :uint))\n  (atomic-incf here)\n  (barrier)\n  (when (zerop \
             (local-invocation-index))\n    (atomic-incf total here)))"),
+    row("&payload", "In a task shader's parameter list, starts the variables that it [hands to its meshes](../meshes.md), \
+        each `(name type [:zeroed nil])`. Its workgroup shares them. The mesh shader declares the same, and only reads them.")
+        .shown("(define-shader repeat (:task :workgroup-size (1)) (&payload (copies :uint))\n  (setf copies 4)\n  (launch-meshes 4))"),
     row("(define-program name [documentation] stage shader ... [:variants (option ...) [:only test]])",
         "Names the shaders that run together: a `:vertex` and a `:fragment` shader, or either; with both tessellation \
-         stages, and a `:geometry` shader, between them; or a `:compute` shader alone. Each takes the values that the one \
+         stages, and a `:geometry` shader, between them; or a `:compute` shader alone. A `:mesh` shader, with or \
+         without a `:task` shader, may stand for all that is before the fragment shader. Each takes the values that the one \
          before gives, in that order and with no two names crossed. It may take only the first so many, or those that \
          `:location` names. Uniforms of one name must be declared alike.\n\n\
          `:variants` lists boolean and keyword options. The program is compiled for each combination of them for \
@@ -122,7 +130,7 @@ const ROWS: &[Row] = &[
          constant `value` in every invocation of every stage. What is read from it is not uniform.")
         .shown("(define-variable *seed* :uint 1)\n(define-function next-random ()\n  (setf *seed* (+ (* *seed* 1664525) 1013904223)))"),
     row("(define-shared name type [:zeroed nil] [documentation])",
-        "A variable that a workgroup shares, as after `&shared`, and that any function may use. Only a compute shader \
+        "A variable that a workgroup shares, as after `&shared`, and that any function may use. Only a compute, a task or a mesh shader \
          that uses it has it.")
         .shown("(define-shared *count* :uint)\n(define-function take-ticket () (atomic-incf *count*))"),
     row("(define-specialization name type default [:id n] [documentation])",

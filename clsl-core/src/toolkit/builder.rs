@@ -194,6 +194,7 @@ impl ModuleBuilder {
         Value(ir::Value::global(
             inner.globals.push(ir::Global {
                 coherence: ir::Coherence::declared(place.is_coherent),
+                task_payload: place.task_payload,
                 layout: place
                     .is_scalar
                     .then_some(clsl_types::Layout::Scalar)

@@ -1,7 +1,7 @@
 //! What a builder is told of a global and of the entry point.
 
 use clsl_ir::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
-use clsl_types::Access;
+use clsl_types::{Access, MeshOutput};
 
 use super::Value;
 use super::{
@@ -15,11 +15,12 @@ pub struct Global {
     pub(super) role: Option<Role>,
     pub(super) is_coherent: bool,
     pub(super) is_scalar: bool,
+    pub(super) task_payload: Option<Access>,
 }
 
 impl Global {
     fn of(role: Option<Role>) -> Self {
-        Self { role, is_coherent: false, is_scalar: false }
+        Self { role, is_coherent: false, is_scalar: false, task_payload: None }
     }
 
     /// Makes a storage buffer or image one whose writes other invocations see with no barrier.
@@ -32,6 +33,15 @@ impl Global {
     #[must_use]
     pub fn scalar_layout(self) -> Self {
         Self { is_scalar: true, ..self }
+    }
+
+    /// Makes a mesh stage's output, or a fragment stage's input, one that has a value for each primitive.
+    #[must_use]
+    pub fn per_primitive(mut self) -> Self {
+        if let Some(Role::Input(interface) | Role::Output(interface)) = &mut self.role {
+            interface.per_primitive = true;
+        }
+        self
     }
 
     /// An input of the stage.
@@ -86,6 +96,15 @@ impl Global {
     /// A variable that a workgroup shares, which starts with no value.
     pub fn unzeroed_workgroup() -> Self {
         Self::of(Some(Role::Workgroup { zeroed: false }))
+    }
+
+    /// The variable that a task stage hands to its meshes. That stage has `ReadWrite`, and the variable then
+    /// starts at zero. A mesh stage has `Read`.
+    pub fn task_payload(access: Access) -> Self {
+        Self {
+            task_payload: Some(access),
+            ..Self::of(Some(Role::Workgroup { zeroed: access.writes() }))
+        }
     }
 
     /// A variable of one invocation, which starts at zero.
@@ -143,6 +162,21 @@ impl EntryPoint {
         invocations: u32,
     ) -> Self {
         Self::of(Execution::Geometry { input, output, max_vertices, invocations })
+    }
+
+    /// A task stage.
+    pub fn task(workgroup_size: [u32; 3]) -> Self {
+        Self::of(Execution::Task { workgroup_size })
+    }
+
+    /// A mesh stage.
+    pub fn mesh(
+        workgroup_size: [u32; 3],
+        output: MeshOutput,
+        max_vertices: u32,
+        max_primitives: u32,
+    ) -> Self {
+        Self::of(Execution::Mesh { workgroup_size, output, max_vertices, max_primitives })
     }
 
     /// A fragment stage.

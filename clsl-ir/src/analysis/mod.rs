@@ -1,6 +1,7 @@
 //! Questions about the IR. Nothing here changes it.
 
 pub mod liveness;
+pub mod mesh_order;
 pub mod numbers;
 pub mod ranges;
 pub mod reach;

@@ -151,6 +151,10 @@ pub fn translate(
     for (code, module) in translation.stages.iter_mut().zip(modules) {
         code.excess_formulas = module.types.excess_formulas();
         code.shared_formula = match options.profile.language {
+            // The reflection has one formula, which is that of a compute program.
+            _ if module.entry.is_some_and(|entry| !entry.execution.stage().facts().is_solitary) => {
+                Vec::new()
+            }
             Language::Wgsl => module.shared_formula(crate::types::Layout::Std430, 16),
             Language::Spirv(_) | Language::Glsl => {
                 module.shared_formula(crate::types::Layout::Scalar, 1)

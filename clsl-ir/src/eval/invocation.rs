@@ -27,6 +27,8 @@ pub(super) enum Stop {
     },
     EmitVertex,
     EndPrimitive,
+    /// The step before the next launches meshes, or sets the size of one.
+    Mesh,
 }
 
 /// How up to four floats change to the right, and downwards.

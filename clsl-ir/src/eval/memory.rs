@@ -135,7 +135,9 @@ impl Running<'_, '_, '_> {
                     next += 1;
                 });
             }
-        } else if space == Some(Space::Workgroup) {
+        } else if space == Some(Space::Workgroup)
+            || space == Some(Space::Output) && self.world.executable.shares_outputs
+        {
             self.world.shared_defined[to.clone()].fill(true);
             self.world.shared[to].copy_from_slice(&self.lane.cells[from.range()]);
         } else {

@@ -19,6 +19,8 @@ mod cooperative;
 mod function;
 mod invocation;
 mod memory;
+#[cfg(feature = "eval")]
+mod meshes;
 mod operations;
 #[cfg(feature = "eval")]
 mod picture;
@@ -36,10 +38,13 @@ mod subgroups;
 mod tests;
 mod texels;
 mod textures;
+#[cfg(feature = "eval")]
+mod workgroups;
 
 #[cfg(feature = "eval")]
 pub use self::{
     function::{CpuFunction, Variable},
+    meshes::Mesh,
     picture::picture_output,
     prepare::Executable,
     program::{Bindings, CpuProgram},

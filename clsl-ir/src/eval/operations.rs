@@ -151,6 +151,7 @@ impl Running<'_, '_, '_> {
             Op::Discard => self.discard(),
             Op::EmitVertex => self.stop = Some(Stop::EmitVertex),
             Op::EndPrimitive => self.stop = Some(Stop::EndPrimitive),
+            Op::LaunchMeshes | Op::SetMeshSize => self.stop = Some(Stop::Mesh),
 
             // The rest have an action of their own.
             op => return Err(format!("the evaluator cannot run `{op:?}` of these operands")),

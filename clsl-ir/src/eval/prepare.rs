@@ -86,6 +86,8 @@ pub struct Executable {
     /// Whether any step needs the slopes of the inputs.
     pub(super) interpolates: bool,
     pub(super) has_subgroups: bool,
+    /// Whether the outputs are among the shared cells, as those of a mesh stage are.
+    pub(super) shares_outputs: bool,
 }
 
 /// It is of the whole, so it blames the end of the function that calls the others.
@@ -129,6 +131,9 @@ impl Executable {
             shared_cells: 0,
             interpolates: false,
             has_subgroups: false,
+            shares_outputs: module
+                .entry
+                .is_some_and(|entry| entry.execution.stage().facts().has_workgroup),
         };
         let (sizes, constants) = Default::default();
         let mut preparer = Preparer { module, out, sizes, constants };
@@ -207,14 +212,15 @@ impl Preparer<'_> {
     fn globals(&mut self) -> Evaluated<()> {
         for (_, global) in self.module.globals.iter() {
             let place = match global.role {
-                Role::Input(_) | Role::Output(_) => self.allocate(global.ty, None)?,
+                Role::Input(_) => self.allocate(global.ty, None)?,
+                Role::Output(_) if !self.out.shares_outputs => self.allocate(global.ty, None)?,
                 Role::Private(initial) | Role::Specialization { default: initial, .. } => {
                     self.allocate(global.ty, Some(initial))?
                 }
                 Role::Uniform(_) | Role::Storage(..) | Role::Handle(..) | Role::Push => {
                     Cells { at: 0, size: 0, ty: global.ty }
                 }
-                Role::Workgroup { .. } => {
+                Role::Workgroup { .. } | Role::Output(_) => {
                     let (at, size) = (self.out.shared_cells, self.size(global.ty));
                     self.out.shared_cells = at.saturating_add(size);
                     Cells { at, size, ty: global.ty }

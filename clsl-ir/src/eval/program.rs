@@ -3,7 +3,7 @@
 use clsl_base::{Error, Fault, Sources, Span, words};
 use clsl_types::{ImageFormat, Program, Stage};
 
-use super::{Bound, Evaluated, Executable, FUEL, Fragment, Resources, Varyings};
+use super::{Bound, Evaluated, Executable, FUEL, Fragment, Mesh, Resources, Varyings};
 use crate::ir::{Binding, Module};
 
 /// A program that is ready to run on the CPU. Any number of threads may run it at once.
@@ -130,21 +130,25 @@ impl CpuProgram {
         }
     }
 
+    fn stage(&self, stage: Stage) -> Option<&Executable> {
+        let is_wanted = |found: &&Executable| {
+            found.module.entry.is_some_and(|entry| entry.execution.stage() == stage)
+        };
+        self.stages.iter().find(is_wanted)
+    }
+
     fn run<T>(
         &self,
         stage: Stage,
         work: impl FnOnce(&Executable) -> Evaluated<T>,
     ) -> Result<T, Error> {
-        let is_wanted = |found: &&Executable| {
-            found.module.entry.is_some_and(|entry| entry.execution.stage() == stage)
-        };
         let missing = || {
             Fault::new(
                 Span::default(),
                 format!("`{}` has no {stage} stage", self.reflection.name()),
             )
         };
-        let result = self.stages.iter().find(is_wanted).ok_or_else(missing).and_then(work);
+        let result = self.stage(stage).ok_or_else(missing).and_then(work);
         result.map_err(|fault| Error::new(vec![fault.locate(&self.sources)]))
     }
 
@@ -170,6 +174,12 @@ impl CpuProgram {
         bindings: &mut Bindings,
     ) -> Result<Vec<Vec<Varyings>>, Error> {
         self.run(Stage::Geometry, |stage| stage.emit(inputs, &mut bindings.resources))
+    }
+
+    /// Runs so many workgroups of the task stage, or else of the mesh stage, and gives the meshes in order.
+    pub fn meshes(&self, groups: [u32; 3], bindings: &mut Bindings) -> Result<Vec<Mesh>, Error> {
+        let task = self.stage(Stage::Task);
+        self.run(Stage::Mesh, |stage| stage.meshes(task, groups, &mut bindings.resources))
     }
 
     /// Shades the rows `top` and `top + 1` of a picture of `size`, into the bytes of those it has.

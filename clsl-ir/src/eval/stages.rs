@@ -3,7 +3,7 @@
 use clsl_base::{Fault, Id, Span};
 
 use super::invocation::{Invocation, Stop, World};
-use super::prepare::{CELLS, Cells, too_large};
+use super::prepare::Cells;
 use super::resources::Attached;
 use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Function, Global, Interface, Role, Slot};
@@ -122,10 +122,12 @@ impl Executable {
     }
 
     /// Which of the shared cells a workgroup starts with a value in.
-    fn zeroed_cells(&self) -> Vec<bool> {
+    pub(super) fn zeroed_cells(&self) -> Vec<bool> {
         let mut zeroed = vec![true; self.shared_cells];
         for ((_, global), place) in self.module.globals.iter().zip(&self.globals) {
-            if global.role == (Role::Workgroup { zeroed: false }) {
+            if global.role == (Role::Workgroup { zeroed: false })
+                || self.shares_outputs && matches!(global.role, Role::Output(_))
+            {
                 zeroed[place.range()].fill(false);
             }
         }
@@ -181,13 +183,15 @@ impl Executable {
         let at = match lane.run(world)? {
             Stop::Finished => return Ok(()),
             Stop::Derivative { .. } => lane.next,
-            Stop::Barrier | Stop::Subgroup | Stop::EmitVertex | Stop::EndPrimitive => lane.next - 1,
+            Stop::Barrier | Stop::Subgroup | Stop::EmitVertex | Stop::EndPrimitive | Stop::Mesh => {
+                lane.next - 1
+            }
         };
         Err(self.fault_at(at, "this runs only as part of its stage".into()))
     }
 
     /// Runs each invocation up to the one place where all of them stop.
-    fn run_together(
+    pub(super) fn run_together(
         &self,
         lanes: &mut [Invocation],
         world: &mut World,
@@ -208,73 +212,10 @@ impl Executable {
         }
         let message = format!("only part of the {group} comes here, so the result is undefined");
         Err(self.fault_at(
-            waiting.next - usize::from(stop == Stop::Barrier && !waiting.has_waited),
+            waiting.next
+                - usize::from(stop == Stop::Mesh || stop == Stop::Barrier && !waiting.has_waited),
             message,
         ))
-    }
-
-    /// Runs so many workgroups of a compute shader, one after another.
-    pub fn dispatch(&self, groups: [u32; 3], resources: &mut Resources) -> Evaluated<()> {
-        let (function, size) = self.entry("compute", |execution| match execution {
-            Execution::Compute { workgroup_size } => Some(workgroup_size),
-            Execution::Vertex
-            | Execution::TessellationControl { .. }
-            | Execution::TessellationEvaluation { .. }
-            | Execution::Geometry { .. }
-            | Execution::Fragment => None,
-        })?;
-        let size = self.module.specialized_size(size);
-        if size.contains(&0) {
-            return Err(Fault::new(Default::default(), "a workgroup's size cannot be 0"));
-        }
-        let subgroup = self.subgroup_size();
-        let needs_full =
-            self.module.modes.subgroup_size.is_some() || !self.module.types.cooperatives.is_empty();
-        if needs_full && !(size[0] as usize).is_multiple_of(subgroup) {
-            let message = format!(
-                "the workgroup's x, {}, must be a multiple of the subgroups' size, {subgroup}",
-                size[0]
-            );
-            return Err(mistake(message)
-                .help("on the CPU that is 32, unless the stage has a `:subgroup-size`"));
-        }
-        let count =
-            size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
-        // With no barrier, one invocation's cells serve them all in turn.
-        let together =
-            if self.has_subgroups || self.steps.iter().any(|step| step.op.is_collective()) {
-                count
-            } else {
-                1
-            };
-        if together.saturating_mul(self.cells.len().max(1)) > CELLS {
-            return Err(too_large(&self.module));
-        }
-        let (fuel, mut lanes) = (resources.fuel, vec![Invocation::new(self); together]);
-        let mut world = self.world(resources)?;
-        for group in grid(groups) {
-            world.shared.fill(0);
-            world.shared_defined = self.zeroed_cells();
-            world.fuel = fuel;
-            for (index, local) in grid(size).enumerate() {
-                let global =
-                    [0, 1, 2].map(|at| group[at].wrapping_mul(size[at]).wrapping_add(local[at]));
-                let lane = &mut lanes[index % together];
-                lane.start(self, function);
-                lane.set_built_in(self, BuiltIn::GlobalInvocationId, &global);
-                lane.set_built_in(self, BuiltIn::LocalInvocationId, &local);
-                lane.set_built_in(self, BuiltIn::LocalInvocationIndex, &[index as u32]);
-                lane.set_built_in(self, BuiltIn::WorkgroupId, &group);
-                lane.set_built_in(self, BuiltIn::WorkgroupCount, &groups);
-                lane.join_subgroup(self, index, count);
-                if (index + 1) % together == 0 {
-                    while self.run_together(&mut lanes, &mut world, "workgroup")? != Stop::Finished
-                    {
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Runs a vertex or a tessellation evaluation shader once, or a control shader for one patch.
@@ -283,9 +224,11 @@ impl Executable {
             self.entry("vertex or tessellation", |execution| match execution {
                 Execution::Vertex | Execution::TessellationEvaluation { .. } => Some(1),
                 Execution::TessellationControl { output_vertices } => Some(output_vertices),
-                Execution::Geometry { .. } | Execution::Fragment | Execution::Compute { .. } => {
-                    None
-                }
+                Execution::Geometry { .. }
+                | Execution::Task { .. }
+                | Execution::Mesh { .. }
+                | Execution::Fragment
+                | Execution::Compute { .. } => None,
             })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
         for id in 0..count {
@@ -316,6 +259,8 @@ impl Executable {
             Execution::Vertex
             | Execution::TessellationControl { .. }
             | Execution::TessellationEvaluation { .. }
+            | Execution::Task { .. }
+            | Execution::Mesh { .. }
             | Execution::Fragment
             | Execution::Compute { .. } => None,
         })?;
@@ -394,9 +339,4 @@ impl Executable {
 fn slope(lanes: &[Invocation; 4], pixel: usize, at: usize) -> [f64; 2] {
     let float = |pixel: usize| f32::from_bits(lanes[pixel].cells[at] as u32);
     [1, 2].map(|bit| (float(pixel | bit) - float(pixel & !bit)).into())
-}
-
-/// Every position in a box, with x changing fastest.
-fn grid([width, height, depth]: [u32; 3]) -> impl Iterator<Item = [u32; 3]> {
-    (0..depth).flat_map(move |z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z])))
 }

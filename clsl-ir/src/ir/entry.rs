@@ -1,7 +1,7 @@
 //! A module's entry point, and the options of its stage.
 
 use clsl_base::Id;
-use clsl_types::Stage;
+use clsl_types::{MeshOutput, Stage};
 
 use super::{Function, Global};
 use crate::types::keywords;
@@ -54,6 +54,8 @@ pub enum Execution {
     TessellationControl { output_vertices: u32 },
     TessellationEvaluation { domain: Domain, spacing: Spacing, winding: Winding, point_mode: bool },
     Geometry { input: InputPrimitive, output: OutputPrimitive, max_vertices: u32, invocations: u32 },
+    Task { workgroup_size: [u32; 3] },
+    Mesh { workgroup_size: [u32; 3], output: MeshOutput, max_vertices: u32, max_primitives: u32 },
     Fragment,
     Compute { workgroup_size: [u32; 3] },
 }
@@ -65,8 +67,24 @@ impl Execution {
             Self::TessellationControl { .. } => Stage::TessellationControl,
             Self::TessellationEvaluation { .. } => Stage::TessellationEvaluation,
             Self::Geometry { .. } => Stage::Geometry,
+            Self::Task { .. } => Stage::Task,
+            Self::Mesh { .. } => Stage::Mesh,
             Self::Fragment => Stage::Fragment,
             Self::Compute { .. } => Stage::Compute,
+        }
+    }
+
+    /// The invocations of a workgroup along each axis, if the stage has workgroups.
+    pub fn workgroup_size(self) -> Option<[u32; 3]> {
+        match self {
+            Self::Task { workgroup_size }
+            | Self::Mesh { workgroup_size, .. }
+            | Self::Compute { workgroup_size } => Some(workgroup_size),
+            Self::Vertex
+            | Self::TessellationControl { .. }
+            | Self::TessellationEvaluation { .. }
+            | Self::Geometry { .. }
+            | Self::Fragment => None,
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct Global {
     pub layout: Option<Layout>,
     /// Only a storage buffer or a storage image has any.
     pub coherence: Coherence,
+    /// If it is the workgroup's variable that a task stage hands to its meshes, what this stage may do to it.
+    pub task_payload: Option<Access>,
 }
 
 /// Which other invocations can see what one writes to a resource, once a barrier or a fence orders that.
@@ -42,7 +44,8 @@ pub enum Role {
     /// tessellation or geometry stage, a location or a position is an array of a value for each
     /// vertex.
     Input(Interface),
-    /// As an input; here only a tessellation control stage has arrays of a value for each vertex.
+    /// As an input. A tessellation control stage has arrays of a value for each vertex. Each output of a
+    /// mesh stage is an array of a value for each vertex or primitive, and is only written, by whole elements.
     Output(Interface),
     /// A struct, which is the type of no other global and of no member.
     Uniform(Binding),
@@ -83,11 +86,19 @@ pub struct Interface {
     /// `Flat` if it holds integers or doubles. Vulkan takes both from the fragment stage.
     pub interpolation: Interpolation,
     pub sampling: Sampling,
+    /// Whether it is a mesh stage's output, or a fragment stage's input, that has one value for a whole primitive.
+    pub per_primitive: bool,
 }
 
 impl Interface {
     pub fn at(slot: Slot) -> Self {
-        Self { slot, interpolation: Interpolation::Smooth, sampling: Sampling::Center }
+        let (interpolation, sampling) = (Interpolation::Smooth, Sampling::Center);
+        Self { slot, interpolation, sampling, per_primitive: false }
+    }
+
+    /// That of a value for a whole primitive of a mesh.
+    pub fn of_primitive(slot: Slot) -> Self {
+        Self { per_primitive: true, ..Self::at(slot) }
     }
 }
 
@@ -110,7 +121,7 @@ keywords! {
         VertexIndex "vertex-index",
         InstanceIndex "instance-index",
         InvocationId "invocation-id",
-        /// An input; and an output of a geometry stage, which passes it on.
+        /// An input; and an output of a geometry or a mesh stage, which passes it on.
         PrimitiveId "primitive-id",
         /// A `:vec3`.
         TessellationCoord "tessellation-coord",
@@ -152,13 +163,29 @@ keywords! {
         ClipDistance "clip-distance",
         /// An output: a `:uint`.
         Layer "layer",
+        /// An output for each primitive of a mesh: a `:uint` for each of its vertices.
+        PrimitiveIndices "primitive-indices",
+        /// An output for each primitive of a mesh: a `:bool`, which is true if it is not drawn.
+        CullPrimitive "cull-primitive",
+    }
+}
+
+impl BuiltIn {
+    /// Whether a mesh stage gives it for each primitive, and not for each vertex.
+    #[doc(hidden)]
+    pub fn is_per_primitive(self) -> bool {
+        matches!(
+            self,
+            Self::PrimitiveIndices | Self::CullPrimitive | Self::PrimitiveId | Self::Layer
+        )
     }
 }
 
 impl Global {
     /// A buffer gets the layout that is usual for its role.
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
-        Self { name, ty, role, layout: Self::usual_layout(role), coherence: Coherence::None }
+        let layout = Self::usual_layout(role);
+        Self { name, ty, role, layout, coherence: Coherence::None, task_payload: None }
     }
 
     /// The layout that a buffer of this role has unless it has the scalar layout.

@@ -80,8 +80,10 @@ mod entry;
 mod fold;
 mod function;
 mod global;
+pub mod launches;
 pub mod lengths;
 pub mod meaning;
+pub mod meshes;
 pub mod op;
 #[cfg(feature = "verify")]
 mod operation;
@@ -213,6 +215,17 @@ impl Module {
             let name = self.names.unique(built_in.name());
             self.globals.push(Global::new(name, ty, role))
         })
+    }
+
+    /// The variable that a task stage hands to its meshes.
+    pub fn task_payload(&self) -> Option<Id<Global>> {
+        self.globals.ids().find(|id| self.globals[*id].task_payload.is_some())
+    }
+
+    /// Whether `pointer` points into that variable.
+    pub fn is_in_task_payload(&self, function: &Function, pointer: Value) -> bool {
+        matches!(function.pointer_root(pointer).kind(),
+            ValueKind::Global(id) if self.globals[id].task_payload.is_some())
     }
 
     /// The type as source spells it.

@@ -362,17 +362,17 @@ operations! {
         MemoryBarrierBuffer "memory-barrier-buffer",
         MemoryBarrierImage "memory-barrier-image",
     }
-    [Writes, COMPUTE, false] {
+    [Writes, WORKGROUPS, false] {
         MemoryBarrierShared "memory-barrier-shared",
         GroupMemoryBarrier "group-memory-barrier",
     }
-    [Writes, COMPUTE, true] {
+    [Writes, WORKGROUPS, true] {
         /// Waits for the workgroup, and orders its use of shared variables and storage buffers.
         Barrier "barrier",
         /// Waits for the workgroup, and orders its use of shared variables alone.
         SharedBarrier "shared-barrier",
     }
-    [Writes, COMPUTE, true] {
+    [Writes, WORKGROUPS, true] {
         /// A pointer into a workgroup's variable, the same for all: a `Load` between two barriers.
         WorkgroupUniformLoad "workgroup-uniform-load",
     }
@@ -407,11 +407,13 @@ operations! {
         SubgroupAnd "subgroup-and",
         SubgroupOr "subgroup-or", SubgroupXor "subgroup-xor",
     }
-    [Writes, COMPUTE, false] {
+    [Writes, WORKGROUPS, false] {
         /// Waits for the whole subgroup, and orders its use of shared variables and storage buffers.
         SubgroupBarrier "subgroup-barrier",
         /// Waits for the whole subgroup, and orders its use of shared variables alone.
         SubgroupSharedBarrier "subgroup-shared-barrier",
+    }
+    [Writes, COMPUTE, false] {
         /// The pointer of a `CooperativeLoad`, a cooperative matrix, a stride that keeps its rows or
         /// columns apart, and the literal order. Gives nothing.
         CooperativeStore "cooperative-store",
@@ -432,6 +434,18 @@ operations! {
     [Writes, GEOMETRY, false] {
         EmitVertex "emit-vertex",
         EndPrimitive "end-primitive",
+    }
+    [Writes, TASK, true] {
+        /// Three `:uint`s, the same for the whole workgroup: how many workgroups of the mesh stage run along each
+        /// axis. Each is at most 65,535, and their product at most 2^22. It stands before each `Return` of the
+        /// entry point, and nowhere else.
+        LaunchMeshes "launch-meshes",
+    }
+    [Writes, MESH, true] {
+        /// Two `:uint`s, the same for the whole workgroup and at most the stage's own: how many vertices and
+        /// primitives the mesh has. It runs at most once, before any output is written. Only so many elements
+        /// of each output may then be written, and each index that is written must name such a vertex.
+        SetMeshSize "set-mesh-size",
     }
     [Construct, ALL, false] { If "if", Loop "loop", Switch "switch", }
     [Terminator, ALL, false] {
@@ -457,6 +471,12 @@ impl Op {
     #[doc(hidden)]
     pub fn needs_whole_subgroup(self) -> bool {
         (Self::SubgroupBarrier as u8..=Self::CooperativeMultiplyAdd as u8).contains(&(self as u8))
+    }
+
+    /// Whether all the invocations of a workgroup must give it the same operands.
+    #[doc(hidden)]
+    pub fn needs_uniform_operands(self) -> bool {
+        matches!(self, Self::LaunchMeshes | Self::SetMeshSize)
     }
 
     /// Whether an atomic takes numbers of the type `scalar`.

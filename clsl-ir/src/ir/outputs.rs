@@ -3,7 +3,8 @@
 use clsl_base::{Each, Id};
 
 use super::rewrite::{Rewriter, rewrite};
-use super::{BuiltIn, Depth, Function, Global, Module, Op, Role, Value, ValueKind};
+use super::{BuiltIn, Constant, Depth, Execution, Function, Global, Module, Op, Role, Slot};
+use super::{Value, ValueKind};
 use crate::types::{Space, Type};
 
 /// The clip distances that every device with any has.
@@ -13,10 +14,12 @@ pub const CLIP_DISTANCES: u32 = 8;
 /// where the stage's `:depth` has promised. A depth ends from 0 to 1, and a point's size above 0, since
 /// Vulkan leaves any other undefined.
 pub fn define(module: &mut Module) {
-    let Some(entry) = module.entry.map(|entry| entry.function) else { return };
-    let (mut outputs, mut depth, mut staged) = (Vec::new(), None, None);
+    // A mesh stage has a value of each output for each vertex, which `meshes` sees to.
+    let own = module.entry.filter(|entry| !matches!(entry.execution, Execution::Mesh { .. }));
+    let Some(entry) = own.map(|entry| entry.function) else { return };
+    let (mut outputs, mut depth, mut staged) = (Vec::new(), None, Vec::new());
     for id in (0..module.globals.len()).map(Id::<Global>::new) {
-        let bits = match module.globals[id].built_in() {
+        let built_in = match module.globals[id].built_in() {
             Some(BuiltIn::FragmentDepth) => {
                 depth = Some(
                     [id, module.built_in_input(BuiltIn::FragmentCoord, Type::VEC4)]
@@ -24,37 +27,41 @@ pub fn define(module: &mut Module) {
                 );
                 continue;
             }
-            Some(BuiltIn::ClipDistance) => {
-                let Some(count) = clip_distances(module, id) else {
-                    staged = Some(stage_privately(module, id));
+            Some(built_in @ BuiltIn::ClipDistance) => {
+                let Some(ty) = trimmed_distances(module, id) else {
+                    staged.push(stage_privately(module, id));
                     continue;
                 };
-                module.globals[id].ty = module.types.array(Type::FLOAT, Some(count));
-                0
+                module.globals[id].ty = ty;
+                built_in
             }
-            Some(BuiltIn::PointSize) => 1f32.to_bits(),
-            Some(BuiltIn::SampleMask) => u32::MAX,
-            Some(BuiltIn::Layer) => 0,
+            Some(built_in @ (BuiltIn::PointSize | BuiltIn::SampleMask | BuiltIn::Layer)) => {
+                built_in
+            }
             _ => continue,
         };
-        let ty = module.globals[id].ty;
-        let first = match module.types.as_array(ty) {
-            _ if bits == 0 => module.constants.zero(ty),
-            Some(array) => {
-                let element = module.constants.scalar(array.element, bits.into());
-                module.constants.composite(ty, &[element])
-            }
-            None => module.constants.scalar(ty, bits.into()),
-        };
+        let first = first_value(module, Slot::BuiltIn(built_in), module.globals[id].ty);
         outputs.push((Value::global(id), Value::constant(first)));
     }
-    if outputs.is_empty() && depth.is_none() && staged.is_none() {
+    if outputs.is_empty() && depth.is_none() && staged.is_empty() {
         return;
     }
     for id in (0..module.functions.len()).map(Id::new) {
         let ends = (id == entry).then_some(Ends { depth, promise: module.modes.depth });
-        rebuild(module, id, &outputs, staged, ends);
+        rebuild(module, id, &outputs, &staged, ends);
     }
+}
+
+/// What an output of the type `ty` holds until the code assigns it.
+pub(super) fn first_value(module: &mut Module, slot: Slot, ty: Type) -> Id<Constant> {
+    let bits = match slot {
+        Slot::BuiltIn(BuiltIn::PointSize) => 1f32.to_bits(),
+        Slot::BuiltIn(BuiltIn::SampleMask) => u32::MAX,
+        Slot::BuiltIn(BuiltIn::CullPrimitive) => 1,
+        Slot::BuiltIn(_) | Slot::Location(_) => return module.constants.zero(ty),
+    };
+    let number = module.constants.scalar(module.types.element(ty), bits.into());
+    if ty.is_array() { module.constants.composite(ty, &[number]) } else { number }
 }
 
 /// A private variable that the code assigns, and the output that it is copied to, whole.
@@ -67,20 +74,28 @@ struct Staged {
 /// NVIDIA's drivers do not clip by a distance that is stored at a computed index.
 fn stage_privately(module: &mut Module, id: Id<Global>) -> Staged {
     let output = module.globals[id];
-    module.globals[id].role = Role::Private(module.constants.zero(output.ty));
+    make_private(module, id);
+    Staged { private: Value::global(id), output: Value::global(module.globals.push(output)) }
+}
+
+/// Makes an output a variable of the invocation, which starts as the output would.
+pub(super) fn make_private(module: &mut Module, id: Id<Global>) {
+    let Global { role: Role::Output(interface), ty, .. } = module.globals[id] else { return };
+    module.globals[id].role = Role::Private(first_value(module, interface.slot, ty));
     for function in (0..module.functions.len()).map(Id::<Function>::new) {
         let Function { instructions, pool, .. } = &mut module.functions[function];
         for access in instructions.iter_mut().filter(|one| one.op == Op::Access) {
             if pool[access.operand_range()][0] == Value::global(id) {
-                access.ty = Type::FLOAT.pointer(Space::Private);
+                access.ty = access.ty.pointer(Space::Private);
             }
         }
     }
-    Staged { private: Value::global(id), output: Value::global(module.globals.push(output)) }
 }
 
-/// How many the code reaches, unless it computes an index. Each costs the rasterizer time.
-fn clip_distances(module: &Module, distances: Id<Global>) -> Option<u32> {
+/// The type of an array of distances that ends with the last that the code reaches, since each costs the
+/// rasterizer time. It is `None` if the code computes an index, or if the output is no array.
+pub(super) fn trimmed_distances(module: &mut Module, distances: Id<Global>) -> Option<Type> {
+    module.types.as_array(module.globals[distances].ty)?;
     let mut count = 1;
     for (_, function) in module.functions.iter() {
         for access in function.instructions.iter().filter(|one| one.op == Op::Access) {
@@ -91,7 +106,7 @@ fn clip_distances(module: &Module, distances: Id<Global>) -> Option<u32> {
             }
         }
     }
-    Some(count.min(CLIP_DISTANCES.into()) as u32)
+    Some(module.types.array(Type::FLOAT, Some(count.min(CLIP_DISTANCES.into()) as u32)))
 }
 
 /// What the entry point does of the depth.
@@ -118,20 +133,29 @@ impl Ends {
     }
 }
 
+/// The nearest value to `written` that Vulkan defines for the output.
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few built-ins")]
+pub(super) fn in_range(rewriter: &mut Rewriter, built_in: BuiltIn, written: Value) -> Value {
+    let bounds = match built_in {
+        BuiltIn::FragmentDepth => [0.0, 1.0],
+        BuiltIn::PointSize => [f32::MIN_POSITIVE, f32::MAX],
+        _ => return written,
+    };
+    let [low, high] = bounds.each(|one| rewriter.splat(Type::FLOAT, one.to_bits().into()));
+    rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high])
+}
+
 fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     let ValueKind::Global(id) = output.kind() else { return };
-    let bounds = match rewriter.module.globals[id].built_in() {
-        Some(BuiltIn::FragmentDepth) => [0.0, 1.0],
-        Some(BuiltIn::PointSize) => [f32::MIN_POSITIVE, f32::MAX],
-        _ => return,
+    let Some(built_in @ (BuiltIn::FragmentDepth | BuiltIn::PointSize)) =
+        rewriter.module.globals[id].built_in()
+    else {
+        return;
     };
-    let constants = &mut rewriter.module.constants;
-    let [low, high] =
-        bounds.each(|one| Value::constant(constants.scalar(Type::FLOAT, one.to_bits().into())));
     // No form of the user's is to blame for this, should a target lack the output.
     let span = std::mem::take(&mut rewriter.span);
     let written = rewriter.load(output);
-    let clamped = rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high]);
+    let clamped = in_range(rewriter, built_in, written);
     rewriter.store(output, clamped);
     rewriter.span = span;
 }
@@ -141,7 +165,7 @@ fn rebuild(
     module: &mut Module,
     id: Id<Function>,
     outputs: &[(Value, Value)],
-    staged: Option<Staged>,
+    staged: &[Staged],
     ends: Option<Ends>,
 ) {
     let mut bound = None;
@@ -151,11 +175,11 @@ fn rebuild(
             outputs.iter().for_each(|&(pointer, first)| rewriter.store(pointer, first));
             bound = ends.start(rewriter);
         }
-        if let Some(Staged { private, output }) = staged
-            && (op == Op::EmitVertex || op == Op::Return && ends.is_some())
-        {
-            let all = rewriter.load(private);
-            rewriter.store(output, all);
+        if op == Op::EmitVertex || op == Op::Return && ends.is_some() {
+            for &Staged { private, output } in staged {
+                let all = rewriter.load(private);
+                rewriter.store(output, all);
+            }
         }
         let mut kept = Vec::new();
         if op == Op::EmitVertex {

@@ -108,6 +108,22 @@ impl Rewriter<'_> {
         self.push(Op::NextIteration, Type::VOID, &[]);
     }
 
+    /// How many invocations a workgroup of the module's stage has.
+    pub fn invocation_count(&mut self) -> Value {
+        let Some(entry) = self.module.entry else { return self.uint(1) };
+        let size = entry.execution.workgroup_size().unwrap_or([1; 3]);
+        let mut fixed = 1u32;
+        for (count, specialization) in size.into_iter().zip(entry.specialized_size) {
+            fixed = fixed.saturating_mul(if specialization.is_none() { count } else { 1 });
+        }
+        let mut count = self.uint(fixed);
+        for specialization in entry.specialized_size.into_iter().flatten() {
+            let size = self.load(Value::global(specialization));
+            count = self.push(Op::Multiply, Type::UINT, &[count, size]);
+        }
+        count
+    }
+
     pub fn type_of(&self, value: Value) -> Type {
         self.module.type_of(&self.function, value)
     }

@@ -22,8 +22,11 @@ pub const VERTEX: Stages = Stages::NONE.with(Stage::Vertex);
 pub const CONTROL: Stages = Stages::NONE.with(Stage::TessellationControl);
 pub const EVALUATION: Stages = Stages::NONE.with(Stage::TessellationEvaluation);
 pub const GEOMETRY: Stages = Stages::NONE.with(Stage::Geometry);
+pub const TASK: Stages = Stages::NONE.with(Stage::Task);
+pub const MESH: Stages = Stages::NONE.with(Stage::Mesh);
 pub const FRAGMENT: Stages = Stages::NONE.with(Stage::Fragment);
 pub const COMPUTE: Stages = Stages::NONE.with(Stage::Compute);
+pub const WORKGROUPS: Stages = stages_where!(|facts| facts.has_workgroup);
 pub const SUBGROUPS: Stages = stages_where!(|facts| facts.has_subgroups);
 /// Those that may come last before the rasterizer.
 pub const PLACING: Stages = stages_where!(|facts| facts.places_vertices);

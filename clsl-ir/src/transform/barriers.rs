@@ -77,10 +77,13 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
             if old.instruction.op != Op::WorkgroupUniformLoad {
                 return rewriter.keep(old);
             }
-            if orders_buffers || !profile.checks_uniformity {
+            // WGSL's own such load cannot read a payload.
+            let stays = profile.checks_uniformity
+                && !rewriter.module.is_in_task_payload(&rewriter.function, old.operands[0]);
+            if orders_buffers || !stays {
                 rewriter.push(barrier, Type::VOID, &[]);
             }
-            if profile.checks_uniformity {
+            if stays {
                 return rewriter.keep(old);
             }
             let value = rewriter.load(old.operands[0]);

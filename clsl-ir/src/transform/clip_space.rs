@@ -2,11 +2,15 @@
 //!
 //! The picture is then the one that the source means, and so is the winding of its triangles.
 
-use crate::ir::rewrite::rewrite;
+use crate::ir::meshes::stored_element;
+use crate::ir::rewrite::{Old, rewrite};
 use crate::ir::{BuiltIn, Execution, Module, Op, Value};
 use crate::types::{Space, Type};
 
 pub(super) fn turn_over(module: &mut Module) {
+    if module.entry.is_some_and(|entry| matches!(entry.execution, Execution::Mesh { .. })) {
+        return turn_stored_values(module);
+    }
     let position = module.globals.iter().find(|(_, global)| {
         global.built_in() == Some(BuiltIn::Position)
             && global.pointer_type() == Type::VEC4.pointer(Space::Output)
@@ -27,6 +31,24 @@ pub(super) fn turn_over(module: &mut Module) {
                 rewriter.store(y, turned);
             }
             rewriter.keep(old)
+        });
+    }
+}
+
+/// A mesh stage cannot read its outputs back.
+fn turn_stored_values(module: &mut Module) {
+    for id in module.functions.ids() {
+        rewrite(module, id, &mut |rewriter, old| {
+            let stored = stored_element(rewriter, old.instruction.op, old.operands);
+            let (Some((BuiltIn::Position, _)), &[pointer, position]) = (stored, old.operands)
+            else {
+                return rewriter.keep(old);
+            };
+            let y = Value::literal(1);
+            let upright = rewriter.push(Op::Extract, Type::FLOAT, &[position, y]);
+            let turned = rewriter.push(Op::Negate, Type::FLOAT, &[upright]);
+            let position = rewriter.push(Op::Insert, Type::VEC4, &[position, turned, y]);
+            rewriter.keep(Old { operands: &[pointer, position], ..old })
         });
     }
 }

@@ -13,9 +13,11 @@ mod casts;
 mod clip_space;
 mod components;
 mod copies;
+mod culling;
 mod discard;
 mod halves;
 mod helpers;
+mod points;
 pub mod printing;
 mod remainders;
 mod results;
@@ -89,7 +91,17 @@ pub fn apply(
     if !profile.indexes_components {
         components::branch_on_indexes(module);
     }
-    if !profile.zeroes_shared {
+    if operations.contains(Op::SetMeshSize) {
+        culling::hide_by_indices(module);
+        if profile.sizes_points {
+            points::give_size(module);
+        }
+    }
+    // No target can declare that a payload starts at zero, and lavapipe (26.2) clears nothing of a mesh stage's.
+    if !profile.zeroes_shared
+        || operations.contains(Op::LaunchMeshes)
+        || operations.contains(Op::SetMeshSize)
+    {
         zeroing::clear_shared(module);
     }
     if clip_space.is_some_and(|own| own != profile.clip_space) {

@@ -3,7 +3,7 @@
 //! The invocations of a workgroup share the work, and then wait at one barrier.
 
 use crate::ir::rewrite::{Rewriter, rewrite};
-use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Op, Role, Value};
+use crate::ir::{BuiltIn, Module, Op, Role, Value};
 use crate::types::{Layout, Type, Types};
 
 /// A struct of more bytes than this is cleared member by member, so that its arrays are shared out.
@@ -51,7 +51,7 @@ pub(super) fn clear_shared(module: &mut Module) {
     rewrite(module, entry.function, &mut |rewriter, old| {
         if old.index == 0 {
             let index = rewriter.load(Value::global(index));
-            let workers = Workers { index, count: invocation_count(rewriter, entry) };
+            let workers = Workers { index, count: rewriter.invocation_count() };
             parts.iter().for_each(|part| clear(rewriter, part, workers));
             rewriter.push(Op::SharedBarrier, Type::VOID, &[]);
         }
@@ -74,20 +74,6 @@ fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
         let path = [&part.path[..], &[Step::Member(position)]].concat();
         split(types, Part { variable: part.variable, path, ty: member.ty }, parts);
     }
-}
-
-fn invocation_count(rewriter: &mut Rewriter, entry: EntryPoint) -> Value {
-    let Execution::Compute { workgroup_size } = entry.execution else { return rewriter.uint(1) };
-    let mut fixed = 1u32;
-    for (count, specialization) in workgroup_size.into_iter().zip(entry.specialized_size) {
-        fixed = fixed.saturating_mul(if specialization.is_none() { count } else { 1 });
-    }
-    let mut count = rewriter.uint(fixed);
-    for specialization in entry.specialized_size.into_iter().flatten() {
-        let size = rewriter.load(Value::global(specialization));
-        count = rewriter.push(Op::Multiply, Type::UINT, &[count, size]);
-    }
-    count
 }
 
 /// Each invocation clears the place of its own number, and every so many after that.

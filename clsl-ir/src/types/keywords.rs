@@ -45,7 +45,7 @@ macro_rules! public_keywords {
     )*};
 }
 
-public_keywords!(Layout Stage ImageFormat VertexFormat Step CooperativeUse);
+public_keywords!(Layout Stage ImageFormat VertexFormat Step CooperativeUse MeshOutput);
 
 impl Keywords for clsl_types::Access {
     const ALL: &'static [Self] = &[Self::Read, Self::Write, Self::ReadWrite];

@@ -15,6 +15,7 @@ use clsl_types::{
     Scalar, Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
     VulkanVersion,
 };
+use clsl_types::{MeshOutput, MeshShape};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -79,6 +80,7 @@ variants!(
     Dimension,
     Feature,
     ImageFormat,
+    MeshOutput,
     Operator,
     SampleKind,
     Scalar,
@@ -91,7 +93,7 @@ variants!(
 
 records! {
     ProgramParts {
-        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size,
+        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size, mesh,
         shared_size, shared_formula, excess_formulas, varying_count, features, inputs, groups, uniforms, resources,
         specializations, types, variant,
     }
@@ -138,6 +140,10 @@ expressions! {
             let [size, matrices, products] = [size.expression(), matrices.expression(), products.expression()];
             quote!(SubgroupParts { size: #size, matrices: #matrices, products: #products })
         }
+    };
+    MeshShape: |mesh| {
+        let capacity = [mesh.max_vertices, mesh.max_primitives];
+        call(quote!(mesh_shape), &[&mesh.workgroup_size, &mesh.output, &capacity, &mesh.payload_size])
     };
     Program: |program| parts_of(program).expression();
     Stages: |stages| {

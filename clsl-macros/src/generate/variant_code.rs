@@ -32,7 +32,7 @@ fn have_one_table(one: &ProgramParts, other: &ProgramParts) -> bool {
     let is_paired_alike =
         || one.resources.iter().zip(other.resources.iter()).all(|(a, b)| a.sampler == b.sampler);
     (one.workgroup_size, one.patch_size) == (other.workgroup_size, other.patch_size)
-        && one.subgroups == other.subgroups
+        && (&one.subgroups, one.mesh) == (&other.subgroups, other.mesh)
         && (&one.shared_formula, &one.excess_formulas)
             == (&other.shared_formula, &other.excess_formulas)
         && (one.target != Target::OpenGl || is_paired_alike())

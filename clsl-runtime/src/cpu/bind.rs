@@ -1,7 +1,7 @@
 //! Checks a run's resources against its program, and lends them to the evaluator.
 
 use clsl_core::__private::eval::{self, Address, Bindings, Bound, Comparison, CpuProgram, Texels};
-use clsl_types::{Binding, BindingKind, Feature, Program, Resource, Stage};
+use clsl_types::{Binding, BindingKind, Feature, Program, Resource, Stages};
 
 use crate::run::addresses::Addresses;
 use crate::run::error::{Result, require};
@@ -17,7 +17,7 @@ enum Held {
     Sampler(eval::Sampler),
 }
 
-/// A copy of what one stage uses, so that a run that fails changes nothing.
+/// A copy of what some stages use, so that a run that fails changes nothing.
 pub(super) struct Loaded<'p> {
     blocks: Vec<(Option<Binding>, Vec<u8>)>,
     resources: Vec<(Resource<'p>, Held)>,
@@ -26,16 +26,17 @@ pub(super) struct Loaded<'p> {
 }
 
 impl<'p> Loaded<'p> {
-    pub fn new(program: &'p Program, stage: Stage, given: &Resources) -> Result<Self> {
+    pub fn new(program: &'p Program, stages: Stages, given: &Resources) -> Result<Self> {
+        let is_used = |by: Stages| by.intersection(stages) != Stages::NONE;
         let (mut blocks, mut resources) = (Vec::new(), Vec::new());
         let follows = program.features().contains(&Feature::BufferDeviceAddress);
         let mut addresses = follows.then(|| Addresses::new(&given.memory));
-        for block in program.blocks().filter(|block| block.stages().contains(stage)) {
-            let bytes = given.pack(program, block, [stage].into_iter().collect())?;
+        for block in program.blocks().filter(|block| is_used(block.stages())) {
+            let bytes = given.pack(program, block, stages)?;
             addresses.as_mut().map(|all| all.in_block(block, &bytes)).transpose()?;
             blocks.push((block.binding(), bytes));
         }
-        for resource in program.resources().filter(|own| own.binding().stages().contains(stage)) {
+        for resource in program.resources().filter(|own| is_used(own.binding().stages())) {
             let held = match resource.kind() {
                 BindingKind::Texture(shape)
                 | BindingKind::SeparateTexture(shape)

@@ -24,7 +24,9 @@
 
 mod bind;
 pub(crate) mod function;
+mod mesh;
 mod program;
 
 pub use function::Function;
+pub use mesh::{Mesh, MeshPrimitive, MeshVertex};
 pub use program::{Picture, Program};

@@ -7,8 +7,9 @@ use std::{fmt, thread};
 
 use clsl_core::__private::eval::{Bindings, CpuProgram, FUEL};
 use clsl_core::Library;
-use clsl_types::{ImageFormat, Stage};
+use clsl_types::{ImageFormat, Stage, Stages};
 
+use super::Mesh;
 use super::bind::{Loaded, check_size};
 use crate::run::error::require;
 use crate::{Resources, RunError, Texture};
@@ -69,7 +70,13 @@ impl Program {
     fn load(&self, stage: Stage, resources: &Resources) -> Result<Loaded<'_>, RunError> {
         let program = self.compiled();
         require!(program.stages().contains(stage), "`{}` has no {stage} shader", program.name());
-        Loaded::new(program, stage, resources)
+        // A mesh stage runs together with its task stage.
+        let stages = Stages::from(stage);
+        Loaded::new(
+            program,
+            if stage == Stage::Mesh { stages.with(Stage::Task) } else { stages },
+            resources,
+        )
     }
 
     /// The code with the values that `resources` gives its specializations, if it has any.
@@ -96,6 +103,25 @@ impl Program {
         code.dispatch(workgroups, loaded.exclusive(code).fuel(self.fuel))?;
         loaded.store(resources);
         Ok(())
+    }
+
+    /// Runs `workgroups` of the task shader, or else of the mesh shader, and gives the meshes in the order that
+    /// they would be drawn. What the shaders wrote is left in `resources`. The fragment shader does not run.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::dispatch`].
+    pub fn meshes(
+        &self,
+        resources: &mut Resources,
+        workgroups: [u32; 3],
+    ) -> Result<Vec<Mesh>, RunError> {
+        let mut loaded = self.load(Stage::Mesh, resources)?;
+        let specialized = self.specialized(resources)?;
+        let code = specialized.as_ref().unwrap_or(&self.code);
+        let meshes = code.meshes(workgroups, loaded.exclusive(code).fuel(self.fuel))?;
+        loaded.store(resources);
+        Ok(meshes.iter().map(Mesh::new).collect())
     }
 
     /// Runs the fragment shader for each pixel, and gives the picture of its first value, top row

@@ -110,11 +110,11 @@ impl Resources {
         Ok(bits.collect())
     }
 
-    /// The size of a compute program's workgroup, with the specializations that are given here.
+    /// The size of the workgroups that the host starts, with the specializations that are given here.
     ///
     /// # Errors
     ///
-    /// If the program has no compute shader, or a specialization does not fit or makes the size 0.
+    /// If the program has no workgroups, or a specialization does not fit or makes the size 0.
     pub fn workgroup_size(&self, program: &Program) -> Result<[u32; 3]> {
         let lacking = || format!("`{}` has no compute shader to dispatch", program.name());
         let mut size = program.workgroup_size().ok_or_else(|| RunError::Input(lacking()))?;

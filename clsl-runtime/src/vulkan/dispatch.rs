@@ -5,7 +5,7 @@ use clsl_ash::ash_0_38::{SpecializationMap, shader_stages};
 use clsl_types::Program;
 
 use super::device::Device;
-use super::error::{Error, Result};
+use super::error::{Error, Result, require};
 use super::limits;
 use crate::Resources;
 
@@ -22,6 +22,7 @@ impl Device {
         resources: &mut Resources,
         workgroups: [u32; 3],
     ) -> Result<()> {
+        require!(program.mesh_shape().is_none(), "`{}` makes meshes: draw it", program.name());
         let size = resources.workgroup_size(program)?;
         let Some(stage) = shader_stages(program).next() else {
             return Err(Error::Input(format!("`{}` is not compiled for Vulkan", program.name())));

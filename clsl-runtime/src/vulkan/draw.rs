@@ -64,6 +64,7 @@ pub struct Draw {
     pub(super) vertices: std::ops::Range<u32>,
     pub(super) instances: std::ops::Range<u32>,
     pub(super) indices: Option<Vec<u32>>,
+    pub(super) workgroups: [u32; 3],
     buffers: Vec<(Feed, Vec<u8>)>,
 }
 
@@ -77,7 +78,7 @@ enum Feed {
 impl Draw {
     /// One triangle, into one `Rgba8Unorm` picture of this size that starts at zero.
     ///
-    /// A program with no vertex shader is drawn over the whole picture, and a first input of
+    /// A program with no vertex or mesh shader is drawn over the whole picture, and a first input of
     /// `:vec2` runs from 0 at the top left to 1.
     pub fn new(width: u32, height: u32) -> Self {
         Self {
@@ -92,6 +93,7 @@ impl Draw {
             vertices: 0..3,
             instances: 0..1,
             indices: None,
+            workgroups: [1; 3],
             buffers: Vec::new(),
         }
     }
@@ -145,6 +147,12 @@ impl Draw {
     /// Sets which instances are drawn.
     pub fn instances(self, instances: std::ops::Range<u32>) -> Self {
         Self { instances, ..self }
+    }
+
+    /// Sets how many workgroups of a program's task shader run along each axis, or else of its mesh
+    /// shader. It is one at first. Such a program has no use for vertices, instances or a topology.
+    pub fn workgroups(self, workgroups: [u32; 3]) -> Self {
+        Self { workgroups, ..self }
     }
 
     /// Feeds the program's inputs that advance by vertex, and draws a vertex for each element.
@@ -258,12 +266,13 @@ pub struct DrawParts<'a> {
     pub vertices: std::ops::Range<u32>,
     pub instances: std::ops::Range<u32>,
     pub indices: Option<&'a [u32]>,
+    pub workgroups: [u32; 3],
     pub buffers: Vec<(VertexLayout, &'a [u8])>,
 }
 
 /// Fails if the vertex buffers do not fit the program.
 pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>> {
-    let &Draw { size, clear, samples, depth_test, topology, cull, .. } = draw;
+    let &Draw { size, clear, samples, depth_test, topology, cull, workgroups, .. } = draw;
     let (vertices, instances) = (draw.vertices.clone(), draw.instances.clone());
     let (targets, indices) = (&draw.targets[..], draw.indices.as_deref());
     let buffers = draw.vertex_buffers(program)?;
@@ -278,6 +287,7 @@ pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>
         vertices,
         instances,
         indices,
+        workgroups,
         buffers,
     })
 }
@@ -312,6 +322,10 @@ impl Device {
         );
         let buffers = draw.vertex_buffers(program)?;
         self.with_job(program, |job| {
+            if let Some(mesh) = program.mesh_shape() {
+                let first = resources.workgroup_size(program)?;
+                super::meshes::check(self, program, mesh, first, draw.workgroups)?;
+            }
             let uploaded = job.upload(program, resources)?;
             let colors = draw.targets.iter().map(|format| draw.color_picture(job, *format));
             let (colors, mut images): (Vec<_>, Vec<_>) = colors.collect::<Result<_>>()?;

@@ -89,7 +89,7 @@ pub(super) fn check_subgroups(
 }
 
 /// The bytes of a module's shared variables with no padding, which is the least that they can take.
-fn shared_size(module: &[u32]) -> u64 {
+pub(super) fn shared_size(module: &[u32]) -> u64 {
     // The size of each type, with a pointer's being its target's, and the value of each integer.
     let mut numbers = HashMap::<u32, u64>::new();
     let (mut rest, mut total) = (module.get(HEADER..).unwrap_or_default(), 0u64);

@@ -31,6 +31,7 @@ mod instance;
 mod job;
 mod limits;
 mod memory;
+mod meshes;
 mod pass;
 mod samples;
 mod upload;

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use clsl_ash::ash_0_38::{SpecializationMap, VertexInputState, shader_stages};
-use clsl_types::{Program, Stage, VertexLayout};
+use clsl_types::{Program, VertexLayout};
 
 use super::attachments::Attachment;
 use super::descriptors::Bindings;
@@ -61,7 +61,11 @@ impl Job<'_> {
         let (instances, first) = (draw.instances.len() as u32, draw.instances.start);
         unsafe {
             raw.cmd_begin_render_pass(commands, &target.begin_info(), vk::SubpassContents::INLINE);
-            if let Some(indices) = &draw.indices {
+            if pass.program.mesh_shape().is_some() {
+                let [x, y, z] = draw.workgroups;
+                let meshes = ash::ext::mesh_shader::Device::new(&self.device.instance.raw, raw);
+                meshes.cmd_draw_mesh_tasks(commands, x, y, z);
+            } else if let Some(indices) = &draw.indices {
                 raw.cmd_draw_indexed(commands, indices.len() as u32, instances, 0, 0, first);
             } else {
                 let vertices = &draw.vertices;
@@ -77,8 +81,8 @@ impl Job<'_> {
         &self,
         program: &Program,
     ) -> Result<Vec<vk::PipelineShaderStageCreateInfo<'static>>> {
-        let cover =
-            (!program.stages().contains(Stage::Vertex)).then(|| self.device.cover()).transpose()?;
+        let has_vertices = program.stages().iter().any(|stage| stage.facts().places_vertices);
+        let cover = (!has_vertices).then(|| self.device.cover()).transpose()?;
         cover
             .into_iter()
             .chain([program])

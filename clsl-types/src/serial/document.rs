@@ -42,6 +42,8 @@ objects! {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         cooperative_products: Vec<crate::CooperativeProduct>,
         patch_size: Option<u32>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mesh: Option<crate::MeshShape>,
         shared_size: Option<u32>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         shared_formula: Vec<Term>,

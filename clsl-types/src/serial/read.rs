@@ -102,6 +102,7 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
             products: document.cooperative_products.clone().into(),
         },
         patch_size: document.patch_size,
+        mesh: document.mesh,
         shared_size: document.shared_size,
         shared_formula: document.shared_formula.clone().into(),
         excess_formulas: document

@@ -44,6 +44,7 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         cooperative_matrices: program.cooperative_matrices().into(),
         cooperative_products: program.cooperative_products().into(),
         patch_size: program.patch_size(),
+        mesh: program.mesh_shape(),
         shared_size: program.shared_size(),
         shared_formula: program.parts.shared_formula.to_vec(),
         excess_formulas: program.parts.excess_formulas.iter().map(|terms| terms.to_vec()).collect(),

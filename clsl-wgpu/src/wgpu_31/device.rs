@@ -1,6 +1,6 @@
 //! The features and the limits that a program needs of a device.
 
-use clsl_types::{Access, BindingKind, Feature, ImageFormat, Program};
+use clsl_types::{Access, BindingKind, Feature, ImageFormat, MeshOutput, Program, Stage};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages};
 
 use super::LayoutEntries;
@@ -13,6 +13,7 @@ pub fn required_features(program: &Program) -> Features {
         Feature::ClipDistances => Features::CLIP_DISTANCES,
         Feature::Subgroups => Features::SUBGROUP,
         Feature::CooperativeMatrices => Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
+        Feature::MeshShaders => Features::EXPERIMENTAL_MESH_SHADER,
         Feature::PrimitiveIndex => Features::PRIMITIVE_INDEX,
         Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
         Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,
@@ -35,6 +36,13 @@ pub fn required_features(program: &Program) -> Features {
     });
     let mut all = named.fold(Features::empty(), |all, one| all | one);
     all.set(Features::IMMEDIATES, program.blocks().any(|block| block.binding().is_none()));
+    if program.mesh_shape().is_some_and(|mesh| mesh.output == MeshOutput::Points) {
+        all |= Features::EXPERIMENTAL_MESH_SHADER_POINTS;
+    }
+    let meshing = ShaderStages::TASK | ShaderStages::MESH;
+    if program.bindings().any(|binding| visibility(program, binding).intersects(meshing)) {
+        all |= Features::EXPERIMENTAL_MESH_SHADER;
+    }
     for resource in program.resources() {
         if resource.access().writes()
             && visibility(program, resource.binding()).contains(ShaderStages::VERTEX)
@@ -78,6 +86,25 @@ fn raise<T: Ord + Copy>(limit: &mut T, needed: impl Into<T>) {
     *limit = needed.into().max(*limit);
 }
 
+/// wgpu's default limits allow no mesh at all, so these start from the least that it recommends.
+fn for_meshes(program: &Program, limits: Limits) -> Limits {
+    let mut limits = limits.using_recommended_minimum_mesh_shader_values();
+    let extent = |[x, y, z]: [u32; 3]| (x.max(y).max(z), x.saturating_mul(y).saturating_mul(z));
+    if let Some(mesh) = program.mesh_shape() {
+        let (longest, count) = extent(mesh.workgroup_size);
+        raise(&mut limits.max_mesh_invocations_per_dimension, longest);
+        raise(&mut limits.max_mesh_invocations_per_workgroup, count);
+        raise(&mut limits.max_task_payload_size, mesh.payload_size);
+    }
+    if let Some(size) = program.workgroup_size().filter(|_| program.stages().contains(Stage::Task))
+    {
+        let (longest, count) = extent(size);
+        raise(&mut limits.max_task_invocations_per_dimension, longest);
+        raise(&mut limits.max_task_invocations_per_workgroup, count);
+    }
+    limits
+}
+
 fn is_uniform(ty: BindingType) -> bool {
     matches!(ty, BindingType::Buffer { ty: BufferBindingType::Uniform, .. })
 }
@@ -112,6 +139,9 @@ impl LayoutEntries<'_> {
         }
         raise(&mut limits.max_inter_stage_shader_variables, program.varying_count().unwrap_or(0));
         raise(&mut limits.max_compute_workgroup_storage_size, program.shared_size().unwrap_or(0));
+        if program.mesh_shape().is_some() {
+            return for_meshes(program, limits);
+        }
         if let Some([x, y, z]) = program.workgroup_size() {
             raise(&mut limits.max_compute_workgroup_size_x, x);
             raise(&mut limits.max_compute_workgroup_size_y, y);
@@ -145,7 +175,7 @@ impl LayoutEntries<'_> {
             &mut limits.max_dynamic_storage_buffers_per_pipeline_layout,
             total(&|one| is_storage(one.ty) && is_dynamic(one.ty)),
         );
-        for stage in [ShaderStages::VERTEX, ShaderStages::FRAGMENT, ShaderStages::COMPUTE] {
+        for stage in ShaderStages::all().iter() {
             let seen = |in_array: bool, test: fn(BindingType) -> bool| {
                 total(&|one| {
                     one.visibility.contains(stage)

@@ -22,11 +22,15 @@ pub(super) fn visibility(program: &Program, binding: Binding) -> ShaderStages {
     // every stage unless `:stages` names some, and only then is the vertex stage really asked for.
     let is_fixed =
         || program.groups().any(|group| group.is_fixed() && group.set() == Some(binding.group()));
+    let is_named = !binding.stages().is_unrestricted();
     let has_vertex = !writes(binding)
         || program.features().contains(&Feature::VertexStores)
-        || (binding.stages().iter().count() < Stage::ALL.len() && is_fixed());
+        || (is_named && is_fixed());
     let stage = |stage| match stage {
         Stage::Vertex if has_vertex => ShaderStages::VERTEX,
+        // Naming these two needs a feature as well.
+        Stage::Task if is_named => ShaderStages::TASK,
+        Stage::Mesh if is_named => ShaderStages::MESH,
         Stage::Fragment => ShaderStages::FRAGMENT,
         Stage::Compute => ShaderStages::COMPUTE,
         _ => ShaderStages::NONE,

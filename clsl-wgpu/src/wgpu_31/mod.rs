@@ -17,5 +17,5 @@ pub use bind::{SampledTexture, SampledTextures, StorageBuffer, UniformBuffer};
 pub use device::{required_features, required_limits};
 pub use formats::{texture_format, vertex_format, view_dimension};
 pub use layout::{LayoutEntries, PipelineLayout};
-pub use pipeline::{Overrides, VertexBuffers, compilation_options, shader_module};
+pub use pipeline::{Overrides, VertexBuffers, compilation_options, mesh_topology, shader_module};
 pub use wgpu;

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 
-use clsl_types::{F16, Program, Scalar, Step, Target, VertexLayout};
+use clsl_types::{F16, MeshOutput, Program, Scalar, Step, Target, VertexLayout};
 
 use super::vertex_format;
 
@@ -40,6 +40,15 @@ pub fn compilation_options<'a>(
     constants: &'a [(&'a str, f64)],
 ) -> wgpu::PipelineCompilationOptions<'a> {
     wgpu::PipelineCompilationOptions { constants, zero_initialize_workgroup_memory: false }
+}
+
+/// The `topology` that the pipeline of a program with a mesh shader must have. Any other program has `None`.
+pub fn mesh_topology(program: &Program) -> Option<wgpu::PrimitiveTopology> {
+    Some(match program.mesh_shape()?.output {
+        MeshOutput::Points => wgpu::PrimitiveTopology::PointList,
+        MeshOutput::Lines => wgpu::PrimitiveTopology::LineList,
+        MeshOutput::Triangles => wgpu::PrimitiveTopology::TriangleList,
+    })
 }
 
 /// The vertex buffers of a pipeline, and their attributes.

@@ -211,7 +211,7 @@ fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
 fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::RenderPipeline {
     let (device, constants) = (&run.gpu.device, run.overrides.constants());
     let options = helpers::compilation_options;
-    let cover = (!program.stages().contains(Stage::Vertex)).then(|| {
+    let cover = (program.stages() == Stage::Fragment.into()).then(|| {
         device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(WHOLE_PICTURE.into()),
@@ -231,6 +231,48 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
         Cull::Back => Some(wgpu::Face::Back),
         _ => None,
     };
+    let primitive = wgpu::PrimitiveState {
+        topology: helpers::mesh_topology(program).unwrap_or(topology),
+        cull_mode,
+        front_face: wgpu::FrontFace::Ccw,
+        ..Default::default()
+    };
+    let depth_stencil = depth_test(draw).map(|compare| wgpu::DepthStencilState {
+        format: wgpu::TextureFormat::Depth32Float,
+        depth_write_enabled: Some(true),
+        depth_compare: Some(textures::comparison(compare)),
+        stencil: Default::default(),
+        bias: Default::default(),
+    });
+    let multisample = wgpu::MultisampleState { count: draw.samples, ..Default::default() };
+    let fragment = program.stages().contains(Stage::Fragment).then(|| wgpu::FragmentState {
+        module: &run.module,
+        entry_point: Some(program.entry_point(Stage::Fragment)),
+        compilation_options: options(&constants),
+        targets: &targets,
+    });
+    if program.mesh_shape().is_some() {
+        return device.create_mesh_pipeline(&wgpu::MeshPipelineDescriptor {
+            label: None,
+            layout: Some(run.layout.handle()),
+            task: program.stages().contains(Stage::Task).then(|| wgpu::TaskState {
+                module: &run.module,
+                entry_point: Some(program.entry_point(Stage::Task)),
+                compilation_options: options(&constants),
+            }),
+            mesh: wgpu::MeshState {
+                module: &run.module,
+                entry_point: Some(program.entry_point(Stage::Mesh)),
+                compilation_options: options(&constants),
+            },
+            primitive,
+            depth_stencil,
+            multisample,
+            fragment,
+            multiview: None,
+            cache: None,
+        });
+    }
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(run.layout.handle()),
@@ -241,26 +283,10 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
             buffers: &VertexBuffers::from_layouts(draw.buffers.iter().map(|(layout, _)| layout))
                 .layouts(),
         },
-        primitive: wgpu::PrimitiveState {
-            topology,
-            cull_mode,
-            front_face: wgpu::FrontFace::Ccw,
-            ..Default::default()
-        },
-        depth_stencil: depth_test(draw).map(|compare| wgpu::DepthStencilState {
-            format: wgpu::TextureFormat::Depth32Float,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(textures::comparison(compare)),
-            stencil: Default::default(),
-            bias: Default::default(),
-        }),
-        multisample: wgpu::MultisampleState { count: draw.samples, ..Default::default() },
-        fragment: program.stages().contains(Stage::Fragment).then(|| wgpu::FragmentState {
-            module: &run.module,
-            entry_point: Some(program.entry_point(Stage::Fragment)),
-            compilation_options: options(&constants),
-            targets: &targets,
-        }),
+        primitive,
+        depth_stencil,
+        multisample,
+        fragment,
         multiview_mask: None,
         cache: None,
     })
@@ -313,6 +339,10 @@ pub fn draw_in_wgpu(
         run.bound.immediates.iter().for_each(|bytes| pass.set_immediates(0, bytes));
         for (slot, (_, bytes)) in (0..).zip(&draw.buffers) {
             pass.set_vertex_buffer(slot, gpu.buffer(bytes, wgpu::BufferUsages::VERTEX).slice(..));
+        }
+        if program.mesh_shape().is_some() {
+            let [x, y, z] = draw.workgroups;
+            return pass.draw_mesh_tasks(x, y, z);
         }
         let Some(indices) = draw.indices else {
             return pass.draw(draw.vertices.clone(), draw.instances.clone());

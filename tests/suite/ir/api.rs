@@ -109,7 +109,7 @@ fn the_table_describes_each_operation() {
     let barrier = Operation::Barrier;
     assert_eq!(
         (barrier.effect(), barrier.allowed_stages()),
-        (Effect::Writes, Stages::from(Stage::Compute))
+        (Effect::Writes, Stages::from(Stage::Compute).with(Stage::Task).with(Stage::Mesh))
     );
     assert!(barrier.is_collective() && !Operation::SampleLevel.is_collective());
     assert_eq!(

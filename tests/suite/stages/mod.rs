@@ -9,6 +9,7 @@ mod geometry;
 mod guards;
 mod helpers;
 mod memory;
+mod meshes;
 mod modules;
 mod outputs;
 mod places;

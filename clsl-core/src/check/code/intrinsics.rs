@@ -93,6 +93,7 @@ impl Checker<'_> {
                 self.set_levels(call);
                 Typed::NOTHING
             }
+            Action::Mesh(step) => return self.mesh_step(step, call).map(Located::from),
             Action::DebugFormat => self.debug_format(call).map(|()| Typed::NOTHING)?,
         };
         Ok(if call.result == Type::VOID { Expression::NOTHING.into() } else { value.into() })

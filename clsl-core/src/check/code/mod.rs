@@ -28,6 +28,7 @@ mod lambda_list;
 mod lending;
 mod loops;
 mod lost_writes;
+mod meshes;
 mod options;
 mod parameters;
 mod place;

@@ -138,7 +138,7 @@ impl Checker<'_> {
     }
 
     /// A part at a position that the composite has.
-    pub(super) fn fixed_part(&mut self, base: Id<Place>, position: u32) -> Id<Place> {
+    pub(in crate::check) fn fixed_part(&mut self, base: Id<Place>, position: u32) -> Id<Place> {
         let index = self.lower.constant(Type::UINT, position);
         self.part_place(base, index, None)
     }
@@ -496,6 +496,16 @@ impl Checker<'_> {
             ),
             PlaceKind::Variable(_) | PlaceKind::Pointee { .. } => {
                 return self.check_distinct(place, form);
+            }
+            PlaceKind::Global(global)
+                if self.lower.module.globals[global]
+                    .task_payload
+                    .is_some_and(|one| !one.writes()) =>
+            {
+                (
+                    "a mesh shader can only read its payload".to_owned(),
+                    "copy it with `let`, or keep what changes after `&shared`",
+                )
             }
             PlaceKind::Global(global) => {
                 let Origin::Uniform(uniform) = self.catalog.origin(global) else {

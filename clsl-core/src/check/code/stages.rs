@@ -61,7 +61,7 @@ impl Checker<'_> {
     }
 
     /// The pointer to a variable whose first value depends on the shader that the code ends up in.
-    fn linked_value(&mut self, singleton: Singleton, name: &str, ty: Type) -> Value {
+    pub(super) fn linked_value(&mut self, singleton: Singleton, name: &str, ty: Type) -> Value {
         let zero = self.lower.module.constants.zero(ty.ir());
         Value::global(self.singleton(singleton, name, ty, Role::Private(zero)))
     }

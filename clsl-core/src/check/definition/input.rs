@@ -26,6 +26,7 @@ struct InputOptions {
     buffer: Option<Form>,
     interpolation: Option<Form>,
     sampling: Option<Form>,
+    per_primitive: Option<Form>,
 }
 
 impl Checker<'_> {
@@ -35,9 +36,34 @@ impl Checker<'_> {
         declarations: &Declarations,
         draft: &mut Draft,
     ) -> Checked<()> {
-        let Parameter { name, type_form, form, .. } = parameter;
-        let ty = self.any_type(type_form)?;
+        let ty = self.any_type(parameter.type_form)?;
         let options = self.input_options(parameter, draft)?;
+        if !self.switch_option(options.per_primitive, ":per-primitive")? {
+            return self.bind_input((parameter, ty), options, declarations, draft);
+        }
+        if let Some(form) = options.interpolation.or(options.sampling) {
+            let message = "a `:per-primitive` input has one value for its whole primitive, so it is not interpolated";
+            return Err(self.fault(form, message).help("remove this option").into());
+        }
+        // The values of primitives are counted and matched apart from those of vertices.
+        let exchange = |draft: &mut Draft| {
+            std::mem::swap(&mut draft.side, &mut draft.primitive_side);
+            std::mem::swap(&mut draft.inputs, &mut draft.mesh.inputs);
+        };
+        exchange(draft);
+        let bound = self.bind_input((parameter, ty), options, declarations, draft);
+        exchange(draft);
+        bound
+    }
+
+    fn bind_input(
+        &mut self,
+        (parameter, ty): (Parameter, Type),
+        options: InputOptions,
+        declarations: &Declarations,
+        draft: &mut Draft,
+    ) -> Checked<()> {
+        let Parameter { name, type_form, form, .. } = parameter;
         let absence = self.absence(options.when)?;
         if let Some(location) = options.location {
             draft.side.next_location = self.written_count(location, 0..=255, "a location")?;
@@ -91,10 +117,10 @@ impl Checker<'_> {
     fn input_options(&self, parameter: Parameter, draft: &Draft) -> Result<InputOptions, Fault> {
         let (list, none) = (parameter.options, InputOptions::default());
         Ok(match (draft.execution.stage(), draft.side.per_vertex) {
-            (Stage::Compute, _) => {
+            (stage, _) if stage.facts().has_workgroup => {
                 let help = "declare it after `&uniform`, or read `(global-invocation-id)`";
                 return Err(self
-                    .fault(parameter.form, "a compute shader has no inputs")
+                    .fault(parameter.form, format!("a {stage} shader has no inputs"))
                     .help(help));
             }
             (Stage::Vertex, _) => {
@@ -123,10 +149,11 @@ impl Checker<'_> {
                     known::KEY_SAMPLING,
                     known::KEY_LOCATION,
                     known::KEY_WHEN,
+                    known::KEY_PER_PRIMITIVE,
                 ];
-                let [interpolation, sampling, location, when] =
+                let [interpolation, sampling, location, when, per_primitive] =
                     self.options(list, keys, "a fragment shader's input")?;
-                InputOptions { interpolation, sampling, location, when, ..none }
+                InputOptions { interpolation, sampling, location, when, per_primitive, ..none }
             }
         })
     }

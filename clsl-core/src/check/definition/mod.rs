@@ -14,6 +14,7 @@ mod inspect;
 mod lengths;
 #[cfg(feature = "eval")]
 mod lone;
+mod mesh;
 mod option;
 mod program;
 mod qualifiers;

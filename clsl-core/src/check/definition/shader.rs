@@ -5,8 +5,9 @@ use clsl_base::{Fault, Id, Span, Symbol, known, words};
 use clsl_ir::ir::{BuiltIn, Execution, Global, Interface, Modes, Op, Role, Slot};
 use clsl_types::Stage;
 
+use super::mesh::PayloadParameter;
 use crate::check::code::{Declarations, Meaning, Seen, lost_values};
-use crate::check::{Checked, Checker, Shader, Singleton, Stop, Uniform, Varying};
+use crate::check::{Checked, Checker, MeshInterface, Shader, Singleton, Stop, Uniform, Varying};
 use crate::definitions::Definition;
 use crate::interface::{Cursor, Side, first_locations, global_count};
 use crate::lower::{Absence, Expression, Want};
@@ -18,6 +19,7 @@ enum Section {
     Inputs,
     Uniforms,
     Shared,
+    Payload,
 }
 
 /// A shader whose parts are being gathered.
@@ -27,7 +29,11 @@ pub(super) struct Draft {
     pub inputs: Vec<Varying>,
     pub interface: Vec<Id<Global>>,
     uniforms: Vec<Id<Uniform>>,
-    outputs: Vec<Type>,
+    pub outputs: Vec<Type>,
+    pub mesh: MeshInterface,
+    /// The side of a fragment shader's inputs with `:per-primitive`.
+    pub primitive_side: Side,
+    pub payload: Vec<PayloadParameter>,
     /// A form whose value would be an output, if every path gave one.
     lost_output: Option<Form>,
 }
@@ -67,6 +73,9 @@ impl Checker<'_> {
             interface: Vec::new(),
             uniforms: Vec::new(),
             outputs: Vec::new(),
+            mesh: MeshInterface::default(),
+            primitive_side: Side::inputs(None, false).of_primitives(),
+            payload: Vec::new(),
             lost_output: None,
         };
 
@@ -94,15 +103,16 @@ impl Checker<'_> {
         if self.context.failed {
             return Err(Stop::Silent);
         }
-        let outputs_span =
-            self.finish_stage(definition.name_form, &mut draft)?.unwrap_or(self.span(last));
+        let outputs_span = self
+            .finish_stage(definition.name_form, function, &mut draft)?
+            .unwrap_or(self.span(last));
         self.check_uniformity(function, stage);
         if let Some(output) = draft.lost_output
             && !self.context.failed
         {
             return Err(self.lost_output(output).into());
         }
-        let Draft { inputs, interface, uniforms, outputs, .. } = draft;
+        let Draft { inputs, interface, uniforms, outputs, mesh, .. } = draft;
         if !self.context.skipped.is_empty() {
             self.unbind_skipped(&uniforms, first_function);
         }
@@ -119,6 +129,7 @@ impl Checker<'_> {
             outputs,
             output_locations,
             outputs_span,
+            mesh,
             interface,
             uniforms,
             uses,
@@ -132,6 +143,7 @@ impl Checker<'_> {
             match self.forms().symbol(form) {
                 Some(known::AND_UNIFORM) => section = Section::Uniforms,
                 Some(known::AND_SHARED) => section = Section::Shared,
+                Some(known::AND_PAYLOAD) => section = Section::Payload,
                 Some(marker) if self.name(marker).starts_with('&') => {
                     // What follows is most likely meant as uniforms.
                     section = Section::Uniforms;
@@ -143,6 +155,9 @@ impl Checker<'_> {
                 }
             }
         }
+        if !draft.payload.is_empty() {
+            self.bind_task_payload(seen, draft);
+        }
     }
 
     #[cold]
@@ -150,8 +165,8 @@ impl Checker<'_> {
         let written = self.lower.brief(form);
         let general =
             "write `(name type)`; uniforms follow `&uniform`, and shared variables `&shared`";
-        let help =
-            words::suggest(&written, ["&uniform", "&shared"]).unwrap_or_else(|| general.to_owned());
+        let help = words::suggest(&written, ["&uniform", "&shared", "&payload"])
+            .unwrap_or_else(|| general.to_owned());
         self.fault(form, format!("`{written}` is not a shader's parameter")).help(help)
     }
 
@@ -171,6 +186,7 @@ impl Checker<'_> {
         self.lower.builder.span = self.span(form);
         let global = match section {
             Section::Inputs => return self.shader_input(parameter, declarations, draft),
+            Section::Payload => return self.task_payload_parameter(parameter, draft),
             Section::Uniforms => {
                 let uniform =
                     self.uniform((None, &draft.uniforms), name, name_form, type_form, options)?;
@@ -187,7 +203,7 @@ impl Checker<'_> {
                 let help =
                     "pass values between other stages as their results, or in a storage buffer";
                 return Err(self
-                    .fault(form, "only a compute shader has shared variables")
+                    .fault(form, "only a compute, a task or a mesh shader has shared variables")
                     .help(help)
                     .into());
             }
@@ -201,7 +217,10 @@ impl Checker<'_> {
 
     fn shader_body(&mut self, body: List, last: Form, draft: &mut Draft) -> Checked<()> {
         let per_vertex = match draft.execution {
-            Execution::Compute { .. } | Execution::Geometry { .. } => {
+            Execution::Compute { .. }
+            | Execution::Geometry { .. }
+            | Execution::Task { .. }
+            | Execution::Mesh { .. } => {
                 return self.named_body(body, last, Want::Nothing).map(drop);
             }
             Execution::TessellationControl { output_vertices } => Some(output_vertices),
@@ -297,8 +316,13 @@ end with `(values)` to give nothing")
             .help("give a `:float`, an `:int`, a `:uint` or a vector of those; end with `(values)` to give nothing"))
     }
 
-    /// What a stage asks of its code as a whole. Gives the place of a geometry shader's outputs.
-    fn finish_stage(&mut self, name: Form, draft: &mut Draft) -> Result<Option<Span>, Fault> {
+    /// What a stage asks of its code as a whole. Gives the place of its outputs, if calls give those.
+    fn finish_stage(
+        &mut self,
+        name: Form,
+        function: Id<clsl_ir::ir::Function>,
+        draft: &mut Draft,
+    ) -> Result<Option<Span>, Fault> {
         if let (Some((index, span)), Some(count)) =
             (self.context.uses.last_vertex, draft.side.per_vertex)
             && !(0..count.into()).contains(&index)
@@ -308,7 +332,11 @@ end with `(values)` to give nothing")
                 Fault::new(span, message).help(format!("its indexes run from 0 to {}", count - 1))
             );
         }
+        if let Execution::Mesh { output, .. } = draft.execution {
+            return self.finish_mesh((name, function), output, draft).map(Some);
+        }
         match (draft.execution.stage(), self.context.uses.emits) {
+            (Stage::Task, _) => self.finish_task(name).map(|()| None),
             (Stage::TessellationControl, _) if self.context.uses.levels.is_empty() => {
                 Err(self.fault(name, "this shader never sets its tessellation levels, so every patch would be discarded")
                     .help("call `(set-tessellation-levels outer inner)`"))

@@ -38,11 +38,13 @@ impl Checker<'_> {
             Stage::TessellationControl => self.control_stage(form, options),
             Stage::TessellationEvaluation => self.evaluation_stage(form, options),
             Stage::Geometry => self.geometry_stage(form, options),
+            Stage::Task => Ok((self.task_stage(form, options)?, None)),
+            Stage::Mesh => Ok((self.mesh_stage(form, options)?, None)),
             _ => Err(self.fault(keyword, format!("clsl has no {stage} shaders")).into()),
         }
     }
 
-    fn required(
+    pub(super) fn required(
         &self,
         option: Option<Form>,
         stage: Form,
@@ -63,8 +65,21 @@ impl Checker<'_> {
     ) -> Checked<Execution> {
         let keys = [known::KEY_WORKGROUP_SIZE, known::KEY_SUBGROUP_SIZE];
         let [size, subgroup] = self.options(options, keys, "a compute shader")?;
-        let size =
-            self.required(size, form, ":workgroup-size", "(:compute :workgroup-size (64))")?;
+        let workgroup_size = self.workgroup_axes(size, form, "(:compute :workgroup-size (64))")?;
+        if let Some(form) = subgroup {
+            modes.subgroup_size = Some(self.subgroup_size(form, workgroup_size[0])?);
+        }
+        Ok(Execution::Compute { workgroup_size })
+    }
+
+    /// The counts after `:workgroup-size`, which `stage` must have, as `example` shows.
+    pub(super) fn workgroup_axes(
+        &mut self,
+        size: Option<Form>,
+        stage: Form,
+        example: &str,
+    ) -> Checked<[u32; 3]> {
+        let size = self.required(size, stage, ":workgroup-size", example)?;
         let Some(axes) = self.forms().list(size).filter(|axes| (1..=3).contains(&axes.len()))
         else {
             return Err(self.malformed(size, "a workgroup's size", "(x [y [z]])").into());
@@ -79,10 +94,7 @@ impl Checker<'_> {
                 None => self.written_count(axis, 1..=1024, what)?,
             };
         }
-        if let Some(form) = subgroup {
-            modes.subgroup_size = Some(self.subgroup_size(form, workgroup_size[0])?);
-        }
-        Ok(Execution::Compute { workgroup_size })
+        Ok(workgroup_size)
     }
 
     /// `width` is the workgroup's size along x.

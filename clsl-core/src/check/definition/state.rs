@@ -63,7 +63,7 @@ impl Checker<'_> {
     /// Records that `form` names the global of one of these definitions.
     pub(in crate::check) fn use_global(&mut self, global: Id<Global>, form: Form) {
         if matches!(self.lower.module.globals[global].role, Role::Workgroup { .. }) {
-            self.restrict(stage_sets::COMPUTE, &SHARED, form);
+            self.restrict(stage_sets::WORKGROUPS, &SHARED, form);
         }
     }
 }

@@ -20,7 +20,7 @@ impl Checker<'_> {
             );
         }
         match use_of_matrix(self.lower.module, function) {
-            Some(span) if !stage.facts().has_workgroup => {
+            Some(span) if !Op::CooperativeLoad.stages().contains(stage) => {
                 let message = format!(
                     "cooperative matrices belong to compute shaders, and this is a {stage} shader"
                 );
@@ -37,7 +37,10 @@ impl Checker<'_> {
             matches!(
                 self.catalog.origin(global),
                 Origin::Singleton(
-                    Singleton::InputVertices | Singleton::WorkgroupSize | Singleton::Table(_)
+                    Singleton::InputVertices
+                        | Singleton::WorkgroupSize
+                        | Singleton::MeshCapacity
+                        | Singleton::Table(_)
                 )
             )
         };
@@ -110,6 +113,14 @@ fn divergence(failure: &Failure) -> (String, &'static str) {
         };
         let help = "compute the levels from the whole patch's inputs, outside any test of `(invocation-id)`";
         return (message.to_owned(), help);
+    }
+    if failure.need == Need::Operands {
+        let name = source_names(failure.op);
+        let help = "compute them from what the whole workgroup shares, or read a shared variable with `workgroup-uniform`";
+        return (
+            format!("the invocations of a workgroup may give different counts to this {name}"),
+            help,
+        );
     }
     if let [row] = builtins::sources_of(failure.op)[..]
         && let Some((message, help)) = row.advice.divergent

@@ -103,12 +103,20 @@ impl Reader<'_> {
                 number: self.count(self.required(item, number, "binding")?)?,
             })
         };
-        let (mut coherence, mut layout) = (Coherence::None, None);
+        let (mut coherence, mut layout, mut task_payload) = (Coherence::None, None, None);
         let (name, role) = match space {
             Space::Input | Space::Output => {
-                let keys = ["name", "location", "built-in", "interpolation", "sampling", "patch"];
+                let keys = [
+                    "name",
+                    "location",
+                    "built-in",
+                    "interpolation",
+                    "sampling",
+                    "patch",
+                    "per-primitive",
+                ];
                 // Only the tessellation levels belong to a whole patch, so `:patch` tells nothing.
-                let [name, location, built_in, interpolation, sampling, patch] =
+                let [name, location, built_in, interpolation, sampling, patch, per_primitive] =
                     self.options(options, keys)?;
                 let slot = match (location, built_in, patch) {
                     (Some(location), None, None) => Slot::Location(self.count(location)?),
@@ -119,6 +127,7 @@ impl Reader<'_> {
                     slot,
                     interpolation: self.keyword_or(interpolation, Interpolation::Smooth)?,
                     sampling: self.keyword_or(sampling, Sampling::Center)?,
+                    per_primitive: self.truth_or(per_primitive, false)?,
                 };
                 (
                     name,
@@ -152,7 +161,9 @@ impl Reader<'_> {
                 (name, role(binding(group, number)?, access))
             }
             Space::Workgroup => {
-                let [name, zeroed] = self.options(options, ["name", "zeroed"])?;
+                let [name, zeroed, payload] =
+                    self.options(options, ["name", "zeroed", "payload"])?;
+                task_payload = payload.map(|form| self.keyword(form)).transpose()?;
                 (name, Role::Workgroup { zeroed: self.truth_or(zeroed, true)? })
             }
             Space::Push => {
@@ -182,7 +193,12 @@ impl Reader<'_> {
         let name = self.name(label, name)?.unwrap_or(label);
         let layout =
             layout.map(|form| self.keyword(form)).transpose()?.or(Global::usual_layout(role));
-        self.module.globals.push(Global { coherence, layout, ..Global::new(name, ty, role) });
+        self.module.globals.push(Global {
+            coherence,
+            layout,
+            task_payload,
+            ..Global::new(name, ty, role)
+        });
         Ok(())
     }
 
@@ -251,21 +267,33 @@ impl Reader<'_> {
                 let [size, subgroup, controls @ ..] =
                     self.options(options, ["workgroup-size", "subgroup-size", rounding, specials])?;
                 modes.subgroup_size = subgroup.map(|form| self.count(form)).transpose()?;
-                let size = self.required(item, size, "workgroup-size")?;
-                let axes: [Form; 3] = self
-                    .forms
-                    .list(size)
-                    .and_then(List::exactly)
-                    .ok_or_else(|| self.wanted(size, "`(x y z)`"))?;
-                let mut workgroup_size = [1; 3];
-                for (index, axis) in axes.into_iter().enumerate() {
-                    let named = self.forms.symbol(axis).and_then(|label| self.values.get(&label));
-                    match named.map(|value| value.kind()) {
-                        Some(ValueKind::Global(global)) => specialized_size[index] = Some(global),
-                        _ => workgroup_size[index] = self.count(axis)?,
-                    }
-                }
+                let workgroup_size = self.workgroup_size(item, size, &mut specialized_size)?;
                 (Execution::Compute { workgroup_size }, controls)
+            }
+            Stage::Task => {
+                let [size, controls @ ..] =
+                    self.options(options, ["workgroup-size", rounding, specials])?;
+                let workgroup_size = self.workgroup_size(item, size, &mut specialized_size)?;
+                (Execution::Task { workgroup_size }, controls)
+            }
+            Stage::Mesh => {
+                let keys = [
+                    "workgroup-size",
+                    "output",
+                    "max-vertices",
+                    "max-primitives",
+                    rounding,
+                    specials,
+                ];
+                let [size, output, vertices, primitives, controls @ ..] =
+                    self.options(options, keys)?;
+                let execution = Execution::Mesh {
+                    workgroup_size: self.workgroup_size(item, size, &mut specialized_size)?,
+                    output: self.keyword(self.required(item, output, "output")?)?,
+                    max_vertices: count(vertices, "max-vertices")?,
+                    max_primitives: count(primitives, "max-primitives")?,
+                };
+                (execution, controls)
             }
             _ => return Err(self.wanted(item, "a stage that the IR has")),
         };
@@ -280,6 +308,27 @@ impl Reader<'_> {
             preserve_specials,
         });
         Ok(())
+    }
+
+    /// The counts after `:workgroup-size`. An axis that names a global has the count 1, and that in `specialized`.
+    fn workgroup_size(
+        &self,
+        item: Form,
+        size: Option<Form>,
+        specialized: &mut [Option<clsl_base::Id<Global>>; 3],
+    ) -> Read<[u32; 3]> {
+        let size = self.required(item, size, "workgroup-size")?;
+        let axes: [Form; 3] = (self.forms.list(size).and_then(List::exactly))
+            .ok_or_else(|| self.wanted(size, "`(x y z)`"))?;
+        let mut workgroup_size = [1; 3];
+        for (index, axis) in axes.into_iter().enumerate() {
+            let named = self.forms.symbol(axis).and_then(|label| self.values.get(&label));
+            match named.map(|value| value.kind()) {
+                Some(ValueKind::Global(global)) => specialized[index] = Some(global),
+                _ => workgroup_size[index] = self.count(axis)?,
+            }
+        }
+        Ok(workgroup_size)
     }
 
     fn float_kinds(&self, form: Option<Form>) -> Read<FloatKinds> {

@@ -3,7 +3,7 @@
 use clsl_base::Id;
 use clsl_ir::ir::{self, Coherence, Execution, FloatKinds, Modes, Role};
 use clsl_ir::types::Space;
-use clsl_types::{Access, Layout};
+use clsl_types::{Access, Layout, MeshOutput};
 
 use super::{Constant, Type};
 use crate::toolkit::{
@@ -38,6 +38,10 @@ pub struct Global<'a> {
     pub specialization: Option<u32>,
     /// Whether it is a shared variable that must start at zero.
     pub is_zeroed: bool,
+    /// Whether it is an input or an output with a value for each primitive of a mesh.
+    pub is_per_primitive: bool,
+    /// If it is the shared variable that a task stage hands to its meshes, what this stage may do with it.
+    pub task_payload: Option<Access>,
 }
 
 impl<'a> Global<'a> {
@@ -56,10 +60,13 @@ impl<'a> Global<'a> {
             initial: None,
             specialization: None,
             is_zeroed: false,
+            is_per_primitive: false,
+            task_payload: global.task_payload,
         };
         match global.role {
             Role::Input(at) | Role::Output(at) => {
                 view.interface = Some((at.slot, at.interpolation, at.sampling));
+                view.is_per_primitive = at.per_primitive;
             }
             Role::Uniform(at) => view.binding = Some((at.group, at.number)),
             Role::Storage(at, access) | Role::Handle(at, access) => {
@@ -82,13 +89,13 @@ impl<'a> Global<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// A compute stage's invocations along each axis.
+    /// A workgroup's invocations along each axis.
     pub workgroup_size: Option<[u32; 3]>,
     /// For each axis, the index of a global whose specialization replaces that count.
     pub specialized_size: [Option<usize>; 3],
     /// The size that a compute stage asks its subgroups to have.
     pub subgroup_size: Option<u32>,
-    /// The vertices of a tessellation control stage's patch, or the most that a geometry stage emits.
+    /// The vertices of a tessellation control stage's patch, or the most that a geometry or a mesh stage makes.
     pub output_vertices: Option<u32>,
     /// What a tessellation evaluation stage's tessellator does.
     pub tessellation: Option<(Domain, Spacing, Winding)>,
@@ -96,6 +103,8 @@ pub struct Options {
     pub point_mode: bool,
     /// What a geometry stage takes and makes.
     pub primitives: Option<(InputPrimitive, OutputPrimitive)>,
+    /// The kind of a mesh stage's primitives, and the most that it makes.
+    pub mesh_primitives: Option<(MeshOutput, u32)>,
     /// How often a geometry stage runs for each primitive.
     pub invocations: Option<u32>,
     /// Whether depth and stencil are tested before a fragment stage runs.
@@ -119,6 +128,7 @@ impl Options {
             float.then_some(32).into_iter().chain(double.then_some(64)).collect()
         };
         let mut options = Self {
+            workgroup_size: entry.execution.workgroup_size(),
             specialized_size: entry.specialized_size.map(|axis| axis.map(Id::index)),
             subgroup_size,
             early_tests,
@@ -142,7 +152,11 @@ impl Options {
                 options.output_vertices = Some(max_vertices);
                 options.invocations = Some(invocations);
             }
-            Execution::Compute { workgroup_size } => options.workgroup_size = Some(workgroup_size),
+            Execution::Mesh { output, max_vertices, max_primitives, .. } => {
+                options.output_vertices = Some(max_vertices);
+                options.mesh_primitives = Some((output, max_primitives));
+            }
+            Execution::Task { .. } | Execution::Compute { .. } => {}
         }
         options
     }

@@ -17,7 +17,10 @@ pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
                 module.globals[id].built_in(),
                 Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount)
             ),
-            Role::Output(_) | Role::Workgroup { .. } | Role::Private(_) => false,
+            Role::Workgroup { .. } => {
+                module.globals[id].task_payload.is_some_and(|access| !access.writes())
+            }
+            Role::Output(_) | Role::Private(_) => false,
         },
         // Only a whole variable is passed.
         _ => module.type_of(function, pointer).pointee().is_handle(),

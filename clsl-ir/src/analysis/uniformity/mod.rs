@@ -38,7 +38,7 @@ pub enum Need {
     ControlFlow,
     /// That every invocation stores the same value.
     Stored,
-    /// That every invocation gives the same numbers to an operation on a cooperative matrix.
+    /// That every invocation gives the same numbers to an operation on a cooperative matrix, or on a whole mesh.
     Operands,
 }
 
@@ -139,6 +139,7 @@ impl Analysis {
             Op::Call => {
                 !self.demanding.contains_key(&Id::new(function.operands(instruction)[0].index()))
             }
+            op if op.needs_uniform_operands() => false,
             op => structure.depth(index) == 0 || op != Op::Return && !op.is_collective(),
         })
     }

@@ -195,6 +195,10 @@ impl Walk<'_> {
             let place = if op == Op::WorkgroupUniformLoad { self.all(operands) } else { UNIFORM };
             let needed = self.graph.both(self.flow, place);
             self.need(needed, instruction, Need::ControlFlow, severity);
+            if op.needs_uniform_operands() {
+                let given = self.all(operands);
+                self.need(given, instruction, Need::Operands, severity);
+            }
         }
         self.values[index] = match (op, op.effect()) {
             (Op::Construct, _) if self.setting.module.types.is_tuple(instruction.ty) => {
@@ -271,7 +275,8 @@ impl Walk<'_> {
             }
             (Role::Storage(_, access), _) => !access.writes(),
             (Role::Private(_), _) => (self.setting.is_fixed)(id),
-            (Role::Workgroup { .. } | Role::Output(_), _) => false,
+            (Role::Workgroup { .. }, _) => global.task_payload.is_some_and(|one| !one.writes()),
+            (Role::Output(_), _) => false,
             (Role::Input(_), Cohort::Patch) => global.built_in() != Some(BuiltIn::InvocationId),
             (Role::Input(_), Cohort::Subgroup)
                 if global.built_in() == Some(BuiltIn::SubgroupId) =>

@@ -5,7 +5,7 @@ use clsl_types::{Access, ImageFormat, Stage};
 
 use super::Writer;
 use super::types::scalar;
-use crate::backend::text::{Operand, Printed};
+use crate::backend::text::{Operand, Printed, unsupported};
 use crate::ir::{
     Binding, BuiltIn, Coherence, Function, Global, Interface, Op, Role, Slot, Value, ValueKind,
 };
@@ -35,7 +35,8 @@ fn image_format(format: ImageFormat) -> String {
 }
 
 fn varying(interface: Interface, direction: &str, ty: &str, name: &str) -> String {
-    let Interface { slot: Slot::Location(location), interpolation, sampling } = interface else {
+    let Interface { slot: Slot::Location(location), interpolation, sampling, .. } = interface
+    else {
         return String::new();
     };
     let interpolation = match interpolation {
@@ -94,6 +95,10 @@ impl Writer<'_> {
     fn declare_global(&mut self, global: &Global, name: &str) -> Printed {
         let ty = self.ty(global.ty)?;
         let (point, keyword) = match global.role {
+            Role::Input(Interface { per_primitive: true, .. }) => {
+                let message = "OpenGL 4.5 has no mesh shaders, and so no `:per-primitive` inputs";
+                return Err(unsupported(None, message.into(), "make the input `:flat`"));
+            }
             // An input of a patch has as many elements as the largest patch, so it has no length.
             Role::Input(interface) if self.takes_patch() && global.ty.is_array() => {
                 let element = self.ty(self.module.types.element(global.ty))?;
@@ -204,6 +209,8 @@ impl Writer<'_> {
                 self.declarations += &format!("\nout float gl_ClipDistance[{count}];\n");
                 "gl_ClipDistance"
             }
+            // Their stage has been refused.
+            BuiltIn::PrimitiveIndices | BuiltIn::CullPrimitive => "",
             BuiltIn::SampleMask => {
                 self.declarations += "\nuint[1] clsl_sample_mask;\n";
                 self.handover += "gl_SampleMask[0] = int(clsl_sample_mask[0]);\n";

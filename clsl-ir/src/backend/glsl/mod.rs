@@ -70,6 +70,11 @@ impl Stages {
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
         let entry =
             module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
+        if entry.execution.stage().facts().is_extension {
+            let message = format!("OpenGL 4.5 has no {} shaders", entry.execution.stage());
+            let help = "do the work in a compute shader, and draw the buffer that it fills";
+            return Err(unsupported(None, message, help));
+        }
         if let Some(span) = use_of_matrix(module, entry.function) {
             return Err(subgroups::no_matrices().at(span));
         }

@@ -330,9 +330,11 @@ impl Writer<'_> {
             Op::InterpolateAtSample => named("interpolateAtSample"),
             Op::InterpolateAtOffset => named("interpolateAtOffset"),
 
-            // A transform has replaced the second, and the rest are control flow.
+            // A transform has replaced the second, the stages of the next two are refused, and the rest are control flow.
             Op::Nop
             | Op::WorkgroupUniformLoad
+            | Op::LaunchMeshes
+            | Op::SetMeshSize
             | Op::If
             | Op::Loop
             | Op::Switch

@@ -54,6 +54,8 @@ impl Writer<'_> {
     fn visible_to(&mut self, root: Value) -> Option<Id> {
         let globals = &self.module.globals;
         let coherence = match (root.kind(), self.type_of(root).space()) {
+            // SPIR-V allows these operands on no access to a payload.
+            (ValueKind::Global(id), _) if globals[id].task_payload.is_some() => Coherence::None,
             (_, Some(Space::Workgroup)) => Coherence::Workgroup,
             (_, Some(Space::Device)) => self.module.address_coherence,
             (ValueKind::Global(id), _) => globals[id].coherence,

@@ -17,7 +17,7 @@ use crate::types::Type;
 
 /// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
 /// if that is optional. Where either would do, the earlier is declared.
-const CAPABILITIES: [(Capability, Option<Feature>); 54] = [
+const CAPABILITIES: &[(Capability, Option<Feature>)] = &[
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
     (Capability::Tessellation, Some(Feature::TessellationShaders)),
@@ -63,6 +63,7 @@ const CAPABILITIES: [(Capability, Option<Feature>); 54] = [
     (Capability::StorageImageArrayNonUniformIndexing, Some(Feature::NonUniformImageIndexing)),
     (Capability::RuntimeDescriptorArray, Some(Feature::RuntimeDescriptorArrays)),
     (Capability::PhysicalStorageBufferAddresses, Some(Feature::BufferDeviceAddress)),
+    (Capability::MeshShadingEXT, Some(Feature::MeshShaders)),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),
@@ -74,6 +75,15 @@ const CAPABILITIES: [(Capability, Option<Feature>); 54] = [
     (Capability::RoundingModeRTE, None),
     (Capability::SignedZeroInfNanPreserve, None),
 ];
+
+const ALLOWED: [Capability; CAPABILITIES.len()] = {
+    let (mut all, mut index) = ([Capability::Shader; CAPABILITIES.len()], 0);
+    while index < all.len() {
+        all[index] = CAPABILITIES[index].0;
+        index += 1;
+    }
+    all
+};
 
 impl Writer<'_> {
     pub(super) fn finish(mut self, entry: &EntryPoint) -> Result<Code, Error> {
@@ -109,21 +119,18 @@ impl Writer<'_> {
             &variables,
         );
         let is_specialized = entry.specialized_size != [None; 3];
-        match entry.execution {
-            Execution::Compute { workgroup_size } if is_specialized => {
+        match entry.execution.workgroup_size() {
+            Some(defaults) if is_specialized => {
                 let size = [0, 1, 2].each(|axis| match entry.specialized_size[axis] {
                     Some(global) => self.globals[global.index()],
-                    None => self.uint(workgroup_size[axis]),
+                    None => self.uint(defaults[axis]),
                 });
-                self.specialized_size(main, workgroup_size, size);
+                self.specialized_size(main, defaults, size);
             }
-            execution @ (Execution::Vertex
-            | Execution::TessellationControl { .. }
-            | Execution::TessellationEvaluation { .. }
-            | Execution::Geometry { .. }
-            | Execution::Fragment
-            | Execution::Compute { .. }) => self.execution_modes(main, execution),
+            Some(size) => self.mode(main, Mode::LocalSize, &size),
+            None => {}
         }
+        self.execution_modes(main, entry.execution);
         self.output_modes(main, stage);
 
         let mut features = self.float_controls(main, entry)?;
@@ -150,14 +157,17 @@ impl Writer<'_> {
         }
         features.extend(self.number_features(main));
         let internal = |error: clsl_spirv::Error| Error::Internal(error.to_string());
-        self.builder.declare_requirements(&CAPABILITIES.map(|row| row.0)).map_err(internal)?;
+        self.builder.declare_requirements(&ALLOWED).map_err(internal)?;
         for declared in self.builder.capabilities() {
             features
                 .extend(CAPABILITIES.iter().find(|row| row.0 == declared).and_then(|row| row.1));
         }
-        if stage == Stage::Fragment && self.builder.has_capability(Capability::GroupNonUniform) {
-            features.push(Feature::FragmentSubgroups);
+        if let Some(property) = stage.facts().subgroup_property
+            && self.builder.has_capability(Capability::GroupNonUniform)
+        {
+            features.push(property);
         }
+        features.extend((stage == Stage::Task).then_some(Feature::TaskShaders));
         sort_by_rank(&mut features, |feature| *feature as usize);
         features.dedup();
 
@@ -189,7 +199,7 @@ impl Writer<'_> {
         self.decorate(head[1], Decoration::BuiltIn, &[SpirvBuiltIn::WorkgroupSize as u32]);
     }
 
-    fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
+    pub(super) fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
         self.builder.write_parts(Spirv::ExecutionMode, &[main, mode as u32], operands);
     }
 
@@ -217,7 +227,7 @@ impl Writer<'_> {
                 (BuiltIn::PointSize, Stage::TessellationEvaluation) => {
                     &[Capability::Tessellation, Capability::TessellationPointSize]
                 }
-                (BuiltIn::Layer, Stage::Vertex | Stage::TessellationEvaluation) => {
+                (BuiltIn::Layer, Stage::Vertex | Stage::TessellationEvaluation | Stage::Mesh) => {
                     match self.version >= Version::new(1, 5) {
                         true => &[Capability::ShaderLayer],
                         false => &[Capability::ShaderViewportIndexLayerEXT],
@@ -233,7 +243,11 @@ impl Writer<'_> {
 
     fn execution_modes(&mut self, main: Id, execution: Execution) {
         match execution {
-            Execution::Vertex => {}
+            Execution::Vertex | Execution::Compute { .. } => {}
+            Execution::Task { .. } => self.require(Capability::MeshShadingEXT),
+            Execution::Mesh { output, max_vertices, max_primitives, .. } => {
+                self.mesh_modes(main, output, [max_vertices, max_primitives])
+            }
             Execution::TessellationControl { output_vertices } => {
                 self.mode(main, Mode::OutputVertices, &[output_vertices])
             }
@@ -278,9 +292,6 @@ impl Writer<'_> {
                 self.mode(main, Mode::Invocations, &[invocations]);
             }
             Execution::Fragment => self.mode(main, Mode::OriginUpperLeft, &[]),
-            Execution::Compute { workgroup_size } => {
-                self.mode(main, Mode::LocalSize, &workgroup_size)
-            }
         }
     }
 

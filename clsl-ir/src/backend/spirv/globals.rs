@@ -33,6 +33,9 @@ impl Writer<'_> {
     }
 
     fn declare_global(&mut self, global: &Global, stage: Stage) -> Id {
+        if global.task_payload.is_some() {
+            return self.declare_payload(global.ty);
+        }
         let initial = match global.role {
             Role::Specialization { id, default } => return self.specialization(id, default),
             Role::Private(constant) => Some(self.constant(constant)),
@@ -54,7 +57,7 @@ impl Writer<'_> {
         let id = self.variable(global.space(), global.ty, global.layout, initial);
         match global.role {
             Role::Input(interface) | Role::Output(interface) => {
-                self.decorate_interface(id, interface);
+                self.decorate_interface(id, interface, global.ty);
                 // Even a built-in: no integer may be interpolated.
                 if stage == Stage::Fragment
                     && global.built_in().is_some()
@@ -76,11 +79,17 @@ impl Writer<'_> {
         id
     }
 
-    fn decorate_interface(&mut self, id: Id, interface: Interface) {
+    fn decorate_interface(&mut self, id: Id, interface: Interface, ty: Type) {
+        // The indices of a primitive are known by their built-in alone.
+        if interface.per_primitive && interface.slot != Slot::BuiltIn(BuiltIn::PrimitiveIndices) {
+            self.require(spirv::Capability::MeshShadingEXT);
+            self.decorate(id, Decoration::PerPrimitiveEXT, &[]);
+        }
         match interface.slot {
             Slot::Location(location) => self.decorate(id, Decoration::Location, &[location]),
             Slot::BuiltIn(built_in) => {
-                self.decorate(id, Decoration::BuiltIn, &[spirv_built_in(built_in) as u32]);
+                let own = spirv_built_in(built_in, self.module.types.element(ty));
+                self.decorate(id, Decoration::BuiltIn, &[own as u32]);
                 if let BuiltIn::TessellationLevelOuter | BuiltIn::TessellationLevelInner = built_in
                 {
                     self.decorate(id, Decoration::Patch, &[]);
@@ -110,7 +119,8 @@ impl Writer<'_> {
     }
 }
 
-fn spirv_built_in(built_in: BuiltIn) -> spirv::BuiltIn {
+/// `element` is the type of its value, or of one element if that is an array.
+fn spirv_built_in(built_in: BuiltIn, element: Type) -> spirv::BuiltIn {
     use spirv::BuiltIn as Spirv;
     match built_in {
         BuiltIn::Position => Spirv::Position,
@@ -141,5 +151,7 @@ fn spirv_built_in(built_in: BuiltIn) -> spirv::BuiltIn {
         BuiltIn::SampleMask => Spirv::SampleMask,
         BuiltIn::ClipDistance => Spirv::ClipDistance,
         BuiltIn::Layer => Spirv::Layer,
+        BuiltIn::PrimitiveIndices => super::meshes::indices(element),
+        BuiltIn::CullPrimitive => Spirv::CullPrimitiveEXT,
     }
 }

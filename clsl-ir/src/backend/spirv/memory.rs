@@ -99,7 +99,14 @@ impl Writer<'_> {
         self.limit(operands.len() - 1, Limit::INDEXES);
         let placement =
             Placement::of_variable(self.module.layout_at(self.function, operands[0])).of_parts();
-        let pointer = self.pointer(ty.space().unwrap_or(Space::Function), ty.pointee(), placement);
+        let space = ty.space().unwrap_or(Space::Function);
+        let pointer = if space == Space::Workgroup
+            && self.module.is_in_task_payload(self.function, operands[0])
+        {
+            self.payload_pointer(ty.pointee())
+        } else {
+            self.pointer(space, ty.pointee(), placement)
+        };
         self.push(operands);
         let id = self.builder.value(Spirv::AccessChain, pointer, &self.stack);
         self.stack.clear();

@@ -13,6 +13,7 @@ mod globals;
 mod images;
 mod lengths;
 mod memory;
+mod meshes;
 mod numbers;
 mod operations;
 mod types;
@@ -36,6 +37,10 @@ use crate::ir::{Function, Module};
 pub fn translate(module: &Module, version: Version, options: &Options) -> Result<Code, Error> {
     let entry =
         module.entry.ok_or_else(|| Error::Internal("the module has no entry point".into()))?;
+    // Vulkan 1.1 takes version 1.4 along with each extension that needs it.
+    let is_extended =
+        entry.execution.stage().facts().is_extension || meshes::takes_primitives(module);
+    let version = if is_extended { version.max(Version::new(1, 4)) } else { version };
     let mut writer = Writer::new(module, &module.functions[entry.function], version, options);
     writer.declare_globals(entry.execution.stage());
     for (_, function) in module.functions.iter() {

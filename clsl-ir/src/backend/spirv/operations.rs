@@ -409,6 +409,8 @@ impl Writer<'_> {
             }),
             Op::EmitVertex => Statement(Spirv::EmitVertex),
             Op::EndPrimitive => Statement(Spirv::EndPrimitive),
+            Op::LaunchMeshes => self.control(|writer| writer.launch(operands)),
+            Op::SetMeshSize => Statement(Spirv::SetMeshOutputsEXT),
 
             Op::If => self.control(|writer| writer.open_if(index, operands[0])),
             Op::Loop => self.control(|writer| writer.open_loop(index, !operands.is_empty())),

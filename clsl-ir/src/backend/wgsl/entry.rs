@@ -11,13 +11,15 @@ use crate::backend::text::{Printed, unsupported};
 use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot};
 use crate::types::{Interpolation, Keywords, Sampling, ScalarKind, Type};
 
-/// What the vertex stage returns. It is declared last: WGSL wants it to say how the fragment stage
+/// A field of a struct of outputs, after its location if it has one.
+pub type Field = (Option<u32>, String);
+
+/// What the vertex stage returns, or what each vertex of a mesh has. It is declared last: WGSL wants it to say how the fragment stage
 /// interpolates.
 #[derive(Default)]
 pub struct Varyings {
-    /// Each field, after its location if it has one.
-    fields: Vec<(Option<u32>, String)>,
-    interpolations: BTreeMap<u32, String>,
+    pub fields: Vec<Field>,
+    pub interpolations: BTreeMap<u32, String>,
 }
 
 impl Varyings {
@@ -69,6 +71,8 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         BuiltIn::FragmentDepth => "frag_depth",
         BuiltIn::SampleMask => "sample_mask",
         BuiltIn::ClipDistance => "clip_distances",
+        BuiltIn::PrimitiveIndices => "triangle_indices",
+        BuiltIn::CullPrimitive => "cull_primitive",
         BuiltIn::PointCoord | BuiltIn::PointSize => {
             return lacks("a point is one pixel there: draw an instanced quad for each");
         }
@@ -83,8 +87,9 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
     })
 }
 
-fn interpolation(interface: Interface, ty: Type) -> String {
+pub fn interpolation(interface: Interface, ty: Type) -> String {
     let kind = match interface.interpolation {
+        _ if interface.per_primitive => return super::meshes::PER_PRIMITIVE.into(),
         Interpolation::Flat => return "@interpolate(flat) ".into(),
         _ if !ty.is_of(ScalarKind::Float) => return "@interpolate(flat) ".into(),
         Interpolation::Smooth => "perspective",
@@ -100,7 +105,7 @@ fn interpolation(interface: Interface, ty: Type) -> String {
 #[derive(Default)]
 struct Signature {
     parameters: Vec<String>,
-    fields: Vec<(Option<u32>, String)>,
+    fields: Vec<Field>,
     values: Vec<String>,
 }
 
@@ -118,6 +123,7 @@ impl Writer<'_> {
                         self.inputs[self.entry.function.index()].contains(&id).then_some(value),
                     );
                 }
+                Role::Output(_) if stage == Stage::Mesh => {}
                 Role::Output(interface) => {
                     let name = self.use_global(id)?;
                     self.output(global, interface, &name, &mut signature)?;
@@ -161,8 +167,14 @@ impl Writer<'_> {
         }
         let mut parameters: String = parameters.iter().map(|one| format!("\n    {one},")).collect();
         parameters.extend((!parameters.is_empty()).then_some('\n'));
-        let (attributes, name) =
-            (self.stage_attributes()?, stage.facts().wgsl_entry.unwrap_or_default());
+        let mut attributes = format!("@{stage}");
+        if stage.facts().task_payload.is_some() {
+            let ending;
+            [attributes, result, ending] = self.mesh_entry()?;
+            statements += &ending;
+        }
+        attributes += &self.stage_options()?;
+        let name = stage.facts().wgsl_entry.unwrap_or_default();
         self.declare(
             Section::Functions,
             name,
@@ -171,24 +183,25 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn stage_attributes(&mut self) -> Printed {
-        let Execution::Compute { workgroup_size } = self.entry.execution else {
+    /// The attributes that follow the stage's own.
+    fn stage_options(&mut self) -> Printed {
+        let Some(workgroup_size) = self.entry.execution.workgroup_size() else {
             if self.module.modes.early_tests {
                 self.need(Feature::EarlyTests);
-                return Ok("@fragment @early_depth_test(force)".into());
+                return Ok(" @early_depth_test(force)".into());
             }
-            return Ok(format!("@{}", self.entry.execution.stage()));
+            return Ok(String::new());
         };
         let sizes =
             self.entry.specialized_size.into_iter().zip(workgroup_size).map(|axis| match axis {
                 (Some(global), _) => self.use_global(global),
                 (None, count) => Ok(count.to_string()),
             });
-        Ok(format!("@compute @workgroup_size({})", sizes.collect::<Printed<Vec<_>>>()?.join(", ")))
+        Ok(format!(" @workgroup_size({})", sizes.collect::<Printed<Vec<_>>>()?.join(", ")))
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few built-ins")]
-    fn built_in(&mut self, built_in: BuiltIn) -> Printed {
+    pub(super) fn built_in(&mut self, built_in: BuiltIn) -> Printed {
         match built_in {
             BuiltIn::PrimitiveId => {
                 self.program.directives.insert("enable primitive_index");
@@ -241,6 +254,9 @@ impl Writer<'_> {
                 if interface.sampling == Sampling::Sample {
                     self.need(Feature::SampleRateShading);
                 }
+                if interface.per_primitive {
+                    self.enable_meshes();
+                }
                 let whole = (global.ty.columns() == 1).then_some(name);
                 self.gather(global.ty, interface, whole, &mut next, signature)
             }
@@ -274,7 +290,7 @@ impl Writer<'_> {
     }
 
     /// The type of the columns of a matrix or of the elements of an array, and their count.
-    fn varying_parts(&self, ty: Type) -> (Type, u32) {
+    pub(super) fn varying_parts(&self, ty: Type) -> (Type, u32) {
         (self.module.types.part(ty, 0).unwrap_or(ty), self.module.types.part_count(ty).unwrap_or(0))
     }
 

@@ -1,7 +1,7 @@
 //! Declares global variables and resources.
 
 use clsl_base::Id;
-use clsl_types::{Access, Feature};
+use clsl_types::{Access, Feature, Stage};
 
 use super::constants::{float_literal, literal};
 use super::memory::Pointee;
@@ -9,7 +9,7 @@ use super::stored::{Form, Stored};
 use super::types::{array, numeric, sampler, sampler_of};
 use super::{Section, Writer, entry, refusals};
 use crate::backend::text::{Printed, unsupported};
-use crate::ir::{Binding, BuiltIn, Coherence, Execution, Global, Role};
+use crate::ir::{Binding, BuiltIn, Coherence, Global, Role};
 use crate::types::Type;
 
 fn attributes(at: Binding) -> String {
@@ -71,7 +71,7 @@ impl Writer<'_> {
     }
 
     fn is_one_dimensional(&self) -> bool {
-        let Execution::Compute { workgroup_size } = self.entry.execution else { return true };
+        let Some(workgroup_size) = self.entry.execution.workgroup_size() else { return true };
         workgroup_size[1..] == [1, 1] && self.entry.specialized_size[1..] == [None, None]
     }
 
@@ -114,6 +114,7 @@ impl Writer<'_> {
                     Some(own),
                 ));
             }
+            Role::Output(_) if stage == Stage::Mesh => return Ok(super::meshes::MESH.to_owned()),
             Role::Output(_) => (Section::Variables, "var<private>".to_owned(), None),
             Role::Private(first) => {
                 let first = self.spell_constant(first)?;
@@ -122,6 +123,9 @@ impl Writer<'_> {
                     "var<private>".to_owned(),
                     first.is_const.then_some(first.text),
                 )
+            }
+            Role::Workgroup { .. } if global.task_payload.is_some() => {
+                (Section::Variables, "var<task_payload>".to_owned(), None)
             }
             Role::Workgroup { .. } => (Section::Variables, "var<workgroup>".to_owned(), None),
             Role::Push => (Section::Resources, "var<immediate>".to_owned(), None),

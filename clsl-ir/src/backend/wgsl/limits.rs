@@ -4,9 +4,10 @@ use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Role, Slot};
 use crate::types::{Layout, Type, Types};
 
 pub fn shared_size(module: &Module, entry: EntryPoint) -> Option<u32> {
-    let Execution::Compute { .. } = entry.execution else { return None };
-    let shared =
-        module.globals.iter().filter(|(_, one)| matches!(one.role, Role::Workgroup { .. }));
+    entry.execution.workgroup_size()?;
+    let shared = (module.globals.iter()).filter(|(_, one)| {
+        matches!(one.role, Role::Workgroup { .. }) && one.task_payload.is_none()
+    });
     let sizes = shared.map(|(_, one)| module.types.size(one.ty, Layout::Std430).div_ceil(16));
     Some(sizes.fold(0, u64::saturating_add).saturating_mul(16).try_into().unwrap_or(u32::MAX))
 }
@@ -19,14 +20,11 @@ fn locations(types: &Types, ty: Type) -> u32 {
 }
 
 pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
-    let is_vertex = match entry.execution {
-        Execution::Compute { .. } => return None,
-        execution @ (Execution::Vertex
-        | Execution::TessellationControl { .. }
-        | Execution::TessellationEvaluation { .. }
-        | Execution::Geometry { .. }
-        | Execution::Fragment) => execution == Execution::Vertex,
-    };
+    // wgpu does not count the outputs of a mesh stage.
+    if entry.execution.stage().facts().has_workgroup {
+        return None;
+    }
+    let is_vertex = entry.execution == Execution::Vertex;
     // The location after the last, how many are taken, and what the built-ins count for.
     let (mut end, mut taken, mut built_ins) = (0u32, 0u32, 0);
     for (_, global) in module.globals.iter() {

@@ -13,6 +13,7 @@ mod globals;
 mod images;
 mod limits;
 mod memory;
+mod meshes;
 mod numbers;
 mod operations;
 mod refusals;
@@ -58,6 +59,8 @@ pub struct Stages {
     declared: HashSet<String>,
     features: Vec<Feature>,
     varyings: entry::Varyings,
+    /// The name of the task stage's payload, once that stage has been given.
+    task_payload: Option<String>,
 }
 
 impl Stages {
@@ -81,6 +84,7 @@ impl Stages {
             declared: HashSet::new(),
             features,
             varyings: Default::default(),
+            task_payload: None,
         }
     }
 
@@ -314,6 +318,9 @@ impl<'a> Dialect<'a> for Writer<'a> {
         operands: &[Operand],
     ) -> Printed<Expression> {
         let Instruction { op, ty, .. } = function.instructions[index];
+        if let Some(expression) = self.mesh_operation(function, index, operands) {
+            return Ok(expression);
+        }
         match self.cooperative(op, ty, operands)? {
             Some(expression) => Ok(expression),
             None => self.spell_operation(function, index, operands),

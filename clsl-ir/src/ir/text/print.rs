@@ -122,6 +122,7 @@ fn modes(Modes { early_tests, depth, invariant, subgroup_size }: Modes) -> Strin
 fn options(entry: EntryPoint, globals: &[Label]) -> String {
     let mut text = match entry.execution {
         Execution::Vertex | Execution::Fragment => String::new(),
+        Execution::Task { .. } | Execution::Compute { .. } => String::new(),
         Execution::TessellationControl { output_vertices } => {
             format!(" :output-vertices {output_vertices}")
         }
@@ -139,14 +140,17 @@ fn options(entry: EntryPoint, globals: &[Label]) -> String {
             input.name(),
             output.name()
         ),
-        Execution::Compute { workgroup_size } => {
-            let axis = |axis: usize| match entry.specialized_size[axis] {
-                Some(global) => label_at(globals, global.index()).to_owned(),
-                None => workgroup_size[axis].to_string(),
-            };
-            format!(" :workgroup-size ({})", [0, 1, 2].map(axis).join(" "))
-        }
+        Execution::Mesh { output, max_vertices, max_primitives, .. } => format!(
+            " :output :{output} :max-vertices {max_vertices} :max-primitives {max_primitives}"
+        ),
     };
+    if let Some(workgroup_size) = entry.execution.workgroup_size() {
+        let axis = |axis: usize| match entry.specialized_size[axis] {
+            Some(global) => label_at(globals, global.index()).to_owned(),
+            None => workgroup_size[axis].to_string(),
+        };
+        _ = write!(text, " :workgroup-size ({})", [0, 1, 2].map(axis).join(" "));
+    }
     for (key, FloatKinds { float, double }) in [
         ("rounding-mode-rte", entry.round_to_nearest),
         ("signed-zero-inf-nan-preserve", entry.preserve_specials),
@@ -227,6 +231,9 @@ impl<'a> Printer<'a> {
                 if interface.sampling != Sampling::Center {
                     _ = write!(text, " :sampling :{}", interface.sampling.name());
                 }
+                if interface.per_primitive {
+                    text += " :per-primitive t";
+                }
                 text
             }
             Role::Uniform(at) => format!(" :group {} :binding {}", at.group, at.number),
@@ -246,7 +253,10 @@ impl<'a> Printer<'a> {
             Coherence::Device => " :coherent t",
         };
         let layout = if global.layout == Some(Layout::Scalar) { " :layout :scalar" } else { "" };
-        format!(":{} {}{options}{coherent}{layout}", global.space().name(), self.ty(global.ty))
+        let payload =
+            global.task_payload.map(|access| format!(" :payload :{access}")).unwrap_or_default();
+        let (space, ty) = (global.space().name(), self.ty(global.ty));
+        format!(":{space} {ty}{options}{coherent}{layout}{payload}")
     }
 
     fn constant(&self, id: Id<Constant>, aggregates: &mut Aggregates) -> String {

@@ -148,6 +148,9 @@ impl Verifier<'_> {
             let ty = self.operand(operand)?;
             self.types.push(ty);
         }
+        if self.stage.facts().task_payload.is_some() {
+            self.mesh_statement(index, operands)?;
+        }
         match op.effect() {
             Effect::Construct => self.construct(index, instruction, operands),
             Effect::Terminator => self.terminator(instruction),

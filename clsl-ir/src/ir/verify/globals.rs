@@ -15,6 +15,7 @@ enum Numbering {
     Bindings { group: u32 },
     Specializations,
     Push,
+    TaskPayload,
 }
 
 /// A numbering, the first number taken, and how many are.
@@ -53,6 +54,7 @@ impl Verifier<'_> {
                     Numbering::Bindings { .. } => "binding",
                     Numbering::Specializations => "id",
                     Numbering::Push => "push constants",
+                    Numbering::TaskPayload => "role as the payload",
                 };
                 return Err(at(place(second), format!("`{}` has its {what} already", name(first))));
             }
@@ -82,14 +84,19 @@ impl Verifier<'_> {
             matches!(global.role, Role::Private(_)) || !self.module.types.has_cooperative(ty),
             "only a local or a private variable holds cooperative matrices",
         )?;
+        self.task_payload(global)?;
         let binding = match global.role {
             Role::Input(interface) | Role::Output(interface) => {
                 self.data_type(ty)?;
                 return self.interface(ty, interface, global.space() == Space::Input).map(Some);
             }
             Role::Workgroup { .. } => {
-                require(self.stage.facts().has_workgroup, "only a compute stage has a workgroup")?;
-                return self.data_type(ty).map(|()| None);
+                require(
+                    self.stage.facts().has_workgroup,
+                    "only a compute, a task or a mesh stage has a workgroup",
+                )?;
+                let claim = global.task_payload.map(|_| (Numbering::TaskPayload, 0, 1));
+                return self.data_type(ty).map(|()| claim);
             }
             Role::Private(initial) => return self.initial_value(initial, ty).map(|()| None),
             Role::Specialization { id, default } => {
@@ -158,8 +165,8 @@ impl Verifier<'_> {
         }
     }
 
-    /// What one vertex has of a variable, where the stage has a value for each.
-    fn for_one_vertex(&self, ty: Type, is_input: bool) -> Checked<Type> {
+    /// What one vertex or one primitive has of a variable, where the stage has a value for each.
+    fn for_one_vertex(&self, ty: Type, interface: Interface, is_input: bool) -> Checked<Type> {
         let facts = self.stage.facts();
         if !if is_input { facts.takes_arrays } else { facts.gives_arrays } {
             return Ok(ty);
@@ -167,6 +174,14 @@ impl Verifier<'_> {
         let count = match (self.entry.execution, is_input) {
             (Execution::TessellationControl { output_vertices }, false) => Some(output_vertices),
             (Execution::Geometry { input, .. }, true) => Some(input.vertices()),
+            (Execution::Mesh { max_primitives, .. }, _) if interface.per_primitive => {
+                let array = self.module.types.as_array(ty);
+                let array = array.filter(|array| array.length == Some(max_primitives));
+                return Ok(array
+                    .ok_or("it must be an array of a value for each primitive")?
+                    .element);
+            }
+            (Execution::Mesh { max_vertices, .. }, _) => Some(max_vertices),
             // The pipeline sets the size of a patch.
             _ => None,
         };
@@ -185,15 +200,31 @@ impl Verifier<'_> {
                     == (Interpolation::Smooth, Sampling::Center),
             "only a fragment stage's input at a location has an interpolation or a sampling",
         )?;
+        let is_of_mesh = self.stage == Stage::Mesh && !is_input;
+        require(
+            match interface.slot {
+                Slot::Location(_) => !interface.per_primitive || is_of_mesh || is_interpolated,
+                Slot::BuiltIn(own) => {
+                    interface.per_primitive == (is_of_mesh && own.is_per_primitive())
+                }
+            },
+            "`:per-primitive` is for what a mesh stage gives each primitive, and for a fragment stage's input of that",
+        )?;
         let location = match interface.slot {
             Slot::Location(location) => location,
             Slot::BuiltIn(built_in) => {
-                self.built_in(ty, built_in, is_input)?;
+                self.built_in(ty, interface, built_in, is_input)?;
                 return Ok((Numbering::BuiltIns { is_input }, built_in as u64, 1));
             }
         };
-        require(self.stage.facts().has_locations, "a compute stage has no locations")?;
-        let (mut inner, mut count) = (self.for_one_vertex(ty, is_input)?, 1u64);
+        if !self.stage.facts().has_locations {
+            return Err(format!("a {} stage has no locations", self.stage));
+        }
+        require(
+            self.stage != Stage::Mesh || is_of_mesh,
+            "a mesh stage has no inputs at locations",
+        )?;
+        let (mut inner, mut count) = (self.for_one_vertex(ty, interface, is_input)?, 1u64);
         while let Some(array) = self.module.types.as_array(inner) {
             (inner, count) =
                 (array.element, count.saturating_mul(array.length.unwrap_or(1).into()));
@@ -217,13 +248,19 @@ impl Verifier<'_> {
         Ok((Numbering::Locations { is_input }, location.into(), count.saturating_mul(each.into())))
     }
 
-    fn built_in(&self, ty: Type, built_in: BuiltIn, is_input: bool) -> Checked {
+    fn built_in(
+        &self,
+        ty: Type,
+        interface: Interface,
+        built_in: BuiltIn,
+        is_input: bool,
+    ) -> Checked {
         const NONE: Stages = Stages::NONE;
         const MIDDLE: Stages =
             stage_sets::CONTROL.union(stage_sets::EVALUATION).union(stage_sets::GEOMETRY);
         // The type, or an array's element and length; then who reads it, and who writes it.
         let (element, length, readers, writers) = match built_in {
-            BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.union(stage_sets::VERTEX)),
+            BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.union(stage_sets::PLACING)),
             BuiltIn::VertexIndex | BuiltIn::InstanceIndex => {
                 (Type::UINT, None, stage_sets::VERTEX, NONE)
             }
@@ -231,7 +268,8 @@ impl Verifier<'_> {
                 (Type::UINT, None, stage_sets::CONTROL.union(stage_sets::GEOMETRY), NONE)
             }
             BuiltIn::PrimitiveId => {
-                (Type::UINT, None, MIDDLE.union(stage_sets::FRAGMENT), stage_sets::GEOMETRY)
+                let writers = stage_sets::GEOMETRY.union(stage_sets::MESH);
+                (Type::UINT, None, MIDDLE.union(stage_sets::FRAGMENT), writers)
             }
             BuiltIn::TessellationCoord => (Type::VEC3, None, stage_sets::EVALUATION, NONE),
             BuiltIn::TessellationLevelOuter => {
@@ -251,9 +289,9 @@ impl Verifier<'_> {
             BuiltIn::GlobalInvocationId
             | BuiltIn::LocalInvocationId
             | BuiltIn::WorkgroupId
-            | BuiltIn::WorkgroupCount => (Type::UVEC3, None, stage_sets::COMPUTE, NONE),
+            | BuiltIn::WorkgroupCount => (Type::UVEC3, None, stage_sets::WORKGROUPS, NONE),
             BuiltIn::LocalInvocationIndex | BuiltIn::SubgroupId | BuiltIn::SubgroupCount => {
-                (Type::UINT, None, stage_sets::COMPUTE, NONE)
+                (Type::UINT, None, stage_sets::WORKGROUPS, NONE)
             }
             BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => {
                 (Type::UINT, None, stage_sets::SUBGROUPS, NONE)
@@ -263,9 +301,20 @@ impl Verifier<'_> {
             BuiltIn::PointSize => (Type::FLOAT, None, NONE, stage_sets::PLACING),
             BuiltIn::Layer => (Type::UINT, None, NONE, stage_sets::PLACING),
             BuiltIn::ClipDistance => {
-                let length = self.module.types.part_count(ty).unwrap_or(1).min(CLIP_DISTANCES);
+                let own =
+                    if self.stage == Stage::Mesh { self.module.types.element(ty) } else { ty };
+                let length = self.module.types.part_count(own).unwrap_or(1).min(CLIP_DISTANCES);
                 (Type::FLOAT, Some(length), NONE, stage_sets::PLACING)
             }
+            BuiltIn::PrimitiveIndices => {
+                let count = if let Execution::Mesh { output, .. } = self.entry.execution {
+                    output.vertices()
+                } else {
+                    1
+                };
+                (Type::vector(Scalar::Uint, count), None, NONE, stage_sets::MESH)
+            }
+            BuiltIn::CullPrimitive => (Type::BOOL, None, NONE, stage_sets::MESH),
         };
         let (stages, direction) = if is_input { (readers, "input") } else { (writers, "output") };
         if !stages.contains(self.stage) {
@@ -275,8 +324,8 @@ impl Verifier<'_> {
                 self.stage
             ));
         }
-        let own =
-            if built_in == BuiltIn::Position { self.for_one_vertex(ty, is_input)? } else { ty };
+        let is_arrayed = built_in == BuiltIn::Position || self.stage == Stage::Mesh && !is_input;
+        let own = if is_arrayed { self.for_one_vertex(ty, interface, is_input)? } else { ty };
         let shape = self
             .module
             .types

@@ -114,7 +114,7 @@ impl Verifier<'_> {
                     | Role::Specialization { .. } => Access::Read,
                     Role::Storage(_, access) | Role::Handle(_, access) => access,
                     Role::Output(_) | Role::Workgroup { .. } | Role::Private(_) => {
-                        Access::ReadWrite
+                        global.task_payload.unwrap_or(Access::ReadWrite)
                     }
                 };
                 if need.reads && !access.reads() || need.writes && !access.writes() {

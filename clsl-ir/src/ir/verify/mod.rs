@@ -12,6 +12,8 @@
 //!   that their operation takes. An instruction has the type that its operation gives.
 //! - **Memory** is read and written only as its space and its access allow, through calls too.
 //! - **Calls** go to earlier functions, and pass pointers only to whole variables.
+//! - **Meshes.** A task stage launches just before each return of its entry point. A mesh stage has positions
+//!   and indices, and only writes its outputs, an element at a time.
 //! - **Operations** stand only in their stages, and only float arithmetic is `precise`.
 
 mod cooperative;
@@ -19,6 +21,7 @@ mod flow;
 mod globals;
 mod images;
 mod memory;
+mod meshes;
 mod signatures;
 mod types;
 
@@ -66,6 +69,7 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let entry = check_entry(module).map_err(|message| at("the entry point".into(), message))?;
     let mut verifier = Verifier::new(module, entry);
     verifier.globals()?;
+    verifier.mesh_outputs().map_err(|message| at("the entry point".into(), message))?;
     for (id, function) in module.functions.iter() {
         (verifier.function, verifier.function_index) = (function, id.index());
         let place = || format!("`{}`", module.names.name(function.name));
@@ -96,7 +100,12 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         Execution::Geometry { max_vertices, invocations, .. } => {
             max_vertices == 0 || invocations == 0
         }
-        Execution::Compute { workgroup_size } => workgroup_size.contains(&0),
+        Execution::Mesh { workgroup_size, max_vertices, max_primitives, .. } => {
+            workgroup_size.contains(&0) || max_vertices == 0 || max_primitives == 0
+        }
+        Execution::Task { workgroup_size } | Execution::Compute { workgroup_size } => {
+            workgroup_size.contains(&0)
+        }
     };
     require(!has_zero, "each count among its options must be at least 1")?;
     let Modes { early_tests, depth, invariant, subgroup_size } = module.modes;

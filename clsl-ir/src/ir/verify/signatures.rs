@@ -406,6 +406,10 @@ pub fn result_type(
         | Op::Discard
         | Op::EmitVertex
         | Op::EndPrimitive => (when!([] => Type::VOID), "no operands"),
+        Op::LaunchMeshes => {
+            (when!([Type::UINT, Type::UINT, Type::UINT] => Type::VOID), "three `:uint`s")
+        }
+        Op::SetMeshSize => (when!([Type::UINT, Type::UINT] => Type::VOID), "two `:uint`s"),
 
         Op::Nop
         | Op::Call

@@ -19,7 +19,7 @@ impl Verifier<'_> {
                 "a type is not in the module's table",
             )?;
             return require(
-                self.stage.facts().has_workgroup,
+                crate::ir::Op::CooperativeLoad.stages().contains(self.stage),
                 "only a compute stage has cooperative matrices",
             );
         }

@@ -223,8 +223,11 @@ fn every_operation_validates_at_every_type() {
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =
         Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
-    // No option `debug` is given here.
-    assert_eq!(missing, [&Op::Nop, &Op::DebugPrint, &Op::Call]);
+    // No option `debug` is given here, and the tests of stages write the operations of meshes.
+    assert_eq!(
+        missing,
+        [&Op::Nop, &Op::DebugPrint, &Op::Call, &Op::LaunchMeshes, &Op::SetMeshSize]
+    );
 }
 
 /// Loads three matrices from a shared array, and stores their product there.

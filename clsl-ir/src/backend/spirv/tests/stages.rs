@@ -80,7 +80,42 @@ fn every_built_in_validates_where_the_verifier_allows_it() {
         }
         assert_eq!(validated(&s.finish(execution)).features, features, "{execution:?}");
     }
+    seen.extend(MESH_OUTPUTS.map(|(built_in, _)| Slot::BuiltIn(built_in)));
     assert!(BuiltIn::ALL.iter().all(|&built_in| seen.contains(&Slot::BuiltIn(built_in))));
+}
+
+const MESH_OUTPUTS: [(BuiltIn, Type); 6] = [
+    (BuiltIn::Position, Type::VEC4),
+    (BuiltIn::PointSize, Type::FLOAT),
+    (BuiltIn::PrimitiveIndices, Type::UVEC3),
+    (BuiltIn::CullPrimitive, Type::BOOL),
+    (BuiltIn::PrimitiveId, Type::UINT),
+    (BuiltIn::Layer, Type::UINT),
+];
+
+#[test]
+fn a_task_stage_and_a_mesh_stage_validate() {
+    let (mut s, workgroup_size) = (Sketch::new(), [1; 3]);
+    let one = s.constant(Type::UINT, 1);
+    s.statement(Op::LaunchMeshes, &[one; 3]);
+    let task = validated(&s.finish(Execution::Task { workgroup_size }));
+    assert_eq!(task.features, [Feature::MeshShaders, Feature::TaskShaders]);
+
+    let mut s = Sketch::new();
+    let (zero, one) = (s.constant(Type::UINT, 0), s.constant(Type::UINT, 1));
+    s.statement(Op::SetMeshSize, &[one; 2]);
+    for (built_in, ty) in MESH_OUTPUTS {
+        let per_primitive = built_in.is_per_primitive();
+        let role =
+            Role::Output(Interface { per_primitive, ..Interface::at(Slot::BuiltIn(built_in)) });
+        let array = s.module.types.array(ty, Some(1));
+        let (all, value) = (s.global("output", array, role), s.constant(ty, 0));
+        let first = s.add(Op::Access, ty.pointer(Space::Output), &[all, zero]);
+        s.statement(Op::Store, &[first, value]);
+    }
+    let output = clsl_types::MeshOutput::Triangles;
+    let mesh = Execution::Mesh { workgroup_size, output, max_vertices: 1, max_primitives: 1 };
+    assert_eq!(validated(&s.finish(mesh)).features, [Feature::OutputLayer, Feature::MeshShaders]);
 }
 
 #[test]
@@ -93,7 +128,7 @@ fn interpolation_and_float_controls_reach_the_module() {
         s.global(
             interpolation.name(),
             Type::VEC2,
-            Role::Input(Interface { slot, interpolation, sampling }),
+            Role::Input(Interface { interpolation, sampling, ..Interface::at(slot) }),
         );
     }
     let mut module = s.finish(Execution::Fragment);

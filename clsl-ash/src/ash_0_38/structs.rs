@@ -1,0 +1,59 @@
+//! Enables and queries the features that Vulkan keeps in structs of their own.
+
+/// Defines what follows from a table of structs. First come the type that holds them and its field of
+/// `DeviceFeatures`. A row has a struct's field; the version that took it
+/// into its core, if one did, with the field of that version's struct; and its switches.
+macro_rules! structs {
+    ($holder:ident in $field:ident; $($own:ident $(until $version:ident in $core:ident)?: $switches:tt)*) => {
+        impl $holder {
+            /// Adds to `info` the structs that have a feature switched on.
+            #[allow(unused_variables)]
+            pub(super) fn enable<'a>(&'a mut self, version: VulkanVersion, mut info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
+                $(
+                    // ash would follow the link that an earlier call left.
+                    self.$own.p_next = ptr::null_mut();
+                    if structs!(@any self.$own, $switches) $(&& version < VulkanVersion::$version)? {
+                        info = info.push_next(&mut self.$own);
+                    }
+                )*
+                info
+            }
+
+            /// Adds to `all` the structs that a device which offers `extensions` can be asked for.
+            pub(super) fn query<'a>(&'a mut self, version: VulkanVersion, extensions: &[&CStr], mut all: vk::PhysicalDeviceFeatures2<'a>) -> vk::PhysicalDeviceFeatures2<'a> {
+                $(
+                    let extension = structs!(@first $switches).vulkan_extension(version);
+                    if extension.is_none_or(|name| extensions.contains(&name)) $(&& version < VulkanVersion::$version)? {
+                        all = all.push_next(&mut self.$own);
+                    }
+                )*
+                all
+            }
+        }
+
+        /// The switch of one of these features, on a device made for `version`.
+        #[allow(unused_variables)]
+        pub(super) fn switch(all: &mut DeviceFeatures, version: VulkanVersion, feature: Feature) -> Option<&mut vk::Bool32> {
+            $(
+                $(if version >= VulkanVersion::$version {
+                    structs!(@find feature, all.$core, $switches);
+                })?
+                structs!(@find feature, all.$field.$own, $switches);
+            )*
+            None
+        }
+    };
+    (@any $own:expr, { $($feature:ident: $switch:ident),* }) => {
+        [$($own.$switch),*].contains(&vk::TRUE)
+    };
+    (@first { $feature:ident $($rest:tt)* }) => {
+        Feature::$feature
+    };
+    (@find $wanted:ident, $own:expr, { $($feature:ident: $switch:ident),* }) => {
+        $(if $wanted == Feature::$feature {
+            return Some(&mut $own.$switch);
+        })*
+    };
+}
+
+pub(super) use structs;

@@ -1,0 +1,67 @@
+//! What task shaders and mesh shaders do.
+
+use clsl_ir::ir::stage_sets;
+
+use super::intrinsic::{Action, Bound, Gives, MeshStep, Parameter, Passing, Takes};
+use super::{Advice, Row};
+use crate::types::Type;
+
+const COUNT: Parameter = Parameter::new("a count", Takes::Index);
+const INDEX: Parameter = Parameter::new("an index", Takes::Index);
+const VALUES: Parameter = Parameter::new("a value", Takes::Values).passed(Passing::Rest);
+
+const INDICES: Parameter = Parameter::new("the indices", Takes::Any(&CORNERS));
+
+const CORNERS: Bound = Bound {
+    holds: |ty| ty.columns() == 1 && ty.rows() <= 3 && ty.component().is_integer(),
+    word: "integers",
+    help: "give the numbers of its vertices: a `:uvec3` for a triangle, a `:uvec2` for a line, or a `:uint` for a point",
+};
+
+const SAME_LAUNCH: Advice = Advice {
+    wrong_stage: None,
+    divergent: Some((
+        "some invocations of a workgroup may not reach this `launch-meshes`",
+        "let the whole workgroup call it: move it out of the branch or the loop",
+    )),
+};
+
+const SAME_SIZE: Advice = Advice {
+    wrong_stage: None,
+    divergent: Some((
+        "some invocations of a workgroup may not reach this `set-mesh-size`",
+        "let the whole workgroup call it: move it out of the branch or the loop",
+    )),
+};
+
+pub(super) const ROWS: &[Row] = &[
+    Row::intrinsic("(launch-meshes x [y [z]])",
+        "Ends a task shader, and starts so many workgroups of the mesh shader along each axis. The whole workgroup must \
+         call it, with the same counts. A count past 65,535, or more than 4,194,304 in all, starts none, as does a \
+         path that never calls it.",
+        &[COUNT, COUNT.passed(Passing::Defaulted(1)), COUNT.passed(Passing::Defaulted(1))],
+        Gives::Nothing, Action::Mesh(MeshStep::Launch)).only_in(stage_sets::TASK).advice(&SAME_LAUNCH)
+        .shown("(define-shader pick (:task :workgroup-size (32)) (&payload (chosen (:array :uint 32)))\n  \
+                (setf (aref chosen (local-invocation-index)) (x (global-invocation-id)))\n  (launch-meshes 32))"),
+    Row::intrinsic("(set-mesh-size vertices primitives)",
+        "Says how many vertices and primitives the workgroup's mesh has, up to the stage's `:max-vertices` and \
+         `:max-primitives`. The whole workgroup must call it once, with the same counts, before it sets any of them. \
+         Each vertex starts as zeros, and a primitive that is never set is not drawn.",
+        &[COUNT, COUNT],
+        Gives::Nothing, Action::Mesh(MeshStep::Size)).only_in(stage_sets::MESH).advice(&SAME_SIZE)
+        .shown("(define-shader triangle (:mesh :workgroup-size (3) :output :triangles :max-vertices 3 :max-primitives 1) ()\n  \
+                (set-mesh-size 3 1)\n  (let ((i (local-invocation-index)))\n    \
+                (set-mesh-vertex i (vec4 (if (= i 1) 3.0 -1) (if (= i 2) 3.0 -1) 0 1)))\n  \
+                (set-mesh-primitive 0 (uvec3 0 1 2)))"),
+    Row::intrinsic("(set-mesh-vertex index position value ...)",
+        "Sets a vertex of the mesh: its position, and the values that the fragment shader takes. It also takes what \
+         `point-size` and `clip-distance` hold. Past the mesh's size it does nothing.",
+        &[INDEX, Parameter::new("the position", Takes::Is(Type::VEC4)), VALUES],
+        Gives::Nothing, Action::Mesh(MeshStep::Vertex)).only_in(stage_sets::MESH),
+    Row::intrinsic("(set-mesh-primitive index indices value ... [:cull test])",
+        "Sets a primitive of the mesh: the numbers of its vertices, and the values that the fragment shader's \
+         `:per-primitive` inputs take. It also takes what `layer` holds. The primitive is not drawn if `test` is true, \
+         or if it names a vertex past the mesh's size. Past that size it does nothing.",
+        &[INDEX, INDICES, VALUES],
+        Gives::Nothing, Action::Mesh(MeshStep::Primitive)).only_in(stage_sets::MESH),
+];
