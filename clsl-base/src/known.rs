@@ -52,7 +52,7 @@ known! {
     KEY_EXCLUSIVE ":exclusive" KEY_ZEROED ":zeroed" KEY_COHERENT ":coherent" KEY_SAMPLER ":sampler"
 
     AND_PAYLOAD "&payload" KEY_MAX_PRIMITIVES ":max-primitives" KEY_PER_PRIMITIVE ":per-primitive"
-    KEY_CULL ":cull"
+    KEY_CULL ":cull" KEY_COUNT ":count" KEY_ANY ":any" KEY_ATTACHMENT ":attachment" KEY_DUAL_SOURCE ":dual-source"
 
     KEY_COOPERATIVE ":cooperative" KEY_CLUSTER ":cluster" KEY_ORDER ":order"
     KEY_SUBGROUP_SIZE ":subgroup-size"

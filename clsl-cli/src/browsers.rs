@@ -1,6 +1,6 @@
 //! Refuses the extensions of WGSL that wgpu has and browsers lack.
 
-use clsl_types::{Feature, Program};
+use clsl_types::{BindingKind, Feature, Program};
 
 use crate::messages::Failure;
 
@@ -8,6 +8,13 @@ use crate::messages::Failure;
 const EXTENSIONS: &[(Feature, &str, &str)] = &[
     (Feature::MeshShaders, "has a mesh shader", "make the vertices in a compute shader"),
     (Feature::VertexStores, "writes storage in a vertex shader", "write it in a compute shader"),
+    (Feature::Multiview, "reads `view-index`", "draw each view in a pass of its own"),
+    (Feature::DrawParameters, "reads `draw-index`", "pass the number in a uniform"),
+    (
+        Feature::Barycentrics,
+        "reads `barycentric-coord`",
+        "pass the weights on from the vertex shader",
+    ),
     (Feature::EarlyTests, "has `:early-tests`", "remove the option"),
     (Feature::CoherentBuffers, "has a `:coherent` buffer", "use atomics, or a second dispatch"),
     (Feature::TextureAtomics, "has an atomic on a texel", "keep the numbers in a storage buffer"),
@@ -49,8 +56,12 @@ pub fn check(programs: &[Program]) -> Result<(), Failure> {
             }
         }
         for array in program.resources().filter(|resource| resource.is_array()) {
-            let what = format!("has the array of textures `{}`", array.name());
-            refuse(&what, "use one texture with layers, such as a `:sampler2d-array`");
+            let (elements, help) = match array.kind() {
+                kind if kind.is_buffer() => ("buffers", "put their contents in one buffer"),
+                BindingKind::Sampler { .. } => ("samplers", "declare each by itself"),
+                _ => ("textures", "use one texture with layers, such as a `:sampler2d-array`"),
+            };
+            refuse(&format!("has the array of {elements} `{}`", array.name()), help);
         }
     }
     if lines.is_empty() { Ok(()) } else { Err(Failure::Other(lines.join("\n"))) }

@@ -2,7 +2,7 @@
 
 use clsl_runtime::__private::host;
 use clsl_runtime::Resources;
-use clsl_types::{Layout, Pointer, Program, Resource, Slice, Type, TypeKind, Uniform};
+use clsl_types::{BindingKind, Layout, Pointer, Program, Resource, Slice, Type, TypeKind, Uniform};
 
 use crate::inputs;
 use crate::messages::Failure;
@@ -22,7 +22,9 @@ impl<'a> Data<'a> {
     pub fn find(program: &'a Program, name: &str) -> Result<Self, Failure> {
         match program.uniform(name).and_then(Self::reached_by) {
             Some(reached) => Ok(reached),
-            None => inputs::find(program, name, "buffer", inputs::is_buffer).map(Self::of_buffer),
+            None => {
+                inputs::find(program, name, "buffer", BindingKind::is_buffer).map(Self::of_buffer)
+            }
         }
     }
 

@@ -54,7 +54,7 @@ impl Groups {
 /// What a buffer or an image has more of than one workgroup of `size` has invocations, with the
 /// count of workgroups that would cover it.
 fn excess(resource: Resource<'_>, resources: &Resources, size: [u32; 3]) -> Option<String> {
-    let (has, runs, groups) = if let BindingKind::Image(..) = resource.kind() {
+    let (has, runs, groups) = if resource.kind().is_image() {
         let [width, height, _] = resources.image(resource.name())?.size();
         let groups = [width.div_ceil(size[0]), height.div_ceil(size[1])];
         let [across, down] = Some(groups).filter(|groups| *groups != [1, 1])?;

@@ -88,15 +88,8 @@ pub fn find<'a>(
     found.ok_or_else(|| unknown(program, what, name, all().map(Resource::name).collect()))
 }
 
-pub fn is_buffer(kind: BindingKind) -> bool {
-    matches!(kind, BindingKind::StorageBuffer(_) | BindingKind::UniformBlock)
-}
-
 pub fn has_texels(kind: BindingKind) -> bool {
-    matches!(
-        kind,
-        BindingKind::Texture(_) | BindingKind::SeparateTexture(_) | BindingKind::Image(..)
-    )
+    kind.shape().is_some()
 }
 
 fn unknown(program: &Program, what: &str, name: &str, known: Vec<&str>) -> Failure {
@@ -219,6 +212,9 @@ pub fn picture(
 ) -> Result<Resources, Failure> {
     let (kind, format) = match find(program, name, "texture or image", has_texels)?.kind() {
         BindingKind::Image(shape, format, _) => (shape.kind, Some(format)),
+        BindingKind::UnformattedImage(shape, _) | BindingKind::SubpassInput { shape, .. } => {
+            (shape.kind, None)
+        }
         BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => {
             (shape.kind, shape.shadow.then_some(ImageFormat::R32Float))
         }

@@ -73,6 +73,10 @@ impl Samplers {
             let sampler = Sampler::new().filter(filter).wrap(wrap);
             resources = match resources.image(name).cloned() {
                 Some(texture) => resources.texture(name, texture.with_sampler(sampler)),
+                None if resource.is_array() => resources.samplers(
+                    name,
+                    vec![sampler; resource.binding().count().unwrap_or(1) as usize],
+                ),
                 None => resources.sampler(name, sampler),
             };
         }

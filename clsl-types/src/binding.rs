@@ -72,4 +72,37 @@ pub enum BindingKind {
         /// Whether it compares depths.
         compares: bool,
     },
+    /// A storage image of `:format :any`; or a storage texel buffer, where the shape is a buffer's.
+    UnformattedImage(TextureShape, Access),
+    /// An input attachment of the render pass.
+    SubpassInput {
+        /// Its shape, which has two dimensions and no layers.
+        shape: TextureShape,
+        /// Its position among the subpass's input attachments.
+        attachment: u32,
+    },
+}
+
+impl BindingKind {
+    /// The shape of its texels, if it has any.
+    pub const fn shape(self) -> Option<TextureShape> {
+        match self {
+            Self::Texture(shape)
+            | Self::SeparateTexture(shape)
+            | Self::Image(shape, ..)
+            | Self::UnformattedImage(shape, _)
+            | Self::SubpassInput { shape, .. } => Some(shape),
+            Self::UniformBlock | Self::StorageBuffer(_) | Self::Sampler { .. } => None,
+        }
+    }
+
+    /// Whether it is a storage image, with a format or with none.
+    pub const fn is_image(self) -> bool {
+        matches!(self, Self::Image(..) | Self::UnformattedImage(..))
+    }
+
+    /// Whether it is a uniform buffer or a storage buffer.
+    pub const fn is_buffer(self) -> bool {
+        matches!(self, Self::UniformBlock | Self::StorageBuffer(_))
+    }
 }

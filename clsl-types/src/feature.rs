@@ -75,7 +75,7 @@ keywords! {
         NonUniformTextureIndexing = "non-uniform-texture-indexing",
         /// `shaderStorageImageArrayNonUniformIndexing`: the same, of storage images.
         NonUniformImageIndexing = "non-uniform-image-indexing",
-        /// `runtimeDescriptorArray`: an array of textures or images with no constant length.
+        /// `runtimeDescriptorArray`: an array of descriptors with no constant length.
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
         /// `scalarBlockLayout`: a buffer or a block in which `:layout :scalar` moves anything.
         ScalarBlockLayout = "scalar-block-layout",
@@ -95,7 +95,7 @@ keywords! {
         /// `vulkanMemoryModelDeviceScope` with it, which the device's other programs then need.
         VulkanMemoryModel = "vulkan-memory-model",
         /// `VK_EXT_shader_viewport_index_layer`: what a program for Vulkan 1.1 needs in place of
-        /// [`OutputLayer`](Self::OutputLayer).
+        /// [`OutputLayer`](Self::OutputLayer) and [`OutputViewportIndex`](Self::OutputViewportIndex).
         ViewportIndexLayer = "viewport-index-layer",
         /// `VK_KHR_shader_non_semantic_info`: `debug-format`, in a program for Vulkan 1.1 or 1.2.
         NonSemanticInfo = "non-semantic-info",
@@ -155,6 +155,44 @@ keywords! {
         TaskSubgroups = "task-subgroups",
         /// The mesh stage among the property `subgroupSupportedStages`.
         MeshSubgroups = "mesh-subgroups",
+
+        /// `shaderStorageBufferArrayDynamicIndexing`: an index into an array of storage buffers that is no constant.
+        StorageBufferIndexing = "storage-buffer-indexing",
+        /// `shaderUniformBufferArrayDynamicIndexing`: the same, of uniform buffers.
+        UniformBufferIndexing = "uniform-buffer-indexing",
+        /// `shaderStorageBufferArrayNonUniformIndexing`: an index into an array of storage buffers that may
+        /// differ between invocations.
+        NonUniformStorageBufferIndexing = "non-uniform-storage-buffer-indexing",
+        /// `shaderUniformBufferArrayNonUniformIndexing`: the same, of uniform buffers.
+        NonUniformUniformBufferIndexing = "non-uniform-uniform-buffer-indexing",
+        /// `shaderStorageImageReadWithoutFormat`: reading an image of `:format :any`.
+        UnformattedImageReads = "unformatted-image-reads",
+        /// `shaderStorageImageWriteWithoutFormat`: writing one.
+        UnformattedImageWrites = "unformatted-image-writes",
+        /// `dualSrcBlend`: a fragment shader with `:dual-source t`.
+        DualSourceBlending = "dual-source-blending",
+        /// `multiview`: `view-index`.
+        Multiview = "multiview",
+        /// `multiviewGeometryShader`: `view-index` in a geometry shader.
+        GeometryMultiview = "geometry-multiview",
+        /// `multiviewTessellationShader`: `view-index` in a tessellation shader.
+        TessellationMultiview = "tessellation-multiview",
+        /// `shaderDrawParameters`: `draw-index`, `base-vertex` or `base-instance` in a vertex shader.
+        DrawParameters = "draw-parameters",
+        /// `fragmentShaderBarycentric`: `barycentric-coord`.
+        Barycentrics = "barycentrics",
+        /// `pipelineFragmentShadingRate`: `shading-rate` or `primitive-shading-rate`.
+        ShadingRates = "shading-rates",
+        /// `primitiveFragmentShadingRate`: `primitive-shading-rate`.
+        PrimitiveShadingRates = "primitive-shading-rates",
+        /// `primitiveFragmentShadingRateMeshShader`: `primitive-shading-rate` in a mesh shader.
+        MeshShadingRates = "mesh-shading-rates",
+        /// `multiViewport`: `viewport-index`.
+        MultipleViewports = "multiple-viewports",
+        /// `shaderOutputViewportIndex`: `viewport-index` outside a geometry shader.
+        OutputViewportIndex = "output-viewport-index",
+        /// `shaderCullDistance`: `cull-distance`.
+        CullDistances = "cull-distances",
     }
 }
 
@@ -170,6 +208,8 @@ impl Feature {
             }
             Self::NonUniformTextureIndexing
             | Self::NonUniformImageIndexing
+            | Self::NonUniformStorageBufferIndexing
+            | Self::NonUniformUniformBufferIndexing
             | Self::RuntimeDescriptorArrays => (c"VK_EXT_descriptor_indexing", VulkanVersion::V1_2),
             Self::BufferDeviceAddress => (c"VK_KHR_buffer_device_address", VulkanVersion::V1_2),
             Self::ScalarBlockLayout => (c"VK_EXT_scalar_block_layout", VulkanVersion::V1_2),
@@ -197,7 +237,13 @@ impl Feature {
             | Self::SharedFloat32AtomicAdd
             | Self::ImageFloat32Atomics
             | Self::ImageFloat32AtomicAdd => return Some(c"VK_EXT_shader_atomic_float"),
-            Self::MeshShaders | Self::TaskShaders => return Some(c"VK_EXT_mesh_shader"),
+            Self::MeshShaders | Self::TaskShaders | Self::MeshShadingRates => {
+                return Some(c"VK_EXT_mesh_shader");
+            }
+            Self::Barycentrics => return Some(c"VK_KHR_fragment_shader_barycentric"),
+            Self::ShadingRates | Self::PrimitiveShadingRates => {
+                return Some(c"VK_KHR_fragment_shading_rate");
+            }
             // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
             Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
             _ => return None,
@@ -209,7 +255,8 @@ impl Feature {
     pub(crate) fn vulkan_dependencies(self, version: VulkanVersion) -> &'static [&'static CStr] {
         match self {
             _ if version >= VulkanVersion::V1_2 => &[],
-            Self::MeshShaders | Self::TaskShaders => {
+            Self::ShadingRates | Self::PrimitiveShadingRates => &[c"VK_KHR_create_renderpass2"],
+            Self::MeshShaders | Self::TaskShaders | Self::MeshShadingRates => {
                 &[c"VK_KHR_spirv_1_4", c"VK_KHR_shader_float_controls"]
             }
             _ => &[],

@@ -128,6 +128,8 @@ impl TypeTable {
             TypeRef::Texture(_)
             | TypeRef::SeparateTexture(_)
             | TypeRef::Sampler(_)
+            | TypeRef::UnformattedImage(_)
+            | TypeRef::SubpassInput(_)
             | TypeRef::Image(..) => Extent::EMPTY,
         }
     }

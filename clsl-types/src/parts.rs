@@ -159,6 +159,10 @@ pub struct ResourceParts {
     /// Whether it is a buffer with the scalar layout.
     pub is_scalar: bool,
     pub aliases: List<AliasParts>,
+    /// Of an array of buffers, whose `ty` is that of each: its count, unless the host chooses that.
+    pub buffers: Option<Option<u32>>,
+    /// Of a subpass input.
+    pub attachment: u32,
     /// False for a texture or a sampler with `:filterable nil`.
     pub is_filterable: bool,
     /// For OpenGL, of a texture with no sampler: an index into the program's resources.
@@ -194,6 +198,8 @@ pub enum TypeRef {
     SeparateTexture(TextureShape),
     /// Whether it compares.
     Sampler(bool),
+    UnformattedImage(TextureShape),
+    SubpassInput(TextureShape),
 }
 
 /// A program's arrays and structs, each after those that it holds.

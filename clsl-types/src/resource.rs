@@ -16,7 +16,7 @@ impl<'a> Resource<'a> {
         &self.parts.name
     }
 
-    /// Its type. A buffer's is that of its contents.
+    /// Its type. A buffer's is that of its contents, and an array of buffers has the type of each.
     pub fn ty(self) -> Type<'a> {
         Type { table: &self.program.types, reference: self.parts.ty }
     }
@@ -60,23 +60,34 @@ impl<'a> Resource<'a> {
             TypeRef::Sampler(compares) => BindingKind::Sampler { compares },
             TypeRef::Texture(shape) => BindingKind::Texture(shape),
             TypeRef::Image(shape, format) => BindingKind::Image(shape, format, self.access()),
+            TypeRef::UnformattedImage(shape) => BindingKind::UnformattedImage(shape, self.access()),
+            TypeRef::SubpassInput(shape) => {
+                BindingKind::SubpassInput { shape, attachment: self.parts.attachment }
+            }
             _ if self.parts.is_uniform => BindingKind::UniformBlock,
             _ => BindingKind::StorageBuffer(self.access()),
         }
     }
 
-    /// The element and the length of an array of textures or images.
+    /// The element and the length of an array of descriptors.
     fn array(self) -> Option<(TypeRef, Option<u32>)> {
+        if let Some(count) = self.parts.buffers {
+            return Some((self.parts.ty, count));
+        }
         let TypeRef::Array(index) = self.parts.ty else { return None };
         let array = &self.program.types.arrays[index as usize];
         matches!(
             array.element,
-            TypeRef::Texture(_) | TypeRef::SeparateTexture(_) | TypeRef::Image(..)
+            TypeRef::Texture(_)
+                | TypeRef::SeparateTexture(_)
+                | TypeRef::Image(..)
+                | TypeRef::UnformattedImage(_)
+                | TypeRef::Sampler(_)
         )
         .then_some((array.element, array.length))
     }
 
-    /// Whether it is an array of textures or images, whose [`Self::kind`] is that of each.
+    /// Whether it is an array of textures, samplers, images or buffers, whose [`Self::kind`] is that of each.
     pub fn is_array(self) -> bool {
         self.array().is_some()
     }

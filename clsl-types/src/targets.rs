@@ -13,8 +13,8 @@ fn class(binding: Binding) -> Option<usize> {
         BindingKind::UniformBlock => Some(0),
         BindingKind::StorageBuffer(_) => Some(1),
         BindingKind::Texture(_) | BindingKind::SeparateTexture(_) => Some(2),
-        BindingKind::Image(..) => Some(3),
-        BindingKind::Sampler { .. } => None,
+        BindingKind::Image(..) | BindingKind::UnformattedImage(..) => Some(3),
+        BindingKind::Sampler { .. } | BindingKind::SubpassInput { .. } => None,
     }
 }
 

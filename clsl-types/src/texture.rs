@@ -30,6 +30,17 @@ keywords! {
     }
 }
 
+impl SampleKind {
+    /// What the name of a type with such texels starts with.
+    pub(crate) const fn prefix(self) -> &'static str {
+        match self {
+            Self::Float => "",
+            Self::Int => "i",
+            Self::Uint => "u",
+        }
+    }
+}
+
 impl Access {
     /// Whether shader code may read.
     pub const fn reads(self) -> bool {
@@ -65,11 +76,7 @@ impl TextureShape {
         noun: &str,
         formatter: &mut core::fmt::Formatter<'_>,
     ) -> core::fmt::Result {
-        let prefix = match self.kind {
-            SampleKind::Float => "",
-            SampleKind::Int => "i",
-            SampleKind::Uint => "u",
-        };
+        let prefix = self.kind.prefix();
         let when = |condition, text| if condition { text } else { "" };
         write!(
             formatter,

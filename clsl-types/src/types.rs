@@ -119,6 +119,10 @@ pub enum TypeKind<'a> {
         /// Whether it compares depths.
         compares: bool,
     },
+    /// A storage image of `:format :any`.
+    UnformattedImage(TextureShape),
+    /// An input attachment.
+    SubpassInput(TextureShape),
 }
 
 impl<'a> Type<'a> {
@@ -152,6 +156,8 @@ impl<'a> Type<'a> {
             TypeRef::Texture(shape) => TypeKind::Texture(shape),
             TypeRef::Image(shape, format) => TypeKind::Image(shape, format),
             TypeRef::SeparateTexture(shape) => TypeKind::SeparateTexture(shape),
+            TypeRef::UnformattedImage(shape) => TypeKind::UnformattedImage(shape),
+            TypeRef::SubpassInput(shape) => TypeKind::SubpassInput(shape),
             TypeRef::Sampler(compares) => TypeKind::Sampler { compares },
         }
     }
@@ -213,7 +219,13 @@ impl fmt::Display for Type<'_> {
                 )
             }
             TypeKind::Texture(shape) => shape.write("sampler", formatter),
-            TypeKind::Image(shape, _) => shape.write("image", formatter),
+            TypeKind::Image(shape, _) | TypeKind::UnformattedImage(shape) => {
+                shape.write("image", formatter)
+            }
+            TypeKind::SubpassInput(shape) => {
+                let samples = if shape.multisampled { "-ms" } else { "" };
+                write!(formatter, ":{}subpass-input{samples}", shape.kind.prefix())
+            }
             TypeKind::SeparateTexture(shape) => shape.write("texture", formatter),
             TypeKind::Sampler { compares: false } => formatter.write_str(":sampler"),
             TypeKind::Sampler { compares: true } => formatter.write_str(":comparison-sampler"),

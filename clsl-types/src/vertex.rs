@@ -117,6 +117,8 @@ impl Element {
             | TypeKind::Texture(_)
             | TypeKind::SeparateTexture(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::UnformattedImage(_)
+            | TypeKind::SubpassInput(_)
             | TypeKind::Image(..) => {}
         }
     }

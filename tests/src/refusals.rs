@@ -34,6 +34,7 @@ const ADDRESS: &str =
     "OpCapability PhysicalStorageBufferAddresses | (:pointer | (:slice | :address*";
 const MATRICES: &str = "OpCapability CooperativeMatrixKHR";
 const SUBGROUP_SIZE: &str = "asks subgroup-size | :subgroup-size";
+const DEPTHS: &str = "OpTypeImage %float 1 0 1 Unknown";
 const FENCE: &str = "OpMemoryBarrier";
 
 #[rustfmt::skip]
@@ -64,6 +65,23 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no tessellation-", &["OpEntryPoint Tessellation*"]),
     glsl("OpenGL 4.5 has no task shaders", &["OpEntryPoint TaskEXT"]),
     glsl("OpenGL 4.5 has no mesh shaders", &["OpCapability MeshShadingEXT"]),
+    glsl("GLSL reads a shadow texture only by comparing", &[DEPTHS, "OpImageFetch | OpImageGather | OpImageSampleImplicitLod | OpImageSampleExplicitLod"]),
+    wgsl("WGSL has no built-in that reads a depth with", &[DEPTHS, "OpImageSample* Bias* | OpImageSample* Grad*"]),
+    glsl("OpenGL 4.5 cannot index an array of buffers freely", &["OpVariable %_ptr_StorageBuffer__* | OpVariable %_ptr_Uniform__*"]),
+    wgsl("WGSL has no array of uniform buffers", &["OpVariable %_ptr_Uniform__*"]),
+    wgsl("WGSL has no array of buffers in a group with a uniform block", &["OpVariable %_ptr_StorageBuffer__*"]),
+    wgsl("WGSL has no array of samplers in a group with a uniform block", &[DESCRIPTOR_ARRAY]),
+    wgsl("WGSL has no storage image without a format", &["OpTypeImage 2 Unknown"]),
+    glsl("OpenGL has no subpass inputs", &["OpTypeImage SubpassData"]),
+    wgsl("WGSL has no subpass inputs", &["OpTypeImage SubpassData"]),
+    glsl("OpenGL 4.5 has no `view-index`", &["BuiltIn ViewIndex"]),
+    glsl("OpenGL 4.5 has no `shading-rate`", &["BuiltIn ShadingRateKHR"]),
+    glsl("OpenGL 4.5 has no `primitive-shading-rate`", &["BuiltIn PrimitiveShadingRateKHR"]),
+    wgsl("WGSL has no built-in `shading-rate`", &["BuiltIn ShadingRateKHR"]),
+    wgsl("WGSL has no built-in `primitive-shading-rate`", &["BuiltIn PrimitiveShadingRateKHR"]),
+    wgsl("WGSL has no built-in `base-", &["BuiltIn BaseVertex | BuiltIn BaseInstance"]),
+    wgsl("WGSL has no built-in `viewport-index`", &["BuiltIn ViewportIndex"]),
+    wgsl("WGSL has no built-in `cull-distance`", &["BuiltIn CullDistance"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
     wgsl("WGSL has no `debug-format`", &[PRINTS]),
     wgsl("WGSL has no array of textures in a group with a uniform block", &[DESCRIPTOR_ARRAY]),

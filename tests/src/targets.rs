@@ -14,6 +14,9 @@ use crate::{glslang, tint};
 /// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
 const WGPU_EXTENSIONS: &[Feature] = &[
     Feature::MeshShaders,
+    Feature::Multiview,
+    Feature::DrawParameters,
+    Feature::Barycentrics,
     Feature::CooperativeMatrices,
     Feature::VertexStores,
     Feature::EarlyTests,

@@ -50,32 +50,33 @@ descriptors! {
     StorageImage: image_info;
     SampledImage: image_info;
     Sampler: image_info;
+    InputAttachment: image_info;
     UniformTexelBuffer: texel_buffer_view;
     StorageTexelBuffer: texel_buffer_view;
 }
 
 /// Implements [`Descriptor`] for arrays and slices, which fill a binding from its first element.
 macro_rules! arrays {
-    ($($ty:ident)*) => {$(
-        impl Descriptor for &[$ty] {}
+    ($($ty:ident $(<$contents:ident>)?: $setter:ident of $info:ident;)*) => {$(
+        impl $(<$contents: ?Sized>)? Descriptor for &[$ty $(<$contents>)?] {}
 
-        impl<const N: usize> Descriptor for [$ty; N] {}
+        impl<$($contents: ?Sized,)? const N: usize> Descriptor for [$ty $(<$contents>)?; N] {}
 
-        impl sealed::Sealed for &[$ty] {
+        impl $(<$contents: ?Sized>)? sealed::Sealed for &[$ty $(<$contents>)?] {
             fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
-                write.image_info($ty::infos(self))
+                write.$setter($ty::infos(self))
             }
         }
 
-        impl<const N: usize> sealed::Sealed for [$ty; N] {
+        impl<$($contents: ?Sized,)? const N: usize> sealed::Sealed for [$ty $(<$contents>)?; N] {
             fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
-                write.image_info($ty::infos(self))
+                write.$setter($ty::infos(self))
             }
         }
 
-        impl $ty {
+        impl $(<$contents: ?Sized>)? $ty $(<$contents>)? {
             #[allow(unsafe_code)]
-            fn infos(all: &[Self]) -> &[vk::DescriptorImageInfo] {
+            fn infos(all: &[Self]) -> &[vk::$info] {
                 // SAFETY: the type is a transparent wrapper of that one.
                 unsafe { slice::from_raw_parts(all.as_ptr().cast(), all.len()) }
             }
@@ -83,12 +84,20 @@ macro_rules! arrays {
     )*};
 }
 
-arrays!(CombinedImageSampler SampledImage StorageImage);
+arrays! {
+    UniformBuffer<T>: buffer_info of DescriptorBufferInfo;
+    StorageBuffer<T>: buffer_info of DescriptorBufferInfo;
+    CombinedImageSampler: image_info of DescriptorImageInfo;
+    SampledImage: image_info of DescriptorImageInfo;
+    StorageImage: image_info of DescriptorImageInfo;
+    Sampler: image_info of DescriptorImageInfo;
+}
 
 /// Declares a range of a buffer. Derives would ask their traits of the contents too.
 macro_rules! buffers {
     ($($(#[$attribute:meta])* $ty:ident;)*) => {$(
         $(#[$attribute])*
+        #[repr(transparent)]
         pub struct $ty<T: ?Sized = [u8]>(vk::DescriptorBufferInfo, PhantomData<T>);
 
         impl<T: ?Sized> From<vk::DescriptorBufferInfo> for $ty<T> {
@@ -172,8 +181,26 @@ impl SampledImage {
     }
 }
 
+/// A `:subpass-input` or its kin.
+#[derive(Clone, Copy, Debug)]
+pub struct InputAttachment(vk::DescriptorImageInfo);
+
+impl InputAttachment {
+    /// The framebuffer's view of an attachment that the subpass has in the layout `SHADER_READ_ONLY_OPTIMAL`.
+    pub const fn new(image_view: vk::ImageView) -> Self {
+        Self(SampledImage::new(image_view).0)
+    }
+
+    /// The same, for an attachment that the subpass has in `image_layout`.
+    #[must_use]
+    pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
+        Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
+    }
+}
+
 /// A `:sampler` or a `:comparison-sampler`.
 #[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
 pub struct Sampler(vk::DescriptorImageInfo);
 
 impl Sampler {

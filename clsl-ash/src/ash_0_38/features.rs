@@ -329,6 +329,12 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         Feature::ExtendedStorageFormats => &mut all.shader_storage_image_extended_formats,
         Feature::ImageGatherExtended => &mut all.shader_image_gather_extended,
         Feature::ClipDistances => &mut all.shader_clip_distance,
+        Feature::CullDistances => &mut all.shader_cull_distance,
+        Feature::DualSourceBlending => &mut all.dual_src_blend,
+        Feature::MultipleViewports => &mut all.multi_viewport,
+        Feature::UnformattedImageReads => &mut all.shader_storage_image_read_without_format,
+        Feature::UnformattedImageWrites => &mut all.shader_storage_image_write_without_format,
+        Feature::OutputViewportIndex if is_1_2 => &mut vulkan_1_2.shader_output_viewport_index,
         Feature::TessellationAndGeometryPointSize => {
             &mut all.shader_tessellation_and_geometry_point_size
         }
@@ -345,6 +351,20 @@ fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bo
         Feature::CooperativeMatrices => &mut cooperative_matrix.cooperative_matrix,
         Feature::TextureIndexing => &mut all.shader_sampled_image_array_dynamic_indexing,
         Feature::ImageIndexing => &mut all.shader_storage_image_array_dynamic_indexing,
+        Feature::StorageBufferIndexing => &mut all.shader_storage_buffer_array_dynamic_indexing,
+        Feature::UniformBufferIndexing => &mut all.shader_uniform_buffer_array_dynamic_indexing,
+        Feature::NonUniformStorageBufferIndexing if is_1_2 => {
+            &mut vulkan_1_2.shader_storage_buffer_array_non_uniform_indexing
+        }
+        Feature::NonUniformUniformBufferIndexing if is_1_2 => {
+            &mut vulkan_1_2.shader_uniform_buffer_array_non_uniform_indexing
+        }
+        Feature::NonUniformStorageBufferIndexing => {
+            &mut descriptor_indexing.shader_storage_buffer_array_non_uniform_indexing
+        }
+        Feature::NonUniformUniformBufferIndexing => {
+            &mut descriptor_indexing.shader_uniform_buffer_array_non_uniform_indexing
+        }
         Feature::NonUniformTextureIndexing if is_1_2 => {
             &mut vulkan_1_2.shader_sampled_image_array_non_uniform_indexing
         }

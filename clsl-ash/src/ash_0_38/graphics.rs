@@ -16,9 +16,32 @@ use super::structs::structs;
 pub struct GraphicsFeatures {
     /// With `VK_EXT_mesh_shader`.
     pub mesh_shader: vk::PhysicalDeviceMeshShaderFeaturesEXT<'static>,
+    /// For Vulkan 1.1.
+    pub multiview: vk::PhysicalDeviceMultiviewFeatures<'static>,
+    /// For Vulkan 1.1.
+    pub draw_parameters: vk::PhysicalDeviceShaderDrawParametersFeatures<'static>,
+    /// With `VK_KHR_fragment_shader_barycentric`.
+    pub barycentric: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
+    /// With `VK_KHR_fragment_shading_rate`.
+    pub shading_rate: vk::PhysicalDeviceFragmentShadingRateFeaturesKHR<'static>,
 }
 
 structs! {
     GraphicsFeatures in graphics;
-    mesh_shader: { MeshShaders: mesh_shader, TaskShaders: task_shader }
+    mesh_shader: {
+        MeshShaders: mesh_shader,
+        TaskShaders: task_shader,
+        MeshShadingRates: primitive_fragment_shading_rate_mesh_shader
+    }
+    multiview until V1_2 in vulkan_1_1: {
+        Multiview: multiview,
+        GeometryMultiview: multiview_geometry_shader,
+        TessellationMultiview: multiview_tessellation_shader
+    }
+    draw_parameters until V1_2 in vulkan_1_1: { DrawParameters: shader_draw_parameters }
+    barycentric: { Barycentrics: fragment_shader_barycentric }
+    shading_rate: {
+        ShadingRates: pipeline_fragment_shading_rate,
+        PrimitiveShadingRates: primitive_fragment_shading_rate
+    }
 }

@@ -23,10 +23,13 @@ pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
         BindingKind::SeparateTexture(_) => vk::DescriptorType::SAMPLED_IMAGE,
         BindingKind::Sampler { .. } => vk::DescriptorType::SAMPLER,
         BindingKind::Texture(_) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
-        BindingKind::Image(shape, ..) if shape.dimension == Dimension::Buffer => {
+        BindingKind::Image(shape, ..) | BindingKind::UnformattedImage(shape, _)
+            if shape.dimension == Dimension::Buffer =>
+        {
             vk::DescriptorType::STORAGE_TEXEL_BUFFER
         }
-        BindingKind::Image(..) => vk::DescriptorType::STORAGE_IMAGE,
+        kind if kind.is_image() => vk::DescriptorType::STORAGE_IMAGE,
+        BindingKind::SubpassInput { .. } => vk::DescriptorType::INPUT_ATTACHMENT,
         _ => vk::DescriptorType::UNIFORM_BUFFER,
     }
 }

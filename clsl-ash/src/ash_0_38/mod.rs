@@ -22,8 +22,8 @@ mod subgroups;
 
 pub use ash;
 pub use descriptor::{
-    CombinedImageSampler, Descriptor, SampledImage, Sampler, StorageBuffer, StorageImage,
-    StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
+    CombinedImageSampler, Descriptor, InputAttachment, SampledImage, Sampler, StorageBuffer,
+    StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
 pub use features::{DeviceFeatures, missing_features, missing_features_for_vulkan};
 pub use formats::{image_format, stage_flags, vertex_format};

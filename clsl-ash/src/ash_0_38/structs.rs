@@ -7,7 +7,6 @@ macro_rules! structs {
     ($holder:ident in $field:ident; $($own:ident $(until $version:ident in $core:ident)?: $switches:tt)*) => {
         impl $holder {
             /// Adds to `info` the structs that have a feature switched on.
-            #[allow(unused_variables)]
             pub(super) fn enable<'a>(&'a mut self, version: VulkanVersion, mut info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
                 $(
                     // ash would follow the link that an earlier call left.
@@ -32,7 +31,6 @@ macro_rules! structs {
         }
 
         /// The switch of one of these features, on a device made for `version`.
-        #[allow(unused_variables)]
         pub(super) fn switch(all: &mut DeviceFeatures, version: VulkanVersion, feature: Feature) -> Option<&mut vk::Bool32> {
             $(
                 $(if version >= VulkanVersion::$version {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clsl_runtime::__private::cells_of_bytes;
 use clsl_runtime::{Library, Resources, Safety};
-use clsl_types::{Layout, Program, Stage, Type, TypeKind};
+use clsl_types::{BindingKind, Layout, Program, Stage, Type, TypeKind};
 
 use crate::data::Data;
 use crate::device::Choice;
@@ -111,7 +111,7 @@ impl Run {
 
     fn check_saves(&self, program: &Program, sources: &[PathBuf]) -> Result<(), Failure> {
         for (index, Named { name, value: path }) in self.save.iter().enumerate() {
-            let has_contents = |kind| inputs::is_buffer(kind) || inputs::has_texels(kind);
+            let has_contents = |kind: BindingKind| kind.is_buffer() || inputs::has_texels(kind);
             if Data::find(program, name).is_err() {
                 inputs::find(program, name, "buffer or image", has_contents)?;
             }

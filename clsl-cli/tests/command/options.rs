@@ -62,12 +62,26 @@ fn wgsl_for_browsers_enables_subgroups() {
     assert_eq!(text("--browser"), format!("enable subgroups;\n{}", text("")));
 }
 
+const MESHES: &str = "(define-shader pick (:task :workgroup-size (1)) () (launch-meshes 1))
+  (define-shader dot-at (:mesh :workgroup-size (1) :output :points :max-vertices 1 :max-primitives 1) ()
+    (set-mesh-size 1 1) (set-mesh-vertex 0 (vec4 0)) (set-mesh-primitive 0 0))
+  (define-program main :task pick :mesh dot-at)";
+
+#[test]
+fn task_and_mesh_shaders_have_endings_of_their_own() {
+    let folder = Folder::with(&[("a.clsl", MESHES.as_bytes())]);
+    assert_eq!(folder.run("build a.clsl --out out"), (0, String::new()));
+    assert!(folder.output().keys().eq(["main.json", "main.mesh.spv", "main.task.spv"]));
+}
+
 #[test]
 fn browsers_are_refused_what_only_wgpu_has() {
     let stores = "(define-shader main :vertex (&uniform (n :uint :storage :read-write)) (setf n 1) (vec4 0))";
     let atomic = "(progn (atomic-incf (image-texel counts (ivec2 0))) 1.0)";
     for (source, expected) in [
         (stores.into(), "writes storage in a vertex shader"),
+        (MESHES.into(), "has a mesh shader"),
+        ("(define-shader main :fragment () (vec4 (float (view-index))))".into(), "`view-index`"),
         ("(define-shader main (:fragment :early-tests t) () (vec4 0))".into(), "`:early-tests`"),
         (storing("(flag :float :storage :read-write :coherent t)", "flag"), "`:coherent` buffer"),
         (storing("(counts :uimage2d :format :r32-uint)", atomic), "an atomic on a texel"),

@@ -137,6 +137,8 @@ pub(crate) struct Limits {
 
 /// Something that must be true of a texture or an image.
 pub(crate) struct Requirement {
+    /// A subpass input is refused unless some requirement of its parameter says this.
+    pub takes_subpass_inputs: bool,
     pub holds: fn(Handle) -> bool,
     /// The message, where it says more than that the built-in cannot take the type.
     pub message: Option<&'static str>,

@@ -55,12 +55,13 @@ pub(super) const ROWS: &[Row] = &[
                 (set-mesh-primitive 0 (uvec3 0 1 2)))"),
     Row::intrinsic("(set-mesh-vertex index position value ...)",
         "Sets a vertex of the mesh: its position, and the values that the fragment shader takes. It also takes what \
-         `point-size` and `clip-distance` hold. Past the mesh's size it does nothing.",
+         `point-size`, `clip-distance` and `cull-distance` hold. Past the mesh's size it does nothing.",
         &[INDEX, Parameter::new("the position", Takes::Is(Type::VEC4)), VALUES],
         Gives::Nothing, Action::Mesh(MeshStep::Vertex)).only_in(stage_sets::MESH),
     Row::intrinsic("(set-mesh-primitive index indices value ... [:cull test])",
         "Sets a primitive of the mesh: the numbers of its vertices, and the values that the fragment shader's \
-         `:per-primitive` inputs take. It also takes what `layer` holds. The primitive is not drawn if `test` is true, \
+         `:per-primitive` inputs take. It also takes what `layer`, `viewport-index` and `primitive-shading-rate` hold. \
+        The primitive is not drawn if `test` is true, \
          or if it names a vertex past the mesh's size. Past that size it does nothing.",
         &[INDEX, INDICES, VALUES],
         Gives::Nothing, Action::Mesh(MeshStep::Primitive)).only_in(stage_sets::MESH),

@@ -44,6 +44,7 @@ pub(crate) use row::{
 pub(crate) use row::{Advice, Special, TypeArgument, ValueFunction};
 pub(crate) use signature::{Pattern, Signature};
 pub(crate) use subgroups::{not_a_combiner, not_combinable};
+pub(crate) use texture_parameters::sampler_compares;
 
 use crate::number::Number;
 use clsl_base::{NameTable, hash_name};

@@ -76,6 +76,12 @@ pub(super) const ROWS: &[Row] = &[
     input("(vertex-index)", BuiltIn::VertexIndex, Type::UINT, stage_sets::VERTEX, "The number of the vertex.")
         .shown("(define-shader whole-screen :vertex ()\n  (let ((i (vertex-index)))\n    (vec4 (if (= i 1) 3.0 -1) (if (= i 2) 3.0 -1) 0 1)))"),
     input("(instance-index)", BuiltIn::InstanceIndex, Type::UINT, stage_sets::VERTEX, "The number of the instance, counted from the draw's first instance."),
+    input("(base-vertex)", BuiltIn::BaseVertex, Type::INT, stage_sets::VERTEX, "The draw's first vertex, or what an indexed draw adds to \
+        each index. In OpenGL it is 0 in a draw with no indices."),
+    input("(base-instance)", BuiltIn::BaseInstance, Type::UINT, stage_sets::VERTEX, "The draw's first instance."),
+    input("(draw-index)", BuiltIn::DrawIndex, Type::UINT, stage_sets::FIRST, "The number of the draw among those of one command, which is 0 \
+        in a single draw. A mesh shader has it only if its program has no task shader."),
+    input("(view-index)", BuiltIn::ViewIndex, Type::UINT, stage_sets::VIEWING, "The number of the view in a multiview pass, and 0 in any other."),
     input("(invocation-id)", BuiltIn::InvocationId, Type::UINT, stage_sets::CONTROL.union(stage_sets::GEOMETRY), "The number of \
         the vertex that a tessellation control shader makes, or of a geometry shader's run for its primitive."),
     input("(primitive-id)", BuiltIn::PrimitiveId, Type::UINT, HAS_PRIMITIVES, "The number of the patch or the primitive, which after a mesh shader is its index in its mesh. \
@@ -105,6 +111,18 @@ pub(super) const ROWS: &[Row] = &[
         "The place of one of eight `:float` values, which start as 0. A primitive is cut away where any of them, interpolated, is negative.",
         &[INDEX], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::ClipDistance, Some(CLIP_DISTANCES))).only_in(stage_sets::PLACING)
         .shown("(define-shader above-water :vertex ((at :vec3))\n  (setf (clip-distance 0) (y at))\n  (vec4 at 1))"),
+    Row::intrinsic("(cull-distance index)",
+        "The place of one of eight `:float` values, which start as 0. A primitive is dropped if one of them is negative at all its \
+        vertices. A shader has eight clip and cull distances in all, and a computed index takes all eight.",
+        &[INDEX], Gives::Is(Type::FLOAT), Action::Output(BuiltIn::CullDistance, Some(CLIP_DISTANCES))).only_in(stage_sets::PLACING),
+    Row::intrinsic("(viewport-index)",
+        "The place of the viewport that the primitive is drawn in, a `:uint` that starts as 0. Give all its vertices the same, and one that the pipeline has.",
+        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::ViewportIndex, None)).only_in(stage_sets::PLACING),
+    Row::intrinsic("(primitive-shading-rate)",
+        "The place of the rate that the primitive asks for, a `:uint` as `shading-rate` gives, which starts as 0. Its first vertex's \
+        counts. An axis that asks for 8 pixels gets 4, and higher bits are dropped.",
+        &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::PrimitiveShadingRate, None)).only_in(stage_sets::RATING)
+        .shown("(define-shader coarse :vertex ((at :vec4))\n  (setf (primitive-shading-rate) 5)\n  at)"),
     Row::intrinsic("(layer)",
         "The place of the render targets' layer that the primitive is drawn into, a `:uint` that starts as 0. Give all its vertices the same, and one that the targets have.",
         &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::Layer, None)).only_in(stage_sets::PLACING),
@@ -118,6 +136,10 @@ pub(super) const ROWS: &[Row] = &[
         "The place of a `:uint` with a bit for each sample, which starts with all set. A sample whose bit ends clear is not drawn.",
         &[], Gives::Is(Type::UINT), Action::Output(BuiltIn::SampleMask, Some(1))).only_in(stage_sets::FRAGMENT),
     input("(fragment-coord)", BuiltIn::FragmentCoord, Type::VEC4, stage_sets::FRAGMENT, "The fragment's x and y in pixels from the top left, its depth, and the reciprocal of its w."),
+    input("(barycentric-coord)", BuiltIn::BarycentricCoord, Type::VEC3, stage_sets::FRAGMENT, "The weight of each of the primitive's \
+        vertices at the fragment, with perspective."),
+    input("(shading-rate)", BuiltIn::ShadingRate, Type::UINT, stage_sets::FRAGMENT, "How many pixels the fragment covers: 0 for one, plus \
+        1 or 2 for a height of 2 or 4, plus 4 or 8 for such a width."),
     input("(front-facing-p)", BuiltIn::FrontFacing, Type::BOOL, stage_sets::FRAGMENT, "Whether the primitive faces the viewer."),
     input("(helper-invocation-p)", BuiltIn::HelperInvocation, Type::BOOL, stage_sets::FRAGMENT, "Whether the invocation runs only for its quad's derivatives, as one does after `discard`."),
     input("(point-coord)", BuiltIn::PointCoord, Type::VEC2, stage_sets::FRAGMENT, "Where the fragment is in its point, from 0 to 1."),

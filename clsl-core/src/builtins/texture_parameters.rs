@@ -5,8 +5,8 @@ use clsl_ir::types::Dimension;
 use clsl_types::Access;
 
 use super::intrinsic::Takes::{self, Constants, Floats, Integers};
-use super::intrinsic::{Limits, Parameter, Requirement, Width};
-use crate::lower::{Handle, Lower};
+use super::intrinsic::{Application, Limits, Parameter, Passing, Requirement, Width};
+use crate::lower::{Argument, Handle, Lower};
 use crate::syntax::Form;
 use crate::types::Type;
 
@@ -19,7 +19,7 @@ pub(super) const fn image(requirements: &'static [Requirement], access: Access) 
 }
 
 const fn requirement(holds: fn(Handle) -> bool, help: &'static str) -> Requirement {
-    Requirement { holds, message: None, help }
+    Requirement { holds, message: None, help, takes_subpass_inputs: false }
 }
 
 pub(super) const SAMPLED: Requirement = requirement(
@@ -38,16 +38,22 @@ pub(super) const GATHERABLE: Requirement = requirement(
     |handle| matches!(handle.shape.dimension(), Dimension::Two | Dimension::Cube),
     "it takes a texture of two dimensions, or a cube",
 );
-pub(super) const FETCHABLE: Requirement = requirement(
-    |handle| !handle.shape.is_cube() && !handle.is_shadow,
-    "a cube and a shadow texture are read with `sample`",
-);
+pub(super) const FETCHABLE: Requirement =
+    requirement(|handle| !handle.shape.is_cube(), "a cube is read with `sample`");
+pub(super) const SUBPASS_INPUT: Requirement = Requirement {
+    takes_subpass_inputs: true,
+    ..requirement(
+        |handle| handle.is_subpass_input,
+        "it takes a `:subpass-input`: read a texture with `fetch`",
+    )
+};
 pub(super) const MULTISAMPLED: Requirement = requirement(
     |handle| handle.shape.is_multisampled(),
     "only a multisampled texture or image has samples",
 );
 pub(super) const HAS_ATOMICS: Requirement = Requirement {
     holds: |handle| handle.has_atomics,
+    takes_subpass_inputs: false,
     message: Some("an atomic changes a texel that is one number of 32 or 64 bits"),
     help: "declare an image with `:format :r32-uint`, `:r32-sint`, `:r64-uint`, `:r64-sint` or `:r32-float`",
 };
@@ -71,6 +77,9 @@ pub(super) const LEVEL: Parameter =
 pub(super) const SAMPLE: Parameter = Parameter::new("the `:sample`", Integers(Width::One))
     .keyed(known::KEY_SAMPLE)
     .objection(sample);
+pub(super) const SUBPASS_SAMPLE: Parameter = Parameter::new("the sample", Integers(Width::One))
+    .passed(Passing::Optional)
+    .objection(subpass_sample);
 pub(super) const COMPARE: Parameter =
     Parameter::new("the depth", Floats(Width::One)).keyed(known::KEY_COMPARE).objection(compare);
 pub(super) const SAMPLER: Parameter =
@@ -126,12 +135,41 @@ fn sample(lower: &Lower, handle: Handle, call: Form, given: Option<Form>) -> Opt
     }
 }
 
+fn subpass_sample(lower: &Lower, handle: Handle, call: Form, given: Option<Form>) -> Option<Fault> {
+    let fault = sample(lower, handle, call, given)?;
+    Some(if given.is_none() {
+        fault.help("say which, as in `(subpass-load input 0)`")
+    } else {
+        fault
+    })
+}
+
+#[cold]
+fn uncompared(lower: &Lower, call: Form) -> Fault {
+    lower
+        .fault(call, "a shadow texture is read by comparing it with a depth, where its sampler compares")
+        .help("add `:compare depth`; for the depth itself, `fetch` it, or read a `:texture2d-shadow` through a `:sampler`")
+}
+
+/// Whether the `sampler` of a call must be one that compares.
+pub(crate) fn sampler_compares(
+    lower: &Lower,
+    call: &Application,
+    sampler: Argument,
+) -> Result<bool, Fault> {
+    let is_comparing = sampler.ty() == Some(Type::sampler(true));
+    let may_compare = call.parameters.iter().any(|one| one.key() == Some(known::KEY_COMPARE));
+    match call.key(known::KEY_COMPARE) {
+        _ if !call.handle.is_shadow => Ok(false),
+        None if may_compare && is_comparing => Err(uncompared(lower, call.form)),
+        None => Ok(is_comparing),
+        Some(_) => Ok(true),
+    }
+}
+
 fn compare(lower: &Lower, handle: Handle, call: Form, given: Option<Form>) -> Option<Fault> {
     match (handle.is_shadow, given) {
-        (true, None) => {
-            let message = "a shadow texture is read by comparing it with a depth";
-            Some(lower.fault(call, message).help("add `:compare depth`"))
-        }
+        (true, None) => (!handle.needs_sampler).then(|| uncompared(lower, call)),
         (false, Some(given)) => {
             let help = "declare it as a shadow texture, such as `:sampler2d-shadow`";
             Some(unwanted(lower, handle, given, ":compare").help(help))

@@ -1,7 +1,7 @@
 //! The functions of textures and storage images.
 
 use clsl_base::{Fault, known};
-use clsl_ir::ir::Op;
+use clsl_ir::ir::{Op, stage_sets};
 use clsl_ir::types::Texture;
 use clsl_types::Access;
 
@@ -18,18 +18,20 @@ pub(super) const ROWS: &[Row] = &[
         "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no \
          `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from \
          -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass. A \
-         texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`.",
+         texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`. Through a plain `:sampler`, and \
+        with no `:compare`, a shadow texture gives its depth.",
         &[TEXTURE_WITH_LEVELS, COORDINATES, SAMPLE_LEVEL, BIAS, DDX, DDY, OFFSET, COMPARE, SAMPLER],
         Gives::Filtered, With(sample, &[Op::Sample, Op::SampleBias, Op::SampleCompare, Op::SampleCompareBias]))
         .advice(&IMPLICIT_LEVEL)
         .shown("(define-shader textured :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (sample picture uv :bias -1))"),
     Row::intrinsic("(fetch texture texel [:level l | :sample s] [:offset o])",
-        "One texel as it is, at integer coordinates. Outside the texture it gives zero.",
+        "One texel as it is, at integer coordinates; of a shadow texture, its depth. Outside the texture it gives zero.",
         &[texture(&[SAMPLED, FETCHABLE]), TEXEL, LEVEL, SAMPLE, OFFSET],
-        Gives::Texel, With(fetch, &[]))
+        Gives::Filtered, With(fetch, &[]))
         .shown("(define-shader copied :fragment (&uniform (picture :sampler2d))\n  (fetch picture (truncate (swizzle (fragment-coord) :xy))))"),
     Row::intrinsic("(gather texture coordinates [:component c | :compare depth] [:offset o] [:sampler s])",
-        "One component, the first by default, of each of the four texels that a linear filter would blend; of a shadow texture, whether each passes.",
+        "One component, the first by default, of each of the four texels that a linear filter would blend. Of a shadow \
+        texture it gives whether each passes, or through a plain `:sampler` their depths.",
         &[texture(&[SAMPLED, HAS_LEVELS, GATHERABLE]), COORDINATES, COMPONENT, COMPARE, OFFSET, SAMPLER],
         Gives::Texel, With(gather, &[]))
         .shown("(define-shader greens :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (gather picture uv :component 1))"),
@@ -51,6 +53,11 @@ pub(super) const ROWS: &[Row] = &[
         &[TEXTURE_WITH_LEVELS, Parameter::new("the coordinates", Floats(Width::Axes)), SAMPLER],
         Gives::Is(Type::VEC2), With(query_lod, &[Op::TextureQueryLod]))
         .shown("(define-shader levels :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (vec4 (texture-query-lod picture uv) 0 1))"),
+    Row::intrinsic("(subpass-load input [sample])",
+        "The fragment's own texel of a subpass input, a vector of four. A multisampled one takes the number of a sample that it has.",
+        &[Parameter::new("the input", Takes::Handle(&[SUBPASS_INPUT], None)), SUBPASS_SAMPLE],
+        Gives::Texel, With(subpass_load, &[Op::SubpassLoad])).only_in(stage_sets::FRAGMENT)
+        .shown("(define-shader lit :fragment (&uniform (albedo :subpass-input :attachment 0))\n  (* 0.5 (subpass-load albedo)))"),
     Row::intrinsic("(image-load image texel [:sample s])",
         "A texel of a storage image, a vector of four. Outside the image it gives zero. A cube's third coordinate is its face, plus 6 times its layer.",
         &[image(&[STORAGE], Access::Read), TEXEL, SAMPLE],
@@ -114,7 +121,22 @@ fn sample(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Faul
     };
     let texture = Some(with_sampler(caller.lower(), call));
     let operands = given(&[texture, coordinates, compare, level, bias, ddx, ddy, offset]);
-    Ok(caller.finish(call, if compare.is_some() { comparing } else { plain }, &operands))
+    if compare.is_some() {
+        return Ok(caller.finish(call, comparing, &operands));
+    }
+    let texel =
+        caller.finish(&Application { result: call.handle.texel, ..*call }, plain, &operands);
+    Ok(color_or_depth(caller.lower(), call, texel))
+}
+
+/// What a call gives of the texel that it has read.
+fn color_or_depth(lower: &mut Lower, call: &Application, texel: Typed) -> Typed {
+    if call.handle.is_shadow { lower.component(texel, 0) } else { texel }
+}
+
+fn subpass_load(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
+    let input = caller.lower().unary(Op::Load, call.handle.pointer);
+    Ok(caller.finish(call, Op::SubpassLoad, &given(&[Some(input), call.values[1]])))
 }
 
 fn gather(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
@@ -155,7 +177,8 @@ fn fetch(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault
     };
     let texture = lower.unary(Op::Load, call.handle.pointer);
     let operands = given(&[Some(texture), Some(texel), level, sample]);
-    Ok(lower.at_texel(call.handle, (op, call.result), &operands, level, sample))
+    let texel = lower.at_texel(call.handle, (op, call.handle.texel), &operands, level, sample);
+    Ok(color_or_depth(lower, call, texel))
 }
 
 fn measure(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {

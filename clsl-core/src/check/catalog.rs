@@ -43,6 +43,8 @@ pub(crate) struct Catalog {
     pub(super) derived: FastMap<Id<Function>, ()>,
     /// The specialization that is the length of an array of textures or images.
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
+    /// Whether any uniform is a subpass input.
+    pub(super) has_subpass_inputs: bool,
     /// The constants that are the count of a float vector's components.
     pub(super) counts: FastMap<Id<Definition>, Count>,
     /// What each global of the module stands for. Those past the end stand for themselves.
@@ -238,6 +240,20 @@ impl UniformKind {
     }
 }
 
+/// How many buffers an array of them has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BufferCount {
+    Fixed(u32),
+    Specialized(Id<Uniform>),
+}
+
+impl BufferCount {
+    /// `None` if the host chooses.
+    pub fn fixed(self) -> Option<u32> {
+        if let Self::Fixed(count) = self { Some(count) } else { None }
+    }
+}
+
 /// Something that a shader reads from a bind group.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Uniform {
@@ -254,6 +270,8 @@ pub(crate) struct Uniform {
     pub is_scalar: bool,
     /// The storage buffer that it is another view of, which is no such view itself.
     pub alias: Option<Id<Uniform>>,
+    /// Its `:count`, if it is an array of buffers. Its `ty` is then that of each.
+    pub buffers: Option<BufferCount>,
     /// Its `:binding`.
     pub pinned: Option<u32>,
     /// Whether its buffer is bound with a dynamic offset.

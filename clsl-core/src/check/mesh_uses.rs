@@ -30,6 +30,8 @@ pub(crate) struct MeshUses {
     pub(super) sets_size: bool,
     /// Whether a `set-mesh-size` has its guards, which give the mesh its first values.
     pub clears: bool,
+    /// A form that reads `draw-index`.
+    pub draw_index: Option<Span>,
     /// By [`Element`], the tuple of the values that it passes on, and the first call that sets one.
     pub(super) values: [Option<(Type, Span)>; 2],
     /// The first form that gives a primitive one vertex, the first that gives two, and the first that gives three.
@@ -45,6 +47,7 @@ impl Checker<'_> {
         own.launches |= callee.launches;
         own.sets_size |= callee.sets_size;
         own.clears |= callee.clears;
+        own.draw_index = own.draw_index.or(callee.draw_index);
         own.indices = [0, 1, 2].map(|at| own.indices[at].or(callee.indices[at]));
         own.passed.extend(callee.passed);
         for element in [Element::Vertex, Element::Primitive] {
@@ -82,6 +85,10 @@ impl Checker<'_> {
 
 impl MeshUses {
     pub(super) fn is_empty(&self) -> bool {
-        !self.launches && !self.sets_size && self.values[0].is_none() && self.values[1].is_none()
+        self.draw_index.is_none()
+            && !self.launches
+            && !self.sets_size
+            && self.values[0].is_none()
+            && self.values[1].is_none()
     }
 }

@@ -18,7 +18,9 @@ mod shadowing;
 
 mod uses;
 
-pub(crate) use catalog::{Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton};
+pub(crate) use catalog::{
+    BufferCount, Catalog, Group, Origin, Program, Resolved, Routine, Shader, Singleton,
+};
 pub(crate) use catalog::{
     Feed, FixedGroup, MeshInterface, PayloadSlot, Uniform, UniformKind, Varying,
 };

@@ -16,6 +16,7 @@ struct Bound<'a> {
     group: Group<'a>,
     /// `None` for a member.
     resource: Option<Binding>,
+    is_buffer_array: bool,
     layout: Layout,
     readers: Stages,
     /// The stages that the pipeline layout lets read it.
@@ -29,6 +30,7 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
             ty: uniform.ty(),
             group: uniform.group(),
             resource: None,
+            is_buffer_array: false,
             layout: block.layout(),
             readers: uniform.stages(),
             visible: block.stages(),
@@ -39,6 +41,7 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
         ty: resource.ty(),
         group: resource.group(),
         resource: Some(resource.binding()),
+        is_buffer_array: resource.is_array() && resource.kind().is_buffer(),
         layout: resource.layout(),
         readers: resource.binding().stages(),
         visible: resource.binding().stages(),
@@ -51,6 +54,14 @@ impl Bound<'_> {
     fn declaration(&self) -> String {
         let format = match self.resource.map(Binding::kind) {
             Some(clsl_types::BindingKind::Image(_, format, _)) => format!(" :format :{format}"),
+            Some(clsl_types::BindingKind::UnformattedImage(..)) => " :format :any".to_owned(),
+            Some(clsl_types::BindingKind::SubpassInput { attachment, .. }) => {
+                format!(" :attachment {attachment}")
+            }
+            _ if self.is_buffer_array => match self.resource.and_then(Binding::count) {
+                Some(count) => format!(" :count {count}"),
+                None => " :count specialized".to_owned(),
+            },
             _ => String::new(),
         };
         let access = match self.resource.map(|binding| binding.kind()) {
@@ -59,7 +70,10 @@ impl Bound<'_> {
             _ if self.resource.is_some_and(|binding| !binding.is_filterable()) => {
                 " :filterable nil".to_owned()
             }
-            Some(clsl_types::BindingKind::Image(_, _, access)) => format!(" :access :{access}"),
+            Some(
+                clsl_types::BindingKind::Image(_, _, access)
+                | clsl_types::BindingKind::UnformattedImage(_, access),
+            ) => format!(" :access :{access}"),
             _ => String::new(),
         };
         let binding = self.resource.or(self.group.block().and_then(|block| block.binding()));
@@ -104,6 +118,12 @@ fn changes<'a>(
     compare(whole, "the workgroup's size", size);
     let size = both(&|one| numbers(one.subgroup_size().into_iter().collect()));
     compare(whole, "the subgroups' size", size);
+    let is_dual = |one: &Program| one.features().contains(&Feature::DualSourceBlending);
+    compare(
+        whole,
+        "`:dual-source`",
+        both(&|one| if is_dual(one) { "`t`" } else { "`nil`" }.to_owned()),
+    );
     compare(
         whole,
         "the patch's size",

@@ -7,7 +7,9 @@ use clsl_ir::types as ir;
 use clsl_types::{Program, Stage, Stages};
 
 use super::{shader_name, visibility};
-use crate::check::{Catalog, Database, Shader, Uniform, UniformKind, Variant, place_uniforms};
+use crate::check::{
+    BufferCount, Catalog, Database, Shader, Uniform, UniformKind, Variant, place_uniforms,
+};
 use crate::definitions::Namespace;
 use crate::types::TypeKind;
 
@@ -276,7 +278,8 @@ pub(super) fn assign(
 fn unlike(database: &Database, first: &Uniform, second: &Uniform) -> Option<Fault> {
     let declaration = |one: &Uniform| {
         let view = (one.is_scalar, one.alias.map(|buffer| database.catalog.uniforms[buffer].name));
-        (one.ty, one.group, one.kind, one.pinned, one.dynamic, one.is_filterable, view)
+        let descriptors = (one.buffers, database.module.globals[one.global].attachment);
+        (one.ty, one.group, one.kind, one.pinned, one.dynamic, one.is_filterable, view, descriptors)
     };
     let is_alike = declaration(first) == declaration(second);
     match first.span == second.span {
@@ -317,7 +320,7 @@ fn unlike_in_stages(database: &Database, first: &Uniform, second: &Uniform) -> F
             (UniformKind::Handle(access), TypeKind::Image(image)) => {
                 format!(
                     " :format :{} :access :{}",
-                    image.format.map_or("", |format| format.name()),
+                    image.format.map_or("any", |format| format.name()),
                     access.name()
                 )
             }
@@ -325,6 +328,19 @@ fn unlike_in_stages(database: &Database, first: &Uniform, second: &Uniform) -> F
             _ if !uniform.is_filterable => " :filterable nil".to_owned(),
             _ => String::new(),
         };
+        match uniform.buffers {
+            Some(BufferCount::Fixed(count)) => options += &format!(" :count {count}"),
+            Some(BufferCount::Specialized(count)) => {
+                options += &format!(
+                    " :count {}",
+                    database.module.names.name(database.catalog.uniforms[count].name)
+                )
+            }
+            None => {}
+        }
+        if let Some(index) = database.module.globals[uniform.global].attachment {
+            options += &format!(" :attachment {index}");
+        }
         if let Some(buffer) = uniform.alias {
             options += " :alias ";
             options += database.module.names.name(database.catalog.uniforms[buffer].name);

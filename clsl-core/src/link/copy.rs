@@ -87,7 +87,7 @@ pub(crate) fn link_function(
     }
     let linked = |uniform| match copier.globals.get(&database.catalog.uniforms[uniform].global)? {
         Linked::Member(global, _) | Linked::Whole(global) => Some(*global),
-        Linked::Constant(_) | Linked::Axes(_) => None,
+        Linked::Members(..) | Linked::Constant(_) | Linked::Axes(_) => None,
     };
     let mut uniforms = routine.uses.all_uniforms(&database.catalog);
     uniforms.retain(|uniform| !copier.in_lengths.contains(uniform));
@@ -342,7 +342,16 @@ impl<'a> Copier<'a> {
                 Linked::Member(block, position) if op == Op::Access => {
                     function.to.pool.extend([Value::global(block), Value::constant(position)])
                 }
-                Linked::Member(global, _) | Linked::Whole(global) => {
+                Linked::Members(buffers, position) if op == Op::Access => {
+                    let chosen = self.operand(function, operands[0]);
+                    function.to.pool.extend([
+                        Value::global(buffers),
+                        chosen,
+                        Value::constant(position),
+                    ]);
+                    operands = &operands[1..];
+                }
+                Linked::Member(global, _) | Linked::Members(global, _) | Linked::Whole(global) => {
                     function.to.pool.push(Value::global(global))
                 }
             }
@@ -368,7 +377,9 @@ impl<'a> Copier<'a> {
                 self.functions.get(&id).map_or(operand, |copy| Value::function(*copy))
             }
             ValueKind::Global(id) => match self.global(id) {
-                Linked::Whole(global) | Linked::Member(global, _) => Value::global(global),
+                Linked::Whole(global) | Linked::Member(global, _) | Linked::Members(global, _) => {
+                    Value::global(global)
+                }
                 Linked::Constant(constant) => Value::constant(constant),
                 // It is only ever loaded.
                 Linked::Axes(axes) => axes[0],

@@ -18,6 +18,8 @@ pub(super) enum Linked {
     Whole(Id<Global>),
     /// The member, at this constant position, of a buffer's struct.
     Member(Id<Global>, Id<Constant>),
+    /// The only member of each of an array of buffers. The constant is its position.
+    Members(Id<Global>, Id<Constant>),
     /// A variable whose every load gives this.
     Constant(Id<Constant>),
     /// A variable whose every load gives the vector of these constants and specializations.
@@ -38,7 +40,10 @@ impl Copier<'_> {
             (Origin::Uniform(uniform), _) => {
                 let uniform = &catalog.uniforms[uniform];
                 let linked = self.uniform(uniform);
-                if let Linked::Whole(copy) | Linked::Member(copy, _) = linked {
+                if let Linked::Whole(copy) | Linked::Member(copy, _) | Linked::Members(copy, _) =
+                    linked
+                {
+                    self.to.globals[copy].attachment = global.attachment;
                     self.to.globals[copy].coherence = global.coherence;
                     if uniform.is_scalar {
                         self.to.globals[copy].layout = Some(Layout::Scalar);
@@ -100,7 +105,9 @@ impl Copier<'_> {
         let axes = self.shader.map_or([None; 3], |shader| shader.specialized_size);
         axes.each(|axis| match self.global(self.database.catalog.uniforms[axis?].global) {
             Linked::Whole(global) => Some(global),
-            Linked::Member(..) | Linked::Constant(_) | Linked::Axes(_) => None,
+            Linked::Member(..) | Linked::Members(..) | Linked::Constant(_) | Linked::Axes(_) => {
+                None
+            }
         })
     }
 
@@ -154,7 +161,7 @@ impl Copier<'_> {
             }
             // An array with no length must be a member of the buffer's own struct.
             UniformKind::Storage(access) if ty.is_struct() && !self.to.types.is_sized(ty) => {
-                Linked::Whole(self.add(uniform.name, ty, Role::Storage(binding, access)))
+                Linked::Whole(self.add_buffers(uniform, ty, Role::Storage(binding, access)))
             }
             UniformKind::Storage(_) | UniformKind::Buffer => {
                 let role = match bound.kind {
@@ -170,9 +177,17 @@ impl Copier<'_> {
                     .unique(&[self.database.module.names.name(uniform.name), "-buffer"].concat());
                 let member = Member::new(Some(self.name(uniform.name)), ty);
                 let ty = self.to.types.add_struct(Some(name), vec![member]);
-                Linked::Member(self.add(uniform.name, ty, role), self.uint(0))
+                let linked =
+                    if uniform.buffers.is_some() { Linked::Members } else { Linked::Member };
+                linked(self.add_buffers(uniform, ty, role), self.uint(0))
             }
         }
+    }
+
+    /// Adds a buffer whose struct is `ty`, or an array of those if `uniform` has a `:count`.
+    fn add_buffers(&mut self, uniform: &Uniform, ty: Type, role: Role) -> Id<Global> {
+        let whole = uniform.buffers.map_or(ty, |count| self.to.types.array(ty, count.fixed()));
+        self.add(uniform.name, whole, role)
     }
 
     /// A group's block has the members of every stage, so that all lay it out alike.

@@ -59,6 +59,17 @@ pub(super) fn payloads(
     Some(fault.within(taker))
 }
 
+/// Refuses `draw-index` in a mesh shader that follows a task shader, as Vulkan does.
+pub(super) fn draw_index(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
+    let span = after.uses.mesh.draw_index.filter(|_| before.execution.stage() == Stage::Task)?;
+    let fault = Fault::new(span, "a mesh shader has no `draw-index` after a task shader");
+    Some(
+        fault
+            .help("read it in the task shader, and hand it on in the payload")
+            .within(shader_name(database, after)),
+    )
+}
+
 /// Refuses a `:per-primitive` input after a stage that makes no mesh.
 pub(super) fn primitive_source(
     database: &Database,

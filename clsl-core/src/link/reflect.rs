@@ -10,10 +10,10 @@ use clsl_types::__private::{
     AliasParts, EnumParts, GroupParts, SpecializationParts, TargetParts, Text, TypeRef, TypeTable,
     UniformParts, VariantParts,
 };
-use clsl_types::{Access, OwnedType, Program, Step, Target, TextureShape};
+use clsl_types::{Access, OwnedType, Program, Stage, Step, Target, TextureShape};
 
 use super::{Plan, shader_name};
-use crate::check::{Database, Resolved, UniformKind};
+use crate::check::{BufferCount, Database, Resolved, UniformKind};
 use crate::definitions::Namespace;
 use crate::syntax::Form;
 use crate::types::{
@@ -349,6 +349,7 @@ impl<'a> Describer<'a> {
                             Access::Read
                         }
                     };
+                    let attachment = database.module.globals[uniform.global].attachment;
                     resources.push(ResourceParts {
                         name,
                         ty,
@@ -360,8 +361,11 @@ impl<'a> Describer<'a> {
                         is_scalar: uniform.is_scalar,
                         aliases: aliases.remove(&uniform.name).unwrap_or_default().into(),
                         is_filterable: uniform.is_filterable,
+                        buffers: uniform.buffers.map(BufferCount::fixed),
+                        attachment: attachment.unwrap_or(0),
                         sampler: None,
-                        stages,
+                        // Vulkan lets no other stage see one, even in a group that all stages share.
+                        stages: attachment.map_or(stages, |_| Stage::Fragment.into()),
                         documentation,
                     });
                 }
@@ -442,7 +446,12 @@ impl<'a> Describer<'a> {
                 return TypeRef::Matrix(public_scalar(scalar), columns, rows);
             }
             TypeKind::Sampler { compares } => return TypeRef::Sampler(compares),
-            TypeKind::Texture(clsl_ir::types::Texture { shape, kind, shadow, apart: true }) => {
+            TypeKind::Texture(input) if input.subpass => {
+                return TypeRef::SubpassInput(texture_shape(input.shape, input.kind, false));
+            }
+            TypeKind::Texture(clsl_ir::types::Texture {
+                shape, kind, shadow, apart: true, ..
+            }) => {
                 return TypeRef::SeparateTexture(texture_shape(shape, kind, shadow));
             }
             TypeKind::Texture(texture) => {
@@ -452,15 +461,14 @@ impl<'a> Describer<'a> {
                     texture.shadow,
                 ));
             }
-            TypeKind::Image(clsl_ir::types::Image { shape, kind, format: Some(format) }) => {
-                return TypeRef::Image(texture_shape(shape, kind, false), format);
+            TypeKind::Image(image) => {
+                let shape = texture_shape(image.shape, image.kind, false);
+                return image.format.map_or(TypeRef::UnformattedImage(shape), |format| {
+                    TypeRef::Image(shape, format)
+                });
             }
             // No uniform and no input has one of these.
-            TypeKind::Image(_)
-            | TypeKind::Cooperative(_)
-            | TypeKind::Address
-            | TypeKind::Void
-            | TypeKind::Pointer => {
+            TypeKind::Cooperative(_) | TypeKind::Address | TypeKind::Void | TypeKind::Pointer => {
                 return TypeRef::Scalar(clsl_types::Scalar::Bool);
             }
             TypeKind::Array => {

@@ -53,6 +53,7 @@ pub(super) fn check(database: &Database, shaders: &[(Id<Shader>, Span)]) -> Vec<
             primitives(database, before, after, shaders[index].1),
             levels(database, before, after),
             meshes::payloads(database, Some(before), after),
+            meshes::draw_index(database, before, after),
             passed(database, before, after),
         ]
     };

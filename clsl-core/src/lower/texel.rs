@@ -19,6 +19,7 @@ pub(crate) struct Handle {
     /// Whether it is a texture with no sampler of its own.
     pub needs_sampler: bool,
     pub has_atomics: bool,
+    pub is_subpass_input: bool,
 }
 
 impl Handle {
@@ -31,6 +32,7 @@ impl Handle {
         is_shadow: false,
         needs_sampler: false,
         has_atomics: false,
+        is_subpass_input: false,
     };
 
     pub fn new(pointer: Typed) -> Option<Self> {
@@ -42,6 +44,7 @@ impl Handle {
                 texel: Type::plain(texture.texel()),
                 is_shadow: texture.shadow,
                 needs_sampler: texture.apart,
+                is_subpass_input: texture.subpass,
                 ..Self::NONE
             });
         }

@@ -54,7 +54,8 @@ const ROWS: &[Row] = &[
          the `:center`, the `:centroid` or each `:sample`. Integers, doubles and pairs are flat. With `:per-primitive t`, an input takes a value of \
          `set-mesh-primitive`. It gives a value for \
          each render target. With `(:fragment :early-tests t)` it runs only where the depth and stencil tests have \
-         passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early.\n\
+         passed. With `:depth :greater` or `:less`, `fragment-depth` moves only that way, so that a GPU can still test early. \
+         With `:dual-source t` it gives two values, the two sources of the first target's blending.\n\
          - `(:compute :workgroup-size (x [y [z]]) [:subgroup-size n])`. It has no inputs and gives nothing. A count may be a `:uint` of `define-specialization`. \
            `:subgroup-size` asks for full subgroups of that size, a power of two that divides x.\n\n\
          Any input may have a `:location`, and a `:when` whose test is a constant. One whose test is false keeps its \
@@ -63,7 +64,7 @@ const ROWS: &[Row] = &[
     row("&uniform",
         "In a shader's parameter list, starts what it reads from bind groups, each `(name type [:group g] [:storage s] \
          [:format f] [:access a] [:binding n] [:dynamic t] [:filterable nil] [:layout :scalar] [:alias buffer] \
-         [:when test])`. The group is `:frame`, `:material` (the default) or \
+         [:count n] [:attachment n] [:when test])`. The group is `:frame`, `:material` (the default) or \
          `:draw`: sets 0, 1 and 2; or `:push`, the push constants, which are laid out by std430. A value is a member of \
          its group's uniform block, laid out by std140, at binding 0. With `:storage :read` or `:storage :read-write` \
          it is a storage buffer, laid out by std430, and with `:storage :uniform` a uniform buffer of its own. \
@@ -75,7 +76,8 @@ const ROWS: &[Row] = &[
          bindings from 1 on, in the order that the stages declare them, around those that `:binding` pins. `:dynamic t` \
          has a storage buffer, or a member's whole block, bound with a dynamic offset. `:layout :scalar` gives a \
          buffer [the scalar layout](../memory.md#scalar-layout), and `:alias` declares [another view](../memory.md#several-views-of-a-buffer) \
-         of an earlier storage buffer.")
+         of an earlier storage buffer. `:count` makes [an array of buffers](../programs.md#samplers-apart-and-arrays-of-textures), and \
+         `:attachment` numbers a subpass input.")
         .shown("(define-shader doubled (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :float) :storage \
             :read-write))\n  (let ((i (x (global-invocation-id))))\n    (setf (aref numbers i) (* 2 (aref numbers i)))))"),
     row("&shared", "In the parameter list of a compute, a task or a mesh shader, starts the variables that its workgroup shares, each `(name \

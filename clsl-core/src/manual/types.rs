@@ -48,7 +48,7 @@ pub(super) fn table() -> String {
     }
     let formats: Vec<String> =
         ImageFormat::ALL.iter().map(|format| format!("`:{}`", format.name())).collect();
-    format!("{text}\nA storage image's `:format` is one of {}.\n", formats.join(", "))
+    format!("{text}\nA storage image's `:format` is `:any`, or one of {}.\n", formats.join(", "))
 }
 
 fn sentence(ty: Type) -> String {
@@ -77,6 +77,9 @@ fn sentence(ty: Type) -> String {
         TypeKind::Matrix { columns, rows, .. } => format!("A matrix of {columns} columns of {rows} `{component:?}` values. `{keyword}` makes one."),
         TypeKind::Sampler { compares: false } => "How a texture with no sampler of its own is filtered and wrapped.".to_owned(),
         TypeKind::Sampler { compares: true } => "A sampler that compares the depths of a shadow texture.".to_owned(),
+        TypeKind::Texture(texture) if texture.subpass => {
+            format!("{} of {}, which `subpass-load` reads.", shape(texture.shape, "input attachment"), numbers(texture.kind))
+        }
         TypeKind::Texture(texture) if texture.apart => format!("{} of {}, with no sampler.", shape(texture.shape, "texture"), if texture.shadow { "depths" } else { numbers(texture.kind) }),
         TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, with a sampler that compares them.", shape(texture.shape, "texture")),
         TypeKind::Texture(texture) => format!("{} of {}.", shape(texture.shape, "texture"), numbers(texture.kind)),

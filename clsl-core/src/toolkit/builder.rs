@@ -195,6 +195,7 @@ impl ModuleBuilder {
             inner.globals.push(ir::Global {
                 coherence: ir::Coherence::declared(place.is_coherent),
                 task_payload: place.task_payload,
+                attachment: place.attachment,
                 layout: place
                     .is_scalar
                     .then_some(clsl_types::Layout::Scalar)

@@ -16,11 +16,12 @@ pub struct Global {
     pub(super) is_coherent: bool,
     pub(super) is_scalar: bool,
     pub(super) task_payload: Option<Access>,
+    pub(super) attachment: Option<u32>,
 }
 
 impl Global {
     fn of(role: Option<Role>) -> Self {
-        Self { role, is_coherent: false, is_scalar: false, task_payload: None }
+        Self { role, is_coherent: false, is_scalar: false, task_payload: None, attachment: None }
     }
 
     /// Makes a storage buffer or image one whose writes other invocations see with no barrier.
@@ -76,6 +77,11 @@ impl Global {
     /// A texture, whose access is `Read`, or a storage image.
     pub fn handle(group: u32, binding: u32, access: Access) -> Self {
         Self::of(Some(Role::Handle(Binding { group, number: binding }, access)))
+    }
+
+    /// A subpass input, and its position among the subpass's input attachments.
+    pub fn subpass_input(group: u32, binding: u32, attachment: u32) -> Self {
+        Self { attachment: Some(attachment), ..Self::handle(group, binding, Access::Read) }
     }
 
     /// The push constants, which are a struct.
@@ -206,6 +212,13 @@ impl EntryPoint {
     #[must_use]
     pub fn early_tests(mut self) -> Self {
         self.modes.early_tests = true;
+        self
+    }
+
+    /// Makes a fragment stage's outputs at the locations 0 and 1 the two sources of the first target's blending.
+    #[must_use]
+    pub fn dual_source(mut self) -> Self {
+        self.modes.dual_source = true;
         self
     }
 

@@ -2,6 +2,7 @@
 //!
 //! [`translate`] first runs the transforms that the target's profile needs, so a back end only prints.
 
+mod distances;
 #[cfg(feature = "opengl")]
 mod glsl;
 pub mod spirv;
@@ -77,6 +78,7 @@ pub fn prepare(
     position: usize,
     options: &Options,
 ) -> Result<Findings, Error> {
+    distances::check(&modules[position])?;
     let next = modules.get(position + 1).and_then(|next| next.entry);
     let is_last = next.is_none_or(|next| next.execution.stage() == Stage::Fragment);
     let module = &mut modules[position];

@@ -44,6 +44,8 @@ pub(super) struct Invocation {
     pub calls: Vec<usize>,
     /// Whether its writes are dropped.
     pub is_helper: bool,
+    /// Of a fragment.
+    pub pixel: [u32; 2],
     pub slopes: Option<Slopes>,
     /// Whether it has passed the barrier before its step's load.
     pub has_waited: bool,
@@ -90,6 +92,7 @@ impl Invocation {
             next: 0,
             calls: Vec::new(),
             is_helper: false,
+            pixel: [0; 2],
             slopes: None,
             has_waited: false,
             rounds: vec![0; if executable.has_subgroups { executable.constructs.len() } else { 0 }],

@@ -57,6 +57,7 @@ impl Running<'_, '_, '_> {
     /// Where the indices from the operand `first` on lead from `start`.
     pub fn follow(&self, start: u64, first: usize) -> Defined<u64> {
         self.step.hops.iter().zip(first..).try_fold(start, |at, (hop, operand)| match *hop {
+            Hop::Buffer => self.chosen_buffer(at, operand),
             Hop::Member { offset } => Ok(at + offset as u64),
             Hop::Element { stride, length } => {
                 let length = length.map_or_else(|| self.room(at, stride), |length| length as usize);
@@ -65,13 +66,25 @@ impl Running<'_, '_, '_> {
         })
     }
 
-    pub fn array_length(&mut self) {
-        let (types, block) = (&self.world.executable.module.types, self.operand(0).ty.pointee());
+    /// The pointer to the buffer that an operand chooses, from a pointer to an array of them.
+    fn chosen_buffer(&self, pointer: u64, operand: usize) -> Defined<u64> {
+        let (resources, (global, _)) = (&self.world.resources, split(pointer));
+        let element = self.index(operand, resources.count(global).unwrap_or(0))?;
+        Ok((resources.element(global, element) as u64) << OFFSET_BITS)
+    }
+
+    pub fn array_length(&mut self) -> Defined<()> {
+        let (types, mut start) = (&self.world.executable.module.types, self.cell(0, 0));
+        if self.step.operands.len() > 1 {
+            start = self.chosen_buffer(start, 1)?;
+        }
+        let block = types.element(self.operand(0).ty.pointee());
         let layout = self.step.layout.unwrap_or(Layout::Std430);
         let offset = types.offsets(block, layout).last().unwrap_or(0);
         let element = types.members(block).last().and_then(|member| types.part(member.ty, 0));
         let stride = element.map_or(0, |element| types.stride(element, layout));
-        self.put(0, self.room(self.cell(0, 0) + u64::from(offset), stride as usize) as u64);
+        self.put(0, self.room(start + u64::from(offset), stride as usize) as u64);
+        Ok(())
     }
 
     pub fn load(&mut self) -> Defined<()> {

@@ -83,7 +83,7 @@ impl Running<'_, '_, '_> {
         use super::textures::Detail;
 
         match self.step.op {
-            Op::ArrayLength => self.array_length(),
+            Op::ArrayLength => self.array_length()?,
             Op::OffsetAddress => self.offset_address(),
             Op::AtAddress => self.at_address(crate::types::Layout::Std430)?,
             Op::AtScalarAddress => self.at_address(crate::types::Layout::Scalar)?,
@@ -102,6 +102,7 @@ impl Running<'_, '_, '_> {
             Op::SampleLevel | Op::SampleCompareLevel => self.sample(Detail::Level)?,
             Op::SampleGrad | Op::SampleCompareGrad => self.sample(Detail::Gradients)?,
             Op::TextureQueryLod => self.with_slopes(1, true, Self::query_level)?,
+            Op::SubpassLoad => self.subpass_load()?,
             Op::Gather | Op::GatherCompare => self.gather()?,
             Op::Fetch | Op::FetchSample | Op::FetchBuffer | Op::ImageLoad => self.fetch()?,
             Op::ImageStore => self.store_texel()?,

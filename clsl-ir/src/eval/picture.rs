@@ -77,7 +77,7 @@ impl Executable {
             let pixels = [[left, top], [left + 1, top], [left, top + 1], [left + 1, top + 1]];
             for ((lane, [x, y]), index) in lanes.iter_mut().zip(pixels).zip(0u32..) {
                 lane.start(self, function);
-                lane.is_helper = x >= width || y >= height;
+                (lane.is_helper, lane.pixel) = (x >= width || y >= height, [x, y]);
                 let (x, y) = (f64::from(x) + 0.5, f64::from(y) + 0.5);
                 for &(slot, place, scalar) in &inputs {
                     let numbers = match slot {

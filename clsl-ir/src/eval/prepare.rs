@@ -34,8 +34,15 @@ impl Cells {
 /// What an index does to a pointer, or to a position in a composite.
 #[derive(Clone, Copy)]
 pub(super) enum Hop {
-    Member { offset: usize },
-    Element { stride: usize, length: Option<u32> },
+    Member {
+        offset: usize,
+    },
+    Element {
+        stride: usize,
+        length: Option<u32>,
+    },
+    /// It chooses one of an array of buffers.
+    Buffer,
 }
 
 pub(super) struct Step {
@@ -292,7 +299,10 @@ impl Preparer<'_> {
                 self.out.constructs[parent].starts.push(next);
             }
             let layout = values.first().and_then(|first| self.module.layout_at(function, *first));
-            let (hops, span) = (self.hops(op, &operands, layout), instruction.span);
+            let (mut hops, span) = (self.hops(op, &operands, layout), instruction.span);
+            if op == Op::Access && self.module.is_buffer_array(values[0]) {
+                hops[0] = Hop::Buffer;
+            }
             let action = Action::of(op, result, &operands, &hops);
             self.out.steps.push(Step {
                 op,

@@ -22,7 +22,7 @@ pub enum Bound<'a> {
     ReadImage(&'a Texels),
     /// A sampler by itself.
     Sampler(Sampler),
-    /// The elements of an array of textures or images.
+    /// The elements of an array of descriptors.
     Array(Vec<Bound<'a>>),
 }
 
@@ -45,12 +45,14 @@ pub(super) struct Attached<'a, 'b> {
     positions: Vec<usize>,
     /// The number after the last global's, which stands for the memory that addresses reach.
     memory: usize,
+    /// The global and the position of each element of an array of buffers or samplers. They have the numbers after `memory`.
+    elements: Vec<(usize, usize)>,
 }
 
 impl<'a, 'b> Attached<'a, 'b> {
     /// For a module that has no resources.
     pub fn none() -> Self {
-        Self { bound: &mut [], positions: Vec::new(), memory: 0 }
+        Self { bound: &mut [], positions: Vec::new(), memory: 0, elements: Vec::new() }
     }
 
     pub fn new(executable: &Executable, resources: &'a mut Resources<'b>) -> Evaluated<Self> {
@@ -78,7 +80,43 @@ impl<'a, 'b> Attached<'a, 'b> {
         let positions = module.globals.iter().map(|(_, global)| position(global));
         let mut positions: Vec<usize> = positions.collect::<Evaluated<_>>()?;
         positions.extend(resources.bound.iter().position(|(given, _)| *given == Binding::MEMORY));
-        Ok(Self { positions, memory: module.globals.len(), bound: &mut resources.bound })
+        let mut elements = Vec::new();
+        for (id, global) in module.globals.iter().filter(|(_, global)| global.ty.is_array()) {
+            let has_samplers =
+                matches!(module.types.element(global.ty).kind(), TypeKind::Sampler { .. });
+            if (has_samplers || global.is_buffer_array())
+                && let Bound::Array(all) = &resources.bound[positions[id.index()]].1
+            {
+                elements.extend((0..all.len()).map(|element| (id.index(), element)));
+            }
+        }
+        Ok(Self { positions, memory: module.globals.len(), elements, bound: &mut resources.bound })
+    }
+
+    /// The number that stands for an element of an array of buffers or samplers, as if that were a global.
+    pub fn element(&self, global: usize, element: usize) -> usize {
+        self.memory + 1 + self.elements.partition_point(|(earlier, _)| *earlier < global) + element
+    }
+
+    /// The global and the position in it, of a number that is a global's or an element's.
+    fn place(&self, number: usize) -> (usize, usize) {
+        number.checked_sub(self.memory + 1).map_or((number, 0), |index| self.elements[index])
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
+    fn one(&self, (global, element): (usize, usize)) -> Option<&Bound<'b>> {
+        match &self.bound[self.positions[global]].1 {
+            Bound::Array(elements) => elements.get(element),
+            whole => Some(whole),
+        }
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
+    fn one_mut(&mut self, (global, element): (usize, usize)) -> Option<&mut Bound<'b>> {
+        match &mut self.bound[self.positions[global]].1 {
+            Bound::Array(elements) => elements.get_mut(element),
+            whole => Some(whole),
+        }
     }
 
     /// How many bytes addresses reach.
@@ -86,47 +124,33 @@ impl<'a, 'b> Attached<'a, 'b> {
         if self.memory < self.positions.len() { self.bytes(self.memory).len() } else { 0 }
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn bytes(&self, global: usize) -> &[u8] {
-        match &self.bound[self.positions[global]].1 {
-            Bound::Bytes(bytes) => bytes,
-            Bound::BytesMut(bytes) => bytes,
+    pub fn bytes(&self, number: usize) -> &[u8] {
+        match self.one(self.place(number)) {
+            Some(Bound::Bytes(bytes)) => bytes,
+            Some(Bound::BytesMut(bytes)) => bytes,
             _ => &[],
         }
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn bytes_mut(&mut self, global: usize) -> Option<&mut [u8]> {
-        match &mut self.bound[self.positions[global]].1 {
-            Bound::BytesMut(bytes) => Some(bytes),
-            _ => None,
-        }
+    pub fn bytes_mut(&mut self, number: usize) -> Option<&mut [u8]> {
+        let Bound::BytesMut(bytes) = self.one_mut(self.place(number))? else { return None };
+        Some(bytes)
     }
 
-    /// How many elements an array of textures or images has.
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn count(&self, global: usize) -> Option<usize> {
-        match &self.bound[self.positions[global]].1 {
-            Bound::Array(elements) => Some(elements.len()),
-            _ => None,
-        }
+    /// How many elements it has, if it is an array of descriptors.
+    pub fn count(&self, number: usize) -> Option<usize> {
+        let position = self.positions.get(number)?;
+        let Bound::Array(elements) = &self.bound[*position].1 else { return None };
+        Some(elements.len())
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn sampler(&self, global: usize) -> Option<Sampler> {
-        match self.bound[self.positions[global]].1 {
-            Bound::Sampler(sampler) => Some(sampler),
-            _ => None,
-        }
+    pub fn sampler(&self, number: usize) -> Option<Sampler> {
+        let Bound::Sampler(sampler) = self.one(self.place(number))? else { return None };
+        Some(*sampler)
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn texels(&self, (global, element): (usize, usize)) -> Option<(&Texels, Sampler)> {
-        let bound = match &self.bound[self.positions[global]].1 {
-            Bound::Array(elements) => elements.get(element)?,
-            whole => whole,
-        };
-        match bound {
+    pub fn texels(&self, place: (usize, usize)) -> Option<(&Texels, Sampler)> {
+        match self.one(place)? {
             Bound::Texture(texels, sampler) => Some((texels, *sampler)),
             Bound::Image(texels) => Some((texels, Sampler::default())),
             Bound::ReadImage(texels) => Some((texels, Sampler::default())),
@@ -134,20 +158,16 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
-    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
-    pub fn texels_mut(&mut self, (global, element): (usize, usize)) -> Option<&mut Texels> {
-        let bound = match &mut self.bound[self.positions[global]].1 {
-            Bound::Array(elements) => elements.get_mut(element)?,
-            whole => whole,
-        };
-        match bound {
-            Bound::Image(texels) => Some(texels),
-            _ => None,
-        }
+    pub fn texels_mut(&mut self, place: (usize, usize)) -> Option<&mut Texels> {
+        let Bound::Image(texels) = self.one_mut(place)? else { return None };
+        Some(texels)
     }
 }
 
-fn check_image(Image { shape, format, .. }: Image, texels: &Texels) -> Result<(), String> {
+fn check_image(Image { shape, format, kind }: Image, texels: &Texels) -> Result<(), String> {
+    if format.is_none() && (texels.format.kind() != kind || texels.format.is_64_bit()) {
+        return Err(format!("needs texels of the kind {kind}, not {}", texels.format));
+    }
     match format.filter(|format| *format != texels.format) {
         Some(format) => Err(format!("needs texels of {format}, not {}", texels.format)),
         None => texels.check(shape),
@@ -181,7 +201,7 @@ fn check(
                 .iter()
                 .try_for_each(|bound| check(executable, &element, access, bound));
         }
-        (TypeKind::Array(_), _) => return Err("needs an array of textures or images".into()),
+        (TypeKind::Array(_), _) => return Err("needs an array of descriptors".into()),
         (TypeKind::Texture(_), _) => return Err("needs a texture".into()),
         (TypeKind::Image(_), _) => return Err("needs a storage image".into()),
         (_, Bound::Bytes(_)) if access.writes() => {

@@ -77,6 +77,7 @@ impl Action {
 /// The cell that literal `positions` lead to, from the start of a composite.
 fn offset(hops: &[Hop], positions: &[Cells]) -> usize {
     let step = |(hop, position): (&Hop, &Cells)| match *hop {
+        Hop::Buffer => 0,
         Hop::Member { offset } => offset,
         Hop::Element { stride, .. } => position.at * stride,
     };

@@ -19,16 +19,16 @@ pub(super) enum Detail {
     Gradients,
 }
 
-/// A handle's low bits are its element. Above them is its sampler's global plus one, if it has one.
+/// A handle's low bits are its element. Above them is its sampler's number plus one, if it has one.
 const ELEMENT_BITS: u32 = 20;
 
 const UNBOUND: &str = "this has no texels bound";
 
 impl Running<'_, '_, '_> {
-    /// The shape of the first operand, and whether it is a shadow texture.
+    /// The shape of the first operand, and whether the operation compares its depths.
     fn shape(&self) -> (Shape, bool) {
         match self.operand(0).ty.pointee().kind() {
-            TypeKind::Texture(texture) => (texture.shape, texture.shadow),
+            TypeKind::Texture(texture) => (texture.shape, self.step.op.compares() == Some(true)),
             TypeKind::Image(image) => (image.shape, false),
             TypeKind::Void
             | TypeKind::Address
@@ -52,7 +52,9 @@ impl Running<'_, '_, '_> {
     }
 
     pub fn combine(&mut self) {
-        let (sampler, _) = split(self.cell(1, 0));
+        let (resources, (global, element)) = (&self.world.resources, split(self.cell(1, 0)));
+        let sampler =
+            resources.count(global).map_or(global, |_| resources.element(global, element));
         self.put(0, self.cell(0, 0) | (sampler as u64 + 1) << ELEMENT_BITS);
     }
 
@@ -131,6 +133,19 @@ impl Running<'_, '_, '_> {
         if self.texels()?.0.format.is_64_bit() {
             self.put(0, self.texels()?.0.read_bits(position)?);
         }
+        Ok(())
+    }
+
+    pub fn subpass_load(&mut self) -> Defined<()> {
+        let (texels, [sample]) = (self.texels()?.0, self.numbers(1));
+        // A helper may lie past the picture's edge.
+        let [x, y] = [0, 1].map(|axis| i64::from(self.lane.pixel[axis].min(texels.size[axis] - 1)));
+        self.give(&texels.read(Position {
+            texel: [x, y, 0],
+            layer: 0,
+            level: 0,
+            sample: sample as i64,
+        })?);
         Ok(())
     }
 

@@ -26,6 +26,8 @@ pub struct Modes {
     pub early_tests: bool,
     /// Of a fragment stage that writes its depth.
     pub depth: Depth,
+    /// Of a fragment stage: its outputs at the locations 0 and 1 are the two sources of the first target's blending.
+    pub dual_source: bool,
     /// Of a vertex stage: the same code and inputs give the same position in every program.
     pub invariant: bool,
     /// Of a compute stage: the size of its subgroups, all of which are then full.

@@ -18,6 +18,8 @@ pub struct Global {
     pub coherence: Coherence,
     /// If it is the workgroup's variable that a task stage hands to its meshes, what this stage may do to it.
     pub task_payload: Option<Access>,
+    /// Of a subpass input: its position among the subpass's input attachments.
+    pub attachment: Option<u32>,
 }
 
 /// Which other invocations can see what one writes to a resource, once a barrier or a fence orders that.
@@ -47,13 +49,14 @@ pub enum Role {
     /// As an input. A tessellation control stage has arrays of a value for each vertex. Each output of a
     /// mesh stage is an array of a value for each vertex or primitive, and is only written, by whole elements.
     Output(Interface),
-    /// A struct, which is the type of no other global and of no member.
+    /// A struct, which is the type of no other global and of no member; or an array of such buffers.
     Uniform(Binding),
     /// A struct, which is the type of no member. Its last member may be an
     /// array with no length. Several at one binding are views of one buffer, and have one access.
+    /// It may be an array of such buffers too.
     Storage(Binding, Access),
-    /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of either
-    /// of the last two, which may have no length.
+    /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of one
+    /// of those, which may have no length.
     Handle(Binding, Access),
     /// A struct. A module has at most one.
     Push,
@@ -167,6 +170,22 @@ keywords! {
         PrimitiveIndices "primitive-indices",
         /// An output for each primitive of a mesh: a `:bool`, which is true if it is not drawn.
         CullPrimitive "cull-primitive",
+        /// A `:uint`, as are the next two.
+        ViewIndex "view-index",
+        DrawIndex "draw-index",
+        BaseInstance "base-instance",
+        /// An `:int`.
+        BaseVertex "base-vertex",
+        /// A `:vec3`.
+        BarycentricCoord "barycentric-coord",
+        /// A `:uint`: four times the logarithm of the fragment's width in pixels, plus that of its height.
+        ShadingRate "shading-rate",
+        /// An output: a `:uint` like the last.
+        PrimitiveShadingRate "primitive-shading-rate",
+        /// An output: a `:uint`.
+        ViewportIndex "viewport-index",
+        /// An output: an array of `:float` values, of which it and `ClipDistance` have at most eight together.
+        CullDistance "cull-distance",
     }
 }
 
@@ -176,7 +195,12 @@ impl BuiltIn {
     pub fn is_per_primitive(self) -> bool {
         matches!(
             self,
-            Self::PrimitiveIndices | Self::CullPrimitive | Self::PrimitiveId | Self::Layer
+            Self::PrimitiveIndices
+                | Self::CullPrimitive
+                | Self::PrimitiveId
+                | Self::Layer
+                | Self::ViewportIndex
+                | Self::PrimitiveShadingRate
         )
     }
 }
@@ -185,7 +209,15 @@ impl Global {
     /// A buffer gets the layout that is usual for its role.
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
         let layout = Self::usual_layout(role);
-        Self { name, ty, role, layout, coherence: Coherence::None, task_payload: None }
+        Self {
+            name,
+            ty,
+            role,
+            layout,
+            coherence: Coherence::None,
+            task_payload: None,
+            attachment: None,
+        }
     }
 
     /// The layout that a buffer of this role has unless it has the scalar layout.
@@ -213,6 +245,11 @@ impl Global {
             Role::Push => Space::Push,
             Role::Private(_) | Role::Specialization { .. } => Space::Private,
         }
+    }
+
+    /// Whether it is an array of uniform buffers or of storage buffers, whose first index chooses one.
+    pub fn is_buffer_array(&self) -> bool {
+        self.layout.is_some() && self.ty.is_array()
     }
 
     pub fn pointer_type(&self) -> Type {

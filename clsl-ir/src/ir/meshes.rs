@@ -3,7 +3,7 @@
 //! A function is checked before its shader is known. So its arrays of outputs have no true length yet, and it
 //! assigns a place such as `(point-size)` as any other stage does.
 
-use clsl_base::{Id, Span};
+use clsl_base::Span;
 
 use super::outputs::{first_value, in_range, make_private, trimmed_distances};
 use super::rewrite::{Rewriter, rewrite};
@@ -41,7 +41,8 @@ pub fn complete(module: &mut Module, clears: bool) {
             Some(built_in) => {
                 let own = trimmed_distances(module, id).unwrap_or(module.globals[id].ty);
                 module.globals[id].ty = own;
-                let (span, ty) = (first_use(module, id), module.types.array(own, length));
+                let (span, ty) =
+                    (module.use_of(id).unwrap_or_default(), module.types.array(own, length));
                 let output = Global::new(module.globals[id].name, ty, Role::Output(interface));
                 let output = Value::global(module.globals.push(output));
                 make_private(module, id);
@@ -87,17 +88,6 @@ pub fn complete(module: &mut Module, clears: bool) {
 fn is_arrayed_in_source(built_in: BuiltIn) -> bool {
     use BuiltIn::{CullPrimitive, Position, PrimitiveId, PrimitiveIndices};
     matches!(built_in, Position | PrimitiveIndices | CullPrimitive | PrimitiveId)
-}
-
-fn first_use(module: &Module, global: Id<Global>) -> Span {
-    for (_, function) in module.functions.iter() {
-        for instruction in &function.instructions {
-            if function.operands(instruction).first() == Some(&Value::global(global)) {
-                return instruction.span;
-            }
-        }
-    }
-    Span::default()
 }
 
 /// The built-in output and the index, if this instruction of the new function stores to an element of one.

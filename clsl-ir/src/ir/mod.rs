@@ -178,8 +178,9 @@ impl Module {
     /// Whether `global` has the scalar layout, and that puts some number where its usual one would not.
     pub fn needs_scalar_layout(&self, global: &Global) -> bool {
         global.layout == Some(Layout::Scalar)
-            && Global::usual_layout(global.role)
-                .is_some_and(|usual| !self.types.is_like_scalar(global.ty, usual))
+            && Global::usual_layout(global.role).is_some_and(|usual| {
+                !self.types.is_like_scalar(self.types.element(global.ty), usual)
+            })
     }
 
     /// Each storage buffer that has the binding of an earlier one, with the first that has it.
@@ -214,6 +215,23 @@ impl Module {
             let role = Role::Input(Interface::at(Slot::BuiltIn(built_in)));
             let name = self.names.unique(built_in.name());
             self.globals.push(Global::new(name, ty, role))
+        })
+    }
+
+    /// Whether `value` is the global of an array of buffers.
+    pub fn is_buffer_array(&self, value: Value) -> bool {
+        matches!(value.kind(), ValueKind::Global(id) if self.globals[id].is_buffer_array())
+    }
+
+    /// A form that names `global`, to blame for it. It is the last, since an entry point starts by storing
+    /// defaults that the user did not write.
+    pub fn use_of(&self, global: Id<Global>) -> Option<clsl_base::Span> {
+        self.functions.iter().find_map(|(_, function)| {
+            let written =
+                function.instructions.iter().rev().filter(|one| one.span != Default::default());
+            let mut uses = written
+                .filter(|one| function.operands(one).first() == Some(&Value::global(global)));
+            uses.next().map(|one| one.span)
         })
     }
 

@@ -242,7 +242,8 @@ operations! {
         /// A pointer, then one or more integers of either kind, constants for a struct: a
         /// pointer to that part.
         Access "access",
-        /// A storage buffer's global, whose last member has no length, gives it as a `:uint`.
+        /// A storage buffer's global, whose last member has no length, gives it as a `:uint`. An index
+        /// follows an array of such buffers.
         ArrayLength "array-length",
 
         /// A texture, and an `:int` level if it has levels, give `Shape::size_components` `:int`s.
@@ -314,6 +315,8 @@ operations! {
         DfdxCoarse "dfdx-coarse", DfdyCoarse "dfdy-coarse", FwidthCoarse "fwidth-coarse",
     }
     [Reads, FRAGMENT, false] {
+        /// A subpass input, and an `:int` sample if it is multisampled. Gives the fragment's own texel.
+        SubpassLoad "subpass-load",
         /// A pointer into an input at a location, to `:float` values, gives those values.
         InterpolateAtCentroid "interpolate-at-centroid",
         /// Likewise, with an `:int` sample.
@@ -567,4 +570,24 @@ pub enum Sweep {
 
 impl Sweep {
     pub const ALL: [Self; 3] = [Self::Reduce, Self::Inclusive, Self::Exclusive];
+}
+
+impl Op {
+    /// Whether it compares depths, if it reads through a sampler.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
+    pub fn compares(self) -> Option<bool> {
+        match self {
+            Self::Sample
+            | Self::SampleBias
+            | Self::SampleLevel
+            | Self::SampleGrad
+            | Self::Gather => Some(false),
+            Self::SampleCompare
+            | Self::SampleCompareBias
+            | Self::SampleCompareLevel
+            | Self::SampleCompareGrad
+            | Self::GatherCompare => Some(true),
+            _ => None,
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::{BuiltIn, Constant, Depth, Execution, Function, Global, Module, Op, R
 use super::{Value, ValueKind};
 use crate::types::{Space, Type};
 
-/// The clip distances that every device with any has.
+/// The clip distances and the cull distances that every device with any has, in all.
 pub const CLIP_DISTANCES: u32 = 8;
 
 /// The outputs start at their defaults, keep their values when a vertex is emitted, and end
@@ -27,7 +27,7 @@ pub fn define(module: &mut Module) {
                 );
                 continue;
             }
-            Some(built_in @ BuiltIn::ClipDistance) => {
+            Some(built_in @ (BuiltIn::ClipDistance | BuiltIn::CullDistance)) => {
                 let Some(ty) = trimmed_distances(module, id) else {
                     staged.push(stage_privately(module, id));
                     continue;
@@ -35,9 +35,13 @@ pub fn define(module: &mut Module) {
                 module.globals[id].ty = ty;
                 built_in
             }
-            Some(built_in @ (BuiltIn::PointSize | BuiltIn::SampleMask | BuiltIn::Layer)) => {
-                built_in
-            }
+            Some(
+                built_in @ (BuiltIn::PointSize
+                | BuiltIn::SampleMask
+                | BuiltIn::Layer
+                | BuiltIn::ViewportIndex
+                | BuiltIn::PrimitiveShadingRate),
+            ) => built_in,
             _ => continue,
         };
         let first = first_value(module, Slot::BuiltIn(built_in), module.globals[id].ty);
@@ -139,16 +143,28 @@ pub(super) fn in_range(rewriter: &mut Rewriter, built_in: BuiltIn, written: Valu
     let bounds = match built_in {
         BuiltIn::FragmentDepth => [0.0, 1.0],
         BuiltIn::PointSize => [f32::MIN_POSITIVE, f32::MAX],
+        BuiltIn::PrimitiveShadingRate => return valid_rate(rewriter, written),
         _ => return written,
     };
     let [low, high] = bounds.each(|one| rewriter.splat(Type::FLOAT, one.to_bits().into()));
     rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high])
 }
 
+/// A rate has two bits for each axis, which may not both be set.
+fn valid_rate(rewriter: &mut Rewriter, written: Value) -> Value {
+    let axes = [(0b0011, 0b0010), (0b1100, 0b1000)].each(|(bits, most)| {
+        let axis = rewriter.against(Op::LogAnd, written, bits);
+        let most = rewriter.uint(most);
+        rewriter.push(Op::Min, Type::UINT, &[axis, most])
+    });
+    rewriter.push(Op::Add, Type::UINT, &axes)
+}
+
 fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     let ValueKind::Global(id) = output.kind() else { return };
-    let Some(built_in @ (BuiltIn::FragmentDepth | BuiltIn::PointSize)) =
-        rewriter.module.globals[id].built_in()
+    let Some(
+        built_in @ (BuiltIn::FragmentDepth | BuiltIn::PointSize | BuiltIn::PrimitiveShadingRate),
+    ) = rewriter.module.globals[id].built_in()
     else {
         return;
     };

@@ -28,5 +28,12 @@ pub const FRAGMENT: Stages = Stages::NONE.with(Stage::Fragment);
 pub const COMPUTE: Stages = Stages::NONE.with(Stage::Compute);
 pub const WORKGROUPS: Stages = stages_where!(|facts| facts.has_workgroup);
 pub const SUBGROUPS: Stages = stages_where!(|facts| facts.has_subgroups);
+/// Those that know which view of a multiview pass they draw. A mesh stage does not, since Vulkan leaves it
+/// undefined if its primitives depend on that.
+pub const VIEWING: Stages = VERTEX.union(CONTROL).union(EVALUATION).union(GEOMETRY).union(FRAGMENT);
+/// Those that a draw may start with.
+pub const FIRST: Stages = VERTEX.union(TASK).union(MESH);
+/// Those that may give a primitive its shading rate.
+pub const RATING: Stages = VERTEX.union(GEOMETRY).union(MESH);
 /// Those that may come last before the rasterizer.
 pub const PLACING: Stages = stages_where!(|facts| facts.places_vertices);

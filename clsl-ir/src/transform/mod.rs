@@ -17,6 +17,7 @@ mod culling;
 mod discard;
 mod halves;
 mod helpers;
+mod lengths;
 mod points;
 pub mod printing;
 mod remainders;
@@ -63,6 +64,9 @@ pub fn apply(
         }
     }
     helpers::define_atomics(module);
+    if module.globals.iter().any(|(_, global)| global.is_buffer_array()) {
+        lengths::measure_together(module);
+    }
     if checks_uniformity {
         arguments::pass_unwritten_by_value(module);
         results::split(module);

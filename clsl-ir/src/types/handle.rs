@@ -78,9 +78,11 @@ pub struct Texture {
     pub shadow: bool,
     /// Whether it comes with no sampler.
     pub apart: bool,
+    /// Whether it is an input attachment, of which a fragment reads only its own texel. That is apart too.
+    pub subpass: bool,
 }
 
-/// A storage image. Every image of a module has a format.
+/// A storage image. One with no format takes that of whatever is bound to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
     pub shape: Shape,
@@ -90,6 +92,8 @@ pub struct Image {
 
 /// By whether it compares.
 pub(super) const SAMPLERS: [&str; 2] = ["sampler", "comparison-sampler"];
+
+const SUBPASS: &str = "subpass-input";
 
 const KINDS: [(SampleKind, &str, Scalar); 3] = [
     (SampleKind::Float, "", Scalar::Float),
@@ -110,10 +114,19 @@ fn unpack(bits: u32) -> (Shape, SampleKind, u32) {
 }
 
 impl Texture {
+    fn subpass_input(kind: SampleKind, is_multisampled: bool) -> Self {
+        let shape = if is_multisampled { Shape::Multisampled } else { Shape::Two };
+        Self { shape, kind, shadow: false, apart: true, subpass: true }
+    }
+
     pub fn ty(self) -> Type {
         Type::new(
             TEXTURE,
-            pack(self.shape, self.kind, u32::from(self.shadow) | u32::from(self.apart) << 1),
+            pack(
+                self.shape,
+                self.kind,
+                u32::from(self.shadow) | u32::from(self.apart) << 1 | u32::from(self.subpass) << 2,
+            ),
         )
     }
 
@@ -124,10 +137,14 @@ impl Texture {
 
     pub(super) fn from_bits(bits: u32) -> Self {
         let (shape, kind, rest) = unpack(bits);
-        Self { shape, kind, shadow: rest & 1 != 0, apart: rest & 2 != 0 }
+        Self { shape, kind, shadow: rest & 1 != 0, apart: rest & 2 != 0, subpass: rest & 4 != 0 }
     }
 
     pub(super) fn keyword(self) -> String {
+        if self.subpass {
+            let samples = if self.shape.is_multisampled() { "-ms" } else { "" };
+            return format!("{}{SUBPASS}{samples}", KINDS[kind_index(self.kind)].1);
+        }
         let shadow = if self.shadow { "-shadow" } else { "" };
         let noun = if self.apart { "texture" } else { "sampler" };
         format!("{}{noun}{}{shadow}", KINDS[kind_index(self.kind)].1, self.shape.name())
@@ -172,30 +189,47 @@ pub(super) fn from_keyword(name: &str) -> Option<Type> {
         if let Some(shape) = name.strip_prefix("image") {
             return Some(Image { shape: Shape::from_name(shape)?, kind, format: None }.ty());
         }
+        if let Some(samples @ ("" | "-ms")) = name.strip_prefix(SUBPASS) {
+            return Some(Texture::subpass_input(kind, !samples.is_empty()).ty());
+        }
         let apart = name.starts_with("texture");
         let name = name.strip_prefix(if apart { "texture" } else { "sampler" })?;
         let (shape, shadow) = name.strip_suffix("-shadow").map_or((name, false), |s| (s, true));
         let shape = Shape::from_name(shape)?;
         let exists = !shadow || (kind == SampleKind::Float && shape.can_hold_depths());
         (exists && !(apart && shape == Shape::Buffer))
-            .then(|| Texture { shape, kind, shadow, apart }.ty())
+            .then(|| Texture { shape, kind, shadow, apart, subpass: false }.ty())
     })
 }
 
 pub(super) fn all() -> impl Iterator<Item = Type> {
     let shapes = || Shape::ALL.iter().copied();
     let every = move || KINDS.iter().flat_map(move |&(kind, ..)| shapes().map(move |s| (s, kind)));
-    let textures =
-        every().map(|(shape, kind)| Texture { shape, kind, shadow: false, apart: false });
+    let textures = every().map(|(shape, kind)| Texture {
+        shape,
+        kind,
+        shadow: false,
+        apart: false,
+        subpass: false,
+    });
     let shadows = shapes().filter(|shape| shape.can_hold_depths()).map(|shape| Texture {
         shape,
         kind: SampleKind::Float,
         shadow: true,
         apart: false,
+        subpass: false,
     });
     let images = every().map(|(shape, kind)| Image { shape, kind, format: None }.ty());
     let combined = textures.chain(shadows);
     let apart = combined.clone().filter(|texture| texture.shape != Shape::Buffer);
     let apart = apart.map(|texture| Texture { apart: true, ..texture });
-    combined.chain(apart).map(Texture::ty).chain([false, true].map(Type::sampler)).chain(images)
+    let inputs = KINDS
+        .iter()
+        .flat_map(|&(kind, ..)| [false, true].map(|ms| Texture::subpass_input(kind, ms)));
+    combined
+        .chain(apart)
+        .chain(inputs)
+        .map(Texture::ty)
+        .chain([false, true].map(Type::sampler))
+        .chain(images)
 }

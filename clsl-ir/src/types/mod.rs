@@ -259,9 +259,15 @@ impl Type {
         matches!(self.class(), TEXTURE | IMAGE | SAMPLER)
     }
 
+    pub fn is_subpass_input(self) -> bool {
+        matches!(self.kind(), TypeKind::Texture(Texture { subpass: true, .. }))
+    }
+
     /// Whether it is a handle of which there may be an array.
     pub fn makes_arrays(self) -> bool {
         match self.kind() {
+            TypeKind::Sampler { .. } => true,
+            TypeKind::Texture(Texture { subpass: true, .. }) => false,
             TypeKind::Texture(Texture { shape, .. }) | TypeKind::Image(Image { shape, .. }) => {
                 shape != Shape::Buffer
             }
@@ -271,7 +277,6 @@ impl Type {
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
             | TypeKind::Cooperative(_)
-            | TypeKind::Sampler { .. }
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => false,

@@ -103,10 +103,13 @@ fn ash_type(Member { binding, contents, .. }: &Member) -> TokenStream {
         BindingKind::SeparateTexture(_) => quote!(SampledImage),
         BindingKind::Sampler { .. } => quote!(Sampler),
         BindingKind::Texture(_) => quote!(CombinedImageSampler),
-        BindingKind::Image(shape, ..) if shape.dimension == Dimension::Buffer => {
+        BindingKind::Image(shape, ..) | BindingKind::UnformattedImage(shape, _)
+            if shape.dimension == Dimension::Buffer =>
+        {
             quote!(StorageTexelBuffer)
         }
-        BindingKind::Image(..) => quote!(StorageImage),
+        kind if kind.is_image() => quote!(StorageImage),
+        BindingKind::SubpassInput { .. } => quote!(InputAttachment),
         _ => quote!(UniformBuffer<#contents>),
     }
 }

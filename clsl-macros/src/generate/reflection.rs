@@ -102,7 +102,7 @@ records! {
     GroupParts { name, set, fixed, dynamic, is_scalar, documentation }
     AliasParts { name, ty, is_scalar }
     UniformParts { name, ty, group, offset, stages, default, documentation, metadata }
-    ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_scalar, aliases, is_filterable, sampler, stages, documentation }
+    ResourceParts { name, ty, group, binding, dynamic, access, is_uniform, is_scalar, aliases, buffers, attachment, is_filterable, sampler, stages, documentation }
     TypeTable { arrays, structs, enums, targets }
     TargetParts { ty, is_scalar }
     EnumParts { name, documentation, is_flags, members }
@@ -180,6 +180,8 @@ expressions! {
         TypeRef::Slice(index) => call(quote!(TypeRef::Slice), &[index]),
         TypeRef::Enum(index) => call(quote!(TypeRef::Enum), &[index]),
         TypeRef::SeparateTexture(shape) => call(quote!(TypeRef::SeparateTexture), &[shape]),
+        TypeRef::UnformattedImage(shape) => call(quote!(TypeRef::UnformattedImage), &[shape]),
+        TypeRef::SubpassInput(shape) => call(quote!(TypeRef::SubpassInput), &[shape]),
         TypeRef::Sampler(compares) => call(quote!(TypeRef::Sampler), &[compares]),
         TypeRef::Texture(shape) => call(quote!(TypeRef::Texture), &[shape]),
         TypeRef::Image(shape, format) => call(quote!(TypeRef::Image), &[shape, format]),
@@ -191,6 +193,11 @@ expressions! {
         BindingKind::Texture(shape) => call(quote!(BindingKind::Texture), &[shape]),
         BindingKind::Image(shape, format, access) => {
             call(quote!(BindingKind::Image), &[shape, format, access])
+        }
+        BindingKind::UnformattedImage(shape, access) => call(quote!(BindingKind::UnformattedImage), &[shape, access]),
+        BindingKind::SubpassInput { shape, attachment } => {
+            let shape = shape.expression();
+            quote!(BindingKind::SubpassInput { shape: #shape, attachment: #attachment })
         }
         _ => quote!(BindingKind::UniformBlock),
     };

@@ -55,7 +55,7 @@ pub fn members<'a>(
         let description = format!("{name}, of type {ty}");
         let spell = |host| structs.spell(&host, depth);
         let contents = match structs.runtime_element(ty, resource.layout()).map(spell) {
-            _ if resource.is_array() => None,
+            _ if !resource.kind().is_buffer() => None,
             Some(element) => Some(quote!([#element])),
             None => structs.host_type(ty, Form::Buffer(resource.layout())).map(spell),
         };

@@ -187,6 +187,10 @@ fn field(
                 quote!(#resource::Sampler(#value.sampler)),
             ],
         ),
+        kind if kind.is_buffer() && *is_array => (
+            quote!(&'a [#api::wgpu::BufferBinding<'a>]),
+            vec![quote!(#resource::BufferArray(#value))],
+        ),
         BindingKind::UniformBlock => buffer(quote!(UniformBuffer)),
         BindingKind::StorageBuffer(_) => buffer(quote!(StorageBuffer)),
         BindingKind::Sampler { .. } => handle(quote!(Sampler), quote!(SamplerArray)),

@@ -1,7 +1,7 @@
 //! Checks a run's resources against its program, and lends them to the evaluator.
 
 use clsl_core::__private::eval::{self, Address, Bindings, Bound, Comparison, CpuProgram, Texels};
-use clsl_types::{Binding, BindingKind, Feature, Program, Resource, Stages};
+use clsl_types::{Binding, Feature, Program, Resource, Stages};
 
 use crate::run::addresses::Addresses;
 use crate::run::error::{Result, require};
@@ -10,11 +10,11 @@ use crate::{Compare, Filter, Resources, Sampler, Texture, Wrap};
 /// The most bytes of one texture or picture.
 const LARGEST: usize = 1 << 31;
 
+/// One thing to bind, or those of an array.
 enum Held {
-    Bytes(Vec<u8>),
-    /// One texture or image, or those of an array.
+    Bytes(Vec<Vec<u8>>),
     Texels(Vec<(Texels, eval::Sampler)>),
-    Sampler(eval::Sampler),
+    Samplers(Vec<eval::Sampler>),
 }
 
 /// A copy of what some stages use, so that a run that fails changes nothing.
@@ -37,23 +37,23 @@ impl<'p> Loaded<'p> {
             blocks.push((block.binding(), bytes));
         }
         for resource in program.resources().filter(|own| is_used(own.binding().stages())) {
-            let held = match resource.kind() {
-                BindingKind::Texture(shape)
-                | BindingKind::SeparateTexture(shape)
-                | BindingKind::Image(shape, ..) => {
+            let held = match resource.kind().shape() {
+                Some(shape) => {
                     let load =
                         |one: &Texture| Ok((texels(resource.name(), one)?, sampler(one.sampler)));
                     let textures = given.textures_for(program, resource, shape)?.into_iter();
                     Held::Texels(textures.map(load).collect::<Result<_>>()?)
                 }
-                BindingKind::Sampler { .. } => {
-                    Held::Sampler(sampler(given.sampler_for(program, resource)?))
+                None if resource.kind().is_buffer() => {
+                    let buffers = given.buffers_for(program, resource)?;
+                    for bytes in &buffers {
+                        addresses.as_mut().map(|all| all.in_buffer(resource, bytes)).transpose()?;
+                    }
+                    Held::Bytes(buffers.into_iter().map(Vec::from).collect())
                 }
-                _ => {
-                    let bytes = given.buffer_for(program, resource)?;
-                    addresses.as_mut().map(|all| all.in_buffer(resource, bytes)).transpose()?;
-                    Held::Bytes(bytes.to_vec())
-                }
+                None => Held::Samplers(
+                    given.samplers_for(program, resource)?.into_iter().map(sampler).collect(),
+                ),
             };
             resources.push((resource, held));
         }
@@ -83,13 +83,17 @@ impl<'p> Loaded<'p> {
         for (resource, held) in &self.resources {
             let bound = match (held, resource.kind()) {
                 _ if resource.access().writes() => return None,
-                (Held::Bytes(bytes), _) => Bound::Bytes(bytes),
-                (Held::Sampler(sampler), _) => Bound::Sampler(*sampler),
+                (Held::Bytes(all), _) => {
+                    whole(*resource, all.iter().map(|bytes| Bound::Bytes(bytes)))
+                }
+                (Held::Samplers(all), _) => {
+                    whole(*resource, all.iter().copied().map(Bound::Sampler))
+                }
                 (Held::Texels(all), kind) => whole(
                     *resource,
-                    all.iter().map(|(texels, sampler)| match kind {
-                        BindingKind::Image(..) => Bound::ReadImage(texels),
-                        _ => Bound::Texture(texels, *sampler),
+                    all.iter().map(|(texels, sampler)| match kind.is_image() {
+                        true => Bound::ReadImage(texels),
+                        false => Bound::Texture(texels, *sampler),
                     }),
                 ),
             };
@@ -105,13 +109,17 @@ impl<'p> Loaded<'p> {
         }
         for (resource, held) in &mut self.resources {
             let bound = match (held, resource.kind()) {
-                (Held::Bytes(bytes), _) => Bound::BytesMut(bytes),
-                (Held::Sampler(sampler), _) => Bound::Sampler(*sampler),
+                (Held::Bytes(all), _) => {
+                    whole(*resource, all.iter_mut().map(|bytes| Bound::BytesMut(bytes)))
+                }
+                (Held::Samplers(all), _) => {
+                    whole(*resource, all.iter().copied().map(Bound::Sampler))
+                }
                 (Held::Texels(all), kind) => whole(
                     *resource,
-                    all.iter_mut().map(|(texels, sampler)| match kind {
-                        BindingKind::Image(..) => Bound::Image(texels),
-                        _ => Bound::Texture(texels, *sampler),
+                    all.iter_mut().map(|(texels, sampler)| match kind.is_image() {
+                        true => Bound::Image(texels),
+                        false => Bound::Texture(texels, *sampler),
                     }),
                 ),
             };
@@ -128,8 +136,10 @@ impl<'p> Loaded<'p> {
         for (resource, held) in self.resources {
             match held {
                 _ if !resource.access().writes() => {}
-                Held::Sampler(_) => {}
-                Held::Bytes(bytes) => given.store(resource, 0, bytes),
+                Held::Samplers(_) => {}
+                Held::Bytes(all) => (0..)
+                    .zip(all)
+                    .for_each(|(element, bytes)| given.store(resource, element, bytes)),
                 Held::Texels(all) => {
                     for (element, (texels, _)) in all.into_iter().enumerate() {
                         given.store(resource, element, texels.levels.concat());

@@ -138,6 +138,7 @@ impl Program {
         resources: &mut Resources,
         picture: &Picture<'_>,
     ) -> Result<Texture, RunError> {
+        resources.check_subpass_inputs(self.compiled(), picture.size)?;
         let mut loaded = self.load(Stage::Fragment, resources)?;
         let specialized = self.specialized(resources)?;
         let code = specialized.as_ref().unwrap_or(&self.code);

@@ -115,6 +115,8 @@ impl<'a> Part<'a> {
             TypeKind::Texture(_)
                 | TypeKind::SeparateTexture(_)
                 | TypeKind::Sampler { .. }
+                | TypeKind::UnformattedImage(_)
+                | TypeKind::SubpassInput(_)
                 | TypeKind::Image(..)
         ) {
             return Err(Error::mismatch(self, "in a buffer"));

@@ -16,8 +16,12 @@ pub fn specialized(all: &Resources, program: &Program) -> Result<Vec<u8>> {
     all.specialized(program)
 }
 
-pub fn buffer<'a>(all: &'a Resources, program: &Program, one: Resource<'_>) -> Result<&'a [u8]> {
-    all.buffer_for(program, one)
+pub fn buffers<'a>(
+    all: &'a Resources,
+    program: &Program,
+    one: Resource<'_>,
+) -> Result<Vec<&'a [u8]>> {
+    all.buffers_for(program, one)
 }
 
 pub fn textures<'a>(
@@ -29,8 +33,8 @@ pub fn textures<'a>(
     all.textures_for(program, one, shape)
 }
 
-pub fn sampler(all: &Resources, program: &Program, one: Resource<'_>) -> Result<Sampler> {
-    all.sampler_for(program, one)
+pub fn samplers(all: &Resources, program: &Program, one: Resource<'_>) -> Result<Vec<Sampler>> {
+    all.samplers_for(program, one)
 }
 
 pub fn store(all: &mut Resources, one: Resource<'_>, element: usize, bytes: Vec<u8>) {

@@ -133,7 +133,18 @@ impl Resources {
         self
     }
 
-    /// Gives a texture or a storage image.
+    /// Gives an array of buffers. Each is then known as `name[index]`.
+    pub fn buffers<T: Pod>(
+        mut self,
+        name: &str,
+        buffers: impl IntoIterator<Item = impl AsRef<[T]>>,
+    ) -> Self {
+        let bytes = buffers.into_iter().map(|one| bytemuck::cast_slice(one.as_ref()).to_vec());
+        replace_array(&mut self.buffers, name, bytes);
+        self
+    }
+
+    /// Gives a texture, a storage image or a subpass input.
     pub fn texture(mut self, name: &str, texture: Texture) -> Self {
         self.textures.insert(name.into(), texture);
         self
@@ -141,15 +152,19 @@ impl Resources {
 
     /// Gives an array of textures or storage images. Each is then known as `name[index]`.
     pub fn textures(mut self, name: &str, textures: impl IntoIterator<Item = Texture>) -> Self {
-        let prefix = format!("{name}[");
-        self.textures.retain(|known, _| !known.starts_with(&prefix));
-        self.textures.extend((0..).map(|index| element_name(name, index)).zip(textures));
+        replace_array(&mut self.textures, name, textures);
         self
     }
 
     /// Gives a `:sampler` or a `:comparison-sampler`.
     pub fn sampler(mut self, name: &str, sampler: Sampler) -> Self {
         self.samplers.insert(name.into(), sampler);
+        self
+    }
+
+    /// Gives an array of samplers.
+    pub fn samplers(mut self, name: &str, samplers: impl IntoIterator<Item = Sampler>) -> Self {
+        replace_array(&mut self.samplers, name, samplers);
         self
     }
 
@@ -177,19 +192,30 @@ impl Resources {
         self.textures.get(name)
     }
 
-    pub(crate) fn buffer_for(&self, program: &Program, resource: Resource<'_>) -> Result<&[u8]> {
+    /// A resource's one buffer, or those of its array.
+    pub(crate) fn buffers_for(
+        &self,
+        program: &Program,
+        resource: Resource<'_>,
+    ) -> Result<Vec<&[u8]>> {
         let (name, ty) = (resource.name(), resource.ty());
-        let bytes = self.buffers.get(name).ok_or_else(|| missing(program, "buffer", resource))?;
-        let (least, given) = (ty.size(resource.layout()) as usize, bytes.len());
-        require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
-        let least = resource.least_size() as usize;
-        require!(given >= least, "a view of `{name}` takes {least} bytes, and it has {given}");
-        Ok(bytes)
+        let all = elements(&self.buffers, program, "buffer", resource)?;
+        for bytes in &all {
+            let (least, given) = (ty.size(resource.layout()) as usize, bytes.len());
+            require!(given >= least, "`{name}`, a {ty}, takes {least} bytes, and has {given}");
+            let least = resource.least_size() as usize;
+            require!(given >= least, "a view of `{name}` takes {least} bytes, and it has {given}");
+        }
+        Ok(all.into_iter().map(Vec::as_slice).collect())
     }
 
-    pub(crate) fn sampler_for(&self, program: &Program, resource: Resource<'_>) -> Result<Sampler> {
-        let sampler = self.samplers.get(resource.name()).copied();
-        sampler.ok_or_else(|| missing(program, "sampler", resource))
+    /// A resource's one sampler, or those of its array.
+    pub(crate) fn samplers_for(
+        &self,
+        program: &Program,
+        resource: Resource<'_>,
+    ) -> Result<Vec<Sampler>> {
+        Ok(elements(&self.samplers, program, "sampler", resource)?.into_iter().copied().collect())
     }
 
     /// A resource's one texture, or those of its array.
@@ -199,21 +225,30 @@ impl Resources {
         resource: Resource<'_>,
         shape: TextureShape,
     ) -> Result<Vec<&Texture>> {
-        let name = resource.name();
-        let all: Vec<_> = match resource.is_array() {
-            true => (0..).map_while(|index| self.image(&element_name(name, index))).collect(),
-            false => self.image(name).into_iter().collect(),
-        };
-        if all.is_empty() {
-            return Err(missing(program, "texture", resource));
-        }
-        let given = all.len();
-        let count = resource.binding().count().map_or(given, |count| count as usize);
-        require!(given == count, "`{name}` takes {count} textures, and has {given}");
+        let all = elements(&self.textures, program, "texture", resource)?;
         all.iter().try_for_each(|texture| check_shape(resource, shape, texture)).map(|()| all)
     }
 
-    /// Takes what a run left in a buffer, an image, or that element of an array of images.
+    /// Checks that each subpass input of `program` is as large as the picture that it draws.
+    pub(crate) fn check_subpass_inputs(
+        &self,
+        program: &Program,
+        [width, height]: [u32; 2],
+    ) -> Result<()> {
+        let inputs = program
+            .resources()
+            .filter(|one| matches!(one.kind(), BindingKind::SubpassInput { .. }));
+        for (name, texture) in inputs.filter_map(|one| Some((one.name(), self.image(one.name())?)))
+        {
+            require!(
+                texture.size == [width, height, 1] && texture.levels == 1,
+                "the subpass input `{name}` must have one level of {width} by {height}, as the picture does"
+            );
+        }
+        Ok(())
+    }
+
+    /// Takes what a run left in a buffer, an image, or that element of an array of them.
     pub(crate) fn store(&mut self, resource: Resource<'_>, element: usize, bytes: Vec<u8>) {
         let name = match resource.is_array() {
             true => element_name(resource.name(), element),
@@ -271,9 +306,33 @@ fn element_name(name: &str, index: usize) -> String {
     format!("{name}[{index}]")
 }
 
-fn missing(program: &Program, what: &str, resource: Resource<'_>) -> RunError {
-    let (program, name, ty) = (program.name(), resource.name(), resource.ty());
-    RunError::Input(format!("`{program}` needs the {what} `{name}`, a {ty}"))
+fn replace_array<T>(
+    all: &mut BTreeMap<String, T>,
+    name: &str,
+    elements: impl IntoIterator<Item = T>,
+) {
+    let prefix = format!("{name}[");
+    all.retain(|known, _| !known.starts_with(&prefix));
+    all.extend((0..).map(|index| element_name(name, index)).zip(elements));
+}
+
+/// What is `given` for a resource, which has one `noun` or an array of them.
+fn elements<'a, T>(
+    given: &'a BTreeMap<String, T>,
+    program: &Program,
+    noun: &str,
+    resource: Resource<'_>,
+) -> Result<Vec<&'a T>> {
+    let (name, ty) = (resource.name(), resource.ty());
+    let all: Vec<_> = match resource.is_array() {
+        true => (0..).map_while(|index| given.get(&element_name(name, index))).collect(),
+        false => given.get(name).into_iter().collect(),
+    };
+    require!(!all.is_empty(), "`{}` needs the {noun} `{name}`, a {ty}", program.name());
+    let given = all.len();
+    let count = resource.binding().count().map_or(given, |count| count as usize);
+    require!(given == count, "`{name}` takes {count} {noun}s, and has {given}");
+    Ok(all)
 }
 
 fn check_shape(resource: Resource<'_>, shape: TextureShape, texture: &Texture) -> Result<()> {
@@ -281,7 +340,8 @@ fn check_shape(resource: Resource<'_>, shape: TextureShape, texture: &Texture) -
     if let BindingKind::Image(_, format, _) = resource.kind() {
         require!(given == format, "`{name}` must be :{format}, and is :{given}");
     }
-    require!(given.kind() == shape.kind, "`{name}`, a {ty}, cannot be :{given}");
+    let is_too_wide = given.is_64_bit() && !matches!(resource.kind(), BindingKind::Image(..));
+    require!(given.kind() == shape.kind && !is_too_wide, "`{name}`, a {ty}, cannot be :{given}");
     let [width, height, depth] = texture.size;
     let (size_fits, faces) = match shape.dimension {
         Dimension::Buffer => (height == 1 && depth == 1 && texture.levels == 1, 1),

@@ -5,11 +5,12 @@ use ash::vk;
 use super::error::Result;
 use super::image::Image;
 use super::job::Job;
+use super::pass::Pass;
 
-/// One layer of an image, to draw into.
+/// An image that a pass draws into or reads: one layer, or one for each view.
 #[derive(Clone, Copy)]
 pub(super) struct Attachment {
-    view: vk::ImageView,
+    pub view: vk::ImageView,
     format: vk::Format,
     samples: u32,
     /// What it starts as. With `None`, it keeps its texels.
@@ -22,6 +23,12 @@ impl Attachment {
     pub fn new(job: &Job<'_>, image: &Image, layer: u32) -> Result<Self> {
         let (view, samples) = (job.layer_view(image, layer)?, image.description.samples);
         Ok(Self { view, format: image.format, samples, clear: None, resolved: None })
+    }
+
+    /// Has a layer for each view, in place of one.
+    pub fn of_views(self, job: &Job<'_>, image: &Image) -> Result<Self> {
+        let layers = 0..image.description.layers;
+        Ok(Self { view: job.view(image, vk::ImageViewType::TYPE_2D_ARRAY, layers)?, ..self })
     }
 
     pub fn cleared(self, value: vk::ClearValue) -> Self {
@@ -63,12 +70,9 @@ impl Target {
 }
 
 impl Job<'_> {
-    pub fn target(
-        &self,
-        colors: &[Attachment],
-        depth: Option<Attachment>,
-        area: vk::Rect2D,
-    ) -> Result<Target> {
+    pub fn target(&self, pass: &Pass<'_>) -> Result<Target> {
+        let (&Pass { colors, depth, .. }, area, inputs) =
+            (pass, pass.area(), &pass.bindings.inputs);
         let mut all = Vec::new();
         let mut refer = |attachment: Option<Attachment>| {
             let index = attachment.map_or(vk::ATTACHMENT_UNUSED, |_| all.len() as u32);
@@ -81,14 +85,22 @@ impl Job<'_> {
         let drawn: Vec<_> = colors.iter().map(|color| refer(Some(*color))).collect();
         let resolves: Vec<_> = colors.iter().map(|color| refer(resolved(color))).collect();
         let depth = refer(depth);
+        let count = inputs.keys().last().map_or(0, |last| last + 1);
+        let inputs: Vec<_> = (0..count).map(|index| refer(inputs.get(&index).copied())).collect();
         let subpasses = [vk::SubpassDescription::default()
             .pipeline_bind_point(vk::PipelineBindPoint::GRAPHICS)
+            .input_attachments(&inputs)
             .color_attachments(&drawn)
             .resolve_attachments(&resolves)
             .depth_stencil_attachment(&depth)];
         let descriptions: Vec<_> = all.iter().map(Attachment::description).collect();
-        let info =
+        let mut info =
             vk::RenderPassCreateInfo::default().attachments(&descriptions).subpasses(&subpasses);
+        let masks = [u32::MAX >> (32 - pass.draw.views)];
+        let mut views = vk::RenderPassMultiviewCreateInfo::default().view_masks(&masks);
+        if pass.draw.views > 1 {
+            info = info.push_next(&mut views);
+        }
         let render_pass = unsafe { self.raw.create_render_pass(&info, None) };
         let render_pass = self.own(render_pass, ash::Device::destroy_render_pass)?;
 

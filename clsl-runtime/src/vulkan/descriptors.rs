@@ -1,9 +1,12 @@
 //! Makes a program's descriptor sets, fills them and binds them.
 
+use std::collections::BTreeMap;
+
 use ash::vk;
 use clsl_ash::ash_0_38::{CombinedImageSampler, Descriptor, PipelineLayout};
 use clsl_types::{Binding, Program};
 
+use super::attachments::Attachment;
 use super::error::{Result, driver, require};
 use super::job::Job;
 use super::limits;
@@ -21,6 +24,8 @@ pub(super) fn sampled(view: vk::ImageView, sampler: vk::Sampler) -> Bound {
 pub(super) struct Bindings {
     /// The elements of an array follow one another.
     pub descriptors: Vec<(Binding, Bound)>,
+    /// The subpass inputs, by their `:attachment`.
+    pub inputs: BTreeMap<u32, Attachment>,
     pub push_constants: Vec<u8>,
     pub specialization: Vec<u8>,
 }

@@ -2,10 +2,12 @@
 
 use ash::vk;
 use bytemuck::Pod;
-use clsl_types::{ImageFormat, Program, SampleKind, Stage, Step, VertexLayout};
+use clsl_types::{
+    BindingKind, Feature, ImageFormat, Program, SampleKind, Stage, Step, VertexLayout,
+};
 
 use super::attachments::Attachment;
-use super::device::Device;
+use super::device::{Device, check_features};
 use super::error::{Error, Result, require};
 use super::image::{Image, Purpose};
 use super::job::Job;
@@ -13,6 +15,9 @@ use super::pass::Pass;
 use super::samples;
 use crate::Resources;
 use crate::{Compare, Texture};
+
+/// The views that every device can draw in one pass.
+const MOST_VIEWS: u32 = 6;
 
 /// How vertices make primitives. A program with tessellation always draws patches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +70,8 @@ pub struct Draw {
     pub(super) instances: std::ops::Range<u32>,
     pub(super) indices: Option<Vec<u32>>,
     pub(super) workgroups: [u32; 3],
+    pub(super) views: u32,
+    pub(super) viewports: u32,
     buffers: Vec<(Feed, Vec<u8>)>,
 }
 
@@ -94,11 +101,14 @@ impl Draw {
             instances: 0..1,
             indices: None,
             workgroups: [1; 3],
+            views: 1,
+            viewports: 1,
             buffers: Vec::new(),
         }
     }
 
-    /// Sets the pictures, one for each value of the fragment shader.
+    /// Sets the pictures, one for each value of the fragment shader. With `:dual-source t` there is one, which
+    /// becomes the first value plus the second times what it held.
     pub fn targets(self, formats: &[ImageFormat]) -> Self {
         Self { targets: formats.to_vec(), ..self }
     }
@@ -153,6 +163,45 @@ impl Draw {
     /// shader. It is one at first. Such a program has no use for vertices, instances or a topology.
     pub fn workgroups(self, workgroups: [u32; 3]) -> Self {
         Self { workgroups, ..self }
+    }
+
+    /// Draws from 1 to 6 views in one pass, each into a layer of every picture. Several views need
+    /// [`Feature::Multiview`], one sample for each pixel, and a program with no mesh shader or subpass input.
+    pub fn views(self, views: u32) -> Self {
+        Self { views, ..self }
+    }
+
+    /// Divides the picture into so many viewports, side by side. Several need [`Feature::MultipleViewports`].
+    pub fn viewports(self, viewports: u32) -> Self {
+        Self { viewports, ..self }
+    }
+
+    /// Checks how many pictures, views and viewports it has, against a device and a program.
+    fn check_counts(&self, device: &Device, program: &Program) -> Result<()> {
+        let most = device.limits().max_viewports;
+        require!((1..=most).contains(&self.viewports), "the device has from 1 to {most} viewports");
+        require!((1..=MOST_VIEWS).contains(&self.views), "a draw has from 1 to {MOST_VIEWS} views");
+        let has_inputs =
+            program.resources().any(|one| matches!(one.kind(), BindingKind::SubpassInput { .. }));
+        require!(
+            self.views == 1 || self.samples == 1 && program.mesh_shape().is_none() && !has_inputs,
+            "the runner draws several views only with one sample, and with no mesh shader or subpass input"
+        );
+        require!(
+            self.targets.len() == 1 || !program.features().contains(&Feature::DualSourceBlending),
+            "`{}` has `:dual-source t`, so it draws into one target",
+            program.name()
+        );
+        let in_views = |stage| self.views > 1 && program.stages().contains(stage);
+        let needs = [
+            (self.viewports > 1, Feature::MultipleViewports),
+            (self.views > 1, Feature::Multiview),
+            (in_views(Stage::Geometry), Feature::GeometryMultiview),
+            (in_views(Stage::TessellationControl), Feature::TessellationMultiview),
+        ];
+        let needed: Vec<_> =
+            needs.into_iter().filter_map(|(is_needed, one)| is_needed.then_some(one)).collect();
+        check_features(&needed, device.features())
     }
 
     /// Feeds the program's inputs that advance by vertex, and draws a vertex for each element.
@@ -217,7 +266,7 @@ impl Draw {
         mut purpose: Purpose<'_>,
         clear: vk::ClearValue,
     ) -> Result<(Attachment, Image)> {
-        let texture = Texture::new(format, [self.size[0], self.size[1], 1]);
+        let texture = Texture::new(format, [self.size[0], self.size[1], 1]).with_layers(self.views);
         let kept = self.keep_samples && !purpose.depth;
         if kept {
             purpose.usage |= samples::USAGE;
@@ -226,7 +275,10 @@ impl Draw {
             purpose.usage |= vk::ImageUsageFlags::SAMPLED;
         }
         let image = job.image(&texture.clone().with_samples(self.samples), purpose)?;
-        let attachment = Attachment::new(job, &image, 0)?.cleared(clear);
+        let mut attachment = Attachment::new(job, &image, 0)?.cleared(clear);
+        if self.views > 1 {
+            attachment = attachment.of_views(job, &image)?;
+        }
         if self.samples == 1 || kept || purpose.depth {
             return Ok((attachment, image));
         }
@@ -267,12 +319,25 @@ pub struct DrawParts<'a> {
     pub instances: std::ops::Range<u32>,
     pub indices: Option<&'a [u32]>,
     pub workgroups: [u32; 3],
+    pub views: u32,
+    pub viewports: u32,
     pub buffers: Vec<(VertexLayout, &'a [u8])>,
 }
 
 /// Fails if the vertex buffers do not fit the program.
 pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>> {
-    let &Draw { size, clear, samples, depth_test, topology, cull, workgroups, .. } = draw;
+    let &Draw {
+        size,
+        clear,
+        samples,
+        depth_test,
+        topology,
+        cull,
+        workgroups,
+        views,
+        viewports,
+        ..
+    } = draw;
     let (vertices, instances) = (draw.vertices.clone(), draw.instances.clone());
     let (targets, indices) = (&draw.targets[..], draw.indices.as_deref());
     let buffers = draw.vertex_buffers(program)?;
@@ -288,6 +353,8 @@ pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>
         instances,
         indices,
         workgroups,
+        views,
+        viewports,
         buffers,
     })
 }
@@ -321,7 +388,9 @@ impl Device {
             draw.targets.len()
         );
         let buffers = draw.vertex_buffers(program)?;
+        resources.check_subpass_inputs(program, draw.size)?;
         self.with_job(program, |job| {
+            draw.check_counts(self, program)?;
             if let Some(mesh) = program.mesh_shape() {
                 let first = resources.workgroup_size(program)?;
                 super::meshes::check(self, program, mesh, first, draw.workgroups)?;

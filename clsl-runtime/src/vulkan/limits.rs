@@ -133,7 +133,12 @@ pub(super) fn check_descriptors(
     descriptors: &[(Binding, Bound)],
 ) -> Result<()> {
     use vk::DescriptorType as Type;
-    let kinds: [(&str, u32, &[Type]); 5] = [
+    let kinds: [(&str, u32, &[Type]); 6] = [
+        (
+            "subpass inputs",
+            limits.max_per_stage_descriptor_input_attachments,
+            &[Type::INPUT_ATTACHMENT],
+        ),
         (
             "uniform blocks",
             limits.max_per_stage_descriptor_uniform_buffers,

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use clsl_ash::ash_0_38::{SpecializationMap, VertexInputState, shader_stages};
-use clsl_types::{Program, VertexLayout};
+use clsl_types::{Feature, Program, VertexLayout};
 
 use super::attachments::Attachment;
 use super::descriptors::Bindings;
@@ -22,7 +22,7 @@ pub(super) struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn area(&self) -> vk::Rect2D {
+    pub fn area(&self) -> vk::Rect2D {
         let [width, height] = self.draw.size;
         vk::Extent2D { width, height }.into()
     }
@@ -45,7 +45,11 @@ impl Job<'_> {
     pub fn record(&self, pass: &Pass<'_>) -> Result<()> {
         let (raw, commands, draw) = (self.raw, self.commands, pass.draw);
         let point = vk::PipelineBindPoint::GRAPHICS;
-        let target = self.target(pass.colors, pass.depth, pass.area())?;
+        let target = self.target(pass)?;
+        // A pass of several views starts with nothing bound.
+        unsafe {
+            raw.cmd_begin_render_pass(commands, &target.begin_info(), vk::SubpassContents::INLINE)
+        };
         let layout = self.bind(pass.program, point, pass.bindings)?;
         let pipeline = self.graphics_pipeline(pass, layout, target.render_pass)?;
         unsafe { raw.cmd_bind_pipeline(commands, point, pipeline) };
@@ -60,7 +64,6 @@ impl Job<'_> {
         }
         let (instances, first) = (draw.instances.len() as u32, draw.instances.start);
         unsafe {
-            raw.cmd_begin_render_pass(commands, &target.begin_info(), vk::SubpassContents::INLINE);
             if pass.program.mesh_shape().is_some() {
                 let [x, y, z] = draw.workgroups;
                 let meshes = ash::ext::mesh_shader::Device::new(&self.device.instance.raw, raw);
@@ -109,8 +112,16 @@ impl Job<'_> {
         let tessellation = vk::PipelineTessellationStateCreateInfo::default()
             .patch_control_points(pass.program.patch_size().unwrap_or(1));
         let [width, height] = draw.size.map(|length| length as f32);
-        let viewports = [vk::Viewport::default().width(width).height(height).max_depth(1.0)];
-        let scissors = [pass.area()];
+        let width = width / draw.viewports as f32;
+        let column = |index| {
+            vk::Viewport::default()
+                .x(index as f32 * width)
+                .width(width)
+                .height(height)
+                .max_depth(1.0)
+        };
+        let viewports: Vec<_> = (0..draw.viewports).map(column).collect();
+        let scissors = vec![pass.area(); viewports.len()];
         let viewport = vk::PipelineViewportStateCreateInfo::default()
             .viewports(&viewports)
             .scissors(&scissors);
@@ -130,11 +141,21 @@ impl Job<'_> {
             .depth_test_enable(draw.depth_test.is_some())
             .depth_write_enable(draw.depth_test.is_some())
             .depth_compare_op(comparison(draw.depth_test.unwrap_or_default()));
-        let unblended = vk::PipelineColorBlendAttachmentState::default()
+        let needs = |feature| pass.program.features().contains(&feature);
+        let blending = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA);
-        let unblended = vec![unblended; pass.colors.len()];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&unblended);
-        let info = vk::GraphicsPipelineCreateInfo::default()
+        let blending = match needs(Feature::DualSourceBlending) {
+            true => blending
+                .blend_enable(true)
+                .src_color_blend_factor(vk::BlendFactor::ONE)
+                .src_alpha_blend_factor(vk::BlendFactor::ONE)
+                .dst_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
+                .dst_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA),
+            false => blending,
+        };
+        let blending = vec![blending; pass.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blending);
+        let mut info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&assembly)
@@ -146,6 +167,16 @@ impl Job<'_> {
             .color_blend_state(&blend)
             .layout(layout)
             .render_pass(render_pass);
+        // Unless the pipeline says so, it ignores the rate that a primitive asks for.
+        let mut rate = vk::PipelineFragmentShadingRateStateCreateInfoKHR::default()
+            .fragment_size(vk::Extent2D { width: 1, height: 1 })
+            .combiner_ops([
+                vk::FragmentShadingRateCombinerOpKHR::REPLACE,
+                vk::FragmentShadingRateCombinerOpKHR::KEEP,
+            ]);
+        if needs(Feature::PrimitiveShadingRates) {
+            info = info.push_next(&mut rate);
+        }
         self.own_pipeline(unsafe {
             self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
         })

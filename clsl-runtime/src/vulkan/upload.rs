@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use ash::vk;
 use clsl_ash::ash_0_38::{
-    self, SampledImage, Sampler, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer,
-    UniformTexelBuffer,
+    self, InputAttachment, SampledImage, Sampler, StorageBuffer, StorageImage, StorageTexelBuffer,
+    UniformBuffer, UniformTexelBuffer,
 };
 use clsl_types::{BindingKind, Dimension, Feature, Program, Resource, TextureShape};
 
+use super::attachments::Attachment;
 use super::descriptors::{self, Bindings, Bound};
 use super::error::{Result, require};
 use super::image::{Image, Purpose};
@@ -67,32 +68,45 @@ impl Job<'_> {
         }
         let mut writable = Vec::new();
         for resource in program.resources() {
-            let elements = match resource.kind() {
-                BindingKind::Sampler { compares } => {
-                    let sampler =
-                        self.sampler(resources.sampler_for(program, resource)?, compares)?;
-                    bindings
-                        .descriptors
-                        .push((resource.binding(), Box::new(Sampler::new(sampler))));
-                    continue;
-                }
-                BindingKind::Texture(shape)
-                | BindingKind::SeparateTexture(shape)
-                | BindingKind::Image(shape, ..) => {
-                    let textures = resources.textures_for(program, resource, shape)?.into_iter();
-                    textures.map(|one| self.texture(resource, shape, one)).collect::<Result<_>>()?
-                }
-                _ => {
-                    let mut bytes = Cow::from(resources.buffer_for(program, resource)?);
-                    let mut offsets = Offsets::default();
-                    if let Some(memory) = memory {
-                        offsets = addresses.in_buffer(resource, &bytes)?.into();
-                        memory.to_device(bytes.to_mut(), &offsets);
+            let mut elements = Vec::new();
+            match (resource.kind(), resource.kind().shape()) {
+                (BindingKind::Sampler { compares }, _) => {
+                    for one in resources.samplers_for(program, resource)? {
+                        let sampler = Sampler::new(self.sampler(one, compares)?);
+                        bindings.descriptors.push((resource.binding(), Box::new(sampler)));
                     }
-                    let (descriptor, buffer) = self.resource_buffer(resource, &bytes)?;
-                    vec![(descriptor, Storage::Buffer(buffer, offsets))]
                 }
-            };
+                (BindingKind::SubpassInput { shape, attachment }, _) => {
+                    let texture = resources.textures_for(program, resource, shape)?[0];
+                    let input = self.subpass_input(resource.name(), texture)?;
+                    let descriptor =
+                        InputAttachment::new(input.view).layout(vk::ImageLayout::GENERAL);
+                    bindings.descriptors.push((resource.binding(), Box::new(descriptor)));
+                    let is_new = bindings.inputs.insert(attachment, input).is_none();
+                    require!(
+                        is_new,
+                        "the runner takes one subpass input for the attachment {attachment}"
+                    );
+                }
+                (_, Some(shape)) => {
+                    for one in resources.textures_for(program, resource, shape)? {
+                        elements.push(self.texture(resource, shape, one)?);
+                    }
+                }
+                (_, None) => {
+                    for mut bytes in
+                        resources.buffers_for(program, resource)?.into_iter().map(Cow::from)
+                    {
+                        let mut offsets = Offsets::default();
+                        if let Some(memory) = memory {
+                            offsets = addresses.in_buffer(resource, &bytes)?.into();
+                            memory.to_device(bytes.to_mut(), &offsets);
+                        }
+                        let (descriptor, buffer) = self.resource_buffer(resource, &bytes)?;
+                        elements.push((descriptor, Storage::Buffer(buffer, offsets)));
+                    }
+                }
+            }
             for (element, (descriptor, storage)) in elements.into_iter().enumerate() {
                 bindings.descriptors.push((resource.binding(), descriptor));
                 if resource.access().writes() {
@@ -133,7 +147,7 @@ impl Job<'_> {
         shape: TextureShape,
         texture: &Texture,
     ) -> Result<(Bound, Storage)> {
-        let sampled = !matches!(resource.kind(), BindingKind::Image(..));
+        let sampled = !resource.kind().is_image();
         let view_type = match (shape.dimension, shape.arrayed) {
             (Dimension::Buffer, _) => return self.texel_buffer(resource.name(), texture, sampled),
             (Dimension::One, false) => vk::ImageViewType::TYPE_1D,
@@ -161,6 +175,17 @@ impl Job<'_> {
             Box::new(StorageImage::new(view))
         };
         Ok((bound, Storage::Image(image)))
+    }
+
+    fn subpass_input(&self, name: &str, texture: &Texture) -> Result<Attachment> {
+        let mut purpose =
+            Purpose { usage: vk::ImageUsageFlags::INPUT_ATTACHMENT, ..Purpose::target(name) };
+        if texture.samples > 1 {
+            purpose.usage |= super::samples::USAGE;
+        }
+        let image = self.image(texture, purpose)?;
+        self.fill(&image, &texture.contents())?;
+        Attachment::new(self, &image, 0)
     }
 
     fn texel_buffer(

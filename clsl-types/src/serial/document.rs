@@ -235,6 +235,8 @@ pub enum Kind {
     SeparateTexture { shape: TextureShape },
     Sampler { compares: bool },
     Image { shape: TextureShape, format: ImageFormat, access: Access },
+    UnformattedImage { shape: TextureShape, access: Access },
+    SubpassInput { shape: TextureShape, attachment: u32 },
 }
 
 /// The descriptors of a binding that is no array.

@@ -244,15 +244,16 @@ impl Reader {
             Kind::Sampler { compares } => (TypeRef::Sampler(compares), Access::Read),
             Kind::Texture { shape } => (TypeRef::Texture(shape), Access::Read),
             Kind::Image { shape, format, access } => (TypeRef::Image(shape, format), access),
+            Kind::UnformattedImage { shape, access } => (TypeRef::UnformattedImage(shape), access),
+            Kind::SubpassInput { shape, .. } => (TypeRef::SubpassInput(shape), Access::Read),
         };
-        let ty = match binding.kind {
-            _ if !resource.array => ty,
-            Kind::Texture { .. } | Kind::SeparateTexture { .. } | Kind::Image { .. }
-                if binding.count != Some(0) =>
-            {
-                self.types.table.add_array(ty, binding.count)
+        let (ty, buffers) = match binding.kind {
+            _ if !resource.array => (ty, None),
+            kind if binding.count == Some(0) || matches!(kind, Kind::SubpassInput { .. }) => {
+                return Err(format!("the resource `{name}` cannot be such an array"));
             }
-            _ => return Err(format!("the resource `{name}` cannot be such an array")),
+            Kind::UniformBlock | Kind::StorageBuffer { .. } => (ty, Some(binding.count)),
+            _ => (self.types.table.add_array(ty, binding.count), None),
         };
         let mut aliases = Vec::new();
         for alias in &resource.aliases {
@@ -263,6 +264,12 @@ impl Reader {
         Ok(ResourceParts {
             is_scalar: resource.layout == Some(Layout::Scalar),
             aliases: aliases.into(),
+            buffers,
+            attachment: if let Kind::SubpassInput { attachment, .. } = binding.kind {
+                attachment
+            } else {
+                0
+            },
             name: text(name),
             ty,
             group: self.group(Some(binding.set)),

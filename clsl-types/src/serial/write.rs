@@ -177,9 +177,7 @@ fn block(program: &Program, numbers: &Numbers, block: Block<'_>) -> stored::Bloc
 }
 
 fn resource(program: &Program, numbers: &Numbers, resource: Resource<'_>) -> stored::Resource {
-    let contents =
-        matches!(resource.kind(), BindingKind::StorageBuffer(_) | BindingKind::UniformBlock)
-            .then(|| resource.ty());
+    let contents = resource.kind().is_buffer().then(|| resource.ty());
     let position =
         |sampler: Resource<'_>| program.resources().position(|one| one.name() == sampler.name());
     stored::Resource {
@@ -214,6 +212,12 @@ fn binding(numbers: &Numbers, binding: Binding) -> stored::Binding {
             BindingKind::Sampler { compares } => Kind::Sampler { compares },
             BindingKind::Texture(shape) => Kind::Texture { shape },
             BindingKind::Image(shape, format, access) => Kind::Image { shape, format, access },
+            BindingKind::UnformattedImage(shape, access) => {
+                Kind::UnformattedImage { shape, access }
+            }
+            BindingKind::SubpassInput { shape, attachment } => {
+                Kind::SubpassInput { shape, attachment }
+            }
         },
     }
 }

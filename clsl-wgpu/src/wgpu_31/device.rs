@@ -28,7 +28,11 @@ pub fn required_features(program: &Program) -> Features {
         Feature::BufferFloat32Atomics | Feature::BufferFloat32AtomicAdd => {
             Features::SHADER_FLOAT32_ATOMIC
         }
-        Feature::NonUniformTextureIndexing => {
+        Feature::DualSourceBlending => Features::DUAL_SOURCE_BLENDING,
+        Feature::Multiview => Features::MULTIVIEW,
+        Feature::DrawParameters => Features::SHADER_DRAW_INDEX,
+        Feature::Barycentrics => Features::SHADER_BARYCENTRICS,
+        Feature::NonUniformTextureIndexing | Feature::NonUniformStorageBufferIndexing => {
             Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING
         }
         Feature::NonUniformImageIndexing => Features::STORAGE_TEXTURE_ARRAY_NON_UNIFORM_INDEXING,
@@ -50,7 +54,10 @@ pub fn required_features(program: &Program) -> Features {
             all |= Features::VERTEX_WRITABLE_STORAGE;
         }
         if resource.is_array() {
-            all |= Features::TEXTURE_BINDING_ARRAY;
+            all |= match resource.kind().is_buffer() {
+                true => Features::BUFFER_BINDING_ARRAY | Features::STORAGE_RESOURCE_BINDING_ARRAY,
+                false => Features::TEXTURE_BINDING_ARRAY,
+            };
         }
         if let BindingKind::Image(_, format, access) = resource.kind() {
             all |= image_features(format, access);
@@ -139,6 +146,9 @@ impl LayoutEntries<'_> {
         }
         raise(&mut limits.max_inter_stage_shader_variables, program.varying_count().unwrap_or(0));
         raise(&mut limits.max_compute_workgroup_storage_size, program.shared_size().unwrap_or(0));
+        if program.features().contains(&Feature::Multiview) {
+            raise(&mut limits.max_multiview_view_count, 2u32);
+        }
         if program.mesh_shape().is_some() {
             return for_meshes(program, limits);
         }

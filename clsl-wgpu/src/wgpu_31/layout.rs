@@ -164,7 +164,7 @@ impl<'a> LayoutEntries<'a> {
         self
     }
 
-    /// Sets the length of an array of textures or images that has a specialization for one, or none.
+    /// Sets the length of an array of descriptors that has a specialization for one, or none.
     #[must_use]
     pub fn count(mut self, binding: Binding, count: NonZeroU32) -> Self {
         self.entries_of(binding).for_each(|entry| entry.count = entry.count.and(Some(count)));

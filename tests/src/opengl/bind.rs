@@ -130,15 +130,16 @@ pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce(
         match resource.kind() {
             BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => {
                 let given = host::textures(resources, program, resource, shape).unwrap()[0];
-                let apart =
-                    resource.sampler().map(|one| host::sampler(resources, program, one).unwrap());
+                let apart = resource
+                    .sampler()
+                    .map(|one| host::samplers(resources, program, one).unwrap()[0]);
                 call!(glBindTextureUnit(point, texture(shape, given).0));
                 call!(glBindSampler(
                     point,
                     sampler(apart.unwrap_or(host::texels(given).sampler), shape.shadow)
                 ));
             }
-            BindingKind::Image(shape, format, _) => {
+            BindingKind::Image(shape, ..) | BindingKind::UnformattedImage(shape, _) => {
                 let given = host::textures(resources, program, resource, shape).unwrap()[0].clone();
                 let (name, buffer) = texture(shape, &given);
                 call!(glBindImageTexture(
@@ -148,7 +149,7 @@ pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce(
                     1u8,
                     0,
                     READ_WRITE,
-                    formats::image(format)[0]
+                    formats::image(given.format())[0]
                 ));
                 let read = move || match buffer {
                     Some(buffer) => read_buffer(buffer, given.texels::<u8>().len()),
@@ -157,7 +158,7 @@ pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce(
                 readers.push((resource, Box::new(read)));
             }
             _ => {
-                let bytes = host::buffer(resources, program, resource).unwrap();
+                let bytes = host::buffers(resources, program, resource).unwrap()[0];
                 let (name, size) = (buffer(bytes), bytes.len());
                 let is_uniform = resource.kind() == BindingKind::UniformBlock;
                 call!(glBindBufferBase(

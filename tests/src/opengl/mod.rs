@@ -77,7 +77,15 @@ pub(crate) fn draw(program: &Program, resources: &mut Resources, draw: &Draw) ->
     follow_conventions(program);
     let (targets, [width, height]) = (attach(&draw), draw.size);
     feed(&draw.buffers, draw.indices);
-    call!(glViewport(0, 0, width, height));
+    let column = width as f32 / draw.viewports as f32;
+    for index in 0..draw.viewports {
+        call!(glViewportIndexedf(index, index as f32 * column, 0f32, column, height as f32));
+    }
+    // As the Vulkan runner blends: by one, and by the second source.
+    if program.source(Stage::Fragment).is_some_and(|text| text.contains("index = 1) out")) {
+        call!(glEnable(0x0BE2));
+        call!(glBlendFunc(1, 0x88F9));
+    }
     if draw.cull != Cull::Nothing {
         call!(glEnable(0x0B44));
         call!(glCullFace(0x0404 + u32::from(draw.cull == Cull::Back)));

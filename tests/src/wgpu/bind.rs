@@ -3,26 +3,21 @@
 use std::num::NonZeroU32;
 
 use clsl::wgpu_31::{LayoutEntries, PipelineLayout};
-use clsl::{Binding, BindingKind, Feature, ImageFormat, Program, Resource, TextureShape};
+use clsl::{Binding, BindingKind, Feature, ImageFormat, Program, Resource};
 use clsl_runtime::__private::host;
 use clsl_runtime::Resources;
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::Gpu;
 
-fn shape(resource: Resource<'_>) -> Option<TextureShape> {
-    match resource.kind() {
-        BindingKind::Texture(shape)
-        | BindingKind::SeparateTexture(shape)
-        | BindingKind::Image(shape, ..) => Some(shape),
-        _ => None,
-    }
-}
-
 /// With each array as long as it is given.
 pub fn entries<'a>(program: &'a Program, resources: &Resources) -> LayoutEntries<'a> {
     let counts = program.resources().filter_map(|one| {
-        let given = host::textures(resources, program, one, shape(one)?).unwrap().len();
+        let given = match one.kind().shape() {
+            Some(shape) => host::textures(resources, program, one, shape).unwrap().len(),
+            None if one.kind().is_buffer() => host::buffers(resources, program, one).unwrap().len(),
+            None => host::samplers(resources, program, one).unwrap().len(),
+        };
         Some((one.binding(), NonZeroU32::new(given as u32)?))
     });
     counts.fold(LayoutEntries::new(program), |entries, (binding, count)| {
@@ -33,7 +28,7 @@ pub fn entries<'a>(program: &'a Program, resources: &Resources) -> LayoutEntries
 /// What is at one binding.
 #[derive(Default)]
 struct Objects {
-    buffer: Option<wgpu::Buffer>,
+    buffers: Vec<wgpu::Buffer>,
     views: Vec<wgpu::TextureView>,
     samplers: Vec<wgpu::Sampler>,
     is_array: bool,
@@ -53,7 +48,7 @@ impl Objects {
             BindingKind::Image(..) => TextureUsages::STORAGE_BINDING,
             _ => TextureUsages::TEXTURE_BINDING,
         };
-        if let Some(shape) = shape(resource) {
+        if let Some(shape) = resource.kind().shape() {
             for texture in host::textures(resources, program, resource, shape).unwrap() {
                 all.views.push(gpu.texture(shape, texture, usage));
                 let sampler = program.sampler_binding(resource.binding());
@@ -62,13 +57,14 @@ impl Objects {
                 );
             }
         } else if let BindingKind::Sampler { compares } = resource.kind() {
-            all.samplers
-                .push(gpu.sampler(host::sampler(resources, program, resource).unwrap(), compares));
+            let given = host::samplers(resources, program, resource).unwrap();
+            all.samplers.extend(given.into_iter().map(|one| gpu.sampler(one, compares)));
         } else {
-            all.buffer = Some(gpu.buffer(
-                host::buffer(resources, program, resource).unwrap(),
+            let (given, usage) = (
+                host::buffers(resources, program, resource).unwrap(),
                 BufferUsages::STORAGE | BufferUsages::UNIFORM,
-            ));
+            );
+            all.buffers.extend(given.into_iter().map(|bytes| gpu.buffer(bytes, usage)));
         }
         all
     }
@@ -99,7 +95,7 @@ impl Bound {
                 Some(at) => objects.push((
                     at,
                     Objects {
-                        buffer: Some(gpu.buffer(&bytes, BufferUsages::UNIFORM)),
+                        buffers: vec![gpu.buffer(&bytes, BufferUsages::UNIFORM)],
                         ..Objects::default()
                     },
                 )),
@@ -108,11 +104,18 @@ impl Bound {
         }
         let group = |index| {
             let own = || objects.iter().filter(|(at, _)| at.group() == index);
-            let lists: Vec<(Vec<_>, Vec<_>)> = own()
-                .map(|(_, one)| (one.views.iter().collect(), one.samplers.iter().collect()))
+            let lists: Vec<(Vec<_>, Vec<_>, Vec<_>)> = own()
+                .map(|(_, one)| {
+                    let buffers = one.buffers.iter().map(wgpu::Buffer::as_entire_buffer_binding);
+                    (buffers.collect(), one.views.iter().collect(), one.samplers.iter().collect())
+                })
                 .collect();
             let mut entries = Vec::new();
-            for ((at, one), (views, samplers)) in own().zip(&lists) {
+            for ((at, one), (buffers, views, samplers)) in own().zip(&lists) {
+                let buffer = buffers.first().map(|first| match one.is_array {
+                    true => BindingResource::BufferArray(buffers),
+                    false => BindingResource::Buffer(first.clone()),
+                });
                 let view = views.first().map(|first| match one.is_array {
                     true => BindingResource::TextureViewArray(views),
                     false => BindingResource::TextureView(first),
@@ -121,7 +124,7 @@ impl Bound {
                     true => BindingResource::SamplerArray(samplers),
                     false => BindingResource::Sampler(first),
                 });
-                let all = [one.buffer.as_ref().map(wgpu::Buffer::as_entire_binding), view, sampler];
+                let all = [buffer, view, sampler];
                 let numbers = [at.number()].into_iter().chain(program.sampler_binding(*at));
                 entries.extend(
                     numbers
@@ -141,7 +144,7 @@ impl Bound {
         for (resource, (_, objects)) in
             program.resources().zip(&self.objects).filter(|(one, _)| one.access().writes())
         {
-            let buffer = objects.buffer.iter().map(|buffer| gpu.read_buffer(buffer));
+            let buffer = objects.buffers.iter().map(|buffer| gpu.read_buffer(buffer));
             let all =
                 buffer.chain(objects.views.iter().map(|view| gpu.read_texture(view.texture())));
             all.enumerate()

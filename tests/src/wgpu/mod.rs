@@ -9,7 +9,7 @@ use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
 use std::task::{Context, Poll, Waker};
 
 use clsl::wgpu_31::{self as helpers, LayoutEntries, Overrides, PipelineLayout, VertexBuffers};
-use clsl::{ImageFormat, Program, Stage};
+use clsl::{Feature, ImageFormat, Program, Stage};
 use clsl_runtime::__private::host::{self, DrawParts};
 use clsl_runtime::vulkan::{Cull, Draw, Topology};
 use clsl_runtime::{Compare, Resources, Texture};
@@ -208,6 +208,10 @@ fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
     draw.depth_test.or(draw.targets.is_empty().then_some(Compare::Always))
 }
 
+fn view_mask(draw: &DrawParts<'_>) -> Option<std::num::NonZeroU32> {
+    std::num::NonZeroU32::new((1 << draw.views) - 1).filter(|_| draw.views > 1)
+}
+
 fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::RenderPipeline {
     let (device, constants) = (&run.gpu.device, run.overrides.constants());
     let options = helpers::compilation_options;
@@ -217,8 +221,17 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
             source: wgpu::ShaderSource::Wgsl(WHOLE_PICTURE.into()),
         })
     });
-    let targets: Vec<_> =
-        draw.targets.iter().map(|format| Some(helpers::texture_format(*format).into())).collect();
+    // As the Vulkan runner blends.
+    let both = |dst_factor| wgpu::BlendComponent { dst_factor, ..wgpu::BlendComponent::REPLACE };
+    let blend =
+        program.features().contains(&Feature::DualSourceBlending).then(|| wgpu::BlendState {
+            color: both(wgpu::BlendFactor::Src1),
+            alpha: both(wgpu::BlendFactor::Src1Alpha),
+        });
+    let target = |format: &ImageFormat| {
+        Some(wgpu::ColorTargetState { blend, ..helpers::texture_format(*format).into() })
+    };
+    let targets: Vec<_> = draw.targets.iter().map(target).collect();
     let topology = match draw.topology {
         Topology::Points => wgpu::PrimitiveTopology::PointList,
         Topology::Lines => wgpu::PrimitiveTopology::LineList,
@@ -287,7 +300,7 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
         depth_stencil,
         multisample,
         fragment,
-        multiview_mask: None,
+        multiview_mask: view_mask(draw),
         cache: None,
     })
 }
@@ -302,10 +315,11 @@ pub fn draw_in_wgpu(
     let (run, draw) = (Run::new(program, resources), host::draw_parts(draw, program).unwrap());
     let (gpu, pipeline, [r, g, b, a]) =
         (&run.gpu, render_pipeline(&run, program, &draw), draw.clear.map(f64::from));
+    let size = [draw.size[0], draw.size[1], draw.views];
     let targets = |samples| -> Vec<_> {
         draw.targets
             .iter()
-            .map(|format| gpu.target(helpers::texture_format(*format), draw.size, samples))
+            .map(|format| gpu.layers(helpers::texture_format(*format), size, samples))
             .collect()
     };
     let (views, resolved) = (targets(draw.samples), (draw.samples > 1).then(|| targets(1)));
@@ -317,7 +331,7 @@ pub fn draw_in_wgpu(
         let resolve_target = resolved.as_ref().map(|all| &all[at]);
         Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
     });
-    let depths = gpu.target(wgpu::TextureFormat::Depth32Float, draw.size, draw.samples);
+    let depths = gpu.layers(wgpu::TextureFormat::Depth32Float, size, draw.samples);
     let depth_stencil_attachment = depth_test(&draw).map(|compare| {
         let far = f32::from(!matches!(compare, Compare::Greater | Compare::GreaterOrEqual));
         let depth_ops =
@@ -329,6 +343,7 @@ pub fn draw_in_wgpu(
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments,
             depth_stencil_attachment,
+            multiview_mask: view_mask(&draw),
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
@@ -354,6 +369,7 @@ pub fn draw_in_wgpu(
     run.bound.read_back(gpu, program, resources);
     let picture = |(view, format): (&wgpu::TextureView, &_)| {
         Texture::new(*format, [draw.size[0], draw.size[1], 1])
+            .with_layers(draw.views)
             .with_texels(&gpu.read_texture(view.texture()))
     };
     let depths = (draw.depth_test.is_some() && draw.samples == 1)

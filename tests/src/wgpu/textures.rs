@@ -45,7 +45,17 @@ impl Gpu {
         [width, height]: [u32; 2],
         sample_count: u32,
     ) -> wgpu::TextureView {
-        let wanted = descriptor(format, [width, height, 1], TextureUsages::RENDER_ATTACHMENT);
+        self.layers(format, [width, height, 1], sample_count)
+    }
+
+    /// As [`Self::target`], with a layer for each view.
+    pub(super) fn layers(
+        &self,
+        format: wgpu::TextureFormat,
+        size: [u32; 3],
+        sample_count: u32,
+    ) -> wgpu::TextureView {
+        let wanted = descriptor(format, size, TextureUsages::RENDER_ATTACHMENT);
         self.device
             .create_texture(&wgpu::TextureDescriptor { sample_count, ..wanted })
             .create_view(&Default::default())

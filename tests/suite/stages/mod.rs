@@ -12,13 +12,15 @@ mod memory;
 mod meshes;
 mod modules;
 mod outputs;
+mod pipelines;
 mod places;
+mod resources;
 mod subgroups;
 mod tessellation;
 mod vertex;
 mod visibility;
 
-use clsl::ImageFormat;
+use clsl::{BindingKind, ImageFormat};
 use clsl_core::__private::eval::CpuProgram;
 use clsl_core::Library;
 use clsl_runtime::__private::host;
@@ -63,7 +65,9 @@ fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
                 _ => assert_eq!(theirs.texels::<u8>(), ours.texels::<u8>(), "{api:?}"),
             }
         }
-        for name in program.resources().map(|resource| resource.name()) {
+        let held =
+            program.resources().filter(|one| !matches!(one.kind(), BindingKind::Sampler { .. }));
+        for name in held.map(|resource| resource.name()) {
             assert_eq!(
                 theirs.read::<u8>(name).unwrap(),
                 resources.read::<u8>(name).unwrap(),

@@ -9,7 +9,7 @@ use super::place::{Place, PlaceKind};
 use super::special::Site;
 use super::{Declarations, Meaning};
 use crate::builtins::{self, Accessor};
-use crate::check::{Checked, Checker};
+use crate::check::{BufferCount, Checked, Checker, Uniform};
 use crate::lower::{Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List, Node};
 use crate::types::{Scalar, Type};
@@ -180,7 +180,8 @@ impl Checker<'_> {
 
     pub(super) fn element(&mut self, base: Id<Place>, index: Argument) -> Checked<Id<Place>> {
         let ty = self.place_type(base);
-        let count = self.types().part_count(ty);
+        let buffers = self.buffers_of(base);
+        let count = self.types().part_count(ty).or(buffers.and_then(BufferCount::fixed));
         let (typed, written) = (self.index(index)?, index.form);
         if let (Single::Literal(_), Some(position)) =
             (index.single, self.lower.known_integer(typed))
@@ -192,7 +193,14 @@ impl Checker<'_> {
             return Err(self
                 .fault(
                     index.form,
-                    format!("{} has nothing at the index {position}", self.lower.spell(ty)),
+                    match buffers {
+                        Some(_) => {
+                            format!("this array of buffers has nothing at the index {position}")
+                        }
+                        None => {
+                            format!("{} has nothing at the index {position}", self.lower.spell(ty))
+                        }
+                    },
                 )
                 .help(help)
                 .into());
@@ -205,7 +213,7 @@ impl Checker<'_> {
             .find(|(counter, _)| *counter == typed.value)
             .map(|(_, bound)| *bound);
         let index = self.lower.reinterpret(typed, Scalar::Uint);
-        if self.types().element(ty).is_handle() {
+        if buffers.is_some() || self.types().element(ty).is_handle() {
             return self.descriptor(base, index, written);
         }
         let is_inside = bound
@@ -238,6 +246,11 @@ impl Checker<'_> {
 
     /// How many parts a sequence has, as a `:uint`.
     pub(super) fn place_length(&mut self, place: Id<Place>) -> Typed {
+        match self.buffers_of(place) {
+            Some(BufferCount::Fixed(count)) => return self.lower.constant(Type::UINT, count),
+            Some(BufferCount::Specialized(count)) => return self.specialized_length(count),
+            None => {}
+        }
         if let Some(length) = self.usable_length(self.place_type(place)) {
             return length;
         }
@@ -245,19 +258,18 @@ impl Checker<'_> {
             (None, PlaceKind::Global(array))
                 if self.catalog.specialized_lengths.contains_key(&array) =>
             {
-                let count = self.catalog.specialized_lengths[&array];
-                self.context.uses.read(count);
-                self.lower.raw(
-                    Op::Load,
-                    Type::UINT,
-                    &[Value::global(self.catalog.uniforms[count].global)],
-                )
+                self.specialized_length(self.catalog.specialized_lengths[&array])
             }
             (None, PlaceKind::Elements { count, .. }) => {
                 Typed { value: self.import(self.code.places[place].frame, count), ty: Type::UINT }
             }
             (None, PlaceKind::Global(buffer)) => {
-                let length = self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)]);
+                let length = match self.chosen_buffer(place) {
+                    Some(index) => {
+                        self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer), index])
+                    }
+                    None => self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)]),
+                };
                 // An index is signed on a device, and only single bytes can be more than it counts.
                 let element = self.types().element(self.place_type(place));
                 match self.types().size(element, Layout::Std430) {
@@ -267,6 +279,11 @@ impl Checker<'_> {
             }
             (count, _) => self.lower.constant(Type::UINT, count.unwrap_or(0)),
         }
+    }
+
+    fn specialized_length(&mut self, count: Id<Uniform>) -> Typed {
+        self.context.uses.read(count);
+        self.lower.raw(Op::Load, Type::UINT, &[Value::global(self.catalog.uniforms[count].global)])
     }
 
     /// The place of a slot, and that of the test of its `:when` if that is false.

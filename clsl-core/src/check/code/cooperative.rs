@@ -94,6 +94,11 @@ impl Checker<'_> {
                     ),
                     "declare it with `:storage`, or after `&shared`",
                 )
+            } else if self.buffers_of(place).is_some() {
+                (
+                    "a tile cannot lie across an array of buffers".to_owned(),
+                    "name one of them with `aref`",
+                )
             } else if !ty.is_array() || !is_numbers(element) || element.rows() == 3 {
                 (
                     format!("a tile cannot lie in {}", self.lower.spell(ty)),
@@ -147,6 +152,9 @@ impl Checker<'_> {
         else {
             return self.lower.zero(Type::UINT);
         };
+        if self.buffers_of(base).is_some() {
+            return self.lower.zero(Type::UINT);
+        }
         let layout = match self.root(place) {
             PlaceKind::Global(global) => self.lower.module.globals[global].layout,
             _ => None,

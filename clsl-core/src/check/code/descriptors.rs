@@ -1,4 +1,4 @@
-//! Arrays of textures and images.
+//! Arrays of textures, samplers, images and buffers.
 
 use clsl_base::{Fault, Id};
 use clsl_ir::ir::{Op, Value};
@@ -6,12 +6,31 @@ use clsl_ir::types::Space;
 
 use super::place::{Place, PlaceKind};
 
-use crate::check::{Checked, Checker};
+use crate::check::{BufferCount, Checked, Checker};
 use crate::lower::Typed;
 use crate::syntax::Form;
 use crate::types::Type;
 
 impl Checker<'_> {
+    /// How many buffers a place has, if it is a whole array of them.
+    pub(super) fn buffers_of(&self, place: Id<Place>) -> Option<BufferCount> {
+        let PlaceKind::Global(global) = self.code.places[place].kind else { return None };
+        self.catalog.uniforms[self.catalog.uniform_of(global)?].buffers
+    }
+
+    /// The index of the buffer that a place lies in, if that is one of an array.
+    pub(super) fn chosen_buffer(&mut self, mut place: Id<Place>) -> Option<Value> {
+        while let Place { frame, kind: PlaceKind::Part { base, index, .. }, .. } =
+            self.code.places[place]
+        {
+            if self.buffers_of(base).is_some() {
+                return Some(self.import(frame, index.value));
+            }
+            place = base;
+        }
+        None
+    }
+
     /// Whether a place is an array of textures or images whose length only the host knows.
     pub(super) fn is_open_array(&self, place: Id<Place>) -> bool {
         let (types, ty) = (self.types(), self.place_type(place));
@@ -26,7 +45,7 @@ impl Checker<'_> {
             .help("give it a constant or a specialization as its length; or index it under `(declare (optimize (safety 0)))`")
     }
 
-    /// An element of an array of textures or images. Past the end it is the last: no texture is zero.
+    /// An element of an array of descriptors. Past the end it is the last: no texture is zero.
     pub(super) fn descriptor(
         &mut self,
         base: Id<Place>,
@@ -36,6 +55,7 @@ impl Checker<'_> {
         let types = self.types();
         let (ty, count) =
             (types.element(self.place_type(base)), types.part_count(self.place_type(base)));
+        let count = count.or(self.buffers_of(base).and_then(BufferCount::fixed));
         match (count, self.lower.known_integer(index)) {
             (Some(count), Some(known)) => {
                 index = self.lower.constant(Type::UINT, (known as u32).min(count - 1))

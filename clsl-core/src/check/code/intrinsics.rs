@@ -73,7 +73,12 @@ impl Checker<'_> {
     ) -> Checked<Located> {
         let value = match action {
             Action::With(build, _) => build(self, call)?,
-            Action::Input(built_in) => self.built_in_input(built_in, call.result),
+            Action::Input(built_in) => {
+                if built_in == BuiltIn::DrawIndex {
+                    self.context.uses.mesh.draw_index = Some(self.span(call.form));
+                }
+                self.built_in_input(built_in, call.result)
+            }
             Action::Output(built_in, length) => {
                 return self.output(call, built_in, length).map(Located::Place);
             }
@@ -218,7 +223,10 @@ impl Checker<'_> {
             Takes::Is(ty) => expect(&mut self.lower, ty)?,
             Takes::T => expect(&mut self.lower, call.t)?,
             Takes::Texel => expect(&mut self.lower, handle.texel)?,
-            Takes::Sampler => expect(&mut self.lower, Type::sampler(handle.is_shadow))?,
+            Takes::Sampler => {
+                let compares = builtins::sampler_compares(&self.lower, call, argument)?;
+                expect(&mut self.lower, Type::sampler(compares))?
+            }
             Takes::Floats(width) => {
                 expect(&mut self.lower, Type::vector(Scalar::Float, width.of(handle)))?
             }
@@ -328,6 +336,11 @@ impl Checker<'_> {
             let help = "its first argument is a texture or an image, declared after `&uniform`, as in `(picture :sampler2d)`";
             return Err(self.cannot_take(row, pointer, argument.form).help(help));
         };
+        if handle.is_subpass_input && !requirements.iter().any(|one| one.takes_subpass_inputs) {
+            return Err(self
+                .cannot_take(row, pointer, argument.form)
+                .help("read a subpass input with `subpass-load`"));
+        }
         for requirement in requirements {
             if !(requirement.holds)(handle) {
                 let fault = match requirement.message {

@@ -300,6 +300,10 @@ impl Checker<'_> {
     fn load(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
         let ty = self.place_type(place);
         if !self.types().is_sized(ty) {
+            if self.buffers_of(place).is_some() {
+                let fault = self.fault(form, "an array of buffers is no value");
+                return Err(fault.help("name one of them with `aref`").into());
+            }
             let message = format!(
                 "{} has as many elements as its buffer holds, so it is no value",
                 self.lower.spell(ty)

@@ -92,6 +92,15 @@ impl Checker<'_> {
             return Err(self.fault(form, message).help(help).into());
         };
         match self.catalog.uniforms[found] {
+            Uniform { buffers: Some(_), .. } => Err(self
+                .fault(
+                    form,
+                    format!("`{written}` is an array of buffers, which has no other views"),
+                )
+                .help(
+                    "declare a second array, and bind the same buffers to it if they are only read",
+                )
+                .into()),
             Uniform { kind: UniformKind::Storage(_), alias, .. } => Ok(alias.unwrap_or(found)),
             Uniform { span, .. } => Err(self
                 .fault(

@@ -3,6 +3,7 @@
 mod addresses;
 mod buffers;
 mod constant;
+mod descriptors;
 mod enumeration;
 mod formula;
 mod function;

@@ -103,6 +103,12 @@ impl Checker<'_> {
         if self.context.failed {
             return Err(Stop::Silent);
         }
+        if self.catalog.has_subpass_inputs {
+            self.check_subpass_inputs(stage, &draft.uniforms)?;
+        }
+        if modes.dual_source {
+            self.check_sources(&draft.outputs, last)?;
+        }
         let outputs_span = self
             .finish_stage(definition.name_form, function, &mut draft)?
             .unwrap_or(self.span(last));
@@ -304,6 +310,20 @@ end with `(values)` to give nothing")
                 self.no_value(last, reason)
             }
         }
+    }
+
+    /// Checks the values of a fragment shader with `:dual-source t`, which `last` gives.
+    fn check_sources(&self, outputs: &[Type], last: Form) -> Result<(), Fault> {
+        if matches!(outputs, [one, other] if one == other && one.widened().has(Scalar::Float)) {
+            return Ok(());
+        }
+        let message = format!(
+            "with `:dual-source t` a shader gives two values of one type of floats, and this gives {}",
+            self.types().spell_all(outputs)
+        );
+        Err(self
+            .fault(last, message)
+            .help("end it with `(values color weight)`, of two `:vec4` values"))
     }
 
     fn check_render_target(&self, ty: Type, form: Form) -> Result<(), Fault> {

@@ -62,6 +62,7 @@ impl Checker<'_> {
             pinned,
             dynamic: false,
             is_filterable: true,
+            buffers: None,
             stages: None,
             absence: None,
             is_absent: false,

@@ -27,8 +27,9 @@ impl Checker<'_> {
                 Ok((Execution::Vertex, None))
             }
             Stage::Fragment => {
-                let keys = [known::KEY_EARLY_TESTS, known::KEY_DEPTH];
-                let [early, depth] = self.options(options, keys, "this stage")?;
+                let keys = [known::KEY_EARLY_TESTS, known::KEY_DEPTH, known::KEY_DUAL_SOURCE];
+                let [early, depth, dual] = self.options(options, keys, "this stage")?;
+                modes.dual_source = self.switch_option(dual, ":dual-source")?;
                 modes.early_tests = self.switch_option(early, ":early-tests")?;
                 modes.depth =
                     self.optional_keyword(depth, "a way for a depth to move")?.unwrap_or_default();

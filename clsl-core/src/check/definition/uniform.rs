@@ -5,6 +5,7 @@ use clsl_ir::ir::{Binding, Coherence, Constant, Role};
 use clsl_ir::types::{Image, Layout};
 use clsl_types::{Access, ImageFormat};
 
+use super::descriptors::DESCRIPTORS;
 use crate::check::{Checked, Checker, Group, Origin, Uniform, UniformKind};
 use crate::definitions::Definition;
 use crate::syntax::{Form, List};
@@ -19,10 +20,7 @@ enum Length {
     Open,
 }
 
-/// The most that an array of textures or images has.
-const DESCRIPTORS: u32 = 1 << 20;
-
-const KEYS: [Symbol; 15] = [
+const KEYS: [Symbol; 17] = [
     known::KEY_COHERENT,
     known::KEY_GROUP,
     known::KEY_STORAGE,
@@ -38,6 +36,8 @@ const KEYS: [Symbol; 15] = [
     known::KEY_FILTERABLE,
     known::KEY_LAYOUT,
     known::KEY_ALIAS,
+    known::KEY_COUNT,
+    known::KEY_ATTACHMENT,
 ];
 
 impl Checker<'_> {
@@ -80,6 +80,8 @@ impl Checker<'_> {
             filterable,
             layout,
             alias,
+            count,
+            attachment,
         ] = self.options(options, KEYS, "a uniform")?;
         if let Some(target) = alias {
             let buffer = self.aliased_buffer(target, owner, earlier)?;
@@ -182,6 +184,8 @@ impl Checker<'_> {
         let coherence = Coherence::declared(self.switch_option(coherent, ":coherent")?);
         let is_filterable = self.filterable(filterable, ty)?;
         let is_scalar = self.has_scalar_layout(layout, group, kind)?;
+        let buffers = count.map(|form| self.buffer_count(form, kind, dynamic)).transpose()?;
+        let attachment = self.attachment(attachment, ty, type_form)?;
         let ty = match length {
             Length::Single => ty,
             Length::Fixed(length) => self.lower.array(ty, Some(length)),
@@ -201,7 +205,10 @@ impl Checker<'_> {
             UniformKind::Handle(access) => Role::Handle(Binding::default(), access),
         };
         let origin = Origin::Uniform(Id::new(self.catalog.uniforms.len()));
-        let global = self.catalog.add_global(&mut self.lower, name, ty, role, origin);
+        // With no length, an array of buffers is a place and never a value.
+        let whole = if buffers.is_some() { self.lower.array(ty, None) } else { ty };
+        let global = self.catalog.add_global(&mut self.lower, name, whole, role, origin);
+        self.lower.module.globals[global].attachment = attachment;
         self.lower.module.globals[global].coherence = coherence;
         let (span, metadata) =
             (self.span(name_form), metadata.map(|form| self.forms().quoted(form).unwrap_or(form)));
@@ -215,6 +222,7 @@ impl Checker<'_> {
             kind,
             is_scalar,
             alias: None,
+            buffers,
             pinned,
             dynamic,
             is_filterable,
@@ -228,7 +236,7 @@ impl Checker<'_> {
         }))
     }
 
-    /// A type; or, of an array of textures or images, the element's and the length.
+    /// A type; or, of an array of textures, samplers or images, the element's and the length.
     fn resource_type(&mut self, form: Form) -> Checked<(Type, Length)> {
         let array = self.forms().call_of(form, known::KEY_ARRAY).and_then(List::split_first);
         if let Some((element_form, rest)) = array.filter(|(_, rest)| rest.len() <= 1)
@@ -296,6 +304,9 @@ impl Checker<'_> {
                 .fault(type_form, "a storage image needs the `:format` of its texels")
                 .maybe_help(help));
         };
+        if self.forms().symbol(form) == Some(known::KEY_ANY) {
+            return Ok(Type::plain(image.ty()));
+        }
         let format: ImageFormat = self.keyword(form, "an image's format")?;
         if format.kind() == image.kind {
             return Ok(Type::plain(Image { format: Some(format), ..image }.ty()));

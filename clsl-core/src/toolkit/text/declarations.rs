@@ -104,6 +104,7 @@ impl Reader<'_> {
             })
         };
         let (mut coherence, mut layout, mut task_payload) = (Coherence::None, None, None);
+        let mut attachment = None;
         let (name, role) = match space {
             Space::Input | Space::Output => {
                 let keys = [
@@ -145,9 +146,12 @@ impl Reader<'_> {
                 (name, Role::Uniform(binding(group, number)?))
             }
             Space::Storage | Space::Handle => {
-                let keys = ["name", "group", "binding", "access", "coherent", "layout"];
-                let (name, group, number, access, is_coherent);
-                [name, group, number, access, is_coherent, layout] = self.options(options, keys)?;
+                let keys =
+                    ["name", "group", "binding", "access", "coherent", "layout", "attachment"];
+                let (name, group, number, access, is_coherent, index);
+                [name, group, number, access, is_coherent, layout, index] =
+                    self.options(options, keys)?;
+                attachment = index.map(|form| self.count(form)).transpose()?;
                 coherence = self.coherence(is_coherent)?;
                 let is_texture = matches!(
                     self.module.types.element(ty).kind(),
@@ -197,6 +201,7 @@ impl Reader<'_> {
             coherence,
             layout,
             task_payload,
+            attachment,
             ..Global::new(name, ty, role)
         });
         Ok(())
@@ -223,8 +228,11 @@ impl Reader<'_> {
                 (Execution::Vertex, controls)
             }
             Stage::Fragment => {
-                let [early, depth, controls @ ..] =
-                    self.options(options, ["early-tests", "depth", rounding, specials])?;
+                let [early, depth, dual, controls @ ..] = self.options(
+                    options,
+                    ["early-tests", "depth", "dual-source", rounding, specials],
+                )?;
+                modes.dual_source = self.truth_or(dual, false)?;
                 modes.early_tests = self.truth_or(early, false)?;
                 modes.depth = self.keyword_or(depth, modes.depth)?;
                 (Execution::Fragment, controls)

@@ -61,7 +61,9 @@ pub enum TypeKind<'a> {
         /// Whether it holds depths, which are compared with a reference.
         is_depth: bool,
     },
-    /// A storage image, and its format.
+    /// An input attachment.
+    SubpassInput(TextureShape),
+    /// A storage image, and its format if it has one.
     Image(TextureShape, Option<ImageFormat>),
     /// A sampler by itself.
     Sampler {
@@ -135,6 +137,9 @@ impl<'a> Type<'a> {
                 TypeKind::Struct(record.name.map(text), members.collect())
             }
             Kind::Pointer(space, pointee) => TypeKind::Pointer(space, Self::new(module, pointee)),
+            Kind::Texture(input) if input.subpass => {
+                TypeKind::SubpassInput(TextureShape::new(input.kind, input.shape))
+            }
             Kind::Texture(texture) => TypeKind::Texture {
                 shape: TextureShape::new(texture.kind, texture.shape),
                 has_sampler: !texture.apart,

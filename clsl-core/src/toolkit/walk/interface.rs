@@ -42,6 +42,8 @@ pub struct Global<'a> {
     pub is_per_primitive: bool,
     /// If it is the shared variable that a task stage hands to its meshes, what this stage may do with it.
     pub task_payload: Option<Access>,
+    /// If it is a subpass input, its position among the subpass's input attachments.
+    pub attachment: Option<u32>,
 }
 
 impl<'a> Global<'a> {
@@ -62,6 +64,7 @@ impl<'a> Global<'a> {
             is_zeroed: false,
             is_per_primitive: false,
             task_payload: global.task_payload,
+            attachment: global.attachment,
         };
         match global.role {
             Role::Input(at) | Role::Output(at) => {
@@ -111,6 +114,8 @@ pub struct Options {
     pub early_tests: bool,
     /// Where the depth that a fragment stage writes lies.
     pub depth: Depth,
+    /// Whether a fragment stage's two outputs are the sources of the first target's blending.
+    pub dual_source: bool,
     /// Whether a vertex stage's position must be the same in every program with the same code.
     pub invariant: bool,
     /// The widths of the floats that must be rounded to the nearest.
@@ -122,7 +127,7 @@ pub struct Options {
 impl Options {
     pub(super) fn new(
         entry: ir::EntryPoint,
-        Modes { early_tests, depth, invariant, subgroup_size }: Modes,
+        Modes { early_tests, depth, dual_source, invariant, subgroup_size }: Modes,
     ) -> Self {
         let widths = |FloatKinds { float, double }| {
             float.then_some(32).into_iter().chain(double.then_some(64)).collect()
@@ -133,6 +138,7 @@ impl Options {
             subgroup_size,
             early_tests,
             depth,
+            dual_source,
             invariant,
             round_to_nearest: widths(entry.round_to_nearest),
             preserve_specials: widths(entry.preserve_specials),

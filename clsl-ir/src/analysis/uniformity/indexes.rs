@@ -15,7 +15,7 @@ pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
             Role::Storage(_, access) => !access.writes(),
             Role::Input(_) => matches!(
                 module.globals[id].built_in(),
-                Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount)
+                Some(BuiltIn::WorkgroupId | BuiltIn::WorkgroupCount | BuiltIn::DrawIndex)
             ),
             Role::Workgroup { .. } => {
                 module.globals[id].task_payload.is_some_and(|access| !access.writes())

@@ -289,6 +289,7 @@ impl Walk<'_> {
                     Some(
                         BuiltIn::WorkgroupId
                             | BuiltIn::WorkgroupCount
+                            | BuiltIn::DrawIndex
                             | BuiltIn::SubgroupSize
                             | BuiltIn::SubgroupCount
                     )

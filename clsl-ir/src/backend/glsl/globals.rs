@@ -105,6 +105,11 @@ impl Writer<'_> {
                 return Ok(varying(interface, "in", &element, &format!("{name}[]")));
             }
             Role::Input(interface) => return Ok(varying(interface, "in", &ty, name)),
+            Role::Output(Interface { slot: Slot::Location(source), .. })
+                if self.module.modes.dual_source =>
+            {
+                return Ok(format!("\nlayout(location = 0, index = {source}) out {ty} {name};\n"));
+            }
             Role::Output(interface) => return Ok(varying(interface, "out", &ty, name)),
             Role::Workgroup { .. } => return Ok(format!("\nshared {ty} {name};\n")),
             Role::Private(first) => {
@@ -123,6 +128,11 @@ impl Writer<'_> {
                     TypeKind::Image(Image { format: Some(format), .. }) => {
                         (image_format(format) + ", ", qualifiers(global, access))
                     }
+                    TypeKind::Image(_) => {
+                        self.extensions
+                            .extend(access.reads().then_some("GL_EXT_shader_image_load_formatted"));
+                        (String::new(), qualifiers(global, access))
+                    }
                     TypeKind::Void
                     | TypeKind::Address
                     | TypeKind::Scalar(_)
@@ -130,7 +140,6 @@ impl Writer<'_> {
                     | TypeKind::Matrix { .. }
                     | TypeKind::Cooperative(_)
                     | TypeKind::Texture(_)
-                    | TypeKind::Image(_)
                     | TypeKind::Sampler { .. }
                     | TypeKind::Array(_)
                     | TypeKind::Struct(_)
@@ -176,9 +185,13 @@ impl Writer<'_> {
             BuiltIn::Position if is_input => "gl_in",
             BuiltIn::Position => "gl_out",
             BuiltIn::VertexIndex => "uint(gl_VertexID)",
-            BuiltIn::InstanceIndex => {
-                self.extensions.insert("GL_ARB_shader_draw_parameters");
-                "uint(gl_InstanceID + gl_BaseInstanceARB)"
+            BuiltIn::InstanceIndex => self.of_draw("uint(gl_InstanceID + gl_BaseInstanceARB)"),
+            BuiltIn::DrawIndex => self.of_draw("uint(gl_DrawIDARB)"),
+            BuiltIn::BaseVertex => self.of_draw("gl_BaseVertexARB"),
+            BuiltIn::BaseInstance => self.of_draw("uint(gl_BaseInstanceARB)"),
+            BuiltIn::BarycentricCoord => {
+                self.extensions.insert("GL_NV_fragment_shader_barycentric");
+                "gl_BaryCoordNV"
             }
             BuiltIn::InvocationId => "uint(gl_InvocationID)",
             BuiltIn::PrimitiveId if !is_input => "gl_PrimitiveID",
@@ -204,28 +217,43 @@ impl Writer<'_> {
             BuiltIn::SubgroupCount => self.of_subgroup("gl_NumSubgroups"),
             BuiltIn::FragmentDepth => "gl_FragDepth",
             BuiltIn::PointSize => "gl_PointSize",
-            BuiltIn::ClipDistance => {
-                let count = self.module.types.part_count(global.ty).unwrap_or(1);
-                self.declarations += &format!("\nout float gl_ClipDistance[{count}];\n");
-                "gl_ClipDistance"
-            }
-            // Their stage has been refused.
-            BuiltIn::PrimitiveIndices | BuiltIn::CullPrimitive => "",
+            BuiltIn::ClipDistance => self.distances("gl_ClipDistance", global),
+            BuiltIn::CullDistance => self.distances("gl_CullDistance", global),
+            // These, or their stage, have been refused.
+            BuiltIn::PrimitiveIndices
+            | BuiltIn::CullPrimitive
+            | BuiltIn::ViewIndex
+            | BuiltIn::ShadingRate
+            | BuiltIn::PrimitiveShadingRate => "",
             BuiltIn::SampleMask => {
                 self.declarations += "\nuint[1] clsl_sample_mask;\n";
                 self.handover += "gl_SampleMask[0] = int(clsl_sample_mask[0]);\n";
                 "clsl_sample_mask"
             }
-            BuiltIn::Layer => {
-                let is_in_core = stage == Stage::Geometry;
-                self.extensions
-                    .extend((!is_in_core).then_some("GL_ARB_shader_viewport_layer_array"));
-                self.declarations += "\nuint clsl_layer;\n";
-                self.handover += "gl_Layer = int(clsl_layer);\n";
-                "clsl_layer"
-            }
+            BuiltIn::Layer => self.destination("clsl_layer", "gl_Layer"),
+            BuiltIn::ViewportIndex => self.destination("clsl_viewport", "gl_ViewportIndex"),
         }
         .to_owned()
+    }
+
+    fn of_draw(&mut self, text: &'static str) -> &'static str {
+        self.extensions.insert("GL_ARB_shader_draw_parameters");
+        text
+    }
+
+    fn distances(&mut self, name: &'static str, global: &Global) -> &'static str {
+        let count = self.module.types.part_count(global.ty).unwrap_or(1);
+        self.declarations += &format!("\nout float {name}[{count}];\n");
+        name
+    }
+
+    /// Declares `own`, which stands for the signed `output` that says where a primitive is drawn.
+    fn destination(&mut self, own: &'static str, output: &str) -> &'static str {
+        let is_in_core = self.entry.execution.stage() == Stage::Geometry;
+        self.extensions.extend((!is_in_core).then_some("GL_ARB_shader_viewport_layer_array"));
+        self.declarations += &format!("\nuint {own};\n");
+        self.handover += &format!("{output} = int({own});\n");
+        own
     }
 
     /// The default of each specialization, for a host that does not define it.

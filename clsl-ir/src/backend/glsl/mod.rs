@@ -9,6 +9,7 @@ mod globals;
 mod images;
 mod numbers;
 mod operations;
+mod refusals;
 mod samplers;
 mod subgroups;
 mod types;
@@ -82,6 +83,7 @@ impl Stages {
             let message = "OpenGL cannot choose the size of subgroups".into();
             return Err(unsupported(None, message, ANY_SUBGROUP_SIZE));
         }
+        refusals::check(module)?;
         samplers::pair(module, &mut self.pairings)?;
         let (extensions, declarations, declared, structs, aggregates, globals, functions) =
             Default::default();

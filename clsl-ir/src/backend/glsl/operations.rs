@@ -330,9 +330,10 @@ impl Writer<'_> {
             Op::InterpolateAtSample => named("interpolateAtSample"),
             Op::InterpolateAtOffset => named("interpolateAtOffset"),
 
-            // A transform has replaced the second, the stages of the next two are refused, and the rest are control flow.
+            // A transform has replaced the second, the next three are refused, and the rest are control flow.
             Op::Nop
             | Op::WorkgroupUniformLoad
+            | Op::SubpassLoad
             | Op::LaunchMeshes
             | Op::SetMeshSize
             | Op::If

@@ -6,7 +6,7 @@ use clsl_spirv::spirv::{Capability, Decoration, Op as Spirv};
 use super::Writer;
 use crate::analysis::uniformity::indexes::varying;
 use crate::ir::{Op, Value};
-use crate::types::{Type, TypeKind};
+use crate::types::{Space, Type, TypeKind};
 
 impl Writer<'_> {
     /// Writes a texture with its sampler where it is used, as it must be in that very block.
@@ -29,9 +29,7 @@ impl Writer<'_> {
 
     /// The `Access` at `index`, of an array of descriptors.
     pub(super) fn element(&mut self, index: usize, ty: Type, operands: &[Value]) -> Id {
-        if self.varying.is_empty() {
-            self.varying = varying(self.module, self.function);
-        }
+        self.find_varying();
         let (dynamic, non_uniform) = match ty.pointee().kind() {
             TypeKind::Image(_) => (
                 Capability::StorageImageArrayDynamicIndexing,
@@ -61,6 +59,40 @@ impl Writer<'_> {
         let id = self.emit(Spirv::AccessChain, ty, operands);
         self.mark_varying(Value::instruction(index), id);
         id
+    }
+
+    fn find_varying(&mut self) {
+        if self.varying.is_empty() {
+            self.varying = varying(self.module, self.function);
+        }
+    }
+
+    /// If the access with these operands leads into an array of buffers, declares what its choice of one needs,
+    /// and says of its pointer `id` that it varies if that choice does.
+    pub(super) fn mark_chosen_buffer(&mut self, operands: &[Value], id: Id) {
+        let (function, mut path) = (self.function, operands);
+        while let Some(earlier) = path[0].as_instruction() {
+            path = function.operands(&function.instructions[earlier]);
+        }
+        if !self.module.is_buffer_array(path[0]) || path[1].as_constant().is_some() {
+            return;
+        }
+        let [dynamic, non_uniform] = match self.type_of(path[0]).space() == Some(Space::Storage) {
+            true => [
+                Capability::StorageBufferArrayDynamicIndexing,
+                Capability::StorageBufferArrayNonUniformIndexing,
+            ],
+            false => [
+                Capability::UniformBufferArrayDynamicIndexing,
+                Capability::UniformBufferArrayNonUniformIndexing,
+            ],
+        };
+        self.require(dynamic);
+        self.find_varying();
+        if path[1].as_instruction().is_none_or(|index| self.varying[index]) {
+            self.require(non_uniform);
+            self.decorate(id, Decoration::NonUniform, &[]);
+        }
     }
 
     /// Declares a capability that no instruction asks for by the grammar.

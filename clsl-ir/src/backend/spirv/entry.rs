@@ -63,7 +63,27 @@ const CAPABILITIES: &[(Capability, Option<Feature>)] = &[
     (Capability::StorageImageArrayNonUniformIndexing, Some(Feature::NonUniformImageIndexing)),
     (Capability::RuntimeDescriptorArray, Some(Feature::RuntimeDescriptorArrays)),
     (Capability::PhysicalStorageBufferAddresses, Some(Feature::BufferDeviceAddress)),
+    (Capability::StorageBufferArrayDynamicIndexing, Some(Feature::StorageBufferIndexing)),
+    (Capability::UniformBufferArrayDynamicIndexing, Some(Feature::UniformBufferIndexing)),
+    (
+        Capability::StorageBufferArrayNonUniformIndexing,
+        Some(Feature::NonUniformStorageBufferIndexing),
+    ),
+    (
+        Capability::UniformBufferArrayNonUniformIndexing,
+        Some(Feature::NonUniformUniformBufferIndexing),
+    ),
+    (Capability::StorageImageReadWithoutFormat, Some(Feature::UnformattedImageReads)),
+    (Capability::StorageImageWriteWithoutFormat, Some(Feature::UnformattedImageWrites)),
+    (Capability::MultiView, Some(Feature::Multiview)),
+    (Capability::DrawParameters, Some(Feature::DrawParameters)),
+    (Capability::FragmentBarycentricKHR, Some(Feature::Barycentrics)),
+    (Capability::FragmentShadingRateKHR, Some(Feature::ShadingRates)),
+    (Capability::MultiViewport, Some(Feature::MultipleViewports)),
+    (Capability::ShaderViewportIndex, Some(Feature::OutputViewportIndex)),
+    (Capability::CullDistance, Some(Feature::CullDistances)),
     (Capability::MeshShadingEXT, Some(Feature::MeshShaders)),
+    (Capability::InputAttachment, None),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),
@@ -134,6 +154,7 @@ impl Writer<'_> {
         self.output_modes(main, stage);
 
         let mut features = self.float_controls(main, entry)?;
+        self.interface_features(stage, &mut features);
         features.extend(
             (is_specialized && self.has_size_ids()).then_some(Feature::SpecializedWorkgroups),
         );
@@ -233,11 +254,41 @@ impl Writer<'_> {
                         false => &[Capability::ShaderViewportIndexLayerEXT],
                     }
                 }
+                (BuiltIn::ViewportIndex, Stage::Geometry) => {
+                    &[Capability::Geometry, Capability::MultiViewport]
+                }
+                (BuiltIn::ViewportIndex, _) if self.version >= Version::new(1, 5) => {
+                    &[Capability::MultiViewport, Capability::ShaderViewportIndex]
+                }
+                (BuiltIn::ViewportIndex, _) => {
+                    &[Capability::MultiViewport, Capability::ShaderViewportIndexLayerEXT]
+                }
                 _ => continue,
             };
             for capability in capabilities {
-                self.builder.write(Spirv::Capability, &[*capability as u32]);
+                if !self.builder.capabilities().any(|declared| declared == *capability) {
+                    self.builder.write(Spirv::Capability, &[*capability as u32]);
+                }
             }
+        }
+    }
+
+    /// Adds the features that a stage's inputs and outputs need, and that no capability stands for.
+    fn interface_features(&self, stage: Stage, features: &mut Vec<Feature>) {
+        features.extend(self.module.modes.dual_source.then_some(Feature::DualSourceBlending));
+        for built_in in self.module.globals.iter().filter_map(|(_, global)| global.built_in()) {
+            features.extend_from_slice(match (built_in, stage) {
+                (BuiltIn::ViewIndex, Stage::Geometry) => &[Feature::GeometryMultiview],
+                (
+                    BuiltIn::ViewIndex,
+                    Stage::TessellationControl | Stage::TessellationEvaluation,
+                ) => &[Feature::TessellationMultiview],
+                (BuiltIn::PrimitiveShadingRate, Stage::Mesh) => {
+                    &[Feature::PrimitiveShadingRates, Feature::MeshShadingRates]
+                }
+                (BuiltIn::PrimitiveShadingRate, _) => &[Feature::PrimitiveShadingRates],
+                _ => continue,
+            });
         }
     }
 

@@ -51,11 +51,22 @@ impl Writer<'_> {
             | Role::Storage(..)
             | Role::Handle(..) => None,
         };
-        if global.space() == Space::Handle && !self.module.types.is_sized(global.ty) {
+        if self
+            .module
+            .types
+            .as_array(global.ty)
+            .is_some_and(|array| array.length.is_none() && array.specialized.is_none())
+        {
             self.require(spirv::Capability::RuntimeDescriptorArray);
         }
         let id = self.variable(global.space(), global.ty, global.layout, initial);
         match global.role {
+            Role::Output(Interface { slot: Slot::Location(source), .. })
+                if self.module.modes.dual_source =>
+            {
+                self.decorate(id, Decoration::Location, &[0]);
+                self.decorate(id, Decoration::Index, &[source]);
+            }
             Role::Input(interface) | Role::Output(interface) => {
                 self.decorate_interface(id, interface, global.ty);
                 // Even a built-in: no integer may be interpolated.
@@ -70,6 +81,9 @@ impl Writer<'_> {
             Role::Uniform(binding) | Role::Storage(binding, _) | Role::Handle(binding, _) => {
                 self.decorate(id, Decoration::DescriptorSet, &[binding.group]);
                 self.decorate(id, Decoration::Binding, &[binding.number]);
+                if let Some(index) = global.attachment {
+                    self.decorate(id, Decoration::InputAttachmentIndex, &[index]);
+                }
             }
             Role::Workgroup { .. }
             | Role::Private(_)
@@ -153,5 +167,14 @@ fn spirv_built_in(built_in: BuiltIn, element: Type) -> spirv::BuiltIn {
         BuiltIn::Layer => Spirv::Layer,
         BuiltIn::PrimitiveIndices => super::meshes::indices(element),
         BuiltIn::CullPrimitive => Spirv::CullPrimitiveEXT,
+        BuiltIn::ViewIndex => Spirv::ViewIndex,
+        BuiltIn::DrawIndex => Spirv::DrawIndex,
+        BuiltIn::BaseInstance => Spirv::BaseInstance,
+        BuiltIn::BaseVertex => Spirv::BaseVertex,
+        BuiltIn::BarycentricCoord => Spirv::BaryCoordKHR,
+        BuiltIn::ShadingRate => Spirv::ShadingRateKHR,
+        BuiltIn::PrimitiveShadingRate => Spirv::PrimitiveShadingRateKHR,
+        BuiltIn::ViewportIndex => Spirv::ViewportIndex,
+        BuiltIn::CullDistance => Spirv::CullDistance,
     }
 }

@@ -5,20 +5,21 @@ use clsl_spirv::spirv::{self, Dim, ImageOperands, Op as Spirv};
 
 use super::Writer;
 use crate::ir::Value;
-use crate::types::{Dimension, Image, ImageFormat, Shape, Texture, Type, TypeKind};
+use crate::types::{Dimension, Image, ImageFormat, Scalar, Shape, Texture, Type, TypeKind};
 
 impl Writer<'_> {
-    /// `format` is that of a storage image.
+    /// `format` is that of an image that is not sampled.
     fn image_type(
         &mut self,
-        shape: Shape,
+        texture: Texture,
         texel: Type,
-        is_depth: bool,
         format: Option<spirv::ImageFormat>,
     ) -> Id {
+        let Texture { shape, shadow: is_depth, subpass, .. } = texture;
         const SAMPLED: u32 = 1;
         const STORAGE: u32 = 2;
         let dimension = match shape.dimension() {
+            _ if subpass => Dim::DimSubpassData,
             Dimension::One => Dim::Dim1D,
             Dimension::Two => Dim::Dim2D,
             Dimension::Three => Dim::Dim3D,
@@ -31,7 +32,7 @@ impl Writer<'_> {
             is_depth.into(),
             shape.is_array().into(),
             shape.is_multisampled().into(),
-            if format.is_some() { STORAGE } else { SAMPLED },
+            if format.is_some() || subpass { STORAGE } else { SAMPLED },
             format.unwrap_or(spirv::ImageFormat::Unknown) as u32,
         ];
         self.builder.intern_type(Spirv::TypeImage, &operands)
@@ -39,12 +40,17 @@ impl Writer<'_> {
 
     pub(super) fn storage_image_type(&mut self, image: Image) -> Id {
         let format = image.format.map_or(spirv::ImageFormat::Unknown, spirv_format);
-        self.image_type(image.shape, image.texel(), false, Some(format))
+        let Image { shape, kind, .. } = image;
+        self.image_type(
+            Texture { shape, kind, shadow: false, apart: true, subpass: false },
+            image.texel(),
+            Some(format),
+        )
     }
 
     /// A buffer texture is an image alone: it may have no sampler.
     pub(super) fn texture_type(&mut self, texture: Texture) -> Id {
-        let image = self.image_type(texture.shape, texture.texel(), texture.shadow, None);
+        let image = self.image_type(texture, texture.texel(), None);
         match texture.shape {
             Shape::Buffer => image,
             _ if texture.apart => image,
@@ -70,11 +76,28 @@ impl Writer<'_> {
             && texture.shape != Shape::Buffer
             && !texture.apart
         {
-            let ty = self.image_type(texture.shape, texture.texel(), texture.shadow, None);
+            let ty = self.image_type(texture, texture.texel(), None);
             id = self.builder.value(Spirv::Image, ty, &[id]);
             self.mark_varying(handle, id);
         }
         self.stack.push(id);
+    }
+
+    /// Declares `capability` if `image` has no format.
+    pub(super) fn require_if_unformatted(&mut self, image: Value, capability: spirv::Capability) {
+        if let TypeKind::Image(Image { format: None, .. }) = self.type_of(image).kind() {
+            self.require(capability);
+        }
+    }
+
+    /// The coordinates of a subpass input are counted from the fragment's own.
+    pub(super) fn subpass_load(&mut self, ty: Type, operands: &[Value]) -> Id {
+        let pair = self.ty(Type::vector(Scalar::Int, 2));
+        let origin = self.builder.null_constant(pair);
+        self.push_image(operands[0]);
+        self.stack.push(origin);
+        self.push_texel_operands(&operands[1..], 0, ImageOperands::SAMPLE);
+        self.emit(Spirv::ImageRead, ty, &[])
     }
 
     /// Pushes `fixed` operands, then the image operands: those of `mask`, and an offset if one is left.

@@ -110,6 +110,9 @@ impl Writer<'_> {
         self.push(operands);
         let id = self.builder.value(Spirv::AccessChain, pointer, &self.stack);
         self.stack.clear();
+        if matches!(space, Space::Storage | Space::Uniform) {
+            self.mark_chosen_buffer(operands, id);
+        }
         id
     }
 
@@ -146,9 +149,22 @@ impl Writer<'_> {
         self.emit_statement(Spirv::Store, &[])
     }
 
-    pub(super) fn array_length(&mut self, buffer: Value) -> Id {
-        let members = self.module.types.members(self.type_of(buffer).pointee()).len();
-        self.emit(Spirv::ArrayLength, Type::UINT, &[buffer, Value::literal(members as u32 - 1)])
+    pub(super) fn array_length(&mut self, operands: &[Value]) -> Id {
+        let buffer = self.module.types.element(self.type_of(operands[0]).pointee());
+        let pointer = match operands {
+            [only] => self.operand(*only),
+            _ => {
+                let placement =
+                    Placement::of_variable(self.module.layout_at(self.function, operands[0]));
+                let ty = self.pointer(Space::Storage, buffer, placement);
+                let path = [self.operand(operands[0]), self.operand(operands[1])];
+                let chosen = self.builder.value(Spirv::AccessChain, ty, &path);
+                self.mark_chosen_buffer(operands, chosen);
+                chosen
+            }
+        };
+        let (ty, last) = (self.ty(Type::UINT), self.module.types.members(buffer).len() - 1);
+        self.builder.value(Spirv::ArrayLength, ty, &[pointer, last as u32])
     }
 
     /// Through a pointer, or of an image's texel.
@@ -218,7 +234,9 @@ impl Writer<'_> {
             if !done.writes {
                 self.decorate(id, Decoration::NonWritable, &[]);
             }
-            if access == Access::Write {
+            // An image with no format needs a feature unless it says so.
+            let is_unformatted = matches!(self.module.types.element(global.ty).kind(), TypeKind::Image(image) if image.format.is_none());
+            if access == Access::Write || is_unformatted && !done.reads {
                 self.decorate(id, Decoration::NonReadable, &[]);
             }
             if global.coherence != Coherence::None && !self.has_vulkan_model() {

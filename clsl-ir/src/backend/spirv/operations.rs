@@ -2,7 +2,7 @@
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{
-    GlslStd450Op as Glsl, GroupOperation, ImageOperands as Mask, Op as Spirv, Scope,
+    Capability, GlslStd450Op as Glsl, GroupOperation, ImageOperands as Mask, Op as Spirv, Scope,
 };
 
 use super::coherence::{BUFFERS, IMAGES, SHARED};
@@ -257,7 +257,7 @@ impl Writer<'_> {
             Op::IsReachable => Done(self.is_reachable(operands[0])),
             Op::AtAddress => Done(self.at_address(ty, Layout::Std430, operands[0])),
             Op::AtScalarAddress => Done(self.at_address(ty, Layout::Scalar, operands[0])),
-            Op::ArrayLength => Done(self.array_length(operands[0])),
+            Op::ArrayLength => Done(self.array_length(operands)),
             Op::Load if ty.is_handle() => {
                 let loaded = self.load(ty, operands[0]);
                 self.mark_varying(operands[0], loaded);
@@ -292,13 +292,19 @@ impl Writer<'_> {
             Op::GatherCompare => Sampled(Spirv::ImageDrefGather, 3, Mask::NONE),
             Op::Fetch => Unsampled(Spirv::ImageFetch, 2, Mask::LOD),
             Op::FetchSample => Unsampled(Spirv::ImageFetch, 2, Mask::SAMPLE),
+            Op::SubpassLoad => Done(self.subpass_load(ty, operands)),
             Op::FetchBuffer => Unsampled(Spirv::ImageFetch, 2, Mask::NONE),
             Op::ImageLoad => {
                 self.note(operands[0], Use::READ);
+                self.require_if_unformatted(operands[0], Capability::StorageImageReadWithoutFormat);
                 Unsampled(Spirv::ImageRead, 2, Mask::SAMPLE)
             }
             Op::ImageStore => {
                 self.note(operands[0], Use::WRITE);
+                self.require_if_unformatted(
+                    operands[0],
+                    Capability::StorageImageWriteWithoutFormat,
+                );
                 Unsampled(Spirv::ImageWrite, 3, Mask::SAMPLE)
             }
 

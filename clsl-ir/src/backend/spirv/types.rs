@@ -13,7 +13,7 @@ pub(super) enum Placement {
     Plain,
     /// A part of a buffer.
     Explicit(Layout),
-    /// The struct of a whole buffer.
+    /// The struct of a whole buffer, or an array of those.
     Block(Layout),
 }
 
@@ -167,7 +167,8 @@ impl Writer<'_> {
             }
             None => self.builder.new_type(Spirv::TypeRuntimeArray, &[element_id]),
         };
-        if let Some(layout) = placement.layout() {
+        // An array of whole buffers has no stride.
+        if let Placement::Explicit(layout) = placement {
             self.decorate(
                 id,
                 Decoration::ArrayStride,

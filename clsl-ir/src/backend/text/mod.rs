@@ -144,6 +144,10 @@ pub fn combining_name(op: crate::ir::Op) -> &'static str {
     }
 }
 
+/// The help where a target has no subpass inputs.
+pub const FETCH_INSTEAD: &str =
+    "declare a `:texture2d`, and `fetch` its texel at `(fragment-coord)`";
+
 /// The help for a target that has no `:subgroup-size`.
 pub const ANY_SUBGROUP_SIZE: &str =
     "remove `:subgroup-size`, and read `(subgroup-size)` as the shader runs";

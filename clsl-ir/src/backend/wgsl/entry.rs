@@ -73,6 +73,17 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         BuiltIn::ClipDistance => "clip_distances",
         BuiltIn::PrimitiveIndices => "triangle_indices",
         BuiltIn::CullPrimitive => "cull_primitive",
+        BuiltIn::ViewIndex => "view_index",
+        BuiltIn::DrawIndex => "draw_index",
+        BuiltIn::BarycentricCoord => "barycentric",
+        BuiltIn::BaseVertex | BuiltIn::BaseInstance => {
+            return lacks("pass the number in a uniform");
+        }
+        BuiltIn::ShadingRate | BuiltIn::PrimitiveShadingRate => {
+            return lacks("leave it out for this target, with an option");
+        }
+        BuiltIn::ViewportIndex => return lacks("draw once for each viewport"),
+        BuiltIn::CullDistance => return lacks("use `clip-distance`"),
         BuiltIn::PointCoord | BuiltIn::PointSize => {
             return lacks("a point is one pixel there: draw an instanced quad for each");
         }
@@ -159,8 +170,15 @@ impl Writer<'_> {
         if stage == Stage::Vertex {
             self.program.varyings.fields = fields;
         } else {
-            let field = |(location, field): (Option<u32>, String)| {
-                location.map(|at| format!("@location({at}) ")).unwrap_or_default() + &field
+            let is_dual = self.module.modes.dual_source;
+            if is_dual {
+                self.program.directives.insert("enable dual_source_blending");
+                self.need(Feature::DualSourceBlending);
+            }
+            let field = |(location, field): (Option<u32>, String)| match location {
+                Some(source) if is_dual => format!("@location(0) @blend_src({source}) {field}"),
+                Some(at) => format!("@location({at}) {field}"),
+                None => field,
             };
             self.program.sections[Section::Types as usize] +=
                 &outputs_struct(stage, fields.into_iter().map(field));
@@ -211,6 +229,12 @@ impl Writer<'_> {
                 self.program.directives.insert("enable clip_distances");
                 self.need(Feature::ClipDistances);
             }
+            BuiltIn::DrawIndex => {
+                self.program.directives.insert("enable draw_index");
+                self.need(Feature::DrawParameters);
+            }
+            BuiltIn::ViewIndex => self.need(Feature::Multiview),
+            BuiltIn::BarycentricCoord => self.need(Feature::Barycentrics),
             BuiltIn::SampleIndex => self.need(Feature::SampleRateShading),
             BuiltIn::SubgroupSize
             | BuiltIn::SubgroupInvocationId

@@ -93,6 +93,11 @@ impl Writer<'_> {
         }
         let ty = match global.role {
             Role::Handle(_, access) => self.ty_with(global.ty, access)?,
+            Role::Uniform(at) | Role::Storage(at, _) if global.is_buffer_array() => {
+                refusals::array_in_group(self.layout, at, own)?;
+                self.program.directives.insert("enable wgpu_binding_array");
+                format!("binding_{}", self.stored_type(stored)?)
+            }
             Role::Input(_)
             | Role::Output(_)
             | Role::Uniform(_)
@@ -152,7 +157,7 @@ impl Writer<'_> {
                 ));
             }
             Role::Handle(at, _) if global.ty.is_array() => {
-                refusals::array_in_group(self.layout, at.group, own)?;
+                refusals::array_in_group(self.layout, at, own)?;
                 (Section::Resources, attributes(at) + " var", None)
             }
             Role::Handle(at, _) => (Section::Resources, attributes(at) + " var", None),

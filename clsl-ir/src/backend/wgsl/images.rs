@@ -24,6 +24,15 @@ fn shape(handle: &Operand) -> Shape {
     }
 }
 
+fn has_depths(handle: &Operand) -> bool {
+    matches!(handle.ty.kind(), TypeKind::Texture(texture) if texture.shadow)
+}
+
+/// WGSL reads a depth as one number, and the IR as a texel.
+fn as_texel(read: Expression) -> Expression {
+    Expression::tight(format!("vec4f({}, 0, 0, 1)", read.text))
+}
+
 fn lacks(what: &str, help: &str) -> Error {
     unsupported(None, format!("WGSL has no built-in that {what}"), help)
 }
@@ -56,7 +65,8 @@ pub fn fetch(operands: &[Operand]) -> Expression {
             false => format!("{} + {offset}", operands[1]),
         };
     }
-    apply("textureLoad", &arguments)
+    let read = apply("textureLoad", &arguments);
+    if has_depths(&operands[0]) { as_texel(read) } else { read }
 }
 
 pub fn store(operands: &[Operand]) -> Expression {
@@ -89,7 +99,23 @@ impl Writer<'_> {
             return Err(lacks(what, "use a `:sampler2d` that is one texel high"));
         }
         let mut arguments = vec![self.with_sampler(handle)];
+        let reads_depth = has_depths(handle) && op.compares() == Some(false);
         let name = match op {
+            Op::SampleBias | Op::SampleGrad if reads_depth => {
+                return Err(lacks(
+                    "reads a depth with a bias or derivatives",
+                    "give it a `:level`, or leave the keyword out",
+                ));
+            }
+            // Its sampler takes the nearest level, and the lower of two.
+            Op::SampleLevel if reads_depth => {
+                rest[0] = format!("i32(ceil({} - 0.5))", operands[2]);
+                "textureSampleLevel"
+            }
+            Op::Gather if reads_depth => {
+                rest.remove(0);
+                "textureGather"
+            }
             Op::Sample => "textureSample",
             Op::SampleBias => "textureSampleBias",
             Op::SampleLevel => "textureSampleLevel",
@@ -128,7 +154,8 @@ impl Writer<'_> {
             | Shape::Buffer => arguments.push(at.bare().to_owned()),
         }
         arguments.append(&mut rest);
-        Ok(apply(name, &arguments))
+        let read = apply(name, &arguments);
+        Ok(if reads_depth && op != Op::Gather { as_texel(read) } else { read })
     }
 
     /// wgpu's atomics on texels give nothing, so they serve where the result is not used.

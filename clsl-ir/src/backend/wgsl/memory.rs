@@ -71,6 +71,9 @@ impl Writer<'_> {
                 Feature::NonUniformTextureIndexing
             });
         }
+        if self.module.is_buffer_array(base.value) && indexes[0].value.as_constant().is_none() {
+            self.need(Feature::NonUniformStorageBufferIndexing);
+        }
         let Some(mut place) = self.place(base) else {
             return Expression::tight(format!("{base}{}", self.path(base.ty.pointee(), indexes)));
         };
@@ -93,6 +96,17 @@ impl Writer<'_> {
             self.places.insert(text.clone(), place);
         }
         Expression::tight(text)
+    }
+
+    /// The operands are a buffer, or an array of them and an index.
+    pub(super) fn array_length(&mut self, operands: &[Operand]) -> Expression {
+        let buffer = match operands {
+            [only] => only.to_string(),
+            _ => self.access(&operands[0], &operands[1..]).text,
+        };
+        let ty = self.module.types.element(operands[0].ty.pointee());
+        let last = self.member(ty, self.module.types.members(ty).len() - 1);
+        Expression::tight(format!("arrayLength(&{buffer}.{last})"))
     }
 
     pub(super) fn load(&mut self, pointer: &Operand) -> Printed<Expression> {

@@ -176,14 +176,7 @@ impl Writer<'_> {
             }
 
             Access => Ok(self.access(&operands[0], &operands[1..])),
-            ArrayLength => {
-                let last = self.module.types.members(first.pointee()).len() - 1;
-                tight(format!(
-                    "arrayLength(&{}.{})",
-                    operands[0],
-                    self.member(first.pointee(), last)
-                ))
-            }
+            ArrayLength => Ok(self.array_length(operands)),
             Load => self.load(&operands[0]),
             WorkgroupUniformLoad => self.uniform_load(&operands[0]),
             Store => self.store(&operands[0], &operands[1]),
@@ -221,6 +214,7 @@ impl Writer<'_> {
             ImageAtomicExchange | ImageAtomicCompareExchange => {
                 self.image_atomic(op, self.is_used[index], operands)
             }
+            SubpassLoad => Err(super::refusals::subpass_input()),
             TextureQueryLod => Err(images::query_lod()),
             InterpolateAtCentroid | InterpolateAtSample | InterpolateAtOffset => {
                 Err(images::interpolate_at())

@@ -4,10 +4,11 @@ use clsl_base::Span;
 use clsl_types::{BindingKind, Dimension, Program, Stage};
 
 use super::entry::built_in_name;
+use crate::analysis::pairings::{Pairing, pairings};
 use crate::backend::Error;
-use crate::backend::text::{ANY_SUBGROUP_SIZE, Printed, unsupported};
-use crate::ir::{BuiltIn, Coherence, Function, Instruction, Module, Op, ValueKind};
-use crate::types::{Keywords, Scalar};
+use crate::backend::text::{ANY_SUBGROUP_SIZE, FETCH_INSTEAD, Printed, unsupported};
+use crate::ir::{Binding, BuiltIn, Coherence, Function, Instruction, Module, Op, Role, ValueKind};
+use crate::types::{Keywords, Scalar, TypeKind};
 
 /// For a double that no instruction touches, but that a variable's type holds.
 pub fn unread_doubles() -> Error {
@@ -17,6 +18,43 @@ pub fn unread_doubles() -> Error {
             .into(),
         "remove the double, or make it a `:float`",
     )
+}
+
+pub fn unformatted() -> Error {
+    unsupported(
+        None,
+        "WGSL has no storage image without a format".into(),
+        "name the format, in place of `:any`",
+    )
+}
+
+pub fn subpass_input() -> Error {
+    unsupported(None, "WGSL has no subpass inputs".into(), FETCH_INSTEAD)
+}
+
+/// Refuses a sampler that reads plain depths, unless its layout says that it does not filter.
+pub fn filtered_depths(module: &Module, layout: &Program) -> Printed<()> {
+    let has_depths = |id| matches!(module.types.element(module.globals[id].ty).kind(), TypeKind::Texture(one) if one.shadow && one.apart);
+    if !module.globals.ids().any(has_depths) {
+        return Ok(());
+    }
+    for Pairing { sampler, span, .. } in
+        pairings(module).into_iter().filter(|one| has_depths(one.texture))
+    {
+        let Role::Handle(at, _) = module.globals[sampler].role else { continue };
+        let own =
+            layout.bindings().find(|one| (one.group(), one.number()) == (at.group, at.number));
+        if own.is_some_and(|one| {
+            one.is_filterable() && one.kind() == BindingKind::Sampler { compares: false }
+        }) {
+            let name = module.names.name(module.globals[sampler].name);
+            let message = format!(
+                "WebGPU reads depths only through a sampler that does not filter, and `{name}` may"
+            );
+            return Err(unsupported(Some(span), message, "declare it with `:filterable nil`"));
+        }
+    }
+    Ok(())
 }
 
 /// Checks a module as the user wrote it, before any transform.
@@ -50,14 +88,23 @@ pub fn check(module: &Module) -> Printed<()> {
     })
 }
 
-/// Refuses the array of textures `name` in a group that wgpu does not let have one.
-pub fn array_in_group(layout: &Program, group: u32, name: &str) -> Printed<()> {
-    let mut bindings = layout.bindings().filter(|one| one.group() == group);
-    if !bindings.any(|one| one.kind() == BindingKind::UniformBlock || one.is_dynamic()) {
+/// Refuses the array of descriptors `name` in a group that wgpu does not let have one.
+pub fn array_in_group(layout: &Program, at: Binding, name: &str) -> Printed<()> {
+    let bindings = || layout.bindings().filter(|one| one.group() == at.group);
+    if !bindings().any(|one| one.kind() == BindingKind::UniformBlock || one.is_dynamic()) {
         return Ok(());
     }
+    let elements = match bindings().find(|one| one.number() == at.number).map(|one| one.kind()) {
+        Some(BindingKind::UniformBlock) => {
+            let message = format!("WGSL has no array of uniform buffers, as `{name}` is");
+            return Err(unsupported(None, message, "declare it with `:storage :read`"));
+        }
+        Some(BindingKind::StorageBuffer(_)) => "buffers",
+        Some(BindingKind::Sampler { .. }) => "samplers",
+        _ => "textures",
+    };
     let message = format!(
-        "WGSL has no array of textures in a group with a uniform block or a dynamic buffer, as `{name}` is"
+        "WGSL has no array of {elements} in a group with a uniform block or a dynamic buffer, as `{name}` is"
     );
     Err(unsupported(None, message, "give it, or the group's numbers, another `:group`"))
 }
@@ -66,7 +113,17 @@ pub fn array_in_group(layout: &Program, group: u32, name: &str) -> Printed<()> {
 #[expect(clippy::wildcard_enum_match_arm, reason = "only textures and images have a shape")]
 pub fn unused_resources(layout: &Program) -> Printed<()> {
     layout.resources().try_for_each(|resource| {
+        if resource.is_array() {
+            let own = resource.binding();
+            array_in_group(
+                layout,
+                Binding { group: own.group(), number: own.number() },
+                resource.name(),
+            )?;
+        }
         let (shape, is_image) = match resource.kind() {
+            BindingKind::UnformattedImage(..) => return Err(unformatted()),
+            BindingKind::SubpassInput { .. } => return Err(subpass_input()),
             BindingKind::Texture(shape) | BindingKind::SeparateTexture(shape) => (shape, false),
             BindingKind::Image(shape, format, _) => {
                 super::numbers::check_format(format)?;
@@ -88,10 +145,7 @@ pub fn unused_resources(layout: &Program) -> Printed<()> {
             );
             return Err(unsupported(None, message, "remove it: this program does not use it"));
         }
-        match resource.is_array() {
-            true => array_in_group(layout, resource.binding().group(), resource.name()),
-            false => Ok(()),
-        }
+        Ok(())
     })
 }
 

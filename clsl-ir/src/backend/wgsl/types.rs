@@ -72,7 +72,7 @@ fn image(image: Image, access: Access, has_atomics: bool) -> Printed {
         | Shape::MultisampledArray
         | Shape::Buffer) => shape_name(image.ty(), shape)?,
     };
-    let format = image.format.map(|format| format.name().replace('-', "")).unwrap_or_default();
+    let format = image.format.ok_or_else(refusals::unformatted)?.name().replace('-', "");
     let access = match access {
         Access::Read => "read",
         Access::Write => "write",
@@ -178,6 +178,9 @@ impl Writer<'_> {
     }
 
     fn texture(&mut self, texture: Texture) -> Printed {
+        if texture.subpass {
+            return Err(refusals::subpass_input());
+        }
         let shape = shape_name(texture.ty(), texture.shape)?;
         if texture.shape == Shape::CubeArray {
             self.need(Feature::CubeArrays);

@@ -109,10 +109,11 @@ fn label_at(labels: &[Label], index: usize) -> &str {
     labels.get(index).map_or("?", |label| &label.text)
 }
 
-fn modes(Modes { early_tests, depth, invariant, subgroup_size }: Modes) -> String {
+fn modes(Modes { early_tests, depth, dual_source, invariant, subgroup_size }: Modes) -> String {
     let all = [
         (early_tests, " :early-tests t".to_owned()),
         (depth != Depth::Any, format!(" :depth :{}", depth.name())),
+        (dual_source, " :dual-source t".to_owned()),
         (invariant, " :invariant t".to_owned()),
         (subgroup_size.is_some(), format!(" :subgroup-size {}", subgroup_size.unwrap_or(0))),
     ];
@@ -255,8 +256,10 @@ impl<'a> Printer<'a> {
         let layout = if global.layout == Some(Layout::Scalar) { " :layout :scalar" } else { "" };
         let payload =
             global.task_payload.map(|access| format!(" :payload :{access}")).unwrap_or_default();
+        let attachment =
+            global.attachment.map(|index| format!(" :attachment {index}")).unwrap_or_default();
         let (space, ty) = (global.space().name(), self.ty(global.ty));
-        format!(":{space} {ty}{options}{coherent}{layout}{payload}")
+        format!(":{space} {ty}{options}{coherent}{layout}{payload}{attachment}")
     }
 
     fn constant(&self, id: Id<Constant>, aggregates: &mut Aggregates) -> String {

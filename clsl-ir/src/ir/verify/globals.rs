@@ -84,6 +84,10 @@ impl Verifier<'_> {
             matches!(global.role, Role::Private(_)) || !self.module.types.has_cooperative(ty),
             "only a local or a private variable holds cooperative matrices",
         )?;
+        require(
+            global.attachment.is_some() == ty.is_subpass_input(),
+            "a subpass input has an `:attachment`, and nothing else does",
+        )?;
         self.task_payload(global)?;
         let binding = match global.role {
             Role::Input(interface) | Role::Output(interface) => {
@@ -110,19 +114,19 @@ impl Verifier<'_> {
                 return self.data_type(ty).map(|()| Some((Numbering::Push, 0, 1)));
             }
             Role::Uniform(binding) => {
-                self.buffer(ty)?;
-                self.data_type(ty)?;
+                self.buffers(ty)?;
+                self.data_type(self.module.types.element(ty))?;
                 binding
             }
             Role::Storage(binding, _) => {
-                self.buffer(ty)?;
+                self.buffers(ty)?;
                 binding
             }
             Role::Handle(binding, access) => {
                 if let Some(array) = self.module.types.as_array(ty) {
                     require(
                         array.length != Some(0) && array.element.makes_arrays(),
-                        "an array of handles holds at least one texture or image, and no buffer's texels",
+                        "an array of handles holds at least one, and neither a buffer's texels nor a subpass input",
                     )?;
                 }
                 let ty = self.module.types.element(ty);
@@ -133,6 +137,16 @@ impl Verifier<'_> {
             }
         };
         Ok(Some((Numbering::Bindings { group: binding.group }, binding.number.into(), 1)))
+    }
+
+    /// Checks the type of one buffer, or of an array of them.
+    fn buffers(&mut self, ty: Type) -> Checked {
+        let types = &self.module.types;
+        require(
+            types.as_array(ty).is_none_or(|array| array.length != Some(0)),
+            "an array needs at least one element",
+        )?;
+        self.buffer(types.element(ty))
     }
 
     fn buffer(&mut self, ty: Type) -> Checked {
@@ -148,7 +162,7 @@ impl Verifier<'_> {
         match ty.kind() {
             TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(()),
             TypeKind::Image(image) => require(
-                image.format.is_some_and(|format| format.kind() == image.kind),
+                image.format.is_none_or(|format| format.kind() == image.kind),
                 "a storage image needs a format of its kind of components",
             ),
             TypeKind::Void
@@ -261,7 +275,12 @@ impl Verifier<'_> {
         // The type, or an array's element and length; then who reads it, and who writes it.
         let (element, length, readers, writers) = match built_in {
             BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.union(stage_sets::PLACING)),
-            BuiltIn::VertexIndex | BuiltIn::InstanceIndex => {
+            BuiltIn::ViewIndex => (Type::UINT, None, stage_sets::VIEWING, NONE),
+            BuiltIn::DrawIndex => (Type::UINT, None, stage_sets::FIRST, NONE),
+            BuiltIn::BaseVertex => (Type::INT, None, stage_sets::VERTEX, NONE),
+            BuiltIn::BarycentricCoord => (Type::VEC3, None, stage_sets::FRAGMENT, NONE),
+            BuiltIn::PrimitiveShadingRate => (Type::UINT, None, NONE, stage_sets::RATING),
+            BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::BaseInstance => {
                 (Type::UINT, None, stage_sets::VERTEX, NONE)
             }
             BuiltIn::InvocationId => {
@@ -285,7 +304,9 @@ impl Verifier<'_> {
             BuiltIn::PointCoord | BuiltIn::SamplePosition => {
                 (Type::VEC2, None, stage_sets::FRAGMENT, NONE)
             }
-            BuiltIn::SampleIndex => (Type::UINT, None, stage_sets::FRAGMENT, NONE),
+            BuiltIn::SampleIndex | BuiltIn::ShadingRate => {
+                (Type::UINT, None, stage_sets::FRAGMENT, NONE)
+            }
             BuiltIn::GlobalInvocationId
             | BuiltIn::LocalInvocationId
             | BuiltIn::WorkgroupId
@@ -299,8 +320,10 @@ impl Verifier<'_> {
             BuiltIn::FragmentDepth => (Type::FLOAT, None, NONE, stage_sets::FRAGMENT),
             BuiltIn::SampleMask => (Type::UINT, Some(1), NONE, stage_sets::FRAGMENT),
             BuiltIn::PointSize => (Type::FLOAT, None, NONE, stage_sets::PLACING),
-            BuiltIn::Layer => (Type::UINT, None, NONE, stage_sets::PLACING),
-            BuiltIn::ClipDistance => {
+            BuiltIn::Layer | BuiltIn::ViewportIndex => {
+                (Type::UINT, None, NONE, stage_sets::PLACING)
+            }
+            BuiltIn::ClipDistance | BuiltIn::CullDistance => {
                 let own =
                     if self.stage == Stage::Mesh { self.module.types.element(ty) } else { ty };
                 let length = self.module.types.part_count(own).unwrap_or(1).min(CLIP_DISTANCES);

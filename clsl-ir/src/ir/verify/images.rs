@@ -39,16 +39,23 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
     let Some(TypeKind::Texture(texture)) = types.first().map(|ty| ty.kind()) else {
         return Err("a texture first");
     };
-    let Texture { shape, shadow, apart, .. } = texture;
+    let Texture { shape, shadow, apart, subpass, .. } = texture;
+    if subpass || op == Op::SubpassLoad {
+        let has_sample = types[1..] == [Type::INT][..shape.is_multisampled().into()];
+        return match subpass && op == Op::SubpassLoad && has_sample {
+            true => Ok(texture.texel()),
+            false if op == Op::SubpassLoad => {
+                Err("a subpass input, and an `:int` sample if it is multisampled")
+            }
+            false => Err("a texture that is no subpass input"),
+        };
+    }
     let rest = Rest { shape, operands: &operands[1..], types: &types[1..] };
     let (at, slope, position) =
         (floats(shape.coordinates()), floats(shape.axes()), ints(shape.texel_coordinates()));
     let (texel, float, int) = (texture.texel(), Type::FLOAT, Type::INT);
-    let colors = |expected: &[Type]| {
-        shape.has_levels()
-            && !shadow
-            && (!apart || op == Op::Fetch)
-            && rest.is_with_offset(expected)
+    let plain = |expected: &[Type]| {
+        shape.has_levels() && (!apart || op == Op::Fetch) && rest.is_with_offset(expected)
     };
     let depths = |expected: &[Type]| shadow && !apart && rest.is_with_offset(expected);
     let gathers = shape.is_cube() || shape.dimension() == Dimension::Two;
@@ -59,9 +66,11 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
             "a texture, and an `:int` level if it has levels",
         ),
         Op::TextureWithSampler => (
-            apart && shape.has_levels() && rest.types == [Type::sampler(shadow)],
+            apart
+                && shape.has_levels()
+                && (rest.types == [Type::sampler(shadow)] || rest.types == [Type::sampler(false)]),
             Texture { apart: false, ..texture }.ty(),
-            "a texture with levels and no sampler, and a sampler, which compares if it has depths",
+            "a texture with levels and no sampler, and a sampler, which compares only if it has depths",
         ),
         Op::TextureLevels => {
             (shape.has_levels() && rest.types.is_empty(), int, "a texture with levels")
@@ -74,18 +83,16 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
             Type::VEC2,
             "a texture with levels and a `:float` for each axis",
         ),
-        Op::Sample => {
-            (colors(&[at]), texel, "a texture of colors, coordinates and perhaps a constant offset")
-        }
+        Op::Sample => (plain(&[at]), texel, "a texture, coordinates and perhaps a constant offset"),
         Op::SampleBias | Op::SampleLevel => (
-            colors(&[at, float]),
+            plain(&[at, float]),
             texel,
-            "a texture of colors, coordinates, a `:float` and perhaps a constant offset",
+            "a texture, coordinates, a `:float` and perhaps a constant offset",
         ),
         Op::SampleGrad => (
-            colors(&[at, slope, slope]),
+            plain(&[at, slope, slope]),
             texel,
-            "a texture of colors, coordinates, two derivatives and perhaps a constant offset",
+            "a texture, coordinates, two derivatives and perhaps a constant offset",
         ),
         Op::SampleCompare => (
             depths(&[at, float]),
@@ -107,9 +114,11 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
                 .get(2)
                 .and_then(|component| module.constants.bits(component.as_constant()?));
             (
-                gathers && colors(&[at, int]) && matches!(component, Some(0..4)),
+                gathers
+                    && plain(&[at, int])
+                    && component.is_some_and(|one| one < if shadow { 1 } else { 4 }),
                 texel,
-                "a 2D or cube texture of colors, coordinates, a constant from 0 to 3 and perhaps a constant offset",
+                "a 2D or cube texture, coordinates, a constant from 0 to 3 and perhaps a constant offset",
             )
         }
         Op::GatherCompare => (
@@ -118,9 +127,9 @@ pub(super) fn of_texture(module: &Module, op: Op, operands: &[Value], types: &[T
             "a 2D or cube shadow texture, coordinates, a depth and perhaps a constant offset",
         ),
         Op::Fetch => (
-            !shape.is_cube() && colors(&[position, int]),
+            !shape.is_cube() && plain(&[position, int]),
             texel,
-            "a texture of colors that is no cube, a texel, a level and perhaps a constant offset",
+            "a texture that is no cube, a texel, a level and perhaps a constant offset",
         ),
         Op::FetchSample => (
             shape.is_multisampled() && rest.types == [position, int],

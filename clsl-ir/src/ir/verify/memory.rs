@@ -4,7 +4,7 @@ use clsl_types::Access;
 
 use super::{Checked, Verifier, require};
 use crate::ir::{Function, Op, Role, Slot, Value, ValueKind};
-use crate::types::Type;
+use crate::types::{Texture, Type, TypeKind};
 
 /// Whether each parameter is read and written, which its arguments must allow.
 #[derive(Default)]
@@ -35,7 +35,15 @@ impl Verifier<'_> {
     pub(super) fn memory_access(&mut self, op: Op, operands: &[Value]) -> Checked {
         let (read, write) =
             (Need { reads: true, writes: false }, Need { reads: false, writes: true });
+        if operands.first().is_some_and(|first| self.module.is_buffer_array(*first)) {
+            let reaches = op == Op::ArrayLength || op == Op::Access && operands.len() > 2;
+            return require(
+                reaches,
+                "an array of buffers is only reached into, as far as a member of one",
+            );
+        }
         match op {
+            _ if op.compares().is_some() => self.sampler_fits(op, operands[0]),
             // Loading a handle reads no texel.
             Op::Load if !self.types[0].pointee().is_handle() => self.need(operands[0], read),
             Op::CooperativeLoad | Op::CooperativeStore => {
@@ -76,6 +84,23 @@ impl Verifier<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Checks that a shadow texture's sampler compares just if the read does.
+    fn sampler_fits(&self, op: Op, texture: Value) -> Checked {
+        let TypeKind::Texture(Texture { shadow: true, .. }) = self.types[0].kind() else {
+            return Ok(());
+        };
+        let joined = texture.as_instruction().map(|at| &self.function.instructions[at]);
+        let sampler = joined
+            .filter(|one| one.op == Op::TextureWithSampler)
+            .map(|one| self.function.operands(one)[1]);
+        let compares = sampler
+            .is_none_or(|one| self.module.type_of(self.function, one) == Type::sampler(true));
+        require(
+            op.compares() == Some(compares),
+            "a shadow texture's sampler must compare just if the read does",
+        )
     }
 
     /// Whether the last index of the `Access` that gives `pointer` is one into an array.

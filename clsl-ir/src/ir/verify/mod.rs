@@ -108,11 +108,15 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         }
     };
     require(!has_zero, "each count among its options must be at least 1")?;
-    let Modes { early_tests, depth, invariant, subgroup_size } = module.modes;
+    let Modes { early_tests, depth, dual_source, invariant, subgroup_size } = module.modes;
     let stage = entry.execution.stage();
     require(
         stage == Stage::Fragment || !early_tests && depth == Depth::Any,
         "only a fragment stage has `:early-tests` and `:depth`",
+    )?;
+    require(
+        !dual_source || stage == Stage::Fragment && has_two_sources(module),
+        "`:dual-source` is for a fragment stage with two outputs of one type of floats, at the locations 0 and 1",
     )?;
     require(stage == Stage::Vertex || !invariant, "only a vertex stage is `:invariant`")?;
     if let Some(size) = subgroup_size {
@@ -204,3 +208,15 @@ pub fn rule(op: Op) -> &'static str {
 pub use signatures::result_type;
 #[cfg(test)]
 mod tests;
+
+#[expect(clippy::wildcard_enum_match_arm, reason = "it picks out one role")]
+fn has_two_sources(module: &Module) -> bool {
+    let located = |(_, one): (_, &super::Global)| match one.role {
+        super::Role::Output(super::Interface { slot: super::Slot::Location(at), .. }) => {
+            Some((at, one.ty))
+        }
+        _ => None,
+    };
+    let outputs: Vec<_> = module.globals.iter().filter_map(located).collect();
+    matches!(outputs[..], [(0, a), (1, b)] | [(1, a), (0, b)] if a == b && a.has(crate::types::Scalar::Float))
+}

@@ -282,8 +282,14 @@ pub fn result_type(
             )
         }
         Op::ArrayLength => (
-            when!([p] if p.space() == Some(Space::Storage) && p.pointee().is_struct() && !table.is_sized(p.pointee()) => Type::UINT),
-            "a storage buffer whose last member has no length",
+            match *types {
+                [p] if !p.pointee().is_array() => open_buffer(table, p),
+                [p, i] if module.is_buffer_array(operands[0]) && is_index(i) => {
+                    open_buffer(table, p)
+                }
+                _ => None,
+            },
+            "a storage buffer whose last member has no length, or an array of those and an index",
         ),
         Op::Load => (
             when!([p] if p.space().is_some() && (p.pointee().is_handle() || is_data(table, p.pointee())) => p.pointee()),
@@ -389,6 +395,7 @@ pub fn result_type(
         | Op::GatherCompare
         | Op::Fetch
         | Op::FetchSample
+        | Op::SubpassLoad
         | Op::FetchBuffer => return images::of_texture(module, op, operands, types),
         Op::ImageSize | Op::ImageSamples | Op::ImageLoad | Op::ImageStore => {
             return images::of_image(op, types);
@@ -489,6 +496,13 @@ fn part(table: &Types, whole: Type, positions: &[Value]) -> Option<Type> {
         ValueKind::Literal(index) if index < table.part_count(ty)? => table.part(ty, index),
         _ => None,
     })
+}
+
+/// The type of a length, if `pointer` is to one or more storage buffers that end in an array with none.
+fn open_buffer(table: &crate::types::Types, pointer: Type) -> Option<Type> {
+    let buffer = table.element(pointer.pointee());
+    (pointer.space() == Some(Space::Storage) && buffer.is_struct() && !table.is_sized(buffer))
+        .then_some(Type::UINT)
 }
 
 fn access(module: &Module, operands: &[Value], types: &[Type]) -> Option<Type> {

@@ -57,6 +57,8 @@ fn handle_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>) {
             _ => unreachable!(),
         };
         let global = s.global("handle", ty, Role::Handle(s.binding(), access));
+        let last = clsl_base::Id::new(global.index());
+        s.module.globals[last].attachment = ty.is_subpass_input().then_some(global.index() as u32);
         let (handle, texel) = (s.load(global), s.constant(texel, 0));
         let [float, slope, at] = [1, shape.axes(), shape.coordinates()]
             .map(|size| s.constant(Type::vector(Scalar::Float, size), 0));
@@ -166,7 +168,9 @@ fn every_operation_validates_at_every_type() {
         let ops: Vec<_> = Op::ALL.iter().filter(is_new).collect();
         for operands in &lists {
             let types: Vec<_> = operands.iter().map(|&operand| s.type_of(operand)).collect();
-            for &&op in &ops {
+            let compares = matches!(types.first().map(|ty| ty.kind()), Some(TypeKind::Texture(one)) if one.shadow);
+            // The types do not tell that a shadow texture's own sampler always compares.
+            for &&op in ops.iter().filter(|op| !compares || op.compares() != Some(false)) {
                 let own: &[Type] = match op {
                     Op::Construct | Op::Splat | Op::Convert | Op::Bitcast => &numeric,
                     Op::AddCarry | Op::SubtractBorrow | Op::MultiplyExtended | Op::Frexp => &pairs,

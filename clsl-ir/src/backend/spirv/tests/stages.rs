@@ -16,22 +16,68 @@ use crate::types::{
 fn executions() -> Vec<(Execution, Vec<Feature>)> {
     use Feature::*;
     let mut all = vec![
-        (Execution::Vertex, vec![ClipDistances, OutputLayer]),
-        (Execution::TessellationControl { output_vertices: 3 }, vec![TessellationShaders]),
-        (Execution::Fragment, vec![GeometryShaders, SampleRateShading, FragmentSubgroups]),
+        (
+            Execution::Vertex,
+            vec![
+                ClipDistances,
+                OutputLayer,
+                Multiview,
+                DrawParameters,
+                ShadingRates,
+                PrimitiveShadingRates,
+                MultipleViewports,
+                OutputViewportIndex,
+                CullDistances,
+            ],
+        ),
+        (
+            Execution::TessellationControl { output_vertices: 3 },
+            vec![TessellationShaders, Multiview, TessellationMultiview],
+        ),
+        (
+            Execution::Fragment,
+            vec![
+                GeometryShaders,
+                SampleRateShading,
+                FragmentSubgroups,
+                Multiview,
+                Barycentrics,
+                ShadingRates,
+            ],
+        ),
         (COMPUTE, vec![]),
     ];
     for (index, &input) in InputPrimitive::ALL.iter().enumerate() {
         let (output, point_mode) = (OutputPrimitive::ALL[index % 3], index == 0);
         all.push((
             Execution::Geometry { input, output, max_vertices: 4, invocations: 2 },
-            vec![GeometryShaders, ClipDistances, TessellationAndGeometryPointSize],
+            vec![
+                GeometryShaders,
+                ClipDistances,
+                TessellationAndGeometryPointSize,
+                Multiview,
+                GeometryMultiview,
+                ShadingRates,
+                PrimitiveShadingRates,
+                MultipleViewports,
+                CullDistances,
+            ],
         ));
         let (domain, spacing, winding) =
             (Domain::ALL[index % 3], Spacing::ALL[index % 3], Winding::ALL[index % 2]);
         all.push((
             Execution::TessellationEvaluation { domain, spacing, winding, point_mode },
-            vec![TessellationShaders, ClipDistances, OutputLayer, TessellationAndGeometryPointSize],
+            vec![
+                TessellationShaders,
+                ClipDistances,
+                OutputLayer,
+                TessellationAndGeometryPointSize,
+                Multiview,
+                TessellationMultiview,
+                MultipleViewports,
+                OutputViewportIndex,
+                CullDistances,
+            ],
         ));
     }
     all
@@ -50,9 +96,10 @@ fn every_built_in_validates_where_the_verifier_allows_it() {
             s.statement(Op::Store, &[global, zero])
         };
     };
-    let mut shapes = [Type::BOOL, Type::UINT, Type::VEC2, Type::VEC3, Type::VEC4, Type::UVEC3]
-        .map(|ty| (ty, None))
-        .to_vec();
+    let mut shapes =
+        [Type::BOOL, Type::INT, Type::UINT, Type::VEC2, Type::VEC3, Type::VEC4, Type::UVEC3]
+            .map(|ty| (ty, None))
+            .to_vec();
     shapes.extend([
         (Type::FLOAT, None),
         (Type::UINT, Some(1)),
