@@ -53,6 +53,10 @@ known! {
 
     AND_PAYLOAD "&payload" KEY_MAX_PRIMITIVES ":max-primitives" KEY_PER_PRIMITIVE ":per-primitive"
     KEY_CULL ":cull" KEY_COUNT ":count" KEY_ANY ":any" KEY_ATTACHMENT ":attachment" KEY_DUAL_SOURCE ":dual-source"
+    DEFINE_RAY_PROGRAM "define-ray-program" RAY_HIT "ray-hit" KEY_NEAR ":near" KEY_FAR ":far" KEY_MASK ":mask"
+    KEY_ACCEPT ":accept" KEY_INTERSECT ":intersect" KEY_MISS ":miss" KEY_HIT ":hit" KEY_HIT_OFFSET ":hit-offset"
+    KEY_HIT_STRIDE ":hit-stride" KEY_CLOSEST ":closest" KEY_FIRST ":first" KEY_OPAQUE ":opaque"
+    KEY_INTERSECTION ":intersection" KEY_GENERATE ":generate" KEY_CALLABLE ":callable"
 
     KEY_COOPERATIVE ":cooperative" KEY_CLUSTER ":cluster" KEY_ORDER ":order"
     KEY_SUBGROUP_SIZE ":subgroup-size"

@@ -7,6 +7,11 @@ use crate::messages::Failure;
 /// For each extension: the feature that a program reports, what the source has, and what to write.
 const EXTENSIONS: &[(Feature, &str, &str)] = &[
     (Feature::MeshShaders, "has a mesh shader", "make the vertices in a compute shader"),
+    (
+        Feature::RayQueries,
+        "has an acceleration structure",
+        "walk a tree of your own in a storage buffer",
+    ),
     (Feature::VertexStores, "writes storage in a vertex shader", "write it in a compute shader"),
     (Feature::Multiview, "reads `view-index`", "draw each view in a pass of its own"),
     (Feature::DrawParameters, "reads `draw-index`", "pass the number in a uniform"),

@@ -76,6 +76,7 @@ pub mod __private {
         pub use clsl_ir::eval::{
             CpuFunction, Fragment, Mesh, Sampler, Texels, Variable, Varyings, convert_texels,
         };
+        pub use clsl_ir::eval::{Geometry, Instance, Primitives, Scene};
         pub use clsl_ir::ir::{BuiltIn, Slot};
     }
 }

@@ -27,7 +27,7 @@ impl Kind {
     fn of(head: &str) -> Option<Self> {
         Some(match head {
             "define-shader" => Self::Shader,
-            "define-program" => Self::Program,
+            "define-program" | "define-ray-program" => Self::Program,
             "define-struct" => Self::Struct,
             "defconstant" => Self::Constant,
             "define-uniform" => Self::Uniform,

@@ -31,6 +31,9 @@ mod run;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;
 
+#[cfg(any(feature = "eval", feature = "vulkan"))]
+#[doc(inline)]
+pub use clsl_core::__private::eval::{Geometry, Instance, Primitives, Scene};
 #[cfg(feature = "ir")]
 #[doc(inline)]
 pub use clsl_core::__private::ir;

@@ -72,6 +72,8 @@ pub enum BindingKind {
         /// Whether it compares depths.
         compares: bool,
     },
+    /// A top-level acceleration structure.
+    AccelerationStructure,
     /// A storage image of `:format :any`; or a storage texel buffer, where the shape is a buffer's.
     UnformattedImage(TextureShape, Access),
     /// An input attachment of the render pass.
@@ -92,7 +94,10 @@ impl BindingKind {
             | Self::Image(shape, ..)
             | Self::UnformattedImage(shape, _)
             | Self::SubpassInput { shape, .. } => Some(shape),
-            Self::UniformBlock | Self::StorageBuffer(_) | Self::Sampler { .. } => None,
+            Self::UniformBlock
+            | Self::StorageBuffer(_)
+            | Self::Sampler { .. }
+            | Self::AccelerationStructure => None,
         }
     }
 

@@ -79,7 +79,8 @@ keywords! {
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
         /// `scalarBlockLayout`: a buffer or a block in which `:layout :scalar` moves anything.
         ScalarBlockLayout = "scalar-block-layout",
-        /// `bufferDeviceAddress`: reading or writing through a pointer or a slice.
+        /// `bufferDeviceAddress`: reading or writing through a pointer or a slice. The host also needs it to
+        /// build an acceleration structure or a shader binding table.
         BufferDeviceAddress = "buffer-device-address",
         /// Any use of subgroups. Only a program for WebGPU names this and the next four.
         Subgroups = "subgroups",
@@ -193,6 +194,12 @@ keywords! {
         OutputViewportIndex = "output-viewport-index",
         /// `shaderCullDistance`: `cull-distance`.
         CullDistances = "cull-distances",
+        /// `accelerationStructure`: such a resource, or a ray pipeline.
+        AccelerationStructures = "acceleration-structures",
+        /// `rayQuery`: `ray-closest` and `ray-blocked-p`.
+        RayQueries = "ray-queries",
+        /// `rayTracingPipeline`: a program of `define-ray-program`.
+        RayPipelines = "ray-pipelines",
     }
 }
 
@@ -244,6 +251,9 @@ impl Feature {
             Self::ShadingRates | Self::PrimitiveShadingRates => {
                 return Some(c"VK_KHR_fragment_shading_rate");
             }
+            Self::AccelerationStructures => return Some(c"VK_KHR_acceleration_structure"),
+            Self::RayQueries => return Some(c"VK_KHR_ray_query"),
+            Self::RayPipelines => return Some(c"VK_KHR_ray_tracing_pipeline"),
             // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
             Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
             _ => return None,
@@ -253,8 +263,25 @@ impl Feature {
 
     /// The extensions that its [own extension](Self::vulkan_extension) needs on a device made for `version`.
     pub(crate) fn vulkan_dependencies(self, version: VulkanVersion) -> &'static [&'static CStr] {
+        const OF_RAYS: &[&CStr] = &[
+            c"VK_KHR_acceleration_structure",
+            c"VK_KHR_deferred_host_operations",
+            // Vulkan 1.2 has the rest in its core.
+            c"VK_EXT_descriptor_indexing",
+            c"VK_KHR_buffer_device_address",
+            c"VK_KHR_shader_float_controls",
+            c"VK_KHR_spirv_1_4",
+        ];
+        let is_1_2 = version >= VulkanVersion::V1_2;
         match self {
-            _ if version >= VulkanVersion::V1_2 => &[],
+            Self::AccelerationStructures | Self::RayQueries | Self::RayPipelines => {
+                if is_1_2 {
+                    &OF_RAYS[..2]
+                } else {
+                    OF_RAYS
+                }
+            }
+            _ if is_1_2 => &[],
             Self::ShadingRates | Self::PrimitiveShadingRates => &[c"VK_KHR_create_renderpass2"],
             Self::MeshShaders | Self::TaskShaders | Self::MeshShadingRates => {
                 &[c"VK_KHR_spirv_1_4", c"VK_KHR_shader_float_controls"]

@@ -127,6 +127,7 @@ impl TypeTable {
             }
             TypeRef::Texture(_)
             | TypeRef::SeparateTexture(_)
+            | TypeRef::AccelerationStructure
             | TypeRef::Sampler(_)
             | TypeRef::UnformattedImage(_)
             | TypeRef::SubpassInput(_)

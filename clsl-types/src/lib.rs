@@ -25,9 +25,11 @@ mod pair;
 mod parts;
 mod profile;
 mod program;
+mod rays;
 mod resource;
 #[cfg(feature = "serde")]
 mod serial;
+mod shader;
 mod source;
 mod specialization;
 mod stage;
@@ -54,9 +56,11 @@ pub use padded::{Paddable, Padded, PaddedArray};
 pub use pair::FloatPair;
 pub use profile::{ClipSpace, VulkanVersion};
 pub use program::Program;
+pub use rays::HitGroup;
 pub use resource::{Alias, Resource};
 #[cfg(feature = "serde")]
 pub use serial::Reflection;
+pub use shader::Shader;
 pub use source::Source;
 pub use specialization::Specialization;
 pub use stage::{Stage, Stages, Target};
@@ -76,6 +80,7 @@ pub mod __private {
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::mesh::mesh_shape;
     pub use crate::parts::*;
+    pub use crate::rays::RayParts;
     pub use crate::subgroups::SubgroupParts;
     pub use crate::targets::{BindingNumbers, for_browsers};
     pub use crate::variant::{VariantParts, present, sibling, variant, whole};

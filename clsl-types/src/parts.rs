@@ -8,6 +8,7 @@ use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::layout::{Extent, LAYOUTS, saturated};
+use crate::rays::RayParts;
 use crate::subgroups::SubgroupParts;
 use crate::variant::VariantParts;
 use crate::{
@@ -30,6 +31,7 @@ pub struct ProgramParts {
     pub shaders: List<ShaderParts>,
     pub workgroup_size: Option<[u32; 3]>,
     pub subgroups: SubgroupParts,
+    pub rays: RayParts,
     pub patch_size: Option<u32>,
     pub mesh: Option<crate::MeshShape>,
     pub shared_size: Option<u32>,
@@ -65,6 +67,7 @@ pub fn empty_program() -> Program {
         shaders: List::default(),
         workgroup_size: None,
         subgroups: SubgroupParts::NONE,
+        rays: RayParts::NONE,
         patch_size: None,
         mesh: None,
         shared_size: None,
@@ -200,6 +203,7 @@ pub enum TypeRef {
     Sampler(bool),
     UnformattedImage(TextureShape),
     SubpassInput(TextureShape),
+    AccelerationStructure,
 }
 
 /// A program's arrays and structs, each after those that it holds.

@@ -57,7 +57,7 @@ impl Program {
         self.parts.shaders.iter().map(|shader| shader.stage).collect()
     }
 
-    /// The name of its shader of `stage`.
+    /// The name of its shader of `stage`. Here and below, a ray program gives the first of that stage.
     pub fn shader_name(&self, stage: Stage) -> Option<&str> {
         self.shader(stage).map(|shader| &*shader.name)
     }

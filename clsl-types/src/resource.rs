@@ -57,6 +57,7 @@ impl<'a> Resource<'a> {
     pub fn kind(self) -> BindingKind {
         match self.array().map_or(self.parts.ty, |(element, _)| element) {
             TypeRef::SeparateTexture(shape) => BindingKind::SeparateTexture(shape),
+            TypeRef::AccelerationStructure => BindingKind::AccelerationStructure,
             TypeRef::Sampler(compares) => BindingKind::Sampler { compares },
             TypeRef::Texture(shape) => BindingKind::Texture(shape),
             TypeRef::Image(shape, format) => BindingKind::Image(shape, format, self.access()),

@@ -14,6 +14,12 @@ keywords! {
         Mesh = "mesh",
         Fragment = "fragment",
         Compute = "compute",
+        RayGeneration = "ray-generation",
+        Miss = "miss",
+        ClosestHit = "closest-hit",
+        AnyHit = "any-hit",
+        Intersection = "intersection",
+        Callable = "callable",
     }
 }
 
@@ -56,6 +62,8 @@ pub struct StageFacts {
     pub is_solitary: bool,
     /// The stages that its program must have too.
     pub needs: &'static [Stage],
+    /// Whether it belongs to a ray pipeline, which may have several shaders of one stage.
+    pub is_of_rays: bool,
     /// The stages that its program must not have.
     pub excludes: &'static [Stage],
 }
@@ -83,6 +91,7 @@ impl Stage {
             is_extension: false,
             is_solitary: false,
             needs: &[],
+            is_of_rays: false,
             excludes: &[],
         };
         const COMPUTE: StageFacts = StageFacts {
@@ -96,6 +105,19 @@ impl Stage {
             places_vertices: false,
             has_subgroups: true,
             is_solitary: true,
+            ..VERTEX
+        };
+        const MISS: StageFacts = StageFacts {
+            extension: "rmiss",
+            execution_model: 5317,
+            vulkan_flag: 0x800,
+            wgsl_entry: None,
+            stores: None,
+            has_locations: false,
+            places_vertices: false,
+            is_extension: true,
+            is_of_rays: true,
+            needs: &[Stage::RayGeneration],
             ..VERTEX
         };
         match self {
@@ -170,6 +192,39 @@ impl Stage {
                 ..VERTEX
             },
             Self::Compute => &COMPUTE,
+            Self::RayGeneration => &StageFacts {
+                extension: "rgen",
+                execution_model: 5313,
+                vulkan_flag: 0x100,
+                needs: &[],
+                excludes: &[Self::Vertex, Self::Mesh, Self::Fragment],
+                ..MISS
+            },
+            Self::Miss => &MISS,
+            Self::ClosestHit => &StageFacts {
+                extension: "rchit",
+                execution_model: 5316,
+                vulkan_flag: 0x400,
+                ..MISS
+            },
+            Self::AnyHit => &StageFacts {
+                extension: "rahit",
+                execution_model: 5315,
+                vulkan_flag: 0x200,
+                ..MISS
+            },
+            Self::Intersection => &StageFacts {
+                extension: "rint",
+                execution_model: 5314,
+                vulkan_flag: 0x1000,
+                ..MISS
+            },
+            Self::Callable => &StageFacts {
+                extension: "rcall",
+                execution_model: 5318,
+                vulkan_flag: 0x2000,
+                ..MISS
+            },
         }
     }
 }

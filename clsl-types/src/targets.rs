@@ -14,7 +14,9 @@ fn class(binding: Binding) -> Option<usize> {
         BindingKind::StorageBuffer(_) => Some(1),
         BindingKind::Texture(_) | BindingKind::SeparateTexture(_) => Some(2),
         BindingKind::Image(..) | BindingKind::UnformattedImage(..) => Some(3),
-        BindingKind::Sampler { .. } | BindingKind::SubpassInput { .. } => None,
+        BindingKind::Sampler { .. }
+        | BindingKind::AccelerationStructure
+        | BindingKind::SubpassInput { .. } => None,
     }
 }
 

@@ -123,6 +123,8 @@ pub enum TypeKind<'a> {
     UnformattedImage(TextureShape),
     /// An input attachment.
     SubpassInput(TextureShape),
+    /// What rays are traced through.
+    AccelerationStructure,
 }
 
 impl<'a> Type<'a> {
@@ -158,6 +160,7 @@ impl<'a> Type<'a> {
             TypeRef::SeparateTexture(shape) => TypeKind::SeparateTexture(shape),
             TypeRef::UnformattedImage(shape) => TypeKind::UnformattedImage(shape),
             TypeRef::SubpassInput(shape) => TypeKind::SubpassInput(shape),
+            TypeRef::AccelerationStructure => TypeKind::AccelerationStructure,
             TypeRef::Sampler(compares) => TypeKind::Sampler { compares },
         }
     }
@@ -227,6 +230,7 @@ impl fmt::Display for Type<'_> {
                 write!(formatter, ":{}subpass-input{samples}", shape.kind.prefix())
             }
             TypeKind::SeparateTexture(shape) => shape.write("texture", formatter),
+            TypeKind::AccelerationStructure => formatter.write_str(":acceleration-structure"),
             TypeKind::Sampler { compares: false } => formatter.write_str(":sampler"),
             TypeKind::Sampler { compares: true } => formatter.write_str(":comparison-sampler"),
         }

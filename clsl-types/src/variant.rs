@@ -98,6 +98,7 @@ pub const fn sibling(
         },
         patch_size: shared.patch_size,
         mesh: shared.mesh,
+        rays: crate::rays::RayParts::NONE,
         shared_size: sizes[0],
         shared_formula: borrow(&shared.shared_formula),
         excess_formulas: borrow(&shared.excess_formulas),

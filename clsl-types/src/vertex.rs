@@ -119,6 +119,7 @@ impl Element {
             | TypeKind::Sampler { .. }
             | TypeKind::UnformattedImage(_)
             | TypeKind::SubpassInput(_)
+            | TypeKind::AccelerationStructure
             | TypeKind::Image(..) => {}
         }
     }

@@ -54,7 +54,7 @@ pub fn source(bytes: &[u8]) {
         let function = accepted(library.cpu_function(name));
         if let Some(function) = function.filter(|function| function.parameters.is_empty()) {
             // Running out of fuel, and the like, need have no place.
-            let error = function.call(&[], &[], FUEL).err();
+            let error = function.call(&[], &[], &[], FUEL).err();
             let mut all = error.iter().flat_map(Error::diagnostics);
             assert!(all.all(|one| one.kind() != DiagnosticKind::Internal), "{error:?}");
         }

@@ -73,8 +73,9 @@ pub fn refusal(source: &str) -> Error {
 /// and disassembler.
 #[track_caller]
 pub fn validate(program: &Program) {
-    for stage in program.stages().iter() {
-        let words = program.spirv(stage).expect("each stage should have a module");
+    for shader in program.shaders() {
+        let (stage, words) =
+            (shader.stage(), shader.spirv().expect("each shader should have a module"));
         if let Err(complaint) =
             verdict_for(words, program.features(), program.vulkan_version().unwrap_or_default())
         {

@@ -82,6 +82,8 @@ const REFUSALS: &[Refusal] = &[
     wgsl("WGSL has no built-in `base-", &["BuiltIn BaseVertex | BuiltIn BaseInstance"]),
     wgsl("WGSL has no built-in `viewport-index`", &["BuiltIn ViewportIndex"]),
     wgsl("WGSL has no built-in `cull-distance`", &["BuiltIn CullDistance"]),
+    glsl("OpenGL has no ray tracing", &["OpCapability RayQueryKHR | OpCapability RayTracingKHR"]),
+    wgsl("WGSL has no ray pipelines", &["OpCapability RayTracingKHR"]),
     wgsl("WGSL has no geometry shaders", &["OpEntryPoint Geometry"]),
     wgsl("WGSL has no `debug-format`", &[PRINTS]),
     wgsl("WGSL has no array of textures in a group with a uniform block", &[DESCRIPTOR_ARRAY]),

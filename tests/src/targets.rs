@@ -17,6 +17,7 @@ const WGPU_EXTENSIONS: &[Feature] = &[
     Feature::Multiview,
     Feature::DrawParameters,
     Feature::Barycentrics,
+    Feature::RayQueries,
     Feature::CooperativeMatrices,
     Feature::VertexStores,
     Feature::EarlyTests,

@@ -19,9 +19,8 @@ pub(crate) fn modules_of_program(
 ) -> Result<Vec<Spirv>, Error> {
     let program = library.compile(name, options)?;
     Ok(program
-        .stages()
-        .iter()
-        .filter_map(|stage| program.spirv(stage))
+        .shaders()
+        .filter_map(clsl::Shader::spirv)
         .map(|words| Spirv::new(words, program.features()))
         .collect())
 }

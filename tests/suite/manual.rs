@@ -93,7 +93,7 @@ fn every_phrase_compiles() {
 }
 
 #[test]
-fn the_rust_of_the_readme_and_the_tutorial_builds_and_passes() {
+fn the_rust_of_the_readme_the_tutorial_and_the_page_of_rays_builds_and_passes() {
     let tutorial = include_str!("../../docs/tutorial.md");
     let scratch = Scratch::new(env!("CARGO_TARGET_TMPDIR"), "tutorial");
     let dependencies = "clsl.path = 'CHECKOUT'\n\
@@ -106,8 +106,11 @@ fn the_rust_of_the_readme_and_the_tutorial_builds_and_passes() {
     }
     let readme = fenced(include_str!("../../README.md"), "rust").concat();
     let main = format!("{}fn readme() {{\n{readme}}}", fenced(tutorial, "rust").concat());
-    scratch.write("crates/tutorial/src/main.rs", main);
-    assert!(scratch.cargo("", &["test"]).succeeded().output.contains("1 passed"));
+    let rays = fenced(include_str!("../../docs/rays.md"), "rust").concat();
+    let rays =
+        format!("#[test] fn rays() -> Result<(), Box<dyn std::error::Error>> {{\n{rays}Ok(()) }}");
+    scratch.write("crates/tutorial/src/main.rs", main + &rays);
+    assert!(scratch.cargo("", &["test"]).succeeded().output.contains("2 passed"));
 }
 
 /// `cargo xtask manual` runs this with the variable set.

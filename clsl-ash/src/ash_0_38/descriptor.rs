@@ -244,3 +244,23 @@ impl StorageTexelBuffer {
         Self(view)
     }
 }
+
+/// An `:acceleration-structure`. It borrows the handle, since Vulkan takes that through a pointer.
+#[derive(Clone, Copy, Debug)]
+pub struct AccelerationStructure<'a>(vk::WriteDescriptorSetAccelerationStructureKHR<'a>);
+
+impl<'a> AccelerationStructure<'a> {
+    /// A structure of the top level, which holds instances.
+    pub fn new(handle: &'a vk::AccelerationStructureKHR) -> Self {
+        let write = vk::WriteDescriptorSetAccelerationStructureKHR::default();
+        Self(write.acceleration_structures(slice::from_ref(handle)))
+    }
+}
+
+impl Descriptor for AccelerationStructure<'_> {}
+
+impl sealed::Sealed for AccelerationStructure<'_> {
+    fn fill<'a>(&'a self, write: vk::WriteDescriptorSet<'a>) -> vk::WriteDescriptorSet<'a> {
+        vk::WriteDescriptorSet { p_next: (&raw const self.0).cast(), descriptor_count: 1, ..write }
+    }
+}

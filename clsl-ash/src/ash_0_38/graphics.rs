@@ -24,6 +24,12 @@ pub struct GraphicsFeatures {
     pub barycentric: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
     /// With `VK_KHR_fragment_shading_rate`.
     pub shading_rate: vk::PhysicalDeviceFragmentShadingRateFeaturesKHR<'static>,
+    /// With `VK_KHR_acceleration_structure`.
+    pub acceleration_structure: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
+    /// With `VK_KHR_ray_query`.
+    pub ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
+    /// With `VK_KHR_ray_tracing_pipeline`.
+    pub ray_pipeline: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
 }
 
 structs! {
@@ -44,4 +50,7 @@ structs! {
         ShadingRates: pipeline_fragment_shading_rate,
         PrimitiveShadingRates: primitive_fragment_shading_rate
     }
+    acceleration_structure: { AccelerationStructures: acceleration_structure }
+    ray_query: { RayQueries: ray_query }
+    ray_pipeline: { RayPipelines: ray_tracing_pipeline }
 }

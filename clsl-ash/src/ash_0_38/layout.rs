@@ -30,6 +30,7 @@ pub fn descriptor_type(binding: Binding) -> vk::DescriptorType {
         }
         kind if kind.is_image() => vk::DescriptorType::STORAGE_IMAGE,
         BindingKind::SubpassInput { .. } => vk::DescriptorType::INPUT_ATTACHMENT,
+        BindingKind::AccelerationStructure => vk::DescriptorType::ACCELERATION_STRUCTURE_KHR,
         _ => vk::DescriptorType::UNIFORM_BUFFER,
     }
 }

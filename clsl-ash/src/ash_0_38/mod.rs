@@ -8,6 +8,7 @@
 //! | do that on Vulkan 1.1 or 1.2 | [`missing_features_for_vulkan`], [`DeviceFeatures::for_vulkan`] |
 //! | make the layouts and a descriptor pool | [`PipelineLayout`], [`SetLayout`] |
 //! | make the pipeline | [`shader_stages`], [`VertexInputState`] |
+//! | make a ray pipeline, and trace with it | [`shader_stages`], [`ShaderBindingTable`] |
 //! | fill a descriptor set | the generated `PROGRAM::ash_0_38::GROUP::Resources`, `GROUP::ash_0_38::Resources` of a `define-group`, or [`Descriptor`] |
 
 mod descriptor;
@@ -17,13 +18,14 @@ mod graphics;
 mod layout;
 mod numbers;
 mod pipeline;
+mod rays;
 mod structs;
 mod subgroups;
 
 pub use ash;
 pub use descriptor::{
-    CombinedImageSampler, Descriptor, InputAttachment, SampledImage, Sampler, StorageBuffer,
-    StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
+    AccelerationStructure, CombinedImageSampler, Descriptor, InputAttachment, SampledImage,
+    Sampler, StorageBuffer, StorageImage, StorageTexelBuffer, UniformBuffer, UniformTexelBuffer,
 };
 pub use features::{DeviceFeatures, missing_features, missing_features_for_vulkan};
 pub use formats::{image_format, stage_flags, vertex_format};
@@ -31,4 +33,5 @@ pub use graphics::GraphicsFeatures;
 pub use layout::{PipelineLayout, SetLayout, descriptor_type};
 pub use numbers::NumberFeatures;
 pub use pipeline::{ShaderStage, SpecializationMap, VertexInputState, shader_stages};
+pub use rays::ShaderBindingTable;
 pub use subgroups::SubgroupSupport;

@@ -8,10 +8,12 @@ use ash::vk;
 use super::{stage_flags, vertex_format};
 use clsl_types::{Program, Stage, Step, VertexLayout};
 
-/// The stages of `program`, in the order that they run.
+/// The shaders of `program`, in the order that they run. Those of a ray program are in the order that its
+/// [`ShaderBindingTable::groups`](super::ShaderBindingTable::groups) count them in.
 pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>> {
-    let with_code = move |stage| Some(ShaderStage { stage, words: program.spirv(stage)?, program });
-    program.stages().iter().filter_map(with_code)
+    (program.shaders()).filter_map(move |one| {
+        Some(ShaderStage { stage: one.stage(), words: one.spirv()?, program })
+    })
 }
 
 /// One of [`shader_stages`].

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clsl_types::{Program, Reflection, Stage, Target};
+use clsl_types::{Program, Reflection, Shader, Target};
 
 use crate::messages::{Failure, Messages};
 use crate::output;
@@ -12,7 +12,8 @@ use crate::settings::{Built, Settings};
 /// Write each program's code and reflection
 ///
 /// A stage goes to PROGRAM.STAGE.spv or PROGRAM.STAGE.glsl, where STAGE is vert, tesc, tese, geom, task,
-/// mesh, frag or comp; or all of them to PROGRAM.wgsl. The reflection goes to PROGRAM.json.
+/// mesh, frag or comp; or all of them to PROGRAM.wgsl. A shader of a ray program goes to
+/// PROGRAM.SHADER.STAGE.spv. The reflection goes to PROGRAM.json.
 /// A program with variants has such files for each, as PROGRAM.N.STAGE.spv and PROGRAM.N.json, and
 /// PROGRAM.json says which options each N has.
 /// A build that fails leaves earlier output as it was.
@@ -51,8 +52,9 @@ fn files(Built { variants, default }: &Built, is_for_browsers: bool) -> Result<V
         return variant_files(&variants[0], &stem, is_for_browsers);
     };
     let first = &variants[default];
-    let mut index =
-        Reflection::new(first, |stage| code_file(first, &format!("{stem}.{default}"), stage));
+    let mut index = Reflection::by_shader(first, |shader| {
+        code_file(first, &format!("{stem}.{default}"), shader)
+    });
     let mut files = Vec::new();
     for (number, variant) in variants.iter().enumerate() {
         files.extend(variant_files(variant, &format!("{stem}.{number}"), is_for_browsers)?);
@@ -68,21 +70,24 @@ fn variant_files(
     is_for_browsers: bool,
 ) -> Result<Vec<File>, Failure> {
     let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
-    let code = program.stages().iter().take(count).map(|stage| {
-        let words =
-            program.spirv(stage).unwrap_or_default().iter().flat_map(|word| word.to_le_bytes());
+    let code = program.shaders().take(count).map(|shader| {
+        let words = shader.spirv().unwrap_or_default().iter().flat_map(|word| word.to_le_bytes());
         let text = match is_for_browsers {
             true => program.browser_source(),
-            false => program.source(stage).map(Into::into),
+            false => program.source(shader.stage()).map(Into::into),
         };
-        (code_file(program, stem, stage), words.chain(text.unwrap_or_default().bytes()).collect())
+        (code_file(program, stem, shader), words.chain(text.unwrap_or_default().bytes()).collect())
     });
-    let reflection = Reflection::new(program, |stage| code_file(program, stem, stage));
+    let reflection = Reflection::by_shader(program, |shader| code_file(program, stem, shader));
     Ok(code.chain([reflection_file(&reflection, stem)?]).collect())
 }
 
-fn code_file(program: &Program, stem: &str, stage: Stage) -> String {
+fn code_file(program: &Program, stem: &str, shader: Shader<'_>) -> String {
+    let stage = shader.stage();
     match program.target() {
+        _ if stage.facts().is_of_rays => {
+            format!("{stem}.{}.{}.spv", output::file_stem(shader.name()), stage.facts().extension)
+        }
         Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
         Target::WebGpu => format!("{stem}.wgsl"),
         _ => format!("{stem}.{}.spv", stage.facts().extension),

@@ -66,3 +66,17 @@ fn a_replaced_file_keeps_its_mode() {
     assert_eq!(folder.read("old"), 1f32.to_ne_bytes());
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn each_shader_of_a_ray_program_has_a_file() {
+    let source = b"(define-shader camera :ray-generation ()) (define-shader day :miss ()) (define-shader night :miss ())
+                   (define-ray-program tracer :generate camera :miss (day night))";
+    let folder = Folder::with(&[("main.clsl", source)]);
+    let (code, messages) = folder.run("build main.clsl --out built");
+    assert_eq!(code, 0, "{messages}");
+    let reflection = String::from_utf8(folder.read("built/tracer.json")).unwrap();
+    for file in ["tracer.camera.rgen.spv", "tracer.day.rmiss.spv", "tracer.night.rmiss.spv"] {
+        assert!(reflection.contains(file), "{reflection}");
+        assert_eq!(folder.read(&format!("built/{file}"))[..4], 0x0723_0203u32.to_le_bytes());
+    }
+}

@@ -87,6 +87,12 @@ pub(crate) enum Takes {
     Keyword(&'static [&'static str]),
     /// The type of a cooperative matrix, which is then `T`.
     CooperativeType,
+    /// A `ray-hit`.
+    RayHit,
+    /// A function, which the action reads from its form.
+    Function,
+    /// The name of a shader, which the action reads from its form.
+    Shader,
     /// A string, which the action reads from its form.
     Text,
     /// Values that the action checks one at a time.
@@ -113,6 +119,8 @@ pub(crate) enum Memory {
     Shared,
     /// It is an array of numbers in a storage buffer or a shared variable, which is accessed so.
     Tiles(Access),
+    /// It is any place that can be assigned, which shaders are handed as their payload.
+    Payload,
     /// It is an input of a fragment shader.
     Input,
 }
@@ -152,6 +160,8 @@ pub(crate) enum Gives {
     Is(Type),
     /// The type of the first argument that is a value or a place.
     T,
+    /// A `ray-hit`, whose type only the checker knows.
+    RayHit,
     /// The type of the last argument.
     Last,
     /// The vector of four that a texel is read as.
@@ -188,6 +198,7 @@ pub(crate) enum Action {
     SetTessellationLevels,
     Mesh(MeshStep),
     DebugFormat,
+    Ray(super::rays::RayAction),
 }
 
 /// What a task or a mesh shader does towards its meshes.
@@ -214,7 +225,7 @@ pub(crate) trait Caller<'a> {
 }
 
 /// No intrinsic has more parameters.
-pub(crate) const MOST_PARAMETERS: usize = 9;
+pub(crate) const MOST_PARAMETERS: usize = 14;
 
 /// A call of an intrinsic, with an entry in each array for each parameter.
 pub(crate) struct Application {
@@ -245,6 +256,11 @@ impl Application {
     /// The form of a required parameter's argument.
     pub fn form_at(&self, position: usize) -> Form {
         self.forms[position].unwrap_or(self.form)
+    }
+
+    /// The form after this keyword, if it is given.
+    pub fn key_form(&self, key: Symbol) -> Option<Form> {
+        self.forms[self.parameters.iter().position(|parameter| parameter.key() == Some(key))?]
     }
 
     /// The value of the parameter that has this keyword, if it is given.
@@ -300,7 +316,9 @@ impl Parameter {
             Takes::Place(_) => "place-of-T",
             Takes::Keyword(_) => "keyword",
             Takes::CooperativeType => "T",
-            Takes::Combiner => "function",
+            Takes::Combiner | Takes::Function => "function",
+            Takes::Shader => "shader",
+            Takes::RayHit => "ray-hit",
             Takes::Switch => "t-or-nil",
             Takes::Text => "string",
             Takes::Values => "value",
@@ -331,7 +349,7 @@ impl Gives {
     pub fn ty(self, call: &Application) -> Type {
         let handle = call.handle;
         match self {
-            Self::Nothing => Type::VOID,
+            Self::Nothing | Self::RayHit => Type::VOID,
             Self::Is(ty) => ty,
             Self::T => call.t,
             Self::Last => call.value(call.parameters.len() - 1).ty,
@@ -365,6 +383,7 @@ impl Intrinsic {
         }
         match self.action {
             Action::With(_, operations) => operations.contains(&op),
+            Action::Ray(action) => action.builds(op),
             Action::Tile(own) => op == own,
             Action::Mesh(MeshStep::Launch) => op == Op::LaunchMeshes,
             Action::Mesh(MeshStep::Size) => op == Op::SetMeshSize,
@@ -382,6 +401,7 @@ impl Intrinsic {
         let result = match self.gives {
             Gives::Nothing => return text + ")`",
             Gives::Is(ty) => &format!("`{ty:?}`"),
+            Gives::RayHit => "`ray-hit`",
             Gives::T => "`T`",
             Gives::Last => "the type of its last argument",
             Gives::Texel => "`texel`",

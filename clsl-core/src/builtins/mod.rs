@@ -25,6 +25,7 @@ pub(crate) mod listing;
 mod meshes;
 mod packing;
 mod prelude;
+pub(crate) mod rays;
 mod refusal;
 mod rounding;
 mod row;
@@ -78,6 +79,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Meshes", rows: meshes::ROWS },
     Family { title: "Subgroups", rows: subgroups::ROWS },
     Family { title: "Cooperative matrices", rows: cooperative::ROWS },
+    Family { title: "Rays", rows: rays::ROWS },
 ];
 
 /// A row's id is its family in the high byte, and its position there in the low.

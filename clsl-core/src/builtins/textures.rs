@@ -107,7 +107,7 @@ fn with_sampler(lower: &mut Lower, call: &Application) -> Typed {
 }
 
 fn sample(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
-    let [_, coordinates, level, bias, ddx, ddy, offset, compare, _] = call.values;
+    let [_, coordinates, level, bias, ddx, ddy, offset, compare, ..] = call.values;
     let [plain, comparing] = match (level, bias, ddx, ddy) {
         (None, None, None, None) => [Op::Sample, Op::SampleCompare],
         (Some(_), None, None, None) => [Op::SampleLevel, Op::SampleCompareLevel],

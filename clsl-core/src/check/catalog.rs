@@ -51,6 +51,8 @@ pub(crate) struct Catalog {
     pub(super) origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
     pub(super) uniformity: uniformity::Analysis,
+    /// The struct `ray-hit`, once it has been needed.
+    pub(super) ray_hit: Option<Type>,
 }
 
 /// What a definition came to.
@@ -129,6 +131,8 @@ pub(crate) struct Shader {
     pub mesh: MeshInterface,
     /// The globals of its inputs and outputs, which are linked even where nothing reads them.
     pub interface: Vec<Id<Global>>,
+    /// The type and the place of what stands after `&payload`, in a stage of a ray pipeline.
+    pub ray_payload: Option<(Type, Span)>,
     /// Those after `&uniform`.
     pub uniforms: Vec<Id<Uniform>>,
     pub uses: Uses,
@@ -138,7 +142,9 @@ pub(crate) struct Shader {
 impl Shader {
     /// Whether it is a program by itself. A mesh shader with a payload needs a task shader.
     pub fn can_run_alone(&self) -> bool {
-        self.execution.stage().facts().needs.is_empty() && self.mesh.payload.is_empty()
+        self.execution.stage().facts().needs.is_empty()
+            && self.mesh.payload.is_empty()
+            && self.uses.handovers.is_empty()
     }
 }
 
@@ -177,6 +183,8 @@ pub(crate) struct Program {
     pub variants: Vec<Variant>,
     /// The place of the test of `:only`, or else of the list of `:variants`.
     pub variants_span: Span,
+    /// The shaders of each group after a ray program's `:hit`.
+    pub hit_groups: Vec<Vec<Id<Shader>>>,
     pub documentation: Option<Form>,
 }
 
@@ -303,6 +311,8 @@ pub(crate) enum Singleton {
     WorkgroupSize,
     /// How many more vertices a geometry shader may emit. Linking gives its first value.
     VerticesLeft,
+    /// The number of the miss shader or the callable shader of this name. Linking makes each load of it a constant.
+    ShaderNumber(Symbol),
     /// A constant that is indexed as the shader runs.
     Table(Id<Constant>),
     /// Stands for any place of this type, in code that is only checked.

@@ -29,6 +29,7 @@ pub(crate) use code::lost_values;
 pub(crate) use needs::Needs;
 pub(crate) use options::{BuildOption, Choice, Variant, variant_note};
 pub(crate) use placement::place_uniforms;
+pub(crate) use uses::{Handover, Hits};
 
 use clsl_base::{FastMap, Fault, Faults, Id, Sources, Span, Symbol, limits};
 use clsl_ir::analysis::uniformity::Severity;

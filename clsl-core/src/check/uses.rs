@@ -48,6 +48,29 @@ impl AbsentUse {
     }
 }
 
+/// A trace or a call, which hands a payload to other shaders of a ray program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Handover {
+    /// The miss shader or the callable shader that it names.
+    pub shader: Symbol,
+    pub shader_span: Span,
+    /// The stage which that shader must have.
+    pub stage: Stage,
+    pub payload: Type,
+    pub payload_span: Span,
+    /// `None` for a call.
+    pub hits: Option<Hits>,
+}
+
+/// What decides the hit shaders that a trace can run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hits {
+    pub offset: u32,
+    pub stride: u32,
+    pub runs_closest: bool,
+    pub runs_any: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Uses {
     /// The first use of something that is left out.
@@ -68,6 +91,8 @@ pub(crate) struct Uses {
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.
     pub levels: Vec<([usize; 2], Span)>,
     pub mesh: super::mesh_uses::MeshUses,
+    /// Its traces and its calls of shaders, each once.
+    pub handovers: Vec<Handover>,
     /// A use of `fragment-depth`.
     pub(super) depth: Option<Span>,
     /// Whether it has an operation that needs uniform control flow.
@@ -95,6 +120,12 @@ impl Uses {
             .fold(stage_sets::ALL, |all, other| all.intersection(other.stages));
         if allowed.intersection(restriction.stages) != allowed {
             self.restrictions.push(restriction);
+        }
+    }
+
+    pub(super) fn hand_over(&mut self, handover: Handover) {
+        if !self.handovers.contains(&handover) {
+            self.handovers.push(handover);
         }
     }
 
@@ -161,6 +192,7 @@ impl Checker<'_> {
         uses.passed.extend(callee.passed.iter().map(|(form, names)| (*form, names.clone())));
         uses.absent =
             uses.absent.or(callee.absent.map(|found| AbsentUse { call: Some(span), ..found }));
+        callee.handovers.iter().for_each(|handover| uses.hand_over(*handover));
         uses.collective |= callee.collective;
         uses.whole_subgroup |= callee.whole_subgroup;
         uses.memory_writes += u32::from(callee.memory_writes > 0);

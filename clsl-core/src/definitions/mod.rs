@@ -59,10 +59,11 @@ pub enum DefinitionKind {
     Flags,
 }
 
-pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 18] = [
+pub(crate) const DEFINERS: [(Symbol, DefinitionKind); 19] = [
     (known::DEFINE_FUNCTION, DefinitionKind::Function),
     (known::DEFINE_SHADER, DefinitionKind::Shader),
     (known::DEFINE_PROGRAM, DefinitionKind::Program),
+    (known::DEFINE_RAY_PROGRAM, DefinitionKind::Program),
     (known::DEFINE_STRUCT, DefinitionKind::Struct),
     (known::DEFINE_TYPE_ALIAS, DefinitionKind::TypeAlias),
     (known::DEFINE_UNIFORM, DefinitionKind::Uniform),

@@ -36,6 +36,7 @@ impl Request<'_> {
             options: Vec::new(),
             variants,
             variants_span: Span::default(),
+            hit_groups: Vec::new(),
             documentation,
         };
         Self { name, program: Cow::Owned(program), id: None }
@@ -224,6 +225,7 @@ impl Library {
         let shader = &self.database.catalog.shaders[plan.shaders[position]];
         module.modes = shader.modes;
         outputs::define(&mut module);
+        clsl_ir::ir::rays::hand_back_payload(&mut module);
         clsl_ir::ir::launches::move_to_ends(&mut module);
         clsl_ir::ir::meshes::complete(&mut module, shader.uses.mesh.clears);
         Ok(module)

@@ -164,6 +164,7 @@ impl Library {
                     UniformKind::Storage(_) | UniformKind::Buffer | UniformKind::Handle(_)
                 )
             })
+            .filter(|one| one.ty != Type::SCENE)
             .map(|one| one.name);
         let resource =
             handles.chain(resources).next().map(|name| (database.module.names.name(name), place));

@@ -159,6 +159,7 @@ impl Printer<'_> {
             TypeKind::Void => {}
             TypeKind::Texture(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Image(_)
             | TypeKind::Pointer => {
                 self.cells.next();

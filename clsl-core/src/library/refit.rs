@@ -129,6 +129,18 @@ fn changes<'a>(
         "the patch's size",
         both(&|one| numbers(one.patch_size().into_iter().collect())),
     );
+    // The host's instances select hit groups by number.
+    let kind = |group: &clsl_types::HitGroup| {
+        if group.intersection.is_some() { "boxes" } else { "triangles" }
+    };
+    let groups =
+        both(&|one| listed(one.hit_groups().iter().map(|group| kind(group).to_owned()).collect()));
+    compare(whole, "the hit groups", groups);
+    let reach = both(&|one| {
+        let rays = &clsl_types::__private::parts_of(one).rays;
+        format!("`:hit-offset {} :hit-stride {}`", rays.hit_offset, rays.hit_stride)
+    });
+    compare(whole, "the reach of the traces", reach);
     let inputs = both(&|one| {
         let input = |input: clsl_types::VertexInput<'_>| {
             let format =
@@ -421,6 +433,7 @@ impl Library {
         parts.excess_formulas.clone_from(&new.excess_formulas);
         parts.features.clone_from(&new.features);
         parts.mesh = new.mesh;
+        parts.rays.clone_from(&new.rays);
         Ok(program(parts))
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use clsl_base::{Error, FastMap, Id, sort_by_rank};
 use clsl_ir::backend::{self, Translation};
 use clsl_ir::ir::{Binding, Global, Module};
-use clsl_types::__private::{ProgramParts, into_parts, program};
-use clsl_types::{Program, Stage, Target};
+use clsl_types::__private::{ProgramParts, TypeRef, into_parts, program};
+use clsl_types::{Feature, Program, Stage, Target};
 
 use super::Library;
 use crate::check::Shader;
@@ -65,6 +65,7 @@ impl<'a> Translator<'a> {
             parts.excess_formulas.to_mut().extend(code.excess_formulas.into_iter().map(Into::into));
             parts.varying_count = parts.varying_count.max(code.varying_count);
         }
+        add_scene_features(&mut parts);
         sort_by_rank(parts.features.to_mut(), |feature| *feature as usize);
         parts.features.to_mut().dedup();
         Ok(program(parts))
@@ -126,6 +127,17 @@ impl<'a> Translator<'a> {
             self.printed.insert(key, translation.clone());
         }
         Ok(translation)
+    }
+}
+
+/// A layout with an acceleration structure needs its features, even if no code reads that.
+fn add_scene_features(parts: &mut ProgramParts) {
+    let has_scene = parts.resources.iter().any(|one| one.ty == TypeRef::AccelerationStructure);
+    if has_scene || parts.features.contains(&Feature::RayPipelines) {
+        parts.features.to_mut().extend_from_slice(match parts.target {
+            Target::Vulkan => &[Feature::AccelerationStructures, Feature::BufferDeviceAddress],
+            _ => &[Feature::RayQueries],
+        });
     }
 }
 

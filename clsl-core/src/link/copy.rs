@@ -209,6 +209,7 @@ impl<'a> Copier<'a> {
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => {
                 let copy = |member: &Member| {

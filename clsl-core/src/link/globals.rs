@@ -51,6 +51,14 @@ impl Copier<'_> {
                 }
                 linked
             }
+            (Origin::Singleton(Singleton::ShaderNumber(name)), _) => {
+                let shaders = self.plan.map_or(&[][..], |plan| &plan.shaders);
+                Linked::Constant(self.uint(super::rays::shader_number(
+                    self.database,
+                    shaders,
+                    name,
+                )))
+            }
             (Origin::Singleton(Singleton::InputVertices), _) => {
                 Linked::Constant(self.uint(input_vertices.unwrap_or(0)))
             }
@@ -129,7 +137,7 @@ impl Copier<'_> {
         let number = self
             .plan
             .and_then(|plan| plan.bindings.find(bound.name))
-            .map_or(0, |entry| entry.number);
+            .map_or(self.to.globals.len() as u32, |entry| entry.number);
         let (binding, ty) =
             (Binding { group: uniform.group.set.unwrap_or(0), number }, self.ty(uniform.ty.ir()));
         match bound.kind {

@@ -8,6 +8,7 @@ mod matrices;
 mod meshes;
 mod plan;
 mod prune;
+mod rays;
 mod reflect;
 mod stages;
 mod visibility;

@@ -21,6 +21,7 @@ pub(crate) struct Plan {
     /// The position of the choice that each of those has.
     pub(super) values: Vec<u32>,
     variants_span: Span,
+    pub(super) rays: clsl_types::__private::RayParts,
     /// Whether `debug-format` is kept.
     pub prints: bool,
 }
@@ -39,6 +40,7 @@ impl Plan {
             options: Vec::new(),
             values: Vec::new(),
             variants_span: Span::default(),
+            rays: clsl_types::__private::RayParts::NONE,
             prints: false,
         }
     }
@@ -96,7 +98,8 @@ pub(crate) fn plans(database: &Database, program: &Program) -> Result<Vec<Plan>,
     let (mut plans, mut misfits, mut failures) =
         (Vec::with_capacity(program.variants.len()), Vec::new(), 0);
     for variant in &program.variants {
-        let faults = stages::check(database, &variant.shaders);
+        let mut faults = stages::check(database, &variant.shaders);
+        let rays = super::rays::check(database, program, &variant.shaders, &mut faults);
         failures += usize::from(!faults.is_empty());
         misfits.extend(faults.into_iter().map(|fault| (plans.len(), fault)));
         plans.push(Plan {
@@ -105,6 +108,7 @@ pub(crate) fn plans(database: &Database, program: &Program) -> Result<Vec<Plan>,
             options: program.options.clone(),
             values: variant.values.clone(),
             variants_span: program.variants_span,
+            rays,
             prints: false,
         });
     }

@@ -87,6 +87,7 @@ pub(crate) fn reflect(
         shaders: shaders().map(stage).collect(),
         workgroup_size: None,
         subgroups: parts::SubgroupParts::NONE,
+        rays: plan.rays.clone(),
         patch_size: None,
         mesh: None,
         shared_size: None,
@@ -126,6 +127,7 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
             | Execution::Geometry { .. }
             | Execution::Task { .. }
             | Execution::Fragment
+            | Execution::Ray(_)
             | Execution::Compute { .. } => {}
         }
     }
@@ -445,6 +447,7 @@ impl<'a> Describer<'a> {
             TypeKind::Matrix { scalar, columns, rows } => {
                 return TypeRef::Matrix(public_scalar(scalar), columns, rows);
             }
+            TypeKind::Scene => return TypeRef::AccelerationStructure,
             TypeKind::Sampler { compares } => return TypeRef::Sampler(compares),
             TypeKind::Texture(input) if input.subpass => {
                 return TypeRef::SubpassInput(texture_shape(input.shape, input.kind, false));

@@ -12,6 +12,9 @@ impl Lower<'_> {
     /// Refuses a type that no value has. `what` is as in "a variable".
     pub fn check_value_type(&self, ty: Type, form: Form, what: &str) -> Result<Type, Fault> {
         let help = match self.types().is_sized(ty) {
+            _ if ty == Type::SCENE => {
+                "declare each scene by itself, after `&uniform`; one scene can hold many instances"
+            }
             _ if ty.is_handle() => "a texture or an image is no value: declare it after `&uniform`",
             true => return Ok(ty),
             false => {

@@ -75,6 +75,7 @@ fn sentence(ty: Type) -> String {
         .to_owned(),
         TypeKind::Vector(_, size) => format!("A vector of {size} `{component:?}` values. `{keyword}` makes one."),
         TypeKind::Matrix { columns, rows, .. } => format!("A matrix of {columns} columns of {rows} `{component:?}` values. `{keyword}` makes one."),
+        TypeKind::Scene => "The instances of triangles and boxes that [rays](../rays.md) are traced through.".to_owned(),
         TypeKind::Sampler { compares: false } => "How a texture with no sampler of its own is filtered and wrapped.".to_owned(),
         TypeKind::Sampler { compares: true } => "A sampler that compares the depths of a shadow texture.".to_owned(),
         TypeKind::Texture(texture) if texture.subpass => {

@@ -110,6 +110,7 @@ impl ModuleBuilder {
             | types::TypeKind::Texture(_)
             | types::TypeKind::Image(_)
             | types::TypeKind::Sampler { .. }
+            | types::TypeKind::Scene
             | types::TypeKind::Pointer(..) => true,
         };
         match exists && types.depth(ty.pointee()) <= limits::NESTING + 1 {

@@ -185,6 +185,11 @@ impl EntryPoint {
         Self::of(Execution::Mesh { workgroup_size, output, max_vertices, max_primitives })
     }
 
+    /// A stage of a ray pipeline. It is `None` for any other stage.
+    pub fn ray(stage: clsl_types::Stage) -> Option<Self> {
+        stage.facts().is_of_rays.then(|| Self::of(Execution::Ray(stage)))
+    }
+
     /// A fragment stage.
     pub fn fragment() -> Self {
         Self::of(Execution::Fragment)

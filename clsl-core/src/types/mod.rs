@@ -49,6 +49,7 @@ pub(crate) enum TypeKind {
     Sampler {
         compares: bool,
     },
+    Scene,
     Array,
     Struct,
     Pointer,
@@ -67,6 +68,7 @@ macro_rules! ask_the_shape {
 
 impl Type {
     pub const VOID: Self = Self::plain(ir::Type::VOID);
+    pub const SCENE: Self = Self::plain(ir::Type::SCENE);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -234,6 +236,7 @@ impl Type {
             ir::TypeKind::Cooperative(matrix) => TypeKind::Cooperative(matrix),
             ir::TypeKind::Texture(texture) => TypeKind::Texture(texture),
             ir::TypeKind::Image(image) => TypeKind::Image(image),
+            ir::TypeKind::Scene => TypeKind::Scene,
             ir::TypeKind::Sampler { compares } => TypeKind::Sampler { compares },
             ir::TypeKind::Array(_) => TypeKind::Array,
             ir::TypeKind::Struct(_) => TypeKind::Struct,

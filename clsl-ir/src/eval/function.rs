@@ -34,18 +34,28 @@ pub struct Variable {
 }
 
 impl CpuFunction {
-    /// Gives the cells of its values. A uniform that is given none has its `:value`.
+    /// Gives the cells of its values. A uniform that is given none has its `:value`. `scenes` is by uniform too.
     pub fn call(
         &self,
         arguments: &[u64],
         uniforms: &[Option<Vec<u64>>],
+        scenes: &[Option<super::Scene>],
         fuel: u64,
     ) -> Result<Vec<u64>, Error> {
         let given = self.globals.iter().zip(uniforms);
         let given: Vec<_> =
             given.filter_map(|(global, cells)| global.zip(cells.as_deref())).collect();
+        let mut bound = Vec::new();
+        for (global, scene) in self.globals.iter().zip(scenes) {
+            if let (Some(global), Some(scene)) = (global, scene)
+                && let crate::ir::Role::Handle(binding, _) =
+                    self.executable.module.globals[*global].role
+            {
+                bound.push((binding, super::Bound::Scene(scene)));
+            }
+        }
         (self.executable)
-            .call_with(self.function, arguments, &given, &mut Resources { bound: Vec::new(), fuel })
+            .call_with(self.function, arguments, &given, &mut Resources { bound, fuel })
             .map_err(|fault| Error::new(vec![fault.locate(&self.sources)]))
     }
 }

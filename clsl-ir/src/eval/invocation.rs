@@ -53,6 +53,9 @@ pub(super) struct Invocation {
     pub rounds: Vec<u64>,
     /// The slopes of a fragment's inputs, by their cells.
     pub input_slopes: Vec<[f64; 2]>,
+    /// The ray queries that have started, by their functions and their numbers.
+    #[cfg(feature = "eval")]
+    pub queries: clsl_base::FastMap<(usize, usize), super::rays::Query>,
 }
 
 /// What the invocations that run together share.
@@ -97,6 +100,8 @@ impl Invocation {
             has_waited: false,
             rounds: vec![0; if executable.has_subgroups { executable.constructs.len() } else { 0 }],
             input_slopes: Vec::new(),
+            #[cfg(feature = "eval")]
+            queries: Default::default(),
         }
     }
 

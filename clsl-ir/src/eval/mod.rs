@@ -27,8 +27,12 @@ mod picture;
 mod prepare;
 #[cfg(feature = "eval")]
 mod program;
+#[cfg(feature = "eval")]
+mod rays;
 mod resources;
 mod sampler;
+#[cfg(feature = "eval")]
+mod scene;
 #[cfg(feature = "eval")]
 mod stages;
 mod steps;
@@ -50,6 +54,7 @@ pub use self::{
     program::{Bindings, CpuProgram},
     resources::{Bound, Resources},
     sampler::{Address, Comparison, Filter, Sampler},
+    scene::{Geometry, Instance, Primitives, Scene},
     stages::{Fragment, Varyings},
     texels::{Texels, convert_texels},
 };

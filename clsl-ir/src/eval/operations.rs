@@ -147,6 +147,12 @@ impl Running<'_, '_, '_> {
             | Op::CooperativeStore
             | Op::CooperativeMultiplyAdd
             | Op::SubgroupXor => self.stop = Some(Stop::Subgroup),
+            Op::RayQueryStart
+            | Op::RayQueryProceed
+            | Op::RayQueryConfirm
+            | Op::RayQueryGenerate
+            | Op::RayQueryCandidate
+            | Op::RayQueryNearest => self.ray_query()?,
             // Only a device prints.
             Op::DebugPrint => {}
             Op::Discard => self.discard(),

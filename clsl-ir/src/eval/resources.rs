@@ -22,6 +22,9 @@ pub enum Bound<'a> {
     ReadImage(&'a Texels),
     /// A sampler by itself.
     Sampler(Sampler),
+    /// An acceleration structure.
+    #[cfg(feature = "eval")]
+    Scene(&'a super::Scene),
     /// The elements of an array of descriptors.
     Array(Vec<Bound<'a>>),
 }
@@ -137,6 +140,12 @@ impl<'a, 'b> Attached<'a, 'b> {
         Some(bytes)
     }
 
+    #[cfg(feature = "eval")]
+    pub fn scene(&self, number: usize) -> Option<&super::Scene> {
+        let Bound::Scene(scene) = self.one(self.place(number))? else { return None };
+        Some(scene)
+    }
+
     /// How many elements it has, if it is an array of descriptors.
     pub fn count(&self, number: usize) -> Option<usize> {
         let position = self.positions.get(number)?;
@@ -154,7 +163,7 @@ impl<'a, 'b> Attached<'a, 'b> {
             Bound::Texture(texels, sampler) => Some((texels, *sampler)),
             Bound::Image(texels) => Some((texels, Sampler::default())),
             Bound::ReadImage(texels) => Some((texels, Sampler::default())),
-            Bound::Bytes(_) | Bound::BytesMut(_) | Bound::Sampler(_) | Bound::Array(_) => None,
+            _ => None,
         }
     }
 
@@ -193,6 +202,9 @@ fn check(
         (TypeKind::Image(image), Bound::ReadImage(texels)) if !access.writes() => {
             return check_image(image, texels);
         }
+        #[cfg(feature = "eval")]
+        (TypeKind::Scene, Bound::Scene(_)) => return Ok(()),
+        (TypeKind::Scene, _) => return Err("needs a scene".into()),
         (TypeKind::Sampler { .. }, Bound::Sampler(_)) => return Ok(()),
         (TypeKind::Sampler { .. }, _) => return Err("needs a sampler".into()),
         (TypeKind::Array(_), Bound::Array(elements)) => {

@@ -228,6 +228,7 @@ impl Executable {
                 | Execution::Task { .. }
                 | Execution::Mesh { .. }
                 | Execution::Fragment
+                | Execution::Ray(_)
                 | Execution::Compute { .. } => None,
             })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
@@ -262,6 +263,7 @@ impl Executable {
             | Execution::Task { .. }
             | Execution::Mesh { .. }
             | Execution::Fragment
+            | Execution::Ray(_)
             | Execution::Compute { .. } => None,
         })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));

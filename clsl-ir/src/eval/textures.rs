@@ -37,6 +37,7 @@ impl Running<'_, '_, '_> {
             | TypeKind::Matrix { .. }
             | TypeKind::Cooperative(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => (Shape::Two, false),

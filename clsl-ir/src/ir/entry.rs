@@ -53,13 +53,36 @@ pub struct FloatKinds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Execution {
     Vertex,
-    TessellationControl { output_vertices: u32 },
-    TessellationEvaluation { domain: Domain, spacing: Spacing, winding: Winding, point_mode: bool },
-    Geometry { input: InputPrimitive, output: OutputPrimitive, max_vertices: u32, invocations: u32 },
-    Task { workgroup_size: [u32; 3] },
-    Mesh { workgroup_size: [u32; 3], output: MeshOutput, max_vertices: u32, max_primitives: u32 },
+    TessellationControl {
+        output_vertices: u32,
+    },
+    TessellationEvaluation {
+        domain: Domain,
+        spacing: Spacing,
+        winding: Winding,
+        point_mode: bool,
+    },
+    Geometry {
+        input: InputPrimitive,
+        output: OutputPrimitive,
+        max_vertices: u32,
+        invocations: u32,
+    },
+    Task {
+        workgroup_size: [u32; 3],
+    },
+    Mesh {
+        workgroup_size: [u32; 3],
+        output: MeshOutput,
+        max_vertices: u32,
+        max_primitives: u32,
+    },
     Fragment,
-    Compute { workgroup_size: [u32; 3] },
+    Compute {
+        workgroup_size: [u32; 3],
+    },
+    /// One of the stages of a ray pipeline, which have no options.
+    Ray(Stage),
 }
 
 impl Execution {
@@ -73,6 +96,7 @@ impl Execution {
             Self::Mesh { .. } => Stage::Mesh,
             Self::Fragment => Stage::Fragment,
             Self::Compute { .. } => Stage::Compute,
+            Self::Ray(stage) => stage,
         }
     }
 
@@ -86,6 +110,7 @@ impl Execution {
             | Self::TessellationControl { .. }
             | Self::TessellationEvaluation { .. }
             | Self::Geometry { .. }
+            | Self::Ray(_)
             | Self::Fragment => None,
         }
     }

@@ -186,6 +186,18 @@ keywords! {
         ViewportIndex "viewport-index",
         /// An output: an array of `:float` values, of which it and `ClipDistance` have at most eight together.
         CullDistance "cull-distance",
+        /// A `:uvec3`: the position of the ray generation shader's invocation in the launch.
+        LaunchId "launch-id",
+        /// A `:uvec3`: how many invocations were launched along each axis.
+        LaunchSize "launch-size",
+        /// A `:vec3`: where the stage's ray starts, in the world.
+        RayOrigin "current-ray-origin",
+        /// A `:vec3`: the direction of that ray, in the world.
+        RayDirection "current-ray-direction",
+        /// A `:vec3`: where that ray starts, in the space of the instance that it has reached.
+        ObjectRayOrigin "current-object-ray-origin",
+        /// A `:vec3`: the direction of that ray, in the same space.
+        ObjectRayDirection "current-object-ray-direction",
     }
 }
 

@@ -88,6 +88,7 @@ pub mod op;
 #[cfg(feature = "verify")]
 mod operation;
 pub mod outputs;
+pub mod rays;
 pub mod rewrite;
 #[cfg(test)]
 pub mod sketch;

@@ -450,6 +450,55 @@ operations! {
         /// of each output may then be written, and each index that is written must name such a vertex.
         SetMeshSize "set-mesh-size",
     }
+    [Writes, ALL, false] {
+        /// A literal that numbers the query in its function, and a [ray](super::rays). Gives nothing. The
+        /// query's other operations stand after it, in its block or in one inside that.
+        RayQueryStart "ray-query-start",
+        /// A query's number gives a `:bool`: whether it has found another candidate for a hit.
+        RayQueryProceed "ray-query-proceed",
+        /// A query's number. Makes its candidate, a triangle, the nearest hit. Gives nothing.
+        RayQueryConfirm "ray-query-confirm",
+        /// A query's number and a `:float` distance. Makes its candidate, a box, the nearest hit. The distance
+        /// must lie from the ray's near to the nearest hit so far, or else to its far. Gives nothing.
+        RayQueryGenerate "ray-query-generate",
+    }
+    [Reads, ALL, false] {
+        /// A query's number, and the literal position of a [`HitField`](super::rays::HitField), give that
+        /// of its candidate.
+        RayQueryCandidate "ray-query-candidate",
+        /// Likewise, of its nearest hit so far.
+        RayQueryNearest "ray-query-nearest",
+    }
+    [Writes, TRACING, false] {
+        /// A [ray](super::rays); three `:uint`s, the offset and the stride among the hit groups and the number
+        /// of a miss shader; and a payload. Gives the payload as the shaders have left it.
+        TraceRay "trace-ray",
+    }
+    [Writes, CALLING, false] {
+        /// The `:uint` number of a callable shader, and a payload. Gives the payload as that has left it.
+        CallShader "call-shader",
+    }
+    [Reads, RECEIVING, false] {
+        /// Gives the payload that the stage has been handed. A module's payload has one type.
+        LoadPayload "load-payload",
+    }
+    [Writes, RECEIVING, false] {
+        /// A value, which replaces that payload. Gives nothing.
+        StorePayload "store-payload",
+    }
+    [Reads, HITS, false] {
+        /// The literal position of a [`HitField`](super::rays::HitField), from the distance on, gives that of
+        /// the stage's hit. In an intersection stage, the distance is that of the nearest hit so far.
+        CurrentHit "current-hit",
+    }
+    [Writes, ANY_HIT, false] {
+        /// Ends the invocation, and rejects its hit. Only `Unreachable` follows it.
+        IgnoreHit "ignore-hit",
+    }
+    [Writes, INTERSECTION, false] {
+        /// A `:float` distance and a `:vec2` of attributes give a `:bool`: whether the hit was accepted.
+        ReportHit "report-hit",
+    }
     [Construct, ALL, false] { If "if", Loop "loop", Switch "switch", }
     [Terminator, ALL, false] {
         Exit "exit", ExitLoop "exit-loop", Continue "continue", NextIteration "next-iteration",

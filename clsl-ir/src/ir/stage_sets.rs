@@ -37,3 +37,19 @@ pub const FIRST: Stages = VERTEX.union(TASK).union(MESH);
 pub const RATING: Stages = VERTEX.union(GEOMETRY).union(MESH);
 /// Those that may come last before the rasterizer.
 pub const PLACING: Stages = stages_where!(|facts| facts.places_vertices);
+
+pub const RAYS: Stages = stages_where!(|facts| facts.is_of_rays);
+pub const ANY_HIT: Stages = Stages::NONE.with(Stage::AnyHit);
+pub const INTERSECTION: Stages = Stages::NONE.with(Stage::Intersection);
+/// Those that run for a hit, or for what may be one.
+pub const HITS: Stages = ANY_HIT.with(Stage::ClosestHit).with(Stage::Intersection);
+/// Those that run for a ray.
+pub const ON_A_RAY: Stages = HITS.with(Stage::Miss);
+/// Those that may trace a ray.
+pub const TRACING: Stages =
+    Stages::NONE.with(Stage::RayGeneration).with(Stage::ClosestHit).with(Stage::Miss);
+/// Those that may call a shader.
+pub const CALLING: Stages = TRACING.with(Stage::Callable);
+/// Those that a trace or a call hands its payload to.
+pub const RECEIVING: Stages =
+    ANY_HIT.with(Stage::ClosestHit).with(Stage::Miss).with(Stage::Callable);

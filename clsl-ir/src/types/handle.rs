@@ -94,6 +94,7 @@ pub struct Image {
 pub(super) const SAMPLERS: [&str; 2] = ["sampler", "comparison-sampler"];
 
 const SUBPASS: &str = "subpass-input";
+pub(super) const SCENE: &str = "acceleration-structure";
 
 const KINDS: [(SampleKind, &str, Scalar); 3] = [
     (SampleKind::Float, "", Scalar::Float),
@@ -181,6 +182,9 @@ impl Image {
 }
 
 pub(super) fn from_keyword(name: &str) -> Option<Type> {
+    if name == SCENE {
+        return Some(Type::SCENE);
+    }
     if let Some(compares) = SAMPLERS.iter().position(|known| *known == name) {
         return Some(Type::sampler(compares == 1));
     }
@@ -230,6 +234,6 @@ pub(super) fn all() -> impl Iterator<Item = Type> {
         .chain(apart)
         .chain(inputs)
         .map(Texture::ty)
-        .chain([false, true].map(Type::sampler))
+        .chain([Type::sampler(false), Type::sampler(true), Type::SCENE])
         .chain(images)
 }

@@ -103,6 +103,8 @@ pub enum TypeKind {
     Sampler {
         compares: bool,
     },
+    /// An acceleration structure, which rays are traced through.
+    Scene,
     Array(Id<Array>),
     Struct(Id<Struct>),
     Pointer(Space, Type),
@@ -115,11 +117,13 @@ const ARRAY: u32 = 4;
 const STRUCT: u32 = 5;
 const SAMPLER: u32 = 6;
 const ADDRESS: u32 = 7;
+const SCENE: u32 = 8;
 const COOPERATIVE: u32 = 15;
 
 impl Type {
     pub const VOID: Self = Self(0);
     pub const ADDRESS: Self = Self::address(0);
+    pub const SCENE: Self = Self::new(SCENE, 0);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -196,6 +200,7 @@ impl Type {
             TEXTURE => TypeKind::Texture(Texture::from_bits(details)),
             IMAGE => TypeKind::Image(Image::from_bits(details)),
             SAMPLER => TypeKind::Sampler { compares: details != 0 },
+            SCENE => TypeKind::Scene,
             ARRAY => TypeKind::Array(Id::new(details as usize)),
             STRUCT => TypeKind::Struct(Id::new(details as usize)),
             _ => self.space().map_or(TypeKind::Void, |at| TypeKind::Pointer(at, self.pointee())),
@@ -254,9 +259,9 @@ impl Type {
         self.class() == STRUCT
     }
 
-    /// Whether it is a texture, a sampler or a storage image.
+    /// Whether it is a texture, a sampler, a storage image or an acceleration structure.
     pub const fn is_handle(self) -> bool {
-        matches!(self.class(), TEXTURE | IMAGE | SAMPLER)
+        matches!(self.class(), TEXTURE | IMAGE | SAMPLER | SCENE)
     }
 
     pub fn is_subpass_input(self) -> bool {
@@ -277,6 +282,7 @@ impl Type {
             | TypeKind::Vector(..)
             | TypeKind::Matrix { .. }
             | TypeKind::Cooperative(_)
+            | TypeKind::Scene
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => false,
@@ -334,6 +340,7 @@ impl Type {
             TypeKind::Texture(texture) => texture.keyword(),
             TypeKind::Image(image) => image.keyword(),
             TypeKind::Sampler { compares } => handle::SAMPLERS[usize::from(compares)].to_owned(),
+            TypeKind::Scene => handle::SCENE.to_owned(),
             TypeKind::Cooperative(_) => return None,
             TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Pointer(..) => return None,
         })

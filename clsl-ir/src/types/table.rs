@@ -206,6 +206,7 @@ impl Types {
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Pointer(..) => None,
         }
     }
@@ -225,6 +226,7 @@ impl Types {
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Pointer(..) => None,
         }
     }
@@ -304,6 +306,7 @@ impl Types {
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Pointer(..) => Facts {
                 extents: LAYOUTS.each(|layout| layout::numeric(ty, layout)),
                 scalars: ty.number().map_or(ScalarSet::NONE, ScalarSet::of),
@@ -353,7 +356,8 @@ impl Types {
             | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
-            | TypeKind::Sampler { .. } => format!("{ty:?}"),
+            | TypeKind::Sampler { .. }
+            | TypeKind::Scene => format!("{ty:?}"),
         }
     }
 }

@@ -61,7 +61,9 @@ fn resources(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {
             (false, false, write, _) => write,
         }
     });
-    let borrows = members.iter().any(|member| member.binding.count().is_none());
+    let borrows = members.iter().any(|Member { binding, .. }| {
+        binding.count().is_none() || binding.kind() == BindingKind::AccelerationStructure
+    });
     let (lifetime, elided) = borrows.then(|| (quote!(<'a>), quote!(<'_>))).unzip();
     let (count, write) =
         (Literal::usize_unsuffixed(members.len()), quote!(#api::ash::vk::WriteDescriptorSet<'_>));
@@ -110,6 +112,7 @@ fn ash_type(Member { binding, contents, .. }: &Member) -> TokenStream {
         }
         kind if kind.is_image() => quote!(StorageImage),
         BindingKind::SubpassInput { .. } => quote!(InputAttachment),
+        BindingKind::AccelerationStructure => quote!(AccelerationStructure<'a>),
         _ => quote!(UniformBuffer<#contents>),
     }
 }

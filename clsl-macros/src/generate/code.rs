@@ -25,11 +25,12 @@ pub fn in_module(target: Target, items: TokenStream) -> TokenStream {
     if target == Target::Vulkan { items } else { quote!(#[doc = #docs] pub mod #name { #items }) }
 }
 
-/// The public constants of a program's code, where `value` gives the expression of a stage's.
+/// The public constants of a program's code, where `value` gives the expression of a stage's. A stage of rays has
+/// none, since it may have several shaders.
 pub fn constants(program: &Program, value: &mut dyn FnMut(Stage) -> TokenStream) -> TokenStream {
     let (mut items, target) = (TokenStream::new(), program.target());
     let count = if target == Target::WebGpu { 1 } else { usize::MAX };
-    for stage in program.stages().iter().take(count) {
+    for stage in program.stages().iter().filter(|stage| !stage.facts().is_of_rays).take(count) {
         let (name, docs): (Ident, _) = match target {
             Target::Vulkan => (stage_constant(stage), format!("The {stage} shader's SPIR-V.")),
             Target::WebGpu => (format_ident!("SOURCE"), "The WGSL of all the stages.".to_owned()),
@@ -51,7 +52,13 @@ pub fn expression(program: &Program, stage: Stage, root: &TokenStream) -> TokenS
         let text = program.source(stage).unwrap_or_default();
         return quote!(#text);
     };
+    let words = self::words(words);
+    quote!(&#root::__private::#words)
+}
+
+/// A call of a function of `clsl::__private`, which gives these words as an array.
+pub fn words(words: &[u32]) -> TokenStream {
     let bytes = clsl_types::__private::little_endian(words);
     let (size, count, bytes) = (bytes.len(), words.len(), Literal::byte_string(&bytes));
-    quote!(&#root::__private::words::<#size, #count>(*#bytes))
+    quote!(words::<#size, #count>(*#bytes))
 }

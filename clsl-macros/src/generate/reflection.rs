@@ -9,13 +9,13 @@ use clsl_types::__private::{
     ResourceParts, ShaderParts, SlotParts, SpecializationParts, StructParts, TargetParts, Term,
     Text, TypeRef, TypeTable, UniformParts, VariantParts, parts_of,
 };
+use clsl_types::{__private::RayParts, HitGroup, MeshOutput, MeshShape};
 use clsl_types::{__private::SubgroupParts, CooperativeMatrix, CooperativeProduct, CooperativeUse};
 use clsl_types::{
     Access, Binding, BindingKind, ClipSpace, Dimension, Feature, ImageFormat, Program, SampleKind,
     Scalar, Stage, Stages, Step, Target, TextureShape, VertexAttribute, VertexFormat, VertexLayout,
     VulkanVersion,
 };
-use clsl_types::{MeshOutput, MeshShape};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -93,7 +93,7 @@ variants!(
 
 records! {
     ProgramParts {
-        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, patch_size, mesh,
+        name, documentation, target, vulkan, clip_space, shaders, workgroup_size, subgroups, rays, patch_size, mesh,
         shared_size, shared_formula, excess_formulas, varying_count, features, inputs, groups, uniforms, resources,
         specializations, types, variant,
     }
@@ -113,6 +113,7 @@ records! {
     CooperativeMatrix { scalar, rows, columns, usage }
     CooperativeProduct { m, n, k, a, b, accumulator }
     VertexAttribute { location, format, offset }
+    HitGroup { closest, any, intersection }
 }
 
 fn call(function: TokenStream, arguments: &[&dyn Expression]) -> TokenStream {
@@ -141,6 +142,13 @@ expressions! {
             quote!(SubgroupParts { size: #size, matrices: #matrices, products: #products })
         }
     };
+    RayParts: |parts @ RayParts { hit_groups, depth, hit_offset, hit_stride }| match *parts == RayParts::NONE {
+        true => quote!(RayParts::NONE),
+        false => {
+            let [groups, depth, offset, stride] = [hit_groups.expression(), depth.expression(), hit_offset.expression(), hit_stride.expression()];
+            quote!(RayParts { hit_groups: #groups, depth: #depth, hit_offset: #offset, hit_stride: #stride })
+        }
+    };
     MeshShape: |mesh| {
         let capacity = [mesh.max_vertices, mesh.max_primitives];
         call(quote!(mesh_shape), &[&mesh.workgroup_size, &mesh.output, &capacity, &mesh.payload_size])
@@ -151,8 +159,16 @@ expressions! {
         quote!(Stages::NONE #(.with(#stages))*)
     };
     ShaderParts: |ShaderParts { stage, name, spirv, source }| {
-        let (code, stage, name) = (stage_constant(*stage), stage.expression(), name.expression());
-        let spirv = if spirv.is_empty() { quote!(&[]) } else { quote!(#code) };
+        let code = stage_constant(*stage);
+        let spirv = match &**spirv {
+            [] => quote!(&[]),
+            words if stage.facts().is_of_rays => {
+                let words = super::code::words(words);
+                quote!(const { &#words })
+            }
+            _ => quote!(#code),
+        };
+        let (stage, name) = (stage.expression(), name.expression());
         // Only GLSL starts with a directive, and has a constant for each stage.
         let source = match source.chars().next() {
             None => quote!(""),
@@ -183,6 +199,7 @@ expressions! {
         TypeRef::UnformattedImage(shape) => call(quote!(TypeRef::UnformattedImage), &[shape]),
         TypeRef::SubpassInput(shape) => call(quote!(TypeRef::SubpassInput), &[shape]),
         TypeRef::Sampler(compares) => call(quote!(TypeRef::Sampler), &[compares]),
+        TypeRef::AccelerationStructure => quote!(TypeRef::AccelerationStructure),
         TypeRef::Texture(shape) => call(quote!(TypeRef::Texture), &[shape]),
         TypeRef::Image(shape, format) => call(quote!(TypeRef::Image), &[shape, format]),
     };
@@ -199,6 +216,7 @@ expressions! {
             let shape = shape.expression();
             quote!(BindingKind::SubpassInput { shape: #shape, attachment: #attachment })
         }
+        BindingKind::AccelerationStructure => quote!(BindingKind::AccelerationStructure),
         _ => quote!(BindingKind::UniformBlock),
     };
     Binding: |binding| {

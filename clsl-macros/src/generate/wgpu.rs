@@ -194,6 +194,9 @@ fn field(
         BindingKind::UniformBlock => buffer(quote!(UniformBuffer)),
         BindingKind::StorageBuffer(_) => buffer(quote!(StorageBuffer)),
         BindingKind::Sampler { .. } => handle(quote!(Sampler), quote!(SamplerArray)),
+        BindingKind::AccelerationStructure => {
+            (quote!(&'a #api::wgpu::Tlas), vec![quote!(#resource::AccelerationStructure(#value))])
+        }
         _ => handle(quote!(TextureView), quote!(TextureViewArray)),
     }
 }

@@ -1,11 +1,13 @@
 //! Checks a run's resources against its program, and lends them to the evaluator.
 
+use std::sync::Arc;
+
 use clsl_core::__private::eval::{self, Address, Bindings, Bound, Comparison, CpuProgram, Texels};
-use clsl_types::{Binding, Feature, Program, Resource, Stages};
+use clsl_types::{Binding, BindingKind, Feature, Program, Resource, Stages};
 
 use crate::run::addresses::Addresses;
 use crate::run::error::{Result, require};
-use crate::{Compare, Filter, Resources, Sampler, Texture, Wrap};
+use crate::{Compare, Filter, Resources, Sampler, Scene, Texture, Wrap};
 
 /// The most bytes of one texture or picture.
 const LARGEST: usize = 1 << 31;
@@ -15,6 +17,7 @@ enum Held {
     Bytes(Vec<Vec<u8>>),
     Texels(Vec<(Texels, eval::Sampler)>),
     Samplers(Vec<eval::Sampler>),
+    Scene(Arc<Scene>),
 }
 
 /// A copy of what some stages use, so that a run that fails changes nothing.
@@ -43,6 +46,9 @@ impl<'p> Loaded<'p> {
                         |one: &Texture| Ok((texels(resource.name(), one)?, sampler(one.sampler)));
                     let textures = given.textures_for(program, resource, shape)?.into_iter();
                     Held::Texels(textures.map(load).collect::<Result<_>>()?)
+                }
+                None if resource.kind() == BindingKind::AccelerationStructure => {
+                    Held::Scene(given.scene_for(program, resource)?.clone())
                 }
                 None if resource.kind().is_buffer() => {
                     let buffers = given.buffers_for(program, resource)?;
@@ -89,6 +95,7 @@ impl<'p> Loaded<'p> {
                 (Held::Samplers(all), _) => {
                     whole(*resource, all.iter().copied().map(Bound::Sampler))
                 }
+                (Held::Scene(scene), _) => Bound::Scene(scene),
                 (Held::Texels(all), kind) => whole(
                     *resource,
                     all.iter().map(|(texels, sampler)| match kind.is_image() {
@@ -115,6 +122,7 @@ impl<'p> Loaded<'p> {
                 (Held::Samplers(all), _) => {
                     whole(*resource, all.iter().copied().map(Bound::Sampler))
                 }
+                (Held::Scene(scene), _) => Bound::Scene(scene),
                 (Held::Texels(all), kind) => whole(
                     *resource,
                     all.iter_mut().map(|(texels, sampler)| match kind.is_image() {
@@ -136,7 +144,7 @@ impl<'p> Loaded<'p> {
         for (resource, held) in self.resources {
             match held {
                 _ if !resource.access().writes() => {}
-                Held::Samplers(_) => {}
+                Held::Samplers(_) | Held::Scene(_) => {}
                 Held::Bytes(all) => (0..)
                     .zip(all)
                     .for_each(|(element, bytes)| given.store(resource, element, bytes)),

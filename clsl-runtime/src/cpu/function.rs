@@ -4,10 +4,12 @@ use std::fmt;
 
 use clsl_core::__private::eval::{CpuFunction, FUEL};
 use clsl_core::Library;
-use clsl_types::{Layout, Type};
+use clsl_types::{Layout, Type, TypeKind};
 
-use crate::RunError;
 use crate::pack::{self, Pack, Part, Unpack};
+use crate::run::error::require;
+use crate::run::resources::check_scene;
+use crate::{RunError, Scene};
 
 /// Generated structs, such as `Light`, have this layout.
 const LAYOUT: Layout = Layout::Std430;
@@ -17,6 +19,8 @@ pub struct Function {
     code: CpuFunction,
     /// The cells of each uniform that it reads.
     uniforms: Vec<Option<Vec<u64>>>,
+    /// By uniform too.
+    scenes: Vec<Option<Scene>>,
     fuel: u64,
 }
 
@@ -28,7 +32,8 @@ impl Function {
     /// If there is none, or it needs what only a program has: a buffer, a texture or a stage.
     pub fn new(library: &Library, name: &str) -> Result<Self, clsl_core::Error> {
         let code = library.cpu_function(name)?;
-        Ok(Self { uniforms: vec![None; code.uniforms.len()], code, fuel: FUEL })
+        let count = code.uniforms.len();
+        Ok(Self { uniforms: vec![None; count], scenes: vec![None; count], code, fuel: FUEL })
     }
 
     /// Sets the steps that one call may take: 100 million at first.
@@ -43,13 +48,32 @@ impl Function {
     ///
     /// If it reads no such uniform, or the value does not fit.
     pub fn uniform(mut self, name: &str, value: &dyn Pack) -> Result<Self, RunError> {
-        let names = || self.code.uniforms.iter().map(|uniform| &*uniform.name);
-        let index = names().position(|own| own == name).ok_or_else(|| {
-            pack::Error::unknown(&format!("`{}` reads no uniform", self.code.name), name, names())
-        })?;
-        self.uniforms[index] =
-            Some(pack_cells(name, self.code.uniforms[index].ty.as_type(), value)?);
+        let index = self.position(name)?;
+        let ty = self.code.uniforms[index].ty.as_type();
+        require!(!is_scene(ty), "`{name}` is an acceleration structure: give it with `scene`");
+        self.uniforms[index] = Some(pack_cells(name, ty, value)?);
         Ok(self)
+    }
+
+    /// Gives an `:acceleration-structure` of `define-uniform` that it reads.
+    ///
+    /// # Errors
+    ///
+    /// If it reads no such structure, or a device could not build this one.
+    pub fn scene(mut self, name: &str, scene: Scene) -> Result<Self, RunError> {
+        let index = self.position(name)?;
+        let ty = self.code.uniforms[index].ty.as_type();
+        require!(is_scene(ty), "`{name}` is a {ty}, which is no acceleration structure");
+        check_scene(name, &scene)?;
+        self.scenes[index] = Some(scene);
+        Ok(self)
+    }
+
+    fn position(&self, name: &str) -> Result<usize, pack::Error> {
+        let names = || self.code.uniforms.iter().map(|uniform| &*uniform.name);
+        names().position(|own| own == name).ok_or_else(|| {
+            pack::Error::unknown(&format!("`{}` reads no uniform", self.code.name), name, names())
+        })
     }
 
     /// Calls it. Several values come back as a tuple. A generated struct goes in and comes out in a
@@ -67,8 +91,10 @@ impl Function {
             let message = format!("`{name}` takes {wanted} {noun}, and has {given}");
             return Err(pack::Error::length(message).into());
         }
-        for (uniform, given) in uniforms.iter().zip(&self.uniforms) {
-            if given.is_none() && !uniform.has_default {
+        for ((uniform, given), scene) in uniforms.iter().zip(&self.uniforms).zip(&self.scenes) {
+            if is_scene(uniform.ty.as_type()) {
+                require!(scene.is_some(), "`{name}` needs the scene `{}`", uniform.name);
+            } else if given.is_none() && !uniform.has_default {
                 let part = Part::new(uniform.ty.as_type(), LAYOUT);
                 return Err(pack::Error::missing(part).in_slot(&uniform.name).into());
             }
@@ -77,7 +103,7 @@ impl Function {
         for (parameter, argument) in parameters.iter().zip(arguments) {
             cells.extend(pack_cells(&parameter.name, parameter.ty.as_type(), *argument)?);
         }
-        let cells = self.code.call(&cells, &self.uniforms, self.fuel)?;
+        let cells = self.code.call(&cells, &self.uniforms, &self.scenes, self.fuel)?;
         Ok(pack::read(result.as_type(), LAYOUT, &bytes_of_cells(result.as_type(), LAYOUT, &cells))?)
     }
 }
@@ -86,6 +112,10 @@ impl fmt::Debug for Function {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Function").field("name", &self.code.name).finish_non_exhaustive()
     }
+}
+
+fn is_scene(ty: Type<'_>) -> bool {
+    matches!(ty.kind(), TypeKind::AccelerationStructure)
 }
 
 fn pack_cells(name: &str, ty: Type<'_>, value: &dyn Pack) -> Result<Vec<u64>, pack::Error> {

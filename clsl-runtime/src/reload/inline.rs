@@ -164,7 +164,7 @@ impl Invocation {
             .filter(|word| !word.is_empty())
             .collect();
         let defines = words.windows(2).any(|pair| {
-            matches!(pair[0], "define-program" | "define-shader")
+            matches!(pair[0], "define-program" | "define-ray-program" | "define-shader")
                 && Some(pair[1]) == self.program.rsplit(':').next()
         });
         let in_macro = candidate.scope.iter().any(|one| matches!(one, Scope::MacroRules(_)));

@@ -37,6 +37,14 @@ pub fn samplers(all: &Resources, program: &Program, one: Resource<'_>) -> Result
     all.samplers_for(program, one)
 }
 
+pub fn scene<'a>(
+    all: &'a Resources,
+    program: &Program,
+    one: Resource<'_>,
+) -> Result<&'a crate::Scene> {
+    all.scene_for(program, one).map(|scene| &**scene)
+}
+
 pub fn store(all: &mut Resources, one: Resource<'_>, element: usize, bytes: Vec<u8>) {
     all.store(one, element, bytes);
 }

@@ -1,6 +1,7 @@
 //! What a program reads and writes, by name.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use clsl_types::{
@@ -10,6 +11,7 @@ use clsl_types::{
 use super::error::{Result, RunError, require};
 use super::memory::Memory;
 use super::texture::{Sampler, Texture};
+use crate::Scene;
 use crate::pack::Part;
 
 /// The uniforms, buffers, textures and images of a run, under the names that the source gives them.
@@ -24,6 +26,7 @@ pub struct Resources {
     buffers: BTreeMap<String, Vec<u8>>,
     textures: BTreeMap<String, Texture>,
     samplers: BTreeMap<String, Sampler>,
+    scenes: BTreeMap<String, Arc<Scene>>,
     specialization: Option<Vec<u8>>,
     pub(crate) memory: Memory,
 }
@@ -168,6 +171,12 @@ impl Resources {
         self
     }
 
+    /// Gives an `:acceleration-structure`.
+    pub fn scene(mut self, name: &str, scene: Scene) -> Self {
+        self.scenes.insert(name.into(), Arc::new(scene));
+        self
+    }
+
     /// The bytes of a storage buffer or an image, as values of `T`.
     ///
     /// # Errors
@@ -216,6 +225,17 @@ impl Resources {
         resource: Resource<'_>,
     ) -> Result<Vec<Sampler>> {
         Ok(elements(&self.samplers, program, "sampler", resource)?.into_iter().copied().collect())
+    }
+
+    pub(crate) fn scene_for(
+        &self,
+        program: &Program,
+        resource: Resource<'_>,
+    ) -> Result<&Arc<Scene>> {
+        let name = resource.name();
+        let lacking = || RunError::Input(format!("`{}` needs the scene `{name}`", program.name()));
+        let scene = self.scenes.get(name).ok_or_else(lacking)?;
+        check_scene(name, scene).map(|()| scene)
     }
 
     /// A resource's one texture, or those of its array.
@@ -300,6 +320,10 @@ impl Resources {
         }
         Ok(bytes)
     }
+}
+
+pub(crate) fn check_scene(name: &str, scene: &Scene) -> Result<()> {
+    scene.check().map_err(|fault| RunError::Input(format!("`{name}` {fault}")))
 }
 
 fn element_name(name: &str, index: usize) -> String {

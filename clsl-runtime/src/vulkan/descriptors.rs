@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ash::vk;
-use clsl_ash::ash_0_38::{CombinedImageSampler, Descriptor, PipelineLayout};
+use clsl_ash::ash_0_38::{AccelerationStructure, CombinedImageSampler, Descriptor, PipelineLayout};
 use clsl_types::{Binding, Program};
 
 use super::attachments::Attachment;
@@ -26,6 +26,7 @@ pub(super) struct Bindings {
     pub descriptors: Vec<(Binding, Bound)>,
     /// The subpass inputs, by their `:attachment`.
     pub inputs: BTreeMap<u32, Attachment>,
+    pub scenes: Vec<(Binding, vk::AccelerationStructureKHR)>,
     pub push_constants: Vec<u8>,
     pub specialization: Vec<u8>,
 }
@@ -60,10 +61,18 @@ impl Job<'_> {
         }
         if count > 0 {
             let sets = self.sets(&plan, &set_layouts)?;
+            let scenes: Vec<_> = (bindings.scenes.iter())
+                .map(|(binding, handle)| (*binding, AccelerationStructure::new(handle)))
+                .collect();
             let writes: Vec<_> = (arrays().flat_map(|all| all.iter().zip(0..)))
                 .map(|((binding, bound), element)| {
                     bound.write(sets[binding.group() as usize], *binding).dst_array_element(element)
                 })
+                .chain(
+                    scenes.iter().map(|(binding, scene)| {
+                        scene.write(sets[binding.group() as usize], *binding)
+                    }),
+                )
                 .collect();
             let offsets = vec![0; program.bindings().filter(|one| one.is_dynamic()).count()];
             unsafe {

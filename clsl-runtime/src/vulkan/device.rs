@@ -274,6 +274,16 @@ impl Device {
         self.instance.take_printed()
     }
 
+    /// A struct of the properties of an extension that it has.
+    pub(super) fn properties<T: Default + vk::ExtendsPhysicalDeviceProperties2>(&self) -> T {
+        let mut own = T::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut own);
+        unsafe {
+            self.instance.raw.get_physical_device_properties2(self.physical.handle, &mut all)
+        };
+        own
+    }
+
     pub(super) fn limits(&self) -> &vk::PhysicalDeviceLimits {
         &self.physical.properties.limits
     }

@@ -2,7 +2,7 @@
 
 use ash::vk;
 use clsl_ash::ash_0_38::{SpecializationMap, shader_stages};
-use clsl_types::Program;
+use clsl_types::{Program, Stage};
 
 use super::device::Device;
 use super::error::{Error, Result, require};
@@ -23,6 +23,11 @@ impl Device {
         workgroups: [u32; 3],
     ) -> Result<()> {
         require!(program.mesh_shape().is_none(), "`{}` makes meshes: draw it", program.name());
+        require!(
+            !program.stages().contains(Stage::RayGeneration),
+            "`{}` is a ray program: trace it",
+            program.name()
+        );
         let size = resources.workgroup_size(program)?;
         let Some(stage) = shader_stages(program).next() else {
             return Err(Error::Input(format!("`{}` is not compiled for Vulkan", program.name())));

@@ -72,8 +72,12 @@ impl<'a> Job<'a> {
     /// Takes an object that was just made, to destroy when the job ends.
     pub fn own<T: Copy + 'a>(&self, made: VkResult<T>, destroy: Destroy<T>) -> Result<T> {
         let (raw, handle) = (self.raw, made.map_err(driver)?);
-        self.destructors.borrow_mut().push(Box::new(move || unsafe { destroy(raw, handle, None) }));
+        self.at_end(move || unsafe { destroy(raw, handle, None) });
         Ok(handle)
+    }
+
+    pub fn at_end(&self, destroy: impl FnOnce() + 'a) {
+        self.destructors.borrow_mut().push(Box::new(destroy));
     }
 
     pub fn own_pipeline(

@@ -56,19 +56,38 @@ impl DeviceMemory {
 }
 
 impl Job<'_> {
-    /// Makes room for `memory`, which [`Self::fill_memory`] then copies.
-    pub fn device_memory(&self, memory: &Memory) -> Result<DeviceMemory> {
-        let usage =
-            vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
-        let length = memory.bytes.len();
-        let buffer = self.unfilled_buffer(length + ALIGNMENT, usage)?;
+    /// Makes a buffer, and gives its address too.
+    pub fn addressed(&self, length: usize, usage: vk::BufferUsageFlags) -> Result<(Buffer, u64)> {
+        let buffer =
+            self.unfilled_buffer(length, usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS)?;
         let info = vk::BufferDeviceAddressInfo::default().buffer(buffer.handle);
-        let start = if self.device.vulkan_version() >= VulkanVersion::V1_2 {
+        let address = if self.device.vulkan_version() >= VulkanVersion::V1_2 {
             unsafe { self.raw.get_buffer_device_address(&info) }
         } else {
             let extension = buffer_device_address::Device::new(&self.device.instance.raw, self.raw);
             unsafe { extension.get_buffer_device_address(&info) }
         };
+        Ok((buffer, address))
+    }
+
+    /// The address of a copy of `bytes` on the device, which is a multiple of `alignment`.
+    pub fn aligned(
+        &self,
+        bytes: &[u8],
+        alignment: u64,
+        usage: vk::BufferUsageFlags,
+    ) -> Result<u64> {
+        let (buffer, start) = self.addressed(bytes.len() + alignment as usize, usage)?;
+        let address = start.next_multiple_of(alignment);
+        self.write(buffer, &[&vec![0; (address - start) as usize], bytes].concat());
+        Ok(address)
+    }
+
+    /// Makes room for `memory`, which [`Self::fill_memory`] then copies.
+    pub fn device_memory(&self, memory: &Memory) -> Result<DeviceMemory> {
+        let length = memory.bytes.len();
+        let (buffer, start) =
+            self.addressed(length + ALIGNMENT, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         let address = start.next_multiple_of(ALIGNMENT as u64);
         Ok(DeviceMemory { buffer, skipped: (address - start) as usize, address, length })
     }

@@ -31,11 +31,7 @@ pub(super) fn check(
     first: [u32; 3],
     workgroups: [u32; 3],
 ) -> Result<()> {
-    let mut own = vk::PhysicalDeviceMeshShaderPropertiesEXT::default();
-    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut own);
-    unsafe {
-        device.instance.raw.get_physical_device_properties2(device.physical.handle, &mut all)
-    };
+    let own: vk::PhysicalDeviceMeshShaderPropertiesEXT<'_> = device.properties();
     let both = [
         StageLimits {
             stage: Stage::Task,

@@ -1,6 +1,6 @@
 //! A small headless Vulkan runner, for tests, examples and tools.
 //!
-//! Each [`Device::dispatch`] or [`Device::draw`] uploads its inputs, runs once, waits, and reads
+//! Each [`Device::dispatch`], [`Device::draw`] or [`Device::trace`] uploads its inputs, runs once, waits, and reads
 //! everything back. That is simple and slow: a renderer should keep its own pipelines.
 //!
 //! ```no_run
@@ -34,6 +34,8 @@ mod memory;
 mod meshes;
 mod pass;
 mod samples;
+mod scenes;
+mod trace;
 mod upload;
 
 pub use clsl_ash::ash_0_38::SubgroupSupport;

@@ -70,6 +70,10 @@ impl Job<'_> {
         for resource in program.resources() {
             let mut elements = Vec::new();
             match (resource.kind(), resource.kind().shape()) {
+                (BindingKind::AccelerationStructure, _) => {
+                    let scene = self.scene(resources.scene_for(program, resource)?)?;
+                    bindings.scenes.push((resource.binding(), scene));
+                }
                 (BindingKind::Sampler { compares }, _) => {
                     for one in resources.samplers_for(program, resource)? {
                         let sampler = Sampler::new(self.sampler(one, compares)?);

@@ -203,13 +203,16 @@ impl Builder {
                 }
             }
         }
-        for index in 0..self.requirements().len() {
-            let availability = self.requirements()[index].availability;
-            if let names @ [first, ..] = availability.extensions()
-                && !availability.is_core_in(self.checker.version)
-                && !names.iter().any(|name| self.has_extension(name))
-            {
-                self.write_text(Op::Extension, &[], first, &[]);
+        for choices in [1..=1, 2..=usize::MAX] {
+            for index in 0..self.requirements().len() {
+                let availability = self.requirements()[index].availability;
+                if let names @ [first, ..] = availability.extensions()
+                    && choices.contains(&names.len())
+                    && !availability.is_core_in(self.checker.version)
+                    && !names.iter().any(|name| self.has_extension(name))
+                {
+                    self.write_text(Op::Extension, &[], first, &[]);
+                }
             }
         }
         Ok(())

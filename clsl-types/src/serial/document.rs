@@ -43,6 +43,8 @@ objects! {
         cooperative_products: Vec<crate::CooperativeProduct>,
         patch_size: Option<u32>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        rays: Option<crate::rays::RayParts>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         mesh: Option<crate::MeshShape>,
         shared_size: Option<u32>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -234,6 +236,7 @@ pub enum Kind {
     Texture { shape: TextureShape },
     SeparateTexture { shape: TextureShape },
     Sampler { compares: bool },
+    AccelerationStructure,
     Image { shape: TextureShape, format: ImageFormat, access: Access },
     UnformattedImage { shape: TextureShape, access: Access },
     SubpassInput { shape: TextureShape, attachment: u32 },

@@ -26,13 +26,20 @@ use document::Document;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reflection {
     program: Program,
-    files: Vec<(Stage, String)>,
+    /// By shader.
+    files: Vec<Option<String>>,
     variants: Vec<document::Variant>,
 }
 
 impl Reflection {
     /// The reflection of `program`, where `file` names the file of each stage.
     pub fn new(program: &Program, mut file: impl FnMut(Stage) -> String) -> Self {
+        Self::by_shader(program, |shader| file(shader.stage()))
+    }
+
+    /// As [`Self::new`], for any program. A ray program may have several shaders of one stage.
+    pub fn by_shader(program: &Program, file: impl FnMut(crate::Shader<'_>) -> String) -> Self {
+        let files = program.shaders().map(file).map(Some).collect();
         let mut program = program.clone();
         program
             .parts
@@ -40,7 +47,6 @@ impl Reflection {
             .to_mut()
             .iter_mut()
             .for_each(|shader| (shader.spirv, shader.source) = Default::default());
-        let files = program.stages().iter().map(|stage| (stage, file(stage))).collect();
         Self { program, files, variants: Vec::new() }
     }
 
@@ -67,7 +73,9 @@ impl Reflection {
 
     /// The name of the file that holds the code of `stage`.
     pub fn file(&self, stage: Stage) -> Option<&str> {
-        self.files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.as_str())
+        self.files
+            .get(self.program.shaders().position(|shader| shader.stage() == stage)?)?
+            .as_deref()
     }
 
     /// The whole program, where `read` gives the bytes of the file of a name. The names are as
@@ -79,8 +87,9 @@ impl Reflection {
     pub fn load<E>(&self, mut read: impl FnMut(&str) -> Result<Vec<u8>, E>) -> Result<Program, E> {
         let mut program = self.program.clone();
         let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };
-        for shader in program.parts.shaders.to_mut().iter_mut().take(count) {
-            let Some(bytes) = self.file(shader.stage).map(&mut read).transpose()? else { continue };
+        for (shader, file) in program.parts.shaders.to_mut().iter_mut().zip(&self.files).take(count)
+        {
+            let Some(bytes) = file.as_deref().map(&mut read).transpose()? else { continue };
             if self.program.target() == Target::Vulkan {
                 shader.spirv =
                     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
@@ -114,10 +123,13 @@ impl Serialize for Program {
 impl<'de> Deserialize<'de> for Program {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         let Reflection { program, files, .. } = Reflection::deserialize(source)?;
-        match files
-            .iter()
-            .find(|(stage, _)| program.spirv(*stage).is_none() && program.source(*stage).is_none())
-        {
+        let lacks_code = |stage| program.spirv(stage).is_none() && program.source(stage).is_none();
+        let stages = program.shaders().map(crate::Shader::stage);
+        let mut named =
+            stages.zip(&files).filter_map(|(stage, file)| Some((stage, file.as_ref()?)));
+        let absent = named.find(|(stage, _)| lacks_code(*stage));
+        drop(named);
+        match absent {
             None => Ok(program),
             Some((stage, file)) => Err(D::Error::custom(format_args!(
                 "the {stage} shader's code is in `{file}`: read this as a `Reflection`, and `load` it"

@@ -12,8 +12,9 @@ use crate::parts::{
     AliasParts, GroupParts, InputParts, ProgramParts, ResourceParts, ShaderParts,
     SpecializationParts, Text, TypeRef, UniformParts,
 };
+use crate::rays::RayParts;
 use crate::variant::VariantParts;
-use crate::{Access, Layout, Target, VulkanVersion};
+use crate::{Access, Layout, Stage, Target, VulkanVersion};
 
 /// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
 const LOCATION_SIZE: usize = 64;
@@ -24,8 +25,8 @@ pub fn text(text: &str) -> Text {
 
 pub fn reflection(document: &Document) -> Result<Reflection, String> {
     let program = crate::parts::program(parts(document)?);
-    let named = |shader: &stored::Shader| Some((shader.stage, shader.file.clone()?));
-    let files: Vec<_> = document.shaders.iter().filter_map(named).collect();
+    let files: Vec<_> = document.shaders.iter().map(|shader| shader.file.clone()).collect();
+    check_shaders(document)?;
     // Much of a document follows from the rest. A host must never see two answers.
     let again = write::document(&program, &files);
     macro_rules! agree {
@@ -38,6 +39,7 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
     }
     agree!(
         shaders,
+        rays,
         features,
         extensions,
         structs,
@@ -50,6 +52,28 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
         absent
     );
     Ok(Reflection { program, files, variants: document.variants.clone() })
+}
+
+/// The shaders must be in the order of their stages, and each hit group must name shaders of the right ones.
+fn check_shaders(document: &Document) -> Result<(), String> {
+    let follows = |one: &stored::Shader, next: &stored::Shader| {
+        one.stage < next.stage || one.stage == next.stage && one.stage > Stage::RayGeneration
+    };
+    if !document.shaders.is_sorted_by(follows) {
+        return Err("the reflection's `shaders` do not agree with the rest of it".into());
+    }
+    let is_of = |stage, position: Option<u32>| {
+        position.is_none_or(|at| {
+            document.shaders.get(at as usize).is_some_and(|one| one.stage == stage)
+        })
+    };
+    let mut groups = document.rays.iter().flat_map(|rays| &*rays.hit_groups);
+    let fits = groups.all(|group| {
+        is_of(Stage::ClosestHit, group.closest)
+            && is_of(Stage::AnyHit, group.any)
+            && is_of(Stage::Intersection, group.intersection)
+    });
+    if fits { Ok(()) } else { Err("a hit group names no shader of the right stage".into()) }
 }
 
 fn parts(document: &Document) -> Result<ProgramParts, String> {
@@ -102,6 +126,7 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
             products: document.cooperative_products.clone().into(),
         },
         patch_size: document.patch_size,
+        rays: document.rays.clone().unwrap_or(RayParts::NONE),
         mesh: document.mesh,
         shared_size: document.shared_size,
         shared_formula: document.shared_formula.clone().into(),
@@ -241,6 +266,7 @@ impl Reader {
             Kind::UniformBlock => (self.types.sized(&resource.r#type)?.ty, Access::Read),
             Kind::StorageBuffer { access } => (self.types.any(&resource.r#type)?.ty, access),
             Kind::SeparateTexture { shape } => (TypeRef::SeparateTexture(shape), Access::Read),
+            Kind::AccelerationStructure => (TypeRef::AccelerationStructure, Access::Read),
             Kind::Sampler { compares } => (TypeRef::Sampler(compares), Access::Read),
             Kind::Texture { shape } => (TypeRef::Texture(shape), Access::Read),
             Kind::Image { shape, format, access } => (TypeRef::Image(shape, format), access),

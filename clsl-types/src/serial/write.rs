@@ -7,8 +7,8 @@ use super::document::{self as stored, ByLayout, Document, Kind};
 use super::scalars::{Number, Version};
 use crate::targets::BindingNumbers;
 use crate::{
-    Alias, Binding, BindingKind, Block, Enum, Layout, Program, Resource, Specialization, Stage,
-    Struct, Target, VertexInput, VertexLayout,
+    Alias, Binding, BindingKind, Block, Enum, Layout, Program, Resource, Shader, Specialization,
+    Stage, Struct, Target, VertexInput, VertexLayout,
 };
 
 /// The numbers that only one target gives to bindings.
@@ -19,14 +19,14 @@ struct Numbers {
     samplers: Option<BindingNumbers>,
 }
 
-pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
-    let shader = |stage| stored::Shader {
-        stage,
-        name: program.shader_name(stage).unwrap_or_default().into(),
-        file: files.iter().find(|(own, _)| *own == stage).map(|(_, file)| file.clone()),
-        entry_point: program.entry_point(stage).into(),
-        source: program.source(stage).map(String::from),
-        spirv: program.spirv(stage).map(Vec::from),
+pub fn document(program: &Program, files: &[Option<String>]) -> Document {
+    let shader = |(position, shader): (usize, Shader<'_>)| stored::Shader {
+        stage: shader.stage(),
+        name: shader.name().into(),
+        file: files.get(position).cloned().flatten(),
+        entry_point: program.entry_point(shader.stage()).into(),
+        source: program.source(shader.stage()).map(String::from),
+        spirv: shader.spirv().map(Vec::from),
     };
     let stored::Tables { vertex_inputs, blocks, resources, layouts, fixed_groups } =
         tables(program);
@@ -38,12 +38,13 @@ pub fn document(program: &Program, files: &[(Stage, String)]) -> Document {
         target: program.target(),
         vulkan: program.vulkan_version(),
         clip_space: program.clip_space(),
-        shaders: program.stages().iter().map(shader).collect(),
+        shaders: program.shaders().enumerate().map(shader).collect(),
         workgroup_size: program.workgroup_size(),
         subgroup_size: program.subgroup_size(),
         cooperative_matrices: program.cooperative_matrices().into(),
         cooperative_products: program.cooperative_products().into(),
         patch_size: program.patch_size(),
+        rays: program.stages().contains(Stage::RayGeneration).then(|| program.parts.rays.clone()),
         mesh: program.mesh_shape(),
         shared_size: program.shared_size(),
         shared_formula: program.parts.shared_formula.to_vec(),
@@ -209,6 +210,7 @@ fn binding(numbers: &Numbers, binding: Binding) -> stored::Binding {
             BindingKind::UniformBlock => Kind::UniformBlock,
             BindingKind::StorageBuffer(access) => Kind::StorageBuffer { access },
             BindingKind::SeparateTexture(shape) => Kind::SeparateTexture { shape },
+            BindingKind::AccelerationStructure => Kind::AccelerationStructure,
             BindingKind::Sampler { compares } => Kind::Sampler { compares },
             BindingKind::Texture(shape) => Kind::Texture { shape },
             BindingKind::Image(shape, format, access) => Kind::Image { shape, format, access },

@@ -14,6 +14,7 @@ pub fn required_features(program: &Program) -> Features {
         Feature::Subgroups => Features::SUBGROUP,
         Feature::CooperativeMatrices => Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
         Feature::MeshShaders => Features::EXPERIMENTAL_MESH_SHADER,
+        Feature::AccelerationStructures | Feature::RayQueries => Features::EXPERIMENTAL_RAY_QUERY,
         Feature::PrimitiveIndex => Features::PRIMITIVE_INDEX,
         Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
         Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,
@@ -52,6 +53,9 @@ pub fn required_features(program: &Program) -> Features {
             && visibility(program, resource.binding()).contains(ShaderStages::VERTEX)
         {
             all |= Features::VERTEX_WRITABLE_STORAGE;
+        }
+        if resource.kind() == BindingKind::AccelerationStructure {
+            all |= Features::EXPERIMENTAL_RAY_QUERY;
         }
         if resource.is_array() {
             all |= match resource.kind().is_buffer() {
@@ -120,10 +124,18 @@ fn is_storage(ty: BindingType) -> bool {
     matches!(ty, BindingType::Buffer { ty: BufferBindingType::Storage { .. }, .. })
 }
 
+fn is_scene(ty: BindingType) -> bool {
+    matches!(ty, BindingType::AccelerationStructure { .. })
+}
+
 impl LayoutEntries<'_> {
     /// As [`required_limits`], with the lengths that have been set here.
     pub fn required_limits(&self) -> Limits {
         let (program, mut limits) = (self.program, Limits::default());
+        // wgpu's default limits allow no acceleration structure to be built.
+        if self.groups().iter().flatten().any(|entry| is_scene(entry.ty)) {
+            limits = limits.using_minimum_supported_acceleration_structure_values();
+        }
         self.raise_for_bindings(&mut limits);
         raise(&mut limits.max_immediate_size, self.immediate_size());
         for block in program.blocks().filter(|block| block.binding().is_some()) {
@@ -214,8 +226,9 @@ impl LayoutEntries<'_> {
             raise(&mut limits.max_storage_textures_per_shader_stage, images);
             raise(
                 &mut limits.max_buffers_and_acceleration_structures_per_shader_stage,
-                buffers + seen(false, is_uniform) + vertex_buffers,
+                buffers + seen(false, is_uniform) + seen(false, is_scene) + vertex_buffers,
             );
+            raise(&mut limits.max_acceleration_structures_per_shader_stage, seen(false, is_scene));
             raise(&mut limits.max_binding_array_elements_per_shader_stage, seen(true, |_| true));
             raise(
                 &mut limits.max_binding_array_sampler_elements_per_shader_stage,

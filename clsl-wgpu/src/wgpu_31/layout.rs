@@ -93,6 +93,9 @@ fn binding_type(program: &Program, binding: Binding) -> BindingType {
                 view_dimension: view_dimension(shape),
             }
         }
+        BindingKind::AccelerationStructure => {
+            BindingType::AccelerationStructure { vertex_return: false }
+        }
         _ => buffer(wgpu::BufferBindingType::Uniform),
     }
 }

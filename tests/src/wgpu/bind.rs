@@ -31,6 +31,7 @@ struct Objects {
     buffers: Vec<wgpu::Buffer>,
     views: Vec<wgpu::TextureView>,
     samplers: Vec<wgpu::Sampler>,
+    scene: Option<wgpu::Tlas>,
     is_array: bool,
 }
 
@@ -59,6 +60,8 @@ impl Objects {
         } else if let BindingKind::Sampler { compares } = resource.kind() {
             let given = host::samplers(resources, program, resource).unwrap();
             all.samplers.extend(given.into_iter().map(|one| gpu.sampler(one, compares)));
+        } else if resource.kind() == BindingKind::AccelerationStructure {
+            all.scene = Some(gpu.scene(host::scene(resources, program, resource).unwrap()));
         } else {
             let (given, usage) = (
                 host::buffers(resources, program, resource).unwrap(),
@@ -124,7 +127,8 @@ impl Bound {
                     true => BindingResource::SamplerArray(samplers),
                     false => BindingResource::Sampler(first),
                 });
-                let all = [buffer, view, sampler];
+                let scene = one.scene.as_ref().map(BindingResource::AccelerationStructure);
+                let all = [buffer, scene, view, sampler];
                 let numbers = [at.number()].into_iter().chain(program.sampler_binding(*at));
                 entries.extend(
                     numbers

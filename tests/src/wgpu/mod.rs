@@ -2,6 +2,7 @@
 
 mod bind;
 mod depths;
+mod scenes;
 mod textures;
 
 use std::pin::pin;

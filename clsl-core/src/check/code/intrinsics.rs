@@ -9,7 +9,7 @@ use super::form::{Located, Use};
 use super::place::{Place, PlaceKind};
 use super::special::Site;
 use crate::builtins::intrinsic::{Action, Application, Caller, Intrinsic, Limits, MOST_PARAMETERS};
-use crate::builtins::intrinsic::{Memory, Parameter, Passing, Requirement, Takes};
+use crate::builtins::intrinsic::{Gives, Memory, Parameter, Passing, Requirement, Takes};
 use crate::builtins::{self, Row};
 use crate::check::{Checked, Checker, Stop};
 use crate::lower::{Absence, Argument, Expression, Handle, Lower, Single, Typed, Want};
@@ -60,7 +60,11 @@ impl Checker<'_> {
             self.bind_keywords(&mut call, positional)?;
         }
         self.context.uses.memory_writes += u32::from(intrinsic.writes_memory());
-        call.result = intrinsic.gives.ty(&call);
+        call.result = if intrinsic.gives == Gives::RayHit {
+            self.ray_hit_type()
+        } else {
+            intrinsic.gives.ty(&call)
+        };
         self.perform(intrinsic.action, &call, place)
     }
 
@@ -99,6 +103,7 @@ impl Checker<'_> {
                 Typed::NOTHING
             }
             Action::Mesh(step) => return self.mesh_step(step, call).map(Located::from),
+            Action::Ray(action) => self.on_rays(action, call, place)?,
             Action::DebugFormat => self.debug_format(call).map(|()| Typed::NOTHING)?,
         };
         Ok(if call.result == Type::VOID { Expression::NOTHING.into() } else { value.into() })
@@ -165,7 +170,7 @@ impl Checker<'_> {
                     call.written[position] =
                         Some(self.keyword_argument(form, names, parameter.role)?);
                 }
-                (Some(_), Takes::Text, _) => {}
+                (Some(_), Takes::Text | Takes::Shader, _) => {}
                 (Some(form), ..) => call.written[position] = Some(self.single(form)?),
                 (None, _, Passing::Defaulted(integer)) => {
                     let single = Single::Literal(Literal::Integer(integer));
@@ -188,6 +193,7 @@ impl Checker<'_> {
                 Takes::Keyword(names) => {
                     Some(self.keyword_argument(form, names, parameter.role)?)
                 }
+                Takes::Function | Takes::Shader => continue,
                 Takes::Switch => {
                     let key = parameter.key().map_or(parameter.role, known::name);
                     let is_on = self.switch_option(Some(form), key)?;
@@ -239,6 +245,10 @@ impl Checker<'_> {
                 let integers = self.integers(argument, width.of(handle), role)?;
                 self.check_limits(integers, argument.form, limits)?
             }
+            Takes::RayHit => {
+                let ty = self.ray_hit_type();
+                expect(&mut self.lower, ty)?
+            }
             Takes::Index => self.index(argument)?,
             Takes::Handle(requirements, access) => {
                 call.handle = self.handle_argument(call.row, argument, requirements)?;
@@ -262,6 +272,8 @@ impl Checker<'_> {
             | Takes::Place(_)
             | Takes::Combiner
             | Takes::Text
+            | Takes::Function
+            | Takes::Shader
             | Takes::Values => self.lower.typed(argument)?,
         };
         if call.t == Type::VOID {
@@ -397,6 +409,7 @@ impl Checker<'_> {
     fn place_argument(&mut self, row: &Row, memory: Memory, form: Form) -> Checked<Id<Place>> {
         match memory {
             Memory::Atomic => self.atomic_place(row, form),
+            Memory::Payload => self.payload_place(form),
             Memory::Shared => self.shared_place(row, form),
             Memory::Tiles(access) => self.tiled_array(row, form, access),
             // Whether it is an input shows when its path is followed.

@@ -123,6 +123,12 @@ impl Checker<'_> {
                     .fault(parameter.form, format!("a {stage} shader has no inputs"))
                     .help(help));
             }
+            (stage, _) if stage.facts().is_of_rays => {
+                let help = "declare it after `&payload` or `&uniform`, or read `(current-hit)`";
+                return Err(self
+                    .fault(parameter.form, "a shader of a ray program has no inputs")
+                    .help(help));
+            }
             (Stage::Vertex, _) => {
                 let keys = [
                     known::KEY_LOCATION,

@@ -19,6 +19,7 @@ mod mesh;
 mod option;
 mod program;
 mod qualifiers;
+mod rays;
 mod shader;
 mod specialization;
 mod stage;

@@ -34,6 +34,7 @@ pub(super) struct Draft {
     /// The side of a fragment shader's inputs with `:per-primitive`.
     pub primitive_side: Side,
     pub payload: Vec<PayloadParameter>,
+    pub ray_payload: Option<super::rays::RayPayload>,
     /// A form whose value would be an output, if every path gave one.
     lost_output: Option<Form>,
 }
@@ -76,6 +77,7 @@ impl Checker<'_> {
             mesh: MeshInterface::default(),
             primitive_side: Side::inputs(None, false).of_primitives(),
             payload: Vec::new(),
+            ray_payload: None,
             lost_output: None,
         };
 
@@ -88,6 +90,7 @@ impl Checker<'_> {
         let last = body.split_last().map_or(definition.form, |(_, last)| last);
         let gave = self.shader_body(body, last, &mut draft);
         self.recover(gave);
+        draft.ray_payload.into_iter().for_each(|payload| self.return_ray_payload(payload));
         self.lower.statement(Op::Return, &[]);
         let function = self.leave_frame(Type::VOID).function;
 
@@ -118,7 +121,7 @@ impl Checker<'_> {
         {
             return Err(self.lost_output(output).into());
         }
-        let Draft { inputs, interface, uniforms, outputs, mesh, .. } = draft;
+        let Draft { inputs, interface, uniforms, outputs, mesh, ray_payload, .. } = draft;
         if !self.context.skipped.is_empty() {
             self.unbind_skipped(&uniforms, first_function);
         }
@@ -136,6 +139,7 @@ impl Checker<'_> {
             output_locations,
             outputs_span,
             mesh,
+            ray_payload: ray_payload.map(|payload| (payload.ty, payload.span)),
             interface,
             uniforms,
             uses,
@@ -192,6 +196,9 @@ impl Checker<'_> {
         self.lower.builder.span = self.span(form);
         let global = match section {
             Section::Inputs => return self.shader_input(parameter, declarations, draft),
+            Section::Payload if draft.execution.stage().facts().is_of_rays => {
+                return self.ray_payload_parameter(parameter, draft);
+            }
             Section::Payload => return self.task_payload_parameter(parameter, draft),
             Section::Uniforms => {
                 let uniform =
@@ -225,6 +232,7 @@ impl Checker<'_> {
         let per_vertex = match draft.execution {
             Execution::Compute { .. }
             | Execution::Geometry { .. }
+            | Execution::Ray(_)
             | Execution::Task { .. }
             | Execution::Mesh { .. } => {
                 return self.named_body(body, last, Want::Nothing).map(drop);

@@ -41,6 +41,10 @@ impl Checker<'_> {
             Stage::Geometry => self.geometry_stage(form, options),
             Stage::Task => Ok((self.task_stage(form, options)?, None)),
             Stage::Mesh => Ok((self.mesh_stage(form, options)?, None)),
+            _ if stage.facts().is_of_rays => {
+                self.options(options, [], "this stage")?;
+                Ok((Execution::Ray(stage), None))
+            }
             _ => Err(self.fault(keyword, format!("clsl has no {stage} shaders")).into()),
         }
     }

@@ -37,6 +37,9 @@ impl Checker<'_> {
             .find(Namespace::Type, symbol)
             .filter(|_| self.context.prelude.is_none());
         let Some(definition) = own else {
+            if self.name(symbol) == known::name(known::RAY_HIT) {
+                return Ok(self.ray_hit_type());
+            }
             return Ok(self
                 .loader()
                 .glam_type(symbol, form)

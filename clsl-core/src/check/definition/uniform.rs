@@ -108,7 +108,10 @@ impl Checker<'_> {
         let (written, length) = self.resource_type(type_form)?;
         let (ty, kind) = match (written.kind(), storage, format.or(access)) {
             (
-                TypeKind::Texture(_) | TypeKind::Sampler { .. } | TypeKind::Image(_),
+                TypeKind::Texture(_)
+                | TypeKind::Sampler { .. }
+                | TypeKind::Scene
+                | TypeKind::Image(_),
                 Some(storage),
                 _,
             ) => {
@@ -133,7 +136,7 @@ impl Checker<'_> {
                     .help("remove it; a storage buffer's access follows `:storage`")
                     .into());
             }
-            (TypeKind::Texture(_) | TypeKind::Sampler { .. }, ..) => {
+            (TypeKind::Texture(_) | TypeKind::Sampler { .. } | TypeKind::Scene, ..) => {
                 (written, UniformKind::Handle(Access::Read))
             }
             (_, Some(storage), _) if self.forms().symbol(storage) == Some(known::KEY_UNIFORM) => {

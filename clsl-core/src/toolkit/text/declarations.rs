@@ -155,7 +155,7 @@ impl Reader<'_> {
                 coherence = self.coherence(is_coherent)?;
                 let is_texture = matches!(
                     self.module.types.element(ty).kind(),
-                    TypeKind::Texture(_) | TypeKind::Sampler { .. }
+                    TypeKind::Texture(_) | TypeKind::Sampler { .. } | TypeKind::Scene
                 );
                 let access = self.keyword_or(
                     access,
@@ -302,6 +302,9 @@ impl Reader<'_> {
                     max_primitives: count(primitives, "max-primitives")?,
                 };
                 (execution, controls)
+            }
+            _ if stage.facts().is_of_rays => {
+                (Execution::Ray(stage), self.options(options, [rounding, specials])?)
             }
             _ => return Err(self.wanted(item, "a stage that the IR has")),
         };

@@ -70,6 +70,8 @@ pub enum TypeKind<'a> {
         /// Whether it compares depths.
         compares: bool,
     },
+    /// A scene that rays are traced through.
+    AccelerationStructure,
 }
 
 /// A member of a struct.
@@ -149,6 +151,7 @@ impl<'a> Type<'a> {
                 TypeKind::Image(TextureShape::new(image.kind, image.shape), image.format)
             }
             Kind::Sampler { compares } => TypeKind::Sampler { compares },
+            Kind::Scene => TypeKind::AccelerationStructure,
         }
     }
 

@@ -145,7 +145,7 @@ impl Options {
             ..Self::default()
         };
         match entry.execution {
-            Execution::Vertex | Execution::Fragment => {}
+            Execution::Vertex | Execution::Fragment | Execution::Ray(_) => {}
             Execution::TessellationControl { output_vertices } => {
                 options.output_vertices = Some(output_vertices);
             }

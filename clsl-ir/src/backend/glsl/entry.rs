@@ -9,8 +9,9 @@ impl Writer<'_> {
         let word = |name: &str| name.replace('-', "_");
         match self.entry.execution {
             Execution::Vertex if self.module.modes.invariant => "\ninvariant gl_Position;\n".into(),
-            // A task or a mesh stage has been refused.
-            Execution::Vertex | Execution::Task { .. } | Execution::Mesh { .. } => String::new(),
+            Execution::Vertex => String::new(),
+            // These have been refused.
+            Execution::Task { .. } | Execution::Mesh { .. } | Execution::Ray(_) => String::new(),
             Execution::Fragment => self.fragment_layout(),
             Execution::TessellationControl { output_vertices } => {
                 format!("\nlayout(vertices = {output_vertices}) out;\n")

@@ -141,6 +141,7 @@ impl Writer<'_> {
                     | TypeKind::Cooperative(_)
                     | TypeKind::Texture(_)
                     | TypeKind::Sampler { .. }
+                    | TypeKind::Scene
                     | TypeKind::Array(_)
                     | TypeKind::Struct(_)
                     | TypeKind::Pointer(..) => Default::default(),
@@ -222,6 +223,12 @@ impl Writer<'_> {
             // These, or their stage, have been refused.
             BuiltIn::PrimitiveIndices
             | BuiltIn::CullPrimitive
+            | BuiltIn::LaunchId
+            | BuiltIn::LaunchSize
+            | BuiltIn::RayOrigin
+            | BuiltIn::RayDirection
+            | BuiltIn::ObjectRayOrigin
+            | BuiltIn::ObjectRayDirection
             | BuiltIn::ViewIndex
             | BuiltIn::ShadingRate
             | BuiltIn::PrimitiveShadingRate => "",

@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clsl_base::{FastMap, Id};
 use clsl_types::__private::BindingNumbers;
-use clsl_types::Program;
+use clsl_types::{BindingKind, Program};
 
 use super::Options;
 use super::text::{
@@ -71,6 +71,19 @@ impl Stages {
     pub fn translate(&mut self, module: &Module, layout: &Program) -> Printed {
         let entry =
             module.entry.ok_or_else(|| super::Error::Internal("there is no entry point".into()))?;
+        let has_scene =
+            layout.resources().any(|one| one.kind() == BindingKind::AccelerationStructure);
+        if entry.execution.stage().facts().is_of_rays {
+            return Err(no_rays());
+        }
+        // The refusal waits for a stage with a query, which it can point at.
+        if has_scene {
+            let all = module.functions.iter().flat_map(|(_, function)| &function.instructions);
+            let first = all.into_iter().find(|one| one.op == crate::ir::Op::RayQueryStart);
+            if first.is_some() || layout.stages().iter().last() == Some(entry.execution.stage()) {
+                return Err(first.into_iter().fold(no_rays(), |error, query| error.at(query.span)));
+            }
+        }
         if entry.execution.stage().facts().is_extension {
             let message = format!("OpenGL 4.5 has no {} shaders", entry.execution.stage());
             let help = "do the work in a compute shader, and draw the buffer that it fills";
@@ -244,4 +257,8 @@ impl<'a> Dialect<'a> for Writer<'a> {
     ) -> Printed<Expression> {
         self.spell_operation(function, &function.instructions[index], operands)
     }
+}
+
+fn no_rays() -> super::Error {
+    unsupported(None, "OpenGL has no ray tracing".into(), "compile this program for Vulkan")
 }

@@ -280,6 +280,19 @@ impl Writer<'_> {
             Op::CooperativeLoad | Op::CooperativeStore | Op::CooperativeMultiplyAdd => {
                 Err(super::subgroups::no_matrices())
             }
+            Op::RayQueryStart
+            | Op::RayQueryProceed
+            | Op::RayQueryConfirm
+            | Op::RayQueryGenerate
+            | Op::RayQueryCandidate
+            | Op::RayQueryNearest
+            | Op::TraceRay
+            | Op::CallShader
+            | Op::LoadPayload
+            | Op::StorePayload
+            | Op::CurrentHit
+            | Op::IgnoreHit
+            | Op::ReportHit => Err(super::no_rays()),
             Op::DebugPrint => Err(unsupported(
                 None,
                 "GLSL for OpenGL cannot print".into(),

@@ -133,6 +133,7 @@ impl Writer<'_> {
             TypeKind::Image(image) => handle("image", image.shape, image.kind),
             // It is bound with its texture, so this only holds its place among arguments.
             TypeKind::Cooperative(_) => return Err(super::subgroups::no_matrices()),
+            TypeKind::Scene => return Err(super::no_rays()),
             TypeKind::Sampler { .. } => "int".into(),
             TypeKind::Pointer(..) => {
                 return Err(unsupported(None, "GLSL has no pointers".into(), "pass the value"));

@@ -43,6 +43,7 @@ impl Writer<'_> {
             | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Array(_)
             | TypeKind::Struct(_)
             | TypeKind::Pointer(..) => (

@@ -84,6 +84,8 @@ const CAPABILITIES: &[(Capability, Option<Feature>)] = &[
     (Capability::CullDistance, Some(Feature::CullDistances)),
     (Capability::MeshShadingEXT, Some(Feature::MeshShaders)),
     (Capability::InputAttachment, None),
+    (Capability::RayQueryKHR, Some(Feature::RayQueries)),
+    (Capability::RayTracingKHR, Some(Feature::RayPipelines)),
     (Capability::Sampled1D, None),
     (Capability::Image1D, None),
     (Capability::SampledBuffer, None),
@@ -132,6 +134,7 @@ impl Writer<'_> {
             };
             variables.extend(is_listed.then_some(*id));
         }
+        variables.extend(self.rays.variables());
         self.builder.write_text(
             Spirv::EntryPoint,
             &[stage.facts().execution_model, main],
@@ -295,6 +298,7 @@ impl Writer<'_> {
     fn execution_modes(&mut self, main: Id, execution: Execution) {
         match execution {
             Execution::Vertex | Execution::Compute { .. } => {}
+            Execution::Ray(_) => self.require(Capability::RayTracingKHR),
             Execution::Task { .. } => self.require(Capability::MeshShadingEXT),
             Execution::Mesh { output, max_vertices, max_primitives, .. } => {
                 self.mesh_modes(main, output, [max_vertices, max_primitives])

@@ -16,6 +16,7 @@ mod memory;
 mod meshes;
 mod numbers;
 mod operations;
+mod rays;
 mod types;
 #[cfg(feature = "validate")]
 pub mod validate;
@@ -38,8 +39,9 @@ pub fn translate(module: &Module, version: Version, options: &Options) -> Result
     let entry =
         module.entry.ok_or_else(|| Error::Internal("the module has no entry point".into()))?;
     // Vulkan 1.1 takes version 1.4 along with each extension that needs it.
-    let is_extended =
-        entry.execution.stage().facts().is_extension || meshes::takes_primitives(module);
+    let is_extended = entry.execution.stage().facts().is_extension
+        || meshes::takes_primitives(module)
+        || module.globals.iter().any(|(_, global)| global.ty == crate::types::Type::SCENE);
     let version = if is_extended { version.max(Version::new(1, 4)) } else { version };
     let mut writer = Writer::new(module, &module.functions[entry.function], version, options);
     writer.declare_globals(entry.execution.stage());
@@ -92,6 +94,7 @@ struct Writer<'a> {
     glsl: Id,
     usage: Usage,
     addresses: Addresses,
+    rays: rays::Rays,
     specialized: lengths::Specialized,
     debugging: Debugging,
     /// The results of the conversions to halves.
@@ -135,6 +138,7 @@ impl<'a> Writer<'a> {
             glsl: NO_ID,
             usage: Usage::new(module),
             addresses: Addresses::default(),
+            rays: Default::default(),
             specialized: Default::default(),
             debugging: Debugging::default(),
             rounded_halves: Vec::new(),

@@ -413,6 +413,23 @@ impl Writer<'_> {
                 writer.control.next += 1;
                 writer.stop(Spirv::Kill, &[]);
             }),
+            Op::RayQueryStart
+            | Op::RayQueryProceed
+            | Op::RayQueryConfirm
+            | Op::RayQueryGenerate
+            | Op::RayQueryCandidate
+            | Op::RayQueryNearest => Done(self.ray_query(instruction.op, ty, operands)),
+            Op::TraceRay
+            | Op::CallShader
+            | Op::LoadPayload
+            | Op::StorePayload
+            | Op::CurrentHit
+            | Op::ReportHit => Done(self.in_ray_pipeline(instruction.op, ty, operands)),
+            // It takes the place of the `Unreachable` after it.
+            Op::IgnoreHit => self.control(|writer| {
+                writer.control.next += 1;
+                writer.stop(Spirv::IgnoreIntersectionKHR, &[]);
+            }),
             Op::EmitVertex => Statement(Spirv::EmitVertex),
             Op::EndPrimitive => Statement(Spirv::EndPrimitive),
             Op::LaunchMeshes => self.control(|writer| writer.launch(operands)),

@@ -133,6 +133,7 @@ impl Writer<'_> {
             TypeKind::Cooperative(matrix) => self.cooperative_type(matrix),
             TypeKind::Texture(texture) => self.texture_type(texture),
             TypeKind::Image(image) => self.storage_image_type(image),
+            TypeKind::Scene => self.builder.intern_type(Spirv::TypeAccelerationStructureKHR, &[]),
             TypeKind::Sampler { .. } => self.builder.intern_type(Spirv::TypeSampler, &[]),
             TypeKind::Pointer(space, pointee) => self.pointer(space, pointee, Placement::Plain),
             TypeKind::Array(id) => {

@@ -91,6 +91,12 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         // A helper covers no sample. WGSL does not promise that, so only our own code relies on it.
         BuiltIn::HelperInvocation => "sample_mask",
         BuiltIn::Layer => return lacks("draw each layer in a pass of its own"),
+        BuiltIn::LaunchId
+        | BuiltIn::LaunchSize
+        | BuiltIn::RayOrigin
+        | BuiltIn::RayDirection
+        | BuiltIn::ObjectRayOrigin
+        | BuiltIn::ObjectRayDirection => return lacks("use `ray-closest` in a compute shader"),
         BuiltIn::InvocationId
         | BuiltIn::TessellationCoord
         | BuiltIn::TessellationLevelOuter

@@ -18,6 +18,7 @@ fn shape(handle: &Operand) -> Shape {
         | TypeKind::Matrix { .. }
         | TypeKind::Cooperative(_)
         | TypeKind::Sampler { .. }
+        | TypeKind::Scene
         | TypeKind::Array(_)
         | TypeKind::Struct(_)
         | TypeKind::Pointer(..) => Shape::Two,

@@ -16,6 +16,7 @@ mod memory;
 mod meshes;
 mod numbers;
 mod operations;
+mod rays;
 mod refusals;
 mod sizes;
 mod stored;

@@ -237,6 +237,8 @@ impl Writer<'_> {
             OffsetAddress | SameAddress | IsReachable | AtAddress | AtScalarAddress => {
                 Err(no_addresses("WGSL"))
             }
+            RayQueryStart | RayQueryProceed | RayQueryConfirm | RayQueryGenerate
+            | RayQueryCandidate | RayQueryNearest => Ok(self.ray_query(op, operands)),
             DebugPrint => Err(unsupported(
                 None,
                 "WGSL has no `debug-format`".into(),

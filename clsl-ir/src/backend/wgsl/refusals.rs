@@ -61,12 +61,17 @@ pub fn filtered_depths(module: &Module, layout: &Program) -> Printed<()> {
 pub fn check(module: &Module) -> Printed<()> {
     let Some(entry) = module.entry else { return Ok(()) };
     if entry.execution.stage().facts().wgsl_entry.is_none() {
-        let message = format!("WGSL has no {} shaders", entry.execution.stage());
-        return Err(unsupported(
-            None,
-            message,
-            "make the vertices in a compute shader, and draw its buffer",
-        ));
+        let (lacking, help) = match entry.execution.stage() {
+            stage if stage.facts().is_of_rays => {
+                ("ray pipelines".into(), "trace with `ray-closest`, in a compute shader")
+            }
+            stage => (
+                format!("{stage} shaders"),
+                "make the vertices in a compute shader, and draw its buffer",
+            ),
+        };
+        let message = format!("WGSL has no {lacking}");
+        return Err(unsupported(None, message, help));
     }
     if module.modes.subgroup_size.is_some() {
         let message = "WGSL cannot choose the size of subgroups".into();

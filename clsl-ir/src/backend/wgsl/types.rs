@@ -100,6 +100,7 @@ pub fn sampler(ty: Type) -> Option<&'static str> {
         | TypeKind::Cooperative(_)
         | TypeKind::Image(_)
         | TypeKind::Sampler { .. }
+        | TypeKind::Scene
         | TypeKind::Array(_)
         | TypeKind::Struct(_)
         | TypeKind::Pointer(..) => None,
@@ -164,6 +165,7 @@ impl Writer<'_> {
             TypeKind::Address => Err(no_addresses("WGSL")),
             TypeKind::Cooperative(matrix) => self.cooperative_type(matrix),
             TypeKind::Struct(_) => self.structure(ty),
+            TypeKind::Scene => Ok(self.scene_type()),
             TypeKind::Texture(texture) => self.texture(texture),
             TypeKind::Sampler { compares } => {
                 Ok(if compares { "sampler_comparison" } else { "sampler" }.into())

@@ -30,6 +30,7 @@ impl Op {
                 | Op::AtAddress
                 | Op::AtScalarAddress
                 | Self::CooperativeLoad
+                | Self::LoadPayload
         )
     }
 }

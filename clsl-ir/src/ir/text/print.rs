@@ -122,7 +122,7 @@ fn modes(Modes { early_tests, depth, dual_source, invariant, subgroup_size }: Mo
 
 fn options(entry: EntryPoint, globals: &[Label]) -> String {
     let mut text = match entry.execution {
-        Execution::Vertex | Execution::Fragment => String::new(),
+        Execution::Vertex | Execution::Fragment | Execution::Ray(_) => String::new(),
         Execution::Task { .. } | Execution::Compute { .. } => String::new(),
         Execution::TessellationControl { output_vertices } => {
             format!(" :output-vertices {output_vertices}")
@@ -215,7 +215,8 @@ impl<'a> Printer<'a> {
             | TypeKind::Cooperative(_)
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
-            | TypeKind::Sampler { .. } => format!("{ty:?}"),
+            | TypeKind::Sampler { .. }
+            | TypeKind::Scene => format!("{ty:?}"),
         }
     }
 

@@ -46,6 +46,11 @@ pub(super) struct Flow {
 }
 
 impl Flow {
+    /// Whether the instruction at `index` stands earlier in this block, or in one around it.
+    pub fn is_in_scope(&self, index: usize) -> bool {
+        self.defined_in.get(index).is_some_and(|&block| self.is_open[block as usize])
+    }
+
     pub fn has_ended(&self) -> bool {
         !self.is_open[self.place.block as usize]
     }
@@ -104,8 +109,7 @@ impl Verifier<'_> {
     fn operand(&mut self, value: Value) -> Checked<Type> {
         let exists = match value.kind() {
             ValueKind::Instruction(index) => {
-                let flow = &self.flow;
-                if !flow.defined_in.get(index).is_some_and(|&block| flow.is_open[block as usize]) {
+                if !self.flow.is_in_scope(index) {
                     return Err(
                         "each operand must be defined earlier, in this block or one around it"
                             .into(),
@@ -156,7 +160,8 @@ impl Verifier<'_> {
             Effect::Terminator => self.terminator(instruction),
             Effect::Pure | Effect::Reads | Effect::Writes => {
                 self.flow.defined_in[index] = self.flow.place.block;
-                self.operation(op, ty, operands)
+                self.operation(op, ty, operands)?;
+                self.ray_operation(index, instruction)
             }
         }
     }

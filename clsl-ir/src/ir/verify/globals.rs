@@ -160,7 +160,7 @@ impl Verifier<'_> {
 
     pub(super) fn handle_type(&self, ty: Type) -> Checked {
         match ty.kind() {
-            TypeKind::Texture(_) | TypeKind::Sampler { .. } => Ok(()),
+            TypeKind::Texture(_) | TypeKind::Sampler { .. } | TypeKind::Scene => Ok(()),
             TypeKind::Image(image) => require(
                 image.format.is_none_or(|format| format.kind() == image.kind),
                 "a storage image needs a format of its kind of components",
@@ -296,6 +296,13 @@ impl Verifier<'_> {
             }
             BuiltIn::TessellationLevelInner => {
                 (Type::FLOAT, Some(2), stage_sets::EVALUATION, stage_sets::CONTROL)
+            }
+            BuiltIn::LaunchId | BuiltIn::LaunchSize => (Type::UVEC3, None, stage_sets::RAYS, NONE),
+            BuiltIn::RayOrigin | BuiltIn::RayDirection => {
+                (Type::VEC3, None, stage_sets::ON_A_RAY, NONE)
+            }
+            BuiltIn::ObjectRayOrigin | BuiltIn::ObjectRayDirection => {
+                (Type::VEC3, None, stage_sets::HITS, NONE)
             }
             BuiltIn::FragmentCoord => (Type::VEC4, None, stage_sets::FRAGMENT, NONE),
             BuiltIn::FrontFacing | BuiltIn::HelperInvocation => {

@@ -22,6 +22,7 @@ mod globals;
 mod images;
 mod memory;
 mod meshes;
+mod rays;
 mod signatures;
 mod types;
 
@@ -95,6 +96,10 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         "its function must take and return nothing",
     )?;
     let has_zero = match entry.execution {
+        Execution::Ray(stage) => {
+            require(stage.facts().is_of_rays, "its stage needs its options")?;
+            false
+        }
         Execution::Vertex | Execution::TessellationEvaluation { .. } | Execution::Fragment => false,
         Execution::TessellationControl { output_vertices } => output_vertices == 0,
         Execution::Geometry { max_vertices, invocations, .. } => {
@@ -152,6 +157,10 @@ struct Verifier<'a> {
     good_structs: Vec<bool>,
     good_constants: Vec<bool>,
     needs: Needs,
+    /// Where each query starts, by its function and its number.
+    queries: clsl_base::FastMap<(usize, usize), usize>,
+    /// The type of the stage's payload, once an operation has shown it.
+    payload: Option<Type>,
 
     function: &'a Function,
     function_index: usize,
@@ -170,6 +179,8 @@ impl<'a> Verifier<'a> {
             good_structs: vec![false; module.types.structs.len()],
             good_constants: vec![false; module.constants.len()],
             needs: Needs::default(),
+            queries: Default::default(),
+            payload: None,
             function: &module.functions[entry.function],
             function_index: entry.function.index(),
             flow: Flow::default(),

@@ -354,6 +354,19 @@ pub fn result_type(
                 && matches!(operands[1].as_constant().and_then(|id| module.constants.bits(id)), Some(0..4)) => v),
             "numbers or booleans, and a constant `:uint` below 4",
         ),
+        Op::RayQueryStart
+        | Op::RayQueryProceed
+        | Op::RayQueryConfirm
+        | Op::RayQueryGenerate
+        | Op::RayQueryCandidate
+        | Op::RayQueryNearest
+        | Op::TraceRay
+        | Op::CallShader
+        | Op::LoadPayload
+        | Op::StorePayload
+        | Op::CurrentHit
+        | Op::IgnoreHit
+        | Op::ReportHit => return super::rays::signature(module, op, own, operands, types),
         Op::CooperativeLoad => return cooperative::of_load(own, operands, types),
         Op::CooperativeStore => return cooperative::of_store(operands, types),
         Op::CooperativeMultiplyAdd => return cooperative::of_product(types),

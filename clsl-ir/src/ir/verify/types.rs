@@ -45,6 +45,7 @@ impl Verifier<'_> {
             | TypeKind::Texture(_)
             | TypeKind::Image(_)
             | TypeKind::Sampler { .. }
+            | TypeKind::Scene
             | TypeKind::Pointer(..) => {
                 return Err(format!("{} is no type of data in the IR", self.spell(ty)));
             }

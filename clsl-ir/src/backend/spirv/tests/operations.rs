@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use clsl_types::{Access, Feature};
+use clsl_types::{Access, Feature, Stage};
 
 use super::{disassembled, validated};
+use crate::ir::rays::HitField;
 use crate::ir::sketch::{COMPUTE, Sketch};
 use crate::ir::verify::result_type;
 use crate::ir::{
@@ -224,14 +225,53 @@ fn every_operation_validates_at_every_type() {
     multiply_tiles(&mut s);
     written.extend(s.function.instructions.iter().map(|one| one.op));
     validated(&s.finish(COMPUTE));
+    for stage in [Stage::ClosestHit, Stage::AnyHit, Stage::Intersection] {
+        let mut s = Sketch::new();
+        use_rays(&mut s, stage);
+        written.extend(s.function.instructions.iter().map(|one| one.op));
+        validated(&s.finish(Execution::Ray(stage)));
+    }
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =
         Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
-    // No option `debug` is given here, and the tests of stages write the operations of meshes.
+    // No option `debug` is given here, and the tests of stages write the operations of meshes and `IgnoreHit`.
     assert_eq!(
         missing,
-        [&Op::Nop, &Op::DebugPrint, &Op::Call, &Op::LaunchMeshes, &Op::SetMeshSize]
+        [&Op::Nop, &Op::DebugPrint, &Op::Call, &Op::LaunchMeshes, &Op::SetMeshSize, &Op::IgnoreHit]
     );
+}
+
+/// Writes a query, and the other operations on rays that `stage` has.
+fn use_rays(s: &mut Sketch, stage: Stage) {
+    let scene = s.global("scene", Type::SCENE, Role::Handle(s.binding(), Access::Read));
+    let mut zero = |ty: Type| Value::constant(s.module.constants.zero(ty));
+    let [number, vector, float, pair] =
+        [Type::UINT, Type::VEC3, Type::FLOAT, Type::VEC2].map(&mut zero);
+    let (query, ray) =
+        (Value::literal(0), [s.load(scene), number, number, vector, float, vector, float]);
+    s.statement(Op::RayQueryStart, &[&[query], &ray[..]].concat());
+    s.add(Op::RayQueryProceed, Type::BOOL, &[query]);
+    s.statement(Op::RayQueryConfirm, &[query]);
+    s.statement(Op::RayQueryGenerate, &[query, float]);
+    for (position, field) in HitField::ALL.iter().enumerate() {
+        s.add(Op::RayQueryNearest, field.ty(), &[query, field.literal()]);
+        if position >= HitField::Triangle as usize {
+            s.add(Op::RayQueryCandidate, field.ty(), &[query, field.literal()]);
+        }
+        if position >= HitField::Distance as usize {
+            s.add(Op::CurrentHit, field.ty(), &[field.literal()]);
+        }
+    }
+    if stage == Stage::Intersection {
+        s.add(Op::ReportHit, Type::BOOL, &[float, pair]);
+        return;
+    }
+    let payload = s.add(Op::LoadPayload, Type::VEC3, &[]);
+    s.statement(Op::StorePayload, &[payload]);
+    if stage == Stage::ClosestHit {
+        s.add(Op::TraceRay, Type::VEC3, &[&ray[..], &[number, number, number, payload]].concat());
+        s.add(Op::CallShader, Type::VEC3, &[number, payload]);
+    }
 }
 
 /// Loads three matrices from a shared array, and stores their product there.

@@ -80,6 +80,8 @@ fn executions() -> Vec<(Execution, Vec<Feature>)> {
             ],
         ));
     }
+    let rays = clsl_types::Stage::ALL.iter().filter(|stage| stage.facts().is_of_rays);
+    all.extend(rays.map(|stage| (Execution::Ray(*stage), vec![RayPipelines])));
     all
 }
 

@@ -1,0 +1,193 @@
+//! Checks a ray program's payloads against each other, and works out its groups and its depth.
+
+use clsl_base::{CollectVec, FastMap, Fault, Id, Span, Symbol};
+use clsl_types::__private::RayParts;
+use clsl_types::{HitGroup, Stage};
+
+use super::shader_name;
+use crate::check::{Database, Handover, Hits, Program, Shader};
+
+struct Pipeline<'a> {
+    database: &'a Database,
+    shaders: Vec<&'a Shader>,
+    /// The position of each shader, by its name.
+    positions: FastMap<Symbol, usize>,
+    groups: Vec<HitGroup>,
+}
+
+/// The number by which a trace or a call selects the shader `name`, among those of its stage.
+pub(super) fn shader_number(database: &Database, shaders: &[Id<Shader>], name: Symbol) -> u32 {
+    let stage = |id: &Id<Shader>| database.catalog.shaders[*id].execution.stage();
+    let is_it = |id: &Id<Shader>| {
+        database.definitions.all[database.catalog.shaders[*id].definition].name == name
+    };
+    let Some(position) = shaders.iter().position(is_it) else { return 0 };
+    (position - shaders.partition_point(|other| stage(other) < stage(&shaders[position]))) as u32
+}
+
+/// Describes the rays of `program`, whose shaders are `shaders`, and adds what is wrong with them to `faults`.
+pub(super) fn check(
+    database: &Database,
+    program: &Program,
+    shaders: &[(Id<Shader>, Span)],
+    faults: &mut Vec<Fault>,
+) -> RayParts {
+    let all = &database.catalog.shaders;
+    if shaders
+        .first()
+        .is_none_or(|(first, _)| all[*first].execution.stage() != Stage::RayGeneration)
+    {
+        return RayParts::NONE;
+    }
+    let pipeline = Pipeline::new(database, program, shaders);
+    let (mut hit_offset, mut hit_stride) = (0, 0);
+    // By shader, the shaders that its traces can run.
+    let mut traced = vec![Vec::new(); shaders.len()];
+    for (shader, runs) in pipeline.shaders.iter().zip(&mut traced) {
+        for handover in &shader.uses.handovers {
+            match pipeline.receivers(handover) {
+                Ok(receivers) if handover.hits.is_some() => runs.extend(receivers),
+                Ok(_) => {}
+                Err(fault) => faults.push(fault.within(shader_name(database, shader))),
+            }
+            if let Some(hits) = handover.hits {
+                (hit_offset, hit_stride) =
+                    (hit_offset.max(hits.offset), hit_stride.max(hits.stride));
+            }
+        }
+    }
+    RayParts { hit_groups: pipeline.groups.into(), depth: depth(&traced), hit_offset, hit_stride }
+}
+
+impl<'a> Pipeline<'a> {
+    fn new(database: &'a Database, program: &Program, named: &[(Id<Shader>, Span)]) -> Self {
+        let all = &database.catalog.shaders;
+        let name = |shader: &Shader| database.definitions.all[shader.definition].name;
+        let shaders = named.iter().map(|(id, _)| &all[*id]).collect_vec();
+        let mut positions = FastMap::default();
+        for (position, shader) in shaders.iter().enumerate() {
+            positions.insert(name(shader), position);
+        }
+        let group = |members: &[&Shader]| {
+            let of = |stage| {
+                let member = members.iter().find(|member| member.execution.stage() == stage)?;
+                positions.get(&name(member)).map(|position| *position as u32)
+            };
+            HitGroup {
+                closest: of(Stage::ClosestHit),
+                any: of(Stage::AnyHit),
+                intersection: of(Stage::Intersection),
+            }
+        };
+        let written = program.hit_groups.iter();
+        let mut groups = written
+            .map(|members| group(&members.iter().map(|id| &all[*id]).collect_vec()))
+            .collect_vec();
+        // A hit needs a group, even an empty one. Shaders that no `define-ray-program` joins make up one.
+        let traces = |shader: &&Shader| shader.uses.handovers.iter().any(|one| one.hits.is_some());
+        if groups.is_empty() && shaders.iter().any(traces) {
+            groups.push(group(&shaders));
+        }
+        Self { database, shaders, positions, groups }
+    }
+
+    /// The positions of the shaders that a trace or a call can hand its payload to, if all of them take it.
+    fn receivers(&self, handover: &Handover) -> Result<Vec<usize>, Fault> {
+        let named = self.positions.get(&handover.shader).copied();
+        let Some(named) = named.filter(|at| self.shaders[*at].execution.stage() == handover.stage)
+        else {
+            return Err(self.unlisted(handover, named));
+        };
+        let mut receivers = vec![named];
+        if let Some(hits @ Hits { offset, stride, .. }) = handover.hits {
+            if offset as usize >= self.groups.len() {
+                return Err(self.past_groups(handover, offset));
+            }
+            // Each instance's first group is taken to be a multiple of the stride.
+            for group in self.groups[offset as usize..].iter().step_by(stride.max(1) as usize) {
+                let run = [
+                    group.closest.filter(|_| hits.runs_closest),
+                    group.any.filter(|_| hits.runs_any),
+                ];
+                receivers.extend(run.into_iter().flatten().map(|position| position as usize));
+            }
+        }
+        for &receiver in &receivers {
+            if self.shaders[receiver].ray_payload.is_some_and(|(ty, _)| ty != handover.payload) {
+                return Err(self.disagreement(handover, self.shaders[receiver]));
+            }
+        }
+        Ok(receivers)
+    }
+
+    /// `found` is the position of a shader of another stage that has the name.
+    #[cold]
+    fn unlisted(&self, handover: &Handover, found: Option<usize>) -> Fault {
+        let (name, stage) = (self.database.module.names.name(handover.shader), handover.stage);
+        let (message, help) = match found.map(|at| self.shaders[at].execution.stage()) {
+            Some(own) => (
+                format!("`{name}` is a {own} shader, not a {stage} shader"),
+                format!("name a {stage} shader"),
+            ),
+            None => (
+                format!("`{name}` is not among the program's {stage} shaders"),
+                format!("list it in the `define-ray-program`, as in `:{stage} ({name})`"),
+            ),
+        };
+        Fault::new(handover.shader_span, message).help(help)
+    }
+
+    #[cold]
+    fn past_groups(&self, handover: &Handover, offset: u32) -> Fault {
+        let groups = clsl_base::words::count(self.groups.len(), "hit group");
+        let message =
+            format!("this trace has `:hit-offset {offset}`, and the program has {groups}");
+        Fault::new(handover.shader_span, message)
+            .help("add the group after `:hit`; the first has the offset 0")
+    }
+
+    #[cold]
+    fn disagreement(&self, handover: &Handover, receiver: &Shader) -> Fault {
+        let (types, name) = (self.database.types(), shader_name(self.database, receiver));
+        let (taken, span) =
+            receiver.ray_payload.unwrap_or((handover.payload, handover.payload_span));
+        let (given, taken, stage) =
+            (types.spell(handover.payload), types.spell(taken), receiver.execution.stage());
+        let message =
+            format!("this payload is `{given}`, and the {stage} shader `{name}` takes `{taken}`");
+        let help = if stage == Stage::ClosestHit {
+            "give both one type; or, for a shadow ray, write `:closest nil`"
+        } else if stage == Stage::AnyHit {
+            "give both one type; or remove that shader's `&payload`, or skip it with `:opaque t`"
+        } else {
+            "give both one type"
+        };
+        Fault::new(handover.payload_span, message)
+            .help(help)
+            .note(span, "it takes its payload here")
+    }
+}
+
+/// The longest chain of traces from the first shader, unless one can come round to a shader again.
+fn depth(traced: &[Vec<usize>]) -> Option<u32> {
+    // Each shader is on the way once it is entered, and has its depth once it is left.
+    let (mut is_entered, mut depths) = (vec![false; traced.len()], vec![None; traced.len()]);
+    let mut way = vec![(0, traced[0].iter())];
+    is_entered[0] = true;
+    while let Some((shader, rest)) = way.last_mut() {
+        match rest.next().copied() {
+            Some(next) if depths[next].is_some() => {}
+            Some(next) if is_entered[next] => return None,
+            Some(next) => {
+                is_entered[next] = true;
+                way.push((next, traced[next].iter()));
+            }
+            None => {
+                let deepest = traced[*shader].iter().filter_map(|next| depths[*next]).max();
+                depths[*shader] = Some(deepest.map_or(0, |deepest: u32| deepest + 1));
+                way.pop();
+            }
+        }
+    }
+    depths[0]
+}
