@@ -82,6 +82,12 @@ pub fn validate(program: &Program) {
             let (name, assembly) = (program.name(), tools::disassemble(words));
             panic!("{assembly}\nthe {stage} shader of `{name}` is invalid: {complaint}");
         }
+        // The validator takes a vendor's extension, which no feature of ours enables on a device.
+        let text = String::from_utf8_lossy(cast_slice(words));
+        let is_known = |(at, _): (usize, &str)| {
+            ["KHR_", "EXT_"].iter().any(|own| text[at + "SPV_".len()..].starts_with(own))
+        };
+        assert!(text.match_indices("SPV_").all(is_known), "{}", tools::disassemble(words));
     }
 }
 

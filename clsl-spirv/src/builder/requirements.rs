@@ -184,7 +184,8 @@ impl Builder {
     }
 
     /// Declares the capabilities and extensions that the instructions so far need, and no others.
-    /// Where several capabilities would do and none is declared, it takes the first that is allowed.
+    /// Where several capabilities would do and none is declared, it takes the first that is allowed. Where
+    /// several extensions would do, it takes Khronos's before a vendor's.
     ///
     /// # Errors
     /// If something needs a capability that is neither declared nor in `allowed`.
@@ -211,7 +212,8 @@ impl Builder {
                     && !availability.is_core_in(self.checker.version)
                     && !names.iter().any(|name| self.has_extension(name))
                 {
-                    self.write_text(Op::Extension, &[], first, &[]);
+                    let of_khronos = names.iter().find(|name| name.starts_with("SPV_KHR_"));
+                    self.write_text(Op::Extension, &[], of_khronos.unwrap_or(first), &[]);
                 }
             }
         }
