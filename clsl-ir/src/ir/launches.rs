@@ -1,7 +1,8 @@
 //! Moves the launches of a task stage that has just been linked to where the IR has them.
 //!
 //! Source code may launch its meshes anywhere, and that ends the shader. Here each launch stores its
-//! counts and returns, through all its callers. The entry point then launches what was stored, or nothing.
+//! counts and returns, through all its callers. A new entry point then launches what was stored, or nothing.
+//! So the module has one launch, at its very end, and no driver can run code that follows it.
 
 use clsl_base::Id;
 
@@ -16,22 +17,17 @@ pub const MOST_IN_ALL: u32 = 1 << 22;
 
 /// It does nothing to a module of another stage.
 pub fn move_to_ends(module: &mut Module) {
-    let Some(EntryPoint { function: entry, execution: Execution::Task { .. }, .. }) = module.entry
-    else {
+    let Some(entry @ EntryPoint { execution: Execution::Task { .. }, .. }) = module.entry else {
         return;
     };
     let counts = variable(module, "mesh-counts", Type::UVEC3);
-    // It is raised by a launch in any function but the entry point.
+    // It is raised by a launch in any function but the shader's own.
     let mut flag = None;
     let mut launches = vec![false; module.functions.len()];
     for id in module.functions.ids() {
         let is_last = last_statements(&module.functions[id]);
-        let counts_if_entry = (id == entry).then_some(counts);
         rewrite(module, id, &mut |rewriter, old| {
             let (op, mut result) = (old.instruction.op, NO_VALUE);
-            if op == Op::Return {
-                counts_if_entry.into_iter().for_each(|counts| launch(rewriter, counts));
-            }
             let is_launch = op == Op::LaunchMeshes;
             if is_launch {
                 let all = rewriter.push(Op::Construct, Type::UVEC3, old.operands);
@@ -44,7 +40,7 @@ pub fn move_to_ends(module: &mut Module) {
             }
             launches[id.index()] = true;
             let mut has_launched = rewriter.splat(Type::BOOL, 1);
-            if !is_launch || id != entry {
+            if !is_launch || id != entry.function {
                 let flag = *flag
                     .get_or_insert_with(|| variable(rewriter.module, "has-launched", Type::BOOL));
                 if is_launch {
@@ -54,11 +50,26 @@ pub fn move_to_ends(module: &mut Module) {
                 }
             }
             if !is_last[old.index] {
-                return_if(rewriter, has_launched, counts_if_entry);
+                return_if(rewriter, has_launched);
             }
             result
         });
     }
+    let launcher = launcher(module, entry.function, counts);
+    module.entry = Some(EntryPoint { function: module.functions.push(launcher), ..entry });
+}
+
+/// A function that calls the shader's own, and then launches the counts.
+fn launcher(module: &mut Module, own: Id<Function>, counts: Value) -> Function {
+    let span = module.functions[own].instructions.last().map(|last| last.span).unwrap_or_default();
+    let mut function = Function::new(module.names.unique("run-task"));
+    function.push(Op::Call, Type::VOID, &[Value::function(own)], span);
+    let all = function.push(Op::Load, Type::UVEC3, &[counts], span);
+    let along = [0, 1, 2]
+        .map(|axis| function.push(Op::Extract, Type::UINT, &[all, Value::literal(axis)], span));
+    function.push(Op::LaunchMeshes, Type::VOID, &along, span);
+    function.push(Op::Return, Type::VOID, &[], span);
+    function
 }
 
 /// Adds a private variable that starts at zero.
@@ -85,17 +96,8 @@ fn last_statements(function: &Function) -> Vec<bool> {
     is_last
 }
 
-fn launch(rewriter: &mut Rewriter, counts: Value) {
-    let all = rewriter.load(counts);
-    let mut along = |axis| rewriter.push(Op::Extract, Type::UINT, &[all, Value::literal(axis)]);
-    let operands = [along(0), along(1), along(2)];
-    rewriter.push(Op::LaunchMeshes, Type::VOID, &operands);
-}
-
-/// `counts` are given in the entry point, which launches them as it returns.
-fn return_if(rewriter: &mut Rewriter, condition: Value, counts: Option<Value>) {
+fn return_if(rewriter: &mut Rewriter, condition: Value) {
     rewriter.push(Op::If, Type::VOID, &[condition]);
-    counts.into_iter().for_each(|counts| launch(rewriter, counts));
     let result = rewriter.function.result;
     let unused = (result != Type::VOID).then(|| rewriter.module.constants.zero(result));
     rewriter.push(Op::Return, Type::VOID, unused.map(Value::constant).as_slice());

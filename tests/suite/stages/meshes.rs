@@ -135,10 +135,10 @@ fn a_launch_ends_the_task_shader_from_any_function() {
                   (setf (aref marks lane) 5)
                   (start 2)
                   (setf (aref marks lane) 9))";
-    check(
-        &launched("&payload (marks (:array :uint 8))", task, "(+ n (aref marks n))"),
-        [5, 6, 7, 8, 9, 10, 0, 0],
-    );
+    let source = launched("&payload (marks (:array :uint 8))", task, "(+ n (aref marks n))");
+    check(&source, [5, 6, 7, 8, 9, 10, 0, 0]);
+    let text = clsl_tests::disassemble(compile_named(&source, "main").spirv(Stage::Task).unwrap());
+    assert_eq!(text.matches("OpEmitMeshTasksEXT").count(), 1, "{text}");
 }
 
 #[test]
