@@ -16,6 +16,7 @@ pub fn entries<'a>(program: &'a Program, resources: &Resources) -> LayoutEntries
         let given = match one.kind().shape() {
             Some(shape) => host::textures(resources, program, one, shape).unwrap().len(),
             None if one.kind().is_buffer() => host::buffers(resources, program, one).unwrap().len(),
+            None if one.kind() == BindingKind::AccelerationStructure => 1,
             None => host::samplers(resources, program, one).unwrap().len(),
         };
         Some((one.binding(), NonZeroU32::new(given as u32)?))

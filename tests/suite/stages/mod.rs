@@ -50,6 +50,7 @@ fn render(source: &str, resources: &mut Resources, draw: &Draw) -> Frame {
         || host::draw_parts(draw, &program).unwrap().topology == Topology::Points;
     for api in [Api::WebGpu, Api::Vulkan11] {
         let Some(program) = api.compile_source(source, "main") else { continue };
+        println!("comparing {api:?} with Vulkan");
         let mut theirs = given.clone();
         let (targets, depth) = match api {
             Api::WebGpu => draw_in_wgpu(&program, &mut theirs, draw),
