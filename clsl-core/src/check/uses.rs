@@ -63,7 +63,7 @@ pub(crate) struct Handover {
 }
 
 /// What decides the hit shaders that a trace can run.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Hits {
     pub offset: u32,
     pub stride: u32,

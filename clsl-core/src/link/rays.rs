@@ -6,6 +6,7 @@ use clsl_types::{HitGroup, Stage};
 
 use super::shader_name;
 use crate::check::{Database, Handover, Hits, Program, Shader};
+use crate::types::Type;
 
 struct Pipeline<'a> {
     database: &'a Database,
@@ -13,6 +14,19 @@ struct Pipeline<'a> {
     /// The position of each shader, by its name.
     positions: FastMap<Symbol, usize>,
     groups: Vec<HitGroup>,
+    /// By shader, what its traces can run. After the shaders comes each set of hit shaders, with its members.
+    traced: Vec<Vec<usize>>,
+    /// Many traces reach the same hit shaders, which are then found only once.
+    sets: FastMap<Hits, HitShaders>,
+}
+
+/// The hit shaders that some traces can run.
+#[derive(Clone, Copy)]
+struct HitShaders {
+    /// Their position in `Pipeline::traced`.
+    position: usize,
+    /// The first that takes a payload, and the first that takes one of another type.
+    takers: [Option<usize>; 2],
 }
 
 /// The number by which a trace or a call selects the shader `name`, among those of its stage.
@@ -39,16 +53,12 @@ pub(super) fn check(
     {
         return RayParts::NONE;
     }
-    let pipeline = Pipeline::new(database, program, shaders);
+    let mut pipeline = Pipeline::new(database, program, shaders);
     let (mut hit_offset, mut hit_stride) = (0, 0);
-    // By shader, the shaders that its traces can run.
-    let mut traced = vec![Vec::new(); shaders.len()];
-    for (shader, runs) in pipeline.shaders.iter().zip(&mut traced) {
+    for (position, shader) in shaders.iter().map(|(id, _)| &all[*id]).enumerate() {
         for handover in &shader.uses.handovers {
-            match pipeline.receivers(handover) {
-                Ok(receivers) if handover.hits.is_some() => runs.extend(receivers),
-                Ok(_) => {}
-                Err(fault) => faults.push(fault.within(shader_name(database, shader))),
+            if let Err(fault) = pipeline.follow(position, handover) {
+                faults.push(fault.within(shader_name(database, shader)));
             }
             if let Some(hits) = handover.hits {
                 (hit_offset, hit_stride) =
@@ -56,7 +66,8 @@ pub(super) fn check(
             }
         }
     }
-    RayParts { hit_groups: pipeline.groups.into(), depth: depth(&traced), hit_offset, hit_stride }
+    let depth = depth(&pipeline.traced, shaders.len());
+    RayParts { hit_groups: pipeline.groups.into(), depth, hit_offset, hit_stride }
 }
 
 impl<'a> Pipeline<'a> {
@@ -88,36 +99,57 @@ impl<'a> Pipeline<'a> {
         if groups.is_empty() && shaders.iter().any(traces) {
             groups.push(group(&shaders));
         }
-        Self { database, shaders, positions, groups }
+        let traced = vec![Vec::new(); shaders.len()];
+        Self { database, shaders, positions, groups, traced, sets: FastMap::default() }
     }
 
-    /// The positions of the shaders that a trace or a call can hand its payload to, if all of them take it.
-    fn receivers(&self, handover: &Handover) -> Result<Vec<usize>, Fault> {
+    /// Checks that all the shaders which a trace or a call can run take its payload. `from` is its own shader.
+    fn follow(&mut self, from: usize, handover: &Handover) -> Result<(), Fault> {
         let named = self.positions.get(&handover.shader).copied();
         let Some(named) = named.filter(|at| self.shaders[*at].execution.stage() == handover.stage)
         else {
             return Err(self.unlisted(handover, named));
         };
-        let mut receivers = vec![named];
-        if let Some(hits @ Hits { offset, stride, .. }) = handover.hits {
-            if offset as usize >= self.groups.len() {
-                return Err(self.past_groups(handover, offset));
+        let mut takers = [None; 2];
+        if let Some(hits) = handover.hits {
+            if hits.offset as usize >= self.groups.len() {
+                return Err(self.past_groups(handover, hits.offset));
             }
-            // Each instance's first group is taken to be a multiple of the stride.
-            for group in self.groups[offset as usize..].iter().step_by(stride.max(1) as usize) {
-                let run = [
-                    group.closest.filter(|_| hits.runs_closest),
-                    group.any.filter(|_| hits.runs_any),
-                ];
-                receivers.extend(run.into_iter().flatten().map(|position| position as usize));
-            }
+            let set = self.hit_shaders(hits);
+            self.traced[from].extend([named, set.position]);
+            takers = set.takers;
         }
-        for &receiver in &receivers {
-            if self.shaders[receiver].ray_payload.is_some_and(|(ty, _)| ty != handover.payload) {
-                return Err(self.disagreement(handover, self.shaders[receiver]));
-            }
+        let mut receivers = [named].into_iter().chain(takers.into_iter().flatten());
+        match receivers.find(|at| self.payload(*at).is_some_and(|ty| ty != handover.payload)) {
+            Some(receiver) => Err(self.disagreement(handover, self.shaders[receiver])),
+            None => Ok(()),
         }
-        Ok(receivers)
+    }
+
+    fn payload(&self, shader: usize) -> Option<Type> {
+        self.shaders[shader].ray_payload.map(|(ty, _)| ty)
+    }
+
+    fn hit_shaders(&mut self, hits: Hits) -> HitShaders {
+        if let Some(known) = self.sets.get(&hits) {
+            return *known;
+        }
+        let mut members = Vec::new();
+        // Each instance's first group is taken to be a multiple of the stride.
+        for group in self.groups[hits.offset as usize..].iter().step_by(hits.stride.max(1) as usize)
+        {
+            let run =
+                [group.closest.filter(|_| hits.runs_closest), group.any.filter(|_| hits.runs_any)];
+            members.extend(run.into_iter().flatten().map(|position| position as usize));
+        }
+        let mut takers = members.iter().copied().filter(|at| self.payload(*at).is_some());
+        let first = takers.next();
+        let other =
+            first.and_then(|first| takers.find(|at| self.payload(*at) != self.payload(first)));
+        let set = HitShaders { position: self.traced.len(), takers: [first, other] };
+        self.traced.push(members);
+        self.sets.insert(hits, set);
+        set
     }
 
     /// `found` is the position of a shader of another stage that has the name.
@@ -168,8 +200,9 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// The longest chain of traces from the first shader, unless one can come round to a shader again.
-fn depth(traced: &[Vec<usize>]) -> Option<u32> {
+/// The longest chain of traces from the first shader, unless one can come round to a shader again. The entries
+/// of `traced` after the `shaders` are sets, which add no step.
+fn depth(traced: &[Vec<usize>], shaders: usize) -> Option<u32> {
     // Each shader is on the way once it is entered, and has its depth once it is left.
     let (mut is_entered, mut depths) = (vec![false; traced.len()], vec![None; traced.len()]);
     let mut way = vec![(0, traced[0].iter())];
@@ -184,7 +217,8 @@ fn depth(traced: &[Vec<usize>]) -> Option<u32> {
             }
             None => {
                 let deepest = traced[*shader].iter().filter_map(|next| depths[*next]).max();
-                depths[*shader] = Some(deepest.map_or(0, |deepest: u32| deepest + 1));
+                depths[*shader] =
+                    Some(deepest.map_or(0, |deepest: u32| deepest + u32::from(*shader < shaders)));
                 way.pop();
             }
         }
