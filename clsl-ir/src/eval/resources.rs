@@ -158,6 +158,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         Some(*sampler)
     }
 
+    #[expect(clippy::wildcard_enum_match_arm, reason = "it asks for one kind of resource")]
     pub fn texels(&self, place: (usize, usize)) -> Option<(&Texels, Sampler)> {
         match self.one(place)? {
             Bound::Texture(texels, sampler) => Some((texels, *sampler)),
