@@ -20,6 +20,8 @@
 //! ```
 #![no_std]
 
+mod gates;
+
 pub use bytemuck;
 #[cfg(feature = "ash-0_38")]
 #[doc(inline)]
@@ -27,40 +29,15 @@ pub use clsl_ash::ash_0_38;
 pub use clsl_macros::{clsl, export_clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;
+#[cfg(feature = "wgpu-29")]
+#[doc(inline)]
+pub use clsl_wgpu::wgpu_29;
+#[cfg(feature = "wgpu-30")]
+#[doc(inline)]
+pub use clsl_wgpu::wgpu_30;
 #[cfg(feature = "wgpu-31")]
 #[doc(inline)]
 pub use clsl_wgpu::wgpu_31;
-
-/// Keeps the generated items that are for ash. A procedural macro cannot tell: cargo resolves its
-/// features apart from this crate's.
-#[cfg(feature = "ash-0_38")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_ash_0_38 {
-    ($($items:tt)*) => { $($items)* };
-}
-
-#[cfg(not(feature = "ash-0_38"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_ash_0_38 {
-    ($($items:tt)*) => {};
-}
-
-/// Keeps the generated items that are for wgpu.
-#[cfg(feature = "wgpu-31")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_wgpu_31 {
-    ($($items:tt)*) => { $($items)* };
-}
-
-#[cfg(not(feature = "wgpu-31"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __if_wgpu_31 {
-    ($($items:tt)*) => {};
-}
 
 /// What generated code needs. It may change in any release.
 #[doc(hidden)]
@@ -95,5 +72,5 @@ pub mod __private {
     pub use clsl_types::__private::*;
     pub use clsl_types::*;
 
-    pub use crate::{__if_ash_0_38 as if_ash_0_38, __if_wgpu_31 as if_wgpu_31};
+    pub use crate::gates::*;
 }

@@ -7,51 +7,55 @@ use quote::quote;
 
 use super::resources::{Member, group_modules};
 
-/// The module `wgpu_31` of a program for WebGPU, which `clsl` drops unless it has that feature.
+/// The name by which the module of one version of wgpu, such as `wgpu_31`, has that version's helpers.
+fn helpers() -> TokenStream {
+    quote!(__clsl_wgpu)
+}
+
+/// The modules of a program for WebGPU. `clsl` makes one for each version of wgpu whose feature is on.
 pub fn program_module(
     root: &TokenStream,
     program: &Program,
     groups: &[(Group<'_>, Vec<Member>)],
-) -> Option<TokenStream> {
+) -> TokenStream {
+    let helpers = helpers();
+    let api = &quote!(super::#helpers);
     let items = |set, members: &[Member]| {
         let (items, bind) =
-            (resources(root, program, set, members), bind_with_layout(root, members));
+            (resources((root, api), program, set, members), bind_with_layout(api, members));
         quote!(#items #bind)
     };
-    let module = group_modules(groups, "bind group", items).map(|modules| {
-        quote! {
-            /// What each bind group holds, in wgpu.
-            pub mod wgpu_31 { #modules }
-        }
+    let modules = group_modules(groups, "bind group", items).map(|modules| {
+        quote!(#root::__private::for_each_wgpu! { "What each bind group holds, in wgpu." { #modules } })
     });
     let refusal = program.blocks().any(|block| block.binding().is_none()).then(|| {
         let message = format!(
-            "`{}` has push constants, which wgpu 31 cannot set in a browser: \
+            "`{}` has push constants, which wgpu cannot set in a browser: \
              give its `:group :push` uniforms another group, such as `:draw`",
             program.name()
         );
         quote! {
-            #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-            ::core::compile_error!(#message);
+            #root::__private::if_wgpu! {
+                #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+                ::core::compile_error!(#message);
+            }
         }
     });
-    (module.is_some() || refusal.is_some())
-        .then(|| quote!(#root::__private::if_wgpu_31! { #module #refusal }))
+    quote!(#modules #refusal)
 }
 
-/// The module `wgpu_31` of a `define-group`, which `layout` has alone.
+/// The modules of a `define-group`, one for each version of wgpu. `layout` is a program with that group alone.
 pub fn group_module(
     root: &TokenStream,
     layout: &Program,
     set: u32,
     members: &[Member],
 ) -> TokenStream {
-    let (api, wgpu) = (quote!(#root::wgpu_31), quote!(#root::wgpu_31::wgpu));
-    let resources = resources(root, layout, set, members);
+    let api = &helpers();
+    let (wgpu, resources) = (quote!(#api::wgpu), resources((root, api), layout, set, members));
     quote! {
-        #root::__private::if_wgpu_31! {
-            /// The group's bind group, in wgpu.
-            pub mod wgpu_31 {
+        #root::__private::for_each_wgpu! {
+            "The group's bind group, in wgpu." {
                 #resources
 
                 impl Resources<'_> {
@@ -77,15 +81,20 @@ pub fn group_module(
     }
 }
 
-fn resources(root: &TokenStream, program: &Program, set: u32, members: &[Member]) -> TokenStream {
-    let (api, wgpu) = (quote!(#root::wgpu_31), quote!(#root::wgpu_31::wgpu));
+fn resources(
+    (root, api): (&TokenStream, &TokenStream),
+    program: &Program,
+    set: u32,
+    members: &[Member],
+) -> TokenStream {
+    let wgpu = quote!(#api::wgpu);
     let (mut fields, mut entries) = (TokenStream::new(), Vec::new());
     let samplers = BindingNumbers::new(program.sampler_bindings());
     let has_options = members.iter().any(|member| member.is_optional);
     for member in members {
         let (Member { name, binding, .. }, sampler) = (member, samplers.of(member.binding));
         let value = if member.is_optional { quote!(given) } else { quote!(self.#name) };
-        let (ty, resources) = field(&api, member, &value, sampler.is_some());
+        let (ty, resources) = field(api, member, &value, sampler.is_some());
         fields.extend(member.field(ty));
         for (number, resource) in [binding.number()].into_iter().chain(sampler).zip(resources) {
             let entry = quote!(#wgpu::BindGroupEntry { binding: #number, resource: #resource });
@@ -124,8 +133,8 @@ fn resources(root: &TokenStream, program: &Program, set: u32, members: &[Member]
 }
 
 /// The method `bind_group` of the `Resources` of a program.
-fn bind_with_layout(root: &TokenStream, members: &[Member]) -> TokenStream {
-    let (api, wgpu) = (quote!(#root::wgpu_31), quote!(#root::wgpu_31::wgpu));
+fn bind_with_layout(api: &TokenStream, members: &[Member]) -> TokenStream {
+    let wgpu = quote!(#api::wgpu);
     let optional = members.iter().filter(|member| member.is_optional).map(
         |Member { name, binding, .. }| {
             let (number, name) = (binding.number(), name.to_string());

@@ -3,8 +3,8 @@
 use clsl_types::{Access, BindingKind, Feature, ImageFormat, MeshOutput, Program, Stage};
 use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limits, ShaderStages};
 
-use super::LayoutEntries;
 use super::layout::visibility;
+use super::{LayoutEntries, since_30, since_31, wgpu};
 
 /// What a device must be opened with to run `program`. Join those of several with `|`.
 pub fn required_features(program: &Program) -> Features {
@@ -206,12 +206,6 @@ impl LayoutEntries<'_> {
                 })
             };
             let is_sampler = |ty| matches!(ty, BindingType::Sampler(_));
-            let vertex_buffers = match stage {
-                ShaderStages::VERTEX => {
-                    self.program.vertex_layouts().last().map_or(0, |last| last.buffer() + 1)
-                }
-                _ => 0,
-            };
             let (buffers, images) = (
                 seen(false, is_storage),
                 seen(false, |ty| matches!(ty, BindingType::StorageTexture { .. })),
@@ -224,23 +218,30 @@ impl LayoutEntries<'_> {
             raise(&mut limits.max_uniform_buffers_per_shader_stage, seen(false, is_uniform));
             raise(&mut limits.max_storage_buffers_per_shader_stage, buffers);
             raise(&mut limits.max_storage_textures_per_shader_stage, images);
-            raise(
-                &mut limits.max_buffers_and_acceleration_structures_per_shader_stage,
-                buffers + seen(false, is_uniform) + seen(false, is_scene) + vertex_buffers,
-            );
             raise(&mut limits.max_acceleration_structures_per_shader_stage, seen(false, is_scene));
             raise(&mut limits.max_binding_array_elements_per_shader_stage, seen(true, |_| true));
             raise(
                 &mut limits.max_binding_array_sampler_elements_per_shader_stage,
                 seen(true, is_sampler),
             );
-            if stage == ShaderStages::VERTEX {
-                raise(&mut limits.max_storage_buffers_in_vertex_stage, buffers);
-                raise(&mut limits.max_storage_textures_in_vertex_stage, images);
-            } else if stage == ShaderStages::FRAGMENT {
-                raise(&mut limits.max_storage_buffers_in_fragment_stage, buffers);
-                raise(&mut limits.max_storage_textures_in_fragment_stage, images);
-            }
+            since_30! {{
+                let last = self.program.vertex_layouts().last();
+                let last = last.filter(|_| stage == ShaderStages::VERTEX);
+                let vertex_buffers = last.map_or(0, |last| last.buffer() + 1);
+                raise(
+                    &mut limits.max_buffers_and_acceleration_structures_per_shader_stage,
+                    buffers + seen(false, is_uniform) + seen(false, is_scene) + vertex_buffers,
+                );
+            }}
+            since_31! {{
+                if stage == ShaderStages::VERTEX {
+                    raise(&mut limits.max_storage_buffers_in_vertex_stage, buffers);
+                    raise(&mut limits.max_storage_textures_in_vertex_stage, images);
+                } else if stage == ShaderStages::FRAGMENT {
+                    raise(&mut limits.max_storage_buffers_in_fragment_stage, buffers);
+                    raise(&mut limits.max_storage_textures_in_fragment_stage, images);
+                }
+            }}
         }
     }
 }

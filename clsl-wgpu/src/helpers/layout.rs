@@ -11,7 +11,7 @@ use wgpu::{
     BindGroupLayoutEntry, BindingType, SamplerBindingType, ShaderStages, TextureSampleType,
 };
 
-use super::{texture_format, view_dimension};
+use super::{texture_format, view_dimension, wgpu};
 
 fn writes(binding: Binding) -> bool {
     matches!(binding.kind(), BindingKind::StorageBuffer(access) | BindingKind::Image(.., access) if access.writes())

@@ -2,6 +2,8 @@
 
 use clsl_types::{Dimension, ImageFormat, TextureShape, VertexFormat};
 
+use super::wgpu;
+
 /// Matches each variant to its namesake.
 macro_rules! namesakes {
     ($value:ident: $ours:ident => $theirs:ident; $($name:ident)* ; $other:expr) => {

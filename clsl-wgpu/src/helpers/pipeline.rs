@@ -1,37 +1,12 @@
-//! The parts of a pipeline that a program decides: its module, its vertex buffers and its overrides.
+//! The parts of a pipeline that a program decides: its options, its vertex buffers and its overrides.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 
-use clsl_types::{F16, MeshOutput, Program, Scalar, Step, Target, VertexLayout};
+use clsl_types::{F16, MeshOutput, Program, Scalar, Step, VertexLayout};
 
-use super::vertex_format;
-
-/// The argument of `create_shader_module`. The module has all the stages, each at its
-/// [`entry_point`](Program::entry_point). In a build for the web, its text is
-/// [`browser_source`](Program::browser_source).
-///
-/// # Panics
-///
-/// If `program` has no WGSL: it is for another target, or was read from its reflection alone.
-#[track_caller]
-pub fn shader_module(program: &Program) -> wgpu::ShaderModuleDescriptor<'_> {
-    let source = match cfg!(all(target_family = "wasm", target_os = "unknown")) {
-        true => program.browser_source(),
-        false => program.stages().iter().find_map(|stage| program.source(stage)).map(Into::into),
-    };
-    let Some(source) = source.filter(|_| program.target() == Target::WebGpu) else {
-        panic!(
-            "this `{}` has no WGSL: use `#![target(webgpu)]` and its `webgpu::PROGRAM`",
-            program.name()
-        )
-    };
-    wgpu::ShaderModuleDescriptor {
-        label: Some(program.name()),
-        source: wgpu::ShaderSource::Wgsl(source),
-    }
-}
+use super::{VERSION, since_30, vertex_format, wgpu};
 
 /// The `compilation_options` of a stage, with the [`constants`](Overrides::constants) given.
 ///
@@ -51,6 +26,11 @@ pub fn mesh_topology(program: &Program) -> Option<wgpu::PrimitiveTopology> {
     })
 }
 
+since_30! {
+    { type Slot<'a> = Option<wgpu::VertexBufferLayout<'a>>; }
+    else { type Slot<'a> = wgpu::VertexBufferLayout<'a>; }
+}
+
 /// The vertex buffers of a pipeline, and their attributes.
 #[derive(Clone, Debug)]
 pub struct VertexBuffers {
@@ -60,12 +40,23 @@ pub struct VertexBuffers {
 
 impl VertexBuffers {
     /// The buffers of [`Program::vertex_layouts`], each in its own [slot](VertexLayout::buffer).
+    ///
+    /// # Panics
+    ///
+    /// In wgpu 29, if the program skips a slot. That version would read the later buffers from the wrong slots.
+    #[track_caller]
     pub fn new(program: &Program) -> Self {
         let mut buffers = Vec::new();
         for layout in program.vertex_layouts() {
             buffers.resize(layout.buffer() as usize, None);
             buffers.append(&mut Self::from_layouts([layout]).buffers);
         }
+        assert!(
+            VERSION >= 30 || buffers.iter().all(Option::is_some),
+            "`{}` skips a slot of the vertex buffers, which wgpu {VERSION} cannot: \
+             number them from 0, or use `VertexBuffers::from_layouts`",
+            program.name()
+        );
         Self { buffers }
     }
 
@@ -84,7 +75,7 @@ impl VertexBuffers {
     }
 
     /// The `buffers` of a `VertexState`.
-    pub fn layouts(&self) -> Vec<Option<wgpu::VertexBufferLayout<'_>>> {
+    pub fn layouts(&self) -> Vec<Slot<'_>> {
         let layouts = self.buffers.iter().map(|buffer| {
             let (stride, step, attributes) = buffer.as_ref()?;
             let step_mode = match step {
@@ -93,7 +84,7 @@ impl VertexBuffers {
             };
             Some(wgpu::VertexBufferLayout { array_stride: (*stride).into(), step_mode, attributes })
         });
-        layouts.collect()
+        since_30! { { layouts.collect() } else { layouts.flatten().collect() } }
     }
 }
 

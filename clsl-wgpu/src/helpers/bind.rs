@@ -5,6 +5,8 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
+use super::wgpu;
+
 /// Declares a range of a buffer. Derives would ask their traits of the contents too.
 macro_rules! buffers {
     ($($(#[$attribute:meta])* $ty:ident;)*) => {$(

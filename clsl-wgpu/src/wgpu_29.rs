@@ -1,0 +1,15 @@
+//! What [wgpu] 29 needs to make a pipeline of a [`Program`](clsl_types::Program) for WebGPU.
+//!
+#![doc = include_str!("helpers/index.md")]
+
+#[path = "helpers/mod.rs"]
+mod helpers;
+
+pub use ::wgpu_29 as wgpu;
+pub use helpers::*;
+
+use crate::since::{older as since_30, older as since_31};
+
+const VERSION: u32 = 29;
+/// The features of a program whose WGSL this version cannot compile.
+const LACKS: &[clsl_types::Feature] = &[clsl_types::Feature::Int16];

@@ -1,0 +1,15 @@
+//! What [wgpu] 30 needs to make a pipeline of a [`Program`](clsl_types::Program) for WebGPU.
+//!
+#![doc = include_str!("helpers/index.md")]
+
+#[path = "helpers/mod.rs"]
+mod helpers;
+
+pub use ::wgpu_30 as wgpu;
+pub use helpers::*;
+
+use crate::since::{newer as since_30, older as since_31};
+
+const VERSION: u32 = 30;
+/// The features of a program whose WGSL this version cannot compile.
+const LACKS: &[clsl_types::Feature] = &[];
