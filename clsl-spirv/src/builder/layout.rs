@@ -199,6 +199,13 @@ impl Layout {
         }
     }
 
+    pub fn move_function_first(&mut self) {
+        let [.., code, _] = &mut self.sections;
+        if self.position == Position::Outside && self.function_start < code.len() {
+            code.rotate_left(std::mem::take(&mut self.function_start));
+        }
+    }
+
     pub fn finish(&self, header: [u32; 5]) -> Result<Vec<u32>, Error> {
         if self.position != Position::Outside {
             return Err(Error::UnfinishedFunction);

@@ -92,6 +92,11 @@ impl Builder {
         self.scratch.reserve(32);
     }
 
+    /// Moves the function that has just ended to the front of the module's functions.
+    pub fn move_function_first(&mut self) {
+        self.layout.move_function_first();
+    }
+
     /// An id that nothing has yet.
     #[inline]
     pub fn new_id(&mut self) -> Id {

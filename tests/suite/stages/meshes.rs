@@ -38,7 +38,7 @@ fn launched(payload: &str, task: &str, value: &str) -> String {
          (define-shader pick (:task :workgroup-size (8)) ({payload}) {task})
          (define-shader build {MESH} ({payload})
            (set-mesh-size 3 1)
-           (let ((n (+ (x (workgroup-id)) (* (x (workgroup-count)) (y (workgroup-id))))))
+           (let ((n (+ (x (workgroup-id)) (* 3 (y (workgroup-id))))))
              (when (zerop lane) (cell 0 n (float {value})))))
          (define-program main :task pick :mesh build :fragment paint)"
     )
@@ -129,6 +129,17 @@ fn a_task_shader_hands_its_payload_to_each_mesh() {
 }
 
 #[test]
+fn any_function_of_both_stages_reads_the_workgroup_count() {
+    let digits = "(define-function digits () (dot (workgroup-count) (uvec3 100 10 1)))";
+    let task = "(when (zerop lane) (setf given (digits))) (launch-meshes 1 1 4)";
+    let source = launched("&payload (given :uint)", task, "(+ (* 1000 given) (digits))") + digits;
+    assert_eq!(drawn(&source, Draw::new(8, 1).workgroups([1, 2, 3]))[0], 123_114);
+    let source = alone("(set-mesh-size 3 1) (cell lane 0 (float (digits)))", PAINT) + digits;
+    assert_eq!(drawn(&source, Draw::new(8, 1).workgroups([1, 2, 3]))[0], 123);
+    assert!(Api::WebGpu.compile_source(&source, "main").is_none());
+}
+
+#[test]
 fn a_launch_ends_the_task_shader_from_any_function() {
     let task = "(flet ((start ((rows :uint)) (when (> rows 0) (launch-meshes 3 rows))))
                   (start (x (workgroup-id)))
@@ -151,7 +162,7 @@ fn a_launch_that_is_too_large_or_is_never_reached_starts_nothing() {
         ("(launch-meshes (- (int one)))", 0),
         ("(launch-meshes (* one 2048) 2048 2)", 0),
     ] {
-        let task = format!("(let ((one (x (workgroup-count)))) {launch})");
+        let task = format!("(let ((one (1+ (x (workgroup-id))))) {launch})");
         check(&launched("", &task, "1"), [first, 0, 0, 0, 0, 0, 0, 0]);
     }
 }
@@ -169,7 +180,7 @@ fn a_mesh_is_never_written_past_its_size() {
         (format!("(set-mesh-size 12 (- (int one))) {all}"), [0; 4]),
         (format!("(when (= one 2) (set-mesh-size 12 4)) {all}"), [0; 4]),
     ] {
-        let source = alone(&format!("(let ((one (x (workgroup-count)))) {body})"), PAINT);
+        let source = alone(&format!("(let ((one (1+ (x (workgroup-id))))) {body})"), PAINT);
         check(&source, std::array::from_fn(|at| expected.get(at).copied().unwrap_or(0)));
     }
 }
@@ -191,7 +202,7 @@ fn without_guards_the_cpu_names_what_is_undefined() {
         format!(
             "(define-shader build {MESH} ()
                (declare (optimize (safety 0)))
-               (let ((i (local-invocation-index)) (one (x (workgroup-count)))) {body}))
+               (let ((i (local-invocation-index)) (one (1+ (x (workgroup-id))))) {body}))
              {PAINT} (define-program main :mesh build :fragment paint)"
         )
     };

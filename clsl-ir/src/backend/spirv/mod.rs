@@ -45,8 +45,13 @@ pub fn translate(module: &Module, version: Version, options: &Options) -> Result
     let version = if is_extended { version.max(Version::new(1, 4)) } else { version };
     let mut writer = Writer::new(module, &module.functions[entry.function], version, options);
     writer.declare_globals(entry.execution.stage());
-    for (_, function) in module.functions.iter() {
+    for (id, function) in module.functions.iter() {
         writer.define(function);
+        // NVIDIA's driver gives a wrong `NumWorkgroups` to a task or a mesh shader's function that
+        // comes before the entry point. glslang, which drivers are tested with, puts that first too.
+        if id == entry.function {
+            writer.builder.move_function_first();
+        }
     }
     let code = writer.finish(&entry)?;
     #[cfg(feature = "validate")]
