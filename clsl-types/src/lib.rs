@@ -80,7 +80,7 @@ pub mod __private {
     pub use crate::layout::{Extent, LAYOUTS};
     pub use crate::mesh::mesh_shape;
     pub use crate::parts::*;
-    pub use crate::rays::RayParts;
+    pub use crate::rays::{NO_CLOSEST_HIT, RayParts, ray_entry_point};
     pub use crate::subgroups::SubgroupParts;
     pub use crate::targets::{BindingNumbers, for_browsers};
     pub use crate::variant::{VariantParts, present, sibling, variant, whole};

@@ -1,9 +1,20 @@
 //! How the shaders of a ray program are grouped.
 
 use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
 
-use crate::Program;
 use crate::parts::List;
+use crate::{Program, Stage};
+
+/// The WGSL entry point that does nothing, for a hit group with no closest-hit shader.
+pub const NO_CLOSEST_HIT: &str = "clsl_no_closest_hit";
+
+/// The WGSL entry point of a ray program's shader, when `earlier` shaders of its stage come before it.
+pub fn ray_entry_point(stage: Stage, earlier: usize) -> String {
+    let first = stage.facts().wgsl_entry.unwrap_or_default();
+    if earlier == 0 { first.into() } else { format!("clsl_{first}_{earlier}") }
+}
 
 /// The shaders that run for a ray's hits on some geometry. Each is a position among [`Program::shaders`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -111,7 +111,7 @@ impl Stage {
             extension: "rmiss",
             execution_model: 5317,
             vulkan_flag: 0x800,
-            wgsl_entry: None,
+            wgsl_entry: Some("miss_main"),
             stores: None,
             has_locations: false,
             places_vertices: false,
@@ -196,6 +196,7 @@ impl Stage {
                 extension: "rgen",
                 execution_model: 5313,
                 vulkan_flag: 0x100,
+                wgsl_entry: Some("ray_generation_main"),
                 needs: &[],
                 excludes: &[Self::Vertex, Self::Mesh, Self::Fragment],
                 ..MISS
@@ -205,24 +206,28 @@ impl Stage {
                 extension: "rchit",
                 execution_model: 5316,
                 vulkan_flag: 0x400,
+                wgsl_entry: Some("closest_hit_main"),
                 ..MISS
             },
             Self::AnyHit => &StageFacts {
                 extension: "rahit",
                 execution_model: 5315,
                 vulkan_flag: 0x200,
+                wgsl_entry: Some("any_hit_main"),
                 ..MISS
             },
             Self::Intersection => &StageFacts {
                 extension: "rint",
                 execution_model: 5314,
                 vulkan_flag: 0x1000,
+                wgsl_entry: None,
                 ..MISS
             },
             Self::Callable => &StageFacts {
                 extension: "rcall",
                 execution_model: 5318,
                 vulkan_flag: 0x2000,
+                wgsl_entry: None,
                 ..MISS
             },
         }

@@ -12,4 +12,5 @@ use crate::since::{older as since_30, older as since_31};
 
 const VERSION: u32 = 29;
 /// The features of a program whose WGSL this version cannot compile.
-const LACKS: &[clsl_types::Feature] = &[clsl_types::Feature::Int16];
+const LACKS: &[clsl_types::Feature] =
+    &[clsl_types::Feature::Int16, clsl_types::Feature::RayPipelines];

@@ -12,4 +12,4 @@ use crate::since::{newer as since_30, older as since_31};
 
 const VERSION: u32 = 30;
 /// The features of a program whose WGSL this version cannot compile.
-const LACKS: &[clsl_types::Feature] = &[];
+const LACKS: &[clsl_types::Feature] = &[clsl_types::Feature::RayPipelines];

@@ -1,6 +1,8 @@
 //! What [wgpu] 31 needs to make a pipeline of a [`Program`](clsl_types::Program) for WebGPU.
 //!
 #![doc = include_str!("helpers/index.md")]
+//!
+//! [`ray_pipeline`] makes the whole pipeline of a ray program.
 
 #[path = "helpers/mod.rs"]
 mod helpers;

@@ -29,4 +29,4 @@ pub use targets::{program_verdict, refusal_verdict, source_verdict, text_verdict
 pub use tint::tint;
 pub use tools::{compile_glsl, disassemble, glsl_twin, with_code, with_words};
 pub use versions::{validate_embedded, validate_versions, versions_verdict};
-pub use wgpu::{Gpu, draw_in_wgpu};
+pub use wgpu::{Gpu, draw_in_wgpu, trace_in_wgpu};

@@ -18,6 +18,7 @@ const WGPU_EXTENSIONS: &[Feature] = &[
     Feature::DrawParameters,
     Feature::Barycentrics,
     Feature::RayQueries,
+    Feature::RayPipelines,
     Feature::CooperativeMatrices,
     Feature::VertexStores,
     Feature::EarlyTests,

@@ -85,11 +85,11 @@ fn variant_files(
 fn code_file(program: &Program, stem: &str, shader: Shader<'_>) -> String {
     let stage = shader.stage();
     match program.target() {
+        Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
+        Target::WebGpu => format!("{stem}.wgsl"),
         _ if stage.facts().is_of_rays => {
             format!("{stem}.{}.{}.spv", output::file_stem(shader.name()), stage.facts().extension)
         }
-        Target::OpenGl => format!("{stem}.{}.glsl", stage.facts().extension),
-        Target::WebGpu => format!("{stem}.wgsl"),
         _ => format!("{stem}.{}.spv", stage.facts().extension),
     }
 }

@@ -79,4 +79,8 @@ fn each_shader_of_a_ray_program_has_a_file() {
         assert!(reflection.contains(file), "{reflection}");
         assert_eq!(folder.read(&format!("built/{file}"))[..4], 0x0723_0203u32.to_le_bytes());
     }
+    assert_eq!(folder.run("build main.clsl --target webgpu --out built").0, 0);
+    assert!(
+        String::from_utf8(folder.read("built/tracer.wgsl")).unwrap().contains("@ray_generation")
+    );
 }

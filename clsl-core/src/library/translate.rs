@@ -113,7 +113,7 @@ impl<'a> Translator<'a> {
             if layout.target() == Target::WebGpu {
                 let database = &library.database;
                 link::check_vertex_storage(database, plan, position, &module)
-                    .and_then(|()| link::check_mesh_groups(database, plan, position, &module))
+                    .and_then(|()| link::check_extension_groups(database, plan, position, &module))
                     .map_err(|fault| library.error([plan.with_variant(database, fault)]))?;
             }
             modules.push(module);
@@ -134,10 +134,12 @@ impl<'a> Translator<'a> {
 fn add_scene_features(parts: &mut ProgramParts) {
     let has_scene = parts.resources.iter().any(|one| one.ty == TypeRef::AccelerationStructure);
     if has_scene || parts.features.contains(&Feature::RayPipelines) {
-        parts.features.to_mut().extend_from_slice(match parts.target {
+        let needed: &[Feature] = match parts.target {
             Target::Vulkan => &[Feature::AccelerationStructures, Feature::BufferDeviceAddress],
+            _ if parts.features.contains(&Feature::RayPipelines) => &[],
             _ => &[Feature::RayQueries],
-        });
+        };
+        parts.features.to_mut().extend_from_slice(needed);
     }
 }
 

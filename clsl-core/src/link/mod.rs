@@ -22,7 +22,7 @@ pub(crate) use prune::operations;
 pub(crate) use reflect::{
     constant_numbers, describe_structs, describe_types, describe_variant, documentation, reflect,
 };
-pub(crate) use visibility::{check_mesh_groups, check_vertex_storage};
+pub(crate) use visibility::{check_extension_groups, check_vertex_storage};
 
 use crate::check::{Database, Shader};
 

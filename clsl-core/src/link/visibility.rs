@@ -53,9 +53,9 @@ pub(crate) fn check_vertex_storage(
     Ok(())
 }
 
-/// wgpu lets a layout name the task and the mesh stage only on a device that has them. So there a member of a
-/// `define-group` is hidden from both unless its `:stages` name them. `module` is the linked stage at `position`.
-pub(crate) fn check_mesh_groups(
+/// wgpu lets a layout name the stages of meshes and rays only on a device that has them. So there a member of a
+/// `define-group` is hidden from those unless its `:stages` name them. `module` is the linked stage at `position`.
+pub(crate) fn check_extension_groups(
     database: &Database,
     plan: &Plan,
     position: usize,

@@ -115,6 +115,13 @@ pub fn translate(
         options.profile.memory_model = MemoryModel::Vulkan;
     }
     let options = &options;
+    if modules
+        .first()
+        .and_then(|first| first.entry)
+        .is_some_and(|entry| entry.execution.stage().facts().is_of_rays)
+    {
+        transform::shader_calls::order(modules, &options.profile);
+    }
     let mut findings = Vec::with_capacity(modules.len());
     for position in 0..modules.len() {
         findings.push(prepare(modules, position, options).map_err(|error| (position, error))?);

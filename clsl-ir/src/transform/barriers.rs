@@ -18,10 +18,10 @@ use crate::types::{Space, Type, TypeKind};
 
 /// How a module uses one storage buffer or storage image.
 #[derive(Clone, Copy, Default)]
-struct Usage {
-    is_written: bool,
+pub(super) struct Usage {
+    pub is_written: bool,
     /// Whether anything but an atomic reads or writes it.
-    is_plainly_used: bool,
+    pub is_plainly_used: bool,
     /// How many barriers stand before its first use.
     first_use: Option<u32>,
     /// Whether two uses of it may have a barrier between them, if the module has one.
@@ -94,7 +94,7 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
 }
 
 /// How each global is used, and after those the memory that addresses reach.
-fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
+pub(super) fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
     let mut usages = vec![Usage::default(); module.globals.len() + 1];
     // The views of one buffer are all counted as the first.
     let mut owners: Vec<usize> = (0..usages.len()).collect_vec();

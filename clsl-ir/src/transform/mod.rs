@@ -23,6 +23,7 @@ pub mod printing;
 mod remainders;
 mod results;
 mod select;
+pub mod shader_calls;
 mod small;
 mod snapshots;
 mod tables;

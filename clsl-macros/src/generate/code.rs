@@ -26,11 +26,12 @@ pub fn in_module(target: Target, items: TokenStream) -> TokenStream {
 }
 
 /// The public constants of a program's code, where `value` gives the expression of a stage's. A stage of rays has
-/// none, since it may have several shaders.
+/// none of its own, since it may have several shaders.
 pub fn constants(program: &Program, value: &mut dyn FnMut(Stage) -> TokenStream) -> TokenStream {
     let (mut items, target) = (TokenStream::new(), program.target());
     let count = if target == Target::WebGpu { 1 } else { usize::MAX };
-    for stage in program.stages().iter().filter(|stage| !stage.facts().is_of_rays).take(count) {
+    let has_one = |stage: &Stage| target == Target::WebGpu || !stage.facts().is_of_rays;
+    for stage in program.stages().iter().filter(has_one).take(count) {
         let (name, docs): (Ident, _) = match target {
             Target::Vulkan => (stage_constant(stage), format!("The {stage} shader's SPIR-V.")),
             Target::WebGpu => (format_ident!("SOURCE"), "The WGSL of all the stages.".to_owned()),

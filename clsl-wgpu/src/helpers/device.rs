@@ -14,7 +14,7 @@ pub fn required_features(program: &Program) -> Features {
         Feature::Subgroups => Features::SUBGROUP,
         Feature::CooperativeMatrices => Features::EXPERIMENTAL_COOPERATIVE_MATRIX,
         Feature::MeshShaders => Features::EXPERIMENTAL_MESH_SHADER,
-        Feature::AccelerationStructures | Feature::RayQueries => Features::EXPERIMENTAL_RAY_QUERY,
+        Feature::RayQueries => Features::EXPERIMENTAL_RAY_QUERY,
         Feature::PrimitiveIndex => Features::PRIMITIVE_INDEX,
         Feature::TextureAtomics => Features::TEXTURE_ATOMIC,
         Feature::EarlyTests => Features::SHADER_EARLY_DEPTH_TEST,
@@ -48,13 +48,23 @@ pub fn required_features(program: &Program) -> Features {
     if program.bindings().any(|binding| visibility(program, binding).intersects(meshing)) {
         all |= Features::EXPERIMENTAL_MESH_SHADER;
     }
+    let has_rays = program.stages().contains(Stage::RayGeneration);
+    since_31! {{
+        let tracing = ShaderStages::RAY_GENERATION | ShaderStages::MISS;
+        let tracing = tracing | ShaderStages::CLOSEST_HIT | ShaderStages::ANY_HIT;
+        let is_needed =
+            has_rays || program.bindings().any(|one| visibility(program, one).intersects(tracing));
+        all.set(Features::EXPERIMENTAL_RAY_TRACING_PIPELINES, is_needed);
+        let is_volatile = has_rays && program.features().contains(&Feature::CoherentBuffers);
+        all.set(Features::MEMORY_DECORATION_VOLATILE, is_volatile);
+    }}
     for resource in program.resources() {
         if resource.access().writes()
             && visibility(program, resource.binding()).contains(ShaderStages::VERTEX)
         {
             all |= Features::VERTEX_WRITABLE_STORAGE;
         }
-        if resource.kind() == BindingKind::AccelerationStructure {
+        if resource.kind() == BindingKind::AccelerationStructure && !has_rays {
             all |= Features::EXPERIMENTAL_RAY_QUERY;
         }
         if resource.is_array() {
@@ -161,6 +171,13 @@ impl LayoutEntries<'_> {
         if program.features().contains(&Feature::Multiview) {
             raise(&mut limits.max_multiview_view_count, 2u32);
         }
+        since_31! {{
+            if program.stages().contains(Stage::RayGeneration) {
+                limits = limits.using_minimum_supported_ray_tracing_pipeline_values();
+                // Traces that can lead to themselves get the most that any driver offers.
+                raise(&mut limits.max_ray_recursion_depth, program.ray_depth().unwrap_or(31));
+            }
+        }}
         if program.mesh_shape().is_some() {
             return for_meshes(program, limits);
         }

@@ -11,7 +11,7 @@ use wgpu::{
     BindGroupLayoutEntry, BindingType, SamplerBindingType, ShaderStages, TextureSampleType,
 };
 
-use super::{texture_format, view_dimension, wgpu};
+use super::{since_31, texture_format, view_dimension, wgpu};
 
 fn writes(binding: Binding) -> bool {
     matches!(binding.kind(), BindingKind::StorageBuffer(access) | BindingKind::Image(.., access) if access.writes())
@@ -28,14 +28,30 @@ pub(super) fn visibility(program: &Program, binding: Binding) -> ShaderStages {
         || (is_named && is_fixed());
     let stage = |stage| match stage {
         Stage::Vertex if has_vertex => ShaderStages::VERTEX,
-        // Naming these two needs a feature as well.
+        // Naming these, or a stage of a ray program, needs a feature as well.
         Stage::Task if is_named => ShaderStages::TASK,
         Stage::Mesh if is_named => ShaderStages::MESH,
         Stage::Fragment => ShaderStages::FRAGMENT,
         Stage::Compute => ShaderStages::COMPUTE,
+        _ if is_named => ray_stage(stage),
         _ => ShaderStages::NONE,
     };
     binding.stages().iter().map(stage).fold(ShaderStages::NONE, |all, one| all | one)
+}
+
+/// The flag of a stage of a ray program, if this version of wgpu has the stage.
+fn ray_stage(stage: Stage) -> ShaderStages {
+    since_31! {{
+        match stage {
+            Stage::RayGeneration => ShaderStages::RAY_GENERATION,
+            Stage::Miss => ShaderStages::MISS,
+            Stage::ClosestHit => ShaderStages::CLOSEST_HIT,
+            Stage::AnyHit => ShaderStages::ANY_HIT,
+            _ => ShaderStages::NONE,
+        }
+    } else {
+        { _ = stage; ShaderStages::NONE }
+    }}
 }
 
 fn texture(shape: TextureShape, is_filterable: bool) -> BindingType {

@@ -7,6 +7,11 @@ mod layout;
 mod pipeline;
 mod source;
 
+since_31! {{
+    mod rays;
+    pub use rays::ray_pipeline;
+}}
+
 pub use bind::{SampledTexture, SampledTextures, StorageBuffer, UniformBuffer};
 pub use device::{required_features, required_limits};
 pub use formats::{texture_format, vertex_format, view_dimension};

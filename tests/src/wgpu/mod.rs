@@ -204,6 +204,23 @@ pub(crate) fn dispatch(program: &Program, resources: &mut Resources, [x, y, z]: 
     bound.read_back(&gpu, program, resources);
 }
 
+/// Launches a ray program, and leaves in `resources` what it wrote.
+#[track_caller]
+pub fn trace_in_wgpu(program: &Program, resources: &mut Resources, [x, y, z]: [u32; 3]) {
+    let Run { gpu, layout, overrides, bound, .. } = Run::new(program, resources);
+    let pipeline = helpers::ray_pipeline(&gpu.device, program, &layout, &overrides.constants());
+    gpu.submit(|encoder| {
+        let mut pass = encoder.begin_ray_tracing_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        for (index, group, offsets) in &bound.groups {
+            pass.set_bind_group(*index, group, offsets);
+        }
+        bound.immediates.iter().for_each(|bytes| pass.set_immediates(0, bytes));
+        pass.trace_rays(x, y, z);
+    });
+    bound.read_back(&gpu, program, resources);
+}
+
 /// wgpu wants a pass to have some attachment.
 fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
     draw.depth_test.or(draw.targets.is_empty().then_some(Compare::Always))

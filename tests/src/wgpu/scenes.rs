@@ -26,6 +26,9 @@ impl Gpu {
             let mut placed =
                 wgpu::TlasInstance::from_blas_transformed(&bottom, instance.transform_rows());
             (placed.custom_data, placed.mask) = (instance.custom_index, instance.mask);
+            if self.device.features().contains(wgpu::Features::EXPERIMENTAL_RAY_TRACING_PIPELINES) {
+                placed.intersection_index = instance.hit_group;
+            }
             top[at] = Some(placed);
         }
         encoder.build_acceleration_structures([], [&top]);

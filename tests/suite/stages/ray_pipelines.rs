@@ -4,7 +4,7 @@ use clsl::ash_0_38::ShaderBindingTable;
 use clsl::ash_0_38::ash::vk;
 use clsl::{Feature, HitGroup, Program, Reflection, Stage, Target, VulkanVersion};
 use clsl_runtime::{Options, Scene};
-use clsl_tests::{compile_with, device_for};
+use clsl_tests::{Api, compile_with, device_for, trace_in_wgpu};
 
 use super::scene::*;
 
@@ -33,6 +33,26 @@ fn source(shaders: &str, body: &str, program: &str) -> String {
 #[track_caller]
 fn compile(source: &str, version: VulkanVersion) -> Program {
     compile_with(source, "main", Options::new(Target::Vulkan).vulkan(version))
+}
+
+/// The hit groups and the scene without the boxes, which wgpu lacks.
+const WALL_GROUPS: &str = ":hit ((:closest near) (:closest far))";
+
+fn walls() -> Scene {
+    let mut scene = scene();
+    scene.instances.truncate(2);
+    scene
+}
+
+/// As [`check`], among the walls, and in wgpu too.
+#[track_caller]
+fn check_walls(source: &str, expected: &[f32]) -> Program {
+    let (program, mut run) =
+        (Api::WebGpu.compile_source(source, "main").unwrap(), resources(walls()));
+    trace_in_wgpu(&program, &mut run, [1; 3]);
+    let for_vulkan = check_in(walls(), source, expected);
+    assert_put(&run, expected, "wgpu");
+    for_vulkan
 }
 
 #[track_caller]
@@ -68,6 +88,10 @@ fn a_trace_runs_the_shaders_of_what_it_meets() {
         [Feature::BufferDeviceAddress, Feature::AccelerationStructures, Feature::RayPipelines]
     );
     assert_eq!(program.ray_depth(), Some(1));
+    check_walls(
+        &source("", body, &format!(":miss (night sky) {WALL_GROUPS}")),
+        &[3.0, 4.0, 1.0, 1.0, 2.0, 1.0, 4.0, 4.0, 3.0, 0.0],
+    );
 }
 
 #[test]
@@ -80,6 +104,11 @@ fn the_current_hit_is_what_a_query_gives() {
     let groups =
         ":miss (quiet) :hit ((:closest keep) (:closest keep) (:closest keep :intersection ball))";
     check(&source(shaders, body, groups), &[NEAR_WALL, FAR_WALL, SIDE_WALL, BALL, MISS].concat());
+    let groups = ":miss (quiet) :hit ((:closest keep) (:closest keep))";
+    check_walls(
+        &source(shaders, body, groups),
+        &[NEAR_WALL, FAR_WALL, SIDE_WALL, MISS, MISS].concat(),
+    );
 }
 
 #[test]
@@ -89,11 +118,75 @@ fn shaders_see_their_ray_and_their_launch() {
                           (y (current-object-ray-origin)) (z (current-object-ray-origin)) (z (current-object-ray-direction))
                           (x (launch-id)) (y (launch-id)) (z (launch-id)) (x (launch-size)) (y (launch-size)) (z (launch-size))))";
     let body = "(when (every = (launch-id) (uvec3 3 2 1)) (trail (vec3 1 2 0) :miss sky :mask 2))";
-    let groups = ":miss (sky) :hit (() (:closest tell) (:intersection ball))";
-    let (program, mut run) =
-        (compile(&source(shaders, body, groups), VulkanVersion::V1_3), resources(scene()));
+    let source = source(shaders, body, ":miss (sky) :hit (() (:closest tell))");
+    let expected = [2.0, 1.0, 1.0, -4.0, 0.5, 3.0, 2.0, 1.0, 4.0, 3.0, 2.0, 0.0];
+    let (program, mut run) = (compile(&source, VulkanVersion::V1_3), resources(walls()));
     device_for(&program).trace(&program, &mut run, [4, 3, 2]).unwrap();
-    assert_put(&run, &[2.0, 1.0, 1.0, -4.0, 0.5, 3.0, 2.0, 1.0, 4.0, 3.0, 2.0, 0.0], "Vulkan");
+    assert_put(&run, &expected, "Vulkan");
+    let mut run = resources(walls());
+    trace_in_wgpu(&Api::WebGpu.compile_source(&source, "main").unwrap(), &mut run, [4, 3, 2]);
+    assert_put(&run, &expected, "wgpu");
+}
+
+#[test]
+fn several_miss_shaders_see_their_ray_and_an_any_hit_shader_its_hit() {
+    let shaders = "(define-variable *seen* :float 20)
+                   (define-shader where :miss (&payload (at :vec2))
+                     (setf at (vec2 (x (current-ray-origin)) (incf *seen* (float (x (launch-size)))))))
+                   (define-shader whither :miss () (put (x (current-ray-origin)) (z (current-ray-direction)) *seen*))
+                   (define-shader watch :any-hit (&payload (trail :uint))
+                     (setf trail (truncate-to :uint (fround (ray-hit-distance (current-hit))))))";
+    let body = "(let ((at (vec2 0))) (trace-ray *scene* (vec3 -3 0 0) ahead at :miss where :opaque t :closest nil) (put (x at) (y at)))
+                (trail (vec3 -4 0 0) :miss whither) (trail (vec3 1 2 0) :miss sky :mask 1)";
+    let groups = ":miss (where sky whither) :hit ((:closest near :any watch) ())";
+    check_walls(&source(shaders, body, groups), &[-3.0, 21.0, -4.0, 1.0, 20.0, 0.0, 53.0]);
+}
+
+#[test]
+fn each_shader_of_a_ray_sees_what_the_others_wrote() {
+    let shaders = "(define-shader tell :miss () (put 2))";
+    let body = "(put 1) (dotimes (i 2) (let ((n 9)) (trace-ray *scene* (vec3 -1 0 0) ahead n :miss tell) (put n)))";
+    let source = source(shaders, body, ":miss (tell) :hit (() ())");
+    let expected = [1.0, 2.0, 9.0, 2.0, 9.0];
+    let shared = check_walls(&source, &expected);
+    let options = Options::new(Target::Vulkan).vulkan_memory_model(true);
+    let (modelled, mut run) = (compile_with(&source, "main", options), resources(walls()));
+    device_for(&modelled).trace(&modelled, &mut run, [1; 3]).unwrap();
+    assert_put(&run, &expected, "Vulkan's memory model");
+    let has_fence = |program: &Program| {
+        clsl_tests::disassemble(program.spirv(Stage::RayGeneration).unwrap())
+            .contains("OpMemoryBarrier")
+    };
+    assert!(has_fence(&shared));
+    assert!(!has_fence(&grouped()), "only its first shader uses the buffers");
+}
+
+#[test]
+fn webgpu_refuses_what_wgpus_pipelines_lack_at_its_form() {
+    let shaders = "(define-shader holes :any-hit () (ignore-hit)) (define-shader twice :callable (&payload (n :uint)) (incf n n))";
+    let trace = "(trail (vec3 0) :miss sky)";
+    for (body, program, form) in [
+        (trace, ":hit ((:any holes))", "(ignore-hit)"),
+        (trace, ":hit ((:intersection ball))", "ball :intersection"),
+        ("(call-shader twice *used*)", ":callable (twice)", "(call-shader twice *used*)"),
+        (
+            "(trace-ray *scene* ahead ahead *used* :miss sky :hit-stride 1)",
+            WALL_GROUPS,
+            ":hit-stride 1",
+        ),
+        (
+            "(trace-ray *scene* ahead ahead *used* :miss sky :hit-offset 1)",
+            WALL_GROUPS,
+            ":hit-offset 1",
+        ),
+    ] {
+        let source = source(shaders, body, &format!(":miss (sky) {program}"));
+        assert!(Api::WebGpu.compile_source(&source, "main").is_none());
+        let mut library = clsl_runtime::Library::new();
+        library.load("test.clsl", &source).unwrap();
+        let error = library.compile("main", Target::WebGpu).unwrap_err().to_string();
+        assert!(error.contains(form), "{error}");
+    }
 }
 
 #[test]
@@ -132,7 +225,9 @@ fn a_forbidden_ray_runs_its_miss_shader() {
             "(let ((trail (uint 0))) (trace-ray *scene* {ray} trail :miss sky {keys}) (put trail))"
         )
     });
-    check(&source("", &with_specials(&rays.concat()), &format!(":miss (sky) {GROUPS}")), &[1.0; 9]);
+    let body = with_specials(&rays.concat());
+    check(&source("", &body, &format!(":miss (sky) {GROUPS}")), &[1.0; 9]);
+    check_walls(&source("", &body, &format!(":miss (sky) {WALL_GROUPS}")), &[1.0; 9]);
 }
 
 #[test]
@@ -145,8 +240,8 @@ fn a_hit_shader_traces_a_shadow_ray_with_another_payload() {
                        (trace-ray *scene* at ahead is-lit :miss lit :near 0.5 :closest nil :first t)
                        (mark trail (if is-lit 9 0))))";
     let body = "(trail (vec3 1 2 0) :miss sky) (trail (vec3 11 1 0) :miss sky)";
-    let groups = ":miss (sky lit) :hit ((:closest shade) () (:intersection ball))";
-    assert_eq!(check(&source(shaders, body, groups), &[60.0, 69.0]).ray_depth(), Some(2));
+    let groups = ":miss (sky lit) :hit ((:closest shade) ())";
+    assert_eq!(check_walls(&source(shaders, body, groups), &[60.0, 69.0]).ray_depth(), Some(2));
 }
 
 #[test]
@@ -155,9 +250,10 @@ fn a_shader_that_can_lead_to_itself_has_no_bound() {
                      (mark trail (truncate-to :uint (fround (ray-hit-distance (current-hit)))))
                      (trace-ray *scene* (+ (current-ray-origin) (* (ray-hit-distance (current-hit)) ahead)) ahead trail
                                 :miss sky :near 0.5))";
-    let groups = ":miss (sky) :hit ((:closest onward) (:closest onward) (:intersection ball))";
+    let groups = ":miss (sky) :hit ((:closest onward) (:closest onward))";
     assert_eq!(
-        check(&source(shaders, "(trail (vec3 1 2 0) :miss sky)", groups), &[531.0]).ray_depth(),
+        check_walls(&source(shaders, "(trail (vec3 1 2 0) :miss sky)", groups), &[531.0])
+            .ray_depth(),
         None
     );
 }
@@ -295,6 +391,7 @@ fn a_reload_may_change_the_shaders_but_not_what_instances_select() {
 
 mod embedded {
     clsl::clsl! {
+        #![target(vulkan, webgpu)]
         (define-shader sky :miss (&payload (n :uint)) (setf n 7))
         (define-shader camera :ray-generation
             (&uniform (scene :acceleration-structure) (n :uint :storage :read-write))
@@ -322,6 +419,10 @@ fn generated_rust_has_the_program_and_binds_a_scene() {
     let mut run =
         clsl_runtime::Resources::new().scene("scene", Scene::default()).buffer("n", &[0u32]);
     device_for(&tracer::PROGRAM).trace(&tracer::PROGRAM, &mut run, [1; 3]).unwrap();
+    assert_eq!(run.read::<u32>("n").unwrap(), [7]);
+
+    let mut run = run.buffer("n", &[0u32]);
+    trace_in_wgpu(&tracer::webgpu::PROGRAM, &mut run, [1; 3]);
     assert_eq!(run.read::<u32>("n").unwrap(), [7]);
 
     let handle = vk::AccelerationStructureKHR::from_raw(5);

@@ -22,6 +22,11 @@ impl Writer<'_> {
         self.options.profile.memory_model == MemoryModel::Vulkan
     }
 
+    /// Whether coherent memory is volatile too. Otherwise lavapipe (26.2) reuses a buffer's value across a trace, despite the fences.
+    pub(super) fn is_coherence_volatile(&self) -> bool {
+        self.module.entry.is_some_and(|entry| entry.execution.stage().facts().is_of_rays)
+    }
+
     /// In Vulkan's model the whole device is a scope that needs one more feature. A queue family holds
     /// every invocation of a dispatch or a draw too.
     pub(super) fn scope(&mut self, scope: Scope) -> Id {
@@ -81,7 +86,11 @@ impl Writer<'_> {
             } else {
                 MemoryAccess::MAKE_POINTER_VISIBLE
             };
-            self.stack.extend([(made | MemoryAccess::NON_PRIVATE_POINTER).bits(), scope]);
+            let mut access = made | MemoryAccess::NON_PRIVATE_POINTER;
+            if self.is_coherence_volatile() {
+                access = access | MemoryAccess::VOLATILE;
+            }
+            self.stack.extend([access.bits(), scope]);
         } else if let ValueKind::Global(id) = root.kind()
             && self.module.globals[id].built_in() == Some(BuiltIn::HelperInvocation)
         {

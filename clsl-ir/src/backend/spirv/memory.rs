@@ -241,6 +241,9 @@ impl Writer<'_> {
             }
             if global.coherence != Coherence::None && !self.has_vulkan_model() {
                 self.decorate(id, Decoration::Coherent, &[]);
+                if self.is_coherence_volatile() {
+                    self.decorate(id, Decoration::Volatile, &[]);
+                }
             }
         }
         is_any_written

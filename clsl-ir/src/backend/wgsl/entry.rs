@@ -62,6 +62,10 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         BuiltIn::GlobalInvocationId => "global_invocation_id",
         BuiltIn::LocalInvocationId => "local_invocation_id",
         BuiltIn::WorkgroupId => "workgroup_id",
+        // wgpu has it, but reads it in a function where NVIDIA's driver gives it a wrong value.
+        BuiltIn::WorkgroupCount if stage != Stage::Compute => {
+            return lacks("pass the counts in a uniform, or from a task shader in its payload");
+        }
         BuiltIn::WorkgroupCount => "num_workgroups",
         BuiltIn::LocalInvocationIndex => "local_invocation_index",
         BuiltIn::SubgroupSize => "subgroup_size",
@@ -91,12 +95,12 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         // A helper covers no sample. WGSL does not promise that, so only our own code relies on it.
         BuiltIn::HelperInvocation => "sample_mask",
         BuiltIn::Layer => return lacks("draw each layer in a pass of its own"),
-        BuiltIn::LaunchId
-        | BuiltIn::LaunchSize
-        | BuiltIn::RayOrigin
-        | BuiltIn::RayDirection
-        | BuiltIn::ObjectRayOrigin
-        | BuiltIn::ObjectRayDirection => return lacks("use `ray-closest` in a compute shader"),
+        BuiltIn::LaunchId => "ray_invocation_id",
+        BuiltIn::LaunchSize => "num_ray_invocations",
+        BuiltIn::RayOrigin => "world_ray_origin",
+        BuiltIn::RayDirection => "world_ray_direction",
+        BuiltIn::ObjectRayOrigin => "object_ray_origin",
+        BuiltIn::ObjectRayDirection => "object_ray_direction",
         BuiltIn::InvocationId
         | BuiltIn::TessellationCoord
         | BuiltIn::TessellationLevelOuter
@@ -163,6 +167,10 @@ impl Writer<'_> {
         }
         statements += &format!("    {};\n", apply(main, &arguments).text);
         let Signature { parameters, mut fields, mut values } = signature;
+        if stage.facts().is_of_rays {
+            self.declare_ray_entry(parameters, &statements);
+            return Ok(());
+        }
         let mut built_ins = self.module.globals.iter().map(|(_, global)| global.built_in());
         if stage == Stage::Vertex && !built_ins.any(|one| one == Some(BuiltIn::Position)) {
             fields.push((None, "@builtin(position) clsl_position: vec4f".into()));

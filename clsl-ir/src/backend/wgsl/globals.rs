@@ -137,7 +137,12 @@ impl Writer<'_> {
             Role::Uniform(at) => (Section::Resources, attributes(at) + " var<uniform>", None),
             Role::Storage(at, access) => {
                 let access = if access == Access::Read { "read" } else { "read_write" };
-                let coherent = if global.coherence != Coherence::None { " @coherent" } else { "" };
+                let coherent = match global.coherence {
+                    Coherence::None => "",
+                    // These stages have no fence, so nothing else keeps a value from being reused across a trace.
+                    _ if stage.facts().is_of_rays => " @coherent @volatile",
+                    Coherence::Workgroup | Coherence::Device => " @coherent",
+                };
                 if global.coherence != Coherence::None {
                     self.need(Feature::CoherentBuffers);
                 }

@@ -16,6 +16,7 @@ mod memory;
 mod meshes;
 mod numbers;
 mod operations;
+mod ray_pipelines;
 mod rays;
 mod refusals;
 mod sizes;
@@ -62,6 +63,7 @@ pub struct Stages {
     varyings: entry::Varyings,
     /// The name of the task stage's payload, once that stage has been given.
     task_payload: Option<String>,
+    rays: ray_pipelines::Pipeline,
 }
 
 impl Stages {
@@ -86,6 +88,7 @@ impl Stages {
             features,
             varyings: Default::default(),
             task_payload: None,
+            rays: ray_pipelines::Pipeline::new(layout),
         }
     }
 
@@ -136,6 +139,7 @@ impl Stages {
 
     pub fn finish(mut self) -> String {
         self.sections[Section::Types as usize] += &self.varyings.declaration();
+        self.rays.finish(&mut self.sections);
         let directives: String = self.directives.iter().map(|line| format!("{line};\n")).collect();
         (directives + &self.sections.concat()).trim_start().to_owned()
     }

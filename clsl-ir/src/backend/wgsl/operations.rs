@@ -239,6 +239,9 @@ impl Writer<'_> {
             }
             RayQueryStart | RayQueryProceed | RayQueryConfirm | RayQueryGenerate
             | RayQueryCandidate | RayQueryNearest => Ok(self.ray_query(op, operands)),
+            TraceRay | LoadPayload | StorePayload | CurrentHit => {
+                self.in_ray_pipeline(op, ty, operands)
+            }
             DebugPrint => Err(unsupported(
                 None,
                 "WGSL has no `debug-format`".into(),

@@ -10,9 +10,16 @@ use crate::types::Keywords;
 
 impl Writer<'_> {
     pub(super) fn scene_type(&mut self) -> String {
+        // The extension for ray pipelines has the type too, and some devices have only that one.
+        if !self.entry.execution.stage().facts().is_of_rays {
+            self.enable_queries();
+        }
+        "acceleration_structure".into()
+    }
+
+    fn enable_queries(&mut self) {
         self.need(Feature::RayQueries);
         self.program.directives.insert("enable wgpu_ray_query");
-        "acceleration_structure".into()
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
@@ -21,6 +28,7 @@ impl Writer<'_> {
         let given = |at: usize| operands[at].bare();
         Expression::tight(match op {
             Op::RayQueryStart => {
+                self.enable_queries();
                 let ray = [2, 3, 5, 7, 4, 6].map(given).join(", ");
                 format!(
                     "var {query}: ray_query; rayQueryInitialize(&{query}, {}, RayDesc({ray}));",

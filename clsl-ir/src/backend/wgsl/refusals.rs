@@ -61,16 +61,12 @@ pub fn filtered_depths(module: &Module, layout: &Program) -> Printed<()> {
 pub fn check(module: &Module) -> Printed<()> {
     let Some(entry) = module.entry else { return Ok(()) };
     if entry.execution.stage().facts().wgsl_entry.is_none() {
-        let (lacking, help) = match entry.execution.stage() {
-            stage if stage.facts().is_of_rays => {
-                ("ray pipelines".into(), "trace with `ray-closest`, in a compute shader")
-            }
-            stage => (
-                format!("{stage} shaders"),
-                "make the vertices in a compute shader, and draw its buffer",
-            ),
+        let stage = entry.execution.stage();
+        let help = match stage.facts().is_of_rays {
+            true => "use triangles and functions, or `ray-closest` with an `:intersect`",
+            false => "make the vertices in a compute shader, and draw its buffer",
         };
-        let message = format!("WGSL has no {lacking}");
+        let message = format!("WGSL has no {stage} shaders");
         return Err(unsupported(None, message, help));
     }
     if module.modes.subgroup_size.is_some() {
@@ -83,6 +79,8 @@ pub fn check(module: &Module) -> Printed<()> {
         for one in &function.instructions {
             precision(module, function, one).map_err(|error| error.at(one.span))?;
             super::cooperative::check(module, function, one).map_err(|error| error.at(one.span))?;
+            super::ray_pipelines::check(module, function, one)
+                .map_err(|error| error.at(one.span))?;
             super::numbers::check_instruction(module, function, one)
                 .map_err(|error| error.at(one.span))?;
         }
