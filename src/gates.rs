@@ -26,6 +26,7 @@ macro_rules! gates {
 
 gates! {
     if_ash_0_38: "ash-0_38";
+    if_vulkano_0_35: "vulkano-0_35";
     if_wgpu: "wgpu-29" "wgpu-30" "wgpu-31";
     if_wgpu_29: "wgpu-29";
     if_wgpu_30: "wgpu-30";

@@ -29,6 +29,9 @@ pub use clsl_ash::ash_0_38;
 pub use clsl_macros::{clsl, export_clsl, include_clsl};
 #[doc(inline)]
 pub use clsl_types::*;
+#[cfg(feature = "vulkano-0_35")]
+#[doc(inline)]
+pub use clsl_vulkano::vulkano_0_35;
 #[cfg(feature = "wgpu-29")]
 #[doc(inline)]
 pub use clsl_wgpu::wgpu_29;

@@ -2,6 +2,39 @@
 //! compiled for each version of its crate whose feature is on.
 #![allow(clippy::duplicate_mod)]
 
+#[cfg(any(
+    feature = "glam-0_32",
+    feature = "glam-0_33",
+    feature = "glam-0_34",
+    feature = "nalgebra-0_35"
+))]
+mod block;
+#[cfg(feature = "nalgebra-0_35")]
+mod nalgebra_0_35;
+#[cfg(feature = "vulkano-0_35")]
+mod vulkano_0_35;
+
+#[cfg(feature = "glam-0_32")]
+#[path = "glam"]
+mod glam_0_32 {
+    use ::glam_0_32 as glam;
+    mod tests;
+}
+
+#[cfg(feature = "glam-0_33")]
+#[path = "glam"]
+mod glam_0_33 {
+    use ::glam_0_33 as glam;
+    mod tests;
+}
+
+#[cfg(feature = "glam-0_34")]
+#[path = "glam"]
+mod glam_0_34 {
+    use ::glam_0_34 as glam;
+    mod tests;
+}
+
 #[cfg(any(feature = "wgpu-29", feature = "wgpu-30", feature = "wgpu-31"))]
 #[path = "wgpu/programs.rs"]
 mod programs;

@@ -10,7 +10,6 @@ mod macros;
 
 mod address;
 mod binding;
-#[cfg(any(feature = "glam-0_34", feature = "mint"))]
 mod convert;
 mod enumeration;
 mod equality;
@@ -44,8 +43,7 @@ mod vertex;
 
 pub use address::{Pointer, Slice};
 pub use binding::{Binding, BindingKind};
-#[cfg(any(feature = "glam-0_34", feature = "mint"))]
-pub use convert::Convert;
+pub use convert::{Convert, Holds};
 pub use enumeration::Enum;
 pub use feature::Feature;
 pub use float16::F16;

@@ -1,7 +1,9 @@
-//! glam's and mint's values reach shaders as what they were, and come back.
+//! The values of glam and mint, and a user's own, reach shaders as what they were, and come back.
 
-use clsl::{Convert, FloatPair, Padded, PaddedArray};
+use clsl::{Convert, FloatPair, Holds, Padded, PaddedArray};
+use clsl_runtime::pack::Value;
 use clsl_runtime::vulkan::Resources;
+use clsl_runtime::{Library, cpu};
 use glam::*;
 
 clsl::clsl! {
@@ -106,4 +108,92 @@ fn doubles_split_into_float_pairs() {
         mint::Vector3 { x: 16_777_217.0, y: 0.5, z: -3.0 } => pair,
         [dvec3(16_777_217.0, 0.5, -3.0); 2] => [pair; 2],
     }
+}
+
+/// A user's own types: one of an array of numbers, and one of a single number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Color {
+    red: f32,
+    green: f32,
+    blue: f32,
+}
+
+impl<F: Holds<[f32; 3]>> Convert<F> for Color {
+    fn to_field(self) -> F {
+        F::from_plain([self.red, self.green, self.blue])
+    }
+
+    fn from_field(field: F) -> Self {
+        let [red, green, blue] = field.into_plain();
+        Self { red, green, blue }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Metres(f64);
+
+impl<F: Holds<f64>> Convert<F> for Metres {
+    fn to_field(self) -> F {
+        F::from_plain(self.0)
+    }
+
+    fn from_field(field: F) -> Self {
+        Self(field.into_plain())
+    }
+}
+
+const ORANGE: Color = Color { red: 1.0, green: 0.5, blue: 0.0 };
+
+#[test]
+fn a_users_own_types_fit_fields() {
+    same! {
+        ORANGE => [1.0, 0.5, 0.0],
+        [ORANGE; 2] => PaddedArray::<[f32; 3], 2, 1>::from([[1.0, 0.5, 0.0]; 2]),
+        Metres(16_777_217.0) => FloatPair::<f32, 0>::from_parts(16_777_216.0, 1.0),
+        half::f16::ONE => clsl::F16::from_bits(0x3c00),
+    }
+}
+
+fn function(name: &str) -> cpu::Function {
+    let mut library = Library::new();
+    let source = "(define-uniform *gain* :vec3)
+        (define-function place ((pose :mat4x3) (points (:array :vec3 2)))
+          (values (* pose (vec4 (aref points 1) 1)) (transpose pose)))
+        (define-function dim ((color :vec3) (far :double) (by :half))
+          (values (* color *gain*) (* far far) (+ by by)))";
+    library.load("", source).unwrap();
+    cpu::Function::new(&library, name).unwrap()
+}
+
+#[test]
+fn a_function_on_the_cpu_takes_and_gives_whatever_converts() {
+    let turn = Mat3::from_cols_array(&[5.0, 1.0, 2.0, 7.0, 3.0, 4.0, 9.0, 8.0, 6.0]);
+    let (pose, point) = (Affine3A::from_mat3_translation(turn, Vec3::ONE), vec3(1.0, 2.0, 3.0));
+    let (moved, flipped): (Vec3, mint::RowMatrix4x3<f32>) =
+        function("place").call(&[&pose, &[Vec3::ZERO, point]]).unwrap();
+    assert_eq!((moved, flipped.into()), (pose.transform_point3(point), pose.to_cols_array_2d()));
+
+    let dim = function("dim").uniform("*gain*", &Vec3::splat(0.5)).unwrap();
+    let given = dim.call(&[&ORANGE, &Metres(3.0), &half::f16::from_f32(1.5)]).unwrap();
+    assert_eq!(
+        (Color { red: 0.5, green: 0.25, blue: 0.0 }, Metres(9.0), half::f16::from_f32(3.0)),
+        given
+    );
+}
+
+#[test]
+fn a_value_of_another_shape_is_an_error_on_the_cpu() {
+    let (place, points) = (function("place"), [Vec3::ZERO; 2]);
+    let error = place.call::<Value>(&[&Affine2::IDENTITY, &points]).unwrap_err().to_string();
+    assert!(error.contains("`pose`") && error.contains("takes 4 parts, and has 3"), "{error}");
+    let error =
+        place.call::<(Vec2, Value)>(&[&Affine3A::IDENTITY, &points]).unwrap_err().to_string();
+    assert!(error.contains("has 3 parts, and not 2"), "{error}");
+}
+
+#[test]
+fn the_manual_shows_this_impl() {
+    let blocks = crate::manual::fenced(include_str!("../../docs/rust.md"), "rust");
+    let shown = blocks.iter().find(|block| block.contains("Holds")).unwrap();
+    assert!(include_str!("convert.rs").contains(shown.trim()), "{shown}");
 }

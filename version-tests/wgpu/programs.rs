@@ -25,5 +25,5 @@ clsl::clsl! {
 
 /// A program for each extension of WGSL that clsl prints and every version of wgpu has.
 pub mod extensions {
-    clsl::include_clsl!(#![target(webgpu)] #![programs = ALL] "wgpu/extensions.clsl");
+    clsl::include_clsl!(#![target(webgpu)] #![programs = ALL] "extensions.clsl");
 }

@@ -9,7 +9,7 @@ use super::names::Names;
 use super::reflection::{self, Expression};
 use super::resources;
 use super::structs::Structs;
-use super::{ash, docs, wgpu};
+use super::{ash, docs, vulkano, wgpu};
 
 /// `layout` is a program that has nothing but `group`. `block` is the name of the struct of its block.
 pub fn module<'a>(
@@ -22,6 +22,8 @@ pub fn module<'a>(
     let members = resources::members(("", group), block, structs, names, Depth(2));
     let docs = docs::or_named(group.documentation(), "The group", &format!(":{}", group.name()));
     let ash = cfg!(feature = "ash-0_38").then(|| ash::group_module(root, set, &members));
+    let vulkano =
+        cfg!(feature = "vulkano-0_35").then(|| vulkano::group_module(root, set, &members));
     let wgpu = cfg!(feature = "webgpu").then(|| wgpu::group_module(root, layout, set, &members));
     let (imports, reflection) =
         (structs.options.imports(), reflection::in_scope(root, layout.expression()));
@@ -33,7 +35,7 @@ pub fn module<'a>(
             pub const GROUP: u32 = #set;
             /// The reflection of the group, as a program that has nothing else.
             pub static LAYOUT: #root::Program = #root::__private::program(#reflection);
-            #ash #wgpu
+            #ash #vulkano #wgpu
         }
     }
 }

@@ -25,6 +25,7 @@ mod stubs;
 mod variant;
 mod variant_code;
 mod vertices;
+mod vulkano;
 mod wgpu;
 
 use std::collections::HashMap;

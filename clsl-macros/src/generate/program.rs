@@ -16,7 +16,7 @@ use super::resources::{self, Member};
 use super::specialization;
 use super::structs::Structs;
 use super::variant::Choices;
-use super::{ash, code, docs, variant_code, wgpu};
+use super::{ash, code, docs, variant_code, vulkano, wgpu};
 
 const DEPTH: Depth = Depth(1);
 
@@ -51,6 +51,8 @@ pub fn module<'a>(
     let has_target = |target| targets.iter().any(|variants| variants[0].target() == target);
     let is_for_ash = cfg!(feature = "ash-0_38") && has_target(Target::Vulkan);
     let ash = is_for_ash.then(|| ash::program_module(root, &groups));
+    let is_for_vulkano = cfg!(feature = "vulkano-0_35") && has_target(Target::Vulkan);
+    let vulkano = is_for_vulkano.then(|| vulkano::program_module(root, &groups));
     let wgpu = has_target(Target::WebGpu).then(|| wgpu::program_module(root, program, &groups));
     let variant = variant.as_ref().map(|variant| &variant.items);
     quote! {
@@ -60,7 +62,7 @@ pub fn module<'a>(
             #(#code)*
             /// All the shader code of the invocation that made this, for a `Library`.
             pub const SOURCE: #root::Source = super::__clsl_source;
-            #variant #workgroups #vertices #blocks #resources #ash #wgpu
+            #variant #workgroups #vertices #blocks #resources #ash #vulkano #wgpu
         }
     }
 }

@@ -1,10 +1,10 @@
-//! What each group's `Resources` holds: a field for each thing to bind. `ash` and `wgpu` give the
-//! fields an API's own types.
+//! What each group's `Resources` holds: a field for each thing to bind. `ash`, `vulkano` and `wgpu`
+//! give the fields an API's own types.
 
 use std::collections::HashSet;
 
 use clsl_core::Named;
-use clsl_types::{Binding, Block, Group};
+use clsl_types::{Binding, Block, Group, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -23,6 +23,8 @@ pub struct Member {
     pub is_optional: bool,
     /// The type of what a buffer holds, as it is named beside the `Resources`.
     pub contents: Option<TokenStream>,
+    /// Whether an array with no length follows `contents` in the buffer.
+    pub is_header: bool,
 }
 
 impl Member {
@@ -66,6 +68,7 @@ pub fn members<'a>(
             is_array: resource.is_array(),
             is_optional: false,
             contents,
+            is_header: is_header(ty),
         }
     });
     let members: Vec<_> = members.collect();
@@ -75,9 +78,18 @@ pub fn members<'a>(
         binding,
         is_array: false,
         is_optional: false,
+        is_header: false,
         contents: block.map(|name| quote!(super::super::#name)),
     });
     block.into_iter().chain(members).collect()
+}
+
+/// Whether `ty` is a struct that ends in an array with no length.
+fn is_header(ty: Type<'_>) -> bool {
+    let TypeKind::Struct(own) = ty.kind() else { return false };
+    own.slots()
+        .next_back()
+        .is_some_and(|last| matches!(last.ty().kind(), TypeKind::RuntimeArray(_)))
 }
 
 /// A module for each group that is bound, with the items that `items` makes of its index and members.

@@ -21,7 +21,7 @@ const STRUCT_SUFFIXES: [&str; 7] =
 const GROUPS: [&str; 4] = ["frame", "material", "draw", "push"];
 
 /// The modules that hold a module for each group, with its `Resources`.
-const APIS: [&str; 4] = ["ash_0_38", "wgpu_29", "wgpu_30", "wgpu_31"];
+const APIS: [&str; 5] = ["ash_0_38", "vulkano_0_35", "wgpu_29", "wgpu_30", "wgpu_31"];
 
 /// A stub would hide these from Rust, as a struct that reaches no buffer does not.
 const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];

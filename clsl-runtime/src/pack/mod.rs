@@ -26,6 +26,7 @@
 //! ```
 
 mod addresses;
+mod converted;
 mod error;
 mod part;
 mod read;
@@ -45,7 +46,7 @@ pub struct Raw<T>(pub T);
 
 /// Writes the uniform block of `group`, such as `"material"`, at the start of `bytes`, and gives its
 /// size. A uniform that `values` leaves out has its `:value`, or is zero if the program's variant
-/// lacks it. Only an error allocates.
+/// lacks it. Only an error or a converted value allocates.
 ///
 /// # Errors
 ///
@@ -88,7 +89,7 @@ pub fn block(
 }
 
 /// Writes a value at the start of `bytes`, with zeros for its padding, and gives its size. An array
-/// with no length has as many elements as `bytes` has room for. Only an error allocates.
+/// with no length has as many elements as `bytes` has room for. Only an error or a converted value allocates.
 ///
 /// # Errors
 ///

@@ -9,7 +9,7 @@ use clsl_types::{F16, Pointer, Scalar, Slice, TypeKind};
 use super::part::Number;
 use super::{Error, Part, Raw};
 
-/// A Rust type that holds a value of shader code exactly. Only this crate implements it.
+/// A Rust type that holds a value of shader code exactly. For a type of your own, implement `Convert`.
 ///
 /// | Type | Is read as |
 /// |---|---|
@@ -24,6 +24,7 @@ use super::{Error, Part, Raw};
 /// | flags | a `Vec` of those, for the flags that are set, or `u32` |
 /// | a struct, or a function's several values | a tuple of them, in order |
 /// | a pointer, a slice | [`Pointer`], [`Slice`] |
+/// | a number, a vector, a matrix | a type that implements [`Convert`](clsl_types::Convert), such as glam's |
 /// | any | [`Value`], [`Raw`] |
 pub trait Unpack: Sized {
     /// No other crate can name a `Part`.

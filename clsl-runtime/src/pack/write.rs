@@ -1,12 +1,12 @@
 //! The Rust values that can be packed.
 
 use bytemuck::Pod;
-use clsl_types::{F16, Scalar, TypeKind};
+use clsl_types::{F16, Pointer, Scalar, Slice, TypeKind};
 
 use super::part::Number;
 use super::{Error, ErrorKind, Part, Raw, Value};
 
-/// A Rust value that stands for one of shader code. Only this crate implements it.
+/// A Rust value that stands for one of shader code. For a type of your own, implement `Convert`.
 ///
 /// | Type | Takes |
 /// |---|---|
@@ -18,7 +18,8 @@ use super::{Error, ErrorKind, Part, Raw, Value};
 /// | an enum | a member's name, such as `"aces"` or `":aces"`, or its number |
 /// | flags | the same, or an array, a slice or a `Vec` of those, or all their bits |
 /// | a struct | [`Slots`] |
-/// | a pointer, a slice | [`Pointer`](clsl_types::Pointer), [`Slice`](clsl_types::Slice) |
+/// | a pointer, a slice | [`Pointer`], [`Slice`] |
+/// | a number, a vector, a matrix | a type that implements [`Convert`](clsl_types::Convert), such as glam's |
 /// | any | [`Value`], [`Raw`] |
 pub trait Pack {
     /// No other crate can name a `Part`.
@@ -149,10 +150,27 @@ impl<T: Pack> Pack for Vec<T> {
     }
 }
 
-impl<T: Pack + ?Sized> Pack for &T {
-    fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
-        (**self).write(part, bytes)
-    }
+/// A reference packs as its value does. One impl for all references would overlap that for the types that convert.
+macro_rules! references {
+    ($([$($generics:tt)*] $type:ty;)*) => {$(
+        impl<$($generics)*> Pack for &$type {
+            fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
+                (**self).write(part, bytes)
+            }
+        }
+    )*};
+    ($($type:ty),*) => { references!($([] $type;)*); };
+}
+
+references!(bool, i8, u8, i16, u16, i32, u32, i64, u64, F16, f32, f64);
+references!(str, &str, String, Value, Slots<'_>, dyn Pack + '_);
+references! {
+    [T: Pack] [T];
+    [T: Pack] Vec<T>;
+    [T: Pack, const N: usize] [T; N];
+    [T: Pod] Raw<T>;
+    [T: 'static] Pointer<T>;
+    [T: 'static] Slice<T>;
 }
 
 impl<T: Pod> Pack for Raw<T> {

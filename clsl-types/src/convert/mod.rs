@@ -1,36 +1,74 @@
-//! Converts the types of mathematics crates to and from the fields of generated structs.
+//! Converts the types of mathematics crates, and the user's own, to and from the fields of generated structs.
+// Each version of glam compiles one file.
+#![allow(clippy::duplicate_mod)]
 
+#[cfg(feature = "glam-0_32")]
+#[path = "."]
+mod glam_0_32 {
+    use ::glam_0_32 as glam;
+    #[path = "glam.rs"]
+    mod types;
+}
+#[cfg(feature = "glam-0_33")]
+#[path = "."]
+mod glam_0_33 {
+    use ::glam_0_33 as glam;
+    #[path = "glam.rs"]
+    mod types;
+}
 #[cfg(feature = "glam-0_34")]
-mod glam_0_34;
+#[path = "."]
+mod glam_0_34 {
+    use ::glam_0_34 as glam;
+    #[path = "glam.rs"]
+    mod types;
+}
+mod holds;
 #[cfg(feature = "mint")]
 mod mint;
+#[cfg(feature = "nalgebra-0_35")]
+mod nalgebra;
 
-use crate::{FloatPair, Paddable, Padded, PaddedArray};
+pub use holds::Holds;
 
-mod sealed {
-    // rustc blames this trait in a method call, and `Convert` in a bound.
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` does not fit a field of the type `{Field}`",
-        note = "the shape and the type of number must be those of the shader's type"
-    )]
-    pub trait Sealed<Field> {}
+use crate::{Paddable, PaddedArray};
 
-    /// A type of field whose numbers are those of the array `Plain`.
-    pub trait Holds<Plain>: From<Plain> + Into<Plain> {}
-}
-
-use sealed::{Holds, Sealed};
-
-/// A vector, a matrix or a quaternion of glam or mint, or an array of them, that fits a field of
-/// the type `Field`. This trait is sealed.
+/// A value that fits a field of the type `Field`. Cargo features implement it for the vectors, matrices
+/// and quaternions of glam, nalgebra and mint. An array of values that fit fits an array.
 ///
 /// A value fits a field of its own shape and type of number, padded or not. A quaternion is a
 /// vector of four with its scalar part last, and a vector of doubles fits one of float pairs too.
+///
+/// For a type of your own, implement it for every field that [`Holds`] the type's plain numbers. The type
+/// then fits padded fields as well, and `clsl-runtime` takes and gives it if it is `Clone`.
+///
+/// ```
+/// # use clsl_types as clsl;
+/// use clsl::{Convert, Holds, Padded};
+///
+/// #[derive(Clone, Copy, Debug, PartialEq)]
+/// struct Color { red: f32, green: f32, blue: f32 }
+///
+/// impl<F: Holds<[f32; 3]>> Convert<F> for Color {
+///     fn to_field(self) -> F {
+///         F::from_plain([self.red, self.green, self.blue])
+///     }
+///
+///     fn from_field(field: F) -> Self {
+///         let [red, green, blue] = field.into_plain();
+///         Self { red, green, blue }
+///     }
+/// }
+///
+/// let orange = Color { red: 1.0, green: 0.5, blue: 0.0 };
+/// let element: Padded<[f32; 3], 1> = orange.to_field();
+/// assert_eq!(Color::from_field(element), orange);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not fit a field of the type `{Field}`",
     note = "the shape and the type of number must be those of the shader's type"
 )]
-pub trait Convert<Field>: Sealed<Field> {
+pub trait Convert<Field> {
     /// The field that holds this value.
     fn to_field(self) -> Field;
 
@@ -38,45 +76,32 @@ pub trait Convert<Field>: Sealed<Field> {
     fn from_field(field: Field) -> Self;
 }
 
-impl<T, const N: usize> Holds<[T; N]> for [T; N] {}
-impl<T, const N: usize, const PAD: usize> Holds<[T; N]> for Padded<[T; N], PAD> where
-    [T; N]: Paddable
-{
-}
-impl<T, const ROWS: usize, const N: usize, const PAD: usize> Holds<[[T; ROWS]; N]>
-    for PaddedArray<[T; ROWS], N, PAD>
-where
-    [T; ROWS]: Paddable,
-{
-}
-impl<const N: usize, const PAD: usize> Holds<[f64; N]> for FloatPair<[f32; N], PAD> {}
-
 /// Implements [`Convert`] for a type, given its plain array and the functions to and from that.
+#[allow(unused_macros, reason = "only features use it")]
 macro_rules! convert {
-    ($(<$number:ident>)? $ty:path, $plain:ty, $to:expr, $from:expr) => {
+    ($(<$number:ident $(: $bound:path)?>)? $ty:path, $plain:ty, $to:expr, $from:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<$($number,)? F: super::Holds<$plain>> super::Sealed<F> for $ty {}
-
-        #[diagnostic::do_not_recommend]
-        impl<$($number,)? F: super::Holds<$plain>> super::Convert<F> for $ty {
+        impl<$($number $(: $bound)?,)? F: $crate::Holds<$plain>> $crate::Convert<F> for $ty {
             fn to_field(self) -> F {
                 let to: fn(Self) -> $plain = $to;
-                to(self).into()
+                F::from_plain(to(self))
             }
 
             fn from_field(field: F) -> Self {
                 let from: fn($plain) -> Self = $from;
-                from(field.into())
+                from(field.into_plain())
             }
         }
     };
 }
 
+#[allow(unused_imports, reason = "only features use it")]
 use convert;
 
-#[diagnostic::do_not_recommend]
-impl<T: Convert<F>, F, const N: usize> Sealed<[F; N]> for [T; N] {}
+#[cfg(feature = "half")]
+convert!(half::f16, crate::F16, Into::into, From::from);
 
+#[diagnostic::do_not_recommend]
 impl<T: Convert<F>, F, const N: usize> Convert<[F; N]> for [T; N] {
     fn to_field(self) -> [F; N] {
         self.map(T::to_field)
@@ -88,11 +113,6 @@ impl<T: Convert<F>, F, const N: usize> Convert<[F; N]> for [T; N] {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Convert<F>, F: Paddable, const N: usize, const PAD: usize> Sealed<PaddedArray<F, N, PAD>>
-    for [T; N]
-{
-}
-
 impl<T: Convert<F>, F: Paddable, const N: usize, const PAD: usize> Convert<PaddedArray<F, N, PAD>>
     for [T; N]
 {

@@ -11,7 +11,7 @@ use helpers::*;
 use wgpu::{BufferUsages, naga};
 
 use super::{VERSION, card_groups, every_groups, frame_group, helpers};
-use crate::programs::{Frame, card, every, extensions, gapped, short};
+use crate::programs::{FrameFields, card, every, extensions, gapped, short};
 
 #[test]
 fn a_dispatch_sees_its_groups_push_constants_and_specializations() {
@@ -19,9 +19,7 @@ fn a_dispatch_sees_its_groups_push_constants_and_specializations() {
     let program = &every::webgpu::PROGRAM;
     let gpu = Gpu::new(program);
     let (device, layout) = (&gpu.device, PipelineLayout::new(&gpu.device, program));
-    let mut time = Frame::default();
-    time.time = 8.0;
-    let time = gpu.buffer(bytes_of(&time), BufferUsages::UNIFORM);
+    let time = gpu.buffer(bytes_of(&FrameFields { time: 8.0 }.padded()), BufferUsages::UNIFORM);
     let sum = gpu.buffer(&[0; 4], BufferUsages::STORAGE);
     let [black, white] = [0, 255].map(|value| gpu.column(&[[value; 4]]));
     let frame = frame_group::Resources { block: UniformBuffer::new(&time, 0) };

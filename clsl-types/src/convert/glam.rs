@@ -1,6 +1,7 @@
-//! The types of glam 0.34 that fit fields.
+//! The types of glam that fit fields. The parent module says which version `glam` is.
 
-use super::convert;
+use super::glam;
+use crate::convert::convert;
 
 macro_rules! vectors {
     ($($ty:ident: $plain:ty,)*) => {$(
