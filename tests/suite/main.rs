@@ -11,6 +11,7 @@ mod generated;
 mod group_members;
 mod groups;
 mod harness;
+mod hosts;
 mod ir;
 mod layout;
 mod library;

@@ -2,8 +2,10 @@
 
 mod fuzz;
 mod grammar;
+mod hosts;
 mod package;
 mod tools;
+mod versions;
 
 use std::env;
 use std::error::Error;
@@ -21,6 +23,7 @@ usage: cargo xtask TASK
   random COUNT [SEED]  compare random programs in SBCL, on the evaluator and on the device
   uniform COUNT [SEED] have Tint and naga check random programs with barriers
   widths               walk the built-ins at every width and shape, on every API
+  versions             test the helpers on each version of wgpu and of glam alone
   fuzz [SECONDS [TARGET...]]
                        fuzz each target, or those named, for 600 seconds or so many
   bench [WORKLOAD...]  time clsl beside naga and glslang, and count their words
@@ -34,6 +37,7 @@ usage: cargo xtask TASK
   bench cold           time a first `cargo check` beside wgsl_to_wgpu's
   bench edit           time `cargo check` after an edit to a shader, beside an empty crate's
   bench reload         time hot reload, from a save to the new program
+  hosts [NAME...]      build the demos under hosts/, and have each draw to out/hosts/NAME.png
   package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
@@ -69,12 +73,14 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_EVERY_WIDTH='1'"];
             cargo(&test, &["builtins::".into()])
         }
+        Some("versions") => versions::test_alone(),
         Some("fuzz") => fuzz::fuzz(rest),
         Some("bench") => bench(rest),
         Some("manual") => {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];
             cargo(&test, &["the_pages_are_fresh".into()])
         }
+        Some("hosts") => hosts::check(rest).map(|()| ExitCode::SUCCESS),
         Some("package") => package::check().map(|()| ExitCode::SUCCESS),
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
