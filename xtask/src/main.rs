@@ -1,17 +1,21 @@
 //! Tasks for working on clsl, run as `cargo xtask TASK`.
 
+mod browser;
+mod cross;
 mod fuzz;
 mod grammar;
 mod hosts;
 mod package;
 mod tools;
 mod versions;
+mod web;
+mod windows;
 
 use std::env;
 use std::error::Error;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -38,11 +42,16 @@ usage: cargo xtask TASK
   bench edit           time `cargo check` after an edit to a shader, beside an empty crate's
   bench reload         time hot reload, from a save to the new program
   hosts [NAME...]      build the demos under hosts/, and have each draw to out/hosts/NAME.png
+  browser [--serve]    draw the browser demo in Chromium and check its pixels, or only serve it
+  wasm [--release]     compare what the compiler gives in Chromium with what it gives here
+  wasm --check         only check that the compiler builds for a browser
+  windows [FILTER...]  run the tests of the command and of hot reload under Wine
   package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
 
   CLSL_TOOLS           the folder the tools are installed in (default: .tools)
+  CLSL_CHROMIUM        Chromium's program, if it is not on the path
   CLSL_VULKAN_DRIVER   the ICD file of a Vulkan driver to use instead of lavapipe";
 
 fn main() -> ExitCode {
@@ -82,6 +91,9 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         }
         Some("hosts") => hosts::check(rest).map(|()| ExitCode::SUCCESS),
         Some("package") => package::check().map(|()| ExitCode::SUCCESS),
+        Some("browser") => browser::demo(rest),
+        Some("wasm") => browser::compiler(rest),
+        Some("windows") => windows::test(rest),
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
@@ -135,4 +147,27 @@ fn run(command: &mut Command) -> Result<ExitCode> {
         .map_err(|error| format!("cannot run `{}`: {error}", command.get_program().display()))?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+/// Prints a command, runs it, and fails if it does.
+fn succeed(command: &mut Command) -> Result<()> {
+    let words: Vec<_> = command.get_args().map(OsStr::to_string_lossy).collect();
+    let line = format!(
+        "{} {}",
+        Path::new(command.get_program()).file_stem().unwrap_or_default().display(),
+        words.join(" ")
+    );
+    eprintln!("{line}");
+    if command.status()?.success() { Ok(()) } else { Err(format!("`{line}` failed").into()) }
+}
+
+/// Runs a command, and gives what it prints.
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.map_err(|error| format!("cannot run `{program}`: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("`{program}` failed").into());
+    }
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

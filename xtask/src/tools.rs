@@ -12,7 +12,7 @@ const PACKAGES: [(&str, &str); 9] = [
     ("glslang", "16.6.0"),
     ("libvulkan-loader", "1.4.357.0"),
     ("mesa-lavapipe", "26.2.3"),
-    ("nodejs", "24.16.0"),
+    NODE,
     ("sbcl", "2.6.5"),
     ("shaderc", "2026.3"),
     // Chooses the build of spirv-tools that has the grammar in `grammar/`.
@@ -20,6 +20,8 @@ const PACKAGES: [(&str, &str); 9] = [
     ("spirv-tools", "2026.2"),
     ("vulkan-validation-layers", "1.4.341.0"),
 ];
+
+const NODE: (&str, &str) = ("nodejs", "24.16.0");
 
 /// rust-analyzer and the sources that it reads, for a toolchain that lacks them. They go in a prefix
 /// of their own, since their `cargo` and `rustc` must stay off the path.
@@ -43,12 +45,12 @@ const DAWN: (&str, &str) = ("webgpu", "0.6.2");
 /// The folder of a prefix that holds the tools which are installed apart.
 const APART: &str = "envs";
 
+/// The folder of a toolchain that holds the source of the standard library.
+const RUST_SOURCE: &str = "lib/rustlib/src/rust/library";
+
 /// A command for `program` whose environment has the tools, which are installed if need be.
 pub fn command(program: &OsStr) -> Result<Command> {
-    let prefix = match setting("CLSL_TOOLS") {
-        Some(folder) => path::absolute(folder)?,
-        None => crate::root().join(".tools"),
-    };
+    let prefix = prefix()?;
     let mut command = Command::new(program);
     let opengl = if cfg!(target_os = "linux") { &OPENGL_PACKAGES[..] } else { &[] };
     if provide(&prefix, &[&PACKAGES, opengl].concat(), &[])? {
@@ -56,8 +58,7 @@ pub fn command(program: &OsStr) -> Result<Command> {
     } else {
         check_system()?;
     }
-    let dawn = prefix.join(APART).join(format!("{}-{}", DAWN.0, DAWN.1));
-    provide_dawn(&dawn, &command)?;
+    let dawn = provide_from_npm(DAWN, &command)?;
     command.env("CLSL_DAWN", dawn);
     // The tests share no file with other programs that use Mesa.
     command.env("MESA_SHADER_CACHE_DIR", crate::root().join("target").join("mesa"));
@@ -86,7 +87,58 @@ pub fn for_tests(program: &OsStr) -> Result<Command> {
     Ok(command)
 }
 
-fn setting(variable: &str) -> Option<PathBuf> {
+/// A command for Node.js that can require these npm packages, which are installed if need be.
+///
+/// It has none of the other tools, since a browser that it starts must keep its own libraries and driver.
+pub fn node(packages: &[(&str, &str)]) -> Result<Command> {
+    let mut node = Command::new("node");
+    let own = apart("node")?;
+    if find_program("npm").is_none() && provide(&own, &[NODE], &[])? {
+        prepend(&mut node, "PATH", if cfg!(windows) { own } else { own.join("bin") })?;
+    }
+    let mut folders = Vec::new();
+    for &package in packages {
+        folders.push(provide_from_npm(package, &node)?.join("node_modules"));
+    }
+    node.env("NODE_PATH", env::join_paths(folders)?);
+    Ok(node)
+}
+
+/// The tools' folder.
+fn prefix() -> Result<PathBuf> {
+    Ok(setting("CLSL_TOOLS").map_or_else(|| Ok(crate::root().join(".tools")), path::absolute)?)
+}
+
+/// The folder for a tool that is installed apart from the others.
+pub fn apart(name: &str) -> Result<PathBuf> {
+    Ok(prefix()?.join(APART).join(name))
+}
+
+/// A command for the compiler that cargo uses.
+pub fn rustc() -> Command {
+    Command::new(setting("RUSTC").unwrap_or_else(|| "rustc".into()))
+}
+
+/// The folder of that compiler's toolchain.
+pub fn sysroot() -> Result<PathBuf> {
+    Ok(crate::output(rustc().args(["--print", "sysroot"]))?.into())
+}
+
+/// The source of the standard library of this release of Rust: the toolchain's, or conda-forge's.
+pub fn rust_source(release: &str) -> Result<PathBuf> {
+    let own = sysroot()?.join(RUST_SOURCE);
+    if own.is_dir() {
+        return Ok(own);
+    }
+    let prefix = apart(&format!("rust-src-{release}"))?;
+    if !provide(&prefix, &[("rust-src", release)], &["--no-deps"])? {
+        return Err("the toolchain lacks this target's standard library, and its source".into());
+    }
+    Ok(base(&prefix).join(RUST_SOURCE))
+}
+
+/// The path in an environment variable, unless that is unset or empty.
+pub fn setting(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -96,18 +148,17 @@ fn find_file(folder: &Path, start: &str) -> Option<PathBuf> {
     Some(entries.find(|entry| entry.file_name().to_string_lossy().starts_with(start))?.path())
 }
 
-fn find_program(name: &str) -> Option<PathBuf> {
+/// Finds a program on the path.
+pub fn find_program(name: &str) -> Option<PathBuf> {
     let file = format!("{name}{}", env::consts::EXE_SUFFIX);
     let folders = env::var_os("PATH")?;
     env::split_paths(&folders).map(|folder| folder.join(&file)).find(|path| path.is_file())
 }
 
 fn toolchain_has_editor() -> bool {
-    let rustc = setting("RUSTC").unwrap_or_else(|| "rustc".into());
-    Command::new(rustc).args(["--print", "sysroot"]).output().is_ok_and(|output| {
-        let sysroot = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
+    sysroot().is_ok_and(|sysroot| {
         find_file(&sysroot.join("bin"), "rust-analyzer").is_some()
-            && sysroot.join("lib/rustlib/src/rust/library").is_dir()
+            && sysroot.join(RUST_SOURCE).is_dir()
     })
 }
 
@@ -157,23 +208,28 @@ fn install(
     Ok(())
 }
 
-/// Installs Dawn in `folder`, with the npm on the path of `tools`.
-fn provide_dawn(folder: &Path, tools: &Command) -> Result<()> {
+/// Gives the folder of an npm package, after installing it with the npm on the path of `tools` if need be.
+fn provide_from_npm((name, version): (&str, &str), tools: &Command) -> Result<PathBuf> {
+    let folder = apart(&format!("{name}-{version}"))?;
     // npm writes this file once the package is in place.
     if folder.join("package-lock.json").is_file() {
-        return Ok(());
+        return Ok(folder);
     }
-    eprintln!("installing Tint in {}", folder.display());
-    fs::create_dir_all(folder)?;
+    eprintln!("installing npm's `{name}` in {}", folder.display());
+    fs::create_dir_all(&folder)?;
     let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
         .envs(tools.get_envs().filter_map(|(name, value)| Some((name, value?))))
         .args(["install", "--silent", "--no-audit", "--no-fund", "--package-lock", "--prefix"])
-        .arg(folder)
-        .arg(format!("{}@{}", DAWN.0, DAWN.1))
+        .arg(&folder)
+        .arg(format!("{name}@{version}"))
         .stdout(io::stderr())
         .status()
-        .map_err(|error| format!("cannot run `npm`, which installs Tint: {error}"))?;
-    if status.success() { Ok(()) } else { Err("`npm` could not install Tint".into()) }
+        .map_err(|error| format!("cannot run `npm`, which installs `{name}`: {error}"))?;
+    if status.success() {
+        Ok(folder)
+    } else {
+        Err(format!("`npm` could not install `{name}`").into())
+    }
 }
 
 fn check_system() -> Result<()> {

@@ -3,12 +3,14 @@
 mod in_library;
 mod in_macro;
 mod inputs;
+mod nesting;
 mod uniformity;
 
 use clsl_core::{DiagnosticKind, Library, Target};
 use clsl_tests::validate;
 
 use self::inputs::lines;
+use self::nesting::nested;
 
 fn on_small_stack(test: impl FnOnce() + Send) {
     std::thread::scope(|scope| {
@@ -21,8 +23,7 @@ fn on_small_stack(test: impl FnOnce() + Send) {
 fn gives(source: &str, argument: i32, expected: i32) {
     on_small_stack(|| {
         let mut library = Library::new();
-        let shader = "(define-shader s (:compute :workgroup-size (1)) (&uniform (n :int :storage :read-write)) (setf n (f n)))";
-        library.load_all(&[("long.clsl", source), ("shader.clsl", shader)]).unwrap();
+        library.load_all(&[("long.clsl", source), ("shader.clsl", nesting::SHADER)]).unwrap();
         validate(&library.compile("s", Target::Vulkan).unwrap());
         clsl_tests::validate_versions(&library, "s", Target::Vulkan);
         assert_eq!(library.eval(&format!("(f {argument})")).unwrap(), expected.to_string());
@@ -40,48 +41,18 @@ fn is_past_limit(source: &str, message: &str) {
     });
 }
 
-fn nested(opener: &str, closer: &str, depth: usize) -> String {
-    format!("(define-function f ((n :int)) {}n{})", opener.repeat(depth), closer.repeat(depth))
-}
-
 #[test]
 fn every_kind_of_form_nests_to_the_limit() {
-    gives(&nested("(1+ ", ")", 254), 0, 254);
-    gives(&nested("(if (< n 0) 0 ", ")", 250), 7, 7);
-    gives(&nested("(let ((n (1+ n))) ", ")", 250), 0, 250);
-    gives(&nested("(setf n ", ")", 250), 7, 7);
-    gives(&nested("(aref (vector 0 1) ", ")", 250), 1, 1);
-    gives(&nested("(case n (0 0) (t ", "))", 125), 7, 7);
-    gives(&nested("(funcall (lambda (n) ", ") n)", 120), 7, 7);
-    gives(&nested("(flet ((g () ", ")) (g))", 80), 7, 7);
-    gives(&nested("(x (map :ivec2 #'+ (ivec2 ", ")))", 80), 7, 7);
-    gives(&nested("(dotimes (i 1 0) (return ", "))", 40), 7, 7);
-    gives(&nested("(block b ", ")", 250), 7, 7);
-    gives(&nested("(do () (t ", "))", 120), 7, 7);
-    gives(&nested("(loop repeat 1 sum ", ")", 60), 7, 7);
+    for (source, argument, expected) in nesting::to_the_limit() {
+        gives(&source, argument, expected);
+    }
 }
 
 #[test]
 fn deeper_forms_are_refused() {
     is_past_limit(&nested("(1+ ", ")", 100_000), "limit of 256 levels");
     is_past_limit(&format!("{}x", "'".repeat(100_000)), "limit of 256 levels");
-    let endless = |expansion: &str| {
-        format!("(define-macro again (form) `{expansion}) (define-function f ((n :int)) (again n))")
-    };
-    for expansion in [
-        "(again (1+ ,form))",
-        "(again ,form)",
-        "(flet ((g () (again ,form))) (g))",
-        "(block b (again ,form))",
-        "(dotimes (i (again ,form)))",
-        "(do ((i 0 (again ,form))) (t))",
-        "(loop for i below 2 for j = 0 then (again ,form))",
-        "(loop when t minimize (again ,form))",
-        "(make-array (again 1) :initial-element 0)",
-        "(the (:array :int (again 1)) 0)",
-    ] {
-        is_past_limit(&endless(expansion), "256");
-    }
+    nesting::without_end().iter().for_each(|source| is_past_limit(source, "256"));
     is_past_limit(&nested(&format!("(loop {} sum ", "when t ".repeat(100_000)), ")", 1), "256");
     is_past_limit("(define-macro again () '(again)) (again)", "256");
     is_past_limit("(define-function f () (symbol-macrolet ((a (+ a a))) a))", "256");

@@ -1,9 +1,7 @@
 //! Definitions that change while a program runs.
 
 mod fitting;
-mod imports;
 mod registry;
-mod reloader;
 mod shadowing;
 mod threads;
 

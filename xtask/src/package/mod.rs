@@ -2,12 +2,11 @@
 
 mod libraries;
 
-use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs, process};
 
-use crate::{Result, cargo_program, root};
+use crate::{Result, cargo_program, root, succeed};
 
 /// A package that is published.
 struct Package {
@@ -78,15 +77,4 @@ fn published() -> Result<Vec<Package>> {
             features: package["features"].entries().map(|(name, _)| name.to_owned()).collect(),
         })
         .collect())
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let words: Vec<_> = command.get_args().map(OsStr::to_string_lossy).collect();
-    let line = format!(
-        "{} {}",
-        Path::new(command.get_program()).file_stem().unwrap_or_default().display(),
-        words.join(" ")
-    );
-    eprintln!("{line}");
-    if command.status()?.success() { Ok(()) } else { Err(format!("`{line}` failed").into()) }
 }

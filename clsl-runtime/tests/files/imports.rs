@@ -2,10 +2,7 @@
 
 use std::{fs, io};
 
-use clsl::Target;
-use clsl_runtime::{DiagnosticKind, Error, Files, Import, Library};
-
-use super::kinds;
+use clsl_runtime::{DiagnosticKind, Error, Files, Import, Library, Target};
 
 type Sources = &'static [(&'static str, &'static [u8])];
 
@@ -68,9 +65,10 @@ fn mistakes_are_reported_where_they_are() {
 fn imports_without_end_meet_the_limit() {
     let mut library = Library::new();
     let text = "(import \"more\")";
-    assert_eq!(kinds(library.load("a", text).unwrap_err().diagnostics()), [DiagnosticKind::Import]);
+    let kinds = |error: Error| error.diagnostics().iter().map(|one| one.kind()).collect::<Vec<_>>();
+    assert_eq!(kinds(library.load("a", text).unwrap_err()), [DiagnosticKind::Import]);
     library.set_resolver(move |from: &str, _: &str| Ok(Import::new(format!("{from}+"), text)));
-    assert_eq!(kinds(library.load("a", text).unwrap_err().diagnostics()), [DiagnosticKind::Limit]);
+    assert_eq!(kinds(library.load("a", text).unwrap_err()), [DiagnosticKind::Limit]);
 }
 
 #[test]
@@ -120,4 +118,35 @@ fn the_texts_that_are_given_are_the_ones_loaded() {
     ];
     library.load_all(&sources).unwrap();
     assert_eq!(library.eval("(values +a+ +b+ +c+)").unwrap(), "1 2 3");
+}
+
+#[test]
+fn a_file_has_the_same_name_on_every_system() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("shaders/parts")).unwrap();
+    fs::write(folder.path().join("shaders/main.clsl"), "(import \"parts/bad.clsl\")").unwrap();
+    fs::write(folder.path().join("shaders/parts/bad.clsl"), "(defconstant c (nope))").unwrap();
+    let files = Files::in_folder(folder.path()).named_from(folder.path().into());
+    let main = files.read("shaders/main.clsl").unwrap();
+    let mut library = Library::new();
+    library.set_resolver(files);
+    let error = library.load(main.name(), &main.text().unwrap()).unwrap_err();
+    let place = error.diagnostics()[0].location().unwrap().to_string();
+    assert_eq!([main.name(), &place], ["shaders/main.clsl", "shaders/parts/bad.clsl:1:17"]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_file_is_one_in_each_of_the_spellings_of_windows() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    fs::write(folder.path().join("inner/one.clsl"), "(defconstant +one+ 1)").unwrap();
+    // The canonical path starts with `\\?\`, after which Windows understands neither `/` nor `..`.
+    for start in [folder.path().to_owned(), folder.path().canonicalize().unwrap()] {
+        let mut library = Library::new();
+        library.set_resolver(Files::in_folder(start));
+        let imports = r#"(import "inner/one.clsl") (import "INNER\\One.CLSL") (import "inner/../inner/one.clsl")"#;
+        library.load("text", imports).unwrap();
+        assert_eq!(library.eval("+one+").unwrap(), "1");
+    }
 }

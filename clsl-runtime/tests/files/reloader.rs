@@ -1,18 +1,41 @@
-//! Files are saved as editors save them. The macro's part is in `building::reloading`.
+//! Files are saved as editors save them. The macro's part is in the suite's `building::reloading`.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use clsl::__private::{Origin, Written, embedded, parts_of};
-use clsl::Program;
-use clsl_runtime::{ReloadError, Reloader};
-use clsl_tests::compile;
+use clsl_runtime::{Library, ReloadError, Reloader};
+use clsl_types::__private::{Origin, Written, embedded, parts_of};
+use clsl_types::{Program, Stage, Target};
 
-use super::holds;
+use crate::nesting;
 
 /// Only a failing test waits so long.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The one program of a source.
+fn compile(source: &str) -> Program {
+    let mut library = Library::new();
+    library.load("test.clsl", source).unwrap();
+    library.compile(&library.programs()[0], Target::Vulkan).unwrap()
+}
+
+/// Whether the fragment shader has this float among its words.
+fn holds(program: &Program, value: f32) -> bool {
+    program.spirv(Stage::Fragment).unwrap().contains(&value.to_bits())
+}
+
+/// Windows refuses to replace or to lock a file while it is being read, so its editors try again.
+fn retried<T>(action: impl Fn() -> io::Result<T>) -> T {
+    let started = Instant::now();
+    loop {
+        match action() {
+            Err(_) if cfg!(windows) && started.elapsed() < PATIENCE => thread::yield_now(),
+            outcome => return outcome.unwrap(),
+        }
+    }
+}
 
 fn glow(level: &str) -> String {
     format!(
@@ -22,9 +45,10 @@ fn glow(level: &str) -> String {
 
 /// A shader in a file of its own, or in a Rust file.
 struct Watched {
+    /// It is dropped first, since Wine cannot delete a folder that is watched.
+    reloader: Reloader,
     folder: tempfile::TempDir,
     is_inline: bool,
-    reloader: Reloader,
 }
 
 fn wrapped(is_inline: bool, shader: &str) -> String {
@@ -68,9 +92,13 @@ impl Watched {
         fs::write(self.path(name), wrapped(self.is_inline, shader)).unwrap();
     }
 
+    fn rename(&self, from: &str, to: &str) {
+        retried(|| fs::rename(self.path(from), self.path(to)));
+    }
+
     fn save_by_rename(&self, shader: &str) {
         self.write("shader.tmp", shader);
-        fs::rename(self.path("shader.tmp"), self.path("shader")).unwrap();
+        self.rename("shader.tmp", "shader");
     }
 
     fn next(&mut self) -> Result<Program, ReloadError> {
@@ -101,7 +129,7 @@ fn every_way_of_saving_reloads() {
             assert_eq!(watched.next().unwrap(), compile(&glow(level)));
         }
 
-        fs::rename(watched.path("shader"), watched.path("shader~")).unwrap();
+        watched.rename("shader", "shader~");
         watched.write("shader", &glow("2.0"));
         watched.reach(2.0);
 
@@ -188,4 +216,41 @@ fn a_new_definition_of_a_built_ins_name_leaves_an_import_alone() {
 fn a_program_with_no_sources_says_so() {
     let error = Reloader::new(&compile(&glow("1"))).unwrap_err();
     assert!(matches!(error, ReloadError::NoSources { .. }), "{error}");
+}
+
+#[test]
+fn a_save_with_a_byte_order_mark_and_crlf_reloads() {
+    for mut watched in both(&glow("0.25")) {
+        let text = wrapped(watched.is_inline, &glow("\n0.5\n")).replace('\n', "\r\n");
+        fs::write(watched.path("shader.tmp"), format!("\u{feff}{text}")).unwrap();
+        watched.rename("shader.tmp", "shader");
+        assert_eq!(watched.next().unwrap(), compile(&glow("0.5")));
+    }
+}
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_an_editor_locks_while_it_saves_reloads() {
+    use std::io::Write;
+    use std::os::windows::fs::OpenOptionsExt;
+
+    for mut watched in both(&glow("0.25")) {
+        let mut options = File::options();
+        options.write(true).truncate(true).share_mode(0);
+        let mut file = retried(|| options.open(watched.path("shader")));
+        file.write_all(wrapped(watched.is_inline, &glow("0.5")).as_bytes()).unwrap();
+        assert!(matches!(watched.next(), Err(ReloadError::Unreadable { .. })));
+        drop(file);
+        assert_eq!(watched.next().unwrap(), compile(&glow("0.5")));
+    }
+}
+
+#[test]
+fn the_deepest_sources_fit_the_reloaders_stack() {
+    let [mut watched, _] = both(&glow("0.25"));
+    for source in nesting::without_end() {
+        watched.refuses(&format!("{source} {}", glow("0.25")), &["256"]);
+        watched.save_by_rename(&glow("0.25"));
+        watched.reach(0.25);
+    }
 }
