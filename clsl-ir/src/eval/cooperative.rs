@@ -130,7 +130,8 @@ fn move_tile(step: &Step, cells: &mut [u64], world: &mut World) -> Defined<()> {
         return Ok(());
     };
     let (memory, start) = locate(world, pointer.ty.space(), cells[pointer.at], scalar);
-    let stride = cells[stride.at] as usize * (scalar.size() * element.rows()) as usize;
+    let stride =
+        (cells[stride.at] as usize).saturating_mul((scalar.size() * element.rows()) as usize);
     check_tile(matrix, order, [start, stride, memory.size(world)], is_store)?;
     let (width, columns) = (matrix.scalar.size() as usize, matrix.columns as usize);
     for (index, cell) in cells[held.range()].iter_mut().enumerate() {
@@ -156,7 +157,7 @@ fn check_tile(
     is_store: bool,
 ) -> Defined<()> {
     let (lines, line) = (matrix.lines(order).0 as usize, matrix.line_size(order) as usize);
-    if start + (lines - 1) * stride + line > size {
+    if (lines - 1).saturating_mul(stride).saturating_add(start).saturating_add(line) > size {
         Err("this tile is not wholly inside its array".into())
     } else if (start | stride) % matrix.alignment(order) as usize != 0 {
         Err(format!(

@@ -10,7 +10,7 @@ use crate::run::error::{Result, require};
 use crate::{Compare, Filter, Resources, Sampler, Scene, Texture, Wrap};
 
 /// The most bytes of one texture or picture.
-const LARGEST: usize = 1 << 31;
+const LARGEST: usize = if usize::BITS > 32 { 1 << 31 } else { isize::MAX as usize };
 
 /// One thing to bind, or those of an array.
 enum Held {

@@ -145,7 +145,9 @@ impl Checker<'_> {
 
     #[cold]
     fn too_many_variants(&self, list: Form, count: usize, is_for_only: bool) -> Fault {
-        let count = if count == usize::MAX { "far more".to_owned() } else { count.to_string() };
+        // The count has saturated by here on a host of 32 bits, and every host gives one message.
+        let count =
+            if count >= u32::MAX as usize { "far more".to_owned() } else { count.to_string() };
         let (message, help) = match is_for_only {
             true => (
                 format!(
