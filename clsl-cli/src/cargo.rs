@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
-use std::{env, fs, io};
+use std::{env, io};
 
 use clsl_runtime::__private::{Crate, CrateFinder, suggest};
 use serde_json::Value;
@@ -28,7 +28,7 @@ fn text(value: &Value) -> &str {
 
 fn folder_of(package: &Value) -> PathBuf {
     let folder = Path::new(text(&package["manifest_path"])).parent().unwrap_or(Path::new(""));
-    fs::canonicalize(folder).unwrap_or_else(|_| folder.into())
+    dunce::canonicalize(folder).unwrap_or_else(|_| folder.into())
 }
 
 /// An error whose second line is help.
@@ -107,7 +107,7 @@ impl Graph {
 /// The folder of the nearest `Cargo.toml` above the sources in `folder`.
 fn enclosing_package(folder: &Path) -> io::Result<PathBuf> {
     let folder =
-        fs::canonicalize(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })?;
+        dunce::canonicalize(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })?;
     let found = folder.ancestors().find(|folder| folder.join("Cargo.toml").is_file());
     found.map(Path::to_owned).ok_or_else(not_in_a_package)
 }
@@ -144,5 +144,21 @@ impl CrateFinder for Cargo {
         }
         graphs.push(Graph::of(&folder, &["--all-features"])?);
         graphs.last().and_then(|graph| graph.find(&folder, name)).ok_or(missing)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// These folders are shown in messages, and cargo is run in them.
+    #[test]
+    fn a_packages_folder_is_spelled_as_people_spell_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let manifest = folder.path().join("Cargo.toml");
+        std::fs::write(&manifest, "").unwrap();
+        let found = enclosing_package(folder.path()).unwrap();
+        assert_eq!(found, folder_of(&serde_json::json!({ "manifest_path": manifest })));
+        assert!(!found.display().to_string().starts_with(r"\\?\"), "{}", found.display());
     }
 }

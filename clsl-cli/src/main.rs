@@ -17,6 +17,7 @@ mod settings;
 mod sources;
 
 use std::process::ExitCode;
+use std::{panic, thread};
 
 use clap::Parser;
 use commands::Command;
@@ -32,7 +33,17 @@ struct Arguments {
     messages: Messages,
 }
 
+/// The stack that the command runs on. The main thread of Windows has too little for the deepest sources.
+const STACK: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    match thread::Builder::new().name("clsl".into()).stack_size(STACK).spawn(run) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)),
+        Err(_) => run(),
+    }
+}
+
+fn run() -> ExitCode {
     let Arguments { command, messages } = Arguments::parse();
     match command.run(messages) {
         Ok(()) => ExitCode::SUCCESS,

@@ -2,13 +2,16 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::messages::Failure;
 
 /// Whether the reader of stdout or of stderr has closed its pipe.
 static IS_CUT_OFF: AtomicBool = AtomicBool::new(false);
+
+/// Whether the system's usual file system takes `A` and `a` for one letter.
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// A Lisp name as the start of a file name on any system. What some system would refuse or
 /// misread, such as the `/` in `light/sun`, is escaped as in a URL.
@@ -69,7 +72,9 @@ pub fn collide(a: &Path, b: &Path) -> bool {
     let place = |path: &Path| {
         let path = std::path::absolute(path).ok()?;
         let folder = path.parent()?;
-        Some(folder.canonicalize().unwrap_or_else(|_| folder.into()).join(path.file_name()?))
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let place = folder.join(path.file_name()?).into_os_string();
+        Some(if IGNORES_CASE { place.to_string_lossy().to_lowercase().into() } else { place })
     };
     is_same_file(a, b) || (!a.exists() && place(a) == place(b))
 }
@@ -88,12 +93,26 @@ pub fn check(path: &Path, sources: &[PathBuf]) -> Result<(), Failure> {
 
 /// Writes one file that has passed [`check`], so that no viewer sees half of it.
 pub fn write(path: &Path, bytes: Vec<u8>) -> Result<(), Failure> {
+    if is_device(path) {
+        let written = fs::File::options()
+            .write(true)
+            .open(path)
+            .and_then(|mut device| device.write_all(&bytes));
+        return written.map_err(Failure::of_file("write", path));
+    }
     // Renaming would replace a link or a device.
     let is_plain = path.symlink_metadata().map_or(true, |found| found.is_file());
     match path.parent().zip(path.file_name().and_then(|name| name.to_str())).filter(|_| is_plain) {
         Some((folder, name)) => write_all(folder, &[(name.to_owned(), bytes)]),
         None => fs::write(path, bytes).map_err(Failure::of_file("write", path)),
     }
+}
+
+/// Whether Windows takes `path` for a device, as it does `nul`, or for a pipe.
+fn is_device(path: &Path) -> bool {
+    let path = std::path::absolute(path).unwrap_or_default();
+    let first = path.components().next();
+    matches!(first, Some(Component::Prefix(start)) if matches!(start.kind(), Prefix::DeviceNS(_)))
 }
 
 /// Writes every file beside its place, and only then moves each there. Each has passed [`check`].
@@ -108,8 +127,16 @@ pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Failu
     }
     drafts.0.iter().zip(files).try_for_each(|(draft, (name, _))| {
         let path = folder.join(name);
-        fs::rename(draft, &path).map_err(Failure::of_file("write", &path))
+        replace(draft, &path).map_err(Failure::of_file("write", &path))
     })
+}
+
+/// Moves a draft to its place. Windows refuses that while a viewer has the old file open, but may let it be overwritten.
+fn replace(draft: &Path, path: &Path) -> io::Result<()> {
+    match fs::rename(draft, path) {
+        Err(_) if cfg!(windows) && path.is_file() => fs::write(path, fs::read(draft)?),
+        outcome => outcome,
+    }
 }
 
 /// Writes a file with the permissions of the one that it will replace.

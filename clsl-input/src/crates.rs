@@ -1,7 +1,7 @@
 //! Shader libraries, which `(import "path" :crate name)` names: as folders, and as embedded text.
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use clsl_base::{Import, words};
 use clsl_types::__private::source_parts;
@@ -30,9 +30,16 @@ impl Crate {
     pub fn name_of(&self, file: &Path) -> String {
         match file.strip_prefix(&self.folder) {
             Ok(inside) => name_in(&self.label, inside),
-            Err(_) => file.display().to_string(),
+            Err(_) => spelled(file),
         }
     }
+}
+
+/// A path as the name of a source. It has `/` on every system, since names reach the compiled code.
+pub(crate) fn spelled(path: &Path) -> String {
+    let text = path.display().to_string();
+    // Windows does not take `/` in a path that starts so.
+    if text.starts_with(r"\\?\") { text } else { text.replace(MAIN_SEPARATOR, "/") }
 }
 
 /// The name of the file at `path`, which starts at the folder of the crate that has this label.

@@ -8,6 +8,7 @@ use std::{fs, io};
 use clsl_base::{Import, Resolver, read_source};
 use clsl_types::Source;
 
+use crate::crates::spelled;
 use crate::{Bundle, Crate, CrateFinder};
 
 /// The [`Resolver`] of files: an import's path starts at the folder of the file that has it.
@@ -183,12 +184,10 @@ impl Files {
             true => &path,
             false => path.strip_prefix(&self.hidden_prefix).unwrap_or(&path),
         };
-        let mut name = owner
-            .as_ref()
-            .map_or_else(|| shown.display().to_string(), |owner| owner.name_of(&path));
+        let mut name = owner.as_ref().map_or_else(|| spelled(shown), |owner| owner.name_of(&path));
         // Two crates may have one name and version, if they come from two places.
         if owner.is_some() && known.paths.contains_key(&name) {
-            name = shown.display().to_string();
+            name = spelled(shown);
         }
         let name = known.names.entry(identity).or_insert(name).clone();
         if let Some(owner) = owner {

@@ -2,6 +2,8 @@
 
 #[path = "../../../tests/suite/limits/inputs.rs"]
 mod inputs;
+#[path = "../../../tests/suite/limits/nesting.rs"]
+mod nesting;
 
 use std::fs;
 
@@ -62,4 +64,19 @@ fn however_a_source_is_saved_it_gives_the_same_files() {
     let plain = output(&inputs[0]);
     assert_eq!(plain.keys().collect::<Vec<_>>(), ["main.comp.spv", "main.json"]);
     inputs.iter().for_each(|input| assert!(output(input) == plain, "{}", input.name));
+}
+
+/// Windows gives a program's main thread an eighth of the stack that Linux does.
+#[test]
+fn the_deepest_sources_fit_the_commands_stack() {
+    for (source, argument, expected) in nesting::to_the_limit() {
+        let folder = Folder::with(&[("a.clsl", (source + nesting::SHADER).as_bytes())]);
+        assert_eq!(folder.run("build a.clsl --out out"), (0, String::new()));
+        let value = answer(&folder, &["eval", "--load", "a.clsl", &format!("(f {argument})")]);
+        assert_eq!(value, (0, format!("{expected}\n")));
+    }
+    for source in nesting::without_end() {
+        let (code, text) = Folder::with(&[("a.clsl", source.as_bytes())]).run("check a.clsl");
+        assert!(code == 1 && text.contains("256"), "{source}: {code}: {text}");
+    }
 }

@@ -36,7 +36,11 @@ fn no_output_overwrites_a_source() {
 
 #[test]
 fn one_file_is_not_saved_twice() {
-    for saves in ["new --save a=./new", "old --save a=old"] {
+    let mut spellings = vec!["new --save a=./new", "old --save a=old"];
+    if cfg!(windows) {
+        spellings.extend(["new --save a=NEW", "new --save a=.\\new.", "in/new --save a=IN\\new"]);
+    }
+    for saves in spellings {
         let (code, messages) = folder().run(&format!("{SAVE}{saves}"));
         assert!(code == 1 && messages.contains("twice"), "{messages}");
     }
@@ -52,6 +56,30 @@ fn a_read_only_file_is_refused() {
     let (code, messages) = folder.run(&format!("{SAVE}old"));
     assert!(code == 1 && messages.contains("cannot write `old`: it is read-only"), "{messages}");
     assert_eq!(folder.read("old"), b"old");
+}
+
+#[test]
+fn the_null_device_takes_an_output() {
+    let device = if cfg!(windows) { "nul" } else { "/dev/null" };
+    let (code, messages) = folder().run(&format!("{SAVE}{device}"));
+    assert_eq!(code, 0, "{messages}");
+}
+
+/// C's `fopen` lets other programs write to a file, but not rename another over it.
+#[cfg(windows)]
+#[test]
+fn a_file_that_a_viewer_holds_open_is_replaced() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ_AND_WRITE: u32 = 3;
+
+    let folder = folder();
+    let mut options = fs::File::options();
+    options.read(true).share_mode(SHARE_READ_AND_WRITE);
+    let _viewer = options.open(folder.0.path().join("old")).unwrap();
+    let (code, messages) = folder.run(&format!("{SAVE}old"));
+    assert_eq!(code, 0, "{messages}");
+    assert_eq!(folder.read("old"), 1f32.to_ne_bytes());
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 3, "a draft is left");
 }
 
 #[cfg(unix)]

@@ -22,10 +22,14 @@ pub(super) struct Folders<W> {
     all: HashMap<PathBuf, Folder>,
 }
 
+/// The absolute paths of a file and of what it links to.
+pub(super) fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
+    [std::path::absolute(path).ok(), path.canonicalize().ok()].into_iter().flatten()
+}
+
 /// The canonical paths of the folders that hold a file, and what it links to.
 pub(super) fn of_file(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let spellings = [std::path::absolute(path).ok(), path.canonicalize().ok()];
-    spellings.into_iter().flatten().filter_map(|path| path.parent()?.canonicalize().ok())
+    spellings(path).filter_map(|path| path.parent()?.canonicalize().ok())
 }
 
 impl<W: Watcher> Folders<W> {

@@ -3,12 +3,16 @@
 //! Editors save by writing, by renaming over and by renaming away, so it is folders that are watched,
 //! and an event only prompts a look at the contents. So does a slow clock, for the file systems
 //! that give no events.
+//!
+//! An event about another file prompts no look. That file may be an editor's draft, and Windows
+//! would refuse to rename it over a source that is being read.
 
 use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use notify::{Event, RecommendedWatcher};
@@ -25,7 +29,8 @@ const CLOCK: Duration = Duration::from_millis(500);
 pub type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 enum Signal {
-    Look,
+    /// Something has happened to these paths. If there are none, it may have happened to any.
+    Look(Vec<PathBuf>),
     Stop,
 }
 
@@ -49,9 +54,10 @@ impl Hub {
         let told = Arc::clone(&listeners);
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
             // Our own reading is an event too.
-            if !event.is_ok_and(|event| event.kind.is_access()) {
+            if !event.as_ref().is_ok_and(|event| event.kind.is_access()) {
+                let paths = event.map(|event| event.paths).unwrap_or_default();
                 let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
-                told.retain(|listener| listener.send(Signal::Look).is_ok());
+                told.retain(|listener| listener.send(Signal::Look(paths.clone())).is_ok());
             }
         });
         Self { folders: watcher.ok().map(Folders::new), listeners }
@@ -65,6 +71,8 @@ pub struct Watch {
     contents: Contents,
     /// The folders that the hub watches on its behalf.
     folders: HashSet<PathBuf>,
+    /// The name of each file, and of each folder on the way to one, in lower case.
+    names: HashSet<OsString>,
     /// Whether any contents count as a change.
     is_forgotten: bool,
 }
@@ -97,6 +105,7 @@ impl Watch {
                 signals,
                 contents: Vec::new(),
                 folders: HashSet::new(),
+                names: HashSet::new(),
                 is_forgotten: false,
             },
             Stop(sender),
@@ -110,6 +119,10 @@ impl Watch {
             all.exchange(&self.folders, &folders);
         }
         self.folders = folders;
+        self.names.clear();
+        for path in contents.iter().flat_map(|(path, _)| folders::spellings(path)) {
+            self.names.extend(path.iter().map(OsStr::to_ascii_lowercase));
+        }
         (self.contents, self.is_forgotten) = (contents, false);
     }
 
@@ -130,15 +143,30 @@ impl Watch {
     /// Gives false once it is told to stop.
     pub fn wait_for_change(&self) -> bool {
         while !self.is_forgotten && !self.has_changed() {
-            let first = self.signals.recv_timeout(CLOCK);
-            let ended = matches!(first, Err(RecvTimeoutError::Disconnected));
-            let mut signals = first.into_iter().chain(self.signals.try_iter());
-            if ended || signals.any(|signal| matches!(signal, Signal::Stop)) {
+            if !self.wait_for_prompt() {
                 return false;
             }
         }
         self.settle();
         true
+    }
+
+    /// Waits for an event that concerns its files, or for the clock. Gives false once it is told to stop.
+    fn wait_for_prompt(&self) -> bool {
+        let deadline = Instant::now() + CLOCK;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match self.signals.recv_timeout(left) {
+                Ok(Signal::Look(paths)) if !self.is_concerned(&paths) => {}
+                Ok(Signal::Look(_)) | Err(RecvTimeoutError::Timeout) => break,
+                Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return false,
+            }
+        }
+        !self.signals.try_iter().any(|signal| matches!(signal, Signal::Stop))
+    }
+
+    fn is_concerned(&self, paths: &[PathBuf]) -> bool {
+        let mut names = paths.iter().filter_map(|path| path.file_name());
+        paths.is_empty() || names.any(|name| self.names.contains(&name.to_ascii_lowercase()))
     }
 
     fn settle(&self) {
@@ -155,6 +183,27 @@ impl Watch {
                 return;
             }
             before = now;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_editors_draft_prompts_no_look() {
+        let (mut watch, _stop) = Watch::new();
+        watch.follow(vec![("shaders/Sky.clsl".into(), None)]);
+        for (paths, is_concerned) in [
+            ("shaders/Sky.clsl.tmp", false),
+            ("shaders/Sky.clsl.tmp shaders/Sky.clsl", true),
+            ("SHADERS/SKY.CLSL", true),
+            ("shaders", true),
+            ("", true),
+        ] {
+            let paths: Vec<_> = paths.split_whitespace().map(PathBuf::from).collect();
+            assert_eq!(watch.is_concerned(&paths), is_concerned, "{paths:?}");
         }
     }
 }

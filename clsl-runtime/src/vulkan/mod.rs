@@ -45,6 +45,16 @@ pub use draw::{Cull, Draw, Frame, Topology};
 /// Ends the process without running its exit handlers, which can crash a driver that is still busy.
 #[doc(hidden)]
 pub fn exit_past_driver(code: u8) -> ! {
+    // Windows tells each library to shut down even after `_exit`, but not when a process is terminated.
+    #[cfg(windows)]
+    {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn GetCurrentProcess() -> isize;
+            safe fn TerminateProcess(process: isize, code: u32) -> i32;
+        }
+        TerminateProcess(GetCurrentProcess(), code.into());
+    }
     unsafe extern "C" {
         safe fn _exit(code: std::ffi::c_int) -> !;
     }
