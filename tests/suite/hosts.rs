@@ -2,7 +2,7 @@
 
 use crate::manual::fenced;
 
-/// Each block of Rust on the page must stand in one of the demo's files, which `cargo xtask hosts` builds.
+/// Each block of Rust on the page must stand in one of the demo's files, which a task builds.
 #[track_caller]
 fn quotes(page: &str, files: &[&str]) {
     let squeeze = |text: &str| text.split_whitespace().collect::<String>();
@@ -23,6 +23,14 @@ fn the_page_of_vulkano_quotes_its_demo() {
         include_str!("../../hosts/vulkano/src/triangle.rs"),
     ];
     quotes(include_str!("../../docs/vulkano.md"), &files);
+}
+
+#[test]
+fn the_page_of_browsers_quotes_its_demo() {
+    quotes(
+        include_str!("../../docs/browser.md"),
+        &[include_str!("../../hosts/browser/src/lib.rs")],
+    );
 }
 
 #[test]
