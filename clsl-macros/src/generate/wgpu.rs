@@ -129,6 +129,12 @@ fn resources(
                 #value
             }
         }
+
+        impl #api::GroupResources for Resources<'_> {
+            fn group_entries(&self) -> (u32, #root::__private::Vec<#wgpu::BindGroupEntry<'_>>) {
+                (Self::GROUP, self.entries().to_vec())
+            }
+        }
     }
 }
 

@@ -1,11 +1,18 @@
 //! What is bound in a generated `Resources`, where wgpu's own type would say too little.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
 use super::wgpu;
+
+/// What every generated `Resources` is, for code that takes any of them.
+pub trait GroupResources {
+    /// The index of the bind group, and the `entries` of its `BindGroupDescriptor`.
+    fn group_entries(&self) -> (u32, Vec<wgpu::BindGroupEntry<'_>>);
+}
 
 /// Declares a range of a buffer. Derives would ask their traits of the contents too.
 macro_rules! buffers {

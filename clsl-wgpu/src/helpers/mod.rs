@@ -12,7 +12,7 @@ since_31! {{
     pub use rays::ray_pipeline;
 }}
 
-pub use bind::{SampledTexture, SampledTextures, StorageBuffer, UniformBuffer};
+pub use bind::{GroupResources, SampledTexture, SampledTextures, StorageBuffer, UniformBuffer};
 pub use device::{required_features, required_limits};
 pub use formats::{texture_format, vertex_format, view_dimension};
 pub use layout::{LayoutEntries, PipelineLayout};
