@@ -77,3 +77,8 @@ pub mod __private {
 
     pub use crate::gates::*;
 }
+
+/// Runs the example of the README.
+#[cfg(doctest)]
+#[doc = include_str!("README.md")]
+struct Readme;

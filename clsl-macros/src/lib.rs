@@ -67,6 +67,24 @@ use expand::{Invocation, Macro};
 /// | `#![derive(..)]` | derives more traits for every struct |
 /// | `#![crate = ::path]` | says where `clsl` is, by a path that works from any module |
 ///
+/// # Example
+///
+/// ```
+/// clsl::clsl! {
+///     #![strip]
+///     (defconstant +threads+ 64)
+///     (define-shader scale (:compute :workgroup-size (+threads+))
+///         (&uniform (factor :float) (numbers (:array :float) :storage :read-write))
+///       (let ((i (x (global-invocation-id))))
+///         (setf (aref numbers i) (* factor (aref numbers i)))))
+/// }
+///
+/// assert_eq!(THREADS, 64);
+/// assert_eq!(scale::COMPUTE[0], 0x0723_0203); // SPIR-V starts with this word.
+/// let block = scale::Material { factor: 2.0, ..Default::default() };
+/// assert_eq!(clsl::bytemuck::bytes_of(&block)[..4], 2f32.to_ne_bytes());
+/// ```
+///
 /// # Spelling
 ///
 /// Rust reads the tokens first, so a few things are spelled differently inline. In a string literal
@@ -87,6 +105,22 @@ pub fn clsl(input: TokenStream) -> TokenStream {
 ///
 /// It takes the options of [`clsl!`] and then paths, with commas between, and gives the same items.
 /// The files see each other's definitions, and an edit to one rebuilds the crate.
+///
+/// # Example
+///
+/// The file `shaders/lamps.clsl` has this text:
+///
+/// ```text
+#[doc = include_str!("../shaders/lamps.clsl")]
+/// ```
+///
+/// ```
+/// clsl::include_clsl!("shaders/lamps.clsl");
+///
+/// let block = glow::Material { key: Lamp { color: [1.0, 0.5, 0.0], power: 40.0 } };
+/// assert_eq!(size_of_val(&block), 16);
+/// assert_eq!(glow::PROGRAM.spirv(clsl::Stage::Fragment), Some(glow::FRAGMENT));
+/// ```
 #[proc_macro]
 pub fn include_clsl(input: TokenStream) -> TokenStream {
     Invocation::new(Macro::Include, input.into()).expand().into()
@@ -102,6 +136,23 @@ pub fn include_clsl(input: TokenStream) -> TokenStream {
 /// Each name becomes a public module with the file's items, as [`include_clsl!`] gives them, and
 /// `SOURCE` has the text of all. A crate that depends on this one as `shaderlib` can then write
 /// `(import "noise.clsl" :crate shaderlib)`, and its blocks use this crate's Rust types.
+///
+/// # Example
+///
+/// The file `shaders/lamps.clsl` has this text:
+///
+/// ```text
+#[doc = include_str!("../shaders/lamps.clsl")]
+/// ```
+///
+/// ```standalone_crate
+/// clsl::export_clsl!(lamps);
+///
+/// fn main() {
+///     let lamp = lamps::Lamp { color: [1.0, 0.5, 0.0], power: 40.0 };
+///     assert_eq!(size_of_val(&lamp), 16);
+/// }
+/// ```
 #[proc_macro]
 pub fn export_clsl(input: TokenStream) -> TokenStream {
     Invocation::new(Macro::Export, input.into()).expand().into()

@@ -62,3 +62,8 @@ pub mod __private {
     #[cfg(any(feature = "eval", feature = "vulkan"))]
     pub use crate::run::host;
 }
+
+/// Runs the example of the README.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,6 +1,12 @@
 //! What [wgpu] 29 needs to make a pipeline of a [`Program`](clsl_types::Program) for WebGPU.
 //!
 #![doc = include_str!("helpers/index.md")]
+//!
+//! ```
+//! # mod clsl { pub use {::clsl::*, clsl_wgpu::wgpu_29}; }
+//! use clsl::wgpu_29::{LayoutEntries, required_features, wgpu};
+#![doc = include_str!("helpers/example.txt")]
+//! ```
 
 #[path = "helpers/mod.rs"]
 mod helpers;

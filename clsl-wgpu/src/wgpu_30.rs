@@ -1,6 +1,12 @@
 //! What [wgpu] 30 needs to make a pipeline of a [`Program`](clsl_types::Program) for WebGPU.
 //!
 #![doc = include_str!("helpers/index.md")]
+//!
+//! ```
+//! # mod clsl { pub use {::clsl::*, clsl_wgpu::wgpu_30}; }
+//! use clsl::wgpu_30::{LayoutEntries, required_features, wgpu};
+#![doc = include_str!("helpers/example.txt")]
+//! ```
 
 #[path = "helpers/mod.rs"]
 mod helpers;

@@ -3,6 +3,12 @@
 #![doc = include_str!("helpers/index.md")]
 //!
 //! [`ray_pipeline`] makes the whole pipeline of a ray program.
+//!
+//! ```
+//! # mod clsl { pub use {::clsl::*, clsl_wgpu::wgpu_31}; }
+//! use clsl::wgpu_31::{LayoutEntries, required_features, wgpu};
+#![doc = include_str!("helpers/example.txt")]
+//! ```
 
 #[path = "helpers/mod.rs"]
 mod helpers;

@@ -3,21 +3,25 @@
 //! Each [`Device::dispatch`], [`Device::draw`] or [`Device::trace`] uploads its inputs, runs once, waits, and reads
 //! everything back. That is simple and slow: a renderer should keep its own pipelines.
 //!
-//! ```no_run
-//! use clsl_runtime::vulkan::{Device, DeviceOptions, Error, Resources};
-//! # use clsl_types::Program;
-//!
-//! fn scale(program: &Program) -> Result<Vec<f32>, Error> {
-//!     let device = Device::new(&DeviceOptions::new().features(program.features()))?;
-//!     let mut resources =
-//!         Resources::new().uniform("factor", &2.0f32).buffer("numbers", &[1.0f32, 2.0, 3.0]);
-//!     device.dispatch(program, &mut resources, [1, 1, 1])?;
-//!     resources.read("numbers")
-//! }
 //! ```
-// Every Vulkan call is unsafe. Three rules keep them sound: a handle belongs to the one `Job` that
-// made it and lives until that ends; sizes are checked before they reach the driver; and the queue,
-// the only object that jobs share, is behind a lock.
+//! use clsl_runtime::vulkan::{Device, DeviceOptions, Resources};
+//! use clsl_runtime::{Library, Target};
+//!
+//! let mut library = Library::new();
+//! library.load("scale.clsl", "
+//!     (define-shader scale (:compute :workgroup-size (3))
+//!         (&uniform (factor :float) (numbers (:array :float) :storage :read-write))
+//!       (let ((i (x (global-invocation-id))))
+//!         (setf (aref numbers i) (* factor (aref numbers i)))))")?;
+//! let program = library.compile("scale", Target::Vulkan)?;
+//!
+//! let device = Device::new(&DeviceOptions::new().features(program.features()))?;
+//! let mut resources =
+//!     Resources::new().uniform("factor", &2.0f32).buffer("numbers", &[1.0f32, 2.0, 3.0]);
+//! device.dispatch(&program, &mut resources, [1, 1, 1])?;
+//! assert_eq!(resources.read::<f32>("numbers")?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 #![allow(unsafe_code)]
 
 mod attachments;

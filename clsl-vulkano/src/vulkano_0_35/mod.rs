@@ -9,6 +9,24 @@
 //! | make the layout | [`pipeline_layout`], or first [`pipeline_layout_info`] to adjust it |
 //! | make the pipeline | [`Shaders`], [`vertex_input_state`], [`ray_groups`] |
 //! | make a descriptor set | the generated `PROGRAM::vulkano_0_35::GROUP::Resources`, or `GROUP::vulkano_0_35::Resources` of a `define-group` |
+//!
+//! ```
+//! # mod clsl { pub use {::clsl::*, clsl_vulkano::vulkano_0_35}; }
+//! use clsl::vulkano_0_35::vertex_input_state;
+//! use vulkano::format::Format;
+//!
+//! clsl::clsl! {
+//!     (define-shader place :vertex ((corner :vec2) (uv :vec2))
+//!       (values (vec4 corner 0 1) uv))
+//!     (define-shader paint :fragment ((uv :vec2) &uniform (tint :vec4) (face :sampler2d))
+//!       (* tint (sample face uv)))
+//!     (define-program card :vertex place :fragment paint)
+//! }
+//!
+//! let input = vertex_input_state(&card::PROGRAM);
+//! assert_eq!(input.bindings[&0].stride, 16);
+//! assert_eq!(input.attributes[&1].format, Format::R32G32_SFLOAT);
+//! ```
 
 mod descriptor;
 mod device;

@@ -1,6 +1,7 @@
 //! Checks what a release needs and the tests have no time for.
 
 mod libraries;
+mod listing;
 
 use std::path::Path;
 use std::process::Command;
@@ -70,7 +71,10 @@ fn published() -> Result<Vec<Package>> {
     let output = Command::new(cargo_program()).current_dir(root()).args(arguments).output()?;
     let metadata = jzon::parse(&String::from_utf8(output.stdout)?)?;
     let packages = metadata["packages"].members().filter(|package| package["publish"].is_null());
+    let packages: Vec<_> = packages.collect();
+    packages.iter().copied().try_for_each(listing::check)?;
     Ok(packages
+        .into_iter()
         .map(|package| Package {
             name: package["name"].to_string(),
             version: package["version"].to_string(),
