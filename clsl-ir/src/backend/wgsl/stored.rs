@@ -39,11 +39,19 @@ pub struct Forms<'a> {
     atomics: AtomicParts,
     /// Whether each form that has been asked about changes its type.
     changes: FastMap<Stored, bool>,
+    /// The types that are a struct's member or an array's element.
+    nested: FastMap<Type, ()>,
 }
 
 impl<'a> Forms<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self { module, atomics: AtomicParts::new(module), changes: FastMap::default() }
+        let (types, mut nested) = (&module.types, FastMap::default());
+        let members =
+            types.structs.iter().flat_map(|(_, one)| &one.members).map(|member| member.ty);
+        for ty in members.chain(types.arrays.iter().map(|(_, array)| array.element)) {
+            nested.insert(ty, ());
+        }
+        Self { module, atomics: AtomicParts::new(module), changes: FastMap::default(), nested }
     }
 
     pub fn of_global(&mut self, id: Id<Global>) -> Stored {
@@ -148,6 +156,8 @@ impl Writer<'_> {
 
     fn twin_struct(&mut self, stored: Stored) -> Printed {
         let (types, ty) = (&self.module.types, stored.ty);
+        // Nothing follows a buffer's own struct. With no padding at its end, it also fits a smaller buffer of a framework's.
+        let is_padded = stored.form == Form::Std140 && self.forms.nested.contains_key(&ty);
         let mut fields = Vec::new();
         for index in 0..types.part_count(ty).unwrap_or(0) {
             let (part, _) = self.forms.part(stored, index);
@@ -156,9 +166,7 @@ impl Writer<'_> {
             let attribute = match part.form {
                 Form::Std140 => format!("@align({}) ", alignment.max(16)),
                 Form::Atomic(_) if alignment > 4 => format!("@align({alignment}) "),
-                _ if stored.form == Form::Std140 && index == 0 && alignment < 16 => {
-                    "@align(16) ".to_owned()
-                }
+                _ if is_padded && index == 0 && alignment < 16 => "@align(16) ".to_owned(),
                 Form::Plain | Form::Immediate | Form::Atomic(_) => String::new(),
             };
             fields.push(format!(
