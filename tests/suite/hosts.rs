@@ -12,6 +12,26 @@ fn quotes(page: &str, files: &[&str]) {
 }
 
 #[test]
+fn the_page_of_bevy_quotes_its_demo_and_lists_its_library() {
+    let page = include_str!("../../docs/bevy.md");
+    quotes(page, &[include_str!("../../hosts/bevy/src/pond.rs")]);
+    let scene = include_str!("../../clsl-bevy/shaders/scene.clsl");
+    for function in scene.lines().filter_map(|line| line.strip_prefix("(define-function ")) {
+        assert!(
+            page.contains(&format!("(scene:{}", function.split(' ').next().unwrap())),
+            "{function}"
+        );
+    }
+    // Only `cargo xtask hosts` builds Bevy, but its shaders can be compiled here.
+    let pond = include_str!("../../hosts/bevy/shaders/pond.clsl").split_once('\n').unwrap().1;
+    let mut library = clsl_runtime::Library::new();
+    library.load_all(&[("scene.clsl", scene), ("pond.clsl", pond)]).unwrap();
+    for name in ["ripples", "pond", "buoy"] {
+        assert!(clsl_tests::Api::WebGpu.compile(&library, name).is_some());
+    }
+}
+
+#[test]
 fn the_page_of_egui_quotes_its_demo() {
     quotes(include_str!("../../docs/egui.md"), &[include_str!("../../hosts/egui/src/ripples.rs")]);
 }

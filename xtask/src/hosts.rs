@@ -58,15 +58,18 @@ fn demos() -> Result<Vec<OsString>> {
     Ok(names)
 }
 
+/// Cargo for the crate in `folder`, with the target folder that the demos share.
+pub fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new(cargo_program());
+    command.current_dir(folder).env("CARGO_TARGET_DIR", root().join("target/hosts"));
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    command
+}
+
 /// Builds the crate in `folder`, which must have no warnings, and gives its program.
-fn build(folder: &Path) -> Result<PathBuf> {
-    let output = Command::new(cargo_program())
-        .args(["build", "--message-format=json"])
-        .current_dir(folder)
-        .env("CARGO_TARGET_DIR", root().join("target/hosts"))
-        .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .stderr(Stdio::inherit())
-        .output()?;
+pub fn build(folder: &Path) -> Result<PathBuf> {
+    let output =
+        cargo(folder).args(["build", "--message-format=json"]).stderr(Stdio::inherit()).output()?;
     let (mut program, mut is_clean) = (None, output.status.success());
     for line in String::from_utf8(output.stdout)?.lines() {
         let message = jzon::parse(line)?;

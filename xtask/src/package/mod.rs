@@ -1,5 +1,6 @@
 //! Checks what a release needs and the tests have no time for.
 
+mod bevy;
 mod libraries;
 mod listing;
 
@@ -30,7 +31,7 @@ fn main() -> Result<(), clsl_runtime::Error> {
 "#;
 
 pub fn check() -> Result<()> {
-    let packages = published()?;
+    let packages = published(root())?;
     for Package { name, features, .. } in &packages {
         for feature in features.iter().map(String::as_str).chain([""]) {
             let arguments = ["check", "-p", name, "--no-default-features", "--features", feature];
@@ -63,12 +64,13 @@ fn build_outside(packages: &[Package], folder: &Path) -> Result<()> {
     fs::write(folder.join("user/Cargo.toml"), [manifest, &patches].concat())?;
     fs::write(folder.join("user/src/main.rs"), USER)?;
     cargo(&folder.join("user"), &["run"])?;
-    libraries::check(folder, &patches)
+    libraries::check(folder, &patches)?;
+    bevy::check(folder, &patches)
 }
 
-fn published() -> Result<Vec<Package>> {
+fn published(workspace: &Path) -> Result<Vec<Package>> {
     let arguments = ["metadata", "--no-deps", "--format-version", "1"];
-    let output = Command::new(cargo_program()).current_dir(root()).args(arguments).output()?;
+    let output = Command::new(cargo_program()).current_dir(workspace).args(arguments).output()?;
     let metadata = jzon::parse(&String::from_utf8(output.stdout)?)?;
     let packages = metadata["packages"].members().filter(|package| package["publish"].is_null());
     let packages: Vec<_> = packages.collect();
