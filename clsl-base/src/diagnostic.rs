@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Location, Sources, Span, limits};
+use super::{Help, Location, Sources, Span, Suggestion, limits};
 
 /// What a [`Diagnostic`] is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,6 +91,18 @@ impl DiagnosticKind {
     }
 }
 
+/// What a [`Fault`] is about, for the few that the compiler looks at again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Other,
+    /// More text might mend it, since the text ends inside a string, a comment or a list.
+    Unclosed,
+    /// A variable that nothing binds.
+    Unbound,
+    /// An integer where a float is wanted, or the reverse.
+    IntegerMeetsFloat,
+}
+
 /// A diagnostic whose places are still spans. It is boxed to keep `Result`s small.
 #[derive(Clone, Debug)]
 pub struct Fault(Box<FaultData>);
@@ -100,7 +112,10 @@ struct FaultData {
     kind: DiagnosticKind,
     span: Span,
     message: String,
-    help: Option<String>,
+    help: Option<Help>,
+    topic: Topic,
+    /// If a macro made the form at fault, the position of the code that it was made from.
+    template: Option<u32>,
     definition: Option<String>,
     notes: Vec<(Span, String)>,
     ir: Option<String>,
@@ -115,6 +130,8 @@ impl Fault {
             span,
             message,
             help: None,
+            topic: Topic::Other,
+            template: None,
             definition: None,
             notes: vec![],
             ir: None,
@@ -127,12 +144,42 @@ impl Fault {
     }
 
     /// Says what to write instead.
-    pub fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<Help>) -> Self {
         self.maybe_help(Some(help.into()))
     }
 
-    pub fn maybe_help(mut self, help: Option<String>) -> Self {
-        self.0.help = help.or(self.0.help);
+    pub fn maybe_help(mut self, help: Option<impl Into<Help>>) -> Self {
+        self.0.help = help.map(Into::into).or(self.0.help);
+        self
+    }
+
+    pub fn about(mut self, topic: Topic) -> Self {
+        self.0.topic = topic;
+        self
+    }
+
+    pub fn topic(&self) -> Topic {
+        self.0.topic
+    }
+
+    pub fn span(&self) -> Span {
+        self.0.span
+    }
+
+    /// Says that a macro made the form at fault from the code at `position`.
+    pub fn made_from(mut self, position: Option<u32>) -> Self {
+        self.0.template = position;
+        self
+    }
+
+    pub fn template(&self) -> Option<u32> {
+        self.0.template
+    }
+
+    /// Moves the fault to `span`, and leaves a note where it was.
+    pub fn moved_to(mut self, span: Span, note: impl Into<String>) -> Self {
+        let before = std::mem::replace(&mut self.0.span, span);
+        self.0.notes.insert(0, (before, note.into()));
         self
     }
 
@@ -156,11 +203,6 @@ impl Fault {
         self.0.kind.is_warning()
     }
 
-    /// Whether the text ends inside the string, the comment or the list that is at fault.
-    pub fn is_unclosed(&self) -> bool {
-        self.0.kind == DiagnosticKind::Read && self.0.message.ends_with("is never closed")
-    }
-
     /// The warning in place of the error, if this is the call of an undefined function.
     pub fn forgive_undefined_function(mut self) -> Self {
         if self.0.kind == DiagnosticKind::UndefinedFunction {
@@ -171,13 +213,15 @@ impl Fault {
     }
 
     pub fn locate(self, sources: &Sources) -> Diagnostic {
-        let FaultData { kind, span, message, help, definition, notes, ir } = *self.0;
+        let FaultData { kind, span, message, help, topic, definition, notes, ir, .. } = *self.0;
         let note = |(span, message)| Note { message, location: sources.locate(span) };
         let notes = notes.into_iter().map(note).collect();
         Diagnostic {
             kind,
             message,
-            help,
+            suggestion: help.as_ref().and_then(|help| help.suggestion(sources)),
+            help: help.map(|help| help.text),
+            topic,
             definition,
             location: sources.locate(span),
             notes,
@@ -193,6 +237,8 @@ pub struct Faults {
     all: Vec<Fault>,
     drops_errors: bool,
     exhaustions: u32,
+    /// The top-level forms that were read by guessing. Their faults are dropped, since they may be false.
+    guessed: Vec<Span>,
 }
 
 impl Faults {
@@ -207,7 +253,8 @@ impl Faults {
 
     /// Keeps a fault, unless it was reported before, as those in a macro's argument may be.
     pub fn push(&mut self, fault: Fault) {
-        if self.drops_errors && !fault.is_warning() {
+        let is_guessed = |form: &Span| (form.start..=form.end).contains(&fault.0.span.start);
+        if self.drops_errors && !fault.is_warning() || self.guessed.iter().any(is_guessed) {
             return;
         }
         let alike = self.all.iter().filter(|other| other.is_warning() == fault.is_warning());
@@ -220,6 +267,16 @@ impl Faults {
 
     pub fn append(&mut self, others: Self) {
         others.all.into_iter().for_each(|fault| self.push(fault));
+        self.guessed.extend(others.guessed);
+    }
+
+    /// Drops the later faults of a form that has been read by guessing.
+    pub fn distrust(&mut self, form: Span) {
+        self.guessed.push(form);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Fault> {
+        self.all.iter()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -253,6 +310,8 @@ pub struct Diagnostic {
     kind: DiagnosticKind,
     message: String,
     help: Option<String>,
+    suggestion: Option<Suggestion>,
+    topic: Topic,
     definition: Option<String>,
     location: Option<Location>,
     notes: Vec<Note>,
@@ -294,6 +353,16 @@ impl Diagnostic {
     /// What to write instead.
     pub fn help(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// The help as edits, where it is an exact rewrite.
+    pub fn suggestions(&self) -> &[Suggestion] {
+        self.suggestion.as_slice()
+    }
+
+    #[doc(hidden)]
+    pub fn topic(&self) -> Topic {
+        self.topic
     }
 
     /// The name of the definition at fault.

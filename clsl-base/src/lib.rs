@@ -7,6 +7,7 @@ mod arena;
 mod diagnostic;
 pub mod floats;
 mod hash;
+mod help;
 mod import;
 pub mod known;
 mod lean;
@@ -20,8 +21,9 @@ pub mod words;
 
 pub use arena::{Arena, Id};
 pub use diagnostic::{Diagnostic, DiagnosticKind, Error, Note};
-pub use diagnostic::{Fault, Faults};
+pub use diagnostic::{Fault, Faults, Topic};
 pub use hash::{FastMap, IdTable, NameTable, hash_name, mix};
+pub use help::{Edit, Help, Suggestion};
 pub use import::{Import, Resolver};
 pub use lean::{CollectVec, Each};
 pub use pool::Pool;

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::{Help, Span};
+
 /// "a", "a or b", "a, b or c".
 pub fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut texts = Vec::new();
@@ -33,12 +35,21 @@ pub fn suggest<S: AsRef<str>>(
     name: &str,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<String> {
+    Some(correct(name, None, candidates)?.text)
+}
+
+/// As [`suggest`], with an edit if `name` is written at a `place` that can be edited.
+pub fn correct<S: AsRef<str>>(
+    name: &str,
+    place: Option<Span>,
+    candidates: impl IntoIterator<Item = S>,
+) -> Option<Help> {
     // Each caller has a copy of this function, so it does as little as it can.
     let mut nearest = Nearest::new(name)?;
     for candidate in candidates {
         nearest.offer(candidate.as_ref());
     }
-    nearest.suggestion()
+    nearest.suggestion(place)
 }
 
 /// The search for the candidate that is fewest edits away from a name.
@@ -69,6 +80,13 @@ impl<'a> Nearest<'a> {
         if text == name || text.len().abs_diff(name.len()) > allowed + 2 {
             return;
         }
+        // Another operator, or a name with other numbers in it, means something else.
+        let digits = |text: &'_ str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+        let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+        let has_other_numbers = has_digit(name) && has_digit(text) && digits(name) != digits(text);
+        if has_other_numbers || !name.contains(char::is_alphabetic) {
+            return;
+        }
         let undecorated = text.trim_matches(['*', '+', ':']) == name.trim_matches(['*', '+', ':']);
         let edits =
             if undecorated || self.is_twin(text) { 0 } else { strsim::osa_distance(name, text) };
@@ -77,7 +95,7 @@ impl<'a> Nearest<'a> {
         }
     }
 
-    fn suggestion(&self) -> Option<String> {
+    fn suggestion(&self, place: Option<Span>) -> Option<Help> {
         let (_, best) = self.best.as_ref()?;
         let cause = match self.is_twin(best) {
             true => {
@@ -85,7 +103,8 @@ impl<'a> Nearest<'a> {
             }
             false => "",
         };
-        Some(format!("did you mean `{best}`?{cause}"))
+        let edits = place.map(|place| (place, best.clone())).into_iter().collect();
+        Some(Help { text: format!("did you mean `{best}`?{cause}"), edits })
     }
 }
 
@@ -118,6 +137,7 @@ mod tests {
         check("normalise", Some("normalize"));
         check("nrom", Some("norm"));
         check("sun", Some("*sun*"));
+        assert_eq!([suggest("+=", ["="]), suggest("log10", ["log2"])], [None, None]);
         check("q", None);
         check("texture", None);
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use clsl_runtime::{Diagnostic, Location, RunError};
+use clsl_runtime::{Diagnostic, Location, RunError, Suggestion};
 use serde_json::{Value, json};
 
 use crate::output;
@@ -96,6 +96,7 @@ impl Messages {
                 "definition": null,
                 "location": null,
                 "notes": [],
+                "suggestions": [],
                 "rendered": rendered,
             })),
         }
@@ -115,10 +116,19 @@ impl Messages {
                 "definition": diagnostic.definition(),
                 "location": diagnostic.location().map(place),
                 "notes": notes.collect::<Value>(),
+                "suggestions": diagnostic.suggestions().iter().map(suggestion).collect::<Value>(),
                 "rendered": diagnostic.render(false),
             })),
         }
     }
+}
+
+fn suggestion(suggestion: &Suggestion) -> Value {
+    let edits = suggestion.edits().iter().map(|edit| {
+        let (file, range) = (edit.location().file(), edit.location().range());
+        json!({ "file": file, "start": range.start, "end": range.end, "text": edit.text() })
+    });
+    json!({ "message": suggestion.message(), "edits": edits.collect::<Value>() })
 }
 
 fn place(location: &Location) -> Value {

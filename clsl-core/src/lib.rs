@@ -32,7 +32,8 @@ mod types;
 
 use clsl_syntax::{lisp, number, syntax};
 
-pub use clsl_base::{Diagnostic, DiagnosticKind, Error, Import, Location, Note, Resolver, decode};
+pub use clsl_base::{Diagnostic, DiagnosticKind, Edit, Error, Import, Location, Note, Resolver};
+pub use clsl_base::{Suggestion, decode};
 pub use clsl_types::{ClipSpace, Target, VulkanVersion};
 pub use definitions::DefinitionKind;
 #[cfg(feature = "runtime")]
@@ -43,13 +44,12 @@ pub use options::{Options, Safety};
 /// What only clsl's own crates use. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::library::{Composite, composites, declarations, outline, setting_source};
     #[cfg(feature = "runtime")]
-    pub use crate::library::Entry;
-    pub use crate::library::{
-        Composite, composites, declarations, expanded_definitions, setting_source,
-    };
+    pub use crate::library::{Entry, read_faults};
     pub use clsl_base::read_source;
     pub use clsl_base::words::suggest;
+    pub use clsl_syntax::syntax::{Piece, PieceKind, pieces};
 
     #[cfg(feature = "ir")]
     #[doc = include_str!("toolkit/overview.md")]

@@ -128,7 +128,11 @@ impl Invocation {
     ) -> TokenStream {
         let items = self.compile(unit, homes, options, report).filter(|items| !items.is_empty());
         match (report.breakage(), items) {
-            (Some(breakage), _) => generate::stubs(&with_expansions(unit), options, &breakage),
+            (Some(breakage), _) => generate::stubs(
+                &clsl_core::__private::outline(&texts(&unit.sources)),
+                options,
+                &breakage,
+            ),
             (None, Some(items)) => {
                 let imports = options.imports();
                 quote!(#imports #items)
@@ -214,11 +218,4 @@ impl Invocation {
 /// The attribute of a module of generated items.
 pub fn allowed_lints() -> TokenStream {
     quote!(#[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)])
-}
-
-/// The sources, and the definitions that their macros make.
-fn with_expansions(unit: &Unit) -> String {
-    let texts = texts(&unit.sources);
-    let expansions = clsl_core::__private::expanded_definitions(&texts);
-    texts.iter().fold(expansions, |all, (_, text)| all + "\n" + text)
 }

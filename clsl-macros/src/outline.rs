@@ -1,10 +1,9 @@
-//! Finds the names that broken code defines, from its words alone.
+//! Finds the names that broken code defines, from the forms that the reader makes of it.
 //!
-//! The text may be past reading: a parenthesis or a quote may never close. So a definition is
-//! taken to last until the next, and strings and comments are searched like code. A name too many
-//! costs an unused stub, and a name too few costs the user an error.
+//! A name too many costs an unused stub, and a name too few costs the user an error. So a form counts if it only
+//! looks like a definition.
 
-use std::iter;
+use clsl_core::__private::pieces;
 
 /// What a definer gives Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,25 +94,17 @@ fn is_name(word: &str) -> bool {
     !word.starts_with(['(', ')', ',', '"'])
 }
 
-/// The words and the parentheses of `text`.
-pub fn words(text: &str) -> Vec<&str> {
-    let ends_word = |character: char| character.is_whitespace() || "();".contains(character);
-    let mut rest = text;
-    let next = || {
-        rest = rest.trim_start();
-        let length = rest.find(ends_word).map_or(rest.len(), |length| length.max(1));
-        let (word, after) = rest.split_at_checked(length)?;
-        rest = after;
-        (!word.is_empty()).then_some(word)
-    };
-    iter::from_fn(next).collect()
+/// The tokens of a form that is given as text.
+pub fn words(form: &str) -> Vec<&str> {
+    pieces(form).into_iter().map(|piece| &form[piece.range]).collect()
 }
 
-/// The packages that the text enters, with `clsl-user` after them if there are any.
-pub fn packages<'a>(words: &[&'a str]) -> Vec<&'a str> {
+/// The packages that the forms enter, with `clsl-user` after them if there are any.
+pub fn packages<'a>(forms: &[Vec<&'a str>]) -> Vec<&'a str> {
     let mut packages = Vec::new();
-    for pair in words.windows(2).filter(|pair| pair[0] == "in-package") {
-        let name = pair[1].trim_matches(['#', ':', '"']);
+    for form in forms {
+        let ["(", "in-package", name, ..] = form[..] else { continue };
+        let name = name.trim_matches(['#', ':', '"']);
         if is_name(name) && !name.is_empty() && !packages.contains(&name) {
             packages.push(name);
         }
@@ -122,33 +113,26 @@ pub fn packages<'a>(words: &[&'a str]) -> Vec<&'a str> {
     packages
 }
 
-pub fn definitions<'a>(words: &'a [&'a str]) -> Vec<Definition<'a>> {
-    // The parenthesis before a definer may be the very thing that is missing.
-    let starts: Vec<_> = (words.iter().enumerate())
-        .filter_map(|(index, word)| Some((index, Kind::of(word)?)))
-        .filter(|(index, kind)| *kind != Kind::Unknown || words[..*index].ends_with(&["("]))
-        .collect();
-    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([words.len()]);
-    let definition = |(&(start, kind), end): (&(usize, Kind), usize)| {
-        let words = &words[start + 1..end];
-        let index = words.iter().position(|word| *word != "(")?;
-        let name = words[index].trim_matches('"');
-        is_name(name).then(|| Definition { kind, name, rest: &words[index + 1..] })
-    };
-    starts.iter().zip(ends).filter_map(definition).collect()
+/// The definition that the words of a form make, if they make one.
+pub fn definition<'a>(words: &'a [&'a str]) -> Option<Definition<'a>> {
+    let mut inner = words.iter().enumerate().filter(|(_, word)| **word != "(");
+    let (kind, (at, name)) = (Kind::of(inner.next()?.1)?, inner.next()?);
+    let name = name.trim_matches('"');
+    is_name(name).then(|| Definition { kind, name, rest: &words[at + 1..] })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Kind, definitions, words};
+    use super::{Kind, definition, words};
 
     #[test]
     fn finds_definitions_in_text_that_cannot_be_read() {
-        let text = "(define-struct light \"Never closed (color :vec3)
-                    (define-shader lit :fragment (&uniform (a (:array light)) (b :int)) (vec4 1)))))
-                    defconstant +tile+ 8) (define-shder sky) (define-program) (define-program";
-        let words = words(text);
-        let found = definitions(&words);
+        let text = "(define-struct light \"Never closed (color :vec3))\n\
+                    (define-shader lit :fragment (&uniform (a (:array light)) (b :int)) (vec4 1)))))\n\
+                    defconstant +tile+ 8)\n(define-shder sky) (define-program) (define-program";
+        let forms = clsl_core::__private::outline(&[("test", text)]);
+        let forms: Vec<_> = forms.iter().map(|form| words(form)).collect();
+        let found: Vec<_> = forms.iter().filter_map(|form| definition(form)).take(4).collect();
         let named: Vec<_> = found.iter().map(|one| (one.kind, one.name)).collect();
         let expected = [
             (Kind::Struct, "light"),

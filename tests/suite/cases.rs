@@ -86,6 +86,24 @@ pub fn diagnostics(name: &str, case: &str) -> Vec<Diagnostic> {
     diagnostics
 }
 
+/// What is wrong, if the error `one` is still there after its suggestion has been applied. `all` are the case's errors.
+fn unanswered(name: &str, case: &str, all: &[Diagnostic], one: &Diagnostic) -> Option<String> {
+    let mut mended = case.to_owned();
+    for edit in one.suggestions().first()?.edits().iter().rev() {
+        mended.replace_range(edit.location().range(), edit.text());
+    }
+    let left = match Library::new().load(name, &mended) {
+        Ok(()) => return None,
+        Err(error) => error,
+    };
+    let count =
+        |all: &[Diagnostic]| all.iter().filter(|other| other.message() == one.message()).count();
+    // A case of a habit has no other mistake, so its suggestion must leave none.
+    let is_left =
+        count(left.diagnostics()) >= count(all) || name.starts_with("habits") && all.len() == 1;
+    is_left.then(|| format!("{name}: after its suggestion:\n{left}"))
+}
+
 fn run(folder: &str) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(folder);
     let mut files: Vec<PathBuf> =
@@ -101,6 +119,7 @@ fn run(folder: &str) {
             let unhelpful =
                 found.iter().filter(|one| one.help().is_none() && one.notes().is_empty());
             wrong.extend(unhelpful.map(|one| format!("{name}: no help:\n{one}")));
+            wrong.extend(found.iter().filter_map(|one| unanswered(&name, case, &found, one)));
             for mark in marks(case) {
                 match found.iter().position(|diagnostic| matches(&mark, diagnostic)) {
                     Some(index) => _ = found.remove(index),

@@ -23,6 +23,7 @@ mod memory;
 mod numbers;
 mod packages;
 mod random;
+mod reader;
 mod reflection;
 mod runner;
 mod running;

@@ -15,6 +15,7 @@ mod counting;
 mod domains;
 mod enums;
 mod floats;
+pub(crate) mod foreign;
 mod forms;
 mod geometry;
 pub(crate) mod glam;
@@ -37,7 +38,7 @@ mod texture_parameters;
 mod textures;
 
 pub(crate) use prelude::Prelude;
-pub(crate) use refusal::{advice_for_missing, refuse};
+pub(crate) use refusal::refuse;
 pub use row::Example;
 pub(crate) use row::{
     Accessor, Arity, Call, Exact, Function, Kind, Lowering, OnElements, Quantifier, Row,

@@ -1,6 +1,6 @@
 //! Says why no signature takes a call's arguments, and what to write instead.
 
-use clsl_base::{CollectVec, Fault, sort_by_rank, words};
+use clsl_base::{CollectVec, Fault, Help, Topic, sort_by_rank, words};
 
 use super::{Function, Pattern, Row};
 use crate::lower::{Argument, Lower, Single, Typed, natural_type};
@@ -67,9 +67,18 @@ pub(crate) fn refuse(
         let help = refusal
             .vectors_for_scalars()
             .or_else(|| refusal.float_for_integer())
+            .or_else(|| refusal.test_last())
+            .map(Help::from)
             .or_else(|| refusal.conversion())
-            .or_else(|| refusal.reshaping());
-        fault.help(help.unwrap_or_else(|| refusal.signatures()))
+            .or_else(|| refusal.reshaping())
+            .or_else(|| refusal.vector_for_matrix());
+        let has = |scalar| arguments.iter().any(|one| one.ty().is_some_and(|ty| ty.has(scalar)));
+        let topic = if has(Scalar::Int) && has(Scalar::Float) {
+            Topic::IntegerMeetsFloat
+        } else {
+            Topic::Other
+        };
+        fault.about(topic).help(help.unwrap_or_else(|| refusal.signatures().into()))
     })
 }
 
@@ -164,8 +173,16 @@ impl Refusal<'_, '_> {
         })
     }
 
+    /// Looks for WGSL's `select`, whose arguments are in the reverse order.
+    fn test_last(&self) -> Option<String> {
+        let [otherwise, then, test] = &self.written()[..] else { return None };
+        (self.name == "select" && self.arguments[2].ty()?.has(Scalar::Bool)).then(|| {
+            format!("the test comes first, as in `if`: write `(select {test} {then} {otherwise})`")
+        })
+    }
+
     /// Looks for one kind of number that would fit, were the values converted to it.
-    fn conversion(&self) -> Option<String> {
+    fn conversion(&self) -> Option<Help> {
         let kinds = || self.arguments.iter().filter_map(|argument| argument.ty()?.scalar());
         let widest_first =
             Scalar::ALL.iter().copied().rev().filter(|kind| kinds().any(|found| found == *kind));
@@ -188,14 +205,14 @@ impl Refusal<'_, '_> {
                     && kind == Scalar::Float;
                 let reason =
                     if narrows { "a GPU computes this of `:float` values only, and " } else { "" };
-                return Some(format!("{reason}{advice}"));
+                return Some(Help { text: format!("{reason}{}", advice.text), ..advice });
             }
         }
         None
     }
 
     /// Looks for vectors of different sizes, and for a number where a `:bool` is wanted.
-    fn reshaping(&self) -> Option<String> {
+    fn reshaping(&self) -> Option<Help> {
         let types = || self.arguments.iter().filter_map(|argument| argument.ty());
         let shortest = types().filter(|ty| ty.is_vector()).min_by_key(|ty| ty.rows());
         let wanted = shortest.unwrap_or(Type::BOOL);
@@ -203,6 +220,21 @@ impl Refusal<'_, '_> {
         let argument = self.arguments.iter().find(|argument| argument.ty().is_some_and(differs))?;
         let fits = self.fits_if(|_, ty| if differs(ty) { wanted } else { ty });
         fits.then(|| self.lower.conversion_advice(*argument, wanted))?
+    }
+
+    /// Looks for a matrix times a vector that is one component short, as a position is.
+    fn vector_for_matrix(&self) -> Option<Help> {
+        let [matrix, vector] = self.arguments else { return None };
+        let (columns, rows) =
+            (matrix.ty()?.columns(), vector.ty().filter(|ty| ty.is_vector())?.rows());
+        let constructor =
+            matrix.ty()?.column().keyword().filter(|_| self.name == "*" && columns == rows + 1)?;
+        let constructor = format!("({}{columns} ", constructor.trim_end_matches(char::is_numeric));
+        let form = self.lower.brief(vector.form);
+        let help = format!(
+            "write `{constructor}{form} 1)` for a position, or `{constructor}{form} 0)` for a direction"
+        );
+        Some(self.lower.wrapping(help, vector.form, [&constructor, " 1)"]))
     }
 
     fn signatures(&self) -> String {
@@ -215,50 +247,4 @@ impl Refusal<'_, '_> {
             format!("it takes one of these:\n{}", lines.join("\n"))
         }
     }
-}
-
-/// What to write for a name that Lisp or another shading language has, and clsl has not.
-pub(crate) fn advice_for_missing(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "pow" => "write `expt`",
-        "lerp" => "write `mix`",
-        "frac" => "write `fract`",
-        "ceil" => "write `ceiling`",
-        "trunc" => "write `truncate` for an integer, or `ftruncate` for a float",
-        "sign" => "write `signum`",
-        "atan2" => "write `(atan y x)`",
-        "inversesqrt" | "rsqrt" => "write `inverse-sqrt`",
-        "texture" | "texture2d" | "texture-sample" => "write `(sample texture coordinates)`",
-        "texel-fetch" | "texelfetch" | "texture-load" => "write `(fetch texture texel)`",
-        "magnitude" => "write `norm`",
-        "%" => "write `mod` or `rem`",
-        "==" | "eq" | "equal" | "equalp" => {
-            "compare numbers with `=`, and vectors with `(every = a b)`"
-        }
-        "!=" => "write `/=`",
-        "&&" => "write `and`",
-        "!" => "write `not`",
-        "<<" | ">>" => "write `(ash integer count)`, with a negative count to shift right",
-        "all" | "any" => "write `(every #'identity vector)` or `(some #'identity vector)`",
-        "elt" | "svref" | "nth" => "write `(aref array index)`",
-        "coerce" | "double" => {
-            "write `(float x 1.0)` for a `:float`, or `(float x 1d0)` for a `:double`"
-        }
-        "while" | "for" => {
-            "write `(dotimes (i count) ...)`, `(loop for i from a to b do ...)` or `(loop while test do ...)`"
-        }
-        "break" => "write `(return)`, which leaves the loop around it",
-        "go" | "tagbody" | "catch" | "throw" | "unwind-protect" => {
-            "a GPU has structured control flow only: leave a loop with `return`"
-        }
-        "list" | "cons" | "car" | "cdr" | "first" | "rest" | "append" | "mapcar" | "dolist" => {
-            "shader code has no lists: use `vector`, `aref` and `dotimes`, or build the code in a macro"
-        }
-        "print" | "format" | "error" | "assert" | "warn" => {
-            "a shader cannot print or signal: write to a storage buffer"
-        }
-        "random" => "a GPU has no random state: hash the invocation's id, or read a buffer",
-        "apply" => "write `funcall` or `multiple-value-call`",
-        _ => return None,
-    })
 }

@@ -49,7 +49,8 @@ impl Checker<'_> {
                         words::join(known().map(|key| format!("`{key}`")), "and")
                     ),
                 };
-                let help = words::suggest(&key(), known()).unwrap_or_else(listed);
+                let help = words::correct(&key(), self.written().editable(key_form), known());
+                let help = help.unwrap_or_else(|| listed().into());
                 return Err(self
                     .fault(key_form, format!("{owner} takes no `{}`", key()))
                     .help(help));
@@ -104,8 +105,9 @@ impl Checker<'_> {
         let written = self.lower.brief(form);
         let listed =
             || format!("write {}", words::join(known.iter().map(|name| format!("`{name}`")), "or"));
+        let help = words::correct(&written, self.written().editable(form), &known);
         self.fault(form, format!("`{written}` is not {what}"))
-            .help(words::suggest(&written, &known).unwrap_or_else(listed))
+            .help(help.unwrap_or_else(|| listed().into()))
     }
 
     pub(super) fn optional_keyword<K: Keywords>(

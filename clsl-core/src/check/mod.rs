@@ -7,6 +7,7 @@ mod catalog;
 mod code;
 mod definition;
 
+mod habits;
 mod keywords;
 mod macros;
 mod mesh_uses;
@@ -234,6 +235,7 @@ impl<'a> Checker<'a> {
         if self.context.errors_found >= limits::ERRORS {
             self.context.forms_checked = u32::MAX;
         }
+        let fault = self.explained(fault);
         let fault = match self.context.name {
             Some(name) => fault.within(self.lower.module.names.full_name(name)),
             None => fault,

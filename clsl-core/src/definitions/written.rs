@@ -1,8 +1,9 @@
 //! Reads the parts that many definitions share: names, documentation strings and options.
 
-use clsl_base::{Fault, Interner, Symbol, known};
+use clsl_base::{Fault, Help, Interner, Span, Symbol, known};
 
 use super::{DefinitionKind, Facet, Namespace, defined_by};
+use crate::builtins::foreign::Foreign;
 use crate::builtins::{self, Kind};
 use crate::syntax::{Form, Forms, List};
 
@@ -26,7 +27,21 @@ impl<'a> Written<'a> {
 
     #[cold]
     pub fn fault(self, form: Form, message: impl Into<String>) -> Fault {
-        Fault::new(self.forms.span(form), message)
+        Fault::new(self.forms.span(form), message).made_from(self.forms.template(form))
+    }
+
+    /// Where `form` can be edited. One that a macro made cannot be.
+    pub fn editable(self, form: Form) -> Option<Span> {
+        Some(self.forms.span(form)).filter(|_| !self.forms.node(form).is_made())
+    }
+
+    /// The help for another language's name, which `form` is.
+    #[cold]
+    pub fn translation(self, form: Form, foreign: Foreign) -> Help {
+        match (&foreign, self.editable(form)) {
+            (Foreign::Same(text), Some(span)) => Help::rewrite(span, text),
+            _ => foreign.text().into(),
+        }
     }
 
     /// The fault of a form that is not written as `usage` shows.

@@ -121,17 +121,29 @@ pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
     found
 }
 
-/// The definitions of sources that may have faults, as text, with macros at top level expanded.
-pub fn expanded_definitions(sources: &[(&str, &str)]) -> String {
+/// What is wrong with `text` as Lisp's syntax. Nothing in it is checked.
+#[cfg(feature = "runtime")]
+pub fn read_faults(name: &str, text: &str) -> Vec<clsl_base::Diagnostic> {
+    let (mut database, mut faults) = (Database::default(), Faults::default());
+    database.loader(&mut faults).read_words(name, text);
+    faults.finish(&database.sources).unwrap_or_else(|error| error.diagnostics().to_vec())
+}
+
+/// The top-level forms of sources that may have faults, and the definitions that those expand to, each as text.
+pub fn outline(sources: &[(&str, &str)]) -> Vec<String> {
     let (mut database, mut faults) = (Database::default(), Faults::default());
     let mut loader = database.loader(&mut faults);
     let read = loader.read_leniently(sources);
     loader.collect(&read);
-    let forms = database.definitions.current().map(|(_, definition)| definition.form);
-    // A macro's forms may share parts, and so be vast in print.
-    let print = |form| database.forms.print_start(form, &database.module.names, 1 << 16) + "\n";
-    // The scan that reads this text knows the words of definitions without their package.
-    forms.map(print).collect::<String>().replace("clsl:", "")
+    let defined = database.definitions.current().map(|(_, definition)| definition.form);
+    let mut texts = Vec::new();
+    for form in read.iter().flat_map(|forms| forms.iter()).chain(defined) {
+        // A macro's forms may share parts, and so be vast in print. Stubs know a definer without its package.
+        texts.push(
+            database.forms.print_start(form, &database.module.names, 1 << 16).replace("clsl:", ""),
+        );
+    }
+    texts
 }
 
 /// Programs with no stages, for what has Rust items whether or not a program uses it: one for each

@@ -69,7 +69,7 @@ impl Library {
         let forms = library.database.loader(&mut faults).read_words(name, text).unwrap_or_default();
         if let Err(error) = faults.finish(&library.database.sources) {
             let is_open =
-                error.diagnostics().iter().all(|one| one.message().ends_with("is never closed"));
+                error.diagnostics().iter().all(|one| one.topic() == clsl_base::Topic::Unclosed);
             return if is_open { Ok(None) } else { Err(error) };
         }
         let entry = |form| {

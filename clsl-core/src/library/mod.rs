@@ -25,9 +25,9 @@ mod translate;
 
 use std::sync::Arc;
 
-pub use inquire::{
-    Composite, Constant, ConstantValue, Named, composites, declarations, expanded_definitions,
-};
+#[cfg(feature = "runtime")]
+pub use inquire::read_faults;
+pub use inquire::{Composite, Constant, ConstantValue, Named, composites, declarations, outline};
 #[cfg(feature = "runtime")]
 pub use lone::Entry;
 #[cfg(feature = "runtime")]

@@ -179,6 +179,8 @@ fn values(database: &Database, passing: &Passing) -> Option<Fault> {
     let input = passing.inputs.iter().find(is_unfed)?;
     let (giver, taker) = (passing.giver, passing.taker);
     let taken: Vec<_> = passing.inputs.iter().map(|input| input.ty).collect_vec();
+    let takes_position = !passing.per_primitive
+        && matches!(taken.split_first(), Some((&crate::types::Type::VEC4, rest)) if rest == passing.outputs);
     let (given, taken) =
         (database.types().spell_all(passing.outputs), database.types().spell_all(&taken));
     let each = if passing.per_primitive { " for each primitive" } else { "" };
@@ -207,6 +209,7 @@ fn values(database: &Database, passing: &Passing) -> Option<Fault> {
         Fault::new(input.span, format!("`{giver}` passes on {given}{each}, and `{taker}` takes {taken}")).help(
             match passing.inputs.iter().any(|input| input.is_absent) {
                 true => "an input that `:when` leaves out keeps its position: give it a zero there, move it to the end, or pass a struct with such a slot",
+                false if takes_position => "the position is not among the next stage's inputs: remove the first input; a fragment shader has `(fragment-coord)`",
                 false if passing.per_primitive => "the values after a primitive's indices are the `:per-primitive` inputs, in order and type",
                 false => "the values after a stage's position are the next stage's inputs, in order and type; it may take only the first ones",
             },

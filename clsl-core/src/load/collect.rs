@@ -4,6 +4,7 @@ use clsl_base::{Fault, Id, Symbol, known, limits, words};
 
 use super::Loader;
 use crate::builtins::Prelude;
+use crate::builtins::foreign::{self, Foreign};
 use crate::definitions::{DEFINERS, Definition, DefinitionKind, Facet, Namespace, defined_by};
 use crate::expand::{self, Expander, TopLevel, Visible};
 use crate::syntax::{Form, List};
@@ -72,8 +73,21 @@ impl Collector<'_, '_> {
         }
         for (call, _) in std::mem::take(&mut self.calls).into_iter().take(limits::ERRORS) {
             self.loader.faults.push(self.not_a_definition(call));
+            self.define_as_meant(call);
         }
         self.replaces
+    }
+
+    /// Takes another language's definition for ours, so that the uses of its name are no errors of their own.
+    #[cold]
+    fn define_as_meant(&mut self, form: Form) {
+        let Some((head, rest)) = self.loader.forms.call(form) else { return };
+        if let Some(Foreign::Same(meant)) = foreign::definer(self.loader.names.name(head))
+            && let Some(kind) = defined_by(self.loader.names.intern(&meant))
+        {
+            self.loader.faults.distrust(self.loader.forms.span(form));
+            self.define(kind, form, rest);
+        }
     }
 
     fn top_level(&mut self, form: Form, depth: u32) {
@@ -198,18 +212,15 @@ impl Collector<'_, '_> {
                 forms.span(form).start,
             )
         };
-        let help = match head {
-            "defmacro" => Some("write `define-macro`".to_owned()),
-            "defstruct" => Some("write `define-struct`".to_owned()),
-            "deftype" => Some("write `define-type-alias`".to_owned()),
-            "defvar" => Some(
-                "write `define-variable` or `define-uniform` for a shader's variable, or `defparameter` for a macro's"
-                    .to_owned(),
-            ),
-            _ => elsewhere().or_else(|| {
-                words::suggest(head, known.map(|name| self.loader.written().name(name)))
-            }),
-        };
+        let written = self.loader.written();
+        let first = written.forms.list(form).and_then(|items| items.get(0)).unwrap_or(form);
+        let foreign =
+            foreign::definer(written.forms.symbol(first).map_or("", |name| written.name(name)));
+        let help = (foreign.map(|foreign| written.translation(first, foreign)))
+            .or_else(|| elsewhere().map(Into::into))
+            .or_else(|| {
+                words::correct(head, written.editable(first), known.map(|name| written.name(name)))
+            });
         self.loader
             .written()
             .fault(
@@ -224,7 +235,7 @@ impl Collector<'_, '_> {
                 ),
             )
             .help(help.unwrap_or_else(|| {
-                "put it in the body of a `define-function` or a `define-shader`".to_owned()
+                "put it in the body of a `define-function` or a `define-shader`".into()
             }))
     }
 

@@ -22,7 +22,7 @@ struct Importer<'a, 'l> {
     chain: Vec<String>,
     /// Each source that has been read, after its imports.
     read: Vec<Text>,
-    /// Whether every source has been read with no fault so far.
+    /// Whether every source has been found, and could be read, so far.
     whole: bool,
 }
 
@@ -34,7 +34,7 @@ pub(crate) struct Loaded {
 }
 
 impl Loader<'_> {
-    /// Reads sources and all that they import, unless one has a fault.
+    /// Reads sources and all that they import, unless one is missing or past reading, or a package has a fault.
     pub fn read_all(
         &mut self,
         sources: &[(&str, &str)],
@@ -59,9 +59,10 @@ impl Loader<'_> {
             }
         }
         let texts = importer.whole.then_some(importer.read)?;
+        let faults_in_reading = self.faults.iter().count();
         let unseen = self.intern_all(&texts);
         let sources = texts.iter().map(|text| text.top_level).collect();
-        (!self.faults.has_errors()).then_some(Loaded { sources, unseen })
+        (self.faults.iter().count() == faults_in_reading).then_some(Loaded { sources, unseen })
     }
 
     /// The top-level forms of those of `sources` that can be read, whatever faults they have.

@@ -33,6 +33,8 @@ struct Text {
     has_prefixes: bool,
     /// Whether it starts in the current package, as a line of the REPL does.
     is_typed: bool,
+    /// Whether it has no fault. Otherwise some of its forms are the reader's guesses.
+    is_sound: bool,
 }
 
 impl Loader<'_> {
@@ -42,7 +44,7 @@ impl Loader<'_> {
 
     /// The forms of a text, unless it has a fault. None of its symbols is put in a package.
     pub fn read_words(&mut self, name: &str, text: &str) -> Option<List> {
-        self.read_text(name, text).map(|text| text.top_level)
+        self.read_text(name, text).filter(|text| text.is_sound).map(|text| text.top_level)
     }
 
     /// The forms of a text that is typed in the current package, unless it has a fault.
@@ -75,7 +77,7 @@ impl Loader<'_> {
     fn read_text(&mut self, name: &str, text: &str) -> Option<Text> {
         let (mut faults, first, source) =
             (Faults::default(), self.forms.count(), self.sources.count());
-        let Read { top_level, has_prefixes } = match self.sources.add(name, text) {
+        let Read { top_level, has_prefixes, is_abandoned } = match self.sources.add(name, text) {
             Ok(base) => syntax::read_source(
                 text,
                 base,
@@ -85,12 +87,20 @@ impl Loader<'_> {
             ),
             Err(fault) => {
                 faults.push(fault);
-                Read::default()
+                Read { is_abandoned: true, ..Read::default() }
             }
         };
-        let whole = !faults.has_errors();
+        let is_sound = !faults.has_errors();
         self.faults.append(faults);
         let (all, positions) = (self.forms.since(first), self.sources.positions(source));
-        whole.then_some(Text { top_level, all, positions, has_prefixes, is_typed: is_typed(name) })
+        let is_typed = is_typed(name);
+        (!is_abandoned).then_some(Text {
+            top_level,
+            all,
+            positions,
+            has_prefixes,
+            is_typed,
+            is_sound,
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Conversions between kinds of numbers, and the advice that names them.
 
-use clsl_base::Each;
+use clsl_base::{Each, Help};
 use clsl_ir::ir::Op;
 
 use super::{Argument, Lower, Typed};
@@ -99,18 +99,30 @@ impl Lower<'_> {
 
     /// What to write to make an argument a value of `wanted`, where there is a plain way.
     #[cold]
-    pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<String> {
+    pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<Help> {
         let found = argument.ty().unwrap_or(wanted.component());
         if let Some(enumeration) = self.types().enumeration(wanted) {
-            return Some(format!("write {}", self.list_keywords(&enumeration.members, "or")));
+            return Some(
+                format!("write {}", self.list_keywords(&enumeration.members, "or")).into(),
+            );
         }
         if self.keywords_of(found).is_some() {
             return None;
         }
-        let rewritten = converted(self.brief(argument.form), found, wanted)?;
-        Some(format!("nothing converts silently: write `{rewritten}`"))
+        let rewritten = converted(HOLE.into(), found, wanted)?;
+        let help = format!(
+            "nothing converts silently: write `{}`",
+            rewritten.replace(HOLE, &self.brief(argument.form))
+        );
+        Some(match rewritten.split_once(HOLE).filter(|(_, after)| !after.contains(HOLE)) {
+            Some((before, after)) => self.wrapping(help, argument.form, [before, after]),
+            None => help.into(),
+        })
     }
 }
+
+/// Stands for the user's form, in a conversion that is written around it.
+const HOLE: &str = "\0";
 
 /// A form that makes `form`, of the type `found`, a value of `wanted`.
 fn converted(form: String, found: Type, wanted: Type) -> Option<String> {

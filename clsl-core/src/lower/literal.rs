@@ -1,6 +1,6 @@
 //! Fits numbers written in the code to the types that they meet.
 
-use clsl_base::{Each, Fault};
+use clsl_base::{Each, Fault, Topic};
 use clsl_ir::ir::Value;
 use clsl_types::F16;
 
@@ -200,8 +200,14 @@ impl Lower<'_> {
             ),
             false => format!("give it a {}, or change the type that is declared", self.spell(ty)),
         };
-        self.fault(argument.form, message)
-            .help(self.conversion_advice(argument, ty).unwrap_or_else(no_conversion))
+        let has = |scalar| ty.has(scalar) || argument.ty().is_some_and(|found| found.has(scalar));
+        let topic = if has(Scalar::Int) && has(Scalar::Float) {
+            Topic::IntegerMeetsFloat
+        } else {
+            Topic::Other
+        };
+        let help = self.conversion_advice(argument, ty).unwrap_or_else(|| no_conversion().into());
+        self.fault(argument.form, message).about(topic).help(help)
     }
 
     /// An argument's type, or the number that it is.
@@ -254,10 +260,13 @@ impl Lower<'_> {
                     "compute with doubles: `(float x 1d0)` makes one".to_owned(),
                 )
             }
-            (_, Real::Double(_)) => (
-                format!("{number} is a double, and it meets {name} here"),
-                format!("write `(float {} 1.0)` for the nearest `:float`", self.brief(form)),
-            ),
+            (_, Real::Double(_)) => {
+                let help =
+                    format!("write `(float {} 1.0)` for the nearest `:float`", self.brief(form));
+                return (self
+                    .fault(form, format!("{number} is a double, and it meets {name} here")))
+                .help(self.wrapping(help, form, ["(float ", " 1.0)"]));
+            }
             _ if real.as_integer().is_some() => (
                 format!("{name} cannot hold {number} exactly"),
                 format!("write `{nearest}`, the nearest"),
@@ -269,7 +278,12 @@ impl Lower<'_> {
                 format!("write `{nearest}`, or divide floats"),
             ),
         };
-        self.fault(form, message).help(help)
+        let topic = if ty.has(Scalar::Int) && real.as_integer().is_none() {
+            Topic::IntegerMeetsFloat
+        } else {
+            Topic::Other
+        };
+        self.fault(form, message).about(topic).help(help)
     }
 }
 

@@ -195,6 +195,22 @@ impl<'a> Lower<'a> {
 
     #[cold]
     pub fn fault(&self, form: Form, message: impl Into<String>) -> Fault {
-        Fault::new(self.span(form), message)
+        Fault::new(self.span(form), message).made_from(self.forms.template(form))
+    }
+
+    /// Help that puts two texts around `form`. It has no edits if a macro made the form.
+    #[cold]
+    pub fn wrapping(
+        &self,
+        help: String,
+        form: Form,
+        [before, after]: [&str; 2],
+    ) -> clsl_base::Help {
+        let (help, Span { start, end }) = (clsl_base::Help::from(help), self.span(form));
+        if self.forms.node(form).is_made() {
+            help
+        } else {
+            help.inserting(start, before).inserting(end, after)
+        }
     }
 }

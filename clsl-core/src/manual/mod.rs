@@ -31,8 +31,8 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
     }
     let of_type = || types::describe(&name).or_else(|| glam::describe(&name));
     rows().find(|row| row.name == name).map(entry).or_else(of_type).ok_or_else(|| {
-        builtins::advice_for_missing(&name)
-            .map(str::to_owned)
+        builtins::foreign::function(&name)
+            .map(|foreign| foreign.text())
             .or_else(|| words::suggest(&name, names()))
     })
 }

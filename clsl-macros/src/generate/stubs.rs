@@ -32,11 +32,11 @@ const SHADERS_GUESSED: usize = 64;
 /// Only so many packages have modules of stubs.
 const PACKAGES_GUESSED: usize = 16;
 
-/// Stubs for all that `text` seems to define. `breakage` is an error, as an item.
-pub fn stubs(text: &str, options: &Options, breakage: &TokenStream) -> TokenStream {
-    let text = text.to_lowercase();
-    let words = outline::words(&text);
-    let all = outline::definitions(&words);
+/// Stubs for all that `forms` seem to define. `breakage` is an error, as an item.
+pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> TokenStream {
+    let forms: BTreeSet<_> = forms.iter().map(|form| form.to_lowercase()).collect();
+    let words: Vec<_> = forms.iter().map(|form| outline::words(form)).collect();
+    let all: Vec<_> = words.iter().filter_map(|form| outline::definition(form)).collect();
     let mut top = Stubs::default();
     let named = options.source.iter().chain(&options.programs);
     top.values.extend(named.map(|name| name.to_string().trim_start_matches("r#").to_owned()));

@@ -298,6 +298,12 @@ impl Forms {
         }
     }
 
+    /// If a macro made `form`, the position in the macro's code of that form, or else of its head.
+    pub fn template(&self, form: Form) -> Option<u32> {
+        let own = |form| self.node(form).home().filter(|home| *home != self.span(form).start);
+        own(form).or_else(|| own(self.list(form).filter(|_| self.node(form).is_made())?.get(0)?))
+    }
+
     /// The form inside `'form`.
     #[inline]
     pub fn quoted(&self, form: Form) -> Option<Form> {

@@ -1,8 +1,13 @@
 //! Builds forms from tokens, with a stack of its own so that no input overflows Rust's.
+//!
+//! A text whose parentheses or quotes do not balance is read a second time, as [`repair`] mends it.
 
-use clsl_base::{DiagnosticKind, Fault, Faults, Interner, Span, Symbol, known, limits};
+use clsl_base::{
+    DiagnosticKind, Fault, Faults, Help, Interner, Span, Symbol, Topic, known, limits,
+};
 
 use super::feature::is_present;
+use super::repair::{Patch, repair};
 use super::token::{Lexer, Token};
 use super::{Datum, Forms, List, Node};
 use crate::number::Number;
@@ -45,8 +50,6 @@ struct Reader<'a> {
     lexer: Lexer<'a>,
     open: Vec<Open>,
     pending: Vec<Node>,
-    /// The first list that starts a line and yet lies inside another: a likely sign of a lost `)`.
-    suspect: Option<Span>,
     deepest: usize,
     /// How many of the open forms are [`Opening::Skipped`].
     skipping: u32,
@@ -59,9 +62,11 @@ pub struct Read {
     /// Whether a symbol may be written with a package. Such a symbol has the whole word as its name,
     /// until the loader, which knows the packages, interns it.
     pub has_prefixes: bool,
+    /// Whether the reader gave up. Otherwise the forms are the text's, and each that has a fault is its best guess.
+    pub is_abandoned: bool,
 }
 
-/// The forms of a text whose first byte has the number `base`. They mean nothing after a fault.
+/// The forms of a text whose first byte has the number `base`. After a fault they are a guess.
 pub fn read(
     text: &str,
     base: u32,
@@ -93,34 +98,34 @@ pub fn read_source(
 ) -> Read {
     forms.reserve_for(text.len());
     names.reserve_for(text.len());
-    let recent = Default::default();
-    let lexer = Lexer { text, base, forms, names, start: 0, at: 0, recent, has_prefixes: false };
-    let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
-    let mut reader =
-        Reader { lexer, open, pending, suspect: None, deepest: deepest as usize, skipping: 0 };
-    loop {
-        let stepped = match reader.lexer.next() {
-            Ok(Token::End) => break,
-            Ok(token) => reader.step(token),
-            Err(fault) if reader.skipping > 0 && !fault.is_unclosed() => reader.pass_over(),
-            // A placeholder keeps the lists around a bad token whole.
-            Err(fault) => reader
-                .finish(Node::written(Datum::Symbol(known::NIL), reader.lexer.span()))
-                .and(Err(fault)),
-        };
-        if let Err(fault) = stepped {
-            faults.push(fault);
-            let at_end = reader.lexer.at == text.len();
-            if at_end || faults.is_full() || reader.open.len() > reader.deepest {
-                return Read::default();
-            }
-        }
+    let (first, mut found) = (forms.count(), Faults::default());
+    let read = Reader::new(Lexer::new(text, base, (forms, names)), deepest).run(&[], &mut found);
+    if !found.has_errors() {
+        return read;
     }
-    if let Some(fault) = reader.unfinished() {
-        faults.push(fault);
+    forms.truncate(first);
+    read_broken(Lexer::new(text, base, (forms, names)), deepest, faults)
+}
+
+#[cold]
+fn read_broken(lexer: Lexer<'_>, deepest: u32, faults: &mut Faults) -> Read {
+    let (repair, mut found) = (repair(lexer.text, lexer.base), Faults::default());
+    let forms = &mut *lexer.forms;
+    let lexer = Lexer::new(lexer.text, lexer.base, (&mut *forms, lexer.names));
+    let mut read = Reader::new(lexer, deepest).run(&repair.patches, &mut found);
+    // A mend cannot help with forms that nest too deep, so that limit is the error to give.
+    let is_limit =
+        |fault: &Fault| read.is_abandoned && fault.topic() != Topic::Unclosed && !found.is_full();
+    if !found.iter().any(is_limit) {
+        repair.faults.into_iter().for_each(|fault| faults.push(fault));
     }
-    let top_level = reader.lexer.forms.add(&reader.pending);
-    Read { top_level, has_prefixes: reader.lexer.has_prefixes }
+    found.iter().for_each(|fault| faults.push(fault.clone()));
+    read.is_abandoned |= faults.is_full();
+    let holds_fault =
+        |form: &Span| found.iter().any(|one| (form.start..form.end).contains(&one.span().start));
+    let guessed = read.top_level.iter().map(|form| forms.span(form)).filter(holds_fault);
+    guessed.chain(repair.broken).for_each(|form| faults.distrust(form));
+    read
 }
 
 fn fault(span: Span, message: &str) -> Fault {
@@ -133,7 +138,64 @@ fn dangling(span: Span) -> Fault {
 
 const DOT: &str = "write a number with no space, as in `0.5`, and a component as in `(x v)`";
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(lexer: Lexer<'a>, deepest: u32) -> Self {
+        let (open, pending) = (Vec::with_capacity(24), Vec::with_capacity(40));
+        Self { lexer, open, pending, deepest: deepest as usize, skipping: 0 }
+    }
+
+    fn run(mut self, mut patches: &[(usize, Patch)], faults: &mut Faults) -> Read {
+        let abandoned = Read { is_abandoned: true, ..Read::default() };
+        loop {
+            let token = match patches.split_first() {
+                Some(((position, patch), rest)) if *position <= self.lexer.at => {
+                    patches = rest;
+                    let Some(token) = self.patch(*patch) else { continue };
+                    Ok(token)
+                }
+                _ => self.lexer.next(),
+            };
+            let stepped = match token {
+                Ok(Token::End) => break,
+                Ok(token) => self.step(token),
+                Err(fault) if self.skipping > 0 && fault.topic() != Topic::Unclosed => {
+                    self.pass_over()
+                }
+                // A placeholder keeps the lists around a bad token whole.
+                Err(fault) => self
+                    .finish(Node::written(Datum::Symbol(known::NIL), self.lexer.span()))
+                    .and(Err(fault)),
+            };
+            if let Err(fault) = stepped {
+                let is_unclosed = fault.topic() == Topic::Unclosed;
+                faults.push(fault);
+                if is_unclosed || faults.is_full() || self.open.len() > self.deepest {
+                    return abandoned;
+                }
+            }
+        }
+        if let Some(fault) = self.unfinished() {
+            faults.push(fault);
+            return abandoned;
+        }
+        let top_level = self.lexer.forms.add(&self.pending);
+        Read { top_level, has_prefixes: self.lexer.has_prefixes, is_abandoned: false }
+    }
+
+    /// The token that a patch stands for, if any. It has no width.
+    #[cold]
+    fn patch(&mut self, patch: Patch) -> Option<Token> {
+        self.lexer.start = self.lexer.at;
+        match patch {
+            Patch::Open => Some(Token::Open),
+            Patch::Close => Some(Token::Close),
+            Patch::SkipTo(position) => {
+                self.lexer.at = position;
+                None
+            }
+        }
+    }
+
     #[inline(always)]
     fn step(&mut self, token: Token) -> Result<(), Fault> {
         let span = self.lexer.span();
@@ -159,11 +221,6 @@ impl Reader<'_> {
             Token::Complex => Opening::Complex,
             Token::Conditional(wants) => Opening::Test { wants, forms: self.lexer.forms.count() },
         };
-        if self.open.is_empty() {
-            self.suspect = None;
-        } else if matches!(self.lexer.text.as_bytes()[self.lexer.start - 1], b'\n' | b'\r') {
-            self.suspect.get_or_insert(span);
-        }
         self.open.push(Open { opening, span, first: self.pending.len() });
         if self.open.len() > self.deepest {
             return Err(fault(
@@ -199,7 +256,8 @@ impl Reader<'_> {
     #[cold]
     fn close(&mut self, closer: Span) -> Result<(), Fault> {
         let Some(Open { opening, span, first }) = self.open.pop() else {
-            return Err(fault(closer, "this `)` closes nothing").help("remove it"));
+            return Err(fault(closer, "this `)` closes nothing")
+                .help(Help::from("remove it").replacing(closer, "")));
         };
         let forms = &mut *self.lexer.forms;
         let datum = match opening {
@@ -306,12 +364,7 @@ impl Reader<'_> {
         let Some(outermost) = self.open.iter().find(is_list) else {
             return Some(dangling(self.open.last()?.span));
         };
-        let missing = ")".repeat(self.open.iter().filter(is_list).count());
-        let unclosed = fault(outermost.span, "this `(` is never closed")
-            .help(format!("add `{missing}` where the form should end"));
-        Some(match self.suspect {
-            Some(span) => unclosed.note(span, "it probably should end before this form"),
-            None => unclosed,
-        })
+        let unclosed = fault(outermost.span, "this `(` is never closed").about(Topic::Unclosed);
+        Some(unclosed.help("add `)` where the form should end"))
     }
 }

@@ -1,6 +1,6 @@
 //! Splits text into the tokens of Lisp's syntax.
 
-use clsl_base::{DiagnosticKind, Fault, Interner, Span, Symbol, known};
+use clsl_base::{DiagnosticKind, Fault, Interner, Span, Symbol, Topic, known};
 
 use super::recent::{Key, Recent};
 use super::{Datum, Forms, Literal};
@@ -50,7 +50,7 @@ const fn ends_token(byte: u8) -> bool {
     matches!(byte, b'\t'..=b'\r' | b' ' | b'(' | b')' | b'"' | b'\'' | b';' | b'`' | b',')
 }
 
-fn is_space(character: char) -> bool {
+pub(super) fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
 }
 
@@ -64,7 +64,16 @@ pub const CHARACTER_NAMES: [(&str, char); 7] = [
     ("Rubout", '\u{7f}'),
 ];
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    pub fn new(
+        text: &'a str,
+        base: u32,
+        (forms, names): (&'a mut Forms, &'a mut Interner),
+    ) -> Self {
+        let recent = Recent::default();
+        Self { text, base, forms, names, start: 0, at: 0, recent, has_prefixes: false }
+    }
+
     #[inline]
     pub fn span(&self) -> Span {
         Span { start: self.base + self.start as u32, end: self.base + self.at as u32 }
@@ -163,12 +172,12 @@ impl Lexer<'_> {
         self.at = self.start + length;
         let fault = self.fault(format!("this {what} is never closed"));
         self.at = self.text.len();
-        fault.help(format!("end it with `{closer}`"))
+        fault.about(Topic::Unclosed).help(format!("end it with `{closer}`"))
     }
 
     /// Both kinds nest, as they do in Lisp and in Rust.
     #[cold]
-    fn block_comment(&mut self) -> Result<(), Fault> {
+    pub fn block_comment(&mut self) -> Result<(), Fault> {
         let lisp = self.text[self.at..].starts_with('#');
         let (opener, closer) = if lisp { ("#|", "|#") } else { ("/*", "*/") };
         let mut depth = 0;

@@ -107,7 +107,15 @@ impl Checker<'_> {
             (Arity::Fold(_), &[first, ref rest @ ..]) if rest.len() > 1 => {
                 let so_far = rest.iter().try_fold(first, |so_far, next| {
                     let values = self.apply_once(written, function, form, &[so_far, *next])?;
-                    self.first_value(values, form)
+                    let result = self.first_value(values, form)?;
+                    // If the next operand cannot meet a double, the fault is the double's, as `pi`'s in `(* 2 pi a)`.
+                    let is_double =
+                        |one: &&Argument| matches!(one.literal(), Some(Literal::Other(_)));
+                    let double = [so_far, *next].iter().find(is_double).map(|one| one.form);
+                    Ok::<_, Stop>(Argument {
+                        form: double.filter(|_| result.literal().is_some()).unwrap_or(form),
+                        ..result
+                    })
                 })?;
                 Ok(self.lower.one(so_far))
             }

@@ -94,9 +94,20 @@ impl Checker<'_> {
         let leave = |name| format!("to leave `{name}`, write `(return-from {name} value)`");
         let general = || "put a `block` around what it is to leave".to_owned();
         if name == known::NIL {
+            let mut help = clsl_base::Help::from(around().next().map_or_else(general, leave));
+            let head = self
+                .forms()
+                .call_of(form, known::RETURN)
+                .and(self.forms().list(form))
+                .and_then(|items| items.get(0));
+            if let (Some(head), Some(name)) =
+                (head.and_then(|head| self.written().editable(head)), around().next())
+            {
+                help = help.replacing(head, format!("return-from {name}"));
+            }
             return self
                 .fault(form, "`return` leaves a `dotimes` or a `loop`, and none is around it")
-                .help(around().next().map_or_else(general, leave));
+                .help(help);
         }
         let help = words::suggest(self.name(name), around()).or_else(|| around().next().map(leave));
         self.fault(form, format!("no block or function around this is named `{}`", self.name(name)))

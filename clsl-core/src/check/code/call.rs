@@ -1,11 +1,11 @@
 //! Finds what the head of a form names, and calls it.
 
-use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, words};
+use clsl_base::{DiagnosticKind, Fault, Help, Id, Symbol, known, words};
 
 use super::form::{Located, Use};
 use super::special::Site;
 use super::{Meaning, NameKind};
-use crate::builtins::{self, Kind, Row, glam};
+use crate::builtins::{self, Kind, Row, foreign, glam};
 use crate::check::schedule::Operand;
 use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Definition, DefinitionKind, Facet, Namespace, is_definer};
@@ -232,14 +232,15 @@ impl Checker<'_> {
                 "`{text}` is a value: write it without parentheses, and put an operator first, as in `(+ {text} 1)`"
             ))
         } else {
-            builtins::advice_for_missing(text)
-                .map(str::to_owned)
-                .or_else(|| words::suggest(text, own.chain(builtins::rows().map(|row| row.name))))
+            None
         };
-        let help = self.elsewhere(Namespace::Function, head).or(help);
+        let (written, known) = (self.written(), own.chain(builtins::rows().map(|row| row.name)));
+        let help = (self.elsewhere(Namespace::Function, head).or(help).map(Help::from))
+            .or_else(|| Some(written.translation(head, foreign::function(text)?)))
+            .or_else(|| words::correct(text, written.editable(head), known));
         self.fault(head, format!("no function is named `{text}`"))
             .kind(DiagnosticKind::UndefinedFunction)
-            .help(help.unwrap_or_else(|| "define it with `define-function`".to_owned()))
+            .help(help.unwrap_or_else(|| "define it with `define-function`".into()))
     }
 
     /// The name or the lambda form in `#'name`, `name`, `(lambda ...)` or `#'(lambda ...)`.

@@ -95,6 +95,7 @@ impl Checker<'_> {
             format!(
                 "give it just {needed} in all, as scalars and vectors, or one scalar to fill it"
             )
+            .into()
         }))
     }
 

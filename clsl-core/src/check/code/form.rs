@@ -1,11 +1,11 @@
 //! Any form: finds what it is, and hands it on.
 
-use clsl_base::{DiagnosticKind, Fault, Id, Symbol, known, limits, words};
+use clsl_base::{DiagnosticKind, Fault, Help, Id, Symbol, Topic, known, limits, words};
 use clsl_ir::ir::Op;
 
 use super::place::{Place, PlaceKind};
 use super::{Meaning, NameKind};
-use crate::builtins::{self, Kind};
+use crate::builtins::{self, Kind, foreign};
 use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Facet, Namespace};
 use crate::expand::too_deep;
@@ -367,21 +367,23 @@ impl Checker<'_> {
                 .take(done)
                 .any(|binding| self.written().leading_name(binding) == Some(name))
         });
-        let help = match (text, builtins::find(text)) {
+        let written = self.written();
+        let foreign = foreign::variable(text).map(|foreign| written.translation(form, foreign));
+        let help = match builtins::find(text).filter(|row| row.name == text) {
             _ if is_sibling => {
-                Some("write `let*`, in which each binding sees those before it".to_owned())
+                Some("write `let*`, in which each binding sees those before it".into())
             }
-            ("true" | "false", _) => Some("write `t` for true, and `nil` for false".to_owned()),
-            (_, Some(row)) if row.name == text => {
-                Some(format!("it stands first in parentheses: `{}`", row.usage))
-            }
-            _ => words::suggest(text, own.chain(constants)),
+            _ if foreign.is_some() => foreign,
+            Some(row) => Some(format!("it stands first in parentheses: `{}`", row.usage).into()),
+            None if text.contains(['{', '}']) => Some(
+                "braces group nothing: write `(progn form ...)`, or just the forms in a body"
+                    .into(),
+            ),
+            None => words::correct(text, written.editable(form), own.chain(constants)),
         };
-        let help = foreign_spelling(text)
-            .or_else(|| self.elsewhere(Namespace::Variable, form))
-            .or(help)
-            .unwrap_or_else(|| "bind it with `let`, or make it a parameter".to_owned());
-        self.fault(form, format!("no variable is named `{text}`")).help(help)
+        let help = (self.elsewhere(Namespace::Variable, form).map(Help::from).or(help))
+            .unwrap_or_else(|| "bind it with `let`, or make it a parameter".into());
+        self.fault(form, format!("no variable is named `{text}`")).about(Topic::Unbound).help(help)
     }
 
     #[cold]
@@ -414,27 +416,4 @@ impl Checker<'_> {
             }
         }
     }
-}
-
-/// What to write for a symbol that other languages would read as something else.
-fn foreign_spelling(text: &str) -> Option<String> {
-    let number = text.strip_suffix(['f', 'u']).filter(|digits| digits.parse::<f64>().is_ok());
-    Some(if let Some(digits) = text.strip_prefix("0x") {
-        format!("write `#x{digits}`")
-    } else if let Some(number) = number {
-        format!("a number has no suffix, and takes the type that it meets: write `{number}`")
-    } else if text.contains(['{', '}']) {
-        "braces group nothing: write `(progn form ...)`, or just the forms in a body".to_owned()
-    } else if let Some(name) = text.strip_prefix('-').filter(|name| !name.is_empty()) {
-        format!("to negate `{name}`, write `(- {name})`")
-    } else if let Some((array, index)) =
-        text.strip_suffix(']').and_then(|text| text.split_once('['))
-    {
-        format!("write `(aref {array} {index})`")
-    } else {
-        let (whole, part) = text.split_once('.').filter(|(whole, _)| !whole.is_empty())?;
-        format!(
-            "a part is read by a function, as in `(x {whole})`, `(swizzle {whole} :xy)` or `(slot-value {whole} '{part})`"
-        )
-    })
 }

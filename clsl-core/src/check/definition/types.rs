@@ -2,6 +2,7 @@
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, known, limits, words};
 
+use crate::builtins::foreign::{self, Foreign};
 use crate::check::{Checked, Checker, Resolved, Stop};
 use crate::definitions::{Definition, Namespace};
 use crate::syntax::{Form, List};
@@ -111,20 +112,21 @@ impl Checker<'_> {
             .names(Namespace::Type)
             .into_iter()
             .map(|name| self.name(name).to_owned());
-        let help = match written.as_str() {
-            "single-float" | ":f32" | "f32" => Some("write `:float`".to_owned()),
-            "double-float" | ":f64" | "f64" => Some("write `:double`".to_owned()),
-            "fixnum" | "integer" | ":i32" | "i32" => Some("write `:int`".to_owned()),
-            ":u32" | "u32" => Some("write `:uint`".to_owned()),
-            "boolean" => Some("write `:bool`".to_owned()),
-            _ => words::suggest(
-                &written,
-                own.chain(Type::all_named().into_iter().map(|ty| format!("{ty:?}"))),
+        let named: Vec<_> = Type::all_named().into_iter().map(|ty| format!("{ty:?}")).collect();
+        let same = foreign::type_name(&written)
+            .map(|name| format!(":{name}"))
+            .filter(|name| named.contains(name));
+        let help = match same {
+            Some(name) => Some(self.written().translation(form, Foreign::Same(name))),
+            None if written.trim_start_matches(':').starts_with("array<") => Some(
+                "write `(:array type length)`, or `(:array type)` for all of a storage buffer"
+                    .into(),
             ),
+            None => words::correct(&written, self.written().editable(form), own.chain(named)),
         };
-        let help = self.elsewhere(Namespace::Type, form).or(help);
+        let help = self.elsewhere(Namespace::Type, form).map(Into::into).or(help);
         let general = || {
-            "write a keyword such as `:float` or `:vec3`, a struct's name, or `(:array type length)`".to_owned()
+            "write a keyword such as `:float` or `:vec3`, a struct's name, or `(:array type length)`".into()
         };
         self.fault(form, format!("`{written}` is not a type")).help(help.unwrap_or_else(general))
     }
