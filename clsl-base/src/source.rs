@@ -90,6 +90,10 @@ impl Sources {
         self.all.len()
     }
 
+    pub fn name(&self, index: usize) -> &str {
+        &self.all[index].1.name
+    }
+
     pub fn text(&self, index: usize) -> &str {
         &self.all[index].1.text
     }

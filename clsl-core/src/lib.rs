@@ -46,10 +46,10 @@ pub use options::{Options, Safety};
 pub mod __private {
     pub use crate::library::{Composite, composites, declarations, outline, setting_source};
     #[cfg(feature = "runtime")]
-    pub use crate::library::{Entry, read_faults};
+    pub use crate::library::{Entry, Global, Part, Survey, Usage, read_faults};
     pub use clsl_base::read_source;
     pub use clsl_base::words::suggest;
-    pub use clsl_syntax::syntax::{Piece, PieceKind, pieces};
+    pub use clsl_syntax::syntax::{Piece, PieceKind, mended_pieces, pieces};
 
     #[cfg(feature = "ir")]
     #[doc = include_str!("toolkit/overview.md")]
@@ -66,7 +66,9 @@ pub mod __private {
     /// The documentation of the language.
     #[cfg(feature = "runtime")]
     pub mod manual {
-        pub use crate::manual::{Example, describe, examples, index, names, pages};
+        pub use crate::manual::{
+            Example, Sort, describe, examples, index, names, pages, sort, usage,
+        };
     }
 
     /// Runs programs on the CPU.

@@ -93,8 +93,9 @@ fn any_broken_text_has_pieces_in_order_and_a_located_fault() {
     ];
     let mut random = clsl_tests::Random::new(20);
     for _ in 0..3000 {
-        let text: String =
-            (0..random.uint(0..24)).map(|_| atoms[random.uint(0..atoms.len() as u32) as usize]).collect();
+        let text: String = (0..random.uint(0..24))
+            .map(|_| atoms[random.uint(0..atoms.len() as u32) as usize])
+            .collect();
         let mut end = 0;
         for piece in pieces(&text) {
             assert!(

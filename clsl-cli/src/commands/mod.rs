@@ -7,7 +7,9 @@ mod dis;
 pub mod doc;
 mod eval;
 mod expand;
+mod fmt;
 mod ir;
+mod lsp;
 mod render;
 mod repl;
 mod run;
@@ -28,6 +30,8 @@ pub enum Command {
     Dis(dis::Dis),
     Expand(expand::Expand),
     Ir(ir::Ir),
+    Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     Completions(completions::Completions),
 }
 
@@ -43,6 +47,8 @@ impl Command {
             Self::Expand(command) => command.run(),
             Self::Ir(command) => command.run(),
             Self::Completions(command) => command.run(),
+            Self::Fmt(command) => command.run(messages),
+            Self::Lsp(command) => command.run(),
             Self::Doc(command) => command.run(),
             Self::Eval(command) => command.run(messages),
         }

@@ -2,7 +2,9 @@
 
 mod devices;
 mod dis;
+mod formatting;
 mod limits;
+mod lsp;
 mod options;
 mod outputs;
 mod packages;

@@ -205,7 +205,9 @@ impl Refusal<'_, '_> {
                     && kind == Scalar::Float;
                 let reason =
                     if narrows { "a GPU computes this of `:float` values only, and " } else { "" };
-                return Some(Help { text: format!("{reason}{}", advice.text), ..advice });
+                // The operand of a place, as in `(setf (ldb byte x) 1)`, has no form of its own.
+                let edits = if argument.form == self.form { Vec::new() } else { advice.edits };
+                return Some(Help { text: format!("{reason}{}", advice.text), edits });
             }
         }
         None

@@ -17,6 +17,8 @@ use crate::types::Type;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
+    /// If an editor wants them: each variable that has been bound, after the form that binds it, with its type.
+    pub bound: Option<Vec<(Span, Symbol, Type)>>,
     pub(super) instances: Arena<Instance>,
     /// The first instance of each definition and types. Those for other values of options follow it.
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,

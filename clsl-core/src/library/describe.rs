@@ -62,7 +62,7 @@ impl Library {
         Namespace::OF_USERS.into_iter().flat_map(|space| self.database.definitions.names(space))
     }
 
-    fn entry(&self, id: Id<Definition>, facet: Facet) -> String {
+    pub(super) fn entry(&self, id: Id<Definition>, facet: Facet) -> String {
         let database = &self.database;
         let definition = &database.definitions.all[id];
         let name = database.module.names.name(definition.name);

@@ -111,7 +111,7 @@ impl Library {
         }
     }
 
-    fn warn_of_programs(&self, faults: &mut Faults) {
+    pub(super) fn warn_of_programs(&self, faults: &mut Faults) {
         let is_pushed =
             |uniform: &Uniform| uniform.kind == UniformKind::Member && uniform.group.set.is_none();
         if self.database.catalog.uniforms.iter().any(|(_, uniform)| is_pushed(uniform)) {

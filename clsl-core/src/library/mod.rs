@@ -19,6 +19,8 @@ mod redefine;
 #[cfg(feature = "runtime")]
 mod refit;
 mod settings;
+#[cfg(feature = "runtime")]
+mod survey;
 #[cfg(test)]
 mod tests;
 mod translate;
@@ -33,6 +35,8 @@ pub use lone::Entry;
 #[cfg(feature = "runtime")]
 pub use redefine::Dependencies;
 pub use settings::{BuildOption, setting_source};
+#[cfg(feature = "runtime")]
+pub use survey::{Global, Part, Survey, Usage};
 
 use clsl_base::{Diagnostic, FastMap, Id, Resolver};
 

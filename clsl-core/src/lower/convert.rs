@@ -1,6 +1,6 @@
 //! Conversions between kinds of numbers, and the advice that names them.
 
-use clsl_base::{Each, Help};
+use clsl_base::{Each, Help, known};
 use clsl_ir::ir::Op;
 
 use super::{Argument, Lower, Typed};
@@ -106,7 +106,9 @@ impl Lower<'_> {
                 format!("write {}", self.list_keywords(&enumeration.members, "or")).into(),
             );
         }
-        if self.keywords_of(found).is_some() {
+        // What `incf` stores is written nowhere, so nothing can be put around it.
+        let is_sum = matches!(self.forms.call(argument.form), Some((known::INCF | known::DECF, _)));
+        if self.keywords_of(found).is_some() || is_sum {
             return None;
         }
         let rewritten = converted(HOLE.into(), found, wanted)?;

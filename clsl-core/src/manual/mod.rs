@@ -37,6 +37,41 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
     })
 }
 
+/// What sort of thing a built-in name is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// A special form, or the word that starts a definition.
+    Form,
+    /// A function.
+    Function,
+    /// A constant.
+    Constant,
+    /// A type's keyword.
+    Type,
+}
+
+fn row(name: &str) -> Option<&'static Row> {
+    builtins::find(name)
+        .filter(|row| row.name == name)
+        .or_else(|| definitions::FAMILY.rows.iter().find(|row| row.name == name))
+}
+
+/// What sort of built-in `name` is, if it is one.
+pub fn sort(name: &str) -> Option<Sort> {
+    match builtins::find(name).filter(|row| row.name == name) {
+        Some(Row { kind: Kind::Constant(_) | Kind::Infinity, .. }) => Some(Sort::Constant),
+        Some(row) => Some(if row.is_function() { Sort::Function } else { Sort::Form }),
+        None if name.starts_with(':') => Type::from_keyword(&name[1..]).map(|_| Sort::Type),
+        None if name.starts_with(builtins::glam::PREFIX) => Some(Sort::Function),
+        None => row(name).map(|_| Sort::Form),
+    }
+}
+
+/// How a built-in is written, as in `(dot a b)`.
+pub fn usage(name: &str) -> Option<&'static str> {
+    Some(row(name)?.usage)
+}
+
 /// Every name that [`describe`] knows.
 pub fn names() -> impl Iterator<Item = String> {
     let types = Type::all_named().into_iter().map(|ty| format!("{ty:?}"));

@@ -93,7 +93,12 @@ fn split(text: &str, unclosed: Option<usize>) -> Vec<Piece> {
             Some(Token::Atom(_) | Token::Dot) => PieceKind::Other,
             None => {
                 searches_left -= 1;
-                lexer.at = if searches_left > 0 { line_end(text, start) } else { text.len() };
+                // An escaped line break may come before the `|` of a word.
+                let is_word =
+                    !text[start..].starts_with(['"', '/']) && !text[start..].starts_with("#|");
+                let opener =
+                    text[start..].find('|').filter(|_| is_word).map_or(start, |at| start + at);
+                lexer.at = if searches_left > 0 { line_end(text, opener) } else { text.len() };
                 PieceKind::Unclosed
             }
         };

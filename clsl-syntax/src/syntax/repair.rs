@@ -69,6 +69,26 @@ pub(super) fn repair(text: &str, base: u32) -> Repair {
     repair
 }
 
+/// As [`pieces`], without the parentheses that the reader would drop. Those that it would add have no width.
+pub fn mended_pieces(text: &str) -> Vec<Piece> {
+    let (mut patches, mut mended) = (repair(text, 0).patches.into_iter().peekable(), Vec::new());
+    let mut resume = 0;
+    for piece in pieces(text).into_iter().map(Some).chain([None]) {
+        let start = piece.as_ref().map_or(text.len(), |piece| piece.range.start);
+        while let Some((at, patch)) = patches.next_if(|(at, _)| *at <= start) {
+            match patch {
+                Patch::Open => mended.push(Piece { kind: PieceKind::Open, range: at..at }),
+                Patch::Close => mended.push(Piece { kind: PieceKind::Close, range: at..at }),
+                Patch::SkipTo(end) => resume = end,
+            }
+        }
+        let is_parenthesis =
+            |piece: &Piece| matches!(piece.kind, PieceKind::Open | PieceKind::Close);
+        mended.extend(piece.filter(|piece| start >= resume || !is_parenthesis(piece)));
+    }
+    mended
+}
+
 impl Stretch<'_> {
     fn span(&self, range: Range<usize>) -> Span {
         Span { start: self.base + range.start as u32, end: self.base + range.end as u32 }

@@ -221,6 +221,10 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn bind(&mut self, name: Symbol, meaning: Meaning) {
+        if let (true, Meaning::Place(place)) = (self.catalog.bound.is_some(), meaning) {
+            let bound = (self.lower.builder.span, name, self.place_type(place));
+            self.catalog.bound.get_or_insert_default().push(bound);
+        }
         self.code.scope.bind(NameKind::Variable, name, meaning);
     }
 

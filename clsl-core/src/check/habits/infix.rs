@@ -178,7 +178,9 @@ impl<'a> Scene<'a> {
         let written = self.sources.written(span);
         let is_plain = written.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
             && !written.starts_with(|first: char| first.is_ascii_digit());
-        if is_lone && (is_plain || translation == written) {
+        if is_lone
+            && (is_plain || translation == written || foreign::variable(self.word(first)).is_some())
+        {
             return None;
         }
         let has_operator = parts.iter().any(|part| is_operator(self.word(part)));

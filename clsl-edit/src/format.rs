@@ -1,0 +1,194 @@
+//! Indents a text. It changes nothing but spaces, and keeps every line break and every comment.
+
+use std::collections::HashMap;
+
+use clsl_core::__private::{PieceKind, pieces, read_faults};
+use clsl_core::Diagnostic;
+
+use crate::indent::{Item, List, Shape, before_body};
+use crate::rust::{Invocation, invocations, only_code};
+use crate::tree::Tree;
+
+/// For each macro that has `&body`, how many arguments come before that.
+#[derive(Clone, Debug, Default)]
+pub struct Bodies(HashMap<String, usize>);
+
+impl Bodies {
+    /// Adds the macros that `text` defines.
+    pub fn learn(&mut self, text: &str) {
+        let tree = Tree::new(text);
+        for form in (0..tree.nodes.len()).filter(|form| tree.items(*form).len() > 1) {
+            let macros = match tree.head(form).as_str() {
+                "define-macro" => vec![&tree.items(form)[1..]],
+                "macrolet" => {
+                    tree.items(tree.items(form)[1]).iter().map(|one| tree.items(*one)).collect()
+                }
+                _ => continue,
+            };
+            for definition in macros {
+                let [name, list, ..] = definition else { continue };
+                let words: Vec<_> = tree.items(*list).iter().map(|one| tree.word(*one)).collect();
+                let Some(end) = words.iter().position(|word| word == "&body") else { continue };
+                let count = |marker: &str| {
+                    words[..end].iter().filter(|word| word.starts_with(marker)).count()
+                };
+                self.0.insert(
+                    tree.word(*name),
+                    end - count("&") - count("&whole") - count("&environment"),
+                );
+            }
+        }
+    }
+}
+
+/// `text`, indented. `imported` has the macros of the files that it imports, and `name` is for errors.
+///
+/// # Errors
+///
+/// If the text cannot be read as forms.
+pub fn format(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<Diagnostic>> {
+    let mut formatted = indented(name, text, imported, (0, 0))?;
+    formatted.truncate(
+        formatted.trim_end_matches(['\n', '\r']).len().max(end_of_last_piece(&formatted)),
+    );
+    if !formatted.trim_start_matches('\u{feff}').is_empty() {
+        formatted +=
+            ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+    }
+    Ok(formatted)
+}
+
+/// A character such as `#\` and a line break may end a text.
+fn end_of_last_piece(text: &str) -> usize {
+    pieces(text).last().map_or(0, |last| last.range.end)
+}
+
+/// As [`format`], of the code of each `clsl!` in a Rust file. Code in a string literal stays as it is.
+pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<Diagnostic>> {
+    let (mut formatted, mut done) = (String::new(), 0);
+    for invocation in invocations(text) {
+        let Invocation::Inline { code, is_string: false, start } = invocation else { continue };
+        let line = |end: usize| text[..end].rsplit('\n').next().unwrap_or_default();
+        let margin =
+            line(start).chars().take_while(|letter| letter.is_whitespace()).fold(0, advance) + 4;
+        // The space before the closing bracket is Rust's.
+        let body = text[code.clone()].trim_end();
+        let place = (margin, line(code.start).chars().fold(0, advance));
+        let new = indented(name, body, imported, place)
+            .map_err(|_| read_faults(name, &only_code(text, &code)))?;
+        formatted += &text[done..code.start];
+        formatted += &new;
+        done = code.start + body.len();
+    }
+    Ok(formatted + &text[done..])
+}
+
+fn advance(column: usize, letter: char) -> usize {
+    match letter {
+        '\n' | '\r' => 0,
+        '\t' => (column / 4 + 1) * 4,
+        '\u{feff}' => column,
+        _ => column + 1,
+    }
+}
+
+struct Page {
+    text: String,
+    column: usize,
+}
+
+impl Page {
+    fn push(&mut self, text: &str) {
+        self.text += text;
+        self.column = text.chars().fold(self.column, advance);
+    }
+
+    /// Adds the line breaks in `gap`, and none of its spaces.
+    fn break_lines(&mut self, gap: &str) {
+        self.push(&gap.matches(['\n', '\r']).collect::<String>());
+    }
+}
+
+/// Top-level forms go at `margin`, and the text starts at `column` of its line.
+fn indented(
+    name: &str,
+    text: &str,
+    imported: &Bodies,
+    (margin, column): (usize, usize),
+) -> Result<String, Vec<Diagnostic>> {
+    let faults = read_faults(name, text);
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    let mut bodies = imported.clone();
+    bodies.learn(text);
+    let (pieces, mut page) = (pieces(text), Page { text: String::new(), column });
+    let (mut open, mut done, mut previous) = (Vec::<List>::new(), 0, None);
+    // The column of a comment that follows code, which a comment of one `;` on the next line continues.
+    let mut side_comment = None;
+    // Whether an item has begun with a prefix, and if so whether that quotes it. `#+` and its test begin none.
+    let (mut prefixed, mut test_depth) = (None, None);
+    page.push(if text.starts_with('\u{feff}') { "\u{feff}" } else { "" });
+    for piece in &pieces {
+        let (gap, mut written) = (&text[done..piece.range.start], &text[piece.range.clone()]);
+        let is_word = matches!(piece.kind, PieceKind::Symbol | PieceKind::Number);
+        let word = if is_word { written.to_lowercase() } else { String::new() };
+        let starts_line = gap.contains(['\n', '\r']) || previous.is_none() && column == 0;
+        if starts_line {
+            page.break_lines(gap);
+            let is_continued = written.starts_with(';')
+                && !written.starts_with(";;")
+                && gap.matches('\n').count() < 2;
+            let indent = side_comment
+                .filter(|_| is_continued)
+                .unwrap_or_else(|| open.last().map_or(margin, |list| list.indent(&word)));
+            page.push(&" ".repeat(indent));
+        } else if piece.kind.is_comment()
+            || previous != Some(PieceKind::Open) && piece.kind != PieceKind::Close
+        {
+            page.push(gap);
+        }
+        let is_side = piece.kind == PieceKind::LineComment
+            && (!starts_line || side_comment == Some(page.column));
+        side_comment = is_side.then_some(page.column);
+        if piece.kind == PieceKind::LineComment {
+            written = written.trim_end();
+        } else if piece.kind == PieceKind::Close {
+            open.pop();
+        } else if piece.kind == PieceKind::Conditional {
+            test_depth = test_depth.or(Some(open.len()));
+        } else if piece.kind != PieceKind::BlockComment {
+            let shape = open.last().map_or(Shape::Code, List::shape_of_next);
+            let is_item = prefixed.is_none() && test_depth != Some(open.len());
+            if let Some(list) = open.last_mut().filter(|_| is_item) {
+                if list.items.is_empty() && list.shape == Shape::Code {
+                    let bare = if word.starts_with(':') {
+                        &word
+                    } else {
+                        word.rsplit(':').next().unwrap_or_default()
+                    };
+                    list.before_body = bodies.0.get(bare).copied().or_else(|| before_body(bare));
+                }
+                list.push(Item { column: page.column, starts_line, word });
+            }
+            if piece.kind == PieceKind::Open {
+                let is_data = written == "#(" || prefixed == Some(true);
+                open.push(List::new(
+                    page.column + written.len() - 1,
+                    if is_data { Shape::Data } else { shape },
+                ));
+            }
+            prefixed = (piece.kind == PieceKind::Prefix).then_some(written == "'");
+        }
+        if test_depth == Some(open.len())
+            && !piece.kind.is_comment()
+            && piece.kind != PieceKind::Conditional
+        {
+            test_depth = None;
+        }
+        page.push(written);
+        (done, previous) = (piece.range.end, Some(piece.kind));
+    }
+    page.break_lines(&text[done..]);
+    Ok(page.text)
+}
