@@ -56,6 +56,7 @@ pub fn sources_in(folder: &Path) -> Vec<PathBuf> {
         entry.depth() == 0
             || !(name.starts_with('.')
                 || name == "node_modules"
+                || name == "target"
                 || entry.file_type().is_dir() && is_marked())
     };
     let entries = walkdir::WalkDir::new(folder)

@@ -240,7 +240,8 @@ fn is_list_of_slots(tree: &Tree, list: Id) -> bool {
 fn keys_of(signature: &Signature) -> String {
     let Some(start) = signature.label.find("&key") else { return String::new() };
     let tree = Tree::new(signature.label[start..].strip_suffix(')').unwrap_or_default());
-    let name = |root: &Id| *tree.items(*root).first().unwrap_or(root);
+    let first = |node: Id| tree.items(node).first().copied().unwrap_or(node);
+    let name = |root: &Id| first(first(*root));
     let names = tree
         .roots
         .iter()

@@ -125,12 +125,16 @@ impl Finder<'_> {
     fn parameters(&mut self, list: Id, mut role: Role, within: Id) {
         self.found.data.insert(list);
         for &parameter in self.tree.items(list) {
+            // One with a default is written `((name type) default)`.
+            let first = self.tree.items(parameter).first().copied();
+            let typed = first.filter(|first| self.tree.is_list(*first)).unwrap_or(parameter);
             match self.tree.word(parameter).as_str() {
                 "&uniform" => role = Role::Uniform,
                 "&shared" | "&payload" => role = Role::Input,
-                _ => self.bind(parameter, role, self.end_of(parameter), within),
+                _ => self.bind(typed, role, self.end_of(parameter), within),
             }
-            self.found.types.extend(self.tree.items(parameter).get(1));
+            self.found.data.insert(parameter);
+            self.found.types.extend(self.tree.items(typed).get(1));
         }
     }
 

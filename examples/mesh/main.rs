@@ -22,14 +22,14 @@ clsl::clsl! {
 
     (define-shader place :vertex ((position :vec3) (normal :vec3) (uv :vec2)
                                   &uniform (camera :mat4 :group :frame)
-                                  (model :mat4 :group :draw) (normal-matrix :mat3 :group :draw))
+                                           (model :mat4 :group :draw) (normal-matrix :mat3 :group :draw))
       (let ((world (* model (vec4 position 1))))
         (values (* camera world) (swizzle world :xyz) (* normal-matrix normal) uv)))
 
     (define-shader shade :fragment ((world :vec3) (normal :vec3) (uv :vec2)
                                     &uniform (eye :vec3 :group :frame)
-                                    (lamps (:array lamp 2) :group :frame)
-                                    (shininess :float) (ambient :vec3) (tiles :sampler2d))
+                                             (lamps (:array lamp 2) :group :frame)
+                                             (shininess :float) (ambient :vec3) (tiles :sampler2d))
       (let* ((texel (sample tiles uv))
              (base (swizzle texel :xyz))
              (normal (normalize normal))

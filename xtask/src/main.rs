@@ -5,6 +5,7 @@ mod cross;
 mod fuzz;
 mod grammar;
 mod hosts;
+mod keystrokes;
 mod package;
 mod tools;
 mod versions;
@@ -41,6 +42,7 @@ usage: cargo xtask TASK
   bench cold           time a first `cargo check` beside wgsl_to_wgpu's
   bench edit           time `cargo check` after an edit to a shader, beside an empty crate's
   bench reload         time hot reload, from a save to the new program
+  bench keystroke      time the language server, from a keystroke to its diagnostics
   hosts [NAME...]      build the demos under hosts/, and have each draw to out/hosts/NAME.png
   browser [--serve]    draw the browser demo in Chromium and check its pixels, or only serve it
   wasm [--release]     compare what the compiler gives in Chromium with what it gives here
@@ -84,6 +86,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         }
         Some("versions") => versions::test_alone(),
         Some("fuzz") => fuzz::fuzz(rest),
+        Some("bench") if rest == ["keystroke"] => keystrokes::report().map(|()| ExitCode::SUCCESS),
         Some("bench") => bench(rest),
         Some("manual") => {
             let test = ["test", "--package", "clsl-tests", "--config", "env.CLSL_WRITE_MANUAL='1'"];

@@ -17,10 +17,11 @@ const PROGRAMS: [&str; 3] = [LINKER, "wine", "xvfb-run"];
 const PACKAGES: [&str; 3] = ["clsl-cli", "clsl-input", "clsl-runtime"];
 
 /// The tests that cannot run under Wine.
-const LEFT_OUT: [&str; 4] = [
+const LEFT_OUT: [&str; 5] = [
     // These need builds of `spirv-dis` and of cargo for Windows.
     "it_prints_what_spirv_dis_prints",
     "cargo_finds_the_crate_of_an_import",
+    "inline_code_sees_crates",
     // These choose a driver through Khronos's loader, and Wine has a loader of its own.
     "a_portability_driver_is_found",
     "with_no_driver_the_default_device_is_the_cpu",

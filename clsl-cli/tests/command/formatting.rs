@@ -10,7 +10,7 @@ use clsl_types::Target;
 
 use crate::Folder;
 
-/// Each line is where Emacs's indentation of Common Lisp puts it, with `define-shader` taken for a definition.
+/// Lisp's usual indentation, written out by its rules: two columns for a body, four before it, and arguments under the first.
 const TIDY: &str = r#";;; A heading.
 
 (define-macro with-gain ((name value) &body body)
@@ -165,4 +165,19 @@ fn the_command_checks_writes_and_leaves_what_it_cannot_read() {
     assert_eq!(String::from_utf8(folder.read("main.rs")).unwrap(), indented);
     assert_eq!(folder.run("fmt --check a.clsl main.rs wide.clsl").0, 0);
     assert_eq!(folder.feed("fmt -", "(let ((a 1))\na)").1, "(let ((a 1))\n  a)\n");
+}
+
+#[test]
+fn the_repositorys_shaders_are_formatted() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_clsl"));
+    let output = command
+        .args(["fmt", "--check"])
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+    );
 }

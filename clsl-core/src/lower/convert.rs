@@ -1,6 +1,6 @@
 //! Conversions between kinds of numbers, and the advice that names them.
 
-use clsl_base::{Each, Help, known};
+use clsl_base::{Each, Help};
 use clsl_ir::ir::Op;
 
 use super::{Argument, Lower, Typed};
@@ -107,7 +107,10 @@ impl Lower<'_> {
             );
         }
         // What `incf` stores is written nowhere, so nothing can be put around it.
-        let is_sum = matches!(self.forms.call(argument.form), Some((known::INCF | known::DECF, _)));
+        let is_sum = self
+            .forms
+            .call(argument.form)
+            .is_some_and(|(head, _)| matches!(self.name(head), "incf" | "decf"));
         if self.keywords_of(found).is_some() || is_sum {
             return None;
         }

@@ -283,10 +283,10 @@ clsl::clsl! {
     (define-shader oblong (:compute :workgroup-size (64))
         (&uniform (data (:array :uvec4) :storage :read-write))
       (cooperative-store
-        (cooperative-multiply-add (cooperative-load (:cooperative :half 2 128 :a) data 0 16)
-                                  (cooperative-load (:cooperative :half 128 4 :b) data 0 1)
-                                  (zero (:cooperative :float 2 4 :accumulator)))
-        data 0 1))
+       (cooperative-multiply-add (cooperative-load (:cooperative :half 2 128 :a) data 0 16)
+                                 (cooperative-load (:cooperative :half 128 4 :b) data 0 1)
+                                 (zero (:cooperative :float 2 4 :accumulator)))
+       data 0 1))
 }
 
 #[test]

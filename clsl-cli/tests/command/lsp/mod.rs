@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const LIGHTS: &str = r#"(defpackage :lights (:use :clsl) (:export #:light #:make-light #:light-color #:shine))
 (in-package :lights)
 (define-struct light (color :vec3) (reach :float))
-(define-function shine ((lamp light) (far :float) &key (gain :float 1.0))
+(define-function shine ((lamp light) (far :float) &key ((gain :float) 1.0))
   "How bright a lamp is."
   (* gain (light-color lamp) (/ (slot-value lamp 'reach) far)))
 (define-function hidden () 1)
@@ -140,7 +140,7 @@ fn signature_help_marks_the_parameter_at_the_cursor() {
     for (context, parameter) in [
         ("shine la|mp", "(lamp light)"),
         ("lamp |(twice", "(far :float)"),
-        (":gain |fade", "(gain :float 1.0)"),
+        (":gain |fade", "((gain :float) 1.0)"),
         ("*face* u|v", "coordinates"),
         (":reach |2", ":reach reach"),
     ] {
@@ -299,7 +299,7 @@ fn a_file_sees_the_others_of_its_invocation_and_inline_code_sees_crates() {
 /// Each source is cut after every character, and asked about at its end. One cut in 40 is asked about at every position.
 #[test]
 fn no_position_of_a_truncated_source_is_a_fault() {
-    let more = "(define-function g (a &optional (b :int 2)) (flet ((h ((c :int)) #'+)) (loop for i below b sum (h i) into s) \
+    let more = "(define-function g (a &optional ((b :int) 2)) (flet ((h ((c :int)) #'+)) (loop for i below b sum (h i) into s) \
                 #+clsl (with-slots (color) a '(1 . 2) #(|x y| #\\( \"é\"))))";
     let mut editor = editor();
     let uri = json!({ "uri": editor.uri(FILE) });
