@@ -2,6 +2,7 @@
 
 mod browser;
 mod cross;
+mod editors;
 mod fuzz;
 mod grammar;
 mod hosts;
@@ -48,6 +49,7 @@ usage: cargo xtask TASK
   wasm [--release]     compare what the compiler gives in Chromium with what it gives here
   wasm --check         only check that the compiler builds for a browser
   windows [FILTER...]  run the tests of the command and of hot reload under Wine
+  editors              test the support for VS Code, Neovim and Emacs, and write out/clsl.vsix
   package              build each feature alone, package the crates, and use them from outside
   manual               write docs/language from the compiler's table of built-ins
   grammar              write clsl-spirv's tables from the files in grammar/
@@ -93,6 +95,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
             cargo(&test, &["the_pages_are_fresh".into()])
         }
         Some("hosts") => hosts::check(rest).map(|()| ExitCode::SUCCESS),
+        Some("editors") => editors::check().map(|()| ExitCode::SUCCESS),
         Some("package") => package::check().map(|()| ExitCode::SUCCESS),
         Some("browser") => browser::demo(rest),
         Some("wasm") => browser::compiler(rest),

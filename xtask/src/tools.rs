@@ -104,6 +104,32 @@ pub fn node(packages: &[(&str, &str)]) -> Result<Command> {
     Ok(node)
 }
 
+/// A command for npm, which is installed with Node.js if need be.
+pub fn npm() -> Result<Command> {
+    Ok(npm_beside(&node(&[])?))
+}
+
+/// A command for the npm that is on the path of `tools`.
+fn npm_beside(tools: &Command) -> Command {
+    let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
+    npm.envs(tools.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    npm
+}
+
+/// A command for the program that has the name of a conda-forge package, which is installed apart if need be.
+///
+/// With no installer, the program on the path is used.
+pub fn program_apart(package: (&str, &str)) -> Result<Command> {
+    let (name, _) = package;
+    let prefix = apart(name)?;
+    if provide(&prefix, &[package], &[])? {
+        return Ok(Command::new(base(&prefix).join("bin").join(name)));
+    }
+    let help = "help: install it, or install micromamba, mamba or conda, and this task fetches it";
+    let found = find_program(name).ok_or_else(|| format!("`{name}` is not on the path\n{help}"))?;
+    Ok(Command::new(found))
+}
+
 /// The tools' folder.
 fn prefix() -> Result<PathBuf> {
     Ok(setting("CLSL_TOOLS").map_or_else(|| Ok(crate::root().join(".tools")), path::absolute)?)
@@ -217,8 +243,7 @@ fn provide_from_npm((name, version): (&str, &str), tools: &Command) -> Result<Pa
     }
     eprintln!("installing npm's `{name}` in {}", folder.display());
     fs::create_dir_all(&folder)?;
-    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
-        .envs(tools.get_envs().filter_map(|(name, value)| Some((name, value?))))
+    let status = npm_beside(tools)
         .args(["install", "--silent", "--no-audit", "--no-fund", "--package-lock", "--prefix"])
         .arg(&folder)
         .arg(format!("{name}@{version}"))
@@ -284,7 +309,8 @@ fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
     Ok(())
 }
 
-fn prepend(command: &mut Command, variable: &str, folder: PathBuf) -> Result<()> {
+/// Puts a folder first in a list of folders that `command` has in its environment.
+pub fn prepend(command: &mut Command, variable: &str, folder: PathBuf) -> Result<()> {
     let old = setting(variable);
     let folders = iter::once(folder).chain(old.iter().flat_map(env::split_paths));
     command.env(variable, env::join_paths(folders)?);
