@@ -117,6 +117,12 @@ impl Meaning<'_> {
     }
 }
 
+/// Whether `list` is the first argument of a `with-slots`.
+pub(crate) fn is_list_of_slots(tree: &Tree, list: Id) -> bool {
+    tree.place(list)
+        .is_some_and(|(form, position)| position == 1 && tree.head(form) == "with-slots")
+}
+
 /// What sort of built-in `name` is, if it is one.
 pub(crate) fn built_in_kind(name: &str) -> Option<Kind> {
     Some(match manual::sort(name)? {
@@ -187,6 +193,13 @@ impl Analysis {
         all.filter(move |slot| owner.is_none_or(|owner| slot.owner == *owner))
     }
 
+    /// The slot of this name, if just one struct has one.
+    pub(crate) fn only_slot(&self, name: &str) -> Option<&Global> {
+        let mut named =
+            self.slots(None).filter(|slot| slot.location.form().eq_ignore_ascii_case(name));
+        named.next().filter(|_| named.next().is_none())
+    }
+
     /// What the symbol `node` means.
     pub(crate) fn meaning<'a>(&'a self, document: &'a Document, node: Id) -> Meaning<'a> {
         let Document { tree, locals, .. } = document;
@@ -223,6 +236,8 @@ impl Analysis {
         (local.map(|position| Meaning::Local(&locals.all[position])))
             .or_else(|| self.global_at(document, node, usage).map(Meaning::Global))
             .or_else(|| built_in().map(Meaning::BuiltIn))
+            // A list of options, such as a workgroup's size, may start with a value.
+            .or_else(|| self.global_at(document, node, Usage::Value).map(Meaning::Global))
             .unwrap_or(Meaning::Unknown)
     }
 
@@ -235,9 +250,11 @@ impl Analysis {
         let name = word.trim_start_matches(['#', ':']);
         let is_it = |slot: &&Global| slot.location.form().eq_ignore_ascii_case(name);
         match tree.head(list).as_str() {
-            "slot-value" if quote.is_some() => {
-                let found: Vec<_> = self.slots(None).filter(is_it).collect();
-                (found.len() == 1).then(|| found[0])
+            "slot-value" if quote.is_some() => self.only_slot(name),
+            _ if position == 1
+                && tree.nodes[list].parent.is_some_and(|slots| is_list_of_slots(tree, slots)) =>
+            {
+                self.only_slot(name)
             }
             ":export" | ":import-from" | ":shadowing-import-from" | ":shadow" if position > 0 => {
                 let named = self.survey.globals().iter().filter(|global| global.name == name);
@@ -253,8 +270,12 @@ impl Analysis {
 
     /// The type that the compiler has found for a local variable. In a generic function it may have several.
     pub(crate) fn type_of(&self, document: &Document, local: &Local) -> Option<String> {
-        let start = document.tree.range(local.form).start;
-        let types = self.survey.types_bound(document.source, start, &local.name);
+        // The compiler takes a `dotimes` to bind its variable at `(variable count)`.
+        let bound_at = |node| {
+            self.survey.types_bound(document.source, document.tree.range(node).start, &local.name)
+        };
+        let types = Some(bound_at(local.form)).filter(|types| !types.is_empty());
+        let types = types.or_else(|| document.tree.nodes[local.node].parent.map(bound_at))?;
         // A form's bindings lie side by side, and a `let*` may bind one name twice.
         let own = *document.locals.by_node.get(&local.node)?;
         let is_beside = |other: &&Local| other.form == local.form;

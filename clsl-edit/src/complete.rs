@@ -6,7 +6,7 @@ use std::ops::Range;
 use clsl_core::__private::{Part, PieceKind, manual};
 use clsl_core::DefinitionKind;
 
-use crate::analysis::{Analysis, Document, Kind, Meaning, built_in_kind};
+use crate::analysis::{Analysis, Document, Kind, Meaning, built_in_kind, is_list_of_slots};
 use crate::locals::Role;
 use crate::tree::{Id, Tree};
 
@@ -28,6 +28,23 @@ pub struct Signature {
     pub active: Option<usize>,
     /// In Markdown.
     pub documentation: String,
+}
+
+const MARKERS: [&str; 7] =
+    ["&uniform", "&optional", "&key", "&shared", "&payload", "&rest", "&body"];
+
+/// Whether the word at `start` in `list` is the name of a new definition or a new variable.
+fn is_new_name(document: &Document, list: Id, start: usize) -> bool {
+    let Document { tree, locals, .. } = document;
+    match tree.items(list).partition_point(|item| tree.range(*item).start < start) {
+        0 => {
+            locals.data.contains(&list)
+                && tree.nodes[list].parent.is_some_and(|outer| locals.data.contains(&outer))
+        }
+        position => {
+            position == 1 && tree.nodes[list].parent.is_none() && tree.head(list).starts_with("def")
+        }
+    }
 }
 
 fn ends_word(letter: char) -> bool {
@@ -65,7 +82,9 @@ impl Analysis {
         let mut offer = |label: &str, kind, detail: Option<String>| {
             found.push(Completion { label: label.into(), kind, detail })
         };
-        if word.starts_with(':') {
+        if word.starts_with('&') {
+            MARKERS.iter().for_each(|marker| offer(marker, Kind::Keyword, None));
+        } else if word.starts_with(':') {
             self.keywords(document, list, start)
                 .iter()
                 .for_each(|(keyword, kind)| offer(keyword, *kind, None));
@@ -75,7 +94,9 @@ impl Analysis {
             self.slots(None).for_each(|slot| {
                 offer(slot.location.form(), Kind::Slot, Some(slot.owner.form().into()))
             });
-        } else {
+        } else if !list.is_some_and(|list| is_new_name(document, list, start)) {
+            let is_top_level =
+                is_first && list.is_none_or(|list| tree.nodes[list].parent.is_none());
             let in_scope = document
                 .locals
                 .all
@@ -89,7 +110,9 @@ impl Analysis {
                 is_call == matches!(kind, Kind::Function | Kind::Macro | Kind::Slot | Kind::Form)
             };
             for global in self.survey.globals() {
-                let kind = Meaning::Global(global).kind().filter(|kind| fits(*kind));
+                let kind = Meaning::Global(global)
+                    .kind()
+                    .filter(|kind| fits(*kind) && (!is_top_level || *kind == Kind::Macro));
                 if let (Some(kind), Some(label)) =
                     (kind, self.survey.spelling(global, document.source, start))
                 {
@@ -99,13 +122,18 @@ impl Analysis {
             for name in manual::names().filter(|name| {
                 !name.starts_with(':') && (word.starts_with("glam") || !name.starts_with("glam:"))
             }) {
-                if let Some(kind) = built_in_kind(&name).filter(|kind| fits(*kind)) {
+                let is_definer = name.starts_with("def")
+                    || ["import", "in-package", "eval-when"].contains(&name.as_str());
+                let belongs = is_definer == is_top_level && !name.starts_with('&');
+                if let Some(kind) = built_in_kind(&name).filter(|kind| belongs && fits(*kind)) {
                     offer(&name, kind, manual::usage(&name).map(str::to_owned));
                 }
             }
         }
         let mut seen = HashSet::new();
         found.retain(|one| seen.insert(one.label.clone()));
+        let typed = word.to_lowercase();
+        found.sort_by_key(|one| !one.label.starts_with(&typed));
         Some((start..offset, found))
     }
 
@@ -146,7 +174,7 @@ impl Analysis {
         let mut found: Vec<_> = own.map(|word| (word.to_owned(), Kind::Keyword)).collect();
         for global in self.survey.globals() {
             match global.kind {
-                DefinitionKind::Enum | DefinitionKind::Flags if !is_data => {
+                DefinitionKind::Enum | DefinitionKind::Flags => {
                     let about = self.survey.documentation(global);
                     found.extend(
                         keywords_in(about.lines().next().unwrap_or_default())
@@ -229,11 +257,6 @@ impl Analysis {
         };
         Some(Signature { parameters: parameters(&label), label, active: None, documentation })
     }
-}
-
-fn is_list_of_slots(tree: &Tree, list: Id) -> bool {
-    tree.place(list)
-        .is_some_and(|(form, position)| position == 1 && tree.head(form) == "with-slots")
 }
 
 /// The keywords of the `&key` parameters of a user's function, separated by spaces.

@@ -65,6 +65,14 @@ impl Analysis {
         let (range, length) = (document.tree.range(node), target.definition.range.len());
         let end = match self.meaning(document, node) {
             Meaning::Local(local) if document.place(local.node) == target.definition => range.end,
+            Meaning::Local(local)
+                if (local.role, local.node) == (Role::Slot, node)
+                    && self
+                        .only_slot(&local.name)
+                        .is_some_and(|slot| Place::from(&slot.location) == target.definition) =>
+            {
+                range.end
+            }
             Meaning::Global(global) if Place::from(&global.location) == target.definition => {
                 range.end
             }
@@ -129,8 +137,17 @@ impl Analysis {
         if old.contains('(') {
             return Err("a macro makes this name, so it is not written anywhere".into());
         }
-        let text = |mention: &Mention| {
-            if mention.binds_slot { format!("({name} {old})") } else { name.to_owned() }
+        // A slot may be renamed at its accessor, whose name starts with the struct's.
+        let slot = self
+            .defined_at(&target.definition)
+            .filter(|one| (one.part, one.kind) == (Part::Slot, DefinitionKind::Struct));
+        let name = slot
+            .and_then(|slot| name.strip_prefix(slot.owner.form())?.strip_prefix('-'))
+            .unwrap_or(name);
+        let text = |mention: &Mention| match mention.binds_slot {
+            true if target.is_local => format!("({name} {old})"),
+            true => format!("({old} {name})"),
+            false => name.to_owned(),
         };
         let edits: Vec<_> =
             mentions.iter().map(|mention| (mention.place.clone(), text(mention))).collect();

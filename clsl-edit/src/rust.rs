@@ -113,6 +113,17 @@ pub fn invocations(text: &str) -> Vec<Invocation> {
             at = skip_space(body, after);
             at = skip_space(body, at + usize::from(body[at..].starts_with(',')));
         }
+        // The code of a `macro_rules!`, or of a string with escapes, is not what is written.
+        let mut tokens =
+            std::iter::successors(Some(first), |at| (*at < end).then(|| step(body, *at)));
+        let has_escapes = strings.iter().any(|one| {
+            text[one.clone()].contains('\\')
+                && text[..one.start].trim_end_matches(['"', '#']).ends_with(|last| last != 'r')
+        });
+        if name == "clsl" && (has_escapes || tokens.any(|at| body[at..].starts_with('$'))) {
+            at = end;
+            continue;
+        }
         found.push(match &strings[..] {
             _ if name == "include_clsl" => {
                 Invocation::Files(strings.into_iter().map(|path| text[path].into()).collect())
@@ -142,14 +153,14 @@ mod tests {
     fn finds_the_macros_among_comments_strings_and_options() {
         let text = "// clsl! { no }\nconst A: &str = \"clsl!{ \\\" }\"; const B: char = '\"';\n\
                     clsl::clsl! { #![target(webgpu)] (a \"}\" ((b }\n\
-                    include_clsl!(#![strip] \"a.clsl\", /* \"no\" */ r\"b.clsl\",);\nclsl!(r#\"(c \"d\")\"#);";
+                    include_clsl!(#![strip] \"a.clsl\", /* \"no\" */ r\"b.clsl\",);\nclsl!{ (f $x) } clsl!(\"\\\"\"); clsl!(r#\"(c \"d\")\"#);";
         let found = invocations(text).into_iter().map(|one| match one {
             Invocation::Inline { code, .. } => text[code].trim().to_owned(),
             Invocation::Files(paths) => paths.join(" "),
         });
         assert_eq!(found.collect::<Vec<_>>(), ["(a \"}\" ((b", "a.clsl b.clsl", "(c \"d\")"]);
         for (end, _) in text.char_indices() {
-            assert!(invocations(&text[..end]).len() <= 3);
+            assert!(invocations(&text[..end]).len() <= 4);
         }
     }
 }

@@ -41,6 +41,7 @@ impl Loader<'_> {
         if !names_packages && definitions.is_empty() {
             return Vec::new();
         }
+        let faults_in_reading = self.faults.iter().count();
         let imported = self.define_packages(&definitions);
         let mut parts = Vec::new();
         for text in texts {
@@ -49,7 +50,7 @@ impl Loader<'_> {
         if !definitions.is_empty() {
             self.check_conflicts(&imported);
         }
-        if self.faults.has_errors() {
+        if self.faults.iter().count() > faults_in_reading {
             return Vec::new();
         }
         let mut unseen = Vec::new();

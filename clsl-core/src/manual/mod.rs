@@ -30,7 +30,7 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
         return Ok(types::table());
     }
     let of_type = || types::describe(&name).or_else(|| glam::describe(&name));
-    rows().find(|row| row.name == name).map(entry).or_else(of_type).ok_or_else(|| {
+    row(&name).map(entry).or_else(of_type).ok_or_else(|| {
         builtins::foreign::function(&name)
             .map(|foreign| foreign.text())
             .or_else(|| words::suggest(&name, names()))
@@ -51,14 +51,12 @@ pub enum Sort {
 }
 
 fn row(name: &str) -> Option<&'static Row> {
-    builtins::find(name)
-        .filter(|row| row.name == name)
-        .or_else(|| definitions::FAMILY.rows.iter().find(|row| row.name == name))
+    builtins::find(name).or_else(|| definitions::FAMILY.rows.iter().find(|row| row.name == name))
 }
 
 /// What sort of built-in `name` is, if it is one.
 pub fn sort(name: &str) -> Option<Sort> {
-    match builtins::find(name).filter(|row| row.name == name) {
+    match builtins::find(name) {
         Some(Row { kind: Kind::Constant(_) | Kind::Infinity, .. }) => Some(Sort::Constant),
         Some(row) => Some(if row.is_function() { Sort::Function } else { Sort::Form }),
         None if name.starts_with(':') => Type::from_keyword(&name[1..]).map(|_| Sort::Type),

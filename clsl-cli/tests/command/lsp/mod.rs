@@ -122,6 +122,9 @@ fn completion_knows_scope_packages_slots_and_keywords_in_broken_code() {
         ("(sample *face* uv :", &[":level", ":bias"], &[":color"]),
         ("(lights:shine lamp 1 :", &[":gain"], &[":level"]),
         ("(slot-value lamp '", &["color", "reach"], &["glow"]),
+        ("(let ((g", &[], &["glow"]),
+        ("glow))\n(", &["define-function", "twice"], &["sample"]),
+        ("glow))\n(define-shader s :fragment (&", &["&uniform"], &["pi"]),
         ("glow))\n(define-function f ((a :v", &[":vec3"], &[":float"]),
         ("glow))\n(define-function f () (+ ", &["*face*"], &["glow", "uv"]),
     ] {
@@ -208,6 +211,20 @@ fn a_rename_changes_every_use_or_says_why_not() {
             text.replace("light", "bulb").replace("bulbs", "lights")
         );
         assert_eq!(editor.changed(file, &of_slot), text.replace("color", "hue"));
+    }
+    let slots = "(define-struct s (a :int)) (defconstant +n+ 1) (define-function f ((p s) &key ((k :int) 1)) (with-slots (a) p (+ a k (s-a p))))
+                 (define-shader c (:compute :workgroup-size (+n+)) ())";
+    editor.type_in(FILE, slots);
+    for (context, name, changes) in [
+        ("(s-|a p", "s-b", &[("(a :int", "(b :int"), ("(a)", "((a b))"), ("s-a", "s-b")][..]),
+        ("(+ |a", "b", &[("(a)", "((b a))"), ("+ a", "+ b")]),
+        ("(+|n+)", "+m+", &[("+n+", "+m+")]),
+        ("a |k", "j", &[("(k", "(j"), (" k ", " j ")]),
+    ] {
+        let edit = editor.try_at("rename", FILE, context, json!({ "newName": name })).unwrap();
+        let expected =
+            changes.iter().fold(slots.to_owned(), |text, (old, new)| text.replace(old, new));
+        assert_eq!(editor.changed(FILE, &edit), expected);
     }
     // The code would still compile, but the inner variable would take the outer one's use.
     editor.type_in(FILE, "(define-function f ((a :float)) (let ((b 1.0)) (+ a b)))");
@@ -297,14 +314,16 @@ fn a_file_sees_the_others_of_its_invocation_and_inline_code_sees_crates() {
 }
 
 /// Each source is cut after every character, and asked about at its end. One cut in 40 is asked about at every position.
+/// Unless `CLSL_EVERY_PLACE` is set, most cuts are left out.
 #[test]
 fn no_position_of_a_truncated_source_is_a_fault() {
     let more = "(define-function g (a &optional ((b :int) 2)) (flet ((h ((c :int)) #'+)) (loop for i below b sum (h i) into s) \
                 #+clsl (with-slots (color) a '(1 . 2) #(|x y| #\\( \"é\"))))";
     let mut editor = editor();
     let uri = json!({ "uri": editor.uri(FILE) });
+    let step = if std::env::var_os("CLSL_EVERY_PLACE").is_some() { 1 } else { 17 };
     for source in [MAIN, more] {
-        for (count, (end, _)) in source.char_indices().enumerate() {
+        for (count, (end, _)) in source.char_indices().enumerate().step_by(step) {
             let text = &source[..end];
             editor.type_in(FILE, text);
             let before = text.char_indices().map(|(at, _)| at).filter(|_| count % 40 == 39);

@@ -118,6 +118,8 @@ impl Scene<'_> {
         let is_cause = items.len() > body + count && (body..body + count).contains(&at?);
         self.type_named(self.word_at(items, body + count - 1)).filter(|_| is_cause)?;
         let span = self.span_of(items.skip(body).take(count))?;
+        // `vec3(1)` is a call.
+        items.get(body + count).filter(|next| self.span(*next).start > span.end)?;
         let with_space = Span { start: self.span(items.get(body - 1)?).end, ..span };
         let help = Help::from(
             "remove it; to state the type, write `(the type form)` around the last form",

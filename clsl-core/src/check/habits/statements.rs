@@ -119,9 +119,21 @@ impl Scene<'_> {
         })
     }
 
-    /// A `let` that ends before the use of its variable.
+    /// A `let` that ends before the use of its variable, or that has the use in a later binding.
     pub(super) fn ended_let(&self) -> Option<Fault> {
         let name = self.unbound()?;
+        let is_sibling = |level: &&Level| {
+            let binding =
+                self.binding_of(level.form, &name).and_then(|binding| self.span_of(binding));
+            level.at == Some(1)
+                && binding.is_some_and(|binding| binding.end < self.fault.span().start)
+        };
+        if let Some(level) = self.path.iter().rfind(is_sibling) {
+            let help = Help::from("write `let*`, in which each binding sees those before it");
+            return Some(
+                self.fault.clone().help(help.replacing(self.span(level.items.get(0)?), "let*")),
+            );
+        }
         let (outer, binder) = self.path.iter().rev().find_map(|level| {
             let mut before = level.items.take(level.at?).iter();
             Some((level.form, before.rfind(|form| self.binding_of(*form, &name).is_some())?))

@@ -88,7 +88,7 @@ impl Writer<'_> {
             };
             let mut access = made | MemoryAccess::NON_PRIVATE_POINTER;
             if self.is_coherence_volatile() {
-                access = access | MemoryAccess::VOLATILE;
+                access |= MemoryAccess::VOLATILE;
             }
             self.stack.extend([access.bits(), scope]);
         } else if let ValueKind::Global(id) = root.kind()
