@@ -63,7 +63,7 @@ fn end_of_last_piece(text: &str) -> usize {
     pieces(text).last().map_or(0, |last| last.range.end)
 }
 
-/// As [`format`], of the code of each `clsl!` in a Rust file. Code in a string literal stays as it is.
+/// As [`format()`], of the code of each `clsl!` in a Rust file. Code in a string literal stays as it is.
 pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<Diagnostic>> {
     let (mut formatted, mut done) = (String::new(), 0);
     for invocation in invocations(text) {

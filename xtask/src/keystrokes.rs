@@ -93,9 +93,11 @@ fn time(uri: &str, text: &str) -> Result<Vec<f64>> {
     let mut times = Vec::new();
     for is_mistake in [true, false].into_iter().cycle().take(KEYSTROKES) {
         let (end, typed) = if is_mistake { (start, "q") } else { (start + 1, "") };
-        let range = object! { start: { line: line, character: start }, end: { line: line, character: end } };
-        let change =
-            object! { textDocument: { uri: uri }, contentChanges: [{ range: range, text: typed }] };
+        let edit = object! {
+            range: { start: { line: line, character: start }, end: { line: line, character: end } },
+            text: typed,
+        };
+        let change = object! { textDocument: { uri: uri }, contentChanges: vec![edit] };
         let started = Instant::now();
         server.send(object! { method: "textDocument/didChange", params: change })?;
         let report = server.receive()?;
