@@ -3,6 +3,9 @@
 //! wgpu gives a pipeline one type of payload and one miss shader. So the payload is a struct with a field for
 //! each type that the program hands over, and one for the number of the trace's miss shader. The one miss entry
 //! point switches on that number. wgpu also wants a closest-hit shader in every hit group, so an empty one is added.
+//!
+//! A matrix in a payload arrives as zeros when NVIDIA's driver runs wgpu's SPIR-V, so it travels as an array
+//! of its columns.
 
 use std::collections::BTreeSet;
 
@@ -119,12 +122,67 @@ pub fn check(module: &Module, function: &Function, instruction: &Instruction) ->
 impl Writer<'_> {
     /// The field of the payload's struct that holds a `ty`.
     fn payload_field(&mut self, ty: Type) -> Printed {
-        let (ty, all) = (self.ty(ty)?, &mut self.program.rays.payloads);
+        let (ty, all) = (self.carrier(ty)?, &mut self.program.rays.payloads);
         let position = all.iter().position(|known| *known == ty).unwrap_or_else(|| {
             all.push(ty);
             all.len() - 1
         });
         Ok(format!("payload_{position}"))
+    }
+
+    fn has_matrix(&self, ty: Type) -> bool {
+        let types = &self.module.types;
+        match ty.is_struct() {
+            true => types.members(ty).iter().any(|member| self.has_matrix(member.ty)),
+            false => ty.is_matrix() || ty.is_array() && self.has_matrix(types.element(ty)),
+        }
+    }
+
+    /// The WGSL type that a `ty` travels as: the same, with an array of columns for each matrix.
+    fn carrier(&mut self, ty: Type) -> Printed {
+        let types = &self.module.types;
+        if !self.has_matrix(ty) {
+            return self.ty(ty);
+        }
+        if !ty.is_struct() {
+            let part =
+                self.carrier(if ty.is_matrix() { ty.column() } else { types.element(ty) })?;
+            return self.array_like(ty, &part);
+        }
+        let fields = types.members(ty).iter().enumerate().map(|(at, member)| {
+            Ok(format!("{}: {}", self.member(ty, at), self.carrier(member.ty)?))
+        });
+        let fields = fields.collect::<Printed<Vec<_>>>()?;
+        Ok(self.declare_struct(ty, "-carrier", &fields))
+    }
+
+    /// The statements that copy a `ty` to its carrier, or back. They are inside `depth` loops of their own.
+    fn carry(&mut self, ty: Type, to: &str, from: &str, depth: u32) -> String {
+        let types = &self.module.types;
+        if !self.has_matrix(ty) {
+            return format!("{to} = {from};\n");
+        }
+        if ty.is_struct() {
+            let members = types.members(ty).iter().enumerate().map(|(at, member)| {
+                let name = self.member(ty, at);
+                self.carry(member.ty, &format!("{to}.{name}"), &format!("{from}.{name}"), depth)
+            });
+            return members.collect();
+        }
+        let (at, count) = (format!("clsl_at{depth}"), types.part_count(ty).unwrap_or(0));
+        let part = if ty.is_matrix() { ty.column() } else { types.element(ty) };
+        let inner = self.carry(part, &format!("{to}[{at}]"), &format!("{from}[{at}]"), depth + 1);
+        let inner: String = inner.lines().map(|line| format!("    {line}\n")).collect();
+        format!("for (var {at} = 0u; {at} < {count}u; {at}++) {{\n{inner}}}\n")
+    }
+
+    /// The statements that return the `ty` that `field` carries.
+    fn return_carried(&mut self, ty: Type, field: &str) -> Printed {
+        if !self.has_matrix(ty) {
+            return Ok(format!("return {field};"));
+        }
+        let copy = self.carry(ty, "clsl_all", field, 0);
+        Ok(format!("var clsl_all: {};\n{copy}return clsl_all;", self.ty(ty)?))
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
@@ -136,18 +194,27 @@ impl Writer<'_> {
     ) -> Printed<Expression> {
         Ok(match op {
             Op::TraceRay => {
-                let field = self.payload_field(ty)?;
+                let field = format!("{OUTGOING}.{}", self.payload_field(ty)?);
                 let statements = format!(
-                    "{OUTGOING}.miss_shader = clsl_h;\n{OUTGOING}.{field} = clsl_i;\n\
-                     traceRay(clsl_a, RayDesc(clsl_b, clsl_c, clsl_e, clsl_g, clsl_d, clsl_f), &{OUTGOING});\n\
-                     return {OUTGOING}.{field};"
+                    "{OUTGOING}.miss_shader = clsl_h;\n{}\
+                     traceRay(clsl_a, RayDesc(clsl_b, clsl_c, clsl_e, clsl_g, clsl_d, clsl_f), &{OUTGOING});\n{}",
+                    self.carry(ty, &field, "clsl_i", 0),
+                    self.return_carried(ty, &field)?
                 );
                 self.through("trace", ty, &[&operands[..7], &operands[9..]].concat(), &statements)?
             }
-            Op::LoadPayload => Expression::tight(format!("{INCOMING}.{}", self.payload_field(ty)?)),
+            Op::LoadPayload => {
+                let field = format!("{INCOMING}.{}", self.payload_field(ty)?);
+                let statements = self.return_carried(ty, &field)?;
+                self.through("load_payload", ty, &[], &statements)?
+            }
             Op::StorePayload => {
-                let field = self.payload_field(operands[0].ty)?;
-                Expression::tight(format!("{INCOMING}.{field} = {};", operands[0].bare()))
+                let ty = operands[0].ty;
+                let field = format!("{INCOMING}.{}", self.payload_field(ty)?);
+                let statements = self.carry(ty, &field, "clsl_a", 0);
+                let call =
+                    self.through("store_payload", Type::VOID, operands, statements.trim_end())?;
+                Expression::tight(call.text + ";")
             }
             _ => match HitField::ALL[operands[0].value.index()] {
                 // 254 is the kind of a hit on a triangle's front.
