@@ -107,7 +107,7 @@ fn a_form_by_itself_is_refused_at_its_place() {
     for (form, message, at) in [
         ("(* 2 *gain*)", "reads the uniform `*gain*`", Some("(* 2 *gain*)")),
         ("(+ 1 (dfdx 1.0))", "belongs to fragment shaders", Some("(dfdx 1.0)")),
-        ("(+ 1 #\\", "a character must follow", Some("#\\")),
+        ("#\\", "a character must follow", Some("#\\")),
         ("; nothing", "no form to evaluate", None),
     ] {
         let error = library.eval(form).unwrap_err();

@@ -225,7 +225,8 @@ fn doc_describes_a_name_or_suggests_one() {
         (&["doc", ":mat2x3"], 0, "2 columns of 3"),
         (&["doc", "-"], 0, "negation"),
         (&["doc"], 0, " smoothstep "),
-        (&["doc", "normalise"], 1, "did you mean `normalize`?"),
+        (&["doc", "normalze"], 1, "did you mean `normalize`?"),
+        (&["doc", "normalise"], 1, "write `normalize`"),
     ] {
         let answer = answer(&folder, arguments);
         assert!(answer.0 == code && answer.1.contains(part), "{answer:?}");

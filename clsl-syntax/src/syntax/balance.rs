@@ -154,6 +154,21 @@ struct Layout {
     first_stray: Option<usize>,
 }
 
+/// Where a mark stands in its line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    LineStart,
+    MidLine,
+    /// In the middle of a line, as the `(` of a definition.
+    Definition,
+}
+
+impl Place {
+    fn of(starts_line: bool) -> Self {
+        if starts_line { Self::LineStart } else { Self::MidLine }
+    }
+}
+
 /// The misfit of what no editor would write.
 const WRONG: u32 = 20;
 
@@ -176,20 +191,28 @@ impl Layout {
                 continue;
             }
             if mend == Some(Mend::AddOpener(at)) {
-                layout.add(at, PieceKind::Open, mark.column, std::mem::take(&mut starts_line));
+                let place = Place::of(std::mem::take(&mut starts_line));
+                layout.add(at, PieceKind::Open, mark.column, place);
                 shift += 1;
             }
             let column = mark.column.saturating_add_signed(shift);
-            layout.add(at, mark.kind, column, std::mem::take(&mut starts_line));
+            let defines = mark.kind == PieceKind::Open
+                && marks.get(at + 1).is_some_and(|next| next.is_definer);
+            let place = match std::mem::take(&mut starts_line) {
+                false if defines => Place::Definition,
+                starts_line => Place::of(starts_line),
+            };
+            layout.add(at, mark.kind, column, place);
             if mend == Some(Mend::AddClosers(at)) {
-                (0..count).for_each(|_| layout.add(at, PieceKind::Close, column, false));
+                (0..count).for_each(|_| layout.add(at, PieceKind::Close, column, Place::MidLine));
                 shift += count as i32;
             }
         }
         layout
     }
 
-    fn add(&mut self, at: usize, kind: PieceKind, column: u32, starts_line: bool) {
+    fn add(&mut self, at: usize, kind: PieceKind, column: u32, place: Place) {
+        let starts_line = place == Place::LineStart;
         let misfit = match (kind, self.open.last()) {
             (PieceKind::Close, None) => {
                 self.first_stray.get_or_insert(at);
@@ -199,6 +222,8 @@ impl Layout {
             (PieceKind::Open | PieceKind::Prefix | PieceKind::Conditional, None) if starts_line => {
                 WRONG * u32::from(column > self.margin)
             }
+            // Only a macro's template has a definition inside a list.
+            (_, list) if place == Place::Definition => 4 * u32::from(list.is_some()),
             (_, None) => WRONG,
             (_, Some(list)) if starts_line => list.misfit_of_line(column),
             _ => 0,
