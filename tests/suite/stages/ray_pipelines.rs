@@ -116,8 +116,7 @@ fn matrices_travel_in_a_payload_both_ways() {
     let shaders = "(define-struct frames (count :float) (all (:array :mat2 2)))
                    (define-shader turn :miss (&payload (given frames))
                      (setf (aref (frames-all given) 0) (* (frames-count given) (aref (frames-all given) 1))))";
-    let body = "(let ((sent (make-frames :count 3)))
-                  (setf (aref (frames-all sent) 1) (mat2 1 2 3 4))
+    let body = "(let ((sent (make-frames :count 3 :all (vector (mat2 0) (mat2 1 2 3 4)))))
                   (trace-ray *scene* (vec3 -1 0 0) ahead sent :miss turn)
                   (dotimes (i 2)
                     (let ((sums (* (aref (frames-all sent) i) (vec2 1 10)))) (put (x sums) (y sums)))))";
