@@ -99,6 +99,15 @@ const ROWS: &[Row] = &[
          which the test of `:only` is true, [at most 1,024](../large-shaders.md#variants).")
         .shown("(define-shader place :vertex ((at :vec2)) (values (vec4 at 0 1) at))\n(define-shader paint :fragment \
             ((at :vec2)) (vec4 at 0 1))\n(define-program gradient :vertex place :fragment paint)"),
+    row("(define-ray-program name [documentation] :generate shader [:miss (shader ...)] [:hit (group ...)] [:callable (shader ...)])",
+        "Names the shaders of a [ray pipeline](../rays.md#ray-pipelines). Each hit group is a list, \
+         `([:closest shader] [:any shader] [:intersection shader])`. The groups are numbered from 0, and an instance \
+         chooses its own by that number. Each trace's payload is checked against the shaders that the trace can run.")
+        .shown("(define-shader sky :miss (&payload (color :vec3))\n  (setf color (vec3 0.4 0.6 1)))\n\
+            (define-shader shade :closest-hit (&payload (color :vec3))\n  (setf color (vec3 1 0 0)))\n\
+            (define-shader camera :ray-generation\n    (&uniform (scene :acceleration-structure) (seen :vec3 :storage :read-write))\n  \
+            (trace-ray scene (vec3 0) (vec3 0 0 1) seen :miss sky))\n\
+            (define-ray-program tracer :generate camera :miss (sky) :hit ((:closest shade)))"),
     row("(define-struct name [documentation] (slot type [:interpolation i] [:sampling s] [:format f] [:when test]) ...)",
         "A struct, with the constructor `make-name`, which takes every slot by its keyword, the copier `copy-name`, and \
          the accessors `name-slot`, which are places. It is a value: binding, passing or assigning one copies it. \
