@@ -58,6 +58,10 @@ pub(super) fn marks(text: &str, pieces: &[Piece]) -> Vec<Mark> {
     marks
 }
 
+fn opens_definition(marks: &[Mark], at: usize) -> bool {
+    marks[at].kind == PieceKind::Open && marks.get(at + 1).is_some_and(|next| next.is_definer)
+}
+
 fn step(mark: &Mark) -> i32 {
     i32::from(mark.kind == PieceKind::Open) - i32::from(mark.kind == PieceKind::Close)
 }
@@ -111,7 +115,7 @@ pub(super) fn best_mend(marks: &[Mark], surplus: i32) -> Mend {
             let cost = if is(at, PieceKind::Open) { 2 } else { u32::from(!ends_line(at)) };
             tries.push((Mend::AddClosers(at), cost));
         }
-        if surplus == 1 && is(at, PieceKind::Open) {
+        if surplus == 1 && is(at, PieceKind::Open) && !opens_definition(marks, at) {
             tries.push((Mend::DropOpener(at), 1));
         }
         if surplus < 0
@@ -196,10 +200,8 @@ impl Layout {
                 shift += 1;
             }
             let column = mark.column.saturating_add_signed(shift);
-            let defines = mark.kind == PieceKind::Open
-                && marks.get(at + 1).is_some_and(|next| next.is_definer);
             let place = match std::mem::take(&mut starts_line) {
-                false if defines => Place::Definition,
+                false if opens_definition(marks, at) => Place::Definition,
                 starts_line => Place::of(starts_line),
             };
             layout.add(at, mark.kind, column, place);
