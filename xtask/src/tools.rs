@@ -212,16 +212,19 @@ fn install(
     packages: &[(&str, &str)],
     flags: &[&str],
 ) -> Result<()> {
-    let exists = prefix.join("conda-meta").is_dir();
-    // With `--yes`, conda's `create` empties a folder that is in its way.
+    let records = prefix.join("conda-meta");
     let holds_others = |entries: fs::ReadDir| entries.flatten().any(|one| one.file_name() != APART);
-    if !exists && fs::read_dir(prefix).is_ok_and(holds_others) {
+    if !records.is_dir() && fs::read_dir(prefix).is_ok_and(holds_others) {
         let prefix = prefix.display();
         return Err(format!("`{prefix}` holds other files: set CLSL_TOOLS to a new folder").into());
     }
+    // The folder may already hold tools that are installed apart, which `create` would refuse or delete.
+    // This file makes it an empty environment, which `install` fills.
+    fs::create_dir_all(&records)?;
+    fs::File::options().create(true).append(true).open(records.join("history"))?;
     eprintln!("installing the test tools in {}", prefix.display());
     let status = Command::new(installer)
-        .arg(if exists { "install" } else { "create" })
+        .arg("install")
         .args(["--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)
         .args(flags)
