@@ -72,6 +72,8 @@ pub struct Profile {
     pub shares_booleans: bool,
     /// Whether a write can safely go to any component that is chosen at run time.
     pub indexes_components: bool,
+    /// Whether 64-bit numbers keep their values in every variable and every store.
+    pub keeps_wide_numbers: bool,
     /// Whether the target's compiler refuses a barrier that it cannot prove uniform.
     pub checks_uniformity: bool,
     /// Whether a mesh of points must give each point its size.
@@ -94,6 +96,7 @@ impl Profile {
         copies_variables: false,
         shares_booleans: true,
         indexes_components: false,
+        keeps_wide_numbers: false,
         checks_uniformity: false,
         sizes_points: false,
     };
@@ -114,6 +117,7 @@ impl Profile {
         copies_variables: true,
         shares_booleans: false,
         indexes_components: true,
+        keeps_wide_numbers: true,
         checks_uniformity: true,
         sizes_points: false,
     };
@@ -137,6 +141,7 @@ impl Profile {
             copies_variables: true,
             shares_booleans: true,
             indexes_components: true,
+            keeps_wide_numbers: true,
             checks_uniformity: false,
             sizes_points: true,
         }

@@ -132,7 +132,9 @@ impl Program {
             let bits = one.bits_in(values)?;
             // A number of 8 or 16 bits is declared with 32.
             let value = match (one.scalar(), one.scalar().integer(bits)) {
-                (Scalar::Double, _) => format!("{:?}lf", f64::from_bits(bits)),
+                (Scalar::Double, _) => {
+                    format!("packDouble2x32(uvec2({}u, {}u))", bits as u32, bits >> 32)
+                }
                 (Scalar::Float, _) => format!("uintBitsToFloat({bits}u)"),
                 (Scalar::Half, _) => {
                     format!("uintBitsToFloat({}u)", F16::from_bits(bits as u16).to_f32().to_bits())

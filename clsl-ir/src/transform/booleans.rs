@@ -2,22 +2,21 @@
 //!
 //! wgpu gives a shared boolean one byte, and NVIDIA's driver then writes four, over its neighbours.
 
-use clsl_base::{CollectVec, FastMap};
-
 use super::copies::{Copier, Order, too_many_slots};
+use super::twins::Twins;
 use crate::ir::rewrite::{NO_VALUE, rewrite};
 use crate::ir::{Local, Module, Op};
 use crate::refusal::Error;
-use crate::types::{Array, Member, Scalar, Space, Type, Types};
+use crate::types::{Scalar, ScalarSet, Space};
 
 pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
-    let mut twins = FastMap::default();
+    let mut twins = Twins::new(ScalarSet::of(Scalar::Bool), |_, ty| ty.with_scalar(Scalar::Uint));
     for id in module.globals.ids() {
         if module.globals[id].space() == Space::Workgroup {
-            module.globals[id].ty = twin(&mut module.types, &mut twins, module.globals[id].ty);
+            module.globals[id].ty = twins.of(&mut module.types, module.globals[id].ty);
         }
     }
-    if twins.is_empty() {
+    if twins.known.is_empty() {
         return Ok(());
     }
     let mut copier = Copier::new(Order::Rising);
@@ -32,7 +31,7 @@ pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
                 true => rewriter.type_of(old.operands[1]),
                 false => old.instruction.ty.pointee(),
             };
-            let Some(&stored) = twins.get(&ty) else { return rewriter.keep(old) };
+            let Some(&stored) = twins.known.get(&ty) else { return rewriter.keep(old) };
             if op == Op::Access {
                 return rewriter.push(op, stored.pointer(Space::Workgroup), old.operands);
             }
@@ -54,30 +53,4 @@ pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
     copier.overflow.map_or(Ok(()), |span| {
         Err(too_many_slots("WGSL copies a shared struct that has booleans", span))
     })
-}
-
-/// `ty` with a `:uint` for each boolean. `twins` gets every type that this changes.
-fn twin(types: &mut Types, twins: &mut FastMap<Type, Type>, ty: Type) -> Type {
-    if !types.contains(ty, Scalar::Bool) {
-        return ty;
-    }
-    if let Some(&known) = twins.get(&ty) {
-        return known;
-    }
-    let made = if let Some(&Array { element, length, specialized, .. }) = types.as_array(ty) {
-        let element = twin(types, twins, element);
-        match specialized {
-            Some(length) => types.specialized_array(element, length.written),
-            None => types.array(element, length),
-        }
-    } else if let Some(record) = types.as_struct(ty).cloned() {
-        let widen = |member: &Member| Member { ty: twin(types, twins, member.ty), ..*member };
-        let members = record.members.iter().map(widen).collect_vec();
-        types.add_struct(record.name, members)
-    } else {
-        twins.insert(Type::BOOL, Type::UINT);
-        ty.with_scalar(Scalar::Uint)
-    };
-    twins.insert(ty, made);
-    made
 }

@@ -30,7 +30,7 @@ pub(super) fn branch_on_indexes(module: &mut Module) {
 }
 
 /// A pointer's variable, and then its indexes.
-fn path(function: &Function, mut pointer: Value) -> Vec<Value> {
+pub(super) fn path(function: &Function, mut pointer: Value) -> Vec<Value> {
     let mut reversed = Vec::new();
     while let Some(index) = pointer.as_instruction() {
         let instruction = &function.instructions[index];

@@ -14,7 +14,7 @@ use crate::refusal::Error;
 use crate::types::{Scalar, Space, Type};
 
 /// A struct that holds another twice, at each level, would otherwise double the code at each.
-const MOST_INSTRUCTIONS: usize = 1 << 20;
+pub(super) const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 fn is_aggregate_in_buffer(pointer: Type) -> bool {
     let contents = pointer.pointee();
@@ -66,13 +66,20 @@ pub(super) enum Order {
 pub(super) struct Copier {
     order: Order,
     room: usize,
+    /// Says which vectors and matrices are copied one component at a time.
+    is_split: fn(Type) -> bool,
     /// The form whose copy went past the limit.
     pub overflow: Option<Span>,
 }
 
 impl Copier {
     pub fn new(order: Order) -> Self {
-        Self { order, room: MOST_INSTRUCTIONS, overflow: None }
+        Self { order, room: MOST_INSTRUCTIONS, is_split: |_| false, overflow: None }
+    }
+
+    #[cfg(feature = "opengl")]
+    pub fn by_components(self, is_split: fn(Type) -> bool) -> Self {
+        Self { is_split, ..self }
     }
 
     /// Stands in for a load or a store. Only a new local variable is then loaded or stored whole.
@@ -111,7 +118,7 @@ impl Copier {
                 self.copy(rewriter, to, from);
             }
         };
-        if ty.is_struct() || ty.is_matrix() && wanted != ty {
+        if ty.is_struct() || ty.is_matrix() && wanted != ty || (self.is_split)(ty) {
             for position in 0..count {
                 let index = rewriter.uint(position);
                 copy_part(rewriter, index, position);

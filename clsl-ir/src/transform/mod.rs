@@ -6,11 +6,14 @@
 //! Each transform keeps what the module computes, apart from the one that turns y over. Their tests are
 //! the texts in `tests/ir/transforms`, which the evaluator runs before and after.
 
+#[cfg(feature = "webgpu")]
 mod arguments;
 mod barriers;
+#[cfg(feature = "webgpu")]
 mod booleans;
 mod casts;
 mod clip_space;
+#[cfg(feature = "opengl")]
 mod components;
 mod copies;
 mod culling;
@@ -21,12 +24,21 @@ mod lengths;
 mod points;
 pub mod printing;
 mod remainders;
+#[cfg(feature = "webgpu")]
 mod results;
 mod select;
 pub mod shader_calls;
 mod small;
+#[cfg(feature = "opengl")]
 mod snapshots;
+#[cfg(feature = "webgpu")]
 mod tables;
+#[cfg(any(feature = "opengl", feature = "webgpu"))]
+mod twins;
+#[cfg(feature = "opengl")]
+mod wide_stores;
+#[cfg(feature = "opengl")]
+mod word_pairs;
 mod zeroing;
 
 use clsl_types::ClipSpace;
@@ -68,6 +80,7 @@ pub fn apply(
     if module.globals.iter().any(|(_, global)| global.is_buffer_array()) {
         lengths::measure_together(module);
     }
+    #[cfg(feature = "webgpu")]
     if checks_uniformity {
         arguments::pass_unwritten_by_value(module);
         results::split(module);
@@ -87,14 +100,24 @@ pub fn apply(
     if !profile.demotes && operations.contains(Op::Discard) {
         discard::make_flag(module);
     }
+    #[cfg(feature = "webgpu")]
     if !profile.shares_booleans {
         booleans::widen_shared(module)?;
     }
+    #[cfg(feature = "opengl")]
     if !profile.copies_variables {
         snapshots::copy_by_element(module)?;
     }
+    #[cfg(feature = "opengl")]
     if !profile.indexes_components {
         components::branch_on_indexes(module);
+    }
+    // These come after the transforms that copy arrays in loops, which index variables.
+    #[cfg(feature = "opengl")]
+    if !profile.keeps_wide_numbers && scalars.meets(ScalarSet::WIDE) {
+        wide_stores::split(module)?;
+        word_pairs::split_variables(module)?;
+        casts::split(module, profile.numbers);
     }
     if operations.contains(Op::SetMeshSize) {
         culling::hide_by_indices(module);

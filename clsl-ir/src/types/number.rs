@@ -175,6 +175,7 @@ impl ScalarSet {
     pub const INTEGERS_8: Self = Self::of(Scalar::Int8).or(Self::of(Scalar::Uint8));
     pub const INTEGERS_16: Self = Self::of(Scalar::Int16).or(Self::of(Scalar::Uint16));
     pub const INTEGERS_64: Self = Self::of(Scalar::Int64).or(Self::of(Scalar::Uint64));
+    pub const WIDE: Self = Self::INTEGERS_64.or(Self::of(Scalar::Double));
     pub const SMALL_INTEGERS: Self = Self::INTEGERS_8.or(Self::INTEGERS_16);
     pub const SMALL: Self = Self::SMALL_INTEGERS.or(Self::HALF);
 

@@ -116,7 +116,9 @@ impl Writer<'_> {
                 return Ok(format!("\n{ty} {name} = {};\n", self.spell_constant(first)?));
             }
             Role::Specialization { id, .. } => {
-                return Ok(format!("\nconst {ty} {name} = {ty}(CLSL_SPECIALIZATION_{id});\n"));
+                // A double may be written as its bits, which glslang does not take for a constant.
+                let qualifier = if global.ty == Type::DOUBLE { "" } else { "const " };
+                return Ok(format!("\n{qualifier}{ty} {name} = {ty}(CLSL_SPECIALIZATION_{id});\n"));
             }
             // Its first use is refused.
             Role::Handle(..) if global.ty.is_array() => return Ok(String::new()),

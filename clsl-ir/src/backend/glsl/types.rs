@@ -246,13 +246,20 @@ pub fn scalar(ty: Type, bits: u64) -> String {
         Some(Scalar::Int) => (bits as i32).to_string(),
         Some(Scalar::Float) if float.is_normal() || bits == 0 => format!("{float:?}"),
         Some(Scalar::Float) => format!("uintBitsToFloat({bits:#x}u)"),
-        Some(Scalar::Double) if double.is_normal() || bits == 0 => format!("{double:?}lf"),
+        Some(Scalar::Double) if is_short(double) || bits == 0 => format!("{double:?}lf"),
         Some(Scalar::Double) => {
-            format!("packDouble2x32(uvec2({:#x}u, {:#x}u))", bits as u32, bits >> 32)
+            let (low, high) = (bits as u32, bits >> 32);
+            format!("packDouble2x32(uvec2({low:#x}u, {high:#x}u) /* {double:?} */)")
         }
         Some(Scalar::Int64) if bits as i64 == i64::MIN => "int64_t(0x8000000000000000ul)".into(),
         Some(Scalar::Int64) => format!("{}l", bits as i64),
         Some(Scalar::Uint64) => format!("{bits}ul"),
         _ => format!("{bits}u"),
     }
+}
+
+/// Whether a few decimal digits give a double exactly. NVIDIA's driver reads any other literal to within one
+/// unit of its last place, and not to the nearest double.
+fn is_short(double: f64) -> bool {
+    (1.0..1e9).contains(&(double.abs() * 256.0)) && (double * 256.0).fract() == 0.0
 }
