@@ -1,6 +1,7 @@
 //! Keeps the generated items that are for the graphics crates whose features are on.
 //!
-//! A procedural macro cannot tell which those are: cargo resolves its features apart from this crate's.
+//! A procedural macro cannot tell which features are on, because cargo resolves the macro crate's features separately
+//! from this crate's.
 
 #[doc(hidden)]
 #[macro_export]

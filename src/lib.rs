@@ -45,8 +45,8 @@ pub use clsl_wgpu::wgpu_31;
 /// What generated code needs. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    /// The words whose little-endian bytes these are. rustc checks one byte string several times
-    /// faster than a literal for each word.
+    /// Converts little-endian bytes to words. rustc checks one byte string several times faster than it checks a
+    /// literal for each word.
     pub const fn words<const BYTES: usize, const WORDS: usize>(bytes: [u8; BYTES]) -> [u32; WORDS] {
         let mut words: [u32; WORDS] = bytemuck::must_cast(bytes);
         let mut index = 0;
@@ -57,7 +57,7 @@ pub mod __private {
         words
     }
 
-    /// Whether what `module_path!` gives is the root of a crate.
+    /// Whether `module`, a result of `module_path!`, is the root of a crate.
     pub const fn is_crate_root(module: &str) -> bool {
         let mut rest = module.as_bytes();
         while let [first, others @ ..] = rest {

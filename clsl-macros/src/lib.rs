@@ -19,7 +19,7 @@ use expand::{Invocation, Macro};
 
 /// Compiles shader code that is written inline, or in one string literal.
 ///
-/// It works wherever an item does. Write it with braces, whose contents rustfmt leaves alone.
+/// The macro can be used wherever an item can. Invoke it with braces, whose contents rustfmt leaves alone.
 ///
 /// # What it gives
 ///
@@ -46,7 +46,7 @@ use expand::{Invocation, Macro};
 /// | `buffers::Name`, or `buffers::NameElement` | what a storage buffer holds |
 /// | `WORKGROUP_SIZE`, `workgroups` | how a compute program is dispatched |
 ///
-/// Each struct, such as `Light`, converts from a twin, `LightFields`, which has no padding.
+/// Each struct, such as `Light`, converts from a companion struct, `LightFields`, which has no padding.
 ///
 /// # Options
 ///
@@ -87,8 +87,8 @@ use expand::{Invocation, Macro};
 ///
 /// # Spelling
 ///
-/// Rust reads the tokens first, so a few things are spelled differently inline. In a string literal
-/// all of Lisp's syntax is legal.
+/// Rust tokenizes inline code first, so a few things are spelled differently there. In a string literal, all of Lisp's
+/// syntax is allowed.
 ///
 /// | In a file | Inline |
 /// |---|---|
@@ -101,10 +101,10 @@ pub fn clsl(input: TokenStream) -> TokenStream {
     Invocation::new(Macro::Inline, input.into()).expand().into()
 }
 
-/// Compiles files of shader code, whose paths start at the folder of the crate's `Cargo.toml`.
+/// Compiles files of shader code. Their paths are relative to the folder of the crate's `Cargo.toml`.
 ///
-/// It takes the options of [`clsl!`] and then paths, with commas between, and gives the same items.
-/// The files see each other's definitions, and an edit to one rebuilds the crate.
+/// The macro takes the options of [`clsl!`] and then a comma-separated list of paths, and generates the same items. The
+/// files see each other's definitions, and an edit to one rebuilds the crate.
 ///
 /// # Example
 ///
@@ -128,13 +128,13 @@ pub fn include_clsl(input: TokenStream) -> TokenStream {
 
 /// Makes this crate a shader library, whose files other crates can import.
 ///
-/// It stands once, in the crate's root, and takes the options of [`clsl!`] and then names, with commas
-/// between. `export_clsl!(noise, brdf)` exports `shaders/noise.clsl` and `shaders/brdf.clsl`, with all
-/// that they import. A name's underscores may be hyphens in the file's name, and `lit = "pbr/lit.clsl"`
-/// gives any other path in the folder `shaders`.
+/// Invoke it once, in the crate's root. It takes the options of [`clsl!`] and then a comma-separated
+/// list of names. `export_clsl!(noise, brdf)` exports `shaders/noise.clsl` and `shaders/brdf.clsl`,
+/// with all that they import. A name's underscores may be hyphens in the file's name, and
+/// `lit = "pbr/lit.clsl"` gives any other path in the folder `shaders`.
 ///
-/// Each name becomes a public module with the file's items, as [`include_clsl!`] gives them, and
-/// `SOURCE` has the text of all. A crate that depends on this one as `shaderlib` can then write
+/// Each name becomes a public module with the file's items, as [`include_clsl!`] gives them, and `SOURCE` has the text
+/// of all the files. A crate that depends on this one as `shaderlib` can then write
 /// `(import "noise.clsl" :crate shaderlib)`, and its blocks use this crate's Rust types.
 ///
 /// # Example
@@ -158,7 +158,7 @@ pub fn export_clsl(input: TokenStream) -> TokenStream {
     Invocation::new(Macro::Export, input.into()).expand().into()
 }
 
-/// Goes on with an invocation, now that a shader library has sent its text.
+/// Resumes a macro invocation after a shader library has supplied its text.
 #[doc(hidden)]
 #[proc_macro]
 pub fn __resume(input: TokenStream) -> TokenStream {
