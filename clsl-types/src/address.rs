@@ -8,13 +8,13 @@ use core::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
 
-/// The address of the first byte of a run's memory, on the CPU and until a device's runner moves it.
+/// The address of the first byte of a run's memory. The CPU uses it directly, and a GPU runner relocates it.
 pub const FIRST_ADDRESS: u64 = 1 << 40;
 
 /// A `(:pointer type)`: the device address of a `T`, or null.
 ///
-/// Rust never reads through it. The address must be a multiple of the alignment that the shader's
-/// type has, and its memory must be live while a shader uses it.
+/// Rust never dereferences a `Pointer`. The address must be a multiple of the alignment of the shader's type, and the
+/// memory must stay allocated while a shader uses it.
 ///
 /// ```
 /// # use clsl_types::Pointer;
@@ -28,7 +28,7 @@ pub struct Pointer<T> {
 }
 
 impl<T> Pointer<T> {
-    /// The pointer that a shader reads zero through, and whose writes are dropped.
+    /// The null pointer. A shader that reads through it gets zero, and writes through it are dropped.
     pub const NULL: Self = Self::new(0);
 
     /// The pointer to `address`, such as `vkGetBufferDeviceAddress` gives.
@@ -36,20 +36,20 @@ impl<T> Pointer<T> {
         Self { address, target: PhantomData }
     }
 
-    /// Its address.
+    /// The device address.
     pub const fn address(self) -> u64 {
         self.address
     }
 
-    /// Whether its address is 0.
+    /// Whether the address is 0.
     pub const fn is_null(self) -> bool {
         self.address == 0
     }
 }
 
-/// A `(:slice type)`: the device address of some `T`s that lie side by side, and their count.
+/// A `(:slice type)`: the device address of a contiguous sequence of `T`s, and their count.
 ///
-/// A shader checks each index against the count. All that [`Pointer`] says of the address holds.
+/// A shader checks each index against the count. The rules for the address of a [`Pointer`] apply here too.
 ///
 /// ```
 /// # use clsl_types::{Pointer, Slice};
@@ -68,7 +68,7 @@ impl<T> Slice<T> {
     /// The slice with no elements.
     pub const EMPTY: Self = Self::new(0, 0);
 
-    /// The slice of `count` elements from `address` on.
+    /// The slice of `count` elements that starts at `address`.
     pub const fn new(address: u64, count: u32) -> Self {
         Self { first: Pointer::new(address), count, padding: 0 }
     }
@@ -78,17 +78,17 @@ impl<T> Slice<T> {
         self.first.address
     }
 
-    /// How many elements it has. At the address 0 it has none, whatever its count.
+    /// The number of elements. A slice at address 0 has none, whatever its stored count.
     pub const fn len(self) -> u32 {
         if self.first.is_null() { 0 } else { self.count }
     }
 
-    /// Whether it has no elements.
+    /// Whether the slice has no elements.
     pub const fn is_empty(self) -> bool {
         self.len() == 0
     }
 
-    /// The pointer to the element at `index`, if it has one there.
+    /// The pointer to the element at `index`, or `None` if `index` is out of bounds.
     pub const fn get(self, index: u32) -> Option<Pointer<T>> {
         let offset = (size_of::<T>() as u64).wrapping_mul(index as u64);
         if index < self.len() {
@@ -99,14 +99,14 @@ impl<T> Slice<T> {
     }
 }
 
-/// The slice of the one value that a pointer points to. That of a null pointer is empty.
+/// Converts a pointer to a slice of one element. A null pointer becomes an empty slice.
 impl<T> From<Pointer<T>> for Slice<T> {
     fn from(pointer: Pointer<T>) -> Self {
         Self::new(pointer.address, (!pointer.is_null()).into())
     }
 }
 
-/// Implements the traits that a derive would ask of `T` too. `$key` gives what tells two apart.
+/// Implements the standard traits without the bounds on `T` that a derive would add. `$key` gives the value to compare.
 macro_rules! plain_traits {
     ($name:ident, $key:expr) => {
         // SAFETY: its fields are integers with no padding between them.

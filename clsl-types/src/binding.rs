@@ -2,7 +2,7 @@
 
 use crate::{Access, ImageFormat, Stages, TextureShape};
 
-/// A place in a bind group, and what goes there.
+/// One binding of a bind group: its position, and the kind of resource that it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub(crate) group: u32,
@@ -20,40 +20,40 @@ impl Binding {
         self.group
     }
 
-    /// Its number in that group. That of the group's own block is 0.
+    /// The binding number within the group. The group's own uniform block has number 0.
     pub const fn number(self) -> u32 {
         self.number
     }
 
-    /// What must be bound to it.
+    /// The kind of resource that the binding takes.
     pub const fn kind(self) -> BindingKind {
         self.kind
     }
 
-    /// Whether its buffer is given an offset each time that its group is bound.
+    /// Whether the buffer has a dynamic offset, which is supplied each time that its group is bound.
     pub const fn is_dynamic(self) -> bool {
         self.dynamic
     }
 
-    /// How many descriptors it has: 1, or an array's length. It is `None` where the host chooses,
-    /// for an array whose length is a specialization, or that has none.
+    /// The descriptor count: 1, or the length of an array. It is `None` if the host chooses the length, that is, for an
+    /// array that is unsized or whose length is a specialization constant.
     pub const fn count(self) -> Option<u32> {
         self.count
     }
 
-    /// False for a texture or a sampler that is declared `:filterable nil`, which WebGPU's layouts
-    /// must know.
+    /// Whether the binding is filterable, which WebGPU's layouts must know. It is false for a texture or a sampler that
+    /// is declared `:filterable nil`.
     pub const fn is_filterable(self) -> bool {
         self.filterable
     }
 
-    /// The stages that see it.
+    /// The stages to which the binding is visible.
     pub const fn stages(self) -> Stages {
         self.stages
     }
 }
 
-/// What must be bound to a [`Binding`].
+/// The kind of resource that a [`Binding`] takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BindingKind {
@@ -61,9 +61,9 @@ pub enum BindingKind {
     UniformBlock,
     /// A storage buffer.
     StorageBuffer(Access),
-    /// A texture with its sampler; or a uniform texel buffer, where the shape is a buffer's.
+    /// A texture with its sampler, or a uniform texel buffer if the shape's dimension is `Buffer`.
     Texture(TextureShape),
-    /// A storage image; or a storage texel buffer, where the shape is a buffer's.
+    /// A storage image, or a storage texel buffer if the shape's dimension is `Buffer`.
     Image(TextureShape, ImageFormat, Access),
     /// A texture with no sampler.
     SeparateTexture(TextureShape),
@@ -74,7 +74,7 @@ pub enum BindingKind {
     },
     /// A top-level acceleration structure.
     AccelerationStructure,
-    /// A storage image of `:format :any`; or a storage texel buffer, where the shape is a buffer's.
+    /// A storage image of `:format :any`, or such a storage texel buffer if the shape's dimension is `Buffer`.
     UnformattedImage(TextureShape, Access),
     /// An input attachment of the render pass.
     SubpassInput {
@@ -86,7 +86,7 @@ pub enum BindingKind {
 }
 
 impl BindingKind {
-    /// The shape of its texels, if it has any.
+    /// The shape of a texture, an image or a subpass input. Other kinds give `None`.
     pub const fn shape(self) -> Option<TextureShape> {
         match self {
             Self::Texture(shape)
@@ -101,12 +101,12 @@ impl BindingKind {
         }
     }
 
-    /// Whether it is a storage image, with a format or with none.
+    /// Whether this is a storage image, with or without a format.
     pub const fn is_image(self) -> bool {
         matches!(self, Self::Image(..) | Self::UnformattedImage(..))
     }
 
-    /// Whether it is a uniform buffer or a storage buffer.
+    /// Whether this is a uniform buffer or a storage buffer.
     pub const fn is_buffer(self) -> bool {
         matches!(self, Self::UniformBlock | Self::StorageBuffer(_))
     }

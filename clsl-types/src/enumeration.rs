@@ -21,18 +21,18 @@ impl<'a> Enum<'a> {
         self.parts.documentation.as_deref()
     }
 
-    /// Whether `define-flags` made it, so that a value is a set of members with a bit for each.
+    /// Whether `define-flags` defined the type. A value is then a set of members, with one bit for each.
     pub fn is_flags(self) -> bool {
         self.parts.is_flags
     }
 
-    /// Each member's keyword, without the colon, and the number that stands for it.
+    /// Each member's keyword, without the colon, and its numeric value.
     pub fn members(self) -> impl Iterator<Item = (&'a str, u32)> {
         let number = move |position: u32| if self.is_flags() { 1 << position } else { position };
         self.parts.members.iter().zip(0..).map(move |(name, position)| (&**name, number(position)))
     }
 
-    /// The number that stands for a member. The keyword may have its colon or not.
+    /// The numeric value of a member. The keyword may be given with or without its colon.
     pub fn value(self, member: &str) -> Option<u32> {
         let wanted = member.strip_prefix(':').unwrap_or(member);
         self.members().find(|(name, _)| *name == wanted).map(|(_, number)| number)

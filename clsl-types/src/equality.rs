@@ -1,4 +1,4 @@
-//! Compares programs by what they tell, whatever the order of their inner tables.
+//! Compares programs by their code and reflection, ignoring the order of their internal tables.
 
 use alloc::borrow::Cow;
 use alloc::vec::Vec;
@@ -15,7 +15,7 @@ impl PartialEq for Program {
     }
 }
 
-/// The same program, with only the groups that it uses, and its arrays and targets in the order of their use.
+/// The program in canonical form: unused groups are dropped, and array types and pointer targets are in order of use.
 #[inline]
 fn canonical(program: &Program) -> ProgramParts {
     let (old, mut parts) = (&program.parts, program.parts.clone());
@@ -50,7 +50,7 @@ fn canonical(program: &Program) -> ProgramParts {
     parts
 }
 
-/// `ty` in a table that has the same structs.
+/// Copies `ty` from the table `from` to the table `to`, which must have the same structs.
 fn copy(ty: TypeRef, from: &TypeTable, to: &mut TypeTable) -> TypeRef {
     let mut target = |index: u32| {
         let target = from.targets[index as usize];

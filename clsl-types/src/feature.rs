@@ -28,22 +28,22 @@ keywords! {
         /// `shaderStorageImageExtendedFormats`: see
         /// [`ImageFormat::is_extended`](crate::ImageFormat::is_extended).
         ExtendedStorageFormats = "extended-storage-formats",
-        /// `shaderImageGatherExtended`: an offset that is not a constant.
+        /// `shaderImageGatherExtended`: a texel offset that is not a constant.
         ImageGatherExtended = "image-gather-extended",
-        /// `maintenance4`: a workgroup whose size is a specialization.
+        /// `maintenance4`: a workgroup whose size is a specialization constant.
         SpecializedWorkgroups = "specialized-workgroups",
         /// The property `shaderRoundingModeRTEFloat32`: float pairs.
         RoundingModeRteFloat32 = "rounding-mode-rte-float32",
-        /// The property `shaderSignedZeroInfNanPreserveFloat32`: the defined results of the
-        /// NaNs and infinities of floats.
+        /// The property `shaderSignedZeroInfNanPreserveFloat32`: defined results for the NaNs and infinities of floats.
         SignedZeroInfNanPreserveFloat32 = "signed-zero-inf-nan-preserve-float32",
-        /// The property `shaderSignedZeroInfNanPreserveFloat64`: the same of doubles.
+        /// The property `shaderSignedZeroInfNanPreserveFloat64`: defined results for the NaNs and
+        /// infinities of doubles.
         SignedZeroInfNanPreserveFloat64 = "signed-zero-inf-nan-preserve-float64",
         /// `shaderClipDistance`: `clip-distance`.
         ClipDistances = "clip-distances",
         /// `shaderOutputLayer`: `layer` in a vertex or a tessellation evaluation shader.
         OutputLayer = "output-layer",
-        /// `shaderTessellationAndGeometryPointSize`: `point-size` in those stages.
+        /// `shaderTessellationAndGeometryPointSize`: `point-size` in a tessellation or a geometry shader.
         TessellationAndGeometryPointSize = "tessellation-and-geometry-point-size",
         /// The property `VK_SUBGROUP_FEATURE_VOTE_BIT`: `subgroup-every` and `subgroup-some`.
         SubgroupVote = "subgroup-vote",
@@ -67,30 +67,31 @@ keywords! {
         CooperativeMatrices = "cooperative-matrices",
         /// The fragment stage among the property `subgroupSupportedStages`.
         FragmentSubgroups = "fragment-subgroups",
-        /// `shaderSampledImageArrayDynamicIndexing`: an index into an array of textures that is no constant.
+        /// `shaderSampledImageArrayDynamicIndexing`: a non-constant index into an array of textures.
         TextureIndexing = "texture-indexing",
-        /// `shaderStorageImageArrayDynamicIndexing`: the same, of storage images.
+        /// `shaderStorageImageArrayDynamicIndexing`: a non-constant index into an array of storage images.
         ImageIndexing = "image-indexing",
         /// `shaderSampledImageArrayNonUniformIndexing`: an index into an array of textures that may differ between invocations.
         NonUniformTextureIndexing = "non-uniform-texture-indexing",
-        /// `shaderStorageImageArrayNonUniformIndexing`: the same, of storage images.
+        /// `shaderStorageImageArrayNonUniformIndexing`: an index into an array of storage images that may differ
+        /// between invocations.
         NonUniformImageIndexing = "non-uniform-image-indexing",
         /// `runtimeDescriptorArray`: an array of descriptors with no constant length.
         RuntimeDescriptorArrays = "runtime-descriptor-arrays",
-        /// `scalarBlockLayout`: a buffer or a block in which `:layout :scalar` moves anything.
+        /// `scalarBlockLayout`: a buffer or a block whose layout is changed by `:layout :scalar`.
         ScalarBlockLayout = "scalar-block-layout",
         /// `bufferDeviceAddress`: reading or writing through a pointer or a slice. The host also needs it to
         /// build an acceleration structure or a shader binding table.
         BufferDeviceAddress = "buffer-device-address",
-        /// Any use of subgroups. Only a program for WebGPU names this and the next four.
+        /// Any use of subgroups. Only a program for WebGPU reports this feature.
         Subgroups = "subgroups",
-        /// `primitive-id` in a fragment shader.
+        /// `primitive-id` in a fragment shader. Only a program for WebGPU reports this feature.
         PrimitiveIndex = "primitive-index",
-        /// An atomic on a texel.
+        /// An atomic operation on a texel. Only a program for WebGPU reports this feature.
         TextureAtomics = "texture-atomics",
-        /// `:early-tests`.
+        /// `:early-tests`. Only a program for WebGPU reports this feature.
         EarlyTests = "early-tests",
-        /// A storage buffer that is `:coherent`.
+        /// A storage buffer that is `:coherent`. Only a program for WebGPU reports this feature.
         CoherentBuffers = "coherent-buffers",
         /// `vulkanMemoryModel`: code that is compiled under Vulkan's memory model. Enable
         /// `vulkanMemoryModelDeviceScope` with it, which the device's other programs then need.
@@ -157,18 +158,19 @@ keywords! {
         /// The mesh stage among the property `subgroupSupportedStages`.
         MeshSubgroups = "mesh-subgroups",
 
-        /// `shaderStorageBufferArrayDynamicIndexing`: an index into an array of storage buffers that is no constant.
+        /// `shaderStorageBufferArrayDynamicIndexing`: a non-constant index into an array of storage buffers.
         StorageBufferIndexing = "storage-buffer-indexing",
-        /// `shaderUniformBufferArrayDynamicIndexing`: the same, of uniform buffers.
+        /// `shaderUniformBufferArrayDynamicIndexing`: a non-constant index into an array of uniform buffers.
         UniformBufferIndexing = "uniform-buffer-indexing",
         /// `shaderStorageBufferArrayNonUniformIndexing`: an index into an array of storage buffers that may
         /// differ between invocations.
         NonUniformStorageBufferIndexing = "non-uniform-storage-buffer-indexing",
-        /// `shaderUniformBufferArrayNonUniformIndexing`: the same, of uniform buffers.
+        /// `shaderUniformBufferArrayNonUniformIndexing`: an index into an array of uniform buffers that may differ
+        /// between invocations.
         NonUniformUniformBufferIndexing = "non-uniform-uniform-buffer-indexing",
         /// `shaderStorageImageReadWithoutFormat`: reading an image of `:format :any`.
         UnformattedImageReads = "unformatted-image-reads",
-        /// `shaderStorageImageWriteWithoutFormat`: writing one.
+        /// `shaderStorageImageWriteWithoutFormat`: writing an image of `:format :any`.
         UnformattedImageWrites = "unformatted-image-writes",
         /// `dualSrcBlend`: a fragment shader with `:dual-source t`.
         DualSourceBlending = "dual-source-blending",
@@ -194,7 +196,7 @@ keywords! {
         OutputViewportIndex = "output-viewport-index",
         /// `shaderCullDistance`: `cull-distance`.
         CullDistances = "cull-distances",
-        /// `accelerationStructure`: such a resource, or a ray pipeline.
+        /// `accelerationStructure`: an acceleration structure, or a ray pipeline.
         AccelerationStructures = "acceleration-structures",
         /// `rayQuery`: `ray-closest` and `ray-blocked-p`.
         RayQueries = "ray-queries",
@@ -204,7 +206,7 @@ keywords! {
 }
 
 impl Feature {
-    /// The extension that gives it to a device made for `version`, unless that version has it in its core.
+    /// The extension that provides this feature on a device created for `version`, unless the feature is core there.
     pub fn vulkan_extension(self, version: VulkanVersion) -> Option<&'static CStr> {
         let (extension, is_core_in) = match self {
             Self::RoundingModeRteFloat16
@@ -254,19 +256,19 @@ impl Feature {
             Self::AccelerationStructures => return Some(c"VK_KHR_acceleration_structure"),
             Self::RayQueries => return Some(c"VK_KHR_ray_query"),
             Self::RayPipelines => return Some(c"VK_KHR_ray_tracing_pipeline"),
-            // Vulkan 1.2 took over what this extension does, but under another capability of SPIR-V.
+            // Vulkan 1.2 absorbed this extension's function, but under a different SPIR-V capability.
             Self::ViewportIndexLayer => return Some(c"VK_EXT_shader_viewport_index_layer"),
             _ => return None,
         };
         (version < is_core_in).then_some(extension)
     }
 
-    /// The extensions that its [own extension](Self::vulkan_extension) needs on a device made for `version`.
+    /// The extensions that this feature's [own extension](Self::vulkan_extension) depends on, for Vulkan `version`.
     pub(crate) fn vulkan_dependencies(self, version: VulkanVersion) -> &'static [&'static CStr] {
         const OF_RAYS: &[&CStr] = &[
             c"VK_KHR_acceleration_structure",
             c"VK_KHR_deferred_host_operations",
-            // Vulkan 1.2 has the rest in its core.
+            // The remaining extensions are core in Vulkan 1.2.
             c"VK_EXT_descriptor_indexing",
             c"VK_KHR_buffer_device_address",
             c"VK_KHR_shader_float_controls",
@@ -290,7 +292,7 @@ impl Feature {
         }
     }
 
-    /// Whether it is a property, which a device has or lacks, and nobody enables.
+    /// Whether this is a device property, which a device either has or lacks, and which cannot be enabled.
     pub const fn is_property(self) -> bool {
         matches!(
             self,

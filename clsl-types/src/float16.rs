@@ -28,7 +28,7 @@ unsafe impl Pod for F16 {}
 const SIGN: u16 = 0x8000;
 const INFINITY: u16 = 0x7C00;
 const QUIET: u16 = 0x0200;
-/// How many more bits a double has after its point.
+/// How many more fraction bits a double has than a half.
 const EXTRA_BITS: u32 = 42;
 
 impl F16 {
@@ -45,12 +45,12 @@ impl F16 {
         self.0
     }
 
-    /// The nearest half, or the even one of two. From 65520 on, that is an infinity.
+    /// Rounds to the nearest half, with ties to even. A magnitude of 65520 or more becomes an infinity.
     pub const fn from_f32(value: f32) -> Self {
         Self::from_f64(value as f64)
     }
 
-    /// As [`Self::from_f32`]. It rounds only once.
+    /// Like [`Self::from_f32`], for a double. The value is rounded only once.
     pub const fn from_f64(value: f64) -> Self {
         let sign = (value.to_bits() >> 48) as u16 & SIGN;
         let magnitude = value.abs().to_bits();
@@ -63,7 +63,7 @@ impl F16 {
             return Self(sign);
         }
 
-        // A subnormal half keeps fewer bits. The leading 1 of a normal one adds to its exponent.
+        // A subnormal half keeps fewer bits. For a normal half, the leading 1 carries into the exponent field.
         let (dropped, field) = match exponent < -14 {
             true => (EXTRA_BITS + (-14 - exponent) as u32, 0),
             false => (EXTRA_BITS, (exponent + 14) as u16),
@@ -74,7 +74,7 @@ impl F16 {
         Self(sign | ((field << 10) + rounded as u16))
     }
 
-    /// The same number, which a float holds exactly.
+    /// Converts to `f32`, which is always exact.
     pub const fn to_f32(self) -> f32 {
         let (sign, magnitude) = (((self.0 & SIGN) as u32) << 16, (self.0 & !SIGN) as u32);
         let bits = match magnitude >> 10 {

@@ -30,7 +30,7 @@ macro_rules! formats {
                 }
             }
 
-            /// How many bytes they take together.
+            /// The size of all the components together, in bytes.
             pub const fn $size_method(self) -> u32 {
                 match self {
                     $(Self::$variant => $size,)*

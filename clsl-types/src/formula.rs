@@ -1,4 +1,4 @@
-//! Arithmetic on specializations, which a pipeline works out when it is made.
+//! Arithmetic on specialization constants, which is evaluated when a pipeline is created.
 
 use alloc::vec::Vec;
 
@@ -10,9 +10,9 @@ keywords! {
         Add = "+",
         Subtract = "-",
         Multiply = "*",
-        /// The divisor is never 0.
+        /// Integer division. The divisor is never 0.
         Divide = "truncate",
-        /// The count of either shift is below 32.
+        /// A left shift. For both shifts, the count is below 32.
         ShiftLeft = "shift-left",
         ShiftRight = "shift-right",
         And = "logand",
@@ -24,7 +24,7 @@ keywords! {
 }
 
 impl Operator {
-    /// Its result.
+    /// Applies the operator to `a` and `b`.
     pub fn apply(self, a: u32, b: u32) -> u32 {
         match self {
             Self::Add => a.wrapping_add(b),
@@ -42,7 +42,7 @@ impl Operator {
     }
 }
 
-/// One step of a formula. A formula is a list of them, and its value is that of the last.
+/// One step of a formula. A formula is a list of terms, and its value is the value of the last term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
@@ -51,23 +51,23 @@ pub enum Term {
     Number(u32),
     /// The bits of the specialization that has this id. A `:bool` is 0 or 1.
     Specialization(u32),
-    /// Its operands are the positions of earlier terms.
+    /// An operator applied to two earlier terms, which are given by their positions.
     Apply(Operator, u32, u32),
 }
 
 impl Program {
-    /// The bytes of a compute shader's shared variables, where the length of an array among them depends
-    /// on specializations. `values` are the bytes of the program's `Specialization`.
+    /// The size in bytes of a compute shader's shared variables, when the length of a shared array depends on
+    /// specialization constants. `values` are the bytes of the program's `Specialization`.
     ///
-    /// A pipeline may be made only if this is within the device's limit. For WebGPU it is counted as
-    /// [`Self::shared_size`] is, and otherwise with no padding. It is `None` if no length is specialized,
-    /// or `values` has another size.
+    /// A pipeline may be created only if this size is within the device's limit. For WebGPU the size is counted as in
+    /// [`Self::shared_size`], and for other targets without padding. The result is `None` if no length is specialized,
+    /// or if `values` has the wrong size.
     pub fn specialized_shared_size(&self, values: &[u8]) -> Option<u32> {
         self.evaluate(&self.parts.shared_formula, values)
     }
 
-    /// The length that `values` ask of an array, if that would make it larger than 256 KiB. The code then
-    /// cuts the array to what fits. `values` are the bytes of the program's `Specialization`.
+    /// The length that `values` request for an array, if that length would make the array larger than 256 KiB. The
+    /// shader then truncates the array to fit. `values` are the bytes of the program's `Specialization`.
     pub fn excessive_length(&self, values: &[u8]) -> Option<u32> {
         let formulas = self.parts.excess_formulas.iter();
         formulas.filter_map(|terms| self.evaluate(terms, values)).find(|length| *length > 0)

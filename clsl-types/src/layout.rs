@@ -12,32 +12,32 @@ keywords! {
         Std140 = "std140",
         /// Storage buffers and push constants.
         Std430 = "std430",
-        /// Vulkan's scalar block layout: everything is aligned as its largest number is. The size of
-        /// a struct or an array leaves out the padding at its end, and a later slot may lie there.
+        /// Vulkan's scalar block layout: each type has the alignment of its largest scalar. The size of a struct or an
+        /// array excludes its trailing padding, and a later field may be placed in that padding.
         Scalar = "scalar",
     }
 }
 
-/// Every layout, in the order of their numbers. A table of sizes has an entry for each.
+/// Every layout, in the order of their discriminants. A table of sizes has an entry for each layout.
 pub const LAYOUTS: [Layout; 3] = [Layout::Std140, Layout::Std430, Layout::Scalar];
 
-/// The room that a type takes. Sizes saturate, so that a type past a limit can be measured and refused.
+/// The size and alignment of a type. Sizes saturate, so that an oversized type can be measured and rejected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
-    /// In bytes.
+    /// The size in bytes.
     pub size: u64,
-    /// What its offset must be a multiple of. It is a power of two.
+    /// The alignment in bytes, which is a power of two.
     pub alignment: u32,
 }
 
 impl Extent {
-    /// That of a struct before its first slot.
+    /// The extent of a struct before any field is added.
     pub const EMPTY: Self = Self { size: 0, alignment: 1 };
 
-    /// That of a device address.
+    /// The extent of a device address.
     pub const ADDRESS: Self = Self { size: 8, alignment: 8 };
 
-    /// That of a scalar, a vector or a matrix, whose components take `width` bytes each.
+    /// The extent of a scalar, a vector or a matrix, whose components take `width` bytes each.
     #[inline]
     pub fn numeric(width: u32, columns: u32, rows: u32, layout: Layout) -> Self {
         let alignment =
@@ -46,7 +46,7 @@ impl Extent {
         if columns > 1 { column.array(columns, layout) } else { column }
     }
 
-    /// That of an array of `length` of these.
+    /// The extent of an array of `length` elements that each have this extent.
     #[inline]
     pub fn array(self, length: u32, layout: Layout) -> Self {
         let element = self.as_element(layout);
@@ -55,7 +55,7 @@ impl Extent {
         Self { size: size.saturating_sub(unused), ..element }
     }
 
-    /// Grows a struct by a slot, and gives the slot's offset.
+    /// Appends a field to a struct, and returns the field's offset.
     #[inline]
     pub fn append(&mut self, slot: Self) -> u64 {
         let offset = self.aligned_size(slot.alignment);
@@ -88,7 +88,8 @@ impl Extent {
     }
 }
 
-/// A size or an offset as the reflection holds it. An array that fits by std430 may not by std140.
+/// Narrows a size or an offset to the `u32` that reflection holds. An array whose size fits under
+/// std430 may overflow under std140.
 pub(crate) fn saturated(bytes: u64) -> u32 {
     bytes.try_into().unwrap_or(u32::MAX)
 }
@@ -100,7 +101,7 @@ impl TypeTable {
             TypeRef::Scalar(scalar) => {
                 Extent::numeric(scalar.component_size(), 1, scalar.component_count(), layout)
             }
-            // A vector of pairs is its high parts and then its low parts, as two columns.
+            // A vector of float pairs is laid out as two columns: the high parts, and then the low parts.
             TypeRef::Vector(scalar, count) => {
                 Extent::numeric(scalar.component_size(), scalar.component_count(), count, layout)
             }

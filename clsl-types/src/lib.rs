@@ -1,6 +1,6 @@
-//! What a clsl program tells its host, and the padded types of its buffers.
+//! The reflection of a clsl program, and the padded types that its buffers hold.
 //!
-//! Start at [`Program`]. The crate `clsl` re-exports all of this one.
+//! Start at [`Program`]. The crate `clsl` re-exports everything in this crate.
 #![no_std]
 
 extern crate alloc;

@@ -1,4 +1,4 @@
-//! Macros that declare keyword enums and the `Debug` of views.
+//! Macros that declare keyword enums, and that implement `Debug` for views into a program.
 
 /// Declares a fieldless enum with `ALL`, `name`, `from_name` and `Display`.
 macro_rules! keywords {
@@ -30,7 +30,7 @@ macro_rules! keywords {
                 }
             }
 
-            /// The value whose [`name`](Self::name) this is.
+            /// The value whose [`name`](Self::name) is `name`.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$variant),)*

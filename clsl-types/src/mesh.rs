@@ -1,4 +1,4 @@
-//! What a mesh shader makes.
+//! The reflection of mesh shaders.
 
 use crate::Program;
 
@@ -27,7 +27,7 @@ impl MeshOutput {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct MeshShape {
-    /// The invocations that make one mesh, along each axis. Where that is specialized, it is the default.
+    /// The workgroup size of the mesh shader along each axis. If the size is specialized, this is the default.
     pub workgroup_size: [u32; 3],
     /// The kind of its primitives.
     pub output: MeshOutput,
@@ -35,7 +35,7 @@ pub struct MeshShape {
     pub max_vertices: u32,
     /// The most primitives that one mesh has.
     pub max_primitives: u32,
-    /// The bytes that the task shader hands to its meshes, by std430. It is 0 if there is no payload.
+    /// The std430 size in bytes of the payload that the task shader passes to its meshes, or 0 if there is none.
     pub payload_size: u32,
 }
 
@@ -50,7 +50,7 @@ pub const fn mesh_shape(
 }
 
 impl Program {
-    /// What its mesh shader makes, if it has one.
+    /// The options of the program's mesh shader, if it has one.
     pub fn mesh_shape(&self) -> Option<MeshShape> {
         self.parts.mesh
     }

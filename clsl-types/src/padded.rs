@@ -1,4 +1,4 @@
-//! Numbers and vectors that a layout spaces more widely than Rust does.
+//! Numbers and vectors with the padding that a GPU layout adds and Rust does not.
 #![allow(unsafe_code)]
 
 use core::fmt;
@@ -44,7 +44,7 @@ impl<T: 'static> Paddable for crate::Pointer<T> {
     type Component = u64;
 }
 
-/// A value, then `PAD` unused components: an element of a runtime array of `:vec3`, for one.
+/// A value followed by `PAD` unused components, such as an element of a runtime array of `:vec3`.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Padded<T: Paddable, const PAD: usize> {
@@ -118,8 +118,8 @@ impl<T: Paddable + fmt::Debug, const PAD: usize> fmt::Debug for Padded<T, PAD> {
     }
 }
 
-/// `N` values, each followed by `PAD` unused components: the columns of a `:mat3`, or a std140
-/// array of scalars. It converts to and from `[T; N]`, and is indexed as that is.
+/// `N` values, each followed by `PAD` unused components: the columns of a `:mat3`, or a std140 array of scalars. It
+/// converts to and from `[T; N]`, and is indexed like an array.
 ///
 /// ```
 /// # use clsl_types::PaddedArray;

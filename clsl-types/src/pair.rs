@@ -7,10 +7,10 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{Paddable, Padded};
 
-/// A `:dfloat`, where `T` is `f32`, or a `:dfvec2` to `:dfvec4`, where it is an array of them.
-/// It converts to and from `f64`, or an array of those.
+/// A number stored as the sum of two floats. It is a `:dfloat` if `T` is `f32`, and a `:dfvec2` to `:dfvec4` if `T` is
+/// an array of `f32`. It converts to and from `f64`, or an array of `f64`.
 ///
-/// The high parts come first and then the low, each followed by `PAD` unused floats.
+/// The high parts come first and then the low parts. Each is followed by `PAD` unused floats.
 ///
 /// ```
 /// # use clsl_types::FloatPair;
@@ -29,17 +29,17 @@ unsafe impl<T: Paddable, const PAD: usize> Zeroable for FloatPair<T, PAD> {}
 unsafe impl<T: Paddable, const PAD: usize> Pod for FloatPair<T, PAD> {}
 
 impl<T: Paddable, const PAD: usize> FloatPair<T, PAD> {
-    /// The pair of these parts, where `low` is at most half a unit in the last place of `high`.
+    /// Makes a pair from its parts. `low` must be at most half a unit in the last place of `high`.
     pub fn from_parts(high: T, low: T) -> Self {
         Self { high: high.into(), low: low.into() }
     }
 
-    /// The floats nearest its values.
+    /// The high parts: the nearest float to each value.
     pub const fn high(self) -> T {
         self.high.get()
     }
 
-    /// The floats nearest what those miss.
+    /// The low parts: the nearest float to the difference between each value and its high part.
     pub const fn low(self) -> T {
         self.low.get()
     }
@@ -51,7 +51,7 @@ fn high_part(value: f64) -> f32 {
 
 fn low_part(value: f64) -> f32 {
     let high = high_part(value);
-    // What an infinity misses would be a NaN, and spoil the sum.
+    // The low part of an infinity would be a NaN, which would make the sum a NaN.
     if high.is_finite() { (value - f64::from(high)) as f32 } else { 0.0 }
 }
 

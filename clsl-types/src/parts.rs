@@ -1,7 +1,7 @@
-//! The plain data behind a [`Program`]: the least that the compiler must say.
+//! The plain data behind a [`Program`]: the minimum that the compiler must supply.
 //!
-//! Every field is public and every list is a `Cow`, so that one struct expression makes a program
-//! either in a `static` or from owned data. What can be worked out from these is left to accessors.
+//! Every field is public and every list is a `Cow`, so that one struct expression makes a program either in a `static`
+//! or from owned data. Accessors compute whatever can be derived from this data.
 #![allow(missing_docs)]
 
 use alloc::borrow::Cow;
@@ -27,7 +27,7 @@ pub struct ProgramParts {
     /// `None` for a target other than Vulkan.
     pub vulkan: Option<VulkanVersion>,
     pub clip_space: ClipSpace,
-    /// In the order that the stages run.
+    /// The shaders, in the order that their stages run.
     pub shaders: List<ShaderParts>,
     pub workgroup_size: Option<[u32; 3]>,
     pub subgroups: SubgroupParts,
@@ -35,22 +35,22 @@ pub struct ProgramParts {
     pub patch_size: Option<u32>,
     pub mesh: Option<crate::MeshShape>,
     pub shared_size: Option<u32>,
-    /// The bytes of the shared variables. It is empty unless they depend on specializations.
+    /// A formula for the size of the shared variables in bytes. It is empty unless the size is specialized.
     pub shared_formula: List<crate::formula::Term>,
-    /// For each array whose length is specialized: that length if it is too long, and else 0.
+    /// A formula for each array whose length is specialized. It gives the length if that is too long, and otherwise 0.
     pub excess_formulas: List<List<crate::formula::Term>>,
     pub varying_count: Option<u32>,
-    /// Sorted, each once.
+    /// The required features, sorted and without duplicates.
     pub features: List<Feature>,
-    /// In any order.
+    /// The vertex inputs, in any order.
     pub inputs: List<InputParts>,
-    /// The groups that uniforms and resources index, by set. One that nothing indexes is ignored.
+    /// The groups that uniforms and resources refer to, ordered by set. A group that nothing refers to is ignored.
     pub groups: List<GroupParts>,
-    /// In the order of their offsets within each group.
+    /// The uniforms, ordered by offset within each group.
     pub uniforms: List<UniformParts>,
-    /// In the order of their bindings within each group.
+    /// The resources, ordered by binding within each group.
     pub resources: List<ResourceParts>,
-    /// In the order of their ids.
+    /// The specialization constants, ordered by id.
     pub specializations: List<SpecializationParts>,
     pub types: TypeTable,
     pub variant: VariantParts,
@@ -90,7 +90,7 @@ pub struct ShaderParts {
     pub stage: Stage,
     pub name: Text,
     pub spirv: List<u32>,
-    /// For WebGPU, the first stage has that of all.
+    /// The GLSL or WGSL text. For WebGPU, the first stage holds the text of all the stages.
     pub source: Text,
 }
 
@@ -101,7 +101,7 @@ pub struct InputParts {
     pub location: u32,
     pub step: Step,
     pub format: Option<VertexFormat>,
-    /// Its `:buffer`, if it has one.
+    /// The input's `:buffer` option, if it has one.
     pub buffer: Option<u32>,
 }
 
@@ -112,7 +112,7 @@ pub struct SpecializationParts {
     pub id: u32,
     pub offset: u32,
     pub default: f64,
-    /// What `default` misses of an integer of 64 bits.
+    /// For a 64-bit integer, the exact default value minus `default`, which is rounded.
     pub default_rest: i32,
     pub axes: [bool; 3],
     pub documentation: Option<Text>,
@@ -122,12 +122,12 @@ pub struct SpecializationParts {
 pub struct GroupParts {
     /// The keyword without its colon.
     pub name: Text,
-    /// `None` for push constants.
+    /// The descriptor set, or `None` for push constants.
     pub set: Option<u32>,
     pub fixed: bool,
-    /// Of its block.
+    /// Whether the group's uniform block has a dynamic offset.
     pub dynamic: bool,
-    /// Whether it has a block, and that has the scalar layout.
+    /// Whether the group has a uniform block that uses the scalar layout.
     pub is_scalar: bool,
     pub documentation: Option<Text>,
 }
@@ -140,7 +140,7 @@ pub struct UniformParts {
     pub group: u32,
     pub offset: u32,
     pub stages: Stages,
-    /// As [`Uniform::default_value`](crate::Uniform::default_value) gives it.
+    /// The default value, in the form that [`Uniform::default_value`](crate::Uniform::default_value) returns.
     pub default: Option<List<f64>>,
     pub documentation: Option<Text>,
     pub metadata: Option<Text>,
@@ -149,26 +149,27 @@ pub struct UniformParts {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ResourceParts {
     pub name: Text,
-    /// A texture, an image, or else what a buffer holds.
+    /// The type of a texture or an image, or the type of a buffer's contents.
     pub ty: TypeRef,
     /// An index into the program's groups.
     pub group: u32,
     pub binding: u32,
     pub dynamic: bool,
-    /// `Read` for a texture.
+    /// What shader code may do to the resource. It is `Read` for a texture.
     pub access: Access,
     /// Whether it is a uniform buffer, of `:storage :uniform`.
     pub is_uniform: bool,
     /// Whether it is a buffer with the scalar layout.
     pub is_scalar: bool,
     pub aliases: List<AliasParts>,
-    /// Of an array of buffers, whose `ty` is that of each: its count, unless the host chooses that.
+    /// `Some` for an array of buffers, in which case `ty` is the type of each buffer. The inner value is the array's
+    /// length, or `None` if the host chooses the length.
     pub buffers: Option<Option<u32>>,
-    /// Of a subpass input.
+    /// The input attachment index, if the resource is a subpass input.
     pub attachment: u32,
     /// False for a texture or a sampler with `:filterable nil`.
     pub is_filterable: bool,
-    /// For OpenGL, of a texture with no sampler: an index into the program's resources.
+    /// For an OpenGL texture that has no sampler of its own, the index of its sampler in the program's resources.
     pub sampler: Option<u32>,
     pub stages: Stages,
     pub documentation: Option<Text>,
@@ -186,7 +187,7 @@ pub struct AliasParts {
 pub enum TypeRef {
     Scalar(Scalar),
     Vector(Scalar, u32),
-    /// The scalar, the columns, the rows.
+    /// A matrix: its scalar type, its number of columns and its number of rows.
     Matrix(Scalar, u32, u32),
     Complex(Scalar),
     Array(u32),
@@ -199,14 +200,14 @@ pub enum TypeRef {
     Texture(TextureShape),
     Image(TextureShape, ImageFormat),
     SeparateTexture(TextureShape),
-    /// Whether it compares.
+    /// A sampler. The flag says whether it is a comparison sampler.
     Sampler(bool),
     UnformattedImage(TextureShape),
     SubpassInput(TextureShape),
     AccelerationStructure,
 }
 
-/// A program's arrays and structs, each after those that it holds.
+/// A program's array and struct types. Each comes after the types that it contains.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TypeTable {
     pub arrays: List<ArrayParts>,
@@ -215,7 +216,8 @@ pub struct TypeTable {
     pub targets: List<TargetParts>,
 }
 
-/// What a pointer or a slice reaches. It may be a struct that comes after the one that holds the address.
+/// The type that a pointer or a slice points to. It may be a struct that comes later in the table than the struct that
+/// holds the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TargetParts {
     pub ty: TypeRef,
@@ -228,16 +230,16 @@ pub struct EnumParts {
     pub name: Text,
     pub documentation: Option<Text>,
     pub is_flags: bool,
-    /// The keywords without their colons. Flags have at most 32.
+    /// The members' keywords, without their colons. A flags type has at most 32 members.
     pub members: List<Text>,
 }
 
-/// Here and below, an array holds a measure in each layout. They are stored because a
-/// struct may hold another twice, so that working them out on demand takes exponential time.
+/// An array type. Here and in the structs below, a measure such as `stride` has one entry for each layout. The measures
+/// are stored because a struct may contain another twice, so computing them on demand takes exponential time.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArrayParts {
     pub element: TypeRef,
-    /// `None` for a runtime array.
+    /// The length, or `None` for a runtime array.
     pub length: Option<u32>,
     pub stride: [u32; LAYOUTS.len()],
     pub alignment: [u32; LAYOUTS.len()],
@@ -257,12 +259,12 @@ pub struct SlotParts {
     pub name: Text,
     pub ty: TypeRef,
     pub offset: [u32; LAYOUTS.len()],
-    /// How a vertex buffer holds it, if it has a `:format`.
+    /// The field's format in a vertex buffer, if it has a `:format`.
     pub format: Option<VertexFormat>,
 }
 
 impl TypeTable {
-    /// Lays out an array and adds it, unless the table has it.
+    /// Lays out an array type and adds it, unless the table already has it.
     pub fn add_array(&mut self, element: TypeRef, length: Option<u32>) -> TypeRef {
         let same = |array: &ArrayParts| array.element == element && array.length == length;
         if let Some(index) = self.arrays.iter().position(same) {
@@ -311,7 +313,7 @@ impl TypeTable {
         TypeRef::Struct(self.structs.len() as u32 - 1)
     }
 
-    /// Adds a target, unless the table has it, and gives its index.
+    /// Adds a pointer target, unless the table already has it, and returns its index.
     pub fn add_target(&mut self, target: TargetParts) -> u32 {
         self.targets.iter().position(|known| *known == target).unwrap_or_else(|| {
             self.targets.to_mut().push(target);
@@ -369,7 +371,7 @@ fn invocation_of(module: &str) -> &str {
     &module[..module[start..].find("::").map_or(module.len(), |length| start + length)]
 }
 
-/// Says which shader library a crate calls `name`.
+/// Records which shader library a crate refers to as `name`.
 #[derive(Debug, PartialEq)]
 pub struct Dependency {
     /// The label of the crate that has the dependency. It is empty for the program's own crate.
@@ -384,7 +386,7 @@ pub struct Dependency {
 pub enum Written {
     /// The paths of `include_clsl!`.
     Files(&'static [&'static str]),
-    /// `module` is the path of the program's own module.
+    /// An inline invocation of `clsl!`. `module` is the path of the program's own module.
     Inline { file: &'static str, line: u32, module: &'static str },
 }
 
@@ -404,13 +406,14 @@ pub const fn parts_of(program: &Program) -> &ProgramParts {
     &program.parts
 }
 
-/// What a macro compiled.
+/// The sources that a macro compiled, and their options.
 #[derive(Clone, Copy, Debug)]
 pub struct SourceParts {
     /// Each source's name and text. The first `roots` are the invocation's own.
     pub texts: &'static [(&'static str, &'static str)],
     pub roots: usize,
-    /// For each `import`: the name of its source, its crate and its path, and the name of what it finds.
+    /// For each `import`: the name of the importing source, the crate and the path that the `import` names, and the
+    /// name of the source that it resolves to.
     pub links: &'static [(&'static str, Option<&'static str>, &'static str, &'static str)],
     pub guarded: bool,
     /// The package and the version of the crate, if `export_clsl!` made this.
@@ -452,8 +455,8 @@ pub const fn vertex_layout(
     VertexLayout { buffer, stride, step, attributes: Cow::Borrowed(attributes) }
 }
 
-/// The bytes of `words`, each word's lowest first. On most hosts that takes no loop, which matters
-/// in a macro, since that runs unoptimised.
+/// The bytes of `words` in little-endian order. On most hosts this needs no loop, which matters because procedural
+/// macros run unoptimised.
 pub fn little_endian(words: &[u32]) -> Cow<'_, [u8]> {
     match cfg!(target_endian = "little") {
         true => Cow::Borrowed(bytemuck::cast_slice(words)),

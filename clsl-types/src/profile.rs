@@ -1,4 +1,4 @@
-//! The choices, beside its target, that a program's code is made for.
+//! The options, other than the target, that a program is compiled for.
 
 use alloc::vec::Vec;
 use core::ffi::CStr;
@@ -21,7 +21,7 @@ keywords! {
 }
 
 impl VulkanVersion {
-    /// The extensions that give `features` to a device made for this version, sorted and each once.
+    /// The extensions that provide `features` on a device created for this version, sorted and without duplicates.
     pub fn extensions<'a>(
         self,
         features: impl IntoIterator<Item = &'a Feature>,
@@ -38,7 +38,7 @@ impl VulkanVersion {
         extensions
     }
 
-    /// The major and the minor number of the newest SPIR-V that it takes.
+    /// The major and the minor number of the newest SPIR-V that this Vulkan accepts.
     pub const fn spirv(self) -> (u8, u8) {
         match self {
             Self::V1_1 => (1, 3),

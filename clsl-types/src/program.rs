@@ -1,4 +1,4 @@
-//! A compiled program: its code, and all that a pipeline needs to know of it.
+//! A compiled program: its code, and the reflection that a pipeline needs.
 
 use alloc::vec::Vec;
 use core::ffi::CStr;
@@ -21,55 +21,56 @@ pub struct Program {
 }
 
 impl Program {
-    /// The name of its `define-program`, or of its only shader.
+    /// The program's name, from its `define-program` or from its only shader.
     pub fn name(&self) -> &str {
         &self.parts.name
     }
 
-    /// The documentation string of that definition.
+    /// The documentation string of the program's `define-program`, or of its only shader.
     pub fn documentation(&self) -> Option<&str> {
         self.parts.documentation.as_deref()
     }
 
-    /// The API that its code is for.
+    /// The API that the program is compiled for.
     pub fn target(&self) -> Target {
         self.parts.target
     }
 
-    /// The oldest Vulkan that it runs on. A program for another target has none.
+    /// The oldest Vulkan version that the program runs on. It is `None` for other targets.
     pub fn vulkan_version(&self) -> Option<VulkanVersion> {
         self.parts.vulkan
     }
 
-    /// The extensions that give its [`features`](Self::features) to a device made for its
+    /// The extensions that provide the program's [`features`](Self::features) on a device created for its
     /// [`vulkan_version`](Self::vulkan_version), sorted by name.
     pub fn vulkan_extensions(&self) -> Vec<&'static CStr> {
         self.parts.vulkan.map(|version| version.extensions(self.features())).unwrap_or_default()
     }
 
-    /// Which way y points in the positions that its source gives, and so in the host's projection.
+    /// Which way y points in the positions that the shader source computes, and so in the host's projection.
     pub fn clip_space(&self) -> ClipSpace {
         self.parts.clip_space
     }
 
-    /// Its stages.
+    /// The program's stages.
     pub fn stages(&self) -> Stages {
         self.parts.shaders.iter().map(|shader| shader.stage).collect()
     }
 
-    /// The name of its shader of `stage`. Here and below, a ray program gives the first of that stage.
+    /// The name of the shader of `stage`. If a ray program has several shaders of that stage, this method and the
+    /// others that take a stage use the first.
     pub fn shader_name(&self, stage: Stage) -> Option<&str> {
         self.shader(stage).map(|shader| &*shader.name)
     }
 
     /// The SPIR-V module of `stage`, whose entry point is `main`.
     ///
-    /// A program that was read from its reflection alone has none.
+    /// The result is `None` for a program that was read from its reflection alone.
     pub fn spirv(&self, stage: Stage) -> Option<&[u32]> {
         self.shader(stage).map(|shader| &*shader.spirv).filter(|words| !words.is_empty())
     }
 
-    /// The source of `stage`, for a target that takes text. For WebGPU every stage has the same one.
+    /// The source text of `stage`, for a target that takes text. For WebGPU all stages share one text.
     pub fn source(&self, stage: Stage) -> Option<&str> {
         let own = self.shader(stage)?;
         let holder =
@@ -77,8 +78,8 @@ impl Program {
         Some(&*holder.source).filter(|source| !source.is_empty())
     }
 
-    /// The name of the function that `stage` starts at: `main`, or for WebGPU the stage's name and `_main`,
-    /// as in `vertex_main`.
+    /// The name of the entry point of `stage`. It is `main`, except for WebGPU, where it is the stage's name followed
+    /// by `_main`, as in `vertex_main`.
     pub fn entry_point(&self, stage: Stage) -> &'static str {
         stage.facts().wgsl_entry.filter(|_| self.target() == Target::WebGpu).unwrap_or("main")
     }
@@ -87,18 +88,18 @@ impl Program {
         self.parts.shaders.iter().find(|shader| shader.stage == stage)
     }
 
-    /// The size of the workgroups that the host starts: those of its compute shader, of its task shader, or
-    /// else of its mesh shader. Where that is specialized, it is the default.
+    /// The size of the workgroups that the host dispatches: that of the compute shader, of the task shader, or else of
+    /// the mesh shader. If the size is specialized, this is the default.
     pub fn workgroup_size(&self) -> Option<[u32; 3]> {
         self.parts.workgroup_size
     }
 
-    /// How many vertices each patch that is drawn has, in a program with tessellation.
+    /// The number of vertices in each input patch, for a program with tessellation.
     pub fn patch_size(&self) -> Option<u32> {
         self.parts.patch_size
     }
 
-    /// What a device must have, and have enabled, to run it.
+    /// The features that a device must support and enable to run the program.
     pub fn features(&self) -> &[Feature] {
         &self.parts.features
     }
@@ -115,8 +116,8 @@ impl Program {
         inputs.into_iter().map(|parts| VertexInput { program: &self.parts, parts })
     }
 
-    /// The vertex buffers that feed every input, in the order of their
-    /// [slots](VertexLayout::buffer). One that would hold nothing is left out.
+    /// The layouts of the vertex buffers that feed the inputs, ordered by [slot](VertexLayout::buffer). A buffer that
+    /// would hold no input is left out.
     pub fn vertex_layouts(&self) -> impl Iterator<Item = VertexLayout> {
         let mut slots: Vec<_> = self.vertex_inputs().map(VertexInput::buffer).collect();
         slots.sort_unstable();
@@ -124,7 +125,7 @@ impl Program {
         slots.into_iter().map(|slot| VertexLayout::new(self.declared_inputs(), slot))
     }
 
-    /// The groups that it has anything of, in the order of their sets.
+    /// The groups in which the program has a uniform block or a resource, ordered by set.
     pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
         (0..self.parts.groups.len() as u32)
             .map(|index| Group { program: &self.parts, index })
@@ -166,8 +167,8 @@ impl Program {
         self.groups().flat_map(Group::bindings)
     }
 
-    /// The entries of each bind group's layout, by its index from 0. A group before the last that
-    /// the program has nothing of has no entries.
+    /// The entries of each bind group's layout, indexed by group from 0. An unused group that comes before the last
+    /// used one has no entries.
     pub fn layout_entries(&self) -> Vec<Vec<Binding>> {
         let mut groups: Vec<Vec<Binding>> = Vec::new();
         for binding in self.bindings() {
@@ -178,7 +179,7 @@ impl Program {
         groups
     }
 
-    /// The specializations that it reads, in the order of their ids.
+    /// The specialization constants that the program reads, ordered by id.
     pub fn specializations(&self) -> impl Iterator<Item = Specialization<'_>> {
         self.parts.specializations.iter().map(|parts| Specialization { parts })
     }
@@ -188,19 +189,19 @@ impl Program {
         self.specializations().find(|one| one.name() == name)
     }
 
-    /// The bytes that hold the values of all its specializations.
+    /// The size in bytes of the values of all the program's specialization constants.
     pub fn specialization_size(&self) -> u32 {
         let end = self.specializations().map(|one| one.offset() + one.size()).max().unwrap_or(0);
         end.next_multiple_of(self.specializations().map(Specialization::size).max().unwrap_or(4))
     }
 
-    /// The structs that its inputs, uniforms and resources hold, each after those inside it.
+    /// The struct types in the program's inputs, uniforms and resources. Each comes after the structs that it contains.
     pub fn structs(&self) -> impl Iterator<Item = Struct<'_>> {
         let table = &self.parts.types;
         table.structs.iter().map(move |parts| Struct { table, parts })
     }
 
-    /// The enums and the flags that its inputs, uniforms and resources hold.
+    /// The enum and flags types in the program's inputs, uniforms and resources.
     pub fn enums(&self) -> impl Iterator<Item = Enum<'_>> {
         self.parts.types.enums.iter().map(|parts| Enum { parts })
     }

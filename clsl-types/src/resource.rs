@@ -16,13 +16,14 @@ impl<'a> Resource<'a> {
         &self.parts.name
     }
 
-    /// Its type. A buffer's is that of its contents, and an array of buffers has the type of each.
+    /// The resource's type. For a buffer this is the type of its contents, and for an array of buffers the type of each
+    /// buffer's contents.
     pub fn ty(self) -> Type<'a> {
         Type { table: &self.program.types, reference: self.parts.ty }
     }
 
-    /// The rules that place a buffer's contents. Unless the source asks for the scalar layout, they
-    /// are std140 for a uniform buffer, and else std430.
+    /// The layout of a buffer's contents. Unless the source asks for the scalar layout, it is std140 for a uniform
+    /// buffer and std430 otherwise.
     pub fn layout(self) -> Layout {
         match self.parts {
             ResourceParts { is_scalar: true, .. } => Layout::Scalar,
@@ -36,24 +37,23 @@ impl<'a> Resource<'a> {
         self.parts.aliases.iter().map(move |parts| Alias { program: self.program, parts })
     }
 
-    /// The fewest bytes that its buffer may have, which is what its largest view takes when an array
-    /// with no length is empty.
+    /// The minimum size of the buffer in bytes: the size of its largest view, with any runtime array empty.
     pub fn least_size(self) -> u32 {
         let aliases = self.aliases().map(|alias| alias.ty().size(alias.layout()));
         aliases.fold(self.ty().size(self.layout()), u32::max)
     }
 
-    /// The group that it is bound in.
+    /// The group that the resource is bound in.
     pub fn group(self) -> Group<'a> {
         Group { program: self.program, index: self.parts.group }
     }
 
-    /// What shader code may do to it.
+    /// What shader code may do to the resource.
     pub fn access(self) -> Access {
         self.parts.access
     }
 
-    /// What must be bound to it.
+    /// The kind of resource that the host must bind.
     pub fn kind(self) -> BindingKind {
         match self.array().map_or(self.parts.ty, |(element, _)| element) {
             TypeRef::SeparateTexture(shape) => BindingKind::SeparateTexture(shape),
@@ -70,7 +70,7 @@ impl<'a> Resource<'a> {
         }
     }
 
-    /// The element and the length of an array of descriptors.
+    /// The element type and the length, if the resource is an array of descriptors.
     fn array(self) -> Option<(TypeRef, Option<u32>)> {
         if let Some(count) = self.parts.buffers {
             return Some((self.parts.ty, count));
@@ -88,12 +88,13 @@ impl<'a> Resource<'a> {
         .then_some((array.element, array.length))
     }
 
-    /// Whether it is an array of textures, samplers, images or buffers, whose [`Self::kind`] is that of each.
+    /// Whether the resource is an array of textures, samplers, images or buffers. [`Self::kind`] then
+    /// describes each element.
     pub fn is_array(self) -> bool {
         self.array().is_some()
     }
 
-    /// Where it is bound.
+    /// Where the resource is bound.
     pub fn binding(self) -> Binding {
         Binding {
             // Only push constants have no set, and they hold no resources.
@@ -107,8 +108,7 @@ impl<'a> Resource<'a> {
         }
     }
 
-    /// In a program for OpenGL, the sampler to bind to the unit of this texture, which has none of
-    /// its own.
+    /// For an OpenGL texture that has no sampler of its own, the sampler to bind to the texture's unit.
     pub fn sampler(self) -> Option<Self> {
         let parts = self.program.resources.get(self.parts.sampler? as usize)?;
         Some(Self { parts, ..self })
@@ -135,12 +135,12 @@ impl<'a> Alias<'a> {
         &self.parts.name
     }
 
-    /// The type that it reads the buffer as.
+    /// The type that this view reads the buffer as.
     pub fn ty(self) -> Type<'a> {
         Type { table: &self.program.types, reference: self.parts.ty }
     }
 
-    /// The rules that place that type's parts.
+    /// The layout of this view.
     pub fn layout(self) -> Layout {
         if self.parts.is_scalar { Layout::Scalar } else { Layout::Std430 }
     }

@@ -20,8 +20,8 @@ impl<'a> Shader<'a> {
         &self.parts.name
     }
 
-    /// Its SPIR-V module, whose entry point is `main`. A program for another target has none, nor has one that
-    /// was read from its reflection alone.
+    /// The shader's SPIR-V module, whose entry point is `main`. It is `None` if the program is not for Vulkan, or was
+    /// read from its reflection alone.
     pub fn spirv(self) -> Option<&'a [u32]> {
         Some(&*self.parts.spirv).filter(|words| !words.is_empty())
     }
@@ -30,8 +30,8 @@ impl<'a> Shader<'a> {
 debug_by_accessors!(Shader: stage, name);
 
 impl Program {
-    /// Its shaders, in the order of their stages. Only a ray program has several of one stage. Those are in
-    /// the order in which it names them.
+    /// The program's shaders, ordered by stage. Only a ray program has several shaders of one stage, and those are in
+    /// the order in which the program lists them.
     pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> {
         self.parts.shaders.iter().map(|parts| Shader { parts })
     }

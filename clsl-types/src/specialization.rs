@@ -5,8 +5,8 @@ use crate::{F16, Scalar};
 
 /// A constant of `define-specialization` that a program reads.
 ///
-/// A program's lie side by side in the bytes of its generated `Specialization`, where a `:bool` is a
-/// `u32` of 0 or 1.
+/// The values of a program's specialization constants are stored consecutively in its generated `Specialization`
+/// struct, where a `:bool` is a `u32` of 0 or 1.
 #[derive(Clone, Copy)]
 pub struct Specialization<'a> {
     pub(crate) parts: &'a SpecializationParts,
@@ -28,22 +28,22 @@ impl<'a> Specialization<'a> {
         self.parts.id
     }
 
-    /// Where its value is among the bytes of them all.
+    /// The byte offset of the value in the program's `Specialization`.
     pub fn offset(self) -> u32 {
         self.parts.offset
     }
 
-    /// The bytes of its value.
+    /// The size of the value in bytes.
     pub fn size(self) -> u32 {
         self.scalar().component_size()
     }
 
-    /// The value that it has unless a pipeline gives another. An integer of 64 bits is rounded.
+    /// The default value, which applies unless a pipeline supplies another. A 64-bit integer is rounded to an `f64`.
     pub fn default_value(self) -> f64 {
         self.parts.default
     }
 
-    /// The exact bits of that value, in the low [`size`](Self::size) bytes.
+    /// The exact bits of the default value, in the low [`size`](Self::size) bytes.
     pub fn default_bits(self) -> u64 {
         let SpecializationParts { default, default_rest, scalar, .. } = *self.parts;
         match scalar {
@@ -57,7 +57,8 @@ impl<'a> Specialization<'a> {
         }
     }
 
-    /// Its bits among `values`, the bytes of a program's `Specialization`. It is `None` if they are too few.
+    /// Reads this constant's bits from `values`, the bytes of a program's `Specialization`. It returns `None` if
+    /// `values` is too short.
     pub fn bits_in(self, values: &[u8]) -> Option<u64> {
         let own = values.get(self.offset() as usize..)?;
         Some(match self.size() {
@@ -68,7 +69,7 @@ impl<'a> Specialization<'a> {
         })
     }
 
-    /// For each axis, whether it is the workgroup's size along that.
+    /// For each axis, whether this constant is the workgroup size along that axis.
     pub fn workgroup_axes(self) -> [bool; 3] {
         self.parts.axes
     }

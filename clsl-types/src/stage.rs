@@ -27,7 +27,7 @@ keywords! {
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct StageFacts {
-    /// What the name of a file of its code ends in.
+    /// The file extension for the stage's code.
     pub extension: &'static str,
     /// The number of its `ExecutionModel` in SPIR-V.
     pub execution_model: u32,
@@ -35,28 +35,28 @@ pub struct StageFacts {
     pub vulkan_flag: u32,
     /// The name of its function in WGSL, if WGSL has the stage.
     pub wgsl_entry: Option<&'static str>,
-    /// What a device needs for the stage to write to a buffer or an image.
+    /// The feature that a device needs for the stage to write to a buffer or an image.
     pub stores: Option<Feature>,
     /// Whether its invocations form workgroups, which share variables.
     pub has_workgroup: bool,
     /// Whether it has inputs and outputs at locations.
     pub has_locations: bool,
-    /// Whether each input is an array of a value for each vertex.
+    /// Whether each input is an array with one value per vertex.
     pub takes_arrays: bool,
-    /// Whether each output is an array of a value for each vertex.
+    /// Whether each output is an array with one value per vertex.
     pub gives_arrays: bool,
-    /// Whether it may come last before the rasterizer, and so give the positions.
+    /// Whether the stage may be the last before the rasterizer, and so output the positions.
     pub places_vertices: bool,
     /// Whether it may use subgroup operations.
     pub has_subgroups: bool,
-    /// What a device needs for the stage to use them.
+    /// The property that a device needs for the stage to use subgroup operations.
     pub subgroup_property: Option<Feature>,
-    /// What it may do to the payload that a task shader hands to its meshes, if it sees that.
+    /// The stage's access to the payload that a task shader passes to its meshes, if it has any access.
     pub task_payload: Option<Access>,
-    /// Whether a fragment shader after it has a primitive's number only if this stage hands that on.
+    /// Whether this stage must output the primitive id for a later fragment shader to read it.
     pub relays_primitive_id: bool,
-    /// Whether it comes from an extension of Vulkan. Then its SPIR-V is at least version 1.4, OpenGL lacks
-    /// it, and a layout may name it only on a device that has it.
+    /// Whether the stage comes from a Vulkan extension. If so, it needs SPIR-V 1.4 or later, OpenGL lacks it, and a
+    /// layout may name it only on a device that supports it.
     pub is_extension: bool,
     /// Whether no other stage may be in its program.
     pub is_solitary: bool,
@@ -255,7 +255,7 @@ impl Stages {
     /// The empty set.
     pub const NONE: Self = Self(0);
 
-    /// This set and `stage`.
+    /// This set with `stage` added.
     #[must_use]
     pub const fn with(self, stage: Stage) -> Self {
         Self(self.0 | 1 << stage as u16)
@@ -278,8 +278,8 @@ impl Stages {
         self.0 & 1 << stage as u16 != 0
     }
 
-    /// Whether it has every stage that comes from no extension, as a member of a `define-group` has unless
-    /// its `:stages` name some.
+    /// Whether the set has every stage that needs no extension. That is the case for a member of a `define-group`,
+    /// unless its `:stages` option restricts it.
     #[doc(hidden)]
     pub fn is_unrestricted(self) -> bool {
         Stage::ALL.iter().all(|stage| stage.facts().is_extension || self.contains(*stage))

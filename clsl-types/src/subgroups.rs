@@ -1,4 +1,4 @@
-//! What a compute program asks of its subgroups: their size, and their cooperative matrices.
+//! A compute program's requirements on subgroups: their size, and their cooperative matrices.
 
 use alloc::borrow::Cow;
 use core::fmt;
@@ -13,7 +13,7 @@ keywords! {
         A = "a",
         /// The right factor.
         B = "b",
-        /// What the product is added to.
+        /// The matrix that the product is added to.
         Accumulator = "accumulator",
     }
 }
@@ -42,11 +42,11 @@ pub struct CooperativeProduct {
     pub n: u32,
     /// The columns of the left factor, and the rows of the right one.
     pub k: u32,
-    /// The elements of the left factor.
+    /// The element type of the left factor.
     pub a: Scalar,
-    /// The elements of the right factor.
+    /// The element type of the right factor.
     pub b: Scalar,
-    /// The elements of the accumulator and of the sum.
+    /// The element type of the accumulator and of the sum.
     pub accumulator: Scalar,
 }
 
@@ -88,28 +88,28 @@ pub struct SubgroupParts {
 }
 
 impl SubgroupParts {
-    /// Those of a program that asks nothing.
+    /// The value for a program with no requirements on subgroups.
     pub const NONE: Self =
         Self { size: None, matrices: Cow::Borrowed(&[]), products: Cow::Borrowed(&[]) };
 }
 
 impl Program {
-    /// The `:subgroup-size` that its pipeline must require, with full subgroups.
+    /// The `:subgroup-size` that the program's pipeline must require, along with full subgroups.
     pub fn subgroup_size(&self) -> Option<u32> {
         self.parts.subgroups.size
     }
 
-    /// The types of its cooperative matrices, each once.
+    /// The types of the program's cooperative matrices, without duplicates.
     pub fn cooperative_matrices(&self) -> &[CooperativeMatrix] {
         &self.parts.subgroups.matrices
     }
 
-    /// The shapes that it multiplies, each once.
+    /// The shapes of the cooperative matrix products that the program computes, without duplicates.
     pub fn cooperative_products(&self) -> &[CooperativeProduct] {
         &self.parts.subgroups.products
     }
 
-    /// Whether a device that offers these products has all of the program's matrices and products.
+    /// Whether the products that a device has `offered` cover all of the program's matrices and products.
     pub fn fits_products(&self, offered: &[CooperativeProduct]) -> bool {
         let is_offered = |matrix| offered.iter().any(|one| one.matrices().contains(matrix));
         self.cooperative_matrices().iter().all(is_offered)

@@ -1,4 +1,4 @@
-//! Where OpenGL and WebGPU bind what a program has, and how OpenGL is given its specializations.
+//! The binding numbers of a program in OpenGL and WebGPU, and how specialization constants are set in OpenGL.
 
 use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
@@ -25,7 +25,7 @@ fn number_of(wanted: Binding, mut all: impl Iterator<Item = (Binding, u32)>) -> 
     all.find(|(one, _)| place(*one) == place(wanted)).map(|(_, number)| number)
 }
 
-/// A number for each of some bindings, for code that looks up all of them.
+/// A map from bindings to numbers, for code that looks up many bindings.
 pub struct BindingNumbers(BTreeMap<(u32, u32), u32>);
 
 impl BindingNumbers {
@@ -34,18 +34,18 @@ impl BindingNumbers {
         Self(all.map(|(binding, number)| ((binding.group(), binding.number()), number)).collect())
     }
 
-    /// The number of the binding that has this number in this group.
+    /// The number that binding `number` of group `group` maps to.
     pub fn at(&self, group: u32, number: u32) -> Option<u32> {
         self.0.get(&(group, number)).copied()
     }
 
-    /// The number of `binding`.
+    /// The number that `binding` maps to.
     pub fn of(&self, binding: Binding) -> Option<u32> {
         self.at(binding.group(), binding.number())
     }
 }
 
-/// `source`, which is the WGSL of a program that has `features`, as a browser takes it.
+/// Adapts `source`, the WGSL of a program that needs `features`, for a browser.
 pub fn for_browsers<'a>(source: &'a str, features: &[Feature]) -> Cow<'a, str> {
     match features.contains(&Feature::Subgroups) {
         true => format!("enable subgroups;\n{source}").into(),
@@ -54,14 +54,14 @@ pub fn for_browsers<'a>(source: &'a str, features: &[Feature]) -> Cow<'a, str> {
 }
 
 impl Program {
-    /// Where OpenGL binds one of its bindings: the index of a uniform buffer or of a storage buffer, a
-    /// texture unit, or an image unit. Each of the four counts from 0, through the groups in order.
-    /// A sampler has none: see [`Resource::sampler`](crate::Resource::sampler).
+    /// The OpenGL binding point of `binding`: the index of a uniform buffer or of a storage buffer, a texture unit, or
+    /// an image unit. Each of these four kinds is numbered from 0, through the groups in order. A sampler has no
+    /// binding point: see [`Resource::sampler`](crate::Resource::sampler).
     pub fn binding_point(&self, binding: Binding) -> Option<u32> {
         number_of(binding, self.binding_points())
     }
 
-    /// Each binding that OpenGL binds by itself, with its [`binding_point`](Self::binding_point).
+    /// Each binding that has an OpenGL binding point of its own, with its [`binding_point`](Self::binding_point).
     pub fn binding_points(&self) -> impl Iterator<Item = (Binding, u32)> {
         let mut counts = [0; 4];
         self.declared_bindings().filter_map(move |(binding, is_present)| {
@@ -88,7 +88,8 @@ impl Program {
         })
     }
 
-    /// The bindings of all its variants, which number them alike, each with whether this one has it.
+    /// The bindings of all the program's variants, each with whether this variant has it. All variants
+    /// number them alike.
     fn declared_bindings(&self) -> impl Iterator<Item = (Binding, bool)> {
         (0..self.parts.groups.len() as u32)
             .flat_map(|index| Group { program: &self.parts, index }.declared_bindings())
@@ -102,20 +103,21 @@ impl Program {
         (self.target() == Target::WebGpu).then(|| for_browsers(source, self.features()))
     }
 
-    /// The bytes of a compute shader's shared variables, as WebGPU counts them against
-    /// `maxComputeWorkgroupStorageSize`, with the specializations' defaults. A program for another target
-    /// has none.
+    /// The size in bytes of a compute shader's shared variables, as WebGPU counts it against
+    /// `maxComputeWorkgroupStorageSize`, with every specialization constant at its default. It is
+    /// `None` for other targets.
     pub fn shared_size(&self) -> Option<u32> {
         self.parts.shared_size
     }
 
-    /// How many variables pass between its stages, as WebGPU counts them against
-    /// `maxInterStageShaderVariables`. A compute program has none, nor has one for another target.
+    /// The number of variables that pass between stages, as WebGPU counts them against `maxInterStageShaderVariables`.
+    /// It is `None` for a compute program, and for other targets.
     pub fn varying_count(&self) -> Option<u32> {
         self.parts.varying_count
     }
 
-    /// The index of the storage buffer that holds its push constants in OpenGL, after all the others.
+    /// The OpenGL binding point of the storage buffer that holds the push constants. It follows all
+    /// other storage buffers.
     pub fn push_binding_point(&self) -> Option<u32> {
         let buffers = self
             .declared_bindings()
@@ -123,14 +125,14 @@ impl Program {
         self.blocks().any(|block| block.binding().is_none()).then(|| buffers.count() as u32)
     }
 
-    /// The GLSL of `stage` with `values`, the bytes of the program's `Specialization`, in place of the
-    /// defaults. It is `None` if there is no such source, or `values` has another size.
+    /// The GLSL of `stage` with `values`, the bytes of the program's `Specialization`, in place of the defaults. It is
+    /// `None` if there is no such source, or `values` has the wrong size.
     pub fn specialized_glsl(&self, stage: Stage, values: &[u8]) -> Option<String> {
         let rest = self.source(stage)?.strip_prefix("#version 450\n")?;
         let mut text = String::from("#version 450\n");
         for one in self.specializations() {
             let bits = one.bits_in(values)?;
-            // A number of 8 or 16 bits is declared with 32.
+            // An 8-bit or 16-bit constant is declared with a 32-bit type.
             let value = match (one.scalar(), one.scalar().integer(bits)) {
                 (Scalar::Double, _) => format!("{:?}lf", f64::from_bits(bits)),
                 (Scalar::Float, _) => format!("uintBitsToFloat({bits}u)"),

@@ -31,7 +31,7 @@ keywords! {
 }
 
 impl SampleKind {
-    /// What the name of a type with such texels starts with.
+    /// The prefix of the names of texture types that have this kind of texel.
     pub(crate) const fn prefix(self) -> &'static str {
         match self {
             Self::Float => "",

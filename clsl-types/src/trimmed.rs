@@ -1,4 +1,4 @@
-//! A value whose padding a later slot lies in, as the scalar layout allows.
+//! A value whose trailing padding is occupied by a later field, as the scalar layout allows.
 
 #![allow(unsafe_code)]
 
@@ -10,9 +10,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// The first `SIZE` bytes of a `T`, whose other bytes are padding.
 ///
-/// The scalar layout may put a slot in the padding that ends the struct or the array before it,
-/// which Rust never does. That earlier slot then has this type. Make one with `into`, and read it
-/// with [`get`](Self::get).
+/// The scalar layout may place a field in the trailing padding of the struct or the array before it, which Rust never
+/// does. The earlier field then has this type. Make one with `into`, and read it with [`get`](Self::get).
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Trimmed<T: Pod, const SIZE: usize>([u8; SIZE], PhantomData<T>);

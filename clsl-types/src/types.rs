@@ -15,8 +15,8 @@ keywords! {
         Uint = "uint",
         Float = "float",
         Double = "double",
-        /// A float and the float nearest what it misses. One is laid out as a `:vec2`, and a vector
-        /// of them as a matrix of two columns: the high parts, then the low.
+        /// A number stored as the sum of two floats: a high part, and a low part for its rounding error. One pair is
+        /// laid out as a `:vec2`, and a vector of pairs as a matrix of two columns: the high parts, then the low parts.
         FloatPair = "dfloat",
         /// A float of 16 bits.
         Half = "half",
@@ -30,7 +30,7 @@ keywords! {
 }
 
 impl Scalar {
-    /// What the names of vectors, matrices and complex numbers of this scalar start with.
+    /// The prefix of the names of this scalar's vector, matrix and complex types.
     const fn prefix(self) -> &'static str {
         match self {
             Self::Bool => "b",
@@ -65,7 +65,7 @@ pub struct OwnedType {
 }
 
 impl OwnedType {
-    /// The type.
+    /// Borrows this type as a `Type`.
     pub fn as_type(&self) -> Type<'_> {
         Type { table: &self.table, reference: self.reference }
     }
@@ -91,7 +91,7 @@ pub enum TypeKind<'a> {
         scalar: Scalar,
         /// How many columns it has.
         columns: u32,
-        /// How many components each has.
+        /// How many components each column has.
         rows: u32,
     },
     /// A complex number: its real part, then its imaginary part.
@@ -104,9 +104,9 @@ pub enum TypeKind<'a> {
     Struct(Struct<'a>),
     /// A type of `define-enum` or `define-flags`.
     Enum(Enum<'a>),
-    /// The device address of a value of this type, which has this layout.
+    /// A pointer: the device address of a value with the given type and layout.
     Pointer(Type<'a>, Layout),
-    /// The device address and the count of some values of this type, which have this layout.
+    /// A slice: the device address and the count of values with the given type and layout.
     Slice(Type<'a>, Layout),
     /// A texture with its sampler.
     Texture(TextureShape),
@@ -123,7 +123,7 @@ pub enum TypeKind<'a> {
     UnformattedImage(TextureShape),
     /// An input attachment.
     SubpassInput(TextureShape),
-    /// What rays are traced through.
+    /// An acceleration structure, through which rays are traced.
     AccelerationStructure,
 }
 
@@ -165,24 +165,23 @@ impl<'a> Type<'a> {
         }
     }
 
-    /// How many bytes a value takes, where a runtime array has no elements.
-    /// A texture or an image takes none.
+    /// The size of a value in bytes, counting a runtime array as empty. A texture or an image has size 0.
     pub fn size(self, layout: Layout) -> u32 {
         saturated(self.table.extent(self.reference, layout).size)
     }
 
-    /// What a value's offset must be a multiple of.
+    /// The alignment of a value in bytes.
     pub fn alignment(self, layout: Layout) -> u32 {
         self.table.extent(self.reference, layout).alignment
     }
 
-    /// The bytes from one value to the next, in an array or a slice of this type.
+    /// The stride in bytes of an array or a slice whose elements have this type.
     pub fn element_size(self, layout: Layout) -> u32 {
         saturated(self.table.extent(self.reference, layout).as_element(layout).size)
     }
 
-    /// The bytes from one element of an array, or one column of a matrix, to the next; or from the
-    /// high parts of a vector of float pairs to the low.
+    /// The stride in bytes between the elements of an array, between the columns of a matrix, or between the high and
+    /// the low parts of a vector of float pairs.
     pub fn stride(self, layout: Layout) -> Option<u32> {
         match self.reference {
             TypeRef::Array(index) => {
@@ -261,24 +260,24 @@ impl<'a> Struct<'a> {
         self.parts.documentation.as_deref()
     }
 
-    /// Its slots, in order.
+    /// The struct's slots (its fields), in order.
     pub fn slots(self) -> impl ExactSizeIterator<Item = Slot<'a>> + DoubleEndedIterator {
         self.parts.slots.iter().map(move |parts| Slot { table: self.table, parts })
     }
 
-    /// As [`Type::size`].
+    /// The struct's size in bytes, as [`Type::size`] counts it.
     pub fn size(self, layout: Layout) -> u32 {
         self.parts.size[layout as usize]
     }
 
-    /// The bytes from one to the next in an array. Only in the scalar layout is that more than its size.
+    /// The stride in bytes of an array of this struct. It exceeds the struct's size only in the scalar layout.
     pub fn stride(self, layout: Layout) -> u32 {
         let (size, alignment) = (self.size(layout).into(), self.parts.alignment[layout as usize]);
         saturated(Extent { size, alignment }.as_element(layout).size)
     }
 }
 
-/// A slot of a [`Struct`].
+/// A field of a [`Struct`]. Lisp calls a field a slot.
 #[derive(Clone, Copy)]
 pub struct Slot<'a> {
     table: &'a TypeTable,
@@ -296,12 +295,12 @@ impl<'a> Slot<'a> {
         Type { table: self.table, reference: self.parts.ty }
     }
 
-    /// Where it starts in its struct, in bytes.
+    /// The slot's byte offset in its struct.
     pub fn offset(self, layout: Layout) -> u32 {
         self.parts.offset[layout as usize]
     }
 
-    /// Its `:format`, which says how a vertex buffer holds it.
+    /// The slot's `:format`, which says how it is stored in a vertex buffer.
     pub fn format(self) -> Option<VertexFormat> {
         self.parts.format
     }
@@ -311,7 +310,7 @@ debug_by_accessors!(Struct: name);
 debug_by_accessors!(Slot: name, ty);
 
 impl Scalar {
-    /// The bytes of one number of this kind, or of each of the two floats of a pair.
+    /// The size of this scalar in bytes. For a float pair, it is the size of each of the two floats.
     pub const fn component_size(self) -> u32 {
         match self {
             Self::Bool | Self::Int | Self::Uint | Self::Float | Self::FloatPair => 4,
@@ -321,7 +320,7 @@ impl Scalar {
         }
     }
 
-    /// The least and the greatest value of an integer. Any other scalar has `None`.
+    /// The minimum and maximum of an integer type. It is `None` for any other scalar.
     pub const fn range(self) -> Option<(i128, i128)> {
         let count = 1 << (8 * self.component_size());
         match self {
@@ -331,13 +330,13 @@ impl Scalar {
         }
     }
 
-    /// The integer of this type that has these bits. Any other scalar has `None`.
+    /// Interprets `bits` as an integer of this type. It returns `None` if this is not an integer type.
     pub const fn integer(self, bits: u64) -> Option<i128> {
         let Some((least, most)) = self.range() else { return None };
         Some(((bits as i128 - least) & (most - least)) + least)
     }
 
-    /// How many such components one number is made of.
+    /// How many components one number has: 2 for a float pair, and otherwise 1.
     pub(crate) const fn component_count(self) -> u32 {
         if matches!(self, Self::FloatPair) { 2 } else { 1 }
     }

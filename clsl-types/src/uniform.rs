@@ -1,10 +1,10 @@
-//! Groups, their uniform blocks, and the members of those.
+//! Groups, their uniform blocks, and the members of those blocks.
 
 use crate::layout::{Extent, saturated};
 use crate::parts::{GroupParts, ProgramParts, UniformParts};
 use crate::{Binding, BindingKind, Layout, Resource, Stages, Type};
 
-/// The uniforms and resources that are bound together, such as `:frame`'s.
+/// A set of uniforms and resources that are bound together, such as the group `:frame`.
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub(crate) program: &'a ProgramParts,
@@ -22,17 +22,17 @@ impl<'a> Group<'a> {
         self.program.groups[self.index as usize].set
     }
 
-    /// Whether `define-group` fixes what it holds, so that every program that has it can share it.
+    /// Whether `define-group` fixes the group's contents, so that all programs that use the group can share it.
     pub fn is_fixed(self) -> bool {
         self.program.groups[self.index as usize].fixed
     }
 
-    /// The documentation string of that definition.
+    /// The documentation string of the group's `define-group`.
     pub fn documentation(self) -> Option<&'a str> {
         self.program.groups[self.index as usize].documentation.as_deref()
     }
 
-    /// Its uniform block, if it has uniforms. A variant binds no block of which it lacks every member.
+    /// The group's uniform block, if it has uniforms. A variant that lacks every member of a block does not bind it.
     pub fn block(self) -> Option<Block<'a>> {
         let is_needed = |uniform: Uniform<'_>| self.set().is_none() || uniform.is_present();
         self.declared_block().filter(|block| block.uniforms().any(is_needed))
@@ -49,14 +49,14 @@ impl<'a> Group<'a> {
         self.declared_resources().filter(move |one| self.program.variant.has_uniform(one.name()))
     }
 
-    /// The resources that any variant has in it.
+    /// The group's resources, in any variant.
     fn declared_resources(self) -> impl Iterator<Item = Resource<'a>> {
         let Self { program, index } = self;
         let own = program.resources.iter().filter(move |parts| parts.group == index);
         own.map(move |parts| Resource { program, parts })
     }
 
-    /// The entries that any variant has in its layout, each with whether this variant has it.
+    /// The entries of the group's layout in any variant, each with whether this variant has it.
     pub(crate) fn declared_bindings(self) -> impl Iterator<Item = (Binding, bool)> {
         let block = self.declared_block().and_then(Block::binding);
         let resources = (self.declared_resources())
@@ -78,7 +78,7 @@ pub struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    /// The group that it belongs to.
+    /// The group that the block belongs to.
     pub fn group(self) -> Group<'a> {
         self.group
     }
@@ -90,7 +90,7 @@ impl<'a> Block<'a> {
         own.map(move |parts| Uniform { program, parts })
     }
 
-    /// The rules that place its members.
+    /// The layout of the block's members.
     pub fn layout(self) -> Layout {
         match self.group.program.groups[self.group.index as usize] {
             GroupParts { is_scalar: true, .. } => Layout::Scalar,
@@ -110,7 +110,7 @@ impl<'a> Block<'a> {
         saturated(extent.as_element(layout).size.next_multiple_of(4))
     }
 
-    /// The stages that have any of its members.
+    /// The stages that have any of the block's members.
     pub fn stages(self) -> Stages {
         self.uniforms().map(Uniform::stages).fold(Stages::NONE, Stages::union)
     }
@@ -154,25 +154,25 @@ impl<'a> Uniform<'a> {
         Group { program: self.program, index: self.parts.group }
     }
 
-    /// Where it starts in the block, in bytes.
+    /// The uniform's byte offset in its block.
     pub fn offset(self) -> u32 {
         self.parts.offset
     }
 
-    /// False where its `:when` is, or where only other variants read it. It then only takes up its
-    /// bytes, and needs no value.
+    /// Whether this variant has the uniform. It does not if the uniform's `:when` condition is false, or if only other
+    /// variants read it. An absent uniform still takes up its bytes, but needs no value.
     pub fn is_present(self) -> bool {
         self.program.variant.has_uniform(self.name())
     }
 
-    /// The stages that have it.
+    /// The stages that have the uniform.
     pub fn stages(self) -> Stages {
         self.parts.stages
     }
 
-    /// The `:value` of its `define-uniform`, as all its numbers in order: a matrix column by
-    /// column, a complex number as its two parts, a float pair as their sum. An integer of 64 bits
-    /// is two numbers, whose sum it is: the nearest `f64`, and what that misses.
+    /// The `:value` of its `define-uniform`, flattened to a list of numbers. A matrix is listed column by column, a
+    /// complex number as its two parts, and a float pair as one sum. A 64-bit integer is two numbers that add up to it:
+    /// the nearest `f64`, and the remainder.
     pub fn default_value(self) -> Option<&'a [f64]> {
         self.parts.default.as_deref()
     }

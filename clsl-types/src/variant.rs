@@ -1,7 +1,7 @@
-//! What tells one variant of a program from the others.
+//! The data that distinguishes one variant of a program from the others.
 //!
-//! All the variants have the same tables of inputs, uniforms and resources, so each of those has one
-//! place. A variant only names the entries that it lacks, and the accessors leave those out.
+//! All variants share the same tables of inputs, uniforms and resources, so each entry has the same position in every
+//! variant. A variant only lists the entries that it lacks, and the accessors leave those out.
 
 use alloc::borrow::Cow;
 
@@ -11,7 +11,7 @@ use crate::parts::{List, ProgramParts, ShaderParts, Text, TypeTable};
 #[allow(missing_docs)]
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VariantParts {
-    /// The name and the value of each option of `:variants`, as source writes them.
+    /// The name and the value of each option of `:variants`, as written in the source.
     pub options: List<(Text, Text)>,
     /// The names of the vertex inputs that this variant lacks, sorted.
     pub absent_inputs: List<Text>,
@@ -20,7 +20,7 @@ pub struct VariantParts {
 }
 
 impl VariantParts {
-    /// That of a program with no variants, which lacks nothing.
+    /// The value for a program with no variants, which lacks nothing.
     pub const NONE: Self = Self {
         options: Cow::Borrowed(&[]),
         absent_inputs: Cow::Borrowed(&[]),
@@ -37,14 +37,14 @@ impl VariantParts {
 }
 
 impl Program {
-    /// The name and the value of each option in its `:variants`, as source writes them, such as
-    /// `("+skinned+", "t")` or `("+quality+", ":high")`. A program with no variants has none.
+    /// The name and the value of each option in its `:variants`, as written in the source, such as `("+skinned+", "t")`
+    /// or `("+quality+", ":high")`. A program with no variants has none.
     pub fn variant(&self) -> impl Iterator<Item = (&str, &str)> {
         self.parts.variant.options.iter().map(|(name, value)| (&**name, &**value))
     }
 }
 
-/// The reflection of all that any variant of `program` has, with no code.
+/// The reflection of everything that any variant of `program` has, without code.
 pub fn whole(program: &Program) -> Program {
     let mut parts = program.parts.clone();
     parts.variant = VariantParts::NONE;
@@ -133,7 +133,7 @@ pub const fn variant(
     }
 }
 
-/// The items that are there, for the `Resources` of a program with variants.
+/// Collects the items that are `Some`, for the `Resources` of a program with variants.
 pub fn present<T, const N: usize>(items: [Option<T>; N]) -> alloc::vec::Vec<T> {
     items.into_iter().flatten().collect()
 }

@@ -37,22 +37,21 @@ impl<'a> VertexInput<'a> {
         self.parts.location
     }
 
-    /// Whether it is a vertex's or an instance's.
+    /// Whether the input advances per vertex or per instance.
     pub fn step(self) -> Step {
         self.parts.step
     }
 
-    /// The attribute at each of its locations. Numbers of 64 bits are read as their words, and float
-    /// pairs as their high parts and then their low parts. Three numbers of 8 or 16 bits take the room
-    /// of four.
+    /// The attribute format at each of the input's locations. A 64-bit number is read as 32-bit words, and float pairs
+    /// as their high parts and then their low parts. A vector of three 8-bit or 16-bit numbers takes the space of four.
     pub fn formats(self) -> Vec<VertexFormat> {
         let mut element = Element::default();
         element.add_input(self);
         element.attributes.iter().map(|attribute| attribute.format).collect()
     }
 
-    /// The slot of the vertex buffer that feeds it. Without a `:buffer`, a vertex's input is in slot
-    /// 0, and an instance's in the slot after all the others.
+    /// The slot of the vertex buffer that feeds the input. Without a `:buffer` option, a per-vertex input is in slot 0,
+    /// and a per-instance input is in the slot after all the others.
     pub fn buffer(self) -> u32 {
         let fixed = |input: &InputParts| input.buffer.or((input.step == Step::Vertex).then_some(0));
         let after_all = || {
@@ -105,7 +104,7 @@ impl Element {
                 self.size = self.size.next_multiple_of(alignment);
                 (0..length).for_each(|_| self.add_value(element, None))
             }
-            // A struct takes whole words, so that its slots have the same offsets wherever it stands.
+            // A struct is padded to whole words, so that its fields have the same offsets wherever it is placed.
             TypeKind::Struct(definition) => {
                 self.size = self.size.next_multiple_of(4);
                 definition.slots().for_each(|slot| self.add_value(slot.ty(), slot.format()));
@@ -132,7 +131,7 @@ impl Element {
             Scalar::Uint | Scalar::Bool | Scalar::Double | Scalar::Int64 | Scalar::Uint64 => {
                 [Uint32, Uint32x2, Uint32x3, Uint32x4]
             }
-            // Not every device fetches three small numbers, so a fourth is fetched and ignored.
+            // Not every device can fetch three 8-bit or 16-bit numbers, so a fourth is fetched and ignored.
             Scalar::Half => [Float16, Float16x2, Float16x4, Float16x4],
             Scalar::Int8 => [Sint8, Sint8x2, Sint8x4, Sint8x4],
             Scalar::Uint8 => [Uint8, Uint8x2, Uint8x4, Uint8x4],
@@ -170,7 +169,7 @@ pub struct VertexAttribute {
     pub offset: u32,
 }
 
-/// A vertex buffer whose attributes lie side by side, in the order of their locations.
+/// The layout of a vertex buffer, whose attributes are stored consecutively in the order of their locations.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VertexLayout {
     pub(crate) buffer: u32,
@@ -180,7 +179,7 @@ pub struct VertexLayout {
 }
 
 impl VertexLayout {
-    /// The buffer of those `inputs` that are in the slot `buffer`. One that is absent leaves a gap.
+    /// Lays out those `inputs` that are in the slot `buffer`. An input that this variant lacks leaves a gap.
     pub(crate) fn new<'a>(inputs: impl Iterator<Item = VertexInput<'a>>, buffer: u32) -> Self {
         let (mut element, mut step) = (Element::default(), Step::Vertex);
         for input in inputs.filter(|input| input.buffer() == buffer) {

@@ -1,4 +1,4 @@
-//! The types of glam that fit fields. The parent module says which version `glam` is.
+//! Conversions between glam's types and the fields of generated structs. The parent module picks the version of `glam`.
 
 use super::glam;
 use crate::convert::convert;

@@ -1,22 +1,22 @@
-//! The plain numbers that each type of field holds.
+//! Conversions between each field type and its plain, unpadded numbers.
 
 use crate::{FloatPair, Paddable, Padded, PaddedArray};
 
-/// A type of field whose numbers are those of `Plain`: a number, an array of numbers, or an array of
-/// a matrix's columns. [`Convert`](crate::Convert) shows how to use it.
+/// A field type that stores the same numbers as `Plain`, which is a number, an array of numbers, or an array of a
+/// matrix's columns. [`Convert`](crate::Convert) shows how to use this trait.
 #[diagnostic::on_unimplemented(
     message = "a field of the type `{Self}` does not hold a `{Plain}`",
     note = "the shape and the type of number must be those of the shader's type"
 )]
 pub trait Holds<Plain> {
-    /// The field that holds these numbers, with zeros for its padding.
+    /// Makes a field from plain numbers, with zeros for its padding.
     fn from_plain(plain: Plain) -> Self;
 
     /// The numbers that this field holds.
     fn into_plain(self) -> Plain;
 }
 
-/// Implements [`Holds`] for fields that have `From` both ways.
+/// Implements [`Holds`] for field types that convert to and from their plain type with `From`.
 macro_rules! holds {
     ($([$($generics:tt)*] $field:ty: $plain:ty $(where $padded:ty)?;)*) => {$(
         #[diagnostic::do_not_recommend]

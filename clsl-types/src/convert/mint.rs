@@ -1,4 +1,4 @@
-//! The types of mint that fit fields.
+//! Conversions between mint's types and the fields of generated structs.
 
 use super::convert;
 
@@ -8,7 +8,7 @@ macro_rules! vectors {
     )*};
 }
 
-/// mint names a matrix by its rows and then its columns, and shader code the other way round.
+/// mint names a matrix by its rows and then its columns. Shader code puts the columns first.
 macro_rules! matrices {
     ($($by_column:ident, $by_row:ident: $rows:literal x $columns:literal,)*) => {$(
         convert!(<T> mint::$by_column<T>, [[T; $rows]; $columns], Into::into, From::from);

@@ -1,5 +1,5 @@
 //! Converts the types of mathematics crates, and the user's own, to and from the fields of generated structs.
-// Each version of glam compiles one file.
+// The same file is compiled once for each version of glam.
 #![allow(clippy::duplicate_mod)]
 
 #[cfg(feature = "glam-0_32")]
@@ -33,14 +33,15 @@ pub use holds::Holds;
 
 use crate::{Paddable, PaddedArray};
 
-/// A value that fits a field of the type `Field`. Cargo features implement it for the vectors, matrices
-/// and quaternions of glam, nalgebra and mint. An array of values that fit fits an array.
+/// A value that converts to and from a generated struct's field of the type `Field`. Cargo features implement this
+/// trait for the vectors, matrices and quaternions of glam, nalgebra and mint. An array of convertible values converts
+/// to an array field.
 ///
-/// A value fits a field of its own shape and type of number, padded or not. A quaternion is a
-/// vector of four with its scalar part last, and a vector of doubles fits one of float pairs too.
+/// A value converts to a field that has the same shape and scalar type, padded or not. A quaternion counts as a
+/// four-component vector with its scalar part last. A vector of doubles also converts to a vector of float pairs.
 ///
-/// For a type of your own, implement it for every field that [`Holds`] the type's plain numbers. The type
-/// then fits padded fields as well, and `clsl-runtime` takes and gives it if it is `Clone`.
+/// For a type of your own, implement this trait for every field that [`Holds`] the type's plain numbers. The type then
+/// converts to padded fields as well. If it is `Clone`, `clsl-runtime` can also pack and unpack it.
 ///
 /// ```
 /// # use clsl_types as clsl;
@@ -69,14 +70,14 @@ use crate::{Paddable, PaddedArray};
     note = "the shape and the type of number must be those of the shader's type"
 )]
 pub trait Convert<Field> {
-    /// The field that holds this value.
+    /// Converts this value to a field.
     fn to_field(self) -> Field;
 
-    /// The value that `field` holds.
+    /// Converts `field` back to a value.
     fn from_field(field: Field) -> Self;
 }
 
-/// Implements [`Convert`] for a type, given its plain array and the functions to and from that.
+/// Implements [`Convert`] for a type, given its plain array type and the functions that convert to and from that array.
 #[allow(unused_macros, reason = "only features use it")]
 macro_rules! convert {
     ($(<$number:ident $(: $bound:path)?>)? $ty:path, $plain:ty, $to:expr, $from:expr) => {

@@ -1,10 +1,10 @@
-//! The types of nalgebra that fit fields.
+//! Conversions between nalgebra's types and the fields of generated structs.
 
 use nalgebra::{Point, Quaternion, SMatrix, SVector, Scalar, Unit, UnitQuaternion};
 
 use super::convert;
 
-/// A vector, a point and three matrices have each number of rows.
+/// Implements the conversions of a vector, a point and three matrices for each given number of rows.
 macro_rules! shapes {
     ($($rows:literal)*) => {$(
         convert!(<T: Scalar> SVector<T, $rows>, [T; $rows], Into::into, From::from);

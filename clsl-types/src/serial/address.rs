@@ -1,4 +1,4 @@
-//! A pointer is written as its address, and a slice as its address and its count, for `#![derive(..)]`.
+//! Serializes a pointer as its address, and a slice as its address and count, for `#![derive(..)]`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

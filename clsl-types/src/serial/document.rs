@@ -1,7 +1,7 @@
 //! The stored format, key by key.
 //!
-//! Files of every version must open for ever. So a new key is an `Option`, or has
-//! `#[serde(default)]`, and its absence means what was true before it came.
+//! Files of every version must stay readable. So a new key must be an `Option` or have `#[serde(default)]`, and a file
+//! without the key must keep the meaning that it had before the key was added.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -24,7 +24,7 @@ macro_rules! objects {
 }
 
 objects! {
-    // The version comes first, so that it is refused before a key that it changed.
+    // The version comes first, so that an unknown version is reported before any key whose format it changed.
     Document {
         format_version: Version,
         name: String,
@@ -78,7 +78,7 @@ objects! {
         name: String,
         value: String,
     }
-    // The names that a variant lacks, and the tables of all variants, in which those have their places.
+    // The inputs and uniforms that a variant lacks, and the tables of all variants, which say where those belong.
     Absent {
         vertex_inputs: Vec<String>,
         uniforms: Vec<String>,
@@ -136,7 +136,7 @@ objects! {
         buffer: Option<u32>,
     }
     VertexBuffer {
-        // Without the key, the slot is the buffer's position in the list.
+        // If this key is absent, the slot is the buffer's position in the list.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         buffer: Option<u32>,
         stride: u32,
@@ -148,7 +148,7 @@ objects! {
         set: Option<u32>,
         binding: Option<u32>,
         point: Option<u32>,
-        // Without the key, the layout is the usual one for the kind of buffer.
+        // If this key is absent, the buffer has the default layout for its kind.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         layout: Option<Layout>,
         size: u32,
@@ -242,7 +242,7 @@ pub enum Kind {
     SubpassInput { shape: TextureShape, attachment: u32 },
 }
 
-/// The descriptors of a binding that is no array.
+/// The descriptor count of a binding that is not an array.
 fn one() -> Option<u32> {
     Some(1)
 }

@@ -26,7 +26,7 @@ use document::Document;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reflection {
     program: Program,
-    /// By shader.
+    /// The name of the code file of each shader.
     files: Vec<Option<String>>,
     variants: Vec<document::Variant>,
 }
@@ -37,7 +37,8 @@ impl Reflection {
         Self::by_shader(program, |shader| file(shader.stage()))
     }
 
-    /// As [`Self::new`], for any program. A ray program may have several shaders of one stage.
+    /// Like [`Self::new`], but `file` is called for each shader. This suits any program, including a ray program with
+    /// several shaders of one stage.
     pub fn by_shader(program: &Program, file: impl FnMut(crate::Shader<'_>) -> String) -> Self {
         let files = program.shaders().map(file).map(Some).collect();
         let mut program = program.clone();
@@ -50,15 +51,14 @@ impl Reflection {
         Self { program, files, variants: Vec::new() }
     }
 
-    /// Lists the next variant of the program, whose own reflection is in `file`.
+    /// Adds the next variant of the program to the list. `file` names the file that holds the variant's own reflection.
     pub fn add_variant(&mut self, variant: &Program, file: String) {
         let number = self.variants.len() as u32;
         let options = write::settings(variant);
         self.variants.push(document::Variant { number, options, reflection: file });
     }
 
-    /// Each variant that is listed: the file of its reflection, and its
-    /// [options](Program::variant).
+    /// The listed variants, each as the name of its reflection file and its [options](Program::variant).
     pub fn variants(&self) -> impl Iterator<Item = (&str, Vec<(&str, &str)>)> {
         self.variants.iter().map(|variant| {
             let options = variant.options.iter().map(|one| (&*one.name, &*one.value));
@@ -78,12 +78,12 @@ impl Reflection {
             .as_deref()
     }
 
-    /// The whole program, where `read` gives the bytes of the file of a name. The names are as
-    /// trustworthy as the reflection's source, and the code is not checked against it.
+    /// Loads the program with its code. `read` returns the bytes of the file with a given name. The names are only as
+    /// trustworthy as the source of the reflection, and the code is not checked against the reflection.
     ///
     /// # Errors
     ///
-    /// The first that `read` gives.
+    /// Returns the first error from `read`.
     pub fn load<E>(&self, mut read: impl FnMut(&str) -> Result<Vec<u8>, E>) -> Result<Program, E> {
         let mut program = self.program.clone();
         let count = if program.target() == Target::WebGpu { 1 } else { usize::MAX };

@@ -1,4 +1,4 @@
-//! The padded types are written as the plain ones that they convert to, for `#![derive(..)]`.
+//! Serializes the padded types as the plain types that they convert to, for `#![derive(..)]`.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

@@ -1,4 +1,4 @@
-//! Makes a program of a stored document, and checks that the two tell the same.
+//! Builds a program from a stored document, and checks that the program's reflection matches the document.
 
 use alloc::borrow::Cow;
 use alloc::format;
@@ -16,7 +16,7 @@ use crate::rays::RayParts;
 use crate::variant::VariantParts;
 use crate::{Access, Layout, Stage, Target, VulkanVersion};
 
-/// No location of a vertex input accounts for more bytes, with all the padding that it can cause.
+/// An upper bound on the bytes that one location of a vertex input takes, including any padding that it causes.
 const LOCATION_SIZE: usize = 64;
 
 pub fn text(text: &str) -> Text {
@@ -27,7 +27,7 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
     let program = crate::parts::program(parts(document)?);
     let files: Vec<_> = document.shaders.iter().map(|shader| shader.file.clone()).collect();
     check_shaders(document)?;
-    // Much of a document follows from the rest. A host must never see two answers.
+    // Much of a document is derived from the rest. Check that the two agree, so that a host never sees two answers.
     let again = write::document(&program, &files);
     macro_rules! agree {
         ($($key:ident),*) => {$(
@@ -54,7 +54,7 @@ pub fn reflection(document: &Document) -> Result<Reflection, String> {
     Ok(Reflection { program, files, variants: document.variants.clone() })
 }
 
-/// The shaders must be in the order of their stages, and each hit group must name shaders of the right ones.
+/// Checks that the shaders are ordered by stage, and that each hit group names shaders of the right stages.
 fn check_shaders(document: &Document) -> Result<(), String> {
     let follows = |one: &stored::Shader, next: &stored::Shader| {
         one.stage < next.stage || one.stage == next.stage && one.stage > Stage::RayGeneration
@@ -114,7 +114,7 @@ fn parts(document: &Document) -> Result<ProgramParts, String> {
         name: text(&document.name),
         documentation: document.documentation.as_deref().map(text),
         target: document.target,
-        // Before the key came, every program for Vulkan was for version 1.3.
+        // Before this key was added, every Vulkan program was for version 1.3.
         vulkan: (document.target == Target::Vulkan)
             .then(|| document.vulkan.unwrap_or(VulkanVersion::V1_3)),
         clip_space: document.clip_space,
@@ -182,7 +182,7 @@ fn specializations(document: &Document) -> Result<Vec<SpecializationParts>, Stri
     document.specializations.iter().map(part).collect()
 }
 
-/// By set, and then the push constants.
+/// The document's groups, ordered by set, with the push constants last.
 fn groups(tables: &stored::Tables) -> Result<Vec<GroupParts>, String> {
     let of_blocks = tables.blocks.iter().map(|block| (block.set, &block.group));
     let of_resources = tables.resources.iter().map(|one| (Some(one.binding.set), &one.group));

@@ -5,7 +5,7 @@ use core::fmt;
 use serde::de::{Error, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// It rises when a key goes or changes its meaning. New keys may come without that.
+/// The format's version, which increases when a key is removed or changes its meaning, but not when one is added.
 const FORMAT_VERSION: u64 = 1;
 
 /// A version of the format that can be read.
@@ -31,7 +31,7 @@ impl<'de> Deserialize<'de> for Version {
     }
 }
 
-/// A float, or a word for one that JSON cannot hold.
+/// A float. A value that JSON cannot represent is stored as a word.
 #[derive(Clone, Copy, Debug)]
 pub struct Number(pub f64);
 

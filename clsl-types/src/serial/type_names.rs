@@ -1,4 +1,4 @@
-//! Reads types from their stored spelling, and refuses those that no compiler would have written.
+//! Parses stored type names, and rejects types that the compiler could not have written.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -10,7 +10,7 @@ use super::read::text;
 use crate::parts::{EnumParts, TargetParts, TypeRef, TypeTable};
 use crate::{Layout, Scalar, Type};
 
-/// The compiler's limits. Within them no accessor of a program overflows, in sums or on the stack.
+/// The compiler's limits. Within them, no accessor of a program overflows an integer or the stack.
 pub const LARGEST: u32 = 1 << 31;
 const DEEPEST: usize = 256;
 
@@ -18,18 +18,18 @@ const DEEPEST: usize = 256;
 pub struct Known {
     pub ty: TypeRef,
     depth: usize,
-    /// Whether it ends in an array with no length.
+    /// Whether the type ends in a runtime array.
     open: bool,
 }
 
 pub struct Types {
     pub table: TypeTable,
     by_name: BTreeMap<String, Known>,
-    /// The structs that are still to be added, to which a pointer or a slice may lead already.
+    /// The structs that have not been added yet, but that a pointer or a slice may already refer to.
     later: BTreeMap<String, Known>,
 }
 
-/// What a list makes of the type inside it.
+/// A type constructor that wraps another type: an array, a pointer or a slice.
 #[derive(Clone, Copy)]
 enum Wrapper {
     Array(Option<u32>),
@@ -37,7 +37,7 @@ enum Wrapper {
 }
 
 impl Types {
-    /// Knows the scalars, vectors and matrices, as they print.
+    /// Starts with the scalar, vector and matrix types, under their printed names.
     pub fn new() -> Self {
         let mut plain = Vec::new();
         for &scalar in Scalar::ALL {
@@ -113,7 +113,7 @@ impl Types {
         }
     }
 
-    /// A type with a size.
+    /// Parses the name of a type that must have a fixed size.
     pub fn sized(&mut self, name: &str) -> Result<Known, String> {
         let known = self.any(name)?;
         if known.open {
@@ -123,7 +123,7 @@ impl Types {
         }
     }
 
-    /// Any type that a storage buffer can hold.
+    /// Parses the name of any type that a storage buffer can hold.
     pub fn any(&mut self, name: &str) -> Result<Known, String> {
         let (mut inner, mut wrappers) = (name, Vec::new());
         let mut known = loop {
@@ -144,7 +144,7 @@ impl Types {
                     (self.table.add_array(known.ty, length), known.depth + 1, length.is_none())
                 }
                 Wrapper::Address { make, is_scalar } if !known.open => {
-                    // No accessor goes on into a struct that an address leads to.
+                    // No accessor recurses into a struct through a pointer, so the depth starts again at 0.
                     let depth =
                         if matches!(known.ty, TypeRef::Struct(_)) { 0 } else { known.depth + 1 };
                     (
@@ -160,7 +160,7 @@ impl Types {
         Ok(known)
     }
 
-    /// The outermost list of a type's name, and the name inside it.
+    /// Splits a type name into its outermost constructor and the name of the type inside it.
     fn unwrap<'a>(&self, name: &'a str) -> Option<(Wrapper, &'a str)> {
         let (head, rest) = name.strip_prefix("(:")?.strip_suffix(')')?.split_once(' ')?;
         let make = match head {
@@ -188,7 +188,7 @@ impl Types {
     }
 }
 
-/// Whether a name is that of an array with no length.
+/// Whether `name` is the name of a runtime array.
 fn is_open_array(name: &str) -> bool {
     let array = name.strip_prefix("(:array ").and_then(|rest| rest.strip_suffix(')'));
     array.is_some_and(|array| {

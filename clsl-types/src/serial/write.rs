@@ -11,7 +11,7 @@ use crate::{
     Stage, Struct, Target, VertexInput, VertexLayout,
 };
 
-/// The numbers that only one target gives to bindings.
+/// The binding numbers that are specific to one target.
 struct Numbers {
     /// OpenGL's binding points.
     points: Option<BindingNumbers>,
@@ -235,12 +235,12 @@ fn alias(alias: Alias<'_>) -> stored::Alias {
     }
 }
 
-/// A layout that only `:layout` gives.
+/// Returns `layout` if it is not a default one, that is, if only `:layout` can select it.
 fn unusual(layout: Layout) -> Option<Layout> {
     (layout == Layout::Scalar).then_some(layout)
 }
 
-/// Whether any variant of `program` lays anything out by the scalar layout.
+/// Whether any variant of `program` uses the scalar layout.
 fn has_scalar_layout(program: &Program) -> bool {
     let parts = &program.parts;
     let mut aliases = parts.resources.iter().flat_map(|resource| &*resource.aliases);
