@@ -49,7 +49,7 @@ pub use run::{
     texture::{Compare, Filter, Sampler, Texture, Wrap},
 };
 
-/// What only clsl's own crates use. It may change in any release.
+/// Items that only clsl's own crates use. They may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use clsl_core::__private::*;

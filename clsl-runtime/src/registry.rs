@@ -10,9 +10,9 @@ use clsl_types::{Program, Stage};
 
 use crate::Files;
 
-/// A set of definitions that threads share, as a Lisp image is.
+/// A set of definitions that threads share, and may change while the process runs.
 ///
-/// Changes are made one at a time, each to a copy. A compilation reads the definitions as they were
+/// Changes are made one at a time, each on a copy of the definitions. A compilation reads the definitions as they were
 /// when it began, and holds no lock while it works.
 ///
 /// ```
@@ -75,7 +75,7 @@ impl Deref for Compiled {
     }
 }
 
-/// Nothing is ever left half changed under these locks.
+/// Locks `mutex` and ignores poisoning, since no data is ever left half changed under these locks.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -103,7 +103,7 @@ impl Request {
 }
 
 impl Registry {
-    /// A registry with no definitions, whose imports are [`Files`].
+    /// A registry with no definitions, which resolves imports with [`Files`].
     pub fn new() -> Self {
         let mut library = Library::new();
         library.set_resolver(Files::new());
@@ -116,13 +116,13 @@ impl Registry {
         &GLOBAL
     }
 
-    /// The definitions as they are now. No later change shows in it.
+    /// A snapshot of the current definitions. Later changes do not affect it.
     pub fn snapshot(&self) -> Arc<Library> {
         Arc::clone(&lock(&self.current))
     }
 
-    /// How many changes have been made. Reading it is one atomic load, so a frame loop can ask
-    /// [`Self::is_stale`] only when this has moved.
+    /// How many changes have been made. Reading it is one atomic load, so a frame loop can call [`Self::is_stale`] only
+    /// when this number has changed.
     pub fn generation(&self) -> u64 {
         self.generation.load(Ordering::Acquire)
     }
@@ -155,7 +155,7 @@ impl Registry {
         Ok(outcome)
     }
 
-    /// As [`Library::compile`]. Until the program is stale, the same request gives the same one.
+    /// As [`Library::compile`]. The result is cached: the same request returns the same program until that is stale.
     ///
     /// # Errors
     ///
@@ -164,7 +164,7 @@ impl Registry {
         self.serve(Request { subject: Subject::Program(name.into()), options: options.into() })
     }
 
-    /// As [`Self::compile`], of shaders that no `define-program` joins.
+    /// As [`Self::compile`], for shaders that no `define-program` combines.
     ///
     /// # Errors
     ///
@@ -180,12 +180,13 @@ impl Registry {
         self.serve(Request { subject: Subject::Stages(shaders), options: options.into() })
     }
 
-    /// Whether a definition that `program`, of this registry, came from has been replaced or removed.
+    /// Whether any definition that `program` was compiled from has been replaced or removed. `program`
+    /// must come from this registry.
     pub fn is_stale(&self, program: &Compiled) -> bool {
         program.0.request.dependencies(&self.snapshot()) != program.0.dependencies
     }
 
-    /// What the request that gave `program` gives now.
+    /// Compiles `program` again from the current definitions, with the same name or shaders and the same options.
     ///
     /// # Errors
     ///
@@ -194,12 +195,12 @@ impl Registry {
         self.serve(program.0.request.clone())
     }
 
-    /// Forgets the programs that it keeps, so that each is compiled afresh.
+    /// Clears the cache of compiled programs, so that each is compiled afresh.
     pub fn forget_programs(&self) {
         lock(&self.compiled).clear();
     }
 
-    /// As [`Library::documentation`]: what any name is.
+    /// As [`Library::documentation`]: returns the documentation of any name.
     ///
     /// # Errors
     ///
@@ -212,7 +213,8 @@ impl Registry {
         // The generation is read first, so that it is never newer than the definitions.
         let (generation, library) = (self.generation(), self.snapshot());
         let kept = lock(&self.compiled).get(&request).cloned();
-        // With other options than the library's, finding the dependencies checks every definition.
+        // Try the cache first. If the options differ from the library's, finding the dependencies
+        // checks every definition.
         if let Some(kept) =
             kept.as_ref().filter(|kept| kept.0.fresh_in.load(Ordering::Relaxed) == generation)
         {

@@ -9,10 +9,10 @@ use crate::run::addresses::Addresses;
 use crate::run::error::{Result, require};
 use crate::{Compare, Filter, Resources, Sampler, Scene, Texture, Wrap};
 
-/// The most bytes of one texture or picture.
+/// The maximum size of one texture or picture, in bytes.
 const LARGEST: usize = if usize::BITS > 32 { 1 << 31 } else { isize::MAX as usize };
 
-/// One thing to bind, or those of an array.
+/// The data of one resource, or of each element of an array of resources.
 enum Held {
     Bytes(Vec<Vec<u8>>),
     Texels(Vec<(Texels, eval::Sampler)>),
@@ -20,11 +20,11 @@ enum Held {
     Scene(Arc<Scene>),
 }
 
-/// A copy of what some stages use, so that a run that fails changes nothing.
+/// A copy of the resources that some stages use, so that a failed run changes nothing.
 pub(super) struct Loaded<'p> {
     blocks: Vec<(Option<Binding>, Vec<u8>)>,
     resources: Vec<(Resource<'p>, Held)>,
-    /// What addresses reach, if the program follows any.
+    /// The memory that pointers and slices point into, if the program dereferences any.
     memory: Option<Vec<u8>>,
 }
 
@@ -77,7 +77,7 @@ impl<'p> Loaded<'p> {
         bindings
     }
 
-    /// Bindings that several threads may have at once, if the stage has only what it reads.
+    /// Bindings that several threads can use at once. It returns `None` if the stage may write to any of them.
     pub fn shared<'a>(&'a self, code: &'a CpuProgram) -> Option<Bindings<'a>> {
         let mut bindings = Self::bind_blocks(&self.blocks, code);
         if let Some(memory) = &self.memory {
@@ -136,7 +136,7 @@ impl<'p> Loaded<'p> {
         bindings
     }
 
-    /// Puts what the stage may have written back in `given`.
+    /// Copies whatever the stage may have written back to `given`.
     pub fn store(self, given: &mut Resources) {
         if let Some(memory) = self.memory {
             given.memory.bytes = memory;
@@ -158,7 +158,7 @@ impl<'p> Loaded<'p> {
     }
 }
 
-/// An array of the elements, or the only one of a resource that is no array.
+/// Binds `elements` as an array, or binds the single element if the resource is not an array.
 fn whole<'a>(resource: Resource<'_>, mut elements: impl Iterator<Item = Bound<'a>>) -> Bound<'a> {
     let only = if resource.is_array() { None } else { elements.next() };
     only.unwrap_or_else(|| Bound::Array(elements.collect()))

@@ -17,36 +17,37 @@ const LAYOUT: Layout = Layout::Std430;
 /// A function of `define-function`, ready to be called. Any number of threads may call it at once.
 pub struct Function {
     code: CpuFunction,
-    /// The cells of each uniform that it reads.
+    /// The value of each uniform that the function reads, as the evaluator's cells.
     uniforms: Vec<Option<Vec<u64>>>,
-    /// By uniform too.
+    /// The scene of each acceleration structure, with the same indexes as `uniforms`.
     scenes: Vec<Option<Scene>>,
     fuel: u64,
 }
 
 impl Function {
-    /// The function `name`, as it is defined now.
+    /// Prepares the current definition of the function `name`.
     ///
     /// # Errors
     ///
-    /// If there is none, or it needs what only a program has: a buffer, a texture or a stage.
+    /// Fails if there is no such function, or if it needs something that only a program has: a buffer,
+    /// a texture or a stage.
     pub fn new(library: &Library, name: &str) -> Result<Self, clsl_core::Error> {
         let code = library.cpu_function(name)?;
         let count = code.uniforms.len();
         Ok(Self { uniforms: vec![None; count], scenes: vec![None; count], code, fuel: FUEL })
     }
 
-    /// Sets the steps that one call may take: 100 million at first.
+    /// Sets the maximum number of steps that one call may take. The default is 100 million.
     #[must_use]
     pub fn fuel(self, steps: u64) -> Self {
         Self { fuel: steps, ..self }
     }
 
-    /// Gives a value to a uniform of `define-uniform` that it reads, in place of its `:value`.
+    /// Sets a uniform of `define-uniform` that the function reads, overriding its `:value`.
     ///
     /// # Errors
     ///
-    /// If it reads no such uniform, or the value does not fit.
+    /// Fails if the function reads no such uniform, or if the value does not fit the uniform's type.
     pub fn uniform(mut self, name: &str, value: &dyn Pack) -> Result<Self, RunError> {
         let index = self.position(name)?;
         let ty = self.code.uniforms[index].ty.as_type();
@@ -55,11 +56,11 @@ impl Function {
         Ok(self)
     }
 
-    /// Gives an `:acceleration-structure` of `define-uniform` that it reads.
+    /// Supplies the scene for an `:acceleration-structure` of `define-uniform` that the function reads.
     ///
     /// # Errors
     ///
-    /// If it reads no such structure, or a device could not build this one.
+    /// Fails if the function reads no such structure, or if a device could not build `scene`.
     pub fn scene(mut self, name: &str, scene: Scene) -> Result<Self, RunError> {
         let index = self.position(name)?;
         let ty = self.code.uniforms[index].ty.as_type();
@@ -76,8 +77,8 @@ impl Function {
         })
     }
 
-    /// Calls it. Several values come back as a tuple. A generated struct goes in and comes out in a
-    /// [`Raw`](pack::Raw).
+    /// Calls the function. Multiple return values come back as a tuple. To pass or return a generated struct, wrap it
+    /// in a [`Raw`](pack::Raw).
     ///
     /// # Errors
     ///
@@ -124,13 +125,13 @@ fn pack_cells(name: &str, ty: Type<'_>, value: &dyn Pack) -> Result<Vec<u64>, pa
     Ok(cells_of_bytes(ty, LAYOUT, &bytes))
 }
 
-/// The evaluator's form of a packed value. `bytes` holds all of it.
+/// Converts a packed value to the evaluator's cells. `bytes` must hold the whole value.
 pub fn cells_of_bytes(ty: Type<'_>, layout: Layout, bytes: &[u8]) -> Vec<u64> {
     let cell = |word: &[u8]| word.iter().rev().fold(0, |cell, byte| cell << 8 | u64::from(*byte));
     Part::new(ty, layout).cells(bytes.len()).into_iter().map(|range| cell(&bytes[range])).collect()
 }
 
-/// The packed form of the evaluator's value.
+/// Converts the evaluator's cells to a packed value.
 pub fn bytes_of_cells(ty: Type<'_>, layout: Layout, cells: &[u64]) -> Vec<u8> {
     let mut bytes = vec![0; ty.size(layout) as usize];
     for (range, cell) in Part::new(ty, layout).cells(bytes.len()).into_iter().zip(cells) {

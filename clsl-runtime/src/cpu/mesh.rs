@@ -2,13 +2,13 @@
 
 use clsl_core::__private::eval::{self, BuiltIn, Slot, Varyings};
 
-/// What one workgroup of a mesh shader made.
+/// The output of one workgroup of a mesh shader.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// As many as `set-mesh-size` said.
+    /// The vertices, as many as `set-mesh-size` specified.
     pub vertices: Vec<MeshVertex>,
-    /// Those that would be drawn, in order.
+    /// The primitives that would be drawn, in order.
     pub primitives: Vec<MeshPrimitive>,
 }
 
@@ -18,7 +18,8 @@ pub struct Mesh {
 pub struct MeshVertex {
     /// Its position, as the shader gave it.
     pub position: [f32; 4],
-    /// The numbers of the values that the fragment shader takes, in order. With no fragment shader, it has all.
+    /// The components of the outputs that the fragment shader takes, in order. If the program has no fragment shader,
+    /// all per-vertex outputs are included.
     pub values: Vec<f64>,
 }
 
@@ -26,9 +27,10 @@ pub struct MeshVertex {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshPrimitive {
-    /// The positions of its vertices among those of the mesh.
+    /// The indices of the primitive's vertices in the mesh.
     pub indices: Vec<u32>,
-    /// The numbers of the values that the `:per-primitive` inputs take, in order. With no fragment shader, it has all.
+    /// The components of the outputs that the `:per-primitive` inputs take, in order. If the program has no fragment
+    /// shader, all per-primitive outputs are included.
     pub values: Vec<f64>,
 }
 

@@ -1,7 +1,7 @@
 //! Runs shader code on the CPU, with no driver.
 //!
-//! A [`Function`] is called with Rust values. A [`Program`] is dispatched, or shades a picture, over
-//! the same [`Resources`](crate::Resources) as the Vulkan runner takes.
+//! A [`Function`] is called with Rust values. A [`Program`] is dispatched, or shades a picture, and takes the same
+//! [`Resources`](crate::Resources) as the Vulkan runner.
 //!
 //! ```
 //! use clsl_runtime::{Library, Resources, cpu};

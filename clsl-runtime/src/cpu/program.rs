@@ -40,14 +40,14 @@ impl<'a> Picture<'a> {
         Self { format, ..self }
     }
 
-    /// Calls `report` with how many rows are finished, from one thread at a time, as that grows.
+    /// Calls `report` with the number of finished rows whenever that number grows, from one thread at a time.
     pub fn progress(self, report: &'a (dyn Fn(u32) + Sync)) -> Self {
         Self { progress: report, ..self }
     }
 }
 
 impl Program {
-    /// The program `name`, or the shader of that name, as it is defined now.
+    /// Prepares the current definition of the program or the shader called `name`.
     ///
     /// # Errors
     ///
@@ -56,7 +56,8 @@ impl Program {
         Ok(Self { code: library.cpu_program(name)?, fuel: FUEL })
     }
 
-    /// Sets the steps that one workgroup, or one square of four pixels, may take: 100 million at first.
+    /// Sets the maximum number of steps that one workgroup, or one quad of four pixels, may take. The
+    /// default is 100 million.
     #[must_use]
     pub fn fuel(self, steps: u64) -> Self {
         Self { fuel: steps, ..self }
@@ -79,7 +80,8 @@ impl Program {
         )
     }
 
-    /// The code with the values that `resources` gives its specializations, if it has any.
+    /// The code, specialized with the values in `resources`. It is `None` if the program has no
+    /// specialization constants.
     fn specialized(&self, resources: &Resources) -> Result<Option<CpuProgram>, RunError> {
         let bits = resources.specialized_bits(self.compiled())?;
         Ok((!bits.is_empty()).then(|| self.code.specialized(&bits)).transpose()?)
@@ -105,8 +107,9 @@ impl Program {
         Ok(())
     }
 
-    /// Runs `workgroups` of the task shader, or else of the mesh shader, and gives the meshes in the order that
-    /// they would be drawn. What the shaders wrote is left in `resources`. The fragment shader does not run.
+    /// Runs `workgroups` of the task shader, or of the mesh shader if there is no task shader. Returns
+    /// the meshes in the order that they would be drawn, and leaves what the shaders wrote in
+    /// `resources`. The fragment shader does not run.
     ///
     /// # Errors
     ///
@@ -124,11 +127,11 @@ impl Program {
         Ok(meshes.iter().map(Mesh::new).collect())
     }
 
-    /// Runs the fragment shader for each pixel, and gives the picture of its first value, top row
-    /// first. No other stage runs: the shader may have one input, a `:vec2`, which goes from 0 at
-    /// the top left to 1. A pixel that is discarded, or whose sample mask is clear, stays zero.
+    /// Runs the fragment shader for each pixel, and returns a picture of its first output, top row first. No other
+    /// stage runs. The shader may have one input, a `:vec2`, which goes from 0 at the top left to 1 at the bottom
+    /// right. A pixel that is discarded, or whose sample mask is clear, stays zero.
     ///
-    /// It uses every core, unless the shader may write to a buffer or an image.
+    /// Shading uses every core, unless the shader may write to a buffer or an image.
     ///
     /// # Errors
     ///
@@ -176,7 +179,7 @@ impl Program {
                     work(own).into_iter().chain(others.into_iter().filter_map(|other| {
                         other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                     }));
-                // Bands are taken in order, so this is the same on any count of cores.
+                // Bands are taken in order, so the topmost failure is the same for any number of cores.
                 failures.min_by_key(|(top, _)| *top)
             }),
             None => work(loaded.exclusive(code)),

@@ -1,4 +1,4 @@
-//! Packs pointers and slices. The type that one reaches in Rust is not compared with the shader's.
+//! Packs pointers and slices. The Rust type that one points to is not checked against the shader's type.
 
 use clsl_types::{Pointer, Slice, TypeKind};
 
@@ -40,7 +40,7 @@ impl<T: 'static> Unpack for Slice<T> {
     }
 }
 
-/// The bytes of each of the evaluator's cells for a pointer or a slice at `offset`. Any other has none.
+/// The byte range of each of the evaluator's cells for a pointer or a slice at `offset`. Other types give no ranges.
 #[cfg(feature = "eval")]
 pub(super) fn cells(
     kind: TypeKind<'_>,

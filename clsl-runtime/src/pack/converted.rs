@@ -8,13 +8,13 @@ use clsl_types::{Convert, Holds};
 
 use super::{Error, Pack, Part, Unpack};
 
-/// A field that holds whatever it is asked to.
+/// A field type that claims to hold any plain type, in order to capture or supply the numbers.
 pub struct AnyField<'a>(Direction<'a>);
 
 enum Direction<'a> {
     /// These numbers are to be written.
     Write(Box<dyn Pack>),
-    /// Numbers are to be read from a part of some bytes. An error is left in the `Option`.
+    /// Numbers are to be read from a part of some bytes. Any error is stored in the `Option`.
     Read(Part<'a>, &'a [u8], &'a mut Option<Error>),
 }
 
@@ -23,7 +23,7 @@ impl<Plain: Pack + Unpack + Zeroable + 'static> Holds<Plain> for AnyField<'_> {
         Self(Direction::Write(Box::new(plain)))
     }
 
-    /// A conversion cannot fail, so after an error it is given zeros, and its result is dropped.
+    /// A conversion cannot report failure, so after an error this returns zeros, and the converted value is discarded.
     fn into_plain(self) -> Plain {
         let Direction::Read(part, bytes, failure) = self.0 else { return Plain::zeroed() };
         Plain::read(part, bytes).unwrap_or_else(|error| {

@@ -1,4 +1,4 @@
-//! Why a value and a type do not fit.
+//! The error for a value that does not fit a type.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use clsl_core::__private::suggest;
 
 use super::Part;
 
-/// Why a value and a type do not fit.
+/// Why a value does not fit a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
@@ -32,7 +32,7 @@ impl Error {
         self.kind
     }
 
-    /// Where in the value, as in `lights[2].color`. It is empty for the whole.
+    /// The path to the faulty part of the value, such as `lights[2].color`. It is empty if the whole value is at fault.
     pub fn path(&self) -> &str {
         self.path.strip_prefix('.').unwrap_or(&self.path)
     }
@@ -53,7 +53,7 @@ impl Error {
         Self::new(ErrorKind::Name, format!("this {part} has been given no value"))
     }
 
-    /// `lack` is as in "`lamp` has no slot".
+    /// The error for an unknown name. `lack` starts the message, as in "`lamp` has no slot".
     pub(crate) fn unknown<'a>(
         lack: &str,
         name: &str,

@@ -1,7 +1,7 @@
 //! Lays values out as buffers hold them, for types that are known only at run time.
 //!
-//! A type comes from a program's reflection, or from [`Library::type_of`](crate::Library::type_of).
-//! It tells its own size, alignment, stride and offsets.
+//! A type comes from a program's reflection, or from [`Library::type_of`](crate::Library::type_of). It knows its own
+//! size, alignment, stride and offsets.
 //!
 //! ```
 //! use clsl_runtime::pack::{self, Layout, Slots};
@@ -40,13 +40,13 @@ pub(crate) use part::Part;
 pub use read::{Unpack, Value};
 pub use write::{Pack, Slots};
 
-/// Bytes that are laid out already, as those of a generated struct are. Only their size is checked.
+/// A value whose bytes already have the GPU's layout, such as a generated struct. Only its size is checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Raw<T>(pub T);
 
-/// Writes the uniform block of `group`, such as `"material"`, at the start of `bytes`, and gives its
-/// size. A uniform that `values` leaves out has its `:value`, or is zero if the program's variant
-/// lacks it. Only an error or a converted value allocates.
+/// Writes the uniform block of `group`, such as `"material"`, at the start of `bytes`, and returns its size. A uniform
+/// that `values` leaves out gets its default `:value`, or zero if the program's variant lacks it. This function
+/// allocates only for an error or a converted value.
 ///
 /// # Errors
 ///
@@ -88,12 +88,12 @@ pub fn block(
     Ok(size)
 }
 
-/// Writes a value at the start of `bytes`, with zeros for its padding, and gives its size. An array
-/// with no length has as many elements as `bytes` has room for. Only an error or a converted value allocates.
+/// Writes a value at the start of `bytes`, with zeros for its padding, and returns its size. A runtime array has as
+/// many elements as `bytes` has room for. This function allocates only for an error or a converted value.
 ///
 /// # Errors
 ///
-/// If the value does not fit the type, or `bytes` is too short. It may then be partly written.
+/// If the value does not fit the type, or `bytes` is too short. `bytes` may then be partly written.
 pub fn write(
     ty: Type<'_>,
     layout: Layout,
@@ -106,7 +106,7 @@ pub fn write(
     value.write(part, bytes).map(|()| size)
 }
 
-/// Reads the value at the start of `bytes`. A [`Value`] holds one of any type.
+/// Reads the value at the start of `bytes`. A [`Value`] can hold a value of any type.
 ///
 /// # Errors
 ///

@@ -15,12 +15,12 @@ pub struct Part<'a> {
     offset: usize,
 }
 
-/// The parts of a vector or a matrix have no [`Type`] of their own.
+/// The type of a part. The parts of a vector or a matrix have no [`Type`] of their own.
 #[derive(Clone, Copy)]
 enum Shape<'a> {
     Whole(Type<'a>),
     Column(Scalar, u32),
-    /// A pair's low part lies `gap` bytes after its high.
+    /// One number. For a float pair, the low part is `gap` bytes after the high part.
     Number {
         scalar: Scalar,
         gap: usize,
@@ -87,7 +87,8 @@ impl<'a> Part<'a> {
         ty.stride(self.layout).unwrap_or(0) as usize
     }
 
-    /// Its bytes, in a buffer of `room`. A pair that is a vector's component has none of its own.
+    /// The part's byte range in a buffer of `room` bytes. It is `None` for a float pair that is a
+    /// component of a vector.
     pub(super) fn range(self, room: usize) -> Option<Range<usize>> {
         let size = match (self.shape, self.kind()) {
             (_, TypeKind::RuntimeArray(_)) => self.length(room)? * self.stride(),
@@ -108,7 +109,7 @@ impl<'a> Part<'a> {
         Some(self.offset..self.offset + size)
     }
 
-    /// The size of a whole value, if that fits in `room`.
+    /// The size of a whole value, or an error if it does not fit in `room` bytes.
     pub(super) fn checked_size(self, room: usize) -> Result<usize, Error> {
         if matches!(
             self.kind(),
@@ -127,7 +128,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// How many elements, columns or components it has, in a buffer of `room`.
+    /// How many elements, columns or components the part has, in a buffer of `room` bytes.
     pub(super) fn length(self, room: usize) -> Option<usize> {
         match self.kind() {
             TypeKind::Vector(_, count)
@@ -141,7 +142,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// One of those that [`Self::length`] counts.
+    /// The element, column or component at `index`, which is less than [`Self::length`].
     pub(super) fn at(self, index: usize) -> Self {
         let (shape, stride) = match self.kind() {
             TypeKind::Vector(scalar, _) | TypeKind::Complex(scalar) => {
@@ -163,7 +164,7 @@ impl<'a> Part<'a> {
         })
     }
 
-    /// The scalar that this is stored as, if it is one number, and the gap to a pair's low part.
+    /// If this part is a single number: the scalar type that stores it, and the gap to a float pair's low part.
     fn number(self) -> Option<(Scalar, usize)> {
         match (self.shape, self.kind()) {
             (Shape::Number { scalar, gap }, _) => Some((scalar, gap)),
@@ -172,12 +173,12 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// The same type, at the start of other bytes.
+    /// The same part at offset 0, for use with a separate buffer.
     pub(super) fn alone(self) -> Self {
         Self { offset: 0, ..self }
     }
 
-    /// Stores the number that this is. A float is rounded, and an integer must be in range.
+    /// Stores `number` in this part. A float is rounded, and an integer must be in range.
     pub(super) fn store(self, number: Number, bytes: &mut [u8]) {
         let Some((scalar, gap)) = self.number() else { return };
         let mut put = |at: usize, word: &[u8]| {
@@ -196,7 +197,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// The number that this is, if it is one.
+    /// Loads this part, if it is a single number.
     pub(super) fn load(self, bytes: &[u8]) -> Option<(Scalar, Number)> {
         let (scalar, gap) = self.number()?;
         let bits_at = |at: usize| {
@@ -240,7 +241,7 @@ impl<'a> Part<'a> {
         });
     }
 
-    /// The bytes of each of the evaluator's cells, which go in the order of their offsets.
+    /// The byte range of each of the evaluator's cells, ordered by offset.
     #[cfg(feature = "eval")]
     pub(crate) fn cells(self, room: usize) -> Vec<Range<usize>> {
         let mut cells = Vec::new();

@@ -27,7 +27,7 @@ use super::{Error, Part, Raw};
 /// | a number, a vector, a matrix | a type that implements [`Convert`](clsl_types::Convert), such as glam's |
 /// | any | [`Value`], [`Raw`] |
 pub trait Unpack: Sized {
-    /// No other crate can name a `Part`.
+    /// Only this crate can implement this method, since no other crate can name a `Part`.
     #[doc(hidden)]
     fn read(part: Part<'_>, bytes: &[u8]) -> Result<Self, Error>;
 }
@@ -60,9 +60,9 @@ pub enum Value {
     Int64(i64),
     /// A `:uint64`.
     Uint64(u64),
-    /// A pointer, to whatever its type says.
+    /// A pointer of any type.
     Pointer(Pointer<()>),
-    /// A slice, of whatever its type says.
+    /// A slice of any type.
     Slice(Slice<()>),
     /// The parts of a vector, a complex number or an array, or the columns of a matrix.
     Sequence(Vec<Value>),
@@ -153,7 +153,7 @@ tuples! {
     (A a, B b, C c, D d, E e, F f)
 }
 
-/// The bytes of a part, if they are as many as a `T`'s.
+/// The byte range of `part`, or an error if its size is not that of a `T`.
 pub(super) fn raw_range<T>(part: Part<'_>, room: usize) -> Result<Range<usize>, Error> {
     let (name, given) = (type_name::<T>(), size_of::<T>());
     match part.range(room) {

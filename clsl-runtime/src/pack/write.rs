@@ -6,7 +6,7 @@ use clsl_types::{F16, Pointer, Scalar, Slice, TypeKind};
 use super::part::Number;
 use super::{Error, ErrorKind, Part, Raw, Value};
 
-/// A Rust value that stands for one of shader code. For a type of your own, implement `Convert`.
+/// A Rust value that can be packed as a value of shader code. For a type of your own, implement `Convert`.
 ///
 /// | Type | Takes |
 /// |---|---|
@@ -22,7 +22,7 @@ use super::{Error, ErrorKind, Part, Raw, Value};
 /// | a number, a vector, a matrix | a type that implements [`Convert`](clsl_types::Convert), such as glam's |
 /// | any | [`Value`], [`Raw`] |
 pub trait Pack {
-    /// No other crate can name a `Part`.
+    /// Only this crate can implement this method, since no other crate can name a `Part`.
     #[doc(hidden)]
     fn write(&self, part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error>;
 }
@@ -103,7 +103,7 @@ impl Pack for String {
     }
 }
 
-/// Writes the flags that any of `flags` has.
+/// Writes the union of `flags`.
 fn write_flags(flags: &[impl Pack], part: Part<'_>, bytes: &mut [u8]) -> Result<(), Error> {
     let (mut all, mut one) = (0, [0; 4]);
     for (index, flag) in flags.iter().enumerate() {
@@ -150,7 +150,8 @@ impl<T: Pack> Pack for Vec<T> {
     }
 }
 
-/// A reference packs as its value does. One impl for all references would overlap that for the types that convert.
+/// Packs a reference as the value that it refers to. A blanket impl for all references would overlap the one for the
+/// types that implement `Convert`.
 macro_rules! references {
     ($([$($generics:tt)*] $type:ty;)*) => {$(
         impl<$($generics)*> Pack for &$type {

@@ -21,7 +21,7 @@ pub enum ReloadError {
     MadeByMacro {
         /// The program's name.
         program: String,
-        /// The macro's.
+        /// The macro's name.
         name: String,
     },
     /// A source cannot be read.
@@ -32,7 +32,7 @@ pub enum ReloadError {
         /// The reason.
         error: io::Error,
     },
-    /// The shader cannot be taken out of its Rust file.
+    /// The shader code cannot be extracted from its Rust file.
     #[non_exhaustive]
     Rust {
         /// The file.
@@ -42,7 +42,7 @@ pub enum ReloadError {
         /// What is wrong.
         message: String,
     },
-    /// The system would start no thread.
+    /// The system could not start a thread.
     Thread(io::Error),
 }
 

@@ -12,7 +12,7 @@ use notify::{RecursiveMode, Watcher};
 struct Folder {
     users: usize,
     is_watched: bool,
-    /// When it was created. A folder that is deleted and made again needs a new watch.
+    /// When the folder was created. A folder that is deleted and created again needs a new watch.
     created: Option<SystemTime>,
 }
 
@@ -27,7 +27,7 @@ pub(super) fn spellings(path: &Path) -> impl Iterator<Item = PathBuf> {
     [std::path::absolute(path).ok(), path.canonicalize().ok()].into_iter().flatten()
 }
 
-/// The canonical paths of the folders that hold a file, and what it links to.
+/// The canonical paths of the folders that hold a file and the target of its link.
 pub(super) fn of_file(path: &Path) -> impl Iterator<Item = PathBuf> {
     spellings(path).filter_map(|path| path.parent()?.canonicalize().ok())
 }
@@ -37,7 +37,7 @@ impl<W: Watcher> Folders<W> {
         Self { watcher, all: HashMap::new() }
     }
 
-    /// Notes that a user who needed the folders `before` needs those `after` instead.
+    /// Records that a user of the folders `before` now needs the folders `after` instead.
     pub fn exchange(&mut self, before: &HashSet<PathBuf>, after: &HashSet<PathBuf>) {
         for path in after {
             let folder = self.all.entry(path.clone()).or_default();
@@ -48,7 +48,7 @@ impl<W: Watcher> Folders<W> {
             } else if folder.is_watched {
                 _ = self.watcher.unwatch(path);
             }
-            // Where this fails, a slow clock stands in for the events.
+            // If watching fails, slow polling takes the place of the events.
             folder.is_watched = self.watcher.watch(path, RecursiveMode::NonRecursive).is_ok();
             folder.created = created;
         }

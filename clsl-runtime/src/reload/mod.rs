@@ -18,13 +18,13 @@ pub use error::ReloadError;
 use serve::Server;
 use watch::Watch;
 
-/// The new code of the watched program at an index, or why a save gave none.
+/// The index and the new code of a watched program, or the reason why a save produced no code.
 type Outcome = Result<(usize, Program), ReloadError>;
 
 /// Gives a frame loop the new code of programs whose sources have been saved.
 ///
-/// A thread of its own watches and compiles. Every program that it gives has the reflection of the
-/// embedded one, so the pipeline layout, the descriptor sets and the Rust structs stay as they are.
+/// A background thread watches and compiles. Every program that it returns has the same reflection as the embedded one,
+/// so the pipeline layout, the descriptor sets and the Rust structs stay valid.
 ///
 /// ```no_run
 /// # fn watch(embedded: &clsl_types::Program) -> Result<(), clsl_runtime::ReloadError> {
@@ -44,12 +44,12 @@ type Outcome = Result<(usize, Program), ReloadError>;
 pub struct Reloader {
     /// The programs that are watched, as the macro embedded them.
     embedded: Vec<Program>,
-    /// The last good code of each of those.
+    /// The last good code of each watched program.
     current: Vec<Program>,
     /// The index of the program that was given last.
     latest: usize,
     outcomes: Receiver<Outcome>,
-    /// Dropping it ends the thread.
+    /// Dropping this field ends the thread.
     _stop: watch::Stop,
 }
 
@@ -63,8 +63,8 @@ impl Reloader {
         Self::with_features(program, &[])
     }
 
-    /// As [`Self::new`], for a device that has these features enabled. An edit that needs a feature
-    /// that is neither among them nor the program's own is refused.
+    /// As [`Self::new`], for a device that has these features enabled. An edit is refused if it needs a feature that is
+    /// not in `enabled` and that the original program did not need.
     ///
     /// # Errors
     ///
@@ -122,19 +122,19 @@ impl Reloader {
         Ok(Self { current: embedded.clone(), embedded, latest: 0, outcomes, _stop: stop })
     }
 
-    /// The last good program: at first, the embedded one. Among several it is the one that
-    /// [`Self::poll`] gave last, or else the first.
+    /// The last good program, which at first is the embedded one. If several programs are watched, this is the one that
+    /// [`Self::poll`] returned last, or the first if it has returned none.
     pub fn program(&self) -> &Program {
         &self.current[self.latest]
     }
 
-    /// The last good code of an embedded program. If that is not watched, it is the program itself.
+    /// The last good code of the program `embedded`. If that program is not watched, this returns `embedded` itself.
     pub fn current<'a>(&'a self, embedded: &'a Program) -> &'a Program {
         let is_it = |own: &Program| own == embedded && origin_of(own) == origin_of(embedded);
         self.embedded.iter().position(is_it).map_or(embedded, |index| &self.current[index])
     }
 
-    /// What came of the next save that has not been reported, if there is one. It never blocks.
+    /// The result of the next save that has not been reported yet, if there is one. This method never blocks.
     ///
     /// After an error [`Self::program`] stays as it was, and the next good save is reported even if
     /// it gives that program again. Otherwise a save that changes no code is not reported.

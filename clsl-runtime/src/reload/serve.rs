@@ -16,24 +16,24 @@ pub struct Server {
     mistakes: Vec<String>,
 }
 
-/// The watched programs of one invocation, whose sources are loaded once for all of them.
+/// The watched programs of one macro invocation. Their sources are loaded once for all of them.
 struct Unit {
     sources: Sources,
     programs: Vec<Watched>,
 }
 
 struct Watched {
-    /// Its place among all the watched programs.
+    /// The program's index among all the watched programs.
     index: usize,
     embedded: Program,
     /// The code that the host has, or `None` if the program was broken at the last report.
     reported: Option<Program>,
 }
 
-/// What came of compiling every program once.
+/// The results of compiling every program once.
 #[derive(Default)]
 struct Round {
-    /// The code of each watched program, in the order of the units. It is `None` for a broken one.
+    /// The code of each watched program, in the order of the units. It is `None` for a broken program.
     programs: Vec<Option<Program>>,
     /// The mistakes in shader code, each once.
     diagnostics: Vec<Diagnostic>,
@@ -53,7 +53,7 @@ impl Round {
     }
 }
 
-/// Tells mistakes apart. Programs that share a mistake each give it under their own names.
+/// A key for removing duplicate errors. Programs that share a mistake each report it under their own name.
 fn identity(diagnostic: &Diagnostic) -> (&str, Option<(String, &str)>) {
     (diagnostic.message(), diagnostic.location().map(|at| (at.to_string(), at.form())))
 }
@@ -79,7 +79,7 @@ impl Server {
         loop {
             let mut round = self.compile();
             watch.follow(std::mem::take(&mut round.read));
-            // What was read in the middle of a save is of no interest.
+            // If the files changed again, they may have been read in the middle of a save, so ignore this round.
             if watch.has_changed() {
                 watch.forget();
             } else if self.news(round).into_iter().any(|outcome| outcomes.send(outcome).is_err()) {
@@ -110,7 +110,7 @@ impl Server {
         round
     }
 
-    /// What the host has not been told yet: the programs that differ, and then the errors.
+    /// The outcomes that the host has not received yet: the changed programs, and then the errors.
     fn news(&mut self, round: Round) -> Vec<Outcome> {
         let mut news = Vec::new();
         let watched = self.units.iter_mut().flat_map(|unit| &mut unit.programs);

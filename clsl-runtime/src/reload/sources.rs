@@ -25,7 +25,7 @@ enum Roots {
     Inline(Invocation),
 }
 
-/// Keeps the very bytes that were compiled, so that no save can slip in unseen.
+/// Records the exact bytes that were compiled, so that no save goes unnoticed.
 #[derive(Clone)]
 struct Recorder {
     files: Files,
@@ -63,7 +63,7 @@ impl Resolver for Recorder {
     }
 }
 
-/// The shader libraries that a macro imported from, where they lay when it ran.
+/// The shader libraries that a macro imported from, at the locations that they had when the macro ran.
 #[derive(Debug)]
 struct Built(&'static [Dependency]);
 
@@ -114,7 +114,7 @@ impl Sources {
         Recorder { files, read: Arc::default() }
     }
 
-    /// The sources as they are now, and every file that had a part in the outcome.
+    /// Loads the current sources. Also returns the contents of every file that affected the result.
     pub fn load(&mut self) -> (Result<Library, ReloadError>, Contents) {
         let recorder = Self::recorder(self.origin);
         let outcome = self.load_with(&recorder);
@@ -132,7 +132,7 @@ impl Sources {
             }
             Roots::Inline(invocation) => {
                 let file = recorder.root(invocation.path().into())?;
-                // Inline code imports from the crate's folder, and not from its file's.
+                // Inline code imports relative to the crate's folder, not the folder of its Rust file.
                 recorder.files.forget_folder(file.name());
                 texts.push((file.name().to_owned(), invocation.extract(&file.text()?)?));
             }
@@ -146,7 +146,7 @@ impl Sources {
         Ok(library)
     }
 
-    /// The program of `library` that can take the place of `embedded`.
+    /// Compiles the program of `library` that can replace `embedded`.
     pub fn compile(
         &self,
         library: &Library,

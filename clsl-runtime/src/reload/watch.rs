@@ -1,11 +1,11 @@
 //! Waits until the contents of some files change.
 //!
-//! Editors save by writing, by renaming over and by renaming away, so it is folders that are watched,
-//! and an event only prompts a look at the contents. So does a slow clock, for the file systems
-//! that give no events.
+//! Editors save by writing a file, by renaming another file over it, or by renaming it away. So this
+//! module watches folders, and an event only prompts it to compare the files' contents. It also polls
+//! slowly, for file systems that send no events.
 //!
-//! An event about another file prompts no look. That file may be an editor's draft, and Windows
-//! would refuse to rename it over a source that is being read.
+//! An event about any other file is ignored. That file may be an editor's temporary copy, and Windows would refuse to
+//! rename it over a source that is being read.
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -29,12 +29,12 @@ const CLOCK: Duration = Duration::from_millis(500);
 pub type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 enum Signal {
-    /// Something has happened to these paths. If there are none, it may have happened to any.
+    /// Something has happened to these paths. An empty list means that any path may be affected.
     Look(Vec<PathBuf>),
     Stop,
 }
 
-/// The one watcher that all share, since Linux gives a user only 128.
+/// The single watcher that all reloaders share, since Linux allows a user only 128 watchers.
 struct Hub {
     folders: Option<Folders<RecommendedWatcher>>,
     listeners: Arc<Mutex<Vec<Sender<Signal>>>>,
@@ -53,7 +53,7 @@ impl Hub {
         let listeners = Arc::<Mutex<Vec<Sender<Signal>>>>::default();
         let told = Arc::clone(&listeners);
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // Our own reading is an event too.
+            // Ignore access events, which our own reads cause too.
             if !event.as_ref().is_ok_and(|event| event.kind.is_access()) {
                 let paths = event.map(|event| event.paths).unwrap_or_default();
                 let mut told = told.lock().unwrap_or_else(PoisonError::into_inner);
@@ -69,11 +69,11 @@ pub struct Watch {
     hub: Arc<Mutex<Hub>>,
     signals: Receiver<Signal>,
     contents: Contents,
-    /// The folders that the hub watches on its behalf.
+    /// The folders that the hub watches for this `Watch`.
     folders: HashSet<PathBuf>,
     /// The name of each file, and of each folder on the way to one, in lower case.
     names: HashSet<OsString>,
-    /// Whether any contents count as a change.
+    /// Whether the next wait must end whatever the files contain.
     is_forgotten: bool,
 }
 
@@ -94,7 +94,7 @@ impl Drop for Watch {
 }
 
 impl Watch {
-    /// It follows no file yet.
+    /// Creates a watch that follows no file yet.
     pub fn new() -> (Self, Stop) {
         let (hub, (sender, signals)) = (Hub::shared(), mpsc::channel());
         let listeners = Arc::clone(&hub.lock().unwrap_or_else(PoisonError::into_inner).listeners);
@@ -140,7 +140,7 @@ impl Watch {
         !self.read().iter().eq(self.contents.iter().map(|(_, bytes)| bytes))
     }
 
-    /// Gives false once it is told to stop.
+    /// Waits until a file changes. Returns false once the watch is told to stop.
     pub fn wait_for_change(&self) -> bool {
         while !self.is_forgotten && !self.has_changed() {
             if !self.wait_for_prompt() {
@@ -151,7 +151,7 @@ impl Watch {
         true
     }
 
-    /// Waits for an event that concerns its files, or for the clock. Gives false once it is told to stop.
+    /// Waits for an event about the watched files, or for the next poll. Returns false once the watch is told to stop.
     fn wait_for_prompt(&self) -> bool {
         let deadline = Instant::now() + CLOCK;
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {

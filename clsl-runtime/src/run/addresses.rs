@@ -1,7 +1,7 @@
-//! Finds every pointer and slice that a program could follow, and checks that each leads into memory.
+//! Finds every pointer and slice that a program could follow, and checks that each points into allocated memory.
 //!
-//! Shader code cannot make an address of a number. So all that it reaches is found by following, with
-//! the reflection's types, the addresses that its uniforms and buffers start with.
+//! Shader code cannot turn a number into an address. So all the memory that it can reach is found by following the
+//! addresses in its uniforms and buffers, guided by the types in the reflection.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,17 +20,17 @@ struct Site {
     is_slice: bool,
 }
 
-/// A type that addresses lead to.
+/// A type that pointers or slices point to.
 struct Target<'p> {
     ty: Type<'p>,
     layout: Layout,
-    /// For each value that has been met, by its offset in memory, a later offset up to which all have.
+    /// Maps the offset of each visited value to a later offset, up to which all values have been visited.
     met: HashMap<usize, usize>,
-    /// The addresses in one value, once one has been met.
+    /// The pointers and slices inside one value of this type. They are found when the first value is visited.
     sites: Option<Rc<[Site]>>,
 }
 
-/// The search of one run.
+/// The state of the search for one run.
 pub(crate) struct Addresses<'a, 'p> {
     memory: &'a Memory,
     targets: Vec<Target<'p>>,
@@ -51,7 +51,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
         }
     }
 
-    /// Checks all that the `bytes` of a block lead to, and gives the offsets of the addresses in them.
+    /// Checks everything that is reachable from a block's `bytes`, and returns the offsets of the addresses in `bytes`.
     pub fn in_block(&mut self, block: Block<'p>, bytes: &[u8]) -> Result<Vec<usize>> {
         let mut offsets = Vec::new();
         for uniform in block.uniforms().filter(|uniform| uniform.is_present()) {
@@ -89,7 +89,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
         Ok(sites.iter().map(|site| site.offset).collect())
     }
 
-    /// Checks one address that `name` leads to, and adds those in the values that it is the first to reach.
+    /// Checks one address that is reachable from `name`, and queues the addresses in any values not yet visited.
     fn follow(
         &mut self,
         name: &str,
@@ -116,7 +116,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
             self.add_sites(ty, layout, 0, 0, &mut sites);
             self.targets[target].sites.insert(sites.into()).clone()
         });
-        // Slices may overlap, so a run of values that have been met is skipped in one step.
+        // Slices may overlap, so a range of visited values is skipped in one step.
         let (met, mut at, mut passed) = (&mut self.targets[target].met, range.start, Vec::new());
         while at < range.end && !sites.is_empty() {
             passed.push(at);
@@ -134,7 +134,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
         Ok(())
     }
 
-    /// Adds the addresses in a value at `offset`. An array with no length ends where the `room` does.
+    /// Adds the addresses inside a value at `offset`. A runtime array extends to the end of `room`.
     fn add_sites(
         &mut self,
         ty: Type<'p>,
@@ -173,7 +173,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
                     sites.extend((0..length).map(|index| moved(site, index * stride)));
                 }
             }
-            // A struct may hold another twice, so each is gone through once.
+            // A struct may contain another struct twice, so each struct's addresses are cached.
             TypeKind::Struct(definition) if room == 0 => {
                 let key = (definition.name(), layout);
                 let inner = self.struct_sites.get(&key).cloned().unwrap_or_else(|| {
@@ -212,7 +212,7 @@ impl<'a, 'p> Addresses<'a, 'p> {
     }
 }
 
-/// The slice at `site` in `bytes`, or the slice of what the pointer there points to.
+/// Reads the slice at `site` in `bytes`. A pointer is read as a slice of the one value that it points to.
 fn read(site: Site, bytes: &[u8]) -> Slice<()> {
     let bytes = &bytes[site.offset..];
     match site.is_slice {

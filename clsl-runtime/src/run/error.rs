@@ -15,15 +15,15 @@ pub enum RunError {
     Shader(clsl_core::Error),
     /// A value does not fit its type.
     Value(pack::Error),
-    /// There is no Vulkan loader, no driver, or no device that fits. The text says which.
+    /// There is no Vulkan loader, no driver, or no suitable device. The message says which.
     NoDriver(String),
     /// The validation layer was asked for, and is not installed.
     NoValidationLayer,
     /// The device lacks these features, or was made without them.
     MissingFeatures(Vec<Feature>),
-    /// What was given does not fit the program or the device.
+    /// An input does not fit the program or the device.
     Input(String),
-    /// What the validation layer said.
+    /// The validation layer reported these messages.
     Validation(Vec<String>),
     /// A Vulkan call failed.
     Driver(String),

@@ -1,4 +1,4 @@
-//! Opens a run's inputs to the runners of other APIs, which the tests have.
+//! Exposes a run's inputs to the tests' runners for other graphics APIs.
 
 use std::borrow::Cow;
 
@@ -54,7 +54,7 @@ pub fn settings(sampler: Sampler) -> (Filter, Filter, Wrap, Compare) {
     (sampler.filter, sampler.level_filter, sampler.wrap, sampler.compare)
 }
 
-/// What a [`Texture`] has no accessors for.
+/// The fields of a [`Texture`] that have no public accessors.
 pub struct Texels<'a> {
     pub layers: u32,
     pub samples: u32,

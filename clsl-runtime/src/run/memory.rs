@@ -1,4 +1,4 @@
-//! The memory of a run that pointers and slices reach.
+//! The memory of a run that pointers and slices point into.
 
 use std::ops::Range;
 
@@ -12,16 +12,16 @@ use super::resources::Resources;
 /// The alignment of every allocation, which is the most that any type needs.
 pub(crate) const ALIGNMENT: usize = 32;
 
-/// All the allocations of a run, side by side from [`FIRST_ADDRESS`] on.
+/// All the allocations of a run, stored consecutively from [`FIRST_ADDRESS`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
     pub bytes: Vec<u8>,
-    /// Where each lies among the bytes, in order.
+    /// The range of each allocation in `bytes`, in order.
     allocations: Vec<Range<usize>>,
 }
 
 impl Memory {
-    /// Where the `size` bytes at `address` lie, if one allocation has them all.
+    /// The range of the `size` bytes at `address`, if they are all within one allocation.
     pub fn range(&self, address: u64, size: u64) -> Option<Range<usize>> {
         let start = usize::try_from(address.checked_sub(FIRST_ADDRESS)?).ok()?;
         let end = start.checked_add(size.try_into().ok()?)?;
@@ -52,16 +52,16 @@ impl Memory {
 /// # Ok::<(), clsl_runtime::RunError>(())
 /// ```
 impl Resources {
-    /// Copies `contents` to new memory, and gives the slice of them. Put that slice, or the pointer to
-    /// one of its elements, in a uniform, a buffer or other such memory.
+    /// Copies `contents` to new memory, and returns a slice of the copy. Put that slice, or a pointer to one of its
+    /// elements, in a uniform, a buffer or another allocation.
     ///
-    /// The address holds for these resources and their clones. Before a run, every address that the
-    /// program could follow is checked. A device then gets its own addresses in place of these, and
-    /// those that it leaves behind are changed back.
+    /// The address is valid for these resources and their clones. Before a run, every address that the
+    /// program could follow is checked. On a device, the addresses are replaced by device addresses for
+    /// the run, and are translated back afterwards.
     ///
     /// # Panics
     ///
-    /// If there are more elements than a `u32` counts.
+    /// If the number of elements does not fit in a `u32`.
     pub fn allocate<T: Pod>(&mut self, contents: &[T]) -> Slice<T> {
         assert!(u32::try_from(contents.len()).is_ok(), "a slice counts its elements in a `u32`");
         let Memory { bytes, allocations } = &mut self.memory;
@@ -84,11 +84,12 @@ impl Resources {
         Ok(())
     }
 
-    /// The elements of a slice; or of a pointer, the one value that it points to, and none if it is null.
+    /// Reads the elements of a slice. For a pointer, it reads the one value pointed to, or nothing if
+    /// the pointer is null.
     ///
     /// # Errors
     ///
-    /// If they are not within one allocation of [`Self::allocate`].
+    /// If the elements are not within one allocation of [`Self::allocate`].
     pub fn read_at<T: Pod>(&self, at: impl Into<Slice<T>>) -> Result<Vec<T>> {
         let slice = at.into();
         if slice.is_empty() || size_of::<T>() == 0 {

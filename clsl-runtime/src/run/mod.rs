@@ -1,4 +1,4 @@
-//! What a run takes and gives, on the CPU or on Vulkan.
+//! The inputs and outputs of a run, on the CPU or on Vulkan.
 
 pub mod addresses;
 pub mod error;

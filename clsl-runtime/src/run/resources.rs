@@ -16,8 +16,8 @@ use crate::pack::Part;
 
 /// The uniforms, buffers, textures and images of a run, under the names that the source gives them.
 ///
-/// A run leaves here what its program wrote. What the program does not have is left alone, so one
-/// value can go through several programs. A uniform that is not given has its `:value`.
+/// A run stores here whatever its program wrote. Entries that the program does not use are left alone, so one value can
+/// be passed through several programs. A uniform that is not set has its default `:value`.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Resources {
@@ -32,35 +32,36 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Nothing yet.
+    /// Creates an empty set of resources.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Gives the whole uniform block of `group`, such as `"material"`.
+    /// Sets the whole uniform block of `group`, such as `"material"`.
     pub fn block<T: Pod>(self, group: &str, block: &T) -> Self {
         self.block_bytes(group, bytemuck::bytes_of(block))
     }
 
-    /// Gives the bytes of the whole uniform block of `group`.
+    /// Sets the bytes of the whole uniform block of `group`.
     pub fn block_bytes(mut self, group: &str, bytes: &[u8]) -> Self {
         self.blocks.insert(group.into(), bytes.to_vec());
         self
     }
 
-    /// Gives one member of a block, laid out as the block has it. It overrides a whole block's.
+    /// Sets one member of a block. `value` must be laid out as in the block. It overrides a value set
+    /// for the whole block.
     pub fn uniform<T: Pod>(self, name: &str, value: &T) -> Self {
         self.uniform_bytes(name, bytemuck::bytes_of(value))
     }
 
-    /// Gives the bytes of one member of a block, such as [`pack::write`](crate::pack::write) makes.
+    /// Sets the bytes of one member of a block, such as [`pack::write`](crate::pack::write) makes.
     pub fn uniform_bytes(mut self, name: &str, bytes: &[u8]) -> Self {
         self.uniforms.insert(name.into(), bytes.to_vec());
         self
     }
 
-    /// Gives the program's whole `Specialization`. [`Self::uniform`] gives one of them by its name, and
-    /// any other has its default.
+    /// Sets the program's whole `Specialization`. Alternatively, [`Self::uniform`] sets one specialization constant by
+    /// name. A constant that is not set has its default.
     pub fn specialization<T: Pod>(mut self, values: &T) -> Self {
         self.specialization = Some(bytemuck::bytes_of(values).to_vec());
         self
@@ -113,7 +114,7 @@ impl Resources {
         Ok(bits.collect())
     }
 
-    /// The size of the workgroups that the host starts, with the specializations that are given here.
+    /// The size of the workgroups that the host dispatches, with the specialization constants that are set here.
     ///
     /// # Errors
     ///
@@ -130,13 +131,13 @@ impl Resources {
         Ok(size)
     }
 
-    /// Gives a storage buffer, or a uniform buffer of `:storage :uniform`.
+    /// Sets a storage buffer, or a uniform buffer of `:storage :uniform`.
     pub fn buffer<T: Pod>(mut self, name: &str, contents: &[T]) -> Self {
         self.buffers.insert(name.into(), bytemuck::cast_slice(contents).to_vec());
         self
     }
 
-    /// Gives an array of buffers. Each is then known as `name[index]`.
+    /// Sets an array of buffers. Each buffer then has the name `name[index]`.
     pub fn buffers<T: Pod>(
         mut self,
         name: &str,
@@ -147,31 +148,31 @@ impl Resources {
         self
     }
 
-    /// Gives a texture, a storage image or a subpass input.
+    /// Sets a texture, a storage image or a subpass input.
     pub fn texture(mut self, name: &str, texture: Texture) -> Self {
         self.textures.insert(name.into(), texture);
         self
     }
 
-    /// Gives an array of textures or storage images. Each is then known as `name[index]`.
+    /// Sets an array of textures or storage images. Each element then has the name `name[index]`.
     pub fn textures(mut self, name: &str, textures: impl IntoIterator<Item = Texture>) -> Self {
         replace_array(&mut self.textures, name, textures);
         self
     }
 
-    /// Gives a `:sampler` or a `:comparison-sampler`.
+    /// Sets a `:sampler` or a `:comparison-sampler`.
     pub fn sampler(mut self, name: &str, sampler: Sampler) -> Self {
         self.samplers.insert(name.into(), sampler);
         self
     }
 
-    /// Gives an array of samplers.
+    /// Sets an array of samplers.
     pub fn samplers(mut self, name: &str, samplers: impl IntoIterator<Item = Sampler>) -> Self {
         replace_array(&mut self.samplers, name, samplers);
         self
     }
 
-    /// Gives an `:acceleration-structure`.
+    /// Sets an `:acceleration-structure`.
     pub fn scene(mut self, name: &str, scene: Scene) -> Self {
         self.scenes.insert(name.into(), Arc::new(scene));
         self
@@ -201,7 +202,7 @@ impl Resources {
         self.textures.get(name)
     }
 
-    /// A resource's one buffer, or those of its array.
+    /// The buffer that was supplied for `resource`, or all the buffers if it is an array.
     pub(crate) fn buffers_for(
         &self,
         program: &Program,
@@ -218,7 +219,7 @@ impl Resources {
         Ok(all.into_iter().map(Vec::as_slice).collect())
     }
 
-    /// A resource's one sampler, or those of its array.
+    /// The sampler that was supplied for `resource`, or all the samplers if it is an array.
     pub(crate) fn samplers_for(
         &self,
         program: &Program,
@@ -238,7 +239,7 @@ impl Resources {
         check_scene(name, scene).map(|()| scene)
     }
 
-    /// A resource's one texture, or those of its array.
+    /// The texture that was supplied for `resource`, or all the textures if it is an array.
     pub(crate) fn textures_for(
         &self,
         program: &Program,
@@ -268,7 +269,7 @@ impl Resources {
         Ok(())
     }
 
-    /// Takes what a run left in a buffer, an image, or that element of an array of them.
+    /// Stores the bytes that a run left in a buffer or an image. For an array of them, `element` says which.
     pub(crate) fn store(&mut self, resource: Resource<'_>, element: usize, bytes: Vec<u8>) {
         let name = match resource.is_array() {
             true => element_name(resource.name(), element),
@@ -281,7 +282,7 @@ impl Resources {
         }
     }
 
-    /// A block's bytes, for a run of these stages.
+    /// Packs the bytes of `block` for a run of `stages`.
     pub(crate) fn pack(
         &self,
         program: &Program,
@@ -310,7 +311,7 @@ impl Resources {
                 continue;
             };
             let (given, size) = (value.len(), ty.size(block.layout()) as usize);
-            // A Rust struct ends in the padding that the scalar layout leaves out.
+            // A Rust struct includes the trailing padding that the scalar layout leaves out.
             let padded = size.next_multiple_of(ty.alignment(block.layout()) as usize);
             require!(
                 given == size || given == padded && block.layout() == Layout::Scalar,
@@ -340,7 +341,7 @@ fn replace_array<T>(
     all.extend((0..).map(|index| element_name(name, index)).zip(elements));
 }
 
-/// What is `given` for a resource, which has one `noun` or an array of them.
+/// Looks up the value of `resource` in `given`, or each value if it is an array. Errors call a value a `noun`.
 fn elements<'a, T>(
     given: &'a BTreeMap<String, T>,
     program: &Program,

@@ -8,11 +8,10 @@ use clsl_types::ImageFormat;
 
 use super::error::{Result, require};
 
-/// The texels of a texture, a storage image or a picture. They are zero until given.
+/// The texels of a texture, a storage image or a picture. They are zero until they are set.
 ///
-/// Its shape comes from the resource that it is bound to: a cube is six layers, and a shadow
-/// texture's depths are [`ImageFormat::R32Float`]. Texels go by level, then layer, sample, slice,
-/// row and column.
+/// The texture's shape comes from the resource that it is bound to. A cube is six layers, and a shadow texture's depths
+/// are [`ImageFormat::R32Float`]. Texels are ordered by level, then by layer, sample, slice, row and column.
 #[derive(Clone, PartialEq)]
 #[must_use]
 pub struct Texture {
@@ -26,7 +25,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// One level and one layer of this width, height and depth.
+    /// Creates a texture with one mip level and one layer. `size` is its width, height and depth.
     pub fn new(format: ImageFormat, size: [u32; 3]) -> Self {
         let sampler = Sampler::new();
         Self { format, size, layers: 1, levels: 1, samples: 1, sampler, bytes: None }
@@ -47,7 +46,7 @@ impl Texture {
         Self { samples, ..self }
     }
 
-    /// Sets how it is sampled.
+    /// Sets how the texture is sampled.
     pub fn with_sampler(self, sampler: Sampler) -> Self {
         Self { sampler, ..self }
     }
@@ -95,7 +94,7 @@ impl Texture {
         self.bytes.as_deref().map_or_else(|| vec![0; self.byte_count()].into(), Cow::Borrowed)
     }
 
-    /// Checks that its counts agree with each other and with its bytes.
+    /// Checks that the texture's size and counts agree with each other and with the number of its bytes.
     pub(crate) fn check(&self, name: &str) -> Result<()> {
         let [width, height, depth] = self.size;
         require!(
@@ -138,7 +137,7 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    /// The nearest texel of the nearest level, clamped to the edge.
+    /// Creates a sampler that takes the nearest texel of the nearest level, and clamps to the edge.
     pub fn new() -> Self {
         Self::default()
     }
@@ -153,7 +152,7 @@ impl Sampler {
         Self { level_filter, ..self }
     }
 
-    /// Sets what lies past the edges.
+    /// Sets the address mode for coordinates outside the texture.
     pub fn wrap(self, wrap: Wrap) -> Self {
         Self { wrap, ..self }
     }
@@ -168,39 +167,39 @@ impl Sampler {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Filter {
-    /// The nearest alone.
+    /// Takes only the nearest texel or level.
     #[default]
     Nearest,
-    /// Weighted by distance.
+    /// Interpolates linearly, weighting by distance.
     Linear,
 }
 
-/// What lies past a texture's edges.
+/// The address mode: how coordinates outside a texture are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wrap {
-    /// The texel at the edge.
+    /// Uses the texel at the edge.
     #[default]
     Clamp,
-    /// The texture again.
+    /// Repeats the texture.
     Repeat,
-    /// The texture again, mirrored.
+    /// Repeats the texture, mirrored each time.
     Mirror,
 }
 
-/// When a new depth passes against a stored one.
+/// The test that compares a new depth with a stored depth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compare {
-    /// It is less.
+    /// Passes if the new depth is less.
     Less,
-    /// It is not greater.
+    /// Passes if the new depth is less or equal.
     #[default]
     LessOrEqual,
-    /// It is greater.
+    /// Passes if the new depth is greater.
     Greater,
-    /// It is not less.
+    /// Passes if the new depth is greater or equal.
     GreaterOrEqual,
-    /// Always.
+    /// Always passes.
     Always,
 }

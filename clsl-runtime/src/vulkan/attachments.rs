@@ -1,4 +1,4 @@
-//! The pictures of one draw, as a render pass and a framebuffer, which every version of Vulkan has.
+//! The attachments of one draw, as a render pass and a framebuffer, which every version of Vulkan supports.
 
 use ash::vk;
 
@@ -13,7 +13,7 @@ pub(super) struct Attachment {
     pub view: vk::ImageView,
     format: vk::Format,
     samples: u32,
-    /// What it starts as. With `None`, it keeps its texels.
+    /// The clear value. With `None`, the image keeps its texels.
     clear: Option<vk::ClearValue>,
     /// Where the samples of a colour are resolved to.
     resolved: Option<vk::ImageView>,
@@ -25,7 +25,7 @@ impl Attachment {
         Ok(Self { view, format: image.format, samples, clear: None, resolved: None })
     }
 
-    /// Has a layer for each view, in place of one.
+    /// Makes the attachment cover one layer for each view, instead of a single layer.
     pub fn of_views(self, job: &Job<'_>, image: &Image) -> Result<Self> {
         let layers = 0..image.description.layers;
         Ok(Self { view: job.view(image, vk::ImageViewType::TYPE_2D_ARRAY, layers)?, ..self })
@@ -51,7 +51,7 @@ impl Attachment {
     }
 }
 
-/// A render pass of one subpass, and what beginning it takes.
+/// A render pass with one subpass, and the data needed to begin it.
 pub(super) struct Target {
     pub render_pass: vk::RenderPass,
     framebuffer: vk::Framebuffer,

@@ -14,7 +14,7 @@ use super::limits;
 /// What is bound to one binding.
 pub(super) type Bound = Box<dyn Descriptor>;
 
-/// The runner keeps every image in the general layout.
+/// A combined image sampler in the general layout, in which the runner keeps every image.
 pub(super) fn sampled(view: vk::ImageView, sampler: vk::Sampler) -> Bound {
     Box::new(CombinedImageSampler::new(view, sampler).layout(vk::ImageLayout::GENERAL))
 }
@@ -22,7 +22,7 @@ pub(super) fn sampled(view: vk::ImageView, sampler: vk::Sampler) -> Bound {
 /// Everything that a pipeline's shaders see.
 #[derive(Default)]
 pub(super) struct Bindings {
-    /// The elements of an array follow one another.
+    /// The descriptors. The elements of an array are consecutive.
     pub descriptors: Vec<(Binding, Bound)>,
     /// The subpass inputs, by their `:attachment`.
     pub inputs: BTreeMap<u32, Attachment>,
@@ -32,7 +32,7 @@ pub(super) struct Bindings {
 }
 
 impl Job<'_> {
-    /// Records the binding of `bindings`, and gives the layout of the pipeline that takes them.
+    /// Records the commands that bind `bindings`, and returns the pipeline layout for them.
     pub fn bind(
         &self,
         program: &Program,

@@ -43,7 +43,7 @@ impl DeviceOptions {
     /// How long a run may take, unless [`Self::timeout`] says otherwise.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
-    /// The fastest kind of device there is, with no optional feature and no validation.
+    /// Options that select the fastest kind of device available, with no optional features and no validation.
     pub fn new() -> Self {
         Self::default()
     }
@@ -67,7 +67,7 @@ impl DeviceOptions {
         self
     }
 
-    /// Runs under Khronos's validation layer, whose every warning and error fails the call.
+    /// Runs under Khronos's validation layer. Any warning or error from the layer fails the call.
     pub fn validation(mut self, enabled: bool) -> Self {
         self.validation = enabled;
         self
@@ -86,7 +86,7 @@ impl DeviceOptions {
         self
     }
 
-    /// Considers only devices whose names hold `part`, in either case.
+    /// Considers only devices whose names contain `part`, ignoring case.
     pub fn name(mut self, part: &str) -> Self {
         self.name = part.to_lowercase();
         self
@@ -95,11 +95,10 @@ impl DeviceOptions {
 
 /// An open Vulkan device, which threads may share.
 ///
-/// Besides the features asked for and their extensions, a device for Vulkan 1.3 enables those that
-/// every such device has and that programs rely on: `shaderDemoteToHelperInvocation`,
-/// `shaderTerminateInvocation`, `shaderZeroInitializeWorkgroupMemory` and `maintenance4`. With a
-/// driver of Vulkan 1.4 it enables `maintenance5` too. Without that, a program that draws points
-/// must set `(point-size)`.
+/// Besides the features asked for and their extensions, a device for Vulkan 1.3 enables those that every such device
+/// has and that programs rely on: `shaderDemoteToHelperInvocation`, `shaderTerminateInvocation`,
+/// `shaderZeroInitializeWorkgroupMemory` and `maintenance4`. With a driver of Vulkan 1.4 it enables `maintenance5` too.
+/// Without `maintenance5`, a program that draws points must set `(point-size)`.
 pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) queue: Mutex<vk::Queue>,
@@ -117,14 +116,15 @@ pub(super) struct Physical {
     pub handle: vk::PhysicalDevice,
     pub properties: vk::PhysicalDeviceProperties,
     pub queue_family: u32,
-    /// The version that it is used as, which may be older than its own.
+    /// The Vulkan version that the device is used as, which may be older than the version that it supports.
     pub version: VulkanVersion,
     name: String,
     features: Vec<Feature>,
 }
 
 impl Physical {
-    /// `None` if the device is older than `version`, or cannot both draw and compute.
+    /// Describes a physical device. Returns `None` if the device is older than `version`, or cannot
+    /// both draw and compute.
     fn describe(
         instance: &ash::Instance,
         handle: vk::PhysicalDevice,
@@ -182,7 +182,7 @@ impl Physical {
         features.vulkan_1_3 =
             features.vulkan_1_3.shader_terminate_invocation(true).maintenance4(true);
         let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
-        // With it a point is one pixel wide, though no shader says so.
+        // With `maintenance5`, a point is one pixel wide even if no shader sets its size.
         let mut maintenance5 =
             vk::PhysicalDeviceMaintenance5FeaturesKHR::default().maintenance5(true);
         if self.version >= VulkanVersion::V1_3 && self.properties.api_version >= VULKAN_1_4 {
@@ -210,7 +210,7 @@ impl Device {
     /// [`Error::NoDriver`] where Vulkan is not installed, and [`Error::MissingFeatures`] where no
     /// device has what `options` asks for.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
-        // A device for Vulkan 1.3 uses 1.4 where it can, to draw points.
+        // A device for Vulkan 1.3 uses 1.4 if it can, so that it can draw points that have no size set.
         let newest = if options.vulkan >= VulkanVersion::V1_3 {
             VULKAN_1_4
         } else {
@@ -226,7 +226,8 @@ impl Device {
                 || *feature == Feature::NonSemanticInfo && options.debug_output
         };
         let features: Vec<_> = physical.features.iter().copied().filter(wanted).collect();
-        // The layer may object to a device that the driver has made, which must then be destroyed.
+        // The validation layer may report an error after the driver has created the device, which must
+        // then be destroyed.
         let mut opened = None;
         let open = || {
             let raw = opened.insert(physical.open(&instance.raw, &features)?);
@@ -249,12 +250,12 @@ impl Device {
         })
     }
 
-    /// What its driver calls it.
+    /// The device's name, as its driver reports it.
     pub fn name(&self) -> &str {
         &self.physical.name
     }
 
-    /// The version of Vulkan that it was made for.
+    /// The Vulkan version that the device was created for.
     pub fn vulkan_version(&self) -> VulkanVersion {
         self.physical.version
     }
@@ -264,17 +265,17 @@ impl Device {
         &self.features
     }
 
-    /// The sizes of its subgroups, and the products of cooperative matrices that it has.
+    /// The subgroup sizes and the cooperative matrix products that the device supports.
     pub fn subgroups(&self) -> &SubgroupSupport {
         &self.subgroups
     }
 
-    /// What `debug-format` has printed since the last call, a text for each time that it ran.
+    /// The output of `debug-format` since the last call, with one string for each time that it ran.
     pub fn take_debug_output(&self) -> Vec<String> {
         self.instance.take_printed()
     }
 
-    /// A struct of the properties of an extension that it has.
+    /// Queries the properties struct of an extension that the device supports.
     pub(super) fn properties<T: Default + vk::ExtendsPhysicalDeviceProperties2>(&self) -> T {
         let mut own = T::default();
         let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut own);

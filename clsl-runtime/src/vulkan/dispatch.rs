@@ -14,8 +14,8 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If a resource is missing or does not fit, the device cannot run the program, or the
-    /// validation layer says anything.
+    /// If a resource is missing or does not fit, the device cannot run the program, or the validation
+    /// layer reports a problem.
     pub fn dispatch(
         &self,
         program: &Program,

@@ -1,4 +1,4 @@
-//! What to draw, and what comes of it.
+//! The description of a draw call, and its results.
 
 use ash::vk;
 use bytemuck::Pod;
@@ -16,7 +16,7 @@ use super::samples;
 use crate::Resources;
 use crate::{Compare, Texture};
 
-/// The views that every device can draw in one pass.
+/// The number of views that every device can draw in one pass.
 const MOST_VIEWS: u32 = 6;
 
 /// How vertices make primitives. A program with tessellation always draws patches.
@@ -25,36 +25,35 @@ const MOST_VIEWS: u32 = 6;
 pub enum Topology {
     /// A point for each vertex.
     Points,
-    /// A line for each two.
+    /// A line for every two vertices.
     Lines,
-    /// A line from each to the next.
+    /// A line from each vertex to the next.
     LineStrip,
-    /// A line and its neighbours for each four, for a geometry shader.
+    /// A line with its adjacent vertices for every four vertices, for a geometry shader.
     LinesAdjacency,
-    /// A triangle for each three.
+    /// A triangle for every three vertices.
     #[default]
     Triangles,
     /// A triangle for each vertex and the two before it.
     TriangleStrip,
-    /// A triangle and its neighbours for each six, for a geometry shader.
+    /// A triangle with its adjacent vertices for every six vertices, for a geometry shader.
     TrianglesAdjacency,
 }
 
-/// Which triangles are dropped. The front is the side from which the corners run
-/// counter-clockwise in the picture.
+/// Which triangles are culled. The front is the side from which the corners run counter-clockwise in the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cull {
-    /// None.
+    /// No triangles are culled.
     #[default]
     Nothing,
-    /// Those that face the viewer.
+    /// Triangles that face the viewer are culled.
     Front,
-    /// Those that face away.
+    /// Triangles that face away from the viewer are culled.
     Back,
 }
 
-/// One draw call, and the pictures that it goes into.
+/// One draw call, and the render targets that it draws into.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Draw {
@@ -83,10 +82,10 @@ enum Feed {
 }
 
 impl Draw {
-    /// One triangle, into one `Rgba8Unorm` picture of this size that starts at zero.
+    /// Describes a draw of one triangle into one `Rgba8Unorm` picture of this size, which is cleared to zero.
     ///
-    /// A program with no vertex or mesh shader is drawn over the whole picture, and a first input of
-    /// `:vec2` runs from 0 at the top left to 1.
+    /// A program with no vertex or mesh shader is drawn over the whole picture. If its first input is a `:vec2`, that
+    /// input runs from 0 at the top left to 1 at the bottom right.
     pub fn new(width: u32, height: u32) -> Self {
         Self {
             size: [width, height],
@@ -107,19 +106,19 @@ impl Draw {
         }
     }
 
-    /// Sets the pictures, one for each value of the fragment shader. With `:dual-source t` there is one, which
-    /// becomes the first value plus the second times what it held.
+    /// Sets the formats of the render targets, one for each output of the fragment shader. With `:dual-source t` there
+    /// is one target, which is set to the first output plus the second output times its previous contents.
     pub fn targets(self, formats: &[ImageFormat]) -> Self {
         Self { targets: formats.to_vec(), ..self }
     }
 
-    /// Sets the colour that every picture starts as.
+    /// Sets the colour that every render target is cleared to.
     pub fn clear(self, color: [f32; 4]) -> Self {
         Self { clear: color, ..self }
     }
 
-    /// Draws `count` samples for each pixel, and resolves them: floats to their mean, and integers
-    /// and depths to the first.
+    /// Draws `count` samples for each pixel, and resolves them. Floats resolve to their mean, and integers and depths
+    /// to the first sample.
     pub fn samples(self, count: u32) -> Self {
         Self { samples: count, ..self }
     }
@@ -129,7 +128,7 @@ impl Draw {
         Self { keep_samples: true, ..self }
     }
 
-    /// Tests and writes depths, which start at the far end of `compare`.
+    /// Enables depth testing and writing. The depth buffer is cleared to the farthest value for `compare`.
     pub fn depth_test(self, compare: Compare) -> Self {
         Self { depth_test: Some(compare), ..self }
     }
@@ -139,7 +138,7 @@ impl Draw {
         Self { topology, ..self }
     }
 
-    /// Sets which triangles are dropped.
+    /// Sets which triangles are culled.
     pub fn cull(self, cull: Cull) -> Self {
         Self { cull, ..self }
     }
@@ -159,8 +158,8 @@ impl Draw {
         Self { instances, ..self }
     }
 
-    /// Sets how many workgroups of a program's task shader run along each axis, or else of its mesh
-    /// shader. It is one at first. Such a program has no use for vertices, instances or a topology.
+    /// Sets how many workgroups run along each axis: of the task shader, or of the mesh shader if there is no task
+    /// shader. The default is one. A program with a mesh shader ignores vertices, instances and the topology.
     pub fn workgroups(self, workgroups: [u32; 3]) -> Self {
         Self { workgroups, ..self }
     }
@@ -171,12 +170,13 @@ impl Draw {
         Self { views, ..self }
     }
 
-    /// Divides the picture into so many viewports, side by side. Several need [`Feature::MultipleViewports`].
+    /// Divides the picture into `viewports` viewports, side by side. More than one needs
+    /// [`Feature::MultipleViewports`].
     pub fn viewports(self, viewports: u32) -> Self {
         Self { viewports, ..self }
     }
 
-    /// Checks how many pictures, views and viewports it has, against a device and a program.
+    /// Checks the numbers of render targets, views and viewports against the device and the program.
     fn check_counts(&self, device: &Device, program: &Program) -> Result<()> {
         let most = device.limits().max_viewports;
         require!((1..=most).contains(&self.viewports), "the device has from 1 to {most} viewports");
@@ -204,17 +204,17 @@ impl Draw {
         check_features(&needed, device.features())
     }
 
-    /// Feeds the program's inputs that advance by vertex, and draws a vertex for each element.
+    /// Supplies the program's per-vertex inputs, and draws one vertex for each element.
     pub fn vertex_buffer<T: Pod>(self, vertices: &[T]) -> Self {
         self.feed(Feed::Step(Step::Vertex), vertices).vertices(0..vertices.len() as u32)
     }
 
-    /// Feeds the program's inputs that advance by instance, and draws an instance for each element.
+    /// Supplies the program's per-instance inputs, and draws one instance for each element.
     pub fn instance_buffer<T: Pod>(self, instances: &[T]) -> Self {
         self.feed(Feed::Step(Step::Instance), instances).instances(0..instances.len() as u32)
     }
 
-    /// Feeds the locations of `layout`, as it says.
+    /// Supplies a vertex buffer whose attributes `layout` describes.
     pub fn buffer<T: Pod>(self, layout: VertexLayout, contents: &[T]) -> Self {
         self.feed(Feed::Layout(layout), contents)
     }
@@ -224,7 +224,7 @@ impl Draw {
         self
     }
 
-    /// The vertex buffers, once they are known to feed every input for every vertex.
+    /// Returns the vertex buffers, after checking that they supply every input for every vertex.
     fn vertex_buffers(&self, program: &Program) -> Result<Vec<(VertexLayout, &[u8])>> {
         let name = program.name();
         let mut buffers = Vec::new();
@@ -324,7 +324,7 @@ pub struct DrawParts<'a> {
     pub buffers: Vec<(VertexLayout, &'a [u8])>,
 }
 
-/// Fails if the vertex buffers do not fit the program.
+/// Exposes the fields of `draw`. Fails if the vertex buffers do not fit the program.
 pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>> {
     let &Draw {
         size,
@@ -359,13 +359,13 @@ pub fn draw_parts<'a>(draw: &'a Draw, program: &Program) -> Result<DrawParts<'a>
     })
 }
 
-/// What a draw made.
+/// The results of a draw.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Frame {
     /// A picture for each target, its top row first.
     pub targets: Vec<Texture>,
-    /// The depths, as `R32Float`, where they were tested.
+    /// The depth buffer as `R32Float`, if depth testing was enabled.
     pub depth: Option<Texture>,
 }
 
@@ -374,8 +374,8 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If a resource or a vertex buffer is missing or does not fit, the device cannot run the
-    /// program, or the validation layer says anything.
+    /// If a resource or a vertex buffer is missing or does not fit, the device cannot run the program, or the
+    /// validation layer reports a problem.
     pub fn draw(&self, program: &Program, resources: &mut Resources, draw: &Draw) -> Result<Frame> {
         let name = program.name();
         require!(!program.stages().contains(Stage::Compute), "`{name}` computes: dispatch it");

@@ -3,7 +3,7 @@
 pub(super) use crate::RunError as Error;
 pub(super) use crate::run::error::{Result, require};
 
-/// Not a `From`, which would show an ash type in public.
+/// Converts a Vulkan error. This is not a `From` impl, which would expose an ash type in the public API.
 pub(super) fn driver(result: ash::vk::Result) -> Error {
     Error::Driver(format!("{result} ({result:?})"))
 }

@@ -16,7 +16,7 @@ pub(super) struct Image {
     handle: vk::Image,
     pub format: vk::Format,
     pub aspect: vk::ImageAspectFlags,
-    /// Its counts, with no texels.
+    /// The image's format, size and counts, without texels.
     pub description: Texture,
 }
 
@@ -52,7 +52,7 @@ impl Image {
 /// What an image is for.
 #[derive(Clone, Copy)]
 pub(super) struct Purpose<'a> {
-    /// What errors call it.
+    /// The image's name in error messages.
     pub name: &'a str,
     pub dimension: Dimension,
     pub depth: bool,
@@ -60,7 +60,7 @@ pub(super) struct Purpose<'a> {
 }
 
 impl<'a> Purpose<'a> {
-    /// A picture of colours to draw into.
+    /// The purpose of a colour attachment.
     pub fn target(name: &'a str) -> Self {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
         Self { name, dimension: Dimension::Two, depth: false, usage }
@@ -68,7 +68,7 @@ impl<'a> Purpose<'a> {
 }
 
 impl Job<'_> {
-    /// Makes an image of `texture`'s counts, whose texels are undefined.
+    /// Creates an image with the format, size and counts of `texture`. Its texels are undefined.
     pub fn image(&self, texture: &Texture, purpose: Purpose<'_>) -> Result<Image> {
         texture.check(purpose.name)?;
         let (format, aspect) = if purpose.depth {

@@ -1,4 +1,4 @@
-//! Finds the Vulkan loader, and collects what the validation layer says.
+//! Finds the Vulkan loader, and collects the validation layer's messages.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
@@ -14,16 +14,17 @@ use super::error::{Error, Result, driver};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Keeps other threads out of the layer while a device is destroyed. The layer remembers the last
-/// device that any thread used, and another thread may read that device just as it is freed.
+/// Keeps other threads out of the validation layer while a device is destroyed. The layer remembers the last device
+/// that any thread used, and another thread may read that device just as it is freed.
 static DEVICES: RwLock<()> = RwLock::new(());
 
 thread_local! {
-    /// The layer calls back on the thread at fault, so jobs that run at once keep theirs apart.
+    /// This thread's validation messages. The layer calls back on the thread at fault, so concurrent
+    /// jobs do not mix theirs.
     static MESSAGES: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
 }
 
-/// What the layer has said that belongs to no thread.
+/// The validation layer's messages that belong to no job's thread.
 #[derive(Default)]
 struct Inbox {
     /// Messages from the layer's own threads, which go to whichever job ends next.
@@ -38,7 +39,7 @@ pub(super) struct Instance {
     inbox: Box<Inbox>,
 }
 
-/// The Vulkan loader, which stays open once it is found. A failure is tried again at the next call.
+/// The Vulkan loader, which stays open once it is found. If loading fails, the next call tries again.
 pub(super) fn loader() -> Result<&'static ash::Entry> {
     static LOADER: OnceCell<ash::Entry> = OnceCell::new();
     LOADER
@@ -47,7 +48,7 @@ pub(super) fn loader() -> Result<&'static ash::Entry> {
 }
 
 impl Instance {
-    /// `api_version` is the newest Vulkan that its devices will be used as.
+    /// Creates an instance. `api_version` is the newest Vulkan version that its devices will use.
     pub fn new(api_version: u32, validation: bool, prints: bool) -> Result<Self> {
         let entry = loader()?;
         let (mut layers, mut extensions) = (Vec::new(), Vec::new());
@@ -55,7 +56,7 @@ impl Instance {
             layers.push(VALIDATION_LAYER.as_ptr());
             extensions.push(debug_utils::NAME.as_ptr());
         }
-        // The loader hides a driver that is built on another API, as MoltenVK is, unless asked.
+        // Without this flag, the loader hides drivers that are built on another API, such as MoltenVK.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
         let mut flags = vk::InstanceCreateFlags::empty();
         if lists(offered, portability_enumeration::NAME) {
@@ -102,13 +103,13 @@ impl Instance {
 
     /// # Safety
     ///
-    /// `device` is one of this instance's, it is idle, and nothing uses it afterwards.
+    /// `device` must belong to this instance, must be idle, and must not be used afterwards.
     pub unsafe fn destroy(&self, device: &ash::Device) {
         let _alone = self.messenger.as_ref().map(|_| DEVICES.write());
         unsafe { device.destroy_device(None) };
     }
 
-    /// Does `work`, which fails if the validation layer says anything meanwhile.
+    /// Runs `work`, and fails if the validation layer reports anything meanwhile.
     pub fn validated<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _in_use = self.messenger.as_ref().map(|_| DEVICES.read());
         MESSAGES.set(Some(Vec::new()));
@@ -124,7 +125,7 @@ pub(super) fn lists(offered: VkResult<Vec<vk::ExtensionProperties>>, name: &CStr
     offered.unwrap_or_default().iter().any(|one| one.extension_name_as_c_str() == Ok(name))
 }
 
-/// Whether the layer has objected to this thread's work so far.
+/// Whether the validation layer has reported a problem with this thread's work so far.
 pub(super) fn has_messages() -> bool {
     MESSAGES.with_borrow(|messages| messages.as_ref().is_some_and(|list| !list.is_empty()))
 }
@@ -142,14 +143,14 @@ unsafe extern "system" fn collect(
         let own = text.split_once("DebugPrintf:\n").map_or(&*text, |(_, own)| own);
         inbox.printed.lock().unwrap_or_else(PoisonError::into_inner).push(own.to_owned());
     }
-    // To print, the layer switches on features of its own, and says so.
+    // To support printing, the layer enables features of its own and reports that it did. Ignore those reports.
     if severity == vk::DebugUtilsMessageSeverityFlagsEXT::INFO
         || kind == vk::DebugUtilsMessageTypeFlagsEXT::GENERAL
         || id == "WARNING-Setting-Limit-Adjusted"
     {
         return vk::FALSE;
     }
-    // The runner's pictures have one layer. The warning comes even where a shader names that one.
+    // The runner's pictures have one layer, and this warning appears even when a shader selects that layer.
     if id == "Undefined-Value-Layer-Written" {
         return vk::FALSE;
     }
@@ -160,7 +161,7 @@ unsafe extern "system" fn collect(
     if !matches!(kept, Ok(Some(()))) {
         inbox.strays.lock().unwrap_or_else(PoisonError::into_inner).push(message);
     }
-    // True keeps the faulty call from the driver, which an invalid module could crash.
+    // Returning true stops the faulty call from reaching the driver, which an invalid module could crash.
     severity.contains(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR).into()
 }
 

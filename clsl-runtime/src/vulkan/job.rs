@@ -13,7 +13,7 @@ use super::device::{Device, check_features};
 use super::error::{Error, Result, driver, require};
 use super::instance;
 
-/// The shape of ash's `destroy_*` methods.
+/// The signature of ash's `destroy_*` methods.
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
 
 pub(super) struct Job<'a> {
@@ -23,7 +23,7 @@ pub(super) struct Job<'a> {
     destructors: RefCell<Vec<Box<dyn FnOnce() + 'a>>>,
 }
 
-/// A buffer in memory that the host sees.
+/// A buffer in host-visible memory.
 #[derive(Clone, Copy)]
 pub(super) struct Buffer {
     pub handle: vk::Buffer,
@@ -32,7 +32,7 @@ pub(super) struct Buffer {
 }
 
 impl Device {
-    /// Does `work` with a job that is ready to record a run of `program`.
+    /// Calls `work` with a job that is ready to record a run of `program`.
     pub(super) fn with_job<T>(
         &self,
         program: &Program,
@@ -69,7 +69,7 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
-    /// Takes an object that was just made, to destroy when the job ends.
+    /// Takes ownership of a newly created object, and destroys it when the job ends.
     pub fn own<T: Copy + 'a>(&self, made: VkResult<T>, destroy: Destroy<T>) -> Result<T> {
         let (raw, handle) = (self.raw, made.map_err(driver)?);
         self.at_end(move || unsafe { destroy(raw, handle, None) });
@@ -135,7 +135,7 @@ impl<'a> Job<'a> {
 
     /// Makes a buffer for the device to fill.
     pub fn unfilled_buffer(&self, length: usize, usage: vk::BufferUsageFlags) -> Result<Buffer> {
-        // Vulkan has no empty buffer, but one byte holds no element either.
+        // Vulkan forbids an empty buffer, so use one byte, which is too small to hold an element.
         let info = vk::BufferCreateInfo::default().size(length.max(1) as u64).usage(usage);
         let handle =
             self.own(unsafe { self.raw.create_buffer(&info, None) }, ash::Device::destroy_buffer)?;
@@ -149,7 +149,7 @@ impl<'a> Job<'a> {
         Ok(Buffer { handle, mapped: mapped.map_err(driver)?.cast(), length })
     }
 
-    /// What a buffer of this job holds, once it has been submitted.
+    /// Reads the contents of one of this job's buffers, after the job has been submitted.
     pub fn read(&self, buffer: Buffer) -> Vec<u8> {
         unsafe { std::slice::from_raw_parts(buffer.mapped, buffer.length) }.to_vec()
     }
@@ -162,7 +162,7 @@ impl<'a> Job<'a> {
         Ok(stage.create_info(self.own(module, ash::Device::destroy_shader_module)?))
     }
 
-    /// Makes all later commands, and the host, see what all earlier ones wrote.
+    /// Records a barrier that makes all earlier writes visible to all later commands and to the host.
     pub fn barrier(&self) {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stages};
         let memory = vk::MemoryBarrier::default()

@@ -13,7 +13,7 @@ use super::error::{Error, Result, require};
 /// The words of a SPIR-V module that come before its instructions.
 const HEADER: usize = 5;
 
-/// Checks a dispatch of so many `workgroups`, each of `size` invocations.
+/// Checks a dispatch of `workgroups` workgroups, each of `size` invocations.
 pub(super) fn check_dispatch(
     limits: &vk::PhysicalDeviceLimits,
     program: &Program,
@@ -42,7 +42,7 @@ pub(super) fn check_dispatch(
     Ok(())
 }
 
-/// Checks what a program asks of its subgroups, in a workgroup of `size` invocations.
+/// Checks a program's requirements on subgroups, for a workgroup of `size` invocations.
 pub(super) fn check_subgroups(
     device: &SubgroupSupport,
     program: &Program,
@@ -76,7 +76,7 @@ pub(super) fn check_subgroups(
             chosen
         }
         None if program.cooperative_matrices().is_empty() => return Ok(()),
-        // From Vulkan 1.3 on, the driver may choose any of its sizes.
+        // From Vulkan 1.3 on, the driver may choose any subgroup size that it supports.
         None if program.vulkan_version() >= Some(VulkanVersion::V1_3) => most,
         None => device.usual_size,
     };
@@ -88,9 +88,9 @@ pub(super) fn check_subgroups(
     Ok(())
 }
 
-/// The bytes of a module's shared variables with no padding, which is the least that they can take.
+/// The size in bytes of a module's shared variables without padding, which is a lower bound on their real size.
 pub(super) fn shared_size(module: &[u32]) -> u64 {
-    // The size of each type, with a pointer's being its target's, and the value of each integer.
+    // Maps each type to its size, and each integer constant to its value. A pointer type has its target's size.
     let mut numbers = HashMap::<u32, u64>::new();
     let (mut rest, mut total) = (module.get(HEADER..).unwrap_or_default(), 0u64);
     while let Some(first) = rest.first()

@@ -1,4 +1,4 @@
-//! Puts a run's memory on the device, and moves every address to where the device has it.
+//! Uploads a run's memory to the device, and relocates every address to point into the device's copy.
 
 use ash::khr::buffer_device_address;
 use ash::vk;
@@ -13,14 +13,14 @@ use crate::run::memory::{ALIGNMENT, Memory};
 #[derive(Clone, Copy)]
 pub(super) struct DeviceMemory {
     buffer: Buffer,
-    /// The bytes of the buffer before the copy, which align it.
+    /// The padding at the start of the buffer that aligns the copy, in bytes.
     skipped: usize,
     /// The device's address of the copy.
     address: u64,
     length: usize,
 }
 
-/// The offsets of the addresses in some bytes, each once.
+/// The offsets of the addresses in some bytes, without duplicates.
 #[derive(Default)]
 pub(super) struct Offsets(Vec<usize>);
 
@@ -43,7 +43,8 @@ impl DeviceMemory {
         self.relocate(bytes, offsets, self.address, FIRST_ADDRESS);
     }
 
-    /// An address outside the memory stays: it is null, or that of an empty slice.
+    /// Rebases each address from `from` to `to`. An address outside the memory is left alone, since it is null or
+    /// belongs to an empty slice.
     fn relocate(self, bytes: &mut [u8], offsets: &Offsets, from: u64, to: u64) {
         for offset in &offsets.0 {
             let word = &mut bytes[*offset..][..8];
@@ -70,7 +71,7 @@ impl Job<'_> {
         Ok((buffer, address))
     }
 
-    /// The address of a copy of `bytes` on the device, which is a multiple of `alignment`.
+    /// Copies `bytes` to the device, and returns the copy's address, which is a multiple of `alignment`.
     pub fn aligned(
         &self,
         bytes: &[u8],

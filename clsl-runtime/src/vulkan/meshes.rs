@@ -7,7 +7,7 @@ use super::device::Device;
 use super::error::{Result, require};
 use super::limits::shared_size;
 
-/// What a device allows one of the two stages.
+/// A device's limits for the task stage or for the mesh stage.
 struct StageLimits {
     stage: Stage,
     size: [u32; 3],
@@ -22,8 +22,8 @@ fn fits(counts: [u32; 3], most: [u32; 3], total: u32) -> bool {
         && counts.into_iter().map(u128::from).product::<u128>() <= total.into()
 }
 
-/// Checks a draw of so many `workgroups` of a program's first stage, each of the size `first`. The device has
-/// mesh shaders.
+/// Checks a draw of `workgroups` workgroups of a program's first stage, each of size `first`. The
+/// device must support mesh shaders.
 pub(super) fn check(
     device: &Device,
     program: &Program,

@@ -46,7 +46,7 @@ impl Job<'_> {
         let (raw, commands, draw) = (self.raw, self.commands, pass.draw);
         let point = vk::PipelineBindPoint::GRAPHICS;
         let target = self.target(pass)?;
-        // A pass of several views starts with nothing bound.
+        // A multiview pass starts with nothing bound, so bind only after it has begun.
         unsafe {
             raw.cmd_begin_render_pass(commands, &target.begin_info(), vk::SubpassContents::INLINE)
         };
@@ -167,7 +167,7 @@ impl Job<'_> {
             .color_blend_state(&blend)
             .layout(layout)
             .render_pass(render_pass);
-        // Unless the pipeline says so, it ignores the rate that a primitive asks for.
+        // Without this state, the pipeline ignores the shading rate that a primitive asks for.
         let mut rate = vk::PipelineFragmentShadingRateStateCreateInfoKHR::default()
             .fragment_size(vk::Extent2D { width: 1, height: 1 })
             .combiner_ops([

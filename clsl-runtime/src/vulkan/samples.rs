@@ -1,7 +1,7 @@
-//! The runner's own shaders, which cover a picture and move samples.
+//! The runner's own shaders, which cover a picture with a triangle and copy the samples of multisampled images.
 //!
-//! Vulkan copies nothing to or from a multisampled image, so each sample is drawn, from or into a
-//! layer of a plain image.
+//! Vulkan cannot copy between a buffer and a multisampled image. So each sample is transferred by a draw, from or into
+//! a layer of a single-sampled image.
 
 use ash::vk;
 use clsl_core::{Library, Options};
@@ -18,7 +18,7 @@ use super::job::{Buffer, Job};
 use super::pass::Pass;
 use crate::{Sampler, Texture};
 
-/// What an image needs for its samples to be moved.
+/// The usage flags that an image needs for its samples to be copied.
 pub(super) const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
     vk::ImageUsageFlags::SAMPLED.as_raw() | vk::ImageUsageFlags::COLOR_ATTACHMENT.as_raw(),
 );
@@ -27,7 +27,7 @@ pub(super) const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
 #[derive(Default)]
 pub(super) struct Shaders {
     cover: OnceCell<Program>,
-    /// For floats, integers and unsigned integers: the copier of a texture, and that of a sample.
+    /// Two shaders for each of floats, integers and unsigned integers: one copies a texture, and one copies a sample.
     copiers: [[OnceCell<Program>; 2]; 3],
 }
 

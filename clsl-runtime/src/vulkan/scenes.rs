@@ -7,14 +7,14 @@ use super::error::{Result, driver, require};
 use super::job::Job;
 use crate::{Geometry, Primitives, Scene};
 
-/// What a structure is built of, with its count of primitives or instances.
+/// A geometry from which an acceleration structure is built, and its number of primitives or instances.
 type Input = (vk::AccelerationStructureGeometryKHR<'static>, u32);
 
-/// It suits vertices, boxes and instances.
+/// An alignment that is enough for vertices, boxes and instances.
 const INPUT_ALIGNMENT: u64 = 16;
 
 impl Job<'_> {
-    /// Records the building of `scene`, which has been checked, and gives its structure of the top level.
+    /// Records the build of `scene`, which has been checked, and returns its top-level acceleration structure.
     pub fn scene(&self, scene: &Scene) -> Result<vk::AccelerationStructureKHR> {
         let extension = acceleration_structure::Device::new(&self.device.instance.raw, self.raw);
         let mut instances = Vec::new();
@@ -82,7 +82,7 @@ impl Job<'_> {
         Ok((geometry, primitives.count() as u32))
     }
 
-    /// Records the building of one structure, which later commands see.
+    /// Records the build of one acceleration structure, and makes the result visible to later commands.
     fn build(
         &self,
         extension: &acceleration_structure::Device,

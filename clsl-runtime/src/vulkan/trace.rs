@@ -17,8 +17,8 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If a resource is missing or does not fit, a scene leads to a hit group that the program lacks, the
-    /// device cannot run the program, or the validation layer says anything.
+    /// If a resource is missing or does not fit, a scene leads to a hit group that the program lacks, the device cannot
+    /// run the program, or the validation layer reports a problem.
     pub fn trace(
         &self,
         program: &Program,
@@ -116,7 +116,8 @@ impl Device {
     }
 }
 
-/// Vulkan's behaviour is undefined if a hit selects a group past the table, or one of the wrong kind.
+/// Checks the hit groups that `scene` can select. Vulkan's behaviour is undefined if a hit selects a group past the end
+/// of the table, or a group of the wrong kind.
 fn check_hit_groups(program: &Program, name: &str, scene: &Scene) -> Result<()> {
     let groups = program.hit_groups();
     for (at, instance) in

@@ -21,7 +21,7 @@ use crate::run::addresses::Addresses;
 
 /// Where the device holds a resource.
 enum Storage {
-    /// A buffer, and where it holds addresses.
+    /// A buffer, and the offsets of the addresses in it.
     Buffer(Buffer, Offsets),
     Image(Image),
 }
@@ -30,7 +30,8 @@ enum Storage {
 pub(super) struct Uploaded<'a> {
     pub bindings: Bindings,
     writable: Vec<((Resource<'a>, usize), Storage)>,
-    /// What addresses reach, if the program follows any, and where that holds more of them.
+    /// The memory that addresses point into, if the program follows any, and the offsets of the
+    /// addresses in that memory.
     memory: Option<(DeviceMemory, Offsets)>,
 }
 

@@ -1,4 +1,4 @@
-//! Files are saved as editors save them. The macro's part is in the suite's `building::reloading`.
+//! Tests of hot reload, which save files as editors do. The suite's `building::reloading` tests the macro's part.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use clsl_types::{Program, Stage, Target};
 
 use crate::nesting;
 
-/// Only a failing test waits so long.
+/// A timeout that only a failing test reaches.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The one program of a source.
@@ -45,7 +45,7 @@ fn glow(level: &str) -> String {
 
 /// A shader in a file of its own, or in a Rust file.
 struct Watched {
-    /// It is dropped first, since Wine cannot delete a folder that is watched.
+    /// This field is dropped first, since Wine cannot delete a folder that is watched.
     reloader: Reloader,
     folder: tempfile::TempDir,
     is_inline: bool,
@@ -105,7 +105,7 @@ impl Watched {
         self.reloader.wait(PATIENCE).expect("the save should be reported").cloned()
     }
 
-    /// Passes over what was read between the steps of a save.
+    /// Waits for a program that contains `level`, skipping any results from the middle of a save.
     #[track_caller]
     fn reach(&mut self, level: f32) {
         while !self.next().is_ok_and(|program| holds(&program, level)) {}
@@ -137,7 +137,7 @@ fn every_way_of_saving_reloads() {
         watched.next().unwrap_err();
         assert!(holds(watched.reloader.program(), 2.0));
 
-        // These have one length and one time.
+        // These versions of the file all have the same length and the same modification time.
         let time = fs::metadata(watched.path("shader")).unwrap().modified().unwrap();
         for levels in [["3.0", "4.0"], ["5.0", "6.0"]] {
             for level in levels {
