@@ -1,7 +1,7 @@
 //! Vulkan's create-infos for a clsl program: a module and a feature for each version of ash.
 //!
-//! The crate `clsl` re-exports the modules. They are apart from `clsl-types` so that the compiler,
-//! which needs that crate, builds while ash does.
+//! The crate `clsl` re-exports the modules. They are separate from `clsl-types` so that the compiler, which needs that
+//! crate, can build in parallel with ash.
 #![no_std]
 
 extern crate alloc;

@@ -1,4 +1,4 @@
-//! What is written to a binding: a type for each type of descriptor.
+//! The values that are written to bindings, with one Rust type for each descriptor type.
 
 use core::marker::PhantomData;
 use core::{fmt, slice};
@@ -22,7 +22,7 @@ mod sealed {
 /// A generated `Resources` picks each binding's type for you. Use this trait to change one binding
 /// of a set, or for a program that is compiled at run time.
 pub trait Descriptor: sealed::Sealed {
-    /// An argument of `update_descriptor_sets`, which puts this at `binding` of `set`. The binding
+    /// Returns the argument of `update_descriptor_sets` that writes this descriptor to `binding` of `set`. The binding
     /// must take this type of descriptor.
     fn write(&self, set: vk::DescriptorSet, binding: Binding) -> vk::WriteDescriptorSet<'_> {
         let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.number());
@@ -30,7 +30,7 @@ pub trait Descriptor: sealed::Sealed {
     }
 }
 
-/// Implements [`Descriptor`] by the setter that takes a type's first field.
+/// Implements [`Descriptor`] for each type, by passing its first field to the given setter.
 macro_rules! descriptors {
     ($($ty:ident $(<$contents:ident>)?: $setter:ident;)*) => {$(
         impl $(<$contents: ?Sized>)? Descriptor for $ty $(<$contents>)? {}
@@ -77,7 +77,7 @@ macro_rules! arrays {
         impl $(<$contents: ?Sized>)? $ty $(<$contents>)? {
             #[allow(unsafe_code)]
             fn infos(all: &[Self]) -> &[vk::$info] {
-                // SAFETY: the type is a transparent wrapper of that one.
+                // SAFETY: the descriptor type is a transparent wrapper around Vulkan's info type.
                 unsafe { slice::from_raw_parts(all.as_ptr().cast(), all.len()) }
             }
         }
@@ -93,7 +93,7 @@ arrays! {
     Sampler: image_info of DescriptorImageInfo;
 }
 
-/// Declares a range of a buffer. Derives would ask their traits of the contents too.
+/// Declares a type for a range of a buffer. Its traits are not derived, because that would require them of `T` too.
 macro_rules! buffers {
     ($($(#[$attribute:meta])* $ty:ident;)*) => {$(
         $(#[$attribute])*
@@ -125,7 +125,7 @@ macro_rules! buffers {
 buffers! {
     /// The range of a buffer that holds the uniform block `T`.
     UniformBuffer;
-    /// The range of a buffer that holds a `T`, which is a slice for an array with no length.
+    /// The range of a buffer that holds a `T`. For a runtime array, `T` is a slice.
     StorageBuffer;
 }
 
@@ -156,7 +156,7 @@ impl CombinedImageSampler {
         Self(vk::DescriptorImageInfo { sampler, image_view, image_layout })
     }
 
-    /// The same, for an image that will be in `image_layout`.
+    /// Sets the layout that the image will be in.
     #[must_use]
     pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
         Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
@@ -174,14 +174,14 @@ impl SampledImage {
         Self(CombinedImageSampler::new(image_view, vk::Sampler::null()).0)
     }
 
-    /// The same, for an image that will be in `image_layout`.
+    /// Sets the layout that the image will be in.
     #[must_use]
     pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
         Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
     }
 }
 
-/// A `:subpass-input` or its kin.
+/// An input attachment, such as a `:subpass-input`.
 #[derive(Clone, Copy, Debug)]
 pub struct InputAttachment(vk::DescriptorImageInfo);
 
@@ -191,7 +191,7 @@ impl InputAttachment {
         Self(SampledImage::new(image_view).0)
     }
 
-    /// The same, for an attachment that the subpass has in `image_layout`.
+    /// Sets the layout that the attachment has during the subpass.
     #[must_use]
     pub const fn layout(self, image_layout: vk::ImageLayout) -> Self {
         Self(vk::DescriptorImageInfo { image_layout, ..self.0 })
@@ -204,7 +204,7 @@ impl InputAttachment {
 pub struct Sampler(vk::DescriptorImageInfo);
 
 impl Sampler {
-    /// A sampler, which must compare just if the shader's does.
+    /// Wraps `sampler`, which must be a comparison sampler if and only if the shader declares one.
     pub const fn new(sampler: vk::Sampler) -> Self {
         Self(CombinedImageSampler::new(vk::ImageView::null(), sampler).0)
     }
@@ -223,7 +223,7 @@ impl StorageImage {
     }
 }
 
-/// The texels of a `:sampler-buffer` or its kin.
+/// A uniform texel buffer, such as a `:sampler-buffer`.
 #[derive(Clone, Copy, Debug)]
 pub struct UniformTexelBuffer(vk::BufferView);
 
@@ -234,7 +234,7 @@ impl UniformTexelBuffer {
     }
 }
 
-/// The texels of an `:image-buffer` or its kin.
+/// A storage texel buffer, such as an `:image-buffer`.
 #[derive(Clone, Copy, Debug)]
 pub struct StorageTexelBuffer(vk::BufferView);
 
@@ -250,7 +250,7 @@ impl StorageTexelBuffer {
 pub struct AccelerationStructure<'a>(vk::WriteDescriptorSetAccelerationStructureKHR<'a>);
 
 impl<'a> AccelerationStructure<'a> {
-    /// A structure of the top level, which holds instances.
+    /// Wraps a top-level acceleration structure, which holds instances.
     pub fn new(handle: &'a vk::AccelerationStructureKHR) -> Self {
         let write = vk::WriteDescriptorSetAccelerationStructureKHR::default();
         Self(write.acceleration_structures(slice::from_ref(handle)))

@@ -11,8 +11,8 @@ use clsl_types::{Feature, VulkanVersion};
 use super::graphics::{self, GraphicsFeatures};
 use super::numbers::{self, NumberFeatures};
 
-/// The features and the extensions to enable on a device. Add your own in its fields too, since
-/// Vulkan takes each of these structs only once. A struct counts only on the versions that it names.
+/// The features and the extensions to enable on a device. Add your own features to these fields too, since Vulkan
+/// accepts each struct only once. Each struct is used only on the Vulkan versions that its documentation names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeviceFeatures {
@@ -28,7 +28,7 @@ pub struct DeviceFeatures {
     pub descriptor_indexing: vk::PhysicalDeviceDescriptorIndexingFeatures<'static>,
     /// For Vulkan 1.1, if `extensions` has `VK_KHR_vulkan_memory_model`.
     pub memory_model: vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>,
-    /// The features of small and wide numbers that the structs above lack.
+    /// The features of 8-, 16- and 64-bit numbers that the structs above lack.
     pub numbers: NumberFeatures,
     /// The features of drawing that the structs above lack.
     pub graphics: GraphicsFeatures,
@@ -38,7 +38,7 @@ pub struct DeviceFeatures {
     pub buffer_device_address: vk::PhysicalDeviceBufferDeviceAddressFeatures<'static>,
     /// For Vulkan 1.1 and 1.2, if `extensions` has `VK_EXT_subgroup_size_control`.
     pub subgroup_size: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,
-    /// If `extensions` has `VK_KHR_cooperative_matrix`.
+    /// Used if `extensions` has `VK_KHR_cooperative_matrix`.
     pub cooperative_matrix: vk::PhysicalDeviceCooperativeMatrixFeaturesKHR<'static>,
     /// The device's extensions. Push your own, such as the swapchain's.
     pub extensions: Vec<&'static CStr>,
@@ -58,14 +58,14 @@ unsafe impl Send for Names {}
 unsafe impl Sync for Names {}
 
 impl DeviceFeatures {
-    /// Switches on `features`, such as [`Program::features`](clsl_types::Program::features), and those
-    /// that any program may use unasked, for a device made for Vulkan 1.3 or later.
+    /// Enables `features`, such as [`Program::features`](clsl_types::Program::features), for a device created for
+    /// Vulkan 1.3 or later. It also enables the features that any program may use without reporting them.
     pub fn new<'a>(features: impl IntoIterator<Item = &'a Feature>) -> Self {
         Self::for_vulkan(VulkanVersion::V1_3, features)
     }
 
-    /// As [`Self::new`], for a device made for `version`, with the extensions that stand in for core
-    /// features there. That is the lower of the instance's `api_version` and the physical device's.
+    /// As [`Self::new`], for a device created for `version`. It adds the extensions that provide features which are not
+    /// core in that version. `version` must be the lower of the instance's `api_version` and the physical device's.
     pub fn for_vulkan<'a>(
         version: VulkanVersion,
         features: impl IntoIterator<Item = &'a Feature>,
@@ -94,7 +94,8 @@ impl DeviceFeatures {
             if let Some(switch) = switch(&mut all, feature) {
                 *switch = vk::TRUE;
             }
-            // Without this, such a device refuses the atomics of every program under GLSL's model.
+            // Without device scope, a device with Vulkan's memory model rejects the atomics of programs
+            // that use GLSL's model.
             if feature == Feature::VulkanMemoryModel {
                 all.vulkan_1_2.vulkan_memory_model_device_scope = vk::TRUE;
                 all.memory_model.vulkan_memory_model_device_scope = vk::TRUE;
@@ -108,7 +109,7 @@ impl DeviceFeatures {
         all
     }
 
-    /// Adds them all to `info`, which must hold no other struct of the same features.
+    /// Adds all the features and extensions to `info`, which must not already have a struct for the same features.
     ///
     /// # Panics
     ///
@@ -125,7 +126,7 @@ impl DeviceFeatures {
             self.names.0 = self.extensions.iter().map(|name| name.as_ptr()).collect();
             info = info.enabled_extension_names(&self.names.0);
         }
-        // ash would follow the links that an earlier call left.
+        // Clear the `p_next` pointers that an earlier call left, since ash would follow them.
         self.vulkan_1_1.p_next = ptr::null_mut();
         self.vulkan_1_2.p_next = ptr::null_mut();
         self.vulkan_1_3.p_next = ptr::null_mut();
@@ -169,7 +170,7 @@ impl DeviceFeatures {
     }
 }
 
-/// Those of `features` that `device` lacks, in order and each once.
+/// Returns those of `features` that `device` lacks, in order and without duplicates.
 ///
 /// # Safety
 ///
@@ -184,8 +185,8 @@ pub unsafe fn missing_features<'a>(
     unsafe { missing_features_for_vulkan(instance, device, VulkanVersion::V1_3, features) }
 }
 
-/// As [`missing_features`], for a device that will be made for `version`. A feature is missing too
-/// if it needs an extension there, and `device` does not offer that.
+/// As [`missing_features`], for a device that will be made for `version`. A feature is also missing if it needs an
+/// extension in that version, and `device` does not offer the extension.
 ///
 /// # Safety
 ///
@@ -293,7 +294,8 @@ fn missing<'a>(
     missing
 }
 
-/// `None` for a property or a bare extension, which have no switch, and for what the version lacks.
+/// The flag that enables `feature`. It is `None` for a property, for an extension that has no flag, and for a feature
+/// that the Vulkan version lacks.
 fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut vk::Bool32> {
     if numbers::switch(features, features.version, feature).is_some() {
         return numbers::switch(features, features.version, feature);

@@ -9,8 +9,8 @@ use clsl_types::{Feature, VulkanVersion};
 use super::DeviceFeatures;
 use super::structs::structs;
 
-/// The features of drawing that have a struct of their own. [`DeviceFeatures::enable`] passes on each
-/// struct in which a [`Feature`] is switched on, unless the device's version has that among its core features.
+/// The graphics features that have a struct of their own. [`DeviceFeatures::enable`] passes each struct in which a
+/// [`Feature`] is enabled, unless that feature is core in the device's Vulkan version.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GraphicsFeatures {

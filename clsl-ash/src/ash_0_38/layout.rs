@@ -69,7 +69,7 @@ impl SetLayout {
         vk::DescriptorSetLayoutCreateInfo::default().bindings(&self.bindings)
     }
 
-    /// The descriptors of `copies` such sets. Join several such lists for one pool.
+    /// The descriptor counts that `copies` sets of this layout need. Concatenate several such lists to size one pool.
     pub fn pool_sizes(&self, copies: u32) -> Vec<vk::DescriptorPoolSize> {
         pool_sizes(core::slice::from_ref(self), copies)
     }
@@ -88,8 +88,8 @@ impl PipelineLayout {
         Self::with_counts(program, |_| 1)
     }
 
-    /// The layout of `program`, where `count` gives the length of each array of textures or images
-    /// that has a specialization as its length, or none.
+    /// The layout of `program`. `count` gives the length of each array of textures or images that is unsized, or whose
+    /// length is a specialization constant.
     pub fn with_counts(program: &Program, count: impl Fn(Binding) -> u32) -> Self {
         let pushed = program.blocks().filter(|block| block.binding().is_none());
         let ranges = pushed.map(|block| vk::PushConstantRange {
@@ -107,8 +107,8 @@ impl PipelineLayout {
         }
     }
 
-    /// Every set, by its index from 0. One before the last that the program has nothing of is
-    /// empty: it needs a layout, and no set need be bound to it.
+    /// The layout of every set, indexed from 0. An unused set that comes before the last used one is empty: it needs a
+    /// layout, but no descriptor set has to be bound to it.
     pub fn sets(&self) -> &[SetLayout] {
         &self.sets
     }
@@ -128,7 +128,7 @@ impl PipelineLayout {
             .push_constant_ranges(&self.push_constants)
     }
 
-    /// The descriptors of `copies` of every set, such as one for each frame in flight.
+    /// The descriptor counts needed for `copies` copies of every set, such as one copy for each frame in flight.
     pub fn pool_sizes(&self, copies: u32) -> Vec<vk::DescriptorPoolSize> {
         pool_sizes(&self.sets, copies)
     }

@@ -1,4 +1,4 @@
-//! The device features of small and wide numbers, which Vulkan spreads over many structs.
+//! The device features of 8-, 16- and 64-bit numbers, which Vulkan spreads over many structs.
 
 use core::ffi::CStr;
 use core::ptr;
@@ -9,8 +9,8 @@ use clsl_types::{Feature, VulkanVersion};
 use super::DeviceFeatures;
 use super::structs::structs;
 
-/// The features of numbers that have a struct of their own. [`DeviceFeatures::enable`] passes on each
-/// struct that has a feature switched on, unless the device's version has that among its core features.
+/// The numeric features that have a struct of their own. [`DeviceFeatures::enable`] passes each struct in which a
+/// feature is enabled, unless that feature is core in the device's Vulkan version.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct NumberFeatures {

@@ -8,8 +8,8 @@ use ash::vk;
 use super::{stage_flags, vertex_format};
 use clsl_types::{Program, Stage, Step, VertexLayout};
 
-/// The shaders of `program`, in the order that they run. Those of a ray program are in the order that its
-/// [`ShaderBindingTable::groups`](super::ShaderBindingTable::groups) count them in.
+/// The shaders of `program`, in the order that they run. For a ray program, this is the order that the indices in
+/// [`ShaderBindingTable::groups`](super::ShaderBindingTable::groups) refer to.
 pub fn shader_stages(program: &Program) -> impl Iterator<Item = ShaderStage<'_>> {
     (program.shaders()).filter_map(move |one| {
         Some(ShaderStage { stage: one.stage(), words: one.spirv()?, program })
@@ -35,8 +35,8 @@ impl<'a> ShaderStage<'a> {
         vk::ShaderModuleCreateInfo::default().code(self.words)
     }
 
-    /// The stage of a pipeline, given the module made of [`module_info`](Self::module_info). It
-    /// requires the size of subgroups that the program asks for, and full ones where it needs them.
+    /// The create-info of the pipeline stage, given the module created from [`module_info`](Self::module_info). It
+    /// requires the subgroup size that the program asks for, and full subgroups if the program needs them.
     pub fn create_info(
         self,
         module: vk::ShaderModule,
@@ -115,7 +115,7 @@ pub struct SpecializationMap {
 }
 
 impl SpecializationMap {
-    /// That of `program`.
+    /// The map of `program`'s specialization constants.
     pub fn new(program: &Program) -> Self {
         let entries = program.specializations().map(|one| vk::SpecializationMapEntry {
             constant_id: one.id(),
@@ -125,11 +125,11 @@ impl SpecializationMap {
         Self { entries: entries.collect(), size: program.specialization_size() as usize }
     }
 
-    /// What each stage's `specialization_info` takes, for the bytes of the values.
+    /// The `specialization_info` of each stage. `values` are the bytes of the program's `Specialization`.
     ///
     /// # Panics
     ///
-    /// If the bytes are not as many as the program's `Specialization` has.
+    /// If `values` does not have the size of the program's `Specialization`.
     pub fn info<'a>(&'a self, values: &'a [u8]) -> vk::SpecializationInfo<'a> {
         assert_eq!(
             values.len(),

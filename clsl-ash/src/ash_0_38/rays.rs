@@ -1,4 +1,4 @@
-//! The shader groups of a ray program's pipeline, and the table that a trace finds them in.
+//! The shader groups of a ray program's pipeline, and its shader binding table.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -8,10 +8,10 @@ use clsl_types::{HitGroup, Program, Stage};
 
 type Group = vk::RayTracingShaderGroupCreateInfoKHR<'static>;
 
-/// The groups of a ray program, and where each one's handle lies in the buffer of its table.
+/// The shader groups of a ray program, and the position of each group's handle in the shader binding table.
 ///
 /// 1. Make the pipeline with [`groups`](Self::groups) and [`recursion_depth`](Self::recursion_depth).
-/// 2. Ask it for the [`handles_size`](Self::handles_size) bytes of the handles of all its groups.
+/// 2. Ask the pipeline for the [`handles_size`](Self::handles_size) bytes of the handles of all its groups.
 /// 3. Put their [`bytes`](Self::bytes) in a buffer, at a multiple of [`alignment`](Self::alignment).
 /// 4. Trace with the [`regions`](Self::regions) at that address.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ fn group(ty: vk::RayTracingShaderGroupTypeKHR, general: Option<u32>, hit: HitGro
 }
 
 impl ShaderBindingTable {
-    /// That of `program`, on a device that has these properties.
+    /// The table of `program`, on a device that has these properties.
     pub fn new(
         program: &Program,
         device: &vk::PhysicalDeviceRayTracingPipelinePropertiesKHR<'_>,
@@ -84,7 +84,7 @@ impl ShaderBindingTable {
         self.groups.len() * self.handle_size
     }
 
-    /// What the table's address must be a multiple of.
+    /// The required alignment of the table's address.
     pub fn alignment(&self) -> vk::DeviceSize {
         self.alignment as vk::DeviceSize
     }

@@ -1,15 +1,15 @@
 //! Enables and queries the features that Vulkan keeps in structs of their own.
 
-/// Defines what follows from a table of structs. First come the type that holds them and its field of
-/// `DeviceFeatures`. A row has a struct's field; the version that took it
-/// into its core, if one did, with the field of that version's struct; and its switches.
+/// Generates the methods that enable and query a table of feature structs. The first arguments are the type that holds
+/// the structs, and its field in `DeviceFeatures`. Each row has three parts: the struct's field; the Vulkan version
+/// that made it core, if any, with the field of that version's struct; and the struct's feature flags.
 macro_rules! structs {
     ($holder:ident in $field:ident; $($own:ident $(until $version:ident in $core:ident)?: $switches:tt)*) => {
         impl $holder {
             /// Adds to `info` the structs that have a feature switched on.
             pub(super) fn enable<'a>(&'a mut self, version: VulkanVersion, mut info: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {
                 $(
-                    // ash would follow the link that an earlier call left.
+                    // Clear the `p_next` pointer that an earlier call left, since ash would follow it.
                     self.$own.p_next = ptr::null_mut();
                     if structs!(@any self.$own, $switches) $(&& version < VulkanVersion::$version)? {
                         info = info.push_next(&mut self.$own);
@@ -30,7 +30,7 @@ macro_rules! structs {
             }
         }
 
-        /// The switch of one of these features, on a device made for `version`.
+        /// The flag that enables `feature` on a device created for `version`, if it is one of this table's features.
         pub(super) fn switch(all: &mut DeviceFeatures, version: VulkanVersion, feature: Feature) -> Option<&mut vk::Bool32> {
             $(
                 $(if version >= VulkanVersion::$version {

@@ -17,7 +17,7 @@ const fn required(required_subgroup_size: u32) -> RequiredSize {
     RequiredSize { s_type, p_next: ptr::null_mut(), required_subgroup_size, _marker: PhantomData }
 }
 
-/// Every size that there is, so that a stage's create-info can point to one and borrow nothing.
+/// A struct for every possible subgroup size, so that a stage's create-info can point to one without a borrow.
 static SIZES: [RequiredSize; 8] = [
     required(1),
     required(2),
@@ -29,7 +29,7 @@ static SIZES: [RequiredSize; 8] = [
     required(128),
 ];
 
-/// Adds what `program` asks of its subgroups to the create-info of its stage, which has no chain yet.
+/// Adds `program`'s requirements on subgroups to the create-info of its stage, whose `p_next` chain must be empty.
 pub(super) fn require(
     program: &Program,
     mut info: vk::PipelineShaderStageCreateInfo<'static>,
@@ -45,7 +45,7 @@ pub(super) fn require(
     info
 }
 
-/// What a device offers the subgroups of compute shaders.
+/// A device's support for subgroups in compute shaders.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SubgroupSupport {
@@ -53,15 +53,15 @@ pub struct SubgroupSupport {
     pub usual_size: u32,
     /// The least and the greatest size that the driver may choose.
     pub sizes: RangeInclusive<u32>,
-    /// The most subgroups that a workgroup may have when it asks for one of those sizes. It is `None` if
-    /// no compute shader may ask.
+    /// The maximum number of subgroups in a workgroup that requires a subgroup size. It is `None` if compute shaders
+    /// cannot require a size.
     pub most_of_chosen_size: Option<u32>,
-    /// The products of cooperative matrices that it has, for [`Program::fits_products`].
+    /// The cooperative matrix products that the device supports, for [`Program::fits_products`].
     pub products: Vec<CooperativeProduct>,
 }
 
 impl SubgroupSupport {
-    /// Asks `device`, which will be made for `version`.
+    /// Queries `device`, which will be created for `version`.
     ///
     /// # Safety
     ///
@@ -83,12 +83,12 @@ impl SubgroupSupport {
         if has_control {
             properties = properties.push_next(&mut control);
         }
-        // SAFETY: likewise, and the device has each struct of the chain.
+        // SAFETY: the caller vouches for the handles, and the device supports each struct in the chain.
         unsafe { instance.get_physical_device_properties2(device, &mut properties) };
         let mut products = Vec::new();
         if has_matrices {
             let functions = ash::khr::cooperative_matrix::Instance::new(entry, instance);
-            // SAFETY: likewise, and the device has the extension.
+            // SAFETY: the caller vouches for the handles, and the device has the extension.
             let offered =
                 unsafe { functions.get_physical_device_cooperative_matrix_properties(device) };
             products.extend(offered.iter().flatten().filter_map(product));
@@ -108,7 +108,7 @@ impl SubgroupSupport {
     }
 }
 
-/// It gives `None` for a product that clsl cannot write.
+/// Converts a product that the device offers. Returns `None` for a product that clsl cannot express.
 fn product(offered: &vk::CooperativeMatrixPropertiesKHR<'_>) -> Option<CooperativeProduct> {
     let is_plain = offered.scope == vk::ScopeKHR::SUBGROUP
         && offered.saturating_accumulation == vk::FALSE
