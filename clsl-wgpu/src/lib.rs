@@ -1,7 +1,7 @@
 //! What wgpu needs to run a clsl program: a module and a feature for each version of wgpu.
 //!
-//! The crate `clsl` re-exports the modules. They are apart from `clsl-types` so that the compiler,
-//! which needs that crate, builds while wgpu does.
+//! The crate `clsl` re-exports the modules. They are separate from `clsl-types` so that the compiler, which needs that
+//! crate, can build in parallel with wgpu.
 #![no_std]
 // Each version's module compiles the folder `helpers` against its own wgpu.
 #![allow(clippy::duplicate_mod)]

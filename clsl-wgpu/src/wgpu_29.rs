@@ -17,6 +17,6 @@ pub use helpers::*;
 use crate::since::{older as since_30, older as since_31};
 
 const VERSION: u32 = 29;
-/// The features of a program whose WGSL this version cannot compile.
+/// The features that make a program's WGSL impossible for this version of wgpu to compile.
 const LACKS: &[clsl_types::Feature] =
     &[clsl_types::Feature::Int16, clsl_types::Feature::RayPipelines];

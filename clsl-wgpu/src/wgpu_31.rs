@@ -19,5 +19,5 @@ pub use helpers::*;
 use crate::since::{newer as since_30, newer as since_31};
 
 const VERSION: u32 = 31;
-/// The features of a program whose WGSL this version cannot compile.
+/// The features that make a program's WGSL impossible for this version of wgpu to compile.
 const LACKS: &[clsl_types::Feature] = &[];

@@ -1,4 +1,4 @@
-//! What is bound in a generated `Resources`, where wgpu's own type would say too little.
+//! The field types of a generated `Resources`, for the bindings where wgpu's own type is not specific enough.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -8,13 +8,13 @@ use bytemuck::Pod;
 
 use super::wgpu;
 
-/// What every generated `Resources` is, for code that takes any of them.
+/// The trait that every generated `Resources` implements, for code that takes any of them.
 pub trait GroupResources {
     /// The index of the bind group, and the `entries` of its `BindGroupDescriptor`.
     fn group_entries(&self) -> (u32, Vec<wgpu::BindGroupEntry<'_>>);
 }
 
-/// Declares a range of a buffer. Derives would ask their traits of the contents too.
+/// Declares a type for a range of a buffer. Its traits are not derived, because that would require them of `T` too.
 macro_rules! buffers {
     ($($(#[$attribute:meta])* $ty:ident;)*) => {$(
         $(#[$attribute])*
@@ -32,7 +32,7 @@ macro_rules! buffers {
         }
 
         impl<'a, T: ?Sized> $ty<'a, T> {
-            /// It, as an entry of a bind group holds it.
+            /// This range as the `resource` of a bind group entry.
             pub const fn resource(self) -> wgpu::BindingResource<'a> {
                 let Self { buffer, offset, size, .. } = self;
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size })
@@ -58,7 +58,7 @@ macro_rules! buffers {
 buffers! {
     /// The range of a buffer that holds the uniform block `T`.
     UniformBuffer;
-    /// The range of a buffer that holds a `T`, which is a slice for an array with no length.
+    /// The range of a buffer that holds a `T`. For a runtime array, `T` is a slice.
     StorageBuffer;
 }
 
@@ -81,12 +81,12 @@ impl<'a, T: ?Sized> StorageBuffer<'a, T> {
     }
 }
 
-/// A texture with its sampler, such as a `:sampler2d`. WebGPU binds the two apart.
+/// A texture with its sampler, such as a `:sampler2d`. WebGPU binds the two separately.
 #[derive(Clone, Copy, Debug)]
 pub struct SampledTexture<'a> {
     /// The texture.
     pub view: &'a wgpu::TextureView,
-    /// It compares if the texture has depths, and does not filter if it has integers.
+    /// The sampler. It must be a comparison sampler for a depth texture, and must not filter an integer texture.
     pub sampler: &'a wgpu::Sampler,
 }
 
@@ -95,6 +95,6 @@ pub struct SampledTexture<'a> {
 pub struct SampledTextures<'a> {
     /// The textures.
     pub views: &'a [&'a wgpu::TextureView],
-    /// The sampler of each.
+    /// The sampler of each texture.
     pub samplers: &'a [&'a wgpu::Sampler],
 }

@@ -6,7 +6,7 @@ use wgpu::{BindGroupLayoutEntry, BindingType, BufferBindingType, Features, Limit
 use super::layout::visibility;
 use super::{LayoutEntries, since_30, since_31, wgpu};
 
-/// What a device must be opened with to run `program`. Join those of several with `|`.
+/// The features that a device needs to run `program`. Combine the features of several programs with `|`.
 pub fn required_features(program: &Program) -> Features {
     let named = program.features().iter().map(|feature| match feature {
         Feature::VertexStores => Features::VERTEX_WRITABLE_STORAGE,
@@ -97,8 +97,8 @@ fn image_features(format: ImageFormat, access: Access) -> Features {
     features
 }
 
-/// wgpu's default limits, raised to what `program` needs with its default specializations. Join those
-/// of several with `Limits::or_better_values_from`.
+/// wgpu's default limits, raised to what `program` needs with its default specializations. Combine the limits of
+/// several programs with `Limits::or_better_values_from`.
 pub fn required_limits(program: &Program) -> Limits {
     LayoutEntries::new(program).required_limits()
 }
@@ -107,7 +107,7 @@ fn raise<T: Ord + Copy>(limit: &mut T, needed: impl Into<T>) {
     *limit = needed.into().max(*limit);
 }
 
-/// wgpu's default limits allow no mesh at all, so these start from the least that it recommends.
+/// Raises `limits` for a mesh program. wgpu's defaults allow no meshes, so this starts from its recommended minimums.
 fn for_meshes(program: &Program, limits: Limits) -> Limits {
     let mut limits = limits.using_recommended_minimum_mesh_shader_values();
     let extent = |[x, y, z]: [u32; 3]| (x.max(y).max(z), x.saturating_mul(y).saturating_mul(z));
@@ -174,7 +174,7 @@ impl LayoutEntries<'_> {
         since_31! {{
             if program.stages().contains(Stage::RayGeneration) {
                 limits = limits.using_minimum_supported_ray_tracing_pipeline_values();
-                // Traces that can lead to themselves get the most that any driver offers.
+                // A program whose traces can recurse asks for the greatest depth that any driver offers.
                 raise(&mut limits.max_ray_recursion_depth, program.ray_depth().unwrap_or(31));
             }
         }}

@@ -4,7 +4,7 @@ use clsl_types::{Dimension, ImageFormat, TextureShape, VertexFormat};
 
 use super::wgpu;
 
-/// Matches each variant to its namesake.
+/// Maps each variant of our enum to wgpu's variant of the same name.
 macro_rules! namesakes {
     ($value:ident: $ours:ident => $theirs:ident; $($name:ident)* ; $other:expr) => {
         match $value {
@@ -14,8 +14,8 @@ macro_rules! namesakes {
     };
 }
 
-/// The format that a storage image's texture must have. wgpu lacks `:r64-sint`, which no program for it
-/// has, so that gives the unsigned format of the same size.
+/// The format that a storage image's texture must have. wgpu lacks `:r64-sint`, which no WebGPU program uses, so that
+/// format maps to the unsigned format of the same size.
 pub const fn texture_format(format: ImageFormat) -> wgpu::TextureFormat {
     macro_rules! table {
         ($($name:ident)*) => {

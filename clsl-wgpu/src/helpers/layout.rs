@@ -18,8 +18,8 @@ fn writes(binding: Binding) -> bool {
 }
 
 pub(super) fn visibility(program: &Program, binding: Binding) -> ShaderStages {
-    // A vertex shader may see written storage only by a feature. A `define-group` shows a member to
-    // every stage unless `:stages` names some, and only then is the vertex stage really asked for.
+    // Writable storage can be visible to a vertex shader only with a feature. A member of a `define-group` is visible
+    // to every stage by default, so the vertex stage counts as requested only if `:stages` names it.
     let is_fixed =
         || program.groups().any(|group| group.is_fixed() && group.set() == Some(binding.group()));
     let is_named = !binding.stages().is_unrestricted();
@@ -28,7 +28,7 @@ pub(super) fn visibility(program: &Program, binding: Binding) -> ShaderStages {
         || (is_named && is_fixed());
     let stage = |stage| match stage {
         Stage::Vertex if has_vertex => ShaderStages::VERTEX,
-        // Naming these, or a stage of a ray program, needs a feature as well.
+        // Visibility to the task, mesh and ray stages also needs a feature.
         Stage::Task if is_named => ShaderStages::TASK,
         Stage::Mesh if is_named => ShaderStages::MESH,
         Stage::Fragment => ShaderStages::FRAGMENT,
@@ -124,8 +124,8 @@ pub struct LayoutEntries<'a> {
 }
 
 impl<'a> LayoutEntries<'a> {
-    /// Those of `program`. Unless it is declared `:filterable nil`, a texture of floats is filterable,
-    /// and a sampler that is apart filters. An array whose length the host chooses has one element.
+    /// The entries for `program`. Unless declared `:filterable nil`, a float texture is filterable and a separate
+    /// sampler is a filtering one. An array whose length the host chooses has one element.
     pub fn new(program: &'a Program) -> Self {
         let samplers = BindingNumbers::new(program.sampler_bindings());
         let arrays = program.resources().filter(|one| one.is_array());
@@ -164,8 +164,9 @@ impl<'a> LayoutEntries<'a> {
         group.filter(move |entry| numbers.contains(&Some(entry.binding)))
     }
 
-    /// Lets a texture be one that cannot be filtered, such as of depths or of 32-bit floats. Its
-    /// sampler, or a sampler that is given here, must then not filter.
+    /// Marks the texture at `binding` as unfilterable, so that it can have depths or 32-bit floats, for
+    /// example. Its sampler must then be non-filtering. If `binding` is a separate sampler, this marks
+    /// that sampler as non-filtering.
     #[must_use]
     pub fn unfiltered(mut self, binding: Binding) -> Self {
         for entry in self.entries_of(binding) {
@@ -183,19 +184,19 @@ impl<'a> LayoutEntries<'a> {
         self
     }
 
-    /// Sets the length of an array of descriptors that has a specialization for one, or none.
+    /// Sets the length of an array of descriptors that is unsized, or whose length is a specialization constant.
     #[must_use]
     pub fn count(mut self, binding: Binding, count: NonZeroU32) -> Self {
         self.entries_of(binding).for_each(|entry| entry.count = entry.count.and(Some(count)));
         self
     }
 
-    /// Every group, by its index from 0. One before the last that the program has nothing of is empty.
+    /// The entries of every group, indexed from 0. An unused group that comes before the last used one is empty.
     pub fn groups(&self) -> &[Vec<BindGroupLayoutEntry>] {
         &self.groups
     }
 
-    /// The bytes of its push constants, which wgpu calls immediates.
+    /// The size in bytes of the program's push constants, which wgpu calls immediates.
     pub fn immediate_size(&self) -> u32 {
         self.program
             .blocks()
@@ -239,7 +240,7 @@ pub struct PipelineLayout {
 }
 
 impl PipelineLayout {
-    /// That of `program`, with [`LayoutEntries::new`].
+    /// Creates the layout of `program`, with the entries from [`LayoutEntries::new`].
     pub fn new(device: &wgpu::Device, program: &Program) -> Self {
         LayoutEntries::new(program).create(device)
     }
@@ -249,7 +250,7 @@ impl PipelineLayout {
         &self.handle
     }
 
-    /// The layout of a group, if the program has anything of it.
+    /// The layout of the group at `index`, if the program uses that group.
     pub fn group(&self, index: u32) -> Option<&wgpu::BindGroupLayout> {
         self.groups.get(index as usize)?.as_ref()
     }
@@ -258,7 +259,7 @@ impl PipelineLayout {
     ///
     /// # Panics
     ///
-    /// If the program has nothing of the group.
+    /// If the program does not use the group.
     #[track_caller]
     pub fn bind_group(
         &self,

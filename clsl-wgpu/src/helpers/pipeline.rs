@@ -95,11 +95,11 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    /// From the bytes of the program's generated `Specialization`.
+    /// Reads the values from the bytes of the program's generated `Specialization`.
     ///
     /// # Panics
     ///
-    /// If the bytes are not as many as that has.
+    /// If `values` does not have the size of that struct.
     #[track_caller]
     pub fn new(program: &Program, values: &[u8]) -> Self {
         let size = program.specialization_size() as usize;

@@ -6,7 +6,7 @@ use clsl_types::{Program, Target};
 
 use super::{LACKS, VERSION, wgpu};
 
-/// wgpu 29 has arrays of descriptors without this directive, and refuses it.
+/// wgpu 29 supports arrays of descriptors without this directive, and rejects the directive.
 const ENABLE_ARRAYS: &str = "enable wgpu_binding_array;\n";
 
 /// The WGSL of all the stages, for a framework that makes the module itself. In a build for the web, it is
