@@ -19,7 +19,7 @@ use super::refusal;
 pub struct CombinedImageSampler {
     /// The texture.
     pub view: Arc<ImageView>,
-    /// It compares if the texture has depths, and does not filter if it has integers.
+    /// The sampler. It must be a comparison sampler for a depth texture, and must not filter an integer texture.
     pub sampler: Arc<Sampler>,
 }
 

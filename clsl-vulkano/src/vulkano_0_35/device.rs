@@ -8,7 +8,7 @@ use vulkano::{Version, VulkanObject};
 
 use super::features::switch;
 
-/// The version that a device of `physical` is made for. It is `None` for Vulkan 1.0, which runs no program.
+/// The Vulkan version of a device created from `physical`. It is `None` for Vulkan 1.0, which runs no program.
 fn version(physical: &PhysicalDevice) -> Option<VulkanVersion> {
     let known = [
         (Version::V1_3, VulkanVersion::V1_3),
@@ -32,13 +32,14 @@ pub fn missing_features(physical: &PhysicalDevice, program: &Program) -> Vec<Fea
     let (v1_0, v1_1, v1_3) =
         (functions.v1_0.clone(), functions.v1_1.clone(), functions.v1_3.clone());
     let instance = ash::Instance::from_parts_1_3(handle, v1_0, v1_1, v1_3);
-    // SAFETY: `physical` keeps its instance alive, and its `api_version` is one that both have.
+    // SAFETY: `physical` keeps its instance alive, and both of them support its `api_version`.
     unsafe {
         missing_features_for_vulkan(&instance, physical.handle(), version, program.features())
     }
 }
 
-/// The `enabled_features` of a device of `physical` that runs `program`. Join those of several with `|`.
+/// The `enabled_features` that a device created from `physical` needs to run `program`. Combine the features of several
+/// programs with `|`.
 pub fn required_features(physical: &PhysicalDevice, program: &Program) -> DeviceFeatures {
     let has = |feature| program.features().contains(&feature);
     let is_for_1_3 = program.vulkan_version() >= Some(VulkanVersion::V1_3);
@@ -61,7 +62,8 @@ pub fn required_features(physical: &PhysicalDevice, program: &Program) -> Device
     all
 }
 
-/// The `enabled_extensions` of a device of `physical` that runs `program`. Join those of several with `|`.
+/// The `enabled_extensions` that a device created from `physical` needs to run `program`. Combine the extensions of
+/// several programs with `|`.
 pub fn required_extensions(physical: &PhysicalDevice, program: &Program) -> DeviceExtensions {
     let names = version(physical).unwrap_or(VulkanVersion::V1_1).extensions(program.features());
     names.into_iter().filter_map(|name| name.to_str().ok()).collect()

@@ -3,7 +3,7 @@
 use clsl_types::Feature;
 use vulkano::device::DeviceFeatures;
 
-/// The field of `features` that enables `feature`. A property or a bare extension has none.
+/// The field of `features` that enables `feature`. It is `None` for a property, or an extension with no flag.
 pub(super) fn switch(features: &mut DeviceFeatures, feature: Feature) -> Option<&mut bool> {
     macro_rules! fields {
         ($($feature:ident: $field:ident,)*) => {

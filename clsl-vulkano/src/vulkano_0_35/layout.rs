@@ -12,8 +12,8 @@ use vulkano::pipeline::layout::{PipelineDescriptorSetLayoutCreateInfo, PushConst
 use vulkano::shader::ShaderStages;
 use vulkano::{Validated, VulkanError};
 
-/// vulkano has no flag for all stages, and refuses a stage whose extension is off. So a binding that every
-/// stage may see is shown to those that `device` has.
+/// vulkano has no flag for all stages, and refuses a stage whose extension is off. So a binding that every stage may
+/// see is made visible to the stages that `device` has.
 fn visibility(device: &Device, stages: Stages) -> ShaderStages {
     let flags = stage_flags(stages);
     if flags != vk::ShaderStageFlags::ALL {

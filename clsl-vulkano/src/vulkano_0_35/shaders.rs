@@ -24,8 +24,9 @@ impl<'a> Shaders<'a> {
     ///
     /// # Errors
     ///
-    /// If `program` has no SPIR-V, or `device` lacks what it needs. Also if it needs full subgroups and is
-    /// compiled for Vulkan 1.1 or 1.2, since vulkano cannot ask for them. From 1.3 on they need no asking.
+    /// If `program` has no SPIR-V, or `device` lacks a feature that it needs. Also if `program` needs
+    /// full subgroups and is compiled for Vulkan 1.1 or 1.2, since vulkano cannot request them. From
+    /// Vulkan 1.3 on, no request is needed.
     #[allow(unsafe_code)]
     pub fn new(device: &Arc<Device>, program: &'a Program) -> Result<Self, Validated<VulkanError>> {
         let name = program.name();
@@ -58,7 +59,7 @@ impl<'a> Shaders<'a> {
     ///
     /// # Errors
     ///
-    /// If a module has no entry point, which only a damaged program lacks.
+    /// If a module has no entry point, which happens only if the program is damaged.
     pub fn stages(&self) -> Result<Vec<PipelineShaderStageCreateInfo>, Validated<VulkanError>> {
         self.stages_with(&[])
     }
@@ -67,7 +68,7 @@ impl<'a> Shaders<'a> {
     ///
     /// # Errors
     ///
-    /// If the bytes are not as many as that has.
+    /// If `values` does not have the size of that struct.
     pub fn specialized_stages(
         &self,
         values: &[u8],
@@ -103,7 +104,8 @@ impl<'a> Shaders<'a> {
     }
 }
 
-/// The value of a specialization that has these bits. No specialization is a float pair, which gives `None`.
+/// The value of a specialization constant that has these bits. A float pair gives `None`, but no
+/// constant has that type.
 fn constant(specialization: Specialization<'_>, bits: u64) -> Option<SpecializationConstant> {
     use SpecializationConstant as Constant;
     Some(match specialization.scalar() {
