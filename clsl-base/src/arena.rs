@@ -18,7 +18,7 @@ impl<T> Id<T> {
     }
 }
 
-// Derived impls would ask the same traits of `T`.
+// Derived impls would require the same traits of `T`.
 impl<T> Clone for Id<T> {
     fn clone(&self) -> Self {
         *self
@@ -80,7 +80,7 @@ impl<T> Arena<T> {
         self.0.is_empty()
     }
 
-    /// Forgets the newest items, whose ids nothing may hold any more.
+    /// Removes the newest items. Nothing may still hold their ids.
     pub fn truncate(&mut self, length: usize) {
         self.0.truncate(length);
     }
@@ -89,7 +89,7 @@ impl<T> Arena<T> {
         self.0.get(id.index())
     }
 
-    /// The id of every item so far. It borrows nothing, so the arena may change meanwhile.
+    /// The id of every item so far. The iterator borrows nothing, so the arena may change meanwhile.
     pub fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
         (0..self.len()).map(Id::new)
     }

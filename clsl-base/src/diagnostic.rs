@@ -8,7 +8,7 @@ use super::{Help, Location, Sources, Span, Suggestion, limits};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DiagnosticKind {
-    /// Text that is not well-formed Lisp.
+    /// Text that is not well-formed Lisp syntax.
     Read,
     /// A mistake in shader code, or stages that do not fit together.
     Shader,
@@ -82,7 +82,7 @@ impl DiagnosticKind {
         }
     }
 
-    /// Whether compilation goes on in spite of it.
+    /// Whether this kind is a warning, which does not stop compilation.
     pub fn is_warning(self) -> bool {
         matches!(
             self,
@@ -91,11 +91,11 @@ impl DiagnosticKind {
     }
 }
 
-/// What a [`Fault`] is about, for the few that the compiler looks at again.
+/// The subject of a [`Fault`], for the few kinds of fault that the compiler inspects later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
     Other,
-    /// More text might mend it, since the text ends inside a string, a comment or a list.
+    /// The text ends inside a string, a comment or a list, so more text might fix the error.
     Unclosed,
     /// A variable that nothing binds.
     Unbound,
@@ -103,7 +103,7 @@ pub enum Topic {
     IntegerMeetsFloat,
 }
 
-/// A diagnostic whose places are still spans. It is boxed to keep `Result`s small.
+/// A diagnostic whose positions are still spans, not yet resolved to locations. It is boxed to keep `Result`s small.
 #[derive(Clone, Debug)]
 pub struct Fault(Box<FaultData>);
 
@@ -143,7 +143,7 @@ impl Fault {
         self
     }
 
-    /// Says what to write instead.
+    /// Adds a help message, which says what to write instead.
     pub fn help(self, help: impl Into<Help>) -> Self {
         self.maybe_help(Some(help.into()))
     }
@@ -203,7 +203,7 @@ impl Fault {
         self.0.kind.is_warning()
     }
 
-    /// The warning in place of the error, if this is the call of an undefined function.
+    /// Turns this error into a warning, if it is about a call of an undefined function.
     pub fn forgive_undefined_function(mut self) -> Self {
         if self.0.kind == DiagnosticKind::UndefinedFunction {
             self.0.kind = DiagnosticKind::ForwardReference;
@@ -237,12 +237,12 @@ pub struct Faults {
     all: Vec<Fault>,
     drops_errors: bool,
     exhaustions: u32,
-    /// The top-level forms that were read by guessing. Their faults are dropped, since they may be false.
+    /// The top-level forms that the reader recovered by guessing. Their faults are dropped, since they may be spurious.
     guessed: Vec<Span>,
 }
 
 impl Faults {
-    /// For a run that goes on whatever fails.
+    /// Creates a list that drops errors and keeps warnings, for a run that continues whatever fails.
     pub fn warnings_only() -> Self {
         Self { drops_errors: true, ..Self::default() }
     }
@@ -251,7 +251,7 @@ impl Faults {
         self.all.iter().filter(|fault| !fault.is_warning()).cloned().collect()
     }
 
-    /// Keeps a fault, unless it was reported before, as those in a macro's argument may be.
+    /// Adds a fault, unless it was already reported. A fault in a macro's argument can be found more than once.
     pub fn push(&mut self, fault: Fault) {
         let is_guessed = |form: &Span| (form.start..=form.end).contains(&fault.0.span.start);
         if self.drops_errors && !fault.is_warning() || self.guessed.iter().any(is_guessed) {
@@ -270,7 +270,7 @@ impl Faults {
         self.guessed.extend(others.guessed);
     }
 
-    /// Drops the later faults of a form that has been read by guessing.
+    /// Drops any later faults in `form`, which the reader recovered by guessing.
     pub fn distrust(&mut self, form: Span) {
         self.guessed.push(form);
     }
@@ -283,12 +283,12 @@ impl Faults {
         self.all.iter().any(|fault| !fault.is_warning())
     }
 
-    /// Notes that a form has used up its steps or its forms, which takes long.
+    /// Records that a form has hit the limit on steps or on forms. Reaching either limit takes a long time.
     pub fn note_exhaustion(&mut self) {
         self.exhaustions += 1;
     }
 
-    /// Whether looking for more errors is a waste: none would be kept, or each may take long.
+    /// Whether to stop looking for errors, because no more would be kept, or because each may take a long time to find.
     pub fn is_full(&self) -> bool {
         let most = if self.exhaustions < limits::EXHAUSTIONS { limits::ERRORS } else { 1 };
         self.all.iter().filter(|fault| !fault.is_warning()).count() >= most
@@ -304,7 +304,7 @@ impl Faults {
     }
 }
 
-/// One error or warning. It prints as rustc's do.
+/// One error or warning. It prints in the style of rustc's diagnostics.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     kind: DiagnosticKind,
@@ -325,27 +325,27 @@ impl Diagnostic {
         Self { cause: Some(error), ..self }
     }
 
-    /// Of an internal error, the external form of the IR at fault, for the report.
+    /// For an internal error, the text of the faulty IR, to include in a bug report.
     pub fn ir(&self) -> Option<&str> {
         self.ir.as_deref()
     }
 
-    /// Of a warning that a program is broken, the error that compiling it gives.
+    /// For a warning that a program is broken, the error from compiling that program.
     pub fn cause(&self) -> Option<&Error> {
         self.cause.as_ref()
     }
 
-    /// What it is about.
+    /// What the diagnostic is about.
     pub fn kind(&self) -> DiagnosticKind {
         self.kind
     }
 
-    /// Whether compilation went on in spite of it.
+    /// Whether this is a warning, which does not stop compilation.
     pub fn is_warning(&self) -> bool {
         self.kind.is_warning()
     }
 
-    /// What is wrong, without the definition's name or the place.
+    /// What is wrong, without the definition's name or the location.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -355,7 +355,7 @@ impl Diagnostic {
         self.help.as_deref()
     }
 
-    /// The help as edits, where it is an exact rewrite.
+    /// The help as edits that a tool can apply, if the help is an exact rewrite.
     pub fn suggestions(&self) -> &[Suggestion] {
         self.suggestion.as_slice()
     }
@@ -370,12 +370,12 @@ impl Diagnostic {
         self.definition.as_deref()
     }
 
-    /// The form at fault.
+    /// The location of the form (the piece of source) at fault.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
     }
 
-    /// Other places that have a part in it.
+    /// Notes about other locations that are involved.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }
@@ -402,7 +402,7 @@ impl Note {
         &self.message
     }
 
-    /// The form that it is about.
+    /// The location that the note is about.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
     }

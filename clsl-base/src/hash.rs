@@ -52,10 +52,10 @@ impl Hasher for FastHasher {
     }
 }
 
-/// For look-up only: its order must never reach the output.
+/// A hash map for look-up only. Its iteration order must never affect the output.
 pub type FastMap<K, V> = HashMap<K, V, BuildHasherDefault<FastHasher>>;
 
-/// Finds ids by the hash of what they stand for, which the caller stores.
+/// A hash table of ids. The caller stores the values that the ids stand for, and supplies their hashes.
 #[derive(Clone, Debug, Default)]
 pub struct IdTable {
     /// The hash's high half, and the id plus one; zero marks a free slot.
@@ -108,7 +108,7 @@ impl IdTable {
     }
 }
 
-/// Finds the ids of fixed names. rustc fills it, so that none is built at start-up.
+/// A hash table of the ids of fixed names. It is filled at compile time, so that no table is built at start-up.
 ///
 /// A slot is the top 16 bits of a name's hash, and its id plus one; zero marks a free slot.
 pub struct NameTable<const SLOTS: usize>([(u16, u16); SLOTS]);
@@ -125,7 +125,7 @@ impl<const SLOTS: usize> NameTable<SLOTS> {
         self.0[at] = ((hash >> 48) as u16, id + 1);
     }
 
-    /// The id that `matches`, of a name whose [`hash_name`] is `hash`.
+    /// Finds the id for which `matches` is true, among the names whose [`hash_name`] is `hash`.
     #[inline]
     pub fn find(&self, hash: u64, matches: impl Fn(u16) -> bool) -> Option<u16> {
         let mut at = (hash >> 32) as usize % SLOTS;

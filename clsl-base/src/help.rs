@@ -2,7 +2,7 @@
 
 use super::{Location, Sources, Span};
 
-/// The help of a [`Fault`](crate::Fault). Its places are still spans.
+/// The help of a [`Fault`](crate::Fault). Its positions are still spans.
 #[derive(Clone, Debug)]
 pub struct Help {
     pub text: String,
@@ -49,7 +49,7 @@ impl From<&str> for Help {
     }
 }
 
-/// Edits that mend the mistake of a [`Diagnostic`](crate::Diagnostic), for a tool to apply.
+/// Edits that fix the mistake of a [`Diagnostic`](crate::Diagnostic), for a tool to apply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Suggestion {
     message: String,
@@ -62,7 +62,8 @@ impl Suggestion {
         &self.message
     }
 
-    /// The edits, in the order of the text. They do not overlap, and each has its place in the text as it was loaded.
+    /// The edits, in the order of the text. They do not overlap, and their locations refer to the text
+    /// as it was loaded.
     pub fn edits(&self) -> &[Edit] {
         &self.edits
     }
@@ -81,7 +82,7 @@ impl Edit {
         &self.location
     }
 
-    /// What takes its place.
+    /// The replacement text.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -4,9 +4,9 @@ use std::io;
 
 /// Finds the sources that `(import "path")` names.
 ///
-/// A closure with the signature of [`resolve`](Self::resolve) is one.
+/// A closure with the signature of [`resolve`](Self::resolve) implements this trait.
 pub trait Resolver: Send + Sync {
-    /// The source that `path` names, as it is written in the source called `importer`.
+    /// Finds the source for `path`, which an `import` names in the source called `importer`.
     ///
     /// # Errors
     ///
@@ -43,13 +43,13 @@ pub struct Import {
 }
 
 impl Import {
-    /// `name` is for messages, and tells sources apart: a load reads each name once. `bytes` are
-    /// those of a file, as [`decode`](crate::decode) takes them.
+    /// Creates an import. `name` appears in messages and identifies the source: a load reads each name once. `bytes`
+    /// are the contents of a file, in an encoding that [`decode`](crate::decode) accepts.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self { name: name.into(), bytes: bytes.into() }
     }
 
-    /// What messages call the source.
+    /// The source's name in messages.
     pub fn name(&self) -> &str {
         &self.name
     }

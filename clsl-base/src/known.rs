@@ -70,7 +70,7 @@ pub fn name(symbol: Symbol) -> &'static str {
     NAMES[symbol.index()]
 }
 
-/// Whether the compiler looks for this very symbol.
+/// Whether `symbol` is one of the known symbols.
 pub fn contains(symbol: Symbol) -> bool {
     symbol.index() < NAMES.len()
 }

@@ -1,5 +1,5 @@
-//! Stand-ins for `array::map` and for collecting a `Vec`. Each call of those makes ten or more functions
-//! for a user's first build to compile, and each call of these makes one or two.
+//! Replacements for `array::map` and for collecting into a `Vec`. Each call of the standard functions instantiates ten
+//! or more functions, which a user's first build must compile. Each call of these instantiates one or two.
 
 pub trait CollectVec: Iterator + Sized {
     fn collect_vec(self) -> Vec<Self::Item> {

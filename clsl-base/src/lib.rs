@@ -1,4 +1,4 @@
-//! What every part of the clsl compiler stands on: ids, interned symbols, spans and diagnostics.
+//! The foundations of the clsl compiler: ids, interned symbols, spans and diagnostics.
 //!
 //! This crate is internal, and may change in any release. Depend on `clsl` or `clsl-runtime`.
 #![allow(missing_docs, reason = "only clsl's own crates read it")]

@@ -1,32 +1,32 @@
 //! The limits that keep time, memory and the stack bounded on any input.
 
-/// Bytes in one source.
+/// The maximum size of one source, in bytes.
 pub const SOURCE_SIZE: usize = 16 << 20;
-/// Bytes in a file that holds such a source, as UTF-16 with its mark.
+/// The maximum size of a source file in bytes, which allows for UTF-16 with a byte order mark.
 pub const FILE_SIZE: usize = 2 * SOURCE_SIZE + 2;
-/// Levels of forms, types or macro expansions inside one another.
+/// The maximum nesting depth of forms, types or macro expansions.
 pub const NESTING: u32 = 256;
-/// Bytes in a value of one type.
+/// The maximum size of a type, in bytes.
 pub const TYPE_SIZE: u64 = 2 << 30;
-/// Bytes in a uniform's `:value`.
+/// The maximum size of a uniform's `:value`, in bytes.
 pub const VALUE_SIZE: u64 = 1 << 20;
-/// Bytes in a name of the IR's text.
+/// The maximum length of a name in the IR's text, in bytes.
 pub const NAME: usize = 1 << 16;
-/// Errors that one run reports.
+/// The maximum number of errors that one run reports.
 pub const ERRORS: usize = 100;
-/// Top-level forms that may run out of steps or of forms, after which a run looks no further.
+/// How many top-level forms may hit the limit on steps or on forms before a run stops looking for errors.
 pub const EXHAUSTIONS: u32 = 2;
-/// Forms that one definition may come to, with its macros expanded; and its instructions.
+/// The maximum number of forms in one definition after macro expansion, and also of its instructions.
 pub const FORMS: u32 = 4_000_000;
-/// Instances of generic functions in a library.
+/// The maximum number of instances of generic functions in a library.
 pub const INSTANCES: usize = 10_000;
-/// Packages in a library.
+/// The maximum number of packages in a library.
 pub const PACKAGES: usize = 256;
-/// Bytes in the name of a package.
+/// The maximum length of a package's name, in bytes.
 pub const PACKAGE_NAME: usize = 128;
-/// Variants of one program.
+/// The maximum number of variants of one program.
 pub const VARIANTS: usize = 1024;
-/// Combinations of options among which `:only` chooses the variants of one program.
+/// The maximum number of combinations of options from which `:only` chooses the variants of one program.
 pub const COMBINATIONS: usize = 1 << 16;
-/// Locations that a stage's inputs, or its outputs, may take. No GPU has nearly as many.
+/// The maximum number of locations for a stage's inputs, or for its outputs. No GPU has nearly as many.
 pub const LOCATIONS: u32 = 256;

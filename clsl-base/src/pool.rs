@@ -9,7 +9,7 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
-    /// An empty vector. One that is not given back is merely freed.
+    /// Takes an empty vector from the pool. A vector that is not given back is simply freed.
     #[inline]
     pub fn take(&mut self) -> Vec<T> {
         self.0.pop().unwrap_or_else(|| Vec::with_capacity(8))

@@ -6,9 +6,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::{Diagnostic, Location};
 
-/// A form that takes more lines than this is shown by its first.
+/// For a form with more lines than this, only the first line is shown.
 const LINES_SHOWN: usize = 6;
-/// Of lines with more bytes than this, only the start of the form is shown.
+/// If the lines have more bytes than this, only the start of the form is shown.
 const BYTES_SHOWN: usize = 2000;
 
 impl Diagnostic {
@@ -52,7 +52,7 @@ fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
 /// The form's lines, each ended by a line feed alone, and the form's range in them.
 fn excerpt(location: &Location) -> Option<(String, Range<usize>)> {
     let (lines, range) = location.lines();
-    // Enough to tell that it has too many lines, or too long ones.
+    // Take just enough of the form to tell whether it has too many lines, or lines that are too long.
     let form: String = lines[range.clone()].chars().take(2 * BYTES_SHOWN).collect();
     let form = form.replace("\r\n", "\n").replace('\r', "\n");
     let (form, after) = match form.split_once('\n') {

@@ -1,6 +1,6 @@
-//! One sort for every type, since each copy of the standard one adds 0.1 s to a user's first build.
+//! One sort that all types share, since each instantiation of the standard sort adds 0.1 s to a user's first build.
 
-/// Sorts `items` by their ranks, and keeps the order of those that have the same.
+/// Sorts `items` by rank. The sort is stable.
 pub fn sort_by_rank<T>(items: &mut [T], rank: impl Fn(&T) -> usize) {
     if (1..items.len()).all(|at| rank(&items[at - 1]) <= rank(&items[at])) {
         return;
@@ -15,7 +15,7 @@ pub fn sort_by_rank<T>(items: &mut [T], rank: impl Fn(&T) -> usize) {
 /// Sorts the items through `swap`, given the rank and the position of each.
 fn arrange(ranks: &mut [(usize, usize)], swap: &mut dyn FnMut(usize, usize)) {
     ranks.sort_unstable();
-    // Each position now names the one that its item must come from. This follows each cycle once.
+    // Each entry now holds the position that its item must come from. Follow each cycle of that permutation once.
     for start in 0..ranks.len() {
         let mut at = start;
         loop {

@@ -1,4 +1,4 @@
-//! Source texts, and places in them.
+//! Source texts, and locations in them.
 
 use std::fmt;
 use std::io::{self, Read};
@@ -9,7 +9,7 @@ use super::{DiagnosticKind, Error, Fault, limits};
 
 /// A range of bytes in the [`Sources`], which are numbered as if laid end to end.
 ///
-/// The default is nowhere.
+/// The default span refers to no source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub start: u32,
@@ -22,13 +22,13 @@ const TOO_LARGE: &str = "this source is larger than the limit of 16 MiB";
 struct Source {
     name: String,
     text: String,
-    /// How many lines of its stream came before it, as at a REPL.
+    /// The number of lines of input that came before this source, such as earlier entries at a REPL.
     lines_before: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
-    /// LF, CRLF and CR each end a line.
+    /// The offset of the start of each line. LF, CRLF and CR each end a line.
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
@@ -50,11 +50,11 @@ impl PartialEq for Source {
 
 impl Eq for Source {}
 
-/// Every text that was loaded, each with the number of its first byte.
+/// Every text that was loaded, each with the position of its first byte.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     all: Vec<(u32, Arc<Source>)>,
-    /// For each, its place in the order that puts a source after those that it imports.
+    /// The rank of each source, in an order that puts a source after the sources that it imports.
     ranks: Vec<u32>,
     ranked: u32,
     /// How many lines come before the next text that is added.
@@ -62,7 +62,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// Returns the number of the text's first byte.
+    /// Adds a source, and returns the position of its first byte.
     pub fn add(&mut self, name: &str, text: &str) -> Result<u32, Fault> {
         // A gap of one keeps the end of a text apart from the start of the next.
         let base = self.all.last().map_or(1, |(base, last)| base + last.text.len() as u32 + 1);
@@ -104,7 +104,7 @@ impl Sources {
         *base..base + source.text.len() as u32
     }
 
-    /// Whether a letter or a digit touches the start of `span`.
+    /// Whether a letter or a digit comes immediately before `span`.
     pub fn follows_a_name(&self, span: Span) -> bool {
         let before = |place: Location| {
             place.source.text[..place.range.start].ends_with(char::is_alphanumeric)
@@ -112,18 +112,19 @@ impl Sources {
         self.locate(span).is_some_and(before)
     }
 
-    /// Puts the source at `index` after all that have been ranked.
+    /// Ranks the source at `index` after all the sources that have been ranked so far.
     pub fn rank_last(&mut self, index: usize) {
         self.ranked += 1;
         self.ranks[index] = self.ranked;
     }
 
-    /// Orders places as if each import stood at the top of the source that first names it.
+    /// A sort key that orders spans as if each imported source were pasted at the top of the first
+    /// source that imports it.
     pub fn rank(&self, span: Span) -> (u32, u32) {
         (self.index(span).map_or(0, |index| self.ranks[index]), span.start)
     }
 
-    /// The name of the source at `index`, and the number of the first byte of each of its lines.
+    /// The name of the source at `index`, and the position of the first byte of each of its lines.
     pub fn lines(&self, index: usize) -> (&str, Vec<u32>) {
         let (base, source) = &self.all[index];
         (&source.name, source.line_starts().iter().map(|start| base + start).collect())
@@ -133,7 +134,7 @@ impl Sources {
         self.all.partition_point(|(base, _)| *base <= span.start).checked_sub(1)
     }
 
-    /// The text of a file. On failure the part before the fault is added, to be shown.
+    /// Decodes a file. On failure, the text before the error is added as a source, so that the diagnostic can show it.
     pub fn decode(&mut self, name: &str, bytes: &[u8]) -> Result<String, Fault> {
         if bytes.len() > limits::FILE_SIZE {
             return Err(too_large(self.add(name, "")?, TOO_LARGE));
@@ -177,7 +178,7 @@ fn too_large(base: u32, message: &str) -> Fault {
         .help("keep large tables of data in buffers, and split code among files")
 }
 
-/// A form's place in a source.
+/// The location of a form in a source. A form is one piece of Lisp source: an atom or a parenthesized list.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Location {
     source: Arc<Source>,
@@ -246,20 +247,20 @@ impl fmt::Debug for Location {
 ///
 /// # Errors
 ///
-/// Bytes that are none of these give an error in the file `name`, at the first that is wrong.
+/// If `bytes` is in none of these encodings. The error is located at the first invalid byte of the file `name`.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
     let mut sources = Sources::default();
     sources.decode(name, bytes).map_err(|fault| Error::new(vec![fault.locate(&sources)]))
 }
 
-/// The bytes of a source file, or just enough of a larger one for [`decode`] to refuse it.
+/// Reads a source file. If the file is too large, this reads just enough of it for [`decode`] to reject it.
 pub fn read_source(file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(8 << 10);
     file.take(limits::FILE_SIZE as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// On failure, the text before the fault and what is wrong.
+/// The decoded text, or on failure the text before the error and a message.
 type Decoded = Result<String, (String, &'static str)>;
 
 fn decode_utf8(bytes: &[u8]) -> Decoded {

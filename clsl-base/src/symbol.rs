@@ -4,9 +4,9 @@ use super::{FastMap, IdTable, hash_name, known, mix};
 
 /// A name. A keyword's name starts with its colon.
 ///
-/// Names are stored with Lisp's case inverted: `FOO`, `foo` and `|FOO|` are all "foo". The built-ins,
-/// the keywords and the symbols of `clsl-user` are found by their names alone. Any other symbol is
-/// found by its name and its package.
+/// Names are stored in the opposite case from Lisp's, which folds names to upper case: `FOO`, `foo` and `|FOO|` are all
+/// stored as "foo". The built-ins, the keywords and the symbols of `clsl-user` are looked up by name alone. Any other
+/// symbol is looked up by its name and its package (its namespace).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) u32);
 
@@ -39,7 +39,7 @@ impl Interner {
         }
     }
 
-    /// Makes room for a stage's names, none of which will be looked up.
+    /// Reserves space for the names of one stage, which are never looked up.
     pub fn reserve_unique(&mut self) {
         self.text.reserve(512);
         self.ranges.reserve(64);
@@ -67,30 +67,30 @@ impl Interner {
         symbol
     }
 
-    /// What [`Self::intern_in`] gives, if it has been called with these arguments.
+    /// The symbol that [`Self::intern_in`] returned for these arguments, if it has been called with them.
     pub fn find_in(&self, package: Symbol, name: &str) -> Option<Symbol> {
         let is_it = |id| self.package(Symbol(id)) == Some(package) && self.name(Symbol(id)) == name;
         self.packaged.find(mix(hash_name(name), package.0.into()), is_it).map(Symbol)
     }
 
-    /// The name of the package that [`Self::intern_in`] made a symbol in.
+    /// The name of the symbol's package, if [`Self::intern_in`] created the symbol.
     pub fn package(&self, symbol: Symbol) -> Option<Symbol> {
         self.packages.get(&symbol).copied()
     }
 
-    /// A symbol's name after that of its package, if it has one, as in `noise:hash`.
+    /// A symbol's name, prefixed with its package's name if it has a package, as in `noise:hash`.
     pub fn full_name(&self, symbol: Symbol) -> &str {
         let Some(package) = self.package(symbol) else { return self.name(symbol) };
         let (start, end) = self.ranges[symbol.index() - known::NAMES.len()];
         &self.text[start as usize - self.name(package).len() - 1..end as usize]
     }
 
-    /// Whether source text can name a symbol, as it cannot name one that `gensym` made.
+    /// Whether source text can name the symbol. It cannot name a unique symbol that a macro made with `gensym`.
     pub fn is_interned(&self, symbol: Symbol) -> bool {
         self.package(symbol).is_some() || self.find(self.name(symbol)) == Some(symbol)
     }
 
-    /// How many symbols there are, which is the index of the next.
+    /// The number of symbols, which is also the index of the next new symbol.
     pub fn count(&self) -> usize {
         known::NAMES.len() + self.ranges.len()
     }
@@ -109,7 +109,7 @@ impl Interner {
             .map(Symbol)
     }
 
-    /// A symbol that no other equals and that [`Self::find`] does not find, as `gensym` makes.
+    /// Creates a symbol that equals no other, and that [`Self::find`] does not find. Macros get these from `gensym`.
     #[inline]
     pub fn unique(&mut self, name: &str) -> Symbol {
         let start = self.text.len() as u32;
@@ -148,7 +148,7 @@ impl Interner {
     }
 }
 
-/// A value for some symbols, in a flat vector.
+/// A map from symbols to values, stored in a flat vector.
 #[derive(Clone, Debug)]
 pub struct SymbolMap<T>(Vec<Option<T>>);
 
@@ -164,7 +164,7 @@ impl<T: Copy> SymbolMap<T> {
         self.0.get(symbol.index()).copied().flatten()
     }
 
-    /// Sets or removes a symbol's value, and returns the one before.
+    /// Sets or removes a symbol's value, and returns the previous value.
     pub fn replace(&mut self, symbol: Symbol, value: Option<T>) -> Option<T> {
         if self.0.len() <= symbol.index() {
             self.0.resize(symbol.index() + 64, None);

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::{Help, Span};
 
-/// "a", "a or b", "a, b or c".
+/// Joins items into a list, as in "a", "a or b" and "a, b or c".
 pub fn join(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut texts = Vec::new();
     for item in items {
@@ -21,7 +21,7 @@ fn join_texts(mut items: Vec<String>, conjunction: &str) -> String {
     }
 }
 
-/// "no values", "1 value", "2 values".
+/// Formats a count, as in "no values", "1 value" and "2 values".
 pub fn count(number: usize, noun: &str) -> String {
     match number {
         0 => format!("no {noun}s"),
@@ -30,7 +30,7 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
-/// "did you mean `x`?", where a candidate is a slip of the fingers away from `name`.
+/// Returns "did you mean `x`?", if `name` looks like a typo for one of the candidates.
 pub fn suggest<S: AsRef<str>>(
     name: &str,
     candidates: impl IntoIterator<Item = S>,
@@ -44,7 +44,7 @@ pub fn correct<S: AsRef<str>>(
     place: Option<Span>,
     candidates: impl IntoIterator<Item = S>,
 ) -> Option<Help> {
-    // Each caller has a copy of this function, so it does as little as it can.
+    // This generic function is instantiated for each caller, so it does as little as it can.
     let mut nearest = Nearest::new(name)?;
     for candidate in candidates {
         nearest.offer(candidate.as_ref());
@@ -80,7 +80,7 @@ impl<'a> Nearest<'a> {
         if text == name || text.len().abs_diff(name.len()) > allowed + 2 {
             return;
         }
-        // Another operator, or a name with other numbers in it, means something else.
+        // A different operator, or a name with different digits, is not a typo: it means something else.
         let digits = |text: &'_ str| text.chars().filter(char::is_ascii_digit).collect::<String>();
         let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
         let has_other_numbers = has_digit(name) && has_digit(text) && digits(name) != digits(text);
@@ -112,7 +112,7 @@ fn is_combining(character: char) -> bool {
     matches!(character, '\u{300}'..='\u{36f}')
 }
 
-/// A name with `?` for each accented letter, whether that is one character or several.
+/// Replaces each accented letter in `name` with `?`, whether the letter is one character or several.
 fn accents_masked(name: &str) -> String {
     let mut masked = String::new();
     for character in name.chars() {
