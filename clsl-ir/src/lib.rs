@@ -1,4 +1,4 @@
-//! The middle and the back of the clsl compiler. It knows no Lisp form.
+//! The middle end and the back ends of the clsl compiler. This crate knows nothing of Lisp syntax.
 //!
 //! [`ir`] specifies the representation. [`transform`] rewrites a module for a target's [`profile`], and
 //! [`backend`] prints it.

@@ -14,34 +14,34 @@ pub enum Language {
 /// How a target says that one invocation's writes must reach another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemoryModel {
-    /// A variable is declared coherent.
+    /// By declaring a variable coherent.
     Glsl,
-    /// Each access says whom it is made visible to. No variable may be declared coherent.
+    /// By stating on each access the scope that it is made visible to. No variable may be declared coherent.
     Vulkan,
-    /// A barrier covers every variable of its address space.
+    /// By a barrier alone, which covers every variable of its address space.
     Wgsl,
 }
 
 /// Which values one `Select` can choose between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
-    /// Scalars, and vectors by a vector of booleans.
+    /// Only scalars, and vectors with a vector of booleans as the condition.
     Components,
-    /// Vectors by one boolean too.
+    /// Also vectors with a single boolean as the condition.
     Vectors,
     Anything,
 }
 
-/// What a target does with small and wide numbers by itself.
+/// A target's native support for small (8- and 16-bit) and wide (64-bit) numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbers {
-    /// It computes with all of them, at the price of a feature for each small one. It rounds to the
-    /// nearest half, and casts between any shapes.
+    /// The target computes with all of them, though each small type needs a feature. It rounds to the nearest half, and
+    /// casts between any shapes.
     All,
-    /// Of the small ones, it computes with halves. It may round a float to either half beside it, and its
-    /// subgroups exchange 32 bits.
+    /// Halves are the only small type that the target computes with. It may round a float to either neighbouring half,
+    /// and its subgroup operations take 32-bit values.
     Halves,
-    /// It computes with none of the small ones.
+    /// The target computes with no small type.
     NoSmall,
 }
 
@@ -98,7 +98,8 @@ impl Profile {
         sizes_points: false,
     };
 
-    /// Browsers do demote and zero, but wgpu does not demote, and a host can switch its zeroing off.
+    /// The profile of WebGPU. Browsers demote on `discard` and zero shared variables, but wgpu does not demote, and a
+    /// host can switch wgpu's zeroing off.
     pub const WEBGPU: Self = Self {
         language: Language::Wgsl,
         memory_model: MemoryModel::Wgsl,
@@ -142,7 +143,8 @@ impl Profile {
         }
     }
 
-    /// `vulkan` counts only for that target. It is `None` for a target that this compiler does not know.
+    /// The profile of `target`, or `None` if this compiler does not know it. `vulkan` matters only if
+    /// the target is Vulkan.
     pub fn of(target: Target, vulkan: VulkanVersion) -> Option<Self> {
         match target {
             Target::Vulkan => Some(Self::vulkan(vulkan)),

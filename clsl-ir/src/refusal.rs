@@ -8,12 +8,12 @@ use crate::ir::{Module, Op};
 pub enum Error {
     /// The target cannot express the module. `span` is the form that needs it, if one does.
     Unsupported { message: String, span: Option<Span>, help: Option<String> },
-    /// A fault of ours.
+    /// A bug in the compiler.
     Internal(String),
 }
 
 impl Error {
-    /// Blames the form at `place`, unless one is blamed already.
+    /// Points the error at the form at `place`, unless it already points at a form.
     #[cfg(any(feature = "opengl", feature = "webgpu"))]
     pub fn at(mut self, place: Span) -> Self {
         if let Self::Unsupported { span, .. } = &mut self {
@@ -22,7 +22,7 @@ impl Error {
         self
     }
 
-    /// Moves the blame out of the code for which `is_ours` holds, to a call that leads there.
+    /// Moves the error's location out of the code for which `is_ours` is true, to a call that leads to that code.
     #[cold]
     pub fn blaming_callers(mut self, module: &Module, is_ours: impl Fn(Span) -> bool) -> Self {
         let Self::Unsupported { span, .. } = &mut self else { return self };
@@ -42,8 +42,8 @@ impl Error {
         self
     }
 
-    /// `whole` is the place to blame where no form is. A build that can print the IR
-    /// gives an internal error that of `module`.
+    /// Converts the error to a diagnostic. `whole` is the location to use if the error has none. In a build that can
+    /// print the IR, an internal error includes the IR of `module`.
     #[cold]
     #[cfg_attr(not(feature = "text"), allow(unused_variables))]
     pub fn into_fault(self, whole: Span, module: &Module) -> Fault {

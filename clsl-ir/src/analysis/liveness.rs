@@ -7,20 +7,20 @@ use crate::ir::{Effect, Function, Op, Structure, Value, ValueKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Life {
     Dead,
-    /// It must run, but nothing reads its result; or, of an exit, the value that it carries.
+    /// The instruction must run, but nothing reads its result. For an exit, nothing reads the value that it carries.
     Runs,
     Used,
 }
 
 pub struct Lives {
-    /// By instruction.
+    /// The liveness of each instruction.
     pub life: Vec<Life>,
-    /// Whether the function does anything but give its result.
+    /// Whether the function does anything besides returning its result.
     pub has_effect: bool,
     pub drops_calls: bool,
 }
 
-/// No value flows backwards but through a variable, so one pass from the end finds all.
+/// Computes liveness in one backward pass, which is enough because values flow backwards only through variables.
 /// `is_inert` says which callees have no effect.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn liveness(
@@ -37,7 +37,7 @@ pub fn liveness(
             life[index] = Life::Dead;
             continue;
         }
-        // Most instructions only compute. The construct around one lives by whatever uses it.
+        // Most instructions only compute a value. The enclosing construct is kept alive by whatever uses that value.
         if matches!(instruction.op.effect(), Effect::Pure | Effect::Reads) {
             if life[index] != Life::Dead {
                 use_all(function.operands(instruction), &mut life);
@@ -120,7 +120,7 @@ fn local(function: &Function, pointer: Value) -> Option<usize> {
     }
 }
 
-/// By local variable, whether anything may read it.
+/// For each local variable, whether anything may read it.
 fn read_locals(function: &Function) -> Vec<bool> {
     let mut is_read = vec![false; function.locals.len()];
     for instruction in &function.instructions {

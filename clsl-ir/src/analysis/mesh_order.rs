@@ -1,4 +1,4 @@
-//! Finds where a mesh stage may set its size a second time, or after it has written an output.
+//! Finds where a mesh stage may set the mesh's size a second time, or after it has written an output.
 
 use clsl_base::{CollectVec, FastMap, Id, Span, sort_by_rank};
 
@@ -6,14 +6,14 @@ use super::reach::marks_ahead;
 use crate::ir::{Function, Instruction, Module, Op};
 use crate::types::Space;
 
-/// A size that may be set too late.
+/// A call of `set-mesh-size` that may come too late.
 #[derive(Clone, Copy, Debug)]
 pub struct LateSize {
     /// The form that sets the size, or a call that leads to one.
     pub size: Span,
-    /// The form that may run before it.
+    /// The form that may run before the size is set.
     pub earlier: Span,
-    /// Whether that sets the size too. Otherwise it writes an output.
+    /// Whether the earlier form also sets the size. Otherwise it writes an output.
     pub is_repeated: bool,
 }
 
@@ -24,7 +24,7 @@ struct Doings {
     writes: bool,
 }
 
-/// The first such fault of `entry` and the functions that it calls. No test is looked at.
+/// The first late size in `entry` or the functions that it calls. Conditions are ignored: any branch may run.
 pub fn late_size(module: &Module, entry: Id<Function>) -> Option<LateSize> {
     let mut known: FastMap<usize, Doings> = FastMap::default();
     for id in reached(module, entry) {
@@ -39,7 +39,7 @@ pub fn late_size(module: &Module, entry: Id<Function>) -> Option<LateSize> {
             None => Doings::default(),
         };
         let all = function.instructions.iter().map(doings).collect_vec();
-        // Each of the first 64 sizes has a bit of its own, and any others share the last.
+        // Each of the first 63 instructions that set the size has its own bit, and all the others share the last bit.
         let (mut marks, mut sizes) = (vec![0; all.len()], Vec::new());
         for index in (0..all.len()).filter(|index| all[*index].sets_size) {
             marks[index] = 1 << sizes.len().min(63);
@@ -74,7 +74,7 @@ fn is_element(module: &Module, function: &Function, index: usize) -> bool {
         )
 }
 
-/// `entry` and all that it calls, callees first.
+/// `entry` and every function that it calls, callees first.
 fn reached(module: &Module, entry: Id<Function>) -> Vec<Id<Function>> {
     let (mut all, mut seen, mut next) = (vec![entry], FastMap::default(), 0);
     while let Some(&id) = all.get(next) {

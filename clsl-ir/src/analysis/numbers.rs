@@ -1,4 +1,5 @@
-//! Which small and wide numbers a module has, and which of the small ones it only stores and converts.
+//! Finds which 8-, 16- and 64-bit numbers a module uses, and which of the small (8- and 16-bit) ones it
+//! only stores and converts.
 
 use crate::ir::{Effect, Instruction, Module, Op, Role};
 use crate::types::ScalarSet;
@@ -17,7 +18,7 @@ pub fn present(module: &Module) -> ScalarSet {
     all
 }
 
-/// The components of the module's cooperative matrices.
+/// The component types of the module's cooperative matrices.
 pub fn of_cooperatives(module: &Module) -> ScalarSet {
     let mut all = ScalarSet::NONE;
     for matrix in &module.types.cooperatives {
@@ -36,8 +37,8 @@ pub fn only_moves(op: Op) -> bool {
         || matches!(op, ExtractDynamic | InsertDynamic)
 }
 
-/// Whether an instruction gets its result from the other invocations of its subgroup. It is asked only
-/// of results that have not 32 bits, which no derivative and no texture gives.
+/// Whether an instruction gets its result from the other invocations of its subgroup. This is valid only for results
+/// that are not 32 bits wide, which rules out derivatives and texture reads.
 pub fn is_exchanged(instruction: &Instruction) -> bool {
     instruction.op.effect() == Effect::Reads && !matches!(instruction.op, Op::Load | Op::ImageLoad)
 }
@@ -55,7 +56,8 @@ pub fn computed(module: &Module) -> ScalarSet {
     for (_, function) in module.functions.iter() {
         for instruction in &function.instructions {
             if !only_moves(instruction.op) {
-                // Khronos's validator takes the cast of an address to a pointer as computing with its target.
+                // Khronos's validator treats a cast from an address to a pointer as computing with the
+                // pointer's target type.
                 let is_address = matches!(instruction.op, Op::AtAddress | Op::AtScalarAddress);
                 let ty = if is_address { instruction.ty.pointee() } else { instruction.ty };
                 found = found.or(types.scalars(ty));

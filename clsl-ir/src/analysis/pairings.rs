@@ -1,10 +1,10 @@
-//! Finds the sampler that each texture with none of its own is read through, across calls.
+//! Finds the sampler through which each separate texture is read, across calls.
 
 use clsl_base::{Id, Span};
 
 use crate::ir::{Function, Global, Module, Op, Value, ValueKind};
 
-/// A texture and a sampler that some form joins. Either may be an array.
+/// A texture and a sampler that the source combines. Either may be an array.
 pub struct Pairing {
     pub texture: Id<Global>,
     pub sampler: Id<Global>,
@@ -22,7 +22,7 @@ fn origin(function: &Function, mut value: Value) -> Value {
 
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn pairings(module: &Module) -> Vec<Pairing> {
-    // Of each function, the pairings that depend on its arguments.
+    // `open` has, for each function, the pairings that depend on its arguments.
     let (mut all, mut open) = (Vec::new(), Vec::<Vec<[Value; 2]>>::new());
     for (_, function) in module.functions.iter() {
         let mut own = Vec::new();

@@ -1,9 +1,9 @@
-//! Which marked positions of a function control can come to from each other position.
+//! Reachability: which marked instructions of a function can run after each other instruction.
 
 use crate::ir::{Effect, Function, Op};
 
-/// For each instruction, the union of `marks` over all the instructions that may run from there
-/// on, itself included. No test is looked at: every block of a construct may run.
+/// For each instruction, the union of `marks` over all the instructions that may run from there on, itself included.
+/// Conditions are ignored: every block of a construct may run.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn marks_ahead(function: &Function, marks: &[u64]) -> Vec<u64> {
     let constructs = Constructs::of(function, marks);
@@ -21,7 +21,7 @@ pub fn marks_ahead(function: &Function, marks: &[u64]) -> Vec<u64> {
             op if op.effect() == Effect::Terminator => 0,
             _ => ahead[index + 1],
         };
-        // A construct's element already holds what lies ahead of its later blocks.
+        // A construct's element already holds the marks that are reachable from its later blocks.
         ahead[index] |= marks[index] | next;
         let ends_block = instruction.op.effect() == Effect::Terminator;
         if let Some(at) = parent.filter(|at| ends_block && index + 1 < constructs.ends[*at])

@@ -27,7 +27,7 @@ pub struct Options<'a> {
     pub clip_space: ClipSpace,
     /// Leaves out the names of variables, functions and structs.
     pub strip: bool,
-    /// With these, what prints is kept, and instructions are marked with their lines.
+    /// The sources, in a debug build. `debug-format` is then kept, and instructions are marked with their lines.
     pub debug: Option<&'a Sources>,
 }
 
@@ -35,14 +35,14 @@ pub struct Options<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Code {
     pub words: Vec<u32>,
-    /// In WGSL, the first stage has the text of all.
+    /// The source text. For WGSL, the first stage holds the text of all the stages.
     pub text: String,
     pub features: Vec<Feature>,
     /// The bytes of shared variables, as WebGPU counts them against its limit.
     pub shared_size: Option<u32>,
     /// The bytes of shared variables, if they depend on specializations.
     pub shared_formula: Vec<crate::types::Term>,
-    /// For each array whose length is specialized: that length if it is too long, and else 0.
+    /// A formula for each array whose length is specialized. It gives the length if that is too long, and otherwise 0.
     pub excess_formulas: Vec<Vec<crate::types::Term>>,
     /// The variables between stages, as WebGPU counts them against its limit.
     pub varying_count: Option<u32>,
@@ -54,9 +54,9 @@ pub struct Translation {
     pub stages: Vec<Code>,
     /// The sampler that OpenGL binds together with each texture that has none of its own.
     pub samplers: FastMap<Binding, Binding>,
-    /// The type of each cooperative matrix, once.
+    /// The cooperative matrix types, without duplicates.
     pub matrices: Vec<Cooperative>,
-    /// The operands' types of each product of cooperative matrices, once.
+    /// The operand types of each cooperative matrix product, without duplicates.
     pub products: Vec<[Cooperative; 3]>,
 }
 
@@ -100,8 +100,8 @@ pub fn prepare(
     Ok(findings)
 }
 
-/// Translates the stages of one program, which are in the order that they run, and which it leaves
-/// transformed. `layout` is the program's reflection, which says where OpenGL and WebGPU bind things.
+/// Translates the stages of one program, and leaves `modules` transformed. The stages must be in the order that they
+/// run. `layout` is the program's reflection, which says where OpenGL and WebGPU bind resources.
 #[cfg_attr(not(any(feature = "opengl", feature = "webgpu")), allow(unused_variables))]
 pub fn translate(
     modules: &mut [Module],
@@ -160,7 +160,7 @@ pub fn translate(
     for (code, module) in translation.stages.iter_mut().zip(modules) {
         code.excess_formulas = module.types.excess_formulas();
         code.shared_formula = match options.profile.language {
-            // The reflection has one formula, which is that of a compute program.
+            // The reflection has room for only one formula, so only a compute program gets one.
             _ if module.entry.is_some_and(|entry| !entry.execution.stage().facts().is_solitary) => {
                 Vec::new()
             }

@@ -1,4 +1,4 @@
-//! Device addresses, which lead into one run of bytes that the host gives.
+//! Device addresses, which point into one contiguous block of bytes that the host supplies.
 
 use clsl_types::__private::FIRST_ADDRESS;
 
@@ -12,7 +12,7 @@ impl Running<'_, '_, '_> {
         self.put(0, self.cell(0, 0).wrapping_add(self.cell(1, 0) * self.cell(2, 0)));
     }
 
-    /// Gives a pointer into the memory, which has the number after the last global's.
+    /// Turns an address into a pointer. The addressed memory is numbered as if it were one more global after the last.
     pub fn at_address(&mut self, layout: Layout) -> Defined<()> {
         let (module, address) = (&self.world.executable.module, self.cell(0, 0));
         let (ty, memory) = (self.step.result.ty.pointee(), module.globals.len());

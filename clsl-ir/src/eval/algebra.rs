@@ -26,7 +26,7 @@ impl Precision {
         self.round(libm::sqrt(self.dot(a, a)))
     }
 
-    /// Of the rows and the columns of a square matrix whose bits are set.
+    /// The determinant of the submatrix whose rows and columns have their bits set in `rows` and `columns`.
     fn determinant(self, matrix: &[f64; 16], size: usize, rows: u32, columns: u32) -> f64 {
         if columns == 0 {
             return 1.0;
@@ -52,7 +52,7 @@ impl Running<'_, '_, '_> {
         ));
     }
 
-    /// The product of two matrices, of which the first is taken to have `rows`.
+    /// Multiplies two matrices. The first is treated as having `rows` rows.
     pub fn product(&mut self, rows: u32) {
         let (precision, rows) = (self.precision(), rows as usize);
         let inner = self.operand(0).size / rows;
@@ -71,7 +71,7 @@ impl Running<'_, '_, '_> {
         self.give_each(|at| matrix[at % columns * rows + at / columns]);
     }
 
-    /// The determinant of the operand without the rows and the columns whose bits are set.
+    /// A function that gives the determinant of the operand without the rows and the columns whose bits are set.
     fn minors(&self) -> impl Fn(u32, u32) -> f64 + use<> {
         let (precision, matrix, size) =
             (self.precision(), self.numbers(0), self.operand(0).ty.rows());

@@ -1,23 +1,23 @@
 //! The narrow numbers that texels and packed words hold.
 
-/// How a channel of a texel, or a part of a packed word, stands for a number.
+/// How a channel of a texel, or a part of a packed word, encodes a number.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
     Unorm,
     Snorm,
     Uint,
     Sint,
-    /// Of 32 or 16 bits, or of 11 or 10 with no sign.
+    /// A float of 32 or 16 bits, or an unsigned float of 11 or 10 bits.
     Float,
 }
 
-/// The bits of the fraction of a float whose exponent has five.
+/// The number of fraction bits in a float of `width` bits that has a 5-bit exponent.
 fn fraction_bits(width: u32) -> i32 {
     width.min(15) as i32 - 5
 }
 
 impl Encoding {
-    /// `bits` may have others above its `width`.
+    /// Decodes the low `width` bits of `bits`, and ignores the rest.
     pub fn unpack(self, width: u32, bits: u32) -> f64 {
         let most = u32::MAX >> (32 - width);
         let (bits, signed) = (bits & most, (bits << (32 - width)) as i32 >> (32 - width));
@@ -41,7 +41,7 @@ impl Encoding {
         }
     }
 
-    /// The nearest number that `width` bits hold.
+    /// Encodes `number` as the nearest value that fits in `width` bits.
     pub fn pack(self, width: u32, number: f64) -> u32 {
         let most = u32::MAX >> (32 - width);
         let half = f64::from(most / 2);

@@ -1,4 +1,4 @@
-//! Works out a value that depends on nothing outside the code, while a library is being checked.
+//! Evaluates a constant expression, which depends on nothing outside the code, while a library is being checked.
 
 use clsl_base::{FastMap, Id};
 
@@ -8,8 +8,8 @@ use super::{Evaluated, Executable, FUEL};
 use crate::ir::{Constant, Function, Module, Op, Role, Value, ValueKind};
 use crate::types::Type;
 
-/// What `function` gives. It has no parameters, and is not in `library`, whose functions it may call.
-/// Gives none if it uses any global but a private one, or needs a stage.
+/// Evaluates `function`, which has no parameters. It is not in `library`, but may call its functions. Returns `None` if
+/// it uses any global that is not private, or needs a stage.
 pub fn constant(library: &mut Module, function: Function) -> Evaluated<Option<Id<Constant>>> {
     let (ty, mut module) = (function.result, Module::default());
     if !Copies::default().add(library, &mut module, function) {
@@ -84,7 +84,7 @@ fn run(executable: &Executable) -> Evaluated<Option<Vec<u64>>> {
         .then(|| lane.cells[executable.routines[last].result.range()].to_vec()))
 }
 
-/// The constant of the type `ty` that `cells` start with, which it takes from them.
+/// Builds a constant of the type `ty` from the start of `cells`, and advances `cells` past it.
 fn of_cells(module: &mut Module, ty: Type, cells: &mut &[u64]) -> Id<Constant> {
     let Some(count) = module.types.default_count(ty) else {
         let bits = cells[0];

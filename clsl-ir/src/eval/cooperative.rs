@@ -1,7 +1,7 @@
 //! Runs what a whole subgroup does together: its barriers, and its matrices' tiles and products.
 //!
-//! Each invocation holds all of a cooperative matrix, row by row. The first does the work, and the
-//! others get its result.
+//! Each invocation holds a whole cooperative matrix, row by row. The first invocation does the work,
+//! and the others copy its result.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use super::prepare::Step;
 use crate::ir::Op;
 use crate::types::{Cooperative, Keywords, Order, Scalar, Space};
 
-/// `lanes` is the subgroup, of which `active_count` have come to the step.
+/// Runs `step` for the subgroup `lanes`, of which `active_count` invocations have reached the step.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn operate(
     step: &Step,
@@ -41,7 +41,8 @@ pub(super) fn operate(
     Ok(())
 }
 
-/// A float's sum is kept in a double, and rounded once. Vulkan leaves its order and precision open.
+/// Computes `a * b + c`. A sum of floats is kept in a double and rounded once, since Vulkan does not
+/// specify its order or precision.
 fn multiply_add(step: &Step, cells: &mut [u64]) {
     let [a, b, c] = [0, 1, 2].map(|at| step.operands[at]);
     let [Some(left), Some(right), Some(sum)] = [a, b, c].map(|one| one.ty.as_cooperative()) else {
@@ -65,7 +66,7 @@ fn multiply_add(step: &Step, cells: &mut [u64]) {
 /// The bytes that hold a tile: those of a buffer, or those of a shared variable's cells.
 enum Memory {
     Buffer(usize),
-    /// The cells of the variable, and the bytes of the scalar that each holds.
+    /// The cells of a shared variable, and the size in bytes of the scalar in each cell.
     Shared(Range<usize>, usize),
 }
 
@@ -107,7 +108,7 @@ impl Memory {
     }
 }
 
-/// The memory that a pointer to a `scalar` or a vector of them leads into, and the byte at which it points.
+/// For a pointer to a `scalar` or a vector of them: the memory that it points into, and its byte offset.
 fn locate(world: &World, space: Option<Space>, pointer: u64, scalar: Scalar) -> (Memory, usize) {
     let ((global, offset), width) = (split(pointer), scalar.size() as usize);
     if space != Some(Space::Workgroup) {
@@ -149,7 +150,8 @@ fn move_tile(step: &Step, cells: &mut [u64], world: &mut World) -> Defined<()> {
     Ok(())
 }
 
-/// `start`, `stride` and `size`, which is that of the whole memory, are in bytes.
+/// Checks a tile's bounds and alignment. `start`, `stride` and `size` are in bytes, and `size` is that
+/// of the whole memory.
 fn check_tile(
     matrix: Cooperative,
     order: Order,

@@ -14,11 +14,11 @@ pub struct CpuFunction {
     pub parameters: Vec<Variable>,
     /// The uniforms that it reads.
     pub uniforms: Vec<Variable>,
-    /// The type of its one value, or else a struct of them all.
+    /// The type of the function's result. Multiple return values form a struct.
     pub result: OwnedType,
     pub executable: Executable,
     pub function: Id<Function>,
-    /// Where each uniform is, unless only dead code reads it.
+    /// The global of each uniform, or `None` if only dead code reads the uniform.
     pub globals: Vec<Option<Id<Global>>>,
     pub sources: Sources,
 }
@@ -29,12 +29,13 @@ pub struct Variable {
     pub name: String,
     /// Its type.
     pub ty: OwnedType,
-    /// Whether it has a `:value`.
+    /// Whether it has a default `:value`.
     pub has_default: bool,
 }
 
 impl CpuFunction {
-    /// Gives the cells of its values. A uniform that is given none has its `:value`. `scenes` is by uniform too.
+    /// Calls the function, and returns the cells of its results. A uniform that is given as `None` has its default
+    /// `:value`. `scenes` has the same indexes as `uniforms`.
     pub fn call(
         &self,
         arguments: &[u64],

@@ -10,7 +10,7 @@ use crate::ir::meaning::Scalars;
 use crate::ir::{Function, Op};
 use crate::types::Scalar;
 
-/// The cells that one step of fuel may copy.
+/// How many cells can be copied for one step of fuel.
 pub(super) const CELLS_PER_STEP: usize = 16;
 
 /// Why an invocation stopped.
@@ -18,42 +18,42 @@ pub(super) const CELLS_PER_STEP: usize = 16;
 pub(super) enum Stop {
     Finished,
     Barrier,
-    /// Its subgroup gives it the result of the step before the next.
+    /// The invocation waits for its subgroup to supply the result of the step that it has just passed.
     Subgroup,
-    /// It goes on with the same step, once it has the [`Slopes`] of that operand.
+    /// The invocation waits for the [`Slopes`] of this operand, and then repeats the same step.
     Derivative {
         operand: usize,
         is_coarse: bool,
     },
     EmitVertex,
     EndPrimitive,
-    /// The step before the next launches meshes, or sets the size of one.
+    /// The step that the invocation has just passed launches meshes, or sets the size of a mesh.
     Mesh,
 }
 
-/// How up to four floats change to the right, and downwards.
+/// The derivatives of up to four floats, in x (to the right) and in y (downwards).
 pub(super) type Slopes = [[f64; 4]; 2];
 
 #[derive(Clone)]
 pub(super) struct Invocation {
     pub cells: Vec<u64>,
-    /// Kept for the cells of variables only.
+    /// Whether each cell holds a value. This is tracked only for the cells of variables.
     pub defined: Vec<bool>,
     pub next: usize,
     /// The step of each unfinished call.
     pub calls: Vec<usize>,
-    /// Whether its writes are dropped.
+    /// Whether this is a helper invocation, whose writes are dropped.
     pub is_helper: bool,
-    /// Of a fragment.
+    /// The pixel of a fragment.
     pub pixel: [u32; 2],
     pub slopes: Option<Slopes>,
-    /// Whether it has passed the barrier before its step's load.
+    /// Whether the invocation has passed the first barrier of a `WorkgroupUniformLoad`.
     pub has_waited: bool,
-    /// By construct, the round that each loop is in. Kept only where subgroups need it.
+    /// The current iteration of each loop, indexed by construct. It is tracked only where subgroups need it.
     pub rounds: Vec<u64>,
-    /// The slopes of a fragment's inputs, by their cells.
+    /// The derivatives of a fragment's inputs, indexed by cell.
     pub input_slopes: Vec<[f64; 2]>,
-    /// The ray queries that have started, by their functions and their numbers.
+    /// The ray queries that have started, keyed by function and query number.
     #[cfg(feature = "eval")]
     pub queries: clsl_base::FastMap<(usize, usize), super::rays::Query>,
 }
@@ -63,7 +63,7 @@ pub(super) struct World<'a, 'b> {
     pub executable: &'a Executable,
     pub resources: Attached<'a, 'b>,
     pub shared: Vec<u64>,
-    /// Which of those cells hold a value.
+    /// Which of the shared cells hold a value.
     pub shared_defined: Vec<bool>,
     pub fuel: u64,
 }
@@ -113,7 +113,7 @@ impl Invocation {
         self.defined[cells.clone()].copy_from_slice(&executable.defined[cells]);
     }
 
-    /// Makes it a new invocation of a function.
+    /// Resets this invocation, and starts it at `function`.
     pub fn start(&mut self, executable: &Executable, function: Id<Function>) {
         self.reset(executable, 0..executable.global_cells);
         self.calls.clear();
@@ -127,7 +127,7 @@ impl Invocation {
         self.next = routine.entry;
     }
 
-    /// Runs until it finishes or needs another's help.
+    /// Runs until the invocation finishes, or must wait for other invocations.
     pub fn run(&mut self, world: &mut World) -> Evaluated<Stop> {
         let executable = world.executable;
         let steps = &executable.steps[..];
@@ -142,7 +142,7 @@ impl Invocation {
             world.fuel -= 1;
             self.next += 1;
             let step = &steps[at];
-            // With no optimisation every iterator is a call, so these two loops have none.
+            // In an unoptimised build every iterator step is a call, so these two loops use no iterators.
             match &step.action {
                 Action::Compute { meaning, scalars, operands: [a, b, c] } => {
                     let (cells, mut component) = (&mut self.cells[..], 0);
@@ -235,7 +235,7 @@ impl Running<'_, '_, '_> {
         self.lane.cells[self.step.result.at + component] = cell;
     }
 
-    /// Gives a scalar, a vector or a matrix, of as many of these numbers as it holds.
+    /// Sets the result, a scalar, a vector or a matrix, from as many of `numbers` as it holds.
     pub fn give(&mut self, numbers: &[f64]) {
         let Cells { size, ty, .. } = self.step.result;
         for (component, number) in numbers.iter().enumerate().take(size) {
@@ -314,7 +314,7 @@ impl Running<'_, '_, '_> {
         }
     }
 
-    /// Does what needs the slopes of an operand, or stops until the quad has worked them out.
+    /// Calls `work` with the derivatives of an operand, or stops until the quad has computed them.
     pub fn with_slopes(
         &mut self,
         operand: usize,

@@ -37,7 +37,7 @@ fn scalars(
 }
 
 impl Running<'_, '_, '_> {
-    /// An operand, or a literal, that must be a position among `length`.
+    /// Reads an operand or a literal as an index, which must be less than `length`.
     pub fn index(&self, operand: usize, length: usize) -> Defined<usize> {
         let Cells { at, size, .. } = self.operand(operand);
         let index = if size == 0 { at as f64 } else { self.number(operand, 0) };
@@ -54,7 +54,7 @@ impl Running<'_, '_, '_> {
         self.world.resources.count(global).unwrap_or(bytes / stride.max(1))
     }
 
-    /// Where the indices from the operand `first` on lead from `start`.
+    /// Applies the indices, from the operand `first` on, to the pointer or position `start`.
     pub fn follow(&self, start: u64, first: usize) -> Defined<u64> {
         self.step.hops.iter().zip(first..).try_fold(start, |at, (hop, operand)| match *hop {
             Hop::Buffer => self.chosen_buffer(at, operand),
@@ -93,7 +93,7 @@ impl Running<'_, '_, '_> {
         let from = offset..offset + to.size;
         self.charge(to.size);
         if let Some(layout) = self.step.layout {
-            // Attaching the buffer checked its size, and `follow` each index.
+            // The buffer's size was checked when it was attached, and `follow` has checked each index.
             let (bytes, mut next) = (self.world.resources.bytes(global), to.at);
             scalars(
                 &self.world.executable.module.types,
@@ -159,7 +159,7 @@ impl Running<'_, '_, '_> {
         }
     }
 
-    /// What an atomic stores in a place that holds `old`. Its last operands are its values.
+    /// The value that an atomic stores in a location that holds `old`. The atomic's values are its last operands.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn updated(&self, old: u64) -> Defined<u64> {
         let last = self.step.operands.len() - 1;

@@ -24,7 +24,7 @@ type Payload = (Vec<u64>, Vec<bool>);
 type Size = (usize, [u32; 2]);
 
 impl Executable {
-    /// Runs so many workgroups of `task`, or of this mesh stage if there is none. It gives the meshes in the
+    /// Runs `groups` workgroups of `task`, or of this mesh stage if there is no task stage. Returns the meshes in the
     /// order that they are drawn.
     pub fn meshes(
         &self,
@@ -117,8 +117,8 @@ impl Executable {
         Ok(())
     }
 
-    /// Each output of the vertices, or of the primitives: its slot, its cells, how many of those one
-    /// element has, and the kind of its scalars.
+    /// Each per-vertex or per-primitive output: its slot, its cells, the number of cells per element,
+    /// and its scalar type.
     fn mesh_outputs(
         &self,
         capacity: [u32; 2],
@@ -144,7 +144,7 @@ impl Executable {
         })
     }
 
-    /// The outputs of one vertex or one primitive that have been written, and whether all have.
+    /// The written outputs of one vertex or one primitive, and whether all its outputs have been written.
     fn element(
         &self,
         world: &World,

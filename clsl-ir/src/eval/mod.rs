@@ -6,7 +6,7 @@
 //! Every value is a run of 64-bit *cells*, one for each scalar. No function recurses, so each
 //! value of a module has one place in an invocation's cells, and an invocation can stop anywhere.
 //!
-//! Without the feature `eval`, it only works out [`constant`]s.
+//! Without the feature `eval`, the evaluator only computes [`constant`]s.
 
 #[cfg(feature = "eval")]
 mod addresses;
@@ -64,10 +64,10 @@ pub use constants::constant;
 
 use clsl_base::Fault;
 
-/// The steps that one call, one workgroup, one quad or one primitive may take, unless told.
+/// The default limit on the steps that one call, one workgroup, one quad or one primitive may take.
 pub const FUEL: u64 = 100_000_000;
 
 type Evaluated<T> = Result<T, Fault>;
 
-/// What was undefined, for an error at the instruction.
+/// A result whose error says what was undefined. The error is reported at the instruction.
 type Defined<T> = Result<T, String>;

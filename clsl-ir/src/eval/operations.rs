@@ -160,7 +160,7 @@ impl Running<'_, '_, '_> {
             Op::EndPrimitive => self.stop = Some(Stop::EndPrimitive),
             Op::LaunchMeshes | Op::SetMeshSize => self.stop = Some(Stop::Mesh),
 
-            // The rest have an action of their own.
+            // The remaining operations are run by other kinds of `Action`.
             op => return Err(format!("the evaluator cannot run `{op:?}` of these operands")),
         }
         Ok(())
@@ -186,7 +186,7 @@ impl Running<'_, '_, '_> {
         self.cells(|run, at| scalar.round(function(run.across(at))));
     }
 
-    /// Between types of two widths. The narrower components are the wider one's, low bits first.
+    /// Casts between types of different widths. The narrower components are the parts of a wider one, low bits first.
     fn bitcast(&mut self) {
         let Some(to) = self.step.result.ty.scalar() else { return };
         let (from_width, to_width) = (self.scalar(0).width() as usize, to.width() as usize);

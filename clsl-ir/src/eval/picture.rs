@@ -10,7 +10,7 @@ use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Global, Interface, Module, Role, Slot};
 use crate::types::{ImageFormat, SampleKind, Scalar, Type};
 
-/// The first value of the fragment shader `name`, if it can be drawn alone into a picture of `format`.
+/// The first output of the fragment shader `name`, if the shader can be drawn on its own into a picture of `format`.
 pub fn picture_output(module: &Module, name: &str, format: ImageFormat) -> Evaluated<Id<Global>> {
     let is_unfed = |(_, global): (_, &Global)| match global.role {
         Role::Input(Interface { slot: Slot::Location(location), .. }) => {

@@ -12,12 +12,12 @@ use crate::ir::{
 };
 use crate::types::{Layout, Space, Type, Types};
 
-/// The most cells that the invocations which run together may have.
+/// The maximum total number of cells of the invocations that run together.
 pub(super) const CELLS: usize = 64 << 20;
-/// A pointer into a buffer is a byte's offset, with its global's number from this bit up.
+/// A pointer into a buffer holds a byte offset in this many low bits, and its global's number in the bits above.
 pub(super) const OFFSET_BITS: u32 = 40;
 
-/// A value's cells. A literal and a function have none, and `at` is their number.
+/// A value's cells. A literal or a function has no cells, and `at` is then its number.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cells {
     pub at: usize,
@@ -41,7 +41,7 @@ pub(super) enum Hop {
         stride: usize,
         length: Option<u32>,
     },
-    /// It chooses one of an array of buffers.
+    /// The index chooses one of an array of buffers.
     Buffer,
 }
 
@@ -54,7 +54,7 @@ pub(super) struct Step {
     pub operands: Box<[Cells]>,
     /// One for each index of an `Access`, an `Extract` or an `Insert`.
     pub hops: Box<[Hop]>,
-    /// The construct that it opens, leaves or repeats.
+    /// The construct that the step opens, leaves or repeats.
     pub construct: usize,
     pub function: Id<Function>,
     pub span: Span,
@@ -70,34 +70,35 @@ pub(super) struct Routine {
     pub entry: usize,
     pub parameters: Vec<Cells>,
     pub result: Cells,
-    /// The cells of its variables, which each call sets afresh.
+    /// The cells of the function's variables, which each call resets.
     pub locals: Range<usize>,
 }
 
 /// A module that is ready to run. Any number of threads may run it at once.
 pub struct Executable {
     pub module: Module,
-    /// The function where running starts, and what messages call it.
+    /// The function where running starts, and its name in messages.
     pub(super) root: Option<(Id<Function>, Option<String>)>,
     pub(super) steps: Vec<Step>,
     pub(super) constructs: Vec<Construct>,
     pub(super) routines: Vec<Routine>,
-    /// Each global's cells: among the shared ones for a workgroup's, and none for a resource.
+    /// The cells of each global. A workgroup's variable is in the shared cells, and a resource has no cells.
     pub(super) globals: Vec<Cells>,
-    /// What an invocation's cells start as, and which of them hold a value from the start.
+    /// The initial values of an invocation's cells, and which of the cells hold a value from the start.
     pub(super) cells: Vec<u64>,
     pub(super) defined: Vec<bool>,
-    /// The globals' cells come first.
+    /// The number of cells that the globals take. They come first.
     pub(super) global_cells: usize,
     pub(super) shared_cells: usize,
-    /// Whether any step needs the slopes of the inputs.
+    /// Whether any step needs the derivatives of the inputs.
     pub(super) interpolates: bool,
     pub(super) has_subgroups: bool,
     /// Whether the outputs are among the shared cells, as those of a mesh stage are.
     pub(super) shares_outputs: bool,
 }
 
-/// It is of the whole, so it blames the end of the function that calls the others.
+/// The error for a module that needs too much memory. No single form is at fault, so it points at the end of the
+/// outermost function.
 pub(super) fn too_large(module: &Module) -> Fault {
     let all = module.functions.iter().flat_map(|(_, function)| &function.instructions);
     let last = all.map(|one| one.span).rfind(|span| *span != Span::default());
@@ -156,13 +157,13 @@ impl Executable {
         Ok(out)
     }
 
-    /// Has messages call a function `name`, or nothing, in place of the name that it has in the IR.
+    /// Sets the name of `function` in messages, replacing its name in the IR. With `None`, messages give no name.
     pub fn rooted(self, function: Id<Function>, name: Option<&str>) -> Self {
         Self { root: Some((function, name.map(str::to_owned))), ..self }
     }
 }
 
-/// The recursion is as deep as the type, which the limit on nesting bounds.
+/// The number of cells in a `ty`. The recursion is as deep as the type, which the limit on nesting bounds.
 fn cell_count(types: &Types, known: &mut FastMap<Type, usize>, ty: Type) -> usize {
     if let Some(matrix) = ty.as_cooperative() {
         return (matrix.rows * matrix.columns) as usize;
@@ -239,7 +240,7 @@ impl Preparer<'_> {
         if self.out.shared_cells > CELLS { Err(too_large(self.module)) } else { Ok(()) }
     }
 
-    /// The place of a constant, or of a pointer to a global.
+    /// The cells of a constant, or of a pointer to a global.
     fn fixed(&mut self, value: Value) -> Evaluated<Cells> {
         if let Some(place) = self.constants.get(&value) {
             return Ok(*place);

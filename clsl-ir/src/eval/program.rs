@@ -30,7 +30,7 @@ impl<'a> Bindings<'a> {
         Ok(self.bind_block(block.binding(), bytes))
     }
 
-    /// Binds the block at a binding, or else the push constants.
+    /// Binds the block at `binding`, or the push constants if `binding` is `None`.
     pub fn bind_block(
         &mut self,
         binding: Option<clsl_types::Binding>,
@@ -43,7 +43,7 @@ impl<'a> Bindings<'a> {
         self
     }
 
-    /// Binds the bytes that addresses reach, of which the first is at `FIRST_ADDRESS`.
+    /// Binds the memory that addresses point into. Its first byte has the address `FIRST_ADDRESS`.
     pub fn bind_memory(&mut self, bytes: Bound<'a>) -> &mut Self {
         self.resources.bound.push((Binding::MEMORY, bytes));
         self
@@ -65,7 +65,7 @@ impl<'a> Bindings<'a> {
         self
     }
 
-    /// Sets the steps that one workgroup, quad, vertex or primitive may take; [`FUEL`] at first.
+    /// Sets the maximum number of steps for one workgroup, quad, vertex or primitive. The default is [`FUEL`].
     pub fn fuel(&mut self, steps: u64) -> &mut Self {
         self.resources.fuel = steps;
         self
@@ -96,7 +96,7 @@ impl CpuProgram {
         Ok(Self { reflection, stages, sources: sources.clone() })
     }
 
-    /// The same program, with these bits for its specializations, in their order.
+    /// The same program, with `bits` as the values of its specialization constants, in order.
     pub fn specialized(&self, bits: &[u64]) -> Result<Self, Error> {
         let ids = self.reflection.specializations().map(|one| one.id());
         let by_id: clsl_base::FastMap<_, _> = ids.zip(bits.iter().copied()).collect();
@@ -152,7 +152,7 @@ impl CpuProgram {
         result.map_err(|fault| Error::new(vec![fault.locate(&self.sources)]))
     }
 
-    /// Runs so many workgroups of the compute stage.
+    /// Runs `groups` workgroups of the compute stage.
     pub fn dispatch(&self, groups: [u32; 3], bindings: &mut Bindings) -> Result<(), Error> {
         self.run(Stage::Compute, |stage| stage.dispatch(groups, &mut bindings.resources))
     }
@@ -176,13 +176,13 @@ impl CpuProgram {
         self.run(Stage::Geometry, |stage| stage.emit(inputs, &mut bindings.resources))
     }
 
-    /// Runs so many workgroups of the task stage, or else of the mesh stage, and gives the meshes in order.
+    /// Runs `groups` workgroups of the task stage, or of the mesh stage if there is none. Returns the meshes in order.
     pub fn meshes(&self, groups: [u32; 3], bindings: &mut Bindings) -> Result<Vec<Mesh>, Error> {
         let task = self.stage(Stage::Task);
         self.run(Stage::Mesh, |stage| stage.meshes(task, groups, &mut bindings.resources))
     }
 
-    /// Shades the rows `top` and `top + 1` of a picture of `size`, into the bytes of those it has.
+    /// Shades the rows `top` and `top + 1` of a picture of `size` into `band`, which holds those of the two that exist.
     pub fn paint(
         &self,
         size: [u32; 2],
@@ -196,7 +196,7 @@ impl CpuProgram {
         })
     }
 
-    /// Shades two rows of two pixels. One that is a helper, or is discarded, has no outputs.
+    /// Shades a quad of 2x2 pixels. A pixel that is a helper, or is discarded, has no outputs.
     pub fn shade(
         &self,
         quad: &[Fragment; 4],

@@ -10,9 +10,9 @@ use crate::types::Keywords;
 
 #[derive(Clone, Copy)]
 struct Hit {
-    /// For a candidate that is a box, where the ray enters that.
+    /// The distance along the ray. For a candidate that is a box, it is where the ray enters the box.
     distance: f64,
-    /// `None` for a box.
+    /// Where the ray crosses a triangle. It is `None` for a box.
     crossing: Option<Crossing>,
     is_opaque: bool,
     instance: usize,
@@ -27,7 +27,7 @@ pub(super) struct Query {
     near: f64,
     far: f64,
     ends_at_first: bool,
-    /// The nearest is the last.
+    /// The candidates that have not been offered yet, with the nearest last.
     waiting: Vec<Hit>,
     candidate: Option<Hit>,
     nearest: Option<Hit>,
@@ -59,7 +59,8 @@ impl Query {
     }
 }
 
-/// All that a ray with these flags and this mask meets, the nearest last, and how many primitives were tested.
+/// Every primitive that a ray with these flags and this mask hits, with the nearest last, and the
+/// number of primitives tested.
 fn candidates(
     scene: &Scene,
     line: Line,

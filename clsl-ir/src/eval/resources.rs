@@ -10,9 +10,9 @@ use crate::types::{Image, Texture, TypeKind};
 /// What is given for one binding.
 #[derive(Debug)]
 pub enum Bound<'a> {
-    /// A uniform block, by std140, or a storage buffer that is only read, by std430.
+    /// A uniform block with the std140 layout, or a read-only storage buffer with the std430 layout.
     Bytes(&'a [u8]),
-    /// A storage buffer, by std430.
+    /// A storage buffer with the std430 layout.
     BytesMut(&'a mut [u8]),
     /// A texture.
     Texture(&'a Texels, Sampler),
@@ -42,11 +42,11 @@ impl Default for Resources<'_> {
     }
 }
 
-/// Resources that fit a module, by the numbers of its globals.
+/// Resources that have been checked against a module, indexed by the numbers of its globals.
 pub(super) struct Attached<'a, 'b> {
     bound: &'a mut [(Binding, Bound<'b>)],
     positions: Vec<usize>,
-    /// The number after the last global's, which stands for the memory that addresses reach.
+    /// The number that stands for the memory that addresses point into. It follows the last global's number.
     memory: usize,
     /// The global and the position of each element of an array of buffers or samplers. They have the numbers after `memory`.
     elements: Vec<(usize, usize)>,
@@ -101,7 +101,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         self.memory + 1 + self.elements.partition_point(|(earlier, _)| *earlier < global) + element
     }
 
-    /// The global and the position in it, of a number that is a global's or an element's.
+    /// Maps the number of a global or of an array element to the global, and the element's position in it.
     fn place(&self, number: usize) -> (usize, usize) {
         number.checked_sub(self.memory + 1).map_or((number, 0), |index| self.elements[index])
     }
@@ -122,7 +122,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         }
     }
 
-    /// How many bytes addresses reach.
+    /// The size in bytes of the memory that addresses point into.
     pub fn memory_size(&self) -> usize {
         if self.memory < self.positions.len() { self.bytes(self.memory).len() } else { 0 }
     }
@@ -146,7 +146,7 @@ impl<'a, 'b> Attached<'a, 'b> {
         Some(scene)
     }
 
-    /// How many elements it has, if it is an array of descriptors.
+    /// The number of elements of the resource `number`, if it is an array of descriptors.
     pub fn count(&self, number: usize) -> Option<usize> {
         let position = self.positions.get(number)?;
         let Bound::Array(elements) = &self.bound[*position].1 else { return None };
@@ -184,7 +184,7 @@ fn check_image(Image { shape, format, kind }: Image, texels: &Texels) -> Result<
     }
 }
 
-/// Says what is wrong, after the resource's name.
+/// Checks that `bound` fits `global`. The error is worded to follow the resource's name.
 fn check(
     executable: &Executable,
     global: &Global,

@@ -6,31 +6,31 @@ use super::texels::{Position, channels};
 use super::{Defined, Texels};
 use crate::types::{SampleKind, Shape};
 
-/// How texels, or levels, are chosen between.
+/// How a sampler filters between texels, or between levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Filter {
     /// The nearest is taken.
     #[default]
     Nearest,
-    /// Those on each side are blended.
+    /// The neighbours on each side are blended.
     Linear,
 }
 
-/// What lies outside a texture.
+/// The address mode: how coordinates outside a texture are sampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Address {
-    /// Copies of it.
+    /// The texture repeats.
     #[default]
     Repeat,
-    /// Copies, of which every other is mirrored.
+    /// The texture repeats, and every other copy is mirrored.
     MirroredRepeat,
-    /// The nearest texel.
+    /// The nearest texel at the edge is used.
     ClampToEdge,
-    /// The sampler's border color.
+    /// The sampler's border color is used.
     ClampToBorder,
 }
 
-/// What a given depth must be to a texel's, for a shadow texture to give 1.
+/// How a reference depth must compare with a texel's depth for a shadow texture to give 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Comparison {
@@ -48,19 +48,19 @@ pub enum Comparison {
 /// How a texture is read. The default takes the nearest texel of the nearest level, and repeats.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sampler {
-    /// Between texels that are larger than a pixel.
+    /// The filter for texels that are larger than a pixel.
     pub magnify: Filter,
-    /// Between texels that are smaller.
+    /// The filter for texels that are smaller than a pixel.
     pub minify: Filter,
-    /// Between levels.
+    /// The filter between mip levels.
     pub levels: Filter,
-    /// For each axis. A cube has no outside.
+    /// The address mode for each axis. Cube textures ignore it.
     pub address: [Address; 3],
-    /// For [`Address::ClampToBorder`].
+    /// The border color, for [`Address::ClampToBorder`].
     pub border: [f32; 4],
-    /// For a shadow texture.
+    /// The comparison for a shadow texture.
     pub comparison: Comparison,
-    /// Added to every level of detail.
+    /// A bias that is added to every level of detail.
     pub bias: f32,
     /// The least and the greatest level of detail.
     pub detail: [f32; 2],
@@ -87,7 +87,7 @@ fn on_face(face: usize, vector: &[f64]) -> [f64; 3] {
     FACES[face].map(|(axis, sign)| vector[axis] * sign)
 }
 
-/// The face that a direction points at, and where on it from 0 to 1.
+/// The cube face that a direction points at, and the coordinates on that face, from 0 to 1.
 fn project(direction: &[f64]) -> (usize, [f64; 3]) {
     let [x, y, z] = [0, 1, 2].map(|axis| direction[axis].abs());
     let axis = if z >= x && z >= y { 2 } else { usize::from(y >= x) };
@@ -102,7 +102,7 @@ pub(super) struct Lookup<'a> {
     pub sampler: Sampler,
     pub shape: Shape,
     pub coordinates: [f64; 4],
-    /// What a shadow texture's texels are compared with.
+    /// The reference depth that a shadow texture's texels are compared with.
     pub depth: Option<f64>,
     pub offset: [f64; 3],
 }
@@ -112,7 +112,7 @@ impl Lookup<'_> {
         if self.shape.is_cube() { 2 } else { self.shape.axes() as usize }
     }
 
-    /// A cube's face, or 0; and the position from 0 to 1.
+    /// The cube face, or 0 for other shapes, and the position from 0 to 1.
     fn position(&self) -> (usize, [f64; 3]) {
         let [s, t, r, _] = self.coordinates;
         if self.shape.is_cube() { project(&self.coordinates) } else { (0, [s, t, r]) }
@@ -194,7 +194,7 @@ impl Lookup<'_> {
         Ok(gathered)
     }
 
-    /// A texel that may lie outside the level, after its comparison.
+    /// Reads a texel, which may be outside the level, and applies any depth comparison.
     fn texel(&self, level: usize, face: usize, mut texel: [i64; 3]) -> Defined<[f64; 4]> {
         let size = self.texels.level_size(level).map(i64::from);
         if self.shape.is_cube() {
@@ -221,7 +221,8 @@ impl Lookup<'_> {
         self.read(level, 0, texel)
     }
 
-    /// Past an edge lies the next face, and past a corner the mean of the three that meet there.
+    /// Reads a texel of a cube. Past an edge it reads the next face, and past a corner it averages the
+    /// three faces that meet there.
     fn cube_texel(
         &self,
         level: usize,
@@ -275,7 +276,7 @@ fn blend<T>(
     weighted: impl Iterator<Item = (T, f64)>,
     read: impl Fn(T) -> Defined<[f64; 4]>,
 ) -> Defined<[f64; 4]> {
-    // Negative zero is the one number that adding changes nothing to.
+    // Start from negative zero, the only number whose addition changes no value.
     weighted.filter(|(_, weight)| *weight != 0.0).try_fold([-0.0; 4], |sum, (which, weight)| {
         read(which).map(|texel| [0, 1, 2, 3].map(|at| sum[at] + weight * texel[at]))
     })

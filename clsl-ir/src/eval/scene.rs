@@ -6,7 +6,7 @@ type Point = [f32; 3];
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Scene {
-    /// A hit's `ray-hit-instance` is a position here.
+    /// The instances. A hit's `ray-hit-instance` is an index into this list.
     pub instances: Vec<Instance>,
 }
 
@@ -15,15 +15,15 @@ pub struct Scene {
 #[non_exhaustive]
 #[must_use]
 pub struct Instance {
-    /// All are triangles, or all are boxes. A hit's `ray-hit-geometry` is a position here.
+    /// The geometries, which must be all triangles or all boxes. A hit's `ray-hit-geometry` is an index into this list.
     pub geometries: Vec<Geometry>,
-    /// The columns of the matrix from its own space to the world's. The last is the translation.
+    /// The columns of the matrix from object space to world space. The last column is the translation.
     pub object_to_world: [[f32; 3]; 4],
-    /// A ray meets it only if the ray's `:mask` shares a bit with this.
+    /// The visibility mask. A ray can hit the instance only if the ray's `:mask` shares a bit with this one.
     pub mask: u8,
-    /// The `ray-hit-custom-index` of its hits. It has 24 bits.
+    /// The `ray-hit-custom-index` of hits on this instance. It has 24 bits.
     pub custom_index: u32,
-    /// In a ray program, the first hit group that its hits may run.
+    /// In a ray program, the first hit group that hits on this instance may run.
     pub hit_group: u32,
 }
 
@@ -32,18 +32,18 @@ pub struct Instance {
 #[non_exhaustive]
 #[must_use]
 pub struct Geometry {
-    /// A hit's `ray-hit-primitive` is a position among these.
+    /// The primitives. A hit's `ray-hit-primitive` is an index into them.
     pub primitives: Primitives,
-    /// Whether a ray program skips its any-hit shader.
+    /// Whether the geometry is opaque, so that a ray program skips the any-hit shader for it.
     pub is_opaque: bool,
 }
 
 /// What a [`Geometry`] is made of.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Primitives {
-    /// The three corners of each. Its front is the side that `cross(b - a, c - a)` points to.
+    /// The three corners of each triangle. A triangle's front is the side that `cross(b - a, c - a)` points to.
     Triangles(Vec<[Point; 3]>),
-    /// The least and the greatest corner of each.
+    /// The minimum and the maximum corner of each box.
     Boxes(Vec<[Point; 2]>),
 }
 
@@ -53,7 +53,7 @@ impl Scene {
         Self { instances: instances.into_iter().collect() }
     }
 
-    /// Says what a device could not build of it, after the resource's name.
+    /// Checks that a device could build this scene. The error is worded to follow the resource's name.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), String> {
         let fault =
@@ -63,7 +63,7 @@ impl Scene {
 }
 
 impl Instance {
-    /// An instance at the world's origin, which every ray may meet.
+    /// An instance at the world's origin, with every bit of its mask set.
     pub fn new(geometries: impl IntoIterator<Item = Geometry>) -> Self {
         Self {
             geometries: geometries.into_iter().collect(),
@@ -74,7 +74,7 @@ impl Instance {
         }
     }
 
-    /// Sets the columns of the matrix that places it.
+    /// Sets the columns of the instance's object-to-world matrix.
     pub fn with_transform(self, object_to_world: [[f32; 3]; 4]) -> Self {
         Self { object_to_world, ..self }
     }
@@ -94,7 +94,7 @@ impl Instance {
         Self { hit_group, ..self }
     }
 
-    /// Its matrix row by row, as a device takes it.
+    /// The instance's matrix row by row, as a device takes it.
     #[doc(hidden)]
     pub fn transform_rows(&self) -> [f32; 12] {
         std::array::from_fn(|at| self.object_to_world[at % 4][at / 4])
@@ -125,7 +125,7 @@ impl Instance {
         .find_map(|(is_wrong, fault)| is_wrong.then_some(fault))
     }
 
-    /// A ray of the world, in the instance's own space.
+    /// Transforms a ray from world space to the instance's object space.
     pub(super) fn localize(&self, ray: Line) -> Line {
         let [x, y, z, place] = self.object_to_world.map(widened);
         let rows = [cross(y, z), cross(z, x), cross(x, y)];
@@ -140,19 +140,19 @@ impl Geometry {
         Self { primitives: Primitives::Triangles(corners.into_iter().collect()), is_opaque: true }
     }
 
-    /// Opaque boxes, each given by its least and its greatest corner.
+    /// Opaque boxes, each given by its minimum and its maximum corner.
     pub fn boxes(corners: impl IntoIterator<Item = [Point; 2]>) -> Self {
         Self { primitives: Primitives::Boxes(corners.into_iter().collect()), is_opaque: true }
     }
 
-    /// Lets a ray program's any-hit shader see its hits.
+    /// Makes the geometry non-opaque, so that a ray program's any-hit shader sees hits on it.
     pub fn not_opaque(self) -> Self {
         Self { is_opaque: false, ..self }
     }
 }
 
 impl Primitives {
-    /// The corners of all of them, one after another.
+    /// The corners of all the primitives, one after another.
     pub fn corners(&self) -> &[Point] {
         match self {
             Self::Triangles(all) => all.as_flattened(),
@@ -188,7 +188,7 @@ pub(super) struct Crossing {
 impl Line {
     pub fn through_triangle(self, corners: [Point; 3]) -> Option<Crossing> {
         let [a, b, c] = corners.map(|corner| minus(widened(corner), self.origin));
-        // Two triangles compute the weight of an edge that they share alike, so no line slips between them.
+        // Two triangles compute the same weight for an edge that they share, so no line slips between them.
         let weights =
             [cross(b, c), cross(c, a), cross(a, b)].map(|normal| dot(normal, self.direction));
         let total = weights[0] + weights[1] + weights[2];
@@ -200,7 +200,7 @@ impl Line {
         })
     }
 
-    /// The distance at which it enters a box, or is inside it first, within `near..=far`.
+    /// The smallest distance within `near..=far` at which the line is inside a box.
     pub fn through_box(self, corners: [Point; 2], [mut near, mut far]: [f64; 2]) -> Option<f64> {
         let [least, most] = corners.map(|corner| minus(widened(corner), self.origin));
         for (axis, step) in self.direction.into_iter().enumerate() {

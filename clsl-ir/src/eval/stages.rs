@@ -9,14 +9,14 @@ use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Function, Global, Interface, Role, Slot};
 use crate::types::{Keywords, Scalar};
 
-/// A stage's inputs or outputs: the scalars of each, with a matrix by columns and `t` as 1.
+/// A stage's inputs or outputs, each as a list of scalars. A matrix is listed by columns, and true is 1.
 ///
-/// What a stage has for each vertex of a patch or a primitive is those values, one after another.
+/// A per-vertex input or output of a patch or a primitive lists the values of the vertices one after another.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Varyings(Vec<(Slot, Vec<f64>)>);
 
 impl Varyings {
-    /// The same with one more value, or with another for a slot that it has.
+    /// Adds a value for `slot`, replacing any value that the slot already has.
     pub fn with(mut self, slot: Slot, scalars: &[f64]) -> Self {
         self.0.retain(|(known, _)| *known != slot);
         self.0.push((slot, scalars.to_vec()));
@@ -39,7 +39,7 @@ impl Varyings {
 pub struct Fragment {
     /// Its inputs, at the pixel's centre.
     pub inputs: Varyings,
-    /// Whether it lies outside the primitive, and runs only for its neighbours' derivatives.
+    /// Whether the pixel is outside the primitive, and runs only for its neighbours' derivatives.
     pub is_helper: bool,
 }
 
@@ -84,7 +84,7 @@ impl Invocation {
         Ok(())
     }
 
-    /// The outputs that have been written whole.
+    /// The outputs that have been written in full.
     fn outputs(&self, executable: &Executable) -> Varyings {
         let is_written = |place: &Cells| !self.defined[place.range()].contains(&false);
         let written = executable.interface(false).filter(|(_, place, _)| is_written(place));
@@ -121,7 +121,7 @@ impl Executable {
         Ok(World { executable: self, resources, shared, shared_defined, fuel })
     }
 
-    /// Which of the shared cells a workgroup starts with a value in.
+    /// Which of the shared cells hold a value when a workgroup starts.
     pub(super) fn zeroed_cells(&self) -> Vec<bool> {
         let mut zeroed = vec![true; self.shared_cells];
         for ((_, global), place) in self.module.globals.iter().zip(&self.globals) {
@@ -155,7 +155,7 @@ impl Executable {
         self.call_with(function, arguments, &[], resources)
     }
 
-    /// The same, with other first values for some private globals.
+    /// Like `call`, with different initial values for some private globals.
     pub(super) fn call_with(
         &self,
         function: Id<Function>,
@@ -190,7 +190,7 @@ impl Executable {
         Err(self.fault_at(at, "this runs only as part of its stage".into()))
     }
 
-    /// Runs each invocation up to the one place where all of them stop.
+    /// Runs each invocation until it stops. All of them must stop at the same step.
     pub(super) fn run_together(
         &self,
         lanes: &mut [Invocation],
@@ -293,7 +293,7 @@ impl Executable {
         Ok(strips)
     }
 
-    /// Shades two rows of two pixels. One that is a helper, or is discarded, has no outputs.
+    /// Shades a quad of 2x2 pixels. A pixel that is a helper, or is discarded, has no outputs.
     pub fn shade(
         &self,
         quad: &[Fragment; 4],
@@ -314,7 +314,7 @@ impl Executable {
         Ok(lanes.map(|lane| (!lane.is_helper).then(|| lane.outputs(self))))
     }
 
-    /// Runs four invocations that have their inputs.
+    /// Runs the four invocations of a quad, whose inputs have been set.
     pub(super) fn run_quad(&self, lanes: &mut [Invocation; 4], world: &mut World) -> Evaluated<()> {
         for pixel in (0..4).filter(|_| self.interpolates) {
             lanes[pixel].input_slopes =

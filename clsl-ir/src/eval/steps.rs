@@ -1,4 +1,4 @@
-//! Works out, before a module runs, what the simplest steps do to an invocation's cells.
+//! Precomputes, before a module runs, what the simplest steps do to an invocation's cells.
 
 use super::prepare::{Cells, Hop};
 use crate::ir::Op;
@@ -6,11 +6,11 @@ use crate::ir::meaning::{self, Meaning, Scalars};
 
 /// How a step is run.
 pub(super) enum Action {
-    /// Each component of the result is the meaning of those of the operands.
+    /// Each component of the result is computed by `meaning` from the same component of the operands.
     Compute { meaning: Meaning, scalars: Scalars, operands: [Source; 3] },
     /// The result is made of runs of other cells. Each copy may overwrite part of an earlier one.
     Copy(Box<[Move]>),
-    /// It needs memory, other invocations, or its own code.
+    /// The step needs memory, other invocations, or special-case code.
     Operate,
 }
 

@@ -1,4 +1,4 @@
-//! Runs the operations of subgroups, whose invocations meet again as early as they can.
+//! Runs the operations of subgroups, whose invocations reconverge as early as they can.
 
 use super::invocation::{Invocation, Stop, World};
 use super::prepare::Step;
@@ -7,11 +7,12 @@ use crate::ir::meaning::{self, Scalars};
 use crate::ir::{BuiltIn, Op, Sweep};
 use crate::types::Scalar;
 
-/// Unless its stage asks for a size, a workgroup is cut into subgroups of this many, in order. A quad is alone in its own.
+/// The default subgroup size. Unless its stage asks for another size, a workgroup is split in order into subgroups of
+/// this size. A quad forms a subgroup by itself.
 pub(super) const SUBGROUP_SIZE: usize = 32;
 
 impl Invocation {
-    /// `index` is its number among the `count` of its workgroup or its quad.
+    /// Sets the subgroup built-ins. `index` is this invocation's number among the `count` of its workgroup or quad.
     pub fn join_subgroup(&mut self, executable: &Executable, index: usize, count: usize) {
         let size = executable.subgroup_size();
         for (built_in, number) in [
@@ -30,7 +31,7 @@ impl Executable {
         self.module.modes.subgroup_size.map_or(SUBGROUP_SIZE, |size| size as usize)
     }
 
-    /// Runs invocations on, until none waits for its subgroup.
+    /// Keeps running the invocations until none is waiting for its subgroup.
     pub(super) fn run_subgroups(
         &self,
         lanes: &mut [Invocation],
@@ -57,7 +58,7 @@ impl Executable {
         Ok(())
     }
 
-    /// Of the invocations that wait, those that have come least far. No other can join them.
+    /// The waiting invocations that have made the least progress. No other invocation can still catch up with them.
     fn hindmost(&self, lanes: &[Invocation], stops: &[Stop]) -> Vec<usize> {
         let waiting = (0..lanes.len()).filter(|lane| stops[*lane] == Stop::Subgroup);
         let waiting: Vec<_> = waiting.map(|lane| (self.progress(&lanes[lane]), lane)).collect();
@@ -66,8 +67,8 @@ impl Executable {
         hindmost.map(|(_, lane)| *lane).collect()
     }
 
-    /// The loops with their rounds, the calls and the step that an invocation is in, outermost
-    /// first. These sort in the order of time.
+    /// An invocation's progress: its enclosing loops with their iteration counts, its calls and its step, outermost
+    /// first. These lists sort in execution order.
     fn progress(&self, lane: &Invocation) -> Vec<(usize, u64)> {
         let mut progress = Vec::new();
         for at in lane.calls.iter().copied().chain([lane.next - 1]) {
@@ -136,7 +137,7 @@ fn operate(step: &Step, lanes: &mut [Invocation], active: &[usize], size: usize)
     Ok(())
 }
 
-/// Of no cells, it gives the operation's identity.
+/// Combines `cells` with a subgroup operation. If there are none, it returns the operation's identity.
 fn combine(op: Op, scalar: Scalar, mut cells: impl Iterator<Item = u64>) -> Defined<u64> {
     let (op, scalars) = (meaning::combined_by(op), Scalars { from: scalar, to: scalar });
     let both = meaning::of(op, scalar).ok_or("this is no operation of a subgroup")?;

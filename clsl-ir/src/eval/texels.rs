@@ -9,14 +9,13 @@ use crate::types::{ImageFormat, SampleKind, Scalar, Shape};
 pub struct Texels {
     /// The format of each texel. Depths are the first channel of any format of floats.
     pub format: ImageFormat,
-    /// The width, the height and the depth of the first level; 1 for an axis that it lacks.
+    /// The width, the height and the depth of the first level; an axis that the texture lacks has size 1.
     pub size: [u32; 3],
-    /// 1 unless it is an array. A cube has six, in the order +x, -x, +y, -y, +z, -z.
+    /// The number of layers, which is 1 unless this is an array. A cube has six, in the order +x, -x, +y, -y, +z, -z.
     pub layers: u32,
-    /// 1 unless it is multisampled.
+    /// The number of samples per texel, which is 1 unless the texture is multisampled.
     pub samples: u32,
-    /// Each level's bytes, with no padding: samples lie side by side, then texels, rows, slices
-    /// and layers.
+    /// Each level's bytes, with no padding. Samples vary fastest, then texels, rows, slices and layers.
     pub levels: Vec<Vec<u8>>,
 }
 
@@ -30,7 +29,7 @@ pub(super) struct Position {
 }
 
 impl Texels {
-    /// One level of one layer, all zeros.
+    /// Creates texels with one level and one layer, all zeros.
     pub fn new(format: ImageFormat, size: [u32; 3]) -> Self {
         let mut texels = Self { format, size, layers: 1, samples: 1, levels: Vec::new() };
         texels.levels.push(vec![0; texels.level_bytes(0)]);
@@ -49,7 +48,7 @@ impl Texels {
         factors.fold(1, |product: usize, factor| product.saturating_mul(factor as usize))
     }
 
-    /// Says why these cannot be the texels of a shape.
+    /// Checks that these texels can have the given shape.
     pub(super) fn check(&self, shape: Shape) -> Result<(), String> {
         let (axes, faces) = if shape.is_cube() { (2, 6) } else { (shape.axes() as usize, 1) };
         let (size, layers) = (self.size, self.layers);
@@ -96,7 +95,7 @@ impl Texels {
         Ok((level, index * size..(index + 1) * size))
     }
 
-    /// A channel that the format lacks reads as 0, or for alpha as 1.
+    /// Reads a texel. A channel that the format lacks reads as 0, except that alpha reads as 1.
     pub(super) fn read(&self, position: Position) -> Defined<[f64; 4]> {
         let (level, range) = self.locate(position)?;
         Ok(read_texel(self.format, &self.levels[level][range]))
@@ -180,7 +179,7 @@ fn read_texel(format: ImageFormat, bytes: &[u8]) -> [f64; 4] {
     texel
 }
 
-/// The nearest texels of another format.
+/// Converts texels from one format to the nearest texels of another.
 pub fn convert_texels(from: ImageFormat, bytes: &[u8], to: ImageFormat) -> Vec<u8> {
     if from == to {
         return bytes.to_vec();

@@ -9,17 +9,18 @@ use crate::types::{Shape, TypeKind};
 
 /// Where a read's level of detail comes from.
 pub(super) enum Detail {
-    /// The quad.
+    /// The derivatives across the quad.
     Implicit(Slopes),
-    /// The quad, and an operand to add.
+    /// The derivatives across the quad, plus a bias operand.
     Biased(Slopes),
-    /// An operand.
+    /// An explicit level operand.
     Level,
-    /// Two operands.
+    /// Two gradient operands.
     Gradients,
 }
 
-/// A handle's low bits are its element. Above them is its sampler's number plus one, if it has one.
+/// A handle holds its array element's index in this many low bits. The bits above hold its sampler's number plus one,
+/// if it has a sampler.
 const ELEMENT_BITS: u32 = 20;
 
 const UNBOUND: &str = "this has no texels bound";
@@ -59,7 +60,7 @@ impl Running<'_, '_, '_> {
         self.put(0, self.cell(0, 0) | (sampler as u64 + 1) << ELEMENT_BITS);
     }
 
-    /// The read at the coordinates, with the operand `offset` if there are that many.
+    /// The lookup at the coordinate operand. `offset` is the index of the offset operand, which may be absent.
     fn lookup(&self, offset: usize) -> Defined<Lookup<'_>> {
         let ((texels, sampler), (shape, shadow)) = (self.texels()?, self.shape());
         let (coordinates, depth) = (self.numbers(1), shadow.then(|| self.numbers::<1>(2)[0]));
@@ -130,7 +131,7 @@ impl Running<'_, '_, '_> {
             position.texel = [0, 1, 2].map(|axis| position.texel[axis] + offset[axis] as i64);
         }
         self.give(&self.texels()?.0.read(position)?);
-        // A double does not hold every such integer.
+        // A double cannot hold every 64-bit integer, so copy the bits.
         if self.texels()?.0.format.is_64_bit() {
             self.put(0, self.texels()?.0.read_bits(position)?);
         }
@@ -139,7 +140,7 @@ impl Running<'_, '_, '_> {
 
     pub fn subpass_load(&mut self) -> Defined<()> {
         let (texels, [sample]) = (self.texels()?.0, self.numbers(1));
-        // A helper may lie past the picture's edge.
+        // A helper invocation may be outside the picture, so clamp its position.
         let [x, y] = [0, 1].map(|axis| i64::from(self.lane.pixel[axis].min(texels.size[axis] - 1)));
         self.give(&texels.read(Position {
             texel: [x, y, 0],
@@ -150,7 +151,7 @@ impl Running<'_, '_, '_> {
         Ok(())
     }
 
-    /// As [`Self::atomic`].
+    /// As [`Self::atomic`], on a texel.
     pub fn update_texel(&mut self) -> Defined<()> {
         let position = self.position(2);
         let held = self.texels()?.0.read_bits(position)?;

@@ -8,7 +8,7 @@ use super::stages::mistake;
 use super::{Evaluated, Executable, Resources};
 use crate::ir::{BuiltIn, Execution, Function};
 
-/// The invocations of a stage's workgroup, which serve each workgroup in turn.
+/// The invocations of one workgroup, which are reused for each workgroup in turn.
 pub(super) struct Workgroup<'a> {
     executable: &'a Executable,
     function: Id<Function>,
@@ -18,7 +18,7 @@ pub(super) struct Workgroup<'a> {
     lanes: Vec<Invocation>,
 }
 
-/// What is done when all the invocations have stopped at a launch, or at the size of a mesh.
+/// A callback that runs when all the invocations have stopped to launch meshes, or to set the size of a mesh.
 pub(super) type AtMesh<'a> = &'a mut dyn FnMut(&[Invocation], &World) -> Evaluated<()>;
 
 impl<'a> Workgroup<'a> {
@@ -42,7 +42,7 @@ impl<'a> Workgroup<'a> {
         }
         let count =
             size.iter().fold(1, |count: usize, length| count.saturating_mul(*length as usize));
-        // With no barrier, one invocation's cells serve them all in turn.
+        // If the invocations never wait for each other, they can reuse one invocation's cells in turn.
         let meet =
             executable.has_subgroups || executable.steps.iter().any(|step| step.op.is_collective());
         let together = if meet { count } else { 1 };
@@ -89,7 +89,7 @@ impl<'a> Workgroup<'a> {
 }
 
 impl Executable {
-    /// Runs so many workgroups of a compute shader, one after another.
+    /// Runs `groups` workgroups of a compute shader, one after another.
     pub fn dispatch(&self, groups: [u32; 3], resources: &mut Resources) -> Evaluated<()> {
         self.entry("compute", |stage| matches!(stage, Execution::Compute { .. }).then_some(()))?;
         let (fuel, mut workgroup) = (resources.fuel, Workgroup::new(self)?);

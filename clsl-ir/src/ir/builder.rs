@@ -1,4 +1,4 @@
-//! Adds instructions to a function, folding what is constant and keeping its blocks whole.
+//! Adds instructions to a function, folding constants and keeping the function's blocks well formed.
 
 use clsl_base::{Span, Symbol};
 
@@ -9,7 +9,7 @@ use crate::types::Type;
 #[derive(Clone, Copy, Debug)]
 pub struct Construct {
     pub index: usize,
-    /// Whether control can come to it at all.
+    /// Whether the construct itself is reachable.
     reachable: bool,
 }
 
@@ -19,7 +19,7 @@ impl Construct {
     }
 }
 
-/// Code that can never run, as what follows a `return`, is still checked, so it is still built:
+/// Builds one function. Unreachable code, such as what follows a `return`, is still checked and so still built, but
 /// each of its instructions becomes a `Nop` of the type that it would have had.
 #[derive(Debug)]
 pub struct Builder {
@@ -32,7 +32,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// `size` is a guess at the number of instructions.
+    /// Starts a function. `size` is an estimate of its number of instructions.
     pub fn new(name: Symbol, size: usize) -> Self {
         let mut function = Function::new(name);
         function.instructions.reserve(size);
@@ -92,7 +92,7 @@ impl Builder {
         self.reachable = construct.reachable;
     }
 
-    /// Goes on after a construct's last block. `completes` says whether any exit leaves it.
+    /// Continues after a construct's last block. `completes` says whether any exit leaves the construct.
     #[inline]
     pub fn close(&mut self, construct: Construct, ty: Type, completes: bool) {
         self.function.instructions[construct.index].ty = ty;

@@ -22,7 +22,7 @@ pub enum ConstantData {
     Zero,
 }
 
-/// A composite's parts come before it.
+/// A module's constants. The parts of a composite come before the composite.
 #[derive(Clone, Debug, Default)]
 pub struct Constants {
     all: Arena<Constant>,
@@ -99,7 +99,7 @@ impl Constants {
         }
     }
 
-    /// One part of any composite, if it has one there.
+    /// The part of a composite at `index`, if there is one.
     pub fn part(&mut self, id: Id<Constant>, index: u32, types: &Types) -> Option<Id<Constant>> {
         let Constant { ty, data } = self.all[id];
         match data {
@@ -128,7 +128,7 @@ impl Constants {
         Some(scalar.integer(self.bits(id)?))
     }
 
-    /// The scalars that any of them has.
+    /// The scalar types that occur in any of the constants.
     pub fn scalars(&self) -> ScalarSet {
         self.scalars
     }

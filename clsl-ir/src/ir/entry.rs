@@ -8,12 +8,12 @@ use crate::types::keywords;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct EntryPoint {
-    /// Takes nothing and returns nothing.
+    /// The entry point's function, which has no parameters and no result.
     pub function: Id<Function>,
     pub execution: Execution,
-    /// The `:uint` specialization that is a workgroup's size along each axis, in place of the count.
+    /// For each axis, the `:uint` specialization constant that replaces the fixed workgroup size, if there is one.
     pub specialized_size: [Option<Id<Global>>; 3],
-    /// The floats that the GPU must round to the nearest.
+    /// The float types that the GPU must round to the nearest value.
     pub round_to_nearest: FloatKinds,
     /// The floats whose signed zeros, infinities and NaNs the GPU must keep.
     pub preserve_specials: FloatKinds,
@@ -22,15 +22,15 @@ pub struct EntryPoint {
 /// What a stage promises of its outputs, or asks of the pipeline for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Modes {
-    /// Of a fragment stage: depth and stencil are tested before it runs.
+    /// For a fragment stage, whether depth and stencil are tested before the stage runs.
     pub early_tests: bool,
-    /// Of a fragment stage that writes its depth.
+    /// For a fragment stage that writes its depth, how the written depth relates to the original.
     pub depth: Depth,
-    /// Of a fragment stage: its outputs at the locations 0 and 1 are the two sources of the first target's blending.
+    /// For a fragment stage, whether its outputs at locations 0 and 1 are the two blend sources of the first target.
     pub dual_source: bool,
-    /// Of a vertex stage: the same code and inputs give the same position in every program.
+    /// For a vertex stage, whether the same code and inputs must give the same position in every program.
     pub invariant: bool,
-    /// Of a compute stage: the size of its subgroups, all of which are then full.
+    /// For a compute stage, the required subgroup size. All of its subgroups are then full.
     pub subgroup_size: Option<u32>,
 }
 
@@ -38,7 +38,7 @@ pub struct Modes {
 pub const LARGEST_SUBGROUP: u32 = 128;
 
 keywords! {
-    /// Where the depth that a fragment stage writes lies, from the depth that it is given.
+    /// How the depth that a fragment stage writes compares with the fragment's original depth.
     #[derive(Default)]
     enum Depth { #[default] Any "any", Greater "greater", Less "less" }
 }
@@ -127,7 +127,7 @@ keywords! {
 }
 
 keywords! {
-    /// In the domain, whose origin is its top left, as Vulkan's is.
+    /// The winding order in the tessellation domain, whose origin is at the top left, as in Vulkan.
     enum Winding { CounterClockwise "counter-clockwise", Clockwise "clockwise" }
 }
 

@@ -1,6 +1,6 @@
-//! Works out the operations whose result is the same on every GPU.
+//! Constant folding, for the operations whose result is the same on every GPU.
 //!
-//! Float arithmetic is not among them, nor is anything that the IR leaves undefined.
+//! Float arithmetic is not folded, and neither is anything that the IR leaves undefined.
 
 use clsl_base::{CollectVec, Id};
 
@@ -69,7 +69,7 @@ pub fn fold(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option
     Some(Value::constant(folded))
 }
 
-/// `value op constant`, where that is one of the two.
+/// Simplifies `value op constant`, if its result is always one of the two operands.
 fn identity(module: &Module, op: Op, value: Value, constant: Id<Constant>) -> Option<Value> {
     match (op, module.constants.integer(constant)?) {
         (Op::And, 1) | (Op::Or, 0) | (Op::Multiply | Op::Divide, 1) => Some(value),
@@ -79,7 +79,7 @@ fn identity(module: &Module, op: Op, value: Value, constant: Id<Constant>) -> Op
     }
 }
 
-/// An operation of one operand has it twice.
+/// Folds an operation component by component. For a unary operation, `a` and `b` are the same constant.
 fn componentwise(
     module: &mut Module,
     op: Op,

@@ -106,11 +106,11 @@ pub struct Instruction {
     pub op: Op,
     /// Float arithmetic that no driver may fuse or reorder: SPIR-V's `NoContraction`.
     pub precise: bool,
-    /// Of its result; `VOID` if it has none.
+    /// The type of the result, or `VOID` if there is none.
     pub ty: Type,
     /// The variable that the user bound the result to.
     pub name: Option<Symbol>,
-    /// The form that it came from.
+    /// The source form that the instruction came from.
     pub span: Span,
     first_operand: u32,
     operand_count: u32,
@@ -133,9 +133,9 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Local {
     pub name: Option<Symbol>,
-    /// Of what it holds.
+    /// The type of the variable's contents.
     pub ty: Type,
-    /// What it holds when the function is entered.
+    /// The variable's value when the function is entered.
     pub initial: Option<Id<Constant>>,
 }
 
@@ -165,7 +165,7 @@ impl Function {
     #[inline(always)]
     pub fn push(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Value {
         let first_operand = self.pool.len();
-        // A call of `memcpy` costs more than copying a few, so usual counts are spelled out.
+        // A call of `memcpy` costs more than copying a few operands, so the usual counts are spelled out.
         match *operands {
             [] => {}
             [a] => self.pool.push(a),
@@ -190,7 +190,7 @@ impl Function {
         Value::instruction(self.instructions.len() - 1)
     }
 
-    /// Makes the instruction at `index` another, in place.
+    /// Replaces the instruction at `index` in place.
     pub fn rewrite(&mut self, index: usize, op: Op, ty: Type, operands: &[Value]) {
         let (first_operand, operand_count) = (self.pool.len() as u32, operands.len() as u32);
         self.pool.extend_from_slice(operands);

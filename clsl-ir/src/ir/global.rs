@@ -9,32 +9,33 @@ use crate::types::{Interpolation, Layout, Sampling, Space, Type, keywords};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Global {
     pub name: Symbol,
-    /// Of what it holds.
+    /// The type of the variable's contents.
     pub ty: Type,
     pub role: Role,
-    /// The rules that place its contents, if it is a buffer.
+    /// The layout of the contents, if the global is a buffer.
     pub layout: Option<Layout>,
-    /// Only a storage buffer or a storage image has any.
+    /// The coherence, which only a storage buffer or a storage image can have.
     pub coherence: Coherence,
-    /// If it is the workgroup's variable that a task stage hands to its meshes, what this stage may do to it.
+    /// If the global is the payload that a task stage passes to its meshes, this stage's access to it.
     pub task_payload: Option<Access>,
-    /// Of a subpass input: its position among the subpass's input attachments.
+    /// For a subpass input, its index among the subpass's input attachments.
     pub attachment: Option<u32>,
 }
 
-/// Which other invocations can see what one writes to a resource, once a barrier or a fence orders that.
+/// Which other invocations can see an invocation's writes to a resource, once a barrier or a fence orders them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Coherence {
-    /// Those that the module's barriers and fences speak of. A transform works that out for a target.
+    /// Only the invocations that the module's barriers and fences cover. A transform works out what
+    /// that needs on a target.
     #[default]
     None,
     Workgroup,
-    /// All those of the dispatch or the draw.
+    /// All the invocations of the dispatch or the draw.
     Device,
 }
 
 impl Coherence {
-    /// That of a resource which is or is not declared `:coherent`.
+    /// The coherence of a resource, given whether it is declared `:coherent`.
     pub fn declared(is_coherent: bool) -> Self {
         if is_coherent { Self::Device } else { Self::None }
     }
@@ -42,29 +43,28 @@ impl Coherence {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
-    /// Holds numbers, a vector or a matrix of them, or arrays of those; never a struct. In a
-    /// tessellation or geometry stage, a location or a position is an array of a value for each
-    /// vertex.
+    /// An input, which holds a number, a vector, a matrix, or arrays of those, but never a struct. In a tessellation or
+    /// a geometry stage, an input at a location or a position is an array with one value per vertex.
     Input(Interface),
-    /// As an input. A tessellation control stage has arrays of a value for each vertex. Each output of a
-    /// mesh stage is an array of a value for each vertex or primitive, and is only written, by whole elements.
+    /// An output, which holds the same types as an input. A tessellation control stage has arrays with one value per
+    /// vertex. Each output of a mesh stage is an array with one value per vertex or primitive, which can only be
+    /// written, and only by whole elements.
     Output(Interface),
-    /// A struct, which is the type of no other global and of no member; or an array of such buffers.
+    /// A uniform buffer, or an array of them. A buffer's type is a struct that no other global and no member has.
     Uniform(Binding),
-    /// A struct, which is the type of no member. Its last member may be an
-    /// array with no length. Several at one binding are views of one buffer, and have one access.
-    /// It may be an array of such buffers too.
+    /// A storage buffer, or an array of them. A buffer's type is a struct that no member has, and that may end in a
+    /// runtime array. Several globals at one binding are views of one buffer, and have the same access.
     Storage(Binding, Access),
     /// A sampler or a texture, whose access is `Read`, or a storage image; or an array of one
     /// of those, which may have no length.
     Handle(Binding, Access),
-    /// A struct. A module has at most one.
+    /// The push constants, whose type is a struct. A module has at most one such global.
     Push,
-    /// A scalar that is only loaded, whose value a pipeline may set by its id.
+    /// A specialization constant: a scalar that is only loaded, and whose value a pipeline may set by its id.
     Specialization { id: u32, default: Id<Constant> },
-    /// Starts at zero in each workgroup, or else with no value.
+    /// A shared variable. In each workgroup it starts at zero if `zeroed` is true, and is otherwise undefined.
     Workgroup { zeroed: bool },
-    /// Belongs to one invocation, and starts with this value.
+    /// A variable that belongs to one invocation, and starts with this value.
     Private(Id<Constant>),
 }
 
@@ -76,17 +76,17 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Stands for the push constants, where resources are found by their bindings.
+    /// A placeholder binding for the push constants, for code that looks resources up by binding.
     pub const PUSH: Self = Self { group: u32::MAX, number: 0 };
-    /// Stands likewise for the memory that addresses reach.
+    /// A placeholder binding for the memory that addresses point into.
     pub const MEMORY: Self = Self { group: u32::MAX, number: 1 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interface {
     pub slot: Slot,
-    /// Other than `Smooth` and `Center` only on a fragment stage's input at a location, which is
-    /// `Flat` if it holds integers or doubles. Vulkan takes both from the fragment stage.
+    /// The interpolation and the sampling are `Smooth` and `Center`, except on a fragment stage's input at a location.
+    /// Such an input is `Flat` if it holds integers or doubles. Vulkan takes both settings from the fragment stage.
     pub interpolation: Interpolation,
     pub sampling: Sampling,
     /// Whether it is a mesh stage's output, or a fragment stage's input, that has one value for a whole primitive.
@@ -99,7 +99,7 @@ impl Interface {
         Self { slot, interpolation, sampling, per_primitive: false }
     }
 
-    /// That of a value for a whole primitive of a mesh.
+    /// The interface of a per-primitive value of a mesh.
     pub fn of_primitive(slot: Slot) -> Self {
         Self { per_primitive: true, ..Self::at(slot) }
     }
@@ -108,9 +108,9 @@ impl Interface {
 /// Names an input or an output of a stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
-    /// One of the user's.
+    /// A user-defined input or output, at this location.
     Location(u32),
-    /// One of the pipeline's.
+    /// A built-in input or output.
     BuiltIn(BuiltIn),
 }
 
@@ -120,11 +120,13 @@ keywords! {
     enum BuiltIn {
         /// A `:vec4`, or an array of one for each vertex.
         Position "position",
-        /// A `:uint`, as are the next three.
+        /// A `:uint`.
         VertexIndex "vertex-index",
+        /// A `:uint`.
         InstanceIndex "instance-index",
+        /// A `:uint`.
         InvocationId "invocation-id",
-        /// An input; and an output of a geometry or a mesh stage, which passes it on.
+        /// A `:uint` input. It is also an output of a geometry or a mesh stage, which passes it on.
         PrimitiveId "primitive-id",
         /// A `:vec3`.
         TessellationCoord "tessellation-coord",
@@ -134,8 +136,9 @@ keywords! {
         TessellationLevelInner "tessellation-level-inner",
         /// A `:vec4`.
         FragmentCoord "fragment-coord",
-        /// A `:bool`, as is the next.
+        /// A `:bool`.
         FrontFacing "front-facing-p",
+        /// A `:bool`.
         HelperInvocation "helper-invocation-p",
         /// A `:vec2`.
         PointCoord "point-coord",
@@ -143,22 +146,27 @@ keywords! {
         SampleIndex "sample-index",
         /// A `:vec2`.
         SamplePosition "sample-position",
-        /// A `:uvec3`, as are the next three.
+        /// A `:uvec3`.
         GlobalInvocationId "global-invocation-id",
+        /// A `:uvec3`.
         LocalInvocationId "local-invocation-id",
+        /// A `:uvec3`.
         WorkgroupId "workgroup-id",
+        /// A `:uvec3`.
         WorkgroupCount "workgroup-count",
         /// A `:uint`.
         LocalInvocationIndex "local-invocation-index",
-        /// A `:uint`, as is the next.
+        /// A `:uint`.
         SubgroupSize "subgroup-size",
+        /// A `:uint`.
         SubgroupInvocationId "subgroup-invocation-id",
         /// A `:uint`: the number of the invocation's subgroup in its workgroup.
         SubgroupId "subgroup-id",
         /// A `:uint`: how many subgroups the workgroup has.
         SubgroupCount "subgroup-count",
-        /// An output: a `:float`, as is the next.
+        /// An output: a `:float`.
         FragmentDepth "fragment-depth",
+        /// An output: a `:float`.
         PointSize "point-size",
         /// An output: an `(:array :uint 1)`.
         SampleMask "sample-mask",
@@ -170,9 +178,11 @@ keywords! {
         PrimitiveIndices "primitive-indices",
         /// An output for each primitive of a mesh: a `:bool`, which is true if it is not drawn.
         CullPrimitive "cull-primitive",
-        /// A `:uint`, as are the next two.
+        /// A `:uint`.
         ViewIndex "view-index",
+        /// A `:uint`.
         DrawIndex "draw-index",
+        /// A `:uint`.
         BaseInstance "base-instance",
         /// An `:int`.
         BaseVertex "base-vertex",
@@ -180,11 +190,11 @@ keywords! {
         BarycentricCoord "barycentric-coord",
         /// A `:uint`: four times the logarithm of the fragment's width in pixels, plus that of its height.
         ShadingRate "shading-rate",
-        /// An output: a `:uint` like the last.
+        /// An output: a `:uint`, encoded like `ShadingRate`.
         PrimitiveShadingRate "primitive-shading-rate",
         /// An output: a `:uint`.
         ViewportIndex "viewport-index",
-        /// An output: an array of `:float` values, of which it and `ClipDistance` have at most eight together.
+        /// An output: an array of `:float` values. This array and `ClipDistance` have at most eight elements together.
         CullDistance "cull-distance",
         /// A `:uvec3`: the position of the ray generation shader's invocation in the launch.
         LaunchId "launch-id",
@@ -192,17 +202,17 @@ keywords! {
         LaunchSize "launch-size",
         /// A `:vec3`: where the stage's ray starts, in the world.
         RayOrigin "current-ray-origin",
-        /// A `:vec3`: the direction of that ray, in the world.
+        /// A `:vec3`: the direction of the stage's ray, in the world.
         RayDirection "current-ray-direction",
-        /// A `:vec3`: where that ray starts, in the space of the instance that it has reached.
+        /// A `:vec3`: where the stage's ray starts, in the space of the instance that it has reached.
         ObjectRayOrigin "current-object-ray-origin",
-        /// A `:vec3`: the direction of that ray, in the same space.
+        /// A `:vec3`: the direction of the stage's ray, in the space of the instance that it has reached.
         ObjectRayDirection "current-object-ray-direction",
     }
 }
 
 impl BuiltIn {
-    /// Whether a mesh stage gives it for each primitive, and not for each vertex.
+    /// Whether a mesh stage outputs this built-in per primitive instead of per vertex.
     #[doc(hidden)]
     pub fn is_per_primitive(self) -> bool {
         matches!(
@@ -218,7 +228,7 @@ impl BuiltIn {
 }
 
 impl Global {
-    /// A buffer gets the layout that is usual for its role.
+    /// Creates a global. A buffer gets the default layout for its role.
     pub fn new(name: Symbol, ty: Type, role: Role) -> Self {
         let layout = Self::usual_layout(role);
         Self {
@@ -259,7 +269,7 @@ impl Global {
         }
     }
 
-    /// Whether it is an array of uniform buffers or of storage buffers, whose first index chooses one.
+    /// Whether the global is an array of uniform buffers or of storage buffers, whose first index chooses a buffer.
     pub fn is_buffer_array(&self) -> bool {
         self.layout.is_some() && self.ty.is_array()
     }

@@ -1,4 +1,4 @@
-//! Moves the launches of a task stage that has just been linked to where the IR has them.
+//! Moves the launches of a newly linked task stage to the end of the entry point, where the IR requires them.
 //!
 //! Source code may launch its meshes anywhere, and that ends the shader. Here each launch stores its
 //! counts and returns, through all its callers. A new entry point then launches what was stored, or nothing.
@@ -15,13 +15,13 @@ pub const MOST_ALONG_AXIS: u32 = 65_535;
 /// The most workgroups that every device launches in all.
 pub const MOST_IN_ALL: u32 = 1 << 22;
 
-/// It does nothing to a module of another stage.
+/// Moves the launches of a task stage. A module of any other stage is left unchanged.
 pub fn move_to_ends(module: &mut Module) {
     let Some(entry @ EntryPoint { execution: Execution::Task { .. }, .. }) = module.entry else {
         return;
     };
     let counts = variable(module, "mesh-counts", Type::UVEC3);
-    // It is raised by a launch in any function but the shader's own.
+    // A flag that is set by a launch in any function other than the shader's own.
     let mut flag = None;
     let mut launches = vec![false; module.functions.len()];
     for id in module.functions.ids() {
@@ -59,7 +59,7 @@ pub fn move_to_ends(module: &mut Module) {
     module.entry = Some(EntryPoint { function: module.functions.push(launcher), ..entry });
 }
 
-/// A function that calls the shader's own, and then launches the counts.
+/// A function that calls the shader's own, and then launches meshes with the stored counts.
 fn launcher(module: &mut Module, own: Id<Function>, counts: Value) -> Function {
     let span = module.functions[own].instructions.last().map(|last| last.span).unwrap_or_default();
     let mut function = Function::new(module.names.unique("run-task"));
@@ -79,7 +79,7 @@ fn variable(module: &mut Module, name: &str, ty: Type) -> Value {
     Value::global(id)
 }
 
-/// By instruction, whether the function returns with no other statement after it.
+/// For each instruction, whether the function returns directly after it, with no other statement between.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn last_statements(function: &Function) -> Vec<bool> {
     let structure = Structure::new(function);

@@ -5,7 +5,7 @@ use clsl_base::{FastMap, Id};
 use super::{Global, Module, Op, Role, Value};
 use crate::types::{Formula, Layout, Operator, Scalar, Step, Term, Type};
 
-/// What instructions are being added to.
+/// A destination for new instructions.
 pub trait Emitter {
     fn module(&mut self) -> &mut Module;
     fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value;
@@ -44,7 +44,7 @@ pub fn compute(to: &mut dyn Emitter, formula: Formula) -> Value {
     values[&formula]
 }
 
-/// What does the same on `:uint` values.
+/// The operation on `:uint` values that corresponds to `operator`.
 pub fn operation(operator: Operator) -> Op {
     match operator {
         Operator::Add => Op::Add,
@@ -69,8 +69,8 @@ impl Module {
         })
     }
 
-    /// The bytes of the shared variables, each rounded up to a multiple of `unit`. It is empty unless they
-    /// depend on specializations.
+    /// A formula for the size of the shared variables in bytes, with each rounded up to a multiple of `unit`. It is
+    /// empty unless the size depends on specialization constants.
     pub fn shared_formula(&mut self, layout: Layout, unit: u32) -> Vec<Term> {
         if self.types.arrays.iter().all(|(_, array)| array.specialized.is_none()) {
             return Vec::new();

@@ -1,8 +1,8 @@
 //! What each operation does to one component of its operands. The folder and the evaluator both use this.
 //!
-//! A scalar is its bits in a `u64`. Integers are computed exactly and then wrap to their width. Floats are
-//! computed as doubles and then rounded to their width. A double has over twice the digits of any narrower
-//! float, so a sum, a product, a quotient or a root still rounds to the right one.
+//! A scalar is represented by its bits in a `u64`. Integers are computed exactly and then wrap to their width. Floats
+//! are computed as doubles and then rounded to their width. A double has over twice the digits of any narrower float,
+//! so a sum, a product, a quotient or a root still rounds to the right one.
 
 use super::Op;
 use crate::types::{Scalar, ScalarKind};
@@ -17,7 +17,7 @@ pub struct Scalars {
     pub to: Scalar,
 }
 
-/// Gives the bits of a result from the bits of up to three operands, and ignores any more than it takes.
+/// Computes the bits of a result from the bits of up to three operands. Unneeded operands are ignored.
 pub type Meaning = fn(Scalars, u64, u64, u64) -> Result<u64, Undefined>;
 
 /// The meaning of an operation that works component by component, on operands of the type `from`.
@@ -119,7 +119,7 @@ macro_rules! floats {
     };
 }
 
-/// The same, from a function of `libm` that has the precision of a single.
+/// A `Meaning` from a single-precision function of `libm`.
 macro_rules! single {
     ($function:ident) => {
         floats!(|a| libm::$function(a as f32))
@@ -170,7 +170,7 @@ fn of_floats(op: Op) -> Option<Meaning> {
         Op::Asinh => single!(asinhf),
         Op::Acosh => single!(acoshf),
         Op::Atanh => single!(atanhf),
-        // A GPU takes the base's logarithm, so a negative base has no power there either.
+        // A GPU takes the logarithm of the base, so a negative base gives no result there either.
         Op::Power => {
             floats!(|a, b| if a < 0.0 { f32::NAN } else { libm::powf(a as f32, b as f32) })
         }
@@ -190,7 +190,7 @@ fn of_floats(op: Op) -> Option<Meaning> {
     Some(meaning)
 }
 
-/// Rounding a double's fused result to a single would round twice.
+/// A fused multiply-add. Floats use `fmaf`, since computing in doubles and then narrowing would round twice.
 fn fused_multiply_add(scalars: Scalars, a: u64, b: u64, c: u64) -> Result<u64, Undefined> {
     let [a, b, c] = [scalars.from.float(a), scalars.from.float(b), scalars.from.float(c)];
     Ok(scalars.to.round(match scalars.from == Scalar::Float {
@@ -222,7 +222,7 @@ fn convert_float(scalars: Scalars, a: u64, _: u64, _: u64) -> Result<u64, Undefi
     }
 }
 
-/// The operation by which an atomic or a subgroup combines two numbers. Any other is its own.
+/// The operation with which an atomic or a subgroup operation combines two numbers. Any other operation maps to itself.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn combined_by(op: Op) -> Op {
     match op {

@@ -1,7 +1,7 @@
 //! Completes the outputs of a mesh stage that has just been linked.
 //!
-//! A function is checked before its shader is known. So its arrays of outputs have no true length yet, and it
-//! assigns a place such as `(point-size)` as any other stage does.
+//! A function is checked before its shader is known. So its output arrays do not have their real lengths yet, and it
+//! assigns an output such as `(point-size)` as a single variable, as any other stage does.
 
 use clsl_base::Span;
 
@@ -10,21 +10,21 @@ use super::rewrite::{Rewriter, rewrite};
 use super::{BuiltIn, Execution, Global, Interface, Module, Op, Role, Slot, Value, ValueKind};
 use crate::types::Type;
 
-/// The vertices, and the primitives, that every device lets a mesh have.
+/// The number of vertices, and of primitives, that every device allows in one mesh.
 pub const MOST_ELEMENTS: u32 = 256;
 
-/// An output that the source assigns as a place, which counts for each vertex or primitive set after that.
+/// An output that the source assigns like a variable. Its value applies to each vertex or primitive that is set later.
 struct Place {
     built_in: BuiltIn,
-    /// The variable of the invocation that the source assigns.
+    /// The private variable that the source assigns.
     private: Value,
     output: Value,
-    /// A form that names the place, to blame if a target lacks it.
+    /// A form that names the output, for the error if a target lacks it.
     span: Span,
 }
 
-/// With `clears`, setting the size also gives each vertex its first values and culls each primitive, so that what
-/// is never set is defined. It does nothing to a module of another stage.
+/// Completes the outputs of a mesh stage, and leaves any other module unchanged. With `clears`, setting the mesh's size
+/// also gives each vertex its default values and culls each primitive, so that whatever is never set is defined.
 pub fn complete(module: &mut Module, clears: bool) {
     let Some(Execution::Mesh { max_vertices, max_primitives, .. }) =
         module.entry.map(|entry| entry.execution)
@@ -105,9 +105,9 @@ pub fn store_element(rewriter: &mut Rewriter, output: Value, index: Value, value
     rewriter.store(pointer, value);
 }
 
-/// `size` has the counts of the vertices and of the primitives. The invocations share the work.
+/// Initializes the mesh, with the invocations sharing the work. `size` has the numbers of vertices and primitives.
 fn clear(rewriter: &mut Rewriter, size: &[Value]) {
-    // No form of the user's is to blame for these stores, should a target lack an output.
+    // If a target lacks an output, the error must not point at the user's code for these stores.
     rewriter.span = Span::default();
     let first = rewriter.module.built_in_input(BuiltIn::LocalInvocationIndex, Type::UINT);
     let (first, step) = (rewriter.load(Value::global(first)), rewriter.invocation_count());
@@ -129,7 +129,8 @@ fn clear(rewriter: &mut Rewriter, size: &[Value]) {
     rewriter.push(Op::SharedBarrier, Type::VOID, &[]);
 }
 
-/// Nothing reads the values of a primitive that is culled.
+/// Whether an output must be initialized. Most per-primitive outputs need not be, since nothing reads the values of a
+/// culled primitive.
 fn needs_clearing(Interface { slot, per_primitive, .. }: Interface) -> bool {
     !per_primitive
         || matches!(slot, Slot::BuiltIn(BuiltIn::CullPrimitive | BuiltIn::PrimitiveIndices))

@@ -1,5 +1,5 @@
-//! The intermediate representation: structured SSA. This comment is its specification, with
-//! the operations' own in [`op`].
+//! The intermediate representation: structured SSA. This comment is its specification, together with the comments on
+//! the operations in [`op`].
 //!
 //! # Modules
 //!
@@ -28,19 +28,18 @@
 //! | `Loop` | none, or the literal 1 to ask that it be unrolled | body, continuing |
 //! | `Switch` | an integer; the number of blocks, a literal; then pairs of a constant key and a literal block number | that many; the last is the default, and has no keys |
 //!
-//! After the terminator of a construct's last block, the block around it goes on. So a pass needs
-//! only a stack, never recursion. A construct's type is `VOID`, or that of the value that each of
-//! its exits gives.
+//! After the terminator of a construct's last block, the enclosing block continues. So a pass needs only a stack, never
+//! recursion. A construct's type is `VOID`, or that of the value that each of its exits gives.
 //!
 //! | Terminator | Stands in | Does |
 //! |---|---|---|
 //! | `Exit [value]` | a block of an `If` or a `Switch` | leaves that construct |
 //! | `ExitLoop [value]` | a loop's body, at any depth of `If` and `Switch` | leaves the innermost loop |
-//! | `Continue` | the same | goes to its continuing block |
+//! | `Continue` | a loop's body, at any depth of `If` and `Switch` | goes to the loop's continuing block |
 //! | `NextIteration` | a continuing block itself | runs the body again |
-//! | `BreakIf condition [value]` | the same | leaves the loop if true, else runs the body again |
+//! | `BreakIf condition [value]` | a continuing block itself | leaves the loop if true, else runs the body again |
 //! | `Return [value]` | any block that is not inside a continuing block | returns |
-//! | `Unreachable` | the same | is never reached |
+//! | `Unreachable` | any block that is not inside a continuing block | is never reached |
 //!
 //! A construct that no exit leaves never completes, and only `Unreachable` follows it.
 //! An instruction's result may be used after it in its own block, and in the blocks inside that.
@@ -48,15 +47,13 @@
 //!
 //! # Memory
 //!
-//! Variables are pointers, which `Load`, `Store` and `Access` reach through. A local variable
-//! lives for one call of its function, and holds its `initial` value or, with none, an undefined
-//! one. A call passes pointers only to whole variables: a local, a texture's global, or a pointer
-//! parameter. Textures and images are read from their pointers by `Load`, for the operations that
-//! take them, in the same block as their use or one around it.
+//! Variables are pointers, which `Load`, `Store` and `Access` operate on. A local variable lives for one call of its
+//! function. It starts with its `initial` value, or is undefined if it has none. A call passes pointers only to whole
+//! variables: a local, a texture's global, or a pointer parameter. An operation on a texture or an image takes a
+//! handle, which a `Load` reads from its pointer in the same block as the operation or in an enclosing one.
 //!
-//! An `:address` is a value like any other: a device address of 8 bytes, which says nothing of what
-//! lies there. `AtAddress` makes a pointer of it, which may reach the bytes of any other such pointer,
-//! or of any storage buffer that may be written.
+//! An `:address` is an ordinary value: an 8-byte device address, which carries no type for its target. `AtAddress`
+//! turns it into a pointer. That pointer may alias any other such pointer, and any writable storage buffer.
 //!
 //! # Cooperative matrices
 //!
@@ -65,8 +62,8 @@
 //! operands. `Add`, `Subtract`, `Multiply`, `Negate`, `MatrixTimesScalar`, `Splat`, `Convert` to floats
 //! and `Divide` of floats work on its elements. `Select` does not take one.
 //!
-//! An array's length may be a formula of specializations. Such an array is a value and may be in a
-//! variable, but in no named struct, buffer, input or output. Only `Access` reaches its elements.
+//! An array's length may be a formula of specialization constants. Such an array is a value, and a variable may hold
+//! it, but a named struct, a buffer, an input or an output may not. Only `Access` can select its elements.
 //!
 //! # Undefined results
 //!
@@ -123,9 +120,9 @@ pub struct Module {
     pub functions: Arena<Function>,
     pub entry: Option<EntryPoint>,
     pub modes: Modes,
-    /// Which invocations see what one writes to memory that it reaches by address.
+    /// Which invocations see an invocation's writes to memory that is accessed by address.
     pub address_coherence: Coherence,
-    /// For each text that is printed, the pieces around its values.
+    /// For each format string of a `DebugPrint`, the pieces of text around its values.
     pub formats: Vec<Vec<String>>,
 }
 
@@ -143,7 +140,7 @@ impl Module {
         }
     }
 
-    /// `size`, with the default of each specialization that stands for one of its counts.
+    /// `size`, with each specialized axis replaced by the default of its specialization constant.
     #[cfg(feature = "eval")]
     pub fn specialized_size(&self, size: [u32; 3]) -> [u32; 3] {
         let specialized = |axis: usize| match self.globals[self.entry?.specialized_size[axis]?].role
@@ -176,7 +173,7 @@ impl Module {
         }
     }
 
-    /// Whether `global` has the scalar layout, and that puts some number where its usual one would not.
+    /// Whether `global` has the scalar layout, and that layout places some number differently from the default layout.
     pub fn needs_scalar_layout(&self, global: &Global) -> bool {
         global.layout == Some(Layout::Scalar)
             && Global::usual_layout(global.role).is_some_and(|usual| {
@@ -184,7 +181,7 @@ impl Module {
             })
     }
 
-    /// Each storage buffer that has the binding of an earlier one, with the first that has it.
+    /// Each storage buffer that shares its binding with an earlier one, paired with the first buffer at that binding.
     pub fn aliases(&self) -> Vec<(Id<Global>, Id<Global>)> {
         let (mut firsts, mut aliases) = (FastMap::default(), Vec::new());
         for (id, global) in self.globals.iter() {
@@ -196,7 +193,7 @@ impl Module {
         aliases
     }
 
-    /// The operations that its functions have.
+    /// The set of operations that the module's functions use.
     pub fn operations(&self) -> OpSet {
         let mut all = OpSet::default();
         for (_, function) in self.functions.iter() {
@@ -224,8 +221,8 @@ impl Module {
         matches!(value.kind(), ValueKind::Global(id) if self.globals[id].is_buffer_array())
     }
 
-    /// A form that names `global`, to blame for it. It is the last, since an entry point starts by storing
-    /// defaults that the user did not write.
+    /// A form that uses `global`, for an error to point at. It is a function's last such form, since an entry point
+    /// starts by storing defaults that the user did not write.
     pub fn use_of(&self, global: Id<Global>) -> Option<clsl_base::Span> {
         self.functions.iter().find_map(|(_, function)| {
             let written =
@@ -241,7 +238,7 @@ impl Module {
         self.globals.ids().find(|id| self.globals[*id].task_payload.is_some())
     }
 
-    /// Whether `pointer` points into that variable.
+    /// Whether `pointer` points into the task payload.
     pub fn is_in_task_payload(&self, function: &Function, pointer: Value) -> bool {
         matches!(function.pointer_root(pointer).kind(),
             ValueKind::Global(id) if self.globals[id].task_payload.is_some())

@@ -5,28 +5,28 @@
 //! those and the integers, which wrap. An instruction carries its result's type, so no operation
 //! has a type among its operands.
 //!
-//! Halves have arithmetic, but no geometry: `Smoothstep` to `Refract`, apart from `Cross`, take other floats
-//! only, as do `Determinant`, `Inverse`, `Frexp`, `IsNan` and `IsInf`. An index has 32 bits, as do the operands
-//! of `BitCount` to `MultiplyExtended`.
+//! Halves support arithmetic, but not geometry. The operations from `Smoothstep` to `Refract`, apart from `Cross`, do
+//! not take halves, and neither do `Determinant`, `Inverse`, `Frexp`, `IsNan` and `IsInf`. An index has 32 bits, and so
+//! do the operands of the operations from `BitCount` to `MultiplyExtended`.
 
 use clsl_types::Stages;
 
 use super::stage_sets;
 use crate::types::Scalar;
 
-/// What running an operation does beside giving its result.
+/// What an operation does besides producing its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effect {
-    /// Nothing: its result follows from its operands.
+    /// No side effect. The result depends only on the operands.
     Pure,
-    /// Nothing, but its result depends on memory or on other invocations.
+    /// No side effect, but the result depends on memory or on other invocations.
     Reads,
-    /// It changes memory, or the state of the invocation.
+    /// The operation changes memory, or the state of the invocation.
     Writes,
-    /// It is followed by its blocks.
+    /// The operation is followed by its blocks.
     Construct,
-    /// It ends a block.
+    /// The operation ends a block.
     Terminator,
 }
 
@@ -51,20 +51,20 @@ macro_rules! operations {
         }
 
         impl Op {
-            /// What running it does. A call's effect is its callee's; the table says `Writes`.
+            /// The operation's effect. A call really has its callee's effect, but this returns `Writes` for it.
             #[inline]
             pub const fn effect(self) -> Effect {
                 const EFFECTS: &[Effect] = &[$($((Op::$op, Effect::$effect).1,)*)*];
                 EFFECTS[self as usize]
             }
 
-            /// The stages in which it may stand.
+            /// The stages in which the operation may be used.
             #[doc(hidden)]
             pub const fn stages(self) -> Stages {
                 match self { $($(Self::$op)|* => stage_sets::$stages,)* }
             }
 
-            /// Whether a quad or a workgroup runs it together, in uniform control flow.
+            /// Whether a quad or a workgroup must run the operation together, in uniform control flow.
             pub const fn is_collective(self) -> bool {
                 match self { $($(Self::$op)|* => $collective,)* }
             }
@@ -75,292 +75,327 @@ macro_rules! operations {
 // Each group opens with its effect, its stages, and whether it is collective.
 operations! {
     [Pure, ALL, false] {
-        /// Stands for nothing, where the builder left room. Its operands mean nothing.
+        /// A placeholder that the builder has left. It does nothing, and its operands have no meaning.
         #[doc(hidden)]
         Nop "nop",
 
-        /// Two numbers, as are the next five.
+        /// Adds two numbers of one type.
         Add "add",
+        /// Subtracts two numbers of one type.
         Subtract "subtract",
+        /// Multiplies two numbers of one type.
         Multiply "multiply",
-        /// Truncates integers.
+        /// Divides two numbers of one type. The quotient of integers is truncated.
         Divide "divide",
-        /// The remainder that has the divisor's sign, of negative integers too.
+        /// The remainder of dividing two numbers. It has the divisor's sign, for negative integers too.
         Mod "mod",
-        /// The remainder that has the dividend's sign, of negative integers too.
+        /// The remainder of dividing two numbers. It has the dividend's sign, for negative integers too.
         Rem "rem",
-        /// A number.
+        /// Negates a number.
         Negate "negate",
-        /// A float or a signed integer, as is the next.
+        /// The absolute value of a float or a signed integer.
         Abs "abs",
-        /// -1, 0 or 1.
+        /// The sign of a float or a signed integer: -1, 0 or 1.
         Sign "sign",
-        /// Two numbers, as is the next.
+        /// The smaller of two numbers.
         Min "min",
+        /// The larger of two numbers.
         Max "max",
-        /// Three numbers: x, low, high. Undefined where low is above high.
+        /// Clamps a number. The operands are x, low and high. The result is undefined if low is above high.
         Clamp "clamp",
 
-        /// A vector of floats, and a scalar of its components.
+        /// Multiplies a vector of floats by a scalar of its component type.
         VectorTimesScalar "vector-times-scalar",
-        /// A matrix, and a scalar of its components.
+        /// Multiplies a matrix by a scalar of its component type.
         MatrixTimesScalar "matrix-times-scalar",
         MatrixTimesVector "matrix-times-vector",
         VectorTimesMatrix "vector-times-matrix",
         MatrixTimesMatrix "matrix-times-matrix",
-        /// A column and a row, vectors of floats, give a matrix.
+        /// Multiplies a column by a row, both vectors of floats, and gives a matrix.
         OuterProduct "outer-product",
         Transpose "transpose",
-        /// Two vectors of floats give a scalar.
+        /// The dot product of two vectors of floats, which is a scalar.
         Dot "dot",
-        /// A square matrix gives a scalar.
+        /// The determinant of a square matrix, which is a scalar.
         Determinant "determinant",
-        /// A square matrix.
+        /// The inverse of a square matrix.
         Inverse "inverse",
 
-        /// Floats, as are the next five.
+        /// Rounds floats down.
         Floor "floor",
+        /// Rounds floats up.
         Ceiling "ceiling",
+        /// Rounds floats towards zero.
         Truncate "truncate",
-        /// Takes halves to the even neighbour.
+        /// Rounds floats to the nearest integer, with ties to even.
         Round "round",
+        /// The square root of floats.
         Sqrt "sqrt",
+        /// The reciprocal of the square root of floats.
         InverseSqrt "inverse-sqrt",
 
-        /// `:float` values, never doubles, from here to `Atan2`.
+        /// The natural exponential. The operations from `Exp` to `Atan2` take `:float` values, never doubles.
         Exp "exp", Exp2 "exp2", Log "log", Log2 "log2",
         Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan",
         Sinh "sinh", Cosh "cosh", Tanh "tanh", Asinh "asinh", Acosh "acosh", Atanh "atanh",
-        /// The base and the power.
+        /// Raises a base to a power. Both are `:float` values.
         Power "power",
-        /// y and x.
+        /// The arc tangent of y / x, given the `:float` values y and x.
         Atan2 "atan2",
 
-        /// Three floats: a * b + c.
+        /// Computes `a * b + c` from three floats.
         Fma "fma",
-        /// Three floats: x * (1 - a) + y * a of x, y and a.
+        /// Computes `x * (1 - a) + y * a` from three floats: x, y and a.
         Mix "mix",
-        /// Three floats: two edges and x.
+        /// GLSL's `smoothstep` of three floats: two edges, and then x.
         Smoothstep "smoothstep",
-        /// Floats give a scalar, their Euclidean length.
+        /// The Euclidean length of floats, which is a scalar.
         Norm "norm",
-        /// Two floats give a scalar.
+        /// The distance between two floats or vectors of floats, which is a scalar.
         Distance "distance",
         Normalize "normalize",
-        /// Floats: the incident vector and the normal.
+        /// Reflects a vector. The operands are floats: the incident vector and the normal.
         Reflect "reflect",
-        /// Floats: the normal, the incident vector and the reference normal.
+        /// GLSL's `faceforward`. The operands are floats: the normal, the incident vector and the reference normal.
         FaceForward "face-forward",
-        /// Two vectors of three floats.
+        /// The cross product of two vectors of three floats.
         Cross "cross",
-        /// Floats, the incident vector and the normal, then a scalar of their components.
+        /// Refracts a vector. The operands are floats: the incident vector, the normal, and a scalar of
+        /// their component type.
         Refract "refract",
 
-        /// Two numbers or booleans give booleans of their shape. A NaN equals nothing.
+        /// Compares two numbers or booleans for equality, and gives booleans of the same shape. A NaN equals nothing.
         Equal "equal",
-        /// The opposite of `Equal`, so true of a NaN.
+        /// The opposite of `Equal`, so it is true if an operand is a NaN.
         NotEqual "not-equal",
-        /// Two numbers give booleans of their shape, as do the next three: false of a NaN.
+        /// Tests `a < b` on two numbers, and gives booleans of the same shape. It is false for a NaN.
         Less "less",
+        /// Tests `a <= b` on two numbers, and gives booleans of the same shape. It is false for a NaN.
         LessEqual "less-equal",
+        /// Tests `a > b` on two numbers, and gives booleans of the same shape. It is false for a NaN.
         Greater "greater",
+        /// Tests `a >= b` on two numbers, and gives booleans of the same shape. It is false for a NaN.
         GreaterEqual "greater-equal",
-        /// A vector of booleans gives a `:bool`, as does the next.
+        /// Whether every component of a vector of booleans is true, as a `:bool`.
         All "all",
+        /// Whether any component of a vector of booleans is true, as a `:bool`.
         Any "any",
-        /// Booleans, as are the next two.
+        /// The logical and of two booleans.
         And "and",
+        /// The logical or of two booleans.
         Or "or",
+        /// The logical negation of booleans.
         Not "not",
-        /// A condition and two values of one type, any that `Load` could give but a handle.
-        /// A `:bool` chooses whole, and a vector of booleans each component of two vectors.
+        /// Chooses between two values of one type by a condition, which comes first. The values may have any type that
+        /// `Load` can give, except a handle. A `:bool` chooses a whole value, and a vector of booleans chooses each
+        /// component of two vectors.
         Select "select",
 
-        /// Integers, from here to `BitReverse`.
+        /// The bitwise and of two integers. The operations from `LogAnd` to `BitReverse` all take integers.
         LogAnd "logand", LogIor "logior", LogXor "logxor", LogNot "lognot",
-        /// The count has the type of what is shifted, and is read as unsigned.
+        /// Shifts an integer left. The count has the same type as the integer, and is read as unsigned.
         ShiftLeft "shift-left",
-        /// Keeps the sign of a signed integer.
+        /// Shifts an integer right, keeping the sign of a signed integer.
         ShiftRight "shift-right",
         BitCount "bit-count",
-        /// The index of the highest 1, or of a negative `:int`'s highest 0; -1 if there is none.
+        /// The index of an integer's highest 1 bit, or of a negative `:int`'s highest 0 bit. It is -1 if there is none.
         FindMsb "find-msb",
-        /// The index of the lowest 1; -1 if there is none.
+        /// The index of an integer's lowest 1 bit. It is -1 if there is none.
         FindLsb "find-lsb",
         BitReverse "bit-reverse",
-        /// Two `:uint` values give a struct of two of their type: the sum and the carry.
+        /// Adds two `:uint` values, and gives a struct of two values of their type: the sum and the carry.
         AddCarry "add-carry",
-        /// Likewise: the difference and the borrow.
+        /// Subtracts two `:uint` values, and gives a struct of two values of their type: the difference and the borrow.
         SubtractBorrow "subtract-borrow",
-        /// Two integers give a struct of two of their type: the product's low and high halves.
+        /// Multiplies two integers, and gives a struct of two values of their type: the product's low and high halves.
         MultiplyExtended "multiply-extended",
-        /// Floats give a struct of the significand, and the exponent as `:int` values.
-        /// Undefined for an infinity or a NaN.
+        /// Splits floats into a struct of the significand, and the exponent as `:int` values. The result is undefined
+        /// for an infinity or a NaN.
         Frexp "frexp",
-        /// Floats give booleans of their shape, as does the next.
+        /// Tests floats for a NaN, and gives booleans of the same shape.
         IsNan "is-nan",
+        /// Tests floats for an infinity, and gives booleans of the same shape.
         IsInf "is-inf",
 
-        /// Two `:int` or two `:uint` scalars: the dot product of their four bytes, signed or unsigned.
+        /// The dot product of the four bytes of two `:int` scalars, as signed, or of two `:uint` scalars, as unsigned.
         Dot4x8 "dot-4x8",
 
-        /// A `:vec4` gives a `:uint`, as does the next.
+        /// Packs a `:vec4` into a `:uint`, as unsigned normalized bytes.
         PackUnorm4x8 "pack-unorm-4x8",
+        /// Packs a `:vec4` into a `:uint`, as signed normalized bytes.
         PackSnorm4x8 "pack-snorm-4x8",
-        /// A `:vec2` gives a `:uint`, as do the next two.
+        /// Packs a `:vec2` into a `:uint`, as unsigned normalized 16-bit numbers.
         PackUnorm2x16 "pack-unorm-2x16",
+        /// Packs a `:vec2` into a `:uint`, as signed normalized 16-bit numbers.
         PackSnorm2x16 "pack-snorm-2x16",
+        /// Packs a `:vec2` into a `:uint`, as halves.
         PackHalf2x16 "pack-half-2x16",
-        /// A `:uint` gives what its `Pack` takes, as do the next four.
+        /// Unpacks a `:uint` into a `:vec4`, reversing `PackUnorm4x8`.
         UnpackUnorm4x8 "unpack-unorm-4x8",
+        /// Unpacks a `:uint` into a `:vec4`, reversing `PackSnorm4x8`.
         UnpackSnorm4x8 "unpack-snorm-4x8",
+        /// Unpacks a `:uint` into a `:vec2`, reversing `PackUnorm2x16`.
         UnpackUnorm2x16 "unpack-unorm-2x16",
+        /// Unpacks a `:uint` into a `:vec2`, reversing `PackSnorm2x16`.
         UnpackSnorm2x16 "unpack-snorm-2x16",
+        /// Unpacks a `:uint` into a `:vec2`, reversing `PackHalf2x16`.
         UnpackHalf2x16 "unpack-half-2x16",
 
-        /// A vector of its components, alone or in vectors, at least two operands; a matrix of
-        /// its columns; an array of its elements; a struct of its members.
+        /// Builds a composite from its parts: a vector from at least two operands, which are components or vectors; a
+        /// matrix from its columns; an array from its elements; or a struct from its members.
         Construct "construct",
-        /// A vector of copies of a scalar.
+        /// Builds a vector from copies of a scalar.
         Splat "splat",
-        /// A composite, then one or more literal positions.
+        /// Extracts a part of a composite. The operands are the composite, and then one or more literal positions.
         Extract "extract",
-        /// A composite, a part, then literal positions: a copy with that part replaced.
+        /// Copies a composite with one part replaced. The operands are the composite, the new part, and
+        /// literal positions.
         Insert "insert",
-        /// A vector, then two to four literal components.
+        /// Rearranges a vector. The operands are the vector, and then two to four literal component numbers.
         Swizzle "swizzle",
-        /// A vector, and an integer of either kind.
+        /// Extracts a component of a vector. The operands are the vector, and a signed or unsigned index.
         ExtractDynamic "extract-dynamic",
-        /// A vector, a component, and an integer of either kind.
+        /// Copies a vector with one component replaced. The operands are the vector, the new component,
+        /// and a signed or unsigned index.
         InsertDynamic "insert-dynamic",
-        /// Numbers to others of the same shape. An integer keeps its low bits in one of another width. A
-        /// float truncates to an integer. Any number but a `:double` rounds to the nearest half.
+        /// Converts numbers to another type of the same shape. An integer keeps its low bits when its
+        /// width changes. A float is truncated when it becomes an integer. Any number but a `:double`
+        /// rounds to the nearest when it becomes a half.
         Convert "convert",
-        /// Numbers to another type with as many bits. A vector's first component has the lowest.
+        /// Reinterprets numbers as another type with as many bits. A vector's first component has the lowest bits.
         Bitcast "bitcast",
 
-        /// A pointer, then one or more integers of either kind, constants for a struct: a
-        /// pointer to that part.
+        /// Gives a pointer to a part of a composite. The operands are a pointer, and then one or more signed or
+        /// unsigned indexes. An index into a struct must be a constant.
         Access "access",
-        /// A storage buffer's global, whose last member has no length, gives it as a `:uint`. An index
-        /// follows an array of such buffers.
+        /// Gives the length of the runtime array that ends a storage buffer, as a `:uint`. The operand is the buffer's
+        /// global. For an array of such buffers, an index follows it.
         ArrayLength "array-length",
 
-        /// A texture, and an `:int` level if it has levels, give `Shape::size_components` `:int`s.
+        /// Gives a texture's size, as `Shape::size_components` `:int`s. The operands are the texture, and an `:int`
+        /// level if it has levels.
         TextureSize "texture-size",
-        /// A texture with levels gives an `:int`.
+        /// Gives the number of levels of a texture that has levels, as an `:int`.
         TextureLevels "texture-levels",
-        /// A multisampled texture gives an `:int`.
+        /// Gives the number of samples of a multisampled texture, as an `:int`.
         TextureSamples "texture-samples",
-        /// An image gives `Shape::size_components` `:int`s.
+        /// Gives an image's size, as `Shape::size_components` `:int`s.
         ImageSize "image-size",
-        /// A multisampled image gives an `:int`.
+        /// Gives the number of samples of a multisampled image, as an `:int`.
         ImageSamples "image-samples",
 
-        /// A texture with levels and no sampler, and a sampler, which compares if it has depths,
-        /// give the texture with that sampler.
+        /// Combines a texture that has levels and no sampler with a sampler. The sampler may be a comparison sampler
+        /// only if the texture has depths.
         TextureWithSampler "texture-with-sampler",
-        /// A texture with levels and no depths; `Shape::coordinates` floats; a `:float` level;
-        /// and, but for a cube, an optional constant offset of `Shape::axes` `:int`s. Gives a texel.
+        /// Samples a texture at an explicit level, with no depth comparison, and gives a texel. The operands are a
+        /// texture with levels; `Shape::coordinates` floats; a `:float` level; and, except for a cube, an optional
+        /// constant offset of `Shape::axes` `:int`s.
         SampleLevel "sample-level",
-        /// As `SampleLevel`, with two derivatives of `Shape::axes` floats for the level.
+        /// As `SampleLevel`, with two derivatives of `Shape::axes` floats in place of the level.
         SampleGrad "sample-grad",
-        /// As `SampleLevel`, of a shadow texture, with a `:float` depth after the coordinates.
-        /// Gives a `:float`.
+        /// As `SampleLevel`, for a shadow texture, with a `:float` reference depth after the
+        /// coordinates. Gives a `:float`.
         SampleCompareLevel "sample-compare-level",
-        /// As `SampleGrad`, likewise.
+        /// As `SampleGrad`, for a shadow texture, with a `:float` reference depth after the
+        /// coordinates. Gives a `:float`.
         SampleCompareGrad "sample-compare-grad",
-        /// A 2D or cube texture with no depths, an array or not; coordinates; a constant `:int`
-        /// component; an optional offset. Gives that component of four texels.
+        /// Gives one component of four texels, with no depth comparison. The operands are a 2D or cube
+        /// texture, which may be an array; coordinates; a constant `:int` component, which is 0 for a
+        /// texture of depths; and an optional offset.
         Gather "gather",
-        /// As `Gather`, of a shadow texture, with a `:float` depth for the component.
+        /// As `Gather`, for a shadow texture, with a `:float` reference depth in place of the component.
         GatherCompare "gather-compare",
-        /// A texture with levels, no cube and no depths; `Shape::texel_coordinates` `:int`s; an
-        /// `:int` level; an optional offset.
+        /// Reads one texel. The operands are a texture with levels that is not a cube; `Shape::texel_coordinates`
+        /// `:int`s; an `:int` level; and an optional offset.
         Fetch "fetch",
-        /// A multisampled texture, a texel's `:int`s, and an `:int` sample.
+        /// Reads one sample. The operands are a multisampled texture, a texel's `:int` coordinates, and
+        /// an `:int` sample.
         FetchSample "fetch-sample",
-        /// A buffer texture and an `:int`.
+        /// Reads one texel. The operands are a buffer texture and an `:int` index.
         FetchBuffer "fetch-buffer",
     }
     [Pure, ALL, false] {
-        /// An `:address` and two `:uint`s give the address that is their product of bytes later.
+        /// Advances an `:address` by a number of bytes, which is the product of the two `:uint` operands after it.
         OffsetAddress "offset-address",
-        /// Two `:address` values give a `:bool`. The null address is the zero of its type.
+        /// Compares two `:address` values, and gives a `:bool`. The null address is the zero of its type.
         SameAddress "same-address",
-        /// An `:address` gives whether it is not null, as the guard of an access. A driver cannot tell
-        /// this from the result of a `same-address`, so it keeps the guard.
+        /// Tests that an `:address` is not null, as the guard of an access. A driver cannot deduce the result from that
+        /// of a `same-address`, so it keeps the guard.
         IsReachable "is-reachable",
-        /// An `:address` gives a pointer to the struct that lies there by std430, in the space
-        /// `:device`. The type that is written is the struct's. The pointer is undefined unless the
-        /// address is that of live memory, and is aligned as the struct is.
+        /// Turns an `:address` into a pointer, in the space `:device`, to a struct with the std430 layout. In the IR's
+        /// text, the type that is written is the struct's. The pointer is undefined unless the address is in live
+        /// memory and has the struct's alignment.
         AtAddress "at-address",
         /// As `AtAddress`, where the struct has the scalar layout.
         AtScalarAddress "at-scalar-address",
     }
     [Reads, FRAGMENT, true] {
-        /// As `SampleLevel` with no level, which derivatives choose.
+        /// As `SampleLevel`, with no level operand. Implicit derivatives choose the level.
         Sample "sample",
-        /// As `SampleLevel`, with a bias for the level.
+        /// As `SampleLevel`, with a bias in place of the level.
         SampleBias "sample-bias",
-        /// As `SampleCompareLevel` with no level.
+        /// As `SampleCompareLevel`, with no level operand.
         SampleCompare "sample-compare",
-        /// As `SampleCompareLevel`, with a bias for the level.
+        /// As `SampleCompareLevel`, with a bias in place of the level.
         SampleCompareBias "sample-compare-bias",
-        /// A texture with levels and `Shape::axes` floats give a `:vec2`.
+        /// Gives the level of detail as a `:vec2`. The operands are a texture with levels, and `Shape::axes` floats.
         TextureQueryLod "texture-query-lod",
-        /// `:float` values, as are the next eight.
+        /// The derivative in x. The operations from `Dfdx` to `FwidthCoarse` all take `:float` values.
         Dfdx "dfdx", Dfdy "dfdy", Fwidth "fwidth",
         DfdxFine "dfdx-fine", DfdyFine "dfdy-fine", FwidthFine "fwidth-fine",
         DfdxCoarse "dfdx-coarse", DfdyCoarse "dfdy-coarse", FwidthCoarse "fwidth-coarse",
     }
     [Reads, FRAGMENT, false] {
-        /// A subpass input, and an `:int` sample if it is multisampled. Gives the fragment's own texel.
+        /// Reads the fragment's own texel. The operands are a subpass input, and an `:int` sample if it
+        /// is multisampled.
         SubpassLoad "subpass-load",
-        /// A pointer into an input at a location, to `:float` values, gives those values.
+        /// Interpolates an input at the centroid. The operand is a pointer to `:float` values in an
+        /// input at a location.
         InterpolateAtCentroid "interpolate-at-centroid",
-        /// Likewise, with an `:int` sample.
+        /// As `InterpolateAtCentroid`, at the sample that an `:int` operand names.
         InterpolateAtSample "interpolate-at-sample",
-        /// Likewise, with a `:vec2` offset.
+        /// As `InterpolateAtCentroid`, at the offset that a `:vec2` operand gives.
         InterpolateAtOffset "interpolate-at-offset",
     }
     [Reads, ALL, false] {
-        /// A pointer to what has a fixed size.
+        /// Loads a value through a pointer. The value must have a fixed size.
         Load "load",
-        /// An image that may be read, `Shape::texel_coordinates` `:int`s, and an `:int` sample if
-        /// it is multisampled. Gives a texel.
+        /// Reads a texel. The operands are a readable image, `Shape::texel_coordinates` `:int`s, and an `:int` sample
+        /// if the image is multisampled.
         ImageLoad "image-load",
     }
     [Writes, ALL, false] {
-        /// A pointer and a value. Gives nothing.
+        /// Stores a value through a pointer, which is the first operand. Gives nothing.
         Store "store",
-        /// An image that may be written, a texel's `:int`s, the texel, and an `:int` sample if it
-        /// is multisampled. Gives nothing.
+        /// Writes a texel. The operands are a writable image, the texel's `:int` coordinates, its value, and an `:int`
+        /// sample if the image is multisampled. Gives nothing.
         ImageStore "image-store",
-        /// A literal, the position of one of the module's formats, then a value for each of its
-        /// gaps: integers of 32 or 64 bits, or `:float` values. Gives nothing.
+        /// Prints values. The operands are a literal index into the module's formats, and then a value for each gap in
+        /// that format: integers of 32 or 64 bits, or `:float` values. Gives nothing.
         DebugPrint "debug-print",
-        /// A function and its arguments.
+        /// Calls a function. The operands are the function and its arguments.
         Call "call",
-        /// A pointer to an integer of a written storage buffer or a workgroup's variable, and a
-        /// value of its type, give what it held, as do the next seven. All are relaxed.
-        /// The integer has 32 or 64 bits. This and `AtomicExchange` also take a `:float`.
+        /// Adds atomically, and gives the previous value. The operations from `AtomicAdd` to
+        /// `AtomicExchange` all take a pointer to a 32-bit or 64-bit integer, in a writable storage
+        /// buffer or a workgroup's variable, and a value of the same type. All give the previous value,
+        /// and all are relaxed. `AtomicAdd` and `AtomicExchange` also take a `:float`.
         AtomicAdd "atomic-add",
         AtomicSubtract "atomic-subtract", AtomicMin "atomic-min", AtomicMax "atomic-max",
         AtomicAnd "atomic-and", AtomicOr "atomic-or", AtomicXor "atomic-xor",
         AtomicExchange "atomic-exchange",
-        /// The pointer, the value expected, and the new one.
+        /// Compares and exchanges atomically. The operands are the pointer, the expected value, and the new value.
         AtomicCompareExchange "atomic-compare-exchange",
-        /// As `AtomicAdd`, with these for its pointer: a pointer to an image of one such number,
-        /// a texel's `:int`s, and an `:int` sample, which is 0 unless it is multisampled. The next
-        /// eight are to their namesakes likewise.
+        /// As `AtomicAdd`, on a texel. Three operands replace the pointer: a pointer to an image whose texel is one
+        /// such number, the texel's `:int` coordinates, and an `:int` sample, which is 0 unless the image is
+        /// multisampled. Each other `ImageAtomic` operation differs from its `Atomic` namesake in the same way.
         ImageAtomicAdd "image-atomic-add",
         ImageAtomicSubtract "image-atomic-subtract", ImageAtomicMin "image-atomic-min",
         ImageAtomicMax "image-atomic-max", ImageAtomicAnd "image-atomic-and",
         ImageAtomicOr "image-atomic-or", ImageAtomicXor "image-atomic-xor",
         ImageAtomicExchange "image-atomic-exchange",
         ImageAtomicCompareExchange "image-atomic-compare-exchange",
-        /// Takes and gives nothing, as do all the operations from here to `EndPrimitive`.
+        /// A memory barrier. Like the other barriers, `Discard`, `EmitVertex` and `EndPrimitive`, it
+        /// takes and gives nothing.
         MemoryBarrier "memory-barrier",
         MemoryBarrierBuffer "memory-barrier-buffer",
         MemoryBarrierImage "memory-barrier-image",
@@ -376,37 +411,42 @@ operations! {
         SharedBarrier "shared-barrier",
     }
     [Writes, WORKGROUPS, true] {
-        /// A pointer into a workgroup's variable, the same for all: a `Load` between two barriers.
+        /// A `Load` between two barriers. Its pointer into a workgroup's variable must be the same in all invocations.
         WorkgroupUniformLoad "workgroup-uniform-load",
     }
     [Reads, SUBGROUPS, false] {
-        /// Gives a `:bool`, true in the first of the subgroup's invocations that run it together.
-        /// Those are its *active* ones.
+        /// Gives a `:bool` that is true in the first active invocation. The *active* invocations of a subgroup are
+        /// those that run an operation together.
         SubgroupElect "subgroup-elect",
-        /// A `:bool`, as is the next.
+        /// Whether a `:bool` is true in every active invocation.
         SubgroupAll "subgroup-all",
+        /// Whether a `:bool` is true in any active invocation.
         SubgroupAny "subgroup-any",
-        /// A `:bool` gives a `:uvec4`, with a bit for each active invocation in which it is true.
+        /// Takes a `:bool`, and gives a `:uvec4` with a bit set for each active invocation in which it is true.
         SubgroupBallot "subgroup-ballot",
-        /// Numbers or booleans give those of the first active invocation.
+        /// Takes numbers or booleans, and gives their value in the first active invocation.
         SubgroupFirst "subgroup-first",
-        /// Likewise, of the active invocation that a `:uint` names, which is the same in all.
+        /// Takes numbers or booleans, and gives their value in the active invocation that a `:uint` names. The `:uint`
+        /// must be the same in all invocations.
         SubgroupBroadcast "subgroup-broadcast",
-        /// Likewise, where the `:uint` may differ.
+        /// As `SubgroupBroadcast`, but the `:uint` may differ between invocations.
         SubgroupShuffle "subgroup-shuffle",
-        /// Likewise, of the invocation whose number differs in the bits of a constant `:uint`.
+        /// As `SubgroupShuffle`, from the invocation whose number is this one's xor a constant `:uint`.
         SubgroupShuffleXor "subgroup-shuffle-xor",
-        /// Numbers or booleans, and a literal, give those of a neighbour in the quad: 0 for the one
-        /// beside this invocation, 1 for the one above or below it, and 2 for the diagonal one.
+        /// Takes numbers or booleans, and gives their value in a neighbour in the quad. A literal chooses the
+        /// neighbour: 0 for the horizontal one, 1 for the vertical one, and 2 for the diagonal one.
         QuadSwap "quad-swap",
-        /// Numbers or booleans, and a constant `:uint` below 4, give those of that invocation of the quad.
+        /// Takes numbers or booleans, and gives their value in the quad's invocation that a constant
+        /// `:uint` below 4 names.
         QuadBroadcast "quad-broadcast",
-        /// Numbers, and a literal that says whose are combined, as are the next three: 0 for all
-        /// active invocations, 1 for those up to this one, and 2 for those before it. After a 0, a
-        /// literal power of two may cut the subgroup into clusters of that size, which it must not exceed.
+        /// Adds numbers across a subgroup. A literal after them says which invocations are combined: 0 for all the
+        /// active ones, 1 for those up to and including this one, and 2 for those before it. After a 0, a literal power
+        /// of two may split the subgroup into clusters of that size, which must not exceed the subgroup's.
+        /// `SubgroupMultiply`, `SubgroupMin` and `SubgroupMax` take the same operands.
         SubgroupAdd "subgroup-add",
         SubgroupMultiply "subgroup-multiply", SubgroupMin "subgroup-min", SubgroupMax "subgroup-max",
-        /// Integers, and such a literal, as are the next two.
+        /// The bitwise and of integers across a subgroup, with the same literals as `SubgroupAdd`. `SubgroupOr` and
+        /// `SubgroupXor` take the same operands.
         SubgroupAnd "subgroup-and",
         SubgroupOr "subgroup-or", SubgroupXor "subgroup-xor",
     }
@@ -417,21 +457,21 @@ operations! {
         SubgroupSharedBarrier "subgroup-shared-barrier",
     }
     [Writes, COMPUTE, false] {
-        /// The pointer of a `CooperativeLoad`, a cooperative matrix, a stride that keeps its rows or
-        /// columns apart, and the literal order. Gives nothing.
+        /// Stores a cooperative matrix. The operands are a pointer as for `CooperativeLoad`, the matrix, a stride at
+        /// which its rows or columns do not overlap, and the literal order. Gives nothing.
         CooperativeStore "cooperative-store",
     }
     [Reads, COMPUTE, false] {
-        /// A pointer to numbers that are an array's element, in storage or in a workgroup; a `:uint`
-        /// stride that counts such elements; and a literal, 0 for rows or 1 for columns. Gives a
-        /// cooperative matrix. The tile must be inside the array, and aligned as Vulkan asks.
+        /// Loads a cooperative matrix. The operands are a pointer to an element of an array of numbers, in storage or
+        /// in a workgroup; a `:uint` stride that counts such elements; and a literal, 0 for row-major or 1 for
+        /// column-major. The tile must be inside the array, and aligned as Vulkan requires.
         CooperativeLoad "cooperative-load",
-        /// Three cooperative matrices, one of each use: a * b + c.
+        /// Computes `a * b + c` from three cooperative matrices, one of each use.
         CooperativeMultiplyAdd "cooperative-multiply-add",
     }
     [Writes, FRAGMENT, false] {
-        /// Makes the invocation a helper, whose writes are dropped, and whose atomics give what
-        /// their places hold. It goes on running.
+        /// Makes the invocation a helper, which keeps running. Its writes are dropped, and its atomics
+        /// only read the current value.
         Discard "discard",
     }
     [Writes, GEOMETRY, false] {
@@ -439,56 +479,62 @@ operations! {
         EndPrimitive "end-primitive",
     }
     [Writes, TASK, true] {
-        /// Three `:uint`s, the same for the whole workgroup: how many workgroups of the mesh stage run along each
-        /// axis. Each is at most 65,535, and their product at most 2^22. It stands before each `Return` of the
-        /// entry point, and nowhere else.
+        /// Launches the mesh stage. The operands are three `:uint`s, the same for the whole workgroup: the number of
+        /// workgroups along each axis. Each is at most 65,535, and their product is at most 2^22. This operation comes
+        /// before each `Return` of the entry point, and nowhere else.
         LaunchMeshes "launch-meshes",
     }
     [Writes, MESH, true] {
-        /// Two `:uint`s, the same for the whole workgroup and at most the stage's own: how many vertices and
-        /// primitives the mesh has. It runs at most once, before any output is written. Only so many elements
-        /// of each output may then be written, and each index that is written must name such a vertex.
+        /// Sets the numbers of vertices and primitives of a mesh. The operands are two `:uint`s, the same for the whole
+        /// workgroup and within the stage's maximums. It runs at most once, before any output is written. Only that
+        /// many elements of each output may then be written, and each vertex index that is written must be below the
+        /// number of vertices.
         SetMeshSize "set-mesh-size",
     }
     [Writes, ALL, false] {
-        /// A literal that numbers the query in its function, and a [ray](super::rays). Gives nothing. The
-        /// query's other operations stand after it, in its block or in one inside that.
+        /// Starts a ray query. The operands are a literal that numbers the query in its function, and a
+        /// [ray](super::rays). Gives nothing. The query's other operations come after this one, in the
+        /// same block or a nested one.
         RayQueryStart "ray-query-start",
-        /// A query's number gives a `:bool`: whether it has found another candidate for a hit.
+        /// Advances the query with the given number, and gives a `:bool`: whether it has found another candidate hit.
         RayQueryProceed "ray-query-proceed",
-        /// A query's number. Makes its candidate, a triangle, the nearest hit. Gives nothing.
+        /// Makes the candidate of the query with the given number, a triangle, its nearest hit. Gives nothing.
         RayQueryConfirm "ray-query-confirm",
-        /// A query's number and a `:float` distance. Makes its candidate, a box, the nearest hit. The distance
-        /// must lie from the ray's near to the nearest hit so far, or else to its far. Gives nothing.
+        /// Makes a query's candidate, a box, its nearest hit. The operands are the query's number and a `:float`
+        /// distance. The distance must be between the ray's near and the nearest hit so far, or the ray's far if there
+        /// is no hit yet. Gives nothing.
         RayQueryGenerate "ray-query-generate",
     }
     [Reads, ALL, false] {
-        /// A query's number, and the literal position of a [`HitField`](super::rays::HitField), give that
-        /// of its candidate.
+        /// Reads a field of a query's candidate. The operands are the query's number, and the literal position of a
+        /// [`HitField`](super::rays::HitField).
         RayQueryCandidate "ray-query-candidate",
-        /// Likewise, of its nearest hit so far.
+        /// As `RayQueryCandidate`, for the query's nearest hit so far.
         RayQueryNearest "ray-query-nearest",
     }
     [Writes, TRACING, false] {
-        /// A [ray](super::rays); three `:uint`s, the offset and the stride among the hit groups and the number
-        /// of a miss shader; and a payload. Gives the payload as the shaders have left it.
+        /// Traces a ray. The operands are a [ray](super::rays); three `:uint`s, which are the offset
+        /// and the stride among the hit groups and the number of a miss shader; and a payload. Gives
+        /// the payload as the shaders have left it.
         TraceRay "trace-ray",
     }
     [Writes, CALLING, false] {
-        /// The `:uint` number of a callable shader, and a payload. Gives the payload as that has left it.
+        /// Runs a callable shader. The operands are its `:uint` number and a payload. Gives the payload
+        /// as the shader has left it.
         CallShader "call-shader",
     }
     [Reads, RECEIVING, false] {
-        /// Gives the payload that the stage has been handed. A module's payload has one type.
+        /// Gives the payload that the stage has received. A module's payload has one type.
         LoadPayload "load-payload",
     }
     [Writes, RECEIVING, false] {
-        /// A value, which replaces that payload. Gives nothing.
+        /// Replaces the stage's payload with a value. Gives nothing.
         StorePayload "store-payload",
     }
     [Reads, HITS, false] {
-        /// The literal position of a [`HitField`](super::rays::HitField), from the distance on, gives that of
-        /// the stage's hit. In an intersection stage, the distance is that of the nearest hit so far.
+        /// Reads a field of the stage's hit. The operand is the literal position of a
+        /// [`HitField`](super::rays::HitField), from `Distance` on. In an intersection stage, the distance is that of
+        /// the nearest hit so far.
         CurrentHit "current-hit",
     }
     [Writes, ANY_HIT, false] {
@@ -496,7 +542,8 @@ operations! {
         IgnoreHit "ignore-hit",
     }
     [Writes, INTERSECTION, false] {
-        /// A `:float` distance and a `:vec2` of attributes give a `:bool`: whether the hit was accepted.
+        /// Reports a hit, given a `:float` distance and a `:vec2` of attributes. Gives a `:bool`:
+        /// whether the hit was accepted.
         ReportHit "report-hit",
     }
     [Construct, ALL, false] { If "if", Loop "loop", Switch "switch", }
@@ -513,25 +560,25 @@ impl Op {
         matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
     }
 
-    /// Whether it is an atomic, through a pointer or on a texel.
+    /// Whether the operation is an atomic, through a pointer or on a texel.
     #[doc(hidden)]
     pub fn is_atomic(self) -> bool {
         (Self::AtomicAdd as u8..=Self::ImageAtomicCompareExchange as u8).contains(&(self as u8))
     }
 
-    /// Whether all the invocations of a subgroup must run it together, with the same operands.
+    /// Whether all the invocations of a subgroup must run the operation together, with the same operands.
     #[doc(hidden)]
     pub fn needs_whole_subgroup(self) -> bool {
         (Self::SubgroupBarrier as u8..=Self::CooperativeMultiplyAdd as u8).contains(&(self as u8))
     }
 
-    /// Whether all the invocations of a workgroup must give it the same operands.
+    /// Whether all the invocations of a workgroup must pass the same operands to the operation.
     #[doc(hidden)]
     pub fn needs_uniform_operands(self) -> bool {
         matches!(self, Self::LaunchMeshes | Self::SetMeshSize)
     }
 
-    /// Whether an atomic takes numbers of the type `scalar`.
+    /// Whether this atomic takes numbers of the type `scalar`.
     #[doc(hidden)]
     pub fn is_atomic_of(self, scalar: Scalar) -> bool {
         let takes_floats =
@@ -539,7 +586,7 @@ impl Op {
         scalar.is_integer() && !scalar.is_small() || takes_floats && scalar == Scalar::Float
     }
 
-    /// Whether it orders memory without waiting for other invocations.
+    /// Whether the operation orders memory without waiting for other invocations.
     #[doc(hidden)]
     pub fn is_fence(self) -> bool {
         use Op::{
@@ -596,12 +643,12 @@ impl OpSet {
         self.0[op as usize]
     }
 
-    /// Whether one of them reaches memory by its address.
+    /// Whether any operation in the set accesses memory by address.
     pub fn reaches_addresses(&self) -> bool {
         self.contains(Op::AtAddress) || self.contains(Op::AtScalarAddress)
     }
 
-    /// Whether the invocations of a workgroup wait for each other at one of them.
+    /// Whether any operation in the set makes the invocations of a workgroup wait for each other.
     pub fn has_barrier(&self) -> bool {
         self.contains(Op::Barrier)
             || self.contains(Op::SharedBarrier)
@@ -609,7 +656,7 @@ impl OpSet {
     }
 }
 
-/// Whose numbers a subgroup's arithmetic combines. Its position is the operation's literal.
+/// Which invocations a subgroup reduction or scan combines. The variant's position is the operation's literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sweep {
     Reduce,
@@ -622,7 +669,7 @@ impl Sweep {
 }
 
 impl Op {
-    /// Whether it compares depths, if it reads through a sampler.
+    /// Whether the operation compares depths. It is `None` unless the operation reads through a sampler.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn compares(self) -> Option<bool> {
         match self {

@@ -10,7 +10,7 @@ impl Op {
         <Self as Keywords>::ALL.iter().copied().filter(|op| *op != Self::Nop)
     }
 
-    /// The operation that the external form writes with this keyword, less its colon.
+    /// The operation that has this keyword in the IR's text. `keyword` has no colon.
     pub fn from_keyword(keyword: &str) -> Option<Self> {
         Self::all().find(|op| op.keyword() == keyword)
     }
@@ -20,7 +20,7 @@ impl Op {
         self.name()
     }
 
-    /// What it takes, in words.
+    /// A description of the operation's operands.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn arguments(self) -> &'static str {
         match self {
@@ -36,12 +36,12 @@ impl Op {
         }
     }
 
-    /// Whether its result's type is given, since its operands do not settle it.
+    /// Whether the result's type must be given, because the operands do not determine it.
     pub fn takes_a_type(self) -> bool {
         self.is_typed()
     }
 
-    /// The stages in which it may stand.
+    /// The stages in which the operation may be used.
     pub fn allowed_stages(self) -> clsl_types::Stages {
         self.stages()
     }

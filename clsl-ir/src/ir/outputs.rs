@@ -1,4 +1,4 @@
-//! Gives the outputs that code may assign a value on every path through a linked stage.
+//! Makes sure that each assignable output of a linked stage has a defined value on every path.
 
 use clsl_base::{Each, Id};
 
@@ -7,14 +7,14 @@ use super::{BuiltIn, Constant, Depth, Execution, Function, Global, Module, Op, R
 use super::{Value, ValueKind};
 use crate::types::{Space, Type};
 
-/// The clip distances and the cull distances that every device with any has, in all.
+/// The total number of clip and cull distances that a device supports, if it supports any.
 pub const CLIP_DISTANCES: u32 = 8;
 
-/// The outputs start at their defaults, keep their values when a vertex is emitted, and end
-/// where the stage's `:depth` has promised. A depth ends from 0 to 1, and a point's size above 0, since
-/// Vulkan leaves any other undefined.
+/// Defines the outputs. They start at their defaults, keep their values when a vertex is emitted, and end within the
+/// bound that the stage's `:depth` promises. A depth is clamped to between 0 and 1, and a point size to above 0, since
+/// Vulkan leaves other values undefined.
 pub fn define(module: &mut Module) {
-    // A mesh stage has a value of each output for each vertex, which `meshes` sees to.
+    // A mesh stage has one value of each output per vertex, so the module `meshes` handles it instead.
     let own = module.entry.filter(|entry| !matches!(entry.execution, Execution::Mesh { .. }));
     let Some(entry) = own.map(|entry| entry.function) else { return };
     let (mut outputs, mut depth, mut staged) = (Vec::new(), None, Vec::new());
@@ -68,21 +68,22 @@ pub(super) fn first_value(module: &mut Module, slot: Slot, ty: Type) -> Id<Const
     if ty.is_array() { module.constants.composite(ty, &[number]) } else { number }
 }
 
-/// A private variable that the code assigns, and the output that it is copied to, whole.
+/// A private variable that the code assigns, and the output that the whole variable is copied to.
 #[derive(Clone, Copy)]
 struct Staged {
     private: Value,
     output: Value,
 }
 
-/// NVIDIA's drivers do not clip by a distance that is stored at a computed index.
+/// Routes an output through a private variable. NVIDIA's drivers ignore a clip distance that is stored
+/// at a computed index.
 fn stage_privately(module: &mut Module, id: Id<Global>) -> Staged {
     let output = module.globals[id];
     make_private(module, id);
     Staged { private: Value::global(id), output: Value::global(module.globals.push(output)) }
 }
 
-/// Makes an output a variable of the invocation, which starts as the output would.
+/// Turns an output into a private variable, whose initial value is the output's default.
 pub(super) fn make_private(module: &mut Module, id: Id<Global>) {
     let Global { role: Role::Output(interface), ty, .. } = module.globals[id] else { return };
     module.globals[id].role = Role::Private(first_value(module, interface.slot, ty));
@@ -96,8 +97,8 @@ pub(super) fn make_private(module: &mut Module, id: Id<Global>) {
     }
 }
 
-/// The type of an array of distances that ends with the last that the code reaches, since each costs the
-/// rasterizer time. It is `None` if the code computes an index, or if the output is no array.
+/// The type of the array of distances, trimmed after the last element that the code uses, since each distance costs
+/// time in the rasterizer. It is `None` if the code computes an index, or if the output is not an array.
 pub(super) fn trimmed_distances(module: &mut Module, distances: Id<Global>) -> Option<Type> {
     module.types.as_array(module.globals[distances].ty)?;
     let mut count = 1;
@@ -113,10 +114,10 @@ pub(super) fn trimmed_distances(module: &mut Module, distances: Id<Global>) -> O
     Some(module.types.array(Type::FLOAT, Some(count.min(CLIP_DISTANCES.into()) as u32)))
 }
 
-/// What the entry point does of the depth.
+/// How the entry point initializes and bounds the fragment's depth.
 #[derive(Clone, Copy)]
 struct Ends {
-    /// The output, and the fragment's coordinates.
+    /// The depth output, and the input with the fragment's coordinates.
     depth: Option<[Value; 2]>,
     promise: Depth,
 }
@@ -150,7 +151,7 @@ pub(super) fn in_range(rewriter: &mut Rewriter, built_in: BuiltIn, written: Valu
     rewriter.push(Op::Clamp, Type::FLOAT, &[written, low, high])
 }
 
-/// A rate has two bits for each axis, which may not both be set.
+/// Clamps a shading rate. A rate has two bits for each axis, which must not both be set.
 fn valid_rate(rewriter: &mut Rewriter, written: Value) -> Value {
     let axes = [(0b0011, 0b0010), (0b1100, 0b1000)].each(|(bits, most)| {
         let axis = rewriter.against(Op::LogAnd, written, bits);
@@ -168,7 +169,7 @@ fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     else {
         return;
     };
-    // No form of the user's is to blame for this, should a target lack the output.
+    // If a target lacks the output, the error must not point at the user's code for this clamp.
     let span = std::mem::take(&mut rewriter.span);
     let written = rewriter.load(output);
     let clamped = in_range(rewriter, built_in, written);
@@ -176,7 +177,7 @@ fn keep_in_range(rewriter: &mut Rewriter, output: Value) {
     rewriter.span = span;
 }
 
-/// Each of `outputs` is a pointer and its first value.
+/// Rebuilds one function to define the outputs. Each of `outputs` is a pointer and its default value.
 fn rebuild(
     module: &mut Module,
     id: Id<Function>,

@@ -27,15 +27,15 @@ pub mod flags {
 }
 
 keywords! {
-    /// What can be asked of a hit. Of a query that has found none, all but `Found` are undefined.
+    /// A property of a hit. If a query has found no hit, every field except `Found` is undefined.
     enum HitField {
-        /// Only a query's nearest hit has it.
+        /// Whether there is a hit. Only a query's nearest hit has this field.
         Found "found",
-        /// Whether it is on a triangle, and not in a box. Only a query's hits have it.
+        /// Whether the hit is on a triangle instead of in a box. Only a query's hits have this field.
         Triangle "triangle",
-        /// Undefined for a candidate that is a box.
+        /// The distance along the ray. It is undefined for a candidate that is a box.
         Distance "distance",
-        /// Undefined for a query's box, as is `FrontFacing`.
+        /// The barycentric coordinates. These and `FrontFacing` are undefined for a query's hit in a box.
         Barycentrics "barycentrics",
         Primitive "primitive",
         Geometry "geometry",
@@ -57,7 +57,7 @@ impl HitField {
         }
     }
 
-    /// The operand that names it.
+    /// The literal operand that names this field.
     pub const fn literal(self) -> Value {
         Value::literal(self as u32)
     }
@@ -71,7 +71,7 @@ fn payload_variable(entry: &Function) -> Option<Value> {
     operands.find(|both| both[1] == Value::instruction(loaded)).map(|both| both[0])
 }
 
-/// Code works on a copy of its stage's payload. This hands the copy back before each `IgnoreHit`.
+/// Writes the payload back before each `IgnoreHit`, since shader code works on a copy of its stage's payload.
 pub fn hand_back_payload(module: &mut Module) {
     let entry =
         module.entry.filter(|entry| Op::IgnoreHit.stages().contains(entry.execution.stage()));

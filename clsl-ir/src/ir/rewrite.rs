@@ -7,10 +7,10 @@ use crate::types::{Scalar, Type};
 
 /// The new body of one function. It starts with the old function's parameters and locals.
 pub struct Rewriter<'a> {
-    /// The function that is being rebuilt is missing from it until the rewrite ends.
+    /// The module. The function being rebuilt is missing from it until the rewrite ends.
     pub module: &'a mut Module,
     pub function: Function,
-    /// The source form that new instructions are blamed on.
+    /// The source form that new instructions are attributed to.
     pub span: Span,
 }
 
@@ -26,8 +26,8 @@ pub struct Old<'a> {
 /// Stands for the result of an instruction that gives nothing.
 pub const NO_VALUE: Value = Value::literal(0);
 
-/// Replaces the body of the function `id`. `step` is called for each old instruction in order. It adds
-/// whatever takes that instruction's place, and gives the value that later operands get for it.
+/// Replaces the body of the function `id`. `step` is called for each old instruction in order. It adds whatever takes
+/// that instruction's place, and returns the value that replaces its result in later operands.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn rewrite(
     module: &mut Module,
@@ -86,7 +86,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Adds a loop whose body `body` builds, for each `:uint` from `first`, below `end`, by `step`.
+    /// Adds a loop over the `:uint`s from `first` up to but not including `end`, in steps of `step`.
+    /// `body` builds its body.
     pub fn count(
         &mut self,
         [first, end, step]: [Value; 3],

@@ -1,7 +1,7 @@
 //! The table of a function's nesting, and of the uses of its results.
 //!
-//! A function is a flat list of instructions. Every pass that needs to know where a block ends, or what
-//! stands around an instruction, asks this table. Instructions are named by their positions.
+//! A function is a flat list of instructions. Every pass that needs to know where a block ends, or which constructs
+//! enclose an instruction, asks this table. Instructions are named by their positions.
 
 use super::{Effect, Function, Op};
 
@@ -15,14 +15,14 @@ struct Block {
     /// The instruction before the block: its parent, or the terminator of an earlier block.
     before: u32,
     terminator: u32,
-    /// In a construct's first block, the terminator of its last.
+    /// For a construct's first block, the terminator of the construct's last block.
     construct_end: u32,
     depth: u32,
 }
 
 /// The nesting of one function, whose blocks must be well formed.
 pub struct Structure {
-    /// By instruction, the number of the block that holds it.
+    /// For each instruction, the number of the block that contains it.
     holders: Vec<u32>,
     blocks: Vec<Block>,
 }
@@ -86,7 +86,7 @@ impl Structure {
         &self.blocks[self.holders[index] as usize]
     }
 
-    /// The construct in one of whose blocks the instruction stands.
+    /// The innermost construct that contains the instruction.
     #[inline]
     pub fn parent(&self, index: usize) -> Option<usize> {
         position(self.holder(index).parent)
@@ -104,7 +104,7 @@ impl Structure {
         self.holder(index).depth as usize
     }
 
-    /// The instruction before the block that holds this one. That names the block.
+    /// Identifies the block that contains the instruction, by the position of the instruction before that block.
     #[inline]
     pub fn block(&self, index: usize) -> Option<usize> {
         position(self.holder(index).before)
@@ -137,7 +137,7 @@ pub struct Uses {
     pub last: usize,
 }
 
-/// By instruction, the uses of its result.
+/// The uses of each instruction's result.
 pub fn uses(function: &Function) -> Vec<Uses> {
     let mut all = vec![Uses::default(); function.instructions.len()];
     for (index, instruction) in function.instructions.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Passes a variable by value to a function that only reads it.
 //!
-//! WGSL's uniformity analysis takes every pointer argument to be written. A variable would then stop
-//! being uniform at any call that only some invocations make.
+//! WGSL's uniformity analysis assumes that every pointer argument is written. A variable would then stop being uniform
+//! at any call that only some invocations make.
 
 use crate::ir::rewrite::{Old, rewrite};
 use crate::ir::{Function, Local, Module, Op, Value, ValueKind};
@@ -10,11 +10,11 @@ use crate::types::Space;
 /// What a function and its callees do with one of its parameters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
-    /// It points to a variable, which is only loaded whole or passed on.
+    /// The parameter points to a variable that is only loaded whole, or passed on.
     Whole,
-    /// It points to a variable, of which parts are loaded.
+    /// The parameter points to a variable whose parts are loaded.
     Parts,
-    /// It is no pointer to a variable, or the variable is written. It is passed as it was.
+    /// The parameter does not point to a variable, or the variable is written. It is passed unchanged.
     Other,
 }
 
@@ -89,8 +89,8 @@ fn uses(function: &Function, callees: &[Vec<Use>]) -> Vec<Use> {
     uses
 }
 
-/// Gives the unwritten parameters their values' types. Each whose parts are loaded gets a local
-/// variable for those loads, which is returned at its position.
+/// Changes the unwritten pointer parameters to value parameters. Each one whose parts are loaded gets a local variable
+/// for those loads, which is returned at the parameter's position.
 fn change_parameters(function: &mut Function, uses: &[Use]) -> Vec<Option<Value>> {
     let mut copies = vec![None; uses.len()];
     for (position, parameter) in function.parameters.iter_mut().enumerate() {

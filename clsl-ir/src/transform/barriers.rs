@@ -4,8 +4,8 @@
 //! `SharedBarrier`, which does not wait for the device's memory and can be a fifth faster. A subgroup's
 //! barrier is narrowed likewise.
 //!
-//! In SPIR-V and GLSL, a barrier or a fence shows one invocation's writes to another only in coherent
-//! memory. An atomic is coherent by itself.
+//! In SPIR-V and GLSL, a barrier or a fence makes one invocation's writes visible to another only in coherent memory.
+//! An atomic is always coherent.
 
 use clsl_base::CollectVec;
 
@@ -20,16 +20,16 @@ use crate::types::{Space, Type, TypeKind};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Usage {
     pub is_written: bool,
-    /// Whether anything but an atomic reads or writes it.
+    /// Whether any operation other than an atomic reads or writes the resource.
     pub is_plainly_used: bool,
-    /// How many barriers stand before its first use.
+    /// How many barriers come before the resource's first use.
     first_use: Option<u32>,
-    /// Whether two uses of it may have a barrier between them, if the module has one.
+    /// Whether a barrier may run between two uses of the resource, if the module has a barrier.
     is_crossed: bool,
 }
 
-/// A `WorkgroupUniformLoad` becomes a load between two barriers. It stays only for a target that checks
-/// uniformity, and there it needs to order only shared variables.
+/// Narrows the barriers, and marks the coherent resources. A `WorkgroupUniformLoad` becomes a load between two
+/// barriers. It is kept only for a target that checks uniformity, where it needs to order only shared variables.
 pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) {
     let fence_scope =
         |own: Op| match operations.contains(own) || operations.contains(Op::MemoryBarrier) {
@@ -77,7 +77,7 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
             if old.instruction.op != Op::WorkgroupUniformLoad {
                 return rewriter.keep(old);
             }
-            // WGSL's own such load cannot read a payload.
+            // WGSL's `workgroupUniformLoad` cannot read a task payload.
             let stays = profile.checks_uniformity
                 && !rewriter.module.is_in_task_payload(&rewriter.function, old.operands[0]);
             if orders_buffers || !stays {
@@ -93,15 +93,15 @@ pub(super) fn order(module: &mut Module, operations: &OpSet, profile: &Profile) 
     }
 }
 
-/// How each global is used, and after those the memory that addresses reach.
+/// The usage of each global, followed by that of the memory that addresses point into.
 pub(super) fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
     let mut usages = vec![Usage::default(); module.globals.len() + 1];
-    // The views of one buffer are all counted as the first.
+    // The views of one buffer are all counted as the first view.
     let mut owners: Vec<usize> = (0..usages.len()).collect_vec();
     for (alias, first) in module.aliases() {
         owners[alias.index()] = first.index();
     }
-    // An address may be that of any buffer that is written.
+    // An address may point into any writable buffer.
     for (id, global) in module.globals.iter().filter(|_| operations.reaches_addresses()) {
         if matches!(global.role, Role::Storage(_, access) if access.writes()) {
             owners[id.index()] = module.globals.len();
@@ -134,7 +134,7 @@ pub(super) fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
                     continue;
                 };
                 let usage = &mut usages[owners[at]];
-                // A callee may do to an image all that its access allows.
+                // A callee may use an image in every way that the image's access allows.
                 usage.is_written |= is_writable && op.effect() == Effect::Writes;
                 usage.is_plainly_used |= !op.is_atomic();
                 // Any function but the entry point may be called on both sides of a barrier.
@@ -146,7 +146,7 @@ pub(super) fn usages(module: &Module, operations: &OpSet) -> Vec<Usage> {
     owners.iter().map(|owner| usages[*owner]).collect_vec()
 }
 
-/// By instruction, how many barriers come before it. `waits` says which earlier functions have one.
+/// For each instruction, how many barriers come before it. `waits` says which earlier functions contain a barrier.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn barriers_before(function: &Function, waits: &[bool]) -> Vec<u32> {
     let mut counts = Vec::with_capacity(function.instructions.len());
@@ -161,7 +161,7 @@ fn barriers_before(function: &Function, waits: &[bool]) -> Vec<u32> {
     counts
 }
 
-/// By instruction, whether it is in a loop that has a barrier.
+/// For each instruction, whether it is in a loop that has a barrier.
 fn repeats_with_barrier(function: &Function, barriers_before: &[u32]) -> Vec<bool> {
     let structure = Structure::new(function);
     let mut repeats = Vec::with_capacity(function.instructions.len());

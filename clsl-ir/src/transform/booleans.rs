@@ -56,7 +56,7 @@ pub(super) fn widen_shared(module: &mut Module) -> Result<(), Error> {
     })
 }
 
-/// `ty` with a `:uint` for each boolean. `twins` gets every type that this changes.
+/// `ty` with each boolean replaced by a `:uint`. Every type that this changes is recorded in `twins`.
 fn twin(types: &mut Types, twins: &mut FastMap<Type, Type>, ty: Type) -> Type {
     if !types.contains(ty, Scalar::Bool) {
         return ty;

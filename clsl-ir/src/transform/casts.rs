@@ -1,8 +1,8 @@
-//! Writes the conversions and the casts of small and wide numbers in steps that every target has.
+//! Splits the conversions and the bitcasts of 8-, 16- and 64-bit numbers into steps that every target has.
 //!
-//! A number of 8 or 16 bits then converts only to and from the one of its kind that has 32, which is all
-//! that Vulkan's storage features allow. An integer changes its width and its sign in separate steps.
-//! Outside SPIR-V, a cast of such numbers to another shape, or of halves, goes through words.
+//! An 8- or 16-bit number then converts only to and from the 32-bit type of the same kind, which is all that Vulkan's
+//! storage features allow. An integer changes its width and its signedness in separate steps. Outside SPIR-V, a bitcast
+//! of such numbers to another shape, or a bitcast of halves, goes through 32-bit words.
 
 use crate::ir::rewrite::{Rewriter, rewrite};
 use crate::ir::{Instruction, Module, Op, Value};
@@ -32,7 +32,7 @@ pub(super) fn split(module: &mut Module, numbers: Numbers) {
                     return rewriter.keep(old);
                 }
                 Op::Convert => convert(rewriter, value, scalar),
-                // Through 32 bits, this is a conversion, which needs no feature for arithmetic.
+                // Write this as a conversion through 32 bits, which needs no feature for small arithmetic.
                 Op::Bitcast if changes_only_sign && own.is_small() => {
                     convert(rewriter, value, scalar)
                 }
@@ -53,7 +53,7 @@ fn scalar_of(rewriter: &Rewriter, value: Value) -> Scalar {
     rewriter.type_of(value).scalar().unwrap_or(Scalar::Uint)
 }
 
-/// What `Convert` gives, also between integers of one width.
+/// Converts `value` as `Convert` does, but also between integers of the same width.
 fn convert(rewriter: &mut Rewriter, mut value: Value, to: Scalar) -> Value {
     let at_least_32 = |scalar: Scalar| if scalar.is_small() { scalar.in_32_bits() } else { scalar };
     let (from, wide) = (at_least_32(scalar_of(rewriter, value)), at_least_32(to));
@@ -115,7 +115,7 @@ fn to_words(rewriter: &mut Rewriter, value: Value) -> Vec<Value> {
     words
 }
 
-/// The scalar or the vector of the type `ty` whose bits these are.
+/// Builds a scalar or a vector of the type `ty` from the bits in `words`.
 fn from_words(rewriter: &mut Rewriter, words: &[Value], ty: Type) -> Value {
     let (scalar, mut parts) = (ty.scalar().unwrap_or(Scalar::Uint), Vec::new());
     for index in 0..ty.rows() {

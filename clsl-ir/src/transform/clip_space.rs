@@ -35,7 +35,7 @@ pub(super) fn turn_over(module: &mut Module) {
     }
 }
 
-/// A mesh stage cannot read its outputs back.
+/// Negates y in each stored position. A mesh stage needs this because it cannot read its outputs back.
 fn turn_stored_values(module: &mut Module) {
     for id in module.functions.ids() {
         rewrite(module, id, &mut |rewriter, old| {

@@ -1,4 +1,4 @@
-//! Chooses by a branch the component that a write goes to, where OpenGL drivers get that index wrong.
+//! Replaces a write to a dynamically indexed component with branches on the index, where OpenGL drivers get it wrong.
 //!
 //! NVIDIA's driver writes to the wrong place through an index that is not a constant, in two cases: a
 //! component of a vector in a buffer or a shared variable, and a component of a column of any matrix.
@@ -64,7 +64,7 @@ fn doubtful(module: &Module, function: &Function, path: &[Value]) -> Option<(usi
     None
 }
 
-/// Makes the write `old` at `path`. It recurses at most twice: for a column, and for a component.
+/// Emits the write `old` to the location `path`. It recurses at most twice: for a column, and for a component.
 fn write(rewriter: &mut Rewriter, old: Old, path: &mut [Value]) -> Value {
     if let Some((at, count)) = doubtful(rewriter.module, &rewriter.function, path) {
         let index = path[at];

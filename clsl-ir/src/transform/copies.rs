@@ -1,8 +1,8 @@
 //! Loads and stores an array or a struct of a buffer part by part.
 //!
-//! In SPIR-V, a type with a buffer's offsets is not the type of a value. Before version 1.4, no
-//! instruction converts between the two. And NVIDIA's driver lets a whole copy follow a later write that
-//! reaches the buffer by another name, such as an alias.
+//! In SPIR-V, a type with a buffer's offsets differs from the type of a value, and before version 1.4 no instruction
+//! converts between the two. Also, NVIDIA's driver lets a whole copy pick up a later write that reaches the buffer
+//! under another name, such as an alias.
 //!
 //! Each copy goes through a local variable, so that an array is a loop and its length does not matter.
 
@@ -13,7 +13,8 @@ use crate::ir::{Local, Module, Op, Value};
 use crate::refusal::Error;
 use crate::types::{Scalar, Space, Type};
 
-/// A struct that holds another twice, at each level, would otherwise double the code at each.
+/// The limit on the instructions of all copies. A struct that holds another twice, at each level, would otherwise
+/// double the code at each level.
 const MOST_INSTRUCTIONS: usize = 1 << 20;
 
 fn is_aggregate_in_buffer(pointer: Type) -> bool {
@@ -75,7 +76,7 @@ impl Copier {
         Self { order, room: MOST_INSTRUCTIONS, overflow: None }
     }
 
-    /// Stands in for a load or a store. Only a new local variable is then loaded or stored whole.
+    /// Replaces a load or a store with a copy through a new local variable, which alone is loaded or stored whole.
     pub fn through_local(&mut self, rewriter: &mut Rewriter, old: Old) -> Value {
         let place = old.operands[0];
         let ty = rewriter.type_of(place).pointee();
@@ -91,8 +92,8 @@ impl Copier {
         }
     }
 
-    /// Copies part by part, between types that are alike but that one may have a `:uint` for a boolean,
-    /// or 32 bits for a small number.
+    /// Copies part by part. The two types have the same structure, but one may have a `:uint` in place of a boolean, or
+    /// 32 bits in place of a small number.
     ///
     /// It recurses as deep as types nest, which the language limits.
     pub fn copy(&mut self, rewriter: &mut Rewriter, to: Value, from: Value) {

@@ -1,6 +1,6 @@
 //! Hides a mesh's culled primitives by their indices, since Mesa's lavapipe (26.2) crashes on the output that culls one.
 //!
-//! A line or a triangle shrinks to its first vertex. A point moves to one more vertex, which is far outside the view.
+//! A line or a triangle collapses to its first vertex. A point moves to an extra vertex, which is far outside the view.
 
 use clsl_base::Id;
 use clsl_types::MeshOutput;
@@ -51,7 +51,7 @@ pub(super) fn hide_by_indices(module: &mut Module) {
                     );
                     rewriter.store(pointer, chosen);
                 }
-                // An access gives the whole output, by which its store is known.
+                // Replace an access with the whole output, so that the store through it is recognized here too.
                 return outputs[1];
             }
             match spare.filter(|_| op == Op::SetMeshSize) {
@@ -106,7 +106,7 @@ fn hidden_indices(rewriter: &mut Rewriter, shown: Value, spare: Option<u32>) -> 
     rewriter.push(Op::Splat, rewriter.type_of(shown), &[first])
 }
 
-/// Sets a size that reaches the vertex `spare`, and puts that vertex outside the view.
+/// Sets a mesh size that includes the vertex `spare`, and puts that vertex outside the view.
 fn set_size_with(
     rewriter: &mut Rewriter,
     spare: u32,

@@ -8,7 +8,8 @@ use crate::ir::rewrite::{NO_VALUE, Old, Rewriter, rewrite};
 use crate::ir::{BuiltIn, Global, Module, Op, Role, Value, ValueKind};
 use crate::types::{Space, Type};
 
-/// An atomic whose result is used must already stand behind a test for a helper invocation.
+/// Replaces `Discard` with a flag. An atomic whose result is used must already be guarded by a test for
+/// a helper invocation.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub(super) fn make_flag(module: &mut Module) {
     let Some(entry) = module.entry else { return };

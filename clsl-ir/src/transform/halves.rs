@@ -1,9 +1,10 @@
 //! Rounds floats to halves in code, where a target may round them either way.
 //!
-//! The float is first made one that a half holds exactly, so the target's own conversion has no choice.
-//! A subgroup exchanges halves as floats, since wgpu does not enable the feature for anything narrower.
+//! The float is first rounded to a value that a half holds exactly, so the target's own conversion is exact. Subgroup
+//! operations exchange halves as floats, since wgpu does not enable the feature for narrower types.
 //!
-//! NVIDIA's Vulkan driver drops a conversion to a half that is widened again, so such a one is rounded in code too.
+//! NVIDIA's Vulkan driver drops a conversion to a half whose result is widened again, so that case is
+//! rounded in code too.
 
 use crate::analysis::numbers::is_exchanged;
 use crate::ir::rewrite::{Old, Rewriter, rewrite};
@@ -51,7 +52,8 @@ pub(super) fn keep_roundings(module: &mut Module) {
     }
 }
 
-/// By instruction, whether it rounds floats to halves that are not just computed with or written to memory.
+/// For each instruction, whether it converts floats to halves that have a use other than arithmetic or
+/// a write to memory.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 fn exposed_roundings(module: &Module, function: &Function) -> Vec<bool> {
     let mut is_exposed = vec![false; function.instructions.len()];
@@ -76,16 +78,16 @@ fn exposed_roundings(module: &Module, function: &Function) -> Vec<bool> {
     is_exposed
 }
 
-/// A subgroup's operation on floats in place of its first operand's halves.
+/// Emits the subgroup operation `old` with its first operand converted from halves to floats.
 fn in_floats(rewriter: &mut Rewriter, old: Old) -> Value {
     let mut operands = old.operands.to_vec();
     operands[0] = rewriter.cast(Op::Convert, operands[0], Scalar::Float);
     rewriter.push(old.instruction.op, old.instruction.ty.with_scalar(Scalar::Float), &operands)
 }
 
-/// The `:float` values of the halves that are nearest a scalar or a vector of floats.
+/// Rounds a scalar or a vector of floats to the nearest halves, and keeps the result as `:float` values.
 pub(super) fn nearest_half(rewriter: &mut Rewriter, float: Value) -> Value {
-    /// How many more bits a float has after its point.
+    /// How many more fraction bits a float has than a half.
     const EXTRA_BITS: u64 = 13;
     const LEAST_NORMAL: f32 = 1.0 / (1 << 14) as f32;
     const LEAST: f32 = 1.0 / (1 << 24) as f32;
@@ -95,7 +97,7 @@ pub(super) fn nearest_half(rewriter: &mut Rewriter, float: Value) -> Value {
     let (ty, magnitude) =
         (rewriter.type_of(bits), rewriter.against(Op::LogAnd, bits, i32::MAX as u64));
 
-    // Adding just under half of the last kept bit, and that bit itself, takes a tie to the even side.
+    // Adding just under half of the last kept bit, plus that bit itself, rounds a tie to even.
     let kept = rewriter.against(Op::ShiftRight, magnitude, EXTRA_BITS);
     let is_odd = rewriter.against(Op::LogAnd, kept, 1);
     let bias = rewriter.against(Op::Add, is_odd, (1 << (EXTRA_BITS - 1)) - 1);

@@ -1,4 +1,4 @@
-//! Gives an atomic in a helper invocation a defined result: what its place holds.
+//! Gives an atomic in a helper invocation a defined result: the current value in memory.
 //!
 //! Every API leaves that result undefined, so a compare-and-swap loop might never end after
 //! `discard`, or at the edge of a triangle.
@@ -32,7 +32,7 @@ pub(super) fn define_atomics(module: &mut Module) {
     }
 }
 
-/// By instruction, whether it is an atomic whose result is used. It is empty if there is no atomic.
+/// For each instruction, whether it is an atomic whose result is used. The vector is empty if there is no atomic.
 pub(super) fn read_atomics(function: &Function) -> Vec<bool> {
     let all = &function.instructions;
     if !all.iter().any(|instruction| instruction.op.is_atomic()) {

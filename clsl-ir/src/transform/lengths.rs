@@ -1,7 +1,7 @@
-//! Measures a buffer of an array only where all the invocations that run together have chosen the same one.
+//! Reads the length of one of an array of buffers only where all the invocations that run together have the same index.
 //!
-//! For a length, Mesa's lavapipe (26.2) ignores that an index may differ between invocations, and wgpu 31 tells
-//! no driver that it may. So loops count up to each digit of the index, and the length is read inside them.
+//! When it reads a length, Mesa's lavapipe (26.2) assumes that the index is uniform, and wgpu 31 never tells a driver
+//! that it may not be. So nested loops count up to each digit of the index, and the length is read inside them.
 
 use crate::analysis::uniformity::indexes::varying;
 use crate::ir::rewrite::{Rewriter, rewrite};
@@ -10,7 +10,7 @@ use crate::types::{Scalar, Type};
 
 /// The digits are octal, which keeps both the loops and their nesting short.
 const BASE: u32 = 8;
-/// The count that is allowed for where the host chooses one.
+/// The number of buffers to allow for, if the host chooses the array's length.
 const MOST_BUFFERS: u32 = 1 << 20;
 
 /// One length that is being read.

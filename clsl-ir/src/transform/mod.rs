@@ -3,8 +3,8 @@
 //! A transform is a plain function in a file of its own. [`apply`] runs those that a [`Profile`] needs,
 //! and only if the module has the operation that they rewrite. Afterwards a back end only prints.
 //!
-//! Each transform keeps what the module computes, apart from the one that turns y over. Their tests are
-//! the texts in `tests/ir/transforms`, which the evaluator runs before and after.
+//! Each transform keeps what the module computes, apart from the one that flips y. Their tests are the texts in
+//! `tests/ir/transforms`, which the evaluator runs before and after.
 
 mod arguments;
 mod barriers;
@@ -44,7 +44,8 @@ pub struct Findings {
     pub checks_uniformity: bool,
 }
 
-/// `clip_space` is that of the module's positions, if it is the last stage before the rasterizer.
+/// Runs the transforms that `profile` needs. `clip_space` is that of the module's positions, if the module is the last
+/// stage before the rasterizer.
 pub fn apply(
     module: &mut Module,
     profile: &Profile,
@@ -102,7 +103,8 @@ pub fn apply(
             points::give_size(module);
         }
     }
-    // No target can declare that a payload starts at zero, and lavapipe (26.2) clears nothing of a mesh stage's.
+    // No target can declare that a task payload starts at zero, and lavapipe (26.2) zeroes none of a mesh stage's
+    // shared variables.
     if !profile.zeroes_shared
         || operations.contains(Op::LaunchMeshes)
         || operations.contains(Op::SetMeshSize)

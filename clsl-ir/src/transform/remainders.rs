@@ -41,7 +41,7 @@ pub(super) fn expand(module: &mut Module, profile: &Profile) {
     }
 }
 
-/// The dividend, less the divisor times their whole quotient.
+/// Computes a remainder as the dividend minus the divisor times their whole quotient.
 fn by_quotient(
     rewriter: &mut Rewriter,
     op: Op,
@@ -58,7 +58,7 @@ fn by_quotient(
     rewriter.push(Op::Subtract, ty, &[dividend, product])
 }
 
-/// The divisor is added to a remainder of the other sign.
+/// Computes `Mod` of signed integers, by adding the divisor to a remainder that has the opposite sign.
 fn signed_mod(
     rewriter: &mut Rewriter,
     profile: &Profile,

@@ -1,7 +1,7 @@
-//! Gives each of several values a variable of its own, in place of a member of a tuple.
+//! Replaces each tuple of multiple values with a separate variable for each value.
 //!
-//! Our uniformity analysis tells the members of a tuple apart. WGSL's takes a struct to differ between
-//! invocations if any member does, and tells variables apart.
+//! Our uniformity analysis tracks each member of a tuple separately. WGSL's analysis treats a struct as non-uniform if
+//! any member is, but tracks variables separately.
 
 use clsl_base::FastMap;
 
@@ -63,7 +63,8 @@ impl Tuples {
         self.0.get(&written.as_instruction()?)
     }
 
-    /// One member of a tuple, which is given as a value of the old function and of the new.
+    /// The member at `position` of a tuple. The tuple is given both as the old function's value and as
+    /// the new function's.
     fn member(
         &self,
         rewriter: &mut Rewriter,
@@ -80,7 +81,7 @@ impl Tuples {
         }
     }
 
-    /// Any instruction but an exit that carries a tuple. `written` are its old operands.
+    /// Rewrites any instruction except an exit that carries a tuple. `written` are its operands in the old function.
     fn statement(&mut self, rewriter: &mut Rewriter, old: Old, written: &[Value]) -> Value {
         let (op, ty) = (old.instruction.op, old.instruction.ty);
         if op == Op::Extract && self.of(written[0]).is_some() {

@@ -1,4 +1,4 @@
-//! Rewrites each `Select` between values that the target's own cannot choose between.
+//! Rewrites each `Select` whose type the target's own select instruction does not support.
 
 use crate::ir::rewrite::rewrite;
 use crate::ir::{Module, Op};

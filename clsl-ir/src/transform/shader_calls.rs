@@ -17,7 +17,7 @@ use crate::types::Type;
 enum Memory {
     Buffer(Binding),
     Image(Binding),
-    /// All that addresses reach.
+    /// All the memory that addresses point into.
     Addressed,
 }
 
@@ -25,7 +25,7 @@ enum Memory {
 struct Sharing {
     is_written: bool,
     is_plainly_used: bool,
-    /// Whether a shader uses it that can run more than once for a point of the launch.
+    /// Whether the memory is used by a shader that can run more than once for one point of the launch.
     is_used_by_callee: bool,
 }
 
@@ -47,7 +47,7 @@ fn is_callee(module: &Module) -> bool {
     module.entry.is_some_and(|entry| entry.execution.stage() != Stage::RayGeneration)
 }
 
-/// `modules` are all the shaders of a ray program.
+/// Makes shared memory coherent, and adds the fences. `modules` are all the shaders of a ray program.
 pub fn order(modules: &mut [Module], profile: &Profile) {
     let used = modules.iter().map(memory_used).collect_vec();
     let mut sharing = FastMap::<Memory, Sharing>::default();
@@ -84,7 +84,8 @@ pub fn order(modules: &mut [Module], profile: &Profile) {
     }
 }
 
-/// Puts `fence` on both sides of each operation that runs other shaders, and at both ends of a shader that is run so.
+/// Puts `fence` on both sides of each operation that runs other shaders, and at both ends of a shader
+/// that such an operation runs.
 fn add_fences(module: &mut Module, fence: Op) {
     let callee = module.entry.filter(|_| is_callee(module)).map(|entry| entry.function);
     for id in module.functions.ids() {

@@ -1,9 +1,9 @@
-//! Holds numbers of 8 and 16 bits in 32, everywhere but in buffers.
+//! Widens 8- and 16-bit numbers to 32 bits, everywhere but in buffers.
 //!
-//! Vulkan's storage features let a module load such a number, convert it and store it, and no more: it
-//! cannot be a constant, a variable or a branch's value. So a type that the module does not compute with
-//! is widened at each load and narrowed at each store, and needs no other feature. A target that lacks
-//! a type's arithmetic gets it too: each result is computed with 32 bits, and then wraps or is rounded.
+//! Vulkan's storage features only let a module load, convert and store such a number: it cannot be a constant, a
+//! variable or a branch's value. So a type that the module does not compute with is widened at each load and narrowed
+//! at each store, and needs no other feature. The same is done for a target that lacks a type's arithmetic: each result
+//! is computed with 32 bits, and then wraps or is rounded.
 
 use clsl_base::{FastMap, Id};
 
@@ -18,7 +18,7 @@ use crate::profile::Numbers;
 use crate::refusal::Error;
 use crate::types::{Array, Member, Scalar, ScalarKind, ScalarSet, Space, Type, Types};
 
-/// The types and the constants that stand for those with small numbers in them.
+/// The 32-bit replacements for the types and the constants that contain small numbers.
 struct Twins {
     /// The scalars that are held in 32 bits.
     widened: ScalarSet,
@@ -27,13 +27,13 @@ struct Twins {
     copier: Copier,
 }
 
-/// `present` has the scalars of the module.
+/// Widens the module's small numbers. `present` is the set of scalar types that the module uses.
 pub(super) fn widen(
     module: &mut Module,
     present: ScalarSet,
     numbers: Numbers,
 ) -> Result<(), Error> {
-    // A cooperative matrix keeps its components. A target that lacks them refuses the matrix.
+    // A cooperative matrix keeps its component type. A target that lacks that type rejects the matrix.
     let widened = present.without(of_cooperatives(module)).and(match numbers {
         Numbers::All => ScalarSet::SMALL.without(computed(module)),
         Numbers::Halves => ScalarSet::SMALL_INTEGERS,
@@ -67,12 +67,12 @@ pub(super) fn widen(
     })
 }
 
-/// Whether what a pointer in this space points to is widened. A buffer's layout is the host's.
+/// Whether the pointees in this space are widened. Those in a buffer are not, since the host fixes their layout.
 fn is_widened_in(space: Space) -> bool {
     matches!(space, Space::Function | Space::Private | Space::Workgroup)
 }
 
-/// By instruction, whether its result is used only by stores to buffers.
+/// For each instruction, whether its result is used only by stores to buffers.
 fn only_stored(module: &Module, function: &Function) -> Vec<bool> {
     let mut others = Vec::with_capacity(function.instructions.len());
     for own in uses(function) {
@@ -90,7 +90,7 @@ fn only_stored(module: &Module, function: &Function) -> Vec<bool> {
 }
 
 impl Twins {
-    /// It recurses as deep as types nest, which the language limits.
+    /// The widened version of `ty`. It recurses as deep as types nest, which the language limits.
     fn ty(&mut self, types: &mut Types, ty: Type) -> Type {
         if let Some(space) = ty.space() {
             return if is_widened_in(space) {
@@ -124,7 +124,7 @@ impl Twins {
         twin
     }
 
-    /// It recurses as deep as types nest.
+    /// The widened version of a constant. It recurses as deep as types nest.
     fn constant(&mut self, module: &mut Module, id: Id<Constant>) -> Id<Constant> {
         let Constant { ty: own, data } = module.constants[id];
         let ty = self.ty(&mut module.types, own);
@@ -210,7 +210,7 @@ impl Twins {
         let value = rewriter.keep(old);
         rewriter.function.instructions[value.index()].ty = ty;
         match narrow {
-            // Of no numbers, these give an end of the 32 bits' range.
+            // With no numbers to combine, these give a limit of the 32-bit range, so clamp to the small type's range.
             Some(scalar)
                 if scalar.is_integer() && matches!(op, Op::SubgroupMin | Op::SubgroupMax) =>
             {
@@ -224,7 +224,7 @@ impl Twins {
         }
     }
 
-    /// Loads from a buffer, and gives a value of the twin type `ty`.
+    /// Loads from a buffer, and gives a value of the widened type `ty`.
     fn load(&mut self, rewriter: &mut Rewriter, pointer: Value, ty: Type) -> Value {
         if ty.columns() == 1 {
             let stored = rewriter.load(pointer);
@@ -235,7 +235,7 @@ impl Twins {
         rewriter.load(whole)
     }
 
-    /// Stores a value of a twin type in a buffer.
+    /// Stores a value of a widened type in a buffer.
     fn store(&mut self, rewriter: &mut Rewriter, pointer: Value, value: Value) {
         let ty = rewriter.type_of(value);
         if ty.columns() == 1 {
@@ -248,7 +248,7 @@ impl Twins {
     }
 }
 
-/// Whether an operation on numbers that `scalar` holds gives only such numbers.
+/// Whether `op` always gives a value in the range of `scalar`, when its operands are in that range.
 fn stays_in_range(op: Op, scalar: Scalar) -> bool {
     only_moves(op)
         || matches!(op, Op::Min | Op::Max | Op::Clamp | Op::Sign | Op::Transpose)
@@ -257,7 +257,7 @@ fn stays_in_range(op: Op, scalar: Scalar) -> bool {
         || matches!(op, Op::Negate | Op::Abs) && scalar.is_float()
 }
 
-/// Numbers of 32 bits, wrapped or rounded to those that `scalar` holds, and still held in 32.
+/// Wraps or rounds 32-bit numbers to the values that `scalar` can hold, and keeps them in 32 bits.
 fn narrowed(rewriter: &mut Rewriter, value: Value, scalar: Scalar) -> Value {
     let ty = rewriter.type_of(value);
     if ty.is_matrix() {

@@ -1,7 +1,7 @@
 //! Copies constant tables into the functions that read them, where a barrier depends on one.
 //!
-//! A constant that code indexes is a private variable, and WGSL takes nothing in a private variable to
-//! be uniform. A copy may cost time at each call, so tables stay private wherever WGSL allows that.
+//! A constant that code indexes is a private variable, and WGSL treats every private variable as non-uniform. A copy
+//! may cost time at each call, so tables stay private wherever WGSL allows that.
 
 use clsl_base::FastMap;
 
@@ -39,7 +39,7 @@ pub(super) fn copy_into_functions(module: &mut Module) {
     }
 }
 
-/// By global, whether it is a private variable that nothing writes.
+/// For each global, whether it is a private variable that nothing writes.
 fn tables(module: &Module) -> Vec<bool> {
     let mut is_table = Vec::with_capacity(module.globals.len());
     for (_, global) in module.globals.iter() {

@@ -6,14 +6,14 @@ use crate::ir::rewrite::{Rewriter, rewrite};
 use crate::ir::{BuiltIn, Module, Op, Role, Value};
 use crate::types::{Layout, Type, Types};
 
-/// A struct of more bytes than this is cleared member by member, so that its arrays are shared out.
+/// A struct of more bytes than this is cleared member by member, so that the invocations share the work on its arrays.
 const LARGEST_WHOLE: u64 = 256;
 
 #[derive(Clone, Copy)]
 enum Step {
-    /// Into every element of an array of this length.
+    /// A step into every element of an array of this length.
     Elements(u32),
-    /// Into every element of this array, whose length is specialized.
+    /// A step into every element of this array, whose length is specialized.
     Specialized(Type),
     Member(u32),
 }
@@ -59,7 +59,8 @@ pub(super) fn clear_shared(module: &mut Module) {
     });
 }
 
-/// Enters every array, but only the outermost struct, so that the code grows no faster than the source.
+/// Splits `part` into the parts that one loop each clears. It enters every array but only the outermost struct, so that
+/// the code grows no faster than the source.
 fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
     while let Some(array) = types.as_array(part.ty) {
         part.path
@@ -76,7 +77,7 @@ fn split(types: &Types, mut part: Part, parts: &mut Vec<Part>) {
     }
 }
 
-/// Each invocation clears the place of its own number, and every so many after that.
+/// Clears `part`. Each invocation clears the element with its own number, and then advances by the workgroup's size.
 fn clear(rewriter: &mut Rewriter, part: &Part, workers: Workers) {
     if part.path.iter().any(|step| matches!(step, Step::Specialized(_))) {
         return clear_specialized(rewriter, part, workers);

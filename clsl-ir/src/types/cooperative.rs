@@ -6,10 +6,10 @@ pub use clsl_types::CooperativeUse;
 
 use super::{COOPERATIVE, Scalar, Type, keywords};
 
-/// [`Types::cooperative`](super::Types::cooperative) makes a type of one.
+/// The description of a cooperative matrix. [`Types::cooperative`](super::Types::cooperative) makes a type from it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Cooperative {
-    /// It is a number.
+    /// The element type, which is a number.
     pub scalar: Scalar,
     pub rows: u32,
     pub columns: u32,
@@ -17,12 +17,12 @@ pub struct Cooperative {
 }
 
 keywords! {
-    /// Which elements of a tile lie side by side in memory. Its position is the operation's literal.
+    /// Whether a tile is row-major or column-major in memory. The variant's position is the operation's literal.
     enum Order { Row "row", Column "column" }
 }
 
 impl Cooperative {
-    /// The most rows, and the most columns.
+    /// The maximum number of rows, and of columns.
     pub const LONGEST: u32 = 256;
 
     /// Whether a matrix can have this many rows or columns.
@@ -44,7 +44,7 @@ impl Cooperative {
         }
     }
 
-    /// How many rows or columns a tile has in memory, and how many elements lie side by side in each.
+    /// How many rows or columns a tile has in memory, and how many consecutive elements each of those has.
     pub const fn lines(self, order: Order) -> (u32, u32) {
         match order {
             Order::Row => (self.rows, self.columns),
@@ -57,7 +57,7 @@ impl Cooperative {
         self.lines(order).1 * self.scalar.size()
     }
 
-    /// The bytes that Vulkan wants a tile's start and its stride to be multiples of.
+    /// The alignment in bytes that Vulkan requires of a tile's start and of its stride.
     pub fn alignment(self, order: Order) -> u32 {
         self.line_size(order).min(16)
     }
@@ -81,7 +81,7 @@ impl Type {
         if self.is_cooperative() { Some(Cooperative::from_bits(self.0)) } else { None }
     }
 
-    /// The components of a scalar, a vector, a matrix or a cooperative matrix.
+    /// The component type of a scalar, a vector, a matrix or a cooperative matrix.
     #[inline]
     pub const fn number(self) -> Option<Scalar> {
         match self.as_cooperative() {

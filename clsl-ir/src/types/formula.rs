@@ -5,14 +5,14 @@ pub use clsl_types::__private::{Operator, Term};
 
 use super::{Layout, Type, Types};
 
-/// The most bytes that specializing makes an array take. A longer one is cut to what fits.
+/// The maximum size in bytes of an array whose length is specialized. A longer array is truncated to fit.
 pub const SPECIALIZED_BYTES: u32 = 1 << 18;
 
 /// The most terms of a length's formula when it is written out, and how deep they may nest.
 pub const FORMULA_TERMS: u32 = 1024;
 pub const FORMULA_DEPTH: u32 = 64;
 
-/// A `:uint` that is computed from specializations. Two that are written alike are equal.
+/// A `:uint` that is computed from specializations. Two formulas with the same structure are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Formula(u32);
 
@@ -20,16 +20,17 @@ pub struct Formula(u32);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Length {
     pub written: Formula,
-    /// What code may index: `written`, but 0 if that is negative as an `:int`, and no more than fits.
+    /// The length that code may index. It is `written`, but 0 if that is negative as an `:int`, and
+    /// limited to what fits.
     pub usable: Formula,
-    /// What the array holds, which is at least 1 since no target has an empty array.
+    /// The length that the array is declared with. It is at least 1, since no target has empty arrays.
     pub declared: Formula,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Node {
     term: Term,
-    /// What it is while each specialization has its default.
+    /// The node's value when each specialization constant has its default.
     value: u32,
     /// How many terms it has when it is written out, and how deep they nest.
     size: u32,
@@ -69,7 +70,8 @@ impl Formulas {
         self.add(Node { term: Term::Specialization(id), value: default, size: 1, depth: 0 })
     }
 
-    /// Simplifies what it can. It makes a divisor of 0 into 1, and keeps the low 5 bits of a shift's count.
+    /// Applies `operator`, and simplifies the result where it can. A divisor of 0 becomes 1, and a shift uses the low 5
+    /// bits of its count.
     pub fn apply(&mut self, operator: Operator, mut a: Formula, mut b: Formula) -> Formula {
         use Operator::*;
         match operator {
@@ -120,12 +122,12 @@ impl Formulas {
         if let Step::Number(number) = self.step(formula) { Some(number) } else { None }
     }
 
-    /// Its value while each specialization has its default.
+    /// The formula's value when each specialization constant has its default.
     pub fn value(&self, formula: Formula) -> u32 {
         self.nodes[formula.0 as usize].value
     }
 
-    /// Whether it is short enough for a length. What walks a length may then recurse.
+    /// Whether the formula is small enough to be a length. Code that walks a length can then safely recurse.
     pub fn is_within_limits(&self, formula: Formula) -> bool {
         let Node { size, depth, .. } = self.nodes[formula.0 as usize];
         size <= FORMULA_TERMS && depth <= FORMULA_DEPTH
@@ -146,7 +148,7 @@ impl Formulas {
         parts
     }
 
-    /// The formula as a list that stands alone.
+    /// The formula as a self-contained list of terms.
     pub fn terms(&self, formula: Formula) -> Vec<Term> {
         let parts = self.parts(formula);
         let position = |own: u32| parts.partition_point(|part| part.0 < own) as u32;
@@ -203,7 +205,7 @@ impl Types {
         }
     }
 
-    /// For each array whose length is specialized: that length if it is cut to what fits, and else 0.
+    /// A formula for each array whose length is specialized. It gives the length if that is too long, and otherwise 0.
     pub fn excess_formulas(&mut self) -> Vec<Vec<Term>> {
         use Operator::*;
         let (formulas, mut all) = (&mut self.formulas, Vec::new());
@@ -220,7 +222,7 @@ impl Types {
         all
     }
 
-    /// The most bytes that any specialization makes a value take, by std430.
+    /// The largest std430 size in bytes that a value can have, over all values of the specialization constants.
     pub fn largest_size(&self, ty: Type) -> u64 {
         let Some(array) = self.as_array(ty).filter(|_| self.is_specialized(ty)) else {
             return self.size(ty, Layout::Std430);
@@ -248,8 +250,8 @@ impl Types {
         found
     }
 
-    /// Gives the arrays the lengths that they have with `bits` of each specialization's id, for a run on the
-    /// CPU. Their sizes in bytes stay as they were, since no buffer holds one.
+    /// Sets the arrays' lengths for a run on the CPU. `bits` gives the value of each specialization constant from its
+    /// id. The arrays' sizes in bytes are not updated, since no buffer holds such an array.
     #[cfg(feature = "eval")]
     pub fn specialize(&mut self, bits: &dyn Fn(u32) -> Option<u64>) {
         let nodes = &mut self.formulas.nodes;

@@ -41,7 +41,7 @@ impl Shape {
         !self.is_multisampled() && self != Self::Buffer
     }
 
-    /// The components of a position, an offset or a derivative, without a layer.
+    /// The number of components of a position, an offset or a derivative, without a layer.
     pub fn axes(self) -> u32 {
         match self.dimension() {
             Dimension::One | Dimension::Buffer => 1,
@@ -50,17 +50,17 @@ impl Shape {
         }
     }
 
-    /// The components of the coordinates to sample at: the axes, then an array's layer.
+    /// The number of components of the coordinates to sample at: the axes, then an array's layer.
     pub fn coordinates(self) -> u32 {
         self.axes() + u32::from(self.is_array())
     }
 
-    /// The components of a texel's position. A cube's third is its face, plus 6 times its layer.
+    /// The number of components of a texel's position. For a cube, the third is the face plus 6 times the layer.
     pub fn texel_coordinates(self) -> u32 {
         self.coordinates().min(3)
     }
 
-    /// The components of a size: a cube has a width and a height, and an array its layers.
+    /// The number of components of a size. A cube has a width and a height, and an array adds its layer count.
     pub fn size_components(self) -> u32 {
         self.coordinates() - u32::from(self.is_cube())
     }
@@ -76,13 +76,13 @@ pub struct Texture {
     pub shape: Shape,
     pub kind: SampleKind,
     pub shadow: bool,
-    /// Whether it comes with no sampler.
+    /// Whether this is a separate texture, with no sampler of its own.
     pub apart: bool,
-    /// Whether it is an input attachment, of which a fragment reads only its own texel. That is apart too.
+    /// Whether this is an input attachment, of which a fragment reads only its own texel. `apart` is then true too.
     pub subpass: bool,
 }
 
-/// A storage image. One with no format takes that of whatever is bound to it.
+/// A storage image. One with no format takes the format of whatever is bound to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
     pub shape: Shape,
@@ -90,7 +90,7 @@ pub struct Image {
     pub format: Option<ImageFormat>,
 }
 
-/// By whether it compares.
+/// The names of the two sampler types, indexed by whether the sampler compares.
 pub(super) const SAMPLERS: [&str; 2] = ["sampler", "comparison-sampler"];
 
 const SUBPASS: &str = "subpass-input";
@@ -131,7 +131,7 @@ impl Texture {
         )
     }
 
-    /// The vector of four that a read with no comparison gives.
+    /// The four-component vector type that a read with no comparison gives.
     pub fn texel(self) -> Type {
         Type::vector(KINDS[kind_index(self.kind)].2, 4)
     }
@@ -163,7 +163,7 @@ impl Image {
         self.format.is_some_and(|format| format.channels() == 1 && format.texel_size() >= 4)
     }
 
-    /// The vector of four that a load gives and a store takes.
+    /// The four-component vector type that a load gives and a store takes.
     pub fn texel(self) -> Type {
         if self.format.is_some_and(ImageFormat::is_64_bit) {
             return Type::vector(Scalar::integer_of(self.kind == SampleKind::Int, 64), 4);

@@ -5,7 +5,7 @@ use clsl_types::Layout;
 
 use super::{Type, Types};
 
-/// The extent of a type that is no array and no struct. A handle or a pointer is in no buffer.
+/// The extent of a type that is neither an array nor a struct. A handle or a pointer has an empty extent.
 #[inline]
 pub(super) fn numeric(ty: Type, layout: Layout) -> Extent {
     ty.scalar().map_or(if ty.is_address() { Extent::ADDRESS } else { Extent::EMPTY }, |scalar| {
@@ -23,7 +23,7 @@ impl Types {
         }
     }
 
-    /// An array with no length takes no bytes.
+    /// The size of `ty` in bytes. A runtime array has size 0.
     pub fn size(&self, ty: Type, layout: Layout) -> u64 {
         self.extent(ty, layout).size
     }

@@ -24,7 +24,7 @@ pub use table::{Array, Member, Struct, Types, spell_specialization};
 
 use clsl_base::Id;
 
-/// What the components of a scalar, a vector or a matrix are.
+/// The component type of a scalar, a vector or a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Bool,
@@ -59,7 +59,7 @@ impl Scalar {
 }
 
 keywords! {
-    /// Where a pointer points.
+    /// The address space that a pointer points into.
     enum Space {
         Function "function", Private "private", Workgroup "workgroup", Input "input",
         Output "output", Uniform "uniform", Storage "storage", Handle "handle", Push "push",
@@ -88,7 +88,8 @@ pub struct Type(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TypeKind {
     Void,
-    /// A device address. A library tells its addresses apart by numbers, and linking makes them all one.
+    /// A device address. In a library, address types are distinguished by numbers, and linking merges
+    /// them into one type.
     Address,
     Scalar(Scalar),
     Vector(Scalar, u32),
@@ -159,12 +160,12 @@ impl Type {
         Self::new(SAMPLER, compares as u32)
     }
 
-    /// The address that a library knows by this number.
+    /// The address type that has this number in a library.
     pub const fn address(number: u32) -> Self {
         Self::new(ADDRESS, number)
     }
 
-    /// The number of an address.
+    /// The number of an address type.
     pub const fn address_number(self) -> Option<u32> {
         if self.is_address() { Some(self.0 & 0xFF_FFFF) } else { None }
     }
@@ -218,7 +219,7 @@ impl Type {
         Self(self.0 & 0x0FFF_FFFF)
     }
 
-    /// The components of a scalar, a vector or a matrix.
+    /// The component type of a scalar, a vector or a matrix.
     pub const fn scalar(self) -> Option<Scalar> {
         if self.class() == NUMERIC { Some(Scalar::ALL[self.0 as usize & 15]) } else { None }
     }
@@ -268,7 +269,7 @@ impl Type {
         matches!(self.kind(), TypeKind::Texture(Texture { subpass: true, .. }))
     }
 
-    /// Whether it is a handle of which there may be an array.
+    /// Whether this is a handle type that can be the element of an array.
     pub fn makes_arrays(self) -> bool {
         match self.kind() {
             TypeKind::Sampler { .. } => true,
@@ -382,12 +383,12 @@ impl Type {
     }
 }
 
-/// By [`Scalar`].
+/// The name of each [`Scalar`], in order.
 const SCALAR_NAMES: [&str; 12] = [
     "bool", "int", "uint", "float", "double", "half", "int8", "uint8", "int16", "uint16", "int64",
     "uint64",
 ];
-/// By [`Scalar`].
+/// The prefix of the vector and matrix names of each [`Scalar`], in order.
 const PREFIXES: [&str; 12] = ["b", "i", "u", "", "d", "h", "i8", "u8", "i16", "u16", "i64", "u64"];
 
 impl fmt::Debug for Type {

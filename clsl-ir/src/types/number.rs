@@ -1,11 +1,11 @@
-//! What a scalar type is: a kind of number, and a width. Code that computes with scalars or prints them
-//! asks these two questions, so that a new width needs only its row here.
+//! What a scalar type is: a kind of number, and a width. Code that computes with scalars or prints them depends only on
+//! these two properties, so that a new width needs only its row here.
 
 use clsl_types::F16;
 
 use super::Scalar;
 
-/// How a scalar's bits stand for a number.
+/// How a scalar's bits encode a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScalarKind {
     /// 0 is false, and 1 is true.
@@ -76,13 +76,13 @@ impl Scalar {
         self.row().0
     }
 
-    /// In bits. A boolean has the width that it takes in a specialization.
+    /// The width in bits. A boolean has 32, as it does in a specialization constant.
     #[inline(always)]
     pub const fn width(self) -> u32 {
         self.row().1
     }
 
-    /// In bytes.
+    /// The size in bytes.
     #[inline]
     pub const fn size(self) -> u32 {
         self.width() / 8

@@ -7,14 +7,14 @@ use super::{ARRAY, STRUCT, Scalar, ScalarSet, Type, TypeKind};
 use super::{Cooperative, Keywords, Layout, layout};
 use super::{Formula, Formulas, Length};
 
-/// What is asked often of an aggregate, kept so that no question walks a whole type.
+/// Precomputed facts about an array or a struct, so that no query has to walk a whole type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Facts {
-    /// By layout.
+    /// The extent in each layout.
     pub extents: [Extent; LAYOUTS.len()],
-    /// The scalars inside.
+    /// The scalar types that the aggregate contains.
     scalars: ScalarSet,
-    /// By layout, whether that puts every number where the scalar layout does.
+    /// For each layout, whether it places every number where the scalar layout does.
     pub is_like_scalar: [bool; LAYOUTS.len()],
     depth: u32,
     sized: bool,
@@ -27,8 +27,8 @@ pub(super) struct Facts {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub element: Type,
-    /// None where only the storage buffer that holds it tells. Of a specialized array, it is what the
-    /// specializations' defaults make it.
+    /// The length, or `None` for a runtime array. For a specialized array, it is the length at the specialization
+    /// constants' defaults.
     pub length: Option<u32>,
     pub specialized: Option<Length>,
     facts: Facts,
@@ -36,7 +36,7 @@ pub struct Array {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Struct {
-    /// None for a tuple, which carries several values.
+    /// The struct's name, or `None` for a tuple, which carries multiple values.
     pub name: Option<Symbol>,
     pub members: Vec<Member>,
     facts: Facts,
@@ -54,12 +54,13 @@ impl Member {
     }
 }
 
-/// Arrays and tuples are interned by their parts; each named struct is a type of its own.
+/// The table of arrays and structs. Arrays and tuples are interned by their parts, but each named
+/// struct is a distinct type.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
     pub arrays: Arena<Array>,
     pub structs: Arena<Struct>,
-    /// Each type of cooperative matrix that has been made, once.
+    /// The cooperative matrix types that have been made, without duplicates.
     pub cooperatives: Vec<Cooperative>,
     pub formulas: Formulas,
     array_types: FastMap<(Type, Option<u32>, Option<Formula>), Type>,
@@ -211,7 +212,7 @@ impl Types {
         }
     }
 
-    /// The type of a composite's part. Only for a struct does the index matter, and is it checked.
+    /// The type of a composite's part. The index matters, and is checked, only for a struct.
     #[inline]
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
         match ty.kind() {
@@ -250,7 +251,7 @@ impl Types {
         all
     }
 
-    /// The element of an array; any other type itself. Of a resource, it is what one descriptor is.
+    /// The element type of an array, or any other type itself. For a resource, this is the type of one descriptor.
     pub fn element(&self, ty: Type) -> Type {
         self.as_array(ty).map_or(ty, |array| array.element)
     }
@@ -288,7 +289,7 @@ impl Types {
         self.as_array(ty).map_or_else(|| self.part_count(ty), |array| array.length)
     }
 
-    /// How many arrays and structs lie inside one another.
+    /// The nesting depth of arrays and structs in `ty`.
     pub fn depth(&self, ty: Type) -> u32 {
         self.facts(ty).depth
     }
@@ -322,7 +323,7 @@ impl Types {
         }
     }
 
-    /// What follows the element in an array's type. `name` is as in [`Formulas::spell`].
+    /// The text that follows the element type in an array's type. `name` is as in [`Formulas::spell`].
     pub fn spell_length(&self, ty: Type, name: &dyn Fn(u32, u32) -> String) -> String {
         match (self.specialized_length(ty), self.part_count(ty)) {
             (Some(length), _) => format!(" {}", self.formulas.spell(length.written, name)),

@@ -1,9 +1,9 @@
-//! The least and the greatest that an integer can be, and arithmetic on those.
+//! Intervals of integers, and interval arithmetic.
 
 use crate::ir::Op;
 use crate::types::{Scalar, Type};
 
-/// Of a scalar, or of every component of a vector. False is 0, and true is 1.
+/// The bounds of a scalar, or of every component of a vector. False is 0, and true is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Interval {
     pub low: i128,
@@ -11,9 +11,9 @@ pub(super) struct Interval {
 }
 
 impl Interval {
-    /// Of what is no integer. It fits no type, so nothing follows from it.
+    /// The interval of a value that is not an integer. It fits in no integer type, so nothing can be deduced from it.
     pub const ANY: Self = Self::new(i64::MIN as i128, u64::MAX as i128);
-    /// What an `:int` and a `:uint` spell with the same bits.
+    /// The values that have the same bits as an `:int` and as a `:uint`.
     pub const NATURAL: Self = Self::new(0, i32::MAX as i128);
     const SHIFTS: Self = Self::new(0, 63);
 
@@ -41,18 +41,18 @@ impl Interval {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
-    /// What is in both. Where nothing is, the code never runs, and either will do.
+    /// The intersection of two intervals. If that is empty, the code is unreachable, so either interval will do.
     pub fn within(self, other: Self) -> Self {
         let both = Self::new(self.low.max(other.low), self.high.min(other.high));
         if both.low <= both.high { both } else { self }
     }
 
-    /// What a result in these bounds can be once it has wrapped to a type that holds `all`.
+    /// The bounds of a result in this interval, after it has wrapped to a type whose range is `all`.
     pub fn wrapped(self, all: Self) -> Self {
         if all.contains(self) { self } else { all }
     }
 
-    /// Of a `:bool`.
+    /// The value of a `:bool`, if the interval determines it.
     pub fn truth(self) -> Option<bool> {
         (self.low == self.high).then_some(self.low != 0)
     }
@@ -65,14 +65,14 @@ impl Interval {
         Self::new(1 - self.high, 1 - self.low)
     }
 
-    /// Of a function that is monotonic in each argument.
+    /// The interval of the results of `function`, which must be monotonic in each argument.
     fn corners(self, other: Self, function: impl Fn(i128, i128) -> i128) -> Self {
         let edge =
             |a| Self::exactly(function(a, other.low)).hull(Self::exactly(function(a, other.high)));
         edge(self.low).hull(edge(self.high))
     }
 
-    /// The result of an operation, before it wraps.
+    /// The interval of a unary operation's result, before it wraps.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub fn unary(self, op: Op) -> Self {
         let Self { low, high } = self;
@@ -145,7 +145,8 @@ mod tests {
     use super::*;
     use crate::ir::{Builder, Module, Value};
 
-    /// The folder's results, at the ends and in the middle of intervals about each edge.
+    /// Checks the intervals against the constant folder's results, at the ends and the middle of
+    /// intervals around each edge case.
     #[test]
     fn intervals_hold_every_result() {
         use Op::*;

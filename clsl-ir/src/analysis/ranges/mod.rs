@@ -1,8 +1,8 @@
-//! The ranges of integers, and the tests that those decide: guards that cannot fire, above all.
+//! Range analysis of integers. It finds the conditions whose outcome is known, above all guards that cannot fire.
 //!
-//! One walk gives each integer an interval, narrowed by the tests that lead to where it is used.
-//! A variable that only steps one way is supposed never to pass its first value the other way, and
-//! each store is held to that. Where one may wrap, the walk is made again without the supposition.
+//! One walk gives each integer an interval, narrowed by the conditions on the path to its use. A variable that only
+//! steps in one direction is assumed never to go past its first value in the other direction, and each store is checked
+//! against that assumption. If a store may wrap around, the walk is repeated without the assumption.
 
 mod interval;
 mod survey;
@@ -14,7 +14,7 @@ use self::survey::{Survey, Trend};
 use crate::ir::{Function, Instruction, Module, Op, Structure, Value};
 use crate::types::{Scalar, Type};
 
-/// What no pipeline can change of a workgroup's size.
+/// The parts of a workgroup's size that are fixed, so that no pipeline can specialize them.
 #[derive(Clone, Copy, Default)]
 pub struct WorkgroupSize {
     /// How many invocations it has along each axis.
@@ -23,13 +23,13 @@ pub struct WorkgroupSize {
     pub subgroup: Option<u32>,
 }
 
-/// What a function does not need.
+/// The instructions that a function does not need.
 #[derive(Default)]
 pub struct Needless {
-    /// Instructions whose results are those of earlier ones, or parameters; never constants, since
-    /// a target may refuse an operation on constants even where it never runs.
+    /// The instructions whose result equals that of an earlier instruction or a parameter, each with that value. The
+    /// value is never a constant, since a target may reject an operation on constants even where it never runs.
     pub copies: Vec<(usize, Value)>,
-    /// The heads, the exits and the untaken blocks of each `If` whose test is decided.
+    /// The head, the exit and the untaken block of each `If` whose condition is known.
     pub skipped: Vec<Range<usize>>,
 }
 
@@ -60,7 +60,7 @@ pub fn needless(
         if refuted.is_empty() {
             return Some(found);
         }
-        // One supposition may rest on another, in a chain of any length: the third walk has none.
+        // One assumption may depend on another, in a chain of any length, so the third walk makes no assumptions.
         if std::mem::replace(&mut is_retry, true) {
             let tracked = survey.trends.iter_mut().filter(|trend| **trend != Trend::Untracked);
             tracked.for_each(|trend| *trend = Trend::Any);

@@ -1,10 +1,10 @@
-//! What the walk must know ahead: which blocks leave a loop, and how variables are assigned.
+//! A first pass that finds what the walk must know in advance: which blocks leave a loop, and how variables change.
 
 use clsl_base::CollectVec;
 
 use crate::ir::{Function, Local, Module, Op, Structure, Value, ValueKind};
 
-/// How the stores after its first change a variable.
+/// How a variable is changed by the stores after its first store.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trend {
     Unassigned,
@@ -12,15 +12,15 @@ pub(super) enum Trend {
     Rising,
     Falling,
     Any,
-    /// It is no integer, or more than its own loads and stores can reach it.
+    /// The variable is not an integer, or something other than its own loads and stores can access it.
     Untracked,
 }
 
 pub(super) struct Survey<'a> {
     pub structure: &'a Structure,
-    /// By the position of the instruction before a block, whether the block leaves a loop around it.
+    /// Whether each block leaves an enclosing loop, indexed by the position of the instruction before the block.
     pub breaks: Vec<bool>,
-    /// By local.
+    /// The trend of each local variable.
     pub trends: Vec<Trend>,
     /// The position and the local of each store to an integer, in order.
     pub stores: Vec<(u32, u32)>,
@@ -82,7 +82,7 @@ impl Trend {
     }
 }
 
-/// A guess, which the walk checks, at what storing `value` does to a variable.
+/// Guesses how storing `value` changes a variable. The walk checks the guess.
 fn trend(module: &Module, function: &Function, value: Value) -> Trend {
     let Some(index) = value.as_instruction() else { return Trend::Any };
     let instruction = &function.instructions[index];

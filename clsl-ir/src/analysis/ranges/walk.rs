@@ -1,4 +1,4 @@
-//! Follows a function from its start, knowing at each point what the way there has shown.
+//! Walks a function from its start, tracking what is known about each value on the path to each point.
 
 use clsl_base::{Each, FastMap, Id};
 
@@ -9,7 +9,7 @@ use crate::ir::{BuiltIn, Constant, Constants, Effect, Function, Instruction};
 use crate::ir::{LARGEST_SUBGROUP, Module, Op, Value, ValueKind};
 use crate::types::ScalarSet;
 
-/// How many levels of `and`, `or` and `not` a test is taken apart by.
+/// How many levels of `and`, `or` and `not` are examined in a condition.
 const TEST_DEPTH: u32 = 6;
 
 const NOTHING: Value = Value::literal(0);
@@ -18,7 +18,7 @@ const NOTHING: Value = Value::literal(0);
 #[derive(Clone, Copy)]
 struct Fact {
     bounds: Interval,
-    /// An earlier value that is the same number, and has the facts of both; or `NOTHING`.
+    /// An earlier value that equals this one, and that holds the facts of both; or `NOTHING`.
     same: Value,
     /// A value that this one is less than; or `NOTHING`.
     below: Value,
@@ -26,9 +26,9 @@ struct Fact {
 
 #[derive(Clone, Copy, Default)]
 struct Variable {
-    /// What it is supposed to stay within, from its first store on.
+    /// The interval that the variable is assumed to stay within, from its first store on.
     bounds: Option<Interval>,
-    /// What it holds, with the depth and the position at which that was learnt.
+    /// The variable's current value, with the nesting depth and the position at which that became known.
     held: Option<(Value, u32, u32)>,
 }
 
@@ -36,17 +36,17 @@ struct Variable {
 struct Open {
     index: usize,
     blocks_left: usize,
-    /// Where its block starts.
+    /// The position at which the construct's current block starts.
     start: usize,
-    /// How many narrowings were made before it.
+    /// How many narrowings were made before the construct.
     narrowed: usize,
-    /// Of an `If` that is not needed: the position after it.
+    /// For an `If` that is not needed, the position after it.
     resume: Option<usize>,
-    /// Of a loop: whether a `Continue` stands elsewhere than at its body's end.
+    /// For a loop, whether it has a `Continue` anywhere other than at the end of its body.
     continues_early: bool,
     /// The position of the innermost loop among the open constructs.
     innermost_loop: Option<usize>,
-    /// What its exits give.
+    /// The interval of the values that the construct's exits give.
     given: Option<Interval>,
 }
 
@@ -55,19 +55,20 @@ struct Walk<'a> {
     function: &'a Function,
     survey: &'a Survey<'a>,
     size: WorkgroupSize,
-    /// By instruction, then by parameter.
+    /// The facts about each instruction, followed by those about each parameter.
     facts: Vec<Fact>,
     /// What each fact was before a test narrowed it.
     narrowed: Vec<(usize, Fact)>,
     variables: Vec<Variable>,
-    /// The first instruction that asked each buffer's length.
+    /// For each buffer, the first instruction that read its length.
     lengths: FastMap<Value, Value>,
     open: Vec<Open>,
     found: Needless,
     refuted: Vec<usize>,
 }
 
-/// What is not needed, which is true only if there are no locals whose trends were refuted.
+/// Returns the needless instructions, and the locals whose trends were refuted. The first result is
+/// valid only if the second is empty.
 pub(super) fn walk(
     module: &Module,
     function: &Function,
@@ -117,7 +118,7 @@ pub(super) fn of_constant(constants: &Constants, id: Id<Constant>) -> Interval {
 }
 
 impl<'a> Walk<'a> {
-    /// The value that has the facts of this one.
+    /// The representative of `value`: the earlier, equal value that holds its facts, or else `value` itself.
     fn first(&self, value: Value) -> Value {
         match value.as_instruction().map(|index| self.facts[index].same) {
             None | Some(NOTHING) => value,
@@ -165,7 +166,7 @@ impl<'a> Walk<'a> {
             (Op::Load, &[pointer]) => self.load(index, pointer, &mut same),
             (Op::ArrayLength, &[buffer]) => {
                 same = *self.lengths.entry(buffer).or_insert(Value::instruction(index));
-                // A buffer's size in bytes is 32 bits, so only single bytes can be more than an `:int` counts.
+                // A buffer's size in bytes fits in 32 bits, so only a count of single bytes can overflow an `:int`.
                 let holds_bytes = self
                     .module
                     .types
@@ -212,7 +213,7 @@ impl<'a> Walk<'a> {
         self.facts[index] = Fact { bounds: bounds.wrapped(all), same, below };
     }
 
-    /// The operand that an operation is sure to give.
+    /// The operand that an operation's result is known to equal.
     fn copied(&self, op: Op, operands: &[Value]) -> Option<Value> {
         let either = |a, b, holds: &dyn Fn(Value, Value) -> bool| {
             holds(a, b).then_some(a).or_else(|| holds(b, a).then_some(b))
@@ -230,7 +231,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Of `a - a / divisor * divisor`, which is how a quotient's remainder is found.
+    /// Returns `divisor` if the operation is `a - a / divisor * divisor`, which computes a remainder from a quotient.
     fn divisor(&self, op: Op, a: Value, b: Value) -> Option<Value> {
         let (Op::Subtract, (Op::Multiply, &[quotient, divisor])) = (op, self.origin(b)?) else {
             return None;
@@ -247,7 +248,7 @@ impl<'a> Walk<'a> {
         self.slot(self.first(a)).is_some_and(|slot| self.facts[slot].below == self.first(b))
     }
 
-    /// What a global holds; of a vector, along one axis or along all.
+    /// The interval of a built-in input. For a vector, it covers the component `axis`, or all components.
     fn built_in(&self, pointer: Value, axis: Option<usize>) -> Interval {
         let ValueKind::Global(global) = pointer.kind() else { return Interval::ANY };
         let mut counts = self.size.axes.iter().map(|count| count.map(i128::from));
@@ -334,7 +335,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Learns that a `:bool` is `truth`.
+    /// Records that the `:bool` `test` has the value `truth`.
     fn assume(&mut self, test: Value, truth: bool, depth: u32) {
         let origin = self.origin(test).filter(|_| depth < TEST_DEPTH);
         self.narrow(test, Interval::exactly(truth.into()), NOTHING);
@@ -364,7 +365,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Learns that `a + gap <= b`, where `gap` is 0 or 1.
+    /// Records that `a + gap <= b`, where `gap` is 0 or 1.
     fn order(&mut self, a: Value, b: Value, gap: i128) {
         let (low, high) = (self.bounds(a).low + gap, self.bounds(b).high - gap);
         let below = if gap == 1 { self.first(b) } else { NOTHING };
@@ -383,7 +384,7 @@ impl<'a> Walk<'a> {
         [self.survey.structure.block_end(construct), self.survey.structure.end(construct)]
     }
 
-    /// Gives the position to go on from, as does the next.
+    /// Enters a construct, and returns the position at which the walk continues.
     fn open(&mut self, index: usize, instruction: &Instruction) -> usize {
         let mut open = Open {
             index,
@@ -419,8 +420,9 @@ impl<'a> Walk<'a> {
         start
     }
 
-    /// The instruction before the block that an `If` always takes and that block's exit, if the
-    /// block can stand in its place. A loop must keep its exits, since code follows it.
+    /// If an `If` always takes one block, and that block can replace it, returns the positions of the instruction
+    /// before the block and of the block's exit. The other block must not leave a loop: code follows the loop, so the
+    /// loop must keep its exits.
     fn taken_block(&self, index: usize, test: Value) -> Option<[usize; 2]> {
         let (truth, [middle, end]) = (self.bounds(test).truth()?, self.ends(index));
         let (taken, other) = if truth { ([index, middle], middle) } else { ([middle, end], index) };
@@ -453,7 +455,7 @@ impl<'a> Walk<'a> {
             _ => {}
         }
         open.blocks_left -= 1;
-        // With one way to the continuing block, all that is known at the body's end holds there.
+        // If only one path leads to the continuing block, everything known at the end of the body holds there too.
         if construct.op != Op::Loop || open.blocks_left == 0 || open.continues_early {
             self.forget_since(open.narrowed);
             open.start = index + 1;

@@ -1,10 +1,10 @@
-//! What each variable holds as a function is walked.
+//! Tracks what each variable holds while a function is walked.
 //!
-//! A branch or an exit costs only as much as the variables that have changed, never as much as all
-//! of them: changes go on a trail, by which they are undone and from which exits copy them.
+//! The cost of a branch or an exit is proportional to the number of changed variables, not to the number of all
+//! variables. Changes are logged on a *trail*, which is used to undo them, and from which exits copy them.
 //!
-//! A change is still merged once for each construct around it. So where those nest very deep, as in
-//! a long `cond`, a variable is instead taken to hold, everywhere, all that is ever stored in it.
+//! A change is still merged once for each enclosing construct. So where constructs nest very deeply, as in a long
+//! `cond` (an else-if chain), a variable is instead assumed everywhere to hold every value that is ever stored in it.
 
 use std::ops::Range;
 
@@ -17,27 +17,27 @@ use crate::types::Space;
 #[derive(Clone, Copy)]
 struct Variable {
     held: Node,
-    /// The era in which it was last put on the trail.
+    /// The value of `era` when the variable was last put on the trail.
     era: u32,
     /// The positions of its first use and its last.
     first: u32,
     last: u32,
-    /// How many constructs are around its first use, if that gives it a whole new value.
+    /// The nesting depth of the variable's first use, if that use overwrites the whole variable.
     depth: Option<u32>,
-    /// Whether the block that made it, and that holds all its uses, has ended.
+    /// Whether the block that initializes the variable, and contains all its uses, has ended.
     is_gone: bool,
 }
 
-/// Where several exits meet.
+/// A join point, where several exits meet.
 #[derive(Default)]
 pub(super) struct Meeting {
-    /// What they give; none until the first arrives.
+    /// The node of the value that the exits give. It is `None` until the first exit arrives.
     pub value: Option<Node>,
-    /// What each exit has that the one before had not, and whether that exit was the first.
+    /// Each variable that differs from the previous exit: its slot, its node, and whether this exit was the first.
     changes: Vec<(usize, Node, bool)>,
-    /// How much of the trail the last exit had.
+    /// The length of the trail at the last exit.
     seen: usize,
-    /// The variables of that part which have been restored since.
+    /// The variables in that part of the trail which have been restored since the last exit.
     restored: Vec<usize>,
 }
 
@@ -46,17 +46,17 @@ pub(super) struct Contents {
     variables: Vec<Variable>,
     /// Variables that have changed, with what they held before.
     trail: Vec<(usize, Node)>,
-    /// Goes up whenever a place on the trail is noted, after which each change is put there anew.
+    /// Increases whenever the trail is marked. The next change to each variable is then logged again.
     era: u32,
     /// Each variable that an instruction may write, in order.
     writes: Vec<usize>,
-    /// The writes within each loop that is still to come, the next last.
+    /// The range of `writes` inside each loop that has not been entered yet. The next loop is last.
     loops: Vec<Range<usize>>,
     /// Whether each variable has one node for the whole function.
     is_blurred: bool,
 }
 
-/// The variable that a pointer to a whole one stands for.
+/// The index of the variable that `root` points to, where `root` points to a whole variable.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub(super) fn slot(function: &Function, root: Value) -> Option<usize> {
     match root.kind() {
@@ -71,7 +71,7 @@ pub(super) fn slot(function: &Function, root: Value) -> Option<usize> {
 }
 
 impl Meeting {
-    /// Of the exits from a construct that starts with the trail at `mark`.
+    /// The join point for the exits of a construct that starts when the trail's length is `mark`.
     pub fn at(mark: usize) -> Self {
         Self { seen: mark, ..Self::default() }
     }
@@ -156,7 +156,7 @@ impl Contents {
         }
     }
 
-    /// A place on the trail to come back to.
+    /// Marks the current end of the trail, so that later changes can be undone.
     pub fn mark(&mut self) -> usize {
         self.era += 1;
         self.trail.len()
@@ -194,7 +194,7 @@ impl Contents {
         }
     }
 
-    /// Undoes all since `mark`, at the end of the block at these positions and this depth.
+    /// Undoes all changes since `mark`, at the end of the block that spans `block` at nesting depth `depth`.
     pub fn undo(&mut self, mark: usize, block: Range<usize>, depth: usize) {
         for (slot, before) in self.trail.drain(mark..).rev() {
             let variable = &mut self.variables[slot];
@@ -205,7 +205,7 @@ impl Contents {
         self.mark();
     }
 
-    /// Goes on from a meeting, once the trail is back where its construct started.
+    /// Continues after a join point. The trail must already be undone to where the construct started.
     pub fn resume(&mut self, meeting: &Meeting, graph: &mut Graph) {
         for &(slot, node, is_first) in &meeting.changes {
             if !self.variables[slot].is_gone {

@@ -1,4 +1,4 @@
-//! What depends on what in one function, and the searches through that.
+//! The dependency graph of one function, and searches in that graph.
 
 use clsl_base::Pool;
 
@@ -8,7 +8,7 @@ use super::{Dependencies, Failure, Given, Step, StepKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Node(u32);
 
-/// Depends on nothing, so it is the same for every invocation.
+/// The node that depends on nothing, and so is the same for every invocation.
 pub(super) const UNIFORM: Node = Node(0);
 
 #[derive(Clone, Copy)]
@@ -18,16 +18,16 @@ pub(super) enum Mark {
     Step(Step),
 }
 
-/// A path longer than this keeps its start and its source.
+/// The most steps in a reported path. A longer path is shortened, keeping its start and its source.
 const STEPS_TOLD: usize = 7;
 
 const END: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Graph {
-    /// Each with the newest of its edges.
+    /// Each node's mark, and the index of its newest edge.
     nodes: Vec<(Mark, u32)>,
-    /// Each with the edge before it of the same node.
+    /// Each edge's target, and the index of the previous edge from the same node.
     edges: Vec<(Node, u32)>,
     /// The search that last reached each node, and the node that it came from.
     reached: Vec<(u32, Node)>,
@@ -69,7 +69,7 @@ impl Graph {
         node
     }
 
-    /// A node that depends on both, which is one of them where that says as much.
+    /// A node that depends on both `a` and `b`. It reuses one of them if that is equivalent.
     #[inline(always)]
     pub fn both(&mut self, a: Node, b: Node) -> Node {
         if a == UNIFORM || a == b {
@@ -81,7 +81,7 @@ impl Graph {
         self.join(a, b)
     }
 
-    /// As [`Self::both`], with no new node where `b` has just been made of `a`.
+    /// As [`Self::both`], but returns `b` itself if `b` was just built from `a`.
     pub fn merge(&mut self, a: Node, b: Node) -> Node {
         let (mark, newest) = self.nodes[b.0 as usize];
         let edge = |index: u32| self.edges.get(index as usize).copied();
@@ -93,7 +93,7 @@ impl Graph {
         }
     }
 
-    /// A node of its own that depends on `first`, to which more edges can be added.
+    /// A new node that depends on `first`, and to which more edges can be added.
     pub fn extensible(&mut self, first: Node) -> Node {
         let node = self.add(Mark::Plain);
         self.edge(node, first);
@@ -113,7 +113,7 @@ impl Graph {
         self.reached.resize(self.nodes.len(), (0, UNIFORM));
     }
 
-    /// The marked nodes that `start` depends on, nearest first, but for those reached already.
+    /// The marked nodes that `start` depends on, nearest first, except those already reached.
     fn reach(&mut self, start: Node) -> Vec<Node> {
         let mut found = self.spare.take();
         self.queue.clear();
@@ -140,7 +140,7 @@ impl Graph {
         }
     }
 
-    /// `failure` with the way to a node that the last search reached.
+    /// Extends the path of `failure` to `node`, which the last search reached.
     fn extended(&self, failure: &Failure, mut node: Node) -> Failure {
         let mut steps = Vec::new();
         loop {
@@ -161,7 +161,8 @@ impl Graph {
         Failure { path, ..*failure }
     }
 
-    /// Follows what `need` asks of `node`, to a failure or to what the caller must see to.
+    /// Requires `node` to be uniform. A non-uniform source that it depends on is added to `failures`, and a dependency
+    /// on the caller is added to `needs`.
     pub fn require(
         &mut self,
         node: Node,

@@ -1,11 +1,11 @@
-//! Which values are sure to be the same in a whole draw, or a whole workgroup.
+//! Finds the values that are known to be uniform across a whole draw, or a whole workgroup.
 //!
-//! A quad that agrees is not enough for the index of a descriptor. Calling a value varying is always
-//! safe, so parameters, variables and the results of branches are.
+//! The index of a descriptor needs more than uniformity within a quad. It is always safe to treat a value as varying,
+//! so parameters, variables and the results of branches are treated so.
 
 use crate::ir::{BuiltIn, Effect, Function, Module, Op, Role, Value, ValueKind};
 
-/// By instruction, whether its result may differ between invocations.
+/// For each instruction, whether its result may differ between invocations.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
     let mut varying: Vec<bool> = Vec::with_capacity(function.instructions.len());
@@ -22,7 +22,7 @@ pub fn varying(module: &Module, function: &Function) -> Vec<bool> {
             }
             Role::Output(_) | Role::Private(_) => false,
         },
-        // Only a whole variable is passed.
+        // A pointer parameter always points to a whole variable, so a handle behind one involves no index.
         _ => module.type_of(function, pointer).pointee().is_handle(),
     };
     for instruction in &function.instructions {

@@ -1,10 +1,10 @@
 //! WGSL's uniformity analysis: does every invocation of a quad, a subgroup, a workgroup or a patch reach each
 //! operation that they must run together?
 //!
-//! A function becomes a graph in which an edge leads from a value, or from a point of control
-//! flow, to what it depends on (`walk`). An operation that needs uniformity fails if it can reach
-//! a value that differs between invocations, and the way there is the explanation. What reaches
-//! the function's start or a parameter instead goes into its `Summary`, for its callers.
+//! A function becomes a graph in which an edge leads from a value, or from a point of control flow, to what it depends
+//! on (`walk`). An operation that needs uniformity fails if it can reach a value that differs between invocations, and
+//! the path to that value explains the failure. A requirement that reaches the function's start or a parameter instead
+//! goes into the function's `Summary`, for its callers to check.
 
 mod contents;
 mod graph;
@@ -18,7 +18,7 @@ use crate::ir::{Function, Global, Module, Op, Structure, ValueKind};
 use crate::types::keywords;
 
 keywords! {
-    /// What becomes of an operation that may run where control flow is not uniform.
+    /// How to report an operation that may run in non-uniform control flow.
     #[derive(Default, PartialOrd, Ord)]
     enum Severity { #[default] Error "error", Warning "warning", Off "off" }
 }
@@ -27,22 +27,22 @@ keywords! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cohort {
     QuadOrWorkgroup,
-    /// Those of one patch, whose inputs are the same for all.
+    /// The invocations of one patch, which all have the same inputs.
     Patch,
-    /// Those of one subgroup, for its barriers and its cooperative matrices.
+    /// The invocations of one subgroup, for its barriers and its cooperative matrices.
     Subgroup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     ControlFlow,
-    /// That every invocation stores the same value.
+    /// Every invocation must store the same value.
     Stored,
-    /// That every invocation gives the same numbers to an operation on a cooperative matrix, or on a whole mesh.
+    /// Every invocation must pass the same operands to an operation on a cooperative matrix or on a whole mesh.
     Operands,
 }
 
-/// What differs between invocations.
+/// A source of non-uniformity: something that differs between invocations.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
     Global(Id<Global>),
@@ -51,11 +51,11 @@ pub enum Source {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepKind {
-    /// The operation is in the function that this calls.
+    /// The operation is inside the called function.
     Call(Symbol),
     /// The function needs this call's argument to be uniform.
     Argument(Symbol),
-    /// This call gives, or stores, what differs.
+    /// This call returns or stores a non-uniform value.
     Returned(Symbol),
     Test,
     Assigned(Option<Symbol>),
@@ -68,7 +68,8 @@ pub struct Step {
     pub kind: StepKind,
 }
 
-/// An operation that needs uniformity, and the way from it. Once that ends in a source, it fails.
+/// An operation that needs uniformity, and a path of dependencies from it. The operation fails if the path ends in a
+/// source of non-uniformity.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub op: Op,
@@ -78,7 +79,7 @@ pub struct Failure {
     pub path: Vec<Step>,
 }
 
-/// What a function's graph starts from.
+/// An input of a function's graph, which the caller supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Given {
     ControlFlow,
@@ -97,20 +98,19 @@ struct Dependencies {
 /// All that a caller needs to know of a function.
 #[derive(Clone, Debug, Default)]
 struct Summary {
-    /// What must be uniform, each for the most severe reason.
+    /// The inputs that must be uniform, each with the most severe reason.
     needs: Vec<(Given, Failure)>,
     result: Dependencies,
-    /// If it gives several values, what each depends on.
+    /// If the function returns several values, what each of them depends on.
     parts: Vec<Dependencies>,
-    /// Of each pointer parameter that it may write through, the contents when it returns.
+    /// For each pointer parameter that the function may write through, what its contents depend on at the return.
     contents: Vec<(usize, Dependencies)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Care {
-    /// A function that needs nothing is not analysed, and all that it gives is taken to differ.
-    /// Nor are variables followed through deep control flow.
-    /// That passes most shaders, and none that should fail.
+    /// A function with no uniformity requirement is not analysed, and all its results are treated as non-uniform.
+    /// Variables are not tracked through deep control flow. This accepts most shaders, and none that should fail.
     Rough,
     Exact,
 }
@@ -129,8 +129,8 @@ impl Analysis {
         self.relaxed.insert((function, instruction), severity);
     }
 
-    /// Whether all that needs uniformity stands in the entry point itself, outside any construct
-    /// and before any return, where every invocation comes.
+    /// Whether every operation that needs uniformity is in the entry point itself, outside any construct and before any
+    /// return, so that every invocation reaches it.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn is_straight(&self, module: &Module, entry: Id<Function>) -> bool {
         let function = &module.functions[entry];
@@ -144,7 +144,7 @@ impl Analysis {
         })
     }
 
-    /// Notes a function that may hold, or call, an operation that needs uniformity.
+    /// Records a function that may contain, or call, an operation that needs uniformity.
     pub fn note_demanding(&mut self, function: Id<Function>) {
         self.demanding.insert(function, ());
     }

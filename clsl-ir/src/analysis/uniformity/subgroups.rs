@@ -1,4 +1,4 @@
-//! What the invocations of a subgroup must do together, and which results they agree on.
+//! Which operations the invocations of a subgroup must run together, and which results are the same for all of them.
 
 use clsl_base::{FastMap, Id, Span};
 
@@ -7,7 +7,7 @@ use crate::ir::{Effect, Function, Instruction, Module, Op, Sweep, Value, ValueKi
 /// Whether the instruction takes or gives a cooperative matrix, alone or inside another value.
 pub(super) fn has_matrix(module: &Module, function: &Function, instruction: &Instruction) -> bool {
     let holds = |operand: &Value| module.types.has_cooperative(module.type_of(function, *operand));
-    // A construct's value comes from its exits, which take it.
+    // A construct gets its value from its exits, and they are checked instead.
     instruction.op.effect() != Effect::Construct
         && (module.types.has_cooperative(instruction.ty)
             || function.operands(instruction).iter().any(holds))

@@ -28,23 +28,23 @@ struct Open {
     index: usize,
     is_loop: bool,
     blocks_left: usize,
-    /// The position at which its block starts.
+    /// The position at which the construct's current block starts.
     start: usize,
     /// The position of the innermost loop among the open constructs.
     innermost_loop: Option<usize>,
     flow_before: Node,
-    /// The control flow, and the mark of the contents, at a block's start; of a loop, at its head.
+    /// The control flow node and the trail's mark at the start of a block. For a loop, they are those at its head.
     flow_inside: Node,
     mark: usize,
-    /// Of a loop: each variable that it writes, and what that holds at its head.
+    /// For a loop, each variable that it writes, and that variable's node at the loop's head.
     heads: Vec<(usize, Node)>,
     /// The control flow at the ends of its blocks.
     flow_at_ends: Node,
     exits: Meeting,
-    /// If it gives several values, what each depends on.
+    /// If the construct gives several values, what each of them depends on.
     parts: Vec<Node>,
     continues: Meeting,
-    /// Whether some invocations may leave it for further out, so that they do not meet after it.
+    /// Whether some invocations may jump out past the construct, so that they do not reconverge after it.
     breaks: bool,
     returns: bool,
 }
@@ -54,9 +54,9 @@ struct Walk<'a> {
     function: &'a Function,
     graph: &'a mut Graph,
     values: Vec<Node>,
-    /// By instruction, what each member of a tuple depends on, where those are told apart.
+    /// For each instruction whose tuple is tracked member by member, what each member depends on.
     parts: FastMap<usize, Vec<Node>>,
-    /// The same of the function's result.
+    /// What each member of the function's result depends on.
     returned_parts: Vec<Node>,
     parameters: Vec<Node>,
     flow: Node,
@@ -78,7 +78,7 @@ pub(super) fn summarize(
         .map(|index| graph.add(Mark::Given(Given::Parameter(index))))
         .collect_vec();
     let values = vec![UNIFORM; function.instructions.len()];
-    // SPIR-V allows no deeper control flow than the second.
+    // SPIR-V allows at most 1023 levels of nested control flow.
     let deepest = if setting.care == Care::Rough { 32 } else { 1023 };
     let (contents, open, returns, needs) =
         (Contents::new(function, graph, deepest), Vec::new(), Meeting::default(), Vec::new());
@@ -136,7 +136,8 @@ impl Walk<'_> {
         parts.map_or(self.node(whole), |parts| parts[position])
     }
 
-    /// Adds the members of `tuple`, which the terminator `op` gives, to those of what it leaves.
+    /// Merges the members of `tuple`, which the terminator `op` gives, into the result of the construct or the function
+    /// that `op` leaves.
     fn give_parts(&mut self, op: Op, tuple: Value) {
         let (module, innermost) = (self.setting.module, self.open.len().checked_sub(1));
         let ty = module.type_of(self.function, tuple);
@@ -222,13 +223,14 @@ impl Walk<'_> {
         };
     }
 
-    /// Notes what the instruction needs of a subgroup. Gives whether its result is then the same in all.
+    /// Records what the instruction requires of its subgroup. Returns whether its result is then
+    /// uniform in the subgroup.
     fn in_subgroup(&mut self, instruction: &Instruction, operands: &[Value]) -> bool {
         let (op, module) = (instruction.op, self.setting.module);
         if !op.needs_whole_subgroup() && !has_matrix(module, self.function, instruction) {
             return gives_all_the_same(op, operands);
         }
-        // These only pass a matrix along, perhaps beside values that differ.
+        // These only pass a matrix along, perhaps together with non-uniform values.
         let only_passes = matches!(op, Op::Call | Op::Construct | Op::Extract | Op::Insert)
             || op.effect() == Effect::Terminator
             || module.types.is_tuple(instruction.ty)
@@ -237,7 +239,7 @@ impl Walk<'_> {
             let given = self.all(operands);
             self.need(given, instruction, Need::Operands, Severity::Error);
         }
-        // This comes second, since a tile's guard makes control flow depend on its operands.
+        // Check the control flow after the operands, since a tile's bounds check makes control flow depend on them.
         self.need(self.flow, instruction, Need::ControlFlow, Severity::Error);
         !only_passes
     }
@@ -256,7 +258,7 @@ impl Walk<'_> {
             ValueKind::Global(global) if !self.is_uniform(global) => {
                 self.source(Source::Global(global), span)
             }
-            // Any invocation may have written what an address reaches.
+            // Any invocation may have written the memory that an address points to.
             ValueKind::Instruction(index)
                 if self.function.instructions[index].ty.space() == Some(Space::Device) =>
             {
@@ -402,7 +404,7 @@ impl Walk<'_> {
         result
     }
 
-    /// The control flow where a test has been made.
+    /// The control flow node after a branch on `test`.
     fn tested(&mut self, test: Value, construct: Span) -> Node {
         let is_inside = |span: &Span| construct.start <= span.start && span.end <= construct.end;
         let span = test
@@ -474,7 +476,7 @@ impl Walk<'_> {
         open.breaks |= matches!(op, Op::ExitLoop | Op::Continue);
         open.flow_at_ends = self.graph.both(open.flow_at_ends, self.flow);
         open.blocks_left -= 1;
-        // A body that never comes to its end runs once.
+        // A body that never reaches its end runs only once, so it needs no back edges.
         if open.is_loop && open.blocks_left == 0 && open.continues.value.is_some() {
             self.graph.edge(open.flow_inside, self.flow);
             for &(slot, head) in &open.heads {
@@ -489,7 +491,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Gives the variables what they held before the block that ends at `end`.
+    /// Restores the variables to what they held before the block that ends at `end`.
     fn undo_block(&mut self, end: usize) {
         let Some(open) = self.open.last_mut() else { return };
         let (mark, innermost_loop) = (open.mark, open.innermost_loop);

@@ -10,7 +10,7 @@ impl Writer<'_> {
         match self.entry.execution {
             Execution::Vertex if self.module.modes.invariant => "\ninvariant gl_Position;\n".into(),
             Execution::Vertex => String::new(),
-            // These have been refused.
+            // These stages have already been rejected.
             Execution::Task { .. } | Execution::Mesh { .. } | Execution::Ray(_) => String::new(),
             Execution::Fragment => self.fragment_layout(),
             Execution::TessellationControl { output_vertices } => {

@@ -62,7 +62,7 @@ impl Writer<'_> {
                     let name = self.module.names.name(global.name);
                     let key = match global.role {
                         Role::Uniform(at) | Role::Handle(at, _) => format!("{at:?}"),
-                        // A buffer may have several views, which need not have different names.
+                        // A buffer may have several views, and their names need not differ.
                         Role::Storage(at, _) => {
                             let count = views.entry((at, name)).or_insert(0);
                             *count += 1;
@@ -99,7 +99,7 @@ impl Writer<'_> {
                 let message = "OpenGL 4.5 has no mesh shaders, and so no `:per-primitive` inputs";
                 return Err(unsupported(None, message.into(), "make the input `:flat`"));
             }
-            // An input of a patch has as many elements as the largest patch, so it has no length.
+            // A per-vertex input of a patch is as long as the largest patch, so it is declared without a length.
             Role::Input(interface) if self.takes_patch() && global.ty.is_array() => {
                 let element = self.ty(self.module.types.element(global.ty))?;
                 return Ok(varying(interface, "in", &element, &format!("{name}[]")));
@@ -118,7 +118,7 @@ impl Writer<'_> {
             Role::Specialization { id, .. } => {
                 return Ok(format!("\nconst {ty} {name} = {ty}(CLSL_SPECIALIZATION_{id});\n"));
             }
-            // Its first use is refused.
+            // An array of descriptors is rejected at its first use.
             Role::Handle(..) if global.ty.is_array() => return Ok(String::new()),
             Role::Handle(..) if matches!(global.ty.kind(), TypeKind::Sampler { .. }) => {
                 return Ok(format!("\nconst int {name} = 0;\n"));
@@ -155,12 +155,12 @@ impl Writer<'_> {
             Role::Storage(at, access) => {
                 (self.point(at), format!("{}buffer", qualifiers(global, access)))
             }
-            // A uniform block cannot be laid out by std430.
+            // Push constants use a storage buffer, because a uniform block cannot have the std430 layout.
             Role::Push => {
                 (self.layout.push_binding_point().unwrap_or(0), "readonly buffer".to_owned())
             }
         };
-        // The scalar layout has been refused wherever it differs from the usual one.
+        // A scalar layout that differs from the default layout has already been rejected.
         let layout = Global::usual_layout(global.role).unwrap_or(Layout::Std430);
         let members = self.structs[&global.ty].1.clone();
         let (block, fields) = (
@@ -220,7 +220,7 @@ impl Writer<'_> {
             BuiltIn::PointSize => "gl_PointSize",
             BuiltIn::ClipDistance => self.distances("gl_ClipDistance", global),
             BuiltIn::CullDistance => self.distances("gl_CullDistance", global),
-            // These, or their stage, have been refused.
+            // These built-ins, or their stages, have already been rejected.
             BuiltIn::PrimitiveIndices
             | BuiltIn::CullPrimitive
             | BuiltIn::LaunchId
@@ -254,7 +254,7 @@ impl Writer<'_> {
         name
     }
 
-    /// Declares `own`, which stands for the signed `output` that says where a primitive is drawn.
+    /// Declares the unsigned variable `own`, which is later copied to GLSL's signed layer or viewport `output`.
     fn destination(&mut self, own: &'static str, output: &str) -> &'static str {
         let is_in_core = self.entry.execution.stage() == Stage::Geometry;
         self.extensions.extend((!is_in_core).then_some("GL_ARB_shader_viewport_layer_array"));
@@ -290,7 +290,7 @@ impl Writer<'_> {
         self.built_in_at(*function.operands(load).first().filter(|_| load.op == Op::Load)?)
     }
 
-    /// Whether it is a global with an element for each vertex of a patch or a primitive.
+    /// Whether `pointer` is a global with an element for each vertex of a patch or a primitive.
     pub(super) fn is_by_vertex(&self, pointer: &Operand) -> bool {
         let (facts, space) = (self.entry.execution.stage().facts(), pointer.ty.space());
         let is_arrayed = facts.takes_arrays && space == Some(Space::Input)

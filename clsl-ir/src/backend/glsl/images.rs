@@ -7,7 +7,7 @@ use crate::ir::Op;
 use crate::types::{Scalar, Shape, Type, TypeKind};
 
 impl Writer<'_> {
-    /// Any sampling, gathering or fetching, whose operands are in the IR's order.
+    /// Prints any sample, gather or fetch. The operands are in the IR's order.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn read_texture(&mut self, op: Op, operands: &[Operand]) -> Printed<Expression> {
         let TypeKind::Texture(texture) = operands[0].ty.kind() else {
@@ -26,7 +26,7 @@ impl Writer<'_> {
             _ => ("texelFetch", operands.len().min(3)),
         };
         let has_offset = operands.len() > fixed;
-        // The offset comes before a bias and before a component.
+        // In GLSL, the offset comes before a bias or a component.
         if has_offset && matches!(op, Op::SampleBias | Op::SampleCompareBias | Op::Gather) {
             texts.swap(fixed - 1, fixed);
         }
@@ -64,7 +64,7 @@ impl Writer<'_> {
 
     pub(super) fn image_store(operands: &[Operand]) -> String {
         let mut operands = operands.to_vec();
-        // The sample comes before the texel.
+        // In GLSL, the sample index comes before the texel's value.
         if operands.len() == 4 {
             operands.swap(2, 3);
         }

@@ -1,8 +1,8 @@
 //! Prints GLSL 4.50, a text for each stage.
 //!
-//! No coordinate is turned over. A picture has its first row where y is -1, as in Vulkan, so textures
-//! that are drawn, fragment coordinates and derivatives all agree with Vulkan's. The host sets the
-//! depth range and the winding to match.
+//! No coordinate is flipped. A picture has its first row where y is -1, as in Vulkan, so textures that
+//! are drawn, fragment coordinates and derivatives all agree with Vulkan's. The host sets the depth
+//! range and the winding to match.
 
 mod entry;
 mod globals;
@@ -28,24 +28,24 @@ use crate::analysis::uniformity::subgroups::use_of_matrix;
 use crate::ir::{Constant, EntryPoint, Function, Global, Instruction, Module, Structure};
 use crate::types::{Space, Type};
 
-/// The keywords and built-in functions that are in lower case, as every name that we print is. Last
-/// come the layout qualifiers that we print after structs, since glslang takes no type's name for one.
+/// GLSL's lower-case keywords and built-in functions; every name that we print is in lower case. The list ends with the
+/// layout qualifiers that we print after structs, since glslang rejects a qualifier that is also a type's name.
 const RESERVED: &str = include_str!("reserved.txt");
 
 struct Writer<'a> {
     module: &'a Module,
     entry: EntryPoint,
-    /// Says where things are bound.
+    /// The program's reflection, which says where resources are bound.
     layout: &'a Program,
     names: &'a mut Names,
     extensions: BTreeSet<&'static str>,
-    /// Extensions of different vendors that give the same. A driver needs only its own.
+    /// Equivalent extensions from different vendors. A driver needs to support only its own.
     alternatives: BTreeSet<&'static str>,
-    /// All that comes before `main`, each thing after what it uses.
+    /// All the declarations before `main`, each after those that it uses.
     declarations: String,
-    /// The names of those that are made when first needed.
+    /// The names of the on-demand declarations that have been made so far.
     declared: HashSet<String>,
-    /// Of each struct, its name and its members'.
+    /// The GLSL name of each struct, and the names of its members.
     structs: FastMap<Type, (String, Vec<String>)>,
     aggregates: FastMap<Id<Constant>, String>,
     zeros: FastMap<Type, String>,
@@ -53,7 +53,7 @@ struct Writer<'a> {
     functions: Vec<String>,
     /// The binding point of each resource.
     points: BindingNumbers,
-    /// The statements that give GLSL's signed outputs the values of our unsigned ones.
+    /// The statements that copy our unsigned variables to GLSL's signed outputs.
     handover: String,
 }
 
@@ -76,7 +76,7 @@ impl Stages {
         if entry.execution.stage().facts().is_of_rays {
             return Err(no_rays());
         }
-        // The refusal waits for a stage with a query, which it can point at.
+        // Delay the error until a stage with a ray query, so that the error can point at the query.
         if has_scene {
             let all = module.functions.iter().flat_map(|(_, function)| &function.instructions);
             let first = all.into_iter().find(|one| one.op == crate::ir::Op::RayQueryStart);
@@ -174,8 +174,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The name of a function of ours, which is declared now if it has not been. Its parameters are
-    /// `clsl_a`, `clsl_b` and `clsl_c`, and `clsl_` starts its other names too.
+    /// Returns the name of a helper function, and declares it if it is new. Its parameters are `clsl_a`, `clsl_b` and
+    /// `clsl_c`, and its other names also start with `clsl_`.
     fn helper(
         &mut self,
         stem: &str,
@@ -198,7 +198,7 @@ impl Writer<'_> {
     }
 }
 
-/// The limit is SPIR-V's. The text of deeper code would be nearly all indentation.
+/// Rejects control flow that nests deeper than SPIR-V allows. The text of such code would be nearly all indentation.
 fn check_depth(function: &Function) -> Printed<()> {
     let Some(first_inside) = Structure::new(function).first_deeper_than(1023) else {
         return Ok(());

@@ -1,6 +1,6 @@
-//! The extensions of OpenGL that small and wide numbers need.
+//! The OpenGL extensions that 8-, 16- and 64-bit numbers need.
 //!
-//! A transform has left numbers of 8 and 16 bits only in buffers, and in their conversions.
+//! After the transforms, 8- and 16-bit numbers remain only in buffers and in conversions.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use crate::types::{Keywords, Scalar, ScalarSet, Type};
 const NVIDIA_TYPES: &str = "GL_NV_gpu_shader5";
 const AMD_HALVES: &str = "GL_AMD_gpu_shader_half_float";
 
-/// The structs with small numbers that no buffer holds. Their twins of 32 bits have taken their place.
+/// The structs with 8- or 16-bit numbers that no buffer holds. They have been replaced by their 32-bit versions.
 pub(super) fn replaced_structs(module: &Module) -> HashSet<Type> {
     let types = &module.types;
     let mut replaced: HashSet<_> =
@@ -54,7 +54,8 @@ impl Writer<'_> {
         }
     }
 
-    /// `min`, `max` or `clamp` of 64-bit integers. Mesa's compiler crashes where it merges two of GLSL's own.
+    /// Prints `min`, `max` or `clamp` of 64-bit integers as a helper function. Mesa's compiler crashes when it merges
+    /// two calls of GLSL's built-in versions.
     pub(super) fn wide_extreme(
         &mut self,
         op: Op,

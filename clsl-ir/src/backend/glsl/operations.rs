@@ -171,7 +171,8 @@ impl Writer<'_> {
                     operands[1..].split_at(usize::from(self.is_by_vertex(&operands[0])));
                 let (mut text, mut whole) = (operands[0].to_string(), first.pointee());
                 for index in own {
-                    // A control shader may write an output by no other expression.
+                    // A tessellation control shader may write an output only with `gl_InvocationID`
+                    // itself as the index.
                     let is_own =
                         self.loaded_built_in(function, index) == Some(BuiltIn::InvocationId);
                     text = self.of_vertex(
@@ -221,7 +222,7 @@ impl Writer<'_> {
                     .collect();
                 Ok(Expression::tight(format!("{}({})", self.ty(ty)?, members.join(", "))))
             }
-            // GLSL's array may be longer, or hold more than positions.
+            // Copy vertex by vertex, because GLSL's array may be longer, or may hold more than positions.
             Op::Load if self.is_by_vertex(&operands[0]) => {
                 let vertices = 0..self.module.types.part_count(ty).unwrap_or(0);
                 let all: Vec<_> =
@@ -343,7 +344,8 @@ impl Writer<'_> {
             Op::InterpolateAtSample => named("interpolateAtSample"),
             Op::InterpolateAtOffset => named("interpolateAtOffset"),
 
-            // A transform has replaced the second, the next three are refused, and the rest are control flow.
+            // A transform has replaced `WorkgroupUniformLoad`. Subpass loads and mesh operations have been rejected.
+            // The rest, apart from `Nop`, are control flow.
             Op::Nop
             | Op::WorkgroupUniformLoad
             | Op::SubpassLoad
@@ -362,7 +364,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A call of a function of ours with these statements.
+    /// A call of a helper function whose body is `statements`.
     pub(super) fn through(
         &mut self,
         stem: &str,
@@ -389,7 +391,7 @@ impl Writer<'_> {
         self.through("both", ty, operands, &statements)
     }
 
-    /// Compares a magnitude's bits with an infinity's, since a compiler may assume that there is no NaN.
+    /// Tests for a NaN or an infinity by comparing bits, since a compiler may assume that there are no NaNs.
     fn classify(&mut self, ty: Type, operands: &[Operand], sign: &str) -> Printed<Expression> {
         let from = operands[0].ty;
         let test = |index| {
@@ -436,7 +438,7 @@ impl Writer<'_> {
         }
     }
 
-    /// What follows a composite of the type `whole`, to reach its part.
+    /// The suffix, such as `.x` or `[i]`, that selects a part of a composite of the type `whole`.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn path(&self, mut whole: Type, indexes: &[Operand]) -> String {
         let mut text = String::new();
@@ -454,7 +456,7 @@ impl Writer<'_> {
                 Some(position) if whole.is_struct() => {
                     format!(".{}", self.member(whole, position as usize))
                 }
-                // GLSL refuses such a constant, though a guard keeps it from being used.
+                // GLSL rejects a constant index that is out of range, even though a guard keeps it from being used.
                 Some(position) if !is_inside(position) => "[0]".to_owned(),
                 Some(position) if whole.is_vector() => {
                     format!(".{}", ["x", "y", "z", "w"][position as usize])

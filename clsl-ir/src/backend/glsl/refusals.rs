@@ -30,7 +30,7 @@ pub fn check(module: &Module) -> Printed<()> {
     if has_depths { plain_depths(module) } else { Ok(()) }
 }
 
-/// GLSL's shadow samplers only compare.
+/// Rejects reading a shadow texture without a comparison, since GLSL's shadow samplers can only compare.
 fn plain_depths(module: &Module) -> Printed<()> {
     for (_, function) in module.functions.iter() {
         let is_plain = |op: Op| op == Op::Fetch || op.compares() == Some(false);

@@ -1,4 +1,4 @@
-//! Gives each texture that has no sampler of its own one, since a texture unit holds both.
+//! Assigns a sampler to each separate texture, since an OpenGL texture unit holds both.
 
 use clsl_base::FastMap;
 

@@ -20,7 +20,7 @@ pub(super) fn no_matrices() -> Error {
 }
 
 impl Writer<'_> {
-    /// Gives back the name of a built-in input, once its extension is required.
+    /// Requires the subgroup extension, and returns the name `input` of a built-in input.
     pub(super) fn of_subgroup(&mut self, input: &'static str) -> &'static str {
         self.extensions.insert(BASIC);
         input

@@ -30,7 +30,7 @@ fn handle(noun: &str, shape: Shape, kind: SampleKind) -> String {
     format!("{prefix}{noun}{shape}")
 }
 
-/// A scalar, a vector or a matrix. The language names most as GLSL does.
+/// The GLSL name of a scalar, vector or matrix type. Most have the same name in clsl.
 pub fn numeric(ty: Type) -> String {
     let keyword = ty.keyword().unwrap_or_default();
     if ty == Type::HALF {
@@ -46,7 +46,7 @@ pub fn numeric(ty: Type) -> String {
     }
 }
 
-/// The structs that are only the members of a buffer, and never a value.
+/// The structs that are used only as the member list of a buffer, and never as a value.
 fn only_buffers(module: &Module) -> HashSet<Type> {
     let buffers = module.globals.iter().filter(|(_, global)| global.layout.is_some());
     let mut types: HashSet<Type> = buffers.map(|(_, global)| global.ty).collect();
@@ -59,7 +59,7 @@ fn only_buffers(module: &Module) -> HashSet<Type> {
 }
 
 impl Writer<'_> {
-    /// Names every struct of the user's, so that no variable takes one's name.
+    /// Declares the structs. Every user struct is named here, so that no variable can take a struct's name.
     pub(super) fn declare_structs(&mut self) -> Printed<()> {
         let only_buffers = only_buffers(self.module);
         let replaced = numbers::replaced_structs(self.module);
@@ -67,7 +67,7 @@ impl Writer<'_> {
             let (record, members) =
                 (self.module.types.as_struct(ty), self.module.types.members(ty));
             let name_of = |name: Option<_>| name.map(|name| self.module.names.name(name));
-            // NVIDIA's compiler lets a member hide the type of that name from the members after it.
+            // In NVIDIA's compiler, a member hides a type of the same name from the members after it.
             let held = members.iter().map(|member| self.innermost(member.ty));
             let taken = held.filter_map(|ty| Some(self.structs.get(&ty)?.0.clone())).collect();
             let names =
@@ -86,7 +86,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// What an array holds under all its levels, or any other type itself.
+    /// The innermost element type of nested arrays. Any other type is returned unchanged.
     fn innermost(&self, mut ty: Type) -> Type {
         while let Some(array) = self.module.types.as_array(ty) {
             ty = array.element;
@@ -131,9 +131,9 @@ impl Writer<'_> {
                 return Err(unsupported(None, message, "keep the numbers in a storage buffer"));
             }
             TypeKind::Image(image) => handle("image", image.shape, image.kind),
-            // It is bound with its texture, so this only holds its place among arguments.
             TypeKind::Cooperative(_) => return Err(super::subgroups::no_matrices()),
             TypeKind::Scene => return Err(super::no_rays()),
+            // A sampler is bound with its texture, so this type is only a placeholder among arguments.
             TypeKind::Sampler { .. } => "int".into(),
             TypeKind::Pointer(..) => {
                 return Err(unsupported(None, "GLSL has no pointers".into(), "pass the value"));
@@ -141,7 +141,7 @@ impl Writer<'_> {
         })
     }
 
-    /// What stands between the brackets of an array's type.
+    /// The text between the brackets of an array type.
     fn length(&mut self, ty: Type) -> Printed {
         let (module, types) = (self.module, &self.module.types);
         let Some(length) = types.specialized_length(ty) else {
@@ -168,7 +168,7 @@ impl Writer<'_> {
         &self.structs[&ty].1[index]
     }
 
-    /// Types share parts, so each is spelled once.
+    /// The zero value of `ty`. Results are cached, because types share parts.
     pub(super) fn spell_zero(&mut self, ty: Type) -> Printed {
         if let Some(zero) = self.zeros.get(&ty) {
             return Ok(zero.clone());
@@ -239,7 +239,7 @@ impl Writer<'_> {
 
 pub fn scalar(ty: Type, bits: u64) -> String {
     let (float, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
-    // A compiler may flush a literal that is not normal, and has none for an infinity.
+    // A compiler may flush a subnormal literal to zero, and GLSL has no literal for an infinity.
     match ty.scalar() {
         Some(Scalar::Bool) => (bits != 0).to_string(),
         Some(Scalar::Int) if bits as i32 == i32::MIN => "int(0x80000000u)".into(),

@@ -13,12 +13,12 @@ use crate::types::{Layout, Scalar, Space, Type};
 /// What a module's code does with addresses.
 #[derive(Default)]
 pub(super) struct Addresses {
-    /// The block that lies at each address, and how many members it has. One may be listed often.
+    /// The block type at each address, and its number of members. A block may be listed more than once.
     blocks: Vec<(Id, u32)>,
     pub needs_scalar_layout: bool,
-    /// Whether the module guards any address, once a load has asked.
+    /// Whether the module guards any address. It is computed when a load first needs it.
     has_guards: Option<bool>,
-    /// The struct of two words that wide arithmetic gives.
+    /// The struct of two words that extended-precision arithmetic returns.
     pair: Option<Id>,
 }
 
@@ -46,8 +46,8 @@ impl Writer<'_> {
         self.emit(Spirv::All, Type::BOOL, &[])
     }
 
-    /// No memory has an address as low as 1, and asking for more than that keeps a driver from dropping
-    /// a guard that repeats a loop's test for null. [`Self::load_by_address`] needs the guard to stay.
+    /// Tests whether `address` is above 1, which is true of all real memory. A plain test for null could repeat a
+    /// loop's own test, and a driver would then drop the guard. [`Self::load_by_address`] needs the guard to stay.
     pub(super) fn is_reachable(&mut self, address: Value) -> Id {
         self.is_above(address, 1)
     }
@@ -74,7 +74,7 @@ impl Writer<'_> {
         };
         let address = self.function.operands(&self.function.instructions[root])[0];
         let (always, own) = (self.is_above(address, 2), self.ty(ty));
-        // With a zero in its place, a driver would join the two branches into one.
+        // If this value were zero instead of undefined, a driver would merge the two branches into one.
         let unused = self.builder.value(Spirv::Undef, own, &[]);
         let (inner, merge) = (self.builder.new_id(), self.builder.new_id());
         self.builder.write(Spirv::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
@@ -86,7 +86,8 @@ impl Writer<'_> {
         self.builder.value(Spirv::Phi, own, &[loaded, inner, unused, before])
     }
 
-    /// The product has 64 bits, so a slice may be larger than the 4 GiB that an access chain reaches.
+    /// Adds `index * stride` to an address. The product has 64 bits, so a slice may exceed the 4 GiB
+    /// that an access chain can reach.
     pub(super) fn offset_address(&mut self, operands: &[Value]) -> Id {
         let (word, words) = (self.ty(Type::UINT), self.ty(Type::UVEC2));
         let [address, index, stride] = [0, 1, 2].map(|at| self.operand(operands[at]));
@@ -128,7 +129,8 @@ impl Writer<'_> {
         }
         self.require(Capability::PhysicalStorageBufferAddresses);
         if self.version < clsl_spirv::Version::new(1, 5) {
-            // The extension of the same name from EXT casts only 64-bit integers to pointers.
+            // Use the KHR extension, because the EXT extension of the same name can cast only 64-bit
+            // integers to pointers.
             self.builder.write_text(Spirv::Extension, &[], "SPV_KHR_physical_storage_buffer", &[]);
         }
         if self.module.address_coherence != Coherence::None && !self.has_vulkan_model() {

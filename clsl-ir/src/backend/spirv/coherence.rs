@@ -1,7 +1,7 @@
-//! Spells scopes, barriers and coherence in the profile's memory model.
+//! Writes scopes, barriers and coherence in the profile's memory model.
 //!
-//! Under GLSL's model a coherent variable is decorated. Under Vulkan's, each access to one says whom it
-//! is made available or visible to, and so does each access to a shared variable.
+//! Under GLSL's model, a coherent variable is decorated. Under Vulkan's model, each access to a coherent or a shared
+//! variable states the scope to which it is made available or visible.
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{
@@ -27,8 +27,8 @@ impl Writer<'_> {
         self.module.entry.is_some_and(|entry| entry.execution.stage().facts().is_of_rays)
     }
 
-    /// In Vulkan's model the whole device is a scope that needs one more feature. A queue family holds
-    /// every invocation of a dispatch or a draw too.
+    /// The id of the constant for `scope`. In Vulkan's model the device scope needs an extra feature, so this uses the
+    /// queue family scope, which also covers every invocation of a dispatch or a draw.
     pub(super) fn scope(&mut self, scope: Scope) -> Id {
         let is_family = scope == Scope::Device && self.has_vulkan_model();
         self.uint(if is_family { Scope::QueueFamily } else { scope } as u32)
@@ -59,12 +59,12 @@ impl Writer<'_> {
     fn visible_to(&mut self, root: Value) -> Option<Id> {
         let globals = &self.module.globals;
         let coherence = match (root.kind(), self.type_of(root).space()) {
-            // SPIR-V allows these operands on no access to a payload.
+            // SPIR-V does not allow these memory operands on an access to a task payload.
             (ValueKind::Global(id), _) if globals[id].task_payload.is_some() => Coherence::None,
             (_, Some(Space::Workgroup)) => Coherence::Workgroup,
             (_, Some(Space::Device)) => self.module.address_coherence,
             (ValueKind::Global(id), _) => globals[id].coherence,
-            // The caller may pass any image.
+            // The caller may pass any image, so use the widest coherence of any global.
             _ if self.type_of(root).pointee().is_handle() => {
                 globals.iter().map(|(_, one)| one.coherence).max()?
             }
@@ -98,7 +98,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Adds to the image operands on the stack, which are a sample or none.
+    /// Adds the visibility operands to the image operands on the stack, which so far are a sample index or nothing.
     pub(super) fn push_texel_visibility(&mut self, image: Value, has_sample: bool, is_store: bool) {
         let root = self.function.pointer_root(self.function.handle_root(image));
         let Some(scope) = self.has_vulkan_model().then(|| self.visible_to(root)).flatten() else {

@@ -55,7 +55,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn specialization(&mut self, number: u32, default: clsl_base::Id<Constant>) -> Id {
-        // An array's length may have declared it.
+        // The constant may already have been declared for an array's length.
         if let Some(&declared) = self.specialized.constants.get(&number) {
             return declared;
         }

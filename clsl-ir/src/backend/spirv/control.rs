@@ -14,7 +14,7 @@ use crate::ir::{Instruction, Op, Structure, Value};
 /// A construct whose blocks are being written.
 #[derive(Clone, Copy)]
 struct Frame {
-    /// Its position in the function.
+    /// The construct's position in the function.
     index: usize,
     merge: Id,
     /// The label of its next block. Its blocks' labels are consecutive.
@@ -22,7 +22,7 @@ struct Frame {
     blocks_left: usize,
     /// Whether an empty else block follows the blocks that are written.
     skips_else: bool,
-    /// Where its pairs of a value and a block start, among those of its kind of construct.
+    /// Where the construct's phi operands start in `selection_exits` or `loop_exits`.
     first_exit: usize,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Control {
     block: Id,
     frames: Vec<Frame>,
     loops: Vec<Loop>,
-    /// The operands of the phis of open constructs. Only the innermost of each kind gains any.
+    /// The phi operands of the open constructs. Only the innermost construct of each kind gains more.
     selection_exits: Vec<u32>,
     loop_exits: Vec<u32>,
     /// The nesting of the function being written.
@@ -76,7 +76,7 @@ impl Writer<'_> {
         innermost.is_some()
     }
 
-    /// Moves to a block that may end in any way, as a loop's header may not.
+    /// If the current block is a loop's header, starts a new block, since a header cannot end with just any terminator.
     fn leave_header(&mut self) {
         if self.close_header() {
             let body = self.builder.new_id();
@@ -85,7 +85,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Starts a construct of which `blocks` blocks have labels. Returns the first and the merge.
+    /// Starts a construct and reserves labels for `blocks` blocks. Returns the first label and the merge label.
     fn open(
         &mut self,
         index: usize,
@@ -143,7 +143,8 @@ impl Writer<'_> {
         self.next_block();
     }
 
-    /// A branch to a loop's merge or its continuing block needs no merge of its own.
+    /// Writes an `If` as a bare conditional branch. A branch to a loop's merge or continuing block
+    /// needs no merge block of its own.
     fn conditional_jump(&mut self, index: usize, condition: Id, sides: [&Instruction; 2]) {
         let onward = self.builder.new_id();
         let targets = sides.each(|side| {
@@ -184,7 +185,7 @@ impl Writer<'_> {
         self.next_block();
     }
 
-    /// The label that a terminator goes to from this block. Notes the value that it gives there.
+    /// The label that `terminator` branches to. Also records the value that it passes there from the current block.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn target(&mut self, terminator: &Instruction) -> Id {
         let operands = self.function.operands(terminator);
@@ -233,7 +234,7 @@ impl Writer<'_> {
         self.next_block();
     }
 
-    /// Starts the innermost construct's next block, or after its last, its merge.
+    /// Starts the innermost construct's next block, or its merge block if no block is left.
     fn next_block(&mut self) {
         let Some(frame) = self.control.frames.last_mut() else { return };
         let Frame { index, merge, next_label, blocks_left, skips_else, first_exit } = *frame;

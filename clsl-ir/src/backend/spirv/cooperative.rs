@@ -27,7 +27,7 @@ impl Writer<'_> {
         self.builder.intern_type(Spirv::TypeCooperativeMatrixKHR, &operands)
     }
 
-    /// A `CooperativeLoad`, whose type is `ty`, or a `CooperativeStore`.
+    /// Writes a `CooperativeLoad` whose result has the type `ty`, or a `CooperativeStore`.
     pub(super) fn tile(&mut self, ty: Type, operands: &[Value]) -> Id {
         let is_store = ty == Type::VOID;
         let (leading, last) = operands.split_at(operands.len() - 2);

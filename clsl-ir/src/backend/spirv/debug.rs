@@ -1,4 +1,4 @@
-//! What only the option `debug` writes: the lines of the source, and what is printed.
+//! What is written only with the option `debug`: source lines, and calls of `debug-format`.
 
 use clsl_base::{FastMap, Sources};
 use clsl_spirv::Id;
@@ -10,7 +10,7 @@ use crate::types::{Scalar, ScalarKind, Type};
 
 #[derive(Default)]
 pub(super) struct Debugging {
-    /// By source: the string of its name, and where its lines start.
+    /// For each source, the id of its name's string and the positions at which its lines start.
     files: FastMap<usize, (Id, Vec<u32>)>,
     printing_set: Id,
 }

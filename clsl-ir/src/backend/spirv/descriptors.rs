@@ -1,4 +1,4 @@
-//! Textures that are given their samplers apart, and the elements of arrays of descriptors.
+//! Separate textures and samplers, and the elements of arrays of descriptors.
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{Capability, Decoration, Op as Spirv};
@@ -9,7 +9,7 @@ use crate::ir::{Op, Value};
 use crate::types::{Space, Type, TypeKind};
 
 impl Writer<'_> {
-    /// Writes a texture with its sampler where it is used, as it must be in that very block.
+    /// Combines a texture with its sampler at the point of use, since SPIR-V requires that to happen in the same block.
     pub(super) fn combine(&mut self, handle: Value) {
         let Some(index) = handle.as_instruction() else { return };
         let instruction = &self.function.instructions[index];
@@ -20,14 +20,14 @@ impl Writer<'_> {
         }
     }
 
-    /// Says of `id`, which is made of a handle or its pointer, that it varies if that does.
+    /// Decorates `id` as `NonUniform` if `handle` is non-uniform. `id` is derived from that handle or handle pointer.
     pub(super) fn mark_varying(&mut self, handle: Value, id: Id) {
         if handle.as_instruction().is_some_and(|index| self.varying.get(index) == Some(&true)) {
             self.decorate(id, Decoration::NonUniform, &[]);
         }
     }
 
-    /// The `Access` at `index`, of an array of descriptors.
+    /// Writes the `Access` at `index`, which selects an element of an array of descriptors.
     pub(super) fn element(&mut self, index: usize, ty: Type, operands: &[Value]) -> Id {
         self.find_varying();
         let (dynamic, non_uniform) = match ty.pointee().kind() {
@@ -68,8 +68,8 @@ impl Writer<'_> {
         }
     }
 
-    /// If the access with these operands leads into an array of buffers, declares what its choice of one needs,
-    /// and says of its pointer `id` that it varies if that choice does.
+    /// If an access with these operands indexes an array of buffers, declares the capabilities that the indexing needs.
+    /// It also decorates the resulting pointer `id` as `NonUniform` if the index is non-uniform.
     pub(super) fn mark_chosen_buffer(&mut self, operands: &[Value], id: Id) {
         let (function, mut path) = (self.function, operands);
         while let Some(earlier) = path[0].as_instruction() {
@@ -96,7 +96,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Declares a capability that no instruction asks for by the grammar.
+    /// Declares a capability that the grammar does not derive from any instruction.
     pub(super) fn require(&mut self, capability: Capability) {
         if !self.builder.has_capability(capability) {
             self.builder.write(Spirv::Capability, &[capability as u32]);

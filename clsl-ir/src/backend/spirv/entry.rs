@@ -15,8 +15,8 @@ use crate::ir::{
 };
 use crate::types::Type;
 
-/// The capabilities that a module may declare, each with the feature that Vulkan asks for it,
-/// if that is optional. Where either would do, the earlier is declared.
+/// The capabilities that a module may declare, each with the optional Vulkan feature that it needs, if any. Where
+/// either of two would do, the earlier one is declared.
 const CAPABILITIES: &[(Capability, Option<Feature>)] = &[
     (Capability::Shader, None),
     (Capability::Geometry, Some(Feature::GeometryShaders)),
@@ -93,7 +93,7 @@ const CAPABILITIES: &[(Capability, Option<Feature>)] = &[
     (Capability::ImageQuery, None),
     (Capability::DerivativeControl, None),
     (Capability::DemoteToHelperInvocation, None),
-    // Their features depend on the width, which the execution mode gives.
+    // The features of these two depend on the float width, which the execution mode gives.
     (Capability::RoundingModeRTE, None),
     (Capability::SignedZeroInfNanPreserve, None),
 ];
@@ -172,7 +172,7 @@ impl Writer<'_> {
         if self.module.modes.subgroup_size.is_some() {
             features.extend([Feature::SubgroupSizeControl, Feature::FullSubgroups]);
         }
-        // From version 1.6 on, subgroups are full wherever their size divides the workgroup's x.
+        // From SPIR-V 1.6 on, subgroups are full whenever their size divides the workgroup's size along x.
         if !self.module.types.cooperatives.is_empty() && self.version < Version::new(1, 6) {
             features.push(Feature::FullSubgroups);
         }
@@ -202,12 +202,13 @@ impl Writer<'_> {
         Ok(Code { words: self.builder.finish().map_err(internal)?, features, ..Code::default() })
     }
 
-    /// Vulkan has the mode `LocalSizeId` from its version 1.3, which has SPIR-V 1.6.
+    /// Whether the mode `LocalSizeId` is available. It came with Vulkan 1.3, which has SPIR-V 1.6.
     fn has_size_ids(&self) -> bool {
         self.version >= Version::new(1, 6)
     }
 
-    /// `sizes` are the ids of the workgroup's sizes, of which some are specializations.
+    /// Declares a specialized workgroup size. `sizes` are the ids of the three sizes, some of which are
+    /// specialization constants.
     fn specialized_size(&mut self, main: Id, defaults: [u32; 3], sizes: [Id; 3]) {
         if self.has_size_ids() {
             return self.builder.write_parts(
@@ -244,7 +245,7 @@ impl Writer<'_> {
                     }
                     continue;
                 }
-                // The stage's own capability is implied, and is declared for its feature's sake.
+                // The stage's own capability is implied, but is declared anyway so that its feature is reported.
                 (BuiltIn::PointSize, Stage::Geometry) => {
                     &[Capability::Geometry, Capability::GeometryPointSize]
                 }

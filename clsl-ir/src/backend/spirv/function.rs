@@ -63,13 +63,13 @@ impl<'a> Writer<'a> {
     pub(super) fn bind(&mut self, index: usize, id: Id) {
         self.results[index] = id;
         let instruction = &self.function.instructions[index];
-        // Mesa's drivers would drop a rounding to a half that is widened again.
+        // Mesa's drivers would drop a conversion to a half whose result is widened again.
         let is_rounded =
             self.rounded_halves.last() == Some(&id) && instruction.ty.has(Scalar::Half);
         if instruction.precise || is_rounded {
             self.decorate(id, Decoration::NoContraction, &[]);
         }
-        // What is loaded from a variable is known by the variable's name.
+        // A value loaded from a variable needs no name of its own, since the variable has one.
         if instruction.name.is_some() && !self.loads_variable(instruction) {
             self.name(id, instruction.name);
         }
@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes an instruction that gives a `ty`, whose operands are the stack's and then `values`.
+    /// Writes an instruction with a result of type `ty`. Its operands are those on the stack, followed by `values`.
     #[inline]
     pub(super) fn emit(&mut self, op: Spirv, ty: Type, values: &[Value]) -> Id {
         // Most operations have two operands and nothing on the stack.

@@ -69,7 +69,7 @@ impl Writer<'_> {
             }
             Role::Input(interface) | Role::Output(interface) => {
                 self.decorate_interface(id, interface, global.ty);
-                // Even a built-in: no integer may be interpolated.
+                // An integer input must be flat, even if it is a built-in.
                 if stage == Stage::Fragment
                     && global.built_in().is_some()
                     && global.ty == Type::UINT
@@ -94,7 +94,7 @@ impl Writer<'_> {
     }
 
     fn decorate_interface(&mut self, id: Id, interface: Interface, ty: Type) {
-        // The indices of a primitive are known by their built-in alone.
+        // A primitive's indices are identified by their built-in alone, without `PerPrimitiveEXT`.
         if interface.per_primitive && interface.slot != Slot::BuiltIn(BuiltIn::PrimitiveIndices) {
             self.require(spirv::Capability::MeshShadingEXT);
             self.decorate(id, Decoration::PerPrimitiveEXT, &[]);
@@ -111,7 +111,7 @@ impl Writer<'_> {
                 if built_in == BuiltIn::Position && self.module.modes.invariant {
                     self.decorate(id, Decoration::Invariant, &[]);
                 }
-                // It changes when the invocation is demoted.
+                // `HelperInvocation` is volatile, because it changes when the invocation is demoted.
                 if built_in == BuiltIn::HelperInvocation
                     && self.options.profile.demotes
                     && !self.has_vulkan_model()
@@ -133,7 +133,7 @@ impl Writer<'_> {
     }
 }
 
-/// `element` is the type of its value, or of one element if that is an array.
+/// SPIR-V's name for `built_in`. `element` is the built-in's type, or its element type if it is an array.
 fn spirv_built_in(built_in: BuiltIn, element: Type) -> spirv::BuiltIn {
     use spirv::BuiltIn as Spirv;
     match built_in {

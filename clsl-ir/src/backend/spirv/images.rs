@@ -8,7 +8,7 @@ use crate::ir::Value;
 use crate::types::{Dimension, Image, ImageFormat, Scalar, Shape, Texture, Type, TypeKind};
 
 impl Writer<'_> {
-    /// `format` is that of an image that is not sampled.
+    /// Declares an image type. `format` is given for an image that is not sampled.
     fn image_type(
         &mut self,
         texture: Texture,
@@ -48,7 +48,7 @@ impl Writer<'_> {
         )
     }
 
-    /// A buffer texture is an image alone: it may have no sampler.
+    /// The type of a texture. A buffer texture is a plain image type, because it cannot have a sampler.
     pub(super) fn texture_type(&mut self, texture: Texture) -> Id {
         let image = self.image_type(texture, texture.texel(), None);
         match texture.shape {
@@ -90,7 +90,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The coordinates of a subpass input are counted from the fragment's own.
+    /// Reads a subpass input. Its coordinates are relative to the fragment's own, so they are zero.
     pub(super) fn subpass_load(&mut self, ty: Type, operands: &[Value]) -> Id {
         let pair = self.ty(Type::vector(Scalar::Int, 2));
         let origin = self.builder.null_constant(pair);
@@ -100,7 +100,7 @@ impl Writer<'_> {
         self.emit(Spirv::ImageRead, ty, &[])
     }
 
-    /// Pushes `fixed` operands, then the image operands: those of `mask`, and an offset if one is left.
+    /// Pushes `fixed` operands and then the image operands: those in `mask`, and an offset if an operand is left over.
     pub(super) fn push_texel_operands(
         &mut self,
         operands: &[Value],

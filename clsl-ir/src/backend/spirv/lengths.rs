@@ -8,10 +8,10 @@ use super::Writer;
 use crate::ir::Role;
 use crate::types::{Formula, Operator, Step, Type};
 
-/// What has been declared.
+/// The specialization constants and the formulas that have been declared so far.
 #[derive(Default)]
 pub(super) struct Specialized {
-    /// By its `SpecId`.
+    /// The id of each specialization constant, keyed by its `SpecId`.
     pub constants: FastMap<u32, Id>,
     formulas: FastMap<Formula, Id>,
 }
@@ -66,7 +66,7 @@ impl Writer<'_> {
                 let operands = [own, self.uint(1), self.uint(0)];
                 self.constant_operation(Spirv::Select, Type::UINT, &operands)
             }
-            // A shader's constants have no bitcast, but an addition may change the signedness.
+            // A shader's constant operations include no bitcast, but adding zero can change the signedness.
             _ => {
                 let zero = self.uint(0);
                 self.constant_operation(Spirv::IAdd, Type::UINT, &[own, zero])

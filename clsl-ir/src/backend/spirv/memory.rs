@@ -9,7 +9,7 @@ use super::{Limit, Writer};
 use crate::ir::{Coherence, Function, Module, Role, Value, ValueKind};
 use crate::types::{Space, Type, TypeKind};
 
-/// What is done to a storage buffer or a storage image.
+/// Whether a storage buffer or a storage image is read, and whether it is written.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Use {
     reads: bool,
@@ -23,11 +23,11 @@ impl Use {
 
 pub(super) struct Usage {
     globals: Vec<Use>,
-    /// Of all the memory that addresses reach.
+    /// The use of all the memory that is accessed by address.
     addressed: Use,
-    /// Of every function so far, in turn, so that a call passes them on to its arguments.
+    /// The use of each parameter of every function so far, so that a call can apply it to the arguments.
     parameters: Vec<Use>,
-    /// By function.
+    /// For each function, the index of its first entry in `parameters`.
     first_parameters: Vec<usize>,
 }
 
@@ -48,7 +48,7 @@ impl Usage {
 }
 
 impl Writer<'_> {
-    /// Notes a use of what `value` points into, or of the image that it is.
+    /// Records a use of the memory that `value` points into, or of the image `value`.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub(super) fn note(&mut self, value: Value, done: Use) {
         let function = self.function;
@@ -79,7 +79,7 @@ impl Writer<'_> {
         self.emit(Spirv::FunctionCall, ty, operands)
     }
 
-    /// The type of what `pointer` points to, if a buffer lays it out and so it is no value's type.
+    /// The pointee type of `pointer`, if that has a buffer's explicit layout and so differs from the type of a value.
     fn buffer_type(&mut self, pointer: Value, done: Use) -> Option<Id> {
         let ty = self.type_of(pointer);
         let space = ty.space()?;
@@ -167,7 +167,7 @@ impl Writer<'_> {
         self.builder.value(Spirv::ArrayLength, ty, &[pointer, last as u32])
     }
 
-    /// Through a pointer, or of an image's texel.
+    /// Writes an atomic operation, either through a pointer or on an image's texel.
     pub(super) fn atomic(&mut self, op: Spirv, ty: Type, operands: &[Value]) -> Id {
         let count = 1 + usize::from(op == Spirv::AtomicCompareExchange);
         let ((place, values), pointer) = (operands.split_at(operands.len() - count), operands[0]);
@@ -192,8 +192,8 @@ impl Writer<'_> {
         self.emit(op, ty, values)
     }
 
-    /// Tells the driver which buffers are views of one. All count as written if one is, since a driver
-    /// may read a buffer that is not written through a cache that sees no write.
+    /// Decorates the buffers that are views of the same buffer as aliased. If one view is written, all count as
+    /// written, since a driver may read an unwritten buffer through a cache that misses writes.
     fn decorate_aliases(&mut self) {
         let (aliases, mut is_aliased) = (self.module.aliases(), vec![false; self.globals.len()]);
         for (alias, first) in &aliases {
@@ -204,7 +204,7 @@ impl Writer<'_> {
             (is_aliased[alias.index()], is_aliased[first.index()]) = (true, true);
         }
         for (id, global) in self.module.globals.iter().filter(|_| self.addresses.are_reached()) {
-            // An address may be that of any buffer that is written.
+            // An address may point into any writable buffer.
             if matches!(global.role, Role::Storage(_, access) if access.writes()) {
                 is_aliased[id.index()] = true;
                 self.usage.globals[id.index()].writes |= self.usage.addressed.writes;
@@ -230,11 +230,12 @@ impl Writer<'_> {
             };
             let (id, done) = (self.globals[index.index()], self.usage.globals[index.index()]);
             is_any_written |= done.writes;
-            // By use and not by access: a graphics stage needs a feature for any other variable.
+            // Go by actual use, not by declared access: a graphics stage needs a feature for any
+            // variable that is not `NonWritable`.
             if !done.writes {
                 self.decorate(id, Decoration::NonWritable, &[]);
             }
-            // An image with no format needs a feature unless it says so.
+            // An image with no format needs a feature for reading unless it is `NonReadable`.
             let is_unformatted = matches!(self.module.types.element(global.ty).kind(), TypeKind::Image(image) if image.format.is_none());
             if access == Access::Write || is_unformatted && !done.reads {
                 self.decorate(id, Decoration::NonReadable, &[]);

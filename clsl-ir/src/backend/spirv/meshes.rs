@@ -8,7 +8,7 @@ use super::Writer;
 use crate::ir::{Module, Role, Value};
 use crate::types::Type;
 
-/// Whether it is a fragment stage that takes values of a mesh's primitives.
+/// Whether the module is a fragment stage that has per-primitive inputs from a mesh.
 pub(super) fn takes_primitives(module: &Module) -> bool {
     let mut globals = module.globals.iter();
     globals.any(|(_, global)| matches!(global.role, Role::Input(input) if input.per_primitive))
@@ -36,7 +36,8 @@ impl Writer<'_> {
         self.mode(main, Mode::OutputPrimitivesEXT, &capacity[1..]);
     }
 
-    /// The type of a pointer into the payload, which SPIR-V keeps apart from a workgroup's other variables.
+    /// The type of a pointer into the task payload, which in SPIR-V has a different storage class from
+    /// shared variables.
     pub(super) fn payload_pointer(&mut self, pointee: Type) -> Id {
         let pointee = self.ty(pointee);
         self.builder.pointer_type(StorageClass::TaskPayloadWorkgroupEXT, pointee)
@@ -49,7 +50,7 @@ impl Writer<'_> {
         operands[1]
     }
 
-    /// A launch ends its block, in place of the return that follows it.
+    /// Launches the meshes. The instruction is a terminator, so it replaces the return that follows it in the IR.
     pub(super) fn launch(&mut self, counts: &[Value]) {
         let payload = self.module.task_payload().map(Value::global);
         self.control.next += 1;

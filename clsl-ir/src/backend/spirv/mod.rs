@@ -38,7 +38,7 @@ use crate::ir::{Function, Module};
 pub fn translate(module: &Module, version: Version, options: &Options) -> Result<Code, Error> {
     let entry =
         module.entry.ok_or_else(|| Error::Internal("the module has no entry point".into()))?;
-    // Vulkan 1.1 takes version 1.4 along with each extension that needs it.
+    // Vulkan 1.1 accepts SPIR-V 1.4 along with any extension that needs it.
     let is_extended = entry.execution.stage().facts().is_extension
         || meshes::takes_primitives(module)
         || module.globals.iter().any(|(_, global)| global.ty == crate::types::Type::SCENE);
@@ -47,8 +47,8 @@ pub fn translate(module: &Module, version: Version, options: &Options) -> Result
     writer.declare_globals(entry.execution.stage());
     for (id, function) in module.functions.iter() {
         writer.define(function);
-        // NVIDIA's driver gives a wrong `NumWorkgroups` to a task or a mesh shader's function that
-        // comes before the entry point. glslang, which drivers are tested with, puts that first too.
+        // NVIDIA's driver gives a wrong `NumWorkgroups` to any function of a task or a mesh shader that comes before
+        // the entry point. glslang, which drivers are tested with, also puts the entry point first.
         if id == entry.function {
             writer.builder.move_function_first();
         }
@@ -59,10 +59,10 @@ pub fn translate(module: &Module, version: Version, options: &Options) -> Result
     Ok(code)
 }
 
-/// Stands for what is not declared yet. No id is 0.
+/// A placeholder for an id that is not declared yet. No real id is 0.
 const NO_ID: Id = 0;
 
-/// One of the specification's universal limits: the most there may be, and of what.
+/// One of the specification's universal limits: the maximum, and a description of what it limits.
 #[derive(Clone, Copy)]
 struct Limit(usize, &'static str);
 
@@ -87,9 +87,9 @@ struct Writer<'a> {
     options: &'a Options<'a>,
     version: Version,
     builder: Builder,
-    /// The first limit that the module is past. Writing goes on, and its words are dropped.
+    /// The first limit that the module exceeds. Writing continues, but the words are discarded.
     refusal: Option<Error>,
-    /// Operands being gathered. Each user pushes above what is there, and truncates when done.
+    /// The operands being gathered. Each user pushes on top of the existing operands, and truncates when done.
     stack: Vec<u32>,
 
     types: TypeIds,
@@ -104,16 +104,16 @@ struct Writer<'a> {
     debugging: Debugging,
     /// The results of the conversions to halves.
     rounded_halves: Vec<Id>,
-    /// What the atomics on floats and on 64-bit integers need.
+    /// The features that atomics on floats and on 64-bit integers need.
     atomic_features: Vec<Feature>,
 
-    // Of the function being written.
+    // The following fields describe the function being written.
     function: &'a Function,
     span: Option<Span>,
     first_parameter: Id,
     locals: Vec<Id>,
     results: Vec<Id>,
-    /// By instruction, once the function has indexed an array of descriptors.
+    /// Whether each instruction is non-uniform. It is computed once the function indexes an array of descriptors.
     varying: Vec<bool>,
     control: Control,
 }
@@ -167,7 +167,7 @@ impl<'a> Writer<'a> {
 
     /// Writes an `OpName` or an `OpMemberName` of `target`.
     fn write_name(&mut self, op: Spirv, target: &[u32], name: Option<Symbol>) {
-        // A name changes no meaning, so one past the limit on strings is left out, not refused.
+        // Names do not affect behaviour, so a name that exceeds the limit on strings is left out instead of rejected.
         const LONGEST: usize = 65_535;
         if let (Some(name), false) = (name, self.options.strip) {
             let text = self.module.names.name(name);

@@ -1,4 +1,4 @@
-//! The capabilities and the features of small and wide numbers.
+//! The capabilities and the features that 8-, 16- and 64-bit numbers need.
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{
@@ -49,7 +49,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Converts floats to halves. [`Self::number_features`] says how that rounds.
+    /// Converts floats to halves. [`Self::number_features`] later sets the rounding mode.
     pub(super) fn halves(&mut self, ty: Type, operands: &[Value]) -> Id {
         let id = self.emit(Spirv::FConvert, ty, operands);
         self.rounded_halves.push(id);
@@ -63,7 +63,7 @@ impl Writer<'_> {
         self.emit(op, ty, &[operands[0], operands[1], format])
     }
 
-    /// Notes what an atomic on a float or on a 64-bit integer needs, in the memory that `pointer` is in.
+    /// Records what an atomic on a float or a 64-bit integer needs, given the memory that `pointer` points into.
     pub(super) fn require_atomic(&mut self, op: Spirv, ty: Type, pointer: Value) {
         use Feature::*;
         let [buffer, shared, image] = match ty.scalar() {
@@ -75,7 +75,7 @@ impl Writer<'_> {
                 [BufferFloat32AtomicAdd, SharedFloat32AtomicAdd, ImageFloat32AtomicAdd]
             }
             Some(scalar) if scalar.width() == 64 => {
-                // The capability implies that of the type, which has a feature of its own.
+                // `Int64Atomics` implies `Int64`, but `Int64` is declared too because it has a feature of its own.
                 self.declare_capability(Capability::Int64);
                 self.require(Capability::Int64Atomics);
                 [BufferInt64Atomics, SharedInt64Atomics, ImageInt64Atomics]
@@ -95,7 +95,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Declares what computing with small and wide numbers needs. Gives the features that no capability stands for.
+    /// Declares the capabilities for computing with 8-, 16- and 64-bit numbers. Returns the required
+    /// features that have no capability.
     pub(super) fn number_features(&mut self, main: Id) -> Vec<Feature> {
         let mut features = std::mem::take(&mut self.atomic_features);
         let extended = ScalarSet::SMALL.or(ScalarSet::INTEGERS_64);
@@ -114,7 +115,7 @@ impl Writer<'_> {
         }
 
         if !computed.meets(ScalarSet::HALF) {
-            // Each of these is only stored, so it can say how it rounds, which needs no feature.
+            // These halves are only stored, so each conversion can have a rounding decoration, which needs no feature.
             for id in std::mem::take(&mut self.rounded_halves) {
                 self.decorate(id, Decoration::FPRoundingMode, &[FPRoundingMode::RTE as u32]);
             }

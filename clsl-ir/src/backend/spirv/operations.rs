@@ -13,24 +13,24 @@ use crate::types::{Layout, Scalar, ScalarKind, Space, Type};
 
 /// How an operation is written.
 enum Code {
-    /// As one instruction with the same operands, like the next two.
+    /// As one instruction with the same operands. `Extended` and `Statement` also keep the operands.
     Core(Spirv),
     Extended(Glsl),
     Statement(Spirv),
     /// As a read through a sampler, with this many operands before its image operands.
     Sampled(Spirv, usize, Mask),
-    /// As an instruction that takes an image with no sampler, likewise.
+    /// As a read of an image with no sampler, with this many operands before its image operands.
     Unsampled(Spirv, usize, Mask),
     Atomic(Spirv),
     /// As one instruction with the same operands after the subgroup's scope.
     Subgroup(Spirv),
-    /// As a subgroup's arithmetic.
+    /// As a subgroup reduction or scan.
     Swept(Spirv),
-    /// It is written already, and has this result.
+    /// The operation has already been written, and this is its result.
     Done(Id),
 }
 
-/// The choice for floats, for signed integers, or for the rest.
+/// Picks `float`, `signed` or `unsigned` by the kind of `scalar`. Anything else counts as unsigned.
 fn choose<T>(scalar: Option<Scalar>, float: T, signed: T, unsigned: T) -> T {
     match scalar.map(Scalar::kind) {
         Some(ScalarKind::Float) => float,
@@ -103,7 +103,7 @@ impl Writer<'_> {
         let (is_int, is_bool) =
             (scalar.map(Scalar::kind) == Some(ScalarKind::Signed), scalar == Some(Scalar::Bool));
         match instruction.op {
-            // Neither is in a module that has been linked and transformed.
+            // Neither operation occurs in a module that has been linked and transformed.
             Op::Nop | Op::WorkgroupUniformLoad => Done(NO_ID),
 
             Op::Add => core(Spirv::FAdd, Spirv::IAdd, Spirv::IAdd),
@@ -229,7 +229,7 @@ impl Writer<'_> {
                 Done(self.emit(Spirv::CompositeInsert, ty, &operands[2..]))
             }
             Op::Swizzle => {
-                // A shuffle takes two vectors.
+                // A shuffle takes two vectors, so pass the vector twice.
                 self.push(&operands[..1]);
                 Core(Spirv::VectorShuffle)
             }
@@ -350,8 +350,8 @@ impl Writer<'_> {
             Op::SubgroupBroadcast if operands[1].as_constant().is_some() => {
                 Subgroup(Spirv::GroupNonUniformBroadcast)
             }
-            // A broadcast from a computed invocation needs a feature of its own, and is undefined
-            // unless all invocations name the same one.
+            // Use a shuffle, because a broadcast from a computed invocation needs a feature of its own, and is
+            // undefined unless all invocations name the same one.
             Op::SubgroupBroadcast | Op::SubgroupShuffle => Subgroup(Spirv::GroupNonUniformShuffle),
             Op::SubgroupShuffleXor => Subgroup(Spirv::GroupNonUniformShuffleXor),
             Op::QuadBroadcast => Subgroup(Spirv::GroupNonUniformQuadBroadcast),
@@ -408,7 +408,7 @@ impl Writer<'_> {
             Op::Discard if self.options.profile.demotes => {
                 Statement(Spirv::DemoteToHelperInvocation)
             }
-            // The transform has left it at the end of a block, whose terminator it replaces.
+            // The transform has moved `Discard` to the end of a block, so it replaces that block's terminator.
             Op::Discard => self.control(|writer| {
                 writer.control.next += 1;
                 writer.stop(Spirv::Kill, &[]);
@@ -425,7 +425,7 @@ impl Writer<'_> {
             | Op::StorePayload
             | Op::CurrentHit
             | Op::ReportHit => Done(self.in_ray_pipeline(instruction.op, ty, operands)),
-            // It takes the place of the `Unreachable` after it.
+            // This terminator replaces the `Unreachable` that follows it in the IR.
             Op::IgnoreHit => self.control(|writer| {
                 writer.control.next += 1;
                 writer.stop(Spirv::IgnoreIntersectionKHR, &[]);
@@ -447,7 +447,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A construct gets its result at its merge, not here.
+    /// Writes control flow. A construct gets its result at its merge block, not here.
     fn control(&mut self, write: impl FnOnce(&mut Self)) -> Code {
         write(self);
         Code::Done(NO_ID)

@@ -9,10 +9,10 @@ use crate::ir::rays::HitField;
 use crate::ir::{Op, Value};
 use crate::types::{Keywords, Type};
 
-/// The kind of a hit on a triangle's front.
+/// The hit kind of a front-facing triangle.
 const FRONT: u32 = 0xFE;
 
-/// What a variable that no global of the module stands for is known by.
+/// The key of a variable that the back end adds, and that has no global in the module.
 #[derive(Clone, Copy, PartialEq)]
 enum Key {
     Holding(StorageClass, Type),
@@ -64,7 +64,7 @@ impl Writer<'_> {
         id
     }
 
-    /// The nearest distance changes with each hit that an intersection shader reports.
+    /// Whether a built-in is volatile. The nearest distance changes with each hit that an intersection shader reports.
     fn is_volatile(&self, built_in: BuiltIn) -> bool {
         built_in == BuiltIn::RayTmaxKHR && self.stage() == Some(Stage::Intersection)
     }
@@ -74,7 +74,7 @@ impl Writer<'_> {
         self.emit(Spirv::Load, ty, &[])
     }
 
-    /// Gives the variable of the class `class` that it has stored `value` in.
+    /// Stores `value` in a variable of the storage class `class`, and returns that variable.
     fn store_as(&mut self, class: StorageClass, value: Value) -> Id {
         let variable = self.ray_variable(Key::Holding(class, self.type_of(value)));
         self.stack.push(variable);
@@ -89,7 +89,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether the `:uint` `number` compares so with a constant.
+    /// Compares the `:uint` `number` with `constant`, using the comparison `op`.
     fn compare(&mut self, op: Spirv, number: Id, constant: u32) -> Id {
         let constant = self.uint(constant);
         self.stack.extend([number, constant]);
@@ -149,7 +149,7 @@ impl Writer<'_> {
         }
     }
 
-    /// An operation of a ray pipeline, other than `IgnoreHit`.
+    /// Writes an operation of a ray pipeline, other than `IgnoreHit`.
     pub(super) fn in_ray_pipeline(&mut self, op: Op, ty: Type, operands: &[Value]) -> Id {
         match (op, operands) {
             (

@@ -1,4 +1,4 @@
-//! Declares types. An array or a struct is declared apart for each layout that it is used in.
+//! Declares types. An array or a struct is declared separately for each layout that it is used in.
 
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, Op as Spirv, StorageClass};
@@ -20,7 +20,7 @@ pub(super) enum Placement {
 impl Placement {
     const COUNT: usize = 1 + 2 * LAYOUTS.len();
 
-    /// That of a whole variable, which has a layout if it is a buffer.
+    /// The placement of a whole variable, which has a layout if it is a buffer.
     pub fn of_variable(layout: Option<Layout>) -> Self {
         layout.map_or(Self::Plain, Self::Block)
     }
@@ -47,7 +47,7 @@ impl Placement {
 
 /// The types declared so far.
 pub(super) struct TypeIds {
-    /// By scalar, columns and rows.
+    /// The ids of the numeric types, indexed by scalar, columns and rows.
     numeric: [[[Id; 4]; 4]; Scalar::ALL.len()],
     arrays: Vec<[Id; Placement::COUNT]>,
     structs: Vec<[Id; Placement::COUNT]>,
@@ -89,7 +89,7 @@ pub(super) fn storage_class(space: Space) -> StorageClass {
 }
 
 impl Writer<'_> {
-    /// The type of a value. A pointer into a buffer has none of its own: see [`Self::access`].
+    /// The type of a value. A pointer into a buffer needs a type with a layout instead: see [`Self::access`].
     #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> Id {
         self.laid_out(ty, Placement::Plain)
@@ -207,7 +207,7 @@ impl Writer<'_> {
                 );
             };
             decorate(Decoration::Offset, &[offset]);
-            // The member says how a matrix lies, however many arrays are around it.
+            // A matrix's layout is a decoration of the struct member, however many arrays the matrix is nested in.
             let mut inner = member.ty;
             while let Some(array) = types.as_array(inner) {
                 inner = array.element;

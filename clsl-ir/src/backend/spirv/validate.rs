@@ -1,4 +1,4 @@
-//! Puts a module through Khronos's validator, which must be on the path.
+//! Runs Khronos's validator on a module. The validator must be on the `PATH`.
 
 use clsl_spirv::Version;
 use clsl_types::Feature;

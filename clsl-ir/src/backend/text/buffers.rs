@@ -21,7 +21,7 @@ pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
         else {
             continue;
         };
-        // These APIs want the padding at the end of a buffer to be bound too.
+        // OpenGL and WebGPU require a buffer's trailing padding to be bound too.
         let is_shorter = module.types.is_sized(global.ty)
             && module.types.size(global.ty, usual)
                 != module.types.stride(global.ty, Layout::Scalar).into();
@@ -48,10 +48,10 @@ pub fn check_buffers(module: &Module, language: Language) -> Printed<()> {
     }
 }
 
-/// Refuses the first form that has a pointer or a slice, or else what only holds one.
+/// Rejects the first form that uses a pointer or a slice, or failing that, a declaration that only contains one.
 fn check_addresses(module: &Module, target: &str) -> Printed<()> {
     let has_address = |ty: Type| module.types.has_address(ty.pointee());
-    // Callers come last, and from there the first such form is one that the user wrote.
+    // Search the callers first, which come last in the module, so that the form found is one that the user wrote.
     for id in (0..module.functions.len()).rev().map(Id::new) {
         let function = &module.functions[id];
         for instruction in &function.instructions {
@@ -70,7 +70,8 @@ fn check_addresses(module: &Module, target: &str) -> Printed<()> {
     }
 }
 
-/// In WGSL only a shared variable's own length may depend on overrides, and such an array is no value.
+/// Rejects specialized lengths that WGSL lacks. Only the outermost length of a shared variable may depend on overrides,
+/// and such an array cannot be used as a value.
 fn check_lengths(module: &Module) -> Printed<()> {
     let types = &module.types;
     if types.arrays.iter().all(|(_, array)| array.specialized.is_none()) {

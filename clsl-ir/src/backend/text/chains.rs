@@ -1,13 +1,13 @@
-//! Finds the `If`s that continue one another, as the clauses of a `cond` do.
+//! Finds the chains of `If`s that can be written with `else if`, such as the clauses of a `cond`.
 
 use crate::ir::{Function, Op, Structure, Value};
 use crate::types::Type;
 
-/// Chains of `If`s, in which each but the first ends the else block of the one before.
+/// Chains of `If`s, in which each `If` after the first is at the end of the previous one's else block.
 pub(super) struct Chains {
-    /// By instruction, how many `If`s the chain has from there on.
+    /// For each instruction, how many `If`s its chain has from there on.
     lengths: Vec<u32>,
-    /// By instruction, whether it is an `If` that continues a chain.
+    /// For each instruction, whether it is an `If` that continues a chain.
     continues: Vec<bool>,
 }
 

@@ -5,8 +5,8 @@ use super::{Dialect, Expression, Operand, Printed, unsupported};
 use crate::ir::{Effect, Instruction, Op};
 use crate::types::Type;
 
-/// The deepest statement that Chromium's compiler takes. It counts each statement and each block
-/// around one, from the function's body on, and takes each `else if` to be inside the `if` before it.
+/// The greatest statement depth that Chromium's compiler accepts. It counts each statement and each enclosing block,
+/// starting at the function's body, and treats each `else if` as nested in the `if` before it.
 const DEEPEST_WGSL: u32 = 127;
 
 /// A chain of more `If`s than this is written flat in WGSL, where that is allowed.
@@ -20,8 +20,8 @@ enum Shape {
     If,
     /// An `If` whose else block is only the next `If` of its chain, so that they share an `else if`.
     IfElseIf,
-    /// The first `If` of a long chain. The chain stands in a switch of one case, which the first
-    /// block of each `If` breaks from. So the else blocks need no braces, and the chain does not nest.
+    /// The first `If` of a long chain. The chain is wrapped in a switch with one case, and the first block of each `If`
+    /// ends with a `break`. So the else blocks need no braces, and the chain does not nest.
     FlatChain,
     /// A later `If` of such a chain.
     FlatLink,
@@ -35,19 +35,19 @@ pub(super) struct Frame<'f> {
     is_else_if: bool,
     /// The depth of its own statement, as [`DEEPEST_WGSL`] counts.
     depth: u32,
-    /// The variable that its exits assign.
+    /// The variable that the construct's exits assign.
     result: String,
     /// Its condition, or its selector.
     subject: String,
-    /// What came before it, and then each finished block.
+    /// The lines before the construct, followed by the lines of each finished block.
     blocks: Vec<Lines>,
-    /// Whether it is a loop that a block inside its body continues.
+    /// Whether this is a loop with a `continue` in a nested block of its body.
     is_continued: bool,
     /// Whether a block inside it returns, or leaves a loop that is this construct or is around it.
     is_left: bool,
-    /// Whether it is a switch inside which a block leaves the loop around it.
+    /// Whether this is a switch that contains a jump out of the enclosing loop.
     leaves_loop: bool,
-    /// The flag by which that block does so, since `break` would leave only the switch.
+    /// The flag that carries that jump out of the switch, since `break` would leave only the switch.
     leaving: Option<String>,
 }
 
@@ -98,7 +98,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             leaves_loop: false,
             leaving: None,
         };
-        // A loop's body may start with an `if` of ours.
+        // Allow for an `if` that we may add at the start of a loop's body.
         let deepest = self.depth_inside(&frame) + if shape == Shape::Loop { 2 } else { 0 };
         if D::IS_WGSL && deepest > DEEPEST_WGSL {
             let message = "WGSL has no nesting of branches and loops this deep, in browsers";
@@ -174,7 +174,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         Ok(())
     }
 
-    /// The statement of a terminator, unless the end of its block says the same.
+    /// The statement for a terminator, or `None` if falling off the end of its block has the same effect.
     fn jump(
         &mut self,
         op: Op,
@@ -305,7 +305,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
             self.cases(&frame.subject, &keys, blocks);
             return Ok(());
         }
-        // The switch only numbers the block. The blocks stand in `if`s, where `break` leaves the loop.
+        // The switch only computes the number of a block. The blocks are in `if`s, where `break` leaves the loop.
         let clause = self.dialect.names().inner(Some("clause"));
         let line = self.dialect.variable(&clause, Type::UINT, None)?;
         self.line(line);
@@ -316,7 +316,7 @@ impl<'a, 'f, D: Dialect<'a>> Body<'f, D> {
         Ok(())
     }
 
-    /// The last block is the default.
+    /// Writes a switch and its cases. The last block is the default.
     fn cases(&mut self, selector: &str, keys: &[Vec<String>], blocks: Vec<Lines>) {
         let (before, last) = (std::mem::take(&mut self.lines), keys.len() - 1);
         for (index, (keys, block)) in keys.iter().zip(blocks).enumerate() {

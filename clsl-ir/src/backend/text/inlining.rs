@@ -1,16 +1,16 @@
-//! Chooses the results that are written where they are used, and not given a name.
+//! Chooses the results that are written inline where they are used, instead of being bound to a name.
 
 use crate::ir::{Effect, Function, Instruction, Module, Op, uses};
 use crate::types::Type;
 
-/// How many operations may stand inside one another.
+/// The maximum nesting depth of inlined operations.
 const DEEPEST: u8 = 6;
 
-/// Whether each instruction is written in its users.
+/// For each instruction, whether it is written inline in its users.
 pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
     let all = &function.instructions;
     let uses = uses(function);
-    // How many writes, and how many edges of blocks, come before each instruction.
+    // How many writes, and how many block boundaries, come before each instruction.
     let (mut writes, mut edges) = (vec![0u32; all.len() + 1], vec![0u32; all.len() + 1]);
     for (index, instruction) in all.iter().enumerate() {
         let effect = instruction.op.effect();
@@ -18,7 +18,7 @@ pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
         edges[index + 1] =
             edges[index] + u32::from(matches!(effect, Effect::Construct | Effect::Terminator));
     }
-    // Where each is evaluated, unless that may be in several places; and how deep it stands there.
+    // For each instruction, the position at which it is evaluated, if there is only one, and its nesting depth there.
     let mut places = vec![(None, 0); all.len()];
     let mut inlined = vec![false; all.len()];
     for (index, instruction) in all.iter().enumerate().rev() {
@@ -40,7 +40,7 @@ pub fn inlined(module: &Module, function: &Function) -> Vec<bool> {
     inlined
 }
 
-/// No variable can hold a pointer, a texture or an image.
+/// Whether `ty` is a pointer, a texture or an image, none of which a variable can hold.
 fn has_no_value(ty: Type) -> bool {
     ty.space().is_some() || ty.is_handle()
 }

@@ -3,7 +3,8 @@
 use super::Printed;
 use crate::types::{Formula, Formulas, Operator, Step};
 
-/// GLSL and WGSL spell a formula alike. `bits` spells the `:uint` of a specialization, from its id.
+/// Prints a formula, which is the same in GLSL and WGSL. `bits` prints the `:uint` value of a
+/// specialization constant, given its id.
 pub fn spell_formula(
     formulas: &Formulas,
     formula: Formula,

@@ -26,7 +26,7 @@ pub(super) type Printed<T = String> = Result<T, Error>;
 #[derive(Clone, Default)]
 pub(super) struct Expression {
     pub text: String,
-    /// Whether it has an operator outside any brackets.
+    /// Whether the text has an operator outside any brackets, and so needs parentheses as an operand.
     is_loose: bool,
 }
 
@@ -49,13 +49,13 @@ pub(super) struct Operand {
 }
 
 impl Operand {
-    /// As it stands in a list of arguments.
+    /// The operand's text without parentheses, for a list of arguments.
     pub fn bare(&self) -> &str {
         &self.expression.text
     }
 }
 
-/// As it stands beside an operator.
+/// Prints the operand for use beside an operator, with parentheses if it needs them.
 impl std::fmt::Display for Operand {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         if self.expression.is_loose {
@@ -79,28 +79,28 @@ pub(super) fn unsupported(span: Option<Span>, message: String, help: &str) -> Er
 
 /// A target's language, for one stage.
 pub(super) trait Dialect<'a> {
-    /// Whether loops have WGSL's `continuing`, and cases its lists of keys.
+    /// Whether the language is WGSL, whose loops have `continuing` and whose cases take lists of keys.
     const IS_WGSL: bool;
 
     fn module(&self) -> &'a Module;
 
     fn names(&mut self) -> &mut Names;
 
-    /// Whether the target's compiler will check the printed code for uniform control flow. Then the
-    /// code may join no paths that the IR keeps apart, as a flag that is tested later would.
+    /// Whether the target's compiler will check the printed code for uniform control flow. If so, the code must not
+    /// merge paths that are separate in the IR, as setting a flag and testing it later would.
     fn checks_uniformity(&self) -> bool {
         false
     }
 
     fn constant(&mut self, constant: Id<Constant>) -> Printed<Expression>;
 
-    /// A value of the type with nothing but zeros in it.
+    /// The zero value of `ty`.
     fn zero(&mut self, ty: Type) -> Printed;
 
-    /// What a global's pointer points to.
+    /// The expression for the contents of a global.
     fn global(&mut self, global: Id<Global>) -> Expression;
 
-    /// A parameter of this name and type; or what it points to, if it is a pointer.
+    /// The expression for a parameter with this name and type. For a pointer, it is the expression for the pointee.
     fn parameter(&mut self, name: &str, ty: Type) -> Expression;
 
     /// The name of an earlier function.
@@ -112,15 +112,14 @@ pub(super) trait Dialect<'a> {
     /// The statement that names an instruction's result.
     fn binding(&mut self, name: &str, instruction: &Instruction, value: &str) -> Printed;
 
-    /// The keyword that names each constant among these operands, if the language must be kept from
-    /// evaluating the operation as it compiles.
+    /// The keyword with which to bind each constant operand to a name, if the target's compiler must be kept from
+    /// evaluating the operation at compile time.
     fn run_time_keyword(&self, _: &Function, _: &Instruction) -> Option<&'static str> {
         None
     }
 
-    /// The instruction at `index`, which is no construct and no terminator: its value, or else its
-    /// whole statement.
-    /// A value uses the text of each operand at most once.
+    /// Prints the instruction at `index`, which is neither a construct nor a terminator. The result is an expression,
+    /// or a whole statement if the instruction has no value. An expression uses the text of each operand at most once.
     fn operation(
         &mut self,
         function: &Function,
@@ -129,7 +128,7 @@ pub(super) trait Dialect<'a> {
     ) -> Printed<Expression>;
 }
 
-/// How GLSL and WGSL both end the name of a subgroup's arithmetic.
+/// The suffix that GLSL and WGSL both use in the name of a subgroup reduction or scan.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
 pub fn combining_name(op: crate::ir::Op) -> &'static str {
     use crate::ir::Op;

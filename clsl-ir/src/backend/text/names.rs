@@ -1,33 +1,33 @@
-//! Spells Lisp's names as identifiers that meet no keyword, no built-in and no other name.
+//! Converts Lisp names to identifiers that clash with no keyword, no built-in and no other name.
 
 use std::collections::{HashMap, HashSet};
 
-/// What the names that a back end makes up start with. No name of the user's does.
+/// The prefix of the names that a back end generates. No user name has this prefix.
 const OWN: &str = "clsl_";
 
 /// The longest identifier that is kept whole. GLSL allows 1,024 characters.
 const LONGEST: usize = 200;
 
-/// The names of one program. Its stages share them, so that one thing has one name in all.
+/// The names of one program. Its stages share them, so that one thing has the same name in all stages.
 pub(in crate::backend) struct Names {
     reserved: HashSet<&'static str>,
     strip: bool,
-    /// Of the module's scope, by what each names.
+    /// The module-scope names, keyed by what they name.
     keyed: HashMap<String, String>,
     outer: HashSet<String>,
-    /// The only outer names that an inner one must not hide, if it may hide any.
+    /// The module-scope names that a local name must not shadow. With `None`, it may shadow none.
     visible: Option<HashSet<String>>,
-    /// Of the function or the struct being written.
+    /// The names in the function or the struct being written.
     inner: HashSet<String>,
     /// The last number that each stem was given, in each of the two scopes.
     numbers: [HashMap<String, u32>; 2],
-    /// For a numbered outer name, the first number after it that was seen to be no outer name. Each
-    /// function starts counting anew, and jumps by this.
+    /// For a numbered module-scope name, the first later number known not to be taken at module scope. Each function
+    /// restarts its numbering, and uses this map to skip the taken numbers.
     skips: HashMap<String, u32>,
 }
 
 impl Names {
-    /// `reserved` has the language's words, with white space between.
+    /// `reserved` lists the language's reserved words, separated by white space.
     pub fn new(reserved: &'static str, strip: bool) -> Self {
         let (keyed, outer, inner, numbers) = Default::default();
         Self {
@@ -91,18 +91,18 @@ impl Names {
         name
     }
 
-    /// The name in the module's scope of the thing that `key` tells from all others. Every such name
-    /// that a function uses must be asked for before the function is started.
+    /// The module-scope name of the item that `key` identifies. Every such name that a function uses must be requested
+    /// before the function is started.
     pub fn outer(&mut self, key: String, name: Option<&str>) -> String {
         self.keyed(key, self.stem(name))
     }
 
-    /// As [`Self::outer`], for a thing of the back end's own, at any time.
+    /// As [`Self::outer`], for an item that the back end generates. It may be called at any time.
     pub fn own(&mut self, key: String, stem: &str) -> String {
         self.keyed(key, format!("{OWN}{stem}"))
     }
 
-    /// As [`Self::outer`], at any time: no other name has a capital.
+    /// As [`Self::outer`], with a capitalized name. It may be called at any time, since no other name has a capital.
     #[cfg(feature = "webgpu")]
     pub fn capitalized(&mut self, key: String, name: &str) -> String {
         let stem = self.stem(Some(name));
@@ -110,7 +110,7 @@ impl Names {
         self.keyed(key, words.collect())
     }
 
-    /// Lets the names of the functions that follow hide any outer name but these.
+    /// Lets the local names of later functions shadow any module-scope name except those in `used`.
     #[cfg(feature = "webgpu")]
     pub fn hide_all_but(&mut self, used: HashSet<String>) {
         self.visible = Some(used);

@@ -30,7 +30,7 @@ impl Writer<'_> {
         )
     }
 
-    /// The adjugate over the determinant.
+    /// Inverts a matrix, as its adjugate divided by its determinant.
     pub(super) fn inverse(&mut self, ty: Type, operands: &[Operand]) -> Printed<Expression> {
         let size = ty.rows();
         let cofactor = |at: u32| {
@@ -50,7 +50,7 @@ impl Writer<'_> {
         )
     }
 
-    /// A geometric function that WGSL has only of vectors, of scalars.
+    /// Applies a geometric function to scalars. WGSL has these functions only for vectors.
     pub(super) fn on_a_line(
         &mut self,
         op: Op,
@@ -96,7 +96,8 @@ impl Writer<'_> {
                 ),
             ),
             _ => {
-                // A signed product is the unsigned one, less each factor times 2^32 for a negative other.
+                // A signed product is the unsigned product, minus 2^32 times each factor whose other
+                // factor is negative.
                 let signs = match from.has(Scalar::Int) {
                     true => format!(
                         " - ((clsl_a >> {words}(31u)) & clsl_b) - ((clsl_b >> {words}(31u)) & clsl_a)"
@@ -117,7 +118,7 @@ impl Writer<'_> {
         self.through(stem, ty, operands, &statements)
     }
 
-    /// Compares a magnitude's bits with an infinity's, since a driver may assume that there is no NaN.
+    /// Tests for a NaN or an infinity by comparing bits, since a driver may assume that there are no NaNs.
     pub(super) fn classify(
         &mut self,
         op: Op,

@@ -20,15 +20,15 @@ pub fn atomic_name(op: Op) -> Option<&'static str> {
     })
 }
 
-/// A global, or a part of one, that is such an integer or holds one.
+/// A global, or a part of one, that is an atomic integer or contains one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AtomicPart(usize);
 
-/// A tree of such parts for each global.
+/// A tree of the atomic parts of each global.
 #[derive(Default)]
 pub struct AtomicParts {
     roots: FastMap<Id<Global>, AtomicPart>,
-    /// Keyed by the whole, and by a member's position or 0 for any element.
+    /// The children of each part, keyed by the parent and by a member's position, or 0 for any array element.
     children: FastMap<(AtomicPart, u32), AtomicPart>,
 }
 
@@ -67,7 +67,7 @@ impl AtomicParts {
         self.roots.get(&global).copied()
     }
 
-    /// `step` is a member's position, or 0 for any element.
+    /// The atomic part inside `whole` at `step`, which is a member's position, or 0 for any array element.
     pub fn inside(&self, whole: AtomicPart, step: u32) -> Option<AtomicPart> {
         self.children.get(&(whole, step)).copied()
     }

@@ -1,4 +1,4 @@
-//! Constants, and how to keep WGSL from evaluating what it would refuse.
+//! Constants, and how to keep WGSL from evaluating expressions that it would reject at compile time.
 
 use clsl_base::Id;
 
@@ -14,11 +14,11 @@ pub const MOST_ELEMENTS: usize = 2047;
 #[derive(Clone)]
 pub struct Spelled {
     pub text: String,
-    /// Whether WGSL takes it for a constant expression.
+    /// Whether WGSL treats the text as a constant expression.
     pub is_const: bool,
 }
 
-/// A scalar, unless WGSL has no literal that is sure to be it.
+/// The literal for a scalar, or `None` if no WGSL literal is guaranteed to have that value.
 pub fn literal(ty: Type, bits: u64) -> Option<String> {
     let float = f32::from_bits(bits as u32);
     match ty.scalar()? {
@@ -41,7 +41,7 @@ pub fn literal(ty: Type, bits: u64) -> Option<String> {
     }
 }
 
-/// The fewest digits, unless a reader that goes through a double would miss the float or overflow.
+/// Prints a float with the fewest digits, unless parsing those as a double first would change the float or overflow.
 pub fn float_literal(float: f32) -> String {
     let short = format!("{float:?}");
     let is_safe = |wide: f64| wide as f32 == float && wide.abs() <= f32::MAX.into();
@@ -90,7 +90,8 @@ impl Writer<'_> {
         Ok(spelled)
     }
 
-    /// A constant expression may be no infinity and no NaN, and may lose a subnormal or a zero's sign.
+    /// Prints a float from its bits. A constant expression cannot be an infinity or a NaN, and may lose a subnormal or
+    /// the sign of a zero.
     pub(super) fn float_of_bits(&mut self, ty: Type, bits: u64) -> Printed {
         if ty == Type::HALF {
             let float =
@@ -113,8 +114,8 @@ impl Writer<'_> {
         all.filter_map(|id| constants.bits(*id)).collect()
     }
 
-    /// WGSL refuses a constant expression that overflows, and a few constant operands by themselves,
-    /// even where a guard keeps them from running.
+    /// The keyword that stops WGSL from folding this instruction, if one is needed. WGSL rejects a constant expression
+    /// that overflows, and certain constant operands on their own, even where a guard keeps them from running.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn keep_from_folding(
         &self,
@@ -147,7 +148,7 @@ impl Writer<'_> {
         };
         let is_constant =
             instruction.op.effect() == crate::ir::Effect::Pure && operands.iter().all(is_fixed);
-        // naga looks through a `let` for those operands, and for all when it sets overrides.
+        // naga sees through a `let` for the rejected operands, and for all operands when it sets overrides.
         match is_refused || is_constant && self.layout.specializations().next().is_some() {
             true => Some("var"),
             false => is_constant.then_some("let"),

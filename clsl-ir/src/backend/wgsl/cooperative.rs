@@ -47,8 +47,8 @@ impl Writer<'_> {
         check_type(matrix)?;
         self.need(Feature::CooperativeMatrices);
         self.program.directives.insert("enable wgpu_cooperative_matrix");
-        // wgpu takes every variable to differ between invocations, and reports that under this rule.
-        // clsl has checked that the subgroup agrees.
+        // wgpu treats every variable as non-uniform, and reports that under this rule. clsl has already checked that
+        // the operands are uniform in the subgroup.
         self.program.directives.insert("diagnostic(off, derivative_uniformity)");
         let role = match matrix.usage {
             CooperativeUse::A => 'A',
@@ -59,7 +59,7 @@ impl Writer<'_> {
         Ok(format!("coop_mat{0}x{0}<{element}, {role}>", matrix.rows))
     }
 
-    /// The text of an operation on cooperative matrices that other numbers do not share.
+    /// Prints an operation that is specific to cooperative matrices. Returns `None` for other operations.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn cooperative(
         &mut self,

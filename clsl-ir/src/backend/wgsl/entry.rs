@@ -1,5 +1,5 @@
-//! The function that a pipeline starts at: it gathers the inputs, calls the shader, and returns the
-//! outputs. Only scalars and vectors pass between stages, so the rest are taken apart.
+//! The entry point, which gathers the inputs, calls the shader, and returns the outputs. Only scalars and vectors pass
+//! between stages, so the rest are taken apart.
 
 use std::collections::BTreeMap;
 
@@ -14,8 +14,8 @@ use crate::types::{Interpolation, Keywords, Sampling, ScalarKind, Type};
 /// A field of a struct of outputs, after its location if it has one.
 pub type Field = (Option<u32>, String);
 
-/// What the vertex stage returns, or what each vertex of a mesh has. It is declared last: WGSL wants it to say how the fragment stage
-/// interpolates.
+/// The struct that the vertex stage returns, or that holds each vertex of a mesh. It is declared last, because WGSL
+/// requires it to say how the fragment stage interpolates.
 #[derive(Default)]
 pub struct Varyings {
     pub fields: Vec<Field>,
@@ -62,7 +62,7 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
         BuiltIn::GlobalInvocationId => "global_invocation_id",
         BuiltIn::LocalInvocationId => "local_invocation_id",
         BuiltIn::WorkgroupId => "workgroup_id",
-        // wgpu has it, but reads it in a function where NVIDIA's driver gives it a wrong value.
+        // wgpu has this built-in here, but reads it in a function where NVIDIA's driver gives it a wrong value.
         BuiltIn::WorkgroupCount if stage != Stage::Compute => {
             return lacks("pass the counts in a uniform, or from a task shader in its payload");
         }
@@ -92,7 +92,7 @@ pub fn built_in_name(built_in: BuiltIn, stage: Stage) -> Printed<&'static str> {
             return lacks("a point is one pixel there: draw an instanced quad for each");
         }
         BuiltIn::SamplePosition => return lacks("look the position up by `sample-index`"),
-        // A helper covers no sample. WGSL does not promise that, so only our own code relies on it.
+        // A helper invocation covers no sample. WGSL does not promise that, so only our generated code relies on it.
         BuiltIn::HelperInvocation => "sample_mask",
         BuiltIn::Layer => return lacks("draw each layer in a pass of its own"),
         BuiltIn::LaunchId => "ray_invocation_id",
@@ -131,7 +131,7 @@ struct Signature {
 }
 
 impl Writer<'_> {
-    /// `main` is the shader's own function.
+    /// Declares the entry point, which calls `main`, the shader's own function.
     pub(super) fn declare_entry_point(&mut self, main: &str) -> Printed<()> {
         let (stage, mut signature) = (self.entry.execution.stage(), Signature::default());
         let (mut statements, mut arguments) = (String::new(), Vec::new());
@@ -215,7 +215,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The attributes that follow the stage's own.
+    /// The attributes that follow the stage attribute.
     fn stage_options(&mut self) -> Printed {
         let Some(workgroup_size) = self.entry.execution.workgroup_size() else {
             if self.module.modes.early_tests {
@@ -267,7 +267,7 @@ impl Writer<'_> {
         ))
     }
 
-    /// Adds an input's parameters, and gives its value.
+    /// Adds the parameters for an input, and returns the expression for its value.
     fn input(
         &mut self,
         global: &Global,

@@ -1,8 +1,8 @@
 //! Declares functions and calls them.
 //!
-//! Inputs are handed down as parameters, since WGSL holds nothing in a private variable to be uniform.
-//! A texture goes with its sampler. An image's access is part of its type, so a function is written
-//! once for each access that it is given.
+//! Inputs are passed down as parameters, since WGSL treats every private variable as non-uniform. A texture is passed
+//! together with its sampler. An image's access is part of its type, so a function is written once for each access that
+//! it is called with.
 
 use std::collections::HashSet;
 
@@ -15,7 +15,7 @@ use crate::backend::text::{Expression, Operand, Printed, body};
 use crate::ir::{Function, Global, Module, Op, Role, Value, ValueKind, uses};
 use crate::types::{Space, Type};
 
-/// Of each function, the inputs that it or a callee reads.
+/// For each function, the inputs that it or its callees read.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 pub fn inputs(module: &Module) -> Vec<Vec<Id<Global>>> {
     let mut all: Vec<Vec<Id<Global>>> = Vec::new();
@@ -35,7 +35,7 @@ pub fn inputs(module: &Module) -> Vec<Vec<Id<Global>>> {
     all
 }
 
-/// The access of each argument of a call in a function whose parameters have `given`.
+/// The access of each argument of a call, inside a function whose parameters have the accesses `given`.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn accesses(
     module: &Module,
@@ -63,7 +63,7 @@ fn accesses(
 }
 
 impl Writer<'_> {
-    /// Gives the name of the entry point's.
+    /// Declares the functions, and returns the name of the shader's own function.
     pub(super) fn declare_functions(&mut self) -> Printed {
         let functions: Vec<_> =
             self.module.functions.iter().map(|(_, function)| function).collect();
@@ -112,7 +112,7 @@ impl Writer<'_> {
             inputs.push(format!("{name}: {}", self.ty(self.module.globals[id].ty)?));
             used.insert(name);
         }
-        // Its text then depends on nothing else in the program, and is the same in each stage.
+        // This makes the function's text independent of the rest of the program, and so the same in each stage.
         self.program.names.hide_all_but(used);
         let (names, statements) = body(self, function)?;
         let mut parameters = Vec::new();
@@ -134,7 +134,7 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    /// The name of the function of a call that has these operands.
+    /// The name of the function instance that a call with these operands calls.
     fn callee(&self, caller: &Function, operands: &[Value]) -> String {
         let instance = accesses(self.module, caller, &self.accesses, &operands[1..]);
         self.instances[&(operands[0].index(), instance)].clone()

@@ -25,7 +25,8 @@ impl Writer<'_> {
             let name = self.declare_global(id, stored)?;
             let contents = match global.role {
                 Role::Push => self.convert_stored(stored, &name)?,
-                // WGSL would evaluate what is made of overrides with the pipeline, and might refuse it.
+                // Hide the override behind a call. WGSL would evaluate an expression of overrides at pipeline creation,
+                // and might reject it.
                 Role::Specialization { .. } => {
                     format!(
                         "{}({name})",
@@ -52,7 +53,8 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    /// A module of the IR by itself has no reflection, and its own resources are all that there are.
+    /// The binding number of the sampler of the texture at `at`. A standalone IR module has no reflection, so the
+    /// number is then computed from the module's own resources.
     fn sampler_number(&self, at: Binding) -> u32 {
         self.sampler_numbers.at(at.group, at.number).unwrap_or_else(|| {
             let (mut last, mut earlier) = (at.number, 0);
@@ -139,7 +141,7 @@ impl Writer<'_> {
                 let access = if access == Access::Read { "read" } else { "read_write" };
                 let coherent = match global.coherence {
                     Coherence::None => "",
-                    // These stages have no fence, so nothing else keeps a value from being reused across a trace.
+                    // Ray stages have no fence, so only `@volatile` keeps a value from being reused across a trace.
                     _ if stage.facts().is_of_rays => " @coherent @volatile",
                     Coherence::Workgroup | Coherence::Device => " @coherent",
                 };

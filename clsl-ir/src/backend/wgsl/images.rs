@@ -29,7 +29,7 @@ fn has_depths(handle: &Operand) -> bool {
     matches!(handle.ty.kind(), TypeKind::Texture(texture) if texture.shadow)
 }
 
-/// WGSL reads a depth as one number, and the IR as a texel.
+/// Widens a depth to a texel. WGSL reads a depth as one number, and the IR reads it as a vector.
 fn as_texel(read: Expression) -> Expression {
     Expression::tight(format!("vec4f({}, 0, 0, 1)", read.text))
 }
@@ -56,7 +56,7 @@ pub fn size(ty: Type, operands: &[Operand]) -> Expression {
     apply(&numeric(ty), &parts)
 }
 
-/// A fetch or an image's load: after the position come a level or a sample, and an offset.
+/// Prints a fetch or an image load. The position is followed by a level or a sample, and then an offset.
 pub fn fetch(operands: &[Operand]) -> Expression {
     let mut arguments = texel(operands);
     arguments.extend(operands.get(2).map(|level| level.bare().to_owned()));
@@ -83,7 +83,7 @@ impl Writer<'_> {
         format!("{texture}, {}", sampler.unwrap_or_else(|| sampler_of(texture.bare())))
     }
 
-    /// Any sampling or gathering, whose operands are in the IR's order.
+    /// Prints any sample or gather. The operands are in the IR's order.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn sample(&mut self, op: Op, operands: &[Operand]) -> Printed<Expression> {
         let (handle, at, shape) = (&operands[0], &operands[1], shape(&operands[0]));
@@ -108,7 +108,7 @@ impl Writer<'_> {
                     "give it a `:level`, or leave the keyword out",
                 ));
             }
-            // Its sampler takes the nearest level, and the lower of two.
+            // The sampler of a plain depth read takes the nearest level, and the lower level in a tie.
             Op::SampleLevel if reads_depth => {
                 rest[0] = format!("i32(ceil({} - 0.5))", operands[2]);
                 "textureSampleLevel"
@@ -159,7 +159,7 @@ impl Writer<'_> {
         Ok(if reads_depth && op != Op::Gather { as_texel(read) } else { read })
     }
 
-    /// wgpu's atomics on texels give nothing, so they serve where the result is not used.
+    /// Prints an atomic on a texel. In wgpu these return nothing, so they work only where the result is unused.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn image_atomic(
         &mut self,

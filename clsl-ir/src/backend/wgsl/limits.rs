@@ -1,4 +1,4 @@
-//! What a stage takes of WebGPU's limits, counted as its specification counts.
+//! How much of WebGPU's limits a stage uses, counted as the specification counts it.
 
 use crate::ir::{BuiltIn, EntryPoint, Execution, Module, Role, Slot};
 use crate::types::{Layout, Type, Types};
@@ -25,7 +25,7 @@ pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
         return None;
     }
     let is_vertex = entry.execution == Execution::Vertex;
-    // The location after the last, how many are taken, and what the built-ins count for.
+    // The location after the last one used, the number of locations used, and the built-ins' share of the limit.
     let (mut end, mut taken, mut built_ins) = (0u32, 0u32, 0);
     for (_, global) in module.globals.iter() {
         let slot = match global.role {

@@ -1,4 +1,4 @@
-//! Reaches into composites, and loads, stores and updates memory.
+//! Accesses the parts of composites, and loads, stores and updates memory.
 
 use clsl_types::Feature;
 
@@ -8,26 +8,27 @@ use crate::backend::text::{Expression, Operand, Printed};
 use crate::ir::ValueKind;
 use crate::types::{Space, Type, TypeKind};
 
-/// Where a pointer points, in memory whose type is not its values'.
+/// The target of a pointer into memory that is declared with a different type from the values that it holds.
 #[derive(Clone)]
 pub struct Pointee {
     pub stored: Stored,
-    /// Its text in a helper, which WGSL does not let take such a pointer: it takes the indexes.
+    /// The target's text inside a helper function. WGSL does not let a helper take such a pointer, so
+    /// it takes the indexes instead.
     pub template: String,
     pub indexes: Vec<Operand>,
 }
 
-/// What is done to each part of something that has atomics in it.
+/// How each part of a value that contains atomics is copied.
 #[derive(Clone, Copy)]
 enum Copying {
     Load,
-    /// A load of which WGSL knows that the whole workgroup gets the same.
+    /// A load whose result WGSL knows to be uniform across the workgroup.
     UniformLoad,
     Store,
 }
 
 impl Writer<'_> {
-    /// The position that an index always has, or else 0, and what follows a composite to reach it.
+    /// For a constant index, its value and the suffix that selects that part of a composite. Otherwise 0 and `None`.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     fn step(&mut self, whole: Type, index: &Operand) -> (u32, Option<String>) {
         let position = match index.value.kind() {
@@ -36,7 +37,7 @@ impl Writer<'_> {
             _ => return (0, None),
         };
         let text = match position < self.module.types.part_count(whole).unwrap_or(1 << 31) {
-            // WGSL refuses such a constant, though a guard keeps it from being used.
+            // WGSL rejects a constant index that is out of range, even though a guard keeps it from being used.
             false => "[0]".to_owned(),
             true if whole.is_struct() => format!(".{}", self.member(whole, position as usize)),
             true if whole.is_vector() => format!(".{}", ["x", "y", "z", "w"][position as usize]),
@@ -45,7 +46,7 @@ impl Writer<'_> {
         (position, Some(text))
     }
 
-    /// What follows a value of the type `whole`, to reach its part.
+    /// The suffix, such as `.x` or `[i]`, that selects a part of a value of the type `whole`.
     pub(super) fn path(&mut self, mut whole: Type, indexes: &[Operand]) -> String {
         let mut text = String::new();
         for index in indexes {
@@ -62,7 +63,7 @@ impl Writer<'_> {
 
     pub(super) fn access(&mut self, base: &Operand, indexes: &[Operand]) -> Expression {
         if base.ty.space() == Some(Space::Handle) && indexes[0].value.as_constant().is_none() {
-            // wgpu has one feature for the dynamic indexes that may differ, and they are not told apart here.
+            // wgpu has one feature for non-uniform indexing, and every dynamic index is treated as non-uniform here.
             let is_image =
                 matches!(self.module.types.element(base.ty.pointee()).kind(), TypeKind::Image(_));
             self.need(if is_image {
@@ -98,7 +99,7 @@ impl Writer<'_> {
         Expression::tight(text)
     }
 
-    /// The operands are a buffer, or an array of them and an index.
+    /// The length of a runtime array. The operands are a buffer, or an array of buffers and an index.
     pub(super) fn array_length(&mut self, operands: &[Operand]) -> Expression {
         let buffer = match operands {
             [only] => only.to_string(),
@@ -196,7 +197,7 @@ impl Writer<'_> {
             return Ok(apply(name, &[format!("&{pointer}").as_str(), values[0].bare()]));
         };
         let [expected, new] = [0, 1].map(|at| parameter(indexes.len() + at));
-        // WGSL's exchange may fail though the value is the one expected.
+        // WGSL's compare-exchange is weak: it may fail even though the value is the expected one. So retry it.
         let statements = format!(
             "loop {{\n    let clsl_try = {name}(&{template}, {expected}, {new});\n    \
              if (clsl_try.exchanged | (clsl_try.old_value != {expected})) {{ return clsl_try.old_value; }}\n\

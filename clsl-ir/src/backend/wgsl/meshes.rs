@@ -1,6 +1,6 @@
 //! The task and the mesh stage, as wgpu's extension of WGSL has them.
 //!
-//! There a task stage returns its counts, and a mesh stage fills one shared struct of its vertices, its
+//! In that extension, a task stage returns its counts, and a mesh stage fills one shared struct of its vertices, its
 //! primitives and their counts. The counts wait in a private variable until the shader's own function returns.
 
 use clsl_types::{Feature, Stage};
@@ -14,7 +14,7 @@ use crate::types::{Keywords, Space, Type};
 
 /// The variable that holds the mesh.
 pub const MESH: &str = "clsl_mesh";
-/// What each value at a location has, in the struct of a primitive and in the fragment stage.
+/// The attributes of each per-primitive value at a location, both in the primitive's struct and in the fragment stage.
 pub const PER_PRIMITIVE: &str = "@per_primitive @interpolate(flat) ";
 /// The payload of a task stage that has none, since WGSL wants one.
 const NO_PAYLOAD: &str = "clsl_payload";
@@ -33,7 +33,7 @@ impl Writer<'_> {
         self.need(Feature::MeshShaders);
     }
 
-    /// The instruction at `index`, if it launches meshes or makes one.
+    /// Prints the instruction at `index`, if it launches meshes or builds a mesh.
     pub(super) fn mesh_operation(
         &mut self,
         function: &Function,
@@ -71,7 +71,7 @@ impl Writer<'_> {
         Some(Expression::tight(stores.collect()))
     }
 
-    /// The name and the type of the variable in which the stage's counts wait.
+    /// The name and the type of the private variable that holds the stage's counts until the shader returns.
     fn counts(&self) -> (&'static str, &'static str) {
         match self.entry.execution.stage() == Stage::Task {
             true => ("clsl_mesh_counts", "vec3u"),
@@ -91,7 +91,7 @@ impl Writer<'_> {
         (0..count).flat_map(of_part).collect()
     }
 
-    /// The attributes that say which stage it is, what follows its parameters, and its last statements.
+    /// Three parts of the entry point: its stage attributes, the text after its parameters, and its last statements.
     pub(super) fn mesh_entry(&mut self) -> Printed<[String; 3]> {
         self.enable_meshes();
         let (counts, ty) = self.counts();
@@ -131,7 +131,7 @@ impl Writer<'_> {
                     Some(at) => {
                         primitive += &format!("    @location({at}) {PER_PRIMITIVE}{field},\n")
                     }
-                    // wgpu gives a shared boolean one byte, so nothing may lie just after it.
+                    // wgpu gives a shared boolean one byte, so no field may come directly after it.
                     None if global.built_in() == Some(BuiltIn::CullPrimitive) => {
                         cull = format!("    {field},\n")
                     }
@@ -156,7 +156,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// The fields of an output, of which one vertex or one primitive has a `ty`.
+    /// The struct fields for an output whose type, per vertex or per primitive, is `ty`.
     fn fields(&mut self, interface: Interface, ty: Type) -> Printed<Vec<Field>> {
         let name = field_name(interface.slot);
         let first = match interface.slot {
@@ -179,7 +179,7 @@ impl Writer<'_> {
     }
 }
 
-/// What follows an output's name in the field of one of its vectors.
+/// The suffix that is added to an output's name, to name the field for one of its vectors.
 fn suffix(indexes: &[u32]) -> String {
     indexes.iter().map(|index| format!("_{index}")).collect()
 }

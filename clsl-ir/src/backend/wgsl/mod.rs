@@ -1,7 +1,7 @@
 //! Prints WGSL, one text for all of a program's stages.
 //!
-//! WGSL's declarations may come in any order, so each is made when it is first needed. Each is known
-//! by its text, so that what two stages share is declared once.
+//! WGSL's declarations may come in any order, so each is made when it is first needed. Each is identified by its text,
+//! so that a declaration that two stages share appears once.
 
 mod arithmetic;
 mod atomics;
@@ -38,7 +38,7 @@ use crate::types::{Space, Type};
 
 pub(super) use refusals::check;
 
-/// The keywords and predeclared names that a variable's name or a struct's could be.
+/// The keywords and predeclared names that could clash with the name of a variable or a struct.
 const RESERVED: &str = include_str!("reserved.txt");
 
 /// The parts of the text, in order.
@@ -68,7 +68,7 @@ pub struct Stages {
 
 impl Stages {
     pub fn new(modules: &[Module], layout: &Program, options: &Options) -> Self {
-        // A program that replaces another must fit the layouts that were made for that.
+        // Keep these features, because a reloaded program must fit the layouts that were made for the original.
         let kept = [Feature::TextureAtomics, Feature::VertexStores];
         let mut features: Vec<_> =
             kept.into_iter().filter(|one| layout.features().contains(one)).collect();
@@ -92,7 +92,7 @@ impl Stages {
         }
     }
 
-    /// Adds a stage. Its text comes with that of the others, from [`Self::finish`].
+    /// Adds a stage. [`Self::finish`] returns the text of all the stages together.
     pub fn translate(
         &mut self,
         module: &Module,
@@ -148,32 +148,32 @@ impl Stages {
 struct Writer<'a> {
     module: &'a Module,
     entry: EntryPoint,
-    /// Says where samplers are bound.
+    /// The program's reflection, which says where samplers are bound.
     layout: &'a Program,
     program: &'a mut Stages,
-    /// Of each struct, its name and its members'.
+    /// The WGSL name of each struct, and the names of its members.
     structs: FastMap<Type, (String, Vec<String>)>,
-    /// The names of the types that are spelled otherwise in memory.
+    /// The names of the in-memory types, for the types that are declared differently in memory.
     twins: HashMap<stored::Stored, String>,
     aggregates: FastMap<Id<Constant>, constants::Spelled>,
-    /// Of each that has been declared, its name and what stands for its contents.
+    /// The WGSL name of each declared global, and the expression that reads it.
     globals: FastMap<Id<Global>, (String, String)>,
-    /// The helper that makes a value of each type that is spelled otherwise in memory.
+    /// For each type that is declared differently in memory, the helper that converts it to a value.
     conversions: HashMap<stored::Stored, String>,
     forms: stored::Forms<'a>,
     /// The binding number of the sampler of each texture that has one.
     sampler_numbers: BindingNumbers,
-    /// The pointers of this function into memory that is spelled otherwise, by their text.
+    /// The current function's pointers into memory that is declared with a different type, keyed by their text.
     places: HashMap<String, memory::Pointee>,
-    /// The sampler of each texture that this function puts together with one.
+    /// The sampler of each texture that the current function combines with a sampler.
     samplers: FastMap<Value, String>,
-    /// Of each function, the inputs that it or a callee reads.
+    /// For each function, the inputs that it or its callees read.
     inputs: Vec<Vec<Id<Global>>>,
-    /// The name of a function, by the access of each image that it is given.
+    /// The name of each function instance, keyed by the function and the access of each image that it is passed.
     instances: HashMap<(usize, Vec<Access>), String>,
-    /// Of each parameter of this function.
+    /// The access of each parameter of the current function.
     accesses: Vec<Access>,
-    /// By instruction of this function, whether its result is used.
+    /// For each instruction of the current function, whether its result is used.
     is_used: Vec<bool>,
     findings: Findings,
 }
@@ -196,8 +196,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The name of a function of ours, whose parameters have these types and are `clsl_a`, `clsl_b` and so on.
-    /// `clsl_` starts its other names too.
+    /// Returns the name of a helper function whose parameters have these types. The parameters are `clsl_a`, `clsl_b`
+    /// and so on, and the helper's other names also start with `clsl_`.
     fn helper(
         &mut self,
         stem: &str,
@@ -215,7 +215,7 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    /// A call of a function of ours with these statements.
+    /// A call of a helper function whose body is `statements`.
     fn through(
         &mut self,
         stem: &str,
@@ -228,7 +228,7 @@ impl Writer<'_> {
         Ok(call(&self.helper(stem, ty, &types, statements)?, operands))
     }
 
-    /// What follows a function's parameters.
+    /// The return type that follows a function's parameters, if it has one.
     fn arrow(&mut self, result: Type) -> Printed {
         Ok(if result == Type::VOID { String::new() } else { format!(" -> {}", self.ty(result)?) })
     }
@@ -290,7 +290,7 @@ impl<'a> Dialect<'a> for Writer<'a> {
         }
     }
 
-    /// A call finds the name, which depends on its arguments.
+    /// Returns nothing: the name depends on the arguments, so the call looks it up.
     fn function(&mut self, _: Id<Function>) -> Expression {
         Expression::default()
     }

@@ -1,6 +1,6 @@
-//! What small and wide numbers need of WGSL, and what it refuses of them.
+//! What 8-, 16- and 64-bit numbers need in WGSL, and which uses of them WGSL rejects.
 //!
-//! A transform has left integers of 8 and 16 bits only in buffers, and in their conversions.
+//! After the transforms, 8- and 16-bit integers remain only in buffers and in conversions.
 
 use clsl_types::Feature;
 
@@ -15,7 +15,7 @@ fn lacks(what: &str, help: &str) -> Printed<()> {
     Err(unsupported(None, format!("WGSL has no {what}"), help))
 }
 
-/// Refuses an atomic or a subgroup's operation on a type that wgpu has none for.
+/// Rejects an atomic or a subgroup operation on a type for which wgpu lacks it.
 pub(super) fn check_instruction(
     module: &Module,
     function: &Function,

@@ -95,7 +95,7 @@ impl Writer<'_> {
         let (loose, tight) =
             (|text| Ok(Expression::loose(text)), |text| Ok(Expression::tight(text)));
         if op.is_collective() && self.entry.execution == crate::ir::Execution::Fragment {
-            // The language has its own analysis, and lets a user overrule it.
+            // clsl has its own uniformity analysis, and lets a user overrule it.
             self.program.directives.insert("diagnostic(off, derivative_uniformity)");
         }
         self.need_scalar(ty)?;
@@ -104,7 +104,7 @@ impl Writer<'_> {
         }
         if let Some(sign) = operator(op) {
             return match op {
-                // wgpu's `!=` is false of a NaN.
+                // wgpu's `!=` gives false for a NaN.
                 NotEqual if first.is_of(ScalarKind::Float) => {
                     loose(format!("!({} == {})", operands[0], operands[1]))
                 }
@@ -184,7 +184,7 @@ impl Writer<'_> {
             Discard => tight("discard;".into()),
             Barrier => tight("storageBarrier();\nworkgroupBarrier();".into()),
             SharedBarrier => tight("workgroupBarrier();".into()),
-            // Each stands beside a `Barrier`, which orders all but images.
+            // Each of these is next to a `Barrier`, which orders all memory except images.
             MemoryBarrier | MemoryBarrierImage | GroupMemoryBarrier => {
                 tight("textureBarrier();".into())
             }
@@ -247,7 +247,7 @@ impl Writer<'_> {
                 "WGSL has no `debug-format`".into(),
                 "compile this target without the option `debug`",
             )),
-            // Its stage, or the type of its operand, has been refused; or it is control flow.
+            // Any other operation is control flow, or its stage or its operand's type has already been rejected.
             _ => Err(Error::Internal(format!("`{}` has no WGSL", op.name()))),
         }
     }

@@ -1,8 +1,8 @@
 //! Ray pipelines, by wgpu's own extension of WGSL.
 //!
-//! wgpu gives a pipeline one type of payload and one miss shader. So the payload is a struct with a field for
-//! each type that the program hands over, and one for the number of the trace's miss shader. The one miss entry
-//! point switches on that number. wgpu also wants a closest-hit shader in every hit group, so an empty one is added.
+//! wgpu gives a pipeline one type of payload and one miss shader. So the payload is a struct with a field for each type
+//! that the program passes, and one for the number of the trace's miss shader. The one miss entry point switches on
+//! that number. wgpu also wants a closest-hit shader in every hit group, so an empty one is added.
 //!
 //! A matrix in a payload arrives as zeros when NVIDIA's driver runs wgpu's SPIR-V, so it travels as an array
 //! of its columns.
@@ -18,7 +18,7 @@ use crate::ir::rays::HitField;
 use crate::ir::{Function, Instruction, Module, Op};
 use crate::types::{Keywords, Type};
 
-/// The payload that a shader has been handed, and the one that it hands to a trace.
+/// The names of the payload that a shader receives, and of the payload that it passes to a trace.
 const INCOMING: &str = "clsl_incoming";
 const OUTGOING: &str = "clsl_outgoing";
 
@@ -85,7 +85,7 @@ fn entry(stage: Stage, name: &str, parameters: &BTreeSet<String>, statements: &s
     format!("{attributes}\nfn {name}({parameters}) {{\n{statements}}}")
 }
 
-/// The built-in that a field of the current hit comes from, and its type. A field that a hit shader lacks has none.
+/// The built-in that supplies a field of the current hit, and its type. It is `None` for a field that hit shaders lack.
 fn hit_built_in(field: HitField) -> Option<(&'static str, &'static str)> {
     Some(match field {
         HitField::Distance => ("ray_t_current_max", "f32"),
@@ -138,7 +138,8 @@ impl Writer<'_> {
         }
     }
 
-    /// The WGSL type that a `ty` travels as: the same, with an array of columns for each matrix.
+    /// The WGSL type that carries a `ty` in a payload: the same type, with each matrix replaced by an
+    /// array of its columns.
     fn carrier(&mut self, ty: Type) -> Printed {
         let types = &self.module.types;
         if !self.has_matrix(ty) {
@@ -156,7 +157,7 @@ impl Writer<'_> {
         Ok(self.declare_struct(ty, "-carrier", &fields))
     }
 
-    /// The statements that copy a `ty` to its carrier, or back. They are inside `depth` loops of their own.
+    /// The statements that copy a `ty` to its carrier type, or back. `depth` counts the copy loops around them.
     fn carry(&mut self, ty: Type, to: &str, from: &str, depth: u32) -> String {
         let types = &self.module.types;
         if !self.has_matrix(ty) {
@@ -217,7 +218,7 @@ impl Writer<'_> {
                 Expression::tight(call.text + ";")
             }
             _ => match HitField::ALL[operands[0].value.index()] {
-                // 254 is the kind of a hit on a triangle's front.
+                // 254 is the hit kind of a front-facing triangle.
                 HitField::FrontFacing => Expression::loose("clsl_hit_kind == 254u".into()),
                 field => Expression::tight(match hit_built_in(field) {
                     Some((built_in, _)) => format!("clsl_{built_in}"),

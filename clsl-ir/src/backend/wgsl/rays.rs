@@ -10,7 +10,7 @@ use crate::types::Keywords;
 
 impl Writer<'_> {
     pub(super) fn scene_type(&mut self) -> String {
-        // The extension for ray pipelines has the type too, and some devices have only that one.
+        // The extension for ray pipelines also provides this type, and some devices support only that extension.
         if !self.entry.execution.stage().facts().is_of_rays {
             self.enable_queries();
         }
@@ -51,7 +51,7 @@ impl Writer<'_> {
     }
 }
 
-/// What follows a `RayIntersection` and a dot, to give a field.
+/// The text that follows a `RayIntersection` and a dot, to compute `field`.
 fn member(field: HitField) -> &'static str {
     match field {
         HitField::Found => "kind != RAY_QUERY_INTERSECTION_NONE",

@@ -1,4 +1,4 @@
-//! Finds what WGSL cannot express of a whole stage, or of a program's bindings.
+//! Rejects the stages and the bindings that WGSL cannot express.
 
 use clsl_base::Span;
 use clsl_types::{BindingKind, Dimension, Program, Stage};
@@ -10,7 +10,7 @@ use crate::backend::text::{ANY_SUBGROUP_SIZE, FETCH_INSTEAD, Printed, unsupporte
 use crate::ir::{Binding, BuiltIn, Coherence, Function, Instruction, Module, Op, Role, ValueKind};
 use crate::types::{Keywords, Scalar, TypeKind};
 
-/// For a double that no instruction touches, but that a variable's type holds.
+/// The error for a double that no instruction uses, but that a variable's type contains.
 pub fn unread_doubles() -> Error {
     unsupported(
         None,
@@ -73,7 +73,7 @@ pub fn check(module: &Module) -> Printed<()> {
         let message = "WGSL cannot choose the size of subgroups".into();
         return Err(unsupported(None, message, ANY_SUBGROUP_SIZE));
     }
-    // Callers come last. From there the first form with a double is the one that the user wrote.
+    // Search the callers first, which come last in the module, so that the form found is one that the user wrote.
     let functions: Vec<_> = module.functions.iter().map(|(_, function)| function).collect();
     for function in functions.into_iter().rev() {
         for one in &function.instructions {
@@ -91,7 +91,7 @@ pub fn check(module: &Module) -> Printed<()> {
     })
 }
 
-/// Refuses the array of descriptors `name` in a group that wgpu does not let have one.
+/// Rejects the array of descriptors `name` if it is in a group in which wgpu does not allow arrays.
 pub fn array_in_group(layout: &Program, at: Binding, name: &str) -> Printed<()> {
     let bindings = || layout.bindings().filter(|one| one.group() == at.group);
     if !bindings().any(|one| one.kind() == BindingKind::UniformBlock || one.is_dynamic()) {
@@ -112,7 +112,7 @@ pub fn array_in_group(layout: &Program, at: Binding, name: &str) -> Printed<()> 
     Err(unsupported(None, message, "give it, or the group's numbers, another `:group`"))
 }
 
-/// A resource that no code uses is in no text, but is still in the layout of its bind group.
+/// Checks every resource, because an unused one appears in no WGSL but is still in the layout of its bind group.
 #[expect(clippy::wildcard_enum_match_arm, reason = "only textures and images have a shape")]
 pub fn unused_resources(layout: &Program) -> Printed<()> {
     layout.resources().try_for_each(|resource| {
@@ -171,7 +171,8 @@ fn precision(module: &Module, function: &Function, instruction: &Instruction) ->
     Ok(())
 }
 
-/// Goes backwards, since the entry point starts by storing defaults that the user did not write.
+/// Rejects the built-ins that WGSL lacks. It searches backwards, since the entry point starts by storing defaults that
+/// the user did not write.
 fn built_ins(module: &Module, function: &Function, stage: Stage) -> Printed<()> {
     for one in function.instructions.iter().rev().filter(|one| one.span != Span::default()) {
         if let Some(ValueKind::Global(id)) =
@@ -189,8 +190,9 @@ fn built_ins(module: &Module, function: &Function, stage: Stage) -> Printed<()> 
     Ok(())
 }
 
-/// Each of WGSL's barriers also waits for the workgroup, and orders memory for it alone. So one stands
-/// for a memory barrier only beside a `Barrier`, and where no other workgroup could tell.
+/// Rejects the memory barriers that WGSL lacks. Each WGSL barrier also waits for the workgroup, and orders memory only
+/// within it. So one can replace a memory barrier only next to a `Barrier`, and only where no other workgroup could
+/// observe the difference.
 fn fences(module: &Module, function: &Function) -> Printed<()> {
     let is_coherent = module.globals.iter().any(|(_, global)| global.coherence != Coherence::None);
     let is_barrier = |one: &Instruction| one.op.is_fence() || one.op == Op::Barrier;

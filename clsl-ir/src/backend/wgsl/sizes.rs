@@ -14,7 +14,7 @@ const LONGEST_ARRAY: u32 = 65_535;
 const MOST_MEMBERS: u32 = 16_383;
 const MOST_KEYS: usize = 16_382;
 const MOST_PARAMETERS: usize = 255;
-/// Tint's parser takes only a few more arrays inside one another.
+/// The maximum nesting depth of a type. Tint's parser accepts only a few more levels of arrays.
 const DEEPEST_TYPE: u32 = 120;
 
 pub fn check(module: &Module) -> Printed<()> {
@@ -32,7 +32,7 @@ pub fn check(module: &Module) -> Printed<()> {
     Ok(())
 }
 
-/// `count` includes the samplers and the inputs that the back end adds.
+/// Checks a function's number of parameters. `count` includes the samplers and the inputs that the back end adds.
 pub fn check_parameters(count: usize, function: &Function) -> Printed<()> {
     if count <= MOST_PARAMETERS {
         return Ok(());
@@ -76,7 +76,7 @@ fn check_instruction(
 
 struct Sizes<'a> {
     types: &'a Types,
-    /// The types that have passed, each in an address space.
+    /// The types that have passed the check, each with its address space.
     checked: FastMap<(Type, Space), ()>,
 }
 

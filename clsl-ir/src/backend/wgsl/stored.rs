@@ -1,9 +1,8 @@
-//! The types that memory is declared with, where they are not those of its values.
+//! The types that memory is declared with, where they differ from the types of the values that it holds.
 //!
-//! WGSL's own layout is std430, so a uniform block spells std140 out: narrow elements and columns
-//! become `vec4`s, or structs of 16 bytes if their numbers have not 32 bits, and structs are aligned.
-//! What an atomic operation reaches has an atomic type. And
-//! immediates may hold no array, so there an array is a struct of its elements.
+//! WGSL's own layout is std430, so a uniform block emulates std140. Narrow elements and columns become `vec4`s, or
+//! 16-byte structs if their numbers are not 32 bits wide, and structs are aligned. The target of an atomic operation
+//! has an atomic type. Immediates cannot contain arrays, so there an array becomes a struct of its elements.
 
 use clsl_base::{FastMap, Id};
 
@@ -14,7 +13,7 @@ use crate::backend::text::Printed;
 use crate::ir::{Global, Module, Role};
 use crate::types::{Layout, Type};
 
-/// What takes an element from the struct that pads it to 16 bytes.
+/// The suffix that reads an element from the struct that pads it to 16 bytes.
 const PADDED: &str = ".value";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,11 +21,11 @@ pub enum Form {
     Plain,
     Std140,
     Immediate,
-    /// An atomic operation reaches it, or a part of it.
+    /// An atomic operation accesses the value, or a part of it.
     Atomic(AtomicPart),
 }
 
-/// A type as memory holds it. The form is `Plain` wherever another would change nothing.
+/// A type as memory holds it. The form is `Plain` wherever another form would give the same type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stored {
     pub ty: Type,
@@ -37,7 +36,7 @@ pub struct Stored {
 pub struct Forms<'a> {
     module: &'a Module,
     atomics: AtomicParts,
-    /// Whether each form that has been asked about changes its type.
+    /// A cache of whether each form changes its type.
     changes: FastMap<Stored, bool>,
     /// The types that are a struct's member or an array's element.
     nested: FastMap<Type, ()>,
@@ -70,7 +69,7 @@ impl<'a> Forms<'a> {
         self.stored(global.ty, form)
     }
 
-    /// A part of `whole`, and what takes it from its `vec4` or its struct of 16 bytes, if it is in one.
+    /// A part of `whole`, and the suffix that extracts it from its padding `vec4` or 16-byte struct, if it has one.
     pub fn part(&mut self, whole: Stored, index: u32) -> (Stored, &'static str) {
         let ty = self.module.types.part(whole.ty, index).unwrap_or(whole.ty);
         let form = match whole.form {
@@ -137,7 +136,8 @@ impl Writer<'_> {
             let element = match self.forms.part(stored, 0) {
                 (part, "") if part.form != Form::Plain && part.ty.is_vector() => {
                     let (component, _) = self.forms.part(part, 0);
-                    // An array of atomics has not the stride of the vector that it stands for.
+                    // An array of atomics does not have the stride of the vector that it replaces, so
+                    // round its length up.
                     array(&self.stored_type(component)?, Some(part.ty.rows().next_power_of_two()))
                 }
                 (part, "") => self.stored_type(part)?,
@@ -156,7 +156,8 @@ impl Writer<'_> {
 
     fn twin_struct(&mut self, stored: Stored) -> Printed {
         let (types, ty) = (&self.module.types, stored.ty);
-        // Nothing follows a buffer's own struct. With no padding at its end, it also fits a smaller buffer of a framework's.
+        // Nothing follows a buffer's top-level struct, so it needs no trailing padding. Without that padding, it also
+        // fits a smaller buffer that a framework supplies.
         let is_padded = stored.form == Form::Std140 && self.forms.nested.contains_key(&ty);
         let mut fields = Vec::new();
         for index in 0..types.part_count(ty).unwrap_or(0) {
@@ -183,7 +184,7 @@ impl Writer<'_> {
         Ok(self.declare_struct(ty, suffix, &fields))
     }
 
-    /// The name of a part in a twin that is a struct.
+    /// The name of a part's field, in an in-memory type that is a struct.
     fn field(&mut self, ty: Type, index: u32) -> String {
         if ty.is_struct() { self.member(ty, index as usize) } else { format!("element_{index}") }
     }

@@ -17,7 +17,7 @@ impl Writer<'_> {
         operands: &[Operand],
     ) -> Printed<Expression> {
         self.need(Feature::Subgroups);
-        // Those that reach an operation together take part in it, wherever it stands.
+        // The invocations that reach an operation together take part in it, even in non-uniform control flow.
         self.program.directives.insert("diagnostic(off, subgroup_uniformity)");
         let name = match op {
             // wgpu has no `subgroupElect`.
@@ -64,7 +64,7 @@ impl Writer<'_> {
         }
     }
 
-    /// WGSL scans only sums and products. Any other scan is a reduction for each active invocation.
+    /// Emulates a scan with one reduction for each active invocation, since WGSL can scan only sums and products.
     fn scan(&mut self, op: Op, name: &str, sweep: Sweep, value: &[Operand]) -> Printed<Expression> {
         let ty = value[0].ty;
         let scalar = ty.scalar().unwrap_or(Scalar::Uint);
@@ -86,7 +86,7 @@ impl Writer<'_> {
     }
 }
 
-/// WGSL passes only numbers between invocations.
+/// Exchanges a value between invocations. WGSL passes only numbers, so booleans are converted.
 fn exchange(name: &str, ty: Type, operands: &[Operand]) -> Expression {
     if !ty.has(Scalar::Bool) {
         return call(name, operands);

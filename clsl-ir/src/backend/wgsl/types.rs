@@ -7,7 +7,7 @@ use crate::backend::Error;
 use crate::backend::text::{Printed, no_addresses, unsupported};
 use crate::types::{Image, SampleKind, Scalar, Shape, Texture, Type, TypeKind};
 
-/// A scalar, a vector or a matrix, of anything but doubles.
+/// The WGSL name of a scalar, vector or matrix type that has no doubles.
 pub fn numeric(ty: Type) -> String {
     let (scalar, letter) = match ty.scalar() {
         Some(Scalar::Bool) => ("bool", "<bool>"),
@@ -19,7 +19,7 @@ pub fn numeric(ty: Type) -> String {
         Some(Scalar::Uint16) => ("u16", "<u16>"),
         Some(Scalar::Int64) => ("i64", "<i64>"),
         Some(Scalar::Uint64) => ("u64", "<u64>"),
-        // No WGSL compiler takes these, and `refusals` has seen to it that none is printed.
+        // No WGSL compiler accepts these types, and `refusals` ensures that none is printed.
         Some(Scalar::Int8) => ("i8", "<i8>"),
         Some(Scalar::Uint8) => ("u8", "<u8>"),
         Some(Scalar::Double) | None => ("f64", "<f64>"),
@@ -55,7 +55,8 @@ fn shape_name(ty: Type, shape: Shape) -> Printed<&'static str> {
     }
 }
 
-/// An image has one access in a layout, so it is `atomic` in all stages if any has an atomic on a texel.
+/// The WGSL type of a storage image. An image has one access in a layout, so it is `atomic` in all stages if any stage
+/// has an atomic on a texel.
 fn image(image: Image, access: Access, has_atomics: bool) -> Printed {
     let shape = match image.shape {
         Shape::Cube | Shape::CubeArray => {
@@ -107,7 +108,7 @@ pub fn sampler(ty: Type) -> Option<&'static str> {
     }
 }
 
-/// The sampler that is declared with the texture of this text.
+/// The name of the sampler that is declared together with the texture `texture`.
 pub fn sampler_of(texture: &str) -> String {
     format!("clsl_sampler_{texture}")
 }
@@ -142,7 +143,7 @@ impl Writer<'_> {
         Ok(format!("array<{element}, {length}>"))
     }
 
-    /// `access` is that of a storage image, which WGSL makes part of the type.
+    /// The WGSL name of `ty`. `access` is that of a storage image, which WGSL makes part of the type.
     pub(super) fn ty_with(&mut self, ty: Type, access: Access) -> Printed {
         match ty.kind() {
             _ if ty.has(Scalar::Double) => Err(refusals::unread_doubles()),
@@ -211,7 +212,7 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    /// Declares the struct `ty`, or with a suffix a twin of it, and gives its name.
+    /// Declares the struct `ty`, or an in-memory version of it if `suffix` is not empty, and returns its name.
     pub(super) fn declare_struct(&mut self, ty: Type, suffix: &str, fields: &[String]) -> String {
         let mut fields: String = fields.iter().map(|field| format!("    {field},\n")).collect();
         if fields.is_empty() {
@@ -228,7 +229,7 @@ impl Writer<'_> {
         name
     }
 
-    /// The name of a struct's member, which its twins have too.
+    /// The name of a struct's member, which is the same in the struct's in-memory versions.
     pub(super) fn member(&mut self, ty: Type, index: usize) -> String {
         let (module, names) = (self.module, &mut self.program.names);
         let (_, members) = self.structs.entry(ty).or_insert_with(|| {

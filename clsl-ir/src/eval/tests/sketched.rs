@@ -1,4 +1,4 @@
-//! Modules written by hand, for what the language guards and so never lets a shader do.
+//! Hand-built modules, which test the undefined behaviour that the language's guards keep shaders from reaching.
 
 use clsl_base::Sources;
 
@@ -21,7 +21,7 @@ fn number(sketch: &mut Sketch, ty: Type, number: f64) -> Value {
     sketch.constant(ty, Scalar::round(ty.scalar().unwrap(), number))
 }
 
-/// One operation, of a function's parameters.
+/// Runs one operation on the parameters of a function.
 fn apply(op: Op, ty: Type, operands: Operands) -> Evaluated<Vec<f64>> {
     let (mut sketch, mut cells) = (Sketch::new(), Vec::new());
     for (ty, numbers) in operands {
@@ -96,7 +96,7 @@ fn operations_follow_their_definitions() {
     }
 }
 
-/// Dispatches one workgroup of two, over a buffer of twelve bytes that `body` gets as an array.
+/// Dispatches one workgroup of two invocations, over a buffer of twelve bytes that `body` gets as an array.
 fn dispatch(body: impl FnOnce(&mut Sketch, Value, Value)) -> Evaluated<[u8; 12]> {
     let mut sketch = Sketch::new();
     let array = sketch.module.types.array(Type::UINT, None);

@@ -1,24 +1,24 @@
-//! Gives each thing of a module a label that no other has.
+//! Gives each item of a module a unique label.
 
 use std::collections::HashSet;
 
-/// What the text calls something.
+/// The label of an item in the IR's text.
 #[derive(Clone, Default)]
 pub struct Label {
     pub text: String,
-    /// ` :name "…"`, where the label cannot be the name.
+    /// The text ` :name "…"`, if the item's name cannot be used as its label.
     pub option: String,
 }
 
 #[derive(Default)]
 pub struct Labels<'a> {
-    /// Of the module, for the labels of a function.
+    /// The module's labels, if these are the labels of a function.
     outer: Option<&'a Labels<'a>>,
     taken: HashSet<String>,
     numbered: u32,
 }
 
-/// Whether the reader reads this as a symbol of the same name, which is not `t` or `nil`.
+/// Whether the reader would read `name` as a symbol of the same name, other than `t` or `nil`.
 fn is_plain(name: &str) -> bool {
     let letters = name.trim_start_matches(['*', '+']);
     letters.starts_with(|first: char| first.is_ascii_lowercase())
@@ -42,7 +42,7 @@ impl<'a> Labels<'a> {
         Self { outer: Some(outer), ..Self::default() }
     }
 
-    /// `mark` keeps the numbered labels of a module apart from those of its functions.
+    /// Creates a unique label. `mark` distinguishes the numbered labels of a module from those of its functions.
     pub fn next(&mut self, name: Option<&str>, mark: &str) -> Label {
         let is_free = |name: &&str| {
             is_plain(name)

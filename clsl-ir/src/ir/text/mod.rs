@@ -11,7 +11,7 @@ use super::Op;
 pub const VERSION: u32 = 1;
 
 impl Op {
-    /// Whether its operands leave its result's type open, so that the type is written before them.
+    /// Whether the operands do not determine the result's type, so that the text gives the type before them.
     #[doc(hidden)]
     pub const fn is_typed(self) -> bool {
         use Op::{

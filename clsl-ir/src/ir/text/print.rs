@@ -17,7 +17,7 @@ const DEEPEST: usize = 40;
 
 struct Printer<'a> {
     module: &'a Module,
-    /// Of globals and functions.
+    /// The labels of globals and functions.
     labels: Labels<'static>,
     structs: Vec<Label>,
     globals: Vec<Label>,
@@ -89,7 +89,7 @@ pub fn print(module: &Module) -> String {
     text + ")\n"
 }
 
-/// One statement as the module's text has it, less any blocks.
+/// One statement as the module's text has it, without any blocks.
 pub fn print_statement(module: &Module, function: &Function, index: usize) -> String {
     let (printer, mut aggregates) = (Printer::new(module), Aggregates::default());
     let mut body = Body::new(&printer, &mut aggregates, function);
@@ -344,7 +344,8 @@ impl<'a> Body<'a> {
         Some(label_at(labels, index)).filter(|label| !label.is_empty()).unwrap_or("?").to_owned()
     }
 
-    /// An instruction, short of its blocks and its last parenthesis. `around` is its construct's.
+    /// Prints an instruction without its blocks and its closing parenthesis. `around` is the enclosing
+    /// construct's operation.
     fn operation(&mut self, instruction: &Instruction, around: Option<Op>) -> String {
         let (op, ty) = (instruction.op, self.printer.ty(instruction.ty));
         let mut operands = self.function.operands(instruction);
@@ -371,8 +372,8 @@ impl<'a> Body<'a> {
         text
     }
 
-    /// Keeps `open` as the constructs around the next instruction, each with its block's number.
-    /// Gives the construct that `instruction` ends, if it does.
+    /// Updates `open` to list the constructs around the next instruction, each with its current block's number. Returns
+    /// the construct that `instruction` ends, if it ends one.
     fn track(
         &self,
         instruction: &'a Instruction,

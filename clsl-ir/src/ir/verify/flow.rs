@@ -11,10 +11,10 @@ struct Frame {
     index: usize,
     op: Op,
     ty: Type,
-    /// After the one being checked.
+    /// The number of blocks after the one being checked.
     blocks_left: usize,
     completes: bool,
-    /// Where the construct itself stands.
+    /// The position of the construct itself.
     outside: Position,
 }
 
@@ -26,9 +26,9 @@ impl Frame {
 
 #[derive(Clone, Copy, Default)]
 struct Position {
-    /// Blocks are numbered as they start. No block is number 0.
+    /// The current block's number. Blocks are numbered as they start, and no block has number 0.
     block: u32,
-    /// Its position among the frames.
+    /// The index of the innermost loop among the frames.
     innermost_loop: Option<usize>,
     is_inside_continuing: bool,
 }
@@ -37,16 +37,16 @@ struct Position {
 pub(super) struct Flow {
     place: Position,
     frames: Vec<Frame>,
-    /// By block.
+    /// Whether each block is still open.
     is_open: Vec<bool>,
-    /// By instruction: the block that has its result, once there is one.
+    /// For each instruction, the block that defines its result, once the result is defined.
     defined_in: Vec<u32>,
     expects_unreachable: bool,
     keys: Vec<usize>,
 }
 
 impl Flow {
-    /// Whether the instruction at `index` stands earlier in this block, or in one around it.
+    /// Whether the instruction at `index` comes earlier in this block, or in an enclosing one.
     pub fn is_in_scope(&self, index: usize) -> bool {
         self.defined_in.get(index).is_some_and(|&block| self.is_open[block as usize])
     }
@@ -170,7 +170,7 @@ impl Verifier<'_> {
         if op == Op::Call {
             return self.call(ty, operands);
         }
-        // A pointer's type and a handle's are checked by equalling what the operands give.
+        // The type of a pointer or a handle is checked by comparing it with the type that the operands imply.
         if ty.space().is_none() && !ty.is_handle()
             || matches!(op, Op::AtAddress | Op::AtScalarAddress)
         {

@@ -1,4 +1,4 @@
-//! Checks global variables: what each holds, and that no two are in one place.
+//! Checks global variables: the type of each, and that no two share a location, a built-in or a binding.
 
 use clsl_types::{Access, Stage, Stages};
 
@@ -7,7 +7,7 @@ use crate::ir::outputs::CLIP_DISTANCES;
 use crate::ir::{BuiltIn, Execution, Global, Interface, Role, Slot, stage_sets};
 use crate::types::{Interpolation, Keywords, Layout, Sampling, Scalar, Space, Type, TypeKind};
 
-/// The numbers that globals take up.
+/// A namespace in which globals are numbered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Numbering {
     Locations { is_input: bool },
@@ -18,7 +18,7 @@ enum Numbering {
     TaskPayload,
 }
 
-/// A numbering, the first number taken, and how many are.
+/// A numbering, the first number that a global takes in it, and how many numbers the global takes.
 type Claim = (Numbering, u64, u64);
 
 impl Verifier<'_> {
@@ -179,7 +179,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// What one vertex or one primitive has of a variable, where the stage has a value for each.
+    /// The type of a variable for one vertex or one primitive, if the stage has an array with one value for each.
     fn for_one_vertex(&self, ty: Type, interface: Interface, is_input: bool) -> Checked<Type> {
         let facts = self.stage.facts();
         if !if is_input { facts.takes_arrays } else { facts.gives_arrays } {
@@ -272,7 +272,7 @@ impl Verifier<'_> {
         const NONE: Stages = Stages::NONE;
         const MIDDLE: Stages =
             stage_sets::CONTROL.union(stage_sets::EVALUATION).union(stage_sets::GEOMETRY);
-        // The type, or an array's element and length; then who reads it, and who writes it.
+        // The type, or an array's element type and length; then the stages that read it, and those that write it.
         let (element, length, readers, writers) = match built_in {
             BuiltIn::Position => (Type::VEC4, None, MIDDLE, MIDDLE.union(stage_sets::PLACING)),
             BuiltIn::ViewIndex => (Type::UINT, None, stage_sets::VIEWING, NONE),

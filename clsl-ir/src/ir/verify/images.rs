@@ -12,7 +12,7 @@ fn floats(count: u32) -> Type {
     Type::vector(Scalar::Float, count)
 }
 
-/// What follows a texture among an operation's operands.
+/// The operands that follow the texture in an operation.
 struct Rest<'a> {
     shape: Shape,
     operands: &'a [Value],
@@ -20,7 +20,7 @@ struct Rest<'a> {
 }
 
 impl Rest<'_> {
-    /// Whether it is `expected`, and perhaps an offset after that.
+    /// Whether the operands have the types `expected`, optionally followed by an offset.
     fn is_with_offset(&self, expected: &[Type]) -> bool {
         match (self.types.strip_prefix(expected), self.operands.last()) {
             (Some([]), _) => true,

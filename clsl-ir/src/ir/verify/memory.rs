@@ -1,4 +1,4 @@
-//! Checks that memory is used as its access allows, and calls, which pass memory on.
+//! Checks that memory is used only as its access allows, including memory that is passed to calls.
 
 use clsl_types::Access;
 
@@ -9,9 +9,9 @@ use crate::types::{Texture, Type, TypeKind};
 /// Whether each parameter is read and written, which its arguments must allow.
 #[derive(Default)]
 pub(super) struct Needs {
-    /// Of every function so far, in turn.
+    /// The needs of each parameter of every function so far, in order.
     parameters: Vec<Need>,
-    /// By function.
+    /// For each function, the index of its first entry in `parameters`.
     first_parameters: Vec<usize>,
 }
 
@@ -86,7 +86,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// Checks that a shadow texture's sampler compares just if the read does.
+    /// Checks that a shadow texture has a comparison sampler if and only if the read compares depths.
     fn sampler_fits(&self, op: Op, texture: Value) -> Checked {
         let TypeKind::Texture(Texture { shadow: true, .. }) = self.types[0].kind() else {
             return Ok(());

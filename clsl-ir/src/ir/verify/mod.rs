@@ -1,20 +1,20 @@
 //! Checks a linked module against the IR's rules, in one linear pass. Back ends rely on them.
 //!
-//! - **Types.** None is the language's own. An array has elements. Only a storage buffer's last
-//!   member has no length. No aggregate holds a handle or a pointer, or nests past the limit.
+//! - **Types.** No type exists only in the source language. An array has elements. Only a storage buffer's last member
+//!   may be a runtime array. No aggregate holds a handle or a pointer, or nests past the limit.
 //! - **Constants** have the parts that their types have.
 //! - **Globals** hold what their roles say. Each built-in has its type, its direction and its
 //!   stages. No two globals share a built-in or a location, and only storage buffers share a binding.
 //! - **The entry point** takes and gives nothing, nothing calls it, and its counts are not 0.
-//! - **Blocks** end in a terminator, and only there. Each terminator stands where it may, and gives
-//!   a value of its construct's type. Only `Unreachable` follows a construct that nothing leaves.
+//! - **Blocks** end in a terminator, and only there. Each terminator is in a block that allows it, and gives a value of
+//!   its construct's type. Only `Unreachable` follows a construct that nothing leaves.
 //! - **Operands** are defined before their use, in its block or one around it, and have the types
 //!   that their operation takes. An instruction has the type that its operation gives.
 //! - **Memory** is read and written only as its space and its access allow, through calls too.
 //! - **Calls** go to earlier functions, and pass pointers only to whole variables.
 //! - **Meshes.** A task stage launches just before each return of its entry point. A mesh stage has positions
 //!   and indices, and only writes its outputs, an element at a time.
-//! - **Operations** stand only in their stages, and only float arithmetic is `precise`.
+//! - **Operations** appear only in the stages that allow them, and only float arithmetic is `precise`.
 
 mod cooperative;
 mod flow;
@@ -55,7 +55,7 @@ impl fmt::Display for VerifyError {
     }
 }
 
-/// What is wrong, before its place is known.
+/// A result whose error says what is wrong, but not yet where.
 type Checked<T = ()> = Result<T, String>;
 
 fn require(holds: bool, rule: &str) -> Checked {
@@ -157,7 +157,7 @@ struct Verifier<'a> {
     good_structs: Vec<bool>,
     good_constants: Vec<bool>,
     needs: Needs,
-    /// Where each query starts, by its function and its number.
+    /// The position at which each query starts, keyed by its function and its number.
     queries: clsl_base::FastMap<(usize, usize), usize>,
     /// The type of the stage's payload, once an operation has shown it.
     payload: Option<Type>,
@@ -165,7 +165,7 @@ struct Verifier<'a> {
     function: &'a Function,
     function_index: usize,
     flow: Flow,
-    /// Of the operands of the statement being checked.
+    /// The types of the operands of the statement being checked.
     types: Vec<Type>,
 }
 
@@ -193,7 +193,7 @@ impl<'a> Verifier<'a> {
     }
 }
 
-/// The type that an operation gives, if these operands fit it. `own` is the type that is written.
+/// The type that an operation gives, if these operands fit it. `own` is the result type that the instruction declares.
 pub fn fitting_type(
     module: &Module,
     function: &Function,
@@ -210,7 +210,7 @@ pub fn fitting_type(
     signatures::result_type(module, op, own, operands, &types).ok()
 }
 
-/// What an operation that has a signature takes, in words.
+/// A description of the operands of an operation that has a signature.
 pub fn rule(op: Op) -> &'static str {
     signatures::result_type(&Module::default(), op, Type::VOID, &[], &[]).err().unwrap_or("nothing")
 }

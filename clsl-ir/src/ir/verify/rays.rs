@@ -66,7 +66,7 @@ pub(super) fn signature(
     result.ok_or(rule)
 }
 
-/// Each stage may widen small numbers or not, so no payload holds any.
+/// Whether `ty` can be a payload. It may hold no 8- or 16-bit numbers, since each stage may or may not widen those.
 fn is_payload(module: &Module, ty: Type) -> bool {
     (ty.scalar().is_some() || ty.is_address() || ty.is_array() || ty.is_struct())
         && !module.types.scalars(ty).meets(ScalarSet::SMALL)

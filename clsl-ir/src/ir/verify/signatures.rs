@@ -4,10 +4,10 @@ use super::{cooperative, images};
 use crate::ir::{LARGEST_SUBGROUP, Module, Op, Sweep, Value, ValueKind};
 use crate::types::{Scalar, ScalarKind, Space, Type, Types};
 
-/// The type of a result, or what the operation takes.
+/// The type of a result, or on failure a description of the operands that the operation takes.
 pub(super) type Signature = Result<Type, &'static str>;
 
-/// A set of scalars, which holds their scalar and vector types.
+/// A set of scalar types, which also includes their vector types.
 #[derive(Clone, Copy)]
 struct Class(fn(Scalar) -> bool);
 
@@ -20,7 +20,7 @@ impl Class {
         self.has(ty) && ty.is_vector()
     }
 
-    /// The one type of exactly `count` operands.
+    /// The operands' common type, if there are exactly `count` operands and all have the same type in this class.
     fn alike(self, types: &[Type], count: usize) -> Option<Type> {
         let first = *types.first()?;
         (types.len() == count && self.has(first) && types.iter().all(|&ty| ty == first))
@@ -51,8 +51,8 @@ fn is_data(table: &Types, ty: Type) -> bool {
         || (ty.is_array() || ty.is_struct()) && table.is_sized(ty)
 }
 
-/// The type that `op` gives of operands that have these `types`. Where they do not settle it, as
-/// for a conversion, it is `own`, if that fits. Calls and control flow have no signature.
+/// The result type of `op` for operands of these `types`. If the operands do not determine it, as for a conversion, it
+/// is `own`, provided that fits. Calls and control flow have no signature.
 #[inline]
 pub fn result_type(
     module: &Module,
@@ -511,7 +511,7 @@ fn part(table: &Types, whole: Type, positions: &[Value]) -> Option<Type> {
     })
 }
 
-/// The type of a length, if `pointer` is to one or more storage buffers that end in an array with none.
+/// The type of a length, if `pointer` points to one or more storage buffers that end in a runtime array.
 fn open_buffer(table: &crate::types::Types, pointer: Type) -> Option<Type> {
     let buffer = table.element(pointer.pointee());
     (pointer.space() == Some(Space::Storage) && buffer.is_struct() && !table.is_sized(buffer))

@@ -1,4 +1,4 @@
-//! Breaks the rules that no text can. The others have their cases in `tests/ir`.
+//! Tests the rules that the IR's text cannot break. The other rules have their test cases in `tests/ir`.
 
 use clsl_base::Id;
 

@@ -54,7 +54,7 @@ impl Verifier<'_> {
         if std::mem::replace(is_good.ok_or("a type is not in the module's table")?, true) {
             return Ok(());
         }
-        // A buffer's struct goes around a type that may be at the limit already.
+        // Allow one more level, since a buffer's struct wraps a type that may already be at the limit.
         require(types.depth(ty) <= limits::NESTING + 1, "a type is nested past the limit")?;
         require(
             types.size(ty, Layout::Std430) <= 2 * limits::TYPE_SIZE,
@@ -119,7 +119,7 @@ impl Verifier<'_> {
                 _ => ty.is_scalar() && ty.scalar().is_some_and(|own| bits <= own.wrap(-1)),
             },
             ConstantData::Zero => ty.scalar().is_none(),
-            // Types come first: a part of the right type is less deep, which ends the recursion.
+            // Check the parts' types first: a part of the right type is less deeply nested, which bounds the recursion.
             ConstantData::Composite { count, .. } => {
                 let is_right = |(&part, index): (&Id<Constant>, u32)| {
                     part.index() < id.index() && types.part(ty, index) == Some(constants[part].ty)

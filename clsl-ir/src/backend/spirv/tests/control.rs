@@ -9,7 +9,7 @@ use crate::types::Type;
 struct Generator {
     sketch: Sketch,
     state: u64,
-    /// The type of each loop around, and whether anything leaves it.
+    /// The type of each enclosing loop, and whether anything exits it.
     loops: Vec<(Type, bool)>,
 }
 
@@ -26,7 +26,7 @@ impl Generator {
         self.sketch.statement(op, &[value][..usize::from(ty != Type::VOID)]);
     }
 
-    /// Writes statements, and returns a value in scope, or `None` if control does not come out.
+    /// Writes statements, and returns a value in scope, or `None` if control does not reach the end.
     fn statements(&mut self, depth: u32, mut value: Value, may_jump: bool) -> Option<Value> {
         for _ in 0..self.below(3) {
             if depth == 0 || self.below(4) == 0 {
@@ -44,7 +44,8 @@ impl Generator {
         Some(value)
     }
 
-    /// Returns whether it completes, as it must where no jump may leave a continuing block.
+    /// Writes a random construct, and returns whether control can pass it. It must, if `may_jump` is false, because no
+    /// jump may leave a continuing block.
     fn construct(&mut self, depth: u32, ty: Type, value: Value, may_jump: bool) -> bool {
         let literal = Value::literal;
         let blocks = match self.below(4) {

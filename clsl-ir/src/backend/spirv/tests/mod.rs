@@ -1,4 +1,4 @@
-//! Holds the back end to Khronos's validator, on IR that no source needs to reach.
+//! Checks the back end with Khronos's validator, on IR that source code may never produce.
 
 mod control;
 mod operations;

@@ -161,7 +161,8 @@ fn every_operation_validates_at_every_type() {
                 [ty, ty.with_scalar(Scalar::Int)].map(|second| s.module.types.tuple(&[ty, second])),
             );
         }
-        // What every stage has is written once, but for what works on a workgroup's memory.
+        // A pure operation is written in only one stage. Others are written in each, since they may use
+        // workgroup memory.
         let is_new = |op: &&Op| {
             op.stages().contains(execution.stage())
                 && (!written.contains(*op) || op.effect() != Effect::Pure)
@@ -170,7 +171,7 @@ fn every_operation_validates_at_every_type() {
         for operands in &lists {
             let types: Vec<_> = operands.iter().map(|&operand| s.type_of(operand)).collect();
             let compares = matches!(types.first().map(|ty| ty.kind()), Some(TypeKind::Texture(one)) if one.shadow);
-            // The types do not tell that a shadow texture's own sampler always compares.
+            // Skip plain reads of a shadow texture. Its own sampler always compares, but the types do not show that.
             for &&op in ops.iter().filter(|op| !compares || op.compares() != Some(false)) {
                 let own: &[Type] = match op {
                     Op::Construct | Op::Splat | Op::Convert | Op::Bitcast => &numeric,
@@ -234,7 +235,7 @@ fn every_operation_validates_at_every_type() {
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =
         Op::ALL.iter().filter(is_plain).filter(|op| !written.contains(op)).collect();
-    // No option `debug` is given here, and the tests of stages write the operations of meshes and `IgnoreHit`.
+    // This test does not set the option `debug`, and the tests of stages cover the mesh operations and `IgnoreHit`.
     assert_eq!(
         missing,
         [&Op::Nop, &Op::DebugPrint, &Op::Call, &Op::LaunchMeshes, &Op::SetMeshSize, &Op::IgnoreHit]
