@@ -18,9 +18,9 @@ pub enum Error {
         instruction: &'static Instruction,
         /// The operand's position, from 1.
         position: usize,
-        /// What belongs there, or `None` past the last operand.
+        /// The operand that the grammar expects, or `None` if it expects no more.
         expected: Option<OperandSpec>,
-        /// What is there instead.
+        /// A description of the operand that was found.
         found: String,
     },
     /// The instruction is longer than the 65,535 words that SPIR-V can encode.

@@ -1,4 +1,4 @@
-//! Operands that know what they are, and their encoding as words.
+//! Typed operands, and their encoding as words.
 
 use std::fmt;
 
@@ -26,7 +26,7 @@ pub enum Operand<'a> {
 }
 
 impl Operand<'_> {
-    /// The literal of a 16-bit float, if one is exactly `number`. Any NaN gives a quiet one.
+    /// The literal of the 16-bit float that equals `number` exactly, if there is one. Any NaN gives a quiet NaN.
     pub fn half(number: f32) -> Option<Self> {
         let size = number.abs();
         let (bits, is_exact) = if !number.is_finite() {
@@ -51,7 +51,7 @@ impl Operand<'_> {
         }
     }
 
-    /// Whether it can stand where the grammar has `length` words of `kind`.
+    /// Whether the operand is valid where the grammar expects `length` words of `kind`.
     pub(crate) fn fits(self, kind: OperandKind, length: usize) -> bool {
         let is_number = kind.category() == Category::Literal && kind != OperandKind::LiteralString;
         match self {
@@ -81,7 +81,7 @@ impl fmt::Display for Operand<'_> {
     }
 }
 
-/// Appends the bytes of `text`, the first lowest, and at least one NUL.
+/// Appends the bytes of `text`, in little-endian order, and at least one NUL.
 pub(crate) fn encode_string(text: &[u8], words: &mut Vec<u32>) {
     let (whole, rest) = text.as_chunks::<4>();
     words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));

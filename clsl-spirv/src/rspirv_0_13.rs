@@ -6,7 +6,7 @@ use rspirv::dr;
 use crate::grammar::{Instruction, Placement};
 use crate::read::{Module, ReadError};
 
-/// rspirv has no place for an `OpLine` between functions, which moves to the globals.
+/// Converts to rspirv's module. rspirv cannot hold an `OpLine` between functions, so such a line moves to the globals.
 ///
 /// ```
 /// # let words = [0x0723_0203, 0x1_0600, 0, 1, 0, 0x2_0011, 1, 0x3_000e, 0, 1];
@@ -26,7 +26,7 @@ impl TryFrom<&Module> for dr::Module {
         let (mut converted, code) = (sorter.module, sorter.functions.module());
         converted.functions = code.functions;
         converted.types_global_values.extend(code.types_global_values);
-        // rspirv puts its own number there.
+        // rspirv writes its own generator number, so restore the original.
         if let Some(header) = &mut converted.header {
             header.generator = module.header().generator;
         }
@@ -34,8 +34,8 @@ impl TryFrom<&Module> for dr::Module {
     }
 }
 
-/// Sorts what is outside functions by our tables, since rspirv's loader refuses some of it, such
-/// as `OpExecutionModeId`.
+/// Sorts the instructions outside functions into sections by our own tables, since rspirv's loader rejects some of
+/// them, such as `OpExecutionModeId`.
 #[derive(Default)]
 struct Sorter {
     module: dr::Module,
@@ -89,7 +89,7 @@ impl Consumer for Sorter {
     }
 }
 
-/// The module must have a header, as one from rspirv's builder or loader has.
+/// Converts from rspirv's module, which must have a header, as a module from rspirv's builder or loader does.
 impl TryFrom<&dr::Module> for Module {
     type Error = ReadError;
 

@@ -8,9 +8,9 @@ use crate::spirv::Op;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Import {
     Known(&'static [Instruction]),
-    /// Its instructions take only ids.
+    /// A non-semantic set, whose instructions take only ids.
     NonSemantic,
-    /// Its instructions may take anything.
+    /// An unknown set, whose instructions may take any operands.
     Unknown,
 }
 
@@ -30,7 +30,7 @@ pub(crate) trait Visitor {
     /// How many words a literal takes, given its type or a value of its type.
     fn literal_length(&self, id: Id) -> Option<usize>;
     fn import(&self, id: Id) -> Option<Import>;
-    /// Takes the operand at `index`, and says whether it is right. `kind` is `None` if unknown.
+    /// Takes the operand at `index`, and returns whether it is valid. `kind` is `None` if unknown.
     fn operand(&mut self, index: usize, kind: Option<OperandKind>, words: &[u32]) -> bool;
     fn enumerant(&mut self, kind: OperandKind, enumerant: &'static Enumerant);
     /// Takes an instruction that an operand names.
@@ -40,9 +40,9 @@ pub(crate) trait Visitor {
 /// The first operand that the grammar or the visitor refuses.
 pub(crate) struct Mismatch {
     pub index: usize,
-    /// `None` past the last operand.
+    /// The operand that the grammar expects, or `None` if it expects no more.
     pub expected: Option<OperandSpec>,
-    /// `None` if the words ran out.
+    /// The word that was found, or `None` if the words ran out.
     pub word: Option<u32>,
 }
 
@@ -87,7 +87,7 @@ impl<V: Visitor> Walk<'_, V> {
         Ok(())
     }
 
-    /// The words of a nested instruction, which end the outer one.
+    /// Walks the operands of a nested instruction, which are the last words of the outer one.
     fn nested(&mut self, instruction: &'static Instruction) -> Result<(), Mismatch> {
         self.visitor.instruction(instruction);
         let specs = instruction.operands();
@@ -141,7 +141,7 @@ impl<V: Visitor> Walk<'_, V> {
             }
             (Kind::LiteralExtInstInteger, _) => self.extended(spec, word),
             (Kind::LiteralSpecConstantOpInteger, _) => {
-                // An operation that named itself would nest as deep as the input is long.
+                // Reject an `OpSpecConstantOp` inside another, which could nest as deep as the input is long.
                 let inner =
                     Instruction::with_opcode(word).filter(|inner| !inner.is(Op::SpecConstantOp));
                 self.take(spec, inner.map(|_| 1))?;

@@ -13,34 +13,34 @@ use crate::{Error, Id, Operand, Version};
 struct IdState {
     is_defined: bool,
     is_used: bool,
-    /// The words in a literal, for a scalar type or a value of one, and otherwise 0.
+    /// For a scalar type or a value of one, the number of words in its literals. Otherwise 0.
     literal_length: u8,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Checker {
     pub version: Version,
-    /// Whether every operand is read and every id followed.
+    /// Whether the checker reads every operand and tracks every id.
     pub is_thorough: bool,
     /// One more than the highest id.
     pub bound: Id,
     pub requirements: Vec<Requirement>,
     imports: Vec<(Id, Import)>,
-    /// A map, since the bound of a module that was read may be any number.
+    /// The state of each id. This is a map because a module that was read may have any bound.
     ids: HashMap<Id, IdState>,
-    /// The ids that the instruction being checked uses, which count only once it passes.
+    /// The ids that the current instruction uses. They are recorded only if the instruction passes.
     uses: Vec<Id>,
-    /// Patterns that a trusting builder has walked, each in the slot that it hashes to.
+    /// A cache of the patterns that a trusting builder has already checked, indexed by hash.
     walked: [Pattern; Pattern::SLOTS],
 }
 
-/// All that an instruction's requirements depend on, if only one of its operands has any.
+/// Everything that determines an instruction's requirements, if only one of its operands can have any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 struct Pattern {
     opcode: u32,
     length: u32,
     operand: u32,
-    /// The set of an extended instruction.
+    /// The imported set, for an extended instruction.
     import: Id,
 }
 
@@ -85,7 +85,7 @@ impl Checker {
                 .is_some_and(|own| self.walked[own.slot()] == own)
     }
 
-    /// Takes in an instruction, or leaves everything as it was.
+    /// Checks and records an instruction. On failure, nothing changes.
     pub fn check(
         &mut self,
         instruction: &'static Instruction,
@@ -204,8 +204,8 @@ struct Inspection<'a> {
 }
 
 impl Inspection<'_> {
-    /// Notes what an instruction requires without walking it, if only one of its operands is
-    /// neither an id nor a plain number. It gives `None` for any other.
+    /// Records an instruction's requirements without walking its operands, if only one operand is neither an id nor a
+    /// plain number. Returns `None` for any other instruction.
     fn short_cut(&mut self, instruction: &Instruction, words: &[u32]) -> Option<()> {
         let position = usize::from(instruction.first_notable).checked_sub(1)?;
         let (before, [spec, after @ ..]) = instruction.operands().split_at_checked(position)?

@@ -6,7 +6,7 @@ use crate::grammar::{Instruction, Placement};
 use crate::operand::string_bytes;
 use crate::spirv::{Dim, ImageFormat, Op, StorageClass};
 
-/// A declaration, less the id that it defines.
+/// A declaration, without the id that it defines.
 #[derive(Clone, Copy)]
 struct Key<'a> {
     opcode: u32,
@@ -16,7 +16,7 @@ struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
-    /// The key of the type whose instruction starts at `start` and ends `globals`.
+    /// The key of the last type in `globals`, whose instruction starts at `start`.
     fn of_last_type(globals: &'a [u32], start: usize) -> Self {
         let operands = globals.get(start + 2..).unwrap_or_default();
         Self { opcode: globals[start] & 0xffff, result_type: None, operands }
@@ -104,7 +104,7 @@ impl Declarations {
         self.slots[index] = slot;
     }
 
-    /// The id of an earlier type like the one that starts at `start` and ends `globals`.
+    /// The id of an earlier type that equals the last type in `globals`, whose instruction starts at `start`.
     pub fn find_earlier(&self, globals: &[u32], start: usize) -> Option<Id> {
         let key = Key::of_last_type(globals, start);
         self.find(globals, key, key.hash())

@@ -11,7 +11,7 @@ pub(super) struct Section(usize);
 
 impl Section {
     const GLOBALS: Self = Self::of(Placement::Global);
-    /// The functions, but for those with no blocks, which have the section before.
+    /// The section for function definitions. Functions with no blocks go in the section before it.
     const CODE: Self = Self(Self::GLOBALS.0 + 2);
     /// The variables of the open function, which join the code when it ends.
     const VARIABLES: Self = Self(Self::GLOBALS.0 + 3);
@@ -40,11 +40,12 @@ pub(super) struct Layout {
     variables_start: usize,
     /// The last `OpLine` or `OpNoLine` outside a function, among the globals.
     last_line: Range<usize>,
-    /// Whether what may stay where it comes does, as when a whole module is emitted again.
+    /// Whether an instruction stays where it was added, if it is allowed there. This is set when a
+    /// whole module is emitted again.
     pub keeps_order: bool,
 }
 
-/// The instructions in words that this builder wrote.
+/// Splits words that this builder wrote into instructions.
 pub(super) fn instructions(mut words: &[u32]) -> impl Iterator<Item = &[u32]> {
     std::iter::from_fn(move || {
         let instruction;
@@ -57,7 +58,7 @@ fn is_line(instruction: &Instruction) -> bool {
     instruction.is(Op::Line) || instruction.is(Op::NoLine)
 }
 
-/// Of a variable, given its operands.
+/// Whether a variable with these operands has the storage class `Function`.
 fn is_local(head: &[u32], tail: &[u32]) -> bool {
     head.get(2).or_else(|| tail.get(2 - head.len())) == Some(&(StorageClass::Function as u32))
 }
@@ -107,7 +108,7 @@ impl Layout {
         Some(&mut self.sections[Section::CODE.0])
     }
 
-    /// Where the instruction goes, if it may come now.
+    /// The section for the instruction, or an error if the instruction is not allowed at this point.
     pub fn section_for(
         &self,
         instruction: &'static Instruction,
@@ -166,7 +167,7 @@ impl Layout {
                 self.last_line = start..globals.len();
             }
             Placement::Function => {
-                // A line that comes just before a function is the function's.
+                // A line instruction just before a function belongs to that function.
                 let line = std::mem::take(&mut self.last_line);
                 if !line.is_empty() && line.end == globals.len() {
                     code.extend_from_slice(&globals[line.clone()]);

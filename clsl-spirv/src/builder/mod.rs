@@ -16,19 +16,19 @@ use crate::{Error, Id, Operand, Version};
 
 /// A SPIR-V module being built.
 ///
-/// Each instruction goes to its section of the module, whatever the order they come in. Those of
-/// a function's blocks keep their order, and its variables move to the start of its first block.
-/// Three depend on an earlier one: `OpConstant` on its type, `OpSwitch` on its selector and
-/// `OpExtInst` on its import. A capability or an extension that comes twice is declared once.
+/// Each instruction goes to its own section of the module, in whatever order the instructions are added. The
+/// instructions in a function's blocks keep their order, and the function's variables move to the start of its first
+/// block. Three instructions must come after another: `OpConstant` after its type, `OpSwitch` after its selector and
+/// `OpExtInst` after its import. A capability or an extension that is added twice is declared once.
 ///
-/// [`emit`](Self::emit) takes typed operands and returns its error. Every other method takes
-/// words and keeps its error for [`finish`](Self::finish), so that a compiler tests once.
+/// [`emit`](Self::emit) takes typed operands and returns its error. Every other method takes words and keeps its error
+/// for [`finish`](Self::finish), so that a compiler needs to check for errors only once.
 #[derive(Clone, Debug)]
 pub struct Builder {
     layout: Layout,
     checker: Checker,
     declarations: Declarations,
-    /// The first error of a method that returns none.
+    /// The first error from a method that does not return its errors.
     error: Option<Error>,
     scratch: Vec<u32>,
     generator: u32,
@@ -47,10 +47,10 @@ impl Builder {
         Self::with_checker(Checker::new(version, true))
     }
 
-    /// An empty module for a writer that is known to be right, which is several times faster.
+    /// An empty module that skips most checks, for a writer that is known to be correct. It is several times faster.
     ///
-    /// It still checks placement and versions, and notes requirements. It does not follow ids,
-    /// and reads only the operands that may need a capability.
+    /// It still checks placement and versions, and records requirements. It does not track ids, and reads only the
+    /// operands that may need a capability.
     pub fn trusting(version: Version) -> Self {
         Self::with_checker(Checker::new(version, false))
     }
@@ -66,13 +66,13 @@ impl Builder {
         }
     }
 
-    /// Sets the header's word for the tool: the number that Khronos gave it in the high half, and
-    /// its version in the low. It starts as 0, which stands for a tool that is not registered.
+    /// Sets the header's generator word: the tool's Khronos-registered number in the high half, and its version in the
+    /// low half. The default is 0, which means an unregistered tool.
     pub fn set_generator(&mut self, generator: u32) {
         self.generator = generator;
     }
 
-    /// A checking builder that holds what `fill` emits, with its own ids and in its own order.
+    /// A checking builder that holds the instructions that `fill` emits, keeping their ids and their order.
     #[cfg(feature = "read")]
     pub(crate) fn replaying<E>(
         header: crate::read::Header,
@@ -97,7 +97,7 @@ impl Builder {
         self.layout.move_function_first();
     }
 
-    /// An id that nothing has yet.
+    /// Allocates a new id.
     #[inline]
     pub fn new_id(&mut self) -> Id {
         self.checker.bound += 1;
@@ -131,7 +131,7 @@ impl Builder {
     /// Adds an instruction whose operands are the words of `head`, then those of `tail`.
     #[inline]
     pub fn write_parts(&mut self, op: Op, head: &[u32], tail: &[u32]) {
-        // In nearly every instruction, a trusting builder has nothing new to see.
+        // For nearly every instruction, a trusting builder has no new requirement to record.
         if !self.checker.is_thorough
             && let Some(instruction) = Instruction::with_opcode(op as u32)
             && self.checker.is_routine(instruction, head, tail)
@@ -170,7 +170,7 @@ impl Builder {
         id
     }
 
-    /// The one writer, but for the short cut in `write_parts`.
+    /// Adds an instruction. Every write goes through here, except the fast path in `write_parts`.
     fn add(
         &mut self,
         opcode: u32,

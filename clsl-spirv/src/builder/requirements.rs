@@ -8,7 +8,7 @@ use crate::operand::string_bytes;
 use crate::spirv::{Capability, Dim, Op};
 use crate::{Error, Version};
 
-/// Something in a module that needs a capability, an extension or a version. It displays its name.
+/// Something in a module that needs a capability, an extension or a version. `Display` prints its name.
 #[derive(Clone, Copy, Debug)]
 pub struct Requirement {
     subject: Subject,
@@ -60,12 +60,13 @@ impl Requirement {
         }
     }
 
-    /// What would meet it.
+    /// The versions, capabilities and extensions that would satisfy the requirement.
     pub fn availability(&self) -> &'static Availability {
         self.availability
     }
 
-    /// The capabilities of which it needs one. A capability needs none: it implies those it lists.
+    /// The capabilities of which the subject needs at least one. A capability itself needs none: it
+    /// implies those that it lists.
     fn choices(&self) -> &'static [u32] {
         match self.subject {
             Subject::Enumerant(OperandKind::Capability, _) => &[],
@@ -77,7 +78,7 @@ impl Requirement {
         self.choices().is_empty() && self.availability.is_core_in(version)
     }
 
-    /// Whether this version has it, or an extension gives it, alone or with a capability.
+    /// Whether the subject is core in `version`, or an extension provides it, either directly or through a capability.
     pub(super) fn is_possible_in(&self, version: Version) -> bool {
         let own = self.availability;
         own.is_core_in(version)
@@ -88,7 +89,8 @@ impl Requirement {
     }
 }
 
-/// Reports what a type needs by its numbers, or an import by its name, which only the specification's prose says.
+/// Reports the requirements that only the specification's prose states: those that follow from a type's numeric
+/// operands, or from an import's name.
 pub(super) fn of_type(
     instruction: &Instruction,
     words: &[u32],
@@ -190,7 +192,7 @@ impl Builder {
     /// # Errors
     /// If something needs a capability that is neither declared nor in `allowed`.
     pub fn declare_requirements(&mut self, allowed: &[Capability]) -> Result<(), Error> {
-        // What leaves no choice goes first, since it may settle what does.
+        // Handle the requirements with only one choice first, since they may also satisfy those with several.
         for choices in [1..=1, 2..=usize::MAX] {
             for index in 0..self.requirements().len() {
                 let requirement = self.requirements()[index];

@@ -20,7 +20,7 @@ const INDENT: usize = 15;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ids {
-    /// By `OpName`, built-in variables by GLSL's names, and types and constants by what they are.
+    /// By name: ids by their `OpName`, built-in variables by GLSL's names, and types and constants by a description.
     #[default]
     Named,
     /// As numbers, which `spirv-as --preserve-numeric-ids` keeps.
@@ -97,7 +97,7 @@ fn line(out: &mut dyn Write, names: &Names, instruction: Decoded<'_>) -> io::Res
     writeln!(out)
 }
 
-/// The name, which only an empty set may lack.
+/// The name of an enumerant. Only the empty set of a bit mask may have no name.
 fn enumerant_name(kind: OperandKind, value: u32) -> &'static str {
     kind.enumerant(value).map_or("", Enumerant::name)
 }

@@ -10,7 +10,7 @@ use crate::grammar::OperandKind;
 use crate::read::{Decoded, Module, Value};
 use crate::spirv::{BuiltIn, Decoration, FPEncoding, Op};
 
-/// The longest name made of other names, each of which could otherwise double the one before.
+/// The maximum length of a name built from other names, which could otherwise double in length at each level.
 const LONGEST: usize = 4096;
 
 #[derive(Default)]
@@ -67,7 +67,7 @@ impl Names {
         self.by_id.insert(id, name);
     }
 
-    /// The name of a type or a constant, by what it is.
+    /// A descriptive name for a type or a constant.
     fn describe(&self, instruction: Decoded<'_>) -> Option<String> {
         let name = |id| self.get(id);
         let class = |value| enumerant_name(OperandKind::StorageClass, value);

@@ -33,7 +33,7 @@ impl fmt::Display for Literal {
     }
 }
 
-/// As C's `%g` with this precision.
+/// Prints a number as C's `%g` does, with a precision of `digits`.
 fn decimal(f: &mut fmt::Formatter<'_>, number: f64, digits: i32) -> fmt::Result {
     fn trimmed(text: &str) -> &str {
         if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
@@ -48,7 +48,8 @@ fn decimal(f: &mut fmt::Formatter<'_>, number: f64, digits: i32) -> fmt::Result 
     }
 }
 
-/// As `-0x1.8p+3`. Subnormals are normalized, and infinities and NaNs keep their exponent.
+/// Prints a float in hexadecimal, as in `-0x1.8p+3`. Subnormals are normalized, and infinities and NaNs
+/// keep their exponent.
 fn hexadecimal(
     f: &mut fmt::Formatter<'_>,
     bits: u64,

@@ -48,7 +48,7 @@ impl fmt::Display for Version {
     }
 }
 
-/// What a module must be, and declare, to use an instruction or an enumerant.
+/// The version, capabilities and extensions that a module needs in order to use an instruction or an enumerant.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Availability {
     version: Option<Version>,
@@ -61,22 +61,22 @@ impl Availability {
     pub(crate) const NON_SEMANTIC: Self =
         rows::available(Some(Version::new(1, 6)), None, &[], &["SPV_KHR_non_semantic_info"]);
 
-    /// In every version, with one of these capabilities.
+    /// Available in every version, given one of these capabilities.
     pub(crate) const fn with(capabilities: &'static [u32]) -> Self {
         rows::available(Some(Version::new(1, 0)), None, capabilities, &[])
     }
 
-    /// The version from which it needs no extension, if there is one.
+    /// The first version in which the item is core and needs no extension, if there is one.
     pub fn version(&self) -> Option<Version> {
         self.version
     }
 
-    /// The last version that has it, if it was removed.
+    /// The last version that has the item, if it was removed.
     pub fn last_version(&self) -> Option<Version> {
         self.last_version
     }
 
-    /// The capabilities of which a module needs one. For a capability, those that it implies.
+    /// The capabilities of which a module needs at least one. For a capability, these are the ones that it implies.
     pub fn capabilities(&self) -> impl Iterator<Item = &'static Enumerant> + use<> {
         self.capabilities.iter().filter_map(|&value| OperandKind::Capability.enumerant(value))
     }
@@ -108,7 +108,7 @@ pub enum Quantity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct OperandSpec {
-    /// What it is.
+    /// The kind of operand.
     pub kind: OperandKind,
     /// How many times it appears.
     pub quantity: Quantity,
@@ -184,7 +184,7 @@ fn first_name(names: &str) -> &str {
 /// A named value of an [`OperandKind`].
 #[derive(Debug, PartialEq, Eq)]
 pub struct Enumerant {
-    /// The name, then the aliases, with spaces between.
+    /// The name, then the aliases, separated by spaces.
     names: &'static str,
     value: u32,
     parameters: u16,
@@ -202,18 +202,18 @@ impl Enumerant {
         self.value
     }
 
-    /// The operands that follow it.
+    /// The operands that follow the enumerant.
     pub fn parameters(&self) -> &'static [OperandSpec] {
         tables::OPERANDS[usize::from(self.parameters)]
     }
 
-    /// What it needs.
+    /// What a module needs in order to use the enumerant.
     pub fn availability(&self) -> &'static Availability {
         &tables::AVAILABILITIES[usize::from(self.availability)]
     }
 }
 
-/// Where an instruction goes. Those up to `Global` are a module's sections, in order.
+/// Where an instruction goes. The variants up to `Global` are a module's sections, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Placement {
     Capability,
@@ -242,13 +242,13 @@ pub(crate) enum Placement {
 /// An instruction of SPIR-V, or of an extended set.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Instruction {
-    /// The name, then the aliases, with spaces between.
+    /// The name, then the aliases, separated by spaces.
     names: &'static str,
     opcode: u16,
     operands: u16,
     availability: u16,
     pub(crate) placement: Placement,
-    /// With fewer operand words than this, it needs no capability, extension or version.
+    /// If the instruction has fewer operand words than this, it needs no capability, extension or version.
     pub(crate) first_notable: u16,
 }
 
@@ -297,7 +297,7 @@ impl Instruction {
         tables::OPERANDS[usize::from(self.operands)]
     }
 
-    /// What it needs.
+    /// What a module needs in order to use the instruction.
     pub fn availability(&self) -> &'static Availability {
         &tables::AVAILABILITIES[usize::from(self.availability)]
     }

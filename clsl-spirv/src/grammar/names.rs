@@ -21,7 +21,7 @@ pub struct UnknownName {
 }
 
 impl UnknownName {
-    /// The grammar's nearest name, if one is a slip of the fingers away.
+    /// The closest name in the grammar, if the unknown name looks like a typo for it.
     pub fn suggestion(&self) -> Option<&'static str> {
         self.suggestion
     }
@@ -41,7 +41,7 @@ impl fmt::Display for UnknownName {
 
 impl std::error::Error for UnknownName {}
 
-/// The row that has `name` among its `names`, which have spaces between them.
+/// The row that has `name` among its `names`, which are separated by spaces.
 #[inline]
 pub(super) fn find<T>(
     rows: &'static [T],
@@ -55,7 +55,7 @@ pub(super) fn find<T>(
     })
 }
 
-/// The closest candidate, whatever the case, the separators, and an instruction's `Op`.
+/// The closest candidate, ignoring case, separators and an instruction's `Op` prefix.
 fn nearest(name: &str, candidates: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let fold = |name: &str| -> String {
         name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()

@@ -33,10 +33,10 @@ pub(crate) enum Value {
     Result(Id),
     Id(Id),
     Number(Number, u64),
-    /// Its place among the module's strings.
+    /// A string, as its range in the module's string bytes.
     String(Range<usize>),
     Enumerant(OperandKind, u32),
-    /// The number of an instruction.
+    /// The number of a nested instruction.
     Inner(u32),
 }
 
@@ -50,7 +50,7 @@ enum Defined {
 
 #[derive(Default)]
 struct Decoder {
-    /// Each id so far.
+    /// What each id so far defines.
     defined: HashMap<Id, Defined>,
     imports: HashMap<Id, (Import, Option<&'static [Instruction]>)>,
     values: Vec<Value>,

@@ -33,7 +33,7 @@ impl Problem {
 }
 
 impl ReadError {
-    /// How many words come before the fault. Where words are missing, it is the next one's place.
+    /// The offset of the error, in words. If words are missing, it is the offset of the first missing word.
     pub fn offset(&self) -> usize {
         self.offset
     }

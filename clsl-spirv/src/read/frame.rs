@@ -13,7 +13,7 @@ use crate::{Id, Version};
 pub struct Header {
     /// The version of SPIR-V.
     pub version: Version,
-    /// The number of the tool that wrote it in the high half, and that tool's version in the low.
+    /// The number of the tool that wrote the module in the high half, and that tool's version in the low half.
     pub generator: u32,
     /// A number above every id.
     pub bound: Id,
@@ -50,7 +50,7 @@ pub(super) fn in_own_order(words: &[u32]) -> Cow<'_, [u32]> {
     }
 }
 
-/// The words of a `.spv` file of either byte order, in this machine's.
+/// The words of a `.spv` file of either byte order, converted to this machine's byte order.
 ///
 /// # Errors
 /// If the bytes do not start with a header, or are not whole words.
@@ -63,7 +63,7 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>, ReadError> {
     if rest.is_empty() { Ok(words) } else { Err(Problem::PartialWord.at(words.len())) }
 }
 
-/// Where each instruction lies, up to the first whose length is wrong.
+/// The range of each instruction, up to the first one whose length is invalid.
 pub(super) fn instructions(words: &[u32]) -> impl Iterator<Item = Result<Range<usize>, ReadError>> {
     let mut next = Header::LENGTH;
     std::iter::from_fn(move || {

@@ -1,8 +1,8 @@
 //! Reads a module, in either byte order, into instructions that can be emitted again.
 //!
-//! The reader checks what decoding needs: the header, each instruction's operands against the
-//! grammar, and that no id is 0 or defined twice. It is no validator. Any input gives a module or
-//! an error, in memory proportional to the input's length.
+//! The reader checks what decoding needs: the header, each instruction's operands against the grammar,
+//! and that no id is 0 or defined twice. It is not a validator. Any input gives a module or an error,
+//! in memory proportional to the input's length.
 //!
 //! ```
 //! use clsl_spirv::read::Module;
@@ -95,7 +95,7 @@ impl Module {
         self.entries.iter().map(|entry| Decoded { module: self, entry })
     }
 
-    /// Emits every instruction into a checking builder, which can take more. For a valid module,
+    /// Emits every instruction into a checking builder, to which more can then be added. For a valid module,
     /// [`Builder::finish`] then gives the same words.
     ///
     /// # Errors
@@ -134,7 +134,7 @@ impl<'a> Decoded<'a> {
         self.entry.op
     }
 
-    /// What the grammar says of it.
+    /// The instruction's entry in the grammar.
     pub fn grammar(self) -> &'static Instruction {
         self.entry.grammar
     }
@@ -144,7 +144,7 @@ impl<'a> Decoded<'a> {
         self.entry.inner
     }
 
-    /// How many words of the module come before it.
+    /// The instruction's offset in the module, in words.
     pub fn offset(self) -> usize {
         self.entry.words.start
     }

@@ -23,7 +23,7 @@ pub const MAGIC_NUMBER: u32 = 0x0723_0203;
 
 // Every function here is `#[inline]`, so that a build makes code only for those that it calls.
 
-/// An enum, given how to find a number from a name, and how to make an operand of a number.
+/// Declares an enum, given how to find a number from a name, and how to make an operand from a number.
 macro_rules! numbered {
     ($type:ident, $doc:expr, $find:expr, $operand:expr;
      $($name:ident $(| $alias:ident)* = $number:literal,)*) => {
@@ -40,7 +40,7 @@ macro_rules! numbered {
         impl $type {
             $($(pub const $alias: Self = Self::$name;)*)*
 
-            /// The one with this number.
+            /// The variant with this number.
             #[inline]
             pub fn from_u32(number: u32) -> Option<Self> {
                 const ALL: &[$type] = &[$($type::$name),*];

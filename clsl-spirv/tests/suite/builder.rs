@@ -271,7 +271,7 @@ fn the_tables_agree_with_the_spirv_crate() {
     }
 }
 
-/// A trusting builder walks each pattern once, which must hide no requirement of a later one.
+/// A trusting builder checks each pattern only once, and that must not hide a later instruction's requirement.
 #[test]
 fn a_trusting_builder_notes_what_a_checking_one_does() {
     let [checking, trusting] = both(NEWEST).map(|mut module| {

@@ -6,7 +6,7 @@ use clsl_spirv::spirv::{Decoration, MAGIC_NUMBER, Op};
 
 use crate::tools::{assemble, assert_prints_as_spirv_dis};
 
-/// `spirv-dis` stops at the first with an internal error, and leaves out the second's float.
+/// `spirv-dis` stops with an internal error at the first of these, and leaves out the float of the second.
 const MISPRINTED: [[u32; 2]; 2] =
     [[Decoration::InitModeALTERA as u32, 0], [Decoration::FPMaxErrorDecorationINTEL as u32, 2]];
 
@@ -60,7 +60,7 @@ fn every_instruction_and_enumerant() {
         });
         let op = Op::from_u32(instruction.opcode()).unwrap();
         let choices = match op {
-            // Other tests have these.
+            // Other tests cover these instructions.
             _ if is_nesting || op == Op::ExtInstImport => 0,
             _ => specs.iter().map(|spec| spec.kind.enumerants().len().max(1)).max().unwrap_or(1),
         };
