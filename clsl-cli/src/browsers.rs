@@ -4,7 +4,7 @@ use clsl_types::{BindingKind, Feature, Program};
 
 use crate::messages::Failure;
 
-/// For each extension: the feature that a program reports, what the source has, and what to write.
+/// For each extension: the feature that a program reports, what in the source uses it, and what to write instead.
 const EXTENSIONS: &[(Feature, &str, &str)] = &[
     (Feature::MeshShaders, "has a mesh shader", "make the vertices in a compute shader"),
     (

@@ -36,7 +36,7 @@ fn failure(why: &str, help: &str) -> io::Error {
     io::Error::other(format!("{why}\n{help}"))
 }
 
-/// What cargo prints, when it is run in `folder`.
+/// The output of cargo when it is run in `folder`.
 fn cargo(folder: &Path, arguments: &[&str]) -> io::Result<String> {
     let program = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
     let output = Command::new(program)
@@ -62,7 +62,7 @@ fn cargo(folder: &Path, arguments: &[&str]) -> io::Result<String> {
 
 impl Graph {
     fn of(folder: &Path, more: &[&str]) -> io::Result<Self> {
-        // Without a platform cargo would download the dependencies of every other too.
+        // Without a platform filter, cargo would also download the dependencies of every other platform.
         let version = cargo(folder, &["-vV"])?;
         let host = version.lines().find_map(|line| line.strip_prefix("host: "));
         let mut arguments = vec!["metadata", "--format-version", "1"];
@@ -75,7 +75,8 @@ impl Graph {
         items(&self.0["packages"]).iter().find(|package| folder_of(package) == folder)
     }
 
-    /// Each library that `package` can name, with the name. Its examples can name its own.
+    /// Each library that `package` can import, with the name that it uses. A package's examples can import the
+    /// package's own library.
     fn libraries<'a>(&'a self, package: &'a Value) -> Vec<(&'a str, &'a Value)> {
         let node =
             items(&self.0["resolve"]["nodes"]).iter().find(|node| node["id"] == package["id"]);

@@ -1,4 +1,4 @@
-//! What the command line can fill and show: a buffer, or what a uniform pointer or slice reaches.
+//! The data that the command line can fill and print: a buffer, or the target of a uniform pointer or slice.
 
 use clsl_runtime::__private::host;
 use clsl_runtime::Resources;
@@ -7,14 +7,14 @@ use clsl_types::{BindingKind, Layout, Pointer, Program, Resource, Slice, Type, T
 use crate::inputs;
 use crate::messages::Failure;
 
-/// Some bytes of a run that have a name.
+/// A named piece of a run's data.
 #[derive(Clone, Copy)]
 pub struct Data<'a> {
     pub name: &'a str,
-    /// The type of the whole; or for a slice, of each element.
+    /// The type of the data, or for a slice, the type of each element.
     pub ty: Type<'a>,
     pub layout: Layout,
-    /// The uniform that holds its address. A buffer has none.
+    /// The uniform that holds the data's address. It is `None` for a buffer.
     holder: Option<Uniform<'a>>,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Data<'a> {
         Self { name: buffer.name(), ty: buffer.ty(), layout: buffer.layout(), holder: None }
     }
 
-    /// What a uniform reaches, if it is a pointer or a slice.
+    /// The target of a uniform, if the uniform is a pointer or a slice.
     pub fn reached_by(uniform: Uniform<'a>) -> Option<Self> {
         let (TypeKind::Pointer(ty, layout) | TypeKind::Slice(ty, layout)) = uniform.ty().kind()
         else {
@@ -45,7 +45,7 @@ impl<'a> Data<'a> {
         self.holder.is_some_and(|uniform| matches!(uniform.ty().kind(), TypeKind::Slice(..)))
     }
 
-    /// The element of the whole, if the whole is a slice or an array with no length.
+    /// The element type, if the data is a slice or a runtime array.
     pub fn element(self) -> Option<Type<'a>> {
         match self.ty.kind() {
             TypeKind::RuntimeArray(element) => Some(element),
@@ -53,7 +53,7 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// The elements that end it, if the host says how many: their offset, their type and their stride.
+    /// The offset, element type and stride of the trailing elements, if the host chooses how many there are.
     pub fn open_end(self) -> Option<(usize, Type<'a>, usize)> {
         match self.is_slice() {
             true => Some((0, self.ty, self.ty.element_size(self.layout) as usize)),
@@ -61,7 +61,7 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// Gives it `bytes`. A pointer that is given none is null.
+    /// Sets the data to `bytes`. A pointer that is given no bytes is null.
     pub fn give(self, mut resources: Resources, bytes: &[u8]) -> Result<Resources, Failure> {
         if self.holder.is_none() {
             return Ok(resources.buffer(self.name, bytes));
@@ -77,7 +77,7 @@ impl<'a> Data<'a> {
         })
     }
 
-    /// The bytes that a run of `program` has left in it.
+    /// The bytes that a run of `program` has left in the data.
     pub fn read(self, resources: &Resources, program: &Program) -> Result<Vec<u8>, Failure> {
         let Some((uniform, block)) = self.holder.and_then(|one| Some((one, one.group().block()?)))
         else {

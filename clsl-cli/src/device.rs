@@ -52,7 +52,7 @@ impl Choice {
         Sources { files: vec![file.into()], defines: self.defines.clone() }
     }
 
-    /// The Vulkan device, or none for the CPU. It says which.
+    /// Opens the Vulkan device, or returns `None` for the CPU. It prints a note that says which is used.
     pub fn open(&self, messages: Messages) -> Result<Option<vulkan::Device>, Failure> {
         if self.device == Some(Device::Cpu) {
             messages.note("running on the CPU");
@@ -73,8 +73,8 @@ impl Choice {
         }
     }
 
-    /// The program that was asked for, or else the only one that has `stage`. The library's options
-    /// are left as they are in its variant.
+    /// Compiles the requested program, or else the only one that has `stage`. It also sets the library's options to
+    /// those of the program's variant.
     pub fn program(&self, library: &mut Library, stage: Stage) -> Result<Program, Failure> {
         let names = self.program.clone().map_or_else(|| library.programs(), |name| vec![name]);
         let options = Options::new(Target::Vulkan).vulkan(self.vulkan);

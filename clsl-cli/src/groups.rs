@@ -30,7 +30,8 @@ fn counts(text: &str) -> Result<[u32; 3], &'static str> {
 }
 
 impl Groups {
-    /// The counts that were asked for. Else it is one workgroup, and what is larger is warned of.
+    /// The requested workgroup counts. If none were requested, it returns one workgroup, and warns about any resource
+    /// that is larger than that.
     pub fn count(
         &self,
         program: &Program,
@@ -51,8 +52,8 @@ impl Groups {
     }
 }
 
-/// What a buffer or an image has more of than one workgroup of `size` has invocations, with the
-/// count of workgroups that would cover it.
+/// Describes a buffer or an image that has more elements than one workgroup of `size` has invocations, and gives the
+/// number of workgroups that would cover it.
 fn excess(resource: Resource<'_>, resources: &Resources, size: [u32; 3]) -> Option<String> {
     let (has, runs, groups) = if resource.kind().is_image() {
         let [width, height, _] = resources.image(resource.name())?.size();

@@ -1,4 +1,4 @@
-//! Gives a program's uniforms and resources what the command line says.
+//! Sets a program's uniforms and resources from the command line.
 
 use std::collections::HashSet;
 use std::fs;
@@ -38,8 +38,8 @@ pub fn names<T>(arguments: &[Named<T>]) -> impl Iterator<Item = &str> {
     arguments.iter().map(|argument| &*argument.name)
 }
 
-/// The arguments, each with the name that `program`'s reflection has for it. A name may be written with
-/// its package, which the reflection has only where two uniforms share the name.
+/// Renames each argument to the name that `program`'s reflection uses. An argument may include a package in its name,
+/// but the reflection does so only where two uniforms share a name.
 pub fn reflected<T: Clone>(
     library: &Library,
     program: &Program,
@@ -60,10 +60,10 @@ pub fn check_once<'a>(names: impl IntoIterator<Item = &'a str>, what: &str) -> R
     })
 }
 
-/// The most bytes of a buffer that `--zero` makes.
+/// The maximum size in bytes of a buffer that `--zero` makes.
 pub const LARGEST: u64 = 1 << 31;
 
-/// The array with no length that ends a buffer, if one does: its offset, element and stride.
+/// The offset, element type and stride of the runtime array that ends a buffer, if there is one.
 pub fn open_end(ty: Type<'_>, layout: Layout) -> Option<(usize, Type<'_>, usize)> {
     match ty.kind() {
         TypeKind::RuntimeArray(element) => Some((0, element, ty.stride(layout)? as usize)),
@@ -104,7 +104,7 @@ fn unknown(program: &Program, what: &str, name: &str, known: Vec<&str>) -> Failu
     Failure::Other(format!("`{}` has no {what} `{name}`: {help}", program.name()))
 }
 
-/// `--set`, of a uniform, of a buffer, or of what a uniform pointer or slice reaches.
+/// Applies `--set` to a uniform, a buffer, or the target of a uniform pointer or slice.
 pub fn set(
     resources: Resources,
     library: &mut Library,
@@ -147,7 +147,7 @@ pub fn set(
             let sized = library.type_of(&format!("(:array {element} {length})"))?;
             let (sized, layout) = (sized.as_type(), buffer.layout);
             let mut bytes = pack(library, sized, layout)?;
-            // The last element counts only if it has its padding.
+            // Pad the last element, since it counts towards the length only if its padding is there.
             bytes.resize(bytes.len().next_multiple_of(sized.alignment(layout) as usize), 0);
             bytes
         }

@@ -35,7 +35,7 @@ struct Arguments {
     messages: Messages,
 }
 
-/// The stack that the command runs on. The main thread of Windows has too little for the deepest sources.
+/// The stack size of the command's thread. On Windows, the main thread's stack is too small for the deepest sources.
 const STACK: usize = 8 << 20;
 
 fn main() -> ExitCode {

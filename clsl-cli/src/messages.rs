@@ -140,8 +140,8 @@ fn place(location: &Location) -> Value {
     })
 }
 
-/// anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
+/// Prints a line to stderr. anstream drops the colours unless stderr is a terminal and `NO_COLOR` is unset.
 fn print(line: impl std::fmt::Display) {
-    // With stderr closed there is nowhere to complain, and the exit code still tells.
+    // If stderr is closed there is nowhere to report that, and the exit code still shows any failure.
     _ = output::unless_cut_off(writeln!(anstream::stderr(), "{line}"));
 }

@@ -10,15 +10,15 @@ use crate::messages::Failure;
 /// Whether the reader of stdout or of stderr has closed its pipe.
 static IS_CUT_OFF: AtomicBool = AtomicBool::new(false);
 
-/// Whether the system's usual file system takes `A` and `a` for one letter.
+/// Whether the system's usual file system is case-insensitive.
 const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
-/// A Lisp name as the start of a file name on any system. What some system would refuse or
-/// misread, such as the `/` in `light/sun`, is escaped as in a URL.
+/// Converts a Lisp name to a file name stem that is valid on any system. Characters that some system would reject or
+/// misread, such as the `/` in `light/sun`, are escaped as in a URL.
 pub fn file_stem(name: &str) -> String {
     let mut stem = String::new();
     for character in name.chars() {
-        // Some systems take `A` and `a` for one letter.
+        // Escape upper-case letters too, since some file systems are case-insensitive.
         let plain =
             (character.is_alphanumeric() && !character.is_uppercase()) || "-_+".contains(character);
         if plain && !(stem.is_empty() && is_windows_device(name)) {
@@ -46,7 +46,7 @@ pub fn is_cut_off() -> bool {
     IS_CUT_OFF.load(Ordering::Relaxed)
 }
 
-/// The outcome of printing. A reader that has seen enough, as `head` has, is no failure.
+/// Ignores a broken pipe in the outcome of printing. A reader that stops early, as `head` does, is not a failure.
 pub fn unless_cut_off(outcome: io::Result<()>) -> io::Result<()> {
     if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         IS_CUT_OFF.store(true, Ordering::Relaxed);
@@ -63,7 +63,7 @@ pub fn print(text: &str) -> Result<(), Failure> {
 
 /// Whether two paths lead to one plain file, by any kind of link.
 fn is_same_file(a: &Path, b: &Path) -> bool {
-    // Comparing opens both, which a pipe would notice.
+    // The comparison opens both paths, which would disturb a pipe, so check for plain files first.
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
@@ -115,7 +115,8 @@ fn is_device(path: &Path) -> bool {
     matches!(first, Some(Component::Prefix(start)) if matches!(start.kind(), Prefix::DeviceNS(_)))
 }
 
-/// Writes every file beside its place, and only then moves each there. Each has passed [`check`].
+/// Writes every file to a draft beside its destination, and only then renames the drafts. Each file
+/// must have passed [`check`].
 pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Failure> {
     fs::create_dir_all(folder).map_err(Failure::of_file("make the folder", folder))?;
     let mut drafts = Drafts(Vec::new());
@@ -131,7 +132,8 @@ pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)]) -> Result<(), Failu
     })
 }
 
-/// Moves a draft to its place. Windows refuses that while a viewer has the old file open, but may let it be overwritten.
+/// Renames a draft to its destination. Windows refuses that while a viewer has the old file open, but may still allow
+/// the file to be overwritten.
 fn replace(draft: &Path, path: &Path) -> io::Result<()> {
     match fs::rename(draft, path) {
         Err(_) if cfg!(windows) && path.is_file() => fs::write(path, fs::read(draft)?),
@@ -156,7 +158,7 @@ struct Drafts(Vec<PathBuf>);
 impl Drop for Drafts {
     fn drop(&mut self) {
         for draft in &self.0 {
-            // After a success it has been moved already.
+            // After a successful build the draft has already been moved, so ignore the error.
             let _ = fs::remove_file(draft);
         }
     }

@@ -15,7 +15,7 @@ use crate::messages::Failure;
 struct Picture {
     size: [u32; 3],
     depth: BitDepth,
-    /// Whether the file gives the alpha, which is otherwise the largest sample there can be.
+    /// Whether the file has an alpha channel. If not, alpha is the largest possible sample.
     has_alpha: bool,
     /// The red, green, blue and alpha of each pixel.
     samples: Vec<u16>,
@@ -41,7 +41,7 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
     both.ok_or_else(|| "write a width and a height, as in 640x480".into())
 }
 
-/// A picture as a texture of `format`, or else of a format that loses nothing.
+/// Reads a picture as a texture of `format`, or else of a format that loses nothing.
 ///
 /// Its samples run from 0 to 1 for a texture of floats, and are integers for the others.
 pub fn read(
@@ -78,7 +78,7 @@ fn decode(file: Vec<u8>) -> io::Result<Picture> {
     decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     let mut reader = decoder.read_info()?;
     let info = reader.info();
-    // The png crate panics on a palette that is not up to 256 whole colours.
+    // The png crate panics on a palette that has a partial colour, or more than 256 colours.
     let palette = info.palette.as_ref().map_or(0, |palette| palette.len());
     if info.color_type == ColorType::Indexed && (!palette.is_multiple_of(3) || palette > 3 * 256) {
         let message =

@@ -47,7 +47,8 @@ pub fn package_of(file: &str) -> Option<&Path> {
     Path::new(file).ancestors().skip(1).find(|folder| folder.join("Cargo.toml").is_file())
 }
 
-/// The `.clsl` and `.rs` files under a folder. Hidden folders, cargo's and npm's are left out, and so is one with a file `.clsl-ignore`.
+/// The `.clsl` and `.rs` files under a folder. It skips hidden folders, cargo's and npm's folders, and any folder that
+/// has a file `.clsl-ignore`.
 pub fn sources_in(folder: &Path) -> Vec<PathBuf> {
     let is_searched = |entry: &walkdir::DirEntry| {
         let is_marked =
@@ -115,7 +116,7 @@ impl Project {
     }
 
     fn analysis_of(&self, sources: &[(&str, &str)]) -> Analysis {
-        // The imports of inline code start at its crate's folder.
+        // Inline code imports relative to its crate's folder.
         let first = sources.first().map_or("", |(name, _)| name);
         let folder = package_of(first).filter(|_| is_rust(first)).or(Path::new(first).parent());
         let files = Files::in_folder(folder.unwrap_or(Path::new("")))
@@ -130,7 +131,7 @@ impl Project {
         )
     }
 
-    /// `text`, which is that of the file at `path`, indented.
+    /// Indents `text`, the contents of the file at `path`.
     pub fn format(&self, path: &Path, text: &str) -> Result<String, Vec<Diagnostic>> {
         let (shown, name, mut imported) =
             (path.display().to_string(), name_of(path), Bodies::default());
@@ -169,7 +170,7 @@ impl CrateFinder for Shared {
 /// Finds imports as the compiler does, but names them by their paths, and prefers the editor's texts.
 struct Imports {
     files: Files,
-    /// What `files` calls each file.
+    /// The name under which `files` knows each file.
     known: Mutex<HashMap<String, String>>,
     unsaved: Arc<HashMap<String, Arc<str>>>,
 }

@@ -45,7 +45,7 @@ fn has_sampler(kind: BindingKind) -> bool {
 }
 
 impl Samplers {
-    /// Gives a sampler to all that need one. The textures are among the `resources` already.
+    /// Supplies a sampler to every resource that needs one. The textures must already be in `resources`.
     pub fn give(
         &self,
         mut resources: Resources,

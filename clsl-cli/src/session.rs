@@ -1,4 +1,4 @@
-//! What the REPL does with each thing that is entered, and how it helps to write one.
+//! How the REPL handles each entry, and how it helps the user to type one.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -46,7 +46,7 @@ impl Session {
         command(text).0 == ":load" || !matches!(Library::entries(SOURCE, text, 0), Ok(None))
     }
 
-    /// Does what `text` says, which comes after so many lines, and reports what fails.
+    /// Runs the entry `text`, which comes after `lines` lines of input, and reports any failure.
     pub fn enter(&mut self, text: &str, lines: usize) -> ControlFlow<()> {
         let outcome = match command(text) {
             (":quit", _) => return ControlFlow::Break(()),
@@ -93,7 +93,7 @@ impl Session {
         let (mut start, mut column) = (0, 0);
         for entry in entries {
             let piece = &text[start..entry.range.end];
-            // Spaces stand for the earlier forms of its line, so that messages have its column.
+            // Replace the earlier forms on the line with spaces, so that messages give the right column.
             let own = " ".repeat(column) + piece;
             let outcome = if entry.defines || self.library.expands_to_definition(piece) {
                 self.define(SOURCE, &own, lines)

@@ -42,10 +42,10 @@ pub struct Settings {
     debug: bool,
 }
 
-/// A program, in each variant that `--define` leaves.
+/// A compiled program, in each variant that `--define` has not ruled out.
 pub struct Built {
     pub variants: Vec<Program>,
-    /// The position of the default variant, unless the program has no option that is still free.
+    /// The index of the default variant. It is `None` if the program has no option left to vary.
     pub default: Option<usize>,
 }
 

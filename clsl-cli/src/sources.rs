@@ -34,7 +34,7 @@ impl Sources {
         self.load_from(&files(), safety)
     }
 
-    /// `files` then knows every path that was read.
+    /// Loads the sources. Afterwards, `files` knows every path that was read.
     pub fn load_from(&self, files: &Files, safety: Safety) -> Result<Library, Failure> {
         let mut texts = Vec::new();
         for path in &self.files {
@@ -51,7 +51,8 @@ impl Sources {
     }
 }
 
-/// Compiles each variant of the programs of these names, and prints the warnings. It fails with the errors of all.
+/// Compiles each variant of the programs of these names, and prints the warnings. On failure, it returns the errors of
+/// all the programs.
 pub fn compile(
     library: &mut Library,
     names: &[String],

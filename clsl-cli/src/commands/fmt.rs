@@ -51,7 +51,7 @@ impl Fmt {
         }
     }
 
-    /// Says whether the file was not formatted.
+    /// Formats one file, and returns whether it needed formatting.
     fn format(&self, project: &Project, path: &Path) -> Result<bool, Failure> {
         let (is_input, name) = (path == Path::new("-"), path.display().to_string());
         let bytes = match is_input {
@@ -76,7 +76,7 @@ impl Fmt {
     }
 }
 
-/// `text` in the encoding of the file that had the bytes `old`, with its byte order mark.
+/// Encodes `text` like the file whose bytes were `old`, with the same byte order mark.
 fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
     let marked = || ['\u{feff}' as u16].into_iter().chain(text.encode_utf16());
     match old {

@@ -60,7 +60,7 @@ impl Render {
         let textures = || self.texture.iter().map(|texture| texture.value.clone());
         let mut paths: Vec<_> = textures().chain([self.file.clone()]).collect();
         loop {
-            // What is read before the drawing shows a save that comes during it.
+            // Read the files before drawing, so that a save during the drawing is noticed.
             let before: Vec<_> =
                 paths.iter().map(|path| (path.clone(), fs::read(path).ok())).collect();
             let files = crate::sources::files();
@@ -118,7 +118,7 @@ impl Render {
                 device.draw(&alone, &mut resources, &Draw::new(width, height))?.targets.remove(0)
             }
         };
-        // Vulkan leaves undefined the channels that a shader does not give.
+        // Vulkan leaves undefined the channels that a shader does not write.
         let mut texels: Vec<[u8; 4]> = picture.texels();
         texels
             .iter_mut()

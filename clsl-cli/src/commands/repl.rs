@@ -52,7 +52,7 @@ fn follow_pipe(mut session: Session) -> Result<(), Failure> {
             first_line = index + 1;
         }
     }
-    // What is left is unfinished, and this reports it.
+    // Any remaining text is an unfinished form, and entering it reports the error.
     _ = session.enter(&text, first_line);
     if session.has_failed { Err(Failure::Source(Vec::new())) } else { Ok(()) }
 }
@@ -64,7 +64,7 @@ fn converse(session: Session) -> rustyline::Result<()> {
     editor.set_helper(Some(session));
     let at_home = || Some(env::home_dir()?.join(".clsl_history"));
     let history = env::var_os("CLSL_HISTORY").map(PathBuf::from).or_else(at_home);
-    // The REPL works with no history.
+    // Ignore errors, since the REPL also works without a history.
     _ = history.as_ref().map(|path| editor.load_history(path));
     loop {
         let text = match editor.readline("clsl> ") {

@@ -54,7 +54,7 @@ impl Run {
         let program = &self.choice.program(&mut library, Stage::Compute)?;
         self.reflect_names(&library, program)?;
         let mut resources = self.resources(&mut library, program)?;
-        // A mistake in the outputs should not wait for the end of a long run.
+        // Check the outputs first, so that a mistake in them is not reported only after a long run.
         let printed = self.print.iter().map(|name| Data::find(program, &name.to_lowercase()));
         let printed: Vec<_> = printed.collect::<Result<_, _>>()?;
         self.check_saves(program, &files.paths())?;
@@ -124,7 +124,7 @@ impl Run {
         Ok(())
     }
 
-    /// Writes no file unless the contents of all can be made.
+    /// Saves the requested files. None is written unless the contents of all of them can be produced.
     fn save(&self, resources: &Resources, program: &Program) -> Result<(), Failure> {
         let contents = |Named { name, value: path }: &Named<PathBuf>| {
             let is_raw = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("bin"));
@@ -141,7 +141,8 @@ impl Run {
     }
 }
 
-/// A line for each element of an array, or each slot before one with no length, or else the value.
+/// Formats a buffer, with a line for each element of an array. A struct that ends in a runtime array is formatted field
+/// by field, and any other value takes one line.
 fn lines(
     library: &mut Library,
     ty: Type<'_>,
@@ -162,7 +163,7 @@ fn lines(
     elements(library, element, layout, bytes, count)
 }
 
-/// A line for each of `count` elements, or with no count for as many as `bytes` has.
+/// Formats `count` elements, one per line. With no count, it formats as many as `bytes` holds.
 fn elements(
     library: &mut Library,
     element: Type<'_>,
@@ -171,7 +172,7 @@ fn elements(
     count: Option<usize>,
 ) -> Result<String, Failure> {
     let (stride, print) = (element.element_size(layout), library.printer(&element.to_string())?);
-    // The last element of an array with a length need not have its padding.
+    // The last element of a fixed-length array may lack its padding.
     let least = count.map_or(stride, |_| element.size(layout)) as usize;
     let whole = bytes.chunks(stride.max(1) as usize).filter(|one| one.len() >= least);
     let elements = whole.take(count.unwrap_or(usize::MAX));

@@ -15,7 +15,7 @@ fn with_shader(head: &str, body: &str) -> Folder {
 
 #[test]
 fn shared_variables_past_the_devices_limit_never_reach_the_driver() {
-    // The second is past the CPU's limit too.
+    // The second length also exceeds the CPU's limit.
     for (length, bytes) in [(10_000_000, "160000000 bytes"), (100_000_000, "1600000000 bytes")] {
         let source = format!(
             "(define-shader a (:compute :workgroup-size (1))

@@ -1,4 +1,4 @@
-//! What the command makes of sources at the limits and past them, and as people save them.
+//! Tests the command on sources at and past the limits, and in the encodings that people save them in.
 
 #[path = "../../../tests/suite/limits/inputs.rs"]
 mod inputs;

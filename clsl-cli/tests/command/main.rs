@@ -190,7 +190,7 @@ fn a_failed_build_leaves_earlier_output() {
     assert_eq!(folder.run("build a.clsl half.clsl --out out --strip").0, 1);
     assert_eq!(folder.output(), before);
 
-    // The last file of all cannot be written.
+    // Make the last output file impossible to write.
     let obstacle = folder.0.path().join("out").join("clear.json");
     fs::create_dir(&obstacle).unwrap();
     assert_eq!(folder.run("build a.clsl --out out --strip").0, 1);

@@ -8,7 +8,7 @@ const MAIN: &[u8] = b"(import \"fill.json\")
   (define-shader paint :fragment () (vec4 (level)))
   (define-shader fill (:compute :workgroup-size (1)) (&uniform (a :float :storage :read-write))
     (setf a (level)))";
-/// Its name is that of the reflection of `fill`.
+/// A source that is imported under the file name of the reflection of `fill`.
 const IMPORTED: &[u8] = b"(define-function level () 1.0)";
 const SAVE: &str = "run main.clsl --device cpu --zero a=1 --save a=";
 

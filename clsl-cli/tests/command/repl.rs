@@ -26,7 +26,7 @@ fn a_message_has_the_line_and_the_column_of_the_input() {
     }
 }
 
-/// Most new definitions are checked alone. Each of these needs more than that.
+/// Most new definitions can be checked on their own. Each of these also affects earlier definitions.
 #[test]
 fn a_new_definition_reaches_the_earlier_ones() {
     for (input, expected, message) in [
@@ -65,7 +65,7 @@ fn the_repl_ends_when_its_reader_does() {
     for line in ["(+ 1 2)\n", "(oops)\n"] {
         let mut child = folder.command("repl").spawn().unwrap();
         drop((child.stdout.take(), child.stderr.take()));
-        // This is more than a pipe holds, so it fails only if the REPL stops reading.
+        // This is more than a pipe can buffer, so the write fails only if the REPL stops reading.
         let input = (" ".repeat(1000) + line).repeat(4000);
         let written = child.stdin.take().unwrap().write_all(input.as_bytes());
         assert_eq!(written.unwrap_err().kind(), std::io::ErrorKind::BrokenPipe);

@@ -39,7 +39,7 @@ impl Folder {
         bytes
     }
 
-    /// `arguments` has `|` for a space within one.
+    /// Builds the command. In `arguments`, `|` stands for a space inside one argument.
     pub(super) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clsl"));
         command.args(arguments.split_whitespace().map(|argument| argument.replace('|', " ")));

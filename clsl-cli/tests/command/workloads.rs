@@ -24,7 +24,7 @@ fn folder(workload: &str) -> Folder {
     ])
 }
 
-/// `numbers` reads a run's results, from its folder and what it printed.
+/// Checks that the CPU and Vulkan agree. `numbers` reads a run's results from its folder and its output.
 fn agree(workload: &str, arguments: &str, tolerance: f64, numbers: fn(&Folder, &str) -> Vec<f64>) {
     let [ours, theirs] = ["cpu", "vulkan"].map(|device| {
         let folder = folder(workload);
