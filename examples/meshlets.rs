@@ -11,7 +11,7 @@ use clsl_runtime::vulkan::{Cull, Device, DeviceOptions, Draw, Resources};
 use glam::{Quat, Vec3};
 
 clsl::clsl! {
-    // A meshlet is a square of so many vertices along each side.
+    // A meshlet is a square with this many vertices along each side.
     (defconstant +side+ (uint 5))
     (defconstant +vertices+ (* +side+ +side+))
     (defconstant +triangles+ (* 2 (1- +side+) (1- +side+)))
@@ -64,7 +64,7 @@ clsl::clsl! {
     (define-program ring :task pick :mesh build :fragment paint)
 }
 
-/// The meshlets around the ring, and around its tube.
+/// The number of meshlets around the ring, and around its tube.
 const GRID: [u32; 2] = [40, 16];
 
 /// A position on the ring and its normal, as the eye sees them. `u` and `v` count meshlets.

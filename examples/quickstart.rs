@@ -65,7 +65,7 @@ clsl::clsl! {
           (when (> travel 0)
             (setf daylight (* daylight (- 1 (rings point))))))
         (let ((color (+ (mix (sky p) (* (clouds normal axis) (+ 0.006 daylight)) covered) (* 0.5 air))))
-          // And the planet's on the rings.
+          // The planet's shadow falls on the rings.
           (multiple-value-bind (point height) (reach-rings (vec3 p 0) (vec3 0 0 1) axis)
             (let* ((clearance (norm (- point (* sun (min (dot point sun) 0)))))
                    (lit (+ 0.01 (smoothstep -0.015 0.015 (- clearance +radius+))))

@@ -26,7 +26,7 @@ fn function(name: &str) -> Result<cpu::Function, clsl_runtime::Error> {
     cpu::Function::new(&Library::from_source(wall::SOURCE)?, name)
 }
 
-/// What a point gets from an orange lamp that stands at the origin and reaches 10 away.
+/// The light that a point gets from an orange lamp at the origin, whose range is 10.
 fn shine(point: [f32; 3]) -> Result<([f32; 3], f32), Box<dyn Error>> {
     let lamp = Lamp { reach: 10.0, color: [1.0, 0.5, 0.0], ..Default::default() };
     Ok(function("shine")?.call(&[&Raw(lamp), &point])?)

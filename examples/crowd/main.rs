@@ -22,7 +22,7 @@ clsl::include_clsl!("examples/crowd/cull.clsl", "examples/crowd/show.clsl");
 
 const SIZE: [u32; 2] = [960, 600];
 const SIDE: u32 = 99;
-/// The part of the view in which a marble survives.
+/// The fraction of the view in which a marble survives the cull.
 const REACH: f32 = 0.85;
 
 fn marble(number: u32) -> Marble {
@@ -131,7 +131,7 @@ fn main() -> Result<()> {
     };
     let expected = marbles.iter().filter(is_kept).count();
     println!("{drawn} of {} marbles survive, and {expected} on the CPU", marbles.len());
-    // Rounding may decide for one that is on the very edge.
+    // A marble exactly on the edge may go either way, depending on rounding.
     assert!(drawn.abs_diff(expected) <= 1);
     png::save("crowd", SIZE, &texels, &gpu.name)?;
     gpu.close()

@@ -6,7 +6,7 @@ type Point = [f32; 2];
 
 pub struct Glyph {
     pub advance: f32,
-    /// Quadratic curves, end to end around the outline.
+    /// The quadratic curves of the outline, joined end to end.
     pub curves: Vec<[Point; 3]>,
 }
 
@@ -32,7 +32,7 @@ pub fn font() -> [Glyph; 5] {
     ]
 }
 
-/// The outline of a path, from 0 to 1, that reaches `width` to each side.
+/// The outline of a stroke along `path`, whose parameter runs from 0 to 1. It extends `width` to each side.
 fn stroke(advance: f32, width: impl Fn(f32) -> f32, path: impl Fn(f32) -> Point) -> Glyph {
     const PIECES: usize = 20;
     let edge = |side: f32, step: usize| {
@@ -49,7 +49,7 @@ fn stroke(advance: f32, width: impl Fn(f32) -> f32, path: impl Fn(f32) -> Point)
     ];
     let mut curves = Vec::new();
     for (side, next) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
-        // The control point that takes a curve through the point halfway along it.
+        // Choose the control point that makes the curve pass through the middle point.
         let through =
             |p: &[Point]| [p[0], [0, 1].map(|i| 2.0 * p[1][i] - (p[0][i] + p[2][i]) / 2.0), p[2]];
         curves.extend(side.windows(3).step_by(2).map(through));

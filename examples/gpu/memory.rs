@@ -9,7 +9,7 @@ use super::{Gpu, Result};
 /// The format of textures and pictures: four bytes a texel, which shaders see as linear light.
 pub const COLOR: vk::Format = vk::Format::R8G8B8A8_SRGB;
 
-/// A buffer in memory that the host sees.
+/// A buffer in host-visible memory.
 pub struct Buffer {
     pub handle: vk::Buffer,
     pub mapped: *mut u8,
@@ -23,7 +23,7 @@ pub struct Image {
 }
 
 impl Image {
-    /// All of it, against a buffer that has no gaps.
+    /// A copy region for the whole image, to or from a tightly packed buffer.
     pub fn whole(&self) -> vk::BufferImageCopy {
         let layer = vk::ImageSubresourceLayers::default().aspect_mask(self.range.aspect_mask);
         vk::BufferImageCopy::default()
@@ -65,7 +65,7 @@ impl Gpu {
         }
     }
 
-    /// A buffer that holds `block`, and that only a set with such a block will take.
+    /// A buffer that holds `block`. Its type lets it be bound only to a set that has this kind of block.
     pub fn uniform_buffer<T: Pod>(&self, block: T) -> Result<UniformBuffer<T>> {
         let buffer = self.buffer(&[block], vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         Ok(UniformBuffer::new(buffer.handle, 0))

@@ -24,7 +24,7 @@ pub use target::Target;
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// The shape of ash's `destroy_*` methods.
+/// The signature of ash's `destroy_*` methods.
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
 type Destructor = Box<dyn FnOnce(&ash::Device)>;
 
@@ -50,7 +50,7 @@ struct Instance {
 }
 
 impl Instance {
-    /// With the validation layer, where that is installed.
+    /// Creates the instance, with the validation layer if that is installed.
     fn new(extensions: &[*const c_char]) -> Result<Self> {
         use vk::DebugUtilsMessageSeverityFlagsEXT as Severity;
         let entry = unsafe { ash::Entry::load() }?;
@@ -153,7 +153,7 @@ impl Gpu {
         (&self.instance.entry, &self.instance.raw)
     }
 
-    /// Takes an object that was just made, to destroy with the device.
+    /// Takes ownership of a newly created object, and destroys it with the device.
     pub fn own<T: Copy + 'static>(&self, made: VkResult<T>, destroy: Destroy<T>) -> VkResult<T> {
         let handle = made?;
         let destructor = move |device: &ash::Device| unsafe { destroy(device, handle, None) };
@@ -181,7 +181,7 @@ impl Gpu {
         }
     }
 
-    /// Destroys everything, and fails if the validation layer has said anything.
+    /// Destroys everything, and fails if the validation layer has reported a problem.
     pub fn close(self) -> Result<()> {
         let validated = self.instance.messenger.is_some();
         drop(self);

@@ -1,11 +1,11 @@
-//! A picture with depths to draw into, and the state of a pipeline that no shader decides.
+//! A render target with a depth buffer, and the pipeline state that does not depend on the shaders.
 
 use ash::vk;
 
 use super::memory::{COLOR, Image};
 use super::{Gpu, Result};
 
-/// The one format of depths that every device can draw into.
+/// The only depth format that every device can draw into.
 const DEPTH: vk::Format = vk::Format::D16_UNORM;
 
 pub struct Target {

@@ -47,7 +47,8 @@ clsl::clsl! {
 
 const SIZE: [u32; 2] = [960, 720];
 
-/// A uniform or a texture that is added to the shaders is an error here until it is given.
+/// Fills the descriptor sets. A uniform or a texture that is added to the shaders is a compile error
+/// here until it is given a value.
 fn fill(gpu: &Gpu, sets: &[vk::DescriptorSet]) -> Result<()> {
     let eye = vec3(0.0, 1.0, 11.0);
     let aspect = SIZE[0] as f32 / SIZE[1] as f32;

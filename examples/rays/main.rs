@@ -14,7 +14,7 @@ clsl::include_clsl!("examples/rays/scene.clsl");
 
 type Triangle = [[f32; 3]; 3];
 
-/// From -1 to 1 in x and y. The barycentrics of each half run along its two sides.
+/// A square from -1 to 1 in x and y. The barycentrics of each triangle run along two sides of the square.
 const SQUARE: [Triangle; 2] = [
     [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0]],
     [[1.0, 1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, -1.0, 0.0]],
