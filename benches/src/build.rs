@@ -1,6 +1,6 @@
 //! Times `cargo check` of a crate that uses clsl: from nothing, and after an edit to a shader.
 //!
-//! Cargo runs one job at a time, so the time on the clock is the processor's.
+//! Cargo runs one job at a time, so the elapsed time equals the processor time.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::workloads::{self, WORKLOADS};
 const COLD_ROUNDS: usize = 3;
 const EDITS: usize = 21;
 
-/// Only writes the bindings. To check them too would add wgpu to the peer's time.
+/// The peer's build script, which only writes the bindings. Checking them too would add wgpu to the peer's time.
 const PEER_SCRIPT: &str = r#"
 fn main() {
     let source = include_str!("src/scan.wgsl");
@@ -47,7 +47,7 @@ impl Crate {
         Ok(fs::write(self.0.join(file), text)?)
     }
 
-    /// What cargo said.
+    /// Runs cargo, and returns its output.
     fn cargo(&self, arguments: &[&str]) -> Result<String> {
         let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
             .current_dir(&self.0)
@@ -92,7 +92,7 @@ pub fn cold() -> Result<()> {
     ours.write("src/lib.rs", r#"clsl::include_clsl!("src/scan.clsl");"#)?;
     let peer =
         Crate::new(folder.path().join("peer"), "[build-dependencies]\nwgsl_to_wgpu = '0.19'")?;
-    // It takes only groups that count from 0.
+    // wgsl_to_wgpu accepts only groups that are numbered from 0.
     peer.write("src/scan.wgsl", &scan.wgsl.replace("@group(1)", "@group(0)"))?;
     peer.write("build.rs", PEER_SCRIPT)?;
 
@@ -133,8 +133,8 @@ pub fn edit() -> Result<()> {
     variants(&full)
 }
 
-/// The seconds of the processor that the finished children of this process have used. Only Linux
-/// tells them so, in hundredths.
+/// The processor seconds that the finished children of this process have used. This works only on Linux, which counts
+/// in hundredths of a second.
 fn children_seconds() -> Option<f64> {
     let stat = fs::read_to_string("/proc/self/stat").ok()?;
     let fields = stat.rsplit_once(')')?.1.split_whitespace().skip(13).take(2);
@@ -174,7 +174,7 @@ fn variants(user: &Crate) -> Result<()> {
             )?;
             let before = children_seconds();
             let seconds = user.check_with(&["--example", name])?.0;
-            // The first check of each has nothing to reuse.
+            // Skip the first check of each example, which has nothing to reuse.
             if edit > 0 {
                 samples[side].push(seconds);
                 let used = children_seconds().zip(before).map(|(after, before)| after - before);

@@ -1,4 +1,4 @@
-//! One whole compilation by each compiler, from text to words, with nothing kept between two.
+//! One whole compilation by each compiler, from text to words, with nothing cached between compilations.
 
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -8,7 +8,7 @@ use crate::Result;
 use crate::shaderc::Shaderc;
 use crate::workloads::Workload;
 
-/// With no names in the module, as naga is asked.
+/// Compiles with clsl. Names are stripped from the module, as they are for naga.
 pub fn clsl(workload: &Workload) -> Result<clsl_types::Program> {
     let mut library = clsl_core::Library::new();
     library.load(workload.name, workload.clsl)?;
@@ -37,7 +37,7 @@ pub fn naga(workload: &Workload) -> Result<Vec<u32>> {
     Ok(spv::write_vec(&module, &info, &options, None)?)
 }
 
-/// The compiler object stays, as it does in an engine: glslang builds its built-ins once for it.
+/// Compiles with glslang. The compiler object is reused, as in an engine, so glslang builds its built-ins only once.
 pub fn glslang(shaderc: &Shaderc, workload: &Workload, optimize: bool) -> Result<Vec<Vec<u32>>> {
     workload.glsl.iter().map(|&(stage, source)| shaderc.compile(stage, source, optimize)).collect()
 }

@@ -23,7 +23,7 @@ use workloads::{WORKLOADS, Workload};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: usize = 40;
-/// Compilations in a row by one compiler, after one that is not timed and refills the caches.
+/// The number of consecutive compilations by one compiler. An untimed compilation before them refills the caches.
 const RUNS_IN_A_ROUND: usize = 5;
 
 fn main() -> ExitCode {
@@ -112,7 +112,7 @@ fn profile(count: usize) -> Result<()> {
     rounds.try_for_each(|workload| compilers::clsl(black_box(workload)).map(discard))
 }
 
-/// Of each column.
+/// The geometric mean of each column.
 fn geometric_mean<const N: usize>(rows: &[[f64; N]]) -> [f64; N] {
     std::array::from_fn(|column| {
         (rows.iter().map(|row| row[column].ln()).sum::<f64>() / rows.len() as f64).exp()
@@ -160,7 +160,7 @@ fn count_words(shaderc: &Shaderc, workload: &Workload) -> Result<[usize; 4]> {
     Ok([stages.map(without_names).sum(), naga, glslang(false)?, glslang(true)?])
 }
 
-/// The length of a module, less its debug instructions.
+/// The length of a module, without its debug instructions.
 fn without_names(words: &[u32]) -> usize {
     const HEADER: usize = 5;
     // From OpSourceContinued to OpLine.

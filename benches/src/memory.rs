@@ -45,7 +45,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// In bytes asked of the allocator, whether or not they were touched.
+/// The peak memory of `work`, in bytes requested from the allocator, whether or not they were touched.
 pub fn peak(work: &dyn Fn() -> crate::Result<()>) -> crate::Result<usize> {
     HELD.set(Some((0, 0)));
     let (outcome, held) = (work(), HELD.take());

@@ -11,7 +11,7 @@ use crate::{Result, compilers};
 
 const SAVES: usize = 41;
 
-/// No workload has a string of several lines, or a quote within a string.
+/// Strips the comment from a line. It assumes that no string spans several lines or contains a quote.
 fn without_comment(line: &str) -> &str {
     let mut is_quoted = false;
     let end = line.find(|letter| {
@@ -21,9 +21,10 @@ fn without_comment(line: &str) -> &str {
     &line[..end.unwrap_or(line.len())]
 }
 
-/// The median and the longest time, for the workload in a file of its own and inline.
+/// Reports the median and the longest reload time, for the workload in a file of its own and inline.
 pub fn report(workload: &Workload) -> Result<()> {
-    // A renamed shader changes the program and not its layout. Inline code has other comments.
+    // Each save renames a shader, which changes the program but not its layout. Comments are stripped because inline
+    // code has a different comment syntax.
     let code: Vec<_> = workload.clsl.lines().map(without_comment).collect();
     let shader = compilers::clsl(workload)?;
     let name = shader

@@ -9,14 +9,14 @@ use cpu_time::ThreadTime;
 
 use crate::{Result, discard, memory};
 
-/// A way for a source to grow, and the source that has so many items.
+/// The name of a way for a source to grow, and a function that generates the source with a given number of items.
 type Shape = (&'static str, fn(usize) -> String);
 
 fn each(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(|index| item(index) + "\n").collect()
 }
 
-/// Its barrier is in a loop, so that its uniformity is analysed.
+/// Generates a compute shader. Its barrier is in a loop, so that its uniformity is analysed.
 fn shader(name: &str, uniforms: &str, body: &str) -> String {
     format!(
         "(define-shader {name} (:compute :workgroup-size (64))
@@ -57,7 +57,7 @@ const SHAPES: [Shape; 18] = [
         main(&format!("(case n {})", each(count, clause)))
     }),
     ("clauses of a cond", |count| {
-        // SPIR-V has no room for more.
+        // Use a quarter of the count, since more clauses would exceed SPIR-V's limits.
         let (count, clause) = (count / 4, |i| format!("((= n {i}) (incf v{i}))"));
         let sums = each(count, |i| format!("(incf sum v{i})"));
         let bindings = each(count, |i| format!("(v{i} n)"));
@@ -139,7 +139,7 @@ fn compile(source: &str, options: Options) -> Result<()> {
     Ok(programs.iter().try_for_each(|name| library.compile(name, options).map(discard))?)
 }
 
-/// What is given the sources.
+/// The tool that compiles the sources.
 #[expect(clippy::large_enum_variant, reason = "a run has one")]
 enum Subject {
     Library(Options),

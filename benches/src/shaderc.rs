@@ -12,7 +12,7 @@ use crate::Result;
 type Handle = *mut c_void;
 type Text = *const c_char;
 
-/// Declares the functions as shaderc.h does, less the `shaderc_` that starts each name.
+/// Declares the functions as shaderc.h does, without the `shaderc_` that starts each name.
 macro_rules! functions {
     ($(fn $name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
         struct Functions {

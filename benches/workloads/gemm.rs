@@ -8,9 +8,9 @@ const GLSL: &str = include_str!("gemm.comp");
 pub struct Shape {
     pub side: u32,
     pub subgroup_size: u32,
-    /// Down and across.
+    /// The number of subgroups in a workgroup, down and across.
     pub subgroups: [u32; 2],
-    /// Down and across.
+    /// The number of matrices that each subgroup computes, down and across.
     pub matrices: [u32; 2],
     pub depth: u32,
     pub copies: u32,
@@ -31,7 +31,7 @@ impl Shape {
     /// The fastest that was found on an NVIDIA H200.
     pub const TUNED: Self = Self { subgroups: [2, 2], matrices: [4, 4], band: 8, ..Self::PLAIN };
 
-    /// The same arrangement, for a device whose matrices have another side and whose subgroups another size.
+    /// The same arrangement, for a device with a different matrix side and subgroup size.
     pub fn scaled(self, side: u32, subgroup_size: u32) -> Self {
         Self { side, subgroup_size, depth: self.depth * side / self.side, ..self }
     }
@@ -56,7 +56,7 @@ impl Shape {
         ]
     }
 
-    /// The twin's text, with a macro for each option.
+    /// The text of the GLSL version, with a macro for each option.
     pub fn glsl(self) -> String {
         let define = |(name, value): (&str, u32)| {
             format!("\n#define {} {value}", name.trim_matches('+').replace('-', "_").to_uppercase())

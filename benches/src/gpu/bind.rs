@@ -6,7 +6,8 @@ use super::device::Gpu;
 use super::jobs::{Job, Resource};
 use crate::Result;
 
-/// Makes what `job` needs, and writes it to `set`. `contents` gives a buffer so many words. It gives the buffers.
+/// Creates the resources that `job` needs, writes them to `set`, and returns the buffers. `contents` generates a given
+/// number of words for a buffer.
 pub fn resources(
     gpu: &Gpu,
     job: &Job,
@@ -43,7 +44,7 @@ pub fn resources(
     Ok(handles)
 }
 
-/// The words at some positions of a buffer, which then holds only NaNs.
+/// Reads the words at `positions` in a buffer, and then fills the buffer with NaNs.
 pub fn take(gpu: &Gpu, buffer: vk::Buffer, positions: &[usize]) -> Result<Vec<u32>> {
     let staging = gpu.buffer(&vec![0u32; positions.len()], vk::BufferUsageFlags::TRANSFER_DST)?;
     let region = |(from, to): (&usize, u64)| vk::BufferCopy {

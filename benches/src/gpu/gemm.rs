@@ -17,7 +17,7 @@ use crate::shaderc::Shaderc;
 /// How many entries of each product are computed on the CPU too.
 const CHECKED: usize = 4096;
 
-/// `shapes` are tried in place of the plain and the tuned one.
+/// Times the products. Any `shapes` that are given replace the plain and the tuned shape.
 pub fn report(shapes: &[String]) -> Result<()> {
     let mut shapes = shapes.iter().map(|text| parse(text)).collect::<Result<Vec<_>>>()?;
     if shapes.is_empty() {
@@ -145,7 +145,8 @@ fn run(gpu: &Gpu, layout: &Layout, pipeline: vk::Pipeline, [x, y]: [u32; 2]) -> 
 fn check(gpu: &Gpu, result: vk::Buffer, order: u32, expected: &[(usize, f64)]) -> Result<()> {
     let positions: Vec<_> = expected.iter().map(|(at, _)| *at).collect();
     for (bits, (at, wanted)) in bind::take(gpu, result, &positions)?.into_iter().zip(expected) {
-        // Tensor cores may truncate at each step of the sum, whose typical size is a third of this root.
+        // Tensor cores may truncate at each step of the sum, whose typical size is a third of the
+        // square root of `order`.
         let (actual, tolerance) = (f64::from(f32::from_bits(bits)), 1e-4 * f64::from(order).sqrt());
         if actual.is_nan() || (actual - wanted).abs() > tolerance {
             return Err(format!("entry {at} is {actual}, and on the CPU {wanted}").into());

@@ -25,7 +25,7 @@ use crate::{Result, compilers, geometric_mean};
 
 const BUILDS: [&str; 5] = ["glslang", "glslc -O", "naga", "clsl", "safety 0"];
 const ROUNDS: usize = 101;
-/// Rounds before those, while the device's clock settles.
+/// The untimed rounds that run first, while the device's clock settles.
 const WARMING: usize = 20;
 
 pub fn report() -> Result<()> {
@@ -96,7 +96,7 @@ fn time_each<const N: usize>(
     };
     let mut samples = [const { Vec::new() }; N];
     for round in 0..WARMING + ROUNDS {
-        // Each round starts with another build, so that none always follows the same one.
+        // Each round starts with a different build, so that no build always follows the same one.
         for build in (round..round + N).map(|turn| turn % N) {
             samples[build].push(time(pipelines[build])?);
         }

@@ -35,7 +35,7 @@ pub fn report() -> Result<()> {
     let unzeroed = without_zeroing(CLSL);
     let builds = [
         ("glslang", glsl(size)?),
-        // Where subgroups are smaller than this, it skips work and gives wrong sums.
+        // If subgroups have fewer than 32 invocations, this build skips work and gives wrong sums.
         ("told 32", glsl(32)?),
         ("clsl", words(&program)),
         ("safety 0", words(&compile(CLSL, Safety::Unguarded)?)),
