@@ -33,6 +33,16 @@ pub struct StageFacts {
     pub execution_model: u32,
     /// Its bit of `VkShaderStageFlags`.
     pub vulkan_flag: u32,
+    /// The number of the SPIR-V capability that it declares, where several allow its execution model.
+    pub capability: Option<u32>,
+    /// The device feature that it needs, apart from those of its capabilities.
+    pub feature: Option<Feature>,
+    /// Whether it has options that no other stage has, and so a variant of its own in the IR's `Execution`.
+    pub has_own_options: bool,
+    /// Whether the values of its shader's body are its outputs.
+    pub has_results: bool,
+    /// Whether any invocation may set the outputs of any vertex or primitive, by its index.
+    pub sets_outputs_by_index: bool,
     /// The name of its function in WGSL, if WGSL has the stage.
     pub wgsl_entry: Option<&'static str>,
     /// The feature that a device needs for the stage to write to a buffer or an image.
@@ -73,10 +83,17 @@ impl Stage {
     #[doc(hidden)]
     #[inline]
     pub const fn facts(self) -> &'static StageFacts {
+        const RAY_TRACING: u32 = 4479;
+        const MESH_SHADING: u32 = 5283;
         const VERTEX: StageFacts = StageFacts {
             extension: "vert",
             execution_model: 0,
             vulkan_flag: 0x1,
+            capability: None,
+            feature: None,
+            has_own_options: false,
+            has_results: true,
+            sets_outputs_by_index: false,
             wgsl_entry: Some("vertex_main"),
             stores: Some(Feature::VertexStores),
             has_workgroup: false,
@@ -98,6 +115,7 @@ impl Stage {
             extension: "comp",
             execution_model: 5,
             vulkan_flag: 0x20,
+            has_results: false,
             wgsl_entry: Some("compute_main"),
             stores: None,
             has_workgroup: true,
@@ -111,6 +129,8 @@ impl Stage {
             extension: "rmiss",
             execution_model: 5317,
             vulkan_flag: 0x800,
+            capability: Some(RAY_TRACING),
+            has_results: false,
             wgsl_entry: Some("miss_main"),
             stores: None,
             has_locations: false,
@@ -126,6 +146,7 @@ impl Stage {
                 extension: "tesc",
                 execution_model: 1,
                 vulkan_flag: 0x2,
+                has_own_options: true,
                 wgsl_entry: None,
                 takes_arrays: true,
                 gives_arrays: true,
@@ -137,6 +158,7 @@ impl Stage {
                 extension: "tese",
                 execution_model: 2,
                 vulkan_flag: 0x4,
+                has_own_options: true,
                 wgsl_entry: None,
                 takes_arrays: true,
                 needs: &[Self::TessellationControl],
@@ -146,6 +168,8 @@ impl Stage {
                 extension: "geom",
                 execution_model: 3,
                 vulkan_flag: 0x8,
+                has_own_options: true,
+                has_results: false,
                 wgsl_entry: None,
                 takes_arrays: true,
                 relays_primitive_id: true,
@@ -156,6 +180,8 @@ impl Stage {
                 extension: "task",
                 execution_model: 5364,
                 vulkan_flag: 0x40,
+                capability: Some(MESH_SHADING),
+                feature: Some(Feature::TaskShaders),
                 wgsl_entry: Some("task_main"),
                 subgroup_property: Some(Feature::TaskSubgroups),
                 task_payload: Some(Access::ReadWrite),
@@ -168,6 +194,9 @@ impl Stage {
                 extension: "mesh",
                 execution_model: 5365,
                 vulkan_flag: 0x80,
+                capability: Some(MESH_SHADING),
+                has_own_options: true,
+                sets_outputs_by_index: true,
                 wgsl_entry: Some("mesh_main"),
                 has_locations: true,
                 gives_arrays: true,

@@ -7,6 +7,7 @@ use clsl_ir::analysis::ranges::WorkgroupSize;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Role, Value, ValueKind};
 use clsl_ir::types::{Formula, Member, Scalar, Step, Type, TypeKind};
+use clsl_types::Stage;
 
 use super::Plan;
 use super::globals::Linked;
@@ -95,7 +96,7 @@ pub(crate) fn link_function(
     let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
-    (copier.finish(entry, Execution::Compute { workgroup_size: [1; 3] }), function, globals)
+    (copier.finish(entry, Execution::Workgroups(Stage::Compute, [1; 3])), function, globals)
 }
 
 impl<'a> Copier<'a> {

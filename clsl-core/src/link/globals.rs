@@ -86,11 +86,10 @@ impl Copier<'_> {
                 let role = Role::Private(self.uint(max_vertices));
                 Linked::Whole(self.add(global.name, global.ty, role))
             }
-            (
-                Origin::Singleton(Singleton::MeshCapacity),
-                Some(Execution::Mesh { max_vertices, max_primitives, .. }),
-            ) => {
-                let parts = [max_vertices, max_primitives].each(|count| self.uint(count));
+            (Origin::Singleton(Singleton::MeshCapacity), Some(execution)) => {
+                let primitives = execution.output_primitives().map(|(_, count)| count);
+                let parts = [execution.output_vertices(), primitives]
+                    .each(|count| self.uint(count.unwrap_or(0)));
                 Linked::Constant(self.to.constants.composite(Type::UVEC2, &parts))
             }
             _ => {
@@ -257,7 +256,7 @@ impl Copier<'_> {
             });
         let Some(read) = read else { return };
         let slot = Slot::BuiltIn(BuiltIn::PrimitiveId);
-        if let Execution::Mesh { max_primitives, .. } = execution {
+        if let Some((_, max_primitives)) = execution.output_primitives() {
             let numbers = self.to.types.array(Type::UINT, Some(max_primitives));
             self.add(
                 module.globals[read].name,

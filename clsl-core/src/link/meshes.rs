@@ -92,7 +92,7 @@ pub(super) fn place_primitive_values(module: &mut Module, shader: &Shader, next:
     if shader.mesh.inputs.is_empty() && shader.mesh.outputs.is_empty() {
         return;
     }
-    let first = match next.or((shader.execution == Execution::Fragment).then_some(shader)) {
+    let first = match next.or((shader.execution == Execution::FRAGMENT).then_some(shader)) {
         Some(fragment) => fragment.inputs.iter().map(|input| input.end).max().unwrap_or(0),
         None => shader.mesh.vertex_locations,
     };

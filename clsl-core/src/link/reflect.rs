@@ -59,7 +59,7 @@ pub(crate) fn reflect(
     let mut describer = Describer::new(database);
     let shaders = || plan.shaders.iter().map(|&shader| &database.catalog.shaders[shader]);
     let vertex_inputs = shaders()
-        .filter(|shader| shader.execution == Execution::Vertex)
+        .filter(|shader| shader.execution == Execution::VERTEX)
         .flat_map(|shader| &shader.inputs);
     let inputs = vertex_inputs.map(|input| InputParts {
         name: describer.text(input.name),
@@ -112,25 +112,16 @@ pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program)
         let shader = &database.catalog.shaders[shader];
         parts.subgroups.size = shader.modes.subgroup_size;
         parts.workgroup_size = parts.workgroup_size.or(shader.execution.workgroup_size());
-        match shader.execution {
-            Execution::Mesh { .. } => {
-                let shaders = plan.shaders.iter().map(|one| &database.catalog.shaders[*one]);
-                parts.mesh = super::meshes::describe(shaders);
-            }
-            Execution::TessellationControl { .. } => parts.patch_size = shader.input_vertices,
-            Execution::Vertex => {
-                absent_inputs.extend(
-                    shader.inputs.iter().filter(|input| input.is_absent).map(|input| input.name),
-                );
-            }
-            Execution::TessellationEvaluation { .. }
-            | Execution::Geometry { .. }
-            | Execution::Task { .. }
-            | Execution::Fragment
-            | Execution::Ray(_)
-            | Execution::Compute { .. } => {}
+        if shader.execution == Execution::VERTEX {
+            let absent = shader.inputs.iter().filter(|input| input.is_absent);
+            absent_inputs.extend(absent.map(|input| input.name));
+        }
+        if let Execution::TessellationControl { .. } = shader.execution {
+            parts.patch_size = shader.input_vertices;
         }
     }
+    parts.mesh =
+        super::meshes::describe(plan.shaders.iter().map(|one| &database.catalog.shaders[*one]));
     let sorted = |symbols: Vec<Symbol>, are_uniforms: bool| {
         let mut names: Vec<Text> = Vec::with_capacity(symbols.len());
         for symbol in symbols {

@@ -32,7 +32,7 @@ pub(crate) fn check_vertex_storage(
     module: &Module,
 ) -> Result<(), Fault> {
     let shader = &database.catalog.shaders[plan.shaders[position]];
-    if shader.execution != Execution::Vertex {
+    if shader.execution != Execution::VERTEX {
         return Ok(());
     }
     for (_, global) in module.globals.iter() {

@@ -1,6 +1,7 @@
 //! What a builder is told of a global and of the entry point.
 
 use clsl_ir::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
+use clsl_types::Stage;
 use clsl_types::{Access, MeshOutput};
 
 use super::Value;
@@ -142,7 +143,7 @@ impl EntryPoint {
 
     /// A vertex stage.
     pub fn vertex() -> Self {
-        Self::of(Execution::Vertex)
+        Self::of(Execution::VERTEX)
     }
 
     /// A tessellation control stage that makes patches of so many vertices.
@@ -172,7 +173,7 @@ impl EntryPoint {
 
     /// A task stage.
     pub fn task(workgroup_size: [u32; 3]) -> Self {
-        Self::of(Execution::Task { workgroup_size })
+        Self::of(Execution::Workgroups(Stage::Task, workgroup_size))
     }
 
     /// A mesh stage.
@@ -186,18 +187,18 @@ impl EntryPoint {
     }
 
     /// A stage of a ray pipeline. It is `None` for any other stage.
-    pub fn ray(stage: clsl_types::Stage) -> Option<Self> {
-        stage.facts().is_of_rays.then(|| Self::of(Execution::Ray(stage)))
+    pub fn ray(stage: Stage) -> Option<Self> {
+        stage.facts().is_of_rays.then(|| Self::of(Execution::Plain(stage)))
     }
 
     /// A fragment stage.
     pub fn fragment() -> Self {
-        Self::of(Execution::Fragment)
+        Self::of(Execution::FRAGMENT)
     }
 
     /// A compute stage.
     pub fn compute(workgroup_size: [u32; 3]) -> Self {
-        Self::of(Execution::Compute { workgroup_size })
+        Self::of(Execution::Workgroups(Stage::Compute, workgroup_size))
     }
 
     /// Makes these globals, which are `:uint` specializations, the workgroup's size along their axes.

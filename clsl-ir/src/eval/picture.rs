@@ -59,7 +59,7 @@ impl Executable {
         resources: &mut Resources,
     ) -> Evaluated<()> {
         let (function, ()) =
-            self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
+            self.entry("fragment", |stage| (stage == Execution::FRAGMENT).then_some(()))?;
         let name = self.root.as_ref().and_then(|(_, name)| name.as_deref()).unwrap_or_default();
         let value = self.globals[picture_output(&self.module, name, format)?.index()];
         let (scalar, fuel) = (scalar_of(format), resources.fuel);

@@ -1,6 +1,7 @@
 //! Runs the invocations of a function or of a stage, in lock step where they work together.
 
 use clsl_base::{Fault, Id, Span};
+use clsl_types::Stage;
 
 use super::invocation::{Invocation, Stop, World};
 use super::prepare::Cells;
@@ -220,17 +221,11 @@ impl Executable {
 
     /// Runs a vertex or a tessellation evaluation shader once, or a control shader for one patch.
     pub fn invoke(&self, inputs: &Varyings, resources: &mut Resources) -> Evaluated<Varyings> {
-        let (function, count) =
-            self.entry("vertex or tessellation", |execution| match execution {
-                Execution::Vertex | Execution::TessellationEvaluation { .. } => Some(1),
-                Execution::TessellationControl { output_vertices } => Some(output_vertices),
-                Execution::Geometry { .. }
-                | Execution::Task { .. }
-                | Execution::Mesh { .. }
-                | Execution::Fragment
-                | Execution::Ray(_)
-                | Execution::Compute { .. } => None,
-            })?;
+        let (function, count) = self.entry("vertex or tessellation", |execution| {
+            let stage = execution.stage();
+            let gives_vertices = stage.facts().has_results && stage != Stage::Fragment;
+            gives_vertices.then(|| execution.output_vertices().unwrap_or(1))
+        })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
         for id in 0..count {
             let before = lane.clone();
@@ -253,18 +248,8 @@ impl Executable {
         inputs: &Varyings,
         resources: &mut Resources,
     ) -> Evaluated<Vec<Vec<Varyings>>> {
-        let (function, (count, most)) = self.entry("geometry", |execution| match execution {
-            Execution::Geometry { invocations, max_vertices, .. } => {
-                Some((invocations, max_vertices))
-            }
-            Execution::Vertex
-            | Execution::TessellationControl { .. }
-            | Execution::TessellationEvaluation { .. }
-            | Execution::Task { .. }
-            | Execution::Mesh { .. }
-            | Execution::Fragment
-            | Execution::Ray(_)
-            | Execution::Compute { .. } => None,
+        let (function, (count, most)) = self.entry("geometry", |execution| {
+            execution.invocations().zip(execution.output_vertices())
         })?;
         let (mut world, mut lane) = (self.world(resources)?, Invocation::new(self));
         let (mut strips, mut strip) = (Vec::new(), Vec::new());
@@ -300,7 +285,7 @@ impl Executable {
         resources: &mut Resources,
     ) -> Evaluated<[Option<Varyings>; 4]> {
         let (function, ()) =
-            self.entry("fragment", |stage| (stage == Execution::Fragment).then_some(()))?;
+            self.entry("fragment", |stage| (stage == Execution::FRAGMENT).then_some(()))?;
         let (mut world, mut lanes) =
             (self.world(resources)?, [(); 4].map(|()| Invocation::new(self)));
         for (index, (lane, fragment)) in lanes.iter_mut().zip(quad).enumerate() {

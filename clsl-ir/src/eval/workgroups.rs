@@ -1,6 +1,7 @@
 //! Runs the workgroups of a compute, a task or a mesh stage, one at a time.
 
 use clsl_base::Id;
+use clsl_types::Stage;
 
 use super::invocation::{Invocation, Stop, World};
 use super::prepare::{CELLS, too_large};
@@ -91,7 +92,9 @@ impl<'a> Workgroup<'a> {
 impl Executable {
     /// Runs `groups` workgroups of a compute shader, one after another.
     pub fn dispatch(&self, groups: [u32; 3], resources: &mut Resources) -> Evaluated<()> {
-        self.entry("compute", |stage| matches!(stage, Execution::Compute { .. }).then_some(()))?;
+        self.entry("compute", |stage| {
+            matches!(stage, Execution::Workgroups(Stage::Compute, _)).then_some(())
+        })?;
         let (fuel, mut workgroup) = (resources.fuel, Workgroup::new(self)?);
         let mut world = self.world(resources)?;
         for group in grid(groups) {

@@ -50,9 +50,15 @@ pub struct FloatKinds {
 }
 
 /// A stage with its options.
+///
+/// Most stages have no variant here, since their row in the table of stages says all that the compiler needs.
+/// Code that serves every stage reads that row and the methods below, and does not match on the variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Execution {
-    Vertex,
+    /// A stage with no options.
+    Plain(Stage),
+    /// A stage whose only option is the size of its workgroups.
+    Workgroups(Stage, [u32; 3]),
     TessellationControl {
         output_vertices: u32,
     },
@@ -68,51 +74,66 @@ pub enum Execution {
         max_vertices: u32,
         invocations: u32,
     },
-    Task {
-        workgroup_size: [u32; 3],
-    },
     Mesh {
         workgroup_size: [u32; 3],
         output: MeshOutput,
         max_vertices: u32,
         max_primitives: u32,
     },
-    Fragment,
-    Compute {
-        workgroup_size: [u32; 3],
-    },
-    /// One of the stages of a ray pipeline, which have no options.
-    Ray(Stage),
 }
 
 impl Execution {
+    pub const VERTEX: Self = Self::Plain(Stage::Vertex);
+    pub const FRAGMENT: Self = Self::Plain(Stage::Fragment);
+
     pub fn stage(self) -> Stage {
         match self {
-            Self::Vertex => Stage::Vertex,
+            Self::Plain(stage) | Self::Workgroups(stage, _) => stage,
             Self::TessellationControl { .. } => Stage::TessellationControl,
             Self::TessellationEvaluation { .. } => Stage::TessellationEvaluation,
             Self::Geometry { .. } => Stage::Geometry,
-            Self::Task { .. } => Stage::Task,
             Self::Mesh { .. } => Stage::Mesh,
-            Self::Fragment => Stage::Fragment,
-            Self::Compute { .. } => Stage::Compute,
-            Self::Ray(stage) => stage,
         }
     }
 
-    /// The invocations of a workgroup along each axis, if the stage has workgroups.
+    /// Whether it has the options that its stage's row asks for.
+    pub fn is_complete(self) -> bool {
+        let facts = self.stage().facts();
+        let is_common = matches!(self, Self::Plain(_) | Self::Workgroups(..));
+        is_common != facts.has_own_options && self.workgroup_size().is_some() == facts.has_workgroup
+    }
+
+    /// The number of invocations along each axis of a workgroup, if the stage has workgroups.
     pub fn workgroup_size(self) -> Option<[u32; 3]> {
         match self {
-            Self::Task { workgroup_size }
-            | Self::Mesh { workgroup_size, .. }
-            | Self::Compute { workgroup_size } => Some(workgroup_size),
-            Self::Vertex
+            Self::Workgroups(_, size) | Self::Mesh { workgroup_size: size, .. } => Some(size),
+            Self::Plain(_)
             | Self::TessellationControl { .. }
             | Self::TessellationEvaluation { .. }
-            | Self::Geometry { .. }
-            | Self::Ray(_)
-            | Self::Fragment => None,
+            | Self::Geometry { .. } => None,
         }
+    }
+
+    /// The most vertices that the stage gives at once, if it gives several.
+    pub fn output_vertices(self) -> Option<u32> {
+        match self {
+            Self::TessellationControl { output_vertices: count }
+            | Self::Geometry { max_vertices: count, .. }
+            | Self::Mesh { max_vertices: count, .. } => Some(count),
+            Self::Plain(_) | Self::Workgroups(..) | Self::TessellationEvaluation { .. } => None,
+        }
+    }
+
+    /// The kind and the greatest number of the stage's primitives, if it has outputs for each of them.
+    pub fn output_primitives(self) -> Option<(MeshOutput, u32)> {
+        let Self::Mesh { output, max_primitives, .. } = self else { return None };
+        Some((output, max_primitives))
+    }
+
+    /// How many times a geometry stage runs for each primitive.
+    pub fn invocations(self) -> Option<u32> {
+        let Self::Geometry { invocations, .. } = self else { return None };
+        Some(invocations)
     }
 }
 

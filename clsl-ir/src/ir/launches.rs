@@ -5,6 +5,7 @@
 //! So the module has one launch, at its very end, and no driver can run code that follows it.
 
 use clsl_base::Id;
+use clsl_types::Stage;
 
 use super::rewrite::{NO_VALUE, Rewriter, rewrite};
 use super::{EntryPoint, Execution, Function, Global, Module, Op, Role, Structure, Value};
@@ -17,7 +18,9 @@ pub const MOST_IN_ALL: u32 = 1 << 22;
 
 /// Moves the launches of a task stage. A module of any other stage is left unchanged.
 pub fn move_to_ends(module: &mut Module) {
-    let Some(entry @ EntryPoint { execution: Execution::Task { .. }, .. }) = module.entry else {
+    let Some(entry @ EntryPoint { execution: Execution::Workgroups(Stage::Task, _), .. }) =
+        module.entry
+    else {
         return;
     };
     let counts = variable(module, "mesh-counts", Type::UVEC3);

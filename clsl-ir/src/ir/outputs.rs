@@ -3,7 +3,7 @@
 use clsl_base::{Each, Id};
 
 use super::rewrite::{Rewriter, rewrite};
-use super::{BuiltIn, Constant, Depth, Execution, Function, Global, Module, Op, Role, Slot};
+use super::{BuiltIn, Constant, Depth, Function, Global, Module, Op, Role, Slot};
 use super::{Value, ValueKind};
 use crate::types::{Space, Type};
 
@@ -15,7 +15,7 @@ pub const CLIP_DISTANCES: u32 = 8;
 /// Vulkan leaves other values undefined.
 pub fn define(module: &mut Module) {
     // A mesh stage has one value of each output per vertex, so the module `meshes` handles it instead.
-    let own = module.entry.filter(|entry| !matches!(entry.execution, Execution::Mesh { .. }));
+    let own = module.entry.filter(|entry| !entry.execution.stage().facts().sets_outputs_by_index);
     let Some(entry) = own.map(|entry| entry.function) else { return };
     let (mut outputs, mut depth, mut staged) = (Vec::new(), None, Vec::new());
     for id in (0..module.globals.len()).map(Id::<Global>::new) {

@@ -1,11 +1,12 @@
 //! Writes small linked modules by hand, for the tests of the verifier and the back ends.
 
 use clsl_base::Span;
+use clsl_types::Stage;
 
 use super::{Binding, EntryPoint, Execution, Function, Global, Local, Module, Op, Role, Value};
 use crate::types::Type;
 
-pub const COMPUTE: Execution = Execution::Compute { workgroup_size: [1; 3] };
+pub const COMPUTE: Execution = Execution::Workgroups(Stage::Compute, [1; 3]);
 
 pub struct Sketch {
     pub module: Module,

@@ -8,7 +8,7 @@ use crate::ir::{BuiltIn, Execution, Module, Op, Value};
 use crate::types::{Space, Type};
 
 pub(super) fn turn_over(module: &mut Module) {
-    if module.entry.is_some_and(|entry| matches!(entry.execution, Execution::Mesh { .. })) {
+    if module.entry.is_some_and(|entry| entry.execution.stage().facts().sets_outputs_by_index) {
         return turn_stored_values(module);
     }
     let position = module.globals.iter().find(|(_, global)| {

@@ -108,7 +108,7 @@ impl Copier {
         if self.room == 0 {
             self.overflow.get_or_insert(rewriter.span);
         }
-        let order = self.order;
+        let (order, is_split) = (self.order, self.is_split);
         let [wanted, ty] = [to, from].each(|pointer| rewriter.type_of(pointer).pointee());
         let count = rewriter.module.types.part_count(ty).unwrap_or(0);
         let mut copy_part = |rewriter: &mut Rewriter, index: Value, position: u32| {
@@ -119,7 +119,7 @@ impl Copier {
                 self.copy(rewriter, to, from);
             }
         };
-        if ty.is_struct() || ty.is_matrix() && wanted != ty || (self.is_split)(ty) {
+        if ty.is_struct() || ty.is_matrix() && wanted != ty || is_split(ty) {
             for position in 0..count {
                 let index = rewriter.uint(position);
                 copy_part(rewriter, index, position);

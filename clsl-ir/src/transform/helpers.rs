@@ -11,7 +11,7 @@ use crate::types::{Type, TypeKind};
 
 /// Makes each atomic whose result is used a plain read in a helper invocation.
 pub(super) fn define_atomics(module: &mut Module) {
-    if module.entry.map(|entry| entry.execution) != Some(Execution::Fragment) {
+    if module.entry.map(|entry| entry.execution) != Some(Execution::FRAGMENT) {
         return;
     }
     for id in module.functions.ids() {

@@ -27,12 +27,6 @@ pub(super) struct PayloadParameter {
 }
 
 impl Checker<'_> {
-    pub(super) fn task_stage(&mut self, form: Form, options: List) -> Checked<Execution> {
-        let [size] = self.options(options, [known::KEY_WORKGROUP_SIZE], "a task shader")?;
-        let workgroup_size = self.workgroup_axes(size, form, "(:task :workgroup-size (32))")?;
-        Ok(Execution::Task { workgroup_size })
-    }
-
     pub(super) fn mesh_stage(&mut self, form: Form, options: List) -> Checked<Execution> {
         let example =
             "(:mesh :workgroup-size (32) :output :triangles :max-vertices 64 :max-primitives 124)";

@@ -229,19 +229,10 @@ impl Checker<'_> {
     }
 
     fn shader_body(&mut self, body: List, last: Form, draft: &mut Draft) -> Checked<()> {
-        let per_vertex = match draft.execution {
-            Execution::Compute { .. }
-            | Execution::Geometry { .. }
-            | Execution::Ray(_)
-            | Execution::Task { .. }
-            | Execution::Mesh { .. } => {
-                return self.named_body(body, last, Want::Nothing).map(drop);
-            }
-            Execution::TessellationControl { output_vertices } => Some(output_vertices),
-            Execution::Vertex | Execution::TessellationEvaluation { .. } | Execution::Fragment => {
-                None
-            }
-        };
+        if !draft.execution.stage().facts().has_results {
+            return self.named_body(body, last, Want::Nothing).map(drop);
+        }
+        let per_vertex = draft.execution.output_vertices();
         if per_vertex.is_some() {
             self.store_levels([&[], &[]]);
         }
@@ -254,13 +245,13 @@ impl Checker<'_> {
         let vertex = per_vertex.map(|_| self.built_in_input(BuiltIn::InvocationId, Type::UINT));
         let first = self.lower.module.globals.len();
         match (draft.execution, given) {
-            (Execution::Fragment, Expression::Nothing(reason @ Absence::Mismatch(..))) => {
+            (Execution::FRAGMENT, Expression::Nothing(reason @ Absence::Mismatch(..))) => {
                 return Err(self.no_value(last, reason).into());
             }
-            (Execution::Fragment, Expression::Nothing(_)) => {
+            (Execution::FRAGMENT, Expression::Nothing(_)) => {
                 draft.lost_output = self.context.first_output
             }
-            (Execution::Fragment, _) => {}
+            (Execution::FRAGMENT, _) => {}
             (_, Expression::Nothing(reason)) => return Err(self.no_position(last, reason).into()),
             _ => {
                 let position = values.next().ok_or(Stop::Silent)?;
@@ -280,7 +271,7 @@ impl Checker<'_> {
         let mut side = Side::outputs(per_vertex);
         for (index, argument) in values.enumerate() {
             let value = self.lower.typed(argument)?;
-            if draft.execution == Execution::Fragment {
+            if draft.execution == Execution::FRAGMENT {
                 self.check_render_target(value.ty, argument.form)?;
                 let count = self.lower.count_at(argument.form);
                 if let Some(count) = count.filter(|count| count.unless_assigned.is_none()) {
@@ -360,7 +351,7 @@ end with `(values)` to give nothing")
                 Fault::new(span, message).help(format!("its indexes run from 0 to {}", count - 1))
             );
         }
-        if let Execution::Mesh { output, .. } = draft.execution {
+        if let Some((output, _)) = draft.execution.output_primitives() {
             return self.finish_mesh((name, function), output, draft).map(Some);
         }
         match (draft.execution.stage(), self.context.uses.emits) {

@@ -24,7 +24,7 @@ impl Checker<'_> {
             Stage::Vertex => {
                 let [invariant] = self.options(options, [known::KEY_INVARIANT], "this stage")?;
                 modes.invariant = self.switch_option(invariant, ":invariant")?;
-                Ok((Execution::Vertex, None))
+                Ok((Execution::VERTEX, None))
             }
             Stage::Fragment => {
                 let keys = [known::KEY_EARLY_TESTS, known::KEY_DEPTH, known::KEY_DUAL_SOURCE];
@@ -33,19 +33,27 @@ impl Checker<'_> {
                 modes.early_tests = self.switch_option(early, ":early-tests")?;
                 modes.depth =
                     self.optional_keyword(depth, "a way for a depth to move")?.unwrap_or_default();
-                Ok((Execution::Fragment, None))
+                Ok((Execution::FRAGMENT, None))
             }
             Stage::Compute => Ok((self.compute_stage(form, options, modes)?, None)),
             Stage::TessellationControl => self.control_stage(form, options),
             Stage::TessellationEvaluation => self.evaluation_stage(form, options),
             Stage::Geometry => self.geometry_stage(form, options),
-            Stage::Task => Ok((self.task_stage(form, options)?, None)),
             Stage::Mesh => Ok((self.mesh_stage(form, options)?, None)),
-            _ if stage.facts().is_of_rays => {
-                self.options(options, [], "this stage")?;
-                Ok((Execution::Ray(stage), None))
+            _ if stage.facts().has_workgroup => {
+                let [size] = self.options(
+                    options,
+                    [known::KEY_WORKGROUP_SIZE],
+                    &format!("a {stage} shader"),
+                )?;
+                let size =
+                    self.workgroup_axes(size, form, &format!("(:{stage} :workgroup-size (32))"))?;
+                Ok((Execution::Workgroups(stage, size), None))
             }
-            _ => Err(self.fault(keyword, format!("clsl has no {stage} shaders")).into()),
+            _ => {
+                self.options(options, [], "this stage")?;
+                Ok((Execution::Plain(stage), None))
+            }
         }
     }
 
@@ -74,7 +82,7 @@ impl Checker<'_> {
         if let Some(form) = subgroup {
             modes.subgroup_size = Some(self.subgroup_size(form, workgroup_size[0])?);
         }
-        Ok(Execution::Compute { workgroup_size })
+        Ok(Execution::Workgroups(Stage::Compute, workgroup_size))
     }
 
     /// The counts after `:workgroup-size`, which `stage` must have, as `example` shows.

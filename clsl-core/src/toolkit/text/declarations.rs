@@ -225,7 +225,7 @@ impl Reader<'_> {
                 let [invariant, controls @ ..] =
                     self.options(options, ["invariant", rounding, specials])?;
                 modes.invariant = self.truth_or(invariant, false)?;
-                (Execution::Vertex, controls)
+                (Execution::VERTEX, controls)
             }
             Stage::Fragment => {
                 let [early, depth, dual, controls @ ..] = self.options(
@@ -235,7 +235,7 @@ impl Reader<'_> {
                 modes.dual_source = self.truth_or(dual, false)?;
                 modes.early_tests = self.truth_or(early, false)?;
                 modes.depth = self.keyword_or(depth, modes.depth)?;
-                (Execution::Fragment, controls)
+                (Execution::FRAGMENT, controls)
             }
             Stage::TessellationControl => {
                 let [vertices, controls @ ..] =
@@ -276,13 +276,7 @@ impl Reader<'_> {
                     self.options(options, ["workgroup-size", "subgroup-size", rounding, specials])?;
                 modes.subgroup_size = subgroup.map(|form| self.count(form)).transpose()?;
                 let workgroup_size = self.workgroup_size(item, size, &mut specialized_size)?;
-                (Execution::Compute { workgroup_size }, controls)
-            }
-            Stage::Task => {
-                let [size, controls @ ..] =
-                    self.options(options, ["workgroup-size", rounding, specials])?;
-                let workgroup_size = self.workgroup_size(item, size, &mut specialized_size)?;
-                (Execution::Task { workgroup_size }, controls)
+                (Execution::Workgroups(Stage::Compute, workgroup_size), controls)
             }
             Stage::Mesh => {
                 let keys = [
@@ -303,10 +297,13 @@ impl Reader<'_> {
                 };
                 (execution, controls)
             }
-            _ if stage.facts().is_of_rays => {
-                (Execution::Ray(stage), self.options(options, [rounding, specials])?)
+            _ if stage.facts().has_workgroup => {
+                let [size, controls @ ..] =
+                    self.options(options, ["workgroup-size", rounding, specials])?;
+                let size = self.workgroup_size(item, size, &mut specialized_size)?;
+                (Execution::Workgroups(stage, size), controls)
             }
-            _ => return Err(self.wanted(item, "a stage that the IR has")),
+            _ => (Execution::Plain(stage), self.options(options, [rounding, specials])?),
         };
         let (round_to_nearest, preserve_specials) =
             (self.float_kinds(controls[0])?, self.float_kinds(controls[1])?);

@@ -134,6 +134,9 @@ impl Options {
         };
         let mut options = Self {
             workgroup_size: entry.execution.workgroup_size(),
+            output_vertices: entry.execution.output_vertices(),
+            mesh_primitives: entry.execution.output_primitives(),
+            invocations: entry.execution.invocations(),
             specialized_size: entry.specialized_size.map(|axis| axis.map(Id::index)),
             subgroup_size,
             early_tests,
@@ -144,25 +147,14 @@ impl Options {
             preserve_specials: widths(entry.preserve_specials),
             ..Self::default()
         };
-        match entry.execution {
-            Execution::Vertex | Execution::Fragment | Execution::Ray(_) => {}
-            Execution::TessellationControl { output_vertices } => {
-                options.output_vertices = Some(output_vertices);
-            }
-            Execution::TessellationEvaluation { domain, spacing, winding, point_mode } => {
-                options.tessellation = Some((domain, spacing, winding));
-                options.point_mode = point_mode;
-            }
-            Execution::Geometry { input, output, max_vertices, invocations } => {
-                options.primitives = Some((input, output));
-                options.output_vertices = Some(max_vertices);
-                options.invocations = Some(invocations);
-            }
-            Execution::Mesh { output, max_vertices, max_primitives, .. } => {
-                options.output_vertices = Some(max_vertices);
-                options.mesh_primitives = Some((output, max_primitives));
-            }
-            Execution::Task { .. } | Execution::Compute { .. } => {}
+        if let Execution::TessellationEvaluation { domain, spacing, winding, point_mode } =
+            entry.execution
+        {
+            options.tessellation = Some((domain, spacing, winding));
+            options.point_mode = point_mode;
+        }
+        if let Execution::Geometry { input, output, .. } = entry.execution {
+            options.primitives = Some((input, output));
         }
         options
     }

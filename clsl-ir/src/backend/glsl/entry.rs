@@ -8,11 +8,10 @@ impl Writer<'_> {
     pub(super) fn stage_layout(&self) -> String {
         let word = |name: &str| name.replace('-', "_");
         match self.entry.execution {
-            Execution::Vertex if self.module.modes.invariant => "\ninvariant gl_Position;\n".into(),
-            Execution::Vertex => String::new(),
-            // These stages have already been rejected.
-            Execution::Task { .. } | Execution::Mesh { .. } | Execution::Ray(_) => String::new(),
-            Execution::Fragment => self.fragment_layout(),
+            Execution::VERTEX if self.module.modes.invariant => "\ninvariant gl_Position;\n".into(),
+            Execution::FRAGMENT => self.fragment_layout(),
+            // OpenGL has no mesh stage, so such a module has been refused.
+            Execution::Plain(_) | Execution::Mesh { .. } => String::new(),
             Execution::TessellationControl { output_vertices } => {
                 format!("\nlayout(vertices = {output_vertices}) out;\n")
             }
@@ -31,7 +30,7 @@ impl Writer<'_> {
                 word(input.name()),
                 word(output.name())
             ),
-            Execution::Compute { workgroup_size } => {
+            Execution::Workgroups(_, workgroup_size) => {
                 let [x, y, z] = [0, 1, 2].map(|axis| {
                     match self.entry.specialized_size[axis]
                         .map(|global| self.module.globals[global].role)

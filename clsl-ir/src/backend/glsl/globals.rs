@@ -9,7 +9,7 @@ use crate::backend::text::{Operand, Printed, unsupported};
 use crate::ir::{
     Binding, BuiltIn, Coherence, Function, Global, Interface, Op, Role, Slot, Value, ValueKind,
 };
-use crate::types::{Image, Interpolation, Layout, Sampling, Space, TypeKind};
+use crate::types::{Image, Interpolation, Layout, Sampling, Space, Type, TypeKind};
 
 fn qualifiers(global: &Global, access: Access) -> String {
     let access = match access {

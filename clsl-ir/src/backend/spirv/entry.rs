@@ -191,7 +191,7 @@ impl Writer<'_> {
         {
             features.push(property);
         }
-        features.extend((stage == Stage::Task).then_some(Feature::TaskShaders));
+        features.extend(stage.facts().feature);
         sort_by_rank(&mut features, |feature| *feature as usize);
         features.dedup();
 
@@ -252,7 +252,9 @@ impl Writer<'_> {
                 (BuiltIn::PointSize, Stage::TessellationEvaluation) => {
                     &[Capability::Tessellation, Capability::TessellationPointSize]
                 }
-                (BuiltIn::Layer, Stage::Vertex | Stage::TessellationEvaluation | Stage::Mesh) => {
+                (BuiltIn::Layer, _)
+                    if stage != Stage::Geometry && stage.facts().places_vertices =>
+                {
                     match self.version >= Version::new(1, 5) {
                         true => &[Capability::ShaderLayer],
                         false => &[Capability::ShaderViewportIndexLayerEXT],
@@ -297,10 +299,14 @@ impl Writer<'_> {
     }
 
     fn execution_modes(&mut self, main: Id, execution: Execution) {
+        if let Some(capability) = execution.stage().facts().capability
+            && !self.builder.capabilities().any(|declared| declared as u32 == capability)
+        {
+            self.builder.write(Spirv::Capability, &[capability]);
+        }
         match execution {
-            Execution::Vertex | Execution::Compute { .. } => {}
-            Execution::Ray(_) => self.require(Capability::RayTracingKHR),
-            Execution::Task { .. } => self.require(Capability::MeshShadingEXT),
+            Execution::FRAGMENT => self.mode(main, Mode::OriginUpperLeft, &[]),
+            Execution::Plain(_) | Execution::Workgroups(..) => {}
             Execution::Mesh { output, max_vertices, max_primitives, .. } => {
                 self.mesh_modes(main, output, [max_vertices, max_primitives])
             }
@@ -347,7 +353,6 @@ impl Writer<'_> {
                 self.mode(main, Mode::OutputVertices, &[max_vertices]);
                 self.mode(main, Mode::Invocations, &[invocations]);
             }
-            Execution::Fragment => self.mode(main, Mode::OriginUpperLeft, &[]),
         }
     }
 

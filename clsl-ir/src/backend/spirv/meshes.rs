@@ -1,7 +1,7 @@
 //! The task and the mesh stage: their modes, their payload, and launching.
 
 use clsl_spirv::Id;
-use clsl_spirv::spirv::{BuiltIn, Capability, ExecutionMode as Mode, Op as Spirv, StorageClass};
+use clsl_spirv::spirv::{BuiltIn, ExecutionMode as Mode, Op as Spirv, StorageClass};
 use clsl_types::MeshOutput;
 
 use super::Writer;
@@ -25,7 +25,6 @@ pub(super) fn indices(ty: Type) -> BuiltIn {
 
 impl Writer<'_> {
     pub(super) fn mesh_modes(&mut self, main: Id, output: MeshOutput, capacity: [u32; 2]) {
-        self.require(Capability::MeshShadingEXT);
         let output = match output {
             MeshOutput::Points => Mode::OutputPoints,
             MeshOutput::Lines => Mode::OutputLinesEXT,

@@ -144,7 +144,7 @@ impl Writer<'_> {
                         self.inputs[self.entry.function.index()].contains(&id).then_some(value),
                     );
                 }
-                Role::Output(_) if stage == Stage::Mesh => {}
+                Role::Output(_) if stage.facts().sets_outputs_by_index => {}
                 Role::Output(interface) => {
                     let name = self.use_global(id)?;
                     self.output(global, interface, &name, &mut signature)?;
@@ -318,7 +318,7 @@ impl Writer<'_> {
         }
         let name = name.map_or_else(|| format!("clsl_input_{next}"), str::to_owned);
         let mut attribute = String::new();
-        if self.entry.execution == Execution::Fragment {
+        if self.entry.execution == Execution::FRAGMENT {
             attribute = interpolation(interface, ty);
             self.program.varyings.interpolations.insert(*next, attribute.clone());
         }
@@ -379,7 +379,7 @@ impl Writer<'_> {
             }
             return;
         }
-        if self.entry.execution == Execution::Vertex {
+        if self.entry.execution == Execution::VERTEX {
             self.program
                 .varyings
                 .interpolations

@@ -1,7 +1,7 @@
 //! Declares global variables and resources.
 
 use clsl_base::Id;
-use clsl_types::{Access, Feature, Stage};
+use clsl_types::{Access, Feature};
 
 use super::constants::{float_literal, literal};
 use super::memory::Pointee;
@@ -121,7 +121,9 @@ impl Writer<'_> {
                     Some(own),
                 ));
             }
-            Role::Output(_) if stage == Stage::Mesh => return Ok(super::meshes::MESH.to_owned()),
+            Role::Output(_) if stage.facts().sets_outputs_by_index => {
+                return Ok(super::meshes::MESH.to_owned());
+            }
             Role::Output(_) => (Section::Variables, "var<private>".to_owned(), None),
             Role::Private(first) => {
                 let first = self.spell_constant(first)?;

@@ -24,7 +24,7 @@ pub fn varying_count(module: &Module, entry: EntryPoint) -> Option<u32> {
     if entry.execution.stage().facts().has_workgroup {
         return None;
     }
-    let is_vertex = entry.execution == Execution::Vertex;
+    let is_vertex = entry.execution == Execution::VERTEX;
     // The location after the last one used, the number of locations used, and the built-ins' share of the limit.
     let (mut end, mut taken, mut built_ins) = (0u32, 0u32, 0);
     for (_, global) in module.globals.iter() {

@@ -94,7 +94,7 @@ impl Writer<'_> {
         let first = operands.first().map_or(Type::VOID, |operand| operand.ty);
         let (loose, tight) =
             (|text| Ok(Expression::loose(text)), |text| Ok(Expression::tight(text)));
-        if op.is_collective() && self.entry.execution == crate::ir::Execution::Fragment {
+        if op.is_collective() && self.entry.execution == crate::ir::Execution::FRAGMENT {
             // clsl has its own uniformity analysis, and lets a user overrule it.
             self.program.directives.insert("diagnostic(off, derivative_uniformity)");
         }

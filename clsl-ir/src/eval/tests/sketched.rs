@@ -1,6 +1,7 @@
 //! Hand-built modules, which test the undefined behaviour that the language's guards keep shaders from reaching.
 
 use clsl_base::Sources;
+use clsl_types::Stage;
 
 use crate::eval::{Bound, Evaluated, Executable, Resources};
 use crate::ir::sketch::{COMPUTE, Sketch};
@@ -108,7 +109,7 @@ fn dispatch(body: impl FnOnce(&mut Sketch, Value, Value)) -> Evaluated<[u8; 12]>
     let index = sketch.global("index", Type::UINT, Role::Input(Interface::at(slot)));
     let index = sketch.load(index);
     body(&mut sketch, buffer, index);
-    let module = sketch.finish(Execution::Compute { workgroup_size: [2, 1, 1] });
+    let module = sketch.finish(Execution::Workgroups(Stage::Compute, [2, 1, 1]));
     verify(&module).unwrap();
     let mut bytes = [0; 12];
     let mut resources =

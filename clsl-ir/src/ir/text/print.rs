@@ -122,8 +122,7 @@ fn modes(Modes { early_tests, depth, dual_source, invariant, subgroup_size }: Mo
 
 fn options(entry: EntryPoint, globals: &[Label]) -> String {
     let mut text = match entry.execution {
-        Execution::Vertex | Execution::Fragment | Execution::Ray(_) => String::new(),
-        Execution::Task { .. } | Execution::Compute { .. } => String::new(),
+        Execution::Plain(_) | Execution::Workgroups(..) => String::new(),
         Execution::TessellationControl { output_vertices } => {
             format!(" :output-vertices {output_vertices}")
         }

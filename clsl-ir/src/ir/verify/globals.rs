@@ -185,17 +185,15 @@ impl Verifier<'_> {
         if !if is_input { facts.takes_arrays } else { facts.gives_arrays } {
             return Ok(ty);
         }
-        let count = match (self.entry.execution, is_input) {
-            (Execution::TessellationControl { output_vertices }, false) => Some(output_vertices),
+        let execution = self.entry.execution;
+        if let Some((_, count)) = execution.output_primitives().filter(|_| interface.per_primitive)
+        {
+            let array = self.module.types.as_array(ty).filter(|array| array.length == Some(count));
+            return Ok(array.ok_or("it must be an array of a value for each primitive")?.element);
+        }
+        let count = match (execution, is_input) {
+            (_, false) => execution.output_vertices(),
             (Execution::Geometry { input, .. }, true) => Some(input.vertices()),
-            (Execution::Mesh { max_primitives, .. }, _) if interface.per_primitive => {
-                let array = self.module.types.as_array(ty);
-                let array = array.filter(|array| array.length == Some(max_primitives));
-                return Ok(array
-                    .ok_or("it must be an array of a value for each primitive")?
-                    .element);
-            }
-            (Execution::Mesh { max_vertices, .. }, _) => Some(max_vertices),
             // The pipeline sets the size of a patch.
             _ => None,
         };
@@ -214,7 +212,7 @@ impl Verifier<'_> {
                     == (Interpolation::Smooth, Sampling::Center),
             "only a fragment stage's input at a location has an interpolation or a sampling",
         )?;
-        let is_of_mesh = self.stage == Stage::Mesh && !is_input;
+        let is_of_mesh = self.stage.facts().sets_outputs_by_index && !is_input;
         require(
             match interface.slot {
                 Slot::Location(_) => !interface.per_primitive || is_of_mesh || is_interpolated,
@@ -235,7 +233,7 @@ impl Verifier<'_> {
             return Err(format!("a {} stage has no locations", self.stage));
         }
         require(
-            self.stage != Stage::Mesh || is_of_mesh,
+            !self.stage.facts().sets_outputs_by_index || is_of_mesh,
             "a mesh stage has no inputs at locations",
         )?;
         let (mut inner, mut count) = (self.for_one_vertex(ty, interface, is_input)?, 1u64);
@@ -331,17 +329,17 @@ impl Verifier<'_> {
                 (Type::UINT, None, NONE, stage_sets::PLACING)
             }
             BuiltIn::ClipDistance | BuiltIn::CullDistance => {
-                let own =
-                    if self.stage == Stage::Mesh { self.module.types.element(ty) } else { ty };
+                let own = if self.stage.facts().sets_outputs_by_index {
+                    self.module.types.element(ty)
+                } else {
+                    ty
+                };
                 let length = self.module.types.part_count(own).unwrap_or(1).min(CLIP_DISTANCES);
                 (Type::FLOAT, Some(length), NONE, stage_sets::PLACING)
             }
             BuiltIn::PrimitiveIndices => {
-                let count = if let Execution::Mesh { output, .. } = self.entry.execution {
-                    output.vertices()
-                } else {
-                    1
-                };
+                let count =
+                    self.entry.execution.output_primitives().map_or(1, |(kind, _)| kind.vertices());
                 (Type::vector(Scalar::Uint, count), None, NONE, stage_sets::MESH)
             }
             BuiltIn::CullPrimitive => (Type::BOOL, None, NONE, stage_sets::MESH),
@@ -354,7 +352,8 @@ impl Verifier<'_> {
                 self.stage
             ));
         }
-        let is_arrayed = built_in == BuiltIn::Position || self.stage == Stage::Mesh && !is_input;
+        let is_arrayed =
+            built_in == BuiltIn::Position || self.stage.facts().sets_outputs_by_index && !is_input;
         let own = if is_arrayed { self.for_one_vertex(ty, interface, is_input)? } else { ty };
         let shape = self
             .module

@@ -95,23 +95,12 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
         function.parameters.is_empty() && function.result == Type::VOID,
         "its function must take and return nothing",
     )?;
-    let has_zero = match entry.execution {
-        Execution::Ray(stage) => {
-            require(stage.facts().is_of_rays, "its stage needs its options")?;
-            false
-        }
-        Execution::Vertex | Execution::TessellationEvaluation { .. } | Execution::Fragment => false,
-        Execution::TessellationControl { output_vertices } => output_vertices == 0,
-        Execution::Geometry { max_vertices, invocations, .. } => {
-            max_vertices == 0 || invocations == 0
-        }
-        Execution::Mesh { workgroup_size, max_vertices, max_primitives, .. } => {
-            workgroup_size.contains(&0) || max_vertices == 0 || max_primitives == 0
-        }
-        Execution::Task { workgroup_size } | Execution::Compute { workgroup_size } => {
-            workgroup_size.contains(&0)
-        }
-    };
+    let execution = entry.execution;
+    require(execution.is_complete(), "its stage needs its options")?;
+    let primitives = execution.output_primitives().map(|(_, count)| count);
+    let has_zero = [execution.output_vertices(), primitives, execution.invocations()]
+        .contains(&Some(0))
+        || execution.workgroup_size().is_some_and(|size| size.contains(&0));
     require(!has_zero, "each count among its options must be at least 1")?;
     let Modes { early_tests, depth, dual_source, invariant, subgroup_size } = module.modes;
     let stage = entry.execution.stage();
@@ -125,7 +114,7 @@ fn check_entry(module: &Module) -> Checked<EntryPoint> {
     )?;
     require(stage == Stage::Vertex || !invariant, "only a vertex stage is `:invariant`")?;
     if let Some(size) = subgroup_size {
-        let Execution::Compute { workgroup_size: [width, ..] } = entry.execution else {
+        let Execution::Workgroups(Stage::Compute, [width, ..]) = entry.execution else {
             return Err("only a compute stage has a `:subgroup-size`".into());
         };
         require(

@@ -107,7 +107,7 @@ fn memory_operands(s: &mut Sketch, lists: &mut Vec<Vec<Value>>, execution: Execu
     if execution == COMPUTE {
         variables.push(s.global("shared", inner, Role::Workgroup { zeroed: true }));
     }
-    if execution == Execution::Fragment {
+    if execution == Execution::FRAGMENT {
         let input = s.global("input", Type::VEC3, Role::Input(Interface::at(Slot::Location(0))));
         lists.extend([
             vec![input],
@@ -147,11 +147,11 @@ fn every_operation_validates_at_every_type() {
     let (input, output) = (InputPrimitive::Points, OutputPrimitive::Points);
     let geometry = Execution::Geometry { input, output, max_vertices: 1, invocations: 1 };
     let mut written = HashSet::new();
-    for execution in [Execution::Fragment, COMPUTE, geometry] {
+    for execution in [Execution::FRAGMENT, COMPUTE, geometry] {
         let (mut s, mut lists) = (Sketch::new(), Vec::new());
         numeric_operands(&mut s, &mut lists);
         memory_operands(&mut s, &mut lists, execution);
-        if execution == Execution::Fragment {
+        if execution == Execution::FRAGMENT {
             handle_operands(&mut s, &mut lists);
         }
         let numeric = numeric_types();
@@ -190,7 +190,7 @@ fn every_operation_validates_at_every_type() {
         let output = validated(&s.finish(execution));
         let text = disassembled(&output);
         assert!(!text.contains("OpSRem") && !text.contains("OpSMod"));
-        if execution == Execution::Fragment {
+        if execution == Execution::FRAGMENT {
             use Feature::*;
             assert_eq!(
                 output.features,
@@ -230,7 +230,7 @@ fn every_operation_validates_at_every_type() {
         let mut s = Sketch::new();
         use_rays(&mut s, stage);
         written.extend(s.function.instructions.iter().map(|one| one.op));
-        validated(&s.finish(Execution::Ray(stage)));
+        validated(&s.finish(Execution::Plain(stage)));
     }
     let is_plain = |op: &&Op| !matches!(op.effect(), Effect::Construct | Effect::Terminator);
     let missing: Vec<_> =

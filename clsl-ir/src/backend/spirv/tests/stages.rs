@@ -1,5 +1,6 @@
 //! Every stage validates with every option and built-in, and asks for the features that it uses.
 
+use clsl_types::Stage;
 use clsl_types::{Access, Feature};
 
 use super::{disassembled, validated};
@@ -17,7 +18,7 @@ fn executions() -> Vec<(Execution, Vec<Feature>)> {
     use Feature::*;
     let mut all = vec![
         (
-            Execution::Vertex,
+            Execution::VERTEX,
             vec![
                 ClipDistances,
                 OutputLayer,
@@ -35,7 +36,7 @@ fn executions() -> Vec<(Execution, Vec<Feature>)> {
             vec![TessellationShaders, Multiview, TessellationMultiview],
         ),
         (
-            Execution::Fragment,
+            Execution::FRAGMENT,
             vec![
                 GeometryShaders,
                 SampleRateShading,
@@ -80,8 +81,8 @@ fn executions() -> Vec<(Execution, Vec<Feature>)> {
             ],
         ));
     }
-    let rays = clsl_types::Stage::ALL.iter().filter(|stage| stage.facts().is_of_rays);
-    all.extend(rays.map(|stage| (Execution::Ray(*stage), vec![RayPipelines])));
+    let rays = Stage::ALL.iter().filter(|stage| stage.facts().is_of_rays);
+    all.extend(rays.map(|stage| (Execution::Plain(*stage), vec![RayPipelines])));
     all
 }
 
@@ -147,7 +148,7 @@ fn a_task_stage_and_a_mesh_stage_validate() {
     let (mut s, workgroup_size) = (Sketch::new(), [1; 3]);
     let one = s.constant(Type::UINT, 1);
     s.statement(Op::LaunchMeshes, &[one; 3]);
-    let task = validated(&s.finish(Execution::Task { workgroup_size }));
+    let task = validated(&s.finish(Execution::Workgroups(Stage::Task, workgroup_size)));
     assert_eq!(task.features, [Feature::MeshShaders, Feature::TaskShaders]);
 
     let mut s = Sketch::new();
@@ -180,7 +181,7 @@ fn interpolation_and_float_controls_reach_the_module() {
             Role::Input(Interface { interpolation, sampling, ..Interface::at(slot) }),
         );
     }
-    let mut module = s.finish(Execution::Fragment);
+    let mut module = s.finish(Execution::FRAGMENT);
     let entry = module.entry.as_mut().unwrap();
     entry.round_to_nearest.float = true;
     entry.preserve_specials = FloatKinds { float: true, double: true };
@@ -229,7 +230,7 @@ fn only_storage_that_is_written_needs_a_feature() {
         if calls {
             s.statement(Op::Call, &[writer, passed]);
         }
-        let output = validated(&s.finish(Execution::Vertex));
+        let output = validated(&s.finish(Execution::VERTEX));
         let text = disassembled(&output);
         assert!(
             text.contains("%other NonWritable") && text.contains("%passed NonWritable") != calls
@@ -259,5 +260,5 @@ fn a_triangles_vertex_module_is_small() {
     let passed = s.global("output-0", Type::VEC3, Role::Output(at(0)));
     s.statement(Op::Store, &[clip, placed]);
     s.statement(Op::Store, &[passed, color]);
-    assert!(validated(&s.finish(Execution::Vertex)).words.len() <= 156);
+    assert!(validated(&s.finish(Execution::VERTEX)).words.len() <= 156);
 }
