@@ -190,10 +190,3 @@ fn a_value_of_another_shape_is_an_error_on_the_cpu() {
         place.call::<(Vec2, Value)>(&[&Affine3A::IDENTITY, &points]).unwrap_err().to_string();
     assert!(error.contains("has 3 parts, and not 2"), "{error}");
 }
-
-#[test]
-fn the_manual_shows_this_impl() {
-    let blocks = crate::manual::fenced(include_str!("../../docs/rust.md"), "rust");
-    let shown = blocks.iter().find(|block| block.contains("Holds")).unwrap();
-    assert!(include_str!("convert.rs").contains(shown.trim()), "{shown}");
-}

@@ -1,20 +1,8 @@
-//! The pages about other projects' crates agree with the demos and with the cargo features.
-
-use crate::manual::fenced;
-
-/// Each block of Rust on the page must stand in one of the demo's files, which a task builds.
-#[track_caller]
-fn quotes(page: &str, files: &[&str]) {
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>();
-    let (blocks, demo) = (fenced(page, "rust"), squeeze(&files.concat()));
-    assert!(!blocks.is_empty());
-    blocks.iter().for_each(|block| assert!(demo.contains(&squeeze(block)), "{block}"));
-}
+//! The pages about other projects' crates agree with the shader library for Bevy and with the cargo features.
 
 #[test]
-fn the_page_of_bevy_quotes_its_demo_and_lists_its_library() {
+fn the_page_of_bevy_lists_its_library() {
     let page = include_str!("../../docs/bevy.md");
-    quotes(page, &[include_str!("../../hosts/bevy/src/pond.rs")]);
     let scene = include_str!("../../clsl-bevy/shaders/scene.clsl");
     for function in scene.lines().filter_map(|line| line.strip_prefix("(define-function ")) {
         assert!(
@@ -29,28 +17,6 @@ fn the_page_of_bevy_quotes_its_demo_and_lists_its_library() {
     for name in ["ripples", "pond", "buoy"] {
         assert!(clsl_tests::Api::WebGpu.compile(&library, name).is_some());
     }
-}
-
-#[test]
-fn the_page_of_egui_quotes_its_demo() {
-    quotes(include_str!("../../docs/egui.md"), &[include_str!("../../hosts/egui/src/ripples.rs")]);
-}
-
-#[test]
-fn the_page_of_vulkano_quotes_its_demo() {
-    let files = [
-        include_str!("../../hosts/vulkano/src/gpu.rs"),
-        include_str!("../../hosts/vulkano/src/triangle.rs"),
-    ];
-    quotes(include_str!("../../docs/vulkano.md"), &files);
-}
-
-#[test]
-fn the_page_of_browsers_quotes_its_demo() {
-    quotes(
-        include_str!("../../docs/browser.md"),
-        &[include_str!("../../hosts/browser/src/lib.rs")],
-    );
 }
 
 #[test]

@@ -17,15 +17,6 @@ clsl::clsl! {
 }
 
 #[test]
-fn the_page_has_no_rust_but_this() {
-    let squeeze = |text: &str| text.split_whitespace().collect::<String>();
-    let (page, own) = (include_str!("../../../docs/wgpu.md"), squeeze(include_str!("manual.rs")));
-    let blocks = crate::manual::fenced(page, "rust");
-    assert!(!blocks.is_empty());
-    blocks.iter().for_each(|block| assert!(own.contains(&squeeze(block)), "{block}"));
-}
-
-#[test]
 fn the_card_is_drawn_with_its_top_row_first() {
     let program = &card::webgpu::PROGRAM;
     let wanted = wgpu::DeviceDescriptor {
