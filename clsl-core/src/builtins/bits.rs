@@ -54,58 +54,80 @@ enum Inverted {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    folded!("(logand integer ...)", "The bits that all have.", -1, By(Op::LogAnd), |a, b| a & b).in_subgroups(Op::SubgroupAnd, INTEGERS).gives("(logand 12 10)", "8"),
-    folded!("(logior integer ...)", "The bits that any has.", 0, By(Op::LogIor), |a, b| a | b).in_subgroups(Op::SubgroupOr, INTEGERS).gives("(logior 12 10)", "14"),
-    folded!("(logxor integer ...)", "The bits that an odd number of them have.", 0, By(Op::LogXor), |a, b| a ^ b).in_subgroups(Op::SubgroupXor, INTEGERS).gives("(logxor 12 10)", "6"),
-    folded!("(logeqv integer ...)", "The bits in which two agree.", -1, With(|lower, call| combine(lower, call, Op::LogXor, Inverted::Result)), |a, b| !(a ^ b)).gives("(logeqv 12 10)", "-7"),
-    inverting!("(lognand a b)", "`(lognot (logand a b))`.", Op::LogAnd, Inverted::Result, |a, b| !(a & b)).gives("(lognand 12 10)", "-9"),
-    inverting!("(lognor a b)", "`(lognot (logior a b))`.", Op::LogIor, Inverted::Result, |a, b| !(a | b)).gives("(lognor 12 10)", "-15"),
-    inverting!("(logandc1 a b)", "`(logand (lognot a) b)`.", Op::LogAnd, Inverted::First, |a, b| !a & b).gives("(logandc1 12 10)", "2"),
-    inverting!("(logandc2 a b)", "`(logand a (lognot b))`.", Op::LogAnd, Inverted::Second, |a, b| a & !b).gives("(logandc2 12 10)", "4"),
-    inverting!("(logorc1 a b)", "`(logior (lognot a) b)`.", Op::LogIor, Inverted::First, |a, b| !a | b).gives("(logorc1 12 10)", "-5"),
-    inverting!("(logorc2 a b)", "`(logior a (lognot b))`.", Op::LogIor, Inverted::Second, |a, b| a | !b).gives("(logorc2 12 10)", "-3"),
-    Row::function("(lognot integer)", "Every bit inverted.", &[over(INTEGERS, &[T], &[T], By(Op::LogNot))])
+    folded!("(logand integer ...)", "Returns the bitwise AND of the arguments, like `&`.",
+        -1, By(Op::LogAnd), |a, b| a & b).in_subgroups(Op::SubgroupAnd, INTEGERS).gives("(logand 12 10)", "8"),
+    folded!("(logior integer ...)", "Returns the bitwise OR of the arguments, like `|`.",
+        0, By(Op::LogIor), |a, b| a | b).in_subgroups(Op::SubgroupOr, INTEGERS).gives("(logior 12 10)", "14"),
+    folded!("(logxor integer ...)", "Returns the bitwise exclusive OR of the arguments, like `^`.",
+        0, By(Op::LogXor), |a, b| a ^ b).in_subgroups(Op::SubgroupXor, INTEGERS).gives("(logxor 12 10)", "6"),
+    folded!("(logeqv integer ...)", "Returns the bitwise equivalence of the arguments, like `~(a ^ b)`: a bit is 1 \
+        where two integers agree.",
+        -1, With(|lower, call| combine(lower, call, Op::LogXor, Inverted::Result)), |a, b| !(a ^ b)).gives("(logeqv 12 10)", "-7"),
+    inverting!("(lognand a b)", "Returns the bitwise NAND, `(lognot (logand a b))`.",
+        Op::LogAnd, Inverted::Result, |a, b| !(a & b)).gives("(lognand 12 10)", "-9"),
+    inverting!("(lognor a b)", "Returns the bitwise NOR, `(lognot (logior a b))`.",
+        Op::LogIor, Inverted::Result, |a, b| !(a | b)).gives("(lognor 12 10)", "-15"),
+    inverting!("(logandc1 a b)", "Returns `(logand (lognot a) b)`: the bits of `b` that are not in `a`.",
+        Op::LogAnd, Inverted::First, |a, b| !a & b).gives("(logandc1 12 10)", "2"),
+    inverting!("(logandc2 a b)", "Returns `(logand a (lognot b))`: the bits of `a` that are not in `b`.",
+        Op::LogAnd, Inverted::Second, |a, b| a & !b).gives("(logandc2 12 10)", "4"),
+    inverting!("(logorc1 a b)", "Returns `(logior (lognot a) b)`.",
+        Op::LogIor, Inverted::First, |a, b| !a | b).gives("(logorc1 12 10)", "-5"),
+    inverting!("(logorc2 a b)", "Returns `(logior a (lognot b))`.",
+        Op::LogIor, Inverted::Second, |a, b| a | !b).gives("(logorc2 12 10)", "-3"),
+    Row::function("(lognot integer)", "Inverts every bit of the integer, like GLSL's `~`.",
+        &[over(INTEGERS, &[T], &[T], By(Op::LogNot))])
         .exact(|numbers| exact(numbers, |[a]| Ok(!a))).gives("(lognot 5)", "-6"),
-    Row::function("(logtest a b)", "Whether the two have a bit in common.", &[
+    Row::function("(logtest a b)", "Returns whether any bit is 1 in both integers, like `(a & b) != 0`.", &[
         over(INTEGERS.scalars(), TWO, BOOL, With(|lower, call| {
             let common = lower.binary(Op::LogAnd, call.arguments[0], call.arguments[1]);
             lower.against(Op::NotEqual, common, 0)
         })),
     ]).exact(|numbers| is_not_zero(numbers, |[a, b]| Ok(a & b))).gives("(logtest 12 3)", "NIL"),
-    Row::function("(logbitp index integer)", "Whether the bit at `index` is 1. Past its last bit, a signed integer has its sign.", &[
+    Row::function("(logbitp index integer)", "Returns whether the bit at `index` is 1. For a signed integer, an \
+        index past the highest bit reads the sign bit.", &[
         over(INTEGERS.scalars(), &[Count, T], BOOL, With(has_bit)),
     ]).objection(|lower, call| negative_count(lower, &call.written[..1]))
     .exact(|numbers| is_not_zero(numbers, |[index, a]| integer::ldb(1, index, a))).widens().gives("(logbitp 2 12)", "T"),
-    Row::function("(logcount integer)", "How many bits are 1, or of a negative integer 0.", &[
+    Row::function("(logcount integer)", "Returns the number of bits that are 1, like GLSL's `bitCount`. For a \
+        negative integer, it counts the bits that are 0 instead.", &[
         over(INTEGERS, &[T], &[T], With(counting::logcount)),
     ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::logcount(a)))).widens().gives("(logcount -8)", "3"),
-    Row::function("(integer-length integer)", "How many bits it takes, without a sign bit.", &[
+    Row::function("(integer-length integer)", "Returns the number of bits that are needed to write the integer, not \
+        counting a sign bit. It is GLSL's `findMSB` plus 1.", &[
         over(INTEGERS, &[T], &[T], With(counting::integer_length)),
     ]).exact(|numbers| exact(numbers, |[a]| Ok(integer::integer_length(a)))).widens().gives("(integer-length 255)", "8"),
-    Row::function("(ash integer count)", "The integer shifted left by `count` bits, or right by a negative count. The \
-        count is read as signed, whatever its type, so `(ash x (- n))` shifts right by a `:uint` too. A shift by the integer's width or \
-        more leaves zeros, or a signed integer's sign bits.", &[
+    Row::function("(ash integer count)", "Shifts the integer left by `count` bits, or right if `count` is negative. \
+        It is both `<<` and `>>`. The count is read as signed whatever its type, so `(ash x (- n))` shifts right \
+        even if `n` is a `:uint`. A shift by the integer's width or more returns 0, except that a right shift of a \
+        negative integer returns -1.", &[
         over(INTEGERS, &[Spread, Count], &[T], With(ash)),
     ]).exact(|numbers| exact(numbers, |[a, count]| integer::ash(a, count))).widens().gives("(ash -8 -1)", "-4"),
-    Row::function("(ldb (byte size position) integer)", "The `size` bits from `position` on, shifted down. It is a place. A negative size or position computed as the shader runs counts as 0.", &[
+    Row::function("(ldb (byte size position) integer)", "Extracts the `size` bits that start at bit `position`, and \
+        returns them as the low bits of the result. It is like GLSL's `bitfieldExtract`, with no sign extension. The \
+        call is a place, so `setf` can assign the bit field. A size or a position that turns out negative at run \
+        time counts as 0.", &[
         over(INTEGERS, BYTE_OF, &[T], With(ldb)),
     ]).byte_at(0).stored_by("dpb").objection(negative_byte)
     .exact(|numbers| exact(numbers, |[size, position, a]| integer::ldb(size, position, a))).widens().gives("(ldb (byte 8 4) #xabcd)", "188"),
-    Row::function("(ldb-test (byte size position) integer)", "Whether any bit of the byte is 1.", &[
+    Row::function("(ldb-test (byte size position) integer)", "Returns whether any of the `size` bits that start at \
+        bit `position` is 1.", &[
         over(INTEGERS.scalars(), BYTE_OF, BOOL, With(|lower, call| {
             let byte = ldb(lower, call);
             lower.against(Op::NotEqual, byte, 0)
         })),
     ]).byte_at(0).objection(negative_byte)
     .exact(|numbers| is_not_zero(numbers, |[size, position, a]| integer::ldb(size, position, a))).widens().gives("(ldb-test (byte 4 4) 15)", "NIL"),
-    Row::function("(mask-field (byte size position) integer)", "The byte's bits where they are, and zeros around them. It is a place.", &[
+    Row::function("(mask-field (byte size position) integer)", "Keeps the `size` bits that start at bit `position`, \
+        without shifting them, and clears all the other bits. The call is a place.", &[
         over(INTEGERS, BYTE_OF, &[T], With(|lower, call| {
             let mask = byte_mask(lower, call.result, call.arguments[0], call.arguments[1]);
             lower.binary(Op::LogAnd, call.arguments[2], mask)
         })),
     ]).byte_at(0).stored_by("deposit-field").objection(negative_byte)
     .exact(|numbers| exact(numbers, |[size, position, a]| integer::mask_field(size, position, a))).widens().gives("(mask-field (byte 4 4) 255)", "240"),
-    Row::function("(dpb new (byte size position) integer)", "The integer with the byte replaced by the low bits of `new`.", &[
+    Row::function("(dpb new (byte size position) integer)", "Returns the integer with the `size` bits that start at \
+        bit `position` replaced by the low bits of `new`, like GLSL's `bitfieldInsert`.", &[
         over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| {
             let position = unsigned(lower, call.arguments[2]);
             let new = shift(lower, Op::ShiftLeft, call.arguments[0], position);
@@ -113,24 +135,33 @@ pub(super) const ROWS: &[Row] = &[
         })),
     ]).byte_at(1).objection(negative_byte)
     .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::dpb(new, size, position, a))).widens().gives("(dpb 5 (byte 4 4) 255)", "95"),
-    Row::function("(deposit-field new (byte size position) integer)", "The integer with the byte replaced by the same byte of `new`.", &[
+    Row::function("(deposit-field new (byte size position) integer)", "Returns the integer with the `size` bits that \
+        start at bit `position` replaced by the bits at the same positions in `new`.", &[
         over(INTEGERS, BYTE_INTO, &[T], With(|lower, call| deposit(lower, call, call.arguments[0]))),
     ]).byte_at(1).objection(negative_byte)
     .exact(|numbers| exact(numbers, |[new, size, position, a]| integer::deposit_field(new, size, position, a))).widens().gives("(deposit-field 0 (byte 4 4) 255)", "15"),
-    Row::function("(find-lsb integer)", "The index of the lowest bit that is 1, or -1, as the integer's type.", &[over(INTEGERS, &[T], &[T], With(counting::find_lsb))])
+    Row::function("(find-lsb integer)", "Returns the index of the lowest bit that is 1, or -1 if there is none, like \
+        GLSL's `findLSB`. The result has the type of the argument.",
+        &[over(INTEGERS, &[T], &[T], With(counting::find_lsb))])
         .widens().gives("(find-lsb 12)", "2"),
-    Row::function("(bitfield-reverse integer)", "All the bits of the integer's type, in reverse order.", &[over(INTEGERS, &[T], &[T], With(counting::reverse))])
+    Row::function("(bitfield-reverse integer)", "Reverses the order of all the bits in the integer's type, like \
+        GLSL's `bitfieldReverse`.", &[over(INTEGERS, &[T], &[T], With(counting::reverse))])
         .gives("(bitfield-reverse (uint 1))", "2147483648"),
-    Row::function("(add-carry a b)", "The wrapped sum, and the carry: 1 or 0.", &[
+    Row::function("(add-carry a b)", "Adds two unsigned integers, like GLSL's `uaddCarry`. It returns two values: \
+        the wrapped sum, and the carry, which is 1 or 0.", &[
         over(UNSIGNED, TWO, &[T, T], Several(carries::add)),
     ]).gives("(add-carry 4294967295 3)", "2 1"),
-    Row::function("(subtract-borrow a b)", "The wrapped difference, and the borrow: 1 or 0.", &[
+    Row::function("(subtract-borrow a b)", "Subtracts `b` from `a`, like GLSL's `usubBorrow`. It returns two values: \
+        the wrapped difference, and the borrow, which is 1 or 0.", &[
         over(UNSIGNED, TWO, &[T, T], Several(carries::subtract)),
     ]).gives("(subtract-borrow 1 2)", "4294967295 1"),
-    Row::function("(multiply-extended a b)", "The low and the high half of the whole product, which is twice as wide as the two.", &[
+    Row::function("(multiply-extended a b)", "Multiplies two integers at twice their width, like GLSL's \
+        `umulExtended` and `imulExtended`. It returns two values: the low half of the product, and then the high \
+        half.", &[
         over(INTEGERS, TWO, &[T, T], Several(carries::multiply)),
     ]).gives("(multiply-extended 65536 -65536)", "0 -1"),
-    Row::function("(dot-4x8 a b)", "The dot product of the four bytes of each: signed bytes of an `:int`, and unsigned ones of a `:uint`.", &[
+    Row::function("(dot-4x8 a b)", "Treats each argument as four packed bytes, and returns their dot product. The \
+        bytes of an `:int` are signed, and the bytes of a `:uint` are unsigned.", &[
         over(WORDS.scalars(), TWO, &[T], By(Op::Dot4x8)),
     ]).gives("(dot-4x8 #x010203ff #x04050602)", "30"),
 ];

@@ -32,7 +32,8 @@ macro_rules! order {
 pub(super) const ROWS: &[Row] = &[
     Row::function(
         "(= number ...)",
-        "Whether all are equal. A NaN equals nothing. It does not assign: like the other five comparisons, it is refused where its value is dropped.",
+        "Returns whether all the arguments are equal, like `==`. A NaN is not equal to anything. To assign, use \
+         `setf`. To catch that mix-up, it is an error to discard the result of `=` or of the other five comparisons.",
         &[
             over(NUMBERS.scalars(), TWO, BOOL, By(Op::Equal)),
             over(
@@ -49,7 +50,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(= 2 2.0)", "T"),
     Row::function(
         "(/= number ...)",
-        "Whether no two are equal.",
+        "Returns whether all the arguments differ from one another. With two arguments, it is `!=`.",
         &[
             over(NUMBERS.scalars(), TWO, BOOL, By(Op::NotEqual)),
             over(
@@ -64,11 +65,11 @@ pub(super) const ROWS: &[Row] = &[
     .arity(Arity::AllPairs)
     .exact(|numbers| Ok(Exact::Truth(!numbers[0].equals(numbers[1]))))
     .gives("(/= 1 2 1)", "NIL"),
-    order!("(< number ...)", "Whether each is less than the next.", Less, "pair-less", is_lt)
+    order!("(< number ...)", "Returns whether each argument is less than the next.", Less, "pair-less", is_lt)
         .gives("(< 0 0.5 1)", "T"),
     order!(
         "(<= number ...)",
-        "Whether each is at most the next.",
+        "Returns whether each argument is less than or equal to the next.",
         LessEqual,
         "pair-less-equal",
         is_le
@@ -76,7 +77,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(<= 1 1 0)", "NIL"),
     order!(
         "(> number ...)",
-        "Whether each is greater than the next.",
+        "Returns whether each argument is greater than the next.",
         Greater,
         "pair-greater",
         is_gt
@@ -84,28 +85,28 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(> 3 2 1)", "T"),
     order!(
         "(>= number ...)",
-        "Whether each is at least the next.",
+        "Returns whether each argument is greater than or equal to the next.",
         GreaterEqual,
         "pair-greater-equal",
         is_ge
     )
     .gives("(>= 2 2 1)", "T"),
-    Row::new("(zerop number)", "Whether it is zero.", Kind::Shorthand("=", 0))
+    Row::new("(zerop number)", "Returns whether the number is zero.", Kind::Shorthand("=", 0))
         .gives("(zerop -0.0)", "T"),
-    Row::new("(plusp number)", "Whether it is above zero.", Kind::Shorthand(">", 0))
+    Row::new("(plusp number)", "Returns whether the number is greater than zero.", Kind::Shorthand(">", 0))
         .gives("(plusp 0)", "NIL"),
-    Row::new("(minusp number)", "Whether it is below zero.", Kind::Shorthand("<", 0))
+    Row::new("(minusp number)", "Returns whether the number is less than zero.", Kind::Shorthand("<", 0))
         .gives("(minusp -1)", "T"),
     Row::function(
         "(evenp integer)",
-        "Whether it is even.",
+        "Returns whether the integer is even.",
         &[over(INTEGERS.scalars(), &[T], BOOL, With(|lower, call| parity(lower, call, Op::Equal)))],
     )
     .exact(|numbers| is_odd(numbers[0]).map(|odd| Exact::Truth(!odd)))
     .gives("(evenp -4)", "T"),
     Row::function(
         "(oddp integer)",
-        "Whether it is odd.",
+        "Returns whether the integer is odd.",
         &[over(
             INTEGERS.scalars(),
             &[T],
@@ -117,19 +118,19 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(oddp -3)", "T"),
     Row::function(
         "(not boolean)",
-        "The opposite.",
+        "Negates a boolean, like `!`.",
         &[over(BOOLS.scalars(), &[T], BOOL, By(Op::Not))],
     )
     .gives("(not nil)", "T"),
     Row::function(
         "(eql a b)",
-        "Whether two integers or two booleans are the same. It also compares keywords, enums, flags and pointers.",
+        "Returns whether two integers, booleans, keywords, enums, sets of flags or pointers are equal.",
         &[over(INTEGERS.or(BOOLS).scalars(), TWO, BOOL, By(Op::Equal))],
     )
     .gives("(eql 2 2)", "T"),
     Row::function(
         "(xor a b)",
-        "Whether just one of two booleans is true. For integers, see `logxor`.",
+        "Returns whether exactly one of two booleans is true, like GLSL's `^^`. For integers, use `logxor`.",
         &[over(BOOLS.scalars(), &[T, T], BOOL, By(Op::NotEqual))],
     )
     .gives("(xor t (> 1 2))", "T"),

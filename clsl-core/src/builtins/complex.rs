@@ -13,7 +13,7 @@ use crate::number::{ArithmeticError, Computed, Number, Operator, Real};
 pub(super) const ROWS: &[Row] = &[
     Row::function(
         "(complex real [imaginary])",
-        "The complex number of two floats, or of two doubles.",
+        "Constructs a complex number from two floats or two doubles. The imaginary part is 0 by default.",
         &[
             over(SINGLES.or(DOUBLES).scalars(), &[T, T], &[Complex], By(Op::Construct)),
             over(
@@ -28,7 +28,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(* (complex 0.0 1.0) (complex 0.0 1.0))", "#C(-1.0 0.0)"),
     Row::function(
         "(realpart number)",
-        "The real part.",
+        "Returns the real part of a number.",
         &[
             over(REALS.scalars(), &[T], &[T], Same),
             over(
@@ -43,7 +43,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(realpart #c(3.0 4.0))", "3.0"),
     Row::function(
         "(imagpart number)",
-        "The imaginary part, which of a real is zero.",
+        "Returns the imaginary part of a number. For a real number, it returns zero.",
         &[
             over(REALS.scalars(), &[T], &[T], With(|lower, call| lower.zero(call.result))),
             over(
@@ -61,7 +61,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(imagpart #c(3.0 4.0))", "4.0"),
     Row::function(
         "(conjugate number)",
-        "The number with its imaginary part negated.",
+        "Returns the complex conjugate: the number with its imaginary part negated.",
         &[over(REALS.scalars(), &[T], &[T], Same), over(COMPLEXES, &[T], &[T], With(conjugate))],
     )
     .exact(|numbers| match numbers[0] {
@@ -71,7 +71,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(conjugate #c(3.0 4.0))", "#C(3.0 -4.0)"),
     Row::function(
         "(phase number)",
-        "The angle from the positive real axis, from -π to π.",
+        "Returns the number's angle from the positive real axis, from -π to π.",
         &[
             over(SINGLES.scalars(), &[T], &[T], Library(Prelude::Complex, "real-phase")),
             over(COMPLEX, &[T], &[Component], Library(Prelude::Complex, "complex-phase")),
@@ -80,7 +80,7 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(phase #c(-1.0 -0.0))", "-3.1415927"),
     Row::function(
         "(cis radians)",
-        "The complex number of magnitude 1 at this angle.",
+        "Returns the complex number of magnitude 1 at the given angle.",
         &[over(SINGLES.scalars(), &[T], &[Complex], With(cis))],
     )
     .gives("(cis 0)", "#C(1.0 0.0)"),

@@ -7,13 +7,15 @@ use crate::types::Scalar::{Int8, Int16, Int64, Uint8, Uint16, Uint64};
 use crate::types::Type;
 
 const fn vector(usage: &'static str, scalar: Scalar, size: u32) -> Row {
-    let documentation = "The vector of the components given, alone or in vectors, or with one scalar in every component.";
+    let documentation = "Constructs a vector, as in GLSL. The arguments are scalars or shorter vectors, which supply \
+        the components in order. A single scalar fills every component.";
     Row::new(usage, documentation, Kind::Constructor(Type::vector(scalar, size)))
 }
 
 const fn matrix(usage: &'static str, scalar: Scalar, columns: u32, rows: u32) -> Row {
-    let documentation = "The matrix of the columns given, or of scalars column by column; with one scalar on its \
-        diagonal; or of another matrix, cut or filled out from the identity. The first digit of its name counts the columns.";
+    let documentation = "Constructs a matrix, as in GLSL, from its columns or from its scalars in column order. A \
+        single scalar fills the diagonal. A single matrix is cut down to size, or extended with the identity \
+        matrix. The first digit in the name is the number of columns.";
     Row::new(usage, documentation, Kind::Constructor(Type::matrix(scalar, columns, rows)))
 }
 
@@ -97,31 +99,45 @@ pub(super) const ROWS: &[Row] = &[
     matrix("(hmat4x2 part ...)", Half, 4, 2),
     matrix("(hmat4x3 part ...)", Half, 4, 3),
     matrix("(hmat4x4 part ...)", Half, 4, 4),
-    accessor("(x vector)", Accessor::Component(0), "The first component. It is a place.").gives("(x (ivec4 1 2 3 4))", "1"),
-    accessor("(y vector)", Accessor::Component(1), "The second component. It is a place.").gives("(y (ivec4 1 2 3 4))", "2"),
-    accessor("(z vector)", Accessor::Component(2), "The third component. It is a place.").gives("(z (ivec4 1 2 3 4))", "3"),
-    accessor("(w vector)", Accessor::Component(3), "The fourth component. It is a place.").gives("(w (ivec4 1 2 3 4))", "4"),
-    accessor("(swizzle vector :components)", Accessor::Swizzle, "The components that the keyword names by `x`, `y`, `z` \
-        and `w`, or by `r`, `g`, `b` and `a`. It is a place where it names none twice.").gives("(swizzle (ivec3 1 2 3) \
+    accessor("(x vector)", Accessor::Component(0), "Returns the first component of a vector, like GLSL's `v.x`. The \
+        call is a place, so `setf` can assign it.").gives("(x (ivec4 1 2 3 4))", "1"),
+    accessor("(y vector)", Accessor::Component(1), "Returns the second component of a vector, like GLSL's `v.y`. The \
+        call is a place, so `setf` can assign it.").gives("(y (ivec4 1 2 3 4))", "2"),
+    accessor("(z vector)", Accessor::Component(2), "Returns the third component of a vector, like GLSL's `v.z`. The \
+        call is a place, so `setf` can assign it.").gives("(z (ivec4 1 2 3 4))", "3"),
+    accessor("(w vector)", Accessor::Component(3), "Returns the fourth component of a vector, like GLSL's `v.w`. The \
+        call is a place, so `setf` can assign it.").gives("(w (ivec4 1 2 3 4))", "4"),
+    accessor("(swizzle vector :components)", Accessor::Swizzle, "Returns the components that the keyword spells, \
+        like GLSL's `v.zyx`. The letters are `x`, `y`, `z` and `w`, or else `r`, `g`, `b` and `a`. If no letter is \
+        repeated, the call is a place.").gives("(swizzle (ivec3 1 2 3) \
         :zyx)", "#(3 2 1)"),
-    accessor("(xy vector)", Accessor::Letters, "Short for `(swizzle vector :xy)`. Every swizzle of two to four letters is \
-        such a function and a place: `xyz`, `zyx`, `rgb`, `xxyy` and the rest.").gives("(xy (ivec3 1 2 3))", "#(1 2)"),
-    accessor("(aref sequence index ...)", Accessor::Aref, "An array's or a slice's element, a vector's component or a matrix's \
-        column, at an index of any integer type. Each further index goes one level in: `(aref grid row column)` is \
-        `(aref (aref grid row) column)`, and of a matrix the column comes first. It is a place. Out of range, a read \
-        gives zero and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
-    accessor("(slot-value struct 'slot)", Accessor::SlotValue, "A slot of a struct. It is a place.")
+    accessor("(xy vector)", Accessor::Letters, "Short for `(swizzle vector :xy)`. Every swizzle of two to four \
+        letters has such a function, such as `xyz`, `zyx`, `rgb` and `xxyy`. If no letter is repeated, the call is a \
+        place.").gives("(xy (ivec3 1 2 3))", "#(1 2)"),
+    accessor("(aref sequence index ...)", Accessor::Aref, "Returns an element of an array or a slice, a component of \
+        a vector, or a column of a matrix, like GLSL's `a[i]`. An index may have any integer type. Each further \
+        index goes one level deeper, so `(aref grid row column)` means `(aref (aref grid row) column)`. For a \
+        matrix, the first index is the column. The call is a place. If an index is out of range, a read returns zero \
+        and a write does nothing.").gives("(aref (vector 10 20 30) 1)", "20"),
+    accessor("(slot-value struct 'slot)", Accessor::SlotValue, "Returns a slot (field) of a struct, like GLSL's \
+        `s.name`. The call is a place.")
         .shown("(define-struct ball (center :vec3) (radius :float))\n(define-function diameter ((b ball))\n  (* 2 (slot-value b 'radius)))"),
-    function("(vector element ...)", ValueFunction::Vector, "The array of the elements, which have one type.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
+    function("(vector element ...)", ValueFunction::Vector, "Constructs an *array* of the given elements, which must \
+        all have the same type. For a GLSL vector, use `vec3` and the like.").gives("(vector 1 2.5)", "#(1.0 2.5)"),
     function("(make-array length [:initial-element value] [:initial-contents contents] [:element-type type])",
-        ValueFunction::MakeArray, "An array, of a length written in the code. It has the value in every element, or \
-        else the contents: `'(1 2 3)`, `(list a b c)`, or an array or a vector of that length.")
+        ValueFunction::MakeArray, "Constructs an array, whose length must be a constant. `:initial-element` gives \
+        every element the same value. `:initial-contents` gives each element its own, and is `'(1 2 3)`, `(list a b \
+        c)`, or an array or a vector of the same length.")
         .gives("(make-array 2 :initial-element 0 :element-type :float)", "#(0.0 0.0)"),
-    Row::new("(zero type)", "The value of a type that has 0, or false, in every part.", Kind::Special(Special::Zero))
+    Row::new("(zero type)", "Returns the value of the given type in which every number is 0 and every boolean is \
+        false.", Kind::Special(Special::Zero))
         .gives("(zero (:array :vec2 2))", "#(#(0.0 0.0) #(0.0 0.0))"),
-    function("(copy-seq sequence)", ValueFunction::CopySeq, "A copy of an array or a vector. Binding or passing one copies it too.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
-    function("(length sequence)", ValueFunction::Length, "How many elements, components or columns it has: a number as \
-        if written in the code, or a `:uint` for a slice or a storage buffer's array. `norm` is the Euclidean length, so the count \
-        of a float vector is refused where it meets a float or is compared with a literal. `=`, `/=` and `case` may \
-        test it for 2, 3 or 4, and `(float (length v))` converts it.").gives("(length (vec3 0))", "3"),
+    function("(copy-seq sequence)", ValueFunction::CopySeq, "Returns a copy of an array or a vector. Binding one to \
+        a variable, or passing it to a function, also copies it.").gives("(copy-seq (vector 1 2))", "#(1 2)"),
+    function("(length sequence)", ValueFunction::Length, "Returns the number of elements of an array, components of \
+        a vector or columns of a matrix. The result behaves like a literal, except for a slice or a storage buffer's \
+        array, whose length is a `:uint`. For GLSL's `length`, the Euclidean length, use `norm`.\n\n\
+        To catch that mix-up, it is an error to combine the `length` of a float vector with a float, or to compare \
+        it with a literal. `=`, `/=` and `case` may still test it for 2, 3 or 4, and `(float (length v))` converts \
+        it to a float.").gives("(length (vec3 0))", "3"),
 ];

@@ -48,8 +48,10 @@ macro_rules! truncations {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(float number [prototype])", "The nearest float, in the number's shape. With the prototype `1.0` it is a `:float`, \
-        with `1d0` a `:double`, and with a half a `:half`. With none it is a `:float`, but a double stays one.", &[
+    Row::function("(float number [prototype])", "Converts a number, or each component of a vector or a matrix, to \
+        the nearest float. The type of `prototype` chooses the type of the result: `1.0` for `:float`, `1d0` for \
+        `:double`, or any half for `:half`. With no prototype the result is a `:float`, except that a double stays a \
+        double.", &[
         over(INTEGERS.or(PAIRS), &[T], &[Like(Scalar::Float)], TO_SINGLE),
         over(HALVES.and_matrices(), &[T], &[Like(Scalar::Float)], TO_SINGLE),
         over(SINGLES.or(DOUBLES).or(COMPLEXES).and_matrices(), &[T], &[T], Same),
@@ -59,26 +61,38 @@ pub(super) const ROWS: &[Row] = &[
         over(COMPLEXES, &[T, Is(Type::FLOAT)], &[Is(Type::COMPLEX)], TO_SINGLE),
         over(COMPLEXES, &[T, Is(Type::DOUBLE)], &[Is(DOUBLE_COMPLEX)], TO_DOUBLE),
     ]).makes_float().exact(exact_float).on_elements(super::OnElements::Convert(Scalar::Float)).gives("(float (ivec2 1 -2))", "#(1.0 -2.0)"),
-    Row::function("(half number)", "The nearest `:half`, or the even one of two, in the number's shape. From 65520 on, that is an infinity.", &[
+    Row::function("(half number)", "Converts a number, or each component of a vector or a matrix, to the nearest \
+        `:half`. A tie goes to the even one. A magnitude of 65520 or more becomes an infinity.", &[
         over(ANY_NUMBER, &[T], &[Like(Scalar::Half)], TO_HALF),
     ]).makes_float().converts_to(Scalar::Half).on_elements(super::OnElements::Convert(Scalar::Half)).gives("(half (vec2 0.1 2049))", "#(0.099975586 2048.0)"),
-    wrapping!("(int integer)", "The `:int` with the integer's low 32 bits. A float becomes an integer by `truncate` and its kin.", Int).gives("(int 4294967295)", "-1"),
-    wrapping!("(uint integer)", "The `:uint` with the integer's low 32 bits. A float becomes a `:uint` by `truncate-to`.", Uint).gives("(uint -1)", "4294967295"),
-    wrapping!("(int8 integer)", "The `:int8` with the integer's low 8 bits.", Int8).gives("(int8 200)", "-56"),
-    wrapping!("(uint8 integer)", "The `:uint8` with the integer's low 8 bits.", Uint8).gives("(uint8 (ivec2 300 -1))", "#(44 255)"),
-    wrapping!("(int16 integer)", "The `:int16` with the integer's low 16 bits.", Int16).gives("(int16 40000)", "-25536"),
-    wrapping!("(uint16 integer)", "The `:uint16` with the integer's low 16 bits.", Uint16).gives("(uint16 -1)", "65535"),
-    wrapping!("(int64 integer)", "The `:int64` with the integer's low 64 bits.", Int64).gives("(* (int64 65536) -65536)", "-4294967296"),
-    wrapping!("(uint64 integer)", "The `:uint64` with the integer's low 64 bits.", Uint64).gives("(uint64 -1)", "18446744073709551615"),
-    Row::function("(truncate-to type number)", "The real rounded towards zero, as the integer type, such as `:uint` or `:int8`. \
-        A vector gives a vector, whose own type may be written instead. A number that the type cannot hold gives the \
-        nearer end of its range, and a NaN gives 0.", truncations!(Int Uint Int8 Uint8 Int16 Uint16 Int64 Uint64))
+    wrapping!("(int integer)", "Converts an integer to `:int`, keeping its low 32 bits, like Rust's `as i32`. To \
+        convert a float, use `truncate`, `floor`, `ceiling` or `round`.", Int).gives("(int 4294967295)", "-1"),
+    wrapping!("(uint integer)", "Converts an integer to `:uint`, keeping its low 32 bits, like Rust's `as u32`. To \
+        convert a float, use `truncate-to`.", Uint).gives("(uint -1)", "4294967295"),
+    wrapping!("(int8 integer)", "Converts an integer to `:int8`, keeping its low 8 bits.",
+        Int8).gives("(int8 200)", "-56"),
+    wrapping!("(uint8 integer)", "Converts an integer to `:uint8`, keeping its low 8 bits.",
+        Uint8).gives("(uint8 (ivec2 300 -1))", "#(44 255)"),
+    wrapping!("(int16 integer)", "Converts an integer to `:int16`, keeping its low 16 bits.",
+        Int16).gives("(int16 40000)", "-25536"),
+    wrapping!("(uint16 integer)", "Converts an integer to `:uint16`, keeping its low 16 bits.",
+        Uint16).gives("(uint16 -1)", "65535"),
+    wrapping!("(int64 integer)", "Converts an integer to `:int64`, keeping its low 64 bits.",
+        Int64).gives("(* (int64 65536) -65536)", "-4294967296"),
+    wrapping!("(uint64 integer)", "Converts an integer to `:uint64`, keeping its low 64 bits.",
+        Uint64).gives("(uint64 -1)", "18446744073709551615"),
+    Row::function("(truncate-to type number)", "Rounds a real number towards zero, and converts it to an integer \
+        type, such as `:uint` or `:int8`. A vector is converted component by component, and `type` may then be \
+        either the component type or the vector type. The conversion saturates: a number out of range becomes the \
+        type's minimum or maximum, and a NaN becomes 0.", truncations!(Int Uint Int8 Uint8 Int16 Uint16 Int64 Uint64))
         .takes_type(TypeArgument::Saturates).gives("(truncate-to :uint (vec3 -1 2.75 3e9))", "#(0 2 3000000000)"),
-    Row::function("(bit-cast type number)", "The number or the vector of that type which has the same bits. Both have \
-        as many, and a vector's first component has the lowest. An integer written in the code stands for its bits.", &[
+    Row::function("(bit-cast type number)", "Reinterprets the bits of a number or a vector as another type, which \
+        must have the same number of bits. The first component of a vector holds the lowest bits. An integer literal \
+        stands for its bit pattern.", &[
         over(NUMBERS, &[NamedT, SameSize], &[T], With(bit_cast)),
     ]).takes_type(TypeArgument::Reinterprets).gives("(bit-cast :u8vec4 #x04030201)", "#(1 2 3 4)"),
-    Row::function("(dfloat number)", "The float pair nearest the number, in its shape.", &[
+    Row::function("(dfloat number)", "Converts a number, or each component of a vector, to the nearest float pair. A \
+        float pair holds about 14 digits in two `:float` values.", &[
         over(NO_T, &[Is(Type::PAIR)], &[Is(Type::PAIR)], Same),
         over(PAIRS.vectors(), &[T], &[T], Same),
         over(SHORT_FLOATS, &[T], &[Like(Scalar::Pair)], Library(Prelude::Pairs, "pair-of-float")),

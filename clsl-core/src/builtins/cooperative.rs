@@ -11,21 +11,24 @@ use crate::lower::Typed;
 
 pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(cooperative-load type array offset stride [:order :column])",
-        "A matrix of a type such as `(:cooperative :half 16 16 :a)`, read from an array of numbers in a storage buffer \
-         or a shared variable. Its first row starts at the element `offset`, and each next one `stride` elements \
-         later; with `:order :column`, its columns do. Both count the array's own elements, whose bytes are read as \
-         the matrix's numbers. A tile reads zero if it is not wholly inside the array, or if its start or its stride \
-         is not aligned: to 16 bytes, or to the size of one row or column where that is less.",
+        "Loads a cooperative matrix from an array of numbers in a storage buffer or a shared variable, like GLSL's \
+         `coopMatLoad`. `type` is the matrix's type, such as `(:cooperative :half 16 16 :a)`. The first row starts \
+         at the element `offset`, and each further row starts `stride` elements after the one before. With `:order \
+         :column`, the same holds for the columns instead.\n\n\
+         `offset` and `stride` count elements of the array, whose bytes are reinterpreted as the matrix's numbers. \
+         The result is all zeros if the matrix does not lie wholly inside the array, or if its start or its stride \
+         is misaligned. Both must be multiples of 16 bytes, or of the size of one row (or column) if that is smaller.",
         &[Parameter::new("the type", Takes::CooperativeType), array(Access::Read), OFFSET, STRIDE, ORDER],
         Gives::T, Action::Tile(Op::CooperativeLoad)).only_in(stage_sets::COMPUTE),
     Row::intrinsic("(cooperative-store matrix array offset stride [:order :column])",
-        "Writes a matrix where `cooperative-load` would read it. It writes nothing where that would read zero, or if \
-         the stride is so short that rows or columns overlap.",
+        "Stores a cooperative matrix in an array, with the same layout as `cooperative-load`. It writes nothing if \
+         the matrix is out of range or misaligned, or if the stride is so short that rows or columns would overlap.",
         &[matrix("the matrix"), array(Access::Write), OFFSET, STRIDE, ORDER],
         Gives::Nothing, Action::Tile(Op::CooperativeStore)).only_in(stage_sets::COMPUTE),
     Row::intrinsic("(cooperative-multiply-add a b c)",
-        "`a` times `b`, plus `c`, of matrices for the uses `:a`, `:b` and `:accumulator`. Integers wrap. The device \
-         chooses the order in which floats are added.",
+        "Returns the matrix product of `a` and `b`, plus `c`, like GLSL's `coopMatMulAdd`. The three types must have \
+         the uses `:a`, `:b` and `:accumulator`, in that order. Integers wrap on overflow. The device chooses the \
+         order in which floats are added.",
         &[matrix("the left factor"), matrix("the right factor"), matrix("the accumulator")],
         Gives::Last, Action::With(multiply_add, &[Op::CooperativeMultiplyAdd])).only_in(stage_sets::COMPUTE)
         .shown("(define-shader square (:compute :workgroup-size (32))\n    (&uniform (factor (:array :half) :storage :read) \

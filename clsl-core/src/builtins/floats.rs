@@ -13,24 +13,31 @@ use crate::types::{Scalar, Type};
 const BOOL: &[Pattern] = &[Is(Type::BOOL)];
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(decode-float x)", "The significand, from 1/2 to below 1, the `:int` exponent, and the sign. Of an infinity or a NaN: its magnitude, 0, and its sign.", &[
+    Row::function("(decode-float x)", "Splits a float into three values: the significand, which is at least 1/2 and \
+        less than 1; the exponent, as an `:int`; and the sign. It is like GLSL's `frexp`, with the sign returned \
+        separately. For an infinity or a NaN, the values are its absolute value, 0 and its sign.", &[
         over(FLOATS, &[T], &[T, Like(Scalar::Int), T], Several(decode)),
     ]).widens().gives("(decode-float -12.0)", "0.75 4 -1.0"),
-    Row::function("(scale-float x count)", "The float times 2 to the integer `count`.", &[
+    Row::function("(scale-float x count)", "Multiplies `x` by 2 raised to the integer `count`, like GLSL's `ldexp`.", &[
         over(SHORT_FLOATS, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-single")),
         over(DOUBLES, &[Spread, Count], &[T], Library(Prelude::Numbers, "scale-double")),
     ]).widens().gives("(scale-float 0.75 4)", "12.0"),
-    Row::function("(float-sign x [magnitude])", "The magnitude, or 1, with the sign of `x`. A zero has a sign too.", &[
+    Row::function("(float-sign x [magnitude])", "Returns `magnitude`, which is 1 by default, with the sign of `x`, \
+        like Rust's `magnitude.copysign(x)`. The sign of -0.0 is negative.", &[
         over(FLOATS, &[T], &[T], With(|lower, call| sign(lower, call.arguments[0]))),
         over(FLOATS, &[Spread, Spread], &[T], With(|lower, call| with_sign(lower, call.arguments[0], call.arguments[1]))),
     ]).widens().gives("(float-sign -0.0 3.0)", "-3.0"),
-    Row::function("(float-nan-p x)", "Whether the float is a NaN.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsNan))])
+    Row::function("(float-nan-p x)", "Returns whether the float is a NaN, like GLSL's `isnan`.",
+        &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsNan))])
         .widens().gives("(float-nan-p (float-from-bits #x7fc00000))", "T"),
-    Row::function("(float-infinity-p x)", "Whether the float is an infinity.", &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsInf))])
+    Row::function("(float-infinity-p x)", "Returns whether the float is an infinity, like GLSL's `isinf`.",
+        &[over(FLOATS.scalars(), &[T], BOOL, By(Op::IsInf))])
         .widens().gives("(float-infinity-p most-positive-single-float)", "NIL"),
-    Row::function("(float-bits x)", "The bits of a `:float`, as a `:uint`.", &[over(SINGLES, &[T], &[Like(Scalar::Uint)], By(Op::Bitcast))])
+    Row::function("(float-bits x)", "Returns the bits of a `:float` as a `:uint`, like GLSL's `floatBitsToUint`.",
+        &[over(SINGLES, &[T], &[Like(Scalar::Uint)], By(Op::Bitcast))])
         .gives("(float-bits 1.0)", "1065353216"),
-    Row::function("(float-from-bits integer)", "The `:float` that has these bits.", &[
+    Row::function("(float-from-bits integer)", "Returns the `:float` that has the given bits, like GLSL's \
+        `uintBitsToFloat`.", &[
         over(WORDS, &[T], &[Like(Scalar::Float)], By(Op::Bitcast)),
     ]).gives("(float-from-bits #x40000000)", "2.0"),
 ];

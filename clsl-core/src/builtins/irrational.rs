@@ -29,20 +29,23 @@ macro_rules! elementary {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    Row::function("(sqrt number)", "The square root. Of a negative real it is undefined: `(sqrt (complex x))` gives Lisp's.", &[
+    Row::function("(sqrt number)", "Returns the square root. The result is undefined for a negative real number. To \
+        get the complex root, as Common Lisp would, write `(sqrt (complex x))`.", &[
         over(FLOATS, &[T], &[T], By(Op::Sqrt)),
         over(COMPLEXES, &[T], &[T], Library(Prelude::Complex, "complex-sqrt")),
         over(PAIRS, &[T], &[T], Library(Prelude::Pairs, "pair-sqrt")),
     ]).exact(|numbers| exact(numbers[0], libm::sqrt)).gives("(sqrt (vec2 4 9))", "#(2.0 3.0)"),
-    Row::function("(inverse-sqrt x)", "The reciprocal of the square root.", &[over(FLOATS, &[T], &[T], By(Op::InverseSqrt))])
+    Row::function("(inverse-sqrt x)", "Returns 1 divided by the square root, like GLSL's `inversesqrt`.",
+        &[over(FLOATS, &[T], &[T], By(Op::InverseSqrt))])
         .gives("(inverse-sqrt 4.0)", "0.5"),
-    Row::function("(isqrt integer)", "The greatest integer whose square is at most the argument; 0 for a negative one.", &[
+    Row::function("(isqrt integer)", "Returns the integer square root: the largest integer whose square is at most \
+        the argument. For a negative argument, it returns 0.", &[
         over(INTEGERS, &[T], &[T], Library(Prelude::Numbers, "integer-root")),
     ]).exact(|numbers| Ok(Number::integer(integer::isqrt(numbers[0].as_integer().ok_or(ArithmeticError::Domain)?)?).into()))
     .widens().gives("(isqrt 99)", "9"),
-    Row::function("(expt base power)", "The base to the power. The base may be negative if the power is an integer, or \
-        a whole float written in the code; an integer to a negative power computed as the shader runs is truncated, and \
-        of zero it is 0.", &[
+    Row::function("(expt base power)", "Raises `base` to `power`, like GLSL's `pow`. The base may be negative if the \
+        power is an integer, or a float literal with no fraction. If an integer is raised to a power that turns out \
+        negative at run time, the result is truncated towards zero, and is 0 if the base is 0.", &[
         over(NUMBERS, &[T, Written], &[T], With(written_power)),
         over(INTEGERS, &[Spread, Count], &[T], Library(Prelude::Numbers, "integer-power")),
         over(FLOATS.or(PAIRS).or(COMPLEXES), &[Spread, Count], &[T], Library(Prelude::Numbers, "float-power")),
@@ -50,8 +53,10 @@ pub(super) const ROWS: &[Row] = &[
         over(COMPLEX, TWO, &[T], Library(Prelude::Complex, "complex-expt")),
     ]).exact(|numbers| Ok(numbers[0].expt(numbers[1])?.into())).objection(negative_power)
     .widens().gives("(expt (vec2 -2 3) 3)", "#(-8.0 27.0)"),
-    elementary!("(exp number)", "e to the power.", By(Op::Exp), "complex-exp", exp).gives("(exp 0)", "1.0"),
-    Row::function("(log number [base])", "The logarithm, natural where no base is given.", &[
+    elementary!("(exp number)", "Returns e raised to the given power.",
+        By(Op::Exp), "complex-exp", exp).gives("(exp 0)", "1.0"),
+    Row::function("(log number [base])", "Returns the logarithm of `number` to the given base. With no base, it \
+        returns the natural logarithm.", &[
         over(SHORT_FLOATS, &[T], &[T], By(Op::Log)),
         over(SHORT_FLOATS, TWO, &[T], With(log_base)),
         over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-log")),
@@ -60,12 +65,15 @@ pub(super) const ROWS: &[Row] = &[
         [number, base] => exact_of_two(number, base, |x, base| libm::log2(x) / libm::log2(base)),
         _ => exact(numbers[0], libm::log),
     }).widens().gives("(log 8 2)", "3.0"),
-    elementary!("(sin radians)", "The sine.", By(Op::Sin), "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
-    elementary!("(cos radians)", "The cosine.", By(Op::Cos), "complex-cos", cos).gives("(cos 0)", "1.0"),
-    elementary!("(tan radians)", "The tangent.", By(Op::Tan), "complex-tan", tan).gives("(tan 0)", "0.0"),
-    elementary!("(asin number)", "The arc sine.", By(Op::Asin), "complex-asin", asin).gives("(asin 1)", "1.5707964"),
-    elementary!("(acos number)", "The arc cosine.", By(Op::Acos), "complex-acos", acos).gives("(acos -1)", "3.1415927"),
-    Row::function("(atan y [x])", "The arc tangent; with two arguments, the angle of the point (x, y), from -π to π.", &[
+    elementary!("(sin radians)", "Returns the sine.", By(Op::Sin), "complex-sin", sin).gives("(sin 0.5)", "0.47942555"),
+    elementary!("(cos radians)", "Returns the cosine.", By(Op::Cos), "complex-cos", cos).gives("(cos 0)", "1.0"),
+    elementary!("(tan radians)", "Returns the tangent.", By(Op::Tan), "complex-tan", tan).gives("(tan 0)", "0.0"),
+    elementary!("(asin number)", "Returns the arc sine, in radians.",
+        By(Op::Asin), "complex-asin", asin).gives("(asin 1)", "1.5707964"),
+    elementary!("(acos number)", "Returns the arc cosine, in radians.",
+        By(Op::Acos), "complex-acos", acos).gives("(acos -1)", "3.1415927"),
+    Row::function("(atan y [x])", "Returns the arc tangent of `y`, in radians. With two arguments, it returns the \
+        angle of the point (x, y), from -π to π, like Rust's `atan2`.", &[
         over(SHORT_FLOATS, &[T], &[T], By(Op::Atan)),
         over(SHORT_FLOATS, TWO, &[T], With(domains::atan)),
         over(COMPLEX, &[T], &[T], Library(Prelude::Complex, "complex-atan")),
@@ -73,12 +81,18 @@ pub(super) const ROWS: &[Row] = &[
         [y, x] => exact_of_two(y, x, libm::atan2),
         _ => exact(numbers[0], libm::atan),
     }).widens().gives("(atan 1 -1)", "2.3561945"),
-    elementary!("(sinh number)", "The hyperbolic sine.", By(Op::Sinh), "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
-    elementary!("(cosh number)", "The hyperbolic cosine.", By(Op::Cosh), "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
-    elementary!("(tanh number)", "The hyperbolic tangent.", With(domains::tanh), "complex-tanh", tanh).gives("(tanh 20)", "1.0"),
-    elementary!("(asinh number)", "The inverse of `sinh`.", With(domains::asinh), "complex-asinh", asinh).gives("(asinh 0)", "0.0"),
-    elementary!("(acosh number)", "The inverse of `cosh`.", By(Op::Acosh), "complex-acosh", acosh).gives("(acosh 1)", "0.0"),
-    elementary!("(atanh number)", "The inverse of `tanh`.", By(Op::Atanh), "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
+    elementary!("(sinh number)", "Returns the hyperbolic sine.",
+        By(Op::Sinh), "complex-sinh", sinh).gives("(sinh 0)", "0.0"),
+    elementary!("(cosh number)", "Returns the hyperbolic cosine.",
+        By(Op::Cosh), "complex-cosh", cosh).gives("(cosh 0)", "1.0"),
+    elementary!("(tanh number)", "Returns the hyperbolic tangent.",
+        With(domains::tanh), "complex-tanh", tanh).gives("(tanh 20)", "1.0"),
+    elementary!("(asinh number)", "Returns the inverse hyperbolic sine.",
+        With(domains::asinh), "complex-asinh", asinh).gives("(asinh 0)", "0.0"),
+    elementary!("(acosh number)", "Returns the inverse hyperbolic cosine.",
+        By(Op::Acosh), "complex-acosh", acosh).gives("(acosh 1)", "0.0"),
+    elementary!("(atanh number)", "Returns the inverse hyperbolic tangent.",
+        By(Op::Atanh), "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
 ];
 
 /// Outside a function's domain the GPU has the say, so no fault of Lisp's is reported.

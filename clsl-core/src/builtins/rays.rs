@@ -99,61 +99,85 @@ const fn field(usage: &'static str, field: HitField, documentation: &'static str
 
 pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(ray-closest scene origin direction [:near n] [:far f] [:mask m] [:cull :back] [:accept f] [:intersect f])",
-        "The `ray-hit` nearest to `origin` along a ray, in any stage. All of it is zero on a miss. Distances count in \
-         lengths of `direction`, from `:near` (0) to `:far` (the largest float). `:accept` says whether a candidate \
-         `ray-hit` counts. `:intersect` takes a candidate in a box, and gives two values: whether the box's content is \
-         hit, and at what distance. A ray that Vulkan forbids misses. See [Rays](../rays.md).",
+        "Runs a ray query, in any stage, and returns the `ray-hit` that is nearest to `origin`. On a miss, every \
+         slot of the result is zero. Distances are measured in multiples of the length of `direction`. A ray that \
+         Vulkan does not allow, such as one whose origin is not finite, counts as a miss. See [Rays](../rays.md).\n\n\
+         - `:near` and `:far` limit the distance of a hit. By default they are 0 and the largest float.\n\
+         - `:mask` skips each instance whose own mask has none of these 8 bits.\n\
+         - `:cull` is `:back` or `:front`, and ignores that side of triangles.\n\
+         - `:accept` is a function that takes a candidate `ray-hit`, and returns whether it counts as a hit.\n\
+         - `:intersect` is a function that takes a candidate in a bounding box. It returns two values: whether the \
+         ray hits the box's content, and at what distance.\n\n\
+         The signature is:",
         QUERY, Gives::RayHit, Action::Ray(RayAction::Closest))
         .shown("(define-uniform *scene* :acceleration-structure)\n(define-function height-above-ground ((point :vec3))\n  \
             (ray-hit-distance (ray-closest *scene* point (vec3 0 -1 0))))"),
     Row::intrinsic("(ray-blocked-p scene origin direction [:near n] [:far f] [:mask m] [:cull :back] [:accept f] [:intersect f])",
-        "Whether `ray-closest` would find a hit. It stops at the first that it finds, so use it for shadows.",
+        "Returns whether `ray-closest` would find a hit. It stops at the first hit that it finds, so use it for \
+         shadows.",
         QUERY, Gives::Is(Type::BOOL), Action::Ray(RayAction::Blocked))
         .shown("(define-function sees-p ((scene :acceleration-structure) (from :vec3) (to :vec3))\n  \
             (not (ray-blocked-p scene from (- to from) :near 0.001 :far 1)))"),
-    Row::intrinsic("(make-ray-hit)", "The `ray-hit` of a miss, which is all zero. Start a payload or a search with it.",
+    Row::intrinsic("(make-ray-hit)", "Returns the `ray-hit` of a miss, in which every slot is zero. Use it as the \
+        initial value of a payload or of a search.",
         &[], Gives::RayHit, Action::Ray(RayAction::NoHit)),
-    field("(ray-hit-found hit)", HitField::Found, "Whether the ray hit anything."),
-    field("(ray-hit-distance hit)", HitField::Distance, "How far along the ray the hit is, in lengths of its direction."),
+    field("(ray-hit-found hit)", HitField::Found, "Returns whether the ray hit anything."),
+    field("(ray-hit-distance hit)", HitField::Distance, "Returns the distance from the ray's origin to the hit, in \
+        multiples of the length of the ray's direction."),
     field("(ray-hit-barycentrics hit)", HitField::Barycentrics,
-        "The weights of a triangle's second and third corner. For a box it is zero, or what `report-hit` was given."),
-    field("(ray-hit-primitive hit)", HitField::Primitive, "The number of the triangle or the box in its geometry."),
-    field("(ray-hit-geometry hit)", HitField::Geometry, "The number of the geometry in its instance."),
-    field("(ray-hit-instance hit)", HitField::Instance, "The number of the instance in the scene."),
-    field("(ray-hit-custom-index hit)", HitField::CustomIndex, "The 24 bits that the host gave the instance."),
-    field("(ray-hit-front-facing hit)", HitField::FrontFacing, "Whether the ray hit the front of a triangle."),
+        "Returns the weights of the second and the third vertex of the triangle that was hit. For a hit in a \
+         bounding box, it returns the attributes that were passed to `report-hit`, or else zero."),
+    field("(ray-hit-primitive hit)", HitField::Primitive, "Returns the index of the triangle or the bounding box \
+        within its geometry."),
+    field("(ray-hit-geometry hit)", HitField::Geometry, "Returns the index of the geometry within its instance."),
+    field("(ray-hit-instance hit)", HitField::Instance, "Returns the index of the instance within the scene."),
+    field("(ray-hit-custom-index hit)", HitField::CustomIndex, "Returns the 24-bit custom index that the host gave \
+        the instance."),
+    field("(ray-hit-front-facing hit)", HitField::FrontFacing, "Returns whether the ray hit the front of a triangle."),
     field("(ray-hit-object-to-world hit)", HitField::ObjectToWorld,
-        "The instance's transform. Multiply it by a `:vec4` whose w is 1 for a point, or 0 for a direction."),
+        "Returns the instance's transform from object space to world space. Multiply it by a `:vec4` whose w is 1 \
+         for a point, or 0 for a direction."),
     Row::intrinsic("(trace-ray scene origin direction place :miss shader [:hit-offset n] [:hit-stride n] [:near n] [:far f] \
         [:mask m] [:closest nil] [:first t] [:opaque t] [:cull :back])",
-        "Traces a ray through a [ray program](../rays.md#ray-pipelines). Its hit shaders, or the miss shader, get `place` as \
-         their payload. `:closest nil` runs no closest-hit shader, `:opaque t` no any-hit shader, and `:first t` \
-         stops at the first hit that is found. A ray that Vulkan forbids misses.",
+        "Traces a ray in a [ray program](../rays.md#ray-pipelines), like GLSL's `traceRayEXT`. The hit shaders, or \
+         the miss shader that `:miss` names, receive `place` as their payload. `:closest nil` skips the closest-hit \
+         shader, `:opaque t` skips the any-hit shaders, and `:first t` stops at the first hit that is found. \
+         `:hit-offset` and `:hit-stride` are constants from 0 to 15 that select the hit group. `:near`, `:far`, \
+         `:mask` and `:cull` are as in `ray-closest`. A ray that Vulkan does not allow counts as a miss.",
         TRACE, Gives::Nothing, Action::Ray(RayAction::Trace)).only_in(stage_sets::TRACING)
         .shown("(define-shader sky :miss (&payload (color :vec3))\n  (setf color (vec3 0.4 0.6 1)))\n\
             (define-shader camera :ray-generation\n    (&uniform (scene :acceleration-structure) (seen :vec3 :storage :read-write))\n  \
             (trace-ray scene (vec3 0) (vec3 0 0 1) seen :miss sky))\n(define-ray-program tracer :generate camera :miss (sky))"),
     Row::intrinsic("(call-shader shader place)",
-        "Runs a shader that the ray program lists after `:callable`, with `place` as its payload.",
+        "Runs a callable shader with `place` as its payload, like GLSL's `executeCallableEXT`. The ray program must \
+         list the shader after `:callable`.",
         &[Parameter::new("the shader", Takes::Shader), PAYLOAD],
         Gives::Nothing, Action::Ray(RayAction::Call)).only_in(stage_sets::CALLING),
-    input("(launch-id)", BuiltIn::LaunchId, Type::UVEC3, stage_sets::RAYS, "The position of the ray generation shader's invocation in the launch."),
-    input("(launch-size)", BuiltIn::LaunchSize, Type::UVEC3, stage_sets::RAYS, "How many invocations were launched along each axis."),
-    input("(current-ray-origin)", BuiltIn::RayOrigin, Type::VEC3, stage_sets::ON_A_RAY, "Where the ray that the shader runs for starts, in the world."),
-    input("(current-ray-direction)", BuiltIn::RayDirection, Type::VEC3, stage_sets::ON_A_RAY, "The direction of that ray, in the world."),
-    input("(current-object-ray-origin)", BuiltIn::ObjectRayOrigin, Type::VEC3, stage_sets::HITS, "Where that ray starts, in the instance's own space."),
-    input("(current-object-ray-direction)", BuiltIn::ObjectRayDirection, Type::VEC3, stage_sets::HITS, "The direction of that ray, in the instance's own space."),
+    input("(launch-id)", BuiltIn::LaunchId, Type::UVEC3, stage_sets::RAYS, "The position of the ray generation \
+        invocation in the launch: GLSL's `gl_LaunchIDEXT`."),
+    input("(launch-size)", BuiltIn::LaunchSize, Type::UVEC3, stage_sets::RAYS, "The number of invocations that were \
+        launched on each axis: GLSL's `gl_LaunchSizeEXT`."),
+    input("(current-ray-origin)", BuiltIn::RayOrigin, Type::VEC3, stage_sets::ON_A_RAY,
+        "The origin of the current ray, in world space: GLSL's `gl_WorldRayOriginEXT`."),
+    input("(current-ray-direction)", BuiltIn::RayDirection, Type::VEC3, stage_sets::ON_A_RAY,
+        "The direction of the current ray, in world space: GLSL's `gl_WorldRayDirectionEXT`."),
+    input("(current-object-ray-origin)", BuiltIn::ObjectRayOrigin, Type::VEC3, stage_sets::HITS,
+        "The origin of the current ray, in the instance's object space: GLSL's `gl_ObjectRayOriginEXT`."),
+    input("(current-object-ray-direction)", BuiltIn::ObjectRayDirection, Type::VEC3, stage_sets::HITS,
+        "The direction of the current ray, in the instance's object space: GLSL's `gl_ObjectRayDirectionEXT`."),
     Row::intrinsic("(current-hit)",
-        "The `ray-hit` that the shader runs for. In an intersection shader its distance is that of the nearest hit so far, \
-         or else the ray's far.",
+        "Returns the `ray-hit` that the shader is running for. In an intersection shader, its distance is that of \
+         the nearest hit so far, or the ray's `:far` if there is none yet.",
         &[], Gives::RayHit, Action::Ray(RayAction::CurrentHit)).only_in(stage_sets::HITS),
     Row::intrinsic("(ignore-hit)",
-        "Ends an any-hit shader, and lets the ray go on as if it had not met this primitive. The payload keeps what was written to it.",
+        "Ends an any-hit shader and rejects the hit, like GLSL's `ignoreIntersectionEXT`. The ray continues as if it \
+         had missed this primitive. Any writes to the payload are kept.",
         &[], Gives::Nothing, Action::Ray(RayAction::Ignore)).only_in(stage_sets::ANY_HIT)
         .shown("(define-shader holes :any-hit ()\n  (when (< (x (ray-hit-barycentrics (current-hit))) 0.25)\n    (ignore-hit)))"),
     Row::intrinsic("(report-hit distance [attributes])",
-        "Tells of a hit on a box's content, and gives whether it was accepted. One outside the ray, or at a NaN, is not. \
-         The hit shaders read `attributes`, a `:vec2`, as the hit's barycentrics.",
+        "Reports a hit on the content of a bounding box, like GLSL's `reportIntersectionEXT`, and returns whether \
+         the hit was accepted. A hit is rejected if its distance is outside the ray's range or is a NaN. \
+         `attributes` is a `:vec2`, which the hit shaders read with `ray-hit-barycentrics`.",
         &[Parameter::new("the distance", Takes::Is(Type::FLOAT)),
           Parameter::new("the attributes", Takes::Is(Type::VEC2)).passed(Passing::Optional)],
         Gives::Is(Type::BOOL), Action::Ray(RayAction::Report)).only_in(stage_sets::INTERSECTION),

@@ -136,18 +136,29 @@ macro_rules! remainder {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    to_integer!("(floor number [divisor])", "The quotient rounded down to an integer, and the remainder. An integer \
-        divided by zero gives itself and 0. A float that no `:int` holds gives the nearest that fits, and a NaN gives \
-        0.", Rounding::Floor).gives("(floor -7 2)", "-4 1"),
-    to_integer!("(ceiling number [divisor])", "As `floor`, rounding up.", Rounding::Ceiling).gives("(ceiling 2.25)", "3 -0.75"),
-    to_integer!("(truncate number [divisor])", "As `floor`, rounding towards zero.", Rounding::Truncate).gives("(truncate -7 2)", "-3 -1"),
-    to_integer!("(round number [divisor])", "As `floor`, rounding to the nearest, and halves to the even.", Rounding::Round).gives("(round 2.5)", "2 0.5"),
-    to_float!("(ffloor number [divisor])", "As `floor`, with the quotient a float.", Rounding::Floor).gives("(ffloor -0.25)", "-1.0 0.75"),
-    to_float!("(fceiling number [divisor])", "As `ceiling`, with the quotient a float.", Rounding::Ceiling).gives("(fceiling 1.5)", "2.0 -0.5"),
-    to_float!("(ftruncate number [divisor])", "As `truncate`, with the quotient a float.", Rounding::Truncate).gives("(ftruncate -1.5)", "-1.0 -0.5"),
-    to_float!("(fround number [divisor])", "As `round`, with the quotient a float.", Rounding::Round).gives("(fround 3.5)", "4.0 -0.5"),
-    remainder!("(mod number divisor)", "The remainder of `floor`, which has the divisor's sign.", Rounding::Floor, Op::Mod).gives("(mod -7 3)", "2"),
-    remainder!("(rem number divisor)", "The remainder of `truncate`, which has the number's sign.", Rounding::Truncate, Op::Rem).gives("(rem -7 3)", "-1"),
+    to_integer!("(floor number [divisor])", "Divides `number` by `divisor`, which is 1 by default, and rounds down. \
+        It returns two values: the quotient, as an integer, and the remainder. For GLSL's `floor`, which returns a \
+        float, use `ffloor`. Dividing an integer by zero returns that integer and 0. A quotient of floats that is \
+        outside the range of `:int` becomes the nearest `:int`, and a NaN becomes 0.",
+        Rounding::Floor).gives("(floor -7 2)", "-4 1"),
+    to_integer!("(ceiling number [divisor])", "Like `floor`, but rounds up.",
+        Rounding::Ceiling).gives("(ceiling 2.25)", "3 -0.75"),
+    to_integer!("(truncate number [divisor])", "Like `floor`, but rounds towards zero. This is Rust's `/` on \
+        integers, and GLSL's `int(x)` on a float.", Rounding::Truncate).gives("(truncate -7 2)", "-3 -1"),
+    to_integer!("(round number [divisor])", "Like `floor`, but rounds to the nearest integer. A tie goes to the even \
+        one.", Rounding::Round).gives("(round 2.5)", "2 0.5"),
+    to_float!("(ffloor number [divisor])", "Like `floor`, but returns the quotient as a float. With one argument, it \
+        is GLSL's `floor`.", Rounding::Floor).gives("(ffloor -0.25)", "-1.0 0.75"),
+    to_float!("(fceiling number [divisor])", "Like `ceiling`, but returns the quotient as a float. With one \
+        argument, it is GLSL's `ceil`.", Rounding::Ceiling).gives("(fceiling 1.5)", "2.0 -0.5"),
+    to_float!("(ftruncate number [divisor])", "Like `truncate`, but returns the quotient as a float. With one \
+        argument, it is GLSL's `trunc`.", Rounding::Truncate).gives("(ftruncate -1.5)", "-1.0 -0.5"),
+    to_float!("(fround number [divisor])", "Like `round`, but returns the quotient as a float. With one argument, it \
+        is GLSL's `roundEven`.", Rounding::Round).gives("(fround 3.5)", "4.0 -0.5"),
+    remainder!("(mod number divisor)", "Returns the remainder of `floor`, which has the sign of `divisor`, like \
+        GLSL's `mod`.", Rounding::Floor, Op::Mod).gives("(mod -7 3)", "2"),
+    remainder!("(rem number divisor)", "Returns the remainder of `truncate`, which has the sign of `number`, like \
+        Rust's `%`.", Rounding::Truncate, Op::Rem).gives("(rem -7 3)", "-1"),
 ];
 
 fn exact(

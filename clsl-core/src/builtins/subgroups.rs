@@ -25,58 +25,81 @@ macro_rules! vote {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, stage_sets::SUBGROUPS, "How many invocations a subgroup has \
-        room for: a power of two up to 128, which the device chooses unless the stage has a \
-        `:subgroup-size`, and otherwise 32 on the CPU. A subgroup is invocations that \
-        the GPU runs side by side. Its *active* ones are those that reach an operation together, so only `subgroup-barrier` needs \
-        uniform control flow."),
-    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, stage_sets::SUBGROUPS, "The invocation's number in its subgroup, below `subgroup-size`."),
-    input("(subgroup-id)", BuiltIn::SubgroupId, Type::UINT, stage_sets::WORKGROUPS, "The number of the invocation's subgroup in its workgroup, below `subgroup-count`. \
-        The whole subgroup agrees on it."),
-    input("(subgroup-count)", BuiltIn::SubgroupCount, Type::UINT, stage_sets::WORKGROUPS, "How many subgroups the workgroup has."),
-    Row::function("(subgroup-barrier)", "As `barrier`, for the invocations of one subgroup. Control flow must be uniform in the subgroup.",
+    input("(subgroup-size)", BuiltIn::SubgroupSize, Type::UINT, stage_sets::SUBGROUPS,
+        "The number of invocations that a subgroup can hold, which is a power of two up to 128: GLSL's \
+         `gl_SubgroupSize`. The stage's `:subgroup-size` sets it. Without that option, the device chooses it, and it \
+         is 32 on the CPU.\n\n\
+         A subgroup is a set of invocations that the GPU runs side by side. Its *active* invocations are those that \
+         reach an operation together. Subgroup operations involve only the active invocations, so `subgroup-barrier` \
+         is the only one that needs uniform control flow."),
+    input("(subgroup-invocation-id)", BuiltIn::SubgroupInvocationId, Type::UINT, stage_sets::SUBGROUPS,
+        "The invocation's index in its subgroup, which is less than `subgroup-size`: GLSL's \
+         `gl_SubgroupInvocationID`."),
+    input("(subgroup-id)", BuiltIn::SubgroupId, Type::UINT, stage_sets::WORKGROUPS, "The subgroup's index in its \
+        workgroup, which is less than `subgroup-count`: GLSL's `gl_SubgroupID`. It is uniform within the subgroup."),
+    input("(subgroup-count)", BuiltIn::SubgroupCount, Type::UINT, stage_sets::WORKGROUPS,
+        "The number of subgroups in the workgroup: GLSL's `gl_NumSubgroups`."),
+    Row::function("(subgroup-barrier)", "Like `barrier`, but for the invocations of one subgroup. Control flow must \
+        be uniform within the subgroup.",
         &[over(NO_T, &[], &[], By(Op::SubgroupBarrier))]),
-    Row::function("(subgroup-elect-p)", "Whether this is the first active invocation.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
-    vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Whether the test is true in every active invocation."),
-    vote!("(subgroup-some test)", SubgroupAny, Type::BOOL, "Whether the test is true in any active invocation."),
-    vote!("(subgroup-ballot test)", SubgroupBallot, Type::vector(Scalar::Uint, 4), "A bit for each active invocation in which the test is true, from the lowest bit of x on."),
-    Row::intrinsic("(subgroup-count-votes test)", "The number of active invocations in which the test is true.",
+    Row::function("(subgroup-elect-p)", "Returns whether this is the first active invocation of the subgroup, like \
+        GLSL's `subgroupElect`.", &[over(NO_T, &[], &[Is(Type::BOOL)], By(Op::SubgroupElect))]),
+    vote!("(subgroup-every test)", SubgroupAll, Type::BOOL, "Returns whether the test is true in every active \
+        invocation, like GLSL's `subgroupAll`."),
+    vote!("(subgroup-some test)", SubgroupAny, Type::BOOL, "Returns whether the test is true in any active \
+        invocation, like GLSL's `subgroupAny`."),
+    vote!("(subgroup-ballot test)", SubgroupBallot, Type::vector(Scalar::Uint, 4), "Returns a mask with a bit set \
+        for each active invocation in which the test is true, like GLSL's `subgroupBallot`. Invocation 0 has the \
+        lowest bit of the x component."),
+    Row::intrinsic("(subgroup-count-votes test)", "Returns the number of active invocations in which the test is \
+        true.",
         &[Parameter::new("the test", Takes::Is(Type::BOOL))], Gives::Is(Type::UINT), With(count_votes, &[])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-reduce function value [:cluster size])",
-        "The values of all active invocations, combined in any order by `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. A vector is combined component by component. \
-         With `:cluster`, a constant power of two, each run of so many invocations combines its own values. A cluster that is larger than the subgroup is the whole subgroup.",
+        "Combines the values of all the active invocations, in an unspecified order, like GLSL's `subgroupAdd` and \
+         its relatives. `function` is `+`, `*`, `min`, `max`, `logand`, `logior` or `logxor`. Vectors are combined \
+         component by component. `:cluster` divides the subgroup into clusters of `size` consecutive invocations, \
+         and combines each cluster separately. `size` must be a constant power of two. If it is larger than the \
+         subgroup, the whole subgroup is combined.",
         &[COMBINER, COMBINED, CLUSTER], Gives::T, With(reduce, &[])).only_in(stage_sets::SUBGROUPS)
         .shown("(define-shader total (:compute :workgroup-size (64))\n    (&uniform (numbers (:array :uint) :storage \
             :read) (sum :uint :storage :read-write))\n  (let ((part (subgroup-reduce #'+ (aref numbers (x \
             (global-invocation-id))))))\n    (when (subgroup-elect-p)\n      (atomic-incf sum part))))"),
     Row::intrinsic("(subgroup-scan function value [:exclusive t])",
-        "As `subgroup-reduce`, of the active invocations up to this one; with `:exclusive t`, of those before it. Then \
-         the first gets the function's identity, which for `min` and `max` is the type's greatest or least value, or an \
-         infinity.",
+        "Like `subgroup-reduce`, but combines only the active invocations up to and including this one, like GLSL's \
+         `subgroupInclusiveAdd`. With `:exclusive t`, it combines only those before this one, and the first active \
+         invocation gets the function's identity. The identity of `min` is the type's largest value, and that of \
+         `max` is its smallest. For floats, those are the infinities.",
         &[COMBINER, COMBINED, EXCLUSIVE], Gives::T, With(scan, &[])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-broadcast value invocation)",
-        "The scalar or vector that one invocation has: the one that the first active invocation names. Past `subgroup-size` it gives zero. That of an invocation that is not active is undefined.",
+        "Returns the scalar or vector `value` of the invocation whose index is `invocation`. The first active \
+         invocation's index argument is used for the whole subgroup. If the index is `subgroup-size` or more, the \
+         result is zero. If the invocation at that index is not active, the result is undefined.",
         &[PASSED, INVOCATION], Gives::T, With(broadcast, &[Op::SubgroupBroadcast, Op::SubgroupFirst])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-shuffle value invocation)",
-        "As `subgroup-broadcast`, where each invocation names its own source.",
+        "Like `subgroup-broadcast`, but each invocation chooses for itself which invocation to read from.",
         &[PASSED, INVOCATION], Gives::T, With(shuffle, &[Op::SubgroupShuffle])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-shuffle-xor value mask)",
-        "`subgroup-shuffle` from the invocation whose number is the `logxor` of this one's and `mask`.",
+        "Like `subgroup-shuffle`, reading from the invocation whose index is the `logxor` of this invocation's index \
+         and `mask`.",
         &[PASSED, Parameter::new("the mask", Takes::Index)], Gives::T, With(shuffle_xor, &[Op::SubgroupShuffleXor])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-shuffle-up value distance)",
-        "`subgroup-shuffle` from the invocation whose number is `distance` less than this one's. The first invocations get zero.",
+        "Like `subgroup-shuffle`, reading from the invocation whose index is `distance` less than this invocation's. \
+         The first `distance` invocations get zero.",
         &[PASSED, DISTANCE], Gives::T, With(|caller, call| Ok(shuffle_by(caller, call, Op::Subtract)), &[])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(subgroup-shuffle-down value distance)",
-        "`subgroup-shuffle` from the invocation whose number is `distance` more than this one's. The last invocations get zero.",
+        "Like `subgroup-shuffle`, reading from the invocation whose index is `distance` more than this invocation's. \
+         The last `distance` invocations get zero.",
         &[PASSED, DISTANCE], Gives::T, With(|caller, call| Ok(shuffle_by(caller, call, Op::Add)), &[])).only_in(stage_sets::SUBGROUPS),
     Row::intrinsic("(quad-swap value direction)",
-        "The value of the neighbour in the quad that lies in the direction `:horizontal`, `:vertical` or `:diagonal`. A quad is two rows of two fragments, \
-         or in a compute shader each run of four invocations of a subgroup. That of an invocation that is not active is undefined.",
+        "Returns the `value` of a neighboring invocation in the quad. `direction` is `:horizontal`, `:vertical` or \
+         `:diagonal`. A quad is a square of 2 by 2 fragments or, in a compute shader, four consecutive invocations \
+         of a subgroup. If the neighbor is not active, the result is undefined.",
         &[PASSED, Parameter::new("a direction", Takes::Keyword(&["horizontal", "vertical", "diagonal"]))],
         Gives::T, With(quad_swap, &[Op::QuadSwap])).only_in(stage_sets::SUBGROUPS)
         .shown("(define-shader smeared :fragment ((color :vec4))\n  (mix color (quad-swap color :horizontal) 0.5))"),
     Row::intrinsic("(quad-broadcast value invocation)",
-        "The value of the quad's invocation with that number, from 0 to 3. Any other number gives zero.",
+        "Returns the `value` of the invocation that has the given index in the quad, from 0 to 3. For any other \
+         index, it returns zero.",
         &[PASSED, INVOCATION], Gives::T, With(quad_broadcast, &[Op::QuadBroadcast])).only_in(stage_sets::SUBGROUPS),
 ];
 

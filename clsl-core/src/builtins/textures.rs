@@ -15,64 +15,84 @@ use crate::types::{Type, TypeKind};
 
 pub(super) const ROWS: &[Row] = &[
     Row::intrinsic("(sample texture coordinates [:level l | :bias b | :ddx x :ddy y] [:offset o] [:compare depth] [:sampler s])",
-        "The texture's colour through its sampler, a vector of four. An array's layer is the last coordinate. With no \
-         `:level` or derivatives it belongs to fragment shaders, in uniform control flow. `:offset` is a constant, from \
-         -8 to 7 texels on each axis. A shadow texture takes `:compare`, and gives the share of its texels that pass. A \
-         texture with no sampler of its own, such as a `:texture2d`, takes `:sampler`. Through a plain `:sampler`, and \
-        with no `:compare`, a shadow texture gives its depth.",
+        "Samples a texture and returns a vector of four components, like GLSL's `texture`. For an array texture, the \
+         last coordinate is the layer. Without `:level`, or `:ddx` and `:ddy`, the call is allowed only in a \
+         fragment shader, in uniform control flow.\n\n\
+         - `:level` chooses the level of detail, like `textureLod`.\n\
+         - `:bias` is added to the level of detail that the GPU computes.\n\
+         - `:ddx` and `:ddy` give the derivatives of the coordinates, like `textureGrad`.\n\
+         - `:offset` moves the coordinates by a constant number of texels, from -8 to 7 on each axis.\n\
+         - `:compare` gives the reference depth for a shadow texture. The result is then the fraction of the sampled \
+         texels that pass the comparison.\n\
+         - `:sampler` gives the sampler for a texture that has none of its own, such as a `:texture2d`. If a shadow \
+         texture is sampled through a plain `:sampler` with no `:compare`, the result is its depth.\n\n\
+         The signature is:",
         &[TEXTURE_WITH_LEVELS, COORDINATES, SAMPLE_LEVEL, BIAS, DDX, DDY, OFFSET, COMPARE, SAMPLER],
         Gives::Filtered, With(sample, &[Op::Sample, Op::SampleBias, Op::SampleCompare, Op::SampleCompareBias]))
         .advice(&IMPLICIT_LEVEL)
         .shown("(define-shader textured :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (sample picture uv :bias -1))"),
     Row::intrinsic("(fetch texture texel [:level l | :sample s] [:offset o])",
-        "One texel as it is, at integer coordinates; of a shadow texture, its depth. Outside the texture it gives zero.",
+        "Reads one texel at integer coordinates, with no filtering, like GLSL's `texelFetch`. For a shadow texture, \
+         it returns the depth. Outside the texture, it returns zero.",
         &[texture(&[SAMPLED, FETCHABLE]), TEXEL, LEVEL, SAMPLE, OFFSET],
         Gives::Filtered, With(fetch, &[]))
         .shown("(define-shader copied :fragment (&uniform (picture :sampler2d))\n  (fetch picture (truncate (swizzle (fragment-coord) :xy))))"),
     Row::intrinsic("(gather texture coordinates [:component c | :compare depth] [:offset o] [:sampler s])",
-        "One component, the first by default, of each of the four texels that a linear filter would blend. Of a shadow \
-        texture it gives whether each passes, or through a plain `:sampler` their depths.",
+        "Returns one component from each of the four texels that linear filtering would blend, like GLSL's \
+         `textureGather`. `:component` chooses the component, and is 0 by default. For a shadow texture, it returns \
+         whether each texel passes the comparison. If a shadow texture is read through a plain `:sampler`, it \
+         returns the four depths.",
         &[texture(&[SAMPLED, HAS_LEVELS, GATHERABLE]), COORDINATES, COMPONENT, COMPARE, OFFSET, SAMPLER],
         Gives::Texel, With(gather, &[]))
         .shown("(define-shader greens :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (gather picture uv :component 1))"),
-    size("(texture-size texture [level])", "The size of a level, the first by default, or of a storage image: an `:int` \
-        for each axis, then an array's layers. A level that the texture lacks has the size zero.")
+    size("(texture-size texture [level])", "Returns the size of a storage image, or of a texture's mip level, like \
+        GLSL's `textureSize`. `level` is 0 by default. The result has an `:int` for each axis, followed by the \
+        number of layers if the texture is an array. If the texture has no such level, the size is zero.")
         .shown("(define-function texel-size ((picture :sampler2d))\n  (/ (float (texture-size picture))))"),
     Row::intrinsic("(texture-levels texture)",
-        "How many mip levels it has, an `:int`.",
+        "Returns the number of mip levels of a texture, like GLSL's `textureQueryLevels`.",
         &[TEXTURE_WITH_LEVELS],
         Gives::Is(Type::INT), With(count, &[]))
         .shown("(define-function last-level ((picture :sampler2d))\n  (1- (texture-levels picture)))"),
     Row::intrinsic("(texture-samples texture)",
-        "How many samples each texel of a multisampled texture or image has, an `:int`.",
+        "Returns the number of samples in each texel of a multisampled texture or image, like GLSL's \
+         `textureSamples`.",
         &[texture(&[MULTISAMPLED])],
         Gives::Is(Type::INT), With(count, &[]))
         .shown("(define-function sample-weight ((picture :sampler2d-ms))\n  (/ (float (texture-samples picture))))"),
     Row::intrinsic("(texture-query-lod texture coordinates [:sampler s])",
-        "A `:vec2` of the level that `sample` would read, and the level of detail before it is clamped. It belongs to fragment shaders, in uniform control flow.",
+        "Returns a `:vec2`, like GLSL's `textureQueryLod`. Its x is the mip level that `sample` would read, and its \
+         y is the level of detail before clamping. The call is allowed only in a fragment shader, in uniform control \
+         flow.",
         &[TEXTURE_WITH_LEVELS, Parameter::new("the coordinates", Floats(Width::Axes)), SAMPLER],
         Gives::Is(Type::VEC2), With(query_lod, &[Op::TextureQueryLod]))
         .shown("(define-shader levels :fragment ((uv :vec2) &uniform (picture :sampler2d))\n  (vec4 (texture-query-lod picture uv) 0 1))"),
     Row::intrinsic("(subpass-load input [sample])",
-        "The fragment's own texel of a subpass input, a vector of four. A multisampled one takes the number of a sample that it has.",
+        "Reads a subpass input at the current fragment, and returns a vector of four components, like GLSL's \
+         `subpassLoad`. For a multisampled input, `sample` must be the index of one of its samples.",
         &[Parameter::new("the input", Takes::Handle(&[SUBPASS_INPUT], None)), SUBPASS_SAMPLE],
         Gives::Texel, With(subpass_load, &[Op::SubpassLoad])).only_in(stage_sets::FRAGMENT)
         .shown("(define-shader lit :fragment (&uniform (albedo :subpass-input :attachment 0))\n  (* 0.5 (subpass-load albedo)))"),
     Row::intrinsic("(image-load image texel [:sample s])",
-        "A texel of a storage image, a vector of four. Outside the image it gives zero. A cube's third coordinate is its face, plus 6 times its layer.",
+        "Reads a texel of a storage image, and returns a vector of four components, like GLSL's `imageLoad`. Outside \
+         the image, it returns zero. For a cube image, the third coordinate is the face plus 6 times the layer.",
         &[image(&[STORAGE], Access::Read), TEXEL, SAMPLE],
         Gives::Texel, With(image_load, &[Op::ImageLoad]))
         .shown("(define-shader peek (:compute :workgroup-size (1))\n    (&uniform (source :image2d :format :r32-float \
             :access :read)\n              (found :float :storage :read-write))\n  (setf found (x (image-load source \
             (ivec2 0)))))"),
     Row::intrinsic("(image-store image texel value [:sample s])",
-        "Writes a vector of four to a texel of a storage image. Outside the image it does nothing.",
+        "Writes a vector of four components to a texel of a storage image, like GLSL's `imageStore`. Outside the \
+         image, it does nothing.",
         &[image(&[STORAGE], Access::Write), TEXEL, Parameter::new("the texel's value", Takes::Texel), SAMPLE],
         Gives::Nothing, With(image_store, &[]))
         .shown("(define-shader clear (:compute :workgroup-size (8 8))\n    (&uniform (target :image2d :format \
             :rgba8-unorm :access :write))\n  (image-store target (swizzle (global-invocation-id) :xy) (vec4 0 0 0 1)))"),
     Row::intrinsic("(image-texel image texel [:sample s])",
-        "The place, for an atomic only, of a texel of an `:r32-uint`, `:r32-sint`, `:r64-uint`, `:r64-sint` or `:r32-float` image. Outside the image the atomic changes nothing and gives 0.",
+        "Names a texel of a storage image as the place of an atomic operation, and can be used nowhere else. \
+         `(atomic-incf (image-texel ...))` is GLSL's `imageAtomicAdd`. The image's format must be `:r32-uint`, \
+         `:r32-sint`, `:r64-uint`, `:r64-sint` or `:r32-float`. Outside the image, the atomic changes nothing and \
+         returns 0.",
         &[image(&[STORAGE, HAS_ATOMICS], Access::ReadWrite), TEXEL, SAMPLE],
         Gives::Channel, Action::TexelPlace)
         .shown("(define-shader heat (:compute :workgroup-size (8 8))\n    (&uniform (counts :uimage2d :format :r32-uint))\n  (atomic-incf (image-texel counts (swizzle (workgroup-id) :xy))))"),

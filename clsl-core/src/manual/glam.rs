@@ -5,18 +5,20 @@ use std::fmt::Write;
 use crate::builtins::glam::{self, Missing};
 
 const INTRODUCTION: &str = "\
-After `(import :glam)`, these functions compute what those of the glam crate, version 0.34, do.
-`Quat::slerp` is `glam:quat-slerp`, and `camera::rh::view::look_at_mat4` is
-`glam:camera-rh-view-look-at-mat4`. Only what is called is read and compiled.
+`(import :glam)` adds the functions on this page. Each computes the same as its namesake in version 0.34 of
+the glam crate. For example, `Quat::slerp` is `glam:quat-slerp`, and `camera::rh::view::look_at_mat4` is
+`glam:camera-rh-view-look-at-mat4`. The compiler reads and compiles only the functions that you call.
 
-`glam:vec2` to `glam:mat4` name the types `:vec2` to `:mat4`. `glam:quat` is a `:vec4`, whose `w` is
-the real part, so a field of it converts to and from `Quat`, and `*` of two is not their product as
-quaternions. Angles are in radians. A tuple is several values, and an `Option` is a value and a `:bool`.
-The order of Euler angles is part of the name. What goes component by component is left to the
-language's own functions.
+- `glam:vec2` to `glam:mat4` are other names for the types `:vec2` to `:mat4`.
+- `glam:quat` is a `:vec4` whose `w` is the real part, so a field of that type converts to and from `Quat`.
+  `*` multiplies two of them component by component. For the quaternion product, use `glam:quat-mul-quat`.
+- Angles are in radians. The order of Euler angles is part of the function's name.
+- Where glam returns a tuple, the function returns several values. Where glam returns an `Option`, the
+  function returns a value and a `:bool`.
+- glam's component-wise operations are left out. Use the language's own functions for those.
 
-A function marked *d* has a twin for doubles, such as `glam:dvec3-cross`, `glam:dquat-lerp` or
-`glam:dcamera-rh-view-look-at-mat4`. The others need trigonometry, which a GPU has for `:float` only.
+A function marked *d* also has a version for doubles, such as `glam:dvec3-cross`, `glam:dquat-lerp` or
+`glam:dcamera-rh-view-look-at-mat4`. The others use trigonometry, which a GPU has only for `:float`.
 ";
 
 /// The call and the documentation in a definition, from its name on.
@@ -32,7 +34,7 @@ pub(super) fn page() -> String {
     let (mut page, mut section) = (INTRODUCTION.to_owned(), "");
     for entry in glam::entries() {
         if std::mem::replace(&mut section, entry.section) != section {
-            _ = writeln!(page, "\n## {section}\n\n| Function | Gives | |\n|---|---|---|");
+            _ = writeln!(page, "\n## {section}\n\n| Function | Returns | |\n|---|---|---|");
         }
         let (call, documentation) = summary(&entry.text);
         let mark = if entry.twin().is_some() { "*d*" } else { "" };
@@ -46,7 +48,7 @@ pub(super) fn describe(name: &str) -> Option<String> {
         return Some(page());
     }
     if let Some(keyword) = glam::type_keyword(name) {
-        return Some(format!("After `(import :glam)`, another name for `:{keyword}`.\n"));
+        return Some(format!("Another name for `:{keyword}`. It needs `(import :glam)`.\n"));
     }
     match glam::definition(name) {
         _ if name.contains('%') => None,
@@ -54,9 +56,10 @@ pub(super) fn describe(name: &str) -> Option<String> {
             let (call, documentation) = summary(text.split_once(' ')?.1);
             Some(format!("{call}\n\n{documentation} It needs `(import :glam)`.\n"))
         }
-        Err(Missing::Trigonometry) => {
-            Some(format!("A GPU has no trigonometry of doubles: see `{}`.\n", glam::twin_of(name)?))
-        }
+        Err(Missing::Trigonometry) => Some(format!(
+            "A GPU has no trigonometry for doubles: see `{}`.\n",
+            glam::twin_of(name)?
+        )),
         Err(Missing::Unknown) => None,
     }
 }

@@ -122,9 +122,9 @@ fn entry(row: &Row) -> String {
                 _ = writeln!(text, "- {}", signature.describe(row.name));
             }
         }
-        Kind::Shorthand(name, last) => _ = writeln!(text, "\nIt is `({name} number {last})`."),
+        Kind::Shorthand(name, last) => _ = writeln!(text, "\nIt means `({name} number {last})`."),
         Kind::Intrinsic(Intrinsic { action: Action::Input(_), gives: Gives::Is(ty), .. }) => {
-            _ = writeln!(text, "\nIt gives `{ty:?}`.")
+            _ = writeln!(text, "\nIts type is `{ty:?}`.")
         }
         Kind::Intrinsic(intrinsic) if !intrinsic.parameters.is_empty() => {
             _ = writeln!(text, "\n- {}", intrinsic.describe(row.name))
@@ -133,7 +133,7 @@ fn entry(row: &Row) -> String {
     }
     if row.stages() != stage_sets::ALL {
         let stages = words::join(row.stages().iter().map(|stage| stage.name()), "and");
-        _ = writeln!(text, "\nIt belongs to {stages} shaders.");
+        _ = writeln!(text, "\nOnly {stages} shaders can use it.");
     }
     match row.example {
         Some(Example::Gives(form, values)) => {

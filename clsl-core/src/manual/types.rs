@@ -6,12 +6,16 @@ use clsl_ir::types::{Dimension, ImageFormat, Layout, SampleKind, Shape};
 
 use crate::types::{Scalar, Type, TypeKind};
 
-const ARRAY: &str = "`(:array type length)` is that many values of one type. `(:array type)` has as many as its storage buffer has room for, and is read and written an element at a time.\n";
-const POINTER: &str = "`(:pointer type [:layout :scalar])` is the device address of a value, in 8 bytes. `deref` reaches the value.\n";
-const SLICE: &str = "`(:slice type [:layout :scalar])` is the device address of some values and their count, in 16 bytes. `aref` reaches each.\n";
+const ARRAY: &str = "`(:array type length)` is an array of fixed length. `(:array type)` is a runtime-sized array, \
+    which has as many elements as fit in its storage buffer. It can be read and written only one element at a time.\n";
+const POINTER: &str = "`(:pointer type [:layout :scalar])` is the device address of a value, and takes 8 bytes. \
+    `deref` reads or writes the value.\n";
+const SLICE: &str = "`(:slice type [:layout :scalar])` is a device address and a count of elements, and takes 16 \
+    bytes. `aref` reads or writes an element.\n";
 
-const COOPERATIVE: &str = "`(:cooperative element rows columns use)` is a matrix that a subgroup holds together, for the use `:a`, `:b` or `:accumulator`. \
-    Variables and their arrays hold it. `zero` and `cooperative-load` make one.\n";
+const COOPERATIVE: &str = "`(:cooperative element rows columns use)` is a cooperative matrix, which the invocations \
+    of a subgroup hold together. `use` is its role in `cooperative-multiply-add`: `:a`, `:b` or `:accumulator`. It \
+    can be kept in a variable, or in an array that is a variable. `zero` and `cooperative-load` construct one.\n";
 
 pub(super) fn describe(name: &str) -> Option<String> {
     match name.strip_prefix(':')? {
@@ -26,9 +30,12 @@ pub(super) fn describe(name: &str) -> Option<String> {
 /// Every type, with the room that each value takes in a buffer.
 pub(super) fn table() -> String {
     let mut text = format!(
-        "The name of a `define-struct`, a `define-enum`, a `define-flags` or a `define-type-alias` is a type. {ARRAY}{POINTER}{SLICE}{COOPERATIVE}"
+        "A built-in type is a keyword, such as `:vec3`. `define-struct`, `define-enum`, `define-flags` and \
+         `define-type-alias` define more types by name. Four kinds of type are written as lists:\n\n\
+         - {ARRAY}- {POINTER}- {SLICE}- {COOPERATIVE}"
     );
-    text += "\n## Values\n\nThe last three columns are the size and the alignment in bytes.\n\n| Type | What | std140 | std430 | scalar |\n|---|---|---|---|---|\n";
+    text += "\n## Values\n\nThe last three columns give the size and the alignment, in bytes, in each buffer \
+        layout.\n\n| Type | Description | std140 | std430 | scalar |\n|---|---|---|---|---|\n";
     let types = clsl_ir::types::Types::default();
     for ty in Type::all_numeric() {
         let [block, storage, scalar] =
@@ -42,7 +49,8 @@ pub(super) fn table() -> String {
             });
         _ = writeln!(text, "| `{ty:?}` | {} | {block} | {storage} | {scalar} |", sentence(ty));
     }
-    text += "\n## Textures and storage images\n\nThese are no values: code passes them by name.\n\n| Type | What |\n|---|---|\n";
+    text += "\n## Textures and storage images\n\nThese are opaque types, as in GLSL. They are not values, so \
+        code can only pass them by name.\n\n| Type | Description |\n|---|---|\n";
     for ty in Type::all_named().into_iter().filter(|ty| ty.is_handle()) {
         _ = writeln!(text, "| `{ty:?}` | {} |", sentence(ty));
     }
@@ -55,34 +63,39 @@ fn sentence(ty: Type) -> String {
     let (component, keyword) = (ty.component(), ty.keyword().unwrap_or_default());
     match ty.kind() {
         TypeKind::Scalar(scalar) => match scalar {
-            Scalar::Bool => "`t` or `nil`. It has no bytes, so no buffer holds one.",
-            Scalar::Int => "A signed integer of 32 bits, which wraps.",
-            Scalar::Uint => "An unsigned integer of 32 bits, which wraps.",
-            Scalar::Int8 => "A signed integer of 8 bits, which wraps. `int8` makes one.",
-            Scalar::Uint8 => "An unsigned integer of 8 bits, which wraps. `uint8` makes one.",
-            Scalar::Int16 => "A signed integer of 16 bits, which wraps. `int16` makes one.",
-            Scalar::Uint16 => "An unsigned integer of 16 bits, which wraps. `uint16` makes one.",
-            Scalar::Int64 => "A signed integer of 64 bits, which wraps. `int64` makes one.",
-            Scalar::Uint64 => "An unsigned integer of 64 bits, which wraps. `uint64` makes one.",
-            Scalar::Half => "An IEEE float of 16 bits: about three digits, up to 65504. `half` makes one.",
-            Scalar::Float => "An IEEE float of 32 bits: Lisp's `single-float`.",
-            Scalar::Double => "An IEEE float of 64 bits: Lisp's `double-float`. It needs a device feature, and is slow on most GPUs.",
-            Scalar::Pair => "A float and the float nearest what it misses: about 14 digits, with no doubles. `dfloat` makes one.",
-            Scalar::Complex => "A complex number of two `:float` parts. `complex` makes one.",
-            Scalar::DoubleComplex => "A complex number of two `:double` parts.",
-            Scalar::Enum => "A keyword, which a `:uint` stands for.",
+            Scalar::Bool => "A boolean: `t` is true, and `nil` is false. It has no size, so it cannot be stored in a buffer.",
+            Scalar::Int => "A signed 32-bit integer, which wraps on overflow.",
+            Scalar::Uint => "An unsigned 32-bit integer, which wraps on overflow.",
+            Scalar::Int8 => "A signed 8-bit integer, which wraps on overflow. `int8` converts to it.",
+            Scalar::Uint8 => "An unsigned 8-bit integer, which wraps on overflow. `uint8` converts to it.",
+            Scalar::Int16 => "A signed 16-bit integer, which wraps on overflow. `int16` converts to it.",
+            Scalar::Uint16 => "An unsigned 16-bit integer, which wraps on overflow. `uint16` converts to it.",
+            Scalar::Int64 => "A signed 64-bit integer, which wraps on overflow. `int64` converts to it.",
+            Scalar::Uint64 => "An unsigned 64-bit integer, which wraps on overflow. `uint64` converts to it.",
+            Scalar::Half => "A 16-bit IEEE float, with about three digits and a maximum of 65504. `half` converts to it.",
+            Scalar::Float => "A 32-bit IEEE float: Rust's `f32`, and Lisp's `single-float`.",
+            Scalar::Double => "A 64-bit IEEE float: Rust's `f64`, and Lisp's `double-float`. It needs a device feature, and is slow on most GPUs.",
+            Scalar::Pair => "A float pair: one `:float`, and a second that holds its rounding error. It has about 14 \
+                digits, and needs no support for doubles. `dfloat` converts to it.",
+            Scalar::Complex => "A complex number with two `:float` parts. `complex` constructs one.",
+            Scalar::DoubleComplex => "A complex number with two `:double` parts.",
+            Scalar::Enum => "A keyword, which is stored as a `:uint`.",
         }
         .to_owned(),
-        TypeKind::Vector(_, size) => format!("A vector of {size} `{component:?}` values. `{keyword}` makes one."),
-        TypeKind::Matrix { columns, rows, .. } => format!("A matrix of {columns} columns of {rows} `{component:?}` values. `{keyword}` makes one."),
-        TypeKind::Scene => "The instances of triangles and boxes that [rays](../rays.md) are traced through.".to_owned(),
-        TypeKind::Sampler { compares: false } => "How a texture with no sampler of its own is filtered and wrapped.".to_owned(),
-        TypeKind::Sampler { compares: true } => "A sampler that compares the depths of a shadow texture.".to_owned(),
+        TypeKind::Vector(_, size) => format!("A vector of {size} `{component:?}` values. `{keyword}` constructs one."),
+        TypeKind::Matrix { columns, rows, .. } => format!("A matrix of {columns} columns of {rows} `{component:?}` values. `{keyword}` constructs one."),
+        TypeKind::Scene => "A scene that [rays](../rays.md) are traced through: instances of triangles or of bounding boxes.".to_owned(),
+        TypeKind::Sampler { compares: false } => "A separate sampler, which sets the filtering and wrapping of a texture that has no sampler of its own.".to_owned(),
+        TypeKind::Sampler { compares: true } => "A separate sampler that compares a reference depth with the depths of a shadow texture.".to_owned(),
         TypeKind::Texture(texture) if texture.subpass => {
             format!("{} of {}, which `subpass-load` reads.", shape(texture.shape, "input attachment"), numbers(texture.kind))
         }
-        TypeKind::Texture(texture) if texture.apart => format!("{} of {}, with no sampler.", shape(texture.shape, "texture"), if texture.shadow { "depths" } else { numbers(texture.kind) }),
-        TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, with a sampler that compares them.", shape(texture.shape, "texture")),
+        TypeKind::Texture(texture) if texture.apart => format!(
+            "{} of {}, with no sampler of its own.",
+            shape(texture.shape, "texture"),
+            if texture.shadow { "depths" } else { numbers(texture.kind) }
+        ),
+        TypeKind::Texture(texture) if texture.shadow => format!("{} of depths, combined with a comparison sampler.", shape(texture.shape, "texture")),
         TypeKind::Texture(texture) => format!("{} of {}.", shape(texture.shape, "texture"), numbers(texture.kind)),
         TypeKind::Image(image) => format!("{} of {}.", shape(image.shape, "storage image"), numbers(image.kind)),
         TypeKind::Void | TypeKind::Cooperative(_) | TypeKind::Address | TypeKind::Array | TypeKind::Struct | TypeKind::Pointer => String::new(),
