@@ -12,7 +12,8 @@ use crate::{link, manual};
 
 impl Library {
     /// What `name` is, in Markdown: each definition of it, a struct's function, a built-in or a type.
-    /// The name `shader-type` gives the table of types.
+    /// It also describes the functions of macro bodies. The name `shader-type` gives the table of types,
+    /// and `macro-functions` gives the list of those functions.
     ///
     /// # Errors
     ///
@@ -25,9 +26,10 @@ impl Library {
         if let Some(about) = self.package_documentation(name) {
             entries.push(format!("`(defpackage :{name})`\n\n{about}\n"));
         }
+        let in_macros = manual::describe_in_macros(name);
         match manual::describe(name) {
             Ok(entry) => entries.push(entry),
-            Err(hint) if entries.is_empty() => {
+            Err(hint) if entries.is_empty() && in_macros.is_none() => {
                 let fault = Fault::new(Span::default(), format!("nothing is named `{name}`"))
                     .kind(DiagnosticKind::UndefinedName)
                     .maybe_help(
@@ -42,6 +44,7 @@ impl Library {
             }
             Err(_) => {}
         }
+        entries.extend(in_macros);
         Ok(entries.join("\n"))
     }
 
@@ -53,6 +56,7 @@ impl Library {
         let current = packages.current.unwrap_or(known::CLSL_USER);
         let spell = |symbol| packages.prefix(interner, current, symbol) + interner.name(symbol);
         let mut names: Vec<_> = self.own_symbols().map(spell).chain(manual::names()).collect();
+        names.extend(manual::macro_names());
         names.sort_unstable();
         names.dedup();
         names

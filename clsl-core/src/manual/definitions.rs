@@ -285,7 +285,8 @@ const ROWS: &[Row] = &[
     row("(define-macro name lambda-list [documentation] form ...)",
         "Defines a macro, like Common Lisp's `defmacro`. `lambda-list` is the list of parameters, which receive the \
          call's arguments as unevaluated code. The body is Common Lisp. It runs while the shader is compiled, and \
-         returns the code that replaces the call. A call at top level may expand to definitions.")
+         returns the code that replaces the call. A call at top level may expand to definitions. \
+         [Macro functions](macro-functions.md) lists what the body can use.")
         .shown("(define-macro sum-over ((variable count) form)\n  `(+ ,@(loop for i below count collect (subst i \
             variable form))))\n(define-function total ((v :vec4))\n  (sum-over (i 4) (aref v i)))"),
     row("(define-symbol-macro name form)", "Makes a name stand for a form throughout shader code, like a `#define` \

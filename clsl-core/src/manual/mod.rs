@@ -1,7 +1,9 @@
 //! The documentation of the language, made from the rows of its built-ins and from its types.
 
+mod booleans;
 mod definitions;
 mod glam;
+mod macro_functions;
 mod types;
 
 use std::fmt::Write;
@@ -14,9 +16,10 @@ use crate::builtins::{self, FAMILIES, Family, Kind, Row};
 use crate::types::Type;
 
 pub use crate::builtins::Example;
+pub(crate) use macro_functions::describe_in_macros;
 
 fn families() -> impl Iterator<Item = &'static Family> {
-    [&definitions::FAMILY].into_iter().chain(FAMILIES)
+    [&definitions::FAMILY, &booleans::FAMILY].into_iter().chain(FAMILIES)
 }
 
 fn rows() -> impl Iterator<Item = &'static Row> {
@@ -29,11 +32,14 @@ pub fn describe(name: &str) -> Result<String, Option<String>> {
     if name == "shader-type" {
         return Ok(types::table());
     }
+    if name == "macro-functions" {
+        return Ok(macro_functions::PAGE.to_owned());
+    }
     let of_type = || types::describe(&name).or_else(|| glam::describe(&name));
     row(&name).map(entry).or_else(of_type).ok_or_else(|| {
         builtins::foreign::function(&name)
             .map(|foreign| foreign.text())
-            .or_else(|| words::suggest(&name, names()))
+            .or_else(|| words::suggest(&name, names().chain(macro_names())))
     })
 }
 
@@ -51,7 +57,8 @@ pub enum Sort {
 }
 
 fn row(name: &str) -> Option<&'static Row> {
-    builtins::find(name).or_else(|| definitions::FAMILY.rows.iter().find(|row| row.name == name))
+    let mut others = definitions::FAMILY.rows.iter().chain(booleans::FAMILY.rows);
+    builtins::find(name).or_else(|| others.find(|row| row.name == name))
 }
 
 /// What sort of built-in `name` is, if it is one.
@@ -59,6 +66,7 @@ pub fn sort(name: &str) -> Option<Sort> {
     match builtins::find(name) {
         Some(Row { kind: Kind::Constant(_) | Kind::Infinity, .. }) => Some(Sort::Constant),
         Some(row) => Some(if row.is_function() { Sort::Function } else { Sort::Form }),
+        None if matches!(name, "t" | "nil") => Some(Sort::Constant),
         None if name.starts_with(':') => Type::from_keyword(&name[1..]).map(|_| Sort::Type),
         None if name.starts_with(builtins::glam::PREFIX) => Some(Sort::Function),
         None => row(name).map(|_| Sort::Form),
@@ -76,6 +84,11 @@ pub fn names() -> impl Iterator<Item = String> {
     rows().map(|row| row.name.to_owned()).chain(types).chain(builtins::glam::names())
 }
 
+/// The name of every function and form that macro bodies can use.
+pub(crate) fn macro_names() -> impl Iterator<Item = String> {
+    macro_functions::names().map(str::to_owned)
+}
+
 /// Every name that [`describe`] knows, by family.
 pub fn index() -> String {
     let mut text = String::new();
@@ -83,6 +96,7 @@ pub fn index() -> String {
         let names: Vec<&str> = family.rows.iter().map(|row| row.name).collect();
         _ = writeln!(text, "{}:\n  {}\n", family.title, names.join(" "));
     }
+    text += "Macro functions:\n  macro-functions lists them, and a name such as mapcar describes one\n\n";
     text + "glam:\n  :glam lists its functions\n\nTypes:\n  shader-type lists them, and a keyword such as :vec3 describes one\n"
 }
 
@@ -101,6 +115,7 @@ pub fn pages() -> Vec<(String, String)> {
         pages.push((family.title, entries.collect::<Vec<_>>().join("\n")));
     }
     pages.push(("glam", glam::page()));
+    pages.push((macro_functions::TITLE, macro_functions::PAGE.to_owned()));
     let file =
         |title: &str| format!("{}.md", title.to_lowercase().replace(',', "").replace(' ', "-"));
     let links: String =

@@ -43,8 +43,8 @@ fn prelude_definition(name: &str) -> Option<&'static str> {
     Some(rest.find(DEFINITION).map_or(rest, |end| &rest[..end]))
 }
 
-/// Every operator that macro code may use.
-pub(super) fn operator_names() -> impl Iterator<Item = &'static str> {
+/// The name of every function and form that macro code may use.
+pub fn operator_names() -> impl Iterator<Item = &'static str> {
     let prelude = PRELUDE.split(DEFINITION).skip(1).filter_map(|text| text.split(' ').next());
     (special::names().chain(derived::names()).chain(Primitive::names()).chain(prelude))
         .chain(SYNONYMS.iter().map(|(synonym, _)| *synonym))

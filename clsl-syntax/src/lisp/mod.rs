@@ -25,6 +25,7 @@ mod trouble;
 mod value;
 
 use clsl_base::{FastMap, Fault, Interner, Span, Symbol};
+pub use global::operator_names;
 use machine::Code;
 use trouble::Run;
 use value::{Heap, Origin, Value};
@@ -82,7 +83,7 @@ pub trait Globals {
 
 /// The names that mean something to macro code, which every package therefore shares.
 pub fn standard_names() -> impl Iterator<Item = &'static str> {
-    global::operator_names().chain(standard::names())
+    operator_names().chain(standard::names())
 }
 
 /// Which method of [`Globals`] finds a definition.
