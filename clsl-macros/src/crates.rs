@@ -8,8 +8,9 @@
 
 use std::sync::Arc;
 
-use clsl_input::tokens::{string_value, visible};
-use clsl_input::{Bundle, Link};
+use clsl_rust::generate::ExportedModule;
+use clsl_rust::tokens::{string_value, visible};
+use clsl_rust::{Bundle, Link};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
@@ -38,19 +39,6 @@ pub struct Dependency {
     pub name: String,
     pub label: String,
     pub folder: String,
-}
-
-/// A module of a library that has the Rust items of some files.
-#[derive(Clone)]
-pub struct ExportedModule {
-    /// Its path from the library's root.
-    pub path: String,
-    /// The names of its files. The first is the one that is exported, and the others are imported by that.
-    pub files: Vec<String>,
-    /// The packages whose items stand in the module itself.
-    pub packages: Vec<String>,
-    /// A fingerprint of each of its structs, blocks and constants.
-    pub fingerprints: Vec<String>,
 }
 
 /// A library that an invocation has received.

@@ -1,8 +1,7 @@
 //! `#![define(..)]`, which sets options of `define-option`.
 
-use clsl_input::tokens::{glue, is_punct, string_value, visible};
-use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::quote;
+use clsl_rust::tokens::{glue, is_punct, string_value, visible};
+use proc_macro2::{Group, TokenTree};
 
 use crate::position::Ruler;
 use crate::report::Place;
@@ -27,10 +26,4 @@ pub fn parse(group: &Group) -> Option<Vec<Define>> {
         defines.push(Define { name: name.to_lowercase(), value: value.trim().to_owned(), place });
     }
     Some(defines).filter(|defines| !defines.is_empty())
-}
-
-/// An expression of the slice of each name with its value.
-pub fn expression(defines: &[Define]) -> TokenStream {
-    let pairs = defines.iter().map(|Define { name, value, .. }| quote!((#name, #value)));
-    quote!(&[#(#pairs),*])
 }

@@ -2,17 +2,18 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use clsl_rust::generate::{self, Homes};
 use clsl_types::Target;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::crates::{self, Dependency, Received};
-use crate::export;
-use crate::generate::{self, Homes};
 use crate::imports::Unit;
 use crate::options::{Options, Shared};
 use crate::report::{Place, Report};
 use crate::source::{self, resolve, texts};
+use crate::stubs::stubs;
+use crate::{export, origin};
 
 /// The macro that the user invoked.
 #[derive(Clone, Copy, PartialEq)]
@@ -128,13 +129,11 @@ impl Invocation {
     ) -> TokenStream {
         let items = self.compile(unit, homes, options, report).filter(|items| !items.is_empty());
         match (report.breakage(), items) {
-            (Some(breakage), _) => generate::stubs(
-                &clsl_core::__private::outline(&texts(&unit.sources)),
-                options,
-                &breakage,
-            ),
+            (Some(breakage), _) => {
+                stubs(&clsl_core::__private::outline(&texts(&unit.sources)), options, &breakage)
+            }
             (None, Some(items)) => {
-                let imports = options.imports();
+                let imports = options.for_items().imports();
                 quote!(#imports #items)
             }
             (None, None) => TokenStream::new(),
@@ -179,15 +178,11 @@ impl Invocation {
         }
         let request = generate::Request {
             roots: sources[..unit.roots].iter().map(|source| &*source.name).collect(),
-            origin: generate::origin::expression(
-                &unit.paths,
-                self.site,
-                &self.dependencies(""),
-                options,
-            ),
+            origin: origin::expression(&unit.paths, self.site, &self.dependencies(""), options),
             // A module with no program is there to be shared, as is each of a library's.
             every_struct: programs.is_empty() || self.kind == Macro::Export,
         };
+        let options = &options.for_items();
         let (mut items, clashes) = generate::items(library, &programs, homes, &request, options);
         clashes.iter().for_each(|clash| report.clash(sources, clash));
         if !programs.is_empty() || options.source.is_some() {

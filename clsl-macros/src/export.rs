@@ -5,15 +5,15 @@ use std::env;
 use std::sync::Arc;
 
 use clsl_core::{DiagnosticKind, Library};
-use clsl_input::tokens::{is_punct, string_value, visible};
-use clsl_input::{Bundle, Crate, Link};
+use clsl_rust::generate::{self, ExportedModule};
+use clsl_rust::tokens::{is_punct, string_value, visible};
+use clsl_rust::{Bundle, Crate, Link};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
-use crate::crates::{self, Export, ExportedModule, Received};
+use crate::crates::{self, Export, Received};
 use crate::defines::Define;
 use crate::expand::{Invocation, allowed_lints};
-use crate::generate;
 use crate::imports::Unit;
 use crate::options::Options;
 use crate::report::{Place, Report};
@@ -67,7 +67,8 @@ pub fn items(
             homes.add_exported(quote!(crate), earlier);
         }
         let (contents, allowed) = (invocation.items(unit, homes, options, report), allowed_lints());
-        let docs = generate::module_docs(unit, path);
+        let name = unit.sources.first().map(|source| &*source.name);
+        let docs = generate::module_docs(unit.library.as_ref().zip(name), path);
         items.extend(quote!(#docs #allowed pub mod #module { #contents }));
         let Some(library) = &unit.library else { continue };
         let own_files = unit.sources.iter().filter(|source| source.file.is_some());
@@ -86,7 +87,7 @@ pub fn items(
     let (export, roots) = export_of(invocation, &own, &units, modules);
     let (root, definition) = (&options.root, crates::definition(&export));
     let names = invocation.crates.iter().map(|received| &received.name);
-    let source = generate::source::of_bundle(&export.bundle, roots, options);
+    let source = generate::source::of_bundle(&export.bundle, roots, &options.for_items());
     Ok(quote! {
         #items
         #definition

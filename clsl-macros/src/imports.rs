@@ -6,11 +6,11 @@ use std::sync::mpsc::{self, Sender};
 
 use clsl_core::__private::setting_source;
 use clsl_core::{Import, Library, Resolver};
-use clsl_input::{Fetched, Files, Link};
+use clsl_rust::generate::identifier;
+use clsl_rust::{Fetched, Files, Link};
 use proc_macro2::Ident;
 
 use crate::crates::Received;
-use crate::generate::identifier;
 use crate::options::Options;
 use crate::report::{Place, Report};
 use crate::source::{Input, Origin, Source, texts};

@@ -4,14 +4,15 @@ mod crates;
 mod defines;
 mod expand;
 mod export;
-mod generate;
 mod guess;
 mod imports;
 mod options;
+mod origin;
 mod outline;
 mod position;
 mod report;
 mod source;
+mod stubs;
 
 use proc_macro::TokenStream;
 

@@ -2,7 +2,8 @@
 
 use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Library, Safety};
-use clsl_input::tokens::{split_attribute, visible};
+use clsl_rust::generate;
+use clsl_rust::tokens::{split_attribute, visible};
 use clsl_types::{ClipSpace, Target, VulkanVersion};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
@@ -368,13 +369,18 @@ impl Options {
         self.allowed.contains(&warning)
     }
 
-    /// What a generated module needs to see the derives and the modules that the user can.
-    pub fn imports(&self) -> Option<TokenStream> {
-        (!self.derives.is_empty() || !self.shared.is_empty()).then(|| {
-            quote!(
-                use super::*;
-            )
-        })
+    /// The options that shape the generated items.
+    pub fn for_items(&self) -> generate::Options {
+        let pair = |Define { name, value, .. }: &Define| (name.clone(), value.clone());
+        generate::Options {
+            safety: self.safety,
+            defines: self.defines.iter().map(pair).collect(),
+            source: self.source.clone(),
+            programs: self.programs.clone(),
+            derives: self.derives.clone(),
+            has_shared: !self.shared.is_empty(),
+            root: self.root.clone(),
+        }
     }
 }
 

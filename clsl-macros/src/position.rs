@@ -1,6 +1,6 @@
 //! Where a token is, which alone tells `a-b` from `a - b`.
 
-use clsl_input::tokens::{self, Position};
+use clsl_rust::tokens::{self, Position};
 use proc_macro2::{Group, Span, TokenTree};
 
 use crate::guess;

@@ -5,10 +5,10 @@ use std::io;
 use std::path::Path;
 
 use clsl_core::{Diagnostic, Location};
+use clsl_rust::generate::Clash;
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use crate::generate::Clash;
 use crate::position::in_rust_analyzer;
 use crate::source::{Origin, Source};
 

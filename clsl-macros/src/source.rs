@@ -4,8 +4,8 @@ use std::env;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use clsl_input::Files;
-use clsl_input::tokens::{Glued, glue, is_punct, string_code, string_value, visible};
+use clsl_rust::Files;
+use clsl_rust::tokens::{Glued, glue, is_punct, string_code, string_value, visible};
 use proc_macro2::{Span, TokenTree};
 
 use crate::position::{Ruler, in_rust_analyzer, position};

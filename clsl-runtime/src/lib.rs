@@ -38,7 +38,7 @@ pub use clsl_core::__private::eval::{Geometry, Instance, Primitives, Scene};
 #[doc(inline)]
 pub use clsl_core::__private::ir;
 pub use clsl_core::*;
-pub use clsl_input::Files;
+pub use clsl_rust::Files;
 pub use registry::{Compiled, Registry};
 #[cfg(feature = "reload")]
 pub use reload::{ReloadError, Reloader};
@@ -53,7 +53,7 @@ pub use run::{
 #[doc(hidden)]
 pub mod __private {
     pub use clsl_core::__private::*;
-    pub use clsl_input::{Crate, CrateFinder};
+    pub use clsl_rust::{Crate, CrateFinder};
 
     #[cfg(feature = "eval")]
     pub use crate::cpu::function::{bytes_of_cells, cells_of_bytes};

@@ -14,7 +14,7 @@ const LINKER: &str = "x86_64-w64-mingw32-gcc";
 const PROGRAMS: [&str; 3] = [LINKER, "wine", "xvfb-run"];
 
 /// The packages whose tests run.
-const PACKAGES: [&str; 3] = ["clsl-cli", "clsl-input", "clsl-runtime"];
+const PACKAGES: [&str; 3] = ["clsl-cli", "clsl-rust", "clsl-runtime"];
 
 /// The tests that cannot run under Wine.
 const LEFT_OUT: [&str; 5] = [

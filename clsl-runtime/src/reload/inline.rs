@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use clsl_input::tokens::{Position, Ruler, glue, is_punct, split_attribute, string_code};
+use clsl_rust::tokens::{Position, Ruler, glue, is_punct, split_attribute, string_code};
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use super::ReloadError;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clsl_core::{Import, Library, Options, Resolver, Safety};
-use clsl_input::{Crate, CrateFinder, Fetched};
+use clsl_rust::{Crate, CrateFinder, Fetched};
 use clsl_types::__private::{Dependency, Origin, Written, origin_of};
 use clsl_types::{Feature, Program};
 

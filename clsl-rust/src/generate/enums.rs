@@ -7,10 +7,10 @@ use clsl_types::Enum;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use super::Options;
 use super::docs;
 use super::names::{Case, Names, Scope};
 use super::record::is_trait;
-use crate::options::Options;
 
 pub fn items(
     definition: Enum<'_>,

@@ -1,4 +1,5 @@
 //! Writes the Rust items of compiled programs.
+#![allow(missing_docs, reason = "only clsl's own crates read it")]
 
 mod ash;
 mod block;
@@ -10,7 +11,7 @@ mod enums;
 mod group;
 mod host_type;
 mod names;
-pub mod origin;
+mod options;
 mod packages;
 mod program;
 mod record;
@@ -21,7 +22,6 @@ mod shared;
 pub mod source;
 mod specialization;
 mod structs;
-mod stubs;
 mod variant;
 mod variant_code;
 mod vertices;
@@ -35,16 +35,14 @@ use clsl_types::{Program, Target};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::imports::Unit;
-use crate::options::Options;
 pub use compiled::Compiled;
 use host_type::Depth;
-use names::{Case, Names, bare};
-pub use names::{Clash, identifier};
+pub use names::{Case, Clash, identifier};
+use names::{Names, bare};
+pub use options::Options;
 use packages::Sections;
-pub use shared::{Homes, fingerprints};
+pub use shared::{ExportedModule, Homes, fingerprints};
 use structs::Structs;
-pub use stubs::stubs;
 use vertices::Vertices;
 
 /// What an invocation asks of [`items`], beside its options.
@@ -199,9 +197,10 @@ fn all_programs(
 }
 
 /// The documentation of a library's module for the file at `path`: that of its package, if it has some.
-pub fn module_docs(unit: &Unit, path: &str) -> TokenStream {
-    let about = unit.library.as_ref().zip(unit.sources.first()).and_then(|(library, source)| {
-        library.package_documentation(library.packages_in(&source.name).first()?)
+/// `loaded` is the library that has the file, and the name that the file has in it.
+pub fn module_docs(loaded: Option<(&Library, &str)>, path: &str) -> TokenStream {
+    let about = loaded.and_then(|(library, source)| {
+        library.package_documentation(library.packages_in(source).first()?)
     });
     docs::or_named(about.as_deref(), "The items of the shader file", path)
 }

@@ -32,7 +32,7 @@ pub fn expression(
     let dependencies = dependencies.iter().map(|Dependency { user, name, label, folder }| {
         quote!(#private::Dependency { user: #user, name: #name, label: #label, folder: #folder })
     });
-    let defines = crate::defines::expression(&options.defines);
+    let defines = options.for_items().defines_expression();
     quote! {
         if #always || ::core::cfg!(debug_assertions) {
             #private::Some(&#private::Origin {

@@ -7,13 +7,13 @@ use clsl_types::{Layout, Program, Slot, Struct, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::Options;
 use super::docs;
 use super::host_type::{Depth, Form, HostType, count};
 use super::names::{Case, Names, Scope};
 use super::packages::{Section, Sections};
 use super::record::{Declared, Field, Record};
 use super::scalar_forms::{ScalarForm, scalar_forms};
-use crate::options::Options;
 
 const STD140: Form = Form::Buffer(Layout::Std140);
 const STD430: Form = Form::Buffer(Layout::Std430);

@@ -6,11 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use clsl_rust::generate::{Case, identifier};
 use clsl_types::{Stage, Target};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::names::{Case, identifier};
 use crate::options::Options;
 use crate::outline::{self, Definition, Kind};
 

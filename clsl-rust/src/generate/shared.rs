@@ -6,7 +6,6 @@ use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use clsl_core::{Library, Named};
-use clsl_input::Link;
 use clsl_types::{Program, Type, TypeKind};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -14,7 +13,20 @@ use quote::{format_ident, quote};
 use super::constants::LARGEST;
 use super::names::bare;
 use super::packages::{Roots, alias};
-use crate::crates::ExportedModule;
+use crate::Link;
+
+/// A module of a library that has the Rust items of some files.
+#[derive(Clone)]
+pub struct ExportedModule {
+    /// Its path from the library's root.
+    pub path: String,
+    /// The names of its files. The first is the one that is exported, and the others are imported by that.
+    pub files: Vec<String>,
+    /// The packages whose items stand in the module itself.
+    pub packages: Vec<String>,
+    /// A fingerprint of each of its structs, blocks and constants.
+    pub fingerprints: Vec<String>,
+}
 
 /// A module that has the items of some files.
 struct Home {

@@ -1,11 +1,11 @@
 //! Writes the constant that holds an invocation's text.
 
 use clsl_core::Safety;
-use clsl_input::{Bundle, Link};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::options::Options;
+use super::Options;
+use crate::{Bundle, Link};
 
 /// The first `roots` of `texts` are the invocation's own, and the rest are imported. The constant is
 /// private, so it meets no name outside, and no name of the user's is spelled in lower case.
@@ -50,7 +50,7 @@ fn expression(
         let library = optional(library.as_deref());
         quote!((#importer, #library, #path, #name))
     });
-    let (label, defines) = (optional(label), crate::defines::expression(&options.defines));
+    let (label, defines) = (optional(label), options.defines_expression());
     quote! {
         #root::__private::source(#root::__private::SourceParts {
             texts: &[#(#texts),*],
