@@ -1,4 +1,4 @@
-//! What reaches memory by its address. `check` holds what these do.
+//! The built-ins of pointers and slices. `check` implements them.
 
 use super::forms::function;
 use super::{Accessor, Kind, Row, ValueFunction};

@@ -1,4 +1,4 @@
-//! The four operations, and the functions that pick among their arguments.
+//! The four arithmetic operations, and `abs`, `signum`, `min`, `max` and `clamp`.
 
 use clsl_base::Fault;
 use clsl_ir::ir::Op;
@@ -180,20 +180,21 @@ fn exact(operator: Operator, numbers: &[Number]) -> Computed<Exact> {
     }))
 }
 
-/// The result takes the wider kind of the two, as it would were they not both literals.
+/// Folds `min` or `max` of two literals. The result has the wider type of the two, as it would at run time.
 fn extreme(numbers: &[Number], side: std::cmp::Ordering) -> Computed<Exact> {
     let (a, b) = (numbers[0].real()?, numbers[numbers.len() - 1].real()?);
     let (wide_a, wide_b) = a.with_contagion(b);
     Ok(if b.compare(a) == side { wide_b } else { wide_a }.into())
 }
 
-/// Refuses a divisor that is written as zero, or a vector that is made with one on the spot.
+/// Refuses a divisor that is the literal zero, or a call of a vector constructor that has a literal zero.
 pub(super) fn zero_divisor(lower: &Lower, call: &Call) -> Option<Fault> {
     let [_, divisor] = *call.written else { return None };
     let is_zero = match divisor.literal() {
         Some(literal) => lower.forms.number(literal).is_zero(),
         None => {
-            // A variable's value may be known too, but the division may be under a test of it.
+            // A variable that is known to be zero is allowed, because a test of that variable may
+            // protect the division.
             let (_, parts) = lower.forms.call(divisor.form)?;
             let is_zero = |part| match lower.forms.datum(part) {
                 Datum::Number(literal) => lower.forms.number(literal).is_zero(),
@@ -209,7 +210,7 @@ pub(super) fn zero_divisor(lower: &Lower, call: &Call) -> Option<Fault> {
     })
 }
 
-/// An operation on each column, and the other matrix's column or a scalar.
+/// Applies `op` to each column of a matrix, with the same column of a second matrix or with a scalar.
 pub(super) fn by_column(lower: &mut Lower, op: Op, call: &Call) -> Typed {
     let (a, b) = (call.arguments[0], call.arguments[1]);
     lower.by_part(a.ty, |lower, index| {

@@ -1,6 +1,6 @@
-//! The bits of integers: what Lisp gives of an unbounded integer, wrapped to the width of its type.
+//! The bitwise functions. Each gives Lisp's result for an unbounded integer, wrapped to the width of the type.
 //!
-//! Shifts of 8 and 16 bits are done with 32, since drivers often get the narrow ones wrong.
+//! Shifts of 8-bit and 16-bit integers are done in 32 bits, since drivers often get narrow shifts wrong.
 
 use clsl_base::Fault;
 use clsl_ir::ir::Op;
@@ -218,7 +218,7 @@ fn combine(lower: &mut Lower, call: &Call, op: Op, inverted: Inverted) -> Typed 
     invert(lower, Inverted::Result, combined)
 }
 
-/// A count of bits as `:uint` values, a negative one as 0.
+/// Converts a count of bits to `:uint`. In guarded code, a negative count becomes 0.
 fn unsigned(lower: &mut Lower, count: Typed) -> Typed {
     let count = lower.in_32_bits(count);
     let clamps = count.ty.has(Scalar::Int) && lower.guarded;
@@ -226,7 +226,7 @@ fn unsigned(lower: &mut Lower, count: Typed) -> Typed {
     lower.reinterpret(count, Scalar::Uint)
 }
 
-/// Shifts by `:uint` counts of any size. Even unguarded, no operation is given one past the last bit.
+/// Shifts by a `:uint` count of any size. Even in unguarded code, the IR's shift gets a count below the width.
 fn shift(lower: &mut Lower, op: Op, value: Typed, count: Typed) -> Typed {
     let last = value.ty.width() - 1;
     let limited = match lower.guarded || count.value.as_constant().is_some() {
@@ -246,7 +246,7 @@ fn shift(lower: &mut Lower, op: Op, value: Typed, count: Typed) -> Typed {
 }
 
 fn ash(lower: &mut Lower, call: &Call) -> Typed {
-    // An unsigned count that was negated, or is a difference, has wrapped: with a sign it is Lisp's count.
+    // The count is read as signed, so an unsigned count that has wrapped below zero shifts right, as in Lisp.
     let (value, written) = (call.arguments[0], call.arguments[1]);
     let count = lower.with_sign(written, true);
     let count = lower.in_32_bits(count);
@@ -255,7 +255,7 @@ fn ash(lower: &mut Lower, call: &Call) -> Typed {
             lower.reinterpret(if written.ty.width() == 32 { written } else { count }, Scalar::Uint);
         shift(lower, Op::ShiftLeft, value, count)
     };
-    // The least `:int` negates to itself, which as a `:uint` is still its magnitude.
+    // Negating the minimum `:int` leaves it unchanged, and those bits are its magnitude as a `:uint`.
     let rightwards = |lower: &mut Lower| {
         let negated = lower.unary(Op::Negate, count);
         let count = lower.reinterpret(negated, Scalar::Uint);
@@ -279,7 +279,7 @@ fn has_bit(lower: &mut Lower, call: &Call) -> Typed {
     lower.against(Op::NotEqual, bit, 0)
 }
 
-/// The lowest `size` bits. A size of the type's width is all of them, even unguarded.
+/// A mask of the lowest `size` bits. A size equal to the type's width gives all ones, even in unguarded code.
 fn low_bits(lower: &mut Lower, ty: Type, size: Typed) -> Typed {
     let (size, ones) = (unsigned(lower, size), lower.constant(ty, -1));
     let guarded = std::mem::replace(&mut lower.guarded, true);
@@ -302,7 +302,7 @@ fn ldb(lower: &mut Lower, call: &Call) -> Typed {
     lower.binary(Op::LogAnd, shifted, mask)
 }
 
-/// The call's integer with the byte taken from `new`.
+/// Replaces the bit field in the call's integer with the same bits of `new`.
 fn deposit(lower: &mut Lower, call: &Call, new: Typed) -> Typed {
     let (old, mask) =
         (call.arguments[3], byte_mask(lower, call.result, call.arguments[1], call.arguments[2]));

@@ -1,4 +1,4 @@
-//! Sums, differences and products that keep what overflows. The IR has them for 32 bits only.
+//! Addition, subtraction and multiplication that also return the overflow. The IR has them for 32 bits only.
 
 use clsl_base::Each;
 use clsl_ir::ir::Op;
@@ -6,7 +6,7 @@ use clsl_ir::ir::Op;
 use super::Call;
 use crate::lower::{Argument, Expression, Lower, Typed};
 
-/// The two values of an operation that gives them as a struct.
+/// Applies `op`, which gives a struct of two members, and returns those as two values.
 fn by_operation(lower: &mut Lower, call: &Call, op: Op) -> Expression {
     let tuple = lower.tuple(&[call.result; 2]);
     let halves = lower.op(op, tuple, [call.arguments[0], call.arguments[1]]);
@@ -17,7 +17,7 @@ fn both(lower: &mut Lower, call: &Call, values: [Typed; 2]) -> Expression {
     lower.values(&values.each(|value| Argument::of(value, call.form)))
 }
 
-/// `wrapped`, and 1 where `has_wrapped` holds or else 0.
+/// Returns two values: `wrapped`, and a carry that is 1 where `has_wrapped` is true and 0 elsewhere.
 fn with_carry(lower: &mut Lower, call: &Call, wrapped: Typed, has_wrapped: Typed) -> Expression {
     let zero = lower.zero(call.result);
     let carry = lower.replace(has_wrapped, 1, zero);
@@ -63,7 +63,7 @@ fn high_half(lower: &mut Lower, a: Typed, b: Typed) -> Typed {
         let value = lower.with_sign(value, false);
         [lower.against(Op::LogAnd, value, u32::MAX), lower.against(Op::ShiftRight, value, 32)]
     };
-    // A product of two words has room for two more words to be added.
+    // The product of two 32-bit words, plus another word, cannot overflow 64 bits.
     let multiply_add = |lower: &mut Lower, a, b, carried| {
         let product = lower.binary(Op::Multiply, a, b);
         lower.binary(Op::Add, product, carried)

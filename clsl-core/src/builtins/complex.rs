@@ -86,7 +86,8 @@ pub(super) const ROWS: &[Row] = &[
     .gives("(cis 0)", "#C(1.0 0.0)"),
 ];
 
-/// Of a rational and zero Lisp gives the rational, which here would lose the type asked for.
+/// Folds `complex` of literals. Lisp reduces a rational with a zero imaginary part to a real, which would have the
+/// wrong type here, so that call is not folded.
 fn exact_complex(numbers: &[Number]) -> Computed<Exact> {
     let imaginary = numbers.get(1).map_or(Ok(Real::integer(0)), |number| number.real())?;
     match Number::complex(numbers[0].real()?, imaginary) {

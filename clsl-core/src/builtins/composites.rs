@@ -1,4 +1,4 @@
-//! What makes vectors, matrices and arrays, and what names their parts.
+//! The constructors and the accessors of vectors, matrices and arrays.
 
 use super::forms::function;
 use super::{Accessor, Kind, Row, Special, ValueFunction};

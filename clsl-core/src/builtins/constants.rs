@@ -1,4 +1,4 @@
-//! Lisp's named numbers, which behave as if written out.
+//! Lisp's numeric constants, which behave like literals.
 
 use super::{Kind, Row};
 use crate::number::{Number, Real};

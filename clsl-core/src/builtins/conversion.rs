@@ -1,4 +1,4 @@
-//! The functions that change the kind of a number.
+//! The conversions between numeric types.
 #![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_ir::ir::Op;
@@ -20,7 +20,7 @@ const TO_HALF: super::Lowering =
 const TO_DOUBLE: super::Lowering =
     With(|lower, call| lower.float_of(call.arguments[0], Scalar::Double));
 
-/// A function that gives the low bits of any integer, as the type of its own name.
+/// The row of a conversion to one integer type, which keeps the low bits of its argument.
 macro_rules! wrapping {
     ($usage:literal, $documentation:literal, $scalar:ident) => {
         Row::function(

@@ -69,7 +69,7 @@ fn multiply_add(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed
     Ok(caller.finish(call, Op::CooperativeMultiplyAdd, &operands))
 }
 
-/// The position of the operand that keeps three matrices from making a product, a message and help.
+/// Explains why three matrices cannot be multiplied: the position of the wrong operand, a message and help.
 #[cold]
 fn misfit(matrices @ [a, b, c]: [Cooperative; 3], call: &Application) -> (usize, String, String) {
     for (position, (matrix, &usage)) in matrices.into_iter().zip(CooperativeUse::ALL).enumerate() {

@@ -1,5 +1,5 @@
-//! Counts, finds and reverses the bits of integers. Vulkan does these to 32 bits only, so an integer of
-//! 64 is taken as its two words.
+//! Counts, finds and reverses the bits of integers. Vulkan has these operations for 32 bits only, so a 64-bit integer
+//! is processed as two words.
 
 use clsl_base::Each;
 use clsl_ir::ir::Op;
@@ -14,13 +14,13 @@ fn words(lower: &mut Lower, value: Typed) -> [Typed; 2] {
     [value, high].each(|half| lower.wrap_to(half, Scalar::Uint))
 }
 
-/// A count or an index, which may be -1, as the call's result.
+/// Converts a count or an index, which may be -1, to the type of the call's result.
 fn as_result(lower: &mut Lower, call: &Call, count: Typed) -> Typed {
     let count = lower.reinterpret(count, Scalar::Int);
     lower.wrap_to(count, call.result.scalar().unwrap_or(Scalar::Int))
 }
 
-/// The bits that differ from the sign: those of a negative integer are inverted.
+/// Inverts the bits of a negative integer, so that the bits which differ from the sign bit are 1.
 fn without_sign(lower: &mut Lower, value: Typed) -> Typed {
     if !value.ty.is_signed() {
         return value;
@@ -59,7 +59,7 @@ pub(super) fn find_lsb(lower: &mut Lower, call: &Call) -> Typed {
     if value.ty.width() == 32 {
         return lower.unary(Op::FindLsb, value);
     }
-    // A word with no bit set gives the greatest `:uint`, which the bit of 32 leaves as it is.
+    // A word with no bit set gives `u32::MAX`, which an OR with 32 leaves unchanged.
     let [low, high] = words(lower, value).each(|word| lower.unary(Op::FindLsb, word));
     let high = lower.against(Op::LogIor, high, 32);
     let lowest = lower.binary(Op::Min, low, high);

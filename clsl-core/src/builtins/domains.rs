@@ -21,7 +21,7 @@ fn are_ordered(lower: &Lower, low: Typed, high: Typed) -> bool {
         .is_some_and(|(low, high)| low.zip(high).all(|(a, b)| a < b))
 }
 
-/// Whether the float `x` is an absolute value, or has been raised to a constant that is 0 or more.
+/// Whether the float `x` is the result of `abs`, or of `max` or `clamp` with a constant lower bound of at least 0.
 pub(super) fn is_never_negative(lower: &mut Lower, x: Typed) -> bool {
     let function = &lower.builder.function;
     let Some(made) = x.value.as_instruction().map(|index| &function.instructions[index]) else {
@@ -35,7 +35,7 @@ pub(super) fn is_never_negative(lower: &mut Lower, x: Typed) -> bool {
     bound.value == zero.value || are_ordered(lower, zero, bound)
 }
 
-/// GLSL and SPIR-V leave crossed bounds undefined.
+/// Lowers `clamp`. GLSL and SPIR-V leave the result undefined if `low` is above `high`.
 pub(super) fn clamp(lower: &mut Lower, call: &Call) -> Typed {
     let [x, low, high] = [0, 1, 2].each(|index| call.arguments[index]);
     let is_float = x.ty.scalar().is_some_and(Scalar::is_float);
@@ -46,7 +46,8 @@ pub(super) fn clamp(lower: &mut Lower, call: &Call) -> Typed {
     lower.binary(Op::Min, raised, high)
 }
 
-/// GLSL and SPIR-V leave crossed edges undefined, though a falling curve is often written so.
+/// Lowers `smoothstep`. GLSL and SPIR-V leave it undefined if `low` is above `high`, but shaders
+/// often write a falling curve that way.
 pub(super) fn smoothstep(lower: &mut Lower, call: &Call) -> Typed {
     let [mut low, mut high, mut x] = [0, 1, 2].each(|index| call.arguments[index]);
     if lower.guarded && !are_ordered(lower, low, high) {
@@ -58,7 +59,8 @@ pub(super) fn smoothstep(lower: &mut Lower, call: &Call) -> Typed {
     lower.op(Op::Smoothstep, x.ty, [low, high, x])
 }
 
-/// A GPU may divide `sinh` by `cosh`, which both overflow. From 10 on, the nearest float is 1.
+/// Lowers `tanh`. A GPU may divide `sinh` by `cosh`, which both overflow, so the guard clamps the argument to ±10.
+/// Beyond that, the nearest float is ±1.
 pub(super) fn tanh(lower: &mut Lower, call: &Call) -> Typed {
     let mut x = call.arguments[0];
     if lower.guarded {
@@ -68,7 +70,7 @@ pub(super) fn tanh(lower: &mut Lower, call: &Call) -> Typed {
     lower.unary(Op::Tanh, x)
 }
 
-/// A GPU may take the logarithm of x + sqrt(x² + 1), which is 0 for a large negative x.
+/// Lowers `asinh`. A GPU may take the logarithm of x + sqrt(x² + 1), and that sum rounds to 0 for a large negative x.
 pub(super) fn asinh(lower: &mut Lower, call: &Call) -> Typed {
     let x = call.arguments[0];
     if !lower.guarded {
@@ -80,7 +82,8 @@ pub(super) fn asinh(lower: &mut Lower, call: &Call) -> Typed {
     lower.select(is_negative, negative, positive)
 }
 
-/// The angle of the origin is undefined. Lisp gives that of the point (1, 0) or (-1, 0), by x's sign.
+/// Lowers `atan` of two arguments, which a GPU leaves undefined at the origin. There, Lisp gives the angle of the
+/// point (1, 0) or (-1, 0), by the sign of x.
 pub(super) fn atan(lower: &mut Lower, call: &Call) -> Typed {
     let (y, mut x) = (call.arguments[0], call.arguments[1]);
     if lower.guarded {
@@ -94,7 +97,7 @@ pub(super) fn atan(lower: &mut Lower, call: &Call) -> Typed {
     lower.binary(Op::Atan2, y, x)
 }
 
-/// Zero to the power zero is undefined. Here it is 1, as it is for an integer power.
+/// Lowers a float power. A GPU leaves zero to the power zero undefined, and the guard makes it 1, as for integers.
 pub(super) fn power(lower: &mut Lower, base: Typed, power: Typed) -> Typed {
     let result = lower.binary(Op::Power, base, power);
     let zero = lower.zero(power.ty);

@@ -1,4 +1,4 @@
-//! The functions that make and test flags. `check` holds what they do.
+//! The functions that make and test flags. `check` implements them.
 
 use super::{Kind, Row, Special, ValueFunction};
 

@@ -47,7 +47,7 @@ fn sign(lower: &mut Lower, float: Typed) -> Typed {
     with_sign(lower, float, one)
 }
 
-/// By bits, since no comparison tells the two zeros apart.
+/// Gives `magnitude` the sign of `sign`. It works on the bits, since no comparison can tell 0.0 from -0.0.
 fn with_sign(lower: &mut Lower, sign: Typed, magnitude: Typed) -> Typed {
     let merge = |lower: &mut Lower, sign: Typed, magnitude: Typed, mask: Typed| {
         let [sign_bits, bits] =
@@ -79,7 +79,7 @@ fn decode(lower: &mut Lower, call: &Call) -> Expression {
             .each(|op| lower.op(op, float.ty.with_scalar(Scalar::Bool), [float]));
         lower.binary(Op::Or, nan, infinite)
     });
-    // Zero has the exponent that the special values are given.
+    // Infinities and NaNs are replaced by zero, whose exponent is the 0 that they must give.
     let finite = special.map_or(magnitude, |special| lower.replace(special, 0, magnitude));
     let tuple = lower.tuple(&[float.ty, float.ty.with_scalar(Scalar::Int)]);
     let parts = lower.op(Op::Frexp, tuple, [finite]);

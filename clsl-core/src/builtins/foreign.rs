@@ -1,13 +1,13 @@
-//! The names that GLSL, WGSL, HLSL and other Lisps have, and what clsl has for each.
+//! Maps names from GLSL, WGSL, HLSL and other Lisps to their equivalents in clsl.
 //!
 //! Names are compared without their hyphens and underscores. The reader has already made them lower case.
 
 use super::rows;
 
-/// What clsl has for another language's name.
+/// The clsl equivalent of another language's name.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Foreign {
-    /// This text does the same in the name's place.
+    /// Text that can replace the name directly.
     Same(String),
     Advice(&'static str),
 }
@@ -21,7 +21,7 @@ impl Foreign {
     }
 }
 
-/// Each row has names, separated by spaces, and what stands for them.
+/// Each row has foreign names, separated by spaces, and their equivalent in clsl.
 type Table = &'static [(&'static str, &'static str)];
 
 #[rustfmt::skip]
@@ -142,7 +142,7 @@ const SCALARS: &[(&str, &str, &str)] = &[
 ];
 
 fn squashed(name: &str) -> String {
-    // An operator is all hyphens and other signs.
+    // An operator such as `-=` has no letters, and keeps its hyphens.
     let has_letters = name.contains(char::is_alphabetic);
     name.chars().filter(|one| !has_letters || !matches!(one, '-' | '_')).collect()
 }
@@ -206,7 +206,7 @@ pub(crate) fn type_name(name: &str) -> Option<String> {
         "texture" if suffix == "d" => format!("sampler{size}d"),
         "texture" if suffix == "darray" => format!("sampler{size}d-array"),
         "texturecube" | "samplercube" => "sampler-cube".into(),
-        // HLSL counts a matrix's rows first, so only its square ones are the same.
+        // HLSL names a matrix by its rows first, so only its square matrices have the same meaning here.
         _ if is_size && suffix.is_empty() && size.len() == 1 => {
             format!("{}vec{size}", scalar(family)?.2)
         }

@@ -1,4 +1,4 @@
-//! The special forms, and the functions that take functions. `check` holds what they do.
+//! The special forms, and the higher-order functions. `check` implements them.
 
 use super::Special::*;
 use super::{Kind, Quantifier, Row, Special, ValueFunction};
@@ -7,8 +7,8 @@ const fn form(usage: &'static str, special: Special, documentation: &'static str
     Row::new(usage, documentation, Kind::Special(special))
 }
 
-/// A special form whose name no definition can take. A new one is a plain [`form`], so that adding
-/// it breaks no program.
+/// A special form whose name users cannot define. Declare a new special form with [`form`] instead,
+/// so that it breaks no existing program.
 const fn reserved(usage: &'static str, special: Special, documentation: &'static str) -> Row {
     form(usage, special, documentation).reserved()
 }

@@ -1,4 +1,4 @@
-//! The GPU's vocabulary of vectors, blends and matrices, for which Lisp has no names.
+//! The geometric, interpolation and matrix functions of shading languages, which Common Lisp lacks.
 
 use clsl_ir::ir::Op;
 

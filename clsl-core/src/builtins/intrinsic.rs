@@ -17,10 +17,10 @@ use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Intrinsic {
-    /// Those that are passed by position come first.
+    /// The positional parameters come first.
     pub parameters: &'static [Parameter],
     pub gives: Gives,
-    /// The stages whose shaders may use it in some way.
+    /// The stages in which at least some calls of the built-in are allowed.
     pub stages: Stages,
     pub action: Action,
 }
@@ -31,11 +31,11 @@ pub(crate) struct Parameter {
     pub role: &'static str,
     pub passing: Passing,
     pub takes: Takes,
-    /// Refuses the argument, or its absence, for the texture or the image that the call reads.
+    /// Checks whether the argument, or its absence, suits the texture or the image that the call reads.
     pub objection: Option<Objection>,
 }
 
-/// It is given the form of the call, and the form of the argument if there is one.
+/// A check that receives the form of the call, and the form of the argument if the call has one.
 pub(crate) type Objection = fn(&Lower, Handle, Form, Option<Form>) -> Option<Fault>;
 
 /// How an argument is written.
@@ -43,13 +43,13 @@ pub(crate) type Objection = fn(&Lower, Handle, Form, Option<Form>) -> Option<Fau
 pub(crate) enum Passing {
     Required,
     Optional,
-    /// It is optional, and is this integer where it is left out.
+    /// An optional argument, whose default is this integer.
     Defaulted(i32),
-    /// It is optional, and follows this keyword.
+    /// An optional argument that follows this keyword.
     Key(Symbol),
-    /// It is optional, and may follow this keyword.
+    /// An optional argument that is passed either by position or after this keyword.
     OptionalOrKey(Symbol),
-    /// It stands for all the remaining forms, which the action evaluates.
+    /// All the remaining forms of the call, which the action evaluates itself.
     Rest,
 }
 
@@ -64,11 +64,11 @@ pub(crate) enum Takes {
     Floats(Width),
     /// A `:float`, or a vector of at most this many.
     FloatsUpTo(u32),
-    /// Integers of either kind, which the action gets as `:int` values.
+    /// Signed or unsigned integers, which the action gets as `:int` values.
     Integers(Width),
-    /// The same, which must be constants.
+    /// Signed or unsigned integers that must be constants within the limits.
     Constants(Width, &'static Limits),
-    /// One integer of either kind, which keeps its type.
+    /// One signed or unsigned integer, which keeps its type.
     Index,
     /// A texture or an image that meets every requirement, and whose declaration allows this access to texels.
     Handle(&'static [Requirement], Option<Access>),
@@ -81,9 +81,9 @@ pub(crate) enum Takes {
     Combiner,
     /// A value that the call's combiner takes.
     Combined,
-    /// `t` or `nil`, written in the code.
+    /// The literal `t` or `nil`.
     Switch,
-    /// One of these keywords, written in the code. The action gets its position, as a `:uint`.
+    /// One of these keywords, as a literal. The action gets its index in the list, as a `:uint`.
     Keyword(&'static [&'static str]),
     /// The type of a cooperative matrix, which is then `T`.
     CooperativeType,
@@ -107,21 +107,21 @@ pub(crate) enum Width {
     Axes,
     /// One for each axis, and one for an array's layer.
     Coordinates,
-    /// As many as name one texel.
+    /// As many as the coordinates of one texel have.
     TexelCoordinates,
 }
 
-/// Where a place must be.
+/// The kind of memory that a place argument must be in.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Memory {
-    /// It is an integer that other invocations see: of a storage buffer, a shared variable or an image.
+    /// A number that other invocations can see: in a storage buffer, a shared variable or an image.
     Atomic,
     Shared,
-    /// It is an array of numbers in a storage buffer or a shared variable, which is accessed so.
+    /// An array of numbers in a storage buffer or a shared variable, which must allow this access.
     Tiles(Access),
-    /// It is any place that can be assigned, which shaders are handed as their payload.
+    /// Any assignable place, which is passed to other shaders as their payload.
     Payload,
-    /// It is an input of a fragment shader.
+    /// An input of a fragment shader.
     Input,
 }
 
@@ -136,19 +136,19 @@ pub(crate) struct Bound {
 /// The range of a constant argument, and the wording of its errors.
 pub(crate) struct Limits {
     pub range: RangeInclusive<i64>,
-    /// The subject of the message that the argument is no constant.
+    /// What the error calls the argument, if the argument is not a constant.
     pub subject: &'static str,
-    /// The message that the argument is out of range.
+    /// The error's message if the argument is out of range.
     pub message: &'static str,
     pub help: &'static str,
 }
 
 /// Something that must be true of a texture or an image.
 pub(crate) struct Requirement {
-    /// A subpass input is refused unless some requirement of its parameter says this.
+    /// Whether a subpass input is allowed. A parameter refuses one unless at least one of its requirements allows it.
     pub takes_subpass_inputs: bool,
     pub holds: fn(Handle) -> bool,
-    /// The message, where it says more than that the built-in cannot take the type.
+    /// A message that replaces the general one, which only says that the built-in cannot take the type.
     pub message: Option<&'static str>,
     pub help: &'static str,
 }
@@ -177,17 +177,18 @@ pub(crate) enum Gives {
 /// What a call does, once its arguments fit.
 #[derive(Clone, Copy)]
 pub(crate) enum Action {
-    /// Runs the function. The operations are those of its own that a message may have to name.
+    /// Calls the function. The slice lists the operations that it builds and that an error may have
+    /// to trace back to this built-in.
     With(Build, &'static [Op]),
     /// Reads an input of the stage.
     Input(BuiltIn),
-    /// Names the place of an output. With a length, that is an element of an array.
+    /// Names the place of an output. If there is a length, the output is an array and the place is one element.
     Output(BuiltIn, Option<u32>),
     /// Applies an operation to the place that is the first argument, and to the other arguments.
     OnPlace(Op),
     /// Loads or stores a cooperative matrix, in the array that is the second argument.
     Tile(Op),
-    /// Interpolates the input that is the first argument anew.
+    /// Interpolates the first argument, which is an input, at another position.
     Interpolate(Op),
     /// Names the place of a texel, for an atomic.
     TexelPlace,
@@ -201,7 +202,7 @@ pub(crate) enum Action {
     Ray(super::rays::RayAction),
 }
 
-/// What a task or a mesh shader does towards its meshes.
+/// The steps by which task and mesh shaders build a mesh.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum MeshStep {
     Launch,
@@ -224,7 +225,7 @@ pub(crate) trait Caller<'a> {
     fn finish(&mut self, call: &Application, op: Op, operands: &[Typed]) -> Typed;
 }
 
-/// No intrinsic has more parameters.
+/// The largest number of parameters that any intrinsic has.
 pub(crate) const MOST_PARAMETERS: usize = 14;
 
 /// A call of an intrinsic, with an entry in each array for each parameter.
@@ -362,7 +363,7 @@ impl Gives {
 }
 
 impl Intrinsic {
-    /// Whether it changes a place in one step. Such a built-in cannot be passed as a function.
+    /// Whether the built-in is an atomic operation, which cannot be passed as a function.
     pub fn is_atomic(&self) -> bool {
         matches!(self.parameters, [Parameter { takes: Takes::Place(Memory::Atomic), .. }, ..])
     }
@@ -376,7 +377,7 @@ impl Intrinsic {
             )
     }
 
-    /// Whether its calls are where the operation `op` comes from.
+    /// Whether a call of this built-in can build the operation `op`.
     pub(super) fn builds(&self, op: Op) -> bool {
         if let [Parameter { takes: Takes::Combiner, .. }, ..] = self.parameters {
             return super::rows().any(|row| matches!(row.combines(), Some((own, _)) if own == op));
@@ -431,7 +432,7 @@ impl Row {
         Self::new(usage, documentation, super::Kind::Intrinsic(intrinsic))
     }
 
-    /// Limits an intrinsic to some stages. Only rustc runs this, so a wrong use fails the build.
+    /// Limits an intrinsic to some stages. This runs in const evaluation, so a misuse fails the build.
     pub const fn only_in(mut self, stages: Stages) -> Self {
         match &mut self.kind {
             super::Kind::Intrinsic(intrinsic) => intrinsic.stages = stages,

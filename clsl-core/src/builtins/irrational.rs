@@ -1,4 +1,4 @@
-//! Roots, powers, logarithms and trigonometry. A GPU has the last three of `:float` values only, so a
+//! Roots, powers, logarithms and trigonometry. A GPU has the last three only for `:float`, so a
 //! half is computed as a float and then rounded.
 
 use clsl_base::{Each, Fault};
@@ -95,7 +95,7 @@ pub(super) const ROWS: &[Row] = &[
         By(Op::Atanh), "complex-atanh", atanh).gives("(atanh 0)", "0.0"),
 ];
 
-/// Outside a function's domain the GPU has the say, so no fault of Lisp's is reported.
+/// Folds `function` of a literal. Outside the function's domain, the call is left to the GPU and is not an error.
 fn exact(number: Number, function: fn(f64) -> f64) -> Computed<Exact> {
     number.real()?.irrational(function).map(Exact::from).or(Err(ArithmeticError::Domain))
 }
@@ -126,8 +126,8 @@ fn written_power(lower: &mut Lower, call: &Call) -> Typed {
     by_squaring(lower, call, power)
 }
 
-/// A GPU has no power of a negative base, so a whole power such as 2.0 is multiplied out. A high
-/// power of a base that cannot be negative, as in a specular highlight, stays one operation.
+/// A GPU's `pow` is undefined for a negative base, so a whole power such as 2.0 becomes multiplications. A high power
+/// of a base that cannot be negative, as in a specular highlight, stays one operation.
 fn float_power(lower: &mut Lower, call: &Call) -> Typed {
     let written = call.written[1].literal().and_then(|id| lower.forms.number(id).real().ok());
     match written.map(Real::to_f64).filter(|power| f64::from(*power as i32) == *power) {
@@ -138,7 +138,7 @@ fn float_power(lower: &mut Lower, call: &Call) -> Typed {
     }
 }
 
-/// At most two multiplications for each bit of the power.
+/// Raises the first argument to a constant power, with at most two multiplications for each bit of the power.
 fn by_squaring(lower: &mut Lower, call: &Call, power: i64) -> Typed {
     let (mut square, mut product, mut left) = (call.arguments[0], None, power.abs());
     while left != 0 {

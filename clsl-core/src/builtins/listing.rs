@@ -5,12 +5,12 @@ use super::{Accessor, Arity, Function, Kind, Pattern, Row, Signature};
 use crate::number::{Number, Real};
 use crate::types::Type;
 
-/// One name of the language.
+/// One built-in.
 #[derive(Clone, Debug)]
 pub struct Listed {
-    /// As it is written.
+    /// The name, as source code writes it.
     pub name: &'static str,
-    /// What sort of thing it names.
+    /// The kind of built-in.
     pub category: Category,
     /// The position of the two parameters that are written `(byte size position)`.
     pub byte: Option<usize>,
@@ -31,29 +31,29 @@ pub enum Category {
     Special,
     /// A function of textures or images.
     Texture,
-    /// What only some stages have, a barrier or an atomic.
+    /// A stage's input or output, a barrier, an atomic, or another built-in that only some stages have.
     Stage,
 }
 
 /// A signature with no type variable.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instance {
-    /// What it takes.
+    /// The type and the role of each parameter.
     pub parameters: Vec<(Shape, Role)>,
-    /// What it gives.
+    /// The type of each result.
     pub results: Vec<Shape>,
 }
 
-/// What a parameter is to its call.
+/// How a parameter takes part in a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It has a say in the type of the result.
+    /// An operand, whose type affects the type of the result.
     Operand,
-    /// It counts, and may be an integer of any type.
+    /// A count, which may be an integer of any type.
     Count,
-    /// It must be a number written in the code.
+    /// An argument that must be a literal.
     Written,
-    /// It is no value: the type itself is written.
+    /// An argument that is the name of a type, and not a value.
     Type,
 }
 
@@ -62,7 +62,7 @@ pub enum Role {
 pub struct Shape(Type);
 
 impl Shape {
-    /// Its keyword, without the colon.
+    /// The type's keyword, without the colon.
     pub fn keyword(self) -> String {
         self.0.keyword().unwrap_or_default()
     }
@@ -72,12 +72,12 @@ impl Shape {
         Self(self.0.component())
     }
 
-    /// 1 for a scalar.
+    /// The number of rows, which is 1 for a scalar.
     pub fn rows(self) -> usize {
         self.0.rows() as usize
     }
 
-    /// 1 for all but a matrix.
+    /// The number of columns, which is 1 unless the type is a matrix.
     pub fn columns(self) -> usize {
         self.0.columns() as usize
     }
@@ -126,7 +126,7 @@ fn instance(operands: &[Type], result: Type) -> Instance {
     Instance { parameters, results: vec![Shape(result)] }
 }
 
-/// Three arguments stand for any number of them.
+/// The concrete signatures of a function. One that takes any number of arguments is listed with up to three.
 fn of_function(function: &Function) -> Vec<Instance> {
     let mut all: Vec<Instance> = function.signatures.iter().flat_map(of_signature).collect();
     let counts: &[usize] = match function.arity {
@@ -164,7 +164,7 @@ fn of_signature(signature: &Signature) -> Vec<Instance> {
             };
             lists = lists.iter().flat_map(longer).collect();
         }
-        // Where all are scalars that would be spread, the call is of another `T`.
+        // If every argument is a scalar that would be spread, the call has a different `T`, and is listed there.
         let shows_t = |&(Shape(ty), role): &(Shape, Role)| {
             ty == t || (role == Role::Count && t.is_vector() && ty.is_vector())
         };
@@ -181,9 +181,9 @@ fn of_signature(signature: &Signature) -> Vec<Instance> {
     all
 }
 
-/// Counts are converted before they meet `T`, so some of their many combinations stand for the rest.
-/// An `:int` or a `:uint` counts for every `T`, in every shape where `T` has 32 bits. Counts of any
-/// other type all have that one type, and go with a `T` of its own scalar, or a scalar of 32 bits.
+/// Whether to list this combination of count types. Counts are converted before they are combined with `T`, so a
+/// sample is enough. An `:int` or a `:uint` count is listed for every `T`, and in every shape if `T` has 32 bits.
+/// Counts of another type must all have that type, and `T` must have that scalar or be a 32-bit scalar.
 fn has_usual_counts(parameters: &[(Shape, Role)], t: Type) -> bool {
     let mut counts =
         parameters.iter().filter(|(_, role)| *role == Role::Count).map(|(shape, _)| shape.0);
@@ -233,7 +233,7 @@ fn of_constructor(ty: Type) -> Vec<Instance> {
     lists.iter().map(|parts| instance(parts, ty)).collect()
 }
 
-/// Each list of scalars and vectors, of the kind of `ty`, that has `count` components in all.
+/// Every list of scalars and vectors, with the component type of `ty`, that has `count` components in total.
 fn splits(ty: Type, count: u32) -> Vec<Vec<Type>> {
     if count == 0 {
         return vec![Vec::new()];

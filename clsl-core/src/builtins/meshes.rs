@@ -1,4 +1,4 @@
-//! What task shaders and mesh shaders do.
+//! The built-ins of task shaders and mesh shaders.
 
 use clsl_ir::ir::stage_sets;
 

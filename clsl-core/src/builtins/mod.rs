@@ -1,5 +1,5 @@
-//! The table of built-ins. One row holds all that there is to know of a name: its signatures,
-//! how each is lowered, its documentation and its example.
+//! The table of built-ins. One row declares everything about a name: its signatures, the lowering of each, its
+//! documentation and its example.
 
 mod addresses;
 mod arithmetic;
@@ -83,7 +83,7 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { title: "Rays", rows: rays::ROWS },
 ];
 
-/// A row's id is its family in the high byte, and its position there in the low.
+/// Finds a row's id by its name. The id has the family's index in the high byte, and the row's index in the low.
 static TABLE: NameTable<1024> = {
     let (mut table, mut family) = (NameTable::EMPTY, 0);
     while family < FAMILIES.len() {
@@ -99,7 +99,7 @@ static TABLE: NameTable<1024> = {
 
 pub(crate) fn find(name: &str) -> Option<&'static Row> {
     let row = |id: u16| &FAMILIES[usize::from(id >> 8)].rows[usize::from(id & 0xFF)];
-    // No row has so long a name, and a macro may repeat one of any length.
+    // A macro can generate very long names. No row has one, so they are not hashed.
     if name.len() > 64 {
         return None;
     }
@@ -108,7 +108,8 @@ pub(crate) fn find(name: &str) -> Option<&'static Row> {
     TABLE.find(hash_name(name), |id| row(id).name == name).map(row)
 }
 
-/// The components that one to four letters name, all of `xyzw` or all of `rgba`, and how many they are.
+/// The component indices that a swizzle's letters name, and their count. There must be one to four letters, all from
+/// `xyzw` or all from `rgba`.
 #[inline]
 pub(crate) fn swizzle(letters: &str) -> Option<([u8; 4], usize)> {
     let letters = letters.as_bytes();
@@ -123,7 +124,7 @@ pub(crate) fn swizzle(letters: &str) -> Option<([u8; 4], usize)> {
 /// The value of the built-in constant `name`.
 #[inline]
 pub(crate) fn constant(name: &str) -> Option<Number> {
-    // Each variable's name is tried, and few are as long as any constant's.
+    // Every variable's name is looked up here, and most can be rejected by their length alone.
     const LENGTHS: u64 = {
         let (mut lengths, mut row) = (0, 0);
         while row < constants::ROWS.len() {
@@ -142,7 +143,7 @@ pub(crate) fn rows() -> impl Iterator<Item = &'static Row> {
     FAMILIES.iter().flat_map(|family| family.rows)
 }
 
-/// The built-ins whose calls the operation `op` comes from.
+/// The built-ins whose calls can build the operation `op`.
 #[cold]
 pub(crate) fn sources_of(op: Op) -> Vec<&'static Row> {
     let mut sources = Vec::new();

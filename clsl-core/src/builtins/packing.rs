@@ -1,4 +1,4 @@
-//! Floats packed into the bits of a `:uint`, the first component lowest, and back.
+//! Packing floats into the bits of a `:uint`, with the first component lowest, and unpacking them.
 
 use clsl_ir::ir::Op;
 

@@ -5,12 +5,12 @@ pub(crate) enum Prelude {
     Numbers,
     Complex,
     Pairs,
-    /// Read a definition at a time, from [`super::glam`].
+    /// Read one definition at a time, from [`super::glam`].
     Glam,
 }
 
 impl Prelude {
-    /// A name for messages, and the text.
+    /// The prelude's file name, for messages, and its text.
     pub fn source(self) -> (&'static str, &'static str) {
         match self {
             Self::Numbers => ("<clsl>/numbers.clsl", include_str!("prelude/numbers.clsl")),
@@ -20,7 +20,8 @@ impl Prelude {
         }
     }
 
-    /// Whether its arithmetic lives on rounding errors, so that no driver may fuse or reorder it.
+    /// Whether the prelude's arithmetic depends on exact rounding errors, so that a driver must not
+    /// fuse or reorder it.
     pub fn is_precise(self) -> bool {
         self == Self::Pairs
     }

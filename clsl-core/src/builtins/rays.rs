@@ -1,4 +1,4 @@
-//! Ray queries, and what the stages of a ray pipeline do. `check` holds their lowering.
+//! Ray queries, and the built-ins of ray pipelines. `check` lowers them.
 
 use clsl_base::known;
 use clsl_ir::ir::rays::HitField;
@@ -25,7 +25,7 @@ pub(crate) enum RayAction {
 }
 
 impl RayAction {
-    /// Whether its calls are where the operation `op` comes from.
+    /// Whether a call with this action can build the operation `op`.
     pub fn builds(self, op: Op) -> bool {
         match self {
             Self::Closest | Self::Blocked => {

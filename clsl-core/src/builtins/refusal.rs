@@ -1,4 +1,4 @@
-//! Says why no signature takes a call's arguments, and what to write instead.
+//! Explains why a call's arguments match no signature, and suggests what to write instead.
 
 use clsl_base::{CollectVec, Fault, Help, Topic, sort_by_rank, words};
 
@@ -7,8 +7,8 @@ use crate::lower::{Argument, Lower, Single, Typed, natural_type};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
-/// The fault of a call of `row`, whose `function` takes no such `arguments`. A shorthand's own
-/// last argument is among them.
+/// The error for a call of `row` whose `arguments` match no signature of `function`. For a shorthand such as `1+`,
+/// the arguments include the implicit last one.
 #[cold]
 pub(crate) fn refuse(
     lower: &mut Lower,
@@ -40,7 +40,7 @@ pub(crate) fn refuse(
             .fault(power.form, message)
             .help("write `sqrt`, or make the base a float with `(float x 1.0)`");
     }
-    // A literal is at fault only if there is a type that it could have met.
+    // Blame a literal only if the call gives it a type that it should have fitted.
     let meets_a_type = function.converts_to.is_none();
     let is_complex = |argument: &Argument| {
         argument.literal().is_some_and(|literal| lower.forms.number(literal).real().is_err())
@@ -91,7 +91,7 @@ struct Refusal<'a, 'l> {
 }
 
 impl Refusal<'_, '_> {
-    /// Whether the call would fit, were the types of its values changed.
+    /// Whether the call would match a signature if `change` were applied to the types of its arguments.
     fn fits_if(&self, change: impl Fn(usize, Type) -> Type) -> bool {
         let changed =
             self.arguments.iter().enumerate().map(|(index, argument)| match argument.single {
@@ -181,7 +181,7 @@ impl Refusal<'_, '_> {
         })
     }
 
-    /// Looks for one kind of number that would fit, were the values converted to it.
+    /// Looks for a numeric type such that converting the arguments to it would make the call match.
     fn conversion(&self) -> Option<Help> {
         let kinds = || self.arguments.iter().filter_map(|argument| argument.ty()?.scalar());
         let widest_first =
@@ -224,7 +224,7 @@ impl Refusal<'_, '_> {
         fits.then(|| self.lower.conversion_advice(*argument, wanted))?
     }
 
-    /// Looks for a matrix times a vector that is one component short, as a position is.
+    /// Looks for a matrix times a vector that is one component too short, such as a `:mat4` times a `:vec3`.
     fn vector_for_matrix(&self) -> Option<Help> {
         let [matrix, vector] = self.arguments else { return None };
         let (columns, rows) =

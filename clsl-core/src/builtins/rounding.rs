@@ -1,4 +1,4 @@
-//! `floor` and its kin, which round and divide, and their remainders.
+//! `floor` and the other functions that divide and round, and their remainders.
 
 use clsl_base::Each;
 use clsl_ir::ir::Op;
@@ -116,7 +116,7 @@ macro_rules! remainder {
                     TWO,
                     &[T],
                     With(|lower, call| {
-                        // A GPU's own remainder need not agree with its quotient, and Lisp's does.
+                        // A GPU's own remainder need not be consistent with its quotient, as Lisp requires.
                         divide_floats(lower, call.arguments[0], Some(call.arguments[1]), $rounding)
                             .1
                     }),
@@ -206,7 +206,7 @@ fn divide_floats(
     (quotient, lower.binary(Op::Subtract, dividend, taken))
 }
 
-/// 1 in place of a divisor that leaves the quotient undefined, which makes it the dividend.
+/// Replaces the divisor by 1 wherever the division would be undefined, so that the quotient is the dividend.
 fn safe_divisor(lower: &mut Lower, dividend: Typed, divisor: Typed) -> Typed {
     let constants = &lower.module.constants;
     let harmless = |id| !matches!(constants.integer(id), Some(0 | -1));
@@ -268,9 +268,9 @@ fn divide_integers(
     (quotient, lower.binary(Op::Subtract, dividend, taken))
 }
 
-/// Whether the remainder is over half the divisor, or just half with an odd quotient.
+/// Whether the remainder is more than half the divisor, or exactly half with an odd quotient.
 fn is_past_half(lower: &mut Lower, quotient: Typed, remainder: Typed, divisor: Typed) -> Typed {
-    // Unsigned, since the magnitude of the least signed integer is not of its type.
+    // The magnitudes are unsigned, since that of the minimum signed integer does not fit in its own type.
     let [remainder, divisor] = [remainder, divisor].each(|value| {
         let magnitude = if value.ty.is_signed() { lower.unary(Op::Abs, value) } else { value };
         lower.with_sign(magnitude, false)

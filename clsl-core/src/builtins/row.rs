@@ -17,25 +17,25 @@ use crate::types::{Scalar, Type};
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
     pub name: &'static str,
-    /// How it is written, as `(dot a b)`.
+    /// The syntax of a call, such as `(dot a b)`.
     pub usage: &'static str,
     pub documentation: &'static str,
     pub example: Option<Example>,
     pub kind: Kind,
-    /// Whether no definition can take its name. No new row is reserved, so that none breaks a program.
+    /// Whether users are forbidden to define this name. New rows are never reserved, so that they break no program.
     pub is_reserved: bool,
     pub advice: &'static Advice,
 }
 
 /// The wording of errors about where a built-in is used, if the general wording would mislead.
 pub(crate) struct Advice {
-    /// In the wrong stage: words that follow its name in the message, and the help.
+    /// For a use in the wrong stage: the words that follow the built-in's name in the message, and the help.
     pub wrong_stage: Option<(&'static str, &'static str)>,
-    /// In control flow that may not be uniform: the message, and the help.
+    /// For a use in control flow that may not be uniform: the message, and the help.
     pub divergent: Option<(&'static str, &'static str)>,
 }
 
-/// What the manual shows of a built-in.
+/// A built-in's example in the manual.
 #[derive(Clone, Copy, Debug)]
 pub enum Example {
     /// A form, and its values as Lisp prints them.
@@ -46,9 +46,9 @@ pub enum Example {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
-    /// Checked by its signatures.
+    /// An ordinary function, which is checked against its signatures.
     Function(Function),
-    /// The function of this name, with this integer as one more argument.
+    /// A call of the named function, with this integer as an extra last argument.
     Shorthand(&'static str, i32),
     /// Makes a vector or a matrix.
     Constructor(Type),
@@ -57,10 +57,10 @@ pub(crate) enum Kind {
     Value(ValueFunction),
     /// Checked by one signature, which may have keywords and places.
     Intrinsic(Intrinsic),
-    /// No function: it evaluates its operands in a way of its own.
+    /// A special form, which evaluates its operands in its own way.
     Special(Special),
     Constant(Number),
-    /// A constant that is no number of Lisp's, and so has its type from the start.
+    /// `float-infinity`. Lisp has no such number, so it is a `:float` and not a literal.
     Infinity,
 }
 
@@ -69,56 +69,57 @@ type Exactly = fn(&[Number]) -> Computed<Exact>;
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     pub arity: Arity,
-    /// The first that fits is taken.
+    /// A call uses the first signature that matches.
     pub signatures: &'static [Signature],
-    /// Lisp's result, where every argument is a number written in the code. With the error
+    /// Computes Lisp's exact result if every argument is a literal. If it returns the error
     /// `Domain`, the call is lowered like any other.
     pub exact: Option<Exactly>,
-    /// Refuses a call whose types fit, for what is written in it.
+    /// An extra check of a call whose types match, such as that a literal divisor is not zero.
     pub objection: Option<fn(&Lower, &Call) -> Option<Fault>>,
-    /// The position of an argument written `(byte size position)`, which counts as those two.
+    /// The position of an argument that is written `(byte size position)`, and counts as two arguments.
     pub byte: Option<usize>,
-    /// For a function whose first argument is a type, how that and the number after it are checked.
+    /// For a function whose first argument is a type, how that type and the number after it are checked.
     pub to_type: Option<TypeArgument>,
-    /// For a conversion, the scalar that it makes of a number written in the code, which may fit no type.
+    /// For a conversion, the target scalar. A literal is converted to it directly, since the literal may fit no type.
     pub converts_to: Option<Scalar>,
-    /// Whether it computes with 32 bits where `T` has 8 or 16, and then narrows its results.
+    /// Whether a call whose `T` has 8 or 16 bits is computed in 32 bits, and then narrowed.
     pub widens: bool,
-    /// Whether its job is to convert a number to a float, so that calling it says that one is meant.
+    /// Whether the function converts to a float, so that a call shows that the user does want a float.
     pub makes_float: bool,
-    /// For a byte that is a place, the function that stores one.
+    /// If a call is a place, as one of `ldb` is, the function that stores the bit field.
     pub stored_by: Option<&'static str>,
-    /// The operation by which a subgroup combines values with this function, and their types.
+    /// The subgroup operation that combines values with this function, and the types that it takes.
     pub combines: Option<(Op, TypeSet)>,
-    /// What it does to the elements of cooperative matrices, if it takes those.
+    /// What the function does to the elements of cooperative matrices, if it takes such matrices.
     pub on_elements: Option<OnElements>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum OnElements {
     Arithmetic(Op),
-    /// Converts them to this float.
+    /// Converts the elements to this float type.
     Convert(Scalar),
 }
 
 /// What a function does with the type that it is given.
 #[derive(Clone, Copy)]
 pub(crate) enum TypeArgument {
-    /// It makes a real the nearest integer of that type.
+    /// Truncates a real to that integer type, and saturates if it is out of range.
     Saturates,
-    /// It reads a number's bits as that type.
+    /// Reinterprets a number's bits as that type.
     Reinterprets,
 }
 
-/// How a call's arguments are brought to the signatures.
+/// How a call with any number of arguments is reduced to the signatures.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Arity {
     Fixed,
-    /// Two at a time from the left. With no arguments it gives this integer, if there is one.
+    /// Combines two arguments at a time, from the left. With no arguments, the result is this
+    /// integer, if there is one.
     Fold(Option<i32>),
-    /// True if it is of each argument and the next.
+    /// The call is true if the comparison holds for each argument and the next.
     Neighbours,
-    /// True if it is of every two arguments.
+    /// The call is true if the comparison holds for every pair of arguments.
     AllPairs,
 }
 
@@ -136,7 +137,7 @@ pub(crate) struct Call<'a> {
     pub written: &'a [Argument],
     /// The type of the first result.
     pub result: Type,
-    /// For an objection: whether the last argument is a call of a built-in such as `vec3`.
+    /// Whether the last argument is a call of a constructor such as `vec3`. Only an objection reads this.
     pub ends_in_constructor: bool,
 }
 
@@ -145,13 +146,13 @@ pub(crate) enum Lowering {
     Op(Op),
     /// The operation with its two operands the other way round.
     Swapped(Op),
-    /// The first argument as it is.
+    /// Returns the first argument unchanged.
     Same,
     With(fn(&mut Lower, &Call) -> Typed),
     Several(fn(&mut Lower, &Call) -> Expression),
     /// A function written in clsl, called for each component of vectors.
     Library(Prelude, &'static str),
-    /// The same, with this integer as one more argument.
+    /// Like `Library`, with this integer as an extra last argument.
     LibraryWith(Prelude, &'static str, i32),
 }
 
@@ -240,7 +241,7 @@ pub(crate) enum Special {
     Labels,
     Macrolet,
     SymbolMacrolet,
-    /// Stands only inside other forms; the text says where.
+    /// A form that is allowed only inside other forms. The text is the help that says where.
     Misplaced(&'static str),
 }
 
@@ -331,7 +332,7 @@ impl Row {
         }
     }
 
-    /// Whether it may stand where a function is wanted, as in `funcall`.
+    /// Whether the built-in can be passed as a function, as to `funcall`.
     pub fn is_function(&self) -> bool {
         match &self.kind {
             Kind::Special(_) => false,
@@ -348,7 +349,7 @@ impl Row {
         }
     }
 
-    /// Whether its calls are where the operation `op` comes from, for a message about that.
+    /// Whether a call of this built-in can build the operation `op`. Errors use this to name the built-in.
     pub fn builds(&self, op: Op) -> bool {
         match &self.kind {
             Kind::Intrinsic(intrinsic) => intrinsic.builds(op),
@@ -360,7 +361,7 @@ impl Row {
         }
     }
 
-    /// The stages whose shaders may use it in some way.
+    /// The stages in which at least some calls of the built-in are allowed.
     pub fn stages(&self) -> Stages {
         match self.kind {
             Kind::Intrinsic(intrinsic) => intrinsic.stages,
@@ -372,7 +373,7 @@ impl Row {
         }
     }
 
-    /// Only rustc runs this, so a wrong use fails the build.
+    /// This runs in const evaluation, so a misuse fails the build.
     const fn as_function(&mut self) -> &mut Function {
         match &mut self.kind {
             Kind::Function(function) => function,

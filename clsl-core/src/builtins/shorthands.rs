@@ -1,4 +1,4 @@
-//! Short words that other shading languages have.
+//! Convenience functions from other shading languages, such as `fract` and `saturate`.
 
 use clsl_base::Each;
 use clsl_ir::ir::Op;

@@ -37,14 +37,14 @@ pub(super) const UNSIGNED: TypeSet = TypeSet::of(Scalar::Uint8)
 pub(super) const HALVES: TypeSet = TypeSet::of(Scalar::Half);
 pub(super) const SINGLES: TypeSet = TypeSet::of(Scalar::Float);
 pub(super) const DOUBLES: TypeSet = TypeSet::of(Scalar::Double);
-/// The floats that have powers, logarithms and trigonometry. A row that takes these widens the halves.
+/// The floats that have powers, logarithms and trigonometry. A row that takes this set must widen halves.
 pub(super) const SHORT_FLOATS: TypeSet = HALVES.or(SINGLES);
 pub(super) const PAIRS: TypeSet = TypeSet::of(Scalar::Pair);
 pub(super) const COMPLEX: TypeSet = TypeSet::of(Scalar::Complex).scalars();
 pub(super) const COMPLEXES: TypeSet = TypeSet::of_class(Class::Complex).scalars();
 pub(super) const INTEGERS: TypeSet = TypeSet::of_class(Class::Integer);
 pub(super) const FLOATS: TypeSet = TypeSet::of_class(Class::Float);
-/// Those that the IR computes with.
+/// The numbers that the IR computes with directly.
 pub(super) const NUMBERS: TypeSet = INTEGERS.or(FLOATS);
 pub(super) const REALS: TypeSet = NUMBERS.or(PAIRS);
 pub(super) const MATRICES: TypeSet = TypeSet { shapes: MATRIX, ..FLOATS };
@@ -60,7 +60,7 @@ impl TypeSet {
         Self { scalars: Scalars::of_class(class), shapes: SCALAR | VECTOR }
     }
 
-    /// Each kind of either in each shape of either, where the language has such a type.
+    /// The set with the scalars of both sets in the shapes of both sets, as far as the language has those types.
     pub const fn or(self, other: Self) -> Self {
         Self { scalars: self.scalars.or(other.scalars), shapes: self.shapes | other.shapes }
     }
@@ -119,23 +119,23 @@ impl TypeSet {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pattern {
     T,
-    /// `T`; or a scalar, which goes with each component; or a real where `T` is complex.
+    /// `T`, or a scalar that applies to every component. If `T` is complex, that scalar is a real.
     Spread,
     /// A scalar of `T`'s components, or of the parts of a complex `T`.
     Component,
-    /// Integers of any type: one, or one for each of `T`'s components.
+    /// An integer of any type, or a vector with one integer for each of `T`'s components.
     Count,
-    /// An integer written in the code, which is lowered as an `:int`.
+    /// An integer literal, which is lowered as an `:int`.
     Written,
-    /// A type, written where a value would stand: this scalar, or `T`'s shape of it. The lowering
+    /// An argument that names a type: this scalar, or `T`'s shape with this scalar. The lowering
     /// gets the zero of that type.
     Named(Scalar),
-    /// The type `T` itself, written where a value would stand. The lowering gets its zero.
+    /// An argument that names the type `T` itself. The lowering gets the zero of `T`.
     NamedT,
     /// A number or a vector that has as many bits as `T`.
     SameSize,
     Is(Type),
-    /// `T`'s shape with other components.
+    /// `T`'s shape, with this scalar as its components.
     Like(Scalar),
     /// The complex number whose parts are `T`.
     Complex,
@@ -178,7 +178,7 @@ fn complex_of(ty: Type) -> Type {
     }
 }
 
-/// The scalar of `bits` bits whose own bits a number written in the code stands for.
+/// The scalar type of `bits` bits that a literal is given before its bits are reinterpreted.
 fn literal_of_size(number: Number, bits: u32) -> Type {
     match (number.as_integer(), bits) {
         (Some(integer), _) => Type::of(Scalar::integer_of(integer < 0, bits)),
@@ -193,7 +193,7 @@ fn is_complex(ty: Type) -> bool {
 }
 
 impl Pattern {
-    /// The type that it stands for. `last` is the type of the call's last argument.
+    /// The type that the pattern stands for. `last` is the type of the call's last argument.
     #[inline]
     pub fn ty(self, t: Type, last: Type) -> Type {
         let scalar = t.scalar().unwrap_or(Scalar::Float);
@@ -219,7 +219,7 @@ impl Pattern {
         }
     }
 
-    /// Whether it takes a value of the type `ty`.
+    /// Whether the pattern accepts a value of the type `ty`.
     #[inline]
     pub fn takes(self, t: Type, ty: Type) -> bool {
         match self {
@@ -269,12 +269,12 @@ impl Pattern {
 }
 
 impl Signature {
-    /// What `T` is, if the arguments fit. With `lenient`, a literal fits any scalar of numbers.
+    /// The type `T`, if the arguments match the signature. With `lenient`, a literal fits any numeric scalar.
     pub fn resolve(&self, arguments: &[Argument], forms: &Forms, lenient: bool) -> Option<Type> {
         if arguments.len() != self.parameters.len() {
             return None;
         }
-        // The commonest call has values of one type, all where `T` may stand.
+        // Fast path: most calls pass values of one type, to parameters that all accept `T`.
         if let Some(ty) = self.sole_type(arguments) {
             return self.over.contains(ty).then_some(ty);
         }
@@ -298,7 +298,7 @@ impl Signature {
         Some(t)
     }
 
-    /// The type of the arguments, if they all have that one and each stands where `T` may.
+    /// The type of the arguments, if they all have the same type and every parameter accepts `T`.
     fn sole_type(&self, mut arguments: &[Argument]) -> Option<Type> {
         let [Argument { single: Single::Value(Typed { ty, .. }), .. }, ..] = *arguments else {
             return None;
@@ -345,7 +345,7 @@ impl Signature {
         let t = match found {
             Some(ty) if is_complex(natural) => complex_of(ty),
             Some(ty) => ty,
-            // In `(ash 1 n)`, the count is the only type that the literal meets.
+            // In `(ash 1 n)`, the literal can get its type only from the count.
             None => (count.map(Type::component).into_iter())
                 .filter(|ty| literals().all(|literal| fits(forms, literal, *ty)))
                 .chain([natural, Type::FLOAT, Type::UINT, Type::DOUBLE])
@@ -360,7 +360,7 @@ impl Signature {
         self.over.contains(t).then_some(t)
     }
 
-    /// The argument at `index` as the lowering takes it: typed, and spread where it may be.
+    /// Prepares the argument at `index` for the lowering: gives a literal its type, and spreads a scalar over `T`.
     #[inline]
     pub fn fit(
         &self,
@@ -380,7 +380,7 @@ impl Signature {
         Ok(if matches!(pattern, Pattern::Spread) { lower.spread(typed, t) } else { typed })
     }
 
-    /// As in "`(dot T T)` gives scalar, where T is a vector of `:float` or `:double`".
+    /// The signature as text, such as "`(dot T T)` gives scalar, where T is a vector of `:float` or `:double`".
     pub fn describe(&self, name: &str) -> String {
         let parameters: String =
             self.parameters.iter().map(|p| format!(" {}", p.describe())).collect();

@@ -1,4 +1,4 @@
-//! What belongs to some stages only: inputs, derivatives, vertices, barriers and atomics.
+//! The built-ins of particular stages: inputs, outputs, derivatives, barriers and atomics.
 
 use clsl_ir::ir::outputs::CLIP_DISTANCES;
 use clsl_ir::ir::{BuiltIn, Op, stage_sets};

@@ -1,4 +1,4 @@
-//! What the invocations of a subgroup do together.
+//! The subgroup operations.
 
 use clsl_base::{Fault, known, words};
 use clsl_ir::ir::{BuiltIn, LARGEST_SUBGROUP, Op, Sweep, Value, stage_sets};
@@ -174,7 +174,7 @@ fn scan(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault>
     Ok(combine(lower, call, &[sweep as u32]))
 }
 
-/// `literals` are the sweep, and the size of a cluster if there is one.
+/// Builds a reduction or a scan. `literals` holds the kind of sweep, and then the cluster's size if there is one.
 fn combine(lower: &mut Lower, call: &Application, literals: &[u32]) -> Typed {
     let op = call.combiner.and_then(Row::combines).map_or(Op::Nop, |(op, _)| op);
     let mut operands = [call.value(1).value; 3];
@@ -224,7 +224,7 @@ fn shuffle_xor(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed,
     }))
 }
 
-/// Shuffles from the invocation whose number is `op` of this one's and the second argument.
+/// Shuffles from the invocation whose index is `op` applied to this invocation's index and the second argument.
 fn shuffle_by(caller: &mut dyn Caller<'_>, call: &Application, op: Op) -> Typed {
     let own = caller.input(BuiltIn::SubgroupInvocationId, Type::UINT);
     let lower = caller.lower();
@@ -240,7 +240,7 @@ fn shuffle_from(caller: &mut dyn Caller<'_>, value: Typed, source: Typed) -> Typ
     }
     let size = caller.input(BuiltIn::SubgroupSize, Type::UINT);
     let exists = caller.lower().is_below(source, size);
-    // The guard has no branch, because an invocation that took the other side could not be read.
+    // The guard must not branch: an invocation that took the other side would be inactive, and could not be read.
     let own = caller.input(BuiltIn::SubgroupInvocationId, Type::UINT);
     let lower = caller.lower();
     let source = lower.select(exists, source, own);
@@ -255,7 +255,7 @@ fn quad_swap(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, F
     Ok(lower.raw(Op::QuadSwap, call.result, &[call.value(0).value, direction]))
 }
 
-/// Targets take only a constant, so a computed number chooses among all four values.
+/// Every target needs a constant index, so a computed index broadcasts all four values and selects one.
 fn quad_broadcast(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Fault> {
     let lower = caller.lower();
     let (value, source) = (call.value(0), lower.reinterpret(call.value(1), Scalar::Uint));
@@ -271,12 +271,12 @@ fn quad_broadcast(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typ
     Ok(result)
 }
 
-/// Whether the number of an invocation must be tested. Every subgroup has an invocation 0.
+/// Whether an invocation's index needs a bounds check. Every subgroup has an invocation 0.
 fn needs_guard(lower: &Lower, invocation: Typed) -> bool {
     lower.guarded && lower.known_integer(invocation) != Some(0)
 }
 
-/// The fault of a call of `row` whose function, at `form`, is none that a subgroup combines with.
+/// The error for a call of `row` whose function, at `form`, is not one that a subgroup can combine values with.
 #[cold]
 pub(crate) fn not_a_combiner(lower: &Lower, row: &Row, form: Form) -> Fault {
     let mut names = Vec::new();

@@ -63,7 +63,7 @@ pub(super) const COORDINATES: Parameter =
     Parameter::new("the coordinates", Floats(Width::Coordinates));
 pub(super) const TEXEL: Parameter = Parameter::new("the texel", Integers(Width::TexelCoordinates));
 
-/// The level that `sample` reads, which may lie between two.
+/// The level that `sample` reads. It is a float, and may lie between two mip levels.
 pub(super) const SAMPLE_LEVEL: Parameter =
     Parameter::new("the `:level`", Floats(Width::One)).keyed(known::KEY_LEVEL);
 pub(super) const BIAS: Parameter =

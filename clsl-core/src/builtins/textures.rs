@@ -149,7 +149,7 @@ fn sample(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed, Faul
     Ok(color_or_depth(caller.lower(), call, texel))
 }
 
-/// What a call gives of the texel that it has read.
+/// The result of a call that has read `texel`: its first component for a shadow texture, and otherwise all of it.
 fn color_or_depth(lower: &mut Lower, call: &Application, texel: Typed) -> Typed {
     if call.handle.is_shadow { lower.component(texel, 0) } else { texel }
 }
@@ -231,7 +231,7 @@ fn image_store(caller: &mut dyn Caller<'_>, call: &Application) -> Result<Typed,
     Ok(lower.at_texel(call.handle, (Op::ImageStore, call.result), &operands, None, sample))
 }
 
-/// The level that the call gives, or else the first. A texture with no levels has neither.
+/// The call's level argument, or level 0 by default. It is `None` for a texture that has no levels.
 fn level_or_first(lower: &mut Lower, call: &Application) -> Option<Typed> {
     match call.key(known::KEY_LEVEL) {
         None if call.handle.has_levels() => Some(lower.zero(Type::INT)),

@@ -1,8 +1,8 @@
-//! What `(import :glam)` gives: glam's geometric functions, written in clsl.
+//! The functions of `(import :glam)`: glam's geometry, written in clsl.
 //!
-//! Each definition starts a line, so that it is found without reading the others. It is written
-//! once, for `:float`, and stands for its twin of `:double` too. With a word like `$n` in its name,
-//! it stands for each of [`VARIANTS`] that has that word. A name with `%` is not for users.
+//! Each definition starts a line, so that it can be found without parsing the others. It is written once, for
+//! `:float`, and its *twin* for `:double` is made by replacing text. A definition with a placeholder such as `$n` in
+//! its name is a template, which [`VARIANTS`] fills in. A name that contains `%` is internal.
 
 use clsl_base::FastMap;
 
@@ -17,7 +17,7 @@ const FILES: [(&str, &str); 4] = [
     ("Cameras", include_str!("cameras.clsl")),
 ];
 
-/// Words, and the sets of what they may stand for together.
+/// A list of placeholders, and each set of values that they take together.
 type Variants = (&'static [&'static str], &'static [&'static [&'static str]]);
 
 const VARIANTS: [Variants; 6] = [
@@ -42,14 +42,14 @@ const VARIANTS: [Variants; 6] = [
     ),
 ];
 
-/// Words, and what they are for `:float` and for `:double`.
+/// Each row has a piece of text, its replacement for `:float`, and its replacement for `:double`.
 const PRECISIONS: [[&str; 3]; 4] = [
     [":float", ":float", ":double"],
     ["+epsilon+", "1.1920929e-7", "2.220446049250313d-16"],
     ["+largest+", "3.4028235e38", "1.7976931348623157d308"],
     [" pi)", " 3.1415927)", " pi)"],
 ];
-/// What a `d` goes before, at the start of a name, in a twin.
+/// The starts of names that get the prefix `d` in a twin, as `vec3` becomes `dvec3`.
 const STEMS: [&str; 8] = ["vec2", "vec3", "vec4", "mat2", "mat3", "mat4", "quat", "camera"];
 const TRIGONOMETRY: [&str; 4] = ["(sin ", "(cos ", "(tan ", "(atan "];
 
@@ -57,7 +57,7 @@ const TRIGONOMETRY: [&str; 4] = ["(sin ", "(cos ", "(tan ", "(atan "];
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Missing {
     Unknown,
-    /// It is a twin that would need the trigonometry of doubles.
+    /// The name is a twin that would need trigonometry on doubles.
     Trigonometry,
 }
 
@@ -65,7 +65,7 @@ fn first_word(text: &str) -> &str {
     text.split([' ', '\n', ')']).next().unwrap_or(text)
 }
 
-/// A definition from its name on, in each of its variants.
+/// Fills in a template's placeholders in every possible way. Each text starts at the definition's name.
 fn variants(template: &str) -> Vec<String> {
     let (name, mut texts) = (first_word(template), vec![template.trim_end().to_owned()]);
     for (words, sets) in VARIANTS.iter().filter(|(words, _)| name.contains(words[0])) {
@@ -110,7 +110,7 @@ fn in_precision(text: &str, is_double: bool) -> String {
     text
 }
 
-/// The name of the function of `:float` values whose twin this names.
+/// The name of the `:float` function, if `name` is that of a twin.
 pub(crate) fn twin_of(name: &str) -> Option<String> {
     Some(format!("{PREFIX}{}", name.strip_prefix(PREFIX)?.strip_prefix('d')?))
 }
@@ -137,7 +137,7 @@ pub(crate) fn type_keyword(name: &str) -> Option<&str> {
 /// A function of `:float` values, as the manual lists it.
 pub(crate) struct Entry {
     pub section: &'static str,
-    /// Its definition, from the name on.
+    /// The text of the definition, starting at its name.
     pub text: String,
 }
 
@@ -146,7 +146,7 @@ impl Entry {
         first_word(&self.text)
     }
 
-    /// The name of its twin, if it has one.
+    /// The name of the version for doubles, if there is one.
     pub fn twin(&self) -> Option<String> {
         (!needs_trigonometry(&self.text)).then(|| in_precision(self.name(), true))
     }
@@ -163,8 +163,8 @@ pub(crate) fn names() -> impl Iterator<Item = String> {
     entries().flat_map(|entry| [Some(entry.name().to_owned()), entry.twin()]).flatten()
 }
 
-/// The names that the package `glam` exports, without their prefix. Finding which functions have no
-/// twin takes long, so the names of those twins are among them.
+/// The names that the package `glam` exports, without their prefix. Every function's twin is listed, even if it does
+/// not exist, because finding out which exist is slow.
 pub(crate) fn exports() -> FastMap<String, ()> {
     let mut names = vec!["quat".to_owned()];
     for (_, text) in FILES {
