@@ -17,21 +17,23 @@ use crate::types::Type;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
-    /// If an editor wants them: each variable that has been bound, after the form that binds it, with its type.
+    /// Each variable that has been bound: the span of the form that binds it, its name and its type. These are
+    /// recorded only for an editor.
     pub bound: Option<Vec<(Span, Symbol, Type)>>,
     pub(super) instances: Arena<Instance>,
-    /// The first instance of each definition and types. Those for other values of options follow it.
+    /// The first instance for each definition and list of operands. Instances for other values of
+    /// options are chained to it.
     pub(super) instance_ids: FastMap<(Id<Definition>, Vec<Operand>), Id<Instance>>,
     /// How many instances of the user's generic functions there are.
     pub(super) generic_instances: usize,
     /// How many instances there are that take a large array as a place.
     pub(super) lent_instances: usize,
     pub(super) passed_globals: PassedGlobals,
-    /// Each function that is known to leave a global as it is, as do all that it calls.
+    /// The pairs of a function and a global such that neither the function nor its callees change the global.
     pub(super) unchanging: FastMap<(Id<Function>, Id<Global>), ()>,
     /// How many instructions all the functions have.
     pub operations: usize,
-    /// Each pair is something that was checked, and what it needed.
+    /// The dependencies: each pair is an instance that was checked, and an instance that it needed.
     pub(super) needs: Vec<(Id<Instance>, Id<Instance>)>,
     /// The errors that were found in each instance itself.
     pub failures: FastMap<Id<Instance>, Vec<Fault>>,
@@ -43,13 +45,13 @@ pub(crate) struct Catalog {
     pub options: Arena<BuildOption>,
     /// The functions that compute constants from specializations.
     pub(super) derived: FastMap<Id<Function>, ()>,
-    /// The specialization that is the length of an array of textures or images.
+    /// For each array of textures or images whose length is a specialization, that specialization.
     pub(super) specialized_lengths: FastMap<Id<Global>, Id<Uniform>>,
     /// Whether any uniform is a subpass input.
     pub(super) has_subpass_inputs: bool,
-    /// The constants that are the count of a float vector's components.
+    /// The constants whose value is the `length` of a float vector.
     pub(super) counts: FastMap<Id<Definition>, Count>,
-    /// What each global of the module stands for. Those past the end stand for themselves.
+    /// What each global of the module stands for, by index. A global past the end of this list stands for itself.
     pub(super) origins: Vec<Origin>,
     pub(super) singletons: FastMap<Singleton, Id<Global>>,
     pub(super) uniformity: uniformity::Analysis,
@@ -57,11 +59,11 @@ pub(crate) struct Catalog {
     pub(super) ray_hit: Option<Type>,
 }
 
-/// What a definition came to.
+/// The result of checking a definition.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Resolved {
     Function(Id<Routine>),
-    /// A function that means something only for the types of a call.
+    /// A generic function, which has code only for the argument types of a particular call.
     Generic,
     Shader(Id<Shader>),
     Program(Id<Program>),
@@ -71,11 +73,11 @@ pub(crate) enum Resolved {
     Constant(Single),
     /// A constant that is derived from specializations, as the function that computes it.
     Derived(Id<Routine>),
-    /// Of `define-variable` or `define-shared`.
+    /// The global of a `define-variable` or a `define-shared`.
     Global(Id<Global>),
     SymbolMacro(Form),
     Option(Id<BuildOption>),
-    /// Lisp code, which means something only when it runs.
+    /// Macro code, which is only checked when it runs.
     Lisp,
 }
 
@@ -90,17 +92,17 @@ pub(crate) struct Routine {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Varying {
     pub name: Symbol,
-    /// Of one vertex's value.
+    /// The type of the value for one vertex.
     pub ty: Type,
     pub location: u32,
     pub span: Span,
-    /// Of a vertex shader's input.
+    /// How a vertex buffer holds the input, if it is a vertex shader's.
     pub feed: Feed,
-    /// The location after its last.
+    /// One past the last location that the input takes.
     pub end: u32,
     /// Whether `:location` has placed it.
     pub is_pinned: bool,
-    /// Whether its `:when` is false, so that it only keeps its place.
+    /// Whether the input's `:when` is false, so that it only reserves its locations.
     pub is_absent: bool,
 }
 
@@ -109,7 +111,7 @@ pub(crate) struct Varying {
 pub(crate) struct Feed {
     pub per_instance: bool,
     pub format: Option<VertexFormat>,
-    /// Its `:buffer`.
+    /// The input's `:buffer` option.
     pub buffer: Option<u32>,
 }
 
@@ -118,31 +120,31 @@ pub(crate) struct Shader {
     pub definition: Id<Definition>,
     pub execution: Execution,
     pub modes: Modes,
-    /// How many vertices the patch or the primitive that it takes has.
+    /// The number of vertices in the patch or the primitive that the shader takes.
     pub input_vertices: Option<u32>,
-    /// The specialization that is its workgroup's size along each axis.
+    /// For each axis of the workgroup, the specialization that gives its size, if one does.
     pub specialized_size: [Option<Id<Uniform>>; 3],
     pub function: Id<Function>,
     pub inputs: Vec<Varying>,
-    /// What it gives the next stage, after the position.
+    /// The types of the values that the shader passes to the next stage, after the position.
     pub outputs: Vec<Type>,
-    /// The first location of each of those.
+    /// The first location of each output.
     pub output_locations: Vec<u32>,
-    /// The form that gives them.
+    /// The span of the form that gives the outputs.
     pub outputs_span: Span,
     pub mesh: MeshInterface,
     /// The globals of its inputs and outputs, which are linked even where nothing reads them.
     pub interface: Vec<Id<Global>>,
-    /// The type and the place of what stands after `&payload`, in a stage of a ray pipeline.
+    /// The type and the span of the parameter after `&payload`, in a stage of a ray pipeline.
     pub ray_payload: Option<(Type, Span)>,
-    /// Those after `&uniform`.
+    /// The parameters after `&uniform`.
     pub uniforms: Vec<Id<Uniform>>,
     pub uses: Uses,
     pub documentation: Option<Form>,
 }
 
 impl Shader {
-    /// Whether it is a program by itself. A mesh shader with a payload needs a task shader.
+    /// Whether the shader can be a program by itself. For example, a mesh shader with a payload needs a task shader.
     pub fn can_run_alone(&self) -> bool {
         self.execution.stage().facts().needs.is_empty()
             && self.mesh.payload.is_empty()
@@ -150,22 +152,22 @@ impl Shader {
     }
 }
 
-/// What a shader takes and gives only in a program of meshes.
+/// The inputs and outputs that a shader has only in a program with a mesh shader.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshInterface {
-    /// What stands after `&payload` in a task or a mesh shader.
+    /// The parameters after `&payload` in a task or a mesh shader.
     pub payload: Vec<PayloadSlot>,
-    /// The bytes of that, by std430.
+    /// The size of the payload in bytes, in the std430 layout.
     pub payload_size: u32,
     /// A fragment shader's inputs with `:per-primitive`. Until linking, their locations count from 0.
     pub inputs: Vec<Varying>,
-    /// What a mesh shader gives for each primitive.
+    /// The types of the values that a mesh shader gives for each primitive.
     pub outputs: Vec<Type>,
-    /// The first location of each of those.
+    /// The first location of each per-primitive output.
     pub output_locations: Vec<u32>,
     /// How many locations the values of a vertex take.
     pub vertex_locations: u32,
-    /// The form that gives them.
+    /// The span of the form that gives the per-primitive outputs.
     pub outputs_span: Span,
 }
 
@@ -179,11 +181,11 @@ pub(crate) struct PayloadSlot {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
-    /// Those after `:variants`.
+    /// The options that `:variants` lists.
     pub options: Vec<Id<BuildOption>>,
-    /// There is at least one.
+    /// The program's variants, of which there is at least one.
     pub variants: Vec<Variant>,
-    /// The place of the test of `:only`, or else of the list of `:variants`.
+    /// The span of the test of `:only`, or else of the list of `:variants`.
     pub variants_span: Span,
     /// The shaders of each group after a ray program's `:hit`.
     pub hit_groups: Vec<Vec<Id<Shader>>>,
@@ -193,18 +195,18 @@ pub(crate) struct Program {
 /// A bind group, or the push constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Group {
-    /// A keyword.
+    /// The group's keyword.
     pub name: Symbol,
-    /// None for the push constants.
+    /// The number of the descriptor set, or `None` for the push constants.
     pub set: Option<u32>,
-    /// Whether it has `:layout :scalar`, which its block and its buffers then have.
+    /// Whether the group has `:layout :scalar`, which applies to its block and its buffers.
     pub is_scalar: bool,
 }
 
 impl Group {
     pub const PUSH: Self = Self { name: known::KEY_PUSH, set: None, is_scalar: false };
 
-    /// The group that needs no definition, if `name` is of one.
+    /// The predefined group that `name` names, such as `:frame`, if there is one.
     pub fn standard(name: Symbol) -> Option<Self> {
         let set = [known::KEY_FRAME, known::KEY_MATERIAL, known::KEY_DRAW]
             .iter()
@@ -213,7 +215,7 @@ impl Group {
             .or((name == known::KEY_PUSH).then_some(Self::PUSH))
     }
 
-    /// How its block is laid out.
+    /// The layout of the group's block.
     pub fn rule(self) -> Layout {
         match self.set {
             _ if self.is_scalar => Layout::Scalar,
@@ -223,7 +225,7 @@ impl Group {
     }
 }
 
-/// Of `define-group`.
+/// A group whose contents a `define-group` has fixed.
 #[derive(Clone, Debug)]
 pub(crate) struct FixedGroup {
     pub group: Group,
@@ -233,14 +235,14 @@ pub(crate) struct FixedGroup {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum UniformKind {
-    /// Of its group's uniform block.
+    /// A member of its group's uniform block.
     Member,
     Storage(Access),
     /// A uniform buffer of its own.
     Buffer,
     /// A texture, whose access is `Read`, or a storage image.
     Handle(Access),
-    /// It is in no group, and is laid out as a push constant is.
+    /// A specialization constant. It is in no group, and has the layout of a push constant.
     Specialization,
 }
 
@@ -250,7 +252,7 @@ impl UniformKind {
     }
 }
 
-/// How many buffers an array of them has.
+/// The length of an array of buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BufferCount {
     Fixed(u32),
@@ -258,7 +260,7 @@ pub(crate) enum BufferCount {
 }
 
 impl BufferCount {
-    /// `None` if the host chooses.
+    /// The length, or `None` if the host chooses it.
     pub fn fixed(self) -> Option<u32> {
         if let Self::Fixed(count) = self { Some(count) } else { None }
     }
@@ -269,7 +271,7 @@ impl BufferCount {
 pub(crate) struct Uniform {
     pub name: Symbol,
     pub span: Span,
-    /// Orders those of `define-uniform`.
+    /// The sort key that orders the uniforms of `define-uniform`.
     pub rank: (u32, u32),
     pub ty: Type,
     pub group: Group,
@@ -278,11 +280,11 @@ pub(crate) struct Uniform {
     pub kind: UniformKind,
     /// Whether it is a buffer with the scalar layout.
     pub is_scalar: bool,
-    /// The storage buffer that it is another view of, which is no such view itself.
+    /// The storage buffer that this uniform is an alias of. That buffer is never an alias itself.
     pub alias: Option<Id<Uniform>>,
-    /// Its `:count`, if it is an array of buffers. Its `ty` is then that of each.
+    /// The `:count`, if the uniform is an array of buffers. `ty` is then the type of one buffer.
     pub buffers: Option<BufferCount>,
-    /// Its `:binding`.
+    /// The number that `:binding` has fixed, or `:id` for a specialization.
     pub pinned: Option<u32>,
     /// Whether its buffer is bound with a dynamic offset.
     pub dynamic: bool,
@@ -290,11 +292,11 @@ pub(crate) struct Uniform {
     pub is_filterable: bool,
     /// The `:stages` of a member of a group.
     pub stages: Option<Stages>,
-    /// The place of the test of its `:when`, if that is false.
+    /// The span of the uniform's `:when` test, if that test is false.
     pub absence: Option<Span>,
-    /// Whether it only keeps its place: its `:when` is false, or options rule out all that reads it.
+    /// Whether the uniform only reserves its position: its `:when` is false, or options rule out every use of it.
     pub is_absent: bool,
-    /// Stands for it in the library's module. Its binding is the linker's to give.
+    /// The global that stands for the uniform in the library's module. The linker assigns its binding.
     pub global: Id<Global>,
     pub default: Option<Id<Constant>>,
     pub documentation: Option<Form>,
@@ -306,35 +308,35 @@ pub(crate) struct Uniform {
 pub(crate) enum Singleton {
     Input(BuiltIn),
     Output(BuiltIn),
-    /// An array whose length linking gives.
+    /// The array of the input vertices' positions. Linking sets its length.
     InputPositions,
-    /// That length. Linking makes each load of it a constant, as it does of the next.
+    /// The number of input vertices. Linking replaces each load of it by a constant.
     InputVertices,
     WorkgroupSize,
-    /// How many more vertices a geometry shader may emit. Linking gives its first value.
+    /// How many more vertices a geometry shader may emit. Linking sets its initial value.
     VerticesLeft,
-    /// The number of the miss shader or the callable shader of this name. Linking makes each load of it a constant.
+    /// The index of the miss shader or the callable shader of this name. Linking replaces each load by a constant.
     ShaderNumber(Symbol),
-    /// A constant that is indexed as the shader runs.
+    /// A constant that is indexed at run time.
     Table(Id<Constant>),
     /// Stands for any place of this type, in code that is only checked.
     StandIn(Type),
-    /// The first of the outputs for `emit-vertex` with the members of this tuple.
+    /// The first of the outputs that `emit-vertex` writes, when its values have the types in this tuple.
     Emitted(Type),
     /// The counts that `set-mesh-size` has set.
     MeshSize,
-    /// The most that those may be. Linking makes each load of it a constant.
+    /// The maximum counts of vertices and primitives. Linking replaces each load by a constant.
     MeshCapacity,
-    /// The output of a mesh that has this built-in, of this type, for each vertex or primitive.
+    /// A mesh's array of this built-in output, with an element of this type for each vertex or primitive.
     MeshBuiltIn(BuiltIn, Type),
-    /// The first of the outputs for a mesh's vertices or primitives with the members of this tuple.
+    /// The first of a mesh's outputs for vertices or for primitives, when their values have the types in this tuple.
     MeshValues(super::mesh_uses::Element, Type),
 }
 
 /// What a global of the library's module stands for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Origin {
-    /// Linking copies it as it is.
+    /// An ordinary global, which linking copies unchanged.
     Itself,
     Uniform(Id<Uniform>),
     Singleton(Singleton),
@@ -364,19 +366,19 @@ impl Catalog {
         global
     }
 
-    /// What a definition came to, if it has been checked and has no fault.
+    /// The result of checking a definition, if it has been checked and has no error.
     pub fn resolved(&self, definition: Id<Definition>) -> Option<Resolved> {
         self.instances[self.plain_instance(definition)?].resolved()
     }
 
-    /// The instance of a definition for the library's options. If only variants with other values
-    /// have needed the definition, it is the first of theirs.
+    /// The instance of a definition for the library's own option values. If only variants with other values have
+    /// needed the definition, this is the first of their instances.
     pub(super) fn plain_instance(&self, definition: Id<Definition>) -> Option<Id<Instance>> {
         let first = *self.instance_ids.get(&(definition, Vec::new()))?;
         Some(self.current_instance(first).unwrap_or(first))
     }
 
-    /// The options that a definition has read, itself or through what it needs.
+    /// The options that a definition has read, directly or through its dependencies.
     pub fn options_read(&self, definition: Id<Definition>) -> &[(Id<BuildOption>, u32)] {
         self.plain_instance(definition).map_or(&[], |id| &self.instances[id].options)
     }

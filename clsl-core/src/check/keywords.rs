@@ -8,7 +8,8 @@ use crate::lower::Argument;
 use crate::syntax::{Form, List};
 
 impl Checker<'_> {
-    /// The form after each of `keys` in a list of keywords and forms. `owner` takes them.
+    /// Finds the form after each of `keys` in a list of keywords and forms. `owner` names what
+    /// takes them, for errors.
     pub(super) fn options<const N: usize>(
         &self,
         list: List,
@@ -22,7 +23,7 @@ impl Checker<'_> {
         Ok(found)
     }
 
-    /// Puts the form after each keyword at the position of `found` that `matches` it.
+    /// Stores the form after each keyword in `found`, at the index for which `matches` is true.
     pub(super) fn match_keys(
         &self,
         list: List,
@@ -69,7 +70,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Evaluates forms of one list in that list's order, each to its position in `arguments`.
+    /// Evaluates `forms` in their source order, and stores each result at the same index of `arguments`.
     pub(super) fn evaluate_in_order(
         &mut self,
         forms: &[Option<Form>],
@@ -87,7 +88,7 @@ impl Checker<'_> {
         if whole { Ok(()) } else { Err(Stop::Silent) }
     }
 
-    /// The variant that a keyword names. `what` is as in "a group".
+    /// The enum variant that a keyword names. `what` names it in errors, such as "a group".
     pub(super) fn keyword<K: Keywords>(&self, form: Form, what: &str) -> Result<K, Fault> {
         let name =
             self.forms().symbol(form).and_then(|symbol| self.lower.module.names.keyword(symbol));

@@ -40,7 +40,7 @@ impl Checker<'_> {
 
     /// Expands a call, and records that the code being checked needs what the macro used.
     pub(super) fn expand(&mut self, definition: Macro, call: Form) -> Checked<Form> {
-        // A fault of the definition itself is reported there, and once.
+        // An error in the macro's definition is reported once, at that definition.
         let global = self.definitions.find(Namespace::Function, definition.name);
         if let Some(id) = global
             .filter(|&id| self.definitions.all[id].rest.get(0) == Some(definition.lambda_list))

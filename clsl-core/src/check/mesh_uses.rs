@@ -1,4 +1,4 @@
-//! What a definition's code does towards meshes, callees included.
+//! How a definition's code, including its callees, uses the built-ins of meshes.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::{Checked, Checker};
 use crate::syntax::Form;
 use crate::types::Type;
 
-/// What a mesh is made of. The order is that of the counts of `set-mesh-size`.
+/// A vertex or a primitive. The order is that of the arguments of `set-mesh-size`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Element {
     Vertex,
@@ -28,11 +28,11 @@ impl Element {
 pub(crate) struct MeshUses {
     pub(super) launches: bool,
     pub(super) sets_size: bool,
-    /// Whether a `set-mesh-size` has its guards, which give the mesh its first values.
+    /// Whether a guarded `set-mesh-size` is called, which initializes the mesh.
     pub clears: bool,
     /// A form that reads `draw-index`.
     pub draw_index: Option<Span>,
-    /// By [`Element`], the tuple of the values that it passes on, and the first call that sets one.
+    /// For each [`Element`], the tuple type of the values that it passes on, and the first call that sets one.
     pub(super) values: [Option<(Type, Span)>; 2],
     /// The first form that gives a primitive one vertex, the first that gives two, and the first that gives three.
     pub(super) indices: [Option<Span>; 3],
@@ -41,7 +41,7 @@ pub(crate) struct MeshUses {
 }
 
 impl Checker<'_> {
-    /// Takes on what a callee does.
+    /// Adds a callee's uses to those of the definition being checked.
     pub(super) fn inherit_mesh(&mut self, callee: MeshUses) -> Checked<()> {
         let own = &mut self.context.uses.mesh;
         own.launches |= callee.launches;

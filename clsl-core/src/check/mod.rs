@@ -1,7 +1,7 @@
 //! Checks definitions and lowers them to the IR, in one walk.
 //!
-//! [`definition`] has what stands at top level, and [`code`] what stands in a body. An error stops
-//! only the form that it is in: what depends on that form fails in silence, and the rest goes on.
+//! [`definition`] checks top-level forms, and [`code`] checks the forms in a body. An error stops only the form that
+//! contains it. Whatever depends on that form fails without a message, and everything else is still checked.
 
 mod catalog;
 mod code;
@@ -44,7 +44,7 @@ use crate::lower::Lower;
 use crate::syntax::{Form, Forms, List};
 use crate::types::{Records, Types};
 
-/// All that a library knows, and all that checking reads and adds to.
+/// The whole state of a library, which checking reads and adds to.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Database {
     pub sources: Sources,
@@ -70,7 +70,7 @@ impl Database {
         self.catalog = Catalog::default();
     }
 
-    /// The name by which the host knows a definition. It has its package only if it needs that.
+    /// The name by which the host knows a definition. It has a package prefix only if it would be ambiguous without.
     pub fn public_name(&self, id: Id<Definition>) -> &str {
         let Definition { kind, name, .. } = self.definitions.all[id];
         self.definitions.public_name(&self.module.names, kind.namespace(), name)
@@ -90,10 +90,10 @@ impl Database {
     }
 }
 
-/// Why a form gives nothing to go on with.
+/// Why checking a form gave no result.
 enum Stop {
     Fault(Fault),
-    /// It depends on a form whose fault was reported, or control never comes back from it.
+    /// There is nothing to report: the form depends on one whose error was already reported, or it never returns.
     Silent,
 }
 
@@ -112,51 +112,52 @@ pub(crate) struct Checker<'a> {
     catalog: &'a mut Catalog,
     faults: &'a mut Faults,
     expander: Expander,
-    /// Whether code has guards where no declaration says.
+    /// Whether code has guards when no declaration sets its safety.
     guarded_by_default: bool,
-    /// Whether to report again the errors of what failed in an earlier run, when it is needed.
+    /// Whether to repeat the errors of a dependency that failed in an earlier run.
     reports_causes: bool,
     schedule: schedule::Schedule,
     context: Context,
     code: code::State,
     /// How many forms and definitions are being checked, one inside another.
     depth: u32,
-    /// While the variants of a program are checked, its options and the place that lists them.
+    /// While a program's variants are being checked, the program's options and the span that lists them.
     variant: Option<(Vec<Id<BuildOption>>, Span)>,
-    /// The keywords that are values, once one has been met.
+    /// The keywords that can be values. This is filled when the first keyword is checked.
     keywords: FastMap<Symbol, ()>,
 }
 
-/// What belongs to the one definition being checked.
+/// The state of the one definition that is being checked.
 #[derive(Default)]
 struct Context {
     instance: Option<Id<schedule::Instance>>,
     name: Option<Symbol>,
-    /// The file of built-ins that it is in. Such code sees no definition of the user's.
+    /// The prelude that the definition is in, if any. A prelude's code cannot see the user's definitions.
     prelude: Option<Prelude>,
-    /// The checker's depth at which it began.
+    /// The checker's depth when it began this definition.
     base_depth: u32,
     forms_checked: u32,
-    /// How many errors have been found, with those that repeat others.
+    /// How many errors have been found, including duplicates.
     errors_found: usize,
-    /// How many calls of local functions are waiting for those to be checked.
+    /// How many calls are waiting for their local function to be checked.
     early_calls: u32,
     severity: Severity,
     specialized_size: [Option<Id<Uniform>>; 3],
     /// The first form that ends the shader on some path, and does nothing but give a value.
     first_output: Option<Form>,
     uses: uses::Uses,
-    /// The options that it has read, itself or through what it needs.
+    /// The options that the definition has read, directly or through its dependencies.
     options: Vec<Id<BuildOption>>,
     read_counts: code::ReadCounts,
     /// The forms that options have ruled out.
     skipped: Vec<List>,
     faults: Faults,
-    /// Whether it has a fault, or needs a definition that has one.
+    /// Whether the definition has an error, or depends on one that does.
     failed: bool,
-    /// Whether it needs a definition that was put off, and so will be checked again.
+    /// Whether the definition depends on one that was deferred, and so will be checked again.
     waiting: bool,
-    /// Whether it is a generic function, checked with no types for what is wrong with any.
+    /// Whether this is an *outline*: a generic function checked without types, for the errors that
+    /// any types would give.
     is_outline: bool,
 }
 
@@ -231,7 +232,7 @@ impl<'a> Checker<'a> {
     fn report(&mut self, fault: Fault) {
         self.context.failed |= !fault.is_warning();
         self.context.errors_found += usize::from(!fault.is_warning());
-        // Wording an error can take as long as reading every name, so no more are looked for.
+        // Stop at the limit on errors, since wording one can take as long as scanning every name.
         if self.context.errors_found >= limits::ERRORS {
             self.context.forms_checked = u32::MAX;
         }

@@ -1,4 +1,4 @@
-//! Which definitions each one needs, and why one has failed.
+//! The dependencies between definitions, and the errors that made a definition fail.
 
 use clsl_base::{CollectVec, FastMap, Fault, Faults, Id};
 
@@ -27,7 +27,7 @@ impl Catalog {
 
     /// The errors that keep a definition from being used.
     pub fn faults_behind(&self, definition: Id<Definition>) -> Vec<Fault> {
-        // Several variants may have one fault.
+        // Several variants may have the same error.
         let mut faults = Faults::default();
         for fault in
             self.plain_instance(definition).map(|root| self.causes(root)).unwrap_or_default()
@@ -38,7 +38,7 @@ impl Catalog {
     }
 }
 
-/// The needs that checking found, ready to follow.
+/// The dependency graph that checking recorded.
 pub(crate) struct Needs<'a> {
     database: &'a Database,
     edges: FastMap<Id<Instance>, Vec<Id<Instance>>>,
@@ -53,7 +53,8 @@ impl<'a> Needs<'a> {
         Self { database, edges }
     }
 
-    /// What `roots` need, directly or not, as far as `goes_on` lets the search go.
+    /// The transitive dependencies of `roots`. The search continues only through instances for
+    /// which `goes_on` is true.
     fn below(
         &self,
         roots: &[Id<Instance>],
@@ -72,8 +73,8 @@ impl<'a> Needs<'a> {
         found
     }
 
-    /// Lisp code is compiled once and its variables keep their values, so a run may not look up all
-    /// that it rests on. It needs whatever it names.
+    /// The definitions that a piece of macro code names. All count as its dependencies: the code is compiled once and
+    /// its variables keep their values, so one run may not look up everything that it depends on.
     fn mentioned(&self, user: Id<Instance>) -> Vec<Id<Instance>> {
         use DefinitionKind::{Constant, LispFunction, LispVariable, Macro};
         let Database { definitions, forms, catalog, .. } = self.database;
@@ -127,8 +128,8 @@ impl<'a> Needs<'a> {
         all
     }
 
-    /// The errors that a definition itself is to blame for: its own, those of the generic functions
-    /// at the types that it gives them, and those of a circle that it is part of.
+    /// The errors for which a definition itself is responsible: its own, those of generic functions at the types that
+    /// it passes, and those of a dependency cycle that it is in.
     pub fn own_faults(&self, definition: Id<Definition>) -> Vec<Fault> {
         let (root, instances) = (self.instances(&[definition]), &self.database.catalog.instances);
         let failed = |id: Id<Instance>| instances[id].resolved().is_none();

@@ -11,13 +11,13 @@ use crate::syntax::Form;
 #[derive(Clone, Debug)]
 pub(crate) struct BuildOption {
     pub definition: Id<Definition>,
-    /// All that it can be: `nil` and `t`, its keywords, or the one number that this build gives it.
+    /// The option's possible values: `nil` and `t`, its keywords, or the one number that this build gives it.
     pub choices: Vec<Choice>,
-    /// The position of its choice outside the variants of a program.
+    /// The index of the option's value outside any program's variants.
     pub default: u32,
-    /// The position of its choice in the variant being checked. Between checks it is `default`.
+    /// The index of the option's value in the variant being checked. Between checks, it equals `default`.
     pub(super) current: u32,
-    /// Whether the build has set it, which fixes it in every program.
+    /// Whether the build has set the option, which fixes its value in every program.
     pub is_set: bool,
     pub documentation: Option<Form>,
 }
@@ -33,9 +33,9 @@ pub(crate) struct Choice {
 /// A program's shaders, as they are for one combination of its options.
 #[derive(Clone, Debug)]
 pub(crate) struct Variant {
-    /// The position of the choice of each of the program's options.
+    /// For each of the program's options, the index of its value.
     pub values: Vec<u32>,
-    /// In the order that they run, each with the place that names it.
+    /// The shaders in pipeline order, each with the span that names it.
     pub shaders: Vec<(Id<Shader>, Span)>,
 }
 

@@ -9,7 +9,7 @@ use clsl_ir::types::Layout;
 
 use super::{Catalog, Group, Uniform, UniformKind};
 
-/// Of more groups than this, which are the sets and `:push`, two are sure to have one set.
+/// There are only 256 sets and `:push`, so any more groups than this must include two with the same set.
 const GROUPS: usize = 257;
 
 pub(crate) struct Position {
@@ -19,10 +19,10 @@ pub(crate) struct Position {
     pub offset: u32,
 }
 
-/// How much of a group is taken.
+/// How much of a group has been allocated so far.
 struct Taken {
     group: Group,
-    /// The uniform that brought the group in.
+    /// The first uniform that is in the group.
     first: Id<Uniform>,
     members: u32,
     bytes: u64,
@@ -71,7 +71,7 @@ pub(crate) fn place_uniforms(
         };
         let (number, offset) = match uniform.kind {
             UniformKind::Specialization => specializations.next().unwrap_or_default(),
-            // It has its buffer's binding.
+            // An alias shares its buffer's binding.
             UniformKind::Storage(_) if uniform.alias.is_some() => (0, 0),
             UniformKind::Member => {
                 let taken = taken_of(&mut groups, uniform, id);
@@ -83,7 +83,7 @@ pub(crate) fn place_uniforms(
             }
             UniformKind::Storage(_) | UniformKind::Buffer | UniformKind::Handle(_) => {
                 let taken = taken_of(&mut groups, uniform, id);
-                // Binding 0 is the block's, even where there is none.
+                // Automatic bindings start at 1, even in a group with no block. Only `:binding 0` can take 0.
                 let is_free = |number: &u32| !pins.contains_key(&(uniform.group.name, *number));
                 if uniform.pinned.is_none() {
                     taken.resources = (taken.resources + 1..).find(is_free).unwrap_or_default();
@@ -106,8 +106,8 @@ pub(crate) fn place_uniforms(
     positions
 }
 
-/// The id and the offset of each specialization among `ids`, in order. One with no `:id` has the lowest
-/// that is free, and their values lie in the order of the ids.
+/// The id and the offset of each specialization among `ids`, in order. One with no `:id` gets the lowest free id, and
+/// the values are laid out in the order of their ids.
 fn place_specializations(
     catalog: &Catalog,
     module: &Module,

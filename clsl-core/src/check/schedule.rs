@@ -1,11 +1,11 @@
-//! Checks each definition once, before what needs it.
+//! Checks each definition once, before whatever depends on it.
 //!
-//! A definition that is needed and unchecked is checked on the spot. Where that would nest too
-//! deep, it is put off instead: those that need it are checked again after it, from a stack of our
-//! own. So a long chain of definitions, each before the one that it uses, takes linear time.
+//! A dependency that has not been checked is checked at once. If that would nest too deeply, it is deferred to an
+//! explicit stack instead, and its dependents are checked again after it. So a long chain of definitions, each
+//! written before the one that it uses, takes linear time.
 //!
-//! An instance records the options that it has read. It serves every variant in which those have
-//! the same values, and only another variant checks the definition again.
+//! An instance records the options that it has read, and serves every variant in which those options have the same
+//! values. Only a variant with other values checks the definition again.
 
 use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Symbol, limits, sort_by_rank, words};
 
@@ -15,7 +15,7 @@ use crate::definitions::{Definition, DefinitionKind, Namespace};
 use crate::syntax::Form;
 use crate::types::Type;
 
-/// The depth from which a definition is put off.
+/// The depth at which a dependency is deferred instead of checked at once.
 const SHALLOW: u32 = 32;
 /// How many of the calls that have led to a fault in a generic function are shown.
 const CALLS_SHOWN: usize = 4;
@@ -23,15 +23,15 @@ const CALLS_SHOWN: usize = 4;
 /// What a call gives a parameter, as far as the function's code depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operand {
-    /// A value of the type that is written.
+    /// A value of the parameter's declared type.
     Plain,
-    /// Nothing, so that the parameter has its default.
+    /// No argument, so the parameter has its default.
     Absent,
-    /// A value, for a parameter that has no type written.
+    /// A value of this type, for a parameter with no declared type.
     Value(Type),
-    /// A place of this type. The steps of the route to it follow, each as one more of these.
+    /// A place of this type. The remaining steps of its route follow, each as another `Place` operand.
     Place(Type, Link),
-    /// Says that the place which follows stands for a large value.
+    /// Marks the place that follows as passed instead of a copy of a large value.
     Lent,
     BuiltIn(Symbol),
     /// A top-level function.
@@ -44,13 +44,13 @@ pub(crate) struct Instance {
     pub(super) definition: Id<Definition>,
     pub(super) types: Vec<Operand>,
     state: State,
-    /// For a generic function of the user's, its first call and what that is in.
+    /// For a user's generic function, its first call and the instance that contains that call.
     call: Option<(Form, Option<Id<Instance>>)>,
-    /// The options that it has read, each with the position of the choice that it had.
+    /// The options that the instance has read, each with the index of the value that it had.
     pub(super) options: Vec<(Id<BuildOption>, u32)>,
-    /// The next instance of the definition and the types, which is for other values of options.
+    /// The next instance for the same definition and operands, which has other values of options.
     pub(super) next: Option<Id<Instance>>,
-    /// Whether it is the first of those.
+    /// Whether this is the first instance for its definition and operands.
     is_first: bool,
 }
 
@@ -59,7 +59,7 @@ enum State {
     Unchecked,
     /// Being checked, or waiting on the stack for what it needs.
     Active,
-    /// It was tried in this round, and needs a definition that was put off.
+    /// The instance was tried in this round, and depends on a definition that was deferred.
     Waiting(u32),
     Failed,
     Done(Resolved),
@@ -75,8 +75,8 @@ impl Instance {
 }
 
 impl Catalog {
-    /// The instance, from `first` on, that fits the values which the options have now. Without one,
-    /// it gives the last.
+    /// Searches the chain from `first` for the instance that matches the options' current values. If there is none,
+    /// the error holds the last instance of the chain.
     pub(super) fn current_instance(
         &self,
         first: Id<Instance>,
@@ -102,12 +102,12 @@ pub(super) struct Schedule {
 }
 
 impl Checker<'_> {
-    /// Checks every definition that has not been.
+    /// Checks every definition that has not been checked yet.
     pub fn check_definitions(&mut self) {
         self.check_definitions_since(0);
     }
 
-    /// The same, where the first `count` definitions are known to have been.
+    /// Like `check_definitions`, when the first `count` definitions are known to have been checked.
     pub fn check_definitions_since(&mut self, count: usize) {
         let mut all: Vec<_> = self.definitions.since(count).map(|(id, _)| id).collect_vec();
         self.catalog.instance_ids.reserve(all.len());
@@ -115,8 +115,8 @@ impl Checker<'_> {
         let has_options = !self.catalog.options.is_empty()
             || all.iter().any(|id| kind(id) == DefinitionKind::Option);
         if has_options {
-            // Macro code can read only an option that is checked. Programs come next, so that what
-            // only some of their variants need is not checked for values that it was not written for.
+            // Options come first, since macro code can read only an option that has been checked. Programs come next,
+            // so that code which only some variants need is not checked with values that it was not written for.
             sort_by_rank(&mut all, |id| match kind(id) {
                 DefinitionKind::Option => 0,
                 DefinitionKind::Program => 1,
@@ -134,12 +134,12 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks what was put off, and all that it needs.
+    /// Checks the deferred instances, and all their dependencies.
     pub(super) fn settle(&mut self) {
         self.settle_above(0);
     }
 
-    /// The same, apart from the first `floor` instances that were put off.
+    /// Like `settle`, but leaves the first `floor` deferred instances on the stack.
     fn settle_above(&mut self, floor: usize) {
         while let Some(&instance) = self.schedule.put_off[floor..].last() {
             self.schedule.round += 1;
@@ -150,8 +150,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Runs `check` until it has nothing to wait for, so that all that it needs is checked for the
-    /// values which the options have now.
+    /// Repeats `check` until it has no deferred dependency, so that everything it needs is checked
+    /// for the options' current values.
     pub(super) fn without_waiting<T>(
         &mut self,
         check: &mut dyn FnMut(&mut Self) -> Checked<T>,
@@ -206,7 +206,7 @@ impl Checker<'_> {
         needed
     }
 
-    /// What a definition comes to. `form` is what needs it.
+    /// Checks a definition if necessary, and returns the result. `form` is the form that depends on it.
     pub(super) fn require(
         &mut self,
         definition: Id<Definition>,
@@ -245,7 +245,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Keeps the first call of a generic function's instance, and counts it.
+    /// Records the first call of a generic function's instance, and counts the instance against the limit.
     fn note_call(&mut self, id: Id<Instance>, form: Form) -> Checked<()> {
         let instance = &mut self.catalog.instances[id];
         if instance.types.is_empty()
@@ -320,7 +320,7 @@ impl Checker<'_> {
         fault
     }
 
-    /// Says whether the instance is settled. If not, it is left active.
+    /// Tries to check an instance, and returns whether that is finished. If it is not, the instance stays active.
     fn attempt(&mut self, instance: Id<Instance>) -> bool {
         let Instance { definition: id, ref types, .. } = self.catalog.instances[instance];
         let (definition, types) = (self.definitions.all[id], types.clone());
@@ -331,7 +331,7 @@ impl Checker<'_> {
             prelude: definition.prelude,
             ..Context::default()
         };
-        // The steps of macro code are its own, whichever definition is the first to need it.
+        // Each definition has its own budget of macro steps, whichever definition is the first to need it.
         let outer_steps = (self.depth > 0 && types.is_empty()).then(|| self.expander.refuel());
         let outcome =
             self.apart(context, definition.form, |checker| checker.definition(id, &types));
@@ -343,8 +343,8 @@ impl Checker<'_> {
         true
     }
 
-    /// Checks something that sees nothing of the code around it. Gives none if it has to wait,
-    /// and else its result, if it has no fault.
+    /// Runs `check` in a fresh context that sees none of the surrounding code. Returns `None` if it must wait for a
+    /// deferred dependency, and `Some(None)` if it has an error.
     pub(super) fn apart<T>(
         &mut self,
         context: Context,

@@ -1,7 +1,7 @@
-//! Decides between a built-in and a definition that has taken its name.
+//! Decides whether a name means a built-in or a user's definition that shadows the built-in.
 //!
-//! The file in which the name is written decides, as `definitions::files` says. For a name in a
-//! macro's template that is the macro's file, wherever the macro is called.
+//! That depends on the file in which the name is written, as `definitions::files` describes. For a name in a macro's
+//! template, it is the macro's file, wherever the macro is called.
 
 use clsl_base::{Fault, Id, Symbol};
 
@@ -40,7 +40,7 @@ impl Checker<'_> {
                 || self.shadow(Namespace::Function, name).is_some())
     }
 
-    /// The top-level definition that the symbol `name` means, which is a built-in's name too.
+    /// The top-level definition that the symbol `name` means, if one shadows the built-in of that name.
     #[inline]
     fn shadow(&self, namespace: Namespace, name: Form) -> Option<(Id<Definition>, Facet)> {
         if !self.definitions.has_shadows() || self.context.prelude.is_some() {

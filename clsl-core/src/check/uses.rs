@@ -1,4 +1,4 @@
-//! What a definition's code needs of the shader that it ends up in, callees included.
+//! What a definition's code, including its callees, requires of the shader that it is linked into.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ struct Restriction {
     stages: Stages,
     row: &'static Row,
     span: Span,
-    /// The function that holds it, and the call that leads there.
+    /// If the code is in a callee, that function's name and the span of the call that leads there.
     through: Option<(Symbol, Span)>,
 }
 
@@ -28,7 +28,7 @@ struct Restriction {
 pub(crate) struct AbsentUse {
     pub(super) name: Symbol,
     pub(super) span: Span,
-    /// The place of the test of its `:when`.
+    /// The span of the `:when` test.
     pub(super) test: Span,
     /// The call that leads to the use, if that is in another function.
     pub(super) call: Option<Span>,
@@ -58,7 +58,7 @@ pub(crate) struct Handover {
     pub stage: Stage,
     pub payload: Type,
     pub payload_span: Span,
-    /// `None` for a call.
+    /// Which hit shaders a trace can run. It is `None` for a call.
     pub hits: Option<Hits>,
 }
 
@@ -75,18 +75,18 @@ pub(crate) struct Hits {
 pub(crate) struct Uses {
     /// The first use of something that is left out.
     pub absent: Option<AbsentUse>,
-    /// Each rules out a stage that those before it allow.
+    /// The restrictions on stages. Each rules out a stage that the earlier ones allow.
     restrictions: Vec<Restriction>,
-    /// Of `define-uniform`, read by this definition's own code.
+    /// The uniforms of `define-uniform` that this definition's own code reads.
     uniforms: Vec<Id<Uniform>>,
-    /// The callees that read such uniforms, themselves or further down.
+    /// The callees that read such uniforms, directly or through their own callees.
     readers: Vec<Id<Routine>>,
-    /// The tuple of what `emit-vertex` passes on, and the first call of it.
+    /// The tuple type of the values that `emit-vertex` passes on, and the span of its first call.
     pub(super) emits: Option<(Type, Span)>,
     /// For each `values` or `emit-vertex` form that gives the next stage its inputs, the name of
     /// each input that is a variable or an element of one.
     pub passed: BTreeMap<Form, Vec<Option<Symbol>>>,
-    /// The greatest index written in `input-position`.
+    /// The largest constant index that is passed to `input-position`.
     pub(super) last_vertex: Option<(i64, Span)>,
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.
     pub levels: Vec<([usize; 2], Span)>,
@@ -107,7 +107,7 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
-    /// Something that it uses and that only some stages have.
+    /// The name and the span of a built-in that the code uses and that only some stages have.
     #[cfg(feature = "eval")]
     pub fn of_a_stage(&self) -> Option<(&'static str, Span)> {
         self.restrictions.first().map(|restriction| (restriction.row.name, restriction.span))
@@ -136,7 +136,7 @@ impl Uses {
     }
 
     pub(super) fn read_vertex(&mut self, index: i64, span: Span) {
-        // A negative index is past every patch.
+        // A negative index counts as too large for any patch.
         if self.last_vertex.is_none_or(|(last, _)| index as u64 > last as u64) {
             self.last_vertex = Some((index, span));
         }
@@ -174,7 +174,7 @@ impl Checker<'_> {
         self.context.uses.restrict(Restriction { stages, row, span, through: None });
     }
 
-    /// Takes on what a callee needs.
+    /// Adds a callee's requirements to those of the definition being checked.
     pub(super) fn inherit(&mut self, routine: Id<Routine>, call: Form) -> Checked<()> {
         let (span, Routine { built, uses: callee }) =
             (self.span(call), &self.catalog.routines[routine]);

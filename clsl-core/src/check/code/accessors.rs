@@ -15,7 +15,7 @@ use crate::syntax::{Datum, Form, List, Node};
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
-    /// What a form stands for, as a place, which it may be only for reading.
+    /// Evaluates `form` as a place. A form that only gives a value becomes a read-only place.
     pub(super) fn whole(&mut self, form: Form, usage: Use) -> Checked<Id<Place>> {
         match self.locate(form, if usage == Use::Assign { usage } else { Use::Read(Want::One) })? {
             Located::Place(place) => Ok(place),
@@ -158,7 +158,8 @@ impl Checker<'_> {
     ) -> Checked<Id<Place>> {
         let base = base.and_then(|base| self.through_slice(base, whole));
         let base = self.recover(base);
-        // The sequence is evaluated first, so an index that assigns its variable must not change it.
+        // The sequence is evaluated before the index. If the index assigns the sequence's variable,
+        // the old value is used.
         let before = match (base.map(|base| self.root(base)), self.forms().datum(index)) {
             (Some(PlaceKind::Variable(variable)), Datum::List(_) | Datum::Symbol(_))
                 if usage != Use::Assign =>
@@ -220,7 +221,7 @@ impl Checker<'_> {
             .or(self.lower.known_integer(index).map(|position| position + 1))
             .zip(count)
             .is_some_and(|(bound, count)| bound <= count.into());
-        // Even unguarded, a constant out of range would make the module invalid.
+        // A constant index is guarded even in unguarded code, since one out of range would make the module invalid.
         let is_guarded =
             self.lower.guarded || (count.is_some() && index.value.as_constant().is_some());
         let guard = (is_guarded && !is_inside).then(|| {
@@ -230,7 +231,7 @@ impl Checker<'_> {
         Ok(self.part_place(base, index, guard))
     }
 
-    /// An integer of any type, as an `:int` or a `:uint`. One that 32 bits cannot hold stays out of range.
+    /// Converts an index of any integer type to `:int` or `:uint`. A value too large for 32 bits stays out of range.
     pub(super) fn index(&mut self, argument: Argument) -> Checked<Typed> {
         let typed = self.lower.typed(argument)?;
         match (typed.ty, argument.literal()) {
@@ -270,7 +271,7 @@ impl Checker<'_> {
                     }
                     None => self.lower.raw(Op::ArrayLength, Type::UINT, &[Value::global(buffer)]),
                 };
-                // An index is signed on a device, and only single bytes can be more than it counts.
+                // A device treats an index as signed. Only an array of single bytes can be longer than `i32::MAX`.
                 let element = self.types().element(self.place_type(place));
                 match self.types().size(element, Layout::Std430) {
                     1 => self.lower.against(Op::Min, length, i32::MAX),
@@ -286,7 +287,7 @@ impl Checker<'_> {
         self.lower.raw(Op::Load, Type::UINT, &[Value::global(self.catalog.uniforms[count].global)])
     }
 
-    /// The place of a slot, and that of the test of its `:when` if that is false.
+    /// The place of a struct's slot, and the span of the slot's `:when` test if that test is false.
     fn slot_place(
         &mut self,
         base: Id<Place>,
@@ -368,7 +369,7 @@ impl Checker<'_> {
         let ([entries, whole], body) = self.leading(site)?;
         let entries = self.list_in(site, entries)?;
         let base = self.assignable_whole(whole);
-        // The calls name the value by a symbol that nothing else can.
+        // The generated accessor calls refer to the value by a unique symbol, which user code cannot name.
         let (base, object) = (self.recover(base), self.lower.brief(whole));
         let object = self.lower.module.names.unique(&object);
         self.bind(object, base.map_or(Meaning::Failed, Meaning::Place));
@@ -386,7 +387,8 @@ impl Checker<'_> {
         self.declared_body(body, want)
     }
 
-    /// A place as it is, and any other value in a variable of its own, as Lisp's object would be.
+    /// Evaluates `form` as a place. A value that is not a place is put in a new variable, so that its parts can be
+    /// assigned as a Lisp object's can.
     pub(super) fn assignable_whole(&mut self, form: Form) -> Checked<Id<Place>> {
         let place = self.whole(form, Use::Assign)?;
         if !matches!(self.root(place), PlaceKind::Value(_)) {
@@ -408,7 +410,7 @@ impl Checker<'_> {
             self.place_type(base),
             PlaceKind::Byte { base, size, position, row: site.row },
         );
-        // Reading it now finds a wrong type before the value to store is blamed.
+        // Read the place now, so that a wrong type is reported here and not at the value to store.
         self.read_place(place, site.form)?;
         Ok(Located::Place(place))
     }

@@ -1,4 +1,4 @@
-//! The places that pointers and slices reach, and the functions of both.
+//! Checks the built-ins of pointers and slices, and makes the places that they point to.
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::{Op, Value};
@@ -32,7 +32,7 @@ impl Checker<'_> {
         Ok(self.is_null(pointer).into())
     }
 
-    /// `for_slice` is the help for an argument that is a slice.
+    /// Evaluates an argument that must be a pointer. `for_slice` is the help to give if it is a slice.
     fn pointer_argument(&mut self, site: Site, form: Form, for_slice: &str) -> Checked<Typed> {
         let argument = self.single(form)?;
         let help = match argument.ty() {
@@ -69,7 +69,7 @@ impl Checker<'_> {
         Some(both.map(|both| self.lower.op(Op::SameAddress, Type::BOOL, both)))
     }
 
-    /// The array that a slice reaches, if `place` holds a slice. Any other place is given back.
+    /// If `place` holds a slice, returns the place of the slice's elements. Any other place is returned unchanged.
     pub(super) fn through_slice(&mut self, place: Id<Place>, form: Form) -> Checked<Id<Place>> {
         let ty = self.place_type(place);
         let Some(referent) = ty.is_struct().then(|| self.types().referent(ty)).flatten() else {
@@ -106,7 +106,7 @@ impl Checker<'_> {
         self.lower.builder.push(Op::OffsetAddress, ty, &[first, index.value, stride.value])
     }
 
-    /// The element at `index` of `array`, if a slice reaches that.
+    /// The element at `index` of `array`, if `array` is the elements of a slice.
     pub(super) fn slice_element(
         &mut self,
         array: Place,
@@ -116,7 +116,8 @@ impl Checker<'_> {
         let PlaceKind::Elements { address, layout, .. } = array.kind else { return None };
         let (element, first) = (self.types().element(array.ty), self.import(array.frame, address));
         let address = self.element_address(first, (element, layout), index);
-        // A loop over the slice implies the guard of the index, but not this one, which keeps a branch.
+        // A loop over the slice makes the bounds check redundant, but not this check of the
+        // address, so a branch remains.
         let is_reachable = self.guard_of_address(first);
         let guard = self.lower.both(guard, is_reachable).map(|guard| guard.value);
         Some(self.new_place(element, PlaceKind::Pointee { address, layout, guard }))

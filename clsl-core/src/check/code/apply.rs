@@ -14,7 +14,7 @@ use crate::number::{ArithmeticError, Number};
 use crate::syntax::{Form, List, Literal};
 use crate::types::{Scalar, Type};
 
-/// No signature has more parameters.
+/// The largest number of parameters that any signature has.
 const MOST: usize = 4;
 
 #[cold]
@@ -28,7 +28,7 @@ impl Checker<'_> {
         builtins::find(name).ok_or_else(|| missing(name))
     }
 
-    /// The function that stores the byte that `row` reads.
+    /// The row of the function that stores the bit field which `row` reads, such as `dpb` for `ldb`.
     pub(super) fn storing_row(&self, row: &Row) -> Result<&'static Row, Fault> {
         match row.kind {
             Kind::Function(Function { stored_by: Some(name), .. }) => self.row_named(name),
@@ -78,7 +78,7 @@ impl Checker<'_> {
         Ok(self.lower.typed(self.first_value(values, form)?)?)
     }
 
-    /// Applies `row`, which the user wrote as `written`.
+    /// Applies `row`. `written` is the built-in that the user wrote, which may be a shorthand for `row`.
     pub(super) fn apply_as(
         &mut self,
         written: &'static Row,
@@ -108,7 +108,8 @@ impl Checker<'_> {
                 let so_far = rest.iter().try_fold(first, |so_far, next| {
                     let values = self.apply_once(written, function, form, &[so_far, *next])?;
                     let result = self.first_value(values, form)?;
-                    // If the next operand cannot meet a double, the fault is the double's, as `pi`'s in `(* 2 pi a)`.
+                    // If the next operand cannot be combined with a double, blame the double, such
+                    // as `pi` in `(* 2 pi a)`.
                     let is_double =
                         |one: &&Argument| matches!(one.literal(), Some(Literal::Other(_)));
                     let double = [so_far, *next].iter().find(is_double).map(|one| one.form);
@@ -288,8 +289,8 @@ impl Checker<'_> {
         Ok(if typed.ty == Type::VOID { Expression::NOTHING } else { typed.into() })
     }
 
-    /// Arguments that fit a signature, once those that may take another type have taken one. That is
-    /// the type of some other argument's numbers, or else a float.
+    /// Tries to match a signature by retyping the arguments that can adapt. They get the component type of another
+    /// argument, or else `:float`.
     #[cold]
     fn adapted_arguments(
         &mut self,
@@ -323,7 +324,7 @@ impl Checker<'_> {
         None
     }
 
-    /// Lisp's own result for numbers written in the code, where the row has one.
+    /// Computes Lisp's exact result at compile time, if all the arguments are literals and the row supports that.
     fn apply_exactly(
         &mut self,
         function: &Function,
@@ -361,7 +362,8 @@ impl Checker<'_> {
         }
     }
 
-    /// An operation of the IR that may belong to some stages only, or need uniform control flow.
+    /// Builds an IR operation, and records the stages that it is limited to and whether it needs
+    /// uniform control flow.
     pub(super) fn operation(
         &mut self,
         op: Op,
@@ -407,12 +409,12 @@ impl Checker<'_> {
                 .iter()
                 .map(|argument| self.lower.component(*argument, index))
                 .collect_vec();
-            // The prelude of numbers counts with 32 or 64 bits.
+            // The functions of the numbers prelude take only numbers of 32 or 64 bits.
             if prelude == Prelude::Numbers {
                 arguments.iter_mut().for_each(|argument| *argument = self.lower.widen(*argument));
             }
             arguments.extend(last.map(|last| self.lower.constant(Type::INT, last)));
-            // The pairs' own functions know them as what they are made of.
+            // The pairs prelude sees a pair as the vector that it is made of.
             let written = |typed: Typed| {
                 Argument::of(
                     if prelude == Prelude::Pairs { typed.erased() } else { typed },

@@ -33,20 +33,20 @@ struct Call {
     form: Form,
 }
 
-/// What a call gives one parameter.
+/// The argument that a call passes for one parameter.
 #[derive(Clone, Copy)]
 enum Actual {
     Absent,
     Function(Operand),
-    /// A large value comes with the place that it was read from.
+    /// A value. A large one also records the place that it was read from.
     Value(Typed, Option<Source>),
     Place(Id<Place>),
-    /// A place that stands for the value which it holds.
+    /// A place that is passed instead of a copy of its value.
     Lent(Id<Place>),
 }
 
 impl Checker<'_> {
-    /// A call of a top-level function of the user's.
+    /// Checks a call of a user's top-level function.
     pub(super) fn call_user(
         &mut self,
         definition: Id<Definition>,
@@ -54,7 +54,7 @@ impl Checker<'_> {
         rest: List,
     ) -> Checked<Expression> {
         self.code.frame.calls_user = true;
-        // What is wrong for any arguments is reported once, in the function itself.
+        // An error that does not depend on the arguments is reported once, in the function itself.
         let plain = self.require(definition, Vec::new(), form);
         let plain = self.recover(plain);
         let Definition { name, rest: own, .. } = self.definitions.all[definition];
@@ -107,7 +107,7 @@ impl Checker<'_> {
         self.finish_call(routine, operands?, form)
     }
 
-    /// A call's operands, with room for the function first.
+    /// Fits the arguments to the parameters, and returns the call's operands. The first is left free for the callee.
     fn operands_for(
         &mut self,
         name: Symbol,
@@ -163,7 +163,8 @@ impl Checker<'_> {
         self.outcome(value, Some(results), form)
     }
 
-    /// A call of any function. If that is not `is_sound`, only the arguments are checked.
+    /// Checks a call of any function. If the callee has an error, `is_sound` is false and only the
+    /// arguments are checked.
     fn call_matching(
         &mut self,
         call: Call,
@@ -223,7 +224,7 @@ impl Checker<'_> {
         Ok(values)
     }
 
-    /// Each argument that is written, in that order, with the position of its parameter.
+    /// Each argument of the call, in written order, with the position of its parameter.
     fn match_arguments(
         &self,
         call: Call,
@@ -358,7 +359,7 @@ impl Checker<'_> {
             .into())
     }
 
-    /// The type that a parameter's `form` means where the callee is defined.
+    /// Resolves a parameter's type, `form`, in the scope where the callee is defined.
     fn type_in_callee(&mut self, callee: Callee, form: Form) -> Checked<Type> {
         match callee {
             Callee::Local(id) if self.forms().list(form).is_some() => {

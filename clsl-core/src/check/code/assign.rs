@@ -1,4 +1,4 @@
-//! `setf` and its kin.
+//! `setf` and the other assignments.
 
 use clsl_base::{CollectVec, Id, known};
 
@@ -11,7 +11,7 @@ use crate::syntax::{Form, List, Literal};
 use crate::types::Type;
 
 impl Checker<'_> {
-    /// The place that a form names, which can be written.
+    /// The place that `form` names. It is an error if that place cannot be written.
     pub(super) fn assignable(&mut self, form: Form) -> Checked<Id<Place>> {
         let Located::Place(place) = self.locate(form, Use::Assign)? else {
             return Err(self.not_a_place(form).into());
@@ -32,7 +32,7 @@ impl Checker<'_> {
         let ty = self.place_type(place);
         let stored =
             self.lower.expect(value, ty, |lower| format!("a value for `{}`", lower.brief(form)));
-        // `(let ((sum 0)) ..)` is more often a slip for `0.0` than a wish to truncate.
+        // In `(let ((sum 0)) ..)`, the user more often meant `0.0` than meant to truncate the float.
         let typed = stored.map_err(|fault| {
             let is_variable = matches!(self.code.places[place].kind, PlaceKind::Variable(_));
             fault.maybe_help((is_variable && ty == Type::INT && value.ty() == Some(Type::FLOAT)).then(|| {
@@ -70,7 +70,7 @@ impl Checker<'_> {
         Ok(self.store(place.ok_or(Stop::Silent)?, form, value)?.into())
     }
 
-    /// Stores each of a form's values in its place, and gives those stored.
+    /// Stores each value of the form `value` in the matching place of `forms`, and returns the stored values.
     pub(super) fn assign_values(&mut self, forms: List, value: Form) -> Checked<Expression> {
         let mut stored = Vec::new();
         for (place, form, value) in self.places_with_values(forms, value)? {
@@ -94,7 +94,7 @@ impl Checker<'_> {
         places.into_iter().zip(forms.iter()).enumerate().map(with_value).collect()
     }
 
-    /// `incf` or `decf`, whose `operator` is a built-in.
+    /// Checks `incf` or `decf`. `operator` is the built-in that computes the new value.
     pub(super) fn modify(&mut self, site: Site, operator: &str) -> Checked<Expression> {
         let ([form], delta) = self.with_optional(site, site.rest)?;
         let place = self.assignable(form);
@@ -148,7 +148,8 @@ impl Checker<'_> {
     pub(super) fn shiftf(&mut self, site: Site) -> Checked<Expression> {
         let parts = site.rest.split_last().filter(|(forms, _)| !forms.is_empty());
         let (forms, last) = parts.ok_or_else(|| self.wrongly_written(site))?;
-        // As in SBCL, every place's subforms run first, then the places are read, and then the value runs.
+        // As in SBCL, the subforms of every place are evaluated first, then the places are read,
+        // and the value comes last.
         let (places, mut values) = (self.assignables(forms)?, Vec::new());
         for (&place, form) in places.iter().zip(forms.iter()) {
             values.push(Argument::of(self.read_place(place, form)?, form));
@@ -171,8 +172,8 @@ impl Checker<'_> {
         Ok(Expression::NOTHING)
     }
 
-    /// What a macro of `define-modify-macro` expands to: an uninterned symbol of that name, the
-    /// function, the place and the other arguments.
+    /// Checks the expansion of a macro that `define-modify-macro` defined. That form has an uninterned symbol named
+    /// `define-modify-macro`, the function, the place and the other arguments.
     pub(super) fn modify_with(&mut self, site: Site) -> Checked<Expression> {
         if self.forms().call_of(site.form, known::DEFINE_MODIFY_MACRO).is_some() {
             return Err(self.misplaced(site, "a definition stands at top level").into());

@@ -17,11 +17,11 @@ use crate::types::Type;
 #[derive(Default)]
 pub(in crate::check) struct Declarations {
     types: FastMap<Symbol, Type>,
-    /// The variables that have a type, as they are written.
+    /// Each variable that has a declared type, with the form of that type.
     typed: Vec<(Symbol, Form)>,
     guarded: Option<bool>,
     severity: Option<Severity>,
-    /// `(unroll)`, until a loop takes it.
+    /// The `(unroll)` declaration, until a loop consumes it.
     pub(super) unroll: Option<Form>,
 }
 
@@ -53,7 +53,7 @@ impl Checker<'_> {
         (self.lower.guarded, self.context.severity) = (environment.guarded, environment.severity);
     }
 
-    /// The declarations at the start of a body, and its other forms.
+    /// Splits a body into its leading declarations and its other forms.
     pub(in crate::check) fn declarations(&mut self, mut body: List) -> (Declarations, List) {
         let mut declarations = Declarations::default();
         while let Some(specifiers) =
@@ -126,7 +126,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A misspelt `safety` must not leave the guards in without a word.
+    /// Refuses an unknown quality in `optimize`, so that a misspelled `safety` does not silently keep the guards.
     fn check_quality(&self, quality: Form) -> Result<(), Fault> {
         const QUALITIES: [&str; 5] = ["safety", "speed", "space", "debug", "compilation-speed"];
         let name = self.written().leading_name(quality).map_or("", |name| self.name(name));
@@ -167,7 +167,7 @@ impl Checker<'_> {
         self.body(body, want)
     }
 
-    /// A name that a variable may have. None since `seen` may have it already.
+    /// Checks that `form` can name a variable. With `seen`, no variable bound since then may have the same name.
     pub(in crate::check) fn variable_name(
         &self,
         form: Form,
@@ -228,7 +228,8 @@ impl Checker<'_> {
         self.code.scope.bind(NameKind::Variable, name, meaning);
     }
 
-    /// Reports the fault of a binding, written `name` or `(name ...)`, whose uses then say nothing.
+    /// Reports the error of a binding, written `name` or `(name ...)`. The name is marked as
+    /// failed, so its uses report nothing more.
     pub(in crate::check) fn recover_binding<T>(
         &mut self,
         binding: Form,
@@ -277,7 +278,7 @@ impl Checker<'_> {
         self.recover_binding(name, bound)
     }
 
-    /// The name of `(name value)`, and its value unless that failed.
+    /// Splits a binding `(name value)` and evaluates the value, which is `None` after an error.
     fn let_binding(&mut self, binding: Form) -> (Form, Option<Argument>) {
         let list = self.forms().list(binding);
         let Some([name, value]) = list.and_then(List::exactly) else {
@@ -293,7 +294,7 @@ impl Checker<'_> {
         (name, self.recover(value))
     }
 
-    /// The bindings of `let` or `let*`. `(let (a 1) ...)` is refused as a whole.
+    /// The bindings and the body of a `let` or a `let*`. `(let (a 1) ...)` gets a single error.
     fn let_bindings(&self, site: Site) -> Result<(List, List), Fault> {
         let ([bindings], body) = self.leading(site)?;
         let list = self.list_in(site, bindings)?;
@@ -326,7 +327,7 @@ impl Checker<'_> {
         self.bind_all(values, body, want)
     }
 
-    /// Binds the parameters of a `lambda` side by side, and gives those that have no fault.
+    /// Binds the parameters of a `lambda` in parallel, and returns the variables that have no error.
     pub(super) fn bind_together(
         &mut self,
         values: Vec<(Form, Option<Argument>)>,
@@ -337,7 +338,7 @@ impl Checker<'_> {
         values.into_iter().filter_map(bind).collect()
     }
 
-    /// Binds names to values side by side, around a body that may start with declarations.
+    /// Binds names to values in parallel, and checks a body that may start with declarations.
     pub(super) fn bind_all(
         &mut self,
         values: Vec<(Form, Option<Argument>)>,

@@ -1,6 +1,6 @@
 //! `block`, `return-from` and `return`.
 //!
-//! A block is a loop of one round, which leaves no trace if nothing exits from it.
+//! A block is lowered to a loop that runs once. If nothing exits from the block, that loop is removed.
 
 use clsl_base::{Fault, Symbol, known, words};
 use clsl_ir::ir::Op;
@@ -36,7 +36,7 @@ impl Checker<'_> {
         self.end_rounds((construct, target), None, last)
     }
 
-    /// A body that is a block with the name of the definition being checked.
+    /// Checks a body inside a block that is named after the current definition.
     pub(in crate::check) fn named_body(
         &mut self,
         body: List,
@@ -47,8 +47,8 @@ impl Checker<'_> {
         self.in_block(name, last, want, &mut |checker| checker.body(body, want))
     }
 
-    /// Lets exits pass straight through the innermost block, if none has left it, once nothing
-    /// that follows can name it.
+    /// Removes the innermost block from the stack of loops if nothing has exited from it, so that later exits pass
+    /// straight through. Call this once no later form can name the block.
     pub(super) fn dissolve_block(&mut self) {
         let targets = &self.code.targets;
         self.code.frame.loops.pop_if(|block| targets[*block].arms.is_empty());
@@ -72,7 +72,7 @@ impl Checker<'_> {
         self.exit_block(self.block_name(name)?, Site { rest, ..site })
     }
 
-    /// Leaves a block with the value in `site`, if it has one.
+    /// Leaves the block `name`, with the optional value in `site`.
     pub(super) fn exit_block(&mut self, name: Symbol, site: Site) -> Checked<Expression> {
         let ([], value) = self.with_optional(site, site.rest)?;
         let Some(Meaning::Block(target)) = self.code.scope.find(NameKind::Block, name) else {

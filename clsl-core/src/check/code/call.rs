@@ -92,7 +92,7 @@ impl Checker<'_> {
                 .fault(form, "a comma stands only inside a backquote")
                 .help("separate arguments with spaces alone")
                 .into()),
-            // In `sqrt(gain)` the name before the list has been reported.
+            // In `sqrt(gain)`, an error has already been reported for the name before the list.
             None if self.context.failed && self.sources.follows_a_name(self.span(form)) => {
                 Err(Stop::Silent)
             }
@@ -162,7 +162,7 @@ impl Checker<'_> {
                 )
                 .into());
         };
-        // A copy is no place, whatever is to be done with it.
+        // Only a slot's accessor names a place. A copy of the struct never does, however the result is used.
         let usage = if matches!(facet, Facet::Slot(_)) { usage } else { Use::Read(Want::One) };
         let base = self.whole(whole, usage)?;
         if self.place_type(base) != ty {
@@ -276,7 +276,7 @@ impl Checker<'_> {
         self.call_made_up(self.designated(function)?, site.form, nodes, want)
     }
 
-    /// Calls any function with values that have been evaluated.
+    /// Calls any function with arguments that have already been evaluated.
     pub(super) fn call_with(
         &mut self,
         function: Form,
@@ -304,7 +304,7 @@ impl Checker<'_> {
         mut nodes: Vec<Node>,
         want: Want,
     ) -> Checked<Expression> {
-        // The call that is made up is no argument of the one that it stands for.
+        // The synthesized call must not be treated as an argument of the call that the user wrote.
         self.code.frame.call = None;
         nodes.insert(0, self.forms().node(function));
         let call = Node { datum: self.lower.forms.add_list(&nodes), ..self.forms().node(form) };

@@ -20,7 +20,7 @@ pub(super) enum Bound {
 }
 
 pub(super) struct Range {
-    /// In the order in which they are written, and so evaluated.
+    /// The bounds and the step, in written order, which is also the order of evaluation.
     pub forms: Vec<(Bound, Form)>,
     pub descends: bool,
     pub reaches_limit: bool,
@@ -35,7 +35,7 @@ pub(super) enum Gather {
 }
 
 impl Gather {
-    /// The built-in that joins a value to the total.
+    /// The built-in that accumulates a value into the total.
     pub fn operator(self) -> &'static str {
         match self {
             Self::Sum | Self::Count => "+",
@@ -45,14 +45,14 @@ impl Gather {
     }
 }
 
-/// A clause that binds a variable or drives the rounds.
+/// A clause that binds a variable or controls the iteration.
 pub(super) enum Driver {
     With(Variable, Option<Form>),
     Range(Variable, Range),
     Across(Variable, Form),
     Equals(Variable, Form, Option<Form>),
     Repeat(Form),
-    /// `while` or `until`, before a `for`: the test, and the value at which the loop goes on.
+    /// A `while` or an `until` before a `for`: the test, and the value of the test that continues the loop.
     While(Form, bool),
 }
 
@@ -73,12 +73,12 @@ pub(super) enum Action {
     Do(List),
     /// The keyword and the value.
     Return(Form, Form),
-    /// With the position of its total.
+    /// An accumulation, with the index of its total.
     Gather(Gather, Form, usize),
     If(Form, [Vec<Action>; 2]),
 }
 
-/// What `sum` and its kin gather into. One with no name is the loop's value.
+/// The accumulator of `sum` or a similar clause. The one with no name is the loop's value.
 pub(super) struct Total {
     pub name: Option<Form>,
     pub ty: Option<Type>,
@@ -144,7 +144,7 @@ impl Checker<'_> {
         Ok(all)
     }
 
-    /// The name of a symbol or a keyword, or nothing.
+    /// The name of a symbol or a keyword, or the empty string for any other form.
     fn word(&self, form: Form) -> &str {
         self.forms().symbol(form).map_or("", |name| self.name(name).trim_start_matches(':'))
     }

@@ -1,4 +1,4 @@
-//! The forms that choose.
+//! The conditional forms.
 
 use clsl_base::{FastMap, known};
 use clsl_ir::ir::{Op, Value};
@@ -13,16 +13,16 @@ use crate::types::{Scalar, Type};
 #[derive(Clone, Copy)]
 enum Branch {
     Forms(List),
-    /// A clause of `cond` with a test alone gives that test's value.
+    /// Gives true. A `cond` clause that has only a test gives the value of that test.
     True,
-    /// It is not written.
+    /// The branch is left out, as the else of a `when` is.
     Missing,
-    /// No key of an `ecase` matches, which gives zeros of the other branches' types.
+    /// The branch for an `ecase` key that matches no clause. It gives zeros of the other branches' types.
     Zero,
 }
 
 impl Checker<'_> {
-    /// Ends a block with `op` and what a form gave.
+    /// Ends the current IR block with the exit `op`, which passes on the values of `form`.
     pub(super) fn exit_with(
         &mut self,
         op: Op,
@@ -34,7 +34,7 @@ impl Checker<'_> {
         self.lower.exit(op, given)
     }
 
-    /// Gives the exits one type; none after a fault.
+    /// Unifies the types of the values that `arms` give. Returns `None` after an error.
     pub(super) fn join(&mut self, arms: &[Arm], want: Want) -> Option<Joined> {
         let joined = self.lower.join(arms, want);
         let joined = self.recover(joined).flatten();
@@ -51,7 +51,7 @@ impl Checker<'_> {
         joined
     }
 
-    /// A test's value; after a fault, any.
+    /// Checks a test and returns its value. After an error it returns a placeholder, so that checking continues.
     pub(super) fn test(&mut self, form: Form) -> Typed {
         let test = self.value_of(form, Type::BOOL, "a test");
         self.recover(test).unwrap_or_else(|| self.lower.truth(true))
@@ -69,7 +69,7 @@ impl Checker<'_> {
         self.exit_with(Op::Exit, values, last)
     }
 
-    /// The branch that options have chosen, as if nothing else were written.
+    /// Checks only the branch that options have chosen, as if the conditional were not there.
     fn taken(&mut self, branch: Branch, want: Want) -> Checked<Expression> {
         match branch {
             Branch::Forms(forms) => self.body(forms, want),
@@ -85,7 +85,7 @@ impl Checker<'_> {
         }
     }
 
-    /// An `If` for each clause that options do not decide, each in the else block of the one before.
+    /// Builds an `If` for each clause that options do not decide, each inside the else block of the previous one.
     fn chain(
         &mut self,
         clauses: &[(Form, Branch)],
@@ -267,8 +267,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Adds each clause that a key can reach, and gives the default. There is no `ty` where the
-    /// key has a fault or leaves by `return`, and then keys of any integer type will do.
+    /// Adds each reachable clause of a `case`, and returns the default. `ty` is `None` if the key has an error or
+    /// leaves by `return`, and the clauses' keys may then have any integer type.
     fn case_clauses(
         &mut self,
         site: Site,
@@ -301,7 +301,7 @@ impl Checker<'_> {
                     };
                     Ok(self.fit_key(key, ty)?)
                 });
-                // As in Lisp, the first clause that has a key gets it.
+                // As in Lisp, a key that is listed twice belongs to the first clause.
                 if let Some(key) =
                     self.recover(value).filter(|key| taken.insert(key.value, ()).is_none())
                 {
@@ -315,7 +315,7 @@ impl Checker<'_> {
         Ok(Branch::Missing)
     }
 
-    /// `and`, or `or`. It stays flat however long it is.
+    /// Checks `and` or `or`. The IR does not nest deeper as the number of operands grows.
     pub(super) fn connective(
         &mut self,
         site: Site,
@@ -346,13 +346,13 @@ impl Checker<'_> {
         if truth != Some(!is_and) {
             return Ok(so_far.into());
         }
-        // Options have decided the whole, whatever variables the earlier operands read.
+        // Options decide the whole form, so the variables that earlier operands read do not count.
         self.skip(rest);
         self.context.read_counts.variables = variables;
         Ok(self.lower.truth(!is_and).into())
     }
 
-    /// What `next` gives if `so_far` is `goes_on`, and else `so_far`.
+    /// If `so_far` equals `goes_on`, evaluates `next` and gives its value. Otherwise it gives `so_far`.
     pub(super) fn short_circuit(
         &mut self,
         so_far: Typed,
@@ -367,8 +367,8 @@ impl Checker<'_> {
                 self.lower.builder.function.instructions[construct.index].op = Op::Nop;
                 return value;
             }
-            // What follows must be as reachable as it is after a test that is not known. The first
-            // block has left, so the test that runs it is true.
+            // The code after this must be as reachable as it would be after an unknown test. The first block has
+            // exited, so the `If` is rewritten to have a true test.
             self.lower.builder.next_block(construct);
             if self.lower.builder.is_reachable() {
                 let always = self.lower.truth(true).value;

@@ -12,9 +12,9 @@ use crate::lower::{Absence, Argument, Expression, Single, Typed};
 use crate::syntax::{Datum, Form, List};
 use crate::types::Type;
 
-/// A longer array of one value is filled by a loop.
+/// An array that repeats one value is filled by a loop if it is longer than this.
 const WRITTEN_OUT: u32 = 16;
-/// A longer array of one constant is no constant itself.
+/// An array that repeats one constant is not itself a constant if it is longer than this.
 const CONSTANT_ELEMENTS: u32 = 4096;
 
 impl Checker<'_> {
@@ -25,7 +25,7 @@ impl Checker<'_> {
         Ok(value?.into())
     }
 
-    /// The vector or the matrix `ty` of some parts.
+    /// Constructs a vector or a matrix of the type `ty` from `arguments`.
     pub(in crate::check) fn construct(
         &mut self,
         ty: Type,
@@ -99,7 +99,7 @@ impl Checker<'_> {
         }))
     }
 
-    /// With a scalar on its diagonal, or of another matrix and the identity.
+    /// Constructs a matrix with the scalar `source` on its diagonal, or from the matrix `source` and the identity.
     fn matrix_of(&mut self, ty: Type, source: Typed) -> Typed {
         let diagonal =
             if source.ty.is_scalar() { source } else { self.lower.constant(ty.component(), 1) };
@@ -130,8 +130,8 @@ impl Checker<'_> {
         self.array(form, &elements)
     }
 
-    /// Elements that are not evaluated. `holder` names what they are in, and `evaluating` is the
-    /// form to write for those that should be.
+    /// Checks elements that Lisp does not evaluate. For errors, `holder` names the form that contains them, and
+    /// `evaluating` is the form to write if they should be evaluated.
     fn data(&mut self, elements: List, [holder, evaluating]: [&str; 2]) -> Checked<Vec<Argument>> {
         let is_data = |element| {
             self.forms()
@@ -325,7 +325,7 @@ impl Checker<'_> {
         self.match_keys(rest, "the struct's constructor", &mut forms, &matches, &|index| {
             slot(self, index)
         })?;
-        // A slot that is left out is zero, and what would be its value is not even checked.
+        // A slot that `:when` has left out is zero, and its argument is not checked.
         for (index, member) in
             members.iter().enumerate().filter(|(_, one)| one.qualifiers.absence.is_some())
         {

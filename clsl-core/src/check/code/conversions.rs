@@ -1,4 +1,4 @@
-//! The arguments of the built-ins that convert: types, and numbers that may fit no type as they are written.
+//! Checks the arguments of conversions: the names of types, and literals that may fit no type as they are written.
 
 use clsl_base::Fault;
 
@@ -11,7 +11,7 @@ use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
 impl Checker<'_> {
-    /// The zero of the type that a call names first, and the number after it.
+    /// The arguments of a call such as `truncate-to`: the zero of the named type, and the number after it.
     pub(super) fn arguments_with_type(
         &mut self,
         site: Site,
@@ -33,7 +33,8 @@ impl Checker<'_> {
         Ok(vec![Argument::of(self.lower.zero(ty), type_form), number])
     }
 
-    /// A literal is converted here, since a number such as 1/3 fits no type that a signature could give it.
+    /// Checks the number of a `truncate-to`. A literal is converted here, since one such as 1/3
+    /// fits no parameter type.
     fn real_to_truncate(
         &mut self,
         name: &str,
@@ -110,7 +111,7 @@ impl Checker<'_> {
         Err(self.fault(form, message).help(help).into())
     }
 
-    /// What the conversion to `scalar` makes of its one argument, if that is a number written in the code.
+    /// Converts the only argument to `scalar` at compile time, if that argument is a literal.
     pub(super) fn converted_literal(
         &mut self,
         scalar: Scalar,
@@ -132,12 +133,12 @@ impl Checker<'_> {
     }
 }
 
-/// Whether some scalar of `bits` bits is of the number's kind.
+/// Whether there is a scalar type of `bits` bits for this kind of number, integer or float.
 fn has_scalar_of(number: Number, bits: u32) -> bool {
     matches!(bits, 16 | 32 | 64) || bits == 8 && number.as_integer().is_some()
 }
 
-/// A real rounded towards zero, or the nearest integer of the type `scalar`.
+/// Rounds a real towards zero, and clamps it to the range of `scalar`.
 fn truncated(real: Real, scalar: Scalar) -> i128 {
     let (least, most) = scalar.part().range().unwrap_or_default();
     // Only a number far outside the range, or very near zero, cannot be divided exactly.

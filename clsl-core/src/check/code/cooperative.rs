@@ -16,7 +16,7 @@ use crate::types::{Scalar, Type};
 
 const EXAMPLE: &str = "(:cooperative :half 16 16 :a)";
 
-/// Whether it is a scalar or a vector of integers or of plain floats.
+/// Whether `ty` is a scalar or a vector of integers or of plain floats.
 fn is_numbers(ty: Type) -> bool {
     ty.columns() == 1 && ty.scalar().is_some_and(|scalar| scalar.is_integer() || scalar.is_float())
 }
@@ -140,7 +140,7 @@ impl Checker<'_> {
         ))
     }
 
-    /// Whether a tile's offset and stride are both numbers written in the code.
+    /// Whether a tile's offset and stride are both literals.
     fn is_written_out(&self, call: &Application) -> bool {
         call.written[2..4].iter().flatten().all(|argument| argument.literal().is_some())
     }
@@ -166,7 +166,8 @@ impl Checker<'_> {
             let offset = types.offsets(whole, layout).nth(position).unwrap_or(0);
             self.lower.constant(Type::UINT, offset)
         } else {
-            // Only the offset's low bits matter, and most strides leave those alone.
+            // Only the low four bits of the offset matter, and a stride that is a multiple of 16
+            // does not change them.
             let stride = types.stride(ty.ir(), layout) % 16;
             let index = Typed { value: self.import(frame, index.value), ..index };
             if stride == 0 { return outer } else { self.lower.against(Op::Multiply, index, stride) }
@@ -174,7 +175,7 @@ impl Checker<'_> {
         self.lower.binary(Op::Add, inner, outer)
     }
 
-    /// Applies a built-in to arguments among which is a cooperative matrix of the type `ty`.
+    /// Applies a built-in to arguments that include a cooperative matrix of the type `ty`.
     #[cold]
     pub(super) fn apply_to_elements(
         &mut self,
@@ -241,14 +242,14 @@ impl Checker<'_> {
 struct Tile {
     matrix: Cooperative,
     order: Order,
-    /// The bytes of one element of the array.
+    /// The size in bytes of one element of the array.
     element_size: u32,
     offset: Typed,
     stride: Typed,
 }
 
 impl Tile {
-    /// Whether it is inside an array of `length` elements. No step that counts can overflow.
+    /// Whether the tile lies inside an array of `length` elements. The computation cannot overflow.
     fn is_inside(&self, lower: &mut Lower, length: Typed, is_store: bool) -> Typed {
         let gaps = self.matrix.lines(self.order).0 - 1;
         let line = self.matrix.line_size(self.order).div_ceil(self.element_size);

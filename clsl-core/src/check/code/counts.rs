@@ -1,5 +1,5 @@
-//! Judges the uses of a [`Count`], which is what `length` gives of a float vector: in built-ins, in
-//! `case`, and through variables.
+//! Checks the uses of a [`Count`], which is the `length` of a float vector and is often a mistake for `norm`. It
+//! follows the count through built-ins, `case` and variables.
 
 use clsl_base::{CollectVec, Fault, Id, known};
 use clsl_ir::ir::Op;
@@ -30,18 +30,18 @@ impl Checker<'_> {
         let unless_assigned = match (count.unless_assigned, self.holds_first(variable)) {
             (earlier, true) => earlier,
             (None, false) => Some(variable.index() as u32),
-            // Either of two variables may yet be assigned, and only one can be waited for.
+            // Either of two variables may still be assigned, and a deferred error can wait for only one.
             (Some(_), false) => return Ok(argument),
         };
         Ok(self.lower.counted(argument, Count { is_named: true, unless_assigned, ..count }))
     }
 
-    /// Records that `value` is stored in `place`. A variable that is given anything but a count is
-    /// none, and the faults that have waited for it are dropped.
+    /// Records that `value` is stored in `place`. A variable that is assigned anything but a count stops being one,
+    /// and its deferred errors are dropped.
     #[inline]
     pub(super) fn note_stored(&mut self, place: Id<Place>, value: Argument) {
         let PlaceKind::Variable(id) = self.root(place) else { return };
-        // After `(decf n)`, a variable is a counter of its own.
+        // After `(decf n)`, the variable is an ordinary counter and no longer a count.
         let is_fresh = |count: &Count| {
             count.unless_assigned.is_none() && !(count.is_named && count.is_derived)
         };
@@ -57,7 +57,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The count that the variable `place` holds, if it is one that does.
+    /// The count that `place` holds, if it is a variable that holds one.
     pub(super) fn count_in(&self, place: Id<Place>) -> Option<Count> {
         match self.code.places[place].kind {
             PlaceKind::Variable(variable) => self.code.variables[variable].count,
@@ -65,8 +65,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Refuses a use of a count. If the count's variable may be assigned further down in a loop,
-    /// as one that counts down is, the fault waits for the end of the variable's function.
+    /// Refuses a use of a count. In a loop, a later form may assign the count's variable, for example to count down.
+    /// The error is then deferred until the end of the variable's function.
     fn refuse_count(&mut self, count: Count, fault: Fault) -> Result<(), Fault> {
         let Some(variable) = count.unless_assigned.map(|index| Id::<Variable>::new(index as usize))
         else {
@@ -77,7 +77,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Applies a built-in to arguments among which is `count`.
+    /// Applies a built-in to arguments that include `count`.
     #[cold]
     pub(super) fn apply_to_count(
         &mut self,
@@ -142,7 +142,7 @@ impl Checker<'_> {
         fits(&floats) && !fits(written)
     }
 
-    /// Refuses `argument`, if it is a count that `op` compares with `other` as a distance would be.
+    /// Refuses `argument` if it is a count, and `op` compares it with `other` as if it were a distance.
     fn check_comparison(
         &mut self,
         op: Op,
@@ -153,7 +153,7 @@ impl Checker<'_> {
         let is_equality = matches!(op, Op::Equal | Op::NotEqual);
         let is_meant = match other.literal() {
             _ if self.lower.count_at(other.form).is_some() => is_equality,
-            // The length of an array is a literal too, but nobody takes it for a distance.
+            // The length of an array is a literal too, but it is not mistaken for a distance.
             Some(_) if self.built_in_call(other.form, known::LENGTH).is_some() => true,
             Some(literal) => {
                 is_equality && can_equal(count, self.forms().number(literal).as_integer())
@@ -163,7 +163,7 @@ impl Checker<'_> {
         if is_meant { Ok(()) } else { self.refuse_count(count, self.lower.count_compared(count)) }
     }
 
-    /// Refuses a `case` of a count, if it has a key that no vector's size is.
+    /// Refuses a `case` on a count if a key is not a possible size of a vector.
     pub(super) fn check_count_key(&mut self, count: Count, key: Option<i64>) -> Result<(), Fault> {
         if can_equal(count, key.map(i128::from)) {
             return Ok(());

@@ -33,7 +33,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The text around the values.
+    /// Splits the format string into the pieces of text between its `~a` directives.
     fn pieces(&self, form: Form) -> Result<Vec<String>, Fault> {
         let text = self.forms().string(form).ok_or_else(|| {
             self.fault(form, "`debug-format` takes a string first")

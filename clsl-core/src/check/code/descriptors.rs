@@ -12,13 +12,13 @@ use crate::syntax::Form;
 use crate::types::Type;
 
 impl Checker<'_> {
-    /// How many buffers a place has, if it is a whole array of them.
+    /// The number of buffers in `place`, if it is a whole array of buffers.
     pub(super) fn buffers_of(&self, place: Id<Place>) -> Option<BufferCount> {
         let PlaceKind::Global(global) = self.code.places[place].kind else { return None };
         self.catalog.uniforms[self.catalog.uniform_of(global)?].buffers
     }
 
-    /// The index of the buffer that a place lies in, if that is one of an array.
+    /// The index of the buffer that contains `place`, if that buffer is in an array of buffers.
     pub(super) fn chosen_buffer(&mut self, mut place: Id<Place>) -> Option<Value> {
         while let Place { frame, kind: PlaceKind::Part { base, index, .. }, .. } =
             self.code.places[place]
@@ -45,7 +45,8 @@ impl Checker<'_> {
             .help("give it a constant or a specialization as its length; or index it under `(declare (optimize (safety 0)))`")
     }
 
-    /// An element of an array of descriptors. Past the end it is the last: no texture is zero.
+    /// An element of an array of descriptors. An index out of range gives the last element, since
+    /// there is no zero texture.
     pub(super) fn descriptor(
         &mut self,
         base: Id<Place>,
@@ -72,7 +73,7 @@ impl Checker<'_> {
         Ok(self.new_place(ty, PlaceKind::Part { base, index, guard: None }))
     }
 
-    /// The pointer to a texture or an image of an array.
+    /// The pointer to one texture or image in an array.
     pub(super) fn read_descriptor(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
         let Place { ty, frame, kind } = self.code.places[place];
         let (PlaceKind::Part { index, .. }, PlaceKind::Global(array)) = (kind, self.root(place))

@@ -10,22 +10,22 @@ use crate::lower::{Argument, Expression, Single, Typed};
 use crate::syntax::{Form, Literal};
 use crate::types::{EnumKind, Scalar, Type};
 
-/// What a function of integers does with keywords.
+/// How a built-in for integers treats keywords, enums and flags.
 #[derive(Clone, Copy, PartialEq)]
 enum Treatment {
-    /// It compares two of any kind.
+    /// Compares two values of any of those kinds.
     Compares,
-    /// It gives one of its arguments.
+    /// Gives one of its arguments.
     Chooses,
-    /// It gives the number of an enum or of flags.
+    /// Gives the number that stores an enum or flags.
     Converts,
-    /// It makes flags of flags.
+    /// Combines flags into flags.
     Combines,
-    /// It makes flags of flags, and may set a bit that no argument has.
+    /// Combines flags into flags, and may set a bit that no argument has.
     Inverts,
-    /// It says something about flags.
+    /// Tests or counts the bits of flags.
     Tests,
-    /// It compares flags with zero.
+    /// Compares flags with zero.
     TestsZero,
 }
 
@@ -111,8 +111,7 @@ impl Checker<'_> {
         Err(self.fault(form, message).help(help))
     }
 
-    /// Applies a built-in, none of whose signatures fit, to arguments among which is a keyword, an
-    /// enum or flags.
+    /// Applies a built-in to arguments that match none of its signatures and include a keyword, an enum or flags.
     #[cold]
     pub(super) fn apply_to_enums(
         &mut self,
@@ -162,8 +161,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The type that the operands of one call are fitted to: that of an enum or flags among them, and
-    /// else one of keywords.
+    /// The common type of a call's operands: the type of an enum or flags among them, or else a type of keywords.
     fn operand_type(&mut self, operands: &[Argument], treatment: Option<Treatment>) -> Type {
         let (mut widest, mut all) = (Type::VOID, Vec::new());
         for ty in
@@ -175,7 +173,7 @@ impl Checker<'_> {
             }
             all.extend_from_slice(keywords);
         }
-        // A keyword that an option can never be is a slip, but any two keywords may be compared.
+        // Comparing an option with a keyword that it can never be is a mistake, but any two keywords may be compared.
         let is_mixed = self.lower.keywords_of(widest).is_some_and(|one| one.len() > 1)
             && operands.iter().any(|operand| {
                 operand
@@ -218,15 +216,15 @@ impl Checker<'_> {
     /// A key of a `case` on a value of the type `ty`.
     pub(super) fn fit_key(&mut self, key: Argument, ty: Type) -> Result<Typed, Fault> {
         let is_one_keyword = |ty| self.lower.keywords_of(ty).is_some_and(|all| all.len() == 1);
-        // A macro may write a `case` on one keyword, whose clauses are mostly for others.
+        // A macro may generate a `case` on a literal keyword, in which most clauses have other keywords.
         if is_one_keyword(ty) && key.ty().is_some_and(is_one_keyword) {
             return self.lower.typed(key);
         }
         self.lower.expect(key, ty, |_| "a key of this `case`".to_owned())
     }
 
-    /// Refuses an `ecase` on an enum or an option that leaves out a member. `keys` has each key, and
-    /// after it the position of its clause.
+    /// Refuses an `ecase` on an enum or an option that leaves out a member. In `keys`, each key is
+    /// followed by the index of its clause.
     pub(super) fn check_exhaustive(
         &self,
         form: Form,

@@ -1,8 +1,7 @@
-//! Leaving loops and functions.
+//! Exits from loops and functions.
 //!
-//! The IR leaves only the innermost loop. An exit that goes further, as out of a local function,
-//! stores its values and raises a flag; after each loop or call that it left, the flag is tested
-//! and the exit goes on.
+//! The IR can exit only the innermost loop. An exit that goes further, such as one out of a local function, stores
+//! its values and sets a flag. After each loop or call that it leaves, the code tests the flag and exits again.
 
 use clsl_base::Id;
 use clsl_ir::ir::{Local, Op, Value};
@@ -13,21 +12,22 @@ use crate::lower::{Absence, Argument, Arm, Expression, Given, Single, Typed, Wan
 use crate::syntax::Form;
 use crate::types::Type;
 
-/// A loop or a function that exits leave.
+/// A loop or a function that an exit can leave.
 pub(in crate::check) struct Target {
     frame: FrameId,
     /// `ExitLoop` or `Return`.
     op: Op,
     pub want: Want,
     pub arms: Vec<Arm>,
-    /// The exits that leave it on their way further out.
+    /// The exits that pass through this target on their way to an outer one.
     pub passing: Vec<Id<FarExit>>,
 }
 
 #[derive(Clone)]
 pub(in crate::check) struct FarExit {
     target: Id<Target>,
-    /// Locals of the target's function: the flag, and in place of each value that is no literal.
+    /// The flag that says that the exit was taken. It is a local of the target's function, as is
+    /// each value that is not a literal.
     flag: Value,
     values: Vec<Argument>,
     given: Expression,
@@ -55,7 +55,7 @@ impl Checker<'_> {
         self.code.targets[target].arms.extend(arm);
     }
 
-    /// Leaves `target` with what `form` gave; with none, that form had a fault.
+    /// Leaves `target` with the values of `form`. `given` is `None` if that form had an error.
     pub(super) fn leave(&mut self, target: Id<Target>, given: Option<Expression>, form: Form) {
         match given {
             _ if !self.lower.builder.is_reachable() => {}
@@ -106,7 +106,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Takes up the exits that may have left the loop or the call just before.
+    /// Continues the exits that may have left the preceding loop or call, by testing their flags.
     pub(super) fn resume_exits(&mut self, exits: &[Id<FarExit>]) {
         for &id in exits {
             let FarExit { target, flag, mut values, given, form } = self.code.far_exits[id].clone();
@@ -126,7 +126,8 @@ impl Checker<'_> {
                     Expression::Several(_) if !values.is_empty() => {
                         self.lower.keep(&values, given.history())
                     }
-                    // No value was wanted, but a `when` around the target may have to tell of them.
+                    // No value was wanted, but an error about a `when` around the target may have
+                    // to mention the lost values.
                     Expression::Several(_) => {
                         Expression::Nothing(Absence::Plain.losing(given.lost(0)))
                     }

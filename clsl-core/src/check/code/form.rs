@@ -1,4 +1,4 @@
-//! Any form: finds what it is, and hands it on.
+//! Checks any form, by finding out what kind it is and dispatching on that.
 
 use clsl_base::{DiagnosticKind, Fault, Help, Id, Symbol, Topic, known, limits, words};
 use clsl_ir::ir::Op;
@@ -13,7 +13,7 @@ use crate::lower::{Absence, Argument, Expression, Single, Typed, Want};
 use crate::syntax::{Datum, Form, List};
 use crate::types::Type;
 
-/// What a form stands for, before a place is read.
+/// The result of checking a form: a place that has not been read yet, or values.
 #[derive(Clone, Copy)]
 pub(super) enum Located {
     Place(Id<Place>),
@@ -58,7 +58,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks a form that ends a shader on some path, and notes it if it is there for its value alone.
+    /// Checks a form that ends a shader on some path, and records it if its only effect is to give a value.
     fn locate_output(&mut self, form: Form, want: Want) -> Checked<Located> {
         let before = (self.code.writes, self.context.uses.memory_writes);
         let effects = self.context.uses.other_effects;
@@ -69,9 +69,9 @@ impl Checker<'_> {
                 self.lower.nth(values, 0, form).map(|first| first.ty().unwrap_or(Type::FLOAT))
             }
         };
-        // A `:bool` is no output, and `nil` is how Lisp writes a branch that does nothing.
+        // A `:bool` cannot be an output, and Lisp writes `nil` for a branch that does nothing.
         let is_output = ty.is_some_and(|ty| ty != Type::BOOL);
-        // A function has been checked by itself, so all that is left of its value is why it has none.
+        // A callee was checked separately, so only the reason why it gives no value is known here.
         let is_lost_in_callee =
             matches!(located, Located::Values(Expression::Nothing(Absence::Branch)))
                 && effects == self.context.uses.other_effects
@@ -125,7 +125,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A form's value, which `role` needs to have the type `ty`.
+    /// Checks a form whose value must have the type `ty`. `role` names the value in the error.
     pub(super) fn value_of(&mut self, form: Form, ty: Type, role: &str) -> Checked<Typed> {
         let argument = self.single(form)?;
         Ok(self.lower.expect(argument, ty, |_| role.to_owned())?)
@@ -147,7 +147,7 @@ impl Checker<'_> {
         self.code.arguments.give(arguments);
     }
 
-    /// Forms in order, the last giving the values.
+    /// Checks forms in order, and returns the values of the last.
     pub(in crate::check) fn body(&mut self, forms: List, want: Want) -> Checked<Expression> {
         let Some((statements, last)) = forms.split_last() else { return Ok(Expression::NOTHING) };
         self.statements(statements);
@@ -161,10 +161,10 @@ impl Checker<'_> {
         }
     }
 
-    /// Goes one level deeper, which the caller undoes.
+    /// Increases the nesting depth and checks the limits. The caller must decrease the depth again.
     #[inline]
     pub(in crate::check) fn descend(&mut self, form: Form) -> Checked<()> {
-        // A form with guards is many instructions.
+        // One form with guards can give many instructions, so the limit applies to instructions too.
         let is_long = self.lower.builder.function.instructions.len() >= limits::FORMS as usize;
         self.count_forms(if is_long { limits::FORMS } else { 1 }, form)?;
         if self.depth - self.context.base_depth > limits::NESTING {
@@ -174,7 +174,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Counts forms that `form` is, or stands for.
+    /// Adds `count` to the number of forms checked, and fails at `form` if that passes the limit.
     #[inline]
     pub(in crate::check) fn count_forms(&mut self, count: u32, form: Form) -> Checked<()> {
         let before = self.context.forms_checked;
@@ -186,7 +186,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// After a limit, nothing more of the definition is checked.
+    /// The error for passing a limit. After it, the rest of the definition is not checked.
     #[cold]
     fn past_limit(&mut self, form: Form) -> Stop {
         match std::mem::replace(&mut self.context.forms_checked, u32::MAX) {
@@ -243,7 +243,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What a macro, or a symbol macro, stands for.
+    /// Checks the expansion of a macro or a symbol macro.
     pub(super) fn locate_expansion(
         &mut self,
         expansion: Form,

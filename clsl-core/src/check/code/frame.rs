@@ -1,8 +1,8 @@
-//! The function being built, its variables, and what it takes from the functions around it.
+//! The function being built: its variables, and the values that it captures from enclosing functions.
 //!
-//! Whether a variable is ever assigned is known only at the end of its scope. So each gets a local
-//! and a store, and a read uses its first value directly wherever nothing can have changed it.
-//! When the function is done, a variable that was never assigned loses its local altogether.
+//! Whether a variable is ever assigned is known only at the end of its scope. So each variable gets a local and a
+//! store, and a read uses the initial value directly wherever nothing can have changed it. When the function is
+//! complete, the local of a variable that was never assigned is removed.
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ use crate::types::Type;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct FrameId(u32);
 
-/// A value of a function around a local function, which that takes as one more parameter.
+/// A value of an enclosing function, which a local function takes as an extra parameter.
 pub(super) type Capture = (FrameId, Value);
 
 #[derive(Default)]
@@ -29,23 +29,24 @@ pub(in crate::check) struct Frame {
     pub id: FrameId,
     /// The loops and blocks around the form being checked, innermost last.
     pub loops: Vec<Id<Target>>,
-    /// How many of those are loops.
+    /// How many entries of `loops` are loops and not blocks.
     pub loop_depth: usize,
-    /// The variables of `dotimes` whose bodies are around it, each with its constant count.
+    /// The variable of each enclosing `dotimes` that has a constant count, with that count.
     pub counters: Vec<(Value, i64)>,
-    /// What leaves the function itself.
+    /// The target of the exits that return from the function.
     pub target: Option<Id<Target>>,
-    /// The call whose arguments are being checked, if it is of a function and the user wrote it.
+    /// The function call whose arguments are being checked, unless a macro or the checker generated it.
     pub call: Option<Form>,
     /// The reads and writes of its parameters, for finding the writes that are lost.
     pub(super) accesses: Vec<Access>,
-    /// Faults that stand only if the variable, which holds a [`Count`], is not assigned anything else.
+    /// Deferred errors about variables that hold a [`Count`]. Each is dropped if its variable is
+    /// assigned anything else.
     pub misused_counts: Vec<(Id<Variable>, Fault)>,
-    /// The instructions of each operand of `length` whose type alone gave the answer.
+    /// The range of instructions of each operand of `length` whose length was known from its type.
     pub measured: Vec<Range<usize>>,
-    /// Whether it calls a function that is no built-in.
+    /// Whether the function calls any function that is not a built-in.
     pub calls_user: bool,
-    /// How many values were marked as [`Loose`](crate::lower::Loose) before it began.
+    /// How many values had been marked as [`Loose`](crate::lower::Loose) when the function began.
     first_loose: usize,
     /// Whether a constant decides which branch of some form gives its value.
     pub has_constant_test: bool,
@@ -61,22 +62,22 @@ pub(in crate::check) struct Variable {
     pub first: Typed,
     pub local: Value,
     pub frame: FrameId,
-    /// The position of the store of its first value.
+    /// The position of the instruction that stores the initial value.
     store: usize,
     loop_depth: usize,
     pub assigned: bool,
-    /// Whether anything but a load and that store uses its local.
+    /// Whether anything uses the variable's local, other than loads and the initial store.
     pub addressed: bool,
     loaded: bool,
     /// Whether it is the variable of `dotimes`.
     pub counts: bool,
-    /// Whether it is an `:int` that counts between written bounds, and so is never negative.
+    /// Whether the variable is an `:int` that counts between literal bounds, and so is never negative.
     pub is_natural: bool,
-    /// Whether a `for` counts with it.
+    /// Whether the variable is the counter of a `for` clause.
     pub is_stepped: bool,
     /// Whether it is a parameter of a function or a `lambda`.
     pub is_parameter: bool,
-    /// The count of a float vector's components that it was last given, if it was given one.
+    /// The count that was last assigned to the variable, if its value is the `length` of a float vector.
     pub count: Option<Count>,
     /// For a fragment shader's input, its first global.
     pub input: Option<Id<Global>>,
@@ -88,7 +89,7 @@ pub(in crate::check) struct Finished {
 }
 
 impl Checker<'_> {
-    /// A guess at the instructions that a form will come to.
+    /// An estimate of the number of instructions that `form` lowers to.
     pub(in crate::check) fn size_of(&self, form: Form) -> usize {
         let span = self.span(form);
         (span.end.saturating_sub(span.start) as usize / 7).min(1024)
@@ -172,8 +173,8 @@ impl Checker<'_> {
         outer.map_or(&mut self.lower.builder, |(_, builder)| builder)
     }
 
-    /// Whether the function being built reads anything but its own variables, other than to take
-    /// its `length`. A form that does is no constant, even if folding has left that read unused.
+    /// Whether the function being built reads anything but its own variables, other than as the operand of `length`.
+    /// A form that does so is not a constant, even if folding has left the read unused.
     pub(in crate::check) fn has_read_outside(&self) -> bool {
         let function = &self.lower.builder.function;
         let mut reads: Vec<bool> = (function.instructions.iter())
@@ -196,7 +197,7 @@ impl Checker<'_> {
         outer.map_or(&mut self.code.frame, |(frame, _)| frame)
     }
 
-    /// A value of the function `frame`, in the function being built.
+    /// Makes a value of the function `frame` usable in the function being built, by capturing it if necessary.
     pub(super) fn import(&mut self, frame: FrameId, value: Value) -> Value {
         if frame == self.code.frame.id
             || matches!(value.kind(), ValueKind::Constant(_) | ValueKind::Global(_))
@@ -282,7 +283,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Moves the store of a variable's first value, a constant, to where room was left for it.
+    /// Moves the store of a variable's initial value, which is a constant, to the reserved position `room`.
     pub(super) fn move_first_store(&mut self, id: Id<Variable>, room: Option<usize>) {
         let (variable, function) = (&self.code.variables[id], &mut self.lower.builder.function);
         function.instructions[variable.store].op = Op::Nop;
@@ -296,7 +297,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether a variable is sure to hold its first value here.
+    /// Whether a variable is certain to still hold its initial value here.
     #[inline]
     pub(super) fn holds_first(&self, id: Id<Variable>) -> bool {
         let (variable, frame) = (&self.code.variables[id], &self.code.frame);

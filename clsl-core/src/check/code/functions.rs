@@ -20,10 +20,10 @@ use crate::types::Type;
 #[derive(Clone, Debug)]
 pub(crate) struct Built {
     pub function: Id<Function>,
-    /// Those that take values.
+    /// The name and the type of each parameter that takes a value.
     pub parameters: Vec<(Symbol, Type)>,
     pub results: Joined,
-    /// Whether a call only has to give each of those a value, of which none is large or a texture.
+    /// Whether a call only has to pass a value for each parameter, and no value is large or a texture.
     pub takes_copies: bool,
     /// The first parameter that is the caller's place.
     #[cfg_attr(not(feature = "eval"), expect(dead_code, reason = "only the CPU asks"))]
@@ -31,7 +31,7 @@ pub(crate) struct Built {
     /// The positions of the parameters that take large values, and are never assigned.
     unassigned: Vec<usize>,
     pub(super) captures: Vec<Capture>,
-    /// The exits that leave it for a loop around it.
+    /// The exits that leave the function for a loop in an enclosing function.
     passing: Vec<Id<FarExit>>,
 }
 
@@ -62,11 +62,11 @@ pub(in crate::check) struct LocalFunction {
     form: Form,
     pub(super) parameters: List,
     body: List,
-    /// Where it is defined.
+    /// The bindings and declarations in effect where the function is defined.
     pub(super) environment: Environment,
-    /// How many variables there were at that point. It can see no later one.
+    /// How many variables existed where the function is defined. The function cannot see later ones.
     pub(super) visible: usize,
-    /// Its copy for each list of operands.
+    /// The function's copy for each list of operands.
     copies: Vec<(Vec<Operand>, State)>,
 }
 
@@ -118,7 +118,7 @@ impl Checker<'_> {
         Ok(Built {
             function: finished.function,
             parameters: parameters.values,
-            // A function's value has one type, even if it is a choice among numbers.
+            // A function's result has a fixed type, even if its body chooses among literals.
             results: results.settled(),
             takes_copies: !parameters.is_special,
             place: parameters.place,
@@ -128,8 +128,8 @@ impl Checker<'_> {
         })
     }
 
-    /// A name for a local function or macro. None since `seen` may have it already. If it is a
-    /// built-in's, the position where it is written comes with it.
+    /// Checks the name of a local function or macro, which must not have been bound since `seen`. If it is also a
+    /// built-in's name, the position where it is written is returned with it.
     pub(super) fn local_name(
         &self,
         form: Form,
@@ -178,7 +178,7 @@ impl Checker<'_> {
         functions
             .iter()
             .for_each(|&function| self.code.local_functions[function].environment = environment);
-        // All before the body, which must know the variables that they assign.
+        // Check every function before the body, which must know which variables they assign.
         let suspended = self.code.scope.suspend(environment.seen);
         for function in functions {
             let built = self.local_function(function, &[], site.form);
@@ -194,7 +194,7 @@ impl Checker<'_> {
         self.declared_body(body, want)
     }
 
-    /// Checks a copy of a local function where that was defined, if that has not been done.
+    /// Checks one copy of a local function in the scope of its definition, unless that copy has been checked already.
     fn local_function(
         &mut self,
         id: Id<LocalFunction>,
@@ -212,12 +212,12 @@ impl Checker<'_> {
                 State::Failed => return Err(Stop::Silent),
             }
         }
-        // Finding a copy takes as long as checking so many forms.
+        // The search for a copy is linear, so it counts against the limit on forms.
         self.count_forms(position as u32, call)?;
         self.code.local_functions[id].copies.push((operands.to_vec(), State::Active));
         let (here, suspended) = (self.environment(), self.code.scope.suspend(environment.seen));
         self.restore(environment);
-        // A function inside another takes more of the stack than a form does.
+        // A nested function uses more of the Rust stack than an ordinary form does.
         self.depth += 1;
         let built = self.function(name, form, parameters, operands, body);
         self.depth -= 1;
@@ -228,7 +228,7 @@ impl Checker<'_> {
         built
     }
 
-    /// As [`Self::local_function`], for a call, which may come before the function's own turn.
+    /// Like [`Self::local_function`], for a call, which may be reached before the function itself has been checked.
     pub(super) fn called_local_function(
         &mut self,
         id: Id<LocalFunction>,
@@ -241,7 +241,7 @@ impl Checker<'_> {
         built
     }
 
-    /// `operands` has room for the function first.
+    /// Builds the call of a local function. The first element of `operands` is left free for the callee.
     pub(super) fn finish_local_call(
         &mut self,
         built: &Built,
@@ -258,7 +258,7 @@ impl Checker<'_> {
         self.outcome(value, Some(built.results), form)
     }
 
-    /// A lambda form at the head of a form binds as `let` does.
+    /// Checks a call whose head is a lambda form, by binding its parameters as `let` does.
     pub(super) fn call_lambda(
         &mut self,
         head: Form,
@@ -311,7 +311,8 @@ impl Checker<'_> {
         values
     }
 
-    /// Binds a name to a texture or an image, which no variable can hold. Says whether it was one.
+    /// Binds `name` directly to `value` if that is a texture or an image, which a variable cannot
+    /// hold. Returns whether it was one.
     pub(super) fn bind_handle(&mut self, name: Form, value: Option<Argument>) -> bool {
         let Some(Argument { single: Single::Value(handle), .. }) =
             value.filter(|value| value.ty().is_some_and(Type::is_handle))

@@ -68,7 +68,7 @@ impl Checker<'_> {
         self.perform(intrinsic.action, &call, place)
     }
 
-    /// `place` is the first argument, if that is a place.
+    /// Performs an intrinsic's action. `place` is the first argument, if that is a place.
     fn perform(
         &mut self,
         action: Action,
@@ -109,7 +109,7 @@ impl Checker<'_> {
         Ok(if call.result == Type::VOID { Expression::NOTHING.into() } else { value.into() })
     }
 
-    /// Finds the form of each argument. Gives how many parameters are passed by position.
+    /// Matches the call's forms to the parameters. Returns the number of positional parameters.
     fn match_forms(&self, site: Site, call: &mut Application) -> Result<usize, Fault> {
         let mut rest = site.rest;
         let mut positional = 0;
@@ -283,7 +283,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The position among `names` of the keyword at `form`. `what` is as in "an order".
+    /// The index in `names` of the keyword at `form`. `what` names the argument in errors, such as "an order".
     fn keyword_argument(
         &mut self,
         form: Form,
@@ -412,7 +412,7 @@ impl Checker<'_> {
             Memory::Payload => self.payload_place(form),
             Memory::Shared => self.shared_place(row, form),
             Memory::Tiles(access) => self.tiled_array(row, form, access),
-            // Whether it is an input shows when its path is followed.
+            // Whether the place is an input is checked later, when its path is followed.
             Memory::Input => self.whole(form, Use::Read(Want::One)),
         }
     }
@@ -474,7 +474,7 @@ impl Checker<'_> {
         Err(self.fault(form, message).help(help))
     }
 
-    /// The space of the global, or of the memory at an address, that a place is a part of.
+    /// The address space of the global, or of the memory behind a pointer, that contains a place.
     pub(super) fn space_of(&self, place: Id<Place>) -> Option<Space> {
         match self.root(place) {
             PlaceKind::Global(global) => Some(self.lower.module.globals[global].space()),
@@ -485,7 +485,7 @@ impl Checker<'_> {
 
     fn on_place(&mut self, call: &Application, mut op: Op, place: Id<Place>) -> Typed {
         let mut values: [Value; 2] = [call.value(1).value, call.value(2).value];
-        // No API subtracts a float in one step.
+        // No API has an atomic subtraction of floats.
         if op == Op::AtomicSubtract && call.result == Type::FLOAT {
             (op, values[0]) = (Op::AtomicAdd, self.lower.unary(Op::Negate, call.value(1)).value);
         }

@@ -1,4 +1,5 @@
-//! The extended `loop`: a block, around a loop that each of its tests may end, and `finally`.
+//! The extended `loop`. It is lowered to a block that holds a loop, which any of its tests can end,
+//! and then the `finally` forms.
 
 use clsl_base::{Each, Id, Symbol, known};
 use clsl_ir::ir::Op;
@@ -18,7 +19,7 @@ use crate::types::Type;
 struct Late {
     name: Option<Form>,
     ty: Option<Type>,
-    /// Room before the loop for the store of a zero, unless control never comes there.
+    /// A reserved position before the loop, for the store of a zero. It is `None` in unreachable code.
     room: Option<usize>,
     place: Option<Id<Place>>,
 }
@@ -32,7 +33,7 @@ struct Counter {
     reaches_limit: bool,
 }
 
-/// What a driver does in each round.
+/// What a driver clause does in each iteration.
 enum Stepper {
     Count(Counter),
     Across(Counter, Id<Place>, Late),
@@ -45,7 +46,7 @@ struct Rounds {
     site: Site,
     name: Symbol,
     target: Id<Target>,
-    /// Each with, for an extreme, whether it has had a value.
+    /// Each accumulator. A minimum or a maximum also has a flag that says whether it has received a value.
     totals: Vec<(Late, Option<Id<Place>>)>,
 }
 
@@ -58,7 +59,7 @@ impl Checker<'_> {
     ) -> Checked<Expression> {
         let clauses = self.clauses(site.rest)?;
         let name = clauses.name.unwrap_or(known::NIL);
-        // This takes more of the stack than other forms do.
+        // A `loop` uses more of the Rust stack than other forms do.
         self.depth += 2;
         let values = self.in_block(name, site.form, want, &mut |checker| {
             checker.iterate(site, &clauses, unrolls)
@@ -83,7 +84,7 @@ impl Checker<'_> {
             let has_value = total.is_extreme.then(|| self.hidden(unset));
             totals.push((self.late(total.name, total.ty, seen)?, has_value));
         }
-        // The first counter steps at the end of the round, where drivers look for it.
+        // The first counter steps at the end of the iteration, where GPU drivers recognize a loop's counter.
         let (leader, others) = match &mut steppers[..] {
             [Stepper::Count(counter), others @ ..] => (Some(*counter), others),
             all => (None, all),
@@ -104,7 +105,7 @@ impl Checker<'_> {
                         let is_first = checker.read_place(is_first, form)?;
                         let mut goes_on = true;
                         checker.either(is_first, &mut |checker, is_first| {
-                            // No later round comes if the first cannot get through.
+                            // If the first iteration cannot complete, later ones are unreachable.
                             if !goes_on {
                                 checker.lower.statement(Op::Unreachable, &[]);
                             }
@@ -158,7 +159,7 @@ impl Checker<'_> {
         Err(Stop::Silent)
     }
 
-    /// A variable that has no name, and is read from memory.
+    /// Makes a variable that has no name, and is always read from memory.
     pub(super) fn hidden(&mut self, first: Typed) -> Id<Place> {
         let variable = self.new_variable(known::LOOP, first);
         self.code.variables[variable].assigned = true;
@@ -186,7 +187,7 @@ impl Checker<'_> {
         Ok(late)
     }
 
-    /// Makes the variable, which is zero when the loop starts.
+    /// Creates the variable now that its type is known. It is zero when the loop starts.
     fn settle_type(&mut self, late: &mut Late, ty: Type) -> Checked<Id<Place>> {
         let zero = self.lower.zero(ty);
         let place = match late.name {
@@ -218,12 +219,12 @@ impl Checker<'_> {
         self.leave_untyped(late, has_no_value || !self.lower.builder.is_reachable());
     }
 
-    /// Whether a form may have given nothing for want of something other than a way out of it.
+    /// Whether a form may have given no value because of an error or an unknown type, and not because it exits.
     pub(super) fn is_in_doubt(&self) -> bool {
         self.context.failed || self.context.is_outline
     }
 
-    /// Says what a variable that got no value means from here on. Dead code may use it.
+    /// Binds a variable that got no value, so that later uses are errors. In dead code they are silently accepted.
     fn leave_untyped(&mut self, late: &Late, is_dead: bool) {
         if let (Some(name), None) =
             (late.name.and_then(|name| self.forms().symbol(name)), late.place)
@@ -235,7 +236,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Evaluates what a clause needs before the first round.
+    /// Evaluates what a clause needs before the first iteration.
     fn prepare(&mut self, driver: &Driver, seen: Seen) -> Checked<Option<Stepper>> {
         Ok(Some(match *driver {
             Driver::With(Variable { name, ty }, value) => {
@@ -264,7 +265,7 @@ impl Checker<'_> {
                 let sequence = self.whole(form, Use::Read(Want::One))?;
                 let mut sequence = self.through_slice(sequence, form)?;
                 self.check_sequence(self.place_type(sequence), form, "across")?;
-                // A buffer is read where it lies. Anything else is a value, as if it were bound.
+                // A buffer is read in place. Any other sequence is copied, as if it were bound to a variable.
                 let element = self.types().element(self.place_type(sequence));
                 if !matches!(self.root(sequence), PlaceKind::Global(_) | PlaceKind::Elements { .. })
                     || element.is_handle()
@@ -358,7 +359,7 @@ impl Checker<'_> {
         })
     }
 
-    /// An `If`, each of whose sides `side` builds.
+    /// Builds an `If`, and calls `side` to build each of its two blocks.
     fn either(
         &mut self,
         test: Typed,
@@ -376,7 +377,7 @@ impl Checker<'_> {
         checked
     }
 
-    /// Goes on to `finally`, unless `test` is `goes_on`.
+    /// Leaves the loop for its `finally` forms, unless the value of `test` equals `goes_on`.
     fn end_unless(&mut self, test: Typed, goes_on: bool, rounds: &Rounds) -> Checked<()> {
         self.either(test, &mut |checker, truth| {
             if truth != goes_on {
@@ -395,7 +396,7 @@ impl Checker<'_> {
         self.end_unless(is_within, true, rounds)
     }
 
-    /// Steps a counter. One that wraps, or stays where it is, would never pass its limit.
+    /// Steps a counter. The loop ends if the counter wraps or does not move, since it would never pass its limit.
     fn advance(&mut self, counter: Counter, rounds: &Rounds) -> Checked<()> {
         let Counter { place, step, limit, descends, reaches_limit } = counter;
         let old = self.read_place(place, rounds.site.form)?;

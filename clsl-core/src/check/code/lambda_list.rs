@@ -19,7 +19,7 @@ pub(super) struct Formal {
     /// The name alone, or the list of the name, the type and the options.
     pub form: Form,
     pub name: Form,
-    /// With none, the function is generic.
+    /// The parameter's type. If there is none, the function is generic.
     pub ty: Option<Form>,
     pub is_inout: bool,
     pub passing: Passing,
@@ -43,7 +43,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives `each` every parameter of a list, or the form and the fault of one that is wrongly written.
+    /// Calls `each` with every parameter of a list, or with the form and the error of a malformed one.
     pub(super) fn read_formals(
         &self,
         list: List,
@@ -68,7 +68,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The parameters of a list, if all are rightly written.
+    /// The parameters of a list, or `None` if any is malformed.
     pub(super) fn formals(&self, list: List) -> Option<Vec<Formal>> {
         let mut formals = Some(Vec::with_capacity(list.len()));
         self.read_formals(list, &mut |formal| match (formal, &mut formals) {
@@ -78,7 +78,7 @@ impl Checker<'_> {
         formals
     }
 
-    /// How the parameters after `marker` are passed. Those before it are passed by `before`.
+    /// How the parameters after `marker` are passed. `before` is how the preceding ones are passed.
     fn section(&self, marker: Symbol, form: Form, before: Passing) -> Result<Passing, Fault> {
         let next = match marker {
             known::AND_OPTIONAL => Passing::Optional,

@@ -1,4 +1,4 @@
-//! Passes a large array as a place, where the callee cannot tell that from a copy.
+//! Passes a large argument as a place instead of a copy, where the callee cannot observe the difference.
 
 use std::ops::Range;
 
@@ -30,8 +30,8 @@ impl Checker<'_> {
         ty.is_array() && size() > LARGE_ARRAY || ty.is_struct() && size() > LARGE_STRUCT
     }
 
-    /// The place to pass for the parameter at `position` of `callee`, if that is sure to hold the same
-    /// value until the call ends. `assignable` are the places that the call passes as `:inout`.
+    /// The place to pass for the parameter at `position` of `callee`, if the place is certain to keep its value until
+    /// the call ends. `assignable` lists the places that the call passes as `:inout`.
     pub(super) fn lendable(
         &mut self,
         Source { place, read_at }: Source,
@@ -71,7 +71,8 @@ impl Checker<'_> {
                     Space::Workgroup | Space::Storage | Space::Private => {
                         self.stays(global, read_at, callee.function)
                     }
-                    // Push constants are copied to be indexed, and the rest hold nothing large.
+                    // Push constants are copied anyway when they are indexed, and the other spaces
+                    // hold nothing large.
                     Space::Push
                     | Space::Input
                     | Space::Output
@@ -99,7 +100,7 @@ impl Checker<'_> {
         let (module, function) = (&*self.lower.module, &self.lower.builder.function);
         let mut pending = vec![callee];
         let (origins, uniforms) = (&self.catalog.origins, &self.catalog.uniforms);
-        // The views of a buffer are known by that buffer's name.
+        // The aliases of a buffer are identified by that buffer's name.
         let buffer = |id: Id<Global>| match origins.get(id.index()) {
             Some(&Origin::Uniform(own)) => Some(uniforms[uniforms[own].alias.unwrap_or(own)].name),
             _ => None,
@@ -111,7 +112,8 @@ impl Checker<'_> {
         if changes(module, function, start..function.instructions.len(), memory, &mut pending) {
             return false;
         }
-        // A function is taken to leave the global alone from when it is met, until one is found that does not.
+        // Each function is assumed not to change the global from when it is first visited, until
+        // one is found that does.
         let (known, mut met) = (&mut self.catalog.unchanging, Vec::new());
         while let Some(id) = pending.pop() {
             if known.insert((id, global), ()).is_some() {
@@ -130,8 +132,8 @@ impl Checker<'_> {
     }
 }
 
-/// Whether some instructions write `global`, or let another invocation's writes to it show. The
-/// globals for which `overlaps` holds have the same bytes. The functions that they call are added to `callees`.
+/// Whether the instructions in `range` write `global`, or make another invocation's writes to it visible. `overlaps`
+/// says which globals share its bytes. The functions that the instructions call are added to `callees`.
 fn changes(
     module: &Module,
     function: &Function,
@@ -151,9 +153,9 @@ fn changes(
                 callees.push(callee);
                 false
             }
-            // Each of these that has no operand is a barrier or a fence, or ends a fragment or a vertex.
+            // Any such operation with no operand is a barrier or a fence, or ends a fragment or a vertex.
             (Op::WorkgroupUniformLoad, _) | (_, None) => others_write,
-            // An address may be that of any buffer that is written.
+            // A device address may point into any writable storage buffer.
             _ if first.is_some_and(|first| module.type_of(function, first).space() == Some(Space::Device)) => {
                 others_write && module.globals[global].space() == Space::Storage
             }

@@ -28,7 +28,7 @@ impl Checker<'_> {
         opened
     }
 
-    /// Ends a loop's body. `counter` is the local of a variable that goes up by one.
+    /// Ends a loop's body. `counter` is the local of a variable to increment in each iteration.
     pub(super) fn close_loop(
         &mut self,
         opened: (Construct, Id<Target>),
@@ -64,7 +64,7 @@ impl Checker<'_> {
         self.outcome(construct.value(), joined, form)
     }
 
-    /// What a loop or a call gave. Where control never comes out of it, the block ends.
+    /// The values of a loop or a call. If control never comes out of it, this also ends the current block.
     pub(super) fn outcome(
         &mut self,
         value: Value,
@@ -116,8 +116,8 @@ impl Checker<'_> {
         self.close_loop(opened, None, site.form)
     }
 
-    /// Ends the body of a loop that has no test. A form that failed may have held the only way out,
-    /// and then what follows the loop is still checked.
+    /// Ends the body of a loop that has no test. A form with an error may have held the only exit, so an exit is then
+    /// added, and the code after the loop is still checked.
     fn allow_for_faults(&mut self, target: Id<Target>) {
         if self.context.failed {
             let arm = self.lower.exit(Op::ExitLoop, Given::Failed);
@@ -160,8 +160,8 @@ impl Checker<'_> {
         self.close_loop(opened, Some(counter.0), site.form)
     }
 
-    /// Opens the loop, binds its variable, and starts the block in which the count has run out.
-    /// Gives the loop; and the counter's local, the `If` that is left open, and the counter's value.
+    /// Opens the loop of a `dotimes`, binds its variable, and starts the block that runs once the count is reached.
+    /// Returns the loop, and a tuple of the counter's local, the `If` that is still open, and the counter's value.
     fn begin_counting(
         &mut self,
         name: Symbol,
@@ -194,7 +194,7 @@ impl Checker<'_> {
         (opened, (Typed { value: local, ty }, test, index.value))
     }
 
-    /// Gives the count, and whether it is a number written in the code.
+    /// Evaluates a loop's count. Also returns whether the count is a literal.
     pub(super) fn loop_count(
         &mut self,
         form: Form,
@@ -252,7 +252,7 @@ impl Checker<'_> {
         self.close_loop(opened, None, site.form)
     }
 
-    /// Binds the variables, and gives those that have a step, with it.
+    /// Binds the variables of a `do`, and returns the name and the step form of each variable that has a step.
     fn do_bindings(
         &mut self,
         site: Site,

@@ -40,7 +40,7 @@ enum AccessKind {
 }
 
 impl Checker<'_> {
-    /// The part of a parameter that a place lies in, if it lies in one.
+    /// The part of a parameter that contains `place`, if there is one.
     fn parameter_part(&self, mut place: Id<Place>) -> Option<Part> {
         let mut slot = None;
         loop {
@@ -69,7 +69,7 @@ impl Checker<'_> {
     fn note_access(&mut self, part: Part, kind: AccessKind) {
         let owner = self.code.variables[part.variable].frame;
         let builder = self.builder_of(owner);
-        // A local function that is defined where control cannot come is never called.
+        // A local function that is defined in unreachable code is never called.
         if builder.is_reachable() {
             let position = builder.function.instructions.len();
             self.frame_of(owner).accesses.push(Access { part, position, kind });
@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn note_read(&mut self, place: Id<Place>) {
-        // A read that no write can come before needs no record.
+        // A read that cannot follow any write need not be recorded.
         let PlaceKind::Variable(variable) = self.root(place) else { return };
         if self.holds_first(variable) || !self.lower.builder.is_reachable() {
             return;
@@ -105,8 +105,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks a form such as `incf`. If all that it does is to compute a parameter's part from that
-    /// same part, its reads do not count: in a loop they would hide that every write is lost.
+    /// Checks an assignment such as `incf`. If it only computes a part of a parameter from that same part, its reads
+    /// are not recorded. In a loop, they would hide that every write is lost.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     pub(super) fn assignment(
         &mut self,
@@ -142,9 +142,9 @@ impl Checker<'_> {
         values
     }
 
-    /// Reports the first lost write to each parameter of a function that is done.
+    /// Reports the first lost write to each parameter of a completed function.
     pub(super) fn report_lost_writes(&mut self, accesses: &[Access], function: &Function) {
-        // A form that failed may have held a read.
+        // A form with an error may have contained a read.
         if self.is_in_doubt() {
             return;
         }
@@ -177,7 +177,7 @@ impl Checker<'_> {
     }
 }
 
-/// The writes to any of `parts`, at most 64, from which control cannot come to a read.
+/// The writes to `parts` from which control cannot reach a read. There may be at most 64 parts.
 fn lost_writes(
     parts: &[Part],
     accesses: &[Access],

@@ -21,7 +21,7 @@ impl Checker<'_> {
         match step {
             MeshStep::Launch => {
                 self.launch_meshes(call);
-                // Nothing runs after it, so as a branch it fits any type.
+                // Nothing runs after `launch-meshes`, so it can be a branch of any type.
                 return Ok(Expression::Nothing(Absence::Discarded));
             }
             MeshStep::Size => self.set_mesh_size(call),
@@ -39,7 +39,7 @@ impl Checker<'_> {
             let longest = lower.binary(Op::Max, y, z);
             let longest = lower.binary(Op::Max, x, longest);
             let is_short = lower.against(Op::LessEqual, longest, MOST_ALONG_AXIS);
-            // The area wraps only where a count is too long anyway.
+            // The product wraps only if one of the counts is already too large.
             let (area, depth) = (lower.binary(Op::Multiply, x, y), lower.against(Op::Max, z, 1));
             let most = lower.constant(Type::UINT, MOST_IN_ALL);
             let most_area = lower.binary(Op::Divide, most, depth);
@@ -79,7 +79,7 @@ impl Checker<'_> {
             let is_empty = lower.against(Op::Equal, counts[0], 0);
             counts[1] = lower.replace(is_empty, 0, counts[1]);
         }
-        // It is kept even where it is not guarded, for the sake of the writes that are.
+        // The size is stored even in unguarded code, because guarded writes elsewhere read it.
         let both = lower.assemble(UVEC2, &counts);
         lower.statement(Op::Store, &[size, both.value]);
         lower.statement(Op::SetMeshSize, &counts.each(|count| count.value));
@@ -152,7 +152,8 @@ impl Checker<'_> {
         self.singleton(Singleton::MeshBuiltIn(built_in, ty), built_in.name(), array, role)
     }
 
-    /// Evaluates the values that `call` gives the fragment shader, and gives the first of their outputs.
+    /// Evaluates the values that `call` passes to the fragment shader. Returns the first of their
+    /// output globals, and the values.
     fn mesh_values(
         &mut self,
         element: Element,
@@ -188,7 +189,7 @@ impl Checker<'_> {
         Ok((first, values))
     }
 
-    /// Writes the vertex or the primitive whose index is the first argument of `call`, if the mesh has that.
+    /// Writes the vertex or the primitive whose index is the first argument of `call`, if that index is in range.
     fn write_element(
         &mut self,
         element: Element,

@@ -1,4 +1,4 @@
-//! The forms that stand in a body.
+//! Checks the forms in the body of a function or a shader.
 
 mod accessors;
 mod addresses;
@@ -69,13 +69,13 @@ pub(super) struct State {
     targets: Arena<exits::Target>,
     far_exits: Arena<exits::FarExit>,
     local_functions: Arena<functions::LocalFunction>,
-    /// The function being built, and those whose building it interrupts.
+    /// The function being built. `outer` holds the enclosing functions, whose building it interrupts.
     pub frame: frame::Frame,
     outer: Vec<(frame::Frame, Builder)>,
     frames_made: u32,
     /// The bindings of the `let` whose values are being checked, and how many are done.
     pending_let: Option<(List, usize)>,
-    /// Goes up at anything that may change a variable.
+    /// A counter that is incremented at anything that may change a variable.
     pub writes: u32,
     arguments: Pool<Argument>,
     operands: Pool<Value>,
@@ -111,7 +111,7 @@ impl State {
     }
 
     pub fn end_definition(&mut self, Mark { floor, lengths, writes }: Mark) {
-        // What another definition assigns is its own, even if it is checked in the midst of this one.
+        // Assignments in another definition do not count here, even if it was checked in the middle of this one.
         self.writes = writes;
         self.scope.reveal(floor);
         self.variables.truncate(lengths[0]);

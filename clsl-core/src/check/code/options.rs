@@ -1,7 +1,7 @@
-//! What options do in a body: the tests that they decide, and what `:when` has left out.
+//! Options in a body: the tests that they decide, and the uses of what `:when` has left out.
 //!
-//! Options alone decide a test whose value is a constant, and that has read an option and no
-//! variable. So what is accepted does not depend on what the builder can fold through variables.
+//! A test is decided by options if its value is a constant, and it has read an option and no variable. So whether
+//! code is accepted does not depend on what the builder can fold through variables.
 
 use clsl_base::{Fault, Id, Span, Symbol};
 
@@ -14,7 +14,7 @@ use crate::types::Type;
 /// How many times the definition being checked has read each kind of name.
 #[derive(Clone, Copy, Default)]
 pub(in crate::check) struct ReadCounts {
-    /// Options, and the constants that come from them.
+    /// Reads of options, and of the constants that are computed from them.
     pub options: u32,
     pub variables: u32,
 }
@@ -35,7 +35,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether options alone have given `value`, since the counts were `before`.
+    /// Whether `value` was computed from options alone. `before` holds the counts from before it was evaluated.
     #[inline]
     pub(super) fn is_decided(&self, value: Typed, before: ReadCounts) -> bool {
         let now = self.context.read_counts;
@@ -44,7 +44,7 @@ impl Checker<'_> {
             && value.value.as_constant().is_some()
     }
 
-    /// A test's value, and its truth if options alone decide it.
+    /// Checks a test. Also returns its truth value, if options alone decide it.
     pub(super) fn decided_test(&mut self, form: Form) -> (Typed, Option<bool>) {
         let before = self.context.read_counts;
         let test = self.test(form);
@@ -53,26 +53,26 @@ impl Checker<'_> {
         (test, truth)
     }
 
-    /// Passes over forms that options have ruled out.
+    /// Records forms that options have ruled out, which are not checked.
     pub(in crate::check) fn skip(&mut self, forms: List) {
         self.context.skipped.push(forms);
     }
 
-    /// The value of a test that must be a constant. `what` is as in "the test of `:when`".
+    /// The value of a test that must be a constant. `what` names it in errors, such as "the test of `:when`".
     pub(in crate::check) fn constant_test(&mut self, form: Form, what: &str) -> Checked<bool> {
         let test = self.constant(form, what)?;
         let test = self.lower.expect(test, Type::BOOL, |_| what.to_owned())?;
         Ok(self.lower.known_integer(test) == Some(1))
     }
 
-    /// The place of the test after `:when`, if there is one and it is false.
+    /// The span of the test after `:when`, if there is one and it is false.
     pub(in crate::check) fn absence(&mut self, test: Option<Form>) -> Checked<Option<Span>> {
         let Some(test) = test else { return Ok(None) };
         Ok((!self.constant_test(test, "the test of `:when`")?).then(|| self.span(test)))
     }
 
-    /// Records the use of something whose `:when`, at `test`, is false. A function may have such a
-    /// use, as long as the options keep every shader from calling it.
+    /// Records a use of something whose `:when` test, at `test`, is false. A function may contain such a use,
+    /// provided that the options keep every shader from calling it.
     pub(super) fn use_absent(&mut self, name: Symbol, form: Form, test: Span) {
         let span = self.span(form);
         self.context.uses.absent.get_or_insert(AbsentUse { name, span, test, call: None });

@@ -18,13 +18,13 @@ use crate::types::Type;
 /// The parameters of one copy of a function.
 #[derive(Default)]
 pub(super) struct Parameters {
-    /// Those that take values, with their types.
+    /// The name and the type of each parameter that takes a value.
     pub values: Vec<(Symbol, Type)>,
-    /// The position and the variable of each that takes a large value.
+    /// The position and the variable of each parameter that takes a large value.
     pub large: Vec<(usize, Id<Variable>)>,
-    /// Whether a call must do more than give each a value.
+    /// Whether a call must do more than pass a value for each parameter.
     pub is_special: bool,
-    /// The first that is a place.
+    /// The first parameter that is a place.
     pub place: Option<Symbol>,
 }
 
@@ -34,13 +34,13 @@ enum Given {
     Value(Typed),
     Place(Id<Place>),
     Function(Operand),
-    /// The call leaves it to its default, of this type.
+    /// The call leaves the argument out, so the parameter has its default, of this type.
     Default(Type),
     Failed,
 }
 
 impl Checker<'_> {
-    /// Gives none if any has a fault.
+    /// Binds the parameters in `list`. Returns `None` if any of them has an error.
     pub(super) fn bind_parameters(
         &mut self,
         list: List,
@@ -56,7 +56,7 @@ impl Checker<'_> {
         for (form, fault) in faults {
             is_whole &= self.recover_binding::<()>(form, Err(fault.into())).is_some();
         }
-        // A default may capture a variable, which is one more parameter of the IR. So these come first.
+        // A default may capture a variable, which adds an IR parameter. So the declared parameters are made first.
         let mut arrivals = Arrivals { operands, pointers: Vec::new() };
         for (formal, given) in &mut formals {
             let arrived = self.arrive(formal, &mut arrivals);
@@ -83,7 +83,7 @@ impl Checker<'_> {
         is_whole.then_some(parameters)
     }
 
-    /// Makes the IR's parameters for one of the function's.
+    /// Makes the IR parameters for one parameter of the function.
     fn arrive(&mut self, formal: &Formal, arrivals: &mut Arrivals) -> Checked<Given> {
         let mut operand = arrivals.next();
         if operand == Operand::Lent {
@@ -97,7 +97,7 @@ impl Checker<'_> {
             (Operand::BuiltIn(_) | Operand::Defined(_), _) => return Ok(Given::Function(operand)),
             (Operand::Value(ty), _) => ty,
             (_, Some(ty)) => self.any_type(ty)?,
-            // In an outline it has no type, and nothing is said of what depends on it.
+            // In an outline the parameter has no type, and nothing that depends on it is reported.
             (_, None) if self.context.is_outline && self.depth == self.context.base_depth => {
                 return Ok(Given::Failed);
             }
@@ -193,8 +193,8 @@ impl Checker<'_> {
         )
     }
 
-    /// The operands of a call that leaves out all that it may, if it may leave out any. Only the copy
-    /// for those checks the defaults.
+    /// The operands of a call that leaves out every optional argument, or `None` if there are no optional parameters.
+    /// The defaults are checked only in the copy for those operands.
     pub(in crate::check) fn fewest_operands(&self, list: List) -> Option<Vec<Operand>> {
         list.iter().find(|form| self.forms().symbol(*form).is_some())?;
         let mut operands = Vec::new();

@@ -16,7 +16,7 @@ use crate::types::{Scalar, Type};
 #[derive(Clone, Copy)]
 pub(in crate::check) struct Place {
     pub ty: Type,
-    /// The function whose values it holds.
+    /// The function that the place's IR values belong to.
     pub(super) frame: FrameId,
     pub kind: PlaceKind,
 }
@@ -25,21 +25,21 @@ pub(in crate::check) struct Place {
 pub(in crate::check) enum PlaceKind {
     Variable(Id<Variable>),
     Global(Id<Global>),
-    /// A value that is in no variable, so that it can be read only.
+    /// A value that is not in a variable, and so is read-only.
     Value(Value),
-    /// It is there only where `guard` is true.
+    /// A part of another place. It exists only where `guard` is true.
     Part {
         base: Id<Place>,
         index: Typed,
         guard: Option<Value>,
     },
-    /// What lies at an address. It is there only where `guard` is true.
+    /// The value at a device address. It exists only where `guard` is true.
     Pointee {
         address: Value,
         layout: Layout,
         guard: Option<Value>,
     },
-    /// The array that a slice reaches. It is only measured and indexed, and each element is a `Pointee`.
+    /// The elements of a slice. This place can only be measured or indexed, and each element is a `Pointee`.
     Elements {
         address: Value,
         layout: Layout,
@@ -50,18 +50,18 @@ pub(in crate::check) enum PlaceKind {
         high: Id<Place>,
         low: Id<Place>,
     },
-    /// As many components as the place's type has.
+    /// A swizzle. It uses as many of `components` as the place's type has.
     Swizzle {
         base: Id<Place>,
         components: [u8; 4],
     },
-    /// An integer of a storage image, for an atomic. It is there only where `guard` is true.
+    /// A texel of a storage image, for an atomic. It exists only where `guard` is true.
     Texel {
         /// The image's pointer, the texel and the sample.
         operands: [Value; 3],
         guard: Option<Typed>,
     },
-    /// `row` is the function that reads it.
+    /// A bit field. `row` is the built-in that reads it.
     Byte {
         base: Id<Place>,
         size: Argument,
@@ -70,12 +70,12 @@ pub(in crate::check) enum PlaceKind {
     },
 }
 
-/// The way from a variable to one of its parts.
+/// The access chain from a variable to one of its parts.
 pub(super) struct Path {
     /// The variable's pointer, then the indexes.
     operands: Vec<Value>,
-    /// For a path that starts at an address, in place of a variable: the operation that makes a pointer
-    /// of that, and the struct that it points to.
+    /// For a path that starts at an address instead of a variable: the operation that turns the address into a
+    /// pointer, and the struct that it points to.
     pointing: Option<(Op, Type)>,
     pub space: Space,
     pub guard: Option<Typed>,
@@ -117,7 +117,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The same part of another root.
+    /// A copy of `place` that is the same part of a different root.
     pub(super) fn rebased(&mut self, place: Id<Place>, root: Id<Place>) -> Id<Place> {
         let mut copy = self.code.places[place];
         match &mut copy.kind {
@@ -137,13 +137,13 @@ impl Checker<'_> {
         self.code.places.push(copy)
     }
 
-    /// A part at a position that the composite has.
+    /// The part of `base` at a constant position, which must be in range.
     pub(in crate::check) fn fixed_part(&mut self, base: Id<Place>, position: u32) -> Id<Place> {
         let index = self.lower.constant(Type::UINT, position);
         self.part_place(base, index, None)
     }
 
-    /// `index` is a `:uint`.
+    /// The part of `base` at `index`, which is a `:uint`.
     pub(super) fn part_place(
         &mut self,
         base: Id<Place>,
@@ -157,7 +157,7 @@ impl Checker<'_> {
             return element;
         }
         if let PlaceKind::Swizzle { base, components } = whole.kind {
-            // The guard is false wherever the index is changed to keep it in range.
+            // Wherever masking changes the index to keep it in range, the guard is false.
             let parts = components.each(|component| self.lower.constant(Type::UINT, component));
             let index = match position {
                 Some(position) => parts[position as usize % 4],
@@ -189,7 +189,7 @@ impl Checker<'_> {
         self.read_part(place, form)
     }
 
-    /// Reads a place, or a larger one on the way to it.
+    /// Reads a place, which may be one that contains the place that the user named.
     fn read_part(&mut self, place: Id<Place>, form: Form) -> Checked<Typed> {
         let Place { ty, frame, kind } = self.code.places[place];
         let span = self.span(form);
@@ -239,7 +239,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The size and the position of the byte `place`, in the function being built.
+    /// Imports the size and the position of the bit field `place` into the function being built.
     pub(super) fn byte_here(&mut self, place: Id<Place>, mut both: [Argument; 2]) -> [Argument; 2] {
         for argument in &mut both {
             if let Single::Value(typed) = &mut argument.single {
@@ -272,7 +272,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A part's index and guard, in the function being built.
+    /// Imports a part's index and guard into the function being built.
     fn step(
         &mut self,
         frame: FrameId,
@@ -316,7 +316,7 @@ impl Checker<'_> {
         if ty.columns() != 1 || !self.has_fixed_lengths(place) {
             return Ok(self.through_pointer(place, Op::Load, ty, &[]));
         }
-        // With its indexes kept in range the load is harmless, so its guard needs no branch.
+        // With its indices clamped the load is safe, so the guard can be a select instead of a branch.
         let mut path = self.path(place, true);
         let guard = path.guard.take();
         let loaded = self.along(path, ty, Op::Load, ty, &[]);
@@ -326,7 +326,7 @@ impl Checker<'_> {
         }))
     }
 
-    /// Whether the root of a place is sure to be there, and each array on the way to have an element.
+    /// Whether the root of a place always exists, and every array on its path has at least one element.
     fn has_fixed_lengths(&self, place: Id<Place>) -> bool {
         let base = match self.code.places[place].kind {
             PlaceKind::Part { base, .. } => base,
@@ -335,7 +335,7 @@ impl Checker<'_> {
         self.types().part_count(self.place_type(base)).is_some() && self.has_fixed_lengths(base)
     }
 
-    /// The operation `op` on a place's pointer and `operands`; zero where the place is not there.
+    /// Applies `op` to a place's pointer and `operands`. The result is zero where the place's guard is false.
     pub(super) fn through_pointer(
         &mut self,
         place: Id<Place>,
@@ -351,7 +351,7 @@ impl Checker<'_> {
         self.along(path, self.place_type(place), op, result, operands)
     }
 
-    /// `ty` is what lies at the end of the path.
+    /// Applies `op` to the pointer at the end of `path`, under the path's guard. `ty` is the type that it points to.
     fn along(
         &mut self,
         mut path: Path,
@@ -380,7 +380,7 @@ impl Checker<'_> {
         value
     }
 
-    /// With `clamps`, an index that has a guard is also kept in range.
+    /// The access chain of a place. With `clamps`, each guarded index is also clamped into range.
     fn path(&mut self, place: Id<Place>, clamps: bool) -> Path {
         let Place { ty, frame, kind } = self.code.places[place];
         let (root, space) = match kind {
@@ -388,7 +388,8 @@ impl Checker<'_> {
                 let (mut path, (mut index, guard)) =
                     (self.path(base, clamps), self.step(frame, index, guard));
                 let whole = self.place_type(base);
-                // Vulkan lets an array of push constants be indexed only alike by all invocations.
+                // Vulkan allows only a uniform index into an array in the push constants, so the
+                // array is copied first.
                 if path.space == Space::Push
                     && whole.is_array()
                     && index.value.as_constant().is_none()
@@ -417,7 +418,7 @@ impl Checker<'_> {
                 (self.import(frame, local), Space::Function)
             }
             PlaceKind::Pointee { address, layout, guard } => {
-                // As in a buffer, a struct around the value says how a matrix lies.
+                // As in a buffer, the value is wrapped in a struct, which gives a matrix its layout.
                 let (holder, first) = (self.lower.tuple(&[ty]), self.lower.zero(Type::UINT));
                 let op = if layout == Layout::Scalar { Op::AtScalarAddress } else { Op::AtAddress };
                 let (address, guard) = self.step(frame, Typed { value: address, ty }, guard);
@@ -429,11 +430,11 @@ impl Checker<'_> {
                     guard,
                 };
             }
-            // `part_place` sees through it, and it is no value.
+            // `part_place` resolves a slice's elements itself, and they cannot be read as one value.
             PlaceKind::Elements { address, .. } => (address, Space::Device),
             PlaceKind::Value(value) => self.spill(frame, Typed { value, ty }),
             PlaceKind::Texel { operands: [image, ..], .. } => (image, Space::Handle),
-            // No part is made of these: `part_place` sees through them.
+            // These are never the base of a `Part`, because `part_place` resolves them itself.
             PlaceKind::Pair { high: base, .. }
             | PlaceKind::Swizzle { base, .. }
             | PlaceKind::Byte { base, .. } => return self.path(base, clamps),
@@ -443,7 +444,7 @@ impl Checker<'_> {
         Path { operands, pointing: None, space, guard: None }
     }
 
-    /// Puts a value in memory, to be indexed as the shader runs.
+    /// Puts a value in memory, so that it can be indexed at run time.
     fn spill(&mut self, frame: FrameId, typed: Typed) -> (Value, Space) {
         if let Some(constant) = typed.value.as_constant() {
             return (
@@ -583,7 +584,7 @@ impl Checker<'_> {
                     self.write_place(place, half, form)?;
                 }
             }
-            // A component at a time, since another invocation may be writing the others.
+            // Write one component at a time, since another invocation may be writing the others.
             PlaceKind::Swizzle { .. } => {
                 for position in 0..value.ty.rows() {
                     let (place, component) =

@@ -1,4 +1,4 @@
-//! What the shaders of a ray pipeline do: trace, call, and report a hit.
+//! The built-ins of ray pipelines: tracing a ray, calling a shader, and reporting a hit.
 
 use clsl_base::{Fault, Id, known};
 use clsl_ir::ir::rays::flags;
@@ -15,14 +15,14 @@ use crate::syntax::Form;
 use crate::types::Type;
 
 impl Checker<'_> {
-    /// The place that a trace or a call hands over.
+    /// The place that a trace or a call passes as its payload.
     pub(super) fn payload_place(&mut self, form: Form) -> Checked<Id<Place>> {
         let place = self.assignable(form)?;
         self.check_payload_type(self.place_type(place), form)?;
         Ok(place)
     }
 
-    /// Refuses a type that the stages of a ray program could hold in different ways.
+    /// Refuses a payload type that different stages of a ray program could represent differently.
     pub(in crate::check) fn check_payload_type(&self, ty: Type, form: Form) -> Result<(), Fault> {
         self.lower.check_value_type(ty, form, "a payload")?;
         self.lower.check_no_cooperative(ty, form, "a payload")?;
@@ -68,8 +68,8 @@ impl Checker<'_> {
         )
     }
 
-    /// Ends an operation's operands with the number of the shader that `named` names, and with the payload.
-    /// Then it stores what comes back in the payload's place.
+    /// Builds a trace or a call. It appends the index of the shader that `named` names, and the payload, to the
+    /// operands. Afterwards it stores the returned payload in the payload's place.
     fn hand_over(
         &mut self,
         (op, mut operands): (Op, Vec<Value>),

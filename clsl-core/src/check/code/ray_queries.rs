@@ -65,13 +65,13 @@ impl Checker<'_> {
         call.key_form(key).map(|form| self.designated(form)).transpose()
     }
 
-    /// Runs a call's query to its end, with these flags among its own.
+    /// Runs a call's ray query to completion. `bits` are ray flags to add to those of the call.
     fn search(&mut self, call: &Application, bits: u32) -> Checked<Hit> {
         let accept = self.function_after(call, known::KEY_ACCEPT)?;
         let intersect = self.function_after(call, known::KEY_INTERSECT)?;
         let ray =
             self.ray(call, bits | if accept.is_some() { flags::NOT_OPAQUE } else { flags::OPAQUE });
-        // No other query of this function starts at the same instruction.
+        // The instruction's position identifies the query, since no two queries in a function start at the same one.
         let query = Value::literal(self.lower.builder.function.instructions.len() as u32);
         self.lower.statement(Op::RayQueryStart, &[&[query], &ray.operands[..]].concat());
 
@@ -89,7 +89,7 @@ impl Checker<'_> {
         Ok(Hit { query, op: Op::RayQueryNearest })
     }
 
-    /// Makes the candidate the nearest hit, if the user's functions take it.
+    /// Commits the candidate as the nearest hit, if the user's functions accept it.
     fn judge_candidate(
         &mut self,
         query: Value,
@@ -146,7 +146,7 @@ impl Checker<'_> {
         Ok(self.lower.expect(value, Type::BOOL, |_| "the value of `:accept`".to_owned())?)
     }
 
-    /// Whether a box's content is hit, and at what distance.
+    /// Calls the `:intersect` function. Returns whether the box's content is hit, and at what distance.
     fn intersection(&mut self, function: Form, hit: Typed) -> Checked<(Typed, Typed)> {
         let values =
             self.call_with(function, function, &[Argument::of(hit, function)], Want::All)?;
@@ -164,7 +164,8 @@ impl Checker<'_> {
     }
 }
 
-/// Whether `distance` lies from the ray's near to its nearest hit so far. This is no mere guard, so it stays at safety 0.
+/// Whether `distance` lies between the ray's near limit and its nearest hit so far. This test is part of the meaning
+/// and not a guard, so it stays at safety 0.
 fn is_on_ray(lower: &mut Lower, query: Value, ray: &Ray, distance: Typed) -> Typed {
     let nearest = Hit { query, op: Op::RayQueryNearest };
     let found = nearest.field(lower, HitField::Found);

@@ -22,15 +22,15 @@ fn slots() -> impl Iterator<Item = HitField> {
 
 /// A ray that Vulkan allows.
 pub(super) struct Ray {
-    /// Its seven operands in the IR.
+    /// The ray's seven operands in the IR.
     pub operands: [Value; 7],
     pub near: Typed,
     pub far: Typed,
 }
 
 impl Lower<'_> {
-    /// A `:uint` that orders the floats from zero to infinity as they are ordered. A negative float and a NaN
-    /// give more than infinity does. No driver can assume those away, as it may in a comparison of floats.
+    /// Maps a float to a `:uint` that keeps the order of the floats from zero to infinity. A negative float or a NaN
+    /// ranks above infinity. A driver may assume that floats are never NaNs, but cannot do so for this integer.
     pub(super) fn rank(&mut self, float: Typed) -> Typed {
         let bits = self.op(Op::Bitcast, Type::UINT, [float]);
         let is_negative_zero = self.against(Op::Equal, bits, 1u32 << 31);
@@ -92,7 +92,7 @@ impl Checker<'_> {
         *self.catalog.ray_hit.insert(ty)
     }
 
-    /// A `ray-hit` that was found, whose other slots `read` gives.
+    /// Makes a `ray-hit` whose `found` slot is true. `read` gives the other slots.
     pub(super) fn make_hit(
         &mut self,
         read: &mut dyn FnMut(&mut Lower, HitField) -> Typed,
@@ -104,8 +104,8 @@ impl Checker<'_> {
         lower.assemble(ty, &parts)
     }
 
-    /// The ray of a call, with these flags and those of its `:cull`. One that Vulkan forbids is
-    /// replaced by a ray that meets nothing.
+    /// The ray of a call, with the flags `bits` and those of its `:cull`. A ray that Vulkan forbids
+    /// is replaced by one that hits nothing.
     pub(super) fn ray(&mut self, call: &Application, mut bits: u32) -> Ray {
         let lower = &mut self.lower;
         if let Some(side) = call.key(known::KEY_CULL).and_then(|side| lower.known_integer(side)) {

@@ -11,7 +11,7 @@ use crate::lower::{Argument, Expression, Typed, Want, fits};
 use crate::syntax::Form;
 use crate::types::Type;
 
-/// A longer sequence is combined by a loop.
+/// A sequence longer than this is reduced by a loop instead of unrolled.
 const WRITTEN_OUT: u32 = 4;
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl Checker<'_> {
         let ty = self.place_type(sequence);
         self.check_sequence(ty, form, "reduce")?;
         let count = self.types().part_count(ty);
-        // A global is read where it lies. Anything else is a value, as if it were bound.
+        // A global is read in place. Any other sequence is copied, as if it were bound to a variable.
         if !matches!(self.root(sequence), PlaceKind::Global(_) | PlaceKind::Elements { .. })
             || self.types().element(ty).is_handle()
         {
@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A number written in the code takes the type of the elements' numbers, unless there is a `:key`.
+    /// Types the initial value. A literal takes the elements' component type, unless there is a `:key`.
     fn first_total(&mut self, initial: Argument, element: Type, has_key: bool) -> Checked<Typed> {
         let number = element.component();
         let total = match initial.literal() {
@@ -88,7 +88,7 @@ impl Checker<'_> {
         Ok(self.lower.storable(total, initial.form)?)
     }
 
-    /// The element that is taken at `step`, after `:key`. It may be missing only if `is_guarded`.
+    /// The element for iteration `step`, with `:key` applied. Its index can be out of range only if `is_guarded`.
     fn reduced_element(
         &mut self,
         reduction: Reduction,

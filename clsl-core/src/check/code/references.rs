@@ -1,9 +1,9 @@
-//! Places as arguments.
+//! Passes places as arguments.
 //!
-//! The IR passes pointers only to whole variables of a function, and no target passes one to shared
-//! memory or to a buffer. So a function is checked once for each route that its arguments take from
-//! their variables: a global is named in that copy itself, and indexes and guards are passed as values.
-//! Two arguments in one variable share one pointer, so that no two pointers alias.
+//! The IR can pass a pointer only to a whole variable of a function, and no target can pass one to shared memory or
+//! to a buffer. So a function is checked once for each *route*, the path from a variable to the argument's place.
+//! That copy of the function names a global directly, and receives the indices and the guards as values. Two
+//! arguments in the same variable share one pointer, so that no two pointers alias.
 
 use clsl_base::{FastMap, Id, Symbol};
 use clsl_ir::ir::{Binding, Global, Role, Value, ValueKind};
@@ -25,16 +25,16 @@ pub(crate) enum Link {
     Global(Id<Global>),
     /// A variable whose pointer is passed.
     Pointer,
-    /// The variable of an earlier `Pointer` of the call, by its number among those.
+    /// The same variable as an earlier `Pointer` of the call. The number counts the call's `Pointer` links.
     Again(u32),
-    /// A variable that the local function which is called can see, by its id.
+    /// A variable, by its id, that the called local function can see itself.
     Visible(u32),
     /// A part at this position, or else at an index that is passed.
     Part {
         position: Option<u32>,
         is_guarded: bool,
     },
-    /// What lies at an address of the type `pointer`, which is passed.
+    /// The value at a device address. The address is passed, and has the type `pointer`.
     Pointee {
         pointer: Type,
         layout: Layout,
@@ -43,7 +43,7 @@ pub(crate) enum Link {
     Swizzle([u8; 4]),
     /// The routes to the high and the low half follow.
     Pair,
-    /// The built-in that reads the byte, and the types of its size and its position, which are passed.
+    /// A bit field: the built-in that reads it, and the types of its size and its position, which are passed.
     Byte(&'static str, Type, Type),
 }
 
@@ -58,7 +58,7 @@ pub(super) struct Routes {
     pub visible: usize,
 }
 
-/// The operands of a function that is being checked, as its parameters use them up.
+/// The operands that remain while the parameters of a function's copy are being bound.
 pub(super) struct Arrivals<'a> {
     pub operands: &'a [Operand],
     pub pointers: Vec<Id<Variable>>,
@@ -92,7 +92,8 @@ impl Checker<'_> {
             }
             PlaceKind::Variable(id) => (self.send_variable(id, routes), None),
             PlaceKind::Part { base, index, guard } => {
-                // Constant indexes of an array's numbers would each make a copy of the callee.
+                // An array's index is passed as a value even if it is a constant, or each constant
+                // would make a copy of the callee.
                 let is_fixed = ty.is_handle() || !self.place_type(base).is_array();
                 let known = self.lower.known_integer(index).filter(|_| is_fixed && guard.is_none());
                 let passed = [Some(index.value).filter(|_| known.is_none()), guard];
@@ -146,7 +147,7 @@ impl Checker<'_> {
         Link::Pointer
     }
 
-    /// The place that a texture or an image is. A parameter's texture has none.
+    /// The place of a texture or an image, or `None` for a texture that was received as a parameter.
     pub(super) fn place_of_handle(&mut self, handle: Typed) -> Option<Id<Place>> {
         if let ValueKind::Global(global) = handle.value.kind() {
             return Some(self.global_place(global));
@@ -205,15 +206,15 @@ impl Checker<'_> {
         Ok(self.new_place(ty, kind))
     }
 
-    /// Whether a parameter of this type is always the caller's place: no variable can hold one.
+    /// Whether a parameter of this type must be passed as a place, because no variable can hold such a value.
     pub(super) fn is_only_a_place(&self, ty: Type) -> bool {
         matches!(ty.kind(), TypeKind::Image(_))
             || !self.types().is_sized(ty)
             || ty.is_array() && self.types().element(ty).is_handle()
     }
 
-    /// A place of the type `ty` that allows all that any caller's may. A function is checked with it
-    /// once, so that its mistakes show whether or not it is called. No call runs that code.
+    /// A placeholder place of the type `ty`, which allows everything that a caller's place might. A function is
+    /// checked once with it, so that its errors are reported even if it is never called. That copy never runs.
     pub(super) fn stand_in(&mut self, name: Symbol, mut ty: Type) -> Id<Place> {
         let mut role = match self.types().is_sized(ty) {
             true => Role::Workgroup { zeroed: true },
@@ -225,7 +226,7 @@ impl Checker<'_> {
             ty = Type::plain(Image { format, ..image }.ty());
             role = Role::Handle(Binding::default(), Access::ReadWrite);
         }
-        // With one for each type, such code shares the copies of the functions that it passes it to.
+        // There is one placeholder for each type, so functions that pass it on share the copies of their callees.
         let name = self.name(name).to_owned();
         let global = self.singleton(Singleton::StandIn(ty), &name, ty, role);
         self.global_place(global)
@@ -242,8 +243,8 @@ impl Checker<'_> {
 
     /// The global to use for a shader's parameter, for which `new` has just been made.
     ///
-    /// A shader is checked again after what it waits for, and for each variant. The copies of functions
-    /// that name one of its parameters serve again only if that keeps its global.
+    /// A shader is checked again after a dependency that it waited for, and for each variant. A function's copy that
+    /// names one of the shader's parameters can be reused only if the parameter keeps the same global.
     pub(in crate::check) fn lasting_global(&mut self, new: Id<Global>) -> Id<Global> {
         let globals = &self.lower.module.globals;
         let key = self.context.name.filter(|_| !self.catalog.passed_globals.is_empty());
@@ -263,7 +264,7 @@ impl Checker<'_> {
     }
 }
 
-/// A type as a parameter writes it, which leaves an image's format open.
+/// The type without an image's format, as a function's parameter declares it.
 pub(super) fn without_format(ty: Type) -> Type {
     match ty.kind() {
         TypeKind::Image(image) => Type::plain(Image { format: None, ..image }.ty()),

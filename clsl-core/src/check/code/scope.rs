@@ -15,28 +15,29 @@ pub(in crate::check) enum NameKind {
     Variable,
     Function,
     Block,
-    /// The rounds of the innermost `loop` with clauses, which `loop-finish` leaves. Its name is `loop`.
+    /// The iterations of the innermost `loop` with clauses, which `loop-finish` leaves. It is bound
+    /// to the name `loop`.
     Finish,
 }
 
 #[derive(Clone, Copy)]
 pub(in crate::check) enum Meaning {
     Place(Id<Place>),
-    /// An input, a uniform or a slot that its `:when` has left out, with the place of that test.
+    /// An input, a uniform or a slot that its `:when` has left out, with the span of that test.
     Absent(Id<Place>, Span),
-    /// An argument that has been evaluated, in a call that the checker makes up.
+    /// An argument that has already been evaluated, in a call that the checker synthesizes.
     Evaluated(Argument),
     SymbolMacro(Form),
     Function(Id<LocalFunction>),
     Macro(Macro),
-    /// A parameter that was given a function, and the head of a call of that.
+    /// A parameter that was passed a function. The form is the head to use in calls of that function.
     Passed(Form),
     /// The top-level function of this name.
     Global(Symbol),
     Block(Id<Target>),
     /// A variable of `loop`, before the clause whose value gives it a type.
     Untyped,
-    /// Its binding has a fault.
+    /// A name whose binding has an error.
     Failed,
 }
 
@@ -46,11 +47,11 @@ pub(in crate::check) struct Binding {
     name: Symbol,
     meaning: Meaning,
     shadowed: Option<u32>,
-    /// For a function or a macro that takes a built-in's name, the position where that is written.
+    /// For a function or a macro that shadows a built-in, the source position of its name.
     definer: Option<u32>,
 }
 
-/// A point in the making of bindings.
+/// A position in the stack of bindings, to go back to.
 #[derive(Clone, Copy)]
 pub(in crate::check) struct Seen(usize);
 
@@ -59,7 +60,7 @@ pub(in crate::check) struct Scope {
     bindings: Vec<Binding>,
     /// By [`NameKind`], the newest binding of each name.
     newest: [SymbolMap<u32>; 4],
-    /// Bindings below this belong to another definition.
+    /// Bindings below this index belong to another definition, and are hidden.
     floor: usize,
 }
 
@@ -75,8 +76,8 @@ impl Scope {
         (index >= seen.0).then(|| self.bindings[index].meaning)
     }
 
-    /// The innermost function or macro of a name. One that takes a built-in's name counts only if
-    /// `sees` is true of the position of its definition.
+    /// The innermost function or macro named `name`. One that shadows a built-in counts only if `sees` is true for
+    /// the position of its definition.
     #[inline]
     pub fn find_function(&self, name: Symbol, sees: &dyn Fn(u32) -> bool) -> Option<Meaning> {
         let mut next = self.newest[NameKind::Function as usize].get(name);
@@ -122,7 +123,7 @@ impl Scope {
         }
     }
 
-    /// Goes back to `seen`, until [`Self::resume`] is given what this returns.
+    /// Removes the bindings made since `seen`, and returns them. Pass them to [`Self::resume`] to restore them.
     pub fn suspend(&mut self, seen: Seen) -> Vec<Binding> {
         let suspended = self.bindings[seen.0..].to_vec();
         self.unwind(seen);
@@ -133,7 +134,7 @@ impl Scope {
         suspended.into_iter().for_each(|binding| self.push(binding));
     }
 
-    /// Hides every binding, until [`Self::reveal`] is given what this returns.
+    /// Hides every binding. Pass the result to [`Self::reveal`] to undo that.
     pub fn hide_all(&mut self) -> usize {
         std::mem::replace(&mut self.floor, self.bindings.len())
     }

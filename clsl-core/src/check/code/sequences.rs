@@ -57,7 +57,7 @@ impl Checker<'_> {
         Ok(typed.into())
     }
 
-    /// How many parts a sequence has, for a `function` that must know.
+    /// The constant length of a sequence. If it has none, the error names `function`, which needs one.
     pub(super) fn fixed_count(&self, ty: Type, form: Form, function: &str) -> Checked<u32> {
         self.types().part_count(ty).ok_or_else(|| {
             self.fault(
@@ -84,7 +84,7 @@ impl Checker<'_> {
         Ok(sequences)
     }
 
-    /// The function's value at one position, which must have the type `ty`.
+    /// Calls `function` on the elements at one position. Its value must have the type `ty`.
     fn call_at(
         &mut self,
         function: Form,
@@ -118,7 +118,8 @@ impl Checker<'_> {
             .map_err(|fault| fault.help(help))?)
     }
 
-    /// The booleans of a built-in comparison of two vectors, in one operation.
+    /// Compares two vectors in one operation, if `function` is a built-in comparison. The result is
+    /// a vector of booleans.
     fn compare_at_once(&mut self, function: Form, sequences: &Sequences) -> Option<Typed> {
         let (Kind::Function(row), &[(a, form), (b, _)]) =
             (&self.row_of(function)?.kind, &sequences.all[..])

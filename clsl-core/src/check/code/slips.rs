@@ -1,5 +1,5 @@
-//! Refuses two forms that have a meaning in Lisp, but that nobody writes on purpose: a comparison
-//! whose value is dropped, and an argument that always leaves. A macro may write either.
+//! Refuses two forms that are valid Lisp, but that nobody writes on purpose: a comparison whose value is discarded,
+//! and an argument that always exits. A macro may generate either.
 
 use clsl_base::{Each, Fault, known};
 use clsl_ir::ir::Op;
@@ -19,7 +19,7 @@ pub(super) struct BeforeArgument {
 }
 
 impl Checker<'_> {
-    /// The fault of a form whose value is dropped, if it is a comparison that the user wrote.
+    /// The error for a form whose value is discarded, if that form is a comparison that the user wrote.
     pub(super) fn dropped_comparison(&self, form: Form) -> Option<Fault> {
         let (head, operands) = self.forms().list(form)?.split_first()?;
         let comparison = self.row_of(head).and_then(Row::comparison)?;
@@ -40,13 +40,13 @@ impl Checker<'_> {
         Some(self.fault(form, message).help(help))
     }
 
-    /// Says that the forms that come next are the arguments of `call`, which calls a function.
+    /// Records that the next forms to be checked are the arguments of the function call `call`.
     #[inline]
     pub(super) fn begin_arguments(&mut self, call: Form) {
         self.code.frame.call = Some(call).filter(|call| !self.forms().node(*call).is_made());
     }
 
-    /// Gives none for a form that is no argument, and for one that control cannot reach.
+    /// The state before an argument is checked. It is `None` if the form is not an argument, or is unreachable.
     #[inline]
     pub(super) fn before_argument(&self) -> Option<BeforeArgument> {
         let call = self.code.frame.call.filter(|_| self.lower.builder.is_reachable())?;
@@ -54,7 +54,7 @@ impl Checker<'_> {
         Some(BeforeArgument { call, errors_found: self.context.errors_found, start })
     }
 
-    /// Refuses an argument that control entered, and did not come out of.
+    /// Refuses an argument that is reachable, but always exits instead of giving a value.
     #[cold]
     pub(super) fn refuse_leaving(
         &self,
@@ -62,12 +62,12 @@ impl Checker<'_> {
         argument: Form,
         located: Checked<Located>,
     ) -> Checked<Located> {
-        // A form that failed may have held the way out of a loop in the argument.
+        // A form with an error may have held the exit of a loop inside the argument.
         let is_exit =
             matches!(self.forms().call(argument), Some((known::RETURN | known::RETURN_FROM, _)));
         let has_fault = matches!(located, Err(Stop::Fault(_)))
             || self.context.errors_found > before.errors_found;
-        // A loop that never ends gives no value either, but it leaves nothing.
+        // An endless loop gives no value either, but it does not exit, so it is allowed.
         let mut around = self.code.frame.loops.iter().chain(&self.code.frame.target);
         let leaves = around.any(|target| {
             self.code.targets[*target].arms.last().is_some_and(|arm| arm.exit >= before.start)

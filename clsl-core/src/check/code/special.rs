@@ -1,4 +1,4 @@
-//! Hands a call of a built-in to what checks it.
+//! Dispatches a call of a built-in to the function that checks it.
 
 use clsl_base::{Fault, known};
 
@@ -48,7 +48,7 @@ impl Checker<'_> {
         values.map(Located::Values)
     }
 
-    /// Whatever a special form binds or declares ends with it.
+    /// Checks a special form. Its bindings and declarations go out of scope when it ends.
     fn special(&mut self, site: Site, special: Special, want: Want) -> Checked<Expression> {
         let outer = self.environment();
         let values = self.special_form(site, special, want);
@@ -142,7 +142,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The form's operands, if there are just `N`.
+    /// The form's operands, if there are exactly `N`.
     pub(super) fn operands<const N: usize>(&self, site: Site) -> Result<[Form; N], Fault> {
         site.rest.exactly().ok_or_else(|| self.wrongly_written(site))
     }
@@ -152,7 +152,7 @@ impl Checker<'_> {
         site.rest.split().ok_or_else(|| self.wrongly_written(site))
     }
 
-    /// The first `N` of some of the form's operands, and the one more that may follow.
+    /// Splits `list` into exactly `N` required operands and one optional operand.
     pub(super) fn with_optional<const N: usize>(
         &self,
         site: Site,
@@ -179,7 +179,7 @@ impl Checker<'_> {
         )
     }
 
-    /// The built-in's name. One row stands for every swizzle, so that name is the form's own.
+    /// The name of the built-in. All swizzles share one row, so a swizzle's name is read from the form.
     pub(super) fn head_name(&self, site: Site) -> &str {
         match (site.row.kind, self.forms().call(site.form)) {
             (Kind::Accessor(Accessor::Letters), Some((head, _))) => self.name(head),

@@ -1,4 +1,4 @@
-//! The functions that belong to some stages: inputs, vertices, levels and interpolation.
+//! The built-ins of particular stages: inputs, outputs, emitted vertices, tessellation levels and interpolation.
 
 use clsl_base::{CollectVec, Id};
 
@@ -60,7 +60,7 @@ impl Checker<'_> {
         self.lower.raw(Op::Store, Type::VOID, &[Value::global(global), value.value]);
     }
 
-    /// The pointer to a variable whose first value depends on the shader that the code ends up in.
+    /// The pointer to a variable whose initial value linking sets, for the shader that the code is linked into.
     pub(super) fn linked_value(&mut self, singleton: Singleton, name: &str, ty: Type) -> Value {
         let zero = self.lower.module.constants.zero(ty.ir());
         Value::global(self.singleton(singleton, name, ty, Role::Private(zero)))
@@ -118,7 +118,7 @@ impl Checker<'_> {
         for value in values {
             next.write(&mut self.lower, value, None);
         }
-        // Counted even where it is not guarded, for the sake of the calls that are.
+        // Vertices are counted even in unguarded code, because guarded calls elsewhere read the count.
         let counter = self.linked_value(Singleton::VerticesLeft, "vertices-left", Type::UINT);
         let left = self.lower.raw(Op::Load, Type::UINT, &[counter]);
         let room = self.lower.guarded.then(|| self.lower.against(Op::NotEqual, left, 0));
@@ -181,8 +181,8 @@ impl Checker<'_> {
         self.read_place(interpolated, input)
     }
 
-    /// The same part of an input, interpolated by `op`. A GPU interpolates whole vectors at constant
-    /// indexes, so components and other indexes are taken afterwards.
+    /// The part of an input that `place` names, interpolated by `op`. A GPU interpolates only whole vectors at
+    /// constant indices, so components and computed indices are selected afterwards.
     fn interpolated_place(
         &mut self,
         place: Id<Place>,
@@ -204,7 +204,8 @@ impl Checker<'_> {
         }
     }
 
-    /// All the floats of a part of an input, interpolated. Its other numbers, which are not read, are zero.
+    /// Interpolates all the floats in a part of an input. Any other numbers in it are never read,
+    /// and are set to zero.
     fn interpolated_value(
         &mut self,
         place: Id<Place>,

@@ -20,7 +20,7 @@ impl Checker<'_> {
         let place = self.whole(value, Use::Read(Want::One));
         let ty = self.recover(place).map(|place| self.place_type(place));
         let (mut chosen, mut written) = (None, Vec::new());
-        // Every clause's type is read, so that a misspelled one shows whichever is chosen.
+        // Every clause's type is resolved, so that a misspelled one is reported whichever clause is chosen.
         for (index, clause) in clauses.iter().enumerate() {
             let ([specifier], body) =
                 self.leading(Site { form: clause, rest: self.list_in(site, clause)?, ..site })?;
@@ -63,7 +63,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether `ty` is the type that `specifier` writes, or one of those.
+    /// Whether `ty` matches `specifier`, which may be an `or` of several types.
     fn is_of_type(&mut self, ty: Type, specifier: Form) -> Checked<bool> {
         if let Some((_, choices)) =
             self.forms().call(specifier).filter(|(head, _)| self.name(*head) == "or")

@@ -13,7 +13,7 @@ impl Checker<'_> {
             self.note_passed(site.form, site.rest.skip(1));
         }
         let arguments = self.arguments(site.rest)?;
-        // A prelude's extra values are those of a built-in, which may be dropped as a remainder is.
+        // A prelude function implements a built-in, so its extra values may be dropped silently, as a remainder may.
         let values = if arguments.is_empty() || self.context.prelude.is_some() {
             self.lower.values(&arguments)
         } else {
@@ -28,7 +28,7 @@ impl Checker<'_> {
         self.single(form).map(|value| self.lower.one(value))
     }
 
-    /// One of the values that `form` gave, which `taker` asks for.
+    /// The value at `index` among those that `form` gave. `taker` is the form that asks for it.
     pub(super) fn value_at(
         &self,
         values: Expression,
@@ -106,7 +106,7 @@ impl Checker<'_> {
         self.call_with(function, site.form, &arguments, want)
     }
 
-    /// Refuses values of which Lisp would pass on more, as one branch or another is taken.
+    /// Refuses a form whose branches give different values, where Lisp would pass on more of them for some branches.
     fn check_even(&self, values: Expression, form: Form) -> Result<(), Fault> {
         match values {
             Expression::Nothing(
@@ -133,7 +133,8 @@ impl Checker<'_> {
     }
 }
 
-/// The fault of the `values` form at `span`, of which `taker`, as in "the shader", would lose a value.
+/// The error for the `values` form at `span`, one of whose values would be lost. `taker` names what
+/// would lose it, such as "the shader".
 #[cold]
 pub(crate) fn lost_values(span: Span, taker: &str) -> Fault {
     let message = format!(

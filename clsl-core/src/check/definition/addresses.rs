@@ -1,4 +1,4 @@
-//! The types `(:pointer type)` and `(:slice type)`, and the structs that they lead to.
+//! The types `(:pointer type)` and `(:slice type)`, and the structs that they point to.
 
 use clsl_base::{FastMap, Symbol, known, limits};
 use clsl_ir::types::Layout;
@@ -11,7 +11,7 @@ use crate::types::{Referent, Target, Type};
 const HOLDER: &str = "the memory that a pointer or a slice reaches";
 
 impl Checker<'_> {
-    /// The type that `form` writes, whose keyword `rest` follows.
+    /// Resolves the pointer or slice type `form`. `rest` is what follows its keyword.
     pub(super) fn address_type(&mut self, form: Form, rest: List, is_slice: bool) -> Checked<Type> {
         let (what, usage) = match is_slice {
             true => ("a slice's type", "(:slice type [:layout :scalar])"),
@@ -36,10 +36,10 @@ impl Checker<'_> {
         Ok(if is_slice { self.lower.records.slice(self.lower.module, pointer) } else { pointer })
     }
 
-    /// The name of the struct that a type's `form` names, itself or through aliases. The struct is not
-    /// checked for this, so it may be the one that is being checked.
+    /// The name of the struct that the type `form` names, directly or through aliases. This does not check the
+    /// struct, so it may be the one that is being checked.
     fn struct_named(&mut self, mut form: Form) -> Option<Symbol> {
-        // Aliases that go in a circle get their error when they are checked.
+        // A cycle of aliases gets its error when the aliases are checked.
         for _ in 0..self.definitions.all.len() {
             let name = self.forms().symbol(self.forms().quoted(form).unwrap_or(form))?;
             let id = self
@@ -57,7 +57,7 @@ impl Checker<'_> {
         None
     }
 
-    /// Refuses a type that cannot lie at an address.
+    /// Refuses a type that a pointer cannot point to.
     fn check_target(&self, ty: Type, form: Form) -> Checked<()> {
         self.lower.check_no_cooperative(ty, form, "memory")?;
         let (types, spelled) = (self.types(), || self.lower.spell(ty));
@@ -69,7 +69,7 @@ impl Checker<'_> {
             let message = format!("{} has no fixed size, so nothing can point to it", spelled());
             return Err(self.fault(form, message).help(help).into());
         }
-        // Spelling a type, and describing it to the host, recurse through all but structs.
+        // Limit the depth, since printing a type and reflecting it both recurse through everything but structs.
         let (mut inner, mut depth) = (ty, 0);
         while let Some(next) = types.as_array(inner).map(|array| array.element).or_else(|| {
             types
@@ -84,7 +84,7 @@ impl Checker<'_> {
         Ok(self.lower.check_has_bytes(ty, form, HOLDER)?)
     }
 
-    /// The type that `referent` stands for. `form` is what needs it.
+    /// The type that `referent` stands for. Errors are reported at `form`.
     pub(in crate::check) fn target_type(
         &mut self,
         referent: Referent,
@@ -112,7 +112,7 @@ impl Checker<'_> {
             .into())
     }
 
-    /// Checks every struct that the addresses in `ty` lead to, since the host must lay those out too.
+    /// Checks every struct that the pointers in `ty` can reach, since the host must lay those out too.
     pub(super) fn check_targets(&mut self, ty: Type, form: Form) -> Checked<()> {
         if !self.types().has_address(ty) {
             return Ok(());

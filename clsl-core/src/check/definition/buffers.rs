@@ -8,7 +8,8 @@ use crate::definitions::{Facet, Namespace};
 use crate::syntax::{Form, List};
 
 impl Checker<'_> {
-    /// Whether the form after `:layout`, if there is one, is `:scalar`. It may also name `usual`.
+    /// Whether the form after `:layout` is `:scalar`, or `None` if there is no such form. The only
+    /// other layout allowed is `usual`.
     pub(in crate::check) fn is_scalar_layout(
         &self,
         form: Option<Form>,
@@ -113,7 +114,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Declares another view of `buffer`, which takes from that all that the host binds it by.
+    /// Declares an alias of `buffer`. The alias takes its group, its binding and its other options from that buffer.
     pub(super) fn alias(
         &mut self,
         buffer: Id<Uniform>,

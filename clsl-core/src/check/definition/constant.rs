@@ -12,10 +12,10 @@ use crate::lower::{Argument, Count, Single, Typed};
 use crate::syntax::{Datum, Form};
 use crate::types::Type;
 
-/// What a form is, whose value is known before a shader runs.
+/// A value that is known before a shader runs.
 pub(super) enum Fixed {
     Constant(Argument),
-    /// It depends on specializations. This function computes it, and gives a value of this type.
+    /// A value that depends on specializations: the function that computes it, and its type.
     Derived(Function, Type),
 }
 
@@ -38,7 +38,8 @@ impl Checker<'_> {
         Ok(Resolved::Constant(value.single))
     }
 
-    /// A number written in the code, or a value made of such. `what` is as in "a length".
+    /// Checks a form that must be a literal, or a value made of literals. `what` names it in
+    /// errors, such as "a length".
     pub(in crate::check) fn constant(&mut self, form: Form, what: &str) -> Checked<Argument> {
         match self.fixed(form, what)? {
             Fixed::Constant(argument) => Ok(argument),
@@ -56,7 +57,7 @@ impl Checker<'_> {
         if let Datum::Number(literal) = self.forms().datum(form) {
             return Ok(Fixed::Constant(Argument { single: Single::Literal(literal), form }));
         }
-        // In a function of its own, so that a form that is no constant leaves no code behind.
+        // Check the form in a temporary function, so that one which is not a constant leaves no code behind.
         self.enter_frame(known::MAIN, 0);
         let failed = std::mem::take(&mut self.context.failed);
         let (writes, argument) = (self.code.writes, self.single(form));
@@ -67,7 +68,7 @@ impl Checker<'_> {
             (std::mem::take(&mut self.code.frame.measured), self.abandon_frame());
         let has_effect = |instruction: &Instruction| match instruction.op {
             Op::Store => !matches!(function.operands(instruction)[0].kind(), ValueKind::Local(_)),
-            // No built-in that is written in clsl has one.
+            // A call of a prelude function has no effects.
             Op::Call => calls_user,
             op => op.effect() == Effect::Writes || op == Op::Loop,
         };
@@ -104,7 +105,7 @@ impl Checker<'_> {
             && !typed.ty.is_handle()
             && !self.types().is_specialized(typed.ty)
         {
-            // The code around a form that failed may not be whole.
+            // After an error, the function's code may be incomplete.
             if has_failed {
                 return Err(Stop::Silent);
             }
@@ -117,8 +118,8 @@ impl Checker<'_> {
         Ok(Fixed::Constant(Argument::of(Typed { value, ..typed }, written)))
     }
 
-    /// A constant of the type `ty`. `what` is as in "a uniform's `:value`".
-    /// In `(vector ...)` and `#(...)`, which Lisp writes for any sequence, numbers fit `ty`'s parts.
+    /// Checks a constant of the type `ty`. `what` names it in errors, such as "a uniform's `:value`". Lisp writes any
+    /// sequence as `(vector ...)` or `#(...)`, so the numbers in those forms take the types of `ty`'s parts.
     pub(super) fn constant_of_type(&mut self, form: Form, ty: Type, what: &str) -> Checked<Typed> {
         let elements = match self.forms().datum(form) {
             Datum::Vector(elements) => Some(elements),

@@ -8,11 +8,11 @@ use crate::check::{BufferCount, Checked, Checker, Uniform, UniformKind};
 use crate::syntax::Form;
 use crate::types::{Type, TypeKind};
 
-/// The most that an array of descriptors has.
+/// The maximum length of an array of descriptors.
 pub(super) const DESCRIPTORS: u32 = 1 << 20;
 
 impl Checker<'_> {
-    /// What `:count` says of a resource, which has a dynamic offset if `is_dynamic`.
+    /// Checks a resource's `:count` option. `is_dynamic` says whether the resource has a dynamic offset.
     pub(super) fn buffer_count(
         &mut self,
         form: Form,
@@ -38,7 +38,7 @@ impl Checker<'_> {
         })
     }
 
-    /// What `:attachment` says of a resource of the type `ty`, which is written at `type_form`.
+    /// Checks the `:attachment` option of a resource whose type `ty` is written at `type_form`.
     pub(super) fn attachment(
         &mut self,
         form: Option<Form>,
@@ -84,7 +84,7 @@ impl Checker<'_> {
                     format!("`{name}` is a subpass input, which a {stage} shader cannot have");
                 return Err(Fault::new(own.span, message).help("leave it to the fragment shader"));
             }
-            // The depths and the stencil of one attachment are read as floats and as integers.
+            // One attachment may be declared twice: as floats for its depth, and as integers for its stencil.
             let key = (attachment, texture.kind == SampleKind::Float);
             if let Some((_, other)) =
                 earlier.iter().find(|(known, other)| *known == key && other.name != own.name)

@@ -1,4 +1,4 @@
-//! `define-enum` and `define-flags`, and the keywords that those and the options have.
+//! `define-enum` and `define-flags`, and the set of keywords that enums, flags and options have.
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, Symbol};
 
@@ -30,7 +30,7 @@ impl Checker<'_> {
         Ok(self.lower.records.enumerations.add(kind(definition.name), members))
     }
 
-    /// The keywords that `forms` are, none of which may come twice. `what` is as in "a member".
+    /// Checks that `forms` are distinct keywords. `what` names one in errors, such as "a member".
     pub(super) fn distinct_keywords(&self, forms: List, what: &str) -> Result<Vec<Symbol>, Fault> {
         let (mut keywords, mut seen) = (Vec::with_capacity(forms.len()), FastMap::default());
         for form in forms.iter() {

@@ -1,7 +1,7 @@
 //! Turns the code of a length that depends on specializations into a formula.
 //!
-//! A formula has a few operations on unsigned integers, which every target can work out when a pipeline is
-//! made. Comparisons, signed arithmetic and branches are written in those. A boolean is 0 or 1.
+//! A formula has only a few operations on unsigned integers, which every target can evaluate when a pipeline is
+//! created. Comparisons, signed arithmetic and branches are expressed with those operations. A boolean is 0 or 1.
 
 use clsl_base::{FastMap, Id};
 use clsl_ir::ir::lengths::operation;
@@ -14,7 +14,7 @@ const SIGN: u32 = 1 << 31;
 /// The most instructions that are read for one length.
 const STEPS: u32 = 1 << 16;
 
-/// The formula of a scalar, or one for each member of a tuple. It is empty where there is none.
+/// The formula of a scalar, or one formula for each member of a tuple. It is empty if the value has no formula.
 type Known = Vec<Formula>;
 
 /// The formula of what `function` gives, if it has one.
@@ -41,7 +41,7 @@ struct Branch {
     test: Formula,
     /// Whether control reaches the `If`.
     is_reached: Formula,
-    /// Whether control leaves the first block by its end, and what that gives, once it has been read.
+    /// Once the first block has been read: whether control reaches its end, and the value that it gives.
     first: Option<(Formula, Option<Known>)>,
 }
 
@@ -161,7 +161,7 @@ impl Reader<'_> {
         }))
     }
 
-    /// `yes` where `test` is true, and else `no`. One that is `None` is never chosen.
+    /// Chooses `yes` where `test` is true, and `no` elsewhere. An alternative that is `None` is never chosen.
     fn join(&mut self, test: Formula, yes: Option<Known>, no: Option<Known>) -> Option<Known> {
         let (Some(yes), Some(no)) = (&yes, &no) else { return yes.or(no) };
         Some(yes.iter().zip(no).map(|(yes, no)| self.select(test, *yes, *no)).collect())

@@ -1,4 +1,4 @@
-//! Groups: their keywords, and `define-group`, which fixes what one holds.
+//! The keywords of bind groups, and `define-group`, which fixes a group's contents.
 
 use clsl_base::{Fault, Id, known, words};
 use clsl_types::Stages;
@@ -9,7 +9,7 @@ use crate::check::{
 use crate::definitions::{Definition, Namespace};
 use crate::syntax::{Form, List};
 
-/// No device binds nearly as many sets.
+/// The highest set number allowed, which is far above any device's limit.
 const LAST_SET: u32 = 255;
 
 const USAGE: &str =

@@ -13,7 +13,7 @@ use crate::lower::{Argument, Typed};
 use crate::syntax::Form;
 use crate::types::{Qualifiers, Type};
 
-/// No device has more slots for vertex buffers.
+/// The highest number that a vertex buffer may have. No device supports more.
 const LAST_BUFFER: u32 = 31;
 
 /// The forms after the keywords of an input. A stage takes only some of them.
@@ -45,7 +45,7 @@ impl Checker<'_> {
             let message = "a `:per-primitive` input has one value for its whole primitive, so it is not interpolated";
             return Err(self.fault(form, message).help("remove this option").into());
         }
-        // The values of primitives are counted and matched apart from those of vertices.
+        // Per-primitive values have their own locations, and are matched separately from per-vertex values.
         let exchange = |draft: &mut Draft| {
             std::mem::swap(&mut draft.side, &mut draft.primitive_side);
             std::mem::swap(&mut draft.inputs, &mut draft.mesh.inputs);
@@ -164,7 +164,7 @@ impl Checker<'_> {
         })
     }
 
-    /// What `:format`, `:step` and `:buffer` say of a vertex shader's input.
+    /// Checks the `:format`, `:step` and `:buffer` options of a vertex shader's input.
     fn feed(
         &mut self,
         ty: Type,
@@ -181,7 +181,7 @@ impl Checker<'_> {
             format: self.vertex_format(ty, options.format)?,
             buffer: buffer.transpose()?,
         };
-        // An instance's input with no `:buffer` gets a slot that no other kind of input has.
+        // A per-instance input with no `:buffer` gets a vertex buffer that no per-vertex input uses.
         let slot = |feed: Feed| feed.buffer.or((!feed.per_instance).then_some(0));
         let clashes = |other: &&Varying| {
             other.feed.per_instance != per_instance && slot(other.feed) == slot(feed)
@@ -221,7 +221,7 @@ impl Checker<'_> {
             .note(other.span, "the other is here"))
     }
 
-    /// The type of one vertex's value, of an input that has one for each of `count` vertices.
+    /// The element type of an input that must be an array with one element for each of `count` vertices.
     fn vertex_element(&self, ty: Type, count: u32, type_form: Form) -> Result<Type, Fault> {
         let array = self.types().as_array(ty);
         array.filter(|array| array.length == Some(count)).map(|array| array.element).ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! Looks at a form outside any definition: as a type, as a macro's call, or as what a REPL is given.
+//! Inspects a form outside any definition: as a type, as a macro call, or as input to the REPL.
 
 use clsl_base::{known, limits};
 
@@ -13,7 +13,7 @@ impl Checker<'_> {
         self.alone(form, |checker| checker.any_type(form))
     }
 
-    /// Expands a form until it is no macro's call.
+    /// Expands a form until it is no longer a macro call.
     pub fn expand_lone(&mut self, call: Form) -> Option<Form> {
         self.alone(call, |checker| {
             let mut form = call;

@@ -22,7 +22,7 @@ pub(in crate::check) enum WrittenLength {
 }
 
 impl Checker<'_> {
-    /// Whether `function` reads a specialization, and nothing else that a shader is given.
+    /// Whether `function` reads a specialization, and no other input or resource of a shader.
     pub(super) fn is_derived(&self, function: &Function) -> bool {
         let mut is_derived = false;
         for instruction in &function.instructions {
@@ -137,15 +137,15 @@ impl Checker<'_> {
         }
     }
 
-    /// How many elements of an array code may index, if specializations tell that.
+    /// The number of elements that code may index in an array, if its length depends on specializations.
     pub(in crate::check) fn usable_length(&mut self, ty: Type) -> Option<Typed> {
         let length = self.lower.module.types.specialized_length(ty.ir())?;
         self.use_lengths(ty);
         Some(self.lower.formula(length.usable))
     }
 
-    /// A constant index may be past the end of a specialized array, which a target would refuse even
-    /// under a guard. This gives one that never is.
+    /// Returns an index that is always inside a specialized array. A constant index may be past the end, and a target
+    /// would refuse that even under a guard.
     pub(in crate::check) fn index_within(&mut self, ty: Type, index: Typed) -> Typed {
         match self.lower.module.types.specialized_length(ty.ir()) {
             Some(length) if index.value.as_constant().is_some() => {

@@ -14,8 +14,8 @@ impl Checker<'_> {
         self.alone(last, |checker| checker.lone_routine(forms, last))
     }
 
-    /// The same of one form, whose value must have the type that `ty` writes. `#(1 2)` may stand
-    /// for a vector, a matrix or an array, as in a uniform's `:value`.
+    /// Like `check_forms`, for one form whose value must have the type that `ty` names. `#(1 2)` may stand for a
+    /// vector, a matrix or an array, as in a uniform's `:value`.
     pub fn check_typed(&mut self, form: Form, ty: &str) -> Option<Id<Routine>> {
         let written = self.loader().read_type("<type>", ty)?.get(0)?;
         self.lone_type(written)?;
@@ -24,7 +24,7 @@ impl Checker<'_> {
         self.check_forms(List::of(whole))
     }
 
-    /// A form that gives `form` the type which `written` writes. It recurses as deep as that type.
+    /// Wraps `form` so that it gets the type `written`. The recursion is as deep as that type.
     fn typed_node(&mut self, form: Form, written: Form) -> Node {
         let (span, element) =
             (self.span(form), self.forms().list(written).and_then(|array| array.get(1)));

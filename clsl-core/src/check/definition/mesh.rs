@@ -1,4 +1,4 @@
-//! Task shaders and mesh shaders: their options, their payload, and what they must do as a whole.
+//! Task shaders and mesh shaders: their options, their payload, and the checks of a whole shader.
 
 use clsl_base::{CollectVec, DiagnosticKind, Fault, Id, Span, known};
 use clsl_ir::analysis::mesh_order::late_size;
@@ -15,10 +15,10 @@ use crate::syntax::{Form, List};
 use crate::types::{Scalar, Type};
 
 const CAPACITY: std::ops::RangeInclusive<u32> = 1..=clsl_ir::ir::meshes::MOST_ELEMENTS;
-/// The bytes that every device lets a payload have.
+/// The largest payload, in bytes, that every device supports.
 const PAYLOAD_SIZE: u64 = 16_384;
 
-/// A parameter after `&payload`, which is bound once all are known.
+/// A parameter after `&payload`. It is bound only when all of them have been read.
 #[derive(Clone, Copy)]
 pub(super) struct PayloadParameter {
     parameter: Parameter,
@@ -132,7 +132,7 @@ impl Checker<'_> {
             .help("end it with `(launch-meshes count)`"))
     }
 
-    /// Gives the place of the values of the vertices.
+    /// Completes a mesh shader. Returns the span of the form that gives its vertices' values.
     pub(super) fn finish_mesh(
         &mut self,
         (name, function): (Form, Id<Function>),

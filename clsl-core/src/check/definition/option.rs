@@ -70,8 +70,8 @@ impl Checker<'_> {
         Ok(choices)
     }
 
-    /// The one value of a numeric option. A setting must be an integer if the default is, and
-    /// becomes a float of the default's kind if that is one.
+    /// The only choice of a numeric option. If the default is an integer, a setting must be one too. If the default
+    /// is a float, a setting is converted to the same type of float.
     fn number_choice(
         &mut self,
         definition: &Definition,
@@ -107,7 +107,7 @@ impl Checker<'_> {
         Ok(Choice { form, value: Single::Literal(literal) })
     }
 
-    /// The position of the choice that `form` writes. Rust's `true` and `false` will do too.
+    /// The index of the choice that `form` names. Rust's `true` and `false` are accepted too.
     fn choose(
         &self,
         definition: &Definition,

@@ -1,4 +1,4 @@
-//! `define-program`: which shaders run together. Whether they fit is for linking to say.
+//! `define-program`, which says which shaders run together. Linking checks that they fit each other.
 
 use clsl_base::{DiagnosticKind, Id, Span, Symbol, known, words};
 use clsl_types::Stage;
@@ -62,7 +62,7 @@ impl Checker<'_> {
         Ok(self.catalog.programs.push(program))
     }
 
-    /// The shaders that have no fault, each with the place that names it.
+    /// The program's shaders that have no error, each with the span that names it.
     pub(super) fn program_stages(&mut self, forms: &StageForms) -> Vec<(Id<Shader>, Span)> {
         let mut shaders = Vec::new();
         for (form, &stage) in forms.iter().zip(STAGES) {

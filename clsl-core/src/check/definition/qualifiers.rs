@@ -10,7 +10,7 @@ use crate::syntax::Form;
 use crate::types::{Qualifiers, Scalar, Type};
 
 impl Checker<'_> {
-    /// What `:interpolation` and `:sampling` say of a value of the type `ty`.
+    /// Checks the `:interpolation` and `:sampling` options of a value of the type `ty`.
     pub(super) fn qualifiers(
         &self,
         ty: Type,
@@ -39,7 +39,7 @@ impl Checker<'_> {
         }
     }
 
-    /// What a `:format` says of a vertex shader's input or a slot, of the type `ty`.
+    /// Checks the `:format` option of a vertex shader's input or a slot, of the type `ty`.
     pub(super) fn vertex_format(
         &self,
         ty: Type,

@@ -1,4 +1,4 @@
-//! `define-ray-program`, and the payloads of its shaders. Whether those agree is for linking to say.
+//! `define-ray-program`, and the payloads of its shaders. Linking checks that the payloads agree.
 
 use clsl_base::{FastMap, Id, Span, Symbol, known, sort_by_rank};
 use clsl_ir::ir::{Global, Op, Role, Value, stage_sets};
@@ -11,7 +11,7 @@ use crate::definitions::Definition;
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
-/// What stands after `&payload`, and the variable that the code has in its place.
+/// The parameter after `&payload`, and the variable that holds the payload while the shader runs.
 #[derive(Clone, Copy)]
 pub(super) struct RayPayload {
     pub ty: Type,
@@ -19,14 +19,14 @@ pub(super) struct RayPayload {
     variable: Id<Global>,
 }
 
-/// The shaders of a program so far, each with the first place that names it.
+/// The shaders of a program so far, each with the first span that names it.
 #[derive(Default)]
 struct Named {
     shaders: Vec<(Id<Shader>, Span)>,
     places: FastMap<Id<Shader>, Span>,
 }
 
-/// The keyword that a shader of a ray pipeline's stage is named after.
+/// The keyword under which `define-ray-program` lists a shader of this stage.
 pub(super) fn key_of(stage: Stage) -> Symbol {
     match stage {
         Stage::Miss => known::KEY_MISS,
@@ -90,7 +90,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives `None` after a fault. Only a hit shader may be named more than once.
+    /// Adds a shader to the program, or returns `None` after an error. Only a hit shader may be named more than once.
     fn add_ray_shader(
         &mut self,
         named: &mut Named,
@@ -159,7 +159,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Hands the payload back, at the shader's end.
+    /// Copies the variable back to the payload, at the end of the shader.
     pub(super) fn return_ray_payload(&mut self, payload: RayPayload) {
         let left = self.lower.raw(Op::Load, payload.ty, &[Value::global(payload.variable)]);
         self.lower.statement(Op::StorePayload, &[left.value]);

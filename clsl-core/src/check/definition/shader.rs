@@ -1,4 +1,4 @@
-//! `define-shader`: its parameters, its body, and what it gives.
+//! `define-shader`: its parameters, its body and its outputs.
 #![warn(clippy::wildcard_enum_match_arm)]
 
 use clsl_base::{Fault, Id, Span, Symbol, known, words};
@@ -31,7 +31,7 @@ pub(super) struct Draft {
     uniforms: Vec<Id<Uniform>>,
     pub outputs: Vec<Type>,
     pub mesh: MeshInterface,
-    /// The side of a fragment shader's inputs with `:per-primitive`.
+    /// The separate interface of a fragment shader's inputs with `:per-primitive`.
     pub primitive_side: Side,
     pub payload: Vec<PayloadParameter>,
     pub ray_payload: Option<super::rays::RayPayload>,
@@ -155,7 +155,7 @@ impl Checker<'_> {
                 Some(known::AND_SHARED) => section = Section::Shared,
                 Some(known::AND_PAYLOAD) => section = Section::Payload,
                 Some(marker) if self.name(marker).starts_with('&') => {
-                    // What follows is most likely meant as uniforms.
+                    // The parameters after this form are most likely meant as uniforms.
                     section = Section::Uniforms;
                     self.report(self.not_a_parameter(form));
                 }
@@ -344,7 +344,8 @@ end with `(values)` to give nothing")
             .help("give a `:float`, an `:int`, a `:uint` or a vector of those; end with `(values)` to give nothing"))
     }
 
-    /// What a stage asks of its code as a whole. Gives the place of its outputs, if calls give those.
+    /// Checks the stage's requirements on the shader as a whole. Returns the span of its outputs,
+    /// if calls such as `emit-vertex` give them.
     fn finish_stage(
         &mut self,
         name: Form,

@@ -25,7 +25,7 @@ impl Checker<'_> {
             }
         }
         let [id] = self.options(options, [known::KEY_ID], "a specialization")?;
-        // WGSL has no larger id.
+        // WGSL allows no id above 65535.
         let pinned = id.map(|id| self.written_count(id, 0..=65535, "an `:id`")).transpose()?;
         let ty = self.any_type(type_form)?;
         if !ty.is_scalar() || ty.erased() != ty {
@@ -73,7 +73,7 @@ impl Checker<'_> {
         }))
     }
 
-    /// The specialization that `form` names as a count, if it names one, and its default.
+    /// If `form` names a specialization that is used as a count, returns the specialization and its default.
     pub(in crate::check) fn specialized_count(
         &mut self,
         form: Form,

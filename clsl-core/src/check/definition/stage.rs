@@ -7,11 +7,12 @@ use clsl_types::Stage;
 use crate::check::{Checked, Checker};
 use crate::syntax::{Form, List};
 
-/// The vertices that every Vulkan device lets a patch have.
+/// The sizes of a patch that every Vulkan device supports.
 const PATCH: std::ops::RangeInclusive<u32> = 1..=32;
 
 impl Checker<'_> {
-    /// The stage of `:stage` or `(:stage option value ...)`, and how many vertices it takes.
+    /// Checks a stage, written `:stage` or `(:stage option value ...)`. Also returns how many input
+    /// vertices it takes.
     pub(super) fn stage(
         &mut self,
         form: Form,
@@ -77,7 +78,7 @@ impl Checker<'_> {
         Ok(Execution::Compute { workgroup_size })
     }
 
-    /// The counts after `:workgroup-size`, which `stage` must have, as `example` shows.
+    /// Checks the counts after `:workgroup-size`, an option that `stage` must have. `example` is for the help.
     pub(super) fn workgroup_axes(
         &mut self,
         size: Option<Form>,
@@ -102,7 +103,7 @@ impl Checker<'_> {
         Ok(workgroup_size)
     }
 
-    /// `width` is the workgroup's size along x.
+    /// Checks a `:subgroup-size`. `width` is the workgroup's size along x.
     fn subgroup_size(&mut self, form: Form, width: u32) -> Checked<u32> {
         let size = self.written_count(form, 1..=LARGEST_SUBGROUP, "a subgroup's size")?;
         let (message, help) = if !size.is_power_of_two() {

@@ -8,7 +8,7 @@ use crate::check::{Checked, Checker};
 use crate::definitions::Definition;
 use crate::syntax::{Form, List};
 
-/// Words the error of a stage that has no workgroup.
+/// A row that only supplies the wording of the error for a shared variable in a stage with no workgroup.
 static SHARED: Row =
     Row::new("define-shared", "", Kind::Special(Special::Misplaced(""))).advice(&Advice {
         wrong_stage: Some((
@@ -60,7 +60,7 @@ impl Checker<'_> {
         Ok(self.lower.add_global(name, ty, Role::Workgroup { zeroed }))
     }
 
-    /// Records that `form` names the global of one of these definitions.
+    /// Records a use, at `form`, of a global that `define-variable` or `define-shared` defined.
     pub(in crate::check) fn use_global(&mut self, global: Id<Global>, form: Form) {
         if matches!(self.lower.module.globals[global].role, Role::Workgroup { .. }) {
             self.restrict(stage_sets::WORKGROUPS, &SHARED, form);

@@ -9,7 +9,7 @@ use crate::syntax::{Form, List};
 use crate::types::{Member, Type};
 
 impl Checker<'_> {
-    /// Any type. It may be quoted, as Lisp's functions take types.
+    /// Resolves any type. It may be quoted, as the types that Lisp's functions take are.
     pub(in crate::check) fn any_type(&mut self, form: Form) -> Checked<Type> {
         let form = self.forms().quoted(form).unwrap_or(form);
         if let Some(rest) = self.forms().call_of(form, known::KEY_ARRAY) {
@@ -55,7 +55,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The type of what a variable can hold. `what` is as in "a variable".
+    /// Resolves a type that a variable can hold. `what` names the holder in errors, such as "a variable".
     pub(in crate::check) fn value_type(&mut self, form: Form, what: &str) -> Checked<Type> {
         let ty = self.any_type(form)?;
         Ok(self.lower.check_value_type(ty, form, what)?)
@@ -84,7 +84,7 @@ impl Checker<'_> {
 
     pub(super) fn within_limits(&self, ty: Type, form: Form) -> Result<Type, Fault> {
         let types = self.types();
-        // SPIR-V lets structs nest 255 deep, and a buffer is one more.
+        // SPIR-V lets structs nest 255 deep, and a buffer's block adds one level.
         if types.depth(ty) > limits::NESTING - 2 {
             return Err(self.too_deep_a_type(form));
         }

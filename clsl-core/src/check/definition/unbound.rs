@@ -1,4 +1,4 @@
-//! Finds the resources after `&uniform` that only branches which options have ruled out would read.
+//! Finds the resources after `&uniform` that are read only in branches which options have ruled out.
 
 use clsl_base::{FastMap, Id, Symbol};
 use clsl_ir::ir::ValueKind;
@@ -27,7 +27,7 @@ impl Checker<'_> {
         }
         let mut unused = FastMap::default();
         for &view in uniforms {
-            // A view stands for its buffer, unless other shaders may read that too.
+            // An alias counts as its buffer, unless that buffer is a global that other shaders may also read.
             let id = all[view].alias.filter(|buffer| uniforms.contains(buffer)).unwrap_or(view);
             let uniform = &all[id];
             if uniform.kind != UniformKind::Member

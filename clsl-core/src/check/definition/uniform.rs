@@ -239,7 +239,8 @@ impl Checker<'_> {
         }))
     }
 
-    /// A type; or, of an array of textures, samplers or images, the element's and the length.
+    /// Resolves a resource's type. For an array of textures, samplers or images, it returns the
+    /// element type and the length.
     fn resource_type(&mut self, form: Form) -> Checked<(Type, Length)> {
         let array = self.forms().call_of(form, known::KEY_ARRAY).and_then(List::split_first);
         if let Some((element_form, rest)) = array.filter(|(_, rest)| rest.len() <= 1)
@@ -270,7 +271,7 @@ impl Checker<'_> {
             .help("make it a storage buffer, with `:storage :read`"))
     }
 
-    /// What `:filterable` says of a resource of the type `ty`.
+    /// Checks the `:filterable` option of a resource of the type `ty`.
     fn filterable(&self, form: Option<Form>, ty: Type) -> Result<bool, Fault> {
         let Some(option) = form else { return Ok(true) };
         if matches!(ty.kind(), TypeKind::Texture(_) | TypeKind::Sampler { .. }) {
@@ -342,7 +343,7 @@ impl Checker<'_> {
                 .help("remove it: in Rust, a pointer or a slice is null by default")
                 .into());
         }
-        // The reflection lists its every number.
+        // The size is limited because the reflection lists every number of the default.
         let size = self.types().size(ty, Layout::Std430);
         if size > limits::VALUE_SIZE {
             return Err(self

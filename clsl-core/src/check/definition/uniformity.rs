@@ -1,4 +1,4 @@
-//! Runs the uniformity analysis on a shader, and tells its failures in the terms of the source.
+//! Runs the uniformity analysis on a shader, and reports its failures in terms of the source.
 
 use clsl_base::{DiagnosticKind, Fault, Id, words};
 use clsl_ir::analysis::uniformity::subgroups::use_of_matrix;
@@ -132,7 +132,7 @@ fn divergence(failure: &Failure) -> (String, &'static str) {
     (format!("some fragments of a quad may not reach this {name}, which needs all four"), help)
 }
 
-/// The message and the help for what a subgroup may not do as one.
+/// The message and the help for an operation that may not be uniform within a subgroup.
 fn in_subgroup(failure: &Failure) -> (String, &'static str) {
     let what = match failure.op.needs_whole_subgroup() {
         true => source_names(failure.op),
@@ -149,7 +149,7 @@ fn in_subgroup(failure: &Failure) -> (String, &'static str) {
     (format!("some invocations of a subgroup may not reach this {what}"), help)
 }
 
-/// The quoted names that shader code calls an operation by.
+/// The quoted names of the built-ins that build `op`.
 fn source_names(op: Op) -> String {
     let mut names = Vec::new();
     for row in builtins::sources_of(op) {

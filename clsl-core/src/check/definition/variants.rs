@@ -145,7 +145,7 @@ impl Checker<'_> {
 
     #[cold]
     fn too_many_variants(&self, list: Form, count: usize, is_for_only: bool) -> Fault {
-        // The count has saturated by here on a host of 32 bits, and every host gives one message.
+        // The count saturates at `u32::MAX` on a 32-bit host, and the message must be the same on every host.
         let count =
             if count >= u32::MAX as usize { "far more".to_owned() } else { count.to_string() };
         let (message, help) = match is_for_only {
@@ -165,7 +165,7 @@ impl Checker<'_> {
         ))
     }
 
-    /// Names the variant being checked, if what is at fault has read one of its options.
+    /// Adds the variant being checked to an error, if the failing definition has read one of the variant's options.
     pub(in crate::check) fn with_variant(&self, fault: Fault) -> Fault {
         match &self.variant {
             Some((options, span)) if options.iter().any(|id| self.context.options.contains(id)) => {

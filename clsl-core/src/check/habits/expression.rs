@@ -2,12 +2,12 @@
 
 use crate::builtins::foreign::{self, Foreign};
 
-/// What the translation needs to know of the user's code.
+/// What the translation needs to know about the names in the user's code.
 pub trait Names {
     /// Whether `word` may be a variable here.
     fn is_variable(&self, word: &str) -> bool;
     fn is_function(&self, word: &str) -> bool;
-    /// The function that reads the slot of this name, if just one struct has such a slot.
+    /// The accessor of the slot with this name, if exactly one struct has such a slot.
     fn accessor(&self, slot: &str) -> Option<String>;
 }
 
@@ -45,7 +45,7 @@ fn is_name_letter(letter: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    /// Takes `sign`, if it comes next after any space.
+    /// Consumes `sign` if it comes next, after any white space.
     fn take(&mut self, sign: &str) -> bool {
         let rest = self.rest.trim_start().strip_prefix(sign);
         self.rest = rest.unwrap_or(self.rest);
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
             && precedence >= least
         {
             self.take(sign);
-            // An assignment and a choice group to the right.
+            // Assignments and `?:` are right-associative.
             let right = self.expression(precedence + u8::from(precedence > 2))?;
             left = match sign {
                 "?" => format!(
@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
         Some(self.rest.find(is_last)? + 1)
     }
 
-    /// Parentheses that group an expression, or else a form.
+    /// Translates text in parentheses, which is either a grouped expression or already a form.
     fn group(&mut self) -> Option<String> {
         let whole = self.advance(self.list_length()?);
         let inside = &whole[1..whole.len() - 1];
@@ -237,7 +237,7 @@ impl<'a> Parser<'a> {
         parser.rest.trim().is_empty().then(|| all.join(" "))
     }
 
-    /// What reads the part `name` of `whole`.
+    /// The form that reads the swizzle or the slot `name` of `whole`.
     fn part(&self, whole: &str, name: &str) -> Option<String> {
         let axes = ["xyzw", "rgba", "stpq"].into_iter().find_map(|letters| {
             let axis = |letter| Some(char::from(b"xyzw"[letters.find(letter)?]));

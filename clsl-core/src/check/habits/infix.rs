@@ -11,16 +11,16 @@ use crate::builtins::{self, foreign};
 use crate::definitions::{Facet, Namespace};
 use crate::syntax::{Form, List};
 
-/// The forms in which an operator is an argument, or a word of their own.
+/// The forms in which an operator may be an argument, or part of the form's own syntax.
 const TAKE_OPERATORS: &str = "loop function quote funcall every some notany notevery map reduce multiple-value-call \
                               subgroup-reduce subgroup-scan define-modify-macro";
-/// No longer text is translated.
+/// Text longer than this many bytes is not translated.
 const LONGEST: usize = 1000;
 
-/// The names that a definition may mean.
+/// The names that are available in a definition.
 struct Vocabulary<'a> {
     scene: &'a Scene<'a>,
-    /// The words that it seems to bind.
+    /// The names that the definition seems to bind.
     bound: HashSet<&'a str>,
 }
 
@@ -113,7 +113,7 @@ impl<'a> Scene<'a> {
                 + (position..items.len()).take_while(|at| self.are_joined(items, *at)).count()
     }
 
-    /// The place of some items without a comma before them, and the one form that they stand for.
+    /// Translates `items` as one expression. Returns their span, without any leading comma, and the equivalent form.
     pub(super) fn translated(&self, items: List, is_test: bool) -> Option<(Span, String)> {
         let whole = self.span_of(items)?;
         let text = self.sources.written(whole).trim_start_matches(',').trim_start();
@@ -142,7 +142,7 @@ impl<'a> Scene<'a> {
         let first_joint = || (0..items.len()).find(|at| self.are_joined(items, *at));
         let run = match at {
             _ if depth == 0 && at.is_none_or(|at| at < 3) => return None,
-            // The fault of `(f a + b)` may be at `f`, for the count of its arguments.
+            // The error in `(f a + b)` may be at `f`, because the number of arguments is wrong.
             None | Some(0) => self.run_around(items, first_joint().or(at)?),
             Some(at) => self.run_around(items, at),
         };

@@ -1,7 +1,7 @@
-//! Finds the habit from another language that lies behind a fault, and rewrites the user's own form.
+//! Finds the habit from another language that caused an error, and suggests the user's own form, rewritten.
 //!
-//! Nothing here runs unless a fault has been found, so nothing here can refuse a program. One slip often causes several
-//! faults. Each of those is replaced by the same new one, which is then reported once.
+//! This runs only after an error has been found, so it cannot refuse a valid program. One mistake often causes
+//! several errors. Each of them is replaced by the same new error, which is then reported once.
 
 mod attributes;
 mod expression;
@@ -17,10 +17,10 @@ use crate::check::Checker;
 use crate::definitions::{Definitions, Namespace};
 use crate::syntax::{Form, Forms, List};
 
-/// A definition of more bytes than this was not typed by hand.
+/// A definition longer than this many bytes is assumed to be generated, and is not examined.
 const LONGEST: u32 = 1 << 16;
 
-/// A fault, among the forms around it as they are written.
+/// An error, and the source forms around it.
 struct Scene<'a> {
     forms: &'a Forms,
     names: &'a clsl_base::Interner,
@@ -80,7 +80,7 @@ fn covers(outer: Span, inner: Span) -> bool {
 }
 
 impl Scene<'_> {
-    /// The outermost slip comes first, since what is inside it was misread.
+    /// Finds the mistake behind the error. The outermost one wins, since everything inside it was misread.
     fn cause(&self) -> Option<Fault> {
         self.path.first()?;
         let at_level = |depth: usize| {
@@ -103,7 +103,7 @@ impl Scene<'_> {
         self.forms.span(form)
     }
 
-    /// From the first of some forms to the last.
+    /// The span from the first of `forms` to the last.
     fn span_of(&self, forms: List) -> Option<Span> {
         Some(Span {
             start: self.span(forms.get(0)?).start,
@@ -115,7 +115,7 @@ impl Scene<'_> {
         self.sources.written(self.span(form))
     }
 
-    /// The name of a symbol. Any other form has the empty one.
+    /// The name of a symbol, or the empty string for any other form.
     fn word(&self, form: Form) -> &str {
         self.forms.symbol(form).map_or("", |symbol| self.names.name(symbol))
     }
@@ -125,7 +125,7 @@ impl Scene<'_> {
         items.get(position).map_or("", |form| self.word(form))
     }
 
-    /// The name of the variable that nothing binds, if the fault is that. A part after a dot is left out.
+    /// If the error is an unbound variable, its name, without any part after a dot.
     fn unbound(&self) -> Option<String> {
         let written = self.sources.written(self.fault.span()).to_lowercase();
         let name = written.split('.').next()?.to_owned();

@@ -37,7 +37,7 @@ impl Scene<'_> {
         }
     }
 
-    /// The name and the type of each parameter in a text that has nothing else, in either order.
+    /// Parses a text that holds only parameters, each a name and a type in either order.
     fn pairs(&self, text: &str) -> Option<Vec<(String, String)>> {
         let spaced = text.replace(['(', ')', '{', '}', ','], " ");
         let is_noise = |word: &&str| matches!(*word, ":" | "in" | "const");
@@ -93,7 +93,8 @@ impl Scene<'_> {
             let texts: Vec<_> = pairs.iter().map(|(name, ty)| format!("({name} {ty})")).collect();
             let first_word =
                 written.trim_start_matches('(').split_whitespace().next().unwrap_or_default();
-            // With the name first in a list of its own, only the type can be wrong, and its own fault says so.
+            // If the parameter is already a list that starts with its name, only the type can be
+            // wrong, and that has its own error.
             let has_shape = written.starts_with('(')
                 && pairs.len() == 1
                 && pairs[0].0 == first_word

@@ -1,4 +1,4 @@
-//! Finds the statements of C where Lisp has forms that enclose: declarations, `else` and `continue`.
+//! Finds C-style statements where Lisp needs an enclosing form: declarations, `else` and `continue`.
 
 use clsl_base::{Fault, Help, Span, Topic};
 
@@ -15,7 +15,7 @@ struct Declaration {
 }
 
 impl Scene<'_> {
-    /// The declaration that the first of `items` starts. `is_whole` says that it must take them all.
+    /// The declaration that starts at the first of `items`. With `is_whole`, it must use all the items.
     fn declared_by(&self, items: List, is_whole: bool) -> Option<Declaration> {
         let (head, name) = (self.word_at(items, 0), self.word_at(items, 1));
         let equals = (2..5).find(|at| self.word_at(items, *at) == "=");
@@ -73,7 +73,7 @@ impl Scene<'_> {
         self.forms.list(items.get(1)?)
     }
 
-    /// The binding of `name` in the `let` that `form` is.
+    /// The binding of `name` in `form`, if that is a `let`.
     fn binding_of(&self, form: Form, name: &str) -> Option<List> {
         let mut bindings =
             self.bindings(form)?.iter().filter_map(|binding| self.forms.list(binding));
@@ -189,7 +189,7 @@ impl Scene<'_> {
         if let Some(fault) = assigned.and_then(|level| start_of(self.word_at(level.items, 1))) {
             return Some(fault.note(self.fault.span(), "it is given a float here"));
         }
-        // Once that has been said, the variable's other uses have the same cause.
+        // Once that error has been reported, the variable's other uses have the same cause.
         let is_reported =
             |fault: &Fault| self.earlier.iter().any(|earlier| earlier.span() == fault.span());
         levels.next()?.items.iter().filter_map(|item| start_of(self.word(item))).find(is_reported)

@@ -1,4 +1,4 @@
-//! Shows a fault in what a macro made at the macro's own code, as well as at its call.
+//! Shows an error in a macro's expansion at the macro's template, as well as at its call.
 
 use clsl_base::{Fault, Span};
 
@@ -6,7 +6,8 @@ use crate::check::Checker;
 use crate::syntax::Form;
 
 impl Checker<'_> {
-    /// The fault moves to the template if that is in the file of the call. So it is reported once, however often the macro is called.
+    /// Moves an error to the macro's template, if that is in the same file as the call. The error is then reported
+    /// once, however often the macro is called.
     pub(super) fn at_template(&self, fault: Fault) -> Fault {
         let (forms, Some(start)) = (self.forms(), fault.template()) else { return fault };
         let is_in_prelude = self.definitions.current().any(|(_, one)| {
