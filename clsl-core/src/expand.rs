@@ -14,7 +14,7 @@ pub(crate) struct Expander {
     interpreter: Interpreter,
 }
 
-/// The steps that some macro code had left when it was interrupted.
+/// The count of steps of some macro code that was interrupted, saved so that it can resume.
 pub(crate) struct Fuel(i64);
 
 impl Expander {
@@ -35,7 +35,8 @@ impl Expander {
         if !visible.has_seen_option.get() {
             return expansion;
         }
-        // The interpreter keeps each variable's value, and an option has another in the next variant.
+        // Reset the interpreter: it caches each variable's value, and an option may have another
+        // value in the next variant.
         let fuel = self.refuel();
         *self = Self::default();
         self.resume(fuel);
@@ -45,12 +46,12 @@ impl Expander {
             .map_err(|fault| if visible.locals.is_top_level() { fault.help(help) } else { fault })
     }
 
-    /// Gives the macros that follow the whole limit of steps. Returns what was left before.
+    /// Gives the macros that follow a full budget of steps. Returns the previous state, for `resume`.
     pub fn refuel(&mut self) -> Fuel {
         Fuel(self.interpreter.refuel())
     }
 
-    /// Goes back to the steps that were left before [`Self::refuel`].
+    /// Restores the count of steps from before [`Self::refuel`].
     pub fn resume(&mut self, fuel: Fuel) {
         self.interpreter.resume(fuel.0);
     }
@@ -97,7 +98,7 @@ impl Locals for TopLevel {
 pub(crate) struct Visible<'a> {
     definitions: &'a Definitions,
     locals: &'a dyn Locals,
-    /// The definitions that have been looked at.
+    /// The definitions that expansions have looked up.
     seen: RefCell<Vec<Id<Definition>>>,
     has_seen_option: Cell<bool>,
 }
@@ -220,7 +221,7 @@ impl Globals for Visible<'_> {
     }
 }
 
-/// The macro of `(name lambda-list form ...)`, whose `rest` follows the name.
+/// Parses a macro's definition, `(name lambda-list form ...)`. `rest` is what follows the name.
 pub(crate) fn macro_definition(
     written: Written<'_>,
     name: Symbol,

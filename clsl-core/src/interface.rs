@@ -18,11 +18,11 @@ use crate::types::{Member, Qualifiers, Scalar, Scalars, Type, Types};
 /// The inputs or the outputs of a stage, whose globals are being declared.
 pub(crate) struct Side {
     is_input: bool,
-    /// How many vertices each global has a value for, if it is an array of those.
+    /// If each global is an array with one element for each vertex, the number of vertices.
     pub per_vertex: Option<u32>,
     /// Whether these are the inputs of a fragment shader.
     pub is_interpolated: bool,
-    /// Whether these are the values of a mesh's primitives, whose locations are counted apart.
+    /// Whether these are the per-primitive values of a mesh, whose locations are counted separately.
     pub per_primitive: bool,
     pub next_location: u32,
 }
@@ -80,7 +80,8 @@ impl Side {
         Ok(self.read_attribute(lower, name, ty))
     }
 
-    /// Refuses a type that cannot be at the next location. `holder` is as in "a vertex buffer".
+    /// Refuses a type that cannot be put at the next location. `holder` names its container in
+    /// errors, such as "a vertex buffer".
     fn check_room(&self, lower: &Lower, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         lower.check_value_type(ty, form, "an input or an output")?;
         lower.check_has_bytes(ty, form, holder)?;
@@ -148,8 +149,8 @@ impl Side {
         lower.add_global(name, ty, role);
     }
 
-    /// Numbers of 64 bits come as their words, which every GPU can fetch. Pairs come as their high parts, and
-    /// then their low parts.
+    /// Reads a vertex attribute. A 64-bit number is fetched as 32-bit words, which every GPU supports. Pairs are
+    /// fetched as their high parts, and then their low parts.
     fn read_attribute(&mut self, lower: &mut Lower, name: Symbol, ty: Type) -> Typed {
         let erased = ty.erased();
         let mut parts = Vec::new();
@@ -177,9 +178,9 @@ impl Side {
     }
 }
 
-/// The next of the globals that values are split into. Reading or writing a value moves it on.
+/// A position in the sequence of globals that values are split into. Reading or writing a value advances it.
 ///
-/// With a `vertex`, those methods take that vertex's element of each global.
+/// When those methods are given a `vertex`, they use that vertex's element of each global.
 #[derive(Clone)]
 pub(crate) struct Cursor(pub Id<Global>);
 
@@ -227,7 +228,7 @@ impl Cursor {
     }
 }
 
-/// The type of the global that carries a `ty`, which holds no struct.
+/// The type of the global that carries a value of the type `ty`, which contains no struct.
 fn carrier(lower: &mut Lower, ty: Type) -> Type {
     if !ty.is_array() {
         return ty.widened();
@@ -237,7 +238,7 @@ fn carrier(lower: &mut Lower, ty: Type) -> Type {
     lower.array(element, length)
 }
 
-/// A value as the type `ty`, which is its carrier or which it is the carrier of.
+/// Converts a value to or from its carrier type. `ty` is the type of the result.
 fn resized(lower: &mut Lower, value: Typed, ty: Type) -> Typed {
     if !ty.is_array() || value.ty == ty {
         return lower.resize(value, ty);
@@ -271,7 +272,7 @@ pub(crate) fn global_count(types: Types<'_>, ty: Type) -> usize {
     globals_before(types, ty, usize::MAX)
 }
 
-/// How many globals the parts of a split type take, up to the one at `position`.
+/// How many globals are taken by the parts of a split type that come before `position`.
 pub(crate) fn globals_before(types: Types<'_>, ty: Type, position: usize) -> usize {
     let mut count = 0;
     for (index, part) in types.parts(ty).into_iter().enumerate().take(position) {

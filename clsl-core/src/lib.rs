@@ -41,7 +41,7 @@ pub use library::Dependencies;
 pub use library::{BuildOption, Constant, ConstantValue, Library, Named};
 pub use options::{Options, Safety};
 
-/// What only clsl's own crates use. It may change in any release.
+/// Internals for clsl's own crates. They may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::library::{Composite, composites, declarations, outline, setting_source};

@@ -9,14 +9,14 @@ use clsl_types::{ClipSpace, Target, VulkanVersion};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Safety {
-    /// They have, unless the code declares `(optimize (safety 0))`.
+    /// Operations have guards, unless the code declares `(optimize (safety 0))`.
     #[default]
     Guarded,
-    /// They have not, unless the code declares a higher safety.
+    /// Operations have no guards, unless the code declares a higher safety.
     Unguarded,
 }
 
-/// A target, and what else there is to choose. A [`Target`] alone converts to these.
+/// A target and the other settings of a compilation. A [`Target`] alone converts to `Options`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
     pub(crate) target: Target,
@@ -29,12 +29,12 @@ pub struct Options {
     defines: Defines,
 }
 
-/// The texts that [`Options::define`] was given. They are kept in place, so that `Options` is `Copy`.
+/// The texts that [`Options::define`] was given. They are stored inline, so that `Options` is `Copy`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Defines {
     /// Each name and then its value, each followed by [`Self::END`].
     bytes: [u8; 1024],
-    /// How many bytes they take, which is more than there are if some were lost.
+    /// How many bytes the texts need. This exceeds the size of `bytes` if some did not fit.
     length: usize,
 }
 
@@ -64,7 +64,7 @@ impl std::fmt::Debug for Defines {
 }
 
 impl Options {
-    /// With names in the code, at the library's safety.
+    /// The default options for `target`: names are kept in the code, and the library's safety is used.
     pub fn new(target: Target) -> Self {
         Self {
             target,
@@ -121,8 +121,9 @@ impl Options {
     /// Sets an option of `define-option`. The value is written as in source, such as `32`, `t` or
     /// `:high`, and may be a Rust `bool`.
     ///
-    /// For an option in the program's `:variants`, this only chooses among those. Any other costs a
-    /// second check of the library's definitions, which [`Library::set_option`](crate::Library::set_option) saves.
+    /// For an option in the program's `:variants`, this only chooses among the variants. Any other
+    /// option makes the compiler check the library's definitions again. Use
+    /// [`Library::set_option`](crate::Library::set_option) to avoid that.
     #[must_use]
     pub fn define(mut self, name: &str, value: impl std::fmt::Display) -> Self {
         self.defines.push(name);
@@ -130,7 +131,7 @@ impl Options {
         self
     }
 
-    /// The name and the value of each option that is set. Of two values for one name, it has the last.
+    /// The name and the value of each option that is set. If a name was set twice, the last value wins.
     pub(crate) fn defines(&self) -> Result<Vec<(String, String)>, Fault> {
         let Some(bytes) = self.defines.bytes.get(..self.defines.length) else {
             return Err(Fault::new(
@@ -168,8 +169,8 @@ impl Options {
         Self { strip, ..self }
     }
 
-    /// Compiles at this safety. One that is not the library's costs a second check of its
-    /// definitions, which [`Library::set_safety`](crate::Library::set_safety) saves.
+    /// Compiles at this safety. If it differs from the library's, the compiler checks the definitions again. Use
+    /// [`Library::set_safety`](crate::Library::set_safety) to avoid that.
     #[must_use]
     #[cfg(feature = "runtime")]
     pub fn safety(self, safety: Safety) -> Self {

@@ -26,11 +26,11 @@ pub(crate) struct File {
     imports: Vec<Id<File>>,
     importers: Vec<Id<File>>,
     has_text: bool,
-    /// The first load that was given this file.
+    /// The number of the first load to which this file was passed directly.
     first_given: Option<u32>,
-    /// This file sees what was given in the loads before this one.
+    /// This file sees the files that were passed to the loads before this number.
     horizon: u32,
-    /// The loads that were given this file along with others.
+    /// The loads to which this file was passed together with other files.
     shared_loads: Vec<u32>,
     /// For each file, whether it sees this one's definitions. It is computed when first needed.
     audience: OnceLock<Vec<bool>>,
@@ -60,7 +60,7 @@ impl Files {
             file.first_given.get_or_insert(load);
             file.shared_loads.extend(is_shared.then_some(load));
             if id.index() >= known {
-                // Typed text sees whatever is loaded.
+                // Text that is typed, as in the REPL, sees everything that is loaded.
                 file.horizon = if is_typed(name) { u32::MAX } else { load };
             }
         }
@@ -93,7 +93,7 @@ impl Files {
         self.texts.iter().rfind(|(_, owner)| owner == file).map(|(positions, _)| positions.clone())
     }
 
-    /// The file that holds a position. A form to evaluate is in none, and nor is a prelude.
+    /// The file that holds a position. It is `None` for a form to evaluate and for a prelude.
     pub fn at(&self, position: u32) -> Option<Id<File>> {
         let after = self.texts.partition_point(|(text, _)| text.start <= position);
         let (text, file) = self.texts.get(after.checked_sub(1)?)?;
@@ -128,7 +128,7 @@ impl Files {
         self.all.iter().map(sees).collect()
     }
 
-    /// For each file, whether it is `start` or some steps by `next` lead to it.
+    /// For each file, whether it can be reached from `start` by following `next` zero or more times.
     fn reached(&self, start: Id<File>, next: fn(&File) -> &[Id<File>]) -> Vec<bool> {
         let (mut reached, mut pending) = (vec![false; self.all.len()], vec![start]);
         while let Some(file) = pending.pop() {

@@ -21,41 +21,41 @@ use crate::syntax::{Datum, Form, List, Node};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DefinitionKind {
-    /// Of `define-function`.
+    /// A `define-function`.
     Function,
-    /// Of `define-shader`.
+    /// A `define-shader`.
     Shader,
-    /// Of `define-program`.
+    /// A `define-program` or a `define-ray-program`.
     Program,
-    /// Of `define-struct`.
+    /// A `define-struct`.
     Struct,
-    /// Of `define-type-alias`.
+    /// A `define-type-alias`.
     TypeAlias,
-    /// Of `define-uniform`.
+    /// A `define-uniform`.
     Uniform,
-    /// Of `define-group`. Its name is a keyword, with the colon.
+    /// A `define-group`. Its name is a keyword, and includes the colon.
     Group,
-    /// Of `define-specialization`.
+    /// A `define-specialization`.
     Specialization,
-    /// Of `define-variable`.
+    /// A `define-variable`.
     Variable,
-    /// Of `define-shared`.
+    /// A `define-shared`.
     Shared,
-    /// Of `define-symbol-macro`.
+    /// A `define-symbol-macro`.
     SymbolMacro,
-    /// Of `defconstant`.
+    /// A `defconstant`.
     Constant,
-    /// Of `define-macro`.
+    /// A `define-macro`.
     Macro,
-    /// Of `defun`, for macro bodies.
+    /// A `defun`, which is a function for macro bodies.
     LispFunction,
-    /// Of `defparameter`, for macro bodies.
+    /// A `defparameter`, which is a variable for macro bodies.
     LispVariable,
-    /// Of `define-option`.
+    /// A `define-option`.
     Option,
-    /// Of `define-enum`.
+    /// A `define-enum`.
     Enum,
-    /// Of `define-flags`.
+    /// A `define-flags`.
     Flags,
 }
 
@@ -101,13 +101,13 @@ pub(crate) enum Namespace {
     Shader,
     Program,
     Group,
-    /// Apart from `Function`, so that a shader function and a macro's helper may share a name.
+    /// The functions of `defun`. They are separate from `Function`, so a shader function may have the same name.
     LispFunction,
     Prelude(Prelude),
 }
 
 impl Namespace {
-    /// Those that hold the user's definitions.
+    /// The namespaces that hold the user's definitions.
     pub const OF_USERS: [Self; 7] = [
         Self::Group,
         Self::Function,
@@ -128,8 +128,8 @@ impl DefinitionKind {
             .map_or("", |(definer, _)| known::name(*definer))
     }
 
-    /// Whether no macro can have the name of its definer. No new definer is reserved, so that none
-    /// breaks a program.
+    /// Whether a macro is forbidden to have the name of this kind's definer. New definers are never
+    /// reserved, so that they break no program.
     pub(crate) fn is_reserved(self) -> bool {
         self as usize <= Self::LispVariable as usize
     }
@@ -165,8 +165,8 @@ pub(crate) struct Definition {
     pub replaced: bool,
 }
 
-/// What a name means of its definition. A struct gives names to several functions, and a group
-/// to its members, which are its slots.
+/// Which part of a definition a name refers to. A struct defines the names of several functions. A group defines the
+/// names of its members, which count as its slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Facet {
     Itself,
@@ -178,7 +178,7 @@ pub(crate) enum Facet {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Definitions {
     pub all: Arena<Definition>,
-    /// Whether any is a uniform or a constant, which every binding must otherwise look for.
+    /// Whether any definition is a uniform or a constant. If none is, a binding need not look for one.
     pub has_variables: bool,
     /// Whether a source has said `(import :glam)`.
     pub has_glam: bool,
@@ -192,10 +192,11 @@ pub(crate) struct Definitions {
     /// The value of each option in the variant being checked, for macro code to read.
     pub option_forms: FastMap<Id<Definition>, Form>,
     names: FastMap<(Namespace, Symbol), (Id<Definition>, Facet)>,
-    /// The names that a built-in may have too, each with the files that have defined it. A
-    /// redefinition adds its file, so that the callers of the old definition get the new one.
+    /// The defined names that may also be a built-in's, each with the files that have defined it. A redefinition adds
+    /// its file, so that the callers of the old definition get the new one.
     shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
-    /// Whether a package's own symbol has a definition. All files see that, even if a built-in has its name.
+    /// Whether a package's own symbol has a definition. Every file sees such a definition, even if
+    /// it shadows a built-in.
     has_packaged_shadows: bool,
     /// What redefinitions have overwritten since the last [`Checkpoint`].
     overwritten: Vec<Overwritten>,
@@ -241,13 +242,13 @@ impl Definitions {
         }
     }
 
-    /// Takes a definition out of force, since a later one has its name.
+    /// Marks a definition as replaced by a later one of the same name.
     pub fn replace(&mut self, earlier: Id<Definition>) {
         self.all[earlier].replaced = true;
         self.overwritten.push(Overwritten::Definition(earlier));
     }
 
-    /// Only the latest checkpoint can be gone back to.
+    /// Saves the current state. Only the latest checkpoint can be rolled back to.
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.overwritten.clear();
         Checkpoint {
@@ -274,10 +275,10 @@ impl Definitions {
         self.packages = checkpoint.packages;
     }
 
-    /// Limits the definition of `name`, which is written at `node`, to the files that see that place.
+    /// Makes the definition of `name`, which is written at `node`, visible only to the files that see that position.
     pub fn shadow(&mut self, namespace: Namespace, name: Symbol, node: Node) {
         let definers = self.shadows.entry((namespace, name)).or_default();
-        // The two differ for a name that a macro wrote: one is its body, and the other its call.
+        // For a name that a macro generated, these are two positions: the macro's body and its call.
         for position in node.home().into_iter().chain([node.span.start]) {
             let file = self.files.at(position);
             if !definers.contains(&file) {
@@ -309,13 +310,13 @@ impl Definitions {
         self.find_facet(namespace, name).filter(|_| !self.is_hidden(namespace, node))
     }
 
-    /// Takes a definition out of force, with no other in its place.
+    /// Removes a definition without replacing it.
     pub fn remove(&mut self, id: Id<Definition>) {
         self.all[id].replaced = true;
         self.shadows.retain(|key, _| self.names.get(key).is_some_and(|(owner, _)| *owner != id));
     }
 
-    /// The user's definitions that are in force, oldest first.
+    /// The user's definitions that have not been replaced or removed, oldest first.
     pub fn current(&self) -> impl Iterator<Item = (Id<Definition>, &Definition)> {
         self.since(0)
     }

@@ -95,7 +95,7 @@ impl Definitions {
         self.name_among(names, symbol, &|other| self.is_in_any(&namespaces, other))
     }
 
-    /// The name that tells `symbol` apart from the others of which `is_rival` is true.
+    /// The shortest name that distinguishes `symbol` from the other symbols for which `is_rival` is true.
     pub fn name_among<'a>(
         &self,
         names: &'a Interner,
@@ -114,8 +114,8 @@ impl Definitions {
         }
     }
 
-    /// What to write at `position` for `symbol`, which has no definition in `namespace`, if a symbol
-    /// of its name in another package has one.
+    /// Help for `symbol`, which has no definition in `namespace`: what to write at `position`, if a symbol of the
+    /// same name in another package has one.
     #[cold]
     pub fn elsewhere(
         &self,

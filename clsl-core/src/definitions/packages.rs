@@ -51,13 +51,13 @@ struct Defined {
     by_name: FastMap<Symbol, Package>,
     /// The package that each global nickname stands for.
     nicknames: FastMap<Symbol, Symbol>,
-    /// Each package and built-in's word such that the package has a definition of that name.
+    /// The pairs of a package and a built-in's word that the package has defined for itself.
     taken: Set<(Symbol, Symbol)>,
     standard_names: OnceLock<Set<&'static str>>,
     glam_names: OnceLock<Set<String>>,
 }
 
-/// The package in which each part of the sources was read. What no part holds is in `clsl-user`.
+/// The package in which each range of the sources was read. Any other position is in `clsl-user`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Regions(Vec<(Range<u32>, Symbol)>);
 
@@ -191,8 +191,8 @@ impl Packages {
         defined.by_name.get(&package).is_some_and(|package| package.exports.contains_key(&word))
     }
 
-    /// The package whose own symbol `word` stands for in `package`. That of a built-in is `clsl`.
-    /// It is `None` if packages take the word from one another in a circle.
+    /// The home package of the symbol that `word` stands for in `package`. For a built-in, that is `clsl`. It is
+    /// `None` if packages import the word from one another in a cycle.
     pub fn home(&self, names: &Interner, mut package: Symbol, word: Symbol) -> Option<Symbol> {
         if is_fixed(word, names.name(word)) {
             return Some(known::CLSL);

@@ -30,12 +30,12 @@ impl<'a> Written<'a> {
         Fault::new(self.forms.span(form), message).made_from(self.forms.template(form))
     }
 
-    /// Where `form` can be edited. One that a macro made cannot be.
+    /// The span at which a suggested edit can change `form`. It is `None` if a macro generated the form.
     pub fn editable(self, form: Form) -> Option<Span> {
         Some(self.forms.span(form)).filter(|_| !self.forms.node(form).is_made())
     }
 
-    /// The help for another language's name, which `form` is.
+    /// The help for `form`, which is a name from another language.
     #[cold]
     pub fn translation(self, form: Form, foreign: Foreign) -> Help {
         match (&foreign, self.editable(form)) {
@@ -56,7 +56,7 @@ impl<'a> Written<'a> {
         self.forms.call(form).map(|(name, _)| name).or_else(|| self.forms.symbol(form))
     }
 
-    /// A symbol that may name `what`: no keyword, `t` or `nil`.
+    /// Checks that `form` is a symbol that can name `what`. A keyword, `t` and `nil` cannot.
     pub fn plain_name(self, form: Form, what: &str) -> Result<Symbol, Fault> {
         let is_plain = |name: &Symbol| {
             !matches!(*name, known::NIL | known::T)
@@ -92,8 +92,8 @@ impl<'a> Written<'a> {
         (rest.take(count), before.or(after), members)
     }
 
-    /// The functions of the struct whose name is `name_form`, and whose slots are in `rest`: each
-    /// one's name, the form that gives it that, and what it does.
+    /// The functions that a struct defines: the name of each, the form that it is named after, and its role.
+    /// `name_form` is the struct's name, and `rest` holds its slots.
     pub fn struct_functions(self, name_form: Form, rest: List) -> Vec<(String, Form, Facet)> {
         let name = self.forms.symbol(name_form).map_or("", |name| self.name(name));
         let mut functions = vec![
@@ -116,8 +116,8 @@ impl<'a> Written<'a> {
         self.names.keyword(name).is_some_and(|word| !word.is_empty())
     }
 
-    /// Whether a definition of `name`, written at `form`, takes a built-in's name. It is refused if
-    /// it cannot.
+    /// Whether a definition of `name`, written at `form`, shadows a built-in. It is an error if
+    /// that name is reserved.
     pub fn takes_built_in(
         self,
         namespace: Namespace,

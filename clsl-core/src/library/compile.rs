@@ -1,4 +1,4 @@
-//! From checked definitions to a program: plan, link each stage, verify, translate, describe.
+//! Compiles checked definitions to a program: plans it, links each stage, verifies, translates and reflects.
 
 use std::borrow::Cow;
 
@@ -25,7 +25,7 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// That of some shaders that no `define-program` joins, in the order that they run.
+    /// A request for shaders that no `define-program` joins. They must be in pipeline order.
     fn of_shaders(
         name: String,
         shaders: Vec<(Id<Shader>, Span)>,
@@ -43,12 +43,12 @@ impl Request<'_> {
     }
 }
 
-/// What a compilation is of.
+/// What to compile.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     /// One variant of a program.
     One(&'a str),
-    /// The program and the variant that an earlier one is, and whether with its offsets and bindings.
+    /// The same program and variant as an earlier `Program`. The flag says whether to keep its offsets and bindings.
     Like(&'a Program, bool),
     /// Every variant of a program.
     All(&'a str),
@@ -68,12 +68,12 @@ impl<'a> Subject<'a> {
 impl Library {
     /// Compiles the program `name`, or the shader of that name as a program of its own.
     ///
-    /// Of a program with variants it gives the one that [`Options::define`] chooses. Each option that
-    /// is not defined has its default, as far as `:only` allows.
+    /// If the program has variants, this compiles the one that [`Options::define`] chooses. An option that is not
+    /// defined has its default, as far as `:only` allows.
     ///
     /// # Errors
     ///
-    /// If nothing has the name, or the target cannot express the program.
+    /// If no program or shader has the name, or the target cannot express the program.
     pub fn compile(&self, name: &str, options: impl Into<Options>) -> Result<Program, Error> {
         self.compile_one(Subject::One(name), &options.into())
     }
@@ -131,7 +131,7 @@ impl Library {
         Ok(self.compile_subject(subject, options)?.swap_remove(0))
     }
 
-    /// Gives at least one program.
+    /// Compiles `subject`. On success, the result has at least one program.
     fn compile_subject(
         &self,
         subject: Subject<'_>,
@@ -151,7 +151,8 @@ impl Library {
         other.as_ref().unwrap_or(self).compile_here(subject, options, &defines)
     }
 
-    /// As [`Self::compile_subject`], where the library has been checked as `options` asks.
+    /// Like [`Self::compile_subject`], for a library that has already been checked with the safety
+    /// and the defines of `options`.
     fn compile_here(
         &self,
         subject: Subject<'_>,
@@ -241,7 +242,8 @@ impl Library {
         Ok(module)
     }
 
-    /// SPIR-V has room for few more values, but finding that out would take long.
+    /// Refuses a shader with too many instructions. SPIR-V has room for few more values, and it
+    /// would be slow to find that out by translating.
     fn check_size(&self, shader: &Shader) -> Result<(), Error> {
         let (database, most) = (&self.database, limits::FORMS as usize);
         if database.catalog.operations <= most
@@ -278,7 +280,7 @@ impl Library {
         self.error([fault.within(self.database.module.names.name(definition.name))])
     }
 
-    /// Fails if a redefinition has broken what `definition` needs.
+    /// Fails if a redefinition has broken `definition` or something that it depends on.
     pub(super) fn check_whole(&self, definition: Option<Id<Definition>>) -> Result<(), Error> {
         match definition.filter(|id| self.database.catalog.resolved(*id).is_none()) {
             Some(broken) => Err(self.error(self.database.catalog.faults_behind(broken))),

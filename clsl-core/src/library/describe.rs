@@ -91,7 +91,7 @@ impl Library {
                 );
             }
         }
-        // What stands before a body says how to use it.
+        // Show only the forms before the body, which say how to use the definition.
         let (head, about) = match definition.kind {
             DefinitionKind::Shader => (definition.rest.take(2), definition.rest.get(2)),
             DefinitionKind::Function | DefinitionKind::Macro | DefinitionKind::LispFunction => {

@@ -10,12 +10,12 @@ use super::Library;
 use crate::options::Safety;
 
 impl Library {
-    /// A library of all that one invocation of `clsl!` or `include_clsl!` defines or imports, with its
-    /// safety and its `#![define]`s. `source` is the `SOURCE` of any of its programs. No file is read.
+    /// Loads everything that one invocation of `clsl!` or `include_clsl!` defines or imports, with the same safety
+    /// and `#![define]`s. `source` is the `SOURCE` of any of its programs. No file is read.
     ///
     /// # Errors
     ///
-    /// Only if this compiler refuses what the macro's accepted.
+    /// Only if this compiler refuses source that the macro's compiler accepted.
     pub fn from_source(source: Source) -> Result<Self, Error> {
         let parts @ SourceParts { texts, roots, guarded, defines, .. } = source_parts(source);
         let mut library = Self::new();
@@ -34,7 +34,7 @@ impl Embedded {
     fn follow(&self, importer: &str, library: Option<&str>, path: &str) -> io::Result<Import> {
         let SourceParts { texts, links, .. } = self.0;
         let alike = || links.iter().filter(|link| (link.1, link.2) == (library, path));
-        // Text that is added later may import from a crate what the embedded text does.
+        // Text that is added later may import the same files from a crate as the embedded text does.
         let link =
             alike().find(|link| link.0 == importer).or_else(|| library.and(alike().next_back()));
         let found = link.and_then(|link| texts.iter().find(|(name, _)| *name == link.3));

@@ -22,7 +22,7 @@ impl Library {
         self.eval_named("<form>", form)
     }
 
-    /// As [`Self::eval`], of a text that messages call `name`.
+    /// Like [`Self::eval`], for a text that messages call `name`.
     #[doc(hidden)]
     pub fn eval_named(&mut self, name: &str, text: &str) -> Result<String, Error> {
         let mut faults = Faults::default();
@@ -40,14 +40,14 @@ impl Library {
         Ok(print(&types, &cells, self.database.types(), &module.names))
     }
 
-    /// The cells of the value of a form, which must have the type `ty`.
+    /// Evaluates a form that must have the type `ty`, and returns its value as the evaluator's cells.
     #[doc(hidden)]
     pub fn eval_cells(&mut self, name: &str, form: &str, ty: &str) -> Result<Vec<u64>, Error> {
         let routine = self.with_form(name, form, |checker, form| checker.check_typed(form, ty))?;
         self.run_alone(routine)
     }
 
-    /// Prints values of the type `ty` as Lisp does, from their cells.
+    /// Returns a function that prints a value of the type `ty`, given as cells, in Lisp's syntax.
     #[doc(hidden)]
     pub fn printer(&mut self, ty: &str) -> Result<impl Fn(&[u64]) -> String + use<'_>, Error> {
         let (ty, database) = (self.read_type(ty)?, &self.database);
@@ -186,7 +186,7 @@ impl Library {
             .map_err(|fault| self.error([fault]))
     }
 
-    /// How many channels a fragment shader gives, if it can be drawn alone into a picture.
+    /// The number of channels that a fragment shader outputs, if it can be drawn by itself into a picture.
     #[doc(hidden)]
     pub fn picture_channels(&self, shader: &str, format: ImageFormat) -> Result<usize, Error> {
         let request = self.request_stages(&[(Stage::Fragment, shader)])?;
@@ -222,5 +222,5 @@ impl Library {
     }
 }
 
-/// A function's code, the function in it, and the global of each uniform that it reads.
+/// A linked function: its executable, its id there, and the global of each uniform that it reads.
 type Linked = (Executable, Id<Function>, Vec<(Id<crate::check::Uniform>, Option<Id<Global>>)>);

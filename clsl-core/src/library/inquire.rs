@@ -1,4 +1,4 @@
-//! What a library tells of its definitions, beside the programs that it compiles.
+//! Queries about a library's definitions, other than compiling them.
 
 use clsl_base::{FastMap, Faults, Id, Location, Span};
 use clsl_ir::types::Layout;
@@ -12,19 +12,19 @@ use crate::lower::{Single, fits, natural_type};
 use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
-/// Something that a source gives a name.
+/// Something that has a name in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Named<'a> {
-    /// A program, or a shader that is one of its own.
+    /// A program, or a shader that is a program by itself.
     Program(&'a str),
     /// A struct, an enum or flags.
     Struct(&'a str),
-    /// A struct's slot: the struct, then the slot.
+    /// A struct's slot: the name of the struct, and then the name of the slot.
     Slot(&'a str, &'a str),
-    /// A program's uniform or resource: the program, then that.
+    /// A program's uniform or resource: the name of the program, and then the name of the uniform.
     Uniform(&'a str, &'a str),
-    /// A program's vertex input: the program, then the input.
+    /// A program's vertex input: the name of the program, and then the name of the input.
     Input(&'a str, &'a str),
     /// A group of `define-group`, by its keyword without the colon.
     Group(&'a str),
@@ -53,7 +53,7 @@ pub struct Constant {
     value: ConstantValue,
 }
 
-/// The value of a [`Constant`], in the type that it has where it meets no other.
+/// The value of a [`Constant`], in its default type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ConstantValue {
@@ -100,7 +100,7 @@ pub struct Composite {
     pub numbers: Vec<f64>,
 }
 
-/// The constants that [`Library::constants`] leaves out, but for those of more than `most` bytes.
+/// The constants that [`Library::constants`] leaves out, except those larger than `most` bytes.
 pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
     let (database, mut found) = (&library.database, Vec::new());
     for (definition, single, about) in library.fixed_constants() {
@@ -121,7 +121,7 @@ pub fn composites(library: &Library, most: u64) -> Vec<Composite> {
     found
 }
 
-/// What is wrong with `text` as Lisp's syntax. Nothing in it is checked.
+/// The syntax errors in `text`. Its forms are only read, and not checked.
 #[cfg(feature = "runtime")]
 pub fn read_faults(name: &str, text: &str) -> Vec<clsl_base::Diagnostic> {
     let (mut database, mut faults) = (Database::default(), Faults::default());
@@ -129,7 +129,8 @@ pub fn read_faults(name: &str, text: &str) -> Vec<clsl_base::Diagnostic> {
     faults.finish(&database.sources).unwrap_or_else(|error| error.diagnostics().to_vec())
 }
 
-/// The top-level forms of sources that may have faults, and the definitions that those expand to, each as text.
+/// The text of each top-level form of `sources`, and of each definition that those expand to. The
+/// sources may have errors.
 pub fn outline(sources: &[(&str, &str)]) -> Vec<String> {
     let (mut database, mut faults) = (Database::default(), Faults::default());
     let mut loader = database.loader(&mut faults);
@@ -138,7 +139,8 @@ pub fn outline(sources: &[(&str, &str)]) -> Vec<String> {
     let defined = database.definitions.current().map(|(_, definition)| definition.form);
     let mut texts = Vec::new();
     for form in read.iter().flat_map(|forms| forms.iter()).chain(defined) {
-        // A macro's forms may share parts, and so be vast in print. Stubs know a definer without its package.
+        // A macro's forms may share parts, so their text can be huge and is cut short. The stubs recognize a definer
+        // only without its package prefix.
         texts.push(
             database.forms.print_start(form, &database.module.names, 1 << 16).replace("clsl:", ""),
         );
@@ -146,8 +148,8 @@ pub fn outline(sources: &[(&str, &str)]) -> Vec<String> {
     texts
 }
 
-/// Programs with no stages, for what has Rust items whether or not a program uses it: one for each
-/// `define-group`; one that has each enum; and, with `every_struct`, one that has each struct that could be in a buffer.
+/// Programs with no stages, which describe whatever gets Rust items even if no program uses it. There is one for each
+/// `define-group`, and one with every enum. With `every_struct`, one more has every struct that a buffer could hold.
 pub fn declarations(library: &Library, every_struct: bool) -> Vec<Program> {
     let database = &library.database;
     let group = |(_, resolved)| {
@@ -206,8 +208,8 @@ impl Library {
         }
     }
 
-    /// The names of the programs; then of the vertex, fragment and compute shaders that no
-    /// program names, each of which is a program of its own.
+    /// The names of the programs, followed by those of the vertex, fragment and compute shaders that no program
+    /// names. Each such shader is a program of its own.
     pub fn programs(&self) -> Vec<String> {
         let programs = || self.of_kind(DefinitionKind::Program);
         let named: FastMap<_, _> = programs()
@@ -237,8 +239,8 @@ impl Library {
         all
     }
 
-    /// Each constant and each numeric option that has one value in the whole library, with that and
-    /// its documentation.
+    /// Each constant and each numeric option that has the same value throughout the library, with
+    /// its value and its documentation.
     fn fixed_constants(&self) -> Vec<(&Definition, Single, Option<Form>)> {
         let (catalog, mut all) = (&self.database.catalog, Vec::new());
         let mut is_varied = vec![false; catalog.options.len()];
@@ -301,7 +303,7 @@ impl Library {
         })
     }
 
-    /// Where something is given its name.
+    /// The place in the source where the name of `named` is defined.
     pub fn locate(&self, named: Named<'_>) -> Option<Location> {
         self.database.sources.locate(self.span_of(named)?)
     }

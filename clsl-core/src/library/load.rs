@@ -9,24 +9,24 @@ use crate::link;
 use crate::options::Safety;
 
 impl Library {
-    /// Adds the definitions of a source, and checks each. `name` is for messages.
+    /// Adds the definitions of a source, and checks each. `name` identifies the source in messages.
     ///
-    /// A definition may follow its use, and replaces one of its name from an earlier load. One that
-    /// takes a built-in's name does not change the sources of earlier loads, or those that it imports.
-    /// A form that is evaluated or expanded later is read in the package in which this source ends.
+    /// A definition may come after its uses, and it replaces any definition of the same name from an earlier load. A
+    /// definition that shadows a built-in does not affect the sources of earlier loads, or those that its source
+    /// imports. Forms that are evaluated or expanded later are read in the package in which this source ends.
     ///
     /// # Errors
     ///
-    /// Gives every mistake that the library would then have, and leaves it as it was.
+    /// If the library would have any mistake. The error lists them all, and the library is left unchanged.
     pub fn load(&mut self, name: &str, text: &str) -> Result<(), Error> {
         self.load_all(&[(name, text)])
     }
 
-    /// As [`Self::load`], of several sources whose definitions may use one another's.
+    /// Like [`Self::load`], for several sources whose definitions may use one another.
     ///
     /// # Errors
     ///
-    /// As [`Self::load`]. A name that two of the sources define is one too.
+    /// As [`Self::load`]. It is also an error if two of the sources define the same name.
     pub fn load_all(&mut self, sources: &[(&str, &str)]) -> Result<(), Error> {
         let (before, mut faults) = (self.database.definitions.clone(), Faults::default());
         if let Some(replaces) = self.add_sources(sources, &mut faults) {
@@ -63,8 +63,8 @@ impl Library {
         Checker::new(&mut self.database, faults, self.safety == Safety::Guarded)
     }
 
-    /// Adds definitions without checking them, if the sources can be read. Says whether the
-    /// earlier ones must be checked again.
+    /// Adds definitions without checking them. Returns whether the earlier definitions must be checked again, or
+    /// `None` if the sources cannot be read.
     pub(super) fn add_sources(
         &mut self,
         sources: &[(&str, &str)],
@@ -125,7 +125,7 @@ impl Library {
         warning.into_iter().for_each(|warning| faults.push(warning.within(name)));
     }
 
-    /// How the stages of `definition` fail to fit, if it is a program.
+    /// The errors in fitting the stages of `definition` together, if it is a program.
     pub(super) fn misfits(&self, definition: Id<Definition>) -> Vec<Fault> {
         let database = &self.database;
         let Some(Resolved::Program(program)) = database.catalog.resolved(definition) else {

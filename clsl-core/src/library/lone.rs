@@ -1,4 +1,4 @@
-//! What a library tells of a form or a type that stands alone, as at a REPL.
+//! Queries about a single form or type outside any source, as at a REPL.
 
 use std::ops::Range;
 
@@ -11,12 +11,12 @@ use crate::link;
 use crate::syntax::{Form, List};
 use crate::types::Type;
 
-/// One form of what was typed.
+/// One top-level form of the text that was typed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// Its bytes in the text.
+    /// The form's range of bytes in the text.
     pub range: Range<usize>,
-    /// Whether it is a definition as it stands. A call of a macro may expand to one too.
+    /// Whether the form is a definition as it is written. A macro call may also expand to one.
     pub defines: bool,
 }
 
@@ -32,15 +32,15 @@ impl Library {
         Ok(link::describe_types(&library.database, &[ty]))
     }
 
-    /// A call of a macro, expanded until it is no longer one, as `macroexpand` does, and printed.
+    /// Expands a macro call until it is no longer one, as `macroexpand` does, and prints the result.
     ///
     /// # Errors
     ///
-    /// If `form` is not one form, or a macro fails.
+    /// If `form` is not exactly one form, or a macro fails.
     pub fn expand(&self, form: &str) -> Result<String, Error> {
         let mut library = self.clone();
         let form = library.with_form("<form>", form, |checker, form| checker.expand_lone(form))?;
-        // A macro's forms may share parts, and so be vast in print.
+        // A macro's forms may share parts, so their text can be huge and is cut short.
         let (names, packages) =
             (&library.database.module.names, &library.database.definitions.packages);
         let prefix =
@@ -48,7 +48,7 @@ impl Library {
         Ok(library.database.forms.print_expansion(form, names, 1 << 24, &prefix))
     }
 
-    /// Makes messages count so many lines before the next text that the library is given.
+    /// Makes messages number the lines of the next text as if `lines` lines came before it.
     #[doc(hidden)]
     pub fn after_lines(&mut self, lines: usize) -> &mut Self {
         self.database.sources.lines_before_next = lines;
@@ -61,7 +61,8 @@ impl Library {
         self.with_form("<form>", text, |checker, form| Some(checker.defines(form))).unwrap_or(false)
     }
 
-    /// The forms of a text that follows so many lines, or none if its last is not finished yet.
+    /// Splits `text` into its top-level forms. Returns `None` if the last form is not finished yet. `lines` is the
+    /// number of lines that came before the text.
     #[doc(hidden)]
     pub fn entries(name: &str, text: &str, lines: usize) -> Result<Option<Vec<Entry>>, Error> {
         let (mut library, mut faults) = (Self::new(), Faults::default());
@@ -73,7 +74,7 @@ impl Library {
             return if is_open { Ok(None) } else { Err(error) };
         }
         let entry = |form| {
-            // Its faults are reported when it is defined or evaluated.
+            // The form's errors are reported later, when it is defined or evaluated.
             let defines = library.checker(&mut Faults::default()).defines(form);
             let place = library.database.sources.locate(library.database.forms.span(form))?;
             Some(Entry { range: place.range(), defines })
@@ -86,7 +87,7 @@ impl Library {
         self.with_read(text, &read, |checker, form| checker.lone_type(form))
     }
 
-    /// Does `work` on the one form of a text. It gives none only where it has reported why.
+    /// Runs `work` on the only form of a text. `work` may return `None` only after it has reported an error.
     pub(super) fn with_form<T>(
         &mut self,
         name: &str,

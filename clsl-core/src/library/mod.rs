@@ -78,14 +78,14 @@ impl Library {
         Self::default()
     }
 
-    /// Sets the safety of code that declares none, for all that is and will be loaded.
+    /// Sets the safety of code that declares none. It applies to everything that is loaded, now or later.
     pub fn set_safety(&mut self, safety: Safety) {
         if std::mem::replace(&mut self.safety, safety) != safety {
             self.check_leniently();
         }
     }
 
-    /// Says where the sources that `import` names come from. With none, an import is an error.
+    /// Sets the resolver that finds the sources which `import` names. Without one, an import is an error.
     pub fn set_resolver(&mut self, resolver: impl Resolver + 'static) {
         self.resolver = Some(Arc::new(resolver));
     }

@@ -1,4 +1,4 @@
-//! Finds definitions by the names that the host gives, which need a package only where two share one.
+//! Finds definitions by the names that the host passes. A name needs a package prefix only if it is ambiguous.
 
 use clsl_base::{DiagnosticKind, Error, Fault, Id, Span, Symbol, known, words};
 
@@ -6,7 +6,7 @@ use super::{Library, Named};
 use crate::definitions::{Definition, Namespace};
 use crate::link;
 
-/// A program, or else a shader, which is a program of its own.
+/// The namespaces to search for a program. A shader counts as a program of its own.
 pub(super) const PROGRAMS: [Namespace; 2] = [Namespace::Program, Namespace::Shader];
 
 impl Library {
@@ -45,12 +45,12 @@ impl Library {
             .help(format!("write {}", words::join(choices, "or")))]))
     }
 
-    /// The name that `program`'s reflection gives the uniform, the resource or the specialization
-    /// `name`, which may be written with its package. If it has none of that name, it is `name` itself.
+    /// The name under which `program`'s reflection lists the uniform, the resource or the specialization `name`,
+    /// which may have a package prefix. If the program has no such item, the result is `name` itself.
     ///
     /// # Errors
     ///
-    /// If the program has several of that name, from different packages.
+    /// If the program has several items of that name, from different packages.
     #[cfg(feature = "runtime")]
     #[doc(hidden)]
     pub fn reflected_name(

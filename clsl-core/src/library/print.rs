@@ -15,7 +15,7 @@ struct Printer<'a> {
     text: String,
 }
 
-/// Values of the language's types, whose cells lie one after another, with a space between.
+/// Prints values of the types `values`, separated by spaces. Their cells follow one another in `cells`.
 pub(crate) fn print(values: &[Type], cells: &[u64], types: Types<'_>, names: &Interner) -> String {
     let mut printer = Printer { types, names, cells: cells.iter(), text: String::new() };
     printer.each(values.iter().copied(), Printer::value);
@@ -45,7 +45,7 @@ impl Printer<'_> {
         scalar.part().float(self.cells.next().copied().unwrap_or(0))
     }
 
-    /// The sums of so many high parts and the low parts after them.
+    /// Reads `count` high parts and then `count` low parts, and returns the value of each pair.
     fn pairs(&mut self, count: u32) -> Vec<f64> {
         let highs: Vec<f64> = (0..count).map(|_| self.take(Scalar::Float)).collect();
         let sum = |high: f64| match self.take(Scalar::Float) {
@@ -55,7 +55,7 @@ impl Printer<'_> {
         highs.into_iter().map(sum).collect()
     }
 
-    /// Lisp has no syntax for an infinity or a NaN, so those are not meant to read back.
+    /// Prints a float. Lisp has no syntax for an infinity or a NaN, so their text cannot be read back.
     fn float(&mut self, number: f64, is_double: bool) {
         let kind = if is_double { "DOUBLE-FLOAT" } else { "SINGLE-FLOAT" };
         let sign = if number < 0.0 { "NEGATIVE" } else { "POSITIVE" };
@@ -95,7 +95,8 @@ impl Printer<'_> {
         }
     }
 
-    /// A keyword, or the form that makes flags. A number that no keywords make is not meant to read back.
+    /// Prints an enum as a keyword, or flags as the form that makes them. The text of an invalid
+    /// number cannot be read back.
     fn keywords(
         &mut self,
         enumeration: &Enumeration,

@@ -1,4 +1,4 @@
-//! Changing definitions one at a time, as at a REPL, where what uses them may be broken for a while.
+//! Changes definitions one at a time, as at a REPL. Their dependents may be broken for a while.
 
 use clsl_base::{Diagnostic, DiagnosticKind, Error, Fault, Faults, Id, Span, words};
 
@@ -8,10 +8,10 @@ use crate::definitions::{Checkpoint, Definition, DefinitionKind, Namespace};
 use crate::options::Options;
 use crate::syntax::Form;
 
-/// The definitions that a program comes from, as they were at one time.
+/// A snapshot of the definitions that a program depends on.
 ///
-/// Two from one library are equal unless one of those definitions was redefined or removed between
-/// them, or a new one took a name that the program uses.
+/// Two snapshots from one library are equal unless, between them, one of those definitions was redefined or removed,
+/// or a new definition took a name that the program uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependencies(Vec<Form>);
 
@@ -40,27 +40,27 @@ impl Library {
         let (next, first) = (self.clone(), checkpoint.count);
         self.database.definitions.roll_back(checkpoint);
         if only_adds {
-            // The catalog must forget what it has learnt of the definitions that are gone.
+            // Check everything again, so that the catalog forgets the definitions that were rolled back.
             self.check_leniently();
         }
         self.change_to(next, first)
     }
 
-    /// Whether the definitions since a checkpoint cannot change what an earlier one means.
-    /// There were so many `symbols` before they were read.
+    /// Whether the definitions added since `checkpoint` are certain not to change the meaning of any earlier one.
+    /// `symbols` is the number of symbols that existed before they were read.
     fn leaves_the_rest(&self, checkpoint: &Checkpoint, symbols: usize) -> bool {
         use DefinitionKind::{Enum, Flags, Function, Program, Shader, Struct, TypeAlias};
         let definitions = &self.database.definitions;
         // A form that was evaluated may have left a generic function broken too.
         let is_whole = !self.has_faults && self.database.catalog.failures.is_empty();
         let is_harmless = |(_, definition): (_, &Definition)| match definition.kind {
-            // Earlier code that wanted one of these would have failed without it.
+            // Any earlier code that used such a name would have had an error, and there is none.
             Function | Program | Shader | Struct | TypeAlias | Enum | Flags if is_whole => true,
             // Broken code may be waiting for one of its functions or its keywords.
             Struct | Enum | Flags => false,
-            // The build may have set it.
+            // The build may have a setting for this option.
             DefinitionKind::Option => false,
-            // No earlier code has the name in it.
+            // If the name is a new symbol, no earlier code mentions it.
             _ => definition.name.index() >= symbols,
         };
         definitions.has_glam == checkpoint.had_glam
@@ -84,7 +84,8 @@ impl Library {
         Some(warnings)
     }
 
-    /// Checks all of `next`, and becomes it unless a definition from `first` on has a mistake.
+    /// Checks the library `next`, and replaces `self` with it unless a definition from the index
+    /// `first` on has an error.
     fn change_to(&mut self, mut next: Self, first: usize) -> Result<Vec<Diagnostic>, Error> {
         let warnings = next.check_leniently();
         let (database, mut faults) = (&next.database, Faults::default());
@@ -130,19 +131,19 @@ impl Library {
         self.database.definitions.current().map(|(_, one)| (one.kind, self.public_name(one)))
     }
 
-    /// What the program `name` comes from: its shaders, and the functions, macros, types, uniforms
+    /// The definitions that the program `name` depends on: its shaders, and the functions, macros, types, uniforms
     /// and constants that those use. A compiled program is stale once this has changed.
     pub fn dependencies(&self, name: &str) -> Dependencies {
         self.dependencies_of(self.find_program(name).as_slice())
     }
 
-    /// As [`Self::dependencies`], of the program that [`Self::compile_stages`] makes.
+    /// Like [`Self::dependencies`], for the program that [`Self::compile_stages`] makes.
     pub fn stage_dependencies(&self, shaders: &NamedShaders<'_>) -> Dependencies {
         let found = shaders.iter().filter_map(|(_, name)| self.find(Namespace::Shader, name));
         self.dependencies_of(&found.collect::<Vec<_>>())
     }
 
-    /// As [`Self::dependencies`], where the definitions in `options` may take other branches.
+    /// Like [`Self::dependencies`], with the defines of `options`, which may select other branches.
     #[doc(hidden)]
     pub fn dependencies_with(&self, name: &str, options: &Options) -> Dependencies {
         let defined = options
@@ -154,7 +155,7 @@ impl Library {
         })
     }
 
-    /// As [`Self::dependencies_with`], of the program that [`Self::compile_stages`] makes.
+    /// Like [`Self::dependencies_with`], for the program that [`Self::compile_stages`] makes.
     #[doc(hidden)]
     pub fn stage_dependencies_with(
         &self,
@@ -169,7 +170,8 @@ impl Library {
 
     fn dependencies_of(&self, roots: &[Id<Definition>]) -> Dependencies {
         let all = Needs::new(&self.database).definitions(roots).into_iter();
-        // A failed load gives its ids back, and never its forms.
+        // Definitions are identified by their forms, because a failed load frees its ids for reuse
+        // but never its forms.
         let mut forms: Vec<_> = all.map(|id| self.database.definitions.all[id].form).collect();
         if roots.iter().any(|id| self.database.catalog.resolved(*id).is_none()) {
             forms.clear();

@@ -14,7 +14,7 @@ struct Bound<'a> {
     name: &'a str,
     ty: Type<'a>,
     group: Group<'a>,
-    /// `None` for a member.
+    /// The binding of a resource, or `None` for a member of a block.
     resource: Option<Binding>,
     is_buffer_array: bool,
     layout: Layout,
@@ -50,7 +50,7 @@ fn bound(program: &Program) -> Vec<Bound<'_>> {
 }
 
 impl Bound<'_> {
-    /// All of its declaration but its name. Structs are compared apart, by their names.
+    /// The declaration as text, without the name. A struct appears only by name, and is compared separately.
     fn declaration(&self) -> String {
         let format = match self.resource.map(Binding::kind) {
             Some(clsl_types::BindingKind::Image(_, format, _)) => format!(" :format :{format}"),
@@ -83,7 +83,7 @@ impl Bound<'_> {
         format!("`{} :group :{}{set}{format}{access}{dynamic}{layout}`", self.ty, self.group.name())
     }
 
-    /// Whether only a change of their declarations can change which of the two comes first.
+    /// Whether the order of the two can change only if their declarations do.
     fn is_beside(&self, other: &Self) -> bool {
         let place =
             |one: &Self| (one.group.name(), one.resource.is_some(), one.readers.iter().next());
@@ -91,7 +91,8 @@ impl Bound<'_> {
     }
 }
 
-/// What a host has made of `old`, and `new` does not fit: each with the thing at fault.
+/// The ways in which `new` does not fit the objects that a host has created for `old`. Each has the
+/// item at fault, and a message.
 fn changes<'a>(
     old: &'a Program,
     new: &'a Program,
@@ -177,7 +178,7 @@ fn changes<'a>(
         compare(whole, "the vertex buffers", buffers);
     }
     for now in new.enums() {
-        // The numbers that the host knows keep their meaning if members are only added at the end.
+        // Members may be added at the end, since the existing numbers then keep their meaning.
         let is_changed = |before: &clsl_types::Enum<'_>| {
             before.is_flags() != now.is_flags()
                 || !before.members().eq(now.members().take(before.members().count()))
@@ -286,7 +287,7 @@ fn changes<'a>(
     if old.target() == Target::WebGpu {
         changes.extend(webgpu_changes(old, new).map(|message| (whole, message)));
     }
-    // Nobody enables a property, but on an older Vulkan the host does enable its extension.
+    // A property needs no enabling, but on an older Vulkan the host must have enabled its extension.
     let version = old.vulkan_version().unwrap_or_default();
     let extensions = version.extensions(old.features().iter().chain(enabled));
     let is_missing = |feature: &&Feature| {
@@ -306,7 +307,8 @@ fn changes<'a>(
     changes
 }
 
-/// In WebGPU two features are part of the layouts, and a device has only the limits that it asked for.
+/// The changes that matter only in WebGPU. There, two features are part of the bind group layouts, and a device has
+/// only the limits that were requested.
 fn webgpu_changes(old: &Program, new: &Program) -> impl Iterator<Item = String> {
     let features = [Feature::TextureAtomics, Feature::VertexStores]
         .into_iter()
@@ -340,7 +342,7 @@ impl Library {
         Ok(self.plans(request)?[0].clone())
     }
 
-    /// The resources of a program that have a `:binding`, and its specializations that have an `:id`, with that.
+    /// The name and the number of each resource with a `:binding`, and of each specialization with an `:id`.
     fn pinned_bindings(&self, program: &str) -> Vec<(&str, u32)> {
         let Ok(plan) = self.request(program).and_then(|request| self.any_plan(&request)) else {
             return Vec::new();
@@ -351,8 +353,8 @@ impl Library {
             .collect()
     }
 
-    /// The uniforms that `old` tells apart from their namesakes by their packages, and that have no
-    /// namesake now. Each would be taken for the other of the two, or for one that is new.
+    /// The uniforms whose names have a package prefix in `old` and no longer need one. Each would be mistaken for the
+    /// other uniform of its name, or for a new one.
     fn renamed_uniforms(&self, old: &Program) -> Vec<(&str, &str)> {
         let Ok(plan) = self.request(old.name()).and_then(|request| self.any_plan(&request)) else {
             return Vec::new();
@@ -376,17 +378,17 @@ impl Library {
         renamed
     }
 
-    /// Compiles the program of `old`'s name, so that it can replace `old` under the same pipeline
-    /// layout, descriptor sets and Rust types. The result has `old`'s reflection: what the source no
-    /// longer reads keeps its place. It is the same variant as `old`, and has its version of Vulkan,
-    /// clip space and memory model, whatever `options` says of those.
+    /// Compiles the program that has `old`'s name, so that the result can replace `old` with the same pipeline
+    /// layout, descriptor sets and Rust types. The result has `old`'s reflection, so a uniform that the source no
+    /// longer reads keeps its offset or its binding. It also has `old`'s variant, version of Vulkan, clip space and
+    /// memory model, whatever `options` says.
     ///
-    /// `enabled` are the device's features, beyond `old`'s, that the new code may need.
+    /// `enabled` lists the features that the device has enabled beyond `old`'s. The new code may use those too.
     ///
     /// # Errors
     ///
-    /// As [`Self::compile`], and with an error of the kind [`DiagnosticKind::LayoutChanged`] for each
-    /// thing that no longer fits.
+    /// As [`Self::compile`]. There is also an error of the kind [`DiagnosticKind::LayoutChanged`]
+    /// for each item that no longer fits.
     pub fn compile_like(
         &self,
         old: &Program,

@@ -21,7 +21,7 @@ pub(super) struct Setting {
     is_pending: bool,
 }
 
-/// What a library says of one of its `define-option`s.
+/// A description of one of a library's `define-option`s.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BuildOption {
     name: String,
@@ -42,12 +42,12 @@ impl BuildOption {
         self.documentation.as_deref()
     }
 
-    /// Its value as source writes it: the one that was set, or else its default.
+    /// The option's value, in source syntax: the one that was set, or else the default.
     pub fn value(&self) -> &str {
         &self.value
     }
 
-    /// All that it can be: `nil` and `t`, or its keywords with their colons. A number has no choices.
+    /// The option's possible values: `nil` and `t`, or its keywords with their colons. This is empty for a number.
     pub fn choices(&self) -> &[String] {
         &self.choices
     }
@@ -58,7 +58,7 @@ impl BuildOption {
     }
 }
 
-/// The name that messages give the text of the setting of the option `name`.
+/// The source name under which messages show the setting of the option `name`.
 pub fn setting_source(name: &str) -> String {
     format!("<define {name}>")
 }
@@ -86,7 +86,7 @@ impl Library {
         Ok(())
     }
 
-    /// Its options, in the order of their definitions.
+    /// The library's options, in the order of their definitions.
     pub fn options(&self) -> Vec<BuildOption> {
         let (database, mut all) = (&self.database, Vec::new());
         for (_, option) in database.catalog.options.iter() {
@@ -105,7 +105,7 @@ impl Library {
         all
     }
 
-    /// A copy with these names set to these values.
+    /// A copy of the library, with each named option set to its value.
     fn with_settings(&self, settings: &[(String, String)]) -> Result<Self, Error> {
         let (mut next, mut faults) = (self.clone(), Faults::default());
         for (name, text) in settings {
@@ -150,7 +150,7 @@ impl Library {
         self.find(Namespace::Variable, name).filter(is_option)
     }
 
-    /// Tells the definitions which of them the settings name, and refuses a new one that names none.
+    /// Attaches each setting to its option's definition. A new setting that names no option is an error.
     pub(super) fn apply_settings(&mut self, faults: &mut Faults) {
         self.database.definitions.settings.clear();
         for setting in &self.settings {
@@ -162,7 +162,7 @@ impl Library {
         }
     }
 
-    /// Notes that each setting has found its option, which may from now on be removed.
+    /// Records that every setting has found its option. From now on, removing that option is not an error.
     pub(super) fn settle_settings(&mut self) {
         self.settings.iter_mut().for_each(|setting| setting.is_pending = false);
     }
@@ -206,7 +206,7 @@ impl Library {
         fault.help(words::suggest(name, &known).unwrap_or_else(listed))
     }
 
-    /// The position of the choice that `text` plainly writes of the option `name`, and that option.
+    /// The option `name`, and the index of its choice that `text` spells literally.
     fn plain_choice(&self, name: &str, text: &str) -> Option<(Id<check::BuildOption>, u32)> {
         let Resolved::Option(id) = self.database.catalog.resolved(self.find_option(name)?)? else {
             return None;
@@ -221,8 +221,8 @@ impl Library {
         Some((id, (0..option.choices.len() as u32).find(is_it)?))
     }
 
-    /// The library with `defines` set, unless this one will do for `program`. Choosing
-    /// one of a program's variants needs no other.
+    /// A copy of the library with `defines` set, or `None` if this library already suits `program`. No copy is needed
+    /// only to choose among a program's variants.
     pub(super) fn defined(
         &self,
         defines: &[(String, String)],
@@ -245,7 +245,7 @@ impl Library {
         (!changes.is_empty()).then(|| self.with_settings(&changes)).transpose()
     }
 
-    /// The positions of the variants of `program` that the library's settings and `defines` leave.
+    /// The indices of the variants of `program` that agree with the library's settings and with `defines`.
     pub(super) fn remaining_variants(
         &self,
         program: &check::Program,

@@ -17,7 +17,7 @@ pub struct Survey {
     library: Library,
     diagnostics: Vec<Diagnostic>,
     globals: Vec<Global>,
-    /// The position of each of `globals`.
+    /// The index in `globals` of each name.
     positions: FastMap<(Namespace, Symbol), usize>,
     /// The form that is written at each position of the sources.
     written: FastMap<u32, Form>,
@@ -30,7 +30,7 @@ pub struct Global {
     pub name: String,
     pub kind: DefinitionKind,
     pub part: Part,
-    /// Where it is written. For a struct's function, that is the struct's name or the slot's.
+    /// Where the name is written. For a struct's function, that is the name of the struct or of the slot.
     pub location: Location,
     /// Where the name of its definition is written.
     pub owner: Location,
@@ -38,7 +38,7 @@ pub struct Global {
     symbol: Symbol,
 }
 
-/// What a [`Global`] is of its definition.
+/// Which part of its definition a [`Global`] names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Itself,
@@ -161,7 +161,7 @@ impl Survey {
         self.library.database.sources.positions(source).start + offset as u32
     }
 
-    /// The position among [`Self::globals`] of what the symbol that starts at a place means.
+    /// The index in [`Self::globals`] of the definition that the symbol at a place refers to.
     pub fn global_at(&self, source: usize, offset: usize, usage: Usage) -> Option<usize> {
         let database = &self.library.database;
         let form = *self.written.get(&self.position(source, offset))?;
@@ -173,7 +173,7 @@ impl Survey {
         self.positions.get(&(*seen.next()?, symbol)).copied()
     }
 
-    /// How code at a place must write `global`, unless its package does not export it.
+    /// How code at a place must write the name of `global`. It is `None` if the name is private to another package.
     pub fn spelling(&self, global: &Global, source: usize, offset: usize) -> Option<String> {
         let database = &self.library.database;
         if database.definitions.packages.is_empty() {

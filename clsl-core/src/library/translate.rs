@@ -12,14 +12,14 @@ use super::Library;
 use crate::check::Shader;
 use crate::link::{self, Plan};
 
-/// All that the code of some stages depends on: their shaders, and the outputs of the last that the
-/// stage after it does not take.
+/// A cache key with everything that the code of some stages depends on: their shaders, and the outputs of the last
+/// one that the next stage does not take.
 type Key = (Vec<Id<Shader>>, Vec<Id<Global>>);
 
 pub(super) struct Translator<'a> {
     library: &'a Library,
     options: backend::Options<'a>,
-    /// Whether several variants will be translated, so that what is made is worth keeping.
+    /// Whether several variants will be translated, so that results are worth caching.
     keeps: bool,
     /// The module of each shader, before the target's transforms.
     modules: FastMap<Key, Module>,
@@ -32,15 +32,16 @@ impl<'a> Translator<'a> {
         Self { library, options, keeps, modules: FastMap::default(), printed: FastMap::default() }
     }
 
-    /// Adds the code of `plan` to `bare`, its reflection. `layout` says where things are bound, if
-    /// that is not `bare` itself.
+    /// Adds the code of `plan` to `bare`, which has only the reflection. `layout` overrides `bare`
+    /// as the source of the bindings.
     pub fn program(
         &mut self,
         plan: &Plan,
         bare: Program,
         layout: Option<&Program>,
     ) -> Result<Program, Error> {
-        // A SPIR-V fragment shader owes nothing to the stages before it. Stages of text share names.
+        // In SPIR-V, a fragment shader can be printed separately from the earlier stages. In GLSL
+        // and WGSL, the stages share names.
         let count = plan.shaders.len();
         let stands_apart = self.keeps
             && bare.target() == Target::Vulkan

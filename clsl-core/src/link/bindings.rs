@@ -1,5 +1,5 @@
-//! Gives each uniform of a program its place: a member of its group's block, a binding, or the id of
-//! a specialization.
+//! Assigns each uniform of a program its position: an offset in its group's block, a binding, or
+//! the id of a specialization.
 
 use clsl_base::{DiagnosticKind, FastMap, Fault, Id, Symbol, sort_by_rank};
 use clsl_ir::ir::Module;
@@ -13,7 +13,7 @@ use crate::check::{
 use crate::definitions::Namespace;
 use crate::types::TypeKind;
 
-/// The bytes of push constants that every device takes.
+/// The size of push constants, in bytes, that every device supports.
 const PUSH_SIZE: u64 = 128;
 
 /// A uniform, which several stages may declare.
@@ -24,19 +24,19 @@ pub(super) struct Entry {
     pub stages: Stages,
     /// Its position in the block, its binding, or its id.
     pub number: u32,
-    /// In the block, or among the specializations.
+    /// The offset in bytes, within the block or within the specializations.
     pub offset: u32,
-    /// The members that stand for the bytes before it which belong to no uniform.
+    /// The padding members that come before this one in the block.
     pub filler: Vec<Filler>,
 }
 
-/// A member of a block that only takes room.
+/// A padding member of a block.
 #[derive(Clone, Copy)]
 pub(super) enum Filler {
     Word,
-    /// A number of 8 or 16 bits, like those of the member that it stands before.
+    /// An 8-bit or 16-bit number, of the same type as those in the member that follows.
     Small(ir::Scalar),
-    /// So many times 16 bytes.
+    /// This many rows of 16 bytes.
     Rows(u32),
 }
 
@@ -45,7 +45,7 @@ pub(super) struct Bindings {
     /// In the order that the stages declare them.
     pub entries: Vec<Entry>,
     by_name: FastMap<Symbol, usize>,
-    /// The names of the uniforms that each shader makes a variant have.
+    /// For each shader, the names of the uniforms that a variant has because of it.
     present: FastMap<Id<Shader>, Vec<Symbol>>,
 }
 
@@ -72,7 +72,7 @@ impl Bindings {
         absent
     }
 
-    /// Those of `members`, which are a whole group.
+    /// The bindings of `members`, which make up a whole group.
     pub fn of_group(catalog: &Catalog, module: &Module, members: &[Id<Uniform>]) -> Self {
         let mut bindings = Self::default();
         members.iter().for_each(|member| _ = bindings.add(catalog, *member, Stages::NONE));
@@ -81,7 +81,7 @@ impl Bindings {
         bindings
     }
 
-    /// Gives the first declaration of the uniform's name.
+    /// Adds a declaration of a uniform, and returns the first declaration that has the same name.
     fn add(&mut self, catalog: &Catalog, id: Id<Uniform>, stages: Stages) -> Id<Uniform> {
         let uniform = &catalog.uniforms[id];
         let index = *self.by_name.entry(uniform.name).or_insert(self.entries.len());
@@ -94,7 +94,7 @@ impl Bindings {
                 filler: Vec::new(),
             });
         }
-        // Programs share a fixed group's set, whatever their stages.
+        // Programs with different stages share a fixed group's set, so its visibility cannot depend on the program.
         let stages = match uniform.fixed {
             Some(_) => uniform.stages.unwrap_or_else(|| Stage::ALL.iter().copied().collect()),
             None => stages,
@@ -112,7 +112,8 @@ impl Bindings {
         }
     }
 
-    /// The warning for the push constant that ends past what every device takes, if one does.
+    /// The warning for the first push constant that ends beyond the size which every device
+    /// supports, if there is one.
     pub fn push_warning(&self, database: &Database) -> Option<Fault> {
         let pushed = self.entries.iter().filter_map(|entry| {
             let uniform = &database.catalog.uniforms[entry.uniform];
@@ -132,7 +133,7 @@ impl Bindings {
         )
     }
 
-    /// The name of a uniform in the reflection. It has its package only if another is named like it.
+    /// The name of a uniform in the reflection. It has a package prefix only if another uniform has the same name.
     pub fn name_of<'a>(&self, database: &'a Database, uniform: Symbol) -> &'a str {
         database
             .definitions
@@ -172,8 +173,8 @@ impl Bindings {
     }
 }
 
-/// The members that take the bytes from `start` to `end`, where a member starts whose widest scalar is
-/// `widest`. Each one's own alignment skips the bytes that are too few for it.
+/// The padding members for the bytes from `start` to `end`. `widest` is the widest scalar of the member at `end`. Any
+/// gap too small for a padding member is skipped by alignment.
 fn filler(mut start: u32, end: u32, widest: ir::Scalar) -> Vec<Filler> {
     let mut members = Vec::new();
     while start.next_multiple_of(4) + 4 <= end {
@@ -189,8 +190,9 @@ fn filler(mut start: u32, end: u32, widest: ir::Scalar) -> Vec<Filler> {
     members
 }
 
-/// What the shaders of the stage at `position` declare and then what they read, in all the variants,
-/// each with the shader. One variant's are in the same order among those of all.
+/// The uniforms of the stage at `position` across all the variants, each with its shader. Those
+/// that the shaders declare come first, and then the globals that they read. The uniforms of any
+/// one variant keep their relative order.
 fn uniforms_of_stage(
     catalog: &Catalog,
     variants: &[Variant],
@@ -214,7 +216,7 @@ fn uniforms_of_stage(
     declared.append(&mut read);
     let mut all = Vec::with_capacity(declared.len());
     for (id, shader) in declared {
-        // Another view of a buffer brings that buffer in.
+        // An alias also brings in the buffer that it is a view of.
         let view = &catalog.uniforms[id];
         all.extend(view.alias.filter(|_| !view.is_absent).map(|buffer| (buffer, shader)));
         all.push((id, shader));
@@ -222,7 +224,7 @@ fn uniforms_of_stage(
     all
 }
 
-/// Places all that any of a program's `variants` has.
+/// Assigns a position to every uniform that any of a program's `variants` has.
 pub(super) fn assign(
     database: &Database,
     variants: &[Variant],

@@ -25,7 +25,7 @@ pub(super) struct Copier<'a> {
     pub globals: FastMap<Id<Global>, Linked>,
     /// The uniform block of each group, once it is needed.
     pub blocks: Vec<(Symbol, Id<Global>)>,
-    /// The input and the output by which a geometry shader hands on its primitive's number.
+    /// The input and the output through which a geometry shader passes on its primitive's id.
     pub relay: Option<[Id<Global>; 2]>,
     /// With no plan, the specializations whose defaults have sized an array.
     in_lengths: Vec<Id<Uniform>>,
@@ -33,7 +33,7 @@ pub(super) struct Copier<'a> {
     preserve_specials: FloatKinds,
 }
 
-/// One function on its way.
+/// The state of copying one function, with the new id of each value and each local.
 struct Renumbering<'a> {
     from: &'a Function,
     to: Function,
@@ -65,8 +65,8 @@ pub(crate) fn link_stage(database: &Database, plan: &Plan, position: usize) -> M
 #[cfg(feature = "eval")]
 type LinkedUniform = (Id<Uniform>, Option<Id<Global>>);
 
-/// A compute module that does nothing, and in it `routine`, which uses no resource. Each uniform
-/// that it reads is a private global, and those are listed in the order of its uses, but for the
+/// Links `routine`, which must use no resource, into a compute module whose entry point does nothing. Each uniform
+/// that the routine reads becomes a private global. Those are listed in the order of its uses, except for the
 /// specializations that size an array, which keep their defaults.
 #[cfg(feature = "eval")]
 pub(crate) fn link_function(
@@ -229,7 +229,7 @@ impl<'a> Copier<'a> {
         copy
     }
 
-    /// In a library, a specialization's id is its place among the uniforms.
+    /// In a library's module, a specialization's id is its index among the uniforms.
     fn formula(&mut self, formula: Formula) -> Formula {
         match self.database.module.types.formulas.step(formula) {
             Step::Number(number) => self.to.types.formulas.number(number),
@@ -382,7 +382,7 @@ impl<'a> Copier<'a> {
                     Value::global(global)
                 }
                 Linked::Constant(constant) => Value::constant(constant),
-                // It is only ever loaded.
+                // Such a global is only ever loaded, and its loads are replaced.
                 Linked::Axes(axes) => axes[0],
             },
             ValueKind::Local(index) => *function.locals[index].get_or_insert_with(|| {

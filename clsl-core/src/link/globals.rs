@@ -20,9 +20,9 @@ pub(super) enum Linked {
     Member(Id<Global>, Id<Constant>),
     /// The only member of each of an array of buffers. The constant is its position.
     Members(Id<Global>, Id<Constant>),
-    /// A variable whose every load gives this.
+    /// A variable whose loads are replaced by this constant.
     Constant(Id<Constant>),
-    /// A variable whose every load gives the vector of these constants and specializations.
+    /// A variable whose loads are replaced by the vector of these constants and specializations.
     Axes([Value; 3]),
 }
 
@@ -131,7 +131,8 @@ impl Copier<'_> {
     fn uniform(&mut self, uniform: &Uniform) -> Linked {
         let bound = uniform.alias.map_or(uniform, |buffer| &self.database.catalog.uniforms[buffer]);
         if uniform.alias.is_some() {
-            // A target that has no views then refuses this one, whichever of them the code uses.
+            // Link the aliased buffer too, so that a target with no aliases refuses the program
+            // whichever view the code uses.
             self.global(bound.global);
         }
         let number = self
@@ -198,7 +199,8 @@ impl Copier<'_> {
         self.add(uniform.name, whole, role)
     }
 
-    /// A group's block has the members of every stage, so that all lay it out alike.
+    /// The global of a group's block. It has the members of every stage, so that all the stages
+    /// give it the same layout.
     fn block(&mut self, group: Group) -> Id<Global> {
         if let Some(&(_, block)) = self.blocks.iter().find(|(name, _)| *name == group.name) {
             return block;
@@ -234,7 +236,7 @@ impl Copier<'_> {
         block
     }
 
-    /// After a geometry or a mesh shader, a fragment shader has a primitive's number only if that hands it on.
+    /// After a geometry or a mesh shader, a fragment shader can read `primitive-id` only if that shader passes it on.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
     pub fn relay_primitive_id(&mut self, fragment: Id<Function>, execution: Execution) {
         let module = &self.database.module;

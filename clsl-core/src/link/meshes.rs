@@ -39,7 +39,7 @@ pub(super) fn payloads(
                 ),
             )
         }
-        // Parts pass by position, so a name in another place would get another's value.
+        // A payload's parts are matched by position, so a name that has moved would get another part's value.
         None => {
             let is_moved = |at: &usize| {
                 name(&given[*at]) != name(&taken[*at])

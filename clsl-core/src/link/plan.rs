@@ -12,13 +12,13 @@ use crate::check::{BuildOption, Database, Program, Shader, Uniform, variant_note
 /// One variant of a program whose stages fit together.
 #[derive(Clone)]
 pub(crate) struct Plan {
-    /// In the order that they run.
+    /// The shaders, in pipeline order.
     pub shaders: Vec<Id<Shader>>,
     /// The uniforms of all the variants.
     pub(super) bindings: Arc<Bindings>,
     /// The options after `:variants`.
     pub(super) options: Vec<Id<BuildOption>>,
-    /// The position of the choice that each of those has.
+    /// For each option, the index of its value.
     pub(super) values: Vec<u32>,
     variants_span: Span,
     pub(super) rays: clsl_types::__private::RayParts,
@@ -32,7 +32,7 @@ impl Plan {
         self.bindings.name_of(database, uniform)
     }
 
-    /// That of a program with no stages, which has these uniforms.
+    /// The plan of a program that has no stages, and only these uniforms.
     pub fn of_group(database: &Database, members: &[Id<Uniform>]) -> Self {
         Self {
             shaders: Vec::new(),
@@ -73,12 +73,12 @@ impl Plan {
         self.bindings.push_warning(database)
     }
 
-    /// Gives each uniform the place that it has in `layout`, which has them all.
+    /// Gives each uniform the offset or the binding that it has in `layout`, which must have them all.
     pub fn pin(&mut self, database: &Database, layout: &clsl_types::Program) {
         Arc::make_mut(&mut self.bindings).pin(database, &clsl_types::__private::whole(layout));
     }
 
-    /// Names the variant, if the program has several.
+    /// Adds a note to `fault` that names the variant, if the program has variants.
     #[cold]
     pub fn with_variant(&self, database: &Database, fault: Fault) -> Fault {
         match self.options.is_empty() {
@@ -128,7 +128,7 @@ pub(crate) fn plans(database: &Database, program: &Program) -> Result<Vec<Plan>,
     Err(faults.errors())
 }
 
-/// Refuses a vertex input whose place is not the same in every variant.
+/// Refuses a vertex input whose position differs between variants.
 fn unlike_inputs(database: &Database, plans: &[Plan]) -> Option<Fault> {
     let shaders = &database.catalog.shaders;
     let first = &shaders[*plans.get(1).and(plans.first())?.shaders.first()?];

@@ -1,4 +1,4 @@
-//! Finds the code that a stage needs: its functions, less guards that cannot fire and dead code.
+//! Finds the code that a stage needs: its functions, without dead code or guards that cannot fire.
 
 use std::borrow::Cow;
 
@@ -11,11 +11,11 @@ pub(super) struct Live<'a> {
     pub id: Id<Function>,
     pub function: Cow<'a, Function>,
     structure: Structure,
-    /// By instruction.
+    /// The liveness of each instruction.
     pub life: Vec<Life>,
 }
 
-/// The functions that calls lead to from `entry`, callees first. They store to none of the outputs `untaken`.
+/// The functions that are reachable from `entry`, callees first. Their stores to the outputs `untaken` are removed.
 pub(super) fn live_functions<'a>(
     module: &'a Module,
     entry: Id<Function>,
@@ -23,7 +23,7 @@ pub(super) fn live_functions<'a>(
     prints: bool,
     untaken: &[Id<Global>],
 ) -> Vec<Live<'a>> {
-    // Of each function that is reached, whether a call of it does nothing but give its result.
+    // For each function that is reached, whether a call of it has no effect other than its result.
     let mut inert = FastMap::default();
     let (mut pending, mut found) = (vec![entry], Vec::new());
     while let Some(id) = pending.pop() {
@@ -79,7 +79,7 @@ pub(crate) fn operations(module: &Module, entry: Id<Function>) -> usize {
     count
 }
 
-/// The position and the callee of each.
+/// The position and the callee of each call in `function`.
 #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few kinds of operand")]
 fn calls(function: &Function) -> impl Iterator<Item = (usize, Id<Function>)> {
     let all = function.instructions.iter().enumerate();

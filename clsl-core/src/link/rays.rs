@@ -14,7 +14,8 @@ struct Pipeline<'a> {
     /// The position of each shader, by its name.
     positions: FastMap<Symbol, usize>,
     groups: Vec<HitGroup>,
-    /// By shader, what its traces can run. After the shaders comes each set of hit shaders, with its members.
+    /// For each shader, what its traces can run. After the shaders there is an entry for each set
+    /// of hit shaders, which lists its members.
     traced: Vec<Vec<usize>>,
     /// Many traces reach the same hit shaders, which are then found only once.
     sets: FastMap<Hits, HitShaders>,
@@ -23,9 +24,9 @@ struct Pipeline<'a> {
 /// The hit shaders that some traces can run.
 #[derive(Clone, Copy)]
 struct HitShaders {
-    /// Their position in `Pipeline::traced`.
+    /// The set's index in `Pipeline::traced`.
     position: usize,
-    /// The first that takes a payload, and the first that takes one of another type.
+    /// The first shader that takes a payload, and the first that takes a payload of a different type.
     takers: [Option<usize>; 2],
 }
 
@@ -94,7 +95,8 @@ impl<'a> Pipeline<'a> {
         let mut groups = written
             .map(|members| group(&members.iter().map(|id| &all[*id]).collect_vec()))
             .collect_vec();
-        // A hit needs a group, even an empty one. Shaders that no `define-ray-program` joins make up one.
+        // A hit needs a hit group, even an empty one. Without a `define-ray-program`, the shaders
+        // form a single group.
         let traces = |shader: &&Shader| shader.uses.handovers.iter().any(|one| one.hits.is_some());
         if groups.is_empty() && shaders.iter().any(traces) {
             groups.push(group(&shaders));
@@ -103,7 +105,7 @@ impl<'a> Pipeline<'a> {
         Self { database, shaders, positions, groups, traced, sets: FastMap::default() }
     }
 
-    /// Checks that all the shaders which a trace or a call can run take its payload. `from` is its own shader.
+    /// Checks that every shader which a trace or a call can run accepts its payload. `from` is the calling shader.
     fn follow(&mut self, from: usize, handover: &Handover) -> Result<(), Fault> {
         let named = self.positions.get(&handover.shader).copied();
         let Some(named) = named.filter(|at| self.shaders[*at].execution.stage() == handover.stage)
@@ -152,7 +154,8 @@ impl<'a> Pipeline<'a> {
         set
     }
 
-    /// `found` is the position of a shader of another stage that has the name.
+    /// The error for a shader that the program does not list. `found` is the index of a shader that
+    /// has the name but the wrong stage.
     #[cold]
     fn unlisted(&self, handover: &Handover, found: Option<usize>) -> Fault {
         let (name, stage) = (self.database.module.names.name(handover.shader), handover.stage);
@@ -200,10 +203,10 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-/// The longest chain of traces from the first shader, unless one can come round to a shader again. The entries
-/// of `traced` after the `shaders` are sets, which add no step.
+/// The length of the longest chain of traces from the first shader, or `None` if there is a cycle. The entries of
+/// `traced` from the index `shaders` on are sets of shaders, and add nothing to the length.
 fn depth(traced: &[Vec<usize>], shaders: usize) -> Option<u32> {
-    // Each shader is on the way once it is entered, and has its depth once it is left.
+    // A depth-first search. A shader that has been entered and has no depth yet is on the current path.
     let (mut is_entered, mut depths) = (vec![false; traced.len()], vec![None; traced.len()]);
     let mut way = vec![(0, traced[0].iter())];
     is_entered[0] = true;

@@ -1,4 +1,4 @@
-//! Describes a program to its host.
+//! Builds a program's reflection.
 
 use std::borrow::Cow;
 
@@ -45,11 +45,11 @@ struct Describer<'a> {
     database: &'a Database,
     table: TypeTable,
     described: FastMap<Type, TypeRef>,
-    /// The structs that addresses reach and that are still to be described, each with its target's index.
+    /// The structs that pointers reach and that have not been described yet, each with the index of its target.
     pending: Vec<(Type, usize)>,
 }
 
-/// The reflection of all that any variant of a program has. It has no code yet, and so no features.
+/// The reflection of everything that any variant of a program has. It has no code yet, and so no features.
 pub(crate) fn reflect(
     database: &Database,
     plan: &Plan,
@@ -105,7 +105,7 @@ pub(crate) fn reflect(
     })
 }
 
-/// Makes what [`reflect`] gave the reflection of the one variant that `plan` is of.
+/// Narrows `whole`, the result of [`reflect`], to the one variant that `plan` describes.
 pub(crate) fn describe_variant(database: &Database, plan: &Plan, whole: Program) -> Program {
     let (mut parts, mut absent_inputs) = (parts::into_parts(whole), Vec::new());
     for &shader in &plan.shaders {
@@ -163,7 +163,7 @@ pub(crate) fn describe_structs(database: &Database, structs: &[Type]) -> Program
     parts::program(ProgramParts { types: describer.table, ..parts::parts_of(&empty).clone() })
 }
 
-/// Describes one type, or else a struct of them all, as a function's values.
+/// Describes a single type, or a struct of several types, such as the values of a function.
 pub(crate) fn describe_types(database: &Database, types: &[Type]) -> OwnedType {
     let mut describer = Describer::new(database);
     let described: Vec<_> = types.iter().map(|ty| describer.ty(*ty)).collect();
@@ -198,7 +198,7 @@ fn texture_shape(shape: Shape, kind: SampleKind, shadow: bool) -> TextureShape {
     }
 }
 
-/// A complex number's is that of its parts.
+/// The reflection's scalar for `scalar`. For a complex number, that is the scalar of its parts.
 pub(super) fn public_scalar(scalar: Scalar) -> clsl_types::Scalar {
     match scalar {
         Scalar::Bool => clsl_types::Scalar::Bool,
@@ -231,7 +231,7 @@ impl<'a> Describer<'a> {
         Cow::Owned(self.database.module.names.name(name).to_owned())
     }
 
-    /// By set, and then the push constants; and the keyword of each.
+    /// The program's groups in the order of their sets, with the push constants last, and the keyword of each.
     fn groups(&self, plan: &Plan) -> (Vec<GroupParts>, Vec<Symbol>) {
         let (catalog, mut groups) = (&self.database.catalog, Vec::<(GroupParts, Symbol)>::new());
         let uniforms = plan.bindings.entries.iter().map(|entry| &catalog.uniforms[entry.uniform]);
@@ -366,7 +366,8 @@ impl<'a> Describer<'a> {
                         buffers: uniform.buffers.map(BufferCount::fixed),
                         attachment: attachment.unwrap_or(0),
                         sampler: None,
-                        // Vulkan lets no other stage see one, even in a group that all stages share.
+                        // Vulkan lets only the fragment stage see a subpass input, even in a group
+                        // that all the stages share.
                         stages: attachment.map_or(stages, |_| Stage::Fragment.into()),
                         documentation,
                     });
@@ -379,7 +380,7 @@ impl<'a> Describer<'a> {
         (uniforms, resources)
     }
 
-    /// Describes a type, and all that its addresses lead to.
+    /// Describes a type, and every type that its pointers reach.
     fn ty(&mut self, ty: Type) -> TypeRef {
         let described = self.part(ty);
         while let Some((target, index)) = self.pending.pop() {
@@ -388,7 +389,8 @@ impl<'a> Describer<'a> {
         described
     }
 
-    /// The index of what a pointer or a slice reaches. A struct is left for later, since it may hold that.
+    /// The index of the type that a pointer or a slice points to. A struct is described later,
+    /// since it may contain that pointer.
     fn target(&mut self, Referent { target, layout, ty, .. }: Referent) -> u32 {
         let Database { definitions, catalog, .. } = self.database;
         let (ty, later) = match (target, ty) {
@@ -512,7 +514,7 @@ impl<'a> Describer<'a> {
         documentation(self.database, definition.rest.get(0)).map(Cow::Owned)
     }
 
-    /// Adds all the numbers of a constant, which is zero if there is none.
+    /// Appends all the numbers of a constant. If `constant` is `None`, they are zeros.
     fn numbers(&self, ty: Type, constant: Option<Id<Constant>>, mut numbers: Vec<f64>) -> Vec<f64> {
         let module = &self.database.module;
         let part = |index: u32| {

@@ -99,7 +99,8 @@ fn primitives(database: &Database, before: &Shader, after: &Shader, span: Span) 
     }
 }
 
-/// A level that the domain uses and that stays 0 would discard every patch.
+/// Checks that the control shader sets every tessellation level that the domain uses. A level left
+/// at 0 would discard every patch.
 fn levels(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     let Execution::TessellationEvaluation { domain, .. } = after.execution else { return None };
     let (needed, types) = match domain {
@@ -138,7 +139,7 @@ struct Passing<'a> {
     inputs: &'a [Varying],
 }
 
-/// The first fault of the values that `before` gives `after`.
+/// The first error in the values that the stage `before` passes to the stage `after`.
 fn passed(database: &Database, before: &Shader, after: &Shader) -> Option<Fault> {
     let check = |passing: &Passing| values(database, passing).or_else(|| names(database, passing));
     let vertices = Passing {
@@ -218,8 +219,8 @@ fn values(database: &Database, passing: &Passing) -> Option<Fault> {
     Some(fault.note(passing.outputs_span, format!("`{giver}` gives its values here")).within(taker))
 }
 
-/// A stage that takes only some values is likely to have miscounted, if it takes one under the name
-/// of another.
+/// Refuses a stage that takes only some values, if it takes one under the name of another. It has
+/// probably miscounted.
 fn misnamed(database: &Database, passing: &Passing) -> Option<Fault> {
     for (form, given) in passing.names {
         let given = as_inputs(database, given, passing);
@@ -249,7 +250,8 @@ fn misnamed(database: &Database, passing: &Passing) -> Option<Fault> {
     None
 }
 
-/// Values pass by position, so two names in the opposite order would get each other's values.
+/// Refuses two names that are given in one order and taken in the other. Values pass by position,
+/// so they would be swapped.
 fn names(database: &Database, passing: &Passing) -> Option<Fault> {
     if passing.inputs.len() != passing.outputs.len()
         || passing.inputs.iter().any(|input| input.is_pinned)
@@ -273,8 +275,8 @@ fn names(database: &Database, passing: &Passing) -> Option<Fault> {
     )
 }
 
-/// The variables that a stage gives, where each that is named like an input stands as that
-/// input's symbol. The two differ if the stages are in different packages.
+/// The variables that a stage gives, with each replaced by the symbol of the input that has the same name. The two
+/// symbols differ if the stages are in different packages.
 fn as_inputs<'a>(
     database: &Database,
     given: &'a [Option<Symbol>],
@@ -294,7 +296,7 @@ fn as_inputs<'a>(
     Cow::Owned(renamed)
 }
 
-/// Two inputs whose names are given in this order, and taken in the other.
+/// Two inputs whose names are given in one order and taken in the other.
 fn crossing<'a>(given: &[Option<Symbol>], inputs: &'a [Varying]) -> Option<[&'a Varying; 2]> {
     let taken_at = |(position, name): (usize, &Option<Symbol>)| {
         let taken = inputs.iter().position(|input| Some(input.name) == *name)?;

@@ -53,8 +53,9 @@ pub(crate) fn check_vertex_storage(
     Ok(())
 }
 
-/// wgpu lets a layout name the stages of meshes and rays only on a device that has them. So there a member of a
-/// `define-group` is hidden from those unless its `:stages` name them. `module` is the linked stage at `position`.
+/// Refuses a mesh or ray stage that reads a member of a `define-group` whose `:stages` do not name it. wgpu lets a
+/// layout name those stages only on a device that has them, so they are not visible by default. `module` is the
+/// linked stage at `position`.
 pub(crate) fn check_extension_groups(
     database: &Database,
     plan: &Plan,
@@ -92,7 +93,8 @@ pub(crate) fn check_extension_groups(
     Ok(())
 }
 
-/// A vertex shader that writes needs wgpu's own feature anyway, which lets it see any binding.
+/// Whether `module` writes a resource. Such a vertex shader needs wgpu's native feature anyway,
+/// which lets it see any binding.
 fn writes_resources(module: &Module) -> bool {
     for (_, function) in module.functions.iter() {
         for instruction in &function.instructions {

@@ -15,9 +15,9 @@ struct Collector<'a, 'l> {
     expander: Expander,
     /// The index of the load's first definition. Only the definitions before it may be replaced.
     first: usize,
-    /// The file of built-ins that the sources are, if they are not the user's.
+    /// The prelude that the sources are, or `None` for the user's sources.
     prelude: Option<Prelude>,
-    /// Calls of what may be macros, each with how many expansions made it.
+    /// The calls that may be macro calls, each with the number of expansions that produced it.
     calls: Vec<(Form, u32)>,
     /// Whether the definitions of earlier loads must be checked again.
     replaces: bool,
@@ -55,7 +55,7 @@ impl Collector<'_, '_> {
         for form in sources.iter().flat_map(|forms| forms.iter()) {
             self.top_level(form, 0);
         }
-        // A macro may follow its call, and may itself come out of another's.
+        // A macro may be defined after its call, or by another macro's expansion, so expand in rounds.
         self.is_expanding = true;
         let (mut expanded, mut rounds) = (true, 0);
         while std::mem::take(&mut expanded) {
@@ -64,7 +64,8 @@ impl Collector<'_, '_> {
                     break;
                 }
                 self.expander.refuel();
-                // A call that waits for its macro is as deep as the expansions that make that.
+                // A call that had to wait for its macro counts as at least as deep as the
+                // expansions that defined the macro.
                 let (before, depth) = (self.calls.len(), depth.max(rounds));
                 self.top_level_call(call, depth);
                 expanded |= self.calls.get(before) != Some(&(call, depth));
@@ -78,7 +79,8 @@ impl Collector<'_, '_> {
         self.replaces
     }
 
-    /// Takes another language's definition for ours, so that the uses of its name are no errors of their own.
+    /// Treats another language's definer as the clsl one, so that the uses of the defined name give
+    /// no further errors.
     #[cold]
     fn define_as_meant(&mut self, form: Form) {
         let Some((head, rest)) = self.loader.forms.call(form) else { return };
@@ -97,7 +99,7 @@ impl Collector<'_, '_> {
             }
             return;
         };
-        // A macro may have the name of any other definer, so that waits with the calls.
+        // A macro may shadow any definer that is not reserved, so such a form waits with the macro calls.
         match defined_by(head).filter(|kind| kind.is_reserved()) {
             Some(kind) => self.define(kind, form, rest),
             None if head == known::PROGN => {
@@ -111,7 +113,7 @@ impl Collector<'_, '_> {
                 }
                 Err(fault) => self.loader.faults.push(fault),
             },
-            // Those in the text were followed when it was read.
+            // Where these forms are written in the text, they were already handled when it was read.
             None if matches!(head, known::IMPORT | known::DEFPACKAGE | known::IN_PACKAGE) => {
                 if self.is_expanding {
                     let (word, article) =
@@ -147,7 +149,7 @@ impl Collector<'_, '_> {
         Ok(())
     }
 
-    /// Expands a call and the calls that come of it, on one tank of fuel, if it names a macro.
+    /// If `call` names a macro, expands it and the calls that it produces, on a single budget of steps.
     fn top_level_call(&mut self, call: Form, depth: u32) {
         let mut pending = vec![(call, depth)];
         while let Some((call, depth)) = pending.pop() {
@@ -311,14 +313,14 @@ impl Collector<'_, '_> {
     fn claim_struct_functions(&mut self, id: Id<Definition>) {
         let Definition { name, name_form, rest, .. } = self.loader.definitions.all[id];
         let name = self.loader.written().name(name).to_owned();
-        // As in Lisp, they are in the package where the definition stands.
+        // As in Lisp, a struct's functions are in the package where its definition stands.
         let package =
             self.loader.definitions.regions.package_at(self.loader.forms.span(name_form).start);
         for (function, form, facet) in self.loader.written().struct_functions(name_form, rest) {
             let word = self.loader.names.intern(&function);
             let function =
                 self.loader.definitions.packages.intern(self.loader.names, package, word);
-            // A slot written twice is the struct's own fault to report.
+            // A slot that is written twice is reported when the struct is checked.
             let repeated = matches!(self.loader.definitions.find_facet(Namespace::Function, function), Some((owner, Facet::Slot(_))) if owner == id);
             if !repeated
                 && let Err(fault) = self.claim(Namespace::Function, function, form, (id, facet))
@@ -385,8 +387,8 @@ impl Collector<'_, '_> {
             self.loader.definitions.replace(earlier);
             self.replaces = true;
         }
-        // Code from an earlier load may have used the built-in that this shadows.
-        // So may it have declared a uniform in the group that this fixes.
+        // Code from an earlier load may have used the built-in that this definition shadows, or
+        // declared a uniform in the group that it fixes.
         self.replaces |= self.first > 0 && (takes_built_in || namespace == Namespace::Group);
         // The interpreter knows the built-ins of macro code, and asks only about their names.
         if self.loader.names.package(name).is_some() {

@@ -68,8 +68,8 @@ impl Loader<'_> {
         imported
     }
 
-    /// Makes the name and the nicknames of a package known. Gives the name, unless the form repeats
-    /// one of those that are `declared`.
+    /// Registers the name and the nicknames of a package. Returns the name, or `None` if the form
+    /// repeats a package in `declared`.
     fn declare_package(
         &mut self,
         form: Form,
@@ -221,7 +221,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Makes the name at `form` stand, in `package`, for what it does in the package `source`.
+    /// Makes the name at `form` mean the same in `package` as it does in the package `source`.
     fn make_present(
         &mut self,
         package: &mut Package,
@@ -272,7 +272,8 @@ impl Loader<'_> {
         Ok(self.names.intern(&name))
     }
 
-    /// As [`Self::word`], of the name of a package. That is copied into each of its symbols' names.
+    /// Like [`Self::word`], for the name of a package. Its length is limited, since it is copied
+    /// into the name of each of its symbols.
     fn package_word(&mut self, form: Form) -> Result<Symbol, Fault> {
         let word = self.word(form)?;
         if self.names.name(word).len() > limits::PACKAGE_NAME {
@@ -346,7 +347,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Reports a fault at `form` unless `word` is one symbol in both `sources`, from which `package` gets it.
+    /// Reports an error at `form` unless `word` is the same symbol in both `sources`, from which `package` gets it.
     fn check_agreement(&mut self, form: Form, word: Symbol, package: Symbol, sources: [Symbol; 2]) {
         let homes = sources.map(|source| self.definitions.packages.home(self.names, source, word));
         if (homes[0].is_some() && homes[0] == homes[1]) || self.faults.is_full() {

@@ -34,7 +34,8 @@ pub(crate) struct Loaded {
 }
 
 impl Loader<'_> {
-    /// Reads sources and all that they import, unless one is missing or past reading, or a package has a fault.
+    /// Reads sources and everything that they import. Returns `None` if one is missing or
+    /// unreadable, or a package has an error.
     pub fn read_all(
         &mut self,
         sources: &[(&str, &str)],
@@ -76,7 +77,7 @@ impl Loader<'_> {
         texts.iter().map(|text| text.top_level).collect()
     }
 
-    /// Makes the package in which the source `name` ends that of the text which is typed later.
+    /// Makes the package in which the source `name` ends the current package, for text that is typed later.
     pub fn enter_package_of(&mut self, name: &str) {
         if !self.definitions.packages.is_empty()
             && let Some(positions) = self.definitions.files.positions_of(name)
@@ -201,7 +202,7 @@ impl Importer<'_, '_> {
         }
         let text = self.loader.sources.decode(&found.name, &found.bytes)?;
         match self.loader.definitions.loaded.get(&found.name) {
-            // Loading it again would undo what has been redefined since.
+            // The file is unchanged, and loading it again would undo any redefinitions since.
             Some(&(source, forms)) if self.loader.sources.text(source) == text => {
                 self.follow_imports(&found.name, forms);
             }

@@ -13,7 +13,7 @@ use crate::definitions::{DEFINERS, DefinitionKind, Namespace};
 use crate::syntax::{Datum, Form, List, Node};
 use crate::types::Type;
 
-/// A part of a text that is read in one package.
+/// A range of a text that is read in one package.
 struct Part {
     start: u32,
     package: Symbol,
@@ -81,7 +81,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Refuses the import of a name that the other package's text lacks, and that no macro has defined.
+    /// Refuses the import of a name that does not appear in the other package's text, and that no macro has defined.
     pub fn check_unseen(&mut self, unseen: &[Unseen]) {
         for &Unseen(Imported { form, word, from, .. }) in unseen {
             let symbol = self.definitions.packages.intern(self.names, from, word);
@@ -101,7 +101,8 @@ impl Loader<'_> {
         }
     }
 
-    /// The forms at top level, out of their `progn`s. Each comes with the end of the outermost form around it.
+    /// The top-level forms, with `progn`s flattened. Each comes with the end position of the
+    /// outermost form around it.
     fn top_level_forms(&self, forms: List) -> Vec<(Form, u32)> {
         let (mut found, mut pending) = (Vec::with_capacity(forms.len()), Vec::new());
         for outermost in forms.iter() {
@@ -170,7 +171,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Makes the names that a top-level form of `package` defines shadow any built-ins.
+    /// Makes the names that a top-level form of `package` defines shadow any built-ins of the same names.
     fn take_defined_names(&mut self, package: Symbol, head: Symbol, rest: List) {
         let kind = match DEFINERS.iter().find(|(definer, _)| *definer == head) {
             Some(&(_, kind)) => kind,
@@ -186,8 +187,8 @@ impl Loader<'_> {
                 words.extend(self.written().leading_name(member));
             }
         }
-        // The checker finds words such as `type` and `values` by their symbols, so these stay the
-        // built-in's unless a function takes their place.
+        // The checker recognizes words such as `type` and `values` by their symbols, so only a
+        // function may shadow those.
         if kind.namespace() != Namespace::Function {
             words.retain(|word| !known::contains(*word));
         }
@@ -201,7 +202,7 @@ impl Loader<'_> {
         }
     }
 
-    /// `interned` holds what each word with no prefix has been found to be in each package.
+    /// Interns the symbols of one text. `interned` caches the symbol of each unprefixed word in each package.
     fn intern_text(
         &mut self,
         all: List,
@@ -238,7 +239,7 @@ impl Loader<'_> {
         }
     }
 
-    /// What `form` is in the package `user`. Its `word` has a colon, as `noise:fbm` has.
+    /// Resolves `form`, whose `word` has a package prefix as `noise:fbm` does, in the package `user`.
     fn prefixed(&mut self, form: Form, word: Symbol, user: Symbol) -> Result<Node, Fault> {
         let (span, whole) = (self.forms.span(form), self.names.name(word).to_owned());
         let marker =
@@ -260,7 +261,7 @@ impl Loader<'_> {
                 )));
         }
         let word = self.names.intern(name);
-        // What glam lacks is reported where it is called, with the name that was meant.
+        // A name that glam lacks is reported at its call instead, with a suggestion.
         let is_open = matches!(package, known::CLSL | known::GLAM | known::KEYWORD);
         if !is_internal && !is_open && !self.definitions.packages.exports(self.names, package, word)
         {

@@ -54,7 +54,7 @@ impl Loader<'_> {
         (!self.faults.has_errors()).then_some(text.top_level)
     }
 
-    /// As [`Self::read`], of a type that names structs as the reflection does.
+    /// Like [`Self::read`], for a type whose structs are named as in the reflection.
     pub fn read_type(&mut self, name: &str, text: &str) -> Option<List> {
         let text = self.read_text(name, text)?;
         let mut structs = Vec::new();

@@ -37,8 +37,8 @@ impl Loader<'_> {
             .help("write `(import :glam)` at top level"))
     }
 
-    /// The function of a name that starts with `glam:`, which is read now if it has not been.
-    /// `is_users` says that the user wrote the name, and so cannot see the helpers, whose names hold a `%`.
+    /// Finds the function of a name that starts with `glam:`, and reads its definition if necessary. `is_users` says
+    /// that the user wrote the name. Users cannot call the helpers, whose names contain a `%`.
     pub fn glam_function(
         &mut self,
         name: Symbol,

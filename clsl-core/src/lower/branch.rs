@@ -1,7 +1,7 @@
-//! Where control flow meets: one type for the values of several exits, and guards.
+//! Joins control flow: gives the values of several exits one type, and builds guards.
 //!
-//! An exit is built with no value. Once all of a construct's exits are known, [`Lower::join`]
-//! finds their type, fits the literals among them, and writes each value into its exit.
+//! An exit is first built with no value. Once all of a construct's exits are known, [`Lower::join`] finds their
+//! common type, converts the literals among them, and writes each value into its exit.
 
 use clsl_base::{CollectVec, Fault};
 use clsl_ir::ir::{Construct, Op, Value, ValueKind, fold};
@@ -27,7 +27,8 @@ pub(crate) enum Given {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arm {
     pub given: Given,
-    /// The terminator's position. Before it there is room for a tuple, if it has several values.
+    /// The position of the terminator. If the exit has several values, the position before it is
+    /// reserved for their tuple.
     pub exit: usize,
 }
 
@@ -38,13 +39,13 @@ pub(crate) enum Joined {
     Never,
     Nothing(Absence),
     One(Type),
-    /// One value, which is what `length` gave of a float vector.
+    /// One value, which is the `length` of a float vector.
     Count(Type, Count),
-    /// One value, which is a choice among numbers that each of these types holds.
+    /// One value, which is a choice among literals. It may still take any of these scalar types.
     Loose(Type, Scalars),
     /// The members of this tuple.
     Several(Type),
-    /// One value, or the members of a tuple, whose history matters where all of them are taken.
+    /// One value or a tuple's members, with a history that matters to a caller who takes all the values.
     WithHistory {
         ty: Type,
         is_tuple: bool,
@@ -64,12 +65,12 @@ impl Joined {
         }
     }
 
-    /// The same, with a type that no longer depends on what the value meets.
+    /// The same result, with its type fixed so that it no longer adapts to its use.
     pub fn settled(self) -> Self {
         if let Self::Loose(ty, _) = self { Self::One(ty) } else { self }
     }
 
-    /// A `values` form that gave more than these.
+    /// A `values` form that gave more values than this result has.
     #[cfg(feature = "eval")]
     pub fn lost(self) -> Option<Form> {
         match self {
@@ -102,7 +103,7 @@ impl Joined {
 const SPECULATED: usize = 8;
 
 impl Lower<'_> {
-    /// Ends the block with the terminator `op`. Gives none if control cannot come here.
+    /// Ends the block with the terminator `op`. Returns `None` if this point is unreachable.
     pub fn exit(&mut self, op: Op, given: Given) -> Option<Arm> {
         if !self.builder.is_reachable() {
             return None;
@@ -113,10 +114,10 @@ impl Lower<'_> {
         Some(Arm { given, exit: self.statement(op, &[]).index() })
     }
 
-    /// Gives the exits one type. Gives none if one of them failed.
+    /// Gives the exits a common type. Returns `None` if one of them had an error.
     pub fn join(&mut self, arms: &[Arm], want: Want) -> Result<Option<Joined>, Fault> {
         if arms.iter().any(|arm| matches!(arm.given, Given::Failed)) {
-            // Where no value is wanted, what follows can still be checked.
+            // If no value is wanted, the code that follows can still be checked.
             return Ok(want.is_nothing().then_some(Joined::Nothing(Absence::Plain)));
         }
         let giving = || {
@@ -193,7 +194,7 @@ impl Lower<'_> {
         Ok(Some(joined))
     }
 
-    /// The one type of some values, which the literals among them take.
+    /// The common type of some values. Any literals among them take that type.
     pub fn common_type(
         &self,
         values: impl Iterator<Item = Argument> + Clone,
@@ -221,8 +222,8 @@ impl Lower<'_> {
         Ok(ty)
     }
 
-    /// The one type of the first of `count` values of some exits, if those that are marked can take it.
-    /// An exit has room for one instruction, which a tuple needs for itself.
+    /// The common type for the first values of some exits, if the loose values among them can take it. Each exit
+    /// gives `count` values. It has room for only one instruction, and a tuple needs that room.
     #[cold]
     pub fn adapted_type(&self, values: &[Argument], count: usize) -> Option<Type> {
         let takes = |value: &Argument, ty: Type| match value.single {
@@ -231,7 +232,7 @@ impl Lower<'_> {
                 typed.ty == ty || ty.erased() == ty && self.may_become(*value, ty)
             }
         };
-        // The first value that is not marked decides, and else the widest number.
+        // The first value that is not loose decides the type. If all are loose, the widest one does.
         let is_fixed =
             |value: &&Argument| value.ty().is_some() && self.holders_of(**value) == Scalars::NONE;
         let fixed = values.iter().find(is_fixed).and_then(|value| value.ty());
@@ -284,7 +285,7 @@ impl Lower<'_> {
         value.as_constant().map(Value::constant)
     }
 
-    /// Refuses a texture or an image where a value is kept.
+    /// Refuses a texture or an image where a value must be stored or returned.
     pub fn storable(&self, typed: Typed, form: Form) -> Result<Typed, Fault> {
         if !typed.ty.is_handle() {
             return Ok(typed);
@@ -317,7 +318,7 @@ impl Lower<'_> {
         }
     }
 
-    /// What `build` gives where `condition` holds, and zero where not. `ty` may be `VOID`.
+    /// Runs `build` where `condition` is true, and gives zero where it is false. `ty` may be `VOID`.
     pub fn guard(
         &mut self,
         condition: Option<Typed>,
@@ -340,7 +341,7 @@ impl Lower<'_> {
         Typed { value: construct.value(), ty }
     }
 
-    /// The value of an `If` that has just been closed, with no branch if both sides are cheap.
+    /// The value of an `If` that has just been closed. If both sides are cheap, the `If` becomes a `Select`.
     pub fn flatten(&mut self, construct: Construct) -> Value {
         let function = &self.builder.function;
         let (head, inside) = (
@@ -374,7 +375,7 @@ impl Lower<'_> {
         }
     }
 
-    /// Whether an instruction is cheap, and defined whatever the condition around it.
+    /// Whether an instruction is cheap, and is defined even when the condition around it is false.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn is_speculable(&self, at: usize) -> bool {
         let function = &self.builder.function;

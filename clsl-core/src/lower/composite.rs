@@ -7,7 +7,7 @@ use super::{Lower, Typed};
 use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
-    /// A component, column, element or member that the composite has.
+    /// The component, column, element or member at `index`, which must be in range.
     pub fn part(&mut self, whole: Typed, index: u32) -> Typed {
         if whole.ty.has(Scalar::Pair) {
             let halves = [0, 1].each(|half| {
@@ -28,7 +28,7 @@ impl Lower<'_> {
         }
     }
 
-    /// A composite of its parts; those of a vector may be vectors too.
+    /// Constructs a composite from its parts. The parts of a vector may themselves be vectors.
     pub fn assemble(&mut self, ty: Type, parts: &[Typed]) -> Typed {
         if ty.has(Scalar::Pair) {
             let halves = [0, 1].each(|half| {
@@ -47,7 +47,7 @@ impl Lower<'_> {
         }
     }
 
-    /// A vector or a matrix of what `make` gives for each position; of a scalar type, that alone.
+    /// Constructs a vector or a matrix by calling `make` for each position. For a scalar type, `make` is called once.
     pub fn by_part(&mut self, ty: Type, mut make: impl FnMut(&mut Self, u32) -> Typed) -> Typed {
         let mut parts = [make(self, 0); 4];
         let Some(count) = self.types().part_count(ty) else { return parts[0] };
@@ -57,12 +57,12 @@ impl Lower<'_> {
         self.assemble(ty, &parts[..count as usize])
     }
 
-    /// A vector's component, or a scalar, which goes with each component.
+    /// The component `index` of a vector. A scalar is returned as it is, since it applies to every component.
     pub fn component(&mut self, value: Typed, index: u32) -> Typed {
         if value.ty.is_vector() { self.part(value, index) } else { value }
     }
 
-    /// A scalar as a vector of `ty` with it in each component, or a real as a complex number.
+    /// Converts a scalar to `ty`: a vector with it in every component, or a complex number with it as the real part.
     #[inline]
     pub fn spread(&mut self, value: Typed, ty: Type) -> Typed {
         if value.ty == ty {
@@ -96,14 +96,14 @@ impl Lower<'_> {
         self.raw(Op::Swizzle, ty, &operands[..=components.len()])
     }
 
-    /// Whether an integer of either kind is from 0 to below the `:uint` `length`.
+    /// Whether a signed or unsigned `index` is at least 0 and less than the `:uint` `length`.
     pub fn is_below(&mut self, index: Typed, length: Typed) -> Typed {
         let index = self.reinterpret(index, Scalar::Uint);
         let below = self.binary(Op::Less, index, length);
         if below.ty.is_vector() { self.op(Op::All, Type::BOOL, [below]) } else { below }
     }
 
-    /// Both conditions, either of which may be missing.
+    /// The conjunction of two conditions, either of which may be missing.
     pub fn both(&mut self, a: Option<Typed>, b: Option<Typed>) -> Option<Typed> {
         match (a, b) {
             (Some(a), Some(b)) => Some(self.binary(Op::And, a, b)),

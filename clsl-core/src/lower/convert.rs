@@ -7,13 +7,13 @@ use super::{Argument, Lower, Typed};
 use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
-    /// The same bits as the other kind of integer, or as the same.
+    /// Reinterprets an integer's bits as `scalar`. Nothing is built if it already has that type.
     pub fn reinterpret(&mut self, value: Typed, scalar: Scalar) -> Typed {
         let ty = value.ty.with_scalar(scalar);
         if ty == value.ty { value } else { self.op(Op::Bitcast, ty, [value]) }
     }
 
-    /// Any number as the nearest floats of the type `scalar`, in the same shape.
+    /// Converts any number to the nearest floats of the type `scalar`, keeping its shape.
     pub fn float_of(&mut self, value: Typed, scalar: Scalar) -> Typed {
         let ty = value.ty.with_scalar(scalar);
         match value.ty.scalar() {
@@ -41,8 +41,8 @@ impl Lower<'_> {
         }
     }
 
-    /// Floats as `:int` values, rounded towards zero: the nearest that fits, and 0 for a NaN.
-    /// `unrounded` is what they were rounded from, or they themselves.
+    /// Converts floats to `:int`, rounding towards zero and saturating. A NaN gives 0. `unrounded` is the value that
+    /// `whole` was rounded from, or `whole` itself.
     pub fn integer_of(&mut self, whole: Typed, unrounded: Typed) -> Typed {
         let ty = whole.ty.with_scalar(Scalar::Int);
         let fitting = match whole.ty.has(Scalar::Float) {
@@ -53,7 +53,7 @@ impl Lower<'_> {
         self.op(Op::Convert, ty, [fitting])
     }
 
-    /// Floats as `:uint` values, rounded towards zero: the nearest that fits, and 0 for a NaN.
+    /// Converts floats to `:uint`, rounding towards zero and saturating. A NaN gives 0.
     pub fn unsigned_of(&mut self, float: Typed) -> Typed {
         let ty = float.ty.with_scalar(Scalar::Uint);
         if !self.guarded {
@@ -82,8 +82,8 @@ impl Lower<'_> {
         self.op(Op::Clamp, double.ty, [number, low, high])
     }
 
-    /// Tests bits, because `IsNan` makes the whole stage keep NaNs and signed zeros, which slows
-    /// all of its arithmetic.
+    /// Converts floats to `:int` with saturation. It tests bits, because `IsNan` makes the whole stage preserve NaNs
+    /// and signed zeros, which slows all of its arithmetic.
     fn saturated(&mut self, whole: Typed, unrounded: Typed) -> Typed {
         let bits = self.reinterpret(unrounded, Scalar::Int);
         let magnitude = self.against(Op::LogAnd, bits, i32::MAX);
@@ -97,7 +97,7 @@ impl Lower<'_> {
         self.select(is_far, far, integer)
     }
 
-    /// What to write to make an argument a value of `wanted`, where there is a plain way.
+    /// Help that says how to convert `argument` to the type `wanted`, if there is a simple way.
     #[cold]
     pub fn conversion_advice(&self, argument: Argument, wanted: Type) -> Option<Help> {
         let found = argument.ty().unwrap_or(wanted.component());
@@ -106,7 +106,7 @@ impl Lower<'_> {
                 format!("write {}", self.list_keywords(&enumeration.members, "or")).into(),
             );
         }
-        // What `incf` stores is written nowhere, so nothing can be put around it.
+        // The value that `incf` stores has no form in the source, so no conversion can be wrapped around it.
         let is_sum = self
             .forms
             .call(argument.form)
@@ -126,10 +126,10 @@ impl Lower<'_> {
     }
 }
 
-/// Stands for the user's form, in a conversion that is written around it.
+/// A placeholder for the user's form, in the text of a conversion that wraps it.
 const HOLE: &str = "\0";
 
-/// A form that makes `form`, of the type `found`, a value of `wanted`.
+/// The text of a form that converts `form` from the type `found` to the type `wanted`.
 fn converted(form: String, found: Type, wanted: Type) -> Option<String> {
     let (from, to, constructor) = (found.scalar()?, wanted.scalar()?, wanted.keyword()?);
     Some(match (from, to) {

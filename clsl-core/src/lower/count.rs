@@ -1,8 +1,8 @@
-//! Follows the number that `length` gives of a float vector. In GLSL that call is the Euclidean
-//! length, so a count that is used as one is refused.
+//! Tracks the *count* that `length` gives for a float vector. In GLSL that call is the Euclidean length, so using the
+//! count as a distance is an error.
 //!
-//! A count is an ordinary integer whose [`Argument`] has a form of its own: a copy of the form that
-//! gave it, under which the [`Count`] is stored. So no other value has to carry anything.
+//! A count is an ordinary integer. Its [`Argument`] has a fresh copy of the form that gave it, and the [`Count`] is
+//! stored under that copy. So other values need no extra field.
 
 use clsl_base::Fault;
 
@@ -19,7 +19,8 @@ pub(crate) struct Count {
     pub is_derived: bool,
     /// Whether it has passed through a variable or a constant.
     pub is_named: bool,
-    /// The index of a variable that it was read from, if a loop may yet assign that another value.
+    /// The index of the variable that the count was read from, if a loop may still assign that
+    /// variable another value.
     pub unless_assigned: Option<u32>,
 }
 
@@ -36,7 +37,7 @@ impl Lower<'_> {
         Argument { form, ..argument }
     }
 
-    /// The count that an argument with this form is, if it is one.
+    /// The count that is stored under an argument's `form`, if there is one.
     #[inline]
     pub fn count_at(&self, form: Form) -> Option<Count> {
         if self.counts.is_empty() { None } else { self.counts.get(&form).copied() }
@@ -63,7 +64,7 @@ impl Lower<'_> {
         let mut joined = values.clone().find_map(|value| self.count_at(value.form))?;
         for value in values {
             match self.count_at(value.form) {
-                // A function's value outlives the variable that this would wait for.
+                // A function's result outlives the variable that a deferred error would wait for.
                 Some(Count { unless_assigned: Some(_), .. }) => return None,
                 Some(count) => joined.is_derived |= count.is_derived,
                 None if value.literal().is_some() => joined.is_derived = true,
@@ -73,7 +74,7 @@ impl Lower<'_> {
         Some(joined)
     }
 
-    /// One value, which stays a count if it is one, and keeps a mark that it has just been given.
+    /// Wraps one value as an expression, keeping its mark if it is a count or has just been marked as loose.
     #[inline]
     pub fn one(&mut self, argument: Argument) -> Expression {
         let is_loose = self.loose.last().is_some_and(|mark| mark.form == argument.form);

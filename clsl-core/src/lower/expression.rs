@@ -1,4 +1,4 @@
-//! What a form gives: nothing, a number written in the code, a value, or several.
+//! The result of a form: nothing, a literal, a value, or several values.
 
 use clsl_base::CollectVec;
 use clsl_ir::ir::Value;
@@ -19,7 +19,7 @@ impl Typed {
     /// Stands where there is no value.
     pub const NOTHING: Self = Self { value: Value::literal(0), ty: Type::VOID };
 
-    /// The same value as another type that the IR holds alike.
+    /// The same value with another type, which must have the same representation in the IR.
     pub fn retyped(self, ty: Type) -> Self {
         Self { ty, ..self }
     }
@@ -32,7 +32,7 @@ impl Typed {
 /// One value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Single {
-    /// An exact number, which has no type until it meets one.
+    /// An exact number, which gets its type from where it is used.
     Literal(Literal),
     Value(Typed),
 }
@@ -49,7 +49,7 @@ impl Argument {
         Self { single: Single::Value(typed), form }
     }
 
-    /// None for a literal.
+    /// The value's type, or `None` for a literal.
     pub fn ty(self) -> Option<Type> {
         match self.single {
             Single::Literal(_) => None,
@@ -65,7 +65,8 @@ impl Argument {
     }
 }
 
-/// Two or more values, or one that must be remembered with its form or its [`History`], kept by the [`Lower`].
+/// A range of values that the [`Lower`] stores. There are two or more, or one that must keep its
+/// form or its [`History`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Several {
     first: u32,
@@ -76,9 +77,9 @@ pub(crate) struct Several {
 /// How a form's values came about.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct History {
-    /// Whether Lisp would give more on some path: these are what every branch has.
+    /// Whether some branch gives more values than these, which are those that every branch has.
     pub is_uneven: bool,
-    /// A `values` form that gave them on some path.
+    /// A `values` form that gave the values on some path.
     pub written: Option<Form>,
     /// Whether that form gave more values than these.
     pub has_lost: bool,
@@ -87,20 +88,21 @@ pub(crate) struct History {
 /// Why a form gives no value, for the message where one is wanted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Absence {
-    /// It is a statement.
+    /// The form is a statement.
     Plain,
-    /// It is `(discard)`, or an `ecase` that no key matched: it gives the zero of any type.
+    /// The form is `(discard)`, or an `ecase` that no key matched. It can stand for the zero of any type.
     Discarded,
-    /// One of its branches gives none, or is missing.
+    /// One of the form's branches gives no value, or is missing.
     Branch,
-    /// As `Branch`, where this `values` form is another branch.
+    /// Like `Branch`, where another branch is this `values` form.
     Lost(Form),
-    /// Its branches give these two types. One of the branches may be a `values` form.
+    /// The form's branches give these two different types. The third field is a branch that is a
+    /// `values` form, if any.
     Mismatch(Type, Type, Option<Form>),
 }
 
 impl Absence {
-    /// The same reason, with the `values` form, if there is one, whose values it costs.
+    /// The same reason, recording `lost` as the `values` form whose values are lost.
     pub fn losing(self, lost: Option<Form>) -> Self {
         match self {
             Self::Mismatch(a, b, _) => Self::Mismatch(a, b, lost),
@@ -136,7 +138,7 @@ impl Expression {
         }
     }
 
-    /// A `values` form that loses a value, where only the first `kept` of these are kept.
+    /// The `values` form, if any, that loses a value when only the first `kept` values are kept.
     pub fn lost(self, kept: usize) -> Option<Form> {
         match self {
             Self::Nothing(Absence::Lost(form)) => Some(form),
@@ -161,9 +163,9 @@ pub(crate) enum Want {
     Nothing,
     One,
     All,
-    /// All of them, as the outputs of a shader.
+    /// All the values, as the outputs of a shader.
     Outputs,
-    /// None of them, where they would be a shader's outputs if every branch gave some.
+    /// No values, in a position where they would be a shader's outputs if every branch gave some.
     LostOutputs,
 }
 

@@ -1,12 +1,12 @@
-//! Gives each read of a variable that is never assigned the variable's first value.
+//! Replaces each read of a variable that is never assigned by the variable's initial value.
 //!
-//! Inside a loop, the checker cannot yet tell whether a variable from outside will be assigned, so
-//! it loads the variable. Code must be judged alike in both positions, above all by the uniformity
-//! analysis. So once a function is complete, this pass draws the conclusions that the checker draws
-//! outside a loop: a choice by a constant depends only on what it chooses.
+//! Inside a loop, the checker cannot yet tell whether a variable from outside will be assigned, so it loads the
+//! variable. But code must be judged the same inside and outside a loop, especially by the uniformity analysis. So
+//! once a function is complete, this pass applies the rule that the checker applies outside a loop: a choice by a
+//! constant depends only on the value that it chooses.
 //!
-//! Arithmetic on constants is followed, and is not rewritten. It is uniform as it stands, and a
-//! target may refuse a constant operand even in code that a guard keeps from running.
+//! Arithmetic on constants is tracked, but not rewritten. It is already uniform, and a target may refuse a constant
+//! operand even in code that a guard keeps from running.
 
 use std::ops::Range;
 
@@ -18,9 +18,9 @@ use clsl_ir::types::Type;
 #[derive(Clone, Copy)]
 enum Finding {
     Nothing,
-    /// This value takes its place in every later instruction.
+    /// This value replaces the result in every later instruction.
     Replaced(Value),
-    /// It is known to be this constant.
+    /// The result is known to be this constant.
     Constant(Value),
 }
 
@@ -36,8 +36,8 @@ struct Forwarder<'a> {
     has_known_exit: bool,
 }
 
-/// `first_values` has, by local, the value of each variable whose loads are to be replaced.
-/// A function that has a fault may be ill formed, so unless `is_whole` nothing more is done.
+/// Runs the pass. `first_values` has, for each local, the value that replaces its loads, if any. A function with an
+/// error may be ill formed, so unless `is_whole`, only the loads are replaced.
 pub(crate) fn forward(
     module: &mut Module,
     function: &mut Function,
@@ -79,7 +79,7 @@ pub(crate) fn forward(
 }
 
 impl Forwarder<'_> {
-    /// Says whether anything has been found out about one of the operands at these places in the pool.
+    /// Updates the operands in this range of the pool, and returns whether anything new is known about any of them.
     #[inline]
     fn replace_operands(&mut self, operands: Range<usize>) -> bool {
         let mut has_news = false;
@@ -121,7 +121,7 @@ impl Forwarder<'_> {
         (constants[constant].ty == Type::BOOL).then(|| constants.bits(constant) == Some(1))
     }
 
-    /// Follows an operation that has no effect, one of whose operands has become better known.
+    /// Simplifies an operation with no effects, now that more is known about one of its operands.
     fn simplify(&mut self, index: usize) {
         let instruction = self.function.instructions[index];
         if let Some(value) = self.deciding_operand(&instruction) {
@@ -139,7 +139,7 @@ impl Forwarder<'_> {
         self.findings[index] = folded.map_or(Finding::Nothing, Finding::Constant);
     }
 
-    /// The one operand, or part of one, that is an instruction's result whatever the others are.
+    /// The operand, or the part of one, that is the instruction's result whatever the other operands are.
     fn deciding_operand(&self, instruction: &Instruction) -> Option<Value> {
         match (instruction.op, self.function.operands(instruction)) {
             (Op::And | Op::Or, &[a, b]) => {
@@ -207,7 +207,7 @@ impl Forwarder<'_> {
         if !self.has_known_exit {
             return;
         }
-        // As in `(and varying nil)`, an `If` whose blocks give the same truth gives that.
+        // If both blocks of an `If` give the same boolean, so does the `If`, as in `(and varying nil)`.
         let structure = self.structure.get_or_insert_with(|| Structure::new(self.function));
         let Some(construct) = structure.parent(index) else { return };
         let first_exit = structure.block_end(construct);

@@ -1,4 +1,4 @@
-//! Fits keywords written in the code to the enums and the flags that they meet.
+//! Converts keyword literals to the enums and the flags that they are used as.
 
 use clsl_base::{Fault, Symbol, words};
 use clsl_ir::ir::Op;
@@ -11,20 +11,19 @@ use crate::types::{EnumKind, Type};
 const LISTED: usize = 20;
 
 impl Lower<'_> {
-    /// A keyword as a value that has met no enum yet.
+    /// A keyword as a value that has not been converted to an enum yet.
     pub fn keyword(&mut self, keyword: Symbol) -> Typed {
         let ty = self.records.enumerations.keywords(vec![keyword]);
         self.constant(ty, keyword.index() as u32)
     }
 
-    /// The keywords that a value of `ty` may be, if it has met no enum yet.
+    /// The keywords that a value of the type `ty` may be, if it has not been converted to an enum yet.
     pub fn keywords_of(&self, ty: Type) -> Option<&[Symbol]> {
         let enumeration = self.records.enumerations.get(ty)?;
         (enumeration.kind == EnumKind::Keywords).then_some(&enumeration.members)
     }
 
-    /// Turns a value that has met no enum yet into one of `ty`, which must have each keyword that the
-    /// value may be.
+    /// Converts a keyword value to the enum or the flags `ty`, which must have every keyword that the value may be.
     pub fn fit_keyword(&mut self, value: Typed, ty: Type, form: Form) -> Result<Typed, Fault> {
         let mut numbers = Vec::new();
         for &keyword in self.keywords_of(value.ty).unwrap_or_default() {
@@ -52,7 +51,7 @@ impl Lower<'_> {
         }
     }
 
-    /// The keywords that any of `values` may be, if none of those has met an enum or is anything else.
+    /// All the keywords that `values` may be, or `None` if any of them is not a plain keyword value.
     fn all_keywords(&self, values: &[Argument]) -> Option<Vec<Symbol>> {
         let mut members = Vec::new();
         for value in values {
@@ -61,7 +60,7 @@ impl Lower<'_> {
         Some(members).filter(|members| !members.is_empty())
     }
 
-    /// The one type of some values, among which is a keyword, an enum or flags of the type `first`.
+    /// The common type of some values, one of which is a keyword, an enum or flags of the type `first`.
     pub fn common_enum(&self, first: Type, values: &[Argument]) -> Result<Type, Absence> {
         let united = self.all_keywords(values);
         if let Some(ty) =
@@ -76,7 +75,7 @@ impl Lower<'_> {
         for value in values {
             let other = match value.single {
                 Single::Value(typed) if typed.ty == ty => continue,
-                // Only a constant fits with no code, for which an exit has no room.
+                // Only a constant can be converted without instructions, and an exit has no room for any.
                 Single::Value(typed)
                     if self.keywords_of(typed.ty).is_some()
                         && typed.value.as_constant().is_some()
@@ -92,7 +91,7 @@ impl Lower<'_> {
         Ok(ty)
     }
 
-    /// The first of some keywords, for a message.
+    /// Lists keywords for a message. A long list is cut short.
     #[cold]
     pub fn list_keywords(&self, keywords: &[Symbol], conjunction: &str) -> String {
         let mut listed = Vec::new();

@@ -1,4 +1,4 @@
-//! Fits numbers written in the code to the types that they meet.
+//! Converts literals to the types that they are used as.
 
 use clsl_base::{Each, Fault, Topic};
 use clsl_ir::ir::Value;
@@ -24,7 +24,7 @@ pub(super) fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
             let (integer, (least, most)) = (real.as_integer()?, scalar.part().range()?);
             (least..=most).contains(&integer).then(|| scalar.part().wrap(integer))
         }
-        // A float is rounded. An integer or a ratio fits only exactly, as it does any other float.
+        // A float literal is rounded to a half. An integer or a ratio must be exact, as for any other float type.
         (Scalar::Half, _) => {
             let (number, half) = (exactly(f64::MANTISSA_DIGITS)?, scalar.part());
             let nearest = half.float(half.round(number));
@@ -39,7 +39,7 @@ pub(super) fn encode_real(real: Real, scalar: Scalar) -> Option<u64> {
     }
 }
 
-/// A double fits as the pair nearest it, and any other real only exactly.
+/// Encodes a real as a float pair. A double becomes the nearest pair, and any other real must be exact.
 fn encode_pair(real: Real) -> Option<Encoded> {
     let high = Some(real.to_f32()).filter(|high| high.is_finite())?;
     let low = match real {
@@ -88,7 +88,8 @@ pub(crate) fn fits(forms: &Forms, literal: Literal, ty: Type) -> bool {
     ty.is_scalar() && ty.scalar().and_then(|scalar| encode(forms, literal, scalar)).is_some()
 }
 
-/// The type that Lisp's contagion gives numbers that meet no other. They may yet not fit it.
+/// The default type of literals that are combined only with each other, by Lisp's rules of
+/// contagion. They may still not fit it.
 pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal>) -> Type {
     let (mut float, mut double, mut complex) = (false, false, false);
     let (mut least, mut most) = (0, 0);
@@ -108,7 +109,7 @@ pub(crate) fn natural_type(forms: &Forms, literals: impl Iterator<Item = Literal
     })
 }
 
-/// The type that integers from `least` to `most` have where they meet no other. They may yet not fit it.
+/// The default type for integers from `least` to `most`. They may still not fit it.
 pub(crate) fn holder_of(least: i128, most: i128) -> Type {
     Type::of(if most > i64::MAX.into() {
         Scalar::Uint64
@@ -143,7 +144,7 @@ impl Lower<'_> {
         Ok(Typed { value: Value::constant(id), ty })
     }
 
-    /// A value, a literal taking the type that it has by itself.
+    /// The argument as a typed value. A literal gets its default type.
     pub fn typed(&mut self, argument: Argument) -> Result<Typed, Fault> {
         match argument.single {
             Single::Value(typed) => Ok(typed),
@@ -153,7 +154,8 @@ impl Lower<'_> {
         }
     }
 
-    /// A value of the type `ty`, which `role` takes: "the test of `if`", "the slot `color`".
+    /// Checks that `argument` has the type `ty`, or converts a literal to it. `role` names the
+    /// value in errors, such as "the slot `color`".
     pub fn expect(
         &mut self,
         argument: Argument,
@@ -210,7 +212,7 @@ impl Lower<'_> {
         self.fault(argument.form, message).about(topic).help(help)
     }
 
-    /// An argument's type, or the number that it is.
+    /// Describes an argument for a message: its type, or its value if it is a literal or a keyword.
     pub fn describe(&self, argument: Argument) -> String {
         match argument.single {
             Single::Literal(literal) => format!("the number {}", self.forms.number(literal)),

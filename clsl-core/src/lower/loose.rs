@@ -1,9 +1,8 @@
-//! Values that take the type which they meet, as a number written in the code does: a choice among such
-//! numbers, and a counter that is never negative.
+//! *Loose* values, which take their type from their use as a literal does. They are a choice among literals, and a
+//! counter that is never negative.
 //!
-//! Such a value has the type that it would have by itself, and a mark beside it. The mark is looked at
-//! only where that type does not fit, and holds only for the form that gave the value: a variable that is
-//! bound to one has a fixed type.
+//! A loose value has its default type, and a mark beside it. The mark is consulted only where that type does not fit.
+//! It applies only to the form that gave the value, so a variable that is bound to a loose value has a fixed type.
 
 use clsl_ir::ir::{Op, Value};
 
@@ -18,7 +17,7 @@ use crate::types::{Scalar, Scalars, Type};
 pub(crate) struct Loose {
     pub(super) form: Form,
     value: Value,
-    /// The scalar types that hold every number which it may be.
+    /// The scalar types that can hold every number that the value may be.
     holders: Scalars,
 }
 
@@ -47,7 +46,7 @@ impl Lower<'_> {
             && ty.scalar().is_some_and(|scalar| self.holders_of(argument).contains(scalar))
     }
 
-    /// The types that a choice among `values` may take, if each is a real number written in the code, or marked.
+    /// The types that a choice among `values` may take, if each is a real literal or is marked.
     pub fn holders_of_choice(&self, values: &mut dyn Iterator<Item = Argument>) -> Option<Scalars> {
         let mut all = Scalars::EVERY;
         for value in values {
@@ -72,7 +71,7 @@ impl Lower<'_> {
         later.any(|mark| mark.form == form)
     }
 
-    /// A marked value as one of the type `ty`, which it may take.
+    /// Converts a marked value to `ty`, which must be one of the types that it may take.
     pub fn adapt(&mut self, value: Typed, ty: Type) -> Typed {
         let scalar = ty.scalar().unwrap_or(Scalar::Float);
         let part = Type::of(part_of(scalar));
@@ -89,12 +88,13 @@ impl Lower<'_> {
     }
 }
 
-/// The type of each half of a pair or a complex number. Any other scalar is its own.
+/// The type of each half of a pair or a complex number. Any other scalar is returned unchanged.
 fn part_of(scalar: Scalar) -> Scalar {
     Type::of(scalar).erased().scalar().unwrap_or(scalar)
 }
 
-/// The scalar types that a choice of this number, which is made in its own type, may be converted to.
+/// The scalar types to which a choice that includes this number may be converted. The choice itself
+/// is made in its default type.
 fn holders_of_real(real: Real) -> Scalars {
     let mut holders = Scalars::NONE;
     for &scalar in Scalar::ALL {
@@ -108,7 +108,7 @@ fn holders_of_real(real: Real) -> Scalars {
     holders
 }
 
-/// The operation that makes a marked value of the type `from` one of the plain scalar type `to`.
+/// The operation that converts a marked value from the type `from` to the plain scalar type `to`.
 pub(super) fn conversion(from: Type, to: Type) -> Op {
     if to.is_integer() && to.width() == from.width() { Op::Bitcast } else { Op::Convert }
 }

@@ -1,4 +1,4 @@
-//! What forms and built-ins are written with: typed values, literals, branches and guards.
+//! The tools that forms and built-ins use to build IR: typed values, literals, branches and guards.
 
 mod branch;
 mod composite;
@@ -35,11 +35,11 @@ pub(crate) struct Lower<'a> {
     pub builder: Builder,
     /// Whether operations get the guards that define their results: false at `(safety 0)`.
     pub guarded: bool,
-    /// The floats whose sign of zero the code has asked for.
+    /// The float types for which the code depends on the sign of zero.
     pub signed_zeros: FloatKinds,
     /// The values of each [`Several`].
     several: Vec<Argument>,
-    /// The counts of float vectors' components, by the forms of the arguments that are those.
+    /// The values that are the `length` of a float vector, keyed by the forms of their arguments.
     counts: FastMap<Form, Count>,
     /// The marks of the functions that are being built, oldest first.
     pub loose: Vec<Loose>,
@@ -98,7 +98,7 @@ impl<'a> Lower<'a> {
         self.builder.push(op, const { Type::VOID.ir() }, operands)
     }
 
-    /// Goes on after a construct's last block. `completes` says whether any exit leaves it.
+    /// Closes a construct after its last block. `completes` says whether any exit leaves it.
     #[inline(always)]
     pub fn close(&mut self, construct: Construct, ty: Type, completes: bool) {
         self.builder.close(construct, ty.ir(), completes);
@@ -124,7 +124,7 @@ impl<'a> Lower<'a> {
         self.op(Op::Select, yes.ty, [condition, yes, no])
     }
 
-    /// `constant` in each component where `condition` holds, and `otherwise` in the rest.
+    /// Selects `constant` in each component where `condition` is true, and `otherwise` in the rest.
     pub fn replace(
         &mut self,
         condition: Typed,
@@ -178,7 +178,7 @@ impl<'a> Lower<'a> {
         self.module.names.name(symbol)
     }
 
-    /// A type for a message.
+    /// A type as text in backquotes, for a message.
     pub fn spell(&self, ty: Type) -> String {
         format!("`{}`", self.types().spell(ty))
     }

@@ -9,7 +9,7 @@ use crate::syntax::Form;
 use crate::types::{Scalar, Type};
 
 impl Lower<'_> {
-    /// Refuses a type that no value has. `what` is as in "a variable".
+    /// Refuses a type that cannot be a value. `what` names the holder in errors, such as "a variable".
     pub fn check_value_type(&self, ty: Type, form: Form, what: &str) -> Result<Type, Fault> {
         let help = match self.types().is_sized(ty) {
             _ if ty == Type::SCENE => {
@@ -24,7 +24,7 @@ impl Lower<'_> {
         Err(self.fault(form, format!("{what} cannot have the type {}", self.spell(ty))).help(help))
     }
 
-    /// Refuses a cooperative matrix, or an array of them. `holder` is as in "a buffer".
+    /// Refuses a cooperative matrix, or an array of them. `holder` names the container in errors, such as "a buffer".
     pub fn check_no_cooperative(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         if !self.module.types.has_cooperative(ty.ir()) {
             return Ok(());
@@ -34,7 +34,8 @@ impl Lower<'_> {
             .help("keep it in a variable, and move its elements with `cooperative-load` and `cooperative-store`"))
     }
 
-    /// Refuses a type whose size only a pipeline knows. `holder` is as in "a buffer".
+    /// Refuses a type whose size depends on specializations. `holder` names the container in
+    /// errors, such as "a buffer".
     pub fn check_unspecialized(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         if !self.types().is_specialized(ty) {
             return Ok(());
@@ -51,7 +52,8 @@ impl Lower<'_> {
         Typed { value: lengths::compute(self, formula), ty: Type::UINT }
     }
 
-    /// Refuses a type that has no bytes that a host could know. `holder` is as in "a buffer".
+    /// Refuses a type whose layout in memory the host cannot know. `holder` names the container in
+    /// errors, such as "a buffer".
     pub fn check_has_bytes(&self, ty: Type, form: Form, holder: &str) -> Result<(), Fault> {
         self.check_unspecialized(ty, form, holder)?;
         if !self.types().scalars(ty).contains(Scalar::Bool) {

@@ -23,7 +23,7 @@ pub(crate) struct Handle {
 }
 
 impl Handle {
-    /// Stands in a call that takes no texture or image.
+    /// A placeholder for a call that takes no texture or image.
     pub const NONE: Self = Self {
         pointer: Typed::NOTHING,
         shape: Shape::Two,
@@ -109,7 +109,7 @@ impl Lower<'_> {
         }
     }
 
-    /// Whether a level or a sample exists. There is no test where that is sure, or at `(safety 0)`.
+    /// The bounds check of a level or a sample. It is `None` if the index is the constant 0, or at `(safety 0)`.
     fn has_index(&mut self, handle: Handle, loaded: Typed, index: Typed) -> Option<Typed> {
         (self.guarded && self.known_integer(index) != Some(0)).then(|| {
             let count = self.levels_or_samples(handle, loaded);
@@ -118,7 +118,7 @@ impl Lower<'_> {
         })
     }
 
-    /// The size of a level, which is zero if the level is not there.
+    /// The size of a level, or zero if the texture has no such level.
     pub fn guarded_size(&mut self, handle: Handle, loaded: Typed, level: Option<Typed>) -> Typed {
         let Some((level, exists)) =
             level.and_then(|level| Some((level, self.has_index(handle, loaded, level)?)))
@@ -132,7 +132,7 @@ impl Lower<'_> {
         self.select(exists, size, zero)
     }
 
-    /// Whether the texel, its level and its sample are all there.
+    /// The bounds check of a texel, its level and its sample.
     pub fn has_texel(
         &mut self,
         handle: Handle,

@@ -39,7 +39,7 @@ impl Lower<'_> {
         self.reinterpret(value, Scalar::integer_of(is_signed, value.ty.width()))
     }
 
-    /// Any integers as the nearest of the type `scalar`.
+    /// Converts any integers to the type `scalar`, saturating.
     pub fn saturate_to(&mut self, value: Typed, scalar: Scalar) -> Typed {
         let [own, (least, most)] = [value.ty.scalar().unwrap_or(scalar), scalar]
             .each(|scalar| scalar.part().range().unwrap_or_default());
@@ -53,7 +53,7 @@ impl Lower<'_> {
         self.wrap_to(fitting, scalar)
     }
 
-    /// Any integers as `:int` or `:uint` values, by their own sign. Those of 64 bits saturate.
+    /// Converts any integers to `:int` or `:uint`, keeping their signedness. 64-bit integers saturate.
     #[inline]
     pub fn in_32_bits(&mut self, value: Typed) -> Typed {
         match value.ty.width() {
@@ -62,7 +62,7 @@ impl Lower<'_> {
         }
     }
 
-    /// Floats rounded towards zero, as the nearest integers of the type `scalar`. A NaN gives 0.
+    /// Converts floats to the integer type `scalar`, rounding towards zero and saturating. A NaN gives 0.
     pub fn truncate_to(&mut self, float: Typed, scalar: Scalar) -> Typed {
         let float = self.widen(float);
         match scalar.width() {
@@ -105,7 +105,7 @@ impl Lower<'_> {
         self.select(is_outside, end, integer)
     }
 
-    /// The operands of a `Switch` whose key may have any width, as those of one with 32 bits.
+    /// Converts the operands of a `Switch` on a key of any width to those of a `Switch` on 32 bits.
     pub fn switch_operands(&mut self, key: Typed, operands: &[Value]) -> Vec<Value> {
         let mut operands = operands.to_vec();
         if key.ty.width() < 32 {
@@ -125,7 +125,7 @@ impl Lower<'_> {
         operands
     }
 
-    /// Any real scalar or vector as the nearest halves.
+    /// Converts any real scalar or vector to the nearest halves.
     pub(super) fn half_of(&mut self, value: Typed) -> Typed {
         let value = if value.ty.has(Scalar::Double) { self.shortened(value) } else { value };
         // An integer that a float cannot hold is far past the largest half.
@@ -137,8 +137,8 @@ impl Lower<'_> {
         self.op(Op::Convert, value.ty.with_scalar(Scalar::Half), [float])
     }
 
-    /// Doubles with no more digits than a float has, the last of which is 1 if any were dropped. They round
-    /// to the same halves. This works on bits, since a driver may skip a conversion to floats and back.
+    /// Cuts doubles to the precision of a float, and sets the last bit if any bits were dropped. The results round to
+    /// the same halves as the originals. This works on bits, since a driver may skip a conversion to floats and back.
     fn shortened(&mut self, doubles: Typed) -> Typed {
         const DROPPED: u32 = (1 << 29) - 1;
         if !doubles.ty.is_scalar() {
@@ -157,8 +157,8 @@ impl Lower<'_> {
         self.op(Op::Bitcast, Type::DOUBLE, [words])
     }
 
-    /// Of the two floats around a number, the one whose last bit is 1. Rounding that to a half gives
-    /// what rounding the number would. The number is `float` plus `missed`.
+    /// Rounds the number `float` + `missed` to odd: to the neighboring float whose last bit is 1. Rounding that to a
+    /// half gives the same result as rounding the exact number.
     fn rounded_to_odd(&mut self, float: Typed, missed: Typed) -> Typed {
         let bits = self.reinterpret(float, Scalar::Int);
         let [is_below, is_above] = [Op::Less, Op::Greater].each(|op| self.against(op, missed, 0));

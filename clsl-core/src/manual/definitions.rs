@@ -1,4 +1,4 @@
-//! The documentation of what stands at top level, which the table of built-ins does not hold.
+//! The documentation of the top-level forms, which are not in the table of built-ins.
 
 use crate::builtins::{Family, Kind, Row, Special};
 

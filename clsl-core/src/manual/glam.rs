@@ -21,7 +21,7 @@ A function marked *d* also has a version for doubles, such as `glam:dvec3-cross`
 `glam:dcamera-rh-view-look-at-mat4`. The others use trigonometry, which a GPU has only for `:float`.
 ";
 
-/// The call and the documentation in a definition, from its name on.
+/// Extracts the syntax of a call, and the documentation string, from a definition's text that starts at its name.
 fn summary(text: &str) -> (String, &str) {
     let (name, parameters) =
         text.lines().next().and_then(|line| line.split_once(' ')).unwrap_or_default();

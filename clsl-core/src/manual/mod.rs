@@ -26,7 +26,7 @@ fn rows() -> impl Iterator<Item = &'static Row> {
     families().flat_map(|family| family.rows)
 }
 
-/// What a form, a built-in or a type is, in Markdown; or else a hint at the name meant.
+/// The Markdown entry of a form, a built-in or a type. For an unknown name, the error may suggest another.
 pub fn describe(name: &str) -> Result<String, Option<String>> {
     let name = name.to_lowercase();
     if name == "shader-type" {
@@ -100,7 +100,7 @@ pub fn index() -> String {
     text + "glam:\n  :glam lists its functions\n\nTypes:\n  shader-type lists them, and a keyword such as :vec3 describes one\n"
 }
 
-/// Each example, with the name that it is of.
+/// Each example, with the name of the entry that it belongs to.
 pub fn examples() -> impl Iterator<Item = (&'static str, Example)> {
     rows().filter_map(|row| Some((row.name, row.example?)))
 }

@@ -27,7 +27,7 @@ pub(super) fn describe(name: &str) -> Option<String> {
     }
 }
 
-/// Every type, with the room that each value takes in a buffer.
+/// The page of types, with the size and the alignment of each in a buffer.
 pub(super) fn table() -> String {
     let mut text = format!(
         "A built-in type is a keyword, such as `:vec3`. `define-struct`, `define-enum`, `define-flags` and \

@@ -1,4 +1,4 @@
-//! Builds a module, over ids that mean nothing outside it.
+//! Builds a module. The ids that the builder returns are valid only in that module.
 #![warn(clippy::wildcard_enum_match_arm)]
 
 use std::fmt;
@@ -10,15 +10,15 @@ use clsl_ir::types::{self, Member, Space};
 
 use super::{Effect, EntryPoint, Global, Module, Number, Operation};
 
-/// A type of the module that gave it.
+/// A type, which is valid only in the module that created it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(types::Type);
 
 impl Type {
-    /// What a function or a construct gives when it gives nothing.
+    /// The type of a function or a construct that gives no value.
     pub const VOID: Self = Self(types::Type::VOID);
 
-    /// A pointer to a function's variable of this type; or to a handle, of a texture or an image.
+    /// The type of a pointer to a local variable of this type. For a texture or an image, it points to a handle.
     #[must_use]
     pub fn pointer(self) -> Self {
         let pointee = self.0.pointee();
@@ -26,12 +26,12 @@ impl Type {
     }
 }
 
-/// An operand, of the module or the function that gave it.
+/// An operand, which is valid only in the module or the function that created it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value(pub(super) ir::Value);
 
 impl Value {
-    /// A position in a composite, as [`Operation::Extract`] and its kin take.
+    /// An index into a composite, as an operand of [`Operation::Extract`] and similar operations.
     pub fn position(index: u32) -> Self {
         Self(ir::Value::literal(index.min((1 << 29) - 1)))
     }
@@ -95,7 +95,7 @@ impl ModuleBuilder {
         stand_in
     }
 
-    /// An id from another module may be out of this one's range.
+    /// Checks that a type exists in this module. An id from another module may be out of range.
     fn own(&mut self, Type(ty): Type) -> types::Type {
         let types = &self.module.inner.types;
         let exists = match ty.pointee().kind() {
@@ -120,15 +120,14 @@ impl ModuleBuilder {
         }
     }
 
-    /// The type that the external form writes so, such as `:vec3`, `(:image2d :r32-float)` or
-    /// `(:tuple :uint :uint)`.
+    /// Parses a type in the IR's external form, such as `:vec3`, `(:image2d :r32-float)` or `(:tuple :uint :uint)`.
     pub fn ty(&mut self, designator: &str) -> Type {
         let Module { inner, sources } = &mut self.module;
         super::text::read_type(inner, sources, designator, &mut self.faults)
             .map_or(Type::VOID, Type)
     }
 
-    /// An array. One with no length may end a storage buffer.
+    /// An array type. One with no length can be the last member of a storage buffer.
     pub fn array(&mut self, element: Type, length: Option<u32>) -> Type {
         let element = self.own(element);
         Type(self.module.inner.types.array(element, length))
@@ -170,7 +169,7 @@ impl ModuleBuilder {
         Value(ir::Value::constant(parts[0]))
     }
 
-    /// The constant of any type of data with nothing but zeros in it.
+    /// The all-zero constant of any data type.
     pub fn zero(&mut self, ty: Type) -> Value {
         let ty = self.own(ty);
         Value(ir::Value::constant(self.module.inner.constants.zero(ty)))
@@ -281,7 +280,7 @@ impl Block<'_> {
         let module = &mut self.module.module.inner;
         Value(match fitting_type(module, &self.builder.function, operation, own, &operands) {
             Some(ty) => self.builder.build(module, operation, ty, &operands),
-            // It is kept as it is, for the verifier to explain.
+            // The invalid instruction is kept, so that the verifier can explain what is wrong.
             None => self.builder.push(operation, own, &operands),
         })
     }
@@ -330,7 +329,8 @@ impl Block<'_> {
         }
     }
 
-    /// Whether the float arithmetic that is built from now on may not be fused or reordered.
+    /// Sets whether the float arithmetic that is built from now on is precise, which forbids fusing
+    /// and reordering it.
     pub fn set_precise(&mut self, precise: bool) {
         self.builder.precise = precise;
     }
@@ -393,8 +393,8 @@ impl Block<'_> {
         self.two_blocks(Operation::Loop, ty, &[], body, continuing)
     }
 
-    /// Adds a `Switch` with a block for each list of constant keys, and then the default's, which
-    /// `block` is asked for as `None`.
+    /// Adds a `Switch` with one block for each list of constant keys, and then a default block. `block` is called to
+    /// build each, with the index of its list, or with `None` for the default.
     pub fn build_switch(
         &mut self,
         selector: Value,

@@ -1,4 +1,4 @@
-//! What a builder is told of a global and of the entry point.
+//! The descriptions of globals and of the entry point that a builder takes.
 
 use clsl_ir::ir::{Binding, Execution, FloatKinds, Interface, Modes, Role};
 use clsl_types::{Access, MeshOutput};
@@ -8,10 +8,10 @@ use super::{
     Depth, Domain, InputPrimitive, Interpolation, OutputPrimitive, Sampling, Slot, Spacing, Winding,
 };
 
-/// Where a global variable is.
+/// The kind of a global variable, and where it is bound.
 #[derive(Clone, Copy, Debug)]
 pub struct Global {
-    /// A private variable has none yet.
+    /// This is `None` for a private variable, until the builder has made its initial value.
     pub(super) role: Option<Role>,
     pub(super) is_coherent: bool,
     pub(super) is_scalar: bool,
@@ -145,7 +145,7 @@ impl EntryPoint {
         Self::of(Execution::Vertex)
     }
 
-    /// A tessellation control stage that makes patches of so many vertices.
+    /// A tessellation control stage that outputs patches of `output_vertices` vertices.
     pub fn tessellation_control(output_vertices: u32) -> Self {
         Self::of(Execution::TessellationControl { output_vertices })
     }
@@ -206,14 +206,14 @@ impl EntryPoint {
         Self { specialized_size, ..self }
     }
 
-    /// Has a compute stage run in full subgroups of this size.
+    /// Makes a compute stage run in full subgroups of this size.
     #[must_use]
     pub fn subgroup_size(mut self, size: u32) -> Self {
         self.modes.subgroup_size = Some(size);
         self
     }
 
-    /// Has a fragment stage run only where the depth and stencil tests have passed.
+    /// Makes a fragment stage run only where the depth and stencil tests have passed.
     #[must_use]
     pub fn early_tests(mut self) -> Self {
         self.modes.early_tests = true;
@@ -227,35 +227,35 @@ impl EntryPoint {
         self
     }
 
-    /// Promises where the depth that a fragment stage writes lies.
+    /// Declares in which direction a fragment stage may change the depth.
     #[must_use]
     pub fn depth(mut self, depth: Depth) -> Self {
         self.modes.depth = depth;
         self
     }
 
-    /// Has a vertex stage give the position that the same code gives in any other module.
+    /// Makes a vertex stage's position invariant: the same code gives the same position in any other module.
     #[must_use]
     pub fn invariant(mut self) -> Self {
         self.modes.invariant = true;
         self
     }
 
-    /// Has the GPU round `:float` values to the nearest.
+    /// Makes the GPU round `:float` values to the nearest.
     #[must_use]
     pub fn round_to_nearest(mut self) -> Self {
         self.round_to_nearest.float = true;
         self
     }
 
-    /// Has the GPU keep the signed zeros, infinities and NaNs of `:float` values.
+    /// Makes the GPU preserve the signed zeros, infinities and NaNs of `:float` values.
     #[must_use]
     pub fn preserve_float_specials(mut self) -> Self {
         self.preserve_specials.float = true;
         self
     }
 
-    /// The same of `:double` values.
+    /// Makes the GPU preserve the signed zeros, infinities and NaNs of `:double` values.
     #[must_use]
     pub fn preserve_double_specials(mut self) -> Self {
         self.preserve_specials.double = true;

@@ -1,4 +1,4 @@
-//! The public face of the IR, which `clsl-runtime` exports as its module `ir`.
+//! The public API of the IR, which `clsl-runtime` exports as its module `ir`.
 
 mod builder;
 mod declare;
@@ -35,11 +35,11 @@ use crate::options::Options;
 #[derive(Clone)]
 pub struct Module {
     pub(crate) inner: ir::Module,
-    /// What its statements came from.
+    /// The source texts that the module's statements came from.
     pub(crate) sources: Sources,
 }
 
-/// What a target makes of a [`Module`].
+/// The code that a [`Module`] is translated to, for one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Translation(backend::Code);
 
@@ -49,23 +49,23 @@ impl Translation {
         Some(&*self.0.words).filter(|words| !words.is_empty())
     }
 
-    /// The module's source, for the other targets. For OpenGL, each binding's number is its point.
+    /// The module's source, for the other targets. For OpenGL, each binding's number is its binding point.
     pub fn source(&self) -> Option<&str> {
         Some(&*self.0.text).filter(|text| !text.is_empty())
     }
 
-    /// What a device needs to run it.
+    /// The device features that the code needs.
     pub fn features(&self) -> &[Feature] {
         &self.0.features
     }
 }
 
 impl Module {
-    /// Reads the external form, of any version so far. `name` is for messages.
+    /// Reads a module in the external form, of any version so far. `name` identifies the text in messages.
     ///
     /// # Errors
     ///
-    /// If the text is not well formed. Whether it keeps the IR's rules is for [`Self::verify`].
+    /// If the text is malformed. [`Self::verify`] checks whether the module follows the IR's rules.
     pub fn read(name: &str, text: &str) -> Result<Self, Error> {
         let (mut sources, mut faults) = (Sources::default(), Faults::default());
         let module = text::read(&mut sources, name, text, &mut faults);
@@ -73,7 +73,7 @@ impl Module {
         Ok(Self { inner: module.unwrap_or_default(), sources })
     }
 
-    /// The stage that it is.
+    /// The module's stage.
     pub fn stage(&self) -> Stage {
         self.inner.entry.map_or(Stage::Compute, |entry| entry.execution.stage())
     }
@@ -96,11 +96,11 @@ impl Module {
         })
     }
 
-    /// Verifies it, and translates it for a target.
+    /// Verifies the module, and translates it for a target.
     ///
     /// # Errors
     ///
-    /// As [`Self::verify`], and if the target cannot express it.
+    /// As [`Self::verify`], and if the target cannot express the module.
     pub fn translate(&self, options: impl Into<Options>) -> Result<Translation, Error> {
         self.verify()?;
         let options =

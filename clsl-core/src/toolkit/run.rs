@@ -11,7 +11,7 @@ use super::{Module, Number};
 /// The inputs or the outputs of a stage: the numbers at each slot, with a matrix column by column.
 pub type Values = Vec<(Slot, Vec<Number>)>;
 
-/// The most bytes that [`Module::call`] takes or gives as numbers.
+/// The largest size, in bytes, of the arguments or the result of [`Module::call`].
 const LARGEST: u64 = 1 << 24;
 
 impl Module {
@@ -49,13 +49,13 @@ impl Module {
         Ok(resources)
     }
 
-    /// Runs so many workgroups of a compute stage. `buffers` are the bytes of its uniform blocks and
-    /// storage buffers, by their globals' names.
+    /// Runs a compute stage, with `groups` workgroups on each axis. `buffers` holds the bytes of its uniform blocks
+    /// and storage buffers, by the names of their globals.
     ///
     /// # Errors
     ///
-    /// As [`Self::verify`]; and if a buffer is unknown, missing or short, an operation's result is
-    /// undefined, or a loop does not end.
+    /// As [`Self::verify`]. It also fails if a buffer is unknown, missing or too short, if an operation's result is
+    /// undefined, or if a loop does not end.
     pub fn dispatch(
         &self,
         groups: [u32; 3],
@@ -86,7 +86,7 @@ impl Module {
         Ok(self.outputs(&outputs.map_err(|fault| self.error(fault))?))
     }
 
-    /// Runs a fragment stage on two rows of two pixels, and gives the outputs of those that it keeps.
+    /// Runs a fragment stage on a quad of 2 by 2 pixels. Returns the outputs of each fragment that is not discarded.
     ///
     /// # Errors
     ///

@@ -7,8 +7,8 @@ use clsl_types::Stage;
 
 use super::{Module, Operation};
 
-/// An operation that the invocations of a quad, a workgroup or a patch must run together, and that
-/// some of them may not.
+/// An operation that all the invocations of a quad, a workgroup or a patch must run together, but
+/// that some of them may not reach.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UniformityFailure {
     operation: Operation,
@@ -17,18 +17,18 @@ pub struct UniformityFailure {
 }
 
 impl UniformityFailure {
-    /// A collective operation, or a store to what a whole patch shares.
+    /// The operation that failed: a collective operation, or a store to an output that a whole patch shares.
     pub fn operation(&self) -> Operation {
         self.operation
     }
 
-    /// Whether it is the value stored that may differ, and not the control flow.
+    /// Whether the problem is that the stored value may differ between invocations, and not the control flow.
     pub fn needs_same_value(&self) -> bool {
         self.needs_same_value
     }
 
-    /// The operation's place. Its notes are the steps from there, through calls, arguments, tests and
-    /// variables, to what differs between invocations.
+    /// A diagnostic at the operation. Its notes lead from there, through calls, arguments, tests and variables, to
+    /// the value that differs between invocations.
     pub fn diagnostic(&self) -> &Diagnostic {
         &self.diagnostic
     }

@@ -1,7 +1,7 @@
 //! The types of pointers and slices.
 //!
-//! A pointer is an address of the IR, whose number says what it reaches. A slice is a struct of a
-//! pointer, a count and a word of padding, whose members have no names.
+//! A pointer is an address type of the IR, whose number identifies what it points to. A slice is a struct with three
+//! unnamed members: a pointer, a count and a word of padding.
 
 use clsl_base::{FastMap, Symbol};
 use clsl_ir::ir::Module;

@@ -1,4 +1,4 @@
-//! The types whose values are keywords: enums, flags, and keywords that have met neither yet.
+//! The types whose values are keywords: enums, flags, and keywords that have not been converted to either yet.
 
 use clsl_base::{FastMap, Symbol, sort_by_rank};
 
@@ -10,8 +10,8 @@ pub(crate) enum EnumKind {
     Enum(Symbol),
     /// The type of a `define-flags` of this name. Its members are the bits from 0 on.
     Flags(Symbol),
-    /// The type of a keyword written in the code, of an option, or of a choice among those. A value
-    /// is the index of its symbol, and fits any enum that has all the members.
+    /// The type of a keyword literal, of an option, or of a choice among those. A value is the index of its symbol,
+    /// and can be converted to any enum that has all the members.
     Keywords,
 }
 

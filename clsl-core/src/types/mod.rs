@@ -30,7 +30,7 @@ pub(crate) struct Type {
     view: View,
 }
 
-/// A [`Type`] taken apart. [`Types`] knows what an array or a struct holds.
+/// The kind of a [`Type`], for matching. [`Types`] knows what an array or a struct holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TypeKind {
     Void,
@@ -55,7 +55,7 @@ pub(crate) enum TypeKind {
     Pointer,
 }
 
-/// Defines the questions that a type's shape answers, whatever the view of its numbers.
+/// Defines methods that forward to the type's shape, since they do not depend on the view of its numbers.
 macro_rules! ask_the_shape {
     ($($question:ident -> $answer:ty),*) => {$(
         #[doc = concat!("See [`ir::Type::", stringify!($question), "`].")]
@@ -140,7 +140,8 @@ impl Type {
         Self { shape, view }
     }
 
-    /// The numbers that pairs, complex numbers or enums are made of. Any other type is unchanged.
+    /// The type of the plain numbers that a pair, a complex number or an enum is made of. Any other
+    /// type is unchanged.
     #[inline]
     pub const fn erased(self) -> Self {
         if self.is_array() { self } else { Self::plain(self.ir()) }
@@ -158,7 +159,7 @@ impl Type {
         as_cooperative -> Option<ir::Cooperative>
     }
 
-    /// The components of a scalar, a vector or a matrix.
+    /// The component type of a scalar, a vector or a matrix.
     #[inline(always)]
     pub const fn scalar(self) -> Option<Scalar> {
         match self.shape.scalar() {
@@ -173,7 +174,7 @@ impl Type {
         matches!(self.scalar(), Some(own) if own as u8 == scalar as u8)
     }
 
-    /// The bits of each component. A type that has no components has none.
+    /// The width of each component in bits, or 0 for a type that has no components.
     #[inline]
     pub fn width(self) -> u32 {
         self.scalar().map_or(0, Scalar::width)
@@ -205,7 +206,7 @@ impl Type {
         }
     }
 
-    /// The same shape with other components.
+    /// The same shape, with `scalar` as its components.
     #[inline]
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
         Self::matrix(scalar, self.columns(), self.rows())
@@ -244,7 +245,7 @@ impl Type {
         }
     }
 
-    /// The keyword, without its colon, of a type that is no array, struct, enum or pointer.
+    /// The type's keyword, without its colon. Arrays, structs, enums and pointers have none.
     pub fn keyword(self) -> Option<String> {
         let Some(scalar) = self.scalar() else { return self.shape.keyword() };
         Some(match (self.columns(), self.rows()) {

@@ -9,11 +9,12 @@ pub(super) struct View(u32);
 impl View {
     /// Each number of the IR is one number of the language.
     pub const PLAIN: Self = Self(0);
-    /// Two floats are one number: a float, and the float nearest what it misses.
+    /// Two floats are one number: the nearest float, and its rounding error.
     pub const PAIR: Self = Self(1);
     /// Two floats are the real and the imaginary part of one number.
     pub const COMPLEX: Self = Self(2);
-    /// A `:uint` stands for a keyword of the library's first enumeration. The others follow it.
+    /// A `:uint` stands for a keyword of the library's first enumeration. Later enumerations have
+    /// the views after this.
     const ENUM: Self = Self(3);
 
     pub const fn enumeration(index: usize) -> Self {
@@ -44,7 +45,8 @@ struct Facts {
     part: ir::Scalar,
     /// Its keyword, without the colon.
     name: &'static str,
-    /// What stands before `vec` and `mat` in the keywords of its shapes, if it makes vectors.
+    /// The prefix before `vec` and `mat` in the keywords of this scalar's types. It is `None` if
+    /// there are no such vectors.
     prefix: Option<&'static str>,
 }
 
@@ -86,7 +88,7 @@ scalars! {
     Enum:          Enum    of Uint,   "enum",     None;
 }
 
-/// The scalar that each view makes of each of the IR's scalars, where the language has one.
+/// The language's scalar for each view of each of the IR's scalars, where there is one.
 const BY_VIEW: [[Option<Scalar>; ir::Scalar::ALL.len()]; 4] = {
     let mut table = [[None; ir::Scalar::ALL.len()]; 4];
     let mut index = 0;
@@ -151,7 +153,7 @@ impl Scalar {
         Self::plain(ir::Scalar::integer_of(is_signed, width))
     }
 
-    /// For a number of 8 or 16 bits, the one of its kind that has 32. Any other scalar is unchanged.
+    /// The 32-bit scalar of the same kind as an 8-bit or 16-bit one. Any other scalar is unchanged.
     #[inline]
     pub const fn widened(self) -> Self {
         if self.part().is_small() { Self::plain(self.part().in_32_bits()) } else { self }

@@ -9,14 +9,14 @@ use super::address::Referents;
 use super::enumeration::Enumerations;
 use super::{EnumKind, Enumeration, Scalars, Type};
 
-/// How a value passes into a stage, as far as the source says.
+/// The options that the source gives an input or a slot, for passing it into a stage.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Qualifiers {
     pub interpolation: Option<Interpolation>,
     pub sampling: Option<Sampling>,
     /// How a vertex buffer holds a slot.
     pub format: Option<VertexFormat>,
-    /// The place of the test of a slot's `:when`, if that is false.
+    /// The span of a slot's `:when` test, if that test is false.
     pub absence: Option<Span>,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Member {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Array {
     pub element: Type,
-    /// An array has no length where only its storage buffer or its descriptors tell.
+    /// The length, or `None` if it depends on the storage buffer or the descriptors that are bound.
     pub length: Option<u32>,
 }
 
@@ -42,10 +42,10 @@ struct Record {
     scalars: Scalars,
 }
 
-/// The language's side of each struct and each global of a library's module. All are made here.
+/// The language's types for each struct and each global of a library's module. All of those are created through this.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Records {
-    /// They are in the order of the module's structs.
+    /// One record for each struct, in the order of the module's structs.
     all: Vec<Record>,
     tuples: FastMap<Vec<Type>, Type>,
     /// The type of what each global holds.
@@ -132,7 +132,8 @@ impl<'a> Types<'a> {
         Some(Array { element: Type::viewing(array.element, ty.view), length: array.length })
     }
 
-    /// The element of an array. Any other type is unchanged, so of a resource this is one descriptor.
+    /// The element type of an array. Any other type is unchanged, so for a resource this is the
+    /// type of one descriptor.
     #[inline]
     pub fn element(self, ty: Type) -> Type {
         match self.as_array(ty) {
@@ -196,7 +197,7 @@ impl<'a> Types<'a> {
         self.module.types.is_specialized(ty.shape)
     }
 
-    /// The type of a composite's part. Only for a struct does the index matter, and is it checked.
+    /// The type of a composite's part. The index is used, and checked, only for a struct.
     #[inline]
     pub fn part(self, ty: Type, index: u32) -> Option<Type> {
         match ty.columns() {
@@ -232,7 +233,7 @@ impl<'a> Types<'a> {
         self.module.types.is_sized(ty.shape)
     }
 
-    /// How many arrays and structs lie inside one another.
+    /// How deeply arrays and structs nest in the type.
     pub fn depth(self, ty: Type) -> u32 {
         self.module.types.depth(ty.shape)
     }

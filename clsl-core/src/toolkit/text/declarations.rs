@@ -116,7 +116,7 @@ impl Reader<'_> {
                     "patch",
                     "per-primitive",
                 ];
-                // Only the tessellation levels belong to a whole patch, so `:patch` tells nothing.
+                // `:patch` adds no information, since only the tessellation levels belong to a whole patch.
                 let [name, location, built_in, interpolation, sampling, patch, per_primitive] =
                     self.options(options, keys)?;
                 let slot = match (location, built_in, patch) {
@@ -321,7 +321,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The counts after `:workgroup-size`. An axis that names a global has the count 1, and that in `specialized`.
+    /// The counts after `:workgroup-size`. If an axis names a global, its count is 1 and the global
+    /// is put in `specialized`.
     fn workgroup_size(
         &self,
         item: Form,

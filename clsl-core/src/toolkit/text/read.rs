@@ -1,4 +1,4 @@
-//! Reads a module's external form. What is well formed and breaks a rule is left to the verifier.
+//! Reads a module's external form. Text that is well formed but breaks a rule of the IR is left to the verifier.
 
 use clsl_base::{
     DiagnosticKind, FastMap, Fault, Faults, Id, Sources, Span, Symbol, known, limits, words,
@@ -36,7 +36,7 @@ pub(crate) fn read(
     Some(module)
 }
 
-/// The type that `text` designates. Of structs it knows only tuples.
+/// Parses the type that `text` names. The only structs that it accepts are tuples.
 pub(crate) fn read_type(
     module: &mut Module,
     sources: &mut Sources,
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
             .ok_or_else(|| self.wanted(form, "a label, which is a symbol,"))
     }
 
-    /// A symbol or a string. `nil` is no name.
+    /// Reads a name, which is a symbol or a string. `nil` means that there is no name.
     pub fn written_name(&mut self, form: Form) -> Read<Option<Symbol>> {
         match self.forms.string(form) {
             Some(text) if text.len() <= limits::NAME && !text.contains('\0') => {
@@ -317,7 +317,7 @@ impl<'a> Reader<'a> {
         Ok(self.module.types.cooperative(Cooperative { scalar, rows, columns, usage }))
     }
 
-    /// Later passes recurse on types.
+    /// Refuses a type that nests too deeply, since later passes recurse on types.
     pub fn bounded(&self, form: Form, ty: Type) -> Read<Type> {
         match self.module.types.depth(ty.pointee()) <= limits::NESTING + 1 {
             true => Ok(ty),

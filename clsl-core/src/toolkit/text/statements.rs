@@ -19,7 +19,7 @@ pub(super) struct Body {
 struct Block {
     form: Form,
     statements: List,
-    /// The construct that it belongs to.
+    /// The kind of construct that the block belongs to.
     construct: Option<Op>,
 }
 
@@ -152,7 +152,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds an instruction or a variable, and gives a construct's `blocks`.
+    /// Adds an instruction or a variable. If it is a construct, its blocks are put in `blocks`.
     #[expect(clippy::wildcard_enum_match_arm, reason = "it picks out a few operations")]
     fn instruction(
         &mut self,

@@ -70,7 +70,7 @@ impl<'a> Function<'a> {
         self.walk.module.names.name(name)
     }
 
-    /// Its position among the module's functions, which no other has.
+    /// The function's unique index in the module.
     pub fn index(self) -> usize {
         self.id.index()
     }
@@ -131,7 +131,7 @@ impl<'a> Statement<'a> {
         &self.function.inner().instructions[self.index]
     }
 
-    /// Its position in its function, which no other statement there has.
+    /// The statement's unique index in its function.
     pub fn index(self) -> usize {
         self.index
     }
@@ -181,7 +181,7 @@ impl<'a> Statement<'a> {
         })
     }
 
-    /// The construct in one of whose blocks it stands. An `Exit` leaves that construct.
+    /// The construct whose block contains this statement. An `Exit` leaves that construct.
     pub fn parent(self) -> Option<Self> {
         self.function.structure().parent(self.index).map(|index| Self { index, ..self })
     }

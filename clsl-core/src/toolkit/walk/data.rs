@@ -155,7 +155,7 @@ impl<'a> Type<'a> {
         }
     }
 
-    /// Its size in a buffer, in bytes. An array with no length counts as none.
+    /// The type's size in a buffer, in bytes. An array with no length counts as 0.
     pub fn size(self, layout: Layout) -> u64 {
         self.module.types.size(self.ty, layout)
     }
@@ -212,7 +212,7 @@ impl<'a> Constant<'a> {
         Self { module, id }
     }
 
-    /// A number that only this constant has. Composites may share parts, which this tells apart.
+    /// A number that identifies the constant. Use it to detect parts that several composites share.
     pub fn index(self) -> usize {
         self.id.index()
     }

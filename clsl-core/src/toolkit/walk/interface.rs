@@ -14,7 +14,7 @@ use crate::toolkit::{
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Global<'a> {
-    /// Its position among the module's globals, which no other has.
+    /// The global's unique index in the module.
     pub index: usize,
     /// The name that the source gave it.
     pub name: &'a str,
@@ -112,7 +112,7 @@ pub struct Options {
     pub invocations: Option<u32>,
     /// Whether depth and stencil are tested before a fragment stage runs.
     pub early_tests: bool,
-    /// Where the depth that a fragment stage writes lies.
+    /// In which direction a fragment stage may change the depth.
     pub depth: Depth,
     /// Whether a fragment stage's two outputs are the sources of the first target's blending.
     pub dual_source: bool,
