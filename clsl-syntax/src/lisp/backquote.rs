@@ -6,9 +6,9 @@ use super::value::{NIL, Value};
 use clsl_base::{Symbol, known};
 
 impl Lisp<'_> {
-    /// The marker of a backquoted or unquoted form, and the forms after it.
+    /// If `form` is backquoted or unquoted, its marker and the forms after the marker.
     ///
-    /// A comma has several forms, or none, where an outer backquote filled in `,,@forms`.
+    /// A comma has several forms, or none, where an outer backquote has filled in `,,@forms`.
     fn marked(&self, form: Value) -> Option<(Symbol, Value)> {
         let (head, rest) = self.pair(form)?;
         let markers = [known::QUASIQUOTE, known::UNQUOTE, known::UNQUOTE_SPLICING];
@@ -19,7 +19,7 @@ impl Lisp<'_> {
         self.pair(list).is_some_and(|(_, rest)| rest.is_nil())
     }
 
-    /// The code that builds `form`, which lies inside `depth` backquotes more than commas.
+    /// The code that builds `form`. `depth` is the number of backquotes around it, minus the number of commas.
     pub(super) fn backquote(&mut self, form: Value, depth: usize) -> Run<Value> {
         if let Some(vector) = self.vector(form).filter(|vector| !vector.is_string) {
             let items = vector.items.clone();

@@ -16,7 +16,7 @@ struct Collector {
 }
 
 impl Interpreter {
-    /// No machine may be running, since its stack is not looked at.
+    /// Collects garbage. No machine may be running, since its stack is not scanned.
     pub(super) fn collect_garbage(&mut self) {
         let from = std::mem::take(&mut self.heap);
         let (moved, waiting) = (FastMap::default(), Vec::new());

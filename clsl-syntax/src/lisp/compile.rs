@@ -1,4 +1,4 @@
-//! Compiles macro code for the machine. It keeps a list of work, and so never recurses.
+//! Compiles macro code for the machine. It uses a work list instead of recursion.
 
 use clsl_base::{Arena, Id, Span, Symbol, known, words};
 
@@ -9,7 +9,7 @@ use super::value::{Kind, NIL, Origin, Value};
 use super::{Lisp, derived, special, standard};
 use crate::syntax::Form;
 
-/// What compiling a form costs, beyond what it allocates.
+/// The steps that compiling a form costs, in addition to its allocations.
 const STEPS_PER_FORM: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,9 +22,9 @@ pub(super) enum Namespace {
 
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
-    /// The lexical variable that was bound as this one in order, from 1.
+    /// A lexical variable, numbered from 1 in the order of binding.
     Slot(u32),
-    /// A jump, with the slot that holds its exit.
+    /// A block or a tag: the slot that holds the number of its exit, and the label to jump to.
     Target(u32, Label),
     /// A symbol macro's expansion, or a local macro's expander.
     Macro(Value),
@@ -57,7 +57,7 @@ pub(super) struct Compiler<'a, 'b> {
     pub scope: Scope,
     span: Span,
     bindings: Arena<Binding>,
-    /// The work that the current form comes to, in order.
+    /// The tasks that the current form has been broken into, in order.
     plan: Vec<Task>,
 }
 
@@ -166,7 +166,8 @@ impl Compiler<'_, '_> {
         Ok(Surroundings(bindings, Scope { last, slots: 0 }))
     }
 
-    /// The name and the value form of the user's global, which our own code never sees.
+    /// The name and the value form of the user's global variable `name`. The interpreter's own code
+    /// does not see those.
     pub fn global(&self, name: Value) -> Option<(Symbol, Form)> {
         let symbol = name.symbol().filter(|_| self.lisp.sees(super::GlobalKind::Variable, name))?;
         let is_ours = name.origin == Origin::None && !self.lisp.name(name).starts_with(['*', '+']);
@@ -231,7 +232,7 @@ impl Compiler<'_, '_> {
         Ok(())
     }
 
-    /// The operation that gives the function `name`; none for a lambda form, which it plans.
+    /// The operation that pushes the function `name`. For a lambda form, this plans the form and returns `None`.
     pub fn function(&mut self, name: Value) -> Run<Option<Op>> {
         if self.lisp.pair(name).is_some_and(|(head, _)| head.symbol() == Some(known::LAMBDA)) {
             self.form(name);

@@ -6,11 +6,12 @@ use super::value::{Heap, Kind, NIL, Origin, Value};
 use crate::syntax::{Datum, Form, Forms, List, Literal, Node, read};
 use clsl_base::{Faults, Span, known, limits};
 
-/// What a form of an expansion costs, since the checker has to walk it too.
+/// The steps that each form of an expansion costs, since the checker has to walk it too.
 const STEPS_PER_FORM: usize = 8;
 
 impl Heap {
-    /// The recursion is bounded, as the reader and [`Lisp::export`] bound the depth of forms.
+    /// Converts a form to an object. The recursion is bounded, as the reader and [`Lisp::export`]
+    /// limit the depth of forms.
     pub fn import(&mut self, forms: &Forms, form: Form, origin: fn(Form) -> Origin) -> Value {
         let value = match forms.datum(form) {
             Datum::Symbol(symbol) => symbol.into(),
@@ -56,7 +57,7 @@ impl Heap {
 }
 
 impl Lisp<'_> {
-    /// The form that an object spells. What did not come from a call gets the span `call`.
+    /// Converts an object to a form. Any part that did not come from the macro's call gets the span `call`.
     pub(super) fn export(&mut self, value: Value, call: Span, depth: u32) -> Run<Node> {
         let node = match value.origin {
             Origin::Call(form) => self.forms.node(form),
@@ -72,7 +73,7 @@ impl Lisp<'_> {
         Ok(Node { datum: make(self.forms.add(&nodes)), ..node })
     }
 
-    /// The items of a list or a vector, and what makes its datum.
+    /// The items of a list or a vector, and the constructor of its datum.
     fn parts(&mut self, value: Value, depth: u32) -> Run<(Vec<Value>, Option<MakeDatum>)> {
         self.spend(STEPS_PER_FORM)?;
         let (items, make): (_, MakeDatum) = match self.vector(value) {
@@ -112,7 +113,7 @@ impl Lisp<'_> {
         }
     }
 
-    /// The first form of a text of our own.
+    /// Reads the first form of a template or of a prelude definition, and caches it.
     pub(super) fn read_own(&mut self, text: &'static str) -> Run<Form> {
         let key = (text.as_ptr() as usize, text.len());
         if let Some(form) = self.state.templates.get(&key) {
@@ -126,7 +127,8 @@ impl Lisp<'_> {
         Ok(form)
     }
 
-    /// The code that `text` spells, where `,0` is the first of `parts` and `,@0` is its items.
+    /// Fills in the code template `text`. In it, `,0` inserts the first of `parts`, `,@0` splices
+    /// its items, and so on.
     pub(super) fn template(&mut self, text: &'static str, parts: &[Value]) -> Run<Value> {
         let form = self.read_own(text)?;
         self.fill(form, parts)

@@ -7,11 +7,12 @@ use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
 use super::{Lisp, iteration};
 
-/// How it is written, starting with its name; the counts of arguments it takes; its rewrite.
+/// A standard macro: its syntax, which starts with its name, its minimum and maximum number of
+/// arguments, and its rewrite.
 pub(super) struct Derived(&'static str, usize, usize, Rewrite);
 
 enum Rewrite {
-    /// Filled with the arguments that it must have, the list of the rest, and a temporary.
+    /// A template whose parts are the required arguments, a list of the remaining ones, and a temporary.
     Template(&'static str),
     Code(fn(&mut Compiler, &[Value]) -> Run<Value>),
 }
@@ -80,7 +81,8 @@ const BORROWED: &[Derived] = &[
     Derived("(once-only (name...) form...)", 1, MANY, Code(|c, a| c.lisp.once_only(a))),
 ];
 
-/// Filled with the variable, the list or the count, the results, the body and two temporaries.
+/// The template of `dolist`. Its parts, like those of `dotimes`, are the variable, the list or the count, the
+/// results, the body and two temporaries.
 const DOLIST: &str = "(block nil (let ((,4 ,1))
     (tagbody ,5 (if ,4 (progn (let ((,0 (pop ,4))) (tagbody ,@3)) (go ,5))))
     (let ((,0 nil)) ,@2)))";

@@ -12,7 +12,7 @@ use crate::syntax::{Form, List};
 const PRELUDE: &str = include_str!("prelude.lisp");
 const DEFINITION: &str = "\n(defun ";
 
-/// Functions that the standard lets do just what another does.
+/// Standard functions that the standard allows to behave exactly like another, each with that other function.
 const SYNONYMS: &[(&str, &str)] = &[
     ("delete", "remove"),
     ("delete-if", "remove-if"),
@@ -98,7 +98,8 @@ pub(super) enum Definition {
 }
 
 impl Lisp<'_> {
-    /// The user's definitions come first in the user's code, and last in ours.
+    /// Finds the global function `name`. The user's definitions take priority in the user's code,
+    /// and come last in the prelude's.
     pub(super) fn definition(&mut self, name: Value) -> Option<Definition> {
         let symbol = name.symbol()?;
         let user = self.globals.function(symbol).map(|(list, body)| Definition::User(list, body));
@@ -135,7 +136,7 @@ impl Lisp<'_> {
         }
     }
 
-    /// The function from a call of a macro to its expansion.
+    /// Compiles a macro into a function that takes a call and returns its expansion.
     pub(super) fn expander(&mut self, definition: Macro) -> Run<Value> {
         self.user_function(definition.name.into(), definition.lambda_list, definition.body, true)
     }

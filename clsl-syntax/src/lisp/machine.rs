@@ -8,17 +8,18 @@ use super::trouble::{Run, Trouble};
 use super::value::{Kind, NIL, Value};
 use crate::syntax::Form;
 
-/// Calls that may be unfinished at once.
+/// The limit on the depth of calls.
 const CALLS: usize = 100_000;
-/// Machines that may run at once, each on Rust's stack.
+/// The limit on machines that run inside one another, since each uses Rust's stack.
 const MACHINES: u32 = 12;
-/// The links of a list of variables that one step may follow.
+/// How many links of the list of variables can be followed for the cost of one step.
 pub(super) const LINKS_PER_STEP: usize = 8;
 
 /// Names a position in the code.
 pub(super) type Label = Id<usize>;
 
-/// Each form leaves one value on the stack. Lexical variables are a list, innermost first.
+/// An operation of the machine. Each form leaves one value on the stack. The lexical variables are
+/// a linked list, innermost first.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Op {
     Constant(Value),
@@ -27,7 +28,7 @@ pub(super) enum Op {
     /// Pops a value into a new lexical variable.
     Bind,
     Unbind,
-    /// With the global's value form.
+    /// Pushes the value of a global variable. The form computes its initial value.
     Special(Symbol, Form),
     SetSpecial(Symbol, Form),
     BindSpecial(Symbol),
@@ -38,11 +39,11 @@ pub(super) enum Op {
     /// Jumps with the top value if it is true, else drops it.
     JumpWith(Label),
     Closure(Id<Lambda>),
-    /// The global function that a symbol names.
+    /// Pushes the global function that a symbol names.
     Function(Value),
-    /// Calls the function that lies under so many arguments.
+    /// Calls a function with this many arguments. The function is below them on the stack.
     Call(u32),
-    /// Calls the function that lies under a list of arguments.
+    /// Calls a function with a list of arguments. The function is below that list on the stack.
     Apply,
     Primitive(Primitive, u32),
     Return,
@@ -59,13 +60,13 @@ pub(super) enum Op {
 pub(super) struct Lambda {
     pub name: Symbol,
     pub entry: Label,
-    /// None if it takes its arguments as one list.
+    /// The number of parameters, or `None` if the function takes its arguments as one list.
     pub arity: Option<usize>,
 }
 
 #[derive(Default)]
 pub(super) struct Code {
-    /// Each with the span of the user's form, if there is one.
+    /// The operations, each with the span of the user's form that it came from, if there is one.
     pub ops: Vec<(Op, Span)>,
     pub labels: Arena<usize>,
     pub lambdas: Arena<Lambda>,
@@ -94,7 +95,7 @@ struct Machine<'a, 'b> {
     stack: Vec<Value>,
     frames: Vec<Frame>,
     exits: Vec<Exit>,
-    /// Dynamic bindings. One of `nil` hides those before it from a global's value form.
+    /// The dynamic bindings. A binding of `nil` hides all the earlier ones from a global's value form.
     specials: Vec<(Symbol, Value)>,
 }
 

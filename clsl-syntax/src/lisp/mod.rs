@@ -32,9 +32,9 @@ use value::{Heap, Origin, Value};
 
 use crate::syntax::{Form, Forms, List, Node};
 
-/// Steps of macro code for each top-level form.
+/// The budget of steps that macro code has for each top-level form.
 const STEPS: i64 = 10_000_000;
-/// The steps after which garbage is collected, between two top-level forms.
+/// Garbage is collected between two top-level forms, once this many steps have run since the last collection.
 const STEPS_KEPT: i64 = 4_000_000;
 
 /// A shader macro.
@@ -42,7 +42,7 @@ const STEPS_KEPT: i64 = 4_000_000;
 pub struct Macro {
     pub name: Symbol,
     pub lambda_list: Form,
-    /// It may open with a docstring and declarations.
+    /// The macro's body, which may start with a documentation string and declarations.
     pub body: List,
 }
 
@@ -94,7 +94,8 @@ pub enum GlobalKind {
     Macro,
 }
 
-/// What lasts from one expansion to the next. It serves one [`Forms`] and one [`Interner`].
+/// The state that lasts from one expansion to the next. It must always be used with the same
+/// [`Forms`] and [`Interner`].
 #[derive(Default)]
 pub struct Interpreter {
     heap: Heap,
@@ -121,16 +122,16 @@ struct Lisp<'a> {
     forms: &'a mut Forms,
     names: &'a mut Interner,
     globals: &'a dyn Globals,
-    /// The place of the macro's call, whose package is the current one.
+    /// The span of the macro's call, which determines the current package.
     call: Span,
-    /// The values of the last form, if it gave other than one.
+    /// The values of the last form, unless it gave exactly one.
     several: Option<Vec<Value>>,
     /// How many machines are running, since compiling a use of a local macro starts another.
     machines: u32,
 }
 
 impl Interpreter {
-    /// Grants the steps of a new top-level form, and gives those that the last had taken.
+    /// Resets the count of steps for a new top-level form, and returns the number that the previous form used.
     pub fn refuel(&mut self) -> i64 {
         let taken = std::mem::take(&mut self.heap.steps);
         self.earlier_steps += taken;
@@ -141,7 +142,7 @@ impl Interpreter {
         taken
     }
 
-    /// Goes back to a top-level form that had taken so many steps.
+    /// Resumes a top-level form that had used `taken` steps.
     pub fn resume(&mut self, taken: i64) {
         self.refuel();
         (self.heap.steps, self.earlier_steps) = (taken, self.earlier_steps - taken);
@@ -190,7 +191,7 @@ impl Interpreter {
 }
 
 impl Lisp<'_> {
-    /// [`Globals::sees`], of a symbol that may have been computed and so stand in no file.
+    /// Like [`Globals::sees`], for a symbol that may have been computed, and so has no position in a file.
     fn sees(&self, kind: GlobalKind, name: Value) -> bool {
         match name.origin {
             Origin::Code(form) | Origin::Call(form) => {
@@ -200,7 +201,7 @@ impl Lisp<'_> {
         }
     }
 
-    /// [`Globals::elsewhere`], of a symbol that may have been computed.
+    /// Like [`Globals::elsewhere`], for a symbol that may have been computed.
     fn elsewhere(&self, kind: GlobalKind, name: Value) -> Option<String> {
         let (Origin::Code(form) | Origin::Call(form)) = name.origin else { return None };
         self.globals.elsewhere(self.names, kind, self.forms.node(form))

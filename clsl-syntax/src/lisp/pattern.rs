@@ -6,7 +6,7 @@ use super::trouble::{Run, Trouble};
 use super::value::{Heap, Kind, NIL, Value};
 use clsl_base::{FastMap, Interner, words};
 
-/// Parameters in one lambda list, which also ends the walk of a circular one.
+/// The limit on parameters in one lambda list. It also ends the walk of a circular list.
 const PARAMETERS: usize = 65_536;
 const MARKERS: [(&str, Section); 7] = [
     ("&whole", Section::Whole),
@@ -18,7 +18,7 @@ const MARKERS: [(&str, Section); 7] = [
     ("&aux", Section::Aux),
 ];
 
-/// In the order that they must come in.
+/// The sections of a lambda list, in the order in which they must appear.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Section {
     Whole,
@@ -30,7 +30,7 @@ enum Section {
     Aux,
 }
 
-/// What a lambda list takes apart, with the name that messages give.
+/// What a lambda list destructures, with the name to use in messages.
 #[derive(Clone, Copy)]
 pub(super) enum Use {
     /// A macro's whole call.
@@ -143,7 +143,7 @@ fn parse(heap: &Heap, names: &Interner, list: Value) -> Run<LambdaList> {
     Ok(parsed)
 }
 
-/// The items of a proper list of at most `most`.
+/// The items of `list`, if it is a proper list with at most `most` items.
 fn few(heap: &Heap, mut list: Value, most: usize) -> Option<Vec<Value>> {
     let mut items = Vec::new();
     while let Some((item, rest)) = heap.pair(list).filter(|_| items.len() < most) {
@@ -177,7 +177,7 @@ fn parameter(heap: &Heap, section: Section, item: Value) -> Run<Parameter> {
 }
 
 impl Lisp<'_> {
-    /// The bindings that take the value of the variable `source` apart by a lambda list.
+    /// The `let*` bindings that destructure the value of the variable `source` by the lambda list `list`.
     pub(super) fn destructure(&mut self, list: Value, source: Value, usage: Use) -> Run<Value> {
         let (mut bindings, mut waiting) = (Vec::new(), self.one_level(list, source, usage)?);
         waiting.reverse();

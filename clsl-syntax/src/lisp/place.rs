@@ -7,13 +7,13 @@ use super::global::canonical;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, Value};
 
-/// Places inside places, as in `(getf (getf list :a) :b)`.
+/// The limit on places inside places, as in `(getf (getf list :a) :b)`.
 const DEPTH: u32 = 16;
 const ORDINALS: [&str; 9] =
     ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
 
 struct Place {
-    /// For a `let*`.
+    /// The `let*` bindings that evaluate the place's subforms.
     bindings: Vec<Value>,
     read: Value,
     /// A form that stores the value of the variable `new`, and gives it.
@@ -30,7 +30,7 @@ impl Compiler<'_, '_> {
         Ok(form)
     }
 
-    /// A form in terms of `car` and `cdr`, if it is another name for a part of a list.
+    /// Rewrites an accessor of lists, such as `second` or `cadr`, in terms of `car` and `cdr`.
     fn simplified(&mut self, form: Value) -> Run<Value> {
         let items = self.lisp.dotted_items(form)?.0;
         let name = items.first().map_or("", |head| self.lisp.name(*head));
@@ -64,7 +64,7 @@ impl Compiler<'_, '_> {
             return Ok(Place { bindings: Vec::new(), read: simplified, write, new });
         };
         let mut arguments = self.lisp.items(rest)?;
-        // Some places lie in another, which is one of their arguments.
+        // `outer` is the index of an argument that is itself a place, and must be written back.
         let (text, outer) = match (canonical(self.lisp.name(head)), arguments.len()) {
             ("car", 1) => ("(%set-car ,@0 ,1)", None),
             ("cdr", 1) => ("(%set-cdr ,@0 ,1)", None),

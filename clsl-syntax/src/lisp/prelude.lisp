@@ -1,6 +1,6 @@
 ;;;; The standard functions of macro code that are written in Lisp.
 ;;;;
-;;;; A definition is found by its first line and read alone. A name with % is for our own code.
+;;;; A definition is found by its first line, and is read by itself. A name with % is internal.
 
 ;;; Functions
 
@@ -244,7 +244,7 @@
 
 ;;; Sets. The first argument of a test always comes from the first list.
 
-;; The items of A, last first, that have a match in B if WANTED is true, and else those that have none.
+;; The items of A, in reverse order, that have a match in B. If WANTED is false, those that have no match.
 (defun %sift (wanted a b key test)
   (let ((result nil))
     (dolist (item a result)
@@ -265,7 +265,7 @@
 
 ;;; Trees
 
-;; Copies TREE, but for each part of which REPLACE gives a cons: its cdr stands in.
+;; Copies TREE. Where REPLACE returns a cons for a part, the cdr of that cons replaces the part.
 (defun %rewrite (replace tree)
   (let ((found (funcall replace tree)))
     (cond (found (cdr found))
@@ -298,7 +298,7 @@
 ;;; Sequences
 
 (defun copy-seq (sequence) (subseq sequence 0))
-;; What an element of this type is where no initial element is given.
+;; The default initial element for this element type.
 (defun %blank (type)
   (case (if (consp type) (car type) type)
     ((character base-char standard-char) (code-char 0))
@@ -420,7 +420,7 @@
   (replace sequence (apply #'substitute-if new test sequence options)))
 (defun nsubstitute-if-not (new test sequence &rest options)
   (replace sequence (apply #'substitute-if-not new test sequence options)))
-;; An item goes if it matches a later one, or with FROM-END if it matches an earlier one that stays.
+;; An item is removed if it matches a later one or, with FROM-END, an earlier one that is kept.
 (defun remove-duplicates (sequence &key key test test-not from-end (start 0) end)
   (let ((items (%items sequence start end)) (marks nil) (kept nil))
     (dolist (item (if from-end items (reverse items)))
@@ -500,7 +500,7 @@
   (if (= (length (string object)) 1) (char (string object) 0) (error "`~s` is not one character" object)))
 (defun write-to-string (object &key) (prin1-to-string object))
 
-;; Where two strings part, if the sign of their order passes TEST against zero.
+;; The index at which two strings first differ, if TEST is true of their order (-1, 0 or 1) and zero.
 (defun %compare (test a b &key (start1 0) end1 (start2 0) end2)
   (multiple-value-bind (common order)
       (%common-prefix (subseq (string a) start1 end1) (subseq (string b) start2 end2))

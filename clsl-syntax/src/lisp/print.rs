@@ -9,14 +9,14 @@ use crate::number::parse_real;
 use crate::syntax::{CHARACTER_NAMES, invert_case};
 use clsl_base::{Symbol, limits};
 
-/// The characters of an object that a message quotes.
+/// The most characters of an object that a message quotes.
 const BRIEF: usize = 60;
 /// The longest text that printing makes.
 const LONGEST: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Style {
-    /// Whether it is to read back, as with `prin1`.
+    /// Whether to print with escapes so that the text can be read back, as `prin1` does.
     pub escapes: bool,
     /// Whether symbols are in lower case, as they are in messages.
     pub is_message: bool,

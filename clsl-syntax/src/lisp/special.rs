@@ -10,7 +10,8 @@ use super::standard;
 use super::trouble::{Run, Trouble};
 use super::value::{NIL, T, Value};
 
-/// How it is written, starting with its name; the counts of arguments it takes; what plans it.
+/// A special operator: its syntax, which starts with its name, its minimum and maximum number of
+/// arguments, and the function that plans it.
 pub(super) struct Special(&'static str, usize, usize, fn(&mut Compiler, &[Value]) -> Run<()>);
 
 pub(super) const MANY: usize = usize::MAX;
@@ -78,7 +79,7 @@ impl Compiler<'_, '_> {
         Ok(())
     }
 
-    /// Plans forms, and then operations from the last to the first.
+    /// Plans `forms`, followed by the operations of `undo` in reverse order.
     fn body_then(&mut self, forms: &[Value], undo: &[Op]) -> Run<()> {
         self.body(forms);
         undo.iter().rev().for_each(|op| self.emit(*op));
@@ -140,7 +141,7 @@ impl Compiler<'_, '_> {
         Ok(Op::Unbind)
     }
 
-    /// Refuses the value on the stack unless the setting `name` has it already.
+    /// Emits a check that the value on the stack is the fixed value of the setting `name`.
     fn check_setting(&mut self, name: Value) -> Run<()> {
         let check = Primitive::named("%check-setting");
         let check = check.ok_or_else(|| standard::fixed_setting(self.lisp.name(name)))?;

@@ -28,8 +28,8 @@ const OTHER_CONSTANTS: &str = "array-dimension-limit array-rank-limit array-tota
     boole-ior boole-nand boole-nor boole-orc1 boole-orc2 boole-set boole-xor call-arguments-limit \
     char-code-limit internal-time-units-per-second lambda-parameters-limit multiple-values-limit";
 
-/// The special variables that would change what a function of macro code does, each with the text
-/// of the one value that the interpreter behaves as if it had.
+/// The special variables that would change how a function of macro code behaves. The interpreter always acts as if
+/// each had one fixed value, whose text is given here.
 const SETTINGS: &[(&str, &str)] = &[
     ("*print-array*", "t"),
     ("*print-base*", "10"),
@@ -48,7 +48,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("*read-default-float-format*", "'single-float"),
 ];
 
-/// The special variables that would do the same, and whose values macro code cannot even read.
+/// More such special variables, whose values macro code cannot even read.
 const HIDDEN_SETTINGS: &[&str] = &[
     "*gensym-counter*",
     "*macroexpand-hook*",
@@ -113,7 +113,7 @@ pub(super) fn fixed_setting(name: &str) -> Trouble {
 }
 
 impl Lisp<'_> {
-    /// Gives back `value` if the setting `name` has it already, and refuses any other.
+    /// Returns `value` if it is the fixed value of the setting `name`, and refuses any other.
     pub(super) fn check_setting(&mut self, value: Value, name: Value) -> Run<Value> {
         let fixed = value_of(self.name(name)).map(|text| text.trim_start_matches('\''));
         match fixed.map(|text| self.template(text, &[])).transpose()? {

@@ -16,10 +16,10 @@ struct Details {
     kind: DiagnosticKind,
     message: String,
     help: Option<String>,
-    /// The form of macro code concerned.
+    /// The form of macro code that the error is about.
     place: Origin,
     span: Span,
-    /// Whether that form is wrong whatever the call is.
+    /// Whether that form is wrong for every call of the macro.
     is_in_code: bool,
 }
 
@@ -53,7 +53,7 @@ impl Trouble {
         self
     }
 
-    /// Says that this came up in running the code at `span`, unless it has a place already.
+    /// Records that the error arose while running the code at `span`, unless it already has a span.
     pub fn while_running(mut self, span: Span) -> Self {
         if self.0.span == Span::default() {
             self.0.span = span;
@@ -61,7 +61,7 @@ impl Trouble {
         self
     }
 
-    /// Says that this came up in compiling the code at `span`.
+    /// Records that the error arose while compiling the code at `span`, unless it already has a span.
     pub fn while_compiling(mut self, forms: &Forms, span: Span) -> Self {
         if self.0.span == Span::default() {
             self.0.span = self.0.place.span(forms).unwrap_or(span);
@@ -70,7 +70,7 @@ impl Trouble {
         self
     }
 
-    /// The fault of a call of the macro `name`.
+    /// Converts this to the fault of a call of the macro `name`.
     pub fn into_fault(self, call: Span, name: &str) -> Fault {
         let Details { kind, message, help, span, is_in_code, .. } = *self.0;
         let fault = if span == Span::default() || span == call {
@@ -83,7 +83,7 @@ impl Trouble {
         fault.kind(kind).maybe_help(help)
     }
 
-    /// The fault of a definition, with no call at hand.
+    /// Converts this to the fault of a definition, when there is no call to blame.
     pub fn into_own_fault(self, forms: &Forms, span: Span) -> Fault {
         let Details { kind, message, help, place, .. } = *self.0;
         Fault::new(place.span(forms).unwrap_or(span), message).kind(kind).maybe_help(help)
@@ -98,13 +98,13 @@ impl From<ArithmeticError> for Trouble {
 }
 
 impl Lisp<'_> {
-    /// The trouble of a value that is not `wanted`, as in "a list".
+    /// The error for a value that is not of the kind `wanted`, such as "a list".
     #[cold]
     pub(super) fn not_a(&self, value: Value, wanted: &str) -> Trouble {
         Trouble::new(format!("macro code needs {wanted}, and got `{}`", self.brief(value)))
     }
 
-    /// The trouble of a form that is not written as `shape` shows.
+    /// The error for a form that does not have the syntax `shape`.
     #[cold]
     pub(super) fn malformed(&self, form: Value, shape: &str) -> Trouble {
         Trouble::new(format!("`{}` is malformed", self.brief(form)))

@@ -20,7 +20,7 @@ pub(super) struct Value {
 pub(super) enum Kind {
     Symbol(Symbol),
     Integer(i32),
-    /// By its bits, as `eql` compares floats.
+    /// A single float, stored as its bits because `eql` compares floats that way.
     Single(u32),
     Number(Id<Number>),
     Character(char),
@@ -33,11 +33,11 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Origin {
-    /// It was computed, or is of the prelude or a template.
+    /// The object was computed, or comes from the prelude or a template.
     None,
     /// A form of the user's macro code.
     Code(Form),
-    /// A form of a macro's call, which keeps its place in the expansion.
+    /// A form of a macro's call, which keeps its span in the expansion.
     Call(Form),
 }
 
@@ -101,14 +101,15 @@ impl From<char> for Value {
     }
 }
 
-/// Fuel keeps every count far below 2^31.
+/// The limit on steps keeps every count far below 2^31.
 impl From<usize> for Value {
     fn from(count: usize) -> Self {
         Self::new(Kind::Integer(count as i32))
     }
 }
 
-/// Making an object costs a step for every 32 bytes or so. The next [`Lisp::spend`] notices.
+/// The arenas of objects. An allocation adds about one step for every 32 bytes, and the next
+/// [`Lisp::spend`] checks the total.
 #[derive(Default)]
 pub(super) struct Heap {
     pub steps: i64,
@@ -116,7 +117,7 @@ pub(super) struct Heap {
     pub vectors: Arena<Vector>,
     pub numbers: Arena<Number>,
     pub tables: Arena<Table>,
-    /// Each with the list of the variables around it.
+    /// The closures, each with the list of the variables that it has captured.
     pub closures: Arena<(Id<Lambda>, Value)>,
 }
 
@@ -236,7 +237,7 @@ impl Lisp<'_> {
         Ok(index.min(i32::MAX.into()) as usize)
     }
 
-    /// The stored name of a symbol; the empty text for anything else.
+    /// The stored name of a symbol, or the empty string for any other object.
     pub(super) fn name(&self, value: Value) -> &str {
         value.symbol().map_or("", |symbol| self.names.name(symbol))
     }

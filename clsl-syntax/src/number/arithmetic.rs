@@ -13,7 +13,7 @@ pub enum Operator {
 }
 
 impl Real {
-    /// Both numbers as the wider of their kinds.
+    /// Converts both numbers to the wider of their two types.
     pub fn with_contagion(self, other: Self) -> (Self, Self) {
         match (self, other) {
             (Self::Rational(_), Self::Rational(_)) => (self, other),
@@ -37,7 +37,7 @@ impl Real {
                 Operator::Divide => a.times(b.reciprocal()?)?,
             }));
         }
-        // A double has over twice a single's digits, so rounding twice changes none of these.
+        // A double has more than twice a single's digits, so rounding twice gives the same result as rounding once.
         let (x, y) = (a.to_f64(), b.to_f64());
         let result = match operator {
             Operator::Add => x + y,
@@ -72,7 +72,7 @@ impl Real {
         }
     }
 
-    /// Exact, as Lisp compares a float with a rational.
+    /// Compares two reals exactly, as Lisp does, even a float with a rational.
     pub fn compare(self, other: Self) -> Ordering {
         match (self.to_ratio(), other.to_ratio()) {
             (Ok(a), Ok(b)) => a.compare(b),
@@ -94,7 +94,7 @@ impl Number {
                 a.apply(Multiply, d)?.apply(Add, b.apply(Multiply, c)?)?,
             ),
             (_, Divide, _) => {
-                // Both are scaled by the divisor's larger part, whose square might not fit.
+                // Scale by the divisor's larger part first, since its square might overflow.
                 let larger = if c.abs().compare(d.abs()).is_gt() { c } else { d };
                 let (p, q) = (c.apply(Divide, larger)?, d.apply(Divide, larger)?);
                 let norm = c.apply(Multiply, p)?.apply(Add, d.apply(Multiply, q)?)?;
@@ -134,7 +134,7 @@ impl Number {
             }
         };
         if exponent == 0 {
-            // Of a complex number of floats it is one of floats too.
+            // A complex number of floats to the power zero is a 1 made of floats too.
             return self.apply(Operator::Subtract, self)?.apply(Operator::Add, Self::integer(1));
         }
         let (mut result, mut square, mut left) = (Self::integer(1), self, exponent.unsigned_abs());

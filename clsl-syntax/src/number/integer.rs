@@ -32,7 +32,7 @@ pub fn isqrt(value: i128) -> Computed<i128> {
     value.checked_isqrt().ok_or(ArithmeticError::Domain)
 }
 
-/// The bits of `(byte size position)`.
+/// A mask of the bits that `(byte size position)` describes.
 fn mask(size: i128, position: i128) -> Computed<i128> {
     if size < 0 || position < 0 {
         return Err(ArithmeticError::Domain);

@@ -11,7 +11,7 @@ pub use ratio::Ratio;
 pub use rounding::Rounding;
 pub use text::{parse_rational, parse_real};
 
-/// A float is always finite.
+/// A real number. A float is always finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Real {
     Rational(Ratio),
@@ -87,7 +87,7 @@ impl Real {
         }
     }
 
-    /// A float of the widest kind among `sources`, and single if none is a float.
+    /// Converts `value` to the widest float type among `sources`, or to a single float if none of them is a float.
     pub fn float_like(value: f64, sources: &[Self]) -> Computed<Self> {
         let double = sources.iter().any(|source| matches!(source, Self::Double(_)));
         let real = if double { Self::Double(value) } else { Self::Single(value as f32) };

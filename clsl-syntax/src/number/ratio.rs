@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::integer::gcd;
 use super::{ArithmeticError, Computed};
 
-/// In lowest terms, with a positive denominator. Neither part is `i128::MIN`.
+/// A rational in lowest terms, with a positive denominator. Neither part is `i128::MIN`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ratio {
     numerator: i128,
@@ -85,7 +85,7 @@ impl Ratio {
         })
     }
 
-    /// By continued fractions, since the cross products may not fit.
+    /// Compares by continued fractions, since the cross products may overflow.
     pub fn compare(self, other: Self) -> Ordering {
         let (mut a, mut b) =
             ((self.numerator, self.denominator), (other.numerator, other.denominator));

@@ -1,4 +1,4 @@
-//! `floor` and its kin.
+//! `floor`, `ceiling`, `truncate` and `round`.
 
 use super::{Computed, Operator, Ratio, Real};
 
@@ -7,7 +7,7 @@ pub enum Rounding {
     Floor,
     Ceiling,
     Truncate,
-    /// To the nearest, and halves to the even.
+    /// Rounds to the nearest integer, with ties to even.
     Round,
 }
 
@@ -33,7 +33,7 @@ impl Rounding {
         below + i128::from(up)
     }
 
-    /// The quotient, a whole number of the kind that the division has, and the remainder.
+    /// The rounded quotient and the remainder. The quotient has the type that plain division would give.
     fn whole(self, dividend: Real, divisor: Real) -> Computed<(Real, Real)> {
         let quotient = match dividend.apply(Operator::Divide, divisor)? {
             Real::Rational(ratio) => Real::integer(self.of_ratio(ratio)),

@@ -1,7 +1,8 @@
-//! Finds the parenthesis that is missing or extra, from the indentation around it.
+//! Finds a missing or an extra parenthesis from the indentation around it.
 //!
-//! The text is cut into stretches, each of which should be a top-level form. For one that does not balance, each
-//! likely mend is tried, and the lines are scored by how well their indentation then fits the lists that they are in.
+//! The text is cut into *stretches*, each of which should be one top-level form. If a stretch does
+//! not balance, each likely repair, or *mend*, is tried. A mend is scored by how well the
+//! indentation of the lines then fits their lists.
 
 use std::ops::Range;
 
@@ -18,7 +19,7 @@ pub(super) enum Mend {
     DropOpener(usize),
 }
 
-/// A piece that is no comment, with its place on the page.
+/// A piece other than a comment, with its column in the text.
 #[derive(Clone, Debug)]
 pub(super) struct Mark {
     pub kind: PieceKind,
@@ -77,7 +78,8 @@ pub(super) fn is_balanced(marks: &[Mark]) -> bool {
         == Some(0)
 }
 
-/// Each stretch starts a line, no further right than the one before. It starts where no list is open, or with a definition.
+/// Cuts the marks into stretches. Each starts a line, and is indented no further than the one before. It starts where
+/// no list is open, or at a definition.
 pub(super) fn stretches(marks: &[Mark]) -> Vec<Range<usize>> {
     let (mut found, mut start, mut depth) = (Vec::new(), 0, 0);
     for (at, mark) in marks.iter().enumerate().skip(1) {
@@ -107,7 +109,7 @@ pub(super) fn best_mend(marks: &[Mark], surplus: i32) -> Mend {
     let end = unmended.first_misfit.unwrap_or(last);
     let is = |at: usize, kind| marks.get(at).is_some_and(|mark| mark.kind == kind);
     let ends_line = |at: usize| marks.get(at + 1).is_none_or(|next| next.starts_line);
-    // Each mend has a cost of its own, so that the commoner slip wins where the indentation cannot tell.
+    // Each kind of mend has a base cost, so that the more common mistake wins where the indentation cannot decide.
     let mut tries = Vec::new();
     for at in (end.saturating_sub(REACH)..=last.min(end + 2)).rev() {
         let is_prefix = is(at, PieceKind::Prefix) || is(at, PieceKind::Conditional);
@@ -137,7 +139,7 @@ pub(super) fn best_mend(marks: &[Mark], surplus: i32) -> Mend {
     scored.min_by_key(|(_, cost)| *cost).map_or(first_stray, |(mend, _)| mend)
 }
 
-/// A list that is open, as the indentation of its lines sees it.
+/// An open list, with what the indentation of its lines is compared against.
 #[derive(Clone, Copy)]
 struct OpenList {
     column: u32,
@@ -173,7 +175,7 @@ impl Place {
     }
 }
 
-/// The misfit of what no editor would write.
+/// The penalty for indentation that no editor would produce.
 const WRONG: u32 = 20;
 
 impl Layout {

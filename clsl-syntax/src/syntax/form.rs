@@ -1,4 +1,4 @@
-//! Forms: Lisp data, each with its place in the source.
+//! Forms: Lisp data, each with its span in the source.
 
 use clsl_base::{Arena, Id, Span, Symbol, known};
 
@@ -49,7 +49,7 @@ impl Node {
         Self { span: call, provenance, ..self }
     }
 
-    /// The position whose file decides what a name means. A qualified symbol has none.
+    /// The source position whose file decides what this name means. It is `None` for a qualified symbol.
     pub fn home(self) -> Option<u32> {
         match self.provenance {
             Provenance::IN_PLACE => Some(self.span.start),
@@ -74,7 +74,7 @@ pub enum Datum {
     Number(Literal),
     String(Id<Box<str>>),
     Character(char),
-    /// Never empty: `()` is the symbol `nil`.
+    /// A proper list. It is never empty, since `()` is the symbol `nil`.
     List(List),
     /// A list whose last item stands after a dot.
     Dotted(List),
@@ -89,7 +89,7 @@ pub enum Literal {
     Other(Id<Number>),
 }
 
-/// Forms that lie side by side. It borrows nothing, so forms may be added while it is walked.
+/// A range of consecutive forms. It borrows nothing, so forms may be added while it is being iterated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct List {
     start: u32,
@@ -141,7 +141,7 @@ impl List {
         (self.len() >= N).then(|| (std::array::from_fn(first), self.skip(N)))
     }
 
-    /// The forms, if there are just `N`.
+    /// The forms, if there are exactly `N`.
     pub fn exactly<const N: usize>(self) -> Option<[Form; N]> {
         self.split().filter(|(_, rest)| rest.is_empty()).map(|(forms, _)| forms)
     }
@@ -150,7 +150,7 @@ impl List {
         (self.start as usize..self.end as usize).map(Id::new)
     }
 
-    /// The first with the second, the third with the fourth, and so on; none if one is left over.
+    /// The forms in consecutive pairs, or `None` if their number is odd.
     pub fn pairs(self) -> Option<impl Iterator<Item = (Form, Form)> + Clone> {
         let pair = |first: Form| (first, Id::new(first.index() + 1));
         self.len().is_multiple_of(2).then(|| self.iter().step_by(2).map(pair))
@@ -171,7 +171,7 @@ impl Forms {
         self.nodes.reserve(bytes / 3);
     }
 
-    /// Copies nodes in side by side. A copied list shares its items with the original.
+    /// Appends copies of `nodes` as consecutive forms. A copied list shares its items with the original.
     #[inline]
     pub fn add(&mut self, nodes: &[Node]) -> List {
         let start = self.nodes.len() as u32;
@@ -263,7 +263,7 @@ impl Forms {
         }
     }
 
-    /// The items of a proper list, `nil` among those.
+    /// The items of a proper list. `nil` counts as the empty list.
     #[inline]
     pub fn list(&self, form: Form) -> Option<List> {
         match self.datum(form) {
@@ -286,7 +286,7 @@ impl Forms {
         self.call(form).filter(|(found, _)| *found == head).map(|(_, rest)| rest)
     }
 
-    /// The forms inside a `progn` or an `eval-when`, which stand at top level if that does.
+    /// The forms inside a `progn` or an `eval-when`. They are top-level forms if `form` is one.
     pub fn top_level_body(&self, form: Form) -> Option<List> {
         match self.call(form)? {
             (known::PROGN, body) => Some(body),

@@ -69,7 +69,7 @@ fn line_end(text: &str, position: usize) -> usize {
 fn split(text: &str, unclosed: Option<usize>) -> Vec<Piece> {
     let (mut forms, mut names, mut found) = (Forms::default(), Interner::default(), Vec::new());
     let mut lexer = Lexer::new(text, 0, (&mut forms, &mut names));
-    // Each search for an end that is missing reads the rest of the text.
+    // Limit the searches for a missing terminator, since each one scans the rest of the text.
     let mut searches_left = 8;
     loop {
         let before = lexer.at;

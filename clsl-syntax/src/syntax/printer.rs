@@ -8,7 +8,7 @@ use super::token::{CHARACTER_NAMES, invert_case};
 use super::{Datum, Form, Forms, List};
 use crate::number::parse_real;
 
-/// The characters of a form that a message quotes.
+/// The most characters of a form that a message quotes.
 const BRIEF: usize = 40;
 
 impl Forms {
@@ -24,8 +24,8 @@ impl Forms {
         printer.text
     }
 
-    /// As [`Self::print_start`], with `#:` before each symbol that `gensym` made, and before any
-    /// other symbol what `prefix` gives, such as `noise::`.
+    /// Like [`Self::print_start`], but writes `#:` before each symbol that `gensym` made. Before any other symbol, it
+    /// writes what `prefix` returns, such as `noise::`.
     pub fn print_expansion(
         &self,
         form: Form,

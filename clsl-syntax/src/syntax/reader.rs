@@ -12,22 +12,22 @@ use super::token::{Lexer, Token};
 use super::{Datum, Forms, List, Node};
 use crate::number::Number;
 
-/// What the forms being read will be part of.
+/// The kind of construct that is open, and that the forms being read belong to.
 #[derive(Clone, Copy)]
 enum Opening {
-    /// With the position of the item after its dot, if it has one.
+    /// A list, with the position of the item after its dot, if it has one.
     List(Option<usize>),
     Vector,
     Prefix(Symbol),
     Complex,
-    /// `#+` or `#-` before its test, with the number of forms that there were then.
+    /// A `#+` or a `#-` that is waiting for its test. `forms` is how many forms existed before it.
     Test {
         wants: bool,
         forms: usize,
     },
-    /// `#+` or `#-` whose test has been read, and lets the next form stand.
+    /// A `#+` or a `#-` whose test has been read, and that keeps the next form.
     Kept,
-    /// The same, where the next form is left out.
+    /// A `#+` or a `#-` whose test has been read, and that skips the next form.
     Skipped {
         forms: usize,
     },
@@ -62,11 +62,12 @@ pub struct Read {
     /// Whether a symbol may be written with a package. Such a symbol has the whole word as its name,
     /// until the loader, which knows the packages, interns it.
     pub has_prefixes: bool,
-    /// Whether the reader gave up. Otherwise the forms are the text's, and each that has a fault is its best guess.
+    /// Whether the reader gave up. If it did not, the forms cover the whole text, and a malformed
+    /// one is a best guess.
     pub is_abandoned: bool,
 }
 
-/// The forms of a text whose first byte has the number `base`. After a fault they are a guess.
+/// Reads the forms of a text whose first byte has the position `base`. After an error, the forms are a guess.
 pub fn read(
     text: &str,
     base: u32,
@@ -77,7 +78,7 @@ pub fn read(
     read_deep(text, base, (forms, names), limits::NESTING, faults)
 }
 
-/// As [`read`], of forms that may nest `deepest` levels.
+/// Like [`read`], with a limit of `deepest` levels of nesting.
 pub fn read_deep(
     text: &str,
     base: u32,
@@ -88,7 +89,7 @@ pub fn read_deep(
     read_source(text, base, (forms, names), deepest, faults).top_level
 }
 
-/// As [`read_deep`], of a text that may name packages.
+/// Like [`read_deep`], for a text that may name packages.
 pub fn read_source(
     text: &str,
     base: u32,
@@ -276,7 +277,7 @@ impl<'a> Reader<'a> {
         self.finish(Node::written(datum?, Span { end: closer.end, ..span }))
     }
 
-    /// `(a . (b))` is `(a b)`.
+    /// Makes a dotted list, and flattens a tail that is itself a list: `(a . (b))` is `(a b)`.
     fn dotted(&mut self, first: usize) -> Datum {
         let forms = &mut *self.lexer.forms;
         let (tail, proper) = match self.pending.last().map(|node| node.datum) {
@@ -291,7 +292,7 @@ impl<'a> Reader<'a> {
         if proper { Datum::List(list) } else { Datum::Dotted(list) }
     }
 
-    /// Takes a whole form, with the prefixes that waited for it.
+    /// Adds a complete form, wrapped in any prefixes that were waiting for it.
     #[inline]
     fn finish(&mut self, node: Node) -> Result<(), Fault> {
         if self.open.last().is_some_and(|open| !open.opening.is_list()) {
@@ -336,7 +337,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Takes the test of the `#+` or `#-` that is open, before which there were so many `forms`.
+    /// Evaluates the test of the open `#+` or `#-`. `forms` is how many forms existed before it.
     fn test(&mut self, test: Node, wants: bool, forms: usize) -> Result<(), Fault> {
         let present = is_present(test, self.lexer.forms, self.lexer.names);
         let is_inside_skipped = self.skipping > 0;

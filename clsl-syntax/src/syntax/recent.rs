@@ -1,4 +1,4 @@
-//! Remembers the atoms of short words, which most of a source is, so that each is read once.
+//! A cache of the atoms of short words, which make up most of a source, so that each is parsed only once.
 
 use clsl_base::mix;
 
@@ -11,7 +11,7 @@ const SLOTS: usize = 256;
 pub(super) struct Key(u64, u64);
 
 impl Key {
-    /// Of the word that is the first `length` bytes of `text`.
+    /// The key of the word that is the first `length` bytes of `text`.
     #[inline]
     pub fn of(text: &[u8], length: usize) -> Option<Self> {
         let bytes = u128::from_le_bytes(*text.first_chunk()?);
@@ -26,7 +26,7 @@ impl Key {
     }
 }
 
-/// A word pushes out any other that has its slot.
+/// A direct-mapped cache: a new word evicts any other word in its slot.
 pub(super) struct Recent([(Key, Datum); SLOTS]);
 
 impl Default for Recent {

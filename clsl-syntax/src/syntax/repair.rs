@@ -1,4 +1,4 @@
-//! Says what is wrong with a text that does not read, and how to read on as if it were right.
+//! Diagnoses a text that cannot be read, and works out how to continue reading as if it were correct.
 
 use std::ops::Range;
 
@@ -12,17 +12,17 @@ use super::pieces::{Piece, PieceKind, pieces};
 pub(super) enum Patch {
     Open,
     Close,
-    /// It goes on at this position.
+    /// Continues reading at this position.
     SkipTo(usize),
 }
 
 /// How to read a broken text.
 #[derive(Default)]
 pub(super) struct Repair {
-    /// Each has the end of the token before it, or 0. They are in the order of the text.
+    /// The patches in text order, each with the end position of the token before it, or 0.
     pub patches: Vec<(usize, Patch)>,
     pub faults: Vec<Fault>,
-    /// The top-level forms that have been patched. What is found in them later may be false.
+    /// The top-level forms that have been patched. Errors that are found in them later may be spurious.
     pub broken: Vec<Span>,
 }
 
@@ -34,11 +34,11 @@ struct Stretch<'a> {
     start: usize,
 }
 
-/// `base` is the number of the text's first byte.
+/// Works out how to read a broken text. `base` is the position of its first byte.
 pub(super) fn repair(text: &str, base: u32) -> Repair {
     let pieces = pieces(text);
     let (marks, mut repair) = (balance::marks(text, &pieces), Repair::default());
-    // Indentation has no meaning in a text that reads without it.
+    // A text that balances is never repaired, whatever its indentation.
     if balance::is_balanced(&marks) && marks.iter().all(|mark| mark.kind != PieceKind::Unclosed) {
         return repair;
     }
@@ -54,7 +54,8 @@ pub(super) fn repair(text: &str, base: u32) -> Repair {
                 false => break,
             };
             let fault = stretch.mend(mend, surplus.unsigned_abs() as usize, &mut patches);
-            // What is never closed takes the parentheses on its line with it.
+            // An unclosed string or comment swallows the parentheses on its line, so its error is
+            // the only one to report.
             faults.extend(
                 faults.is_empty().then(|| stretch.semicolon(&pieces, surplus).unwrap_or(fault)),
             );
@@ -69,7 +70,8 @@ pub(super) fn repair(text: &str, base: u32) -> Repair {
     repair
 }
 
-/// As [`pieces`], without the parentheses that the reader would drop. Those that it would add have no width.
+/// Like [`pieces`], but without the parentheses that the reader would drop. Those that it would add
+/// appear with zero width.
 pub fn mended_pieces(text: &str) -> Vec<Piece> {
     let (mut patches, mut mended) = (repair(text, 0).patches.into_iter().peekable(), Vec::new());
     let mut resume = 0;

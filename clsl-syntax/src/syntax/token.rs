@@ -11,11 +11,11 @@ pub(super) enum Token {
     OpenVector,
     Close,
     Dot,
-    /// `'` and its kin, as the symbol that the next form is wrapped in.
+    /// A prefix such as `'`, with the symbol that the next form is wrapped in.
     Prefix(Symbol),
     /// `#c`.
     Complex,
-    /// `#+`, which holds true, or `#-`.
+    /// `#+` if the flag is true, and `#-` if it is false.
     Conditional(bool),
     Atom(Datum),
     /// A symbol that is written with the package of the built-ins, as `clsl:step` is.
@@ -36,7 +36,7 @@ pub(super) struct Lexer<'a> {
     pub has_prefixes: bool,
 }
 
-/// The bytes of a token that needs no second look: ASCII with no capital and no escape.
+/// The bytes that a token can contain on the fast path: ASCII other than capital letters and escapes.
 const PLAIN: [bool; 256] = {
     let (mut plain, mut byte) = ([false; 256], b'!');
     while byte <= b'~' {
@@ -88,7 +88,7 @@ impl<'a> Lexer<'a> {
     pub fn next(&mut self) -> Result<Token, Fault> {
         let bytes = self.text.as_bytes();
         let mut at = self.at;
-        // Indentation is most of the space, so it goes eight bytes at a time.
+        // Most white space is indentation, so it is skipped eight bytes at a time.
         let first = loop {
             match bytes.get(at) {
                 Some(b' ') => at += 1,
@@ -166,7 +166,7 @@ impl<'a> Lexer<'a> {
         Some(character)
     }
 
-    /// The fault of an opening of `length` bytes that the text ends inside.
+    /// The error for an opening delimiter of `length` bytes that is still open at the end of the text.
     #[cold]
     fn never_closed(&mut self, length: usize, what: &str, closer: &str) -> Fault {
         self.at = self.start + length;
@@ -175,7 +175,7 @@ impl<'a> Lexer<'a> {
         fault.about(Topic::Unclosed).help(format!("end it with `{closer}`"))
     }
 
-    /// Both kinds nest, as they do in Lisp and in Rust.
+    /// Skips a `#| |#` or a `/* */` comment. Both kinds nest, as they do in Lisp and in Rust.
     #[cold]
     pub fn block_comment(&mut self) -> Result<(), Fault> {
         let lisp = self.text[self.at..].starts_with('#');
@@ -281,7 +281,7 @@ impl<'a> Lexer<'a> {
         odd.map_or(Ok((name, escaped)), Err)
     }
 
-    /// The fault of a character, just read, that a word processor or a bad copy left.
+    /// The error for a character, just read, that a word processor or a bad copy and paste has left in the text.
     fn odd_character(&self, character: char) -> Option<Fault> {
         let (what, help) = match character {
             '“' | '”' | '„' => ("a curly quote", "write a straight one, `\"`"),
@@ -328,8 +328,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// What the token that was just refused stands for in a form that `#+` leaves out. There Lisp
-    /// wants only to find the form's end, so `#.(f)` is one form and `1/0` is an atom.
+    /// Rereads the token that was just refused, inside a form that `#+` skips. There, Lisp only needs to find the
+    /// form's end, so `#.(f)` is one form and `1/0` is an atom.
     #[cold]
     pub fn pass_over(&mut self) -> Token {
         let atom = Token::Atom(Datum::Symbol(known::NIL));
@@ -423,7 +423,7 @@ pub fn invert_case(character: char) -> char {
     if swap(swap(character)) == character { swap(character) } else { character }
 }
 
-/// The rest of a name that starts with a package of the language's own symbols.
+/// Strips a prefix that names the package of the built-ins, such as `clsl:` or `cl:`.
 fn unqualified(name: &str) -> Option<&str> {
     match name.split_once(':') {
         Some(("cl" | "clsl" | "common-lisp", rest)) => Some(rest.strip_prefix(':').unwrap_or(rest)),

@@ -18,7 +18,7 @@ type Parameters = [Value; PARAMETERS];
 struct Arguments<'a> {
     values: &'a [Value],
     next: usize,
-    /// If these are one of the sublists of a `~:{`, whether that is the last.
+    /// If these arguments are one of the sublists of a `~:{`, whether it is the last sublist.
     is_last_sublist: Option<bool>,
 }
 

@@ -35,7 +35,7 @@ impl Decimal {
         }
     }
 
-    /// Rounds to so many places after the point, with a half going away from zero.
+    /// Rounds to `places` digits after the point, with ties going away from zero.
     fn rounded(real: Real, scale: i64, places: usize) -> Self {
         let mut decimal = Self::shortest(real, scale);
         if decimal.places() <= places {
@@ -86,7 +86,7 @@ fn sign(is_negative: bool, directive: &Directive) -> &'static str {
 }
 
 impl Formatter<'_, '_> {
-    /// `~width,filler,comma,intervalD`, and its kin in other radixes.
+    /// `~width,filler,comma,intervalD`, and the same directive in other radixes.
     pub(super) fn integer(
         &mut self,
         directive: &Directive,

@@ -1,4 +1,4 @@
-//! Parses a control string, and refuses every directive, parameter and modifier that is not obeyed.
+//! Parses a control string, and refuses every directive, parameter and modifier that is not supported.
 
 use clsl_base::words;
 

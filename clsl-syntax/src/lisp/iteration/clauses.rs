@@ -39,8 +39,8 @@ pub(super) struct Accumulator {
 }
 
 impl Loop<'_, '_> {
-    /// A clause of the body, inside `depth` conditions. `it` is what that word stands for, which
-    /// it does only in the first clause after a condition.
+    /// Parses a clause of the body, inside `depth` conditions. `it` is the value of the word `it`, which is available
+    /// only in the first clause after a condition.
     pub(super) fn clause(&mut self, depth: u32, it: Option<Value>) -> Run<Value> {
         let negated = self.peek() == "unless";
         if self.take(&["when", "if", "unless"]) {
@@ -114,7 +114,7 @@ impl Loop<'_, '_> {
         let first = if gathering == Total { zero } else { NIL };
         let Accumulator { variable, last, .. } = self.accumulator(word, name, gathering, first)?;
         if name.is_nil() {
-            // SBCL gives zero for the extreme of nothing, which the standard leaves open.
+            // SBCL gives zero for the maximum or the minimum of no values, which the standard leaves unspecified.
             let text = if gathering == Extreme { "(or ,0 ,1)" } else { ",0" };
             self.result = self.lisp.template(text, &[variable, zero])?;
         }

@@ -10,7 +10,7 @@ const PREPOSITIONS: &str =
 /// What a `for` does at the start of each pass.
 struct Driver {
     pattern: Value,
-    /// The pattern's value in the first pass, and in the others.
+    /// The pattern's value in the first pass. `next` is its value in the later ones.
     first: Value,
     next: Value,
     /// A test that ends the loop, once the pattern has its value.
@@ -21,7 +21,7 @@ impl Loop<'_, '_> {
     /// A `for` and those joined to it by `and`, which step together.
     pub(super) fn drivers(&mut self, body: &mut Vec<Value>) -> Run<()> {
         let mut drivers = Vec::new();
-        // The variables are bound last, since a form of the clause may name an outer variable alike.
+        // The variables are bound last, since a form in the clause may refer to an outer variable of the same name.
         let mut variables = Vec::new();
         while drivers.is_empty() || self.take(&["and"]) {
             drivers.push(self.driver(&mut variables)?);

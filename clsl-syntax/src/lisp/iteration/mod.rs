@@ -48,7 +48,7 @@ pub(super) fn expand(lisp: &mut Lisp, clauses: &[Value]) -> Run<Value> {
 }
 
 impl Loop<'_, '_> {
-    /// The word that comes next. Those of `loop` may be keywords too.
+    /// The next word, without any colon, since the words of `loop` may also be written as keywords.
     fn peek(&self) -> &str {
         self.rest.first().map_or("", |word| self.lisp.name(*word).trim_start_matches(':'))
     }
@@ -97,7 +97,7 @@ impl Loop<'_, '_> {
         Ok(())
     }
 
-    /// Binds a variable of our own to the value of a form.
+    /// Binds a temporary variable to the value of a form, and returns the variable.
     fn keep(&mut self, value: Value) -> Value {
         let variable = self.lisp.temporary();
         self.bindings.push(self.lisp.list(&[variable, value]));
@@ -140,8 +140,8 @@ impl Loop<'_, '_> {
         self.lisp.template(text, &[])
     }
 
-    /// Each variable of a pattern, with the value that it starts with. `ty` has the pattern's
-    /// shape, and a symbol in it is the type of all the variables that it stands over.
+    /// Each variable of a pattern, with its initial value. `ty` has the pattern's shape, and a symbol in it is the
+    /// type of all the variables in that part of the pattern.
     fn defaults(&mut self, pattern: Value, ty: Value) -> Run<Vec<(Value, Value)>> {
         let (mut defaults, mut waiting) = (Vec::new(), vec![(pattern, ty)]);
         while let Some((pattern, ty)) = waiting.pop() {
@@ -188,7 +188,7 @@ impl Loop<'_, '_> {
             } else if self.take(&["finally"]) {
                 after.push(self.forms()?);
             } else if self.take(&["repeat"]) {
-                // Wherever it is written, it counts whole passes.
+                // `repeat` counts whole passes, wherever the clause is written.
                 let count = self.keep_next()?;
                 let test =
                     self.lisp.template("(if (> ,0 0) (decf ,0) (go %loop-end))", &[count])?;

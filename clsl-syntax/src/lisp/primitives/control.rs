@@ -1,4 +1,4 @@
-//! Equality, several values, errors, and what lambda lists are checked with.
+//! Equality, several values, errors, and the run-time checks of lambda lists.
 
 use clsl_base::{Each, words};
 
@@ -94,7 +94,8 @@ impl Lisp<'_> {
     }
 }
 
-/// Of a list, the least and the most items, the lambda list, and its owner's name or `nil`.
+/// Checks the length of a list. The arguments are the list, the minimum and the maximum number of items, the lambda
+/// list, and its owner's name or `nil`.
 fn check_shape(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
     let (list, lambda_list, owner) = (arguments[0], arguments[3], arguments[4]);
     let (least, most) = (lisp.index(arguments[1])?, arguments[2]);
@@ -115,7 +116,8 @@ fn check_shape(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
     })
 }
 
-/// Of a list, the keywords, whether others are allowed, and the owner's name or `nil`.
+/// Checks keyword arguments. The arguments are the list, the known keywords, whether others are
+/// allowed, and the owner's name or `nil`.
 fn check_keys(lisp: &mut Lisp, arguments: &[Value]) -> Run<Value> {
     if arguments[0].is_nil() {
         return Ok(NIL);

@@ -3,7 +3,7 @@
 use super::{Lisp, MANY, Row, Run, Value};
 use crate::lisp::value::{Kind, NIL};
 
-/// Rows for `cadr` and its kin, whose names spell what they do.
+/// Rows for `cadr` and the similar accessors, whose names spell what they do.
 macro_rules! with_accessors {
     ($($name:literal)*; $($row:expr,)*) => {
         &[$($row,)* $(Row($name, 1, 1, |l, a| follow(l, $name, a[0])),)*]

@@ -17,7 +17,7 @@ use super::special::MANY;
 use super::trouble::{Run, Trouble};
 use super::value::Value;
 
-/// A name, the least and the most arguments, and the function. A name with `%` is for our own code.
+/// A primitive: its name, its minimum and maximum number of arguments, and its function. A name with `%` is internal.
 struct Row(&'static str, usize, usize, fn(&mut Lisp, &[Value]) -> Run<Value>);
 
 static FAMILIES: [&[Row]; 7] = [
@@ -30,7 +30,7 @@ static FAMILIES: [&[Row]; 7] = [
     tables::ROWS,
 ];
 
-/// A family and a row of it.
+/// The id of a primitive: the index of its family, and the index of its row there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Primitive(u8, u8);
 

@@ -6,7 +6,7 @@ use super::{Lisp, MANY, Row, Run, Value};
 use crate::lisp::value::Kind;
 use crate::number::{Computed, Number, Operator, Ratio, Real, Rounding, integer};
 
-/// What arithmetic costs on anything but small integers, and on ratios, which need divisors found.
+/// The steps that arithmetic costs on anything but small integers. Ratios cost more, since they must be reduced.
 const STEPS: usize = 3;
 const STEPS_OF_RATIO: usize = 40;
 
@@ -175,7 +175,7 @@ impl Lisp<'_> {
 }
 
 fn fold(lisp: &mut Lisp, operator: Operator, unit: usize, values: &[Value]) -> Run<Value> {
-    // Counting is most of what macros compute.
+    // A fast path for small integers, since most of what macros compute is counting.
     if let [Value { kind: Kind::Integer(a), .. }, Value { kind: Kind::Integer(b), .. }] = *values {
         let small = match operator {
             Operator::Add => a.checked_add(b),
@@ -274,7 +274,7 @@ fn bitwise(
     exact(lisp, values, |integers| Ok(integers.iter().copied().fold(unit, combine)))
 }
 
-/// Spreads the last argument but one, a byte, into its size and its position.
+/// Applies `function` with the second-to-last argument, a `byte`, split into its size and its position.
 fn on_byte(
     lisp: &mut Lisp,
     values: &[Value],

@@ -1,4 +1,4 @@
-//! What the prelude's sequence functions stand on.
+//! The primitives that the prelude's sequence functions are built on.
 
 use clsl_base::{CollectVec, words};
 

@@ -9,13 +9,13 @@ use super::{Lisp, Row, Run, Value};
 use crate::lisp::format::with_case;
 use crate::lisp::value::{Kind, NIL};
 
-/// The parts of a key that its hash is made from.
+/// The most parts of a key that go into its hash.
 const PARTS: usize = 32;
 
 #[derive(Default)]
 pub(in crate::lisp) struct Table {
     equality: Equality,
-    /// None where an entry was removed.
+    /// The entries in the order of insertion, with `None` where one was removed.
     entries: Vec<Option<(Value, Value)>>,
     /// The positions of the entries with each hash.
     buckets: FastMap<u64, Vec<usize>>,
@@ -119,7 +119,7 @@ fn hash(lisp: &mut Lisp, key: Value, equality: Equality) -> Run<u64> {
         let Some(part) = waiting.pop() else { break };
         lisp.spend(4)?;
         match (part.kind, lisp.as_number(part), lisp.pair(part), lisp.vector(part)) {
-            // Adding zero makes the two zeros one.
+            // Adding zero turns -0.0 into 0.0, so that both have the same hash.
             (_, Some(number), ..) => (number.parts().0.to_f64() + 0.0).to_bits().hash(&mut hasher),
             (Kind::Character(character), ..) => with_case(character, true).hash(&mut hasher),
             (_, _, Some((first, rest)), _) if equality != Equality::Eql => {

@@ -16,7 +16,7 @@ fn fault(source: &str) -> Diagnostic {
     std::thread::scope(|scope| thread.spawn_scoped(scope, expand).unwrap().join().unwrap())
 }
 
-/// "message @ form | help | note's form".
+/// Summarizes a diagnostic as "message @ form | help | note's form".
 fn summary(source: &str, fault: &Diagnostic) -> String {
     let text = |location: Option<&Location>| &source[location.unwrap().range()];
     let mut parts = vec![format!("{} @ {}", fault.message(), text(fault.location()))];

@@ -1,4 +1,4 @@
-//! Holds the interpreter to SBCL.
+//! Checks that the interpreter gives the same results as SBCL.
 
 use std::process::Command;
 
