@@ -40,6 +40,8 @@ pub(super) struct Control {
     pub next: usize,
     /// The label of the block being written.
     block: Id,
+    /// The label of the function's first block.
+    body: Id,
     frames: Vec<Frame>,
     loops: Vec<Loop>,
     /// The phi operands of the open constructs. Only the innermost construct of each kind gains more.
@@ -52,8 +54,19 @@ pub(super) struct Control {
 impl Writer<'_> {
     pub(super) fn start_body(&mut self) {
         self.control.structure = None;
-        let label = self.builder.new_id();
-        self.start_block(label);
+        self.control.body = self.builder.new_id();
+        self.start_block(self.control.body);
+    }
+
+    /// How many constructs are open.
+    pub(super) fn depth(&self) -> u32 {
+        self.control.frames.len() as u32
+    }
+
+    /// An id that stands for the open block of the IR that has `depth` constructs around it, and for no other.
+    pub(super) fn open_block(&self, depth: u32) -> Option<Id> {
+        let Some(frame) = depth.checked_sub(1) else { return Some(self.control.body) };
+        Some(self.control.frames.get(frame as usize)?.next_label)
     }
 
     pub(super) fn start_block(&mut self, label: Id) {

@@ -19,6 +19,7 @@ impl<'a> Writer<'a> {
         self.varying.clear();
         self.results.resize(function.instructions.len(), NO_ID);
         self.usage.enter(function);
+        self.reuse.enter(function.locals.len());
         self.signature();
         self.start_body();
 
@@ -29,10 +30,7 @@ impl<'a> Writer<'a> {
             if let Some(sources) = self.options.debug {
                 self.mark_line(sources, instruction);
             }
-            let id = self.instruction(index, instruction);
-            if id != NO_ID {
-                self.bind(index, id);
-            }
+            self.write_or_reuse(index, instruction);
             index = self.control.next;
         }
         self.builder.write(Spirv::FunctionEnd, &[]);

@@ -17,6 +17,7 @@ mod meshes;
 mod numbers;
 mod operations;
 mod rays;
+mod reuse;
 mod types;
 #[cfg(feature = "validate")]
 pub mod validate;
@@ -116,6 +117,7 @@ struct Writer<'a> {
     /// Whether each instruction is non-uniform. It is computed once the function indexes an array of descriptors.
     varying: Vec<bool>,
     control: Control,
+    reuse: reuse::Reuse,
 }
 
 impl<'a> Writer<'a> {
@@ -155,6 +157,7 @@ impl<'a> Writer<'a> {
             varying: Vec::new(),
             results: Vec::with_capacity(sizes().max().unwrap_or(0)),
             control: Control::default(),
+            reuse: reuse::Reuse::new(),
         }
     }
 
