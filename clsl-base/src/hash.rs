@@ -1,7 +1,6 @@
 //! Cheap, unseeded hashing, and the two tables that interning is made of.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::Hasher;
 
 /// Folds one more word into a hash. The high bits of the result are the best mixed.
 pub const fn mix(hash: u64, word: u64) -> u64 {
@@ -30,7 +29,7 @@ pub struct FastHasher(u64);
 
 impl Hasher for FastHasher {
     fn finish(&self) -> u64 {
-        self.0.rotate_left(32)
+        self.0
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -51,9 +50,6 @@ impl Hasher for FastHasher {
         self.write_u64(word as u64);
     }
 }
-
-/// A hash map for look-up only. Its iteration order must never affect the output.
-pub type FastMap<K, V> = HashMap<K, V, BuildHasherDefault<FastHasher>>;
 
 /// A hash table of ids. The caller stores the values that the ids stand for, and supplies their hashes.
 #[derive(Clone, Debug, Default)]
@@ -96,6 +92,25 @@ impl IdTable {
         }
         self.used += 1;
         self.place(((hash >> 32) as u32, id + 1));
+    }
+
+    /// Takes out `id`, which has this hash, and closes the gap that it leaves.
+    pub fn remove(&mut self, hash: u64, id: u32) {
+        let mask = self.slots.len() - 1;
+        let mut at = (hash >> 32) as usize & mask;
+        while self.slots[at].1 != id + 1 {
+            at = (at + 1) & mask;
+        }
+        self.slots[at] = (0, 0);
+        self.used -= 1;
+        loop {
+            at = (at + 1) & mask;
+            let later = std::mem::take(&mut self.slots[at]);
+            if later.1 == 0 {
+                return;
+            }
+            self.place(later);
+        }
     }
 
     fn place(&mut self, slot: (u32, u32)) {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::CollectVec;
 use crate::{Help, Span};
 
 /// Joins items into a list, as in "a", "a or b" and "a, b or c".
@@ -52,6 +53,27 @@ pub fn correct<S: AsRef<str>>(
     nearest.suggestion(place)
 }
 
+/// How many letters must be added, removed, changed or swapped with a neighbour to turn one text into the other.
+fn edits_between(one: &str, other: &str) -> usize {
+    let (one, other) = (one.chars().collect_vec(), other.chars().collect_vec());
+    let width = other.len() + 1;
+    // The entry at `i * width + j` is for the first `i` letters of `one`, and the first `j` of `other`.
+    let mut table = (0..width).collect_vec();
+    for i in 1..=one.len() {
+        table.push(i);
+        for j in 1..width {
+            let at = i * width + j;
+            let changed = table[at - width - 1] + usize::from(one[i - 1] != other[j - 1]);
+            let mut least = changed.min(table[at - width] + 1).min(table[at - 1] + 1);
+            if i > 1 && j > 1 && one[i - 1] == other[j - 2] && one[i - 2] == other[j - 1] {
+                least = least.min(table[at - 2 * width - 2] + 1);
+            }
+            table.push(least);
+        }
+    }
+    table[table.len() - 1]
+}
+
 /// The search for the candidate that is fewest edits away from a name.
 struct Nearest<'a> {
     name: &'a str,
@@ -88,8 +110,7 @@ impl<'a> Nearest<'a> {
             return;
         }
         let undecorated = text.trim_matches(['*', '+', ':']) == name.trim_matches(['*', '+', ':']);
-        let edits =
-            if undecorated || self.is_twin(text) { 0 } else { strsim::osa_distance(name, text) };
+        let edits = if undecorated || self.is_twin(text) { 0 } else { edits_between(name, text) };
         if edits <= allowed && self.best.as_ref().is_none_or(|(least, _)| edits < *least) {
             self.best = Some((edits, text.to_owned()));
         }
@@ -140,5 +161,21 @@ mod tests {
         assert_eq!([suggest("+=", ["="]), suggest("log10", ["log2"])], [None, None]);
         check("q", None);
         check("texture", None);
+    }
+
+    #[test]
+    fn edits_are_counted_as_strsim_counts_them() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut word = || -> String {
+            (0..random.usize(..8)).map(|_| ['a', 'b', 'c', 'é'][random.usize(..4)]).collect()
+        };
+        for _ in 0..2000 {
+            let (one, other) = (word(), word());
+            assert_eq!(
+                super::edits_between(&one, &other),
+                strsim::osa_distance(&one, &other),
+                "{one} {other}"
+            );
+        }
     }
 }

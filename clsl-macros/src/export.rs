@@ -1,9 +1,9 @@
 //! `export_clsl!`: a module for each file of a shader library, and the macro that sends its text.
 
-use std::collections::HashMap;
 use std::env;
 use std::sync::Arc;
 
+use clsl_base::FastMap;
 use clsl_core::{DiagnosticKind, Library};
 use clsl_rust::generate::{self, ExportedModule};
 use clsl_rust::tokens::{is_punct, string_value, visible};
@@ -182,7 +182,7 @@ fn export_of(
     mut modules: Vec<ExportedModule>,
 ) -> (Export, usize) {
     let mut bundle = Bundle { label: own.label.clone(), ..Bundle::default() };
-    let (mut names, mut roots) = (HashMap::new(), 0);
+    let (mut names, mut roots) = (FastMap::default(), 0);
     let named = units
         .iter()
         .flat_map(|(entry, unit)| unit.sources.first().map(|source| (Some(entry), source)));

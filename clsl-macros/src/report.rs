@@ -1,9 +1,9 @@
 //! What an invocation tells rustc besides its items: errors, warnings and the files it read.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
+use clsl_base::FastSet;
 use clsl_core::{Diagnostic, Location};
 use clsl_rust::generate::Clash;
 use proc_macro2::{Literal, Span, TokenStream};
@@ -44,7 +44,7 @@ pub struct Report {
     first_error: Option<TokenStream>,
     is_silent: bool,
     /// A fault in a shader comes back for each program that has the shader.
-    told: HashSet<String>,
+    told: FastSet<String>,
     /// The attributes that gave the library a text, each after that text's name.
     attributes: Vec<(String, Place)>,
 }

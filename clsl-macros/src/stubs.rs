@@ -4,8 +4,7 @@
 //! in a module that holds an error. rustc does not report a name that is missing from such a module,
 //! and accepts in silence any field, method or call of a type that it could not find.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-
+use clsl_base::{FastMap, FastSet};
 use clsl_rust::generate::{Case, identifier};
 use clsl_types::{Stage, Target};
 use proc_macro2::TokenStream;
@@ -34,7 +33,7 @@ const PACKAGES_GUESSED: usize = 16;
 
 /// Stubs for all that `forms` seem to define. `breakage` is an error, as an item.
 pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> TokenStream {
-    let forms: BTreeSet<_> = forms.iter().map(|form| form.to_lowercase()).collect();
+    let forms: FastSet<_> = forms.iter().map(|form| form.to_lowercase()).collect();
     let words: Vec<_> = forms.iter().map(|form| outline::words(form)).collect();
     let all: Vec<_> = words.iter().filter_map(|form| outline::definition(form)).collect();
     let mut top = Stubs::default();
@@ -44,9 +43,9 @@ pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> Tok
         |kinds: &[Kind]| all.iter().filter(|one| kinds.contains(&one.kind)).collect::<Vec<_>>();
     let (shaders, common) =
         (of(&[Kind::Shader, Kind::Unknown]), of(&[Kind::Uniform, Kind::Group, Kind::Option]));
-    let staged: HashSet<_> = of(&[Kind::Program]).iter().flat_map(|one| one.rest).collect();
-    let mut by_name = HashMap::<_, Vec<_>>::new();
-    shaders.iter().for_each(|one| by_name.entry(one.name).or_default().push(*one));
+    let staged: FastSet<_> = of(&[Kind::Program]).iter().flat_map(|one| one.rest).collect();
+    let mut by_name = FastMap::<_, Vec<_>>::default();
+    shaders.iter().for_each(|one| by_name.get_or_default(one.name).push(*one));
     for definition in &all {
         let Definition { kind, name, .. } = *definition;
         let may_be = |wanted| kind == wanted || kind == Kind::Unknown;
@@ -94,14 +93,14 @@ pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> Tok
 
 #[derive(Clone, Default)]
 struct Stubs {
-    types: BTreeSet<String>,
-    values: BTreeSet<String>,
-    modules: BTreeMap<String, Stubs>,
+    types: FastSet<String>,
+    values: FastSet<String>,
+    modules: FastMap<String, Stubs>,
 }
 
 impl Stubs {
     fn module(&mut self, name: &str) -> &mut Self {
-        self.modules.entry(name.to_owned()).or_default()
+        self.modules.get_or_default(name.to_owned())
     }
 
     fn merge(&mut self, other: &Self) {

@@ -1,11 +1,10 @@
 //! Reads sources from the file system.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-use clsl_base::{Import, Resolver, read_source};
+use clsl_base::{FastMap, Import, Resolver, read_source};
 use clsl_types::Source;
 
 use crate::crates::spelled;
@@ -43,11 +42,11 @@ pub struct Fetched {
 #[derive(Debug, Default)]
 struct Known {
     /// The name of each file, by its canonical path.
-    names: HashMap<PathBuf, String>,
+    names: FastMap<PathBuf, String>,
     /// The path that each file was first found at, by its name.
-    paths: HashMap<String, PathBuf>,
+    paths: FastMap<String, PathBuf>,
     /// The library of each file that was reached through an import from a crate, by its name.
-    owners: HashMap<String, Crate>,
+    owners: FastMap<String, Crate>,
     asked: Vec<PathBuf>,
 }
 
@@ -189,11 +188,11 @@ impl Files {
         if owner.is_some() && known.paths.contains_key(&name) {
             name = spelled(shown);
         }
-        let name = known.names.entry(identity).or_insert(name).clone();
+        let name = known.names.get_or_insert(identity, name).clone();
         if let Some(owner) = owner {
-            known.owners.entry(name.clone()).or_insert(owner);
+            known.owners.get_or_insert(name.clone(), owner);
         }
-        known.paths.entry(name.clone()).or_insert(path);
+        known.paths.get_or_insert(name.clone(), path);
         Ok(Import::new(name, bytes))
     }
 }

@@ -1,8 +1,6 @@
 //! How a definition's code, including its callees, uses the built-ins of meshes.
 
-use std::collections::BTreeMap;
-
-use clsl_base::{Fault, Span, Symbol};
+use clsl_base::{FastMap, Fault, Span, Symbol};
 
 use super::{Checked, Checker};
 use crate::syntax::Form;
@@ -37,7 +35,7 @@ pub(crate) struct MeshUses {
     /// The first form that gives a primitive one vertex, the first that gives two, and the first that gives three.
     pub(super) indices: [Option<Span>; 3],
     /// For each `set-mesh-primitive`, the name of each of its values that is a variable or an element of one.
-    pub passed: BTreeMap<Form, Vec<Option<Symbol>>>,
+    pub passed: FastMap<Form, Vec<Option<Symbol>>>,
 }
 
 impl Checker<'_> {

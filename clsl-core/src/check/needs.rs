@@ -13,7 +13,7 @@ impl Catalog {
         let failed = |id: &Id<Instance>| self.instances[*id].resolved().is_none();
         let mut edges: FastMap<_, Vec<_>> = FastMap::default();
         for (user, needed) in self.needs.iter().filter(|(_, needed)| failed(needed)) {
-            edges.entry(*user).or_default().push(*needed);
+            edges.get_or_default(*user).push(*needed);
         }
         let (mut pending, mut seen, mut faults) = (vec![root], FastMap::default(), Vec::new());
         while let Some(id) = pending.pop() {
@@ -48,7 +48,7 @@ impl<'a> Needs<'a> {
     pub fn new(database: &'a Database) -> Self {
         let mut edges: FastMap<_, Vec<_>> = FastMap::default();
         for &(user, needed) in &database.catalog.needs {
-            edges.entry(user).or_default().push(needed);
+            edges.get_or_default(user).push(needed);
         }
         Self { database, edges }
     }

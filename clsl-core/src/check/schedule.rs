@@ -169,7 +169,7 @@ impl Checker<'_> {
 
     fn instance(&mut self, definition: Id<Definition>, types: Vec<Operand>) -> Id<Instance> {
         let new = Id::new(self.catalog.instances.len());
-        let first = *self.catalog.instance_ids.entry((definition, types.clone())).or_insert(new);
+        let first = *self.catalog.instance_ids.get_or_insert((definition, types.clone()), new);
         if first != new {
             match self.catalog.current_instance(first) {
                 Ok(known) => return known,

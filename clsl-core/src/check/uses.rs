@@ -1,7 +1,5 @@
 //! What a definition's code, including its callees, requires of the shader that it is linked into.
 
-use std::collections::BTreeMap;
-
 use clsl_base::{
     CollectVec, FastMap, Fault, Id, Interner, Span, Symbol, known, sort_by_rank, words,
 };
@@ -85,7 +83,7 @@ pub(crate) struct Uses {
     pub(super) emits: Option<(Type, Span)>,
     /// For each `values` or `emit-vertex` form that gives the next stage its inputs, the name of
     /// each input that is a variable or an element of one.
-    pub passed: BTreeMap<Form, Vec<Option<Symbol>>>,
+    pub passed: FastMap<Form, Vec<Option<Symbol>>>,
     /// The largest constant index that is passed to `input-position`.
     pub(super) last_vertex: Option<(i64, Span)>,
     /// How many outer and inner levels each call of `set-tessellation-levels` gives.

@@ -71,7 +71,7 @@ impl Files {
     }
 
     fn named(&mut self, name: &str) -> Id<File> {
-        *self.by_name.entry(name.to_owned()).or_insert_with(|| self.all.push(File::default()))
+        *self.by_name.get_or_insert_with(name.to_owned(), || self.all.push(File::default()))
     }
 
     /// Records that the text at `positions`, which follows all earlier texts, is of the file `name`.

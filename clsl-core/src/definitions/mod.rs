@@ -5,8 +5,6 @@ mod naming;
 mod packages;
 mod written;
 
-use std::collections::BTreeMap;
-
 use clsl_base::{Arena, FastMap, Id, Symbol, known, sort_by_rank};
 pub(crate) use files::is_typed;
 use files::{File, Files};
@@ -183,7 +181,7 @@ pub(crate) struct Definitions {
     /// Whether a source has said `(import :glam)`.
     pub has_glam: bool,
     /// The position and the forms of the last source of each name, if there is a resolver.
-    pub loaded: BTreeMap<String, (usize, List)>,
+    pub loaded: FastMap<String, (usize, List)>,
     pub files: Files,
     pub packages: Packages,
     pub regions: Regions,
@@ -214,7 +212,7 @@ pub(crate) struct Checkpoint {
     pub count: usize,
     pub had_glam: bool,
     packages: Packages,
-    loaded: BTreeMap<String, (usize, List)>,
+    loaded: FastMap<String, (usize, List)>,
     shadows: FastMap<(Namespace, Symbol), Vec<Option<Id<File>>>>,
 }
 
@@ -277,7 +275,7 @@ impl Definitions {
 
     /// Makes the definition of `name`, which is written at `node`, visible only to the files that see that position.
     pub fn shadow(&mut self, namespace: Namespace, name: Symbol, node: Node) {
-        let definers = self.shadows.entry((namespace, name)).or_default();
+        let definers = self.shadows.get_or_default((namespace, name));
         // For a name that a macro generated, these are two positions: the macro's body and its call.
         for position in node.home().into_iter().chain([node.span.start]) {
             let file = self.files.at(position);

@@ -84,11 +84,11 @@ impl Survey {
             .unwrap_or_else(|error| error.diagnostics().to_vec());
         let mut bound = FastMap::<_, Vec<_>>::default();
         for (span, name, ty) in library.database.catalog.bound.take().unwrap_or_default() {
-            bound.entry(span.start).or_default().push((name, ty));
+            bound.get_or_default(span.start).push((name, ty));
         }
         let (forms, mut written) = (&library.database.forms, FastMap::default());
         for form in forms.since(0).iter().filter(|form| !forms.node(*form).is_made()) {
-            written.entry(forms.span(form).start).or_insert(form);
+            written.get_or_insert(forms.span(form).start, form);
         }
         let mut survey = Self {
             library,

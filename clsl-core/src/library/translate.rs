@@ -154,7 +154,7 @@ fn pair_samplers(parts: &mut ProgramParts, samplers: &FastMap<Binding, Binding>)
         let group = parts.groups[resource.group as usize].set.unwrap_or_default();
         positions.insert(Binding { group, number: resource.binding }, position);
     }
-    for (texture, sampler) in samplers {
+    for (texture, sampler) in samplers.iter() {
         if let (Some(&texture), Some(&sampler)) = (positions.get(texture), positions.get(sampler)) {
             parts.resources.to_mut()[texture].sampler = Some(sampler as u32);
         }

@@ -84,7 +84,7 @@ impl Bindings {
     /// Adds a declaration of a uniform, and returns the first declaration that has the same name.
     fn add(&mut self, catalog: &Catalog, id: Id<Uniform>, stages: Stages) -> Id<Uniform> {
         let uniform = &catalog.uniforms[id];
-        let index = *self.by_name.entry(uniform.name).or_insert(self.entries.len());
+        let index = *self.by_name.get_or_insert(uniform.name, self.entries.len());
         if index == self.entries.len() {
             self.entries.push(Entry {
                 uniform: id,
@@ -156,7 +156,7 @@ impl Bindings {
             let uniform = uniform(entry);
             self.by_name.insert(uniform.name, index);
             if uniform.kind == UniformKind::Member {
-                let (members, bytes) = blocks.entry(uniform.group.name).or_default();
+                let (members, bytes) = blocks.get_or_default(uniform.group.name);
                 let scalars = database.module.types.scalars(uniform.ty.ir());
                 let widest = ir::Scalar::ALL
                     .into_iter()

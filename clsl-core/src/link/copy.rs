@@ -7,7 +7,6 @@ use clsl_ir::analysis::ranges::WorkgroupSize;
 use clsl_ir::ir::{Constant, ConstantData, EntryPoint, Execution, FloatKinds, Function, Global};
 use clsl_ir::ir::{Instruction, Local, Module, Op, Parameter, Role, Value, ValueKind};
 use clsl_ir::types::{Formula, Member, Scalar, Step, Type, TypeKind};
-use clsl_types::Stage;
 
 use super::Plan;
 use super::globals::Linked;
@@ -96,7 +95,11 @@ pub(crate) fn link_function(
     let mut entry = Function::new(clsl_base::known::MAIN);
     entry.push(Op::Return, Type::VOID, &[], Default::default());
     let entry = copier.to.functions.push(entry);
-    (copier.finish(entry, Execution::Workgroups(Stage::Compute, [1; 3])), function, globals)
+    (
+        copier.finish(entry, Execution::Workgroups(clsl_types::Stage::Compute, [1; 3])),
+        function,
+        globals,
+    )
 }
 
 impl<'a> Copier<'a> {
@@ -117,7 +120,7 @@ impl<'a> Copier<'a> {
             constants: FastMap::default(),
             parts: Pool::default(),
             functions: FastMap::default(),
-            globals: FastMap::with_capacity_and_hasher(14, Default::default()),
+            globals: FastMap::with_capacity(14),
             blocks: Vec::new(),
             relay: None,
             in_lengths: Vec::new(),

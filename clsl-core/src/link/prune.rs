@@ -52,7 +52,7 @@ pub(super) fn live_functions<'a>(
         let lives = liveness(&live.function, &live.structure, prints, &|callee| {
             inert.get(&callee) == Some(&true)
         });
-        inert.entry(live.id).and_modify(|is_inert| *is_inert = !lives.has_effect);
+        inert.insert(live.id, !lives.has_effect);
         (live.life, drops_calls) = (lives.life, drops_calls || lives.drops_calls);
     }
     if drops_calls {

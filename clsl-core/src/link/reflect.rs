@@ -291,7 +291,7 @@ impl<'a> Describer<'a> {
         for entry in &plan.bindings.entries {
             let view = &database.catalog.uniforms[entry.uniform];
             let Some(buffer) = view.alias else { continue };
-            aliases.entry(database.catalog.uniforms[buffer].name).or_default().push(AliasParts {
+            aliases.get_or_default(database.catalog.uniforms[buffer].name).push(AliasParts {
                 name: Cow::Owned(plan.uniform_name(database, view.name).to_owned()),
                 ty: self.ty(view.ty),
                 is_scalar: view.is_scalar,

@@ -1,9 +1,8 @@
 //! Checks that each stage takes what the one before gives.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
-use clsl_base::{CollectVec, Each, Fault, Id, Span, Symbol, words};
+use clsl_base::{CollectVec, Each, FastMap, Fault, Id, Span, Symbol, words};
 use clsl_ir::ir::{Domain, Execution, InputPrimitive};
 use clsl_ir::types::Keywords;
 use clsl_types::Stage;
@@ -135,7 +134,7 @@ struct Passing<'a> {
     locations: &'a [u32],
     outputs_span: Span,
     /// For each form that gives the outputs, the variables among them.
-    names: &'a BTreeMap<Form, Vec<Option<Symbol>>>,
+    names: &'a FastMap<Form, Vec<Option<Symbol>>>,
     inputs: &'a [Varying],
 }
 
@@ -222,7 +221,7 @@ fn values(database: &Database, passing: &Passing) -> Option<Fault> {
 /// Refuses a stage that takes only some values, if it takes one under the name of another. It has
 /// probably miscounted.
 fn misnamed(database: &Database, passing: &Passing) -> Option<Fault> {
-    for (form, given) in passing.names {
+    for (form, given) in passing.names.iter() {
         let given = as_inputs(database, given, passing);
         for input in passing.inputs.iter().filter(|input| !input.is_absent) {
             let is_own = source_of(passing, input).and_then(|position| given.get(position))

@@ -327,7 +327,7 @@ impl Loader<'_> {
                     if package.present.contains_key(&word) {
                         continue;
                     }
-                    let mut first = *inherited.entry(word).or_insert(used);
+                    let mut first = *inherited.get_or_insert(word, used);
                     if package.uses.contains(&known::GLAM)
                         && packages.exports(self.names, known::GLAM, word)
                     {

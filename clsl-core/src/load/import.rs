@@ -1,8 +1,6 @@
 //! Reads sources and all that they import.
 
-use std::collections::HashSet;
-
-use clsl_base::{DiagnosticKind, Fault, Faults, Resolver, known, limits};
+use clsl_base::{DiagnosticKind, FastSet, Fault, Faults, Resolver, known, limits};
 
 use super::intern::Unseen;
 use super::{Loader, Text};
@@ -15,9 +13,9 @@ struct Importer<'a, 'l> {
     /// The name and the text of each source that the load was given.
     given: &'a [(&'a str, &'a str)],
     /// The names of the sources that have been read, or are being read.
-    seen: HashSet<String>,
+    seen: FastSet<String>,
     /// The names in `seen` that an import led to.
-    imported: HashSet<String>,
+    imported: FastSet<String>,
     /// The sources being read, each imported by the one before.
     chain: Vec<String>,
     /// Each source that has been read, after its imports.
@@ -46,8 +44,8 @@ impl Loader<'_> {
             loader: self,
             resolver,
             given: sources,
-            seen: HashSet::new(),
-            imported: HashSet::new(),
+            seen: FastSet::default(),
+            imported: FastSet::default(),
             chain: Vec::new(),
             read: Vec::new(),
             whole: true,

@@ -39,7 +39,7 @@ impl Records {
     /// The type of a pointer, which is added if it is new.
     pub fn pointer(&mut self, target: Target, layout: Layout) -> Type {
         let Referents { all, numbers } = &mut self.referents;
-        let number = *numbers.entry((target, layout)).or_insert(all.len());
+        let number = *numbers.get_or_insert((target, layout), all.len());
         if number == all.len() {
             let ty = if let Target::Other(ty) = target { Some(ty) } else { None };
             let pointer = Type::plain(ir::Type::address(number as u32));

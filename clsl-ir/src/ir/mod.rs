@@ -186,7 +186,7 @@ impl Module {
         let (mut firsts, mut aliases) = (FastMap::default(), Vec::new());
         for (id, global) in self.globals.iter() {
             if let Role::Storage(binding, _) = global.role {
-                let first = *firsts.entry(binding).or_insert(id);
+                let first = *firsts.get_or_insert(binding, id);
                 aliases.extend((first != id).then_some((id, first)));
             }
         }

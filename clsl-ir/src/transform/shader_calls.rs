@@ -53,7 +53,7 @@ pub fn order(modules: &mut [Module], profile: &Profile) {
     let mut sharing = FastMap::<Memory, Sharing>::default();
     for (module, used) in modules.iter().zip(&used) {
         for (memory, usage) in used {
-            let all = sharing.entry(*memory).or_default();
+            let all = sharing.get_or_default(*memory);
             all.is_written |= usage.is_written;
             all.is_plainly_used |= usage.is_plainly_used;
             all.is_used_by_callee |= is_callee(module);

@@ -25,7 +25,7 @@ pub(super) fn copy_into_functions(module: &mut Module) {
             {
                 let copy =
                     Local { name: Some(global.name), ty: global.ty, initial: Some(contents) };
-                operands[0] = *copies.entry(table).or_insert_with(|| rewriter.local(copy));
+                operands[0] = *copies.get_or_insert_with(table, || rewriter.local(copy));
             }
             let value = rewriter.keep(Old { operands: &operands, ..old });
             if old.instruction.op == Op::Access

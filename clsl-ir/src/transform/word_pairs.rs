@@ -6,9 +6,7 @@
 //!
 //! A vector becomes an array of pairs, and a matrix an array of those, so every access keeps its indexes.
 
-use std::collections::HashSet;
-
-use clsl_base::{CollectVec, FastMap, Id, Span};
+use clsl_base::{CollectVec, FastMap, FastSet, Id, Span};
 
 use super::components::path;
 use super::copies::MOST_INSTRUCTIONS;
@@ -29,7 +27,7 @@ struct Pairs {
 
 pub(super) fn split_variables(module: &mut Module) -> Result<(), Error> {
     // A call passes a whole variable, so a parameter agrees with its argument if the choice is made by type.
-    let indexed: HashSet<Type> = indexed_types(module).into_iter().collect();
+    let indexed = indexed_types(module);
     if indexed.is_empty() {
         return Ok(());
     }
@@ -82,8 +80,8 @@ fn pairs_of(types: &mut Types, ty: Type) -> Type {
 }
 
 /// The types of the variables that the driver would get wrong.
-fn indexed_types(module: &Module) -> Vec<Type> {
-    let mut found = Vec::new();
+fn indexed_types(module: &Module) -> FastSet<Type> {
+    let mut found = FastSet::default();
     for (_, function) in module.functions.iter() {
         for (index, one) in function.instructions.iter().enumerate() {
             if one.op == Op::Access && own_space(one.ty).is_some() {
@@ -92,7 +90,7 @@ fn indexed_types(module: &Module) -> Vec<Type> {
                 if module.types.scalars(whole).meets(ScalarSet::WIDE)
                     && indexes_at_run_time(module, function, &path).is_some()
                 {
-                    found.push(whole);
+                    found.insert(whole);
                 }
             }
         }

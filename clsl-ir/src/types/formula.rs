@@ -55,7 +55,7 @@ pub enum Step {
 impl Formulas {
     fn add(&mut self, node: Node) -> Formula {
         let next = Formula(self.nodes.len() as u32);
-        let formula = *self.known.entry((node.term, node.value)).or_insert(next);
+        let formula = *self.known.get_or_insert((node.term, node.value), next);
         if formula == next {
             self.nodes.push(node);
         }

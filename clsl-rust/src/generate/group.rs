@@ -4,12 +4,12 @@ use clsl_types::{Group, Program};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::docs;
 use super::host_type::Depth;
 use super::names::Names;
 use super::reflection::{self, Expression};
 use super::resources;
 use super::structs::Structs;
-use super::{ash, docs, vulkano, wgpu};
 
 /// `layout` is a program that has nothing but `group`. `block` is the name of the struct of its block.
 pub fn module<'a>(
@@ -21,10 +21,14 @@ pub fn module<'a>(
     let (root, set) = (&structs.options.root, group.set().unwrap_or_default());
     let members = resources::members(("", group), block, structs, names, Depth(2));
     let docs = docs::or_named(group.documentation(), "The group", &format!(":{}", group.name()));
-    let ash = cfg!(feature = "ash-0_38").then(|| ash::group_module(root, set, &members));
-    let vulkano =
-        cfg!(feature = "vulkano-0_35").then(|| vulkano::group_module(root, set, &members));
-    let wgpu = cfg!(feature = "webgpu").then(|| wgpu::group_module(root, layout, set, &members));
+    let apis: &[TokenStream] = &[
+        #[cfg(feature = "ash-0_38")]
+        super::ash::group_module(root, set, &members),
+        #[cfg(feature = "vulkano-0_35")]
+        super::vulkano::group_module(root, set, &members),
+        #[cfg(feature = "webgpu")]
+        super::wgpu::group_module(root, layout, set, &members),
+    ];
     let (imports, reflection) =
         (structs.options.imports(), reflection::in_scope(root, layout.expression()));
     quote! {
@@ -35,7 +39,7 @@ pub fn module<'a>(
             pub const GROUP: u32 = #set;
             /// The reflection of the group, as a program that has nothing else.
             pub static LAYOUT: #root::Program = #root::__private::program(#reflection);
-            #ash #vulkano #wgpu
+            #(#apis)*
         }
     }
 }

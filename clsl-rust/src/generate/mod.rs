@@ -1,6 +1,11 @@
 //! Writes the Rust items of compiled programs.
 #![allow(missing_docs, reason = "only clsl's own crates read it")]
+#![cfg_attr(
+    not(all(feature = "ash-0_38", feature = "vulkano-0_35", feature = "webgpu")),
+    allow(unused, reason = "some of what is gathered serves only one API")
+)]
 
+#[cfg(feature = "ash-0_38")]
 mod ash;
 mod block;
 mod code;
@@ -25,11 +30,12 @@ mod structs;
 mod variant;
 mod variant_code;
 mod vertices;
+#[cfg(feature = "vulkano-0_35")]
 mod vulkano;
+#[cfg(feature = "webgpu")]
 mod wgpu;
 
-use std::collections::HashMap;
-
+use clsl_base::FastMap;
 use clsl_core::{Library, Named};
 use clsl_types::{Program, Target};
 use proc_macro2::{Ident, TokenStream};
@@ -90,7 +96,7 @@ pub fn items(
     }
     let all: Vec<_> = declarations.iter().chain(programs.iter().copied()).collect();
     let structs = Structs::new(&all, (&home, &exporter), options, &mut names, &mut sections);
-    let mut fixed = HashMap::new();
+    let mut fixed = FastMap::default();
     for block in declarations.iter().flat_map(Program::blocks) {
         let group = block.group().name();
         let what = Named::Group(group);

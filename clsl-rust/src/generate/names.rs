@@ -1,7 +1,6 @@
 //! Spells Lisp's names as Rust's, and finds those that then meet.
 
-use std::collections::HashMap;
-
+use clsl_base::FastMap;
 use clsl_core::{Library, Location, Named};
 use proc_macro2::{Ident, Span};
 
@@ -80,7 +79,7 @@ pub struct Clash {
 
 /// The names of one Rust namespace. The user's go in first, so that those we make up yield.
 #[derive(Default)]
-pub struct Scope<'a>(HashMap<String, Option<(&'a str, Named<'a>)>>);
+pub struct Scope<'a>(FastMap<String, Option<(&'a str, Named<'a>)>>);
 
 impl Scope<'_> {
     /// Takes `wanted`, with as many underscores after it as make it free.
@@ -137,7 +136,7 @@ impl<'a> Names<'a> {
         what: Named<'n>,
     ) -> Ident {
         let claimed = identifier(&rust);
-        if let Some(first) = *scope.0.entry(rust.clone()).or_insert(Some((name, what)))
+        if let Some(first) = *scope.0.get_or_insert(rust.clone(), Some((name, what)))
             && first.0 != name
         {
             let [first, second] = [first, (name, what)].map(|(name, what)| Claim {

@@ -1,7 +1,6 @@
 //! Writes the module of one program.
 
-use std::collections::HashMap;
-
+use clsl_base::FastMap;
 use clsl_core::Named;
 use clsl_types::{Block, Group, Layout, Program, Resource, Step, Target, Type, VertexLayout};
 use proc_macro2::{Ident, TokenStream};
@@ -16,7 +15,7 @@ use super::resources::{self, Member};
 use super::specialization;
 use super::structs::Structs;
 use super::variant::Choices;
-use super::{ash, code, docs, variant_code, vulkano, wgpu};
+use super::{code, docs, variant_code};
 
 const DEPTH: Depth = Depth(1);
 
@@ -24,14 +23,14 @@ pub fn module<'a>(
     (compiled, choices): (&'a Compiled, &Choices),
     name: &Ident,
     origin: &TokenStream,
-    fixed: &HashMap<&str, Declared>,
+    fixed: &FastMap<&str, Declared>,
     structs: &Structs<'a>,
     names: &mut Names<'_>,
     share_vertices: &mut dyn FnMut(TokenStream) -> TokenStream,
 ) -> TokenStream {
     let (program, targets) = (compiled.reflection(), &compiled.targets);
     let mut module =
-        Module { program, structs, names, types: Scope::default(), blocks: HashMap::new() };
+        Module { program, structs, names, types: Scope::default(), blocks: FastMap::default() };
     let root = &structs.options.root;
     let docs = docs::or_named(program.documentation(), "The program", program.name());
     let imports = structs.options.imports();
@@ -49,11 +48,14 @@ pub fn module<'a>(
         program.groups().map(|group| (group, module.members(compiled, group))).collect();
     groups.retain(|(_, members)| !members.is_empty());
     let has_target = |target| targets.iter().any(|variants| variants[0].target() == target);
-    let is_for_ash = cfg!(feature = "ash-0_38") && has_target(Target::Vulkan);
-    let ash = is_for_ash.then(|| ash::program_module(root, &groups));
-    let is_for_vulkano = cfg!(feature = "vulkano-0_35") && has_target(Target::Vulkan);
-    let vulkano = is_for_vulkano.then(|| vulkano::program_module(root, &groups));
-    let wgpu = has_target(Target::WebGpu).then(|| wgpu::program_module(root, program, &groups));
+    let apis: &[Option<TokenStream>] = &[
+        #[cfg(feature = "ash-0_38")]
+        has_target(Target::Vulkan).then(|| super::ash::program_module(root, &groups)).flatten(),
+        #[cfg(feature = "vulkano-0_35")]
+        has_target(Target::Vulkan).then(|| super::vulkano::program_module(root, &groups)).flatten(),
+        #[cfg(feature = "webgpu")]
+        has_target(Target::WebGpu).then(|| super::wgpu::program_module(root, program, &groups)),
+    ];
     let variant = variant.as_ref().map(|variant| &variant.items);
     quote! {
         #docs
@@ -62,7 +64,7 @@ pub fn module<'a>(
             #(#code)*
             /// All the shader code of the invocation that made this, for a `Library`.
             pub const SOURCE: #root::Source = super::__clsl_source;
-            #variant #workgroups #vertices #blocks #resources #ash #vulkano #wgpu
+            #variant #workgroups #vertices #blocks #resources #(#apis)*
         }
     }
 }
@@ -73,12 +75,12 @@ struct Module<'a, 'b, 'c> {
     names: &'b mut Names<'c>,
     types: Scope<'a>,
     /// The struct of each group's block.
-    blocks: HashMap<&'a str, Ident>,
+    blocks: FastMap<&'a str, Ident>,
 }
 
 impl<'a> Module<'a, '_, '_> {
     /// `fixed` are the structs of the groups of `define-group`.
-    fn block(&mut self, block: Block<'a>, fixed: &HashMap<&str, Declared>) -> TokenStream {
+    fn block(&mut self, block: Block<'a>, fixed: &FastMap<&str, Declared>) -> TokenStream {
         let group = block.group().name();
         let Some(Declared { name: outer, twin, .. }) = fixed.get(group) else {
             let declared = self.structs.block(

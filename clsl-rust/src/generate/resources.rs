@@ -1,8 +1,7 @@
 //! What each group's `Resources` holds: a field for each thing to bind. `ash`, `vulkano` and `wgpu`
 //! give the fields an API's own types.
 
-use std::collections::HashSet;
-
+use clsl_base::FastSet;
 use clsl_core::Named;
 use clsl_types::{Binding, Block, Group, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
@@ -47,7 +46,7 @@ pub fn members<'a>(
     names: &mut Names<'_>,
     depth: Depth,
 ) -> Vec<Member> {
-    let (mut scope, mut constants) = (Scope::default(), HashSet::new());
+    let (mut scope, mut constants) = (Scope::default(), FastSet::default());
     // Names that meet as the constants of their bindings have had their error.
     let distinct = group
         .resources()

@@ -1,7 +1,6 @@
 //! Finds the structs that need a Rust type for the scalar layout. Most programs have none.
 
-use std::collections::HashMap;
-
+use clsl_base::FastMap;
 use clsl_core::Named;
 use clsl_types::{Layout, Program, Type, TypeKind};
 
@@ -21,7 +20,7 @@ pub enum ScalarForm {
 pub fn scalar_forms<'a>(
     programs: &[&'a Program],
     home: Finder<'_, '_>,
-) -> HashMap<&'a str, ScalarForm> {
+) -> FastMap<&'a str, ScalarForm> {
     let mut pending: Vec<(Type<'a>, Named<'a>)> = Vec::new();
     let mut add = |mut ty: Type<'a>, mut layout: Layout, user: Named<'a>| loop {
         // What an address reaches has a layout of its own.
@@ -51,7 +50,7 @@ pub fn scalar_forms<'a>(
             definition.slots().for_each(|slot| add(slot.ty(), Layout::Std430, user));
         }
     }
-    let (mut forms, path) = (HashMap::new(), |what| home(what).map(ToString::to_string));
+    let (mut forms, path) = (FastMap::default(), |what| home(what).map(ToString::to_string));
     while let Some((ty, user)) = pending.pop() {
         match ty.kind() {
             TypeKind::Array(element, _) | TypeKind::RuntimeArray(element) => {

@@ -1,10 +1,10 @@
 //! Says which definitions have their Rust items in another module already: one that `#![shared(..)]`
 //! names, or one of a shader library.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use clsl_base::{FastMap, FastSet};
 use clsl_core::{Library, Named};
 use clsl_types::{Program, Type, TypeKind};
 use proc_macro2::TokenStream;
@@ -35,18 +35,18 @@ struct Home {
     file: String,
     packages: Vec<String>,
     /// For a library's module, the fingerprints of its items. The module of `#![shared]` has none.
-    fingerprints: Option<HashSet<String>>,
+    fingerprints: Option<FastSet<String>>,
 }
 
 #[derive(Default)]
 pub struct Homes {
     homes: Vec<Home>,
     /// The index of each file's home, by the file's name.
-    by_file: HashMap<String, usize>,
+    by_file: FastMap<String, usize>,
     /// The path of the module for a package in a home, by the index of the home and the package.
-    inner: HashMap<(usize, String), TokenStream>,
+    inner: FastMap<(usize, String), TokenStream>,
     /// What the importer makes of each struct, block and constant, by [`key`].
-    fingerprints: HashMap<String, String>,
+    fingerprints: FastMap<String, String>,
     /// Gives a name that works at any depth to each home whose path is relative.
     aliases: TokenStream,
 }
@@ -85,7 +85,7 @@ impl Homes {
         let ExportedModule { path, files, packages, fingerprints } = module;
         let (Ok(path), Some(file)) = (path.parse::<TokenStream>(), files.first()) else { return };
         for file in files {
-            self.by_file.entry(file.clone()).or_insert(self.homes.len());
+            self.by_file.get_or_insert(file.clone(), self.homes.len());
         }
         let fingerprints = Some(fingerprints.iter().cloned().collect());
         self.homes.push(Home {
@@ -164,7 +164,7 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
         ));
     };
     let declarations = clsl_core::__private::declarations(library, true);
-    let mut structs = HashMap::new();
+    let mut structs = FastMap::default();
     for definition in declarations.iter().flat_map(Program::enums) {
         let members = format!("{:?}", definition.members().collect::<Vec<_>>());
         structs.insert(definition.name(), digest(&members));
@@ -221,7 +221,7 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
 }
 
 /// A type, in which each struct and each enum stands as its entry in `structs`.
-fn describe(ty: Type<'_>, structs: &HashMap<&str, String>) -> String {
+fn describe(ty: Type<'_>, structs: &FastMap<&str, String>) -> String {
     match ty.kind() {
         TypeKind::Array(element, length) => format!("[{} {length}]", describe(element, structs)),
         TypeKind::RuntimeArray(element) => format!("[{}]", describe(element, structs)),

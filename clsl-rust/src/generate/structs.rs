@@ -1,7 +1,6 @@
 //! The Rust types of `define-struct`s, which all the programs of an invocation share.
 
-use std::collections::{HashMap, HashSet};
-
+use clsl_base::{FastMap, FastSet};
 use clsl_core::Named;
 use clsl_types::{Layout, Program, Slot, Struct, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
@@ -38,11 +37,11 @@ pub struct Structs<'a> {
     /// For each record, the path from the top to its module.
     paths: Vec<TokenStream>,
     /// The record of each form of each struct. Forms that agree share one.
-    forms: HashMap<&'a str, Vec<(Form, usize)>>,
+    forms: FastMap<&'a str, Vec<(Form, usize)>>,
     /// The path from the top to each enum and each type of flags, with its name.
-    enums: HashMap<&'a str, TokenStream>,
+    enums: FastMap<&'a str, TokenStream>,
     /// The path from the top to each struct's module, its name, and that of its scalar form if it has one.
-    names: HashMap<&'a str, (TokenStream, Ident, Option<Ident>)>,
+    names: FastMap<&'a str, (TokenStream, Ident, Option<Ident>)>,
 }
 
 impl<'a> Structs<'a> {
@@ -55,7 +54,7 @@ impl<'a> Structs<'a> {
         names: &mut Names<'_>,
         sections: &mut Sections<'a>,
     ) -> Self {
-        let mut seen = HashSet::new();
+        let mut seen = FastSet::default();
         let definitions: Vec<_> = (programs.iter().flat_map(|program| program.structs()))
             .filter(|definition| seen.insert(definition.name()))
             .map(|definition| {
@@ -66,14 +65,14 @@ impl<'a> Structs<'a> {
                 )
             })
             .collect();
-        let mut in_vertices = HashSet::new();
+        let mut in_vertices = FastSet::default();
         for input in programs.iter().flat_map(|program| program.vertex_inputs()) {
             collect_structs(input.ty(), &mut in_vertices);
         }
         let scalar_forms = scalar_forms(programs, home);
-        let mut enums = HashMap::new();
+        let mut enums = FastMap::default();
         for definition in programs.iter().flat_map(|program| program.enums()) {
-            enums.entry(definition.name()).or_insert_with(|| {
+            enums.get_or_insert_with(definition.name(), || {
                 let what = Named::Struct(definition.name());
                 let name = names.claim_definition(&mut sections.of(what).types, Case::Camel, what);
                 let items = match home(what) {
@@ -86,7 +85,7 @@ impl<'a> Structs<'a> {
             });
         }
         // A struct may point to a later one, so all are named first.
-        let mut all_names = HashMap::new();
+        let mut all_names = FastMap::default();
         for (definition, name) in &definitions {
             let section = sections.of(Named::Struct(definition.name()));
             let scalar = scalar_forms
@@ -98,7 +97,7 @@ impl<'a> Structs<'a> {
             options,
             records: Vec::new(),
             paths: Vec::new(),
-            forms: HashMap::new(),
+            forms: FastMap::default(),
             enums,
             names: all_names,
         };
@@ -310,7 +309,7 @@ impl<'a> Structs<'a> {
     }
 }
 
-fn collect_structs<'a>(ty: Type<'a>, names: &mut HashSet<&'a str>) {
+fn collect_structs<'a>(ty: Type<'a>, names: &mut FastSet<&'a str>) {
     match ty.kind() {
         TypeKind::Array(element, _) => collect_structs(element, names),
         TypeKind::Struct(definition) if names.insert(definition.name()) => {

@@ -1,7 +1,6 @@
 //! The struct `Variant` of a program, and the enums of the options that are keywords.
 
-use std::collections::HashMap;
-
+use clsl_base::FastMap;
 use clsl_core::{BuildOption, Library, Named};
 use clsl_types::Program;
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -13,7 +12,7 @@ use super::packages::Sections;
 use super::structs::Finder;
 
 /// The options of an invocation that a program's variants may differ in, by name.
-pub struct Choices(HashMap<String, Choice>);
+pub struct Choices(FastMap<String, Choice>);
 
 struct Choice {
     option: BuildOption,
@@ -53,7 +52,7 @@ impl Choices {
         names: &mut Names<'_>,
         sections: &mut Sections<'_>,
     ) -> Self {
-        let mut all = HashMap::new();
+        let mut all = FastMap::default();
         for option in library.options().into_iter().filter(|option| !option.choices().is_empty()) {
             let keywords = option.value().starts_with(':').then(|| {
                 let (what, mut scope) = (Named::Constant(option.name()), Scope::default());

@@ -14,6 +14,7 @@
 #[cfg(feature = "read")]
 #[rustfmt::skip]
 mod imports;
+#[cfg(feature = "names")]
 pub(crate) mod names;
 mod rows;
 #[rustfmt::skip]
@@ -21,8 +22,10 @@ mod tables;
 
 use std::fmt;
 
+#[cfg(feature = "names")]
 use self::names::Among;
 use crate::spirv::Op;
+#[cfg(feature = "names")]
 pub use names::UnknownName;
 pub use tables::{OperandKind, REVISION, VERSION};
 
@@ -153,6 +156,7 @@ impl OperandKind {
     }
 
     /// The enumerant with this name or alias.
+    #[cfg(feature = "names")]
     pub fn enumerant_named(self, name: &str) -> Result<&'static Enumerant, UnknownName> {
         names::find(self.enumerants(), |one| one.names, name, Among::Enumerants(self))
     }
@@ -272,6 +276,7 @@ impl Instruction {
     }
 
     /// The instruction with this name or alias, such as `OpFAdd`.
+    #[cfg(feature = "names")]
     pub fn named(name: &str) -> Result<&'static Self, UnknownName> {
         names::find(tables::CORE, |one| one.names, name, Among::Instructions)
     }
@@ -347,6 +352,7 @@ impl ExtendedSet {
     }
 
     /// The instruction with this name.
+    #[cfg(feature = "names")]
     pub fn instruction_named(self, name: &str) -> Result<&'static Instruction, UnknownName> {
         names::find(self.instructions(), |one| one.names, name, Among::Extended(self))
     }

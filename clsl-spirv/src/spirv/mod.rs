@@ -13,10 +13,13 @@
 //! ```
 
 use std::ops::{BitOr, BitOrAssign};
+#[cfg(feature = "names")]
 use std::str::FromStr;
 
 use crate::Operand;
-use crate::grammar::{ExtendedSet, Instruction, OperandKind, UnknownName};
+use crate::grammar::OperandKind;
+#[cfg(feature = "names")]
+use crate::grammar::{ExtendedSet, Instruction, UnknownName};
 
 /// The first word of a module.
 pub const MAGIC_NUMBER: u32 = 0x0723_0203;
@@ -48,7 +51,8 @@ macro_rules! numbered {
             }
         }
 
-        impl FromStr for $type {
+        #[cfg(feature = "names")]
+impl FromStr for $type {
             type Err = UnknownName;
 
             #[inline]
@@ -154,6 +158,7 @@ macro_rules! set {
 }
 
 #[inline]
+#[cfg(feature = "names")]
 fn glsl_named(name: &str) -> Result<&'static Instruction, UnknownName> {
     ExtendedSet::Glsl.instruction_named(name)
 }

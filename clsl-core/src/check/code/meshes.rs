@@ -175,7 +175,7 @@ impl Checker<'_> {
                 for (index, (value, argument)) in values.iter().zip(&arguments).enumerate() {
                     side.declare_output(&mut self.lower, index, value.ty, argument.form)?;
                 }
-                *self.catalog.singletons.entry(key).or_insert(first)
+                *self.catalog.singletons.get_or_insert(key, first)
             }
         };
         self.note_mesh_values(element, tuple, self.span(call))?;

@@ -108,7 +108,7 @@ impl Checker<'_> {
                 for (index, (value, argument)) in values.iter().zip(&arguments).enumerate() {
                     side.declare_output(&mut self.lower, index, value.ty, argument.form)?;
                 }
-                *self.catalog.singletons.entry(Singleton::Emitted(tuple)).or_insert(first)
+                *self.catalog.singletons.get_or_insert(Singleton::Emitted(tuple), first)
             }
         };
         self.note_emit(tuple, self.span(call.form))?;

@@ -1,9 +1,8 @@
 //! Finds the syntax of C among a list's items: operators between operands, calls, dots, indexes and commas.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use clsl_base::{Fault, Help, Span, Topic, known};
+use clsl_base::{FastSet, Fault, Help, Span, Topic, known};
 
 use super::expression::{self, Names, is_operator};
 use super::{Level, Scene};
@@ -21,7 +20,7 @@ const LONGEST: usize = 1000;
 struct Vocabulary<'a> {
     scene: &'a Scene<'a>,
     /// The names that the definition seems to bind.
-    bound: HashSet<&'a str>,
+    bound: FastSet<&'a str>,
 }
 
 impl Names for Vocabulary<'_> {
@@ -51,7 +50,7 @@ impl Names for Vocabulary<'_> {
 
 impl<'a> Scene<'a> {
     fn vocabulary(&'a self) -> Vocabulary<'a> {
-        let (mut bound, mut pending) = (HashSet::new(), vec![self.path[0].items]);
+        let (mut bound, mut pending) = (FastSet::default(), vec![self.path[0].items]);
         while let Some(items) = pending.pop() {
             for (position, item) in items.iter().enumerate() {
                 pending.extend(self.forms.list(item));

@@ -165,7 +165,7 @@ impl<'a> Walk<'a> {
             (Op::Store, &[pointer, value]) => return self.store(index, pointer, value),
             (Op::Load, &[pointer]) => self.load(index, pointer, &mut same),
             (Op::ArrayLength, &[buffer]) => {
-                same = *self.lengths.entry(buffer).or_insert(Value::instruction(index));
+                same = *self.lengths.get_or_insert(buffer, Value::instruction(index));
                 // A buffer's size in bytes fits in 32 bits, so only a count of single bytes can overflow an `:int`.
                 let holds_bytes = self
                     .module

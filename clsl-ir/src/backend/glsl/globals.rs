@@ -64,7 +64,7 @@ impl Writer<'_> {
                         Role::Uniform(at) | Role::Handle(at, _) => format!("{at:?}"),
                         // A buffer may have several views, and their names need not differ.
                         Role::Storage(at, _) => {
-                            let count = views.entry((at, name)).or_insert(0);
+                            let count = views.get_or_insert((at, name), 0);
                             *count += 1;
                             format!("{at:?} {name} {count}")
                         }

@@ -14,7 +14,7 @@ pub fn pair(module: &Module, known: &mut Pairings) -> Printed<()> {
     for Pairing { texture, sampler, span } in pairings(module) {
         if let [Role::Handle(texture, _), Role::Handle(sampler, _)] =
             [texture, sampler].map(|id| module.globals[id].role)
-            && *known.entry(texture).or_insert(sampler) != sampler
+            && *known.get_or_insert(texture, sampler) != sampler
         {
             let message = "OpenGL gives a texture one sampler, and this is its second pairing";
             let help = "declare the texture twice, and bind the same one to both";

@@ -46,13 +46,13 @@ impl AtomicParts {
                 let ValueKind::Global(global) = pointer.kind() else { continue };
                 let mut ty = module.globals[global].ty;
                 let fresh = all.fresh();
-                let mut part = *all.roots.entry(global).or_insert(fresh);
+                let mut part = *all.roots.get_or_insert(global, fresh);
                 for index in indexes.into_iter().rev() {
                     let member = index.filter(|_| ty.is_struct());
                     let step = member.and_then(|id| module.constants.bits(id)).unwrap_or(0) as u32;
                     ty = module.types.part(ty, step).unwrap_or(ty);
                     let fresh = all.fresh();
-                    part = *all.children.entry((part, step)).or_insert(fresh);
+                    part = *all.children.get_or_insert((part, step), fresh);
                 }
             }
         }

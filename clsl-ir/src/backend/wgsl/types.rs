@@ -208,7 +208,7 @@ impl Writer<'_> {
             .map(|(at, member)| Ok(format!("{}: {}", self.member(ty, at), self.ty(member.ty)?)));
         let fields = fields.collect::<Printed<Vec<_>>>()?;
         let name = self.declare_struct(ty, "", &fields);
-        self.structs.entry(ty).or_default().0.clone_from(&name);
+        self.structs.get_or_default(ty).0.clone_from(&name);
         Ok(name)
     }
 
@@ -232,7 +232,7 @@ impl Writer<'_> {
     /// The name of a struct's member, which is the same in the struct's in-memory versions.
     pub(super) fn member(&mut self, ty: Type, index: usize) -> String {
         let (module, names) = (self.module, &mut self.program.names);
-        let (_, members) = self.structs.entry(ty).or_insert_with(|| {
+        let (_, members) = self.structs.get_or_insert_with(ty, || {
             let members = module.types.members(ty).iter();
             (
                 String::new(),

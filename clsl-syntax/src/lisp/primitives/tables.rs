@@ -56,7 +56,7 @@ pub(super) const ROWS: &[Row] = &[
         if let Some((_, value)) = position.and_then(|position| table.entries[position].as_mut()) {
             *value = a[0];
         } else {
-            table.buckets.entry(hash).or_default().push(table.entries.len());
+            table.buckets.get_or_default(hash).push(table.entries.len());
             table.entries.push(Some((a[1], a[0])));
             table.count += 1;
         }
@@ -66,7 +66,7 @@ pub(super) const ROWS: &[Row] = &[
         let (id, hash, position) = find(l, a[0], a[1])?;
         let table = &mut l.state.heap.tables[id];
         if let Some(position) = position {
-            table.buckets.entry(hash).or_default().retain(|other| *other != position);
+            table.buckets.get_or_default(hash).retain(|other| *other != position);
             table.entries[position] = None;
             table.count -= 1;
         }
@@ -95,7 +95,7 @@ fn find(lisp: &mut Lisp, key: Value, within: Value) -> Run<(Id<Table>, u64, Opti
         for (position, entry) in lisp.state.heap.tables[id].entries.clone().into_iter().enumerate()
         {
             if let Some((key, _)) = entry {
-                buckets.entry(hash(lisp, key, equality)?).or_default().push(position);
+                buckets.get_or_default(hash(lisp, key, equality)?).push(position);
             }
         }
         let table = &mut lisp.state.heap.tables[id];
