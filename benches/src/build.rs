@@ -120,16 +120,29 @@ pub fn edit() -> Result<()> {
     empty.check()?;
 
     let sdf = workloads::named("sdf")?.clsl;
-    let mut samples = [Vec::new(), Vec::new()];
-    for edit in 0..EDITS {
-        full.write("src/sdf.clsl", &sdf.replace("0.4545", &format!("0.45{edit:02}")))?;
-        samples[0].push(full.check()?.0);
-        empty.write("src/lib.rs", &format!("// {edit}"))?;
-        samples[1].push(empty.check()?.0);
-    }
-    let [six, none] = samples.map(median);
-    println!("six workloads {:4.0} ms\nempty         {:4.0} ms", six * 1e3, none * 1e3);
-    println!("ratio         {:4.2}", six / none);
+    let edited = |edit: usize| sdf.replace("0.4545", &format!("0.45{edit:02}"));
+    let time = |name: &str, file: &str, text: &dyn Fn(usize) -> String| -> Result<()> {
+        let mut samples = [Vec::new(), Vec::new()];
+        for edit in 0..EDITS {
+            full.write(file, &text(edit))?;
+            samples[0].push(full.check()?.0);
+            empty.write("src/lib.rs", &format!("// {name} {edit}"))?;
+            samples[1].push(empty.check()?.0);
+        }
+        let [six, none] = samples.map(|side| median(side) * 1e3);
+        println!("{name:24} {six:4.0} ms, empty {none:4.0} ms, ratio {:4.2}", six / none);
+        Ok(())
+    };
+    time("an edit to a file", "src/sdf.clsl", &edited)?;
+    let others: String =
+        includes.split_inclusive('\n').filter(|line| !line.contains("sdf")).collect();
+    time("an edit to inline code", "src/lib.rs", &|edit| {
+        let code: String = edited(edit)
+            .lines()
+            .flat_map(|line| [line.split(';').next().unwrap_or(line), "\n"])
+            .collect();
+        format!("{others}clsl::clsl! {{\n{code}}}")
+    })?;
     variants(&full)
 }
 

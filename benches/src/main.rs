@@ -11,6 +11,7 @@ mod memory;
 mod reload;
 mod scaling;
 mod shaderc;
+mod shapes;
 mod workloads;
 
 use std::hint::black_box;

@@ -7,127 +7,8 @@ use std::{env, fs};
 use clsl_core::{Library, Options, Target};
 use cpu_time::ThreadTime;
 
+use crate::shapes::{SESSIONS, SHAPES};
 use crate::{Result, discard, memory};
-
-/// The name of a way for a source to grow, and a function that generates the source with a given number of items.
-type Shape = (&'static str, fn(usize) -> String);
-
-fn each(count: usize, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(|index| item(index) + "\n").collect()
-}
-
-/// Generates a compute shader. Its barrier is in a loop, so that its uniformity is analysed.
-fn shader(name: &str, uniforms: &str, body: &str) -> String {
-    format!(
-        "(define-shader {name} (:compute :workgroup-size (64))
-             (&uniform (n :int) (data (:array :int) :storage :read-write) {uniforms})
-           (let ((sum 0)) {body} (dotimes (i n) (barrier)) (setf (aref data 0) sum)))"
-    )
-}
-
-fn main(body: &str) -> String {
-    shader("main", "", body)
-}
-
-const SHAPES: [Shape; 18] = [
-    ("functions", |count| {
-        each(count, |i| format!("(define-function f{i} ((n :int)) (if (< n {i}) (* n n) (- n))) "))
-            + &main(&each(count, |i| format!("(incf sum (f{i} n))")))
-    }),
-    ("a chain of calls", |count| {
-        each(count, |i| format!("(define-function f{i} ((n :int)) (barrier) (1+ (f{} n)))", i + 1))
-            + &format!("(define-function f{count} ((n :int)) n)")
-            + &main("(setf sum (f0 n))")
-    }),
-    ("statements", |count| main(&each(count, |i| format!("(incf sum (aref data (+ n {i})))")))),
-    ("variables and branches", |count| {
-        main(&each(count, |i| format!("(let ((v n)) (when (< v {i}) (incf v)) (incf sum v))")))
-    }),
-    ("variables in one scope", |count| {
-        let steps = each(count, |i| format!("(when (< n {i}) (incf v{i})) (incf sum v{i})"));
-        main(&format!("(let ({}) {steps})", each(count, |i| format!("(v{i} n)"))))
-    }),
-    ("loops", |count| main(&each(count, |i| format!("(dotimes (i n) (incf sum (* i {i})))")))),
-    ("exits from a loop", |count| {
-        let exit = |i| format!("(let ((v n)) (incf v) (when (= v {i}) (return)) (incf sum v))");
-        main(&format!("(dotimes (i n) {})", each(count, exit)))
-    }),
-    ("keys of a case", |count| {
-        let clause = |i| format!("({i} (let ((v n)) (incf v) (incf sum v)))");
-        main(&format!("(case n {})", each(count, clause)))
-    }),
-    ("clauses of a cond", |count| {
-        // Use a quarter of the count, since more clauses would exceed SPIR-V's limits.
-        let (count, clause) = (count / 4, |i| format!("((= n {i}) (incf v{i}))"));
-        let sums = each(count, |i| format!("(incf sum v{i})"));
-        let bindings = each(count, |i| format!("(v{i} n)"));
-        main(&format!("(let ({bindings}) (cond {}) {sums})", each(count, clause)))
-    }),
-    ("local functions", |count| {
-        let functions = each(count, |i| format!("(g{i} () (incf sum {i}))"));
-        main(&format!("(flet ({functions}) {})", each(count, |i| format!("(g{i})"))))
-    }),
-    ("programs", |count| {
-        each(count, |i| {
-            shader(&format!("s{i}"), "", "(incf sum n)")
-                + &format!("(define-program p{i} :compute s{i})")
-        })
-    }),
-    ("structs", |count| {
-        each(count, |i| format!("(define-struct s{i} (a :int) (b :vec4))"))
-            + &main(&each(count, |i| format!("(incf sum (s{i}-a (make-s{i} :a n :b (vec4 0))))")))
-    }),
-    ("structs in a buffer", |count| {
-        let uniforms = each(count, |i| format!("(u{i} s{i})"));
-        each(count, |i| format!("(define-struct s{i} (a :int) (b :vec4))"))
-            + &shader("main", &uniforms, &each(count, |i| format!("(incf sum (s{i}-a u{i}))")))
-    }),
-    ("uniforms", |count| {
-        let uniforms = each(count, |i| format!("(u{i} :int)"));
-        shader("main", &uniforms, &each(count, |i| format!("(incf sum u{i})")))
-    }),
-    ("atomic slots", |count| {
-        let body = each(count, |i| format!("(atomic-incf (counts-c{i} counts))"));
-        format!("(define-struct counts {})", each(count, |i| format!("(c{i} :int)")))
-            + &shader("main", "(counts counts :storage :read-write)", &body)
-    }),
-    ("textures", |count| {
-        let body = each(count, |i| format!("(incf sum (x (texture-size t{i})))"));
-        shader("main", &each(count, |i| format!("(t{i} :sampler2d)")), &body)
-    }),
-    ("buffers", |count| {
-        let uniforms = each(count, |i| format!("(b{i} (:array :int) :storage :read)"));
-        shader("main", &uniforms, &each(count, |i| format!("(incf sum (aref b{i} n))")))
-    }),
-    ("macros", |count| {
-        each(count, |i| format!("(define-macro m{i} (form) `(+ ,form {i}))"))
-            + &main(&each(count, |i| format!("(incf sum (m{i} n))")))
-    }),
-];
-
-/// Ways for the input of a REPL to grow.
-const SESSIONS: [Shape; 3] = [
-    ("definitions", |count| {
-        "(define-function f0 ((n :int)) n)\n".to_owned()
-            + &each(count, |i| format!("(define-function f{} ((n :int)) (+ (f{i} n) {i}))", i + 1))
-    }),
-    ("definitions of all kinds", |count| {
-        each(count / 5, |i| {
-            format!(
-                "(defconstant +c{i}+ {i})\n(define-struct s{i} (a :int))\n\
-                 (define-macro m{i} (form) `(+ ,form +c{i}+))\n{}\n(define-program p{i} :compute s{i})",
-                shader(
-                    &format!("s{i}"),
-                    "",
-                    &format!("(incf sum (m{i} (s{i}-a (make-s{i} :a n))))")
-                )
-            )
-        })
-    }),
-    ("definitions and calls", |count| {
-        each(count, |i| format!("(define-function f{i} ((n :int)) (* n {i}))\n(f{i} 2)"))
-    }),
-];
 
 fn compile(source: &str, options: Options) -> Result<()> {
     let mut library = Library::new();
@@ -241,7 +122,7 @@ pub fn report(words: &[String]) -> Result<()> {
         Subject::Command(_) => (400, 2),
         Subject::Macro(_) | Subject::Repl(_) => (100, 2),
     };
-    let shapes: &[Shape] = if let Subject::Repl(_) = subject { &SESSIONS } else { &SHAPES };
+    let shapes = if let Subject::Repl(_) = subject { SESSIONS } else { SHAPES };
     println!("{:24} {:>9} {:>9} {:>8} {:>8}", "more", "small, ms", "large, ms", "time", "memory");
     for (name, source) in shapes {
         if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {

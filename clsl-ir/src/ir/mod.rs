@@ -105,7 +105,7 @@ pub use function::{Function, Instruction, Local, Parameter, Value, ValueKind};
 pub use global::{Binding, Coherence, Global, Interface, Role};
 pub use global::{BuiltIn, Slot};
 pub use op::{Effect, Op, OpSet, Sweep};
-pub use structure::{Structure, uses};
+pub use structure::{Structure, Uses, uses};
 
 use clsl_base::{Arena, FastMap, Id, Interner};
 

@@ -65,6 +65,7 @@ macro_rules! operations {
             }
 
             /// Whether a quad or a workgroup must run the operation together, in uniform control flow.
+            #[inline]
             pub const fn is_collective(self) -> bool {
                 match self { $($(Self::$op)|* => $collective,)* }
             }

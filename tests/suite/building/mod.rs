@@ -1,6 +1,7 @@
 //! Users' crates, built with cargo.
 
 mod files;
+mod first_build;
 mod libraries;
 mod lints;
 mod reloading;

@@ -144,7 +144,7 @@ impl Checker<'_> {
             && matches!(kind, UniformKind::Member | UniformKind::Buffer | UniformKind::Storage(_));
         match (self.switch_option(form, ":dynamic")?, form) {
             (true, Some(form)) if !is_buffer => Err(self
-                .fault(form, "only a uniform block or a storage buffer has a dynamic offset")
+                .fault(form, "only a block or a buffer has a dynamic offset")
                 .help("remove `:dynamic`")),
             (dynamic, _) => Ok(dynamic),
         }

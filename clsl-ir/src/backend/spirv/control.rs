@@ -34,6 +34,15 @@ struct Loop {
     hint: LoopControl,
 }
 
+/// One block of the IR, with the blocks that are nested in it.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    /// How many constructs are around it.
+    depth: u32,
+    /// An id that no other block at this depth has.
+    label: Id,
+}
+
 #[derive(Default)]
 pub(super) struct Control {
     /// The position of the instruction to write next.
@@ -58,15 +67,30 @@ impl Writer<'_> {
         self.start_block(self.control.body);
     }
 
-    /// How many constructs are open.
-    pub(super) fn depth(&self) -> u32 {
-        self.control.frames.len() as u32
+    /// The block of the IR in which an id that is defined now may be used.
+    #[inline]
+    pub(super) fn current_scope(&self) -> Scope {
+        let Control { frames, loops, block, .. } = &self.control;
+        // Every path into a loop's continuing block, or past the loop, goes through its header.
+        let is_header = loops.last().is_some_and(|open| open.header == *block);
+        let depth = frames.len() - usize::from(is_header);
+        Scope { depth: depth as u32, label: self.label_at(depth).unwrap_or(NO_ID) }
     }
 
-    /// An id that stands for the open block of the IR that has `depth` constructs around it, and for no other.
-    pub(super) fn open_block(&self, depth: u32) -> Option<Id> {
+    #[inline]
+    pub(super) fn is_open(&self, scope: Scope) -> bool {
+        self.label_at(scope.depth as usize) == Some(scope.label)
+    }
+
+    #[inline]
+    fn label_at(&self, depth: usize) -> Option<Id> {
         let Some(frame) = depth.checked_sub(1) else { return Some(self.control.body) };
-        Some(self.control.frames.get(frame as usize)?.next_label)
+        Some(self.control.frames.get(frame)?.next_label)
+    }
+
+    /// Whether a loop is open that was opened when the next new id was `bound`, or later.
+    pub(super) fn is_in_loop_since(&self, bound: Id) -> bool {
+        self.control.loops.last().is_some_and(|open| open.header >= bound)
     }
 
     pub(super) fn start_block(&mut self, label: Id) {

@@ -157,7 +157,7 @@ impl<'a> Writer<'a> {
             varying: Vec::new(),
             results: Vec::with_capacity(sizes().max().unwrap_or(0)),
             control: Control::default(),
-            reuse: reuse::Reuse::new(),
+            reuse: reuse::Reuse::default(),
         }
     }
 

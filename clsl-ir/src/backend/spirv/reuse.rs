@@ -6,11 +6,12 @@
 use clsl_base::mix;
 use clsl_spirv::Id;
 
+use super::control::Scope;
 use super::{NO_ID, Writer};
-use crate::ir::{BuiltIn, Effect, Instruction, Op, Value, ValueKind};
+use crate::ir::{BuiltIn, Effect, Instruction, Op, Uses, Value, ValueKind, uses};
 use crate::types::{Scalar, Space, Type};
 
-const SLOTS: usize = 128;
+const SLOT_BITS: u32 = 7;
 const MOST_OPERANDS: usize = 4;
 
 /// What decides an instruction's value. An operand that is a result is named by its id.
@@ -21,98 +22,124 @@ struct Key {
     operands: [Value; MOST_OPERANDS],
 }
 
+/// An id, and the block of the IR in which it may be used.
 #[derive(Clone, Copy)]
-struct Entry {
-    key: Key,
+struct Known {
     id: Id,
-    /// How many constructs are around the instruction.
-    depth: u32,
-    /// What [`Writer::open_block`] gave for that depth.
-    block: Id,
+    scope: Scope,
 }
 
+/// What is known of the value that a local variable holds.
+#[derive(Clone, Copy)]
+struct Held {
+    known: Known,
+    /// The next new id at the time. It tells which loops have been opened since.
+    since: Id,
+}
+
+#[derive(Default)]
 pub(super) struct Reuse {
-    entries: [Option<Entry>; SLOTS],
-    /// For each local variable, the id of its value, and the period in which it had that value.
-    held: Vec<(Id, u32)>,
-    /// It advances wherever paths join or part, and wherever a local may change unseen.
-    period: u32,
+    entries: Vec<Option<(Key, Known)>>,
+    held: Vec<Option<Held>>,
+    /// How the function's results are used, once that is needed.
+    uses: Option<Vec<Uses>>,
 }
 
 impl Reuse {
-    pub fn new() -> Self {
-        Self { entries: [None; SLOTS], held: Vec::new(), period: 0 }
-    }
-
     /// Starts a function with this many local variables.
     pub fn enter(&mut self, locals: usize) {
-        self.period += 1;
-        self.held.resize(locals, (NO_ID, 0));
+        self.entries.resize(1 << SLOT_BITS, None);
+        self.held.clear();
+        self.held.resize(locals, None);
+        self.uses = None;
     }
 }
 
 impl Writer<'_> {
     /// Writes an instruction unless its value already has an id.
+    #[inline]
     pub(super) fn write_or_reuse(&mut self, index: usize, instruction: &Instruction) {
-        let operands = self.function.operands(instruction);
-        let local = match operands.first().map(|pointer| pointer.kind()) {
-            Some(ValueKind::Local(local)) if self.function.locals[local].ty.scalar().is_some() => {
-                Some(local)
+        let (op, operands) = (instruction.op, self.function.operands(instruction));
+        if op == Op::Load
+            && let Some(local) = self.numeric_local(operands[0])
+        {
+            // A loop that was opened since may store to the variable later in its body.
+            let is_current =
+                |held: &Held| self.is_open(held.known.scope) && !self.is_in_loop_since(held.since);
+            match self.reuse.held[local].filter(is_current) {
+                Some(held) => self.results[index] = held.known.id,
+                None => {
+                    let id = self.write(index, instruction);
+                    self.hold(local, id);
+                }
             }
-            _ => None,
-        };
-        let (op, period) = (instruction.op, self.reuse.period);
-        let mut slot = None;
-        if let (Op::Load, Some(local)) = (op, local) {
-            let (id, since) = self.reuse.held[local];
-            if since == period {
-                self.results[index] = id;
-                return;
-            }
-        } else if let Some((key, at)) = self.key(instruction, operands) {
-            if let Some(entry) = self.reuse.entries[at]
-                && entry.key == key
-                && self.open_block(entry.depth) == Some(entry.block)
+        } else if op == Op::Bitcast && self.is_only_an_index(index, instruction.ty, operands[0]) {
+            self.results[index] = self.operand(operands[0]);
+        } else if let Some((key, slot)) = self.key(instruction, operands) {
+            if let Some((earlier, known)) = &self.reuse.entries[slot]
+                && *earlier == key
+                && self.is_open(known.scope)
             {
-                self.results[index] = entry.id;
+                self.results[index] = known.id;
                 return;
             }
-            slot = Some((key, at));
+            let id = self.write(index, instruction);
+            self.reuse.entries[slot] =
+                (id != NO_ID).then(|| (key, Known { id, scope: self.current_scope() }));
+        } else {
+            self.write(index, instruction);
+            if op.effect() == Effect::Writes {
+                self.note_writes(op, operands);
+            }
         }
+    }
 
+    #[inline(never)]
+    fn write(&mut self, index: usize, instruction: &Instruction) -> Id {
         let id = self.instruction(index, instruction);
         if id != NO_ID {
             self.bind(index, id);
         }
+        id
+    }
 
-        match (op, local, slot) {
-            (_, _, Some((key, at))) if id != NO_ID => {
-                let depth = self.depth();
-                self.reuse.entries[at] =
-                    self.open_block(depth).map(|block| Entry { key, id, depth, block });
+    /// The local variable that `pointer` is, if that holds a scalar, a vector or a matrix.
+    fn numeric_local(&self, pointer: Value) -> Option<usize> {
+        let ValueKind::Local(local) = pointer.kind() else { return None };
+        self.function.locals[local].ty.scalar().map(|_| local)
+    }
+
+    fn hold(&mut self, local: usize, id: Id) {
+        let known = Known { id, scope: self.current_scope() };
+        self.reuse.held[local] = Some(Held { known, since: self.builder.bound() });
+    }
+
+    fn note_writes(&mut self, op: Op, operands: &[Value]) {
+        for &operand in operands {
+            if let ValueKind::Local(local) = self.function.pointer_root(operand).kind() {
+                self.reuse.held[local] = None;
             }
-            (Op::Load, Some(local), _) => self.reuse.held[local] = (id, period),
-            // A driver may refuse an operation on a constant that it takes on a variable, so none is passed on.
-            (Op::Store, Some(local), _) if operands[1].as_constant().is_some() => {
-                self.reuse.held[local] = (NO_ID, 0)
-            }
-            (Op::Store, Some(local), _) => {
-                self.reuse.held[local] = (self.operand(operands[1]), period)
-            }
-            _ if self.may_change_locals(op, operands) => self.reuse.period += 1,
-            _ => {}
+        }
+        // A driver may refuse an operation on a constant that it takes on a variable, so none is passed on.
+        if let (Op::Store, &[pointer, value]) = (op, operands)
+            && value.as_constant().is_none()
+            && let Some(local) = self.numeric_local(pointer)
+        {
+            let id = self.operand(value);
+            self.hold(local, id);
         }
     }
 
-    fn may_change_locals(&self, op: Op, operands: &[Value]) -> bool {
-        match op.effect() {
-            Effect::Pure | Effect::Reads => false,
-            Effect::Writes => operands
-                .iter()
-                .any(|one| matches!(self.function.pointer_root(*one).kind(), ValueKind::Local(_))),
-            Effect::Construct => op == Op::Loop,
-            Effect::Terminator => true,
+    /// Whether the cast at `index` only changes the sign of one access's index. SPIR-V takes an index of either sign.
+    fn is_only_an_index(&mut self, index: usize, ty: Type, from: Value) -> bool {
+        if ty != Type::UINT || self.type_of(from) != Type::INT {
+            return false;
         }
+        let function = self.function;
+        let Uses { count, last } = self.reuse.uses.get_or_insert_with(|| uses(function))[index];
+        let user = &function.instructions[last];
+        // An access to a device's memory computes its address from the index.
+        count == 1 && user.op == Op::Access && user.ty.space() != Some(Space::Device)
     }
 
     /// The key and the slot of an instruction that gives the same value wherever its operands are the same.
@@ -140,7 +167,7 @@ impl Writer<'_> {
             };
             hash = mix(hash, own.index() as u64);
         }
-        Some((key, (hash >> 32) as usize % SLOTS))
+        Some((key, (hash >> (u64::BITS - SLOT_BITS)) as usize))
     }
 
     /// Whether what `pointer` points to stays the same while the stage runs.

@@ -1,5 +1,6 @@
 //! Declares types. An array or a struct is declared separately for each layout that it is used in.
 
+use clsl_base::FastMap;
 use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, Op as Spirv, StorageClass};
 use clsl_types::__private::LAYOUTS;
@@ -51,6 +52,8 @@ pub(super) struct TypeIds {
     numeric: [[[Id; 4]; 4]; Scalar::ALL.len()],
     arrays: Vec<[Id; Placement::COUNT]>,
     structs: Vec<[Id; Placement::COUNT]>,
+    /// The struct of a buffer that holds just one array, by that array's id.
+    wrappers: FastMap<Id, Id>,
 }
 
 impl TypeIds {
@@ -59,6 +62,7 @@ impl TypeIds {
             numeric: Default::default(),
             arrays: vec![[NO_ID; Placement::COUNT]; types.arrays.len()],
             structs: vec![[NO_ID; Placement::COUNT]; types.structs.len()],
+            wrappers: FastMap::default(),
         }
     }
 
@@ -189,8 +193,17 @@ impl Writer<'_> {
             let id = self.laid_out(member.ty, placement.of_parts());
             self.stack.push(id);
         }
+        // Buffers of one kind of array differ only in their names, so they share a type where those are left out.
+        let is_wrapper = self.options.strip
+            && matches!((placement, members), (Placement::Block(_), [only]) if only.ty.is_array());
+        let array = is_wrapper.then(|| self.stack[start]);
+        if let Some(&shared) = array.and_then(|array| self.types.wrappers.get(&array)) {
+            self.stack.truncate(start);
+            return shared;
+        }
         let id = self.builder.new_type(Spirv::TypeStruct, &self.stack[start..]);
         self.stack.truncate(start);
+        self.types.wrappers.extend(array.map(|array| (array, id)));
         for (member, index) in members.iter().zip(0..) {
             self.write_name(Spirv::MemberName, &[id, index], member.name);
         }
