@@ -122,7 +122,11 @@ pub fn write(folder: &Path) -> io::Result<()> {
     let sources = sources()?;
     let (bodies, (mut ir, spirv)) = (macro_bodies(&sources)?, modules(&sources));
     ir.extend(parts(&texts(&["tests"], "ir")?, "\n\n"));
-    for (target, seeds) in [("source", &sources), ("macros", &bodies), ("ir", &ir)] {
+    // The formatter gets whole files too, for their comments and their indentation.
+    let commented = [texts(&["benches", "examples", "demos"], "clsl")?, sources.clone()].concat();
+    for (target, seeds) in
+        [("source", &sources), ("macros", &bodies), ("format", &commented), ("ir", &ir)]
+    {
         write_target(&folder.join(target), seeds, &dictionary(seeds))?;
     }
     let words: BTreeSet<_> = spirv.iter().flat_map(|module| module.chunks(4)).collect();

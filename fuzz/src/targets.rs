@@ -2,7 +2,9 @@
 
 use clsl_core::__private::ir::Module;
 use clsl_core::{DefinitionKind, Diagnostic, DiagnosticKind, Error, Library, Options, Target};
+use clsl_edit::Bodies;
 use clsl_spirv::read::{self, Ids};
+use clsl_syntax::syntax::{Piece, pieces};
 
 use crate::validator::{assert_valid, bytes_of, complaint, hash};
 
@@ -73,6 +75,29 @@ pub fn macros(bytes: &[u8]) {
          (define-shader main :fragment ((n :int)) (it n (1+ n) 2.5 \"text\") (vec4 n))"
     );
     source(text.as_bytes());
+}
+
+/// The text of a source file. Formatting it changes only white space, none of it in a token, and a second
+/// formatting changes nothing.
+pub fn format(bytes: &[u8]) {
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    let format = |text: &str| clsl_edit::format("input", text, &Bodies::default());
+    let formatted = match format(text) {
+        Ok(formatted) => formatted,
+        Err(diagnostics) => {
+            assert!(!diagnostics.is_empty(), "an error says nothing");
+            return diagnostics.iter().for_each(check_diagnostic);
+        }
+    };
+    let tokens = |text: &str| -> Vec<String> {
+        let spelling = |piece: Piece| match piece.kind.is_comment() {
+            true => text[piece.range].trim_end().to_owned(),
+            false => text[piece.range].to_owned(),
+        };
+        pieces(text).into_iter().map(spelling).collect()
+    };
+    assert_eq!(tokens(&formatted), tokens(text));
+    assert_eq!(format(&formatted).ok(), Some(formatted));
 }
 
 fn read_back(module: &Module) {

@@ -150,7 +150,9 @@ fn safety_is_lexical() {
         disassemble(program.spirv(Stage::Fragment).unwrap()).matches("UMax").count()
     };
     let at = |level| {
-        format!("(+ (locally (declare (optimize (safety {level}))) (mod a b)) (mod b a) (mod a a))")
+        format!(
+            "(+ (locally (declare (optimize (safety {level}))) (mod a b)) (mod b a) (mod a (1+ a)))"
+        )
     };
     assert_eq!(divisions_guarded(&at(1), Safety::Guarded), 3);
     assert_eq!(divisions_guarded(&at(0), Safety::Guarded), 2);

@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 
 use crate::{Result, USAGE, root, run, tools};
 
-const TARGETS: [&str; 4] = ["source", "macros", "ir", "spirv"];
+const TARGETS: [&str; 5] = ["source", "macros", "format", "ir", "spirv"];
 
 /// What makes an input a finding, beside a panic; and how inputs are chosen.
 const SETTINGS: [&str; 5] = [

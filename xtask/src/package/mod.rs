@@ -38,6 +38,13 @@ pub fn check() -> Result<()> {
             succeed(Command::new(cargo_program()).current_dir(root()).args(arguments))?;
         }
     }
+    let document = ["doc", "--workspace", "--all-features", "--no-deps", "--lib"];
+    succeed(
+        Command::new(cargo_program())
+            .current_dir(root())
+            .args(document)
+            .env("RUSTDOCFLAGS", "-D warnings"),
+    )?;
     let outside = env::temp_dir().join(format!("clsl-package-{}", process::id()));
     let result = build_outside(&packages, &outside);
     fs::remove_dir_all(&outside)?;

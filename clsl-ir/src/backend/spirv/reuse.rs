@@ -14,12 +14,22 @@ use crate::types::{Scalar, Space, Type};
 const SLOT_BITS: u32 = 7;
 const MOST_OPERANDS: usize = 4;
 
-/// What decides an instruction's value. An operand that is a result is named by its id.
+/// What decides an instruction's value.
 #[derive(Clone, Copy, PartialEq)]
 struct Key {
     op: Op,
     ty: Type,
-    operands: [Value; MOST_OPERANDS],
+    /// The ids and the literals, as they are in SPIR-V. So the way that a module numbers its constants changes nothing.
+    operands: [u32; MOST_OPERANDS],
+}
+
+impl Key {
+    #[inline]
+    fn slot(self) -> usize {
+        let [a, b, c, d] = self.operands;
+        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        (mix(mix(self.op as u64, pair(a, b)), pair(c, d)) >> (u64::BITS - SLOT_BITS)) as usize
+    }
 }
 
 /// An id, and the block of the IR in which it may be used.
@@ -75,8 +85,10 @@ impl Writer<'_> {
             }
         } else if op == Op::Bitcast && self.is_only_an_index(index, instruction.ty, operands[0]) {
             self.results[index] = self.operand(operands[0]);
-        } else if let Some((key, slot)) = self.key(instruction, operands) {
-            if let Some((earlier, known)) = &self.reuse.entries[slot]
+        } else if self.is_repeatable(instruction, operands) {
+            let key = self.key(instruction, operands);
+            if let Some(key) = key
+                && let Some((earlier, known)) = &self.reuse.entries[key.slot()]
                 && *earlier == key
                 && self.is_open(known.scope)
             {
@@ -84,8 +96,13 @@ impl Writer<'_> {
                 return;
             }
             let id = self.write(index, instruction);
-            self.reuse.entries[slot] =
-                (id != NO_ID).then(|| (key, Known { id, scope: self.current_scope() }));
+            // Writing it has declared each of its operands that had no id.
+            if let Some(key) =
+                key.or_else(|| self.key(instruction, operands)).filter(|_| id != NO_ID)
+            {
+                self.reuse.entries[key.slot()] =
+                    Some((key, Known { id, scope: self.current_scope() }));
+            }
         } else {
             self.write(index, instruction);
             if op.effect() == Effect::Writes {
@@ -142,9 +159,9 @@ impl Writer<'_> {
         count == 1 && user.op == Op::Access && user.ty.space() != Some(Space::Device)
     }
 
-    /// The key and the slot of an instruction that gives the same value wherever its operands are the same.
+    /// Whether an instruction gives the same value wherever its operands are the same, and may be shared.
     #[inline]
-    fn key(&self, instruction: &Instruction, operands: &[Value]) -> Option<(Key, usize)> {
+    fn is_repeatable(&self, instruction: &Instruction, operands: &[Value]) -> bool {
         let Instruction { op, ty, precise, .. } = *instruction;
         let is_steady = match op == Op::Load {
             true => self.is_read_only(operands[0]),
@@ -154,20 +171,27 @@ impl Writer<'_> {
         // handle must be made in the block that uses it.
         let is_special =
             precise || ty.has(Scalar::Half) || ty.is_handle() || ty.space() == Some(Space::Device);
-        if !is_steady || is_special || operands.len() > MOST_OPERANDS {
-            return None;
-        }
-        let mut key = Key { op, ty, operands: [Value::literal(u32::MAX >> 3); MOST_OPERANDS] };
-        let mut hash = op as u64;
-        for (own, &operand) in key.operands.iter_mut().zip(operands) {
-            *own = match operand.as_instruction().map(|index| self.results[index]) {
-                Some(NO_ID) => return None,
-                Some(id) => Value::instruction(id as usize),
-                None => operand,
+        is_steady && !is_special && operands.len() <= MOST_OPERANDS
+    }
+
+    /// It is `None` if an operand has no id yet.
+    #[inline]
+    fn key(&self, instruction: &Instruction, operands: &[Value]) -> Option<Key> {
+        let mut key =
+            Key { op: instruction.op, ty: instruction.ty, operands: [u32::MAX; MOST_OPERANDS] };
+        for (word, operand) in key.operands.iter_mut().zip(operands) {
+            let declared = |id: Id| Some(id).filter(|id| *id != NO_ID);
+            *word = match operand.kind() {
+                ValueKind::Instruction(index) => declared(self.results[index])?,
+                ValueKind::Parameter(index) => self.first_parameter + index as Id,
+                ValueKind::Local(index) => declared(self.locals[index])?,
+                ValueKind::Constant(id) => declared(self.constants[id.index()])?,
+                ValueKind::Global(id) => declared(self.globals[id.index()])?,
+                ValueKind::Function(_) => return None,
+                ValueKind::Literal(number) => number,
             };
-            hash = mix(hash, own.index() as u64);
         }
-        Some((key, (hash >> (u64::BITS - SLOT_BITS)) as usize))
+        Some(key)
     }
 
     /// Whether what `pointer` points to stays the same while the stage runs.
