@@ -1,6 +1,7 @@
 //! Indents a text. It changes nothing but spaces, and keeps every line break and every comment.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use clsl_core::__private::{PieceKind, pieces, read_faults};
 use clsl_core::Diagnostic;
@@ -81,6 +82,19 @@ pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, 
         done = code.start + body.len();
     }
     Ok(formatted + &text[done..])
+}
+
+/// The bytes of each line of `old` that differs in `new`, with its new text. Formatting adds no line, and drops only the last ones.
+pub fn changed_lines<'a>(old: &str, new: &'a str) -> Vec<(Range<usize>, &'a str)> {
+    let (mut lines, mut start, mut edits) = (new.split_inclusive('\n'), 0, Vec::new());
+    for line in old.split_inclusive('\n') {
+        let new = lines.next().unwrap_or_default();
+        if new != line {
+            edits.push((start..start + line.len(), new));
+        }
+        start += line.len();
+    }
+    edits
 }
 
 fn advance(column: usize, letter: char) -> usize {

@@ -13,11 +13,13 @@ mod indent;
 mod locals;
 mod marks;
 mod navigate;
+mod problems;
 pub mod rust;
 mod tree;
 
 pub use analysis::{Analysis, Kind, Place};
 pub use complete::{Completion, Signature};
-pub use format::{Bodies, format, format_rust};
+pub use format::{Bodies, changed_lines, format, format_rust};
 pub use marks::Symbol;
 pub use navigate::Target;
+pub use problems::{Fix, Problem};

@@ -99,7 +99,7 @@ impl Analysis {
     }
 
     /// The variables, parameters and local functions that nothing uses. A name that starts with `_` is left out.
-    pub fn unused(&self, file: &str) -> Vec<Range<usize>> {
+    pub(crate) fn unused(&self, file: &str) -> Vec<Range<usize>> {
         let Some(document) = self.document(file) else { return Vec::new() };
         let (tree, locals) = (&document.tree, &document.locals);
         // A macro's code may use any variable that is in scope at its call.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clsl_edit::{Analysis, Place};
+use clsl_edit::{Analysis, Problem};
 use clsl_runtime::Diagnostic;
 use serde_json::{Value, json};
 
@@ -19,18 +19,15 @@ impl Workspace {
     pub fn next_report(&mut self) -> Option<Value> {
         let ((file, uri), mut all) = (self.unreported.pop()?, Vec::new());
         for analysis in if self.is_open(&file) { self.analyses_of(&file) } else { Vec::new() } {
-            let (own, others): (Vec<_>, Vec<_>) =
-                analysis.diagnostics().iter().partition(|one| range_in(one, &file).is_some());
-            all.extend(own.into_iter().map(|one| self.diagnostic(&file, one)));
+            all.extend(analysis.problems(&file).iter().map(|one| self.diagnostic(&file, one)));
             // What another file's errors break says nothing here, so the first of them is named.
             if let Some(first) =
-                others.into_iter().find(|one| !one.is_warning() && !self.is_shown(one))
+                analysis.diagnostics().iter().find(|one| !one.is_warning() && !self.is_shown(one))
             {
                 all.push(self.elsewhere(&analysis, &file, first));
             }
             let lines = self.lines(&file);
-            all.extend(analysis.unused(&file).iter().map(|range| {
-                let message = format!("`{}` is never used", &lines.text[range.clone()]);
+            all.extend(analysis.hints(&file).iter().map(|(range, message)| {
                 json!({ "range": lines.span(range), "severity": HINT, "tags": [UNNECESSARY], "source": "clsl", "message": message })
             }));
         }
@@ -41,22 +38,17 @@ impl Workspace {
         diagnostic.location().is_some_and(|location| self.is_open(location.file()))
     }
 
-    fn diagnostic(&mut self, file: &str, diagnostic: &Diagnostic) -> Value {
-        let mut message = diagnostic.message().to_owned();
-        message.extend(diagnostic.help().map(|help| format!("\nhelp: {help}")));
+    fn diagnostic(&mut self, file: &str, problem: &Problem) -> Value {
         let mut related = Vec::new();
-        for note in diagnostic.notes() {
-            match note.location().filter(|location| !location.file().starts_with('<')) {
-                Some(location) => related.push(json!({ "location": self.location(&location.into()), "message": note.message() })),
-                None => message += &format!("\nnote: {}", note.message()),
-            }
+        for (place, message) in &problem.related {
+            related.push(json!({ "location": self.location(place), "message": message }));
         }
         json!({
-            "range": self.lines(file).span(&range_in(diagnostic, file).unwrap_or_default()),
-            "severity": if diagnostic.is_warning() { WARNING } else { ERROR },
-            "code": diagnostic.kind().name(),
+            "range": self.lines(file).span(&problem.range),
+            "severity": if problem.kind.is_warning() { WARNING } else { ERROR },
+            "code": problem.kind.name(),
             "source": "clsl",
-            "message": message,
+            "message": problem.message,
             "relatedInformation": related,
         })
     }
@@ -80,30 +72,20 @@ impl Workspace {
     pub fn fixes(&mut self, file: &str, range: &Range<usize>) -> Vec<Value> {
         let mut actions = Vec::new();
         for analysis in self.analyses_of(file) {
-            let touches = |one: &&Diagnostic| {
-                range_in(one, file)
-                    .is_some_and(|own| own.start <= range.end && range.start <= own.end)
-            };
-            for diagnostic in analysis.diagnostics().iter().filter(touches) {
-                for suggestion in diagnostic.suggestions() {
-                    let edits = suggestion
-                        .edits()
-                        .iter()
-                        .map(|edit| (Place::from(edit.location()), edit.text().to_owned()));
+            let touches =
+                |one: &&Problem| one.range.start <= range.end && range.start <= one.range.end;
+            for problem in analysis.problems(file).iter().filter(touches) {
+                for fix in &problem.fixes {
                     actions.push(json!({
-                        "title": suggestion.message(),
+                        "title": fix.title,
                         "kind": "quickfix",
                         "isPreferred": true,
-                        "diagnostics": [self.diagnostic(file, diagnostic)],
-                        "edit": self.edit(edits),
+                        "diagnostics": [self.diagnostic(file, problem)],
+                        "edit": self.edit(fix.edits.clone()),
                     }));
                 }
             }
         }
         actions
     }
-}
-
-fn range_in(diagnostic: &Diagnostic, file: &str) -> Option<Range<usize>> {
-    Some(diagnostic.location().filter(|location| location.file() == file)?.range())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use clsl_edit::{Analysis, Kind, Place, Symbol, Target};
+use clsl_edit::{Analysis, Kind, Place, Symbol, Target, changed_lines};
 use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 
@@ -244,15 +244,8 @@ fn outline(symbol: &Symbol, lines: &Lines) -> Value {
     })
 }
 
-/// An edit for each line that differs in `new`, so that the cursor stays where it is. Formatting adds no line, and drops only the last ones.
+/// An edit for each line that differs in `new`, so that the cursor stays where it is.
 fn line_edits(old: &Lines, new: &str) -> Value {
-    let (mut lines, mut start, mut edits) = (new.split_inclusive('\n'), 0, Vec::new());
-    for line in old.text.split_inclusive('\n') {
-        let new = lines.next().unwrap_or_default();
-        if new != line {
-            edits.push(json!({ "range": old.span(&(start..start + line.len())), "newText": new }));
-        }
-        start += line.len();
-    }
-    edits.into()
+    let edit = |(range, new)| json!({ "range": old.span(&range), "newText": new });
+    changed_lines(&old.text, new).into_iter().map(edit).collect()
 }
