@@ -156,12 +156,9 @@ impl Report {
     }
 
     pub fn clash(&mut self, sources: &[Source], clash: &Clash) {
-        let Clash { rust, first, second } = clash;
+        let Clash { first, second, .. } = clash;
         let (place, underlined) = find(sources, second.location.as_ref());
-        let mut message = format!(
-            "`{}` and `{}` would both be `{rust}` in Rust\nhelp: rename one of them",
-            first.name, second.name
-        );
+        let mut message = clash.to_string();
         for claim in [Some(first), (!underlined).then_some(second)].into_iter().flatten() {
             message += &note(&format!("`{}` is defined", claim.name), claim.location.as_ref());
         }

@@ -56,7 +56,7 @@ pub mod __private {
     pub use clsl_rust::{Crate, CrateFinder};
 
     #[cfg(feature = "eval")]
-    pub use crate::cpu::function::{bytes_of_cells, cells_of_bytes};
+    pub use crate::cpu::function::{bytes_of_cells, bytes_of_numbers, cells_of_bytes};
     #[cfg(feature = "reload")]
     pub use crate::reload::watch::Watch;
     #[cfg(any(feature = "eval", feature = "vulkan"))]

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, ExitCode};
 
-use crate::cross::System;
 use crate::web::Site;
 use crate::{Result, USAGE, cargo_program, root, run, succeed};
 
@@ -22,16 +21,11 @@ pub fn demo(arguments: &[OsString]) -> Result<ExitCode> {
     }
 }
 
-/// Holds what the compiler gives in Chromium to what it gives here, or only checks that it builds.
+/// Holds what the compiler gives in Chromium to what it gives here.
 pub fn compiler(arguments: &[OsString]) -> Result<ExitCode> {
     match arguments {
         [] => compare(&[]),
         [flag] if flag == "--release" => compare(&["--release"]),
-        [flag] if flag == "--check" => run(System::Browser.cargo("check")?.args([
-            "--package=clsl-runtime",
-            "--no-default-features",
-            "--features=eval,ir,opengl,webgpu",
-        ])),
         _ => Err(USAGE.into()),
     }
 }

@@ -8,6 +8,7 @@ mod grammar;
 mod hosts;
 mod keystrokes;
 mod package;
+mod playground;
 mod tools;
 mod versions;
 mod web;
@@ -47,7 +48,10 @@ usage: cargo xtask TASK
   hosts [NAME...]      build the demos under hosts/, and have each draw to out/hosts/NAME.png
   browser [--serve]    draw the browser demo in Chromium and check its pixels, or only serve it
   wasm [--release]     compare what the compiler gives in Chromium with what it gives here
-  wasm --check         only check that the compiler builds for a browser
+  playground [build]   build the playground and serve it, or only build it
+  playground test [--short]
+                       test the playground in Chromium; the short test takes an unoptimised build
+  playground measure   give the playground's size, and its time from a keystroke to the picture
   windows [FILTER...]  run the tests of the command and of hot reload under Wine
   editors              test the support for VS Code, Neovim and Emacs, and write out/clsl.vsix
   package              build each feature alone, package the crates, and use them from outside
@@ -99,6 +103,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
         Some("package") => package::check().map(|()| ExitCode::SUCCESS),
         Some("browser") => browser::demo(rest),
         Some("wasm") => browser::compiler(rest),
+        Some("playground") => playground::task(rest),
         Some("windows") => windows::test(rest),
         Some("grammar") => grammar::write().map(|()| ExitCode::SUCCESS),
         Some("help" | "--help" | "-h") => {

@@ -1,5 +1,6 @@
 //! Builds a crate into a site, and runs scripts that serve the site or drive Chromium through it.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,19 +23,19 @@ pub struct Site {
 impl Site {
     /// Builds the library of the crate in `source`, which is relative to the root, with these flags of cargo's.
     pub fn build(source: &str, flags: &[&str]) -> Result<Self> {
-        let manifest = root().join(source).join("Cargo.toml");
-        let mut cargo = System::Browser.cargo("build")?;
-        cargo.args(["--lib", "--message-format=json-render-diagnostics", "--manifest-path"]);
-        cargo.arg(&manifest).args(flags).arg("--target-dir").arg(root().join("target"));
-        let module = built_module(&output(&mut cargo)?).ok_or("cargo built no `.wasm` file")?;
-
-        let folder = root().join("target/sites").join(module.file_stem().unwrap_or_default());
-        let mut bind = Command::new(wasm_bindgen(&manifest)?);
+        let module = build_module(source, flags)?;
+        let Self { folder } = Self::named(module.file_stem().unwrap_or_default());
+        let mut bind = Command::new(wasm_bindgen(&manifest(source))?);
         succeed(
             bind.args(["--target=web", "--no-typescript", "--out-dir"]).args([&folder, &module]),
         )?;
         fs::copy(root().join(source).join("index.html"), folder.join("index.html"))?;
         Ok(Self { folder })
+    }
+
+    /// The site of this name, which may not be built yet.
+    pub fn named(name: &OsStr) -> Self {
+        Self { folder: root().join("target/sites").join(name) }
     }
 
     /// A command that serves the site on loopback until it is stopped.
@@ -60,6 +61,18 @@ impl Site {
         node.arg(root().join(script)).arg(&self.folder);
         Ok(node)
     }
+}
+
+fn manifest(source: &str) -> PathBuf {
+    root().join(source).join("Cargo.toml")
+}
+
+/// Builds the library of the crate in `source` as [`Site::build`] does, and gives its `.wasm` file.
+pub fn build_module(source: &str, flags: &[&str]) -> Result<PathBuf> {
+    let mut cargo = System::Browser.cargo("build")?;
+    cargo.args(["--lib", "--message-format=json-render-diagnostics", "--manifest-path"]);
+    cargo.arg(manifest(source)).args(flags).arg("--target-dir").arg(root().join("target"));
+    Ok(built_module(&output(&mut cargo)?).ok_or("cargo built no `.wasm` file")?)
 }
 
 /// The last `.wasm` file that cargo's messages name.

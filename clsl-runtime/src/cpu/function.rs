@@ -130,6 +130,13 @@ pub fn cells_of_bytes(ty: Type<'_>, layout: Layout, bytes: &[u8]) -> Vec<u64> {
     Part::new(ty, layout).cells(bytes.len()).into_iter().map(|range| cell(&bytes[range])).collect()
 }
 
+/// The packed form of a value, whose numbers are listed as [`clsl_types::Uniform::default_value`] lists them.
+pub fn bytes_of_numbers(ty: Type<'_>, layout: Layout, numbers: &[f64]) -> Vec<u8> {
+    let mut bytes = vec![0; ty.size(layout) as usize];
+    Part::new(ty, layout).fill(&mut numbers.iter().copied(), &mut bytes);
+    bytes
+}
+
 /// The packed form of the evaluator's value.
 pub fn bytes_of_cells(ty: Type<'_>, layout: Layout, cells: &[u64]) -> Vec<u8> {
     let mut bytes = vec![0; ty.size(layout) as usize];

@@ -78,6 +78,16 @@ pub struct Clash {
     pub second: Claim,
 }
 
+impl std::fmt::Display for Clash {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (rust, first, second) = (&self.rust, &self.first.name, &self.second.name);
+        write!(
+            formatter,
+            "`{first}` and `{second}` would both be `{rust}` in Rust\nhelp: rename one of them"
+        )
+    }
+}
+
 /// The names of one Rust namespace. The user's go in first, so that those we make up yield.
 #[derive(Default)]
 pub struct Scope<'a>(HashMap<String, Option<(&'a str, Named<'a>)>>);

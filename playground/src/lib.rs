@@ -1,0 +1,20 @@
+//! The compiler's side of the playground. `docs/playground.md` describes the whole.
+//!
+//! The page sends a request as JSON, and gets JSON back. Each request holds the source that it is about,
+//! so the page may stop a worker at any time and ask another.
+
+mod editing;
+mod examples;
+mod exports;
+mod items;
+mod listings;
+mod offsets;
+mod picture;
+mod session;
+mod syntax;
+
+/// The name that messages give the source.
+const FILE: &str = "shader.clsl";
+
+/// An error is a message for the user.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
