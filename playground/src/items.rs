@@ -3,12 +3,12 @@
 use clsl_runtime::{Library, Target};
 use clsl_rust::generate::{self, Clash, Compiled, Homes, Options, Request};
 use quote::quote;
-use syn::{Expr, Item, Type};
+use syn::{Expr, ExprRange, Item, RangeLimits, Type};
 
 use crate::{FILE, Result};
 
 const HEADING: &str = "\
-// What `clsl!` gives for this source. `...` stands for code and for reflection.
+// What `clsl!` gives for this source. `..` stands for code and for reflection.
 // The assertions after each struct give its offsets and its size.
 
 ";
@@ -27,16 +27,33 @@ pub fn text(library: &Library) -> Result<String> {
     }
     let mut file: syn::File = syn::parse2(items)?;
     abridge(&mut file.items);
-    Ok(HEADING.to_owned() + &prettyplease::unparse(&file))
+    Ok(prettyplease::unparse(&file)
+        .lines()
+        .fold(HEADING.to_owned(), |all, line| all + &tidy(line) + "\n"))
+}
+
+/// A line as a person would write it. The generator escapes its comments for Markdown, and the printer
+/// spaces out the angle brackets in a macro's arguments.
+fn tidy(line: &str) -> String {
+    match line.split_once("///") {
+        Some((margin, comment)) if margin.trim().is_empty() => {
+            let pieces: Vec<_> = comment.split(r"\\").map(|one| one.replace('\\', "")).collect();
+            format!("{margin}/// {}", pieces.join(r"\").trim_start())
+        }
+        _ => line.replace(":: < ", "::<").replace(" > ()", ">()"),
+    }
 }
 
 /// Leaves out the values that nobody would read: those of statics, and of constants that are references.
 fn abridge(items: &mut [Item]) {
+    let limits = || RangeLimits::HalfOpen(Default::default());
+    let dots =
+        || Expr::Range(ExprRange { attrs: Vec::new(), start: None, limits: limits(), end: None });
     for item in items {
         match item {
-            Item::Static(item) => *item.expr = Expr::Verbatim(quote!(...)),
+            Item::Static(item) => *item.expr = dots(),
             Item::Const(item) if matches!(*item.ty, Type::Reference(_)) => {
-                *item.expr = Expr::Verbatim(quote!(...));
+                *item.expr = dots();
             }
             Item::Mod(module) => module.content.iter_mut().for_each(|(_, inner)| abridge(inner)),
             _ => {}

@@ -56,7 +56,7 @@ module.exports = [
       await lists("GLSL", /#version 450[^]*cross\(/);
       await lists("SPIR-V", /OpEntryPoint Fragment[^]* Cross /);
       await lists("IR", /^;; a: fragment[^]*cross/);
-      await lists("Rust", /pub struct Material \{[^]*offset_of!\(Material, tint\) == 16/);
+      await lists("Rust", /pub struct Material \{[^]*offset_of!\(Material, tint\) == 16[^]*size_of::<Material>\(\) == 32/);
       await playground.paste(shader("(vec4 (* gain tint) 1)", "(tint :vec3) (gain :float)"));
       await lists("Rust", /offset_of!\(Material, gain\) == 12/);
       await playground.paste(shader("(vec4 (float (sqrt (float (x uv) 1d0)) 1.0))"));

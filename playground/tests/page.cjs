@@ -4,7 +4,7 @@ const assert = require("node:assert");
 const { PNG } = require("pngjs");
 
 /** After how many milliseconds a test stops waiting, so that a failure ends. */
-const GIVE_UP = 60_000;
+const GIVE_UP = 15_000;
 
 /** Runs `check` until it stops throwing. */
 async function eventually(check) {
@@ -48,8 +48,9 @@ class Playground {
 
   /** Replaces the source in one edit. */
   async paste(source) {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), source);
     await this.editor.press("ControlOrMeta+a");
-    await this.page.keyboard.insertText(source);
+    await this.editor.press("ControlOrMeta+v");
   }
 
   async share() {

@@ -45,7 +45,7 @@ module.exports = [
         ${shader(
           `(vec4 (case mode
                    (:dark (* (lamp-color (aref lamps 1)) (/ (float *count*) 4)))
-                   (:light (vec3 (x (* turn (vec2 0 1))) (aref more 3) (/ (float (uint extras)) 4)))) 1)`,
+                   (otherwise (vec3 (x (* turn (vec2 0 1))) (aref more 3) (/ (float (uint extras)) 4)))) 1)`,
           "(mode mode) (extras extras) (lamps (:array lamp 2)) (turn :mat2) (more (:array :float) :storage :read)",
         )}`);
       await playground.draws(() => [0.5, 0.5, 0.5]);
@@ -119,7 +119,7 @@ module.exports = [
       await playground.paste(`${halve} ${shader("(vec4 uv (halve 1536.0) 1)")}`);
       await playground.draws((u, v) => [u, v, 0.75]);
       await playground.paste(shader("(let ((a (x uv))) (loop (when (< a -1) (return)) (setf a (abs a))) (vec4 a))"));
-      await playground.shows("#notice", /steps/);
+      await playground.shows("#diagnostic", /a loop that never ends/);
       await playground.draws((u, v) => [u, v, 0.75]);
 
       await playground.paste(`(define-macro spin () (loop)) ${shader("(spin)")}`);

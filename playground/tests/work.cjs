@@ -35,6 +35,7 @@ module.exports = [
       await page.goto(linkTo(playground, { source: GREEN }));
       await playground.hasSource(GREEN);
       await playground.paste(BLUE);
+      await eventually(async () => assert.equal(page.url(), playground.address));
       await page.reload();
       await playground.hasSource(BLUE);
 

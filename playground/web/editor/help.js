@@ -44,8 +44,8 @@ function usage(ask) {
   return ViewPlugin.define((view) => {
     let timer;
     const show = async () => {
-      const [before, active, after] = (await ask("signature", { at: view.state.selection.main.head })) ?? ["", "", ""];
-      byId("signature").replaceChildren(before, element("b", {}, active), after);
+      const parts = await ask("signature", { at: view.state.selection.main.head });
+      byId("signature").replaceChildren(...(parts ? parts.with(1, element("b", {}, parts[1])) : []));
     };
     byId("signature").replaceChildren();
     return {

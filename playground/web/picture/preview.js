@@ -96,8 +96,9 @@ export class Preview {
 
   #notify(notices) {
     const { source, frame } = Object.assign(this.#notices, notices);
-    setText(byId("notice"), source || frame);
-    // A diagnostic draws its source over several lines.
-    byId("notice").classList.toggle("diagnostic", (source || frame).includes("\n"));
+    // A diagnostic takes several lines, which would hide the picture.
+    const [first, ...rest] = (source || frame).split("\n");
+    setText(byId("notice"), first);
+    setText(byId("diagnostic"), rest.join("\n"));
   }
 }
