@@ -29,7 +29,12 @@ function timeNextKey(text) {
     canvas.addEventListener("drawn", function listen({ detail: { source, preparing, drawing } }) {
       if (!source.includes(text)) return;
       canvas.removeEventListener("drawn", listen);
-      resolve({ total: performance.now() - pressed, preparing, drawing, size: `${canvas.width}x${canvas.height}` });
+      const sample = { total: performance.now() - pressed, preparing, drawing, size: `${canvas.width}x${canvas.height}` };
+      // SwiftShader makes its machine code in the first draw. A second shows what the drawing alone takes.
+      setTimeout(() => {
+        canvas.addEventListener("drawn", ({ detail }) => resolve({ ...sample, again: detail.drawing }), { once: true });
+        document.getElementById("device").dispatchEvent(new Event("change"));
+      }, 60);
     });
   });
   return { timed };
@@ -68,12 +73,17 @@ function report(device, samples) {
     return { median: Math.round(sorted[sorted.length >> 1]), slowest: Math.round(sorted.at(-1)) };
   };
   console.log(`${device}: milliseconds, of ${samples.length} keystrokes; the last picture was ${samples.at(-1).size}`);
+  const driver = {
+    "the driver makes the pipeline": row(({ preparing }) => preparing),
+    "a second draw, with nothing left to compile": row(({ again }) => again),
+    "all but the pipeline": row(({ total, preparing }) => total - preparing),
+    "the same, with the second draw for the first": row(({ total, preparing, drawing, again }) => total - preparing - drawing + again),
+  };
   console.table({
     "from the key to the picture": row(({ total }) => total),
-    "the driver makes the pipeline": row(({ preparing }) => preparing),
-    "the device draws": row(({ drawing }) => drawing),
-    "all but the pipeline": row(({ total, preparing }) => total - preparing),
-    "all but the pipeline and the drawing": row(({ total, preparing, drawing }) => total - preparing - drawing),
+    "the page and the compiler": row(({ total, preparing, drawing }) => total - preparing - drawing),
+    "the draw": row(({ drawing }) => drawing),
+    ...(device === "WebGPU" ? driver : {}),
   });
 }
 

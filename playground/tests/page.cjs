@@ -4,7 +4,7 @@ const assert = require("node:assert");
 const { PNG } = require("pngjs");
 
 /** After how many milliseconds a test stops waiting, so that a failure ends. */
-const GIVE_UP = 15_000;
+const GIVE_UP = 60_000;
 
 /** Runs `check` until it stops throwing. */
 async function eventually(check) {
