@@ -1,7 +1,7 @@
 // Chooses how finely to draw, so that a frame comes soon on any device. A scale of 1 is every pixel of the picture.
 
 /** How many milliseconds a frame should take. */
-const BUDGET = 40;
+const BUDGET = 30;
 
 /** The size of a picture that is drawn at a scale. */
 export const scaled = (size, scale) => size.map((length) => Math.max(2, Math.round(length * scale)));
@@ -13,6 +13,12 @@ export class Pace {
   constructor(least, scale) {
     this.#least = least;
     this.scale = scale;
+  }
+
+  /** Takes the time of a frame at the least scale. So short a time is rough, so it only rules out a scale that is far too fine. */
+  restrain(milliseconds) {
+    const room = (8 * BUDGET) / milliseconds;
+    this.scale = Math.min(this.scale, this.#least * Math.sqrt(Math.max(1, room)));
   }
 
   /** Takes the time of a frame at the current scale. One near the budget changes nothing, so the picture does not flicker. */

@@ -4,13 +4,14 @@ import { Refusal } from "../compiler/wasm.js";
 import { Pace, scaled } from "./pace.js";
 import { Gpu, Unfit } from "./webgpu.js";
 
-/** The coarsest scale for each device. The CPU starts at its own, since a new shader may take any time. */
+/** The coarsest scale for each device. */
 const LEAST = { gpu: 1 / 4, cpu: 1 / 48 };
 
 export class Painter {
   #compiler;
   #gpu;
   #gpuPace = new Pace(LEAST.gpu, 1);
+  #cpuPace = new Pace(LEAST.cpu, 1 / 8);
   /** What is known of the shader that was last drawn. */
   #scene;
 
@@ -71,16 +72,15 @@ export class Painter {
       const pixels = this.#compiler.askForBytes({ shade: { source, shader, frame } }, texels);
       return { image: new ImageData(new Uint8ClampedArray(pixels.buffer), ...frame.size), drawing: performance.now() - start };
     };
-    if (!job.scale && !scene.pace) {
-      // The first picture has the shader compiled, and the second is timed.
-      shade(0);
-      const pace = new Pace(LEAST.cpu, LEAST.cpu);
-      pace.learn(shade(pace.scale).drawing);
-      scene.pace = pace;
+    const pace = this.#cpuPace;
+    if (!job.scale && !scene.isProbed) {
+      // A new shader may take any time, so its coarsest picture comes first.
+      pace.restrain(shade(LEAST.cpu).drawing);
+      scene.isProbed = true;
     }
-    const scale = job.scale ?? scene.pace.scale;
+    const scale = job.scale ?? pace.scale;
     const { image, drawing } = shade(scale);
-    if (!job.scale) scene.pace.learn(drawing);
+    if (!job.scale) pace.learn(drawing);
     return { bitmap: await createImageBitmap(image), scale, isOnGpu: false, preparing: 0, drawing };
   }
 }

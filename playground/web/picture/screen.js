@@ -7,7 +7,7 @@ import { byId, setText } from "../dom.js";
 const MOST_DENSITY = 2;
 
 /** How many milliseconds a picture must rest before it is sharpened. */
-const REST = 120;
+const REST = 200;
 
 export class Screen {
   #canvas = byId("canvas");
