@@ -1,4 +1,4 @@
-//! Stores a vector of four 64-bit numbers in a buffer one component at a time.
+//! Stores a vector of four 64-bit numbers in a buffer or a shared variable one component at a time.
 //!
 //! NVIDIA's OpenGL driver merges a negation or an absolute value into the store of such a vector, and then
 //! writes the wrong bytes.
@@ -20,7 +20,7 @@ pub(super) fn split(module: &mut Module) -> Result<(), Error> {
                 return rewriter.keep(old);
             }
             let pointer = rewriter.type_of(old.operands[0]);
-            let is_affected = pointer.space() == Some(Space::Storage)
+            let is_affected = matches!(pointer.space(), Some(Space::Storage | Space::Workgroup))
                 && holds_long(&rewriter.module.types, pointer.pointee(), &mut holders);
             if is_affected { copier.through_local(rewriter, old) } else { rewriter.keep(old) }
         });
