@@ -129,7 +129,7 @@ pub const SHAPES: &[Shape] = &[
             + &main(&each(count, |i| format!("(incf sum (+ (f{i} n) (round (f{i} (float n)))))")))
     }),
     ("inout parameters", |count| {
-        each(count, |i| format!("(define-function f{i} ((x :int :inout)) (incf x {i}))"))
+        each(count, |i| format!("(define-function f{i} ((x :int :inout t)) (incf x {i}))"))
             + &main(&each(count, |i| format!("(f{i} sum)")))
     }),
     ("packages", |count| {

@@ -4,9 +4,8 @@ use clsl::bytemuck::cast_slice;
 use clsl::{Feature, Program, Target, VulkanVersion};
 use clsl_runtime::{Error, Library, Options, ir};
 use clsl_spirv::read::{Ids, Module, words_from_bytes};
-use rspirv::binary::{Consumer, ParseAction};
 
-use crate::{tools, validator, versions};
+use crate::{handles, tools, validator, versions};
 
 /// What messages call a test's source.
 const FILE: &str = "test.clsl";
@@ -99,7 +98,7 @@ pub fn verdict(words: &[u32]) -> Result<(), String> {
 fn verdict_for(words: &[u32], features: &[Feature], version: VulkanVersion) -> Result<(), String> {
     let module = validator::Spirv::new(words, features);
     validator::validate(&module, &versions::environment(&module, version))?;
-    rspirv::binary::parse_words(words, &mut Parsed).map_err(|error| format!("rspirv: {error}"))?;
+    handles::check(words)?;
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }
 
@@ -128,25 +127,4 @@ fn read_words(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
         return Err("spirv-as makes other words of our text".into());
     }
     Ok(())
-}
-
-/// Takes whatever rspirv parses. Its own loader knows no `OpExecutionModeId`.
-struct Parsed;
-
-impl Consumer for Parsed {
-    fn initialize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn finalize(&mut self) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_header(&mut self, _: rspirv::dr::ModuleHeader) -> ParseAction {
-        ParseAction::Continue
-    }
-
-    fn consume_instruction(&mut self, _: rspirv::dr::Instruction) -> ParseAction {
-        ParseAction::Continue
-    }
 }

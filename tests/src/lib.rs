@@ -6,6 +6,7 @@ mod api;
 mod compile;
 mod glslang;
 mod gpu;
+mod handles;
 mod lisp;
 mod numbers;
 mod opengl;

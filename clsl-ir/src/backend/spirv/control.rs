@@ -51,6 +51,8 @@ pub(super) struct Control {
     block: Id,
     /// The label of the function's first block.
     body: Id,
+    /// The lowest id that a result in the block being written can have.
+    first_id: Id,
     frames: Vec<Frame>,
     loops: Vec<Loop>,
     /// The phi operands of the open constructs. Only the innermost construct of each kind gains more.
@@ -88,6 +90,10 @@ impl Writer<'_> {
         Some(self.control.frames.get(frame)?.next_label)
     }
 
+    pub(super) fn is_in_loop(&self) -> bool {
+        !self.control.loops.is_empty()
+    }
+
     /// Whether a loop is open that was opened when the next new id was `bound`, or later.
     pub(super) fn is_in_loop_since(&self, bound: Id) -> bool {
         self.control.loops.last().is_some_and(|open| open.header >= bound)
@@ -96,6 +102,12 @@ impl Writer<'_> {
     pub(super) fn start_block(&mut self, label: Id) {
         self.builder.write(Spirv::Label, &[label]);
         self.control.block = label;
+        self.control.first_id = self.builder.bound();
+    }
+
+    /// Whether the result `id` is defined in the block being written.
+    pub(super) fn is_of_this_block(&self, id: Id) -> bool {
+        id >= self.control.first_id
     }
 
     /// The label of the block being written, if the innermost construct is an `If`.
@@ -183,7 +195,18 @@ impl Writer<'_> {
     /// Writes an `If` as a bare conditional branch. A branch to a loop's merge or continuing block
     /// needs no merge block of its own.
     fn conditional_jump(&mut self, index: usize, condition: Id, sides: [&Instruction; 2]) {
-        let onward = self.builder.new_id();
+        // If the loop's body ends right after the `If`, the other side goes straight to the continuing block.
+        let ends_body = sides.iter().all(|side| side.op != Op::Continue)
+            && self.function.instructions[index + 3].op == Op::Continue
+            && self
+                .control
+                .frames
+                .last()
+                .is_some_and(|open| self.function.instructions[open.index].op == Op::Loop);
+        let onward = match self.control.loops.last().filter(|_| ends_body) {
+            Some(open) => open.continuing,
+            None => self.builder.new_id(),
+        };
         let targets = sides.each(|side| {
             if side.op != Op::Exit {
                 return self.target(side);
@@ -195,8 +218,12 @@ impl Writer<'_> {
         });
         self.close_header();
         self.builder.write_parts(Spirv::BranchConditional, &[condition], &targets);
-        self.start_block(onward);
         self.control.next += 2;
+        if ends_body {
+            self.control.next += 1;
+            return self.next_block();
+        }
+        self.start_block(onward);
     }
 
     pub(super) fn open_loop(&mut self, index: usize, unrolls: bool) {

@@ -9,15 +9,25 @@ use crate::ir::{Op, Value};
 use crate::types::{Space, Type, TypeKind};
 
 impl Writer<'_> {
-    /// Combines a texture with its sampler at the point of use, since SPIR-V requires that to happen in the same block.
-    pub(super) fn combine(&mut self, handle: Value) {
+    /// Gives a texture, an image or a sampler an id in the current block. SPIR-V requires each to be loaded, and
+    /// combined with its sampler, in the block that uses it.
+    pub(super) fn bring_handle(&mut self, handle: Value) {
         let Some(index) = handle.as_instruction() else { return };
         let instruction = &self.function.instructions[index];
+        let operands = self.function.operands(instruction);
         if instruction.op == Op::TextureWithSampler {
-            let operands = self.function.operands(instruction);
+            operands.iter().for_each(|part| self.bring_handle(*part));
             self.results[index] = self.emit(Spirv::SampledImage, instruction.ty, operands);
             self.mark_varying(handle, self.results[index]);
+        } else if instruction.op == Op::Load && !self.is_of_this_block(self.results[index]) {
+            self.results[index] = self.load_handle(instruction.ty, operands[0]);
         }
+    }
+
+    pub(super) fn load_handle(&mut self, ty: Type, pointer: Value) -> Id {
+        let loaded = self.load(ty, pointer);
+        self.mark_varying(pointer, loaded);
+        loaded
     }
 
     /// Decorates `id` as `NonUniform` if `handle` is non-uniform. `id` is derived from that handle or handle pointer.

@@ -4,7 +4,7 @@ use clsl_spirv::Id;
 use clsl_spirv::spirv::{Decoration, FunctionControl, GlslStd450Op as Glsl, Op as Spirv};
 
 use super::{Limit, NO_ID, Writer};
-use crate::ir::{Function, Instruction, Op, Value, ValueKind};
+use crate::ir::{Constant, Function, Instruction, Op, Value, ValueKind};
 use crate::types::{Scalar, Space, Type};
 
 impl<'a> Writer<'a> {
@@ -95,12 +95,32 @@ impl<'a> Writer<'a> {
     /// Declares a variable when it is first used, so that an unused one costs nothing.
     fn local(&mut self, index: usize) -> Id {
         if self.locals[index] == NO_ID {
-            let local = self.function.locals[index];
-            let initial = local.initial.map(|constant| self.constant(constant));
-            self.locals[index] = self.variable(Space::Function, local.ty, None, initial);
-            self.name(self.locals[index], local.name);
+            self.declare_local(index, self.function.locals[index].initial);
         }
         self.locals[index]
+    }
+
+    fn declare_local(&mut self, index: usize, initial: Option<clsl_base::Id<Constant>>) {
+        let local = self.function.locals[index];
+        let initial = initial.map(|constant| self.constant(constant));
+        self.locals[index] = self.variable(Space::Function, local.ty, None, initial);
+        self.name(self.locals[index], local.name);
+    }
+
+    /// Makes a store the initial value of its variable, if it stores a constant number, is the variable's first
+    /// use, and runs at most once. It says whether it did.
+    pub(super) fn initialize(&mut self, pointer: Value, value: Value) -> bool {
+        let (ValueKind::Local(index), Some(constant)) = (pointer.kind(), value.as_constant())
+        else {
+            return false;
+        };
+        let local = self.function.locals[index];
+        let is_first = self.locals[index] == NO_ID && local.initial.is_none() && !self.is_in_loop();
+        if is_first && local.ty.scalar().is_some() {
+            self.declare_local(index, Some(constant));
+            return true;
+        }
+        false
     }
 
     #[inline]

@@ -70,7 +70,7 @@ impl Writer<'_> {
 
     /// Pushes the image of a texture or a storage image, for an instruction that takes no sampler.
     pub(super) fn push_image(&mut self, handle: Value) {
-        self.combine(handle);
+        self.bring_handle(handle);
         let mut id = self.operand(handle);
         if let TypeKind::Texture(texture) = self.type_of(handle).kind()
             && texture.shape != Shape::Buffer

@@ -48,7 +48,7 @@ impl Writer<'_> {
             Code::Extended(op) => self.emit_glsl(op, ty, operands),
             Code::Statement(op) => self.emit_statement(op, operands),
             Code::Sampled(op, fixed, mask) => {
-                self.combine(operands[0]);
+                self.bring_handle(operands[0]);
                 self.push_texel_operands(operands, fixed, mask);
                 self.emit(op, ty, &[])
             }
@@ -258,15 +258,12 @@ impl Writer<'_> {
             Op::AtAddress => Done(self.at_address(ty, Layout::Std430, operands[0])),
             Op::AtScalarAddress => Done(self.at_address(ty, Layout::Scalar, operands[0])),
             Op::ArrayLength => Done(self.array_length(operands)),
-            Op::Load if ty.is_handle() => {
-                let loaded = self.load(ty, operands[0]);
-                self.mark_varying(operands[0], loaded);
-                Done(loaded)
-            }
+            Op::Load if ty.is_handle() => Done(self.load_handle(ty, operands[0])),
             Op::Load if self.type_of(operands[0]).space() == Some(Space::Device) => {
                 Done(self.load_by_address(ty, operands[0]))
             }
             Op::Load => Done(self.load(ty, operands[0])),
+            Op::Store if self.initialize(operands[0], operands[1]) => Done(NO_ID),
             Op::Store => Done(self.store(operands[0], operands[1])),
             Op::Call => Done(self.call(ty, operands)),
 
