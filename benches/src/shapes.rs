@@ -133,6 +133,8 @@ pub const SHAPES: &[Shape] = &[
             + &main(&each(count, |i| format!("(f{i} sum)")))
     }),
     ("packages", |count| {
+        // A library has at most 256.
+        let count = count / 20;
         let package = |i| {
             format!(
                 "(defpackage :p{i} (:use :clsl) (:export #:f)) (in-package :p{i})
