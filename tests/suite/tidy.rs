@@ -116,8 +116,7 @@ fn each_crate_depends_on_just_the_crates_that_its_row_names() {
                     "{name} is below {package}"
                 );
                 ours.push(name.to_owned());
-            } else if COMPILER.contains(&folder) || ["clsl-rust", "clsl-macros"].contains(&folder)
-            {
+            } else if COMPILER.contains(&folder) || ["clsl-rust", "clsl-macros"].contains(&folder) {
                 assert!(others.iter().any(|(own, _)| own == name), "{name} has no job on the page");
             }
         }
