@@ -25,7 +25,7 @@ module.exports = [
       const { page } = playground;
       const mine = shader("(vec4 uv blue 1)", "(blue :float)");
       await playground.paste(mine);
-      await page.getByRole("spinbutton", { name: "blue" }).fill("0.2");
+      await page.getByRole("spinbutton", { name: "blue", exact: true }).fill("0.2");
       await page.reload();
       await playground.draws((u, v) => [u, v, 0.2]);
 

@@ -21,15 +21,21 @@ function completion(ask) {
 }
 
 function description(ask) {
-  const tooltip = hoverTooltip(
-    async (_, at) => {
-      const found = await ask("hover", { at });
-      return found && { pos: found.from, end: found.to, create: () => ({ dom: renderMarkdown(found.markdown) }) };
-    },
-    { hideOnChange: true },
-  );
+  const describe = async (at) => {
+    const found = await ask("hover", { at });
+    return found && { pos: found.from, end: found.to, create: () => ({ dom: renderMarkdown(found.markdown) }) };
+  };
+  // CodeMirror drops an answer that comes after any update, and asks again only for the mouse. So the key gets its answer first.
+  let ready = null;
+  const tooltip = hoverTooltip((_, at) => ready ?? describe(at), { hideOnChange: true });
   const open = (view) => {
-    activateHover(view, view.state.selection.main.head, 1, { tooltip, until: ({ selection }) => Boolean(selection) });
+    const { head } = view.state.selection.main;
+    describe(head).then((found) => {
+      if (!found) return;
+      ready = found;
+      activateHover(view, head, 1, { tooltip, until: ({ selection }) => Boolean(selection) });
+      ready = null;
+    });
     return true;
   };
   const close = (view) => {
