@@ -32,7 +32,7 @@ pub(crate) use options::{BuildOption, Choice, Variant, variant_note};
 pub(crate) use placement::place_uniforms;
 pub(crate) use uses::{Handover, Hits};
 
-use clsl_base::{FastMap, Fault, Faults, Id, Sources, Span, Symbol, limits};
+use clsl_base::{FastMap, FastSet, Fault, Faults, Id, Sources, Span, Symbol, limits};
 use clsl_ir::analysis::uniformity::Severity;
 use clsl_ir::ir::Module;
 
@@ -147,7 +147,7 @@ struct Context {
     first_output: Option<Form>,
     uses: uses::Uses,
     /// The options that the definition has read, directly or through its dependencies.
-    options: Vec<Id<BuildOption>>,
+    options: FastSet<Id<BuildOption>>,
     read_counts: code::ReadCounts,
     /// The forms that options have ruled out.
     skipped: Vec<List>,

@@ -191,9 +191,7 @@ impl Checker<'_> {
     #[inline]
     fn inherit_options(&mut self, instance: Id<Instance>) {
         for (option, _) in &self.catalog.instances[instance].options {
-            if !self.context.options.contains(option) {
-                self.context.options.push(*option);
-            }
+            self.context.options.insert(*option);
         }
     }
 
@@ -377,7 +375,7 @@ impl Checker<'_> {
         if context.waiting {
             return None;
         }
-        for option in context.options {
+        for &option in context.options.iter() {
             if let Some(instance) = context.instance {
                 self.catalog.instances[instance]
                     .options

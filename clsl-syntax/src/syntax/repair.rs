@@ -36,8 +36,11 @@ struct Stretch<'a> {
 
 /// Works out how to read a broken text. `base` is the position of its first byte.
 pub(super) fn repair(text: &str, base: u32) -> Repair {
-    let pieces = pieces(text);
-    let (marks, mut repair) = (balance::marks(text, &pieces), Repair::default());
+    repair_pieces(text, base, &pieces(text))
+}
+
+fn repair_pieces(text: &str, base: u32, pieces: &[Piece]) -> Repair {
+    let (marks, mut repair) = (balance::marks(text, pieces), Repair::default());
     // A text that balances is never repaired, whatever its indentation.
     if balance::is_balanced(&marks) && marks.iter().all(|mark| mark.kind != PieceKind::Unclosed) {
         return repair;
@@ -57,7 +60,7 @@ pub(super) fn repair(text: &str, base: u32) -> Repair {
             // An unclosed string or comment swallows the parentheses on its line, so its error is
             // the only one to report.
             faults.extend(
-                faults.is_empty().then(|| stretch.semicolon(&pieces, surplus).unwrap_or(fault)),
+                faults.is_empty().then(|| stretch.semicolon(pieces, surplus).unwrap_or(fault)),
             );
         }
         if let (Some(last), false) = (stretch.marks.last(), faults.is_empty()) {
@@ -73,9 +76,14 @@ pub(super) fn repair(text: &str, base: u32) -> Repair {
 /// Like [`pieces`], but without the parentheses that the reader would drop. Those that it would add
 /// appear with zero width.
 pub fn mended_pieces(text: &str) -> Vec<Piece> {
-    let (mut patches, mut mended) = (repair(text, 0).patches.into_iter().peekable(), Vec::new());
+    let pieces = pieces(text);
+    let patches = repair_pieces(text, 0, &pieces).patches;
+    if patches.is_empty() {
+        return pieces;
+    }
+    let (mut patches, mut mended) = (patches.into_iter().peekable(), Vec::new());
     let mut resume = 0;
-    for piece in pieces(text).into_iter().map(Some).chain([None]) {
+    for piece in pieces.into_iter().map(Some).chain([None]) {
         let start = piece.as_ref().map_or(text.len(), |piece| piece.range.start);
         while let Some((at, patch)) = patches.next_if(|(at, _)| *at <= start) {
             match patch {

@@ -30,9 +30,7 @@ impl Checker<'_> {
     /// Records that what is being checked depends on an option.
     pub(in crate::check) fn note_option(&mut self, id: Id<BuildOption>) {
         self.context.read_counts.options += 1;
-        if !self.context.options.contains(&id) {
-            self.context.options.push(id);
-        }
+        self.context.options.insert(id);
     }
 
     /// Whether `value` was computed from options alone. `before` holds the counts from before it was evaluated.

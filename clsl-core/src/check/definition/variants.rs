@@ -49,7 +49,7 @@ impl Checker<'_> {
             program.options.iter().map(|id| self.catalog.options[*id].default).collect();
         self.set_options(&program.options, &defaults);
         // The program itself is the same whatever the options are.
-        self.context.options.clear();
+        self.context.options = Default::default();
         combinations.map(drop)
     }
 
