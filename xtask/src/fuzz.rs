@@ -34,7 +34,9 @@ pub fn fuzz(arguments: &[OsString]) -> Result<ExitCode> {
         return Err(format!("no fuzz target is called `{unknown}`: choose among {known}").into());
     }
     if !cargo_fuzz()?.arg("--version").output().is_ok_and(|output| output.status.success()) {
-        return Err("first run `rustup install nightly` and `cargo install cargo-fuzz --locked`".into());
+        return Err(
+            "first run `rustup install nightly` and `cargo install cargo-fuzz --locked`".into()
+        );
     }
     let folder = root().join("target").join("fuzz");
     let seed = ["run", "--package", "clsl-fuzz", "--features", "seed", "--bin", "seed", "--"];
