@@ -1,10 +1,9 @@
-//! Gets the text of shader libraries, with no call of cargo and no knowledge of where they lie.
+//! Gets the source text of shader libraries, without running cargo or knowing where the libraries are stored.
 //!
-//! `export_clsl!` defines a `macro_rules!` that holds the library's [`Export`] as tokens. An
-//! invocation that imports from a crate expands to a call of that crate's macro, which calls
-//! `__resume` with the export in front of the invocation's own tokens. That goes on until the
-//! invocation has every crate that it names. An export holds what the library imports from other
-//! crates too, so the user's crate need not depend on those.
+//! `export_clsl!` defines a `macro_rules!` macro that holds the library's [`Export`] as tokens. An invocation that
+//! imports from a crate expands to a call of that crate's macro. That macro calls `__resume`, with the export in front
+//! of the invocation's own tokens. This repeats until the invocation has every crate that it names. An export also
+//! holds what the library imports from other crates, so the user's crate need not depend on those.
 
 use std::sync::Arc;
 
@@ -20,18 +19,18 @@ use crate::report::{Place, Report};
 /// An export can be read only by the version of clsl that wrote it.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// All that a shader library tells the crates that import from it.
+/// Everything that a shader library sends to the crates that import from it.
 #[derive(Default)]
 pub struct Export {
     pub bundle: Arc<Bundle>,
     /// The folder of the library's `Cargo.toml`.
     pub folder: String,
-    /// The libraries that it imports from, directly or through others.
+    /// The libraries that this library imports from, directly or indirectly.
     pub dependencies: Vec<Dependency>,
     pub modules: Vec<ExportedModule>,
 }
 
-/// Says which library a crate calls `name`, and where hot reload finds its files.
+/// Records which library a crate means by `name`, and where hot reload finds that library's files.
 #[derive(Clone, PartialEq)]
 pub struct Dependency {
     /// The label of the crate that has the dependency. It is empty for the crate being compiled.
@@ -43,10 +42,10 @@ pub struct Dependency {
 
 /// A library that an invocation has received.
 pub struct Received {
-    /// What the invocation's crate calls it.
+    /// The library's name in the crate that contains the invocation.
     pub name: Ident,
     pub export: Export,
-    /// The export as it came, to be passed on.
+    /// The export's original tokens, which are passed on when the next crate is requested.
     tokens: TokenTree,
 }
 
@@ -57,7 +56,7 @@ impl Received {
     }
 }
 
-/// The macro by which a library sends its export.
+/// Generates the macro through which a library sends its export.
 pub fn definition(export: &Export) -> TokenStream {
     let export = export.to_tokens();
     quote! {
@@ -80,7 +79,8 @@ pub fn request(invocation: &Invocation, name: &Ident, root: &TokenStream) -> Tok
     quote!(#path! { [#root::__private::resume] #name #(#earlier)* #kind { #input } })
 }
 
-/// Takes an export and a name for each crate, and then the macro's name and its input in braces.
+/// Continues an invocation after a library has sent its export. The input is an export and a name for each crate,
+/// followed by the original macro's name and its input in braces.
 pub fn resume(input: TokenStream) -> TokenStream {
     let (tokens, mut report) = (visible(input), Report::default());
     let [pairs @ .., TokenTree::Ident(kind), TokenTree::Group(input)] = &tokens[..] else {
@@ -114,8 +114,8 @@ pub fn resume(input: TokenStream) -> TokenStream {
     Invocation { kind, site, input: input.stream(), crates }.expand()
 }
 
-/// A crate and a file of its export that has another text in `export`. Two copies of a library can
-/// have one version, if they come from two places.
+/// Finds a file whose text differs between `export` and one of `crates`, and returns that crate and the file. Two
+/// copies of a library from different places can have the same version.
 fn disagreement<'a>(export: &Export, crates: &'a [Received]) -> Option<(&'a Ident, &'a str)> {
     for other in crates {
         for (name, text) in &other.export.bundle.texts {
@@ -182,7 +182,7 @@ impl Export {
     }
 }
 
-/// The items of one list of an export that have not been taken yet.
+/// The items that remain to be parsed in one list of an export.
 struct Items(std::vec::IntoIter<TokenTree>);
 
 impl Items {

@@ -1,4 +1,4 @@
-//! `#![define(..)]`, which sets options of `define-option`.
+//! Parses `#![define(..)]`, which sets the options that `define-option` declares.
 
 use clsl_rust::tokens::{glue, is_punct, string_value, visible};
 use proc_macro2::{Group, TokenTree};
@@ -13,7 +13,7 @@ pub struct Define {
     pub place: Place,
 }
 
-/// Reads names with their values, with commas between. A name and its value may be in one string.
+/// Parses comma-separated pairs of a name and a value. A pair may also be written as one string.
 pub fn parse(group: &Group) -> Option<Vec<Define>> {
     let (tokens, ruler) = (visible(group.stream()), Ruler::for_group(group));
     let mut defines = Vec::new();

@@ -1,4 +1,4 @@
-//! An invocation from end to end: options, sources, programs, items.
+//! Expands a macro invocation: parses its options, loads its sources, compiles its programs and generates their items.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -37,7 +37,7 @@ impl Macro {
 
 pub struct Invocation {
     pub kind: Macro,
-    /// Where the user invoked the macro. The call site is elsewhere once a library has called back.
+    /// Where the user invoked the macro. `Span::call_site` points elsewhere after a library's macro has called back.
     pub site: Span,
     pub input: TokenStream,
     /// The shader libraries that have sent their text so far.
@@ -62,12 +62,13 @@ impl Invocation {
                 let report = report.into_tokens();
                 quote!(#report #items)
             }
-            // Whatever was found will be found again when the crate has answered.
+            // Drop the report, since the same diagnostics will be found again once the crate has sent its export.
             Err(missing) => crates::request(self, &missing, &options.root),
         }
     }
 
-    /// The items of `clsl!` or `include_clsl!`, or the name of a crate whose text they need first.
+    /// Generates the items for `clsl!` or `include_clsl!`. Fails with the name of a crate whose sources are needed
+    /// first.
     fn embed(
         &self,
         code: &[TokenTree],
@@ -80,8 +81,8 @@ impl Invocation {
         if items.is_empty() {
             return Ok(items);
         }
-        // A module lets generated items name each other with `super`, in a function's body too.
-        // Its items come out by a glob, which yields to the user's own.
+        // Wrapping the items in a module lets them refer to each other with `super`, even inside a function body. They
+        // are re-exported with a glob, so the user's own items take precedence.
         let (name, allowed) =
             (format_ident!("__clsl_{:016x}", self.fingerprint(&unit)), allowed_lints());
         Ok(quote! {
@@ -102,8 +103,8 @@ impl Invocation {
         homes
     }
 
-    /// The libraries that the invocation imports from, directly or through others. `user` is the
-    /// label of its own crate.
+    /// The libraries that the invocation imports from, directly or indirectly. `user` is the label of the invocation's
+    /// own crate.
     pub fn dependencies(&self, user: &str) -> Vec<Dependency> {
         let mut all = Vec::new();
         for received in &self.crates {
@@ -119,7 +120,7 @@ impl Invocation {
         all
     }
 
-    /// The contents of the module of a unit: its items, or stubs for them if there has been an error.
+    /// Generates the contents of a unit's module: its items, or stubs for them if there has been an error.
     pub fn items(
         &self,
         unit: &Unit,
@@ -179,7 +180,7 @@ impl Invocation {
         let request = generate::Request {
             roots: sources[..unit.roots].iter().map(|source| &*source.name).collect(),
             origin: origin::expression(&unit.paths, self.site, &self.dependencies(""), options),
-            // A module with no program is there to be shared, as is each of a library's.
+            // A module with no programs exists to be shared, and so does every module of a library.
             every_struct: programs.is_empty() || self.kind == Macro::Export,
         };
         let options = &options.for_items();
@@ -196,8 +197,8 @@ impl Invocation {
         Some(items)
     }
 
-    /// Tells invocations apart. An edit to a file leaves it as it was, so that rustc checks again only
-    /// the items that changed.
+    /// A hash that tells invocations apart. Editing a shader file does not change it, so rustc checks again only the
+    /// items that changed.
     fn fingerprint(&self, unit: &Unit) -> u64 {
         let mut hasher = DefaultHasher::new();
         let site = self.site.unwrap();
@@ -210,7 +211,7 @@ impl Invocation {
     }
 }
 
-/// The attribute of a module of generated items.
+/// The `#[allow]` attribute for a module of generated items.
 pub fn allowed_lints() -> TokenStream {
     quote!(#[allow(clippy::approx_constant, clippy::needless_update, clippy::pub_underscore_fields)])
 }

@@ -1,4 +1,5 @@
-//! `export_clsl!`: a module for each file of a shader library, and the macro that sends its text.
+//! Expands `export_clsl!` to a module for each file of a shader library, and the macro that sends the library's
+//! sources.
 
 use std::env;
 use std::sync::Arc;
@@ -22,14 +23,14 @@ use crate::source::{Input, resolve};
 /// One file to export.
 struct Entry {
     module: Ident,
-    /// It starts at the folder `shaders`.
+    /// The file's path, relative to the `shaders` folder.
     path: String,
     span: Span,
-    /// The invocation's, with only the `#![define]`s of the options that this file has.
+    /// The invocation's options, with only the `#![define]`s for options that this file declares.
     options: Options,
 }
 
-/// The items of the invocation, or the name of a crate whose text they need first.
+/// Generates the invocation's items. Fails with the name of a crate whose sources are needed first.
 pub fn items(
     invocation: &Invocation,
     code: &[TokenTree],
@@ -54,8 +55,8 @@ pub fn items(
     let mut units = Vec::<(Entry, Unit)>::new();
     for entry in entries {
         let unit = Unit::load(input(&entry, report), &invocation.crates, &entry.options, report)?;
-        // A file's items are declared in the first module that has the file. So a file must come before
-        // those that import it, each of which has more sources than it has.
+        // A file's items are declared in the first module that contains the file, so a file must come before the files
+        // that import it. Those always have more sources, so sorting by the number of sources is enough.
         let place = units.partition_point(|(_, other)| other.sources.len() <= unit.sources.len());
         units.insert(place, (entry, unit));
     }
@@ -105,8 +106,8 @@ pub fn items(
     })
 }
 
-/// Takes from each entry the `#![define]`s that only other entries have an option for. `load` loads an
-/// entry with no option set.
+/// Removes from each entry the `#![define]`s for options that only other entries declare. `load` loads an entry with no
+/// options set.
 fn share_defines(
     entries: &mut [Entry],
     options: &Options,
@@ -127,7 +128,7 @@ fn share_defines(
                 .is_some_and(|error| error.diagnostics()[0].kind() == DiagnosticKind::UndefinedName)
         };
         let lacking: Vec<_> = libraries.iter().map(lacks).collect();
-        // If no file has the option, loading them says so.
+        // If no file declares the option, keep the define, so that loading the files reports the error.
         if lacking.contains(&false) {
             for (entry, _) in entries.iter_mut().zip(lacking).filter(|(_, lacks)| *lacks) {
                 entry.options.defines.retain(|define| define.name != *name);
@@ -173,8 +174,8 @@ fn entries(code: &[TokenTree], own: &Crate, options: &Options, report: &mut Repo
     entries
 }
 
-/// The export, whose sources have the names by which every crate knows them. The number says how many
-/// of its texts, which come first, are those that the invocation names.
+/// Builds the export, with each source under the name that every crate knows it by. Also returns the number of files
+/// that the invocation names. Those files come first among the export's texts.
 fn export_of(
     invocation: &Invocation,
     own: &Crate,
@@ -209,7 +210,8 @@ fn export_of(
     }
     for Received { name, export, .. } in &invocation.crates {
         for module in &export.modules {
-            // Libraries that share a library would each bring its modules, and double them at each level.
+            // Skip duplicates. If several libraries depend on the same library, each would add its modules, and their
+            // number would double at each level.
             if modules.iter().all(|other| other.files != module.files) {
                 modules.push(ExportedModule {
                     path: format!("__clsl_crates::{name}::{}", module.path),

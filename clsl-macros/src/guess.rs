@@ -1,6 +1,6 @@
 //! Guesses where symbols end among tokens that have no positions.
 //!
-//! No build rests on a guess. It only lets an editor complete names, and gives stubs theirs.
+//! No build depends on a guess. A guess only lets an editor complete names, and provides the names for stubs.
 
 use proc_macro2::{Spacing, TokenTree};
 
@@ -28,7 +28,7 @@ fn is_number(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Literal(_)) && token.to_string().parse::<f64>().is_ok()
 }
 
-/// How many tokens the atom at the start has: one or more.
+/// The number of tokens in the atom at the start of `tokens`, which is at least one.
 fn atom(tokens: &[TokenTree], is_head: bool) -> usize {
     let prefixes = (0..).take_while(|at| punct(tokens, *at).is_some_and(|c| ":&#'~,@".contains(c)));
     let start = prefixes.count();
@@ -51,7 +51,7 @@ fn atom(tokens: &[TokenTree], is_head: bool) -> usize {
     (start + length).min(tokens.len())
 }
 
-/// How many tokens the name or the number at the start has, if there is one.
+/// The number of tokens in the name or number at the start of `tokens`, or 0 if there is none.
 fn word(tokens: &[TokenTree], is_head: bool) -> usize {
     let is_part = |index: usize| match tokens.get(index) {
         Some(TokenTree::Ident(_)) => true,

@@ -17,12 +17,12 @@ use crate::source::{Input, Origin, Source, texts};
 
 /// Sources that have been loaded together.
 pub struct Unit {
-    /// It is `None` if the sources have a mistake, which has been reported.
+    /// The loaded library, or `None` if the sources have an error, which has already been reported.
     pub library: Option<Library>,
-    /// Those of `include_clsl!`, as they are written.
+    /// The paths that were given to `include_clsl!`, as written.
     pub paths: Vec<String>,
     pub files: Files,
-    /// The first `roots` are the invocation's own, and the rest are imported.
+    /// All the sources. The first `roots` are the invocation's own, and the rest are imported.
     pub sources: Vec<Source>,
     pub roots: usize,
     pub links: Vec<Link>,
@@ -30,14 +30,14 @@ pub struct Unit {
 
 /// One `import` that was followed.
 struct Followed {
-    /// Its `name` is empty if nothing was found.
+    /// The import. Its `name` is empty if the source was not found.
     link: Link,
-    /// The file that was read, unless the source is a library's.
+    /// The file that was read, unless the source came from a library's export.
     file: Option<PathBuf>,
     import: Option<Import>,
 }
 
-/// Resolves imports as `files` does, and tells `followed` of each.
+/// Resolves imports with `files`, and sends a record of each import to `followed`.
 struct Recorder {
     files: Files,
     followed: Sender<Followed>,
@@ -66,7 +66,7 @@ impl Resolver for Recorder {
 }
 
 impl Unit {
-    /// Fails with the name of a crate that the sources import from, and that is not among `crates`.
+    /// Loads the sources. If they import from a crate that is not yet in `crates`, fails with that crate's name.
     pub fn load(
         input: Input,
         crates: &[Received],
@@ -79,7 +79,8 @@ impl Unit {
         }
         let mut unit =
             Self { library: None, paths, files, roots: sources.len(), sources, links: Vec::new() };
-        // What the input lacks would be reported again wherever it is used.
+        // If part of the input is missing, loading the rest would report an error at every use of the missing
+        // definitions.
         if !is_whole {
             return Ok(unit);
         }
@@ -110,7 +111,7 @@ impl Unit {
         Ok(unit)
     }
 
-    /// Adds an imported source unless it is there, and has cargo watch its file.
+    /// Records an import. If its source is new, adds the source and makes cargo watch its file.
     fn record(&mut self, link: Link, file: Option<PathBuf>, import: &Import, report: &mut Report) {
         if self.sources.iter().all(|source| source.name != link.name) {
             let span = self.place_of(&link, false).start();
@@ -128,8 +129,8 @@ impl Unit {
         self.links.push(link);
     }
 
-    /// The last thing on the way to an import that rustc can point at. In inline code that is the
-    /// import's path, or with `at_crate` the name of its crate.
+    /// The closest place to an import that rustc can point at. In inline code this is the import's path, or the name of
+    /// its crate if `at_crate` is set.
     fn place_of(&self, link: &Link, at_crate: bool) -> Place {
         let importer = self.sources.iter().find(|source| source.name == link.importer);
         importer.map_or_else(Place::call_site, |source| match &source.origin {

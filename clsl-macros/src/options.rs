@@ -1,4 +1,4 @@
-//! The inner attributes that open an invocation.
+//! Parses the inner attributes at the start of a macro invocation.
 
 use clsl_core::__private::suggest;
 use clsl_core::{DiagnosticKind, Library, Safety};
@@ -17,7 +17,7 @@ use crate::report::{Place, Report};
 /// An option of the macros.
 struct Attribute {
     name: &'static str,
-    /// How it is written, for messages.
+    /// How the option is written, for use in messages.
     usage: &'static str,
     shape: Shape,
     /// Parses one value, and sets the option.
@@ -36,9 +36,9 @@ enum Shape {
 }
 
 enum Mistake {
-    /// The option is not written as its usage says.
+    /// The option's syntax does not match its usage.
     Syntax,
-    /// A value is wrong. The message has its own help.
+    /// A value is wrong. The message includes a help line.
     Value(String),
 }
 
@@ -139,12 +139,12 @@ const ATTRIBUTES: &[Attribute] = &[
 const IMPLEMENTED: [&str; 7] =
     ["Clone", "Copy", "Debug", "Default", "PartialEq", "Pod", "Zeroable"];
 
-/// A file whose Rust items a module has already.
+/// A file whose Rust items already exist in another module.
 #[derive(Clone)]
 pub struct Shared {
     pub file: String,
     pub span: Span,
-    /// As it is named from the module that the items are emitted in.
+    /// That module's path, as written from the module that the items are generated in.
     pub module: TokenStream,
 }
 
@@ -159,9 +159,9 @@ pub struct Options {
     pub strip: bool,
     pub debug: bool,
     pub reload: bool,
-    /// The name that the user gives the constant of the text.
+    /// The user's name for the constant that holds the source text.
     pub source: Option<Ident>,
-    /// The name that the user gives the constant of all the programs.
+    /// The user's name for the constant that lists all the programs.
     pub programs: Option<Ident>,
     allowed: Vec<DiagnosticKind>,
     pub derives: Vec<TokenStream>,
@@ -170,7 +170,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// Gives the options, and the tokens after them.
+    /// Returns the options, and the tokens after them.
     pub fn parse<'a>(mut tokens: &'a [TokenTree], report: &mut Report) -> (Self, &'a [TokenTree]) {
         let mut options = Self {
             safety: Safety::Guarded,
@@ -312,7 +312,7 @@ impl Options {
     }
 
     fn add_allowed(&mut self, input: ParseStream<'_>) -> Result<(), Mistake> {
-        // These come only of redefinition.
+        // These warnings arise only from redefinition, which the macros never do.
         let later = [DiagnosticKind::ForwardReference, DiagnosticKind::BrokenProgram];
         let mut kinds = DiagnosticKind::ALL.to_vec();
         kinds.retain(|kind| kind.is_warning() && !later.contains(kind));
@@ -343,7 +343,7 @@ impl Options {
                            help: write `#![shared(\"shaders/common.clsl\" = crate::common)]`";
             return Err(Mistake::Value(message.into()));
         };
-        // The items are emitted one module further in than the invocation.
+        // The items are generated in a submodule, so a relative path needs one more `super`.
         let outer = Ident::new("super", Span::call_site());
         if path.names[0] == "self" {
             path.names[0] = outer;
@@ -354,7 +354,7 @@ impl Options {
         Ok(())
     }
 
-    /// An empty library, which will check what it loads as the options say.
+    /// Creates an empty library that checks its sources according to these options.
     pub fn library(&self) -> Library {
         let mut library = Library::new();
         library.set_safety(self.safety);
@@ -369,7 +369,7 @@ impl Options {
         self.allowed.contains(&warning)
     }
 
-    /// The options that shape the generated items.
+    /// The options that affect the generated items.
     pub fn for_items(&self) -> generate::Options {
         let pair = |Define { name, value, .. }: &Define| (name.clone(), value.clone());
         generate::Options {
@@ -389,10 +389,10 @@ fn raise(flag: &mut bool) -> Result<(), Mistake> {
     Ok(())
 }
 
-/// A path with no generic arguments. syn's own needs its feature `derive`, which is slow to build.
+/// A path with no generic arguments. syn's own `Path` needs syn's feature `derive`, which is slow to build.
 struct Path {
     is_absolute: bool,
-    /// There is at least one.
+    /// The path's segments, of which there is at least one.
     names: Vec<Ident>,
 }
 
@@ -418,7 +418,7 @@ fn is_at_value_end(input: ParseStream<'_>) -> bool {
     input.is_empty() || input.peek(Token![,])
 }
 
-/// Takes a value of any form, and gives its text with no blanks between tokens.
+/// Parses a value of any form, and returns its text with no spaces between the tokens.
 fn value_text(input: ParseStream<'_>) -> syn::Result<String> {
     let mut text = String::new();
     while !is_at_value_end(input) {
@@ -429,7 +429,7 @@ fn value_text(input: ParseStream<'_>) -> syn::Result<String> {
     Ok(text)
 }
 
-/// Takes a value that is one of `names`, with `_` or `-` between its words, and gives its position.
+/// Parses a value that must be one of `names`, and returns its position there. Its words may be joined by `_` or `-`.
 fn choose(noun: &str, input: ParseStream<'_>, names: Vec<&str>) -> Result<usize, Mistake> {
     let word = value_text(input)?;
     names.iter().position(|name| *name == word.replace('_', "-")).ok_or_else(|| {

@@ -8,8 +8,8 @@ use crate::crates::Dependency;
 use crate::options::Options;
 use crate::source::resolve;
 
-/// An expression of an `Option<&Origin>`, in a program's module. `paths` are those of
-/// `include_clsl!`, and none means inline code.
+/// An expression of type `Option<&Origin>`, for use in a program's module. `paths` holds the arguments of
+/// `include_clsl!`, and is empty for inline code.
 pub fn expression(
     paths: &[String],
     site: Span,

@@ -1,11 +1,11 @@
-//! Finds the names that broken code defines, from the forms that the reader makes of it.
+//! Finds the names that broken code defines, from the forms that the reader recovers.
 //!
-//! A name too many costs an unused stub, and a name too few costs the user an error. So a form counts if it only
-//! looks like a definition.
+//! An extra name costs only an unused stub, but a missing name gives the user an extra error. So any form that merely
+//! looks like a definition counts as one.
 
 use clsl_core::__private::pieces;
 
-/// What a definer gives Rust.
+/// The kind of a definition, which decides the Rust items that it gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Shader,
@@ -13,9 +13,9 @@ pub enum Kind {
     Struct,
     Constant,
     Uniform,
-    /// Nothing.
+    /// A definition that gets no Rust items.
     Code,
-    /// Anything: the definer is misspelled, or is a macro.
+    /// A definition that could be of any kind, because its first word is misspelled or is a macro.
     Unknown,
     Group,
     Enum,
@@ -67,7 +67,7 @@ impl<'a> Definition<'a> {
         self.rest.windows(2).filter(move |pair| pair[0] == keyword).map(|pair| pair[1])
     }
 
-    /// The names of the uniforms that it declares.
+    /// The names of the uniforms that the definition declares.
     pub fn uniforms(&self) -> Vec<&'a str> {
         if self.kind == Kind::Uniform {
             return vec![self.name];
@@ -94,12 +94,12 @@ fn is_name(word: &str) -> bool {
     !word.starts_with(['(', ')', ',', '"'])
 }
 
-/// The tokens of a form that is given as text.
+/// Splits the text of a form into its tokens.
 pub fn words(form: &str) -> Vec<&str> {
     pieces(form).into_iter().map(|piece| &form[piece.range]).collect()
 }
 
-/// The packages that the forms enter, with `clsl-user` after them if there are any.
+/// The packages that the forms name in `in-package`. If there are any, `clsl-user` is added at the end.
 pub fn packages<'a>(forms: &[Vec<&'a str>]) -> Vec<&'a str> {
     let mut packages = Vec::new();
     for form in forms {
@@ -113,7 +113,7 @@ pub fn packages<'a>(forms: &[Vec<&'a str>]) -> Vec<&'a str> {
     packages
 }
 
-/// The definition that the words of a form make, if they make one.
+/// Interprets the words of a form as a definition, if they look like one.
 pub fn definition<'a>(words: &'a [&'a str]) -> Option<Definition<'a>> {
     let mut inner = words.iter().enumerate().filter(|(_, word)| **word != "(");
     let (kind, (at, name)) = (Kind::of(inner.next()?.1)?, inner.next()?);

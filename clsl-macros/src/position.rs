@@ -1,23 +1,23 @@
-//! Where a token is, which alone tells `a-b` from `a - b`.
+//! Finds the positions of tokens. Only positions can tell `a-b` from `a - b`.
 
 use clsl_rust::tokens::{self, Position};
 use proc_macro2::{Group, Span, TokenTree};
 
 use crate::guess;
 
-/// How the compiler that runs the macro tells positions.
+/// How the compiler that runs the macro reports positions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ruler {
     /// By line and column, as rustc does.
     Lines,
     /// By the byte range in a span's `Debug` text. rust-analyzer puts every token at 1:1.
     Bytes,
-    /// Not at all, so that where a symbol ends is a guess.
+    /// There are no positions, so the end of each symbol must be guessed.
     Blind,
 }
 
 impl Ruler {
-    /// The best ruler that tells the two ends of `group` apart.
+    /// The best ruler that gives different positions for the two ends of `group`.
     pub fn for_group(group: &Group) -> Self {
         let ends = [group.span_open(), group.span_close()];
         if position(ends[0].unwrap()) != position(ends[1].unwrap()) {
@@ -60,7 +60,7 @@ fn byte_range(debug: &str) -> Option<[usize; 2]> {
     Some([start.parse().ok()?, end.parse().ok()?])
 }
 
-/// Whether this is rust-analyzer's macro server, where a false error is worse than none.
+/// Whether this process is rust-analyzer's macro server, where a false error is worse than no error.
 pub fn in_rust_analyzer() -> bool {
     let is_server = |name: &std::ffi::OsStr| name.to_string_lossy().starts_with("rust-analyzer");
     std::env::current_exe().is_ok_and(|path| path.file_name().is_some_and(is_server))

@@ -40,29 +40,29 @@ impl Place {
 #[derive(Default)]
 pub struct Report {
     tokens: TokenStream,
-    /// The first error, as the call of a macro. rustc drops an error that it has printed already.
+    /// The first error, as a `compile_error!` call. It is safe to emit twice, since rustc drops duplicate errors.
     first_error: Option<TokenStream>,
     is_silent: bool,
-    /// A fault in a shader comes back for each program that has the shader.
+    /// The diagnostics that have been reported. An error in a shader recurs for each program that uses the shader.
     told: FastSet<String>,
-    /// The attributes that gave the library a text, each after that text's name.
+    /// The attributes that gave source text to the library, each with the name of that text.
     attributes: Vec<(String, Place)>,
 }
 
 impl Report {
-    /// Tells nothing, since what is found may be false.
+    /// Suppresses the whole report, for use when its diagnostics may be false.
     pub fn silence(&mut self) {
         self.is_silent = true;
     }
 
-    /// Says that the text which the library calls `name` is written in the attribute at `place`.
+    /// Records that the source text called `name` is written in the attribute at `place`.
     pub fn add_attribute(&mut self, name: String, place: Place) {
         self.attributes.push((name, place));
     }
 
-    /// If there was an error, items that make a module broken and add no message.
+    /// If there was an error, returns items that make rustc treat a module as broken without printing a new message.
     pub fn breakage(&self) -> Option<TokenStream> {
-        // rust-analyzer would show the error twice, and needs none to keep quiet.
+        // rust-analyzer would show the error twice, and it stays quiet about the stubs without the error.
         let error = self.first_error.clone()?;
         Some(if in_rust_analyzer() { TokenStream::new() } else { error })
     }
@@ -77,9 +77,9 @@ impl Report {
             return self
                 .error(Place::at(span), format!("couldn't read `{}`: {error}", path.display()));
         };
-        // Nothing tells what the file defines, so no stubs can stand for it. rustc's own error for a
-        // missing file ends the build before it looks for any name. A macro that is called through
-        // a new import is expanded last, after the other invocations have had their say.
+        // What the file defines is unknown, so no stubs can be generated for it. Instead, trigger rustc's own error for
+        // a missing file, which ends the build before names are resolved. A macro that is called through a new import
+        // is expanded last, so the other invocations still report their errors first.
         let call = quote_spanned!(span=> include! { #text });
         self.tokens.extend(quote! {
             const _: () = {
@@ -102,7 +102,7 @@ impl Report {
     }
 
     pub fn error(&mut self, place: Place, message: String) {
-        // Stable Rust cannot join spans, but rustc underlines a macro call from end to end.
+        // Stable Rust cannot join spans, but rustc underlines a whole macro call, from its first token to its last.
         let mut message = Literal::string(&message);
         message.set_span(place.last);
         let mut call = quote_spanned!(place.first=> ::core::compile_error!);
@@ -111,9 +111,9 @@ impl Report {
         self.tokens.extend(call);
     }
 
-    /// Stable Rust lets a macro warn only by using something deprecated.
+    /// Emits a warning. On stable Rust, a macro can warn only by using something deprecated.
     fn warning(&mut self, place: Place, message: &str) {
-        // Of the uses of a deprecated item, a field's is underlined from its name to its value's end.
+        // A deprecated field is used because rustc underlines it from its name to the end of its value.
         let first = quote_spanned!(place.first=> warning:);
         let last = quote_spanned!(place.last=> ());
         self.tokens.extend(quote! {
@@ -168,7 +168,7 @@ impl Report {
     }
 }
 
-/// Where to point rustc, and whether that is the form itself.
+/// Returns the place for rustc to point at, and whether that place is the form itself.
 fn find(sources: &[Source], location: Option<&Location>) -> (Place, bool) {
     let source = |location: &Location| sources.iter().find(|source| source.name == location.file());
     match location.and_then(|location| Some((location, &source(location)?.origin))) {
@@ -192,7 +192,7 @@ fn note(message: &str, location: Option<&Location>) -> String {
     let Some(location) = location else { return format!("\nnote: {message}") };
     let mut lines = location.form().lines();
     let (first, more) = (lines.next().unwrap_or_default(), lines.next().map_or("", |_| " ..."));
-    // rust-analyzer tells no lines, so those of inline code would be false.
+    // rust-analyzer gives no line numbers, so a location in inline code would be wrong.
     let place = if in_rust_analyzer() { String::new() } else { format!("at {location}: ") };
     format!("\nnote: {message}\n  {place}{first}{more}")
 }

@@ -13,20 +13,21 @@ use crate::report::{Place, Report};
 
 /// What an invocation asks to have compiled.
 pub struct Input {
-    /// Those of `include_clsl!`, as they are written.
+    /// The paths that were given to `include_clsl!`, as written.
     pub paths: Vec<String>,
-    /// What has read those, and will read their imports.
+    /// The resolver that read those files, and that will read their imports.
     pub files: Files,
     pub sources: Vec<Source>,
-    /// If not, an error has said why, and the sources serve only to name stubs.
+    /// Whether all the input could be read. If not, an error has been reported, and the sources are used only to name
+    /// stubs.
     pub is_whole: bool,
 }
 
 pub struct Source {
-    /// What messages call it.
+    /// The source's name in messages.
     pub name: String,
     pub text: String,
-    /// Where it was read, unless it is inline or a library's.
+    /// The file that the source was read from, unless it is inline code or came from a library's export.
     pub file: Option<PathBuf>,
     pub origin: Origin,
 }
@@ -39,15 +40,15 @@ pub fn texts(sources: &[Source]) -> Vec<(&str, &str)> {
 pub enum Origin {
     /// rustc can point at any form.
     Tokens(TokenMap),
-    /// rustc can point only here: at the text's literal, or at its path's.
+    /// rustc can point only at this span: the string literal that holds the code, or the one that holds its path.
     Literal(Span),
 }
 
-/// Each token's bytes in the text and its span, in order.
+/// The byte range in the text and the span of each token, in order.
 pub struct TokenMap(Vec<(Range<usize>, Span)>);
 
 impl TokenMap {
-    /// The tokens that hold `bytes`.
+    /// The tokens that cover the range `bytes`.
     pub fn place(&self, bytes: &Range<usize>) -> Place {
         let first = self.0.partition_point(|(token, _)| token.end <= bytes.start);
         let last = self.0.partition_point(|(token, _)| token.start < bytes.end).saturating_sub(1);
@@ -59,11 +60,11 @@ impl TokenMap {
     }
 }
 
-/// The source of `clsl!`.
+/// Reads the source of a `clsl!` invocation.
 pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     let tokens = visible(tokens.to_vec());
     let Some(first) = tokens.first() else { return Input::empty() };
-    // rust-analyzer tells no file.
+    // rust-analyzer gives no file name.
     let name = Some(first.span().unwrap().file()).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| "clsl!".into());
     if let [literal] = tokens.as_slice()
@@ -75,7 +76,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
         return Input { sources: vec![source], ..Input::empty() };
     }
     let first_group = tokens.iter().find_map(|token| match token {
-        // The group that a `///` comment becomes has no ends of its own.
+        // Skip the group that represents a `///` comment, since its brackets have no positions of their own.
         TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Parenthesis => {
             Some(group)
         }
@@ -99,7 +100,7 @@ pub fn inline(tokens: &[TokenTree], report: &mut Report) -> Input {
     Input { sources, is_whole: is_whole && !has_prose, ..Input::empty() }
 }
 
-/// The sources of `include_clsl!`.
+/// Reads the source files of an `include_clsl!` invocation.
 pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
     const USAGE: &str = "`include_clsl!` takes paths in quotes, with commas between\n\
                          help: write `include_clsl!(\"shaders/scene.clsl\")`";
@@ -119,7 +120,7 @@ pub fn files(tokens: &[TokenTree], report: &mut Report) -> Input {
         }
         report.error(Place::between(first, last), USAGE.into());
         input.is_whole = false;
-        // A comma or the quotes may be all that is missing.
+        // Only a comma or the quotes may be missing, so try to read the files anyway, for their stubs.
         let unquoted = argument.iter().map(ToString::to_string).collect();
         for path in argument.iter().filter_map(string_value).chain([unquoted]) {
             input.add_file(&resolve(&path), last, &mut Report::default());
@@ -136,7 +137,7 @@ pub fn resolve(written: impl AsRef<Path>) -> PathBuf {
 
 impl Input {
     pub fn empty() -> Self {
-        // Files are named as rustc names its own: from the folder that it runs in, where it can.
+        // Name files as rustc does: relative to its working folder, where possible.
         let files =
             Files::in_folder(resolve("")).named_from(env::current_dir().unwrap_or_default());
         Self { paths: Vec::new(), files, sources: Vec::new(), is_whole: true }
@@ -157,7 +158,7 @@ impl Input {
         report.depend_on(path, span);
         let (text, error) = match file.text() {
             Ok(text) => (text, None),
-            // UTF-16 has a zero byte beside each of ASCII's.
+            // The file may be UTF-16, which has a zero byte beside each ASCII character.
             Err(error) => (String::from_utf8_lossy(file.bytes()).replace('\0', ""), Some(error)),
         };
         self.sources.push(Source {

@@ -1,8 +1,8 @@
-//! Stands in for the items of broken code, so that Rust which uses them has no errors of its own.
+//! Generates placeholders for the items of broken shader code, so that Rust code which uses them gets no extra errors.
 //!
-//! Each stub is another name for one type, or for one constant of that type. The type is sought
-//! in a module that holds an error. rustc does not report a name that is missing from such a module,
-//! and accepts in silence any field, method or call of a type that it could not find.
+//! Each stub is an alias of one type, or of one constant of that type. That type refers to a missing name in a module
+//! that contains an error. rustc does not report a name that is missing from such a module, and silently accepts any
+//! field, method or call on a type that it could not resolve.
 
 use clsl_base::{FastMap, FastSet};
 use clsl_rust::generate::{Case, identifier};
@@ -13,7 +13,7 @@ use quote::quote;
 use crate::options::Options;
 use crate::outline::{self, Definition, Kind};
 
-/// What may follow the name of a `define-struct`'s type.
+/// The suffixes of the Rust types that a `define-struct` can generate.
 const STRUCT_SUFFIXES: [&str; 7] =
     ["", "Fields", "Element", "Std140", "Std140Fields", "Vertex", "VertexFields"];
 
@@ -22,16 +22,16 @@ const GROUPS: [&str; 4] = ["frame", "material", "draw", "push"];
 /// The modules that hold a module for each group, with its `Resources`.
 const APIS: [&str; 5] = ["ash_0_38", "vulkano_0_35", "wgpu_29", "wgpu_30", "wgpu_31"];
 
-/// A stub would hide these from Rust, as a struct that reaches no buffer does not.
+/// Names from Rust's prelude. A stub would hide these, whereas a valid struct that no buffer uses generates no type.
 const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
 
-/// Among more shaders than this, a program has stubs only for those that it names.
+/// If there are more shaders than this, a program gets stubs only for the shaders that it names.
 const SHADERS_GUESSED: usize = 64;
 
-/// Only so many packages have modules of stubs.
+/// The maximum number of packages that get a module of stubs.
 const PACKAGES_GUESSED: usize = 16;
 
-/// Stubs for all that `forms` seem to define. `breakage` is an error, as an item.
+/// Generates stubs for everything that `forms` seem to define. `breakage` is an item that contains an error.
 pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> TokenStream {
     let forms: FastSet<_> = forms.iter().map(|form| form.to_lowercase()).collect();
     let words: Vec<_> = forms.iter().map(|form| outline::words(form)).collect();
@@ -68,14 +68,15 @@ pub fn stubs(forms: &[String], options: &Options, breakage: &TokenStream) -> Tok
             let named = |name: &&str| by_name.get(name).cloned().unwrap_or_default();
             let own = match kind {
                 Kind::Shader => named(&name),
-                // A program may misspell its shaders, so any may be meant.
+                // A program may misspell the names of its shaders, so it could mean any of them.
                 _ if shaders.len() <= SHADERS_GUESSED => shaders.clone(),
                 _ => definition.rest.iter().chain([&name]).flat_map(named).collect(),
             };
             top.module(&Case::Snake.spell(name)).add_program(&[&own[..], &common].concat());
         }
     }
-    // Any package may be an imported one, whose items stand in a module. So each has all the stubs.
+    // Any package could be an imported one, whose items go in a module. So every package gets a module with all the
+    // stubs.
     let everything = top.clone();
     for package in outline::packages(&words).into_iter().take(PACKAGES_GUESSED) {
         top.module(&Case::Snake.spell(package)).merge(&everything);
@@ -120,7 +121,7 @@ impl Stubs {
         }
     }
 
-    /// The items of the module of a `define-group`.
+    /// Adds stubs for the items in a `define-group`'s module.
     fn add_own_group(&mut self) {
         self.values.extend(["GROUP", "LAYOUT"].map(String::from));
         for api in APIS {
@@ -159,7 +160,7 @@ impl Stubs {
             .for_each(|one| self.add_group(one.name.trim_start_matches(':')));
         for part in parts {
             for group in part.after(":group").map(|group| group.trim_start_matches(':')) {
-                // A group that is misspelled may be any.
+                // A misspelled group could be any of the groups.
                 let groups = if GROUPS.contains(&group) { &[group][..] } else { &GROUPS };
                 groups.iter().for_each(|group| self.add_group(group));
             }
@@ -170,7 +171,7 @@ impl Stubs {
         }
     }
 
-    /// `top` is the path of the module that holds all the stubs.
+    /// Generates the stubs. `top` is the path of the module that holds all of them.
     fn into_tokens(self, top: &TokenStream) -> TokenStream {
         let Self { types, values, modules } = self;
         let types = types.iter().filter(|name| !modules.contains_key(*name));
@@ -181,7 +182,7 @@ impl Stubs {
             let (name, items) = (identifier(&name), stubs.into_tokens(&outer));
             quote!(pub mod #name { #items })
         });
-        // rustc takes quadratic time over one `use` of many names.
+        // Each name gets its own `use`, since rustc takes quadratic time on one `use` with many names.
         quote! {
             #(pub use #top::__clsl::Broken as #types;)*
             #(pub use #top::__clsl::BROKEN as #values;)*

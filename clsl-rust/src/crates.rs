@@ -1,4 +1,4 @@
-//! Shader libraries, which `(import "path" :crate name)` names: as folders, and as embedded text.
+//! The shader libraries that `(import "path" :crate name)` refers to. A library is either a folder or embedded text.
 
 use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
@@ -7,13 +7,13 @@ use clsl_base::{Import, words};
 use clsl_types::__private::source_parts;
 use clsl_types::Source;
 
-/// The folder of a crate in which the path of an import starts.
+/// The folder in a crate that import paths are relative to.
 const SHADERS: &str = "shaders";
 
 /// A shader library whose files are on the disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Crate {
-    /// What the names of its files start with, such as `shaderlib@0.1.0`.
+    /// The prefix of the names of the library's files, such as `shaderlib@0.1.0`.
     pub label: String,
     /// The folder of its `Cargo.toml`.
     pub folder: PathBuf,
@@ -25,8 +25,8 @@ impl Crate {
         self.folder.join(SHADERS).join(path)
     }
 
-    /// What messages call one of its files. It is the same wherever the crate lies, so that a file
-    /// which two libraries import is known to be one.
+    /// The name of one of this crate's files in messages. The name does not depend on where the crate is stored, so a
+    /// file that two libraries import is recognised as one file.
     pub fn name_of(&self, file: &Path) -> String {
         match file.strip_prefix(&self.folder) {
             Ok(inside) => name_in(&self.label, inside),
@@ -35,14 +35,14 @@ impl Crate {
     }
 }
 
-/// A path as the name of a source. It has `/` on every system, since names reach the compiled code.
+/// Converts a path to the name of a source. The name uses `/` on every system, since names end up in the compiled code.
 pub(crate) fn spelled(path: &Path) -> String {
     let text = path.display().to_string();
-    // Windows does not take `/` in a path that starts so.
+    // Windows does not accept `/` in a path with this prefix.
     if text.starts_with(r"\\?\") { text } else { text.replace(MAIN_SEPARATOR, "/") }
 }
 
-/// The name of the file at `path`, which starts at the folder of the crate that has this label.
+/// The name of the file at `path`, which is relative to the folder of the crate with this label.
 fn name_in(label: &str, path: &Path) -> String {
     let mut parts = vec![label.into()];
     for component in path.components() {
@@ -59,36 +59,36 @@ fn name_in(label: &str, path: &Path) -> String {
 
 /// Finds the crates that imports name.
 pub trait CrateFinder: Send + Sync + std::fmt::Debug {
-    /// The dependency `name` of a source in `folder`. `user` is the library that has that source, if
-    /// an import from a crate led to it.
+    /// Finds the dependency `name` of a source in `folder`. If that source was itself imported from a crate, `user` is
+    /// the library that contains it.
     ///
     /// # Errors
     ///
-    /// As `Resolver::resolve_in_crate`.
+    /// The same as those of `Resolver::resolve_in_crate`.
     fn find(&self, user: Option<&Crate>, folder: &Path, name: &str) -> io::Result<Crate>;
 }
 
-/// One `import`, and what it was found to be.
+/// One `import`, and the source that it resolved to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
-    /// The name of the source that has it.
+    /// The name of the source that contains the import.
     pub importer: String,
-    /// What follows `:crate`.
+    /// The crate name after `:crate`, if there is one.
     pub library: Option<String>,
     /// The path, as it is written.
     pub path: String,
-    /// The name of the source that it loads.
+    /// The name of the source that the import loads.
     pub name: String,
 }
 
-/// The text that a shader library exports, with all that it imports from other crates.
+/// The sources that a shader library exports, including everything that it imports from other crates.
 #[derive(Clone, Debug, Default)]
 pub struct Bundle {
     /// The library's package and version, as in [`Crate::label`].
     pub label: String,
     /// The name and the text of each source.
     pub texts: Vec<(String, String)>,
-    /// Every import in those.
+    /// Every import in those sources.
     pub links: Vec<Link>,
 }
 
@@ -119,7 +119,7 @@ impl Bundle {
         Err(io::Error::new(io::ErrorKind::NotFound, format!("it exports no such file\n{help}")))
     }
 
-    /// What an import in one of the bundle's own sources names.
+    /// Resolves an import in one of the bundle's own sources.
     pub(crate) fn follow(
         &self,
         importer: &str,

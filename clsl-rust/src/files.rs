@@ -10,32 +10,32 @@ use clsl_types::Source;
 use crate::crates::spelled;
 use crate::{Bundle, Crate, CrateFinder};
 
-/// The [`Resolver`] of files: an import's path starts at the folder of the file that has it.
+/// A [`Resolver`] that reads files. An import's path is relative to the folder of the importing file.
 ///
-/// A file keeps the name that it was first found under, however a later path spells it. Clones share
-/// what they know. Give a clone to `Library::set_resolver`, and load what [`Self::read`] gives.
+/// A file keeps the name that it was first found under, even if a later import reaches it by another path. Clones share
+/// their record of the files. Give a clone to `Library::set_resolver`, and load the source that [`Self::read`] returns.
 ///
-/// `(import "noise.clsl" :crate shaderlib)` finds the libraries that [`Self::with_crate`] and
-/// [`Self::with_crate_folder`] have named.
+/// `(import "noise.clsl" :crate shaderlib)` finds the libraries that were added with [`Self::with_crate`] or
+/// [`Self::with_crate_folder`].
 #[derive(Clone, Debug, Default)]
 pub struct Files {
     folder: PathBuf,
-    /// A prefix that names leave out of their paths.
+    /// A path prefix that is left out of the names of files.
     hidden_prefix: PathBuf,
     known: Arc<Mutex<Known>>,
-    /// The libraries whose text is embedded, each with the name that imports call it.
+    /// The libraries whose text is embedded, each with the name that imports use for it.
     bundles: Vec<(String, Arc<Bundle>)>,
-    /// The libraries whose folders have been given. The label of each is its name in imports.
+    /// The libraries that were given as folders. Each library's label is the name that imports use for it.
     crates: Vec<Crate>,
     /// Finds any other library.
     finder: Option<Arc<dyn CrateFinder>>,
 }
 
-/// What came of following an import.
+/// The result of resolving an import.
 pub struct Fetched {
     /// The file that was asked for, unless the source is embedded or its crate is unknown.
     pub path: Option<PathBuf>,
-    /// The source, or why there is none.
+    /// The source, or the reason that it could not be read.
     pub import: io::Result<Import>,
 }
 
@@ -43,33 +43,34 @@ pub struct Fetched {
 struct Known {
     /// The name of each file, by its canonical path.
     names: FastMap<PathBuf, String>,
-    /// The path that each file was first found at, by its name.
+    /// The path that each file was first found at, by the file's name.
     paths: FastMap<String, PathBuf>,
-    /// The library of each file that was reached through an import from a crate, by its name.
+    /// The library that contains each file that was imported from a crate, by the file's name.
     owners: FastMap<String, Crate>,
     asked: Vec<PathBuf>,
 }
 
 impl Files {
-    /// Paths in text that came from no file start at the current folder.
+    /// Creates a resolver. Imports in text that did not come from a file are relative to the current folder.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Paths in text that came from no file start at `folder`, as do those of [`Self::read`].
+    /// Creates a resolver for `folder`. Imports in text that did not come from a file are relative to that folder, and
+    /// so are the paths given to [`Self::read`].
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: folder.into(), ..Self::default() }
     }
 
-    /// Lets imports name a shader library as `:crate name`. `source` is the `SOURCE` that its
-    /// `export_clsl!` makes, which holds all that the library imports too. No file is read for it.
+    /// Lets imports refer to a shader library as `:crate name`. `source` is the `SOURCE` that the library's
+    /// `export_clsl!` generates. It also holds everything that the library imports, so no file is read.
     #[must_use]
     pub fn with_crate(self, name: &str, source: Source) -> Self {
         self.with_bundle(name, Arc::new(source.into()))
     }
 
-    /// Lets imports name the crate in `folder` as `:crate name`. Its files are read from the folder
-    /// `shaders` there, so an edit shows in the next load. Name the crates that those import too.
+    /// Lets imports refer to the crate in `folder` as `:crate name`. The crate's files are read from its `shaders`
+    /// folder, so an edit shows in the next load. Also add any crates that those files import from.
     #[must_use]
     pub fn with_crate_folder(mut self, name: &str, folder: impl Into<PathBuf>) -> Self {
         self.crates.push(Crate { label: name.replace('-', "_"), folder: folder.into() });
@@ -93,7 +94,7 @@ impl Files {
         Self { hidden_prefix: prefix, ..self }
     }
 
-    /// Reads a source that is to be loaded by the name that it has here.
+    /// Reads a source file. Load the source under the name that the result gives it.
     ///
     /// # Errors
     ///
@@ -102,7 +103,7 @@ impl Files {
         self.open(self.folder.join(path))
     }
 
-    /// Every path that was asked for, whether or not it could be read: what to watch for changes.
+    /// Every path that has been requested, whether or not it could be read. These are the paths to watch for changes.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.known().asked.clone()
     }
@@ -111,7 +112,7 @@ impl Files {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Follows the import of `path`, from the crate `library` if it names one, in the source `importer`.
+    /// Resolves an import of `path` in the source `importer`. `library` is the crate that the import names, if any.
     #[doc(hidden)]
     pub fn fetch(&self, importer: &str, library: Option<&str>, path: &str) -> Fetched {
         for (_, bundle) in &self.bundles {
@@ -165,13 +166,13 @@ impl Files {
         self.known().names.get(&fs::canonicalize(path).ok()?).cloned()
     }
 
-    /// As [`Self::read`], of a path that does not start at the folder.
+    /// Like [`Self::read`], but `path` is not taken relative to this resolver's folder.
     #[doc(hidden)]
     pub fn open(&self, path: PathBuf) -> io::Result<Import> {
         self.open_in(None, path)
     }
 
-    /// As [`Self::open`], of a file that may be a library's.
+    /// Like [`Self::open`], for a file that may belong to the library `owner`.
     fn open_in(&self, owner: Option<Crate>, path: PathBuf) -> io::Result<Import> {
         let mut known = self.known();
         if !known.asked.contains(&path) {
@@ -184,7 +185,7 @@ impl Files {
             false => path.strip_prefix(&self.hidden_prefix).unwrap_or(&path),
         };
         let mut name = owner.as_ref().map_or_else(|| spelled(shown), |owner| owner.name_of(&path));
-        // Two crates may have one name and version, if they come from two places.
+        // Two crates from different places may have the same name and version.
         if owner.is_some() && known.paths.contains_key(&name) {
             name = spelled(shown);
         }

@@ -1,8 +1,8 @@
-//! Gets shader source for the compiler, which reads nothing itself: from files, and from Rust's tokens.
-//! With the feature `generate`, it also writes the Rust items of what has been compiled.
+//! Gets shader source from files and from Rust tokens, since the compiler does no I/O itself. With the feature
+//! `generate`, this crate also generates the Rust items for compiled programs.
 //!
-//! The macros and hot reload both use this crate, so that a reload compiles the text that the macro
-//! would. Depend on `clsl` or `clsl-runtime`: anything here may change in any release.
+//! The macros and hot reload both use this crate, so that a reload compiles the same text as the macro would. Depend on
+//! `clsl` or `clsl-runtime` instead: anything here may change in any release.
 
 mod crates;
 mod files;

@@ -7,7 +7,7 @@ use quote::quote;
 use super::reflection::{Expression, in_scope};
 use super::resources::{Member, group_modules};
 
-/// The module `ash_0_38` of a program, which `clsl` drops unless it has that feature.
+/// Generates a program's module `ash_0_38`. `clsl` drops the module unless its feature for ash is on.
 pub fn program_module(
     root: &TokenStream,
     groups: &[(Group<'_>, Vec<Member>)],

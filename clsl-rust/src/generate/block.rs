@@ -1,4 +1,5 @@
-//! The struct of a group's block, which is a program's own or, from `define-group`, shared by all.
+//! Generates the struct for a group's block. The struct belongs to one program, unless the group comes from a
+//! `define-group`, in which case all programs share it.
 
 use clsl_core::Named;
 use clsl_types::Block;
@@ -12,7 +13,8 @@ use super::record::{Declared, Field};
 use super::structs::Structs;
 
 impl<'a> Structs<'a> {
-    /// `program` is the name of what has the block. `home` is the module that has its struct already.
+    /// Declares the struct for `block`. `program` is the name of the block's owner. `home` is the module that already
+    /// has the struct, if there is one.
     pub fn block(
         &self,
         (program, block): (&'a str, Block<'a>),

@@ -1,4 +1,4 @@
-//! A program's code and its `PROGRAM`, for each target.
+//! Generates a program's code constants and its `PROGRAM`, for each target.
 
 use clsl_types::{Program, Stage, Target};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -18,15 +18,16 @@ pub fn items(program: &Program, root: &TokenStream, origin: &TokenStream) -> Tok
     in_module(program.target(), items)
 }
 
-/// Vulkan's items stand in the program's own module, and each other target's in a module of its name.
+/// Puts a target's items where they belong. Vulkan's go in the program's own module, and any other target's go in a
+/// submodule that is named after the target.
 pub fn in_module(target: Target, items: TokenStream) -> TokenStream {
     let (name, docs) =
         (format_ident!("{target}"), format!("The program for the target `{target}`."));
     if target == Target::Vulkan { items } else { quote!(#[doc = #docs] pub mod #name { #items }) }
 }
 
-/// The public constants of a program's code, where `value` gives the expression of a stage's. A stage of rays has
-/// none of its own, since it may have several shaders.
+/// Generates the public constants that hold a program's code. `value` returns the expression for one stage's code. A
+/// ray-tracing stage gets no constant of its own, since it may have several shaders.
 pub fn constants(program: &Program, value: &mut dyn FnMut(Stage) -> TokenStream) -> TokenStream {
     let (mut items, target) = (TokenStream::new(), program.target());
     let count = if target == Target::WebGpu { 1 } else { usize::MAX };
@@ -47,7 +48,7 @@ pub fn code_type(target: Target) -> TokenStream {
     if target == Target::Vulkan { quote!(&[u32]) } else { quote!(&str) }
 }
 
-/// An expression of the words or the text of a stage.
+/// An expression for a stage's SPIR-V words or source text.
 pub fn expression(program: &Program, stage: Stage, root: &TokenStream) -> TokenStream {
     let Some(words) = program.spirv(stage) else {
         let text = program.source(stage).unwrap_or_default();
@@ -57,7 +58,7 @@ pub fn expression(program: &Program, stage: Stage, root: &TokenStream) -> TokenS
     quote!(&#root::__private::#words)
 }
 
-/// A call of a function of `clsl::__private`, which gives these words as an array.
+/// A call to the function in `clsl::__private` that returns these words as an array.
 pub fn words(words: &[u32]) -> TokenStream {
     let bytes = clsl_types::__private::little_endian(words);
     let (size, count, bytes) = (bytes.len(), words.len(), Literal::byte_string(&bytes));

@@ -4,9 +4,9 @@ use clsl_types::__private::{VariantParts, parts_of, whole};
 use clsl_types::{Binding, Group, Program};
 
 pub struct Compiled {
-    /// The variants for each target, in one order. No list is empty.
+    /// The variants for each target, in the same order for every target. No list is empty.
     pub targets: Vec<Vec<Program>>,
-    /// The reflection of all that any variant has, unless that is the first one's.
+    /// The combined reflection of all the variants, or `None` if the first variant's reflection serves.
     whole: Option<Program>,
 }
 
@@ -19,25 +19,25 @@ pub enum Presence {
 }
 
 impl Compiled {
-    /// Gives none if no target has taken the program.
+    /// Returns `None` if no target accepted the program.
     pub fn new(targets: Vec<Vec<Program>>) -> Option<Self> {
         let first = targets.first()?.first()?;
         let whole = (parts_of(first).variant != VariantParts::NONE).then(|| whole(first));
         Some(Self { targets, whole })
     }
 
-    /// What the Rust types are made from, which all the variants share.
+    /// The reflection that the Rust types are generated from. All the variants share those types.
     pub fn reflection(&self) -> &Program {
         self.whole.as_ref().unwrap_or(&self.targets[0][0])
     }
 
-    /// The variants for any one target.
+    /// The variants for the first target.
     pub fn variants(&self) -> &[Program] {
         &self.targets[0]
     }
 
-    /// The presence of each of `bindings`, which are in `group` of the reflection. A variant that has
-    /// nothing of a `define-group` binds none of it, so it makes no member optional.
+    /// Finds which variants have each of `bindings`, which belong to `group` in the reflection. A variant that does not
+    /// use a `define-group` at all does not bind it, so such a variant does not make the group's members optional.
     pub fn presence(&self, group: Group<'_>, bindings: &[Binding]) -> Vec<Presence> {
         if self.whole.is_none() {
             return vec![Presence::Always; bindings.len()];

@@ -10,7 +10,7 @@ use super::docs;
 use super::host_type::{self, Depth, Form, HostType, Number, count};
 use super::structs::Structs;
 
-/// The bytes of the largest constant that gets a `const`. rustc would take long over a larger table.
+/// The size in bytes of the largest constant that gets a `const`. rustc would be slow to compile a larger table.
 pub const LARGEST: u64 = 1 << 18;
 
 pub fn number(constant: &Constant, name: &Ident) -> TokenStream {
@@ -41,7 +41,7 @@ pub fn is_plain(ty: Type<'_>) -> bool {
     }
 }
 
-/// A type and a constant expression of it.
+/// A Rust type, and a constant expression of that type.
 pub struct Typed {
     ty: TokenStream,
     value: TokenStream,
@@ -59,8 +59,8 @@ impl Typed {
 type Numbers<'a> = std::slice::Iter<'a, f64>;
 
 impl Structs<'_> {
-    /// A constant as plain arrays, with no padding. It is `None` for a struct, and for an array of
-    /// structs that have no Rust type.
+    /// Converts a constant to plain arrays, with no padding. Returns `None` for a struct, and for an array of structs
+    /// that have no Rust type.
     pub fn composite(&self, constant: &Composite) -> Option<Typed> {
         let ty = constant.ty.as_type();
         if matches!(ty.kind(), TypeKind::Struct(_)) {
@@ -101,7 +101,8 @@ impl Structs<'_> {
         Some(Typed { ty: self.spell(&host, Depth(0)), value: self.laid_out(&host, numbers)? })
     }
 
-    /// A constant expression of a type that may have padding. `From` cannot make one, so it is cast.
+    /// A constant expression for a type that may have padding. `From` cannot be used in a constant, so the value is
+    /// cast.
     fn laid_out(&self, ty: &HostType, numbers: &mut Numbers<'_>) -> Option<TokenStream> {
         let root = &self.options.root;
         Some(match ty {
@@ -111,7 +112,7 @@ impl Structs<'_> {
                     elements.push(match &**element {
                         _ if *padding == 0 => self.laid_out(element, numbers)?,
                         HostType::Array { element: number, length, .. } => {
-                            // A row's numbers run out where its padding starts, which is then zero.
+                            // The row's numbers run out where its padding starts, so the padding becomes zero.
                             let is_wide =
                                 matches!(**number, HostType::Number(Number::I64 | Number::U64));
                             let parts: Vec<_> = numbers

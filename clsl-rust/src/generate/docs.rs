@@ -1,15 +1,15 @@
-//! Turns docstrings into rustdoc that stays text: no doctest, no link, no HTML.
+//! Turns docstrings into rustdoc that is shown as plain text, with no doctests, links or HTML.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// A `#[doc]` of `text`.
+/// A `#[doc]` attribute that holds `text`.
 pub fn plain(text: &str) -> TokenStream {
     let text = escape(text);
     quote!(#[doc = #text])
 }
 
-/// A `#[doc]` of the user's `documentation`, or else one that says what the item is.
+/// A `#[doc]` attribute that holds the user's `documentation`, or else a sentence that says what the item is.
 pub fn or_named(documentation: Option<&str>, noun: &str, name: &str) -> TokenStream {
     match documentation {
         Some(text) if !text.trim().is_empty() => plain(text),

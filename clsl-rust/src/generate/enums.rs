@@ -1,6 +1,6 @@
-//! The Rust types of `define-enum` and `define-flags`.
+//! Generates the Rust types for `define-enum` and `define-flags`.
 //!
-//! Each wraps a `u32`, and is no Rust `enum`, since a buffer may hold any number.
+//! Each type wraps a `u32`. It is not a Rust `enum`, since a buffer may hold any number.
 
 use clsl_core::Named;
 use clsl_types::Enum;

@@ -1,4 +1,4 @@
-//! The module of a `define-group`, with which a host binds the group before it has any program.
+//! Generates the module for a `define-group`, which lets a host bind the group before it has any program.
 
 use clsl_types::{Group, Program};
 use proc_macro2::{Ident, TokenStream};
@@ -11,7 +11,8 @@ use super::reflection::{self, Expression};
 use super::resources;
 use super::structs::Structs;
 
-/// `layout` is a program that has nothing but `group`. `block` is the name of the struct of its block.
+/// Generates the module for `group`. `layout` is a program that contains only that group. `block` is the name of the
+/// struct for the group's block.
 pub fn module<'a>(
     (layout, group): (&Program, Group<'a>),
     (name, block): (&Ident, Option<&Ident>),

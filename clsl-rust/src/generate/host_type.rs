@@ -1,4 +1,4 @@
-//! The Rust type whose bytes are those of a shader type, and expressions that make its values.
+//! Finds the Rust type that has the same bytes as a shader type, and generates expressions for its values.
 
 use clsl_types::{Layout, SampleKind, Scalar, Type, TypeKind, VertexFormat};
 use proc_macro2::{Literal, TokenStream};
@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 
 use super::structs::Structs;
 
-/// How a value's parts are placed.
+/// How the parts of a value are laid out in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Buffer(Layout),
@@ -47,7 +47,7 @@ impl Number {
     }
 }
 
-/// Padding is counted in components, as the padded types count it.
+/// A Rust type that mirrors a shader type. Padding is counted in components, as the padded types count it.
 #[derive(Clone, PartialEq)]
 pub enum HostType {
     Number(Number),
@@ -56,27 +56,27 @@ pub enum HostType {
         length: u32,
         padding: u32,
     },
-    /// An element of a runtime array, or a vector of a vertex, that has padding.
+    /// A padded element of a runtime array, or a padded vector in a vertex.
     Padded {
         value: Box<HostType>,
         padding: u32,
     },
-    /// `parts` is the type of the high parts and of the low.
+    /// A float pair, or a vector of them. `parts` is the type of both the high parts and the low parts.
     Pair {
         parts: Box<HostType>,
         padding: u32,
     },
-    /// The first `size` bytes of a value, in whose padding the next field lies.
+    /// Only the first `size` bytes of a value, because the next field lies in the value's padding.
     Trimmed {
         value: Box<HostType>,
         size: u32,
     },
-    /// A pointer or a slice, and the type of what it reaches.
+    /// A pointer or a slice, with the type that it points to.
     Address {
         target: Box<HostType>,
         is_slice: bool,
     },
-    /// The name and the layout of a struct that an address reaches, which may have no record yet.
+    /// The name and the layout of a struct that a pointer or a slice points to. The struct may not have a record yet.
     Target(String, Layout),
     /// An index into [`Structs`].
     Struct(usize),
@@ -85,7 +85,7 @@ pub enum HostType {
 }
 
 impl HostType {
-    /// A half of a `:format` is its bits.
+    /// The type for a vertex `:format`. A half is represented by its bits.
     pub fn of_format(format: VertexFormat) -> Self {
         let is_signed = format.name().starts_with('s');
         let number = match (format.size() / format.channels(), is_signed, format.kind()) {
@@ -108,12 +108,12 @@ impl HostType {
     }
 }
 
-/// Where a type is named from.
+/// How many modules below the top a type is named from, which is the number of `super`s in its path.
 #[derive(Clone, Copy)]
 pub struct Depth(pub usize);
 
 impl Structs<'_> {
-    /// `None` for what has no size: a runtime array, a texture or an image.
+    /// The Rust type for `ty`. Returns `None` for a type with no size: a runtime array, a texture or an image.
     pub fn host_type(&self, ty: Type<'_>, form: Form) -> Option<HostType> {
         let spaced = |element: HostType| {
             let padding = self.padding(ty, &element, form);
@@ -127,7 +127,7 @@ impl Structs<'_> {
             let (parts, padding) = spaced(parts);
             HostType::Pair { parts, padding }
         };
-        // A vertex has room for four numbers of 8 or 16 bits where it has three.
+        // In a vertex, a vector of three 8- or 16-bit numbers takes the space of four.
         let vector = |scalar: Scalar, count| match (form, count, HostType::vector(scalar, count)) {
             (Form::Vertex, 3, three) if scalar.component_size() < 4 => {
                 HostType::Padded { value: Box::new(three), padding: 1 }
@@ -167,7 +167,7 @@ impl Structs<'_> {
         self.element(element, layout)
     }
 
-    /// The type of each `element` of a runtime array or of a slice, with its padding.
+    /// The padded type for each `element` of a runtime array or a slice.
     fn element(&self, element: Type<'_>, layout: Layout) -> Option<HostType> {
         let value = self.host_type(element, Form::Buffer(layout))?;
         let bytes = element.element_size(layout).saturating_sub(self.size(&value));
@@ -199,7 +199,7 @@ impl Structs<'_> {
         (self.size(part) + padding * self.alignment(part)).saturating_mul(count)
     }
 
-    /// Rust's alignment, on the hosts where it is widest.
+    /// The alignment of `ty` in Rust, on the platforms where it is largest.
     pub fn alignment(&self, ty: &HostType) -> u32 {
         match ty {
             HostType::Number(Number::I8 | Number::U8) => 1,
@@ -272,7 +272,7 @@ impl Structs<'_> {
         }
     }
 
-    /// An expression that turns `value` into `to`, which is the same shader type in another form.
+    /// An expression that converts `value` from the type `from` to `to`. Both are forms of the same shader type.
     pub fn convert(&self, value: TokenStream, from: &HostType, to: &HostType) -> TokenStream {
         match (from, to) {
             _ if from == to => value,
@@ -301,7 +301,7 @@ impl Structs<'_> {
         }
     }
 
-    /// An expression of type `ty`, made of the next of `numbers`.
+    /// An expression of type `ty`, which takes its components from `numbers`.
     pub fn value(
         &self,
         ty: &HostType,
@@ -331,7 +331,7 @@ impl Structs<'_> {
                     Number::F64 => double(number),
                 }
             }
-            // What holds an address has no default but zero.
+            // The only default for a value that holds an address is zero.
             HostType::Address { .. } | HostType::Target(..) => self.zeroed(),
             HostType::Enum(_) => {
                 let (name, number) =
@@ -373,7 +373,7 @@ fn from_value(value: TokenStream, ty: TokenStream) -> TokenStream {
     quote!(<#ty as ::core::convert::From<_>>::from(#value))
 }
 
-/// A literal that fits any type of integer.
+/// A literal with no suffix, so that it fits any integer type.
 pub fn count(value: u32) -> Literal {
     Literal::u32_unsuffixed(value)
 }

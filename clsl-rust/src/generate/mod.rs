@@ -51,17 +51,17 @@ pub use shared::{ExportedModule, Homes, fingerprints};
 use structs::Structs;
 use vertices::Vertices;
 
-/// What an invocation asks of [`items`], beside its options.
+/// The inputs to [`items`] that come from the macro invocation, other than its options.
 pub struct Request<'a> {
-    /// The names of the sources that it gives itself, and does not import.
+    /// The names of the invocation's own sources, as opposed to those that it imports.
     pub roots: Vec<&'a str>,
-    /// What tells hot reload where those are.
+    /// The expression that tells hot reload where those sources are.
     pub origin: TokenStream,
-    /// Whether a struct that reaches no buffer of a program gets a type too.
+    /// Whether to also generate types for structs that no program's buffers use.
     pub every_struct: bool,
 }
 
-/// Gives the items, and the pairs of the user's names that Rust cannot tell apart.
+/// Returns the generated items, and each pair of the user's names that would be the same in Rust.
 pub fn items(
     library: &Library,
     compiled: &[Compiled],
@@ -127,7 +127,7 @@ pub fn items(
         }
     }
     let choices = variant::Choices::new(library, (&home, &exporter), &mut names, &mut sections);
-    // The names of these yield to those of numbers, and to those that the options give.
+    // Composite constants are named last, so they give way to scalar constants and to the names that the options give.
     for name in options.source.iter().chain(&options.programs) {
         sections.top.values.invent(name.to_string());
     }
@@ -137,7 +137,8 @@ pub fn items(
             continue;
         };
         let rust = sections.of(what).values.invent(Case::Upper.spell(bare(&constant.name)));
-        // An array of structs has a `const` only where the struct has a type, which a shared module may lack.
+        // An array of structs gets a `const` only where the struct has a Rust type, and a shared module may lack that
+        // type.
         let source =
             if constants::is_plain(constant.ty.as_type()) { home(what) } else { exporter(what) };
         let reused = source.map(|home| quote!(pub use #home::#rust;));
@@ -175,7 +176,7 @@ pub fn items(
     (sections.into_tokens(), names.into_clashes())
 }
 
-/// The constant of `#![programs = NAME]`. `paths` lead to the module of each of `compiled`.
+/// Generates the constant for `#![programs = NAME]`. `paths` has the path to the module of each of `compiled`.
 fn all_programs(
     name: &Ident,
     (compiled, choices): (&[Compiled], &variant::Choices),
@@ -202,8 +203,8 @@ fn all_programs(
     }
 }
 
-/// The documentation of a library's module for the file at `path`: that of its package, if it has some.
-/// `loaded` is the library that has the file, and the name that the file has in it.
+/// The documentation of the module that a library exports for the file at `path`. This is the documentation of the
+/// file's package, if it has any. `loaded` is the library that contains the file, and the file's name in that library.
 pub fn module_docs(loaded: Option<(&Library, &str)>, path: &str) -> TokenStream {
     let about = loaded.and_then(|(library, source)| {
         library.package_documentation(library.packages_in(source).first()?)

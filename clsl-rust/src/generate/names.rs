@@ -1,15 +1,15 @@
-//! Spells Lisp's names as Rust's, and finds those that then meet.
+//! Converts Lisp names to Rust names, and finds the names that collide as a result.
 
 use clsl_base::FastMap;
 use clsl_core::{Library, Location, Named};
 use proc_macro2::{Ident, Span};
 
-/// The keywords of every edition that may be raw identifiers.
+/// The keywords, from every edition, that can be written as raw identifiers.
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
     ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
 
-/// The words that may not.
+/// The words that cannot be written as raw identifiers.
 const RESERVED: [&str; 5] = ["_", "crate", "self", "Self", "super"];
 
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl Case {
     }
 }
 
-/// A name from the reflection, without the package that it has if it is ambiguous.
+/// Removes the package prefix that the reflection gives to an ambiguous name.
 pub fn bare(name: &str) -> &str {
     match name.split_once(':') {
         Some((package, rest)) if !package.is_empty() && !rest.is_empty() => rest,
@@ -70,7 +70,7 @@ pub struct Claim {
     pub location: Option<Location>,
 }
 
-/// Two of the user's names that are one in Rust.
+/// Two of the user's names that become the same name in Rust.
 pub struct Clash {
     pub rust: String,
     pub first: Claim,
@@ -87,12 +87,12 @@ impl std::fmt::Display for Clash {
     }
 }
 
-/// The names of one Rust namespace. The user's go in first, so that those we make up yield.
+/// The names in one Rust namespace. The user's names are added first, so that generated names give way to them.
 #[derive(Default)]
 pub struct Scope<'a>(FastMap<String, Option<(&'a str, Named<'a>)>>);
 
 impl Scope<'_> {
-    /// Takes `wanted`, with as many underscores after it as make it free.
+    /// Reserves the name `wanted`, after appending as many underscores as it takes to make the name unique.
     pub fn invent(&mut self, mut wanted: String) -> Ident {
         while self.0.contains_key(&wanted) {
             wanted.push('_');
@@ -117,7 +117,7 @@ impl<'a> Names<'a> {
         self.clashes
     }
 
-    /// Takes the Rust spelling of the user's `name`, which is that of `what`.
+    /// Reserves the Rust spelling of `name`, which is the user's name for `what`.
     pub fn claim<'n>(
         &mut self,
         scope: &mut Scope<'n>,
@@ -128,7 +128,7 @@ impl<'a> Names<'a> {
         self.claim_as(scope, case.spell(name), name, what)
     }
 
-    /// As [`Self::claim`], of a definition, which its module sets apart from those of other packages.
+    /// Like [`Self::claim`], for a definition. The package prefix is left out, since each package has its own module.
     pub fn claim_definition<'n>(
         &mut self,
         scope: &mut Scope<'n>,

@@ -1,18 +1,18 @@
-//! The options of an invocation that shape its items.
+//! The options of a macro invocation that affect the generated items.
 
 use clsl_core::Safety;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-/// The default is what an invocation with no attributes has.
+/// The options that affect the generated items. The default matches an invocation with no attributes.
 #[derive(Clone)]
 pub struct Options {
     pub safety: Safety,
     /// The name and the value of each option that `#![define(..)]` sets.
     pub defines: Vec<(String, String)>,
-    /// The name that the user gives the constant of the text.
+    /// The user's name for the constant that holds the source text.
     pub source: Option<Ident>,
-    /// The name that the user gives the constant of all the programs.
+    /// The user's name for the constant that lists all the programs.
     pub programs: Option<Ident>,
     pub derives: Vec<TokenStream>,
     /// Whether `#![shared(..)]` names a module.
@@ -36,7 +36,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// What a generated module needs to see the derives and the modules that the user can.
+    /// The import that lets a generated module see the same derives and modules as the user's code.
     pub fn imports(&self) -> Option<TokenStream> {
         (!self.derives.is_empty() || self.has_shared).then(|| {
             quote!(
@@ -45,7 +45,7 @@ impl Options {
         })
     }
 
-    /// An expression of the slice of each name with its value.
+    /// An expression for a slice of the `(name, value)` pairs in `defines`.
     pub fn defines_expression(&self) -> TokenStream {
         let pairs = self.defines.iter().map(|(name, value)| quote!((#name, #value)));
         quote!(&[#(#pairs),*])

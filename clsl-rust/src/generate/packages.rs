@@ -1,9 +1,9 @@
-//! Puts each item where it belongs: at the top, or in the module of an imported package.
+//! Puts each item where it belongs: in the top module, or in the module of an imported package.
 //!
-//! Generated code names a struct by `super` and then its path from the top. So that this works in a
-//! package's module too, whose own names may hide those of the top, every path then starts with
-//! `__top`, a module that mirrors the top. A package's programs stand in another mirror, so that
-//! `super` means the same to every program.
+//! Generated code refers to a struct with `super`, followed by the struct's path from the top module. In a package's
+//! module, the package's own names may hide those of the top module. So when there are packages, every such path starts
+//! with `__top`, a module that mirrors the top one. A package's programs go in another mirror module, so that `super`
+//! means the same in every program.
 
 use clsl_core::{Library, Named};
 use proc_macro2::{Ident, TokenStream};
@@ -12,14 +12,14 @@ use quote::{format_ident, quote};
 use super::docs;
 use super::names::{Case, Scope, bare};
 
-/// The files that a module is made of, and the packages that those are in.
+/// The files that a module is generated from, and the packages of those files.
 pub struct Roots<'a> {
     pub files: Vec<&'a str>,
     pub packages: Vec<&'a str>,
 }
 
 impl Roots<'_> {
-    /// The package in whose module the items of `what` stand, unless they stand at the top.
+    /// The package whose module holds the items of `what`, or `None` if they go in the top module.
     pub fn module_of<'l>(&self, library: &'l Library, what: Named<'_>) -> Option<&'l str> {
         let package = library.package_of(what);
         if !self.packages.contains(&package) {
@@ -27,28 +27,28 @@ impl Roots<'_> {
                 || library.locate(what).is_some_and(|at| self.files.contains(&at.file()));
             return (package != "clsl-user" || !is_in_root()).then_some(package);
         }
-        // Two of the module's own packages may define one name, and the top has no room for both.
+        // Two of the module's own packages may define the same name, and the top module cannot hold both.
         let is_ambiguous = bare(what.name()) != what.name();
         (is_ambiguous && self.packages.len() > 1).then_some(package)
     }
 }
 
-/// The hidden name of a package's module, which no name of the user's can push aside.
+/// The hidden alias of a package's module. It stays the same whatever names the user defines.
 pub fn alias(package: &str) -> Ident {
     format_ident!("__package_{}", Case::Snake.spell(package))
 }
 
-/// The top, or the module of a package.
+/// The contents of the top module, or of a package's module.
 #[derive(Default)]
 pub struct Section<'a> {
     /// The names of its structs and modules, which share a namespace.
     pub types: Scope<'a>,
     pub values: Scope<'a>,
     pub items: TokenStream,
-    /// What comes before an item's name, after the `super`s that lead to the top.
+    /// The path from the top module to this section. It goes between the `super`s and an item's name.
     pub path: TokenStream,
     programs: TokenStream,
-    /// For each definition, the library's module that has all its items, if one does.
+    /// For each definition, the library module that has all its items, if there is one.
     origins: Vec<Option<TokenStream>>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Sections<'a> {
         Self { library, roots, top: Section { path, ..Section::default() }, packages: Vec::new() }
     }
 
-    /// The section of the items of `what`.
+    /// The section that holds the items of `what`.
     pub fn of(&mut self, what: Named<'_>) -> &mut Section<'a> {
         match self.index_of(what) {
             Some(index) => &mut self.packages[index].1,
@@ -96,14 +96,14 @@ impl<'a> Sections<'a> {
         ))
     }
 
-    /// Adds the items of `what`. `origin` is the module of a library from which they all come.
+    /// Adds the items of `what`. `origin` is the library module that they all come from, if there is one.
     pub fn add(&mut self, what: Named<'_>, items: TokenStream, origin: Option<&TokenStream>) {
         let section = self.of(what);
         section.items.extend(items);
         section.origins.push(origin.cloned());
     }
 
-    /// Adds the module of a program, which is called `name`.
+    /// Adds the module `name` of a program.
     pub fn add_program(&mut self, what: Named<'_>, name: &Ident, module: TokenStream) {
         match self.index_of(what) {
             Some(index) => {
@@ -114,8 +114,8 @@ impl<'a> Sections<'a> {
         }
     }
 
-    /// Adds the items of a group. Its name is a keyword, which is in no package, so they stand at the
-    /// top. The module of the package that defines the group has them too.
+    /// Adds the items of a group. A group's name is a keyword, which belongs to no package, so the items go in the top
+    /// module. The module of the package that defines the group re-exports them.
     pub fn add_group(
         &mut self,
         what: Named<'_>,
@@ -153,7 +153,7 @@ impl<'a> Sections<'a> {
             let programs = (!programs.is_empty())
                 .then(|| quote!(mod __programs { pub use super::super::*; #programs }));
             top.items.extend(match common_origin(&origins) {
-                // Two invocations that import a package then give one module, which Rust lets them share.
+                // Two invocations that import the same package then re-export the same module, which Rust allows.
                 Some(origin) => quote!(pub use #origin as #name;),
                 None => quote!(#docs pub mod #name { use super::*; #items #programs }),
             });

@@ -79,7 +79,7 @@ struct Module<'a, 'b, 'c> {
 }
 
 impl<'a> Module<'a, '_, '_> {
-    /// `fixed` are the structs of the groups of `define-group`.
+    /// Generates the struct for `block`, or re-exports it from `fixed`, which holds the structs for `define-group`s.
     fn block(&mut self, block: Block<'a>, fixed: &FastMap<&str, Declared>) -> TokenStream {
         let group = block.group().name();
         let Some(Declared { name: outer, twin, .. }) = fixed.get(group) else {
@@ -185,7 +185,7 @@ impl<'a> Module<'a, '_, '_> {
         members
     }
 
-    /// The alias of what a buffer holds.
+    /// Generates the type alias for a buffer's contents.
     fn contents(
         &self,
         (name, ty, layout): (&str, Type<'_>, Layout),
@@ -201,8 +201,8 @@ impl<'a> Module<'a, '_, '_> {
     }
 }
 
-/// The name of the struct of a vertex buffer's elements. A buffer that is not the first of its step
-/// has its slot in the name, as `Vertex1` has.
+/// The name of the struct for a vertex buffer's elements. If an earlier buffer has the same step, the name ends with
+/// this buffer's slot, as in `Vertex1`.
 fn vertex_name(program: &Program, step: Step, buffer: u32) -> String {
     let is_later =
         program.vertex_inputs().any(|input| input.step() == step && input.buffer() < buffer);

@@ -1,4 +1,4 @@
-//! Writes a `#[repr(C)]` struct whose bytes are the GPU's, with its traits and its assertions.
+//! Generates a `#[repr(C)]` struct with the GPU's byte layout, along with its trait impls and layout assertions.
 
 use std::borrow::Cow;
 
@@ -18,20 +18,20 @@ pub struct Field<'a> {
     pub default: Option<Cow<'a, [f64]>>,
 }
 
-/// A block, a vertex, or one form of a `define-struct`.
+/// A struct to generate: a block, a vertex, or a `define-struct` in one layout.
 pub struct Record<'a> {
     pub name: Ident,
     pub docs: TokenStream,
     pub fields: Vec<Field<'a>>,
     pub size: u32,
-    /// Rust's alignment of it.
+    /// The struct's alignment in Rust.
     pub alignment: u32,
-    /// Whether it is aligned less than a field is: a vertex with a double may be, and so may the header
-    /// of an array with no length.
+    /// Whether the struct is less aligned than one of its fields. This can happen to a vertex that contains a double,
+    /// and to the header of an array with no length.
     packed: bool,
 }
 
-/// The items of a struct, with its name and that of its twin with no padding.
+/// The generated items for a struct, with the names of the struct and of its twin. The twin has no padding fields.
 pub struct Declared {
     pub items: TokenStream,
     pub name: Ident,
@@ -77,7 +77,7 @@ impl<'a> Structs<'a> {
         Record { name, docs, fields, size, alignment, packed: alignment < widest }
     }
 
-    /// Places `fields` side by side, each as far aligned as a vertex attribute must be.
+    /// Places `fields` side by side, each with only the alignment that a vertex attribute requires.
     pub fn lay_out_tightly(
         &self,
         name: Ident,
@@ -100,7 +100,7 @@ impl<'a> Structs<'a> {
         record.fields.iter().zip(next_starts).map(gap).collect()
     }
 
-    /// As [`Self::declare`], unless the module `home` has the struct: then its layout is asserted.
+    /// Like [`Self::declare`], but if the module `home` already has the struct, re-exports it and asserts its layout.
     pub fn declare_or_reuse(
         &self,
         record: &Record<'_>,
@@ -121,8 +121,8 @@ impl<'a> Structs<'a> {
         Declared { items, name: name.clone(), twin }
     }
 
-    /// The fields and the padding add up to the size, so these also show that Rust added no padding of
-    /// its own, as `Pod` requires.
+    /// Asserts the struct's size and offsets. The fields and the padding add up to the size, so the assertions also
+    /// prove that Rust added no padding of its own, which `Pod` requires.
     fn assertions(record: &Record<'_>) -> TokenStream {
         let (name, names, size) = (&record.name, record.field_names(), count(record.size));
         let offsets = record.fields.iter().map(|field| count(field.offset));
@@ -144,7 +144,7 @@ impl<'a> Structs<'a> {
         quote!(#[doc = #docs])
     }
 
-    /// The struct, and its twin with no padding, named in `scope`.
+    /// Declares the struct and its twin with no padding. The twin's name is reserved in `scope`.
     pub fn declare(&self, record: &Record<'_>, scope: &mut Scope<'_>, depth: Depth) -> Declared {
         let Record { name, docs, .. } = record;
         let root = &self.options.root;
@@ -197,7 +197,8 @@ impl<'a> Structs<'a> {
         quote!(#docs pub #name: #ty,)
     }
 
-    /// `Debug`, `PartialEq` and `Hash` leave the padding out, and `Default` has the uniforms' values.
+    /// Generates the trait impls. `Debug`, `PartialEq` and `Hash` ignore the padding, and `Default` uses the uniforms'
+    /// default values.
     fn traits(&self, record: &Record<'_>, depth: Depth) -> TokenStream {
         let (name, names, zeroed) = (&record.name, record.field_names(), self.zeroed());
         let title = name.to_string();
@@ -214,7 +215,7 @@ impl<'a> Structs<'a> {
             let name = &field.name;
             Some(quote!(#name: #value,))
         });
-        // A derived one would hash the padding, and so tell equal values apart.
+        // A derived `Hash` would hash the padding, so equal values could have different hashes.
         let hash = self.options.derives.iter().find(|path| is_trait(path, "Hash")).map(|_| {
             quote! {
                 #[automatically_derived]
@@ -248,7 +249,7 @@ impl<'a> Structs<'a> {
         }
     }
 
-    /// `zeros` are the padding fields of the struct, with their values.
+    /// Declares the twin with no padding. `zeros` holds the initialisers for the padded struct's padding fields.
     fn twin(
         &self,
         record: &Record<'_>,
@@ -285,7 +286,7 @@ impl<'a> Structs<'a> {
         }
     }
 
-    /// `From` between two forms of one struct.
+    /// Generates a `From` impl between two layouts of the same struct.
     pub fn conversion(&self, from: &Record<'_>, to: &Record<'_>) -> TokenStream {
         let fields = from.fields.iter().zip(&to.fields).map(|(from, to)| {
             let name = &from.name;

@@ -1,6 +1,6 @@
 //! Writes a program's reflection as a constant expression.
 //!
-//! The expressions name what `clsl::__private` exports, so they go inside [`in_scope`].
+//! The expressions use names that `clsl::__private` exports, so they must be wrapped with [`in_scope`].
 
 use std::borrow::Cow;
 
@@ -36,7 +36,7 @@ pub trait Expression {
     fn expression(&self) -> TokenStream;
 }
 
-/// Implements [`Expression`] by one expression of the value.
+/// Implements [`Expression`] for each type, from a closure that maps a value to its tokens.
 macro_rules! expressions {
     ($($ty:ty: |$value:pat_param| $body:expr;)*) => {$(
         impl Expression for $ty {
@@ -48,7 +48,7 @@ macro_rules! expressions {
     )*};
 }
 
-/// Implements [`Expression`] for enums with no fields, whose `Debug` is their variant's name.
+/// Implements [`Expression`] for enums with no fields, whose `Debug` output is the variant's name.
 macro_rules! variants {
     ($($ty:ident),*) => {
         expressions! {$(
@@ -169,7 +169,7 @@ expressions! {
             _ => quote!(#code),
         };
         let (stage, name) = (stage.expression(), name.expression());
-        // Only GLSL starts with a directive, and has a constant for each stage.
+        // GLSL starts with a directive, and has a constant for each stage. WGSL has the single constant `SOURCE`.
         let source = match source.chars().next() {
             None => quote!(""),
             Some('#') => quote!(#code),

@@ -1,5 +1,5 @@
-//! What each group's `Resources` holds: a field for each thing to bind. `ash`, `vulkano` and `wgpu`
-//! give the fields an API's own types.
+//! Collects the fields of each group's `Resources`, one for each thing to bind. The modules `ash`, `vulkano` and `wgpu`
+//! give the fields their API's own types.
 
 use clsl_base::FastSet;
 use clsl_core::Named;
@@ -18,16 +18,16 @@ pub struct Member {
     pub docs: TokenStream,
     pub binding: Binding,
     pub is_array: bool,
-    /// Whether only some variants of the program have it.
+    /// Whether only some variants of the program have this member.
     pub is_optional: bool,
-    /// The type of what a buffer holds, as it is named beside the `Resources`.
+    /// The type of a buffer's contents, as written in the module that holds the `Resources`.
     pub contents: Option<TokenStream>,
     /// Whether an array with no length follows `contents` in the buffer.
     pub is_header: bool,
 }
 
 impl Member {
-    /// Its field, which holds a `ty` or maybe none.
+    /// Declares the member's field, with the type `ty`, or an `Option` of it if the member is optional.
     pub fn field(&self, ty: TokenStream) -> TokenStream {
         let Self { name, docs, .. } = self;
         match self.is_optional {
@@ -37,8 +37,8 @@ impl Member {
     }
 }
 
-/// The fields of the `Resources` of a program's group, in the order of their bindings. `block` names
-/// the struct of the group's block, two modules above the `Resources`, which stands at `depth`.
+/// The fields of the `Resources` for a program's group, in binding order. `block` is the name of the struct for the
+/// group's block, which is two modules above the `Resources`. `depth` is the depth of the `Resources`.
 pub fn members<'a>(
     (program, group): (&'a str, Group<'a>),
     block: Option<&Ident>,
@@ -47,7 +47,7 @@ pub fn members<'a>(
     depth: Depth,
 ) -> Vec<Member> {
     let (mut scope, mut constants) = (Scope::default(), FastSet::default());
-    // Names that meet as the constants of their bindings have had their error.
+    // Skip names whose binding constants collide, since that error has already been reported.
     let distinct = group
         .resources()
         .filter(|one| program.is_empty() || constants.insert(Case::Upper.spell(one.name())));
@@ -91,7 +91,8 @@ fn is_header(ty: Type<'_>) -> bool {
         .is_some_and(|last| matches!(last.ty().kind(), TypeKind::RuntimeArray(_)))
 }
 
-/// A module for each group that is bound, with the items that `items` makes of its index and members.
+/// Generates a module for each group that has a set. `items` generates its contents from the set's index and the
+/// group's members.
 pub fn group_modules(
     groups: &[(Group<'_>, Vec<Member>)],
     noun: &str,

@@ -6,24 +6,24 @@ use clsl_types::{Layout, Program, Type, TypeKind};
 
 use super::structs::Finder;
 
-/// Where the scalar form of a struct is declared.
+/// Where a struct's Rust type for the scalar layout is declared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScalarForm {
     /// In this invocation.
     Own,
-    /// In the module that has the struct's other items, where something needs it already.
+    /// In the module that has the struct's other items, because something in that module already needs the type.
     AtHome,
 }
 
-/// The scalar form of each struct that `programs` lay out so. `home` gives the module that has a
-/// definition's items already.
+/// Finds each struct that `programs` use in the scalar layout, and where to declare its type. `home` returns the module
+/// that already has a definition's items.
 pub fn scalar_forms<'a>(
     programs: &[&'a Program],
     home: Finder<'_, '_>,
 ) -> FastMap<&'a str, ScalarForm> {
     let mut pending: Vec<(Type<'a>, Named<'a>)> = Vec::new();
     let mut add = |mut ty: Type<'a>, mut layout: Layout, user: Named<'a>| loop {
-        // What an address reaches has a layout of its own.
+        // The target of a pointer or a slice has its own layout.
         (ty, layout) = match ty.kind() {
             TypeKind::Array(element, _) | TypeKind::RuntimeArray(element) => (element, layout),
             TypeKind::Pointer(target, layout) | TypeKind::Slice(target, layout) => (target, layout),

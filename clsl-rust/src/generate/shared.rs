@@ -1,5 +1,5 @@
-//! Says which definitions have their Rust items in another module already: one that `#![shared(..)]`
-//! names, or one of a shader library.
+//! Finds the definitions whose Rust items already exist in another module, which is called their *home*. A home is
+//! either a module that `#![shared(..)]` names, or a module of a shader library.
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,14 +15,14 @@ use super::names::bare;
 use super::packages::{Roots, alias};
 use crate::Link;
 
-/// A module of a library that has the Rust items of some files.
+/// A module of a shader library, which holds the Rust items for some files.
 #[derive(Clone)]
 pub struct ExportedModule {
-    /// Its path from the library's root.
+    /// The module's path from the library's crate root.
     pub path: String,
-    /// The names of its files. The first is the one that is exported, and the others are imported by that.
+    /// The names of the module's files. The first is the exported file, and the others are its imports.
     pub files: Vec<String>,
-    /// The packages whose items stand in the module itself.
+    /// The packages whose items are directly in this module, and not in a submodule.
     pub packages: Vec<String>,
     /// A fingerprint of each of its structs, blocks and constants.
     pub fingerprints: Vec<String>,
@@ -31,10 +31,10 @@ pub struct ExportedModule {
 /// A module that has the items of some files.
 struct Home {
     path: TokenStream,
-    /// The file that the module is made of, and the packages of that.
+    /// The file that the module was generated from. `packages` lists that file's packages.
     file: String,
     packages: Vec<String>,
-    /// For a library's module, the fingerprints of its items. The module of `#![shared]` has none.
+    /// The fingerprints of the items, if this is a library's module. A `#![shared]` module has none.
     fingerprints: Option<FastSet<String>>,
 }
 
@@ -43,16 +43,16 @@ pub struct Homes {
     homes: Vec<Home>,
     /// The index of each file's home, by the file's name.
     by_file: FastMap<String, usize>,
-    /// The path of the module for a package in a home, by the index of the home and the package.
+    /// The path of each package's module inside a home, by the home's index and the package's name.
     inner: FastMap<(usize, String), TokenStream>,
-    /// What the importer makes of each struct, block and constant, by [`key`].
+    /// The importer's own fingerprint of each struct, block and constant, by [`key`].
     fingerprints: FastMap<String, String>,
-    /// Gives a name that works at any depth to each home whose path is relative.
+    /// For each home with a relative path, a `use` item that gives it a name which works at any depth.
     aliases: TokenStream,
 }
 
 impl Homes {
-    /// Says that `module` has the items of `file`, and so of all that that imports.
+    /// Records that `module` has the items for `file`, and so for everything that the file imports.
     pub fn add_shared(
         &mut self,
         library: &Library,
@@ -96,7 +96,7 @@ impl Homes {
         });
     }
 
-    /// Makes ready to answer for the definitions of `library`. Gives the items that the answers need.
+    /// Prepares for lookups of the definitions in `library`. Returns the aliases that the resulting paths rely on.
     pub(super) fn prepare(&mut self, library: &Library) -> TokenStream {
         if self.homes.iter().any(|home| home.fingerprints.is_some()) {
             self.fingerprints.extend(keyed_fingerprints(library));
@@ -131,7 +131,7 @@ impl Homes {
         }
     }
 
-    /// Whether the home of `what` is a library's, which has an item for every struct of its files.
+    /// Whether the home of `what` is a library's module. Such a module has a type for every struct in its files.
     pub(super) fn is_exported(&self, library: &Library, what: Named<'_>) -> bool {
         self.find(library, what).is_some_and(|(_, home)| home.fingerprints.is_some())
     }
@@ -149,8 +149,8 @@ fn key(what: Named<'_>) -> String {
     format!("{what:?}")
 }
 
-/// A fingerprint of each struct, block and constant. An importer that finds the same one for a
-/// definition can use the library's Rust item.
+/// Computes a fingerprint of each struct, block and constant. An importer can reuse the library's Rust item for a
+/// definition if it computes the same fingerprint.
 pub fn fingerprints(library: &Library) -> Vec<String> {
     keyed_fingerprints(library).into_iter().map(|(_, fingerprint)| fingerprint).collect()
 }
@@ -173,7 +173,7 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
     for option in library.options().iter().filter(|option| !option.choices().is_empty()) {
         add(Named::Constant(option.name()), option.name(), option.choices().concat());
     }
-    // A struct comes after those that it holds.
+    // Each struct is listed after the structs that it contains.
     for definition in declarations.iter().flat_map(Program::structs) {
         let mut slots = String::new();
         for slot in definition.slots() {
@@ -220,7 +220,7 @@ fn keyed_fingerprints(library: &Library) -> Vec<(String, String)> {
     all
 }
 
-/// A type, in which each struct and each enum stands as its entry in `structs`.
+/// Describes a type as text. Each struct and enum is replaced by its entry in `structs`.
 fn describe(ty: Type<'_>, structs: &FastMap<&str, String>) -> String {
     match ty.kind() {
         TypeKind::Array(element, length) => format!("[{} {length}]", describe(element, structs)),
@@ -231,7 +231,7 @@ fn describe(ty: Type<'_>, structs: &FastMap<&str, String>) -> String {
     }
 }
 
-/// The library and its importer are built by one compiler, so they hash alike.
+/// Hashes `text`. The same Rust compiler builds the library and its importer, so both get the same hash.
 fn digest(text: &str) -> String {
     let mut hasher = DefaultHasher::new();
     text.hash(&mut hasher);

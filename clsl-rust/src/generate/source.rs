@@ -7,8 +7,9 @@ use quote::quote;
 use super::Options;
 use crate::{Bundle, Link};
 
-/// The first `roots` of `texts` are the invocation's own, and the rest are imported. The constant is
-/// private, so it meets no name outside, and no name of the user's is spelled in lower case.
+/// Generates the constants that hold the sources. The first `roots` of `texts` are the invocation's own, and the rest
+/// are imported. `__clsl_source` is private, so it cannot collide with a name outside. It is also lower case, unlike
+/// the names of the user's constants.
 pub fn constants(
     texts: &[(&str, &str)],
     roots: usize,
@@ -27,7 +28,7 @@ pub fn constants(
     }
 }
 
-/// An expression of the `Source` of a shader library, whose first `roots` texts are those that it names.
+/// An expression for a shader library's `Source`. The first `roots` texts are the files that the library exports.
 pub fn of_bundle(bundle: &Bundle, roots: usize, options: &Options) -> TokenStream {
     let texts: Vec<_> = bundle.texts.iter().map(|(name, text)| (&**name, &**text)).collect();
     expression(Some(&bundle.label), &texts, roots, &bundle.links, options)

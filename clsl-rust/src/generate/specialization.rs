@@ -1,4 +1,4 @@
-//! A program's struct `Specialization`, and how to dispatch it.
+//! Generates a program's `Specialization` struct, and the items that give its workgroup size and counts.
 
 use clsl_core::Named;
 use clsl_types::Specialization;
@@ -20,7 +20,7 @@ pub fn items<'a>(
 ) -> TokenStream {
     let (mut scope, mut fields) = (Scope::default(), Vec::new());
     let program = compiled.reflection();
-    // Where the variants differ in their size, only each one's reflection tells it.
+    // If the variants have different workgroup sizes, the size is available only from each variant's reflection.
     let is_common =
         |size: &[u32; 3]| compiled.variants().iter().all(|one| one.workgroup_size() == Some(*size));
     let mut size =
@@ -71,7 +71,8 @@ pub fn items<'a>(
     if is_fixed { quote!(#items #dispatch) } else { quote!(#items impl #name { #dispatch }) }
 }
 
-/// Its default, as a uniform's is listed: the nearest `f64`, and for an integer what that misses.
+/// The specialization's default, in the same form as a uniform's default: the nearest `f64`, and then, for an integer,
+/// the difference from the exact value.
 fn default_numbers(one: Specialization<'_>) -> Vec<f64> {
     let (nearest, exact) = (one.default_value(), one.scalar().integer(one.default_bits()));
     vec![nearest, exact.map_or(0, |exact| exact - nearest as i128) as f64]

@@ -18,13 +18,13 @@ const STD140: Form = Form::Buffer(Layout::Std140);
 const STD430: Form = Form::Buffer(Layout::Std430);
 const SCALAR: Form = Form::Buffer(Layout::Scalar);
 
-/// The largest type that the compiler lays out. A struct may be past it by std140 alone.
+/// The size of the largest type that the compiler lays out. A struct can exceed this size only in std140.
 const LARGEST: u32 = 1 << 31;
 
 /// Finds the module that has the items of a definition.
 pub type Finder<'f, 'a> = &'f dyn Fn(Named<'_>) -> Option<&'a TokenStream>;
 
-/// The forms of a struct that are generated only where something needs them.
+/// The layouts of a struct that get a Rust type only when something needs them.
 #[derive(Clone, Copy)]
 struct Wanted {
     in_vertex: bool,
@@ -34,19 +34,20 @@ struct Wanted {
 pub struct Structs<'a> {
     pub options: &'a Options,
     records: Vec<Record<'a>>,
-    /// For each record, the path from the top to its module.
+    /// For each record, the path from the top module to the record's module.
     paths: Vec<TokenStream>,
-    /// The record of each form of each struct. Forms that agree share one.
+    /// The index of the record for each layout of each struct. Identical layouts share one record.
     forms: FastMap<&'a str, Vec<(Form, usize)>>,
-    /// The path from the top to each enum and each type of flags, with its name.
+    /// The full path of each enum and flags type from the top module.
     enums: FastMap<&'a str, TokenStream>,
-    /// The path from the top to each struct's module, its name, and that of its scalar form if it has one.
+    /// For each struct: the path from the top module to its module, its name, and the name of its type for the scalar
+    /// layout, if it has one.
     names: FastMap<&'a str, (TokenStream, Ident, Option<Ident>)>,
 }
 
 impl<'a> Structs<'a> {
-    /// Names the structs of `programs`, and adds their items to `sections`. `home` gives the module
-    /// that has a struct's items already, and `exporter` gives that only if it is a library's.
+    /// Names the structs of `programs`, and adds their items to `sections`. `home` returns the module that already has
+    /// a struct's items. `exporter` returns the same module, but only if it belongs to a library.
     pub fn new(
         programs: &[&'a Program],
         (home, exporter): (Finder<'_, 'a>, Finder<'_, 'a>),
@@ -84,7 +85,7 @@ impl<'a> Structs<'a> {
                 quote!(#path #name)
             });
         }
-        // A struct may point to a later one, so all are named first.
+        // A struct may point to a later struct, so all of them are named first.
         let mut all_names = FastMap::default();
         for (definition, name) in &definitions {
             let section = sections.of(Named::Struct(definition.name()));
@@ -108,7 +109,7 @@ impl<'a> Structs<'a> {
             let wanted = Wanted { in_vertex, scalar };
             let items =
                 structs.add(definition, (&name, home(what)), wanted, names, sections.of(what));
-            // A library has no form of a struct that only its user needs.
+            // A library's module lacks the layouts of a struct that only the importer needs.
             let is_whole = !in_vertex && scalar != Some(ScalarForm::Own);
             sections.add(what, items, exporter(what).filter(|_| is_whole));
         }
@@ -119,7 +120,7 @@ impl<'a> Structs<'a> {
         &self.records[index]
     }
 
-    /// The path of a record from the top, with its name.
+    /// The full path of a record from the top module.
     pub fn path(&self, index: usize) -> TokenStream {
         let (path, name) = (&self.paths[index], &self.records[index].name);
         quote!(#path #name)
@@ -129,14 +130,14 @@ impl<'a> Structs<'a> {
         self.forms.get(name)?.iter().find(|(own, _)| *own == form).map(|(_, index)| *index)
     }
 
-    /// The path from the top, with its name, of the form of a struct that an address reaches.
+    /// The full path, from the top module, of the struct type that a pointer or a slice with this layout points to.
     pub fn target_path(&self, name: &str, layout: Layout) -> Option<TokenStream> {
         let (path, plain, scalar) = self.names.get(name)?;
         let name = scalar.as_ref().filter(|_| layout == Layout::Scalar).unwrap_or(plain);
         Some(quote!(#path #name))
     }
 
-    /// The path of an enum or of flags from the top, with its name.
+    /// The full path of an enum or a flags type from the top module.
     pub fn enum_path(&self, name: &str) -> Option<&TokenStream> {
         self.enums.get(name)
     }
@@ -184,7 +185,8 @@ impl<'a> Structs<'a> {
             let named = self.names[definition.name()].2.clone().filter(|_| form == SCALAR);
             let name = named.unwrap_or_else(|| scope.invent(format!("{name}{suffix}")));
             let other = self.form_of(definition, &slots, name.clone(), form);
-            // A number in a `:format` is not the one that shader code gets, so it does not convert.
+            // A number stored in a `:format` differs from the value that the shader sees, so no conversion is
+            // generated.
             let converts = form != Form::Vertex || !definition.slots().any(has_format);
             let element = self.tail(definition, Layout::Scalar).filter(|_| form == SCALAR);
             let main = (first, element.is_none().then_some(&twin));
@@ -198,12 +200,13 @@ impl<'a> Structs<'a> {
         items
     }
 
-    /// The element of the array with no length that ends a struct, if one does.
+    /// The element type of the array with no length at the end of a struct, if the struct has such an array.
     fn tail(&self, definition: Struct<'_>, layout: Layout) -> Option<HostType> {
         self.runtime_element(definition.slots().next_back()?.ty(), layout)
     }
 
-    /// The items that go with the header `name`, whose record is `record`, of an array of `element`.
+    /// Generates the items for a struct that is followed by an array of `element`. `name` and `record` identify the
+    /// struct.
     fn tail_items(
         &self,
         (name, record): (&Ident, usize),
@@ -235,8 +238,8 @@ impl<'a> Structs<'a> {
         }
     }
 
-    /// Declares another form of the struct whose first record is `main`, and gives its record. With
-    /// that record's `twin`, a form that agrees with it is only another name for it.
+    /// Declares the struct whose first record is `main` in another layout, and returns the record for that layout. If
+    /// `twin` is given and the two layouts are identical, the new type is only an alias.
     fn add_form(
         &mut self,
         (main, twin): (usize, Option<&Ident>),
@@ -319,7 +322,7 @@ fn collect_structs<'a>(ty: Type<'a>, names: &mut FastSet<&'a str>) {
     }
 }
 
-/// Whether a slot has a `:format`, or holds a struct with a slot that has.
+/// Whether a slot has a `:format`, or contains a struct in which some slot has one.
 fn has_format(slot: Slot<'_>) -> bool {
     let mut ty = slot.ty();
     while let TypeKind::Array(element, _) = ty.kind() {

@@ -1,4 +1,4 @@
-//! The struct `Variant` of a program, and the enums of the options that are keywords.
+//! Generates a program's `Variant` struct, and an enum for each option whose values are keywords.
 
 use clsl_base::FastMap;
 use clsl_core::{BuildOption, Library, Named};
@@ -11,7 +11,7 @@ use super::names::{Case, Names, Scope, bare};
 use super::packages::Sections;
 use super::structs::Finder;
 
-/// The options of an invocation that a program's variants may differ in, by name.
+/// The options that can differ between a program's variants, by name.
 pub struct Choices(FastMap<String, Choice>);
 
 struct Choice {
@@ -19,9 +19,9 @@ struct Choice {
     keywords: Option<Keywords>,
 }
 
-/// The Rust enum of an option of keywords.
+/// The Rust enum for an option whose values are keywords.
 struct Keywords {
-    /// How a program's module names it.
+    /// The enum's path from a program's module.
     path: TokenStream,
     members: Vec<Ident>,
 }
@@ -31,7 +31,7 @@ impl Choice {
         self.option.choices().iter().position(|choice| choice == value).unwrap_or_default()
     }
 
-    /// The expression of the choice at `position`, in a program's module.
+    /// The expression for the choice at `position`, as written in a program's module.
     fn value(&self, position: usize) -> TokenStream {
         match &self.keywords {
             Some(Keywords { path, members }) => {
@@ -45,7 +45,8 @@ impl Choice {
 }
 
 impl Choices {
-    /// Adds an enum for each option of keywords to `sections`. `home` and `exporter` are as for structs.
+    /// Adds an enum to `sections` for each option whose values are keywords. `home` and `exporter` are the same as in
+    /// `Structs::new`.
     pub fn new<'a>(
         library: &Library,
         (home, exporter): (Finder<'_, 'a>, Finder<'_, 'a>),
@@ -85,7 +86,7 @@ impl Choices {
         program.variant().any(|(name, _)| self.free(name).is_some())
     }
 
-    /// The struct `Variant` of a program, unless it has no option that is still free.
+    /// Generates a program's `Variant` struct. Returns `None` if the program has no option that can still vary.
     pub fn variant(
         &self,
         variants: &[Program],
@@ -136,7 +137,7 @@ impl Choices {
 /// The struct that chooses one variant of a program.
 pub struct Variant {
     pub name: Ident,
-    /// The position of the variant that `PROGRAM` is.
+    /// The position of the default variant, which is `PROGRAM`.
     pub default: usize,
     pub items: TokenStream,
 }
@@ -157,7 +158,7 @@ fn keyword_enum(option: &BuildOption, name: &Ident, members: &[Ident]) -> TokenS
     }
 }
 
-/// Each of `rows` is a variant, with the position of each field's choice.
+/// Generates the `Variant` struct. Each of `rows` describes one variant, by the position of each field's choice.
 fn variant_struct(
     name: &Ident,
     fields: &[(Ident, &Choice)],
@@ -169,7 +170,7 @@ fn variant_struct(
         let ty = keywords.as_ref().map_or(quote!(bool), |keywords| keywords.path.clone());
         quote!(#docs pub #field: #ty)
     });
-    // A variant's number has a digit for each field, whose base is the count of its choices.
+    // A variant's number has one digit for each field. The digit's base is the number of choices for that field.
     let (mut number, mut digits, mut weight) = (Vec::new(), Vec::new(), 1);
     let mut numbers = vec![0; rows.len()];
     for (at, (field, choice)) in fields.iter().enumerate().rev() {

@@ -1,7 +1,7 @@
-//! The code of all the variants of a program, for one target.
+//! Generates the code of all the variants of a program, for one target.
 //!
-//! What several variants have in common is written once, as a private constant: a stage's code, a
-//! name, or the tables of the reflection. A variant is then one short call that lists those.
+//! Anything that several variants have in common is written once, as a private constant: a stage's code, a name, or the
+//! reflection's tables. Each variant is then one short call that lists those constants.
 
 use std::fmt::Write;
 
@@ -14,11 +14,11 @@ use super::code;
 use super::reflection::Expression;
 use super::variant::Variant;
 
-/// The distinct values of one kind, each of which is a constant named by its position.
+/// The distinct values of one kind. Each becomes a constant that is named after its position.
 struct Shared<T>(Vec<T>);
 
 impl<T> Shared<T> {
-    /// The position of the value that `is_it`, or of `value` if that is added.
+    /// Returns the position of the known value that `is_it` matches with `value`. Adds `value` if there is no match.
     fn position(&mut self, value: T, is_it: impl Fn(&T, &T) -> bool) -> usize {
         self.0.iter().position(|known| is_it(known, &value)).unwrap_or_else(|| {
             self.0.push(value);
@@ -27,7 +27,7 @@ impl<T> Shared<T> {
     }
 }
 
-/// Whether two variants can have the same tables. They mostly do, apart from the fields compared here.
+/// Whether two variants can share their reflection tables. Only the fields that are compared here can differ.
 fn have_one_table(one: &ProgramParts, other: &ProgramParts) -> bool {
     let is_paired_alike =
         || one.resources.iter().zip(other.resources.iter()).all(|(a, b)| a.sampler == b.sampler);
@@ -50,7 +50,7 @@ pub fn items(
 ) -> TokenStream {
     let (mut tables, mut shaders) = (Shared(Vec::new()), Shared(Vec::new()));
     let (mut settings, mut names) = (Shared(Vec::new()), Shared(Vec::new()));
-    // Tokens are made far faster by reading a text than one by one.
+    // Parsing one string into tokens is much faster than building the tokens one by one.
     let mut calls = Vec::with_capacity(variants.len());
     for program in variants {
         let parts = parts_of(program);

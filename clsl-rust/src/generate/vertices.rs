@@ -1,4 +1,4 @@
-//! Gives programs that share a vertex shader one `Vertex`, and one `Instance`.
+//! Lets programs that share a vertex shader share their `Vertex` and `Instance` structs.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -9,14 +9,14 @@ pub struct Vertices(Vec<Declared>);
 
 struct Declared {
     shader: String,
-    /// The path of the program's module, from the top.
+    /// The path of the program's module from the top module.
     module: TokenStream,
     items: TokenStream,
 }
 
 impl Vertices {
-    /// `items` are the vertex structs of the program at `module`, whose vertex shader is `shader`.
-    /// Gives those, or else names for the same structs of an earlier program.
+    /// Returns `items`, or re-exports of an earlier program's structs if those are identical. `items` are the vertex
+    /// structs of the program at `module`, and `shader` is that program's vertex shader.
     pub fn share(
         &mut self,
         shader: Option<&str>,
@@ -24,7 +24,7 @@ impl Vertices {
         items: TokenStream,
     ) -> TokenStream {
         let Some(shader) = shader.filter(|_| !items.is_empty()) else { return items };
-        // The options that a program varies may give it more inputs than another has.
+        // A program's variants may give it more inputs than another program with the same shader has.
         let is_alike = |earlier: &&Declared| {
             earlier.shader == shader && earlier.items.to_string() == items.to_string()
         };

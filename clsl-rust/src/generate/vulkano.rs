@@ -6,7 +6,7 @@ use quote::quote;
 
 use super::resources::{Member, group_modules};
 
-/// The module `vulkano_0_35` of a program, which `clsl` drops unless it has that feature.
+/// Generates a program's module `vulkano_0_35`. `clsl` drops the module unless its feature for vulkano is on.
 pub fn program_module(
     root: &TokenStream,
     groups: &[(Group<'_>, Vec<Member>)],
@@ -101,11 +101,11 @@ fn resources(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {
     }
 }
 
-/// The type of what is bound, or of each element of an array.
+/// The type of the bound resource, or of each element if the member is an array.
 fn element_type(api: &TokenStream, member: &Member) -> TokenStream {
     let shared = |path| quote!(#api::__private::Arc<#api::vulkano::#path>);
     match member.binding.kind() {
-        // The offsets move a range within a larger buffer.
+        // A dynamic offset moves a range within a larger buffer, so the field must give that range.
         _ if member.binding.is_dynamic() => {
             quote!(#api::vulkano::descriptor_set::DescriptorBufferInfo)
         }

@@ -7,12 +7,12 @@ use quote::quote;
 
 use super::resources::{Member, group_modules};
 
-/// The name by which the module of one version of wgpu, such as `wgpu_31`, has that version's helpers.
+/// The alias that the module for one version of wgpu, such as `wgpu_31`, uses for that version's helpers.
 fn helpers() -> TokenStream {
     quote!(__clsl_wgpu)
 }
 
-/// The modules of a program for WebGPU. `clsl` makes one for each version of wgpu whose feature is on.
+/// Generates a program's wgpu modules. `clsl` emits one for each version of wgpu whose feature is on.
 pub fn program_module(
     root: &TokenStream,
     program: &Program,
@@ -44,7 +44,8 @@ pub fn program_module(
     quote!(#modules #refusal)
 }
 
-/// The modules of a `define-group`, one for each version of wgpu. `layout` is a program with that group alone.
+/// Generates the modules for a `define-group`, one for each version of wgpu. `layout` is a program that contains only
+/// that group.
 pub fn group_module(
     root: &TokenStream,
     layout: &Program,
@@ -138,7 +139,7 @@ fn resources(
     }
 }
 
-/// The method `bind_group` of the `Resources` of a program.
+/// Generates the `bind_group` method of a program's `Resources`.
 fn bind_with_layout(api: &TokenStream, members: &[Member]) -> TokenStream {
     let wgpu = quote!(#api::wgpu);
     let optional = members.iter().filter(|member| member.is_optional).map(
@@ -173,7 +174,7 @@ fn bind_with_layout(api: &TokenStream, members: &[Member]) -> TokenStream {
     }
 }
 
-/// A field's type, and the `BindingResource` of its `value` and then of its sampler.
+/// Returns a field's type, and the `BindingResource` expressions for `value` and, if it has one, for its sampler.
 fn field(
     api: &TokenStream,
     member: &Member,

@@ -1,4 +1,4 @@
-//! Glues Rust's tokens back into text for the one reader, and maps that text's bytes to them.
+//! Joins Rust tokens back into text for the compiler's reader, and maps the bytes of that text to the tokens.
 
 use std::ops::Range;
 use std::{iter, vec};
@@ -11,35 +11,35 @@ use super::{is_punct, string_value, visible};
 const SEMICOLON: &str = "`;` starts no comment here, since Rust reads the rest of the line\n\
                          help: write `//`, or put the code in a string literal or a file";
 
-/// Tells where tokens are, which alone tells `a-b` from `a - b`.
+/// Finds the positions of tokens. Only positions can tell `a-b` from `a - b`.
 pub trait Ruler {
     /// The start and the end of a token.
     fn measure(&self, span: Span) -> [Position; 2];
 
-    /// Whether the lines of those positions are the file's.
+    /// Whether the positions have the real line numbers of the file.
     fn has_lines(&self) -> bool {
         true
     }
 
-    /// From a ruler that cannot measure: a guess, for each token of a list, of whether it touches the one before.
+    /// If the ruler cannot measure, guesses whether each token of a list touches the one before it.
     fn guess(&self, _list: &[TokenTree]) -> Option<Vec<bool>> {
         None
     }
 }
 
-/// What [`glue`] makes.
+/// The result of [`glue`].
 pub struct Glued {
-    /// The code, where each token keeps its line and column if it can.
+    /// The code, with each token at its original line and column where possible.
     pub text: String,
-    /// Each token's bytes in the text and its span, in order.
+    /// The byte range in `text` and the span of each token, in order.
     pub map: Vec<(Range<usize>, Span)>,
-    /// Each token that is refused, with the message.
+    /// The span of each token that is not allowed, with the error message.
     pub errors: Vec<(Span, String)>,
-    /// Whether the words of a `;` comment are left in the text, since nothing told where the line ends.
+    /// Whether the words of a `;` comment remain in the text, because the end of its line was unknown.
     pub has_prose: bool,
 }
 
-/// Makes text of `tokens`, with a blank wherever two do not touch.
+/// Joins `tokens` into text, with white space between any two that do not touch.
 pub fn glue(tokens: &[TokenTree], ruler: &dyn Ruler) -> Glued {
     let mut glue = Glue {
         ruler,
@@ -59,7 +59,7 @@ struct Glue<'a> {
     page: Page,
     map: Vec<(Range<usize>, Span)>,
     previous: Option<Previous>,
-    /// The line of the last `;`, the rest of which was meant as a comment.
+    /// The line of the last `;`. The user meant the rest of that line as a comment.
     commented_line: Option<usize>,
     errors: Vec<(Span, String)>,
 }
@@ -67,12 +67,13 @@ struct Glue<'a> {
 #[derive(Clone, Copy)]
 struct Previous {
     ends: [Position; 2],
-    /// The pieces of a lifetime, or of an operator such as `<=`, may all have the whole one's span.
+    /// Whether the token is joined to the next. The pieces of a lifetime, or of an operator such as `<=`, may all share
+    /// one span.
     joint: bool,
 }
 
 impl Glue<'_> {
-    /// Works from a list, since groups nest as deep as the input likes.
+    /// Writes the tokens. This uses an explicit stack, since groups can nest to any depth.
     fn tokens(&mut self, tokens: Vec<TokenTree>) {
         let mut open = vec![(self.list(tokens), None)];
         while let Some((tokens, closer)) = open.last_mut() {
@@ -99,7 +100,8 @@ impl Glue<'_> {
         }
     }
 
-    /// A list's tokens, less its doc comments, each with whether it is guessed to touch the last.
+    /// Returns a list's tokens without its doc comments. Each token comes with the guess, if there is one, of whether
+    /// it touches the token before it.
     fn list(
         &self,
         tokens: impl IntoIterator<Item = TokenTree>,
@@ -116,7 +118,7 @@ impl Glue<'_> {
         code.into_iter().zip(guesses).collect::<Vec<_>>().into_iter()
     }
 
-    /// Refuses a `;`, and passes over what follows it on its line, so that the rest is checked.
+    /// Reports an error for a `;`, and skips the rest of its line so that the remaining code is still checked.
     fn is_comment(&mut self, token: &TokenTree) -> bool {
         let is_semicolon = is_punct(token, ';');
         if !is_semicolon && self.commented_line.is_none() {
@@ -153,7 +155,7 @@ impl Glue<'_> {
     }
 }
 
-/// How many tokens a `///` or `//!` comment at the start has become.
+/// If `tokens` starts with a `///` or `//!` comment, returns the number of tokens that represent it.
 fn doc_comment(tokens: &[TokenTree]) -> Option<usize> {
     let (hash, rest) = tokens.split_first()?;
     let length = if is_punct(rest.first()?, '!') { 3 } else { 2 };

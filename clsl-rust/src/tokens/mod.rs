@@ -1,4 +1,4 @@
-//! Makes Lisp text of code that is written among Rust's tokens.
+//! Converts shader code that is written as Rust tokens into Lisp text.
 
 mod glue;
 mod page;
@@ -13,7 +13,7 @@ pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
-/// The tokens, out of the invisible groups that `macro_rules!` puts around its arguments.
+/// Unwraps the invisible groups that `macro_rules!` puts around its arguments.
 pub fn visible(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
     let mut all = Vec::new();
     for token in tokens {
@@ -30,7 +30,7 @@ pub fn visible(tokens: impl IntoIterator<Item = TokenTree>) -> Vec<TokenTree> {
 /// The value of a string literal, raw or not, unless it has a suffix.
 pub fn string_value(token: &TokenTree) -> Option<String> {
     let TokenTree::Literal(literal) = token else { return None };
-    // Most literals are numbers, which syn would take the time to parse.
+    // Most literals are numbers, and parsing those with syn would waste time.
     if !literal.to_string().starts_with(['"', 'r']) {
         return None;
     }
@@ -40,15 +40,15 @@ pub fn string_value(token: &TokenTree) -> Option<String> {
     }
 }
 
-/// The code in a string literal that starts at `start`, after the blanks that give each form its line
-/// and column in the Rust file. It is `None` for any other token.
+/// Returns the code in a string literal that starts at `start`. White space is added in front, so that each form has
+/// the same line and column as in the Rust file. Returns `None` for any other token.
 pub fn string_code(literal: &TokenTree, start: Position) -> Option<String> {
     let code = string_value(literal)?;
     let quote = literal.to_string().find('"').unwrap_or(0);
     Some("\n".repeat(start.line.saturating_sub(1)) + &" ".repeat(start.column + quote) + &code)
 }
 
-/// Splits the inner attribute, `#![..]`, that opens `tokens` from the tokens after it.
+/// Splits the inner attribute `#![..]` at the start of `tokens` from the tokens after it.
 pub fn split_attribute(tokens: &[TokenTree]) -> Option<(&proc_macro2::Group, &[TokenTree])> {
     let [hash, bang, TokenTree::Group(body), rest @ ..] = tokens else { return None };
     let is_attribute =

@@ -1,4 +1,4 @@
-//! Text that is written a token at a time, and how Rust's literals are spelled in it.
+//! Builds text one token at a time, and converts Rust's literals to Lisp's syntax.
 
 /// A place in a Rust file. Both numbers start at 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub struct Position {
     pub column: usize,
 }
 
-/// Text that is written a token at a time, each at its own place where it can be.
+/// Text that is built one token at a time, with each token at its original position where possible.
 pub struct Page {
     pub text: String,
     /// Where `text` ends.
@@ -23,7 +23,8 @@ impl Default for Page {
 }
 
 impl Page {
-    /// Writes at least one blank, and as many as reach `place`, if that lies ahead.
+    /// Writes white space up to `place`, if that is ahead of the cursor. Always writes at least one space or line
+    /// break.
     pub fn move_to(&mut self, place: Position) {
         if place.line > self.cursor.line {
             self.write(&"\n".repeat(place.line - self.cursor.line));
@@ -46,12 +47,12 @@ impl Page {
         }
     }
 
-    /// If the literal `text`, just written, is such as `1.0f32`, which Lisp would read in silence as
-    /// 1.0e32: blanks its suffix out, and says what to write.
+    /// Checks the literal `text`, which has just been written, for a float suffix. Lisp would silently read `1.0f32` as
+    /// 1.0e32. If there is such a suffix, this replaces it with spaces and returns an error message.
     pub fn refuse_suffix(&mut self, text: &str) -> Option<String> {
         let number = text.strip_suffix("f32").or_else(|| text.strip_suffix("f64"));
         let number = number.filter(|number| number.parse::<f64>().is_ok())?;
-        // It may be the end of a name.
+        // The literal may be the end of a name.
         let before = self.text[..self.text.len() - text.len()].trim_end_matches(['-', '+']);
         if !before.ends_with([' ', '\n', '(']) {
             return None;
@@ -65,7 +66,7 @@ impl Page {
     }
 }
 
-/// A string as Lisp writes it, less the indentation that rustfmt gives its later lines.
+/// Quotes a string in Lisp's syntax, and removes the indentation that rustfmt gives to the lines after the first.
 pub fn lisp_string(value: &str) -> String {
     let indentation = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let later = value.split('\n').skip(1);
