@@ -1,4 +1,4 @@
-//! Turns Bevy's handles into what a generated `Resources` holds, and that into Bevy's bindings.
+//! Converts Bevy's handles to the fields of a generated `Resources`, and converts a `Resources` to Bevy's bindings.
 
 use bevy::ecs::system::lifetimeless::SRes;
 use bevy::prelude::*;
@@ -16,7 +16,7 @@ use clsl::wgpu_29::wgpu::{self, BindingResource, BindingType};
 use clsl::wgpu_29::{GroupResources, SampledTexture, StorageBuffer, UniformBuffer};
 use typed_arena::Arena;
 
-/// A value that has all that a program reads.
+/// A value that supplies everything that a program reads.
 pub trait Bind: Clone + Send + Sync + 'static {
     /// The `webgpu::PROGRAM` of the program.
     fn program() -> &'static Program;
@@ -28,12 +28,12 @@ pub trait Bind: Clone + Send + Sync + 'static {
 
 pub(crate) type GpuAssets = (SRes<RenderAssets<GpuImage>>, SRes<RenderAssets<GpuShaderBuffer>>);
 
-/// Gives the fields of a generated `Resources`.
+/// Provides the GPU objects for the fields of a generated `Resources`.
 pub struct Gpu<'a> {
     device: &'a RenderDevice,
     images: &'a RenderAssets<GpuImage>,
     buffers: &'a RenderAssets<GpuShaderBuffer>,
-    /// The buffers that have been made here, which the `Resources` borrows.
+    /// The buffers that `uniform` has created, which the `Resources` borrows.
     made: Arena<wgpu::Buffer>,
 }
 
@@ -57,13 +57,13 @@ impl<'a> Gpu<'a> {
         UniformBuffer::new(self.made.alloc(wgpu::Buffer::clone(&buffer)), 0)
     }
 
-    /// An image with its own sampler, for a `:sampler2d` and its kin.
+    /// An image together with its sampler, for a `:sampler2d` or a similar type.
     pub fn sampled(&self, image: &Handle<Image>) -> Option<SampledTexture<'a>> {
         let image = self.images.get(image)?;
         Some(SampledTexture { view: &image.texture_view, sampler: &image.sampler })
     }
 
-    /// An image alone, for a `:texture2d`, an `:image2d` and their kin.
+    /// An image without a sampler, for a `:texture2d`, an `:image2d` or a similar type.
     pub fn view(&self, image: &Handle<Image>) -> Option<&'a wgpu::TextureView> {
         Some(self.sampled(image)?.view)
     }
@@ -89,19 +89,21 @@ enum Bound {
     Sampler(wgpu::Sampler),
 }
 
-/// What is bound in each group. Make it of a generated `Resources`, with `into`, or use `default` for a program that has none.
+/// The resources that are bound in each group. Convert a generated `Resources` to this type with `into`, or use
+/// `default` for a program that has no `Resources`.
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
-    /// The group and the binding of each.
+    /// Each resource, with its group and its binding number.
     all: Vec<(u32, u32, Bound)>,
 }
 
 impl Bindings {
-    /// These, and the `Resources` of one more group.
+    /// Adds the `Resources` of another group.
     ///
     /// # Panics
     ///
-    /// If that has what Bevy cannot bind: an array of descriptors, an acceleration structure, or a buffer at an offset.
+    /// If `resources` contains something that Bevy cannot bind: an array of descriptors, an acceleration structure, or
+    /// a buffer at an offset.
     #[must_use]
     #[track_caller]
     pub fn and(mut self, resources: impl GroupResources) -> Self {
@@ -123,7 +125,7 @@ impl Bindings {
         self
     }
 
-    /// What `program` has at each entry of the layout of `group`.
+    /// The resource for each entry of `layout`, which is the layout of `group` in `program`.
     pub(crate) fn of_group(
         &self,
         program: &Program,

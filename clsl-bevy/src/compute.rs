@@ -18,9 +18,10 @@ use clsl::wgpu_29::LayoutEntries;
 
 use crate::{Bind, Gpu, shader};
 
-/// A resource whose program is dispatched once in each frame, for as long as the app has it.
+/// A Bevy resource whose program is dispatched once per frame, for as long as the resource is in the app.
 pub trait ClslCompute: Bind + Resource {
-    /// How many workgroups to start. The program's generated `workgroups` gives that for a number of invocations.
+    /// The number of workgroups to dispatch. The program's generated function `workgroups` computes this from a number
+    /// of invocations.
     fn workgroups(&self) -> [u32; 3];
 }
 
@@ -33,7 +34,7 @@ impl<C> Default for ClslComputePlugin<C> {
     }
 }
 
-/// The place of a pass among the others. As a resource, it is the place of the next one.
+/// A pass's position in the order of passes. As a resource, this is the position that the next pass will get.
 #[derive(SystemSet, Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 struct Turn(u32);
 
@@ -61,7 +62,7 @@ impl<C: ClslCompute> Plugin for ClslComputePlugin<C> {
     }
 }
 
-/// What the render world has of a pass.
+/// The render world's state for one pass.
 #[derive(Resource)]
 struct Pass<C: ClslCompute> {
     pipeline: CachedComputePipelineId,

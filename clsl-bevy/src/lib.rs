@@ -65,6 +65,6 @@ pub use material::{Clsl, ClslMaterial, ClslMaterialPlugin};
 
 clsl::export_clsl!(#![target(webgpu)] scene);
 
-// The shaders index Bevy's arrays of these, so a release of Bevy that changes one must not build.
+// The shaders index Bevy's arrays of these types, so the build must fail if a release of Bevy changes their size.
 const _: () = assert!(size_of::<scene::Placement>() as u64 == MeshUniform::SHADER_SIZE.get());
 const _: () = assert!(size_of::<scene::Sun>() as u64 == GpuDirectionalLight::SHADER_SIZE.get());

@@ -19,7 +19,7 @@ use crate::bind::GpuAssets;
 use crate::shader::{self, MATERIAL_GROUP};
 use crate::{Bind, Gpu};
 
-/// The attribute of a mesh that a vertex input reads, by the input's name.
+/// The mesh attribute that each vertex input reads, by the input's name.
 const ATTRIBUTES: [(&str, MeshVertexAttribute); 6] = [
     ("position", Mesh::ATTRIBUTE_POSITION),
     ("normal", Mesh::ATTRIBUTE_NORMAL),
@@ -32,33 +32,35 @@ const ATTRIBUTES: [(&str, MeshVertexAttribute); 6] = [
 /// The groups that a material may have: its own, and those of `scene.clsl`.
 const GROUPS: [&str; 3] = ["material", "scene-view", "scene-meshes"];
 
-/// A value that draws meshes with its program. Its uniforms are those of the default group, `:material`.
+/// A material that draws meshes with a clsl program. Its uniforms are those of the default group, `:material`.
 ///
-/// Bevy's own shader stands in for a stage that the program lacks, and in the passes for shadows and depths.
+/// Bevy's own shaders are used for any stage that the program lacks, and in the shadow and depth passes.
 pub trait ClslMaterial: Bind + TypePath {
-    /// Whether meshes with it cast shadows.
+    /// Whether meshes with this material cast shadows.
     const SHADOWS: bool = true;
-    /// Whether meshes with it are drawn in a camera's prepass. Turn it off if the vertex shader moves the vertices.
+    /// Whether meshes with this material are drawn in a camera's prepass. Turn this off if the vertex shader moves the
+    /// vertices.
     const PREPASS: bool = true;
-    /// The attribute that each vertex input reads, by its name, beyond `position`, `normal`, `uv`, `uv-b`, `tangent` and `color`.
+    /// The mesh attributes for additional vertex inputs, by the input's name. The inputs `position`, `normal`, `uv`,
+    /// `uv-b`, `tangent` and `color` need no entry.
     const ATTRIBUTES: &[(&str, MeshVertexAttribute)] = &[];
 
-    /// How it blends with what is behind it.
+    /// How the material blends with what is behind it.
     fn alpha_mode(&self) -> AlphaMode {
         AlphaMode::Opaque
     }
 
-    /// Changes each of its pipelines, as to cull no face.
+    /// Adjusts each of the material's pipelines, for example to turn off face culling.
     fn specialize(_descriptor: &mut RenderPipelineDescriptor) {}
 }
 
-/// The asset of a material, which a mesh has as `MeshMaterial3d<Clsl<M>>`.
+/// The asset type for a material. Attach it to a mesh as `MeshMaterial3d<Clsl<M>>`.
 #[derive(Asset, TypePath, Clone, Debug, Default, Deref, DerefMut)]
 pub struct Clsl<M: ClslMaterial>(pub M);
 
 /// Draws the meshes that have a [`Clsl<M>`].
 ///
-/// Adding it panics, and says why, if the program does not fit Bevy's meshes.
+/// Adding the plugin panics, with an explanation, if the program cannot be used with Bevy's meshes.
 pub struct ClslMaterialPlugin<M>(PhantomData<M>);
 
 impl<M> Default for ClslMaterialPlugin<M> {

@@ -6,11 +6,11 @@ use bevy::prelude::*;
 use clsl::Program;
 use clsl_runtime::{ReloadError, Reloader};
 
-/// The embedded programs of all the plugins. One reloader watches them all, and so reports a mistake once.
+/// The embedded programs of all the plugins. A single reloader watches them all, so each error is reported only once.
 #[derive(Resource, Default)]
 struct Watched(Vec<&'static Program>);
 
-/// A resource must be `Sync`, and a reloader is not.
+/// The reloader. It is in a mutex because a resource must be `Sync`, and a reloader is not.
 #[derive(Resource)]
 struct Watching(Mutex<Reloader>);
 
@@ -26,7 +26,8 @@ fn start(mut commands: Commands, mut watched: ResMut<Watched>) {
     loop {
         match Reloader::all(&watched.0) {
             Ok(reloader) => return commands.insert_resource(Watching(Mutex::new(reloader))),
-            // A release build does not know where its sources are, and a program of a `macro_rules!` has none.
+            // A release build does not know where its sources are, and a program that a `macro_rules!` generates has no
+            // source file.
             Err(
                 ReloadError::NoSources { program, .. } | ReloadError::MadeByMacro { program, .. },
             ) if watched.0.iter().any(|one| one.name() == program) => {

@@ -10,17 +10,18 @@ use clsl::{Program, Stage};
 /// The set of clsl's default group, `:material`.
 pub const MATERIAL_GROUP: u32 = 1;
 
-/// The asset of an embedded program. Bevy asks a material for it with no world at hand, so it is known by the program's address.
+/// The handle of an embedded program's shader asset. Bevy asks a material for this handle without access to the world,
+/// so the handle is derived from the program's address.
 pub fn handle(program: &'static Program) -> Handle<Shader> {
     let address = std::ptr::from_ref(program).addr() as u64;
     Handle::Uuid(Uuid::from_u64_pair(u64::from_be_bytes(*b"clslbevy"), address), PhantomData)
 }
 
-/// Makes `code` the shader of `embedded`. Bevy then builds that one's pipelines again.
+/// Sets the shader asset of `embedded` to the WGSL of `code`. Bevy then rebuilds the pipelines that use the asset.
 pub fn set(shaders: &mut Assets<Shader>, embedded: &'static Program, code: &Program) -> Result {
     let mut text = clsl::wgpu_29::wgsl(code).into_owned();
     if !code.stages().contains(Stage::Compute) {
-        // Bevy has its own use for that set, and binds a material at another.
+        // Bevy uses clsl's material set for something else, and binds materials at another index.
         let [ours, bevys] = [MATERIAL_GROUP as usize, MATERIAL_BIND_GROUP_INDEX]
             .map(|set| format!("@group({set})"));
         text = text.replace(&ours, &bevys);
@@ -33,7 +34,7 @@ pub fn set(shaders: &mut Assets<Shader>, embedded: &'static Program, code: &Prog
 ///
 /// # Panics
 ///
-/// If the program has what no pipeline of Bevy's can be given.
+/// If the program has push constants or a dynamic buffer, which this crate cannot supply to a Bevy pipeline.
 pub fn add(app: &mut App, program: &'static Program) {
     let name = program.name();
     assert!(

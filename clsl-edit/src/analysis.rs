@@ -1,4 +1,4 @@
-//! Says what each symbol of some sources means.
+//! Resolves each symbol in a set of sources to what it refers to.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -11,7 +11,7 @@ use clsl_core::{DefinitionKind, Diagnostic, Location, Resolver};
 use crate::locals::{Local, Locals, Role};
 use crate::tree::{Id, Tree};
 
-/// Some bytes of a file.
+/// A byte range in a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub file: String,
@@ -24,7 +24,7 @@ impl From<&Location> for Place {
     }
 }
 
-/// What sort of thing a name is.
+/// The kind of thing that a name refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Variable,
@@ -41,20 +41,20 @@ pub enum Kind {
     Keyword,
 }
 
-/// Sources that see each other's definitions, with all that they import.
+/// The analysis of a set of sources that see each other's definitions, and of everything that they import.
 pub struct Analysis {
     pub(crate) survey: Survey,
     pub(crate) resolver: Option<Arc<dyn Resolver>>,
-    /// The names of the sources that it was given.
+    /// The names of the sources that the analysis was given, as opposed to their imports.
     pub(crate) given: Vec<String>,
     documents: Vec<OnceCell<Document>>,
-    /// The position among the survey's globals of the one that is defined at each place.
+    /// Maps the place of each global's definition to the global's index in the survey.
     defined: HashMap<Place, usize>,
 }
 
 pub(crate) struct Document {
     pub name: String,
-    /// Its position among the survey's sources.
+    /// The document's index among the survey's sources.
     pub source: usize,
     pub tree: Tree,
     pub locals: Locals,
@@ -74,7 +74,7 @@ impl Document {
 pub(crate) enum Meaning<'a> {
     Local(&'a Local),
     Global(&'a Global),
-    /// A form, a function, a constant or a type of the language.
+    /// A built-in form, function, constant or type.
     BuiltIn(Kind),
     Unknown,
 }
@@ -123,7 +123,7 @@ pub(crate) fn is_list_of_slots(tree: &Tree, list: Id) -> bool {
         .is_some_and(|(form, position)| position == 1 && tree.head(form) == "with-slots")
 }
 
-/// What sort of built-in `name` is, if it is one.
+/// The kind of the built-in `name`, or `None` if there is no such built-in.
 pub(crate) fn built_in_kind(name: &str) -> Option<Kind> {
     Some(match manual::sort(name)? {
         manual::Sort::Form => Kind::Form,
@@ -134,7 +134,7 @@ pub(crate) fn built_in_kind(name: &str) -> Option<Kind> {
 }
 
 impl Analysis {
-    /// Each source is a name and a text.
+    /// Analyses `sources`, each of which is a name and a text.
     pub fn new(sources: &[(&str, &str)], resolver: Option<Arc<dyn Resolver>>) -> Self {
         let survey = Survey::new(sources, resolver.clone());
         let named =
@@ -151,12 +151,12 @@ impl Analysis {
         }
     }
 
-    /// The errors of all its files, or the warnings if there is no error.
+    /// The errors in all the files, or the warnings if there are no errors.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.survey.diagnostics()
     }
 
-    /// The name and the text of each of its files, imports included.
+    /// The name and the text of each file, including imported files.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.survey.sources().filter(|(name, _)| !name.starts_with('<'))
     }
@@ -180,7 +180,7 @@ impl Analysis {
         Some(&self.survey.globals()[position])
     }
 
-    /// The slots of a struct, or of every struct.
+    /// The slots of the struct `owner`, or of every struct if `owner` is `None`.
     pub(crate) fn slots<'a>(
         &'a self,
         owner: Option<&'a Location>,
@@ -193,7 +193,7 @@ impl Analysis {
         all.filter(move |slot| owner.is_none_or(|owner| slot.owner == *owner))
     }
 
-    /// The slot of this name, if just one struct has one.
+    /// The slot with this name, if exactly one struct has such a slot.
     pub(crate) fn only_slot(&self, name: &str) -> Option<&Global> {
         let mut named =
             self.slots(None).filter(|slot| slot.location.form().eq_ignore_ascii_case(name));
@@ -220,7 +220,7 @@ impl Analysis {
             (Some((list, _)), _) if tree.head(list) == "define-program" => Usage::Shader,
             _ => Usage::Value,
         };
-        // A function's bare name is an argument of `reduce` and its kin.
+        // A function's bare name can be an argument, as it is to `reduce` and similar functions.
         let local = match usage {
             Usage::Call => locals.meaning(tree, node, true),
             Usage::Value => {
@@ -241,7 +241,8 @@ impl Analysis {
             .unwrap_or(Meaning::Unknown)
     }
 
-    /// The slot that a constructor's keyword or a `slot-value` names, or what a `defpackage` lists.
+    /// Resolves a symbol that is written as data: a slot that a constructor's keyword or a `slot-value` names, or a
+    /// name that a `defpackage` lists.
     fn named_by_data<'a>(&'a self, document: &Document, node: Id) -> Option<&'a Global> {
         let tree = &document.tree;
         let is_quoted = |parent: &Id| tree.prefix(*parent) == Some('\'');
@@ -268,15 +269,15 @@ impl Analysis {
         }
     }
 
-    /// The type that the compiler has found for a local variable. In a generic function it may have several.
+    /// The type that the compiler inferred for a local variable. In a generic function, this may list several types.
     pub(crate) fn type_of(&self, document: &Document, local: &Local) -> Option<String> {
-        // The compiler takes a `dotimes` to bind its variable at `(variable count)`.
+        // The compiler records the variable of a `dotimes` at the list `(variable count)`, not at the whole form.
         let bound_at = |node| {
             self.survey.types_bound(document.source, document.tree.range(node).start, &local.name)
         };
         let types = Some(bound_at(local.form)).filter(|types| !types.is_empty());
         let types = types.or_else(|| document.tree.nodes[local.node].parent.map(bound_at))?;
-        // A form's bindings lie side by side, and a `let*` may bind one name twice.
+        // A form's bindings are adjacent in the list, and a `let*` may bind the same name twice.
         let own = *document.locals.by_node.get(&local.node)?;
         let is_beside = |other: &&Local| other.form == local.form;
         let is_namesake = |other: &&Local| other.name == local.name;

@@ -14,7 +14,7 @@ use crate::tree::{Id, Tree};
 pub struct Completion {
     pub label: String,
     pub kind: Kind,
-    /// Its type or its usage, if that is quickly found.
+    /// The name's type or usage, if that is cheap to find.
     pub detail: Option<String>,
 }
 
@@ -22,11 +22,11 @@ pub struct Completion {
 #[derive(Clone, Debug)]
 pub struct Signature {
     pub label: String,
-    /// The bytes of each parameter in `label`.
+    /// The byte range of each parameter in `label`.
     pub parameters: Vec<Range<usize>>,
-    /// The position of the one that the cursor is at.
+    /// The index of the parameter that the cursor is at.
     pub active: Option<usize>,
-    /// In Markdown.
+    /// The documentation, in Markdown.
     pub documentation: String,
 }
 
@@ -57,7 +57,7 @@ fn keywords_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Analysis {
-    /// The word that is being typed at `offset`, and what may stand there, the likeliest first.
+    /// Returns the range of the word that is being typed at `offset`, and its completions, with the likeliest first.
     pub fn completions(
         &self,
         file: &str,
@@ -137,7 +137,7 @@ impl Analysis {
         Some((start..offset, found))
     }
 
-    /// The keywords that the list takes, and then the members of enums and the types.
+    /// Completes a keyword: first the keywords that the list accepts, and then enum members and types.
     fn keywords(&self, document: &Document, list: Option<Id>, start: usize) -> Vec<(String, Kind)> {
         let tree = &document.tree;
         let items = list.map_or(&[][..], |list| tree.items(list));
@@ -151,7 +151,7 @@ impl Analysis {
                     .map(|slot| (format!(":{}", slot.location.form()), Kind::Slot))
                     .collect();
             }
-            // After a parameter's type come the options of its definition.
+            // In a parameter, the keywords after the type are options that the enclosing definition accepts.
             _ if is_data && position > 1 => {
                 let definition =
                     tree.lists_at(start).last().map(|root| tree.head(root)).unwrap_or_default();
@@ -204,7 +204,7 @@ impl Analysis {
         let position = given.partition_point(|item| tree.range(*item).end < offset);
         let spelled: Vec<_> =
             signature.parameters.iter().map(|range| &signature.label[range.clone()]).collect();
-        // A keyword and its value go with the parameter of that name.
+        // A keyword argument and its value both select the parameter with that name.
         let mut keys = given
             .iter()
             .take(position + 1)
@@ -274,7 +274,8 @@ fn keys_of(signature: &Signature) -> String {
     names.map(|name| format!(":{} ", tree.word(name))).collect()
 }
 
-/// The parameters in a usage such as `(f a [:key b] c ...)`. A keyword goes with its value, and dots with what they repeat.
+/// Finds the parameters in a usage such as `(f a [:key b] c ...)`. A keyword and its value count as one parameter, and
+/// `...` is part of the parameter that it repeats.
 fn parameters(usage: &str) -> Vec<Range<usize>> {
     let (mut words, mut depth, mut start) = (Vec::new(), 0, 1);
     for (at, letter) in usage.char_indices().skip(1) {

@@ -1,4 +1,4 @@
-//! Indents a text. It changes nothing but spaces, and keeps every line break and every comment.
+//! Indents source text. Formatting changes only spaces, and keeps every line break and every comment.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::indent::{Item, List, Shape, before_body};
 use crate::rust::{Invocation, invocations, only_code};
 use crate::tree::Tree;
 
-/// For each macro that has `&body`, how many arguments come before that.
+/// For each macro that has `&body`, the number of arguments before the body.
 #[derive(Clone, Debug, Default)]
 pub struct Bodies(HashMap<String, usize>);
 
@@ -42,7 +42,8 @@ impl Bodies {
     }
 }
 
-/// `text`, indented. `imported` has the macros of the files that it imports, and `name` is for errors.
+/// Returns `text`, indented. `imported` holds the macros of the files that the text imports. `name` is the text's name
+/// in errors.
 ///
 /// # Errors
 ///
@@ -59,12 +60,12 @@ pub fn format(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<D
     Ok(formatted)
 }
 
-/// A character such as `#\` and a line break may end a text.
+/// The end of the last token. That token may end in a line break, as a character literal that starts with `#\` can.
 fn end_of_last_piece(text: &str) -> usize {
     pieces(text).last().map_or(0, |last| last.range.end)
 }
 
-/// As [`format()`], of the code of each `clsl!` in a Rust file. Code in a string literal stays as it is.
+/// Like [`format()`], for the code in each `clsl!` of a Rust file. Code in a string literal is left unchanged.
 pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<Diagnostic>> {
     let (mut formatted, mut done) = (String::new(), 0);
     for invocation in invocations(text) {
@@ -72,7 +73,7 @@ pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, 
         let line = |end: usize| text[..end].rsplit('\n').next().unwrap_or_default();
         let margin =
             line(start).chars().take_while(|letter| letter.is_whitespace()).fold(0, advance) + 4;
-        // The space before the closing bracket is Rust's.
+        // The white space before the closing bracket belongs to the Rust code, so it is kept.
         let body = text[code.clone()].trim_end();
         let place = (margin, line(code.start).chars().fold(0, advance));
         let new = indented(name, body, imported, place)
@@ -84,7 +85,8 @@ pub fn format_rust(name: &str, text: &str, imported: &Bodies) -> Result<String, 
     Ok(formatted + &text[done..])
 }
 
-/// The bytes of each line of `old` that differs in `new`, with its new text. Formatting adds no line, and drops only the last ones.
+/// Returns the byte range of each line of `old` that differs in `new`, with the line's new text. Lines are compared by
+/// number, since formatting never adds a line, and removes lines only at the end.
 pub fn changed_lines<'a>(old: &str, new: &'a str) -> Vec<(Range<usize>, &'a str)> {
     let (mut lines, mut start, mut edits) = (new.split_inclusive('\n'), 0, Vec::new());
     for line in old.split_inclusive('\n') {
@@ -123,7 +125,7 @@ impl Page {
     }
 }
 
-/// Top-level forms go at `margin`, and the text starts at `column` of its line.
+/// Indents `text`, with its top-level forms at `margin`. `column` is the column at which the text starts.
 fn indented(
     name: &str,
     text: &str,
@@ -138,9 +140,10 @@ fn indented(
     bodies.learn(text);
     let (pieces, mut page) = (pieces(text), Page { text: String::new(), column });
     let (mut open, mut done, mut previous) = (Vec::<List>::new(), 0, None);
-    // The column of a comment that follows code, which a comment of one `;` on the next line continues.
+    // The column of a comment that follows code. A comment with a single `;` on the next line is aligned with it.
     let mut side_comment = None;
-    // Whether an item has begun with a prefix, and if so whether that quotes it. `#+` and its test begin none.
+    // `prefixed` is `Some` after a prefix, and says whether the prefix is a quote. `test_depth` is the depth of a `#+`
+    // whose test is being read. Neither `#+` nor its test counts as an item of a list.
     let (mut prefixed, mut test_depth) = (None, None);
     page.push(if text.starts_with('\u{feff}') { "\u{feff}" } else { "" });
     for piece in &pieces {

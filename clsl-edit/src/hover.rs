@@ -9,11 +9,11 @@ use crate::analysis::{Analysis, Document, Kind, Meaning};
 use crate::locals::{Local, Role};
 use crate::tree::Id;
 
-/// A uniform's place is given for at most so many programs.
+/// The maximum number of programs for which a uniform's binding or offset is shown.
 const PROGRAMS_SHOWN: usize = 6;
 
 impl Analysis {
-    /// The symbol at `offset`, and what it is, in Markdown.
+    /// Returns the range of the symbol at `offset`, and its description in Markdown.
     pub fn hover(&self, file: &str, offset: usize) -> Option<(Range<usize>, String)> {
         let document = self.document(file)?;
         let (tree, node) = (&document.tree, document.tree.symbol_at(offset)?);
@@ -38,7 +38,7 @@ impl Analysis {
             Meaning::BuiltIn(_) => {
                 manual::describe(tree.word(node).trim_start_matches("clsl:")).ok()?
             }
-            // A macro may have bound it.
+            // A macro may have bound the name.
             Meaning::Unknown => {
                 let name = tree.word(node);
                 let mut types = tree.lists_at(offset).map(|list| {
@@ -82,7 +82,8 @@ impl Analysis {
         text
     }
 
-    /// Where the host puts the uniform `name`, in each program that has it, and that has `shader` if one is given.
+    /// Describes the binding or the offset of the uniform `name` in each program that has it. If `shader` is given,
+    /// only the programs with that shader are listed.
     fn placements(&self, name: &str, shader: Option<&str>) -> String {
         let is_named = |own: &str, name: &str| own.rsplit(':').next() == Some(name);
         let lines = self.survey.reflections().filter_map(|program| {
@@ -111,7 +112,7 @@ impl Analysis {
         self.survey.expansion(document.source, document.tree.range(call).start)
     }
 
-    /// The innermost call of a macro around `offset`, and what it expands to.
+    /// Returns the range of the innermost macro call around `offset`, and its expansion.
     pub fn expansion(&self, file: &str, offset: usize) -> Option<(Range<usize>, String)> {
         let document = self.document(file)?;
         let is_of_macro = |list: &Id| {

@@ -1,25 +1,25 @@
-//! Lisp's usual indentation: where a line starts, given the list that it is in.
+//! Lisp's usual indentation rules, which give a line's starting column from the list that contains the line.
 
-/// An item of a list, as far as indentation cares.
+/// What indentation needs to know about one item of a list.
 #[derive(Clone)]
 pub struct Item {
     pub column: usize,
     pub starts_line: bool,
-    /// The symbol or the number that it is, in lower case. Any other item has the empty word.
+    /// The item's text in lower case, if it is a symbol or a number. Otherwise this is empty.
     pub word: String,
 }
 
-/// What sort of list it is.
+/// The kind of a list, which decides how its items are indented.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
-    /// A call or a form, if it starts with a word.
+    /// A call or a special form, if the list starts with a word.
     Code,
     /// A vector, a quoted list, or a list of bindings: all its items line up.
     Data,
     Parameters,
-    /// A function of a `flet`.
+    /// One function definition in a `flet`.
     LocalFunction,
-    /// The first item of a `flet`.
+    /// The list of function definitions in a `flet`.
     LocalFunctions,
 }
 
@@ -27,16 +27,16 @@ pub struct List {
     /// The column of its `(`.
     pub column: usize,
     pub shape: Shape,
-    /// How many arguments come before its body, if it has one.
+    /// The number of arguments before the form's body, if it has a body.
     pub before_body: Option<usize>,
     pub items: Vec<Item>,
-    /// The position of its last item that is a marker such as `&uniform`.
+    /// The index of the last item that is a marker such as `&uniform`.
     marker: Option<usize>,
-    /// The positions of its last item that starts a line with a word, and of its last word.
+    /// The index of the last word that starts a line, and the index of the last word of all.
     last_words: [usize; 2],
 }
 
-/// How many arguments come before the body of one of the language's forms.
+/// The number of arguments before the body of the built-in form `head`.
 pub fn before_body(head: &str) -> Option<usize> {
     Some(match head {
         "progn" | "locally" => 0,
@@ -101,7 +101,7 @@ impl List {
         self.items.first().map_or("", |head| &head.word)
     }
 
-    /// The shape of a list that is the next item of this one.
+    /// The shape that this list's next item has, if that item is a list.
     pub fn shape_of_next(&self) -> Shape {
         match (self.shape, self.head(), self.items.len()) {
             (Shape::LocalFunctions, ..) => Shape::LocalFunction,
@@ -115,7 +115,7 @@ impl List {
         }
     }
 
-    /// The column of a line that starts with `word`, which is empty for anything but a symbol or a number.
+    /// The column for a line that starts with `word`. `word` is empty unless the line starts with a symbol or a number.
     pub fn indent(&self, word: &str) -> usize {
         let Some(head) = self.items.first() else { return self.column + 1 };
         let on_same_line = |position: usize| {
@@ -128,7 +128,8 @@ impl List {
             (Shape::Data | Shape::Parameters | Shape::LocalFunctions, _) => head.column,
             _ if head.word.is_empty() => head.column,
             (_, Some(count)) if self.items.len() <= count => self.column + 4,
-            // A body that starts on the form's own line goes on under its first form. A definition's options do not.
+            // If a body starts on the form's first line, its later lines align with its first form. This does not apply
+            // to a definition's options.
             (_, Some(count)) if !head.word.starts_with("def") => {
                 on_same_line(count + 1).unwrap_or(self.column + 2)
             }

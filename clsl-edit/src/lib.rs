@@ -1,8 +1,8 @@
-//! Formats sources, and answers an editor's questions about them, however broken they are.
+//! Formats sources, and answers an editor's queries about them, even if they have errors.
 //!
-//! It reads no file and knows no protocol. A place is a file's name and a byte offset. An [`Analysis`] is made
-//! afresh after each edit. The compiler tells it what is defined and what type each variable has, and it finds
-//! local names itself, in a tree of the text as it is written.
+//! This crate reads no files and knows no protocol. A position is a file's name and a byte offset. A new [`Analysis`]
+//! is made after each edit. It asks the compiler what is defined and what type each variable has. It resolves local
+//! names itself, using a syntax tree of the text as written.
 #![allow(missing_docs, reason = "only clsl's own crates read it")]
 
 mod analysis;

@@ -1,6 +1,7 @@
-//! Finds the names that a text's forms bind, and where each is in scope.
+//! Finds the local names that a text's forms bind, and the scope of each.
 //!
-//! It goes by the shape of the forms alone, so it works on code that does not compile. It does not know what a user's macro binds.
+//! This uses only the shape of the forms, so it works on code that does not compile. It does not find the names that a
+//! user's macro binds.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -17,7 +18,7 @@ pub enum Role {
     /// A shader's input, or one of its shared variables or payloads.
     Input,
     Uniform,
-    /// A slot of a `with-slots`, under its own name.
+    /// A variable that `with-slots` binds under the slot's own name.
     Slot,
     Function,
 }
@@ -25,9 +26,9 @@ pub enum Role {
 pub struct Local {
     pub name: String,
     pub role: Role,
-    /// The symbol that binds it.
+    /// The symbol that binds the name.
     pub node: Id,
-    /// The form that binds it.
+    /// The form that binds the name.
     pub form: Id,
     pub scope: Range<usize>,
 }
@@ -35,13 +36,13 @@ pub struct Local {
 #[derive(Default)]
 pub struct Locals {
     pub all: Vec<Local>,
-    /// The positions in `all` of each name, by the starts of their scopes.
+    /// For each name, the indexes in `all` of its bindings, sorted by where their scopes start.
     by_name: HashMap<String, Vec<usize>>,
-    /// The position in `all` of what each symbol binds.
+    /// For each binding symbol, the index in `all` of the local that it binds.
     pub by_node: HashMap<Id, usize>,
-    /// The nodes that stand where a type belongs.
+    /// The nodes in positions where a type is expected.
     pub types: HashSet<Id>,
-    /// The lists that are no calls, whatever they start with.
+    /// The lists that are not calls, whatever their first item is.
     pub data: HashSet<Id>,
 }
 
@@ -72,7 +73,7 @@ impl Locals {
         found
     }
 
-    /// The position in [`Self::all`] of the function or the variable that the symbol `node` means.
+    /// The index in [`Self::all`] of the local function or variable that the symbol `node` refers to.
     pub fn meaning(&self, tree: &Tree, node: Id, is_function: bool) -> Option<usize> {
         let (named, start) = (self.by_name.get(&tree.word(node))?, tree.nodes[node].range.start);
         let root = tree.roots[tree.roots.partition_point(|root| *root <= node) - 1];
@@ -92,7 +93,8 @@ impl Finder<'_> {
         self.tree.nodes[node].range.end
     }
 
-    /// Binds `name` or the first of `(name ...)`, from `start` to the end of the form `within`.
+    /// Binds the name in `binding`, which is either `name` or `(name ...)`. Its scope runs from `start` to the end of
+    /// the form `within`.
     fn bind(&mut self, binding: Id, role: Role, start: usize, within: Id) {
         self.found.data.insert(binding);
         let node = self.tree.items(binding).first().copied().unwrap_or(binding);
@@ -108,7 +110,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Each of a list of bindings is in scope after itself if they are `sequential`, and else from `start`.
+    /// Binds each name in a list of bindings. If `sequential` is set, each scope starts after its own binding.
+    /// Otherwise all the scopes start at `start`.
     fn bind_each(&mut self, list: Id, role: Role, sequential: bool, start: usize) {
         self.found.data.insert(list);
         for &binding in self.tree.items(list) {
@@ -121,11 +124,11 @@ impl Finder<'_> {
         }
     }
 
-    /// A lambda list of shader code, whose parameters have types.
+    /// Binds the parameters in a lambda list of shader code, where parameters have types.
     fn parameters(&mut self, list: Id, mut role: Role, within: Id) {
         self.found.data.insert(list);
         for &parameter in self.tree.items(list) {
-            // One with a default is written `((name type) default)`.
+            // A parameter with a default is written `((name type) default)`.
             let first = self.tree.items(parameter).first().copied();
             let typed = first.filter(|first| self.tree.is_list(*first)).unwrap_or(parameter);
             match self.tree.word(parameter).as_str() {
@@ -138,7 +141,7 @@ impl Finder<'_> {
         }
     }
 
-    /// A lambda list of macro code, in which a required parameter may be a lambda list too.
+    /// Binds the parameters in a lambda list of macro code, where a required parameter may itself be a lambda list.
     fn pattern(&mut self, list: Id, within: Id) {
         let mut pending = vec![list];
         while let Some(list) = pending.pop() {
@@ -231,7 +234,7 @@ impl Finder<'_> {
                         "with" | "into" => Role::Variable,
                         _ => continue,
                     };
-                    // Several clauses may gather into one variable.
+                    // Several clauses may accumulate into the same variable.
                     let mut earlier =
                         self.found.all.iter().rev().take_while(|local| local.form == form);
                     if !earlier.any(|local| local.name == tree.word(pair[1])) {

@@ -1,4 +1,5 @@
-//! What an editor shows all over a file: its outline, the sort of each name, inferred types, and unused variables.
+//! The information that an editor shows for a whole file: its outline, the kind of each name, inferred types, and
+//! unused variables.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -15,7 +16,7 @@ use crate::tree::Id;
 pub struct Symbol {
     pub name: String,
     pub kind: Kind,
-    /// The word that starts its definition, or a slot's type.
+    /// The first word of the definition, or the type if this is a slot.
     pub detail: String,
     pub whole: Range<usize>,
     pub name_range: Range<usize>,
@@ -68,7 +69,7 @@ impl Analysis {
         })
     }
 
-    /// Each name in a file whose meaning is known, with its sort, and whether it is built in.
+    /// Returns the range and the kind of each name in a file that could be resolved, and whether the name is built in.
     pub fn tokens(&self, file: &str) -> Vec<(Range<usize>, Kind, bool)> {
         let Some(document) = self.document(file) else { return Vec::new() };
         let token = |node| {
@@ -82,7 +83,7 @@ impl Analysis {
         document.symbols().filter_map(token).collect()
     }
 
-    /// The end of the name of each variable in `range` whose type is inferred, with that type.
+    /// For each variable in `range` whose type is inferred, returns the offset of the end of its name, and the type.
     pub fn inferred_types(&self, file: &str, range: &Range<usize>) -> Vec<(usize, String)> {
         let Some(document) = self.document(file) else { return Vec::new() };
         let hint = |local: &Local| {

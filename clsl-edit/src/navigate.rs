@@ -12,19 +12,21 @@ use crate::analysis::{Analysis, Document, Meaning, Place};
 use crate::locals::Role;
 use crate::tree::Id;
 
-/// Something that has a name. Every analysis that has its file knows it by where it is defined.
+/// A named thing that can be looked up or renamed. The place of its definition identifies it in every analysis that
+/// includes its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
     pub definition: Place,
-    /// Whether only its own file can use it.
+    /// Whether the target can be used only in its own file.
     pub is_local: bool,
 }
 
 /// One use of a target's name.
 struct Mention {
-    /// The name's own bytes, which may be only a part of a symbol, as `light` is of `make-light`.
+    /// Where the name itself is. This may be only part of a symbol, such as `light` in `make-light`.
     place: Place,
-    /// Whether it binds a slot in a `with-slots`, where a new name must be paired with the old.
+    /// Whether this use binds a slot in a `with-slots`. Renaming must then write a pair of the new name and the old
+    /// one.
     binds_slot: bool,
 }
 
@@ -60,7 +62,7 @@ impl Analysis {
         Some(import.ok()?.name().into())
     }
 
-    /// The bytes of the symbol `node` that spell the name of `target`, if it does mention that.
+    /// If the symbol `node` mentions `target`, returns the byte range in the symbol that spells the target's name.
     fn mention(&self, document: &Document, node: Id, target: &Target) -> Option<Range<usize>> {
         let (range, length) = (document.tree.range(node), target.definition.range.len());
         let end = match self.meaning(document, node) {
@@ -109,7 +111,7 @@ impl Analysis {
         found
     }
 
-    /// Every place in these files that has the name of `target`, its definition included.
+    /// Every mention of `target` in these files, including its definition.
     pub fn references(&self, target: &Target) -> Vec<Place> {
         self.mentions(target).into_iter().map(|mention| mention.place).collect()
     }
@@ -118,7 +120,8 @@ impl Analysis {
     ///
     /// # Errors
     ///
-    /// Says why, if that is no name, or if the code would then have another error or another meaning.
+    /// If `name` is not a valid name, or if renaming would add an error or change the code's meaning. The error is a
+    /// message for the user.
     pub fn rename(&self, target: &Target, name: &str) -> Result<Vec<(Place, String)>, String> {
         let is_symbol = matches!(&pieces(name)[..], [only] if only.kind == PieceKind::Symbol && only.range.len() == name.len());
         let mentions = self.mentions(target);
@@ -137,7 +140,7 @@ impl Analysis {
         if old.contains('(') {
             return Err("a macro makes this name, so it is not written anywhere".into());
         }
-        // A slot may be renamed at its accessor, whose name starts with the struct's.
+        // The user may rename a slot at its accessor, and so type a new name that starts with the struct's name.
         let slot = self
             .defined_at(&target.definition)
             .filter(|one| (one.part, one.kind) == (Part::Slot, DefinitionKind::Struct));
@@ -161,7 +164,7 @@ impl Analysis {
             let first = after.diagnostics().iter().find(is_new).map_or("", |one| one.message());
             return Err(format!("with the name `{name}` the code would not compile: {first}"));
         }
-        // The definition has moved by what the edits before it have added.
+        // The edits before the definition have moved it, so find its new offset.
         let Place { file, range } = &target.definition;
         let earlier = edits
             .iter()
@@ -176,7 +179,7 @@ impl Analysis {
         }
     }
 
-    /// The analysis of these files after some edits, which are in the order of each file's text.
+    /// Analyses these files with `edits` applied. The edits in each file must be in text order.
     fn edited(&self, edits: &[(Place, String)]) -> Self {
         let mut texts: HashMap<String, String> =
             self.files().map(|(name, text)| (name.into(), text.into())).collect();
@@ -198,7 +201,7 @@ impl Analysis {
     }
 }
 
-/// Finds the files that another resolver finds, with other texts.
+/// A resolver that wraps another, and substitutes the edited text of each file.
 struct Edited {
     inner: Arc<dyn Resolver>,
     texts: HashMap<String, String>,

@@ -1,4 +1,4 @@
-//! Words the errors, the warnings and the hints of a file as an editor shows them, with their fixes.
+//! Converts a file's errors, warnings and hints, and their fixes, to the form in which an editor shows them.
 
 use std::ops::Range;
 
@@ -11,14 +11,14 @@ use crate::analysis::{Analysis, Place};
 pub struct Problem {
     pub range: Range<usize>,
     pub kind: DiagnosticKind,
-    /// The message, and then a line for its help and for each note that has no place to show.
+    /// The message, followed by a line for the help and for each note that has no location in a file.
     pub message: String,
-    /// The other notes, each with its place.
+    /// The notes that have a location in a file.
     pub related: Vec<(Place, String)>,
     pub fixes: Vec<Fix>,
 }
 
-/// A change that mends a problem.
+/// A change that fixes a problem.
 #[derive(Clone, Debug)]
 pub struct Fix {
     pub title: String,
@@ -27,7 +27,7 @@ pub struct Fix {
 }
 
 impl Problem {
-    /// Gives none unless the diagnostic is in `file`.
+    /// Converts a diagnostic, or returns `None` if it is not in `file`.
     fn in_file(diagnostic: &Diagnostic, file: &str) -> Option<Self> {
         let range = diagnostic.location().filter(|location| location.file() == file)?.range();
         let mut message = diagnostic.message().to_owned();

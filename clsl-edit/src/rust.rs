@@ -1,16 +1,17 @@
-//! Finds the invocations of clsl's macros in a Rust file, which need not compile, nor even balance.
+//! Finds the invocations of clsl's macros in a Rust file. The file need not compile, or even have balanced brackets.
 
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Invocation {
-    /// A `clsl!`, with the bytes of its code after its options.
+    /// A `clsl!`, with the byte range of the code that follows its options.
     Inline { code: Range<usize>, is_string: bool, start: usize },
     /// An `include_clsl!`, with its paths.
     Files(Vec<String>),
 }
 
-/// The end of the comment, the string or the character at `at`, if one starts there. A string has its contents too.
+/// If a comment, a string or a character literal starts at `at`, returns its end. For a string, also returns the range
+/// of its contents.
 fn literal(text: &str, at: usize) -> Option<(usize, Option<Range<usize>>)> {
     let rest = &text[at..];
     let after = |from: usize, closer: &str| {
@@ -62,7 +63,7 @@ fn step(text: &str, at: usize) -> usize {
     literal(text, at).map_or_else(other, |(end, _)| end)
 }
 
-/// The position of the first character from `at` on that is no space and in no comment.
+/// The position of the first character at or after `at` that is neither white space nor part of a comment.
 fn skip_space(text: &str, mut at: usize) -> usize {
     loop {
         at = text.len() - text[at..].trim_start().len();
@@ -73,7 +74,7 @@ fn skip_space(text: &str, mut at: usize) -> usize {
     }
 }
 
-/// What the bracket at `at` encloses. Only brackets of its kind are counted.
+/// The range that the bracket at `at` encloses. Only brackets of the same kind are counted.
 fn inside(text: &str, mut at: usize) -> Option<Range<usize>> {
     let (opener, closer) = [(b'{', b'}'), (b'(', b')'), (b'[', b']')]
         .into_iter()
@@ -113,7 +114,7 @@ pub fn invocations(text: &str) -> Vec<Invocation> {
             at = skip_space(body, after);
             at = skip_space(body, at + usize::from(body[at..].starts_with(',')));
         }
-        // The code of a `macro_rules!`, or of a string with escapes, is not what is written.
+        // Skip code that contains `macro_rules!` variables or string escapes, since the macro receives different text.
         let mut tokens =
             std::iter::successors(Some(first), |at| (*at < end).then(|| step(body, *at)));
         let has_escapes = strings.iter().any(|one| {
@@ -138,7 +139,8 @@ pub fn invocations(text: &str) -> Vec<Invocation> {
     found
 }
 
-/// The text up to the end of `code`, with spaces for all before it. So each form keeps its offset, its line and its column.
+/// Returns the text up to the end of `code`, with everything before `code` blanked out. Each form therefore keeps its
+/// offset, line and column.
 pub fn only_code(text: &str, code: &Range<usize>) -> String {
     let blank =
         |byte: &u8| if matches!(byte, b'\n' | b'\r' | b'\t') { char::from(*byte) } else { ' ' };

@@ -1,4 +1,4 @@
-//! The forms of a text as it is written, with the parentheses that the reader would add or drop.
+//! A syntax tree of a text as it is written. Unbalanced parentheses are repaired in the same way as in the reader.
 
 use std::ops::Range;
 
@@ -8,14 +8,14 @@ use clsl_core::__private::{PieceKind, mended_pieces};
 pub type Id = usize;
 
 pub struct Node {
-    /// `Open` for a list, and `Prefix` for a quote or its kin together with its form.
+    /// The kind of the node: `Open` for a list, and `Prefix` for a quote or a similar prefix together with its form.
     pub kind: PieceKind,
     pub range: Range<usize>,
     pub parent: Option<Id>,
     pub children: Vec<Id>,
-    /// How many backquotes are around it, less the commas.
+    /// The number of backquotes around the node, minus the number of commas.
     pub quoting: u32,
-    /// Whether it is a list whose `)` is not written.
+    /// Whether the node is a list whose `)` is missing.
     pub is_unclosed: bool,
 }
 
@@ -23,7 +23,7 @@ pub struct Tree {
     pub text: String,
     pub nodes: Vec<Node>,
     pub roots: Vec<Id>,
-    /// The comments and the strings, in which nothing is completed.
+    /// The ranges of the comments and strings, where no completions are offered.
     pub prose: Vec<Range<usize>>,
 }
 
@@ -41,7 +41,7 @@ impl Tree {
                 continue;
             }
             if kind == PieceKind::Close {
-                // A list that is still being typed reaches up to whatever comes next.
+                // An unclosed list extends to the start of the next token.
                 let next = || {
                     pieces[at..]
                         .iter()
@@ -109,12 +109,12 @@ impl Tree {
         self.nodes[id].kind == PieceKind::Open
     }
 
-    /// The first character of a prefix.
+    /// The first character of the node, if it is a prefix.
     pub fn prefix(&self, id: Id) -> Option<char> {
         self.written(id).chars().next().filter(|_| self.nodes[id].kind == PieceKind::Prefix)
     }
 
-    /// The name of a symbol, in lower case. Any other node has the empty one.
+    /// The name of a symbol in lower case, or an empty string for any other node.
     pub fn word(&self, id: Id) -> String {
         if self.nodes[id].kind == PieceKind::Symbol {
             self.written(id).to_lowercase()
@@ -128,13 +128,13 @@ impl Tree {
         if self.is_list(id) { &self.nodes[id].children } else { &[] }
     }
 
-    /// The word that a list starts with, without the package of the built-ins.
+    /// The first word of a list, without any `clsl:` package prefix.
     pub fn head(&self, id: Id) -> String {
         let word = self.items(id).first().map(|first| self.word(*first)).unwrap_or_default();
         word.strip_prefix("clsl:").map(str::to_owned).unwrap_or(word)
     }
 
-    /// The list that a node is an item of, and its position there.
+    /// The list that contains a node, and the node's index in that list.
     pub fn place(&self, id: Id) -> Option<(Id, usize)> {
         let parent = self.nodes[id].parent?;
         Some((parent, self.items(parent).binary_search(&id).ok()?))

@@ -1,4 +1,4 @@
-//! Gives the editor the answers of `clsl-edit`, which are those of the language server.
+//! Answers the editor's queries with `clsl-edit`, which the language server also uses.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ impl<'a> Editing<'a> {
         Self { analysis, source, offsets: Offsets::new(source) }
     }
 
-    /// The problems of the source, and the sort of each name in it.
+    /// The problems in the source, and the kind of each name in it.
     pub fn check(&self) -> Value {
         let mut problems: Vec<_> =
             self.analysis.problems(FILE).iter().map(|one| self.problem(one)).collect();
@@ -72,7 +72,7 @@ impl<'a> Editing<'a> {
         Some(json!({ "from": from, "to": to, "options": options.collect::<Value>() }))
     }
 
-    /// The usage of the call around a place, in three parts. The second is the parameter that the place is at.
+    /// The usage of the call around the offset `at`, split into three parts. The middle part is the current parameter.
     pub fn signature(&self, at: usize) -> Option<Value> {
         let signature = self.analysis.signature(FILE, self.offsets.bytes(at))?;
         let active = signature.active.and_then(|position| signature.parameters.get(position));
@@ -81,7 +81,8 @@ impl<'a> Editing<'a> {
     }
 }
 
-/// The changes that format `source`. Each leaves out the end that its line keeps, so the cursor stays at its form.
+/// The changes that format `source`. Each change excludes the unchanged end of its line, so that the cursor stays with
+/// its form.
 pub fn format(source: &str) -> Result<Value> {
     let formatted = clsl_edit::format(FILE, source, &Bodies::default()).map_err(Error::new)?;
     let offsets = Offsets::new(source);
@@ -100,7 +101,7 @@ fn change(offsets: &Offsets, range: &Range<usize>, text: &str) -> Value {
     json!({ "from": from, "to": to, "insert": text })
 }
 
-/// What the page's style sheet calls a sort of name.
+/// The name that the page's style sheet uses for a kind of name.
 fn style(kind: Kind) -> &'static str {
     match kind {
         Kind::Variable | Kind::Parameter | Kind::Slot => "variable",

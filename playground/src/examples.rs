@@ -1,6 +1,7 @@
-//! Finds the menu's examples in the repository's files. `build.mjs` asks this while it builds the site.
+//! Finds the menu's examples in the repository's files. `build.mjs` calls this while it builds the site.
 //!
-//! A block of Lisp in a page is an example if it has a shader. Any other code is one if WebGPU can draw it.
+//! A Lisp block in a Markdown page is an example if it defines a shader. Any other code is an example only if WebGPU
+//! can draw it.
 
 use std::collections::BTreeMap;
 
@@ -14,17 +15,17 @@ use crate::session::load;
 
 #[derive(Serialize)]
 pub struct Example {
-    /// The heading above it in a page, or else the name of its shader.
+    /// The heading above the example in a Markdown page, or else the name of its shader.
     title: String,
     source: String,
-    /// The values that the Rust beside it gives its uniforms.
+    /// The values that the Rust in the same file gives to the example's uniforms.
     values: BTreeMap<String, Vec<f64>>,
 }
 
 /// Some shader code in a file.
 struct Code<'a> {
     text: &'a str,
-    /// The heading above it, if it is a block of Lisp in a page.
+    /// The heading above the code, if the code is a Lisp block in a Markdown page.
     heading: Option<&'a str>,
 }
 
@@ -60,7 +61,7 @@ fn in_page(page: &str) -> Vec<Code<'_>> {
     codes
 }
 
-/// `whole` is the text of the file that has the code.
+/// Makes an example from `code`, if it qualifies. `whole` is the text of the file that contains the code.
 fn example(code: &Code<'_>, path: &str, whole: &str) -> Option<Example> {
     let source = clsl_edit::format(path, code.text.trim(), &Bodies::default()).ok()?;
     let library = load(&source).ok().filter(|library| !library.programs().is_empty())?;
@@ -77,7 +78,7 @@ fn example(code: &Code<'_>, path: &str, whole: &str) -> Option<Example> {
     Some(Example { title, source, values: values.collect() })
 }
 
-/// The first `count` numbers that some Rust gives a field, as in `sun: [0.6, 0.5, 0.6]`.
+/// Finds the first value with `count` numbers that the Rust gives to a field, as in `sun: [0.6, 0.5, 0.6]`.
 fn host_value(rust: &str, field: &str, count: usize) -> Option<Vec<f64>> {
     rust.split(&format!(" {field}: ")).skip(1).find_map(|rest| {
         let list = match rest.strip_prefix('[') {

@@ -1,7 +1,7 @@
 //! The two functions that the WebAssembly module exports. `web/compiler/wasm.js` calls them.
 //!
-//! A message in either direction is some JSON and then some raw bytes, such as pixels. Since nothing else
-//! crosses, the module imports nothing, and its build needs no tool but cargo.
+//! A message in either direction is JSON followed by raw bytes, such as pixels. Nothing else passes between JavaScript
+//! and Rust, so the module has no imports, and cargo is the only tool needed to build it.
 #![allow(unsafe_code, reason = "an exported function must keep its name")]
 
 use std::cell::RefCell;
@@ -15,7 +15,7 @@ thread_local! {
     static MESSAGE: RefCell<Vec<u8>> = RefCell::default();
 }
 
-/// Makes room for a request of `length` bytes, and gives the address to write it at.
+/// Allocates space for a request of `length` bytes, and returns the address to write the request to.
 #[unsafe(no_mangle)]
 pub extern "C" fn clsl_reserve(length: usize) -> *mut u8 {
     MESSAGE.with_borrow_mut(|message| {

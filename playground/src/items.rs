@@ -1,4 +1,4 @@
-//! The Rust that `clsl!` writes for the source, from the macros' own generator.
+//! Generates the Rust that `clsl!` would produce for the source, using the macros' own generator.
 
 use clsl_runtime::{Library, Target};
 use clsl_rust::generate::{self, Clash, Compiled, Homes, Options, Request};
@@ -32,8 +32,8 @@ pub fn text(library: &Library) -> Result<String> {
         .fold(HEADING.to_owned(), |all, line| all + &tidy(line) + "\n"))
 }
 
-/// A line as a person would write it. The generator escapes its comments for Markdown, and the printer
-/// spaces out the angle brackets in a macro's arguments.
+/// Cleans up one line for display. The generator escapes its comments for Markdown, and the pretty-printer puts spaces
+/// around the angle brackets in a macro's arguments.
 fn tidy(line: &str) -> String {
     match line.split_once("///") {
         Some((margin, comment)) if margin.trim().is_empty() => {
@@ -44,7 +44,8 @@ fn tidy(line: &str) -> String {
     }
 }
 
-/// Leaves out the values that nobody would read: those of statics, and of constants that are references.
+/// Replaces the values that nobody would read with `..`. These are the values of statics, and of constants that are
+/// references.
 fn abridge(items: &mut [Item]) {
     let limits = || RangeLimits::HalfOpen(Default::default());
     let dots =

@@ -1,7 +1,7 @@
-//! The compiler's side of the playground. `docs/playground.md` describes the whole.
+//! The Rust side of the playground. `docs/playground.md` describes the whole playground.
 //!
-//! The page sends a request as JSON, and gets JSON back. Each request holds the source that it is about,
-//! so the page may stop a worker at any time and ask another.
+//! The page sends a request as JSON, and gets JSON back. Each request includes the source that it is about, so the page
+//! can stop a worker at any time and send the request to another.
 
 mod editing;
 mod examples;

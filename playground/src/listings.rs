@@ -28,10 +28,11 @@ impl Listing {
     }
 }
 
-/// The pieces of code that a program has, each after its title.
+/// The pieces of a program's code, each as a title and a text.
 type Sections = Vec<(String, String)>;
 
-/// Joins the sections of all programs. `comment` starts the line of a title, and each line of a target's refusal.
+/// Joins the sections of all the programs. `comment` is the prefix that comments out titles and a target's error
+/// messages.
 fn of_each_program(
     library: &Library,
     comment: &str,

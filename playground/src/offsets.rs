@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-/// The byte offset of each UTF-16 unit of a text, and of its end. Both units of a pair have their character's.
+/// The byte offset of each UTF-16 unit of a text, and of the text's end. Both units of a surrogate pair have the offset
+/// of their character.
 pub struct Offsets(Vec<usize>);
 
 impl Offsets {
@@ -12,7 +13,7 @@ impl Offsets {
         Self(units.chain([text.len()]).collect())
     }
 
-    /// An offset past the end is the end.
+    /// Converts a UTF-16 offset to a byte offset. An offset past the end is clamped to the end.
     pub fn bytes(&self, units: usize) -> usize {
         self.0[units.min(self.0.len() - 1)]
     }

@@ -1,4 +1,4 @@
-//! The requests that the page makes, and what is kept from one to the next.
+//! The requests that the page makes, and the state that is cached between them.
 
 use clsl_edit::Analysis;
 use clsl_runtime::Library;
@@ -10,7 +10,7 @@ use crate::listings::Listing;
 use crate::picture::{self, Frame, Scene};
 use crate::{FILE, Result, editing, examples, syntax};
 
-/// A place in a source, such as `at`, counts UTF-16 units, as JavaScript does.
+/// A request from the page. An offset in a source, such as `at`, counts UTF-16 units, as JavaScript does.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Request {
@@ -36,7 +36,7 @@ pub struct Answer {
     pub bytes: Vec<u8>,
 }
 
-/// What was last made, with the key that it was made for.
+/// A cache that holds only the latest value, with its key.
 struct Latest<K, V>(Option<(K, V)>);
 
 impl<K, V> Default for Latest<K, V> {
@@ -60,7 +60,7 @@ impl<K: PartialEq, V> Latest<K, V> {
 pub struct Session {
     analysis: Latest<String, Analysis>,
     library: Latest<String, Result<Library>>,
-    /// Its key is a source, and the name of a shader.
+    /// The latest scene, keyed by the source and the name of the shader.
     scene: Latest<(String, String), Scene>,
 }
 
@@ -72,7 +72,7 @@ pub fn load(source: &str) -> Result<Library> {
 }
 
 impl Session {
-    /// `attached` is the raw bytes that came with the request.
+    /// Answers a request. `attached` holds the raw bytes that came with it.
     pub fn answer(&mut self, request: Request, attached: &[u8]) -> Result<Answer> {
         let value = match request {
             Request::Pieces { source } => syntax::classify(&source),

@@ -1,4 +1,5 @@
-//! What the editor must know at once, and so asks on the page's own thread. Only the reader runs, and no macro.
+//! Answers the queries that the editor needs immediately, on the page's main thread. These run only the reader, and
+//! never a macro.
 
 use clsl_edit::Bodies;
 use clsl_runtime::__private::{PieceKind, pieces};
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use crate::FILE;
 use crate::offsets::Offsets;
 
-/// The nodes of the editor's syntax tree.
+/// The kinds of node in the editor's syntax tree.
 #[derive(Serialize)]
 enum Class {
     Open,
@@ -45,7 +46,7 @@ pub fn classify(source: &str) -> Value {
     classified.collect()
 }
 
-/// The column at which the formatter would start a line after `before`. It gives none if that cannot be read.
+/// The column at which the formatter would start a new line after `before`. Returns `None` if `before` cannot be read.
 pub fn indentation(before: &str) -> Option<usize> {
     let mut open = Vec::new();
     for piece in pieces(before) {
@@ -59,7 +60,8 @@ pub fn indentation(before: &str) -> Option<usize> {
     let finished = format!("{before}\nx{}", ")".repeat(open.len()));
     let formatted = clsl_edit::format(FILE, &finished, &Bodies::default()).ok()?;
     let margin = |line: &str| line.len() - line.trim_start().len();
-    // The line of the innermost list may not be where the formatter would put it, and the new line goes with it.
+    // The line that opens the innermost list may be indented differently from how the formatter would indent it. Shift
+    // the new line by the same amount.
     let line = before[..innermost].matches('\n').count();
     let (actual, ideal) = (before.lines().nth(line)?, formatted.lines().nth(line)?);
     (margin(formatted.lines().last()?) + margin(actual)).checked_sub(margin(ideal))

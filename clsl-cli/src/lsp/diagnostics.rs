@@ -15,12 +15,13 @@ const HINT: u8 = 4;
 const UNNECESSARY: u8 = 1;
 
 impl Workspace {
-    /// The parameters of the next `publishDiagnostics` that is due.
+    /// The parameters of the next `publishDiagnostics` notification that is waiting to be sent.
     pub fn next_report(&mut self) -> Option<Value> {
         let ((file, uri), mut all) = (self.unreported.pop()?, Vec::new());
         for analysis in if self.is_open(&file) { self.analyses_of(&file) } else { Vec::new() } {
             all.extend(analysis.problems(&file).iter().map(|one| self.diagnostic(&file, one)));
-            // What another file's errors break says nothing here, so the first of them is named.
+            // Code that depends on a broken definition gets no error of its own. So if a file that is not open has
+            // errors, show the first of them here.
             if let Some(first) =
                 analysis.diagnostics().iter().find(|one| !one.is_warning() && !self.is_shown(one))
             {
@@ -53,7 +54,7 @@ impl Workspace {
         })
     }
 
-    /// An error of a file that is not open, at the start of the code of `file`.
+    /// Makes a diagnostic at the start of the code in `file`, for an error in another file that is not open.
     fn elsewhere(&mut self, analysis: &Analysis, file: &str, error: &Diagnostic) -> Value {
         let code = analysis.files().find(|(name, _)| *name == file).map_or("", |(_, text)| text);
         let start = code.len() - code.trim_start().len();

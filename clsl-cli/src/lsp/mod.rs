@@ -56,7 +56,7 @@ pub fn serve() -> Result<(), Box<dyn Error>> {
             Message::Notification(notification) => take_note(&mut workspace, notification),
             Message::Response(_) => {}
         }
-        // While keystrokes are waiting, diagnostics would be out of date at once.
+        // Send diagnostics only when no messages are waiting, since a waiting edit would make them out of date.
         while connection.receiver.is_empty()
             && let Some(report) = workspace.next_report()
         {

@@ -1,4 +1,4 @@
-//! The protocol's ways to name a file and a place in it, and the parameters that the server reads.
+//! How the protocol identifies files and positions, and the message parameters that the server reads.
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::project::name_of;
 
-/// A line, and a count of UTF-16 units in it. Both are from 0.
+/// A line number, and an offset in that line in UTF-16 code units. Both start at 0.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Position {
     pub line: usize,
@@ -23,7 +23,7 @@ pub struct Span {
     pub end: Position,
 }
 
-/// The parameters of any message that the server knows. Each message has only some.
+/// The parameters of all the messages that the server handles. Each message uses only some of the fields.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Parameters {
@@ -47,7 +47,7 @@ pub struct Document {
 
 #[derive(Deserialize)]
 pub struct Change {
-    /// With none, `text` is the whole document.
+    /// The range to replace. If this is `None`, `text` replaces the whole document.
     pub range: Option<Span>,
     pub text: String,
 }
@@ -58,7 +58,7 @@ pub struct Context {
     pub include_declaration: bool,
 }
 
-/// The name of the file that a URI names. A buffer that is no file is called by its URI.
+/// Converts a URI to a file name. An editor buffer that is not a file uses its URI as its name.
 pub fn file_of(uri: &str) -> String {
     let Some(rest) = uri.strip_prefix("file://") else { return uri.into() };
     let path = percent_decode_str(rest).decode_utf8_lossy();
@@ -91,7 +91,8 @@ impl Lines {
         Self { starts: [0].into_iter().chain(ends.map(|at| at + 1)).collect(), text }
     }
 
-    /// A position past the end of its line, or of the text, is that end.
+    /// Converts a position to a byte offset. A position past the end of its line, or of the text, is clamped to that
+    /// end.
     pub fn offset(&self, Position { line, character }: Position) -> usize {
         let Some(&start) = self.starts.get(line) else { return self.text.len() };
         let mut units = 0;
@@ -131,7 +132,7 @@ pub const TOKEN_TYPES: [&str; 9] = [
 ];
 pub const TOKEN_MODIFIERS: [&str; 2] = ["readonly", "defaultLibrary"];
 
-/// What the protocol calls a sort of name.
+/// The protocol's numeric codes for one kind of name.
 pub struct Numbers {
     /// A position in [`TOKEN_TYPES`].
     pub token: usize,

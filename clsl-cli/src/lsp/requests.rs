@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 
 pub type Refusal = (ErrorCode, String);
 
-/// The cursor, in shader code.
+/// A cursor position in shader code.
 struct Cursor<'a> {
     analysis: Rc<Analysis>,
     file: &'a str,
@@ -22,7 +22,7 @@ struct Cursor<'a> {
 }
 
 impl Workspace {
-    /// The result of a request. It is `None` where there is nothing to tell.
+    /// Answers a request. Returns `None` if there is nothing to report.
     pub fn answer(&mut self, method: &str, given: &Parameters) -> Result<Option<Value>, Refusal> {
         let file = &file_of(&given.text_document.uri);
         let lines = self.lines(file);
@@ -149,7 +149,8 @@ impl Workspace {
         found.into()
     }
 
-    /// Each token is five numbers: its line and its start relative to the last token, its length, its type and its modifiers.
+    /// Lists a file's semantic tokens. Each is five numbers: its line and its start, both relative to the previous
+    /// token, and then its length, its type and its modifiers.
     fn tokens(&mut self, file: &str, lines: &Lines) -> Value {
         let (mut data, mut last) = (Vec::new(), Position::default());
         for (range, kind, is_built_in) in
@@ -186,7 +187,8 @@ impl Cursor<'_> {
     fn completion(&self) -> Option<Value> {
         let (range, found) = self.analysis.completions(self.file, self.offset)?;
         let (word, span) = (self.lines.text[range.clone()].to_lowercase(), self.lines.span(&range));
-        // An editor matches more loosely than this, but only names that have each letter typed so far.
+        // Send only the names that contain every letter typed so far. An editor's own fuzzy matching needs at least
+        // that.
         let may_match = |label: &str| word.chars().all(|letter| label.contains(letter));
         let items =
             found.iter().filter(|one| may_match(&one.label.to_lowercase())).enumerate().map(

@@ -1,4 +1,4 @@
-//! Knows which sources are loaded together, and keeps the analysis of each set until one of its files changes.
+//! Tracks which sources are loaded together, and caches the analysis of each such unit until one of its files changes.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -15,13 +15,15 @@ use crate::project::{Project, Unit, is_rust, name_of, package_of, sources_in};
 pub struct Workspace {
     pub project: Project,
     roots: Vec<PathBuf>,
-    /// What the editor calls each file that it has open.
+    /// The editor's URI for each open file, by the file's name.
     uris: BTreeMap<String, String>,
-    /// The units of the invocations under each folder that has been searched, and then one for each file that is in none.
+    /// For each folder that has been searched, a unit for each macro invocation in it, followed by a unit for each
+    /// shader file that no invocation lists.
     units: HashMap<PathBuf, Vec<Unit>>,
     analyses: HashMap<Unit, Rc<Analysis>>,
     lines: HashMap<String, Rc<Lines>>,
-    /// The name and the URI of each file whose diagnostics the editor has not been sent yet. The last is sent first.
+    /// The name and the URI of each file whose diagnostics have not yet been sent to the editor. The last is sent
+    /// first.
     pub unreported: Vec<(String, String)>,
 }
 
@@ -32,12 +34,12 @@ impl Workspace {
         Self { project: Project::default(), roots, uris, units, analyses, lines, unreported }
     }
 
-    /// Takes the editor's text of a file, or none when it closes the file.
+    /// Stores the editor's text for a file. `text` is `None` when the editor closes the file.
     pub fn set_text(&mut self, uri: &str, text: Option<Arc<str>>) {
         let file = file_of(uri);
         let included = |project: &Project| is_rust(&file).then(|| project.units_in(&file));
         let before = included(&self.project);
-        // A failed import may be of this very file.
+        // Also drop every analysis that has diagnostics, since it may have failed to import this file.
         self.analyses.retain(|_, one| {
             one.diagnostics().is_empty() && one.files().all(|(name, _)| name != file)
         });
@@ -110,7 +112,7 @@ impl Workspace {
         self.units_of(file).into_iter().map(|unit| self.analysis(unit)).collect()
     }
 
-    /// The analysis of the shader code at a place. Rust has none.
+    /// The analysis of the shader code at `offset`. Returns `None` if the offset is in Rust code.
     pub fn analysis_at(&mut self, file: &str, offset: usize) -> Option<Rc<Analysis>> {
         if !is_rust(file) {
             return self.analyses_of(file).pop();
@@ -155,7 +157,7 @@ impl Workspace {
         json!({ "uri": self.uri(&place.file), "range": self.lines(&place.file).span(&place.range) })
     }
 
-    /// The protocol's `WorkspaceEdit`.
+    /// Converts edits to the protocol's `WorkspaceEdit`.
     pub fn edit(&mut self, edits: impl IntoIterator<Item = (Place, String)>) -> Value {
         let mut changes = BTreeMap::<String, Vec<Value>>::new();
         for (Place { file, range }, text) in edits {

@@ -12,7 +12,7 @@ pub struct Control {
     #[serde(rename = "type")]
     ty: String,
     documentation: Option<String>,
-    /// Its numbers until the user sets them.
+    /// The control's initial numbers.
     pub start: Vec<f64>,
     #[serde(flatten)]
     widget: Widget,
@@ -21,7 +21,8 @@ pub struct Control {
 #[derive(Clone, Serialize)]
 #[serde(tag = "widget", rename_all = "camelCase")]
 enum Widget {
-    /// A slider for each number. Integers have the range of their type, and `:metadata` may give the sliders' ends.
+    /// A slider for each number. Integers are limited to the range of their type, and `:metadata` may set the sliders'
+    /// range.
     Sliders {
         integers: Option<[f64; 2]>,
         min: Option<f64>,
@@ -40,9 +41,9 @@ enum Widget {
 }
 
 impl Control {
-    /// Gives none for a type that holds no numbers, such as a pointer.
+    /// Returns `None` for a type that holds no numbers, such as a pointer.
     ///
-    /// It starts at a value that is likely to show something, which zero seldom does.
+    /// The control starts at a value that is likely to give a visible picture, which zero seldom does.
     pub fn new(
         name: &str,
         ty: Type<'_>,

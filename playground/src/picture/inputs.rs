@@ -1,4 +1,4 @@
-//! Finds in a program's reflection all that the page must give it, and packs its buffers.
+//! Finds, from a program's reflection, everything that the page must supply to the program, and packs its buffers.
 
 use std::slice;
 
@@ -10,13 +10,13 @@ use super::Frame;
 use super::control::Control;
 use crate::Result;
 
-/// The most bytes of a buffer, which is what WebGPU allows a uniform block.
+/// The maximum size of a buffer in bytes, which is WebGPU's limit for a uniform block.
 const LARGEST: u64 = 1 << 16;
 
 /// How many elements an array with no length is given.
 const OPEN_LENGTH: u32 = 4;
 
-/// A uniform whose value the page gives, so that it has no control.
+/// A uniform whose value the page supplies, and which therefore has no control.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Supplied {
     Time,
@@ -68,7 +68,7 @@ pub struct Buffer<'a> {
     fields: Vec<Field<'a>>,
 }
 
-/// What the declaration of a uniform says of all its fields.
+/// The parts of a uniform's declaration that apply to all its fields.
 #[derive(Default)]
 struct Declaration<'a> {
     /// The numbers of its `:value` that no field has taken yet.
@@ -111,7 +111,7 @@ impl<'a> Buffer<'a> {
         Ok(buffer)
     }
 
-    /// Adds the fields of a value, whose names are such as `lamps[1].color`.
+    /// Adds the fields of a value, with names such as `lamps[1].color`.
     fn add(
         &mut self,
         name: &str,
@@ -146,7 +146,7 @@ impl<'a> Buffer<'a> {
         })
     }
 
-    /// Push constants have none.
+    /// The buffer's binding, or `None` for push constants.
     pub fn binding(&self) -> Option<Binding> {
         match self.owner {
             Owner::Block(block) => block.binding(),
@@ -169,7 +169,7 @@ impl<'a> Buffer<'a> {
     }
 }
 
-/// How many numbers the reflection lists for each one of a type. It has two for an integer of 64 bits.
+/// How many numbers the reflection lists for each component of a type. A 64-bit integer takes two.
 fn numbers_for_each(ty: Type<'_>) -> usize {
     match ty.kind() {
         TypeKind::Scalar(Scalar::Int64 | Scalar::Uint64)
@@ -204,12 +204,12 @@ fn holds_a_picture(shape: TextureShape) -> bool {
 pub struct Inputs<'a> {
     pub buffers: Vec<Buffer<'a>>,
     pub textures: Vec<Resource<'a>>,
-    /// The samplers that are no part of a texture.
+    /// The separate samplers, which are not combined with a texture.
     pub samplers: Vec<Resource<'a>>,
 }
 
 impl<'a> Inputs<'a> {
-    /// Fails if the program needs something that the page cannot give.
+    /// Fails if the program needs something that the page cannot supply.
     pub fn of(program: &'a Program) -> Result<Self> {
         let buffers = program.blocks().map(Buffer::of_block).collect::<Result<_>>()?;
         let mut inputs = Self { buffers, ..Self::default() };

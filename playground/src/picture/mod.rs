@@ -1,4 +1,4 @@
-//! Draws a fragment shader alone over a picture, as `clsl render` does.
+//! Draws a fragment shader on its own over a whole picture, as `clsl render` does.
 
 mod control;
 mod inputs;
@@ -20,10 +20,10 @@ use inputs::{Inputs, Owner, Supplied};
 
 const FORMAT: ImageFormat = ImageFormat::Rgba8Unorm;
 
-/// The steps that the CPU may take for a square of four pixels.
+/// The maximum number of steps that the evaluator may take for a square of four pixels.
 const FUEL: u64 = 10_000_000;
 
-/// The most controls that are shown. The uniforms after those keep their first values.
+/// The maximum number of controls that are shown. Any further uniforms keep their initial values.
 const MOST_CONTROLS: usize = 256;
 
 /// What the uniforms hold for one picture.
@@ -55,7 +55,8 @@ pub fn controls(library: &Library, shader: &str) -> Result<Vec<Control>> {
     Ok(Inputs::of(&alone(library, shader, Target::Vulkan)?)?.controls().collect())
 }
 
-/// What the page shows around the picture of `wanted`, or else of the last shader that can be drawn.
+/// Describes what the page shows around the picture of the shader `wanted`. The default is the last shader that can be
+/// drawn.
 pub fn describe(library: &Library, wanted: Option<&str>) -> Value {
     let shaders = drawable(library);
     let chosen = shaders.iter().find(|name| Some(&***name) == wanted).or(shaders.last());
@@ -92,11 +93,11 @@ fn why_none(library: &Library) -> String {
     }
 }
 
-/// A shader that is being drawn. It is compiled for a device when that first draws it.
+/// A shader that is being drawn. It is compiled for each device when that device first draws it.
 pub struct Scene {
     shader: String,
     for_webgpu: Option<Program>,
-    /// The program, and how many channels it gives.
+    /// The program for the CPU, and the number of channels that it outputs.
     for_cpu: Option<(cpu::Program, usize)>,
 }
 
@@ -127,7 +128,7 @@ impl Scene {
         Ok(inputs.buffers.iter().flat_map(|buffer| buffer.bytes(frame)).collect())
     }
 
-    /// The opaque pixels of a picture that the CPU shades. `texels` are those of the frame's textures.
+    /// Shades a picture on the CPU, and returns its pixels with opaque alpha. `texels` holds the frame's textures.
     pub fn shade(&mut self, library: &Library, frame: &Frame, texels: &[u8]) -> Result<Vec<u8>> {
         let ready = match self.for_cpu.take() {
             Some(ready) => ready,

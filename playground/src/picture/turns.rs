@@ -1,21 +1,23 @@
-//! Limits the turns of the loops in the WGSL that the page draws. The tab of WGSL shows the code with no limit.
+//! Limits the loop iterations in the WGSL that the page draws with. The WGSL tab shows the code without the limit.
 //!
 //! Nothing can stop a GPU that is in an endless loop, and the whole browser waits for it. So each pixel counts its
-//! turns. One that has too many raises an alarm in a buffer, and every loop of every pixel then ends. The page
-//! reads the alarm, throws the picture away, and has the CPU draw it or say where it never ends.
+//! iterations. A pixel that reaches the limit raises an alarm in a buffer, and every loop of every pixel then ends. The
+//! page reads the alarm and discards the picture. The CPU then either draws the picture or reports the endless loop.
 
-/// The turns that all the loops of one pixel may take together.
+/// The maximum number of iterations that all the loops of one pixel may take in total.
 const MOST_TURNS: u32 = 100_000;
 
-/// A pixel looks at the alarm once in so many turns, since a read of it is slow.
+/// The number of iterations between a pixel's reads of the alarm. Reading the alarm is slow.
 const TURNS_BETWEEN_LOOKS: u32 = 64;
 
-/// Where a loop may end depends on the alarm, which WGSL does not take to be uniform.
+/// Turns off WGSL's uniformity check for derivatives. A loop's exit now depends on the alarm, which WGSL treats as
+/// non-uniform.
 const DIRECTIVE: &str = "diagnostic(off, derivative_uniformity);\n";
 
-/// `wgsl` with a limit on its loops. `alarm` is the binding of the alarm's buffer in group 0.
+/// Returns `wgsl` with a limit on its loops. `alarm` is the binding of the alarm's buffer in group 0.
 ///
-/// It relies on how the back end prints: `loop {` has a line of its own, and a function ends with `}` in column 0.
+/// This relies on the back end's formatting: `loop {` is on a line of its own, and a function ends with `}` in column
+/// 0.
 pub fn limit(wgsl: &str, alarm: u32) -> String {
     let is_loop = |line: &str| line.trim_start() == "loop {";
     if !wgsl.lines().any(is_loop) {
@@ -27,7 +29,7 @@ pub fn limit(wgsl: &str, alarm: u32) -> String {
         if let Some((_, ty)) = line.split_once(") -> ") {
             result = Some(ty.trim_end_matches([' ', '{']));
         } else if line == "}" {
-            // A loop that only `return` could leave now reaches the end of its function.
+            // A loop that only `return` could leave can now break, so the function needs a final `return`.
             if let Some(ty) = result.filter(|_| has_loop && !previous.starts_with("    return")) {
                 limited += &format!("    return {ty}();\n");
             }

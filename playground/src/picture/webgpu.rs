@@ -8,7 +8,7 @@ use super::inputs::Inputs;
 use super::turns;
 use crate::Result;
 
-/// What is bound. Each variant has the name of the member of `GPUBindGroupLayoutEntry` that describes it.
+/// A bound resource. Each variant is named after the member of `GPUBindGroupLayoutEntry` that describes it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 enum Bound<'a> {
@@ -32,7 +32,7 @@ enum BufferKind {
     ReadOnlyStorage,
 }
 
-/// Its entries list the buffers in the order of [`Inputs::buffers`].
+/// Describes the pipeline for `program`. The entries list the buffers in the order of [`Inputs::buffers`].
 pub fn pipeline(program: &Program) -> Result<Value> {
     let (inputs, mut entries) = (Inputs::of(program)?, Vec::new());
     let mut bind =
