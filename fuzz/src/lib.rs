@@ -1,15 +1,16 @@
-//! What the fuzzer tries with each input, and how it makes the next. `cargo xtask fuzz` runs it.
+//! The fuzz targets, and the mutators that generate their inputs. `cargo xtask fuzz` runs them.
 //!
-//! A target panics where an input breaks a promise of clsl's.
+//! A target panics if an input makes clsl break one of its guarantees.
 
 pub mod mutate;
 pub mod seeds;
 pub mod targets;
 mod validator;
 
-/// Makes a program of a function in [`targets`], whose inputs are changed by the two in [`mutate`].
+/// Defines a fuzzing executable from a function in [`targets`], and from a mutator and a crossover function in
+/// [`mutate`].
 ///
-/// Built without cargo-fuzz, the program tries the files that it is given.
+/// If it is built without cargo-fuzz, the executable runs the target on the files that it is given.
 #[macro_export]
 macro_rules! program {
     ($target:ident, $mutate:ident, $cross:ident) => {

@@ -1,6 +1,6 @@
-//! Changes inputs by whole forms or whole instructions, so that most get past the reader.
+//! Mutates inputs by whole forms or whole instructions, so that most of them can still be parsed.
 //!
-//! Each function gives `None` where it leaves the change to libFuzzer, which works on bytes.
+//! Each function returns `None` to leave the mutation to libFuzzer, which works on bytes.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use clsl_core::__private::manual;
 use fastrand::Rng;
 
-/// Numbers at the edges of types and of limits, and forms that are seldom where they are looked for.
+/// Numbers at the boundaries of types and limits, and forms that the compiler does not expect in most positions.
 const EDGES: &str = "0 1 -1 2 3 4 31 32 33 255 256 65536 2147483647 -2147483648 4294967295 \
     4294967296 170141183460469231731687303715884105727 1/2 0.0 -0.0 0.5 1e38 1d0 1d308 #c(1 2) t \
     nil () \"\" #\\a #(1 2) (values) (values 1 2) (return) (return 1) (loop) (discard) (barrier)";
@@ -22,7 +22,7 @@ pub fn fit(changed: Option<Vec<u8>>, room: &mut [u8]) -> Option<usize> {
     Some(changed.len())
 }
 
-/// The atoms and the lists of a text, each with its depth. Strings and comments get no special care.
+/// The range and the depth of each atom and list in a text. Strings and comments are not treated specially.
 pub(crate) fn forms(text: &[u8]) -> Vec<(Range<usize>, usize)> {
     let (mut found, mut open, mut atom) = (Vec::new(), Vec::new(), None);
     for (at, byte) in text.iter().chain(b" ").enumerate() {
@@ -40,7 +40,8 @@ pub(crate) fn forms(text: &[u8]) -> Vec<(Range<usize>, usize)> {
     found
 }
 
-/// Drops a form, or puts beside it or in its place another of the text, a built-in or an edge case.
+/// Removes a form, or inserts a new one beside it or in its place. The new form is another form of the text, a built-in
+/// or an edge case.
 pub fn mutate_forms(text: &[u8], seed: u32) -> Option<Vec<u8>> {
     let mut random = Rng::with_seed(seed.into());
     match random.u8(..10) {
@@ -64,7 +65,7 @@ pub fn cross_forms(text: &[u8], other: &[u8], seed: u32) -> Option<Vec<u8>> {
     let mut random = Rng::with_seed(seed.into());
     let (new, _) = random.choice(forms(other))?;
     let (new, places) = (&other[new], forms(text));
-    // A keyword most often fits where one was, and likewise a number or a list.
+    // A keyword is most likely to be valid in place of another keyword, and the same goes for numbers and lists.
     let class = |form: &[u8]| (form[0] == b':', form[0].is_ascii_digit(), form.ends_with(b")"));
     let mut tries = std::iter::repeat_with(|| random.choice(&places)).take(4).flatten();
     let alike = tries.find(|(place, _)| class(&text[place.clone()]) == class(new));
@@ -78,7 +79,7 @@ pub fn cross_forms(text: &[u8], other: &[u8], seed: u32) -> Option<Vec<u8>> {
     Some([&text[..place.start], &middle, &text[place.end..]].concat())
 }
 
-/// The bytes of each instruction of a little-endian module, as far as their lengths make sense.
+/// The byte range of each instruction in a little-endian module, up to the first one with an invalid length.
 fn instructions(module: &[u8]) -> Vec<Range<usize>> {
     let after = |earlier: &Range<usize>| {
         let length = module.get(earlier.end + 2..earlier.end + 4)?;

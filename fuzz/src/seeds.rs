@@ -1,4 +1,4 @@
-//! Makes each target's first inputs and its dictionary, from the tests, the examples and the manual.
+//! Builds each fuzz target's seed inputs and dictionary from the tests, the examples and the manual.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -30,7 +30,7 @@ fn uncommented(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// The parts of each text, between its separators.
+/// Splits each text at `separator`, and removes the comments from the parts.
 fn parts(texts: &[String], separator: &str) -> Vec<String> {
     let parts = texts.iter().flat_map(|text| text.split(separator));
     // The rest of a separator's line is a comment too.
@@ -116,8 +116,8 @@ fn write_target(folder: &Path, seeds: &[impl AsRef<[u8]>], dictionary: &str) -> 
     fs::write(folder.join("dictionary"), dictionary)
 }
 
-/// Gives each target a folder in `folder`, which holds `seeds`, `dictionary`, and `corpus` for what
-/// the fuzzer learns.
+/// Writes a subfolder of `folder` for each fuzz target. Each holds `seeds`, `dictionary`, and a `corpus` for the inputs
+/// that the fuzzer finds.
 pub fn write(folder: &Path) -> io::Result<()> {
     let sources = sources()?;
     let (bodies, (mut ir, spirv)) = (macro_bodies(&sources)?, modules(&sources));

@@ -14,12 +14,12 @@ pub fn hash(what: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Its complaint, if it has one.
+/// The validator's error message, or `None` if the module is valid.
 pub fn complaint(bytes: &[u8]) -> Option<String> {
     complaint_with(bytes, &[])
 }
 
-/// Its complaint for a device with these features.
+/// The validator's error message for a device with these features.
 fn complaint_with(bytes: &[u8], features: &[Feature]) -> Option<String> {
     let mut child = Command::new("spirv-val")
         .args(features.contains(&Feature::ScalarBlockLayout).then_some("--scalar-block-layout"))
@@ -29,7 +29,7 @@ fn complaint_with(bytes: &[u8], features: &[Feature]) -> Option<String> {
         .stderr(Stdio::piped())
         .spawn()
         .expect("`spirv-val` should be on the path: use `cargo xtask`");
-    // It reads to the end before it writes.
+    // The validator reads all its input before it writes anything, so this cannot deadlock.
     let written = child.stdin.take().map(|mut input| input.write_all(bytes));
     written.transpose().expect("`spirv-val` should read its input");
     let output = child.wait_with_output().expect("`spirv-val` should end");
@@ -40,7 +40,8 @@ pub fn bytes_of(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-/// Starting the validator costs more than many inputs do, so it sees each module once.
+/// Panics if the module is invalid. Each module is checked only once, since starting the validator takes longer than
+/// running many inputs.
 pub fn assert_valid(words: &[u32], features: &[Feature]) {
     thread_local!(static SEEN: RefCell<HashSet<u64>> = RefCell::default());
     if SEEN.with_borrow_mut(|seen| seen.insert(hash(words)))

@@ -9,21 +9,21 @@ use crate::{gpu, opengl, targets, wgpu};
 /// A graphics API, with its target and its driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
-    /// Under the validation layer.
+    /// Vulkan, under the validation layer.
     Vulkan,
-    /// A core context of version 4.5.
+    /// OpenGL, with a core context of version 4.5.
     OpenGl,
     /// wgpu, over Vulkan.
     WebGpu,
-    /// Under the validation layer, on an instance and a device made for Vulkan 1.1.
+    /// Vulkan under the validation layer, on an instance and a device that are created for Vulkan 1.1.
     Vulkan11,
 }
 
 impl Api {
-    /// Vulkan comes first.
+    /// Every API, with Vulkan first.
     pub const ALL: [Self; 4] = [Self::Vulkan, Self::OpenGl, Self::WebGpu, Self::Vulkan11];
 
-    /// The target whose code it takes.
+    /// The target whose code this API runs.
     pub fn target(self) -> Target {
         match self {
             Self::Vulkan | Self::Vulkan11 => Target::Vulkan,
@@ -32,38 +32,40 @@ impl Api {
         }
     }
 
-    /// The options that compile for it.
+    /// The options for compiling a program for this API.
     pub fn options(self) -> Options {
         let version =
             if self == Self::Vulkan11 { VulkanVersion::V1_1 } else { VulkanVersion::default() };
         Options::new(self.target()).vulkan(version)
     }
 
-    /// The validated program, or `None` if it has what the manual says that this target refuses.
+    /// Compiles and validates a program. Returns `None` if the program uses something that the manual says this target
+    /// refuses.
     #[track_caller]
     pub fn compile(self, library: &Library, name: &str) -> Option<Program> {
         self.compile_with(library, name, self.options())
     }
 
-    /// As [`Self::compile`], with options that start from [`Self::options`].
+    /// Like [`Self::compile`], with options that should be based on [`Self::options`].
     #[track_caller]
     pub fn compile_with(self, library: &Library, name: &str, options: Options) -> Option<Program> {
         targets::compile(library, name, options, self.target())
     }
 
-    /// As [`Self::compile`], from a source.
+    /// Like [`Self::compile`], but loads `source` first.
     #[track_caller]
     pub fn compile_source(self, source: &str, name: &str) -> Option<Program> {
         self.compile(&crate::compile::load(source), name)
     }
 
-    /// False for GLSL that needs an extension which the driver lacks; glslang has checked it anyway. llvmpipe
-    /// lacks subgroups, so `stages::subgroups` runs again on Mesa's driver that is built on Vulkan.
+    /// Whether the driver can run `program`. This is false for GLSL that needs an extension which the driver lacks,
+    /// though glslang has still checked that GLSL. llvmpipe lacks subgroups, so `stages::subgroups` runs again on Zink,
+    /// Mesa's OpenGL driver on top of Vulkan.
     pub fn can_run(self, program: &Program) -> bool {
         self != Self::OpenGl || opengl::has_extensions_of(program)
     }
 
-    /// Gives the resources as the program left them.
+    /// Dispatches a compute program, and returns the resources as the program left them.
     #[track_caller]
     pub fn dispatch(
         self,
@@ -79,13 +81,13 @@ impl Api {
         resources
     }
 
-    /// Gives a picture for each target, its top row first.
+    /// Draws with a program, and returns a picture for each render target, with the top row first.
     #[track_caller]
     pub fn draw(self, program: &Program, mut resources: Resources, draw: &Draw) -> Vec<Texture> {
         self.draw_into(program, &mut resources, draw)
     }
 
-    /// As [`Self::draw`], and leaves in `resources` what the program wrote.
+    /// Like [`Self::draw`], but also stores the program's writes in `resources`.
     #[track_caller]
     pub fn draw_into(
         self,
@@ -103,7 +105,8 @@ impl Api {
     }
 }
 
-/// What the program `main` leaves on each API but the newest Vulkan, of those that take it.
+/// Dispatches the program `main` on every API except the newest Vulkan, and returns the resulting resources. An API
+/// that refuses the program, or cannot run it, is left out.
 #[track_caller]
 pub fn dispatch_elsewhere(
     source: &str,

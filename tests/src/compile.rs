@@ -1,4 +1,4 @@
-//! Compiles a test's source, and has other projects' tools and ours read every module of it.
+//! Compiles a test's source, and checks every resulting module with other projects' tools and with clsl's own.
 
 use clsl::bytemuck::cast_slice;
 use clsl::{Feature, Program, Target, VulkanVersion};
@@ -7,7 +7,7 @@ use clsl_spirv::read::{Ids, Module, words_from_bytes};
 
 use crate::{handles, tools, validator, versions};
 
-/// What messages call a test's source.
+/// The name of a test's source in messages.
 const FILE: &str = "test.clsl";
 
 #[track_caller]
@@ -32,7 +32,7 @@ pub fn compile_named(source: &str, name: &str) -> Program {
     compile_with(source, name, Options::new(Target::Vulkan))
 }
 
-/// As [`compile_named`], with options.
+/// Like [`compile_named`], with options.
 #[track_caller]
 pub fn compile_with(source: &str, name: &str, options: Options) -> Program {
     finish(&mut load(source), name, options)
@@ -81,7 +81,7 @@ pub fn validate(program: &Program) {
             let (name, assembly) = (program.name(), tools::disassemble(words));
             panic!("{assembly}\nthe {stage} shader of `{name}` is invalid: {complaint}");
         }
-        // The validator takes a vendor's extension, which no feature of ours enables on a device.
+        // The validator accepts vendor extensions, but no clsl feature enables one on a device, so check for them here.
         let text = String::from_utf8_lossy(cast_slice(words));
         let is_known = |(at, _): (usize, &str)| {
             ["KHR_", "EXT_"].iter().any(|own| text[at + "SPV_".len()..].starts_with(own))
@@ -90,7 +90,7 @@ pub fn validate(program: &Program) {
     }
 }
 
-/// The first complaint of those that [`validate`] asks.
+/// Runs the tools that [`validate`] uses on one module, and returns the first error.
 pub fn verdict(words: &[u32]) -> Result<(), String> {
     verdict_for(words, &[], VulkanVersion::default())
 }
@@ -102,8 +102,8 @@ fn verdict_for(words: &[u32], features: &[Feature], version: VulkanVersion) -> R
     read_words(words).map_err(|error| format!("clsl-spirv: {error}"))
 }
 
-/// Checks that a module is emitted again as it was, is printed as `spirv-dis` prints it, and is
-/// assembled from that text.
+/// Checks that reading and emitting a module gives the same words, that its disassembly matches that of `spirv-dis`,
+/// and that `spirv-as` assembles that text to the same words.
 fn read_words(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
     let module = Module::from_words(words)?;
     if module.to_builder()?.finish()? != words {
@@ -121,7 +121,7 @@ fn read_words(words: &[u32]) -> Result<(), Box<dyn std::error::Error>> {
     let version = format!("spv{}", module.header().version);
     let arguments = ["--preserve-numeric-ids", "--target-env", &version, "-o", "-"];
     let mut assembled = words_from_bytes(&tools::pipe("spirv-as", &arguments, raw.as_bytes())?)?;
-    // The text cannot give the assembler the generator, nor ids that were made and never used.
+    // The text does not record the generator or the id bound, which includes unused ids. So copy those header words.
     assembled[2..4].copy_from_slice(&words[2..4]);
     if assembled != words {
         return Err("spirv-as makes other words of our text".into());

@@ -1,7 +1,7 @@
-//! Has glslang check GLSL for OpenGL.
+//! Checks GLSL for OpenGL with glslang.
 //!
-//! Its command spends a seventh of a second on its own built-ins at each start, so its library is
-//! used where there is one.
+//! glslang's command spends a seventh of a second on its own built-ins each time it starts, so its library is used
+//! instead when that is available.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -33,10 +33,10 @@ const NO_PROFILE: c_int = 1;
 
 /// glslang, and the library that has its default limits.
 static LIBRARIES: LazyLock<Option<[Library; 2]>> = LazyLock::new(|| {
-    // SAFETY: their initialisers ask nothing of the program that loads them.
+    // SAFETY: the libraries' initialisers require nothing of the program that loads them.
     let open = |name| unsafe { Library::new(library_filename(name)) }.ok();
     let both = [open("glslang")?, open("glslang-default-resource-limits")?];
-    // SAFETY: this is its declaration in glslang_c_interface.h.
+    // SAFETY: this type matches the function's declaration in glslang_c_interface.h.
     let start = unsafe { both[0].get::<extern "C" fn() -> c_int>(b"glslang_initialize_process") };
     (start.ok()?() != 0).then_some(both)
 });
@@ -65,8 +65,8 @@ fn parse(
     code: &CStr,
 ) -> Result<Result<(), String>, libloading::Error> {
     type Step = extern "C" fn(Handle, &Input) -> c_int;
-    // SAFETY: each type is that of the function's declaration, and the shader is used only while it
-    // and its input live.
+    // SAFETY: each type matches the function's declaration, and the shader is used only while it and its input are
+    // alive.
     unsafe {
         let input = Input {
             language: GLSL,

@@ -23,7 +23,7 @@ pub fn device() -> &'static Device {
     succeed(DEVICE.as_ref().map_err(Error::clone))
 }
 
-/// The shared device that runs `program`: [`device`], or one made for Vulkan 1.1 if the program is.
+/// The shared device for `program`: [`device`], or a Vulkan 1.1 device if the program was compiled for Vulkan 1.1.
 pub fn shared_device(program: &Program) -> &'static Device {
     static OLDEST: LazyLock<Result<Device, Error>> = LazyLock::new(|| {
         Device::new(
@@ -39,7 +39,7 @@ pub fn shared_device(program: &Program) -> &'static Device {
 /// A new device with only the version and the features that `program` says it needs.
 #[track_caller]
 pub fn device_for(program: &Program) -> Device {
-    // NVIDIA's driver takes OpenGL down with the last Vulkan instance, so one stays open.
+    // NVIDIA's driver breaks OpenGL when the last Vulkan instance is destroyed, so keep one open.
     device();
     let options = DeviceOptions::new().vulkan(program.vulkan_version().unwrap_or_default());
     succeed(Device::new(&options.validation(true).features(program.features())))

@@ -1,5 +1,5 @@
-//! Has rspirv parse a module, and checks a rule of SPIR-V that Khronos's validator does not: an image or a
-//! sampler must be loaded in the block that uses it.
+//! Parses a module with rspirv, and checks a SPIR-V rule that Khronos's validator does not check: an image or a sampler
+//! must be loaded in the block that uses it.
 
 use std::collections::{HashMap, HashSet};
 

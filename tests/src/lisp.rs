@@ -5,10 +5,10 @@ use std::{env, fs, process};
 
 use crate::tools;
 
-/// What `script` prints. An error that it does not handle fails the test.
+/// Runs `script`, and returns what it prints. An error that the script does not handle fails the test.
 #[track_caller]
 pub fn sbcl(script: &str) -> String {
-    // A script read from standard input ends in silence at an unbalanced parenthesis.
+    // Use a file, because a script on standard input ends silently at an unbalanced parenthesis.
     static SCRIPTS: AtomicU32 = AtomicU32::new(0);
     let number = SCRIPTS.fetch_add(1, Ordering::Relaxed);
     let path = env::temp_dir().join(format!("clsl-{}-{number}.lisp", process::id()));

@@ -3,11 +3,11 @@
 use std::array;
 use std::ops::Range;
 
-/// Numbers that are the same in every run.
+/// A generator of random numbers that are the same in every run.
 pub struct Random(fastrand::Rng);
 
 impl Random {
-    /// The numbers of this seed.
+    /// Creates a generator with this seed.
     pub fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
     }
@@ -33,8 +33,8 @@ impl Random {
     }
 }
 
-/// Asserts that each float is within `tolerance` of the one expected: absolutely up to 1, and
-/// relatively above. A NaN is close to nothing.
+/// Asserts that each float is within `tolerance` of the expected one. The tolerance is absolute for magnitudes up to 1,
+/// and relative above that. A NaN never matches.
 #[track_caller]
 pub fn assert_close(actual: &[f32], expected: &[f32], tolerance: f32) {
     assert_eq!(actual.len(), expected.len(), "the counts differ");

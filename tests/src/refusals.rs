@@ -1,8 +1,8 @@
-//! Names each refusal that a test may meet, with what a program must have to deserve it.
+//! Lists each refusal that a target may give in a test, with the cause that the program must contain to justify it.
 //!
-//! The manual lists the same. The cause is looked for in the program's SPIR-V for Vulkan 1.3, which no
-//! other back end has a part in. So a target fails if it gives a known refusal to a program without the
-//! cause. Refusals of sizes are not here: the tests that meet them expect them by their messages.
+//! The manual lists the same refusals. The cause is looked for in the program's SPIR-V for Vulkan 1.3, which is
+//! independent of the other back ends. So a test fails if a target gives a known refusal to a program that lacks the
+//! cause. Refusals because of size are not listed here: the tests that trigger them check their messages directly.
 
 use clsl::{Target, VulkanVersion};
 use clsl_runtime::{DiagnosticKind, Error, Options};
@@ -12,10 +12,10 @@ use crate::versions::Translate;
 
 struct Refusal {
     target: Target,
-    /// How its message starts.
+    /// The start of the refusal's message.
     message: &'static str,
-    /// Each of these must be found in the SPIR-V's text. One is found if some line has, in order, all the
-    /// words of any of its alternatives, which ` | ` separates. A word that ends in `*` is a prefix.
+    /// Patterns that must all match the disassembled SPIR-V. A pattern has alternatives, separated by ` | `. It matches
+    /// if some line has all the words of one alternative, in order. A word that ends in `*` is a prefix.
     cause: &'static [&'static str],
 }
 
@@ -133,8 +133,8 @@ fn has_words(line: &str, pattern: &str) -> bool {
     })
 }
 
-/// Fails unless `error` is a named refusal of `target`, and what `translate` makes for Vulkan has its cause.
-/// `unused` has what SPIR-V leaves out: the text of a module that was written by hand, or a program's resources.
+/// Fails unless `error` is a listed refusal of `target`, and the Vulkan code from `translate` contains its cause.
+/// `unused` is more text to search, for what SPIR-V leaves out: a hand-written module's text, or a program's resources.
 pub(crate) fn expect_refusal(
     target: Target,
     error: &Error,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// A folder that holds a workspace of its own. All share one target folder, so that clsl is built
-/// once for them.
+/// A folder that holds a separate cargo workspace. All such workspaces share one target folder, so that clsl is built
+/// only once for them.
 pub struct Scratch {
     root: PathBuf,
     target: PathBuf,
@@ -13,7 +13,7 @@ pub struct Scratch {
 
 /// What cargo printed.
 pub struct Printed {
-    /// Whether it succeeded.
+    /// Whether cargo succeeded.
     pub success: bool,
     /// Its standard output.
     pub output: String,
@@ -43,7 +43,7 @@ impl Scratch {
             fs::remove_dir_all(&root).expect("the old folder should be removed");
         }
         let scratch = Self { root, target: Path::new(temporary).join("scratch-target") };
-        // The versions that the workspace was built with are there with no network.
+        // Use the main workspace's dependency versions, since those are available offline.
         let versions = fs::read(checkout().join("Cargo.lock")).expect("there is a lock file");
         scratch.write("Cargo.lock", versions);
         scratch

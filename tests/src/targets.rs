@@ -1,4 +1,4 @@
-//! Compiles a test's program for the targets that take text, and has other projects check that.
+//! Compiles a test's program to GLSL and WGSL, and checks the results with other projects' compilers.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -11,7 +11,7 @@ use crate::refusals::expect_refusal;
 use crate::versions::{modules_of_ir, modules_of_program, validate_versions, versions_verdict};
 use crate::{glslang, tint};
 
-/// wgpu's own extensions of WGSL, which no browser has, by the feature that a program reports.
+/// The features that need wgpu's own extensions of WGSL, which no browser has.
 const WGPU_EXTENSIONS: &[Feature] = &[
     Feature::MeshShaders,
     Feature::Multiview,
@@ -30,10 +30,10 @@ const WGPU_EXTENSIONS: &[Feature] = &[
     Feature::BufferFloat32Atomics,
 ];
 
-/// The directive of one more: arrays of textures and images.
+/// The directive for another of wgpu's extensions: arrays of textures and images.
 const WGPU_ARRAYS: &str = "enable wgpu_binding_array;";
 
-/// What naga or Tint says is wrong with WGSL. Tint is asked unless it uses an extension of wgpu's.
+/// Checks WGSL with naga and Tint. Tint is skipped if the code uses one of wgpu's own extensions.
 fn wgsl_verdict(source: &str, features: &[Feature]) -> Result<(), String> {
     static PASSED: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
     let passed = || PASSED.lock().unwrap_or_else(PoisonError::into_inner);
@@ -58,7 +58,7 @@ fn naga(source: &str) -> Result<(), String> {
         let verdict = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
         verdict.map(drop).map_err(|error| format!("{error:?}"))
     };
-    // Unoptimised, naga takes much stack for each level of nesting.
+    // An unoptimised build of naga uses a lot of stack for each level of nesting.
     let thread = std::thread::Builder::new().stack_size(256 << 20);
     std::thread::scope(|scope| {
         thread
@@ -69,8 +69,8 @@ fn naga(source: &str) -> Result<(), String> {
     })
 }
 
-/// Has glslang, naga and Tint check the program `name`, and the validator check it for each version of
-/// Vulkan, unless a target gives it a named refusal that it deserves.
+/// Checks the program `name` with glslang, naga and Tint, and validates it for each version of Vulkan. A target may
+/// refuse the program, but only with a listed refusal whose cause the program contains.
 #[track_caller]
 pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>) {
     let options = options.into();
@@ -80,7 +80,7 @@ pub fn validate_texts(library: &Library, name: &str, options: impl Into<Options>
     }
 }
 
-/// As [`validate_texts`], of a module of the IR.
+/// Like [`validate_texts`], for an IR module.
 pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
     versions_verdict(module)?;
     [Target::OpenGl, Target::WebGpu].into_iter().try_for_each(|target| {
@@ -102,8 +102,8 @@ pub fn text_verdict(module: &ir::Module) -> Result<(), String> {
     })
 }
 
-/// A line for the type and the layout of each of the program's uniforms and resources, even those that its code does not use.
-/// One more says that it asks for a size of subgroups.
+/// Describes the program's declarations, for the search for a refusal's cause. There is a line with the type and layout
+/// of each uniform and resource, even an unused one. Another line is added if the program asks for a subgroup size.
 fn declared(library: &Library, name: &str) -> String {
     let program = library.compile(name, Target::Vulkan);
     let resources: Vec<_> = program.iter().flat_map(Program::resources).collect();
@@ -126,7 +126,7 @@ fn declared(library: &Library, name: &str) -> String {
         .collect()
 }
 
-/// Fails unless `error` is a named refusal of `target` that the program `name` deserves.
+/// Fails unless `error` is a listed refusal of `target`, and the program `name` contains its cause.
 pub fn refusal_verdict(
     target: Target,
     error: &Error,
@@ -142,7 +142,7 @@ pub fn refusal_verdict(
     )
 }
 
-/// The complaint of glslang, or for WebGPU of naga or Tint.
+/// Checks one stage's source with glslang, or with naga and Tint for WebGPU.
 pub fn source_verdict(
     target: Target,
     stage: Stage,
@@ -159,7 +159,7 @@ pub fn source_verdict(
     })
 }
 
-/// As [`source_verdict`], of each text of a program for OpenGL or WebGPU.
+/// Like [`source_verdict`], for each source text of an OpenGL or WebGPU program.
 pub fn program_verdict(program: &Program) -> Result<(), String> {
     let target = program.target();
     // All of WebGPU's stages have one source.
@@ -170,7 +170,7 @@ pub fn program_verdict(program: &Program) -> Result<(), String> {
     })
 }
 
-/// The checked program, or `None` if its target gives it a named refusal that it deserves.
+/// Compiles and checks a program. Returns `None` if the target gives a listed refusal whose cause the program contains.
 #[track_caller]
 pub(crate) fn compile(
     library: &Library,

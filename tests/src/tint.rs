@@ -1,11 +1,11 @@
-//! Asks Tint, the WGSL compiler of Chromium, whether it takes a module.
+//! Checks WGSL with Tint, Chromium's WGSL compiler.
 
 use std::env;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 
-/// A Node.js process that runs `tint.mjs`. It ends when its input does.
+/// A Node.js process that runs `tint.mjs`. It exits when its input is closed.
 struct Server {
     child: Child,
     answers: BufReader<ChildStdout>,

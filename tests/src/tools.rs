@@ -7,12 +7,12 @@ use std::thread;
 use clsl::bytemuck::{cast_slice, pod_collect_to_vec};
 use clsl::{__private, Program, Stage};
 
-/// Gives what `tool` writes for `input`, or its complaint.
+/// Runs `tool` with `input` on its standard input. Returns its output, or its error message.
 pub(crate) fn pipe(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     run(tool, &[arguments, &["-"]].concat(), input)
 }
 
-/// As [`pipe`], of a tool that needs no `-` to read its standard input.
+/// Like [`pipe`], for a tool that needs no `-` to read its standard input.
 pub(crate) fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let mut child = Command::new(tool)
         .args(arguments)
@@ -22,7 +22,7 @@ pub(crate) fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8
         .spawn()
         .unwrap_or_else(|error| panic!("cannot run `{tool}` ({error}): use `cargo xtask test`"));
     let mut stdin = child.stdin.take().expect("stdin is piped");
-    // Writing from here could fill one pipe while the tool waits on another.
+    // Write from another thread, since a full pipe could otherwise deadlock this thread and the tool.
     let output = thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().expect("the tool should end")
@@ -39,7 +39,7 @@ pub fn disassemble(words: &[u32]) -> String {
         .map_or_else(|complaint| complaint, |text| String::from_utf8_lossy(&text).into_owned())
 }
 
-/// What glslc makes of GLSL, for Vulkan 1.4.
+/// Compiles GLSL for Vulkan 1.4 with glslc.
 #[track_caller]
 pub fn compile_glsl(stage: Stage, source: &str) -> Vec<u32> {
     let stage = match stage {

@@ -1,7 +1,7 @@
-//! Has Khronos's validator check SPIR-V.
+//! Checks SPIR-V with Khronos's validator.
 //!
-//! The suite validates each module for several versions of Vulkan. So the validator's library is used
-//! where there is one, in place of its command, and no module is checked twice.
+//! The suite validates each module for several versions of Vulkan. To save time, the validator's library is used
+//! instead of its command when the library is available, and no module is checked twice.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeSet;
@@ -30,11 +30,11 @@ struct Diagnostic {
     message: *const c_char,
 }
 
-// SAFETY: its initialisers ask nothing of the program that loads it.
+// SAFETY: the library's initialisers require nothing of the program that loads it.
 static LIBRARY: LazyLock<Option<Library>> =
     LazyLock::new(|| unsafe { Library::new(library_filename("SPIRV-Tools-shared")) }.ok());
 
-/// A module, with what the validator must be told of its device.
+/// A module, with what the validator needs to know about the device that will run it.
 pub(crate) struct Spirv {
     pub words: Vec<u32>,
     has_scalar_layout: bool,

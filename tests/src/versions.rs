@@ -9,7 +9,7 @@ use crate::refusals::expect_refusal;
 use crate::tools;
 use crate::validator::{self, Spirv};
 
-/// Makes the modules of a program, or of one stage's IR.
+/// A function that compiles a program, or one stage's IR, to SPIR-V modules.
 pub(crate) type Translate<'a> = &'a dyn Fn(Options) -> Result<Vec<Spirv>, Error>;
 
 pub(crate) fn modules_of_program(
@@ -40,7 +40,7 @@ pub fn validate_versions(library: &Library, name: &str, options: impl Into<Optio
     }
 }
 
-/// Validates a program that a macro embedded, and its `source` as [`validate_versions`] does.
+/// Validates a program that a macro embedded, and then validates its `source` as [`validate_versions`] does.
 #[track_caller]
 pub fn validate_embedded(program: &Program, source: Source) {
     crate::validate(program);
@@ -48,7 +48,7 @@ pub fn validate_embedded(program: &Program, source: Source) {
     validate_versions(&library, program.name(), Target::Vulkan);
 }
 
-/// As [`validate_versions`], of a module of the IR.
+/// Like [`validate_versions`], for an IR module.
 pub fn versions_verdict(module: &ir::Module) -> Result<(), String> {
     verdict(Target::Vulkan.into(), &|options| modules_of_ir(module, options))
 }
@@ -73,11 +73,11 @@ fn verdict(options: Options, translate: Translate<'_>) -> Result<(), String> {
     Ok(())
 }
 
-/// The validator's name for what a program for `version` must be valid in.
+/// The name of the validator's target environment for a program that was compiled for `version`.
 pub(crate) fn environment(module: &Spirv, version: VulkanVersion) -> String {
     match version {
         VulkanVersion::V1_1 if module.has_spirv_1_4 => "vulkan1.1spv1.4".into(),
-        // It takes the same SPIR-V, and has more rules.
+        // Vulkan 1.4 accepts the same version of SPIR-V as 1.3, and has more rules.
         VulkanVersion::V1_3 => "vulkan1.4".into(),
         older => format!("vulkan{older}"),
     }

@@ -21,7 +21,7 @@ pub fn demo(arguments: &[OsString]) -> Result<ExitCode> {
     }
 }
 
-/// Holds what the compiler gives in Chromium to what it gives here.
+/// Compares the compiler's output in Chromium with its native output.
 pub fn compiler(arguments: &[OsString]) -> Result<ExitCode> {
     match arguments {
         [] => compare(&[]),

@@ -1,7 +1,7 @@
 //! Makes cargo commands that build for another system.
 //!
-//! A toolchain that has the system's standard library, from `rustup target add`, is used as it is.
-//! For any other, that library is built once from its source, and is kept in the tools' folder.
+//! If the toolchain has the system's standard library, from `rustup target add`, that library is used. Otherwise the
+//! library is built once from source, and kept in the tools' folder.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ impl System {
         }
     }
 
-    /// The argument of cargo's that adds these flags of rustc's when it builds for the system.
+    /// The cargo argument that passes these flags to rustc when building for the system.
     pub fn rustflags(self, flags: &[&str]) -> String {
         format!("--config=target.{}.rustflags={}", self.triple(), jzon::stringify(flags))
     }
@@ -50,13 +50,13 @@ impl System {
         if !self.libraries(&tools::sysroot()?).is_dir() {
             let sysroot = self.provide_sysroot()?;
             command.arg(self.rustflags(&["--sysroot", &sysroot.to_string_lossy()]));
-            // Either of these would take that flag's place.
+            // Either of these variables would override that flag.
             command.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
         }
         Ok(command)
     }
 
-    /// Gives a sysroot that holds only the system's standard library, after building it if need be.
+    /// Returns a sysroot that holds only the system's standard library, and builds it first if necessary.
     fn provide_sysroot(self) -> Result<PathBuf> {
         let about = output(tools::rustc().arg("-vV"))?;
         let release = about.lines().find_map(|line| line.strip_prefix("release: "));

@@ -7,7 +7,7 @@ use crate::{Result, USAGE, root, run, tools};
 
 const TARGETS: [&str; 5] = ["source", "macros", "format", "ir", "spirv"];
 
-/// What makes an input a finding, beside a panic; and how inputs are chosen.
+/// libFuzzer's settings: the time and memory that count as a failure, and how inputs are chosen.
 const SETTINGS: [&str; 5] = [
     "-timeout=20",
     "-rss_limit_mb=1536",
@@ -16,7 +16,8 @@ const SETTINGS: [&str; 5] = [
     "-print_final_stats=1",
 ];
 
-/// Through rustup's `cargo`, since the one that runs this task knows only its own toolchain.
+/// A command for `cargo fuzz`. It uses rustup's `cargo`, since the one that runs this task knows only its own
+/// toolchain.
 fn cargo_fuzz() -> Result<Command> {
     let mut command = tools::command(OsStr::new("cargo"))?;
     command.args(["+nightly", "fuzz"]).current_dir(root());

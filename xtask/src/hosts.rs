@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 
 use crate::{Result, cargo_program, root, tools};
 
-/// A picture is blank if it has fewer colors than this, or if one color fills all but this percentage of it.
+/// A picture counts as blank if it has fewer colors than this, or if less than `LEAST_PERCENT_DRAWN` percent of it
+/// differs from its most common color.
 const LEAST_COLORS: usize = 8;
 const LEAST_PERCENT_DRAWN: usize = 2;
 
@@ -58,7 +59,7 @@ fn demos() -> Result<Vec<OsString>> {
     Ok(names)
 }
 
-/// Cargo for the crate in `folder`, with the target folder that the demos share.
+/// A cargo command for the crate in `folder`, which uses the target folder that the demos share.
 pub fn cargo(folder: &Path) -> Command {
     let mut command = Command::new(cargo_program());
     command.current_dir(folder).env("CARGO_TARGET_DIR", root().join("target/hosts"));
@@ -66,7 +67,7 @@ pub fn cargo(folder: &Path) -> Command {
     command
 }
 
-/// Builds the crate in `folder`, which must have no warnings, and gives its program.
+/// Builds the crate in `folder`, which must have no warnings, and returns the path of its executable.
 pub fn build(folder: &Path) -> Result<PathBuf> {
     let output =
         cargo(folder).args(["build", "--message-format=json"]).stderr(Stdio::inherit()).output()?;

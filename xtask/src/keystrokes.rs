@@ -44,7 +44,7 @@ pub fn report() -> Result<()> {
         "--package",
         "clsl-cli",
     ]))?;
-    // Each copy of the workload is in a package of its own, so that their names do not meet.
+    // Each copy of the workload is in its own package, so that the copies' names do not collide.
     let workload = fs::read_to_string(root().join("benches/workloads/pbr.clsl"))?;
     let copy = |number| {
         format!("(defpackage :copy-{number} (:use :clsl))\n(in-package :copy-{number})\n{workload}")
@@ -73,7 +73,7 @@ pub fn report() -> Result<()> {
     Ok(())
 }
 
-/// The milliseconds that each keystroke takes. They make a mistake and mend it, by turns.
+/// Returns the milliseconds that each keystroke takes. The keystrokes alternately introduce an error and fix it.
 fn time(uri: &str, text: &str) -> Result<Vec<f64>> {
     let mut command = Command::new(root().join("target/release/clsl"));
     let mut child = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;

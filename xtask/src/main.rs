@@ -140,7 +140,7 @@ fn bench(arguments: &[OsString]) -> Result<ExitCode> {
         .env("VK_LOADER_LAYERS_DISABLE", "*validation"))
 }
 
-/// Runs a property test of the suite, with a count and perhaps a first seed.
+/// Runs one of the suite's property tests, with a count and an optional first seed.
 fn seeded(test: &str, arguments: &[OsString]) -> Result<ExitCode> {
     let number = |text: &OsString| text.to_str().and_then(|text| text.parse::<u64>().ok());
     if !(1..=2).contains(&arguments.len()) || !arguments.iter().all(|text| number(text).is_some()) {
@@ -151,7 +151,7 @@ fn seeded(test: &str, arguments: &[OsString]) -> Result<ExitCode> {
         .envs(["CLSL_RANDOM_COUNT", "CLSL_RANDOM_SEED"].into_iter().zip(arguments)))
 }
 
-/// Runs a command, and passes on how it ended.
+/// Runs a command, and returns its exit code.
 fn run(command: &mut Command) -> Result<ExitCode> {
     let status = command
         .status()

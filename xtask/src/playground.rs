@@ -7,13 +7,13 @@ use std::process::ExitCode;
 use crate::web::{self, Site};
 use crate::{Result, USAGE, root, run, succeed, tools};
 
-/// A browser keeps drafts for each port, so the playground is served on the same one each time.
+/// A browser's local storage is separate for each port, so a fixed port keeps the user's drafts.
 const PORT: &str = "8158";
 
-/// The build that visitors get.
+/// The cargo flags for the build that visitors get.
 const SMALL: &[&str] = &["--profile=playground"];
 
-/// The build that takes the least time to make.
+/// The cargo flags for the fastest build.
 const QUICK: &[&str] = &["--config=profile.dev.debug=false"];
 
 pub fn task(arguments: &[OsString]) -> Result<ExitCode> {
@@ -34,7 +34,7 @@ pub fn task(arguments: &[OsString]) -> Result<ExitCode> {
     }
 }
 
-/// Makes the site `name`, whose WebAssembly is built with these flags of cargo's.
+/// Builds the site `name`. `flags` are passed to cargo when it builds the WebAssembly.
 fn build(name: &str, flags: &[&str]) -> Result<Site> {
     install_packages()?;
     let (module, site) = (web::build_module("playground", flags)?, Site::named(name.as_ref()));
@@ -44,7 +44,7 @@ fn build(name: &str, flags: &[&str]) -> Result<Site> {
     Ok(site)
 }
 
-/// Installs the npm packages of the lock file, unless that has been done since it last changed.
+/// Installs the npm packages in the lock file, unless they were installed after the lock file last changed.
 fn install_packages() -> Result<()> {
     let folder = root().join("playground");
     let changed =

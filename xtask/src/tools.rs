@@ -23,26 +23,26 @@ const PACKAGES: [(&str, &str); 9] = [
 
 const NODE: (&str, &str) = ("nodejs", "24.16.0");
 
-/// rust-analyzer and the sources that it reads, for a toolchain that lacks them. They go in a prefix
-/// of their own, since their `cargo` and `rustc` must stay off the path.
+/// rust-analyzer and the sources that it reads, for a toolchain that lacks them. They go in a separate conda prefix,
+/// since their `cargo` and `rustc` must stay off the path.
 const EDITOR_PACKAGES: [(&str, &str); 2] = [("rust", "1.95.0"), ("rust-src", "1.95.0")];
 
-/// OpenGL with no window, which conda-forge has only for Linux.
+/// The packages for headless OpenGL, which conda-forge has only for Linux.
 const OPENGL_PACKAGES: [(&str, &str); 2] = [("libegl", "1.7.0"), ("mesa-llvmpipe", "26.2.3")];
 
-/// llvmpipe would filter bytes in fixed point, which lavapipe does not.
+/// Makes llvmpipe filter 8-bit textures in floating point, as lavapipe does, instead of in fixed point.
 const FLOAT_FILTERS: &str = "no_aos_sampling";
 
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
-/// The programs that the system must have when no installer does.
+/// The programs that must be on the path if there is no conda installer.
 const PROGRAMS: [&str; 7] =
     ["glslang", "spirv-val", "spirv-dis", "spirv-as", "glslc", "sbcl", "node"];
 
 /// The npm package of Dawn, which holds Tint, the WGSL compiler of Chromium.
 const DAWN: (&str, &str) = ("webgpu", "0.6.2");
 
-/// The folder of a prefix that holds the tools which are installed apart.
+/// The subfolder of a prefix that holds the tools which are installed separately.
 const APART: &str = "envs";
 
 /// The folder of a toolchain that holds the source of the standard library.
@@ -64,7 +64,7 @@ pub fn command(program: &OsStr) -> Result<Command> {
     command.env("MESA_SHADER_CACHE_DIR", crate::root().join("target").join("mesa"));
     if setting("CLSL_RUST_ANALYZER").is_none() && !toolchain_has_editor() {
         let prefix = prefix.join(APART).join("rust-analyzer");
-        // Their dependencies are a C compiler and a standard library, which nothing here runs.
+        // Skip their dependencies, a C compiler and a standard library, which nothing here uses.
         if provide(&prefix, &EDITOR_PACKAGES, &["--no-deps"])? {
             command.env("CLSL_RUST_ANALYZER", base(&prefix));
         }
@@ -79,17 +79,17 @@ pub fn command(program: &OsStr) -> Result<Command> {
     Ok(command)
 }
 
-/// As [`command`], for many shaders that each run once. Mesa still optimises them, but LLVM does not,
-/// which halves the time that they take.
+/// Like [`command`], but tuned for many shaders that each run once. Mesa still optimises the shaders but LLVM does not,
+/// which halves their time.
 pub fn for_tests(program: &OsStr) -> Result<Command> {
     let mut command = command(program)?;
     command.env("GALLIVM_PERF", format!("{FLOAT_FILTERS},nopt"));
     Ok(command)
 }
 
-/// A command for Node.js that can require these npm packages, which are installed if need be.
+/// A command for Node.js that can require these npm packages, which are installed if necessary.
 ///
-/// It has none of the other tools, since a browser that it starts must keep its own libraries and driver.
+/// Its environment has none of the other tools, since a browser that it starts must use its own libraries and driver.
 pub fn node(packages: &[(&str, &str)]) -> Result<Command> {
     let mut node = Command::new("node");
     let own = apart("node")?;
@@ -116,9 +116,10 @@ fn npm_beside(tools: &Command) -> Command {
     npm
 }
 
-/// A command for the program that has the name of a conda-forge package, which is installed apart if need be.
+/// A command for the program with the same name as a conda-forge package. The package is installed in its own prefix if
+/// necessary.
 ///
-/// With no installer, the program on the path is used.
+/// If there is no conda installer, the program on the path is used.
 pub fn program_apart(package: (&str, &str)) -> Result<Command> {
     let (name, _) = package;
     let prefix = apart(name)?;
@@ -135,7 +136,7 @@ fn prefix() -> Result<PathBuf> {
     Ok(setting("CLSL_TOOLS").map_or_else(|| Ok(crate::root().join(".tools")), path::absolute)?)
 }
 
-/// The folder for a tool that is installed apart from the others.
+/// The folder for a tool that is installed separately from the others.
 pub fn apart(name: &str) -> Result<PathBuf> {
     Ok(prefix()?.join(APART).join(name))
 }
@@ -188,7 +189,7 @@ fn toolchain_has_editor() -> bool {
     })
 }
 
-/// Says whether `prefix` has the packages, after installing them if an installer is at hand.
+/// Installs any missing packages in `prefix`. Returns false if some are missing and there is no installer.
 fn provide(prefix: &Path, packages: &[(&str, &str)], flags: &[&str]) -> Result<bool> {
     if !is_installed(prefix, packages) {
         let Some(installer) = INSTALLERS.into_iter().find_map(find_program) else {
@@ -218,8 +219,8 @@ fn install(
         let prefix = prefix.display();
         return Err(format!("`{prefix}` holds other files: set CLSL_TOOLS to a new folder").into());
     }
-    // The folder may already hold tools that are installed apart, which `create` would refuse or delete.
-    // This file makes it an empty environment, which `install` fills.
+    // The folder may already hold separately installed tools, which the installer's `create` would refuse or delete.
+    // Creating this file turns the folder into an empty environment, which `install` then fills.
     fs::create_dir_all(&records)?;
     fs::File::options().create(true).append(true).open(records.join("history"))?;
     eprintln!("installing the test tools in {}", prefix.display());
@@ -237,7 +238,7 @@ fn install(
     Ok(())
 }
 
-/// Gives the folder of an npm package, after installing it with the npm on the path of `tools` if need be.
+/// Returns the folder of an npm package. If necessary, first installs it with the npm on the path of `tools`.
 fn provide_from_npm((name, version): (&str, &str), tools: &Command) -> Result<PathBuf> {
     let folder = apart(&format!("{name}-{version}"))?;
     // npm writes this file once the package is in place.
@@ -312,7 +313,7 @@ fn activate(command: &mut Command, prefix: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Puts a folder first in a list of folders that `command` has in its environment.
+/// Adds `folder` to the front of a path variable in the environment of `command`.
 pub fn prepend(command: &mut Command, variable: &str, folder: PathBuf) -> Result<()> {
     let old = setting(variable);
     let folders = iter::once(folder).chain(old.iter().flat_map(env::split_paths));

@@ -1,4 +1,4 @@
-//! Tests each version of wgpu and of glam with no other version's feature on.
+//! Tests each version of wgpu and of glam with the features for all other versions off.
 
 use std::process::ExitCode;
 
@@ -9,8 +9,8 @@ const RUNS: [[&str; 2]; 3] =
     [["wgpu-29", "glam-0_32"], ["wgpu-30", "glam-0_33"], ["wgpu-31", "glam-0_34"]];
 
 pub fn test_alone() -> Result<ExitCode> {
-    // With the workspace selected, other projects' crates keep the features that `cargo xtask test` built them
-    // with, so none is built again. `clsl` is left out because its examples turn on a version of glam.
+    // Selecting the workspace keeps the dependencies' features the same as in `cargo xtask test`, so none is rebuilt.
+    // `clsl` is excluded because its examples turn on a version of glam.
     let test =
         ["test", "--workspace", "--exclude", "clsl", "--test", "versions", "--no-default-features"];
     for run in RUNS {

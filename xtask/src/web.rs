@@ -12,7 +12,7 @@ use crate::{Result, cargo_program, output, root, succeed, tools};
 const PACKAGES: [(&str, &str); 3] =
     [("playwright-core", "1.66.1"), ("pngjs", "7.0.0"), ("sirv", "3.0.2")];
 
-/// The names that systems give to Chromium's program.
+/// The names that Chromium's executable has on various systems.
 const CHROMIUMS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 
 /// A folder that holds a crate's `index.html`, its WebAssembly, and the JavaScript that loads that.
@@ -21,7 +21,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// Builds the library of the crate in `source`, which is relative to the root, with these flags of cargo's.
+    /// Builds a site from the library crate in `source`, which is relative to the workspace root. `flags` are passed to
+    /// cargo.
     pub fn build(source: &str, flags: &[&str]) -> Result<Self> {
         let module = build_module(source, flags)?;
         let Self { folder } = Self::named(module.file_stem().unwrap_or_default());

@@ -27,7 +27,8 @@ const LEFT_OUT: [&str; 5] = [
     "with_no_driver_the_default_device_is_the_cpu",
 ];
 
-/// Rust's standard library gets its random numbers from a library that Wine 8 lacks. This is its source.
+/// The source of a replacement for the DLL that Rust's standard library gets its random numbers from. Wine 8 lacks that
+/// DLL.
 const RANDOM_LIBRARY: &str = "\
 #include <windows.h>
 #include <ntsecapi.h>
@@ -49,7 +50,7 @@ pub fn test(arguments: &[OsString]) -> Result<ExitCode> {
 
     let mut cargo = System::Windows.cargo("test")?;
     cargo.args(PACKAGES.map(|name| format!("--package={name}")));
-    // Microsoft's linker gives the main thread 1 MiB of stack, and this one would give it 2.
+    // Microsoft's linker gives the main thread 1 MiB of stack, but this linker would give it 2 MiB.
     cargo.arg(System::Windows.rustflags(&["-Clink-arg=-Wl,--stack,1048576"]));
     cargo.args(["--tests", "--no-fail-fast", "--"]).args(arguments);
     cargo.args(LEFT_OUT.map(|name| format!("--skip={name}")));

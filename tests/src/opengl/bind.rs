@@ -1,4 +1,4 @@
-//! Uploads a program's resources to the points that its reflection gives, and reads them back.
+//! Uploads a program's resources to the binding points that its reflection gives, and reads them back.
 
 use clsl::{BindingKind, Dimension, Program, TextureShape};
 use clsl_runtime::__private::host;
@@ -30,7 +30,7 @@ pub fn read_texture(name: u32, texture: &Texture) -> Vec<u8> {
     bytes
 }
 
-/// The texture's name, and that of the buffer that holds its texels if one does.
+/// Creates a texture. Returns its OpenGL name and, for a buffer texture, the name of its buffer.
 fn texture(shape: TextureShape, texture: &Texture) -> (u32, Option<u32>) {
     assert!(!shape.multisampled, "only a draw can fill a multisampled texture");
     let [sized, channels, ty] =
@@ -113,7 +113,7 @@ fn sampler(sampler: Sampler, compares: bool) -> u32 {
     name
 }
 
-/// Binds everything, calls `run`, and stores what that wrote.
+/// Binds everything, calls `run`, and then stores the program's writes in `resources`.
 pub fn around<T>(program: &Program, resources: &mut Resources, run: impl FnOnce() -> T) -> T {
     for block in program.blocks() {
         let name = buffer(&host::block(resources, program, block).unwrap());

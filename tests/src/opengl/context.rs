@@ -8,8 +8,8 @@ use libloading::Library;
 
 type Handle = *mut c_void;
 
-/// Calls a function of OpenGL or EGL by name. Its signature is that of the arguments, which must be
-/// 32-bit integers, pointers, or else exactly as the specification has them.
+/// Calls an OpenGL or EGL function by name. The signature is inferred from the arguments, so each must be a 32-bit
+/// integer, a pointer, or exactly the type that the specification gives.
 macro_rules! call {
     ($name:ident($($argument:expr),*)) => { call!($name($($argument),*) -> ()) };
     ($name:ident($($argument:expr),*) -> $result:ty) => {{
@@ -56,7 +56,8 @@ fn display() -> Handle {
     *DISPLAY as Handle
 }
 
-/// Current on its thread while it lives. It owns every object that is made meanwhile.
+/// An OpenGL context, which is current on its thread until it is dropped. It owns every object that is created in that
+/// time.
 pub(super) struct Context(Handle);
 
 impl Context {
@@ -72,7 +73,7 @@ impl Context {
         Self(context)
     }
 
-    /// Fails if any call has.
+    /// Panics if any OpenGL call has failed.
     #[track_caller]
     pub fn check(&self) {
         let (code, mut text) = (call!(glGetError() -> u32), [0u8; 4096]);

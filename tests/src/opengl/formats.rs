@@ -5,7 +5,7 @@ use clsl_runtime::Compare;
 
 pub const FLOAT: u32 = 0x1406;
 pub const TEXTURE_2D: u32 = 0x0DE1;
-/// The sized format, the channels and the type of depths.
+/// The sized internal format, the pixel format and the component type of a depth texture.
 pub const DEPTHS: [u32; 3] = [0x8CAC, 0x1902, FLOAT];
 
 /// The type of a component of `size` bytes, in a format of this name.
@@ -22,7 +22,7 @@ pub fn attribute(format: VertexFormat) -> u32 {
     component(format.name(), format.size() / format.channels())
 }
 
-/// The sized format, the channels and the type.
+/// The sized internal format, the pixel format and the component type for `format`.
 pub fn image(format: ImageFormat) -> [u32; 3] {
     // For one, two and four channels.
     let sized = match format.name().trim_start_matches(['r', 'g', 'b', 'a']) {

@@ -1,5 +1,5 @@
 //! Runs a program in OpenGL 4.5, with the state that the manual asks for.
-// Each call is to a current context, with pointers to as many bytes as it names.
+// Every call is made with a current context, and each pointer is valid for the size that the call gives.
 #![allow(unsafe_code)]
 
 mod bind;
@@ -14,7 +14,7 @@ use clsl_runtime::vulkan::{Cull, Draw, Topology};
 use clsl_runtime::{Compare, Resources, Texture};
 use context::{Context, call, string};
 
-/// For a program with no vertex shader, as the Vulkan runner has one.
+/// The vertex shader for a program that has none. It covers the whole picture, like the Vulkan runner's.
 const WHOLE_PICTURE: &str = "#version 450
 layout(location = 0) out vec2 corner;
 void main() {
@@ -81,7 +81,7 @@ pub(crate) fn draw(program: &Program, resources: &mut Resources, draw: &Draw) ->
     for index in 0..draw.viewports {
         call!(glViewportIndexedf(index, index as f32 * column, 0f32, column, height as f32));
     }
-    // As the Vulkan runner blends: by one, and by the second source.
+    // Blend as the Vulkan runner does: the source factor is one, and the destination factor is the second source.
     if program.source(Stage::Fragment).is_some_and(|text| text.contains("index = 1) out")) {
         call!(glEnable(0x0BE2));
         call!(glBlendFunc(1, 0x88F9));
@@ -144,14 +144,14 @@ fn follow_conventions(program: &Program) {
     }
 }
 
-/// How many the last stage before the fragment shader declares.
+/// The number of clip distances that the last stage before the fragment shader declares.
 fn clip_distances(program: &Program) -> Option<u32> {
     let stage = program.stages().iter().filter(|stage| *stage != Stage::Fragment).last()?;
     let (_, after) = program.source(stage)?.split_once("out float gl_ClipDistance[")?;
     after.split_once(']')?.0.parse().ok()
 }
 
-/// Binds a cleared framebuffer, and gives the names of its pictures.
+/// Binds a cleared framebuffer, and returns the OpenGL names of its color textures.
 fn attach(draw: &DrawParts<'_>) -> Vec<u32> {
     const COLOR: u32 = 0x1800;
     let (mut frame, [width, height]) = (0u32, draw.size);
@@ -212,7 +212,7 @@ fn feed(buffers: &[(VertexLayout, &[u8])], indices: Option<&[u32]>) {
     }
 }
 
-/// The driver has this one name for all the extensions of GLSL that start with it.
+/// The driver reports this single extension for all the GLSL extensions whose names start with it.
 const SUBGROUPS: &str = "GL_KHR_shader_subgroup";
 
 /// Whether the driver has an extension.
@@ -232,12 +232,13 @@ pub fn opengl_has(extension: &str) -> bool {
     ALL.iter().any(|name| name == extension)
 }
 
-/// Whether the driver has each extension that the program requires, and one of those that it enables.
+/// Whether the driver has every extension that the program's GLSL requires, and at least one of any that it only
+/// enables.
 pub fn has_extensions_of(program: &Program) -> bool {
     let lines =
         program.stages().iter().flat_map(|stage| program.source(stage)).flat_map(str::lines);
     let named = lines.filter_map(|line| line.strip_prefix("#extension ")?.split_once(" : "));
-    // Where this extension is only enabled, a driver that lacks it does not need it.
+    // If the GLSL only enables this extension, it also works on a driver that lacks the extension.
     let named = named.filter(|one| *one != ("GL_NV_gpu_shader5", "enable"));
     let (required, enabled): (Vec<_>, Vec<_>) =
         named.partition(|(_, behaviour)| *behaviour == "require");

@@ -10,7 +10,7 @@ use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::Gpu;
 
-/// With each array as long as it is given.
+/// The program's layout entries, with each array's length taken from `resources`.
 pub fn entries<'a>(program: &'a Program, resources: &Resources) -> LayoutEntries<'a> {
     let counts = program.resources().filter_map(|one| {
         let given = match one.kind().shape() {
@@ -26,7 +26,7 @@ pub fn entries<'a>(program: &'a Program, resources: &Resources) -> LayoutEntries
     })
 }
 
-/// What is at one binding.
+/// The wgpu objects at one binding.
 #[derive(Default)]
 struct Objects {
     buffers: Vec<wgpu::Buffer>,
@@ -76,7 +76,7 @@ impl Objects {
 
 pub struct Bound {
     objects: Vec<(Binding, Objects)>,
-    /// Each with its index and its dynamic offsets.
+    /// Each bind group, with its index and its dynamic offsets.
     pub groups: Vec<(u32, wgpu::BindGroup, Vec<u32>)>,
     pub immediates: Option<Vec<u8>>,
 }
@@ -144,7 +144,7 @@ impl Bound {
         Self { objects, groups, immediates }
     }
 
-    /// Stores what may have been written.
+    /// Copies every resource that the program can write back into `resources`.
     pub fn read_back(&self, gpu: &Gpu, program: &Program, resources: &mut Resources) {
         for (resource, (_, objects)) in
             program.resources().zip(&self.objects).filter(|(one, _)| one.access().writes())

@@ -1,4 +1,4 @@
-//! Fills a texture of 32-bit depths, which wgpu lets only a draw write.
+//! Fills a 32-bit depth texture. wgpu allows only a draw to write such a texture.
 
 use wgpu::TextureUsages;
 
@@ -16,7 +16,8 @@ const COPY: &str = "
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 impl Gpu {
-    /// A texture like `wanted` that holds as its depths the texels of `floats`, which is also like it.
+    /// Creates a depth texture with the shape of `wanted`. Its depths are the texels of `floats`, which has the same
+    /// shape.
     pub(super) fn depths(
         &self,
         wanted: &wgpu::TextureDescriptor,

@@ -16,7 +16,7 @@ use clsl_runtime::vulkan::{Cull, Draw, Topology};
 use clsl_runtime::{Compare, Resources, Texture};
 use wgpu::util::DeviceExt;
 
-/// For a program with no vertex shader, as the Vulkan runner has one.
+/// The vertex shader for a program that has none. It covers the whole picture, like the Vulkan runner's.
 const WHOLE_PICTURE: &str = "
 struct Outputs { @builtin(position) position: vec4f, @location(0) corner: vec2f }
 @vertex fn vertex_main(@builtin(vertex_index) index: u32) -> Outputs {
@@ -24,7 +24,7 @@ struct Outputs { @builtin(position) position: vec4f, @location(0) corner: vec2f 
     return Outputs(vec4f(corner.x * 2 - 1, 1 - corner.y * 2, 0, 1), corner);
 }";
 
-/// wgpu's futures are ready at once, except on the web.
+/// Returns a future's result without waiting. wgpu's futures are ready immediately, except on the web.
 fn ready<T>(future: impl Future<Output = T>) -> T {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(value) => value,
@@ -58,8 +58,8 @@ impl Gpu {
         Self { device, queue }
     }
 
-    /// With what the program of these entries needs, and what lets any format be sampled. Opening one
-    /// is slow, so each is kept.
+    /// Returns a device with the features and limits that `program` and `entries` need, plus the features that allow
+    /// any format to be sampled. Opening a device is slow, so devices are cached.
     pub fn new(program: &Program, entries: &LayoutEntries<'_>) -> Self {
         static OPEN: Mutex<Vec<(wgpu::Features, wgpu::Limits, Gpu)>> = Mutex::new(Vec::new());
         let formats =
@@ -74,7 +74,7 @@ impl Gpu {
             required_features: features,
             required_limits: limits.clone(),
             #[allow(unsafe_code)]
-            // SAFETY: the tests run only programs that the validators have taken.
+            // SAFETY: the tests run only programs that the validators have accepted.
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -94,7 +94,7 @@ impl Gpu {
         })
     }
 
-    /// Runs what `record` records.
+    /// Submits the commands that `record` records.
     pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
@@ -138,7 +138,7 @@ impl Gpu {
             mapped_at_creation: false,
         });
         self.submit(|encoder| copy(encoder, &staging));
-        // Another thread's poll may be the one that maps it.
+        // Another thread's poll may be the one that maps the buffer, so wait for the callback.
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the work should end");
@@ -146,7 +146,7 @@ impl Gpu {
         staging.get_mapped_range(..).expect("it has been mapped").to_vec()
     }
 
-    /// All of a buffer, once what was submitted has run.
+    /// Reads a whole buffer, after the submitted work has finished.
     pub fn read_buffer(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
         self.download(buffer.size(), |encoder, staging| {
             encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, None)
@@ -154,7 +154,7 @@ impl Gpu {
     }
 }
 
-/// All that a dispatch and a draw both start with.
+/// The objects that both a dispatch and a draw need.
 struct Run {
     gpu: Gpu,
     layout: PipelineLayout,
@@ -165,7 +165,7 @@ struct Run {
 
 impl Run {
     fn new(program: &Program, resources: &Resources) -> Self {
-        // A program that a macro embedded, or that replaces another, comes here unchecked.
+        // A program that a macro embedded, or that replaces another program, has not been validated yet.
         crate::program_verdict(program).unwrap_or_else(|complaint| panic!("{complaint}"));
         let entries = bind::entries(program, resources);
         let gpu = Gpu::new(program, &entries);
@@ -221,7 +221,8 @@ pub fn trace_in_wgpu(program: &Program, resources: &mut Resources, [x, y, z]: [u
     bound.read_back(&gpu, program, resources);
 }
 
-/// wgpu wants a pass to have some attachment.
+/// The depth test to use. wgpu requires at least one attachment, so a draw with no color targets always gets a depth
+/// test.
 fn depth_test(draw: &DrawParts<'_>) -> Option<Compare> {
     draw.depth_test.or(draw.targets.is_empty().then_some(Compare::Always))
 }
@@ -239,7 +240,7 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
             source: wgpu::ShaderSource::Wgsl(WHOLE_PICTURE.into()),
         })
     });
-    // As the Vulkan runner blends.
+    // Blend as the Vulkan runner does.
     let both = |dst_factor| wgpu::BlendComponent { dst_factor, ..wgpu::BlendComponent::REPLACE };
     let blend =
         program.features().contains(&Feature::DualSourceBlending).then(|| wgpu::BlendState {
@@ -323,7 +324,8 @@ fn render_pipeline(run: &Run, program: &Program, draw: &DrawParts<'_>) -> wgpu::
     })
 }
 
-/// Gives a picture for each target, and the depths if they are tested with one sample for each pixel.
+/// Draws in wgpu, and returns a picture for each render target. Also returns the depths, if the draw has a depth test
+/// and one sample per pixel.
 #[track_caller]
 pub fn draw_in_wgpu(
     program: &Program,

@@ -12,7 +12,7 @@ use super::Gpu;
 const MODE: wgpu::AccelerationStructureUpdateMode = wgpu::AccelerationStructureUpdateMode::Build;
 
 impl Gpu {
-    /// The structure of the top level, built.
+    /// Builds the top-level acceleration structure.
     pub fn scene(&self, scene: &Scene) -> wgpu::Tlas {
         let mut top = self.device.create_tlas(&wgpu::CreateTlasDescriptor {
             label: None,

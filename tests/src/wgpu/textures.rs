@@ -1,4 +1,4 @@
-//! Makes wgpu's textures and samplers of a run's, and reads textures back.
+//! Creates wgpu textures and samplers from a test's resources, and reads textures back.
 
 use clsl::wgpu_31::{texture_format, view_dimension};
 use clsl::{Dimension, TextureShape};
@@ -48,7 +48,7 @@ impl Gpu {
         self.layers(format, [width, height, 1], sample_count)
     }
 
-    /// As [`Self::target`], with a layer for each view.
+    /// Like [`Self::target`], with a layer for each view.
     pub(super) fn layers(
         &self,
         format: wgpu::TextureFormat,
@@ -61,7 +61,7 @@ impl Gpu {
             .create_view(&Default::default())
     }
 
-    /// A view of this shape, of a copy of `texture`.
+    /// Uploads a copy of `texture`, and returns a view of it with this shape.
     pub fn texture(
         &self,
         shape: TextureShape,
@@ -123,7 +123,7 @@ impl Gpu {
         })
     }
 
-    /// The first level, with no padding.
+    /// Reads a texture's first mip level, with no padding between rows.
     pub fn read_texture(&self, texture: &wgpu::Texture) -> Vec<u8> {
         let (size, texel) =
             (texture.size(), texture.format().block_copy_size(None).expect("it has one aspect"));

@@ -18,7 +18,7 @@ pub fn generate(core: &JsonValue, glsl: &JsonValue) -> Result<String> {
         if kind["category"] == "BitEnum" {
             call(&mut out, &format!("set! {{ {name}"), entries, keys, constant_name)?;
         } else if kind["category"] == "ValueEnum" {
-            // `1D` is no identifier, and its kind's other enumerants follow suit.
+            // `1D` is not a valid identifier, so all the enumerants of `Dim` get a prefix.
             let prefix = if name == "Dim" { "Dim" } else { "" };
             let head = format!("enumerants! {{ {name}");
             call(&mut out, &head, entries, keys, |name| format!("{prefix}{name}"))?;
@@ -43,7 +43,7 @@ fn call(
     Ok(writeln!(out, "}}")?)
 }
 
-/// `ConstOffset` as `CONST_OFFSET`, and `NotNaN` as `NOT_NAN`.
+/// Converts a name to a constant's name: `ConstOffset` becomes `CONST_OFFSET`, and `NotNaN` becomes `NOT_NAN`.
 fn constant_name(name: &str) -> String {
     let letters: Vec<char> = name.replace("NaN", "Nan").chars().collect();
     let mut constant = String::new();

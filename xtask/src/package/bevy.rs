@@ -1,4 +1,4 @@
-//! Packages `clsl-bevy`, which is outside the workspace, and builds Bevy's demo on the packages.
+//! Packages `clsl-bevy`, which is outside the workspace, and builds the Bevy demo against the packaged crates.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,8 @@ use std::process::Command;
 
 use crate::{Result, cargo_program, root, succeed};
 
-/// `folder` has the workspace's packages, and `patches` makes a crate beside them depend on those.
+/// `folder` holds the workspace's packaged crates. `patches` is the manifest section that makes a crate in that folder
+/// use them.
 pub fn check(folder: &Path, patches: &str) -> Result<()> {
     let source = root().join("clsl-bevy");
     let [package] = &super::published(&source)?[..] else {

@@ -1,5 +1,5 @@
-//! Builds the application of `tests/libraries` on the packaged crates of clsl. It gets its shader
-//! libraries by path, from a git URL, and from the packages that `cargo package` makes of them.
+//! Builds the application in `tests/libraries` against clsl's packaged crates. The application gets its shader
+//! libraries in three ways: by path, from a git URL, and from the packages that `cargo package` makes of them.
 
 use std::fs;
 use std::path::Path;
@@ -15,7 +15,8 @@ const LIBRARIES: [(&str, &str, &str); 3] = [
     ("brdf", "brdf", "rng = { package = 'random', path = '../random', version = '=0.1.0' }"),
 ];
 
-/// `folder` is the target folder, and holds every crate. `patches` lead from a crate in it to clsl's.
+/// `folder` is the target folder, and holds every crate. `patches` is the manifest section that points a crate in that
+/// folder at clsl's packaged crates.
 pub fn check(folder: &Path, patches: &str) -> Result<()> {
     let sources = folder.join("libraries");
     for (name, from, dependency) in LIBRARIES {
@@ -47,7 +48,7 @@ pub fn check(folder: &Path, patches: &str) -> Result<()> {
     );
     Application::new(folder, "from-git", &|_| format!("git = '{url}'"), patches)?.run(&["5.25"])?;
 
-    // An offline cargo looks in no registry for these, whose names are made up.
+    // The libraries' names are made up, so cargo runs offline to keep it from looking for them in a registry.
     let packing = ["package", "--workspace", "--offline", "--no-verify", "--exclude-lockfile"];
     succeed(cargo(folder, &sources).args(packing))?;
     let mut with_libraries = patches.to_owned();
@@ -85,7 +86,8 @@ struct Application<'a> {
 }
 
 impl<'a> Application<'a> {
-    /// `source` gives the keys of a manifest that say where the library of a name is.
+    /// Writes the application's crate. `source` returns the manifest keys that say where to find the library with a
+    /// given name.
     fn new(
         target: &'a Path,
         name: &'a str,
@@ -101,7 +103,7 @@ impl<'a> Application<'a> {
         Ok(Self { target, name, is_offline: false })
     }
 
-    /// Runs the application, and then has the command check its shaders.
+    /// Runs the application, and then checks its shaders with `clsl check`.
     fn run(&self, arguments: &[&str]) -> Result<()> {
         let (folder, offline) =
             (self.target.join(self.name), self.is_offline.then_some(("CARGO_NET_OFFLINE", "true")));

@@ -1,4 +1,4 @@
-//! Checks what a registry's page shows of a package.
+//! Checks the metadata that a registry shows on a package's page.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Checks what a release needs and the tests have no time for.
+//! Runs the checks that a release needs, but that are too slow for the tests.
 
 mod bevy;
 mod libraries;
@@ -17,7 +17,7 @@ struct Package {
     features: Vec<String>,
 }
 
-/// Uses the macros and the compiler, and prints whether they agree.
+/// A program that compiles one shader with both the macro and the run-time compiler, and asserts that they agree.
 const USER: &str = r#"
 clsl::clsl! { (define-shader fill :fragment (&uniform (color :vec4)) (sqrt color)) }
 
@@ -51,7 +51,8 @@ pub fn check() -> Result<()> {
     result
 }
 
-/// Packages the workspace, which unpacks each package to verify it, and runs a crate on those.
+/// Packages the workspace's crates, and runs crates that depend on them. Cargo unpacks each package to verify it, and
+/// those unpacked copies are used.
 fn build_outside(packages: &[Package], folder: &Path) -> Result<()> {
     fs::create_dir_all(folder.join("user/src"))?;
     let cargo = |place: &Path, arguments: &[&str]| {
