@@ -141,7 +141,8 @@ pub fn edit() -> Result<()> {
             .lines()
             .flat_map(|line| [line.split(';').next().unwrap_or(line), "\n"])
             .collect();
-        format!("{others}clsl::clsl! {{\n{code}}}")
+        // Inline code is Rust's tokens, so it has no `;` comment and no `#'`.
+        format!("{others}clsl::clsl! {{\n{}}}", code.replace("#'<", "(function <)"))
     })?;
     variants(&full)
 }

@@ -54,8 +54,13 @@ pub fn format(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<D
         formatted.trim_end_matches(['\n', '\r']).len().max(end_of_last_piece(&formatted)),
     );
     if !formatted.trim_start_matches('\u{feff}').is_empty() {
+        let length = formatted.len();
         formatted +=
             ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+        // A backslash at the very end would make the line break a part of its token.
+        if formatted[..length].ends_with('\\') && end_of_last_piece(&formatted) > length {
+            formatted.truncate(length);
+        }
     }
     Ok(formatted)
 }

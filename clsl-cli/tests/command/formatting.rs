@@ -58,6 +58,13 @@ fn tidied(text: &str) -> String {
 }
 
 #[test]
+fn a_final_backslash_gets_no_line_break_to_escape() {
+    assert_eq!(tidied("a\\"), "a\\");
+    assert_eq!(tidied("a\\\\"), "a\\\\\n");
+    assert_eq!(tidied("; a\\"), "; a\\\n");
+}
+
+#[test]
 fn lines_get_lisps_usual_indentation() {
     let flat: String = TIDY.lines().map(|line| format!("{}  \n", line.trim_start())).collect();
     // A string keeps its own spaces.
