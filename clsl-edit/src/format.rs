@@ -50,13 +50,13 @@ impl Bodies {
 /// If the text cannot be read as forms.
 pub fn format(name: &str, text: &str, imported: &Bodies) -> Result<String, Vec<Diagnostic>> {
     let mut formatted = indented(name, text, imported, (0, 0))?;
+    let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| formatted.contains(end));
     formatted.truncate(
         formatted.trim_end_matches(['\n', '\r']).len().max(end_of_last_piece(&formatted)),
     );
     if !formatted.trim_start_matches('\u{feff}').is_empty() {
         let length = formatted.len();
-        formatted +=
-            ["\r\n", "\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+        formatted += line_end.unwrap_or("\n");
         // A backslash at the very end would make the line break a part of its token.
         if formatted[..length].ends_with('\\') && end_of_last_piece(&formatted) > length {
             formatted.truncate(length);

@@ -65,6 +65,12 @@ fn a_final_backslash_gets_no_line_break_to_escape() {
 }
 
 #[test]
+fn mixed_line_ends_are_formatted_once_and_for_all() {
+    let once = tidied("\r \n()");
+    assert_eq!(tidied(&once), once);
+}
+
+#[test]
 fn lines_get_lisps_usual_indentation() {
     let flat: String = TIDY.lines().map(|line| format!("{}  \n", line.trim_start())).collect();
     // A string keeps its own spaces.
