@@ -110,7 +110,8 @@ impl Library {
         let outcome = form.and_then(|[form]| work(&mut checker, form));
         faults.finish(&self.database.sources)?;
         outcome.ok_or_else(|| {
-            self.error([Fault::new(Span::default(), format!("`{text}` is not one form"))])
+            self.error([Fault::new(Span::default(), format!("`{text}` is not one form"))
+                .help("write one value, such as `0.5`, or one call, such as `(vec3 0.2 0.6 1)`")])
         })
     }
 }

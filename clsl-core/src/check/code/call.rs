@@ -206,6 +206,10 @@ impl Checker<'_> {
             .is_some()
         {
             Some("`defun` defines a helper for macro bodies: write `define-function`, with typed parameters, for shader code".to_owned())
+        } else if let Some(operand) = text.strip_prefix(['*', '/', '<', '>', '='])
+            && operand.starts_with(|first: char| first.is_ascii_digit())
+        {
+            Some(format!("put a space after the operator: `({} {operand} ...)`", &text[..1]))
         } else if is_definer(name) {
             Some("a definition stands at top level: a `)` may be missing before it, or write `flet` for a local function".to_owned())
         } else if self.definitions.find(Namespace::Shader, name).is_some() {

@@ -374,7 +374,19 @@ impl Checker<'_> {
                 Some("write `let*`, in which each binding sees those before it".into())
             }
             _ if foreign.is_some() => foreign,
-            Some(row) => Some(format!("it stands first in parentheses: `{}`", row.usage).into()),
+            Some(row) => Some(
+                format!(
+                    "it stands first in parentheses: `{}`; to pass it, write `(function {text})`",
+                    row.usage
+                )
+                .into(),
+            ),
+            None if self.definitions.find(Namespace::Function, name).is_some() => Some(
+                format!(
+                    "it is a function: call it as `({text} ...)`, or pass it as `(function {text})`"
+                )
+                .into(),
+            ),
             None if text.contains(['{', '}']) => Some(
                 "braces group nothing: write `(progn form ...)`, or just the forms in a body"
                     .into(),
