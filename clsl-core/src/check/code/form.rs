@@ -374,13 +374,14 @@ impl Checker<'_> {
                 Some("write `let*`, in which each binding sees those before it".into())
             }
             _ if foreign.is_some() => foreign,
-            Some(row) => Some(
+            Some(row) if text.starts_with(['+', '*', '<', '>', '=']) => Some(
                 format!(
                     "it stands first in parentheses: `{}`; to pass it, write `(function {text})`",
                     row.usage
                 )
                 .into(),
             ),
+            Some(row) => Some(format!("it stands first in parentheses: `{}`", row.usage).into()),
             None if self.definitions.find(Namespace::Function, name).is_some() => Some(
                 format!(
                     "it is a function: call it as `({text} ...)`, or pass it as `(function {text})`"
