@@ -32,7 +32,7 @@ debug_by_accessors!(Shader: stage, name);
 impl Program {
     /// The program's shaders, ordered by stage. Only a ray program has several shaders of one stage, and those are in
     /// the order in which the program lists them.
-    pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> {
+    pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> + DoubleEndedIterator {
         self.parts.shaders.iter().map(|parts| Shader { parts })
     }
 }

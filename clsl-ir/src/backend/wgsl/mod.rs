@@ -126,7 +126,7 @@ impl Stages {
         let main = writer.declare_functions()?;
         writer.declare_entry_point(&main)?;
         refusals::filtered_depths(module, layout)?;
-        if layout.stages().iter().last() == Some(entry.execution.stage()) {
+        if layout.shaders().next_back().map(|last| last.stage()) == Some(entry.execution.stage()) {
             refusals::unused_resources(layout)?;
         }
         Ok(Code {
