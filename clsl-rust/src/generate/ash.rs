@@ -5,7 +5,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::reflection::{Expression, in_scope};
-use super::resources::{Member, group_modules};
+use super::resources::{Member, api_module, group_modules};
+
+const MODULE: &str = "ash_0_38";
 
 /// Generates a program's module `ash_0_38`. `clsl` drops the module unless its feature for ash is on.
 pub fn program_module(
@@ -14,31 +16,22 @@ pub fn program_module(
 ) -> Option<TokenStream> {
     let items = |set, members: &[Member]| resources(root, set, members);
     group_modules(groups, "descriptor set", items).map(|modules| {
-        quote! {
-            #root::__private::if_ash_0_38! {
-                /// What to write to each descriptor set, with ash.
-                pub mod ash_0_38 { #modules }
-            }
-        }
+        api_module(root, MODULE, "What to write to each descriptor set, with ash.", modules)
     })
 }
 
 /// The module `ash_0_38` of a `define-group`.
 pub fn group_module(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {
     let resources = resources(root, set, members);
-    quote! {
-        #root::__private::if_ash_0_38! {
-            /// The group's descriptor set, with ash.
-            pub mod ash_0_38 {
-                #resources
-                /// The layout of the set, which every program that has the group has too.
-                #[must_use]
-                pub fn layout() -> #root::ash_0_38::SetLayout {
-                    #root::ash_0_38::SetLayout::new(&super::LAYOUT, super::GROUP)
-                }
-            }
+    let items = quote! {
+        #resources
+        /// The layout of the set, which every program that has the group has too.
+        #[must_use]
+        pub fn layout() -> #root::ash_0_38::SetLayout {
+            #root::ash_0_38::SetLayout::new(&super::LAYOUT, super::GROUP)
         }
-    }
+    };
+    api_module(root, MODULE, "The group's descriptor set, with ash.", items)
 }
 
 fn resources(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {

@@ -5,7 +5,7 @@ use clsl_base::FastSet;
 use clsl_core::Named;
 use clsl_types::{Binding, Block, Group, Type, TypeKind};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::docs;
 use super::host_type::{Depth, Form};
@@ -106,4 +106,10 @@ pub fn group_modules(
         Some(quote!(#docs pub mod #name { #items }))
     });
     Some(modules.collect::<TokenStream>()).filter(|modules| !modules.is_empty())
+}
+
+/// The module `name` for one version of an API, such as `ash_0_38`. `clsl` drops it unless that version's feature is on.
+pub fn api_module(root: &TokenStream, name: &str, docs: &str, items: TokenStream) -> TokenStream {
+    let (gate, name) = (format_ident!("if_{name}"), format_ident!("{name}"));
+    quote!(#root::__private::#gate! { #[doc = #docs] pub mod #name { #items } })
 }

@@ -4,7 +4,9 @@ use clsl_types::{BindingKind, Dimension, Group};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::resources::{Member, group_modules};
+use super::resources::{Member, api_module, group_modules};
+
+const MODULE: &str = "vulkano_0_35";
 
 /// Generates a program's module `vulkano_0_35`. `clsl` drops the module unless its feature for vulkano is on.
 pub fn program_module(
@@ -13,33 +15,24 @@ pub fn program_module(
 ) -> Option<TokenStream> {
     let items = |set, members: &[Member]| resources(root, set, members);
     group_modules(groups, "descriptor set", items).map(|modules| {
-        quote! {
-            #root::__private::if_vulkano_0_35! {
-                /// What each descriptor set holds, in vulkano.
-                pub mod vulkano_0_35 { #modules }
-            }
-        }
+        api_module(root, MODULE, "What each descriptor set holds, in vulkano.", modules)
     })
 }
 
 /// The module `vulkano_0_35` of a `define-group`.
 pub fn group_module(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {
     let (resources, api) = (resources(root, set, members), quote!(#root::vulkano_0_35));
-    quote! {
-        #root::__private::if_vulkano_0_35! {
-            /// The group's descriptor set, in vulkano.
-            pub mod vulkano_0_35 {
-                #resources
-                /// The layout of the set, which every program that has the group has too.
-                #[must_use]
-                pub fn layout(
-                    device: &#api::vulkano::device::Device,
-                ) -> #api::vulkano::descriptor_set::layout::DescriptorSetLayoutCreateInfo {
-                    #api::set_layout_info(device, &super::LAYOUT, super::GROUP)
-                }
-            }
+    let items = quote! {
+        #resources
+        /// The layout of the set, which every program that has the group has too.
+        #[must_use]
+        pub fn layout(
+            device: &#api::vulkano::device::Device,
+        ) -> #api::vulkano::descriptor_set::layout::DescriptorSetLayoutCreateInfo {
+            #api::set_layout_info(device, &super::LAYOUT, super::GROUP)
         }
-    }
+    };
+    api_module(root, MODULE, "The group's descriptor set, in vulkano.", items)
 }
 
 fn resources(root: &TokenStream, set: u32, members: &[Member]) -> TokenStream {
